@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(luxel VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LUXEL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LUXEL_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+set(LUXEL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/flags.cmake)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+add_library(luxel STATIC ${library_sources})
+target_include_directories(luxel PUBLIC include PRIVATE src)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+target_link_libraries(luxel PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
+
+if(LUXEL_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

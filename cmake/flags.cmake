@@ -1,0 +1,15 @@
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(
+    -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wfloat-conversion
+    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+    -ffp-contract=off # Fused multiply-adds would make the bytes of a bake depend on the compiler.
+    -fno-math-errno)
+
+if(LUXEL_WERROR)
+    add_compile_options(-Werror)
+endif()
+
+if(LUXEL_SANITIZE)
+    add_compile_options(-fsanitize=${LUXEL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+    add_link_options(-fsanitize=${LUXEL_SANITIZE})
+endif()

@@ -1,0 +1,96 @@
+// Meshes, materials, textures and models. Everything that is passed in is copied. Releasing an asset ends its id;
+// its data lives on for as long as a component or another asset uses it.
+#ifndef LUXEL_ASSETS_H
+#define LUXEL_ASSETS_H
+
+#include <luxel/core.h>
+
+typedef struct lx_mesh_desc {
+    uint32_t struct_size;
+    uint32_t vertex_count;
+    const char *name;
+    const lx_vec3 *positions;
+    const lx_vec3 *normals;  // Null shades flat.
+    const lx_vec2 *uvs;      // May be null.
+    const lx_vec4 *colors;   // May be null. They multiply the base colour.
+    const uint32_t *indices; // Three a triangle, anticlockwise from the front. Null takes the vertices in order.
+    uint64_t index_count;
+} lx_mesh_desc;
+#define lx_mesh_desc_DEFAULTS LX_SIZED(lx_mesh_desc)
+
+LX_API lx_mesh lx_create_mesh(lx_app *app, const lx_mesh_desc *desc);
+LX_API lx_status lx_release_mesh(lx_app *app, lx_mesh mesh);
+
+typedef enum lx_pixel_format {
+    LX_PIXELS_RGBA8,   // Four bytes. Colour is sRGB-encoded, and data such as a normal is not.
+    LX_PIXELS_RGBA32F, // Four linear floats.
+} lx_pixel_format;
+
+typedef enum lx_wrap { LX_WRAP_REPEAT, LX_WRAP_CLAMP, LX_WRAP_MIRROR } lx_wrap;
+
+typedef struct lx_texture_desc {
+    uint32_t struct_size;
+    lx_pixel_format format;
+    const void *pixels; // Packed, top row first.
+    uint32_t width, height;
+    lx_wrap wrap_u, wrap_v;
+    const char *name;
+    bool nearest; // Magnifies without blending.
+} lx_texture_desc;
+#define lx_texture_desc_DEFAULTS LX_SIZED(lx_texture_desc)
+
+LX_API lx_texture lx_create_texture(lx_app *app, const lx_texture_desc *desc);
+
+// Reads PNG, JPEG, WebP, Radiance .hdr or OpenEXR, going by the file's content.
+LX_API lx_texture lx_load_texture(lx_app *app, const char *path);
+LX_API lx_status lx_release_texture(lx_app *app, lx_texture texture);
+
+typedef enum lx_alpha_mode { LX_ALPHA_OPAQUE, LX_ALPHA_MASK, LX_ALPHA_BLEND } lx_alpha_mode;
+
+// glTF's metallic-roughness material, with glTF's defaults.
+typedef struct lx_material_desc {
+    uint32_t struct_size;
+    lx_alpha_mode alpha_mode;
+    const char *name;
+    lx_vec3 base_color;
+    float alpha;
+    float alpha_cutoff;
+    float metallic;
+    float roughness;
+    float specular; // Scales a non-metal's reflection; 0 is matt.
+    float ior;
+    float transmission;
+    lx_vec3 emission_nits;
+    float normal_scale;
+    float occlusion_strength;
+    bool double_sided;
+    bool unlit;
+    lx_texture base_color_texture; // Each texture may be null, and must be LX_PIXELS_RGBA8.
+    lx_texture metallic_roughness_texture;
+    lx_texture normal_texture;
+    lx_texture occlusion_texture;
+    lx_texture emission_texture;
+} lx_material_desc;
+#define lx_material_desc_DEFAULTS                                                                         \
+    LX_SIZED(lx_material_desc), .base_color = {1, 1, 1}, .alpha = 1, .alpha_cutoff = 0.5f, .metallic = 1, \
+                                .roughness = 1, .specular = 1, .ior = 1.5f, .normal_scale = 1, .occlusion_strength = 1
+
+LX_API lx_material lx_create_material(lx_app *app, const lx_material_desc *desc);
+LX_API lx_status lx_set_material(lx_app *app, lx_material material, const lx_material_desc *desc);
+LX_API lx_status lx_get_material(lx_app *app, lx_material material, lx_material_desc *desc);
+LX_API lx_status lx_release_material(lx_app *app, lx_material material);
+
+typedef struct lx_load_options {
+    uint32_t struct_size;
+    float light_scale;         // Multiplies the file's lamps. Negative keeps what a bake stored, or else 1.
+    const char *settings_path; // A JSON file of bake settings by name, or null.
+    const char *uri_root;      // The folder tree from which URIs may be read. Null means the file's own.
+} lx_load_options;
+#define lx_load_options_DEFAULTS LX_SIZED(lx_load_options), .light_scale = -1
+
+// Reads a .glb or .gltf, with its baked lighting if it has any.
+LX_API lx_model_asset lx_load_model(lx_app *app, const char *path);
+LX_API lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_options *options);
+LX_API lx_status lx_release_model(lx_app *app, lx_model_asset asset);
+
+#endif

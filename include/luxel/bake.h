@@ -1,0 +1,95 @@
+// Baking light into lightmaps and probes, and saving the result.
+//
+// A texel holds irradiance / pi, without albedo: under a uniform sky of 1 it reads 1.
+#ifndef LUXEL_BAKE_H
+#define LUXEL_BAKE_H
+
+#include <luxel/core.h>
+
+typedef enum lx_mobility {
+    LX_MOBILITY_INHERIT, // The parent's. What a file animates, skins or morphs is movable, and all else static.
+    LX_MOBILITY_STATIC,
+    LX_MOBILITY_MOVABLE, // Left out of bakes, and lit by probes.
+} lx_mobility;
+
+typedef enum lx_role {
+    LX_ROLE_INHERIT,
+    LX_ROLE_RECEIVER, // Gets a lightmap. The default.
+    LX_ROLE_OCCLUDER, // Blocks and bounces light, and is lit by probes.
+    LX_ROLE_IGNORE,   // Neither baked nor drawn, as suits a collision mesh.
+} lx_role;
+
+// How a bake treats an entity and its descendants.
+typedef struct lx_bake_settings {
+    uint32_t struct_size;
+    lx_mobility mobility;
+    lx_role role;
+    float density; // A factor on the texels a metre. 0 inherits.
+} lx_bake_settings;
+#define lx_bake_settings_DEFAULTS LX_SIZED(lx_bake_settings)
+
+LX_API lx_status lx_set_bake_settings(lx_app *app, lx_entity entity, const lx_bake_settings *settings);
+LX_API lx_status lx_get_bake_settings(lx_app *app, lx_entity entity, lx_bake_settings *settings);
+
+typedef enum lx_denoiser {
+    LX_DENOISE_BUILTIN,
+    LX_DENOISE_OIDN, // Open Image Denoise, which is loaded when first asked for.
+    LX_DENOISE_OFF,
+} lx_denoiser;
+
+// Told the current stage and how much of the whole bake is done, from 0 to 1. Returns false to cancel.
+typedef bool (*lx_progress_fn)(void *user, const char *stage, float fraction);
+
+typedef struct lx_bake_options {
+    uint32_t struct_size;
+    uint32_t samples;       // Paths a texel, up to 2^20. 0 bakes only the direct light of lamps and sun.
+    uint32_t bounces;       // The most reflections that light makes before it reaches a texel, from 1 to 64.
+    float texels_per_meter; // 0 chooses the most that fit `max_texels`.
+    uint64_t max_texels;
+    uint32_t resolution;           // Pins each receiver to a square of this side, a power of two from 32. 0 does not.
+    uint32_t page_size;            // The longest side of a page, from 64 to 16384.
+    float intensity;               // Multiplies the baked light.
+    float ray_max;                 // Metres past which a ray counts as reaching the sky. 0 is no limit.
+    float shadow_softness_degrees; // The least angular radius of any light, up to 45.
+    lx_denoiser denoise;
+    uint32_t seed;
+    bool directional;        // Also stores where light comes from, so that normal maps show.
+    bool probes;             // Also bakes the probes that light whatever has no lightmap.
+    lx_progress_fn progress; // May be null. Runs on the caller's thread.
+    void *progress_user;
+} lx_bake_options;
+#define lx_bake_options_DEFAULTS                                                                                       \
+    LX_SIZED(lx_bake_options), .samples = 128, .bounces = 4, .max_texels = 4000000, .page_size = 4096, .intensity = 1, \
+                               .directional = true, .probes = true
+
+typedef struct lx_bake_report {
+    uint32_t struct_size;
+    uint32_t receivers; // Entities that got a lightmap.
+    uint32_t charts;
+    uint32_t pages;
+    uint32_t probes;
+    float texels_per_meter;
+    double surface_area;    // Square metres, of every side that has texels.
+    uint64_t page_texels;   // The pages' sizes, summed.
+    uint64_t texels;        // Those that a triangle touches.
+    uint64_t buried_texels; // Of them, those inside other geometry.
+    uint64_t paths;
+    uint64_t rays;
+    double unwrap_seconds; // Charts and packing.
+    double layout_seconds; // The three phases. The first includes the unwrap.
+    double trace_seconds;
+    double finish_seconds;
+} lx_bake_report;
+#define lx_bake_report_DEFAULTS LX_SIZED(lx_bake_report)
+
+// Refuses the first option that is out of range, by name and with its range.
+LX_API lx_status lx_check_bake_options(lx_app *app, const lx_bake_options *options);
+
+// Bakes every static receiver and lights it with the result. On failure the world keeps the lighting that it had.
+// `options` and `report` may be null.
+LX_API lx_status lx_bake_all(lx_app *app, const lx_bake_options *options, lx_bake_report *report);
+
+// Writes the world and its baked lighting as one .glb. A failure leaves an earlier file whole.
+LX_API lx_status lx_save_baked(lx_app *app, const char *path);
+
+#endif

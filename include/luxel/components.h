@@ -1,0 +1,131 @@
+// What an entity can be. It has at most one component of each kind: lx_set_* adds or replaces it, and removes it when
+// given null; lx_get_* reads it back, or returns LX_ERROR_NOT_FOUND.
+#ifndef LUXEL_COMPONENTS_H
+#define LUXEL_COMPONENTS_H
+
+#include <luxel/core.h>
+
+typedef enum lx_projection { LX_PERSPECTIVE, LX_ORTHOGRAPHIC } lx_projection;
+
+// A frame is drawn from the enabled camera of highest priority; of equals, the oldest.
+typedef struct lx_camera {
+    uint32_t struct_size;
+    bool enabled;
+    lx_projection projection;
+    float fov_degrees;       // Vertical, from 1 to 179.
+    float orthographic_size; // Half the view's height, in metres.
+    float near_plane, far_plane;
+    int32_t priority;
+} lx_camera;
+#define lx_camera_DEFAULTS                                                                               \
+    LX_SIZED(lx_camera), .enabled = true, .fov_degrees = 60, .orthographic_size = 5, .near_plane = 0.1f, \
+                         .far_plane = 1000
+
+LX_API lx_status lx_set_camera(lx_app *app, lx_entity entity, const lx_camera *camera);
+LX_API lx_status lx_get_camera(lx_app *app, lx_entity entity, lx_camera *camera);
+
+// The entity whose camera a frame would use, or null.
+LX_API lx_entity lx_active_camera(lx_app *app);
+
+typedef enum lx_light_type {
+    LX_LIGHT_DIRECTIONAL, // `intensity` is in lux.
+    LX_LIGHT_POINT,       // Candela.
+    LX_LIGHT_SPOT,        // Candela, along the axis.
+    LX_LIGHT_RECTANGLE,   // Nits, from the forward side of `width` by `height` metres.
+    LX_LIGHT_DISC,        // Nits, from the forward side of a disc of `radius`.
+} lx_light_type;
+
+// How much of a light goes into a bake. A frame adds whatever direct light a bake does not hold.
+typedef enum lx_light_mode {
+    LX_LIGHT_BAKED,    // Its direct and its bounced light.
+    LX_LIGHT_MIXED,    // Only its bounced light.
+    LX_LIGHT_REALTIME, // None.
+} lx_light_mode;
+
+// An entity's scale changes neither a light's size nor its strength.
+typedef struct lx_light {
+    uint32_t struct_size;
+    bool enabled;
+    bool cast_shadows;
+    lx_light_type type;
+    lx_light_mode mode;
+    lx_vec3 color;
+    float intensity;
+    float range;              // Metres at which the light has faded to nothing. 0 is no limit.
+    float radius;             // Softens shadows: metres, or for a directional light degrees.
+    float spot_degrees;       // The whole cone, up to 180.
+    float spot_inner_degrees; // The whole cone that has full strength.
+    float width, height;
+} lx_light;
+#define lx_light_DEFAULTS                                                                                              \
+    LX_SIZED(lx_light), .enabled = true, .cast_shadows = true, .color = {1, 1, 1}, .intensity = 1, .spot_degrees = 45, \
+                        .width = 1, .height = 1
+
+LX_API lx_status lx_set_light(lx_app *app, lx_entity entity, const lx_light *light);
+LX_API lx_status lx_get_light(lx_app *app, lx_entity entity, lx_light *light);
+
+typedef struct lx_mesh_renderer {
+    uint32_t struct_size;
+    bool enabled;
+    bool cast_shadows;
+    bool receive_shadows;
+    lx_mesh mesh;
+    uint32_t material_count;
+    // One for each of the mesh's primitives. Where the list has none, a primitive keeps the material of its file, or
+    // else is matt light grey. When read back, the list is the app's and lasts until the component changes.
+    const lx_material *materials;
+} lx_mesh_renderer;
+#define lx_mesh_renderer_DEFAULTS \
+    LX_SIZED(lx_mesh_renderer), .enabled = true, .cast_shadows = true, .receive_shadows = true
+
+LX_API lx_status lx_set_mesh_renderer(lx_app *app, lx_entity entity, const lx_mesh_renderer *renderer);
+LX_API lx_status lx_get_mesh_renderer(lx_app *app, lx_entity entity, lx_mesh_renderer *renderer);
+
+// A loaded file in the world. Its nodes become descendants of the entity, with their meshes, lights and cameras, and
+// go when the component does. A baked file brings its lightmaps, and its sky and sun as an environment.
+typedef struct lx_model {
+    uint32_t struct_size;
+    bool enabled;
+    bool cast_shadows;
+    bool receive_shadows;
+    lx_model_asset asset;
+} lx_model;
+#define lx_model_DEFAULTS LX_SIZED(lx_model), .enabled = true, .cast_shadows = true, .receive_shadows = true
+
+LX_API lx_status lx_set_model(lx_app *app, lx_entity entity, const lx_model *model);
+LX_API lx_status lx_get_model(lx_app *app, lx_entity entity, lx_model *model);
+
+typedef enum lx_tone_map {
+    LX_TONE_MAP_NONE,    // Clips at white.
+    LX_TONE_MAP_NEUTRAL, // Khronos PBR Neutral: keeps base colours and rolls highlights off.
+    LX_TONE_MAP_ACES,    // Filmic, with more contrast.
+} lx_tone_map;
+
+// The sky, the sun, and how radiance becomes a picture. The newest enabled one is used; with none, the sky is black.
+typedef struct lx_environment {
+    uint32_t struct_size;
+    bool enabled;
+    bool auto_exposure; // Meters each frame, and applies `exposure` on top.
+    lx_vec3 sky_nits;   // The whole sky, or with a texture its multiplier.
+    float sky_intensity;
+    lx_texture sky_texture;     // Equirectangular, top row up, u = atan2(z, x) / 2 pi + 0.5. May be null.
+    float sky_rotation_degrees; // About +Y.
+    lx_vec3 toward_sun;
+    lx_vec3 sun_color;
+    float sun_lux; // 0 is no sun.
+    float sun_radius_degrees;
+    lx_light_mode sun_mode;
+    float exposure; // A multiplier.
+    lx_tone_map tone_map;
+} lx_environment;
+#define lx_environment_DEFAULTS                                                                                     \
+    LX_SIZED(lx_environment), .enabled = true, .sky_intensity = 1, .toward_sun = {0, 1, 0}, .sun_color = {1, 1, 1}, \
+                              .exposure = 1
+
+LX_API lx_status lx_set_environment(lx_app *app, lx_entity entity, const lx_environment *environment);
+LX_API lx_status lx_get_environment(lx_app *app, lx_entity entity, lx_environment *environment);
+
+// The entity whose environment is in use, or null.
+LX_API lx_entity lx_active_environment(lx_app *app);
+
+#endif

@@ -1,0 +1,108 @@
+// What every other header shares: errors, vectors, ids and descriptors.
+//
+// Space is glTF's: right-handed, +Y up, in metres. Colours are linear RGB.
+#ifndef LUXEL_CORE_H
+#define LUXEL_CORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define LX_VERSION "0.1.0"
+
+#ifdef __cplusplus
+#define LX_API extern "C" __attribute__((visibility("default")))
+#else
+#define LX_API __attribute__((visibility("default")))
+#endif
+
+// Every way in which a call can fail: its name, its number, and what it means.
+#define LX_STATUSES(X)                                                                     \
+    X(LX_OK, 0, "success")                                                                 \
+    X(LX_ERROR_INVALID_ARGUMENT, 1, "an argument or a descriptor's field is out of range") \
+    X(LX_ERROR_STALE_ID, 2, "an id is null, or names something that has been destroyed")   \
+    X(LX_ERROR_NOT_FOUND, 3, "no such file, entity or component")                          \
+    X(LX_ERROR_OUT_OF_MEMORY, 4, "an allocation failed, on the host or on the device")     \
+    X(LX_ERROR_IO, 5, "a file could not be read or written")                               \
+    X(LX_ERROR_BAD_FILE, 6, "a file is cut off, damaged or of another kind")               \
+    X(LX_ERROR_UNSUPPORTED, 7, "a file needs something that Luxel does not implement")     \
+    X(LX_ERROR_LIMIT, 8, "an input passes one of the documented limits")                   \
+    X(LX_ERROR_FORBIDDEN_URI, 9, "a file refers to something outside its own folder")      \
+    X(LX_ERROR_NO_DEVICE, 10, "the device that was asked for is not there")                \
+    X(LX_ERROR_DEVICE_LOST, 11, "the device failed while it was working")                  \
+    X(LX_ERROR_NOTHING_TO_DO, 12, "there is no surface to bake, or no frame to read")      \
+    X(LX_ERROR_CANCELLED, 13, "the progress callback asked to stop")
+
+#define LX_STATUS_ENUMERATOR(name, number, meaning) name = (number),
+typedef enum lx_status { LX_STATUSES(LX_STATUS_ENUMERATOR) } lx_status;
+
+// A call that can fail returns an lx_status, or else a null id or pointer. lx_last_error() then has the message.
+typedef struct lx_error {
+    lx_status status;
+    char message[508]; // One line of UTF-8, free of control characters, that names the file or field and the cause.
+} lx_error;
+
+// The enumerator's name, such as "LX_ERROR_IO". Never null.
+LX_API const char *lx_status_name(lx_status status);
+
+typedef struct lx_vec2 {
+    float x, y;
+} lx_vec2;
+
+typedef struct lx_vec3 {
+    float x, y, z;
+} lx_vec3;
+
+typedef struct lx_vec4 {
+    float x, y, z, w;
+} lx_vec4;
+
+// A rotation; {0, 0, 0, 1} is none.
+typedef struct lx_quat {
+    float x, y, z, w;
+} lx_quat;
+
+typedef struct lx_bounds {
+    lx_vec3 min, max;
+} lx_bounds;
+
+// Owns a world, its assets and a device. Calls on one app must not overlap; separate apps share nothing.
+typedef struct lx_app lx_app;
+
+// Ids are small values that belong to one app. All zeros is null, and a stale id is an error, never a crash.
+#define LX_DECLARE_ID(name)  \
+    typedef struct name {    \
+        uint32_t index;      \
+        uint32_t generation; \
+    } name /* NOLINT(bugprone-macro-parentheses): a type's name */
+#define LX_IS_NULL(id) ((id).generation == 0)
+
+LX_DECLARE_ID(lx_entity);
+LX_DECLARE_ID(lx_mesh);
+LX_DECLARE_ID(lx_material);
+LX_DECLARE_ID(lx_texture);
+LX_DECLARE_ID(lx_model_asset);
+
+// A struct that begins with `struct_size` is a descriptor. It only ever grows at its end, so a program keeps working
+// with later releases. LX_DESC lays the size and the defaults under the fields that you name, so zero means zero:
+//
+//     lx_set_light(app, lamp, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 130));
+//
+// Results are descriptors too: pass `&LX_DESC(lx_light)`, or a variable that began as one, to be filled in.
+#ifndef __cplusplus
+#define LX_DESC(...) LX_DESC_EXPANDED(__VA_ARGS__, )
+#define LX_DESC_EXPANDED(type, ...) ((type){type##_DEFAULTS, __VA_ARGS__})
+#define LX_SIZED(type) .struct_size = sizeof(type)
+// Naming a field overrides its default, which -Wextra would report at every use.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Winitializer-overrides"
+#else
+#pragma GCC diagnostic ignored "-Woverride-init"
+#endif
+#endif
+
+// LX_DESC for C++ and for bindings: lx_get_defaults("lx_light", &light, sizeof light).
+// Returns LX_ERROR_INVALID_ARGUMENT for a name that is no descriptor's, or a size that no release has given it.
+LX_API lx_status lx_get_defaults(const char *type_name, void *descriptor, size_t size);
+
+#endif

@@ -1,0 +1,13 @@
+// Luxel: bakes and renders global illumination, on a GPU or the CPU. This header includes all the others.
+#ifndef LUXEL_H
+#define LUXEL_H
+
+#include <luxel/app.h>
+#include <luxel/assets.h>
+#include <luxel/bake.h>
+#include <luxel/components.h>
+#include <luxel/core.h>
+#include <luxel/entity.h>
+#include <luxel/render.h>
+
+#endif

@@ -1,0 +1,43 @@
+// What nearly every function needs: somewhere to allocate, log, run jobs and leave an error.
+//
+// A function that can fail takes `Context *cx` first, and returns false or null with cx->error set.
+#pragma once
+
+#include <luxel/app.h>
+
+#include <stdatomic.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+typedef struct Host Host; // The allocator and the log, shared by all of an app's threads.
+typedef struct Pool Pool;
+
+// One for each thread at work, since each may fail for its own reason.
+typedef struct Context {
+    Host *host;
+    Pool *pool;
+    lx_error error;
+} Context;
+
+// Takes the allocator, the log and the thread count from `desc`. On failure there is nothing to close.
+bool context_open(Context *cx, const lx_app_desc *desc);
+void context_close(Context *cx);
+
+// A context for another thread, on the same host and pool.
+static inline Context context_fork(const Context *cx) { return (Context){.host = cx->host, .pool = cx->pool}; }
+
+// Control characters and malformed UTF-8 in a message become '?', so names from a file are safe to pass.
+void error_set(Context *cx, lx_status status, const char *format, ...) PRINTF_LIKE(3);
+void error_prefix(Context *cx, const char *format, ...) PRINTF_LIKE(2);
+
+// `return fail(...)` records an error, and `return fail_within(...)` puts "place: " before the one recorded.
+#define fail(cx, ...) (error_set(cx, __VA_ARGS__), (bool)false)
+#define fail_within(cx, ...) (error_prefix(cx, __VA_ARGS__), (bool)false)
+
+void log_info(Context *cx, const char *format, ...) PRINTF_LIKE(2);
+void log_warning(Context *cx, const char *format, ...) PRINTF_LIKE(2);
+uint32_t warning_count(const Context *cx);
+
+// Seconds since some fixed moment.
+double clock_seconds(void);

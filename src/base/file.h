@@ -1,0 +1,17 @@
+// Whole files. Errors begin with the path.
+#pragma once
+
+#include "base/array.h"
+
+typedef struct Span {
+    const uint8_t *at;
+    size_t size;
+} Span;
+
+static inline Span span_of(const Bytes *bytes) { return (Span){bytes->at, bytes->count}; }
+
+// Appends a regular file of at most `limit` bytes to `bytes`.
+bool file_read(Context *cx, const char *path, size_t limit, Bytes *bytes);
+
+// Writes the pieces, in order, beside `path` and then renames, so an earlier file is replaced whole or not at all.
+bool file_write(Context *cx, const char *path, const Span *pieces, size_t piece_count);

@@ -1,0 +1,28 @@
+// Hashing, and a hash map from 64-bit keys to 32-bit values.
+#pragma once
+
+#include "base/memory.h"
+
+// The finaliser of SplitMix64.
+static inline uint64_t hash_u64(uint64_t x) {
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9u;
+    x = (x ^ x >> 27) * 0x94d049bb133111ebu;
+    return x ^ x >> 31;
+}
+
+// Continues `hash` over some bytes. It tells accidents apart, and is no defence against forgery.
+uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
+
+#define MAP_ABSENT UINT32_MAX
+
+// All zeros is an empty map; `OWNED Map map = {0}` is freed with its scope.
+typedef struct Map {
+    struct MapSlot *slots;
+    size_t count, capacity;
+} Map;
+
+uint32_t map_get(const Map *map, uint64_t key);
+bool map_put(Context *cx, Map *map, uint64_t key, uint32_t value); // Any value but MAP_ABSENT.
+void map_free(Map *map);
+
+static inline uint64_t pointer_key(const void *pointer) { return (uint64_t)(uintptr_t)pointer; }

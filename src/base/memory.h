@@ -1,0 +1,44 @@
+// Memory: plain blocks, blocks that are freed with their scope, and objects that count their holders.
+#pragma once
+
+#include "base/context.h"
+
+// Zeroed and aligned to 16 bytes. Null only on failure, even for a count of 0.
+void *mem_alloc(Context *cx, size_t count, size_t size);
+void *mem_copy(Context *cx, const void *source, size_t count, size_t size);
+char *mem_string(Context *cx, const char *text); // Null copies as "".
+
+// Bytes that are added are not zeroed. On failure `block` is left as it was.
+void *mem_resize(Context *cx, void *block, size_t count, size_t size);
+void mem_free(void *block);
+
+size_t mem_live_bytes(const Context *cx);
+size_t mem_peak_bytes(const Context *cx);
+
+#define NEW(cx, type, count) ((type *)mem_alloc(cx, count, sizeof(type)))
+#define COPY(cx, source, count) mem_copy(cx, source, count, sizeof *(source))
+
+// An object that begins with a Shared lives until its last holder lets go, on whichever thread.
+typedef struct Shared {
+    atomic_uint holders;
+    void (*clear)(void *object); // Frees what the object owns, but not the object. May be null.
+} Shared;
+
+// A zeroed object with one holder.
+void *shared_create(Context *cx, size_t size, void (*clear)(void *object));
+void *retain(const void *object); // Both accept null.
+void release(const void *object);
+
+// `OWNED float *weights = NEW(...)` is freed, and `HELD Mesh *mesh = ...` released, when its scope ends.
+// TAKE(variable) moves the value out first.
+void free_variable(void *variable);
+void release_variable(void *variable);
+#define SCOPED(function) __attribute__((cleanup(function)))
+#define OWNED SCOPED(free_variable)
+#define HELD SCOPED(release_variable)
+#define TAKE(variable)                   \
+    ({                                   \
+        __auto_type taken_ = (variable); \
+        (variable) = NULL;               \
+        taken_;                          \
+    })

@@ -1,0 +1,62 @@
+// What every test needs: cmocka, and a fixture that fails a test which leaks.
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#undef fail // The library's own is meant; tests have fail_msg.
+#undef fail_msg
+#define fail_msg(...) (print_error(__VA_ARGS__), print_error("\n"), _fail(__FILE__, __LINE__), __builtin_unreachable())
+
+#include "base/file.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct Fixture {
+    Context cx;
+    lx_app_desc app_desc; // With the fixture's allocator and log, for tests that make an app.
+    char log[8192];       // The lines so far, each ended by a newline.
+    char folder[64];      // Empty at the start, and removed at the end.
+    char paths[8][256];
+    unsigned next_path;
+    atomic_long blocks;
+    atomic_long allocations_until_failure; // The one that takes this to 0 fails. Starts at 0, so none does.
+} Fixture;
+
+int fixture_open(void **state);
+int fixture_close(void **state);
+
+// `name` in the fixture's folder. The latest eight stay valid.
+const char *fixture_path(Fixture *fixture, const char *name);
+
+// Calls `attempt` with its first allocation failing, then its second, and so on until it meets no failure and succeeds.
+// An attempt that meets one must return LX_ERROR_OUT_OF_MEMORY, and leave as many blocks as it found.
+void fail_each_allocation(Fixture *fixture, lx_status (*attempt)(Fixture *fixture, void *user), void *user);
+
+// Defines a test, with `fixture` and `cx` in scope. List it with CASE(name).
+#define TEST(name)                                          \
+    static void name##_body(Fixture *fixture, Context *cx); \
+    static void name(void **state) {                        \
+        Fixture *fixture = *state;                          \
+        name##_body(fixture, &fixture->cx);                 \
+    }                                                       \
+    static void name##_body(__attribute__((unused)) Fixture *fixture, __attribute__((unused)) Context *cx)
+#define CASE(name) cmocka_unit_test_setup_teardown(name, fixture_open, fixture_close)
+
+#define RUN_TESTS(...)                                    \
+    int main(int argc, char **argv) {                     \
+        if (argc > 1) cmocka_set_test_filter(argv[1]);    \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};  \
+        return cmocka_run_group_tests(tests, NULL, NULL); \
+    }
+
+#define assert_ok(cx, call) ((call) ? (void)0 : fail_msg("%s failed: %s", #call, (cx)->error.message))
+#define assert_near(value, expected, tolerance) check_near(#value, value, expected, tolerance, __FILE__, __LINE__)
+#define assert_contains(text, part) \
+    (strstr(text, part) ? (void)0 : fail_msg("\"%s\" does not contain \"%s\"", text, part))
+
+void check_near(const char *what, double value, double expected, double tolerance, const char *file, int line);
