@@ -1,0 +1,37 @@
+#include "asset/lighting.h"
+
+static void baked_lighting_clear(void *object) {
+    BakedLighting *lighting = object;
+    for (uint32_t i = 0; i < lighting->page_count; i++) {
+        mem_free(lighting->pages[i].light);
+        mem_free(lighting->pages[i].direction);
+    }
+    mem_free(lighting->pages);
+    release(lighting->environment.sky);
+}
+
+BakedLighting *baked_lighting_create(Context *cx, uint32_t page_count) {
+    HELD BakedLighting *lighting = shared_create(cx, sizeof(BakedLighting), baked_lighting_clear);
+    if (!lighting) return NULL;
+    lighting->environment.settings = LX_DESC(lx_environment);
+    lighting->options = LX_DESC(lx_bake_options);
+    lighting->pages = NEW(cx, LightmapPage, page_count);
+    if (!lighting->pages) return NULL;
+    lighting->page_count = page_count;
+    return TAKE(lighting);
+}
+
+static void lightmap_clear(void *object) {
+    Lightmap *lightmap = object;
+    release(lightmap->mesh);
+    release(lightmap->lighting);
+    mem_free(lightmap->primitives);
+}
+
+Lightmap *lightmap_create(Context *cx, const Mesh *mesh) {
+    HELD Lightmap *lightmap = shared_create(cx, sizeof(Lightmap), lightmap_clear);
+    if (!lightmap) return NULL;
+    lightmap->mesh = retain(mesh);
+    lightmap->primitives = NEW(cx, PrimitiveLightmap, mesh->primitive_count);
+    return lightmap->primitives ? TAKE(lightmap) : NULL;
+}

@@ -1,0 +1,53 @@
+// Materials: glTF's metallic-roughness model.
+#pragma once
+
+#include "asset/image.h"
+#include "base/vector.h"
+
+#include <luxel/bake.h>
+
+// An image, and how a material reads it.
+typedef struct TextureUse {
+    Image *image; // LX_PIXELS_RGBA8, or null.
+    lx_wrap wrap_u, wrap_v;
+    bool nearest;
+    uint32_t uv_set;       // Below MAX_UV_SETS. A geometry that lacks the set reads (0, 0).
+    float transform[2][3]; // Rows that take (u, v, 1) to the coordinate that is read.
+} TextureUse;
+
+typedef enum TextureRole {
+    TEXTURE_BASE_COLOR,         // sRGB and alpha.
+    TEXTURE_METALLIC_ROUGHNESS, // Roughness in green, metallic in blue.
+    TEXTURE_NORMAL,
+    TEXTURE_OCCLUSION,    // Red.
+    TEXTURE_EMISSION,     // sRGB.
+    TEXTURE_TRANSMISSION, // Red.
+    TEXTURE_ROLES
+} TextureRole;
+
+typedef struct Material {
+    Shared shared;
+    char *name;
+    Float3 base_color;
+    float alpha;
+    lx_alpha_mode alpha_mode;
+    float alpha_cutoff;
+    float metallic, roughness;
+    float specular;
+    Float3 specular_color;
+    float ior;
+    float transmission;
+    Float3 emission_nits;
+    float normal_scale, occlusion_strength;
+    bool double_sided, unlit;
+    TextureUse textures[TEXTURE_ROLES]; // The material holds their images.
+
+    lx_role role; // As an entity's bake settings, for the primitives that use this material.
+    float density;
+} Material;
+
+// Has glTF's defaults.
+Material *material_create(Context *cx, const char *name);
+
+// The matt light grey of a mesh that has no material.
+Material *material_create_neutral(Context *cx);

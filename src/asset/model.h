@@ -1,0 +1,38 @@
+// A loaded scene file: a tree of nodes, ready to be spawned any number of times.
+#pragma once
+
+#include "asset/lighting.h"
+#include "base/array.h"
+
+#define NO_INDEX UINT32_MAX
+
+typedef struct ModelNode {
+    char *name;
+    uint32_t parent; // An earlier node, or NO_INDEX.
+    Pose pose;
+    lx_bake_settings settings;
+    Mesh *mesh;         // Held, or null.
+    Lightmap *lightmap; // Held, or null.
+    bool has_light, has_camera;
+    bool light_is_baked; // Its direct light is in the model's lightmaps.
+    lx_light light;      // Both point along the node's +Z.
+    lx_camera camera;
+
+    // The file's node. One of those may give several: a child turned to face along +Z for its light or camera, and a
+    // child for each of its GPU instances, which `source_instance` numbers. That is NO_INDEX for any other.
+    uint32_t source_node;
+    uint32_t source_instance;
+} ModelNode;
+
+typedef struct ModelAsset {
+    Shared shared;
+    char *name;
+    ARRAY(ModelNode) nodes;
+    BakedLighting *lighting; // Held, or null.
+    void *source;            // A held Shared: the parsed file, from which a bake copies all that it does not change.
+} ModelAsset;
+
+ModelAsset *model_asset_create(Context *cx, const char *name);
+
+// A node at the origin with nothing on it. The pointer lasts until the next one is added.
+ModelNode *model_asset_add_node(Context *cx, ModelAsset *model, const char *name, uint32_t parent);

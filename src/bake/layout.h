@@ -1,0 +1,43 @@
+// The first phase of a bake: from receivers to charts, packed into pages.
+//
+// The footprint of a chart is every texel that a bilinear fetch at one of its points may read. Footprints lie inside
+// their pages and never overlap, between charts, instances or sides. The result depends on the input alone.
+#pragma once
+
+#include "asset/lighting.h"
+#include "base/array.h"
+
+enum { FRONT_BIT = 1 << SIDE_FRONT, BACK_BIT = 1 << SIDE_BACK };
+
+typedef struct ReceiverPrimitive {
+    float density; // A factor on the texels a metre. 0 gives the primitive no lightmap.
+    // For each triangle, the sides that need texels, as bits. Null means every front and no back. A chart gets each
+    // side that any of its triangles needs, and one that needs none takes no room.
+    const uint8_t *sides;
+} ReceiverPrimitive;
+
+typedef struct Receiver {
+    const char *name;
+    const Mesh *mesh;
+    Affine world_from_local;
+    const ReceiverPrimitive *primitives; // One for each of the mesh's.
+} Receiver;
+
+typedef struct PageSize {
+    uint32_t width, height;
+} PageSize;
+
+typedef struct Layout {
+    ARRAY(Lightmap *) lightmaps; // Held, one for each receiver. Baked geometry has `origins` and `charts`.
+    ARRAY(PageSize) pages;
+    float texels_per_meter;
+    uint32_t chart_count;
+    double surface_area; // Of every side that has texels.
+} Layout;
+
+// Follows `texels_per_meter`, `max_texels`, `resolution` and `page_size` in `options`. A density whose pages would
+// pass `texel_limit`, the most that the machine can bake, is cut with a warning. `layout` starts as all zeros, and is
+// to be freed even after a failure.
+bool layout_build(Context *cx, const Receiver *receivers, size_t receiver_count, const lx_bake_options *options,
+                  uint64_t texel_limit, Layout *layout);
+void layout_free(Layout *layout);

@@ -1,0 +1,16 @@
+// Image files, in memory.
+#pragma once
+
+#include "asset/image.h"
+#include "base/file.h"
+
+// Goes by content. PNG, JPEG and WebP give LX_PIXELS_RGBA8; Radiance .hdr and OpenEXR give LX_PIXELS_RGBA32F.
+Image *image_decode(Context *cx, const char *name, Span file);
+
+// "image/png" and so on, by content, or null.
+const char *image_media_type(Span file);
+
+// Each appends a whole file. PNG takes LX_PIXELS_RGBA8, and the others LX_PIXELS_RGBA32F.
+bool png_encode(Context *cx, const Image *image, Bytes *file);
+bool exr_encode(Context *cx, const Image *image, Bytes *file);
+bool pfm_encode(Context *cx, const Image *image, Bytes *file);

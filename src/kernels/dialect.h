@@ -1,0 +1,115 @@
+// The subset of GNU C that is also GLSL, in which every kernel is written. docs/architecture.md has its rules.
+#ifndef KERNELS_DIALECT_H
+#define KERNELS_DIALECT_H
+
+#ifdef VULKAN
+
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_EXT_scalar_block_layout : require
+
+#define FN
+#define STRUCT(name) struct name
+#define INOUT(type) inout type
+#define REF(variable) variable
+#define DEREF(parameter) parameter
+
+// clang-format off
+#define DEVICE_ARRAY(name, type, alignment) \
+    layout(buffer_reference, scalar, buffer_reference_align = alignment) buffer name { type at[]; };
+// clang-format on
+#define AT(array, index) (array).at[index]
+#define is_null(array) (uvec2(array) == uvec2(0u))
+
+#define PI 3.14159265358979f
+#define to_float(x) float(x)
+#define to_int(x) int(x)
+#define to_uint(x) uint(x)
+#define float_bits floatBitsToUint
+#define bits_float uintBitsToFloat
+#define reverse_bits bitfieldReverse
+#define half_to_float(bits) unpackHalf2x16(bits)[0]
+#define atomic_add(variable, amount) atomicAdd(variable, amount)
+
+#define minf min
+#define maxf max
+#define minu min
+#define maxu max
+#define mini min
+#define maxi max
+#define min3 min
+#define max3 max
+#define clampf clamp
+#define clampi clamp
+#define abs3 abs
+#define fabsf abs
+#define sqrtf sqrt
+#define floorf floor
+#define expf exp
+#define exp2f exp2
+#define log2f log2
+#define powf pow
+#define sinf sin
+#define cosf cos
+#define acosf acos
+#define atan2f atan
+
+struct Float2 {
+    float x, y;
+};
+struct Float3 {
+    float x, y, z;
+};
+struct Float4 {
+    float x, y, z, w;
+};
+vec2 unpack2(Float2 v) { return vec2(v.x, v.y); }
+vec3 unpack3(Float3 v) { return vec3(v.x, v.y, v.z); }
+vec4 unpack4(Float4 v) { return vec4(v.x, v.y, v.z, v.w); }
+Float2 pack2(vec2 v) { return Float2(v.x, v.y); }
+Float3 pack3(vec3 v) { return Float3(v.x, v.y, v.z); }
+Float4 pack4(vec4 v) { return Float4(v.x, v.y, v.z, v.w); }
+
+#else
+
+#include "base/vector.h"
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define FN static inline
+#define STRUCT(name)          \
+    typedef struct name name; \
+    struct name
+#define INOUT(type) type *
+#define REF(variable) (&(variable))
+#define DEREF(parameter) (*(parameter))
+
+// An address on the device. `alignment` is 8 where the type holds an address, and may be 16 where its size allows.
+#define DEVICE_ARRAY(name, type, alignment) typedef type *name;
+// NOLINTEND(bugprone-macro-parentheses)
+#define AT(array, index) (array)[index]
+#define is_null(array) (!(array))
+
+#define to_float(x) ((float)(x))
+#define to_int(x) ((int)(x))
+#define to_uint(x) ((uint)(x))
+#define atomic_add(variable, amount) __atomic_fetch_add(&(variable), amount, __ATOMIC_RELAXED)
+
+FN uint reverse_bits(uint x) {
+    x = __builtin_bswap32(x);
+    x = (x & 0x0f0f0f0fu) << 4 | (x >> 4 & 0x0f0f0f0fu);
+    x = (x & 0x33333333u) << 2 | (x >> 2 & 0x33333333u);
+    return (x & 0x55555555u) << 1 | (x >> 1 & 0x55555555u);
+}
+
+#endif
+
+#define NONE 0xffffffffu
+#define FAR_AWAY 1e30f
+
+DEVICE_ARRAY(Uints, uint, 4)
+DEVICE_ARRAY(Floats, float, 4)
+DEVICE_ARRAY(Float2s, Float2, 8)
+DEVICE_ARRAY(Float3s, Float3, 4)
+DEVICE_ARRAY(Float4s, Float4, 16)
+
+#endif

@@ -1,0 +1,31 @@
+// The ray query: all that a kernel asks of a device.
+#ifndef KERNELS_TRACE_H
+#define KERNELS_TRACE_H
+
+#include "kernels/dialect.h"
+
+// A device's ray-tracing structure. Only that device knows what lies at the address.
+DEVICE_ARRAY(TracerAddress, uint, 16)
+
+#define RAY_ANY_HIT 1u    // Only whether anything is hit matters: the hit's `part` is NONE or not, and no more is set.
+#define RAY_CULL_BACKS 2u // Passes through the backs of parts that are not two-sided.
+
+STRUCT(Ray) {
+    vec3 origin;
+    vec3 direction;  // Of unit length.
+    float near, far; // A hit has near < distance <= far.
+    uint mask;       // Meets the parts whose mask shares a bit with it.
+    uint flags;
+};
+
+// Of hits at one distance, the lowest part wins, and then the lowest element.
+STRUCT(Hit) {
+    uint part;    // NONE for a miss.
+    uint element; // Of a mesh, the triangle; of a voxel volume, the cell.
+    float distance;
+    vec2 where; // On a triangle, the weights of its second and third corners.
+};
+
+Hit trace(TracerAddress tracer, Ray ray);
+
+#endif

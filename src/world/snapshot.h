@@ -1,0 +1,55 @@
+// What a frame or a bake needs of a world: flat lists in world space, with all inheritance settled.
+#pragma once
+
+#include "asset/model.h"
+
+typedef struct World World;
+
+typedef struct PlacedMesh {
+    lx_entity entity;
+    char *name;
+    Affine world_from_local; // Invertible: what is scaled to nothing is left out.
+    Mesh *mesh;
+    Lightmap *lightmap; // Or null.
+    uint32_t material_count;
+    Material **materials; // By slot. One for every slot that the mesh uses, and never null there.
+    bool movable;
+    lx_role role;  // LX_ROLE_RECEIVER or LX_ROLE_OCCLUDER. What is ignored is left out.
+    float density; // Above 0.
+    bool cast_shadows, receive_shadows;
+} PlacedMesh;
+
+typedef struct PlacedLight {
+    lx_entity entity;
+    Affine world_from_local;
+    lx_light light;
+    bool movable;
+    BakedLighting *baked_in; // The bake that holds its direct light, or null.
+} PlacedLight;
+
+// It holds all that it points to, so it outlives any change to the world. Lists are in order of creation, and have
+// only what is active and enabled.
+typedef struct Snapshot {
+    ARRAY(PlacedMesh) meshes;
+    ARRAY(PlacedLight) lights;
+    Environment environment; // The defaults, where the world has none.
+} Snapshot;
+
+// `snapshot` starts as all zeros, and is to be freed even after a failure.
+bool world_snapshot(Context *cx, World *world, Snapshot *snapshot);
+void snapshot_free(Snapshot *snapshot);
+
+// Changes whenever a snapshot might. Moving or changing an entity that has only cameras on and below it does not count.
+uint64_t world_revision(const World *world);
+
+typedef struct PlacedCamera {
+    Affine world_from_local;
+    lx_camera camera;
+} PlacedCamera;
+
+// False when no camera is enabled.
+bool world_camera(World *world, PlacedCamera *camera);
+
+// Gives the world a bake's result in place of any earlier one: each entity's `lightmap` and `baked_in` become those of
+// its entry in `baked`, or null where it has none. Entities that have gone are skipped. It cannot fail.
+void world_apply_bake(World *world, const Snapshot *baked, const BakedLighting *lighting);
