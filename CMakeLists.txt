@@ -25,6 +25,8 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 target_link_libraries(luxel PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
 
+include(cmake/kernels.cmake)
+
 if(LUXEL_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -1,0 +1,197 @@
+// Wald, Woop, Benthin, Johnson and Ernst, "Embree: A Kernel Framework for Efficient CPU Ray Tracing", 2014.
+//
+// Each part is the geometry of its own number in one scene: triangles in world space, or an instance of a shape's
+// scene.
+#include "accel/host_tree.h"
+
+#include "accel/embree.h"
+#include "accel/shapes.h"
+
+#include <float.h>
+
+#if RTC_VERSION_MAJOR >= 4
+typedef struct RTCRayQueryContext EmbreeContext;
+#define SCENE_FILTERS RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS
+#else
+typedef struct RTCIntersectContext EmbreeContext;
+#define SCENE_FILTERS RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION
+#endif
+
+#define LARGEST_COORDINATE 1e18f // Embree's limit.
+
+typedef struct PartRule {
+    uint8_t mask;
+    int8_t front; // The sign of Embree's normal on the front, or 0 for a part with two.
+} PartRule;
+
+struct HostTree {
+    RTCScene scene;
+    uint32_t common_mask; // The bits that every part has.
+    PartRule rules[];
+};
+
+static RTCScene new_scene(RTCDevice device) {
+    RTCScene scene = rtcNewScene(device);
+    if (!scene) return NULL;
+    rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST | SCENE_FILTERS);
+    rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_HIGH);
+    return scene;
+}
+
+static void attach(RTCScene scene, RTCGeometry geometry, uint32_t id) {
+    rtcSetGeometryMask(geometry, UINT32_MAX); // Masks are an option of Embree's build, so the filter applies ours.
+    rtcCommitGeometry(geometry);
+    rtcAttachGeometryByID(scene, geometry, id);
+    rtcReleaseGeometry(geometry);
+}
+
+static void add_triangles(RTCDevice device, RTCScene scene, uint32_t id, const TracedPart *part, const Affine *place) {
+    RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    if (!geometry) return;
+    Float3 *positions = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(Float3),
+                                                part->vertex_count);
+    for (uint32_t i = 0; positions && i < part->vertex_count; i++)
+        positions[i] = pack3(affine_point(place, unpack3(part->positions[i])));
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, part->indices, 0,
+                               3 * sizeof(uint32_t), part->triangle_count);
+    attach(scene, geometry, id);
+}
+
+static void add_instance(RTCDevice device, RTCScene scene, uint32_t id, RTCScene shape, const Affine *place) {
+    RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_INSTANCE);
+    if (!geometry) return;
+    float rows[3][4];
+    for (int i = 0; i < 12; i++) rows[i / 4][i % 4] = (float)place->m[i / 4][i % 4];
+    rtcSetGeometryInstancedScene(geometry, shape);
+    rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, rows);
+    attach(scene, geometry, id);
+}
+
+static RTCScene build_shape(RTCDevice device, const TracedPart *part) {
+    RTCScene scene = new_scene(device);
+    if (!scene) return NULL;
+    add_triangles(device, scene, 0, part, &AFFINE_IDENTITY);
+    rtcCommitScene(scene);
+    return scene;
+}
+
+static bool fill_tree(Context *cx, RTCDevice device, const TracedPart *parts, uint32_t part_count, HostTree *tree) {
+    SCOPED(shapes_free) Shapes shapes = {0};
+    if (!shapes_find(cx, parts, part_count, &shapes)) return false;
+    size_t shape_count = shapes.first_part.count;
+    OWNED RTCScene *scenes = NEW(cx, RTCScene, shape_count);
+    if (!scenes) return false;
+    for (size_t i = 0; i < shape_count; i++) scenes[i] = build_shape(device, &parts[shapes.first_part.at[i]]);
+
+    tree->scene = new_scene(device);
+    tree->common_mask = 0xff;
+    bool ok = embree_check(cx, device);
+    for (uint32_t i = 0; ok && i < part_count; i++) {
+        const TracedPart *part = &parts[i];
+        uint32_t shape = shapes.of_part[i];
+        if (shape == PART_ABSENT) continue;
+        if (shape == PART_MERGED)
+            add_triangles(device, tree->scene, i, part, &part->world_from_local);
+        else
+            add_instance(device, tree->scene, i, scenes[shape], &part->world_from_local);
+        bool turned_over = shape == PART_MERGED && affine_determinant(&part->world_from_local) < 0;
+        tree->rules[i] = (PartRule){(uint8_t)part->mask, (int8_t)(part->two_sided ? 0 : turned_over ? -1 : 1)};
+        tree->common_mask &= part->mask;
+        ok = embree_check(cx, device);
+    }
+    if (ok) rtcCommitScene(tree->scene);
+    for (size_t i = 0; i < shape_count; i++)
+        if (scenes[i]) rtcReleaseScene(scenes[i]);
+    return ok && embree_check(cx, device);
+}
+
+HostTree *host_tree_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t part_count) {
+    HostTree *tree = mem_alloc(cx, 1, sizeof(HostTree) + part_count * sizeof(PartRule));
+    if (!tree || fill_tree(cx, embree_device(builder), parts, part_count, tree)) return tree;
+    host_tree_free(tree);
+    return NULL;
+}
+
+void host_tree_free(HostTree *tree) {
+    if (tree && tree->scene) rtcReleaseScene(tree->scene);
+    mem_free(tree);
+}
+
+typedef struct Query {
+    EmbreeContext embree; // First, since a filter is given its address.
+    const PartRule *rules;
+    const Ray *ray;
+    Hit hit;
+} Query;
+
+static uint32_t part_of(const struct RTCHit *hit) {
+    return hit->instID[0] == RTC_INVALID_GEOMETRY_ID ? hit->geomID : hit->instID[0];
+}
+
+// Embree offers each hit that is no farther than the best so far, and by itself would keep the last of equals.
+static void keep_nearest(const struct RTCFilterFunctionNArguments *offer) {
+    Hit *best = &((Query *)offer->context)->hit;
+    const struct RTCHit *hit = (const struct RTCHit *)offer->hit;
+    float distance = ((const struct RTCRay *)offer->ray)->tfar;
+    uint32_t part = part_of(hit);
+    if (distance < best->distance || part < best->part || (part == best->part && hit->primID < best->element))
+        *best = (Hit){part, hit->primID, distance, vec2(hit->u, hit->v)};
+}
+
+// In an instance, the ray and the normal are both in the shape's own space.
+static void keep_nearest_allowed(const struct RTCFilterFunctionNArguments *offer) {
+    const Query *query = (const Query *)offer->context;
+    const struct RTCHit *hit = (const struct RTCHit *)offer->hit;
+    const struct RTCRay *ray = (const struct RTCRay *)offer->ray;
+    PartRule rule = query->rules[part_of(hit)];
+    float leaving = (float)rule.front * (hit->Ng_x * ray->dir_x + hit->Ng_y * ray->dir_y + hit->Ng_z * ray->dir_z);
+    if (!(rule.mask & query->ray->mask) || ((query->ray->flags & RAY_CULL_BACKS) && leaving > 0))
+        offer->valid[0] = 0;
+    else
+        keep_nearest(offer);
+}
+
+static void cast(RTCScene scene, Query *query, struct RTCRayHit *record, bool any_hit, RTCFilterFunctionN filter) {
+#if RTC_VERSION_MAJOR >= 4
+    rtcInitRayQueryContext(&query->embree);
+    enum RTCRayQueryFlags flags = filter ? RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER : RTC_RAY_QUERY_FLAG_NONE;
+#define ARGUMENTS(type) \
+    (&(struct type){.flags = flags, .feature_mask = RTC_FEATURE_FLAG_ALL, .context = &query->embree, .filter = filter})
+    if (any_hit)
+        rtcOccluded1(scene, &record->ray, ARGUMENTS(RTCOccludedArguments));
+    else
+        rtcIntersect1(scene, record, ARGUMENTS(RTCIntersectArguments));
+#else
+    rtcInitIntersectContext(&query->embree);
+    query->embree.filter = filter;
+    if (any_hit)
+        rtcOccluded1(scene, &query->embree, &record->ray);
+    else
+        rtcIntersect1(scene, &query->embree, record);
+#endif
+}
+
+// Embree's behaviour is undefined for any other ray.
+static bool is_sound(const Ray *ray) {
+    Lanes bounded = (abs3(ray->origin) < LARGEST_COORDINATE) & (abs3(ray->direction) < LARGEST_COORDINATE);
+    return (bounded[0] & bounded[1] & bounded[2]) && ray->near < ray->far;
+}
+
+Hit host_tree_trace(const HostTree *tree, const Ray *ray) {
+    Query query = {.rules = tree->rules, .ray = ray, .hit = {NONE, NONE, ray->far, vec2(0, 0)}};
+    if (!is_sound(ray)) return query.hit;
+
+    // Embree's range includes its start, so it starts one float later.
+    float start = bits_float(float_bits(maxf(ray->near, 0.0f)) + 1);
+    vec3 from = ray->origin, along = ray->direction;
+    struct RTCRayHit record;
+    record.ray = (struct RTCRay){from[0],  from[1], from[2],  maxf(start, FLT_MIN), along[0], along[1],
+                                 along[2], 0,       ray->far, UINT32_MAX,           0,        0};
+    record.hit.geomID = record.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
+
+    bool any_hit = ray->flags & RAY_ANY_HIT;
+    bool choosy = !(ray->mask & tree->common_mask) || (ray->flags & RAY_CULL_BACKS);
+    cast(tree->scene, &query, &record, any_hit, choosy ? keep_nearest_allowed : any_hit ? NULL : keep_nearest);
+    if (any_hit && record.ray.tfar == -INFINITY) query.hit.part = 0;
+    return query.hit;
+}

@@ -1,0 +1,14 @@
+// The ray query of kernels/trace.h, on the host.
+#pragma once
+
+#include "accel/builder.h"
+#include "accel/parts.h"
+#include "kernels/trace.h"
+
+typedef struct HostTree HostTree;
+
+HostTree *host_tree_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t part_count);
+void host_tree_free(HostTree *tree); // Accepts null.
+
+// Any number of threads may trace at once.
+Hit host_tree_trace(const HostTree *tree, const Ray *ray);

@@ -1,0 +1,36 @@
+// What each kind of device supplies, for src/device alone. device.c has dealt with empty and invalid requests.
+#pragma once
+
+#include "accel/builder.h"
+#include "device/device.h"
+#include "device/kernel.h"
+
+typedef struct Backend {
+    void (*destroy)(Device *device);
+
+    // Sets the address and the handle of a buffer that has its device and size. Null `data` is zeros.
+    bool (*buffer_create)(Context *cx, Buffer *buffer, const void *data, bool may_borrow);
+    bool (*buffer_write)(Context *cx, const Buffer *buffer, size_t offset, const void *data, size_t size);
+    bool (*buffer_clear)(Context *cx, const Buffer *buffer);
+    bool (*buffer_read)(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size);
+    void (*buffer_free)(const Buffer *buffer);
+
+    // Sets the address and the handle of a tracer that has its device.
+    bool (*tracer_build)(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count);
+    void (*tracer_free)(const Tracer *tracer);
+
+    bool (*run)(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t count);
+    bool (*prepare)(Context *cx, Device *device, KernelId kernel); // These two are null where work is done at once.
+    bool (*wait)(Context *cx, Device *device);
+} Backend;
+
+// Each kind's own struct begins with this.
+struct Device {
+    const Backend *backend;
+    Builder *builder;
+    DeviceInfo info;
+};
+
+Device *cpu_device_create(Context *cx);
+
+const Kernel *kernel_of(KernelId id);

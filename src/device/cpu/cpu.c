@@ -1,0 +1,94 @@
+// The CPU device: buffers are host memory, and a kernel has run on the pool by the time its call returns.
+#include "accel/host_tree.h"
+#include "base/pool.h"
+#include "device/backend.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+// Chunks are small, so that threads finish together however uneven the invocations are.
+enum { CHUNKS_PER_THREAD = 64, LONGEST_CHUNK = 256, BUFFER_ALIGNMENT = 16 };
+
+Hit trace(TracerAddress tracer, Ray ray) { return host_tree_trace((const HostTree *)tracer, &ray); }
+
+static void destroy(Device *device) { mem_free(device); }
+
+static bool create_buffer(Context *cx, Buffer *buffer, const void *data, bool may_borrow) {
+    if (data && may_borrow && (uintptr_t)data % BUFFER_ALIGNMENT == 0)
+        buffer->address = (void *)data;
+    else
+        buffer->address = buffer->handle = data ? mem_copy(cx, data, buffer->size, 1) : mem_alloc(cx, buffer->size, 1);
+    return buffer->address != NULL;
+}
+
+static bool write_buffer(Context *cx, const Buffer *buffer, size_t offset, const void *data, size_t size) {
+    (void)cx;
+    memcpy((char *)buffer->address + offset, data, size);
+    return true;
+}
+
+static bool clear_buffer(Context *cx, const Buffer *buffer) {
+    (void)cx;
+    memset(buffer->address, 0, buffer->size);
+    return true;
+}
+
+static bool read_buffer(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size) {
+    (void)cx;
+    memcpy(data, (const char *)buffer->address + offset, size);
+    return true;
+}
+
+static void free_buffer(const Buffer *buffer) { mem_free(buffer->handle); }
+
+static bool build_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count) {
+    tracer->address = tracer->handle = host_tree_build(cx, tracer->device->builder, parts, part_count);
+    return tracer->handle != NULL;
+}
+
+static void free_tracer(const Tracer *tracer) { host_tree_free(tracer->handle); }
+
+typedef struct Launch {
+    const Kernel *kernel;
+    const void *args;
+    uint32_t count, chunk;
+} Launch;
+
+static bool run_chunk(Context *cx, void *user, size_t index) {
+    (void)cx;
+    const Launch *launch = user;
+    uint32_t first = (uint32_t)index * launch->chunk;
+    launch->kernel->run(launch->args, first, first + minu(launch->chunk, launch->count - first));
+    return true;
+}
+
+static bool run(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t count) {
+    Launch launch = {kernel_of(kernel), args, count, minu(maxu(count / device->info.width, 1), LONGEST_CHUNK)};
+    return parallel_for(cx, (count - 1) / launch.chunk + 1, run_chunk, &launch);
+}
+
+Device *cpu_device_create(Context *cx) {
+    static const Backend backend = {
+        .destroy = destroy,
+        .buffer_create = create_buffer,
+        .buffer_write = write_buffer,
+        .buffer_clear = clear_buffer,
+        .buffer_read = read_buffer,
+        .buffer_free = free_buffer,
+        .tracer_build = build_tracer,
+        .tracer_free = free_tracer,
+        .run = run,
+    };
+    Device *device = NEW(cx, Device, 1);
+    if (!device) return NULL;
+    uint32_t threads = pool_threads(cx->pool);
+    device->backend = &backend;
+    device->info = (DeviceInfo){
+        .kind = LX_DEVICE_CPU,
+        .memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
+        .width = threads * CHUNKS_PER_THREAD,
+        .rays_per_invocation = UINT32_MAX,
+    };
+    snprintf(device->info.name, sizeof device->info.name, "CPU, %u thread%s", threads, threads == 1 ? "" : "s");
+    return device;
+}
