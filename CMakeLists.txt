@@ -27,6 +27,10 @@ target_link_libraries(luxel PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
 
 include(cmake/kernels.cmake)
 
+pkg_check_modules(IMAGE_CODECS REQUIRED IMPORTED_TARGET libpng libjpeg libwebp libzstd)
+find_package(tinyexr REQUIRED)
+target_link_libraries(luxel PRIVATE PkgConfig::IMAGE_CODECS tinyexr::tinyexr)
+
 if(LUXEL_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -6,12 +6,14 @@ static void image_clear(void *object) {
     mem_free(image->name);
 }
 
+bool image_check_size(Context *cx, uint32_t width, uint32_t height) {
+    if (width && height && width <= MAX_IMAGE_SIDE && height <= MAX_IMAGE_SIDE) return true;
+    return fail(cx, width && height ? LX_ERROR_LIMIT : LX_ERROR_INVALID_ARGUMENT,
+                "the image is %u x %u, and a side must be from 1 to %d", width, height, MAX_IMAGE_SIDE);
+}
+
 Image *image_create(Context *cx, const char *name, uint32_t width, uint32_t height, lx_pixel_format format) {
-    if (!width || !height || width > MAX_IMAGE_SIDE || height > MAX_IMAGE_SIDE) {
-        error_set(cx, width && height ? LX_ERROR_LIMIT : LX_ERROR_INVALID_ARGUMENT,
-                  "the image is %u x %u, and a side must be from 1 to %d", width, height, MAX_IMAGE_SIDE);
-        return NULL;
-    }
+    if (!image_check_size(cx, width, height)) return NULL;
     HELD Image *image = shared_create(cx, sizeof(Image), image_clear);
     if (!image) return NULL;
     image->width = width;

@@ -15,7 +15,10 @@ typedef struct Image {
     void *pixels; // Packed, top row first, alpha not premultiplied. Floats are finite and not negative.
 } Image;
 
-// All zeros. Refuses a side of 0, or past MAX_IMAGE_SIDE.
+// Refuses a side of 0, or past MAX_IMAGE_SIDE.
+bool image_check_size(Context *cx, uint32_t width, uint32_t height);
+
+// All zeros. Checks the size.
 Image *image_create(Context *cx, const char *name, uint32_t width, uint32_t height, lx_pixel_format format);
 
 static inline size_t pixel_size(lx_pixel_format format) { return format == LX_PIXELS_RGBA8 ? 4 : 16; }

@@ -1,0 +1,30 @@
+// Little-endian numbers in files, at any alignment.
+#pragma once
+
+#include "base/file.h"
+
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are read and written in the host's byte order");
+
+static inline uint32_t load_u32(const uint8_t *at) {
+    uint32_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
+
+static inline uint64_t load_u64(const uint8_t *at) { return load_u32(at) | (uint64_t)load_u32(at + 4) << 32; }
+
+static inline bool span_holds(Span span, uint64_t offset, uint64_t size) {
+    return offset <= span.size && size <= span.size - offset;
+}
+
+static inline bool span_has_at(Span span, size_t offset, const char *text) {
+    return span_holds(span, offset, strlen(text)) && !memcmp(span.at + offset, text, strlen(text));
+}
+
+// Whether so much data from so small a file must be shown to exist before memory is taken for it. Real files are
+// rarely so dense, and so are rarely decoded twice.
+static inline bool promise_is_doubtful(uint64_t promised_size, size_t file_size) {
+    return promised_size > (64u << 20) && promised_size / 64 > file_size;
+}

@@ -1,0 +1,200 @@
+// The KTX File Format Specification 2.0, and the Khronos Data Format Specification 1.3 for the descriptor.
+#include "formats/ktx2.h"
+
+#include "asset/image.h"
+#include "base/pool.h"
+#include "base/vector.h"
+#include "formats/bytes.h"
+
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#define IDENTIFIER "\xabKTX 20\xbb\r\n\x1a\n"
+
+enum { SCHEME_NONE = 0, SCHEME_ZSTANDARD = 2 };
+
+// A level is a row of Zstandard frames of this many bytes each, whatever the number of threads that pack them.
+#define FRAME_SIZE ((size_t)1 << 20)
+#define ZSTANDARD_LEVEL 1
+
+// With the first entry of the level index.
+typedef struct Header {
+    char identifier[12];
+    uint32_t format, type_size;
+    uint32_t width, height, depth;
+    uint32_t layer_count, face_count, level_count;
+    uint32_t scheme;
+    uint32_t descriptor_offset, descriptor_size;
+    uint32_t key_values_offset, key_values_size;
+    uint64_t global_data_offset, global_data_size;
+    uint64_t level_offset, level_size, level_plain_size;
+} Header;
+
+typedef struct Descriptor {
+    uint32_t total_size;
+    uint32_t vendor_and_type;
+    uint16_t version, block_size;
+    uint8_t color_model, primaries, transfer, flags;
+    uint8_t texel_block[4];
+    uint8_t plane_sizes[8];
+    struct Sample {
+        uint16_t bit_offset;
+        uint8_t last_bit, channel;
+        uint8_t position[4];
+        uint32_t lower, upper;
+    } samples[4];
+} Descriptor;
+
+_Static_assert(sizeof(Header) == 104 && sizeof(Descriptor) == 92, "these are laid out as in the file");
+
+// In bytes, or 0 for an unknown format.
+static uint32_t channel_size(uint32_t format) {
+    switch (format) {
+    case KTX2_RGBA8_UNORM:
+    case KTX2_RGBA8_SRGB: return 1;
+    case KTX2_RGBA16_SFLOAT: return 2;
+    case KTX2_RGBA32_SFLOAT: return 4;
+    default: return 0;
+    }
+}
+
+static size_t plain_size(const Ktx2Image *image) {
+    return (size_t)4 * channel_size(image->format) * image->width * image->height;
+}
+
+static Descriptor describe(Ktx2Format format) {
+    enum { MODEL_RGBSDA = 1, PRIMARIES_BT709 = 1, TRANSFER_LINEAR = 1, TRANSFER_SRGB = 2 };
+    enum { CHANNEL_ALPHA = 15, IS_LINEAR = 0x10, IS_SIGNED = 0x40, IS_FLOAT = 0x80 };
+    uint32_t bits = 8 * channel_size(format);
+    bool floats = bits > 8, srgb = format == KTX2_RGBA8_SRGB;
+    Descriptor descriptor = {.total_size = sizeof descriptor,
+                             .version = 2,
+                             .block_size = sizeof descriptor - sizeof descriptor.total_size,
+                             .color_model = MODEL_RGBSDA,
+                             .primaries = PRIMARIES_BT709,
+                             .transfer = srgb ? TRANSFER_SRGB : TRANSFER_LINEAR,
+                             .plane_sizes = {(uint8_t)(4 * channel_size(format))}};
+    for (uint32_t c = 0; c < 4; c++) {
+        uint32_t channel = c < 3 ? c : CHANNEL_ALPHA | (srgb ? IS_LINEAR : 0);
+        descriptor.samples[c] = (struct Sample){.bit_offset = (uint16_t)(c * bits),
+                                                .last_bit = (uint8_t)(bits - 1),
+                                                .channel = (uint8_t)(channel | (floats ? IS_SIGNED | IS_FLOAT : 0)),
+                                                .lower = floats ? float_bits(-1) : 0,
+                                                .upper = floats ? float_bits(1) : 255};
+    }
+    return descriptor;
+}
+
+static bool check_zstandard(Context *cx, size_t result) {
+    if (!ZSTD_isError(result)) return true;
+    bool memory = ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation;
+    return fail(cx, memory ? LX_ERROR_OUT_OF_MEMORY : LX_ERROR_BAD_FILE, "KTX2: Zstandard: %s",
+                ZSTD_getErrorName(result));
+}
+
+typedef struct Packing {
+    Span plain;
+    Span *frames; // Owned.
+} Packing;
+
+static bool pack_frame(Context *cx, void *user, size_t index) {
+    const Packing *packing = user;
+    size_t start = index * FRAME_SIZE, left = packing->plain.size - start;
+    size_t size = left < FRAME_SIZE ? left : FRAME_SIZE, room = ZSTD_compressBound(size);
+    OWNED uint8_t *scratch = mem_resize(cx, NULL, room, 1);
+    if (!scratch) return false;
+    size_t packed = ZSTD_compress(scratch, room, packing->plain.at + start, size, ZSTANDARD_LEVEL);
+    if (!check_zstandard(cx, packed)) return false;
+    packing->frames[index] = (Span){COPY(cx, scratch, packed), packed};
+    return packing->frames[index].at;
+}
+
+static bool append_file(Context *cx, const Ktx2Image *image, const Span *frames, size_t frame_count, Bytes *file) {
+    Descriptor descriptor = describe(image->format);
+    Header header = {.format = image->format,
+                     .type_size = channel_size(image->format),
+                     .width = image->width,
+                     .height = image->height,
+                     .face_count = 1,
+                     .level_count = 1,
+                     .scheme = SCHEME_ZSTANDARD,
+                     .descriptor_offset = sizeof header,
+                     .descriptor_size = sizeof descriptor,
+                     .level_offset = sizeof header + sizeof descriptor,
+                     .level_plain_size = plain_size(image)};
+    memcpy(header.identifier, IDENTIFIER, sizeof header.identifier);
+    for (size_t i = 0; i < frame_count; i++) header.level_size += frames[i].size;
+
+    bool ok = array_reserve(cx, file, file->count + header.level_offset + header.level_size) &&
+              bytes_append(cx, file, &header, sizeof header) && bytes_append(cx, file, &descriptor, sizeof descriptor);
+    for (size_t i = 0; ok && i < frame_count; i++) ok = bytes_append(cx, file, frames[i].at, frames[i].size);
+    return ok;
+}
+
+bool ktx2_encode(Context *cx, const Ktx2Image *image, Bytes *file) {
+    size_t frame_count = (plain_size(image) + FRAME_SIZE - 1) / FRAME_SIZE;
+    OWNED Span *frames = NEW(cx, Span, frame_count);
+    if (!frames) return false;
+    Packing packing = {{image->texels, plain_size(image)}, frames};
+    bool ok = parallel_for(cx, frame_count, pack_frame, &packing) && append_file(cx, image, frames, frame_count, file);
+    for (size_t i = 0; i < frame_count; i++) mem_free((void *)frames[i].at);
+    return ok;
+}
+
+static bool damaged(Context *cx, const char *how) { return fail(cx, LX_ERROR_BAD_FILE, "bad KTX2: %s", how); }
+
+static bool read_header(Context *cx, Span file, Header *header) {
+    if (!span_has_at(file, 0, IDENTIFIER)) return fail(cx, LX_ERROR_BAD_FILE, "not a KTX2 image");
+    if (file.size < sizeof *header) return damaged(cx, "the file is cut off");
+    memcpy(header, file.at, sizeof *header);
+    if (!channel_size(header->format))
+        return fail(cx, LX_ERROR_UNSUPPORTED, "the KTX2 image has vkFormat %u, which is not plain RGBA",
+                    header->format);
+    if (header->scheme != SCHEME_NONE && header->scheme != SCHEME_ZSTANDARD)
+        return fail(cx, LX_ERROR_UNSUPPORTED, "the KTX2 image has supercompression %u, not Zstandard", header->scheme);
+    if (!header->width || !header->height || header->depth || header->layer_count || header->face_count != 1)
+        return damaged(cx, "it is not one 2D image");
+    if (!span_holds(file, header->level_offset, header->level_size)) return damaged(cx, "the file is cut off");
+    return image_check_size(cx, header->width, header->height);
+}
+
+static bool check_unpacked(Context *cx, size_t result, size_t size) {
+    return check_zstandard(cx, result) && (result == size || damaged(cx, "the level is not of the image's size"));
+}
+
+// Unpacks a level in little memory, to see that it has `size` bytes.
+static bool try_out(Context *cx, Span level, size_t size) {
+    OWNED uint8_t *scratch = NEW(cx, uint8_t, ZSTD_DStreamOutSize());
+    if (!scratch) return false;
+    ZSTD_DStream *stream = ZSTD_createDStream();
+    if (!stream) return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, unpacking a KTX2 image");
+    ZSTD_inBuffer in = {level.at, level.size, 0};
+    size_t total = 0, result = 0;
+    while (in.pos < in.size && total <= size && !ZSTD_isError(result)) {
+        ZSTD_outBuffer out = {scratch, ZSTD_DStreamOutSize(), 0};
+        result = ZSTD_decompressStream(stream, &out, &in);
+        total += out.pos;
+    }
+    ZSTD_freeDStream(stream);
+    return check_zstandard(cx, result) && check_unpacked(cx, total, size);
+}
+
+bool ktx2_decode(Context *cx, Span file, Ktx2Image *image) {
+    Header header;
+    if (!read_header(cx, file, &header)) return false;
+    *image = (Ktx2Image){.format = header.format, .width = header.width, .height = header.height};
+    Span level = {file.at + header.level_offset, header.level_size};
+    size_t size = plain_size(image);
+    if (header.level_plain_size != size || (header.scheme == SCHEME_NONE && level.size != size))
+        return damaged(cx, "the level is not of the image's size");
+    if (promise_is_doubtful(size, level.size) && !try_out(cx, level, size)) return false;
+
+    OWNED void *texels = mem_resize(cx, NULL, size, 1);
+    if (!texels) return false;
+    if (header.scheme == SCHEME_NONE)
+        memcpy(texels, level.at, size);
+    else if (!check_unpacked(cx, ZSTD_decompress(texels, size, level.at, level.size), size))
+        return false;
+    image->texels = TAKE(texels);
+    return true;
+}
