@@ -31,6 +31,11 @@ pkg_check_modules(IMAGE_CODECS REQUIRED IMPORTED_TARGET libpng libjpeg libwebp l
 find_package(tinyexr REQUIRED)
 target_link_libraries(luxel PRIVATE PkgConfig::IMAGE_CODECS tinyexr::tinyexr)
 
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(DRACO REQUIRED IMPORTED_TARGET draco)
+find_package(meshoptimizer REQUIRED)
+target_link_libraries(luxel PRIVATE PkgConfig::JANSSON PkgConfig::DRACO meshoptimizer::meshoptimizer)
+
 if(LUXEL_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -1,0 +1,58 @@
+// A glTF file in memory: its JSON as it was written, and all the bytes that it refers to.
+#pragma once
+
+#include "asset/model.h"
+#include "formats/gltf/json.h"
+
+#define MAX_GLTF_FILE_BYTES ((size_t)1 << 34)
+
+typedef struct GltfView {
+    Span bytes;      // Decoded, if the file holds them compressed.
+    uint32_t stride; // 0 is packed.
+    bool compressed;
+} GltfView;
+
+// Once its model is loaded it never changes.
+typedef struct GltfDocument {
+    Shared shared;
+    Json json; // The root. Each of glTF's top-level lists is absent or holds objects alone.
+
+    // One for each item of the lists of the same names.
+    Span *buffers; // As in the file. One that only stands in for compressed views is empty, with a null `at`.
+    GltfView *views;
+    Span *images; // Whole files, from a view, a data URI or a path.
+
+    size_t source_bytes;  // Of all the files that were read.
+    ARRAY(void *) blocks; // What the spans point into.
+
+    // What the model was loaded with, for a bake to store as LUXEL_lightmap's "lightScale" and "settings".
+    float light_scale;
+    json_t *settings; // Owned, or null.
+} GltfDocument;
+
+// Reads the file, and those that it names within the folder tree `uri_root`, or its own if that is null. Errors begin
+// with the path.
+GltfDocument *gltf_document_read(Context *cx, const char *path, const char *uri_root);
+
+// A top-level list, such as "nodes".
+static inline Json gltf_list(const GltfDocument *document, const char *name) { return member_of(document->json, name); }
+static inline uint32_t gltf_count(const GltfDocument *document, const char *name) {
+    return length_of(gltf_list(document, name));
+}
+static inline Json gltf_item(const GltfDocument *document, const char *name, uint32_t index) {
+    return item_of(gltf_list(document, name), index);
+}
+
+// Reads `key` as an index into the top-level list `name`, or as NO_INDEX when it is missing.
+bool gltf_reference(Context *cx, const GltfDocument *document, Json object, const char *key, const char *name,
+                    uint32_t *index);
+
+// The view that the "bufferView" of `object` names. It must name one.
+const GltfView *gltf_view(Context *cx, const GltfDocument *document, Json object);
+
+// "" for an object that has no name.
+const char *gltf_name(Json object);
+
+// A few bytes can promise gigabytes, by compression or by using one thing many times. This refuses `bytes` of data that
+// are out of all proportion to the file's size, before they are allocated.
+bool gltf_check_expansion(Context *cx, const GltfDocument *document, double bytes);

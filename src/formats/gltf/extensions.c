@@ -1,0 +1,50 @@
+#include "formats/gltf/extensions.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static bool is_read(const char *name) {
+    static const char *const names[] = {"EXT_mesh_gpu_instancing", "EXT_meshopt_compression",
+                                        "EXT_texture_webp",        "KHR_draco_mesh_compression",
+                                        "KHR_lights_punctual",     "KHR_materials_emissive_strength",
+                                        "KHR_materials_ior",       "KHR_materials_pbrSpecularGlossiness",
+                                        "KHR_materials_specular",  "KHR_materials_transmission",
+                                        "KHR_materials_unlit",     "KHR_mesh_quantization",
+                                        "KHR_meshopt_compression", "KHR_node_visibility",
+                                        "KHR_texture_transform",   "LUXEL_lightmap"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!strcmp(name, names[i])) return true;
+    return false;
+}
+
+static const char *remedy_for(const char *name) {
+    if (!strcmp(name, "KHR_texture_basisu"))
+        return "convert its textures with `gltf-transform ktxdecompress IN.glb OUT.glb`";
+    if (!strcmp(name, "EXT_texture_avif"))
+        return "convert its textures with `gltf-transform png --formats \"*\" IN.glb OUT.glb`";
+    return "export the scene again without it, or take it out of extensionsRequired to have it ignored";
+}
+
+bool gltf_check_required_extensions(Context *cx, Json root) {
+    Json required = member_of(root, "extensionsRequired");
+    for (uint32_t i = 0; i < length_of(required); i++) {
+        const char *name = json_string_value(item_of(required, i).value);
+        if (!name) return fail_field(cx, required, NULL, LX_ERROR_BAD_FILE, "item %u must be a string", i);
+        if (!is_read(name))
+            return fail(cx, LX_ERROR_UNSUPPORTED, "requires %.80s, which Luxel does not read; %s", name,
+                        remedy_for(name));
+    }
+    return true;
+}
+
+void gltf_warn_of_extensions(Context *cx, const char *path, Json root) {
+    Json used = member_of(root, "extensionsUsed");
+    char names[400];
+    size_t size = 0;
+    for (uint32_t i = 0; i < length_of(used) && size < sizeof names; i++) {
+        const char *name = json_string_value(item_of(used, i).value);
+        if (name && !is_read(name))
+            size += (size_t)snprintf(names + size, sizeof names - size, "%s%.80s", size ? ", " : "", name);
+    }
+    if (size) log_warning(cx, "%s: extensions that Luxel ignores, and a bake keeps: %s", path, names);
+}
