@@ -34,8 +34,8 @@ typedef struct lx_texture_desc {
     const void *pixels; // Packed, top row first.
     uint32_t width, height;
     lx_wrap wrap_u, wrap_v;
-    const char *name;
     bool nearest; // Magnifies without blending.
+    const char *name;
 } lx_texture_desc;
 #define lx_texture_desc_DEFAULTS LX_SIZED(lx_texture_desc)
 

@@ -44,6 +44,8 @@ typedef struct Material {
 
     lx_role role; // As an entity's bake settings, for the primitives that use this material.
     float density;
+
+    uint32_t edits; // How often it has been changed in place, which alone among assets a material can be.
 } Material;
 
 // Has glTF's defaults.

@@ -91,6 +91,38 @@ bool affine_invert(const Affine *affine, Affine *inverse) {
     return true;
 }
 
+// Sets a column to the cross product of the two that follow it.
+static void cross_columns(Affine *affine, int column) {
+    for (int row = 0; row < 3; row++) affine->m[row][column] = cofactor(affine, row, column);
+}
+
+static bool normalize_column(Affine *affine, int column, double least_norm) {
+    double norm = hypot(hypot(affine->m[0][column], affine->m[1][column]), affine->m[2][column]);
+    if (!(norm > least_norm)) return false;
+    for (int row = 0; row < 3; row++) affine->m[row][column] /= norm;
+    return true;
+}
+
+static void set_column(Affine *affine, int column, vec3 value) {
+    for (int row = 0; row < 3; row++) affine->m[row][column] = value[row];
+}
+
+Affine affine_rigid(const Affine *affine) {
+    Affine frame = *affine;
+    if (!normalize_column(&frame, 2, 0)) cross_columns(&frame, 2);
+    if (!normalize_column(&frame, 2, 0)) set_column(&frame, 2, vec3(0, 0, 1));
+    normalize_column(&frame, 1, 0);
+    cross_columns(&frame, 0);
+    if (!normalize_column(&frame, 0, 1e-6)) {        // +Y is nothing, or lies along +Z.
+        bool vertical = fabs(frame.m[1][2]) > 0.999; // Looking down, -Z is then up in the picture, as on a map.
+        set_column(&frame, 1, vertical ? vec3(0, 0, frame.m[1][2] > 0 ? 1 : -1) : vec3(0, 1, 0));
+        cross_columns(&frame, 0);
+        normalize_column(&frame, 0, 0);
+    }
+    cross_columns(&frame, 1);
+    return frame;
+}
+
 static vec3 apply(const Affine *affine, vec3 v, double w) {
     vec3 result = {0};
     for (int row = 0; row < 3; row++) {

@@ -23,6 +23,8 @@ Pose pose_from_affine(const Affine *affine); // Shear is lost, and a mirror goes
 Affine affine_multiply(const Affine *outer, const Affine *inner);
 double affine_determinant(const Affine *affine);
 bool affine_invert(const Affine *affine, Affine *inverse); // False when there is none.
+// The same position, +Z and (as nearly as can be) +Y, with no scale, shear or mirror.
+Affine affine_rigid(const Affine *affine);
 vec3 affine_point(const Affine *affine, vec3 point);
 vec3 affine_vector(const Affine *affine, vec3 vector);
 

@@ -21,7 +21,7 @@ typedef struct PlacedMesh {
 
 typedef struct PlacedLight {
     lx_entity entity;
-    Affine world_from_local;
+    Affine world_from_local; // Rigid.
     lx_light light;
     bool movable;
     BakedLighting *baked_in; // The bake that holds its direct light, or null.
@@ -43,7 +43,7 @@ void snapshot_free(Snapshot *snapshot);
 uint64_t world_revision(const World *world);
 
 typedef struct PlacedCamera {
-    Affine world_from_local;
+    Affine world_from_local; // Rigid.
     lx_camera camera;
 } PlacedCamera;
 

@@ -1,0 +1,41 @@
+// Descriptors and results, as a caller built against this release or an earlier one has them.
+#pragma once
+
+#include "base/context.h"
+
+#include <luxel/luxel.h>
+
+// Every descriptor, with its last field. Nothing may follow that field, not even padding: a field that a later release
+// put there would not change the size, and would be read from an older program's garbage.
+#define DESCRIPTORS(X)                    \
+    X(lx_app_desc, allocate_user)         \
+    X(lx_app_info, peak_bytes)            \
+    X(lx_mesh_desc, index_count)          \
+    X(lx_texture_desc, name)              \
+    X(lx_material_desc, emission_texture) \
+    X(lx_load_options, uri_root)          \
+    X(lx_camera, priority)                \
+    X(lx_light, height)                   \
+    X(lx_mesh_renderer, materials)        \
+    X(lx_model, asset)                    \
+    X(lx_environment, tone_map)           \
+    X(lx_bake_settings, density)          \
+    X(lx_bake_options, progress_user)     \
+    X(lx_bake_report, finish_seconds)     \
+    X(lx_render_options, show)            \
+    X(lx_frame_report, draw_seconds)
+
+#define DESCRIPTOR_ENUMERATOR(type, last_field) DESCRIPTOR_##type,
+typedef enum DescriptorType { DESCRIPTORS(DESCRIPTOR_ENUMERATOR) DESCRIPTOR_TYPES } DescriptorType;
+
+// Fills `whole` with the defaults, and then with as much as the caller gave. Null gives the defaults.
+bool descriptor_read(Context *cx, DescriptorType type, const void *given, void *whole);
+#define READ_DESCRIPTOR(cx, type, given, whole) descriptor_read(cx, DESCRIPTOR_##type, given, (type *){whole})
+
+// Refuses a result that is null or of no known size. It comes before work that would be wasted or could not be undone.
+bool descriptor_check(Context *cx, DescriptorType type, const void *result);
+#define CHECK_RESULT(cx, type, result) descriptor_check(cx, DESCRIPTOR_##type, (const type *){result})
+
+// Checks `result` likewise, and copies into it as much of `whole` as it has room for.
+bool descriptor_write(Context *cx, DescriptorType type, const void *whole, void *result);
+#define WRITE_RESULT(cx, type, whole, result) descriptor_write(cx, DESCRIPTOR_##type, whole, (type *){result})

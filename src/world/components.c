@@ -1,0 +1,142 @@
+// Cameras, lights, renderers and environments.
+#include "world/internal.h"
+
+static void unlist(Entities *list, const Entity *entity) {
+    size_t at = list->count - 1;
+    while (list->at[at] != entity) at--;
+    memmove(&list->at[at], &list->at[at + 1], (--list->count - at) * sizeof(Entity *));
+}
+
+static void remove_camera(World *world, Entity *entity) {
+    if (!entity->camera) return;
+    unlist(&world->cameras, entity);
+    mem_free(TAKE(entity->camera));
+}
+
+static void remove_environment(World *world, Entity *entity) {
+    if (!entity->environment) return;
+    unlist(&world->environments, entity);
+    release(entity->environment->sky);
+    mem_free(TAKE(entity->environment));
+    world->revision++;
+}
+
+static void remove_light(World *world, Entity *entity) {
+    if (!entity->light) return;
+    release(entity->light->baked_in);
+    mem_free(TAKE(entity->light));
+    world->revision++;
+}
+
+static void remove_renderer(World *world, Entity *entity) {
+    OWNED MeshRenderer *renderer = TAKE(entity->renderer);
+    if (!renderer) return;
+    for (uint32_t slot = 0; slot < renderer->material_count; slot++) release(renderer->materials[slot]);
+    mem_free(renderer->materials);
+    release(renderer->mesh);
+    release(renderer->lightmap);
+    world->revision++;
+}
+
+void world_strip(World *world, Entity *entity) {
+    remove_camera(world, entity);
+    remove_environment(world, entity);
+    remove_light(world, entity);
+    remove_renderer(world, entity);
+    if (entity->model) release(entity->model->asset);
+    mem_free(TAKE(entity->model));
+}
+
+bool world_set_camera(Context *cx, World *world, Entity *entity, const lx_camera *camera) {
+    if (!camera) {
+        remove_camera(world, entity);
+        return true;
+    }
+    if (!entity->camera) {
+        OWNED lx_camera *added = NEW(cx, lx_camera, 1);
+        if (!added || !array_push(cx, &world->cameras, entity)) return false;
+        entity->camera = TAKE(added);
+    }
+    *entity->camera = *camera;
+    return true;
+}
+
+bool world_set_environment(Context *cx, World *world, Entity *entity, const Environment *environment) {
+    if (!environment) {
+        remove_environment(world, entity);
+        return true;
+    }
+    if (!entity->environment) {
+        OWNED Environment *added = NEW(cx, Environment, 1);
+        if (!added || !array_push(cx, &world->environments, entity)) return false;
+        entity->environment = TAKE(added);
+    }
+    entity->environment->settings = environment->settings;
+    REPLACE_HELD(entity->environment->sky, environment->sky);
+    world->revision++;
+    return true;
+}
+
+bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *light) {
+    if (!light) {
+        remove_light(world, entity);
+        return true;
+    }
+    if (!entity->light) entity->light = NEW(cx, Light, 1);
+    if (!entity->light) return false;
+    entity->light->settings = *light;
+    world->revision++;
+    return true;
+}
+
+bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRenderer *renderer) {
+    if (!renderer) {
+        remove_renderer(world, entity);
+        return true;
+    }
+    OWNED MeshRenderer *copy = COPY(cx, renderer, 1);
+    if (!copy) return false;
+    copy->materials = NULL;
+    if (copy->material_count) {
+        copy->materials = mem_copy(cx, renderer->materials, copy->material_count, sizeof(Material *));
+        if (!copy->materials) return false;
+    }
+    for (uint32_t slot = 0; slot < copy->material_count; slot++) retain(copy->materials[slot]);
+    retain(copy->mesh);
+    bool same_mesh = entity->renderer && entity->renderer->mesh == copy->mesh;
+    copy->lightmap = same_mesh ? retain(entity->renderer->lightmap) : NULL;
+
+    remove_renderer(world, entity);
+    entity->renderer = TAKE(copy);
+    world->revision++;
+    return true;
+}
+
+static bool outranks(const Entity *a, const Entity *b) {
+    return a->camera->priority != b->camera->priority ? a->camera->priority > b->camera->priority
+                                                      : a->serial < b->serial;
+}
+
+Entity *world_active_camera(World *world) {
+    Entity *best = NULL;
+    for (size_t i = 0; i < world->cameras.count; i++) {
+        Entity *entity = world->cameras.at[i];
+        if (entity->camera->enabled && is_shown(entity_placement(entity)) && (!best || outranks(entity, best)))
+            best = entity;
+    }
+    return best;
+}
+
+Entity *world_active_environment(World *world) {
+    for (size_t i = world->environments.count; i--;) {
+        Entity *entity = world->environments.at[i];
+        if (entity->environment->settings.enabled && is_shown(entity_placement(entity))) return entity;
+    }
+    return NULL;
+}
+
+Material *world_material(const World *world, const MeshRenderer *renderer, const Primitive *primitive) {
+    if (primitive->slot < renderer->material_count && renderer->materials[primitive->slot])
+        return renderer->materials[primitive->slot];
+    return primitive->material ? primitive->material : world->neutral;
+}

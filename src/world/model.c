@@ -1,0 +1,65 @@
+// The Model component: a loaded file's nodes, spawned as entities.
+#include "world/internal.h"
+
+static Entity *spawn_part(Context *cx, World *world, const char *name, Entity *parent, Origin origin) {
+    Entity *entity = world_spawn(cx, world, name);
+    if (!entity) return NULL;
+    entity->origin = origin;
+    retain(origin.asset);
+    world_set_parent(world, entity, parent);
+    return entity;
+}
+
+static bool furnish(Context *cx, World *world, Entity *entity, const ModelAsset *asset, const ModelNode *node) {
+    world_set_pose(world, entity, &node->pose);
+    world_set_bake_settings(world, entity, &node->settings);
+    if (node->mesh) {
+        MeshRenderer renderer = {.enabled = true, .cast_shadows = true, .receive_shadows = true, .mesh = node->mesh};
+        if (!world_set_renderer(cx, world, entity, &renderer)) return false;
+        entity->renderer->lightmap = retain(node->lightmap);
+    }
+    if (node->has_light) {
+        if (!world_set_light(cx, world, entity, &node->light)) return false;
+        if (node->light_is_baked) entity->light->baked_in = retain(asset->lighting);
+    }
+    return !node->has_camera || world_set_camera(cx, world, entity, &node->camera);
+}
+
+static bool spawn_parts(Context *cx, World *world, Entity *owner, ModelAsset *asset) {
+    OWNED Entity **spawned = NEW(cx, Entity *, asset->nodes.count);
+    if (!spawned) return false;
+    for (uint32_t i = 0; i < asset->nodes.count; i++) {
+        const ModelNode *node = &asset->nodes.at[i];
+        Entity *parent = node->parent == NO_INDEX ? owner : spawned[node->parent];
+        spawned[i] = spawn_part(cx, world, node->name, parent, (Origin){owner->id, asset, i});
+        if (!spawned[i] || !furnish(cx, world, spawned[i], asset, node)) return false;
+    }
+    if (!asset->lighting) return true;
+    Entity *sky = spawn_part(cx, world, "environment", owner, (Origin){owner->id, asset, NO_INDEX});
+    return sky && world_set_environment(cx, world, sky, &asset->lighting->environment);
+}
+
+static void despawn_parts(World *world, Entity *owner, const ModelAsset *asset) {
+    for (Entity *child = owner->last_child, *previous; child; child = previous) {
+        previous = child->previous_sibling;
+        if (child->origin.asset == asset && world_find(world, child->origin.owner) == owner)
+            world_despawn(world, child);
+    }
+}
+
+bool world_set_model(Context *cx, World *world, Entity *entity, const Model *model) {
+    OWNED Model *copy = model ? COPY(cx, model, 1) : NULL;
+    if (model && !copy) return false;
+    ModelAsset *asset = model ? model->asset : NULL, *former = entity->model ? entity->model->asset : NULL;
+    if (asset && asset != former && !spawn_parts(cx, world, entity, asset)) {
+        despawn_parts(world, entity, asset);
+        return false;
+    }
+    if (former && asset != former) despawn_parts(world, entity, former);
+    retain(asset);
+    release(former);
+    mem_free(entity->model);
+    entity->model = TAKE(copy);
+    world_unsettle(world, entity);
+    return true;
+}

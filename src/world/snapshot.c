@@ -1,0 +1,134 @@
+#include "world/snapshot.h"
+
+#include "world/internal.h"
+
+// Devices work in floats, and nested transforms can pass their range though each one is within it.
+static bool fits_floats(const Affine *affine) {
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            if (!(fabs(affine->m[row][column]) < 1e30)) return false;
+    return true;
+}
+
+static bool is_drawn(Entity *entity) {
+    if (!entity->renderer || !entity->renderer->enabled || !entity->renderer->mesh->primitive_count) return false;
+    const Placement *placement = entity_placement(entity);
+    Affine inverse;
+    return is_shown(placement) && placement->role != LX_ROLE_IGNORE && fits_floats(&placement->world_from_local) &&
+           affine_invert(&placement->world_from_local, &inverse) && fits_floats(&inverse);
+}
+
+static bool shines(Entity *entity) {
+    if (!entity->light || !entity->light->settings.enabled) return false;
+    const Placement *placement = entity_placement(entity);
+    return is_shown(placement) && fits_floats(&placement->world_from_local);
+}
+
+static uint32_t slot_count(const Mesh *mesh) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) count = maxu(count, mesh->primitives[i].slot + 1);
+    return count;
+}
+
+static bool add_mesh(Context *cx, const World *world, Entity *entity, Snapshot *snapshot) {
+    const MeshRenderer *renderer = entity->renderer;
+    const Placement *placement = entity_placement(entity);
+    if (!array_reserve(cx, &snapshot->meshes, snapshot->meshes.count + 1)) return false;
+    PlacedMesh *placed = &snapshot->meshes.at[snapshot->meshes.count++];
+    *placed = (PlacedMesh){.entity = entity->id,
+                           .name = mem_string(cx, entity->name),
+                           .world_from_local = placement->world_from_local,
+                           .mesh = retain(renderer->mesh),
+                           .lightmap = retain(renderer->lightmap),
+                           .movable = placement->movable,
+                           .role = placement->role,
+                           .density = placement->density,
+                           .cast_shadows = renderer->cast_shadows && placement->model_casts_shadows,
+                           .receive_shadows = renderer->receive_shadows && placement->model_receives_shadows};
+    uint32_t slots = slot_count(renderer->mesh);
+    placed->materials = NEW(cx, Material *, slots);
+    if (!placed->name || !placed->materials) return false;
+    placed->material_count = slots;
+    for (uint32_t i = 0; i < renderer->mesh->primitive_count; i++) {
+        const Primitive *primitive = &renderer->mesh->primitives[i];
+        REPLACE_HELD(placed->materials[primitive->slot], world_material(world, renderer, primitive));
+    }
+    return true;
+}
+
+static bool add_light(Context *cx, Entity *entity, Snapshot *snapshot) {
+    const Placement *placement = entity_placement(entity);
+    return array_push(cx, &snapshot->lights,
+                      (PlacedLight){.entity = entity->id,
+                                    .world_from_local = affine_rigid(&placement->world_from_local),
+                                    .light = entity->light->settings,
+                                    .movable = placement->movable,
+                                    .baked_in = retain(entity->light->baked_in)});
+}
+
+bool world_snapshot(Context *cx, World *world, Snapshot *snapshot) {
+    const Entity *sky = world_active_environment(world);
+    snapshot->environment = sky ? *sky->environment : (Environment){.settings = LX_DESC(lx_environment)};
+    retain(snapshot->environment.sky);
+    for (Entity *entity = world->oldest; entity; entity = entity->newer) {
+        if (is_drawn(entity) && !add_mesh(cx, world, entity, snapshot)) return false;
+        if (shines(entity) && !add_light(cx, entity, snapshot)) return false;
+    }
+    return true;
+}
+
+void snapshot_free(Snapshot *snapshot) {
+    for (size_t i = 0; i < snapshot->meshes.count; i++) {
+        PlacedMesh *placed = &snapshot->meshes.at[i];
+        for (uint32_t slot = 0; slot < placed->material_count; slot++) release(placed->materials[slot]);
+        mem_free(placed->materials);
+        mem_free(placed->name);
+        release(placed->mesh);
+        release(placed->lightmap);
+    }
+    for (size_t i = 0; i < snapshot->lights.count; i++) release(snapshot->lights.at[i].baked_in);
+    array_free(&snapshot->meshes);
+    array_free(&snapshot->lights);
+    release(TAKE(snapshot->environment.sky));
+}
+
+uint64_t world_revision(const World *world) { return world->revision; }
+
+bool world_camera(World *world, PlacedCamera *camera) {
+    Entity *entity = world_active_camera(world);
+    if (entity) *camera = (PlacedCamera){affine_rigid(&entity_placement(entity)->world_from_local), *entity->camera};
+    return entity != NULL;
+}
+
+Bounds world_bounds(World *world, Entity *root) {
+    Bounds bounds = BOUNDS_EMPTY;
+    for (Entity *at = root ? root : world->oldest; at; at = root ? entity_next_within(at, root) : at->newer) {
+        if (!is_drawn(at)) continue;
+        const Affine *world_from_local = &entity_placement(at)->world_from_local;
+        for (uint32_t i = 0; i < at->renderer->mesh->primitive_count; i++) {
+            const Primitive *primitive = &at->renderer->mesh->primitives[i];
+            if (world_material(world, at->renderer, primitive)->role != LX_ROLE_IGNORE)
+                bounds = bounds_join(bounds, affine_bounds(world_from_local, primitive->geometry->bounds));
+        }
+    }
+    return bounds;
+}
+
+void world_apply_bake(World *world, const Snapshot *baked, const BakedLighting *lighting) {
+    for (Entity *entity = world->oldest; entity; entity = entity->newer) {
+        if (entity->renderer) release(TAKE(entity->renderer->lightmap));
+        if (entity->light) release(TAKE(entity->light->baked_in));
+    }
+    for (size_t i = 0; i < baked->meshes.count; i++) {
+        const PlacedMesh *placed = &baked->meshes.at[i];
+        const Entity *entity = world_find(world, placed->entity);
+        if (entity && entity->renderer && entity->renderer->mesh == placed->mesh)
+            entity->renderer->lightmap = retain(placed->lightmap);
+    }
+    for (size_t i = 0; i < baked->lights.count; i++) {
+        const Entity *entity = world_find(world, baked->lights.at[i].entity);
+        if (entity && entity->light) entity->light->baked_in = retain(baked->lights.at[i].baked_in);
+    }
+    REPLACE_HELD(world->lighting, lighting);
+    world->revision++;
+}

@@ -1,0 +1,167 @@
+// Entities and their hierarchy.
+#include "world/internal.h"
+
+World *world_create(Context *cx) {
+    OWNED World *world = NEW(cx, World, 1);
+    if (!world) return NULL;
+    world->revision = 1;
+    world->neutral = material_create_neutral(cx);
+    return world->neutral ? TAKE(world) : NULL;
+}
+
+void world_destroy(World *world) {
+    if (!world) return;
+    while (world->newest) world_despawn(world, world->newest);
+    array_free(&world->ids.slots);
+    array_free(&world->cameras);
+    array_free(&world->environments);
+    release(world->neutral);
+    release(world->lighting);
+    mem_free(world);
+}
+
+Entity *world_spawn(Context *cx, World *world, const char *name) {
+    OWNED Entity *entity = NEW(cx, Entity, 1);
+    OWNED char *name_copy = entity ? mem_string(cx, name) : NULL;
+    Id id;
+    if (!name_copy || !id_add(cx, &world->ids, entity, &id)) return NULL;
+    *entity = (Entity){.id = {id.index, id.generation},
+                       .serial = world->next_serial++,
+                       .name = TAKE(name_copy),
+                       .active = true,
+                       .pose = POSE_IDENTITY,
+                       .settings = LX_DESC(lx_bake_settings),
+                       .older = world->newest};
+    *(world->newest ? &world->newest->newer : &world->oldest) = entity;
+    world->newest = entity;
+    return TAKE(entity);
+}
+
+static void detach(Entity *child) {
+    Entity *parent = child->parent, *previous = child->previous_sibling, *next = child->next_sibling;
+    if (!parent) return;
+    *(previous ? &previous->next_sibling : &parent->first_child) = next;
+    *(next ? &next->previous_sibling : &parent->last_child) = previous;
+    child->parent = child->previous_sibling = child->next_sibling = NULL;
+}
+
+static void destroy_leaf(World *world, Entity *entity) {
+    world_strip(world, entity);
+    detach(entity);
+    *(entity->older ? &entity->older->newer : &world->oldest) = entity->newer;
+    *(entity->newer ? &entity->newer->older : &world->newest) = entity->older;
+    id_remove(&world->ids, ID_OF(entity->id));
+    release(entity->origin.asset);
+    mem_free(entity->name);
+    mem_free(entity);
+}
+
+void world_despawn(World *world, Entity *entity) {
+    detach(entity);
+    while (entity) {
+        while (entity->last_child) entity = entity->last_child;
+        Entity *parent = entity->parent;
+        destroy_leaf(world, entity);
+        entity = parent;
+    }
+}
+
+Entity *world_find(const World *world, lx_entity id) { return id_find(&world->ids, ID_OF(id)); }
+Entity *world_oldest(const World *world) { return world->oldest; }
+
+static Entity *next_after_descendants(const Entity *entity, const Entity *root) {
+    while (entity != root && !entity->next_sibling) entity = entity->parent;
+    return entity == root ? NULL : entity->next_sibling;
+}
+
+Entity *entity_next_within(const Entity *entity, const Entity *root) {
+    return entity->first_child ? entity->first_child : next_after_descendants(entity, root);
+}
+
+bool entity_is_within(const Entity *entity, const Entity *root) {
+    if (!root->first_child) return entity == root; // So building a long chain does not take quadratic time.
+    while (entity && entity != root) entity = entity->parent;
+    return entity != NULL;
+}
+
+static Placement place(const Entity *entity) {
+    const Entity *parent = entity->parent;
+    Placement placement = {.world_from_local = AFFINE_IDENTITY, .active = true, .role = LX_ROLE_RECEIVER, .density = 1};
+    if (parent) placement = parent->placement;
+
+    Affine parent_from_local = affine_from_pose(&entity->pose);
+    placement.world_from_local = affine_multiply(&placement.world_from_local, &parent_from_local);
+    placement.active &= entity->active;
+    if (entity->settings.mobility) placement.movable = entity->settings.mobility == LX_MOBILITY_MOVABLE;
+    if (entity->settings.role) placement.role = entity->settings.role;
+    if (entity->settings.density > 0) placement.density = entity->settings.density;
+
+    // A Model's switches reach its own nodes, and not what a program hangs on them.
+    if (!parent || !entity->origin.asset) {
+        placement.model_enabled = placement.model_casts_shadows = placement.model_receives_shadows = true;
+    } else if (parent->model && parent->id.generation == entity->origin.owner.generation) {
+        placement.model_enabled = parent->model->enabled;
+        placement.model_casts_shadows = parent->model->cast_shadows;
+        placement.model_receives_shadows = parent->model->receive_shadows;
+    }
+    return placement;
+}
+
+const Placement *entity_placement(Entity *entity) {
+    Entity *top = NULL;
+    for (Entity *at = entity; at && !at->settled; at = at->parent) {
+        at->settle_next = top;
+        top = at;
+    }
+    for (Entity *at = top; at; at = at->settle_next) {
+        at->placement = place(at);
+        at->settled = true;
+    }
+    return &entity->placement;
+}
+
+static bool reaches_snapshot(const Entity *root) {
+    for (const Entity *at = root; at; at = entity_next_within(at, root))
+        if (at->renderer || at->light || at->environment) return true;
+    return false;
+}
+
+void world_unsettle(World *world, Entity *root) {
+    world->revision += reaches_snapshot(root);
+    for (Entity *at = root; at;) {
+        bool was_settled = at->settled;
+        at->settled = false;
+        at = was_settled ? entity_next_within(at, root) : next_after_descendants(at, root);
+    }
+}
+
+void world_set_parent(World *world, Entity *child, Entity *parent) {
+    if (child->parent == parent) return;
+    detach(child);
+    if (parent) {
+        child->parent = parent;
+        child->previous_sibling = parent->last_child;
+        *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = child;
+        parent->last_child = child;
+    }
+    world_unsettle(world, child);
+}
+
+void world_set_pose(World *world, Entity *entity, const Pose *pose) {
+    entity->pose = *pose;
+    world_unsettle(world, entity);
+}
+
+void world_set_active(World *world, Entity *entity, bool active) {
+    if (entity->active == active) return;
+    entity->active = active;
+    world_unsettle(world, entity);
+}
+
+void world_set_bake_settings(World *world, Entity *entity, const lx_bake_settings *settings) {
+    entity->settings = *settings;
+    world_unsettle(world, entity);
+}
+
+BakedLighting *world_lighting(const World *world) { return world->lighting; }
+void world_note_material_change(World *world) { world->revision++; }

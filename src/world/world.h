@@ -1,0 +1,114 @@
+// The world: entities in a hierarchy, and their components.
+//
+// Anyone may read an Entity; only the functions here change one. They trust their arguments, which the app has
+// checked. None of them recurses, so a hierarchy may be of any depth. One that fails leaves the world as it was.
+#pragma once
+
+#include "asset/model.h"
+
+typedef struct World World;
+typedef struct Entity Entity;
+
+typedef struct Light {
+    lx_light settings;
+    BakedLighting *baked_in; // Held: the bake that holds its direct light. Or null.
+} Light;
+
+typedef struct MeshRenderer {
+    bool enabled, cast_shadows, receive_shadows;
+    Mesh *mesh;         // Held.
+    Lightmap *lightmap; // Held, or null.
+    uint32_t material_count;
+    Material **materials; // By slot, and held. Where there is none, a primitive keeps its own.
+} MeshRenderer;
+
+typedef struct Model {
+    bool enabled, cast_shadows, receive_shadows;
+    ModelAsset *asset; // Held.
+} Model;
+
+// Where an entity came from, if a Model spawned it. All zeros for any other.
+typedef struct Origin {
+    lx_entity owner;   // Has the Model, or had it: an entity that was moved out from under it outlives it.
+    ModelAsset *asset; // Held.
+    uint32_t node;     // Among the asset's. NO_INDEX for the entity that has a baked model's environment.
+} Origin;
+
+// An entity's state once its ancestors are taken into account.
+typedef struct Placement {
+    Affine world_from_local;
+    bool active;
+    bool model_enabled, model_casts_shadows, model_receives_shadows; // All true, but for a model's nodes.
+    bool movable;
+    lx_role role;  // Never LX_ROLE_INHERIT.
+    float density; // Above 0.
+} Placement;
+
+// Its address holds for as long as it lives.
+struct Entity {
+    lx_entity id;
+    uint64_t serial; // Rises in order of creation.
+    char *name;
+    bool active;
+    Pose pose;
+    lx_bake_settings settings;
+    Origin origin;
+
+    Entity *older, *newer; // Among all entities.
+    Entity *parent, *first_child, *last_child, *previous_sibling, *next_sibling;
+
+    lx_camera *camera; // Each component is its own block, or null.
+    Light *light;
+    MeshRenderer *renderer;
+    Model *model;
+    Environment *environment;
+
+    // For entity_placement() alone. Where one entity is unsettled, so are all its descendants.
+    bool settled;
+    Entity *settle_next;
+    Placement placement;
+};
+
+World *world_create(Context *cx);
+void world_destroy(World *world); // Accepts null.
+
+Entity *world_spawn(Context *cx, World *world, const char *name);
+void world_despawn(World *world, Entity *entity);     // With its descendants.
+Entity *world_find(const World *world, lx_entity id); // Null for a stale id.
+Entity *world_oldest(const World *world);             // Null in an empty world. `newer` leads to the rest.
+
+// Walks `root` and its descendants, each parent before its children, and ends with null.
+Entity *entity_next_within(const Entity *entity, const Entity *root);
+bool entity_is_within(const Entity *entity, const Entity *root);
+const Placement *entity_placement(Entity *entity);
+
+void world_set_parent(World *world, Entity *child, Entity *parent); // Null makes a root. It must close no cycle.
+void world_set_pose(World *world, Entity *entity, const Pose *pose);
+void world_set_active(World *world, Entity *entity, bool active);
+void world_set_bake_settings(World *world, Entity *entity, const lx_bake_settings *settings);
+
+// Each copies its component and holds what that points to. Null removes the component, and cannot fail.
+bool world_set_camera(Context *cx, World *world, Entity *entity, const lx_camera *camera);
+bool world_set_environment(Context *cx, World *world, Entity *entity, const Environment *environment);
+// A light stays in the bake that it was in.
+bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *light);
+// `renderer->lightmap` is not read: a renderer keeps the one that it has, until its mesh changes.
+bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRenderer *renderer);
+// Spawns the asset's nodes under the entity, in place of an earlier asset's. With the same asset they stay as they are.
+bool world_set_model(Context *cx, World *world, Entity *entity, const Model *model);
+
+// The ones that a frame uses, or null.
+Entity *world_active_camera(World *world);
+Entity *world_active_environment(World *world);
+
+// What a primitive of the renderer's mesh, or of its lightmap's, is drawn with. Never null.
+Material *world_material(const World *world, const MeshRenderer *renderer, const Primitive *primitive);
+
+// Round what is drawn of `root` and its descendants, or of the whole world for null.
+Bounds world_bounds(World *world, Entity *root);
+
+// The latest bake of this world, or null. A baked model brings a lighting of its own.
+BakedLighting *world_lighting(const World *world);
+
+// To be called after a material is changed in place.
+void world_note_material_change(World *world);
