@@ -14,3 +14,7 @@ foreach(source IN LISTS test_sources)
     target_link_libraries(${program} PRIVATE test_support)
     add_test(NAME ${name} COMMAND ${program})
 endforeach()
+
+# It makes its files with the codecs' own encoders.
+find_package(ZLIB REQUIRED)
+target_link_libraries(formats_image_test PRIVATE PkgConfig::IMAGE_CODECS tinyexr::tinyexr ZLIB::ZLIB)
