@@ -1,5 +1,6 @@
 // Meshes, materials, textures and models. Everything that is passed in is copied. Releasing an asset ends its id;
-// its data lives on for as long as a component or another asset uses it.
+// its data lives on for as long as a component or another asset uses it. Reading back an asset that has no id, such
+// as a model's mesh, gives it one, which needs no release and lasts at least as long as the asset is in use.
 #ifndef LUXEL_ASSETS_H
 #define LUXEL_ASSETS_H
 
@@ -76,6 +77,7 @@ typedef struct lx_material_desc {
                                 .roughness = 1, .specular = 1, .ior = 1.5f, .normal_scale = 1, .occlusion_strength = 1
 
 LX_API lx_material lx_create_material(lx_app *app, const lx_material_desc *desc);
+// Every user of the material changes. A null name keeps the one that it has.
 LX_API lx_status lx_set_material(lx_app *app, lx_material material, const lx_material_desc *desc);
 LX_API lx_status lx_get_material(lx_app *app, lx_material material, lx_material_desc *desc);
 LX_API lx_status lx_release_material(lx_app *app, lx_material material);

@@ -31,6 +31,9 @@ typedef struct lx_bake_settings {
 LX_API lx_status lx_set_bake_settings(lx_app *app, lx_entity entity, const lx_bake_settings *settings);
 LX_API lx_status lx_get_bake_settings(lx_app *app, lx_entity entity, lx_bake_settings *settings);
 
+// The settings that apply to an entity, with what it inherits filled in.
+LX_API lx_status lx_resolve_bake_settings(lx_app *app, lx_entity entity, lx_bake_settings *settings);
+
 typedef enum lx_denoiser {
     LX_DENOISE_BUILTIN,
     LX_DENOISE_OIDN, // Open Image Denoise, which is loaded when first asked for.

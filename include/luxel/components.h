@@ -12,9 +12,9 @@ typedef struct lx_camera {
     uint32_t struct_size;
     bool enabled;
     lx_projection projection;
-    float fov_degrees;       // Vertical, from 1 to 179.
-    float orthographic_size; // Half the view's height, in metres.
-    float near_plane, far_plane;
+    float fov_degrees;           // Vertical, from 1 to 179.
+    float orthographic_size;     // Half the view's height, in metres.
+    float near_plane, far_plane; // Metres. The far one may be infinite.
     int32_t priority;
 } lx_camera;
 #define lx_camera_DEFAULTS                                                                               \

@@ -9,5 +9,7 @@
 #include <luxel/core.h>
 #include <luxel/entity.h>
 #include <luxel/render.h>
+#include <luxel/shapes.h>
+#include <luxel/world.h>
 
 #endif

@@ -1,19 +1,11 @@
 // The inside of an app, and what every public call shares.
 #pragma once
 
+#include "app/check.h"
 #include "app/descriptor.h"
-#include "base/ids.h"
-#include "base/map.h"
+#include "app/registry.h"
 #include "device/device.h"
 #include "world/world.h"
-
-// The assets of one kind that have ids. It holds them.
-typedef struct Registry {
-    IdTable ids;
-    Map index_by_address;
-} Registry;
-
-typedef enum AssetKind { ASSET_MESH, ASSET_MATERIAL, ASSET_TEXTURE, ASSET_MODEL, ASSET_KINDS } AssetKind;
 
 struct lx_app {
     Context cx;
@@ -22,13 +14,40 @@ struct lx_app {
     struct Renderer *renderer;
     uint32_t width, height;
     lx_render_options render_options;
-    Registry assets[ASSET_KINDS];
-    ARRAY(lx_material) material_list; // What lx_get_mesh_renderer() last returned.
+    Registry meshes, materials, textures, models;
 };
 
 #define MAX_FRAME_SIDE 16384
 
-// A public call is `return app ? status_of(app, work(app, ...)) : LX_ERROR_INVALID_ARGUMENT`.
+// What a public call returns. `succeeded` is false for a null app.
 static inline lx_status status_of(const lx_app *app, bool succeeded) {
-    return succeeded ? LX_OK : app->cx.error.status;
+    return succeeded ? LX_OK : app ? app->cx.error.status : LX_ERROR_INVALID_ARGUMENT;
 }
+
+// Null for a null app too, so that it can be a public call's first check. `name` is the argument's.
+Entity *find_entity(lx_app *app, const char *name, lx_entity id);
+
+static inline lx_entity id_or_null(const Entity *entity) { return entity ? entity->id : (lx_entity){0}; }
+
+// The public id of an asset that the caller has made. Null on failure, and for a null asset.
+#define PUBLISH(app, registry, type, ...)                                       \
+    ({                                                                          \
+        Id id_;                                                                 \
+        registry_add(&(app)->cx, &(app)->registry, (Entry){__VA_ARGS__}, &id_); \
+        (type){id_.index, id_.generation};                                      \
+    })
+
+// Reads back the public id of an asset that is in use, or the null id for none.
+#define LEND(app, registry, public_id, ...)                                                                \
+    ({                                                                                                     \
+        Id id_;                                                                                            \
+        bool lent_ = registry_add(&(app)->cx, &(app)->registry, (Entry){.lent = true, __VA_ARGS__}, &id_); \
+        (public_id)->index = id_.index;                                                                    \
+        (public_id)->generation = id_.generation;                                                          \
+        lent_;                                                                                             \
+    })
+
+#define FIND(app, registry, public_id) registry_find(&(app)->cx, &(app)->registry, #public_id, ID_OF(public_id))
+
+// A mesh of one primitive, with its id. Null on failure, and for a null geometry.
+lx_mesh publish_geometry(lx_app *app, const char *name, const Geometry *geometry);

@@ -14,6 +14,14 @@
     X(lx_texture_desc, name)              \
     X(lx_material_desc, emission_texture) \
     X(lx_load_options, uri_root)          \
+    X(lx_box, edge_radius)                \
+    X(lx_sphere, segments)                \
+    X(lx_plane, height)                   \
+    X(lx_ground, uv_scale)                \
+    X(lx_cylinder, tessellation)          \
+    X(lx_capsule, tessellation)           \
+    X(lx_torus, tessellation)             \
+    X(lx_world_info, lightmap_texels)     \
     X(lx_camera, priority)                \
     X(lx_light, height)                   \
     X(lx_mesh_renderer, materials)        \

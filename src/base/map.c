@@ -51,6 +51,20 @@ bool map_put(Context *cx, Map *map, uint64_t key, uint32_t value) {
     return true;
 }
 
+void map_remove(Map *map, uint64_t key) {
+    if (map_get(map, key) == MAP_ABSENT) return;
+    MapSlot *gap = slot_for(map, key);
+    gap->used = false;
+    map->count--;
+    // The keys that follow may have been pushed past this one.
+    size_t mask = map->capacity - 1;
+    for (size_t at = (size_t)(gap - map->slots + 1) & mask; map->slots[at].used; at = (at + 1) & mask) {
+        MapSlot moved = map->slots[at];
+        map->slots[at].used = false;
+        *slot_for(map, moved.key) = moved;
+    }
+}
+
 void map_free(Map *map) {
     mem_free(map->slots);
     *map = (Map){0};

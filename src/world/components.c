@@ -33,6 +33,7 @@ static void remove_renderer(World *world, Entity *entity) {
     if (!renderer) return;
     for (uint32_t slot = 0; slot < renderer->material_count; slot++) release(renderer->materials[slot]);
     mem_free(renderer->materials);
+    mem_free(renderer->material_ids);
     release(renderer->mesh);
     release(renderer->lightmap);
     world->revision++;
@@ -97,6 +98,7 @@ bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRen
     OWNED MeshRenderer *copy = COPY(cx, renderer, 1);
     if (!copy) return false;
     copy->materials = NULL;
+    copy->material_ids = NULL;
     if (copy->material_count) {
         copy->materials = mem_copy(cx, renderer->materials, copy->material_count, sizeof(Material *));
         if (!copy->materials) return false;
@@ -121,8 +123,7 @@ Entity *world_active_camera(World *world) {
     Entity *best = NULL;
     for (size_t i = 0; i < world->cameras.count; i++) {
         Entity *entity = world->cameras.at[i];
-        if (entity->camera->enabled && is_shown(entity_placement(entity)) && (!best || outranks(entity, best)))
-            best = entity;
+        if (entity->camera->enabled && entity_is_shown(entity) && (!best || outranks(entity, best))) best = entity;
     }
     return best;
 }
@@ -130,7 +131,7 @@ Entity *world_active_camera(World *world) {
 Entity *world_active_environment(World *world) {
     for (size_t i = world->environments.count; i--;) {
         Entity *entity = world->environments.at[i];
-        if (entity->environment->settings.enabled && is_shown(entity_placement(entity))) return entity;
+        if (entity->environment->settings.enabled && entity_is_shown(entity)) return entity;
     }
     return NULL;
 }

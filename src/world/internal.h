@@ -23,8 +23,6 @@ void world_unsettle(World *world, Entity *root);
 // Frees the entity's components, and leaves a model's nodes where they are.
 void world_strip(World *world, Entity *entity);
 
-static inline bool is_shown(const Placement *placement) { return placement->active && placement->model_enabled; }
-
 // Points a variable that holds a Shared at another.
 #define REPLACE_HELD(variable, object)   \
     ({                                   \

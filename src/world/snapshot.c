@@ -14,14 +14,14 @@ static bool is_drawn(Entity *entity) {
     if (!entity->renderer || !entity->renderer->enabled || !entity->renderer->mesh->primitive_count) return false;
     const Placement *placement = entity_placement(entity);
     Affine inverse;
-    return is_shown(placement) && placement->role != LX_ROLE_IGNORE && fits_floats(&placement->world_from_local) &&
+    return entity_is_shown(entity) && placement->role != LX_ROLE_IGNORE && fits_floats(&placement->world_from_local) &&
            affine_invert(&placement->world_from_local, &inverse) && fits_floats(&inverse);
 }
 
 static bool shines(Entity *entity) {
     if (!entity->light || !entity->light->settings.enabled) return false;
     const Placement *placement = entity_placement(entity);
-    return is_shown(placement) && fits_floats(&placement->world_from_local);
+    return entity_is_shown(entity) && fits_floats(&placement->world_from_local);
 }
 
 static uint32_t slot_count(const Mesh *mesh) {

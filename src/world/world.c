@@ -120,6 +120,11 @@ const Placement *entity_placement(Entity *entity) {
     return &entity->placement;
 }
 
+bool entity_is_shown(Entity *entity) {
+    const Placement *placement = entity_placement(entity);
+    return placement->active && placement->model_enabled;
+}
+
 static bool reaches_snapshot(const Entity *root) {
     for (const Entity *at = root; at; at = entity_next_within(at, root))
         if (at->renderer || at->light || at->environment) return true;
@@ -164,4 +169,8 @@ void world_set_bake_settings(World *world, Entity *entity, const lx_bake_setting
 }
 
 BakedLighting *world_lighting(const World *world) { return world->lighting; }
-void world_note_material_change(World *world) { world->revision++; }
+
+void world_note_edit(World *world, Material *material) {
+    material->edits++;
+    world->revision++;
+}

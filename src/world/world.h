@@ -19,7 +19,8 @@ typedef struct MeshRenderer {
     Mesh *mesh;         // Held.
     Lightmap *lightmap; // Held, or null.
     uint32_t material_count;
-    Material **materials; // By slot, and held. Where there is none, a primitive keeps its own.
+    Material **materials;      // By slot, and held. Where there is none, a primitive keeps its own.
+    lx_material *material_ids; // Owned, or null. The app reads the list back into it.
 } MeshRenderer;
 
 typedef struct Model {
@@ -81,6 +82,7 @@ Entity *world_oldest(const World *world);             // Null in an empty world.
 Entity *entity_next_within(const Entity *entity, const Entity *root);
 bool entity_is_within(const Entity *entity, const Entity *root);
 const Placement *entity_placement(Entity *entity);
+bool entity_is_shown(Entity *entity); // Active, and in no disabled model.
 
 void world_set_parent(World *world, Entity *child, Entity *parent); // Null makes a root. It must close no cycle.
 void world_set_pose(World *world, Entity *entity, const Pose *pose);
@@ -111,4 +113,4 @@ Bounds world_bounds(World *world, Entity *root);
 BakedLighting *world_lighting(const World *world);
 
 // To be called after a material is changed in place.
-void world_note_material_change(World *world);
+void world_note_edit(World *world, Material *material);

@@ -1,0 +1,77 @@
+// Meshes of simple shapes. Each is centred on its origin, and has normals, and UVs with v running down. A null
+// descriptor gives the defaults. Lengths are metres, and a count of steps is at most 1024.
+#ifndef LUXEL_SHAPES_H
+#define LUXEL_SHAPES_H
+
+#include <luxel/core.h>
+
+typedef struct lx_box {
+    uint32_t struct_size;
+    float size;                 // Stands in for each of the next three that is 0.
+    float width, height, depth; // Along X, Y and Z.
+    float edge_radius;          // Rounds the edges, by up to half the shortest side.
+} lx_box;
+#define lx_box_DEFAULTS LX_SIZED(lx_box), .size = 1
+
+typedef struct lx_sphere {
+    uint32_t struct_size;
+    float diameter;
+    uint32_t segments; // From pole to pole, from 2. Twice as many go round.
+} lx_sphere;
+#define lx_sphere_DEFAULTS LX_SIZED(lx_sphere), .diameter = 1, .segments = 32
+
+// Upright, and facing -Z.
+typedef struct lx_plane {
+    uint32_t struct_size;
+    float size; // Stands in for each of the next two that is 0.
+    float width, height;
+} lx_plane;
+#define lx_plane_DEFAULTS LX_SIZED(lx_plane), .size = 1
+
+// Level, and facing +Y.
+typedef struct lx_ground {
+    uint32_t struct_size;
+    float width, height;   // Along X and Z.
+    uint32_t subdivisions; // Squares along each side.
+    lx_vec2 uv_scale;      // How often a texture repeats along each.
+} lx_ground;
+#define lx_ground_DEFAULTS LX_SIZED(lx_ground), .width = 1, .height = 1, .subdivisions = 1, .uv_scale = {1, 1}
+
+// Along Y, and closed at both ends.
+typedef struct lx_cylinder {
+    uint32_t struct_size;
+    float height;
+    float diameter;                      // Stands in for each of the next two that is negative.
+    float diameter_top, diameter_bottom; // 0 makes a cone.
+    uint32_t tessellation;               // Steps round, from 3.
+} lx_cylinder;
+#define lx_cylinder_DEFAULTS \
+    LX_SIZED(lx_cylinder), .height = 2, .diameter = 1, .diameter_top = -1, .diameter_bottom = -1, .tessellation = 24
+
+// Along Y.
+typedef struct lx_capsule {
+    uint32_t struct_size;
+    float height; // With the caps, so at least twice the radius.
+    float radius;
+    uint32_t tessellation;
+} lx_capsule;
+#define lx_capsule_DEFAULTS LX_SIZED(lx_capsule), .height = 1, .radius = 0.25f, .tessellation = 16
+
+// Lying in the XZ plane.
+typedef struct lx_torus {
+    uint32_t struct_size;
+    float diameter;  // Of the circle through the middle of the tube.
+    float thickness; // The tube's diameter, up to the other.
+    uint32_t tessellation;
+} lx_torus;
+#define lx_torus_DEFAULTS LX_SIZED(lx_torus), .diameter = 1, .thickness = 0.5f, .tessellation = 16
+
+LX_API lx_mesh lx_create_box(lx_app *app, const lx_box *box);
+LX_API lx_mesh lx_create_sphere(lx_app *app, const lx_sphere *sphere);
+LX_API lx_mesh lx_create_plane(lx_app *app, const lx_plane *plane);
+LX_API lx_mesh lx_create_ground(lx_app *app, const lx_ground *ground);
+LX_API lx_mesh lx_create_cylinder(lx_app *app, const lx_cylinder *cylinder);
+LX_API lx_mesh lx_create_capsule(lx_app *app, const lx_capsule *capsule);
+LX_API lx_mesh lx_create_torus(lx_app *app, const lx_torus *torus);
+
+#endif

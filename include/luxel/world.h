@@ -1,0 +1,28 @@
+// The world as a whole.
+#ifndef LUXEL_WORLD_H
+#define LUXEL_WORLD_H
+
+#include <luxel/core.h>
+
+// Past `entities`, it counts only what is active and enabled, and what a shown mesh uses.
+typedef struct lx_world_info {
+    uint32_t struct_size;
+    uint32_t entities;
+    uint32_t cameras;
+    uint32_t lights;    // That give any light.
+    uint32_t receivers; // Mesh renderers, each in one of these three: static, and to get a lightmap;
+    uint32_t occluders; // static, and to get none;
+    uint32_t movables;  // and left out of bakes.
+    uint32_t materials;
+    uint32_t textures;
+    uint32_t lightmapped;        // Mesh renderers that have a lightmap now.
+    uint64_t triangles;          // Once for each mesh renderer that draws them.
+    uint64_t emissive_triangles; // Those whose material gives light.
+    uint64_t texture_bytes;      // Decoded.
+    uint64_t lightmap_texels;    // The sizes of the pages that are in use, summed.
+} lx_world_info;
+#define lx_world_info_DEFAULTS LX_SIZED(lx_world_info)
+
+LX_API lx_status lx_get_world_info(lx_app *app, lx_world_info *info);
+
+#endif

@@ -1,0 +1,220 @@
+// include/luxel/components.h, and an entity's bake settings.
+#include "app/app.h"
+
+// For a call that reads a component back.
+static bool require(lx_app *app, const Entity *entity, const void *component, const char *kind) {
+    return component || fail(&app->cx, LX_ERROR_NOT_FOUND, "\"%s\" has no %s", entity->name, kind);
+}
+
+static bool set_camera(lx_app *app, Entity *entity, const lx_camera *given) {
+    Context *cx = &app->cx;
+    lx_camera camera;
+    if (!given) return world_set_camera(cx, app->world, entity, NULL);
+    if (!READ_DESCRIPTOR(cx, lx_camera, given, &camera) || !CHECK_ENUM(cx, camera.projection, LX_ORTHOGRAPHIC) ||
+        !CHECK_RANGE(cx, camera.fov_degrees, 1, 179) || !CHECK_POSITIVE(cx, camera.orthographic_size) ||
+        !CHECK_RANGE(cx, camera.near_plane, 0, LARGEST))
+        return false;
+    if (!(camera.far_plane > camera.near_plane))
+        return fail(cx, LX_ERROR_INVALID_ARGUMENT, "camera.far_plane is %g, and must be past camera.near_plane, %g",
+                    camera.far_plane, camera.near_plane);
+    return world_set_camera(cx, app->world, entity, &camera);
+}
+
+lx_status lx_set_camera(lx_app *app, lx_entity entity, const lx_camera *camera) {
+    Entity *found = find_entity(app, "entity", entity);
+    return status_of(app, found && set_camera(app, found, camera));
+}
+
+lx_status lx_get_camera(lx_app *app, lx_entity entity, lx_camera *camera) {
+    const Entity *found = find_entity(app, "entity", entity);
+    return status_of(app, found && require(app, found, found->camera, "camera") &&
+                              WRITE_RESULT(&app->cx, lx_camera, found->camera, camera));
+}
+
+lx_entity lx_active_camera(lx_app *app) { return id_or_null(app ? world_active_camera(app->world) : NULL); }
+
+static bool set_light(lx_app *app, Entity *entity, const lx_light *given) {
+    Context *cx = &app->cx;
+    lx_light light;
+    if (!given) return world_set_light(cx, app->world, entity, NULL);
+    return READ_DESCRIPTOR(cx, lx_light, given, &light) && CHECK_ENUM(cx, light.type, LX_LIGHT_DISC) &&
+           CHECK_ENUM(cx, light.mode, LX_LIGHT_REALTIME) && CHECK_VECTOR(cx, light.color, 0, LARGEST) &&
+           CHECK_RANGE(cx, light.intensity, 0, LARGEST) && CHECK_RANGE(cx, light.range, 0, LARGEST) &&
+           CHECK_RANGE(cx, light.radius, 0, light.type == LX_LIGHT_DIRECTIONAL ? 90 : LARGEST) &&
+           (light.type != LX_LIGHT_DISC || CHECK_POSITIVE(cx, light.radius)) &&
+           CHECK_RANGE(cx, light.spot_degrees, 0, 180) &&
+           CHECK_RANGE(cx, light.spot_inner_degrees, 0, light.spot_degrees) && CHECK_POSITIVE(cx, light.width) &&
+           CHECK_POSITIVE(cx, light.height) && world_set_light(cx, app->world, entity, &light);
+}
+
+lx_status lx_set_light(lx_app *app, lx_entity entity, const lx_light *light) {
+    Entity *found = find_entity(app, "entity", entity);
+    return status_of(app, found && set_light(app, found, light));
+}
+
+lx_status lx_get_light(lx_app *app, lx_entity entity, lx_light *light) {
+    const Entity *found = find_entity(app, "entity", entity);
+    return status_of(app, found && require(app, found, found->light, "light") &&
+                              WRITE_RESULT(&app->cx, lx_light, &found->light->settings, light));
+}
+
+static bool set_mesh_renderer(lx_app *app, Entity *entity, const lx_mesh_renderer *given) {
+    Context *cx = &app->cx;
+    lx_mesh_renderer renderer;
+    if (!given) return world_set_renderer(cx, app->world, entity, NULL);
+    if (!READ_DESCRIPTOR(cx, lx_mesh_renderer, given, &renderer)) return false;
+    const Entry *mesh = FIND(app, meshes, renderer.mesh);
+    if (!mesh || (renderer.material_count && !CHECK_POINTER(cx, renderer.materials))) return false;
+
+    OWNED Material **materials = NEW(cx, Material *, renderer.material_count);
+    if (!materials) return false;
+    for (uint32_t slot = 0; slot < renderer.material_count; slot++) {
+        lx_material material = renderer.materials[slot];
+        if (LX_IS_NULL(material)) continue;
+        const Entry *entry = FIND(app, materials, material);
+        if (!entry) return fail_within(cx, "renderer.materials[%u]", slot);
+        materials[slot] = entry->asset;
+    }
+    return world_set_renderer(cx, app->world, entity,
+                              &(MeshRenderer){.enabled = renderer.enabled,
+                                              .cast_shadows = renderer.cast_shadows,
+                                              .receive_shadows = renderer.receive_shadows,
+                                              .mesh = mesh->asset,
+                                              .material_count = renderer.material_count,
+                                              .materials = materials});
+}
+
+lx_status lx_set_mesh_renderer(lx_app *app, lx_entity entity, const lx_mesh_renderer *renderer) {
+    Entity *found = find_entity(app, "entity", entity);
+    return status_of(app, found && set_mesh_renderer(app, found, renderer));
+}
+
+// The list as it was set, with the gaps filled from the mesh's own materials.
+static bool list_materials(lx_app *app, MeshRenderer *renderer, lx_mesh_renderer *result) {
+    const Mesh *mesh = renderer->mesh;
+    uint32_t count = renderer->material_count;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++)
+        if (mesh->primitives[i].material) count = maxu(count, mesh->primitives[i].slot + 1);
+    if (!count) return true;
+    if (!renderer->material_ids) renderer->material_ids = NEW(&app->cx, lx_material, count);
+    lx_material *ids = renderer->material_ids;
+    if (!ids) return false;
+
+    for (uint32_t slot = 0; slot < count; slot++)
+        if (!LEND(app, materials, &ids[slot],
+                  .asset = slot < renderer->material_count ? renderer->materials[slot] : NULL))
+            return false;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        const Primitive *primitive = &mesh->primitives[i];
+        if (primitive->material && LX_IS_NULL(ids[primitive->slot]) &&
+            !LEND(app, materials, &ids[primitive->slot], .asset = primitive->material))
+            return false;
+    }
+    result->material_count = count;
+    result->materials = ids;
+    return true;
+}
+
+lx_status lx_get_mesh_renderer(lx_app *app, lx_entity entity, lx_mesh_renderer *renderer) {
+    const Entity *found = find_entity(app, "entity", entity);
+    if (!found || !require(app, found, found->renderer, "mesh renderer")) return status_of(app, false);
+    MeshRenderer *held = found->renderer;
+    lx_mesh_renderer whole = {
+        .enabled = held->enabled, .cast_shadows = held->cast_shadows, .receive_shadows = held->receive_shadows};
+    return status_of(app, LEND(app, meshes, &whole.mesh, .asset = held->mesh) && list_materials(app, held, &whole) &&
+                              WRITE_RESULT(&app->cx, lx_mesh_renderer, &whole, renderer));
+}
+
+static bool set_model(lx_app *app, Entity *entity, const lx_model *given) {
+    Context *cx = &app->cx;
+    lx_model model;
+    if (!given) return world_set_model(cx, app->world, entity, NULL);
+    if (!READ_DESCRIPTOR(cx, lx_model, given, &model)) return false;
+    const Entry *entry = FIND(app, models, model.asset);
+    return entry && world_set_model(cx, app->world, entity,
+                                    &(Model){.enabled = model.enabled,
+                                             .cast_shadows = model.cast_shadows,
+                                             .receive_shadows = model.receive_shadows,
+                                             .asset = entry->asset});
+}
+
+lx_status lx_set_model(lx_app *app, lx_entity entity, const lx_model *model) {
+    Entity *found = find_entity(app, "entity", entity);
+    return status_of(app, found && set_model(app, found, model));
+}
+
+lx_status lx_get_model(lx_app *app, lx_entity entity, lx_model *model) {
+    const Entity *found = find_entity(app, "entity", entity);
+    if (!found || !require(app, found, found->model, "model")) return status_of(app, false);
+    const Model *held = found->model;
+    lx_model whole = {
+        .enabled = held->enabled, .cast_shadows = held->cast_shadows, .receive_shadows = held->receive_shadows};
+    return status_of(app, LEND(app, models, &whole.asset, .asset = held->asset) &&
+                              WRITE_RESULT(&app->cx, lx_model, &whole, model));
+}
+
+static bool check_environment(Context *cx, lx_environment environment) {
+    return CHECK_VECTOR(cx, environment.sky_nits, 0, LARGEST) &&
+           CHECK_RANGE(cx, environment.sky_intensity, 0, LARGEST) &&
+           CHECK_RANGE(cx, environment.sky_rotation_degrees, -LARGEST, LARGEST) &&
+           CHECK_DIRECTION(cx, environment.toward_sun) && CHECK_VECTOR(cx, environment.sun_color, 0, LARGEST) &&
+           CHECK_RANGE(cx, environment.sun_lux, 0, LARGEST) && CHECK_RANGE(cx, environment.sun_radius_degrees, 0, 90) &&
+           CHECK_ENUM(cx, environment.sun_mode, LX_LIGHT_REALTIME) && CHECK_POSITIVE(cx, environment.exposure) &&
+           CHECK_ENUM(cx, environment.tone_map, LX_TONE_MAP_ACES);
+}
+
+static bool set_environment(lx_app *app, Entity *entity, const lx_environment *given) {
+    Context *cx = &app->cx;
+    lx_environment environment;
+    if (!given) return world_set_environment(cx, app->world, entity, NULL);
+    if (!READ_DESCRIPTOR(cx, lx_environment, given, &environment) || !check_environment(cx, environment)) return false;
+    const Entry *sky = NULL;
+    if (!LX_IS_NULL(environment.sky_texture)) {
+        sky = FIND(app, textures, environment.sky_texture);
+        if (!sky) return false;
+    }
+    environment.sky_texture = (lx_texture){0};
+    return world_set_environment(cx, app->world, entity, &(Environment){environment, sky ? sky->asset : NULL});
+}
+
+lx_status lx_set_environment(lx_app *app, lx_entity entity, const lx_environment *environment) {
+    Entity *found = find_entity(app, "entity", entity);
+    return status_of(app, found && set_environment(app, found, environment));
+}
+
+lx_status lx_get_environment(lx_app *app, lx_entity entity, lx_environment *environment) {
+    const Entity *found = find_entity(app, "entity", entity);
+    if (!found || !require(app, found, found->environment, "environment")) return status_of(app, false);
+    lx_environment whole = found->environment->settings;
+    return status_of(app, LEND(app, textures, &whole.sky_texture, .asset = found->environment->sky) &&
+                              WRITE_RESULT(&app->cx, lx_environment, &whole, environment));
+}
+
+lx_entity lx_active_environment(lx_app *app) { return id_or_null(app ? world_active_environment(app->world) : NULL); }
+
+lx_status lx_set_bake_settings(lx_app *app, lx_entity entity, const lx_bake_settings *given) {
+    Entity *found = find_entity(app, "entity", entity);
+    if (!found) return status_of(app, false);
+    Context *cx = &app->cx;
+    lx_bake_settings settings;
+    bool valid = READ_DESCRIPTOR(cx, lx_bake_settings, given, &settings) &&
+                 CHECK_ENUM(cx, settings.mobility, LX_MOBILITY_MOVABLE) &&
+                 CHECK_ENUM(cx, settings.role, LX_ROLE_IGNORE) && CHECK_RANGE(cx, settings.density, 0, LARGEST);
+    if (valid) world_set_bake_settings(app->world, found, &settings);
+    return status_of(app, valid);
+}
+
+lx_status lx_get_bake_settings(lx_app *app, lx_entity entity, lx_bake_settings *settings) {
+    const Entity *found = find_entity(app, "entity", entity);
+    return status_of(app, found && WRITE_RESULT(&app->cx, lx_bake_settings, &found->settings, settings));
+}
+
+lx_status lx_resolve_bake_settings(lx_app *app, lx_entity entity, lx_bake_settings *settings) {
+    Entity *found = find_entity(app, "entity", entity);
+    if (!found) return status_of(app, false);
+    const Placement *placement = entity_placement(found);
+    lx_bake_settings whole = {.mobility = placement->movable ? LX_MOBILITY_MOVABLE : LX_MOBILITY_STATIC,
+                              .role = placement->role,
+                              .density = placement->density};
+    return status_of(app, WRITE_RESULT(&app->cx, lx_bake_settings, &whole, settings));
+}
