@@ -32,5 +32,6 @@ struct Device {
 };
 
 Device *cpu_device_create(Context *cx);
+Device *vulkan_device_create(Context *cx, bool accept_software, bool validate);
 
 const Kernel *kernel_of(KernelId id);

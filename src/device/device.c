@@ -14,10 +14,17 @@ const Kernel *kernel_of(KernelId id) {
 }
 
 static Device *open_device(Context *cx, lx_device_kind kind, bool validate) {
-    (void)validate;
-    if (kind == LX_DEVICE_CPU || kind == LX_DEVICE_AUTO) return cpu_device_create(cx);
-    error_set(cx, LX_ERROR_NO_DEVICE, "there is no such device");
-    return NULL;
+    if (kind == LX_DEVICE_CPU) return cpu_device_create(cx);
+    if (kind == LX_DEVICE_GPU) return vulkan_device_create(cx, true, validate);
+    if (kind != LX_DEVICE_AUTO) {
+        error_set(cx, LX_ERROR_NO_DEVICE, "there is no device of kind %d", (int)kind);
+        return NULL;
+    }
+    Context attempt = context_fork(cx);
+    Device *gpu = vulkan_device_create(&attempt, false, validate);
+    if (gpu) return gpu;
+    if (attempt.error.status != LX_ERROR_NO_DEVICE) log_info(cx, "using the CPU: %s", attempt.error.message);
+    return cpu_device_create(cx);
 }
 
 Device *device_create(Context *cx, lx_device_kind kind, bool validate) {

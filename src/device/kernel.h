@@ -10,4 +10,6 @@ typedef struct Kernel {
     const char *name;
     size_t args_size;
     void (*run)(const void *args, uint32_t first, uint32_t end); // Natively, for the indices from `first` to `end`.
+    const uint32_t *spirv;
+    size_t spirv_size; // In bytes.
 } Kernel;

@@ -1,0 +1,159 @@
+// Turns parts into leaves: a tree for each shape, and one for the world.
+#include "accel/bvh_tree.h"
+#include "accel/shapes.h"
+
+// The walk keeps one place on its stack for the end, and one for the way out of an instance.
+enum { STACK_FOR_TREES = BVH_STACK_SIZE - 2 };
+
+typedef ARRAY(BvhLeaf) Leaves;
+
+typedef struct Triangle {
+    vec3 corners[3];
+    Bounds bounds;
+    uint32_t element;
+} Triangle;
+
+static bool same_point(vec3 a, vec3 b) { return a[0] == b[0] && a[1] == b[1] && a[2] == b[2]; }
+
+static bool in_range(vec3 point) {
+    Lanes within = abs3(point) < BVH_LARGEST_VALUE;
+    return within[0] && within[1] && within[2];
+}
+
+static bool has_area(const vec3 corners[3]) {
+    double u[3], v[3];
+    for (int i = 0; i < 3; i++) {
+        u[i] = (double)corners[1][i] - corners[0][i];
+        v[i] = (double)corners[2][i] - corners[0][i];
+    }
+    return u[0] * v[1] != u[1] * v[0] || u[1] * v[2] != u[2] * v[1] || u[2] * v[0] != u[0] * v[2];
+}
+
+// False for a triangle that no ray can hit.
+static bool load_triangle(const TracedPart *part, const Affine *place, uint32_t element, Triangle *triangle) {
+    triangle->element = element;
+    triangle->bounds = BOUNDS_EMPTY;
+    for (int i = 0; i < 3; i++) {
+        vec3 corner = affine_point(place, unpack3(part->positions[part->indices[3 * (size_t)element + (size_t)i]]));
+        if (!in_range(corner)) return false;
+        triangle->corners[i] = corner;
+        triangle->bounds = bounds_add(triangle->bounds, corner);
+    }
+    return has_area(triangle->corners);
+}
+
+static float half_area(Bounds box) {
+    vec3 size = box.max - box.min;
+    return dot(size, yzx(size));
+}
+
+static void set_corner(BvhLeaf *leaf, int corner, vec3 point) {
+    for (int axis = 0; axis < 3; axis++) leaf->cell.leaf.rows[axis][corner] = point[axis];
+}
+
+// Makes the leaf that triangle alone, starting from its corner `turn`.
+static void set_first(BvhLeaf *leaf, const Triangle *triangle, uint32_t turn) {
+    for (int i = 0; i < 3; i++) set_corner(leaf, i, triangle->corners[(turn + (uint32_t)i) % 3]);
+    set_corner(leaf, 3, triangle->corners[(turn + 1) % 3]);
+    leaf->cell.leaf.elements[0] = triangle->element;
+    leaf->cell.leaf.bits |= turn << BVH_TURN_SHIFT;
+    leaf->bounds = triangle->bounds;
+}
+
+// Makes a leaf of one triangle into a pair, if the two share an edge and one box serves them as well as two.
+static bool try_pairing(BvhLeaf *leaf, const Triangle *first, const Triangle *second) {
+    Bounds both = bounds_join(first->bounds, second->bounds);
+    if (half_area(both) > 1.1f * (half_area(first->bounds) + half_area(second->bounds))) return false;
+    for (uint32_t i = 0; i < 3; i++) {
+        for (uint32_t j = 0; j < 3; j++) {
+            if (!same_point(first->corners[(i + 1) % 3], second->corners[(j + 2) % 3]) ||
+                !same_point(first->corners[(i + 2) % 3], second->corners[(j + 1) % 3]))
+                continue;
+            set_first(leaf, first, i);
+            set_corner(leaf, 3, second->corners[j]);
+            leaf->cell.leaf.elements[1] = second->element;
+            leaf->cell.leaf.bits |= j << (BVH_TURN_SHIFT + 2);
+            leaf->bounds = both;
+            return true;
+        }
+    }
+    return false;
+}
+
+// The halves of a quad are nearly always close in the list, so a triangle looks for its partner among the latest few.
+static bool add_pairs(Context *cx, const TracedPart *part, const Affine *place, uint32_t number, uint32_t bits,
+                      Leaves *leaves) {
+    struct {
+        Triangle triangle;
+        size_t leaf;
+        bool waiting;
+    } lone[8] = {0};
+    size_t next = 0;
+    for (uint32_t element = 0; element < part->triangle_count; element++) {
+        Triangle triangle;
+        if (!load_triangle(part, place, element, &triangle)) continue;
+        bool paired = false;
+        for (size_t age = 1; !paired && age <= COUNT_OF(lone); age++) {
+            __auto_type other = &lone[(next - age) % COUNT_OF(lone)];
+            paired = other->waiting && try_pairing(&leaves->at[other->leaf], &other->triangle, &triangle);
+            other->waiting &= !paired;
+        }
+        if (paired) continue;
+        lone[next++ % COUNT_OF(lone)] = (__typeof__(*lone)){triangle, leaves->count, true};
+        BvhLeaf leaf = {.cell.leaf = {.part = number, .bits = bits}};
+        set_first(&leaf, &triangle, 0);
+        if (!array_push(cx, leaves, leaf)) return false;
+    }
+    return true;
+}
+
+typedef struct ShapeTree {
+    BvhTree tree;
+    Bounds bounds;
+} ShapeTree;
+
+static bool add_shape(Context *cx, Builder *builder, const TracedPart *part, ShapeTree *shape, BvhCells *cells) {
+    OWNED Leaves leaves = {0};
+    if (!add_pairs(cx, part, &AFFINE_IDENTITY, UINT32_MAX, 0xff, &leaves)) return false;
+    *shape = (ShapeTree){{.root = (uint32_t)cells->count, .stack_limit = STACK_FOR_TREES / 2}, BOUNDS_EMPTY};
+    for (size_t i = 0; i < leaves.count; i++) shape->bounds = bounds_join(shape->bounds, leaves.at[i].bounds);
+    return bvh_add_cells(cx, cells, 1) && bvh_add_tree(cx, builder, leaves.at, leaves.count, &shape->tree, cells);
+}
+
+static bool add_instance(Context *cx, const TracedPart *part, const ShapeTree *shape, uint32_t number, uint32_t bits,
+                         Leaves *leaves) {
+    Affine local_from_world;
+    if (bounds_empty(shape->bounds) || !affine_invert(&part->world_from_local, &local_from_world)) return true;
+    BvhLeaf leaf = {
+        .cell.leaf = {.part = number, .elements = {shape->tree.root << BVH_CELL_SHIFT}, .bits = bits | BVH_INSTANCE},
+        .bounds = affine_bounds(&part->world_from_local, shape->bounds),
+    };
+    for (int i = 0; i < 12; i++) leaf.cell.leaf.rows[i / 4][i % 4] = (float)local_from_world.m[i / 4][i % 4];
+    return !in_range(leaf.bounds.min) || !in_range(leaf.bounds.max) || array_push(cx, leaves, leaf);
+}
+
+bool bvh_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t part_count, BvhCells *cells) {
+    SCOPED(shapes_free) Shapes shapes = {0};
+    if (!shapes_find(cx, parts, part_count, &shapes) || !bvh_add_cells(cx, cells, 1)) return false;
+    OWNED ShapeTree *trees = NEW(cx, ShapeTree, shapes.first_part.count);
+    if (!trees) return false;
+    uint32_t stack_for_shapes = 0;
+    for (size_t i = 0; i < shapes.first_part.count; i++) {
+        if (!add_shape(cx, builder, &parts[shapes.first_part.at[i]], &trees[i], cells)) return false;
+        stack_for_shapes = maxu(stack_for_shapes, trees[i].tree.stack_needed);
+    }
+
+    OWNED Leaves leaves = {0};
+    for (uint32_t i = 0; i < part_count; i++) {
+        const TracedPart *part = &parts[i];
+        uint32_t shape = shapes.of_part[i], bits = (part->mask & 0xffu) | (part->two_sided ? BVH_TWO_SIDED : 0);
+        if (shape == PART_MERGED) {
+            if (affine_determinant(&part->world_from_local) < 0) bits |= BVH_MIRRORED;
+            if (!add_pairs(cx, part, &part->world_from_local, i, bits, &leaves)) return false;
+        } else if (shape != PART_ABSENT && !add_instance(cx, part, &trees[shape], i, bits, &leaves)) {
+            return false;
+        }
+    }
+    BvhTree world = {.root = 0, .stack_limit = STACK_FOR_TREES - stack_for_shapes};
+    return bvh_add_tree(cx, builder, leaves.at, leaves.count, &world, cells);
+}

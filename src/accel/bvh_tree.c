@@ -1,0 +1,218 @@
+// Stich, Friedrich and Dietrich, "Spatial Splits in Bounding Volume Hierarchies", 2009.
+//
+// Embree chooses the tree, and this file clips leaves for it and encodes the nodes.
+#include "accel/bvh_tree.h"
+
+#include "accel/embree.h"
+
+enum {
+    WIDTH = 4,
+    DEEPEST_FIRST_TRY = 48,
+    MOST_CELLS = 1 << 26, // Some drivers index an array with 32 bits of bytes.
+};
+
+// A node or a leaf of Embree's tree.
+typedef struct Draft {
+    uint32_t child_count; // 0 for a leaf, which ends after `leaf`.
+    uint32_t leaf;
+    const struct Draft *children[WIDTH];
+    Bounds boxes[WIDTH];
+} Draft;
+
+static Bounds from_embree(const struct RTCBounds *box) {
+    return (Bounds){vec3(box->lower_x, box->lower_y, box->lower_z), vec3(box->upper_x, box->upper_y, box->upper_z)};
+}
+
+static struct RTCBounds to_embree(Bounds box) {
+    return (struct RTCBounds){box.min[0], box.min[1], box.min[2], 0, box.max[0], box.max[1], box.max[2], 0};
+}
+
+// The triangle test moves corners by a rounding error of their distance from the ray's origin. The walk allows for the
+// distance to the box; this allows for the rest, which is the leaf's size, and for the rounding of a clipped edge.
+static Bounds with_margin(Bounds box, const BvhLeaf *leaf) {
+    vec3 size = leaf->bounds.max - leaf->bounds.min;
+    vec3 margin = max3(abs3(box.min), abs3(box.max)) * 0x1p-22f + maxf(maxf(size[0], size[1]), size[2]) * 0x1p-20f;
+    return (Bounds){box.min - margin, box.max + margin};
+}
+
+static void *draft_node(RTCThreadLocalAllocator allocator, unsigned child_count, void *user) {
+    (void)user;
+    Draft *node = rtcThreadLocalAlloc(allocator, sizeof(Draft), _Alignof(Draft));
+    if (node) node->child_count = child_count;
+    return node;
+}
+
+static void *draft_leaf(RTCThreadLocalAllocator allocator, const struct RTCBuildPrimitive *items, size_t count,
+                        void *user) {
+    (void)count, (void)user;
+    Draft *leaf = rtcThreadLocalAlloc(allocator, offsetof(Draft, children), _Alignof(Draft));
+    if (!leaf) return NULL;
+    leaf->child_count = 0;
+    leaf->leaf = items->primID;
+    return leaf;
+}
+
+static void set_children(void *node, void **children, unsigned count, void *user) {
+    (void)user;
+    for (unsigned i = 0; node && i < count; i++) ((Draft *)node)->children[i] = children[i];
+}
+
+static void set_boxes(void *node, const struct RTCBounds **boxes, unsigned count, void *user) {
+    (void)user;
+    for (unsigned i = 0; node && i < count; i++) ((Draft *)node)->boxes[i] = from_embree(boxes[i]);
+}
+
+// The bounds of what lies below and above a plane.
+static void clip_pair(const BvhCell *pair, unsigned axis, float plane, Bounds sides[2]) {
+    static const int edges[][2] = {{0, 1}, {1, 2}, {2, 0}, {3, 2}, {1, 3}};
+    sides[0] = sides[1] = BOUNDS_EMPTY;
+    for (size_t i = 0; i < COUNT_OF(edges); i++) {
+        vec3 from = bvh_corner(pair, edges[i][0]), to = bvh_corner(pair, edges[i][1]);
+        if (from[axis] <= plane) sides[0] = bounds_add(sides[0], from);
+        if (from[axis] >= plane) sides[1] = bounds_add(sides[1], from);
+        if ((from[axis] < plane) == (to[axis] < plane)) continue;
+        vec3 crossing = from + (to - from) * ((plane - from[axis]) / (to[axis] - from[axis]));
+        for (int side = 0; side < 2; side++) sides[side] = bounds_add(sides[side], crossing);
+    }
+}
+
+static void split_leaf(const struct RTCBuildPrimitive *item, unsigned axis, float plane, struct RTCBounds *below,
+                       struct RTCBounds *above, void *user) {
+    const BvhLeaf *leaf = (const BvhLeaf *)user + item->primID;
+    Bounds whole = {vec3(item->lower_x, item->lower_y, item->lower_z),
+                    vec3(item->upper_x, item->upper_y, item->upper_z)};
+    Bounds sides[2] = {whole, whole};
+    if (!(leaf->cell.leaf.bits & BVH_INSTANCE)) clip_pair(&leaf->cell, axis, plane, sides);
+    for (int side = 0; side < 2; side++) {
+        Bounds box = bounds_empty(sides[side]) ? whole : with_margin(sides[side], leaf);
+        if (side == 0) box.max[axis] = plane;
+        if (side == 1) box.min[axis] = plane;
+        box.min = min3(max3(box.min, whole.min), whole.max);
+        box.max = max3(min3(box.max, whole.max), box.min);
+        *(side ? above : below) = to_embree(box);
+    }
+}
+
+// The tree lasts until `bvh` is built again or released.
+static const Draft *draft_tree(Context *cx, Builder *builder, RTCBVH bvh, const BvhLeaf *leaves, size_t leaf_count,
+                               uint32_t deepest) {
+    size_t capacity = leaf_count + leaf_count / 2; // The rest is for the halves of split leaves.
+    OWNED char *block = mem_resize(cx, NULL, capacity + 1, sizeof(struct RTCBuildPrimitive));
+    if (!block) return NULL;
+    struct RTCBuildPrimitive *items = (void *)(block + -(uintptr_t)block % _Alignof(struct RTCBuildPrimitive));
+    for (uint32_t i = 0; i < leaf_count; i++) {
+        Bounds box = with_margin(leaves[i].bounds, &leaves[i]);
+        items[i] =
+            (struct RTCBuildPrimitive){box.min[0], box.min[1], box.min[2], 0, box.max[0], box.max[1], box.max[2], i};
+    }
+    struct RTCBuildArguments arguments = rtcDefaultBuildArguments();
+    arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
+    arguments.maxBranchingFactor = WIDTH;
+    arguments.maxDepth = deepest;
+    arguments.maxLeafSize = 1;
+    arguments.bvh = bvh;
+    arguments.primitives = items;
+    arguments.primitiveCount = leaf_count;
+    arguments.primitiveArrayCapacity = capacity;
+    arguments.createNode = draft_node;
+    arguments.setNodeChildren = set_children;
+    arguments.setNodeBounds = set_boxes;
+    arguments.createLeaf = draft_leaf;
+    arguments.splitPrimitive = split_leaf;
+    arguments.userPtr = (void *)leaves;
+    const Draft *root = rtcBuildBVH(&arguments);
+    return embree_check(cx, embree_device(builder)) ? root : NULL;
+}
+
+static uint32_t stack_needed(const Draft *draft) {
+    uint32_t most = 0;
+    for (uint32_t i = 0; i < draft->child_count; i++)
+        most = maxu(most, draft->child_count - 1 + stack_needed(draft->children[i]));
+    return most;
+}
+
+// The word whose interval holds `low` to `high`, with room for the rounding of a slab test.
+static uint32_t encode_interval(double low, double high) {
+    const uint32_t centre_step = 1u << (32 - BVH_RADIUS_SHIFT), radius_step = 1u << BVH_RADIUS_SHIFT;
+    double margin = fmax(fabs(low), fabs(high)) * 0x1p-20 + 1e-30;
+    uint32_t ideal = float_bits((float)((low + high) / 2));
+    // The radius's bits are the tail of the centre, so the two are found together. The radius only grows.
+    uint32_t radius = 0;
+    for (double needed = (high - low) / 2 + margin;;) {
+        radius = maxu(radius + 1, (float_bits((float)needed) + radius_step) >> BVH_RADIUS_SHIFT);
+        uint32_t magnitude = maxu(ideal & 0x7fffffffu, 0x01000000u); // Never subnormal, which a GPU may flush.
+        uint32_t word = (ideal & 0x80000000u) | (((magnitude - radius + centre_step / 2) & -centre_step) + radius);
+        double centre = bits_float(word);
+        needed = fmax(centre - low, high - centre) + margin;
+        if (bits_float(radius << BVH_RADIUS_SHIFT) >= needed) return word;
+    }
+}
+
+bool bvh_add_cells(Context *cx, BvhCells *cells, uint32_t count) {
+    if (cells->count + count > MOST_CELLS)
+        return fail(cx, LX_ERROR_LIMIT, "the scene has too many triangles for the GPU; use the CPU");
+    for (uint32_t i = 0; i < count; i++)
+        if (!array_push(cx, cells, (BvhCell){0})) return false;
+    return true;
+}
+
+static bool write_node(Context *cx, const Draft *draft, const BvhLeaf *leaves, uint32_t cell, BvhCells *cells) {
+    uint32_t first_child = (uint32_t)cells->count, order[WIDTH], count = 0;
+    if (!bvh_add_cells(cx, cells, draft->child_count)) return false;
+    for (uint32_t i = 0; i < draft->child_count; i++)
+        if (draft->children[i]->child_count) order[count++] = i;
+    uint32_t node_count = count;
+    for (uint32_t i = 0; i < draft->child_count; i++)
+        if (!draft->children[i]->child_count) order[count++] = i;
+
+    Bounds whole = BOUNDS_EMPTY;
+    for (uint32_t i = 0; i < count; i++) whole = bounds_join(whole, draft->boxes[i]);
+    vec3 origin = count ? (whole.min + whole.max) * 0.5f : vec3(0, 0, 0);
+    BvhCell *node = &cells->at[cell];
+    node->node.origin = pack3(origin);
+    node->node.link = first_child << BVH_CELL_SHIFT | (WIDTH - node_count);
+    for (int axis = 0; axis < 3; axis++) {
+        for (uint32_t i = 0; i < count; i++) {
+            const Bounds *box = &draft->boxes[order[i]];
+            node->node.boxes[axis][i] =
+                encode_interval((double)box->min[axis] - origin[axis], (double)box->max[axis] - origin[axis]);
+        }
+        for (uint32_t i = count; i < WIDTH; i++) node->node.boxes[axis][i] = BVH_NO_BOX;
+    }
+
+    for (uint32_t i = 0; i < count; i++) {
+        const Draft *child = draft->children[order[i]];
+        if (i >= node_count)
+            cells->at[first_child + i] = leaves[child->leaf].cell;
+        else if (!write_node(cx, child, leaves, first_child + i, cells))
+            return false;
+    }
+    return true;
+}
+
+static bool write_lone_node(Context *cx, const BvhLeaf *leaves, size_t leaf_count, uint32_t cell, BvhCells *cells) {
+    Draft node = {.child_count = (uint32_t)leaf_count}, children[WIDTH];
+    for (uint32_t i = 0; i < leaf_count; i++) {
+        children[i] = (Draft){.leaf = i};
+        node.children[i] = &children[i];
+        node.boxes[i] = with_margin(leaves[i].bounds, &leaves[i]);
+    }
+    return write_node(cx, &node, leaves, cell, cells);
+}
+
+bool bvh_add_tree(Context *cx, Builder *builder, const BvhLeaf *leaves, size_t leaf_count, BvhTree *tree,
+                  BvhCells *cells) {
+    tree->stack_needed = WIDTH - 1;
+    if (leaf_count <= WIDTH) return write_lone_node(cx, leaves, leaf_count, tree->root, cells);
+
+    RTCBVH bvh = rtcNewBVH(embree_device(builder));
+    if (!embree_check(cx, embree_device(builder))) return false;
+    const Draft *root = draft_tree(cx, builder, bvh, leaves, leaf_count, DEEPEST_FIRST_TRY);
+    // Few trees are so lopsided that they need the depth at which any tree fits.
+    if (root && stack_needed(root) > tree->stack_limit)
+        root = draft_tree(cx, builder, bvh, leaves, leaf_count, tree->stack_limit / (WIDTH - 1));
+    if (root) tree->stack_needed = stack_needed(root);
+    bool ok = root && write_node(cx, root, leaves, tree->root, cells);
+    rtcReleaseBVH(bvh);
+    return ok;
+}

@@ -1,0 +1,219 @@
+#include "device/vulkan/driver.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+bool driver_check(Context *cx, Driver *vk, VkResult result, const char *action) {
+    if (vk->has_complaint) return fail(cx, LX_ERROR_DEVICE_LOST, "Vulkan validation: %s", vk->complaint);
+    switch (result) {
+    case VK_SUCCESS: return true;
+    case VK_ERROR_OUT_OF_HOST_MEMORY: return fail(cx, LX_ERROR_OUT_OF_MEMORY, "could not %s: out of memory", action);
+    case VK_ERROR_OUT_OF_DEVICE_MEMORY:
+    case VK_ERROR_TOO_MANY_OBJECTS: return fail(cx, LX_ERROR_OUT_OF_MEMORY, "could not %s: out of GPU memory", action);
+    case VK_ERROR_DEVICE_LOST: return fail(cx, LX_ERROR_DEVICE_LOST, "could not %s: the GPU was lost", action);
+    case VK_ERROR_INCOMPATIBLE_DRIVER: return fail(cx, LX_ERROR_NO_DEVICE, "no GPU: no Vulkan driver is installed");
+    case VK_ERROR_LAYER_NOT_PRESENT:
+        return fail(cx, LX_ERROR_NO_DEVICE, "Vulkan's validation layers are not installed");
+    default:
+        return fail(cx, vk->device ? LX_ERROR_DEVICE_LOST : LX_ERROR_NO_DEVICE, "could not %s: Vulkan error %d", action,
+                    (int)result);
+    }
+}
+
+static VkBool32 keep_complaint(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT type,
+                               const VkDebugUtilsMessengerCallbackDataEXT *data, void *user) {
+    (void)severity, (void)type;
+    Driver *vk = user;
+    if (atomic_flag_test_and_set(&vk->complaint_claimed)) return VK_FALSE;
+    snprintf(vk->complaint, sizeof vk->complaint, "%s", data->pMessage);
+    vk->has_complaint = true;
+    return VK_FALSE;
+}
+
+static bool listen_to_layers(Context *cx, Driver *vk) {
+    VkDebugUtilsMessengerCreateInfoEXT info = {
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+        .messageSeverity =
+            VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+        .pfnUserCallback = keep_complaint,
+        .pUserData = vk,
+    };
+    return driver_check(cx, vk, vk->CreateDebugUtilsMessengerEXT(vk->instance, &info, NULL, &vk->messenger),
+                        "listen to the validation layers");
+}
+
+static bool open_instance(Context *cx, Driver *vk, bool validate) {
+    vk->loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    PFN_vkGetInstanceProcAddr find = vk->loader ? dlsym(vk->loader, "vkGetInstanceProcAddr") : NULL;
+    if (!find) return fail(cx, LX_ERROR_NO_DEVICE, "no GPU: the Vulkan loader, libvulkan.so.1, is not installed");
+
+    VkValidationFeaturesEXT checks = {
+        .sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
+        .enabledValidationFeatureCount = 1,
+        .pEnabledValidationFeatures =
+            &(VkValidationFeatureEnableEXT){VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT},
+    };
+    VkInstanceCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+        .pNext = validate ? &checks : NULL,
+        .pApplicationInfo = &(VkApplicationInfo){.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                                 .pEngineName = "Luxel",
+                                                 .apiVersion = VK_API_VERSION_1_2},
+        .enabledLayerCount = validate ? 1 : 0,
+        .ppEnabledLayerNames = (const char *[]){"VK_LAYER_KHRONOS_validation"},
+        .enabledExtensionCount = validate ? 2 : 0,
+        .ppEnabledExtensionNames =
+            (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME},
+    };
+    VkInstance instance;
+    VkResult result = ((PFN_vkCreateInstance)find(NULL, "vkCreateInstance"))(&info, NULL, &instance);
+    if (!driver_check(cx, vk, result, "start Vulkan")) return false;
+    vk->instance = instance;
+#define LOAD(name) vk->name = (PFN_vk##name)find(instance, "vk" #name);
+    INSTANCE_FUNCTIONS(LOAD)
+#undef LOAD
+    return !validate || listen_to_layers(cx, vk);
+}
+
+static bool find_compute_family(const Driver *vk, VkPhysicalDevice physical, uint32_t *family) {
+    VkQueueFamilyProperties families[16];
+    uint32_t count = COUNT_OF(families);
+    vk->GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+    for (*family = 0; *family < count; ++*family)
+        if (families[*family].queueFlags & VK_QUEUE_COMPUTE_BIT) return true;
+    return false;
+}
+
+// Higher is better, and 0 will not do.
+static int rank_of(const Driver *vk, VkPhysicalDevice physical, bool accept_software) {
+    VkPhysicalDeviceProperties properties;
+    vk->GetPhysicalDeviceProperties(physical, &properties);
+    if (properties.apiVersion < VK_API_VERSION_1_2) return 0;
+
+    VkPhysicalDeviceVulkan12Features has = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &has};
+    vk->GetPhysicalDeviceFeatures2(physical, &features);
+    if (!has.bufferDeviceAddress || !has.scalarBlockLayout) return 0;
+
+    switch (properties.deviceType) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 4;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: return 3;
+    case VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU: return 2;
+    default: return accept_software ? 1 : 0;
+    }
+}
+
+static bool choose_physical(Context *cx, Driver *vk, bool accept_software) {
+    VkPhysicalDevice all[32];
+    uint32_t count = COUNT_OF(all);
+    if (vk->EnumeratePhysicalDevices(vk->instance, &count, all) < 0) count = 0;
+    int best = 0;
+    for (uint32_t i = 0, family; i < count; i++) {
+        int rank = rank_of(vk, all[i], accept_software);
+        if (rank <= best || !find_compute_family(vk, all[i], &family)) continue;
+        best = rank;
+        vk->physical = all[i];
+        vk->queue_family = family;
+    }
+    if (!best) return fail(cx, LX_ERROR_NO_DEVICE, "no GPU has Vulkan 1.2 with buffer addresses and scalar layout");
+    vk->GetPhysicalDeviceProperties(vk->physical, &vk->properties);
+    vk->GetPhysicalDeviceMemoryProperties(vk->physical, &vk->memory);
+    return true;
+}
+
+static bool open_device(Context *cx, Driver *vk) {
+    VkDeviceCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+        .pNext = &(VkPhysicalDeviceVulkan12Features){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                                     .bufferDeviceAddress = VK_TRUE,
+                                                     .scalarBlockLayout = VK_TRUE},
+        .queueCreateInfoCount = 1,
+        .pQueueCreateInfos = &(VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                                        .queueFamilyIndex = vk->queue_family,
+                                                        .queueCount = 1,
+                                                        .pQueuePriorities = &(float){0.5f}},
+    };
+    VkDevice device;
+    VkResult result = vk->CreateDevice(vk->physical, &info, NULL, &device);
+    if (result == VK_SUCCESS) {
+        vk->device = device;
+#define LOAD(name) vk->name = (PFN_vk##name)vk->GetDeviceProcAddr(device, "vk" #name);
+        DEVICE_FUNCTIONS(LOAD)
+#undef LOAD
+        vk->GetDeviceQueue(device, vk->queue_family, 0, &vk->queue);
+    }
+    return driver_check(cx, vk, result, "open the GPU");
+}
+
+bool driver_open(Context *cx, Driver *vk, bool accept_software, bool validate) {
+    return open_instance(cx, vk, validate) && choose_physical(cx, vk, accept_software) && open_device(cx, vk);
+}
+
+void driver_close(Driver *vk) {
+    if (vk->device) vk->DestroyDevice(vk->device, NULL);
+    if (vk->messenger) vk->DestroyDebugUtilsMessengerEXT(vk->instance, vk->messenger, NULL);
+    if (vk->instance) vk->DestroyInstance(vk->instance, NULL);
+    if (vk->loader) dlclose(vk->loader);
+}
+
+// Tries each memory type that has the `preferred` properties too, and then those that have only the `needed`.
+static VkResult allocate(Driver *vk, Slab *slab, VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred) {
+    VkMemoryRequirements requirements;
+    vk->GetBufferMemoryRequirements(vk->device, slab->buffer, &requirements);
+    VkMemoryAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+        .pNext = &(VkMemoryAllocateFlagsInfo){.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT},
+        .allocationSize = requirements.size,
+    };
+    for (int choosy = 1; choosy >= 0; choosy--) {
+        for (uint32_t i = 0; i < vk->memory.memoryTypeCount; i++) {
+            VkMemoryType type = vk->memory.memoryTypes[i];
+            bool suits = (type.propertyFlags & needed) == needed && !!(type.propertyFlags & preferred) == choosy;
+            bool fits = requirements.size <= vk->memory.memoryHeaps[type.heapIndex].size;
+            if (!suits || !fits || !(requirements.memoryTypeBits >> i & 1u)) continue;
+            info.memoryTypeIndex = i;
+            VkDeviceMemory memory;
+            VkResult result = vk->AllocateMemory(vk->device, &info, NULL, &memory);
+            if (result == VK_SUCCESS) slab->memory = memory;
+            if (result != VK_ERROR_OUT_OF_DEVICE_MEMORY) return result;
+        }
+    }
+    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
+static VkResult fill_slab(Driver *vk, Slab *slab, bool on_host) {
+    VkBufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .size = slab->size,
+        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+    };
+    VkBuffer buffer;
+    VkResult result = vk->CreateBuffer(vk->device, &info, NULL, &buffer);
+    if (result) return result;
+    slab->buffer = buffer;
+    result = on_host ? allocate(vk, slab, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+                                VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
+                     : allocate(vk, slab, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    if (!result) result = vk->BindBufferMemory(vk->device, buffer, slab->memory, 0);
+    if (result) return result;
+    slab->address = vk->GetBufferDeviceAddress(
+        vk->device,
+        &(VkBufferDeviceAddressInfo){.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer});
+    return on_host ? vk->MapMemory(vk->device, slab->memory, 0, VK_WHOLE_SIZE, 0, (void **)&slab->mapped) : VK_SUCCESS;
+}
+
+bool slab_create(Context *cx, Driver *vk, VkDeviceSize size, bool on_host, Slab *slab) {
+    *slab = (Slab){.size = size};
+    if (driver_check(cx, vk, fill_slab(vk, slab, on_host), "make a buffer")) return true;
+    slab_destroy(vk, slab);
+    return false;
+}
+
+void slab_destroy(Driver *vk, Slab *slab) {
+    if (slab->buffer) vk->DestroyBuffer(vk->device, slab->buffer, NULL);
+    if (slab->memory) vk->FreeMemory(vk->device, slab->memory, NULL);
+    *slab = (Slab){0};
+}

@@ -1,0 +1,64 @@
+// A Vulkan device and its one queue. The loader is opened at run time, and its functions live here, not in globals.
+#pragma once
+
+#include "device/device.h"
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan_core.h>
+
+// clang-format off
+#define INSTANCE_FUNCTIONS(X)                                                                                      \
+    X(DestroyInstance) X(EnumeratePhysicalDevices) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceFeatures2)    \
+    X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceQueueFamilyProperties) X(CreateDevice)                 \
+    X(GetDeviceProcAddr) X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)
+
+#define DEVICE_FUNCTIONS(X)                                                                                        \
+    X(DestroyDevice) X(GetDeviceQueue) X(QueueSubmit) X(QueueWaitIdle)                                             \
+    X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory) X(GetBufferDeviceAddress)  \
+    X(AllocateMemory) X(FreeMemory) X(MapMemory)                                                                   \
+    X(CreateFence) X(DestroyFence) X(WaitForFences) X(ResetFences)                                                 \
+    X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(BeginCommandBuffer) X(EndCommandBuffer) \
+    X(CmdPipelineBarrier) X(CmdCopyBuffer) X(CmdFillBuffer) X(CmdBindPipeline) X(CmdPushConstants) X(CmdDispatch)  \
+    X(CreateShaderModule) X(DestroyShaderModule) X(CreatePipelineLayout) X(DestroyPipelineLayout)                  \
+    X(CreateComputePipelines) X(DestroyPipeline)
+// clang-format on
+
+typedef struct Driver {
+    void *loader;
+    VkInstance instance;
+    VkDebugUtilsMessengerEXT messenger;
+    VkPhysicalDevice physical;
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceMemoryProperties memory;
+    VkDevice device;
+    uint32_t queue_family;
+    VkQueue queue;
+
+    atomic_flag complaint_claimed; // The layers may call from threads of their own.
+    atomic_bool has_complaint;
+    char complaint[480]; // The validation layers' first.
+
+#define DECLARE_FUNCTION(name) PFN_vk##name name;
+    INSTANCE_FUNCTIONS(DECLARE_FUNCTION)
+    DEVICE_FUNCTIONS(DECLARE_FUNCTION)
+#undef DECLARE_FUNCTION
+} Driver;
+
+// Takes the most capable GPU. `vk` starts as zeros, does not move, and is closed whatever the result.
+bool driver_open(Context *cx, Driver *vk, bool accept_software, bool validate);
+void driver_close(Driver *vk);
+
+// Fails if `result` is an error, or if the validation layers have ever complained. `action` completes "could not".
+bool driver_check(Context *cx, Driver *vk, VkResult result, const char *action);
+
+// An allocation, and one buffer that spans it.
+typedef struct Slab {
+    VkDeviceMemory memory;
+    VkBuffer buffer;
+    VkDeviceSize size;
+    VkDeviceAddress address;
+    uint8_t *mapped; // Null unless it is on the host.
+} Slab;
+
+bool slab_create(Context *cx, Driver *vk, VkDeviceSize size, bool on_host, Slab *slab);
+void slab_destroy(Driver *vk, Slab *slab); // Accepts zeros. No work may still use it.

@@ -1,0 +1,130 @@
+#include "device/vulkan/stream.h"
+
+#define STAGING_BYTES ((VkDeviceSize)2 << 20) // For each batch.
+
+#define DEVICE_STAGES (VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT)
+#define DEVICE_WRITES (VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT)
+#define DEVICE_READS (VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_SHADER_READ_BIT)
+
+static bool succeeds(Stream *stream, VkResult result) {
+    if (!stream->failure) stream->failure = result;
+    return !stream->failure;
+}
+
+bool stream_open(Context *cx, Stream *stream, Driver *vk) {
+    stream->vk = vk;
+    VkCommandPoolCreateInfo pool = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT | VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+        .queueFamilyIndex = vk->queue_family,
+    };
+    bool ok = succeeds(stream, vk->CreateCommandPool(vk->device, &pool, NULL, &stream->pool));
+    VkCommandBufferAllocateInfo commands = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = stream->pool, .commandBufferCount = 1};
+    VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    for (Batch *batch = stream->batches; ok && batch < stream->batches + STREAM_BATCHES; batch++)
+        ok = succeeds(stream, vk->AllocateCommandBuffers(vk->device, &commands, &batch->commands)) &&
+             succeeds(stream, vk->CreateFence(vk->device, &fence, NULL, &batch->done));
+    return driver_check(cx, vk, stream->failure, "make command buffers") &&
+           slab_create(cx, vk, STREAM_BATCHES * STAGING_BYTES, true, &stream->staging);
+}
+
+void stream_close(Stream *stream) {
+    Driver *vk = stream->vk;
+    if (!vk) return;
+    vk->QueueWaitIdle(vk->queue);
+    for (int i = 0; i < STREAM_BATCHES; i++) vk->DestroyFence(vk->device, stream->batches[i].done, NULL);
+    vk->DestroyCommandPool(vk->device, stream->pool, NULL);
+    slab_destroy(vk, &stream->staging);
+}
+
+static void add_barrier(Stream *stream, VkPipelineStageFlags next_stages, VkAccessFlags next_access) {
+    VkMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = DEVICE_WRITES, .dstAccessMask = next_access};
+    stream->vk->CmdPipelineBarrier(stream->batches[stream->current].commands, DEVICE_STAGES, next_stages, 0, 1,
+                                   &barrier, 0, NULL, 0, NULL);
+}
+
+static bool begin_batch(Stream *stream, Batch *batch) {
+    Driver *vk = stream->vk;
+    if (batch->submitted && !(succeeds(stream, vk->WaitForFences(vk->device, 1, &batch->done, VK_TRUE, UINT64_MAX)) &&
+                              succeeds(stream, vk->ResetFences(vk->device, 1, &batch->done))))
+        return false;
+    batch->submitted = false;
+    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    stream->recording = succeeds(stream, vk->BeginCommandBuffer(batch->commands, &info));
+    return stream->recording;
+}
+
+static VkCommandBuffer next_command(Stream *stream, bool fresh) {
+    Batch *batch = &stream->batches[stream->current];
+    if (stream->failure || (!stream->recording && !begin_batch(stream, batch))) return NULL;
+    if (!fresh || !stream->only_fresh) add_barrier(stream, DEVICE_STAGES, DEVICE_READS | DEVICE_WRITES);
+    stream->only_fresh = fresh;
+    return batch->commands;
+}
+
+VkCommandBuffer stream_next(Stream *stream) { return next_command(stream, false); }
+
+VkResult stream_submit(Stream *stream) {
+    if (stream->failure || !stream->recording) return stream->failure;
+    Driver *vk = stream->vk;
+    Batch *batch = &stream->batches[stream->current];
+    add_barrier(stream, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    VkSubmitInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &batch->commands};
+    batch->submitted = succeeds(stream, vk->EndCommandBuffer(batch->commands)) &&
+                       succeeds(stream, vk->QueueSubmit(vk->queue, 1, &info, batch->done));
+    stream->current = (stream->current + 1) % STREAM_BATCHES;
+    stream->recording = false;
+    stream->staged = 0;
+    return stream->failure;
+}
+
+VkResult stream_wait(Stream *stream) {
+    stream_submit(stream);
+    succeeds(stream, stream->vk->QueueWaitIdle(stream->vk->queue));
+    return stream->failure;
+}
+
+// Claims staging memory for as much of `size` as one batch takes, and sets `size` to that. Returns its offset.
+static VkDeviceSize stage(Stream *stream, size_t *size) {
+    if (*size > STAGING_BYTES) *size = STAGING_BYTES;
+    if (stream->staged + *size > STAGING_BYTES) stream_submit(stream);
+    VkDeviceSize offset = stream->current * STAGING_BYTES + stream->staged;
+    stream->staged += (*size + 15) / 16 * 16;
+    return offset;
+}
+
+VkResult stream_write(Stream *stream, VkBuffer buffer, VkDeviceSize offset, const void *data, size_t size, bool fresh) {
+    if (!data) {
+        VkCommandBuffer commands = next_command(stream, fresh);
+        if (commands) stream->vk->CmdFillBuffer(commands, buffer, offset, size, 0);
+        return stream->failure;
+    }
+    for (size_t done = 0, piece; done < size; done += piece) {
+        piece = size - done;
+        VkDeviceSize staged_at = stage(stream, &piece);
+        VkCommandBuffer commands = next_command(stream, fresh);
+        if (!commands) break;
+        memcpy(stream->staging.mapped + staged_at, (const uint8_t *)data + done, piece);
+        VkBufferCopy copy = {staged_at, offset + done, piece};
+        stream->vk->CmdCopyBuffer(commands, stream->staging.buffer, buffer, 1, &copy);
+    }
+    return stream->failure;
+}
+
+VkResult stream_read(Stream *stream, VkBuffer buffer, VkDeviceSize offset, void *data, size_t size) {
+    for (size_t done = 0, piece; done < size; done += piece) {
+        piece = size - done;
+        VkDeviceSize staged_at = stage(stream, &piece);
+        VkCommandBuffer commands = stream_next(stream);
+        if (!commands) break;
+        VkBufferCopy copy = {offset + done, staged_at, piece};
+        stream->vk->CmdCopyBuffer(commands, buffer, stream->staging.buffer, 1, &copy);
+        if (stream_wait(stream)) break;
+        memcpy((uint8_t *)data + done, stream->staging.mapped + staged_at, piece);
+    }
+    return stream->failure;
+}

@@ -1,0 +1,229 @@
+// The Vulkan device: buffers are device addresses, a kernel is a compute pipeline, and its arguments are push
+// constants.
+#include "accel/bvh.h"
+#include "device/backend.h"
+#include "device/vulkan/heap.h"
+#include "device/vulkan/stream.h"
+
+#include <stdio.h>
+
+enum {
+    WORKGROUP_SIZE = 64,
+    MOST_WORKGROUPS = 65535, // In one dispatch, on every GPU.
+};
+
+typedef struct Gpu {
+    Device device;
+    Driver vk;
+    Heap heap;
+    Stream stream;
+    Slab cut_short; // A flag for each kernel, which entry.comp.in raises.
+    VkPipelineLayout layout;
+    VkPipeline pipelines[KERNEL_COUNT];
+} Gpu;
+
+// The push constants of entry.comp.in.
+typedef struct Launch {
+    VkDeviceAddress cut_short;
+    uint32_t first, end;
+    uint8_t args[KERNEL_ARGS_LIMIT];
+} Launch;
+
+static Gpu *gpu_of(Device *device) { return (Gpu *)device; }
+
+static void destroy(Device *device) {
+    Gpu *gpu = gpu_of(device);
+    Driver *vk = &gpu->vk;
+    if (vk->device) {
+        stream_close(&gpu->stream);
+        for (int i = 0; i < KERNEL_COUNT; i++) vk->DestroyPipeline(vk->device, gpu->pipelines[i], NULL);
+        vk->DestroyPipelineLayout(vk->device, gpu->layout, NULL);
+        slab_destroy(vk, &gpu->cut_short);
+        heap_trim(vk, &gpu->heap, false);
+    }
+    driver_close(vk);
+    mem_free(gpu);
+}
+
+// For use once the device is idle.
+static bool check_results(Context *cx, Gpu *gpu, VkResult result) {
+    if (!driver_check(cx, &gpu->vk, result, "finish the GPU's work")) return false;
+    uint32_t *flags = (uint32_t *)gpu->cut_short.mapped;
+    for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        if (!flags[kernel]) continue;
+        memset(flags, 0, gpu->cut_short.size);
+        return fail(cx, LX_ERROR_LIMIT, "%s cut the loops of kernel %s short; use the CPU, or a newer driver",
+                    gpu->device.info.name, kernel_of(kernel)->name);
+    }
+    return true;
+}
+
+static bool wait_for_work(Context *cx, Device *device) {
+    return check_results(cx, gpu_of(device), stream_wait(&gpu_of(device)->stream));
+}
+
+static const Slab *slab_of(const Buffer *buffer) { return &((const Block *)buffer->handle)->slab; }
+static VkDeviceSize offset_of(const Buffer *buffer) { return (uintptr_t)buffer->address - slab_of(buffer)->address; }
+
+static bool write_range(Context *cx, const Buffer *buffer, size_t offset, const void *data, size_t size, bool fresh) {
+    Gpu *gpu = gpu_of(buffer->device);
+    VkResult result = stream_write(&gpu->stream, slab_of(buffer)->buffer, offset_of(buffer) + offset, data,
+                                   data ? size : heap_size_for(size), fresh);
+    return driver_check(cx, &gpu->vk, result, "write to a buffer");
+}
+
+// Commands run in order, so a range can be used again at once. Only giving a block back to the driver has to wait.
+static void free_buffer(const Buffer *buffer) {
+    Gpu *gpu = gpu_of(buffer->device);
+    stream_note_free(&gpu->stream);
+    if (!heap_give_back(&gpu->heap, buffer->handle, offset_of(buffer), buffer->size)) return;
+    stream_wait(&gpu->stream); // The stream keeps a failure for the next call that can report it.
+    heap_trim(&gpu->vk, &gpu->heap, true);
+}
+
+static bool create_buffer(Context *cx, Buffer *buffer, const void *data, bool may_borrow) {
+    (void)may_borrow;
+    Gpu *gpu = gpu_of(buffer->device);
+    if (buffer->size > gpu->device.info.memory_bytes)
+        return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of GPU memory, asking for %zu bytes", buffer->size);
+    VkDeviceSize offset;
+    buffer->handle = heap_take(cx, &gpu->vk, &gpu->heap, buffer->size, &offset);
+    if (!buffer->handle) return false;
+    buffer->address = (void *)(uintptr_t)(slab_of(buffer)->address + offset); // NOLINT(performance-no-int-to-ptr)
+    if (write_range(cx, buffer, 0, data, buffer->size, true)) return true;
+    free_buffer(buffer);
+    return false;
+}
+
+static bool write_buffer(Context *cx, const Buffer *buffer, size_t offset, const void *data, size_t size) {
+    return write_range(cx, buffer, offset, data, size, false);
+}
+
+static bool clear_buffer(Context *cx, const Buffer *buffer) {
+    return write_range(cx, buffer, 0, NULL, buffer->size, false);
+}
+
+static bool read_buffer(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size) {
+    Gpu *gpu = gpu_of(buffer->device);
+    return check_results(cx, gpu,
+                         stream_read(&gpu->stream, slab_of(buffer)->buffer, offset_of(buffer) + offset, data, size));
+}
+
+static bool build_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count) {
+    OWNED BvhCells cells = {0};
+    OWNED Buffer *buffer = NEW(cx, Buffer, 1);
+    if (!buffer || !bvh_build(cx, tracer->device->builder, parts, part_count, &cells) ||
+        !buffer_upload(cx, tracer->device, cells.at, cells.count * sizeof *cells.at, buffer))
+        return false;
+    tracer->address = buffer->address;
+    tracer->handle = TAKE(buffer);
+    return true;
+}
+
+static void free_tracer(const Tracer *tracer) {
+    buffer_free(tracer->handle);
+    mem_free(tracer->handle);
+}
+
+static bool prepare(Context *cx, Device *device, KernelId id) {
+    Gpu *gpu = gpu_of(device);
+    if (gpu->pipelines[id]) return true;
+    Driver *vk = &gpu->vk;
+    const Kernel *kernel = kernel_of(id);
+    VkShaderModuleCreateInfo code = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = kernel->spirv_size, .pCode = kernel->spirv};
+    VkSpecializationInfo workgroup = {1, &(VkSpecializationMapEntry){.size = sizeof(uint32_t)}, sizeof(uint32_t),
+                                      &(uint32_t){WORKGROUP_SIZE}};
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .pName = "main",
+                  .pSpecializationInfo = &workgroup},
+        .layout = gpu->layout,
+    };
+    VkResult result = vk->CreateShaderModule(vk->device, &code, NULL, &info.stage.module);
+    if (result == VK_SUCCESS) {
+        result = vk->CreateComputePipelines(vk->device, VK_NULL_HANDLE, 1, &info, NULL, &gpu->pipelines[id]);
+        vk->DestroyShaderModule(vk->device, info.stage.module, NULL);
+    }
+    return driver_check(cx, vk, result, "compile it") || fail_within(cx, "kernel %s", kernel->name);
+}
+
+static bool run(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t count) {
+    if (!prepare(cx, device, kernel)) return false;
+    Gpu *gpu = gpu_of(device);
+    Driver *vk = &gpu->vk;
+    VkCommandBuffer commands = stream_next(&gpu->stream);
+    if (commands) {
+        Launch launch = {.cut_short = gpu->cut_short.address + kernel * sizeof(uint32_t)};
+        memcpy(launch.args, args, kernel_of(kernel)->args_size);
+        vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->pipelines[kernel]);
+        for (; launch.first < count; launch.first = launch.end) {
+            uint32_t share = minu(count - launch.first, MOST_WORKGROUPS * WORKGROUP_SIZE);
+            launch.end = launch.first + share;
+            vk->CmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof launch, &launch);
+            vk->CmdDispatch(commands, (share + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE, 1, 1);
+        }
+    }
+    return driver_check(cx, vk, stream_submit(&gpu->stream), "run it") ||
+           fail_within(cx, "kernel %s", kernel_of(kernel)->name);
+}
+
+static DeviceInfo describe(const Driver *vk) {
+    // lavapipe 22.3 allows an invocation 65,535 loop iterations, and a ray through a large scene takes a few hundred.
+    // On hardware the limit is the watchdog, which resets a GPU that spends seconds in one dispatch.
+    bool software = vk->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    bool discrete = vk->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    DeviceInfo info = {
+        .kind = LX_DEVICE_GPU,
+        .width = software   ? 1u << 10
+                 : discrete ? 1u << 18
+                            : 1u << 15,
+        .rays_per_invocation = software ? 128 : 4096,
+    };
+    snprintf(info.name, sizeof info.name, "%s", vk->properties.deviceName);
+    for (uint32_t i = 0; i < vk->memory.memoryHeapCount; i++) {
+        VkMemoryHeap heap = vk->memory.memoryHeaps[i];
+        if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) && heap.size > info.memory_bytes)
+            info.memory_bytes = heap.size;
+    }
+    return info;
+}
+
+static bool open_gpu(Context *cx, Gpu *gpu, bool accept_software, bool validate) {
+    Driver *vk = &gpu->vk;
+    if (!driver_open(cx, vk, accept_software, validate) || !stream_open(cx, &gpu->stream, vk) ||
+        !slab_create(cx, vk, KERNEL_COUNT * sizeof(uint32_t), true, &gpu->cut_short))
+        return false;
+    memset(gpu->cut_short.mapped, 0, gpu->cut_short.size);
+    gpu->device.info = describe(vk);
+    VkPipelineLayoutCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(Launch)},
+    };
+    return driver_check(cx, vk, vk->CreatePipelineLayout(vk->device, &info, NULL, &gpu->layout), "lay out pipelines");
+}
+
+Device *vulkan_device_create(Context *cx, bool accept_software, bool validate) {
+    static const Backend backend = {
+        .destroy = destroy,
+        .buffer_create = create_buffer,
+        .buffer_write = write_buffer,
+        .buffer_clear = clear_buffer,
+        .buffer_read = read_buffer,
+        .buffer_free = free_buffer,
+        .tracer_build = build_tracer,
+        .tracer_free = free_tracer,
+        .run = run,
+        .prepare = prepare,
+        .wait = wait_for_work,
+    };
+    Gpu *gpu = NEW(cx, Gpu, 1);
+    if (!gpu) return NULL;
+    gpu->device.backend = &backend;
+    if (open_gpu(cx, gpu, accept_software, validate)) return &gpu->device;
+    destroy(&gpu->device);
+    return NULL;
+}
