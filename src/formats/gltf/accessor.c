@@ -113,41 +113,61 @@ static bool gather(Context *cx, Strided source, const uint32_t *picks, uint32_t 
     return true;
 }
 
-static bool apply_sparse(Context *cx, const GltfDocument *document, Json sparse, const GltfElements *elements) {
-    Json indices_json, values_json;
+// The elements that replace some of an accessor's, and where they go.
+typedef struct Sparse {
+    uint32_t count, index_type;
     Strided indices, values;
-    uint32_t count = 0, type = 0;
-    if (!field_uint(cx, sparse, "count", elements->count, &count) || !field_present(cx, sparse, "indices") ||
-        !field_object(cx, sparse, "indices", &indices_json) || !field_present(cx, sparse, "values") ||
-        !field_object(cx, sparse, "values", &values_json) ||
-        !field_uint(cx, indices_json, "componentType", UINT32_MAX, &type))
-        return false;
-    if (!is_index_type(type))
-        return fail_field(cx, indices_json, "componentType", LX_ERROR_BAD_FILE, "must be an unsigned integer type");
-    size_t size = elements->element_size;
-    if (!locate(cx, document, indices_json, count, component_size(type), &indices) ||
-        !locate(cx, document, values_json, count, size, &values))
-        return false;
+} Sparse;
 
-    for (size_t i = 0; i < count; i++) {
-        uint32_t index = load_index(indices.at, type, i);
-        if (index >= elements->count)
-            return fail_field(cx, indices_json, NULL, LX_ERROR_BAD_FILE, "index %zu is %u, and there are %u elements",
-                              i, index, elements->count);
-        memcpy(elements->data + index * size, values.at + i * size, size);
+static bool locate_sparse(Context *cx, const GltfDocument *document, const GltfElements *elements, Sparse *sparse) {
+    Json json, indices, values;
+    if (!field_object(cx, elements->accessor, "sparse", &json)) return false;
+    if (!json.value) return true;
+    if (!field_uint(cx, json, "count", elements->count, &sparse->count) || !field_present(cx, json, "indices") ||
+        !field_object(cx, json, "indices", &indices) || !field_present(cx, json, "values") ||
+        !field_object(cx, json, "values", &values) ||
+        !field_uint(cx, indices, "componentType", UINT32_MAX, &sparse->index_type))
+        return false;
+    if (!is_index_type(sparse->index_type))
+        return fail_field(cx, indices, "componentType", LX_ERROR_BAD_FILE, "must be an unsigned integer type");
+    return locate(cx, document, indices, sparse->count, component_size(sparse->index_type), &sparse->indices) &&
+           locate(cx, document, values, sparse->count, elements->element_size, &sparse->values);
+}
+
+// The replacement for element `index`, or null. glTF has the indices rise.
+static const uint8_t *find_sparse(const Sparse *sparse, uint32_t index, size_t size) {
+    for (size_t low = 0, high = sparse->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        uint32_t found = load_index(sparse->indices.at, sparse->index_type, middle);
+        if (found == index) return sparse->values.at + middle * size;
+        if (found < index) low = middle + 1;
+        if (found > index) high = middle;
     }
-    return true;
+    return NULL;
 }
 
 static Strided packed(const GltfElements *elements) { return (Strided){elements->data, elements->element_size}; }
 
+// As gather(), with the accessor's sparse part. A few elements of a large accessor cost only a few elements' time.
 static bool read_picked(Context *cx, const GltfDocument *document, Strided source, const uint32_t *picks,
                         uint32_t count, GltfElements *elements) {
-    Json sparse;
-    if (!field_object(cx, elements->accessor, "sparse", &sparse)) return false;
-    if (!sparse.value) return gather(cx, source, picks, count, elements);
-    return gather(cx, source, NULL, elements->count, elements) && apply_sparse(cx, document, sparse, elements) &&
-           (!picks || gather(cx, packed(elements), picks, count, elements));
+    Sparse sparse = {0};
+    bool whole = !picks && count == elements->count;
+    size_t size = elements->element_size;
+    if (!locate_sparse(cx, document, elements, &sparse) || !gather(cx, source, picks, count, elements)) return false;
+
+    for (uint32_t i = 0; !whole && sparse.count && i < count; i++) {
+        const uint8_t *value = find_sparse(&sparse, picks ? picks[i] : i, size);
+        if (value) memcpy(elements->data + i * size, value, size);
+    }
+    for (uint32_t i = 0; whole && i < sparse.count; i++) {
+        uint32_t index = load_index(sparse.indices.at, sparse.index_type, i);
+        if (index >= count)
+            return fail_field(cx, elements->accessor, "sparse.indices", LX_ERROR_BAD_FILE,
+                              "index %u is %u, and there are %u elements", i, index, count);
+        memcpy(elements->data + index * size, sparse.values.at + i * size, size);
+    }
+    return true;
 }
 
 bool gltf_read_accessor(Context *cx, const GltfDocument *document, Json object, const char *key,
@@ -155,6 +175,18 @@ bool gltf_read_accessor(Context *cx, const GltfDocument *document, Json object, 
     Strided source;
     return describe(cx, document, object, key, elements, &source) &&
            read_picked(cx, document, source, NULL, elements->count, elements);
+}
+
+static bool has_enough(Context *cx, Json object, const char *key, const GltfElements *elements, uint32_t count) {
+    return elements->count >= count ||
+           fail_field(cx, object, key, LX_ERROR_BAD_FILE, "has %u elements, and needs %u", elements->count, count);
+}
+
+bool gltf_read_first_elements(Context *cx, const GltfDocument *document, Json object, const char *key, uint32_t count,
+                              GltfElements *elements) {
+    Strided source;
+    return describe(cx, document, object, key, elements, &source) && has_enough(cx, object, key, elements, count) &&
+           read_picked(cx, document, source, NULL, count, elements);
 }
 
 float *gltf_elements_to_floats(Context *cx, const GltfElements *elements, uint32_t width) {
@@ -192,11 +224,6 @@ static bool find_draco(Context *cx, const GltfDocument *document, Json primitive
            fail_within_field(cx, json, NULL);
 }
 
-static bool has_field(Json object, const char *key) {
-    json_t *value = member_of(object, key).value;
-    return value && !json_is_null(value);
-}
-
 static bool measure_stored(Context *cx, const GltfDocument *document, Json json, Span *draco, uint32_t *vertex_count,
                            uint32_t *index_count) {
     Json attributes;
@@ -220,7 +247,7 @@ bool gltf_primitive_measure(Context *cx, const GltfDocument *document, Json json
                             uint32_t *index_count) {
     Span draco;
     if (!measure_stored(cx, document, json, &draco, vertex_count, index_count)) return false;
-    *vertex_count = minu(*vertex_count, *index_count);
+    if (!draco.at) *vertex_count = minu(*vertex_count, *index_count);
     return true;
 }
 
@@ -310,13 +337,8 @@ bool gltf_primitive_elements(Context *cx, const GltfPrimitive *primitive, Json a
     Json ids = member_of(member_of(member_of(primitive->json, "extensions"), DRACO), "attributes");
     if (primitive->draco && attributes.value == member_of(primitive->json, "attributes").value && has_field(ids, name))
         return read_draco_attribute(cx, primitive, ids, name, elements);
-    if (elements->count < primitive->stored_count)
-        return fail_field(cx, attributes, name, LX_ERROR_BAD_FILE, "has %u elements, for %u vertices", elements->count,
-                          primitive->stored_count);
-    if (!read_picked(cx, primitive->document, source, primitive->stored_vertices, primitive->vertex_count, elements))
-        return false;
-    elements->count = primitive->vertex_count;
-    return true;
+    return has_enough(cx, attributes, name, elements, primitive->stored_count) &&
+           read_picked(cx, primitive->document, source, primitive->stored_vertices, primitive->vertex_count, elements);
 }
 
 float *gltf_primitive_floats(Context *cx, const GltfPrimitive *primitive, Json attributes, const char *name,

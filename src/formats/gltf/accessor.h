@@ -27,11 +27,13 @@ typedef struct GltfElements {
     bool normalized;
 } GltfElements;
 
-// Both take the accessor that the field `key` of `object` names. The first leaves `data` null.
+// Each takes the accessor that the field `key` of `object` names. The first leaves `data` null.
 bool gltf_describe_accessor(Context *cx, const GltfDocument *document, Json object, const char *key,
                             GltfElements *elements);
 bool gltf_read_accessor(Context *cx, const GltfDocument *document, Json object, const char *key,
                         GltfElements *elements);
+bool gltf_read_first_elements(Context *cx, const GltfDocument *document, Json object, const char *key, uint32_t count,
+                              GltfElements *elements);
 
 // A new block of `width` finite floats for each element. The elements must be as wide, but RGB may widen to RGBA.
 float *gltf_elements_to_floats(Context *cx, const GltfElements *elements, uint32_t width);

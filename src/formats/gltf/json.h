@@ -29,6 +29,11 @@ static inline Json member_of(Json object, const char *key) {
 static inline Json item_of(Json list, size_t index) { return (Json){json_array_get(list.value, index), list.root}; }
 static inline uint32_t length_of(Json list) { return (uint32_t)json_array_size(list.value); }
 
+static inline bool has_field(Json object, const char *key) {
+    json_t *value = member_of(object, key).value;
+    return value && !json_is_null(value);
+}
+
 bool field_present(Context *cx, Json object, const char *key);
 
 // Each of the rest fails on a field of the wrong type or range, and leaves its result alone when the field is missing

@@ -1,0 +1,88 @@
+// Lights and cameras.
+#include "formats/gltf/load/loader.h"
+
+#include <float.h>
+
+#define MAX_INTENSITY 1e14f
+#define NO_FAR_PLANE 1e14f
+
+static float degrees_from(float radians) { return radians * (180 / PI); }
+
+bool load_camera(Context *cx, const Loader *loader, uint32_t node, ModelNode *holder) {
+    const GltfDocument *document = loader->document;
+    uint32_t index;
+    if (!gltf_reference(cx, document, gltf_item(document, "nodes", node), "camera", "cameras", &index)) return false;
+    if (index == NO_INDEX) return true;
+
+    Json json = gltf_item(document, "cameras", index), lens;
+    lx_camera camera = LX_DESC(lx_camera, .far_plane = NO_FAR_PLANE);
+    float fov = radians_from(camera.fov_degrees);
+    if (!field_choice(cx, json, "type", "perspective, orthographic", &camera.projection) ||
+        !field_object(cx, json, camera.projection == LX_PERSPECTIVE ? "perspective" : "orthographic", &lens) ||
+        !field_float(cx, lens, "yfov", 0, FLT_MAX, &fov) ||
+        !field_float(cx, lens, "ymag", -FLT_MAX, FLT_MAX, &camera.orthographic_size) ||
+        !field_float(cx, lens, "znear", -FLT_MAX, NO_FAR_PLANE / 2, &camera.near_plane) ||
+        !field_float(cx, lens, "zfar", -FLT_MAX, FLT_MAX, &camera.far_plane))
+        return false;
+    // A careless camera is no reason to refuse a scene.
+    camera.fov_degrees = clampf(degrees_from(fov), 1, 179);
+    camera.orthographic_size = maxf(fabsf(camera.orthographic_size), 1e-6f);
+    camera.near_plane = maxf(camera.near_plane, 1e-6f);
+    if (camera.far_plane <= camera.near_plane) camera.far_plane = NO_FAR_PLANE;
+    holder->has_camera = true;
+    holder->camera = camera;
+    return true;
+}
+
+static bool read_punctual(Context *cx, Json json, float scale, lx_light *light) {
+    Json spot;
+    float color[3] = {1, 1, 1}, inner = 0, outer = PI / 4;
+    if (!field_present(cx, json, "type") || !field_choice(cx, json, "type", "directional, point, spot", &light->type) ||
+        !field_floats(cx, json, "color", 3, color) ||
+        !field_float(cx, json, "intensity", 0, MAX_INTENSITY, &light->intensity) ||
+        !field_float(cx, json, "range", 0, FLT_MAX, &light->range) || !field_object(cx, json, "spot", &spot) ||
+        !field_float(cx, spot, "innerConeAngle", 0, FLT_MAX, &inner) ||
+        !field_float(cx, spot, "outerConeAngle", 0, FLT_MAX, &outer))
+        return false;
+    light->color = (lx_vec3){clampf(color[0], 0, 1e6f), clampf(color[1], 0, 1e6f), clampf(color[2], 0, 1e6f)};
+    light->intensity = minf(light->intensity * scale, MAX_INTENSITY);
+    light->spot_degrees = clampf(2 * degrees_from(outer), 0.01f, 180);
+    light->spot_inner_degrees = minf(2 * degrees_from(inner), light->spot_degrees);
+    return true;
+}
+
+// Without nits of its own, it is as bright along its axis as the lamp that it replaces.
+static void make_area_light(Settings settings, lx_light *light) {
+    light->type = settings.light_shape;
+    if (settings.light_size[0] > 0) light->width = settings.light_size[0], light->height = settings.light_size[1];
+    bool is_disc = light->type == LX_LIGHT_DISC;
+    light->radius = is_disc ? light->width / 2 : 0;
+    float area = is_disc ? PI * light->radius * light->radius : light->width * light->height;
+    light->intensity = settings.has_light_nits ? settings.light_nits : light->intensity / area;
+}
+
+bool load_light(Context *cx, const Loader *loader, uint32_t node, Settings inherited, ModelNode *holder) {
+    Json json = gltf_item(loader->document, "nodes", node), lights = loader->settings.objects[OF_LIGHTS], extension;
+    uint32_t index = NO_INDEX;
+    if (!field_extension(cx, json, "KHR_lights_punctual", &extension) ||
+        !field_index(cx, extension, "light", length_of(lights), &index))
+        return false;
+
+    // A shape makes a light where there was none, so it is the one setting that children do not inherit.
+    inherited.has_light_shape = false;
+    if (index != NO_INDEX) inherited = settings_overlay(inherited, loader->settings.of[OF_LIGHTS][index]);
+    Settings settings = settings_overlay(inherited, loader->settings.of[OF_NODES][node]);
+    if (index == NO_INDEX && !settings.has_light_shape) return true;
+    if (index == NO_INDEX && !settings.has_light_nits)
+        return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE,
+                          "\"%.60s\" has luxel_light_shape, and needs luxel_light_nits", gltf_name(json));
+
+    lx_light light = LX_DESC(lx_light, .mode = settings.light_mode, .radius = settings.light_radius);
+    if (index != NO_INDEX && !read_punctual(cx, item_of(lights, index), loader->document->light_scale, &light))
+        return false;
+    if (light.type == LX_LIGHT_DIRECTIONAL) light.radius = minf(light.radius, 90);
+    if (settings.has_light_shape) make_area_light(settings, &light);
+    holder->has_light = true;
+    holder->light = light;
+    return true;
+}

@@ -1,0 +1,74 @@
+#include "formats/gltf.h"
+
+#include "formats/gltf/extensions.h"
+#include "formats/gltf/load/loader.h"
+
+#include <float.h>
+
+static size_t mesh_places(const Loader *loader) { return 2 * (size_t)gltf_count(loader->document, "meshes"); }
+static size_t material_places(const Loader *loader) {
+    return 2 * (size_t)gltf_count(loader->document, "materials") + 2;
+}
+
+static void loader_close(Loader *loader) {
+    for (size_t i = 0; loader->meshes && i < mesh_places(loader); i++) release(loader->meshes[i]);
+    for (size_t i = 0; loader->materials && i < material_places(loader); i++) release(loader->materials[i]);
+    for (size_t i = 0; i < loader->geometry_jobs.count; i++) release(loader->geometry_jobs.at[i].geometry);
+    for (size_t i = 0; i < loader->image_jobs.count; i++) release(loader->image_jobs.at[i].image);
+    mem_free(loader->meshes);
+    mem_free(loader->materials);
+    array_free(&loader->geometry_jobs);
+    array_free(&loader->geometry_users);
+    array_free(&loader->image_jobs);
+    array_free(&loader->image_users);
+    array_free(&loader->conversions);
+    map_free(&loader->geometry_job_by_hash);
+    map_free(&loader->image_job_by_bytes);
+    gltf_hierarchy_free(&loader->hierarchy);
+    gltf_settings_free(&loader->settings);
+    release(loader->document);
+    release(loader->model);
+}
+
+static bool read_light_scale(Context *cx, GltfDocument *document, float wanted) {
+    Json baked;
+    if (!field_extension(cx, document->json, "LUXEL_lightmap", &baked) ||
+        !field_float(cx, baked, "lightScale", 0, FLT_MAX, &document->light_scale))
+        return false;
+    if (wanted >= 0) document->light_scale = wanted;
+    return true;
+}
+
+static bool load_model(Context *cx, Loader *loader, const lx_load_options *options) {
+    GltfDocument *document = loader->document;
+    const char *slash = strrchr(loader->path, '/');
+    loader->model = model_asset_create(cx, slash ? slash + 1 : loader->path);
+    loader->meshes = NEW(cx, Mesh *, mesh_places(loader));
+    loader->materials = NEW(cx, Material *, material_places(loader));
+    if (!loader->model || !loader->meshes || !loader->materials) return false;
+    loader->model->source = retain(document);
+
+    return read_light_scale(cx, document, options->light_scale) &&
+           gltf_settings_read(cx, document, loader->path, options->settings_path, &loader->settings) &&
+           gltf_hierarchy_read(cx, document, &loader->hierarchy) && load_nodes(cx, loader) &&
+           build_geometries(cx, loader) && decode_images(cx, loader) && convert_specular_glossiness(cx, loader);
+}
+
+ModelAsset *gltf_load(Context *cx, const char *path, const lx_load_options *options) {
+    const lx_load_options defaults = LX_DESC(lx_load_options);
+    if (!options) options = &defaults;
+    SCOPED(loader_close) Loader loader = {.path = path, .document = gltf_document_read(cx, path, options->uri_root)};
+    if (!loader.document) return NULL;
+    if (!load_model(cx, &loader, options)) {
+        error_prefix(cx, "%s", path);
+        return NULL;
+    }
+
+    gltf_warn_of_extensions(cx, path, loader.document->json);
+    if (loader.skipped_primitives)
+        log_warning(
+            cx,
+            "%s: points and lines are kept, but neither drawn nor baked: %u of the primitives, the first in meshes[%u]",
+            path, loader.skipped_primitives, loader.first_skipping_mesh);
+    return TAKE(loader.model);
+}

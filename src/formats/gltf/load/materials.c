@@ -1,0 +1,216 @@
+// Materials, and the images that they use.
+#include "formats/gltf/load/loader.h"
+
+#include "base/pool.h"
+#include "formats/gltf/uri.h"
+#include "formats/image_file.h"
+
+#include <float.h>
+#include <stdio.h>
+
+#define MAX_EMISSION 1e12f
+
+enum { GLTF_NEAREST = 9728, GLTF_REPEAT = 10497, GLTF_CLAMP_TO_EDGE = 33071, GLTF_MIRRORED_REPEAT = 33648 };
+
+// Exporters write factors a little out of range, and viewers clamp them.
+static bool read_factors(Context *cx, Json json, const char *key, size_t count, float most, float *factors) {
+    if (!(count == 1 ? field_float(cx, json, key, -FLT_MAX, FLT_MAX, factors)
+                     : field_floats(cx, json, key, count, factors)))
+        return false;
+    for (size_t i = 0; i < count; i++) factors[i] = clampf(factors[i], 0, most);
+    return true;
+}
+
+static bool read_factor(Context *cx, Json json, const char *key, float *factor) {
+    return read_factors(cx, json, key, 1, 1, factor);
+}
+
+static bool read_color(Context *cx, Json json, const char *key, float most, Float3 *color) {
+    float rgb[3] = {color->x, color->y, color->z};
+    if (!read_factors(cx, json, key, 3, most, rgb)) return false;
+    *color = (Float3){rgb[0], rgb[1], rgb[2]};
+    return true;
+}
+
+static bool read_base_color(Context *cx, Json json, const char *key, Material *material) {
+    float rgba[4] = {1, 1, 1, 1};
+    if (!read_factors(cx, json, key, 4, 1, rgba)) return false;
+    material->base_color = (Float3){rgba[0], rgba[1], rgba[2]};
+    material->alpha = rgba[3];
+    return true;
+}
+
+static bool read_wrap(Context *cx, Json sampler, const char *key, lx_wrap *wrap) {
+    uint32_t code = GLTF_REPEAT;
+    if (!field_uint(cx, sampler, key, UINT32_MAX, &code)) return false;
+    *wrap = code == GLTF_CLAMP_TO_EDGE ? LX_WRAP_CLAMP : code == GLTF_MIRRORED_REPEAT ? LX_WRAP_MIRROR : LX_WRAP_REPEAT;
+    return true;
+}
+
+static bool read_sampler(Context *cx, const GltfDocument *document, Json texture, TextureUse *use) {
+    uint32_t index, filter = 0;
+    if (!gltf_reference(cx, document, texture, "sampler", "samplers", &index)) return false;
+    Json sampler = gltf_item(document, "samplers", index);
+    if (!field_uint(cx, sampler, "magFilter", UINT32_MAX, &filter)) return false;
+    use->nearest = filter == GLTF_NEAREST;
+    return read_wrap(cx, sampler, "wrapS", &use->wrap_u) && read_wrap(cx, sampler, "wrapT", &use->wrap_v);
+}
+
+static bool read_mapping(Context *cx, Json info, TextureUse *use) {
+    Json json;
+    float offset[2] = {0, 0}, scale[2] = {1, 1}, rotation = 0;
+    if (!field_uint(cx, info, "texCoord", UINT32_MAX, &use->uv_set) ||
+        !field_extension(cx, info, "KHR_texture_transform", &json) ||
+        !field_uint(cx, json, "texCoord", UINT32_MAX, &use->uv_set) || !field_floats(cx, json, "offset", 2, offset) ||
+        !field_floats(cx, json, "scale", 2, scale) || !field_float(cx, json, "rotation", -FLT_MAX, FLT_MAX, &rotation))
+        return false;
+    float c = cosf(rotation), s = sinf(rotation);
+    float rows[2][3] = {{c * scale[0], s * scale[1], offset[0]}, {-s * scale[0], c * scale[1], offset[1]}};
+    memcpy(use->transform, rows, sizeof rows);
+    return true;
+}
+
+// Images that are the same bytes, by naming one view or one file, are decoded once.
+static bool plan_image(Context *cx, Loader *loader, uint32_t index, TextureUse *use) {
+    uint64_t key = hash_bytes(0, &loader->document->images[index], sizeof(Span));
+    uint32_t job = map_get(&loader->image_job_by_bytes, key);
+    if (job == MAP_ABSENT) {
+        job = (uint32_t)loader->image_jobs.count;
+        if (!array_push(cx, &loader->image_jobs, (ImageJob){index, NULL}) ||
+            !map_put(cx, &loader->image_job_by_bytes, key, job))
+            return false;
+    }
+    return array_push(cx, &loader->image_users, (ImageUser){use, job});
+}
+
+static bool plan_texture(Context *cx, Loader *loader, Json json, const char *key, Material *material,
+                         TextureRole role) {
+    const GltfDocument *document = loader->document;
+    TextureUse use = {0};
+    Json info, webp;
+    uint32_t index, image;
+    if (!field_object(cx, json, key, &info) || !gltf_reference(cx, document, info, "index", "textures", &index))
+        return false;
+    Json texture = gltf_item(document, "textures", index);
+    if (!read_mapping(cx, info, &use) || !read_sampler(cx, document, texture, &use) ||
+        !field_extension(cx, texture, "EXT_texture_webp", &webp) ||
+        !gltf_reference(cx, document, has_field(webp, "source") ? webp : texture, "source", "images", &image))
+        return false;
+    if (image == NO_INDEX) return true;
+
+    if (use.uv_set >= MAX_UV_SETS) {
+        if (!loader->warned_of_uv_set)
+            log_warning(cx, "%s: material \"%.60s\": %s is left out, as is any texture past the first %d UV sets",
+                        loader->path, material->name, key, MAX_UV_SETS);
+        loader->warned_of_uv_set = true;
+        return true;
+    }
+    material->textures[role] = use;
+    return plan_image(cx, loader, image, &material->textures[role]);
+}
+
+static bool read_surface(Context *cx, Loader *loader, Json json, bool glass, Material *material) {
+    Json pbr;
+    if (!field_extension(cx, json, "KHR_materials_pbrSpecularGlossiness", &pbr)) return false;
+    if (pbr.value) {
+        SpecularGlossiness conversion = {material, {1, 1, 1}, 1, glass};
+        return read_base_color(cx, pbr, "diffuseFactor", material) &&
+               read_color(cx, pbr, "specularFactor", 1, &conversion.specular) &&
+               read_factor(cx, pbr, "glossinessFactor", &conversion.glossiness) &&
+               plan_texture(cx, loader, pbr, "diffuseTexture", material, TEXTURE_BASE_COLOR) &&
+               plan_texture(cx, loader, pbr, "specularGlossinessTexture", material, TEXTURE_METALLIC_ROUGHNESS) &&
+               array_push(cx, &loader->conversions, conversion);
+    }
+    return field_object(cx, json, "pbrMetallicRoughness", &pbr) &&
+           read_base_color(cx, pbr, "baseColorFactor", material) &&
+           read_factor(cx, pbr, "metallicFactor", &material->metallic) &&
+           read_factor(cx, pbr, "roughnessFactor", &material->roughness) &&
+           plan_texture(cx, loader, pbr, "baseColorTexture", material, TEXTURE_BASE_COLOR) &&
+           plan_texture(cx, loader, pbr, "metallicRoughnessTexture", material, TEXTURE_METALLIC_ROUGHNESS);
+}
+
+static bool read_emission(Context *cx, Loader *loader, Json json, Material *material) {
+    Json extension;
+    float strength = 1;
+    if (!read_color(cx, json, "emissiveFactor", MAX_EMISSION, &material->emission_nits) ||
+        !field_extension(cx, json, "KHR_materials_emissive_strength", &extension) ||
+        !field_float(cx, extension, "emissiveStrength", 0, MAX_EMISSION, &strength))
+        return false;
+    material->emission_nits = pack3(unpack3(material->emission_nits) * strength);
+    return plan_texture(cx, loader, json, "emissiveTexture", material, TEXTURE_EMISSION);
+}
+
+static bool read_extensions(Context *cx, Loader *loader, Json json, bool glass, Material *material) {
+    Json specular, ior, transmission, unlit;
+    if (!field_extension(cx, json, "KHR_materials_specular", &specular) ||
+        !read_factor(cx, specular, "specularFactor", &material->specular) ||
+        !read_color(cx, specular, "specularColorFactor", 1e6f, &material->specular_color) ||
+        !field_extension(cx, json, "KHR_materials_ior", &ior) ||
+        !read_factors(cx, ior, "ior", 1, 1000, &material->ior) ||
+        !field_extension(cx, json, "KHR_materials_transmission", &transmission) ||
+        !read_factor(cx, transmission, "transmissionFactor", &material->transmission) ||
+        !field_extension(cx, json, "KHR_materials_unlit", &unlit))
+        return false;
+    material->ior = material->ior == 0 ? 1000 : maxf(material->ior, 1); // The extension's 0 stands for infinity.
+    material->unlit = unlit.value != NULL;
+    return glass || plan_texture(cx, loader, transmission, "transmissionTexture", material, TEXTURE_TRANSMISSION);
+}
+
+static bool read_material(Context *cx, Loader *loader, Json json, bool glass, Material *material) {
+    return read_surface(cx, loader, json, glass, material) && read_emission(cx, loader, json, material) &&
+           read_extensions(cx, loader, json, glass, material) &&
+           field_choice(cx, json, "alphaMode", "OPAQUE, MASK, BLEND", &material->alpha_mode) &&
+           read_factors(cx, json, "alphaCutoff", 1, FLT_MAX, &material->alpha_cutoff) &&
+           field_bool(cx, json, "doubleSided", &material->double_sided) &&
+           plan_texture(cx, loader, json, "normalTexture", material, TEXTURE_NORMAL) &&
+           field_float(cx, member_of(json, "normalTexture"), "scale", -1e6f, 1e6f, &material->normal_scale) &&
+           plan_texture(cx, loader, json, "occlusionTexture", material, TEXTURE_OCCLUSION) &&
+           read_factor(cx, member_of(json, "occlusionTexture"), "strength", &material->occlusion_strength);
+}
+
+void make_glass(Material *material) {
+    material->transmission = 1;
+    material->metallic = 0;
+    material->unlit = false;
+}
+
+bool plan_material(Context *cx, Loader *loader, uint32_t index, bool glass, Material **material) {
+    Settings settings = index == NO_INDEX ? (Settings){0} : loader->settings.of[OF_MATERIALS][index];
+    if (settings.has_glass) glass = settings.glass;
+    Material **known = &loader->materials[2 * (size_t)minu(index, gltf_count(loader->document, "materials")) + glass];
+    *material = *known;
+    if (*known || (index == NO_INDEX && !glass)) return true;
+
+    Json json = gltf_item(loader->document, "materials", index);
+    Material *created = *material = *known = material_create(cx, gltf_name(json));
+    if (!created || !read_material(cx, loader, json, glass, created)) return false;
+    created->role = settings.role;
+    created->density = settings.density;
+    if (index == NO_INDEX) created->roughness = 0;
+    if (glass) make_glass(created);
+    return true;
+}
+
+static bool decode_image(Context *cx, void *user, size_t index) {
+    const Loader *loader = user;
+    ImageJob *job = &loader->image_jobs.at[index];
+    Json json = gltf_item(loader->document, "images", job->index);
+    const char *uri = json_string_value(member_of(json, "uri").value);
+    const char *name = uri && !uri_is_data(uri) ? uri : *gltf_name(json) ? gltf_name(json) : "unnamed";
+    char short_name[200];
+    snprintf(short_name, sizeof short_name, "%s", name);
+
+    job->image = image_decode(cx, short_name, loader->document->images[job->index]);
+    if (!job->image) return fail_within_field(cx, json, NULL);
+    return job->image->format == LX_PIXELS_RGBA8 ||
+           fail_field(cx, json, NULL, LX_ERROR_UNSUPPORTED, "%s: a texture must be PNG, JPEG or WebP", short_name);
+}
+
+bool decode_images(Context *cx, Loader *loader) {
+    if (!parallel_for(cx, loader->image_jobs.count, decode_image, loader)) return false;
+    for (size_t i = 0; i < loader->image_users.count; i++) {
+        ImageUser user = loader->image_users.at[i];
+        user.texture->image = retain(loader->image_jobs.at[user.job].image);
+    }
+    return true;
+}

@@ -1,0 +1,177 @@
+// The default scene's nodes, as a model's.
+#include "formats/gltf/load/loader.h"
+
+#include <stdio.h>
+
+// What an instance comes to cost, with its entity and its records on a device.
+#define INSTANCE_BYTES 1024.0
+#define INSTANCED_PRIMITIVE_BYTES 64.0
+
+// What a node hands down to its children.
+typedef struct Lineage {
+    uint32_t model_node;
+    Settings settings;
+    bool hidden;
+} Lineage;
+
+static bool mark_animated(Context *cx, const GltfDocument *document, bool *animated) {
+    for (uint32_t i = 0; i < gltf_count(document, "animations"); i++) {
+        Json channels, target;
+        if (!field_objects(cx, gltf_item(document, "animations", i), "channels", &channels)) return false;
+        for (uint32_t k = 0; k < length_of(channels); k++) {
+            uint32_t node;
+            if (!field_object(cx, item_of(channels, k), "target", &target) ||
+                !gltf_reference(cx, document, target, "node", "nodes", &node))
+                return false;
+            if (node != NO_INDEX) animated[node] = true;
+        }
+    }
+    return true;
+}
+
+static ModelNode *add_node(Context *cx, Loader *loader, const char *name, uint32_t parent, uint32_t source, Pose pose) {
+    ModelNode *node = model_asset_add_node(cx, loader->model, name, parent);
+    if (!node) return NULL;
+    node->source_node = source;
+    node->pose = pose;
+    return node;
+}
+
+// Null `values` for an attribute that is missing.
+static bool read_instance_attribute(Context *cx, const Loader *loader, Json attributes, const char *name,
+                                    uint32_t count, uint32_t width, float **values) {
+    OWNED GltfElements elements = {0};
+    if (!has_field(attributes, name)) return true;
+    if (!gltf_read_accessor(cx, loader->document, attributes, name, &elements)) return false;
+    *values = gltf_elements_to_floats(cx, &elements, width);
+    if (!*values) return fail_within_field(cx, attributes, name);
+    for (size_t i = 0; i < (size_t)count * width; i++)
+        if (fabsf((*values)[i]) > MAX_COORDINATE)
+            return fail_field(cx, attributes, name, LX_ERROR_LIMIT, "element %zu passes %g", i / width, MAX_COORDINATE);
+    return true;
+}
+
+static bool count_instances(Context *cx, const Loader *loader, Json attributes, uint32_t *count) {
+    const char *name;
+    json_t *value;
+    *count = NO_INDEX;
+    json_object_foreach(attributes.value, name, value) {
+        GltfElements elements;
+        if (!gltf_describe_accessor(cx, loader->document, attributes, name, &elements)) return false;
+        if (*count != NO_INDEX && elements.count != *count)
+            return fail_field(cx, attributes, name, LX_ERROR_BAD_FILE, "has %u elements, for %u instances",
+                              elements.count, *count);
+        *count = elements.count;
+    }
+    return true;
+}
+
+static bool add_instances(Context *cx, Loader *loader, Json attributes, uint32_t parent, Mesh *mesh) {
+    uint32_t count;
+    OWNED float *positions = NULL;
+    OWNED float *rotations = NULL;
+    OWNED float *scales = NULL;
+    if (!count_instances(cx, loader, attributes, &count) ||
+        !plan_bytes(cx, loader, attributes,
+                    count * (INSTANCE_BYTES + INSTANCED_PRIMITIVE_BYTES * mesh->primitive_count)) ||
+        !read_instance_attribute(cx, loader, attributes, "TRANSLATION", count, 3, &positions) ||
+        !read_instance_attribute(cx, loader, attributes, "ROTATION", count, 4, &rotations) ||
+        !read_instance_attribute(cx, loader, attributes, "SCALE", count, 3, &scales))
+        return false;
+
+    for (uint32_t i = 0; i < count; i++) {
+        Pose pose = POSE_IDENTITY;
+        for (size_t k = 0; positions && k < 3; k++) pose.position[k] = positions[3 * (size_t)i + k];
+        for (size_t k = 0; rotations && k < 4; k++) pose.rotation[k] = rotations[4 * (size_t)i + k];
+        for (size_t k = 0; scales && k < 3; k++) pose.scale[k] = scales[3 * (size_t)i + k];
+        normalize_rotation(pose.rotation);
+
+        const ModelNode *above = &loader->model->nodes.at[parent];
+        char name[256];
+        snprintf(name, sizeof name, "%s#%u", strlen(above->name) < 240 ? above->name : "", i);
+        ModelNode *node = add_node(cx, loader, name, parent, above->source_node, pose);
+        if (!node) return false;
+        node->source_instance = i;
+        node->mesh = retain(mesh);
+    }
+    return true;
+}
+
+static bool add_mesh(Context *cx, Loader *loader, uint32_t index, uint32_t mesh_index, const Lineage *lineage) {
+    Json json = gltf_item(loader->document, "nodes", index), instancing, attributes;
+    HELD Mesh *mesh = plan_mesh(cx, loader, mesh_index, index, lineage->settings.glass);
+    if (!mesh || !field_extension(cx, json, "EXT_mesh_gpu_instancing", &instancing) ||
+        !field_object(cx, instancing, "attributes", &attributes))
+        return false;
+    if (!mesh->primitive_count) return true;
+    if (json_object_size(attributes.value)) return add_instances(cx, loader, attributes, lineage->model_node, mesh);
+    loader->model->nodes.at[lineage->model_node].mesh = retain(mesh);
+    return plan_bytes(cx, loader, json, INSTANCED_PRIMITIVE_BYTES * mesh->primitive_count);
+}
+
+// glTF's lights and cameras point along -Z and Luxel's along +Z, so they go on a child that is turned half round.
+static bool add_light_and_camera(Context *cx, Loader *loader, uint32_t index, Settings inherited, const Lineage *own) {
+    ModelNode parts = {0};
+    if (!load_camera(cx, loader, index, &parts) || (!own->hidden && !load_light(cx, loader, index, inherited, &parts)))
+        return false;
+    if (!parts.has_camera && !parts.has_light) return true;
+
+    const char *name = gltf_name(gltf_item(loader->document, "nodes", index));
+    ModelNode *node = add_node(cx, loader, name, own->model_node, index, (Pose){{0, 0, 0}, {0, 1, 0, 0}, {1, 1, 1}});
+    if (!node) return false;
+    if (parts.has_camera) node->has_camera = true, node->camera = parts.camera;
+    if (parts.has_light) node->has_light = true, node->light = parts.light;
+    return true;
+}
+
+static bool is_deformed(const GltfDocument *document, Json node, uint32_t mesh) {
+    Json first_primitive = item_of(member_of(gltf_item(document, "meshes", mesh), "primitives"), 0);
+    return mesh != NO_INDEX && (has_field(node, "skin") || length_of(member_of(first_primitive, "targets")));
+}
+
+static bool load_node(Context *cx, Loader *loader, uint32_t index, bool animated, Lineage above, Lineage *lineage) {
+    Json json = gltf_item(loader->document, "nodes", index), visibility;
+    GltfTransform transform;
+    uint32_t mesh;
+    bool visible = true;
+    if (!gltf_node_transform(cx, json, &transform) ||
+        !gltf_reference(cx, loader->document, json, "mesh", "meshes", &mesh) ||
+        !field_extension(cx, json, "KHR_node_visibility", &visibility) ||
+        !field_bool(cx, visibility, "visible", &visible))
+        return false;
+
+    Settings own = loader->settings.of[OF_NODES][index];
+    if (mesh != NO_INDEX) own = settings_overlay(loader->settings.of[OF_MESHES][mesh], own);
+    *lineage = (Lineage){.settings = settings_overlay(above.settings, own), .hidden = above.hidden || !visible};
+    if (!lineage->settings.mobility && (animated || is_deformed(loader->document, json, mesh)))
+        own.mobility = LX_MOBILITY_MOVABLE;
+
+    uint32_t parent = above.model_node;
+    if (transform.shears) {
+        if (!add_node(cx, loader, NULL, parent, NO_INDEX, transform.outer)) return false;
+        parent = (uint32_t)loader->model->nodes.count - 1;
+    }
+    lineage->model_node = (uint32_t)loader->model->nodes.count;
+    ModelNode *node = add_node(cx, loader, gltf_name(json), parent, index, transform.inner);
+    if (!node) return false;
+    node->settings = LX_DESC(lx_bake_settings, .mobility = own.mobility, .role = own.role, .density = own.density);
+
+    return (mesh == NO_INDEX || lineage->hidden || add_mesh(cx, loader, index, mesh, lineage)) &&
+           add_light_and_camera(cx, loader, index, above.settings, lineage);
+}
+
+bool load_nodes(Context *cx, Loader *loader) {
+    const GltfHierarchy *hierarchy = &loader->hierarchy;
+    OWNED bool *animated = NEW(cx, bool, gltf_count(loader->document, "nodes"));
+    OWNED Lineage *by_depth = NEW(cx, Lineage, MAX_NODE_DEPTH + 1);
+    if (!animated || !by_depth || !mark_animated(cx, loader->document, animated) ||
+        !array_reserve(cx, &loader->model->nodes, hierarchy->shown.count))
+        return false;
+
+    by_depth[0].model_node = NO_INDEX;
+    for (size_t i = 0; i < hierarchy->shown.count; i++) {
+        uint32_t index = hierarchy->shown.at[i], depth = hierarchy->nodes[index].depth;
+        if (!load_node(cx, loader, index, animated[index], by_depth[depth - 1], &by_depth[depth])) return false;
+    }
+    return true;
+}

@@ -1,0 +1,36 @@
+// The luxel_* settings of a file's objects, from their extras and from settings files.
+#pragma once
+
+#include "formats/gltf/document.h"
+
+#define MAX_SETTINGS_PATTERNS 4096
+
+typedef enum SettingsKind { OF_NODES, OF_MESHES, OF_MATERIALS, OF_LIGHTS, SETTINGS_KINDS } SettingsKind;
+
+// Zero is "not set" in every field, and one that can be set to zero says so apart.
+typedef struct Settings {
+    lx_mobility mobility;
+    lx_role role;
+    float density;
+    bool has_glass, glass;
+    bool has_light_mode, has_light_radius, has_light_shape, has_light_nits;
+    lx_light_mode light_mode;
+    float light_radius;
+    lx_light_type light_shape;
+    float light_size[2];
+    float light_nits;
+} Settings;
+
+// `over`, with what it does not set taken from `under`.
+Settings settings_overlay(Settings under, Settings over);
+
+typedef struct GltfSettings {
+    Json objects[SETTINGS_KINDS];
+    Settings *of[SETTINGS_KINDS]; // One for each of those.
+} GltfSettings;
+
+// Applies the extras, then the settings that a bake stored in the document, then the file at `settings_path` unless
+// that is null. The last two, joined, become the document's.
+bool gltf_settings_read(Context *cx, GltfDocument *document, const char *path, const char *settings_path,
+                        GltfSettings *settings);
+void gltf_settings_free(GltfSettings *settings); // Also after a failure.
