@@ -42,6 +42,7 @@ enum { SIDE_FRONT, SIDE_BACK, SIDES };
 typedef struct PrimitiveLightmap {
     bool baked; // If so, the geometry has lightmap UVs.
     Region sides[SIDES];
+    uint32_t source; // From a layout: the primitive of the mesh that it was given, to which `origins` refer.
 } PrimitiveLightmap;
 
 // One receiver's share of a bake.

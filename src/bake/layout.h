@@ -7,6 +7,10 @@
 #include "asset/lighting.h"
 #include "base/array.h"
 
+// A chart thinner than a texel may lie exactly on a row of texel centres, or on one centre. Floats miss a centre by up
+// to this many texels, and a fetch that close to one counts as reading it alone, as it does on a GPU.
+#define LAYOUT_ROUNDING (1.0f / 256)
+
 enum { FRONT_BIT = 1 << SIDE_FRONT, BACK_BIT = 1 << SIDE_BACK };
 
 typedef struct ReceiverPrimitive {

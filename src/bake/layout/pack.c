@@ -1,0 +1,303 @@
+// First fit on bitmaps, largest first, so that small shapes settle in the holes and bays of large ones.
+//
+// A search that began at the first row each time would be quadratic. Instead shapes of about the same size share a
+// cursor, and each search goes on from where the last one ended.
+#include "bake/layout/pack.h"
+
+#include "bake/layout/buckets.h"
+#include "base/map.h"
+#include "base/pool.h"
+
+#include <stdlib.h>
+
+#define THOROUGH_ITEMS 128 // The largest few, which decide the most, search from the start.
+#define MAX_TRIALS 8
+
+bool bitmap_reset(Context *cx, Bitmap *bitmap, uint32_t width, uint32_t height) {
+    mem_free(bitmap->words);
+    uint32_t stride = (width + 63) / 64;
+    *bitmap = (Bitmap){NEW(cx, uint64_t, (size_t)stride * height), width, height, stride};
+    return bitmap->words;
+}
+
+static uint64_t *row_of(const Bitmap *bitmap, uint32_t y) { return bitmap->words + (size_t)y * bitmap->stride; }
+
+void bitmap_fill(Bitmap *bitmap, Run run) {
+    uint64_t *row = row_of(bitmap, run.y);
+    for (uint32_t x = run.x, end = x + run.length; x < end;) {
+        uint32_t count = minu(64 - x % 64, end - x);
+        row[x / 64] |= UINT64_MAX >> (64 - count) << x % 64;
+        x += count;
+    }
+}
+
+// The first texel from `x` that is `set`, or `end` if there is none before that.
+static inline uint32_t scan(const uint64_t *row, uint32_t x, uint32_t end, bool set) {
+    for (; x < end; x = (x | 63) + 1) {
+        uint64_t word = (set ? row[x / 64] : ~row[x / 64]) >> x % 64;
+        if (word) return minu(x + (uint32_t)__builtin_ctzll(word), end);
+    }
+    return end;
+}
+
+bool bitmap_append_runs(Context *cx, const Bitmap *bitmap, Runs *runs) {
+    for (uint32_t y = 0; y < bitmap->height; y++) {
+        const uint64_t *row = row_of(bitmap, y);
+        for (uint32_t x = scan(row, 0, bitmap->width, true); x < bitmap->width;) {
+            uint32_t end = scan(row, x, bitmap->width, false);
+            if (!array_push(cx, runs, (Run){(uint16_t)x, (uint16_t)y, (uint16_t)(end - x)})) return false;
+            x = scan(row, end, bitmap->width, true);
+        }
+    }
+    return true;
+}
+
+static const Shape *shape_of(const Item *item, uint32_t turns) { return turns % 2 ? item->turned : item->upright; }
+
+static inline Run run_of(const Shape *shape, uint32_t index, uint32_t turns) {
+    Run run = shape->runs[index];
+    if (turns < 2) return run;
+    return (Run){(uint16_t)(shape->width - run.x - run.length), (uint16_t)(shape->height - 1 - run.y), run.length};
+}
+
+void bitmap_stamp(Bitmap *bitmap, const Item *item, Place place) {
+    const Shape *shape = shape_of(item, place.turns);
+    for (uint32_t i = 0; i < shape->run_count; i++) {
+        Run run = run_of(shape, i, place.turns);
+        bitmap_fill(bitmap, (Run){(uint16_t)(place.x + run.x), (uint16_t)(place.y + run.y), run.length});
+    }
+}
+
+typedef struct Sheet {
+    Bitmap taken;
+    uint16_t *no_gap_of; // For each row, a length that a search has found no room for, or 0.
+    PageSize used;
+} Sheet;
+
+typedef struct Ranked {
+    uint32_t item, area, rank;
+} Ranked;
+
+// One attempt at packing everything, on sheets of one width.
+typedef struct Trial {
+    uint32_t width, height;
+    ARRAY(Sheet) sheets;
+    ARRAY(Place) cursors;
+    Map cursor_of_class;
+    Place *places; // For each item.
+} Trial;
+
+typedef struct Packing {
+    const Items *items;
+    Ranked *order;
+    Trial trials[MAX_TRIALS];
+    uint32_t trial_count;
+} Packing;
+
+// Where the first `run.length` free texels from `run.x` begin in its row, or past `last` if that is not by then.
+static inline uint32_t find_gap(Sheet *sheet, uint32_t x, uint32_t y, uint32_t length, uint32_t last) {
+    if (sheet->no_gap_of[y] && length >= sheet->no_gap_of[y]) return last + 1;
+    const uint64_t *row = row_of(&sheet->taken, y);
+    bool whole_row = x == 0 && last + length == sheet->taken.width;
+    while ((x = scan(row, x, last + 1, false)) <= last) {
+        uint32_t end = scan(row, x, x + length, true);
+        if (end == x + length) return x;
+        x = end;
+    }
+    if (whole_row) sheet->no_gap_of[y] = (uint16_t)length;
+    return x;
+}
+
+// Moves `place` on through the sheet, up to `last_row`, until the shape fits. Each run in turn pushes the shape to its
+// next gap until all agree, and the run that ruled out one row is the first to be asked about the next.
+static bool slide(Sheet *sheet, const Shape *shape, uint32_t last_row, Place *place) {
+    uint32_t last_x = sheet->taken.width - shape->width, index = shape->run_count / 2;
+    for (uint32_t x = place->x, y = place->y; y <= last_row; x = 0, y++) {
+        for (uint32_t agreed = 0; x <= last_x; index = index + 1 < shape->run_count ? index + 1 : 0) {
+            Run run = run_of(shape, index, place->turns);
+            uint32_t fit = find_gap(sheet, x + run.x, y + run.y, run.length, last_x + run.x) - run.x;
+            if (fit > last_x) break;
+            agreed = fit == x ? agreed + 1 : 1;
+            x = fit;
+            if (agreed < shape->run_count) continue;
+            place->x = (uint16_t)x;
+            place->y = (uint16_t)y;
+            return true;
+        }
+    }
+    return false;
+}
+
+// Moves `place` on to the first fit, which may be the corner of a sheet that is yet to be opened.
+static void search(Trial *trial, const Shape *shape, Place *place) {
+    for (; place->sheet < trial->sheets.count; *place = (Place){.sheet = place->sheet + 1, .turns = place->turns})
+        if (slide(&trial->sheets.at[place->sheet], shape, trial->height - shape->height, place)) return;
+}
+
+// Exact up to 8, and then four steps an octave.
+static uint64_t size_class(uint32_t size) {
+    int shift = maxi(29 - __builtin_clz(size), 0);
+    return (uint64_t)shift * 4 + (size >> shift);
+}
+
+static Place *cursor_for(Context *cx, Trial *trial, const Shape *shape, uint32_t area, uint32_t turns) {
+    uint64_t quarters_full = 4 * (uint64_t)area / ((uint64_t)shape->width * shape->height);
+    uint64_t key = size_class(shape->width) << 24 | size_class(shape->height) << 16 | quarters_full << 8 | turns / 2;
+    uint32_t index = map_get(&trial->cursor_of_class, key);
+    if (index == MAP_ABSENT) {
+        index = (uint32_t)trial->cursors.count;
+        if (!array_push(cx, &trial->cursors, (Place){0}) || !map_put(cx, &trial->cursor_of_class, key, index))
+            return NULL;
+    }
+    return &trial->cursors.at[index];
+}
+
+static bool open_sheet(Context *cx, Trial *trial) {
+    if (!array_push(cx, &trial->sheets, (Sheet){0})) return false;
+    Sheet *sheet = &trial->sheets.at[trial->sheets.count - 1];
+    sheet->no_gap_of = NEW(cx, uint16_t, trial->height);
+    return sheet->no_gap_of && bitmap_reset(cx, &sheet->taken, trial->width, trial->height);
+}
+
+static bool place_item(Context *cx, Trial *trial, const Item *item, uint32_t area, bool thorough, Place *best) {
+    bool solid = area == (uint32_t)item->upright->width * item->upright->height;
+    uint32_t turn_count = !item->turned ? 1 : solid ? 2 : 4;
+    uint64_t best_cost = UINT64_MAX;
+    for (uint32_t turns = 0; turns < turn_count; turns++) {
+        const Shape *shape = shape_of(item, turns);
+        if (shape->width > trial->width) continue;
+        Place *cursor = cursor_for(cx, trial, shape, area, turns);
+        if (!cursor) return false;
+        Place place = thorough ? (Place){0} : *cursor;
+        place.turns = (uint8_t)turns;
+        search(trial, shape, &place);
+        *cursor = place;
+        uint64_t cost = (uint64_t)place.sheet << 32 | (uint64_t)(place.y + shape->height) << 16 | place.x;
+        if (cost >= best_cost) continue;
+        best_cost = cost;
+        *best = place;
+    }
+
+    if (best->sheet == trial->sheets.count && !open_sheet(cx, trial)) return false;
+    Sheet *sheet = &trial->sheets.at[best->sheet];
+    bitmap_stamp(&sheet->taken, item, *best);
+    sheet->used.width = maxu(sheet->used.width, best->x + shape_of(item, best->turns)->width);
+    sheet->used.height = maxu(sheet->used.height, best->y + shape_of(item, best->turns)->height);
+    return true;
+}
+
+static bool run_trial(Context *cx, void *user, size_t index) {
+    Packing *packing = user;
+    Trial *trial = &packing->trials[index];
+    trial->places = NEW(cx, Place, packing->items->count);
+    if (!trial->places) return false;
+    for (size_t i = 0; i < packing->items->count; i++) {
+        Ranked next = packing->order[i];
+        const Item *item = &packing->items->at[next.item];
+        if (!place_item(cx, trial, item, next.area, i < THOROUGH_ITEMS, &trial->places[next.item])) return false;
+    }
+    return true;
+}
+
+static void packing_free(Packing *packing) {
+    for (uint32_t i = 0; i < packing->trial_count; i++) {
+        Trial *trial = &packing->trials[i];
+        for (size_t k = 0; k < trial->sheets.count; k++) {
+            mem_free(trial->sheets.at[k].taken.words);
+            mem_free(trial->sheets.at[k].no_gap_of);
+        }
+        array_free(&trial->sheets);
+        array_free(&trial->cursors);
+        map_free(&trial->cursor_of_class);
+        mem_free(trial->places);
+    }
+    mem_free(packing->order);
+}
+
+static int compare_ranks(const void *first, const void *second) {
+    const Ranked *a = first, *b = second;
+    return a->rank != b->rank ? COMPARE(b->rank, a->rank) : COMPARE(a->item, b->item);
+}
+
+static bool rank_items(Context *cx, Packing *packing) {
+    packing->order = NEW(cx, Ranked, packing->items->count);
+    if (!packing->order) return false;
+    for (uint32_t i = 0; i < packing->items->count; i++) {
+        const Shape *shape = packing->items->at[i].upright;
+        packing->order[i] = (Ranked){.item = i, .rank = (uint32_t)shape->width * shape->height};
+        for (uint32_t k = 0; k < shape->run_count; k++) packing->order[i].area += shape->runs[k].length;
+    }
+    qsort(packing->order, packing->items->count, sizeof(Ranked), compare_ranks);
+    return true;
+}
+
+static void add_trial(Packing *packing, uint32_t width, uint32_t height) {
+    for (uint32_t i = 0; i < packing->trial_count; i++)
+        if (packing->trials[i].width == width) return;
+    packing->trials[packing->trial_count++] = (Trial){.width = width, .height = height};
+}
+
+// Widths near that of a square, and whole multiples of the largest item's sides, which a few large items need.
+static void choose_widths(Packing *packing, uint32_t max_side) {
+    uint64_t area = 0, stacked = 0;
+    uint32_t least = 1;
+    for (size_t i = 0; i < packing->items->count; i++) {
+        const Item *item = &packing->items->at[i];
+        area += packing->order[i].area;
+        stacked += maxu(item->upright->width, item->upright->height);
+        least = maxu(least, item->turned ? minu(item->upright->width, item->upright->height) : item->upright->width);
+    }
+    uint32_t height = stacked < max_side ? (uint32_t)stacked : max_side;
+    uint32_t square = (uint32_t)fmin(ceil(sqrt(1.15 * (double)area)), max_side);
+    if (square > max_side / 8 * 7) {
+        add_trial(packing, max_side, height);
+        return;
+    }
+    const Shape *largest = packing->items->at[packing->order[0].item].upright;
+    uint32_t across = maxu(square / largest->width, 1), down = maxu(square / largest->height, 1);
+    uint32_t widths[MAX_TRIALS] = {across * largest->width,
+                                   (across + 1) * largest->width,
+                                   square,
+                                   down * largest->height,
+                                   (down + 1) * largest->height,
+                                   square * 9 / 8,
+                                   square * 5 / 4,
+                                   square * 3 / 2};
+    size_t count = packing->items->count > 256 ? 2 : MAX_TRIALS;
+    for (size_t i = 0; i < count; i++) add_trial(packing, minu(maxu(widths[i], least), max_side), height);
+}
+
+static uint64_t trial_cost(const Trial *trial) {
+    uint64_t texels = 0;
+    for (size_t i = 0; i < trial->sheets.count; i++)
+        texels += (uint64_t)trial->sheets.at[i].used.width * trial->sheets.at[i].used.height;
+    return (uint64_t)trial->sheets.count << 44 | texels;
+}
+
+static bool keep_best_trial(Context *cx, Packing *packing, Sheets *sheets) {
+    if (!parallel_for(cx, packing->trial_count, run_trial, packing)) return false;
+    const Trial *best = &packing->trials[0];
+    for (uint32_t i = 1; i < packing->trial_count; i++)
+        if (trial_cost(&packing->trials[i]) < trial_cost(best)) best = &packing->trials[i];
+    for (size_t i = 0; i < packing->items->count; i++) {
+        *packing->items->at[i].place = best->places[i];
+        packing->items->at[i].place->sheet += (uint32_t)sheets->count;
+    }
+    for (size_t i = 0; i < best->sheets.count; i++)
+        if (!array_push(cx, sheets, best->sheets.at[i].used)) return false;
+    return true;
+}
+
+bool pack(Context *cx, const Items *items, uint32_t max_side, Sheets *sheets) {
+    if (!items->count) return true;
+    SCOPED(packing_free) Packing packing = {.items = items};
+    if (!rank_items(cx, &packing)) return false;
+    choose_widths(&packing, max_side);
+    return keep_best_trial(cx, &packing, sheets);
+}
+
+bool pack_squares(Context *cx, const Items *items, uint32_t side, Sheets *sheets) {
+    SCOPED(packing_free) Packing packing = {.items = items};
+    add_trial(&packing, side, side);
+    return rank_items(cx, &packing) && keep_best_trial(cx, &packing, sheets);
+}

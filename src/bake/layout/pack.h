@@ -1,0 +1,49 @@
+// Packing shapes of whole texels onto sheets.
+#pragma once
+
+#include "bake/layout.h"
+
+typedef struct Run {
+    uint16_t x, y, length;
+} Run;
+
+typedef ARRAY(Run) Runs;
+
+typedef struct Shape {
+    const Run *runs;
+    uint32_t run_count;
+    uint16_t width, height;
+} Shape;
+
+typedef struct Place {
+    uint32_t sheet;
+    uint16_t x, y;
+    uint8_t turns; // Quarter turns, each of which takes (x, y) to (height - 1 - y, x).
+} Place;
+
+typedef struct Item {
+    const Shape *upright;
+    const Shape *turned; // After a quarter turn, or null if it may not turn.
+    Place *place;        // Receives the result.
+} Item;
+
+typedef ARRAY(Item) Items;
+typedef ARRAY(PageSize) Sheets;
+
+// Places the items, none larger than `max_side`, on few and small sheets, and appends their sizes to `sheets`.
+bool pack(Context *cx, const Items *items, uint32_t max_side, Sheets *sheets);
+
+// As pack(), but each sheet has the whole of `side` for its width.
+bool pack_squares(Context *cx, const Items *items, uint32_t side, Sheets *sheets);
+
+// A bit for each texel.
+typedef struct Bitmap {
+    uint64_t *words;
+    uint32_t width, height, stride;
+} Bitmap;
+
+// Makes `bitmap`, which is all zeros or an earlier one, empty and of this size.
+bool bitmap_reset(Context *cx, Bitmap *bitmap, uint32_t width, uint32_t height);
+void bitmap_fill(Bitmap *bitmap, Run run);
+void bitmap_stamp(Bitmap *bitmap, const Item *item, Place place);
+bool bitmap_append_runs(Context *cx, const Bitmap *bitmap, Runs *runs);

@@ -1,0 +1,41 @@
+// Geometry in the plane: whether triangles overlap, and the smallest box round some points.
+#pragma once
+
+#include "base/array.h"
+#include "base/vector.h"
+
+static inline float dot2(vec2 a, vec2 b) { return a[0] * b[0] + a[1] * b[1]; }
+static inline float length2(vec2 v) { return sqrtf(dot2(v, v)); }
+static inline vec2 left_of(vec2 v) { return vec2(-v[1], v[0]); }
+static inline vec2 min2(vec2 a, vec2 b) { return vec2(minf(a[0], b[0]), minf(a[1], b[1])); }
+static inline vec2 max2(vec2 a, vec2 b) { return vec2(maxf(a[0], b[0]), maxf(a[1], b[1])); }
+static inline float larger_of(vec2 v) { return maxf(fabsf(v[0]), fabsf(v[1])); }
+
+// Positive when a, b, c run counter-clockwise.
+static inline double doubled_area(vec2 a, vec2 b, vec2 c) {
+    return ((double)b[0] - a[0]) * ((double)c[1] - a[1]) - ((double)b[1] - a[1]) * ((double)c[0] - a[0]);
+}
+
+// Counter-clockwise triangles, in loose quadtrees that double in size about the origin.
+typedef struct TriangleSet {
+    ARRAY(struct SetNode) nodes;
+    ARRAY(struct SetEntry) entries;
+    Indices roots;
+    float first_radius;
+} TriangleSet;
+
+// Empties the set and keeps its memory. `radius` is about the size of the first triangle to come.
+void triangle_set_reset(TriangleSet *set, float radius);
+bool triangle_set_add(Context *cx, TriangleSet *set, const vec2 corners[3]);
+// Whether the triangle reaches further than `tolerance` into any in the set.
+bool triangle_set_overlaps(const TriangleSet *set, const vec2 corners[3], float tolerance);
+void triangle_set_free(TriangleSet *set);
+
+// A point p lies at (dot2(p, axis), dot2(p, left_of(axis))) - low in the box.
+typedef struct TurnedBox {
+    vec2 axis, low, size;
+} TurnedBox;
+
+// The box with the least area once `gutter` is added to its sides, among those with no side over `max_side`, or else
+// the upright one. Reorders `points`; `hull` has room for twice as many.
+TurnedBox smallest_box(vec2 *points, size_t count, vec2 *hull, float gutter, float max_side);

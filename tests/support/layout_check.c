@@ -1,0 +1,213 @@
+#include "support/layout_check.h"
+
+#include "support/test.h"
+
+#include "base/map.h"
+
+#define SIZEABLE_TEXELS 12 // Rounding to whole texels may stretch a chart that is smaller than this.
+
+typedef struct Texel {
+    uint32_t owner; // Numbers a chart of one side of one receiver, from 1.
+    bool covered;   // A point near its centre is inside a triangle.
+} Texel;
+
+typedef struct Flat {
+    double x[3], y[3]; // Texel centres are at whole numbers.
+} Flat;
+
+static Flat flatten(const Geometry *geometry, size_t triangle, Region region, PageSize page) {
+    Flat flat;
+    for (int k = 0; k < 3; k++) {
+        Float2 uv = geometry->lightmap_uvs[geometry->indices[3 * triangle + (size_t)k]];
+        flat.x[k] = (double)(uv.x * region.scale.x + region.offset.x) * page.width - 0.5;
+        flat.y[k] = (double)(uv.y * region.scale.y + region.offset.y) * page.height - 0.5;
+    }
+    return flat;
+}
+
+static double side_of(const Flat *flat, int k, double x, double y) {
+    int next = (k + 1) % 3;
+    return (flat->x[next] - flat->x[k]) * (y - flat->y[k]) - (flat->y[next] - flat->y[k]) * (x - flat->x[k]);
+}
+
+static double least(const double values[3]) { return fmin(fmin(values[0], values[1]), values[2]); }
+static double most(const double values[3]) { return fmax(fmax(values[0], values[1]), values[2]); }
+
+static void claim_texels(Texel *texels, PageSize page, const Flat *flat, uint32_t owner) {
+    double reach = 1 - LAYOUT_ROUNDING, area = side_of(flat, 0, flat->x[2], flat->y[2]);
+    for (int y = (int)floor(least(flat->y) - reach) + 1; y < most(flat->y) + reach; y++) {
+        for (int x = (int)floor(least(flat->x) - reach) + 1; x < most(flat->x) + reach; x++) {
+            bool read = true, inside = true;
+            for (int k = 0; k < 3; k++) {
+                double span = fabs(flat->x[(k + 1) % 3] - flat->x[k]) + fabs(flat->y[(k + 1) % 3] - flat->y[k]);
+                read &= side_of(flat, k, x, y) * (area < 0 ? -1 : 1) >= -reach * span;
+                inside &= side_of(flat, k, x + 0.37, y + 0.21) > 2 * LAYOUT_ROUNDING * span;
+            }
+            if (!read) continue;
+            if (x < 0 || y < 0 || x >= (int)page.width || y >= (int)page.height) fail_msg("a chart leaves its page");
+            Texel *texel = &texels[(size_t)y * page.width + (size_t)x];
+            if (texel->owner && texel->owner != owner) fail_msg("two charts read texel (%d, %d)", x, y);
+            if (texel->covered && inside) fail_msg("a chart overlaps itself at (%d, %d)", x, y);
+            *texel = (Texel){owner, texel->covered || inside};
+        }
+    }
+}
+
+static void measure_stretch(const Flat *flat, vec3 first, vec3 second, bool sizeable, LayoutFacts *facts) {
+    double area = length(cross(first, second)) / 2, uv_area = side_of(flat, 0, flat->x[2], flat->y[2]) / 2;
+    double span = most(flat->x) - least(flat->x) + most(flat->y) - least(flat->y);
+    if (uv_area < -LAYOUT_ROUNDING * span) fail_msg("a triangle is flipped");
+    facts->area += area;
+    facts->uv_area += uv_area;
+    if (!sizeable || uv_area <= 0.5 * span) {
+        facts->mean_skew += area;
+        return;
+    }
+    double base = length(first), along = dot(first, second) / base, height = 2 * area / base;
+    double a = (flat->x[1] - flat->x[0]) / base, b = (flat->x[2] - flat->x[0] - a * along) / height;
+    double c = (flat->y[1] - flat->y[0]) / base, d = (flat->y[2] - flat->y[0] - c * along) / height;
+    double conformal = hypot(a + d, c - b) / 2, shear = hypot(a - d, c + b) / 2;
+    facts->worst_skew = fmax(facts->worst_skew, (conformal + shear) / (conformal - shear));
+    facts->mean_skew += area * (conformal + shear) / (conformal - shear);
+    facts->least_scale = fmin(facts->least_scale, conformal - shear);
+}
+
+static vec3 edge_of(const Geometry *geometry, size_t triangle, int corner) {
+    return corner_position(geometry, triangle, corner) - corner_position(geometry, triangle, 0);
+}
+
+typedef struct Checker {
+    const Layout *layout;
+    Texel **pages;
+    Map owners;
+    ARRAY(Bounds) boxes; // For each owner.
+    LayoutFacts facts;
+} Checker;
+
+static void check_side(Context *cx, Checker *checker, const Receiver *receiver, const Geometry *geometry, Region region,
+                       uint64_t use) {
+    assert_true(region.page < checker->layout->pages.count);
+    PageSize page = checker->layout->pages.at[region.page];
+    for (size_t t = 0; t < geometry->triangle_count; t++) {
+        uint64_t key = use << 32 | geometry->charts[t];
+        if (map_get(&checker->owners, key) == MAP_ABSENT)
+            assert_ok(cx, map_put(cx, &checker->owners, key, (uint32_t)checker->boxes.count) &&
+                              array_push(cx, &checker->boxes, BOUNDS_EMPTY));
+        uint32_t owner = map_get(&checker->owners, key);
+        Flat flat = flatten(geometry, t, region, page);
+        claim_texels(checker->pages[region.page], page, &flat, owner + 1);
+        Bounds *box = &checker->boxes.at[owner];
+        for (int k = 0; k < 3; k++) *box = bounds_add(*box, vec3((float)flat.x[k], (float)flat.y[k], 0));
+    }
+    for (size_t t = 0; t < geometry->triangle_count; t++) {
+        Bounds box = checker->boxes.at[map_get(&checker->owners, use << 32 | geometry->charts[t])];
+        Flat flat = flatten(geometry, t, region, page);
+        measure_stretch(&flat, affine_vector(&receiver->world_from_local, edge_of(geometry, t, 1)),
+                        affine_vector(&receiver->world_from_local, edge_of(geometry, t, 2)),
+                        minf(box.max[0] - box.min[0], box.max[1] - box.min[1]) > SIZEABLE_TEXELS, &checker->facts);
+    }
+}
+
+// Names a triangle of the source by its vertices, in their order.
+static uint64_t triangle_key(const uint32_t vertices[3]) { return hash_bytes(0, vertices, 3 * sizeof *vertices); }
+
+// Unless they were subdivided, the pieces hold just the source's triangles. Either way they have its area and facing.
+static void check_survival(Context *cx, const Receiver *receiver, const Lightmap *lightmap, uint32_t primitive) {
+    const Primitive *source = &receiver->mesh->primitives[primitive];
+    const uint8_t *needs = receiver->primitives[primitive].sides;
+    OWNED Map lit = {0};
+    double sums[2][4] = {0};
+    uint64_t keys = 0;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
+        const PrimitiveLightmap *share = &lightmap->primitives[i];
+        const Primitive *piece = &lightmap->mesh->primitives[i];
+        if (share->source != primitive) continue;
+        assert_true(piece->slot == source->slot && piece->material == source->material);
+        assert_int_equal(share->baked, receiver->primitives[primitive].density > 0);
+        if (!share->baked) {
+            assert_ptr_equal(piece->geometry, source->geometry);
+            return;
+        }
+        for (size_t t = 0; t < piece->geometry->triangle_count; t++, count++) {
+            uint32_t vertices[3];
+            for (size_t k = 0; k < 3; k++)
+                vertices[k] = piece->geometry->origins[piece->geometry->indices[3 * t + k]].vertices[0];
+            keys += triangle_key(vertices);
+            uint32_t sides = share->sides[SIDE_FRONT].lit * FRONT_BIT | share->sides[SIDE_BACK].lit * BACK_BIT;
+            uint32_t earlier = map_get(&lit, triangle_key(vertices));
+            assert_ok(cx, map_put(cx, &lit, triangle_key(vertices), sides | (earlier == MAP_ABSENT ? 0 : earlier)));
+            vec3 normal = cross(edge_of(piece->geometry, t, 1), edge_of(piece->geometry, t, 2));
+            for (int k = 0; k < 4; k++) sums[0][k] += k < 3 ? normal[k] : length(normal);
+        }
+    }
+    assert_true(count >= source->geometry->triangle_count);
+    for (size_t t = 0; t < source->geometry->triangle_count; t++) {
+        vec3 normal = cross(edge_of(source->geometry, t, 1), edge_of(source->geometry, t, 2));
+        for (int k = 0; k < 4; k++) sums[1][k] += k < 3 ? normal[k] : length(normal);
+        if (count > source->geometry->triangle_count) continue;
+        uint64_t key = triangle_key(&source->geometry->indices[3 * t]);
+        keys -= key;
+        vec3 edge = abs3(edge_of(source->geometry, t, 1)) + abs3(edge_of(source->geometry, t, 2));
+        bool visible = length(normal) > 1e-4f * (length(edge) + dot(edge, edge));
+        if (visible && (needs ? needs[t] : FRONT_BIT) & ~map_get(&lit, key)) fail_msg("a needed side is not lit");
+    }
+    assert_true(keys == 0 || count > source->geometry->triangle_count);
+    for (int k = 0; k < 4; k++) assert_near(sums[0][k], sums[1][k], 1e-4 * sums[1][3]);
+}
+
+LayoutFacts check_layout(Context *cx, const Receiver *receivers, size_t receiver_count, const Layout *layout) {
+    Checker checker = {.layout = layout, .pages = NEW(cx, Texel *, layout->pages.count), .facts.least_scale = INFINITY};
+    assert_non_null(checker.pages);
+    for (size_t i = 0; i < layout->pages.count; i++) {
+        PageSize page = layout->pages.at[i];
+        assert_true(page.width && page.height && page.width % 4 == 0 && page.height % 4 == 0);
+        checker.pages[i] = NEW(cx, Texel, (size_t)page.width * page.height);
+        assert_non_null(checker.pages[i]);
+    }
+    assert_int_equal(layout->lightmaps.count, receiver_count);
+    for (size_t r = 0; r < receiver_count; r++) {
+        const Lightmap *lightmap = layout->lightmaps.at[r];
+        for (uint32_t i = 0; i < receivers[r].mesh->primitive_count; i++)
+            check_survival(cx, &receivers[r], lightmap, i);
+        for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
+            const Geometry *geometry = lightmap->mesh->primitives[i].geometry;
+            checker.facts.triangles += geometry->triangle_count;
+            checker.facts.vertices += geometry->vertex_count;
+            checker.facts.pieces++;
+            for (size_t side = 0; side < SIDES; side++)
+                if (lightmap->primitives[i].sides[side].lit)
+                    check_side(cx, &checker, &receivers[r], geometry, lightmap->primitives[i].sides[side],
+                               2 * r + side);
+        }
+    }
+    for (size_t i = 0; i < layout->pages.count; i++) {
+        size_t count = (size_t)layout->pages.at[i].width * layout->pages.at[i].height;
+        checker.facts.page_texels += count;
+        for (size_t k = 0; k < count; k++) checker.facts.footprint_texels += checker.pages[i][k].owner != 0;
+        mem_free(checker.pages[i]);
+    }
+    mem_free(checker.pages);
+    map_free(&checker.owners);
+    array_free(&checker.boxes);
+    checker.facts.mean_skew /= checker.facts.area;
+    return checker.facts;
+}
+
+uint64_t hash_layout(const Layout *layout) {
+    uint64_t hash = hash_bytes(0, layout->pages.at, layout->pages.count * sizeof(PageSize));
+    for (size_t r = 0; r < layout->lightmaps.count; r++) {
+        const Lightmap *lightmap = layout->lightmaps.at[r];
+        for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
+            const Geometry *geometry = lightmap->mesh->primitives[i].geometry;
+            if (!lightmap->primitives[i].baked) continue;
+            hash = hash_bytes(hash, geometry->indices, 3 * sizeof(uint32_t) * geometry->triangle_count);
+            hash = hash_bytes(hash, geometry->lightmap_uvs, sizeof(Float2) * geometry->vertex_count);
+            for (int side = 0; side < SIDES; side++) {
+                Region region = lightmap->primitives[i].sides[side];
+                hash = hash_bytes(hash + 2 * (uint64_t)region.page + region.lit, &region.offset, sizeof region.offset);
+            }
+        }
+    }
+    return hash;
+}

@@ -1,0 +1,20 @@
+// What must hold of every layout, checked by brute force.
+#pragma once
+
+#include "bake/layout.h"
+
+typedef struct LayoutFacts {
+    uint64_t page_texels, footprint_texels;
+    double area;        // Square metres, of every lit side.
+    double uv_area;     // Texels.
+    double worst_skew;  // The greatest ratio of a triangle's two stretches, among charts of some size.
+    double mean_skew;   // By area.
+    double least_scale; // The least of those triangles' stretches, in texels a metre.
+    uint32_t triangles, vertices, pieces;
+} LayoutFacts;
+
+// Fails the test unless every triangle survives with its winding, every side that is needed is lit, no triangle is
+// flipped or laid over another, and footprints are apart and inside their pages.
+LayoutFacts check_layout(Context *cx, const Receiver *receivers, size_t receiver_count, const Layout *layout);
+
+uint64_t hash_layout(const Layout *layout);
