@@ -6,6 +6,11 @@
 
 #define NO_INDEX UINT32_MAX
 
+// Of a node's mesh. All zeros is the usual.
+typedef struct Shadows {
+    bool casts_none, receives_none;
+} Shadows;
+
 typedef struct ModelNode {
     char *name;
     uint32_t parent; // An earlier node, or NO_INDEX.
@@ -13,6 +18,7 @@ typedef struct ModelNode {
     lx_bake_settings settings;
     Mesh *mesh;         // Held, or null.
     Lightmap *lightmap; // Held, or null.
+    Shadows shadows;
     bool has_light, has_camera;
     bool light_is_baked; // Its direct light is in the model's lightmaps.
     lx_light light;      // Both point along the node's +Z.

@@ -143,7 +143,7 @@ bool ktx2_encode(Context *cx, const Ktx2Image *image, Bytes *file) {
 
 static bool damaged(Context *cx, const char *how) { return fail(cx, LX_ERROR_BAD_FILE, "bad KTX2: %s", how); }
 
-static bool read_header(Context *cx, Span file, Header *header) {
+static bool read_header(Context *cx, Span file, Header *header, Ktx2Image *image) {
     if (!span_has_at(file, 0, IDENTIFIER)) return fail(cx, LX_ERROR_BAD_FILE, "not a KTX2 image");
     if (file.size < sizeof *header) return damaged(cx, "the file is cut off");
     memcpy(header, file.at, sizeof *header);
@@ -155,6 +155,7 @@ static bool read_header(Context *cx, Span file, Header *header) {
     if (!header->width || !header->height || header->depth || header->layer_count || header->face_count != 1)
         return damaged(cx, "it is not one 2D image");
     if (!span_holds(file, header->level_offset, header->level_size)) return damaged(cx, "the file is cut off");
+    *image = (Ktx2Image){NULL, header->format, header->width, header->height};
     return image_check_size(cx, header->width, header->height);
 }
 
@@ -179,10 +180,14 @@ static bool try_out(Context *cx, Span level, size_t size) {
     return check_zstandard(cx, result) && check_unpacked(cx, total, size);
 }
 
+bool ktx2_measure(Context *cx, Span file, Ktx2Image *image) {
+    Header header;
+    return read_header(cx, file, &header, image);
+}
+
 bool ktx2_decode(Context *cx, Span file, Ktx2Image *image) {
     Header header;
-    if (!read_header(cx, file, &header)) return false;
-    *image = (Ktx2Image){.format = header.format, .width = header.width, .height = header.height};
+    if (!read_header(cx, file, &header, image)) return false;
     Span level = {file.at + header.level_offset, header.level_size};
     size_t size = plain_size(image);
     if (header.level_plain_size != size || (header.scheme == SCHEME_NONE && level.size != size))

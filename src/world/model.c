@@ -14,7 +14,10 @@ static bool furnish(Context *cx, World *world, Entity *entity, const ModelAsset 
     world_set_pose(world, entity, &node->pose);
     world_set_bake_settings(world, entity, &node->settings);
     if (node->mesh) {
-        MeshRenderer renderer = {.enabled = true, .cast_shadows = true, .receive_shadows = true, .mesh = node->mesh};
+        MeshRenderer renderer = {.enabled = true,
+                                 .cast_shadows = !node->shadows.casts_none,
+                                 .receive_shadows = !node->shadows.receives_none,
+                                 .mesh = node->mesh};
         if (!world_set_renderer(cx, world, entity, &renderer)) return false;
         entity->renderer->lightmap = retain(node->lightmap);
     }

@@ -16,7 +16,7 @@ static uint64_t *noise(Context *cx, size_t count) {
 static Bytes small_file(Context *cx) {
     OWNED uint64_t *texels = noise(cx, 35);
     Bytes file = {0};
-    assert_ok(cx, ktx2_encode(cx, &(Ktx2Image){KTX2_RGBA16_SFLOAT, 7, 5, texels}, &file));
+    assert_ok(cx, ktx2_encode(cx, &(Ktx2Image){texels, KTX2_RGBA16_SFLOAT, 7, 5}, &file));
     return file;
 }
 
@@ -37,7 +37,7 @@ TEST(each_format_comes_back_and_survives_failed_allocations) {
     OWNED uint64_t *texels = noise(cx, 2 * 301 * 250);
     const Ktx2Format formats[] = {KTX2_RGBA8_UNORM, KTX2_RGBA8_SRGB, KTX2_RGBA16_SFLOAT, KTX2_RGBA32_SFLOAT};
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        fail_each_allocation(fixture, round_trip, &(Ktx2Image){formats[i], 301, 250, texels});
+        fail_each_allocation(fixture, round_trip, &(Ktx2Image){texels, formats[i], 301, 250});
 }
 
 TEST(the_descriptor_is_that_of_half_floats) {
@@ -52,7 +52,7 @@ TEST(the_descriptor_is_that_of_half_floats) {
 
 TEST(the_bytes_do_not_depend_on_the_thread_count) {
     OWNED uint64_t *texels = noise(cx, 700 * 600);
-    Ktx2Image image = {KTX2_RGBA16_SFLOAT, 700, 600, texels};
+    Ktx2Image image = {texels, KTX2_RGBA16_SFLOAT, 700, 600};
     OWNED Bytes file = {0};
     assert_ok(cx, ktx2_encode(cx, &image, &file));
     for (uint32_t threads = 1; threads < 8; threads += 4) {
@@ -102,7 +102,7 @@ TEST(bad_files_are_refused_in_little_memory) {
 TEST(a_large_black_page_is_not_mistaken_for_a_false_promise) {
     OWNED uint64_t *texels = NEW(cx, uint64_t, 3000 * 3000);
     OWNED Bytes file = {0};
-    assert_ok(cx, ktx2_encode(cx, &(Ktx2Image){KTX2_RGBA16_SFLOAT, 3000, 3000, texels}, &file));
+    assert_ok(cx, ktx2_encode(cx, &(Ktx2Image){texels, KTX2_RGBA16_SFLOAT, 3000, 3000}, &file));
     assert_true(promise_is_doubtful(8 * 3000 * 3000, file.count));
     Ktx2Image image;
     assert_ok(cx, ktx2_decode(cx, span_of(&file), &image));

@@ -1,6 +1,7 @@
 #include "formats/gltf.h"
 
 #include "formats/gltf/extensions.h"
+#include "formats/gltf/lighting.h"
 #include "formats/gltf/load/loader.h"
 
 #include <float.h>
@@ -51,7 +52,8 @@ static bool load_model(Context *cx, Loader *loader, const lx_load_options *optio
     return read_light_scale(cx, document, options->light_scale) &&
            gltf_settings_read(cx, document, loader->path, options->settings_path, &loader->settings) &&
            gltf_hierarchy_read(cx, document, &loader->hierarchy) && load_nodes(cx, loader) &&
-           build_geometries(cx, loader) && decode_images(cx, loader) && convert_specular_glossiness(cx, loader);
+           build_geometries(cx, loader) && decode_images(cx, loader) && convert_specular_glossiness(cx, loader) &&
+           gltf_read_lighting(cx, document, loader->model);
 }
 
 ModelAsset *gltf_load(Context *cx, const char *path, const lx_load_options *options) {

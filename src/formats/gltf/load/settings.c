@@ -185,6 +185,19 @@ static bool read_settings_file(Context *cx, GltfDocument *document, const char *
     return done || fail_within(cx, "%s", path);
 }
 
+// What a program set on a node, in a file whose stored patterns might say otherwise.
+static bool read_pinned(Context *cx, GltfSettings *settings) {
+    for (uint32_t i = 0; i < length_of(settings->objects[OF_NODES]); i++) {
+        Json extension, json;
+        Settings pinned;
+        if (!field_extension(cx, item_of(settings->objects[OF_NODES], i), "LUXEL_lightmap", &extension) ||
+            !field_object(cx, extension, "settings", &json) || !read_values(cx, json, &pinned))
+            return false;
+        settings->of[OF_NODES][i] = settings_overlay(settings->of[OF_NODES][i], pinned);
+    }
+    return true;
+}
+
 bool gltf_settings_read(Context *cx, GltfDocument *document, const char *path, const char *settings_path,
                         GltfSettings *settings) {
     Json lights, baked, stored;
@@ -195,7 +208,7 @@ bool gltf_settings_read(Context *cx, GltfDocument *document, const char *path, c
            field_objects(cx, lights, "lights", &settings->objects[OF_LIGHTS]) && read_extras(cx, path, settings) &&
            field_extension(cx, document->json, "LUXEL_lightmap", &baked) &&
            field_object(cx, baked, "settings", &stored) && read_rules(cx, settings, stored, false) &&
-           join_rules(cx, document, stored.value) &&
+           join_rules(cx, document, stored.value) && read_pinned(cx, settings) &&
            (!settings_path || read_settings_file(cx, document, settings_path, settings));
 }
 

@@ -1,0 +1,393 @@
+// Each part of the extension has its writing and its reading side by side.
+#include "formats/gltf/lighting.h"
+
+#include "base/pool.h"
+#include "formats/ktx2.h"
+
+#include <float.h>
+#include <stdio.h>
+
+// Evenly lit pages pack to almost nothing, so a file may unpack to much more here than elsewhere.
+#define PAGE_BYTES_FLOOR (1024.0 * 1024 * 1024)
+#define PAGE_BYTES_RATIO 2048
+
+// Of a UV, and of a region's scale and offset. It keeps every texel coordinate within 32 bits.
+#define MAX_UV 256
+
+// ---- Descriptors, as tables of fields ----
+
+typedef enum FieldType { FIELD_BOOL, FIELD_UINT, FIELD_UINT64, FIELD_FLOAT, FIELD_VEC3, FIELD_CHOICE } FieldType;
+
+typedef struct Field {
+    const char *key; // Null ends a table.
+    size_t offset;
+    FieldType type;
+    double least, most;
+    const char *choices;
+} Field;
+
+#define ENVIRONMENT(key, member, ...) \
+    { key, offsetof(lx_environment, member), __VA_ARGS__ }
+static const Field ENVIRONMENT_FIELDS[] = {
+    ENVIRONMENT("enabled", enabled, .type = FIELD_BOOL),
+    ENVIRONMENT("skyNits", sky_nits, .type = FIELD_VEC3, 0, FLT_MAX),
+    ENVIRONMENT("skyIntensity", sky_intensity, .type = FIELD_FLOAT, 0, FLT_MAX),
+    ENVIRONMENT("skyRotationDegrees", sky_rotation_degrees, .type = FIELD_FLOAT, -FLT_MAX, FLT_MAX),
+    ENVIRONMENT("towardSun", toward_sun, .type = FIELD_VEC3, -FLT_MAX, FLT_MAX),
+    ENVIRONMENT("sunColor", sun_color, .type = FIELD_VEC3, 0, FLT_MAX),
+    ENVIRONMENT("sunLux", sun_lux, .type = FIELD_FLOAT, 0, FLT_MAX),
+    ENVIRONMENT("sunRadiusDegrees", sun_radius_degrees, .type = FIELD_FLOAT, 0, 90),
+    ENVIRONMENT("sunMode", sun_mode, .type = FIELD_CHOICE, .choices = "baked, mixed, realtime"),
+    ENVIRONMENT("exposure", exposure, .type = FIELD_FLOAT, 0, FLT_MAX),
+    ENVIRONMENT("autoExposure", auto_exposure, .type = FIELD_BOOL),
+    ENVIRONMENT("toneMap", tone_map, .type = FIELD_CHOICE, .choices = "none, neutral, aces"),
+    {0}};
+
+#define OPTION(key, member, ...) \
+    { key, offsetof(lx_bake_options, member), __VA_ARGS__ }
+static const Field OPTION_FIELDS[] = {
+    OPTION("samples", samples, .type = FIELD_UINT, 0, 1 << 20),
+    OPTION("bounces", bounces, .type = FIELD_UINT, 0, 64),
+    OPTION("texelsPerMeter", texels_per_meter, .type = FIELD_FLOAT, 0, FLT_MAX),
+    OPTION("maxTexels", max_texels, .type = FIELD_UINT64, 0, 0x1p53),
+    OPTION("resolution", resolution, .type = FIELD_UINT, 0, UINT32_MAX),
+    OPTION("pageSize", page_size, .type = FIELD_UINT, 0, MAX_IMAGE_SIDE),
+    OPTION("intensity", intensity, .type = FIELD_FLOAT, 0, FLT_MAX),
+    OPTION("rayMax", ray_max, .type = FIELD_FLOAT, 0, FLT_MAX),
+    OPTION("shadowSoftnessDegrees", shadow_softness_degrees, .type = FIELD_FLOAT, 0, 45),
+    OPTION("denoise", denoise, .type = FIELD_CHOICE, .choices = "builtin, oidn, off"),
+    OPTION("seed", seed, .type = FIELD_UINT, 0, UINT32_MAX),
+    OPTION("directional", directional, .type = FIELD_BOOL),
+    OPTION("probes", probes, .type = FIELD_BOOL),
+    {0}};
+
+static json_t *field_value(const Field *field, const void *at) {
+    switch (field->type) {
+    case FIELD_BOOL: return json_boolean(*(const bool *)at);
+    case FIELD_UINT: return json_integer(*(const uint32_t *)at);
+    case FIELD_UINT64: return json_integer((json_int_t)fmin((double)*(const uint64_t *)at, field->most));
+    case FIELD_FLOAT: return json_real(clampf(*(const float *)at, -FLT_MAX, FLT_MAX));
+    case FIELD_VEC3: return new_floats(at, 3);
+    case FIELD_CHOICE: return new_choice(field->choices, *(const uint32_t *)at);
+    }
+    return NULL;
+}
+
+static void write_fields(Writer *writer, json_t *object, const Field *fields, const void *descriptor) {
+    for (const Field *field = fields; field->key; field++)
+        put(writer, object, field->key, field_value(field, (const char *)descriptor + field->offset));
+}
+
+static bool read_floats(Context *cx, Json object, const char *key, size_t count, double least, double most,
+                        float *values) {
+    if (!field_floats(cx, object, key, count, values)) return false;
+    for (size_t i = 0; i < count; i++)
+        if (values[i] < least || values[i] > most)
+            return fail_field(cx, object, key, LX_ERROR_BAD_FILE, "item %zu must be from %g to %g", i, least, most);
+    return true;
+}
+
+static bool read_field(Context *cx, Json object, const Field *field, void *at) {
+    switch (field->type) {
+    case FIELD_BOOL: return field_bool(cx, object, field->key, at);
+    case FIELD_UINT: return field_uint(cx, object, field->key, (uint32_t)field->most, at);
+    case FIELD_UINT64: return field_size(cx, object, field->key, (size_t)field->most, at);
+    case FIELD_FLOAT: return field_float(cx, object, field->key, (float)field->least, (float)field->most, at);
+    case FIELD_VEC3: return read_floats(cx, object, field->key, 3, field->least, field->most, at);
+    case FIELD_CHOICE: return field_choice(cx, object, field->key, field->choices, at);
+    }
+    return false;
+}
+
+static bool read_fields(Context *cx, Json object, const Field *fields, void *descriptor) {
+    for (const Field *field = fields; field->key; field++)
+        if (!read_field(cx, object, field, (char *)descriptor + field->offset)) return false;
+    return true;
+}
+
+void write_options(Writer *writer, json_t *extension, const lx_bake_options *options) {
+    write_fields(writer, object_in(writer, extension, "options"), OPTION_FIELDS, options);
+}
+
+static bool read_options(Context *cx, Json extension, lx_bake_options *options) {
+    Json json;
+    return field_object(cx, extension, "options", &json) && read_fields(cx, json, OPTION_FIELDS, options);
+}
+
+// ---- Images: objects whose "bufferView" holds a KTX2 file ----
+
+static void write_image(Writer *writer, json_t *object, Ktx2Image image) {
+    OWNED Bytes file = {0};
+    if (!writer->failed && succeeds(writer, ktx2_encode(writer->cx, &image, &file)))
+        put(writer, object, "bufferView", add_view(writer, TAKE(file.at), file.count));
+}
+
+static bool read_image(Context *cx, const GltfDocument *document, Json object,
+                       bool (*read)(Context *, Span, Ktx2Image *), Ktx2Image *image) {
+    const GltfView *view = gltf_view(cx, document, object);
+    return view && (read(cx, view->bytes, image) || fail_within_field(cx, object, NULL));
+}
+
+// ---- The environment ----
+
+void write_environment(Writer *writer, json_t *extension, const Environment *environment) {
+    json_t *json = object_in(writer, extension, "environment");
+    write_fields(writer, json, ENVIRONMENT_FIELDS, &environment->settings);
+    const Image *sky = environment->sky;
+    if (!sky) return;
+    Ktx2Format format = sky->format == LX_PIXELS_RGBA8 ? KTX2_RGBA8_SRGB : KTX2_RGBA32_SFLOAT;
+    write_image(writer, object_in(writer, json, "skyImage"), (Ktx2Image){sky->pixels, format, sky->width, sky->height});
+}
+
+static bool read_sky(Context *cx, const GltfDocument *document, Json json, Image **sky) {
+    OWNED Ktx2Image stored = {0};
+    if (!read_image(cx, document, json, ktx2_decode, &stored)) return false;
+    bool floats = stored.format == KTX2_RGBA32_SFLOAT;
+    if (!floats && stored.format != KTX2_RGBA8_SRGB)
+        return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "must be R32G32B32A32_SFLOAT or R8G8B8A8_SRGB");
+    const float *values = stored.texels;
+    for (size_t i = 0; floats && i < (size_t)4 * stored.width * stored.height; i++)
+        if (!(values[i] >= 0 && values[i] <= FLT_MAX))
+            return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "pixel %zu is negative, or not finite", i / 4);
+
+    *sky = image_create(cx, "sky", stored.width, stored.height, floats ? LX_PIXELS_RGBA32F : LX_PIXELS_RGBA8);
+    if (*sky) memcpy((*sky)->pixels, stored.texels, image_size(*sky));
+    return *sky;
+}
+
+static bool read_environment(Context *cx, const GltfDocument *document, Json json, Environment *environment) {
+    Json sky;
+    if (!read_fields(cx, json, ENVIRONMENT_FIELDS, &environment->settings) || !field_object(cx, json, "skyImage", &sky))
+        return false;
+    lx_vec3 sun = environment->settings.toward_sun;
+    if (sun.x == 0 && sun.y == 0 && sun.z == 0 && environment->settings.sun_lux > 0)
+        return fail_field(cx, json, "towardSun", LX_ERROR_BAD_FILE, "has no length");
+    return !sky.value || read_sky(cx, document, sky, &environment->sky);
+}
+
+// ---- Pages ----
+
+void write_pages(Writer *writer, json_t *extension, const BakedLighting *lighting) {
+    for (uint32_t i = 0; i < lighting->page_count; i++) {
+        const LightmapPage *page = &lighting->pages[i];
+        json_t *json = push(writer, list_in(writer, extension, "pages"), json_object());
+        write_image(writer, json, (Ktx2Image){page->light, KTX2_RGBA16_SFLOAT, page->width, page->height});
+        put(writer, json, "scale", json_real(page->scale));
+        if (page->direction)
+            write_image(writer, object_in(writer, json, "direction"),
+                        (Ktx2Image){page->direction, KTX2_RGBA8_UNORM, page->width, page->height});
+    }
+}
+
+typedef struct Pages {
+    const GltfDocument *document;
+    Json list;
+    LightmapPage *pages;
+} Pages;
+
+// Reads all but the texels, and adds their size to `bytes`.
+static bool measure_page(Context *cx, const GltfDocument *document, Json json, LightmapPage *page, double *bytes) {
+    Json direction;
+    Ktx2Image image;
+    page->scale = 1;
+    if (!field_float(cx, json, "scale", 0, FLT_MAX / 65504, &page->scale) ||
+        !field_object(cx, json, "direction", &direction) || !read_image(cx, document, json, ktx2_measure, &image))
+        return false;
+    if (image.format != KTX2_RGBA16_SFLOAT)
+        return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "must be R16G16B16A16_SFLOAT");
+    page->width = image.width;
+    page->height = image.height;
+    *bytes += (direction.value ? 12.0 : 8.0) * page->width * page->height;
+    if (!direction.value) return true;
+    return read_image(cx, document, direction, ktx2_measure, &image) &&
+           ((image.format == KTX2_RGBA8_UNORM && image.width == page->width && image.height == page->height) ||
+            fail_field(cx, direction, NULL, LX_ERROR_BAD_FILE, "must be R8G8B8A8_UNORM, and of its page's size"));
+}
+
+static bool unpack_page(Context *cx, void *user, size_t index) {
+    enum { HALF_SIGN = 0x8000, HALF_EXPONENT = 0x7c00 };
+    const Pages *pages = user;
+    LightmapPage *page = &pages->pages[index];
+    Json json = item_of(pages->list, index), direction = member_of(json, "direction");
+    Ktx2Image image;
+    if (!read_image(cx, pages->document, json, ktx2_decode, &image)) return false;
+    uint16_t *halves = page->light = image.texels, not_finite = 0;
+    size_t count = (size_t)4 * page->width * page->height;
+    for (size_t i = 0; i < count; i++) {
+        not_finite |= (halves[i] & HALF_EXPONENT) == HALF_EXPONENT;
+        halves[i] = halves[i] & HALF_SIGN ? 0 : halves[i];
+    }
+    if (not_finite) return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "has a texel that is not finite");
+
+    if (!json_is_object(direction.value)) return true;
+    if (!read_image(cx, pages->document, direction, ktx2_decode, &image)) return false;
+    page->direction = image.texels;
+    return true;
+}
+
+static bool read_pages(Context *cx, const GltfDocument *document, Json list, BakedLighting *lighting) {
+    double bytes = 0, limit = PAGE_BYTES_FLOOR + PAGE_BYTES_RATIO * (double)document->source_bytes;
+    for (uint32_t i = 0; i < lighting->page_count; i++)
+        if (!measure_page(cx, document, item_of(list, i), &lighting->pages[i], &bytes)) return false;
+    if (bytes > limit)
+        return fail_field(cx, list, NULL, LX_ERROR_LIMIT,
+                          "would unpack to %.0f MiB, and the limit for a file of %zu bytes is %.0f MiB", bytes / 0x1p20,
+                          document->source_bytes, limit / 0x1p20);
+    return parallel_for(cx, lighting->page_count, unpack_page, &(Pages){document, list, lighting->pages});
+}
+
+// ---- Nodes ----
+
+static const char *const SIDE_KEYS[SIDES] = {"front", "back"};
+
+void write_lightmap_entry(Writer *writer, json_t *entry, const PrimitiveLightmap *lightmap, uint32_t uv_set,
+                          uint32_t first_page) {
+    put(writer, entry, "texCoord", json_integer(uv_set));
+    for (int side = 0; side < SIDES; side++) {
+        const Region *region = &lightmap->sides[side];
+        if (!region->lit) continue;
+        json_t *json = object_in(writer, entry, SIDE_KEYS[side]);
+        put(writer, json, "page", json_integer(first_page + region->page));
+        put(writer, json, "scale", new_floats((float[]){region->scale.x, region->scale.y}, 2));
+        put(writer, json, "offset", new_floats((float[]){region->offset.x, region->offset.y}, 2));
+    }
+}
+
+typedef struct Nodes {
+    Map set_by_geometry; // The set from which each geometry's lightmap UVs have been read.
+    const GltfDocument *document;
+    BakedLighting *lighting;
+} Nodes;
+
+static bool read_region(Context *cx, Json entry, const char *key, uint32_t page_count, Region *region) {
+    Json json;
+    float scale[2] = {1, 1}, offset[2] = {0, 0};
+    if (!field_object(cx, entry, key, &json)) return false;
+    if (!json.value) return true;
+    if (!field_present(cx, json, "page") || !field_index(cx, json, "page", page_count, &region->page) ||
+        !read_floats(cx, json, "scale", 2, -MAX_UV, MAX_UV, scale) ||
+        !read_floats(cx, json, "offset", 2, -MAX_UV, MAX_UV, offset))
+        return false;
+    *region = (Region){true, region->page, {scale[0], scale[1]}, {offset[0], offset[1]}};
+    return true;
+}
+
+static bool read_uvs(Context *cx, Nodes *nodes, Json entry, Json primitive_json, Geometry *geometry) {
+    uint32_t set = 1, known = map_get(&nodes->set_by_geometry, pointer_key(geometry));
+    if (!field_uint(cx, entry, "texCoord", UINT16_MAX, &set)) return false;
+    if (known != MAP_ABSENT)
+        return known == set ||
+               fail_field(cx, entry, "texCoord", LX_ERROR_BAD_FILE, "is %u, and %u for the same mesh", set, known);
+
+    char name[24];
+    snprintf(name, sizeof name, "TEXCOORD_%u", set);
+    Json attributes = member_of(primitive_json, "attributes");
+    SCOPED(gltf_primitive_close) GltfPrimitive primitive = {0};
+    if (!gltf_primitive_open(cx, nodes->document, primitive_json, &primitive)) return false;
+    OWNED float *uvs = gltf_primitive_floats(cx, &primitive, attributes, name, 2);
+    if (!uvs) return false;
+    for (size_t i = 0; i < 2 * (size_t)primitive.vertex_count; i++)
+        if (fabsf(uvs[i]) > MAX_UV)
+            return fail_field(cx, attributes, name, LX_ERROR_BAD_FILE, "vertex %zu lies far off the lightmap", i / 2);
+    geometry->lightmap_uvs = (Float2 *)TAKE(uvs);
+    return map_put(cx, &nodes->set_by_geometry, pointer_key(geometry), set);
+}
+
+static bool read_lightmap(Context *cx, Nodes *nodes, ModelNode *node) {
+    Json json = gltf_item(nodes->document, "nodes", node->source_node), extension;
+    if (!field_extension(cx, json, LIGHTMAP_EXTENSION, &extension)) return false;
+    Json entries = member_of(extension, "primitives");
+    if (!entries.value) return true;
+    Json mesh = gltf_item(nodes->document, "meshes", index_from(member_of(json, "mesh").value));
+    Json primitives = member_of(mesh, "primitives");
+    if (length_of(entries) != length_of(primitives))
+        return fail_field(cx, entries, NULL, LX_ERROR_BAD_FILE,
+                          "must have an entry for each of the mesh's %u primitives; bake the original scene again",
+                          length_of(primitives));
+
+    node->lightmap = lightmap_create(cx, node->mesh);
+    if (!node->lightmap) return false;
+    node->lightmap->lighting = retain(nodes->lighting);
+    for (uint32_t i = 0; i < node->mesh->primitive_count; i++) {
+        const Primitive *primitive = &node->mesh->primitives[i];
+        PrimitiveLightmap *lightmap = &node->lightmap->primitives[i];
+        Json entry = item_of(entries, primitive->slot);
+        if (json_is_null(entry.value)) continue;
+        if (!json_is_object(entry.value))
+            return fail_field(cx, entries, NULL, LX_ERROR_BAD_FILE, "item %u must be an object or null",
+                              primitive->slot);
+        lightmap->baked = true;
+        for (int side = 0; side < SIDES; side++)
+            if (!read_region(cx, entry, SIDE_KEYS[side], nodes->lighting->page_count, &lightmap->sides[side]))
+                return false;
+        if (!read_uvs(cx, nodes, entry, item_of(primitives, primitive->slot), primitive->geometry)) return false;
+    }
+    return true;
+}
+
+// What glTF has no words for.
+static bool read_switches(Context *cx, const GltfDocument *document, ModelNode *node) {
+    Json extension;
+    bool casts = true, receives = true;
+    double priority = 0;
+    if (!field_extension(cx, gltf_item(document, "nodes", node->source_node), LIGHTMAP_EXTENSION, &extension) ||
+        !field_bool(cx, extension, "castShadows", &casts) || !field_bool(cx, extension, "receiveShadows", &receives) ||
+        !field_bool(cx, extension, "lightShadows", &node->light.cast_shadows))
+        return false;
+    if (has_field(extension, "cameraPriority")) {
+        json_t *value = member_of(extension, "cameraPriority").value;
+        priority = json_number_value(value);
+        if (!json_is_number(value) || priority < INT32_MIN || priority > INT32_MAX)
+            return fail_field(cx, extension, "cameraPriority", LX_ERROR_BAD_FILE, "must be a 32-bit integer");
+    }
+    node->camera.priority = (int32_t)priority;
+    if (node->mesh) node->shadows = (Shadows){!casts, !receives};
+    return true;
+}
+
+static bool read_nodes(Context *cx, const GltfDocument *document, Json extension, ModelAsset *model) {
+    Json lights;
+    uint32_t node_count = gltf_count(document, "nodes");
+    OWNED bool *light_is_baked = NEW(cx, bool, node_count);
+    if (!light_is_baked || !field_indices(cx, extension, "bakedLights", node_count, &lights)) return false;
+    for (uint32_t i = 0; i < length_of(lights); i++) light_is_baked[index_at(lights, i)] = true;
+
+    OWNED Nodes nodes = {.document = document, .lighting = model->lighting};
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        ModelNode *node = &model->nodes.at[i];
+        if (node->source_node == NO_INDEX || node->source_instance != NO_INDEX) continue;
+        node->light_is_baked = node->has_light && light_is_baked[node->source_node];
+        if (node->mesh && !read_lightmap(cx, &nodes, node)) return false;
+    }
+    return true;
+}
+
+// ---- The root ----
+
+static bool check_version(Context *cx, const GltfDocument *document) {
+    Json extension;
+    uint32_t version = 0;
+    if (!field_extension(cx, document->json, LIGHTMAP_EXTENSION, &extension)) return false;
+    if (!extension.value) return true;
+    if (!field_uint(cx, extension, "version", UINT32_MAX, &version)) return false;
+    if (!version) return fail_field(cx, extension, "version", LX_ERROR_BAD_FILE, "must be a whole number from 1");
+    return version <= LIGHTMAP_VERSION || fail(cx, LX_ERROR_UNSUPPORTED,
+                                               "has " LIGHTMAP_EXTENSION " version %u, and Luxel " LX_VERSION
+                                               " reads up to version %d; use a newer Luxel",
+                                               version, LIGHTMAP_VERSION);
+}
+
+bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *model) {
+    Json extension = member_of(member_of(document->json, "extensions"), LIGHTMAP_EXTENSION), pages, environment;
+    if (!check_version(cx, document) || !field_objects(cx, extension, "pages", &pages) ||
+        !field_object(cx, extension, "environment", &environment))
+        return false;
+    for (size_t i = 0; extension.value && i < model->nodes.count; i++)
+        if (!read_switches(cx, document, &model->nodes.at[i])) return false;
+    if (!length_of(pages) && !environment.value) return true;
+
+    BakedLighting *lighting = model->lighting = baked_lighting_create(cx, length_of(pages));
+    return lighting && read_options(cx, extension, &lighting->options) && read_nodes(cx, document, extension, model) &&
+           read_environment(cx, document, environment, &lighting->environment) &&
+           read_pages(cx, document, pages, lighting);
+}

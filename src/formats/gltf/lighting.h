@@ -1,0 +1,19 @@
+// The LUXEL_lightmap extension, out and back in. docs/file-format.md describes it.
+#pragma once
+
+#include "formats/gltf/save/writer.h"
+
+#define LIGHTMAP_EXTENSION "LUXEL_lightmap"
+#define LIGHTMAP_VERSION 1
+
+// Gives a model, whose nodes and meshes have been loaded, whatever lighting its document stores.
+bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *model);
+
+// Each adds its members to the extension's object at the root.
+void write_pages(Writer *writer, json_t *extension, const BakedLighting *lighting);
+void write_environment(Writer *writer, json_t *extension, const Environment *environment);
+void write_options(Writer *writer, json_t *extension, const lx_bake_options *options);
+
+// Fills an item of a node's "primitives". `first_page` is where the lightmap's pages start among the file's.
+void write_lightmap_entry(Writer *writer, json_t *entry, const PrimitiveLightmap *lightmap, uint32_t uv_set,
+                          uint32_t first_page);

@@ -1,0 +1,129 @@
+// What a node carries besides its mesh: settings, a light and a camera.
+#include "formats/gltf/lighting.h"
+#include "formats/gltf/save/parts.h"
+
+#include <float.h>
+
+#define LIGHTS_EXTENSION "KHR_lights_punctual"
+
+// Takes over `value`. Stored patterns outrank extras, so where there are any, a node gets a copy that outranks them.
+static void put_setting(Writer *writer, json_t *object, bool is_node, const char *key, json_t *value) {
+    value = put(writer, object_in(writer, object, "extras"), key, value);
+    if (is_node && writer->source && writer->source->settings)
+        put(writer, object_in(writer, extension_in(writer, object, LIGHTMAP_EXTENSION), "settings"), key,
+            json_incref(value));
+}
+
+static void remove_setting(json_t *object, const char *key) {
+    remove_within(object, "extras", key);
+    remove_within(json_object_get(json_object_get(object, "extensions"), LIGHTMAP_EXTENSION), "settings", key);
+}
+
+void write_bake_settings(Writer *writer, json_t *object, bool is_node, const lx_bake_settings *settings,
+                         const lx_bake_settings *former) {
+    if (settings->mobility != former->mobility) {
+        remove_setting(object, "luxel_mobility");
+        if (settings->mobility)
+            put_setting(writer, object, is_node, "luxel_mobility",
+                        new_choice("inherit, static, movable", settings->mobility));
+    }
+    if (settings->role != former->role) {
+        remove_setting(object, "luxel_role");
+        if (settings->role)
+            put_setting(writer, object, is_node, "luxel_role",
+                        new_choice("inherit, receiver, occluder, ignore", settings->role));
+    }
+    if (settings->density != former->density) {
+        remove_setting(object, "luxel_density");
+        if (settings->density > 0)
+            put_setting(writer, object, is_node, "luxel_density", json_real(clampf(settings->density, 1e-3f, 1e3f)));
+    }
+}
+
+static bool has_area(const lx_light *light) {
+    return light->type == LX_LIGHT_RECTANGLE || light->type == LX_LIGHT_DISC;
+}
+
+// glTF has no colour above 1, so this much of it moves into the intensity.
+static double color_peak(const lx_light *light) {
+    return maxf(1, maxf(light->color.x, maxf(light->color.y, light->color.z)));
+}
+
+// For other programs an area light is a wide spot, as bright along its axis.
+static json_t *punctual_light(Writer *writer, const lx_light *light) {
+    double area = light->type == LX_LIGHT_DISC        ? M_PI * light->radius * light->radius
+                  : light->type == LX_LIGHT_RECTANGLE ? (double)light->width * light->height
+                                                      : 1;
+    // Loading multiplies by the light scale.
+    double scale = writer->source && writer->source->light_scale > 0 ? writer->source->light_scale : 1;
+    lx_vec3 color = light->color;
+    double peak = color_peak(light);
+
+    json_t *json = json_object();
+    put(writer, json, "type", new_choice("directional, point, spot, spot, spot", light->type));
+    put(writer, json, "color", new_doubles((double[]){color.x / peak, color.y / peak, color.z / peak}, 3));
+    put(writer, json, "intensity", json_real(light->intensity * area * peak / scale));
+    if (light->range > 0 && light->type != LX_LIGHT_DIRECTIONAL) put(writer, json, "range", json_real(light->range));
+    if (light->type == LX_LIGHT_SPOT || has_area(light)) {
+        double outer = has_area(light) ? M_PI / 2 : fmax(light->spot_degrees, 0.01) * M_PI / 360;
+        double inner = has_area(light) ? 0 : fmin(light->spot_inner_degrees * M_PI / 360, outer * (1 - 1e-9));
+        put(writer, json, "spot", json_pack("{sfsf}", "innerConeAngle", inner, "outerConeAngle", outer));
+    }
+    return json;
+}
+
+void write_light(Writer *writer, json_t *node, const lx_light *light) {
+    json_t *lights = list_in(writer, extension_in(writer, writer->root, LIGHTS_EXTENSION), "lights");
+    put(writer, extension_in(writer, node, LIGHTS_EXTENSION), "light",
+        json_integer((json_int_t)json_array_size(lights)));
+    put_name(writer, push(writer, lights, punctual_light(writer, light)), gltf_name((Json){node, node}));
+    put_setting(writer, node, true, "luxel_light_mode", new_choice("baked, mixed, realtime", light->mode));
+    if (!light->cast_shadows) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "lightShadows", json_false());
+    if (!has_area(light)) {
+        put_setting(writer, node, true, "luxel_light_radius", json_real(light->radius));
+        return;
+    }
+    bool disc = light->type == LX_LIGHT_DISC;
+    float size[2] = {maxf(disc ? 2 * light->radius : light->width, 1e-6f),
+                     maxf(disc ? 2 * light->radius : light->height, 1e-6f)};
+    put_setting(writer, node, true, "luxel_light_shape", json_string(disc ? "disc" : "rectangle"));
+    put_setting(writer, node, true, "luxel_light_size", new_floats(size, 2));
+    put_setting(writer, node, true, "luxel_light_nits", json_real(light->intensity * color_peak(light)));
+}
+
+void remove_light(json_t *node) {
+    remove_within(node, "extensions", LIGHTS_EXTENSION);
+    remove_setting(node, "luxel_light_shape");
+}
+
+void write_camera(Writer *writer, json_t *node, const lx_camera *camera) {
+    const char *type = camera->projection == LX_PERSPECTIVE ? "perspective" : "orthographic";
+    json_t *json = json_object();
+    put_name(writer, json, gltf_name((Json){node, node}));
+    put(writer, json, "type", json_string(type));
+    json_t *lens = object_in(writer, json, type);
+    if (camera->projection == LX_PERSPECTIVE) {
+        put(writer, lens, "yfov", json_real(camera->fov_degrees * M_PI / 180));
+    } else {
+        put(writer, lens, "xmag", json_real(camera->orthographic_size));
+        put(writer, lens, "ymag", json_real(camera->orthographic_size));
+    }
+    put(writer, lens, "znear", json_real(camera->near_plane));
+    put(writer, lens, "zfar", json_real(minf(camera->far_plane, FLT_MAX)));
+    put(writer, node, "camera", add_item(writer, "cameras", json));
+    if (camera->priority)
+        put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "cameraPriority", json_integer(camera->priority));
+}
+
+#define SAME(field) (a->field == b->field)
+
+bool lights_match(const lx_light *a, const lx_light *b) {
+    return SAME(enabled) && SAME(cast_shadows) && SAME(type) && SAME(mode) && SAME(color.x) && SAME(color.y) &&
+           SAME(color.z) && SAME(intensity) && SAME(range) && SAME(radius) && SAME(spot_degrees) &&
+           SAME(spot_inner_degrees) && SAME(width) && SAME(height);
+}
+
+bool cameras_match(const lx_camera *a, const lx_camera *b) {
+    return SAME(enabled) && SAME(projection) && SAME(fov_degrees) && SAME(orthographic_size) && SAME(near_plane) &&
+           SAME(far_plane) && SAME(priority);
+}

@@ -1,0 +1,122 @@
+// Materials and textures that have no JSON to be copied from.
+#include "formats/gltf/save/parts.h"
+#include "formats/image_file.h"
+
+static json_t *write_image(Writer *writer, const Image *image) {
+    uint32_t known = map_get(&writer->images, pointer_key(image));
+    if (known != MAP_ABSENT) return json_integer(known);
+
+    OWNED Bytes file = {0};
+    if (!succeeds(writer, map_put(writer->cx, &writer->images, pointer_key(image), count_in(writer, "images")) &&
+                              png_encode(writer->cx, image, &file)))
+        return NULL;
+    json_t *json = json_object();
+    put_name(writer, json, image->name);
+    put(writer, json, "mimeType", json_string("image/png"));
+    put(writer, json, "bufferView", add_view(writer, TAKE(file.at), file.count));
+    return add_item(writer, "images", json);
+}
+
+// As add_item(), unless the list has an equal item.
+static json_t *add_once(Writer *writer, const char *list, json_t *item) {
+    for (uint32_t i = 0; i < count_in(writer, list); i++) {
+        if (!json_equal(item_in(writer, list, i), item)) continue;
+        json_decref(item);
+        return json_integer(i);
+    }
+    return add_item(writer, list, item);
+}
+
+static json_t *write_sampler(Writer *writer, const TextureUse *use) {
+    enum { NEAREST = 9728, LINEAR = 9729, LINEAR_MIPMAP_LINEAR = 9987 };
+    static const int WRAPS[] = {[LX_WRAP_REPEAT] = 10497, [LX_WRAP_CLAMP] = 33071, [LX_WRAP_MIRROR] = 33648};
+    return add_once(writer, "samplers",
+                    json_pack("{sisisisi}", "magFilter", use->nearest ? NEAREST : LINEAR, "minFilter",
+                              LINEAR_MIPMAP_LINEAR, "wrapS", WRAPS[use->wrap_u], "wrapT", WRAPS[use->wrap_v]));
+}
+
+static void write_transform(Writer *writer, json_t *info, const TextureUse *use) {
+    const float *u = use->transform[0], *v = use->transform[1];
+    if (u[0] == 1 && u[1] == 0 && u[2] == 0 && v[0] == 0 && v[1] == 1 && v[2] == 0) return;
+    double width = hypot(u[0], v[0]), rotation = width > 0 ? atan2(-v[0], u[0]) : atan2(u[1], v[1]);
+    json_t *json = extension_in(writer, info, "KHR_texture_transform");
+    put(writer, json, "offset", new_floats((float[]){u[2], v[2]}, 2));
+    put(writer, json, "rotation", json_real(rotation));
+    put(writer, json, "scale", new_doubles((double[]){width, sin(rotation) * u[1] + cos(rotation) * v[1]}, 2));
+}
+
+// Returns the object that refers to the texture, or null where the material has none.
+static json_t *write_texture(Writer *writer, json_t *object, const char *key, const TextureUse *use) {
+    if (!use->image) return NULL;
+    json_t *texture = json_object(), *info = object_in(writer, object, key);
+    put(writer, texture, "source", write_image(writer, use->image));
+    put(writer, texture, "sampler", write_sampler(writer, use));
+    put(writer, info, "index", add_once(writer, "textures", texture));
+    if (use->uv_set) put(writer, info, "texCoord", json_integer(use->uv_set));
+    write_transform(writer, info, use);
+    return info;
+}
+
+static void write_emission(Writer *writer, json_t *json, const Material *material) {
+    Float3 nits = material->emission_nits;
+    double peak = maxf(nits.x, maxf(nits.y, nits.z)), strength = fmax(peak, 1);
+    if (peak > 0)
+        put(writer, json, "emissiveFactor",
+            new_doubles((double[]){nits.x / strength, nits.y / strength, nits.z / strength}, 3));
+    if (peak > 1)
+        put(writer, extension_in(writer, json, "KHR_materials_emissive_strength"), "emissiveStrength", json_real(peak));
+    write_texture(writer, json, "emissiveTexture", &material->textures[TEXTURE_EMISSION]);
+}
+
+static void write_extensions(Writer *writer, json_t *json, const Material *material) {
+    Float3 tint = material->specular_color;
+    if (material->unlit) {
+        extension_in(writer, json, "KHR_materials_unlit");
+        return; // It allows none of the others.
+    }
+    if (material->specular != 1 || tint.x != 1 || tint.y != 1 || tint.z != 1) {
+        json_t *specular = extension_in(writer, json, "KHR_materials_specular");
+        put(writer, specular, "specularFactor", json_real(material->specular));
+        put(writer, specular, "specularColorFactor", new_float3(tint));
+    }
+    if (material->ior != 1.5f)
+        put(writer, extension_in(writer, json, "KHR_materials_ior"), "ior", json_real(material->ior));
+    if (material->transmission > 0) {
+        json_t *transmission = extension_in(writer, json, "KHR_materials_transmission");
+        put(writer, transmission, "transmissionFactor", json_real(material->transmission));
+        write_texture(writer, transmission, "transmissionTexture", &material->textures[TEXTURE_TRANSMISSION]);
+    }
+}
+
+json_t *write_material(Writer *writer, const Material *material) {
+    uint32_t known = map_get(&writer->materials, pointer_key(material));
+    if (known != MAP_ABSENT) return json_integer(known);
+    if (!succeeds(writer,
+                  map_put(writer->cx, &writer->materials, pointer_key(material), count_in(writer, "materials"))))
+        return NULL;
+
+    json_t *json = json_object();
+    put_name(writer, json, material->name);
+    json_t *pbr = object_in(writer, json, "pbrMetallicRoughness");
+    Float3 color = material->base_color;
+    put(writer, pbr, "baseColorFactor", new_floats((float[]){color.x, color.y, color.z, material->alpha}, 4));
+    put(writer, pbr, "metallicFactor", json_real(material->metallic));
+    put(writer, pbr, "roughnessFactor", json_real(material->roughness));
+    write_texture(writer, pbr, "baseColorTexture", &material->textures[TEXTURE_BASE_COLOR]);
+    write_texture(writer, pbr, "metallicRoughnessTexture", &material->textures[TEXTURE_METALLIC_ROUGHNESS]);
+
+    json_t *normal = write_texture(writer, json, "normalTexture", &material->textures[TEXTURE_NORMAL]);
+    if (normal) put(writer, normal, "scale", json_real(material->normal_scale));
+    json_t *occlusion = write_texture(writer, json, "occlusionTexture", &material->textures[TEXTURE_OCCLUSION]);
+    if (occlusion) put(writer, occlusion, "strength", json_real(material->occlusion_strength));
+
+    if (material->alpha_mode) put(writer, json, "alphaMode", new_choice("OPAQUE, MASK, BLEND", material->alpha_mode));
+    if (material->alpha_mode == LX_ALPHA_MASK) put(writer, json, "alphaCutoff", json_real(material->alpha_cutoff));
+    if (material->double_sided) put(writer, json, "doubleSided", json_true());
+    write_emission(writer, json, material);
+    write_extensions(writer, json, material);
+    write_bake_settings(writer, json, false,
+                        &LX_DESC(lx_bake_settings, .role = material->role, .density = material->density),
+                        &LX_DESC(lx_bake_settings));
+    return add_item(writer, "materials", json);
+}

@@ -1,0 +1,289 @@
+// From entities to nodes.
+//
+// Loading makes several entities of one node: see ModelNode. While those extra ones are as they were loaded, the node
+// speaks for them. Once one is changed, or an instance is baked, it gets a node of its own like any other entity.
+#include "formats/gltf/lighting.h"
+#include "formats/gltf/save/parts.h"
+
+#define INSTANCING "EXT_mesh_gpu_instancing"
+
+typedef enum PartKind { PART_NODE, PART_SHEAR, PART_INSTANCE, PART_LIGHT_OR_CAMERA } PartKind;
+
+// One of the model's ModelNodes, as it now stands in the world.
+typedef struct Part {
+    Entity *entity; // Null once it is despawned.
+    bool folded;    // It needs no node of its own.
+    bool expands;   // Its instances get nodes.
+} Part;
+
+typedef struct Tree {
+    Writer *writer;
+    const Entity *owner; // Of the model whose document is the source, or null.
+    const ModelNode *originals;
+    Part *parts;
+    size_t part_count;
+    Map host_by_entity; // The node that takes an entity's children. Absent for the scene itself.
+    json_t *scene;
+    SavedNodes *saved;
+} Tree;
+
+static void tree_free(Tree *tree) {
+    mem_free(tree->parts);
+    map_free(&tree->host_by_entity);
+}
+
+static PartKind kind_of(const ModelNode *node) {
+    if (node->source_node == NO_INDEX) return PART_SHEAR;
+    if (node->source_instance != NO_INDEX) return PART_INSTANCE;
+    return node->has_light || node->has_camera ? PART_LIGHT_OR_CAMERA : PART_NODE;
+}
+
+static uint32_t part_of(const Tree *tree, const Entity *entity) {
+    const Entity *owner = tree->owner;
+    bool ours = owner && entity->origin.asset == owner->model->asset && entity->origin.owner.index == owner->id.index &&
+                entity->origin.owner.generation == owner->id.generation;
+    return ours ? entity->origin.node : NO_INDEX;
+}
+
+static bool same_numbers(const double *a, const double *b, size_t count) {
+    while (count && a[count - 1] == b[count - 1]) count--;
+    return !count;
+}
+
+static bool poses_match(const Pose *a, const Pose *b) {
+    return same_numbers(a->position, b->position, 3) && same_numbers(a->rotation, b->rotation, 4) &&
+           same_numbers(a->scale, b->scale, 3);
+}
+
+static bool is_visible(const Entity *entity) { return entity->active && (!entity->model || entity->model->enabled); }
+
+// Whether it does nothing to what is on it and below it, but to place that at `pose`.
+static bool only_places(const Entity *entity, const Pose *pose) {
+    const lx_bake_settings *settings = &entity->settings;
+    return is_visible(entity) && poses_match(&entity->pose, pose) && !settings->mobility && !settings->role &&
+           settings->density == 0;
+}
+
+static bool is_bare(const Entity *entity) { return !entity->renderer && !entity->light && !entity->camera; }
+
+// A model's own switches count too.
+static Shadows shadows_of(Entity *entity) {
+    const Placement *placement = entity_placement(entity);
+    const MeshRenderer *renderer = entity->renderer;
+    return (Shadows){.casts_none = renderer && !(renderer->cast_shadows && placement->model_casts_shadows),
+                     .receives_none = renderer && !(renderer->receive_shadows && placement->model_receives_shadows)};
+}
+
+static bool is_as_loaded(const Tree *tree, size_t index) {
+    const ModelNode *original = &tree->originals[index];
+    Entity *entity = tree->parts[index].entity;
+    if (!entity || !only_places(entity, &original->pose) || !renderer_is_unchanged(entity, original)) return false;
+    if (!entity->light != !original->has_light || !entity->camera != !original->has_camera ||
+        (entity->light && !lights_match(&entity->light->settings, &original->light)) ||
+        (entity->camera && !cameras_match(entity->camera, &original->camera)))
+        return false;
+    if (kind_of(original) == PART_SHEAR) { // The node whose matrix it is part of comes next.
+        const Entity *inner = tree->parts[index + 1].entity;
+        return inner && entity->first_child == inner && entity->last_child == inner &&
+               poses_match(&inner->pose, &original[1].pose);
+    }
+    Shadows shadows = shadows_of(entity);
+    return !entity->first_child && entity->parent && entity->parent == tree->parts[original->parent].entity &&
+           !shadows.casts_none && !shadows.receives_none;
+}
+
+static void survey_parts(Tree *tree, World *world) {
+    for (Entity *entity = world_oldest(world); entity; entity = entity->newer)
+        if (part_of(tree, entity) != NO_INDEX) tree->parts[part_of(tree, entity)].entity = entity;
+    for (size_t i = 0; i < tree->part_count; i++) {
+        PartKind kind = kind_of(&tree->originals[i]);
+        tree->parts[i].folded = kind != PART_NODE && is_as_loaded(tree, i);
+        if (kind != PART_INSTANCE) continue;
+        Part *parent = &tree->parts[tree->originals[i].parent];
+        parent->expands |= !tree->parts[i].folded || parent->entity->renderer;
+    }
+    for (size_t i = 0; i < tree->part_count; i++)
+        if (kind_of(&tree->originals[i]) == PART_INSTANCE && tree->parts[tree->originals[i].parent].expands)
+            tree->parts[i].folded = false;
+}
+
+// Takes off the source's nodes whatever the entities are about to put back, or now have nodes for.
+static void strip_source_nodes(const Tree *tree) {
+    for (uint32_t i = 0; i < count_in(tree->writer, "nodes"); i++) {
+        json_t *node = item_in(tree->writer, "nodes", i);
+        json_t *extension = json_object_get(json_object_get(node, "extensions"), LIGHTMAP_EXTENSION);
+        json_object_del(extension, "primitives");
+        if (!json_object_size(extension)) remove_within(node, "extensions", LIGHTMAP_EXTENSION);
+    }
+    for (size_t i = 0; i < tree->part_count; i++) {
+        const ModelNode *original = &tree->originals[i];
+        json_t *node = item_in(tree->writer, "nodes", original->source_node);
+        if (kind_of(original) == PART_NODE) json_array_clear(json_object_get(node, "children"));
+        if (kind_of(original) == PART_LIGHT_OR_CAMERA && !tree->parts[i].folded) {
+            if (original->has_light) remove_light(node);
+            json_object_del(node, "camera");
+        }
+        if (!tree->parts[i].expands) continue;
+        remove_within(node, "extensions", INSTANCING);
+        json_object_del(node, "mesh");
+        json_object_del(node, "weights");
+    }
+}
+
+static void write_pose(Writer *writer, json_t *node, const Pose *pose) {
+    const Pose none = POSE_IDENTITY;
+    static const char *const KEYS[] = {"matrix", "translation", "rotation", "scale"};
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) json_object_del(node, KEYS[i]);
+    if (!same_numbers(pose->position, none.position, 3))
+        put(writer, node, "translation", new_doubles(pose->position, 3));
+    if (!same_numbers(pose->rotation, none.rotation, 4)) put(writer, node, "rotation", new_doubles(pose->rotation, 4));
+    if (!same_numbers(pose->scale, none.scale, 3)) put(writer, node, "scale", new_doubles(pose->scale, 3));
+}
+
+static void write_shadows(Writer *writer, json_t *node, Shadows shadows, Shadows former) {
+    if (shadows.casts_none != former.casts_none)
+        put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "castShadows", json_boolean(!shadows.casts_none));
+    if (shadows.receives_none != former.receives_none)
+        put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "receiveShadows",
+            json_boolean(!shadows.receives_none));
+}
+
+static void attach(const Tree *tree, uint32_t child, uint32_t parent) {
+    Writer *writer = tree->writer;
+    json_t *list = parent == NO_INDEX ? list_in(writer, tree->scene, "nodes")
+                                      : list_in(writer, item_in(writer, "nodes", parent), "children");
+    push(writer, list, json_integer(child));
+}
+
+static uint32_t add_node(Writer *writer, const char *name, const Pose *pose) {
+    uint32_t index = count_in(writer, "nodes");
+    json_t *node = push(writer, list_in(writer, writer->root, "nodes"), json_object());
+    put_name(writer, node, name);
+    write_pose(writer, node, pose);
+    return index;
+}
+
+static void note_light(Writer *writer, const Entity *entity, uint32_t node) {
+    if (entity->light && entity->light->baked_in)
+        push(writer, list_in(writer, extension_in(writer, writer->root, LIGHTMAP_EXTENSION), "bakedLights"),
+             json_integer(node));
+}
+
+// They point along an entity's +Z and a node's -Z, so they go on a child that is turned half round.
+static void write_light_and_camera(const Tree *tree, const Entity *entity, uint32_t parent) {
+    Writer *writer = tree->writer;
+    bool shines = entity->light && entity->light->settings.enabled, sees = entity->camera && entity->camera->enabled;
+    if (!shines && !sees) return;
+    uint32_t index = add_node(writer, entity->name, &(Pose){{0, 0, 0}, {0, 1, 0, 0}, {1, 1, 1}});
+    attach(tree, index, parent);
+    if (sees) write_camera(writer, item_in(writer, "nodes", index), entity->camera);
+    if (!shines) return;
+    write_light(writer, item_in(writer, "nodes", index), &entity->light->settings);
+    note_light(writer, entity, index);
+}
+
+static void write_instance(Writer *writer, json_t *node, const ModelNode *original) {
+    Json source = gltf_item(writer->source, "nodes", original->source_node);
+    put(writer, node, "mesh", json_copy(member_of(source, "mesh").value));
+    if (has_field(source, "weights")) put(writer, node, "weights", json_deep_copy(member_of(source, "weights").value));
+}
+
+// An application's own attributes, such as ids, go into the instances' extras.
+static void write_instance_extras(const Tree *tree, size_t parent) {
+    Writer *writer = tree->writer;
+    Json source = gltf_item(writer->source, "nodes", tree->originals[parent].source_node);
+    Json attributes = member_of(member_of(member_of(source, "extensions"), INSTANCING), "attributes");
+    const char *name;
+    json_t *accessor;
+    json_object_foreach(attributes.value, name, accessor) {
+        OWNED GltfElements elements = {0};
+        if (name[0] != '_' ||
+            !succeeds(writer, gltf_read_accessor(writer->cx, writer->source, attributes, name, &elements)))
+            continue;
+        OWNED float *values = gltf_elements_to_floats(writer->cx, &elements, elements.width);
+        if (!succeeds(writer, values)) return;
+        for (size_t i = 0; i < elements.count; i++) { // A node's instances come right after it.
+            const Entity *entity = tree->parts[parent + 1 + i].entity;
+            json_t *node = item_in(writer, "nodes", map_get(&tree->host_by_entity, pointer_key(entity)));
+            if (node)
+                put(writer, object_in(writer, node, "extras"), name,
+                    new_floats(values + i * elements.width, elements.width));
+        }
+    }
+}
+
+static uint32_t update_source_node(const Tree *tree, Entity *entity, uint32_t part) {
+    Writer *writer = tree->writer;
+    const ModelNode *original = &tree->originals[part];
+    json_t *node = item_in(writer, "nodes", original->source_node);
+    bool lost_shear = original->parent != NO_INDEX && kind_of(&tree->originals[original->parent]) == PART_SHEAR &&
+                      !tree->parts[original->parent].folded;
+    if (strcmp(entity->name, original->name) != 0) put_name(writer, node, entity->name);
+    if (lost_shear || !poses_match(&entity->pose, &original->pose)) write_pose(writer, node, &entity->pose);
+    write_bake_settings(writer, node, true, &entity->settings, &original->settings);
+    write_shadows(writer, node, shadows_of(entity), original->shadows);
+    return original->source_node;
+}
+
+// Returns the node that takes the entity's children.
+static uint32_t write_entity(const Tree *tree, Entity *entity, uint32_t parent) {
+    Writer *writer = tree->writer;
+    uint32_t part = part_of(tree, entity);
+    const ModelNode *original = part == NO_INDEX ? NULL : &tree->originals[part];
+    if (original && tree->parts[part].folded) {
+        note_light(writer, entity, parent);
+        return parent;
+    }
+    // Nodes for these two would pile up, as a file is baked again and again.
+    if ((entity == tree->owner || entity->environment) && !original && is_bare(entity) &&
+        (only_places(entity, &POSE_IDENTITY) || !entity->first_child))
+        return parent;
+
+    bool in_source = original && kind_of(original) == PART_NODE;
+    bool is_instance = original && kind_of(original) == PART_INSTANCE;
+    uint32_t index = in_source ? update_source_node(tree, entity, part) : add_node(writer, entity->name, &entity->pose);
+    json_t *node = item_in(writer, "nodes", index);
+    if (is_instance) write_instance(writer, node, original);
+    if (!in_source) {
+        write_bake_settings(writer, node, true, &entity->settings, &LX_DESC(lx_bake_settings));
+        write_shadows(writer, node, shadows_of(entity), (Shadows){0});
+    }
+    if (!is_visible(entity)) put(writer, extension_in(writer, node, "KHR_node_visibility"), "visible", json_false());
+    attach(tree, index, parent);
+    write_light_and_camera(tree, entity, index);
+    SavedNode saved = {entity, index, in_source || is_instance ? original : NULL};
+    succeeds(writer, array_push(writer->cx, tree->saved, saved));
+    return index;
+}
+
+static void write_entities(Tree *tree, World *world) {
+    Writer *writer = tree->writer;
+    for (Entity *root = world_oldest(world); root; root = root->newer) {
+        if (root->parent) continue;
+        for (Entity *entity = root; entity && !writer->failed; entity = entity_next_within(entity, root)) {
+            uint32_t host = write_entity(tree, entity, map_get(&tree->host_by_entity, pointer_key(entity->parent)));
+            if (host != NO_INDEX)
+                succeeds(writer, map_put(writer->cx, &tree->host_by_entity, pointer_key(entity), host));
+        }
+    }
+    for (size_t i = 0; i < tree->part_count; i++)
+        if (tree->parts[i].expands) write_instance_extras(tree, i);
+}
+
+void write_nodes(Writer *writer, World *world, const Entity *model, SavedNodes *nodes) {
+    _Static_assert(MAP_ABSENT == NO_INDEX, "an entity with no host leaves its children to the scene");
+    const ModelAsset *asset = model ? model->model->asset : NULL;
+    SCOPED(tree_free)
+    Tree tree = {.writer = writer,
+                 .owner = model,
+                 .originals = asset ? asset->nodes.at : NULL,
+                 .part_count = asset ? asset->nodes.count : 0,
+                 .scene = empty_default_scene(writer),
+                 .saved = nodes};
+    tree.parts = NEW(writer->cx, Part, tree.part_count);
+    if (!succeeds(writer, tree.parts)) return;
+    survey_parts(&tree, world);
+    strip_source_nodes(&tree);
+    write_entities(&tree, world);
+    settle_scenes(writer, tree.scene, map_get(&tree.host_by_entity, pointer_key(model)));
+}

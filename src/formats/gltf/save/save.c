@@ -1,0 +1,68 @@
+#include "formats/gltf.h"
+
+#include "formats/gltf/lighting.h"
+#include "formats/gltf/save/parts.h"
+
+// The oldest model that came from a glTF file. The output is its document, changed.
+static const Entity *principal_model(const World *world) {
+    const Entity *entity = world_oldest(world);
+    while (entity && !(entity->model && entity->model->asset && entity->model->asset->source)) entity = entity->newer;
+    return entity;
+}
+
+static bool note_lighting(Context *cx, Lightings *lightings, const BakedLighting *lighting) {
+    for (size_t i = 0; i < lightings->count; i++)
+        if (lightings->at[i] == lighting) return true;
+    return !lighting || array_push(cx, lightings, lighting);
+}
+
+static bool list_lightings(Context *cx, const World *world, Lightings *lightings) {
+    bool ok = note_lighting(cx, lightings, world_lighting(world));
+    for (const Entity *entity = world_oldest(world); ok && entity; entity = entity->newer)
+        if (entity->renderer && entity->renderer->lightmap)
+            ok = note_lighting(cx, lightings, entity->renderer->lightmap->lighting);
+    return ok;
+}
+
+// The sky and sun are those that the pages hold. How radiance becomes a picture may have been changed since.
+static void write_root(Writer *writer, World *world, const Lightings *lightings) {
+    json_t *extension = extension_in(writer, writer->root, LIGHTMAP_EXTENSION);
+    for (size_t i = 0; i < lightings->count; i++) write_pages(writer, extension, lightings->at[i]);
+    const Entity *active = world_active_environment(world);
+    if (lightings->count) {
+        Environment environment = lightings->at[0]->environment;
+        if (active) {
+            environment.settings.exposure = active->environment->settings.exposure;
+            environment.settings.auto_exposure = active->environment->settings.auto_exposure;
+            environment.settings.tone_map = active->environment->settings.tone_map;
+        }
+        write_environment(writer, extension, &environment);
+        write_options(writer, extension, &lightings->at[0]->options);
+    } else if (active) {
+        write_environment(writer, extension, active->environment);
+    }
+
+    const GltfDocument *source = writer->source;
+    put(writer, extension, "lightScale", json_real(source ? source->light_scale : 1));
+    if (source && source->settings) put(writer, extension, "settings", json_deep_copy(source->settings));
+}
+
+bool gltf_save(Context *cx, World *world, const char *path) {
+    OWNED Lightings lightings = {0};
+    OWNED SavedNodes nodes = {0};
+    if (!list_lightings(cx, world, &lightings)) return false;
+
+    const Entity *model = principal_model(world);
+    SCOPED(writer_close) Writer writer;
+    writer_open(cx, model ? model->model->asset->source : NULL, &writer);
+    json_t *extension = extension_in(&writer, writer.root, LIGHTMAP_EXTENSION);
+    json_object_clear(extension);
+    put(&writer, extension, "version", json_integer(LIGHTMAP_VERSION));
+    list_in(&writer, extension, "pages");
+
+    write_nodes(&writer, world, model, &nodes);
+    write_meshes(&writer, &nodes, &lightings);
+    write_root(&writer, world, &lightings);
+    sweep(&writer);
+    return writer_save(&writer, path);
+}
