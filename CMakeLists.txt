@@ -3,6 +3,7 @@ project(luxel VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LUXEL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LUXEL_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(LUXEL_FUZZ "Build the libFuzzer targets, with clang" OFF)
 set(LUXEL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

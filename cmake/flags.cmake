@@ -13,3 +13,8 @@ if(LUXEL_SANITIZE)
     add_compile_options(-fsanitize=${LUXEL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
     add_link_options(-fsanitize=${LUXEL_SANITIZE})
 endif()
+
+if(LUXEL_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+    add_link_options(-fsanitize=fuzzer-no-link)
+endif()

@@ -18,3 +18,7 @@ endforeach()
 # It makes its files with the codecs' own encoders.
 find_package(ZLIB REQUIRED)
 target_link_libraries(formats_image_test PRIVATE PkgConfig::IMAGE_CODECS tinyexr::tinyexr ZLIB::ZLIB)
+
+if(LUXEL_FUZZ)
+    add_subdirectory(fuzz)
+endif()
