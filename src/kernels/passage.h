@@ -1,0 +1,74 @@
+// Following a ray through cut-outs, blended surfaces and glass, to whatever stops it.
+#ifndef KERNELS_PASSAGE_H
+#define KERNELS_PASSAGE_H
+
+#include "kernels/surface.h"
+
+#define MAX_LAYERS 64 // Past this many sheer surfaces, a ray is stopped.
+
+STRUCT(Veil) {
+    float alpha;  // How much of the surface is there.
+    float opaque; // How much of the ray it stops.
+    vec3 passed;  // What goes straight on.
+};
+
+FN Veil veil_at(SceneAddress scene, Corners at) {
+    Lookup lookup = sharp_lookup(at);
+    vec4 color = base_color_at(scene, lookup);
+    uint flags = FINISH_AT(scene, at).flags;
+    float alpha = has(flags, FINISH_BLENDED) ? saturate(color[3]) : 1.0f;
+    if (has(flags, FINISH_CUT_OUT) && color[3] < FINISH_AT(scene, at).alpha_cutoff) alpha = 0.0f;
+
+    float clear = FINISH_AT(scene, at).transmission;
+    if (clear > 0.0f) {
+        float metal_map = read_map(scene, FINISH_AT(scene, at).metallic_roughness_map, lookup)[2];
+        clear *= read_map(scene, FINISH_AT(scene, at).transmission_map, lookup)[0] *
+                 (1.0f - FINISH_AT(scene, at).metallic * metal_map);
+    }
+    Veil veil = {alpha, alpha * (1.0f - clear), splat3(1.0f - alpha) + xyz(color) * (alpha * clear)};
+    return veil;
+}
+
+STRUCT(Passage) {
+    Hit hit;
+    vec3 tint; // Of the surfaces passed on the way.
+};
+
+#define NEVER_BY_CHANCE 2.0f
+
+// With `chance` uniform in [0, 1), a veil stops the ray as often as it is opaque, and the tint allows for that. With
+// NEVER_BY_CHANCE only what is wholly opaque does, and the tint is all that the veils pass.
+FN Passage follow(SceneAddress scene, Ray ray, float chance) {
+    Passage passage = {trace(THE(scene).solid, ray), splat3(1.0f)};
+    if (!has(THE(scene).flags, SCENE_HAS_SHEER)) return passage;
+    if (passage.hit.part != NONE) {
+        if (has(ray.flags, RAY_ANY_HIT)) return passage;
+        ray.far = passage.hit.distance;
+    }
+
+    ray.flags &= ~RAY_ANY_HIT;
+    for (int layer = 0;; layer++) {
+        Hit hit = trace(THE(scene).sheer, ray);
+        if (hit.part == NONE) return passage;
+        Veil veil = veil_at(scene, corners_of(scene, hit.part, hit.element, hit.where));
+        if (veil.opaque >= 1.0f || chance < veil.opaque || layer == MAX_LAYERS) {
+            passage.hit = hit;
+            return passage;
+        }
+        passage.tint *= veil.passed;
+        if (chance < 1.0f) {
+            passage.tint *= 1.0f / (1.0f - veil.opaque);
+            chance = minf((chance - veil.opaque) / (1.0f - veil.opaque), 0.99999994f);
+        }
+        ray.near = hit.distance * 1.000001f; // Where two triangles meet, their distances may differ by a rounding.
+    }
+}
+
+// How much light gets from `origin` to `reach` metres along `direction`.
+FN vec3 transmittance(SceneAddress scene, vec3 origin, vec3 direction, float reach) {
+    Ray ray = {origin, direction, 0.0f, minf(reach, THE(scene).ray_max), MASK_BLOCKS, RAY_ANY_HIT};
+    Passage passage = follow(scene, ray, NEVER_BY_CHANCE);
+    return passage.hit.part == NONE ? passage.tint : splat3(0.0f);
+}
+
+#endif

@@ -1,0 +1,117 @@
+// The path tracer, a vertex at a time. Texels, probes, reflections and the reference all gather light with it.
+// Every bounce is Lambertian, with the base colour.
+#ifndef KERNELS_PATH_H
+#define KERNELS_PATH_H
+
+#include "kernels/baked.h"
+#include "kernels/lights.h"
+
+STRUCT(Path) {
+    Spot spot;
+    vec3 throughput;
+    Dice dice;
+    uint bounces_left;
+    uint rays;
+    bool alive;
+    bool reads_baked; // Where it meets baked light, it takes that and ends.
+    BakedLight baked; // At the spot.
+    float travelled;  // The length of the latest ray.
+    bool met_back;    // Whether that ended on the back of a face.
+};
+
+FN Path path_from(Spot spot, Dice dice, uint bounces, bool reads_baked) {
+    Path path = {spot, splat3(1.0f), dice, bounces, 0u, true, reads_baked, no_baked_light(), 0.0f, false};
+    return path;
+}
+
+STRUCT(Gathered) {
+    vec3 light;
+    vec3 toward; // The directions from which it came, each times its luminance.
+};
+
+FN Gathered gathered_from(vec3 light, vec3 direction) {
+    Gathered gathered = {light, direction * luminance(light)};
+    return gathered;
+}
+
+// Samples the lights from the path's spot. Without `with_lamps`, only the emitters and the sky.
+FN Gathered path_sample_lights(SceneAddress scene, INOUT(Path) path, bool with_lamps) {
+    Gathered sum = {splat3(0.0f), splat3(0.0f)};
+    Spot spot = DEREF(path).spot;
+    uint slots = light_slots(scene, LAMPS_IN_BOUNCE);
+    for (uint slot = with_lamps ? 0u : lamp_slots(scene, LAMPS_IN_BOUNCE); slot < slots; slot++) {
+        LightSample light = sample_light(scene, spot, slot, LAMPS_IN_BOUNCE, DEREF(path).dice);
+        vec3 sent = DEREF(path).throughput * light.beam.lux * matt_response(spot, light.beam);
+        if (!(largest(sent) > 0.0f) || already_baked(scene, DEREF(path).baked, light.lamp)) continue;
+        sent *= unshadowed(scene, spot, 0.0f, light.beam, REF(DEREF(path).rays));
+        sum.light += sent;
+        sum.toward += light.beam.direction * luminance(sent);
+    }
+    return sum;
+}
+
+// Moves the path to a surface that it has hit, or ends it there. `chance` decides the Russian roulette.
+FN void path_land(SceneAddress scene, INOUT(Path) path, Surface surface, vec3 direction, float chance) {
+    // A bounce stands for a wide cone, so a coarse level of the texture is as right, and stays in the cache.
+    Lookup lookup = {surface.at, square(0.03f * DEREF(path).travelled) / maxf(surface.area, 1e-20f), false};
+    vec3 throughput = DEREF(path).throughput * xyz(base_color_at(scene, lookup));
+    float survival = minf(8.0f * largest(throughput), 1.0f);
+    if (chance >= survival) return;
+
+    DEREF(path).alive = true;
+    DEREF(path).bounces_left -= 1u;
+    DEREF(path).throughput = throughput * (1.0f / survival);
+    DEREF(path).dice = next_dice(DEREF(path).dice);
+    DEREF(path).spot = spot_on(surface);
+    DEREF(path).spot.origin -= direction * surface.offset; // In a corner, this keeps it on its own side of the wall.
+    if (DEREF(path).reads_baked) DEREF(path).baked = baked_light(scene, surface, surface.normal);
+}
+
+// Sends the path along a direction that was drawn with `density`. Returns what it finds glowing there.
+FN vec3 path_advance(SceneAddress scene, INOUT(Path) path, vec3 direction, float density, uint mask) {
+    Spot spot = DEREF(path).spot;
+    bool last = DEREF(path).bounces_left == 0u, only_sky_matters = last && is_null(THE(scene).emitters);
+    vec2 fate = draw(DEREF(path).dice, DRAW_FATE);
+    Ray ray = {spot.origin, direction, 0.0f, THE(scene).ray_max, mask, only_sky_matters ? RAY_ANY_HIT : 0u};
+    Passage passage = follow(scene, ray, only_sky_matters ? NEVER_BY_CHANCE : fate[0]);
+    DEREF(path).rays += 1u;
+    DEREF(path).alive = false;
+    DEREF(path).throughput *= passage.tint;
+    DEREF(path).travelled = FAR_AWAY;
+    DEREF(path).met_back = false;
+    if (passage.hit.part == NONE) return DEREF(path).throughput * sky_found(THE(scene).sky, direction, density);
+    if (only_sky_matters) return splat3(0.0f);
+
+    Surface surface = surface_hit(scene, passage.hit, direction);
+    vec3 found =
+        DEREF(path).throughput * emission_found(scene, passage.hit, surface, spot.origin, spot.normal, density);
+    DEREF(path).travelled = passage.hit.distance;
+    DEREF(path).met_back = surface.back;
+    if (!last) path_land(scene, path, surface, direction, fate[1]);
+    return found;
+}
+
+// One vertex: samples the lights there, and bounces on.
+FN Gathered path_step(SceneAddress scene, INOUT(Path) path, bool with_lamps, INOUT(vec3) direction) {
+    Gathered sum = path_sample_lights(scene, path, with_lamps);
+    if (DEREF(path).baked.known) {
+        sum.light += DEREF(path).throughput * DEREF(path).baked.light;
+        DEREF(path).alive = false;
+        return sum;
+    }
+    vec3 next = sample_matt(DEREF(path).spot, draw(DEREF(path).dice, DRAW_DIRECTION));
+    vec3 found = path_advance(scene, path, next, maxf(matt_density(DEREF(path).spot, next), 1e-6f), MASK_BLOCKS);
+    sum.light += found;
+    sum.toward += next * luminance(found);
+    DEREF(direction) = next;
+    return sum;
+}
+
+// All the light that comes back along a direction.
+FN vec3 path_gather(SceneAddress scene, INOUT(Path) path, vec3 direction, float density, uint mask) {
+    vec3 light = path_advance(scene, path, direction, density, mask);
+    while (DEREF(path).alive) light += path_step(scene, path, true, REF(direction)).light;
+    return light;
+}
+
+#endif

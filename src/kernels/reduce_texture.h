@@ -1,0 +1,21 @@
+// Kernel: one texel of a mip level, from the level above.
+#ifndef KERNELS_REDUCE_TEXTURE_H
+#define KERNELS_REDUCE_TEXTURE_H
+
+#include "kernels/texture.h"
+
+STRUCT(ReduceTextureArgs) {
+    Texture map;
+    uint level, srgb;
+};
+
+FN void reduce_texture(ReduceTextureArgs args, uint index) {
+    uint width = level_side(args.map.width, args.level);
+    int x = 2 * to_int(index % width), y = 2 * to_int(index / width);
+    vec4 mean = vec4(0.0f, 0.0f, 0.0f, 0.0f);
+    for (int i = 0; i < 4; i++) mean += read_texel(args.map, args.level - 1u, x + (i & 1), y + (i >> 1)) * 0.25f;
+    if (args.srgb != 0u) mean = with_w(encode_srgb(xyz(mean)), mean[3]);
+    AT(args.map.mips, AT(args.map.mips, args.level) + index) = pack_bytes(mean);
+}
+
+#endif

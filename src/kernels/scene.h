@@ -1,0 +1,163 @@
+// A scene as kernels see it. Positions are relative to an origin that the host chooses, near what matters.
+#ifndef KERNELS_SCENE_H
+#define KERNELS_SCENE_H
+
+#include "kernels/maths.h"
+#include "kernels/trace.h"
+
+#define WRAP_REPEAT 0u
+#define WRAP_CLAMP 1u
+#define WRAP_MIRROR 2u
+
+STRUCT(Texture) {
+    Uints pixels;  // RGBA bytes.
+    Uints mips;    // For each level from 1, where it starts in this array; then the levels.
+    Floats decode; // From a colour byte to its linear value.
+    uint width, height, levels;
+    uint wrap_u, wrap_v, nearest, uv_set;
+    Float3 u_row, v_row; // They take (u, v, 1) to the coordinate that is read.
+    uint padding;
+};
+DEVICE_ARRAY(Textures, Texture, 8)
+
+#define FINISH_DOUBLE_SIDED 1u
+#define FINISH_UNLIT 2u
+#define FINISH_CUT_OUT 4u
+#define FINISH_BLENDED 8u
+
+// A material. Each map is the index of a texture, or NONE.
+STRUCT(Finish) {
+    Float4 base_color;
+    Float3 emission;
+    uint flags;
+    uint base_color_map, emission_map, metallic_roughness_map, normal_map, occlusion_map, transmission_map;
+    float metallic, roughness;
+    Float3 reflectance; // Of the non-metal, head on.
+    float specular;     // And at a grazing angle.
+    float transmission, alpha_cutoff, normal_scale, occlusion_strength;
+};
+DEVICE_ARRAY(Finishes, Finish, 16)
+
+STRUCT(Page) {
+    Uints light;     // Two words a texel: RGBA halves.
+    Uints direction; // RGBA bytes, or null.
+    uint width, height;
+    float scale;
+    uint padding;
+};
+DEVICE_ARRAY(Pages, Page, 8)
+
+// Takes a lightmap UV to a place on a page, in texels.
+STRUCT(PageMap) {
+    uint page; // NONE for a side that is black.
+    Float2 scale, offset;
+};
+
+#define PART_MIRRORED 1u
+#define PART_SHADOWED 2u       // It receives shadows.
+#define PART_HIDDEN_EMITTER 4u // Paths pass through it, so only sampling it as a light finds its emission.
+
+// One primitive of one entity. Any array but the first two may be null.
+STRUCT(Part) {
+    Uints indices;
+    Float3s positions, normals;
+    Float4s tangents, colors;
+    Float2s uvs[4], lightmap_uvs;
+    Float3 x_axis, y_axis, z_axis, origin;
+    uint finish;
+    uint flags;
+    uint first_emitter; // Or NONE.
+    uint bake;          // Which bake its lightmap is from, or NONE.
+    PageMap sides[2];
+};
+DEVICE_ARRAY(Parts, Part, 8)
+
+#define LAMP_SUN 0u
+#define LAMP_POINT 1u // With or without a cone.
+#define LAMP_RECTANGLE 2u
+#define LAMP_DISC 3u
+
+#define LAMP_SHADOWS 1u
+#define LAMP_MIXED 2u // A bake takes only its bounced light.
+
+STRUCT(Lamp) {
+    Float3 position;
+    uint kind;
+    Float3 forward;
+    uint flags;
+    Float3 strength; // Lux, candela or nits.
+    uint bake;       // Which bake holds its direct light, or NONE.
+    Float3 right;
+    float inverse_range;
+    Float2 half_size;              // For a point, x is the radius; for a sun, 1 - cos of the angular radius.
+    float cone_scale, cone_offset; // From the cosine off the axis to the strength's square root.
+};
+DEVICE_ARRAY(Lamps, Lamp, 16)
+
+// A node of a binary tree of lights, stored depth first: its first child follows it.
+STRUCT(LightNode) {
+    Float3 centre;
+    float radius;
+    Float3 axis;
+    float spread; // The cosine of the cone about `axis` that holds the lights' own axes.
+    float power, range;
+    uint second_child; // NONE in a leaf.
+    uint light;
+};
+DEVICE_ARRAY(LightNodes, LightNode, 16)
+
+// A triangle that glows.
+STRUCT(Emitter) {
+    uint part, triangle;
+    uint leaf; // Its node, or NONE if it is too dim to be in the tree.
+};
+DEVICE_ARRAY(Emitters, Emitter, 4)
+
+STRUCT(Sky) {
+    Float4s pixels; // Or null.
+    Floats cdf;     // Over rows of cells, then within each row; each run goes from 0 to 1. Null if not worth sampling.
+    Float3 tint;
+    float turns; // About +Y.
+    uint width, height, columns, rows;
+};
+
+#define MASK_SEEN 1u   // Every part.
+#define MASK_BLOCKS 2u // Those that cast shadows.
+
+#define SCENE_HAS_SHEER 1u // Something is in the `sheer` tracer.
+#define SCENE_HAS_VEILS 2u // And is blended or transmissive.
+
+STRUCT(Scene) {
+    TracerAddress solid; // Parts that stop every ray.
+    TracerAddress sheer; // Cut-out, blended and transmissive ones.
+    Parts parts;
+    Finishes finishes;
+    Textures textures;
+    Pages pages;
+    Lamps lamps; // Suns first.
+    Emitters emitters;
+    LightNodes lamp_tree, emitter_tree; // Null when empty.
+    Uints ray_counts;
+    Sky sky;
+    uint sun_count, lamp_count;
+    uint flags;
+    float least_offset; // How far a ray starts from a surface, at the least.
+    float ray_max;      // Past this, a ray has reached the sky.
+    float softness;     // 1 - cos of the least angular radius of a lamp.
+};
+DEVICE_ARRAY(SceneAddress, Scene, 8)
+
+// These name a thing in place, so that reading one member does not copy the rest.
+#define THE(scene) AT(scene, 0)
+#define PART(scene, index) AT(THE(scene).parts, index)
+#define FINISH(scene, index) AT(THE(scene).finishes, index)
+
+// Counters are spread over many cache lines, so that threads seldom meet on one.
+#define RAY_COUNTERS 256u
+#define RAY_COUNTER_STRIDE 16u
+
+FN void count_rays(SceneAddress scene, uint invocation, uint rays) {
+    atomic_add(AT(THE(scene).ray_counts, (invocation >> 5) % RAY_COUNTERS * RAY_COUNTER_STRIDE), rays);
+}
+
+#endif

@@ -1,0 +1,73 @@
+// The light that a surface sends to a viewer.
+#ifndef KERNELS_SHADE_H
+#define KERNELS_SHADE_H
+
+#include "kernels/brdf.h"
+#include "kernels/path.h"
+
+STRUCT(Viewed) {
+    Surface surface;
+    Shading shading;
+    vec3 view; // Toward the viewer.
+    BakedLight baked;
+};
+
+// Baked light has no direction, so a baked lamp still gives its highlight.
+FN vec3 shade_direct(SceneAddress scene, Viewed point, Spot spot, Dice dice, INOUT(uint) rays) {
+    bool shadowed = has(PART(scene, point.surface.at.part).flags, PART_SHADOWED);
+    float bulge = bulge_of(scene, point.surface);
+    vec3 sum = splat3(0.0f);
+    uint slots = light_slots(scene, LAMPS_IN_VIEW);
+    for (uint slot = 0u; slot < slots; slot++) {
+        LightSample light = sample_light(scene, spot, slot, LAMPS_IN_VIEW, dice);
+        Reflection reflection = reflection_toward(point.shading, point.view, light.beam.direction);
+        vec3 response = reflection.response;
+        if (light.beam.density > 0.0f) response *= mis_weight(light.beam.density, reflection.density);
+        if (!already_baked(scene, point.baked, light.lamp))
+            response += point.shading.diffuse * matt_response(spot, light.beam);
+
+        vec3 sent = light.beam.lux * response;
+        if (!(largest(sent) > 0.0f)) continue;
+        sum += !shadowed && light.lamp != NONE ? sent : sent * unshadowed(scene, spot, bulge, light.beam, rays);
+    }
+    return sum;
+}
+
+// Follows a matt ray, where no bake has done so, and a reflected one. Outside the reference the first finds only the
+// sky and emitters, and the second stops at the surface that it meets.
+FN vec3 shade_indirect(SceneAddress scene, Viewed point, Spot spot, Dice dice, uint reference_bounces,
+                       INOUT(uint) rays) {
+    vec3 sum = point.shading.diffuse * point.baked.light;
+    bool reference = reference_bounces > 0u;
+    for (uint lobe = point.baked.known ? 1u : 0u; lobe < 2u; lobe++) {
+        vec3 direction, weight;
+        float density;
+        if (lobe == 0u) {
+            direction = sample_matt(spot, draw(dice, DRAW_DIRECTION));
+            density = maxf(matt_density(spot, direction), 1e-6f);
+            weight = point.shading.diffuse;
+        } else {
+            if (point.shading.grazing <= 0.0f) break;
+            direction = sample_reflection(point.shading, point.view, draw(dice, DRAW_REFLECTION));
+            Reflection reflection = reflection_toward(point.shading, point.view, direction);
+            density = maxf(reflection.density, 1e-6f);
+            weight = reflection.response * (1.0f / density);
+            if (dot(direction, spot.face) < 0.0f) direction = mirrored(direction, spot.face);
+        }
+        if (!(largest(weight) > 0.0f)) continue;
+        Path path = path_from(spot, dice, reference ? reference_bounces : lobe, !reference);
+        sum += weight * path_gather(scene, REF(path), direction, density, lobe == 0u ? MASK_BLOCKS : MASK_SEEN);
+        DEREF(rays) += path.rays;
+    }
+    return sum;
+}
+
+FN vec3 shade(SceneAddress scene, Viewed point, Dice dice, uint reference_bounces, INOUT(uint) rays) {
+    Spot spot = spot_on(point.surface);
+    spot.origin += point.view * point.surface.offset;
+    spot.normal = point.shading.normal;
+    return shade_direct(scene, point, spot, dice, rays) +
+           shade_indirect(scene, point, spot, dice, reference_bounces, rays) * point.shading.occlusion;
+}
+
+#endif

@@ -1,0 +1,92 @@
+// Kernel: shades what the visibility buffer holds, and the veils in front of it, into a frame's running mean.
+#ifndef KERNELS_SHADE_PIXELS_H
+#define KERNELS_SHADE_PIXELS_H
+
+#include "kernels/shade.h"
+#include "kernels/view.h"
+
+FN vec3 texel_chequer(SceneAddress scene, Surface surface) {
+    if (PART(scene, surface.at.part).bake == NONE || page_of(scene, surface) == NONE) return vec3(0.3f, 0.02f, 0.02f);
+    vec2 at = page_position(scene, surface.at, surface.back);
+    uint x = to_uint(maxf(at[0], 0.0f)), y = to_uint(maxf(at[1], 0.0f));
+    vec3 tint = xyz(unpack_bytes(hash32(x >> 3 | y >> 3 << 16))) * 0.4f + 0.5f;
+    return tint * (((x ^ y) & 1u) == 0u ? 1.0f : 0.4f);
+}
+
+FN vec3 debug_view(SceneAddress scene, uint show, Viewed point) {
+    if (show == SHOW_ALBEDO) return point.shading.base_color;
+    if (show == SHOW_NORMAL) return point.shading.normal * 0.5f + 0.5f;
+    if (show == SHOW_TEXELS) return texel_chequer(scene, point.surface);
+    return point.baked.light;
+}
+
+STRUCT(Layer) {
+    vec3 radiance;
+    vec3 passed; // Of what lies behind.
+};
+
+FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil, Dice dice, INOUT(uint) rays) {
+    Viewed point;
+    point.view = -ray.direction;
+    point.surface = surface_hit(scene, hit, ray.direction);
+    float pixel_area = square(view.pixel_size * (view.orthographic != 0u ? 1.0f : hit.distance));
+    float sample_area = pixel_area / (to_float(view.samples) * maxf(dot(point.surface.face, point.view), 0.05f));
+    Lookup lookup = {point.surface.at, sample_area / maxf(point.surface.area, 1e-20f), true};
+    point.shading = shading_at(scene, point.surface, lookup, point.view, veil.opaque / veil.alpha);
+    point.baked = no_baked_light();
+    if (view.reference_bounces == 0u) point.baked = baked_light(scene, point.surface, point.shading.normal);
+
+    Layer layer = {point.shading.base_color, veil.passed};
+    if (view.show != SHOW_LIT) {
+        layer.radiance = debug_view(scene, view.show, point) * veil.opaque;
+        return layer;
+    }
+    if (!has(FINISH_AT(scene, point.surface.at).flags, FINISH_UNLIT))
+        layer.radiance = emission_at(scene, lookup) + shade(scene, point, dice, view.reference_bounces, rays);
+    layer.radiance *= veil.alpha;
+
+    // What glass reflects, it does not pass.
+    float reflected = reflected_share(point.shading.reflectance, point.shading.grazing, sqrtf(point.shading.alpha),
+                                      dot(point.shading.normal, point.view));
+    layer.passed = lerp3(veil.passed, splat3(1.0f - veil.alpha), reflected);
+    return layer;
+}
+
+FN void shade_pixels(FrameArgs args, uint index) {
+    SceneAddress scene = args.scene;
+    View view = AT(args.view, 0);
+    uint pixel = args.first_pixel + index, rays = 1u;
+    Dice dice = pixel_dice(view, pixel, args.sample_index);
+    Ray ray = camera_ray(view, pixel, dice);
+    Sight sight = AT(args.sights, index);
+    Hit opaque = {sight.part, sight.element, sight.distance, unpack2(sight.where)};
+    if (opaque.part != NONE) ray.far = opaque.distance;
+
+    vec3 radiance = splat3(0.0f), tint = splat3(1.0f);
+    for (int depth = 0; largest(tint) > 1e-3f; depth++) {
+        Hit hit = opaque;
+        Veil veil = {1.0f, 1.0f, splat3(0.0f)};
+        if (has(THE(scene).flags, SCENE_HAS_VEILS) && depth < MAX_LAYERS) {
+            Hit nearer = trace(THE(scene).sheer, ray);
+            if (nearer.part != NONE) {
+                hit = nearer;
+                veil = veil_at(scene, corners_of(scene, hit.part, hit.element, hit.where));
+                ray.near = hit.distance * 1.000001f;
+            }
+        }
+        if (hit.part == NONE) {
+            if (view.show == SHOW_LIT) radiance += tint * sky_backdrop(THE(scene).sky, ray.direction);
+            break;
+        }
+        if (veil.alpha <= 0.0f) continue;
+        Layer layer = shade_layer(scene, view, ray, hit, veil, dice, REF(rays));
+        radiance += tint * layer.radiance;
+        tint *= layer.passed;
+    }
+
+    vec4 earlier = args.sample_index == 0u ? vec4(0.0f, 0.0f, 0.0f, 1.0f) : unpack4(AT(args.radiance, pixel));
+    AT(args.radiance, pixel) = pack4(earlier + with_w(radiance * (1.0f / to_float(view.samples)), 0.0f));
+    count_rays(scene, index, rays);
+}
+
+#endif

@@ -1,0 +1,163 @@
+// From a point on a triangle to its place, its normals and its colours.
+#ifndef KERNELS_SURFACE_H
+#define KERNELS_SURFACE_H
+
+#include "kernels/texture.h"
+
+// A point on a triangle, by the numbers of its vertices: enough to read any attribute.
+STRUCT(Corners) {
+    uint part;
+    uint a, b, c;
+    vec2 where;
+};
+
+FN Corners corners_of(SceneAddress scene, uint part, uint triangle, vec2 where) {
+    Uints indices = PART(scene, part).indices;
+    uint first = 3u * triangle;
+    Corners at = {part, AT(indices, first), AT(indices, first + 1u), AT(indices, first + 2u), where};
+    return at;
+}
+
+// An array's value at the point. `unpack` is unpack2, unpack3 or unpack4.
+#define INTERPOLATE(unpack, array, point)                                                                              \
+    (unpack(AT(array, (point).a)) + (unpack(AT(array, (point).b)) - unpack(AT(array, (point).a))) * (point).where[0] + \
+     (unpack(AT(array, (point).c)) - unpack(AT(array, (point).a))) * (point).where[1])
+
+FN Basis axes_of(SceneAddress scene, uint part) {
+    Basis axes = {unpack3(PART(scene, part).x_axis), unpack3(PART(scene, part).y_axis),
+                  unpack3(PART(scene, part).z_axis)};
+    return axes;
+}
+
+FN float handedness(SceneAddress scene, uint part) {
+    return has(PART(scene, part).flags, PART_MIRRORED) ? -1.0f : 1.0f;
+}
+
+// Not of unit length.
+FN vec3 world_normal(SceneAddress scene, uint part, vec3 local_normal) {
+    Basis axes = axes_of(scene, part);
+    Basis cofactors = {cross(axes.y, axes.z), cross(axes.z, axes.x), cross(axes.x, axes.y)};
+    return from_basis(cofactors, local_normal) * handedness(scene, part);
+}
+
+STRUCT(Surface) {
+    Corners at;
+    vec3 position;
+    vec3 ab, ac;       // The triangle's edges.
+    vec3 face, normal; // The triangle's normal and the interpolated one, both on the side that is looked at.
+    float area;
+    float offset; // How far along `face` a ray must start to be clear of rounding errors.
+    bool back;
+};
+
+// The front side.
+FN Surface surface_at(SceneAddress scene, uint part, uint triangle, vec2 where) {
+    Surface surface;
+    surface.at = corners_of(scene, part, triangle, where);
+    Float3s positions = PART(scene, part).positions;
+    Basis axes = axes_of(scene, part);
+    vec3 origin = unpack3(PART(scene, part).origin), a = unpack3(AT(positions, surface.at.a));
+    surface.ab = from_basis(axes, unpack3(AT(positions, surface.at.b)) - a);
+    surface.ac = from_basis(axes, unpack3(AT(positions, surface.at.c)) - a);
+    surface.position = origin + (from_basis(axes, a) + surface.ab * where[0] + surface.ac * where[1]);
+    surface.back = false;
+
+    vec3 across = cross(surface.ab, surface.ac) * handedness(scene, part);
+    surface.area = 0.5f * length(across);
+    surface.face = surface.area > 0.0f ? across * (0.5f / surface.area) : vec3(0.0f, 1.0f, 0.0f);
+    surface.normal = surface.face;
+    Float3s normals = PART(scene, part).normals;
+    if (!is_null(normals)) {
+        vec3 normal = unit_or(world_normal(scene, part, INTERPOLATE(unpack3, normals, surface.at)), surface.face);
+        surface.normal = dot(normal, surface.face) < 0.0f ? -normal : normal;
+    }
+
+    // Rounding errors grow with every number that went into the position, and with the triangle's size.
+    Basis sizes = {abs3(axes.x), abs3(axes.y), abs3(axes.z)};
+    float magnitude = dot(abs3(surface.face), abs3(origin) + from_basis(sizes, abs3(a)));
+    surface.offset = THE(scene).least_offset + 5e-7f * (magnitude + largest(abs3(surface.ab) + abs3(surface.ac)));
+    return surface;
+}
+
+FN Surface turned_over(Surface surface) {
+    surface.face = -surface.face;
+    surface.normal = -surface.normal;
+    surface.back = !surface.back;
+    return surface;
+}
+
+// The side that a ray along `direction` meets.
+FN Surface surface_hit(SceneAddress scene, Hit hit, vec3 direction) {
+    Surface surface = surface_at(scene, hit.part, hit.element, hit.where);
+    if (dot(surface.face, direction) > 0.0f) surface = turned_over(surface);
+    return surface;
+}
+
+FN vec3 just_above(Surface surface) { return surface.position + surface.face * surface.offset; }
+
+// How far above a facet lies the curved surface that its vertex normals describe. Shadow rays that start there do not
+// draw the facets along the terminator. Hanika, "Hacking the Shadow Terminator", 2021.
+FN float bulge_of(SceneAddress scene, Surface surface) {
+    Float3s normals = PART(scene, surface.at.part).normals;
+    if (is_null(normals)) return 0.0f;
+    vec2 where = surface.at.where;
+    vec3 from_a = surface.ab * where[0] + surface.ac * where[1];
+    float bulge = 0.0f;
+    for (int i = 0; i < 3; i++) {
+        uint vertex = i == 0 ? surface.at.a : i == 1 ? surface.at.b : surface.at.c;
+        vec3 normal = unit_or(world_normal(scene, surface.at.part, unpack3(AT(normals, vertex))), surface.face);
+        float cosine = dot(normal, surface.face);
+        if (fabsf(cosine) < 0.7f) return 0.0f; // These normals smooth a sharp edge; they describe no curve.
+        vec3 from_corner = i == 0 ? from_a : from_a - (i == 1 ? surface.ab : surface.ac);
+        float weight = i == 0 ? 1.0f - where[0] - where[1] : where[i - 1];
+        bulge += weight * maxf(-dot(from_corner, normal) / cosine, 0.0f);
+    }
+    return bulge;
+}
+
+// `detail` is the share of the triangle that a lookup stands for. 0 reads the sharpest level.
+STRUCT(Lookup) {
+    Corners at;
+    float detail;
+    bool blend;
+};
+
+FN Lookup sharp_lookup(Corners at) {
+    Lookup lookup = {at, 0.0f, true};
+    return lookup;
+}
+
+// White where there is no map.
+FN vec4 read_map(SceneAddress scene, uint index, Lookup lookup) {
+    if (index == NONE) return vec4(1.0f, 1.0f, 1.0f, 1.0f);
+    Texture map = AT(THE(scene).textures, index);
+    Float2s uvs = PART(scene, lookup.at.part).uvs[map.uv_set];
+    vec2 uv = vec2(0.0f, 0.0f);
+    float uv_area = 0.0f;
+    if (!is_null(uvs)) {
+        vec2 a = unpack2(AT(uvs, lookup.at.a));
+        uv_area = 0.5f * fabsf(cross2(unpack2(AT(uvs, lookup.at.b)) - a, unpack2(AT(uvs, lookup.at.c)) - a));
+        uv = INTERPOLATE(unpack2, uvs, lookup.at);
+    }
+    return read_texture(map, uv, uv_area * lookup.detail, lookup.blend);
+}
+
+#define FINISH_AT(scene, corners) FINISH(scene, PART(scene, (corners).part).finish)
+
+FN vec4 base_color_at(SceneAddress scene, Lookup lookup) {
+    vec4 color = unpack4(FINISH_AT(scene, lookup.at).base_color);
+    Float4s colors = PART(scene, lookup.at.part).colors;
+    if (!is_null(colors)) color *= INTERPOLATE(unpack4, colors, lookup.at);
+    return color * read_map(scene, FINISH_AT(scene, lookup.at).base_color_map, lookup);
+}
+
+FN bool shows(SceneAddress scene, Surface surface) {
+    return !surface.back || has(FINISH_AT(scene, surface.at).flags, FINISH_DOUBLE_SIDED);
+}
+
+FN vec3 emission_at(SceneAddress scene, Lookup lookup) {
+    return unpack3(FINISH_AT(scene, lookup.at).emission) *
+           xyz(read_map(scene, FINISH_AT(scene, lookup.at).emission_map, lookup));
+}
+
+#endif

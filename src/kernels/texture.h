@@ -1,0 +1,55 @@
+// Reading textures.
+#ifndef KERNELS_TEXTURE_H
+#define KERNELS_TEXTURE_H
+
+#include "kernels/scene.h"
+
+#define MAX_TEXTURE_LEVELS 16u
+
+// `at` is at most one texel outside a coordinate that wrap_coordinate() gave.
+FN uint wrap_texel(int at, uint side, uint wrap) {
+    int last = to_int(side) - 1;
+    if (wrap != WRAP_REPEAT) return to_uint(clampi(at, 0, last));
+    return to_uint(at < 0 ? last : at > last ? 0 : at);
+}
+
+FN float wrap_coordinate(float u, uint wrap) {
+    if (wrap == WRAP_REPEAT) return saturate(u - floorf(u));
+    if (wrap == WRAP_MIRROR) return saturate(fabsf(u - 2.0f * floorf(0.5f * u + 0.5f)));
+    return saturate(u);
+}
+
+FN uint level_side(uint side, uint level) { return maxu(side >> level, 1u); }
+
+FN vec4 read_texel(Texture map, uint level, int x, int y) {
+    uint width = level_side(map.width, level);
+    uint at = wrap_texel(y, level_side(map.height, level), map.wrap_v) * width + wrap_texel(x, width, map.wrap_u);
+    uint bytes = level == 0u ? AT(map.pixels, at) : AT(map.mips, AT(map.mips, level) + at);
+    return vec4(AT(map.decode, bytes & 255u), AT(map.decode, bytes >> 8 & 255u), AT(map.decode, bytes >> 16 & 255u),
+                to_float(bytes >> 24) * (1.0f / 255.0f));
+}
+
+// `uv_area` is the area that the lookup stands for, in the mesh's UVs; it chooses the level. Without `blend`, or where
+// the texture asks for that, the nearest texel is taken.
+FN vec4 read_texture(Texture map, vec2 uv, float uv_area, bool blend) {
+    float stretch = fabsf(map.u_row.x * map.v_row.y - map.u_row.y * map.v_row.x);
+    float texels = uv_area * stretch * to_float(map.width * map.height);
+    int exponent = to_int(float_bits(texels) >> 23 & 255u) - 127;
+    uint level = to_uint(clampi(exponent / 2, 0, to_int(map.levels) - 1));
+
+    vec3 point = vec3(uv[0], uv[1], 1.0f);
+    float x = wrap_coordinate(dot(unpack3(map.u_row), point), map.wrap_u) * to_float(level_side(map.width, level));
+    float y = wrap_coordinate(dot(unpack3(map.v_row), point), map.wrap_v) * to_float(level_side(map.height, level));
+    if (!blend || map.nearest != 0u) return read_texel(map, level, to_int(x), to_int(y));
+
+    int right = to_int(x + 0.5f), below = to_int(y + 0.5f);
+    float s = x + 0.5f - to_float(right), t = y + 0.5f - to_float(below);
+    vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f);
+    for (int i = 0; i < 4; i++) {
+        float weight = ((i & 1) == 0 ? s : 1.0f - s) * (i < 2 ? t : 1.0f - t);
+        sum += read_texel(map, level, right - (i & 1), below - (i >> 1)) * weight;
+    }
+    return sum;
+}
+
+#endif

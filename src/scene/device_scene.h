@@ -1,0 +1,46 @@
+// A snapshot of a world, on a device.
+#pragma once
+
+#include "base/map.h"
+#include "device/device.h"
+#include "kernels/scene.h"
+#include "world/snapshot.h"
+
+typedef struct SceneOptions {
+    bool for_bake; // Leaves out a realtime sun.
+    float ray_max; // 0 is no limit.
+    float softness_degrees;
+} SceneOptions;
+
+// Parts follow the snapshot's meshes in order, one for each primitive of what is drawn.
+typedef struct DeviceScene {
+    Device *device;
+    SceneAddress address;
+    double origin[3]; // The world position of the scene's zero.
+    Bounds bounds;    // Relative to it.
+    uint32_t part_count;
+
+    Scene root; // What lies at `address`.
+    Tracer solid, sheer;
+    Buffer ray_counts;
+    ARRAY(Buffer) buffers;
+    Map buffer_by_source;
+    ARRAY(const BakedLighting *) bakes; // Parts and lamps name a bake by its place here.
+} DeviceScene;
+
+// `scene` starts as all zeros, and is to be freed even after a failure. What the snapshot holds must outlive it.
+bool device_scene_build(Context *cx, Device *device, const Snapshot *snapshot, const SceneOptions *options,
+                        DeviceScene *scene);
+void device_scene_free(DeviceScene *scene);
+
+// Waits for the device, and adds the rays that it has traced since the last call.
+bool device_scene_count_rays(Context *cx, DeviceScene *scene, uint64_t *rays);
+
+// The most rays that sampling the lights once and following one ray can take.
+uint32_t device_scene_rays_a_vertex(const DeviceScene *scene, uint32_t lamps);
+
+Affine device_scene_place(const DeviceScene *scene, const Affine *world_from_local);
+
+static inline const Mesh *drawn_mesh(const PlacedMesh *placed) {
+    return placed->lightmap ? placed->lightmap->mesh : placed->mesh;
+}

@@ -1,0 +1,76 @@
+// The sky, and the distribution by which an image of it is sampled.
+//
+// Paths find an even sky well enough, so only what is brighter than the mean is sampled as a light.
+// Karlik et al., "MIS Compensation: Optimizing Sampling Techniques in Multiple Importance Sampling", 2019.
+#include "scene/upload.h"
+
+#include "kernels/sky.h"
+
+#define MAX_COLUMNS 2048
+
+// Turns values[1..count] into a distribution that runs from 0 to 1, and returns their sum.
+static double accumulate(float *values, uint32_t count) {
+    double total = 0, running = 0;
+    for (uint32_t i = 1; i <= count; i++) total += values[i];
+    for (uint32_t i = 1; i <= count; i++) {
+        running += values[i];
+        values[i] = total > 0 ? (float)(running / total) : 0;
+    }
+    return total;
+}
+
+static float row_sine(uint32_t row, uint32_t rows) { return sinf(PI * ((float)row + 0.5f) / (float)rows); }
+
+static bool upload_distribution(Context *cx, DeviceScene *scene, const Float4 *pixels) {
+    Sky *sky = &scene->root.sky;
+    sky->columns = minu(sky->width, MAX_COLUMNS);
+    sky->rows = minu(sky->height, MAX_COLUMNS / 2);
+    size_t size = sky_row_start(*sky, sky->rows);
+    OWNED float *cdf = NEW(cx, float, size);
+    if (!cdf) return false;
+
+    double sum = 0, weight = 0;
+    for (uint32_t y = 0; y < sky->height; y++) {
+        float sine = row_sine(y, sky->height);
+        for (uint32_t x = 0; x < sky->width; x++) sum += sine * luminance(unpack4(pixels[y * sky->width + x]));
+        weight += (double)sine * sky->width;
+    }
+    float mean = (float)(sum / weight);
+    for (uint32_t y = 0; y < sky->height; y++) {
+        float *row = &cdf[sky_row_start(*sky, y * sky->rows / sky->height) + 1], sine = row_sine(y, sky->height);
+        for (uint32_t x = 0; x < sky->width; x++)
+            row[x * sky->columns / sky->width] += sine * maxf(luminance(unpack4(pixels[y * sky->width + x])) - mean, 0);
+    }
+    for (uint32_t row = 0; row < sky->rows; row++)
+        cdf[row + 1] = (float)accumulate(&cdf[sky_row_start(*sky, row)], sky->columns);
+    bool uneven = accumulate(cdf, sky->rows) > 0.01 * sum;
+    return !uneven || scene_upload(cx, scene, cdf, size * sizeof *cdf, &sky->cdf);
+}
+
+static bool upload_srgb_sky(Context *cx, DeviceScene *scene, const Image *image) {
+    size_t count = (size_t)image->width * image->height;
+    OWNED Float4 *pixels = NEW(cx, Float4, count);
+    if (!pixels) return false;
+    float linear[256];
+    for (int byte = 0; byte < 256; byte++) linear[byte] = linear_from_srgb((float)byte / 255);
+    const uint8_t *bytes = image->pixels;
+    for (size_t i = 0; i < count; i++, bytes += 4)
+        pixels[i] = (Float4){linear[bytes[0]], linear[bytes[1]], linear[bytes[2]], 1};
+    return scene_upload(cx, scene, pixels, count * sizeof *pixels, &scene->root.sky.pixels) &&
+           upload_distribution(cx, scene, pixels);
+}
+
+bool upload_sky(Context *cx, DeviceScene *scene, const Environment *environment) {
+    const lx_environment *settings = &environment->settings;
+    const Image *image = environment->sky;
+    vec3 tint = vec3(settings->sky_nits.x, settings->sky_nits.y, settings->sky_nits.z) * settings->sky_intensity;
+    Sky *sky = &scene->root.sky;
+    *sky = (Sky){.tint = pack3(tint), .turns = fmodf(settings->sky_rotation_degrees, 360) / 360};
+    if (!image || largest(tint) <= 0) return true;
+
+    sky->width = image->width;
+    sky->height = image->height;
+    if (image->format == LX_PIXELS_RGBA8) return upload_srgb_sky(cx, scene, image);
+    return scene_borrow(cx, scene, image->pixels, image_size(image), &sky->pixels) &&
+           upload_distribution(cx, scene, image->pixels);
+}
