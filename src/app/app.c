@@ -2,6 +2,7 @@
 #include "app/app.h"
 
 #include "base/pool.h"
+#include "render/renderer.h"
 
 #define MAX_THREADS 1024
 
@@ -43,6 +44,7 @@ lx_app *lx_app_create(const lx_app_desc *desc, lx_error *error) {
 
 void lx_app_destroy(lx_app *app) {
     if (!app) return;
+    renderer_destroy(app->renderer);
     world_destroy(app->world);
     registry_free(&app->models);
     registry_free(&app->meshes);

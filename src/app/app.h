@@ -18,10 +18,17 @@ struct lx_app {
 };
 
 #define MAX_FRAME_SIDE 16384
+#define MAX_SAMPLES (1 << 20)
+#define MAX_BOUNCES 64
 
 // What a public call returns. `succeeded` is false for a null app.
 static inline lx_status status_of(const lx_app *app, bool succeeded) {
     return succeeded ? LX_OK : app ? app->cx.error.status : LX_ERROR_INVALID_ARGUMENT;
+}
+
+// False for a null app too.
+static inline bool has_device(lx_app *app) {
+    return app && (app->device || fail(&app->cx, LX_ERROR_NO_DEVICE, "the app was created with LX_DEVICE_NONE"));
 }
 
 // Null for a null app too, so that it can be a public call's first check. `name` is the argument's.
