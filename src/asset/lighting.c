@@ -7,12 +7,15 @@ static void baked_lighting_clear(void *object) {
         mem_free(lighting->pages[i].direction);
     }
     mem_free(lighting->pages);
+    mem_free(lighting->probes.probes);
+    mem_free(lighting->probes.cells);
     release(lighting->environment.sky);
 }
 
 BakedLighting *baked_lighting_create(Context *cx, uint32_t page_count) {
     HELD BakedLighting *lighting = shared_create(cx, sizeof(BakedLighting), baked_lighting_clear);
     if (!lighting) return NULL;
+    lighting->scene_from_bake = AFFINE_IDENTITY;
     lighting->environment.settings = LX_DESC(lx_environment);
     lighting->options = LX_DESC(lx_bake_options);
     lighting->pages = NEW(cx, LightmapPage, page_count);

@@ -11,6 +11,11 @@ typedef struct Environment {
     Image *sky; // Held, or null. Either format.
 } Environment;
 
+// The most that halves of light are multiplied by, so that the product is a finite float.
+#define MAX_LIGHT_SCALE 0x1p112f
+
+static inline bool half_is_finite(uint16_t half) { return (half & 0x7c00) != 0x7c00; }
+
 typedef struct LightmapPage {
     uint32_t width, height;
     float scale;     // Light is RGB times this.
@@ -19,10 +24,39 @@ typedef struct LightmapPage {
     uint8_t *direction;
 } LightmapPage;
 
+#define NO_PROBE 0xFFFFFFFFu
+#define MAX_PROBE_DEPTH 24 // Steps from the octree's root to a leaf.
+
+// A baked file holds arrays of this and of ProbeCell byte for byte.
+typedef struct Probe {
+    float position[3];
+    float spacing;        // Metres to its neighbours.
+    uint16_t light[9][3]; // Halves: L2 spherical harmonics of irradiance / pi, times ProbeField.scale.
+    uint16_t unused;
+    uint8_t reach[64]; // Distances, as an octahedral map of 8 x 8.
+} Probe;
+
+typedef struct ProbeCell {
+    uint32_t corners[8]; // A leaf's probes, x fastest. NO_PROBE where there is none.
+    uint32_t children;   // The first of its 8 children, which come after it in the array. 0 in a leaf.
+} ProbeCell;
+
+// An octree, whose root is the first cell. All zeros where there are no probes.
+typedef struct ProbeField {
+    float origin[3]; // With `size`, the cube that the octree covers.
+    float size;
+    float scale;
+    uint32_t probe_count, cell_count;
+    Probe *probes;
+    ProbeCell *cells;
+} ProbeField;
+
 typedef struct BakedLighting {
     Shared shared;
     uint32_t page_count;
     LightmapPage *pages;     // Owned, with their arrays.
+    ProbeField probes;       // Its arrays are owned.
+    Affine scene_from_bake;  // The identity, unless the scene was moved as a whole between its bake and its saving.
     Environment environment; // As it was baked.
     lx_bake_options options; // Those that shape the result; `texels_per_meter` is the one that was used.
 } BakedLighting;

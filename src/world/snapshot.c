@@ -66,10 +66,24 @@ static bool add_light(Context *cx, Entity *entity, Snapshot *snapshot) {
                                     .baked_in = retain(entity->light->baked_in)});
 }
 
+BakedLighting *world_leading_lighting(World *world, Affine *world_from_bake) {
+    for (Entity *entity = world->lighting ? NULL : world->oldest; entity; entity = entity->newer) {
+        BakedLighting *lighting = entity->model && entity->model->asset ? entity->model->asset->lighting : NULL;
+        if (!lighting || !entity->model->enabled || !entity_is_shown(entity)) continue;
+        Affine inverse;
+        *world_from_bake = affine_multiply(&entity_placement(entity)->world_from_local, &lighting->scene_from_bake);
+        if (fits_floats(world_from_bake) && affine_invert(world_from_bake, &inverse) && fits_floats(&inverse))
+            return lighting;
+    }
+    *world_from_bake = AFFINE_IDENTITY;
+    return world->lighting;
+}
+
 bool world_snapshot(Context *cx, World *world, Snapshot *snapshot) {
     const Entity *sky = world_active_environment(world);
     snapshot->environment = sky ? *sky->environment : (Environment){.settings = LX_DESC(lx_environment)};
     retain(snapshot->environment.sky);
+    snapshot->lighting = retain(world_leading_lighting(world, &snapshot->world_from_bake));
     for (Entity *entity = world->oldest; entity; entity = entity->newer) {
         if (is_drawn(entity) && !add_mesh(cx, world, entity, snapshot)) return false;
         if (shines(entity) && !add_light(cx, entity, snapshot)) return false;
@@ -90,6 +104,7 @@ void snapshot_free(Snapshot *snapshot) {
     array_free(&snapshot->meshes);
     array_free(&snapshot->lights);
     release(TAKE(snapshot->environment.sky));
+    release(TAKE(snapshot->lighting));
 }
 
 uint64_t world_revision(const World *world) { return world->revision; }

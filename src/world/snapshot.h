@@ -33,6 +33,8 @@ typedef struct Snapshot {
     ARRAY(PlacedMesh) meshes;
     ARRAY(PlacedLight) lights;
     Environment environment; // The defaults, where the world has none.
+    BakedLighting *lighting; // Whose probes count: the world's bake, else its oldest baked model's. Or null.
+    Affine world_from_bake;  // Invertible. The identity, unless that model has been moved.
 } Snapshot;
 
 // `snapshot` starts as all zeros, and is to be freed even after a failure.

@@ -112,5 +112,8 @@ Bounds world_bounds(World *world, Entity *root);
 // The latest bake of this world, or null. A baked model brings a lighting of its own.
 BakedLighting *world_lighting(const World *world);
 
+// The lighting whose probes count: the world's own, else that of the oldest baked model that is shown. Or null.
+BakedLighting *world_leading_lighting(World *world, Affine *world_from_bake);
+
 // To be called after a material is changed in place.
 void world_note_edit(World *world, Material *material);

@@ -2,6 +2,7 @@
 #include "formats/gltf/lighting.h"
 
 #include "base/pool.h"
+#include "formats/gltf/probes.h"
 #include "formats/ktx2.h"
 
 #include <float.h>
@@ -190,7 +191,7 @@ static bool measure_page(Context *cx, const GltfDocument *document, Json json, L
     Json direction;
     Ktx2Image image;
     page->scale = 1;
-    if (!field_float(cx, json, "scale", 0, FLT_MAX / 65504, &page->scale) ||
+    if (!field_float(cx, json, "scale", 0, MAX_LIGHT_SCALE, &page->scale) ||
         !field_object(cx, json, "direction", &direction) || !read_image(cx, document, json, ktx2_measure, &image))
         return false;
     if (image.format != KTX2_RGBA16_SFLOAT)
@@ -205,7 +206,7 @@ static bool measure_page(Context *cx, const GltfDocument *document, Json json, L
 }
 
 static bool unpack_page(Context *cx, void *user, size_t index) {
-    enum { HALF_SIGN = 0x8000, HALF_EXPONENT = 0x7c00 };
+    enum { HALF_SIGN = 0x8000 };
     const Pages *pages = user;
     LightmapPage *page = &pages->pages[index];
     Json json = item_of(pages->list, index), direction = member_of(json, "direction");
@@ -214,7 +215,7 @@ static bool unpack_page(Context *cx, void *user, size_t index) {
     uint16_t *halves = page->light = image.texels, not_finite = 0;
     size_t count = (size_t)4 * page->width * page->height;
     for (size_t i = 0; i < count; i++) {
-        not_finite |= (halves[i] & HALF_EXPONENT) == HALF_EXPONENT;
+        not_finite |= !half_is_finite(halves[i]);
         halves[i] = halves[i] & HALF_SIGN ? 0 : halves[i];
     }
     if (not_finite) return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "has a texel that is not finite");
@@ -364,6 +365,25 @@ static bool read_nodes(Context *cx, const GltfDocument *document, Json extension
 
 // ---- The root ----
 
+void write_bake_matrix(Writer *writer, json_t *extension, const Affine *scene_from_bake) {
+    double columns[16] = {[15] = 1};
+    bool moved = false;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++) {
+            columns[4 * column + row] = scene_from_bake->m[row][column];
+            moved |= scene_from_bake->m[row][column] != (row == column);
+        }
+    if (moved) put(writer, extension, "matrix", new_doubles(columns, 16));
+}
+
+static bool read_bake_matrix(Context *cx, Json extension, Affine *scene_from_bake) {
+    double columns[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
+    if (!field_doubles(cx, extension, "matrix", 16, columns)) return false;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++) scene_from_bake->m[row][column] = columns[4 * column + row];
+    return true;
+}
+
 static bool check_version(Context *cx, const GltfDocument *document) {
     Json extension;
     uint32_t version = 0;
@@ -384,10 +404,11 @@ bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *m
         return false;
     for (size_t i = 0; extension.value && i < model->nodes.count; i++)
         if (!read_switches(cx, document, &model->nodes.at[i])) return false;
-    if (!length_of(pages) && !environment.value) return true;
+    if (!length_of(pages) && !environment.value && !has_field(extension, "probes")) return true;
 
     BakedLighting *lighting = model->lighting = baked_lighting_create(cx, length_of(pages));
     return lighting && read_options(cx, extension, &lighting->options) && read_nodes(cx, document, extension, model) &&
            read_environment(cx, document, environment, &lighting->environment) &&
-           read_pages(cx, document, pages, lighting);
+           read_bake_matrix(cx, extension, &lighting->scene_from_bake) &&
+           read_probes(cx, document, extension, &lighting->probes) && read_pages(cx, document, pages, lighting);
 }

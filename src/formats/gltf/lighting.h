@@ -13,6 +13,7 @@ bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *m
 void write_pages(Writer *writer, json_t *extension, const BakedLighting *lighting);
 void write_environment(Writer *writer, json_t *extension, const Environment *environment);
 void write_options(Writer *writer, json_t *extension, const lx_bake_options *options);
+void write_bake_matrix(Writer *writer, json_t *extension, const Affine *scene_from_bake);
 
 // Fills an item of a node's "primitives". `first_page` is where the lightmap's pages start among the file's.
 void write_lightmap_entry(Writer *writer, json_t *entry, const PrimitiveLightmap *lightmap, uint32_t uv_set,

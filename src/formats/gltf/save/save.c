@@ -1,6 +1,7 @@
 #include "formats/gltf.h"
 
 #include "formats/gltf/lighting.h"
+#include "formats/gltf/probes.h"
 #include "formats/gltf/save/parts.h"
 
 // The oldest model that came from a glTF file. The output is its document, changed.
@@ -16,8 +17,8 @@ static bool note_lighting(Context *cx, Lightings *lightings, const BakedLighting
     return !lighting || array_push(cx, lightings, lighting);
 }
 
-static bool list_lightings(Context *cx, const World *world, Lightings *lightings) {
-    bool ok = note_lighting(cx, lightings, world_lighting(world));
+static bool list_lightings(Context *cx, World *world, Lightings *lightings, Affine *world_from_first) {
+    bool ok = note_lighting(cx, lightings, world_leading_lighting(world, world_from_first));
     for (const Entity *entity = world_oldest(world); ok && entity; entity = entity->newer)
         if (entity->renderer && entity->renderer->lightmap)
             ok = note_lighting(cx, lightings, entity->renderer->lightmap->lighting);
@@ -25,7 +26,7 @@ static bool list_lightings(Context *cx, const World *world, Lightings *lightings
 }
 
 // The sky and sun are those that the pages hold. How radiance becomes a picture may have been changed since.
-static void write_root(Writer *writer, World *world, const Lightings *lightings) {
+static void write_root(Writer *writer, World *world, const Lightings *lightings, const Affine *world_from_first) {
     json_t *extension = extension_in(writer, writer->root, LIGHTMAP_EXTENSION);
     for (size_t i = 0; i < lightings->count; i++) write_pages(writer, extension, lightings->at[i]);
     const Entity *active = world_active_environment(world);
@@ -38,6 +39,8 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings)
         }
         write_environment(writer, extension, &environment);
         write_options(writer, extension, &lightings->at[0]->options);
+        write_probes(writer, extension, &lightings->at[0]->probes);
+        write_bake_matrix(writer, extension, world_from_first);
     } else if (active) {
         write_environment(writer, extension, active->environment);
     }
@@ -50,7 +53,8 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings)
 bool gltf_save(Context *cx, World *world, const char *path) {
     OWNED Lightings lightings = {0};
     OWNED SavedNodes nodes = {0};
-    if (!list_lightings(cx, world, &lightings)) return false;
+    Affine world_from_first;
+    if (!list_lightings(cx, world, &lightings, &world_from_first)) return false;
 
     const Entity *model = principal_model(world);
     SCOPED(writer_close) Writer writer;
@@ -62,7 +66,7 @@ bool gltf_save(Context *cx, World *world, const char *path) {
 
     write_nodes(&writer, world, model, &nodes);
     write_meshes(&writer, &nodes, &lightings);
-    write_root(&writer, world, &lightings);
+    write_root(&writer, world, &lightings, &world_from_first);
     sweep(&writer);
     return writer_save(&writer, path);
 }

@@ -102,7 +102,7 @@ json_t *add_item(Writer *writer, const char *list, json_t *item) {
     return push(writer, list_in(writer, writer->root, list), item) ? json_integer(index) : NULL;
 }
 
-static json_t *add_borrowed_view(Writer *writer, Span bytes) {
+json_t *add_borrowed_view(Writer *writer, Span bytes) {
     if (!succeeds(writer, array_push(writer->cx, &writer->views, bytes))) return NULL;
     return add_item(writer, "bufferViews", json_object());
 }

@@ -67,6 +67,7 @@ void replace_item(Writer *writer, const char *list, size_t index, json_t *item);
 // Each adds to a top-level list, and returns the index as a new value. They take over `item` and `block`.
 json_t *add_item(Writer *writer, const char *list, json_t *item);
 json_t *add_view(Writer *writer, void *block, size_t size);
+json_t *add_borrowed_view(Writer *writer, Span bytes); // The bytes must outlast the writer.
 
 typedef enum ViewTarget { TARGET_NONE = 0, TARGET_VERTICES = 34962, TARGET_INDICES = 34963 } ViewTarget;
 

@@ -1,0 +1,94 @@
+#include "formats/gltf/probes.h"
+
+#include <float.h>
+
+_Static_assert(sizeof(Probe) == 136 && sizeof(ProbeCell) == 36, "the file format fixes both");
+
+static void write_records(Writer *writer, json_t *probes, const char *key, const void *records, uint32_t count,
+                          size_t size) {
+    json_t *json = object_in(writer, probes, key);
+    put(writer, json, "count", json_integer(count));
+    put(writer, json, "bufferView", add_borrowed_view(writer, (Span){records, count * size}));
+}
+
+void write_probes(Writer *writer, json_t *extension, const ProbeField *field) {
+    if (!field->probe_count || !field->cell_count) return;
+    json_t *json = object_in(writer, extension, "probes");
+    put(writer, json, "origin", new_floats(field->origin, 3));
+    put(writer, json, "size", json_real(field->size));
+    put(writer, json, "scale", json_real(field->scale));
+    write_records(writer, json, "points", field->probes, field->probe_count, sizeof(Probe));
+    write_records(writer, json, "cells", field->cells, field->cell_count, sizeof(ProbeCell));
+}
+
+static void *read_records(Context *cx, const GltfDocument *document, Json probes, const char *key, size_t size,
+                          uint32_t *count) {
+    Json json;
+    if (!field_present(cx, probes, key) || !field_object(cx, probes, key, &json) ||
+        !field_uint(cx, json, "count", INT32_MAX, count))
+        return NULL;
+    const GltfView *view = gltf_view(cx, document, json);
+    if (!view) return NULL;
+    if (*count && *count * size <= view->bytes.size) return mem_copy(cx, view->bytes.at, *count, size);
+    error_set(cx, LX_ERROR_BAD_FILE, "must be from 1 to the %zu that its view holds", view->bytes.size / size);
+    error_place(cx, json, "count");
+    return NULL;
+}
+
+static bool is_sound(const Probe *probe) {
+    bool sound = isfinite(probe->spacing) && probe->spacing >= 0;
+    for (int channel = 0; channel < 3; channel++) {
+        sound &= isfinite(probe->position[channel]);
+        for (int k = 0; k < 9; k++) sound &= half_is_finite(probe->light[k][channel]);
+    }
+    return sound;
+}
+
+static bool check_points(Context *cx, Json json, const ProbeField *field) {
+    for (uint32_t i = 0; i < field->probe_count; i++)
+        if (!is_sound(&field->probes[i]))
+            return fail_field(cx, json, "points", LX_ERROR_BAD_FILE,
+                              "probe %u has a number that is not finite, or a negative spacing", i);
+    return true;
+}
+
+// What is wrong with a cell, or null. It sets the depths of its children.
+static const char *fault_of_cell(const ProbeField *field, uint32_t index, uint8_t *depths) {
+    const ProbeCell *cell = &field->cells[index];
+    for (int corner = 0; corner < 8; corner++)
+        if (cell->corners[corner] >= field->probe_count && cell->corners[corner] != NO_PROBE)
+            return "names a probe that does not exist";
+    if (!cell->children) return NULL;
+    if (cell->children <= index || cell->children + (uint64_t)8 > field->cell_count)
+        return "must have its 8 children among the cells after it";
+    if (depths[index] == MAX_PROBE_DEPTH) return "is split too deep";
+    for (uint32_t child = cell->children; child < cell->children + 8; child++) {
+        if (depths[child]) return "shares a child with another";
+        depths[child] = depths[index] + 1;
+    }
+    return NULL;
+}
+
+static bool check_cells(Context *cx, Json json, const ProbeField *field) {
+    OWNED uint8_t *depths = NEW(cx, uint8_t, field->cell_count);
+    for (uint32_t i = 0; depths && i < field->cell_count; i++) {
+        const char *fault = fault_of_cell(field, i, depths);
+        if (fault) return fail_field(cx, json, "cells", LX_ERROR_BAD_FILE, "cell %u %s", i, fault);
+    }
+    return depths;
+}
+
+bool read_probes(Context *cx, const GltfDocument *document, Json extension, ProbeField *field) {
+    Json json;
+    if (!field_object(cx, extension, "probes", &json)) return false;
+    if (!json.value) return true;
+    field->scale = 1;
+    if (!field_floats(cx, json, "origin", 3, field->origin) || !field_present(cx, json, "size") ||
+        !field_float(cx, json, "size", FLT_MIN, FLT_MAX, &field->size) ||
+        !field_float(cx, json, "scale", 0, MAX_LIGHT_SCALE, &field->scale))
+        return false;
+    field->probes = read_records(cx, document, json, "points", sizeof(Probe), &field->probe_count);
+    if (!field->probes) return false;
+    field->cells = read_records(cx, document, json, "cells", sizeof(ProbeCell), &field->cell_count);
+    return field->cells && check_points(cx, json, field) && check_cells(cx, json, field);
+}
