@@ -37,6 +37,8 @@ pkg_check_modules(DRACO REQUIRED IMPORTED_TARGET draco)
 find_package(meshoptimizer REQUIRED)
 target_link_libraries(luxel PRIVATE PkgConfig::JANSSON PkgConfig::DRACO meshoptimizer::meshoptimizer)
 
+add_subdirectory(tools)
+
 if(LUXEL_TESTS)
     enable_testing()
     add_subdirectory(tests)

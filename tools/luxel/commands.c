@@ -1,0 +1,143 @@
+// bake, render and demo.
+#include "commands.h"
+
+#include "demo/room.h"
+#include "scene.h"
+
+#include <string.h>
+
+#pragma weak lx_bake_all
+#pragma weak lx_save_baked
+
+bool has_extension(const char *path, const char *extension) {
+    size_t length = strlen(path), wanted = strlen(extension);
+    return length >= wanted && !strcasecmp(path + length - wanted, extension);
+}
+
+#define PUT_COUNT(object, source, field) json_object_set_new(object, #field, json_integer((json_int_t)(source)->field))
+#define PUT_REAL(object, source, field) json_object_set_new(object, #field, json_real((source)->field))
+
+static json_t *add_section(Run *run, const char *name) {
+    json_object_set_new(run->report, name, json_object());
+    return json_object_get(run->report, name);
+}
+
+bool report_world(Run *run, lx_world_info *world) {
+    *world = LX_DESC(lx_world_info);
+    if (!succeeded(run, lx_get_world_info(run->app, world))) return false;
+    json_t *section = add_section(run, "scene");
+    PUT_COUNT(section, world, triangles);
+    PUT_COUNT(section, world, emissive_triangles);
+    PUT_COUNT(section, world, receivers);
+    PUT_COUNT(section, world, occluders);
+    PUT_COUNT(section, world, movables);
+    PUT_COUNT(section, world, materials);
+    PUT_COUNT(section, world, textures);
+    PUT_COUNT(section, world, texture_bytes);
+    PUT_COUNT(section, world, lights);
+    PUT_COUNT(section, world, cameras);
+    PUT_COUNT(section, world, lightmapped);
+    PUT_COUNT(section, world, lightmap_texels);
+    return true;
+}
+
+void report_bake(Run *run, const lx_bake_report *bake) {
+    json_t *section = add_section(run, "bake");
+    PUT_COUNT(section, &run->options->bake, samples);
+    PUT_COUNT(section, &run->options->bake, bounces);
+    PUT_COUNT(section, bake, receivers);
+    PUT_COUNT(section, bake, charts);
+    PUT_COUNT(section, bake, pages);
+    PUT_COUNT(section, bake, probes);
+    PUT_REAL(section, bake, texels_per_meter);
+    PUT_REAL(section, bake, surface_area);
+    PUT_COUNT(section, bake, page_texels);
+    PUT_COUNT(section, bake, texels);
+    PUT_COUNT(section, bake, buried_texels);
+    PUT_COUNT(section, bake, paths);
+    PUT_COUNT(section, bake, rays);
+    report_seconds(run, "unwrap", bake->unwrap_seconds);
+    report_seconds(run, "layout", bake->layout_seconds);
+    report_seconds(run, "trace", bake->trace_seconds);
+    report_seconds(run, "finish", bake->finish_seconds);
+}
+
+static const char *device_name(Run *run) {
+    lx_app_info info = LX_DESC(lx_app_info, .device_name = "");
+    lx_get_app_info(run->app, &info);
+    return info.device_name;
+}
+
+static bool save(Run *run, lx_status (*write_file)(lx_app *, const char *), const char *path, const char *stage) {
+    handle_interrupts(INTERRUPTS_WAIT);
+    double started_at = seconds_now();
+    if (!may_go_on(run) || !succeeded(run, write_file(run->app, path))) return false;
+    report_seconds(run, stage, seconds_now() - started_at);
+    note(run, "Wrote %s", path);
+    return true;
+}
+
+static bool bake(Run *run) {
+    if (!lx_bake_all) return complain("this build of the library has no baker");
+    lx_bake_options options = run->options->bake;
+    options.progress = run_progress;
+    options.progress_user = run;
+    lx_world_info world;
+    lx_bake_report report = LX_DESC(lx_bake_report);
+    double started_at = seconds_now();
+    handle_interrupts(INTERRUPTS_REQUEST);
+    if (!may_go_on(run) || !report_world(run, &world) || !succeeded(run, lx_bake_all(run->app, &options, &report)))
+        return false;
+    handle_interrupts(INTERRUPTS_EXIT);
+    report_bake(run, &report);
+    note(run, "Baked %s texels at %.3g a metre, on %u page%s, in %.1f s on %s",
+         words_for_count((double)report.texels).text, report.texels_per_meter, report.pages,
+         report.pages == 1 ? "" : "s", seconds_now() - started_at, device_name(run));
+    return true;
+}
+
+static bool draw(Run *run) {
+    const Options *options = run->options;
+    lx_frame_report frame = LX_DESC(lx_frame_report);
+    if (!may_go_on(run) || !succeeded(run, lx_set_render_options(run->app, &options->render)) ||
+        !succeeded(run, lx_render(run->app)) || !succeeded(run, lx_get_frame_report(run->app, &frame)))
+        return false;
+    json_t *section = add_section(run, "frame");
+    PUT_COUNT(section, &options->size, width);
+    PUT_COUNT(section, &options->size, height);
+    PUT_COUNT(section, &options->render, samples);
+    PUT_REAL(section, &frame, exposure);
+    PUT_COUNT(section, &frame, paths);
+    PUT_COUNT(section, &frame, rays);
+    report_seconds(run, "sync", frame.sync_seconds);
+    report_seconds(run, "draw", frame.draw_seconds);
+    note(run, "Drew %u x %u pixels at %u sample%s in %.1f s on %s", options->size.width, options->size.height,
+         options->render.samples, options->render.samples == 1 ? "" : "s", frame.sync_seconds + frame.draw_seconds,
+         device_name(run));
+    return true;
+}
+
+bool run_bake(Run *run) {
+    return load_scene(run) && bake(run) && save(run, lx_save_baked, run->options->output, "save");
+}
+
+bool run_render(Run *run) {
+    lx_world_info world;
+    return load_scene(run) && report_world(run, &world) && aim_camera(run) && choose_exposure(run) && draw(run) &&
+           save(run, lx_save_screenshot, run->options->output, "save_picture");
+}
+
+Path demo_path(const Options *options, const char *extension) {
+    const char *name = options->output ? options->output : "demo";
+    size_t length = strlen(name) - (has_extension(name, ".glb") || has_extension(name, ".png") ? 4 : 0);
+    Path path;
+    snprintf(path.text, sizeof path.text, "%.*s%s", (int)length, name, extension);
+    return path;
+}
+
+bool run_demo(Run *run) {
+    lx_error error;
+    if (!build_room(run->app, &error)) return complain("%s", error.message);
+    return bake(run) && draw(run) && save(run, lx_save_baked, demo_path(run->options, ".glb").text, "save") &&
+           save(run, lx_save_screenshot, demo_path(run->options, ".png").text, "save_picture");
+}

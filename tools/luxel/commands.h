@@ -1,0 +1,24 @@
+// What each command does, once its flags and outputs have been checked.
+#pragma once
+
+#include "run.h"
+
+#include <limits.h>
+
+bool run_bake(Run *run);
+bool run_render(Run *run);
+bool run_info(Run *run);
+bool run_demo(Run *run);
+
+typedef struct Path {
+    char text[PATH_MAX];
+} Path;
+
+// One of the demo's files. `extension` has its dot.
+Path demo_path(const Options *options, const char *extension);
+
+bool has_extension(const char *path, const char *extension); // In either case.
+
+// Each adds a section to the report.
+bool report_world(Run *run, lx_world_info *world);
+void report_bake(Run *run, const lx_bake_report *bake);

@@ -1,0 +1,13 @@
+// The demo's textures, as functions from (u, v) to linear colour.
+#pragma once
+
+#include "demo/workshop.h"
+
+// From 0 to 1, and the same every time.
+float random_at(int x, int y);
+
+lx_vec3 floorboards(float u, float v);
+lx_vec3 wood_grain(float u, float v);
+lx_vec3 kilim(float u, float v);
+lx_vec3 painted_hills(float u, float v);
+lx_vec3 painted_arches(float u, float v);

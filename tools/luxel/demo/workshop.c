@@ -1,0 +1,131 @@
+#include "demo/workshop.h"
+
+#include <stdlib.h>
+
+void check(Workshop *shop, lx_status status) {
+    if (status != LX_OK && shop->error.status == LX_OK) shop->error = *lx_last_error(shop->app);
+}
+
+static bool allocated(Workshop *shop, bool succeeded) {
+    if (!succeeded && shop->error.status == LX_OK) shop->error = (lx_error){LX_ERROR_OUT_OF_MEMORY, "out of memory"};
+    return succeeded;
+}
+
+void begin_piece(Workshop *shop, const char *name, lx_vec3 position, float degrees) {
+    shop->piece = (lx_entity){0};
+    shop->piece_name = name;
+    shop->piece = add_empty(shop, position);
+    turn(shop, shop->piece, V(0, 1, 0), degrees);
+}
+
+lx_entity add_empty(Workshop *shop, lx_vec3 position) {
+    lx_entity entity = CHECKED(shop, lx_spawn(shop->app, shop->piece_name));
+    check(shop, lx_set_parent(shop->app, entity, shop->piece));
+    check(shop, lx_set_position(shop->app, entity, position));
+    return entity;
+}
+
+lx_entity add_part(Workshop *shop, lx_mesh mesh, lx_material material, lx_vec3 position) {
+    lx_entity part = add_empty(shop, position);
+    check(shop,
+          lx_set_mesh_renderer(shop->app, part,
+                               &LX_DESC(lx_mesh_renderer, .mesh = mesh, .material_count = 1, .materials = &material)));
+    return part;
+}
+
+lx_entity add_box(Workshop *shop, lx_material material, lx_vec3 min, lx_vec3 max, float edge_radius) {
+    lx_vec3 size = subtract(max, min);
+    lx_box box = LX_DESC(lx_box, .width = size.x, .height = size.y, .depth = size.z, .edge_radius = edge_radius);
+    return add_part(shop, CHECKED(shop, lx_create_box(shop->app, &box)), material, mix(min, max, 0.5f));
+}
+
+lx_entity add_rod(Workshop *shop, lx_material material, lx_vec3 from, lx_vec3 to, float diameter_from,
+                  float diameter_to) {
+    lx_vec3 span = subtract(to, from), up = {0, 1, 0};
+    lx_cylinder rod = LX_DESC(lx_cylinder, .height = length(span), .diameter_bottom = diameter_from,
+                              .diameter_top = diameter_to, .tessellation = diameter_from > 0.1f ? 64 : 12);
+    lx_entity part = add_part(shop, CHECKED(shop, lx_create_cylinder(shop->app, &rod)), material, mix(from, to, 0.5f));
+    turn(shop, part, cross(up, span), atan2f(length(cross(up, span)), span.y) / RADIANS_A_DEGREE);
+    return part;
+}
+
+lx_entity add_panel(Workshop *shop, lx_material material, lx_vec3 top_left, lx_vec3 right, lx_vec3 down) {
+    const lx_vec3 positions[] = {{0}, right, down, add(right, down)};
+    const lx_vec2 uvs[] = {{0, 0}, {1, 0}, {0, 1}, {1, 1}};
+    const uint32_t indices[] = {0, 2, 1, 1, 2, 3};
+    lx_mesh_desc panel = LX_DESC(lx_mesh_desc, .vertex_count = 4, .positions = positions, .uvs = uvs,
+                                 .indices = indices, .index_count = 6);
+    return add_part(shop, CHECKED(shop, lx_create_mesh(shop->app, &panel)), material, top_left);
+}
+
+void turn(Workshop *shop, lx_entity part, lx_vec3 axis, float degrees) {
+    lx_quat a = lx_quat_from_axis(axis, degrees), b = {0, 0, 0, 1};
+    check(shop, lx_get_rotation(shop->app, part, &b));
+    lx_vec3 a_axis = {a.x, a.y, a.z}, b_axis = {b.x, b.y, b.z};
+    lx_vec3 both = add(add(times(b_axis, a.w), times(a_axis, b.w)), cross(a_axis, b_axis));
+    check(shop, lx_set_rotation(shop->app, part, (lx_quat){both.x, both.y, both.z, a.w * b.w - dot(a_axis, b_axis)}));
+}
+
+// Taken a little way inside the edges, where a pole or a tip has no normal.
+static lx_vec3 surface_normal(Surface surface, float u, float v) {
+    const float step = 1e-3f;
+    u = fminf(fmaxf(u, 2 * step), 1 - 2 * step);
+    v = fminf(fmaxf(v, 2 * step), 1 - 2 * step);
+    lx_vec3 right = subtract(surface(u + step, v), surface(u - step, v));
+    lx_vec3 down = subtract(surface(u, v + step), surface(u, v - step));
+    return cross(normalize(down), normalize(right));
+}
+
+static bool has_area(const lx_vec3 *positions, const uint32_t corners[3]) {
+    lx_vec3 first = positions[corners[0]];
+    return length(cross(subtract(positions[corners[1]], first), subtract(positions[corners[2]], first))) > 1e-8f;
+}
+
+lx_mesh create_surface(Workshop *shop, Surface surface, uint32_t columns, uint32_t rows) {
+    uint32_t stride = columns + 1, count = stride * (rows + 1), index_count = 0;
+    lx_vec3 *positions = calloc(count, sizeof *positions), *normals = calloc(count, sizeof *normals);
+    uint32_t *indices = calloc(count, 6 * sizeof *indices);
+    lx_mesh mesh = {0};
+    if (allocated(shop, positions && normals && indices)) {
+        for (uint32_t row = 0, at = 0; row <= rows; row++)
+            for (uint32_t column = 0; column <= columns; column++, at++) {
+                float u = (float)column / (float)columns, v = (float)row / (float)rows;
+                positions[at] = surface(u, v);
+                normals[at] = surface_normal(surface, u, v);
+                if (!row || !column) continue;
+                const uint32_t triangles[2][3] = {{at - stride - 1, at - 1, at - stride}, {at - stride, at - 1, at}};
+                for (int i = 0; i < 6; i++)
+                    if (has_area(positions, triangles[i / 3])) indices[index_count++] = triangles[i / 3][i % 3];
+            }
+        mesh = CHECKED(shop, lx_create_mesh(shop->app, &LX_DESC(lx_mesh_desc, .vertex_count = count,
+                                                                .positions = positions, .normals = normals,
+                                                                .indices = indices, .index_count = index_count)));
+    }
+    free(positions);
+    free(normals);
+    free(indices);
+    return mesh;
+}
+
+static uint8_t srgb_byte(float linear) {
+    linear = fminf(fmaxf(linear, 0), 1);
+    return (uint8_t)lrintf(255 * (linear < 0.0031308f ? 12.92f * linear : 1.055f * powf(linear, 1 / 2.4f) - 0.055f));
+}
+
+lx_texture create_pattern(Workshop *shop, const char *name, Pattern pattern, uint32_t side) {
+    struct {
+        uint8_t r, g, b, a;
+    } *pixels = calloc((size_t)side * side, sizeof *pixels);
+    if (!allocated(shop, pixels)) return (lx_texture){0};
+    for (uint32_t row = 0; row < side; row++)
+        for (uint32_t column = 0; column < side; column++) {
+            lx_vec3 color = pattern(((float)column + 0.5f) / (float)side, ((float)row + 0.5f) / (float)side);
+            pixels[row * side + column] =
+                (__typeof__(*pixels)){srgb_byte(color.x), srgb_byte(color.y), srgb_byte(color.z), 255};
+        }
+    lx_texture texture = CHECKED(
+        shop, lx_create_texture(shop->app, &LX_DESC(lx_texture_desc, .name = name, .pixels = pixels, .width = side,
+                                                    .height = side, .wrap_u = LX_WRAP_CLAMP, .wrap_v = LX_WRAP_CLAMP)));
+    free(pixels);
+    return texture;
+}

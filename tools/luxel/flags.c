@@ -1,0 +1,336 @@
+#include "flags.h"
+
+#include "terminal.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#pragma weak lx_check_bake_options
+
+#define ALL (BAKE | RENDER | INFO | DEMO)
+#define READERS (BAKE | RENDER | INFO)
+#define BAKERS (BAKE | INFO)
+#define HUGE_VALUE 1e12
+
+typedef struct Flag Flag;
+
+// Stores `text` in `field`, or prints why it cannot.
+typedef bool (*Parser)(const Flag *flag, const char *text, void *field);
+
+struct Flag {
+    unsigned commands;
+    const char *name;
+    const char *value; // Its form, for the help; null for a flag that takes none. For a choice, the names in order.
+    Parser parse;
+    size_t offset, size; // In Options.
+    const char *help;
+    double least, most;
+};
+
+static bool refuse(const Flag *flag, const char *text, const char *wanted) {
+    return complain("%s takes %s, not \"%s\"", flag->name, wanted, text);
+}
+
+// Exactly `count` finite numbers, with `separator` between them.
+static bool read_numbers(const char *text, char separator, double *numbers, int count) {
+    for (int i = 0; i < count; i++) {
+        char *end;
+        numbers[i] = strtod(text, &end);
+        if (end == text || *end != (i + 1 < count ? separator : '\0') || !isfinite(numbers[i])) return false;
+        text = end + 1;
+    }
+    return true;
+}
+
+static bool in_range(const Flag *flag, const char *text, const double *numbers, int count) {
+    for (int i = 0; i < count; i++)
+        if (numbers[i] < flag->least || numbers[i] > flag->most)
+            return complain("%s is %s, and %s be from %.10g to %.10g", flag->name, text,
+                            count > 1 ? "each part must" : "must", flag->least, flag->most);
+    return true;
+}
+
+static lx_vec3 vec3_from(const double *numbers) {
+    return (lx_vec3){(float)numbers[0], (float)numbers[1], (float)numbers[2]};
+}
+
+static bool set_true(const Flag *flag, const char *text, void *field) {
+    (void)flag, (void)text;
+    return *(bool *)field = true;
+}
+
+static bool parse_path(const Flag *flag, const char *text, void *field) {
+    *(const char **)field = text;
+    return *text || refuse(flag, text, "a path");
+}
+
+static bool parse_float(const Flag *flag, const char *text, void *field) {
+    double number;
+    if (!read_numbers(text, 0, &number, 1)) return refuse(flag, text, "a number");
+    if (!in_range(flag, text, &number, 1)) return false;
+    *(float *)field = (float)number;
+    return true;
+}
+
+static bool parse_whole(const Flag *flag, const char *text, void *field) {
+    double number;
+    if (!read_numbers(text, 0, &number, 1) || number != floor(number) || number < 0)
+        return refuse(flag, text, "a whole number that is not negative");
+    if (!in_range(flag, text, &number, 1)) return false;
+    if (flag->size == sizeof(uint64_t))
+        *(uint64_t *)field = (uint64_t)number;
+    else
+        *(uint32_t *)field = (uint32_t)number;
+    return true;
+}
+
+// The field is an enum, whose order the names follow, or a bool for "off|on".
+static bool parse_choice(const Flag *flag, const char *text, void *field) {
+    const char *name = flag->value;
+    for (unsigned index = 0; *name; index++) {
+        size_t length = strcspn(name, "|");
+        if (length == strlen(text) && !strncmp(name, text, length)) {
+            if (flag->size == sizeof(bool))
+                *(bool *)field = index;
+            else
+                *(unsigned *)field = index;
+            return true;
+        }
+        name += length + (name[length] == '|');
+    }
+    return refuse(flag, text, flag->value);
+}
+
+static bool parse_point(const Flag *flag, const char *text, void *field) {
+    double numbers[3];
+    if (!read_numbers(text, ',', numbers, 3)) return refuse(flag, text, flag->value);
+    if (!in_range(flag, text, numbers, 3)) return false;
+    *(lx_vec3 *)field = vec3_from(numbers);
+    return true;
+}
+
+static bool is_direction(const Flag *flag, const char *text, lx_vec3 v) {
+    return fabsf(v.x) + fabsf(v.y) + fabsf(v.z) > 1 / HUGE_VALUE || refuse(flag, text, "a direction with some length");
+}
+
+static bool parse_direction(const Flag *flag, const char *text, void *field) {
+    return parse_point(flag, text, field) && is_direction(flag, text, *(lx_vec3 *)field);
+}
+
+static bool parse_sky(const Flag *flag, const char *text, void *field) {
+    Sky *sky = field;
+    *sky = (Sky){.nits = {1, 1, 1}};
+    double numbers[3];
+    bool looks_numeric = !text[strspn(text, "0123456789+-.,e ")] || read_numbers(text, ',', numbers, 3);
+    return looks_numeric ? parse_point(flag, text, &sky->nits) : parse_path(flag, text, &sky->path);
+}
+
+static bool parse_sun(const Flag *flag, const char *text, void *field) {
+    double numbers[4];
+    if (!read_numbers(text, ',', numbers, 4)) return refuse(flag, text, flag->value);
+    if (numbers[3] < 0) return refuse(flag, text, "lux that are not negative");
+    if (!in_range(flag, text, numbers, 4)) return false;
+    *(Sun *)field = (Sun){vec3_from(numbers), (float)numbers[3]};
+    return is_direction(flag, text, vec3_from(numbers));
+}
+
+static bool parse_size(const Flag *flag, const char *text, void *field) {
+    double numbers[2];
+    bool decimal = !text[strspn(text, "0123456789x")] && text[0] != '0'; // strtod would take 0x10 as sixteen.
+    if (!decimal || !read_numbers(text, 'x', numbers, 2)) return refuse(flag, text, "WxH in pixels, such as 1920x1080");
+    if (!in_range(flag, text, numbers, 2)) return false;
+    *(Size *)field = (Size){(uint32_t)numbers[0], (uint32_t)numbers[1]};
+    return true;
+}
+
+#define AT(field) .offset = offsetof(Options, field), .size = sizeof(((Options *)0)->field)
+#define ANY_FLOAT -HUGE_VALUE, HUGE_VALUE
+#define ANY_WHOLE 0, UINT32_MAX
+
+// clang-format off
+static const Flag flags[] = {
+    {BAKE, "-o", "OUT.glb", parse_path, AT(output), "The baked file. It may be SCENE itself."},
+    {RENDER, "-o", "OUT.png|.exr|.pfm", parse_path, AT(output), "A finished picture, or linear radiance."},
+    {DEMO, "-o", "NAME", parse_path, AT(output), "Writes NAME.glb and NAME.png (demo)."},
+    {BAKERS, "--quality", "draft|normal|final", parse_choice, AT(quality),
+     "32, 128 or 512 samples, on 1, 4 or 16 million texels (normal)."},
+    {RENDER, "--quality", "draft|normal|final", parse_choice, AT(quality), "4, 32 or 256 samples a pixel (normal)."},
+    {DEMO, "--quality", "draft|normal|final", parse_choice, AT(quality), "Of both the bake and the picture (normal)."},
+
+    {READERS, "--sky", "R,G,B|FILE", parse_sky, AT(sky), "A uniform sky in nits, or an equirectangular image.",
+     0, HUGE_VALUE},
+    {READERS, "--sky-intensity", "FACTOR", parse_float, AT(sky_intensity), "Multiplies the sky (1).", 0, HUGE_VALUE},
+    {READERS, "--sky-rotation", "DEGREES", parse_float, AT(sky_rotation_degrees), "Turns the sky about +Y (0).",
+     ANY_FLOAT},
+    {READERS, "--sun", "X,Y,Z,LUX", parse_sun, AT(sun), "The way to the sun, and its strength.", ANY_FLOAT},
+    {READERS, "--light-scale", "FACTOR", parse_float, AT(load.light_scale), "Multiplies the file's lamps (1).",
+     0, HUGE_VALUE},
+    {READERS, "--scale", "FACTOR", parse_float, AT(scale), "Metres in one unit of the file: 0.01 for centimetres (1).",
+     1e-6, 1e6},
+    {READERS, "--settings", "FILE.json", parse_path, AT(load.settings_path),
+     "Bake settings for nodes, materials and lights, by name."},
+    {READERS, "--uri-root", "FOLDER", parse_path, AT(load.uri_root),
+     "The folder tree from which the scene may read files (its own)."},
+
+    {BAKERS, "--samples", "N", parse_whole, AT(bake.samples),
+     "Paths a texel. 0 bakes only the direct light of lamps and sun (128).", ANY_WHOLE},
+    {BAKERS, "--bounces", "N", parse_whole, AT(bake.bounces), "The most reflections on the way to a texel (4).",
+     ANY_WHOLE},
+    {BAKERS, "--texels-per-meter", "N", parse_float, AT(bake.texels_per_meter),
+     "The lightmaps' density (the most that fits --max-texels).", 1e-6, HUGE_VALUE},
+    {BAKERS, "--max-texels", "N", parse_whole, AT(bake.max_texels), "What a chosen density fits (4e6).", 0, HUGE_VALUE},
+    {BAKERS, "--resolution", "N", parse_whole, AT(bake.resolution),
+     "Pins each receiver to a square of this side, a power of two from 32.", 1, UINT32_MAX},
+    {BAKERS, "--page-size", "N", parse_whole, AT(bake.page_size), "The longest side of a page (4096).", ANY_WHOLE},
+    {BAKERS, "--intensity", "FACTOR", parse_float, AT(bake.intensity), "Multiplies the baked light (1).", ANY_FLOAT},
+    {BAKERS, "--ray-max", "METRES", parse_float, AT(bake.ray_max),
+     "Past this a ray counts as reaching the sky (no limit).", ANY_FLOAT},
+    {BAKERS, "--shadow-softness", "DEGREES", parse_float, AT(bake.shadow_softness_degrees),
+     "The least angular radius of any light (0).", ANY_FLOAT},
+    {BAKERS, "--denoise", "builtin|oidn|off", parse_choice, AT(bake.denoise), "oidn is Open Image Denoise (builtin)."},
+    {BAKERS, "--directional", "off|on", parse_choice, AT(bake.directional),
+     "Stores where light comes from, so that normal maps show (on)."},
+    {BAKERS, "--probes", "off|on", parse_choice, AT(bake.probes), "Bakes probes for whatever has no lightmap (on)."},
+    {BAKERS, "--seed", "N", parse_whole, AT(bake.seed), "Chooses the random numbers (0).", ANY_WHOLE},
+
+    {RENDER | DEMO, "--size", "WxH", parse_size, AT(size), "In pixels (1280x720).", 1, 16384},
+    {RENDER, "--eye", "X,Y,Z", parse_point, AT(eye), "Where the camera is.", ANY_FLOAT},
+    {RENDER, "--target", "X,Y,Z", parse_point, AT(target), "What it looks at.", ANY_FLOAT},
+    {RENDER, "--up", "X,Y,Z", parse_direction, AT(up), "Which way is up in the picture.", ANY_FLOAT},
+    {RENDER, "--fov", "DEGREES", parse_float, AT(fov_degrees), "The vertical angle of view.", 1, 179},
+    {RENDER, "--samples", "N", parse_whole, AT(render.samples), "Samples a pixel, in place of --quality.", 1, 1 << 20},
+    {RENDER, "--reference", "SAMPLES", parse_whole, AT(reference_samples),
+     "Path-traces every pixel, and ignores baked light.", 1, 1 << 20},
+    {RENDER, "--bounces", "N", parse_whole, AT(render.bounces), "Of --reference (the bake's, or else 4).", 1, 64},
+    {RENDER, "--show", "lit|albedo|normal|lightmap|texels|probes", parse_choice, AT(render.show), "Debug views (lit)."},
+    {RENDER, "--exposure", "FACTOR", parse_float, AT(exposure),
+     "Multiplies radiance for a .png, in place of metering and tone mapping.", 1e-12, HUGE_VALUE},
+    {RENDER, "--tone-map", "none|neutral|aces", parse_choice, AT(tone_map), "How a .png's highlights roll off (neutral)."},
+
+    {ALL, "--device", "auto|cpu|gpu", parse_choice, AT(device), "auto takes a hardware GPU if there is one (auto)."},
+    {ALL, "--threads", "N", parse_whole, AT(threads), "Threads to work with (one a core).", 1, 1024},
+    {ALL, "--report", "FILE.json", parse_path, AT(report), "Writes counts, warnings, times and peak memory."},
+    {ALL, "--strict", NULL, set_true, AT(strict), "Fails on a warning, and writes nothing."},
+    {ALL, "--quiet", NULL, set_true, AT(quiet), "Prints no notes, warnings or progress."},
+    {ALL, "--help", NULL, set_true, AT(help), "Prints this."},
+};
+// clang-format on
+
+_Static_assert(COUNT_OF(flags) <= 8 * sizeof(((Options *)0)->given), "Options.given needs a bit for each flag");
+
+static bool row_given(const Options *options, size_t row) { return options->given[row / 64] >> row % 64 & 1; }
+
+bool flag_given(const Options *options, size_t offset) {
+    for (size_t row = 0; row < COUNT_OF(flags); row++)
+        if (flags[row].offset == offset && row_given(options, row)) return true;
+    return false;
+}
+
+static const Flag *find_flag(unsigned commands, const char *word) {
+    static const char *const aliases[][2] = {{"-h", "--help"}, {"-q", "--quiet"}, {"--output", "-o"}};
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    word = name;
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (!strcmp(name, aliases[i][0])) word = aliases[i][1];
+    for (size_t row = 0; row < COUNT_OF(flags); row++)
+        if (flags[row].commands & commands && !strcmp(word, flags[row].name)) return &flags[row];
+    return NULL;
+}
+
+// Reads the flag at `*words`, and leaves that at its last word.
+static bool parse_flag(unsigned command, const char *command_name, char ***words, Options *options) {
+    const char *word = **words, *equals = strchr(word, '='), *value = equals ? equals + 1 : NULL;
+    const Flag *flag = find_flag(command, word);
+    if (!flag)
+        return complain("%s is not a flag of %s; see luxel %s --help", word,
+                        find_flag(ALL, word) ? "this command" : "any command", command_name);
+    if (value && !flag->value) return complain("%s takes no value", flag->name);
+    if (!value && flag->value) {
+        value = *++*words;
+        if (!value || find_flag(command, value)) return complain("%s needs a value: %s", flag->name, flag->value);
+    }
+    size_t row = (size_t)(flag - flags);
+    options->given[row / 64] |= (uint64_t)1 << row % 64;
+    return flag->parse(flag, value, (char *)options + flag->offset);
+}
+
+static void apply_quality(unsigned command, Options *options) {
+    static const struct {
+        uint32_t texel_samples, max_texels, pixel_samples;
+        float demo_texels_per_meter;
+    } presets[] = {{32, 1000000, 4, 12}, {128, 4000000, 32, 32}, {512, 16000000, 256, 64}};
+    if (command == DEMO) options->bake.texels_per_meter = presets[options->quality].demo_texels_per_meter;
+    if (!GIVEN(options, bake.samples)) options->bake.samples = presets[options->quality].texel_samples;
+    if (!GIVEN(options, bake.max_texels)) options->bake.max_texels = presets[options->quality].max_texels;
+    if (!GIVEN(options, render.samples)) options->render.samples = presets[options->quality].pixel_samples;
+    options->render.reference = GIVEN(options, reference_samples);
+    if (options->render.reference) options->render.samples = options->reference_samples;
+}
+
+static bool check_combination(unsigned command, const char *command_name, const Options *options) {
+    if (command & READERS && !options->scene) return complain("%s needs a scene: a .glb or .gltf file", command_name);
+    if (command & (BAKE | RENDER) && !options->output)
+        return complain("%s needs -o %s", command_name, find_flag(command, "-o")->value);
+    if (GIVEN(options, render.bounces) && !options->render.reference) return complain("--bounces needs --reference");
+    if (GIVEN(options, render.samples) && options->render.reference)
+        return complain("--samples cannot go with --reference, which gives its own");
+    lx_vec3 eye = options->eye, target = options->target;
+    if (GIVEN(options, eye) && GIVEN(options, target) && eye.x == target.x && eye.y == target.y && eye.z == target.z)
+        return complain("--eye and --target are the same point");
+    return true;
+}
+
+static Options default_options(void) {
+    return (Options){.quality = QUALITY_NORMAL,
+                     .scale = 1,
+                     .load = LX_DESC(lx_load_options),
+                     .bake = LX_DESC(lx_bake_options),
+                     .size = {1280, 720},
+                     .up = {0, 1, 0},
+                     .render = LX_DESC(lx_render_options)};
+}
+
+bool parse_flags(unsigned command, const char *command_name, char **words, Options *options) {
+    *options = default_options();
+    for (bool flags_ended = false; *words && !options->help; words++) {
+        if (!flags_ended && !strcmp(*words, "--")) {
+            flags_ended = true;
+        } else if (!flags_ended && **words == '-') {
+            if (!parse_flag(command, command_name, &words, options)) return false;
+        } else if (command & READERS && !options->scene) {
+            options->scene = *words;
+        } else {
+            return complain("%s is one word too many; see luxel %s --help", *words, command_name);
+        }
+    }
+    apply_quality(command, options);
+    return options->help || check_combination(command, command_name, options);
+}
+
+bool check_bake_flags(lx_app *app, const Options *options) {
+    if (!lx_check_bake_options || lx_check_bake_options(app, &options->bake) == LX_OK) return true;
+    const lx_error error = *lx_last_error(app);
+    const Options defaults = default_options();
+    // The flag at fault is the one without which the answer changes.
+    for (size_t row = 0; row < COUNT_OF(flags); row++) {
+        const Flag *flag = &flags[row];
+        Options without = *options;
+        memcpy((char *)&without + flag->offset, (const char *)&defaults + flag->offset, flag->size);
+        if (row_given(options, row) && (lx_check_bake_options(app, &without.bake) == LX_OK ||
+                                        strcmp(lx_last_error(app)->message, error.message) != 0))
+            return complain("%s: %s", flag->name, error.message);
+    }
+    return complain("%s", error.message);
+}
+
+void print_flags(unsigned command) {
+    enum { COLUMN = 32 };
+    for (size_t row = 0; row < COUNT_OF(flags); row++) {
+        const Flag *flag = &flags[row];
+        if (!(flag->commands & command)) continue;
+        int width = printf("  %s %s", flag->name, flag->value ? flag->value : "");
+        printf("%s%*s%s\n", width < COLUMN ? "" : "\n", width < COLUMN ? COLUMN - width : COLUMN, "", flag->help);
+    }
+}

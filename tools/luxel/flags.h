@@ -1,0 +1,58 @@
+// The command line. A new flag is a field here and a row in flags.c.
+#pragma once
+
+#include <luxel/luxel.h>
+
+enum { BAKE = 1, RENDER = 2, INFO = 4, DEMO = 8 }; // Commands, as bits.
+
+typedef enum Quality { QUALITY_DRAFT, QUALITY_NORMAL, QUALITY_FINAL } Quality;
+
+typedef struct Sky {
+    lx_vec3 nits;
+    const char *path; // Of an image, or null.
+} Sky;
+
+typedef struct Sun {
+    lx_vec3 toward;
+    float lux;
+} Sun;
+
+typedef struct Size {
+    uint32_t width, height;
+} Size;
+
+typedef struct Options {
+    const char *scene, *output, *report;
+    lx_device_kind device;
+    uint32_t threads;
+    bool help, quiet, strict;
+    Quality quality;
+
+    Sky sky;
+    float sky_intensity, sky_rotation_degrees;
+    Sun sun;
+    float scale;
+    lx_load_options load;
+
+    lx_bake_options bake;
+
+    Size size;
+    lx_vec3 eye, target, up;
+    float fov_degrees, exposure;
+    lx_tone_map tone_map;
+    uint32_t reference_samples;
+    lx_render_options render;
+
+    uint64_t given[2]; // A bit for each flag.
+} Options;
+
+// Reads the words after the command's name. On wrong usage it prints the one line, and is false.
+bool parse_flags(unsigned command, const char *command_name, char **words, Options *options);
+
+// The library alone knows the ranges of bake options. This names the flag that it refuses.
+bool check_bake_flags(lx_app *app, const Options *options);
+
+void print_flags(unsigned command);
+
+bool flag_given(const Options *options, size_t offset);
+#define GIVEN(options, field) flag_given(options, offsetof(Options, field))

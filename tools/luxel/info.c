@@ -1,0 +1,103 @@
+// luxel info: what a file holds, and what a bake of it would take.
+#include "commands.h"
+
+#include "scene.h"
+#include "vector.h"
+
+#include <string.h>
+
+#define MAX_LISTED 8
+
+#define print_row(label, format, ...) print_line(stdout, "%-11s" format, label, __VA_ARGS__)
+
+typedef enum Treatment { RECEIVER, OCCLUDER, MOVABLE, IGNORED, TREATMENTS } Treatment;
+
+// The names of the meshes that a bake treats in each way.
+static bool sort_meshes(Run *run, json_t *names[TREATMENTS]) {
+    lx_app *app = run->app;
+    for (lx_entity at = lx_next_entity(app, (lx_entity){0}); !LX_IS_NULL(at); at = lx_next_entity(app, at)) {
+        lx_status status = lx_get_mesh_renderer(app, at, &LX_DESC(lx_mesh_renderer));
+        if (status == LX_ERROR_NOT_FOUND) continue;
+        lx_bake_settings settings = LX_DESC(lx_bake_settings);
+        if (!succeeded(run, status) || !succeeded(run, lx_resolve_bake_settings(app, at, &settings))) return false;
+        Treatment treatment = settings.role == LX_ROLE_IGNORE            ? IGNORED
+                              : settings.mobility == LX_MOBILITY_MOVABLE ? MOVABLE
+                              : settings.role == LX_ROLE_OCCLUDER        ? OCCLUDER
+                                                                         : RECEIVER;
+        json_array_append_new(names[treatment], json_text(lx_get_name(app, at)));
+    }
+    return true;
+}
+
+static void print_names(const char *label, const json_t *names) {
+    size_t count = json_array_size(names);
+    if (!count) return;
+    char list[MAX_LINE] = "";
+    for (size_t i = 0; i < count && i < MAX_LISTED; i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        size_t used = strlen(list);
+        snprintf(list + used, sizeof list - used, "%s%.60s", i ? ", " : "", *name ? name : "(unnamed)");
+    }
+    print_row(label, "%zu: %s%s", count, list, count > MAX_LISTED ? ", ..." : "");
+}
+
+static bool print_meshes(Run *run) {
+    static const char *const labels[] = {"Receivers", "Occluders", "Movable", "Ignored"};
+    static const char *const keys[] = {"receivers", "occluders", "movable", "ignored"};
+    json_t *section = json_object(), *names[TREATMENTS];
+    for (int i = 0; i < TREATMENTS; i++) {
+        json_object_set_new(section, keys[i], json_array());
+        names[i] = json_object_get(section, keys[i]);
+    }
+    if (json_object_set_new(run->report, "names", section) != 0) return complain("out of memory");
+    if (!sort_meshes(run, names)) return false;
+    for (int i = 0; i < TREATMENTS; i++) print_names(labels[i], names[i]);
+    return true;
+}
+
+static void print_lights(Run *run, const lx_world_info *world) {
+    static const char *const types[] = {"directional", "point", "spot", "rectangle", "disc"};
+    static const char *const units[] = {"lux", "cd", "cd", "nits", "nits"};
+    static const char *const modes[] = {"baked", "mixed", "realtime"};
+    lx_app *app = run->app;
+    print_row("Lights", "%u, and %s emissive triangles", world->lights,
+              words_for_count((double)world->emissive_triangles).text);
+    int listed = 0;
+    for (lx_entity at = lx_next_entity(app, (lx_entity){0}); !LX_IS_NULL(at); at = lx_next_entity(app, at)) {
+        lx_light light = LX_DESC(lx_light);
+        if (lx_get_light(app, at, &light) != LX_OK || ++listed > MAX_LISTED) continue;
+        print_row("", "%s: %s, %g %s, %s", lx_get_name(app, at), types[light.type], light.intensity, units[light.type],
+                  modes[light.mode]);
+    }
+    if (listed > MAX_LISTED) print_row("", "%s", "...");
+
+    lx_environment sky = LX_DESC(lx_environment);
+    if (lx_get_environment(app, lx_active_environment(app), &sky) != LX_OK) return;
+    lx_vec3 nits = times(sky.sky_nits, sky.sky_intensity), sun = sky.toward_sun;
+    if (length(nits) > 0)
+        print_row("Sky", "%s%g, %g, %g nits", LX_IS_NULL(sky.sky_texture) ? "" : "an image, times ", nits.x, nits.y,
+                  nits.z);
+    if (sky.sun_lux > 0) print_row("Sun", "%g lux from %g, %g, %g", sky.sun_lux, sun.x, sun.y, sun.z);
+}
+
+bool run_info(Run *run) {
+    lx_world_info world;
+    if (!load_scene(run) || !report_world(run, &world)) return false;
+    print_row("File", "%s", run->options->scene);
+    lx_bounds box;
+    if (lx_get_bounds(run->app, (lx_entity){0}, &box) == LX_OK) {
+        lx_vec3 size = subtract(box.max, box.min);
+        print_row("Size", "%.4g x %.4g x %.4g metres, from %.4g, %.4g, %.4g", size.x, size.y, size.z, box.min.x,
+                  box.min.y, box.min.z);
+    }
+    print_row("Triangles", "%s", words_for_count((double)world.triangles).text);
+    print_row("Materials", "%u, with %u textures that take %s", world.materials, world.textures,
+              words_for_bytes((double)world.texture_bytes).text);
+    print_row("Cameras", "%u", world.cameras);
+    print_lights(run, &world);
+    if (!print_meshes(run)) return false;
+    if (world.lightmapped)
+        print_row("Baked", "%u meshes, on %s texels", world.lightmapped,
+                  words_for_count((double)world.lightmap_texels).text);
+    return may_go_on(run);
+}

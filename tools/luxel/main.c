@@ -1,0 +1,102 @@
+// The luxel command. It uses the public API alone.
+#include "commands.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define EXIT_USAGE 2
+
+typedef struct Command {
+    const char *name;
+    unsigned bit;
+    bool (*run)(Run *run);
+    const char *arguments, *summary;
+} Command;
+
+static const Command commands[] = {
+    {"bake", BAKE, run_bake, "SCENE -o OUT.glb", "Bakes a .glb or .gltf scene's light into one .glb."},
+    {"render", RENDER, run_render, "SCENE -o OUT.png|.exr|.pfm", "Draws a scene, baked or not."},
+    {"info", INFO, run_info, "SCENE", "Tells what a scene holds, and what a bake of it would take."},
+    {"demo", DEMO, run_demo, "[-o NAME]", "Builds a furnished room, bakes it and draws it."},
+};
+
+static const Command *find_command(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (!strcmp(name, commands[i].name)) return &commands[i];
+    return NULL;
+}
+
+static int print_overview(void) {
+    puts("Luxel bakes and renders global illumination, on a GPU or the CPU.\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        printf("  luxel %-6s %-27s %s\n", commands[i].name, commands[i].arguments, commands[i].summary);
+    puts("\nluxel COMMAND --help lists a command's flags, and luxel --version prints the version.");
+    return EXIT_SUCCESS;
+}
+
+static int print_help(const Command *command) {
+    printf("usage: luxel %s %s [FLAG...]\n\n%s Defaults are in brackets.\n\n", command->name, command->arguments,
+           command->summary);
+    print_flags(command->bit);
+    return EXIT_SUCCESS;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return a && b &&
+           (!strcmp(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+                              first.st_ino == second.st_ino));
+}
+
+static bool check_usage(const Command *command, const Options *options) {
+    const char *output = options->output;
+    if (command->bit == BAKE && !has_extension(output, ".glb")) return complain("-o %s: a bake is a .glb file", output);
+    if (command->bit == RENDER && !has_extension(output, ".png") && !has_extension(output, ".exr") &&
+        !has_extension(output, ".pfm"))
+        return complain("-o %s: a picture is a .png, .exr or .pfm file", output);
+    const char *others[] = {options->scene, output, options->sky.path, options->load.settings_path};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (is_same_file(options->report, others[i])) return complain("--report would overwrite %s", others[i]);
+
+    // An app with no device, since wrong usage should not wait for a GPU to start.
+    lx_app *app = lx_app_create(&LX_DESC(lx_app_desc, .device = LX_DEVICE_NONE, .threads = 1), NULL);
+    bool valid = !app || check_bake_flags(app, options);
+    lx_app_destroy(app);
+    return valid;
+}
+
+static bool check_outputs(const Command *command, const Options *options) {
+    if (options->report && !check_writable(options->report)) return false;
+    if (command->bit == DEMO)
+        return check_writable(demo_path(options, ".glb").text) && check_writable(demo_path(options, ".png").text);
+    return !options->output || check_writable(options->output);
+}
+
+static int run_command(const Command *command, char **words) {
+    Options options;
+    if (!parse_flags(command->bit, command->name, words, &options)) return EXIT_USAGE;
+    if (options.help) return print_help(command);
+    if (!check_usage(command, &options)) return EXIT_USAGE;
+    if (!check_outputs(command, &options)) return EXIT_FAILURE;
+    Run run;
+    bool done = run_open(&run, command->name, &options) && command->run(&run) && run_finish(&run);
+    progress_hide();
+    run_close(&run);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int count, char **words) {
+    terminal_open();
+    const char *first = count > 1 ? words[1] : "";
+    const Command *command = find_command(first);
+    if (command) return run_command(command, words + 2);
+    if (!strcmp(first, "--version")) return puts("luxel " LX_VERSION) == EOF;
+    if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help")) {
+        command = count > 2 ? find_command(words[2]) : NULL;
+        return command ? print_help(command) : print_overview();
+    }
+    print_line(stderr, "luxel: %s%s; the commands are bake, render, info and demo, and luxel --help says more", first,
+               *first ? " is not a command" : "a command is needed");
+    return EXIT_USAGE;
+}

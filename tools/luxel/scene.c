@@ -1,0 +1,132 @@
+#include "scene.h"
+
+#include "daylight.h"
+#include "vector.h"
+
+// The environment in use, or else the defaults.
+static bool get_environment(Run *run, lx_environment *environment) {
+    *environment = LX_DESC(lx_environment);
+    lx_entity entity = lx_active_environment(run->app);
+    return LX_IS_NULL(entity) || succeeded(run, lx_get_environment(run->app, entity, environment));
+}
+
+static bool set_environment(Run *run, const lx_environment *environment) {
+    lx_entity entity = lx_active_environment(run->app);
+    if (LX_IS_NULL(entity)) entity = lx_spawn(run->app, "environment");
+    return CREATED(run, entity) && succeeded(run, lx_set_environment(run->app, entity, environment));
+}
+
+static bool use_daylight(Run *run, lx_environment *environment) {
+    note(run, "Nothing in the scene shines, so it gets daylight; --sky and --sun choose other light");
+    environment->toward_sun = (lx_vec3){-0.35f, 0.85f, 0.4f};
+    environment->sun_color = (lx_vec3){1, 0.94f, 0.84f};
+    environment->sun_lux = 4;
+    environment->sun_radius_degrees = 0.5f;
+    environment->sky_nits = (lx_vec3){1, 1, 1};
+    environment->sky_texture = create_clear_sky(run->app, environment->toward_sun);
+    return CREATED(run, environment->sky_texture);
+}
+
+static bool use_sky_flag(Run *run, lx_environment *environment) {
+    const Sky *sky = &run->options->sky;
+    environment->sky_nits = sky->nits;
+    environment->sky_intensity = 1;
+    environment->sky_rotation_degrees = 0;
+    environment->sky_texture = sky->path ? lx_load_texture(run->app, sky->path) : (lx_texture){0};
+    return !sky->path || CREATED(run, environment->sky_texture);
+}
+
+static bool light_scene(Run *run, const lx_world_info *world) {
+    const Options *options = run->options;
+    bool stored = !LX_IS_NULL(lx_active_environment(run->app));
+    bool asked = GIVEN(options, sky) || GIVEN(options, sun) || options->load.light_scale == 0;
+    bool daylight = !stored && !asked && !world->lights && !world->emissive_triangles;
+    lx_environment environment;
+    if (!get_environment(run, &environment) || (daylight && !use_daylight(run, &environment)) ||
+        (GIVEN(options, sky) && !use_sky_flag(run, &environment)))
+        return false;
+
+    if (GIVEN(options, sky_intensity)) environment.sky_intensity = options->sky_intensity;
+    if (GIVEN(options, sky_rotation_degrees)) environment.sky_rotation_degrees = options->sky_rotation_degrees;
+    if (GIVEN(options, sky_intensity) && !GIVEN(options, sky) && length(environment.sky_nits) == 0)
+        warn(run, "--sky-intensity does nothing, since there is no sky; --sky gives one");
+    if (GIVEN(options, sun)) {
+        environment.toward_sun = options->sun.toward;
+        environment.sun_lux = options->sun.lux;
+        environment.sun_color = (lx_vec3){1, 1, 1};
+        environment.sun_radius_degrees = 0;
+    }
+    return set_environment(run, &environment);
+}
+
+// A transform leaves the lengths in lights and cameras alone, but a change of unit must not.
+static bool rescale_components(Run *run, lx_entity entity, float scale) {
+    lx_light light = LX_DESC(lx_light);
+    if (lx_get_light(run->app, entity, &light) == LX_OK) {
+        light.range *= scale;
+        light.width *= scale;
+        light.height *= scale;
+        if (light.type != LX_LIGHT_DIRECTIONAL) light.radius *= scale;
+        if (!succeeded(run, lx_set_light(run->app, entity, &light))) return false;
+    }
+    lx_camera camera = LX_DESC(lx_camera);
+    if (lx_get_camera(run->app, entity, &camera) != LX_OK) return true;
+    camera.near_plane *= scale;
+    camera.far_plane *= scale;
+    camera.orthographic_size *= scale;
+    return succeeded(run, lx_set_camera(run->app, entity, &camera));
+}
+
+static bool rescale(Run *run, lx_entity root, float scale) {
+    if (scale == 1) return true;
+    for (lx_entity at = root; !LX_IS_NULL(at); at = lx_next_entity(run->app, at))
+        if (!rescale_components(run, at, scale)) return false;
+    return succeeded(run, lx_set_scale(run->app, root, (lx_vec3){scale, scale, scale}));
+}
+
+// Few scenes are as tall as a person is in centimetres, or as wide as a room is. Some are, so this is no warning.
+static void hint_at_scale(Run *run) {
+    lx_bounds bounds;
+    if (lx_get_bounds(run->app, (lx_entity){0}, &bounds) != LX_OK) return;
+    lx_vec3 size = subtract(bounds.max, bounds.min);
+    float width = fmaxf(size.x, size.z);
+    if (size.y < 100 && width < 300) return;
+    bool millimetres = size.y > 1500 || width > 5000;
+    note(run, "The scene is %.0f x %.0f x %.0f metres; if those are %s, add --scale %s", size.x, size.y, size.z,
+         millimetres ? "millimetres" : "centimetres", millimetres ? "0.001" : "0.01");
+}
+
+bool load_scene(Run *run) {
+    const Options *options = run->options;
+    double started_at = seconds_now();
+    lx_model_asset asset = lx_load_model_with(run->app, options->scene, &options->load);
+    if (!CREATED(run, asset)) return false;
+    lx_entity root = lx_spawn(run->app, NULL);
+    lx_world_info world = LX_DESC(lx_world_info);
+    if (!CREATED(run, root) || !succeeded(run, lx_set_model(run->app, root, &LX_DESC(lx_model, .asset = asset))) ||
+        !rescale(run, root, options->scale) || !succeeded(run, lx_get_world_info(run->app, &world)) ||
+        !light_scene(run, &world))
+        return false;
+    if (!GIVEN(options, scale) && !world.lightmapped) hint_at_scale(run);
+    report_seconds(run, "load", seconds_now() - started_at);
+    return true;
+}
+
+bool choose_exposure(Run *run) {
+    const Options *options = run->options;
+    lx_environment environment;
+    if (!get_environment(run, &environment)) return false;
+    bool stores_choices = environment.auto_exposure || environment.exposure != 1 || environment.tone_map;
+    lx_show show = options->render.show;
+    bool shows_light = show != LX_SHOW_ALBEDO && show != LX_SHOW_NORMAL && show != LX_SHOW_TEXELS;
+    if (GIVEN(options, exposure) || !shows_light) {
+        environment.auto_exposure = false;
+        environment.exposure = GIVEN(options, exposure) ? options->exposure : 1;
+        environment.tone_map = LX_TONE_MAP_NONE;
+    } else if (!stores_choices) {
+        environment.auto_exposure = true;
+        environment.tone_map = LX_TONE_MAP_NEUTRAL;
+    }
+    if (GIVEN(options, tone_map)) environment.tone_map = options->tone_map;
+    return set_environment(run, &environment);
+}
