@@ -17,7 +17,9 @@ typedef struct RTCIntersectContext EmbreeContext;
 #define SCENE_FILTERS RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION
 #endif
 
-#define LARGEST_COORDINATE 1e18f // Embree's limit.
+// Embree's limits.
+#define LARGEST_COORDINATE 1e18f
+#define SMALLEST_DIRECTION 2e-18f
 
 typedef struct PartRule {
     uint8_t mask;
@@ -128,14 +130,22 @@ static uint32_t part_of(const struct RTCHit *hit) {
     return hit->instID[0] == RTC_INVALID_GEOMETRY_ID ? hit->geomID : hit->instID[0];
 }
 
-// Embree offers each hit that is no farther than the best so far, and by itself would keep the last of equals.
+// Embree rounds the distances to a box and to a triangle in it differently, so it is asked to look a little farther.
+static float with_slack(float distance) { return distance * (1 + 0x1p-19f); }
+
+// Embree offers each hit within its reach, and by itself would keep the last of equals.
 static void keep_nearest(const struct RTCFilterFunctionNArguments *offer) {
     Hit *best = &((Query *)offer->context)->hit;
     const struct RTCHit *hit = (const struct RTCHit *)offer->hit;
-    float distance = ((const struct RTCRay *)offer->ray)->tfar;
+    float *reach = &((struct RTCRay *)offer->ray)->tfar, distance = *reach;
     uint32_t part = part_of(hit);
-    if (distance < best->distance || part < best->part || (part == best->part && hit->primID < best->element))
+    bool wins_tie = part < best->part || (part == best->part && hit->primID < best->element);
+    if (distance < best->distance || (distance == best->distance && wins_tie)) {
         *best = (Hit){part, hit->primID, distance, vec2(hit->u, hit->v)};
+        *reach = with_slack(distance);
+    } else {
+        offer->valid[0] = 0;
+    }
 }
 
 // In an instance, the ray and the normal are both in the shape's own space.
@@ -177,21 +187,40 @@ static bool is_sound(const Ray *ray) {
     return (bounded[0] & bounded[1] & bounded[2]) && ray->near < ray->far;
 }
 
-Hit host_tree_trace(const HostTree *tree, const Ray *ray) {
-    Query query = {.rules = tree->rules, .ray = ray, .hit = {NONE, NONE, ray->far, vec2(0, 0)}};
-    if (!is_sound(ray)) return query.hit;
-
+static void search(const HostTree *tree, Query *query, vec3 along) {
+    const Ray *ray = query->ray;
+    bool any_hit = ray->flags & RAY_ANY_HIT;
     // Embree's range includes its start, so it starts one float later.
-    float start = bits_float(float_bits(maxf(ray->near, 0.0f)) + 1);
-    vec3 from = ray->origin, along = ray->direction;
+    float start = maxf(bits_float(float_bits(maxf(ray->near, 0.0f)) + 1), FLT_MIN);
+    float reach = any_hit ? ray->far : with_slack(query->hit.distance);
+    vec3 from = ray->origin;
     struct RTCRayHit record;
-    record.ray = (struct RTCRay){from[0],  from[1], from[2],  maxf(start, FLT_MIN), along[0], along[1],
-                                 along[2], 0,       ray->far, UINT32_MAX,           0,        0};
+    record.ray =
+        (struct RTCRay){from[0], from[1], from[2], start, along[0], along[1], along[2], 0, reach, UINT32_MAX, 0, 0};
     record.hit.geomID = record.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
 
-    bool any_hit = ray->flags & RAY_ANY_HIT;
     bool choosy = !(ray->mask & tree->common_mask) || (ray->flags & RAY_CULL_BACKS);
-    cast(tree->scene, &query, &record, any_hit, choosy ? keep_nearest_allowed : any_hit ? NULL : keep_nearest);
-    if (any_hit && record.ray.tfar == -INFINITY) query.hit.part = 0;
+    cast(tree->scene, query, &record, any_hit, choosy ? keep_nearest_allowed : any_hit ? NULL : keep_nearest);
+    if (any_hit && record.ray.tfar == -INFINITY) query->hit.part = 0;
+}
+
+// Embree takes a zero in a direction for a tiny positive number, so a ray in the plane of a box's upper face misses it.
+static void search_other_leanings(const HostTree *tree, Query *query, uint32_t zero_axes) {
+    for (uint32_t axes = zero_axes; axes; axes = (axes - 1) & zero_axes) {
+        vec3 along = query->ray->direction;
+        for (int i = 0; i < 3; i++)
+            if (axes >> i & 1) along[i] = -SMALLEST_DIRECTION;
+        search(tree, query, along);
+    }
+}
+
+Hit host_tree_trace(const HostTree *tree, const Ray *ray) {
+    Query query = {.rules = tree->rules, .ray = ray, .hit = {NONE, NONE, ray->far, vec2(0, 0)}};
+    Lanes zeros = (ray->direction == 0.0f) & (Lanes){1, 2, 4, 0};
+    uint32_t zero_axes = (uint32_t)(zeros[0] | zeros[1] | zeros[2]);
+    if (!is_sound(ray) || zero_axes == 7) return query.hit;
+    search(tree, &query, ray->direction);
+    // A shadow ray may graze either side of an outline: it is not worth four times the work under a sun overhead.
+    if (zero_axes && !(ray->flags & RAY_ANY_HIT)) search_other_leanings(tree, &query, zero_axes);
     return query.hit;
 }
