@@ -22,3 +22,7 @@ target_link_libraries(formats_image_test PRIVATE PkgConfig::IMAGE_CODECS tinyexr
 if(LUXEL_FUZZ)
     add_subdirectory(fuzz)
 endif()
+
+add_test(NAME device/layout
+         COMMAND ${CMAKE_COMMAND} -Dglslang=${LUXEL_GLSLANG} -Dcc=${CMAKE_C_COMPILER} -Droot=${PROJECT_SOURCE_DIR}
+                 -Dscratch=${CMAKE_CURRENT_BINARY_DIR}/layout -P ${CMAKE_CURRENT_SOURCE_DIR}/device/layout_test.cmake)

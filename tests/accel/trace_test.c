@@ -1,0 +1,404 @@
+// The ray query of both devices, against brute force in doubles.
+#include "support/devices.h"
+
+#include "base/map.h"
+#include "kernels/cast_rays.h"
+
+#include <float.h>
+
+typedef struct Soup {
+    Float3 *positions;
+    uint32_t *indices;
+    uint32_t vertex_count, triangle_count;
+} Soup;
+
+static Soup soup_of(Context *cx, uint32_t vertex_count, uint32_t triangle_count) {
+    Soup soup = {NEW(cx, Float3, vertex_count), NEW(cx, uint32_t, 3 * triangle_count), vertex_count, triangle_count};
+    assert_ok(cx, soup.positions && soup.indices);
+    for (uint32_t i = 0; i < 3 * triangle_count; i++) soup.indices[i] = i % vertex_count;
+    return soup;
+}
+
+static void soup_free(Soup *soup) {
+    mem_free(soup->positions);
+    mem_free(soup->indices);
+}
+#define SOUP SCOPED(soup_free) Soup
+
+static TracedPart part_of(const Soup *soup) {
+    return (TracedPart){SHAPE_TRIANGLES,      soup->positions, soup->indices, soup->vertex_count,
+                        soup->triangle_count, AFFINE_IDENTITY, .mask = 1};
+}
+
+static float random_signed(uint64_t *state) { return (float)(hash_u64(++*state) >> 40) * 0x1p-23f - 1; }
+
+static vec3 random_point(uint64_t *state) {
+    vec3 point = {0};
+    for (int i = 0; i < 3; i++) point[i] = random_signed(state);
+    return point;
+}
+
+static Affine random_place(uint64_t *state, double spread, bool mirror) {
+    vec3 at = random_point(state), axis = normalize(random_point(state)) * 0.6f, scale = random_point(state) * 0.4f + 1;
+    Pose pose = {{at[0] * spread, at[1] * spread, at[2] * spread},
+                 {axis[0], axis[1], axis[2], 0.8},
+                 {mirror ? -scale[0] : scale[0], scale[1], scale[2]}};
+    return affine_from_pose(&pose);
+}
+
+// Quads of `side` by `side`, whose halves start from every corner in turn. The caller places the vertices.
+static Soup grid_of(Context *cx, uint32_t side) {
+    Soup grid = soup_of(cx, (side + 1) * (side + 1), 2 * side * side);
+    for (uint32_t quad = 0; quad < side * side; quad++) {
+        uint32_t v = quad / side * (side + 1) + quad % side;
+        uint32_t halves[2][3] = {{v, v + 1, v + side + 2}, {v, v + side + 2, v + side + 1}};
+        for (uint32_t i = 0; i < 3; i++) {
+            grid.indices[6 * quad + i] = halves[0][(i + quad) % 3];
+            grid.indices[6 * quad + 3 + i] = halves[1][(i + quad / 3) % 3];
+        }
+    }
+    return grid;
+}
+
+// From (0, 0, 0) to (side, side, 0), facing +Z.
+static Soup floor_of(Context *cx, uint32_t side) {
+    Soup grid = grid_of(cx, side);
+    for (uint32_t row = 0, i = 0; row <= side; row++)
+        for (uint32_t column = 0; column <= side; column++) grid.positions[i++] = (Float3){column, row, 0};
+    return grid;
+}
+
+// Closed, lumpy, and of about unit radius.
+static Soup ball_of(Context *cx, uint32_t side) {
+    Soup ball = grid_of(cx, side);
+    for (uint32_t row = 0, i = 0; row <= side; row++) {
+        for (uint32_t column = 0; column <= side; column++) {
+            float ring = row % side ? sinf(PI * row / side) : 0, turn = 2 * PI * (column % side) / side;
+            vec3 point = vec3(ring * cosf(turn), cosf(PI * row / side), ring * sinf(turn));
+            ball.positions[i++] = pack3(point * (1 + 0.05f * sinf(9 * point[0]) * sinf(7 * point[1])));
+        }
+    }
+    return ball;
+}
+
+static RayRecord ray_along(vec3 origin, vec3 direction) {
+    return (RayRecord){pack3(origin), 0, pack3(normalize(direction)), FAR_AWAY};
+}
+
+typedef struct Trial {
+    Context *cx;
+    Device *device;
+    const TracedPart *parts;
+    uint32_t part_count;
+    const RayRecord *rays;
+    uint32_t ray_count;
+} Trial;
+
+static HitRecord *cast(const Trial *trial, uint32_t mask, uint32_t flags) {
+    Context *cx = trial->cx;
+    SCOPED(tracer_free) Tracer tracer = {0};
+    SCOPED(buffer_free) Buffer rays = {0};
+    SCOPED(buffer_free) Buffer hits = {0};
+    HitRecord *result = NEW(cx, HitRecord, trial->ray_count);
+    assert_ok(cx, result && tracer_build(cx, trial->device, trial->parts, trial->part_count, &tracer));
+    assert_ok(cx, buffer_borrow(cx, trial->device, trial->rays, trial->ray_count * sizeof(RayRecord), &rays));
+    assert_ok(cx, buffer_create(cx, trial->device, trial->ray_count * sizeof(HitRecord), &hits));
+    CastRaysArgs args = {tracer.address, rays.address, hits.address, mask, flags};
+    assert_ok(cx, RUN_KERNEL(cx, trial->device, cast_rays, &args, trial->ray_count));
+    assert_ok(cx, buffer_read(cx, &hits, 0, result, hits.size));
+    return result;
+}
+
+static double triple(const double a[3], const double b[3], const double c[3]) {
+    return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
+}
+
+typedef struct Crossing {
+    double distance, u, v;
+    double inset; // The least weight: below 0 outside the triangle.
+    bool back;
+} Crossing;
+
+static Crossing cross_triangle(const TracedPart *part, uint32_t element, const RayRecord *ray) {
+    vec3 corners[3], origin = unpack3(ray->origin);
+    for (uint32_t i = 0; i < 3; i++)
+        corners[i] = affine_point(&part->world_from_local, unpack3(part->positions[part->indices[3 * element + i]]));
+    double e1[3], e2[3], from[3], along[3] = {ray->direction.x, ray->direction.y, ray->direction.z};
+    for (int i = 0; i < 3; i++) {
+        e1[i] = (double)corners[1][i] - corners[0][i];
+        e2[i] = (double)corners[2][i] - corners[0][i];
+        from[i] = (double)origin[i] - corners[0][i];
+    }
+    double volume = triple(along, e1, e2);
+    if (volume == 0) return (Crossing){.inset = -1};
+    double u = triple(along, from, e2) / volume, v = triple(along, e1, from) / volume;
+    return (Crossing){-triple(from, e1, e2) / volume, u, v, fmin(fmin(u, v), 1 - u - v),
+                      volume * affine_determinant(&part->world_from_local) > 0};
+}
+
+static bool is_allowed(const TracedPart *part, Crossing crossing, uint32_t mask, uint32_t flags) {
+    return (part->mask & mask) && !((flags & RAY_CULL_BACKS) && crossing.back && !part->two_sided);
+}
+
+// The hit is a real one, and no triangle that the ray clearly crosses is nearer.
+static void check_hit(const Trial *trial, const RayRecord *ray, HitRecord hit, uint32_t mask, uint32_t flags) {
+    const double slack = 2e-3;
+    if (hit.part != NONE) {
+        assert_true(hit.part < trial->part_count && hit.element < trial->parts[hit.part].triangle_count);
+        Crossing crossing = cross_triangle(&trial->parts[hit.part], hit.element, ray);
+        assert_true(is_allowed(&trial->parts[hit.part], crossing, mask, flags) && crossing.inset > -slack);
+        assert_true(hit.distance > ray->near && hit.distance <= ray->far);
+        assert_near(hit.distance, crossing.distance, slack * fmax(1, crossing.distance / 100));
+        assert_near(hit.where.x, crossing.u, slack);
+        assert_near(hit.where.y, crossing.v, slack);
+    }
+    double reach = hit.part == NONE ? ray->far : hit.distance;
+    for (const TracedPart *part = trial->parts; part < trial->parts + trial->part_count; part++) {
+        for (uint32_t element = 0; element < part->triangle_count; element++) {
+            Crossing crossing = cross_triangle(part, element, ray);
+            if (crossing.inset > slack && is_allowed(part, crossing, mask, flags) &&
+                crossing.distance > ray->near + slack && crossing.distance < reach * (1 - 1e-5) - slack)
+                fail_msg("ray %td passes through triangle %u of part %td", ray - trial->rays, element,
+                         part - trial->parts);
+        }
+    }
+}
+
+// Returns how many rays hit.
+static uint32_t check_trial(const Trial *trial, uint32_t mask, uint32_t flags) {
+    OWNED HitRecord *nearest = cast(trial, mask, flags);
+    OWNED HitRecord *any = cast(trial, mask, flags | RAY_ANY_HIT);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < trial->ray_count; i++) {
+        check_hit(trial, &trial->rays[i], nearest[i], mask, flags);
+        assert_int_equal(any[i].part == NONE, nearest[i].part == NONE);
+        count += nearest[i].part != NONE;
+    }
+    return count;
+}
+
+DEVICE_TEST(instances_mirrors_masks_and_culling_match_brute_force) {
+    uint64_t random = 1;
+    SOUP ball = ball_of(cx, 8);
+    SOUP shards = soup_of(cx, 150, 50);
+    for (uint32_t i = 0; i < shards.vertex_count; i++) shards.positions[i] = pack3(random_point(&random));
+    TracedPart parts[24];
+    for (uint32_t i = 0; i < COUNT_OF(parts); i++) {
+        parts[i] = part_of(i % 3 ? &ball : &shards);
+        parts[i].world_from_local = random_place(&random, 3, i & 1);
+        parts[i].movable = i & 2;
+        parts[i].two_sided = i % 5 == 0;
+        parts[i].mask = i & 4 ? 0x81 : 0x03;
+    }
+    RayRecord rays[400];
+    for (uint32_t i = 0; i < COUNT_OF(rays); i++) {
+        vec3 origin = random_point(&random) * 4;
+        rays[i] = ray_along(origin, random_point(&random) * 3 - origin);
+        if (i % 4 == 0) rays[i].near = 1, rays[i].far = 3;
+    }
+    Trial trial = {cx, device, parts, COUNT_OF(parts), rays, COUNT_OF(rays)};
+    assert_in_range(check_trial(&trial, 0x01, 0), 200, 399);
+    assert_in_range(check_trial(&trial, 0x80, 0), 100, 399);
+    assert_in_range(check_trial(&trial, 0xff, RAY_CULL_BACKS), 100, 399);
+    assert_int_equal(check_trial(&trial, 0x10, 0), 0);
+}
+
+// Aims from inside a closed mesh at each edge or each vertex: merged and instanced, at the origin and far from it.
+static void check_no_ray_leaves(Context *cx, Device *device, bool at_vertices) {
+    uint64_t random = 2;
+    SOUP ball = ball_of(cx, 40);
+    OWNED RayRecord *rays = NEW(cx, RayRecord, 6 * ball.triangle_count);
+    for (int round = 0; round < 4; round++) {
+        TracedPart part = part_of(&ball);
+        part.world_from_local = random_place(&random, round < 2 ? 1 : 1000, false);
+        part.movable = round & 1;
+        for (uint32_t i = 0; i < 6 * ball.triangle_count; i++) {
+            const uint32_t *corners = &ball.indices[i / 6 * 3];
+            vec3 from = unpack3(ball.positions[corners[i % 3]]), to = unpack3(ball.positions[corners[(i + 1) % 3]]);
+            vec3 target = at_vertices ? from : from + (to - from) * (0.5f + 0.49f * random_signed(&random));
+            vec3 origin = affine_point(&part.world_from_local, random_point(&random) * 0.3f);
+            rays[i] = ray_along(origin, affine_point(&part.world_from_local, target) - origin);
+        }
+        OWNED HitRecord *hits = cast(&(Trial){cx, device, &part, 1, rays, 6 * ball.triangle_count}, 1, 0);
+        for (uint32_t i = 0; i < 6 * ball.triangle_count; i++) assert_int_equal(hits[i].part, 0);
+    }
+}
+
+DEVICE_TEST(no_ray_leaves_a_closed_mesh_by_an_edge) { check_no_ray_leaves(cx, device, false); }
+
+// Embree's triangle test is watertight along edges only.
+TEST(no_ray_leaves_a_closed_mesh_by_a_vertex_on_gpu) {
+    Device *device = test_device_open(fixture, LX_DEVICE_GPU);
+    check_no_ray_leaves(cx, device, true);
+    test_device_close(fixture, device);
+}
+
+DEVICE_TEST(rays_with_zero_components_hit_edges_and_the_lowest_triangle_wins) {
+    SOUP floor = floor_of(cx, 8);
+    RayRecord rays[17 * 17];
+    for (uint32_t row = 0, i = 0; row < 17; row++)
+        for (uint32_t column = 0; column < 17; column++, i++)
+            rays[i] =
+                (RayRecord){{0.5f * column, 0.5f * row, 2}, 0, {i & 1 ? 0.0f : -0.0f, i & 2 ? 0.0f : -0.0f, -1}, 9};
+    TracedPart part = part_of(&floor);
+    OWNED HitRecord *hits = cast(&(Trial){cx, device, &part, 1, rays, COUNT_OF(rays)}, 1, 0);
+    for (uint32_t i = 0; i < COUNT_OF(rays); i++) {
+        uint32_t lowest = 0;
+        while (cross_triangle(&part, lowest, &rays[i]).inset < 0) lowest++;
+        assert_int_equal(hits[i].element, lowest);
+        assert_near(hits[i].distance, 2, 2 * FLT_EPSILON);
+    }
+}
+
+DEVICE_TEST(the_lowest_of_coincident_parts_wins) {
+    uint64_t random = 3;
+    SOUP ball = ball_of(cx, 6);
+    RayRecord rays[500];
+    for (uint32_t i = 0; i < COUNT_OF(rays); i++) rays[i] = ray_along(vec3(0, 0.1f, 0), random_point(&random));
+    for (int movable = 0; movable < 2; movable++) {
+        TracedPart parts[9];
+        for (uint32_t i = 0; i < COUNT_OF(parts); i++) {
+            parts[i] = part_of(&ball);
+            parts[i].movable = movable;
+            parts[i].mask = i < 3 ? 1 : 3;
+        }
+        for (uint32_t mask = 1; mask <= 2; mask++) {
+            OWNED HitRecord *hits = cast(&(Trial){cx, device, parts, COUNT_OF(parts), rays, COUNT_OF(rays)}, mask, 0);
+            for (uint32_t i = 0; i < COUNT_OF(rays); i++) assert_int_equal(hits[i].part, mask == 1 ? 0 : 3);
+        }
+    }
+}
+
+DEVICE_TEST(a_ray_steps_through_layers_by_its_near_and_includes_its_far) {
+    uint64_t random = 4;
+    SOUP floor = floor_of(cx, 4);
+    TracedPart parts[5];
+    for (uint32_t i = 0; i < COUNT_OF(parts); i++) {
+        parts[i] = part_of(&floor);
+        parts[i].world_from_local.m[2][3] = -0.01 * i;
+        parts[i].movable = i & 1;
+    }
+    RayRecord rays[300];
+    for (uint32_t i = 0; i < COUNT_OF(rays); i++)
+        rays[i] = ray_along(vec3(2, 2, 1), random_point(&random) * 0.4f - vec3(0, 0, 1));
+    Trial trial = {cx, device, parts, COUNT_OF(parts), rays, COUNT_OF(rays)};
+    for (uint32_t layer = 0; layer < COUNT_OF(parts); layer++) {
+        OWNED HitRecord *hits = cast(&trial, 1, 0);
+        for (uint32_t i = 0; i < COUNT_OF(rays); i++) rays[i].far = hits[i].distance;
+        OWNED HitRecord *again = cast(&trial, 1, 0);
+        for (uint32_t i = 0; i < COUNT_OF(rays); i++) {
+            assert_true(hits[i].part == layer && again[i].part == layer);
+            rays[i].near = hits[i].distance;
+            rays[i].far = INFINITY;
+        }
+    }
+    assert_int_equal(check_trial(&trial, 1, 0), 0);
+}
+
+DEVICE_TEST(a_small_blocker_hides_a_slanted_kilometre) {
+    uint64_t random = 5;
+    SOUP slope = soup_of(cx, 3, 1);
+    SOUP ball = ball_of(cx, 8);
+    memcpy(slope.positions, (Float3[]){{-500, -300, 400}, {500, -300, 200}, {0, 600, -600.5f}}, 3 * sizeof(Float3));
+    TracedPart parts[] = {part_of(&slope), part_of(&ball)};
+    for (int i = 0; i < 3; i++) parts[1].world_from_local.m[i][i] = 0.1;
+    RayRecord rays[1000];
+    for (uint32_t i = 0; i < COUNT_OF(rays); i++)
+        rays[i] = ray_along(vec3(0, 1, 1), random_point(&random) * 0.2f - vec3(0, 1, 1));
+    assert_int_equal(check_trial(&(Trial){cx, device, parts, 2, rays, COUNT_OF(rays)}, 1, 0), COUNT_OF(rays));
+}
+
+// Nested triangles of growing size make a tree as deep as it is allowed to be, and copies of one give it no good split.
+DEVICE_TEST(lopsided_trees_fit_the_stack) {
+    uint64_t random = 6;
+    SOUP nest = soup_of(cx, 3 * 900, 900);
+    for (uint32_t i = 0; i < nest.triangle_count; i++) {
+        float size = 1e-3f * powf(1.06f, (float)minu(i, 700));
+        Float3 corners[3] = {{size, -size, -size}, {-size, size, -size}, {0.5f * size, 0.5f * size, size}};
+        memcpy(&nest.positions[3 * i], corners, sizeof corners);
+    }
+    TracedPart parts[40];
+    for (uint32_t i = 0; i < COUNT_OF(parts); i++) {
+        parts[i] = part_of(&nest);
+        parts[i].movable = i > 0;
+        parts[i].mask = i < 3 ? 1 : 2;
+        for (int axis = 0; axis < 3; axis++) parts[i].world_from_local.m[axis][axis] = pow(1.1, i);
+    }
+    RayRecord rays[40];
+    for (uint32_t i = 0; i < COUNT_OF(rays); i++) rays[i] = ray_along(vec3(0, 0, 0), random_point(&random));
+    assert_in_range(check_trial(&(Trial){cx, device, parts, COUNT_OF(parts), rays, COUNT_OF(rays)}, 1, 0), 5, 39);
+}
+
+DEVICE_TEST(nothing_hits_an_empty_scene_or_a_triangle_without_area) {
+    SOUP broken = soup_of(cx, 9, 3);
+    Float3 corners[9] = {{0, 0, 0}, {0, 0, 0},   {0, 0, 0}, {-1, 0, 0}, {0, 0, 0},
+                         {1, 0, 0}, {NAN, 0, 0}, {1, 1, 0}, {0, 1, 0}};
+    memcpy(broken.positions, corners, sizeof corners);
+    TracedPart parts[] = {part_of(&broken), part_of(&broken), part_of(&broken)};
+    parts[1].movable = true;
+    parts[2].triangle_count = 0;
+    RayRecord rays[] = {ray_along(vec3(0, 0, 1), vec3(0, 0, -1)), ray_along(vec3(-2, 0, 0), vec3(1, 0, 0))};
+    for (uint32_t count = 0; count <= COUNT_OF(parts); count++) {
+        OWNED HitRecord *hits = cast(&(Trial){cx, device, parts, count, rays, COUNT_OF(rays)}, 1, 0);
+        assert_true(hits[0].part == NONE && hits[1].part == NONE);
+    }
+}
+
+DEVICE_TEST(unsound_rays_end_and_miss) {
+    SOUP ball = ball_of(cx, 12);
+    TracedPart parts[] = {part_of(&ball), part_of(&ball)};
+    parts[1].movable = true;
+    RayRecord rays[] = {
+        {{NAN, 0, 0}, 0, {0, 0, 1}, 9}, {{0, 0, 0}, 0, {NAN, NAN, NAN}, 9},    {{0, 0, 0}, 0, {0, INFINITY, 0}, 9},
+        {{0, 0, 0}, 0, {0, 0, 0}, 9},   {{0, -INFINITY, 0}, 0, {0, 1, 0}, 9},  {{0, 0, 0}, 0, {0, 0, 1}, NAN},
+        {{0, 0, 0}, 9, {0, 0, 1}, 0},   {{1e30f, 0, 0}, 0, {-1, 0, 0}, 1e38f}, {{0, 0, 0}, 0, {0, 0, 1}, -1},
+    };
+    for (uint32_t flags = 0; flags <= RAY_ANY_HIT; flags++) {
+        OWNED HitRecord *hits = cast(&(Trial){cx, device, parts, 2, rays, COUNT_OF(rays)}, 1, flags);
+        for (uint32_t i = 0; i < COUNT_OF(rays); i++) assert_int_equal(hits[i].part, NONE);
+    }
+}
+
+TEST(the_devices_agree_and_threads_change_nothing) {
+    uint64_t random = 7;
+    SOUP ball = ball_of(cx, 100);
+    TracedPart parts[] = {part_of(&ball), part_of(&ball)};
+    parts[1].world_from_local = random_place(&random, 0.5, true);
+    parts[1].triangle_count--; // Makes it another shape, so both are merged.
+    enum { RAYS = 10000 };
+    OWNED RayRecord *rays = NEW(cx, RayRecord, RAYS);
+    for (uint32_t i = 0; i < RAYS; i++) {
+        vec3 origin = random_point(&random);
+        rays[i] = ray_along(origin, random_point(&random));
+    }
+    HitRecord *hits[4];
+    for (int i = 0; i < 4; i++) {
+        lx_app_desc desc = test_app_desc(fixture, i < 2 ? LX_DEVICE_CPU : LX_DEVICE_GPU);
+        desc.threads = i & 1 ? 5 : 1;
+        Context own;
+        assert_ok(&own, context_open(&own, &desc));
+        Device *device = device_create(&own, desc.device, desc.validate_gpu);
+        assert_ok(&own, device);
+        HitRecord *found = cast(&(Trial){&own, device, parts, 2, rays, RAYS}, 1, 0);
+        hits[i] = COPY(cx, found, RAYS);
+        mem_free(found);
+        device_destroy(device);
+        context_close(&own);
+    }
+    assert_memory_equal(hits[0], hits[1], RAYS * sizeof(HitRecord));
+    assert_memory_equal(hits[2], hits[3], RAYS * sizeof(HitRecord));
+    uint32_t different = 0;
+    for (uint32_t i = 0; i < RAYS; i++)
+        different += hits[0][i].part != hits[2][i].part || hits[0][i].element != hits[2][i].element;
+    assert_in_range(different, 0, 3); // Rays within rounding of an edge.
+    for (int i = 0; i < 4; i++) mem_free(hits[i]);
+}
+
+RUN_TESTS(DEVICE_CASES(instances_mirrors_masks_and_culling_match_brute_force),
+          DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_an_edge), CASE(no_ray_leaves_a_closed_mesh_by_a_vertex_on_gpu),
+          DEVICE_CASES(rays_with_zero_components_hit_edges_and_the_lowest_triangle_wins),
+          DEVICE_CASES(the_lowest_of_coincident_parts_wins),
+          DEVICE_CASES(a_ray_steps_through_layers_by_its_near_and_includes_its_far),
+          DEVICE_CASES(a_small_blocker_hides_a_slanted_kilometre), DEVICE_CASES(lopsided_trees_fit_the_stack),
+          DEVICE_CASES(nothing_hits_an_empty_scene_or_a_triangle_without_area), DEVICE_CASES(unsound_rays_end_and_miss),
+          CASE(the_devices_agree_and_threads_change_nothing))
