@@ -1,0 +1,138 @@
+// The speed of the bare ray query: 1920 x 1080 diffuse paths of four rays from one point, with no shading.
+//
+//     bench_rays SCENE.glb cpu|gpu X Y Z
+#include "base/map.h"
+#include "device/device.h"
+#include "formats/gltf.h"
+#include "kernels/cast_rays.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { PATHS = 1920 * 1080, RAYS_PER_PATH = 4 };
+
+typedef ARRAY(TracedPart) Parts;
+
+typedef struct Bench {
+    Device *device;
+    Parts parts;
+    Tracer tracer;
+    Buffer rays, hits;
+    uint32_t ray_count;
+} Bench;
+
+static bool gather_parts(Context *cx, const ModelAsset *model, Parts *parts) {
+    OWNED Affine *places = NEW(cx, Affine, model->nodes.count);
+    if (!places) return false;
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        const ModelNode *node = &model->nodes.at[i];
+        places[i] = affine_from_pose(&node->pose);
+        if (node->parent != NO_INDEX) places[i] = affine_multiply(&places[node->parent], &places[i]);
+        for (uint32_t j = 0; node->mesh && j < node->mesh->primitive_count; j++) {
+            const Geometry *shape = node->mesh->primitives[j].geometry;
+            TracedPart part = {SHAPE_TRIANGLES,       shape->positions, shape->indices, shape->vertex_count,
+                               shape->triangle_count, places[i],        .mask = 1};
+            if (!array_push(cx, parts, part)) return false;
+        }
+    }
+    return true;
+}
+
+static vec3 random_direction(uint64_t seed) {
+    uint64_t bits = hash_u64(seed);
+    float y = (float)(bits >> 40) * 0x1p-23f - 1, turn = (float)(bits & 0xffffff) * 0x1p-23f * PI;
+    float ring = sqrtf(1 - y * y);
+    return vec3(ring * cosf(turn), y, ring * sinf(turn));
+}
+
+static RayRecord bounce(const Parts *parts, RayRecord ray, HitRecord hit, uint64_t seed) {
+    const TracedPart *part = &parts->at[hit.part];
+    vec3 corners[3], direction = unpack3(ray.direction);
+    for (uint32_t i = 0; i < 3; i++)
+        corners[i] =
+            affine_point(&part->world_from_local, unpack3(part->positions[part->indices[3 * hit.element + i]]));
+    vec3 normal = normalize(cross(corners[1] - corners[0], corners[2] - corners[0]));
+    if (dot(normal, direction) > 0) normal = -normal;
+    return (RayRecord){pack3(unpack3(ray.origin) + direction * hit.distance + normal * 1e-3f), 0,
+                       pack3(normalize(normal + 0.999f * random_direction(seed))), FAR_AWAY};
+}
+
+static bool cast(Context *cx, const Bench *bench, uint32_t first, uint32_t count, uint32_t flags) {
+    CastRaysArgs args = {bench->tracer.address, (RayRecord *)bench->rays.address + first, bench->hits.address, 1,
+                         flags};
+    return RUN_KERNEL(cx, bench->device, cast_rays, &args, count);
+}
+
+// Follows the paths once, and leaves all their rays on the device, a bounce after a bounce.
+static bool record_paths(Context *cx, Bench *bench, Float3 eye) {
+    OWNED RayRecord *rays = NEW(cx, RayRecord, PATHS);
+    OWNED HitRecord *hits = NEW(cx, HitRecord, PATHS);
+    if (!rays || !hits || !buffer_create(cx, bench->device, sizeof(RayRecord) * PATHS * RAYS_PER_PATH, &bench->rays) ||
+        !buffer_create(cx, bench->device, sizeof(HitRecord) * PATHS * RAYS_PER_PATH, &bench->hits))
+        return false;
+    uint64_t seed = 0;
+    for (uint32_t i = 0; i < PATHS; i++) rays[i] = (RayRecord){eye, 0, pack3(random_direction(++seed)), FAR_AWAY};
+    for (uint32_t depth = 0, count = PATHS; depth < RAYS_PER_PATH; depth++) {
+        if (!buffer_write(cx, &bench->rays, bench->ray_count * sizeof *rays, rays, count * sizeof *rays) ||
+            !cast(cx, bench, bench->ray_count, count, 0) ||
+            !buffer_read(cx, &bench->hits, 0, hits, count * sizeof *hits))
+            return false;
+        bench->ray_count += count;
+        uint32_t survivors = 0;
+        for (uint32_t i = 0; i < count; i++)
+            if (hits[i].part != NONE) rays[survivors++] = bounce(&bench->parts, rays[i], hits[i], ++seed);
+        count = survivors;
+    }
+    return true;
+}
+
+// Reports the best of as many runs as fit in half a second.
+static bool measure(Context *cx, const Bench *bench, const char *name, uint32_t flags) {
+    double best = INFINITY, begun = clock_seconds(), runs = 0;
+    clock_t cpu_begun = clock();
+    for (double start; (start = clock_seconds()) < begun + 0.5; runs++) {
+        if (!cast(cx, bench, 0, bench->ray_count, flags) || !device_wait(cx, bench->device)) return false;
+        best = fmin(best, clock_seconds() - start);
+    }
+    printf("%-12s %9.2f M rays/s", name, bench->ray_count / best / 1e6);
+    if (device_info(bench->device)->kind == LX_DEVICE_CPU)
+        printf(", %.2f M a CPU second", bench->ray_count * runs / (double)(clock() - cpu_begun) * CLOCKS_PER_SEC / 1e6);
+    printf("\n");
+    return true;
+}
+
+static bool run(Context *cx, const char *path, lx_device_kind kind, Float3 eye) {
+    HELD ModelAsset *model = gltf_load(cx, path, &LX_DESC(lx_load_options));
+    Bench bench = {.device = model ? device_create(cx, kind, false) : NULL};
+    bool ok = bench.device && gather_parts(cx, model, &bench.parts);
+    double start = clock_seconds();
+    ok = ok && tracer_build(cx, bench.device, bench.parts.at, (uint32_t)bench.parts.count, &bench.tracer);
+    double build_seconds = clock_seconds() - start;
+    ok = ok && record_paths(cx, &bench, eye);
+    if (ok)
+        printf("%s: built in %.0f ms, %u rays\n", device_info(bench.device)->name, build_seconds * 1e3,
+               bench.ray_count);
+    ok = ok && measure(cx, &bench, "nearest hit", 0) && measure(cx, &bench, "any hit", RAY_ANY_HIT);
+
+    buffer_free(&bench.hits);
+    buffer_free(&bench.rays);
+    tracer_free(&bench.tracer);
+    array_free(&bench.parts);
+    device_destroy(bench.device);
+    return ok;
+}
+
+int main(int argc, char **argv) {
+    if (argc != 6 || (strcmp(argv[2], "cpu") != 0 && strcmp(argv[2], "gpu") != 0)) {
+        fprintf(stderr, "usage: bench_rays SCENE.glb cpu|gpu X Y Z\n");
+        return 2;
+    }
+    Float3 eye = {strtof(argv[3], NULL), strtof(argv[4], NULL), strtof(argv[5], NULL)};
+    Context cx;
+    bool opened = context_open(&cx, &LX_DESC(lx_app_desc));
+    bool ok = opened && run(&cx, argv[1], strcmp(argv[2], "cpu") ? LX_DEVICE_GPU : LX_DEVICE_CPU, eye);
+    if (!ok) fprintf(stderr, "bench_rays: %s\n", cx.error.message);
+    if (opened) context_close(&cx);
+    return !ok;
+}
