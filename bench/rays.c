@@ -87,11 +87,11 @@ static bool record_paths(Context *cx, Bench *bench, Float3 eye) {
     return true;
 }
 
-// Reports the best of as many runs as fit in half a second.
+// Reports the best of as many runs as fit in a second, which is long enough for an idle GPU to raise its clock.
 static bool measure(Context *cx, const Bench *bench, const char *name, uint32_t flags) {
     double best = INFINITY, begun = clock_seconds(), runs = 0;
     clock_t cpu_begun = clock();
-    for (double start; (start = clock_seconds()) < begun + 0.5; runs++) {
+    for (double start; (start = clock_seconds()) < begun + 1; runs++) {
         if (!cast(cx, bench, 0, bench->ray_count, flags) || !device_wait(cx, bench->device)) return false;
         best = fmin(best, clock_seconds() - start);
     }

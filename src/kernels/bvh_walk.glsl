@@ -6,6 +6,8 @@
 #include "kernels/bvh_format.h"
 #include "kernels/trace.h"
 
+#extension GL_EXT_control_flow_attributes : require
+
 layout(buffer_reference, scalar, buffer_reference_align = 16) restrict readonly buffer BvhRows { uvec4 at[]; };
 
 // References that are no cell's. Both count as leaves.
@@ -14,6 +16,9 @@ layout(buffer_reference, scalar, buffer_reference_align = 16) restrict readonly 
 
 #define BVH_MISSED 0xffffffffu // The key of a child whose box the ray misses.
 #define BVH_SLACK 0.999998f    // Covers the rounding of a distance to a box. The builder covers the rest.
+
+// The rays of a warp that have reached a leaf wait for those that have not, but for no more than this many nodes.
+#define BVH_NODES_PER_TURN 3
 
 // A ray in the space of the tree that it is walking.
 struct BvhRay {
@@ -49,9 +54,7 @@ void bvh_slabs(uvec4 words, float inverse, float offset, inout vec4 enter, inout
     leave = min(leave, middle + radius * abs(inverse));
 }
 
-uvec2 bvh_ordered(uvec2 keys) { return uvec2(min(keys.x, keys.y), max(keys.x, keys.y)); }
-
-// A key for each child, nearest first: the bits of its distance, with its step from the link in the lowest five.
+// A key for each child: the bits of its distance, with its step from the link in the lowest five.
 uvec4 bvh_test_node(BvhRows rows, uint row, BvhRay ray, float near, float far, out uint link) {
     uvec4 head = rows.at[row + 3u];
     link = head.w;
@@ -62,7 +65,12 @@ uvec4 bvh_test_node(BvhRows rows, uint row, BvhRay ray, float near, float far, o
     bvh_slabs(rows.at[row + 2u], ray.inverse.z, offset.z, enter, leave);
     enter *= BVH_SLACK;
     uvec4 keys = floatBitsToUint(enter) & ~31u | uvec4(0u, 1u, 2u, 3u) * BVH_CHILD_STEP;
-    keys = mix(uvec4(BVH_MISSED), keys, lessThanEqual(enter, leave));
+    return mix(uvec4(BVH_MISSED), keys, lessThanEqual(enter, leave));
+}
+
+uvec2 bvh_ordered(uvec2 keys) { return uvec2(min(keys.x, keys.y), max(keys.x, keys.y)); }
+
+uvec4 bvh_nearest_first(uvec4 keys) {
     keys.xy = bvh_ordered(keys.xy);
     keys.zw = bvh_ordered(keys.zw);
     keys.xz = bvh_ordered(keys.xz);
@@ -131,25 +139,28 @@ Hit trace(TracerAddress tracer, Ray ray) {
     float near = ray.near > 0.0 ? ray.near : 0.0;
     BvhRay local = bvh_ray(ray.origin, ray.direction);
     uint instance = NONE; // Its part, while the walk is inside one.
-    bool instance_two_sided = false;
+    bool instance_two_sided = false, any_hit = (ray.flags & RAY_ANY_HIT) != 0u;
 
     uint stack[BVH_STACK_SIZE], top = 0u;
     stack[top++] = BVH_DONE;
     uint at = bvh_is_sound(ray.origin, ray.direction) && near < ray.far ? 0u : BVH_DONE;
     while (at != BVH_DONE) {
-        while ((at & BVH_LEAF) == 0u) {
+        [[dont_unroll]] for (int i = 0; i < BVH_NODES_PER_TURN && (at & BVH_LEAF) == 0u; i++) {
             uint link;
             uvec4 keys = bvh_test_node(rows, bvh_row(at), local, near, hit.distance, link);
+            if (!any_hit) keys = bvh_nearest_first(keys);
             if (keys.w != BVH_MISSED) stack[top++] = link + (keys.w & 31u);
             if (keys.z != BVH_MISSED) stack[top++] = link + (keys.z & 31u);
             if (keys.y != BVH_MISSED) stack[top++] = link + (keys.y & 31u);
             at = keys.x != BVH_MISSED ? link + (keys.x & 31u) : stack[--top];
         }
+        if ((at & BVH_LEAF) == 0u || at == BVH_DONE) continue;
+
         if (at == BVH_LEAVE_INSTANCE) {
             local = bvh_ray(ray.origin, ray.direction);
             instance = NONE;
             instance_two_sided = false;
-        } else if (at != BVH_DONE) {
+        } else {
             uint row = bvh_row(at);
             uvec4 head = rows.at[row + 3u];
             bool wanted = (head.w & ray.mask & 0xffu) != 0u, two_sided = (head.w & BVH_TWO_SIDED) != 0u;
@@ -157,7 +168,7 @@ Hit trace(TracerAddress tracer, Ray ray) {
                 head.x = min(head.x, instance);
                 bool cull = (ray.flags & RAY_CULL_BACKS) != 0u && !two_sided && !instance_two_sided;
                 bvh_test_pair(rows, row, head, local, cull, near, hit);
-                if ((ray.flags & RAY_ANY_HIT) != 0u && hit.part != NONE) top = 1u;
+                if (any_hit && hit.part != NONE) top = 1u;
             } else if (wanted && bvh_enter(rows, row, ray, local)) {
                 instance = head.x;
                 instance_two_sided = two_sided;
@@ -165,7 +176,7 @@ Hit trace(TracerAddress tracer, Ray ray) {
                 stack[top++] = head.y;
             }
         }
-        if (at != BVH_DONE) at = stack[--top];
+        at = stack[--top];
     }
     return hit;
 }

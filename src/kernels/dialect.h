@@ -1,4 +1,4 @@
-// The subset of GNU C that is also GLSL, in which every kernel is written. docs/architecture.md has its rules.
+// The subset of GNU C that is also GLSL, in which every kernel is written. docs/devices.md has its rules.
 #ifndef KERNELS_DIALECT_H
 #define KERNELS_DIALECT_H
 
