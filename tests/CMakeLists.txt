@@ -19,6 +19,10 @@ endforeach()
 find_package(ZLIB REQUIRED)
 target_link_libraries(formats_image_test PRIVATE PkgConfig::IMAGE_CODECS tinyexr::tinyexr ZLIB::ZLIB)
 
+add_test(NAME app/headers
+         COMMAND ${CMAKE_COMMAND} -Dc=${CMAKE_C_COMPILER} -Dcxx=${CMAKE_CXX_COMPILER} -Dinclude=${PROJECT_SOURCE_DIR}/include
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/app/headers.cmake)
+
 if(LUXEL_FUZZ)
     add_subdirectory(fuzz)
 endif()

@@ -1,0 +1,18 @@
+# cmake -Dc=COMPILER -Dcxx=COMPILER -Dinclude=FOLDER -P headers.cmake
+#
+# Each public header compiles alone and twice over, as strict C and C++, and luxel.h includes it.
+cmake_minimum_required(VERSION 3.25)
+
+file(READ ${include}/luxel/luxel.h umbrella)
+file(GLOB headers RELATIVE ${include} ${include}/luxel/*.h)
+foreach(header IN LISTS headers)
+    if(NOT header STREQUAL "luxel/luxel.h" AND NOT umbrella MATCHES "#include <${header}>")
+        message(SEND_ERROR "luxel/luxel.h does not include ${header}")
+    endif()
+    foreach(compile IN ITEMS "${c};-xc;-std=c99" "${cxx};-xc++;-std=c++11")
+        execute_process(
+            COMMAND ${compile} -pedantic -Wall -Wextra -Werror -fsyntax-only -I${include}
+                    -include ${header} -include ${header} /dev/null
+            COMMAND_ERROR_IS_FATAL ANY)
+    endforeach()
+endforeach()

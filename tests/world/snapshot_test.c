@@ -1,0 +1,147 @@
+#include "support/calls.h"
+
+#include "app/app.h"
+#include "world/snapshot.h"
+
+static const lx_material unset = {0};
+
+static Snapshot take(lx_app *app) {
+    Snapshot snapshot = {0};
+    assert_ok(&app->cx, world_snapshot(&app->cx, app->world, &snapshot));
+    return snapshot;
+}
+
+APP_TEST(a_snapshot_outlives_what_it_shows) {
+    lx_mesh box = lx_create_box(app, NULL);
+    lx_material red = lx_create_material(app, &LX_DESC(lx_material_desc, .name = "red"));
+    lx_entity crate = spawn_mesh(app, "crate", box, red);
+    SCOPED(snapshot_free) Snapshot snapshot = take(app);
+    assert_done(lx_despawn(app, crate));
+    assert_done(lx_release_mesh(app, box));
+    assert_done(lx_release_material(app, red));
+    assert_string_equal(snapshot.meshes.at[0].name, "crate");
+    assert_string_equal(snapshot.meshes.at[0].materials[0]->name, "red");
+    assert_int_equal(snapshot.meshes.at[0].mesh->primitives[0].geometry->triangle_count, 12);
+}
+
+APP_TEST(a_snapshot_leaves_out_what_cannot_be_drawn) {
+    lx_mesh box = lx_create_box(app, NULL);
+    lx_entity hidden = lx_spawn(app, "hidden"), vast = lx_spawn(app, "vast");
+    assert_done(lx_set_parent(app, spawn_mesh(app, "under hidden", box, unset), hidden));
+    assert_done(lx_set_light(app, hidden, &LX_DESC(lx_light)));
+    assert_done(lx_set_active(app, hidden, false));
+    assert_done(lx_set_scale(app, spawn_mesh(app, "flat", box, unset), (lx_vec3){0, 0, 0}));
+    for (int i = 0; i < 3; i++) {
+        vast = spawn_under(app, vast, "vast");
+        assert_done(lx_set_scale(app, vast, (lx_vec3){1e14f, 1e14f, 1e14f}));
+    }
+    assert_done(lx_set_parent(app, spawn_mesh(app, "past floats", box, unset), vast));
+    spawn_mesh(app, "shown", box, unset);
+
+    SCOPED(snapshot_free) Snapshot snapshot = take(app);
+    assert_int_equal(snapshot.lights.count, 0);
+    assert_int_equal(snapshot.meshes.count, 1);
+    assert_string_equal(snapshot.meshes.at[0].name, "shown");
+    assert_true(snapshot.meshes.at[0].materials[0]->metallic == 0);
+}
+
+APP_TEST(scale_does_not_reach_a_light) {
+    lx_entity lamp = lx_spawn(app, "lamp");
+    assert_done(lx_set_light(app, lamp, &LX_DESC(lx_light)));
+    assert_done(lx_set_scale(app, lamp, (lx_vec3){3, 4, -5}));
+    SCOPED(snapshot_free) Snapshot snapshot = take(app);
+    assert_near(snapshot.lights.at[0].world_from_local.m[1][1], 1, 1e-12);
+    assert_near(snapshot.lights.at[0].world_from_local.m[2][2], -1, 1e-12);
+}
+
+APP_TEST(a_models_switches_reach_its_nodes_alone) {
+    const char *path = write_squares(fixture, "floor.gltf", "0", "'nodes': [{'name': 'floor', 'mesh': 0}]");
+    assert_done(lx_set_model(app, lx_spawn(app, NULL),
+                             &LX_DESC(lx_model, .asset = lx_load_model(app, path), .cast_shadows = false)));
+    assert_done(
+        lx_set_parent(app, spawn_mesh(app, "guest", lx_create_box(app, NULL), unset), lx_find_entity(app, "floor")));
+    SCOPED(snapshot_free) Snapshot snapshot = take(app);
+    assert_false(snapshot.meshes.at[0].cast_shadows);
+    assert_true(snapshot.meshes.at[1].cast_shadows);
+}
+
+#define assert_revises(wanted, call)                                    \
+    do {                                                                \
+        uint64_t before = world_revision(app->world);                   \
+        assert_done(call);                                              \
+        assert_int_equal(world_revision(app->world) != before, wanted); \
+    } while (0)
+
+APP_TEST(the_revision_follows_all_but_cameras) {
+    lx_material paint = lx_create_material(app, NULL);
+    lx_entity group = lx_spawn(app, "group"), eye = lx_spawn(app, "eye");
+    lx_entity crate = spawn_mesh(app, "crate", lx_create_box(app, NULL), paint);
+    assert_revises(false, lx_set_camera(app, eye, &LX_DESC(lx_camera)));
+    assert_revises(false, lx_set_position(app, eye, (lx_vec3){1, 2, 3}));
+    assert_revises(true, lx_set_parent(app, crate, group));
+    assert_revises(true, lx_set_position(app, group, (lx_vec3){1, 2, 3}));
+    assert_revises(true, lx_set_position(app, group, (lx_vec3){3, 2, 1}));
+    assert_revises(true, lx_set_material(app, paint, &LX_DESC(lx_material_desc, .roughness = 0)));
+    assert_revises(true, lx_set_bake_settings(app, group, &LX_DESC(lx_bake_settings, .role = LX_ROLE_IGNORE)));
+    assert_revises(true, lx_set_environment(app, group, &LX_DESC(lx_environment)));
+    assert_revises(true, lx_set_light(app, eye, &LX_DESC(lx_light)));
+    assert_revises(true, lx_set_position(app, eye, (lx_vec3){0}));
+    assert_revises(true, lx_set_active(app, group, false));
+    assert_revises(true, lx_despawn(app, eye));
+}
+
+APP_TEST(a_bake_skips_what_changed_while_it_ran) {
+    lx_mesh box = lx_create_box(app, NULL), ball = lx_create_sphere(app, NULL);
+    lx_entity kept = spawn_mesh(app, "kept", box, unset), swapped = spawn_mesh(app, "swapped", box, unset);
+    lx_entity gone = spawn_mesh(app, "gone", box, unset);
+    SCOPED(snapshot_free) Snapshot baked = take(app);
+    HELD BakedLighting *lighting = baked_lighting_create(&app->cx, 0);
+    for (size_t i = 0; i < baked.meshes.count; i++) {
+        baked.meshes.at[i].lightmap = lightmap_create(&app->cx, baked.meshes.at[i].mesh);
+        baked.meshes.at[i].lightmap->lighting = retain(lighting);
+    }
+    assert_done(lx_despawn(app, gone));
+    assert_done(lx_set_mesh_renderer(app, swapped, &LX_DESC(lx_mesh_renderer, .mesh = ball)));
+    world_apply_bake(app->world, &baked, lighting);
+    assert_ptr_equal(world_find(app->world, kept)->renderer->lightmap, baked.meshes.at[0].lightmap);
+    assert_int_equal(world_info(app).lightmapped, 1);
+
+    assert_done(lx_set_mesh_renderer(app, kept, &LX_DESC(lx_mesh_renderer, .mesh = box, .cast_shadows = false)));
+    assert_int_equal(world_info(app).lightmapped, 1);
+    assert_done(lx_set_mesh_renderer(app, kept, &LX_DESC(lx_mesh_renderer, .mesh = ball)));
+    assert_int_equal(world_info(app).lightmapped, 0);
+}
+
+// Placements are settled lazily. This holds them against a sum up the parents, through random edits.
+APP_TEST(placements_never_go_stale) {
+    enum { ENTITIES = 24 };
+    lx_entity entities[ENTITIES] = {0};
+    for (uint64_t step = 0; step < 20000; step++) {
+        uint64_t dice = hash_u64(step);
+        lx_entity *one = &entities[dice % ENTITIES], other = entities[(dice >> 16) % ENTITIES];
+        if (!lx_is_alive(app, *one)) *one = lx_spawn(app, NULL);
+        if (!lx_is_alive(app, other)) other = (lx_entity){0};
+        unsigned action = (dice >> 32) % 32;
+        if (action == 0) {
+            assert_done(lx_despawn(app, *one));
+        } else if (action < 8) {
+            lx_set_parent(app, *one, other); // A cycle is refused.
+        } else if (action < 16) {
+            assert_done(lx_set_position(app, *one, (lx_vec3){(float)(dice >> 56), 0, 0}));
+        } else if (action < 18) {
+            assert_done(lx_set_active(app, *one, dice >> 62));
+        } else {
+            Entity *entity = world_find(app->world, *one);
+            double x = 0;
+            bool active = true;
+            for (const Entity *at = entity; at; at = at->parent) x += at->pose.position[0], active &= at->active;
+            assert_near(entity_placement(entity)->world_from_local.m[0][3], x, 0);
+            assert_int_equal(entity_is_shown(entity), active);
+        }
+    }
+}
+
+RUN_TESTS(CASE(a_snapshot_outlives_what_it_shows), CASE(a_snapshot_leaves_out_what_cannot_be_drawn),
+          CASE(scale_does_not_reach_a_light), CASE(a_models_switches_reach_its_nodes_alone),
+          CASE(the_revision_follows_all_but_cameras), CASE(a_bake_skips_what_changed_while_it_ran),
+          CASE(placements_never_go_stale))
