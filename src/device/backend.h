@@ -19,7 +19,7 @@ typedef struct Backend {
     bool (*tracer_build)(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count);
     void (*tracer_free)(const Tracer *tracer);
 
-    bool (*run)(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t count);
+    bool (*run)(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t first, uint32_t end);
     bool (*prepare)(Context *cx, Device *device, KernelId kernel); // These two are null where work is done at once.
     bool (*wait)(Context *cx, Device *device);
 } Backend;

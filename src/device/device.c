@@ -98,12 +98,13 @@ void tracer_free(Tracer *tracer) {
     *tracer = (Tracer){0};
 }
 
-bool device_run(Context *cx, Device *device, KernelId kernel, const void *args, size_t args_size, uint32_t count) {
+bool device_run_range(Context *cx, Device *device, KernelId kernel, const void *args, size_t args_size, uint32_t first,
+                      uint32_t end) {
     const Kernel *code = kernel_of(kernel);
     if (args_size != code->args_size)
         return fail(cx, LX_ERROR_INVALID_ARGUMENT, "kernel %s takes %zu bytes of arguments, not %zu", code->name,
                     code->args_size, args_size);
-    return !count || device->backend->run(cx, device, kernel, args, count);
+    return first >= end || device->backend->run(cx, device, kernel, args, first, end);
 }
 
 bool device_prepare(Context *cx, Device *device, KernelId kernel) {

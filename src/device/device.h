@@ -56,8 +56,14 @@ typedef enum KernelId {
     KERNEL_COUNT
 } KernelId;
 
-// Starts the kernel for each index below `count`. It may still be running when this returns.
-bool device_run(Context *cx, Device *device, KernelId kernel, const void *args, size_t args_size, uint32_t count);
+// Starts the kernel for each index from `first` and below `end`. It may still be running when this returns.
+bool device_run_range(Context *cx, Device *device, KernelId kernel, const void *args, size_t args_size, uint32_t first,
+                      uint32_t end);
+
+static inline bool device_run(Context *cx, Device *device, KernelId kernel, const void *args, size_t args_size,
+                              uint32_t count) {
+    return device_run_range(cx, device, kernel, args, args_size, 0, count);
+}
 #define RUN_KERNEL(cx, device, name, args, count) device_run(cx, device, KERNEL_##name, args, sizeof *(args), count)
 
 // Compiles a kernel now, rather than at its first run.

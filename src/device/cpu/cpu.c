@@ -51,19 +51,20 @@ static void free_tracer(const Tracer *tracer) { host_tree_free(tracer->handle); 
 typedef struct Launch {
     const Kernel *kernel;
     const void *args;
-    uint32_t count, chunk;
+    uint32_t first, end, chunk;
 } Launch;
 
 static bool run_chunk(Context *cx, void *user, size_t index) {
     (void)cx;
     const Launch *launch = user;
-    uint32_t first = (uint32_t)index * launch->chunk;
-    launch->kernel->run(launch->args, first, first + minu(launch->chunk, launch->count - first));
+    uint32_t first = launch->first + (uint32_t)index * launch->chunk;
+    launch->kernel->run(launch->args, first, first + minu(launch->chunk, launch->end - first));
     return true;
 }
 
-static bool run(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t count) {
-    Launch launch = {kernel_of(kernel), args, count, minu(maxu(count / device->info.width, 1), LONGEST_CHUNK)};
+static bool run(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t first, uint32_t end) {
+    uint32_t count = end - first;
+    Launch launch = {kernel_of(kernel), args, first, end, minu(maxu(count / device->info.width, 1), LONGEST_CHUNK)};
     return parallel_for(cx, (count - 1) / launch.chunk + 1, run_chunk, &launch);
 }
 

@@ -150,7 +150,7 @@ static bool prepare(Context *cx, Device *device, KernelId id) {
     return driver_check(cx, vk, result, "compile it") || fail_within(cx, "kernel %s", kernel->name);
 }
 
-static bool run(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t count) {
+static bool run(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t first, uint32_t end) {
     if (!prepare(cx, device, kernel)) return false;
     Gpu *gpu = gpu_of(device);
     Driver *vk = &gpu->vk;
@@ -159,8 +159,8 @@ static bool run(Context *cx, Device *device, KernelId kernel, const void *args, 
         Launch launch = {.cut_short = gpu->cut_short.address + kernel * sizeof(uint32_t)};
         memcpy(launch.args, args, kernel_of(kernel)->args_size);
         vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->pipelines[kernel]);
-        for (; launch.first < count; launch.first = launch.end) {
-            uint32_t share = minu(count - launch.first, MOST_WORKGROUPS * WORKGROUP_SIZE);
+        for (launch.first = first; launch.first < end; launch.first = launch.end) {
+            uint32_t share = minu(end - launch.first, MOST_WORKGROUPS * WORKGROUP_SIZE);
             launch.end = launch.first + share;
             vk->CmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof launch, &launch);
             vk->CmdDispatch(commands, (share + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE, 1, 1);
