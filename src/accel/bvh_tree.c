@@ -62,18 +62,29 @@ static void set_boxes(void *node, const struct RTCBounds **boxes, unsigned count
     for (unsigned i = 0; node && i < count; i++) ((Draft *)node)->boxes[i] = from_embree(boxes[i]);
 }
 
-// The bounds of what lies below and above a plane.
+// The bounds of what lies below and above a plane. Most of a build's time goes here.
 static void clip_pair(const BvhCell *pair, unsigned axis, float plane, Bounds sides[2]) {
     static const int edges[][2] = {{0, 1}, {1, 2}, {2, 0}, {3, 2}, {1, 3}};
-    sides[0] = sides[1] = BOUNDS_EMPTY;
-    for (size_t i = 0; i < COUNT_OF(edges); i++) {
-        vec3 from = bvh_corner(pair, edges[i][0]), to = bvh_corner(pair, edges[i][1]);
-        if (from[axis] <= plane) sides[0] = bounds_add(sides[0], from);
-        if (from[axis] >= plane) sides[1] = bounds_add(sides[1], from);
-        if ((from[axis] < plane) == (to[axis] < plane)) continue;
-        vec3 crossing = from + (to - from) * ((plane - from[axis]) / (to[axis] - from[axis]));
-        for (int side = 0; side < 2; side++) sides[side] = bounds_add(sides[side], crossing);
+    const float *places = pair->leaf.rows[axis];
+    vec3 corners[4];
+    Bounds below = BOUNDS_EMPTY, above = BOUNDS_EMPTY;
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        corners[i] = bvh_corner(pair, i);
+        if (places[i] <= plane) below = bounds_add(below, corners[i]);
+        if (places[i] >= plane) above = bounds_add(above, corners[i]);
     }
+#pragma GCC unroll 5
+    for (size_t i = 0; i < COUNT_OF(edges); i++) {
+        int from = edges[i][0], to = edges[i][1];
+        if ((places[from] < plane) == (places[to] < plane)) continue;
+        float along = (plane - places[from]) / (places[to] - places[from]);
+        vec3 crossing = corners[from] + (corners[to] - corners[from]) * along;
+        below = bounds_add(below, crossing);
+        above = bounds_add(above, crossing);
+    }
+    sides[0] = below;
+    sides[1] = above;
 }
 
 static void split_leaf(const struct RTCBuildPrimitive *item, unsigned axis, float plane, struct RTCBounds *below,
@@ -83,10 +94,12 @@ static void split_leaf(const struct RTCBuildPrimitive *item, unsigned axis, floa
                     vec3(item->upper_x, item->upper_y, item->upper_z)};
     Bounds sides[2] = {whole, whole};
     if (!(leaf->cell.leaf.bits & BVH_INSTANCE)) clip_pair(&leaf->cell, axis, plane, sides);
+    Lanes on_axis = (Lanes){0, 1, 2, 3} == (int32_t)axis;
+    vec3 cut = vec3(plane, plane, plane);
     for (int side = 0; side < 2; side++) {
         Bounds box = bounds_empty(sides[side]) ? whole : with_margin(sides[side], leaf);
-        if (side == 0) box.max[axis] = plane;
-        if (side == 1) box.min[axis] = plane;
+        if (side == 0) box.max = select3(on_axis, cut, box.max);
+        if (side == 1) box.min = select3(on_axis, cut, box.min);
         box.min = min3(max3(box.min, whole.min), whole.max);
         box.max = max3(min3(box.max, whole.max), box.min);
         *(side ? above : below) = to_embree(box);

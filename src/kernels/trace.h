@@ -26,6 +26,7 @@ STRUCT(Hit) {
     vec2 where; // On a triangle, the weights of its second and third corners.
 };
 
+// A ray with a zero direction, or with a coordinate that is not finite, misses.
 Hit trace(TracerAddress tracer, Ray ray);
 
 #endif
