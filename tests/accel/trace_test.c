@@ -308,6 +308,37 @@ DEVICE_TEST(a_small_blocker_hides_a_slanted_kilometre) {
     assert_int_equal(check_trial(&(Trial){cx, device, parts, 2, rays, COUNT_OF(rays)}, 1, 0), COUNT_OF(rays));
 }
 
+DEVICE_TEST(ten_kilometres_out_matches_brute_force) {
+    uint64_t random = 8;
+    SOUP ball = ball_of(cx, 12);
+    TracedPart part = part_of(&ball);
+    part.world_from_local = (Affine){{{200, 0, 0, 10000}, {0, 0, 200, -10000}, {0, 200, 0, 10000}}};
+    RayRecord rays[500];
+    for (uint32_t i = 0; i < COUNT_OF(rays); i++) {
+        vec3 origin = affine_point(&part.world_from_local, random_point(&random) * 0.3f);
+        rays[i] = ray_along(origin, random_point(&random));
+    }
+    for (int movable = 0; movable < 2; movable++) {
+        part.movable = movable;
+        assert_int_equal(check_trial(&(Trial){cx, device, &part, 1, rays, COUNT_OF(rays)}, 1, 0), COUNT_OF(rays));
+    }
+}
+
+// From there, a distance rounds by more than the margin of any box.
+DEVICE_TEST(rays_from_ten_kilometres_find_no_cracks) {
+    uint64_t random = 9;
+    SOUP floor = floor_of(cx, 16);
+    RayRecord rays[4000];
+    for (uint32_t i = 0; i < COUNT_OF(rays); i++) {
+        vec3 target = random_point(&random) * vec3(0, 7, 0) + vec3(1 + i % 15, 8, 0);
+        vec3 origin = (random_point(&random) + vec3(0, 0, 2)) * 4000;
+        rays[i] = ray_along(origin, target - origin);
+    }
+    TracedPart part = part_of(&floor);
+    OWNED HitRecord *hits = cast(&(Trial){cx, device, &part, 1, rays, COUNT_OF(rays)}, 1, 0);
+    for (uint32_t i = 0; i < COUNT_OF(rays); i++) assert_int_equal(hits[i].part, 0);
+}
+
 // Nested triangles of growing size make a tree as deep as it is allowed to be, and copies of one give it no good split.
 DEVICE_TEST(lopsided_trees_fit_the_stack) {
     uint64_t random = 6;
@@ -399,6 +430,7 @@ RUN_TESTS(DEVICE_CASES(instances_mirrors_masks_and_culling_match_brute_force),
           DEVICE_CASES(rays_with_zero_components_hit_edges_and_the_lowest_triangle_wins),
           DEVICE_CASES(the_lowest_of_coincident_parts_wins),
           DEVICE_CASES(a_ray_steps_through_layers_by_its_near_and_includes_its_far),
-          DEVICE_CASES(a_small_blocker_hides_a_slanted_kilometre), DEVICE_CASES(lopsided_trees_fit_the_stack),
+          DEVICE_CASES(a_small_blocker_hides_a_slanted_kilometre), DEVICE_CASES(ten_kilometres_out_matches_brute_force),
+          DEVICE_CASES(rays_from_ten_kilometres_find_no_cracks), DEVICE_CASES(lopsided_trees_fit_the_stack),
           DEVICE_CASES(nothing_hits_an_empty_scene_or_a_triangle_without_area), DEVICE_CASES(unsound_rays_end_and_miss),
           CASE(the_devices_agree_and_threads_change_nothing))
