@@ -41,10 +41,20 @@ Pose pose_from_affine(const Affine *affine) {
         for (int row = 0; row < 3 && pose.scale[axis] != 0; row++)
             rotation.m[row][axis] = affine->m[row][axis] / pose.scale[axis];
 
+    // Where one axis alone is left, the next may be any that is perpendicular to it.
+    bool known[3] = {pose.scale[0] != 0, pose.scale[1] != 0, pose.scale[2] != 0};
+    if (known[0] + known[1] + known[2] == 1) {
+        int axis = known[0] ? 0 : known[1] ? 1 : 2, next = (axis + 1) % 3;
+        double(*r)[4] = rotation.m;
+        int row = fabs(r[0][axis]) > fabs(r[2][axis]) ? 0 : 2;
+        double norm = hypot(r[row][axis], r[1][axis]);
+        r[row][next] = -r[1][axis] / norm, r[1][next] = r[row][axis] / norm, r[2 - row][next] = 0;
+        known[next] = true;
+    }
     // An axis that was scaled to nothing takes its direction from the other two.
     for (int axis = 0; axis < 3; axis++) {
         int a = (axis + 1) % 3, b = (axis + 2) % 3;
-        if (pose.scale[axis] != 0 || pose.scale[a] == 0 || pose.scale[b] == 0) continue;
+        if (known[axis] || !known[a] || !known[b]) continue;
         for (int row = 0; row < 3; row++) {
             const double *next = rotation.m[(row + 1) % 3], *last = rotation.m[(row + 2) % 3];
             rotation.m[row][axis] = next[a] * last[b] - last[a] * next[b];
