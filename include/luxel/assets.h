@@ -86,7 +86,7 @@ typedef struct lx_load_options {
     uint32_t struct_size;
     float light_scale;         // Multiplies the file's lamps. Negative keeps what a bake stored, or else 1.
     const char *settings_path; // A JSON file of bake settings by name, or null.
-    const char *uri_root;      // The folder tree from which URIs may be read. Null means the file's own.
+    const char *uri_root;      // A folder tree from which URIs may be read besides the file's own, or null.
 } lx_load_options;
 #define lx_load_options_DEFAULTS LX_SIZED(lx_load_options), .light_scale = -1
 

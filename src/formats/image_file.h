@@ -7,6 +7,9 @@
 // Goes by content. PNG, JPEG and WebP give LX_PIXELS_RGBA8; Radiance .hdr and OpenEXR give LX_PIXELS_RGBA32F.
 Image *image_decode(Context *cx, const char *name, Span file);
 
+// The bytes that the header promises for the pixels. It checks no more of the file than that.
+bool image_decoded_size(Context *cx, Span file, size_t *size);
+
 // "image/png" and so on, by content, or null.
 const char *image_media_type(Span file);
 

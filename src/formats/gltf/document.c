@@ -1,12 +1,14 @@
 #include "formats/gltf/document.h"
 
 #include "base/map.h"
+#include "formats/bytes.h"
 #include "formats/gltf/extensions.h"
 #include "formats/gltf/meshopt.h"
 #include "formats/gltf/uri.h"
 
 #define MIB (1024.0 * 1024.0)
-#define EXPANSION_FLOOR (128 * MIB)
+#define DATA_FLOOR (128 * MIB)
+#define PIXELS_FLOOR (2048 * MIB)
 #define EXPANSION_RATIO 256
 
 typedef struct Reader {
@@ -15,7 +17,6 @@ typedef struct Reader {
     Span binary_chunk;
     ARRAY(Span) files; // Each is read once, however many URIs name it.
     Map file_by_path;
-    double decoded_bytes;
 } Reader;
 
 bool gltf_reference(Context *cx, const GltfDocument *document, Json object, const char *key, const char *name,
@@ -36,11 +37,19 @@ const char *gltf_name(Json object) {
     return name ? name : "";
 }
 
-bool gltf_check_expansion(Context *cx, const GltfDocument *document, double bytes) {
-    double limit = EXPANSION_FLOOR + EXPANSION_RATIO * (double)document->source_bytes;
+static bool check_proportion(Context *cx, const GltfDocument *document, double bytes, double least_limit) {
+    double limit = least_limit + EXPANSION_RATIO * (double)document->source_bytes;
     return bytes <= limit ||
            fail(cx, LX_ERROR_LIMIT, "would unpack to %.0f MiB, and the limit for a file of %zu bytes is %.0f MiB",
                 bytes / MIB, document->source_bytes, limit / MIB);
+}
+
+bool gltf_check_expansion(Context *cx, const GltfDocument *document, double bytes) {
+    return check_proportion(cx, document, (double)document->decoded_bytes + bytes, DATA_FLOOR);
+}
+
+bool gltf_check_pixel_bytes(Context *cx, const GltfDocument *document, double bytes) {
+    return check_proportion(cx, document, bytes, PIXELS_FLOOR);
 }
 
 // Hands a block to the document, or frees it.
@@ -50,20 +59,18 @@ static bool keep_block(Context *cx, GltfDocument *document, void *block) {
     return false;
 }
 
-static uint32_t word_at(const uint8_t *at) { return at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24; }
-
 static bool split_glb(Context *cx, Span file, Span *text, Span *binary) {
     enum { FILE_HEADER = 12, CHUNK_HEADER = 8 };
     if (file.size < FILE_HEADER) return fail(cx, LX_ERROR_BAD_FILE, "is cut off in its header");
-    uint32_t version = word_at(file.at + 4);
-    size_t size = word_at(file.at + 8);
+    uint32_t version = load_u32(file.at + 4);
+    size_t size = load_u32(file.at + 8);
     if (version != 2)
         return fail(cx, LX_ERROR_UNSUPPORTED, "is binary glTF version %u; export it as glTF 2.0", version);
     if (size > file.size) return fail(cx, LX_ERROR_BAD_FILE, "is cut off: it has %zu of %zu bytes", file.size, size);
 
     for (size_t at = FILE_HEADER; at + CHUNK_HEADER <= size;) {
         const uint8_t *type = file.at + at + 4;
-        Span chunk = {file.at + at + CHUNK_HEADER, word_at(file.at + at)};
+        Span chunk = {file.at + at + CHUNK_HEADER, load_u32(file.at + at)};
         if (chunk.size > size - at - CHUNK_HEADER)
             return fail(cx, LX_ERROR_BAD_FILE, "the chunk at byte %zu runs past the end of the file", at);
         if (!text->at && !memcmp(type, "JSON", 4)) *text = chunk;
@@ -81,18 +88,17 @@ static bool looks_like_json(Span file) {
 }
 
 static bool parse_file(Context *cx, Reader *reader, Span file) {
-    static const char git_lfs[] = "version https://git-lfs";
     Span text = {0};
-    if (file.size >= 4 && !memcmp(file.at, "glTF", 4)) {
+    if (span_has_at(file, 0, "glTF")) {
         if (!split_glb(cx, file, &text, &reader->binary_chunk)) return false;
     } else if (looks_like_json(file)) {
         text = file;
-    } else if (file.size >= sizeof git_lfs && !memcmp(file.at, git_lfs, sizeof git_lfs - 1)) {
+    } else if (span_has_at(file, 0, "version https://git-lfs")) {
         return fail(cx, LX_ERROR_BAD_FILE, "is a Git LFS pointer; fetch the scene with `git lfs pull`");
     } else {
         return fail(cx, LX_ERROR_BAD_FILE, "%s", file.size ? "is not a glTF file (.glb or .gltf)" : "is empty");
     }
-    json_t *root = parse_json_object(cx, text);
+    json_t *root = parse_json_object(cx, text, JSON_ALLOW_NUL);
     reader->document->json = (Json){root, root};
     return root != NULL;
 }
@@ -189,8 +195,8 @@ static bool decode_view(Context *cx, Reader *reader, Json json, GltfView *view) 
         !field_choice(cx, json, "filter", MESHOPT_FILTERS, &stream.filter))
         return false;
     size_t size = (size_t)stream.count * stream.stride;
-    reader->decoded_bytes += (double)size;
-    if (!gltf_check_expansion(cx, reader->document, reader->decoded_bytes)) return fail_within_field(cx, json, "count");
+    if (!gltf_check_expansion(cx, reader->document, (double)size)) return fail_within_field(cx, json, "count");
+    reader->document->decoded_bytes += size;
     uint8_t *decoded = meshopt_stream_decode(cx, &stream);
     if (!decoded) return fail_within_field(cx, json, NULL);
     view->bytes = (Span){decoded, size};

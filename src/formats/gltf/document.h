@@ -23,6 +23,7 @@ typedef struct GltfDocument {
     Span *images; // Whole files, from a view, a data URI or a path.
 
     size_t source_bytes;  // Of all the files that were read.
+    size_t decoded_bytes; // Of the compressed views.
     ARRAY(void *) blocks; // What the spans point into.
 
     // What the model was loaded with, for a bake to store as LUXEL_lightmap's "lightScale" and "settings".
@@ -30,7 +31,7 @@ typedef struct GltfDocument {
     json_t *settings; // Owned, or null.
 } GltfDocument;
 
-// Reads the file, and those that it names within the folder tree `uri_root`, or its own if that is null. Errors begin
+// Reads the file, and those that it names within its own folder tree or `uri_root`, which may be null. Errors begin
 // with the path.
 GltfDocument *gltf_document_read(Context *cx, const char *path, const char *uri_root);
 
@@ -56,3 +57,6 @@ const char *gltf_name(Json object);
 // A few bytes can promise gigabytes, by compression or by using one thing many times. This refuses `bytes` of data that
 // are out of all proportion to the file's size, before they are allocated.
 bool gltf_check_expansion(Context *cx, const GltfDocument *document, double bytes);
+
+// The same for the pixels of all its images, with more room: real files have large textures of one colour.
+bool gltf_check_pixel_bytes(Context *cx, const GltfDocument *document, double bytes);

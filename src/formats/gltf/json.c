@@ -21,7 +21,7 @@ static bool check_shape(Context *cx, Span text) {
     return true;
 }
 
-json_t *parse_json_object(Context *cx, Span text) {
+json_t *parse_json_object(Context *cx, Span text, size_t flags) {
     if (text.size >= 2 && (!memcmp(text.at, "\xff\xfe", 2) || !memcmp(text.at, "\xfe\xff", 2))) {
         error_set(cx, LX_ERROR_BAD_FILE, "is UTF-16 text; save it as UTF-8");
         return NULL;
@@ -31,9 +31,9 @@ json_t *parse_json_object(Context *cx, Span text) {
     if (!check_shape(cx, text)) return NULL;
 
     json_error_t error;
-    json_t *root = json_loadb((const char *)text.at, text.size, JSON_ALLOW_NUL, &error);
+    json_t *root = json_loadb((const char *)text.at, text.size, flags, &error);
     if (!root && json_error_code(&error) == json_error_numeric_overflow) // JavaScript writes 1e20 with all its digits.
-        root = json_loadb((const char *)text.at, text.size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &error);
+        root = json_loadb((const char *)text.at, text.size, flags | JSON_DECODE_INT_AS_REAL, &error);
     if (json_is_object(root)) return root;
 
     if (root)

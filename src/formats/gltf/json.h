@@ -14,8 +14,9 @@ typedef struct Json {
     json_t *root;
 } Json;
 
-// The text of one object, perhaps after a byte order mark. The caller ends it with json_decref().
-json_t *parse_json_object(Context *cx, Span text);
+// The text of one object, perhaps after a byte order mark. The caller ends it with json_decref(). `flags` are
+// Jansson's.
+json_t *parse_json_object(Context *cx, Span text, size_t flags);
 
 // Puts the place of `object`, and then `key` unless it is null, before the recorded error.
 void error_place(Context *cx, Json object, const char *key);

@@ -80,18 +80,22 @@ static bool spell_path(const UriScope *scope, const char *uri, bool unescape, ch
     return !*uri;
 }
 
-static bool is_within(const char *root, const char *path) {
-    size_t size = strlen(root);
-    return size == 1 || (!strncmp(path, root, size) && (path[size] == '/' || !path[size]));
+static bool is_under(const char *folder, const char *path) {
+    size_t size = strlen(folder);
+    return size == 1 || (!strncmp(path, folder, size) && (path[size] == '/' || !path[size]));
 }
 
-// Whether the deepest folder of `path` that exists is within the root. A file outside is refused in the same words
+static bool is_within(const UriScope *scope, const char *path) {
+    return is_under(scope->folder, path) || is_under(scope->root, path);
+}
+
+// Whether the deepest folder of `path` that exists is within the scope. A file outside is refused in the same words
 // whether it exists or not, so that an error tells nothing about the rest of the machine.
-static bool would_be_within(const char *root, char *path) {
+static bool would_be_within(const UriScope *scope, char *path) {
     char resolved[PATH_MAX];
     for (char *slash; (slash = strrchr(path, '/'));) {
         *slash = 0;
-        if (realpath(path, resolved)) return is_within(root, resolved);
+        if (realpath(path, resolved)) return is_within(scope, resolved);
     }
     return false;
 }
@@ -107,10 +111,9 @@ bool uri_resolve(Context *cx, const UriScope *scope, const char *uri, char path[
         return fail(cx, LX_ERROR_BAD_FILE, "\"%.200s\" is not a file's name", uri);
     bool found = realpath(unescaped, path);
     int cause = errno;
-    if (!found && spell_path(scope, uri, false, literal) && realpath(literal, path))
-        found = is_within(scope->root, path);
+    if (!found && spell_path(scope, uri, false, literal) && realpath(literal, path)) found = is_within(scope, path);
 
-    if (found ? !is_within(scope->root, path) : !would_be_within(scope->root, unescaped))
+    if (found ? !is_within(scope, path) : !would_be_within(scope, unescaped))
         return fail(cx, LX_ERROR_FORBIDDEN_URI, "\"%.200s\" is outside the scene's folder; --uri-root allows more",
                     uri);
     char buffer[128];

@@ -27,13 +27,24 @@ const char *image_media_type(Span file) {
     return format ? format->media_type : NULL;
 }
 
-// Reads the size, and makes sure that the file is worth the memory that it asks for.
-static bool measure(Context *cx, const ImageFormat *format, Span file, Raster *raster) {
+static bool read_size(Context *cx, const ImageFormat *format, Span file, Raster *raster) {
     if (!format) return fail(cx, LX_ERROR_BAD_FILE, "not a PNG, JPEG, WebP, Radiance .hdr or OpenEXR image");
     if (!format->read(cx, file, raster)) return false;
     if (!raster->width || !raster->height) return fail(cx, LX_ERROR_BAD_FILE, "the image has no pixels");
-    if (!image_check_size(cx, raster->width, raster->height)) return false;
+    return image_check_size(cx, raster->width, raster->height);
+}
 
+bool image_decoded_size(Context *cx, Span file, size_t *size) {
+    const ImageFormat *format = format_of(file);
+    Raster raster = {0};
+    if (!read_size(cx, format, file, &raster)) return false;
+    *size = pixel_size(format->pixels) * raster.width * raster.height;
+    return true;
+}
+
+// Reads the size, and makes sure that the file is worth the memory that it asks for.
+static bool measure(Context *cx, const ImageFormat *format, Span file, Raster *raster) {
+    if (!read_size(cx, format, file, raster)) return false;
     size_t row_size = raster->width * pixel_size(format->pixels);
     if (!promise_is_doubtful(row_size * raster->height, file.size)) return true;
     OWNED uint8_t *row = NEW(cx, uint8_t, row_size);

@@ -26,7 +26,7 @@ bool load_camera(Context *cx, const Loader *loader, uint32_t node, ModelNode *ho
         return false;
     // A careless camera is no reason to refuse a scene.
     camera.fov_degrees = clampf(degrees_from(fov), 1, 179);
-    camera.orthographic_size = maxf(fabsf(camera.orthographic_size), 1e-6f);
+    camera.orthographic_size = clampf(fabsf(camera.orthographic_size), 1e-6f, NO_FAR_PLANE);
     camera.near_plane = maxf(camera.near_plane, 1e-6f);
     if (camera.far_plane <= camera.near_plane) camera.far_plane = NO_FAR_PLANE;
     holder->has_camera = true;
@@ -46,6 +46,7 @@ static bool read_punctual(Context *cx, Json json, float scale, lx_light *light) 
         return false;
     light->color = (lx_vec3){clampf(color[0], 0, 1e6f), clampf(color[1], 0, 1e6f), clampf(color[2], 0, 1e6f)};
     light->intensity = minf(light->intensity * scale, MAX_INTENSITY);
+    if (light->range > NO_FAR_PLANE) light->range = 0; // Some exporters write the largest float for no limit.
     light->spot_degrees = clampf(2 * degrees_from(outer), 0.01f, 180);
     light->spot_inner_degrees = minf(2 * degrees_from(inner), light->spot_degrees);
     return true;
@@ -58,7 +59,7 @@ static void make_area_light(Settings settings, lx_light *light) {
     bool is_disc = light->type == LX_LIGHT_DISC;
     light->radius = is_disc ? light->width / 2 : 0;
     float area = is_disc ? PI * light->radius * light->radius : light->width * light->height;
-    light->intensity = settings.has_light_nits ? settings.light_nits : light->intensity / area;
+    light->intensity = settings.has_light_nits ? settings.light_nits : minf(light->intensity / area, MAX_INTENSITY);
 }
 
 bool load_light(Context *cx, const Loader *loader, uint32_t node, Settings inherited, ModelNode *holder) {

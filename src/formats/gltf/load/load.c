@@ -67,10 +67,8 @@ ModelAsset *gltf_load(Context *cx, const char *path, const lx_load_options *opti
     }
 
     gltf_warn_of_extensions(cx, path, loader.document->json);
-    if (loader.skipped_primitives)
-        log_warning(
-            cx,
-            "%s: points and lines are kept, but neither drawn nor baked: %u of the primitives, the first in meshes[%u]",
-            path, loader.skipped_primitives, loader.first_skipping_mesh);
+    if (loader.first_with_lines.value)
+        log_warning(cx, "%s: points and lines, as in mesh \"%.60s\", are kept but neither drawn nor baked", path,
+                    gltf_name(loader.first_with_lines));
     return TAKE(loader.model);
 }

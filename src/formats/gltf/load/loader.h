@@ -53,7 +53,7 @@ typedef struct Loader {
     ModelAsset *model;
     GltfHierarchy hierarchy;
     GltfSettings settings;
-    double planned_bytes;
+    double planned_bytes, pixel_bytes;
 
     // Both hold two for each of the file's, null until they are used: as it is, and as glass. The last two materials
     // are for primitives that name none. A mesh that one node bends in its own way is not here.
@@ -63,7 +63,7 @@ typedef struct Loader {
     ARRAY(GeometryJob) geometry_jobs;
     ARRAY(GeometryUser) geometry_users;
     Map geometry_job_by_hash;
-    uint32_t skipped_primitives, first_skipping_mesh; // Points and lines.
+    Json first_with_lines; // The first mesh that has points or lines, if any.
 
     ARRAY(ImageJob) image_jobs;
     ARRAY(ImageUser) image_users;
@@ -95,8 +95,11 @@ bool deform_geometry(Context *cx, const Loader *loader, const GltfPrimitive *pri
 
 // materials.c. `index` may be NO_INDEX. The loader holds the result, which is null for no material.
 bool plan_material(Context *cx, Loader *loader, uint32_t index, bool glass, Material **material);
-bool decode_images(Context *cx, Loader *loader);
 void make_glass(Material *material);
+
+// images.c. Decoding gives `use` its image.
+bool plan_image(Context *cx, Loader *loader, uint32_t index, TextureUse *use);
+bool decode_images(Context *cx, Loader *loader);
 
 // specular_glossiness.c
 bool convert_specular_glossiness(Context *cx, Loader *loader);

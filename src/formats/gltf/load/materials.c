@@ -1,12 +1,7 @@
-// Materials, and the images that they use.
+// Materials, and how they read their textures.
 #include "formats/gltf/load/loader.h"
 
-#include "base/pool.h"
-#include "formats/gltf/uri.h"
-#include "formats/image_file.h"
-
 #include <float.h>
-#include <stdio.h>
 
 #define MAX_EMISSION 1e12f
 
@@ -70,19 +65,6 @@ static bool read_mapping(Context *cx, Json info, TextureUse *use) {
     return true;
 }
 
-// Images that are the same bytes, by naming one view or one file, are decoded once.
-static bool plan_image(Context *cx, Loader *loader, uint32_t index, TextureUse *use) {
-    uint64_t key = hash_bytes(0, &loader->document->images[index], sizeof(Span));
-    uint32_t job = map_get(&loader->image_job_by_bytes, key);
-    if (job == MAP_ABSENT) {
-        job = (uint32_t)loader->image_jobs.count;
-        if (!array_push(cx, &loader->image_jobs, (ImageJob){index, NULL}) ||
-            !map_put(cx, &loader->image_job_by_bytes, key, job))
-            return false;
-    }
-    return array_push(cx, &loader->image_users, (ImageUser){use, job});
-}
-
 static bool plan_texture(Context *cx, Loader *loader, Json json, const char *key, Material *material,
                          TextureRole role) {
     const GltfDocument *document = loader->document;
@@ -136,7 +118,7 @@ static bool read_emission(Context *cx, Loader *loader, Json json, Material *mate
         !field_extension(cx, json, "KHR_materials_emissive_strength", &extension) ||
         !field_float(cx, extension, "emissiveStrength", 0, MAX_EMISSION, &strength))
         return false;
-    material->emission_nits = pack3(unpack3(material->emission_nits) * strength);
+    material->emission_nits = pack3(min3(unpack3(material->emission_nits) * strength, vec3(1, 1, 1) * MAX_EMISSION));
     return plan_texture(cx, loader, json, "emissiveTexture", material, TEXTURE_EMISSION);
 }
 
@@ -160,7 +142,7 @@ static bool read_material(Context *cx, Loader *loader, Json json, bool glass, Ma
     return read_surface(cx, loader, json, glass, material) && read_emission(cx, loader, json, material) &&
            read_extensions(cx, loader, json, glass, material) &&
            field_choice(cx, json, "alphaMode", "OPAQUE, MASK, BLEND", &material->alpha_mode) &&
-           read_factors(cx, json, "alphaCutoff", 1, FLT_MAX, &material->alpha_cutoff) &&
+           read_factors(cx, json, "alphaCutoff", 1, 2, &material->alpha_cutoff) &&
            field_bool(cx, json, "doubleSided", &material->double_sided) &&
            plan_texture(cx, loader, json, "normalTexture", material, TEXTURE_NORMAL) &&
            field_float(cx, member_of(json, "normalTexture"), "scale", -1e6f, 1e6f, &material->normal_scale) &&
@@ -188,29 +170,5 @@ bool plan_material(Context *cx, Loader *loader, uint32_t index, bool glass, Mate
     created->density = settings.density;
     if (index == NO_INDEX) created->roughness = 0;
     if (glass) make_glass(created);
-    return true;
-}
-
-static bool decode_image(Context *cx, void *user, size_t index) {
-    const Loader *loader = user;
-    ImageJob *job = &loader->image_jobs.at[index];
-    Json json = gltf_item(loader->document, "images", job->index);
-    const char *uri = json_string_value(member_of(json, "uri").value);
-    const char *name = uri && !uri_is_data(uri) ? uri : *gltf_name(json) ? gltf_name(json) : "unnamed";
-    char short_name[200];
-    snprintf(short_name, sizeof short_name, "%s", name);
-
-    job->image = image_decode(cx, short_name, loader->document->images[job->index]);
-    if (!job->image) return fail_within_field(cx, json, NULL);
-    return job->image->format == LX_PIXELS_RGBA8 ||
-           fail_field(cx, json, NULL, LX_ERROR_UNSUPPORTED, "%s: a texture must be PNG, JPEG or WebP", short_name);
-}
-
-bool decode_images(Context *cx, Loader *loader) {
-    if (!parallel_for(cx, loader->image_jobs.count, decode_image, loader)) return false;
-    for (size_t i = 0; i < loader->image_users.count; i++) {
-        ImageUser user = loader->image_users.at[i];
-        user.texture->image = retain(loader->image_jobs.at[user.job].image);
-    }
     return true;
 }

@@ -9,6 +9,7 @@
 #define ATTRIBUTE_BYTES 24.0
 #define INDEX_BYTES 16.0
 #define PRIMITIVE_BYTES 256.0
+#define TARGET_BYTES 16.0 // For the time that a morph target takes, even when it has no weight.
 
 // Everything of a primitive that shapes its geometry.
 static const char *const shape_keys[] = {"attributes", "indices", "mode", "targets", "extensions"};
@@ -33,7 +34,7 @@ static bool same_shape(Json a, Json b) {
 static bool plan_geometry(Context *cx, Loader *loader, GeometryJob job, double bytes, Primitive *user) {
     bool rigid = !job.deformation.weights.value && job.deformation.skin == NO_INDEX;
     uint64_t hash = 0;
-    for (size_t i = 0; i < COUNT_OF(shape_keys); i++)
+    for (size_t i = 0; rigid && i < COUNT_OF(shape_keys); i++)
         hash = hash_json(hash, member_of(job.primitive, shape_keys[i]).value);
     uint32_t index = rigid ? map_get(&loader->geometry_job_by_hash, hash) : MAP_ABSENT;
 
@@ -53,14 +54,14 @@ static uint32_t count_weighted_targets(Json weights) {
 }
 
 // Adds the primitive in `slot` to the mesh, unless it has no triangles.
-static bool plan_primitive(Context *cx, Loader *loader, uint32_t mesh_index, uint32_t slot, Deformation deformation,
+static bool plan_primitive(Context *cx, Loader *loader, Json mesh_json, uint32_t slot, Deformation deformation,
                            bool glass, Mesh *mesh) {
     const GltfDocument *document = loader->document;
-    Json json = item_of(member_of(gltf_item(document, "meshes", mesh_index), "primitives"), slot);
+    Json json = item_of(member_of(mesh_json, "primitives"), slot);
     uint32_t mode = GLTF_TRIANGLES, material_index, vertex_count, index_count;
     if (!field_uint(cx, json, "mode", GLTF_TRIANGLE_FAN, &mode)) return false;
     if (mode < GLTF_TRIANGLES) {
-        if (!loader->skipped_primitives++) loader->first_skipping_mesh = mesh_index;
+        if (!loader->first_with_lines.value) loader->first_with_lines = mesh_json;
         return true;
     }
     if (!gltf_primitive_measure(cx, document, json, &vertex_count, &index_count)) return false;
@@ -77,7 +78,7 @@ static bool plan_primitive(Context *cx, Loader *loader, uint32_t mesh_index, uin
     double attributes =
         (double)json_object_size(member_of(json, "attributes").value) + count_weighted_targets(deformation.weights);
     double bytes = ATTRIBUTE_BYTES * attributes * vertex_count + INDEX_BYTES * index_count +
-                   (double)sizeof(Affine) * length_of(joints);
+                   (double)sizeof(Affine) * length_of(joints) + TARGET_BYTES * length_of(member_of(json, "targets"));
     return plan_geometry(cx, loader, (GeometryJob){json, deformation, NULL}, bytes, primitive);
 }
 
@@ -101,7 +102,8 @@ Mesh *plan_mesh(Context *cx, Loader *loader, uint32_t index, uint32_t node, bool
         !read_weights(cx, has_field(node_json, "weights") ? node_json : json, &deformation.weights) ||
         !plan_bytes(cx, loader, json,
                     (double)strlen(gltf_name(json)) +
-                        (PRIMITIVE_BYTES + length_of(deformation.weights)) * length_of(primitives)))
+                        (PRIMITIVE_BYTES + TARGET_BYTES * length_of(deformation.weights)) *
+                            (length_of(primitives) + 1)))
         return NULL;
     if (!count_weighted_targets(deformation.weights)) deformation.weights.value = NULL;
 
@@ -109,7 +111,7 @@ Mesh *plan_mesh(Context *cx, Loader *loader, uint32_t index, uint32_t node, bool
     if (!mesh) return NULL;
     mesh->primitive_count = 0;
     for (uint32_t slot = 0; slot < length_of(primitives); slot++)
-        if (!plan_primitive(cx, loader, index, slot, deformation, glass, mesh)) return NULL;
+        if (!plan_primitive(cx, loader, json, slot, deformation, glass, mesh)) return NULL;
     if (shared) *known = retain(mesh);
     return TAKE(mesh);
 }

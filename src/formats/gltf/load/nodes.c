@@ -88,7 +88,7 @@ static bool add_instances(Context *cx, Loader *loader, Json attributes, uint32_t
 
         const ModelNode *above = &loader->model->nodes.at[parent];
         char name[256];
-        snprintf(name, sizeof name, "%s#%u", strlen(above->name) < 240 ? above->name : "", i);
+        snprintf(name, sizeof name, "%s#%u", strnlen(above->name, 240) < 240 ? above->name : "", i);
         ModelNode *node = add_node(cx, loader, name, parent, above->source_node, pose);
         if (!node) return false;
         node->source_instance = i;

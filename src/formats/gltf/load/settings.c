@@ -6,6 +6,11 @@
 #define MAX_SETTINGS_BYTES (16u << 20)
 #define MAX_WARNINGS 8
 
+// A step of matching compares one character of a pattern with one of a name.
+#define STEPS_PER_TRY 16
+#define LEAST_STEP_LIMIT 0x1p28
+#define STEPS_PER_FILE_BYTE 256
+
 enum { NODE = 1 << OF_NODES, MESH = 1 << OF_MESHES, MATERIAL = 1 << OF_MATERIALS, LIGHT = 1 << OF_LIGHTS };
 
 static const char *const kind_names[SETTINGS_KINDS] = {"node", "mesh", "material", "light"};
@@ -115,14 +120,17 @@ static unsigned take_kinds(const char **pattern) {
     return NODE | MESH | MATERIAL | LIGHT;
 }
 
+static bool has_wildcard(const char *pattern) { return strpbrk(pattern, "*?[\\") != NULL; }
+
 // `matched` gets the kinds of object that the pattern matched.
 static void apply_rule(GltfSettings *settings, const char *glob, unsigned kinds, Settings values, unsigned *matched) {
+    bool is_literal = !has_wildcard(glob);
     for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++) {
         // A material's density multiplies its node's, so a name that both have must not count twice.
         if (kind == OF_MATERIALS && *matched) values.density = 0;
         for (uint32_t i = 0; kinds & 1u << kind && i < length_of(settings->objects[kind]); i++) {
             const char *name = gltf_name(item_of(settings->objects[kind], i));
-            if (strcmp(glob, name) != 0 && fnmatch(glob, name, 0) != 0) continue;
+            if (strcmp(glob, name) != 0 && (is_literal || fnmatch(glob, name, 0) != 0)) continue;
             settings->of[kind][i] = settings_overlay(settings->of[kind][i], values);
             *matched |= 1u << kind;
         }
@@ -149,9 +157,24 @@ static bool read_rule(Context *cx, GltfSettings *settings, Json rules, const cha
            fail(cx, LX_ERROR_NOT_FOUND, "\"%.200s\" matches no node, mesh, material or light", pattern);
 }
 
-static bool read_rules(Context *cx, GltfSettings *settings, Json rules, bool must_match) {
-    if (json_object_size(rules.value) > MAX_SETTINGS_PATTERNS)
-        return fail_field(cx, rules, NULL, LX_ERROR_LIMIT, "has more than %d patterns", MAX_SETTINGS_PATTERNS);
+// Each pattern is tried on each name, so a small file could otherwise ask for minutes of matching.
+static bool check_effort(Context *cx, const GltfDocument *document, const GltfSettings *settings, Json rules) {
+    double names = 0, name_bytes = 0, steps = 0;
+    for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++)
+        for (uint32_t i = 0; i < length_of(settings->objects[kind]); i++, names++)
+            name_bytes += (double)strlen(gltf_name(item_of(settings->objects[kind], i)));
+    const char *pattern;
+    json_t *rule;
+    json_object_foreach(rules.value, pattern, rule) {
+        steps += STEPS_PER_TRY * names + (has_wildcard(pattern) ? (double)strlen(pattern) * name_bytes : 0);
+    }
+    return steps <= LEAST_STEP_LIMIT + STEPS_PER_FILE_BYTE * (double)document->source_bytes ||
+           fail_field(cx, rules, NULL, LX_ERROR_LIMIT, "%zu patterns are too many, or too long, to try on %.0f names",
+                      json_object_size(rules.value), names);
+}
+
+static bool read_rules(Context *cx, const GltfDocument *document, GltfSettings *settings, Json rules, bool must_match) {
+    if (!check_effort(cx, document, settings, rules)) return false;
     const char *pattern;
     json_t *rule;
     json_object_foreach(rules.value, pattern, rule) {
@@ -179,8 +202,9 @@ static bool join_rules(Context *cx, GltfDocument *document, json_t *rules) {
 static bool read_settings_file(Context *cx, GltfDocument *document, const char *path, GltfSettings *settings) {
     OWNED Bytes text = {0};
     if (!file_read(cx, path, MAX_SETTINGS_BYTES, &text)) return false;
-    json_t *rules = parse_json_object(cx, span_of(&text));
-    bool done = rules && read_rules(cx, settings, (Json){rules, rules}, true) && join_rules(cx, document, rules);
+    json_t *rules = parse_json_object(cx, span_of(&text), JSON_REJECT_DUPLICATES);
+    bool done =
+        rules && read_rules(cx, document, settings, (Json){rules, rules}, true) && join_rules(cx, document, rules);
     json_decref(rules);
     return done || fail_within(cx, "%s", path);
 }
@@ -207,7 +231,7 @@ bool gltf_settings_read(Context *cx, GltfDocument *document, const char *path, c
     return field_extension(cx, document->json, "KHR_lights_punctual", &lights) &&
            field_objects(cx, lights, "lights", &settings->objects[OF_LIGHTS]) && read_extras(cx, path, settings) &&
            field_extension(cx, document->json, "LUXEL_lightmap", &baked) &&
-           field_object(cx, baked, "settings", &stored) && read_rules(cx, settings, stored, false) &&
+           field_object(cx, baked, "settings", &stored) && read_rules(cx, document, settings, stored, false) &&
            join_rules(cx, document, stored.value) && read_pinned(cx, settings) &&
            (!settings_path || read_settings_file(cx, document, settings_path, settings));
 }

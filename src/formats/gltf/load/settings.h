@@ -3,8 +3,6 @@
 
 #include "formats/gltf/document.h"
 
-#define MAX_SETTINGS_PATTERNS 4096
-
 typedef enum SettingsKind { OF_NODES, OF_MESHES, OF_MATERIALS, OF_LIGHTS, SETTINGS_KINDS } SettingsKind;
 
 // Zero is "not set" in every field, and one that can be set to zero says so apart.

@@ -120,16 +120,12 @@ static bool convert_material(Context *cx, void *user, size_t index) {
 }
 
 bool convert_specular_glossiness(Context *cx, Loader *loader) {
-    // Each image may well be converted a few times, but many materials must not multiply a large one.
-    double bytes = 0;
-    for (size_t i = 0; i < loader->image_jobs.count; i++)
-        bytes -= 4.0 * (double)image_size(loader->image_jobs.at[i].image);
     for (size_t i = 0; i < loader->conversions.count; i++) {
         const SpecularGlossiness *source = &loader->conversions.at[i];
         if (!needs_new_textures(source)) continue;
-        bytes += (double)image_size(pattern_for(source->material, TEXTURE_BASE_COLOR)->image) +
-                 (double)image_size(pattern_for(source->material, TEXTURE_METALLIC_ROUGHNESS)->image);
+        loader->pixel_bytes += (double)image_size(pattern_for(source->material, TEXTURE_BASE_COLOR)->image) +
+                               (double)image_size(pattern_for(source->material, TEXTURE_METALLIC_ROUGHNESS)->image);
     }
-    return (bytes <= 0 || plan_bytes(cx, loader, gltf_list(loader->document, "materials"), bytes)) &&
-           parallel_for(cx, loader->conversions.count, convert_material, loader);
+    if (!gltf_check_pixel_bytes(cx, loader->document, loader->pixel_bytes)) return fail_within(cx, "materials");
+    return parallel_for(cx, loader->conversions.count, convert_material, loader);
 }
