@@ -3,7 +3,8 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ../src)
-target_link_libraries(test_support PUBLIC luxel PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC luxel PkgConfig::CMOCKA PkgConfig::JANSSON)
+set_source_files_properties(support/gltf_draft.c PROPERTIES COMPILE_DEFINITIONS GLTF_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/gltf")
 
 # Each LAYER/NAME_test.c is a program, and the test LAYER/NAME.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
@@ -15,9 +16,12 @@ foreach(source IN LISTS test_sources)
     add_test(NAME ${name} COMMAND ${program})
 endforeach()
 
-# It makes its files with the codecs' own encoders.
+# They make their files with the codecs' own encoders.
 find_package(ZLIB REQUIRED)
 target_link_libraries(formats_image_test PRIVATE PkgConfig::IMAGE_CODECS tinyexr::tinyexr ZLIB::ZLIB)
+target_link_libraries(formats_gltf_load_geometry_test PRIVATE meshoptimizer::meshoptimizer)
+target_link_libraries(formats_gltf_load_material_test PRIVATE PkgConfig::IMAGE_CODECS)
+target_link_libraries(formats_gltf_load_refusal_test PRIVATE ZLIB::ZLIB)
 
 add_test(NAME app/headers
          COMMAND ${CMAKE_COMMAND} -Dc=${CMAKE_C_COMPILER} -Dcxx=${CMAKE_CXX_COMPILER} -Dinclude=${PROJECT_SOURCE_DIR}/include

@@ -1,0 +1,170 @@
+// The luxel_* settings, from extras and from a settings file.
+#include "support/gltf_draft.h"
+
+#include <stdio.h>
+
+// house > (door > thing), wall_collision, bulb. The mesh of "thing" and the wall has the material "paint", and the bulb
+// has the light "warm".
+static void build_house(Draft *draft) {
+    draft_edit(draft, "scenes/0/nodes=[1]; nodes/1={'name': 'house', 'children': [2, 3, 4]}; "
+                      "nodes/2={'name': 'door', 'children': [0]}; nodes/3={'name': 'wall_collision', 'mesh': 0}; "
+                      "nodes/4={'name': 'bulb', 'extensions': {'KHR_lights_punctual': {'light': 0}}}; "
+                      "extensions/KHR_lights_punctual/lights=[{'name': 'warm', 'type': 'point', 'intensity': 12}]; "
+                      "materials/0/name='paint'; " PRIMITIVE "/material=0");
+}
+
+static void use_rules(Draft *draft, const char *rules) {
+    static char path[256];
+    snprintf(path, sizeof path, "%s", draft_put_text(draft, "rules.json", rules));
+    draft->options.settings_path = path;
+}
+
+static lx_bake_settings resolved(const Draft *draft, const char *name) {
+    lx_bake_settings settings = LX_DESC(lx_bake_settings);
+    assert_int_equal(lx_resolve_bake_settings(draft->app, draft_entity(draft, name), &settings), LX_OK);
+    return settings;
+}
+
+static const Material *material_on(const Draft *draft, const char *name) {
+    return draft_primitive(draft, name)->material;
+}
+
+TEST(children_inherit_extras_until_they_say_otherwise) {
+    DRAFT(draft);
+    build_house(draft);
+    draft_edit(draft, "nodes/1/extras={'luxel_role': 'occluder', 'luxel_density': 4, 'luxel_light_mode': 'mixed', "
+                      "'luxel_light_radius': 0.5, 'other': 1}; nodes/2/extras/luxel_mobility='movable'; "
+                      "nodes/3/extras={'luxel_role': 'receiver', 'luxel_density': 0.25}; nodes/0/extras='text'");
+    draft_load(draft);
+    lx_bake_settings thing = resolved(draft, "thing"), wall = resolved(draft, "wall_collision");
+    assert_true(thing.mobility == LX_MOBILITY_MOVABLE && thing.role == LX_ROLE_OCCLUDER && thing.density == 4);
+    assert_true(wall.mobility == LX_MOBILITY_STATIC && wall.role == LX_ROLE_RECEIVER && wall.density == 0.25f);
+    assert_true(draft_light(draft, "bulb").mode == LX_LIGHT_MIXED && draft_light(draft, "bulb").radius == 0.5f);
+    assert_string_equal(fixture->log, "");
+
+    draft_edit(draft, "extensions/KHR_lights_punctual/lights/0/extras={'luxel_light_mode': 'realtime', "
+                      "'luxel_light_radius': 0}");
+    draft_load(draft);
+    assert_true(draft_light(draft, "bulb").mode == LX_LIGHT_REALTIME && draft_light(draft, "bulb").radius == 0);
+    draft_edit(draft, "nodes/4/extras/luxel_light_mode='baked'");
+    draft_load(draft);
+    assert_int_equal(draft_light(draft, "bulb").mode, LX_LIGHT_BAKED);
+}
+
+TEST(meshes_and_materials_have_settings_too) {
+    DRAFT(draft);
+    build_house(draft);
+    draft_edit(draft, "meshes/0/extras/luxel_mobility='movable'; nodes/3/extras/luxel_mobility='static'; "
+                      "materials/0/extras={'luxel_role': 'occluder', 'luxel_density': 2}");
+    draft_load(draft);
+    assert_int_equal(resolved(draft, "thing").mobility, LX_MOBILITY_MOVABLE);
+    assert_int_equal(resolved(draft, "wall_collision").mobility, LX_MOBILITY_STATIC);
+    assert_true(material_on(draft, "thing")->role == LX_ROLE_OCCLUDER && material_on(draft, "thing")->density == 2);
+}
+
+TEST(glass_on_a_node_leaves_other_users_of_the_material_alone) {
+    DRAFT(draft);
+    build_house(draft);
+    draft_edit(draft, "nodes/2/extras/luxel_glass=1"); // Blender's older versions have no true and false.
+    draft_load(draft);
+    assert_true(material_on(draft, "thing")->transmission == 1 && material_on(draft, "thing")->metallic == 0);
+    assert_true(material_on(draft, "wall_collision")->transmission == 0);
+
+    draft_edit(draft, "materials/0/extras/luxel_glass=true");
+    draft_load(draft);
+    assert_true(material_on(draft, "wall_collision")->transmission == 1);
+    draft_edit(draft, "materials/0/extras/luxel_glass=false");
+    draft_load(draft);
+    assert_true(material_on(draft, "thing")->transmission == 0);
+    draft_edit(draft, PRIMITIVE "/material=null");
+    draft_load(draft);
+    assert_true(material_on(draft, "thing")->transmission == 1 && material_on(draft, "thing")->roughness == 0);
+}
+
+TEST(a_shape_makes_an_area_light_of_a_node_or_a_lamp) {
+    DRAFT(draft);
+    build_house(draft);
+    draft_edit(draft, "nodes/2/extras={'luxel_light_shape': 'rectangle', 'luxel_light_size': [2, 3], "
+                      "'luxel_light_nits': 50}; nodes/4/extras={'luxel_light_shape': 'disc', 'luxel_light_size': 4}");
+    draft_load(draft);
+    assert_int_equal(draft_info(draft).lights, 2); // The door's child makes none.
+    lx_light panel = draft_light(draft, "door"), disc = draft_light(draft, "bulb");
+    assert_true(panel.type == LX_LIGHT_RECTANGLE && panel.width == 2 && panel.height == 3 && panel.intensity == 50);
+    assert_true(disc.type == LX_LIGHT_DISC && disc.radius == 2);
+    assert_near(disc.intensity * PI * 4, 12, 1e-4);
+
+    draft_edit(draft, "nodes/2/extras/luxel_light_nits=null");
+    draft_refuse(draft, LX_ERROR_BAD_FILE, "nodes[2]: \"door\" has luxel_light_shape, and needs luxel_light_nits");
+}
+
+TEST(a_file_matches_names_by_glob_and_overrides_extras) {
+    DRAFT(draft);
+    build_house(draft);
+    draft_edit(draft, "nodes/2/extras={'luxel_mobility': 'static', 'luxel_density': 3}");
+    use_rules(draft, "\xef\xbb\xbf{'d??r': {'luxel_mobility': 'movable'}, '*_collision': {'luxel_role': 'ignore'}, "
+                     "'warm': {'luxel_light_mode': 'mixed'}, '[op]aint': {'luxel_glass': true}}");
+    draft_load(draft);
+    assert_true(resolved(draft, "thing").mobility == LX_MOBILITY_MOVABLE && resolved(draft, "thing").density == 3);
+    assert_int_equal(resolved(draft, "wall_collision").role, LX_ROLE_IGNORE);
+    assert_int_equal(draft_info(draft).triangles, 1);
+    assert_int_equal(draft_light(draft, "bulb").mode, LX_LIGHT_MIXED);
+    assert_true(material_on(draft, "thing")->transmission == 1);
+}
+
+TEST(later_patterns_win_and_a_prefix_picks_a_kind) {
+    DRAFT(draft);
+    build_house(draft);
+    draft_edit(draft, "materials/0/name='thing'; nodes/3/name='wall [2]'");
+    use_rules(draft, "{'*': {'luxel_density': 2}, 'node:thing': {'luxel_density': 8}, "
+                     "'material:thing': {'luxel_role': 'occluder'}, 'wall [2]': {'luxel_density': 5}}");
+    draft_load(draft);
+    assert_true(resolved(draft, "thing").density == 8 && resolved(draft, "thing").role == LX_ROLE_RECEIVER);
+    assert_true(resolved(draft, "door").density == 2 && resolved(draft, "wall [2]").density == 5);
+    assert_int_equal(material_on(draft, "thing")->role, LX_ROLE_OCCLUDER);
+    assert_true(material_on(draft, "thing")->density == 0); // It would multiply the node's.
+}
+
+TEST(a_mistake_in_a_settings_file_is_an_error) {
+    DRAFT(draft);
+    build_house(draft);
+    const struct {
+        const char *rules, *message;
+        lx_status status;
+    } cases[] = {
+        {"{'Door*': {'luxel_role': 'ignore'}}", "rules.json: \"Door*\" matches no node", LX_ERROR_NOT_FOUND},
+        {"{'material:door': {}}", "\"material:door\" matches no", LX_ERROR_NOT_FOUND},
+        {"{'door': {'mobility': 'movable'}}", "door.mobility: is no setting; there are luxel_", LX_ERROR_BAD_FILE},
+        {"{'door': {'luxel_role': 'hidden'}}", "must be one of receiver, occluder, ignore", LX_ERROR_BAD_FILE},
+        {"{'door': {'luxel_density': 0}}", "door.luxel_density: is 0, and must be a number from", LX_ERROR_BAD_FILE},
+        {"{'door': {'luxel_light_size': [1, -1]}}", "luxel_light_size: must be one length or two", LX_ERROR_BAD_FILE},
+        {"{'paint': {'luxel_mobility': 'movable'}}", "does nothing on a material", LX_ERROR_BAD_FILE},
+        {"{'door': 'movable'}", "rules.json: door: is \"movable\", and must be an object", LX_ERROR_BAD_FILE},
+        {"{'door': {},}", "rules.json: JSON, line 1, column 13", LX_ERROR_BAD_FILE},
+        {"['door']", "rules.json: JSON: is a list", LX_ERROR_BAD_FILE},
+        {"{'door': {'luxel_role': 'ignore'}, 'door': {'luxel_density': 2}}", "duplicate object key", LX_ERROR_BAD_FILE},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        use_rules(draft, cases[i].rules);
+        draft_refuse(draft, cases[i].status, cases[i].message);
+    }
+    draft->options.settings_path = fixture_path(fixture, "missing.json");
+    draft_refuse(draft, LX_ERROR_NOT_FOUND, "missing.json: cannot read");
+}
+
+TEST(a_stray_extra_is_a_warning_and_a_bad_value_an_error) {
+    DRAFT(draft);
+    build_house(draft);
+    draft_edit(draft, "nodes/2/extras/Luxel_movable=true; materials/0/extras/luxel_mobility='movable'");
+    draft_load(draft);
+    assert_contains(fixture->log, "node \"door\": Luxel_movable is no setting; there are luxel_mobility");
+    assert_contains(fixture->log, "material \"paint\": luxel_mobility does nothing on a material");
+    draft_edit(draft, "nodes/2/extras/luxel_mobility='dynamic'");
+    draft_refuse(draft, LX_ERROR_BAD_FILE,
+                 "nodes[2].extras.luxel_mobility: is \"dynamic\", and must be one of static, movable");
+}
+
+RUN_TESTS(CASE(children_inherit_extras_until_they_say_otherwise), CASE(meshes_and_materials_have_settings_too),
+          CASE(glass_on_a_node_leaves_other_users_of_the_material_alone),
+          CASE(a_shape_makes_an_area_light_of_a_node_or_a_lamp),
+          CASE(a_file_matches_names_by_glob_and_overrides_extras), CASE(later_patterns_win_and_a_prefix_picks_a_kind),
+          CASE(a_mistake_in_a_settings_file_is_an_error), CASE(a_stray_extra_is_a_warning_and_a_bad_value_an_error))
