@@ -3,12 +3,20 @@
 #include "support/test.h"
 
 #include "base/map.h"
+#include "formats/image_file.h"
+
+#include <stdio.h>
 
 #define SIZEABLE_TEXELS 12 // Rounding to whole texels may stretch a chart that is smaller than this.
+#define MAX_SAMPLE_STEPS 12
+#define MUDDLED_DISTANCE 0.9f // Between a normal and a fetch of normals. A mean over all directions is 1 away.
 
 typedef struct Texel {
     uint32_t owner; // Numbers a chart of one side of one receiver, from 1.
     bool covered;   // A point near its centre is inside a triangle.
+    // Over the samples to which this texel is the nearest: one of their points, and their sums by area.
+    Float3 point, normal;
+    float area;
 } Texel;
 
 typedef struct Flat {
@@ -48,7 +56,8 @@ static void claim_texels(Texel *texels, PageSize page, const Flat *flat, uint32_
             Texel *texel = &texels[(size_t)y * page.width + (size_t)x];
             if (texel->owner && texel->owner != owner) fail_msg("two charts read texel (%d, %d)", x, y);
             if (texel->covered && inside) fail_msg("a chart overlaps itself at (%d, %d)", x, y);
-            *texel = (Texel){owner, texel->covered || inside};
+            texel->owner = owner;
+            texel->covered |= inside;
         }
     }
 }
@@ -76,6 +85,67 @@ static vec3 edge_of(const Geometry *geometry, size_t triangle, int corner) {
     return corner_position(geometry, triangle, corner) - corner_position(geometry, triangle, 0);
 }
 
+typedef struct Sample {
+    double x, y;
+    vec3 point, normal; // The point in the world's scale, and the normal in the mesh's own axes.
+    float area;
+} Sample;
+
+typedef void Visit(Texel *texels, PageSize page, Sample sample, LayoutFacts *facts);
+
+static void store_sample(Texel *texels, PageSize page, Sample sample, LayoutFacts *facts) {
+    (void)facts;
+    Texel *texel = &texels[(size_t)lround(sample.y) * page.width + (size_t)lround(sample.x)];
+    texel->point = pack3(sample.point);
+    texel->normal = pack3(unpack3(texel->normal) + sample.normal * sample.area);
+    texel->area += sample.area;
+}
+
+static void fetch_sample(Texel *texels, PageSize page, Sample sample, LayoutFacts *facts) {
+    vec3 normal = vec3(0, 0, 0);
+    float total = 0;
+    for (int k = 0; k < 4; k++) {
+        int x = (int)floor(sample.x) + k % 2, y = (int)floor(sample.y) + k / 2;
+        float weight = (float)((1 - fabs(x - sample.x)) * (1 - fabs(y - sample.y)));
+        if (weight < 0.05f) continue;
+        const Texel *texel = &texels[(size_t)y * page.width + (size_t)x];
+        if (texel->area == 0) continue;
+        facts->worst_reach = fmax(facts->worst_reach, length(unpack3(texel->point) - sample.point));
+        normal += unpack3(texel->normal) * (weight / texel->area);
+        total += weight;
+    }
+    if (length(normal / total - sample.normal) > MUDDLED_DISTANCE) facts->muddled_area += sample.area;
+}
+
+// Visits a lattice of points on a triangle, its edges included.
+static void sample_triangle(const Receiver *receiver, const Geometry *geometry, size_t triangle, const Flat *flat,
+                            Texel *texels, PageSize page, Visit *visit, LayoutFacts *facts) {
+    vec3 points[3], normals[3], face = cross(edge_of(geometry, triangle, 1), edge_of(geometry, triangle, 2));
+    for (int k = 0; k < 3; k++) {
+        points[k] = affine_vector(&receiver->world_from_local, corner_position(geometry, triangle, k));
+        normals[k] = geometry->normals ? unpack3(geometry->normals[geometry->indices[3 * triangle + (size_t)k]]) : face;
+        normals[k] = normalize(length(normals[k]) > 0 ? normals[k] : face);
+    }
+    vec3 first = points[1] - points[0], second = points[2] - points[0];
+    float area = length(cross(first, second)) / 2;
+    if (!(area > 1e-6f * (dot(first, first) + dot(second, second)))) return;
+    double span = fmax(most(flat->x) - least(flat->x), most(flat->y) - least(flat->y));
+    int steps = (int)fmin(1 + 2 * span, MAX_SAMPLE_STEPS);
+    for (int i = 0; i <= steps; i++) {
+        for (int j = 0; i + j <= steps; j++) {
+            Sample sample = {.area = 2 * area / (float)((steps + 1) * (steps + 2))};
+            for (int k = 0; k < 3; k++) {
+                float weight = (float)(k == 0 ? i : k == 1 ? j : steps - i - j) / (float)steps;
+                sample.x += flat->x[k] * weight;
+                sample.y += flat->y[k] * weight;
+                sample.point += points[k] * weight;
+                sample.normal += normals[k] * weight;
+            }
+            visit(texels, page, sample, facts);
+        }
+    }
+}
+
 typedef struct Checker {
     const Layout *layout;
     Texel **pages;
@@ -96,12 +166,14 @@ static void check_side(Context *cx, Checker *checker, const Receiver *receiver, 
         uint32_t owner = map_get(&checker->owners, key);
         Flat flat = flatten(geometry, t, region, page);
         claim_texels(checker->pages[region.page], page, &flat, owner + 1);
+        sample_triangle(receiver, geometry, t, &flat, checker->pages[region.page], page, store_sample, NULL);
         Bounds *box = &checker->boxes.at[owner];
         for (int k = 0; k < 3; k++) *box = bounds_add(*box, vec3((float)flat.x[k], (float)flat.y[k], 0));
     }
     for (size_t t = 0; t < geometry->triangle_count; t++) {
         Bounds box = checker->boxes.at[map_get(&checker->owners, use << 32 | geometry->charts[t])];
         Flat flat = flatten(geometry, t, region, page);
+        sample_triangle(receiver, geometry, t, &flat, checker->pages[region.page], page, fetch_sample, &checker->facts);
         measure_stretch(&flat, affine_vector(&receiver->world_from_local, edge_of(geometry, t, 1)),
                         affine_vector(&receiver->world_from_local, edge_of(geometry, t, 2)),
                         minf(box.max[0] - box.min[0], box.max[1] - box.min[1]) > SIZEABLE_TEXELS, &checker->facts);
@@ -156,7 +228,26 @@ static void check_survival(Context *cx, const Receiver *receiver, const Lightmap
     for (int k = 0; k < 4; k++) assert_near(sums[0][k], sums[1][k], 1e-4 * sums[1][3]);
 }
 
+static void draw_page(Context *cx, PageSize page, const Texel *texels, const char *prefix, size_t number) {
+    HELD Image *image = image_create(cx, "page", page.width, page.height, LX_PIXELS_RGBA8);
+    assert_non_null(image);
+    uint8_t *pixels = image->pixels;
+    for (size_t i = 0; i < (size_t)page.width * page.height; i++) {
+        uint64_t color = texels[i].owner ? hash_u64(texels[i].owner) | 0x404040 : 0;
+        for (size_t k = 0; k < 4; k++) pixels[4 * i + k] = k < 3 ? (uint8_t)(color >> 8 * k) : 255;
+    }
+    char path[1024];
+    snprintf(path, sizeof path, "%s%zu.png", prefix, number);
+    OWNED Bytes file = {0};
+    assert_ok(cx, png_encode(cx, image, &file) && file_write(cx, path, (Span[]){span_of(&file)}, 1));
+}
+
 LayoutFacts check_layout(Context *cx, const Receiver *receivers, size_t receiver_count, const Layout *layout) {
+    return check_and_draw_layout(cx, receivers, receiver_count, layout, NULL);
+}
+
+LayoutFacts check_and_draw_layout(Context *cx, const Receiver *receivers, size_t receiver_count, const Layout *layout,
+                                  const char *picture_prefix) {
     Checker checker = {.layout = layout, .pages = NEW(cx, Texel *, layout->pages.count), .facts.least_scale = INFINITY};
     assert_non_null(checker.pages);
     for (size_t i = 0; i < layout->pages.count; i++) {
@@ -185,6 +276,7 @@ LayoutFacts check_layout(Context *cx, const Receiver *receivers, size_t receiver
         size_t count = (size_t)layout->pages.at[i].width * layout->pages.at[i].height;
         checker.facts.page_texels += count;
         for (size_t k = 0; k < count; k++) checker.facts.footprint_texels += checker.pages[i][k].owner != 0;
+        if (picture_prefix) draw_page(cx, layout->pages.at[i], checker.pages[i], picture_prefix, i);
         mem_free(checker.pages[i]);
     }
     mem_free(checker.pages);

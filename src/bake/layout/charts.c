@@ -2,9 +2,15 @@
 // unfolding. A triangle that would be stretched, flipped or laid over another is left for a later chart.
 //
 // Sorkine, Cohen-Or, Goldenthal and Lischinski, "Bounded-distortion Piecewise Mesh Parameterization", 2002.
+// Schmidt, Grimm and Wyvill, "Interactive Decal Compositing with Discrete Exponential Maps", 2006.
 #include "bake/layout/plan.h"
 
-#define MAX_STRETCH 1.4f      // In any direction, either way.
+#include "bake/layout/clearance.h"
+
+#define MAX_STRETCH 1.5f      // In any direction, either way.
+#define MAX_TEARS 0.3         // The length of a chart's tears, over the side of a square of its area.
+#define FLAT_COSINE 0.9f      // A patch whose faces are all this close to its normal is projected,
+#define PLANE_COSINE 0.9999f  // and one this close cannot curl back on itself.
 #define SLIVER_TEXELS 0.25f   // A triangle thinner than this may be stretched, up to twice this.
 #define OVERLAP_TEXELS 0.001f // Rounding, where triangles touch without sharing corners.
 #define TINY_TEXELS 1.0f      // Patches smaller than this may share a chart across creases,
@@ -29,14 +35,19 @@ typedef struct Grower {
     const Surface *surface;
     PointState *points;
     ARRAY(Offer) offers; // A heap, nearest the seed first.
+    vec2 *headings;      // For each edge of an unfolded chart, the direction that it would have if nothing stretched.
+    uint32_t *torn_from; // For each triangle, the last chart to refuse it, plus one.
     TriangleSet laid;
+    Clearance clearance;
     Indices members;
     ARRAY(vec2) outline, hull;
 
     // The chart at hand.
     uint32_t chart;
     uint8_t level;
-    bool projected, tiny;
+    bool projected, tiny, may_curl;
+    double area, tears; // Square metres and metres.
+    uint32_t torn_count;
     vec3 origin, u_axis, v_axis, normal;
     vec2 low, high;
     float texel, max_side; // Metres.
@@ -89,7 +100,7 @@ static vec2 natural_apex(const Grower *grower, uint32_t edge) {
     TrueShape shape = true_shape(grower->surface, edge);
     // Only the base passes on its stretch. Past its ends that would grow with each triangle.
     float within = clampf(shape.along, 0, shape.base);
-    vec2 direction = base / length2(base);
+    vec2 direction = -grower->headings[twin];
     return from + base * (within / shape.base) + direction * (shape.along - within) + left_of(direction) * shape.height;
 }
 
@@ -184,17 +195,72 @@ static bool make_offer(Context *cx, Grower *grower, uint32_t edge) {
         point->weight += weight;
         point->uv += (apex - point->uv) * (weight / point->weight);
     }
-    // By the larger coordinate, so that charts grow as squares.
-    return offer_push(cx, grower, (Offer){larger_of(apex), edge});
+    // Flat charts grow as squares, which suit a page, and curved ones as discs, which stretch least.
+    return offer_push(cx, grower, (Offer){grower->projected ? larger_of(apex) : length2(apex), edge});
+}
+
+static Mark mark_at(const Grower *grower, uint32_t corner, vec2 uv) {
+    return (Mark){corner_point(grower->surface, corner), uv};
+}
+
+static bool keeps_clear(const Grower *grower, uint32_t edge, const vec2 uvs[3]) {
+    for (int k = 1; k < 3 && grower->may_curl; k++) {
+        edge = next_corner(edge);
+        if (!clearance_allows(&grower->clearance, mark_at(grower, edge, uvs[k]),
+                              mark_at(grower, next_corner(edge), uvs[(k + 1) % 3])))
+            return false;
+    }
+    return true;
+}
+
+static bool leave_marks(Context *cx, Grower *grower, uint32_t edge, const vec2 uvs[3]) {
+    for (int k = 0; k < 3 && grower->may_curl; k++, edge = next_corner(edge)) {
+        if (k == 0 && grower->members.count) continue;
+        if (!clearance_add(cx, &grower->clearance, mark_at(grower, edge, uvs[k]),
+                           mark_at(grower, next_corner(edge), uvs[(k + 1) % 3])))
+            return false;
+    }
+    return true;
+}
+
+// Counts a triangle towards the chart's tears, or no longer.
+static void set_torn(Grower *grower, uint32_t triangle, bool torn) {
+    if (torn == (grower->torn_from[triangle] == grower->chart + 1)) return;
+    grower->torn_from[triangle] = torn ? grower->chart + 1 : 0;
+    grower->torn_count += torn ? 1 : -1;
+    grower->tears += (torn ? 1 : -1) * sqrt(grower->surface->faces[triangle].area);
+}
+
+// Whether the chart holds the edge's twin, with its ends at these places.
+static bool is_joined(const Grower *grower, uint32_t edge, vec2 from, vec2 to) {
+    uint32_t twin = grower->surface->twins[edge];
+    const vec2 *uvs = grower->part->uvs;
+    return in_chart(grower, twin) && larger_of(from - uvs[next_corner(twin)]) == 0 && larger_of(to - uvs[twin]) == 0;
+}
+
+// Headings pass from neighbour to neighbour. Read off the UVs instead, they would feed each error into the next.
+static void carry_headings(Grower *grower, uint32_t edge, const vec2 uvs[3]) {
+    TrueShape shape = true_shape(grower->surface, edge);
+    vec2 apex = vec2(shape.along, shape.height), sides[3] = {vec2(shape.base, 0), apex - vec2(shape.base, 0), -apex};
+    vec2 heading = vec2(0, 0);
+    for (int k = 0; k < 3; k++, edge = next_corner(edge))
+        if (is_joined(grower, edge, uvs[k], uvs[(k + 1) % 3]))
+            heading -= turn_by(grower->headings[grower->surface->twins[edge]], sides[k] * vec2(1, -1));
+    if (length2(heading) == 0) heading = uvs[1] - uvs[0];
+    heading /= length2(heading);
+    for (int k = 0; k < 3; k++, edge = next_corner(edge))
+        grower->headings[edge] = turn_by(sides[k] / length2(sides[k]), heading);
 }
 
 // `uvs` begin at the corner `edge`.
 static bool add_triangle(Context *cx, Grower *grower, uint32_t edge, const vec2 uvs[3]) {
+    if (!leave_marks(cx, grower, edge, uvs)) return false;
+    if (!grower->projected) carry_headings(grower, edge, uvs);
     grower->part->chart_of[edge / 3] = grower->chart;
+    grower->area += grower->surface->faces[edge / 3].area;
+    set_torn(grower, edge / 3, false);
     for (int k = 0; k < 3; k++, edge = next_corner(edge)) {
         PointState *point = point_state(grower, edge);
-        bool known = point->placed && point->uv[0] == uvs[k][0] && point->uv[1] == uvs[k][1];
-        if (!known && !array_push(cx, &grower->outline, uvs[k])) return false;
         point->placed = true;
         point->uv = grower->part->uvs[edge] = uvs[k];
         grower->low = min2(grower->low, uvs[k]);
@@ -213,8 +279,9 @@ static bool plant_seed(Context *cx, Grower *grower, uint32_t seed) {
     grower->texel = 1 / part_density(grower->plan, grower->part, grower->level);
     grower->max_side = max_chart_side(grower->plan, grower->part, grower->level);
     grower->tiny = is_tiny(grower, seed);
-    grower->projected = patch->flat || grower->tiny;
-    grower->normal = patch->flat ? patch->normal : unpack3(surface->faces[seed].normal);
+    grower->projected = patch->flatness > FLAT_COSINE || grower->tiny;
+    grower->may_curl = patch->flatness < PLANE_COSINE && patch->diameter > 2 * grower->texel;
+    grower->normal = patch->flatness > FLAT_COSINE ? patch->normal : unpack3(surface->faces[seed].normal);
 
     uint32_t edge = middle_edge(surface, seed);
     TrueShape shape = true_shape(surface, edge);
@@ -227,20 +294,55 @@ static bool plant_seed(Context *cx, Grower *grower, uint32_t seed) {
         uvs[2] = project(grower, previous_corner(edge));
     }
     grower->low = grower->high = uvs[0];
-    grower->members.count = grower->outline.count = 0;
+    grower->members.count = grower->torn_count = 0;
+    grower->area = grower->tears = 0;
     triangle_set_reset(&grower->laid, shape.base);
+    clearance_reset(&grower->clearance, grower->texel);
     return add_triangle(cx, grower, edge, uvs);
 }
 
+static void shrink_chart(Grower *grower, size_t count) {
+    while (grower->members.count > count) {
+        uint32_t triangle = grower->members.at[--grower->members.count];
+        grower->part->chart_of[triangle] = NONE;
+        grower->area -= grower->surface->faces[triangle].area;
+    }
+}
+
+// Once it tears, a chart would only creep on in ragged strands. So it stops, and goes back to when it was whole.
 static bool grow(Context *cx, Grower *grower) {
+    size_t whole_count = 1;
     while (grower->offers.count) {
         uint32_t edge = offer_pop(grower).edge, twin = grower->surface->twins[edge];
         if (in_chart(grower, edge)) continue;
         vec2 uvs[3] = {grower->part->uvs[next_corner(twin)], grower->part->uvs[twin]};
-        if (!choose_apex(grower, edge, uvs) || closes_crease(grower, edge, uvs)) continue;
+        bool flattens = choose_apex(grower, edge, uvs);
         if (larger_of(max2(grower->high, uvs[2]) - min2(grower->low, uvs[2])) > grower->max_side) continue;
-        if (triangle_set_overlaps(&grower->laid, uvs, OVERLAP_TEXELS * grower->texel)) continue;
-        if (!add_triangle(cx, grower, edge, uvs)) return false;
+        if (flattens && !closes_crease(grower, edge, uvs) &&
+            !triangle_set_overlaps(&grower->laid, uvs, OVERLAP_TEXELS * grower->texel) &&
+            keeps_clear(grower, edge, uvs)) {
+            if (!add_triangle(cx, grower, edge, uvs)) return false;
+        } else if (!grower->projected) {
+            set_torn(grower, edge / 3, true);
+        }
+
+        if (!grower->torn_count) whole_count = grower->members.count;
+        if (grower->tears <= MAX_TEARS * sqrt(grower->area)) continue;
+        // Keeping a share of the work keeps the time linear.
+        shrink_chart(grower, whole_count > grower->members.count / 4 ? whole_count : grower->members.count);
+        grower->offers.count = 0;
+    }
+    return true;
+}
+
+static bool trace_outline(Context *cx, Grower *grower) {
+    const vec2 *uvs = grower->part->uvs;
+    grower->outline.count = 0;
+    for (size_t i = 0; i < grower->members.count; i++) {
+        for (uint32_t edge = 3 * grower->members.at[i]; edge < 3 * grower->members.at[i] + 3; edge++) {
+            if (is_joined(grower, edge, uvs[edge], uvs[next_corner(edge)])) continue;
+            if (!array_push(cx, &grower->outline, uvs[edge])) return false;
+        }
     }
     return true;
 }
@@ -257,18 +359,17 @@ static vec2 normal_gradient(const Surface *surface, uint32_t triangle, const vec
 // Turns the chart into its smallest box, and scales it to its true area.
 static bool finish_chart(Context *cx, Grower *grower) {
     Part *part = grower->part;
-    if (!array_reserve(cx, &grower->hull, 2 * grower->outline.count)) return false;
+    if (!trace_outline(cx, grower) || !array_reserve(cx, &grower->hull, 2 * grower->outline.count)) return false;
     TurnedBox box =
         smallest_box(grower->outline.at, grower->outline.count, grower->hull.at, grower->texel, grower->max_side);
-    double area = 0, uv_area = 0;
+    double uv_area = 0;
     for (size_t i = 0; i < grower->members.count; i++) {
         const vec2 *uvs = &part->uvs[3 * (size_t)grower->members.at[i]];
-        area += part->surface.faces[grower->members.at[i]].area;
         uv_area += doubled_area(uvs[0], uvs[1], uvs[2]) / 2;
     }
-    float scale = clampf((float)sqrt(area / uv_area), 1 / MAX_STRETCH, MAX_STRETCH);
+    float scale = clampf((float)sqrt(grower->area / uv_area), 1 / MAX_STRETCH, MAX_STRETCH);
 
-    Chart chart = {.size = box.size * scale, .area = (float)area, .level = grower->level};
+    Chart chart = {.size = box.size * scale, .area = (float)grower->area, .level = grower->level};
     for (size_t i = 0; i < grower->members.count; i++) {
         uint32_t triangle = grower->members.at[i];
         vec2 *uvs = &part->uvs[3 * (size_t)triangle];
@@ -320,7 +421,10 @@ static bool order_seeds(Context *cx, const Part *part, Buckets *seeds) {
 static void grower_free(Grower *grower) {
     mem_free(grower->points);
     array_free(&grower->offers);
+    mem_free(grower->torn_from);
+    mem_free(grower->headings);
     triangle_set_free(&grower->laid);
+    clearance_free(&grower->clearance);
     array_free(&grower->members);
     array_free(&grower->outline);
     array_free(&grower->hull);
@@ -331,9 +435,13 @@ bool grow_charts(Context *cx, const Plan *plan, Part *part) {
     SCOPED(grower_free) Grower grower = {.plan = plan, .part = part, .surface = &part->surface};
     SCOPED(buckets_free) Buckets seeds = {0};
     grower.points = NEW(cx, PointState, part->surface.point_count);
+    grower.headings = NEW(cx, vec2, 3 * (size_t)triangle_count);
+    grower.torn_from = NEW(cx, uint32_t, triangle_count);
     part->chart_of = NEW(cx, uint32_t, triangle_count);
     part->uvs = NEW(cx, vec2, 3 * (size_t)triangle_count);
-    if (!grower.points || !part->chart_of || !part->uvs || !order_seeds(cx, part, &seeds)) return false;
+    if (!grower.points || !grower.headings || !grower.torn_from || !part->chart_of || !part->uvs ||
+        !order_seeds(cx, part, &seeds))
+        return false;
     memset(part->chart_of, 0xff, triangle_count * sizeof *part->chart_of);
 
     for (uint32_t i = 0; i < triangle_count; i++) {

@@ -11,6 +11,8 @@
 #include <stdlib.h>
 
 #define THOROUGH_ITEMS 128 // The largest few, which decide the most, search from the start.
+#define STEPS_PER_HEIGHT 4
+#define THOROUGH_STEPS_PER_HEIGHT 24
 #define MAX_TRIALS 8
 
 bool bitmap_reset(Context *cx, Bitmap *bitmap, uint32_t width, uint32_t height) {
@@ -68,9 +70,14 @@ void bitmap_stamp(Bitmap *bitmap, const Item *item, Place place) {
     }
 }
 
+typedef struct Row {
+    uint16_t longest_gap; // No run of free texels is longer.
+    bool exact;
+} Row;
+
 typedef struct Sheet {
     Bitmap taken;
-    uint16_t *no_gap_of; // For each row, a length that a search has found no room for, or 0.
+    Row *rows;
     PageSize used;
 } Sheet;
 
@@ -94,32 +101,52 @@ typedef struct Packing {
     uint32_t trial_count;
 } Packing;
 
-// Where the first `run.length` free texels from `run.x` begin in its row, or past `last` if that is not by then.
-static inline uint32_t find_gap(Sheet *sheet, uint32_t x, uint32_t y, uint32_t length, uint32_t last) {
-    if (sheet->no_gap_of[y] && length >= sheet->no_gap_of[y]) return last + 1;
+static void measure_row(Sheet *sheet, uint32_t y) {
     const uint64_t *row = row_of(&sheet->taken, y);
-    bool whole_row = x == 0 && last + length == sheet->taken.width;
+    uint32_t width = sheet->taken.width, longest = 0;
+    for (uint32_t x = scan(row, 0, width, false); x < width;) {
+        uint32_t end = scan(row, x, width, true);
+        longest = maxu(longest, end - x);
+        x = scan(row, end, width, false);
+    }
+    sheet->rows[y] = (Row){(uint16_t)longest, true};
+}
+
+// Where the first `length` free texels from `x` begin in a row, or past `last` if that is not by then.
+static inline uint32_t find_gap(Sheet *sheet, uint32_t x, uint32_t y, uint32_t length, uint32_t last) {
+    if (length > sheet->rows[y].longest_gap) return last + 1;
+    const uint64_t *row = row_of(&sheet->taken, y);
     while ((x = scan(row, x, last + 1, false)) <= last) {
         uint32_t end = scan(row, x, x + length, true);
         if (end == x + length) return x;
         x = end;
     }
-    if (whole_row) sheet->no_gap_of[y] = (uint16_t)length;
+    if (!sheet->rows[y].exact) measure_row(sheet, y);
     return x;
 }
 
-// Moves `place` on through the sheet, up to `last_row`, until the shape fits. Each run in turn pushes the shape to its
-// next gap until all agree, and the run that ruled out one row is the first to be asked about the next.
-static bool slide(Sheet *sheet, const Shape *shape, uint32_t last_row, Place *place) {
-    uint32_t last_x = sheet->taken.width - shape->width, index = shape->run_count / 2;
-    for (uint32_t x = place->x, y = place->y; y <= last_row; x = 0, y++) {
-        for (uint32_t agreed = 0; x <= last_x; index = index + 1 < shape->run_count ? index + 1 : 0) {
+// A stride that visits each of `count` runs, and leaps about among them, since neighbours tend to give the same answer.
+static uint32_t scattering_stride(uint32_t count) {
+    for (uint32_t stride = count / 8 * 3 + 1;; stride++) {
+        uint32_t a = count, b = stride;
+        for (uint32_t rest; b; a = b, b = rest) rest = a % b;
+        if (a == 1) return stride;
+    }
+}
+
+// Moves `place` on through the sheet, `step` rows at a time up to `last_row`, until the shape fits. Each run in turn
+// pushes the shape to its next gap until all agree, and the run that ruled out one row is the first asked of the next.
+static bool slide(Sheet *sheet, const Shape *shape, uint32_t last_row, uint32_t step, Place *place) {
+    uint32_t last_x = sheet->taken.width - shape->width, count = shape->run_count;
+    uint32_t index = count / 2, stride = scattering_stride(count);
+    for (uint32_t x = place->x, y = place->y; y <= last_row; x = 0, y += maxu(minu(step, last_row - y), 1)) {
+        for (uint32_t agreed = 0; x <= last_x; index += index + stride < count ? stride : stride - count) {
             Run run = run_of(shape, index, place->turns);
             uint32_t fit = find_gap(sheet, x + run.x, y + run.y, run.length, last_x + run.x) - run.x;
             if (fit > last_x) break;
             agreed = fit == x ? agreed + 1 : 1;
             x = fit;
-            if (agreed < shape->run_count) continue;
+            if (agreed < count) continue;
             place->x = (uint16_t)x;
             place->y = (uint16_t)y;
             return true;
@@ -129,9 +156,20 @@ static bool slide(Sheet *sheet, const Shape *shape, uint32_t last_row, Place *pl
 }
 
 // Moves `place` on to the first fit, which may be the corner of a sheet that is yet to be opened.
-static void search(Trial *trial, const Shape *shape, Place *place) {
-    for (; place->sheet < trial->sheets.count; *place = (Place){.sheet = place->sheet + 1, .turns = place->turns})
-        if (slide(&trial->sheets.at[place->sheet], shape, trial->height - shape->height, place)) return;
+// A tall shape takes several rows a step, and then goes back over the last step.
+static void search(Trial *trial, const Shape *shape, bool thorough, Place *place) {
+    uint32_t step = 1 + shape->height / (thorough ? THOROUGH_STEPS_PER_HEIGHT : STEPS_PER_HEIGHT);
+    for (; place->sheet < trial->sheets.count; *place = (Place){.sheet = place->sheet + 1, .turns = place->turns}) {
+        Sheet *sheet = &trial->sheets.at[place->sheet];
+        uint32_t first_row = place->y;
+        if (!slide(sheet, shape, trial->height - shape->height, step, place)) continue;
+        if (step == 1 || place->y == first_row) return;
+        uint32_t last_row = place->y;
+        place->x = 0;
+        place->y = (uint16_t)(last_row - minu(step, last_row - first_row) + 1);
+        slide(sheet, shape, last_row, 1, place);
+        return;
+    }
 }
 
 // Exact up to 8, and then four steps an octave.
@@ -155,8 +193,10 @@ static Place *cursor_for(Context *cx, Trial *trial, const Shape *shape, uint32_t
 static bool open_sheet(Context *cx, Trial *trial) {
     if (!array_push(cx, &trial->sheets, (Sheet){0})) return false;
     Sheet *sheet = &trial->sheets.at[trial->sheets.count - 1];
-    sheet->no_gap_of = NEW(cx, uint16_t, trial->height);
-    return sheet->no_gap_of && bitmap_reset(cx, &sheet->taken, trial->width, trial->height);
+    sheet->rows = NEW(cx, Row, trial->height);
+    if (!sheet->rows) return false;
+    for (uint32_t y = 0; y < trial->height; y++) sheet->rows[y].longest_gap = (uint16_t)trial->width;
+    return bitmap_reset(cx, &sheet->taken, trial->width, trial->height);
 }
 
 static bool place_item(Context *cx, Trial *trial, const Item *item, uint32_t area, bool thorough, Place *best) {
@@ -170,7 +210,7 @@ static bool place_item(Context *cx, Trial *trial, const Item *item, uint32_t are
         if (!cursor) return false;
         Place place = thorough ? (Place){0} : *cursor;
         place.turns = (uint8_t)turns;
-        search(trial, shape, &place);
+        search(trial, shape, thorough, &place);
         *cursor = place;
         uint64_t cost = (uint64_t)place.sheet << 32 | (uint64_t)(place.y + shape->height) << 16 | place.x;
         if (cost >= best_cost) continue;
@@ -181,8 +221,10 @@ static bool place_item(Context *cx, Trial *trial, const Item *item, uint32_t are
     if (best->sheet == trial->sheets.count && !open_sheet(cx, trial)) return false;
     Sheet *sheet = &trial->sheets.at[best->sheet];
     bitmap_stamp(&sheet->taken, item, *best);
-    sheet->used.width = maxu(sheet->used.width, best->x + shape_of(item, best->turns)->width);
-    sheet->used.height = maxu(sheet->used.height, best->y + shape_of(item, best->turns)->height);
+    const Shape *shape = shape_of(item, best->turns);
+    for (uint32_t y = 0; y < shape->height; y++) sheet->rows[best->y + y].exact = false;
+    sheet->used.width = maxu(sheet->used.width, best->x + shape->width);
+    sheet->used.height = maxu(sheet->used.height, best->y + shape->height);
     return true;
 }
 
@@ -204,7 +246,7 @@ static void packing_free(Packing *packing) {
         Trial *trial = &packing->trials[i];
         for (size_t k = 0; k < trial->sheets.count; k++) {
             mem_free(trial->sheets.at[k].taken.words);
-            mem_free(trial->sheets.at[k].no_gap_of);
+            mem_free(trial->sheets.at[k].rows);
         }
         array_free(&trial->sheets);
         array_free(&trial->cursors);

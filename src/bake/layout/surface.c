@@ -5,8 +5,7 @@
 
 #define CREASE_COSINE 0.935f // A little over 20 degrees.
 #define FOLD_COSINE (-0.2f)  // Faces that turn further than this are creased whatever their vertex normals say.
-#define FLAT_COSINE 0.9f
-#define MAX_RIVALS 16 // How far the search for a twin goes among the faces that share one edge.
+#define MAX_RIVALS 16        // How far the search for a twin goes among the faces that share one edge.
 
 // Points are the same when they round to one node of a grid: 15 microns, or finer for a geometry under a metre.
 static bool weld(Context *cx, const Geometry *geometry, const Affine *world_from_local, Surface *surface) {
@@ -157,9 +156,9 @@ static Patch measure_patch(const Surface *surface, const Geometry *geometry, con
     }
     patch.diameter = length(bounds.max - bounds.min);
     if (length(patch.normal) > 0) patch.normal = normalize(patch.normal);
-    patch.flat = true;
-    for (size_t i = 0; i < count && patch.flat; i++)
-        patch.flat = dot(unpack3(surface->faces[triangles[i]].normal), patch.normal) > FLAT_COSINE;
+    patch.flatness = 1;
+    for (size_t i = 0; i < count; i++)
+        patch.flatness = minf(patch.flatness, dot(unpack3(surface->faces[triangles[i]].normal), patch.normal));
     return patch;
 }
 

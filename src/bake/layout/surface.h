@@ -13,7 +13,7 @@ typedef struct Patch {
     Bounds local_bounds;
     float diameter; // Of its box, in metres.
     vec3 normal;    // The mean.
-    bool flat;      // Every face is close to `normal`.
+    float flatness; // The least cosine between that and a face's.
 } Patch;
 
 typedef struct Face {
