@@ -60,6 +60,7 @@ static void add_surface(Context *cx, Soup *soup, Parametric *point, int columns,
 
 static vec3 on_column(float u, float v) { return vec3(cosf(2 * PI * u) / 2, 3 * v, sinf(2 * PI * u) / 2); }
 static vec3 on_ramp(float u, float v) { return vec3(cosf(6 * PI * u) * (2 + v), u, sinf(6 * PI * u) * (2 + v)); }
+static vec3 on_wire(float u, float v) { return on_column(u, v) * vec3(0.002f, 1, 0.002f); }
 static vec3 on_saddle(float u, float v) { return vec3(4 * u, sinf(9 * u) * sinf(9 * v), 4 * v); }
 static vec3 on_sphere(float u, float v) {
     return vec3(sinf(PI * v) * cosf(2 * PI * u), cosf(PI * v), sinf(PI * v) * sinf(2 * PI * u));
@@ -184,6 +185,7 @@ TEST(curved_surfaces_take_a_few_charts_of_bounded_distortion) {
         assert_in_range(result.layout.chart_count, 2, most_charts[i]);
         assert_true(result.facts.worst_skew < 2.1 && result.facts.mean_skew < 1.3);
         assert_true(result.facts.least_scale > 64 / 1.6);
+        assert_true(result.facts.worst_reach < 4.0 / 64);
         assert_near(result.facts.uv_area / result.facts.area, 64 * 64, 0.05 * 64 * 64);
     }
 }
@@ -216,6 +218,7 @@ TEST(degenerate_objects_are_named_in_a_few_lines) {
     Receiver receivers[20];
     for (int i = 0; i < 20; i++) receivers[i] = scaled(mesh, i ? 1 << i : 0, 1, 1);
     RESULT result = lay_out(cx, receivers, 20, DEFAULTS, NO_LIMIT);
+    assert_int_equal(result.facts.triangles, 20);
     assert_contains(fixture->log, "thing: 1 of 1 triangles are degenerate");
     assert_contains(fixture->log, "12 more objects");
     assert_int_equal(warning_count(cx), 9);
@@ -232,6 +235,33 @@ TEST(detail_finer_than_a_texel_takes_few) {
     add_triangle(cx, &soup, vec3(3, 1, 0), vec3(4, 1, 0), vec3(3, 1, -0.0001f));
     RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 16));
     assert_int_equal(result.facts.footprint_texels, 600 + 17);
+}
+
+// A strip a metre wide that runs out, round a rim 4 mm thick, and back.
+static vec3 on_plate(float u, float v) {
+    float turn = PI * clampf(4 * u - 1.5f, 0, 1);
+    return vec3(0.002f * sinf(turn) - maxf(fabsf(4 * u - 2) - 0.5f, 0), -0.002f * cosf(turn), v);
+}
+
+TEST(the_far_sides_of_thin_things_have_their_own_texels) {
+    Parametric *surfaces[] = {on_wire, on_plate};
+    for (size_t i = 0; i < COUNT_OF(surfaces); i++) {
+        Soup soup = {0};
+        add_surface(cx, &soup, surfaces[i], 96, 4, false);
+        RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 16));
+        assert_in_range(result.layout.chart_count, 2, 12);
+        assert_true(result.facts.muddled_area < 0.002 * result.facts.area);
+    }
+}
+
+static vec3 on_bead(float u, float v) { return on_sphere(u, v) * 0.005f; }
+
+TEST(a_bead_finer_than_a_texel_has_one_for_each_way_that_it_faces) {
+    Soup soup = {0};
+    add_surface(cx, &soup, on_bead, 64, 32, true);
+    RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 16));
+    assert_in_range(result.facts.footprint_texels, 6, 48);
+    assert_true(result.facts.muddled_area == 0);
 }
 
 TEST(small_charts_fill_the_holes_of_large_ones) {
@@ -294,6 +324,21 @@ TEST(what_is_larger_than_a_page_is_cut) {
     assert_int_equal(warning_count(cx), 0);
 }
 
+TEST(receivers_that_need_a_page_each_get_one) {
+    Soup soup = {0};
+    add_floor(cx, &soup, 3.5f, 0, 1);
+    HELD Mesh *mesh = mesh_of(cx, &soup, 1);
+    Receiver receivers[40];
+    for (size_t i = 0; i < COUNT_OF(receivers); i++) receivers[i] = scaled(mesh, 1, 1, 1);
+    RESULT dense = lay_out(cx, receivers, 40, OPTIONS(.texels_per_meter = 16, .page_size = 64), NO_LIMIT);
+    assert_int_equal(dense.layout.pages.count, 40);
+    assert_near(dense.facts.uv_area, 40 * 56 * 56, 0.002 * 40 * 56 * 56);
+    RESULT pinned = lay_out(cx, receivers, 40, OPTIONS(.resolution = 64, .page_size = 64), NO_LIMIT);
+    assert_int_equal(pinned.layout.pages.count, 40);
+    assert_int_equal(pinned.facts.footprint_texels, 40 * 64 * 64);
+    assert_int_equal(warning_count(cx), 0);
+}
+
 TEST(laying_out_again_adds_nothing) {
     Soup soup = {0};
     add_surface(cx, &soup, on_sphere, 32, 16, true);
@@ -323,6 +368,7 @@ TEST(more_charts_than_texels_are_refused) {
     HELD Mesh *mesh = mesh_of(cx, &soup, 1);
     Receiver receiver = scaled(mesh, 1, 1, 1);
     RESULT over = lay_out(cx, &receiver, 1, OPTIONS(.max_texels = 64), NO_LIMIT);
+    assert_in_range(over.facts.page_texels, 600, 1000);
     assert_contains(fixture->log, "past max_texels of 64");
     SCOPED(layout_free) Layout layout = {0};
     assert_false(layout_build(cx, &receiver, 1, DEFAULTS, 64, &layout));
@@ -394,6 +440,23 @@ TEST(a_ground_plane_is_graded_and_costs_a_room_little) {
     }
 }
 
+TEST(the_ground_is_fine_round_scattered_things_and_has_few_triangles) {
+    for (int count = 12; count <= 1200; count *= 100) {
+        Soup soup = {0};
+        uint64_t seed = 3;
+        add_box(cx, &soup, vec3(400, -0.9f, 400), vec3(0.2f, 0.2f, 0.2f));
+        for (int i = 1; i < count; i++)
+            add_box(cx, &soup, random_point(&seed) * vec3(800, 0, 800) - vec3(490, 0.9f, 490), vec3(0.2f, 0.2f, 0.2f));
+        add_floor(cx, &soup, 1000, -1, 1);
+        RESULT result = lay_out_soup(cx, &soup, OPTIONS(.max_texels = 300000, .page_size = 256));
+        assert_in_range(result.facts.triangles - 12 * (uint32_t)count, 100, 20000);
+        assert_true(result.facts.page_texels <= 300000);
+        assert_near(open_edge_meters(cx, result.layout.lightmaps.at[0]->mesh), 4000, 0.1);
+        assert_true(ground_density(&result.layout, 399.9f, 400.1f) >
+                    4 * ground_density(&result.layout, -400.1f, 480.3f));
+    }
+}
+
 TEST(a_resolution_pins_each_receiver_to_a_square) {
     Soup soup = {0};
     add_room(cx, &soup);
@@ -412,7 +475,20 @@ TEST(a_resolution_pins_each_receiver_to_a_square) {
     }
     assert_int_equal(warning_count(cx), 0);
     RESULT cut = lay_out(cx, receivers, 4, OPTIONS(.resolution = 4096), 20000);
+    assert_int_equal(cut.facts.page_texels, 4 * 64 * 64);
     assert_contains(fixture->log, "the resolution is cut from 4096 to 64");
+}
+
+TEST(a_receiver_with_more_charts_than_its_square_has_texels_takes_several) {
+    Soup soup = {0};
+    for (int i = 0; i < 200; i++) add_box(cx, &soup, vec3(0.2f * (float)i, 1, 0), vec3(0.1f, 0.1f, 0.1f));
+    add_floor(cx, &soup, 10, 0, 1);
+    HELD Mesh *mesh = mesh_of(cx, &soup, 1);
+    Receiver receiver = scaled(mesh, 1, 1, 1);
+    receiver.name = NULL;
+    RESULT result = lay_out(cx, &receiver, 1, OPTIONS(.resolution = 32), NO_LIMIT);
+    assert_contains(fixture->log, "mesh: has too many charts for a resolution of 32");
+    assert_true(result.facts.page_texels <= 4 * 32 * 32 && result.layout.texels_per_meter > 2);
 }
 
 typedef struct Job {
@@ -472,9 +548,15 @@ RUN_TESTS(CASE(a_turned_rectangle_takes_whole_texels_and_no_gutter), CASE(crease
           CASE(a_column_unrolls), CASE(curved_surfaces_take_a_few_charts_of_bounded_distortion),
           CASE(every_triangle_of_a_mess_survives), CASE(degenerate_objects_are_named_in_a_few_lines),
           CASE(nothing_to_lay_out_gives_no_pages), CASE(detail_finer_than_a_texel_takes_few),
-          CASE(small_charts_fill_the_holes_of_large_ones), CASE(instances_share_a_mesh_where_their_scales_allow),
-          CASE(only_the_sides_that_are_needed_take_room), CASE(what_is_larger_than_a_page_is_cut),
-          CASE(laying_out_again_adds_nothing), CASE(a_density_past_the_limit_is_cut_before_memory_is_spent),
-          CASE(more_charts_than_texels_are_refused), CASE(the_automatic_density_fills_the_budget_within_reason),
-          CASE(a_ground_plane_is_graded_and_costs_a_room_little), CASE(a_resolution_pins_each_receiver_to_a_square),
+          CASE(the_far_sides_of_thin_things_have_their_own_texels),
+          CASE(a_bead_finer_than_a_texel_has_one_for_each_way_that_it_faces),
+          CASE(receivers_that_need_a_page_each_get_one), CASE(small_charts_fill_the_holes_of_large_ones),
+          CASE(instances_share_a_mesh_where_their_scales_allow), CASE(only_the_sides_that_are_needed_take_room),
+          CASE(what_is_larger_than_a_page_is_cut), CASE(laying_out_again_adds_nothing),
+          CASE(a_density_past_the_limit_is_cut_before_memory_is_spent), CASE(more_charts_than_texels_are_refused),
+          CASE(the_automatic_density_fills_the_budget_within_reason),
+          CASE(a_ground_plane_is_graded_and_costs_a_room_little),
+          CASE(the_ground_is_fine_round_scattered_things_and_has_few_triangles),
+          CASE(a_resolution_pins_each_receiver_to_a_square),
+          CASE(a_receiver_with_more_charts_than_its_square_has_texels_takes_several),
           CASE(the_thread_count_changes_nothing), CASE(any_allocation_may_fail))

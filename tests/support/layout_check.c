@@ -156,6 +156,7 @@ typedef struct Checker {
 
 static void check_side(Context *cx, Checker *checker, const Receiver *receiver, const Geometry *geometry, Region region,
                        uint64_t use) {
+    assert_ok(cx, array_reserve(cx, &checker->boxes, 1) && checker->boxes.at);
     assert_true(region.page < checker->layout->pages.count);
     PageSize page = checker->layout->pages.at[region.page];
     for (size_t t = 0; t < geometry->triangle_count; t++) {
@@ -220,8 +221,10 @@ static void check_survival(Context *cx, const Receiver *receiver, const Lightmap
         if (count > source->geometry->triangle_count) continue;
         uint64_t key = triangle_key(&source->geometry->indices[3 * t]);
         keys -= key;
-        vec3 edge = abs3(edge_of(source->geometry, t, 1)) + abs3(edge_of(source->geometry, t, 2));
-        bool visible = length(normal) > 1e-4f * (length(edge) + dot(edge, edge));
+        vec3 first = affine_vector(&receiver->world_from_local, edge_of(source->geometry, t, 1));
+        vec3 second = affine_vector(&receiver->world_from_local, edge_of(source->geometry, t, 2));
+        float span = length(abs3(first) + abs3(second));
+        bool visible = length(cross(first, second)) > 1e-4f * (span + span * span);
         if (visible && (needs ? needs[t] : FRONT_BIT) & ~map_get(&lit, key)) fail_msg("a needed side is not lit");
     }
     assert_true(keys == 0 || count > source->geometry->triangle_count);

@@ -56,12 +56,12 @@ static bool pack_blocks(Context *cx, void *user, size_t index) {
     const Plan *plan = user;
     Group *group = &plan->groups.at[index];
     OWNED Sheets sheets = {0};
-    for (uint8_t sides = FRONT_BIT; sides <= BOTH_SIDES; sides++) {
+    for (int sides = FRONT_BIT; sides <= BOTH_SIDES; sides++) {
         OWNED Items items = {0};
         if (!list_charts(cx, plan, group, false, 1u << sides, &items) || !pack(cx, &items, plan->page_side, &sheets))
             return false;
         for (size_t i = group->blocks.count; i < sheets.count; i++)
-            if (!add_block(cx, group, sheets.at[i], sides, &items)) return false;
+            if (!add_block(cx, group, sheets.at[i], (uint8_t)sides, &items)) return false;
     }
     return true;
 }
@@ -74,8 +74,8 @@ static bool try_square(Context *cx, const Plan *plan, Group *group, const Items 
     return pack_squares(cx, items, plan->square_side, sheets);
 }
 
-// The density at which the group's charts would fill a square, or the longest of them span it.
-static float square_density(const Plan *plan, const Group *group) {
+// The density at which the group's charts would fill some squares, or the longest of them span one.
+static float square_density(const Plan *plan, const Group *group, size_t squares) {
     double area = 0, longest = 0;
     for (uint32_t i = 0; i < group->part_count; i++) {
         const Part *part = &group->parts[i];
@@ -85,25 +85,29 @@ static float square_density(const Plan *plan, const Group *group) {
             longest = fmax(longest, larger_of(chart->size) * part->density);
         }
     }
-    return (float)((plan->square_side - 1) / fmax(fmax(sqrt(area), longest), 1e-9));
+    return (float)((plan->square_side - 1) / fmax(fmax(sqrt(area / (double)squares), longest), 1e-9));
 }
 
-// Finds the most texels a metre at which the group fits one square. With more charts than texels, it takes several.
+// Finds the most texels a metre at which the group fits one square. With more charts than a square has texels, it
+// takes twice as many squares as would give each chart one.
 static bool pack_square(Context *cx, void *user, size_t index) {
     const Plan *plan = user;
     Group *group = &plan->groups.at[index];
     OWNED Items items = {0};
     OWNED Sheets sheets = {0};
     if (!list_charts(cx, plan, group, false, ANY_SIDES, &items)) return false;
-    float fits = 0, fails = square_density(plan, group);
+    size_t texels = (size_t)plan->square_side * plan->square_side;
+    size_t allowed = items.count <= texels ? 1 : 2 * ((items.count + texels - 1) / texels);
+    float fails = square_density(plan, group, allowed);
+    float fits = fails / (16 * (float)plan->square_side); // Every chart shrinks to a texel.
     if (!try_square(cx, plan, group, &items, fails, &sheets)) return false;
-    if (sheets.count > 1) {
+    if (sheets.count > allowed) {
         for (int step = 0; step < SQUARE_SEARCH_STEPS; step++) {
             float density = (fits + fails) / 2;
             if (!try_square(cx, plan, group, &items, density, &sheets)) return false;
-            *(sheets.count > 1 ? &fails : &fits) = density;
+            *(sheets.count > allowed ? &fails : &fits) = density;
         }
-        if (sheets.count > 1 && !try_square(cx, plan, group, &items, fits, &sheets)) return false;
+        if (sheets.count > allowed && !try_square(cx, plan, group, &items, fits, &sheets)) return false;
     }
     for (size_t i = 0; i < sheets.count; i++)
         if (!add_block(cx, group, (PageSize){plan->square_side, plan->square_side}, MIXED_SIDES, NULL)) return false;

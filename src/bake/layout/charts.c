@@ -11,6 +11,7 @@
 #define MAX_TEARS 0.3         // The length of a chart's tears, over the side of a square of its area.
 #define FLAT_COSINE 0.9f      // A patch whose faces are all this close to its normal is projected,
 #define PLANE_COSINE 0.9999f  // and one this close cannot curl back on itself.
+#define RIM_COSINE (-0.2f)    // A surface that turns further than this within a texel is cut.
 #define SLIVER_TEXELS 0.25f   // A triangle thinner than this may be stretched, up to twice this.
 #define OVERLAP_TEXELS 0.001f // Rounding, where triangles touch without sharing corners.
 #define TINY_TEXELS 1.0f      // Patches smaller than this may share a chart across creases,
@@ -166,6 +167,12 @@ static bool closes_crease(const Grower *grower, uint32_t edge, const vec2 uvs[3]
     return false;
 }
 
+// Round the rim of a thin plate, or a wire, the light of one side would be fetched on the other.
+static bool rounds_rim(const Grower *grower, uint32_t edge, const vec2 uvs[3]) {
+    vec3 normal = unpack3(grower->surface->faces[edge / 3].normal);
+    return !grower->projected && triangle_set_opposes(&grower->laid, uvs, grower->texel, normal, RIM_COSINE);
+}
+
 static bool is_tiny(const Grower *grower, uint32_t triangle) {
     uint32_t patch = grower->surface->faces[triangle].patch;
     return grower->surface->patches.at[patch].diameter < TINY_TEXELS * grower->texel;
@@ -228,7 +235,7 @@ static void set_torn(Grower *grower, uint32_t triangle, bool torn) {
     if (torn == (grower->torn_from[triangle] == grower->chart + 1)) return;
     grower->torn_from[triangle] = torn ? grower->chart + 1 : 0;
     grower->torn_count += torn ? 1 : -1;
-    grower->tears += (torn ? 1 : -1) * sqrt(grower->surface->faces[triangle].area);
+    grower->tears += (torn ? 1 : -1.0) * sqrtf(grower->surface->faces[triangle].area);
 }
 
 // Whether the chart holds the edge's twin, with its ends at these places.
@@ -268,7 +275,8 @@ static bool add_triangle(Context *cx, Grower *grower, uint32_t edge, const vec2 
     }
     for (int k = 0; k < 3; k++, edge = next_corner(edge))
         if (may_cross(grower, edge) && !make_offer(cx, grower, grower->surface->twins[edge])) return false;
-    return array_push(cx, &grower->members, edge / 3) && triangle_set_add(cx, &grower->laid, uvs);
+    vec3 normal = unpack3(grower->surface->faces[edge / 3].normal);
+    return array_push(cx, &grower->members, edge / 3) && triangle_set_add(cx, &grower->laid, uvs, normal);
 }
 
 static bool plant_seed(Context *cx, Grower *grower, uint32_t seed) {
@@ -318,6 +326,7 @@ static bool grow(Context *cx, Grower *grower) {
         vec2 uvs[3] = {grower->part->uvs[next_corner(twin)], grower->part->uvs[twin]};
         bool flattens = choose_apex(grower, edge, uvs);
         if (larger_of(max2(grower->high, uvs[2]) - min2(grower->low, uvs[2])) > grower->max_side) continue;
+        if (flattens && rounds_rim(grower, edge, uvs)) continue;
         if (flattens && !closes_crease(grower, edge, uvs) &&
             !triangle_set_overlaps(&grower->laid, uvs, OVERLAP_TEXELS * grower->texel) &&
             keeps_clear(grower, edge, uvs)) {

@@ -48,13 +48,13 @@ static Geometry *build_piece(Context *cx, const Plan *plan, const Part *part, co
         indices[i] = map_get(&vertices, key);
         if (indices[i] != MAP_ABSENT) continue;
         indices[i] = (uint32_t)origins.count;
-        if (!array_push(cx, &origins, part->parents ? part->geometry->origins[vertex] : plain_origin(vertex)) ||
-            !array_push(cx, &uvs, sheet_uv(plan, part, corner)) || !map_put(cx, &vertices, key, indices[i]))
+        if (!array_push(cx, &origins, origin_of(part, vertex)) || !array_push(cx, &uvs, sheet_uv(plan, part, corner)) ||
+            !map_put(cx, &vertices, key, indices[i]))
             return NULL;
     }
 
-    const Geometry *source = part->group->model->mesh->primitives[part->primitive].geometry;
-    HELD Geometry *geometry = geometry_resample(cx, source, origins.at, (uint32_t)origins.count, indices, count);
+    HELD Geometry *geometry =
+        geometry_resample(cx, source_geometry(part), origins.at, (uint32_t)origins.count, indices, count);
     if (!geometry) return NULL;
     geometry->lightmap_uvs = COPY(cx, uvs.at, uvs.count);
     geometry->charts = NEW(cx, uint32_t, count);
@@ -182,7 +182,7 @@ static void count_charts(const Plan *plan, Layout *layout) {
             }
         }
     }
-    if (plan->square_side && texels > 0) layout->texels_per_meter = (float)sqrt(texels / layout->surface_area);
+    if (plan->square_side) layout->texels_per_meter = texels > 0 ? (float)sqrt(texels / layout->surface_area) : 1;
 }
 
 bool emit_layout(Context *cx, const Plan *plan, Layout *layout) {

@@ -9,7 +9,8 @@
 #define HUGE_SHARE 0.08   // Of the texels, what huge surfaces may take even though the rest could use it.
 #define LEVELS_PER_OCTAVE 1.5f
 #define MAX_LEVEL 24
-#define LANDMARK_GRID 4
+#define LANDMARK_GRID 16
+#define REACHES_ACROSS 48 // At most, across all landmarks together. Each square reach near them takes triangles.
 
 // More than this is not worth the time: a texel a centimetre, or for a small scene 320 along its diagonal.
 #define ENOUGH_PER_METER 100.0
@@ -93,10 +94,12 @@ static void gather_landmarks(const Plan *plan, float huge_diameter, Bounds exten
 }
 
 static bool list_landmarks(Context *cx, Plan *plan, float huge_diameter, Bounds extent) {
-    Bounds cells[LANDMARK_GRID * LANDMARK_GRID * LANDMARK_GRID];
-    for (size_t i = 0; i < COUNT_OF(cells); i++) cells[i] = BOUNDS_EMPTY;
+    size_t count = LANDMARK_GRID * LANDMARK_GRID * LANDMARK_GRID;
+    OWNED Bounds *cells = NEW(cx, Bounds, count);
+    if (!cells) return false;
+    for (size_t i = 0; i < count; i++) cells[i] = BOUNDS_EMPTY;
     gather_landmarks(plan, huge_diameter, extent, cells);
-    for (size_t i = 0; i < COUNT_OF(cells); i++)
+    for (size_t i = 0; i < count; i++)
         if (!bounds_empty(cells[i]) && !array_push(cx, &plan->grading.landmarks, cells[i])) return false;
     return true;
 }
@@ -142,8 +145,13 @@ bool find_huge_surfaces(Context *cx, Plan *plan, double max_texels, float *texel
     // The last level is coarse enough that all huge surfaces together would take a quarter of their texels at it.
     double excess = demand.huge * pow(*texels_per_meter, 2) / huge_texels(demand, max_texels, *texels_per_meter);
     plan->grading.last_level = (uint8_t)(NEAREST_LEVEL + fmin(ceil(log2(fmax(4 * excess, 1)) / 2), MAX_LEVEL));
-    plan->grading.reach = (float)fmax(fmin(sqrt(demand.ordinary), across) / 6, 16 / *texels_per_meter);
-    return list_landmarks(cx, plan, huge_diameter, extent);
+    if (!list_landmarks(cx, plan, huge_diameter, extent)) return false;
+    double spread = 0;
+    for (size_t i = 0; i < plan->grading.landmarks.count; i++)
+        spread = hypot(spread, length(plan->grading.landmarks.at[i].max - plan->grading.landmarks.at[i].min));
+    double reach = fmax(fmin(sqrt(demand.ordinary), across) / 6, 16 / *texels_per_meter);
+    plan->grading.reach = (float)fmax(reach, spread / REACHES_ACROSS);
+    return true;
 }
 
 float landmark_distance(const Plan *plan, const Group *group, const vec3 *local_points, int count) {
@@ -170,8 +178,7 @@ float level_factor(const Grading *grading, uint8_t level) {
     return level == UNGRADED ? 1 : ldexpf(grading->near_factor, NEAREST_LEVEL - level);
 }
 
-void grade_huge_surfaces(Plan *plan, double max_texels, float texels_per_meter) {
-    if (!plan->grading.landmarks.count) return;
+void assign_levels(Plan *plan) {
     for (size_t i = 0; i < plan->parts.count; i++) {
         Part *part = &plan->parts.at[i];
         for (uint32_t t = 0; t < part->geometry->triangle_count; t++) {
@@ -181,8 +188,11 @@ void grade_huge_surfaces(Plan *plan, double max_texels, float texels_per_meter) 
             part->levels[t] = level_at(&plan->grading, landmark_distance(plan, part->group, corners, 3));
         }
     }
+}
+
+void choose_near_factor(Plan *plan, double max_texels, float texels_per_meter) {
     Demand demand = measure_demand(plan);
     double wanted = demand.huge * texels_per_meter * texels_per_meter;
     double allowed = huge_texels(demand, max_texels, texels_per_meter);
-    if (wanted > allowed) plan->grading.near_factor = (float)sqrt(allowed / wanted);
+    plan->grading.near_factor = wanted > allowed ? (float)sqrt(allowed / wanted) : 1;
 }

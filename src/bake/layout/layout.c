@@ -11,7 +11,8 @@
 #define MAX_OBJECT_WARNINGS 8
 
 static const char *name_of(const Receiver *receiver) {
-    return receiver->name && *receiver->name ? receiver->name : "an unnamed object";
+    if (receiver->name && *receiver->name) return receiver->name;
+    return receiver->mesh->name && *receiver->mesh->name ? receiver->mesh->name : "an unnamed object";
 }
 
 // A few are normal, at the poles of a sphere for one.
@@ -119,15 +120,21 @@ static bool lay_out_by_density(Context *cx, Plan *plan, const lx_bake_options *o
 
     // Charts are made once, for this density, and hold for any lower one.
     set_density(plan, *density);
+    if (plan->grading.landmarks.count) {
+        // Until huge surfaces have their levels their density is unknown, so this cuts them by level alone.
+        if (!parallel_for(cx, plan->groups.count, subdivide_job, plan)) return false;
+        assign_levels(plan);
+        choose_near_factor(plan, (double)budget, *density);
+    }
     if (!parallel_for(cx, plan->groups.count, subdivide_job, plan)) return false;
-    grade_huge_surfaces(plan, (double)budget, *density);
+    assign_levels(plan);
     if (!make_charts(cx, plan) || !fit_budget(cx, plan, budget, density)) return false;
 
     if (page_texels(plan) > texel_limit) return true;
     if (page_texels(plan) > budget)
         log_warning(cx, "the scene has so many charts that it takes %" PRIu64 " texels, past max_texels of %" PRIu64,
                     page_texels(plan), budget);
-    if (*density < options->texels_per_meter)
+    if (appetite.largest && *density < options->texels_per_meter)
         log_warning(cx,
                     "%s: the density is cut from %g to %.3g texels a metre, to fit the limit of %" PRIu64
                     " texels; this object takes the most",
@@ -176,7 +183,7 @@ bool layout_build(Context *cx, const Receiver *receivers, size_t receiver_count,
     for (size_t i = 0; i < receiver_count; i++)
         if (!array_push(cx, &layout->lightmaps, NULL)) return false;
     SCOPED(plan_free)
-    Plan plan = {.receivers = receivers, .page_side = options->page_size / 4 * 4, .grading.near_factor = 1};
+    Plan plan = {.receivers = receivers, .page_side = options->page_size / 4 * 4};
     if (!group_receivers(cx, &plan, receiver_count)) return false;
     warn_of_degenerates(cx, &plan);
 

@@ -68,7 +68,7 @@ enum { UNGRADED, NEAREST_LEVEL };
 typedef struct Grading {
     ARRAY(Bounds) landmarks; // World boxes round all that is not huge. None when nothing is graded.
     float reach;             // Metres from them within which a surface is near.
-    float near_factor;
+    float near_factor;       // 0 until it is chosen.
     uint8_t last_level;
 } Grading;
 
@@ -95,11 +95,12 @@ float landmark_distance(const Plan *plan, const Group *group, const vec3 *local_
 uint8_t level_at(const Grading *grading, float distance);
 float level_factor(const Grading *grading, uint8_t level);
 
-// subdivide.c: splits triangles that are larger than a page, or that span levels.
+// subdivide.c: splits triangles that are larger than a page, or that span levels. May be run again.
 bool subdivide_group(Context *cx, const Plan *plan, Group *group);
 
-// grade.c: gives each marked triangle its level, and sets `near_factor`.
-void grade_huge_surfaces(Plan *plan, double max_texels, float texels_per_meter);
+// grade.c: gives each marked triangle its level, and then finds the `near_factor` at which they keep to their share.
+void assign_levels(Plan *plan);
+void choose_near_factor(Plan *plan, double max_texels, float texels_per_meter);
 
 // charts.c
 bool grow_charts(Context *cx, const Plan *plan, Part *part);
@@ -133,4 +134,11 @@ static inline float max_chart_side(const Plan *plan, const Part *part, uint8_t l
     return plan->square_side ? INFINITY : (float)(plan->page_side - 1) / part_density(plan, part, level);
 }
 
-static inline VertexOrigin plain_origin(uint32_t vertex) { return (VertexOrigin){{vertex, vertex, vertex}, {1, 0, 0}}; }
+static inline const Geometry *source_geometry(const Part *part) {
+    return part->group->model->mesh->primitives[part->primitive].geometry;
+}
+
+// Where one of the part's vertices lies on its source geometry.
+static inline VertexOrigin origin_of(const Part *part, uint32_t vertex) {
+    return part->parents ? part->geometry->origins[vertex] : (VertexOrigin){{vertex, vertex, vertex}, {1, 0, 0}};
+}

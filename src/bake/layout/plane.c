@@ -14,12 +14,14 @@
 // indices plus one, and 0 is none.
 typedef struct SetNode {
     vec4 box;
+    vec3 least_normal, greatest_normal;
     uint32_t children[4];
     uint32_t first_entry;
 } SetNode;
 
 typedef struct SetEntry {
     vec4 box;
+    vec3 normal;
     vec2 corners[3];
     uint32_t next;
 } SetEntry;
@@ -32,7 +34,7 @@ void triangle_set_reset(TriangleSet *set, float radius) {
     set->first_radius = 4 * radius;
 }
 
-bool triangle_set_add(Context *cx, TriangleSet *set, const vec2 corners[3]) {
+bool triangle_set_add(Context *cx, TriangleSet *set, const vec2 corners[3], vec3 normal) {
     vec2 low = low_of(corners), high = high_of(corners);
     vec4 box = vec4(low[0], low[1], -high[0], -high[1]);
     vec2 offset = (low + high) / 2;
@@ -46,13 +48,16 @@ bool triangle_set_add(Context *cx, TriangleSet *set, const vec2 corners[3]) {
     uint32_t *link = &set->roots.at[root];
     for (int depth = 0;; depth++) {
         if (!*link) {
-            set->nodes.at[set->nodes.count++] = (SetNode){.box = box};
+            set->nodes.at[set->nodes.count++] =
+                (SetNode){.box = box, .least_normal = normal, .greatest_normal = normal};
             *link = (uint32_t)set->nodes.count;
         }
         SetNode *node = &set->nodes.at[*link - 1];
         node->box = min3(node->box, box);
+        node->least_normal = min3(node->least_normal, normal);
+        node->greatest_normal = max3(node->greatest_normal, normal);
         if (radius < 1.5f * size || depth == MAX_DEPTH) {
-            SetEntry entry = {box, {corners[0], corners[1], corners[2]}, node->first_entry};
+            SetEntry entry = {box, normal, {corners[0], corners[1], corners[2]}, node->first_entry};
             node->first_entry = (uint32_t)set->entries.count + 1;
             return array_push(cx, &set->entries, entry);
         }
@@ -64,13 +69,21 @@ bool triangle_set_add(Context *cx, TriangleSet *set, const vec2 corners[3]) {
 
 typedef struct Query {
     vec4 reach; // (high x, high y, -low x, -low y), shrunk by the tolerance.
+    vec3 normal;
     const vec2 *corners;
     float tolerance;
+    float cosine; // Only triangles whose normals give less than this with `normal` count.
 } Query;
 
 static bool reaches(const Query *query, vec4 box) {
     Lanes inside = box < query->reach;
     return inside[0] & inside[1] & inside[2] & inside[3];
+}
+
+static bool may_hold(const SetNode *node, const Query *query) {
+    if (!reaches(query, node->box)) return false;
+    vec3 least = min3(node->least_normal * query->normal, node->greatest_normal * query->normal);
+    return least[0] + least[1] + least[2] < query->cosine;
 }
 
 static bool an_edge_separates(const vec2 a[3], const vec2 b[3], float tolerance) {
@@ -87,27 +100,36 @@ static bool an_edge_separates(const vec2 a[3], const vec2 b[3], float tolerance)
 static bool node_overlaps(const TriangleSet *set, const SetNode *node, const Query *query) {
     for (uint32_t link = node->first_entry; link; link = set->entries.at[link - 1].next) {
         const SetEntry *entry = &set->entries.at[link - 1];
-        if (reaches(query, entry->box) && !an_edge_separates(query->corners, entry->corners, query->tolerance) &&
+        if (reaches(query, entry->box) && dot(entry->normal, query->normal) < query->cosine &&
+            !an_edge_separates(query->corners, entry->corners, query->tolerance) &&
             !an_edge_separates(entry->corners, query->corners, query->tolerance))
             return true;
     }
     for (int k = 0; k < 4; k++) {
         if (!node->children[k]) continue;
         const SetNode *child = &set->nodes.at[node->children[k] - 1];
-        if (reaches(query, child->box) && node_overlaps(set, child, query)) return true;
+        if (may_hold(child, query) && node_overlaps(set, child, query)) return true;
+    }
+    return false;
+}
+
+static bool any_overlaps(const TriangleSet *set, const vec2 corners[3], float tolerance, vec3 normal, float cosine) {
+    vec2 low = low_of(corners), high = high_of(corners);
+    Query query = {vec4(high[0], high[1], -low[0], -low[1]) - tolerance, normal, corners, tolerance, cosine};
+    for (size_t i = 0; i < set->roots.count; i++) {
+        if (!set->roots.at[i]) continue;
+        const SetNode *root = &set->nodes.at[set->roots.at[i] - 1];
+        if (may_hold(root, &query) && node_overlaps(set, root, &query)) return true;
     }
     return false;
 }
 
 bool triangle_set_overlaps(const TriangleSet *set, const vec2 corners[3], float tolerance) {
-    vec2 low = low_of(corners), high = high_of(corners);
-    Query query = {vec4(high[0], high[1], -low[0], -low[1]) - tolerance, corners, tolerance};
-    for (size_t i = 0; i < set->roots.count; i++) {
-        if (!set->roots.at[i]) continue;
-        const SetNode *root = &set->nodes.at[set->roots.at[i] - 1];
-        if (reaches(&query, root->box) && node_overlaps(set, root, &query)) return true;
-    }
-    return false;
+    return any_overlaps(set, corners, tolerance, vec3(0, 0, 0), 1);
+}
+
+bool triangle_set_opposes(const TriangleSet *set, const vec2 corners[3], float reach, vec3 normal, float cosine) {
+    return any_overlaps(set, corners, -reach, normal, cosine);
 }
 
 void triangle_set_free(TriangleSet *set) {

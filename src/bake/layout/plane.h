@@ -17,7 +17,7 @@ static inline double doubled_area(vec2 a, vec2 b, vec2 c) {
     return ((double)b[0] - a[0]) * ((double)c[1] - a[1]) - ((double)b[1] - a[1]) * ((double)c[0] - a[0]);
 }
 
-// Counter-clockwise triangles, in loose quadtrees that double in size about the origin.
+// Counter-clockwise triangles, each with its normal in space, in loose quadtrees that double in size about the origin.
 typedef struct TriangleSet {
     ARRAY(struct SetNode) nodes;
     ARRAY(struct SetEntry) entries;
@@ -27,9 +27,11 @@ typedef struct TriangleSet {
 
 // Empties the set and keeps its memory. `radius` is about the size of the first triangle to come.
 void triangle_set_reset(TriangleSet *set, float radius);
-bool triangle_set_add(Context *cx, TriangleSet *set, const vec2 corners[3]);
+bool triangle_set_add(Context *cx, TriangleSet *set, const vec2 corners[3], vec3 normal);
 // Whether the triangle reaches further than `tolerance` into any in the set.
 bool triangle_set_overlaps(const TriangleSet *set, const vec2 corners[3], float tolerance);
+// Whether any within about `reach` of the triangle has a normal whose cosine with `normal` is below `cosine`.
+bool triangle_set_opposes(const TriangleSet *set, const vec2 corners[3], float reach, vec3 normal, float cosine);
 void triangle_set_free(TriangleSet *set);
 
 // A point p lies at (dot2(p, axis), dot2(p, left_of(axis))) - low in the box.

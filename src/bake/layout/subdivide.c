@@ -141,7 +141,7 @@ static bool subdivide_part(Context *cx, Splitter *splitter, Part *part) {
     splitter->origins.count = splitter->positions.count = splitter->indices.count = splitter->parents.count = 0;
     map_free(&splitter->midpoints);
     for (uint32_t i = 0; i < source->vertex_count; i++)
-        if (!array_push(cx, &splitter->origins, plain_origin(i)) ||
+        if (!array_push(cx, &splitter->origins, origin_of(part, i)) ||
             !array_push(cx, &splitter->positions, unpack3(source->positions[i])))
             return false;
 
@@ -157,16 +157,19 @@ static bool subdivide_part(Context *cx, Splitter *splitter, Part *part) {
     }
     if (splitter->parents.count == source->triangle_count) return true;
 
-    Geometry *finer = geometry_resample(cx, source, splitter->origins.at, (uint32_t)splitter->origins.count,
-                                        splitter->indices.at, (uint32_t)splitter->parents.count);
+    Geometry *finer =
+        geometry_resample(cx, source_geometry(part), splitter->origins.at, (uint32_t)splitter->origins.count,
+                          splitter->indices.at, (uint32_t)splitter->parents.count);
     if (!finer) return false;
     release(part->geometry);
     part->geometry = finer;
-    part->parents = COPY(cx, splitter->parents.at, splitter->parents.count);
     surface_free(&part->surface);
-    return part->parents && inherit(cx, &splitter->parents, &part->sides) &&
-           inherit(cx, &splitter->parents, &part->levels) &&
-           surface_build(cx, finer, &part->group->model->world_from_local, &part->surface);
+    if (!inherit(cx, &splitter->parents, &part->sides) || !inherit(cx, &splitter->parents, &part->levels)) return false;
+    for (size_t i = 0; part->parents && i < splitter->parents.count; i++)
+        splitter->parents.at[i] = part->parents[splitter->parents.at[i]];
+    mem_free(part->parents);
+    part->parents = COPY(cx, splitter->parents.at, splitter->parents.count);
+    return part->parents && surface_build(cx, finer, &part->group->model->world_from_local, &part->surface);
 }
 
 static void splitter_free(Splitter *splitter) {
