@@ -5,6 +5,7 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ../src)
 target_link_libraries(test_support PUBLIC luxel PkgConfig::CMOCKA PkgConfig::JANSSON)
 set_source_files_properties(support/gltf_draft.c PROPERTIES COMPILE_DEFINITIONS GLTF_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/gltf")
+target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 
 # Each LAYER/NAME_test.c is a program, and the test LAYER/NAME.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)

@@ -4,7 +4,7 @@
 
 static json_t *write_image(Writer *writer, const Image *image) {
     uint32_t known = map_get(&writer->images, pointer_key(image));
-    if (known != MAP_ABSENT) return json_integer(known);
+    if (known != MAP_ABSENT) return new_index(writer, known);
 
     OWNED Bytes file = {0};
     if (!succeeds(writer, map_put(writer->cx, &writer->images, pointer_key(image), count_in(writer, "images")) &&
@@ -38,7 +38,7 @@ static json_t *write_sampler(Writer *writer, const TextureUse *use) {
 static void write_transform(Writer *writer, json_t *info, const TextureUse *use) {
     const float *u = use->transform[0], *v = use->transform[1];
     if (u[0] == 1 && u[1] == 0 && u[2] == 0 && v[0] == 0 && v[1] == 1 && v[2] == 0) return;
-    double width = hypot(u[0], v[0]), rotation = width > 0 ? atan2(-v[0], u[0]) : atan2(u[1], v[1]);
+    double width = hypotf(u[0], v[0]), rotation = width > 0 ? atan2f(-v[0], u[0]) : atan2f(u[1], v[1]);
     json_t *json = extension_in(writer, info, "KHR_texture_transform");
     put(writer, json, "offset", new_floats((float[]){u[2], v[2]}, 2));
     put(writer, json, "rotation", json_real(rotation));
@@ -90,7 +90,7 @@ static void write_extensions(Writer *writer, json_t *json, const Material *mater
 
 json_t *write_material(Writer *writer, const Material *material) {
     uint32_t known = map_get(&writer->materials, pointer_key(material));
-    if (known != MAP_ABSENT) return json_integer(known);
+    if (known != MAP_ABSENT) return new_index(writer, known);
     if (!succeeds(writer,
                   map_put(writer->cx, &writer->materials, pointer_key(material), count_in(writer, "materials"))))
         return NULL;

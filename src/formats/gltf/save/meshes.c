@@ -37,10 +37,11 @@ static bool is_baked(const MeshRenderer *renderer, uint32_t primitive) {
     return renderer->lightmap && renderer->lightmap->primitives[primitive].baked;
 }
 
-// The material that the program has put in place of the primitive's own, or null.
+// The material that the program has put in place of the primitive's own, or has changed. Or null.
 static const Material *replacement(const MeshRenderer *renderer, const Primitive *primitive) {
     const Material *material = primitive->slot < renderer->material_count ? renderer->materials[primitive->slot] : NULL;
-    return material == primitive->material ? NULL : material;
+    if (!material) material = primitive->material;
+    return material && (material != primitive->material || material->edits) ? material : NULL;
 }
 
 static bool has_source_mesh(const SavedNode *node) {

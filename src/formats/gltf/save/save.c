@@ -25,14 +25,16 @@ static bool list_lightings(Context *cx, World *world, Lightings *lightings, Affi
     return ok;
 }
 
-// The sky and sun are those that the pages hold. How radiance becomes a picture may have been changed since.
+// The sky and sun are those that the pages or probes hold. How radiance becomes a picture may have been changed since.
 static void write_root(Writer *writer, World *world, const Lightings *lightings, const Affine *world_from_first) {
     json_t *extension = extension_in(writer, writer->root, LIGHTMAP_EXTENSION);
     for (size_t i = 0; i < lightings->count; i++) write_pages(writer, extension, lightings->at[i]);
     const Entity *active = world_active_environment(world);
     if (lightings->count) {
         Environment environment = lightings->at[0]->environment;
-        if (active) {
+        if (active && !lightings->at[0]->page_count && !lightings->at[0]->probes.probe_count) {
+            environment = *active->environment;
+        } else if (active) {
             environment.settings.exposure = active->environment->settings.exposure;
             environment.settings.auto_exposure = active->environment->settings.auto_exposure;
             environment.settings.tone_map = active->environment->settings.tone_map;

@@ -106,8 +106,14 @@ static void spare_vendor_accessors(Writer *writer, const List *accessors) {
     }
 }
 
+static json_t *gap_accessor(void) {
+    return json_pack("{sssisiss}", "name", GAP_NAME, "componentType", GLTF_FLOAT, "count", 1, "type", "SCALAR");
+}
+
+static json_t *gap_view(void) { return json_pack("{ss}", "name", GAP_NAME); }
+
 // Moves new items into the gaps, and drops the gaps that are left at the end. `data` is null, or moves along.
-static void close_gaps(Writer *writer, const List *list, const char *stand_in, Span *data) {
+static void close_gaps(Writer *writer, const List *list, json_t *(*stand_in)(void), Span *data) {
     json_t *items = json_object_get(writer->root, list->name);
     uint32_t first = list->source_count, added = count_in(writer, list->name) - first, place = 0;
     OWNED uint32_t *places = NEW(writer->cx, uint32_t, added);
@@ -131,7 +137,7 @@ static void close_gaps(Writer *writer, const List *list, const char *stand_in, S
     while (json_array_size(items) > count) json_array_remove(items, json_array_size(items) - 1);
     for (uint32_t i = 0; i < minu(count, first); i++) {
         if (!list->dead[i]) continue;
-        replace_item(writer, list->name, i, json_loads(stand_in, 0, NULL));
+        replace_item(writer, list->name, i, stand_in());
         if (data) data[i] = (Span){(const uint8_t *)"\0\0\0", 4};
     }
     if (!count) json_object_del(writer->root, list->name);
@@ -225,10 +231,9 @@ void sweep(Writer *writer) {
     if (!writer->source || writer->failed || !find_dead(writer, &accessors)) return;
     spare_vendor_accessors(writer, &accessors);
     vacate_views(writer, &accessors);
-    close_gaps(writer, &accessors,
-               "{\"name\": \"" GAP_NAME "\", \"componentType\": 5126, \"count\": 1, \"type\": \"SCALAR\"}", NULL);
+    close_gaps(writer, &accessors, gap_accessor, NULL);
     if (!find_dead(writer, &views)) return;
-    close_gaps(writer, &views, "{\"name\": \"" GAP_NAME "\"}", writer->views.at);
+    close_gaps(writer, &views, gap_view, writer->views.at);
     writer->views.count = count_in(writer, "bufferViews");
     forget_spent_extensions(writer);
 }

@@ -49,8 +49,9 @@ void remove_within(json_t *object, const char *group, const char *key) {
 }
 
 json_t *new_text(const char *text) {
-    json_t *value = json_string(text);
-    if (value) return value;
+    json_error_t error;
+    json_t *value = json_pack_ex(&error, 0, "s", text);
+    if (value || json_error_code(&error) != json_error_invalid_utf8) return value;
     char converted[2048];
     size_t size = 0;
     for (const uint8_t *at = (const uint8_t *)text; *at && size + 2 <= sizeof converted; at++) {
@@ -97,9 +98,14 @@ void replace_item(Writer *writer, const char *list, size_t index, json_t *item) 
     stored(writer, json_array_set_new(json_object_get(writer->root, list), index, item), item);
 }
 
+json_t *new_index(Writer *writer, uint32_t index) {
+    json_t *value = json_integer(index);
+    return stored(writer, !value, value);
+}
+
 json_t *add_item(Writer *writer, const char *list, json_t *item) {
     uint32_t index = count_in(writer, list);
-    return push(writer, list_in(writer, writer->root, list), item) ? json_integer(index) : NULL;
+    return push(writer, list_in(writer, writer->root, list), item) ? new_index(writer, index) : NULL;
 }
 
 json_t *add_borrowed_view(Writer *writer, Span bytes) {

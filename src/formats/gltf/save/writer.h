@@ -47,6 +47,9 @@ static inline json_t *new_float3(Float3 v) { return new_floats((float[]){v.x, v.
 json_t *new_doubles(const double *values, size_t count);
 json_t *new_choice(const char *choices, uint32_t position);
 
+// A new value. Its failure sticks even where the caller takes null for "none".
+json_t *new_index(Writer *writer, uint32_t index);
+
 // Sets the "name", or for "" removes it.
 void put_name(Writer *writer, json_t *object, const char *name);
 

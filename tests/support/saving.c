@@ -1,0 +1,361 @@
+#include "support/saving.h"
+
+#include "bake/layout.h"
+#include "base/map.h"
+#include "formats/gltf.h"
+#include "world/snapshot.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+lx_app *open_app(Fixture *fixture) {
+    lx_app_desc desc = fixture->app_desc;
+    desc.device = LX_DEVICE_NONE;
+    lx_app *app = lx_app_create(&desc, NULL);
+    if (!app) fail_msg("no app");
+    return app;
+}
+
+void close_app(lx_app **app) { lx_app_destroy(*app); }
+
+lx_entity add_model(lx_app *app, const char *path) {
+    lx_entity entity = lx_spawn(app, "model");
+    lx_model_asset asset = lx_load_model(app, path);
+    assert_ok(&app->cx, asset.generation && !lx_set_model(app, entity, &LX_DESC(lx_model, .asset = asset)));
+    return entity;
+}
+
+lx_entity add_mesh(lx_app *app, const char *name, lx_mesh mesh, lx_material material) {
+    lx_entity entity = lx_spawn(app, name);
+    lx_mesh_renderer renderer =
+        LX_DESC(lx_mesh_renderer, .mesh = mesh, .material_count = material.generation != 0, .materials = &material);
+    assert_ok(&app->cx, !lx_set_mesh_renderer(app, entity, &renderer));
+    return entity;
+}
+
+// ---- The bake ----
+
+// Read as halves, they are finite and not negative.
+static void *new_noise(Context *cx, size_t size, uint64_t seed) {
+    uint16_t *noise = mem_alloc(cx, size, 1);
+    assert_ok(cx, noise);
+    for (size_t i = 0; i < size / 2; i++) noise[i] = hash_u64(seed << 32 | i % 251) % 0x7c00;
+    return noise;
+}
+
+// A root and its eight leaves.
+static ProbeField mock_probes(Context *cx, uint32_t seed) {
+    enum { PROBES = 5, CELLS = 9 };
+    ProbeField field = {
+        {-1, 0.1f, 3}, 8, 0.3f, PROBES, CELLS, new_noise(cx, PROBES * sizeof(Probe), seed), NEW(cx, ProbeCell, CELLS)};
+    assert_ok(cx, field.cells);
+    for (uint32_t i = 0; i < 8 * CELLS; i++) field.cells[i / 8].corners[i % 8] = i % 7 < PROBES ? i % 7 : NO_PROBE;
+    field.cells[0].children = 1;
+    return field;
+}
+
+static bool receives(const PlacedMesh *placed) { return !placed->movable && placed->role == LX_ROLE_RECEIVER; }
+
+static void lay_out(Context *cx, const Snapshot *snapshot, const lx_bake_options *options, Layout *layout) {
+    enum { MOST_PRIMITIVES = 8, MOST_TWO_SIDED_TRIANGLES = 4096 };
+    uint8_t both[MOST_TWO_SIDED_TRIANGLES];
+    memset(both, FRONT_BIT | BACK_BIT, sizeof both);
+    OWNED Receiver *receivers = NEW(cx, Receiver, snapshot->meshes.count);
+    OWNED ReceiverPrimitive *primitives = NEW(cx, ReceiverPrimitive, MOST_PRIMITIVES * snapshot->meshes.count);
+    assert_ok(cx, receivers && primitives);
+    size_t count = 0;
+    for (size_t i = 0; i < snapshot->meshes.count; i++) {
+        const PlacedMesh *placed = &snapshot->meshes.at[i];
+        ReceiverPrimitive *own = &primitives[MOST_PRIMITIVES * i];
+        if (!receives(placed)) continue;
+        receivers[count++] = (Receiver){placed->name, placed->mesh, placed->world_from_local, own};
+        assert_true(placed->mesh->primitive_count <= MOST_PRIMITIVES);
+        for (uint32_t k = 0; k < placed->mesh->primitive_count; k++) {
+            const Primitive *primitive = &placed->mesh->primitives[k];
+            const Material *material = placed->materials[primitive->slot];
+            assert_true(!material->double_sided || primitive->geometry->triangle_count <= sizeof both);
+            own[k] = (ReceiverPrimitive){material->unlit ? 0 : 1, material->double_sided ? both : NULL};
+        }
+    }
+    if (count) assert_ok(cx, layout_build(cx, receivers, count, options, 1 << 26, layout));
+}
+
+void mock_bake(lx_app *app, const lx_bake_options *options) {
+    Context *cx = &app->cx;
+    SCOPED(snapshot_free) Snapshot snapshot = {0};
+    SCOPED(layout_free) Layout layout = {0};
+    assert_ok(cx, world_snapshot(cx, app->world, &snapshot));
+    lay_out(cx, &snapshot, options, &layout);
+
+    HELD BakedLighting *lighting = baked_lighting_create(cx, (uint32_t)layout.pages.count);
+    assert_ok(cx, lighting);
+    lighting->options = *options;
+    lighting->environment = (Environment){snapshot.environment.settings, retain(snapshot.environment.sky)};
+    if (options->probes) lighting->probes = mock_probes(cx, options->seed);
+    for (uint32_t i = 0; i < layout.pages.count; i++) {
+        PageSize size = layout.pages.at[i];
+        size_t texels = (size_t)size.width * size.height;
+        lighting->pages[i] =
+            (LightmapPage){size.width, size.height, 0.1f + (float)i, new_noise(cx, 8 * texels, options->seed + i),
+                           options->directional ? new_noise(cx, 4 * texels, ~(options->seed + i)) : NULL};
+    }
+
+    for (size_t i = 0, next = 0; i < snapshot.meshes.count; i++) {
+        PlacedMesh *placed = &snapshot.meshes.at[i];
+        release(TAKE(placed->lightmap));
+        if (!receives(placed) || next == layout.lightmaps.count) continue;
+        placed->lightmap = retain(layout.lightmaps.at[next++]);
+        placed->lightmap->lighting = retain(lighting);
+    }
+    for (size_t i = 0; i < snapshot.lights.count; i++) {
+        PlacedLight *placed = &snapshot.lights.at[i];
+        release(placed->baked_in);
+        placed->baked_in = placed->light.mode == LX_LIGHT_BAKED && !placed->movable ? retain(lighting) : NULL;
+    }
+    world_apply_bake(app->world, &snapshot, lighting);
+}
+
+// ---- Comparing worlds ----
+
+#define SAME(field) \
+    check_near(#field, (double)b->field, (double)a->field, 1e-6 * fmax(1, fabs((double)a->field)), __FILE__, __LINE__)
+#define SAME3(field) (SAME(field.x), SAME(field.y), SAME(field.z)) // NOLINT(bugprone-macro-parentheses)
+
+static void same_block(const void *a, const void *b, size_t size) {
+    assert_int_equal(!a, !b);
+    if (a && b) assert_memory_equal(a, b, size);
+}
+
+static void same_affine(const Affine *a, const Affine *b) {
+    for (int k = 0; k < 12; k++) SAME(m[k / 4][k % 4]);
+}
+
+static void same_image(const Image *a, const Image *b) {
+    assert_int_equal(!a, !b);
+    if (!a || !b) return;
+    SAME(width), SAME(height), SAME(format);
+    same_block(a->pixels, b->pixels, image_size(a));
+}
+
+static void same_texture(const TextureUse *a, const TextureUse *b) {
+    same_image(a->image, b->image);
+    if (!a->image) return;
+    SAME(wrap_u), SAME(wrap_v), SAME(nearest), SAME(uv_set);
+    for (int k = 0; k < 6; k++) SAME(transform[k / 3][k % 3]);
+}
+
+static void same_material(const Material *a, const Material *b) {
+    assert_string_equal(a->name, b->name);
+    SAME3(base_color), SAME3(emission_nits), SAME3(specular_color);
+    SAME(alpha), SAME(alpha_mode), SAME(alpha_cutoff), SAME(metallic), SAME(roughness), SAME(specular), SAME(ior);
+    SAME(transmission), SAME(normal_scale), SAME(occlusion_strength), SAME(double_sided), SAME(unlit), SAME(role);
+    for (int role = 0; role < TEXTURE_ROLES; role++) same_texture(&a->textures[role], &b->textures[role]);
+}
+
+static void same_geometry(const Geometry *a, const Geometry *b, bool baked) {
+    SAME(triangle_count), SAME(vertex_count);
+    same_block(a->indices, b->indices, 3 * sizeof(uint32_t) * a->triangle_count);
+    if (baked) same_block(a->lightmap_uvs, b->lightmap_uvs, sizeof(Float2) * a->vertex_count);
+    assert_true(!a->normals == !b->normals && !a->colors == !b->colors);
+    for (size_t i = 0; i < a->vertex_count; i++) {
+        SAME3(positions[i]);
+        if (a->normals && b->normals) SAME3(normals[i]);
+        if (a->colors && b->colors) SAME3(colors[i]), SAME(colors[i].w);
+    }
+}
+
+static void same_uvs(const Geometry *geometry, const Geometry *other, uint32_t set) {
+    static const Float2 zero;
+    for (size_t i = 0; i < geometry->vertex_count; i++) {
+        const Float2 *a = geometry->uvs[set] ? &geometry->uvs[set][i] : &zero;
+        const Float2 *b = other->uvs[set] ? &other->uvs[set][i] : &zero;
+        SAME(x), SAME(y);
+    }
+}
+
+static void same_page(const LightmapPage *a, const LightmapPage *b) {
+    assert_true(a->width == b->width && a->height == b->height && a->scale == b->scale);
+    same_block(a->light, b->light, (size_t)8 * a->width * a->height);
+    same_block(a->direction, b->direction, (size_t)4 * a->width * a->height);
+}
+
+static bool is_baked(const PlacedMesh *placed, uint32_t i) {
+    return placed->lightmap && placed->lightmap->primitives[i].baked;
+}
+
+static void same_regions(const Lightmap *a, const Lightmap *b, uint32_t i) {
+    for (int side = 0; side < SIDES; side++) {
+        const Region *from = &a->primitives[i].sides[side], *to = &b->primitives[i].sides[side];
+        assert_int_equal(from->lit, to->lit);
+        if (!from->lit) continue;
+        same_block(&from->scale, &to->scale, sizeof(Float2));
+        same_block(&from->offset, &to->offset, sizeof(Float2));
+        same_page(&a->lighting->pages[from->page], &b->lighting->pages[to->page]);
+    }
+}
+
+static void same_mesh(const PlacedMesh *a, const PlacedMesh *b) {
+    same_affine(&a->world_from_local, &b->world_from_local);
+    SAME(movable), SAME(role), SAME(density), SAME(cast_shadows), SAME(receive_shadows);
+    const Mesh *from = a->lightmap ? a->lightmap->mesh : a->mesh, *to = b->lightmap ? b->lightmap->mesh : b->mesh;
+    assert_int_equal(from->primitive_count, to->primitive_count);
+    for (uint32_t i = 0; i < from->primitive_count; i++) {
+        const Primitive *first = &from->primitives[i], *second = &to->primitives[i];
+        const Material *material = a->materials[first->slot];
+        same_material(material, b->materials[second->slot]);
+        assert_int_equal(is_baked(a, i), is_baked(b, i));
+        same_geometry(first->geometry, second->geometry, is_baked(a, i));
+        if (is_baked(a, i) && is_baked(b, i)) same_regions(a->lightmap, b->lightmap, i);
+        for (const TextureUse *use = material->textures; use < material->textures + TEXTURE_ROLES; use++)
+            if (use->image) same_uvs(first->geometry, second->geometry, use->uv_set);
+    }
+}
+
+// A colour above 1 comes back in the intensity.
+static void same_light(const lx_light *a, const lx_light *b) {
+    SAME(type), SAME(mode), SAME(cast_shadows), SAME(range), SAME(radius);
+    vec3 from = vec3(a->color.x, a->color.y, a->color.z) * a->intensity;
+    assert_near(length(vec3(b->color.x, b->color.y, b->color.z) * b->intensity - from), 0, 1e-6 * length(from));
+    if (a->type == LX_LIGHT_SPOT) SAME(spot_degrees), SAME(spot_inner_degrees);
+    if (a->type == LX_LIGHT_RECTANGLE) SAME(width), SAME(height);
+}
+
+static void same_environment(const lx_environment *a, const lx_environment *b) {
+    SAME3(sky_nits), SAME3(toward_sun), SAME3(sun_color);
+    SAME(sky_intensity), SAME(sky_rotation_degrees), SAME(sun_lux), SAME(sun_radius_degrees), SAME(sun_mode);
+    SAME(exposure), SAME(auto_exposure), SAME(tone_map);
+}
+
+static void same_probes(const ProbeField *a, const ProbeField *b) {
+    assert_memory_equal(a, b, offsetof(ProbeField, cell_count) + sizeof a->cell_count);
+    same_block(a->probes, b->probes, a->probe_count * sizeof(Probe));
+    same_block(a->cells, b->cells, a->cell_count * sizeof(ProbeCell));
+}
+
+static void same_options(const lx_bake_options *a, const lx_bake_options *b) {
+    SAME(samples), SAME(bounces), SAME(texels_per_meter), SAME(max_texels), SAME(resolution), SAME(page_size);
+    SAME(intensity), SAME(ray_max), SAME(shadow_softness_degrees), SAME(denoise), SAME(seed), SAME(directional);
+    SAME(probes);
+}
+
+static const PlacedMesh *mesh_named(const Snapshot *snapshot, const char *name) {
+    for (size_t i = 0; i < snapshot->meshes.count; i++)
+        if (!strcmp(snapshot->meshes.at[i].name, name)) return &snapshot->meshes.at[i];
+    fail_msg("the mesh \"%s\" is lost", name);
+}
+
+static const PlacedLight *light_named(lx_app *app, const Snapshot *snapshot, const char *name) {
+    for (size_t i = 0; i < snapshot->lights.count; i++)
+        if (!strcmp(lx_get_name(app, snapshot->lights.at[i].entity), name)) return &snapshot->lights.at[i];
+    fail_msg("the light \"%s\" is lost", name);
+}
+
+static void same_camera(World *world, World *other) {
+    PlacedCamera from, to;
+    bool sees = world_camera(world, &from);
+    assert_int_equal(sees, world_camera(other, &to));
+    if (!sees) return;
+    const lx_camera *a = &from.camera, *b = &to.camera;
+    same_affine(&from.world_from_local, &to.world_from_local);
+    SAME(projection), SAME(near_plane), SAME(far_plane), SAME(priority);
+    a->projection == LX_PERSPECTIVE ? SAME(fov_degrees) : SAME(orthographic_size);
+}
+
+static void same_world(lx_app *app, lx_app *other) {
+    SCOPED(snapshot_free) Snapshot a = {0};
+    SCOPED(snapshot_free) Snapshot b = {0};
+    assert_true(world_snapshot(&app->cx, app->world, &a) && world_snapshot(&other->cx, other->world, &b));
+    assert_int_equal(a.meshes.count, b.meshes.count);
+    assert_int_equal(a.lights.count, b.lights.count);
+    for (size_t i = 0; i < a.meshes.count; i++) same_mesh(&a.meshes.at[i], mesh_named(&b, a.meshes.at[i].name));
+    for (size_t i = 0; i < a.lights.count; i++) {
+        const PlacedLight *from = &a.lights.at[i], *to = light_named(other, &b, lx_get_name(app, from->entity));
+        same_affine(&from->world_from_local, &to->world_from_local);
+        same_light(&from->light, &to->light);
+        assert_true(from->movable == to->movable && !from->baked_in == !to->baked_in);
+    }
+    same_camera(app->world, other->world);
+    same_environment(&a.environment.settings, &b.environment.settings);
+    same_image(a.environment.sky, b.environment.sky);
+    if (!a.lighting) return;
+    if (!b.lighting) fail_msg("the lighting is lost");
+    same_affine(&a.world_from_bake, &b.world_from_bake);
+    same_probes(&a.lighting->probes, &b.lighting->probes);
+    same_options(&a.lighting->options, &b.lighting->options);
+}
+
+// ---- Files ----
+
+const char *save(Fixture *fixture, lx_app *app, const char *name) {
+    const char *path = fixture_path(fixture, name);
+    assert_ok(&app->cx, gltf_save(&app->cx, app->world, path));
+    return path;
+}
+
+const char *assert_round_trip(Fixture *fixture, lx_app *app, const char *name) {
+    const char *path = save(fixture, app, name);
+    APP lx_app *other = open_app(fixture);
+    add_model(other, path);
+    same_world(app, other);
+    return path;
+}
+
+void assert_same_file(Context *cx, const char *path, const char *other) {
+    OWNED Bytes a = {0};
+    OWNED Bytes b = {0};
+    assert_ok(cx, file_read(cx, path, SIZE_MAX, &a) && file_read(cx, other, SIZE_MAX, &b));
+    assert_int_equal(a.count, b.count);
+    assert_true(!memcmp(a.at, b.at, a.count));
+}
+
+json_t *value_at(const GltfDocument *document, const char *path) {
+    json_t *at = document->json.value;
+    for (size_t length; (length = strcspn(path, "/")); path += length + (path[length] == '/'))
+        at = json_is_array(at) ? json_array_get(at, strtoul(path, NULL, 10)) : json_object_getn(at, path, length);
+    return at;
+}
+
+static char *with_double_quotes(char *text) {
+    for (char *at = text; (at = strchr(at, '\''));) *at = '"';
+    return text;
+}
+
+void assert_json(const GltfDocument *document, const char *path, const char *json) {
+    char text[1024];
+    snprintf(text, sizeof text, "%s", json ? json : "");
+    json_t *found = value_at(document, path), *wanted = json_loads(with_double_quotes(text), JSON_DECODE_ANY, NULL);
+    bool same = json ? json_equal(found, wanted) : !found;
+    json_decref(wanted);
+    if (!same)
+        fail_msg("%s is %s, and should be %s", path, found ? json_dumps(found, JSON_ENCODE_ANY) : "absent", text);
+}
+
+const char *write_gltf(Fixture *fixture, const char *members) {
+    static const struct {
+        float positions[12], normals[12], uvs[2][8];
+        uint16_t indices[6];
+        float translations[6];
+    } data = {{0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0},
+              {0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1},
+              {{0, 0, 2, 0, 2, 2, 0, 2}, {5, 5, 6, 5, 6, 7, 5, 7}},
+              {0, 1, 2, 0, 2, 3},
+              {0, 0, 0, 3, 0, 0}};
+    char text[4096];
+    size_t size = (size_t)snprintf(
+        text, sizeof text,
+        "{'asset': {'version': '2.0'}, 'buffers': [{'uri': 'square.bin', 'byteLength': 196}],"
+        "'bufferViews': [{'buffer': 0, 'byteLength': 196}], 'accessors': ["
+        "{'bufferView': 0, 'componentType': 5126, 'count': 4, 'type': 'VEC3', 'min': [0, 0, 0], 'max': [1, 1, 0]},"
+        "{'bufferView': 0, 'byteOffset': 48, 'componentType': 5126, 'count': 4, 'type': 'VEC3'},"
+        "{'bufferView': 0, 'byteOffset': 96, 'componentType': 5126, 'count': 4, 'type': 'VEC2'},"
+        "{'bufferView': 0, 'byteOffset': 128, 'componentType': 5126, 'count': 4, 'type': 'VEC2', 'name': 'second'},"
+        "{'bufferView': 0, 'byteOffset': 160, 'componentType': 5123, 'count': 6, 'type': 'SCALAR'},"
+        "{'bufferView': 0, 'byteOffset': 172, 'componentType': 5126, 'count': 2, 'type': 'VEC3'}], %s}",
+        members);
+    assert_true(size < sizeof text);
+    Context *cx = &fixture->cx;
+    const char *path = fixture_path(fixture, "scene.gltf");
+    assert_ok(cx, file_write(cx, fixture_path(fixture, "square.bin"), &(Span){(const uint8_t *)&data, sizeof data}, 1));
+    assert_ok(cx, file_write(cx, path, &(Span){(const uint8_t *)with_double_quotes(text), size}, 1));
+    return path;
+}
