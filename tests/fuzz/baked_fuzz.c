@@ -21,6 +21,9 @@ __attribute__((destructor)) static void remove_folder(void) {
     rmdir(folder);
 }
 
+// Stands in for the C library's: waiting for the disk would take most of a run.
+int fsync(int fd) { return (void)fd, 0; }
+
 static void check_region(const Region *region, const Geometry *geometry, const BakedLighting *lighting) {
     REQUIRE(region->page < lighting->page_count);
     const LightmapPage *page = &lighting->pages[region->page];

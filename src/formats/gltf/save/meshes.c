@@ -199,7 +199,8 @@ void write_meshes(Writer *writer, const SavedNodes *nodes, const Lightings *ligh
     if (!succeeds(writer, meshes.taken)) return;
     release_meshes(&meshes, nodes, source_count);
 
-    for (const SavedNode *node = nodes->at; node < nodes->at + nodes->count && !writer->failed; node++) {
+    for (size_t i = 0; i < nodes->count && !writer->failed; i++) {
+        const SavedNode *node = &nodes->at[i];
         const MeshRenderer *renderer = node->entity->renderer;
         json_t *json = item_in(writer, "nodes", node->index);
         if (keeps_its_mesh(node)) continue;
