@@ -13,3 +13,6 @@ foreach(source IN LISTS fuzz_sources)
     file(GLOB seeds LIST_DIRECTORIES true ${name})
     add_test(NAME fuzz/${name} COMMAND ${name}_fuzz -seed=1 -runs=10000 -timeout=20 ${name} ${seeds})
 endforeach()
+
+target_sources(gltf_fuzz PRIVATE gltf_mutator.c)
+target_sources(baked_fuzz PRIVATE gltf_mutator.c)
