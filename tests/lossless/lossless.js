@@ -1,0 +1,129 @@
+// Bakes glTF files with the command, and checks that each output is valid and has lost nothing.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { compare } from "./compare.js";
+import { Gltf } from "./gltf.js";
+import { writeScenes } from "./scenes.js";
+
+const validator = createRequire(import.meta.url)("gltf-validator");
+const [luxel, ...given] = process.argv.slice(2);
+const folder = mkdtempSync(join(tmpdir(), "luxel-lossless-"));
+const CHEAP = ["--device", "cpu", "--quiet", "--samples", "0", "--denoise", "off"];
+
+/** @param {string} path @param {string[]} flags */
+function bake(path, ...flags) {
+    const output = join(folder, "baked.glb");
+    execFileSync(luxel, ["bake", path, "-o", output, ...CHEAP, ...flags], { stdio: "pipe" });
+    return new Gltf(output);
+}
+
+/** What Khronos' validator calls errors, by code and kind of place. @param {Gltf} gltf */
+async function errorsIn(gltf) {
+    const report = await validator.validateBytes(new Uint8Array(gltf.file), {
+        maxIssues: 0,
+        externalResourceFunction: async (/** @type {string} */ uri) => new Uint8Array(gltf.resource(uri)),
+    });
+    /** @type {{severity: number, code: string, pointer?: string, message: string}[]} */
+    const messages = report.issues.messages;
+    const errors = messages.filter(({ severity }) => severity === 0);
+    return new Map(
+        errors.map(({ code, pointer = "", message }) => [
+            code + pointer.replace(/\/\d+/g, ""),
+            `${pointer}: ${message}`,
+        ]),
+    );
+}
+
+/** @param {Gltf} output @param {Map<string, string>} known */
+async function assertNoNewError(output, known = new Map()) {
+    for (const [kind, message] of await errorsIn(output)) assert(known.has(kind), `the validator says: ${message}`);
+}
+
+/** @param {string} path */
+async function checkFile(path) {
+    const input = new Gltf(path);
+    const output = bake(path, "--max-texels", "100000");
+    compare(input, output);
+    await assertNoNewError(output, await errorsIn(input));
+}
+
+/** Small pages cut its triangles. Baking the result, and then that, loses nothing either. @param {string} path */
+async function checkOwnFile(path) {
+    const input = new Gltf(path);
+    await assertNoNewError(input);
+    let output = input;
+    for (const density of ["4", "7", "1"]) {
+        output = bake(output.path, "--page-size", "64", "--texels-per-meter", density);
+        assert(output.json.meshes[output.json.nodes[1].mesh].primitives.length > 1, "no primitive was split");
+        compare(input, output);
+        await assertNoNewError(output);
+    }
+    await assertNoNewError(bake(path, "--scale", "0.5", "--max-texels", "100000"));
+}
+
+/** The comparison must notice each of these. @type {((output: Gltf, piece: any) => unknown)[]} */
+const LOSSES = [
+    ({ json }) => delete json.nodes[0].extras.none,
+    ({ json }) => json.nodes[0].children.reverse(),
+    ({ json }) => json.nodes[8].children.pop(),
+    ({ json }) => json.meshes[json.nodes[3].mesh].primitives.shift(),
+    ({ json, views }) => views[json.extensions.ACME_physics.blob][0]++,
+    ({ json, views }) => views[json.images[0].bufferView][0]++,
+    ({ json, views }) => views[json.accessors[json.animations[0].samplers[0].output].bufferView][0]++,
+    (_, piece) => delete piece.attributes.COLOR_1,
+    ({ json }, piece) => (json.accessors[piece.indices].count -= 3),
+    ({ json, views }, piece) => views[json.accessors[piece.indices].bufferView].swap16().subarray(0, 6).reverse(),
+    ({ json, views }, piece) => views[json.accessors[piece.attributes._WEAR].bufferView].writeFloatLE(-7),
+];
+
+/** @param {string} path */
+async function checkComparison(path) {
+    const { path: baked } = bake(path, "--max-texels", "10000");
+    for (const lose of LOSSES) {
+        const output = new Gltf(baked);
+        lose(output, output.json.meshes[output.json.nodes[2].mesh].primitives[0]);
+        assert.throws(() => compare(new Gltf(path), output), Error, `it misses ${lose}`);
+    }
+    const output = new Gltf(baked);
+    const { attributes } = output.json.meshes[output.json.nodes[2].mesh].primitives[0];
+    output.views[output.json.accessors[attributes.NORMAL].bufferView].writeFloatLE(2);
+    await assert.rejects(assertNoNewError(output), /validator says/);
+}
+
+async function checkDemo() {
+    const flags = ["--device", "cpu", "--quiet", "--quality", "draft", "--size", "16x16"];
+    execFileSync(luxel, ["demo", "-o", join(folder, "demo"), ...flags], { stdio: "pipe" });
+    await assertNoNewError(new Gltf(join(folder, "demo.glb")));
+}
+
+/** @param {string} path A file or a folder. */
+function gltfFilesIn(path) {
+    if (!statSync(path).isDirectory()) return [path];
+    const names = readdirSync(path, { recursive: true, encoding: "utf8" });
+    return names
+        .filter((name) => /\.gl(b|tf)$/i.test(name))
+        .sort()
+        .map((name) => join(path, name));
+}
+
+/** @param {string} name @param {() => Promise<void>} check */
+async function report(name, check) {
+    try {
+        await check();
+        console.log(`ok    ${name}`);
+    } catch (error) {
+        console.log(`FAIL  ${name}: ${/** @type {Error} */ (error).message}`);
+        process.exitCode = 1;
+    }
+}
+
+const own = writeScenes(folder);
+for (const path of own) await report(basename(path), () => checkOwnFile(path));
+await report("the checks notice damage", () => checkComparison(own[0]));
+await report("the demo, a world built in code", checkDemo);
+for (const path of given.flatMap(gltfFilesIn)) await report(path, () => checkFile(path));
+rmSync(folder, { recursive: true });
