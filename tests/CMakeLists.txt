@@ -6,6 +6,7 @@ target_include_directories(test_support PUBLIC . ../src)
 target_link_libraries(test_support PUBLIC luxel PkgConfig::CMOCKA PkgConfig::JANSSON)
 set_source_files_properties(support/gltf_draft.c PROPERTIES COMPILE_DEFINITIONS GLTF_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/gltf")
 target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+set_property(SOURCE support/command.c PROPERTY COMPILE_DEFINITIONS LUXEL_COMMAND="$<TARGET_FILE:luxel_command>")
 
 # Each LAYER/NAME_test.c is a program, and the test LAYER/NAME.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
@@ -15,6 +16,9 @@ foreach(source IN LISTS test_sources)
     add_executable(${program} ${source})
     target_link_libraries(${program} PRIVATE test_support)
     add_test(NAME ${name} COMMAND ${program})
+    if(name MATCHES "^command/")
+        add_dependencies(${program} luxel_command)
+    endif()
 endforeach()
 
 # They make their files with the codecs' own encoders.

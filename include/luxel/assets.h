@@ -95,4 +95,13 @@ LX_API lx_model_asset lx_load_model(lx_app *app, const char *path);
 LX_API lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_options *options);
 LX_API lx_status lx_release_model(lx_app *app, lx_model_asset asset);
 
+typedef struct lx_model_info {
+    uint32_t struct_size;
+    bool baked;
+    const char *generator; // The program that wrote the file, or "". Owned by the asset.
+} lx_model_info;
+#define lx_model_info_DEFAULTS LX_SIZED(lx_model_info)
+
+LX_API lx_status lx_get_model_info(lx_app *app, lx_model_asset asset, lx_model_info *info);
+
 #endif

@@ -2,6 +2,7 @@
 #include "app/app.h"
 
 #include "formats/gltf.h"
+#include "formats/gltf/document.h"
 #include "formats/image_file.h"
 
 #define MAX_MESH_TRIANGLES (1u << 28)
@@ -249,6 +250,17 @@ lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_o
     sweep_lent_ids(app);
     HELD ModelAsset *model = gltf_load(&app->cx, path, &options);
     return PUBLISH(app, models, lx_model_asset, .asset = model);
+}
+
+lx_status lx_get_model_info(lx_app *app, lx_model_asset asset, lx_model_info *info) {
+    const Entry *entry = app ? FIND(app, models, asset) : NULL;
+    if (!entry) return status_of(app, false);
+    const ModelAsset *model = entry->asset;
+    const GltfDocument *source = model->source;
+    const char *generator =
+        source ? json_string_value(member_of(member_of(source->json, "asset"), "generator").value) : NULL;
+    lx_model_info whole = {.baked = model->lighting != NULL, .generator = generator ? generator : ""};
+    return status_of(app, WRITE_RESULT(&app->cx, lx_model_info, &whole, info));
 }
 
 lx_status lx_release_model(lx_app *app, lx_model_asset asset) {

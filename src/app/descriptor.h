@@ -14,6 +14,7 @@
     X(lx_texture_desc, name)              \
     X(lx_material_desc, emission_texture) \
     X(lx_load_options, uri_root)          \
+    X(lx_model_info, generator)           \
     X(lx_box, edge_radius)                \
     X(lx_sphere, segments)                \
     X(lx_plane, height)                   \

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -18,24 +17,21 @@ json_t *json_text(const char *text) {
 }
 
 void note(Run *run, const char *format, ...) {
-    char line[MAX_LINE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
+    FORMAT_LINE(line, format);
     json_array_append_new(run->notes, json_text(line));
     if (!run->options->quiet) print_line(stdout, "%s", line);
 }
 
 // Under --strict it waits to become the line of the failure.
-void warn(Run *run, const char *line) {
+void warn(Run *run, const char *format, ...) {
+    FORMAT_LINE(line, format);
     json_array_append_new(run->warnings, json_text(line));
     if (!run->options->quiet && !run->options->strict) print_line(stderr, "luxel: warning: %s", line);
 }
 
 static void on_log(void *run, lx_log_level level, const char *line) {
     if (level == LX_LOG_WARNING)
-        warn(run, line);
+        warn(run, "%s", line);
     else
         note(run, "%s", line);
 }

@@ -23,7 +23,7 @@ bool succeeded(Run *run, lx_status status);
 #define CREATED(run, id) succeeded(run, LX_IS_NULL(id) ? lx_last_error((run)->app)->status : LX_OK)
 
 void note(Run *run, const char *format, ...) PRINTF_LIKE(2);
-void warn(Run *run, const char *line);
+void warn(Run *run, const char *format, ...) PRINTF_LIKE(2);
 
 // False after an interrupt, or a warning under --strict. It comes before long work, and before a file is written.
 bool may_go_on(Run *run);

@@ -1,5 +1,6 @@
 #include "scene.h"
 
+#include "advice.h"
 #include "daylight.h"
 #include "vector.h"
 
@@ -84,18 +85,6 @@ static bool rescale(Run *run, lx_entity root, float scale) {
     return succeeded(run, lx_set_scale(run->app, root, (lx_vec3){scale, scale, scale}));
 }
 
-// Few scenes are as tall as a person is in centimetres, or as wide as a room is. Some are, so this is no warning.
-static void hint_at_scale(Run *run) {
-    lx_bounds bounds;
-    if (lx_get_bounds(run->app, (lx_entity){0}, &bounds) != LX_OK) return;
-    lx_vec3 size = subtract(bounds.max, bounds.min);
-    float width = fmaxf(size.x, size.z);
-    if (size.y < 100 && width < 300) return;
-    bool millimetres = size.y > 1500 || width > 5000;
-    note(run, "The scene is %.0f x %.0f x %.0f metres; if those are %s, add --scale %s", size.x, size.y, size.z,
-         millimetres ? "millimetres" : "centimetres", millimetres ? "0.001" : "0.01");
-}
-
 bool load_scene(Run *run) {
     const Options *options = run->options;
     double started_at = seconds_now();
@@ -107,7 +96,7 @@ bool load_scene(Run *run) {
         !rescale(run, root, options->scale) || !succeeded(run, lx_get_world_info(run->app, &world)) ||
         !light_scene(run, &world))
         return false;
-    if (!GIVEN(options, scale) && !world.lightmapped) hint_at_scale(run);
+    if (!advise(run, asset, &world)) return false;
     report_seconds(run, "load", seconds_now() - started_at);
     return true;
 }

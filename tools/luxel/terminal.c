@@ -2,7 +2,6 @@
 
 #include <locale.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,11 +55,7 @@ void make_printable(char *text) {
 }
 
 void print_line(FILE *stream, const char *format, ...) {
-    char line[MAX_LINE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
+    FORMAT_LINE(line, format);
     make_printable(line);
     progress_hide();
     fprintf(stream, "%s\n", line);

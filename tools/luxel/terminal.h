@@ -1,6 +1,7 @@
 // What the command prints, and how it is interrupted.
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -8,6 +9,14 @@
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 #define MAX_LINE 1024
+
+// Declares `line`, and fills it from the arguments of a function that is PRINTF_LIKE.
+#define FORMAT_LINE(line, format)                 \
+    char line[MAX_LINE];                          \
+    va_list arguments;                            \
+    va_start(arguments, format);                  \
+    vsnprintf(line, MAX_LINE, format, arguments); \
+    va_end(arguments)
 
 void terminal_open(void);
 

@@ -39,7 +39,7 @@ lx_vec3 kilim(float u, float v) {
     const lx_vec3 madder = {0.58f, 0.085f, 0.04f}, wool = {0.8f, 0.7f, 0.54f}, indigo = {0.035f, 0.07f, 0.15f};
     const lx_vec3 ochre = {0.75f, 0.36f, 0.07f};
     float from_edge = fminf((1 - zigzag(u)) * 1.5f, 1 - zigzag(v));
-    lx_vec3 color = madder;
+    lx_vec3 color;
     if (from_edge < 0.2f) {
         float teeth = 0.075f + 0.05f * zigzag((1 - zigzag(u)) * 1.5f < 1 - zigzag(v) ? 20 * v : 30 * u);
         color = from_edge < 0.03f ? madder : from_edge < teeth ? wool : from_edge < 0.17f ? indigo : wool;

@@ -1,0 +1,105 @@
+#include "advice.h"
+
+#include "vector.h"
+
+#include <string.h>
+
+// Few scenes are as tall as a person is in centimetres, or as wide as a room is. Some are, so this is no warning.
+static void hint_at_scale(Run *run) {
+    lx_bounds bounds;
+    if (lx_get_bounds(run->app, (lx_entity){0}, &bounds) != LX_OK) return;
+    lx_vec3 size = subtract(bounds.max, bounds.min);
+    float width = fmaxf(size.x, size.z);
+    if (size.y < 100 && width < 300) return;
+    bool millimetres = size.y > 1500 || width > 5000;
+    note(run, "The scene is %.0f x %.0f x %.0f metres; if those are %s, add --scale %s", size.x, size.y, size.z,
+         millimetres ? "millimetres" : "centimetres", millimetres ? "0.001" : "0.01");
+}
+
+// A few of the names that one warning is about.
+typedef struct Names {
+    char text[400];
+    bool full;
+} Names;
+
+static void add_name(Names *names, const char *name) {
+    char quoted[64];
+    snprintf(quoted, sizeof quoted, "\"%.60s\"", name);
+    if (names->full || strstr(names->text, quoted)) return;
+    size_t used = strlen(names->text);
+    names->full = used > 120;
+    snprintf(names->text + used, sizeof names->text - used, "%s%s", used ? ", " : "", names->full ? "..." : quoted);
+}
+
+// Blender writes a shader that it cannot convert as glTF's default material.
+static bool is_blank(const lx_material_desc *material) {
+    lx_vec3 color = material->base_color;
+    return color.x == 1 && color.y == 1 && color.z == 1 && material->metallic == 1 && material->roughness == 1 &&
+           material->alpha_mode == LX_ALPHA_OPAQUE && !material->unlit && length(material->emission_nits) == 0 &&
+           LX_IS_NULL(material->base_color_texture) && LX_IS_NULL(material->metallic_roughness_texture);
+}
+
+typedef struct Findings {
+    Names lost_lights, blank_materials;
+    float brightest_lamp;
+} Findings;
+
+static void inspect(lx_app *app, lx_entity entity, Findings *findings) {
+    lx_bake_settings settings = LX_DESC(lx_bake_settings);
+    lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
+    lx_light light = LX_DESC(lx_light, .intensity = 0);
+    lx_get_light(app, entity, &light);
+    if (light.type <= LX_LIGHT_SPOT) findings->brightest_lamp = fmaxf(findings->brightest_lamp, light.intensity);
+    if (lx_resolve_bake_settings(app, entity, &settings) != LX_OK || settings.role == LX_ROLE_IGNORE) return;
+
+    lx_get_mesh_renderer(app, entity, &renderer);
+    for (uint32_t slot = 0; slot < renderer.material_count; slot++) {
+        lx_material_desc material = LX_DESC(lx_material_desc);
+        if (lx_get_material(app, renderer.materials[slot], &material) == LX_OK && is_blank(&material))
+            add_name(&findings->blank_materials, material.name);
+    }
+
+    // All that is left of an area light is an empty node. A model's children come right after their parent.
+    const char *name = lx_get_name(app, entity);
+    lx_entity parent = {0};
+    lx_get_parent(app, lx_next_entity(app, entity), &parent);
+    bool has_children = !memcmp(&parent, &entity, sizeof entity);
+    if (!strncmp(name, "Area", 4) && LX_IS_NULL(renderer.mesh) && light.intensity == 0 && !has_children)
+        add_name(&findings->lost_lights, name);
+}
+
+static void advise_on_blender(Run *run, const lx_world_info *world) {
+    // In Blender's own units a lamp needs 2500 W for this, and as it exports them 4 W.
+    const float telltale_intensity = 200;
+    const Options *options = run->options;
+    Findings findings = {0};
+    for (lx_entity at = lx_next_entity(run->app, (lx_entity){0}); !LX_IS_NULL(at); at = lx_next_entity(run->app, at))
+        inspect(run->app, at, &findings);
+
+    if (findings.brightest_lamp > telltale_intensity && !GIVEN(options, load.light_scale))
+        warn(run,
+             "%s: Blender exports lamps 683 times brighter than emission and sky; --light-scale 0.001464 undoes that, "
+             "and --light-scale 1 keeps it",
+             options->scene);
+    if (*findings.lost_lights.text)
+        warn(run,
+             "%s: Blender drops area lights, and left these nodes empty: %s; export with tools/blender/export.py, or "
+             "give each luxel_light_shape and luxel_light_nits",
+             options->scene, findings.lost_lights.text);
+    if (*findings.blank_materials.text)
+        warn(run,
+             "%s: Blender exports a shader that it cannot convert, such as glass, as opaque white metal: %s; export "
+             "with tools/blender/export.py, or give glass luxel_glass",
+             options->scene, findings.blank_materials.text);
+    if ((world->lights || world->emissive_triangles) && !GIVEN(options, sky))
+        note(run, "Blender does not export the world, so the sky is black; --sky gives one");
+}
+
+bool advise(Run *run, lx_model_asset asset, const lx_world_info *world) {
+    lx_model_info model = LX_DESC(lx_model_info);
+    if (!succeeded(run, lx_get_model_info(run->app, asset, &model))) return false;
+    if (model.baked) return true;
+    if (!GIVEN(run->options, scale)) hint_at_scale(run);
+    if (strstr(model.generator, "Blender")) advise_on_blender(run, world);
+    return true;
+}
