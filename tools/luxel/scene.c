@@ -19,7 +19,7 @@ static bool set_environment(Run *run, const lx_environment *environment) {
 
 static bool use_daylight(Run *run, lx_environment *environment) {
     note(run, "Nothing in the scene shines, so it gets daylight; --sky and --sun choose other light");
-    environment->toward_sun = (lx_vec3){-0.35f, 0.85f, 0.4f};
+    environment->toward_sun = (lx_vec3){-0.15f, 0.8f, 0.55f};
     environment->sun_color = (lx_vec3){1, 0.94f, 0.84f};
     environment->sun_lux = 4;
     environment->sun_radius_degrees = 0.5f;

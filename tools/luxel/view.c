@@ -22,27 +22,39 @@ static bool read_view(Run *run, lx_entity entity, View *view) {
     return succeeded(run, lx_get_camera(run->app, entity, &view->camera));
 }
 
-// From the front, which in glTF is +Z, and somewhat to the right and above.
-static lx_vec3 three_quarter_direction(lx_vec3 up) {
+// From the front, which in glTF is +Z, and somewhat to the right. The flatter the scene, the more from above.
+static lx_vec3 three_quarter_direction(lx_vec3 up, lx_bounds bounds) {
     up = normalize(up);
+    lx_vec3 size = subtract(bounds.max, bounds.min);
+    float tallness = dot(size, (lx_vec3){fabsf(up.x), fabsf(up.y), fabsf(up.z)}) / length(size);
+    float drop = 1 - 0.6f * smoothstep(0.15f, 0.55f, tallness);
     lx_vec3 right = normalize(cross(up, fabsf(up.z) < 0.9f ? (lx_vec3){0, 0, 1} : (lx_vec3){0, -up.z, 0}));
-    return normalize(add(add(times(cross(right, up), -0.75f), times(right, -0.5f)), times(up, -0.42f)));
+    return normalize(add(add(times(cross(right, up), -0.75f), times(right, -0.5f)), times(up, -drop)));
 }
 
-// How far behind `target` the eye must be for every corner of the box to be in the picture.
-static float fitting_distance(const View *view, lx_vec3 target, lx_bounds bounds, Size size) {
-    const float margin = 1.06f;
-    lx_vec3 right = normalize(cross(view->forward, view->up)), up = cross(right, view->forward);
-    float slope_y = tanf(view->camera.fov_degrees * RADIANS_A_DEGREE / 2) / margin;
-    float slope_x = slope_y * (float)size.width / (float)size.height, distance = 0;
-    for (int i = 0; i < 8; i++) {
-        lx_vec3 corner = {i & 1 ? bounds.max.x : bounds.min.x, i & 2 ? bounds.max.y : bounds.min.y,
-                          i & 4 ? bounds.max.z : bounds.min.z};
-        lx_vec3 offset = subtract(corner, target);
-        float depth = fmaxf(fabsf(dot(offset, right)) / slope_x, fabsf(dot(offset, up)) / slope_y);
-        distance = fmaxf(distance, depth - dot(offset, view->forward));
+// The nearest eye that has all of the box in its picture, with `target` in the middle if it is to be `centered`.
+// Each side of the view is a plane, which is pushed out until it touches the box.
+static lx_vec3 fitting_eye(const View *view, lx_vec3 target, bool centered, lx_bounds bounds, Size size) {
+    const float margin = 1.1f, slope = tanf(view->camera.fov_degrees * RADIANS_A_DEGREE / 2) / margin;
+    const lx_vec3 right = normalize(cross(view->forward, view->up)), axes[] = {right, cross(right, view->forward)};
+    const float slopes[] = {slope * (float)size.width / (float)size.height, slope};
+    lx_vec3 eye = target;
+    float distance = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        float high = -INFINITY, low = -INFINITY;
+        for (int i = 0; i < 8; i++) {
+            lx_vec3 corner = {i & 1 ? bounds.max.x : bounds.min.x, i & 2 ? bounds.max.y : bounds.min.y,
+                              i & 4 ? bounds.max.z : bounds.min.z};
+            lx_vec3 offset = subtract(corner, target);
+            float aside = dot(offset, axes[axis]), room = slopes[axis] * dot(offset, view->forward);
+            high = fmaxf(high, aside - room);
+            low = fmaxf(low, -aside - room);
+        }
+        if (centered) high = low = fmaxf(high, low);
+        eye = add(eye, times(axes[axis], (high - low) / 2));
+        distance = fmaxf(distance, (high + low) / (2 * slopes[axis]));
     }
-    return distance;
+    return subtract(eye, times(view->forward, distance));
 }
 
 static bool spawn_camera(Run *run, View view, lx_bounds bounds) {
@@ -61,7 +73,10 @@ bool aim_camera(Run *run) {
     const Options *options = run->options;
     lx_entity own = lx_active_camera(run->app);
     bool has_own = !LX_IS_NULL(own), has_eye = GIVEN(options, eye), has_target = GIVEN(options, target);
-    View view = {.forward = three_quarter_direction(options->up), .up = options->up, .camera = LX_DESC(lx_camera)};
+    lx_bounds bounds;
+    if (lx_get_bounds(run->app, (lx_entity){0}, &bounds) != LX_OK) bounds = (lx_bounds){{-1, -1, -1}, {1, 1, 1}};
+    View view = {
+        .forward = three_quarter_direction(options->up, bounds), .up = options->up, .camera = LX_DESC(lx_camera)};
     if (!has_eye) view.camera.fov_degrees = OVERVIEW_FOV_DEGREES;
     if (has_own && !read_view(run, own, &view)) return false;
     if (GIVEN(options, fov_degrees)) {
@@ -71,14 +86,12 @@ bool aim_camera(Run *run) {
     if (has_own && !has_eye && !has_target && !GIVEN(options, up))
         return !GIVEN(options, fov_degrees) || succeeded(run, lx_set_camera(run->app, own, &view.camera));
 
-    lx_bounds bounds;
-    if (lx_get_bounds(run->app, (lx_entity){0}, &bounds) != LX_OK) bounds = (lx_bounds){{-1, -1, -1}, {1, 1, 1}};
     lx_vec3 target = has_target ? options->target : center_of(bounds);
     if (has_eye) {
         view.eye = options->eye;
         view.camera.projection = LX_PERSPECTIVE;
     } else if (!has_own) {
-        view.eye = subtract(target, times(view.forward, fitting_distance(&view, target, bounds, options->size)));
+        view.eye = fitting_eye(&view, target, has_target, bounds, options->size);
     }
     if ((has_eye || has_target) && length(subtract(target, view.eye)) > 0)
         view.forward = normalize(subtract(target, view.eye));
