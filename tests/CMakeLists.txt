@@ -25,6 +25,7 @@ endforeach()
 find_package(ZLIB REQUIRED)
 target_link_libraries(formats_image_test PRIVATE PkgConfig::IMAGE_CODECS tinyexr::tinyexr ZLIB::ZLIB)
 target_link_libraries(formats_gltf_load_geometry_test PRIVATE meshoptimizer::meshoptimizer)
+target_link_libraries(formats_ktx2_test PRIVATE PkgConfig::IMAGE_CODECS)
 target_link_libraries(formats_gltf_load_material_test PRIVATE PkgConfig::IMAGE_CODECS)
 target_link_libraries(formats_gltf_load_refusal_test PRIVATE ZLIB::ZLIB)
 

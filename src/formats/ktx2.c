@@ -13,8 +13,7 @@
 
 enum { SCHEME_NONE = 0, SCHEME_ZSTANDARD = 2 };
 
-// A level is a row of Zstandard frames of this many bytes each, whatever the number of threads that pack them.
-#define FRAME_SIZE ((size_t)1 << 20)
+#define MAX_WORKERS 8 // Each takes several MiB.
 #define ZSTANDARD_LEVEL 1
 
 // With the first entry of the level index.
@@ -92,24 +91,28 @@ static bool check_zstandard(Context *cx, size_t result) {
                 ZSTD_getErrorName(result));
 }
 
-typedef struct Packing {
-    Span plain;
-    Span *frames; // Owned.
-} Packing;
+static void free_packer(ZSTD_CCtx **packer) { ZSTD_freeCCtx(*packer); }
 
-static bool pack_frame(Context *cx, void *user, size_t index) {
-    const Packing *packing = user;
-    size_t start = index * FRAME_SIZE, left = packing->plain.size - start;
-    size_t size = left < FRAME_SIZE ? left : FRAME_SIZE, room = ZSTD_compressBound(size);
-    OWNED uint8_t *scratch = mem_resize(cx, NULL, room, 1);
-    if (!scratch) return false;
-    size_t packed = ZSTD_compress(scratch, room, packing->plain.at + start, size, ZSTANDARD_LEVEL);
-    if (!check_zstandard(cx, packed)) return false;
-    packing->frames[index] = (Span){COPY(cx, scratch, packed), packed};
-    return packing->frames[index].at;
+// As one frame, since some engines read no further. Zstandard gives the same bytes for any number of workers from 1,
+// and where it was built without them it refuses the setting and works alone.
+static bool append_packed(Context *cx, Span plain, Bytes *file) {
+    SCOPED(free_packer) ZSTD_CCtx *packer = ZSTD_createCCtx();
+    if (!packer) return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, packing a KTX2 image");
+    ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, ZSTANDARD_LEVEL);
+    ZSTD_CCtx_setParameter(packer, ZSTD_c_nbWorkers, (int)minu(pool_threads(cx->pool), MAX_WORKERS));
+    ZSTD_inBuffer in = {plain.at, plain.size, 0};
+    size_t room = plain.size < ZSTD_CStreamOutSize() ? ZSTD_compressBound(plain.size) : ZSTD_CStreamOutSize();
+    for (size_t pending = 1; pending;) {
+        if (!array_reserve(cx, file, file->count + room)) return false;
+        ZSTD_outBuffer out = {file->at, file->capacity, file->count};
+        pending = ZSTD_compressStream2(packer, &out, &in, ZSTD_e_end);
+        if (!check_zstandard(cx, pending)) return false;
+        file->count = out.pos;
+    }
+    return true;
 }
 
-static bool append_file(Context *cx, const Ktx2Image *image, const Span *frames, size_t frame_count, Bytes *file) {
+bool ktx2_encode(Context *cx, const Ktx2Image *image, Bytes *file) {
     Descriptor descriptor = describe(image->format);
     Header header = {.format = image->format,
                      .type_size = channel_size(image->format),
@@ -123,22 +126,13 @@ static bool append_file(Context *cx, const Ktx2Image *image, const Span *frames,
                      .level_offset = sizeof header + sizeof descriptor,
                      .level_plain_size = plain_size(image)};
     memcpy(header.identifier, IDENTIFIER, sizeof header.identifier);
-    for (size_t i = 0; i < frame_count; i++) header.level_size += frames[i].size;
-
-    bool ok = array_reserve(cx, file, file->count + header.level_offset + header.level_size) &&
-              bytes_append(cx, file, &header, sizeof header) && bytes_append(cx, file, &descriptor, sizeof descriptor);
-    for (size_t i = 0; ok && i < frame_count; i++) ok = bytes_append(cx, file, frames[i].at, frames[i].size);
-    return ok;
-}
-
-bool ktx2_encode(Context *cx, const Ktx2Image *image, Bytes *file) {
-    size_t frame_count = (plain_size(image) + FRAME_SIZE - 1) / FRAME_SIZE;
-    OWNED Span *frames = NEW(cx, Span, frame_count);
-    if (!frames) return false;
-    Packing packing = {{image->texels, plain_size(image)}, frames};
-    bool ok = parallel_for(cx, frame_count, pack_frame, &packing) && append_file(cx, image, frames, frame_count, file);
-    for (size_t i = 0; i < frame_count; i++) mem_free((void *)frames[i].at);
-    return ok;
+    size_t start = file->count;
+    if (!bytes_append(cx, file, &header, sizeof header) || !bytes_append(cx, file, &descriptor, sizeof descriptor) ||
+        !append_packed(cx, (Span){image->texels, plain_size(image)}, file))
+        return false;
+    header.level_size = file->count - start - header.level_offset;
+    memcpy(file->at + start, &header, sizeof header);
+    return true;
 }
 
 static bool damaged(Context *cx, const char *how) { return fail(cx, LX_ERROR_BAD_FILE, "bad KTX2: %s", how); }

@@ -18,7 +18,7 @@ typedef struct Ktx2Image {
     uint32_t width, height; // From 1 to MAX_IMAGE_SIDE.
 } Ktx2Image;
 
-// Appends a whole file, compressed with Zstandard on all threads.
+// Appends a whole file, compressed with Zstandard on several threads.
 bool ktx2_encode(Context *cx, const Ktx2Image *image, Bytes *file);
 
 // Reads the largest level, plain or compressed with Zstandard. On success `image->texels` is the caller's to free.

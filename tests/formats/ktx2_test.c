@@ -4,6 +4,8 @@
 #include "formats/bytes.h"
 #include "formats/ktx2.h"
 
+#include <zstd.h>
+
 // Where the specification puts things.
 enum { WIDTH_AT = 20, HEIGHT_AT = 24, SCHEME_AT = 44, DESCRIPTOR_AT = 48, LEVEL_AT = 80 };
 
@@ -50,11 +52,14 @@ TEST(the_descriptor_is_that_of_half_floats) {
     assert_memory_equal(file.at + load_u32(file.at + DESCRIPTOR_AT), EXPECTED, sizeof EXPECTED);
 }
 
-TEST(the_bytes_do_not_depend_on_the_thread_count) {
-    OWNED uint64_t *texels = noise(cx, 700 * 600);
-    Ktx2Image image = {texels, KTX2_RGBA16_SFLOAT, 700, 600};
+TEST(a_level_is_one_frame_and_the_same_for_any_thread_count) {
+    OWNED uint64_t *texels = noise(cx, 1400 * 600);
+    Ktx2Image image = {texels, KTX2_RGBA16_SFLOAT, 1400, 600};
     OWNED Bytes file = {0};
     assert_ok(cx, ktx2_encode(cx, &image, &file));
+    size_t level = load_u64(file.at + LEVEL_AT);
+    assert_int_equal(ZSTD_findFrameCompressedSize(file.at + level, file.count - level), file.count - level);
+    assert_int_equal(ZSTD_getFrameContentSize(file.at + level, file.count - level), 8 * 1400 * 600);
     for (uint32_t threads = 1; threads < 8; threads += 4) {
         Context other;
         assert_true(context_open(&other, &LX_DESC(lx_app_desc, .threads = threads)));
@@ -110,5 +115,5 @@ TEST(a_large_black_page_is_not_mistaken_for_a_false_promise) {
 }
 
 RUN_TESTS(CASE(each_format_comes_back_and_survives_failed_allocations), CASE(the_descriptor_is_that_of_half_floats),
-          CASE(the_bytes_do_not_depend_on_the_thread_count), CASE(a_level_may_be_stored_plain),
+          CASE(a_level_is_one_frame_and_the_same_for_any_thread_count), CASE(a_level_may_be_stored_plain),
           CASE(bad_files_are_refused_in_little_memory), CASE(a_large_black_page_is_not_mistaken_for_a_false_promise))

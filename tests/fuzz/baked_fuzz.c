@@ -37,9 +37,8 @@ static void check_cell(const ProbeField *field, uint32_t index, int depth) {
     REQUIRE(index < field->cell_count && depth <= MAX_PROBE_DEPTH);
     const ProbeCell *cell = &field->cells[index];
     for (uint32_t k = 0; k < 8; k++) {
-        if (cell->children)
-            check_cell(field, cell->children + k, depth + 1);
-        else if (cell->corners[k] != NO_PROBE)
+        if (cell->children) check_cell(field, cell->children + k, depth + 1);
+        if (cell->corners[k] != NO_PROBE)
             REQUIRE(isfinite(half_to_float(field->probes[cell->corners[k]].light[0][0]) * field->scale));
     }
 }
