@@ -33,11 +33,10 @@ typedef struct Probe {
     float spacing;        // Metres to its neighbours.
     uint16_t light[9][3]; // Halves: L2 spherical harmonics of irradiance / pi, times ProbeField.scale.
     uint16_t unused;
-    uint8_t reach[64]; // Distances, as an octahedral map of 8 x 8.
 } Probe;
 
 typedef struct ProbeCell {
-    uint32_t corners[8]; // A leaf's probes, x fastest. NO_PROBE where there is none.
+    uint32_t corners[8]; // Probes, x fastest. NO_PROBE where there is none.
     uint32_t children;   // The first of its 8 children, which come after it in the array. 0 in a leaf.
 } ProbeCell;
 

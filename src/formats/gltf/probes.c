@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-_Static_assert(sizeof(Probe) == 136 && sizeof(ProbeCell) == 36, "the file format fixes both");
+_Static_assert(sizeof(Probe) == 72 && sizeof(ProbeCell) == 36, "the file format fixes both");
 
 static void write_records(Writer *writer, json_t *probes, const char *key, const void *records, uint32_t count,
                           size_t size) {
