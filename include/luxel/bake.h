@@ -82,6 +82,7 @@ typedef struct lx_bake_report {
     double layout_seconds; // The three phases. The first includes the unwrap.
     double trace_seconds;
     double finish_seconds;
+    uint64_t memory_bytes; // About the most that the bake holds at once, beside the scene itself.
 } lx_bake_report;
 #define lx_bake_report_DEFAULTS LX_SIZED(lx_bake_report)
 
@@ -91,6 +92,10 @@ LX_API lx_status lx_check_bake_options(lx_app *app, const lx_bake_options *optio
 // Bakes every static receiver and lights it with the result. On failure the world keeps the lighting that it had.
 // `options` and `report` may be null.
 LX_API lx_status lx_bake_all(lx_app *app, const lx_bake_options *options, lx_bake_report *report);
+
+// Lays out as a bake would, and fills in the report's counts, density and memory. It changes nothing, and needs no
+// device.
+LX_API lx_status lx_plan_bake(lx_app *app, const lx_bake_options *options, lx_bake_report *report);
 
 // Writes the world and its baked lighting as one .glb. A failure leaves an earlier file whole.
 LX_API lx_status lx_save_baked(lx_app *app, const char *path);

@@ -30,7 +30,7 @@
     X(lx_environment, tone_map)           \
     X(lx_bake_settings, density)          \
     X(lx_bake_options, progress_user)     \
-    X(lx_bake_report, finish_seconds)     \
+    X(lx_bake_report, memory_bytes)       \
     X(lx_render_options, show)            \
     X(lx_frame_report, draw_seconds)
 

@@ -41,6 +41,12 @@ static inline vec3 corner_position(const Geometry *geometry, size_t triangle, in
     return unpack3(geometry->positions[geometry->indices[3 * triangle + (size_t)corner]]);
 }
 
+static inline float world_area(const Geometry *geometry, size_t triangle, const Affine *world_from_local) {
+    vec3 a = corner_position(geometry, triangle, 0);
+    return 0.5f * length(cross(affine_vector(world_from_local, corner_position(geometry, triangle, 1) - a),
+                               affine_vector(world_from_local, corner_position(geometry, triangle, 2) - a)));
+}
+
 typedef struct Primitive {
     Geometry *geometry;
     Material *material; // Its file's, or null.

@@ -2,7 +2,7 @@
 #ifndef KERNELS_BAKED_H
 #define KERNELS_BAKED_H
 
-#include "kernels/surface.h"
+#include "kernels/probes.h"
 
 FN uint page_of(SceneAddress scene, Surface surface) {
     return PART(scene, surface.at.part).sides[surface.back ? 1 : 0].page;
@@ -70,10 +70,13 @@ FN BakedLight no_baked_light(void) {
     return baked;
 }
 
-FN BakedLight baked_light(SceneAddress scene, Surface surface, vec3 bumped) {
-    uint bake = PART(scene, surface.at.part).bake;
-    if (bake == NONE) return no_baked_light();
-    BakedLight baked = {true, lightmap_light(scene, surface, bumped), bake};
+// From the surface's lightmap, or else from the probes.
+FN BakedLight baked_light(SceneAddress scene, Surface surface, vec3 bumped, bool only_probes) {
+    uint bake = only_probes ? NONE : PART(scene, surface.at.part).bake;
+    if (bake == NONE && is_null(THE(scene).field.probes)) return no_baked_light();
+    BakedLight baked = {
+        true, bake == NONE ? probe_light(scene, just_above(surface), bumped) : lightmap_light(scene, surface, bumped),
+        bake};
     return baked;
 }
 

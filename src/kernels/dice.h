@@ -49,6 +49,12 @@ FN Dice dice_for(uint seed, uint x, uint y, uint sample_index, uint sample_bits)
     return dice;
 }
 
+// From the dice of sample 0, those of any other.
+FN Dice dice_of_sample(Dice first, uint sample_index) {
+    first.reversed_index |= reverse_bits(sample_index);
+    return first;
+}
+
 // Dice that are independent of `dice`, and as well stratified.
 FN Dice next_dice(Dice dice) {
     Dice next = {hash32(dice.seed ^ 0x68bc21ebu), dice.reversed_index};
@@ -94,6 +100,8 @@ FN vec3 in_cone(vec3 axis, float height, vec2 u) {
     vec2 p = on_circle(u[1]) * sqrtf(drop * (2.0f - drop));
     return from_basis(basis_about(axis), vec3(p[0], p[1], 1.0f - drop));
 }
+
+FN vec3 on_sphere(vec2 u) { return in_cone(vec3(0.0f, 0.0f, 1.0f), 2.0f, u); }
 
 // Uniform weights for a triangle's second and third corners.
 FN vec2 in_triangle(vec2 u) {

@@ -39,21 +39,23 @@ STRUCT(Passage) {
 // With `chance` uniform in [0, 1), a veil stops the ray as often as it is opaque, and the tint allows for that. With
 // NEVER_BY_CHANCE only what is wholly opaque does, and the tint is all that the veils pass.
 FN Passage follow(SceneAddress scene, Ray ray, float chance) {
-    Passage passage = {trace(THE(scene).solid, ray), splat3(1.0f)};
-    if (!has(THE(scene).flags, SCENE_HAS_SHEER)) return passage;
-    if (passage.hit.part != NONE) {
-        if (has(ray.flags, RAY_ANY_HIT)) return passage;
-        ray.far = passage.hit.distance;
-    }
-
-    ray.flags &= ~RAY_ANY_HIT;
+    Hit miss = {NONE, 0u, FAR_AWAY, vec2(0.0f, 0.0f)};
+    Passage passage = {miss, splat3(1.0f)};
+    // The solid parts are layer 0. With one call to trace(), a shader holds one copy of the walk.
     for (int layer = 0;; layer++) {
-        Hit hit = trace(THE(scene).sheer, ray);
-        if (hit.part == NONE) return passage;
-        Veil veil = veil_at(scene, corners_of(scene, hit.part, hit.element, hit.where));
-        if (veil.opaque >= 1.0f || chance < veil.opaque || layer == MAX_LAYERS) {
+        Hit hit = trace(layer == 0 ? THE(scene).solid : THE(scene).sheer, ray);
+        if (layer == 0) {
             passage.hit = hit;
-            return passage;
+            if (!has(THE(scene).flags, SCENE_HAS_SHEER) || (hit.part != NONE && has(ray.flags, RAY_ANY_HIT))) break;
+            if (hit.part != NONE) ray.far = hit.distance;
+            ray.flags &= ~RAY_ANY_HIT;
+            continue;
+        }
+        if (hit.part == NONE) break;
+        Veil veil = veil_at(scene, corners_of(scene, hit.part, hit.element, hit.where));
+        if (veil.opaque >= 1.0f || chance < veil.opaque || layer > MAX_LAYERS) {
+            passage.hit = hit;
+            break;
         }
         passage.tint *= veil.passed;
         if (chance < 1.0f) {
@@ -62,6 +64,7 @@ FN Passage follow(SceneAddress scene, Ray ray, float chance) {
         }
         ray.near = hit.distance * 1.000001f; // Where two triangles meet, their distances may differ by a rounding.
     }
+    return passage;
 }
 
 // How much light gets from `origin` to `reach` metres along `direction`.

@@ -16,11 +16,10 @@ STRUCT(Path) {
     bool reads_baked; // Where it meets baked light, it takes that and ends.
     BakedLight baked; // At the spot.
     float travelled;  // The length of the latest ray.
-    bool met_back;    // Whether that ended on the back of a face.
 };
 
 FN Path path_from(Spot spot, Dice dice, uint bounces, bool reads_baked) {
-    Path path = {spot, splat3(1.0f), dice, bounces, 0u, true, reads_baked, no_baked_light(), 0.0f, false};
+    Path path = {spot, splat3(1.0f), dice, bounces, 0u, true, reads_baked, no_baked_light(), 0.0f};
     return path;
 }
 
@@ -64,7 +63,7 @@ FN void path_land(SceneAddress scene, INOUT(Path) path, Surface surface, vec3 di
     DEREF(path).dice = next_dice(DEREF(path).dice);
     DEREF(path).spot = spot_on(surface);
     DEREF(path).spot.origin -= direction * surface.offset; // In a corner, this keeps it on its own side of the wall.
-    if (DEREF(path).reads_baked) DEREF(path).baked = baked_light(scene, surface, surface.normal);
+    if (DEREF(path).reads_baked) DEREF(path).baked = baked_light(scene, surface, surface.normal, false);
 }
 
 // Sends the path along a direction that was drawn with `density`. Returns what it finds glowing there.
@@ -78,7 +77,6 @@ FN vec3 path_advance(SceneAddress scene, INOUT(Path) path, vec3 direction, float
     DEREF(path).alive = false;
     DEREF(path).throughput *= passage.tint;
     DEREF(path).travelled = FAR_AWAY;
-    DEREF(path).met_back = false;
     if (passage.hit.part == NONE) return DEREF(path).throughput * sky_found(THE(scene).sky, direction, density);
     if (only_sky_matters) return splat3(0.0f);
 
@@ -86,7 +84,6 @@ FN vec3 path_advance(SceneAddress scene, INOUT(Path) path, vec3 direction, float
     vec3 found =
         DEREF(path).throughput * emission_found(scene, passage.hit, surface, spot.origin, spot.normal, density);
     DEREF(path).travelled = passage.hit.distance;
-    DEREF(path).met_back = surface.back;
     if (!last) path_land(scene, path, surface, direction, fate[1]);
     return found;
 }

@@ -43,7 +43,7 @@ STRUCT(Page) {
     Uints direction; // RGBA bytes, or null.
     uint width, height;
     float scale;
-    uint padding;
+    uint first_cell; // The texels of all pages are numbered in one run.
 };
 DEVICE_ARRAY(Pages, Page, 8)
 
@@ -52,6 +52,8 @@ STRUCT(PageMap) {
     uint page; // NONE for a side that is black.
     Float2 scale, offset;
 };
+
+STRUCT(Transform) { Float3 x_axis, y_axis, z_axis, origin; };
 
 #define PART_MIRRORED 1u
 #define PART_SHADOWED 2u       // It receives shadows.
@@ -63,7 +65,7 @@ STRUCT(Part) {
     Float3s positions, normals;
     Float4s tangents, colors;
     Float2s uvs[4], lightmap_uvs;
-    Float3 x_axis, y_axis, z_axis, origin;
+    Transform place;
     uint finish;
     uint flags;
     uint first_emitter; // Or NONE.
@@ -121,11 +123,36 @@ STRUCT(Sky) {
     uint width, height, columns, rows;
 };
 
+// A Probe and a ProbeCell of asset/lighting.h.
+STRUCT(PackedProbe) {
+    Float3 position;
+    float spacing;
+    uint light[14];
+};
+DEVICE_ARRAY(PackedProbes, PackedProbe, 4)
+
+STRUCT(OctreeCell) {
+    uint corners[8];
+    uint children;
+};
+DEVICE_ARRAY(OctreeCells, OctreeCell, 4)
+
+STRUCT(Field) {
+    PackedProbes probes; // Null when there is no field.
+    OctreeCells cells;
+    Transform cube_from_scene; // To the octree's root, which runs from 0 to 1.
+    Transform scene_from_bake; // For the probes' positions.
+    float scale;
+    uint padding;
+};
+
 #define MASK_SEEN 1u   // Every part.
 #define MASK_BLOCKS 2u // Those that cast shadows.
+#define MASK_WALLS 4u  // Those that cast shadows, and never move.
 
-#define SCENE_HAS_SHEER 1u // Something is in the `sheer` tracer.
-#define SCENE_HAS_VEILS 2u // And is blended or transmissive.
+#define SCENE_HAS_SHEER 1u       // Something is in the `sheer` tracer.
+#define SCENE_HAS_VEILS 2u       // And is blended or transmissive.
+#define SCENE_HAS_NOISY_LAMPS 4u // Some are soft, or there are too many to sample them all.
 
 STRUCT(Scene) {
     TracerAddress solid; // Parts that stop every ray.
@@ -139,6 +166,7 @@ STRUCT(Scene) {
     LightNodes lamp_tree, emitter_tree; // Null when empty.
     Uints ray_counts;
     Sky sky;
+    Field field;
     uint sun_count, lamp_count;
     uint flags;
     float least_offset; // How far a ray starts from a surface, at the least.

@@ -34,7 +34,8 @@ FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil,
     Lookup lookup = {point.surface.at, sample_area / maxf(point.surface.area, 1e-20f), true};
     point.shading = shading_at(scene, point.surface, lookup, point.view, veil.opaque / veil.alpha);
     point.baked = no_baked_light();
-    if (view.reference_bounces == 0u) point.baked = baked_light(scene, point.surface, point.shading.normal);
+    if (view.reference_bounces == 0u)
+        point.baked = baked_light(scene, point.surface, point.shading.normal, view.show == SHOW_PROBES);
 
     Layer layer = {point.shading.base_color, veil.passed};
     if (view.show != SHOW_LIT) {

@@ -23,11 +23,15 @@ FN Corners corners_of(SceneAddress scene, uint part, uint triangle, vec2 where) 
     (unpack(AT(array, (point).a)) + (unpack(AT(array, (point).b)) - unpack(AT(array, (point).a))) * (point).where[0] + \
      (unpack(AT(array, (point).c)) - unpack(AT(array, (point).a))) * (point).where[1])
 
-FN Basis axes_of(SceneAddress scene, uint part) {
-    Basis axes = {unpack3(PART(scene, part).x_axis), unpack3(PART(scene, part).y_axis),
-                  unpack3(PART(scene, part).z_axis)};
+FN Basis axes_from(Transform transform) {
+    Basis axes = {unpack3(transform.x_axis), unpack3(transform.y_axis), unpack3(transform.z_axis)};
     return axes;
 }
+
+FN vec3 transformed(Transform transform, vec3 point) {
+    return from_basis(axes_from(transform), point) + unpack3(transform.origin);
+}
+FN Basis axes_of(SceneAddress scene, uint part) { return axes_from(PART(scene, part).place); }
 
 FN float handedness(SceneAddress scene, uint part) {
     return has(PART(scene, part).flags, PART_MIRRORED) ? -1.0f : 1.0f;
@@ -56,7 +60,7 @@ FN Surface surface_at(SceneAddress scene, uint part, uint triangle, vec2 where) 
     surface.at = corners_of(scene, part, triangle, where);
     Float3s positions = PART(scene, part).positions;
     Basis axes = axes_of(scene, part);
-    vec3 origin = unpack3(PART(scene, part).origin), a = unpack3(AT(positions, surface.at.a));
+    vec3 origin = unpack3(PART(scene, part).place.origin), a = unpack3(AT(positions, surface.at.a));
     surface.ab = from_basis(axes, unpack3(AT(positions, surface.at.b)) - a);
     surface.ac = from_basis(axes, unpack3(AT(positions, surface.at.c)) - a);
     surface.position = origin + (from_basis(axes, a) + surface.ab * where[0] + surface.ac * where[1]);

@@ -28,6 +28,7 @@ static void choose_origin(DeviceScene *scene, const Snapshot *snapshot) {
 
 static bool upload_bakes(Context *cx, DeviceScene *scene, const Snapshot *snapshot) {
     OWNED ARRAY(Page) pages = {0};
+    uint32_t cells = 0;
     for (size_t i = 0; i < snapshot->meshes.count; i++) {
         const Lightmap *lightmap = snapshot->meshes.at[i].lightmap;
         if (!lightmap || bake_index(scene, lightmap->lighting) != NONE) continue;
@@ -35,7 +36,8 @@ static bool upload_bakes(Context *cx, DeviceScene *scene, const Snapshot *snapsh
         for (uint32_t k = 0; k < lightmap->lighting->page_count; k++) {
             const LightmapPage *source = &lightmap->lighting->pages[k];
             size_t texels = (size_t)source->width * source->height;
-            Page page = {.width = source->width, .height = source->height, .scale = source->scale};
+            Page page = {.width = source->width, .height = source->height, .scale = source->scale, .first_cell = cells};
+            cells += (uint32_t)texels;
             if (!scene_borrow(cx, scene, source->light, 8 * texels, &page.light) ||
                 !scene_borrow(cx, scene, source->direction, 4 * texels, &page.direction) ||
                 !array_push(cx, &pages, page))
@@ -72,14 +74,15 @@ static bool upload_geometry(Context *cx, DeviceScene *scene, const Geometry *geo
            scene_borrow(cx, scene, geometry->indices, 12 * (size_t)geometry->triangle_count, &part->indices);
 }
 
-static Float3 column_of(const Affine *affine, int column) {
-    return (Float3){(float)affine->m[0][column], (float)affine->m[1][column], (float)affine->m[2][column]};
-}
-
 static bool is_veil(const Material *material) {
     return material->alpha_mode == LX_ALPHA_BLEND || material->transmission > 0;
 }
 static bool is_sheer(const Material *material) { return material->alpha_mode == LX_ALPHA_MASK || is_veil(material); }
+
+static uint32_t mask_of(const PlacedMesh *placed, const Material *material) {
+    if (material->role == LX_ROLE_IGNORE) return 0;
+    return MASK_SEEN | (!placed->cast_shadows ? 0 : placed->movable ? MASK_BLOCKS : MASK_BLOCKS | MASK_WALLS);
+}
 
 static bool describe_parts(Context *cx, DeviceScene *scene, const Snapshot *snapshot, PartSource *source, Part *part,
                            TracedPart *traced) {
@@ -91,10 +94,7 @@ static bool describe_parts(Context *cx, DeviceScene *scene, const Snapshot *snap
             const Geometry *geometry = mesh->primitives[k].geometry;
             const Material *material = placed->materials[mesh->primitives[k].slot];
             *source = (PartSource){geometry, material, transform};
-            *part = (Part){.x_axis = column_of(&transform, 0),
-                           .y_axis = column_of(&transform, 1),
-                           .z_axis = column_of(&transform, 2),
-                           .origin = column_of(&transform, 3),
+            *part = (Part){.place = transform_from(&transform),
                            .flags = (affine_determinant(&transform) < 0 ? PART_MIRRORED : 0) |
                                     (placed->receive_shadows ? PART_SHADOWED : 0) |
                                     (!placed->cast_shadows || material->transmission > 0 ? PART_HIDDEN_EMITTER : 0)};
@@ -103,7 +103,7 @@ static bool describe_parts(Context *cx, DeviceScene *scene, const Snapshot *snap
                                    .vertex_count = geometry->vertex_count,
                                    .triangle_count = geometry->triangle_count,
                                    .world_from_local = transform,
-                                   .mask = MASK_SEEN | (placed->cast_shadows ? MASK_BLOCKS : 0),
+                                   .mask = mask_of(placed, material),
                                    .two_sided = material->double_sided,
                                    .movable = placed->movable};
             place_lightmap(scene, placed->lightmap, k, part);
@@ -143,6 +143,7 @@ bool device_scene_build(Context *cx, Device *device, const Snapshot *snapshot, c
     choose_origin(scene, snapshot);
     if (!upload_bakes(cx, scene, snapshot) || !upload_parts(cx, scene, snapshot) ||
         !upload_lamps(cx, scene, snapshot, options) || !upload_sky(cx, scene, &snapshot->environment) ||
+        !upload_field(cx, scene, snapshot) ||
         !scene_allocate(cx, scene, sizeof(uint32_t) * RAY_COUNTERS * RAY_COUNTER_STRIDE, &scene->ray_counts))
         return false;
 

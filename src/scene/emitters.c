@@ -52,7 +52,8 @@ bool upload_emitters(Context *cx, DeviceScene *scene, const PartSource *sources,
     OWNED ARRAY(LightBound) bounds = {0};
     for (uint32_t part = 0; part < scene->part_count; part++) {
         const Material *material = sources[part].material;
-        bool glows = !material->unlit && largest(unpack3(material->emission_nits)) > 0;
+        bool glows =
+            !material->unlit && material->role != LX_ROLE_IGNORE && largest(unpack3(material->emission_nits)) > 0;
         parts[part].first_emitter = glows ? (uint32_t)emitters.count : NONE;
         for (uint32_t triangle = 0; glows && triangle < sources[part].geometry->triangle_count; triangle++) {
             LightBound bound = bound_of(&sources[part], triangle, (uint32_t)emitters.count);

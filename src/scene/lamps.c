@@ -2,6 +2,8 @@
 #include "scene/light_tree.h"
 #include "scene/upload.h"
 
+#include "kernels/lights.h"
+
 typedef ARRAY(Lamp) LampList;
 
 static Lamp lamp_from(const lx_light *light, const Affine *transform, uint32_t bake) {
@@ -113,5 +115,8 @@ bool upload_lamps(Context *cx, DeviceScene *scene, const Snapshot *snapshot, con
     scene->root.sun_count = (uint32_t)lamps.count;
     if (!add_lights(cx, scene, snapshot, false, &lamps)) return false;
     scene->root.lamp_count = (uint32_t)lamps.count;
+    bool noisy = options->softness_degrees > 0 || lamps.count > scene->root.sun_count + LAMPS_IN_VIEW;
+    for (size_t i = 0; i < lamps.count; i++) noisy |= lamps.at[i].half_size.x > 0;
+    if (noisy) scene->root.flags |= SCENE_HAS_NOISY_LAMPS;
     return upload_lamp_tree(cx, scene, lamps.at) && UPLOAD_ARRAY(cx, scene, lamps, &scene->root.lamps);
 }

@@ -25,6 +25,9 @@ bool upload_materials(Context *cx, DeviceScene *scene, const PartSource *sources
 bool upload_emitters(Context *cx, DeviceScene *scene, const PartSource *sources, Part *parts);
 bool upload_lamps(Context *cx, DeviceScene *scene, const Snapshot *snapshot, const SceneOptions *options);
 bool upload_sky(Context *cx, DeviceScene *scene, const Environment *environment);
+bool upload_field(Context *cx, DeviceScene *scene, const Snapshot *snapshot);
+
+Transform transform_from(const Affine *affine);
 
 // NONE if no part is lit by it.
 uint32_t bake_index(const DeviceScene *scene, const BakedLighting *lighting);

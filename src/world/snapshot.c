@@ -91,15 +91,36 @@ bool world_snapshot(Context *cx, World *world, Snapshot *snapshot) {
     return true;
 }
 
-void snapshot_free(Snapshot *snapshot) {
+static void placed_mesh_free(PlacedMesh *placed) {
+    for (uint32_t slot = 0; slot < placed->material_count; slot++) release(placed->materials[slot]);
+    mem_free(placed->materials);
+    mem_free(placed->name);
+    release(placed->mesh);
+    release(placed->lightmap);
+}
+
+void snapshot_keep_static(Snapshot *snapshot) {
+    size_t meshes = 0, lights = 0;
     for (size_t i = 0; i < snapshot->meshes.count; i++) {
         PlacedMesh *placed = &snapshot->meshes.at[i];
-        for (uint32_t slot = 0; slot < placed->material_count; slot++) release(placed->materials[slot]);
-        mem_free(placed->materials);
-        mem_free(placed->name);
-        release(placed->mesh);
-        release(placed->lightmap);
+        release(TAKE(placed->lightmap));
+        if (placed->movable)
+            placed_mesh_free(placed);
+        else
+            snapshot->meshes.at[meshes++] = *placed;
     }
+    for (size_t i = 0; i < snapshot->lights.count; i++) {
+        PlacedLight *placed = &snapshot->lights.at[i];
+        release(TAKE(placed->baked_in));
+        if (!placed->movable && placed->light.mode != LX_LIGHT_REALTIME) snapshot->lights.at[lights++] = *placed;
+    }
+    snapshot->meshes.count = meshes;
+    snapshot->lights.count = lights;
+    release(TAKE(snapshot->lighting));
+}
+
+void snapshot_free(Snapshot *snapshot) {
+    for (size_t i = 0; i < snapshot->meshes.count; i++) placed_mesh_free(&snapshot->meshes.at[i]);
     for (size_t i = 0; i < snapshot->lights.count; i++) release(snapshot->lights.at[i].baked_in);
     array_free(&snapshot->meshes);
     array_free(&snapshot->lights);

@@ -41,6 +41,9 @@ typedef struct Snapshot {
 bool world_snapshot(Context *cx, World *world, Snapshot *snapshot);
 void snapshot_free(Snapshot *snapshot);
 
+// Leaves what a bake starts from: nothing movable, no realtime light, and nothing of an earlier bake.
+void snapshot_keep_static(Snapshot *snapshot);
+
 // Changes whenever a snapshot might. Moving or changing an entity that has only cameras on and below it does not count.
 uint64_t world_revision(const World *world);
 

@@ -1,0 +1,58 @@
+// The baking calls of include/luxel/bake.h.
+#include "app/app.h"
+
+#include "bake/bake.h"
+#include "formats/gltf.h"
+
+#define MAX_PAGE_SIDE 16384
+
+static bool check_resolution(Context *cx, const lx_bake_options *options) {
+    uint32_t side = options->resolution;
+    if (!side || (side >= 32 && side <= options->page_size && (side & (side - 1)) == 0)) return true;
+    return fail(cx, LX_ERROR_INVALID_ARGUMENT,
+                "options.resolution is %u, and must be 0 or a power of two from 32 to the page size, %u", side,
+                options->page_size);
+}
+
+static bool read_bake_options(Context *cx, const lx_bake_options *given, lx_bake_options *whole) {
+    if (!READ_DESCRIPTOR(cx, lx_bake_options, given, whole)) return false;
+    const lx_bake_options options = *whole;
+    return CHECK_RANGE(cx, options.samples, 0, MAX_SAMPLES) && CHECK_RANGE(cx, options.bounces, 1, MAX_BOUNCES) &&
+           CHECK_RANGE(cx, options.texels_per_meter, 0, 1e6) &&
+           check_range(cx, "options.max_texels", (double)options.max_texels, 1, LARGEST) &&
+           CHECK_RANGE(cx, options.page_size, 64, MAX_PAGE_SIDE) && check_resolution(cx, &options) &&
+           CHECK_RANGE(cx, options.intensity, 0, LARGEST) && CHECK_RANGE(cx, options.ray_max, 0, LARGEST) &&
+           CHECK_RANGE(cx, options.shadow_softness_degrees, 0, 45) && CHECK_ENUM(cx, options.denoise, LX_DENOISE_OFF);
+}
+
+lx_status lx_check_bake_options(lx_app *app, const lx_bake_options *options) {
+    return status_of(app, app && read_bake_options(&app->cx, options, &(lx_bake_options){0}));
+}
+
+lx_status lx_bake_all(lx_app *app, const lx_bake_options *given, lx_bake_report *report) {
+    if (!has_device(app)) return status_of(app, false);
+    Context *cx = &app->cx;
+    lx_bake_options options;
+    lx_bake_report whole;
+    return status_of(app, read_bake_options(cx, given, &options) &&
+                              (!report || CHECK_RESULT(cx, lx_bake_report, report)) &&
+                              bake_world(cx, app->device, app->world, &options, &whole) &&
+                              (!report || WRITE_RESULT(cx, lx_bake_report, &whole, report)));
+}
+
+lx_status lx_plan_bake(lx_app *app, const lx_bake_options *given, lx_bake_report *report) {
+    if (!app) return LX_ERROR_INVALID_ARGUMENT;
+    Context *cx = &app->cx;
+    lx_bake_options options;
+    lx_bake_report whole;
+    if (!read_bake_options(cx, given, &options) || !CHECK_RESULT(cx, lx_bake_report, report))
+        return status_of(app, false);
+    Device *device = app->device ? app->device : device_create(cx, LX_DEVICE_CPU, false);
+    bool planned = device && bake_plan(cx, device, app->world, &options, &whole);
+    if (!app->device) device_destroy(device);
+    return status_of(app, planned && WRITE_RESULT(cx, lx_bake_report, &whole, report));
+}
+
+lx_status lx_save_baked(lx_app *app, const char *path) {
+    return status_of(app, app && CHECK_POINTER(&app->cx, path) && gltf_save(&app->cx, app->world, path));
+}

@@ -1,0 +1,96 @@
+// The pages of a bake, and which triangles lie where on them.
+//
+// A cell is a texel of a page, used or not. Cells are numbered row by row and page by page. Work goes by tiles.
+#pragma once
+
+#include "scene/device_scene.h"
+
+#define TILE_SIDE 64
+#define MAX_CELLS ((1u << 30) - 1)
+
+// One side of one baked primitive.
+typedef struct Sheet {
+    const PlacedMesh *placed;
+    const Geometry *geometry;
+    Region *region;
+    uint32_t part;
+    bool back;
+    vec2 scale, offset;   // From a lightmap UV to its page, in texels.
+    float texel_size;     // In metres, unless the layout has graded it.
+    uint32_t first_chart; // Among its mesh's, and then among the atlas's.
+    uint32_t first_owner;
+} Sheet;
+
+typedef struct SheetTriangle {
+    uint32_t sheet, triangle;
+} SheetTriangle;
+
+typedef struct Tile {
+    uint32_t page, page_width, page_height, first_cell; // The last is the page's too.
+    uint32_t x, y, width, height;
+    uint32_t texel_count; // Of cells that are touched.
+    size_t first_triangle, triangle_count;
+} Tile;
+
+// A cell's owner is the chart whose fetches may read it, or 0. Owners are even, and this is added where a triangle
+// touches the cell; the others are its gutter.
+#define TOUCHED 1u
+
+typedef struct Atlas {
+    ARRAY(Sheet) sheets;
+    ARRAY(Tile) tiles;
+    SheetTriangle *triangles; // Those near each tile.
+    uint32_t *owners;
+    uint32_t cell_count, owner_count;
+} Atlas;
+
+// `atlas` starts as all zeros, and is to be freed even after a failure. It points into `set`.
+bool atlas_build(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas);
+void atlas_free(Atlas *atlas);
+
+uint64_t atlas_texel_count(const Atlas *atlas);
+Sheet *atlas_sheet_of(const Atlas *atlas, uint32_t owner);
+
+static inline uint32_t owner_of(const Sheet *sheet, uint32_t triangle) {
+    return sheet->first_owner + 2 * (sheet->geometry->charts[triangle] - sheet->first_chart);
+}
+
+// `x` and `y` count from the tile's corner, and may lie outside it. NONE past the page's edge.
+static inline uint32_t cell_of(const Tile *tile, int x, int y) {
+    uint32_t column = tile->x + (uint32_t)x, row = tile->y + (uint32_t)y;
+    return column < tile->page_width && row < tile->page_height ? tile->first_cell + row * tile->page_width + column
+                                                                : NONE;
+}
+
+// Declares `x`, `y` and `cell`.
+#define FOR_EACH_CELL(tile)                       \
+    for (int y = 0; y < (int)(tile)->height; y++) \
+        for (int x = 0, cell = (int)cell_of(tile, 0, y); x < (int)(tile)->width; x++, cell++)
+
+// A triangle on a page, ready for tests against squares. It may have collapsed to a line or a point.
+typedef struct Outline {
+    vec2 corners[3];
+    vec2 low, high;
+    vec3 normals_x, normals_y, least, most; // For each edge: its normal, and the triangle's extent along that.
+} Outline;
+
+// Relative to `origin`, in texels.
+Outline outline_of(const Sheet *sheet, uint32_t triangle, vec2 origin);
+
+// The cells of a tile whose centres are within `reach` of an outline's box, up to but not including `right` and
+// `bottom`.
+typedef struct CellRange {
+    int left, top, right, bottom;
+} CellRange;
+CellRange cells_near(const Tile *tile, const Outline *outline, float reach);
+
+// Whether the edges' normals fail to part a triangle from the square that reaches `reach` from a cell's centre. A
+// negative `reach` asks whether the square is wholly inside.
+static inline bool outline_meets(const Outline *outline, int x, int y, float reach) {
+    vec3 along = outline->normals_x * ((float)x + 0.5f) + outline->normals_y * ((float)y + 0.5f);
+    vec3 spread = (abs3(outline->normals_x) + abs3(outline->normals_y)) * reach;
+    Lanes apart = (along + spread < outline->least) | (along - spread > outline->most);
+    return !(apart[0] | apart[1] | apart[2]);
+}
+
+static inline vec2 tile_origin(const Tile *tile) { return vec2((float)tile->x, (float)tile->y); }

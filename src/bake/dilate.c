@@ -1,0 +1,34 @@
+// Fills each chart's gutter from the chart's own texels.
+#include "bake/seeds.h"
+#include "bake/stages.h"
+#include "base/pool.h"
+
+typedef struct Dilation {
+    const Atlas *atlas;
+    Float4 *values;
+} Dilation;
+
+static bool dilate_tile(Context *cx, void *user, size_t index) {
+    (void)cx;
+    const Dilation *dilation = user;
+    const Atlas *atlas = dilation->atlas;
+    const Tile *tile = &atlas->tiles.at[index];
+    FOR_EACH_CELL(tile) {
+        if (!atlas->owners[cell] || has(atlas->owners[cell], TOUCHED)) continue;
+        vec4 sum = {0};
+        float count = 0;
+        // The diagonals count only where nothing is nearer.
+        for (uint32_t way = 0; way < WAYS && (way != AXIS_WAYS || count == 0); way++) {
+            uint32_t other = chart_neighbour(atlas, tile, x, y, way);
+            if (other == NONE) continue;
+            sum += unpack4(dilation->values[other]);
+            count++;
+        }
+        if (count > 0) dilation->values[cell] = pack4(sum / count);
+    }
+    return true;
+}
+
+bool dilate(Context *cx, const Atlas *atlas, Float4 *values) {
+    return !values || parallel_for(cx, atlas->tiles.count, dilate_tile, &(Dilation){atlas, values});
+}

@@ -1,0 +1,46 @@
+#include "bake/edges.h"
+
+#define SPACING 0.6f // Texels.
+
+// By UVs and not by vertex numbers, since a vertex is repeated wherever any attribute changes.
+static uint64_t edge_key(const Geometry *geometry, uint32_t triangle, uint32_t opposite) {
+    uint64_t key = 0;
+    for (uint32_t i = 1; i < 3; i++) {
+        Float2 uv = geometry->lightmap_uvs[geometry->indices[3 * (size_t)triangle + (opposite + i) % 3]];
+        key += hash_u64((uint64_t)float_bits(uv.x) << 32 | float_bits(uv.y));
+    }
+    return key;
+}
+
+bool list_edge_points(Context *cx, const Sheet *sheet, EdgePointList *points) {
+    const Geometry *geometry = sheet->geometry;
+    OWNED Map uses = {0};
+    for (uint32_t triangle = 0; triangle < geometry->triangle_count; triangle++) {
+        for (uint32_t opposite = 0; opposite < 3; opposite++) {
+            uint64_t key = edge_key(geometry, triangle, opposite);
+            if (!map_put(cx, &uses, key, map_get(&uses, key) == MAP_ABSENT ? 1 : 2)) return false;
+        }
+    }
+
+    const vec2 corner_weights[] = {vec2(0, 0), vec2(1, 0), vec2(0, 1)};
+    float next = SPACING / 2; // Carried from edge to edge, so that short edges get their share.
+    for (uint32_t triangle = 0; triangle < geometry->triangle_count; triangle++) {
+        for (uint32_t opposite = 0; opposite < 3; opposite++) {
+            if (map_get(&uses, edge_key(geometry, triangle, opposite)) != 1) continue;
+            if (!(world_area(geometry, triangle, &sheet->placed->world_from_local) > 0)) continue;
+            Outline outline = outline_of(sheet, triangle, vec2(0, 0));
+            uint32_t from = (opposite + 1) % 3, to = (opposite + 2) % 3;
+            vec2 edge = outline.corners[to] - outline.corners[from];
+            float span = hypotf(edge[0], edge[1]);
+            while (next < span) {
+                vec2 where = corner_weights[from] + (corner_weights[to] - corner_weights[from]) * (next / span);
+                EdgePoint point = {
+                    {sheet->part, triangle, pack2(where)}, sheet->back ? TEXEL_BACK : 0, opposite, sheet->texel_size};
+                if (!array_push(cx, points, point)) return false;
+                next += SPACING;
+            }
+            next -= span;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,111 @@
+// Finds which sides of doubleSided triangles light can reach, so that the insides of solid things get no texels.
+//
+// A side that is wrongly left out would show black, so the search is lopsided: a side is tried more the larger it is,
+// and far more once a walk has shown it to open onto something.
+#include "bake/layout.h"
+#include "bake/stages.h"
+#include "kernels/survey_sides.h"
+
+#define FIRST_WALKS 3
+#define ROOMY_WALKS 48
+#define WALKS_A_SQUARE_METRE 32
+#define ROOMY_WALKS_A_SQUARE_METRE 512
+#define MOST_WALKS 4096
+
+typedef struct Doubts {
+    SurveyedSide *sides;
+    float *areas;
+    uint32_t count;
+} Doubts;
+
+static void doubts_free(Doubts *doubts) {
+    mem_free(doubts->sides);
+    mem_free(doubts->areas);
+}
+
+void survey_free(Survey *survey) {
+    for (size_t i = 0; i < survey->count; i++) mem_free(survey->at[i]);
+    array_free(survey);
+}
+
+static bool make_room(Context *cx, const Bake *bake, Survey *survey, size_t *side_count) {
+    for (size_t i = 0; i < bake->set.meshes.count; i++) {
+        const PlacedMesh *placed = &bake->set.meshes.at[i];
+        for (uint32_t k = 0; k < placed->mesh->primitive_count; k++) {
+            const Primitive *primitive = &placed->mesh->primitives[k];
+            if (!array_push(cx, survey, NULL)) return false;
+            if (!placed->materials[primitive->slot]->double_sided || primitive_density(placed, primitive) == 0)
+                continue;
+            survey->at[survey->count - 1] = NEW(cx, uint8_t, primitive->geometry->triangle_count);
+            if (!survey->at[survey->count - 1]) return false;
+            *side_count += (size_t)SIDES * primitive->geometry->triangle_count;
+        }
+    }
+    return *side_count <= UINT32_MAX || fail(cx, LX_ERROR_LIMIT, "there are over 2^31 doubleSided triangles");
+}
+
+static void doubt_every_side(const Bake *bake, const Survey *survey, Doubts *doubts) {
+    uint32_t part = 0;
+    for (size_t i = 0; i < bake->set.meshes.count; i++) {
+        const PlacedMesh *placed = &bake->set.meshes.at[i];
+        for (uint32_t k = 0; k < placed->mesh->primitive_count; k++, part++) {
+            const Geometry *geometry = placed->mesh->primitives[k].geometry;
+            for (uint32_t triangle = 0; survey->at[part] && triangle < geometry->triangle_count; triangle++) {
+                float area = world_area(geometry, triangle, &placed->world_from_local);
+                for (uint32_t side = 0; area > 0 && side < SIDES; side++) {
+                    doubts->areas[doubts->count] = area;
+                    doubts->sides[doubts->count++] = (SurveyedSide){part, triangle, side, 0};
+                }
+            }
+        }
+    }
+}
+
+static bool deserves_more(SurveyedSide side, float area, uint32_t walks) {
+    float deserved = has(side.findings, SIDE_IS_ROOMY) ? ROOMY_WALKS + ROOMY_WALKS_A_SQUARE_METRE * area
+                                                       : FIRST_WALKS + WALKS_A_SQUARE_METRE * area;
+    return (float)walks + 1 <= minf(deserved, MOST_WALKS);
+}
+
+// Takes each side from `walks` to twice that many, and keeps those that are still in doubt.
+static bool walk_a_round(Context *cx, Bake *bake, const DeviceScene *scene, Doubts *doubts, uint32_t *walks,
+                         Survey *survey) {
+    SCOPED(buffer_free) Buffer sides = {0};
+    if (!buffer_upload(cx, bake->device, doubts->sides, doubts->count * sizeof(SurveyedSide), &sides)) return false;
+    SurveySidesArgs args = {.scene = scene->address, .sides = sides.address, .earlier_walks = *walks};
+    uint32_t more = maxu(*walks, FIRST_WALKS), rays = SURVEY_STEPS * device_scene_rays_a_vertex(scene, LAMPS_IN_BOUNCE);
+    if (!schedule_samples(cx, &bake->scheduler, WORK(bake->device, survey_sides, &args, doubts->count, rays), more,
+                          &args.first_walk, &args.end_walk) ||
+        !buffer_read(cx, &sides, 0, doubts->sides, sides.size))
+        return false;
+
+    *walks += more;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < doubts->count; i++) {
+        SurveyedSide side = doubts->sides[i];
+        if (has(side.findings, SIDE_IS_LIT)) {
+            survey->at[side.part][side.triangle] |= side.back ? BACK_BIT : FRONT_BIT;
+        } else if (deserves_more(side, doubts->areas[i], *walks)) {
+            doubts->areas[kept] = doubts->areas[i];
+            doubts->sides[kept++] = side;
+        }
+    }
+    doubts->count = kept;
+    return true;
+}
+
+bool survey_sides_in_use(Context *cx, Bake *bake, Survey *survey) {
+    size_t side_count = 0;
+    if (!make_room(cx, bake, survey, &side_count)) return false;
+    if (!side_count) return true;
+
+    SCOPED(doubts_free) Doubts doubts = {NEW(cx, SurveyedSide, side_count), NEW(cx, float, side_count), 0};
+    SCOPED(device_scene_free) DeviceScene scene = {0};
+    SceneOptions options = scene_options_of(bake);
+    if (!doubts.sides || !doubts.areas || !device_scene_build(cx, bake->device, &bake->set, &options, &scene))
+        return false;
+    doubt_every_side(bake, survey, &doubts);
+    for (uint32_t walks = 0; doubts.count;)
+        if (!walk_a_round(cx, bake, &scene, &doubts, &walks, survey)) return false;
+    return true;
+}

@@ -1,0 +1,182 @@
+// The trace: a batch of tiles at a time, from seeds to the mean light in each texel.
+#include "bake/seeds.h"
+#include "bake/stages.h"
+#include "base/pool.h"
+#include "kernels/sound_texels.h"
+
+#define HARD_LAMP_SAMPLES 16 // Enough to smooth a sharp shadow's edge.
+#define FEWEST_IN_BATCH (1u << 14)
+#define MOST_IN_BATCH (1u << 20)
+
+typedef struct Batch {
+    Bake *bake;
+    uint32_t capacity; // In texels.
+    Buffer seeds, guides, sites, sums;
+    Seed *host_seeds;
+    Guide *host_guides;
+    Float4 *host_sums;
+
+    const Tile *tiles;
+    ARRAY(uint32_t) starts; // Of each tile's texels.
+    uint32_t texel_count;
+} Batch;
+
+static void batch_free(Batch *batch) {
+    buffer_free(&batch->seeds);
+    buffer_free(&batch->guides);
+    buffer_free(&batch->sites);
+    buffer_free(&batch->sums);
+    mem_free(batch->host_seeds);
+    mem_free(batch->host_guides);
+    mem_free(batch->host_sums);
+    array_free(&batch->starts);
+}
+
+static bool batch_open(Context *cx, Batch *batch, Bake *bake) {
+    Device *device = bake->device;
+    size_t capacity = minu(maxu(2 * device_info(device)->width, FEWEST_IN_BATCH), MOST_IN_BATCH);
+    if (capacity > bake->report.texels) capacity = bake->report.texels;
+    *batch = (Batch){.bake = bake,
+                     .capacity = (uint32_t)capacity,
+                     .host_seeds = NEW(cx, Seed, capacity),
+                     .host_guides = NEW(cx, Guide, capacity),
+                     .host_sums = NEW(cx, Float4, LAYERS * capacity)};
+    return batch->host_seeds && batch->host_guides && batch->host_sums &&
+           buffer_create(cx, device, capacity * sizeof(Seed), &batch->seeds) &&
+           buffer_create(cx, device, capacity * sizeof(Guide), &batch->guides) &&
+           buffer_create(cx, device, 4 * capacity * sizeof(Site), &batch->sites) &&
+           buffer_create(cx, device, LAYERS * capacity * sizeof(Float4), &batch->sums);
+}
+
+// Takes as many tiles from `first` on as fit.
+static bool batch_fill(Context *cx, Batch *batch, size_t first) {
+    const Atlas *atlas = &batch->bake->atlas;
+    batch->tiles = &atlas->tiles.at[first];
+    batch->starts.count = batch->texel_count = 0;
+    for (size_t i = first;
+         i < atlas->tiles.count && batch->texel_count + atlas->tiles.at[i].texel_count <= batch->capacity; i++) {
+        if (!array_push(cx, &batch->starts, batch->texel_count)) return false;
+        batch->texel_count += atlas->tiles.at[i].texel_count;
+    }
+    return true;
+}
+
+static uint32_t lamp_samples(const Bake *bake) {
+    if (!bake->layers[LAYER_LAMPS]) return 0;
+    if (!has(bake->scene.root.flags, SCENE_HAS_NOISY_LAMPS)) return HARD_LAMP_SAMPLES;
+    return bake->options.samples ? maxu(bake->options.samples / 2, HARD_LAMP_SAMPLES) : 4 * HARD_LAMP_SAMPLES;
+}
+
+static bool sow(Context *cx, void *user, size_t index) {
+    const Batch *batch = user;
+    const Tile *tile = &batch->tiles[index];
+    return !tile->texel_count || sow_tile(cx, &batch->bake->atlas, tile, &batch->host_seeds[batch->starts.at[index]]);
+}
+
+// Lights near the largest float can overflow a sum, and a filter would spread what is not finite.
+static Float4 finite_mean(Float4 sum, float share) {
+    vec4 mean = unpack4(sum) * share;
+    return isfinite(mean[0] + mean[1] + mean[2] + mean[3]) ? pack4(mean) : (Float4){0};
+}
+
+static bool reap(Context *cx, void *user, size_t index) {
+    (void)cx;
+    const Batch *batch = user;
+    Bake *bake = batch->bake;
+    uint32_t first = batch->starts.at[index], end = first + batch->tiles[index].texel_count;
+    for (uint32_t i = first; i < end; i++) bake->guides[batch->host_seeds[i].cell] = batch->host_guides[i];
+    for (uint32_t layer = 0; layer < LAYERS; layer++) {
+        if (!bake->layers[layer]) continue;
+        bool of_lamps = layer == LAYER_LAMPS || layer == LAYER_LAMPS_TOWARD;
+        float share = 1 / (float)(of_lamps ? lamp_samples(bake) : bake->options.samples);
+        for (uint32_t i = first; i < end; i++)
+            bake->layers[layer][batch->host_seeds[i].cell] =
+                finite_mean(batch->host_sums[LAYERS * (size_t)i + layer], share);
+    }
+    return true;
+}
+
+static bool gather(Context *cx, Bake *bake, const Work *work, uint32_t samples) {
+    TexelArgs *args = work->args;
+    args->samples = samples;
+    args->sample_bits = bits_for(samples);
+    return !samples || schedule_samples(cx, &bake->scheduler, work, samples, &args->first_sample, &args->end_sample);
+}
+
+static bool run_kernels(Context *cx, const Batch *batch) {
+    Bake *bake = batch->bake;
+    Device *device = bake->device;
+    Scheduler *scheduler = &bake->scheduler;
+    TexelArgs args = {.scene = bake->scene.address,
+                      .seeds = batch->seeds.address,
+                      .guides = batch->guides.address,
+                      .sites = batch->sites.address,
+                      .sums = batch->sums.address,
+                      .seed = bake->options.seed,
+                      .bounces = bake->options.bounces};
+    uint32_t count = batch->texel_count, lamp_rays = device_scene_rays_a_vertex(&bake->scene, LAMPS_IN_VIEW);
+    uint32_t path_rays = (args.bounces + 1) * device_scene_rays_a_vertex(&bake->scene, LAMPS_IN_BOUNCE);
+    return schedule(cx, scheduler, WORK(device, settle_texels, &args, count, 4 * (WAYS + 1))) &&
+           schedule(cx, scheduler, WORK(device, sound_texels, &args, count, SOUNDING_WALKS * (SOUNDING_STEPS + 1))) &&
+           schedule(cx, scheduler, WORK(device, link_texels, &args, count, 2 * AXIS_WAYS)) &&
+           schedule(cx, scheduler, WORK(device, site_texels, &args, 4 * count, 2)) &&
+           gather(cx, bake, WORK(device, gather_lamps, &args, count, lamp_rays), lamp_samples(bake)) &&
+           gather(cx, bake, WORK(device, gather_paths, &args, count, path_rays),
+                  bake->layers[LAYER_BOUNCED] ? bake->options.samples : 0);
+}
+
+static bool trace_batch(Context *cx, Batch *batch) {
+    Bake *bake = batch->bake;
+    size_t count = batch->texel_count;
+    if (bake->layers[LAYER_BOUNCED]) bake->report.paths += count * bake->options.samples;
+    return parallel_for(cx, batch->starts.count, sow, batch) &&
+           buffer_write(cx, &batch->seeds, 0, batch->host_seeds, count * sizeof(Seed)) &&
+           buffer_clear(cx, &batch->sums) && run_kernels(cx, batch) &&
+           buffer_read(cx, &batch->guides, 0, batch->host_guides, count * sizeof(Guide)) &&
+           buffer_read(cx, &batch->sums, 0, batch->host_sums, LAYERS * count * sizeof(Float4)) &&
+           device_scene_count_rays(cx, &bake->scene, &bake->report.rays) &&
+           parallel_for(cx, batch->starts.count, reap, batch);
+}
+
+static bool bends_normals(const Atlas *atlas) {
+    for (size_t i = 0; i < atlas->sheets.count; i++) {
+        const PlacedMesh *placed = atlas->sheets.at[i].placed;
+        for (uint32_t slot = 0; slot < placed->material_count; slot++)
+            if (placed->materials[slot] && placed->materials[slot]->textures[TEXTURE_NORMAL].image) return true;
+    }
+    return false;
+}
+
+static bool create_layers(Context *cx, Bake *bake) {
+    const Scene *scene = &bake->scene.root;
+    bool lamps = scene->lamp_count > 0,
+         glow = bake->options.samples && (scene->emitters || largest(unpack3(scene->sky.tint)) > 0);
+    bool paths = bake->options.samples && (lamps || glow),
+         directional = bake->options.directional && bends_normals(&bake->atlas);
+    bool wanted[LAYERS] = {[LAYER_LAMPS] = lamps,
+                           [LAYER_GLOW] = glow,
+                           [LAYER_BOUNCED] = paths,
+                           [LAYER_LAMPS_TOWARD] = lamps && directional,
+                           [LAYER_OTHER_TOWARD] = paths && directional};
+    for (uint32_t layer = 0; layer < LAYERS; layer++) {
+        if (wanted[layer]) bake->layers[layer] = NEW(cx, Float4, bake->atlas.cell_count);
+        if (wanted[layer] && !bake->layers[layer]) return false;
+    }
+    bake->guides = NEW(cx, Guide, bake->atlas.cell_count);
+    return bake->guides != NULL;
+}
+
+bool trace_texels(Context *cx, Bake *bake) {
+    bake->report.texels = atlas_texel_count(&bake->atlas);
+    SCOPED(batch_free) Batch batch = {0};
+    if (!create_layers(cx, bake) || !batch_open(cx, &batch, bake)) return false;
+
+    uint64_t done = 0;
+    for (size_t first = 0; done < bake->report.texels; first += batch.starts.count, done += batch.texel_count) {
+        float fraction = lerp(0.03f, 0.88f, (float)done / (float)bake->report.texels);
+        if (!scheduler_announce(cx, &bake->scheduler, "trace", fraction) || !batch_fill(cx, &batch, first) ||
+            !trace_batch(cx, &batch))
+            return false;
+    }
+    return true;
+}

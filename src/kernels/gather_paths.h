@@ -1,0 +1,44 @@
+// Kernel: adds some paths to a texel's sums, in order, so that they do not depend on how samples are shared out.
+#ifndef KERNELS_GATHER_PATHS_H
+#define KERNELS_GATHER_PATHS_H
+
+#include "kernels/path.h"
+#include "kernels/texel.h"
+
+FN void gather_paths(TexelArgs args, uint index) {
+    SceneAddress scene = args.scene;
+    uint at = LAYERS * index, rays = 0u;
+    vec4 glow = unpack4(AT(args.sums, at + LAYER_GLOW)), bounced = unpack4(AT(args.sums, at + LAYER_BOUNCED));
+    vec4 toward = unpack4(AT(args.sums, at + LAYER_OTHER_TOWARD));
+    Dice first = texel_dice(args, index, 1u);
+
+    // One loop over vertices, not one over paths round another: a GPU lane whose path ends starts its next at once.
+    Spot nowhere = {splat3(0.0f), splat3(0.0f), splat3(0.0f)};
+    Path path = path_from(nowhere, first, 0u, false);
+    path.alive = false;
+    vec3 first_direction = splat3(0.0f);
+    for (uint begun = args.first_sample; path.alive || begun < args.end_sample;) {
+        bool on_texel = !path.alive;
+        if (on_texel) {
+            Dice dice = dice_of_sample(first, begun++);
+            rays += path.rays;
+            path = path_from(sample_start(args, index, dice).spot, dice, args.bounces, false);
+        }
+        vec3 direction = splat3(0.0f);
+        Gathered found = path_step(scene, REF(path), !on_texel, REF(direction));
+        if (on_texel) {
+            glow += layer_term(args, begun - 1u, found.light);
+            first_direction = direction;
+        } else {
+            bounced += layer_term(args, begun - 1u, found.light);
+            found.toward = first_direction * luminance(found.light);
+        }
+        toward += layer_term(args, begun - 1u, found.toward);
+    }
+    AT(args.sums, at + LAYER_GLOW) = pack4(glow);
+    AT(args.sums, at + LAYER_BOUNCED) = pack4(bounced);
+    AT(args.sums, at + LAYER_OTHER_TOWARD) = pack4(toward);
+    count_rays(scene, index, rays + path.rays);
+}
+
+#endif

@@ -1,0 +1,52 @@
+// Kernel: finds a texel's neighbours along the surface, in its own chart or past the edge, on any object.
+#ifndef KERNELS_LINK_TEXELS_H
+#define KERNELS_LINK_TEXELS_H
+
+#include "kernels/texel.h"
+
+// The texel at a surface that was reached by going along `span`.
+FN uint link_to(SceneAddress scene, Surface there, vec3 span, float size) {
+    if (!has_texels(scene, there)) return NONE;
+    Page page = AT(THE(scene).pages, page_of(scene, there));
+    vec2 at = page_position(scene, there.at, there.back);
+    uint x = minu(to_uint(maxf(at[0], 0.0f)), page.width - 1u), y = minu(to_uint(maxf(at[1], 0.0f)), page.height - 1u);
+    Steps steps = steps_on(scene, there, size);
+    float along_x = dot(span, normalize(steps.x)), along_y = dot(span, normalize(steps.y));
+    uint onward = fabsf(along_x) >= fabsf(along_y) ? (along_x < 0.0f ? 1u : 0u) : (along_y < 0.0f ? 3u : 2u);
+    return (page.first_cell + y * page.width + x) << 2 | onward;
+}
+
+FN uint link_past_edge(SceneAddress scene, Surface surface, Steps steps, vec3 span) {
+    vec3 origin = feeler_origin(surface, steps.size), direction = span;
+    Hit hit = feel(scene, origin, span);
+    if (hit.part == NONE) {
+        hit = drop(scene, origin + span, surface.face, (FEELER_HEIGHT + 0.4f) * steps.size);
+        direction = -surface.face;
+    }
+    if (hit.part == NONE) return NONE;
+    Surface there = surface_hit(scene, hit, direction);
+    return is_slope(surface, there) ? link_to(scene, there, span, steps.size) : NONE;
+}
+
+FN void link_texels(TexelArgs args, uint index) {
+    SceneAddress scene = args.scene;
+    Seed seed = AT(args.seeds, index);
+    uint flags = AT(args.guides, index).flags, rays = 0u;
+    Surface surface = surface_of(scene, seed.anchor, flags);
+    Steps steps = steps_on(scene, surface, seed.size);
+    int width = to_int(AT(THE(scene).pages, page_of(scene, surface)).width);
+    for (uint way = 0u; way < AXIS_WAYS; way++) {
+        uint link = NONE;
+        if (has(seed.neighbours & ~flags, 1u << way)) {
+            link = (seed.cell + to_uint(way_y(way) * width + way_x(way))) << 2 | way;
+        } else if (!has(flags, 1u << way)) {
+            link = link_past_edge(scene, surface, steps, span_to_neighbour(scene, surface, steps, seed.cell, way));
+            rays += 2u;
+        }
+        AT(args.guides, index).links.to[way] = link;
+    }
+    AT(args.guides, index).normal = pack_direction(surface.normal);
+    count_rays(scene, index, rays);
+}
+
+#endif

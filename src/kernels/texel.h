@@ -1,0 +1,174 @@
+// A lightmap texel, as the kernels of a bake know it.
+#ifndef KERNELS_TEXEL_H
+#define KERNELS_TEXEL_H
+
+#include "kernels/feel.h"
+
+STRUCT(TrianglePoint) {
+    uint part, triangle;
+    Float2 where;
+};
+
+// A texel's eight neighbours are numbered +x, -x, +y, -y and then the diagonals, so that `way ^ 1` is the way back.
+#define AXIS_WAYS 4u
+#define WAYS 8u
+
+FN int way_x(uint way) { return way == 2u || way == 3u ? 0 : 1 - 2 * to_int(way & 1u); }
+FN int way_y(uint way) { return way < 2u ? 0 : (way < 6u ? 1 : -1) * (1 - 2 * to_int(way & 1u)); }
+
+// The low byte of a texel's flags has a bit for each way in which something stands.
+#define TEXEL_BLOCKED 0xffu
+#define TEXEL_TRACED 0x100u
+#define TEXEL_BACK 0x200u        // It is on the back of its surface.
+#define TEXEL_MOVED 0x400u       // Its centre lay in other geometry, and it is sampled just outside that.
+#define TEXEL_COVERED 0x800u     // Something lies right on top of it.
+#define TEXEL_INSIDE 0x1000u     // What blocks it shows it a side that nobody is meant to see.
+#define TEXEL_BEHIND 0x2000u     // What blocks it shows it only backs.
+#define TEXEL_CRAMPED 0x4000u    // It is blocked, and in a space too small to be a room.
+#define TEXEL_UNDER_BACK 0x8000u // Straight above it, at any distance, is a back.
+#define TEXEL_HEADROOM 0x10000u  // Straight above it, well away, is a front.
+#define TEXEL_BURIED 0x20000u    // The finish has given it a neighbour's light.
+
+// What the host finds by rasterising: the texel's centre, and the middle of each quarter, on the triangles there.
+STRUCT(Seed) {
+    TrianglePoint anchor;
+    TrianglePoint quarters[4];
+    uint cell;
+    uint flags;      // TEXEL_BACK.
+    uint neighbours; // A bit for each way in which its chart goes on.
+    float size;      // In metres, should its UVs not tell.
+};
+DEVICE_ARRAY(Seeds, Seed, 16)
+
+// The next texel along the surface in each axis way: its cell times 4, plus the way that goes straight on from there.
+STRUCT(Links) { uint to[4]; };
+DEVICE_ARRAY(LinksArray, Links, 16)
+
+// What the finish needs to know about a texel's place.
+STRUCT(Guide) {
+    uint flags, normal;
+    Links links;
+};
+DEVICE_ARRAY(Guides, Guide, 8)
+
+// A disc from which a quarter of a texel's samples start.
+STRUCT(Site) {
+    Float3 origin;
+    uint face, normal;
+    float radius, bulge;
+};
+DEVICE_ARRAY(Sites, Site, 4)
+
+// Light is kept in layers that are denoised apart. In each, RGB is a sum over samples, and the fourth number is the
+// same sum's length with the second half of the samples negated: noise as strong as the sum's own, and no signal.
+#define LAYER_LAMPS 0u // Straight from lamps and suns.
+#define LAYER_GLOW 1u  // Straight from the sky and emitters.
+#define LAYER_BOUNCED 2u
+#define LAYER_LAMPS_TOWARD 3u // Directions times luminance, of the first layer and of the other two.
+#define LAYER_OTHER_TOWARD 4u
+#define LAYERS 5u
+
+// For every kernel that works on a batch of texels.
+STRUCT(TexelArgs) {
+    SceneAddress scene;
+    Seeds seeds;
+    Guides guides;
+    Sites sites;  // Four a texel.
+    Float4s sums; // LAYERS a texel.
+    uint seed, bounces;
+    uint samples, sample_bits;
+    uint first_sample, end_sample; // This dispatch's share.
+};
+
+FN Surface surface_of(SceneAddress scene, TrianglePoint point, uint flags) {
+    Surface surface = surface_at(scene, point.part, point.triangle, unpack2(point.where));
+    if (has(flags, TEXEL_BACK)) surface = turned_over(surface);
+    return surface;
+}
+
+// One texel along each axis of the page, in the world.
+STRUCT(Steps) {
+    vec3 x, y;
+    float size;
+};
+
+// A chart that is thinner than a texel may be squeezed onto a line or a point, and then has one step or none.
+FN Steps steps_on(SceneAddress scene, Surface surface, float size) {
+    Float2s uvs = PART(scene, surface.at.part).lightmap_uvs;
+    vec2 scale = unpack2(PART(scene, surface.at.part).sides[surface.back ? 1 : 0].scale),
+         a = unpack2(AT(uvs, surface.at.a));
+    vec2 ab = (unpack2(AT(uvs, surface.at.b)) - a) * scale, ac = (unpack2(AT(uvs, surface.at.c)) - a) * scale;
+    vec3 across = cross(surface.ab, surface.ac);
+    across *= 1.0f / maxf(dot(across, across), 1e-36f);
+    vec3 b_slope = cross(surface.ac, across), c_slope = cross(across, surface.ab);
+    vec3 x_slope = b_slope * ab[0] + c_slope * ac[0], y_slope = b_slope * ab[1] + c_slope * ac[1];
+    float xx = dot(x_slope, x_slope), yy = dot(y_slope, y_slope), twist = dot(cross(x_slope, y_slope), surface.face);
+
+    Basis plane = basis_about(surface.face);
+    Steps steps = {plane.x * size, plane.y * size, size};
+    if (fabsf(ab[0]) + fabsf(ab[1]) + fabsf(ac[0]) + fabsf(ac[1]) < 0.01f || !(xx + yy > 0.0f)) return steps;
+    if (fabsf(twist) > 0.1f * maxf(xx, yy)) {
+        steps.x = cross(y_slope, surface.face) * (1.0f / twist);
+        steps.y = cross(surface.face, x_slope) * (1.0f / twist);
+    } else {
+        steps.x = xx > yy ? x_slope * (1.0f / xx) : cross(y_slope, surface.face) * (1.0f / yy);
+        steps.y = cross(surface.face, steps.x);
+        if (dot(steps.y, y_slope) < 0.0f) steps.y = -steps.y;
+    }
+    steps.size = sqrtf(length(cross(steps.x, steps.y)));
+    return steps;
+}
+
+// Feelers run this far above a surface, in texels, so that they pass over its own roughness.
+#define FEELER_HEIGHT 0.1f
+
+FN vec3 feeler_origin(Surface surface, float size) {
+    return just_above(surface) + surface.face * (FEELER_HEIGHT * size);
+}
+
+// Whether a feeler has only met the surface that it runs over, rising in front of it.
+FN bool is_slope(Surface under, Surface met) { return dot(under.face, met.face) > 0.6f; }
+
+FN vec2 cell_centre(SceneAddress scene, Surface surface, uint cell) {
+    uint page = page_of(scene, surface);
+    uint within = cell - AT(THE(scene).pages, page).first_cell, width = AT(THE(scene).pages, page).width;
+    uint row = within / width;
+    return vec2(to_float(within % width), to_float(row)) + 0.5f;
+}
+
+// From a point of a texel to the centre of a neighbour.
+FN vec3 span_to_neighbour(SceneAddress scene, Surface surface, Steps steps, uint cell, uint way) {
+    vec2 apart = cell_centre(scene, surface, cell) - page_position(scene, surface.at, surface.back);
+    return steps.x * (apart[0] + to_float(way_x(way))) + steps.y * (apart[1] + to_float(way_y(way)));
+}
+
+// For a texel's first sample. `stream` tells apart the kernels that draw for one texel.
+FN Dice texel_dice(TexelArgs args, uint index, uint stream) {
+    Seed seed = AT(args.seeds, index);
+    uint page = PART(args.scene, seed.anchor.part).sides[has(seed.flags, TEXEL_BACK) ? 1 : 0].page;
+    uint within = seed.cell - AT(THE(args.scene).pages, page).first_cell, width = AT(THE(args.scene).pages, page).width;
+    return dice_for(hash32(hash32(args.seed) + 4u * page + stream), within % width, within / width, 0u,
+                    args.sample_bits);
+}
+
+STRUCT(Start) {
+    Spot spot;
+    float bulge;
+};
+
+FN Start sample_start(TexelArgs args, uint index, Dice dice) {
+    vec2 u = draw(dice, DRAW_POSITION) * 2.0f;
+    uint column = to_uint(u[0]), row = to_uint(u[1]);
+    Site site = AT(args.sites, 4u * index + 2u * row + column);
+    Start start = {{unpack3(site.origin), unpack_direction(site.face), unpack_direction(site.normal)}, site.bulge};
+    start.spot.origin +=
+        from_basis(basis_about(start.spot.face), in_disc(u - vec2(to_float(column), to_float(row)))) * site.radius;
+    return start;
+}
+
+// What a sample adds to a layer.
+FN vec4 layer_term(TexelArgs args, uint number, vec3 value) {
+    return with_w(value, 2u * number < args.samples ? length(value) : -length(value));
+}
+
+#endif

@@ -1,0 +1,24 @@
+// The probe field.
+#include "scene/upload.h"
+
+_Static_assert(sizeof(PackedProbe) == sizeof(Probe) && offsetof(PackedProbe, light) == offsetof(Probe, light),
+               "probes");
+_Static_assert(sizeof(OctreeCell) == sizeof(ProbeCell) && NO_PROBE == NONE, "cells");
+
+bool upload_field(Context *cx, DeviceScene *scene, const Snapshot *snapshot) {
+    const ProbeField *probes = snapshot->lighting ? &snapshot->lighting->probes : NULL;
+    if (!probes || !probes->probe_count || !probes->cell_count) return true;
+
+    const float *origin = probes->origin, size = probes->size;
+    Affine bake_from_cube = {{{size, 0, 0, origin[0]}, {0, size, 0, origin[1]}, {0, 0, size, origin[2]}}};
+    Affine scene_from_bake = device_scene_place(scene, &snapshot->world_from_bake);
+    Affine scene_from_cube = affine_multiply(&scene_from_bake, &bake_from_cube), cube_from_scene;
+    if (!affine_invert(&scene_from_cube, &cube_from_scene)) return true;
+
+    Field *field = &scene->root.field;
+    *field = (Field){.cube_from_scene = transform_from(&cube_from_scene),
+                     .scene_from_bake = transform_from(&scene_from_bake),
+                     .scale = probes->scale};
+    return scene_borrow(cx, scene, probes->probes, probes->probe_count * sizeof(Probe), &field->probes) &&
+           scene_borrow(cx, scene, probes->cells, probes->cell_count * sizeof(ProbeCell), &field->cells);
+}
