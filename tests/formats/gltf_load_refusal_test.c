@@ -91,8 +91,9 @@ TEST(a_field_of_the_wrong_kind) {
         {"accessors/0/type='VEC2'", "attributes.POSITION: accessors[0].type: has 2 components, where 3 are needed"},
         {"accessors/0/componentType=5124", "accessors[0].componentType: must be one of"},
         {"images=[{}]", "images[0].bufferView: is missing"},
-        {MATERIAL "/alphaMode='CLIP'", "materials[0].alphaMode: is \"CLIP\", and must be one of OPAQUE, MASK, BLEND"},
-        {LIGHT "={'type': 'area'}", "lights[0].type: is \"area\""},
+        {MATERIAL "/alphaMode='CLIP'",
+         "materials[0].alphaMode: is the text \"CLIP\", and must be one of OPAQUE, MASK, BLEND"},
+        {LIGHT "={'type': 'area'}", "lights[0].type: is the text \"area\""},
         {LIGHT "={'type': 'point', 'intensity': -1}", "lights[0].intensity: is -1"},
     };
     refuse_each(fixture, LX_ERROR_BAD_FILE, faults, COUNT_OF(faults));
@@ -125,7 +126,7 @@ TEST(values_that_are_not_finite) {
 
 TEST(counts_that_promise_gigabytes) {
     const Fault faults[] = {
-        {"accessors/0/bufferView=null; accessors/0/count=1e9", "accessors[0].count: would unpack to 11444 MiB"},
+        {"accessors/0/bufferView=null; accessors/0/count=1e9", "accessors[0].count: would unpack to 11445 MiB"},
         {"accessors/1/bufferView=null; accessors/1/count=3e7", "meshes[0].primitives[0]: would unpack to"},
         {"accessors/2={'type': 'VEC3', 'componentType': 5126, 'count': 1e7}; "
          "nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/TRANSLATION=2",

@@ -1,6 +1,10 @@
 // The luxel_* settings, from extras and from a settings file.
 #include "support/gltf_draft.h"
 
+#include "base/map.h"
+#include "formats/gltf/load/glob.h"
+
+#include <fnmatch.h>
 #include <stdio.h>
 
 // house > (door > thing), wall_collision, bulb. The mesh of "thing" and the wall has the material "paint", and the bulb
@@ -124,6 +128,31 @@ TEST(later_patterns_win_and_a_prefix_picks_a_kind) {
     assert_true(material_on(draft, "thing")->density == 0); // It would multiply the node's.
 }
 
+TEST(globs_match_as_a_shells_do) {
+    const char *parts[] = {"a", "b", "/", ".", "*", "*", "?", "[ab]", "[!a]", "[a-b]", "[]a]", "[a-]", "\\*"};
+    uint64_t state = 0;
+    unsigned matches = 0;
+    for (int trial = 0; trial < 100000; trial++) {
+        char pattern[64] = "", name[8] = "", *end = pattern;
+        for (uint64_t n = hash_u64(++state) % 6; n--;) end = stpcpy(end, parts[hash_u64(++state) % COUNT_OF(parts)]);
+        for (uint64_t n = hash_u64(++state) % 7; n--;) name[n] = "aaabb/.*]-"[hash_u64(++state) % 10];
+        bool expected = !fnmatch(pattern, name, 0);
+        if (glob_matches(pattern, name) != expected) fail_msg("\"%s\" on \"%s\"", pattern, name);
+        matches += expected;
+    }
+    assert_in_range(matches, 5000, 95000);
+    assert_true(glob_matches("T?r.*", "Tür.001") && glob_matches("[а-я]?", "д屋"));
+    assert_false(glob_matches("T??r", "Tür") || glob_matches("[а-я]", "Д") || glob_matches("[a", "a"));
+}
+
+TEST(a_value_may_be_typed_in_any_case) {
+    DRAFT(draft);
+    draft_edit(draft, "nodes/0/extras={'luxel_mobility': 'Movable', 'luxel_role': ' OCCLUDER '}");
+    draft_load(draft);
+    assert_int_equal(resolved(draft, "thing").mobility, LX_MOBILITY_MOVABLE);
+    assert_int_equal(resolved(draft, "thing").role, LX_ROLE_OCCLUDER);
+}
+
 TEST(a_mistake_in_a_settings_file_is_an_error) {
     DRAFT(draft);
     build_house(draft);
@@ -138,7 +167,7 @@ TEST(a_mistake_in_a_settings_file_is_an_error) {
         {"{'door': {'luxel_density': 0}}", "door.luxel_density: is 0, and must be a number from", LX_ERROR_BAD_FILE},
         {"{'door': {'luxel_light_size': [1, -1]}}", "luxel_light_size: must be one length or two", LX_ERROR_BAD_FILE},
         {"{'paint': {'luxel_mobility': 'movable'}}", "does nothing on a material", LX_ERROR_BAD_FILE},
-        {"{'door': 'movable'}", "rules.json: door: is \"movable\", and must be an object", LX_ERROR_BAD_FILE},
+        {"{'door': 'movable'}", "rules.json: door: is the text \"movable\", and must be an object", LX_ERROR_BAD_FILE},
         {"{'door': {},}", "rules.json: JSON, line 1, column 13", LX_ERROR_BAD_FILE},
         {"['door']", "rules.json: JSON: is a list", LX_ERROR_BAD_FILE},
         {"{'door': {'luxel_role': 'ignore'}, 'door': {'luxel_density': 2}}", "duplicate object key", LX_ERROR_BAD_FILE},
@@ -160,11 +189,12 @@ TEST(a_stray_extra_is_a_warning_and_a_bad_value_an_error) {
     assert_contains(fixture->log, "material \"paint\": luxel_mobility does nothing on a material");
     draft_edit(draft, "nodes/2/extras/luxel_mobility='dynamic'");
     draft_refuse(draft, LX_ERROR_BAD_FILE,
-                 "nodes[2].extras.luxel_mobility: is \"dynamic\", and must be one of static, movable");
+                 "nodes[2].extras.luxel_mobility: is the text \"dynamic\", and must be one of static, movable");
 }
 
 RUN_TESTS(CASE(children_inherit_extras_until_they_say_otherwise), CASE(meshes_and_materials_have_settings_too),
           CASE(glass_on_a_node_leaves_other_users_of_the_material_alone),
           CASE(a_shape_makes_an_area_light_of_a_node_or_a_lamp),
           CASE(a_file_matches_names_by_glob_and_overrides_extras), CASE(later_patterns_win_and_a_prefix_picks_a_kind),
+          CASE(globs_match_as_a_shells_do), CASE(a_value_may_be_typed_in_any_case),
           CASE(a_mistake_in_a_settings_file_is_an_error), CASE(a_stray_extra_is_a_warning_and_a_bad_value_an_error))

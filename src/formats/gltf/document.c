@@ -41,7 +41,7 @@ static bool check_proportion(Context *cx, const GltfDocument *document, double b
     double limit = least_limit + EXPANSION_RATIO * (double)document->source_bytes;
     return bytes <= limit ||
            fail(cx, LX_ERROR_LIMIT, "would unpack to %.0f MiB, and the limit for a file of %zu bytes is %.0f MiB",
-                bytes / MIB, document->source_bytes, limit / MIB);
+                ceil(bytes / MIB), document->source_bytes, floor(limit / MIB));
 }
 
 bool gltf_check_expansion(Context *cx, const GltfDocument *document, double bytes) {

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 // Jansson recurses, and spends some hundreds of bytes on a value, so both are bounded before it starts.
 static bool check_shape(Context *cx, Span text) {
@@ -89,7 +90,7 @@ static bool mismatch(Context *cx, Json object, const char *key, const char *want
     if (json_is_number(value))
         error_set(cx, LX_ERROR_BAD_FILE, "is %.15g, and must be %s", json_number_value(value), wanted);
     else if (json_is_string(value))
-        error_set(cx, LX_ERROR_BAD_FILE, "is \"%.60s\", and must be %s", json_string_value(value), wanted);
+        error_set(cx, LX_ERROR_BAD_FILE, "is the text \"%.60s\", and must be %s", json_string_value(value), wanted);
     else
         error_set(cx, LX_ERROR_BAD_FILE, "must be %s", wanted);
     return fail_within_field(cx, object, key);
@@ -221,13 +222,16 @@ bool field_doubles(Context *cx, Json object, const char *key, size_t count, doub
     return true;
 }
 
-bool field_choice(Context *cx, Json object, const char *key, const char *choices, uint32_t *result) {
+static bool choose(Context *cx, Json object, const char *key, const char *choices, bool exact, uint32_t *result) {
     json_t *value = lookup(object, key);
     if (!value) return true;
-    const char *choice = choices;
-    for (uint32_t position = 0; json_is_string(value) && *choice; position++) {
+    const char *choice = choices, *text = json_string_value(value);
+    size_t text_size = json_string_length(value);
+    while (!exact && text_size && text[0] == ' ') text++, text_size--;
+    while (!exact && text_size && text[text_size - 1] == ' ') text_size--;
+    for (uint32_t position = 0; text && *choice; position++) {
         size_t size = strcspn(choice, ",");
-        if (size == json_string_length(value) && !memcmp(choice, json_string_value(value), size)) {
+        if (size == text_size && !(exact ? strncmp : strncasecmp)(choice, text, size)) {
             *result = position;
             return true;
         }
@@ -236,4 +240,12 @@ bool field_choice(Context *cx, Json object, const char *key, const char *choices
     char wanted[160];
     snprintf(wanted, sizeof wanted, "one of %s", choices);
     return mismatch(cx, object, key, wanted);
+}
+
+bool field_choice(Context *cx, Json object, const char *key, const char *choices, uint32_t *result) {
+    return choose(cx, object, key, choices, true, result);
+}
+
+bool field_word(Context *cx, Json object, const char *key, const char *choices, uint32_t *result) {
+    return choose(cx, object, key, choices, false, result);
 }

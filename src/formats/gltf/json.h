@@ -56,6 +56,8 @@ bool field_doubles(Context *cx, Json object, const char *key, size_t count, doub
 
 // The position of a string among `choices`, which are written "OPAQUE, MASK, BLEND".
 bool field_choice(Context *cx, Json object, const char *key, const char *choices, uint32_t *result);
+// The same for what a person types, in any case and perhaps between spaces.
+bool field_word(Context *cx, Json object, const char *key, const char *choices, uint32_t *result);
 
 // An item of a list that field_indices() gave.
 static inline uint32_t index_at(Json list, size_t index) {

@@ -1,6 +1,7 @@
 #include "formats/gltf/load/settings.h"
 
-#include <fnmatch.h>
+#include "formats/gltf/load/glob.h"
+
 #include <strings.h>
 
 #define MAX_SETTINGS_BYTES (16u << 20)
@@ -64,13 +65,13 @@ static bool read_values(Context *cx, Json json, Settings *settings) {
                            .has_light_radius = has_field(json, "luxel_light_radius"),
                            .has_light_shape = has_field(json, "luxel_light_shape"),
                            .has_light_nits = has_field(json, "luxel_light_nits")};
-    if (!field_choice(cx, json, "luxel_mobility", "static, movable", &mobility) ||
-        !field_choice(cx, json, "luxel_role", "receiver, occluder, ignore", &role) ||
+    if (!field_word(cx, json, "luxel_mobility", "static, movable", &mobility) ||
+        !field_word(cx, json, "luxel_role", "receiver, occluder, ignore", &role) ||
         !field_float(cx, json, "luxel_density", 1e-3f, 1e3f, &settings->density) ||
         !field_bool(cx, json, "luxel_glass", &settings->glass) ||
-        !field_choice(cx, json, "luxel_light_mode", "baked, mixed, realtime", &settings->light_mode) ||
+        !field_word(cx, json, "luxel_light_mode", "baked, mixed, realtime", &settings->light_mode) ||
         !field_float(cx, json, "luxel_light_radius", 0, 1e6f, &settings->light_radius) ||
-        !field_choice(cx, json, "luxel_light_shape", "rectangle, disc", &shape) ||
+        !field_word(cx, json, "luxel_light_shape", "rectangle, disc", &shape) ||
         !field_float(cx, json, "luxel_light_nits", 0, 1e12f, &settings->light_nits) ||
         !read_light_size(cx, json, settings->light_size))
         return false;
@@ -120,17 +121,15 @@ static unsigned take_kinds(const char **pattern) {
     return NODE | MESH | MATERIAL | LIGHT;
 }
 
-static bool has_wildcard(const char *pattern) { return strpbrk(pattern, "*?[\\") != NULL; }
-
 // `matched` gets the kinds of object that the pattern matched.
 static void apply_rule(GltfSettings *settings, const char *glob, unsigned kinds, Settings values, unsigned *matched) {
-    bool is_literal = !has_wildcard(glob);
+    bool is_literal = !glob_has_wildcard(glob);
     for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++) {
         // A material's density multiplies its node's, so a name that both have must not count twice.
         if (kind == OF_MATERIALS && *matched) values.density = 0;
         for (uint32_t i = 0; kinds & 1u << kind && i < length_of(settings->objects[kind]); i++) {
             const char *name = gltf_name(item_of(settings->objects[kind], i));
-            if (strcmp(glob, name) != 0 && (is_literal || fnmatch(glob, name, 0) != 0)) continue;
+            if (strcmp(glob, name) != 0 && (is_literal || !glob_matches(glob, name))) continue;
             settings->of[kind][i] = settings_overlay(settings->of[kind][i], values);
             *matched |= 1u << kind;
         }
@@ -166,7 +165,7 @@ static bool check_effort(Context *cx, const GltfDocument *document, const GltfSe
     const char *pattern;
     json_t *rule;
     json_object_foreach(rules.value, pattern, rule) {
-        steps += STEPS_PER_TRY * names + (has_wildcard(pattern) ? (double)strlen(pattern) * name_bytes : 0);
+        steps += STEPS_PER_TRY * names + (glob_has_wildcard(pattern) ? (double)strlen(pattern) * name_bytes : 0);
     }
     return steps <= LEAST_STEP_LIMIT + STEPS_PER_FILE_BYTE * (double)document->source_bytes ||
            fail_field(cx, rules, NULL, LX_ERROR_LIMIT, "%zu patterns are too many, or too long, to try on %.0f names",
