@@ -86,7 +86,7 @@ def render_sky(world: Any, path: Path) -> None:
     scene.render.engine = "CYCLES"
     scene.render.resolution_x, scene.render.resolution_y = SKY_WIDTH, SKY_WIDTH // 2
     scene.render.image_settings.file_format = "HDR"
-    scene.render.filepath = str(path)
+    scene.render.filepath = str(path.absolute())
     scene.cycles.samples = 16
     scene.cycles.use_denoising = False
     lens = bpy.data.cameras.new("sky")
@@ -114,13 +114,13 @@ def export_sky(world: Any, path: Path) -> str:
 def main() -> None:
     if not bpy.app.background or sys.argv[-2:-1] != ["--"] or not sys.argv[-1].endswith(".glb"):
         raise SystemExit(__doc__)
-    output = Path(sys.argv[-1]).absolute()
+    output = Path(sys.argv[-1])
     for material in bpy.data.materials:
         convert_material(material)
     for lamp in [thing for thing in bpy.data.objects if thing.type == "LIGHT"]:
         convert_lamp(lamp)
     bpy.ops.export_scene.gltf(
-        filepath=str(output),
+        filepath=str(output.absolute()),
         export_lights=True,
         export_cameras=True,
         export_extras=True,

@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-#pragma weak lx_bake_all
-#pragma weak lx_save_baked
-
 bool has_extension(const char *path, const char *extension) {
     size_t length = strlen(path), wanted = strlen(extension);
     return length >= wanted && !strcasecmp(path + length - wanted, extension);
@@ -56,6 +53,7 @@ void report_bake(Run *run, const lx_bake_report *bake) {
     PUT_COUNT(section, bake, buried_texels);
     PUT_COUNT(section, bake, paths);
     PUT_COUNT(section, bake, rays);
+    PUT_COUNT(section, bake, memory_bytes);
     report_seconds(run, "unwrap", bake->unwrap_seconds);
     report_seconds(run, "layout", bake->layout_seconds);
     report_seconds(run, "trace", bake->trace_seconds);
@@ -78,7 +76,6 @@ static bool save(Run *run, lx_status (*write_file)(lx_app *, const char *), cons
 }
 
 static bool bake(Run *run) {
-    if (!lx_bake_all) return complain("this build of the library has no baker");
     lx_bake_options options = run->options->bake;
     options.progress = run_progress;
     options.progress_user = run;

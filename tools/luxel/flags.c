@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma weak lx_check_bake_options
-
 #define ALL (BAKE | RENDER | INFO | DEMO)
 #define READERS (BAKE | RENDER | INFO)
 #define BAKERS (BAKE | INFO)
@@ -310,7 +308,7 @@ bool parse_flags(unsigned command, const char *command_name, char **words, Optio
 }
 
 bool check_bake_flags(lx_app *app, const Options *options) {
-    if (!lx_check_bake_options || lx_check_bake_options(app, &options->bake) == LX_OK) return true;
+    if (lx_check_bake_options(app, &options->bake) == LX_OK) return true;
     const lx_error error = *lx_last_error(app);
     const Options defaults = default_options();
     // The flag at fault is the one without which the answer changes.

@@ -80,6 +80,23 @@ static void print_lights(Run *run, const lx_world_info *world) {
     if (sky.sun_lux > 0) print_row("Sun", "%g lux from %g, %g, %g", sky.sun_lux, sun.x, sun.y, sun.z);
 }
 
+static bool print_plan(Run *run) {
+    lx_bake_report plan = LX_DESC(lx_bake_report);
+    lx_status status = lx_plan_bake(run->app, &run->options->bake, &plan);
+    if (status == LX_ERROR_NOTHING_TO_DO) {
+        print_row("A bake", "%s", lx_last_error(run->app)->message);
+        return true;
+    }
+    if (!succeeded(run, status)) return false;
+    report_bake(run, &plan);
+    print_row("A bake", "%.4g texels a metre over %.6g square metres, in %u charts", plan.texels_per_meter,
+              plan.surface_area, plan.charts);
+    print_row("", "%s texels on %u page%s", words_for_count((double)plan.page_texels).text, plan.pages,
+              plan.pages == 1 ? "" : "s");
+    print_row("", "about %s of memory", words_for_bytes((double)plan.memory_bytes).text);
+    return true;
+}
+
 bool run_info(Run *run) {
     lx_world_info world;
     if (!load_scene(run) || !report_world(run, &world)) return false;
@@ -97,7 +114,7 @@ bool run_info(Run *run) {
     print_lights(run, &world);
     if (!print_meshes(run)) return false;
     if (world.lightmapped)
-        print_row("Baked", "%u meshes, on %s texels", world.lightmapped,
+        print_row("Baked", "%u mesh%s, on %s texels", world.lightmapped, world.lightmapped == 1 ? "" : "es",
                   words_for_count((double)world.lightmap_texels).text);
-    return may_go_on(run);
+    return print_plan(run) && may_go_on(run);
 }
