@@ -41,6 +41,5 @@ add_test(NAME device/layout
          COMMAND ${CMAKE_COMMAND} -Dglslang=${LUXEL_GLSLANG} -Dcc=${CMAKE_C_COMPILER} -Droot=${PROJECT_SOURCE_DIR}
                  -Dscratch=${CMAKE_CURRENT_BINARY_DIR}/layout -P ${CMAKE_CURRENT_SOURCE_DIR}/device/layout_test.cmake)
 
-
 add_executable(layout_survey bake/layout_survey.c)
 target_link_libraries(layout_survey PRIVATE test_support)

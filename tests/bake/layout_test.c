@@ -190,6 +190,16 @@ TEST(curved_surfaces_take_a_few_charts_of_bounded_distortion) {
     }
 }
 
+static vec3 on_hills(float u, float v) { return vec3(8 * u, 0.2f * sinf(30 * u) * sinf(23 * v), -8 * v); }
+
+TEST(hills_lie_in_one_chart) {
+    Soup soup = {0};
+    add_surface(cx, &soup, on_hills, 90, 90, false);
+    RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 16));
+    assert_int_equal(result.layout.chart_count, 1);
+    assert_true(result.facts.worst_skew < 1.3);
+}
+
 // Triangles on a few points: doubled, wound either way, many to an edge, and some with no area.
 static void add_mess(Context *cx, Soup *soup, uint64_t seed, int count) {
     vec3 points[12];
@@ -546,9 +556,9 @@ TEST(any_allocation_may_fail) {
 
 RUN_TESTS(CASE(a_turned_rectangle_takes_whole_texels_and_no_gutter), CASE(creases_and_opposite_faces_are_cut),
           CASE(a_column_unrolls), CASE(curved_surfaces_take_a_few_charts_of_bounded_distortion),
-          CASE(every_triangle_of_a_mess_survives), CASE(degenerate_objects_are_named_in_a_few_lines),
-          CASE(nothing_to_lay_out_gives_no_pages), CASE(detail_finer_than_a_texel_takes_few),
-          CASE(the_far_sides_of_thin_things_have_their_own_texels),
+          CASE(hills_lie_in_one_chart), CASE(every_triangle_of_a_mess_survives),
+          CASE(degenerate_objects_are_named_in_a_few_lines), CASE(nothing_to_lay_out_gives_no_pages),
+          CASE(detail_finer_than_a_texel_takes_few), CASE(the_far_sides_of_thin_things_have_their_own_texels),
           CASE(a_bead_finer_than_a_texel_has_one_for_each_way_that_it_faces),
           CASE(receivers_that_need_a_page_each_get_one), CASE(small_charts_fill_the_holes_of_large_ones),
           CASE(instances_share_a_mesh_where_their_scales_allow), CASE(only_the_sides_that_are_needed_take_room),

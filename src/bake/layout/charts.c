@@ -11,6 +11,7 @@
 #define MAX_TEARS 0.3         // The length of a chart's tears, over the side of a square of its area.
 #define FLAT_COSINE 0.9f      // A patch whose faces are all this close to its normal is projected,
 #define PLANE_COSINE 0.9999f  // and one this close cannot curl back on itself.
+#define RELIEF_COSINE 0.85f   // One whose faces are this close on average is projected if it will not unfold.
 #define RIM_COSINE (-0.2f)    // A surface that turns further than this within a texel is cut.
 #define SLIVER_TEXELS 0.25f   // A triangle thinner than this may be stretched, up to twice this.
 #define OVERLAP_TEXELS 0.001f // Rounding, where triangles touch without sharing corners.
@@ -24,7 +25,7 @@ typedef struct Offer {
 } Offer;
 
 typedef struct PointState {
-    uint32_t chart; // Plus one. The rest is stale unless this is the chart at hand.
+    uint32_t attempt; // The rest is stale unless this is the one at hand.
     bool placed;
     float weight; // Until it is placed, `uv` is the mean of the places that offers would give it.
     vec2 uv;
@@ -37,7 +38,7 @@ typedef struct Grower {
     PointState *points;
     ARRAY(Offer) offers; // A heap, nearest the seed first.
     vec2 *headings;      // For each edge of an unfolded chart, the direction that it would have if nothing stretched.
-    uint32_t *torn_from; // For each triangle, the last chart to refuse it, plus one.
+    uint32_t *torn_from; // For each triangle, the last attempt to refuse it.
     TriangleSet laid;
     Clearance clearance;
     Indices members;
@@ -45,6 +46,7 @@ typedef struct Grower {
 
     // The chart at hand.
     uint32_t chart;
+    uint32_t attempt; // Counts the seeds planted, from 1.
     uint8_t level;
     bool projected, tiny, may_curl;
     double area, tears; // Square metres and metres.
@@ -189,7 +191,7 @@ static bool may_cross(const Grower *grower, uint32_t edge) {
 
 static PointState *point_state(Grower *grower, uint32_t corner) {
     PointState *point = &grower->points[grower->surface->point_of[corner]];
-    if (point->chart != grower->chart + 1) *point = (PointState){.chart = grower->chart + 1};
+    if (point->attempt != grower->attempt) *point = (PointState){.attempt = grower->attempt};
     return point;
 }
 
@@ -232,8 +234,8 @@ static bool leave_marks(Context *cx, Grower *grower, uint32_t edge, const vec2 u
 
 // Counts a triangle towards the chart's tears, or no longer.
 static void set_torn(Grower *grower, uint32_t triangle, bool torn) {
-    if (torn == (grower->torn_from[triangle] == grower->chart + 1)) return;
-    grower->torn_from[triangle] = torn ? grower->chart + 1 : 0;
+    if (torn == (grower->torn_from[triangle] == grower->attempt)) return;
+    grower->torn_from[triangle] = torn ? grower->attempt : 0;
     grower->torn_count += torn ? 1 : -1;
     grower->tears += (torn ? 1 : -1.0) * sqrtf(grower->surface->faces[triangle].area);
 }
@@ -279,17 +281,18 @@ static bool add_triangle(Context *cx, Grower *grower, uint32_t edge, const vec2 
     return array_push(cx, &grower->members, edge / 3) && triangle_set_add(cx, &grower->laid, uvs, normal);
 }
 
-static bool plant_seed(Context *cx, Grower *grower, uint32_t seed) {
+static bool plant_seed(Context *cx, Grower *grower, uint32_t seed, bool flat) {
     const Surface *surface = grower->surface;
     const Patch *patch = &surface->patches.at[surface->faces[seed].patch];
     grower->chart = (uint32_t)grower->part->charts.count;
+    grower->attempt++;
     grower->level = triangle_level(grower->part, seed);
     grower->texel = 1 / part_density(grower->plan, grower->part, grower->level);
     grower->max_side = max_chart_side(grower->plan, grower->part, grower->level);
     grower->tiny = is_tiny(grower, seed);
-    grower->projected = patch->flatness > FLAT_COSINE || grower->tiny;
+    grower->projected = flat || grower->tiny;
     grower->may_curl = patch->flatness < PLANE_COSINE && patch->diameter > 2 * grower->texel;
-    grower->normal = patch->flatness > FLAT_COSINE ? patch->normal : unpack3(surface->faces[seed].normal);
+    grower->normal = flat ? patch->normal : unpack3(surface->faces[seed].normal);
 
     uint32_t edge = middle_edge(surface, seed);
     TrueShape shape = true_shape(surface, edge);
@@ -342,6 +345,17 @@ static bool grow(Context *cx, Grower *grower) {
         grower->offers.count = 0;
     }
     return true;
+}
+
+// Hills and reliefs tear when they are unfolded, yet lie whole when they are projected.
+static bool grow_from(Context *cx, Grower *grower, uint32_t seed) {
+    const Face *face = &grower->surface->faces[seed];
+    const Patch *patch = &grower->surface->patches.at[face->patch];
+    if (!plant_seed(cx, grower, seed, patch->flatness > FLAT_COSINE) || !grow(cx, grower)) return false;
+    if (!grower->torn_count || patch->mean_flatness < RELIEF_COSINE) return true;
+    if (dot(unpack3(face->normal), patch->normal) < 1.05f / MAX_STRETCH) return true;
+    shrink_chart(grower, 0);
+    return plant_seed(cx, grower, seed, true) && grow(cx, grower);
 }
 
 static bool trace_outline(Context *cx, Grower *grower) {
@@ -456,7 +470,7 @@ bool grow_charts(Context *cx, const Plan *plan, Part *part) {
     for (uint32_t i = 0; i < triangle_count; i++) {
         uint32_t seed = seeds.items[i];
         if (part->chart_of[seed] != NONE || part->surface.faces[seed].area == 0) continue;
-        if (!plant_seed(cx, &grower, seed) || !grow(cx, &grower) || !finish_chart(cx, &grower)) return false;
+        if (!grow_from(cx, &grower, seed) || !finish_chart(cx, &grower)) return false;
     }
     return adopt_degenerates(cx, part) &&
            buckets_fill(cx, part->chart_of, triangle_count, (uint32_t)part->charts.count, &part->triangles);

@@ -9,6 +9,7 @@
 
 #define MAX_DEPTH 24
 #define MAX_BOX_TRIALS 128
+#define MAX_VISITS 2048
 
 // A box is (low x, low y, -high x, -high y), so that a union is one min3() and a test one comparison. Links are
 // indices plus one, and 0 is none.
@@ -73,6 +74,7 @@ typedef struct Query {
     const vec2 *corners;
     float tolerance;
     float cosine; // Only triangles whose normals give less than this with `normal` count.
+    uint32_t visits;
 } Query;
 
 static bool reaches(const Query *query, vec4 box) {
@@ -97,9 +99,10 @@ static bool an_edge_separates(const vec2 a[3], const vec2 b[3], float tolerance)
     return false;
 }
 
-static bool node_overlaps(const TriangleSet *set, const SetNode *node, const Query *query) {
+static bool node_overlaps(const TriangleSet *set, const SetNode *node, Query *query) {
     for (uint32_t link = node->first_entry; link; link = set->entries.at[link - 1].next) {
         const SetEntry *entry = &set->entries.at[link - 1];
+        if (++query->visits > MAX_VISITS) return true;
         if (reaches(query, entry->box) && dot(entry->normal, query->normal) < query->cosine &&
             !an_edge_separates(query->corners, entry->corners, query->tolerance) &&
             !an_edge_separates(entry->corners, query->corners, query->tolerance))
@@ -115,7 +118,7 @@ static bool node_overlaps(const TriangleSet *set, const SetNode *node, const Que
 
 static bool any_overlaps(const TriangleSet *set, const vec2 corners[3], float tolerance, vec3 normal, float cosine) {
     vec2 low = low_of(corners), high = high_of(corners);
-    Query query = {vec4(high[0], high[1], -low[0], -low[1]) - tolerance, normal, corners, tolerance, cosine};
+    Query query = {vec4(high[0], high[1], -low[0], -low[1]) - tolerance, normal, corners, tolerance, cosine, 0};
     for (size_t i = 0; i < set->roots.count; i++) {
         if (!set->roots.at[i]) continue;
         const SetNode *root = &set->nodes.at[set->roots.at[i] - 1];

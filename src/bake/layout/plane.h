@@ -18,6 +18,7 @@ static inline double doubled_area(vec2 a, vec2 b, vec2 c) {
 }
 
 // Counter-clockwise triangles, each with its normal in space, in loose quadtrees that double in size about the origin.
+// Where boxes tell thousands of them nothing, as in a great fan, a query gives up and answers yes.
 typedef struct TriangleSet {
     ARRAY(struct SetNode) nodes;
     ARRAY(struct SetEntry) entries;

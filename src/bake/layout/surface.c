@@ -146,15 +146,18 @@ static bool find_twins(Context *cx, Surface *surface, uint32_t edge_count) {
 static Patch measure_patch(const Surface *surface, const Geometry *geometry, const uint32_t *triangles, size_t count) {
     Patch patch = {.local_bounds = BOUNDS_EMPTY};
     Bounds bounds = BOUNDS_EMPTY;
+    double area = 0;
     for (size_t i = 0; i < count; i++) {
         const Face *face = &surface->faces[triangles[i]];
         patch.normal += unpack3(face->normal) * face->area;
+        area += face->area;
         for (int k = 0; k < 3; k++) {
             patch.local_bounds = bounds_add(patch.local_bounds, corner_position(geometry, triangles[i], k));
             bounds = bounds_add(bounds, corner_point(surface, 3 * triangles[i] + k));
         }
     }
     patch.diameter = length(bounds.max - bounds.min);
+    patch.mean_flatness = (float)(length(patch.normal) / area);
     if (length(patch.normal) > 0) patch.normal = normalize(patch.normal);
     patch.flatness = 1;
     for (size_t i = 0; i < count; i++)

@@ -11,9 +11,10 @@
 // Triangles that are joined without a crease.
 typedef struct Patch {
     Bounds local_bounds;
-    float diameter; // Of its box, in metres.
-    vec3 normal;    // The mean.
-    float flatness; // The least cosine between that and a face's.
+    float diameter;      // Of its box, in metres.
+    vec3 normal;         // The mean.
+    float flatness;      // The least cosine between that and a face's,
+    float mean_flatness; // and the mean, by area.
 } Patch;
 
 typedef struct Face {
