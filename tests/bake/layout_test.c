@@ -372,6 +372,17 @@ TEST(a_density_past_the_limit_is_cut_before_memory_is_spent) {
     assert_contains(fixture->log, "limit of 1000000 texels");
 }
 
+TEST(what_would_be_cut_into_millions_of_triangles_is_refused) {
+    Soup soup = {0};
+    add_floor(cx, &soup, 1000, 0, 1);
+    HELD Mesh *mesh = mesh_of(cx, &soup, 1);
+    Receiver receiver = scaled(mesh, 1, 1, 1);
+    SCOPED(layout_free) Layout layout = {0};
+    assert_false(layout_build(cx, &receiver, 1, OPTIONS(.texels_per_meter = 1000, .page_size = 64), NO_LIMIT, &layout));
+    assert_int_equal(cx->error.status, LX_ERROR_LIMIT);
+    assert_contains(cx->error.message, "thing: is too large to lay out");
+}
+
 TEST(more_charts_than_texels_are_refused) {
     Soup soup = {0};
     for (int i = 0; i < 100; i++) add_box(cx, &soup, vec3(2 * (float)i, 0, 0), vec3(1, 1, 1));
@@ -563,7 +574,8 @@ RUN_TESTS(CASE(a_turned_rectangle_takes_whole_texels_and_no_gutter), CASE(crease
           CASE(receivers_that_need_a_page_each_get_one), CASE(small_charts_fill_the_holes_of_large_ones),
           CASE(instances_share_a_mesh_where_their_scales_allow), CASE(only_the_sides_that_are_needed_take_room),
           CASE(what_is_larger_than_a_page_is_cut), CASE(laying_out_again_adds_nothing),
-          CASE(a_density_past_the_limit_is_cut_before_memory_is_spent), CASE(more_charts_than_texels_are_refused),
+          CASE(a_density_past_the_limit_is_cut_before_memory_is_spent),
+          CASE(what_would_be_cut_into_millions_of_triangles_is_refused), CASE(more_charts_than_texels_are_refused),
           CASE(the_automatic_density_fills_the_budget_within_reason),
           CASE(a_ground_plane_is_graded_and_costs_a_room_little),
           CASE(the_ground_is_fine_round_scattered_things_and_has_few_triangles),

@@ -10,11 +10,6 @@
 #define MIN_SQUARE_SIDE 4
 #define MAX_OBJECT_WARNINGS 8
 
-static const char *name_of(const Receiver *receiver) {
-    if (receiver->name && *receiver->name) return receiver->name;
-    return receiver->mesh->name && *receiver->mesh->name ? receiver->mesh->name : "an unnamed object";
-}
-
 // A few are normal, at the poles of a sphere for one.
 static void warn_of_degenerates(Context *cx, const Plan *plan) {
     uint32_t objects = 0;

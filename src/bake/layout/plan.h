@@ -121,6 +121,11 @@ bool chart_is_loose(const Plan *plan, const Group *group, const Chart *chart);
 // emit.c: makes the meshes and lightmaps.
 bool emit_layout(Context *cx, const Plan *plan, Layout *layout);
 
+static inline const char *name_of(const Receiver *receiver) {
+    if (receiver->name && *receiver->name) return receiver->name;
+    return receiver->mesh->name && *receiver->mesh->name ? receiver->mesh->name : "an unnamed object";
+}
+
 static inline uint8_t triangle_level(const Part *part, uint32_t triangle) {
     return part->levels ? part->levels[triangle] : UNGRADED;
 }

@@ -6,7 +6,8 @@
 
 #include "base/map.h"
 
-#define MAX_DEPTH 64 // Only reached where floats are too coarse to halve an edge.
+#define MAX_DEPTH 64                // Only reached where floats are too coarse to halve an edge.
+#define MAX_ADDED_TRIANGLES 2000000 // To a primitive.
 
 // Why an edge may need splitting, as one number: the greatest density factor among the triangles that asked for it,
 // with the lowest bit set if one of them is graded. 0 leaves the edge whole.
@@ -110,6 +111,11 @@ static bool split(Context *cx, Splitter *splitter, const uint32_t vertices[3], c
         edge = k;
     }
     if (edge < 0) {
+        if (splitter->parents.count > (size_t)splitter->parent + MAX_ADDED_TRIANGLES)
+            return fail(cx, LX_ERROR_LIMIT,
+                        "%s: is too large to lay out, as it would be cut into over %d triangles; "
+                        "check its scale, or try larger pages or a lower density",
+                        name_of(splitter->group->model), MAX_ADDED_TRIANGLES);
         for (int k = 0; k < 3; k++)
             if (!array_push(cx, &splitter->indices, vertices[k])) return false;
         return array_push(cx, &splitter->parents, splitter->parent);
