@@ -128,6 +128,22 @@ TEST(later_patterns_win_and_a_prefix_picks_a_kind) {
     assert_true(material_on(draft, "thing")->density == 0); // It would multiply the node's.
 }
 
+TEST(a_later_pattern_wins_whatever_kind_of_object_each_names) {
+    DRAFT(draft);
+    build_house(draft);
+    use_rules(draft, "{'*': {'luxel_role': 'occluder', 'luxel_light_mode': 'mixed', 'luxel_mobility': 'movable'}, "
+                     "'thing': {'luxel_role': 'receiver'}, 'warm': {'luxel_light_mode': 'realtime'}, "
+                     "'shape': {'luxel_mobility': 'static'}}");
+    draft_load(draft);
+    assert_true(draft_info(draft).receivers == 1 && draft_info(draft).occluders == 1);
+    assert_int_equal(draft_light(draft, "bulb").mode, LX_LIGHT_REALTIME);
+
+    draft_edit(draft, "meshes/0/name='warm'");
+    use_rules(draft, "{'warm': {'luxel_light_shape': 'disc', 'luxel_light_nits': 1}}");
+    draft_load(draft);
+    assert_int_equal(draft_info(draft).lights, 1);
+}
+
 TEST(globs_match_as_a_shells_do) {
     const char *parts[] = {"a", "b", "/", ".", "*", "*", "?", "[ab]", "[!a]", "[a-b]", "[]a]", "[a-]", "\\*"};
     uint64_t state = 0;
@@ -196,5 +212,6 @@ RUN_TESTS(CASE(children_inherit_extras_until_they_say_otherwise), CASE(meshes_an
           CASE(glass_on_a_node_leaves_other_users_of_the_material_alone),
           CASE(a_shape_makes_an_area_light_of_a_node_or_a_lamp),
           CASE(a_file_matches_names_by_glob_and_overrides_extras), CASE(later_patterns_win_and_a_prefix_picks_a_kind),
-          CASE(globs_match_as_a_shells_do), CASE(a_value_may_be_typed_in_any_case),
-          CASE(a_mistake_in_a_settings_file_is_an_error), CASE(a_stray_extra_is_a_warning_and_a_bad_value_an_error))
+          CASE(a_later_pattern_wins_whatever_kind_of_object_each_names), CASE(globs_match_as_a_shells_do),
+          CASE(a_value_may_be_typed_in_any_case), CASE(a_mistake_in_a_settings_file_is_an_error),
+          CASE(a_stray_extra_is_a_warning_and_a_bad_value_an_error))

@@ -169,7 +169,7 @@ static const Flag flags[] = {
     {READERS, "--settings", "FILE.json", parse_path, AT(load.settings_path),
      "Bake settings for nodes, materials and lights, by name."},
     {READERS, "--uri-root", "FOLDER", parse_path, AT(load.uri_root),
-     "The folder tree from which the scene may read files (its own)."},
+     "A folder tree from which the scene may read files, besides its own."},
 
     {BAKERS, "--samples", "N", parse_whole, AT(bake.samples),
      "Paths a texel. 0 bakes only the direct light of lamps and sun (128).", ANY_WHOLE},

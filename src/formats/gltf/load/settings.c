@@ -8,7 +8,7 @@
 #define MAX_WARNINGS 8
 
 // A step of matching compares one character of a pattern with one of a name.
-#define STEPS_PER_TRY 16
+#define STEPS_PER_TRY 32
 #define LEAST_STEP_LIMIT 0x1p28
 #define STEPS_PER_FILE_BYTE 256
 
@@ -46,6 +46,15 @@ Settings settings_overlay(Settings under, Settings over) {
     if (over.has_light_nits) under.has_light_nits = true, under.light_nits = over.light_nits;
     if (over.light_size[0] > 0) memcpy(under.light_size, over.light_size, sizeof under.light_size);
     return under;
+}
+
+// Without what does nothing on that kind of object.
+static Settings suited_to(SettingsKind kind, Settings all) {
+    if (kind == OF_MESHES || kind == OF_MATERIALS)
+        return (Settings){all.mobility, all.role, all.density, .has_glass = all.has_glass, .glass = all.glass};
+    if (kind == OF_LIGHTS)
+        all.mobility = LX_MOBILITY_INHERIT, all.role = LX_ROLE_INHERIT, all.density = 0, all.has_glass = false;
+    return all;
 }
 
 static bool read_light_size(Context *cx, Json json, float size[2]) {
@@ -104,7 +113,9 @@ static bool read_extras(Context *cx, const char *path, GltfSettings *settings) {
             Json object = item_of(settings->objects[kind], i), extras = member_of(object, "extras");
             if (!json_is_object(extras.value)) continue;
             warn_of_stray_extras(cx, path, kind, object, &warnings);
-            if (!read_values(cx, extras, &settings->of[kind][i])) return false;
+            Settings values;
+            if (!read_values(cx, extras, &values)) return false;
+            settings->of[kind][i] = suited_to(kind, values);
         }
     }
     return true;
@@ -121,19 +132,39 @@ static unsigned take_kinds(const char **pattern) {
     return NODE | MESH | MATERIAL | LIGHT;
 }
 
-// `matched` gets the kinds of object that the pattern matched.
-static void apply_rule(GltfSettings *settings, const char *glob, unsigned kinds, Settings values, unsigned *matched) {
-    bool is_literal = !glob_has_wildcard(glob);
-    for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++) {
-        // A material's density multiplies its node's, so a name that both have must not count twice.
-        if (kind == OF_MATERIALS && *matched) values.density = 0;
-        for (uint32_t i = 0; kinds & 1u << kind && i < length_of(settings->objects[kind]); i++) {
-            const char *name = gltf_name(item_of(settings->objects[kind], i));
-            if (strcmp(glob, name) != 0 && (is_literal || !glob_matches(glob, name))) continue;
-            settings->of[kind][i] = settings_overlay(settings->of[kind][i], values);
-            *matched |= 1u << kind;
-        }
+// The index of the node's mesh or light, or infinity. It is not checked until the node is read.
+static double held_by(Json node, SettingsKind kind) {
+    Json light = member_of(member_of(member_of(node, "extensions"), "KHR_lights_punctual"), "light");
+    json_t *index = (kind == OF_MESHES ? member_of(node, "mesh") : light).value;
+    return json_is_number(index) && json_number_value(index) >= 0 ? json_number_value(index) : INFINITY;
+}
+
+// A node outranks its mesh and its light, so a rule for those goes on the nodes that hold them, to keep its turn.
+static void apply_to_holders(GltfSettings *settings, SettingsKind kind, const bool *hits, Settings values) {
+    Json nodes = settings->objects[OF_NODES];
+    for (uint32_t i = 0; i < length_of(nodes); i++) {
+        double held = held_by(item_of(nodes, i), kind);
+        if (held < length_of(settings->objects[kind]) && hits[(size_t)held])
+            settings->of[OF_NODES][i] = settings_overlay(settings->of[OF_NODES][i], values);
     }
+}
+
+// Adds the kinds of object that the pattern matched to `matched`.
+static bool apply_rule(Context *cx, GltfSettings *settings, const char *glob, SettingsKind kind, Settings values,
+                       unsigned *matched) {
+    // A material's role outranks its node's, and its density multiplies it. So a pattern such as "*" leaves them alone.
+    if (kind == OF_MATERIALS && *matched) values.role = LX_ROLE_INHERIT, values.density = 0;
+    Json objects = settings->objects[kind];
+    bool is_literal = !glob_has_wildcard(glob), is_held = kind == OF_MESHES || kind == OF_LIGHTS;
+    OWNED bool *hits = NEW(cx, bool, length_of(objects));
+    for (uint32_t i = 0; hits && i < length_of(objects); i++) {
+        const char *name = gltf_name(item_of(objects, i));
+        hits[i] = !strcmp(glob, name) || (!is_literal && glob_matches(glob, name));
+        if (hits[i]) *matched |= 1u << kind;
+        if (hits[i] && !is_held) settings->of[kind][i] = settings_overlay(settings->of[kind][i], values);
+    }
+    if (hits && is_held && *matched & 1u << kind) apply_to_holders(settings, kind, hits, values);
+    return hits != NULL;
 }
 
 static bool read_rule(Context *cx, GltfSettings *settings, Json rules, const char *pattern, bool must_match) {
@@ -142,7 +173,9 @@ static bool read_rule(Context *cx, GltfSettings *settings, Json rules, const cha
     if (!field_object(cx, rules, pattern, &rule) || !read_values(cx, rule, &values)) return false;
     const char *glob = pattern, *key;
     unsigned kinds = take_kinds(&glob), matched = 0;
-    apply_rule(settings, glob, kinds, values, &matched);
+    for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++)
+        if (kinds & 1u << kind && !apply_rule(cx, settings, glob, kind, suited_to(kind, values), &matched))
+            return false;
 
     json_t *value;
     json_object_foreach(rule.value, key, value) {
