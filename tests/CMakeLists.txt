@@ -4,7 +4,6 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ../src)
 target_link_libraries(test_support PUBLIC luxel PkgConfig::CMOCKA PkgConfig::JANSSON)
-set_source_files_properties(support/gltf_draft.c PROPERTIES COMPILE_DEFINITIONS GLTF_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/gltf")
 target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 set_property(SOURCE support/command.c PROPERTY COMPILE_DEFINITIONS LUXEL_COMMAND="$<TARGET_FILE:luxel_command>")
 

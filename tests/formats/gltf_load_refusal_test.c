@@ -142,6 +142,15 @@ TEST(counts_that_promise_gigabytes) {
     draft_edit(draft, PRIMITIVE "/extensions/KHR_draco_mesh_compression/bufferView=%d",
                draft_view(draft, "DRACO\2\2\1\0\0\0\xff\xff\xff\x7f\3", 16)); // Of 2^28 triangles.
     refuse_cheaply(draft, LX_ERROR_LIMIT, "KHR_draco_mesh_compression: would unpack to");
+
+    // 2^17 triangles, whose indices are all 0, and 2^18 vertices of 255 floats.
+    const char head[] = "DRACO\2\2\1\0\0\0\x80\x80\x08\x80\x80\x10\1", attribute[] = "\1\1\0\x09\xff\0\0\0";
+    size_t attribute_start = sizeof head - 1 + (3 << 17), size = attribute_start + sizeof attribute;
+    OWNED char *wide = NEW(cx, char, size);
+    memcpy(wide, head, sizeof head);
+    memcpy(wide + attribute_start, attribute, sizeof attribute);
+    draft_edit(draft, PRIMITIVE "/extensions/KHR_draco_mesh_compression/bufferView=%d", draft_view(draft, wide, size));
+    refuse_cheaply(draft, LX_ERROR_LIMIT, "meshes[0].primitives[0]: would unpack to 765 MiB");
 }
 
 TEST(one_thing_used_too_many_times) {

@@ -188,7 +188,7 @@ lx_world_info draft_info(const Draft *draft) {
 
 const char *gltf_seed_path(Fixture *fixture, const char *name) {
     char *path = fixture->paths[fixture->next_path++ % COUNT_OF(fixture->paths)];
-    snprintf(path, sizeof fixture->paths[0], "%s/%s", GLTF_SEEDS, name);
+    snprintf(path, sizeof fixture->paths[0], "%s/fuzz/gltf/%s", TESTS_FOLDER, name);
     return path;
 }
 

@@ -252,14 +252,15 @@ bool gltf_primitive_measure(Context *cx, const GltfDocument *document, Json json
 }
 
 static bool decode_draco(Context *cx, GltfPrimitive *primitive, Span bytes) {
-    DracoCounts counts;
-    bool out_of_memory;
-    primitive->draco = draco_decode(bytes.at, bytes.size, &counts, &out_of_memory);
-    if (out_of_memory) return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, decoding Draco");
+    DracoResult result = draco_decode(bytes.at, bytes.size, gltf_expansion_limit(primitive->document));
+    primitive->draco = result.mesh;
+    if (result.out_of_memory) return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, decoding Draco");
+    if (!gltf_check_expansion(cx, primitive->document, result.attribute_bytes))
+        return fail_within_field(cx, primitive->json, NULL);
     if (!primitive->draco) return fail_field(cx, primitive->json, NULL, LX_ERROR_BAD_FILE, "its Draco data is damaged");
     primitive->mode = primitive->mode < GLTF_TRIANGLES ? primitive->mode : GLTF_TRIANGLES;
-    primitive->stored_count = counts.vertices;
-    primitive->index_count = 3 * counts.triangles;
+    primitive->stored_count = result.counts.vertices;
+    primitive->index_count = 3 * result.counts.triangles;
     primitive->indices = NEW(cx, uint32_t, primitive->index_count);
     if (primitive->indices) draco_read_indices(primitive->draco, primitive->indices);
     return primitive->indices != NULL;

@@ -37,19 +37,22 @@ const char *gltf_name(Json object) {
     return name ? name : "";
 }
 
-static bool check_proportion(Context *cx, const GltfDocument *document, double bytes, double least_limit) {
-    double limit = least_limit + EXPANSION_RATIO * (double)document->source_bytes;
+static double allowance(const GltfDocument *document) { return EXPANSION_RATIO * (double)document->source_bytes; }
+
+double gltf_expansion_limit(const GltfDocument *document) { return DATA_FLOOR + allowance(document); }
+
+static bool check_proportion(Context *cx, const GltfDocument *document, double bytes, double limit) {
     return bytes <= limit ||
            fail(cx, LX_ERROR_LIMIT, "would unpack to %.0f MiB, and the limit for a file of %zu bytes is %.0f MiB",
                 ceil(bytes / MIB), document->source_bytes, floor(limit / MIB));
 }
 
 bool gltf_check_expansion(Context *cx, const GltfDocument *document, double bytes) {
-    return check_proportion(cx, document, (double)document->decoded_bytes + bytes, DATA_FLOOR);
+    return check_proportion(cx, document, (double)document->decoded_bytes + bytes, gltf_expansion_limit(document));
 }
 
 bool gltf_check_pixel_bytes(Context *cx, const GltfDocument *document, double bytes) {
-    return check_proportion(cx, document, bytes, PIXELS_FLOOR);
+    return check_proportion(cx, document, bytes, PIXELS_FLOOR + allowance(document));
 }
 
 // Hands a block to the document, or frees it.

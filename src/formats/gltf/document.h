@@ -57,6 +57,7 @@ const char *gltf_name(Json object);
 // A few bytes can promise gigabytes, by compression or by using one thing many times. This refuses `bytes` of data that
 // are out of all proportion to the file's size, before they are allocated.
 bool gltf_check_expansion(Context *cx, const GltfDocument *document, double bytes);
+double gltf_expansion_limit(const GltfDocument *document);
 
 // The same for the pixels of all its images, with more room: real files have large textures of one colour.
 bool gltf_check_pixel_bytes(Context *cx, const GltfDocument *document, double bytes);

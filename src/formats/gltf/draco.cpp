@@ -1,7 +1,7 @@
 #include "formats/gltf/draco.h"
 
-#include <draco/compression/decode.h>
-#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/compression/mesh/mesh_edgebreaker_decoder.h>
+#include <draco/compression/mesh/mesh_sequential_decoder.h>
 #include <draco/core/varint_decoding.h>
 #include <draco/metadata/metadata_decoder.h>
 
@@ -31,6 +31,31 @@ bool peek(draco::DecoderBuffer buffer, DracoCounts *counts) {
            draco::DecodeVarint(&counts->triangles, &buffer);
 }
 
+// The header does not say how wide the attributes are, and Draco allocates them whole before it looks for their data.
+template <typename Decoder> class BoundedDecoder : Decoder {
+  public:
+    BoundedDecoder(double most_bytes, DracoResult *result) : most_bytes_(most_bytes), result_(result) {}
+
+    void run(draco::DecoderBuffer *buffer) {
+        auto mesh = std::make_unique<DracoMesh>();
+        if (!this->Decode(draco::DecoderOptions(), buffer, mesh.get()).ok()) return;
+        result_->counts = {mesh->num_points(), mesh->num_faces()};
+        result_->mesh = mesh.release();
+    }
+
+  private:
+    bool DecodeAllAttributes() override {
+        const double component_bytes = 12; // As it is stored, as an integer, and as a prediction.
+        const draco::PointCloud *points = this->point_cloud();
+        for (int32_t i = 0; i < points->num_attributes(); i++)
+            result_->attribute_bytes += component_bytes * points->attribute(i)->num_components() * points->num_points();
+        return result_->attribute_bytes <= most_bytes_ && Decoder::DecodeAllAttributes();
+    }
+
+    double most_bytes_;
+    DracoResult *result_;
+};
+
 template <typename Component>
 bool convert(const draco::PointAttribute &attribute, uint32_t count, uint32_t width, void *elements) {
     for (draco::PointIndex i(0); i < count; ++i) {
@@ -53,20 +78,22 @@ bool draco_peek(const uint8_t *data, size_t size, DracoCounts *counts) {
     }
 }
 
-DracoMesh *draco_decode(const uint8_t *data, size_t size, DracoCounts *counts, bool *out_of_memory) {
-    *out_of_memory = false;
+DracoResult draco_decode(const uint8_t *data, size_t size, double most_bytes) {
+    DracoResult result{};
     try {
-        draco::DecoderBuffer buffer = buffer_over(data, size);
-        auto mesh = std::make_unique<DracoMesh>();
-        if (!draco::Decoder().DecodeBufferToGeometry(&buffer, mesh.get()).ok()) return nullptr;
-        *counts = {mesh->num_points(), mesh->num_faces()};
-        return mesh.release();
+        draco::DecoderBuffer buffer = buffer_over(data, size), header_buffer = buffer;
+        draco::DracoHeader header{};
+        if (!draco::PointCloudDecoder::DecodeHeader(&header_buffer, &header).ok()) return result;
+        if (header.encoder_method == draco::MESH_SEQUENTIAL_ENCODING)
+            BoundedDecoder<draco::MeshSequentialDecoder>(most_bytes, &result).run(&buffer);
+        else
+            BoundedDecoder<draco::MeshEdgebreakerDecoder>(most_bytes, &result).run(&buffer);
     } catch (const std::bad_alloc &) {
-        *out_of_memory = true;
-        return nullptr;
+        result.out_of_memory = true;
     } catch (...) {
-        return nullptr;
+        result.mesh = nullptr;
     }
+    return result;
 }
 
 void draco_free(DracoMesh *mesh) { delete mesh; }

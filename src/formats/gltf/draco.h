@@ -18,8 +18,14 @@ typedef struct DracoCounts {
 // What the header promises, and so what decoding would allocate for. Seams add vertices. False if it is no mesh's.
 bool draco_peek(const uint8_t *data, size_t size, DracoCounts *counts);
 
-// Null when the data is damaged, or when it sets `out_of_memory`.
-DracoMesh *draco_decode(const uint8_t *data, size_t size, DracoCounts *counts, bool *out_of_memory);
+typedef struct DracoResult {
+    DracoMesh *mesh; // Null when the data is damaged, or for one of the two reasons below.
+    DracoCounts counts;
+    double attribute_bytes; // What decoding the attributes takes. It is not begun if this passes `most_bytes`.
+    bool out_of_memory;
+} DracoResult;
+
+DracoResult draco_decode(const uint8_t *data, size_t size, double most_bytes);
 void draco_free(DracoMesh *mesh); // Accepts null.
 
 void draco_read_indices(const DracoMesh *mesh, uint32_t *indices);
