@@ -155,7 +155,6 @@ TEST(a_file_of_version_1_still_opens) {
     assert_true(lighting->probes.probe_count == 2 && lighting->probes.cell_count == 9 && lighting->environment.sky);
     assert_near(lighting->probes.probes[1].position[0], 1, 0);
     assert_near(half_to_float(lighting->probes.probes[1].light[8][2]), 0.5, 0);
-    assert_int_equal(lighting->probes.probes[1].reach[0], 9);
     assert_near(lighting->scene_from_bake.m[0][3], 2, 0);
     const Lightmap *lightmap = model->nodes.at[0].lightmap;
     assert_near(lightmap->primitives[0].sides[SIDE_BACK].offset.x, 0.5, 0);

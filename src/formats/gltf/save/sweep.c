@@ -125,12 +125,15 @@ static void close_gaps(Writer *writer, const List *list, json_t *(*stand_in)(voi
         while (place < first && !list->dead[place]) place++;
         if (place < first) list->dead[place] = false;
         places[i] = place;
-        json_array_set(items, place, json_array_get(items, first + i));
-        if (data) data[place] = data[first + i];
     }
+    // Before the move, which frees any of these that a dead item holds.
     for (size_t i = 0; i < found.count; i++)
         if (index_from(found.at[i]) - first < added)
             json_integer_set(found.at[i], places[index_from(found.at[i]) - first]);
+    for (uint32_t i = 0; i < added; i++) {
+        json_array_set(items, places[i], json_array_get(items, first + i));
+        if (data) data[places[i]] = data[first + i];
+    }
 
     uint32_t count = maxu(place, first);
     while (count && count <= first && list->dead[count - 1]) count--;
