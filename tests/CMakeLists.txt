@@ -42,3 +42,12 @@ add_test(NAME device/layout
 
 add_executable(layout_survey bake/layout_survey.c)
 target_link_libraries(layout_survey PRIVATE test_support)
+
+# The first program of docs/api.md, as it stands there.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../docs/api.md)
+file(READ ../docs/api.md manual)
+string(REGEX MATCH "```c\n([^`]*)```" block "${manual}")
+file(CONFIGURE OUTPUT first_program.c CONTENT "${CMAKE_MATCH_1}" @ONLY)
+add_executable(first_program ${CMAKE_CURRENT_BINARY_DIR}/first_program.c)
+target_link_libraries(first_program PRIVATE luxel)
+add_test(NAME app/first_program COMMAND first_program)

@@ -87,6 +87,11 @@ static bool bake(Run *run) {
         return false;
     handle_interrupts(INTERRUPTS_EXIT);
     report_bake(run, &report);
+    if (!report.receivers) {
+        warn(run, "%s: nothing gets a lightmap, since %s", run->options->scene,
+             world.triangles ? "every mesh is movable, an occluder or without area" : "it has no triangles");
+        return true;
+    }
     note(run, "Baked %s texels at %.3g a metre, on %u page%s, in %.1f s on %s",
          words_for_count((double)report.texels).text, report.texels_per_meter, report.pages,
          report.pages == 1 ? "" : "s", seconds_now() - started_at, device_name(run));

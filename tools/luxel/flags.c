@@ -255,14 +255,16 @@ static bool parse_flag(unsigned command, const char *command_name, char ***words
 }
 
 static void apply_quality(unsigned command, Options *options) {
-    static const struct {
+    static const struct Preset {
         uint32_t texel_samples, max_texels, pixel_samples;
-        float demo_texels_per_meter;
-    } presets[] = {{32, 1000000, 4, 12}, {128, 4000000, 32, 32}, {512, 16000000, 256, 64}};
-    if (command == DEMO) options->bake.texels_per_meter = presets[options->quality].demo_texels_per_meter;
-    if (!GIVEN(options, bake.samples)) options->bake.samples = presets[options->quality].texel_samples;
-    if (!GIVEN(options, bake.max_texels)) options->bake.max_texels = presets[options->quality].max_texels;
-    if (!GIVEN(options, render.samples)) options->render.samples = presets[options->quality].pixel_samples;
+        float texels_per_meter;
+    } usual[] = {{32, 1000000, 4, 0}, {128, 4000000, 32, 0}, {512, 16000000, 256, 0}},
+      demo[] = {{16, 1000000, 2, 8}, {48, 1000000, 8, 24}, {256, 4000000, 64, 64}};
+    const struct Preset *preset = &(command == DEMO ? demo : usual)[options->quality];
+    if (!GIVEN(options, bake.samples)) options->bake.samples = preset->texel_samples;
+    if (!GIVEN(options, bake.max_texels)) options->bake.max_texels = preset->max_texels;
+    if (!GIVEN(options, bake.texels_per_meter)) options->bake.texels_per_meter = preset->texels_per_meter;
+    if (!GIVEN(options, render.samples)) options->render.samples = preset->pixel_samples;
     options->render.reference = GIVEN(options, reference_samples);
     if (options->render.reference) options->render.samples = options->reference_samples;
 }

@@ -82,13 +82,12 @@ static void print_lights(Run *run, const lx_world_info *world) {
 
 static bool print_plan(Run *run) {
     lx_bake_report plan = LX_DESC(lx_bake_report);
-    lx_status status = lx_plan_bake(run->app, &run->options->bake, &plan);
-    if (status == LX_ERROR_NOTHING_TO_DO) {
-        print_row("A bake", "%s", lx_last_error(run->app)->message);
+    if (!succeeded(run, lx_plan_bake(run->app, &run->options->bake, &plan))) return false;
+    report_bake(run, &plan);
+    if (!plan.receivers) {
+        print_row("A bake", "%s", "makes no lightmaps");
         return true;
     }
-    if (!succeeded(run, status)) return false;
-    report_bake(run, &plan);
     print_row("A bake", "%.4g texels a metre over %.6g square metres, in %u charts", plan.texels_per_meter,
               plan.surface_area, plan.charts);
     print_row("", "%s texels on %u page%s", words_for_count((double)plan.page_texels).text, plan.pages,

@@ -66,10 +66,7 @@ void run_close(Run *run) {
 bool succeeded(Run *run, lx_status status) {
     if (status == LX_OK) return true;
     if (status == LX_ERROR_CANCELLED && !may_go_on(run)) return false;
-    const char *message = lx_last_error(run->app)->message;
-    if (status == LX_ERROR_NOTHING_TO_DO && run->options->scene)
-        return complain("%s: %s", run->options->scene, message);
-    return complain("%s", message);
+    return complain("%s", lx_last_error(run->app)->message);
 }
 
 bool may_go_on(Run *run) {

@@ -11,7 +11,7 @@ lx_material create_cloth(Workshop *shop, const char *name, lx_vec3 color) {
 Palette create_palette(Workshop *shop) {
     lx_texture walnut = create_pattern(shop, "walnut", wood_grain, 256);
     Palette palette;
-    palette.walnut = MATERIAL(shop, .name = "walnut", .base_color_texture = walnut, .roughness = 0.45f);
+    palette.walnut = MATERIAL(shop, .name = "walnut", .base_color_texture = walnut, .roughness = 0.7f);
     palette.brass =
         MATERIAL(shop, .name = "brass", .base_color = V(0.9, 0.68, 0.32), .metallic = 1, .roughness = 0.25f);
     palette.paint = MATERIAL(shop, .name = "white paint", .base_color = V(0.84, 0.84, 0.82), .roughness = 0.5f);
@@ -140,10 +140,11 @@ static lx_vec3 lampshade_side(float u, float v) { return round_y(u, 0.17f + 0.07
 
 void make_floor_lamp(Workshop *shop, const Palette *palette) {
     const lx_vec3 bulb = {0, 1.5f, 0}, warm = {1, 0.62f, 0.28f};
-    add_rod(shop, palette->brass, V(0, 0, 0), V(0, 0.025, 0), 0.3f, 0.29f);
-    add_rod(shop, palette->brass, V(0, 0.02, 0), V(0, bulb.y - 0.1, 0), 0.022f, 0.022f);
-    lx_material shade = MATERIAL(shop, .name = "lampshade", .base_color = V(0.6, 0.5, 0.36), .specular = 0,
-                                 .emission_nits = times(warm, 0.8f), .double_sided = true);
+    add_rod(shop, palette->walnut, V(0, 0, 0), V(0, 0.025, 0), 0.3f, 0.29f);
+    add_rod(shop, palette->walnut, V(0, 0.02, 0), V(0, bulb.y - 0.1, 0), 0.022f, 0.022f);
+    lx_texture glow = create_pattern(shop, "lampshade", shade_glow, 256);
+    lx_material shade = MATERIAL(shop, .name = "lampshade", .base_color = V(0.3, 0.22, 0.12), .specular = 0,
+                                 .emission_nits = {0.8f, 0.8f, 0.8f}, .emission_texture = glow, .double_sided = true);
     add_part(shop, create_surface(shop, lampshade_side, 40, 1), shade, bulb);
     check(shop,
           lx_set_light(shop->app, add_empty(shop, bulb),
@@ -192,10 +193,10 @@ static lx_vec3 curtain_folds(float u, float v) {
 
 void make_curtains(Workshop *shop, const Palette *palette, float width) {
     const float x = width / 2 + 0.2f;
-    add_rod(shop, palette->brass, V(-x - 0.3, 0, 0), V(x + 0.3, 0, 0), 0.024f, 0.024f);
+    add_rod(shop, palette->walnut, V(-x - 0.3, 0, 0), V(x + 0.3, 0, 0), 0.024f, 0.024f);
     lx_mesh curtain = create_surface(shop, curtain_folds, 60, 8);
     for (int side = -1; side <= 1; side += 2) {
         add_part(shop, curtain, palette->linen, V(x * side, -0.01, 0));
-        add_rod(shop, palette->brass, V((x + 0.27) * side, 0, -0.14), V((x + 0.27) * side, 0, 0), 0.018f, 0.018f);
+        add_rod(shop, palette->walnut, V((x + 0.27) * side, 0, -0.14), V((x + 0.27) * side, 0, 0), 0.018f, 0.018f);
     }
 }

@@ -50,6 +50,28 @@ lx_vec3 kilim(float u, float v) {
     return times(color, 0.84f + 0.16f * noise(500 * u, 250 * v) + 0.1f * noise(3 * u, 90 * v));
 }
 
+// Brightest beside the bulb, and dim at the hems.
+lx_vec3 shade_glow(float u, float v) {
+    float near_bulb = 1 / (1 + 9 * (v - 0.5f) * (v - 0.5f)), hem = zigzag(v) > 0.9f ? 0.55f : 1;
+    return times(mix(V(0.3, 0.09, 0.015), V(1, 0.66, 0.3), near_bulb * near_bulb),
+                 hem * (0.92f + 0.08f * zigzag(48 * u)));
+}
+
+lx_vec3 garden_sky(float u, float v) {
+    const lx_vec3 haze = {0.62f, 0.74f, 0.86f};
+    float clouds = 0.6f * noise(40 * u, 60 * v) + 0.4f * noise(110 * u, 150 * v);
+    lx_vec3 color = mix(V(0.17, 0.36, 0.8), haze, smoothstep(0.38f, 0.5f, v));
+    color = mix(color, V(1, 0.98, 0.95), 0.8f * smoothstep(0.52f, 0.8f, clouds));
+    for (int rank = 0; rank < 3; rank++) {
+        float nearness = (float)rank / 2, leaves = noise(330 * u, 170 * v + 9 * nearness);
+        float treetops = 0.47f + 0.026f * nearness + 0.022f * noise((25 + 50 * nearness) * u, 5 * nearness) -
+                         0.006f * nearness * leaves;
+        lx_vec3 green = mix(V(0.09, 0.2, 0.06), V(0.3, 0.42, 0.1), leaves);
+        color = mix(color, mix(haze, green, 0.35f + 0.6f * nearness), smoothstep(-0.001f, 0.001f, v - treetops));
+    }
+    return color;
+}
+
 // Lays paint over a colour where `inside` is positive.
 static lx_vec3 paint(lx_vec3 under, lx_vec3 over, float inside) {
     return mix(under, over, smoothstep(-0.002f, 0.002f, inside));

@@ -9,5 +9,7 @@ float random_at(int x, int y);
 lx_vec3 floorboards(float u, float v);
 lx_vec3 wood_grain(float u, float v);
 lx_vec3 kilim(float u, float v);
+lx_vec3 shade_glow(float u, float v);
+lx_vec3 garden_sky(float u, float v); // Equirectangular.
 lx_vec3 painted_hills(float u, float v);
 lx_vec3 painted_arches(float u, float v);

@@ -1,6 +1,5 @@
 #include "demo/room.h"
 
-#include "daylight.h"
 #include "demo/furniture.h"
 #include "demo/patterns.h"
 
@@ -33,9 +32,9 @@ static void add_window_wall(Workshop *shop, lx_material plaster) {
 
 static void build_shell(Workshop *shop, const Palette *palette) {
     lx_material plaster = create_cloth(shop, "plaster", V(0.8, 0.79, 0.76));
-    lx_material teal = create_cloth(shop, "teal wall", V(0.13, 0.33, 0.35));
+    lx_material teal = create_cloth(shop, "teal wall", V(0.15, 0.34, 0.42));
     lx_texture boards = create_pattern(shop, "floorboards", floorboards, 1536);
-    lx_material oak = MATERIAL(shop, .name = "oak", .base_color_texture = boards, .roughness = 0.4f);
+    lx_material oak = MATERIAL(shop, .name = "oak", .base_color_texture = boards, .roughness = 0.6f, .specular = 0.5f);
     const lx_vec3 down = {0, -height, 0};
 
     begin_piece(shop, "floor", V(0, 0, 0), 0);
@@ -72,7 +71,7 @@ static void build_window(Workshop *shop, const Palette *palette) {
 }
 
 static void furnish(Workshop *shop, const Palette *palette) {
-    lx_material oatmeal = create_cloth(shop, "oatmeal", V(0.72, 0.67, 0.58));
+    lx_material oatmeal = create_cloth(shop, "oatmeal", V(0.56, 0.52, 0.46));
     lx_material mustard = create_cloth(shop, "mustard", V(0.78, 0.44, 0.05));
     lx_material rust = create_cloth(shop, "rust", V(0.55, 0.12, 0.05));
     lx_material navy = create_cloth(shop, "navy", V(0.04, 0.09, 0.2));
@@ -106,19 +105,26 @@ static void furnish(Workshop *shop, const Palette *palette) {
 }
 
 static void light_and_frame(Workshop *shop) {
-    const lx_vec3 toward_sun = {-1, 0.66f, 0.36f};
-    lx_texture sky = CHECKED(shop, create_clear_sky(shop->app, toward_sun));
+    lx_texture sky = create_pattern(shop, "garden", garden_sky, 1536);
     begin_piece(shop, "daylight", V(0, 0, 0), 0);
     // A mixed sun casts shadows that are sharper than any lightmap.
     check(shop,
           lx_set_environment(shop->app, shop->piece,
-                             &LX_DESC(lx_environment, .sky_texture = sky, .sky_nits = {1, 1, 1}, .sky_intensity = 2.2f,
-                                      .toward_sun = toward_sun, .sun_color = {1, 0.9f, 0.76f}, .sun_lux = 7,
-                                      .sun_radius_degrees = 0.4f, .sun_mode = LX_LIGHT_MIXED, .exposure = 2,
+                             &LX_DESC(lx_environment, .sky_texture = sky, .sky_nits = {1, 1, 1}, .sky_intensity = 0.5f,
+                                      .toward_sun = {-1, 0.66f, 0.36f}, .sun_color = {1, 0.88f, 0.72f}, .sun_lux = 4.5f,
+                                      .sun_radius_degrees = 0.15f, .sun_mode = LX_LIGHT_MIXED, .exposure = 2.4f,
                                       .tone_map = LX_TONE_MAP_NEUTRAL)));
-    begin_piece(shop, "camera", V(4.3, 1.25, 4.7), 0);
-    check(shop, lx_look_at(shop->app, shop->piece, V(1.95, 1.1, 0.6), V(0, 1, 0)));
-    check(shop, lx_set_camera(shop->app, shop->piece, &LX_DESC(lx_camera, .fov_degrees = 46)));
+
+    // A photographer's trick: a sky that is dim enough to be seen, and the rest of its light from a panel in the
+    // window.
+    begin_piece(shop, "skylight", V(-reveal - 0.05, (sill + lintel) / 2, (window_from + window_to) / 2), 90);
+    check(shop, lx_set_light(shop->app, shop->piece,
+                             &LX_DESC(lx_light, .type = LX_LIGHT_RECTANGLE, .width = window_to - window_from,
+                                      .height = lintel - sill, .color = {0.8f, 0.9f, 1}, .intensity = 1.4f)));
+
+    begin_piece(shop, "camera", V(4.35, 1.25, 4.85), 0);
+    check(shop, lx_look_at(shop->app, shop->piece, V(2.1, 1.08, 0.6), V(0, 1, 0)));
+    check(shop, lx_set_camera(shop->app, shop->piece, &LX_DESC(lx_camera, .fov_degrees = 47)));
 }
 
 bool build_room(lx_app *app, lx_error *error) {

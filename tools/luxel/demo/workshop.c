@@ -84,25 +84,28 @@ static bool has_area(const lx_vec3 *positions, const uint32_t corners[3]) {
 lx_mesh create_surface(Workshop *shop, Surface surface, uint32_t columns, uint32_t rows) {
     uint32_t stride = columns + 1, count = stride * (rows + 1), index_count = 0;
     lx_vec3 *positions = calloc(count, sizeof *positions), *normals = calloc(count, sizeof *normals);
+    lx_vec2 *uvs = calloc(count, sizeof *uvs);
     uint32_t *indices = calloc(count, 6 * sizeof *indices);
     lx_mesh mesh = {0};
-    if (allocated(shop, positions && normals && indices)) {
+    if (allocated(shop, positions && normals && uvs && indices)) {
         for (uint32_t row = 0, at = 0; row <= rows; row++)
             for (uint32_t column = 0; column <= columns; column++, at++) {
                 float u = (float)column / (float)columns, v = (float)row / (float)rows;
                 positions[at] = surface(u, v);
                 normals[at] = surface_normal(surface, u, v);
+                uvs[at] = (lx_vec2){u, v};
                 if (!row || !column) continue;
                 const uint32_t triangles[2][3] = {{at - stride - 1, at - 1, at - stride}, {at - stride, at - 1, at}};
                 for (int i = 0; i < 6; i++)
                     if (has_area(positions, triangles[i / 3])) indices[index_count++] = triangles[i / 3][i % 3];
             }
         mesh = CHECKED(shop, lx_create_mesh(shop->app, &LX_DESC(lx_mesh_desc, .vertex_count = count,
-                                                                .positions = positions, .normals = normals,
+                                                                .positions = positions, .normals = normals, .uvs = uvs,
                                                                 .indices = indices, .index_count = index_count)));
     }
     free(positions);
     free(normals);
+    free(uvs);
     free(indices);
     return mesh;
 }
