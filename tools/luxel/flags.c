@@ -259,7 +259,7 @@ static void apply_quality(unsigned command, Options *options) {
         uint32_t texel_samples, max_texels, pixel_samples;
         float texels_per_meter;
     } usual[] = {{32, 1000000, 4, 0}, {128, 4000000, 32, 0}, {512, 16000000, 256, 0}},
-      demo[] = {{16, 1000000, 2, 8}, {48, 1000000, 8, 24}, {256, 4000000, 64, 64}};
+      demo[] = {{16, 1000000, 2, 8}, {64, 1000000, 8, 20}, {256, 4000000, 64, 64}};
     const struct Preset *preset = &(command == DEMO ? demo : usual)[options->quality];
     if (!GIVEN(options, bake.samples)) options->bake.samples = preset->texel_samples;
     if (!GIVEN(options, bake.max_texels)) options->bake.max_texels = preset->max_texels;

@@ -57,17 +57,18 @@ lx_vec3 shade_glow(float u, float v) {
                  hem * (0.92f + 0.08f * zigzag(48 * u)));
 }
 
-lx_vec3 garden_sky(float u, float v) {
+lx_vec3 garden(float u, float v) {
     const lx_vec3 haze = {0.62f, 0.74f, 0.86f};
-    float clouds = 0.6f * noise(40 * u, 60 * v) + 0.4f * noise(110 * u, 150 * v);
-    lx_vec3 color = mix(V(0.17, 0.36, 0.8), haze, smoothstep(0.38f, 0.5f, v));
-    color = mix(color, V(1, 0.98, 0.95), 0.8f * smoothstep(0.52f, 0.8f, clouds));
+    float clouds = 0.6f * noise(6 * u, 12 * v) + 0.3f * noise(17 * u, 30 * v) + 0.1f * noise(50 * u, 70 * v);
+    lx_vec3 color = mix(V(0.17, 0.36, 0.8), haze, smoothstep(0, 0.55f, v));
+    color = mix(color, V(1, 0.98, 0.95), 0.8f * smoothstep(0.52f, 0.75f, clouds));
     for (int rank = 0; rank < 3; rank++) {
-        float nearness = (float)rank / 2, leaves = noise(330 * u, 170 * v + 9 * nearness);
-        float treetops = 0.47f + 0.026f * nearness + 0.022f * noise((25 + 50 * nearness) * u, 5 * nearness) -
-                         0.006f * nearness * leaves;
-        lx_vec3 green = mix(V(0.09, 0.2, 0.06), V(0.3, 0.42, 0.1), leaves);
-        color = mix(color, mix(haze, green, 0.35f + 0.6f * nearness), smoothstep(-0.001f, 0.001f, v - treetops));
+        float nearness = (float)rank / 2,
+              leaves = 0.5f * (noise(40 * u, 25 * v + 9 * nearness) + noise(130 * u, 90 * v));
+        float treetops =
+            0.44f + 0.13f * nearness + 0.1f * noise((5 + 9 * nearness) * u, 5 * nearness) - 0.04f * nearness * leaves;
+        lx_vec3 green = mix(V(0.05, 0.14, 0.04), V(0.34, 0.46, 0.1), leaves);
+        color = mix(color, mix(haze, green, 0.35f + 0.6f * nearness), smoothstep(-0.003f, 0.003f, v - treetops));
     }
     return color;
 }

@@ -10,6 +10,6 @@ lx_vec3 floorboards(float u, float v);
 lx_vec3 wood_grain(float u, float v);
 lx_vec3 kilim(float u, float v);
 lx_vec3 shade_glow(float u, float v);
-lx_vec3 garden_sky(float u, float v); // Equirectangular.
+lx_vec3 garden(float u, float v);
 lx_vec3 painted_hills(float u, float v);
 lx_vec3 painted_arches(float u, float v);

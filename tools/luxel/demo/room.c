@@ -33,7 +33,7 @@ static void add_window_wall(Workshop *shop, lx_material plaster) {
 static void build_shell(Workshop *shop, const Palette *palette) {
     lx_material plaster = create_cloth(shop, "plaster", V(0.8, 0.79, 0.76));
     lx_material teal = create_cloth(shop, "teal wall", V(0.15, 0.34, 0.42));
-    lx_texture boards = create_pattern(shop, "floorboards", floorboards, 1536);
+    lx_texture boards = create_pattern(shop, "floorboards", floorboards, 1024);
     lx_material oak = MATERIAL(shop, .name = "oak", .base_color_texture = boards, .roughness = 0.6f, .specular = 0.5f);
     const lx_vec3 down = {0, -height, 0};
 
@@ -70,12 +70,26 @@ static void build_window(Workshop *shop, const Palette *palette) {
     make_curtains(shop, palette, span);
 }
 
+// A painted backdrop, as on a stage. Light passes through it.
+static void hang_garden(Workshop *shop) {
+    lx_texture view = create_pattern(shop, "garden", garden, 512);
+    lx_material paint = MATERIAL(shop, .name = "garden", .base_color = {0.42f, 0.42f, 0.42f},
+                                 .base_color_texture = view, .unlit = true);
+    begin_piece(shop, "garden", V(-0.6, height, window_to + 0.6), 0);
+    lx_entity backdrop = add_panel(shop, paint, V(0, 0, 0), V(0, 0, -window_to - 0.6), V(0, -height, 0));
+    lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
+    check(shop, lx_get_mesh_renderer(shop->app, backdrop, &renderer));
+    renderer.cast_shadows = false;
+    check(shop, lx_set_mesh_renderer(shop->app, backdrop, &renderer));
+    check(shop, lx_set_bake_settings(shop->app, backdrop, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE)));
+}
+
 static void furnish(Workshop *shop, const Palette *palette) {
     lx_material oatmeal = create_cloth(shop, "oatmeal", V(0.56, 0.52, 0.46));
     lx_material mustard = create_cloth(shop, "mustard", V(0.78, 0.44, 0.05));
     lx_material rust = create_cloth(shop, "rust", V(0.55, 0.12, 0.05));
     lx_material navy = create_cloth(shop, "navy", V(0.04, 0.09, 0.2));
-    lx_texture weave = create_pattern(shop, "kilim", kilim, 1024);
+    lx_texture weave = create_pattern(shop, "kilim", kilim, 768);
 
     begin_piece(shop, "rug", V(2.15, 0, 1.95), 0);
     add_box(shop, MATERIAL(shop, .name = "kilim", .base_color_texture = weave, .specular = 0), V(-1.35, 0, -0.9),
@@ -105,22 +119,19 @@ static void furnish(Workshop *shop, const Palette *palette) {
 }
 
 static void light_and_frame(Workshop *shop) {
-    lx_texture sky = create_pattern(shop, "garden", garden_sky, 1536);
     begin_piece(shop, "daylight", V(0, 0, 0), 0);
     // A mixed sun casts shadows that are sharper than any lightmap.
-    check(shop,
-          lx_set_environment(shop->app, shop->piece,
-                             &LX_DESC(lx_environment, .sky_texture = sky, .sky_nits = {1, 1, 1}, .sky_intensity = 0.5f,
-                                      .toward_sun = {-1, 0.66f, 0.36f}, .sun_color = {1, 0.88f, 0.72f}, .sun_lux = 4.5f,
-                                      .sun_radius_degrees = 0.15f, .sun_mode = LX_LIGHT_MIXED, .exposure = 2.4f,
-                                      .tone_map = LX_TONE_MAP_NEUTRAL)));
+    check(shop, lx_set_environment(shop->app, shop->piece,
+                                   &LX_DESC(lx_environment, .sky_nits = {0.25f, 0.33f, 0.45f},
+                                            .toward_sun = {-1, 0.66f, 0.36f}, .sun_color = {1, 0.88f, 0.72f},
+                                            .sun_lux = 4.5f, .sun_radius_degrees = 0.15f, .sun_mode = LX_LIGHT_MIXED,
+                                            .exposure = 2.8f, .tone_map = LX_TONE_MAP_NEUTRAL)));
 
-    // A photographer's trick: a sky that is dim enough to be seen, and the rest of its light from a panel in the
-    // window.
+    // Most of the daylight comes from a panel in the window, which takes fewer samples than a sky does.
     begin_piece(shop, "skylight", V(-reveal - 0.05, (sill + lintel) / 2, (window_from + window_to) / 2), 90);
     check(shop, lx_set_light(shop->app, shop->piece,
                              &LX_DESC(lx_light, .type = LX_LIGHT_RECTANGLE, .width = window_to - window_from,
-                                      .height = lintel - sill, .color = {0.8f, 0.9f, 1}, .intensity = 1.4f)));
+                                      .height = lintel - sill, .color = {0.8f, 0.9f, 1}, .intensity = 1.6f)));
 
     begin_piece(shop, "camera", V(4.35, 1.25, 4.85), 0);
     check(shop, lx_look_at(shop->app, shop->piece, V(2.1, 1.08, 0.6), V(0, 1, 0)));
@@ -132,6 +143,7 @@ bool build_room(lx_app *app, lx_error *error) {
     Palette palette = create_palette(&shop);
     build_shell(&shop, &palette);
     build_window(&shop, &palette);
+    hang_garden(&shop);
     furnish(&shop, &palette);
     light_and_frame(&shop);
     *error = shop.error;
