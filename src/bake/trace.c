@@ -5,6 +5,7 @@
 #include "kernels/sound_texels.h"
 
 #define HARD_LAMP_SAMPLES 16 // Enough to smooth a sharp shadow's edge.
+#define MOST_VARIANCE 1e34f
 #define FEWEST_IN_BATCH (1u << 14)
 #define MOST_IN_BATCH (1u << 20)
 
@@ -73,10 +74,13 @@ static bool sow(Context *cx, void *user, size_t index) {
     return !tile->texel_count || sow_tile(cx, &batch->bake->atlas, tile, &batch->host_seeds[batch->starts.at[index]]);
 }
 
-// Lights near the largest float can overflow a sum, and a filter would spread what is not finite.
-static Float4 finite_mean(Float4 sum, float share) {
-    vec4 mean = unpack4(sum) * share;
-    return isfinite(mean[0] + mean[1] + mean[2] + mean[3]) ? pack4(mean) : (Float4){0};
+static Float4 mean_and_variance(Float4 sums, uint32_t samples) {
+    vec4 mean = unpack4(sums) / (float)samples;
+    // One sample says nothing of the noise, which may then be all there is.
+    float variance = samples > 1 ? (mean[3] - dot(mean, mean)) / (float)(samples - 1) : mean[3];
+    mean[3] = clampf(variance, 0, MOST_VARIANCE);
+    // Lights near the largest float can overflow a sum, and a filter would spread what is not finite.
+    return isfinite(mean[0] + mean[1] + mean[2]) ? pack4(mean) : (Float4){0};
 }
 
 static bool reap(Context *cx, void *user, size_t index) {
@@ -88,17 +92,16 @@ static bool reap(Context *cx, void *user, size_t index) {
     for (uint32_t layer = 0; layer < LAYERS; layer++) {
         if (!bake->layers[layer]) continue;
         bool of_lamps = layer == LAYER_LAMPS || layer == LAYER_LAMPS_TOWARD;
-        float share = 1 / (float)(of_lamps ? lamp_samples(bake) : bake->options.samples);
+        uint32_t samples = of_lamps ? lamp_samples(bake) : bake->options.samples;
         for (uint32_t i = first; i < end; i++)
             bake->layers[layer][batch->host_seeds[i].cell] =
-                finite_mean(batch->host_sums[LAYERS * (size_t)i + layer], share);
+                mean_and_variance(batch->host_sums[LAYERS * (size_t)i + layer], samples);
     }
     return true;
 }
 
 static bool gather(Context *cx, Bake *bake, const Work *work, uint32_t samples) {
     TexelArgs *args = work->args;
-    args->samples = samples;
     args->sample_bits = bits_for(samples);
     return !samples || schedule_samples(cx, &bake->scheduler, work, samples, &args->first_sample, &args->end_sample);
 }

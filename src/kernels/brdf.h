@@ -16,9 +16,9 @@ STRUCT(Shading) {
 };
 
 // The mesh's own tangents where it has them, and else the triangle's, along the map's UVs.
-FN vec3 bumped_normal(SceneAddress scene, Surface surface, Lookup lookup) {
+FN vec3 bumped_normal(SceneAddress scene, Surface surface, vec4 mapped) {
     Corners at = surface.at;
-    uint index = FINISH_AT(scene, at).normal_map;
+    uint index = FINISH_AT(scene, at).maps[MAP_NORMAL];
     if (index == NONE) return surface.normal;
     vec3 normal = surface.back ? -surface.normal : surface.normal, tangent, bitangent;
     Float4s tangents = PART(scene, at.part).tangents;
@@ -43,7 +43,7 @@ FN vec3 bumped_normal(SceneAddress scene, Surface surface, Lookup lookup) {
     if (dot(basis.y, bitangent) < 0.0f) basis.y = -basis.y;
 
     float scale = FINISH_AT(scene, at).normal_scale;
-    vec3 local = (xyz(read_map(scene, index, lookup)) * 2.0f - 1.0f) * vec3(scale, scale, 1.0f);
+    vec3 local = (xyz(mapped) * 2.0f - 1.0f) * vec3(scale, scale, 1.0f);
     normal = unit_or(from_basis(basis, local), normal);
     return surface.back ? -normal : normal;
 }
@@ -59,20 +59,20 @@ FN float reflected_share(vec3 head_on, float grazing, float roughness, float cos
 }
 
 // `solid` is the share of the surface that is not glass.
-FN Shading shading_at(SceneAddress scene, Surface surface, Lookup lookup, vec3 view, float solid) {
+FN Shading shading_at(SceneAddress scene, Surface surface, Maps maps, vec3 view, float solid) {
     Finish finish = FINISH_AT(scene, surface.at);
-    vec4 packed_maps = read_map(scene, finish.metallic_roughness_map, lookup);
+    vec4 packed_maps = maps.of[MAP_METALLIC_ROUGHNESS];
     float metallic = finish.metallic * packed_maps[2], roughness = finish.roughness * packed_maps[1];
 
     Shading shading;
-    shading.normal = bumped_normal(scene, surface, lookup);
-    shading.base_color = xyz(base_color_at(scene, lookup));
+    shading.normal = bumped_normal(scene, surface, maps.of[MAP_NORMAL]);
+    shading.base_color = xyz(base_color_at(scene, surface.at, maps));
     float coat = reflected_share(unpack3(finish.reflectance), finish.specular, roughness, dot(shading.normal, view));
     shading.diffuse = shading.base_color * (maxf(solid - metallic, 0.0f) * (1.0f - coat));
     shading.reflectance = lerp3(unpack3(finish.reflectance), shading.base_color, metallic);
     shading.grazing = lerp(finish.specular, 1.0f, metallic);
     shading.alpha = maxf(square(roughness), 0.002f);
-    shading.occlusion = lerp(1.0f, read_map(scene, finish.occlusion_map, lookup)[0], finish.occlusion_strength);
+    shading.occlusion = lerp(1.0f, maps.of[MAP_OCCLUSION][0], finish.occlusion_strength);
     return shading;
 }
 

@@ -28,6 +28,7 @@
 #define float_bits floatBitsToUint
 #define bits_float uintBitsToFloat
 #define reverse_bits bitfieldReverse
+#define lowest_bit findLSB
 #define half_to_float(bits) unpackHalf2x16(bits)[0]
 #define atomic_add(variable, amount) atomicAdd(variable, amount)
 
@@ -92,6 +93,7 @@ Float4 pack4(vec4 v) { return Float4(v.x, v.y, v.z, v.w); }
 #define to_float(x) ((float)(x))
 #define to_int(x) ((int)(x))
 #define to_uint(x) ((uint)(x))
+#define lowest_bit __builtin_ctz
 #define atomic_add(variable, amount) __atomic_fetch_add(&(variable), amount, __ATOMIC_RELAXED)
 
 FN uint reverse_bits(uint x) {

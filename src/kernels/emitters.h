@@ -19,9 +19,11 @@ FN Beam sample_emitter(SceneAddress scene, vec3 position, vec3 normal, vec2 u) {
     float density = choice.chance * square(apart) / (surface.area * cosine);
     if (!(density > 0.0f)) return no_beam();
 
-    vec3 radiance = emission_at(scene, sharp_lookup(surface.at));
-    if (has(FINISH_AT(scene, surface.at).flags, FINISH_CUT_OUT | FINISH_BLENDED))
-        radiance *= veil_at(scene, surface.at).alpha;
+    bool sheer = has(FINISH_AT(scene, surface.at).flags, FINISH_CUT_OUT | FINISH_BLENDED);
+    Maps maps =
+        read_maps(scene, sharp_lookup(surface.at), MAP_BIT(MAP_EMISSION) | (sheer ? MAP_BIT(MAP_BASE_COLOR) : 0u));
+    vec3 radiance = emission_at(scene, surface.at, maps);
+    if (sheer) radiance *= alpha_from(scene, surface.at, base_color_at(scene, surface.at, maps));
     Beam beam = {to_point * (1.0f / apart), 0.9999f * apart, radiance * (1.0f / density),
                  has(PART(scene, emitter.part).flags, PART_HIDDEN_EMITTER) ? 0.0f : density};
     return beam;
@@ -31,7 +33,7 @@ FN Beam sample_emitter(SceneAddress scene, vec3 position, vec3 normal, vec2 u) {
 FN vec3 emission_found(SceneAddress scene, Hit hit, Surface surface, vec3 position, vec3 normal, float density) {
     uint first = PART(scene, hit.part).first_emitter;
     if (first == NONE || !shows(scene, surface)) return splat3(0.0f);
-    vec3 radiance = emission_at(scene, sharp_lookup(surface.at));
+    vec3 radiance = emission_at(scene, surface.at, read_maps(scene, sharp_lookup(surface.at), MAP_BIT(MAP_EMISSION)));
     uint leaf = AT(THE(scene).emitters, first + hit.element).leaf;
     if (leaf == NONE) return radiance;
     if (has(PART(scene, hit.part).flags, PART_HIDDEN_EMITTER)) return splat3(0.0f);

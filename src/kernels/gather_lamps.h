@@ -12,14 +12,16 @@ FN void gather_lamps(TexelArgs args, uint index) {
     for (uint number = args.first_sample; number < args.end_sample; number++) {
         Dice dice = dice_of_sample(first, number);
         Start start = sample_start(args, index, dice);
+        Gathered sum = nothing_gathered();
         for (uint slot = 0u; slot < slots; slot++) {
             LightSample light = sample_light(scene, start.spot, slot, LAMPS_IN_VIEW, dice);
             vec3 sent = light.beam.lux * matt_response(start.spot, light.beam);
             if (!(largest(sent) > 0.0f) || has(AT(THE(scene).lamps, light.lamp).flags, LAMP_MIXED)) continue;
             sent *= unshadowed(scene, start.spot, start.bulge, light.beam, REF(rays));
-            lamps += layer_term(args, number, sent);
-            toward += layer_term(args, number, light.beam.direction * luminance(sent));
+            sum = gathered_with(sum, sent, light.beam.direction);
         }
+        lamps += layer_term(sum.light);
+        toward += layer_term(sum.toward);
     }
     AT(args.sums, at + LAYER_LAMPS) = pack4(lamps);
     AT(args.sums, at + LAYER_LAMPS_TOWARD) = pack4(toward);

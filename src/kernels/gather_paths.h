@@ -17,6 +17,7 @@ FN void gather_paths(TexelArgs args, uint index) {
     Path path = path_from(nowhere, first, 0u, false);
     path.alive = false;
     vec3 first_direction = splat3(0.0f);
+    Gathered sum = nothing_gathered();
     for (uint begun = args.first_sample; path.alive || begun < args.end_sample;) {
         bool on_texel = !path.alive;
         if (on_texel) {
@@ -24,16 +25,21 @@ FN void gather_paths(TexelArgs args, uint index) {
             rays += path.rays;
             path = path_from(sample_start(args, index, dice).spot, dice, args.bounces, false);
         }
-        vec3 direction = splat3(0.0f);
-        Gathered found = path_step(scene, REF(path), !on_texel, REF(direction));
+        Gathered found = path_look(scene, REF(path), !on_texel);
+        Bounce bounce = matt_bounce(path.spot, path.dice);
+        found = gathered_with(found, path_advance(scene, REF(path), bounce.direction, bounce.density, MASK_BLOCKS),
+                              bounce.direction);
         if (on_texel) {
-            glow += layer_term(args, begun - 1u, found.light);
-            first_direction = direction;
+            glow += layer_term(found.light);
+            first_direction = bounce.direction;
+            sum.light = splat3(0.0f);
+            sum.toward = found.toward;
         } else {
-            bounced += layer_term(args, begun - 1u, found.light);
-            found.toward = first_direction * luminance(found.light);
+            sum = gathered_with(sum, found.light, first_direction);
         }
-        toward += layer_term(args, begun - 1u, found.toward);
+        if (path.alive) continue;
+        bounced += layer_term(sum.light);
+        toward += layer_term(sum.toward);
     }
     AT(args.sums, at + LAYER_GLOW) = pack4(glow);
     AT(args.sums, at + LAYER_BOUNCED) = pack4(bounced);

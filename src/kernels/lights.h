@@ -38,6 +38,22 @@ FN float matt_response(Spot spot, Beam beam) {
     return density * mis_weight(beam.density, density);
 }
 
+STRUCT(Gathered) {
+    vec3 light;
+    vec3 toward; // The directions from which it came, each times its luminance.
+};
+
+FN Gathered nothing_gathered(void) {
+    Gathered nothing = {splat3(0.0f), splat3(0.0f)};
+    return nothing;
+}
+
+FN Gathered gathered_with(Gathered sum, vec3 light, vec3 direction) {
+    sum.light += light;
+    sum.toward += direction * luminance(light);
+    return sum;
+}
+
 // A point that is looked at samples every lamp, up to this many; past that, it chooses this many. A bounce chooses one.
 #define LAMPS_IN_VIEW 8u
 #define LAMPS_IN_BOUNCE 1u

@@ -12,19 +12,19 @@ STRUCT(Veil) {
     vec3 passed;  // What goes straight on.
 };
 
-FN Veil veil_at(SceneAddress scene, Corners at) {
-    Lookup lookup = sharp_lookup(at);
-    vec4 color = base_color_at(scene, lookup);
+FN float alpha_from(SceneAddress scene, Corners at, vec4 color) {
     uint flags = FINISH_AT(scene, at).flags;
-    float alpha = has(flags, FINISH_BLENDED) ? saturate(color[3]) : 1.0f;
-    if (has(flags, FINISH_CUT_OUT) && color[3] < FINISH_AT(scene, at).alpha_cutoff) alpha = 0.0f;
+    if (has(flags, FINISH_CUT_OUT)) return color[3] < FINISH_AT(scene, at).alpha_cutoff ? 0.0f : 1.0f;
+    return has(flags, FINISH_BLENDED) ? saturate(color[3]) : 1.0f;
+}
 
+FN Veil veil_at(SceneAddress scene, Corners at) {
     float clear = FINISH_AT(scene, at).transmission;
-    if (clear > 0.0f) {
-        float metal_map = read_map(scene, FINISH_AT(scene, at).metallic_roughness_map, lookup)[2];
-        clear *= read_map(scene, FINISH_AT(scene, at).transmission_map, lookup)[0] *
-                 (1.0f - FINISH_AT(scene, at).metallic * metal_map);
-    }
+    uint glass_maps = clear > 0.0f ? MAP_BIT(MAP_TRANSMISSION) | MAP_BIT(MAP_METALLIC_ROUGHNESS) : 0u;
+    Maps maps = read_maps(scene, sharp_lookup(at), MAP_BIT(MAP_BASE_COLOR) | glass_maps);
+    vec4 color = base_color_at(scene, at, maps);
+    float alpha = alpha_from(scene, at, color);
+    clear *= maps.of[MAP_TRANSMISSION][0] * (1.0f - FINISH_AT(scene, at).metallic * maps.of[MAP_METALLIC_ROUGHNESS][2]);
     Veil veil = {alpha, alpha * (1.0f - clear), splat3(1.0f - alpha) + xyz(color) * (alpha * clear)};
     return veil;
 }

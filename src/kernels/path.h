@@ -23,19 +23,9 @@ FN Path path_from(Spot spot, Dice dice, uint bounces, bool reads_baked) {
     return path;
 }
 
-STRUCT(Gathered) {
-    vec3 light;
-    vec3 toward; // The directions from which it came, each times its luminance.
-};
-
-FN Gathered gathered_from(vec3 light, vec3 direction) {
-    Gathered gathered = {light, direction * luminance(light)};
-    return gathered;
-}
-
 // Samples the lights from the path's spot. Without `with_lamps`, only the emitters and the sky.
 FN Gathered path_sample_lights(SceneAddress scene, INOUT(Path) path, bool with_lamps) {
-    Gathered sum = {splat3(0.0f), splat3(0.0f)};
+    Gathered sum = nothing_gathered();
     Spot spot = DEREF(path).spot;
     uint slots = light_slots(scene, LAMPS_IN_BOUNCE);
     for (uint slot = with_lamps ? 0u : lamp_slots(scene, LAMPS_IN_BOUNCE); slot < slots; slot++) {
@@ -43,8 +33,7 @@ FN Gathered path_sample_lights(SceneAddress scene, INOUT(Path) path, bool with_l
         vec3 sent = DEREF(path).throughput * light.beam.lux * matt_response(spot, light.beam);
         if (!(largest(sent) > 0.0f) || already_baked(scene, DEREF(path).baked, light.lamp)) continue;
         sent *= unshadowed(scene, spot, 0.0f, light.beam, REF(DEREF(path).rays));
-        sum.light += sent;
-        sum.toward += light.beam.direction * luminance(sent);
+        sum = gathered_with(sum, sent, light.beam.direction);
     }
     return sum;
 }
@@ -53,7 +42,8 @@ FN Gathered path_sample_lights(SceneAddress scene, INOUT(Path) path, bool with_l
 FN void path_land(SceneAddress scene, INOUT(Path) path, Surface surface, vec3 direction, float chance) {
     // A bounce stands for a wide cone, so a coarse level of the texture is as right, and stays in the cache.
     Lookup lookup = {surface.at, square(0.03f * DEREF(path).travelled) / maxf(surface.area, 1e-20f), false};
-    vec3 throughput = DEREF(path).throughput * xyz(base_color_at(scene, lookup));
+    vec3 throughput = DEREF(path).throughput *
+                      xyz(base_color_at(scene, surface.at, read_maps(scene, lookup, MAP_BIT(MAP_BASE_COLOR))));
     float survival = minf(8.0f * largest(throughput), 1.0f);
     if (chance >= survival) return;
 
@@ -88,27 +78,36 @@ FN vec3 path_advance(SceneAddress scene, INOUT(Path) path, vec3 direction, float
     return found;
 }
 
-// One vertex: samples the lights there, and bounces on.
-FN Gathered path_step(SceneAddress scene, INOUT(Path) path, bool with_lamps, INOUT(vec3) direction) {
+// The direct light at the path's spot; or where light is baked there, all of it, which ends the path.
+FN Gathered path_look(SceneAddress scene, INOUT(Path) path, bool with_lamps) {
     Gathered sum = path_sample_lights(scene, path, with_lamps);
     if (DEREF(path).baked.known) {
         sum.light += DEREF(path).throughput * DEREF(path).baked.light;
         DEREF(path).alive = false;
-        return sum;
     }
-    vec3 next = sample_matt(DEREF(path).spot, draw(DEREF(path).dice, DRAW_DIRECTION));
-    vec3 found = path_advance(scene, path, next, maxf(matt_density(DEREF(path).spot, next), 1e-6f), MASK_BLOCKS);
-    sum.light += found;
-    sum.toward += next * luminance(found);
-    DEREF(direction) = next;
     return sum;
 }
 
-// All the light that comes back along a direction.
-FN vec3 path_gather(SceneAddress scene, INOUT(Path) path, vec3 direction, float density, uint mask) {
-    vec3 light = path_advance(scene, path, direction, density, mask);
-    while (DEREF(path).alive) light += path_step(scene, path, true, REF(direction)).light;
-    return light;
+STRUCT(Bounce) {
+    vec3 direction;
+    float density;
+};
+
+FN Bounce matt_bounce(Spot spot, Dice dice) {
+    vec3 direction = sample_matt(spot, draw(dice, DRAW_DIRECTION));
+    Bounce bounce = {direction, maxf(matt_density(spot, direction), 1e-6f)};
+    return bounce;
+}
+
+// All the light that comes back along a direction. The first ray meets the parts in `mask`.
+FN vec3 path_gather(SceneAddress scene, INOUT(Path) path, Bounce bounce, uint mask) {
+    vec3 light = splat3(0.0f);
+    for (;; mask = MASK_BLOCKS) {
+        light += path_advance(scene, path, bounce.direction, bounce.density, mask);
+        if (DEREF(path).alive) light += path_look(scene, path, true).light;
+        if (!DEREF(path).alive) return light;
+        bounce = matt_bounce(DEREF(path).spot, DEREF(path).dice);
+    }
 }
 
 #endif

@@ -24,13 +24,23 @@ DEVICE_ARRAY(Textures, Texture, 8)
 #define FINISH_UNLIT 2u
 #define FINISH_CUT_OUT 4u
 #define FINISH_BLENDED 8u
+#define FINISH_MAPS_SHIFT 8 // From here up, a bit for each map that it has.
 
-// A material. Each map is the index of a texture, or NONE.
+// A TextureRole of asset/material.h.
+#define MAP_BASE_COLOR 0
+#define MAP_METALLIC_ROUGHNESS 1
+#define MAP_NORMAL 2
+#define MAP_OCCLUSION 3
+#define MAP_EMISSION 4
+#define MAP_TRANSMISSION 5
+#define MAP_ROLES 6
+
+// A material.
 STRUCT(Finish) {
     Float4 base_color;
     Float3 emission;
     uint flags;
-    uint base_color_map, emission_map, metallic_roughness_map, normal_map, occlusion_map, transmission_map;
+    uint maps[MAP_ROLES]; // Textures, or NONE.
     float metallic, roughness;
     Float3 reflectance; // Of the non-metal, head on.
     float specular;     // And at a grazing angle.

@@ -40,23 +40,21 @@ FN vec3 shade_indirect(SceneAddress scene, Viewed point, Spot spot, Dice dice, u
     vec3 sum = point.shading.diffuse * point.baked.light;
     bool reference = reference_bounces > 0u;
     for (uint lobe = point.baked.known ? 1u : 0u; lobe < 2u; lobe++) {
-        vec3 direction, weight;
-        float density;
+        Bounce bounce;
+        vec3 weight = point.shading.diffuse;
         if (lobe == 0u) {
-            direction = sample_matt(spot, draw(dice, DRAW_DIRECTION));
-            density = maxf(matt_density(spot, direction), 1e-6f);
-            weight = point.shading.diffuse;
+            bounce = matt_bounce(spot, dice);
         } else {
             if (point.shading.grazing <= 0.0f) break;
-            direction = sample_reflection(point.shading, point.view, draw(dice, DRAW_REFLECTION));
-            Reflection reflection = reflection_toward(point.shading, point.view, direction);
-            density = maxf(reflection.density, 1e-6f);
-            weight = reflection.response * (1.0f / density);
-            if (dot(direction, spot.face) < 0.0f) direction = mirrored(direction, spot.face);
+            bounce.direction = sample_reflection(point.shading, point.view, draw(dice, DRAW_REFLECTION));
+            Reflection reflection = reflection_toward(point.shading, point.view, bounce.direction);
+            bounce.density = maxf(reflection.density, 1e-6f);
+            weight = reflection.response * (1.0f / bounce.density);
+            if (dot(bounce.direction, spot.face) < 0.0f) bounce.direction = mirrored(bounce.direction, spot.face);
         }
         if (!(largest(weight) > 0.0f)) continue;
         Path path = path_from(spot, dice, reference ? reference_bounces : lobe, !reference);
-        sum += weight * path_gather(scene, REF(path), direction, density, lobe == 0u ? MASK_BLOCKS : MASK_SEEN);
+        sum += weight * path_gather(scene, REF(path), bounce, lobe == 0u ? MASK_BLOCKS : MASK_SEEN);
         DEREF(rays) += path.rays;
     }
     return sum;

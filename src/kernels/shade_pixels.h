@@ -32,7 +32,8 @@ FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil,
     float pixel_area = square(view.pixel_size * (view.orthographic != 0u ? 1.0f : hit.distance));
     float sample_area = pixel_area / (to_float(view.samples) * maxf(dot(point.surface.face, point.view), 0.05f));
     Lookup lookup = {point.surface.at, sample_area / maxf(point.surface.area, 1e-20f), true};
-    point.shading = shading_at(scene, point.surface, lookup, point.view, veil.opaque / veil.alpha);
+    Maps maps = read_maps(scene, lookup, ALL_MAPS & ~MAP_BIT(MAP_TRANSMISSION));
+    point.shading = shading_at(scene, point.surface, maps, point.view, veil.opaque / veil.alpha);
     point.baked = no_baked_light();
     if (view.reference_bounces == 0u)
         point.baked = baked_light(scene, point.surface, point.shading.normal, view.show == SHOW_PROBES);
@@ -43,7 +44,8 @@ FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil,
         return layer;
     }
     if (!has(FINISH_AT(scene, point.surface.at).flags, FINISH_UNLIT))
-        layer.radiance = emission_at(scene, lookup) + shade(scene, point, dice, view.reference_bounces, rays);
+        layer.radiance =
+            emission_at(scene, point.surface.at, maps) + shade(scene, point, dice, view.reference_bounces, rays);
     layer.radiance *= veil.alpha;
 
     // What glass reflects, it does not pass.

@@ -131,9 +131,7 @@ FN Lookup sharp_lookup(Corners at) {
     return lookup;
 }
 
-// White where there is no map.
 FN vec4 read_map(SceneAddress scene, uint index, Lookup lookup) {
-    if (index == NONE) return vec4(1.0f, 1.0f, 1.0f, 1.0f);
     Texture map = AT(THE(scene).textures, index);
     Float2s uvs = PART(scene, lookup.at.part).uvs[map.uv_set];
     vec2 uv = vec2(0.0f, 0.0f);
@@ -148,20 +146,35 @@ FN vec4 read_map(SceneAddress scene, uint index, Lookup lookup) {
 
 #define FINISH_AT(scene, corners) FINISH(scene, PART(scene, (corners).part).finish)
 
-FN vec4 base_color_at(SceneAddress scene, Lookup lookup) {
-    vec4 color = unpack4(FINISH_AT(scene, lookup.at).base_color);
-    Float4s colors = PART(scene, lookup.at.part).colors;
-    if (!is_null(colors)) color *= INTERPOLATE(unpack4, colors, lookup.at);
-    return color * read_map(scene, FINISH_AT(scene, lookup.at).base_color_map, lookup);
+// What a material's maps hold at a point. White where it has none, or it was not asked for.
+STRUCT(Maps) { vec4 of[MAP_ROLES]; };
+
+#define MAP_BIT(role) (1u << (role))
+#define ALL_MAPS (MAP_BIT(MAP_ROLES) - 1u)
+
+// One loop reads them all, since a shader holds a copy of the filter for every place that calls it.
+FN Maps read_maps(SceneAddress scene, Lookup lookup, uint wanted) {
+    Maps maps;
+    for (int role = 0; role < MAP_ROLES; role++) maps.of[role] = vec4(1.0f, 1.0f, 1.0f, 1.0f);
+    for (wanted &= FINISH_AT(scene, lookup.at).flags >> FINISH_MAPS_SHIFT; wanted != 0u; wanted &= wanted - 1u) {
+        int role = lowest_bit(wanted);
+        maps.of[role] = read_map(scene, FINISH_AT(scene, lookup.at).maps[role], lookup);
+    }
+    return maps;
+}
+
+FN vec4 base_color_at(SceneAddress scene, Corners at, Maps maps) {
+    vec4 color = unpack4(FINISH_AT(scene, at).base_color) * maps.of[MAP_BASE_COLOR];
+    Float4s colors = PART(scene, at.part).colors;
+    return is_null(colors) ? color : color * INTERPOLATE(unpack4, colors, at);
+}
+
+FN vec3 emission_at(SceneAddress scene, Corners at, Maps maps) {
+    return unpack3(FINISH_AT(scene, at).emission) * xyz(maps.of[MAP_EMISSION]);
 }
 
 FN bool shows(SceneAddress scene, Surface surface) {
     return !surface.back || has(FINISH_AT(scene, surface.at).flags, FINISH_DOUBLE_SIDED);
-}
-
-FN vec3 emission_at(SceneAddress scene, Lookup lookup) {
-    return unpack3(FINISH_AT(scene, lookup.at).emission) *
-           xyz(read_map(scene, FINISH_AT(scene, lookup.at).emission_map, lookup));
 }
 
 #endif

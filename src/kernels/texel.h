@@ -59,8 +59,8 @@ STRUCT(Site) {
 };
 DEVICE_ARRAY(Sites, Site, 4)
 
-// Light is kept in layers that are denoised apart. In each, RGB is a sum over samples, and the fourth number is the
-// same sum's length with the second half of the samples negated: noise as strong as the sum's own, and no signal.
+// Light is kept in layers that are denoised apart. While they are traced, each is a sum of samples and then of their
+// squared lengths; afterwards, a mean and its variance.
 #define LAYER_LAMPS 0u // Straight from lamps and suns.
 #define LAYER_GLOW 1u  // Straight from the sky and emitters.
 #define LAYER_BOUNCED 2u
@@ -76,7 +76,7 @@ STRUCT(TexelArgs) {
     Sites sites;  // Four a texel.
     Float4s sums; // LAYERS a texel.
     uint seed, bounces;
-    uint samples, sample_bits;
+    uint sample_bits, padding;
     uint first_sample, end_sample; // This dispatch's share.
 };
 
@@ -167,8 +167,6 @@ FN Start sample_start(TexelArgs args, uint index, Dice dice) {
 }
 
 // What a sample adds to a layer.
-FN vec4 layer_term(TexelArgs args, uint number, vec3 value) {
-    return with_w(value, 2u * number < args.samples ? length(value) : -length(value));
-}
+FN vec4 layer_term(vec3 value) { return with_w(value, dot(value, value)); }
 
 #endif

@@ -40,12 +40,12 @@ FN vec4 read_texture(Texture map, vec2 uv, float uv_area, bool blend) {
     vec3 point = vec3(uv[0], uv[1], 1.0f);
     float x = wrap_coordinate(dot(unpack3(map.u_row), point), map.wrap_u) * to_float(level_side(map.width, level));
     float y = wrap_coordinate(dot(unpack3(map.v_row), point), map.wrap_v) * to_float(level_side(map.height, level));
-    if (!blend || map.nearest != 0u) return read_texel(map, level, to_int(x), to_int(y));
-
-    int right = to_int(x + 0.5f), below = to_int(y + 0.5f);
-    float s = x + 0.5f - to_float(right), t = y + 0.5f - to_float(below);
+    // The first tap is the lower right one, or the only one.
+    bool blended = blend && map.nearest == 0u;
+    int right = to_int(blended ? x + 0.5f : x), below = to_int(blended ? y + 0.5f : y);
+    float s = blended ? x + 0.5f - to_float(right) : 1.0f, t = blended ? y + 0.5f - to_float(below) : 1.0f;
     vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f);
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < (blended ? 4 : 1); i++) {
         float weight = ((i & 1) == 0 ? s : 1.0f - s) * (i < 2 ? t : 1.0f - t);
         sum += read_texel(map, level, right - (i & 1), below - (i >> 1)) * weight;
     }

@@ -2,8 +2,13 @@
 #include "scene/upload.h"
 
 #include "kernels/reduce_texture.h"
+#include "kernels/surface.h"
 
 _Static_assert(WRAP_REPEAT == LX_WRAP_REPEAT && WRAP_CLAMP == LX_WRAP_CLAMP && WRAP_MIRROR == LX_WRAP_MIRROR, "wraps");
+
+_Static_assert(MAP_METALLIC_ROUGHNESS == TEXTURE_METALLIC_ROUGHNESS && MAP_NORMAL == TEXTURE_NORMAL &&
+                   MAP_OCCLUSION == TEXTURE_OCCLUSION && MAP_EMISSION == TEXTURE_EMISSION && MAP_ROLES == TEXTURE_ROLES,
+               "maps");
 
 typedef struct Materials {
     DeviceScene *scene;
@@ -99,12 +104,10 @@ static bool add_finish(Context *cx, Materials *materials, const Material *materi
         .normal_scale = material->normal_scale,
         .occlusion_strength = material->occlusion_strength,
     };
-    uint32_t *maps[TEXTURE_ROLES] = {
-        [TEXTURE_BASE_COLOR] = &finish.base_color_map, [TEXTURE_METALLIC_ROUGHNESS] = &finish.metallic_roughness_map,
-        [TEXTURE_NORMAL] = &finish.normal_map,         [TEXTURE_OCCLUSION] = &finish.occlusion_map,
-        [TEXTURE_EMISSION] = &finish.emission_map,     [TEXTURE_TRANSMISSION] = &finish.transmission_map};
-    for (TextureRole role = 0; role < TEXTURE_ROLES; role++)
-        if (!add_texture(cx, materials, material, role, maps[role])) return false;
+    for (TextureRole role = 0; role < TEXTURE_ROLES; role++) {
+        if (!add_texture(cx, materials, material, role, &finish.maps[role])) return false;
+        if (finish.maps[role] != NONE) finish.flags |= MAP_BIT(role) << FINISH_MAPS_SHIFT;
+    }
     return map_put(cx, &materials->finish_by_material, pointer_key(material), (uint32_t)materials->finishes.count) &&
            array_push(cx, &materials->finishes, finish);
 }
