@@ -4,6 +4,7 @@
 #include "formats/gltf.h"
 #include "formats/gltf/accessor.h"
 #include "formats/image_file.h"
+#include "support/gltf_draft.h"
 
 #include <dirent.h>
 #include <signal.h>
@@ -416,6 +417,14 @@ TEST(two_baked_models_keep_their_pages) {
     assert_int_equal(length_at(file, LIGHTMAP "/pages"), 2);
 }
 
+TEST(a_view_that_is_replaced_may_name_another) {
+    DRAFT(draft);
+    draft_edit(draft, "bufferViews/0/extensions/ACME_detail={'bufferView': 9}");
+    draft_load(draft);
+    mock_bake(draft->app, OPTIONS());
+    assert_round_trip(fixture, draft->app, "out.glb");
+}
+
 TEST(the_bytes_do_not_depend_on_the_threads) {
     const char *input = write_house(fixture), *two = bake_file(fixture, input, "two.glb", OPTIONS());
     fixture->app_desc.threads = 1;
@@ -512,5 +521,6 @@ RUN_TESTS(CASE(a_world_built_in_code_comes_back), CASE(a_name_that_is_not_utf8_i
           CASE(a_receiver_that_becomes_movable_gets_its_own_sets_back), CASE(edits_to_a_loaded_file_are_saved),
           CASE(a_loaded_material_that_is_changed_in_place_is_saved),
           CASE(a_sky_that_no_bake_holds_is_saved_as_it_stands), CASE(two_baked_models_keep_their_pages),
-          CASE(the_bytes_do_not_depend_on_the_threads), CASE(a_failed_save_leaves_the_earlier_file),
-          CASE(saving_survives_each_failed_allocation), CASE(saving_survives_each_failed_allocation_of_json))
+          CASE(a_view_that_is_replaced_may_name_another), CASE(the_bytes_do_not_depend_on_the_threads),
+          CASE(a_failed_save_leaves_the_earlier_file), CASE(saving_survives_each_failed_allocation),
+          CASE(saving_survives_each_failed_allocation_of_json))

@@ -15,4 +15,5 @@ foreach(source IN LISTS fuzz_sources)
 endforeach()
 
 target_sources(gltf_fuzz PRIVATE gltf_mutator.c)
-target_sources(baked_fuzz PRIVATE gltf_mutator.c)
+target_sources(baked_fuzz PRIVATE gltf_mutator.c ../support/mock_bake.c)
+target_include_directories(baked_fuzz PRIVATE ..)

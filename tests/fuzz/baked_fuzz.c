@@ -1,8 +1,9 @@
-// Loads any bytes as a baked file. Its lighting must be safe to draw with, and must save and load again.
+// Loads any bytes as a baked file. Its lighting must be safe to draw with, and it must save and load again,
+// as it is or after another bake.
 #include "fuzz.h"
 
 #include "formats/gltf.h"
-#include "world/world.h"
+#include "support/mock_bake.h"
 
 #include <unistd.h>
 
@@ -66,18 +67,36 @@ static size_t check_lighting(const ModelAsset *model) {
     return baked;
 }
 
-static void save_and_load(ModelAsset *model, size_t baked) {
-    World *world = world_create(&context);
-    Entity *entity = world ? world_spawn(&context, world, "model") : NULL;
-    bool saved = entity && world_set_model(&context, world, entity, &(Model){true, true, true, model}) &&
-                 gltf_save(&context, world, path);
-    world_destroy(world);
-    // Saving reads attributes that loading has no use for, and may find them broken.
-    REQUIRE(saved || context.error.status != LX_OK);
-    if (!saved) return;
+static size_t baked_in_world(const World *world) {
+    size_t baked = 0;
+    for (const Entity *entity = world_oldest(world); entity; entity = entity->newer) {
+        const Lightmap *lightmap = entity->renderer ? entity->renderer->lightmap : NULL;
+        for (uint32_t k = 0; lightmap && k < lightmap->mesh->primitive_count; k++)
+            baked += lightmap->primitives[k].baked;
+    }
+    return baked;
+}
+
+static void save_and_load(World *world) {
+    context.error = (lx_error){0};
+    if (!gltf_save(&context, world, path)) { // It reads attributes that loading has no use for, which may be broken.
+        REQUIRE(context.error.status != LX_OK);
+        return;
+    }
     HELD ModelAsset *again = gltf_load(&context, path, NULL);
     if (!again) fprintf(stderr, "%s\n", context.error.message);
-    REQUIRE(again && check_lighting(again) == baked);
+    REQUIRE(again && check_lighting(again) == baked_in_world(world));
+}
+
+// Half of the inputs are baked first, on pages so small that triangles are cut.
+static void put_to_use(ModelAsset *model, bool bake) {
+    World *world = world_create(&context);
+    Entity *entity = world ? world_spawn(&context, world, "model") : NULL;
+    lx_bake_options options = LX_DESC(lx_bake_options, .texels_per_meter = 70, .page_size = 64, .max_texels = 1 << 15);
+    if (entity && world_set_model(&context, world, entity, &(Model){true, true, true, model}) &&
+        (!bake || mock_bake_world(&context, world, &options)))
+        save_and_load(world);
+    world_destroy(world);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -88,7 +107,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     ModelAsset *model = gltf_load(&context, path, NULL);
     REQUIRE(model || context.error.status != LX_OK);
-    if (model) save_and_load(model, check_lighting(model));
+    if (model) {
+        check_lighting(model);
+        put_to_use(model, size & 1);
+    }
     release(model);
     REQUIRE(mem_live_bytes(&context) == live_bytes);
     return 0;

@@ -1,8 +1,7 @@
 #include "support/saving.h"
 
-#include "bake/layout.h"
-#include "base/map.h"
 #include "formats/gltf.h"
+#include "support/mock_bake.h"
 #include "world/snapshot.h"
 
 #include <stdio.h>
@@ -33,86 +32,8 @@ lx_entity add_mesh(lx_app *app, const char *name, lx_mesh mesh, lx_material mate
     return entity;
 }
 
-// ---- The bake ----
-
-// Read as halves, they are finite and not negative.
-static void *new_noise(Context *cx, size_t size, uint64_t seed) {
-    uint16_t *noise = mem_alloc(cx, size, 1);
-    assert_ok(cx, noise);
-    for (size_t i = 0; i < size / 2; i++) noise[i] = hash_u64(seed << 32 | i % 251) % 0x7c00;
-    return noise;
-}
-
-// A root and its eight leaves.
-static ProbeField mock_probes(Context *cx, uint32_t seed) {
-    enum { PROBES = 5, CELLS = 9 };
-    ProbeField field = {
-        {-1, 0.1f, 3}, 8, 0.3f, PROBES, CELLS, new_noise(cx, PROBES * sizeof(Probe), seed), NEW(cx, ProbeCell, CELLS)};
-    assert_ok(cx, field.cells);
-    for (uint32_t i = 0; i < 8 * CELLS; i++) field.cells[i / 8].corners[i % 8] = i % 7 < PROBES ? i % 7 : NO_PROBE;
-    field.cells[0].children = 1;
-    return field;
-}
-
-static bool receives(const PlacedMesh *placed) { return !placed->movable && placed->role == LX_ROLE_RECEIVER; }
-
-static void lay_out(Context *cx, const Snapshot *snapshot, const lx_bake_options *options, Layout *layout) {
-    enum { MOST_PRIMITIVES = 8, MOST_TWO_SIDED_TRIANGLES = 4096 };
-    uint8_t both[MOST_TWO_SIDED_TRIANGLES];
-    memset(both, FRONT_BIT | BACK_BIT, sizeof both);
-    OWNED Receiver *receivers = NEW(cx, Receiver, snapshot->meshes.count);
-    OWNED ReceiverPrimitive *primitives = NEW(cx, ReceiverPrimitive, MOST_PRIMITIVES * snapshot->meshes.count);
-    assert_ok(cx, receivers && primitives);
-    size_t count = 0;
-    for (size_t i = 0; i < snapshot->meshes.count; i++) {
-        const PlacedMesh *placed = &snapshot->meshes.at[i];
-        ReceiverPrimitive *own = &primitives[MOST_PRIMITIVES * i];
-        if (!receives(placed)) continue;
-        receivers[count++] = (Receiver){placed->name, placed->mesh, placed->world_from_local, own};
-        assert_true(placed->mesh->primitive_count <= MOST_PRIMITIVES);
-        for (uint32_t k = 0; k < placed->mesh->primitive_count; k++) {
-            const Primitive *primitive = &placed->mesh->primitives[k];
-            const Material *material = placed->materials[primitive->slot];
-            assert_true(!material->double_sided || primitive->geometry->triangle_count <= sizeof both);
-            own[k] = (ReceiverPrimitive){material->unlit ? 0 : 1, material->double_sided ? both : NULL};
-        }
-    }
-    if (count) assert_ok(cx, layout_build(cx, receivers, count, options, 1 << 26, layout));
-}
-
 void mock_bake(lx_app *app, const lx_bake_options *options) {
-    Context *cx = &app->cx;
-    SCOPED(snapshot_free) Snapshot snapshot = {0};
-    SCOPED(layout_free) Layout layout = {0};
-    assert_ok(cx, world_snapshot(cx, app->world, &snapshot));
-    lay_out(cx, &snapshot, options, &layout);
-
-    HELD BakedLighting *lighting = baked_lighting_create(cx, (uint32_t)layout.pages.count);
-    assert_ok(cx, lighting);
-    lighting->options = *options;
-    lighting->environment = (Environment){snapshot.environment.settings, retain(snapshot.environment.sky)};
-    if (options->probes) lighting->probes = mock_probes(cx, options->seed);
-    for (uint32_t i = 0; i < layout.pages.count; i++) {
-        PageSize size = layout.pages.at[i];
-        size_t texels = (size_t)size.width * size.height;
-        lighting->pages[i] =
-            (LightmapPage){size.width, size.height, 0.1f + (float)i, new_noise(cx, 8 * texels, options->seed + i),
-                           options->directional ? new_noise(cx, 4 * texels, ~(options->seed + i)) : NULL};
-    }
-
-    for (size_t i = 0, next = 0; i < snapshot.meshes.count; i++) {
-        PlacedMesh *placed = &snapshot.meshes.at[i];
-        release(TAKE(placed->lightmap));
-        if (!receives(placed) || next == layout.lightmaps.count) continue;
-        placed->lightmap = retain(layout.lightmaps.at[next++]);
-        placed->lightmap->lighting = retain(lighting);
-    }
-    for (size_t i = 0; i < snapshot.lights.count; i++) {
-        PlacedLight *placed = &snapshot.lights.at[i];
-        release(placed->baked_in);
-        placed->baked_in = placed->light.mode == LX_LIGHT_BAKED && !placed->movable ? retain(lighting) : NULL;
-    }
-    world_apply_bake(app->world, &snapshot, lighting);
+    assert_ok(&app->cx, mock_bake_world(&app->cx, app->world, options));
 }
 
 // ---- Comparing worlds ----

@@ -1,4 +1,4 @@
-// For tests of baked files: a bake that traces nothing, and a comparison of worlds.
+// For tests of baked files: small worlds and files, and comparisons of them.
 #pragma once
 
 #include "app/app.h"
@@ -15,9 +15,6 @@ void close_app(lx_app **app);
 // Loads a file onto a new entity, which it returns.
 lx_entity add_model(lx_app *app, const char *path);
 lx_entity add_mesh(lx_app *app, const char *name, lx_mesh mesh, lx_material material);
-
-// Lays the world out as a bake does, and fills pages and probes with noise that depends on the options' seed.
-// Double-sided surfaces get both sides.
 void mock_bake(lx_app *app, const lx_bake_options *options);
 
 // Saves into the fixture's folder, and returns the path.

@@ -1,0 +1,97 @@
+#include "support/mock_bake.h"
+
+#include "bake/layout.h"
+#include "base/map.h"
+#include "world/snapshot.h"
+
+#include <string.h>
+
+// Read as halves, they are finite and not negative.
+static void *new_noise(Context *cx, size_t size, uint64_t seed) {
+    uint16_t *noise = mem_alloc(cx, size, 1);
+    for (size_t i = 0; noise && i < size / 2; i++)
+        noise[i] = i < 251 ? hash_u64(seed << 32 | i) % 0x7c00 : noise[i - 251];
+    return noise;
+}
+
+// A root and its eight leaves.
+static bool fill_probes(Context *cx, uint32_t seed, ProbeField *field) {
+    enum { PROBES = 5, CELLS = 9 };
+    *field = (ProbeField){.origin = {-1, 0.1f, 3}, .size = 8, .scale = 0.3f, PROBES, CELLS};
+    field->probes = new_noise(cx, PROBES * sizeof(Probe), seed);
+    field->cells = NEW(cx, ProbeCell, CELLS);
+    if (!field->probes || !field->cells) return false;
+    for (uint32_t i = 0; i < 8 * CELLS; i++) field->cells[i / 8].corners[i % 8] = i % 7 < PROBES ? i % 7 : NO_PROBE;
+    field->cells[0].children = 1;
+    return true;
+}
+
+static bool fill_pages(Context *cx, const Layout *layout, BakedLighting *lighting) {
+    for (uint32_t i = 0; i < layout->pages.count; i++) {
+        LightmapPage *page = &lighting->pages[i];
+        *page = (LightmapPage){layout->pages.at[i].width, layout->pages.at[i].height, .scale = 0.1f + (float)i};
+        size_t texels = (size_t)page->width * page->height;
+        page->light = new_noise(cx, 8 * texels, lighting->options.seed + i);
+        if (lighting->options.directional) page->direction = new_noise(cx, 4 * texels, ~(lighting->options.seed + i));
+        if (!page->light || (lighting->options.directional && !page->direction)) return false;
+    }
+    return true;
+}
+
+static bool receives(const PlacedMesh *placed) { return !placed->movable && placed->role == LX_ROLE_RECEIVER; }
+
+static bool lay_out(Context *cx, const Snapshot *snapshot, const lx_bake_options *options, Layout *layout) {
+    size_t primitive_count = 0, count = 0;
+    uint32_t most_triangles = 0;
+    for (size_t i = 0; i < snapshot->meshes.count; i++) {
+        const Mesh *mesh = snapshot->meshes.at[i].mesh;
+        primitive_count += mesh->primitive_count;
+        for (uint32_t k = 0; k < mesh->primitive_count; k++)
+            most_triangles = maxu(most_triangles, mesh->primitives[k].geometry->triangle_count);
+    }
+    OWNED uint8_t *both = NEW(cx, uint8_t, most_triangles);
+    OWNED Receiver *receivers = NEW(cx, Receiver, snapshot->meshes.count);
+    OWNED ReceiverPrimitive *primitives = NEW(cx, ReceiverPrimitive, primitive_count);
+    if (!both || !receivers || !primitives) return false;
+    memset(both, FRONT_BIT | BACK_BIT, most_triangles);
+
+    ReceiverPrimitive *next = primitives;
+    for (size_t i = 0; i < snapshot->meshes.count; i++) {
+        const PlacedMesh *placed = &snapshot->meshes.at[i];
+        if (!receives(placed)) continue;
+        receivers[count++] = (Receiver){placed->name, placed->mesh, placed->world_from_local, next};
+        for (uint32_t k = 0; k < placed->mesh->primitive_count; k++) {
+            const Material *material = placed->materials[placed->mesh->primitives[k].slot];
+            *next++ = (ReceiverPrimitive){material->unlit ? 0 : 1, material->double_sided ? both : NULL};
+        }
+    }
+    return !count || layout_build(cx, receivers, count, options, options->max_texels, layout);
+}
+
+bool mock_bake_world(Context *cx, World *world, const lx_bake_options *options) {
+    SCOPED(snapshot_free) Snapshot snapshot = {0};
+    SCOPED(layout_free) Layout layout = {0};
+    if (!world_snapshot(cx, world, &snapshot) || !lay_out(cx, &snapshot, options, &layout)) return false;
+
+    HELD BakedLighting *lighting = baked_lighting_create(cx, (uint32_t)layout.pages.count);
+    if (!lighting) return false;
+    lighting->options = *options;
+    lighting->environment = (Environment){snapshot.environment.settings, retain(snapshot.environment.sky)};
+    if (!fill_pages(cx, &layout, lighting) || (options->probes && !fill_probes(cx, options->seed, &lighting->probes)))
+        return false;
+
+    for (size_t i = 0, next = 0; i < snapshot.meshes.count; i++) {
+        PlacedMesh *placed = &snapshot.meshes.at[i];
+        release(TAKE(placed->lightmap));
+        if (!receives(placed) || next == layout.lightmaps.count) continue;
+        placed->lightmap = retain(layout.lightmaps.at[next++]);
+        placed->lightmap->lighting = retain(lighting);
+    }
+    for (size_t i = 0; i < snapshot.lights.count; i++) {
+        PlacedLight *placed = &snapshot.lights.at[i];
+        release(placed->baked_in);
+        placed->baked_in = placed->light.mode == LX_LIGHT_BAKED && !placed->movable ? retain(lighting) : NULL;
+    }
+    world_apply_bake(world, &snapshot, lighting);
+    return true;
+}
