@@ -125,6 +125,7 @@ void make_bookcase(Workshop *shop, const Palette *palette) {
     }
     add_box(shop, palette->walnut, V(-half - board, 0, -0.155), V(-half, y[5] + 0.005, 0.155), 0);
     add_box(shop, palette->walnut, V(half, 0, -0.155), V(half + board, y[5] + 0.005, 0.155), 0);
+    add_box(shop, palette->walnut, V(-half, y[0] - board, -0.154), V(half, y[5], -0.14), 0);
     shelve_books(shop, 0, -half, 0.25f, y[0]);
     shelve_books(shop, 1, -0.05f, half - 0.05f, y[1]);
     make_book_pile(shop, V(-0.27, y[1], 0.02), 4);
