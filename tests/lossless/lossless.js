@@ -46,7 +46,7 @@ async function assertNoNewError(output, known = new Map()) {
 /** @param {string} path */
 async function checkFile(path) {
     const input = new Gltf(path);
-    const output = bake(path, "--max-texels", "100000");
+    const output = bake(path, "--max-texels", "20000");
     compare(input, output);
     await assertNoNewError(output, await errorsIn(input));
 }
@@ -62,7 +62,7 @@ async function checkOwnFile(path) {
         compare(input, output);
         await assertNoNewError(output);
     }
-    await assertNoNewError(bake(path, "--scale", "0.5", "--max-texels", "100000"));
+    await assertNoNewError(bake(path, "--scale", "0.5", "--max-texels", "20000"));
 }
 
 /** The comparison must notice each of these. @type {((output: Gltf, piece: any) => unknown)[]} */
@@ -82,7 +82,7 @@ const LOSSES = [
 
 /** @param {string} path */
 async function checkComparison(path) {
-    const { path: baked } = bake(path, "--max-texels", "10000");
+    const { path: baked } = bake(path, "--max-texels", "20000");
     for (const lose of LOSSES) {
         const output = new Gltf(baked);
         lose(output, output.json.meshes[output.json.nodes[2].mesh].primitives[0]);
