@@ -51,3 +51,5 @@ file(CONFIGURE OUTPUT first_program.c CONTENT "${CMAKE_MATCH_1}" @ONLY)
 add_executable(first_program ${CMAKE_CURRENT_BINARY_DIR}/first_program.c)
 target_link_libraries(first_program PRIVATE luxel)
 add_test(NAME app/first_program COMMAND first_program)
+# With no driver to be found, as on a server, so the automatic choice of a device must fall back to the CPU.
+set_tests_properties(app/first_program PROPERTIES ENVIRONMENT VK_ICD_FILENAMES=no-such-driver.json)
