@@ -27,11 +27,11 @@ Outline outline_of(const Sheet *sheet, uint32_t triangle, vec2 origin) {
     return outline;
 }
 
-CellRange cells_near(const Tile *tile, const Outline *outline, float reach) {
+CellRange cells_near(const Tile *tile, int margin, const Outline *outline, float reach) {
     vec2 low = outline->low - (0.5f + reach), high = outline->high - (0.5f - reach);
-    return (CellRange){maxi((int)ceilf(low[0]), 0), maxi((int)ceilf(low[1]), 0),
-                       mini((int)floorf(high[0]) + 1, (int)tile->width),
-                       mini((int)floorf(high[1]) + 1, (int)tile->height)};
+    return (CellRange){maxi((int)ceilf(low[0]), -margin), maxi((int)ceilf(low[1]), -margin),
+                       mini((int)floorf(high[0]) + 1, (int)tile->width + margin),
+                       mini((int)floorf(high[1]) + 1, (int)tile->height + margin)};
 }
 
 static bool add_sheet(Context *cx, Atlas *atlas, const BakedLighting *lighting, Sheet sheet) {
@@ -109,7 +109,7 @@ static void deal_triangles(Atlas *atlas, const size_t *first_tiles) {
         for (uint32_t triangle = 0; triangle < sheet->geometry->triangle_count; triangle++) {
             if (!(world_area(sheet->geometry, triangle, &sheet->placed->world_from_local) > 0)) continue;
             Outline outline = outline_of(sheet, triangle, vec2(0, 0));
-            CellRange near = cells_near(&whole_page, &outline, 1);
+            CellRange near = cells_near(&whole_page, 0, &outline, 1.5f);
             for (int row = near.top / TILE_SIDE; row * TILE_SIDE < near.bottom; row++) {
                 for (int column = near.left / TILE_SIDE; column * TILE_SIDE < near.right; column++) {
                     Tile *tile = &tiles[row * columns + column];
@@ -130,7 +130,7 @@ static bool claim_cells(Context *cx, void *user, size_t index) {
         SheetTriangle listed = atlas->triangles[tile->first_triangle + i];
         const Sheet *sheet = &atlas->sheets.at[listed.sheet];
         Outline outline = outline_of(sheet, listed.triangle, tile_origin(tile));
-        CellRange near = cells_near(tile, &outline, FETCH_REACH), under = cells_near(tile, &outline, 0.5f);
+        CellRange near = cells_near(tile, 0, &outline, FETCH_REACH), under = cells_near(tile, 0, &outline, 0.5f);
         for (int y = near.top; y < near.bottom; y++) {
             for (int x = near.left; x < near.right; x++) {
                 uint32_t *owner = &atlas->owners[cell_of(tile, x, y)];

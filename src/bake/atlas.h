@@ -77,12 +77,12 @@ typedef struct Outline {
 // Relative to `origin`, in texels.
 Outline outline_of(const Sheet *sheet, uint32_t triangle, vec2 origin);
 
-// The cells of a tile whose centres are within `reach` of an outline's box, up to but not including `right` and
-// `bottom`.
+// The cells of a tile and a margin round it whose centres are within `reach` of an outline's box, up to but not
+// including `right` and `bottom`.
 typedef struct CellRange {
     int left, top, right, bottom;
 } CellRange;
-CellRange cells_near(const Tile *tile, const Outline *outline, float reach);
+CellRange cells_near(const Tile *tile, int margin, const Outline *outline, float reach);
 
 // Whether the edges' normals fail to part a triangle from the square that reaches `reach` from a cell's centre. A
 // negative `reach` asks whether the square is wholly inside.

@@ -4,19 +4,16 @@
 #include "kernels/denoise.h"
 #include "bake/stages.h"
 
-#include <stdlib.h>
-
-// The link lengths are 1, 2, 4 and so on.
-#define LEVELS 5
-
-// Between them, these two take out all the detail that the next level's longer links could not see.
-static const float rates[] = {1.0f / 4, 1.0f / 8};
-static const float tolerances[LEVELS] = {4, 3, 2, 1.5f, 1};
+#define LEVELS 5 // Links are 1, 2, 4, 8 and 16 texels long.
+#define PASSES 2 // At each level.
+#define RATE 0.17f
+#define TOLERANCE 3.5f
+#define EDGE_CAUTION 0.45f
 
 typedef struct Scratch {
     Device *cpu;
     Links *links, *longer_links;
-    Float4 *smoothed, *energies;
+    Float4 *smoothed;
 } Scratch;
 
 static void scratch_free(Scratch *scratch) {
@@ -38,6 +35,13 @@ static bool is_noisy(const Bake *bake, uint32_t layer) {
     return bake->layers[layer] && (!of_lamps || has(bake->scene.root.flags, SCENE_HAS_NOISY_LAMPS));
 }
 
+// The variance of samples overstates the error of their mean where they are well stratified, as those of direct light
+// are.
+static float tolerance_for(const Bake *bake, uint32_t layer) {
+    bool direct = layer != LAYER_BOUNCED && layer != LAYER_OTHER_TOWARD;
+    return TOLERANCE * (direct ? clampf(3 / sqrtf((float)maxu(bake->options.samples, 1)), 0.3f, 1) : 1);
+}
+
 bool denoise_layers(Context *cx, Bake *bake) {
     uint32_t cells = bake->atlas.cell_count;
     SCOPED(scratch_free)
@@ -46,7 +50,7 @@ bool denoise_layers(Context *cx, Bake *bake) {
                        .longer_links = NEW(cx, Links, cells),
                        .smoothed = NEW(cx, Float4, cells)};
     if (!scratch.cpu || !scratch.links || !scratch.longer_links || !scratch.smoothed) return false;
-    DenoiseArgs args = {.guides = bake->guides, .links = scratch.links};
+    DenoiseArgs args = {.guides = bake->guides, .links = scratch.links, .rate = RATE};
 #define RUN(name) schedule(cx, &bake->scheduler, WORK(scratch.cpu, name, &args, cells, 1))
     if (!RUN(join_links)) return false;
 
@@ -58,12 +62,12 @@ bool denoise_layers(Context *cx, Bake *bake) {
         }
         args.links = scratch.links;
         args.energies = (Float4 *)scratch.longer_links; // Idle until the next level.
-        args.tolerance = tolerances[level];
         for (uint32_t layer = 0; layer < LAYERS; layer++) {
-            for (size_t pass = 0; is_noisy(bake, layer) && pass < COUNT_OF(rates); pass++) {
+            for (size_t pass = 0; is_noisy(bake, layer) && pass < PASSES; pass++) {
                 args.layer = bake->layers[layer];
                 args.smoothed = scratch.smoothed;
-                args.rate = rates[pass];
+                args.tolerance = tolerance_for(bake, layer);
+                args.edge_tolerance = EDGE_CAUTION * args.tolerance;
                 if (!RUN(weigh_detail) || !RUN(smooth_detail)) return false;
                 SWAP(bake->layers[layer], scratch.smoothed);
             }

@@ -56,8 +56,9 @@ static bool dim(const Bake *bake, const Tile *tile, int x, int y, Edit *edit) {
     for (uint32_t way = 0; way < WAYS; way++) {
         uint32_t other = chart_neighbour(&bake->atlas, tile, x, y, way);
         uint32_t theirs = other == NONE ? 0 : bake->guides[other].flags;
-        // Only a neighbour in the open, with a wall between it and this centre, has surface to leak onto.
-        if (!has(theirs, 1u << (way ^ 1)) || has(theirs, TEXEL_MOVED | TEXEL_BURIED | TEXEL_COVERED | TEXEL_INSIDE))
+        // Only a neighbour in the open, with a wall between the two, has surface to leak onto.
+        if (!has(flags, 1u << way) || !has(theirs, 1u << (way ^ 1)) ||
+            has(theirs, TEXEL_MOVED | TEXEL_BURIED | TEXEL_COVERED | TEXEL_INSIDE))
             continue;
         if (hiddenness(theirs) > hiddenness(flags) && has(theirs, TEXEL_CRAMPED)) continue;
         edit->light = pack4(min3(unpack4(edit->light), unpack4(bake->light[other])));

@@ -4,6 +4,9 @@
 #include <float.h>
 
 #define MAX_PIECE_CORNERS 8
+#define PICKS_SIDE (TILE_SIDE + 2) // A seed needs its neighbours' anchors.
+#define OFF_CENTRE \
+    vec2(0.013f, 0.021f) // Walls often run exactly through texel centres, and an anchor must be on one side.
 #define INSET 0.08f // A centre that lies on its triangle's edge goes this share of the way to the middle of the piece.
 
 // Part of a triangle. A corner holds x and y from the texel's centre, and the weights of the triangle's last two
@@ -48,7 +51,10 @@ static Pick middle_of(const Piece *piece, Pick whole) {
 typedef struct TexelPicks {
     Pick anchor, quarters[4];
     uint32_t sheet;
+    uint16_t anchor_offset;
 } TexelPicks;
+
+static TexelPicks *picks_at(TexelPicks *picks, int x, int y) { return &picks[(y + 1) * PICKS_SIDE + x + 1]; }
 
 static void offer(Pick *best, Pick pick) {
     if (pick.merit > best->merit) *best = pick;
@@ -124,7 +130,7 @@ static void offer_part_of_texel(TexelPicks *picks, const Outline *outline, vec2 
 
 static void offer_whole_texel(TexelPicks *picks, const Outline *outline, vec2 centre, Pick whole) {
     whole.merit = INFINITY;
-    picks->anchor = with_where(whole, weights_at(outline, centre));
+    picks->anchor = with_where(whole, weights_at(outline, centre + OFF_CENTRE));
     for (int i = 0; i < 4; i++)
         picks->quarters[i] =
             with_where(whole, weights_at(outline, centre + vec2(i & 1 ? 0.25f : -0.25f, i & 2 ? 0.25f : -0.25f)));
@@ -137,22 +143,29 @@ static void offer_triangle(const Atlas *atlas, const Tile *tile, SheetTriangle l
                   {sheet->part, listed.triangle, {1.0f / 3, 1.0f / 3}}};
     uint32_t owner = owner_of(sheet, listed.triangle) | TOUCHED;
     vec2 size = outline.high - outline.low;
-    CellRange under = cells_near(tile, &outline, 0.5f);
+    CellRange under = cells_near(tile, 1, &outline, 0.5f);
     for (int y = under.top; y < under.bottom; y++) {
         for (int x = under.left; x < under.right; x++) {
-            if (!outline_meets(&outline, x, y, 0.5f) || atlas->owners[cell_of(tile, x, y)] != owner) continue;
-            TexelPicks *texel = &picks[y * TILE_SIDE + x];
+            uint32_t cell = cell_of(tile, x, y);
+            if (!outline_meets(&outline, x, y, 0.5f) || cell == NONE || atlas->owners[cell] != owner) continue;
+            TexelPicks *texel = picks_at(picks, x, y);
             vec2 centre = vec2((float)x + 0.5f, (float)y + 0.5f);
-            texel->sheet = listed.sheet;
+            float merit = texel->anchor.merit;
             if (minf(size[0], size[1]) > 1 && outline_meets(&outline, x, y, -0.5f))
                 offer_whole_texel(texel, &outline, centre, whole);
             else
                 offer_part_of_texel(texel, &outline, centre, whole);
+            if (texel->anchor.merit == merit) continue;
+            vec2 where = unpack2(texel->anchor.point.where), a = outline.corners[0];
+            texel->anchor_offset = (uint16_t)pack_offset(a + (outline.corners[1] - a) * where[0] +
+                                                         (outline.corners[2] - a) * where[1] - centre);
+            texel->sheet = listed.sheet;
         }
     }
 }
 
-static Seed seed_from(const Atlas *atlas, const Tile *tile, int x, int y, const TexelPicks *picks) {
+static Seed seed_from(const Atlas *atlas, const Tile *tile, int x, int y, TexelPicks *all) {
+    const TexelPicks *picks = picks_at(all, x, y);
     const Sheet *sheet = &atlas->sheets.at[picks->sheet];
     Seed seed = {.anchor = picks->anchor.point,
                  .cell = cell_of(tile, x, y),
@@ -160,8 +173,12 @@ static Seed seed_from(const Atlas *atlas, const Tile *tile, int x, int y, const 
                  .size = sheet->texel_size};
     for (int i = 0; i < 4; i++)
         seed.quarters[i] = picks->quarters[i].merit > 0 ? picks->quarters[i].point : seed.anchor;
-    for (uint32_t way = 0; way < WAYS; way++)
-        seed.neighbours |= (uint32_t)(chart_neighbour(atlas, tile, x, y, way) != NONE) << way;
+    for (uint32_t way = 0; way < WAYS; way++) {
+        const TexelPicks *neighbour = picks_at(all, x + way_x(way), y + way_y(way));
+        if (chart_neighbour(atlas, tile, x, y, way) == NONE || neighbour->anchor.merit == 0) continue;
+        seed.neighbours |= 1u << way;
+        seed.neighbour_anchors[way / 2] |= (uint32_t)neighbour->anchor_offset << 16 * (way % 2);
+    }
     return seed;
 }
 
@@ -172,14 +189,13 @@ static int even_bits(uint32_t bits) {
 }
 
 bool sow_tile(Context *cx, const Atlas *atlas, const Tile *tile, Seed *seeds) {
-    OWNED TexelPicks *picks = NEW(cx, TexelPicks, (size_t)TILE_SIDE * TILE_SIDE);
+    OWNED TexelPicks *picks = NEW(cx, TexelPicks, (size_t)PICKS_SIDE * PICKS_SIDE);
     if (!picks) return false;
     for (size_t i = 0; i < tile->triangle_count; i++)
         offer_triangle(atlas, tile, atlas->triangles[tile->first_triangle + i], picks);
     for (uint32_t order = 0; order < TILE_SIDE * TILE_SIDE; order++) {
         int x = even_bits(order), y = even_bits(order >> 1);
-        if (picks[y * TILE_SIDE + x].anchor.merit > 0)
-            *seeds++ = seed_from(atlas, tile, x, y, &picks[y * TILE_SIDE + x]);
+        if (picks_at(picks, x, y)->anchor.merit > 0) *seeds++ = seed_from(atlas, tile, x, y, picks);
     }
     return true;
 }

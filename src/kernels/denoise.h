@@ -2,7 +2,7 @@
 // charts and objects, and never a wall. At each scale it takes from a texel the detail that noise would explain.
 //
 // Dammertz et al., "Edge-Avoiding A-Trous Wavelet Transform for fast Global Illumination Filtering", 2010.
-// Rousselle et al., "Adaptive Rendering with Non-Local Means Filtering", 2012, for noise from two half estimates.
+// Schied et al., "Spatiotemporal Variance-Guided Filtering", 2017, for carrying the variance through it.
 #ifndef KERNELS_DENOISE_H
 #define KERNELS_DENOISE_H
 
@@ -12,19 +12,11 @@ STRUCT(DenoiseArgs) {
     Guides guides;
     LinksArray links, longer_links;
     Float4s layer, smoothed;
-    Float4s energies; // Of the detail along each axis, and then of the noise in it.
-    float rate;       // The share that a neighbour gets.
-    float tolerance;  // Detail with up to this many times the energy of noise is taken for noise.
+    Float4s energies;     // Of the detail along each axis, and then what noise alone would give.
+    float rate;           // The most that a neighbour's share can be.
+    float tolerance;      // Detail with up to this many times the energy of noise is taken for noise.
+    float edge_tolerance; // The same with a neighbour on one side only, where smoothing flattens slopes.
+    uint padding;
 };
-
-// The sum of a texel's differences from its two neighbours on an axis. It is zero on an even slope.
-FN vec4 detail_along(DenoiseArgs args, uint cell, uint axis) {
-    vec4 centre = unpack4(AT(args.layer, cell)), detail = vec4(0.0f, 0.0f, 0.0f, 0.0f);
-    for (uint way = 2u * axis; way < 2u * axis + 2u; way++) {
-        uint link = AT(args.links, cell).to[way];
-        if (link != NONE) detail += unpack4(AT(args.layer, link >> 2)) - centre;
-    }
-    return detail;
-}
 
 #endif

@@ -10,9 +10,10 @@ FN void join_links(DenoiseArgs args, uint cell) {
         uint link = has(guide.flags, TEXEL_TRACED) ? guide.links.to[way] : NONE;
         if (link != NONE) {
             uint flags = AT(args.guides, link >> 2).flags;
-            bool open =
-                !has(flags, 1u << ((link & 3u) ^ 1u)) && !has(flags ^ guide.flags, TEXEL_TRACED | TEXEL_COVERED);
-            if (!open || link >> 2 == cell) link = NONE;
+            // To a texel that has been moved, its neighbours' feelers went where it first was.
+            bool blocked =
+                has(guide.flags, TEXEL_MOVED) ? has(flags, TEXEL_MOVED) : has(flags, 1u << ((link & 3u) ^ 1u));
+            if (blocked || has(flags ^ guide.flags, TEXEL_TRACED | TEXEL_COVERED) || link >> 2 == cell) link = NONE;
         }
         AT(args.links, cell).to[way] = link;
     }

@@ -40,7 +40,7 @@ FN void link_texels(TexelArgs args, uint index) {
         if (has(seed.neighbours & ~flags, 1u << way)) {
             link = (seed.cell + to_uint(way_y(way) * width + way_x(way))) << 2 | way;
         } else if (!has(flags, 1u << way)) {
-            link = link_past_edge(scene, surface, steps, span_to_neighbour(scene, surface, steps, seed.cell, way));
+            link = link_past_edge(scene, surface, steps, span_to_neighbour(scene, surface, steps, seed, way));
             rays += 2u;
         }
         AT(args.guides, index).links.to[way] = link;

@@ -32,7 +32,7 @@ FN Surroundings feel_round(SceneAddress scene, Seed seed, bool find_way_out) {
 
     // The last feeler goes straight up.
     for (uint way = 0u; way <= WAYS; way++) {
-        vec3 span = way < WAYS ? span_to_neighbour(scene, surface, steps, seed.cell, way) : surface.face * 1e15f;
+        vec3 span = way < WAYS ? span_to_neighbour(scene, surface, steps, seed, way) : surface.face * 1e15f;
         Hit hit = feel(scene, way < WAYS ? origin : just_above(surface), span);
         if (hit.part == NONE) continue;
         vec3 direction = normalize(span);

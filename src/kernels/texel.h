@@ -34,11 +34,15 @@ STRUCT(Seed) {
     TrianglePoint anchor;
     TrianglePoint quarters[4];
     uint cell;
-    uint flags;      // TEXEL_BACK.
-    uint neighbours; // A bit for each way in which its chart goes on.
-    float size;      // In metres, should its UVs not tell.
+    uint flags;                // TEXEL_BACK.
+    uint neighbours;           // A bit for each way in which its chart goes on.
+    float size;                // In metres, should its UVs not tell.
+    uint neighbour_anchors[4]; // From their centres, as sixteen bits each.
 };
 DEVICE_ARRAY(Seeds, Seed, 16)
+
+FN uint pack_offset(vec2 texels) { return pack_bytes(vec4(texels[0] + 0.5f, texels[1] + 0.5f, 0.0f, 0.0f)); }
+FN vec2 unpack_offset(uint bits) { return vec2(unpack_bytes(bits)[0], unpack_bytes(bits)[1]) - 0.5f; }
 
 // The next texel along the surface in each axis way: its cell times 4, plus the way that goes straight on from there.
 STRUCT(Links) { uint to[4]; };
@@ -136,10 +140,13 @@ FN vec2 cell_centre(SceneAddress scene, Surface surface, uint cell) {
     return vec2(to_float(within % width), to_float(row)) + 0.5f;
 }
 
-// From a point of a texel to the centre of a neighbour.
-FN vec3 span_to_neighbour(SceneAddress scene, Surface surface, Steps steps, uint cell, uint way) {
-    vec2 apart = cell_centre(scene, surface, cell) - page_position(scene, surface.at, surface.back);
-    return steps.x * (apart[0] + to_float(way_x(way))) + steps.y * (apart[1] + to_float(way_y(way)));
+// From a texel's anchor to its neighbour's, or where it has none, one step that way.
+FN vec3 span_to_neighbour(SceneAddress scene, Surface surface, Steps steps, Seed seed, uint way) {
+    vec2 apart = vec2(to_float(way_x(way)), to_float(way_y(way)));
+    if (has(seed.neighbours, 1u << way))
+        apart += cell_centre(scene, surface, seed.cell) - page_position(scene, surface.at, surface.back) +
+                 unpack_offset(seed.neighbour_anchors[way >> 1] >> (16u * (way & 1u)));
+    return steps.x * apart[0] + steps.y * apart[1];
 }
 
 // For a texel's first sample. `stream` tells apart the kernels that draw for one texel.

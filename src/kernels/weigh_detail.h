@@ -5,8 +5,22 @@
 #include "kernels/denoise.h"
 
 FN void weigh_detail(DenoiseArgs args, uint cell) {
-    vec4 x = detail_along(args, cell, 0u), y = detail_along(args, cell, 1u);
-    AT(args.energies, cell) = pack4(vec4(dot(xyz(x), xyz(x)), dot(xyz(y), xyz(y)), square(x[3]), square(y[3])));
+    vec4 centre = unpack4(AT(args.layer, cell)), energy = vec4(0.0f, 0.0f, 0.0f, 0.0f);
+    for (uint axis = 0u; axis < 2u; axis++) {
+        // The sum of the differences from both neighbours, which is zero on an even slope.
+        vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f);
+        float count = 0.0f;
+        for (uint way = 2u * axis; way < 2u * axis + 2u; way++) {
+            uint link = AT(args.links, cell).to[way];
+            if (link == NONE) continue;
+            sum += unpack4(AT(args.layer, link >> 2));
+            count += 1.0f;
+        }
+        vec3 detail = xyz(sum - centre * count);
+        energy[axis] = dot(detail, detail);
+        energy[2u + axis] = sum[3] + square(count) * centre[3];
+    }
+    AT(args.energies, cell) = pack4(energy);
 }
 
 #endif
