@@ -1,27 +1,30 @@
 // Triangle lists with dense, plain accessors.
 #include "formats/gltf/save/parts.h"
 
+#include <float.h>
 #include <stdio.h>
 
-#define COMPONENT_TYPES(X)           \
-    X(GLTF_BYTE, int8_t)             \
-    X(GLTF_UNSIGNED_BYTE, uint8_t)   \
-    X(GLTF_SHORT, int16_t)           \
-    X(GLTF_UNSIGNED_SHORT, uint16_t) \
-    X(GLTF_UNSIGNED_INT, uint32_t)   \
-    X(GLTF_FLOAT, float)
+// With the range that a value is held to. As normalised numbers, -128 and -127 are the same.
+#define COMPONENT_TYPES(X)                          \
+    X(GLTF_BYTE, int8_t, -INT8_MAX, INT8_MAX)       \
+    X(GLTF_UNSIGNED_BYTE, uint8_t, 0, UINT8_MAX)    \
+    X(GLTF_SHORT, int16_t, -INT16_MAX, INT16_MAX)   \
+    X(GLTF_UNSIGNED_SHORT, uint16_t, 0, UINT16_MAX) \
+    X(GLTF_UNSIGNED_INT, uint32_t, 0, UINT32_MAX)   \
+    X(GLTF_FLOAT, float, -FLT_MAX, FLT_MAX)
 
 // The stored number, which for a normalised type is not the one that it stands for. Not for matrices.
 static double component(const GltfElements *elements, size_t index) {
-#define LOAD_CASE(code, type) \
+#define LOAD_CASE(code, type, ...) \
     case code: return ((const type *)elements->data)[index];
     switch (elements->component_type) { COMPONENT_TYPES(LOAD_CASE) }
     return 0;
 }
 
 static void set_component(const GltfElements *elements, size_t index, double value) {
-#define STORE_CASE(code, type) \
-    case code: ((type *)elements->data)[index] = (type)((code) == GLTF_FLOAT ? value : round(value)); break;
+    if (elements->component_type != GLTF_FLOAT) value = round(value);
+#define STORE_CASE(code, type, least, most) \
+    case code: ((type *)elements->data)[index] = (type)fmax(least, fmin(most, value)); break;
     switch (elements->component_type) { COMPONENT_TYPES(STORE_CASE) }
 }
 
@@ -206,11 +209,7 @@ static void blend_element(const GltfElements *source, const VertexOrigin *origin
     }
     if (direction && !(length_squared > 0)) return;
     double scale = direction ? sqrt(wanted_squared / length_squared) : 1;
-    double limit = source->component_type == GLTF_BYTE    ? INT8_MAX
-                   : source->component_type == GLTF_SHORT ? INT16_MAX
-                                                          : INFINITY;
-    for (size_t k = 0; k < blended; k++)
-        set_component(result, vertex * width + k, fmax(-limit, fmin(limit, values[k] * scale)));
+    for (size_t k = 0; k < blended; k++) set_component(result, vertex * width + k, values[k] * scale);
 }
 
 // A vertex that was made by cutting a triangle lies off a quantised grid, and rounding it would bend the surface.
