@@ -164,8 +164,8 @@ TEST(names_from_a_file_stay_text) {
     assert_contains(outcome.out, "T\xc3\xbcr?[2J");
     assert_contains(outcome.err, "is no setting");
     const char *const texts[] = {outcome.out, outcome.err, report};
-    const char *const harms[] = {"\033",         "\xc2\x9b", "\xe2\x80\xae",
-                                 "\nluxel: all", "\\u001B",  "\\u202E"}; // NOLINT(misc-misleading-bidirectional)
+    // NOLINTNEXTLINE(misc-misleading-bidirectional): that character is what is looked for
+    const char *const harms[] = {"\033", "\xc2\x9b", "\xe2\x80\xae", "\nluxel: all", "\\u001B", "\\u202E"};
     for (size_t text = 0; text < COUNT_OF(texts); text++)
         for (size_t harm = 0; harm < COUNT_OF(harms); harm++) assert_null(strstr(texts[text], harms[harm]));
     luxel_fails(fixture, "info two\nlines\033.glb", 1, "lines");

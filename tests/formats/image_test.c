@@ -192,7 +192,7 @@ TEST(every_kind_of_jpeg_becomes_rgba) {
         OWNED Bytes file = make_jpeg(cx, KINDS[i / 2].space, KINDS[i / 2].stored, KINDS[i / 2].channels, i & 1);
         HELD Image *image = decode(cx, &file);
         for (size_t b = 0; b < image_size(image); b++)
-            assert_near(((uint8_t *)image->pixels)[b], KINDS[i / 2].expected[b % 4], 2);
+            assert_near(((uint8_t *)image->pixels)[b], KINDS[i >> 1].expected[b % 4], 2);
     }
 }
 
