@@ -60,10 +60,23 @@ typedef struct lx_bake_options {
     bool probes;             // Also bakes the probes that light whatever has no lightmap.
     lx_progress_fn progress; // May be null. Runs on the caller's thread.
     void *progress_user;
+    bool own_sky; // Bakes under a uniform sky of `sky_nits`, whatever the world's is.
+    lx_vec3 sky_nits;
+
+    // These never change the result.
+    uint64_t
+        ray_budget; // The most rays in a frame, and so in a dispatch. 0 goes by time, or is 2^20 for a stepped bake.
+    uint64_t memory_budget; // Bytes for the trace and the finish. What does not fit goes to files in `scratch_folder`.
+    uint32_t max_frames_in_flight; // Of a stepped bake, from 1 to 64.
+    const char *scratch_folder;    // Null is $TMPDIR, or else /var/tmp.
+    // Or null. What is traced is saved here every few seconds and on a cancel, and the same bake goes on from it.
+    // The file is the caller's to remove, once the result is safe.
+    const char *checkpoint_path;
 } lx_bake_options;
 #define lx_bake_options_DEFAULTS                                                                                       \
     LX_SIZED(lx_bake_options), .samples = 128, .bounces = 4, .max_texels = 4000000, .page_size = 4096, .intensity = 1, \
-                               .directional = true, .probes = true
+                               .directional = true, .probes = true, .memory_budget = 1 << 30,                          \
+                               .max_frames_in_flight = 2
 
 typedef struct lx_bake_report {
     uint32_t struct_size;
@@ -82,7 +95,12 @@ typedef struct lx_bake_report {
     double layout_seconds; // The three phases. The first includes the unwrap.
     double trace_seconds;
     double finish_seconds;
-    uint64_t memory_bytes; // About the most that the bake holds at once, beside the scene itself.
+    uint64_t memory_bytes;       // About what the bake would hold with no budget, beside the scene itself.
+    uint64_t peak_held_bytes;    // The most working memory that the trace and the finish held, on host and device.
+    uint64_t spilled_bytes;      // Of the scratch files, summed.
+    uint64_t resumed_blocks;     // Taken from a checkpoint.
+    uint64_t frames, dispatches; // What the scheduler issued. It counts the most rays that the work could take.
+    uint64_t most_rays_a_frame, most_dispatches_a_frame;
 } lx_bake_report;
 #define lx_bake_report_DEFAULTS LX_SIZED(lx_bake_report)
 
@@ -92,6 +110,37 @@ LX_API lx_status lx_check_bake_options(lx_app *app, const lx_bake_options *optio
 // Bakes every static receiver and lights it with the result. On failure the world keeps the lighting that it had.
 // `options` and `report` may be null.
 LX_API lx_status lx_bake_all(lx_app *app, const lx_bake_options *options, lx_bake_report *report);
+
+// A stepped bake runs beside a program's own loop, on a thread of its own. It sees the world as it was at the start,
+// and the world may go on changing. An app has one at most, and the options' `progress` is not called.
+//
+//     lx_start_bake(app, &options);
+//     for (;;) { lx_step_bake(app, NULL); lx_render(app); }
+LX_API lx_status lx_start_bake(lx_app *app, const lx_bake_options *options);
+
+// Lets the bake do one more frame's rays, and returns at once. The call that finds it at an end lights the world and
+// fills in `report`, which may be null, or else returns why it failed. With no bake running it does nothing.
+LX_API lx_status lx_step_bake(lx_app *app, lx_bake_report *report);
+
+// Waits for the rest of the bake, and lights the world.
+LX_API lx_status lx_finish_bake(lx_app *app, lx_bake_report *report);
+
+// The world keeps the lighting that it had. With no bake running it does nothing.
+LX_API lx_status lx_cancel_bake(lx_app *app);
+
+typedef struct lx_bake_progress {
+    uint32_t struct_size;
+    bool running;      // From lx_start_bake() until the call that ends it. If not, all else is zero.
+    bool done;         // The next step will end it.
+    const char *stage; // Such as "trace". Never null, and never freed.
+    float fraction;
+    uint32_t frames_in_flight;   // Stepped, and not yet done.
+    uint64_t frames, dispatches; // As in the report.
+    uint64_t most_rays_a_frame, most_dispatches_a_frame;
+} lx_bake_progress;
+#define lx_bake_progress_DEFAULTS LX_SIZED(lx_bake_progress), .stage = ""
+
+LX_API lx_status lx_get_bake_progress(lx_app *app, lx_bake_progress *progress);
 
 // Lays out as a bake would, and fills in the report's counts, density and memory. It changes nothing, and needs no
 // device.

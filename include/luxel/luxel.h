@@ -8,6 +8,7 @@
 #include <luxel/components.h>
 #include <luxel/core.h>
 #include <luxel/entity.h>
+#include <luxel/farm.h>
 #include <luxel/render.h>
 #include <luxel/shapes.h>
 #include <luxel/world.h>

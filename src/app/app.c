@@ -1,6 +1,7 @@
 // include/luxel/app.h.
 #include "app/app.h"
 
+#include "bake/stepping.h"
 #include "base/pool.h"
 #include "render/renderer.h"
 
@@ -21,8 +22,11 @@ static lx_app *create(Context *cx, const lx_app_desc *given) {
         context_close(cx);
         return NULL;
     }
-    *app =
-        (lx_app){.cx = *cx, .width = desc.width, .height = desc.height, .render_options = LX_DESC(lx_render_options)};
+    *app = (lx_app){.cx = *cx,
+                    .validate_gpu = desc.validate_gpu,
+                    .width = desc.width,
+                    .height = desc.height,
+                    .render_options = LX_DESC(lx_render_options)};
     app->world = world_create(&app->cx);
     bool wants_device = desc.device != LX_DEVICE_NONE;
     if (app->world && wants_device) app->device = device_create(&app->cx, desc.device, desc.validate_gpu);
@@ -44,6 +48,7 @@ lx_app *lx_app_create(const lx_app_desc *desc, lx_error *error) {
 
 void lx_app_destroy(lx_app *app) {
     if (!app) return;
+    stepping_cancel(app->stepping);
     renderer_destroy(app->renderer);
     world_destroy(app->world);
     registry_free(&app->models);

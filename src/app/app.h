@@ -12,6 +12,8 @@ struct lx_app {
     World *world;
     Device *device; // Null for LX_DEVICE_NONE.
     struct Renderer *renderer;
+    struct Stepping *stepping; // The bake that is being stepped, or null.
+    bool validate_gpu;
     uint32_t width, height;
     lx_render_options render_options;
     Registry meshes, materials, textures, models;

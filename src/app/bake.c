@@ -1,7 +1,8 @@
 // The baking calls of include/luxel/bake.h.
-#include "app/app.h"
+#include "app/bake.h"
 
 #include "bake/bake.h"
+#include "bake/stepping.h"
 #include "formats/gltf.h"
 
 #define MAX_PAGE_SIDE 16384
@@ -14,7 +15,7 @@ static bool check_resolution(Context *cx, const lx_bake_options *options) {
                 options->page_size);
 }
 
-static bool read_bake_options(Context *cx, const lx_bake_options *given, lx_bake_options *whole) {
+bool read_bake_options(Context *cx, const lx_bake_options *given, lx_bake_options *whole) {
     if (!READ_DESCRIPTOR(cx, lx_bake_options, given, whole)) return false;
     const lx_bake_options options = *whole;
     return CHECK_RANGE(cx, options.samples, 0, MAX_SAMPLES) && CHECK_RANGE(cx, options.bounces, 1, MAX_BOUNCES) &&
@@ -22,22 +23,68 @@ static bool read_bake_options(Context *cx, const lx_bake_options *given, lx_bake
            check_range(cx, "options.max_texels", (double)options.max_texels, 1, LARGEST) &&
            CHECK_RANGE(cx, options.page_size, 64, MAX_PAGE_SIDE) && check_resolution(cx, &options) &&
            CHECK_RANGE(cx, options.intensity, 0, LARGEST) && CHECK_RANGE(cx, options.ray_max, 0, LARGEST) &&
-           CHECK_RANGE(cx, options.shadow_softness_degrees, 0, 45) && CHECK_ENUM(cx, options.denoise, LX_DENOISE_OFF);
+           CHECK_RANGE(cx, options.shadow_softness_degrees, 0, 45) && CHECK_ENUM(cx, options.denoise, LX_DENOISE_OFF) &&
+           CHECK_VECTOR(cx, options.sky_nits, 0, LARGEST) &&
+           check_range(cx, "options.ray_budget", (double)options.ray_budget, 0, LARGEST) &&
+           check_range(cx, "options.memory_budget", (double)options.memory_budget, 1, LARGEST) &&
+           CHECK_RANGE(cx, options.max_frames_in_flight, 1, 64);
 }
 
 lx_status lx_check_bake_options(lx_app *app, const lx_bake_options *options) {
     return status_of(app, app && read_bake_options(&app->cx, options, &(lx_bake_options){0}));
 }
 
-lx_status lx_bake_all(lx_app *app, const lx_bake_options *given, lx_bake_report *report) {
-    if (!has_device(app)) return status_of(app, false);
+bool may_bake(lx_app *app, const lx_bake_options *given, lx_bake_options *options, const lx_bake_report *report) {
+    if (!has_device(app)) return false;
     Context *cx = &app->cx;
+    if (app->stepping)
+        return fail(cx, LX_ERROR_INVALID_ARGUMENT, "a stepped bake is running: finish or cancel it first");
+    return read_bake_options(cx, given, options) && (!report || CHECK_RESULT(cx, lx_bake_report, report));
+}
+
+bool give_report(lx_app *app, const lx_bake_report *whole, lx_bake_report *report) {
+    return !report || WRITE_RESULT(&app->cx, lx_bake_report, whole, report);
+}
+
+lx_status lx_bake_all(lx_app *app, const lx_bake_options *given, lx_bake_report *report) {
     lx_bake_options options;
     lx_bake_report whole;
-    return status_of(app, read_bake_options(cx, given, &options) &&
-                              (!report || CHECK_RESULT(cx, lx_bake_report, report)) &&
-                              bake_world(cx, app->device, app->world, &options, &whole) &&
-                              (!report || WRITE_RESULT(cx, lx_bake_report, &whole, report)));
+    return status_of(app, may_bake(app, given, &options, report) &&
+                              bake_world(&app->cx, app->device, app->world, &options, &whole) &&
+                              give_report(app, &whole, report));
+}
+
+lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
+    lx_bake_options options;
+    if (!may_bake(app, given, &options, NULL)) return status_of(app, false);
+    app->stepping = stepping_start(&app->cx, device_info(app->device)->kind, app->validate_gpu, app->world, &options);
+    return status_of(app, app->stepping != NULL);
+}
+
+lx_status lx_finish_bake(lx_app *app, lx_bake_report *report) {
+    if (!app || (report && !CHECK_RESULT(&app->cx, lx_bake_report, report))) return status_of(app, false);
+    if (!app->stepping) return status_of(app, fail(&app->cx, LX_ERROR_NOTHING_TO_DO, "no stepped bake is running"));
+    lx_bake_report whole;
+    return status_of(app, stepping_finish(&app->cx, TAKE(app->stepping), app->world, &whole) &&
+                              give_report(app, &whole, report));
+}
+
+lx_status lx_step_bake(lx_app *app, lx_bake_report *report) {
+    if (!app || !app->stepping) return status_of(app, app != NULL);
+    if (stepping_progress(app->stepping).done) return lx_finish_bake(app, report);
+    stepping_step(app->stepping);
+    return LX_OK;
+}
+
+lx_status lx_cancel_bake(lx_app *app) {
+    if (app) stepping_cancel(TAKE(app->stepping));
+    return status_of(app, app != NULL);
+}
+
+lx_status lx_get_bake_progress(lx_app *app, lx_bake_progress *progress) {
+    if (!app) return LX_ERROR_INVALID_ARGUMENT;
+    lx_bake_progress whole = app->stepping ? stepping_progress(app->stepping) : LX_DESC(lx_bake_progress);
+    return status_of(app, WRITE_RESULT(&app->cx, lx_bake_progress, &whole, progress));
 }
 
 lx_status lx_plan_bake(lx_app *app, const lx_bake_options *given, lx_bake_report *report) {

@@ -20,6 +20,15 @@ Material *material_create(Context *cx, const char *name) {
     return material->name ? TAKE(material) : NULL;
 }
 
+Material *material_copy(Context *cx, const Material *material) {
+    Material *copy = material_create(cx, material->name);
+    if (!copy) return NULL;
+    size_t kept = offsetof(Material, base_color);
+    memcpy((char *)copy + kept, (const char *)material + kept, sizeof *copy - kept);
+    for (int role = 0; role < TEXTURE_ROLES; role++) retain(copy->textures[role].image);
+    return copy;
+}
+
 Material *material_create_neutral(Context *cx) {
     Material *material = material_create(cx, "neutral");
     if (!material) return NULL;

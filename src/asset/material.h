@@ -51,5 +51,7 @@ typedef struct Material {
 // Has glTF's defaults.
 Material *material_create(Context *cx, const char *name);
 
+Material *material_copy(Context *cx, const Material *material);
+
 // The matt light grey of a mesh that has no material.
 Material *material_create_neutral(Context *cx);

@@ -51,6 +51,9 @@ void atlas_free(Atlas *atlas);
 uint64_t atlas_texel_count(const Atlas *atlas);
 Sheet *atlas_sheet_of(const Atlas *atlas, uint32_t owner);
 
+// True of `texel_count` of a tile's cells.
+static inline bool is_to_trace(const Atlas *atlas, int cell) { return has(atlas->owners[cell], TOUCHED); }
+
 static inline uint32_t owner_of(const Sheet *sheet, uint32_t triangle) {
     return sheet->first_owner + 2 * (sheet->geometry->charts[triangle] - sheet->first_chart);
 }

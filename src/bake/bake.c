@@ -1,25 +1,48 @@
 // A bake, as a list of stages.
 #include "bake/bake.h"
 
-#include "bake/stages.h"
+#include "bake/blocks.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+#define LEAST_RESERVE (24u << 20) // For a batch of texels, or a run of seams.
 
 bool bake_open(Context *cx, Bake *bake, Device *device, World *world, const lx_bake_options *options) {
+    uint64_t budget = options->memory_budget;
     *bake = (Bake){.options = *options,
                    .report = LX_DESC(lx_bake_report),
                    .device = device,
-                   .scheduler = {.progress = options->progress, .progress_user = options->progress_user}};
+                   .scheduler = {.ray_budget = options->ray_budget,
+                                 .progress = options->progress,
+                                 .user = options->progress_user,
+                                 .stage = "start"},
+                   .scratch = {.budget = budget,
+                               .reserve = budget / 4 > LEAST_RESERVE ? budget / 4 : LEAST_RESERVE,
+                               .folder = options->scratch_folder},
+                   .checkpoint = {.path = options->checkpoint_path, .shard_count = 1, .journal = JOURNAL_CLOSED}};
     if (!world_snapshot(cx, world, &bake->set)) return false;
     snapshot_keep_static(&bake->set);
+    if (options->own_sky) {
+        lx_environment *environment = &bake->set.environment.settings;
+        environment->sky_nits = options->sky_nits;
+        environment->sky_intensity = 1;
+        environment->sky_texture = (lx_texture){0};
+        release(TAKE(bake->set.environment.sky));
+    }
     return true;
 }
 
-void bake_free(Bake *bake) {
-    for (uint32_t layer = 0; layer < LAYERS; layer++) mem_free(bake->layers[layer]);
-    mem_free(bake->guides);
-    mem_free(bake->light);
-    mem_free(bake->direction);
+void bake_free_work(Bake *bake) {
+    journal_close(&bake->checkpoint.journal);
+    scratch_free(&bake->scratch);
+    mem_free(TAKE(bake->block_states));
     atlas_free(&bake->atlas);
     device_scene_free(&bake->scene);
+}
+
+void bake_free(Bake *bake) {
+    bake_free_work(bake);
     snapshot_free(&bake->set);
     release(bake->lighting);
 }
@@ -31,17 +54,32 @@ bool stage_scene(Context *cx, Bake *bake) {
            atlas_build(cx, &bake->set, bake->lighting, &bake->atlas);
 }
 
-static bool lay_out(Context *cx, Bake *bake) { return lay_out_receivers(cx, bake) && stage_scene(cx, bake); }
-static bool trace_all(Context *cx, Bake *bake) { return trace_texels(cx, bake) && bake_probes(cx, bake); }
+static bool lay_out(Context *cx, Bake *bake) {
+    return lay_out_receivers(cx, bake) && stage_scene(cx, bake) && create_blocks(cx, bake);
+}
+
+static bool trace_blocks(Context *cx, Bake *bake) {
+    if (checkpoint_resume(cx, bake) && trace_texels(cx, bake) && trace_probes(cx, bake))
+        return bake->checkpoint.journal.file < 0 || checkpoint_save(cx, bake);
+    // What has been traced is sound, whatever stopped the rest.
+    Context saving = context_fork(cx);
+    if (cx->error.status == LX_ERROR_CANCELLED || cx->error.status == LX_ERROR_DEVICE_LOST)
+        checkpoint_save(&saving, bake);
+    return false;
+}
+
+static bool denoise(Context *cx, Bake *bake) {
+    if (bake->options.denoise == LX_DENOISE_OFF) return true;
+    return scheduler_announce(cx, &bake->scheduler, "denoise", 0.93f) &&
+           (bake->options.denoise == LX_DENOISE_OIDN ? denoise_with_oidn(cx, bake) : denoise_layers(cx, bake));
+}
 
 static bool finish(Context *cx, Bake *bake) {
-    Scheduler *scheduler = &bake->scheduler;
-    return scheduler_announce(cx, scheduler, "denoise", 0.93f) &&
-           (bake->options.denoise == LX_DENOISE_OFF || denoise_layers(cx, bake)) && blend_layers(cx, bake) &&
-           scheduler_announce(cx, scheduler, "stitch", 0.97f) && stop_leaks(cx, bake) &&
-           dilate(cx, &bake->atlas, bake->light) && dilate(cx, &bake->atlas, bake->direction) &&
+    store_probes(bake);
+    return denoise(cx, bake) && blend_layers(cx, bake) && scheduler_announce(cx, &bake->scheduler, "stitch", 0.97f) &&
+           stop_leaks(cx, bake) && dilate(cx, bake, bake->light) && dilate(cx, bake, bake->direction) &&
            stitch_seams(cx, bake) && warn_of_darkness(cx, bake) && fill_pages(cx, bake) &&
-           scheduler_announce(cx, scheduler, "done", 1);
+           scheduler_announce(cx, &bake->scheduler, "done", 1);
 }
 
 static bool timed(Context *cx, Bake *bake, bool (*phase)(Context *, Bake *), double *seconds) {
@@ -51,19 +89,85 @@ static bool timed(Context *cx, Bake *bake, bool (*phase)(Context *, Bake *), dou
     return done;
 }
 
+#define PHASE(function, name) timed(cx, bake, function, &bake->report.name##_seconds)
+
+static bool can_denoise(Context *cx, const Bake *bake) {
+    return bake->options.denoise != LX_DENOISE_OIDN || check_oidn(cx);
+}
+
+static bool conclude(Context *cx, Bake *bake, bool succeeded) {
+    lx_bake_report *report = &bake->report;
+    const WorkCounts *counts = &bake->scheduler.counts;
+    report->peak_held_bytes = bake->scratch.peak;
+    report->spilled_bytes = bake->scratch.spilled;
+    report->frames = counts->frames;
+    report->dispatches = counts->dispatches;
+    report->most_rays_a_frame = counts->most_rays_a_frame;
+    report->most_dispatches_a_frame = counts->most_dispatches_a_frame;
+    if (succeeded || cx->error.status != LX_ERROR_DEVICE_LOST) return succeeded;
+    log_info(cx, "The device was lost during the bake, so none of it is applied");
+    return fail_within(cx, "the device was lost during the bake");
+}
+
+bool bake_run(Context *cx, Bake *bake) {
+    return conclude(cx, bake,
+                    can_denoise(cx, bake) && PHASE(lay_out, layout) && PHASE(trace_blocks, trace) &&
+                        PHASE(finish, finish));
+}
+
+void bake_apply(const Bake *bake, World *world, lx_bake_report *report) {
+    world_apply_bake(world, &bake->set, bake->lighting);
+    *report = bake->report;
+}
+
 bool bake_world(Context *cx, Device *device, World *world, const lx_bake_options *options, lx_bake_report *report) {
-    SCOPED(bake_free) Bake bake = {0};
-    if (!bake_open(cx, &bake, device, world, options) || !timed(cx, &bake, lay_out, &bake.report.layout_seconds) ||
-        !timed(cx, &bake, trace_all, &bake.report.trace_seconds) ||
-        !timed(cx, &bake, finish, &bake.report.finish_seconds))
+    SCOPED(bake_free) Bake bake = BAKE_CLOSED;
+    if (!bake_open(cx, &bake, device, world, options) || !bake_run(cx, &bake)) return false;
+    bake_apply(&bake, world, report);
+    return true;
+}
+
+// A shard is a checkpoint until it is whole.
+static bool run_shard(Context *cx, Bake *bake, const lx_shard *shard) {
+    char draft[PATH_MAX + 16];
+    snprintf(draft, sizeof draft, "%s.checkpoint", shard->path);
+    bake->checkpoint = (Checkpoint){.path = draft,
+                                    .shard = shard->index - 1,
+                                    .shard_count = shard->count,
+                                    .note = {shard->note, shard->note_size},
+                                    .essential = true,
+                                    .journal = JOURNAL_CLOSED};
+    bool whole =
+        PHASE(lay_out, layout) && share_blocks(cx, bake, shard->index - 1, shard->count) && PHASE(trace_blocks, trace);
+    bake->checkpoint.path = NULL;
+    return whole && (rename(draft, shard->path) == 0 || fail_from_errno(cx, LX_ERROR_IO, shard->path, "write"));
+}
+
+bool bake_shard(Context *cx, Device *device, World *world, const lx_bake_options *options, const lx_shard *shard,
+                lx_bake_report *report) {
+    SCOPED(bake_free) Bake bake = BAKE_CLOSED;
+    if (!bake_open(cx, &bake, device, world, options) || !conclude(cx, &bake, run_shard(cx, &bake, shard)))
         return false;
-    world_apply_bake(world, &bake.set, bake.lighting);
     *report = bake.report;
     return true;
 }
 
+static bool run_merge(Context *cx, Bake *bake, const char *const *paths, uint32_t count) {
+    return check_shard_set(cx, paths, count) && can_denoise(cx, bake) && PHASE(lay_out, layout) &&
+           read_shards(cx, bake, paths, count) && PHASE(finish, finish);
+}
+
+bool bake_merge(Context *cx, Device *device, World *world, const lx_bake_options *options, const char *const *paths,
+                uint32_t count, lx_bake_report *report) {
+    SCOPED(bake_free) Bake bake = BAKE_CLOSED;
+    if (!bake_open(cx, &bake, device, world, options) || !conclude(cx, &bake, run_merge(cx, &bake, paths, count)))
+        return false;
+    bake_apply(&bake, world, report);
+    return true;
+}
+
 bool bake_plan(Context *cx, Device *device, World *world, const lx_bake_options *options, lx_bake_report *report) {
-    SCOPED(bake_free) Bake bake = {0};
+    SCOPED(bake_free) Bake bake = BAKE_CLOSED;
     if (!bake_open(cx, &bake, device, world, options) ||
         !timed(cx, &bake, lay_out_receivers, &bake.report.layout_seconds) ||
         !atlas_build(cx, &bake.set, bake.lighting, &bake.atlas))

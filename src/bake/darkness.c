@@ -12,9 +12,10 @@ typedef struct Tally {
 
 static void count_texels(Bake *bake, Tally *tallies) {
     const Atlas *atlas = &bake->atlas;
-    uint32_t owner = 0;
+    uint32_t owner = 0, window = window_cells(bake);
     Tally *tally = NULL;
     for (uint32_t cell = 0; cell < atlas->cell_count; cell++) {
+        if (cell % window == 0) scratch_trim(&bake->scratch);
         uint32_t flags = bake->guides[cell].flags;
         if (!has(flags, TEXEL_TRACED)) continue;
         if (!tally || atlas->owners[cell] != owner) {

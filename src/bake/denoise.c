@@ -1,6 +1,7 @@
 // Runs the kernels of kernels/denoise.h over the layers.
 //
-// They run on the CPU whatever traced, in place: sending the layers to a GPU and back takes as long as the filter.
+// They run on the CPU whatever traced, since that can work on layers that have been spilled to disk, and the result
+// must not depend on the memory budget.
 #include "kernels/denoise.h"
 #include "bake/stages.h"
 
@@ -10,17 +11,29 @@
 #define TOLERANCE 3.5f
 #define EDGE_CAUTION 0.45f
 
-typedef struct Scratch {
+typedef struct Filter {
+    Bake *bake;
     Device *cpu;
     Links *links, *longer_links;
     Float4 *smoothed;
-} Scratch;
+} Filter;
 
-static void scratch_free(Scratch *scratch) {
-    device_destroy(scratch->cpu);
-    mem_free(scratch->links);
-    mem_free(scratch->longer_links);
-    mem_free(scratch->smoothed);
+static void filter_free(Filter *filter) {
+    device_destroy(filter->cpu);
+    scratch_give_back(&filter->bake->scratch, filter->links);
+    scratch_give_back(&filter->bake->scratch, filter->longer_links);
+    scratch_give_back(&filter->bake->scratch, filter->smoothed);
+}
+
+static bool run_over_cells(Context *cx, const Filter *filter, KernelId kernel, DenoiseArgs *args) {
+    Bake *bake = filter->bake;
+    Work work = {filter->cpu, kernel, args, sizeof *args, 0, 0, 1};
+    for (; work.first < bake->atlas.cell_count; work.first = work.end) {
+        work.end = minu(work.first + window_cells(bake), bake->atlas.cell_count);
+        if (!schedule(cx, &bake->scheduler, &work)) return false;
+        scratch_trim(&bake->scratch);
+    }
+    return true;
 }
 
 #define SWAP(a, b)                 \
@@ -30,7 +43,7 @@ static void scratch_free(Scratch *scratch) {
         (b) = swapped;             \
     } while (0)
 
-static bool is_noisy(const Bake *bake, uint32_t layer) {
+bool layer_is_noisy(const Bake *bake, uint32_t layer) {
     bool of_lamps = layer == LAYER_LAMPS || layer == LAYER_LAMPS_TOWARD;
     return bake->layers[layer] && (!of_lamps || has(bake->scene.root.flags, SCENE_HAS_NOISY_LAMPS));
 }
@@ -43,33 +56,31 @@ static float tolerance_for(const Bake *bake, uint32_t layer) {
 }
 
 bool denoise_layers(Context *cx, Bake *bake) {
-    uint32_t cells = bake->atlas.cell_count;
-    SCOPED(scratch_free)
-    Scratch scratch = {.cpu = device_create(cx, LX_DEVICE_CPU, false),
-                       .links = NEW(cx, Links, cells),
-                       .longer_links = NEW(cx, Links, cells),
-                       .smoothed = NEW(cx, Float4, cells)};
-    if (!scratch.cpu || !scratch.links || !scratch.longer_links || !scratch.smoothed) return false;
-    DenoiseArgs args = {.guides = bake->guides, .links = scratch.links, .rate = RATE};
-#define RUN(name) schedule(cx, &bake->scheduler, WORK(scratch.cpu, name, &args, cells, 1))
+    SCOPED(filter_free) Filter filter = {.bake = bake, .cpu = device_create(cx, LX_DEVICE_CPU, false)};
+    filter.smoothed = NEW_CELLS(cx, bake, Float4);
+    filter.links = NEW_CELLS(cx, bake, Links);
+    filter.longer_links = NEW_CELLS(cx, bake, Links);
+    if (!filter.cpu || !filter.links || !filter.longer_links || !filter.smoothed) return false;
+    DenoiseArgs args = {.guides = bake->guides, .links = filter.links, .rate = RATE};
+#define RUN(name) run_over_cells(cx, &filter, KERNEL_##name, &args)
     if (!RUN(join_links)) return false;
 
     for (int level = 0; level < LEVELS; level++) {
         if (level > 0) {
-            args.longer_links = scratch.longer_links;
+            args.longer_links = filter.longer_links;
             if (!RUN(stretch_links)) return false;
-            SWAP(scratch.links, scratch.longer_links);
+            SWAP(filter.links, filter.longer_links);
         }
-        args.links = scratch.links;
-        args.energies = (Float4 *)scratch.longer_links; // Idle until the next level.
+        args.links = filter.links;
+        args.energies = (Float4 *)filter.longer_links; // Idle until the next level.
         for (uint32_t layer = 0; layer < LAYERS; layer++) {
-            for (size_t pass = 0; is_noisy(bake, layer) && pass < PASSES; pass++) {
+            for (size_t pass = 0; layer_is_noisy(bake, layer) && pass < PASSES; pass++) {
                 args.layer = bake->layers[layer];
-                args.smoothed = scratch.smoothed;
+                args.smoothed = filter.smoothed;
                 args.tolerance = tolerance_for(bake, layer);
                 args.edge_tolerance = EDGE_CAUTION * args.tolerance;
                 if (!RUN(weigh_detail) || !RUN(smooth_detail)) return false;
-                SWAP(bake->layers[layer], scratch.smoothed);
+                SWAP(bake->layers[layer], filter.smoothed);
             }
         }
     }

@@ -1,18 +1,15 @@
 // Fills each chart's gutter from the chart's own texels.
 #include "bake/seeds.h"
 #include "bake/stages.h"
-#include "base/pool.h"
 
 typedef struct Dilation {
     const Atlas *atlas;
     Float4 *values;
 } Dilation;
 
-static bool dilate_tile(Context *cx, void *user, size_t index) {
-    (void)cx;
+static void dilate_tile(void *user, const Tile *tile) {
     const Dilation *dilation = user;
     const Atlas *atlas = dilation->atlas;
-    const Tile *tile = &atlas->tiles.at[index];
     FOR_EACH_CELL(tile) {
         if (!atlas->owners[cell] || has(atlas->owners[cell], TOUCHED)) continue;
         vec4 sum = {0};
@@ -26,9 +23,8 @@ static bool dilate_tile(Context *cx, void *user, size_t index) {
         }
         if (count > 0) dilation->values[cell] = pack4(sum / count);
     }
-    return true;
 }
 
-bool dilate(Context *cx, const Atlas *atlas, Float4 *values) {
-    return !values || parallel_for(cx, atlas->tiles.count, dilate_tile, &(Dilation){atlas, values});
+bool dilate(Context *cx, Bake *bake, Float4 *values) {
+    return !values || for_each_tile(cx, bake, dilate_tile, &(Dilation){&bake->atlas, values});
 }

@@ -12,7 +12,7 @@ static uint64_t edge_key(const Geometry *geometry, uint32_t triangle, uint32_t o
     return key;
 }
 
-bool list_edge_points(Context *cx, const Sheet *sheet, EdgePointList *points) {
+bool list_chart_edges(Context *cx, const Sheet *sheet, Indices *edges) {
     const Geometry *geometry = sheet->geometry;
     OWNED Map uses = {0};
     for (uint32_t triangle = 0; triangle < geometry->triangle_count; triangle++) {
@@ -22,25 +22,35 @@ bool list_edge_points(Context *cx, const Sheet *sheet, EdgePointList *points) {
         }
     }
 
-    const vec2 corner_weights[] = {vec2(0, 0), vec2(1, 0), vec2(0, 1)};
-    float next = SPACING / 2; // Carried from edge to edge, so that short edges get their share.
     for (uint32_t triangle = 0; triangle < geometry->triangle_count; triangle++) {
         for (uint32_t opposite = 0; opposite < 3; opposite++) {
             if (map_get(&uses, edge_key(geometry, triangle, opposite)) != 1) continue;
-            if (!(world_area(geometry, triangle, &sheet->placed->world_from_local) > 0)) continue;
-            Outline outline = outline_of(sheet, triangle, vec2(0, 0));
-            uint32_t from = (opposite + 1) % 3, to = (opposite + 2) % 3;
-            vec2 edge = outline.corners[to] - outline.corners[from];
-            float span = hypotf(edge[0], edge[1]);
-            while (next < span) {
-                vec2 where = corner_weights[from] + (corner_weights[to] - corner_weights[from]) * (next / span);
-                EdgePoint point = {
-                    {sheet->part, triangle, pack2(where)}, sheet->back ? TEXEL_BACK : 0, opposite, sheet->texel_size};
-                if (!array_push(cx, points, point)) return false;
-                next += SPACING;
-            }
-            next -= span;
+            if (world_area(geometry, triangle, &sheet->placed->world_from_local) > 0 &&
+                !array_push(cx, edges, 3 * triangle + opposite))
+                return false;
         }
     }
     return true;
+}
+
+bool next_edge_point(EdgeWalk *walk, EdgePoint *point) {
+    const vec2 corner_weights[] = {vec2(0, 0), vec2(1, 0), vec2(0, 1)};
+    const Sheet *sheet = walk->sheet;
+    for (walk->along += SPACING; walk->edge < walk->edges->count; walk->edge++) {
+        uint32_t triangle = walk->edges->at[walk->edge] / 3, opposite = walk->edges->at[walk->edge] % 3;
+        uint32_t from = (opposite + 1) % 3, to = (opposite + 2) % 3;
+        const uint32_t *corners = &sheet->geometry->indices[3 * (size_t)triangle];
+        const Float2 *uvs = sheet->geometry->lightmap_uvs;
+        vec2 edge = (unpack2(uvs[corners[to]]) - unpack2(uvs[corners[from]])) * sheet->scale;
+        float span = sqrtf(square(edge[0]) + square(edge[1]));
+        if (walk->along >= span) {
+            walk->along -= span;
+            continue;
+        }
+        vec2 where = corner_weights[from] + (corner_weights[to] - corner_weights[from]) * (walk->along / span);
+        *point = (EdgePoint){
+            {sheet->part, triangle, pack2(where)}, sheet->back ? TEXEL_BACK : 0, opposite, sheet->texel_size};
+        return true;
+    }
+    return false;
 }

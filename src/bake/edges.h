@@ -4,7 +4,15 @@
 #include "bake/atlas.h"
 #include "kernels/find_seams.h"
 
-typedef ARRAY(EdgePoint) EdgePointList;
+// Appends a sheet's chart edges, each as three times its triangle plus the corner that is opposite.
+bool list_chart_edges(Context *cx, const Sheet *sheet, Indices *edges);
 
-// Appends points along the edges of a sheet's charts, closer together than texels.
-bool list_edge_points(Context *cx, const Sheet *sheet, EdgePointList *points);
+// Takes points along a sheet's edges, closer together than texels. It starts as all zeros but for the first two.
+typedef struct EdgeWalk {
+    const Sheet *sheet;
+    const Indices *edges;
+    size_t edge;
+    float along; // In texels. It carries on from edge to edge, so that short edges get their share.
+} EdgeWalk;
+
+bool next_edge_point(EdgeWalk *walk, EdgePoint *point); // False at the end.

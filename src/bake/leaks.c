@@ -5,16 +5,12 @@
 // Neither rule trusts the winding of faces alone.
 #include "bake/seeds.h"
 #include "bake/stages.h"
-#include "base/pool.h"
 
-typedef struct Edit {
-    uint32_t cell;
-    Float4 light, direction;
-} Edit;
-typedef ARRAY(Edit) Edits;
-
-// Whether a rule changes the texel, and to what.
-typedef bool (*Rule)(const Bake *bake, const Tile *tile, int x, int y, Edit *edit);
+// A rule reads the bake's light and direction, and writes these.
+typedef struct Pass {
+    const Bake *bake;
+    Float4 *light, *direction;
+} Pass;
 
 // The neighbour in that way if something stands between the two, and else NONE.
 static uint32_t walled_off(const Bake *bake, const Tile *tile, int x, int y, uint32_t way) {
@@ -35,74 +31,64 @@ static float telling_contrast(uint32_t flags) {
 
 static float brightness(const Bake *bake, uint32_t cell) { return luminance(unpack4(bake->light[cell])); }
 
-static bool bury(const Bake *bake, const Tile *tile, int x, int y, Edit *edit) {
-    uint32_t flags = bake->guides[edit->cell].flags, donor = NONE;
-    if (!hiddenness(flags)) return false;
+// The neighbour whose light a hidden texel takes, or NONE.
+static uint32_t donor_for(const Bake *bake, const Tile *tile, int x, int y) {
+    uint32_t cell = cell_of(tile, x, y), flags = bake->guides[cell].flags, donor = NONE;
     // The first, which is the nearest, unless another is far darker and so may be in another room.
-    for (uint32_t way = 0; way < WAYS; way++) {
+    for (uint32_t way = 0; way < WAYS && hiddenness(flags); way++) {
         uint32_t other = walled_off(bake, tile, x, y, way);
         if (other == NONE || hiddenness(bake->guides[other].flags) >= hiddenness(flags)) continue;
         if (donor == NONE || 2 * brightness(bake, other) < brightness(bake, donor)) donor = other;
     }
-    if (donor == NONE || telling_contrast(flags) * brightness(bake, edit->cell) > brightness(bake, donor)) return false;
-    edit->light = bake->light[donor];
-    if (bake->direction) edit->direction = bake->direction[donor];
-    return true;
+    return donor != NONE && telling_contrast(flags) * brightness(bake, cell) <= brightness(bake, donor) ? donor : NONE;
 }
 
-static bool dim(const Bake *bake, const Tile *tile, int x, int y, Edit *edit) {
-    uint32_t flags = bake->guides[edit->cell].flags;
-    bool changed = false;
-    for (uint32_t way = 0; way < WAYS; way++) {
-        uint32_t other = chart_neighbour(&bake->atlas, tile, x, y, way);
-        uint32_t theirs = other == NONE ? 0 : bake->guides[other].flags;
-        // Only a neighbour in the open, with a wall between the two, has surface to leak onto.
-        if (!has(flags, 1u << way) || !has(theirs, 1u << (way ^ 1)) ||
-            has(theirs, TEXEL_MOVED | TEXEL_BURIED | TEXEL_COVERED | TEXEL_INSIDE))
-            continue;
-        if (hiddenness(theirs) > hiddenness(flags) && has(theirs, TEXEL_CRAMPED)) continue;
-        edit->light = pack4(min3(unpack4(edit->light), unpack4(bake->light[other])));
-        changed = true;
+// Flags are being read, so a buried texel is marked by its light's fourth number for now.
+static void bury(void *user, const Tile *tile) {
+    const Pass *pass = user;
+    FOR_EACH_CELL(tile) {
+        uint32_t donor = donor_for(pass->bake, tile, x, y), source = donor == NONE ? (uint32_t)cell : donor;
+        pass->light[cell] = pack4(with_w(unpack4(pass->bake->light[source]), donor != NONE));
+        if (pass->direction) pass->direction[cell] = pass->bake->direction[source];
     }
-    return changed;
 }
 
-typedef struct Pass {
-    const Bake *bake;
-    Rule rule;
-    Edits *edits; // For each tile.
-} Pass;
-
-static void pass_free(Pass *pass) {
-    for (size_t i = 0; pass->edits && i < pass->bake->atlas.tiles.count; i++) array_free(&pass->edits[i]);
-    mem_free(pass->edits);
+static void flag_buried(void *user, const Tile *tile) {
+    const Bake *bake = user;
+    FOR_EACH_CELL(tile) bake->guides[cell].flags |= bake->light[cell].w != 0 ? TEXEL_BURIED : 0;
 }
 
-static bool find_edits(Context *cx, void *user, size_t index) {
+static void dim(void *user, const Tile *tile) {
     const Pass *pass = user;
     const Bake *bake = pass->bake;
-    const Tile *tile = &bake->atlas.tiles.at[index];
     FOR_EACH_CELL(tile) {
-        if (!has(bake->guides[cell].flags, TEXEL_TRACED)) continue;
-        Edit edit = {(uint32_t)cell, bake->light[cell], bake->direction ? bake->direction[cell] : (Float4){0}};
-        if (pass->rule(bake, tile, x, y, &edit) && !array_push(cx, &pass->edits[index], edit)) return false;
-    }
-    return true;
-}
-
-// Every texel is judged before any is changed. Those that are changed get `mark`.
-static bool apply(Context *cx, Bake *bake, Rule rule, uint32_t mark) {
-    SCOPED(pass_free) Pass pass = {bake, rule, NEW(cx, Edits, bake->atlas.tiles.count)};
-    if (!pass.edits || !parallel_for(cx, bake->atlas.tiles.count, find_edits, &pass)) return false;
-    for (size_t tile = 0; tile < bake->atlas.tiles.count; tile++) {
-        for (size_t i = 0; i < pass.edits[tile].count; i++) {
-            const Edit *edit = &pass.edits[tile].at[i];
-            bake->light[edit->cell] = edit->light;
-            if (bake->direction) bake->direction[edit->cell] = edit->direction;
-            bake->guides[edit->cell].flags |= mark;
+        uint32_t flags = bake->guides[cell].flags;
+        vec3 light = xyz(unpack4(bake->light[cell]));
+        for (uint32_t way = 0; way < WAYS && has(flags, TEXEL_BLOCKED); way++) {
+            uint32_t other = has(flags, 1u << way) ? chart_neighbour(&bake->atlas, tile, x, y, way) : NONE;
+            uint32_t theirs = other == NONE ? 0 : bake->guides[other].flags;
+            // Only a neighbour in the open, with a wall between the two, has surface to leak onto.
+            if (!has(theirs, 1u << (way ^ 1)) || has(theirs, TEXEL_MOVED | TEXEL_BURIED | TEXEL_COVERED | TEXEL_INSIDE))
+                continue;
+            if (hiddenness(theirs) > hiddenness(flags) && has(theirs, TEXEL_CRAMPED)) continue;
+            light = min3(light, xyz(unpack4(bake->light[other])));
         }
+        pass->light[cell] = pack4(light);
     }
+}
+
+static bool apply(Context *cx, Bake *bake, TileJob rule, bool with_direction) {
+    Pass pass = {bake, NEW_CELLS(cx, bake, Float4), with_direction ? NEW_CELLS(cx, bake, Float4) : NULL};
+    if (!pass.light || (with_direction && !pass.direction) || !for_each_tile(cx, bake, rule, &pass)) return false;
+    scratch_give_back(&bake->scratch, bake->light);
+    bake->light = pass.light;
+    if (!with_direction) return true;
+    scratch_give_back(&bake->scratch, bake->direction);
+    bake->direction = pass.direction;
     return true;
 }
 
-bool stop_leaks(Context *cx, Bake *bake) { return apply(cx, bake, bury, TEXEL_BURIED) && apply(cx, bake, dim, 0); }
+bool stop_leaks(Context *cx, Bake *bake) {
+    return apply(cx, bake, bury, bake->direction != NULL) && for_each_tile(cx, bake, flag_buried, bake) &&
+           apply(cx, bake, dim, false);
+}

@@ -1,25 +1,38 @@
 // Bakes the probe field: places the probes, moves them out of walls, and gathers their light.
+#include "bake/blocks.h"
 #include "bake/probe_grid.h"
-#include "bake/stages.h"
 #include "kernels/judge_probe_places.h"
 
-// With these, probes take about a sixteenth of a bake's paths.
-#define TEXELS_A_PROBE 128
-#define PATHS_A_TEXEL_PATH 8
 #define FEWEST_PROBES 400
 #define MOST_PROBES 32768
 #define LEAST_SPACING 6.0f // Texels.
 
+bool place_probes(Context *cx, Bake *bake) {
+    if (!bake->options.probes || !bake->options.samples) return true;
+    ProbeField *field = &bake->lighting->probes;
+    uint32_t most = minu(maxu((uint32_t)(bake->report.page_texels / TEXELS_A_PROBE), FEWEST_PROBES), MOST_PROBES);
+    float density = bake->report.texels_per_meter;
+    if (!place_probe_grid(cx, &bake->set, &bake->scene, most, density > 0 ? LEAST_SPACING / density : 0, field))
+        return false;
+    bake->report.probes = field->probe_count;
+    bake->probe_sums = SCRATCH_NEW(cx, &bake->scratch, ProbeSums, field->probe_count);
+    return bake->probe_sums != NULL;
+}
+
+// The probes that are wanted.
 typedef struct Batch {
     uint32_t count;
+    uint32_t *host_numbers;
     Float4 *host_places, *host_sums;
-    Buffer places, sums;
+    Buffer numbers, places, sums;
     ProbeArgs args;
 } Batch;
 
 static void batch_free(Batch *batch) {
+    mem_free(batch->host_numbers);
     mem_free(batch->host_places);
     mem_free(batch->host_sums);
+    buffer_free(&batch->numbers);
     buffer_free(&batch->places);
     buffer_free(&batch->sums);
 }
@@ -46,70 +59,88 @@ static bool move_out_of_walls(Context *cx, Bake *bake, Batch *batch) {
     return buffer_write(cx, &batch->places, 0, batch->host_places, batch->places.size);
 }
 
-// Ramamoorthi and Hanrahan, "An Efficient Representation for Irradiance Environment Maps", 2001.
-static float cosine_lobe(int harmonic) { return harmonic == 0 ? 1 : harmonic < 4 ? 2.0f / 3 : 0.25f; }
-
-static void store_probes(const Bake *bake, const Batch *batch, uint32_t samples, ProbeField *field) {
-    float share = 4 * PI * bake->options.intensity / (float)samples, brightest = 0;
-    for (size_t i = 0; i < (size_t)batch->count * HARMONICS; i++) {
-        vec3 light = xyz(unpack4(batch->host_sums[i])) * (share * cosine_lobe((int)(i % HARMONICS)));
-        if (!isfinite(dot(light, splat3(1)))) light = splat3(0);
-        batch->host_sums[i] = pack4(light);
-        brightest = maxf(brightest, largest(abs3(light)));
+static bool batch_open(Context *cx, const Bake *bake, Batch *batch) {
+    const ProbeField *field = &bake->lighting->probes;
+    batch->host_numbers = NEW(cx, uint32_t, field->probe_count);
+    batch->host_places = NEW(cx, Float4, field->probe_count);
+    batch->host_sums = NEW(cx, Float4, HARMONICS * (size_t)field->probe_count);
+    if (!batch->host_numbers || !batch->host_places || !batch->host_sums) return false;
+    for (uint32_t i = 0; i < field->probe_count; i++) {
+        if (bake->block_states[probe_block(bake, i)] != BLOCK_WANTED) continue;
+        const Probe *probe = &field->probes[i];
+        batch->host_numbers[batch->count] = i;
+        batch->host_places[batch->count++] =
+            (Float4){probe->position[0], probe->position[1], probe->position[2], probe->spacing};
     }
-    field->scale = light_scale_for(brightest);
-    for (int axis = 0; axis < 3; axis++) field->origin[axis] += (float)bake->scene.origin[axis];
+    size_t count = batch->count;
+    return buffer_upload(cx, bake->device, batch->host_numbers, count * sizeof(uint32_t), &batch->numbers) &&
+           buffer_upload(cx, bake->device, batch->host_places, count * sizeof(Float4), &batch->places) &&
+           buffer_create(cx, bake->device, HARMONICS * count * sizeof(Float4), &batch->sums);
+}
+
+static void reap(Bake *bake, const Batch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
-        Probe *probe = &field->probes[i];
-        for (int axis = 0; axis < 3; axis++)
-            probe->position[axis] = (float)(unpack4(batch->host_places[i])[axis] + bake->scene.origin[axis]);
-        for (size_t k = 0; k < HARMONICS; k++)
-            for (int channel = 0; channel < 3; channel++)
-                probe->light[k][channel] =
-                    (uint16_t)float_to_half(unpack4(batch->host_sums[i * HARMONICS + k])[channel] / field->scale);
+        ProbeSums *probe = &bake->probe_sums[batch->host_numbers[i]];
+        probe->place = batch->host_places[i];
+        for (size_t k = 0; k < HARMONICS; k++) {
+            Float4 sum = batch->host_sums[i * HARMONICS + k];
+            probe->light[k] = isfinite(sum.x + sum.y + sum.z) ? sum : (Float4){0};
+        }
+        bake->block_states[probe_block(bake, batch->host_numbers[i])] = BLOCK_TRACED;
     }
 }
 
-static bool trace_probes(Context *cx, Bake *bake, ProbeField *field) {
-    size_t count = field->probe_count;
-    SCOPED(batch_free)
-    Batch batch = {.count = field->probe_count,
-                   .host_places = NEW(cx, Float4, count),
-                   .host_sums = NEW(cx, Float4, HARMONICS * count)};
-    if (!batch.host_places || !batch.host_sums) return false;
-    for (size_t i = 0; i < count; i++) {
-        const Probe *probe = &field->probes[i];
-        batch.host_places[i] = (Float4){probe->position[0], probe->position[1], probe->position[2], probe->spacing};
-    }
-    if (!buffer_upload(cx, bake->device, batch.host_places, count * sizeof(Float4), &batch.places) ||
-        !buffer_create(cx, bake->device, HARMONICS * count * sizeof(Float4), &batch.sums))
-        return false;
+static uint32_t probe_samples(const Bake *bake) { return PATHS_A_TEXEL_PATH * bake->options.samples; }
 
+bool trace_probes(Context *cx, Bake *bake) {
+    if (!bake->report.probes) return true;
+    SCOPED(batch_free) Batch batch = {0};
+    if (!scheduler_announce(cx, &bake->scheduler, "probes", 0.88f) || !batch_open(cx, bake, &batch)) return false;
+    scratch_count(&bake->scratch, 2 * (uint64_t)batch.count * (sizeof(ProbeSums) + PROBE_CANDIDATES * sizeof(float)));
     ProbeArgs *args = &batch.args;
     *args = (ProbeArgs){.scene = bake->scene.address,
+                        .numbers = batch.numbers.address,
                         .places = batch.places.address,
                         .sums = batch.sums.address,
                         .seed = bake->options.seed,
                         .bounces = bake->options.bounces};
-    uint32_t samples = PATHS_A_TEXEL_PATH * bake->options.samples;
     uint32_t rays = (args->bounces + 1) * device_scene_rays_a_vertex(&bake->scene, LAMPS_IN_BOUNCE);
     if (!move_out_of_walls(cx, bake, &batch) ||
-        !schedule_samples(cx, &bake->scheduler, WORK(bake->device, gather_probes, args, batch.count, rays), samples,
-                          &args->first_sample, &args->end_sample) ||
+        !schedule_samples(cx, &bake->scheduler, WORK(bake->device, gather_probes, args, batch.count, rays),
+                          probe_samples(bake), &args->first_sample, &args->end_sample) ||
         !buffer_read(cx, &batch.sums, 0, batch.host_sums, batch.sums.size))
         return false;
-    store_probes(bake, &batch, samples, field);
-    bake->report.probes = batch.count;
-    bake->report.paths += count * samples;
+    reap(bake, &batch);
+    bake->report.paths += (uint64_t)batch.count * probe_samples(bake);
     return device_scene_count_rays(cx, &bake->scene, &bake->report.rays);
 }
 
-bool bake_probes(Context *cx, Bake *bake) {
-    if (!bake->options.probes || !bake->options.samples) return true;
+// Ramamoorthi and Hanrahan, "An Efficient Representation for Irradiance Environment Maps", 2001.
+static vec3 irradiance_harmonic(const Bake *bake, uint32_t probe, int harmonic) {
+    float cosine_lobe = harmonic == 0 ? 1 : harmonic < 4 ? 2.0f / 3 : 0.25f;
+    return xyz(unpack4(bake->probe_sums[probe].light[harmonic])) *
+           (4 * PI * cosine_lobe * bake->options.intensity / (float)probe_samples(bake));
+}
+
+void store_probes(Bake *bake) {
+    if (!bake->report.probes) return;
     ProbeField *field = &bake->lighting->probes;
-    uint32_t most = minu(maxu((uint32_t)(bake->report.texels / TEXELS_A_PROBE), FEWEST_PROBES), MOST_PROBES);
-    float density = bake->report.texels_per_meter;
-    return scheduler_announce(cx, &bake->scheduler, "probes", 0.88f) &&
-           place_probe_grid(cx, &bake->set, &bake->scene, most, density > 0 ? LEAST_SPACING / density : 0, field) &&
-           (!field->probe_count || trace_probes(cx, bake, field));
+    float brightest = 0;
+    for (uint32_t i = 0; i < field->probe_count; i++)
+        for (int k = 0; k < HARMONICS; k++) brightest = maxf(brightest, largest(abs3(irradiance_harmonic(bake, i, k))));
+    field->scale = light_scale_for(brightest);
+
+    for (int axis = 0; axis < 3; axis++) {
+        field->origin[axis] += (float)bake->scene.origin[axis];
+        for (uint32_t i = 0; i < field->probe_count; i++)
+            field->probes[i].position[axis] =
+                (float)(unpack4(bake->probe_sums[i].place)[axis] + bake->scene.origin[axis]);
+    }
+    for (uint32_t i = 0; i < field->probe_count; i++) {
+        for (int k = 0; k < HARMONICS; k++) {
+            vec3 light = irradiance_harmonic(bake, i, k) / field->scale;
+            for (int channel = 0; channel < 3; channel++)
+                field->probes[i].light[k][channel] = (uint16_t)float_to_half(light[channel]);
+        }
+    }
 }

@@ -59,6 +59,7 @@ static bool create_lighting(Context *cx, Bake *bake, const Layout *layout) {
     lighting->options.texels_per_meter = layout->texels_per_meter;
     lighting->options.progress = NULL;
     lighting->options.progress_user = NULL;
+    lighting->options.checkpoint_path = lighting->options.scratch_folder = NULL;
     for (uint32_t i = 0; i < lighting->page_count; i++) {
         lighting->pages[i] =
             (LightmapPage){.width = layout->pages.at[i].width, .height = layout->pages.at[i].height, .scale = 1};

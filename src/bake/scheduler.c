@@ -4,38 +4,63 @@
 #define FIRST_BUDGET (1 << 17) // Rays: a fraction of a second, even on one core.
 #define MOST_GROWTH 8
 
+static bool cancelled(Context *cx) { return fail(cx, LX_ERROR_CANCELLED, "the bake was cancelled"); }
+
+bool scheduler_go_on(Context *cx, Scheduler *scheduler) {
+    return !scheduler->progress || scheduler->progress(scheduler->user, scheduler->stage, scheduler->fraction) ||
+           cancelled(cx);
+}
+
 bool scheduler_announce(Context *cx, Scheduler *scheduler, const char *stage, float fraction) {
     scheduler->stage = stage;
     scheduler->fraction = fraction;
-    return !scheduler->progress || scheduler->progress(scheduler->progress_user, stage, fraction) ||
-           fail(cx, LX_ERROR_CANCELLED, "the bake was cancelled");
+    return scheduler_go_on(cx, scheduler);
 }
 
-static uint64_t budget_for(const Scheduler *scheduler, const Work *work) {
-    return scheduler->budgets[work->kernel] ? scheduler->budgets[work->kernel] : FIRST_BUDGET;
+static uint64_t timed_budget(const Scheduler *scheduler, const Work *work) {
+    return scheduler->timed_budgets[work->kernel] ? scheduler->timed_budgets[work->kernel] : FIRST_BUDGET;
 }
 
-// How many things of that cost fit a budget: at least one, and at most `most`.
-static uint32_t fitting(uint64_t budget, uint64_t cost, uint32_t most) {
+// How many things of that cost fit a dispatch: at least one, and at most `most`.
+static uint32_t fitting(const Scheduler *scheduler, const Work *work, uint64_t cost, uint32_t most) {
+    uint64_t budget = timed_budget(scheduler, work);
+    if (scheduler->ray_budget && scheduler->ray_budget < budget) budget = scheduler->ray_budget;
     return budget / cost < most ? maxu((uint32_t)(budget / cost), 1) : most;
 }
 
+static bool admit(Context *cx, Scheduler *scheduler, uint64_t rays) {
+    WorkCounts *counts = &scheduler->counts;
+    if (!counts->frames || scheduler->frame_rays + rays > scheduler->ray_budget) {
+        if (scheduler->next_frame && !scheduler->next_frame(scheduler->user, counts)) return cancelled(cx);
+        counts->frames++;
+        scheduler->frame_rays = scheduler->frame_dispatches = 0;
+    }
+    counts->dispatches++;
+    scheduler->frame_dispatches++;
+    scheduler->frame_rays += rays;
+    if (scheduler->frame_rays > counts->most_rays_a_frame) counts->most_rays_a_frame = scheduler->frame_rays;
+    if (scheduler->frame_dispatches > counts->most_dispatches_a_frame)
+        counts->most_dispatches_a_frame = scheduler->frame_dispatches;
+    return true;
+}
+
 static bool dispatch(Context *cx, Scheduler *scheduler, const Work *work, uint32_t first, uint32_t end, uint64_t rays) {
-    if (!device_prepare(cx, work->device, work->kernel)) return false;
+    if (!device_prepare(cx, work->device, work->kernel) || !admit(cx, scheduler, rays)) return false;
     double start = clock_seconds();
     if (!device_run_range(cx, work->device, work->kernel, work->args, work->args_size, first, end) ||
         !device_wait(cx, work->device))
         return false;
     double seconds = clock_seconds() - start, would_fit = (double)rays * fmin(DISPATCH_SECONDS / seconds, MOST_GROWTH);
-    // A scrap of work that is soon done says nothing about how much would fit.
-    if (seconds > DISPATCH_SECONDS || would_fit > (double)budget_for(scheduler, work))
-        scheduler->budgets[work->kernel] = (uint64_t)would_fit + 1;
-    return scheduler_announce(cx, scheduler, scheduler->stage, scheduler->fraction);
+    // A scrap of work says little about how much would fit: its time is mostly overhead.
+    if (would_fit > (double)timed_budget(scheduler, work) ||
+        (seconds > DISPATCH_SECONDS && 4 * rays > timed_budget(scheduler, work)))
+        scheduler->timed_budgets[work->kernel] = (uint64_t)would_fit + 1;
+    return scheduler_go_on(cx, scheduler);
 }
 
 bool schedule(Context *cx, Scheduler *scheduler, const Work *work) {
-    for (uint32_t first = 0, count; first < work->count; first += count) {
-        count = fitting(budget_for(scheduler, work), work->rays, work->count - first);
+    for (uint32_t first = work->first, count; first < work->end; first += count) {
+        count = fitting(scheduler, work, work->rays, work->end - first);
         if (!dispatch(cx, scheduler, work, first, first + count, (uint64_t)count * work->rays)) return false;
     }
     return true;
@@ -45,13 +70,13 @@ bool schedule(Context *cx, Scheduler *scheduler, const Work *work) {
 bool schedule_samples(Context *cx, Scheduler *scheduler, const Work *work, uint32_t samples, uint32_t *first,
                       uint32_t *end) {
     const DeviceInfo *device = device_info(work->device);
-    uint32_t most_samples = fitting(device->rays_per_invocation, work->rays, samples);
-    for (uint32_t begun = 0, count; begun < work->count; begun += count) {
-        count = fitting(budget_for(scheduler, work), (uint64_t)most_samples * work->rays, work->count - begun);
-        count = maxu(count, fitting(budget_for(scheduler, work), work->rays, minu(device->width, work->count - begun)));
+    uint32_t most_samples = minu(maxu(device->rays_per_invocation / work->rays, 1), maxu(samples, 1));
+    for (uint32_t begun = work->first, count; begun < work->end; begun += count) {
+        count = maxu(fitting(scheduler, work, (uint64_t)most_samples * work->rays, work->end - begun),
+                     fitting(scheduler, work, work->rays, minu(device->width, work->end - begun)));
         for (*first = 0; *first < samples; *first = *end) {
             uint64_t rays_a_sample = (uint64_t)count * work->rays;
-            *end = *first + fitting(budget_for(scheduler, work), rays_a_sample, minu(most_samples, samples - *first));
+            *end = *first + fitting(scheduler, work, rays_a_sample, minu(most_samples, samples - *first));
             if (!dispatch(cx, scheduler, work, begun, begun + count, rays_a_sample * (*end - *first))) return false;
         }
     }

@@ -1,34 +1,50 @@
-// Cuts a bake's work into dispatches of bounded size, and reports progress between them.
+// Cuts a bake's work into dispatches of bounded size, groups those into frames, and reports progress between them.
 //
-// A kernel's first dispatch is small. Later ones are sized from how long that took, to last a fifth of a second.
+// A kernel's first dispatch is small. Later ones are sized from how long that took, to last a fifth of a second, and
+// never pass the ray budget. Each is fenced, and waited for.
 #pragma once
 
 #include "device/device.h"
 
 #include <luxel/bake.h>
 
+// Rays are counted as the most that the work could take.
+typedef struct WorkCounts {
+    uint64_t frames, dispatches;
+    uint64_t most_rays_a_frame, most_dispatches_a_frame;
+} WorkCounts;
+
 typedef struct Scheduler {
+    uint64_t ray_budget; // For a frame. With 0, every dispatch is a frame.
     lx_progress_fn progress;
-    void *progress_user;
+    // For a bake that is stepped: waits until the next frame may begin, and returns false to cancel. Or null.
+    bool (*next_frame)(void *user, const WorkCounts *counts);
+    void *user; // For both.
+
     const char *stage;
     float fraction;
-    uint64_t budgets[KERNEL_COUNT]; // Rays a dispatch. 0 before a kernel's first.
+    uint64_t timed_budgets[KERNEL_COUNT]; // Rays a dispatch. 0 before a kernel's first.
+    uint64_t frame_rays, frame_dispatches;
+    WorkCounts counts;
 } Scheduler;
 
-// Fails if the user cancels.
+// Both fail if the user cancels.
 bool scheduler_announce(Context *cx, Scheduler *scheduler, const char *stage, float fraction);
+bool scheduler_go_on(Context *cx, Scheduler *scheduler);
 
 typedef struct Work {
     Device *device;
     KernelId kernel;
     void *args;
     size_t args_size;
-    uint32_t count;
-    uint32_t rays; // The most for one invocation, or for one sample of one. Other work counts as the rays of like cost.
+    uint32_t first, end;
+    uint32_t rays; // The most for one invocation, or for one sample of one. Other work counts as rays of like cost.
 } Work;
-#define WORK(device, name, args, count, rays) (&(Work){device, KERNEL_##name, args, sizeof *(args), count, rays})
+#define WORK_RANGE(device, name, args, first, end, rays) \
+    (&(Work){device, KERNEL_##name, args, sizeof *(args), first, end, rays})
+#define WORK(device, name, args, count, rays) WORK_RANGE(device, name, args, 0, count, rays)
 
-// Both return when the work is done.
+// Both return when the work is done. The smallest dispatch is one sample of one invocation, whatever the budget.
 bool schedule(Context *cx, Scheduler *scheduler, const Work *work);
 
 // For a kernel that takes its samples from `*first` up to `*end`, two of its arguments, over as many runs as it takes.

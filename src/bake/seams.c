@@ -13,7 +13,7 @@
 #define ITERATIONS 24
 #define GUTTER_MOBILITY 4.0f // A gutter's light is only a guess.
 #define SHEETS_AT_ONCE 64
-#define POINTS_AT_ONCE (1u << 19)
+#define POINTS_AT_ONCE (1u << 16) // Each run is solved by itself, which bounds the memory.
 #define BY_A_WALL (TEXEL_BLOCKED | TEXEL_MOVED | TEXEL_COVERED | TEXEL_BURIED)
 
 typedef struct Unknown {
@@ -127,54 +127,59 @@ static bool stitch_points(Context *cx, Bake *bake, System *system, const EdgePoi
     if (!schedule(cx, &bake->scheduler, WORK(bake->device, find_seams, &args, count, 2)) ||
         !buffer_read(cx, &found, 0, seams, found.size))
         return false;
+
+    system->stitches.count = system->unknowns.count = system->cells.count = 0;
+    map_free(&system->unknown_by_cell);
     for (uint32_t i = 0; i < count; i++)
         if (seams[i].pages[1] != NONE && !add_stitch(cx, bake, system, &seams[i])) return false;
+    solve(system);
+    for (size_t i = 0; i < system->cells.count; i++)
+        bake->light[system->cells.at[i]] = pack4(max3(system->unknowns.at[i].light, splat3(0)));
+
+    scratch_count(&bake->scratch, 2 * (edges.size + found.size) + system->stitches.capacity * sizeof(Stitch) +
+                                      system->unknowns.capacity * (sizeof(Unknown) + sizeof(uint32_t)) +
+                                      system->unknown_by_cell.capacity * 2 * sizeof(uint64_t));
+    scratch_trim(&bake->scratch);
     return true;
 }
 
 typedef struct Edges {
     const Sheet *sheets;
-    EdgePointList of_sheet[SHEETS_AT_ONCE];
-    EdgePointList waiting;
+    Indices of_sheet[SHEETS_AT_ONCE];
 } Edges;
 
 static void edges_free(Edges *edges) {
     for (int i = 0; i < SHEETS_AT_ONCE; i++) array_free(&edges->of_sheet[i]);
-    array_free(&edges->waiting);
 }
 
 static bool list_edges(Context *cx, void *user, size_t index) {
     Edges *edges = user;
     edges->of_sheet[index].count = 0;
-    return list_edge_points(cx, &edges->sheets[index], &edges->of_sheet[index]);
-}
-
-static bool find_stitches(Context *cx, Bake *bake, System *system) {
-    SCOPED(edges_free) Edges edges = {0};
-    for (size_t first = 0; first < bake->atlas.sheets.count; first += SHEETS_AT_ONCE) {
-        uint32_t count = minu((uint32_t)(bake->atlas.sheets.count - first), SHEETS_AT_ONCE);
-        edges.sheets = &bake->atlas.sheets.at[first];
-        if (!parallel_for(cx, count, list_edges, &edges)) return false;
-        for (uint32_t sheet = 0; sheet < count; sheet++) {
-            for (size_t i = 0; i < edges.of_sheet[sheet].count; i++) {
-                if (!array_push(cx, &edges.waiting, edges.of_sheet[sheet].at[i])) return false;
-                if (edges.waiting.count < POINTS_AT_ONCE) continue;
-                if (!stitch_points(cx, bake, system, edges.waiting.at, POINTS_AT_ONCE)) return false;
-                edges.waiting.count = 0;
-            }
-        }
-    }
-    return stitch_points(cx, bake, system, edges.waiting.at, (uint32_t)edges.waiting.count);
+    return list_chart_edges(cx, &edges->sheets[index], &edges->of_sheet[index]);
 }
 
 bool stitch_seams(Context *cx, Bake *bake) {
+    const Atlas *atlas = &bake->atlas;
     SCOPED(system_free) System system = {.first_cells = NEW(cx, uint32_t, bake->lighting->page_count)};
-    if (!system.first_cells) return false;
-    for (size_t i = 0; i < bake->atlas.tiles.count; i++)
-        system.first_cells[bake->atlas.tiles.at[i].page] = bake->atlas.tiles.at[i].first_cell;
-    if (!find_stitches(cx, bake, &system)) return false;
-    solve(&system);
-    for (size_t i = 0; i < system.cells.count; i++)
-        bake->light[system.cells.at[i]] = pack4(max3(system.unknowns.at[i].light, splat3(0)));
-    return true;
+    SCOPED(edges_free) Edges edges = {0};
+    OWNED EdgePoint *points = NEW(cx, EdgePoint, POINTS_AT_ONCE);
+    if (!system.first_cells || !points) return false;
+    for (size_t i = 0; i < atlas->tiles.count; i++)
+        system.first_cells[atlas->tiles.at[i].page] = atlas->tiles.at[i].first_cell;
+
+    uint32_t count = 0;
+    for (size_t i = 0; i < atlas->sheets.count; i++) {
+        if (i % SHEETS_AT_ONCE == 0) {
+            edges.sheets = &atlas->sheets.at[i];
+            if (!parallel_for(cx, minu((uint32_t)(atlas->sheets.count - i), SHEETS_AT_ONCE), list_edges, &edges))
+                return false;
+        }
+        for (EdgeWalk walk = {.sheet = &atlas->sheets.at[i], .edges = &edges.of_sheet[i % SHEETS_AT_ONCE]};
+             next_edge_point(&walk, &points[count]);) {
+            if (++count < POINTS_AT_ONCE) continue;
+            if (!stitch_points(cx, bake, &system, points, count)) return false;
+            count = 0;
+        }
+    }
+    return stitch_points(cx, bake, &system, points, count);
 }

@@ -2,30 +2,59 @@
 #pragma once
 
 #include "bake/atlas.h"
+#include "bake/checkpoint.h"
 #include "bake/scheduler.h"
+#include "base/scratch.h"
 #include "kernels/texel.h"
 
-typedef struct Bake {
+// With these, probes take about a sixteenth of a bake's paths.
+#define TEXELS_A_PROBE 128
+#define PATHS_A_TEXEL_PATH 8
+
+typedef struct ProbeSums {
+    Float4 place; // Position and spacing.
+    Float4 light[HARMONICS];
+} ProbeSums;
+
+struct Bake {
     lx_bake_options options;
     lx_bake_report report;
     Device *device;
     Scheduler scheduler;
+    Scratch scratch;
+    Checkpoint checkpoint;
 
     Snapshot set; // What does not move. The layout gives its meshes their lightmaps.
     BakedLighting *lighting;
     DeviceScene scene;
     Atlas atlas;
 
-    // These have an entry for each of the atlas's cells.
+    uint32_t block_count;
+    uint8_t *block_states; // Each a BlockState.
+    ProbeSums *probe_sums;
+
+    // These are from `scratch`, and have an entry for each of the atlas's cells.
     Guide *guides;
     Float4 *layers[LAYERS]; // Means. Null for a layer that could only be black, or is not wanted.
     Float4 *light;          // The layers' sum, which takes their place.
     Float4 *direction;      // The mean of the directions that it comes from. Or null.
-} Bake;
+};
+#define BAKE_CLOSED ((Bake){.checkpoint.journal = JOURNAL_CLOSED})
+#define NEW_CELLS(cx, bake, type) SCRATCH_NEW(cx, &(bake)->scratch, type, (bake)->atlas.cell_count)
 
-// bake.c. `bake` starts as all zeros, and is to be freed even after a failure.
+// bake.c. `bake` starts as BAKE_CLOSED, and is to be freed even after a failure.
 bool bake_open(Context *cx, Bake *bake, Device *device, World *world, const lx_bake_options *options);
+bool bake_run(Context *cx, Bake *bake); // All three phases. It does not touch the world.
+void bake_apply(const Bake *bake, World *world, lx_bake_report *report);
+void bake_free_work(Bake *bake); // All but the result.
 void bake_free(Bake *bake);
+
+// windows.c
+typedef void (*TileJob)(void *user, const Tile *tile);
+bool for_each_tile(Context *cx, Bake *bake, TileJob job, void *user); // On all threads.
+uint32_t window_cells(const Bake *bake); // How many a pass may go over before it calls scratch_trim().
+
+bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint); // fingerprint.c
 
 // Lay out.
 
@@ -42,21 +71,26 @@ float primitive_density(const PlacedMesh *placed, const Primitive *primitive); /
 // bake.c: makes `scene` and `atlas`.
 bool stage_scene(Context *cx, Bake *bake);
 
-// Trace.
+// Trace. Each takes the blocks that are wanted.
 
+bool place_probes(Context *cx, Bake *bake); // probes.c, for create_blocks().
 bool trace_texels(Context *cx, Bake *bake); // trace.c: fills `guides` and `layers`.
-bool bake_probes(Context *cx, Bake *bake);  // probes.c
+bool trace_probes(Context *cx, Bake *bake); // probes.c: fills `probe_sums`.
 
 // Finish.
 
-bool denoise_layers(Context *cx, Bake *bake);                 // denoise.c
-bool blend_layers(Context *cx, Bake *bake);                   // blend.c: turns `layers` into `light` and `direction`.
-bool stop_leaks(Context *cx, Bake *bake);                     // leaks.c
-bool dilate(Context *cx, const Atlas *atlas, Float4 *values); // dilate.c
-bool stitch_seams(Context *cx, Bake *bake);                   // seams.c
-bool warn_of_darkness(Context *cx, Bake *bake);               // darkness.c
-bool fill_pages(Context *cx, Bake *bake);                     // pages.c
-float light_scale_for(float brightest);                       // By which light is divided, to be held in halves.
+void store_probes(Bake *bake);                // probes.c
+bool denoise_layers(Context *cx, Bake *bake); // denoise.c
+bool layer_is_noisy(const Bake *bake, uint32_t layer);
+bool denoise_with_oidn(Context *cx, Bake *bake); // oidn.c
+bool check_oidn(Context *cx);
+bool blend_layers(Context *cx, Bake *bake);           // blend.c: turns `layers` into `light` and `direction`.
+bool stop_leaks(Context *cx, Bake *bake);             // leaks.c
+bool dilate(Context *cx, Bake *bake, Float4 *values); // dilate.c
+bool stitch_seams(Context *cx, Bake *bake);           // seams.c
+bool warn_of_darkness(Context *cx, Bake *bake);       // darkness.c
+bool fill_pages(Context *cx, Bake *bake);             // pages.c
+float light_scale_for(float brightest);               // By which light is divided, to be held in halves.
 
 static inline SceneOptions scene_options_of(const Bake *bake) {
     return (SceneOptions){

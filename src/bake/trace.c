@@ -1,6 +1,6 @@
 // The trace: a batch of tiles at a time, from seeds to the mean light in each texel.
+#include "bake/blocks.h"
 #include "bake/seeds.h"
-#include "bake/stages.h"
 #include "base/pool.h"
 #include "kernels/sound_texels.h"
 
@@ -8,6 +8,15 @@
 #define MOST_VARIANCE 1e34f
 #define FEWEST_IN_BATCH (1u << 14)
 #define MOST_IN_BATCH (1u << 20)
+#define MOST_IN_STEPPED_BATCH (1u << 17) // Its transfers share the bus with a game's frames.
+
+#define BYTES_A_TEXEL \
+    (2 * (sizeof(Seed) + sizeof(Guide) + LAYERS * sizeof(Float4)) + 4 * sizeof(Site)) // Host and device.
+
+typedef struct BatchTile {
+    uint32_t block;
+    uint32_t first_texel;
+} BatchTile;
 
 typedef struct Batch {
     Bake *bake;
@@ -17,8 +26,7 @@ typedef struct Batch {
     Guide *host_guides;
     Float4 *host_sums;
 
-    const Tile *tiles;
-    ARRAY(uint32_t) starts; // Of each tile's texels.
+    ARRAY(BatchTile) tiles;
     uint32_t texel_count;
 } Batch;
 
@@ -30,13 +38,16 @@ static void batch_free(Batch *batch) {
     mem_free(batch->host_seeds);
     mem_free(batch->host_guides);
     mem_free(batch->host_sums);
-    array_free(&batch->starts);
+    array_free(&batch->tiles);
 }
 
 static bool batch_open(Context *cx, Batch *batch, Bake *bake) {
     Device *device = bake->device;
-    size_t capacity = minu(maxu(2 * device_info(device)->width, FEWEST_IN_BATCH), MOST_IN_BATCH);
+    uint64_t capacity = minu(maxu(2 * device_info(device)->width, FEWEST_IN_BATCH),
+                             bake->scheduler.next_frame ? MOST_IN_STEPPED_BATCH : MOST_IN_BATCH);
+    if (capacity * BYTES_A_TEXEL > bake->scratch.reserve) capacity = bake->scratch.reserve / BYTES_A_TEXEL;
     if (capacity > bake->report.texels) capacity = bake->report.texels;
+    scratch_count(&bake->scratch, capacity * BYTES_A_TEXEL);
     *batch = (Batch){.bake = bake,
                      .capacity = (uint32_t)capacity,
                      .host_seeds = NEW(cx, Seed, capacity),
@@ -49,15 +60,16 @@ static bool batch_open(Context *cx, Batch *batch, Bake *bake) {
            buffer_create(cx, device, LAYERS * capacity * sizeof(Float4), &batch->sums);
 }
 
-// Takes as many tiles from `first` on as fit.
-static bool batch_fill(Context *cx, Batch *batch, size_t first) {
-    const Atlas *atlas = &batch->bake->atlas;
-    batch->tiles = &atlas->tiles.at[first];
-    batch->starts.count = batch->texel_count = 0;
-    for (size_t i = first;
-         i < atlas->tiles.count && batch->texel_count + atlas->tiles.at[i].texel_count <= batch->capacity; i++) {
-        if (!array_push(cx, &batch->starts, batch->texel_count)) return false;
-        batch->texel_count += atlas->tiles.at[i].texel_count;
+// Takes as many of the wanted tiles as fit, from `*next` on.
+static bool batch_fill(Context *cx, Batch *batch, uint32_t *next) {
+    const Bake *bake = batch->bake;
+    batch->tiles.count = batch->texel_count = 0;
+    for (; *next < bake->atlas.tiles.count; ++*next) {
+        if (bake->block_states[*next] != BLOCK_WANTED) continue;
+        uint32_t texels = bake->atlas.tiles.at[*next].texel_count;
+        if (batch->texel_count + texels > batch->capacity) break;
+        if (!array_push(cx, &batch->tiles, (BatchTile){*next, batch->texel_count})) return false;
+        batch->texel_count += texels;
     }
     return true;
 }
@@ -70,8 +82,9 @@ static uint32_t lamp_samples(const Bake *bake) {
 
 static bool sow(Context *cx, void *user, size_t index) {
     const Batch *batch = user;
-    const Tile *tile = &batch->tiles[index];
-    return !tile->texel_count || sow_tile(cx, &batch->bake->atlas, tile, &batch->host_seeds[batch->starts.at[index]]);
+    const Tile *tile = &batch->bake->atlas.tiles.at[batch->tiles.at[index].block];
+    return !tile->texel_count ||
+           sow_tile(cx, &batch->bake->atlas, tile, &batch->host_seeds[batch->tiles.at[index].first_texel]);
 }
 
 static Float4 mean_and_variance(Float4 sums, uint32_t samples) {
@@ -87,7 +100,9 @@ static bool reap(Context *cx, void *user, size_t index) {
     (void)cx;
     const Batch *batch = user;
     Bake *bake = batch->bake;
-    uint32_t first = batch->starts.at[index], end = first + batch->tiles[index].texel_count;
+    BatchTile tile = batch->tiles.at[index];
+    uint32_t first = tile.first_texel, end = first + bake->atlas.tiles.at[tile.block].texel_count;
+    bake->block_states[tile.block] = BLOCK_TRACED;
     for (uint32_t i = first; i < end; i++) bake->guides[batch->host_seeds[i].cell] = batch->host_guides[i];
     for (uint32_t layer = 0; layer < LAYERS; layer++) {
         if (!bake->layers[layer]) continue;
@@ -132,54 +147,32 @@ static bool trace_batch(Context *cx, Batch *batch) {
     Bake *bake = batch->bake;
     size_t count = batch->texel_count;
     if (bake->layers[LAYER_BOUNCED]) bake->report.paths += count * bake->options.samples;
-    return parallel_for(cx, batch->starts.count, sow, batch) &&
+    return parallel_for(cx, batch->tiles.count, sow, batch) &&
            buffer_write(cx, &batch->seeds, 0, batch->host_seeds, count * sizeof(Seed)) &&
            buffer_clear(cx, &batch->sums) && run_kernels(cx, batch) &&
            buffer_read(cx, &batch->guides, 0, batch->host_guides, count * sizeof(Guide)) &&
            buffer_read(cx, &batch->sums, 0, batch->host_sums, LAYERS * count * sizeof(Float4)) &&
            device_scene_count_rays(cx, &bake->scene, &bake->report.rays) &&
-           parallel_for(cx, batch->starts.count, reap, batch);
+           parallel_for(cx, batch->tiles.count, reap, batch);
 }
 
-static bool bends_normals(const Atlas *atlas) {
-    for (size_t i = 0; i < atlas->sheets.count; i++) {
-        const PlacedMesh *placed = atlas->sheets.at[i].placed;
-        for (uint32_t slot = 0; slot < placed->material_count; slot++)
-            if (placed->materials[slot] && placed->materials[slot]->textures[TEXTURE_NORMAL].image) return true;
-    }
-    return false;
-}
-
-static bool create_layers(Context *cx, Bake *bake) {
-    const Scene *scene = &bake->scene.root;
-    bool lamps = scene->lamp_count > 0,
-         glow = bake->options.samples && (scene->emitters || largest(unpack3(scene->sky.tint)) > 0);
-    bool paths = bake->options.samples && (lamps || glow),
-         directional = bake->options.directional && bends_normals(&bake->atlas);
-    bool wanted[LAYERS] = {[LAYER_LAMPS] = lamps,
-                           [LAYER_GLOW] = glow,
-                           [LAYER_BOUNCED] = paths,
-                           [LAYER_LAMPS_TOWARD] = lamps && directional,
-                           [LAYER_OTHER_TOWARD] = paths && directional};
-    for (uint32_t layer = 0; layer < LAYERS; layer++) {
-        if (wanted[layer]) bake->layers[layer] = NEW(cx, Float4, bake->atlas.cell_count);
-        if (wanted[layer] && !bake->layers[layer]) return false;
-    }
-    bake->guides = NEW(cx, Guide, bake->atlas.cell_count);
-    return bake->guides != NULL;
+static uint64_t wanted_texels(const Bake *bake) {
+    uint64_t texels = 0;
+    for (size_t i = 0; i < bake->atlas.tiles.count; i++)
+        texels += bake->block_states[i] == BLOCK_WANTED ? bake->atlas.tiles.at[i].texel_count : 0;
+    return texels;
 }
 
 bool trace_texels(Context *cx, Bake *bake) {
-    bake->report.texels = atlas_texel_count(&bake->atlas);
     SCOPED(batch_free) Batch batch = {0};
-    if (!create_layers(cx, bake) || !batch_open(cx, &batch, bake)) return false;
-
-    uint64_t done = 0;
-    for (size_t first = 0; done < bake->report.texels; first += batch.starts.count, done += batch.texel_count) {
-        float fraction = lerp(0.03f, 0.88f, (float)done / (float)bake->report.texels);
-        if (!scheduler_announce(cx, &bake->scheduler, "trace", fraction) || !batch_fill(cx, &batch, first) ||
-            !trace_batch(cx, &batch))
+    if (!batch_open(cx, &batch, bake)) return false;
+    uint64_t done = 0, wanted = wanted_texels(bake);
+    for (uint32_t next = 0; next < bake->atlas.tiles.count; done += batch.texel_count) {
+        float fraction = lerp(0.03f, 0.88f, (float)done / (float)(wanted + 1));
+        if (!scheduler_announce(cx, &bake->scheduler, "trace", fraction) || !batch_fill(cx, &batch, &next) ||
+            !trace_batch(cx, &batch) || !checkpoint_keep_up(cx, bake))
             return false;
+        scratch_trim(&bake->scratch);
     }
     return true;
 }

@@ -9,13 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool fail_from_errno(Context *cx, lx_status status, const char *path, const char *action) {
+bool fail_from_errno(Context *cx, lx_status status, const char *path, const char *action) {
     char buffer[128];
     const char *reason = strerror_r(errno, buffer, sizeof buffer);
     return fail(cx, status, "%s: cannot %s: %s", path, action, reason);
 }
 
-static void close_variable(const int *file) {
+void close_variable(const int *file) {
     if (*file >= 0) close(*file);
 }
 
@@ -42,7 +42,7 @@ bool file_read(Context *cx, const char *path, size_t limit, Bytes *bytes) {
     return true;
 }
 
-static bool write_pieces(int file, const Span *pieces, size_t piece_count) {
+bool write_pieces(int file, const Span *pieces, size_t piece_count) {
     for (size_t i = 0; i < piece_count; i++)
         for (size_t done = 0; done < pieces[i].size;) {
             ssize_t put = write(file, pieces[i].at + done, pieces[i].size - done);

@@ -15,3 +15,8 @@ bool file_read(Context *cx, const char *path, size_t limit, Bytes *bytes);
 
 // Writes the pieces, in order, beside `path` and then renames, so an earlier file is replaced whole or not at all.
 bool file_write(Context *cx, const char *path, const Span *pieces, size_t piece_count);
+
+// For those who hold a file open: `SCOPED(close_variable) int file = open(...)`.
+void close_variable(const int *file);
+bool write_pieces(int file, const Span *pieces, size_t piece_count); // Leaves errno set on failure.
+bool fail_from_errno(Context *cx, lx_status status, const char *path, const char *action);

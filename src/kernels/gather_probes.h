@@ -20,7 +20,7 @@ FN void gather_probes(ProbeArgs args, uint index) {
     vec3 position = xyz(unpack4(AT(args.places, index)));
     uint rays = 0u, slots = light_slots(scene, LAMPS_IN_BOUNCE);
     for (uint number = args.first_sample; number < args.end_sample; number++) {
-        Dice dice = dice_for(hash32(hash32(args.seed) ^ ~(args.first_probe + index)), 0u, 0u, number, 0u);
+        Dice dice = dice_for(hash32(hash32(args.seed) ^ ~AT(args.numbers, index)), 0u, 0u, number, 0u);
         // The path's direction is drawn first, so that those are evenly spread, and then a normal that could give it.
         vec3 direction = on_sphere(draw(dice, DRAW_DIRECTION));
         Spot spot = {position, direction, direction};

@@ -7,13 +7,12 @@
 
 STRUCT(ProbeArgs) {
     SceneAddress scene;
-    Float4s places;   // Position and spacing.
-    Float4s sums;     // HARMONICS a probe.
-    Floats merits;    // PROBE_CANDIDATES a probe.
-    uint first_probe; // Among all of the bake's.
+    Uints numbers;  // Among all of the bake's probes.
+    Float4s places; // Position and spacing.
+    Float4s sums;   // HARMONICS a probe.
+    Floats merits;  // PROBE_CANDIDATES a probe.
     uint seed, bounces;
     uint first_sample, end_sample;
-    uint padding;
 };
 
 // A probe may stay at its grid point, or go toward one of the 26 round it.

@@ -1,5 +1,6 @@
 #include "world/snapshot.h"
 
+#include "base/map.h"
 #include "world/internal.h"
 
 // Devices work in floats, and nested transforms can pass their range though each one is within it.
@@ -117,6 +118,24 @@ void snapshot_keep_static(Snapshot *snapshot) {
     snapshot->meshes.count = meshes;
     snapshot->lights.count = lights;
     release(TAKE(snapshot->lighting));
+}
+
+bool snapshot_freeze_materials(Context *cx, Snapshot *snapshot) {
+    OWNED ARRAY(Material *) copies = {0};
+    OWNED Map copy_by_original = {0};
+    for (size_t i = 0; i < snapshot->meshes.count; i++) {
+        for (uint32_t slot = 0; slot < snapshot->meshes.at[i].material_count; slot++) {
+            Material **material = &snapshot->meshes.at[i].materials[slot];
+            if (!*material) continue;
+            uint32_t earlier = map_get(&copy_by_original, pointer_key(*material));
+            HELD Material *copy = earlier < copies.count ? retain(copies.at[earlier]) : material_copy(cx, *material);
+            if (!copy || !map_put(cx, &copy_by_original, pointer_key(*material), (uint32_t)copies.count) ||
+                !array_push(cx, &copies, copy))
+                return false;
+            REPLACE_HELD(*material, copy);
+        }
+    }
+    return true;
 }
 
 void snapshot_free(Snapshot *snapshot) {

@@ -44,6 +44,9 @@ void snapshot_free(Snapshot *snapshot);
 // Leaves what a bake starts from: nothing movable, no realtime light, and nothing of an earlier bake.
 void snapshot_keep_static(Snapshot *snapshot);
 
+// Gives it copies of its materials, so that another thread may read it while the world's are changed.
+bool snapshot_freeze_materials(Context *cx, Snapshot *snapshot);
+
 // Changes whenever a snapshot might. Moving or changing an entity that has only cameras on and below it does not count.
 uint64_t world_revision(const World *world);
 

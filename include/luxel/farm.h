@@ -1,0 +1,33 @@
+// Sharing a bake among machines. Each traces a shard of the same world with the same options, and one merges them.
+// The result has the bytes of a single bake.
+#ifndef LUXEL_FARM_H
+#define LUXEL_FARM_H
+
+#include <luxel/bake.h>
+
+typedef struct lx_shard {
+    uint32_t struct_size;
+    uint32_t index;     // From 1 to `count`.
+    uint32_t count;     // Up to 65536.
+    uint32_t note_size; // Up to 2^20.
+    const void *note;   // Kept in the file for whoever merges: how to rebuild the world, say. May be null.
+    const char *path;
+} lx_shard;
+#define lx_shard_DEFAULTS LX_SIZED(lx_shard), .index = 1, .count = 1
+
+// Traces one share of a bake into a file, and leaves the world as it is. Until it is whole the file has ".checkpoint"
+// after its name, and the same call goes on from there. `options` and `report` may be null.
+LX_API lx_status lx_bake_shard(lx_app *app, const lx_bake_options *options, const lx_shard *shard,
+                               lx_bake_report *report);
+
+// Sets `index`, `count` and `note_size` from the file at `shard->path`, and copies the note if `capacity` can hold it.
+LX_API lx_status lx_read_shard(lx_app *app, lx_shard *shard, void *note, size_t capacity);
+
+// Refuses any but one whole set of one bake's shards, in any order, and names one that is missing, doubled or foreign.
+LX_API lx_status lx_check_shards(lx_app *app, const char *const *paths, uint32_t count);
+
+// Finishes the bake from its shards, and lights the world as lx_bake_all() would have.
+LX_API lx_status lx_merge_shards(lx_app *app, const lx_bake_options *options, const char *const *paths, uint32_t count,
+                                 lx_bake_report *report);
+
+#endif

@@ -1,0 +1,87 @@
+// A hash of all that shapes a bake's result.
+#include "bake/stages.h"
+
+#define HASH(value) (hash = hash_bytes(hash, &(value), sizeof(value)))
+#define HASH_ARRAY(array, count) (hash = hash_bytes(hash, array, (array) ? (count) * sizeof *(array) : 0))
+// Members that lie one after another, with no padding between them.
+#define HASH_RUN(object, first, last)          \
+    (hash = hash_bytes(hash, &(object)->first, \
+                       (size_t)((const char *)(&(object)->last + 1) - (const char *)&(object)->first)))
+
+// Something that has been hashed before counts by its number. False on failure.
+static bool first_sight(Context *cx, Map *seen, const void *thing, uint64_t *hash, bool *first) {
+    uint32_t number = map_get(seen, pointer_key(thing));
+    *hash = hash_u64(*hash ^ number) + (thing != NULL);
+    *first = thing && number == MAP_ABSENT;
+    return !*first || map_put(cx, seen, pointer_key(thing), (uint32_t)seen->count);
+}
+
+static bool hash_image(Context *cx, Map *seen, const Image *image, uint64_t *so_far) {
+    bool first;
+    if (!first_sight(cx, seen, image, so_far, &first)) return false;
+    if (first) *so_far = hash_bytes(*so_far + image->width, image->pixels, image_size(image));
+    return true;
+}
+
+static bool hash_material(Context *cx, Map *seen, const Material *material, uint64_t *so_far) {
+    uint64_t hash = *so_far;
+    HASH_RUN(material, base_color, unlit);
+    HASH_RUN(material, role, density);
+    for (int role = 0; role < TEXTURE_ROLES; role++) {
+        const TextureUse *use = &material->textures[role];
+        HASH_RUN(use, wrap_u, nearest);
+        HASH_RUN(use, uv_set, transform);
+        if (!hash_image(cx, seen, use->image, &hash)) return false;
+    }
+    *so_far = hash;
+    return true;
+}
+
+static bool hash_geometry(Context *cx, Map *seen, const Geometry *geometry, uint64_t *so_far) {
+    bool first;
+    if (!first_sight(cx, seen, geometry, so_far, &first)) return false;
+    if (!first) return true;
+    uint64_t hash = *so_far;
+    HASH_ARRAY(geometry->indices, 3 * (size_t)geometry->triangle_count);
+    HASH_ARRAY(geometry->positions, geometry->vertex_count);
+    HASH_ARRAY(geometry->normals, geometry->vertex_count);
+    HASH_ARRAY(geometry->colors, geometry->vertex_count);
+    HASH_ARRAY(geometry->lightmap_uvs, geometry->vertex_count);
+    for (int set = 0; set < MAX_UV_SETS; set++) HASH_ARRAY(geometry->uvs[set], geometry->vertex_count);
+    *so_far = hash;
+    return true;
+}
+
+static uint64_t hash_lights(const Snapshot *set, uint64_t hash) {
+    for (size_t i = 0; i < set->lights.count; i++) {
+        const lx_light *light = &set->lights.at[i].light;
+        HASH(set->lights.at[i].world_from_local);
+        HASH(light->cast_shadows);
+        HASH_RUN(light, type, height);
+    }
+    HASH_RUN(&set->environment.settings, sky_nits, sky_intensity);
+    HASH_RUN(&set->environment.settings, sky_rotation_degrees, sun_mode);
+    return hash;
+}
+
+bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint) {
+    const Snapshot *set = &bake->set;
+    uint64_t hash = hash_lights(set, hash_bytes(0, LX_VERSION, sizeof LX_VERSION));
+    HASH_RUN(&bake->options, samples, texels_per_meter);
+    HASH_RUN(&bake->options, max_texels, probes);
+    HASH_ARRAY(bake->atlas.owners, bake->atlas.cell_count);
+
+    OWNED Map seen = {0};
+    for (size_t i = 0; i < set->meshes.count; i++) {
+        const PlacedMesh *placed = &set->meshes.at[i];
+        const Mesh *mesh = drawn_mesh(placed);
+        HASH(placed->world_from_local);
+        HASH_RUN(placed, role, cast_shadows);
+        for (uint32_t k = 0; k < mesh->primitive_count; k++)
+            if (!hash_geometry(cx, &seen, mesh->primitives[k].geometry, &hash) ||
+                !hash_material(cx, &seen, placed->materials[mesh->primitives[k].slot], &hash))
+                return false;
+    }
+    *fingerprint = hash;
+    return hash_image(cx, &seen, set->environment.sky, fingerprint);
+}

@@ -1,0 +1,148 @@
+#include "bake/stepping.h"
+
+#include "bake/stages.h"
+
+#include <pthread.h>
+
+#define RAYS_A_FRAME (1 << 20)
+
+struct Stepping {
+    Context cx; // The thread's, as is the bake until it has ended.
+    Bake bake;
+    lx_device_kind kind;
+    bool validate;
+    char *checkpoint_path, *scratch_folder;
+    pthread_t thread;
+    bool succeeded;
+
+    pthread_mutex_t lock; // Guards what follows.
+    pthread_cond_t changed;
+    lx_bake_progress progress;
+    uint32_t most_in_flight;
+    bool in_frame, unchecked, cancelled;
+};
+
+static bool note_progress(void *user, const char *stage, float fraction) {
+    Stepping *stepping = user;
+    pthread_mutex_lock(&stepping->lock);
+    stepping->progress.stage = stage;
+    stepping->progress.fraction = fraction;
+    bool go_on = !stepping->cancelled;
+    pthread_mutex_unlock(&stepping->lock);
+    return go_on;
+}
+
+static bool wait_for_frame(void *user, const WorkCounts *counts) {
+    Stepping *stepping = user;
+    lx_bake_progress *progress = &stepping->progress;
+    pthread_mutex_lock(&stepping->lock);
+    progress->frames = counts->frames;
+    progress->dispatches = counts->dispatches;
+    progress->most_rays_a_frame = counts->most_rays_a_frame;
+    progress->most_dispatches_a_frame = counts->most_dispatches_a_frame;
+    progress->frames_in_flight -= stepping->in_frame;
+    while (!progress->frames_in_flight && !stepping->unchecked && !stepping->cancelled)
+        pthread_cond_wait(&stepping->changed, &stepping->lock);
+    stepping->in_frame = progress->frames_in_flight > 0;
+    bool go_on = !stepping->cancelled;
+    pthread_mutex_unlock(&stepping->lock);
+    return go_on;
+}
+
+static void *run(void *user) {
+    Stepping *stepping = user;
+    Bake *bake = &stepping->bake;
+    bake->device = device_create(&stepping->cx, stepping->kind, stepping->validate);
+    stepping->succeeded = bake->device && bake_run(&stepping->cx, bake);
+    bake_free_work(bake); // Here, so that the frame which takes the result does not pay for it.
+    device_destroy(TAKE(bake->device));
+
+    pthread_mutex_lock(&stepping->lock);
+    stepping->progress.done = true;
+    stepping->progress.frames_in_flight = 0;
+    pthread_mutex_unlock(&stepping->lock);
+    return NULL;
+}
+
+static void stepping_free(Stepping *stepping) {
+    bake_free(&stepping->bake);
+    pthread_cond_destroy(&stepping->changed);
+    pthread_mutex_destroy(&stepping->lock);
+    mem_free(stepping->checkpoint_path);
+    mem_free(stepping->scratch_folder);
+    mem_free(stepping);
+}
+
+static bool keep_path(Context *cx, const char **path, char **copy) {
+    if (*path)
+        *path = *copy = mem_string(cx, *path);
+    else
+        return true;
+    return *copy != NULL;
+}
+
+Stepping *stepping_start(Context *cx, lx_device_kind kind, bool validate, World *world, const lx_bake_options *given) {
+    Stepping *stepping = NEW(cx, Stepping, 1);
+    if (!stepping) return NULL;
+    *stepping = (Stepping){.cx = context_fork(cx),
+                           .bake = BAKE_CLOSED,
+                           .kind = kind,
+                           .validate = validate,
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                           .changed = PTHREAD_COND_INITIALIZER,
+                           .progress = LX_DESC(lx_bake_progress, .running = true, .stage = "start"),
+                           .most_in_flight = given->max_frames_in_flight};
+    lx_bake_options options = *given;
+    options.progress = note_progress;
+    options.progress_user = stepping;
+    if (!options.ray_budget) options.ray_budget = RAYS_A_FRAME;
+    if (keep_path(cx, &options.checkpoint_path, &stepping->checkpoint_path) &&
+        keep_path(cx, &options.scratch_folder, &stepping->scratch_folder) &&
+        bake_open(cx, &stepping->bake, NULL, world, &options) && snapshot_freeze_materials(cx, &stepping->bake.set)) {
+        stepping->bake.scheduler.next_frame = wait_for_frame;
+        if (pthread_create(&stepping->thread, NULL, run, stepping) == 0) return stepping;
+        error_set(cx, LX_ERROR_OUT_OF_MEMORY, "could not start the bake's thread");
+    }
+    stepping_free(stepping);
+    return NULL;
+}
+
+void stepping_step(Stepping *stepping) {
+    pthread_mutex_lock(&stepping->lock);
+    if (!stepping->progress.done && stepping->progress.frames_in_flight < stepping->most_in_flight)
+        stepping->progress.frames_in_flight++;
+    pthread_cond_signal(&stepping->changed);
+    pthread_mutex_unlock(&stepping->lock);
+}
+
+lx_bake_progress stepping_progress(Stepping *stepping) {
+    pthread_mutex_lock(&stepping->lock);
+    lx_bake_progress progress = stepping->progress;
+    pthread_mutex_unlock(&stepping->lock);
+    return progress;
+}
+
+static void join_after_setting(Stepping *stepping, bool *flag) {
+    pthread_mutex_lock(&stepping->lock);
+    *flag = true;
+    pthread_cond_signal(&stepping->changed);
+    pthread_mutex_unlock(&stepping->lock);
+    pthread_join(stepping->thread, NULL);
+}
+
+bool stepping_finish(Context *cx, Stepping *stepping, World *world, lx_bake_report *report) {
+    join_after_setting(stepping, &stepping->unchecked);
+    bool succeeded = stepping->succeeded;
+    if (succeeded)
+        bake_apply(&stepping->bake, world, report);
+    else
+        cx->error = stepping->cx.error;
+    stepping_free(stepping);
+    return succeeded;
+}
+
+void stepping_cancel(Stepping *stepping) {
+    if (!stepping) return;
+    join_after_setting(stepping, &stepping->cancelled);
+    stepping_free(stepping);
+}

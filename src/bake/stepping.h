@@ -1,0 +1,19 @@
+// A bake that runs beside a program's own loop, on a thread and a device of its own, a frame's worth of rays at a time.
+#pragma once
+
+#include "device/device.h"
+#include "world/snapshot.h"
+
+typedef struct Stepping Stepping;
+
+// It has all that it needs of the world when this returns.
+Stepping *stepping_start(Context *cx, lx_device_kind kind, bool validate, World *world, const lx_bake_options *options);
+
+// Lets one more frame of work begin, unless too many are under way. It never waits.
+void stepping_step(Stepping *stepping);
+lx_bake_progress stepping_progress(Stepping *stepping);
+
+// Lets the rest run unchecked, waits for it, and lights the world with the result. It frees `stepping` in any case.
+bool stepping_finish(Context *cx, Stepping *stepping, World *world, lx_bake_report *report);
+
+void stepping_cancel(Stepping *stepping); // Frees it. Accepts null.
