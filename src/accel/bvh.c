@@ -1,11 +1,9 @@
-// Turns parts into leaves: a tree for each shape, and one for the world.
+// Turns parts into leaves: a tree for each shape, one for the world, and one for what is loose in it.
 #include "accel/bvh_tree.h"
-#include "accel/shapes.h"
 
-// The walk keeps one place on its stack for the end, and one for the way out of an instance.
-enum { STACK_FOR_TREES = BVH_STACK_SIZE - 2 };
-
-typedef ARRAY(BvhLeaf) Leaves;
+// The walk keeps a place on its stack for the end, one for the way out of an instance, and one for the loose tree.
+enum { STACK_FOR_TREES = BVH_STACK_SIZE - 3, STACK_FOR_SHAPES = STACK_FOR_TREES / 2 };
+_Static_assert(STACK_FOR_SHAPES + BVH_QUICK_STACK <= STACK_FOR_TREES, "any shape can come loose");
 
 typedef struct Triangle {
     vec3 corners[3];
@@ -107,53 +105,84 @@ static bool add_pairs(Context *cx, const TracedPart *part, const Affine *place, 
     return true;
 }
 
-typedef struct ShapeTree {
-    BvhTree tree;
-    Bounds bounds;
-} ShapeTree;
+static const ShapeTree *find_shape(Context *cx, Builder *builder, const TracedPart *part, Bvh *bvh) {
+    uint32_t number;
+    if (!shape_number(cx, &bvh->index, part, &number)) return NULL;
+    if (number < bvh->shapes.count) return &bvh->shapes.at[number];
 
-static bool add_shape(Context *cx, Builder *builder, const TracedPart *part, ShapeTree *shape, BvhCells *cells) {
     OWNED Leaves leaves = {0};
-    if (!add_pairs(cx, part, &AFFINE_IDENTITY, UINT32_MAX, 0xff, &leaves)) return false;
-    *shape = (ShapeTree){{.root = (uint32_t)cells->count, .stack_limit = STACK_FOR_TREES / 2}, BOUNDS_EMPTY};
-    for (size_t i = 0; i < leaves.count; i++) shape->bounds = bounds_join(shape->bounds, leaves.at[i].bounds);
-    return bvh_add_cells(cx, cells, 1) && bvh_add_tree(cx, builder, leaves.at, leaves.count, &shape->tree, cells);
+    BvhCells *cells = &bvh->fresh;
+    BvhTree tree = {.stack_limit = STACK_FOR_SHAPES};
+    uint32_t place = (uint32_t)cells->count;
+    if (!add_pairs(cx, part, &AFFINE_IDENTITY, UINT32_MAX, 0xff, &leaves) || !bvh_add_cells(cx, cells, 1) ||
+        !bvh_add_tree(cx, builder, leaves.at, leaves.count, &tree, cells) ||
+        !array_push(cx, &bvh->shapes, (ShapeTree){cells->first + place, tree.stack_needed, tree.bounds}))
+        return NULL;
+    cells->at[place] = tree.root;
+    return &bvh->shapes.at[number];
 }
 
-static bool add_instance(Context *cx, const TracedPart *part, const ShapeTree *shape, uint32_t number, uint32_t bits,
+static uint32_t bits_of(const TracedPart *part) { return (part->mask & 0xffu) | (part->two_sided ? BVH_TWO_SIDED : 0); }
+
+static bool add_instance(Context *cx, Builder *builder, const TracedPart *part, uint32_t number, Bvh *bvh,
                          Leaves *leaves) {
+    const ShapeTree *shape = find_shape(cx, builder, part, bvh);
+    if (!shape) return false;
     Affine local_from_world;
     if (bounds_empty(shape->bounds) || !affine_invert(&part->world_from_local, &local_from_world)) return true;
     BvhLeaf leaf = {
-        .cell.leaf = {.part = number, .elements = {shape->tree.root << BVH_CELL_SHIFT}, .bits = bits | BVH_INSTANCE},
+        .cell.leaf = {.part = number, .elements = {shape->root << BVH_CELL_SHIFT}, .bits = bits_of(part) | BVH_INSTANCE},
         .bounds = affine_bounds(&part->world_from_local, shape->bounds),
     };
     for (int i = 0; i < 12; i++) leaf.cell.leaf.rows[i / 4][i % 4] = (float)local_from_world.m[i / 4][i % 4];
     return !in_range(leaf.bounds.min) || !in_range(leaf.bounds.max) || array_push(cx, leaves, leaf);
 }
 
-bool bvh_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t part_count, BvhCells *cells) {
-    SCOPED(shapes_free) Shapes shapes = {0};
-    if (!shapes_find(cx, parts, part_count, &shapes) || !bvh_add_cells(cx, cells, 1)) return false;
-    OWNED ShapeTree *trees = NEW(cx, ShapeTree, shapes.first_part.count);
-    if (!trees) return false;
-    uint32_t stack_for_shapes = 0;
-    for (size_t i = 0; i < shapes.first_part.count; i++) {
-        if (!add_shape(cx, builder, &parts[shapes.first_part.at[i]], &trees[i], cells)) return false;
-        stack_for_shapes = maxu(stack_for_shapes, trees[i].tree.stack_needed);
-    }
-
+bool bvh_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t part_count, Bvh *bvh) {
+    OWNED bool *merged = choose_merged(cx, parts, part_count);
     OWNED Leaves leaves = {0};
+    if (!merged) return false;
+    bvh->fresh.first = BVH_HEAD_CELLS;
     for (uint32_t i = 0; i < part_count; i++) {
         const TracedPart *part = &parts[i];
-        uint32_t shape = shapes.of_part[i], bits = (part->mask & 0xffu) | (part->two_sided ? BVH_TWO_SIDED : 0);
-        if (shape == PART_MERGED) {
-            if (affine_determinant(&part->world_from_local) < 0) bits |= BVH_MIRRORED;
-            if (!add_pairs(cx, part, &part->world_from_local, i, bits, &leaves)) return false;
-        } else if (shape != PART_ABSENT && !add_instance(cx, part, &trees[shape], i, bits, &leaves)) {
+        if (!can_be_hit(part)) continue;
+        uint32_t bits = bits_of(part) | (affine_determinant(&part->world_from_local) < 0 ? BVH_MIRRORED : 0);
+        if (!(merged[i] ? add_pairs(cx, part, &part->world_from_local, i, bits, &leaves)
+                        : add_instance(cx, builder, part, i, bvh, &leaves)))
             return false;
-        }
     }
-    BvhTree world = {.root = 0, .stack_limit = STACK_FOR_TREES - stack_for_shapes};
-    return bvh_add_tree(cx, builder, leaves.at, leaves.count, &world, cells);
+    uint32_t stack_for_shapes = 0;
+    for (size_t i = 0; i < bvh->shapes.count; i++)
+        stack_for_shapes = maxu(stack_for_shapes, bvh->shapes.at[i].stack_needed);
+    BvhTree world = {.stack_limit = STACK_FOR_TREES - stack_for_shapes, .leaf_cells = &bvh->built_leaves};
+    if (!bvh_add_tree(cx, builder, leaves.at, leaves.count, &world, &bvh->fresh)) return false;
+    bvh->head[BVH_ROOT] = bvh->head[BVH_BUILT_ROOT] = world.root;
+    bvh->built_bounds = world.bounds;
+    bvh->lasting_cells = bvh->fresh.first + (uint32_t)bvh->fresh.count;
+    return true;
+}
+
+bool bvh_update(Context *cx, Builder *builder, const PartChanges *changes, Bvh *bvh) {
+    bvh->fresh.first = bvh->lasting_cells;
+    bvh->fresh.count = bvh->loose.count = 0;
+    for (uint32_t i = 0; i < changes->loose_count; i++)
+        if (!add_instance(cx, builder, &changes->parts[changes->loose[i]], changes->loose[i], bvh, &bvh->loose))
+            return false;
+    bvh->lasting_cells += (uint32_t)bvh->fresh.count;
+
+    BvhTree loose = {0};
+    if (!bvh_add_quick_tree(cx, bvh->loose.at, bvh->loose.count, &loose, &bvh->fresh)) return false;
+    bvh->head[BVH_LOOSE_ROOT] = loose.root;
+    bvh->head[BVH_ROOT] = !bvh->loose.count                ? bvh->head[BVH_BUILT_ROOT]
+                          : bounds_empty(bvh->built_bounds) ? loose.root
+                                                            : bvh_join(BVH_BUILT_ROOT, bvh->built_bounds, loose.bounds);
+    return true;
+}
+
+void bvh_free(Bvh *bvh) {
+    array_free(&bvh->fresh);
+    array_free(&bvh->built_leaves);
+    array_free(&bvh->shapes);
+    array_free(&bvh->loose);
+    shape_index_free(&bvh->index);
 }

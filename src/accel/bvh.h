@@ -2,8 +2,7 @@
 #pragma once
 
 #include "accel/builder.h"
-#include "accel/parts.h"
-#include "base/array.h"
+#include "accel/shapes.h"
 #include "kernels/bvh_format.h"
 
 typedef union BvhCell {
@@ -20,7 +19,43 @@ typedef union BvhCell {
     } leaf;
 } BvhCell;
 
-typedef ARRAY(BvhCell) BvhCells;
+// A run of cells.
+typedef struct BvhCells {
+    BvhCell *at;
+    size_t count, capacity;
+    uint32_t first; // The number of at[0].
+} BvhCells;
 
-// `cells` starts empty, and is freed whatever the result. The bytes depend on the parts alone.
-bool bvh_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t part_count, BvhCells *cells);
+typedef struct BvhLeaf {
+    BvhCell cell;
+    Bounds bounds;
+} BvhLeaf;
+
+typedef ARRAY(BvhLeaf) Leaves;
+
+typedef struct ShapeTree {
+    uint32_t root, stack_needed;
+    Bounds bounds;
+} ShapeTree;
+
+// Its cells are the head, the built tree and the shapes' trees, and then the loose parts' tree.
+enum { BVH_ROOT, BVH_BUILT_ROOT, BVH_LOOSE_ROOT, BVH_HEAD_CELLS };
+
+// What the host keeps of a structure. It starts as zeros, and is freed whatever the result.
+typedef struct Bvh {
+    BvhCell head[BVH_HEAD_CELLS]; // These and `fresh` are the cells that the latest call has set.
+    BvhCells fresh;
+    Indices built_leaves; // The cells that hold the masks of built parts.
+
+    uint32_t lasting_cells;
+    Bounds built_bounds;
+    ShapeIndex index;
+    ARRAY(ShapeTree) shapes;
+    Leaves loose;
+} Bvh;
+
+// The bytes depend on the parts alone.
+bool bvh_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t part_count, Bvh *bvh);
+// Takes in the loose parts, and leaves the masks to the caller.
+bool bvh_update(Context *cx, Builder *builder, const PartChanges *changes, Bvh *bvh);
+void bvh_free(Bvh *bvh);

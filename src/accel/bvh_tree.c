@@ -162,15 +162,33 @@ static uint32_t encode_interval(double low, double high) {
 }
 
 bool bvh_add_cells(Context *cx, BvhCells *cells, uint32_t count) {
-    if (cells->count + count > MOST_CELLS)
+    if (cells->first + cells->count + count > MOST_CELLS)
         return fail(cx, LX_ERROR_LIMIT, "the scene has too many triangles for the GPU; use the CPU");
     for (uint32_t i = 0; i < count; i++)
         if (!array_push(cx, cells, (BvhCell){0})) return false;
     return true;
 }
 
-static bool write_node(Context *cx, const Draft *draft, const BvhLeaf *leaves, uint32_t cell, BvhCells *cells) {
-    uint32_t first_child = (uint32_t)cells->count, order[WIDTH], count = 0;
+// The first `node_count` of its children are nodes.
+static BvhCell encode_node(const Bounds *boxes, uint32_t count, uint32_t node_count, uint32_t first_child) {
+    Bounds whole = BOUNDS_EMPTY;
+    for (uint32_t i = 0; i < count; i++) whole = bounds_join(whole, boxes[i]);
+    vec3 origin = count ? (whole.min + whole.max) * 0.5f : vec3(0, 0, 0);
+    BvhCell cell = {.node = {.origin = pack3(origin), .link = first_child << BVH_CELL_SHIFT | (WIDTH - node_count)}};
+    for (int axis = 0; axis < 3; axis++) {
+        for (uint32_t i = 0; i < count; i++)
+            cell.node.boxes[axis][i] =
+                encode_interval((double)boxes[i].min[axis] - origin[axis], (double)boxes[i].max[axis] - origin[axis]);
+        for (uint32_t i = count; i < WIDTH; i++) cell.node.boxes[axis][i] = BVH_NO_BOX;
+    }
+    return cell;
+}
+
+BvhCell bvh_join(uint32_t first, Bounds a, Bounds b) { return encode_node((Bounds[]){a, b}, 2, 2, first); }
+
+static bool write_node(Context *cx, const Draft *draft, const BvhLeaf *leaves, const BvhTree *tree, BvhCell *node,
+                       BvhCells *cells) {
+    uint32_t place = (uint32_t)cells->count, order[WIDTH], count = 0;
     if (!bvh_add_cells(cx, cells, draft->child_count)) return false;
     for (uint32_t i = 0; i < draft->child_count; i++)
         if (draft->children[i]->child_count) order[count++] = i;
@@ -178,45 +196,92 @@ static bool write_node(Context *cx, const Draft *draft, const BvhLeaf *leaves, u
     for (uint32_t i = 0; i < draft->child_count; i++)
         if (!draft->children[i]->child_count) order[count++] = i;
 
-    Bounds whole = BOUNDS_EMPTY;
-    for (uint32_t i = 0; i < count; i++) whole = bounds_join(whole, draft->boxes[i]);
-    vec3 origin = count ? (whole.min + whole.max) * 0.5f : vec3(0, 0, 0);
-    BvhCell *node = &cells->at[cell];
-    node->node.origin = pack3(origin);
-    node->node.link = first_child << BVH_CELL_SHIFT | (WIDTH - node_count);
-    for (int axis = 0; axis < 3; axis++) {
-        for (uint32_t i = 0; i < count; i++) {
-            const Bounds *box = &draft->boxes[order[i]];
-            node->node.boxes[axis][i] =
-                encode_interval((double)box->min[axis] - origin[axis], (double)box->max[axis] - origin[axis]);
-        }
-        for (uint32_t i = count; i < WIDTH; i++) node->node.boxes[axis][i] = BVH_NO_BOX;
-    }
+    Bounds boxes[WIDTH];
+    for (uint32_t i = 0; i < count; i++) boxes[i] = draft->boxes[order[i]];
+    *node = encode_node(boxes, count, node_count, cells->first + place);
 
     for (uint32_t i = 0; i < count; i++) {
         const Draft *child = draft->children[order[i]];
-        if (i >= node_count)
-            cells->at[first_child + i] = leaves[child->leaf].cell;
-        else if (!write_node(cx, child, leaves, first_child + i, cells))
-            return false;
+        BvhCell cell;
+        if (i < node_count) {
+            if (!write_node(cx, child, leaves, tree, &cell, cells)) return false;
+        } else {
+            cell = leaves[child->leaf].cell;
+            if (tree->leaf_cells && !array_push(cx, tree->leaf_cells, cells->first + place + i)) return false;
+        }
+        cells->at[place + i] = cell;
     }
     return true;
 }
 
-static bool write_lone_node(Context *cx, const BvhLeaf *leaves, size_t leaf_count, uint32_t cell, BvhCells *cells) {
+static bool write_lone_node(Context *cx, const BvhLeaf *leaves, size_t leaf_count, BvhTree *tree, BvhCells *cells) {
     Draft node = {.child_count = (uint32_t)leaf_count}, children[WIDTH];
     for (uint32_t i = 0; i < leaf_count; i++) {
         children[i] = (Draft){.leaf = i};
         node.children[i] = &children[i];
         node.boxes[i] = with_margin(leaves[i].bounds, &leaves[i]);
     }
-    return write_node(cx, &node, leaves, cell, cells);
+    return write_node(cx, &node, leaves, tree, &tree->root, cells);
+}
+
+static float centre_along(const BvhLeaf *leaf, int axis) { return leaf->bounds.min[axis] + leaf->bounds.max[axis]; }
+
+// Puts the `lower` leaves that come first along the longest axis before the others. Hoare, "Find", 1961.
+static void part_leaves(BvhLeaf *leaves, size_t count, size_t lower) {
+    Bounds centres = BOUNDS_EMPTY;
+    for (size_t i = 0; i < count; i++) centres = bounds_add(centres, leaves[i].bounds.min + leaves[i].bounds.max);
+    vec3 size = centres.max - centres.min;
+    int axis = size[0] > maxf(size[1], size[2]) ? 0 : size[1] > size[2] ? 1 : 2;
+    for (BvhLeaf *first = leaves, *last = leaves + count - 1, *wanted = leaves + lower; first < last;) {
+        float pivot = centre_along(wanted, axis);
+        ptrdiff_t up = first - leaves, down = last - leaves;
+        while (up <= down) {
+            while (centre_along(&leaves[up], axis) < pivot) up++;
+            while (centre_along(&leaves[down], axis) > pivot) down--;
+            if (up > down) break;
+            BvhLeaf swapped = leaves[up];
+            leaves[up++] = leaves[down];
+            leaves[down--] = swapped;
+        }
+        if (down < wanted - leaves) first = leaves + up;
+        if (wanted - leaves < up) last = down < 0 ? leaves : leaves + down;
+    }
+}
+
+bool bvh_add_quick_tree(Context *cx, BvhLeaf *leaves, size_t leaf_count, BvhTree *tree, BvhCells *cells) {
+    // The larger quarters come first, as nodes must come before leaves.
+    size_t starts[WIDTH + 1] = {0};
+    for (size_t i = 0; i < WIDTH; i++) starts[i + 1] = starts[i] + (leaf_count + WIDTH - 1 - i) / WIDTH;
+    if (leaf_count > WIDTH) {
+        part_leaves(leaves, leaf_count, starts[2]);
+        part_leaves(leaves, starts[2], starts[1]);
+        part_leaves(leaves + starts[2], leaf_count - starts[2], starts[3] - starts[2]);
+    }
+    uint32_t place = (uint32_t)cells->count, count = minu((uint32_t)leaf_count, WIDTH), node_count = 0;
+    if (!bvh_add_cells(cx, cells, count)) return false;
+    Bounds boxes[WIDTH];
+    tree->bounds = BOUNDS_EMPTY;
+    for (uint32_t i = 0; i < count; i++) {
+        BvhLeaf *first = &leaves[starts[i]];
+        size_t size = starts[i + 1] - starts[i];
+        BvhTree child = {.root = first->cell, .bounds = with_margin(first->bounds, first)};
+        if (size > 1 && !bvh_add_quick_tree(cx, first, size, &child, cells)) return false;
+        node_count += size > 1;
+        cells->at[place + i] = child.root;
+        boxes[i] = child.bounds;
+        tree->bounds = bounds_join(tree->bounds, child.bounds);
+    }
+    tree->root = encode_node(boxes, count, node_count, cells->first + place);
+    return true;
 }
 
 bool bvh_add_tree(Context *cx, Builder *builder, const BvhLeaf *leaves, size_t leaf_count, BvhTree *tree,
                   BvhCells *cells) {
     tree->stack_needed = WIDTH - 1;
-    if (leaf_count <= WIDTH) return write_lone_node(cx, leaves, leaf_count, tree->root, cells);
+    tree->bounds = BOUNDS_EMPTY;
+    for (size_t i = 0; i < leaf_count; i++)
+        tree->bounds = bounds_join(tree->bounds, with_margin(leaves[i].bounds, &leaves[i]));
+    if (leaf_count <= WIDTH) return write_lone_node(cx, leaves, leaf_count, tree, cells);
 
     RTCBVH bvh = rtcNewBVH(embree_device(builder));
     if (!embree_check(cx, embree_device(builder))) return false;
@@ -225,7 +290,7 @@ bool bvh_add_tree(Context *cx, Builder *builder, const BvhLeaf *leaves, size_t l
     if (root && stack_needed(root) > tree->stack_limit)
         root = draft_tree(cx, builder, bvh, leaves, leaf_count, tree->stack_limit / (WIDTH - 1));
     if (root) tree->stack_needed = stack_needed(root);
-    bool ok = root && write_node(cx, root, leaves, tree->root, cells);
+    bool ok = root && write_node(cx, root, leaves, tree, &tree->root, cells);
     rtcReleaseBVH(bvh);
     return ok;
 }

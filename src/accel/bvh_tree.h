@@ -3,20 +3,25 @@
 
 #include "accel/bvh.h"
 
-typedef struct BvhLeaf {
-    BvhCell cell;
-    Bounds bounds;
-} BvhLeaf;
-
 typedef struct BvhTree {
-    uint32_t root; // A cell that is there already, and that becomes a node.
     uint32_t stack_limit;
-    uint32_t stack_needed; // A result: the most references that a walk has waiting.
+    Indices *leaf_cells; // Or null. The number of each cell that becomes a leaf is added to it.
+
+    BvhCell root;          // These three are results.
+    uint32_t stack_needed; // The most references that a walk has waiting.
+    Bounds bounds;
 } BvhTree;
 
-// Adds the rest of the tree to `cells`. A leaf may be in it more than once. `stack_limit` is at least 60.
+// Adds all of the tree but its root to `cells`. A leaf may be in it more than once. `stack_limit` is at least 60.
 bool bvh_add_tree(Context *cx, Builder *builder, const BvhLeaf *leaves, size_t leaf_count, BvhTree *tree,
                   BvhCells *cells);
+
+// A worse tree in a small share of the time, which needs a stack of at most BVH_QUICK_STACK. Reorders the leaves.
+bool bvh_add_quick_tree(Context *cx, BvhLeaf *leaves, size_t leaf_count, BvhTree *tree, BvhCells *cells);
+#define BVH_QUICK_STACK 42
+
+// A node whose children are the two nodes from cell `first`.
+BvhCell bvh_join(uint32_t first, Bounds a, Bounds b);
 
 // Adds zeroed cells.
 bool bvh_add_cells(Context *cx, BvhCells *cells, uint32_t count);

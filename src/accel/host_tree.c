@@ -1,7 +1,7 @@
 // Wald, Woop, Benthin, Johnson and Ernst, "Embree: A Kernel Framework for Efficient CPU Ray Tracing", 2014.
 //
-// Each part is the geometry of its own number in one scene: triangles in world space, or an instance of a shape's
-// scene.
+// Each part that is built is the geometry of its own number in one scene: triangles in world space, or an instance of
+// a shape's scene. Loose parts are instances in a second scene.
 #include "accel/host_tree.h"
 
 #include "accel/embree.h"
@@ -22,21 +22,29 @@ typedef struct RTCIntersectContext EmbreeContext;
 #define SMALLEST_DIRECTION 2e-18f
 
 typedef struct PartRule {
+    uint32_t part;
     uint8_t mask;
     int8_t front; // The sign of Embree's normal on the front, or 0 for a part with two.
 } PartRule;
 
-struct HostTree {
+typedef struct Layer {
     RTCScene scene;
-    uint32_t common_mask; // The bits that every part has.
-    PartRule rules[];
+    uint32_t common_mask;  // The bits that every part has.
+    ARRAY(PartRule) rules; // By Embree's id.
+} Layer;
+
+struct HostTree {
+    RTCDevice device;
+    Layer built, loose;
+    ShapeIndex index;
+    ARRAY(RTCScene) shapes;
 };
 
-static RTCScene new_scene(RTCDevice device) {
+static RTCScene new_scene(RTCDevice device, bool changes_often) {
     RTCScene scene = rtcNewScene(device);
     if (!scene) return NULL;
     rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST | SCENE_FILTERS);
-    rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_HIGH);
+    rtcSetSceneBuildQuality(scene, changes_often ? RTC_BUILD_QUALITY_MEDIUM : RTC_BUILD_QUALITY_HIGH);
     return scene;
 }
 
@@ -59,63 +67,113 @@ static void add_triangles(RTCDevice device, RTCScene scene, uint32_t id, const T
     attach(scene, geometry, id);
 }
 
-static void add_instance(RTCDevice device, RTCScene scene, uint32_t id, RTCScene shape, const Affine *place) {
-    RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_INSTANCE);
-    if (!geometry) return;
+static RTCScene find_shape(Context *cx, HostTree *tree, const TracedPart *part) {
+    uint32_t number;
+    if (!shape_number(cx, &tree->index, part, &number)) return NULL;
+    if (number < tree->shapes.count) return tree->shapes.at[number];
+    if (!array_reserve(cx, &tree->shapes, number + 1)) return NULL;
+    RTCScene scene = new_scene(tree->device, false);
+    if (scene) {
+        tree->shapes.at[tree->shapes.count++] = scene;
+        add_triangles(tree->device, scene, 0, part, &AFFINE_IDENTITY);
+        rtcCommitScene(scene);
+    }
+    return embree_check(cx, tree->device) ? scene : NULL;
+}
+
+// Makes the scene's geometry `id` an instance of the part's shape. It is added, unless it is `there` already.
+static bool set_instance(Context *cx, HostTree *tree, RTCScene scene, uint32_t id, bool there, const TracedPart *part) {
+    RTCScene shape = find_shape(cx, tree, part);
+    if (!shape) return false;
+    RTCGeometry geometry = there ? rtcGetGeometry(scene, id) : rtcNewGeometry(tree->device, RTC_GEOMETRY_TYPE_INSTANCE);
+    if (!geometry) return embree_check(cx, tree->device);
     float rows[3][4];
-    for (int i = 0; i < 12; i++) rows[i / 4][i % 4] = (float)place->m[i / 4][i % 4];
+    for (int i = 0; i < 12; i++) rows[i / 4][i % 4] = (float)part->world_from_local.m[i / 4][i % 4];
     rtcSetGeometryInstancedScene(geometry, shape);
     rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, rows);
-    attach(scene, geometry, id);
+    if (there)
+        rtcCommitGeometry(geometry);
+    else
+        attach(scene, geometry, id);
+    return true;
 }
 
-static RTCScene build_shape(RTCDevice device, const TracedPart *part) {
-    RTCScene scene = new_scene(device);
-    if (!scene) return NULL;
-    add_triangles(device, scene, 0, part, &AFFINE_IDENTITY);
-    rtcCommitScene(scene);
-    return scene;
+static PartRule rule_for(const TracedPart *part, uint32_t number, bool merged) {
+    bool turned_over = merged && affine_determinant(&part->world_from_local) < 0;
+    return (PartRule){number, (uint8_t)part->mask, (int8_t)(part->two_sided ? 0 : turned_over ? -1 : 1)};
 }
 
-static bool fill_tree(Context *cx, RTCDevice device, const TracedPart *parts, uint32_t part_count, HostTree *tree) {
-    SCOPED(shapes_free) Shapes shapes = {0};
-    if (!shapes_find(cx, parts, part_count, &shapes)) return false;
-    size_t shape_count = shapes.first_part.count;
-    OWNED RTCScene *scenes = NEW(cx, RTCScene, shape_count);
-    if (!scenes) return false;
-    for (size_t i = 0; i < shape_count; i++) scenes[i] = build_shape(device, &parts[shapes.first_part.at[i]]);
+static void find_common_mask(Layer *layer) {
+    layer->common_mask = 0xff;
+    for (size_t i = 0; i < layer->rules.count; i++)
+        if (layer->rules.at[i].part != NONE) layer->common_mask &= layer->rules.at[i].mask;
+}
 
-    tree->scene = new_scene(device);
-    tree->common_mask = 0xff;
-    bool ok = embree_check(cx, device);
-    for (uint32_t i = 0; ok && i < part_count; i++) {
+static bool commit(Context *cx, HostTree *tree, Layer *layer) {
+    find_common_mask(layer);
+    if (!embree_check(cx, tree->device)) return false;
+    rtcCommitScene(layer->scene);
+    return embree_check(cx, tree->device);
+}
+
+static bool fill_tree(Context *cx, const TracedPart *parts, uint32_t part_count, HostTree *tree) {
+    Layer *layer = &tree->built;
+    OWNED bool *merged = choose_merged(cx, parts, part_count);
+    if (!merged || !array_reserve(cx, &layer->rules, part_count)) return false;
+    layer->scene = new_scene(tree->device, false);
+    if (!embree_check(cx, tree->device)) return false;
+    for (uint32_t i = 0; i < part_count; i++) {
         const TracedPart *part = &parts[i];
-        uint32_t shape = shapes.of_part[i];
-        if (shape == PART_ABSENT) continue;
-        if (shape == PART_MERGED)
-            add_triangles(device, tree->scene, i, part, &part->world_from_local);
-        else
-            add_instance(device, tree->scene, i, scenes[shape], &part->world_from_local);
-        bool turned_over = shape == PART_MERGED && affine_determinant(&part->world_from_local) < 0;
-        tree->rules[i] = (PartRule){(uint8_t)part->mask, (int8_t)(part->two_sided ? 0 : turned_over ? -1 : 1)};
-        tree->common_mask &= part->mask;
-        ok = embree_check(cx, device);
+        bool present = can_be_hit(part);
+        layer->rules.at[layer->rules.count++] = rule_for(part, present ? i : NONE, merged[i]);
+        if (!present) continue;
+        if (merged[i])
+            add_triangles(tree->device, layer->scene, i, part, &part->world_from_local);
+        else if (!set_instance(cx, tree, layer->scene, i, false, part))
+            return false;
     }
-    if (ok) rtcCommitScene(tree->scene);
-    for (size_t i = 0; i < shape_count; i++)
-        if (scenes[i]) rtcReleaseScene(scenes[i]);
-    return ok && embree_check(cx, device);
+    return commit(cx, tree, layer);
 }
 
 HostTree *host_tree_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t part_count) {
-    HostTree *tree = mem_alloc(cx, 1, sizeof(HostTree) + part_count * sizeof(PartRule));
-    if (!tree || fill_tree(cx, embree_device(builder), parts, part_count, tree)) return tree;
+    HostTree *tree = NEW(cx, HostTree, 1);
+    if (!tree) return NULL;
+    tree->device = embree_device(builder);
+    if (fill_tree(cx, parts, part_count, tree)) return tree;
     host_tree_free(tree);
     return NULL;
 }
 
+bool host_tree_update(Context *cx, HostTree *tree, const PartChanges *changes) {
+    if (changes->masks) {
+        for (size_t i = 0; i < tree->built.rules.count; i++) tree->built.rules.at[i].mask = changes->masks[i];
+        find_common_mask(&tree->built);
+    }
+    Layer *layer = &tree->loose;
+    if (!layer->scene) layer->scene = new_scene(tree->device, true);
+    if (!embree_check(cx, tree->device) || !array_reserve(cx, &layer->rules, changes->loose_count)) return false;
+    for (uint32_t id = 0; id < changes->loose_count; id++) {
+        const TracedPart *part = &changes->parts[changes->loose[id]];
+        if (!set_instance(cx, tree, layer->scene, id, id < layer->rules.count, part)) return false;
+        layer->rules.at[id] = rule_for(part, changes->loose[id], false);
+    }
+    for (uint32_t id = changes->loose_count; id < layer->rules.count; id++) rtcDetachGeometry(layer->scene, id);
+    layer->rules.count = changes->loose_count;
+    return commit(cx, tree, layer);
+}
+
+static void layer_free(Layer *layer) {
+    if (layer->scene) rtcReleaseScene(layer->scene);
+    array_free(&layer->rules);
+}
+
 void host_tree_free(HostTree *tree) {
-    if (tree && tree->scene) rtcReleaseScene(tree->scene);
+    if (!tree) return;
+    layer_free(&tree->built);
+    layer_free(&tree->loose);
+    for (size_t i = 0; i < tree->shapes.count; i++) rtcReleaseScene(tree->shapes.at[i]);
+    array_free(&tree->shapes);
+    shape_index_free(&tree->index);
     mem_free(tree);
 }
 
@@ -126,8 +184,8 @@ typedef struct Query {
     Hit hit;
 } Query;
 
-static uint32_t part_of(const struct RTCHit *hit) {
-    return hit->instID[0] == RTC_INVALID_GEOMETRY_ID ? hit->geomID : hit->instID[0];
+static PartRule rule_of(const Query *query, const struct RTCHit *hit) {
+    return query->rules[hit->instID[0] == RTC_INVALID_GEOMETRY_ID ? hit->geomID : hit->instID[0]];
 }
 
 // Embree rounds the distances to a box and to a triangle in it differently, so it is asked to look a little farther.
@@ -138,7 +196,7 @@ static void keep_nearest(const struct RTCFilterFunctionNArguments *offer) {
     Hit *best = &((Query *)offer->context)->hit;
     const struct RTCHit *hit = (const struct RTCHit *)offer->hit;
     float *reach = &((struct RTCRay *)offer->ray)->tfar, distance = *reach;
-    uint32_t part = part_of(hit);
+    uint32_t part = rule_of((const Query *)offer->context, hit).part;
     bool wins_tie = part < best->part || (part == best->part && hit->primID < best->element);
     if (distance < best->distance || (distance == best->distance && wins_tie)) {
         *best = (Hit){part, hit->primID, distance, vec2(hit->u, hit->v)};
@@ -153,7 +211,7 @@ static void keep_nearest_allowed(const struct RTCFilterFunctionNArguments *offer
     const Query *query = (const Query *)offer->context;
     const struct RTCHit *hit = (const struct RTCHit *)offer->hit;
     const struct RTCRay *ray = (const struct RTCRay *)offer->ray;
-    PartRule rule = query->rules[part_of(hit)];
+    PartRule rule = rule_of(query, hit);
     float leaving = (float)rule.front * (hit->Ng_x * ray->dir_x + hit->Ng_y * ray->dir_y + hit->Ng_z * ray->dir_z);
     if (!(rule.mask & query->ray->mask) || ((query->ray->flags & RAY_CULL_BACKS) && leaving > 0))
         offer->valid[0] = 0;
@@ -187,7 +245,8 @@ static bool is_sound(const Ray *ray) {
     return (bounded[0] & bounded[1] & bounded[2]) && ray->near < ray->far;
 }
 
-static void search(const HostTree *tree, Query *query, vec3 along) {
+static void search_layer(const Layer *layer, Query *query, vec3 along) {
+    query->rules = layer->rules.at;
     const Ray *ray = query->ray;
     bool any_hit = ray->flags & RAY_ANY_HIT;
     // Embree's range includes its start, so it starts one float later.
@@ -199,9 +258,15 @@ static void search(const HostTree *tree, Query *query, vec3 along) {
         (struct RTCRay){from[0], from[1], from[2], start, along[0], along[1], along[2], 0, reach, UINT32_MAX, 0, 0};
     record.hit.geomID = record.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
 
-    bool choosy = !(ray->mask & tree->common_mask) || (ray->flags & RAY_CULL_BACKS);
-    cast(tree->scene, query, &record, any_hit, choosy ? keep_nearest_allowed : any_hit ? NULL : keep_nearest);
+    bool choosy = !(ray->mask & layer->common_mask) || (ray->flags & RAY_CULL_BACKS);
+    cast(layer->scene, query, &record, any_hit, choosy ? keep_nearest_allowed : any_hit ? NULL : keep_nearest);
     if (any_hit && record.ray.tfar == -INFINITY) query->hit.part = 0;
+}
+
+static void search(const HostTree *tree, Query *query, vec3 along) {
+    search_layer(&tree->built, query, along);
+    bool answered = query->hit.part != NONE && (query->ray->flags & RAY_ANY_HIT);
+    if (tree->loose.rules.count && !answered) search_layer(&tree->loose, query, along);
 }
 
 // Embree takes a zero in a direction for a tiny positive number, so a ray in the plane of a box's upper face misses it.
@@ -215,7 +280,7 @@ static void search_other_leanings(const HostTree *tree, Query *query, uint32_t z
 }
 
 Hit host_tree_trace(const HostTree *tree, const Ray *ray) {
-    Query query = {.rules = tree->rules, .ray = ray, .hit = {NONE, NONE, ray->far, vec2(0, 0)}};
+    Query query = {.ray = ray, .hit = {NONE, NONE, ray->far, vec2(0, 0)}};
     Lanes zeros = (ray->direction == 0.0f) & (Lanes){1, 2, 4, 0};
     uint32_t zero_axes = (uint32_t)(zeros[0] | zeros[1] | zeros[2]);
     if (!is_sound(ray) || zero_axes == 7) return query.hit;

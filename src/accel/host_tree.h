@@ -8,6 +8,8 @@
 typedef struct HostTree HostTree;
 
 HostTree *host_tree_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t part_count);
+// After a failure the tree can only be freed.
+bool host_tree_update(Context *cx, HostTree *tree, const PartChanges *changes);
 void host_tree_free(HostTree *tree); // Accepts null.
 
 // Any number of threads may trace at once.

@@ -16,3 +16,13 @@ typedef struct TracedPart {
     bool two_sided;
     bool movable; // What is not may be merged with its neighbours, in world space.
 } TracedPart;
+
+// Makes a built structure follow its parts, at a cost that depends on the loose ones alone. What was built stays where
+// it was, and only its masks can change. A part that has moved, or is new, is loose: an instance in a small second
+// tree, which is made anew each time. A shape's own tree is built when it first comes loose, and is kept.
+typedef struct PartChanges {
+    const uint8_t *masks; // One for each part that was built, or null if none has changed. 0 for one that is loose.
+    const TracedPart *parts;
+    const uint32_t *loose; // Places in `parts`.
+    uint32_t loose_count;
+} PartChanges;

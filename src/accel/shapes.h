@@ -6,15 +6,24 @@
 
 #include "accel/parts.h"
 #include "base/array.h"
+#include "base/map.h"
 
-#define PART_MERGED UINT32_MAX
-#define PART_ABSENT (UINT32_MAX - 1) // No ray can hit it.
+typedef struct Shape {
+    const Float3 *positions;
+    const uint32_t *indices;
+    uint32_t triangle_count;
+} Shape;
 
-typedef struct Shapes {
-    uint32_t *of_part;  // A shape's number, PART_MERGED or PART_ABSENT.
-    Indices first_part; // For each shape, a part that has it.
-} Shapes;
+// Numbers shapes in the order in which they are met. All zeros is an empty one.
+typedef struct ShapeIndex {
+    ARRAY(Shape) shapes;
+    Map number_by_hash;
+} ShapeIndex;
 
-// `shapes` starts as zeros, and is freed whatever the result.
-bool shapes_find(Context *cx, const TracedPart *parts, uint32_t part_count, Shapes *shapes);
-void shapes_free(Shapes *shapes);
+bool shape_number(Context *cx, ShapeIndex *index, const TracedPart *part, uint32_t *number);
+void shape_index_free(ShapeIndex *index);
+
+// For each part, whether it is merged rather than an instance. The caller frees the list. Null on failure.
+bool *choose_merged(Context *cx, const TracedPart *parts, uint32_t part_count);
+
+bool can_be_hit(const TracedPart *part);

@@ -5,6 +5,8 @@
 #include "device/device.h"
 #include "device/kernel.h"
 
+#include <pthread.h>
+
 typedef struct Backend {
     void (*destroy)(Device *device);
 
@@ -13,22 +15,46 @@ typedef struct Backend {
     bool (*buffer_write)(Context *cx, const Buffer *buffer, size_t offset, const void *data, size_t size);
     bool (*buffer_clear)(Context *cx, const Buffer *buffer);
     bool (*buffer_read)(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size);
+    bool (*buffer_copy)(Context *cx, const Buffer *to, const Buffer *from, size_t size);
     void (*buffer_free)(const Buffer *buffer);
 
     // Sets the address and the handle of a tracer that has its device.
     bool (*tracer_build)(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count);
+    bool (*tracer_update)(Context *cx, Tracer *tracer, const PartChanges *changes);
     void (*tracer_free)(const Tracer *tracer);
 
+    bool (*mailbox_create)(Context *cx, Mailbox *mailbox, size_t size);
+    void (*mailbox_free)(const Mailbox *mailbox);
+
     bool (*run)(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t first, uint32_t end);
-    bool (*prepare)(Context *cx, Device *device, KernelId kernel); // These two are null where work is done at once.
+
+    // The rest are null where work is done at once, and nothing is compiled.
+    bool (*prepare)(Context *cx, Device *device, KernelId kernel); // From any thread.
+    bool (*load_cache)(Context *cx, Device *device, Span bytes);
+    bool (*save_cache)(Context *cx, Device *device, Bytes *bytes);
     bool (*wait)(Context *cx, Device *device);
+    uint64_t (*mark)(Device *device);
+    bool (*has_reached)(Context *cx, Device *device, uint64_t mark, bool *reached);
 } Backend;
+
+// The thread of device_prepare_later().
+typedef struct Preparer {
+    pthread_t thread;
+    Context cx;
+    bool wanted[KERNEL_COUNT];
+    bool started;
+    atomic_bool busy, stop;
+} Preparer;
 
 // Each kind's own struct begins with this.
 struct Device {
     const Backend *backend;
     Builder *builder;
     DeviceInfo info;
+    DeviceCounts counts;
+    _Atomic uint64_t compiles;
+    atomic_bool lost;
+    Preparer preparer;
 };
 
 Device *cpu_device_create(Context *cx);

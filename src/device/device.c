@@ -36,17 +36,36 @@ Device *device_create(Context *cx, lx_device_kind kind, bool validate) {
 
 void device_destroy(Device *device) {
     if (!device) return;
+    device->preparer.stop = true;
+    if (device->preparer.started) pthread_join(device->preparer.thread, NULL);
     builder_destroy(device->builder);
     device->backend->destroy(device);
 }
 
 const DeviceInfo *device_info(const Device *device) { return &device->info; }
 
+DeviceCounts device_counts(const Device *device) {
+    DeviceCounts counts = device->counts;
+    counts.compiles = device->compiles;
+    return counts;
+}
+
+bool device_is_lost(const Device *device) { return device->lost; }
+void device_lose(Device *device) { device->lost = true; }
+
+static bool is_usable(Context *cx, const Device *device) {
+    return !device->lost || fail(cx, LX_ERROR_DEVICE_LOST, "the device was lost");
+}
+
 static bool make_buffer(Context *cx, Device *device, const void *data, size_t size, bool may_borrow, Buffer *buffer) {
     Buffer made = {.device = device, .size = size};
-    bool ok = device->backend->buffer_create(cx, &made, size ? data : NULL, may_borrow);
+    bool ok = is_usable(cx, device) && device->backend->buffer_create(cx, &made, size ? data : NULL, may_borrow);
     *buffer = ok ? made : (Buffer){0};
-    return ok;
+    if (!ok) return false;
+    device->counts.buffers_made++;
+    device->counts.buffer_bytes += size;
+    if (data) device->counts.bytes_sent += size;
+    return true;
 }
 
 bool buffer_create(Context *cx, Device *device, size_t size, Buffer *buffer) {
@@ -69,28 +88,48 @@ static bool check_range(Context *cx, const Buffer *buffer, size_t offset, size_t
 
 bool buffer_write(Context *cx, const Buffer *buffer, size_t offset, const void *data, size_t size) {
     if (!check_range(cx, buffer, offset, size)) return false;
-    return !size || buffer->device->backend->buffer_write(cx, buffer, offset, data, size);
+    if (!size) return true;
+    buffer->device->counts.bytes_sent += size;
+    return is_usable(cx, buffer->device) && buffer->device->backend->buffer_write(cx, buffer, offset, data, size);
 }
 
 bool buffer_clear(Context *cx, const Buffer *buffer) {
-    return !buffer->size || buffer->device->backend->buffer_clear(cx, buffer);
+    return !buffer->size || (is_usable(cx, buffer->device) && buffer->device->backend->buffer_clear(cx, buffer));
 }
 
 bool buffer_read(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size) {
     if (!check_range(cx, buffer, offset, size)) return false;
-    return !size || buffer->device->backend->buffer_read(cx, buffer, offset, data, size);
+    return !size || (is_usable(cx, buffer->device) && buffer->device->backend->buffer_read(cx, buffer, offset, data, size));
+}
+
+bool buffer_reserve(Context *cx, Device *device, size_t size, size_t kept, Buffer *buffer) {
+    if (size <= buffer->size) return true;
+    SCOPED(buffer_free) Buffer other = {0};
+    if (!buffer_create(cx, device, buffer->size ? size + size / 4 : size, &other) ||
+        (kept && !device->backend->buffer_copy(cx, &other, buffer, kept)))
+        return false;
+    Buffer larger = other;
+    other = *buffer;
+    *buffer = larger;
+    return true;
 }
 
 void buffer_free(Buffer *buffer) {
-    if (buffer->device) buffer->device->backend->buffer_free(buffer);
+    if (!buffer->device) return;
+    buffer->device->counts.buffer_bytes -= buffer->size;
+    buffer->device->backend->buffer_free(buffer);
     *buffer = (Buffer){0};
 }
 
 bool tracer_build(Context *cx, Device *device, const TracedPart *parts, uint32_t part_count, Tracer *tracer) {
     Tracer made = {.device = device};
-    bool ok = device->backend->tracer_build(cx, &made, parts, part_count);
+    bool ok = is_usable(cx, device) && device->backend->tracer_build(cx, &made, parts, part_count);
     *tracer = ok ? made : (Tracer){0};
     return ok;
+}
+
+bool tracer_update(Context *cx, Tracer *tracer, const PartChanges *changes) {
+    return is_usable(cx, tracer->device) && tracer->device->backend->tracer_update(cx, tracer, changes);
 }
 
 void tracer_free(Tracer *tracer) {
@@ -104,11 +143,62 @@ bool device_run_range(Context *cx, Device *device, KernelId kernel, const void *
     if (args_size != code->args_size)
         return fail(cx, LX_ERROR_INVALID_ARGUMENT, "kernel %s takes %zu bytes of arguments, not %zu", code->name,
                     code->args_size, args_size);
-    return first >= end || device->backend->run(cx, device, kernel, args, first, end);
+    return first >= end || (is_usable(cx, device) && device->backend->run(cx, device, kernel, args, first, end));
 }
 
 bool device_prepare(Context *cx, Device *device, KernelId kernel) {
     return !device->backend->prepare || device->backend->prepare(cx, device, kernel);
 }
 
-bool device_wait(Context *cx, Device *device) { return !device->backend->wait || device->backend->wait(cx, device); }
+static void *prepare_wanted(void *user) {
+    Device *device = user;
+    Preparer *preparer = &device->preparer;
+    for (KernelId kernel = 0; kernel < KERNEL_COUNT && !preparer->stop; kernel++)
+        if (preparer->wanted[kernel]) device_prepare(&preparer->cx, device, kernel);
+    preparer->busy = false;
+    return NULL;
+}
+
+void device_prepare_later(Context *cx, Device *device, const KernelId *kernels, size_t count) {
+    Preparer *preparer = &device->preparer;
+    if (!device->backend->prepare || preparer->started) return;
+    preparer->cx = context_fork(cx);
+    for (size_t i = 0; i < count; i++) preparer->wanted[kernels[i]] = true;
+    preparer->busy = true;
+    preparer->started = pthread_create(&preparer->thread, NULL, prepare_wanted, device) == 0;
+    if (!preparer->started) prepare_wanted(device);
+}
+
+bool device_is_preparing(const Device *device) { return device->preparer.busy; }
+
+bool device_load_cache(Context *cx, Device *device, Span bytes) {
+    return !device->backend->load_cache || device->backend->load_cache(cx, device, bytes);
+}
+
+bool device_save_cache(Context *cx, Device *device, Bytes *bytes) {
+    return !device->backend->save_cache || device->backend->save_cache(cx, device, bytes);
+}
+
+bool mailbox_create(Context *cx, Device *device, size_t size, Mailbox *mailbox) {
+    Mailbox made = {.device = device};
+    bool ok = is_usable(cx, device) && device->backend->mailbox_create(cx, &made, size);
+    *mailbox = ok ? made : (Mailbox){0};
+    return ok;
+}
+
+void mailbox_free(Mailbox *mailbox) {
+    if (mailbox->device) mailbox->device->backend->mailbox_free(mailbox);
+    *mailbox = (Mailbox){0};
+}
+
+uint64_t device_mark(Device *device) { return device->backend->mark ? device->backend->mark(device) : 0; }
+
+bool device_has_reached(Context *cx, Device *device, uint64_t mark, bool *reached) {
+    *reached = true;
+    return is_usable(cx, device) &&
+           (!device->backend->has_reached || device->backend->has_reached(cx, device, mark, reached));
+}
+
+bool device_wait(Context *cx, Device *device) {
+    return is_usable(cx, device) && (!device->backend->wait || device->backend->wait(cx, device));
+}

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "accel/parts.h"
-#include "base/memory.h"
+#include "base/file.h"
 
 typedef struct Device Device;
 
@@ -19,6 +19,19 @@ typedef struct DeviceInfo {
 Device *device_create(Context *cx, lx_device_kind kind, bool validate);
 void device_destroy(Device *device); // Accepts null. Its buffers and tracers must have gone.
 const DeviceInfo *device_info(const Device *device);
+
+// Running totals.
+typedef struct DeviceCounts {
+    uint64_t buffer_bytes; // Held now.
+    uint64_t buffers_made, bytes_sent;
+    uint64_t compiles;
+} DeviceCounts;
+
+DeviceCounts device_counts(const Device *device);
+
+// All work on a lost device fails. What it holds can still be freed.
+bool device_is_lost(const Device *device);
+void device_lose(Device *device);
 
 // All zeros is no buffer, and may be freed. `SCOPED(buffer_free) Buffer sums = {0}` goes with its scope.
 typedef struct Buffer {
@@ -37,6 +50,8 @@ bool buffer_borrow(Context *cx, Device *device, const void *data, size_t size, B
 bool buffer_write(Context *cx, const Buffer *buffer, size_t offset, const void *data, size_t size);
 bool buffer_clear(Context *cx, const Buffer *buffer);
 bool buffer_read(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size); // Waits.
+// Makes a buffer, or no buffer, hold at least `size` bytes, with room to grow further. Its first `kept` bytes stay.
+bool buffer_reserve(Context *cx, Device *device, size_t size, size_t kept, Buffer *buffer);
 void buffer_free(Buffer *buffer); // Safe while work that uses it is under way.
 
 // All zeros is no tracer, and may be freed.
@@ -47,6 +62,8 @@ typedef struct Tracer {
 } Tracer;
 
 bool tracer_build(Context *cx, Device *device, const TracedPart *parts, uint32_t part_count, Tracer *tracer);
+// Its address may change. After a failure it can only be freed.
+bool tracer_update(Context *cx, Tracer *tracer, const PartChanges *changes);
 void tracer_free(Tracer *tracer);
 
 typedef enum KernelId {
@@ -68,6 +85,29 @@ static inline bool device_run(Context *cx, Device *device, KernelId kernel, cons
 
 // Compiles a kernel now, rather than at its first run.
 bool device_prepare(Context *cx, Device *device, KernelId kernel);
+
+// Compiles on a thread of its own. A kernel that fails there fails again when it is run. Called once at the most.
+void device_prepare_later(Context *cx, Device *device, const KernelId *kernels, size_t count);
+bool device_is_preparing(const Device *device);
+
+// Compiled kernels, as bytes for a later run. Bytes that are damaged, or are another driver's, are ignored.
+bool device_load_cache(Context *cx, Device *device, Span bytes); // Before any kernel is compiled.
+bool device_save_cache(Context *cx, Device *device, Bytes *bytes);
+
+// A small buffer that the host can read without waiting, once the work that writes it is done.
+typedef struct Mailbox {
+    Device *device;
+    void *address; // For a kernel.
+    const void *contents;
+    void *handle;
+} Mailbox;
+
+bool mailbox_create(Context *cx, Device *device, size_t size, Mailbox *mailbox);
+void mailbox_free(Mailbox *mailbox); // Accepts zeros. Waits.
+
+// A mark stands for all the work that has been asked for so far.
+uint64_t device_mark(Device *device);
+bool device_has_reached(Context *cx, Device *device, uint64_t mark, bool *reached); // Does not wait.
 
 // Returns when all work is done, and fails if any of it did.
 bool device_wait(Context *cx, Device *device);

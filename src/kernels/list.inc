@@ -1,6 +1,8 @@
 // Every kernel: KERNEL(name, Args) is `void name(Args args, uint index)` in kernels/name.h. Args has at most 112 bytes.
 // The build reads this list too, so keep to one a line.
 KERNEL(cast_rays, CastRaysArgs)
+KERNEL(mask_leaves, MaskLeavesArgs)
+KERNEL(scatter_rows, ScatterRowsArgs)
 KERNEL(reduce_texture, ReduceTextureArgs)
 KERNEL(see_pixels, FrameArgs)
 KERNEL(shade_pixels, FrameArgs)

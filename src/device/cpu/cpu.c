@@ -39,6 +39,10 @@ static bool read_buffer(Context *cx, const Buffer *buffer, size_t offset, void *
     return true;
 }
 
+static bool copy_buffer(Context *cx, const Buffer *to, const Buffer *from, size_t size) {
+    return write_buffer(cx, to, 0, from->address, size);
+}
+
 static void free_buffer(const Buffer *buffer) { mem_free(buffer->handle); }
 
 static bool build_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count) {
@@ -47,6 +51,17 @@ static bool build_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, u
 }
 
 static void free_tracer(const Tracer *tracer) { host_tree_free(tracer->handle); }
+
+static bool update_tracer(Context *cx, Tracer *tracer, const PartChanges *changes) {
+    return host_tree_update(cx, tracer->handle, changes);
+}
+
+static bool create_mailbox(Context *cx, Mailbox *mailbox, size_t size) {
+    mailbox->contents = mailbox->address = mem_alloc(cx, size, 1);
+    return mailbox->address != NULL;
+}
+
+static void free_mailbox(const Mailbox *mailbox) { mem_free(mailbox->address); }
 
 typedef struct Launch {
     const Kernel *kernel;
@@ -75,9 +90,13 @@ Device *cpu_device_create(Context *cx) {
         .buffer_write = write_buffer,
         .buffer_clear = clear_buffer,
         .buffer_read = read_buffer,
+        .buffer_copy = copy_buffer,
         .buffer_free = free_buffer,
         .tracer_build = build_tracer,
+        .tracer_update = update_tracer,
         .tracer_free = free_tracer,
+        .mailbox_create = create_mailbox,
+        .mailbox_free = free_mailbox,
         .run = run,
     };
     Device *device = NEW(cx, Device, 1);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 bool driver_check(Context *cx, Driver *vk, VkResult result, const char *action) {
+    if (result == VK_ERROR_DEVICE_LOST) *vk->lost = true;
     if (vk->has_complaint) return fail(cx, LX_ERROR_DEVICE_LOST, "Vulkan validation: %s", vk->complaint);
     switch (result) {
     case VK_SUCCESS: return true;

@@ -20,7 +20,8 @@
     X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(BeginCommandBuffer) X(EndCommandBuffer) \
     X(CmdPipelineBarrier) X(CmdCopyBuffer) X(CmdFillBuffer) X(CmdBindPipeline) X(CmdPushConstants) X(CmdDispatch)  \
     X(CreateShaderModule) X(DestroyShaderModule) X(CreatePipelineLayout) X(DestroyPipelineLayout)                  \
-    X(CreateComputePipelines) X(DestroyPipeline)
+    X(CreateComputePipelines) X(DestroyPipeline) X(GetFenceStatus)                                                 \
+    X(CreatePipelineCache) X(DestroyPipelineCache) X(GetPipelineCacheData)
 // clang-format on
 
 typedef struct Driver {
@@ -33,6 +34,7 @@ typedef struct Driver {
     VkDevice device;
     uint32_t queue_family;
     VkQueue queue;
+    atomic_bool *lost; // Raised when any call finds the device lost.
 
     atomic_flag complaint_claimed; // The layers may call from threads of their own.
     atomic_bool has_complaint;

@@ -76,7 +76,7 @@ VkResult stream_submit(Stream *stream) {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &batch->commands};
     batch->submitted = succeeds(stream, vk->EndCommandBuffer(batch->commands)) &&
                        succeeds(stream, vk->QueueSubmit(vk->queue, 1, &info, batch->done));
-    stream->current = (stream->current + 1) % STREAM_BATCHES;
+    stream->current = ++stream->submissions % STREAM_BATCHES;
     stream->recording = false;
     stream->staged = 0;
     return stream->failure;
@@ -86,6 +86,15 @@ VkResult stream_wait(Stream *stream) {
     stream_submit(stream);
     succeeds(stream, stream->vk->QueueWaitIdle(stream->vk->queue));
     return stream->failure;
+}
+
+bool stream_has_done(Stream *stream, uint64_t submissions) {
+    // A batch is used again only once it is done.
+    uint64_t begun = stream->submissions + stream->recording;
+    if (!submissions || stream->failure || begun >= submissions + STREAM_BATCHES) return true;
+    VkResult result =
+        stream->vk->GetFenceStatus(stream->vk->device, stream->batches[(submissions - 1) % STREAM_BATCHES].done);
+    return result != VK_NOT_READY && succeeds(stream, result);
 }
 
 // Claims staging memory for as much of `size` as one batch takes, and sets `size` to that. Returns its offset.

@@ -19,6 +19,7 @@ typedef struct Stream {
     Slab staging;
     Batch batches[STREAM_BATCHES];
     uint32_t current;
+    uint64_t submissions;
     bool recording;
     VkDeviceSize staged; // Bytes, in the current batch.
     bool only_fresh;     // Since the last barrier there have been only writes to fresh ranges, and none was freed.
@@ -42,3 +43,4 @@ static inline void stream_note_free(Stream *stream) { stream->only_fresh = false
 
 VkResult stream_submit(Stream *stream);
 VkResult stream_wait(Stream *stream);
+bool stream_has_done(Stream *stream, uint64_t submissions); // That many of its batches. Does not wait.

@@ -1,26 +1,10 @@
 // The Vulkan device: buffers are device addresses, a kernel is a compute pipeline, and its arguments are push
 // constants.
-#include "accel/bvh.h"
-#include "device/backend.h"
-#include "device/vulkan/heap.h"
-#include "device/vulkan/stream.h"
+#include "device/vulkan/gpu.h"
 
 #include <stdio.h>
 
-enum {
-    WORKGROUP_SIZE = 64,
-    MOST_WORKGROUPS = 65535, // In one dispatch, on every GPU.
-};
-
-typedef struct Gpu {
-    Device device;
-    Driver vk;
-    Heap heap;
-    Stream stream;
-    Slab cut_short; // A flag for each kernel, which entry.comp.in raises.
-    VkPipelineLayout layout;
-    VkPipeline pipelines[KERNEL_COUNT];
-} Gpu;
+#define MOST_WORKGROUPS 65535 // In one dispatch, on every GPU.
 
 // The push constants of entry.comp.in.
 typedef struct Launch {
@@ -29,19 +13,19 @@ typedef struct Launch {
     uint8_t args[KERNEL_ARGS_LIMIT];
 } Launch;
 
-static Gpu *gpu_of(Device *device) { return (Gpu *)device; }
-
 static void destroy(Device *device) {
     Gpu *gpu = gpu_of(device);
     Driver *vk = &gpu->vk;
     if (vk->device) {
         stream_close(&gpu->stream);
         for (int i = 0; i < KERNEL_COUNT; i++) vk->DestroyPipeline(vk->device, gpu->pipelines[i], NULL);
+        vk->DestroyPipelineCache(vk->device, gpu->cache, NULL);
         vk->DestroyPipelineLayout(vk->device, gpu->layout, NULL);
         slab_destroy(vk, &gpu->cut_short);
         heap_trim(vk, &gpu->heap, false);
     }
     driver_close(vk);
+    pthread_mutex_destroy(&gpu->compiling);
     mem_free(gpu);
 }
 
@@ -61,9 +45,6 @@ static bool check_results(Context *cx, Gpu *gpu, VkResult result) {
 static bool wait_for_work(Context *cx, Device *device) {
     return check_results(cx, gpu_of(device), stream_wait(&gpu_of(device)->stream));
 }
-
-static const Slab *slab_of(const Buffer *buffer) { return &((const Block *)buffer->handle)->slab; }
-static VkDeviceSize offset_of(const Buffer *buffer) { return (uintptr_t)buffer->address - slab_of(buffer)->address; }
 
 static bool write_range(Context *cx, const Buffer *buffer, size_t offset, const void *data, size_t size, bool fresh) {
     Gpu *gpu = gpu_of(buffer->device);
@@ -109,49 +90,43 @@ static bool read_buffer(Context *cx, const Buffer *buffer, size_t offset, void *
                          stream_read(&gpu->stream, slab_of(buffer)->buffer, offset_of(buffer) + offset, data, size));
 }
 
-static bool build_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count) {
-    OWNED BvhCells cells = {0};
-    OWNED Buffer *buffer = NEW(cx, Buffer, 1);
-    if (!buffer || !bvh_build(cx, tracer->device->builder, parts, part_count, &cells) ||
-        !buffer_upload(cx, tracer->device, cells.at, cells.count * sizeof *cells.at, buffer))
-        return false;
-    tracer->address = buffer->address;
-    tracer->handle = TAKE(buffer);
+static bool copy_buffer(Context *cx, const Buffer *to, const Buffer *from, size_t size) {
+    Gpu *gpu = gpu_of(to->device);
+    VkCommandBuffer commands = stream_next(&gpu->stream);
+    VkBufferCopy copy = {offset_of(from), offset_of(to), size};
+    if (commands) gpu->vk.CmdCopyBuffer(commands, slab_of(from)->buffer, slab_of(to)->buffer, 1, &copy);
+    return driver_check(cx, &gpu->vk, gpu->stream.failure, "copy a buffer");
+}
+
+static bool create_mailbox(Context *cx, Mailbox *mailbox, size_t size) {
+    OWNED Slab *slab = NEW(cx, Slab, 1);
+    if (!slab || !slab_create(cx, &gpu_of(mailbox->device)->vk, size, true, slab)) return false;
+    mailbox->address = (void *)(uintptr_t)slab->address; // NOLINT(performance-no-int-to-ptr)
+    mailbox->contents = slab->mapped;
+    mailbox->handle = TAKE(slab);
     return true;
 }
 
-static void free_tracer(const Tracer *tracer) {
-    buffer_free(tracer->handle);
-    mem_free(tracer->handle);
+static void free_mailbox(const Mailbox *mailbox) {
+    Gpu *gpu = gpu_of(mailbox->device);
+    stream_wait(&gpu->stream);
+    slab_destroy(&gpu->vk, mailbox->handle);
+    mem_free(mailbox->handle);
 }
 
-static bool prepare(Context *cx, Device *device, KernelId id) {
+static uint64_t mark(Device *device) {
+    stream_submit(&gpu_of(device)->stream);
+    return gpu_of(device)->stream.submissions;
+}
+
+static bool has_reached(Context *cx, Device *device, uint64_t submissions, bool *reached) {
     Gpu *gpu = gpu_of(device);
-    if (gpu->pipelines[id]) return true;
-    Driver *vk = &gpu->vk;
-    const Kernel *kernel = kernel_of(id);
-    VkShaderModuleCreateInfo code = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = kernel->spirv_size, .pCode = kernel->spirv};
-    VkSpecializationInfo workgroup = {1, &(VkSpecializationMapEntry){.size = sizeof(uint32_t)}, sizeof(uint32_t),
-                                      &(uint32_t){WORKGROUP_SIZE}};
-    VkComputePipelineCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                  .pName = "main",
-                  .pSpecializationInfo = &workgroup},
-        .layout = gpu->layout,
-    };
-    VkResult result = vk->CreateShaderModule(vk->device, &code, NULL, &info.stage.module);
-    if (result == VK_SUCCESS) {
-        result = vk->CreateComputePipelines(vk->device, VK_NULL_HANDLE, 1, &info, NULL, &gpu->pipelines[id]);
-        vk->DestroyShaderModule(vk->device, info.stage.module, NULL);
-    }
-    return driver_check(cx, vk, result, "compile it") || fail_within(cx, "kernel %s", kernel->name);
+    *reached = stream_has_done(&gpu->stream, submissions);
+    return driver_check(cx, &gpu->vk, gpu->stream.failure, "finish the GPU's work");
 }
 
 static bool run(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t first, uint32_t end) {
-    if (!prepare(cx, device, kernel)) return false;
+    if (!gpu_prepare(cx, device, kernel)) return false;
     Gpu *gpu = gpu_of(device);
     Driver *vk = &gpu->vk;
     VkCommandBuffer commands = stream_next(&gpu->stream);
@@ -213,16 +188,26 @@ Device *vulkan_device_create(Context *cx, bool accept_software, bool validate) {
         .buffer_write = write_buffer,
         .buffer_clear = clear_buffer,
         .buffer_read = read_buffer,
+        .buffer_copy = copy_buffer,
         .buffer_free = free_buffer,
-        .tracer_build = build_tracer,
-        .tracer_free = free_tracer,
+        .tracer_build = gpu_build_tracer,
+        .tracer_update = gpu_update_tracer,
+        .tracer_free = gpu_free_tracer,
+        .mailbox_create = create_mailbox,
+        .mailbox_free = free_mailbox,
         .run = run,
-        .prepare = prepare,
+        .prepare = gpu_prepare,
+        .load_cache = gpu_load_cache,
+        .save_cache = gpu_save_cache,
         .wait = wait_for_work,
+        .mark = mark,
+        .has_reached = has_reached,
     };
     Gpu *gpu = NEW(cx, Gpu, 1);
     if (!gpu) return NULL;
     gpu->device.backend = &backend;
+    gpu->vk.lost = &gpu->device.lost;
+    pthread_mutex_init(&gpu->compiling, NULL);
     if (open_gpu(cx, gpu, accept_software, validate)) return &gpu->device;
     destroy(&gpu->device);
     return NULL;

@@ -1,0 +1,75 @@
+// Compiling kernels, and keeping the results from run to run.
+#include "base/map.h"
+#include "device/vulkan/gpu.h"
+
+static bool compile(Context *cx, Gpu *gpu, KernelId id) {
+    Driver *vk = &gpu->vk;
+    const Kernel *kernel = kernel_of(id);
+    VkShaderModuleCreateInfo code = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = kernel->spirv_size, .pCode = kernel->spirv};
+    VkSpecializationInfo workgroup = {1, &(VkSpecializationMapEntry){.size = sizeof(uint32_t)}, sizeof(uint32_t),
+                                      &(uint32_t){WORKGROUP_SIZE}};
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .pName = "main",
+                  .pSpecializationInfo = &workgroup},
+        .layout = gpu->layout,
+    };
+    VkResult result = vk->CreateShaderModule(vk->device, &code, NULL, &info.stage.module);
+    if (result == VK_SUCCESS) {
+        VkPipeline pipeline = VK_NULL_HANDLE;
+        result = vk->CreateComputePipelines(vk->device, gpu->cache, 1, &info, NULL, &pipeline);
+        gpu->device.compiles++;
+        gpu->pipelines[id] = pipeline;
+        vk->DestroyShaderModule(vk->device, info.stage.module, NULL);
+    }
+    return driver_check(cx, vk, result, "compile it") || fail_within(cx, "kernel %s", kernel->name);
+}
+
+bool gpu_prepare(Context *cx, Device *device, KernelId id) {
+    Gpu *gpu = gpu_of(device);
+    if (gpu->pipelines[id]) return true;
+    pthread_mutex_lock(&gpu->compiling);
+    bool ok = gpu->pipelines[id] || compile(cx, gpu, id);
+    pthread_mutex_unlock(&gpu->compiling);
+    return ok;
+}
+
+// A saved cache is this hash and then the driver's own bytes, which not every driver checks before it trusts them.
+static uint64_t seal(const Driver *vk, const uint8_t *data, size_t size) {
+    return hash_bytes(hash_bytes(vk->properties.driverVersion, vk->properties.pipelineCacheUUID, VK_UUID_SIZE), data,
+                      size);
+}
+
+bool gpu_load_cache(Context *cx, Device *device, Span bytes) {
+    Gpu *gpu = gpu_of(device);
+    Driver *vk = &gpu->vk;
+    VkPipelineCacheCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
+    uint64_t hash;
+    if (bytes.size > sizeof hash) {
+        memcpy(&hash, bytes.at, sizeof hash);
+        info.pInitialData = bytes.at + sizeof hash;
+        if (hash == seal(vk, info.pInitialData, bytes.size - sizeof hash)) info.initialDataSize = bytes.size - sizeof hash;
+    }
+    return driver_check(cx, vk, vk->CreatePipelineCache(vk->device, &info, NULL, &gpu->cache), "make a pipeline cache");
+}
+
+bool gpu_save_cache(Context *cx, Device *device, Bytes *bytes) {
+    Gpu *gpu = gpu_of(device);
+    Driver *vk = &gpu->vk;
+    uint64_t hash;
+    size_t size;
+    if (!gpu->cache) return true;
+    if (!driver_check(cx, vk, vk->GetPipelineCacheData(vk->device, gpu->cache, &size, NULL), "read the pipeline cache") ||
+        !array_reserve(cx, bytes, sizeof hash + size))
+        return false;
+    // It may have grown meanwhile, and what fits is then still a valid cache.
+    VkResult result = vk->GetPipelineCacheData(vk->device, gpu->cache, &size, bytes->at + sizeof hash);
+    if (!driver_check(cx, vk, result == VK_INCOMPLETE ? VK_SUCCESS : result, "read the pipeline cache")) return false;
+    hash = seal(vk, bytes->at + sizeof hash, size);
+    memcpy(bytes->at, &hash, sizeof hash);
+    bytes->count = sizeof hash + size;
+    return true;
+}

@@ -1,0 +1,58 @@
+// The GPU's ray-tracing structure, in its memory.
+#include "accel/bvh.h"
+#include "device/vulkan/gpu.h"
+
+#include "kernels/mask_leaves.h"
+
+typedef struct GpuTracer {
+    Bvh bvh;
+    uint32_t built_parts;
+    Buffer cells;
+    Buffer built_leaves, masks; // From when a mask first changes.
+} GpuTracer;
+
+static bool send_cells(Context *cx, Tracer *tracer) {
+    GpuTracer *own = tracer->handle;
+    const BvhCells *fresh = &own->bvh.fresh;
+    size_t start = fresh->first * sizeof(BvhCell), size = fresh->count * sizeof(BvhCell);
+    if (!buffer_reserve(cx, tracer->device, start + size, own->cells.size ? start : 0, &own->cells)) return false;
+    tracer->address = own->cells.address;
+    return buffer_write(cx, &own->cells, 0, own->bvh.head, sizeof own->bvh.head) &&
+           buffer_write(cx, &own->cells, start, fresh->at, size);
+}
+
+bool gpu_build_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count) {
+    GpuTracer *own = tracer->handle = NEW(cx, GpuTracer, 1);
+    if (!own) return false;
+    own->built_parts = part_count;
+    bool ok = bvh_build(cx, tracer->device->builder, parts, part_count, &own->bvh) && send_cells(cx, tracer);
+    array_free(&own->bvh.fresh);
+    if (!ok) gpu_free_tracer(tracer);
+    return ok;
+}
+
+static bool send_masks(Context *cx, Device *device, GpuTracer *own, const uint8_t *masks) {
+    const Indices *leaves = &own->bvh.built_leaves;
+    if (!own->masks.device &&
+        (!buffer_upload(cx, device, leaves->at, leaves->count * sizeof *leaves->at, &own->built_leaves) ||
+         !buffer_create(cx, device, own->built_parts + sizeof(uint32_t), &own->masks)))
+        return false;
+    MaskLeavesArgs args = {own->cells.address, own->built_leaves.address, own->masks.address};
+    return buffer_write(cx, &own->masks, 0, masks, own->built_parts) &&
+           RUN_KERNEL(cx, device, mask_leaves, &args, (uint32_t)leaves->count);
+}
+
+bool gpu_update_tracer(Context *cx, Tracer *tracer, const PartChanges *changes) {
+    GpuTracer *own = tracer->handle;
+    return bvh_update(cx, tracer->device->builder, changes, &own->bvh) && send_cells(cx, tracer) &&
+           (!changes->masks || send_masks(cx, tracer->device, own, changes->masks));
+}
+
+void gpu_free_tracer(const Tracer *tracer) {
+    GpuTracer *own = tracer->handle;
+    bvh_free(&own->bvh);
+    buffer_free(&own->cells);
+    buffer_free(&own->built_leaves);
+    buffer_free(&own->masks);
+    mem_free(own);
+}
