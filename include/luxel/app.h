@@ -19,6 +19,25 @@ typedef void (*lx_log_fn)(void *user, lx_log_level level, const char *line);
 // Behaves as realloc, and frees when `size` is 0. Blocks are aligned to 16 bytes. Called from any thread.
 typedef void *(*lx_allocate_fn)(void *user, void *block, size_t size);
 
+// What frames can do. They are settled when the renderer starts, and all are on unless a program turns them off.
+typedef enum lx_feature {
+    LX_FEATURE_SHADOWS = 1 << 0, // Of lights, in frames. Bakes have theirs regardless.
+    LX_FEATURE_POST_PROCESSING = 1 << 1,
+    LX_FEATURE_SKELETONS = 1 << 2,
+    LX_FEATURE_BONE_CONTROL = 1 << 3,
+    LX_FEATURE_STENCIL = 1 << 4,
+    LX_FEATURE_LIGHTMAPS = 1 << 5, // Without it, frames ignore all baked light.
+    LX_FEATURE_MATERIAL_PLUGINS = 1 << 6,
+    LX_FEATURE_ASYNC_PIPELINES = 1 << 7, // lx_start() compiles on a thread of its own, and returns at once.
+    LX_FEATURE_DEVICE_LOST_RECOVERY = 1 << 8,
+    LX_FEATURES_ALL = (1 << 9) - 1,
+} lx_feature;
+
+typedef enum lx_device_event { LX_DEVICE_LOST, LX_DEVICE_RECOVERED, LX_DEVICE_RECOVERY_FAILED } lx_device_event;
+
+// Called from within the call that met the loss, and may make no call on the app. `error` is null for a recovery.
+typedef void (*lx_device_event_fn)(void *user, lx_device_event event, const lx_error *error);
+
 typedef struct lx_app_desc {
     uint32_t struct_size;
     lx_device_kind device;
@@ -29,8 +48,13 @@ typedef struct lx_app_desc {
     void *log_user;
     lx_allocate_fn allocate; // Null uses the C library's.
     void *allocate_user;
+    uint32_t features;               // Of lx_feature.
+    uint64_t required_memory_bytes;  // A device that has less is not taken.
+    const char *pipeline_cache_path; // A file that keeps the GPU's compiled kernels from run to run, or null.
+    lx_device_event_fn on_device_event;
+    void *device_event_user;
 } lx_app_desc;
-#define lx_app_desc_DEFAULTS LX_SIZED(lx_app_desc), .width = 1280, .height = 720
+#define lx_app_desc_DEFAULTS LX_SIZED(lx_app_desc), .width = 1280, .height = 720, .features = LX_FEATURES_ALL
 
 // Returns null on failure and fills in `error`. Either argument may be null.
 LX_API lx_app *lx_app_create(const lx_app_desc *desc, lx_error *error);
@@ -49,9 +73,33 @@ typedef struct lx_app_info {
     uint32_t warnings;   // How many have been logged.
     uint64_t live_bytes; // Host memory that Luxel itself holds, now and at most.
     uint64_t peak_bytes;
+    uint32_t features;
+    bool started;
+    uint64_t device_memory_bytes;
 } lx_app_info;
 #define lx_app_info_DEFAULTS LX_SIZED(lx_app_info)
 
 LX_API lx_status lx_get_app_info(lx_app *app, lx_app_info *info);
+
+// Turns features on. Once the renderer has started, one that is off is LX_ERROR_TOO_LATE.
+LX_API lx_status lx_require_features(lx_app *app, uint32_t features);
+
+// Code that joins in every frame. Each function may be null. The first two may change the world, but not draw.
+typedef struct lx_extension {
+    uint32_t struct_size;
+    uint32_t required_features;
+    const char *name;
+    lx_status (*before_frame)(void *user, lx_app *app); // Anything but LX_OK fails the frame.
+    lx_status (*after_frame)(void *user, lx_app *app);
+    void (*destroy)(void *user); // As the app is destroyed.
+    void *user;
+} lx_extension;
+#define lx_extension_DEFAULTS LX_SIZED(lx_extension)
+
+// Extensions are called in the order in which they were added.
+LX_API lx_status lx_add_extension(lx_app *app, const lx_extension *extension);
+
+// Loses the device as a driver's reset would, so that a program can test its handling of that.
+LX_API lx_status lx_inject_device_loss(lx_app *app);
 
 #endif

@@ -7,7 +7,12 @@
 
 typedef enum lx_projection { LX_PERSPECTIVE, LX_ORTHOGRAPHIC } lx_projection;
 
-// A frame is drawn from the enabled camera of highest priority; of equals, the oldest.
+// Fractions of the frame, from its bottom left corner.
+typedef struct lx_viewport {
+    float x, y, width, height;
+} lx_viewport;
+
+// A frame is drawn from the main camera: the enabled one of highest priority, and of equals the oldest.
 typedef struct lx_camera {
     uint32_t struct_size;
     bool enabled;
@@ -16,15 +21,19 @@ typedef struct lx_camera {
     float orthographic_size;     // Half the view's height, in metres.
     float near_plane, far_plane; // Metres. The far one may be infinite.
     int32_t priority;
+    lx_viewport viewport;
+    bool always_drawn;    // Though it is not the main camera. These are drawn over it, the highest priority on top.
+    bool has_clear_color; // It then outranks the environment's sky and clear colour, and the render options'.
+    lx_vec4 clear_color;  // Linear, with alpha. Neither exposed nor tone-mapped.
 } lx_camera;
 #define lx_camera_DEFAULTS                                                                               \
     LX_SIZED(lx_camera), .enabled = true, .fov_degrees = 60, .orthographic_size = 5, .near_plane = 0.1f, \
-                         .far_plane = 1000
+                         .far_plane = 1000, .viewport = {0, 0, 1, 1}, .clear_color = {0, 0, 0, 1}
 
 LX_API lx_status lx_set_camera(lx_app *app, lx_entity entity, const lx_camera *camera);
 LX_API lx_status lx_get_camera(lx_app *app, lx_entity entity, lx_camera *camera);
 
-// The entity whose camera a frame would use, or null.
+// The entity that has the main camera, or null.
 LX_API lx_entity lx_active_camera(lx_app *app);
 
 typedef enum lx_light_type {
@@ -33,6 +42,8 @@ typedef enum lx_light_type {
     LX_LIGHT_SPOT,        // Candela, along the axis.
     LX_LIGHT_RECTANGLE,   // Nits, from the forward side of `width` by `height` metres.
     LX_LIGHT_DISC,        // Nits, from the forward side of a disc of `radius`.
+    LX_LIGHT_HEMISPHERIC, // Lux: `color` from the whole half of the sky about its +Y, and `ground_color` from the
+                          // other.
 } lx_light_type;
 
 // How much of a light goes into a bake. A frame adds whatever direct light a bake does not hold.
@@ -56,6 +67,7 @@ typedef struct lx_light {
     float spot_degrees;       // The whole cone, up to 180.
     float spot_inner_degrees; // The whole cone that has full strength.
     float width, height;
+    lx_vec3 ground_color;
 } lx_light;
 #define lx_light_DEFAULTS                                                                                              \
     LX_SIZED(lx_light), .enabled = true, .cast_shadows = true, .color = {1, 1, 1}, .intensity = 1, .spot_degrees = 45, \
@@ -64,11 +76,25 @@ typedef struct lx_light {
 LX_API lx_status lx_set_light(lx_app *app, lx_entity entity, const lx_light *light);
 LX_API lx_status lx_get_light(lx_app *app, lx_entity entity, lx_light *light);
 
+// What a light shines on. A listed entity stands for its descendants too. What is not lit still casts shadows.
+typedef struct lx_light_lists {
+    uint32_t struct_size;
+    uint32_t include_count, exclude_count;
+    const lx_entity *include_only; // Where it has any, `exclude` is not used.
+    const lx_entity *exclude;      // When read back, both are the app's, and last until the lists change.
+} lx_light_lists;
+#define lx_light_lists_DEFAULTS LX_SIZED(lx_light_lists)
+
+// The entity must have a light. Null empties both lists.
+LX_API lx_status lx_set_light_lists(lx_app *app, lx_entity entity, const lx_light_lists *lists);
+LX_API lx_status lx_get_light_lists(lx_app *app, lx_entity entity, lx_light_lists *lists);
+
 typedef struct lx_mesh_renderer {
     uint32_t struct_size;
     bool enabled;
     bool cast_shadows;
     bool receive_shadows;
+    bool pickable;
     lx_mesh mesh;
     uint32_t material_count;
     // One for each of the mesh's primitives. Where the list has none, a primitive keeps the material of its file, or
@@ -76,7 +102,7 @@ typedef struct lx_mesh_renderer {
     const lx_material *materials;
 } lx_mesh_renderer;
 #define lx_mesh_renderer_DEFAULTS \
-    LX_SIZED(lx_mesh_renderer), .enabled = true, .cast_shadows = true, .receive_shadows = true
+    LX_SIZED(lx_mesh_renderer), .enabled = true, .cast_shadows = true, .receive_shadows = true, .pickable = true
 
 LX_API lx_status lx_set_mesh_renderer(lx_app *app, lx_entity entity, const lx_mesh_renderer *renderer);
 LX_API lx_status lx_get_mesh_renderer(lx_app *app, lx_entity entity, lx_mesh_renderer *renderer);
@@ -88,12 +114,25 @@ typedef struct lx_model {
     bool enabled;
     bool cast_shadows;
     bool receive_shadows;
+    bool pickable;
     lx_model_asset asset;
 } lx_model;
-#define lx_model_DEFAULTS LX_SIZED(lx_model), .enabled = true, .cast_shadows = true, .receive_shadows = true
+#define lx_model_DEFAULTS \
+    LX_SIZED(lx_model), .enabled = true, .cast_shadows = true, .receive_shadows = true, .pickable = true
 
 LX_API lx_status lx_set_model(lx_app *app, lx_entity entity, const lx_model *model);
 LX_API lx_status lx_get_model(lx_app *app, lx_entity entity, lx_model *model);
+
+// Draws the model's nodes with `material` wherever their file has the material of that name. The null material
+// undoes that, and is what is read back where there is no override.
+LX_API lx_status lx_set_material_override(lx_app *app, lx_entity model, const char *name, lx_material material);
+LX_API lx_status lx_get_material_override(lx_app *app, lx_entity model, const char *name, lx_material *material);
+
+// The entity of the model's first node of that name, or null.
+LX_API lx_entity lx_find_node(lx_app *app, lx_entity model, const char *name);
+
+// Makes `entity` a child of that node. Like any descendant, it is despawned with it.
+LX_API lx_status lx_attach_to_node(lx_app *app, lx_entity model, const char *name, lx_entity entity);
 
 typedef enum lx_tone_map {
     LX_TONE_MAP_NONE,    // Clips at white.
@@ -117,10 +156,12 @@ typedef struct lx_environment {
     lx_light_mode sun_mode;
     float exposure; // A multiplier.
     lx_tone_map tone_map;
+    bool has_clear_color; // It is then shown in place of the sky, which still lights the scene.
+    lx_vec4 clear_color;
 } lx_environment;
 #define lx_environment_DEFAULTS                                                                                     \
     LX_SIZED(lx_environment), .enabled = true, .sky_intensity = 1, .toward_sun = {0, 1, 0}, .sun_color = {1, 1, 1}, \
-                              .exposure = 1
+                              .exposure = 1, .clear_color = {0, 0, 0, 1}
 
 LX_API lx_status lx_set_environment(lx_app *app, lx_entity entity, const lx_environment *environment);
 LX_API lx_status lx_get_environment(lx_app *app, lx_entity entity, lx_environment *environment);

@@ -31,7 +31,8 @@
     X(LX_ERROR_NO_DEVICE, 10, "the device that was asked for is not there")                \
     X(LX_ERROR_DEVICE_LOST, 11, "the device failed while it was working")                  \
     X(LX_ERROR_NOTHING_TO_DO, 12, "there is no surface to bake, or no frame to read")      \
-    X(LX_ERROR_CANCELLED, 13, "the progress callback asked to stop")
+    X(LX_ERROR_CANCELLED, 13, "the progress callback asked to stop")                       \
+    X(LX_ERROR_TOO_LATE, 14, "a feature was asked for after the renderer had started")
 
 #define LX_STATUS_ENUMERATOR(name, number, meaning) name = (number),
 typedef enum lx_status { LX_STATUSES(LX_STATUS_ENUMERATOR) } lx_status;

@@ -18,6 +18,12 @@ LX_API const char *lx_get_name(lx_app *app, lx_entity entity);
 // The oldest entity of that name, or null.
 LX_API lx_entity lx_find_entity(lx_app *app, const char *name);
 
+// A key is a name of your own choosing that no other entity has. Unlike an id, it is saved with the world. It is
+// copied; null or "" removes it, and an entity that has none reads "".
+LX_API lx_status lx_set_key(lx_app *app, lx_entity entity, const char *key);
+LX_API const char *lx_get_key(lx_app *app, lx_entity entity);
+LX_API lx_entity lx_find_key(lx_app *app, const char *key);
+
 // Walks all entities, oldest first: pass null to start, and stop at null.
 LX_API lx_entity lx_next_entity(lx_app *app, lx_entity previous);
 
@@ -36,6 +42,10 @@ LX_API lx_status lx_set_scale(lx_app *app, lx_entity entity, lx_vec3 scale);
 LX_API lx_status lx_get_position(lx_app *app, lx_entity entity, lx_vec3 *position);
 LX_API lx_status lx_get_rotation(lx_app *app, lx_entity entity, lx_quat *rotation);
 LX_API lx_status lx_get_scale(lx_app *app, lx_entity entity, lx_vec3 *scale);
+
+// Transforms are kept as doubles. These two reach all of a position's digits, for a world of many kilometres.
+LX_API lx_status lx_set_precise_position(lx_app *app, lx_entity entity, const double position[3]);
+LX_API lx_status lx_get_precise_position(lx_app *app, lx_entity entity, double position[3]);
 
 // Turns the entity so that it faces `target`, with its +Y as near `up` as can be. Both are in world space.
 LX_API lx_status lx_look_at(lx_app *app, lx_entity entity, lx_vec3 target, lx_vec3 up);

@@ -13,28 +13,58 @@ typedef enum lx_show {
     LX_SHOW_PROBES,   // Every surface white, and lit by the probes alone.
 } lx_show;
 
+// The order of a pixel's bytes, in lx_read_output() and for a host's Vulkan code.
+typedef enum lx_output_format { LX_OUTPUT_RGBA8, LX_OUTPUT_BGRA8 } lx_output_format;
+
 typedef struct lx_render_options {
     uint32_t struct_size;
     uint32_t samples; // A pixel, from 1. More smooth edges, soft shadows and rough reflections.
     bool reference;   // Path-traces every pixel, and ignores baked light.
     uint32_t bounces; // Of the reference, as in a bake. 0 takes the number that the scene was baked with, or else 4.
     lx_show show;
+    uint32_t coverage_samples; // 1, or 4 to smooth edges; 2 and 3 act as 4. Used where `samples` is 1.
+    float pixel_ratio;         // The display's pixels to each of lx_set_size().
+    float max_pixel_ratio;     // A ceiling on that, or 0 for none.
+    float resolution_scale;    // From 0.25 to 1.
+    bool premultiplied_alpha;  // Keeps the clear colour's alpha, where else the frame is opaque.
+    bool srgb;                 // Whether the output's bytes are sRGB-encoded, or linear.
+    bool floating_origin;      // Keeps the device's floats fine near the main camera, however far it travels.
+    bool time_passes;          // Waits for the device after each pass, for lx_get_pass_timings().
+    lx_output_format format;
+    lx_vec4 clear_color; // Where there is no environment, and the camera has none.
 } lx_render_options;
-#define lx_render_options_DEFAULTS LX_SIZED(lx_render_options), .samples = 1
+#define lx_render_options_DEFAULTS                                                                             \
+    LX_SIZED(lx_render_options), .samples = 1, .coverage_samples = 4, .pixel_ratio = 1, .resolution_scale = 1, \
+                                 .srgb = true, .floating_origin = true, .clear_color = {0, 0, 0, 1}
 
 LX_API lx_status lx_set_render_options(lx_app *app, const lx_render_options *options);
 LX_API lx_status lx_get_render_options(lx_app *app, lx_render_options *options);
 
-// The size of the next frame, in pixels, from 1 to 16384.
+// From 1 to 16384, before the pixel ratio and the resolution scale.
 LX_API lx_status lx_set_size(lx_app *app, uint32_t width, uint32_t height);
 LX_API lx_status lx_get_size(lx_app *app, uint32_t *width, uint32_t *height);
 
-// Draws the world as it is now. With no camera the frame is black, and the log says so once.
+// The next frame's pixels, after both. Picks and the camera's queries count in these, from the top left corner.
+LX_API lx_status lx_get_frame_size(lx_app *app, uint32_t *width, uint32_t *height);
+
+// Settles the features and compiles all that any frame can need. The first frame does so, if nothing has before.
+LX_API lx_status lx_start(lx_app *app);
+
+// Whether the renderer has started and has nothing left to compile. A frame drawn earlier waits for what it needs.
+LX_API bool lx_is_ready(lx_app *app);
+
+// Starts, waits until ready, and sends the device all that is in the world, hidden or not, without drawing.
+LX_API lx_status lx_warm_up(lx_app *app);
+
+// Draws the world as it is now. With no camera the frame is only cleared, and the log says so once.
 LX_API lx_status lx_render(lx_app *app);
 
 // Copies the latest frame, top row first, into `pixels`, which holds `size` bytes. LX_PIXELS_RGBA8 gives the finished
 // sRGB picture, and LX_PIXELS_RGBA32F radiance in nits, before exposure.
 LX_API lx_status lx_read_pixels(lx_app *app, lx_pixel_format format, void *pixels, size_t size);
+
+// The same picture, in the render options' `format` and encoding.
+LX_API lx_status lx_read_output(lx_app *app, void *pixels, size_t size);
 
 // Writes the latest frame: the picture to a .png, or radiance to a .exr or .pfm. A failure leaves an earlier file
 // whole.
@@ -47,9 +77,27 @@ typedef struct lx_frame_report {
     uint64_t rays;
     double sync_seconds; // Bringing the device up to date with the world.
     double draw_seconds;
+    uint32_t width, height;
+    uint32_t cameras, lights, meshes; // Those that were drawn. A mesh counts once for each of its primitives.
+    uint32_t meshes_written;          // By this frame's sync.
+    uint64_t bytes_sent;              // To the device, likewise.
+    uint64_t device_bytes;            // Held there now, in buffers.
+    uint64_t rebuilds;                // So far on this device: of the whole scene,
+    uint64_t tree_updates;            // of only what has moved, come or gone,
+    uint64_t buffers_made;
+    uint64_t compiles;
 } lx_frame_report;
 #define lx_frame_report_DEFAULTS LX_SIZED(lx_frame_report)
 
 LX_API lx_status lx_get_frame_report(lx_app *app, lx_frame_report *report);
+
+typedef struct lx_pass_timing {
+    const char *name; // Static.
+    double seconds;
+} lx_pass_timing;
+
+// The latest frame's passes, in order. Sets `count` to how many there were, and fills at most `capacity`.
+// LX_ERROR_NOTHING_TO_DO unless it was drawn with `time_passes`.
+LX_API lx_status lx_get_pass_timings(lx_app *app, lx_pass_timing *timings, uint32_t capacity, uint32_t *count);
 
 #endif

@@ -196,7 +196,7 @@ static bool write_node(Context *cx, const Draft *draft, const BvhLeaf *leaves, c
     for (uint32_t i = 0; i < draft->child_count; i++)
         if (!draft->children[i]->child_count) order[count++] = i;
 
-    Bounds boxes[WIDTH];
+    Bounds boxes[WIDTH] = {0};
     for (uint32_t i = 0; i < count; i++) boxes[i] = draft->boxes[order[i]];
     *node = encode_node(boxes, count, node_count, cells->first + place);
 
@@ -259,7 +259,7 @@ bool bvh_add_quick_tree(Context *cx, BvhLeaf *leaves, size_t leaf_count, BvhTree
     }
     uint32_t place = (uint32_t)cells->count, count = minu((uint32_t)leaf_count, WIDTH), node_count = 0;
     if (!bvh_add_cells(cx, cells, count)) return false;
-    Bounds boxes[WIDTH];
+    Bounds boxes[WIDTH] = {0};
     tree->bounds = BOUNDS_EMPTY;
     for (uint32_t i = 0; i < count; i++) {
         BvhLeaf *first = &leaves[starts[i]];

@@ -3,7 +3,6 @@
 
 #include "bake/stepping.h"
 #include "base/pool.h"
-#include "render/renderer.h"
 
 #define MAX_THREADS 1024
 
@@ -11,7 +10,8 @@ static bool read_app_desc(Context *cx, const lx_app_desc *given, lx_app_desc *wh
     if (!READ_DESCRIPTOR(cx, lx_app_desc, given, whole)) return false;
     const lx_app_desc desc = *whole;
     return CHECK_ENUM(cx, desc.device, LX_DEVICE_NONE) && CHECK_RANGE(cx, desc.width, 1, MAX_FRAME_SIDE) &&
-           CHECK_RANGE(cx, desc.height, 1, MAX_FRAME_SIDE) && CHECK_RANGE(cx, desc.threads, 0, MAX_THREADS);
+           CHECK_RANGE(cx, desc.height, 1, MAX_FRAME_SIDE) && CHECK_RANGE(cx, desc.threads, 0, MAX_THREADS) &&
+           CHECK_RANGE(cx, desc.features, 0, LX_FEATURES_ALL);
 }
 
 static lx_app *create(Context *cx, const lx_app_desc *given) {
@@ -22,15 +22,11 @@ static lx_app *create(Context *cx, const lx_app_desc *given) {
         context_close(cx);
         return NULL;
     }
-    *app = (lx_app){.cx = *cx,
-                    .validate_gpu = desc.validate_gpu,
-                    .width = desc.width,
-                    .height = desc.height,
-                    .render_options = LX_DESC(lx_render_options)};
-    app->world = world_create(&app->cx);
-    bool wants_device = desc.device != LX_DEVICE_NONE;
-    if (app->world && wants_device) app->device = device_create(&app->cx, desc.device, desc.validate_gpu);
-    if (app->world && (app->device || !wants_device)) {
+    *app = (lx_app){.cx = *cx, .desc = desc, .width = desc.width, .height = desc.height};
+    app->render_options = LX_DESC(lx_render_options);
+    app->desc.pipeline_cache_path = mem_string(&app->cx, desc.pipeline_cache_path);
+    if (app->desc.pipeline_cache_path) app->world = world_create(&app->cx);
+    if (app->world && (desc.device == LX_DEVICE_NONE || open_device(app))) {
         app->cx.error = (lx_error){0}; // Choosing a device may have met a failure and got past it.
         return app;
     }
@@ -49,13 +45,19 @@ lx_app *lx_app_create(const lx_app_desc *desc, lx_error *error) {
 void lx_app_destroy(lx_app *app) {
     if (!app) return;
     stepping_cancel(app->stepping);
-    renderer_destroy(app->renderer);
+    for (size_t i = app->extensions.count; i--;) {
+        const Extension *extension = &app->extensions.at[i];
+        if (extension->hooks.destroy) extension->hooks.destroy(extension->hooks.user);
+        mem_free(extension->name);
+    }
+    array_free(&app->extensions);
+    close_device(app);
     world_destroy(app->world);
     registry_free(&app->models);
     registry_free(&app->meshes);
     registry_free(&app->materials);
     registry_free(&app->textures);
-    device_destroy(app->device);
+    mem_free((char *)app->desc.pipeline_cache_path);
     Context cx = app->cx;
     mem_free(app);
     context_close(&cx);
@@ -75,6 +77,42 @@ lx_status lx_get_app_info(lx_app *app, lx_app_info *info) {
                          .threads = pool_threads(cx->pool),
                          .warnings = warning_count(cx),
                          .live_bytes = mem_live_bytes(cx),
-                         .peak_bytes = mem_peak_bytes(cx)};
+                         .peak_bytes = mem_peak_bytes(cx),
+                         .features = app->desc.features,
+                         .started = app->started,
+                         .device_memory_bytes = device ? device->memory_bytes : 0};
     return status_of(app, WRITE_RESULT(cx, lx_app_info, &whole, info));
+}
+
+static bool require_features(lx_app *app, uint32_t features) {
+    static const char *const names[] = {"SHADOWS",          "POST_PROCESSING", "SKELETONS",
+                                        "BONE_CONTROL",     "STENCIL",         "LIGHTMAPS",
+                                        "MATERIAL_PLUGINS", "ASYNC_PIPELINES", "DEVICE_LOST_RECOVERY"};
+    _Static_assert((1 << COUNT_OF(names)) - 1 == LX_FEATURES_ALL, "each feature has its name");
+    if (!CHECK_RANGE(&app->cx, features, 0, LX_FEATURES_ALL)) return false;
+    uint32_t missing = features & ~app->desc.features;
+    if (missing && app->started)
+        return fail(&app->cx, LX_ERROR_TOO_LATE, "LX_FEATURE_%s is off, and the renderer has started",
+                    names[__builtin_ctz(missing)]);
+    app->desc.features |= features;
+    return true;
+}
+
+lx_status lx_require_features(lx_app *app, uint32_t features) {
+    return status_of(app, app && require_features(app, features));
+}
+
+static bool add_extension(lx_app *app, const lx_extension *given) {
+    Context *cx = &app->cx;
+    lx_extension extension;
+    if (!READ_DESCRIPTOR(cx, lx_extension, given, &extension)) return false;
+    OWNED char *name = mem_string(cx, extension.name);
+    if (!name || !array_reserve(cx, &app->extensions, app->extensions.count + 1)) return false;
+    if (!require_features(app, extension.required_features)) return fail_within(cx, "extension \"%s\"", name);
+    app->extensions.at[app->extensions.count++] = (Extension){extension, TAKE(name)};
+    return true;
+}
+
+lx_status lx_add_extension(lx_app *app, const lx_extension *extension) {
+    return status_of(app, app && add_extension(app, extension));
 }

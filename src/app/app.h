@@ -7,13 +7,21 @@
 #include "device/device.h"
 #include "world/world.h"
 
+typedef struct Extension {
+    lx_extension hooks;
+    char *name;
+} Extension;
+
 struct lx_app {
     Context cx;
     World *world;
-    Device *device; // Null for LX_DEVICE_NONE.
-    struct Renderer *renderer;
+    Device *device;   // Null for LX_DEVICE_NONE.
+    lx_app_desc desc; // As it was made, with its own copy of the path. Its features are the current ones.
+    ARRAY(Extension) extensions;
+    struct Frame *frame; // Null until the renderer has started on this device.
+    bool started, drawing, has_frame, said_no_camera;
+    uint64_t cached_compiles; // How many kernels the device had compiled when its cache was last saved.
     struct Stepping *stepping; // The bake that is being stepped, or null.
-    bool validate_gpu;
     uint32_t width, height;
     lx_render_options render_options;
     Registry meshes, materials, textures, models;
@@ -28,10 +36,20 @@ static inline lx_status status_of(const lx_app *app, bool succeeded) {
     return succeeded ? LX_OK : app ? app->cx.error.status : LX_ERROR_INVALID_ARGUMENT;
 }
 
-// False for a null app too.
-static inline bool has_device(lx_app *app) {
-    return app && (app->device || fail(&app->cx, LX_ERROR_NO_DEVICE, "the app was created with LX_DEVICE_NONE"));
-}
+// False for a null app too. A device that has been lost is replaced first, where the app has that feature.
+bool has_device(lx_app *app);
+
+// Opens the device that the app's descriptor asks for.
+bool open_device(lx_app *app);
+void close_device(lx_app *app); // With all that is on it. Accepts an app that has none.
+
+// Starts the renderer if need be, and gives its frame the app's world. Null on failure.
+struct Frame *ready_frame(lx_app *app);
+const struct Frame *latest_frame(lx_app *app); // Null, with an error, if none has been drawn. Accepts a null app.
+void frame_size(const lx_app *app, uint32_t *width, uint32_t *height);
+
+// Writes the pipeline cache if it has grown. A failure is only a warning.
+void save_pipeline_cache(lx_app *app);
 
 // Null for a null app too, so that it can be a public call's first check. `name` is the argument's.
 Entity *find_entity(lx_app *app, const char *name, lx_entity id);

@@ -57,7 +57,7 @@ lx_status lx_bake_all(lx_app *app, const lx_bake_options *given, lx_bake_report 
 lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
     lx_bake_options options;
     if (!may_bake(app, given, &options, NULL)) return status_of(app, false);
-    app->stepping = stepping_start(&app->cx, device_info(app->device)->kind, app->validate_gpu, app->world, &options);
+    app->stepping = stepping_start(&app->cx, device_info(app->device)->kind, app->desc.validate_gpu, app->world, &options);
     return status_of(app, app->stepping != NULL);
 }
 

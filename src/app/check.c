@@ -28,3 +28,7 @@ bool check_enum(Context *cx, const char *name, unsigned value, unsigned last) {
     return value <= last ||
            fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s is %d, which is none of its enumerators", name, (int)value);
 }
+
+bool check_color(Context *cx, const char *name, lx_vec4 value) {
+    return check_vector(cx, name, (lx_vec3){value.x, value.y, value.z}, 0, 1) && check_range(cx, name, value.w, 0, 1);
+}

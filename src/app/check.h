@@ -10,6 +10,7 @@
 // Ranges include their ends. NaN is in none.
 bool check_range(Context *cx, const char *name, double value, double least, double most);
 bool check_vector(Context *cx, const char *name, lx_vec3 value, double least, double most);
+bool check_color(Context *cx, const char *name, lx_vec4 value); // With alpha, each from 0 to 1.
 bool check_positive(Context *cx, const char *name, double value);
 bool check_direction(Context *cx, const char *name, lx_vec3 value); // Finite, and not zero.
 bool check_enum(Context *cx, const char *name, unsigned value, unsigned last);
@@ -21,6 +22,7 @@ static inline bool check_pointer(Context *cx, const char *name, const void *poin
 // These name a field by its expression, as in "light.intensity".
 #define CHECK_RANGE(cx, field, least, most) check_range(cx, #field, field, least, most)
 #define CHECK_VECTOR(cx, field, least, most) check_vector(cx, #field, field, least, most)
+#define CHECK_COLOR(cx, field) check_color(cx, #field, field)
 #define CHECK_POSITIVE(cx, field) check_positive(cx, #field, field)
 #define CHECK_DIRECTION(cx, field) check_direction(cx, #field, field)
 #define CHECK_ENUM(cx, field, last) check_enum(cx, #field, field, last)

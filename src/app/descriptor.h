@@ -7,32 +7,38 @@
 
 // Every descriptor, with its last field. Nothing may follow that field, not even padding: a field that a later release
 // put there would not change the size, and would be read from an older program's garbage.
-#define DESCRIPTORS(X)                                                                      \
-    X(lx_app_desc, allocate_user)                                                           \
-    X(lx_app_info, peak_bytes)                                                              \
-    X(lx_mesh_desc, index_count)                                                            \
-    X(lx_texture_desc, name)                                                                \
-    X(lx_material_desc, emission_texture)                                                   \
-    X(lx_load_options, uri_root)                                                            \
-    X(lx_model_info, generator)                                                             \
-    X(lx_box, edge_radius)                                                                  \
-    X(lx_sphere, segments)                                                                  \
-    X(lx_plane, height)                                                                     \
-    X(lx_ground, uv_scale)                                                                  \
-    X(lx_cylinder, tessellation)                                                            \
-    X(lx_capsule, tessellation)                                                             \
-    X(lx_torus, tessellation)                                                               \
-    X(lx_world_info, lightmap_texels)                                                       \
-    X(lx_camera, priority)                                                                  \
-    X(lx_light, height)                                                                     \
-    X(lx_mesh_renderer, materials)                                                          \
-    X(lx_model, asset)                                                                      \
-    X(lx_environment, tone_map)                                                             \
-    X(lx_bake_settings, density)                                                            \
-    X(lx_bake_options, checkpoint_path)                                                     \
-    X(lx_bake_progress, most_dispatches_a_frame)                                            \
-    X(lx_shard, path) X(lx_bake_report, most_dispatches_a_frame) X(lx_render_options, show) \
-        X(lx_frame_report, draw_seconds)
+// clang-format off
+#define DESCRIPTORS(X)                    \
+    X(lx_app_desc, device_event_user)     \
+    X(lx_app_info, device_memory_bytes)   \
+    X(lx_extension, user)                 \
+    X(lx_mesh_desc, index_count)          \
+    X(lx_texture_desc, name)              \
+    X(lx_material_desc, emission_texture) \
+    X(lx_load_options, uri_root)          \
+    X(lx_model_info, generator)           \
+    X(lx_box, edge_radius)                \
+    X(lx_sphere, segments)                \
+    X(lx_plane, height)                   \
+    X(lx_ground, uv_scale)                \
+    X(lx_cylinder, tessellation)          \
+    X(lx_capsule, tessellation)           \
+    X(lx_torus, tessellation)             \
+    X(lx_world_info, lightmap_texels)     \
+    X(lx_camera, clear_color)             \
+    X(lx_light, ground_color)             \
+    X(lx_light_lists, exclude)            \
+    X(lx_mesh_renderer, materials)        \
+    X(lx_model, asset)                    \
+    X(lx_environment, clear_color)        \
+    X(lx_bake_settings, density)          \
+    X(lx_bake_options, checkpoint_path)   \
+    X(lx_bake_progress, most_dispatches_a_frame) \
+    X(lx_shard, path)                     \
+    X(lx_bake_report, most_dispatches_a_frame) \
+    X(lx_render_options, clear_color)     \
+    X(lx_frame_report, compiles)
+// clang-format on
 
 #define DESCRIPTOR_ENUMERATOR(type, last_field) DESCRIPTOR_##type,
 typedef enum DescriptorType { DESCRIPTORS(DESCRIPTOR_ENUMERATOR) DESCRIPTOR_TYPES } DescriptorType;

@@ -46,6 +46,29 @@ lx_entity lx_find_entity(lx_app *app, const char *name) {
     return id_or_null(entity);
 }
 
+lx_status lx_set_key(lx_app *app, lx_entity entity, const char *key) {
+    Entity *found = find_entity(app, "entity", entity);
+    if (!found) return status_of(app, false);
+    if (key && !*key) key = NULL;
+    const Entity *holder = key ? world_find_key(app->world, key) : NULL;
+    if (holder == found) return LX_OK;
+    return status_of(
+        app, holder ? fail(&app->cx, LX_ERROR_INVALID_ARGUMENT, "\"%s\" has the key \"%s\" already", holder->name, key)
+                    : world_set_key(&app->cx, app->world, found, key));
+}
+
+const char *lx_get_key(lx_app *app, lx_entity entity) {
+    const Entity *found = find_entity(app, "entity", entity);
+    return !found ? NULL : found->key ? found->key : "";
+}
+
+lx_entity lx_find_key(lx_app *app, const char *key) {
+    if (!app || !CHECK_POINTER(&app->cx, key)) return (lx_entity){0};
+    const Entity *entity = world_find_key(app->world, key);
+    if (!entity) error_set(&app->cx, LX_ERROR_NOT_FOUND, "no entity has the key \"%s\"", key);
+    return id_or_null(entity);
+}
+
 lx_entity lx_next_entity(lx_app *app, lx_entity previous) {
     Entity *found;
     if (!find_entity_or_null(app, "previous", previous, &found)) return (lx_entity){0};
@@ -90,6 +113,24 @@ lx_status lx_set_position(lx_app *app, lx_entity entity, lx_vec3 position) {
     widen(position, pose.position);
     world_set_pose(app->world, found, &pose);
     return LX_OK;
+}
+
+lx_status lx_set_precise_position(lx_app *app, lx_entity entity, const double position[3]) {
+    Entity *found = find_to_read(app, entity, "position", position);
+    if (!found) return status_of(app, false);
+    Pose pose = found->pose;
+    for (int axis = 0; axis < 3; axis++) {
+        if (!check_range(&app->cx, "position", position[axis], -LARGEST, LARGEST)) return status_of(app, false);
+        pose.position[axis] = position[axis];
+    }
+    world_set_pose(app->world, found, &pose);
+    return LX_OK;
+}
+
+lx_status lx_get_precise_position(lx_app *app, lx_entity entity, double position[3]) {
+    const Entity *found = find_to_read(app, entity, "position", position);
+    if (found) memcpy(position, found->pose.position, sizeof found->pose.position);
+    return status_of(app, found);
 }
 
 lx_status lx_set_rotation(lx_app *app, lx_entity entity, lx_quat rotation) {

@@ -133,13 +133,17 @@ Affine affine_rigid(const Affine *affine) {
     return frame;
 }
 
-static vec3 apply(const Affine *affine, vec3 v, double w) {
-    vec3 result = {0};
+void affine_apply(const Affine *affine, const double v[3], double w, double result[3]) {
     for (int row = 0; row < 3; row++) {
         const double *r = affine->m[row];
-        result[row] = (float)(r[0] * v[0] + r[1] * v[1] + r[2] * v[2] + r[3] * w);
+        result[row] = r[0] * v[0] + r[1] * v[1] + r[2] * v[2] + r[3] * w;
     }
-    return result;
+}
+
+static vec3 apply(const Affine *affine, vec3 v, double w) {
+    double result[3];
+    affine_apply(affine, (double[]){v[0], v[1], v[2]}, w, result);
+    return vec3((float)result[0], (float)result[1], (float)result[2]);
 }
 
 vec3 affine_point(const Affine *affine, vec3 point) { return apply(affine, point, 1); }

@@ -25,6 +25,7 @@ double affine_determinant(const Affine *affine);
 bool affine_invert(const Affine *affine, Affine *inverse); // False when there is none.
 // The same position, +Z and (as nearly as can be) +Y, with no scale, shear or mirror.
 Affine affine_rigid(const Affine *affine);
+void affine_apply(const Affine *affine, const double v[3], double w, double result[3]); // `result` is not `v`.
 vec3 affine_point(const Affine *affine, vec3 point);
 vec3 affine_vector(const Affine *affine, vec3 vector);
 

@@ -58,6 +58,14 @@ FN float reflected_share(vec3 head_on, float grazing, float roughness, float cos
     return largest(fresnel(head_on, maxf(grazing * (1.0f - roughness), largest(head_on)), cosine));
 }
 
+// What the reflection sends a viewer of light that is the same from all round.
+// Karis, "Physically Based Shading on Mobile", 2014.
+FN vec3 reflected_evenly(Shading shading, vec3 view) {
+    vec4 r = vec4(-1.0f, -0.0275f, -0.572f, 0.022f) * sqrtf(shading.alpha) + vec4(1.0f, 0.0425f, 1.04f, -0.04f);
+    float rim = 1.04f * (minf(square(r[0]), exp2f(-9.28f * saturate(dot(shading.normal, view)))) * r[0] + r[1]);
+    return max3(shading.reflectance * (r[2] - rim) + shading.grazing * (r[3] + rim), splat3(0.0f));
+}
+
 // `solid` is the share of the surface that is not glass.
 FN Shading shading_at(SceneAddress scene, Surface surface, Maps maps, vec3 view, float solid) {
     Finish finish = FINISH_AT(scene, surface.at);

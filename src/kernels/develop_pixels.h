@@ -1,4 +1,4 @@
-// Kernel: from radiance to a finished sRGB picture.
+// Kernel: from radiance to a finished sRGB picture, in one rectangle of a frame.
 #ifndef KERNELS_DEVELOP_PIXELS_H
 #define KERNELS_DEVELOP_PIXELS_H
 
@@ -13,6 +13,9 @@ STRUCT(DevelopPixelsArgs) {
     Uints picture;
     float exposure;
     uint tone_map;
+    uint first_pixel, width, frame_width;
+    uint opaque;
+    Float4 clear_color;
 };
 
 // The Khronos PBR Neutral tone mapper, 2024.
@@ -30,12 +33,18 @@ FN vec3 tone_map_neutral(vec3 color) {
 FN vec3 tone_map_aces(vec3 x) { return x * (x * 2.51f + 0.03f) / (x * (x * 2.43f + 0.59f) + 0.14f); }
 
 FN void develop_pixels(DevelopPixelsArgs args, uint index) {
-    vec3 color = min3(max3(xyz(unpack4(AT(args.radiance, index))) * args.exposure, splat3(0.0f)), splat3(1e6f));
+    uint pixel = args.first_pixel + index / args.width * args.frame_width + index % args.width;
+    vec4 radiance = unpack4(AT(args.radiance, pixel)), clear = unpack4(args.clear_color);
+    vec3 color = min3(max3(xyz(radiance) * args.exposure, splat3(0.0f)), splat3(1e6f));
     if (args.tone_map == TONE_MAP_NEUTRAL) color = tone_map_neutral(color);
     if (args.tone_map == TONE_MAP_ACES) color = tone_map_aces(color);
+    float behind = saturate(1.0f - radiance[3]) * (args.opaque != 0u ? 1.0f : clear[3]);
+    float alpha = saturate(radiance[3] + behind);
+    // What composes pictures takes their bytes for encoded colour times alpha.
+    color = encode_srgb(min3((color + xyz(clear) * behind) * (1.0f / maxf(alpha, 1e-6f)), splat3(1.0f))) * alpha;
     // Less than half a step of dither breaks up bands, and leaves a colour that is exact in eight bits alone.
-    float dither = (to_float(hash32(index) >> 24) - 127.5f) * (0.9f / (255.0f * 255.0f));
-    AT(args.picture, index) = pack_bytes(with_w(encode_srgb(color) + dither, 1.0f));
+    float dither = (to_float(hash32(pixel) >> 24) - 127.5f) * (0.9f / (255.0f * 255.0f));
+    AT(args.picture, pixel) = pack_bytes(with_w(color + dither, alpha));
 }
 
 #endif

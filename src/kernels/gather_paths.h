@@ -13,7 +13,7 @@ FN void gather_paths(TexelArgs args, uint index) {
     Dice first = texel_dice(args, index, 1u);
 
     // One loop over vertices, not one over paths round another: a GPU lane whose path ends starts its next at once.
-    Spot nowhere = {splat3(0.0f), splat3(0.0f), splat3(0.0f)};
+    Spot nowhere = {splat3(0.0f), splat3(0.0f), splat3(0.0f), NONE};
     Path path = path_from(nowhere, first, 0u, false);
     path.alive = false;
     vec3 first_direction = splat3(0.0f);

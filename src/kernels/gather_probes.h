@@ -23,7 +23,7 @@ FN void gather_probes(ProbeArgs args, uint index) {
         Dice dice = dice_for(hash32(hash32(args.seed) ^ ~AT(args.numbers, index)), 0u, 0u, number, 0u);
         // The path's direction is drawn first, so that those are evenly spread, and then a normal that could give it.
         vec3 direction = on_sphere(draw(dice, DRAW_DIRECTION));
-        Spot spot = {position, direction, direction};
+        Spot spot = {position, direction, direction, NONE};
         spot.normal = sample_matt(spot, draw(dice, DRAW_POSITION));
         spot.face = spot.normal;
 

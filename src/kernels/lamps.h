@@ -1,4 +1,4 @@
-// Sampling lamps: suns, points, spots, rectangles and discs. No ray ever hits one.
+// Sampling lamps: suns, points, spots, rectangles, discs and hemispheres. No ray ever hits one.
 #ifndef KERNELS_LAMPS_H
 #define KERNELS_LAMPS_H
 
@@ -82,12 +82,26 @@ FN Beam sample_panel(Lamp lamp, vec3 position, vec2 u) {
     return beam;
 }
 
-FN Beam sample_lamp(Lamp lamp, vec3 position, float softness, vec2 u) {
+// A direction by its cosine to the normal. Without shadows the mean over them is known, and is given for each.
+FN Beam sample_hemisphere(Lamp lamp, vec3 normal, vec2 u) {
+    float cosine = sqrtf(1.0f - u[0]);
+    vec3 direction = from_basis(basis_about(normal), in_disc(u) + vec3(0.0f, 0.0f, cosine)), up = unpack3(lamp.forward);
+    float sky = !has(lamp.flags, LAMP_SHADOWS) ? 0.5f + 0.5f * dot(normal, up)
+                : dot(direction, up) > 0.0f    ? 1.0f
+                                               : 0.0f;
+    Beam beam = {direction, FAR_AWAY, lerp3(unpack3(lamp.position), unpack3(lamp.strength), sky) * (1.0f / cosine),
+                 0.0f};
+    return beam;
+}
+
+FN Beam sample_lamp(Lamp lamp, vec3 position, vec3 normal, float softness, vec2 u) {
     Beam beam;
     if (lamp.kind == LAMP_SUN)
         beam = sample_sun(lamp, softness, u);
     else if (lamp.kind == LAMP_POINT)
         beam = sample_point(lamp, position, softness, u);
+    else if (lamp.kind == LAMP_HEMISPHERE)
+        beam = sample_hemisphere(lamp, normal, u);
     else
         beam = sample_panel(lamp, position, u);
     if (!has(lamp.flags, LAMP_SHADOWS)) beam.reach = 0.0f;

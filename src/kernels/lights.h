@@ -10,10 +10,11 @@
 STRUCT(Spot) {
     vec3 origin; // Clear of the surface.
     vec3 face, normal;
+    uint part; // NONE in free space.
 };
 
 FN Spot spot_on(Surface surface) {
-    Spot spot = {just_above(surface), surface.face, surface.normal};
+    Spot spot = {just_above(surface), surface.face, surface.normal, surface.at.part};
     return spot;
 }
 
@@ -65,6 +66,19 @@ FN uint light_slots(SceneAddress scene, uint most) {
            (is_null(THE(scene).sky.cdf) ? 0u : 1u);
 }
 
+FN bool shines_on(SceneAddress scene, Lamp lamp, uint part) {
+    bool listed = false;
+    for (uint low = lamp.first_listed, high = low + lamp.listed_count; low < high && part != NONE;) {
+        uint middle = (low + high) >> 1, entity = AT(THE(scene).listed, middle);
+        if (entity == PART(scene, part).entity) listed = true;
+        if (entity < PART(scene, part).entity)
+            low = middle + 1u;
+        else
+            high = middle;
+    }
+    return listed == has(lamp.flags, LAMP_INCLUDES);
+}
+
 STRUCT(LightSample) {
     Beam beam;
     uint lamp; // Or NONE.
@@ -89,8 +103,9 @@ FN LightSample sample_light(SceneAddress scene, Spot spot, uint slot, uint most,
             picks = choice.chance * to_float(most);
         }
         if (light.lamp == NONE) return light;
-        light.beam = sample_lamp(AT(THE(scene).lamps, light.lamp), spot.origin, THE(scene).softness, u);
-        light.beam.lux *= 1.0f / picks;
+        Lamp lamp = AT(THE(scene).lamps, light.lamp);
+        light.beam = sample_lamp(lamp, spot.origin, spot.normal, THE(scene).softness, u);
+        light.beam.lux *= shines_on(scene, lamp, spot.part) ? 1.0f / picks : 0.0f;
     }
     return light;
 }

@@ -81,6 +81,7 @@ STRUCT(Part) {
     uint first_emitter; // Or NONE.
     uint bake;          // Which bake its lightmap is from, or NONE.
     PageMap sides[2];
+    uint entity, generation; // Its entity's id.
 };
 DEVICE_ARRAY(Parts, Part, 8)
 
@@ -88,9 +89,12 @@ DEVICE_ARRAY(Parts, Part, 8)
 #define LAMP_POINT 1u // With or without a cone.
 #define LAMP_RECTANGLE 2u
 #define LAMP_DISC 3u
+#define LAMP_HEMISPHERE \
+    4u // Counts as a sun. `strength` comes from about `forward`, and `position` from the other side.
 
 #define LAMP_SHADOWS 1u
-#define LAMP_MIXED 2u // A bake takes only its bounced light.
+#define LAMP_MIXED 2u    // A bake takes only its bounced light.
+#define LAMP_INCLUDES 4u // It shines only on the entities that it lists, rather than on all others.
 
 STRUCT(Lamp) {
     Float3 position;
@@ -101,8 +105,10 @@ STRUCT(Lamp) {
     uint bake;       // Which bake holds its direct light, or NONE.
     Float3 right;
     float inverse_range;
-    Float2 half_size;              // For a point, x is the radius; for a sun, 1 - cos of the angular radius.
-    float cone_scale, cone_offset; // From the cosine off the axis to the strength's square root.
+    Float2 half_size;                // For a point, x is the radius; for a sun, 1 - cos of the angular radius.
+    float cone_scale, cone_offset;   // From the cosine off the axis to the strength's square root.
+    uint first_listed, listed_count; // A run of the scene's `listed`.
+    uint padding[2];
 };
 DEVICE_ARRAY(Lamps, Lamp, 16)
 
@@ -159,6 +165,7 @@ STRUCT(Field) {
 #define MASK_SEEN 1u   // Every part.
 #define MASK_BLOCKS 2u // Those that cast shadows.
 #define MASK_WALLS 4u  // Those that cast shadows, and never move.
+#define MASK_PICKED 8u // Those that a pick can find.
 
 #define SCENE_HAS_SHEER 1u       // Something is in the `sheer` tracer.
 #define SCENE_HAS_VEILS 2u       // And is blended or transmissive.
@@ -175,6 +182,7 @@ STRUCT(Scene) {
     Emitters emitters;
     LightNodes lamp_tree, emitter_tree; // Null when empty.
     Uints ray_counts;
+    Uints listed; // Entities, in rising order within each lamp's run.
     Sky sky;
     Field field;
     uint sun_count, lamp_count;

@@ -10,11 +10,16 @@ STRUCT(Viewed) {
     Shading shading;
     vec3 view; // Toward the viewer.
     BakedLight baked;
+    bool hurried; // It is its pixel's only sample, so a steady guess is better than a noisy truth.
 };
+
+#define BLURRED_ALPHA 0.25f // From this roughness squared, a hurried point reflects its own baked light.
+
+FN bool is_blurred(Viewed point) { return point.hurried && point.baked.known && point.shading.alpha >= BLURRED_ALPHA; }
 
 // Baked light has no direction, so a baked lamp still gives its highlight.
 FN vec3 shade_direct(SceneAddress scene, Viewed point, Spot spot, Dice dice, INOUT(uint) rays) {
-    bool shadowed = has(PART(scene, point.surface.at.part).flags, PART_SHADOWED);
+    bool shadowed = has(PART(scene, point.surface.at.part).flags, PART_SHADOWED), blurred = is_blurred(point);
     float bulge = bulge_of(scene, point.surface);
     vec3 sum = splat3(0.0f);
     uint slots = light_slots(scene, LAMPS_IN_VIEW);
@@ -22,6 +27,9 @@ FN vec3 shade_direct(SceneAddress scene, Viewed point, Spot spot, Dice dice, INO
         LightSample light = sample_light(scene, spot, slot, LAMPS_IN_VIEW, dice);
         Reflection reflection = reflection_toward(point.shading, point.view, light.beam.direction);
         vec3 response = reflection.response;
+        if (light.lamp != NONE && AT(THE(scene).lamps, light.lamp).kind == LAMP_HEMISPHERE)
+            response = reflected_evenly(point.shading, point.view) * matt_response(spot, light.beam);
+        if (blurred && light.lamp == NONE) response = splat3(0.0f);
         if (light.beam.density > 0.0f) response *= mis_weight(light.beam.density, reflection.density);
         if (!already_baked(scene, point.baked, light.lamp))
             response += point.shading.diffuse * matt_response(spot, light.beam);
@@ -38,6 +46,7 @@ FN vec3 shade_direct(SceneAddress scene, Viewed point, Spot spot, Dice dice, INO
 FN vec3 shade_indirect(SceneAddress scene, Viewed point, Spot spot, Dice dice, uint reference_bounces,
                        INOUT(uint) rays) {
     vec3 sum = point.shading.diffuse * point.baked.light;
+    if (is_blurred(point)) return sum + reflected_evenly(point.shading, point.view) * point.baked.light;
     bool reference = reference_bounces > 0u;
     for (uint lobe = point.baked.known ? 1u : 0u; lobe < 2u; lobe++) {
         Bounce bounce;

@@ -34,6 +34,7 @@ FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil,
     Lookup lookup = {point.surface.at, sample_area / maxf(point.surface.area, 1e-20f), true};
     Maps maps = read_maps(scene, lookup, ALL_MAPS & ~MAP_BIT(MAP_TRANSMISSION));
     point.shading = shading_at(scene, point.surface, maps, point.view, veil.opaque / veil.alpha);
+    point.hurried = view.samples == 1u;
     point.baked = no_baked_light();
     if (view.reference_bounces == 0u)
         point.baked = baked_light(scene, point.surface, point.shading.normal, view.show == SHOW_PROBES);
@@ -58,14 +59,23 @@ FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil,
 FN void shade_pixels(FrameArgs args, uint index) {
     SceneAddress scene = args.scene;
     View view = AT(args.view, 0);
-    uint pixel = args.first_pixel + index, rays = 1u;
+    Sight sight;
+    if (args.layer == 0u) {
+        uint at = pixel_of(view, args.first_index + index);
+        if (at == NONE) return;
+        sight = AT(args.sights, at);
+    } else {
+        if (index >= AT(args.edge_counts, args.layer)) return;
+        sight = AT(args.edges, (args.layer - 1u) * args.edge_room + index);
+    }
+    uint pixel = sight.place >> 4, rays = args.layer == 0u ? view.coverage : 0u;
     Dice dice = pixel_dice(view, pixel, args.sample_index);
-    Ray ray = camera_ray(view, pixel, dice);
-    Sight sight = AT(args.sights, index);
+    Ray ray = camera_ray(view, pixel, sight.place, dice);
     Hit opaque = {sight.part, sight.element, sight.distance, unpack2(sight.where)};
     if (opaque.part != NONE) ray.far = opaque.distance;
 
     vec3 radiance = splat3(0.0f), tint = splat3(1.0f);
+    float alpha = 1.0f;
     for (int depth = 0; largest(tint) > 1e-3f; depth++) {
         Hit hit = opaque;
         Veil veil = {1.0f, 1.0f, splat3(0.0f)};
@@ -78,7 +88,10 @@ FN void shade_pixels(FrameArgs args, uint index) {
             }
         }
         if (hit.part == NONE) {
-            if (view.show == SHOW_LIT) radiance += tint * sky_backdrop(THE(scene).sky, ray.direction);
+            if (view.shows_sky != 0u)
+                radiance += tint * sky_backdrop(THE(scene).sky, ray.direction);
+            else
+                alpha = saturate(1.0f - dot(tint, splat3(1.0f / 3.0f)));
             break;
         }
         if (veil.alpha <= 0.0f) continue;
@@ -87,8 +100,9 @@ FN void shade_pixels(FrameArgs args, uint index) {
         tint *= layer.passed;
     }
 
-    vec4 earlier = args.sample_index == 0u ? vec4(0.0f, 0.0f, 0.0f, 1.0f) : unpack4(AT(args.radiance, pixel));
-    AT(args.radiance, pixel) = pack4(earlier + with_w(radiance * (1.0f / to_float(view.samples)), 0.0f));
+    vec4 sum = with_w(radiance, alpha) * (point_count(sight.place) / to_float(COVERAGE_POINTS * view.samples));
+    if (args.sample_index != 0u || args.layer != 0u) sum += unpack4(AT(args.radiance, pixel));
+    AT(args.radiance, pixel) = pack4(sum);
     count_rays(scene, index, rays);
 }
 

@@ -17,37 +17,73 @@ STRUCT(View) {
     float pixel_size; // In metres: one metre ahead, or for an orthographic camera anywhere.
     float near, far;
     uint orthographic;
-    uint width, height;
+    uint left, top, width, height; // Its pixels, within the frame.
+    uint frame_width;
+    uint coverage;  // 1 or COVERAGE_POINTS.
+    uint shows_sky; // Or else leaves the clear colour to show through.
     uint samples, sample_bits;
     uint show;
     uint reference_bounces; // 0 unless the frame is the path-traced reference.
 };
 DEVICE_ARRAY(ViewAddress, View, 4)
 
-// One entry of the visibility buffer: the nearest wholly opaque surface in a pixel.
+#define COVERAGE_POINTS 4u
+#define ALL_POINTS 15u
+
+// One entry of the visibility buffer: the nearest wholly opaque surface at some of a pixel's coverage points.
 STRUCT(Sight) {
     uint part, element;
     float distance;
     Float2 where;
+    uint place; // The pixel's number in the frame, above a bit for each of those points.
 };
-DEVICE_ARRAY(Sights, Sight, 4)
+DEVICE_ARRAY(Sights, Sight, 8)
 
-// One sample of each pixel in a run of pixels.
+// One sample of each pixel in a run of a view's tiles. Layer 0 has what each pixel's first point sees, and the layers
+// from 1 are packed lists of the further surfaces in pixels on an edge. So each is shaded once, and with no idle lanes.
 STRUCT(FrameArgs) {
     SceneAddress scene;
     ViewAddress view;
-    Sights sights;    // For this run.
-    Float4s radiance; // For the whole frame.
-    uint first_pixel, sample_index;
+    Sights sights;     // Layer 0, for the whole frame.
+    Sights edges;      // The other layers, `edge_room` entries each.
+    Uints edge_counts; // By layer.
+    Float4s radiance;  // For the whole frame. Alpha is how much of the clear colour is covered.
+    uint first_index, edge_room;
+    uint sample_index, layer;
 };
 
-FN Dice pixel_dice(View view, uint pixel, uint sample_index) {
-    return dice_for(0u, pixel % view.width, pixel / view.width, sample_index, view.sample_bits);
+// Invocations go through a view in tiles, so that neighbours' rays stay together.
+#define TILE_SIDE 8u
+
+FN uint tiles_along(uint pixels) { return (pixels + TILE_SIDE - 1u) / TILE_SIDE; }
+
+// NONE past the view's edge.
+FN uint pixel_of(View view, uint index) {
+    uint tile = index / (TILE_SIDE * TILE_SIDE), across = tiles_along(view.width);
+    uint x = tile % across * TILE_SIDE + index % TILE_SIDE,
+         y = tile / across * TILE_SIDE + index / TILE_SIDE % TILE_SIDE;
+    return x < view.width && y < view.height ? (view.top + y) * view.frame_width + view.left + x : NONE;
 }
 
-FN Ray camera_ray(View view, uint pixel, Dice dice) {
-    vec2 within = view.samples > 1u ? draw(dice, DRAW_POSITION) : vec2(0.5f, 0.5f);
-    uint column = pixel % view.width, row = pixel / view.width;
+FN Dice pixel_dice(View view, uint pixel, uint sample_index) {
+    return dice_for(0u, pixel % view.frame_width, pixel / view.frame_width, sample_index, view.sample_bits);
+}
+
+FN float point_count(uint points) {
+    return to_float((points & 1u) + (points >> 1 & 1u) + (points >> 2 & 1u) + (points >> 3 & 1u));
+}
+
+// The middle of some coverage points, which lie on a rotated grid.
+FN vec2 middle_of(uint points) {
+    vec4 taken =
+        vec4(to_float(points & 1u), to_float(points >> 1 & 1u), to_float(points >> 2 & 1u), to_float(points >> 3 & 1u));
+    vec4 x = taken * vec4(0.375f, 0.875f, 0.125f, 0.625f), y = taken * vec4(0.125f, 0.375f, 0.625f, 0.875f);
+    return vec2(x[0] + x[1] + x[2] + x[3], y[0] + y[1] + y[2] + y[3]) * (1.0f / point_count(points));
+}
+
+FN Ray camera_ray(View view, uint pixel, uint points, Dice dice) {
+    vec2 within = view.samples > 1u ? draw(dice, DRAW_POSITION) : middle_of(points);
+    uint column = pixel % view.frame_width - view.left, row = pixel / view.frame_width - view.top;
     float x = to_float(column) + within[0] - 0.5f * to_float(view.width);
     float y = to_float(row) + within[1] - 0.5f * to_float(view.height);
     vec3 aside = (unpack3(view.right) * x - unpack3(view.up) * y) * view.pixel_size;

@@ -1,25 +1,15 @@
 // Draws frames of a world.
 #pragma once
 
-#include "device/device.h"
-#include "world/snapshot.h"
+#include "render/frame.h"
 
-#include <luxel/render.h>
+// One frame is drawn again and again, and keeps its scene and its buffers.
+Frame *frame_create(Context *cx, Device *device, uint32_t features);
+void frame_destroy(Frame *frame); // Accepts null.
 
-typedef struct Renderer Renderer;
+// Lists the kernels that frames and picks with these features can run, and returns how many there are.
+size_t frame_kernels(uint32_t features, KernelId kernels[KERNEL_COUNT]);
 
-Renderer *renderer_create(Context *cx, Device *device);
-void renderer_destroy(Renderer *renderer); // Accepts null.
-
-// After a failure there is no latest frame.
-bool renderer_draw(Context *cx, Renderer *renderer, World *world, uint32_t width, uint32_t height,
-                   const lx_render_options *options);
-
-typedef struct Frame {
-    uint32_t width, height;
-    Buffer radiance, picture; // LX_PIXELS_RGBA32F and LX_PIXELS_RGBA8.
-    lx_frame_report report;
-} Frame;
-
-// The latest frame, or null. Accepts null.
-const Frame *renderer_frame(const Renderer *renderer);
+// The caller has set the world, and for drawing the size and the options too.
+bool frame_sync(Context *cx, Frame *frame);
+bool frame_draw(Context *cx, Frame *frame); // Returns when the frame is done.

@@ -1,7 +1,6 @@
-// A snapshot of a world, on a device.
+// A world on a device: built once from a snapshot, as here, or kept up to date by scene/sync.h.
 #pragma once
 
-#include "base/map.h"
 #include "device/device.h"
 #include "kernels/scene.h"
 #include "world/snapshot.h"
@@ -10,6 +9,7 @@ typedef struct SceneOptions {
     bool for_bake; // Leaves out a realtime sun.
     float ray_max; // 0 is no limit.
     float softness_degrees;
+    bool no_shadows, no_baked_light;
 } SceneOptions;
 
 // Parts follow the snapshot's meshes in order, one for each primitive of what is drawn.
@@ -21,11 +21,9 @@ typedef struct DeviceScene {
     uint32_t part_count;
 
     Scene root; // What lies at `address`.
-    Tracer solid, sheer;
     Buffer ray_counts;
-    ARRAY(Buffer) buffers;
-    Map buffer_by_source;
     ARRAY(const BakedLighting *) bakes; // Parts and lamps name a bake by its place here.
+    struct SceneStore *store;
 } DeviceScene;
 
 // `scene` starts as all zeros, and is to be freed even after a failure. What the snapshot holds must outlive it.

@@ -1,6 +1,5 @@
 // Emissive triangles, as lights.
-#include "scene/light_tree.h"
-#include "scene/upload.h"
+#include "scene/store.h"
 
 #include "kernels/dice.h"
 #include "kernels/texture.h"
@@ -9,7 +8,7 @@
 
 // About how much of a triangle its emission map leaves lit. Only the choice among emitters depends on it, and paths
 // still find by chance what it takes for dark.
-static float mapped_share(const PartSource *source, uint32_t triangle) {
+static float mapped_share(const PartState *source, uint32_t triangle) {
     const TextureUse *use = &source->material->textures[TEXTURE_EMISSION];
     const Float2 *uvs = source->geometry->uvs[use->uv_set];
     if (!use->image || !uvs) return 1;
@@ -32,43 +31,40 @@ static float mapped_share(const PartSource *source, uint32_t triangle) {
     return maxf(sum / MAP_PROBES, texels > 64 * MAP_PROBES ? 1e-3f : 0);
 }
 
-static LightBound bound_of(const PartSource *source, uint32_t triangle, uint32_t emitter) {
+static LightBound bound_of(const PartState *source, const Affine *scene_from_local, uint32_t triangle,
+                           uint32_t emitter) {
     LightBound bound = {.box = BOUNDS_EMPTY, .range = FAR_AWAY, .light = emitter};
     vec3 corners[3];
     for (int i = 0; i < 3; i++) {
-        corners[i] = affine_point(&source->scene_from_local, corner_position(source->geometry, triangle, i));
+        corners[i] = affine_point(scene_from_local, corner_position(source->geometry, triangle, i));
         bound.box = bounds_add(bound.box, corners[i]);
     }
     vec3 across = cross(corners[1] - corners[0], corners[2] - corners[0]);
-    bound.axis = unit_or(affine_determinant(&source->scene_from_local) < 0 ? -across : across, vec3(0, 1, 0));
+    bound.axis = unit_or(affine_determinant(scene_from_local) < 0 ? -across : across, vec3(0, 1, 0));
     bound.spread_radians = source->material->double_sided ? PI : 0;
     bound.power =
         0.5f * length(across) * luminance(unpack3(source->material->emission_nits)) * mapped_share(source, triangle);
     return bound;
 }
 
-bool upload_emitters(Context *cx, DeviceScene *scene, const PartSource *sources, Part *parts) {
-    OWNED ARRAY(Emitter) emitters = {0};
-    OWNED ARRAY(LightBound) bounds = {0};
+bool scene_find_emitters(Context *cx, DeviceScene *scene) {
+    SceneStore *store = scene->store;
+    store->emitters_changed = false;
+    store->emitters.count = store->light_bounds.count = 0;
     for (uint32_t part = 0; part < scene->part_count; part++) {
-        const Material *material = sources[part].material;
-        bool glows =
-            !material->unlit && material->role != LX_ROLE_IGNORE && largest(unpack3(material->emission_nits)) > 0;
-        parts[part].first_emitter = glows ? (uint32_t)emitters.count : NONE;
-        for (uint32_t triangle = 0; glows && triangle < sources[part].geometry->triangle_count; triangle++) {
-            LightBound bound = bound_of(&sources[part], triangle, (uint32_t)emitters.count);
-            if (bound.power > 0 && !array_push(cx, &bounds, bound)) return false;
-            if (!array_push(cx, &emitters, (Emitter){part, triangle, NONE})) return false;
+        const PartState *state = &store->states.at[part];
+        uint32_t first = state->glows ? (uint32_t)store->emitters.count : NONE;
+        if (store->parts.at[part].first_emitter != first && !table_touch(cx, &store->part_table, part)) return false;
+        store->parts.at[part].first_emitter = first;
+        for (uint32_t triangle = 0; state->glows && triangle < state->geometry->triangle_count; triangle++) {
+            LightBound bound = bound_of(state, &store->traced.at[part].world_from_local, triangle, first + triangle);
+            if (bound.power > 0 && !array_push(cx, &store->light_bounds, bound)) return false;
+            if (!array_push(cx, &store->emitters, (Emitter){part, triangle, NONE})) return false;
         }
     }
-    if (!emitters.count) return true;
-
-    size_t node_count = light_tree_size(bounds.count);
-    OWNED LightNode *nodes = NEW(cx, LightNode, node_count);
-    if (!nodes) return false;
-    light_tree_build(bounds.at, bounds.count, nodes);
-    for (uint32_t i = 0; i < node_count; i++)
-        if (nodes[i].second_child == NONE) emitters.at[nodes[i].light].leaf = i;
-    return UPLOAD_ARRAY(cx, scene, emitters, &scene->root.emitters) &&
-           scene_upload(cx, scene, nodes, node_count * sizeof *nodes, &scene->root.emitter_tree);
+    if (!scene_build_light_tree(cx, store)) return false;
+    for (uint32_t i = 0; i < store->light_nodes.count; i++)
+        if (store->light_nodes.at[i].second_child == NONE) store->emitters.at[store->light_nodes.at[i].light].leaf = i;
+    return SEND_ARRAY(cx, scene, store->emitters, &store->emitter_buffer, &scene->root.emitters) &&
+           SEND_ARRAY(cx, scene, store->light_nodes, &store->emitter_tree, &scene->root.emitter_tree);
 }

@@ -1,11 +1,13 @@
 // The probe field.
-#include "scene/upload.h"
+#include "scene/store.h"
 
 _Static_assert(sizeof(PackedProbe) == sizeof(Probe) && offsetof(PackedProbe, light) == offsetof(Probe, light),
                "probes");
 _Static_assert(sizeof(OctreeCell) == sizeof(ProbeCell) && NO_PROBE == NONE, "cells");
 
-bool upload_field(Context *cx, DeviceScene *scene, const Snapshot *snapshot) {
+bool scene_set_field(Context *cx, DeviceScene *scene, const Snapshot *snapshot) {
+    scene->root.field = (Field){0};
+    if (scene->store->options.no_baked_light) return true;
     const ProbeField *probes = snapshot->lighting ? &snapshot->lighting->probes : NULL;
     if (!probes || !probes->probe_count || !probes->cell_count) return true;
 
@@ -19,6 +21,8 @@ bool upload_field(Context *cx, DeviceScene *scene, const Snapshot *snapshot) {
     *field = (Field){.cube_from_scene = transform_from(&cube_from_scene),
                      .scene_from_bake = transform_from(&scene_from_bake),
                      .scale = probes->scale};
-    return scene_borrow(cx, scene, probes->probes, probes->probe_count * sizeof(Probe), &field->probes) &&
-           scene_borrow(cx, scene, probes->cells, probes->cell_count * sizeof(ProbeCell), &field->cells);
+    return scene_borrow(cx, scene, snapshot->lighting, probes->probes, probes->probe_count * sizeof(Probe),
+                        &field->probes) &&
+           scene_borrow(cx, scene, snapshot->lighting, probes->cells, probes->cell_count * sizeof(ProbeCell),
+                        &field->cells);
 }

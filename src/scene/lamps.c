@@ -1,10 +1,7 @@
 // The world's lights and the environment's sun, as lamps.
-#include "scene/light_tree.h"
-#include "scene/upload.h"
+#include "scene/store.h"
 
 #include "kernels/lights.h"
-
-typedef ARRAY(Lamp) LampList;
 
 static Lamp lamp_from(const lx_light *light, const Affine *transform, uint32_t bake) {
     vec3 forward = unit_or(affine_vector(transform, vec3(0, 0, 1)), vec3(0, 0, 1));
@@ -36,6 +33,12 @@ static Lamp lamp_from(const lx_light *light, const Affine *transform, uint32_t b
         lamp.half_size = (Float2){light->width / 2, light->height / 2};
         break;
     case LX_LIGHT_DISC: lamp.kind = LAMP_DISC; break;
+    case LX_LIGHT_HEMISPHERIC:
+        lamp.kind = LAMP_HEMISPHERE;
+        lamp.forward = pack3(affine_vector(transform, vec3(0, 1, 0)));
+        lamp.position =
+            pack3(vec3(light->ground_color.x, light->ground_color.y, light->ground_color.z) * light->intensity);
+        break;
     }
     return lamp;
 }
@@ -62,23 +65,28 @@ static Lamp sun_of(const DeviceScene *scene, const lx_environment *environment) 
 }
 
 static float power_of(const Lamp *lamp) {
+    if (lamp->kind == LAMP_HEMISPHERE) return luminance(unpack3(lamp->strength) + unpack3(lamp->position));
     float area = lamp->kind == LAMP_RECTANGLE ? 4 : PI;
     bool panel = lamp->kind == LAMP_RECTANGLE || lamp->kind == LAMP_DISC;
     return luminance(unpack3(lamp->strength)) * (panel ? area * lamp->half_size.x * lamp->half_size.y : 1);
 }
 
-static bool add_if_lit(Context *cx, LampList *lamps, Lamp lamp) {
-    return power_of(&lamp) <= 0 || array_push(cx, lamps, lamp);
+static bool add_if_lit(Context *cx, SceneStore *store, Lamp lamp) {
+    if (store->options.no_shadows) lamp.flags &= ~LAMP_SHADOWS;
+    return power_of(&lamp) <= 0 || array_push(cx, &store->lamps, lamp);
 }
 
-static bool add_lights(Context *cx, const DeviceScene *scene, const Snapshot *snapshot, bool directional,
-                       LampList *lamps) {
+static bool add_lights(Context *cx, const DeviceScene *scene, const Snapshot *snapshot, bool distant) {
     for (size_t i = 0; i < snapshot->lights.count; i++) {
         const PlacedLight *placed = &snapshot->lights.at[i];
-        if ((placed->light.type == LX_LIGHT_DIRECTIONAL) != directional) continue;
+        if ((placed->light.type == LX_LIGHT_DIRECTIONAL || placed->light.type == LX_LIGHT_HEMISPHERIC) != distant)
+            continue;
         Affine transform = device_scene_place(scene, &placed->world_from_local);
-        if (!add_if_lit(cx, lamps, lamp_from(&placed->light, &transform, bake_index(scene, placed->baked_in))))
-            return false;
+        Lamp lamp = lamp_from(&placed->light, &transform, bake_index(scene, placed->baked_in));
+        lamp.flags |= placed->includes ? LAMP_INCLUDES : 0;
+        lamp.first_listed = placed->first_listed;
+        lamp.listed_count = placed->listed_count;
+        if (!add_if_lit(cx, scene->store, lamp)) return false;
     }
     return true;
 }
@@ -96,27 +104,31 @@ static LightBound bound_of(const Lamp *lamp, uint32_t index) {
                         .light = index};
 }
 
-static bool upload_lamp_tree(Context *cx, DeviceScene *scene, const Lamp *lamps) {
-    uint32_t first = scene->root.sun_count, count = scene->root.lamp_count - first;
-    OWNED LightBound *bounds = NEW(cx, LightBound, count);
-    OWNED LightNode *nodes = NEW(cx, LightNode, light_tree_size(count));
-    if (!bounds || !nodes) return false;
-    for (uint32_t i = 0; i < count; i++) bounds[i] = bound_of(&lamps[first + i], first + i);
-    light_tree_build(bounds, count, nodes);
-    return scene_upload(cx, scene, nodes, light_tree_size(count) * sizeof *nodes, &scene->root.lamp_tree);
+static bool send_lamp_tree(Context *cx, DeviceScene *scene) {
+    SceneStore *store = scene->store;
+    store->light_bounds.count = 0;
+    for (uint32_t i = scene->root.sun_count; i < scene->root.lamp_count; i++)
+        if (!array_push(cx, &store->light_bounds, bound_of(&store->lamps.at[i], i))) return false;
+    return scene_build_light_tree(cx, store) &&
+           SEND_ARRAY(cx, scene, store->light_nodes, &store->lamp_tree, &scene->root.lamp_tree);
 }
 
-bool upload_lamps(Context *cx, DeviceScene *scene, const Snapshot *snapshot, const SceneOptions *options) {
-    OWNED LampList lamps = {0};
+bool scene_set_lamps(Context *cx, DeviceScene *scene, const Snapshot *snapshot) {
+    SceneStore *store = scene->store;
+    Scene *root = &scene->root;
     const lx_environment *environment = &snapshot->environment.settings;
-    bool with_sun = !options->for_bake || environment->sun_mode != LX_LIGHT_REALTIME;
-    if (with_sun && !add_if_lit(cx, &lamps, sun_of(scene, environment))) return false;
-    if (!add_lights(cx, scene, snapshot, true, &lamps)) return false;
-    scene->root.sun_count = (uint32_t)lamps.count;
-    if (!add_lights(cx, scene, snapshot, false, &lamps)) return false;
-    scene->root.lamp_count = (uint32_t)lamps.count;
-    bool noisy = options->softness_degrees > 0 || lamps.count > scene->root.sun_count + LAMPS_IN_VIEW;
-    for (size_t i = 0; i < lamps.count; i++) noisy |= lamps.at[i].half_size.x > 0;
-    if (noisy) scene->root.flags |= SCENE_HAS_NOISY_LAMPS;
-    return upload_lamp_tree(cx, scene, lamps.at) && UPLOAD_ARRAY(cx, scene, lamps, &scene->root.lamps);
+    bool with_sun = !store->options.for_bake || environment->sun_mode != LX_LIGHT_REALTIME;
+    store->lamps.count = 0;
+    if (with_sun && !add_if_lit(cx, store, sun_of(scene, environment))) return false;
+    if (!add_lights(cx, scene, snapshot, true)) return false;
+    root->sun_count = (uint32_t)store->lamps.count;
+    if (!add_lights(cx, scene, snapshot, false)) return false;
+    root->lamp_count = (uint32_t)store->lamps.count;
+
+    bool noisy = store->options.softness_degrees > 0 || root->lamp_count > root->sun_count + LAMPS_IN_VIEW;
+    for (size_t i = 0; i < store->lamps.count; i++)
+        noisy |= store->lamps.at[i].half_size.x > 0 || store->lamps.at[i].kind == LAMP_HEMISPHERE;
+    root->flags = (root->flags & ~SCENE_HAS_NOISY_LAMPS) | (noisy ? SCENE_HAS_NOISY_LAMPS : 0);
+    return send_lamp_tree(cx, scene) && SEND_ARRAY(cx, scene, store->lamps, &store->lamp_buffer, &root->lamps) &&
+           SEND_ARRAY(cx, scene, snapshot->listed, &store->listed_buffer, &root->listed);
 }

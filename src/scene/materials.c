@@ -1,5 +1,5 @@
 // Materials and their textures, with mip levels made on the device.
-#include "scene/upload.h"
+#include "scene/store.h"
 
 #include "kernels/reduce_texture.h"
 #include "kernels/surface.h"
@@ -10,62 +10,40 @@ _Static_assert(MAP_METALLIC_ROUGHNESS == TEXTURE_METALLIC_ROUGHNESS && MAP_NORMA
                    MAP_OCCLUSION == TEXTURE_OCCLUSION && MAP_EMISSION == TEXTURE_EMISSION && MAP_ROLES == TEXTURE_ROLES,
                "maps");
 
-typedef struct Materials {
-    DeviceScene *scene;
-    ARRAY(Finish) finishes;
-    ARRAY(Texture) textures;
-    Map finish_by_material;
-    Map texture_by_image; // The first texture that reads an image as sRGB, and the first that reads it as data.
-    Floats decode[2];     // Data, sRGB.
-} Materials;
-
-static void materials_free(Materials *materials) {
-    array_free(&materials->finishes);
-    array_free(&materials->textures);
-    map_free(&materials->finish_by_material);
-    map_free(&materials->texture_by_image);
-}
-
-static bool upload_decode_tables(Context *cx, Materials *materials) {
-    float tables[2][256];
-    for (int byte = 0; byte < 256; byte++) {
-        tables[0][byte] = (float)byte / 255;
-        tables[1][byte] = linear_from_srgb((float)byte / 255);
-    }
-    return scene_upload(cx, materials->scene, tables[0], sizeof tables[0], &materials->decode[0]) &&
-           scene_upload(cx, materials->scene, tables[1], sizeof tables[1], &materials->decode[1]);
-}
-
 static uint32_t level_texels(const Texture *map, uint32_t level) {
     return level_side(map->width, level) * level_side(map->height, level);
 }
 
-static bool upload_levels(Context *cx, DeviceScene *scene, const Image *image, bool srgb, Texture *map) {
+// An image has one set of levels for being read as sRGB, and another for being read as data.
+static bool place_levels(Context *cx, DeviceScene *scene, const Image *image, bool srgb, Texture *map) {
+    if (!scene_borrow(cx, scene, image, image->pixels, image_size(image), &map->pixels)) return false;
+    const Buffer *there = residents_find(&scene->store->residents, image, srgb);
+    if (there) {
+        map->mips = there->address;
+        return true;
+    }
     uint32_t starts[MAX_TEXTURE_LEVELS] = {0}, end = MAX_TEXTURE_LEVELS;
     for (uint32_t level = 1; level < map->levels; level++) {
         starts[level] = end;
         end += level_texels(map, level);
     }
     Buffer mips;
-    if (!scene_borrow(cx, scene, image->pixels, image_size(image), &map->pixels) ||
-        !scene_allocate(cx, scene, end * sizeof(uint32_t), &mips) || !buffer_write(cx, &mips, 0, starts, sizeof starts))
-        return false;
+    bool ok = buffer_create(cx, scene->device, end * sizeof(uint32_t), &mips) &&
+              buffer_write(cx, &mips, 0, starts, sizeof starts);
     map->mips = mips.address;
-    for (uint32_t level = 1; level < map->levels; level++) {
+    for (uint32_t level = 1; ok && level < map->levels; level++) {
         ReduceTextureArgs args = {*map, level, srgb};
-        if (!RUN_KERNEL(cx, scene->device, reduce_texture, &args, level_texels(map, level))) return false;
+        ok = RUN_KERNEL(cx, scene->device, reduce_texture, &args, level_texels(map, level));
     }
-    return true;
+    if (!ok) buffer_free(&mips);
+    return ok && residents_add(cx, &scene->store->residents, image, srgb, mips);
 }
 
-static bool add_texture(Context *cx, Materials *materials, const Material *material, TextureRole role,
-                        uint32_t *index) {
-    const TextureUse *use = &material->textures[role];
-    *index = use->image ? (uint32_t)materials->textures.count : NONE;
-    if (!use->image) return true;
-
+static bool write_texture(Context *cx, DeviceScene *scene, UsedMaterial *used, TextureRole role) {
+    SceneStore *store = scene->store;
+    const TextureUse *use = &used->material->textures[role];
     bool srgb = role == TEXTURE_BASE_COLOR || role == TEXTURE_EMISSION;
-    Texture map = {.decode = materials->decode[srgb],
+    Texture map = {.decode = (float *)store->decode_tables.address + (srgb ? 256 : 0),
                    .width = use->image->width,
                    .height = use->image->height,
                    .levels = 32 - (uint32_t)__builtin_clz(use->image->width | use->image->height),
@@ -75,19 +53,29 @@ static bool add_texture(Context *cx, Materials *materials, const Material *mater
                    .uv_set = use->uv_set,
                    .u_row = {use->transform[0][0], use->transform[0][1], use->transform[0][2]},
                    .v_row = {use->transform[1][0], use->transform[1][1], use->transform[1][2]}};
-    uint64_t key = pointer_key(use->image) + srgb;
-    uint32_t earlier = map_get(&materials->texture_by_image, key);
-    if (earlier != MAP_ABSENT) {
-        map.pixels = materials->textures.at[earlier].pixels;
-        map.mips = materials->textures.at[earlier].mips;
-    } else if (!upload_levels(cx, materials->scene, use->image, srgb, &map) ||
-               !map_put(cx, &materials->texture_by_image, key, *index)) {
-        return false;
+    if (!place_levels(cx, scene, use->image, srgb, &map)) return false;
+    if (used->textures[role] == NONE) {
+        used->textures[role] = (uint32_t)store->textures.count;
+        return array_push(cx, &store->textures, map);
     }
-    return array_push(cx, &materials->textures, map);
+    store->textures.at[used->textures[role]] = map;
+    return table_touch(cx, &store->texture_table, used->textures[role]);
 }
 
-static bool add_finish(Context *cx, Materials *materials, const Material *material) {
+static MaterialTraits traits_of(const Material *material) {
+    bool veil = material->alpha_mode == LX_ALPHA_BLEND || material->transmission > 0;
+    return (MaterialTraits){.sheer = veil || material->alpha_mode == LX_ALPHA_MASK,
+                            .veil = veil,
+                            .glass = material->transmission > 0,
+                            .two_sided = material->double_sided,
+                            .ignored = material->role == LX_ROLE_IGNORE,
+                            .glows = !material->unlit && largest(unpack3(material->emission_nits)) > 0};
+}
+
+static bool write_finish(Context *cx, DeviceScene *scene, uint32_t index) {
+    SceneStore *store = scene->store;
+    UsedMaterial *used = &store->materials.at[index];
+    const Material *material = used->material;
     vec3 reflectance = unpack3(material->specular_color) * square((material->ior - 1) / (material->ior + 1));
     Finish finish = {
         .base_color = pack4(with_w(unpack3(material->base_color), material->alpha)),
@@ -105,23 +93,55 @@ static bool add_finish(Context *cx, Materials *materials, const Material *materi
         .occlusion_strength = material->occlusion_strength,
     };
     for (TextureRole role = 0; role < TEXTURE_ROLES; role++) {
-        if (!add_texture(cx, materials, material, role, &finish.maps[role])) return false;
-        if (finish.maps[role] != NONE) finish.flags |= MAP_BIT(role) << FINISH_MAPS_SHIFT;
+        finish.maps[role] = NONE;
+        if (!material->textures[role].image) continue;
+        if (!write_texture(cx, scene, used, role)) return false;
+        finish.maps[role] = used->textures[role];
+        finish.flags |= MAP_BIT(role) << FINISH_MAPS_SHIFT;
     }
-    return map_put(cx, &materials->finish_by_material, pointer_key(material), (uint32_t)materials->finishes.count) &&
-           array_push(cx, &materials->finishes, finish);
+    used->edits = material->edits;
+    used->traits = traits_of(material);
+    store->finishes.at[index] = finish;
+    return table_touch(cx, &store->finish_table, index);
 }
 
-bool upload_materials(Context *cx, DeviceScene *scene, const PartSource *sources, Part *parts) {
-    SCOPED(materials_free) Materials materials = {.scene = scene};
-    if (!upload_decode_tables(cx, &materials)) return false;
-    for (uint32_t i = 0; i < scene->part_count; i++) {
-        uint64_t key = pointer_key(sources[i].material);
-        if (map_get(&materials.finish_by_material, key) == MAP_ABSENT &&
-            !add_finish(cx, &materials, sources[i].material))
-            return false;
-        parts[i].finish = map_get(&materials.finish_by_material, key);
+bool scene_use_material(Context *cx, DeviceScene *scene, const Material *material, uint32_t *finish) {
+    SceneStore *store = scene->store;
+    *finish = map_get(&store->finish_by_material, pointer_key(material));
+    if (*finish != MAP_ABSENT) return true;
+    if (store->vacant_finishes.count) {
+        *finish = store->vacant_finishes.at[--store->vacant_finishes.count];
+    } else {
+        *finish = (uint32_t)store->finishes.count;
+        UsedMaterial used = {0};
+        for (TextureRole role = 0; role < TEXTURE_ROLES; role++) used.textures[role] = NONE;
+        if (!array_push(cx, &store->materials, used) || !array_push(cx, &store->finishes, (Finish){0})) return false;
     }
-    return UPLOAD_ARRAY(cx, scene, materials.finishes, &scene->root.finishes) &&
-           UPLOAD_ARRAY(cx, scene, materials.textures, &scene->root.textures);
+    store->materials.at[*finish].material = retain(material);
+    return map_put(cx, &store->finish_by_material, pointer_key(material), *finish) && write_finish(cx, scene, *finish);
+}
+
+bool scene_refresh_materials(Context *cx, DeviceScene *scene, bool *traits_changed) {
+    SceneStore *store = scene->store;
+    for (uint32_t i = 0; i < store->materials.count; i++) {
+        const UsedMaterial *used = &store->materials.at[i];
+        if (!used->material || used->edits == used->material->edits) continue;
+        MaterialTraits former = used->traits;
+        if (!write_finish(cx, scene, i)) return false;
+        *traits_changed |= !same_bits(&former, &used->traits, sizeof former);
+        store->emitters_changed |= used->traits.glows;
+    }
+    return true;
+}
+
+bool scene_sweep_materials(Context *cx, DeviceScene *scene) {
+    SceneStore *store = scene->store;
+    for (uint32_t i = 0; i < store->materials.count; i++) {
+        UsedMaterial *used = &store->materials.at[i];
+        if (!used->material || used->material->shared.holders > 1) continue;
+        if (!array_push(cx, &store->vacant_finishes, i)) return false;
+        map_remove(&store->finish_by_material, pointer_key(used->material));
+        release(TAKE(used->material));
+    }
+    return true;
 }

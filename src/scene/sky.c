@@ -2,11 +2,14 @@
 //
 // Paths find an even sky well enough, so only what is brighter than the mean is sampled as a light.
 // Karlik et al., "MIS Compensation: Optimizing Sampling Techniques in Multiple Importance Sampling", 2019.
-#include "scene/upload.h"
+#include "scene/store.h"
 
 #include "kernels/sky.h"
 
 #define MAX_COLUMNS 2048
+
+// The keys of what is made from an image. Those of its mip levels are lower.
+enum { KEY_DISTRIBUTION = 2, KEY_LINEAR_PIXELS };
 
 // Turns values[1..count] into a distribution that runs from 0 to 1, and returns their sum.
 static double accumulate(float *values, uint32_t count) {
@@ -21,10 +24,9 @@ static double accumulate(float *values, uint32_t count) {
 
 static float row_sine(uint32_t row, uint32_t rows) { return sinf(PI * ((float)row + 0.5f) / (float)rows); }
 
-static bool upload_distribution(Context *cx, DeviceScene *scene, const Float4 *pixels) {
-    Sky *sky = &scene->root.sky;
-    sky->columns = minu(sky->width, MAX_COLUMNS);
-    sky->rows = minu(sky->height, MAX_COLUMNS / 2);
+// An even sky gets no buffer.
+static bool add_distribution(Context *cx, DeviceScene *scene, const Image *image, const Float4 *pixels) {
+    const Sky *sky = &scene->root.sky;
     size_t size = sky_row_start(*sky, sky->rows);
     OWNED float *cdf = NEW(cx, float, size);
     if (!cdf) return false;
@@ -44,10 +46,12 @@ static bool upload_distribution(Context *cx, DeviceScene *scene, const Float4 *p
     for (uint32_t row = 0; row < sky->rows; row++)
         cdf[row + 1] = (float)accumulate(&cdf[sky_row_start(*sky, row)], sky->columns);
     bool uneven = accumulate(cdf, sky->rows) > 0.01 * sum;
-    return !uneven || scene_upload(cx, scene, cdf, size * sizeof *cdf, &sky->cdf);
+    Buffer buffer = {0};
+    return (!uneven || buffer_upload(cx, scene->device, cdf, size * sizeof *cdf, &buffer)) &&
+           residents_add(cx, &scene->store->residents, image, KEY_DISTRIBUTION, buffer);
 }
 
-static bool upload_srgb_sky(Context *cx, DeviceScene *scene, const Image *image) {
+static bool add_srgb_sky(Context *cx, DeviceScene *scene, const Image *image) {
     size_t count = (size_t)image->width * image->height;
     OWNED Float4 *pixels = NEW(cx, Float4, count);
     if (!pixels) return false;
@@ -56,11 +60,15 @@ static bool upload_srgb_sky(Context *cx, DeviceScene *scene, const Image *image)
     const uint8_t *bytes = image->pixels;
     for (size_t i = 0; i < count; i++, bytes += 4)
         pixels[i] = (Float4){linear[bytes[0]], linear[bytes[1]], linear[bytes[2]], 1};
-    return scene_upload(cx, scene, pixels, count * sizeof *pixels, &scene->root.sky.pixels) &&
-           upload_distribution(cx, scene, pixels);
+    Residents *residents = &scene->store->residents;
+    Buffer buffer;
+    return (residents_find(residents, image, KEY_LINEAR_PIXELS) ||
+            (buffer_upload(cx, scene->device, pixels, count * sizeof *pixels, &buffer) &&
+             residents_add(cx, residents, image, KEY_LINEAR_PIXELS, buffer))) &&
+           add_distribution(cx, scene, image, pixels);
 }
 
-bool upload_sky(Context *cx, DeviceScene *scene, const Environment *environment) {
+bool scene_set_sky(Context *cx, DeviceScene *scene, const Environment *environment) {
     const lx_environment *settings = &environment->settings;
     const Image *image = environment->sky;
     vec3 tint = vec3(settings->sky_nits.x, settings->sky_nits.y, settings->sky_nits.z) * settings->sky_intensity;
@@ -70,7 +78,14 @@ bool upload_sky(Context *cx, DeviceScene *scene, const Environment *environment)
 
     sky->width = image->width;
     sky->height = image->height;
-    if (image->format == LX_PIXELS_RGBA8) return upload_srgb_sky(cx, scene, image);
-    return scene_borrow(cx, scene, image->pixels, image_size(image), &sky->pixels) &&
-           upload_distribution(cx, scene, image->pixels);
+    sky->columns = minu(sky->width, MAX_COLUMNS);
+    sky->rows = minu(sky->height, MAX_COLUMNS / 2);
+    const Residents *residents = &scene->store->residents;
+    bool srgb = image->format == LX_PIXELS_RGBA8;
+    if (!residents_find(residents, image, KEY_DISTRIBUTION) &&
+        !(srgb ? add_srgb_sky(cx, scene, image) : add_distribution(cx, scene, image, image->pixels)))
+        return false;
+    sky->cdf = residents_find(residents, image, KEY_DISTRIBUTION)->address;
+    if (srgb) sky->pixels = residents_find(residents, image, KEY_LINEAR_PIXELS)->address;
+    return srgb || scene_borrow(cx, scene, image, image->pixels, image_size(image), &sky->pixels);
 }

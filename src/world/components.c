@@ -15,31 +15,34 @@ static void remove_camera(World *world, Entity *entity) {
 
 static void remove_environment(World *world, Entity *entity) {
     if (!entity->environment) return;
+    world_note(world, entity);
     unlist(&world->environments, entity);
     release(entity->environment->sky);
     mem_free(TAKE(entity->environment));
-    world->revision++;
 }
 
 static void remove_light(World *world, Entity *entity) {
     if (!entity->light) return;
+    world_note(world, entity);
+    unlist(&world->lights, entity);
+    mem_free(entity->light->listed);
     release(entity->light->baked_in);
     mem_free(TAKE(entity->light));
-    world->revision++;
 }
 
 static void remove_renderer(World *world, Entity *entity) {
+    if (!entity->renderer) return;
+    world_note(world, entity);
     OWNED MeshRenderer *renderer = TAKE(entity->renderer);
-    if (!renderer) return;
     for (uint32_t slot = 0; slot < renderer->material_count; slot++) release(renderer->materials[slot]);
     mem_free(renderer->materials);
     mem_free(renderer->material_ids);
     release(renderer->mesh);
     release(renderer->lightmap);
-    world->revision++;
 }
 
 void world_strip(World *world, Entity *entity) {
+    world_note(world, entity);
     remove_camera(world, entity);
     remove_environment(world, entity);
     remove_light(world, entity);
@@ -74,7 +77,7 @@ bool world_set_environment(Context *cx, World *world, Entity *entity, const Envi
     }
     entity->environment->settings = environment->settings;
     REPLACE_HELD(entity->environment->sky, environment->sky);
-    world->revision++;
+    world_note(world, entity);
     return true;
 }
 
@@ -83,10 +86,27 @@ bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *
         remove_light(world, entity);
         return true;
     }
-    if (!entity->light) entity->light = NEW(cx, Light, 1);
-    if (!entity->light) return false;
+    if (!entity->light) {
+        OWNED Light *added = NEW(cx, Light, 1);
+        if (!added || !array_push(cx, &world->lights, entity)) return false;
+        entity->light = TAKE(added);
+    }
     entity->light->settings = *light;
-    world->revision++;
+    world_note(world, entity);
+    return true;
+}
+
+bool world_set_light_lists(Context *cx, World *world, Entity *entity, const lx_light_lists *lists) {
+    lx_entity *listed = NEW(cx, lx_entity, (size_t)lists->include_count + lists->exclude_count);
+    if (!listed) return false;
+    for (size_t i = 0; i < lists->include_count; i++) listed[i] = lists->include_only[i];
+    for (size_t i = 0; i < lists->exclude_count; i++) listed[lists->include_count + i] = lists->exclude[i];
+    Light *light = entity->light;
+    mem_free(light->listed);
+    light->listed = listed;
+    light->include_count = lists->include_count;
+    light->exclude_count = lists->exclude_count;
+    world_note(world, entity);
     return true;
 }
 
@@ -110,7 +130,7 @@ bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRen
 
     remove_renderer(world, entity);
     entity->renderer = TAKE(copy);
-    world->revision++;
+    world_note(world, entity);
     return true;
 }
 
@@ -126,6 +146,18 @@ Entity *world_active_camera(World *world) {
         if (entity->camera->enabled && entity_is_shown(entity) && (!best || outranks(entity, best))) best = entity;
     }
     return best;
+}
+
+Entity *world_next_camera(World *world, const Entity *previous) {
+    Entity *main = world_active_camera(world), *next = NULL;
+    if (!previous) return main;
+    for (size_t i = 0; i < world->cameras.count; i++) {
+        Entity *entity = world->cameras.at[i];
+        if (entity == main || !entity->camera->always_drawn || !entity->camera->enabled || !entity_is_shown(entity))
+            continue;
+        if ((previous == main || outranks(entity, previous)) && (!next || outranks(next, entity))) next = entity;
+    }
+    return next;
 }
 
 Entity *world_active_environment(World *world) {

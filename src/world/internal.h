@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/ids.h"
-#include "world/world.h"
+#include "base/map.h"
+#include "world/changes.h"
 
 typedef ARRAY(Entity *) Entities;
 
@@ -10,12 +11,18 @@ struct World {
     IdTable ids;
     Entity *oldest, *newest;
     uint64_t next_serial;
-    uint64_t revision;
+    WorldChanges changes;
+    Bytes noted; // For each id's index, whether `changes` has it. Both always have room for all.
+    Map index_by_key;
+    bool keys_collide;
     // Those that have one, in the order in which they got it, so that a frame finds its own without a walk.
-    Entities cameras, environments;
+    Entities cameras, environments, lights;
     Material *neutral;
     BakedLighting *lighting;
 };
+
+// Before a component goes, and after one comes or changes.
+void world_note(World *world, const Entity *entity);
 
 // After a change that descendants inherit.
 void world_unsettle(World *world, Entity *root);

@@ -17,6 +17,7 @@ static bool furnish(Context *cx, World *world, Entity *entity, const ModelAsset 
         MeshRenderer renderer = {.enabled = true,
                                  .cast_shadows = !node->shadows.casts_none,
                                  .receive_shadows = !node->shadows.receives_none,
+                                 .pickable = true,
                                  .mesh = node->mesh};
         if (!world_set_renderer(cx, world, entity, &renderer)) return false;
         entity->renderer->lightmap = retain(node->lightmap);
@@ -59,10 +60,50 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
         return false;
     }
     if (former && asset != former) despawn_parts(world, entity, former);
+    world_note(world, entity);
     retain(asset);
     release(former);
     mem_free(entity->model);
     entity->model = TAKE(copy);
     world_unsettle(world, entity);
+    return true;
+}
+
+Entity *model_next_node(const Entity *owner, const Entity *previous) {
+    Entity *at = entity_next_within(previous, owner);
+    while (at && !(at->origin.asset == owner->model->asset && at->origin.owner.index == owner->id.index &&
+                   at->origin.owner.generation == owner->id.generation))
+        at = entity_next_within(at, owner);
+    return at;
+}
+
+static bool make_slot(Context *cx, MeshRenderer *renderer, uint32_t slot) {
+    if (slot < renderer->material_count) return true;
+    Material **materials = mem_resize(cx, renderer->materials, (size_t)slot + 1, sizeof(Material *));
+    if (!materials) return false;
+    while (renderer->material_count <= slot) materials[renderer->material_count++] = NULL;
+    renderer->materials = materials;
+    mem_free(TAKE(renderer->material_ids));
+    return true;
+}
+
+// The first round makes the slots, which can fail but changes nothing that is drawn, and the second fills them.
+bool world_override_material(Context *cx, World *world, Entity *owner, const char *name, Material *material,
+                             size_t *slots) {
+    *slots = 0;
+    for (int filling = 0; filling < 2; filling++) {
+        for (Entity *node = model_next_node(owner, owner); node; node = model_next_node(owner, node)) {
+            MeshRenderer *renderer = node->renderer;
+            for (uint32_t i = 0; renderer && i < renderer->mesh->primitive_count; i++) {
+                const Primitive *primitive = &renderer->mesh->primitives[i];
+                if (!primitive->material || strcmp(primitive->material->name, name) != 0) continue;
+                if (!make_slot(cx, renderer, primitive->slot)) return false;
+                if (!filling) continue;
+                REPLACE_HELD(renderer->materials[primitive->slot], material);
+                world_note(world, node);
+                ++*slots;
+            }
+        }
+    }
     return true;
 }

@@ -3,6 +3,8 @@
 #include "base/map.h"
 #include "world/internal.h"
 
+#include <stdlib.h>
+
 // Devices work in floats, and nested transforms can pass their range though each one is within it.
 static bool fits_floats(const Affine *affine) {
     for (int row = 0; row < 3; row++)
@@ -11,7 +13,7 @@ static bool fits_floats(const Affine *affine) {
     return true;
 }
 
-static bool is_drawn(Entity *entity) {
+bool entity_is_drawn(Entity *entity) {
     if (!entity->renderer || !entity->renderer->enabled || !entity->renderer->mesh->primitive_count) return false;
     const Placement *placement = entity_placement(entity);
     Affine inverse;
@@ -57,14 +59,44 @@ static bool add_mesh(Context *cx, const World *world, Entity *entity, Snapshot *
     return true;
 }
 
-static bool add_light(Context *cx, Entity *entity, Snapshot *snapshot) {
+static int compare_indices(const void *a, const void *b) {
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
+static bool add_listed(Context *cx, const World *world, const Light *light, Indices *listed) {
+    size_t first = listed->count;
+    for (uint32_t i = 0; i < (light->include_count ? light->include_count : light->exclude_count); i++) {
+        const Entity *root = world_find(world, light->listed[i]);
+        for (const Entity *at = root; at; at = entity_next_within(at, root))
+            if (at->renderer && !array_push(cx, listed, at->id.index)) return false;
+    }
+    if (listed->count > first) qsort(&listed->at[first], listed->count - first, sizeof *listed->at, compare_indices);
+    return true;
+}
+
+static bool add_light(Context *cx, const World *world, Entity *entity, Snapshot *snapshot) {
     const Placement *placement = entity_placement(entity);
-    return array_push(cx, &snapshot->lights,
+    uint32_t first_listed = (uint32_t)snapshot->listed.count;
+    return add_listed(cx, world, entity->light, &snapshot->listed) &&
+           array_push(cx, &snapshot->lights,
                       (PlacedLight){.entity = entity->id,
                                     .world_from_local = affine_rigid(&placement->world_from_local),
                                     .light = entity->light->settings,
                                     .movable = placement->movable,
-                                    .baked_in = retain(entity->light->baked_in)});
+                                    .baked_in = retain(entity->light->baked_in),
+                                    .first_listed = first_listed,
+                                    .listed_count = (uint32_t)snapshot->listed.count - first_listed,
+                                    .has_lists = entity->light->include_count || entity->light->exclude_count,
+                                    .includes = entity->light->include_count > 0});
+}
+
+bool world_snapshot_lights(Context *cx, World *world, Snapshot *snapshot) {
+    while (snapshot->lights.count) release(snapshot->lights.at[--snapshot->lights.count].baked_in);
+    snapshot->listed.count = 0;
+    for (size_t i = 0; i < world->lights.count; i++)
+        if (shines(world->lights.at[i]) && !add_light(cx, world, world->lights.at[i], snapshot)) return false;
+    return true;
 }
 
 BakedLighting *world_leading_lighting(World *world, Affine *world_from_bake) {
@@ -80,16 +112,18 @@ BakedLighting *world_leading_lighting(World *world, Affine *world_from_bake) {
     return world->lighting;
 }
 
-bool world_snapshot(Context *cx, World *world, Snapshot *snapshot) {
+void world_snapshot_surroundings(World *world, Snapshot *snapshot) {
     const Entity *sky = world_active_environment(world);
-    snapshot->environment = sky ? *sky->environment : (Environment){.settings = LX_DESC(lx_environment)};
-    retain(snapshot->environment.sky);
-    snapshot->lighting = retain(world_leading_lighting(world, &snapshot->world_from_bake));
-    for (Entity *entity = world->oldest; entity; entity = entity->newer) {
-        if (is_drawn(entity) && !add_mesh(cx, world, entity, snapshot)) return false;
-        if (shines(entity) && !add_light(cx, entity, snapshot)) return false;
-    }
-    return true;
+    snapshot->environment.settings = sky ? sky->environment->settings : LX_DESC(lx_environment);
+    REPLACE_HELD(snapshot->environment.sky, sky ? sky->environment->sky : NULL);
+    REPLACE_HELD(snapshot->lighting, world_leading_lighting(world, &snapshot->world_from_bake));
+}
+
+bool world_snapshot(Context *cx, World *world, Snapshot *snapshot) {
+    world_snapshot_surroundings(world, snapshot);
+    for (Entity *entity = world->oldest; entity; entity = entity->newer)
+        if (entity_is_drawn(entity) && !add_mesh(cx, world, entity, snapshot)) return false;
+    return world_snapshot_lights(cx, world, snapshot);
 }
 
 static void placed_mesh_free(PlacedMesh *placed) {
@@ -143,11 +177,10 @@ void snapshot_free(Snapshot *snapshot) {
     for (size_t i = 0; i < snapshot->lights.count; i++) release(snapshot->lights.at[i].baked_in);
     array_free(&snapshot->meshes);
     array_free(&snapshot->lights);
+    array_free(&snapshot->listed);
     release(TAKE(snapshot->environment.sky));
     release(TAKE(snapshot->lighting));
 }
-
-uint64_t world_revision(const World *world) { return world->revision; }
 
 bool world_camera(World *world, PlacedCamera *camera) {
     Entity *entity = world_active_camera(world);
@@ -158,7 +191,7 @@ bool world_camera(World *world, PlacedCamera *camera) {
 Bounds world_bounds(World *world, Entity *root) {
     Bounds bounds = BOUNDS_EMPTY;
     for (Entity *at = root ? root : world->oldest; at; at = root ? entity_next_within(at, root) : at->newer) {
-        if (!is_drawn(at)) continue;
+        if (!entity_is_drawn(at)) continue;
         const Affine *world_from_local = &entity_placement(at)->world_from_local;
         for (uint32_t i = 0; i < at->renderer->mesh->primitive_count; i++) {
             const Primitive *primitive = &at->renderer->mesh->primitives[i];
@@ -173,6 +206,7 @@ void world_apply_bake(World *world, const Snapshot *baked, const BakedLighting *
     for (Entity *entity = world->oldest; entity; entity = entity->newer) {
         if (entity->renderer) release(TAKE(entity->renderer->lightmap));
         if (entity->light) release(TAKE(entity->light->baked_in));
+        world_note(world, entity);
     }
     for (size_t i = 0; i < baked->meshes.count; i++) {
         const PlacedMesh *placed = &baked->meshes.at[i];
@@ -185,5 +219,5 @@ void world_apply_bake(World *world, const Snapshot *baked, const BakedLighting *
         if (entity && entity->light) entity->light->baked_in = retain(baked->lights.at[i].baked_in);
     }
     REPLACE_HELD(world->lighting, lighting);
-    world->revision++;
+    world->changes.surroundings = true;
 }

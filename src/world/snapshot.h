@@ -25,6 +25,9 @@ typedef struct PlacedLight {
     lx_light light;
     bool movable;
     BakedLighting *baked_in; // The bake that holds its direct light, or null.
+    // A run of the snapshot's `listed`. The light shines on those alone if `includes`, and else on all but those.
+    uint32_t first_listed, listed_count;
+    bool has_lists, includes;
 } PlacedLight;
 
 // It holds all that it points to, so it outlives any change to the world. Lists are in order of creation, and have
@@ -32,6 +35,7 @@ typedef struct PlacedLight {
 typedef struct Snapshot {
     ARRAY(PlacedMesh) meshes;
     ARRAY(PlacedLight) lights;
+    Indices listed;          // Entities with renderers, by the indices of their ids. Each run is in rising order.
     Environment environment; // The defaults, where the world has none.
     BakedLighting *lighting; // Whose probes count: the world's bake, else its oldest baked model's. Or null.
     Affine world_from_bake;  // Invertible. The identity, unless that model has been moved.
@@ -41,14 +45,15 @@ typedef struct Snapshot {
 bool world_snapshot(Context *cx, World *world, Snapshot *snapshot);
 void snapshot_free(Snapshot *snapshot);
 
+// Each brings one side of a snapshot up to date, in the memory that it has where that is enough.
+bool world_snapshot_lights(Context *cx, World *world, Snapshot *snapshot);
+void world_snapshot_surroundings(World *world, Snapshot *snapshot);
+
 // Leaves what a bake starts from: nothing movable, no realtime light, and nothing of an earlier bake.
 void snapshot_keep_static(Snapshot *snapshot);
 
 // Gives it copies of its materials, so that another thread may read it while the world's are changed.
 bool snapshot_freeze_materials(Context *cx, Snapshot *snapshot);
-
-// Changes whenever a snapshot might. Moving or changing an entity that has only cameras on and below it does not count.
-uint64_t world_revision(const World *world);
 
 typedef struct PlacedCamera {
     Affine world_from_local; // Rigid.

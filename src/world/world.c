@@ -4,7 +4,6 @@
 World *world_create(Context *cx) {
     OWNED World *world = NEW(cx, World, 1);
     if (!world) return NULL;
-    world->revision = 1;
     world->neutral = material_create_neutral(cx);
     return world->neutral ? TAKE(world) : NULL;
 }
@@ -15,16 +14,26 @@ void world_destroy(World *world) {
     array_free(&world->ids.slots);
     array_free(&world->cameras);
     array_free(&world->environments);
+    array_free(&world->lights);
+    array_free(&world->changes.entities);
+    array_free(&world->noted);
+    map_free(&world->index_by_key);
     release(world->neutral);
     release(world->lighting);
     mem_free(world);
+}
+
+static bool make_room_for_changes(Context *cx, World *world) {
+    size_t slots = world->ids.slots.count + 1;
+    return array_reserve(cx, &world->changes.entities, slots) &&
+           (world->noted.count >= slots || array_push(cx, &world->noted, false));
 }
 
 Entity *world_spawn(Context *cx, World *world, const char *name) {
     OWNED Entity *entity = NEW(cx, Entity, 1);
     OWNED char *name_copy = entity ? mem_string(cx, name) : NULL;
     Id id;
-    if (!name_copy || !id_add(cx, &world->ids, entity, &id)) return NULL;
+    if (!name_copy || !make_room_for_changes(cx, world) || !id_add(cx, &world->ids, entity, &id)) return NULL;
     *entity = (Entity){.id = {id.index, id.generation},
                        .serial = world->next_serial++,
                        .name = TAKE(name_copy),
@@ -47,6 +56,7 @@ static void detach(Entity *child) {
 
 static void destroy_leaf(World *world, Entity *entity) {
     world_strip(world, entity);
+    world_set_key(NULL, world, entity, NULL);
     detach(entity);
     *(entity->older ? &entity->older->newer : &world->oldest) = entity->newer;
     *(entity->newer ? &entity->newer->older : &world->newest) = entity->older;
@@ -99,10 +109,12 @@ static Placement place(const Entity *entity) {
     // A Model's switches reach its own nodes, and not what a program hangs on them.
     if (!parent || !entity->origin.asset) {
         placement.model_enabled = placement.model_casts_shadows = placement.model_receives_shadows = true;
+        placement.model_pickable = true;
     } else if (parent->model && parent->id.generation == entity->origin.owner.generation) {
         placement.model_enabled = parent->model->enabled;
         placement.model_casts_shadows = parent->model->cast_shadows;
         placement.model_receives_shadows = parent->model->receive_shadows;
+        placement.model_pickable = parent->model->pickable;
     }
     return placement;
 }
@@ -125,17 +137,11 @@ bool entity_is_shown(Entity *entity) {
     return placement->active && placement->model_enabled;
 }
 
-static bool reaches_snapshot(const Entity *root) {
-    for (const Entity *at = root; at; at = entity_next_within(at, root))
-        if (at->renderer || at->light || at->environment) return true;
-    return false;
-}
-
 void world_unsettle(World *world, Entity *root) {
-    world->revision += reaches_snapshot(root);
     for (Entity *at = root; at;) {
         bool was_settled = at->settled;
         at->settled = false;
+        world_note(world, at);
         at = was_settled ? entity_next_within(at, root) : next_after_descendants(at, root);
     }
 }
@@ -169,8 +175,3 @@ void world_set_bake_settings(World *world, Entity *entity, const lx_bake_setting
 }
 
 BakedLighting *world_lighting(const World *world) { return world->lighting; }
-
-void world_note_edit(World *world, Material *material) {
-    material->edits++;
-    world->revision++;
-}

@@ -12,10 +12,12 @@ typedef struct Entity Entity;
 typedef struct Light {
     lx_light settings;
     BakedLighting *baked_in; // Held: the bake that holds its direct light. Or null.
+    uint32_t include_count, exclude_count;
+    lx_entity *listed; // Owned, or null: those included, then those excluded. Any may have gone.
 } Light;
 
 typedef struct MeshRenderer {
-    bool enabled, cast_shadows, receive_shadows;
+    bool enabled, cast_shadows, receive_shadows, pickable;
     Mesh *mesh;         // Held.
     Lightmap *lightmap; // Held, or null.
     uint32_t material_count;
@@ -24,7 +26,7 @@ typedef struct MeshRenderer {
 } MeshRenderer;
 
 typedef struct Model {
-    bool enabled, cast_shadows, receive_shadows;
+    bool enabled, cast_shadows, receive_shadows, pickable;
     ModelAsset *asset; // Held.
 } Model;
 
@@ -39,7 +41,8 @@ typedef struct Origin {
 typedef struct Placement {
     Affine world_from_local;
     bool active;
-    bool model_enabled, model_casts_shadows, model_receives_shadows; // All true, but for a model's nodes.
+    bool model_enabled, model_casts_shadows, model_receives_shadows,
+        model_pickable; // All true, but for a model's nodes.
     bool movable;
     lx_role role;  // Never LX_ROLE_INHERIT.
     float density; // Above 0.
@@ -50,6 +53,7 @@ struct Entity {
     lx_entity id;
     uint64_t serial; // Rises in order of creation.
     char *name;
+    char *key; // Or null.
     bool active;
     Pose pose;
     lx_bake_settings settings;
@@ -78,11 +82,16 @@ void world_despawn(World *world, Entity *entity);     // With its descendants.
 Entity *world_find(const World *world, lx_entity id); // Null for a stale id.
 Entity *world_oldest(const World *world);             // Null in an empty world. `newer` leads to the rest.
 
+// The key is no other entity's. Null removes it.
+bool world_set_key(Context *cx, World *world, Entity *entity, const char *key);
+Entity *world_find_key(const World *world, const char *key);
+
 // Walks `root` and its descendants, each parent before its children, and ends with null.
 Entity *entity_next_within(const Entity *entity, const Entity *root);
 bool entity_is_within(const Entity *entity, const Entity *root);
 const Placement *entity_placement(Entity *entity);
 bool entity_is_shown(Entity *entity); // Active, and in no disabled model.
+bool entity_is_drawn(Entity *entity); // Shown, with an enabled renderer, at a transform that a device can hold.
 
 void world_set_parent(World *world, Entity *child, Entity *parent); // Null makes a root. It must close no cycle.
 void world_set_pose(World *world, Entity *entity, const Pose *pose);
@@ -94,13 +103,22 @@ bool world_set_camera(Context *cx, World *world, Entity *entity, const lx_camera
 bool world_set_environment(Context *cx, World *world, Entity *entity, const Environment *environment);
 // A light stays in the bake that it was in.
 bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *light);
+bool world_set_light_lists(Context *cx, World *world, Entity *entity, const lx_light_lists *lists); // It has a light.
 // `renderer->lightmap` is not read: a renderer keeps the one that it has, until its mesh changes.
 bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRenderer *renderer);
 // Spawns the asset's nodes under the entity, in place of an earlier asset's. With the same asset they stay as they are.
 bool world_set_model(Context *cx, World *world, Entity *entity, const Model *model);
 
+// Walks the entities that a model has spawned and that are still below it: pass the owner to start, and stop at null.
+Entity *model_next_node(const Entity *owner, const Entity *previous);
+// Sets the slots of those nodes whose file has a material of that name, and counts them. `material` may be null.
+bool world_override_material(Context *cx, World *world, Entity *owner, const char *name, Material *material,
+                             size_t *slots);
+
 // The ones that a frame uses, or null.
 Entity *world_active_camera(World *world);
+// Walks the cameras that are drawn, in that order, from the main one. Ends with null.
+Entity *world_next_camera(World *world, const Entity *previous);
 Entity *world_active_environment(World *world);
 
 // What a primitive of the renderer's mesh, or of its lightmap's, is drawn with. Never null.

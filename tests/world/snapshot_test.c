@@ -1,6 +1,7 @@
 #include "support/calls.h"
 
 #include "app/app.h"
+#include "world/changes.h"
 #include "world/snapshot.h"
 
 static const lx_material unset = {0};
@@ -65,14 +66,15 @@ APP_TEST(a_models_switches_reach_its_nodes_alone) {
     assert_true(snapshot.meshes.at[1].cast_shadows);
 }
 
-#define assert_revises(wanted, call)                                    \
-    do {                                                                \
-        uint64_t before = world_revision(app->world);                   \
-        assert_done(call);                                              \
-        assert_int_equal(world_revision(app->world) != before, wanted); \
-    } while (0)
+static bool has_changes(const World *world) {
+    const WorldChanges *changes = world_changes(world);
+    return changes->entities.count || changes->lights || changes->surroundings || changes->materials;
+}
 
-APP_TEST(the_revision_follows_all_but_cameras) {
+#define assert_revises(wanted, call) \
+    (world_forget_changes(app->world), assert_done(call), assert_int_equal(has_changes(app->world), wanted))
+
+APP_TEST(all_changes_are_noted_but_those_of_cameras) {
     lx_material paint = lx_create_material(app, NULL);
     lx_entity group = lx_spawn(app, "group"), eye = lx_spawn(app, "eye");
     lx_entity crate = spawn_mesh(app, "crate", lx_create_box(app, NULL), paint);
@@ -143,5 +145,5 @@ APP_TEST(placements_never_go_stale) {
 
 RUN_TESTS(CASE(a_snapshot_outlives_what_it_shows), CASE(a_snapshot_leaves_out_what_cannot_be_drawn),
           CASE(scale_does_not_reach_a_light), CASE(a_models_switches_reach_its_nodes_alone),
-          CASE(the_revision_follows_all_but_cameras), CASE(a_bake_skips_what_changed_while_it_ran),
+          CASE(all_changes_are_noted_but_those_of_cameras), CASE(a_bake_skips_what_changed_while_it_ran),
           CASE(placements_never_go_stale))

@@ -60,7 +60,7 @@ static json_t *punctual_light(Writer *writer, const lx_light *light) {
     double peak = color_peak(light);
 
     json_t *json = json_object();
-    put(writer, json, "type", new_choice("directional, point, spot, spot, spot", light->type));
+    put(writer, json, "type", new_choice("directional, point, spot, spot, spot, directional", light->type));
     put(writer, json, "color", new_doubles((double[]){color.x / peak, color.y / peak, color.z / peak}, 3));
     put(writer, json, "intensity", json_real(light->intensity * area * peak / scale));
     if (light->range > 0 && light->type != LX_LIGHT_DIRECTIONAL) put(writer, json, "range", json_real(light->range));

@@ -1,0 +1,32 @@
+// Pass: exposes and tone-maps the radiance, and lays it over the clear colours.
+#include "render/frame.h"
+
+#include "kernels/develop_pixels.h"
+
+_Static_assert(TONE_MAP_NEUTRAL == LX_TONE_MAP_NEUTRAL && TONE_MAP_ACES == LX_TONE_MAP_ACES, "tone maps");
+
+static bool develop_rect(Context *cx, const Frame *frame, PixelRect rect, lx_vec4 clear) {
+    DevelopPixelsArgs args = {.radiance = frame_address(frame, FRAME_RADIANCE),
+                              .picture = frame_address(frame, FRAME_PICTURE),
+                              .exposure = frame->report.exposure,
+                              .tone_map = frame_shows_light(frame) ? frame_environment(frame)->tone_map : TONE_MAP_NONE,
+                              .first_pixel = rect.top * frame->width + rect.left,
+                              .width = rect.width,
+                              .frame_width = frame->width,
+                              .opaque = !frame->options.premultiplied_alpha,
+                              .clear_color = {clear.x, clear.y, clear.z, clear.w}};
+    return RUN_KERNEL(cx, frame->device, develop_pixels, &args, rect.width * rect.height);
+}
+
+static bool develop(Context *cx, Frame *frame) {
+    PixelRect whole = {0, 0, frame->width, frame->height};
+    if (!frame_reserve(cx, frame, FRAME_PICTURE, frame_pixels(frame) * sizeof(uint32_t)) ||
+        (frame_has_margins(frame) && !develop_rect(cx, frame, whole, frame->clear_color)))
+        return false;
+    for (size_t i = 0; i < frame->viewports.count; i++)
+        if (!develop_rect(cx, frame, frame->viewports.at[i].lens.rect, frame->viewports.at[i].clear_color))
+            return false;
+    return true;
+}
+
+const Pass develop_pass = {"develop", .run = develop, PASS_KERNELS(KERNEL_develop_pixels)};

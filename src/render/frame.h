@@ -1,0 +1,97 @@
+// A frame, and the passes that draw it.
+//
+// A pass is a function of the frame, in a file of its own, with a line in the list of passes.c. Passes run in that
+// order, each on the whole frame: first those that write `radiance`, then `develop`, then those that write `picture`.
+#pragma once
+
+#include "scene/sync.h"
+#include "world/lens.h"
+
+#include "kernels/view.h"
+
+#include <luxel/render.h>
+
+#define MAX_PASSES 32
+
+// One camera's share of a frame.
+typedef struct Viewport {
+    Entity *camera;
+    Lens lens; // Its rectangle is not empty.
+    View view;
+    ViewAddress address;
+    lx_vec4 clear_color;
+} Viewport;
+
+// Buffers that passes keep from frame to frame, each sized by its owner with frame_reserve().
+typedef enum FrameBuffer {
+    FRAME_RADIANCE, // A Float4 a pixel: nits, and how much of the clear colour they cover.
+    FRAME_SIGHTS,   // A Sight a pixel: what its first point sees, and how far along its ray.
+    FRAME_PICTURE,  // RGBA bytes a pixel: sRGB, times alpha.
+    FRAME_OUTPUT,   // The same in the options' format, where that differs.
+    FRAME_VIEWS,
+    FRAME_EDGES,
+    FRAME_EDGE_COUNTS,
+    FRAME_HISTOGRAM,
+    FRAME_BUFFERS
+} FrameBuffer;
+
+typedef struct Frame {
+    Device *device;
+    uint32_t features;
+    Sync sync;
+
+    World *world;
+    bool floating_origin;
+    uint32_t width, height;
+    lx_render_options options;
+    ARRAY(Viewport) viewports; // Each lies over those before it. Their cameras hold only while the frame is drawn.
+    lx_vec4 clear_color;       // Outside them.
+    Buffer buffers[FRAME_BUFFERS];
+
+    lx_frame_report report;
+    lx_pass_timing timings[MAX_PASSES];
+    uint32_t timing_count;
+} Frame;
+
+typedef struct Pass {
+    const char *name;
+    uint32_t features;                  // It runs only where all of these are on,
+    bool (*wanted)(const Frame *frame); // and this, unless it is null, is true.
+    bool (*run)(Context *cx, Frame *frame);
+    const KernelId *kernels; // All that it may run, so that they are compiled before the first frame.
+    size_t kernel_count;
+} Pass;
+
+#define PASS_KERNELS(...) \
+    .kernels = (const KernelId[]){__VA_ARGS__}, .kernel_count = sizeof((KernelId[]){__VA_ARGS__}) / sizeof(KernelId)
+
+extern const Pass *const frame_passes[]; // Ends with null.
+
+// Makes a buffer hold at least `size` bytes. What it held is lost if it must grow, or is far too large.
+bool frame_reserve(Context *cx, Frame *frame, FrameBuffer which, size_t size);
+
+static inline uint32_t frame_pixels(const Frame *frame) { return frame->width * frame->height; }
+static inline void *frame_address(const Frame *frame, FrameBuffer which) { return frame->buffers[which].address; }
+static inline const lx_environment *frame_environment(const Frame *frame) {
+    return &frame->sync.surroundings.environment.settings;
+}
+
+// Whether some of it may lie outside every viewport.
+static inline bool frame_has_margins(const Frame *frame) {
+    const View *main = frame->viewports.count ? &frame->viewports.at[0].view : &(View){0};
+    return main->width * main->height < frame_pixels(frame);
+}
+
+// False for views of data, which are neither exposed nor given effects.
+static inline bool frame_shows_light(const Frame *frame) {
+    lx_show show = frame->options.show;
+    return show == LX_SHOW_LIT || show == LX_SHOW_LIGHTMAP || show == LX_SHOW_PROBES;
+}
+
+// Whether the output is FRAME_OUTPUT, rather than FRAME_PICTURE as it is.
+static inline bool frame_converts_output(const Frame *frame) {
+    return frame->options.format != LX_OUTPUT_RGBA8 || !frame->options.srgb;
+}
+static inline const Buffer *frame_output(const Frame *frame) {
+    return &frame->buffers[frame_converts_output(frame) ? FRAME_OUTPUT : FRAME_PICTURE];
+}

@@ -1,0 +1,18 @@
+// A frame, in order.
+#include "render/frame.h"
+
+#define PASSES(X)                                                 \
+    X(sync)    /* The world's changes, to the device. */          \
+    X(views)   /* The cameras, and their clear colours. */        \
+    X(shade)   /* The visibility buffer, and from it radiance. */ \
+    X(meter)   /* The exposure. */                                \
+    X(develop) /* From radiance to the picture. */                \
+    X(deliver) /* From the picture to the output's format. */
+
+#define DECLARE(name) extern const Pass name##_pass;
+PASSES(DECLARE)
+
+#define ADDRESS(name) &name##_pass,
+const Pass *const frame_passes[] = {PASSES(ADDRESS) NULL};
+
+_Static_assert(COUNT_OF(frame_passes) <= MAX_PASSES, "each pass has a timing");

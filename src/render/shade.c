@@ -1,0 +1,53 @@
+// Pass: for each viewport and each sample, fills the visibility buffer and shades it.
+#include "render/frame.h"
+
+#define PIXELS_A_DISPATCH (1u << 21)
+
+static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs args, uint32_t count) {
+    for (args.sample_index = 0; args.sample_index < view->samples; args.sample_index++) {
+        if ((view->coverage > 1 && !buffer_clear(cx, &frame->buffers[FRAME_EDGE_COUNTS])) ||
+            !RUN_KERNEL(cx, frame->device, see_pixels, &args, count))
+            return false;
+        for (args.layer = 0; args.layer < view->coverage; args.layer++)
+            if (!RUN_KERNEL(cx, frame->device, shade_pixels, &args, count)) return false;
+        // Waiting now and then keeps each submission far below a driver's watchdog.
+        if (args.sample_index % 4 == 3 && !device_scene_count_rays(cx, &frame->sync.scene, &frame->report.rays))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t invocations_for(uint32_t width, uint32_t height) {
+    return tiles_along(width) * tiles_along(height) * TILE_SIDE * TILE_SIDE;
+}
+
+static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) {
+    const View *view = &viewport->view;
+    uint32_t edge_room = minu(invocations_for(frame->width, frame->height), PIXELS_A_DISPATCH);
+    if (!frame_reserve(cx, frame, FRAME_EDGES, (size_t)(view->coverage - 1) * edge_room * sizeof(Sight))) return false;
+    FrameArgs args = {.scene = frame->sync.scene.address,
+                      .view = viewport->address,
+                      .sights = frame_address(frame, FRAME_SIGHTS),
+                      .edges = frame_address(frame, FRAME_EDGES),
+                      .edge_counts = frame_address(frame, FRAME_EDGE_COUNTS),
+                      .radiance = frame_address(frame, FRAME_RADIANCE),
+                      .edge_room = edge_room};
+    uint32_t count = invocations_for(view->width, view->height);
+    for (; args.first_index < count; args.first_index += PIXELS_A_DISPATCH)
+        if (!shade_run(cx, frame, view, args, minu(count - args.first_index, PIXELS_A_DISPATCH))) return false;
+    frame->report.paths += (uint64_t)view->width * view->height * view->samples;
+    return true;
+}
+
+static bool shade_frame(Context *cx, Frame *frame) {
+    if (!frame_reserve(cx, frame, FRAME_RADIANCE, frame_pixels(frame) * sizeof(Float4)) ||
+        !frame_reserve(cx, frame, FRAME_SIGHTS, frame_pixels(frame) * sizeof(Sight)) ||
+        !frame_reserve(cx, frame, FRAME_EDGE_COUNTS, COVERAGE_POINTS * sizeof(uint32_t)) ||
+        (frame_has_margins(frame) && !buffer_clear(cx, &frame->buffers[FRAME_RADIANCE])))
+        return false;
+    for (size_t i = 0; i < frame->viewports.count; i++)
+        if (!shade_viewport(cx, frame, &frame->viewports.at[i])) return false;
+    return true;
+}
+
+const Pass shade_pass = {"shade", .run = shade_frame, PASS_KERNELS(KERNEL_see_pixels, KERNEL_shade_pixels)};

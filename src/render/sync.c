@@ -1,0 +1,28 @@
+// Pass: brings the device's scene up to date with the world.
+#include "render/renderer.h"
+
+bool frame_sync(Context *cx, Frame *frame) {
+    Entity *camera = frame->floating_origin ? world_active_camera(frame->world) : NULL;
+    double focus[3];
+    if (camera) affine_apply(&entity_placement(camera)->world_from_local, (double[3]){0}, 1, focus);
+    return sync_run(cx, frame->device, frame->world, camera ? focus : NULL, &frame->sync);
+}
+
+static bool sync_and_count(Context *cx, Frame *frame) {
+    double start = clock_seconds();
+    uint64_t written = sync_counts(&frame->sync).parts_written, sent = device_counts(frame->device).bytes_sent;
+    if (!frame_sync(cx, frame)) return false;
+    SyncCounts counts = sync_counts(&frame->sync);
+    lx_frame_report *report = &frame->report;
+    report->lights = frame->sync.scene.root.lamp_count;
+    report->meshes = counts.shown_parts;
+    report->meshes_written = (uint32_t)(counts.parts_written - written);
+    report->bytes_sent = device_counts(frame->device).bytes_sent - sent;
+    report->rebuilds = counts.rebuilds;
+    report->tree_updates = counts.tree_updates;
+    report->sync_seconds = clock_seconds() - start;
+    return true;
+}
+
+const Pass sync_pass = {"sync", .run = sync_and_count,
+                        PASS_KERNELS(KERNEL_reduce_texture, KERNEL_scatter_rows, KERNEL_mask_leaves)};

@@ -1,0 +1,63 @@
+// Pass: finds the cameras that are drawn, and what clears each one's viewport.
+#include "render/frame.h"
+
+_Static_assert(SHOW_LIT == LX_SHOW_LIT && SHOW_PROBES == LX_SHOW_PROBES, "views");
+
+static uint32_t reference_bounces(const DeviceScene *scene, const lx_render_options *options) {
+    if (!options->reference) return 0;
+    if (options->bounces) return options->bounces;
+    return scene->bakes.count ? scene->bakes.at[0]->options.bounces : LX_DESC(lx_bake_options).bounces;
+}
+
+static lx_vec4 clear_color_of(const Frame *frame, const Entity *camera) {
+    if (camera && camera->camera->has_clear_color) return camera->camera->clear_color;
+    return frame_environment(frame)->has_clear_color ? frame_environment(frame)->clear_color
+                                                     : frame->options.clear_color;
+}
+
+static View view_from(const Frame *frame, const Entity *camera, const Lens *lens) {
+    const lx_render_options *options = &frame->options;
+    Affine scene_from_view = device_scene_place(&frame->sync.scene, &lens->world_from_view);
+    bool cleared = camera->camera->has_clear_color || frame_environment(frame)->has_clear_color;
+    return (View){.eye = pack3(affine_point(&scene_from_view, splat3(0))),
+                  .right = pack3(affine_vector(&scene_from_view, vec3(1, 0, 0))),
+                  .up = pack3(affine_vector(&scene_from_view, vec3(0, 1, 0))),
+                  .forward = pack3(affine_vector(&scene_from_view, vec3(0, 0, -1))),
+                  .pixel_size = (float)lens_pixel_size(lens),
+                  .near = (float)lens->near,
+                  .far = minf((float)lens->far, FAR_AWAY),
+                  .orthographic = lens->orthographic,
+                  .left = lens->rect.left,
+                  .top = lens->rect.top,
+                  .width = lens->rect.width,
+                  .height = lens->rect.height,
+                  .frame_width = frame->width,
+                  .coverage = options->samples == 1 && options->coverage_samples > 1 ? COVERAGE_POINTS : 1,
+                  .shows_sky = options->show == LX_SHOW_LIT && !cleared && world_active_environment(frame->world),
+                  .samples = options->samples,
+                  .sample_bits = bits_for(options->samples),
+                  .show = options->show,
+                  .reference_bounces = reference_bounces(&frame->sync.scene, options)};
+}
+
+static bool find_views(Context *cx, Frame *frame) {
+    frame->viewports.count = 0;
+    frame->clear_color = clear_color_of(frame, world_active_camera(frame->world));
+    for (Entity *camera = NULL; (camera = world_next_camera(frame->world, camera));) {
+        Lens lens = lens_of(camera, frame->width, frame->height);
+        if (!lens.rect.width || !lens.rect.height) continue;
+        Viewport viewport = {camera, lens, view_from(frame, camera, &lens), NULL, clear_color_of(frame, camera)};
+        if (!array_push(cx, &frame->viewports, viewport)) return false;
+    }
+    frame->report.cameras = (uint32_t)frame->viewports.count;
+    if (!frame_reserve(cx, frame, FRAME_VIEWS, frame->viewports.count * sizeof(View))) return false;
+    for (size_t i = 0; i < frame->viewports.count; i++) {
+        Viewport *viewport = &frame->viewports.at[i];
+        viewport->address = (View *)frame_address(frame, FRAME_VIEWS) + i;
+        if (!buffer_write(cx, &frame->buffers[FRAME_VIEWS], i * sizeof(View), &viewport->view, sizeof(View)))
+            return false;
+    }
+    return true;
+}
+
+const Pass views_pass = {"views", .run = find_views};

@@ -1,0 +1,166 @@
+#include "scene/sync.h"
+
+#include "scene/store.h"
+#include "world/changes.h"
+
+#define FLOATING_METERS 1024 // How far the focus may stray from the scene's zero, where a float's step is 0.1 mm.
+
+static bool take_run(Context *cx, Sync *sync, uint32_t count, PartRun *run) {
+    uint32_t entry = map_get(&sync->vacant_by_length, count);
+    *run = (PartRun){entry == MAP_ABSENT ? sync->scene.part_count : sync->vacant.at[entry].first, count};
+    if (entry == MAP_ABSENT) return scene_add_parts(cx, &sync->scene, count);
+    uint32_t next = sync->vacant.at[entry].next;
+    sync->vacant.at[entry].next = sync->unused_vacant;
+    sync->unused_vacant = entry;
+    if (next == NONE) map_remove(&sync->vacant_by_length, count);
+    return next == NONE || map_put(cx, &sync->vacant_by_length, count, next);
+}
+
+static bool leave_run(Context *cx, Sync *sync, PartRun run) {
+    _Static_assert(MAP_ABSENT == NONE, "an absent list is an empty one");
+    if (!run.count) return true;
+    for (uint32_t i = 0; i < run.count; i++)
+        if (!scene_set_part(cx, &sync->scene, run.first + i, &(PartSource){0})) return false;
+    uint32_t entry = sync->unused_vacant;
+    if (entry != NONE) {
+        sync->unused_vacant = sync->vacant.at[entry].next;
+    } else {
+        entry = (uint32_t)sync->vacant.count;
+        if (!array_push(cx, &sync->vacant, (VacantRun){0})) return false;
+    }
+    sync->vacant.at[entry] = (VacantRun){run.first, map_get(&sync->vacant_by_length, run.count)};
+    return map_put(cx, &sync->vacant_by_length, run.count, entry);
+}
+
+// `entity` is whichever has that index now, or null. Sets `let_go` if an asset may have lost its last user.
+static bool follow_entity(Context *cx, Sync *sync, World *world, uint32_t index, Entity *entity, bool *let_go) {
+    const MeshRenderer *renderer = entity ? entity->renderer : NULL;
+    const Lightmap *lightmap = renderer && !sync->options.no_baked_light ? renderer->lightmap : NULL;
+    const Mesh *mesh = lightmap ? lightmap->mesh : renderer ? renderer->mesh : &(Mesh){0};
+    while (sync->runs.count <= index)
+        if (!array_push(cx, &sync->runs, (PartRun){0})) return false;
+    PartRun *run = &sync->runs.at[index];
+    if (run->count != mesh->primitive_count) {
+        *let_go |= run->count > 0;
+        if (!leave_run(cx, sync, *run) || !take_run(cx, sync, mesh->primitive_count, run)) return false;
+    }
+    if (!renderer) return true;
+
+    const Placement *placement = entity_placement(entity);
+    PartSource source = {.lightmap = lightmap,
+                         .world_from_local = &placement->world_from_local,
+                         .entity = entity->id,
+                         .shown = entity_is_drawn(entity),
+                         .movable = placement->movable,
+                         .cast_shadows = renderer->cast_shadows && placement->model_casts_shadows,
+                         .receive_shadows = renderer->receive_shadows && placement->model_receives_shadows,
+                         .pickable = renderer->pickable && placement->model_pickable};
+    for (; source.primitive < run->count; source.primitive++) {
+        const PartState *former = &sync->scene.store->states.at[run->first + source.primitive];
+        source.geometry = mesh->primitives[source.primitive].geometry;
+        source.material = world_material(world, renderer, &mesh->primitives[source.primitive]);
+        *let_go |= former->geometry && (former->geometry != source.geometry || former->material != source.material);
+        if (!scene_set_part(cx, &sync->scene, run->first + source.primitive, &source)) return false;
+    }
+    return true;
+}
+
+static bool follow_all_entities(Context *cx, Sync *sync, World *world) {
+    bool let_go = false;
+    for (Entity *entity = world_oldest(world); entity; entity = entity->newer)
+        if (entity->renderer && !follow_entity(cx, sync, world, entity->id.index, entity, &let_go)) return false;
+    return true;
+}
+
+static bool follow_lights(Context *cx, Sync *sync, World *world) {
+    return world_snapshot_lights(cx, world, &sync->surroundings) &&
+           scene_set_lamps(cx, &sync->scene, &sync->surroundings);
+}
+
+static bool send_surroundings(Context *cx, Sync *sync) {
+    return scene_set_sky(cx, &sync->scene, &sync->surroundings.environment) &&
+           scene_set_field(cx, &sync->scene, &sync->surroundings);
+}
+
+// A camera that is as far from the scene as from its zero gains nothing by a new one.
+static bool has_strayed(const double focus[3], const double origin[3], Bounds about_origin) {
+    if (!focus || bounds_empty(about_origin)) return false;
+    vec3 at = vec3((float)(focus[0] - origin[0]), (float)(focus[1] - origin[1]), (float)(focus[2] - origin[2]));
+    return length(at) > FLOATING_METERS + 2 * length(at - min3(max3(at, about_origin.min), about_origin.max));
+}
+
+static bool rebuild(Context *cx, Sync *sync, World *world, const double focus[3]) {
+    double origin[3];
+    Bounds bounds = world_bounds(world, NULL);
+    choose_origin(bounds, origin);
+    vec3 shift = vec3((float)origin[0], (float)origin[1], (float)origin[2]);
+    if (has_strayed(focus, origin, (Bounds){bounds.min - shift, bounds.max - shift}))
+        memcpy(origin, focus, sizeof origin);
+
+    sync->runs.count = sync->vacant.count = 0;
+    sync->unused_vacant = NONE;
+    map_free(&sync->vacant_by_length);
+    world_snapshot_surroundings(world, &sync->surroundings); // These two first, so that nothing old is still held.
+    return world_snapshot_lights(cx, world, &sync->surroundings) && scene_empty(cx, &sync->scene, origin) &&
+           follow_all_entities(cx, sync, world) && scene_set_lamps(cx, &sync->scene, &sync->surroundings) &&
+           send_surroundings(cx, sync);
+}
+
+static bool has_lists(const Snapshot *surroundings) {
+    for (size_t i = 0; i < surroundings->lights.count; i++)
+        if (surroundings->lights.at[i].has_lists) return true;
+    return false;
+}
+
+// Sets `worn` if a rebuild would now serve better.
+static bool follow_changes(Context *cx, Sync *sync, World *world, bool *worn) {
+    const WorldChanges *changes = world_changes(world);
+    const SceneStore *store = sync->scene.store;
+    bool let_go = changes->materials || changes->surroundings, traits_changed = false;
+    if (changes->materials && !scene_refresh_materials(cx, &sync->scene, &traits_changed)) return false;
+    for (size_t i = 0; i < changes->entities.count; i++) {
+        uint32_t index = changes->entities.at[i];
+        if (!follow_entity(cx, sync, world, index, world_entity_at(world, index), &let_go)) return false;
+    }
+    if (traits_changed && !follow_all_entities(cx, sync, world)) return false;
+    if (changes->surroundings) {
+        world_snapshot_surroundings(world, &sync->surroundings);
+        if (!send_surroundings(cx, sync)) return false;
+    }
+    bool relight =
+        changes->lights || changes->surroundings || (changes->entities.count && has_lists(&sync->surroundings));
+    if ((relight && !follow_lights(cx, sync, world)) || (let_go && !scene_sweep_materials(cx, &sync->scene)))
+        return false;
+    *worn =
+        store->has_new_bake || tracers_want_rebuilding(store) || (let_go && residents_want_sweeping(&store->residents));
+    return true;
+}
+
+bool sync_run(Context *cx, Device *device, World *world, const double focus[3], Sync *sync) {
+    DeviceScene *scene = &sync->scene;
+    if (!scene->address) {
+        device_scene_free(scene);
+        if (!scene_open(cx, device, &sync->options, scene)) return false;
+    }
+    bool worn = !sync->sound;
+    sync->sound = false;
+    if (!worn && !follow_changes(cx, sync, world, &worn)) return false;
+    if ((worn || has_strayed(focus, scene->origin, scene->bounds)) && !rebuild(cx, sync, world, focus)) return false;
+    world_forget_changes(world);
+    sync->sound = scene_commit(cx, scene);
+    return sync->sound;
+}
+
+SyncCounts sync_counts(const Sync *sync) {
+    const SceneStore *store = sync->scene.store;
+    if (!store) return (SyncCounts){0};
+    return (SyncCounts){store->shown_parts, store->parts_written, store->tracer_builds, store->tracer_updates};
+}
+
+void sync_free(Sync *sync) {
+    device_scene_free(&sync->scene);
+    snapshot_free(&sync->surroundings);
+    array_free(&sync->runs);
+    array_free(&sync->vacant);
+    map_free(&sync->vacant_by_length);
+}

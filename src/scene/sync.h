@@ -1,0 +1,38 @@
+// The sync: keeps a DeviceScene equal to a world, by writing what has changed since it last ran.
+#pragma once
+
+#include "scene/device_scene.h"
+#include "world/world.h"
+
+// A run of parts: an entity's, one for each primitive that it draws or would draw if it were shown.
+typedef struct PartRun {
+    uint32_t first, count;
+} PartRun;
+
+typedef struct VacantRun {
+    uint32_t first;
+    uint32_t next; // Of the same length, or NONE.
+} VacantRun;
+
+typedef struct SyncCounts {
+    uint32_t shown_parts;
+    uint64_t parts_written, rebuilds, tree_updates; // Running totals.
+} SyncCounts;
+
+// It starts as zeros but for `options`, and is the only reader of its world's changes.
+typedef struct Sync {
+    SceneOptions options;
+    DeviceScene scene;
+    Snapshot surroundings; // The lights, the environment and the leading bake. It has no meshes.
+
+    bool sound;          // The scene is whole, and equal to the world but for its changes.
+    ARRAY(PartRun) runs; // By the index of an entity's id.
+    ARRAY(VacantRun) vacant;
+    Map vacant_by_length;
+    uint32_t unused_vacant; // The first entry of `vacant` that stands for no run, or NONE.
+} Sync;
+
+// `focus` is a place that floats are to be fine near, or null. After a failure the next call starts afresh.
+bool sync_run(Context *cx, Device *device, World *world, const double focus[3], Sync *sync);
+SyncCounts sync_counts(const Sync *sync);
+void sync_free(Sync *sync);

@@ -1,0 +1,32 @@
+#include "world/internal.h"
+
+const WorldChanges *world_changes(const World *world) { return &world->changes; }
+
+Entity *world_entity_at(const World *world, uint32_t index) { return world->ids.slots.at[index].object; }
+
+void world_note(World *world, const Entity *entity) {
+    WorldChanges *changes = &world->changes;
+    bool surrounds = entity->environment || (entity->model && entity->model->asset && entity->model->asset->lighting);
+    changes->lights |= entity->light != NULL;
+    changes->surroundings |= surrounds;
+    if (!(entity->renderer || entity->light || surrounds) || world->noted.at[entity->id.index]) return;
+    world->noted.at[entity->id.index] = true;
+    changes->entities.at[changes->entities.count++] = entity->id.index;
+}
+
+// A change is passed down only to settled entities, so each that matters must be either noted or settled.
+void world_forget_changes(World *world) {
+    Indices entities = world->changes.entities;
+    for (; entities.count; entities.count--) {
+        uint32_t index = entities.at[entities.count - 1];
+        Entity *entity = world_entity_at(world, index);
+        if (entity) entity_placement(entity);
+        world->noted.at[index] = false;
+    }
+    world->changes = (WorldChanges){.entities = entities};
+}
+
+void world_note_edit(World *world, Material *material) {
+    material->edits++;
+    world->changes.materials = true;
+}
