@@ -60,6 +60,7 @@ STRUCT(Site) {
     Float3 origin;
     uint face, normal;
     float radius, bulge;
+    uint part;
 };
 DEVICE_ARRAY(Sites, Site, 4)
 
@@ -167,7 +168,7 @@ FN Start sample_start(TexelArgs args, uint index, Dice dice) {
     vec2 u = draw(dice, DRAW_POSITION) * 2.0f;
     uint column = to_uint(u[0]), row = to_uint(u[1]);
     Site site = AT(args.sites, 4u * index + 2u * row + column);
-    Start start = {{unpack3(site.origin), unpack_direction(site.face), unpack_direction(site.normal)}, site.bulge};
+    Start start = {{unpack3(site.origin), unpack_direction(site.face), unpack_direction(site.normal), site.part}, site.bulge};
     start.spot.origin +=
         from_basis(basis_about(start.spot.face), in_disc(u - vec2(to_float(column), to_float(row)))) * site.radius;
     return start;
