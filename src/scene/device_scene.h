@@ -1,6 +1,7 @@
 // A world on a device: built once from a snapshot, as here, or kept up to date by scene/sync.h.
 #pragma once
 
+#include "base/map.h"
 #include "device/device.h"
 #include "kernels/scene.h"
 #include "world/snapshot.h"
