@@ -56,8 +56,8 @@ static bool find_unknown(Context *cx, const Bake *bake, System *system, uint32_t
 
 // One side of a seam, with the taps that only rounding gives it left out.
 typedef struct Fetch {
-    uint32_t cells[4], count;
     vec4 weights;
+    uint32_t cells[4], count;
     float brightness;
     bool by_a_wall;
 } Fetch;

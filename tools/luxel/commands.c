@@ -2,9 +2,12 @@
 #include "commands.h"
 
 #include "demo/room.h"
+#include "farm.h"
 #include "scene.h"
 
+#include <libgen.h>
 #include <string.h>
+#include <unistd.h>
 
 bool has_extension(const char *path, const char *extension) {
     size_t length = strlen(path), wanted = strlen(extension);
@@ -54,6 +57,13 @@ void report_bake(Run *run, const lx_bake_report *bake) {
     PUT_COUNT(section, bake, paths);
     PUT_COUNT(section, bake, rays);
     PUT_COUNT(section, bake, memory_bytes);
+    PUT_COUNT(section, bake, peak_held_bytes);
+    PUT_COUNT(section, bake, spilled_bytes);
+    PUT_COUNT(section, bake, resumed_blocks);
+    PUT_COUNT(section, bake, frames);
+    PUT_COUNT(section, bake, dispatches);
+    PUT_COUNT(section, bake, most_rays_a_frame);
+    PUT_COUNT(section, bake, most_dispatches_a_frame);
     report_seconds(run, "unwrap", bake->unwrap_seconds);
     report_seconds(run, "layout", bake->layout_seconds);
     report_seconds(run, "trace", bake->trace_seconds);
@@ -75,21 +85,46 @@ static bool save(Run *run, lx_status (*write_file)(lx_app *, const char *), cons
     return true;
 }
 
-static bool bake(Run *run) {
-    lx_bake_options options = run->options->bake;
+static Path path_from(const char *start, const char *ending) {
+    Path path;
+    snprintf(path.text, sizeof path.text, "%s%s", start, ending);
+    return path;
+}
+
+static Path checkpoint_path(const Options *options) { return path_from(options->output, ".checkpoint"); }
+
+static bool call_baker(Run *run, lx_bake_report *report) {
+    const Options *given = run->options;
+    lx_bake_options options = given->bake;
     options.progress = run_progress;
     options.progress_user = run;
+    Path folder = path_from(given->output ? given->output : ".", "");
+    options.scratch_folder = dirname(folder.text);
+    if (given->shard.count) return trace_shard(run, &options, report);
+    if (given->shard_count)
+        return succeeded(run, lx_merge_shards(run->app, &options, given->shards, given->shard_count, report));
+    Path checkpoint = given->scene ? checkpoint_path(given) : (Path){0};
+    options.checkpoint_path = given->scene ? checkpoint.text : NULL;
+    return succeeded(run, lx_bake_all(run->app, &options, report));
+}
+
+static bool bake(Run *run) {
     lx_world_info world;
     lx_bake_report report = LX_DESC(lx_bake_report);
     double started_at = seconds_now();
     handle_interrupts(INTERRUPTS_REQUEST);
-    if (!may_go_on(run) || !report_world(run, &world) || !succeeded(run, lx_bake_all(run->app, &options, &report)))
-        return false;
+    if (!may_go_on(run) || !report_world(run, &world) || !call_baker(run, &report)) return false;
     handle_interrupts(INTERRUPTS_EXIT);
     report_bake(run, &report);
     if (!report.receivers) {
         warn(run, "%s: nothing gets a lightmap, since %s", run->options->scene,
              world.triangles ? "every mesh is movable, an occluder or without area" : "it has no triangles");
+        return true;
+    }
+    const Shard *shard = &run->options->shard;
+    if (shard->count) {
+        note(run, "Traced shard %u/%u, %s paths, in %.1f s on %s", shard->index, shard->count,
+             words_for_count((double)report.paths).text, seconds_now() - started_at, device_name(run));
         return true;
     }
     note(run, "Baked %s texels at %.3g a metre, on %u page%s, in %.1f s on %s",
@@ -120,7 +155,22 @@ static bool draw(Run *run) {
 }
 
 bool run_bake(Run *run) {
-    return load_scene(run) && bake(run) && save(run, lx_save_baked, run->options->output, "save");
+    if (!load_scene(run) || !bake(run)) return false;
+    if (run->options->shard.count) return true;
+    if (!save(run, lx_save_baked, run->options->output, "save")) return false;
+    // Only a file that the library knows for a checkpoint.
+    Path checkpoint = checkpoint_path(run->options);
+    if (lx_read_shard(run->app, &LX_DESC(lx_shard, .path = checkpoint.text), NULL, 0) == LX_OK) unlink(checkpoint.text);
+    return true;
+}
+
+bool run_merge(Run *run) {
+    const Options *own = run->options;
+    Recipe recipe = {0};
+    bool done = load_recipe(run, &recipe) && bake(run) && save(run, lx_save_baked, own->output, "save");
+    run->options = own;
+    recipe_free(&recipe);
+    return done;
 }
 
 bool run_render(Run *run) {

@@ -6,6 +6,7 @@
 #include <limits.h>
 
 bool run_bake(Run *run);
+bool run_merge(Run *run);
 bool run_render(Run *run);
 bool run_info(Run *run);
 bool run_demo(Run *run);

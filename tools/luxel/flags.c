@@ -2,11 +2,12 @@
 
 #include "terminal.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define ALL (BAKE | RENDER | INFO | DEMO)
+#define ALL (BAKE | RENDER | INFO | DEMO | MERGE)
 #define READERS (BAKE | RENDER | INFO)
 #define BAKERS (BAKE | INFO)
 #define HUGE_VALUE 1e12
@@ -142,6 +143,31 @@ static bool parse_size(const Flag *flag, const char *text, void *field) {
     return true;
 }
 
+static bool parse_shard(const Flag *flag, const char *text, void *field) {
+    double numbers[2];
+    bool whole = !text[strspn(text, "0123456789/")] && read_numbers(text, '/', numbers, 2);
+    if (!whole || numbers[0] > numbers[1]) return refuse(flag, text, "I/N, with I from 1 to N");
+    if (!in_range(flag, text, numbers, 2)) return false;
+    *(Shard *)field = (Shard){(uint32_t)numbers[0], (uint32_t)numbers[1]};
+    return true;
+}
+
+// K, M and G are powers of 1024, with or without "B" or "iB" after them.
+static bool parse_bytes(const Flag *flag, const char *text, void *field) {
+    static const char units[] = "KMGT";
+    char *end;
+    double number = strtod(text, &end);
+    const char *unit = *end && end != text ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (unit) {
+        number = ldexp(number, 10 * (int)(unit - units + 1));
+        end += !strcasecmp(end + 1, "B") || !strcasecmp(end + 1, "iB") ? strlen(end) : 1;
+    }
+    if (end == text || *end || !isfinite(number)) return refuse(flag, text, "a number of bytes, such as 512M or 2G");
+    if (!in_range(flag, text, &number, 1)) return false;
+    *(uint64_t *)field = (uint64_t)number;
+    return true;
+}
+
 #define AT(field) .offset = offsetof(Options, field), .size = sizeof(((Options *)0)->field)
 #define ANY_FLOAT -HUGE_VALUE, HUGE_VALUE
 #define ANY_WHOLE 0, UINT32_MAX
@@ -149,6 +175,7 @@ static bool parse_size(const Flag *flag, const char *text, void *field) {
 // clang-format off
 static const Flag flags[] = {
     {BAKE, "-o", "OUT.glb", parse_path, AT(output), "The baked file. It may be SCENE itself."},
+    {MERGE, "-o", "OUT.glb", parse_path, AT(output), "The baked file."},
     {RENDER, "-o", "OUT.png|.exr|.pfm", parse_path, AT(output), "A finished picture, or linear radiance."},
     {DEMO, "-o", "NAME", parse_path, AT(output), "Writes NAME.glb and NAME.png (demo)."},
     {BAKERS, "--quality", "draft|normal|final", parse_choice, AT(quality),
@@ -191,6 +218,13 @@ static const Flag flags[] = {
      "Stores where light comes from, so that normal maps show (on)."},
     {BAKERS, "--probes", "off|on", parse_choice, AT(bake.probes), "Bakes probes for whatever has no lightmap (on)."},
     {BAKERS, "--seed", "N", parse_whole, AT(bake.seed), "Chooses the random numbers (0).", ANY_WHOLE},
+    {BAKE, "--shard", "I/N", parse_shard, AT(shard), "Traces one of N shares, into a file for luxel merge.", 1, 65536},
+    {BAKERS | MERGE, "--memory-budget", "BYTES", parse_bytes, AT(bake.memory_budget),
+     "Working memory. What does not fit goes to disk, beside the output (1G).", 1, 1e15},
+    {BAKERS | MERGE, "--ray-budget", "N", parse_whole, AT(bake.ray_budget),
+     "The most rays in a dispatch (what takes a fifth of a second).", 1, HUGE_VALUE},
+    {BAKERS | MERGE, "--max-frames-in-flight", "N", parse_whole, AT(bake.max_frames_in_flight),
+     "The most fenced frames that may be queued (2).", ANY_WHOLE},
 
     {RENDER | DEMO, "--size", "WxH", parse_size, AT(size), "In pixels (1280x720).", 1, 16384},
     {RENDER, "--eye", "X,Y,Z", parse_point, AT(eye), "Where the camera is.", ANY_FLOAT},
@@ -271,7 +305,9 @@ static void apply_quality(unsigned command, Options *options) {
 
 static bool check_combination(unsigned command, const char *command_name, const Options *options) {
     if (command & READERS && !options->scene) return complain("%s needs a scene: a .glb or .gltf file", command_name);
-    if (command & (BAKE | RENDER) && !options->output)
+    if (command == MERGE && !options->shard_count)
+        return complain("merge needs the shards that luxel bake --shard wrote");
+    if (command & (BAKE | RENDER | MERGE) && !options->output)
         return complain("%s needs -o %s", command_name, find_flag(command, "-o")->value);
     if (GIVEN(options, render.bounces) && !options->render.reference) return complain("--bounces needs --reference");
     if (GIVEN(options, render.samples) && options->render.reference)
@@ -292,8 +328,9 @@ static Options default_options(void) {
                      .render = LX_DESC(lx_render_options)};
 }
 
-bool parse_flags(unsigned command, const char *command_name, char **words, Options *options) {
+static bool read_words(unsigned command, const char *command_name, char **words, Options *options) {
     *options = default_options();
+    options->words = words;
     for (bool flags_ended = false; *words && !options->help; words++) {
         if (!flags_ended && !strcmp(*words, "--")) {
             flags_ended = true;
@@ -301,12 +338,46 @@ bool parse_flags(unsigned command, const char *command_name, char **words, Optio
             if (!parse_flag(command, command_name, &words, options)) return false;
         } else if (command & READERS && !options->scene) {
             options->scene = *words;
+        } else if (command == MERGE) { // The shards gather at the front of the words, over those that have been read.
+            options->words[options->shard_count++] = *words;
+            options->shards = (const char *const *)options->words;
         } else {
             return complain("%s is one word too many; see luxel %s --help", *words, command_name);
         }
     }
     apply_quality(command, options);
-    return options->help || check_combination(command, command_name, options);
+    return true;
+}
+
+bool parse_flags(unsigned command, const char *command_name, char **words, Options *options) {
+    return read_words(command, command_name, words, options) &&
+           (options->help || check_combination(command, command_name, options));
+}
+
+static bool shapes_bake(const Flag *flag) {
+    return !(flag->commands & MERGE) && flag->offset != offsetof(Options, output) && flag->parse != parse_shard;
+}
+
+void write_shaping_words(const Options *options, FILE *stream) {
+    for (char **word = options->words; *word; word++) {
+        const Flag *flag = **word == '-' ? find_flag(BAKE, *word) : NULL;
+        bool has_value = flag && flag->value && !strchr(*word, '=') && word[1];
+        if (!flag || shapes_bake(flag))
+            for (int i = 0; i <= has_value; i++) fprintf(stream, "%s%c", word[i], 0);
+        word += has_value;
+    }
+}
+
+bool parse_shaping_words(char **words, const Options *merge, Options *options) {
+    if (!read_words(BAKE, "bake", words, options)) return false;
+    if (!options->scene) return complain("%s: names no scene", merge->shards[0]);
+    for (size_t row = 0; row < COUNT_OF(flags); row++)
+        if (flags[row].commands & MERGE)
+            memcpy((char *)options + flags[row].offset, (const char *)merge + flags[row].offset, flags[row].size);
+    options->shard = merge->shard;
+    options->shards = merge->shards;
+    options->shard_count = merge->shard_count;
+    return true;
 }
 
 bool check_bake_flags(lx_app *app, const Options *options) {

@@ -3,7 +3,9 @@
 
 #include <luxel/luxel.h>
 
-enum { BAKE = 1, RENDER = 2, INFO = 4, DEMO = 8 }; // Commands, as bits.
+#include <stdio.h>
+
+enum { BAKE = 1, RENDER = 2, INFO = 4, DEMO = 8, MERGE = 16 }; // Commands, as bits.
 
 typedef enum Quality { QUALITY_DRAFT, QUALITY_NORMAL, QUALITY_FINAL } Quality;
 
@@ -21,7 +23,12 @@ typedef struct Size {
     uint32_t width, height;
 } Size;
 
+typedef struct Shard {
+    uint32_t index, count; // Both 0 for a whole bake.
+} Shard;
+
 typedef struct Options {
+    char **words; // Those that were read.
     const char *scene, *output, *report;
     lx_device_kind device;
     uint32_t threads;
@@ -35,6 +42,9 @@ typedef struct Options {
     lx_load_options load;
 
     lx_bake_options bake;
+    Shard shard;
+    const char *const *shards; // To be merged.
+    uint32_t shard_count;
 
     Size size;
     lx_vec3 eye, target, up;
@@ -48,6 +58,11 @@ typedef struct Options {
 
 // Reads the words after the command's name. On wrong usage it prints the one line, and is false.
 bool parse_flags(unsigned command, const char *command_name, char **words, Options *options);
+
+// The words that shape a bake, each ended by a 0: all but the flags that a merge has for itself.
+void write_shaping_words(const Options *options, FILE *stream);
+// Reads those words, and takes the rest from the merge's own options.
+bool parse_shaping_words(char **words, const Options *merge, Options *options);
 
 // The library alone knows the ranges of bake options. This names the flag that it refuses.
 bool check_bake_flags(lx_app *app, const Options *options);

@@ -16,6 +16,7 @@ typedef struct Command {
 
 static const Command commands[] = {
     {"bake", BAKE, run_bake, "SCENE -o OUT.glb", "Bakes a .glb or .gltf scene's light into one .glb."},
+    {"merge", MERGE, run_merge, "SHARD... -o OUT.glb", "Finishes a bake from the shards of bake --shard."},
     {"render", RENDER, run_render, "SCENE -o OUT.png|.exr|.pfm", "Draws a scene, baked or not."},
     {"info", INFO, run_info, "SCENE", "Tells what a scene holds, and what a bake of it would take."},
     {"demo", DEMO, run_demo, "[-o NAME]", "Builds a furnished room, bakes it and draws it."},
@@ -51,10 +52,13 @@ static bool is_same_file(const char *a, const char *b) {
 
 static bool check_usage(const Command *command, const Options *options) {
     const char *output = options->output;
-    if (command->bit == BAKE && !has_extension(output, ".glb")) return complain("-o %s: a bake is a .glb file", output);
+    if (command->bit & (BAKE | MERGE) && !options->shard.count && !has_extension(output, ".glb"))
+        return complain("-o %s: a bake is a .glb file", output);
     if (command->bit == RENDER && !has_extension(output, ".png") && !has_extension(output, ".exr") &&
         !has_extension(output, ".pfm"))
         return complain("-o %s: a picture is a .png, .exr or .pfm file", output);
+    if (options->shard.count && is_same_file(output, options->scene))
+        return complain("-o %s: a shard would overwrite the scene", output);
     const char *others[] = {options->scene, output, options->sky.path, options->load.settings_path};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (is_same_file(options->report, others[i])) return complain("--report would overwrite %s", others[i]);
@@ -96,7 +100,7 @@ int main(int count, char **words) {
         command = count > 2 ? find_command(words[2]) : NULL;
         return command ? print_help(command) : print_overview();
     }
-    print_line(stderr, "luxel: %s%s; the commands are bake, render, info and demo, and luxel --help says more", first,
-               *first ? " is not a command" : "a command is needed");
+    print_line(stderr, "luxel: %s%s; the commands are bake, merge, render, info and demo, and luxel --help says more",
+               first, *first ? " is not a command" : "a command is needed");
     return EXIT_USAGE;
 }
