@@ -7,6 +7,7 @@
 #include <luxel/bake.h>
 #include <luxel/components.h>
 #include <luxel/core.h>
+#include <luxel/effects.h>
 #include <luxel/entity.h>
 #include <luxel/farm.h>
 #include <luxel/render.h>

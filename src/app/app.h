@@ -20,7 +20,8 @@ struct lx_app {
     ARRAY(Extension) extensions;
     struct Frame *frame; // Null until the renderer has started on this device.
     bool started, drawing, has_frame, said_no_camera;
-    uint64_t cached_compiles; // How many kernels the device had compiled when its cache was last saved.
+    bool said_rival_environments, said_inert_stack;
+    uint64_t cached_compiles;  // How many kernels the device had compiled when its cache was last saved.
     struct Stepping *stepping; // The bake that is being stepped, or null.
     uint32_t width, height;
     lx_render_options render_options;

@@ -31,6 +31,7 @@
     X(lx_mesh_renderer, materials)        \
     X(lx_model, asset)                    \
     X(lx_environment, clear_color)        \
+    X(lx_post_process, smaa_search_pixels) \
     X(lx_bake_settings, density)          \
     X(lx_bake_options, checkpoint_path)   \
     X(lx_bake_progress, most_dispatches_a_frame) \

@@ -109,12 +109,26 @@ static bool draw_once(lx_app *app) {
     return app->has_frame;
 }
 
+static void warn_of_idle_components(lx_app *app) {
+    if (!app->said_rival_environments && world_has_rival_environments(app->world)) {
+        log_warning(&app->cx, "several environments are enabled, and only the newest is used: that of \"%s\"",
+                    world_active_environment(app->world)->name);
+        app->said_rival_environments = true;
+    }
+    if (!app->said_inert_stack && !has(app->desc.features, LX_FEATURE_POST_PROCESSING) &&
+        world_active_post_process(app->world)) {
+        log_warning(&app->cx, "LX_FEATURE_POST_PROCESSING is off, so the post-process stack does nothing");
+        app->said_inert_stack = true;
+    }
+}
+
 static bool draw_frame(lx_app *app) {
     if (!call_extensions(app, true)) return false;
     if (!world_active_camera(app->world) && !app->said_no_camera) {
         log_warning(&app->cx, "no camera is enabled, so the frame is empty");
         app->said_no_camera = true;
     }
+    warn_of_idle_components(app);
     bool drawn = draw_once(app) || (app->device && device_is_lost(app->device) && draw_once(app));
     return drawn && call_extensions(app, false);
 }

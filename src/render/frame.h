@@ -32,8 +32,17 @@ typedef enum FrameBuffer {
     FRAME_EDGES,
     FRAME_EDGE_COUNTS,
     FRAME_HISTOGRAM,
+    FRAME_GLOW,
+    FRAME_BLOOMED,
+    FRAME_STEPS,
+    FRAME_SMOOTHED,
     FRAME_BUFFERS
 } FrameBuffer;
+
+typedef struct StencilRun {
+    PartRun parts;
+    uint8_t value;
+} StencilRun;
 
 typedef struct Frame {
     Device *device;
@@ -47,6 +56,8 @@ typedef struct Frame {
     ARRAY(Viewport) viewports; // Each lies over those before it. Their cameras hold only while the frame is drawn.
     lx_vec4 clear_color;       // Outside them.
     Buffer buffers[FRAME_BUFFERS];
+    FrameBuffer light; // What is to be developed: the radiance, or what effects have made of it.
+    ARRAY(StencilRun) stencils;
 
     lx_frame_report report;
     lx_pass_timing timings[MAX_PASSES];

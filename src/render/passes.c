@@ -1,12 +1,16 @@
 // A frame, in order.
 #include "render/frame.h"
 
-#define PASSES(X)                                                 \
-    X(sync)    /* The world's changes, to the device. */          \
-    X(views)   /* The cameras, and their clear colours. */        \
-    X(shade)   /* The visibility buffer, and from it radiance. */ \
-    X(meter)   /* The exposure. */                                \
-    X(develop) /* From radiance to the picture. */                \
+#define PASSES(X)                                                    \
+    X(sync)       /* The world's changes, to the device. */          \
+    X(views)      /* The cameras, and their clear colours. */        \
+    X(shade)      /* The visibility buffer, and from it radiance. */ \
+    X(stencil)    /* Which parts leave a value. */                   \
+    X(meter)      /* The exposure. */                                \
+    X(early_smaa) /* The post-process stack, in either order. */     \
+    X(bloom)                                                         \
+    X(smaa)                                                          \
+    X(develop) /* From radiance to the picture. */                   \
     X(deliver) /* From the picture to the output's format. */
 
 #define DECLARE(name) extern const Pass name##_pass;

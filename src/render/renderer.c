@@ -15,6 +15,7 @@ void frame_destroy(Frame *frame) {
     sync_free(&frame->sync);
     for (int i = 0; i < FRAME_BUFFERS; i++) buffer_free(&frame->buffers[i]);
     array_free(&frame->viewports);
+    array_free(&frame->stencils);
     mem_free(frame);
 }
 
@@ -53,6 +54,7 @@ bool frame_draw(Context *cx, Frame *frame) {
     lx_frame_report *report = &frame->report;
     *report = LX_DESC(lx_frame_report, .exposure = 1, .width = frame->width, .height = frame->height);
     frame->timing_count = 0;
+    frame->light = FRAME_RADIANCE;
     double start = clock_seconds();
     for (const Pass *const *pass = frame_passes; *pass; pass++)
         if (!run_pass(cx, frame, *pass)) return false;

@@ -21,6 +21,12 @@ static void remove_environment(World *world, Entity *entity) {
     mem_free(TAKE(entity->environment));
 }
 
+static void remove_post_process(World *world, Entity *entity) {
+    if (!entity->post_process) return;
+    unlist(&world->post_processes, entity);
+    mem_free(TAKE(entity->post_process));
+}
+
 static void remove_light(World *world, Entity *entity) {
     if (!entity->light) return;
     world_note(world, entity);
@@ -45,6 +51,8 @@ void world_strip(World *world, Entity *entity) {
     world_note(world, entity);
     remove_camera(world, entity);
     remove_environment(world, entity);
+    remove_post_process(world, entity);
+    world_set_stencil(NULL, world, entity, 0);
     remove_light(world, entity);
     remove_renderer(world, entity);
     if (entity->model) release(entity->model->asset);
@@ -79,6 +87,31 @@ bool world_set_environment(Context *cx, World *world, Entity *entity, const Envi
     REPLACE_HELD(entity->environment->sky, environment->sky);
     world_note(world, entity);
     return true;
+}
+
+bool world_set_post_process(Context *cx, World *world, Entity *entity, const lx_post_process *stack) {
+    if (!stack) {
+        remove_post_process(world, entity);
+        return true;
+    }
+    if (!entity->post_process) {
+        OWNED lx_post_process *added = NEW(cx, lx_post_process, 1);
+        if (!added || !array_push(cx, &world->post_processes, entity)) return false;
+        entity->post_process = TAKE(added);
+    }
+    *entity->post_process = *stack;
+    return true;
+}
+
+bool world_set_stencil(Context *cx, World *world, Entity *entity, uint8_t value) {
+    if (value && !entity->stencil && !array_push(cx, &world->stencilled, entity)) return false;
+    if (!value && entity->stencil) unlist(&world->stencilled, entity);
+    entity->stencil = value;
+    return true;
+}
+
+Entity *world_stencilled(const World *world, size_t index) {
+    return index < world->stencilled.count ? world->stencilled.at[index] : NULL;
 }
 
 bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *light) {
@@ -164,6 +197,23 @@ Entity *world_active_environment(World *world) {
     for (size_t i = world->environments.count; i--;) {
         Entity *entity = world->environments.at[i];
         if (entity->environment->settings.enabled && entity_is_shown(entity)) return entity;
+    }
+    return NULL;
+}
+
+bool world_has_rival_environments(World *world) {
+    size_t count = 0;
+    for (size_t i = 0; i < world->environments.count; i++)
+        count += world->environments.at[i]->environment->settings.enabled && entity_is_shown(world->environments.at[i]);
+    return count > 1;
+}
+
+Entity *world_active_post_process(World *world) {
+    Entity *camera = world_active_camera(world);
+    if (camera && camera->post_process) return camera->post_process->enabled ? camera : NULL;
+    for (size_t i = world->post_processes.count; i--;) {
+        Entity *entity = world->post_processes.at[i];
+        if (!entity->camera && entity->post_process->enabled && entity_is_shown(entity)) return entity;
     }
     return NULL;
 }

@@ -16,7 +16,7 @@ struct World {
     Map index_by_key;
     bool keys_collide;
     // Those that have one, in the order in which they got it, so that a frame finds its own without a walk.
-    Entities cameras, environments, lights;
+    Entities cameras, environments, lights, post_processes, stencilled;
     Material *neutral;
     BakedLighting *lighting;
 };

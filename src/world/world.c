@@ -14,6 +14,8 @@ void world_destroy(World *world) {
     array_free(&world->ids.slots);
     array_free(&world->cameras);
     array_free(&world->environments);
+    array_free(&world->post_processes);
+    array_free(&world->stencilled);
     array_free(&world->lights);
     array_free(&world->changes.entities);
     array_free(&world->noted);

@@ -6,6 +6,8 @@
 
 #include "asset/model.h"
 
+#include <luxel/effects.h>
+
 typedef struct World World;
 typedef struct Entity Entity;
 
@@ -55,6 +57,7 @@ struct Entity {
     char *name;
     char *key; // Or null.
     bool active;
+    uint8_t stencil; // 0 takes its parent's.
     Pose pose;
     lx_bake_settings settings;
     Origin origin;
@@ -67,6 +70,7 @@ struct Entity {
     MeshRenderer *renderer;
     Model *model;
     Environment *environment;
+    lx_post_process *post_process;
 
     // For entity_placement() alone. Where one entity is unsettled, so are all its descendants.
     bool settled;
@@ -101,6 +105,7 @@ void world_set_bake_settings(World *world, Entity *entity, const lx_bake_setting
 // Each copies its component and holds what that points to. Null removes the component, and cannot fail.
 bool world_set_camera(Context *cx, World *world, Entity *entity, const lx_camera *camera);
 bool world_set_environment(Context *cx, World *world, Entity *entity, const Environment *environment);
+bool world_set_post_process(Context *cx, World *world, Entity *entity, const lx_post_process *stack);
 // A light stays in the bake that it was in.
 bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *light);
 bool world_set_light_lists(Context *cx, World *world, Entity *entity, const lx_light_lists *lists); // It has a light.
@@ -120,6 +125,12 @@ Entity *world_active_camera(World *world);
 // Walks the cameras that are drawn, in that order, from the main one. Ends with null.
 Entity *world_next_camera(World *world, const Entity *previous);
 Entity *world_active_environment(World *world);
+bool world_has_rival_environments(World *world); // More than one is enabled and shown.
+Entity *world_active_post_process(World *world);
+
+bool world_set_stencil(Context *cx, World *world, Entity *entity, uint8_t value); // 0 cannot fail.
+Entity *world_stencilled(const World *world,
+                         size_t index); // Lists those with a value of their own, and ends with null.
 
 // What a primitive of the renderer's mesh, or of its lightmap's, is drawn with. Never null.
 Material *world_material(const World *world, const MeshRenderer *renderer, const Primitive *primitive);

@@ -1,0 +1,18 @@
+// What the passes of a post-process stack share. Each reads the frame's light and leaves it in a buffer of its own, so
+// the radiance stays as it was shaded.
+#pragma once
+
+#include "render/frame.h"
+
+#include "kernels/plate.h"
+
+// All zeros where no effect is to run.
+static inline const lx_post_process *frame_effects(const Frame *frame) {
+    static const lx_post_process none;
+    const Entity *entity = frame_shows_light(frame) ? world_active_post_process(frame->world) : NULL;
+    return entity ? entity->post_process : &none;
+}
+
+static inline Plate frame_light(const Frame *frame) {
+    return (Plate){frame_address(frame, frame->light), frame->width, frame->height};
+}
