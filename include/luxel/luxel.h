@@ -1,4 +1,4 @@
-// Luxel: bakes and renders global illumination, on a GPU or the CPU. This header includes all the others.
+// Luxel: bakes and renders global illumination, on a GPU or the CPU. This header includes all but vulkan.h.
 #ifndef LUXEL_H
 #define LUXEL_H
 
@@ -10,8 +10,10 @@
 #include <luxel/effects.h>
 #include <luxel/entity.h>
 #include <luxel/farm.h>
+#include <luxel/picking.h>
 #include <luxel/render.h>
 #include <luxel/shapes.h>
+#include <luxel/window.h>
 #include <luxel/world.h>
 
 #endif

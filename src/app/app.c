@@ -52,6 +52,8 @@ void lx_app_destroy(lx_app *app) {
     }
     array_free(&app->extensions);
     close_device(app);
+    raycaster_destroy(app->raycaster);
+    array_free(&app->pick_ids.slots);
     world_destroy(app->world);
     registry_free(&app->models);
     registry_free(&app->meshes);

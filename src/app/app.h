@@ -5,12 +5,19 @@
 #include "app/descriptor.h"
 #include "app/registry.h"
 #include "device/device.h"
+#include "render/picker.h"
+#include "render/presenter.h"
 #include "world/world.h"
 
 typedef struct Extension {
     lx_extension hooks;
     char *name;
 } Extension;
+
+typedef struct Pick {
+    bool under_way, lost;
+    WorldRay ray;
+} Pick;
 
 struct lx_app {
     Context cx;
@@ -25,6 +32,12 @@ struct lx_app {
     struct Stepping *stepping; // The bake that is being stepped, or null.
     uint32_t width, height;
     lx_render_options render_options;
+    Raycaster *raycaster; // From the first raycast.
+    Picker picker;
+    Pick picks[LX_MAX_PICKS];
+    IdTable pick_ids;
+    lx_window window;     // Its display is null where there is none.
+    Presenter *presenter; // Null until the window is opened on this device.
     Registry meshes, materials, textures, models;
 };
 

@@ -30,3 +30,5 @@ static inline bool check_pointer(Context *cx, const char *name, const void *poin
 
 static inline Float3 float3_from(lx_vec3 v) { return (Float3){v.x, v.y, v.z}; }
 static inline lx_vec3 public_vec3(Float3 v) { return (lx_vec3){v.x, v.y, v.z}; }
+static inline void widen(lx_vec3 v, double wide[3]) { wide[0] = v.x, wide[1] = v.y, wide[2] = v.z; }
+static inline lx_vec3 narrow(const double wide[3]) { return (lx_vec3){(float)wide[0], (float)wide[1], (float)wide[2]}; }

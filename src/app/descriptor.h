@@ -4,6 +4,7 @@
 #include "base/context.h"
 
 #include <luxel/luxel.h>
+#include <luxel/vulkan.h>
 
 // Every descriptor, with its last field. Nothing may follow that field, not even padding: a field that a later release
 // put there would not change the size, and would be read from an older program's garbage.
@@ -12,6 +13,10 @@
     X(lx_app_desc, device_event_user)     \
     X(lx_app_info, device_memory_bytes)   \
     X(lx_extension, user)                 \
+    X(lx_pick_options, filter_user) \
+ X(lx_hit, distance) \
+ X(lx_window, window) \
+ X(lx_vulkan_frame, device_address) \
     X(lx_mesh_desc, index_count)          \
     X(lx_texture_desc, name)              \
     X(lx_material_desc, emission_texture) \

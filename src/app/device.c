@@ -50,6 +50,9 @@ void close_device(lx_app *app) {
     if (!app->device) return;
     save_pipeline_cache(app);
     app->has_frame = false;
+    for (size_t i = 0; i < LX_MAX_PICKS; i++) app->picks[i].lost = true;
+    picker_free(&app->picker);
+    presenter_destroy(TAKE(app->presenter));
     frame_destroy(TAKE(app->frame));
     device_destroy(TAKE(app->device));
 }

@@ -103,9 +103,6 @@ lx_status lx_get_active(lx_app *app, lx_entity entity, bool *active) {
     return status_of(app, found);
 }
 
-static void widen(lx_vec3 v, double wide[3]) { wide[0] = v.x, wide[1] = v.y, wide[2] = v.z; }
-static lx_vec3 narrow(const double wide[3]) { return (lx_vec3){(float)wide[0], (float)wide[1], (float)wide[2]}; }
-
 lx_status lx_set_position(lx_app *app, lx_entity entity, lx_vec3 position) {
     Entity *found = find_entity(app, "entity", entity);
     if (!found || !CHECK_VECTOR(&app->cx, position, -LARGEST, LARGEST)) return status_of(app, false);

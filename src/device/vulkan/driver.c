@@ -44,11 +44,37 @@ static bool listen_to_layers(Context *cx, Driver *vk) {
                         "listen to the validation layers");
 }
 
+#define MOST_EXTENSIONS 512
+
+static bool is_listed(const VkExtensionProperties *list, uint32_t count, const char *name) {
+    while (count && strcmp(list[count - 1].extensionName, name) != 0) count--;
+    return count > 0;
+}
+
+// A window may come at any time, so every kind that there is gets its extension.
+static bool add_surface_extensions(Context *cx, Driver *vk, const char **names, uint32_t *name_count) {
+    static const char *const wanted[] = {"VK_KHR_surface", "VK_KHR_xlib_surface", "VK_KHR_xcb_surface",
+                                         "VK_KHR_wayland_surface"};
+    OWNED VkExtensionProperties *list = NEW(cx, VkExtensionProperties, MOST_EXTENSIONS);
+    if (!list) return false;
+    uint32_t count = MOST_EXTENSIONS;
+    PFN_vkVoidFunction enumerate = vk->GetInstanceProcAddr(NULL, "vkEnumerateInstanceExtensionProperties");
+    if (((PFN_vkEnumerateInstanceExtensionProperties)enumerate)(NULL, &count, list) < 0) count = 0;
+    vk->has_surfaces = is_listed(list, count, wanted[0]);
+    for (size_t i = 0; vk->has_surfaces && i < COUNT_OF(wanted); i++)
+        if (is_listed(list, count, wanted[i])) names[(*name_count)++] = wanted[i];
+    return true;
+}
+
 static bool open_instance(Context *cx, Driver *vk, bool validate) {
     vk->loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     PFN_vkGetInstanceProcAddr find = vk->loader ? dlsym(vk->loader, "vkGetInstanceProcAddr") : NULL;
     if (!find) return fail(cx, LX_ERROR_NO_DEVICE, "no GPU: the Vulkan loader, libvulkan.so.1, is not installed");
 
+    vk->GetInstanceProcAddr = find;
+    const char *extensions[6] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+    uint32_t extension_count = validate ? 2 : 0;
+    if (!add_surface_extensions(cx, vk, extensions, &extension_count)) return false;
     VkValidationFeaturesEXT checks = {
         .sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
         .enabledValidationFeatureCount = 1,
@@ -63,9 +89,8 @@ static bool open_instance(Context *cx, Driver *vk, bool validate) {
                                                  .apiVersion = VK_API_VERSION_1_2},
         .enabledLayerCount = validate ? 1 : 0,
         .ppEnabledLayerNames = (const char *[]){"VK_LAYER_KHRONOS_validation"},
-        .enabledExtensionCount = validate ? 2 : 0,
-        .ppEnabledExtensionNames =
-            (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME},
+        .enabledExtensionCount = extension_count,
+        .ppEnabledExtensionNames = extensions,
     };
     VkInstance instance;
     VkResult result = ((PFN_vkCreateInstance)find(NULL, "vkCreateInstance"))(&info, NULL, &instance);
@@ -124,11 +149,19 @@ static bool choose_physical(Context *cx, Driver *vk, bool accept_software) {
 }
 
 static bool open_device(Context *cx, Driver *vk) {
+    OWNED VkExtensionProperties *list = NEW(cx, VkExtensionProperties, MOST_EXTENSIONS);
+    if (!list) return false;
+    uint32_t count = MOST_EXTENSIONS;
+    if (vk->EnumerateDeviceExtensionProperties(vk->physical, NULL, &count, list) < 0) count = 0;
+    vk->has_swapchains = vk->has_surfaces && is_listed(list, count, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = &(VkPhysicalDeviceVulkan12Features){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                                                      .bufferDeviceAddress = VK_TRUE,
                                                      .scalarBlockLayout = VK_TRUE},
+        .enabledExtensionCount = vk->has_swapchains,
+        .ppEnabledExtensionNames = (const char *[]){VK_KHR_SWAPCHAIN_EXTENSION_NAME},
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &(VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                                         .queueFamilyIndex = vk->queue_family,

@@ -10,7 +10,10 @@
 #define INSTANCE_FUNCTIONS(X)                                                                                      \
     X(DestroyInstance) X(EnumeratePhysicalDevices) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceFeatures2)    \
     X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceQueueFamilyProperties) X(CreateDevice)                 \
-    X(GetDeviceProcAddr) X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)
+    X(GetDeviceProcAddr) X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)                          \
+    X(EnumerateDeviceExtensionProperties) X(DestroySurfaceKHR) X(GetPhysicalDeviceSurfaceSupportKHR)               \
+    X(GetPhysicalDeviceSurfaceCapabilitiesKHR) X(GetPhysicalDeviceSurfaceFormatsKHR)                               \
+    X(GetPhysicalDeviceSurfacePresentModesKHR)
 
 #define DEVICE_FUNCTIONS(X)                                                                                        \
     X(DestroyDevice) X(GetDeviceQueue) X(QueueSubmit) X(QueueWaitIdle)                                             \
@@ -21,11 +24,14 @@
     X(CmdPipelineBarrier) X(CmdCopyBuffer) X(CmdFillBuffer) X(CmdBindPipeline) X(CmdPushConstants) X(CmdDispatch)  \
     X(CreateShaderModule) X(DestroyShaderModule) X(CreatePipelineLayout) X(DestroyPipelineLayout)                  \
     X(CreateComputePipelines) X(DestroyPipeline) X(GetFenceStatus)                                                 \
-    X(CreatePipelineCache) X(DestroyPipelineCache) X(GetPipelineCacheData)
+    X(CreatePipelineCache) X(DestroyPipelineCache) X(GetPipelineCacheData) X(CmdCopyBufferToImage)                 \
+    X(CreateSwapchainKHR) X(DestroySwapchainKHR) X(GetSwapchainImagesKHR) X(AcquireNextImageKHR) X(QueuePresentKHR)
 // clang-format on
 
 typedef struct Driver {
     void *loader;
+    PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
+    bool has_surfaces, has_swapchains;
     VkInstance instance;
     VkDebugUtilsMessengerEXT messenger;
     VkPhysicalDevice physical;

@@ -1,0 +1,63 @@
+// Between the screen and the world: a camera's geometry, and finding what lies along a ray.
+//
+// The screen is the next frame's pixels, as lx_get_frame_size() gives them, from its top left corner; the middle of
+// the first pixel is (0.5, 0.5). Only the device's pick needs a device.
+#ifndef LUXEL_PICKING_H
+#define LUXEL_PICKING_H
+
+#include <luxel/core.h>
+
+typedef struct lx_ray {
+    lx_vec3 origin;
+    lx_vec3 direction; // Of unit length when Luxel gives it, and of any but zero when you do.
+    float length;      // Metres. May be infinite.
+} lx_ray;
+
+// Each of these six takes an entity that has a camera, and returns LX_ERROR_NOTHING_TO_DO if its viewport has no pixel.
+// A depth is in metres along the camera's forward axis.
+LX_API lx_status lx_screen_to_ray(lx_app *app, lx_entity camera, float x, float y, lx_ray *ray); // From near to far.
+// Gives x, y and the depth; or LX_ERROR_NOT_FOUND for a point that is not in front of the camera.
+LX_API lx_status lx_world_to_screen(lx_app *app, lx_entity camera, lx_vec3 point, lx_vec3 *screen);
+LX_API lx_status lx_screen_to_world(lx_app *app, lx_entity camera, float x, float y, float depth, lx_vec3 *point);
+// `u` and `v` run from 0 to 1 across the camera's viewport, from its bottom left corner.
+LX_API lx_status lx_viewport_to_world(lx_app *app, lx_entity camera, float u, float v, float depth, lx_vec3 *point);
+// Column-major, and as in glTF: the view looks along -Z, and clip space runs from -1 to 1 on each axis.
+LX_API lx_status lx_get_view_matrix(lx_app *app, lx_entity camera, double view_from_world[16]);
+LX_API lx_status lx_get_projection_matrix(lx_app *app, lx_entity camera, double clip_from_view[16]);
+
+// Both ways of picking find the nearest triangle that is shown and pickable, from the sides on which it is drawn,
+// however transparent it is.
+typedef struct lx_pick_options {
+    uint32_t struct_size;
+    // What it rejects is neither found nor in the way. It is called before the call that takes it returns, and must
+    // not change the world. Null accepts all.
+    bool (*filter)(void *user, lx_entity entity);
+    void *filter_user;
+} lx_pick_options;
+#define lx_pick_options_DEFAULTS LX_SIZED(lx_pick_options)
+
+typedef struct lx_hit {
+    uint32_t struct_size;
+    lx_entity entity; // Has the mesh renderer. Null for a miss, and all else is then zero.
+    lx_entity model;  // Has the model that spawned it, or null.
+    lx_vec3 point;
+    lx_vec3 normal; // The triangle's, on the side that was hit.
+    float distance; // From the ray's origin.
+} lx_hit;
+#define lx_hit_DEFAULTS LX_SIZED(lx_hit)
+
+// On the host, at once.
+LX_API lx_status lx_raycast(lx_app *app, lx_ray ray, const lx_pick_options *options, lx_hit *hit);
+
+LX_DECLARE_ID(lx_pick);
+#define LX_MAX_PICKS 64 // Under way at once.
+
+// Starts the device on the ray through a place on the screen, from the topmost camera that is drawn there, in the
+// world as it is now. Picks finish in the order in which they began.
+LX_API lx_pick lx_begin_pick(lx_app *app, float x, float y, const lx_pick_options *options);
+
+// Never waits. Once it sets `done`, it has filled in `hit` and ended the id; so has a failure of the device.
+LX_API lx_status lx_poll_pick(lx_app *app, lx_pick pick, bool *done, lx_hit *hit);
+LX_API lx_status lx_finish_pick(lx_app *app, lx_pick pick, lx_hit *hit); // Waits.
+
+#endif

@@ -1,0 +1,30 @@
+// Showing frames in a window that the program has made, with GLFW, SDL or by itself.
+#ifndef LUXEL_WINDOW_H
+#define LUXEL_WINDOW_H
+
+#include <luxel/core.h>
+
+typedef enum lx_window_system {
+    LX_WINDOW_XLIB,    // `display` is a Display *, and `window` a Window.
+    LX_WINDOW_XCB,     // An xcb_connection_t *, and an xcb_window_t.
+    LX_WINDOW_WAYLAND, // A wl_display *, and the address of a wl_surface.
+} lx_window_system;
+
+typedef struct lx_window {
+    uint32_t struct_size;
+    lx_window_system system;
+    bool vsync;
+    void *display;
+    uint64_t window;
+} lx_window;
+#define lx_window_DEFAULTS LX_SIZED(lx_window), .vsync = true
+
+// The window must outlive the app, or be replaced first; null sets none. It needs a Vulkan driver even where the CPU
+// draws, and a software one will do.
+LX_API lx_status lx_set_window(lx_app *app, const lx_window *window);
+LX_API lx_status lx_get_window(lx_app *app, lx_window *window);
+
+// Shows the latest frame, stretched to the window as it is now. When the window is resized, call lx_set_size().
+LX_API lx_status lx_present(lx_app *app);
+
+#endif

@@ -1,0 +1,144 @@
+#include "world/raycast.h"
+
+#include "accel/host_tree.h"
+#include "base/map.h"
+
+#include "kernels/maths.h"
+
+typedef struct GeometryTree {
+    const Geometry *geometry; // Held.
+    HostTree *tree;
+} GeometryTree;
+
+struct Raycaster {
+    Builder *builder;
+    ARRAY(GeometryTree) trees;
+    Map place_by_geometry;
+};
+
+Raycaster *raycaster_create(Context *cx) {
+    OWNED Raycaster *raycaster = NEW(cx, Raycaster, 1);
+    if (raycaster) raycaster->builder = builder_create(cx);
+    return raycaster && raycaster->builder ? TAKE(raycaster) : NULL;
+}
+
+static void drop_last_tree(Raycaster *raycaster) {
+    GeometryTree *last = &raycaster->trees.at[--raycaster->trees.count];
+    map_remove(&raycaster->place_by_geometry, pointer_key(last->geometry));
+    host_tree_free(last->tree);
+    release(last->geometry);
+}
+
+void raycaster_destroy(Raycaster *raycaster) {
+    if (!raycaster) return;
+    while (raycaster->trees.count) drop_last_tree(raycaster);
+    array_free(&raycaster->trees);
+    map_free(&raycaster->place_by_geometry);
+    builder_destroy(raycaster->builder);
+    mem_free(raycaster);
+}
+
+static bool drop_forsaken_trees(Context *cx, Raycaster *raycaster) {
+    for (size_t i = raycaster->trees.count; i--;) {
+        GeometryTree *at = &raycaster->trees.at[i], *last = &raycaster->trees.at[raycaster->trees.count - 1],
+                     swapped = *at;
+        if (at->geometry->shared.holders > 1) continue;
+        if (!map_put(cx, &raycaster->place_by_geometry, pointer_key(last->geometry), (uint32_t)i)) return false;
+        *at = *last;
+        *last = swapped;
+        drop_last_tree(raycaster);
+    }
+    return true;
+}
+
+static const HostTree *tree_of(Context *cx, Raycaster *raycaster, const Geometry *geometry) {
+    uint32_t place = map_get(&raycaster->place_by_geometry, pointer_key(geometry));
+    if (place != MAP_ABSENT) return raycaster->trees.at[place].tree;
+    TracedPart part = {.positions = geometry->positions,
+                       .indices = geometry->indices,
+                       .vertex_count = geometry->vertex_count,
+                       .triangle_count = geometry->triangle_count,
+                       .world_from_local = AFFINE_IDENTITY,
+                       .mask = 1};
+    place = (uint32_t)raycaster->trees.count;
+    HostTree *tree =
+        array_reserve(cx, &raycaster->trees, place + 1) ? host_tree_build(cx, raycaster->builder, &part, 1) : NULL;
+    if (!tree || !map_put(cx, &raycaster->place_by_geometry, pointer_key(geometry), place)) {
+        host_tree_free(tree);
+        return NULL;
+    }
+    raycaster->trees.at[raycaster->trees.count++] = (GeometryTree){retain(geometry), tree};
+    return tree;
+}
+
+bool entity_can_be_picked(Entity *entity, const lx_pick_options *options) {
+    return entity_is_drawn(entity) && entity->renderer->pickable && entity_placement(entity)->model_pickable &&
+           (!options->filter || options->filter(options->filter_user, entity->id));
+}
+
+// Whether the ray meets the box, somewhat enlarged, and how far along it first does.
+static bool enters(const WorldRay *ray, Bounds box, double *enter) {
+    double leave = ray->length, margin = 1e-3 * length(box.max - box.min) + 1e-6 * largest(abs3(box.min));
+    *enter = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double low = (box.min[axis] - margin - ray->origin[axis]) / ray->direction[axis];
+        double high = (box.max[axis] + margin - ray->origin[axis]) / ray->direction[axis];
+        *enter = fmax(*enter, fmin(low, high));
+        leave = fmin(leave, fmax(low, high));
+    }
+    return *enter <= leave;
+}
+
+static vec3 floats_of(const double v[3]) { return vec3((float)v[0], (float)v[1], (float)v[2]); }
+
+static Float3 facing_normal(const Geometry *geometry, uint32_t triangle, const Affine *world_from_local,
+                            const WorldRay *ray) {
+    vec3 a = corner_position(geometry, triangle, 0);
+    vec3 across = cross(affine_vector(world_from_local, corner_position(geometry, triangle, 1) - a),
+                        affine_vector(world_from_local, corner_position(geometry, triangle, 2) - a));
+    vec3 along = floats_of(ray->direction), normal = unit_or(across, -along);
+    return pack3(dot(normal, along) > 0 ? -normal : normal);
+}
+
+// In the entity's own space the ray keeps its distances, and starts at each box, where floats are fine enough.
+static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *entity, const WorldRay *ray,
+                    WorldHit *best) {
+    const Affine *world_from_local = &entity_placement(entity)->world_from_local;
+    Affine local_from_world = AFFINE_IDENTITY;
+    affine_invert(world_from_local, &local_from_world);
+    WorldRay local;
+    affine_apply(&local_from_world, ray->origin, 1, local.origin);
+    affine_apply(&local_from_world, ray->direction, 0, local.direction);
+
+    const Mesh *mesh = entity->renderer->mesh;
+    for (const Primitive *primitive = mesh->primitives; primitive < mesh->primitives + mesh->primitive_count;
+         primitive++) {
+        const Material *material = world_material(world, entity->renderer, primitive);
+        double enter, start[3];
+        local.length = best->distance;
+        if (material->role == LX_ROLE_IGNORE || !enters(&local, primitive->geometry->bounds, &enter)) continue;
+        const HostTree *tree = tree_of(cx, raycaster, primitive->geometry);
+        if (!tree) return false;
+        for (int axis = 0; axis < 3; axis++) start[axis] = local.origin[axis] + enter * local.direction[axis];
+        Ray near_ray = {floats_of(start),
+                        floats_of(local.direction),
+                        0,
+                        (float)fmin(best->distance - enter, FAR_AWAY),
+                        1,
+                        material->double_sided ? 0 : RAY_CULL_BACKS};
+        Hit hit = host_tree_trace(tree, &near_ray);
+        if (hit.part == NONE || (!LX_IS_NULL(best->entity) && enter + hit.distance >= best->distance)) continue;
+        *best = (WorldHit){entity->id, enter + hit.distance,
+                           facing_normal(primitive->geometry, hit.element, world_from_local, ray)};
+    }
+    return true;
+}
+
+bool world_raycast(Context *cx, Raycaster *raycaster, World *world, const WorldRay *ray, const lx_pick_options *options,
+                   WorldHit *hit) {
+    *hit = (WorldHit){.distance = ray->length};
+    if (!drop_forsaken_trees(cx, raycaster)) return false;
+    for (Entity *entity = world_oldest(world); entity; entity = entity->newer)
+        if (entity_can_be_picked(entity, options) && !cast_at(cx, raycaster, world, entity, ray, hit)) return false;
+    return true;
+}
