@@ -1,0 +1,113 @@
+// A camera's queries, the raycast and the device's pick.
+#include "support/frames.h"
+
+static void transform(const double m[16], double v[4]) {
+    double in[4] = {v[0], v[1], v[2], v[3]};
+    for (int row = 0; row < 4; row++)
+        v[row] = m[row] * in[0] + m[4 + row] * in[1] + m[8 + row] * in[2] + m[12 + row] * in[3];
+}
+
+APP_TEST(the_six_queries_agree_with_no_device) {
+    assert_done(lx_set_size(app, 400, 100));
+    lx_entity camera = spawn_plan_camera(app);
+    for (lx_projection projection = LX_PERSPECTIVE; projection <= LX_ORTHOGRAPHIC; projection++) {
+        // Either way, the right half of the screen is 8 m by 4 m at a depth of 2 m.
+        assert_done(
+            lx_set_camera(app, camera,
+                          &LX_DESC(lx_camera, .projection = projection, .fov_degrees = 90, .orthographic_size = 2,
+                                   .near_plane = 2, .far_plane = 6, .viewport = {0.5f, 0, 0.5f, 1})));
+        lx_vec3 point, screen;
+        lx_ray ray;
+        assert_done(lx_screen_to_world(app, camera, 350, 0, 2, &point));
+        assert_vec3(point, 2, 8, -2);
+        assert_done(lx_viewport_to_world(app, camera, 0.75f, 1, 2, &point));
+        assert_vec3(point, 2, 8, -2);
+        assert_done(lx_world_to_screen(app, camera, point, &screen));
+        assert_vec3(screen, 350, 0, 2);
+        assert_done(lx_screen_to_ray(app, camera, 350, 0, &ray));
+        assert_vec3(ray.origin, 2, 8, -2);
+        assert_near(ray.direction.y * ray.length, -4, 1e-5);
+        assert_near(ray.direction.x * ray.length, projection == LX_PERSPECTIVE ? 4 : 0, 1e-5);
+
+        double view[16], clip[16], v[4] = {2, 8, -2, 1};
+        assert_done(lx_get_view_matrix(app, camera, view) | lx_get_projection_matrix(app, camera, clip));
+        transform(view, v);
+        transform(clip, v);
+        assert_vec3(((lx_vec3){(float)(v[0] / v[3]), (float)(v[1] / v[3]), (float)(v[2] / v[3])}), 0.5f, 1, -1);
+        assert_refused(lx_world_to_screen(app, camera, (lx_vec3){0, 11, 0}, &screen), LX_ERROR_NOT_FOUND, "in front");
+    }
+    assert_done(lx_set_camera(app, camera, &LX_DESC(lx_camera, .viewport = {0})));
+    assert_refused(lx_screen_to_ray(app, camera, 0, 0, &(lx_ray){0}), LX_ERROR_NOTHING_TO_DO, "no pixel");
+}
+
+APP_TEST(a_raycast_needs_no_device) {
+    lx_entity box = spawn_mesh(app, "box", lx_create_box(app, NULL), (lx_material){0});
+    assert_done(lx_set_scale(app, box, (lx_vec3){4, 1, 1}));
+    lx_hit hit = LX_DESC(lx_hit);
+    assert_done(lx_raycast(app, (lx_ray){{9, 0.1f, 0}, {-3, 0, -0.0f}, INFINITY}, NULL, &hit));
+    assert_same_id(hit.entity, box);
+    assert_vec3(hit.point, 2, 0.1f, 0);
+    assert_vec3(hit.normal, 1, 0, 0);
+    assert_near(hit.distance, 7, 1e-5);
+    assert_done(lx_raycast(app, (lx_ray){{9, 0.1f, 0}, {-3, 0, 0}, 6.9f}, NULL, &hit));
+    assert_true(LX_IS_NULL(hit.entity));
+    assert_refused(lx_raycast(app, (lx_ray){.length = 1}, NULL, &hit), LX_ERROR_INVALID_ARGUMENT, "ray.direction");
+    assert_refused(STATUS_OF(lx_begin_pick(app, 0, 0, NULL)), LX_ERROR_NO_DEVICE, "");
+}
+
+APP_TEST(a_key_names_one_entity) {
+    lx_entity a = lx_spawn(app, "a"), b = lx_spawn(app, "b");
+    assert_done(lx_set_key(app, a, "door/3"));
+    assert_refused(lx_set_key(app, b, "door/3"), LX_ERROR_INVALID_ARGUMENT, "\"a\" has the key");
+    assert_same_id(lx_find_key(app, "door/3"), a);
+    assert_string_equal(lx_get_key(app, b), "");
+    assert_done(lx_despawn(app, a));
+    assert_refused(STATUS_OF(lx_find_key(app, "door/3")), LX_ERROR_NOT_FOUND, "door/3");
+    assert_done(lx_set_key(app, b, "door/3"));
+    assert_string_equal(lx_get_key(app, b), "door/3");
+}
+
+static bool is_not(void *user, lx_entity entity) { return !same_bytes(entity, *(lx_entity *)user); }
+
+FRAME_TEST(the_pick_and_the_raycast_agree) {
+    Yard yard = spawn_yard(app);
+    assert_done(lx_set_camera(app, yard.camera, &LX_DESC(lx_camera, .fov_degrees = 50)));
+    lx_entity lid = spawn_floor(app, 3, (lx_vec3){0, 3, 0}, MATERIAL(.alpha_mode = LX_ALPHA_BLEND, .alpha = 0.5f));
+    lx_entity ring = spawn_mesh(app, "ring", lx_create_torus(app, &LX_DESC(lx_torus, .diameter = 3, .thickness = 1)),
+                                (lx_material){0});
+    assert_done(lx_set_scale(app, ring, (lx_vec3){-1, 2, 1.3f}));
+    lx_entity ghost = lx_spawn(app, "ghost"), hidden = spawn_floor(app, 9, (lx_vec3){0, 4, 0}, (lx_material){0});
+    assert_done(lx_set_mesh_renderer(
+        app, ghost,
+        &LX_DESC(lx_mesh_renderer, .mesh = lx_create_box(app, &LX_DESC(lx_box, .size = 9)), .pickable = false)));
+    assert_done(lx_set_active(app, hidden, false));
+
+    for (int filtered = 0; filtered < 2; filtered++) {
+        lx_pick_options options = LX_DESC(lx_pick_options, .filter = filtered ? is_not : NULL, .filter_user = &lid);
+        lx_pick picks[LX_MAX_PICKS];
+        lx_ray rays[LX_MAX_PICKS];
+        for (int i = 0; i < LX_MAX_PICKS; i++) {
+            float x = (float)(i & 7) * 4 + 1.3f, y = (float)(i >> 3) * 4 + 1.9f;
+            picks[i] = lx_begin_pick(app, x, y, &options);
+            assert_done(STATUS_OF(picks[i]) | lx_screen_to_ray(app, yard.camera, x, y, &rays[i]));
+        }
+        assert_refused(STATUS_OF(lx_begin_pick(app, 0, 0, NULL)), LX_ERROR_LIMIT, "under way");
+        int lids = 0, rings = 0, misses = 0;
+        for (int i = 0; i < LX_MAX_PICKS; i++) {
+            lx_hit picked = LX_DESC(lx_hit), cast = picked;
+            for (bool done = false; !done;) assert_done(lx_poll_pick(app, picks[i], &done, &picked));
+            assert_done(lx_raycast(app, rays[i], &options, &cast));
+            assert_same_id(picked.entity, cast.entity);
+            assert_near(picked.distance, cast.distance, 1e-4);
+            assert_vec3(picked.normal, cast.normal.x, cast.normal.y, cast.normal.z);
+            assert_false(same_bytes(picked.entity, ghost) || same_bytes(picked.entity, hidden));
+            lids += same_bytes(picked.entity, lid), rings += same_bytes(picked.entity, ring),
+                misses += LX_IS_NULL(picked.entity);
+        }
+        assert_true(misses > 0 && (filtered ? lids == 0 && rings > 4 : lids > 4));
+        assert_refused(lx_finish_pick(app, picks[0], &LX_DESC(lx_hit)), LX_ERROR_STALE_ID, "pick");
+    }
+}
+
+RUN_TESTS(CASE(the_six_queries_agree_with_no_device), CASE(a_raycast_needs_no_device), CASE(a_key_names_one_entity),
+          DEVICE_CASES(the_pick_and_the_raycast_agree))
