@@ -40,6 +40,16 @@ add_test(NAME device/layout
          COMMAND ${CMAKE_COMMAND} -Dglslang=${LUXEL_GLSLANG} -Dcc=${CMAKE_C_COMPILER} -Droot=${PROJECT_SOURCE_DIR}
                  -Dscratch=${CMAKE_CURRENT_BINARY_DIR}/layout -P ${CMAKE_CURRENT_SOURCE_DIR}/device/layout_test.cmake)
 
+find_package(X11)
+find_program(LUXEL_XVFB_RUN xvfb-run)
+if(X11_FOUND AND LUXEL_XVFB_RUN)
+    add_executable(render_window_test render/window.c)
+    target_link_libraries(render_window_test PRIVATE test_support X11::X11)
+    add_test(NAME render/window COMMAND ${LUXEL_XVFB_RUN} --auto-servernum $<TARGET_FILE:render_window_test>)
+else()
+    message(STATUS "Windows are not tested: that needs Xlib and xvfb-run")
+endif()
+
 add_executable(layout_survey bake/layout_survey.c)
 target_link_libraries(layout_survey PRIVATE test_support)
 

@@ -1,6 +1,7 @@
 // include/luxel/world.h.
 #include "app/app.h"
 
+#include "formats/gltf.h"
 #include "world/snapshot.h"
 
 typedef struct Survey {
@@ -68,4 +69,12 @@ static bool describe_world(Context *cx, World *world, lx_world_info *result) {
 
 lx_status lx_get_world_info(lx_app *app, lx_world_info *info) {
     return status_of(app, app && describe_world(&app->cx, app->world, info));
+}
+
+lx_status lx_save_world(lx_app *app, const char *path) {
+    return status_of(app, app && CHECK_POINTER(&app->cx, path) && gltf_save_world(&app->cx, app->world, path));
+}
+
+lx_status lx_load_world(lx_app *app, const char *path) {
+    return status_of(app, app && CHECK_POINTER(&app->cx, path) && gltf_load_world(&app->cx, app->world, path));
 }

@@ -10,3 +10,7 @@ ModelAsset *gltf_load(Context *cx, const char *path, const lx_load_options *opti
 
 // Writes the world and its baked lighting as one .glb, as docs/file-format.md describes.
 bool gltf_save(Context *cx, World *world, const char *path);
+
+// The same with every entity and component as it is, and back. Loading adds to the world, or else changes nothing.
+bool gltf_save_world(Context *cx, World *world, const char *path);
+bool gltf_load_world(Context *cx, World *world, const char *path);

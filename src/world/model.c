@@ -77,6 +77,25 @@ Entity *model_next_node(const Entity *owner, const Entity *previous) {
     return at;
 }
 
+bool world_adopt_node(Context *cx, World *world, Entity *owner, Entity *entity) {
+    ModelAsset *asset = owner->model->asset;
+    const Entity *above = entity->parent;
+    ModelNode *node = model_asset_add_node(cx, asset, entity->name,
+                                           above && above->origin.asset == asset ? above->origin.node : NO_INDEX);
+    if (!node) return false;
+    node->pose = entity->pose;
+    node->settings = entity->settings;
+    if (entity->renderer) {
+        node->mesh = retain(entity->renderer->mesh);
+        node->shadows = (Shadows){!entity->renderer->cast_shadows, !entity->renderer->receive_shadows};
+    }
+    if (entity->light) node->has_light = true, node->light = entity->light->settings;
+    if (entity->camera) node->has_camera = true, node->camera = *entity->camera;
+    entity->origin = (Origin){owner->id, retain(asset), (uint32_t)asset->nodes.count - 1};
+    world_unsettle(world, entity);
+    return true;
+}
+
 static bool make_slot(Context *cx, MeshRenderer *renderer, uint32_t slot) {
     if (slot < renderer->material_count) return true;
     Material **materials = mem_resize(cx, renderer->materials, (size_t)slot + 1, sizeof(Material *));

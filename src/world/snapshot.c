@@ -108,7 +108,7 @@ BakedLighting *world_leading_lighting(World *world, Affine *world_from_bake) {
         if (fits_floats(world_from_bake) && affine_invert(world_from_bake, &inverse) && fits_floats(&inverse))
             return lighting;
     }
-    *world_from_bake = AFFINE_IDENTITY;
+    *world_from_bake = world->lighting ? world->lighting->scene_from_bake : AFFINE_IDENTITY;
     return world->lighting;
 }
 
@@ -218,6 +218,5 @@ void world_apply_bake(World *world, const Snapshot *baked, const BakedLighting *
         const Entity *entity = world_find(world, baked->lights.at[i].entity);
         if (entity && entity->light) entity->light->baked_in = retain(baked->lights.at[i].baked_in);
     }
-    REPLACE_HELD(world->lighting, lighting);
-    world->changes.surroundings = true;
+    world_set_lighting(world, lighting);
 }

@@ -177,3 +177,8 @@ void world_set_bake_settings(World *world, Entity *entity, const lx_bake_setting
 }
 
 BakedLighting *world_lighting(const World *world) { return world->lighting; }
+
+void world_set_lighting(World *world, const BakedLighting *lighting) {
+    REPLACE_HELD(world->lighting, lighting);
+    world->changes.surroundings = true;
+}

@@ -116,6 +116,9 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
 
 // Walks the entities that a model has spawned and that are still below it: pass the owner to start, and stop at null.
 Entity *model_next_node(const Entity *owner, const Entity *previous);
+// Makes an entity that came from no model one of the owner's nodes, and adds it to that model's asset, which nothing
+// else may be using yet.
+bool world_adopt_node(Context *cx, World *world, Entity *owner, Entity *entity);
 // Sets the slots of those nodes whose file has a material of that name, and counts them. `material` may be null.
 bool world_override_material(Context *cx, World *world, Entity *owner, const char *name, Material *material,
                              size_t *slots);
@@ -140,6 +143,7 @@ Bounds world_bounds(World *world, Entity *root);
 
 // The latest bake of this world, or null. A baked model brings a lighting of its own.
 BakedLighting *world_lighting(const World *world);
+void world_set_lighting(World *world, const BakedLighting *lighting); // Its probes lie at its `scene_from_bake`.
 
 // The lighting whose probes count: the world's own, else that of the oldest baked model that is shown. Or null.
 BakedLighting *world_leading_lighting(World *world, Affine *world_from_bake);

@@ -4,14 +4,23 @@
 #include <string.h>
 
 static bool is_read(const char *name) {
-    static const char *const names[] = {"EXT_mesh_gpu_instancing", "EXT_meshopt_compression",
-                                        "EXT_texture_webp",        "KHR_draco_mesh_compression",
-                                        "KHR_lights_punctual",     "KHR_materials_emissive_strength",
-                                        "KHR_materials_ior",       "KHR_materials_pbrSpecularGlossiness",
-                                        "KHR_materials_specular",  "KHR_materials_transmission",
-                                        "KHR_materials_unlit",     "KHR_mesh_quantization",
-                                        "KHR_meshopt_compression", "KHR_node_visibility",
-                                        "KHR_texture_transform",   "LUXEL_lightmap"};
+    static const char *const names[] = {"EXT_mesh_gpu_instancing",
+                                        "EXT_meshopt_compression",
+                                        "EXT_texture_webp",
+                                        "KHR_draco_mesh_compression",
+                                        "KHR_lights_punctual",
+                                        "KHR_materials_emissive_strength",
+                                        "KHR_materials_ior",
+                                        "KHR_materials_pbrSpecularGlossiness",
+                                        "KHR_materials_specular",
+                                        "KHR_materials_transmission",
+                                        "KHR_materials_unlit",
+                                        "KHR_mesh_quantization",
+                                        "KHR_meshopt_compression",
+                                        "KHR_node_visibility",
+                                        "KHR_texture_transform",
+                                        "LUXEL_lightmap",
+                                        "LUXEL_world"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (!strcmp(name, names[i])) return true;
     return false;

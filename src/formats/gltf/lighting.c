@@ -2,6 +2,7 @@
 #include "formats/gltf/lighting.h"
 
 #include "base/pool.h"
+#include "formats/gltf/fields.h"
 #include "formats/gltf/probes.h"
 #include "formats/ktx2.h"
 
@@ -16,16 +17,6 @@
 #define MAX_UV 256
 
 // ---- Descriptors, as tables of fields ----
-
-typedef enum FieldType { FIELD_BOOL, FIELD_UINT, FIELD_UINT64, FIELD_FLOAT, FIELD_VEC3, FIELD_CHOICE } FieldType;
-
-typedef struct Field {
-    const char *key; // Null ends a table.
-    size_t offset;
-    FieldType type;
-    double least, most;
-    const char *choices;
-} Field;
 
 #define ENVIRONMENT(key, member, ...) \
     { key, offsetof(lx_environment, member), __VA_ARGS__ }
@@ -61,50 +52,6 @@ static const Field OPTION_FIELDS[] = {
     OPTION("directional", directional, .type = FIELD_BOOL),
     OPTION("probes", probes, .type = FIELD_BOOL),
     {0}};
-
-static json_t *field_value(const Field *field, const void *at) {
-    switch (field->type) {
-    case FIELD_BOOL: return json_boolean(*(const bool *)at);
-    case FIELD_UINT: return json_integer(*(const uint32_t *)at);
-    case FIELD_UINT64: return json_integer((json_int_t)fmin((double)*(const uint64_t *)at, field->most));
-    case FIELD_FLOAT: return json_real(clampf(*(const float *)at, -FLT_MAX, FLT_MAX));
-    case FIELD_VEC3: return new_floats(at, 3);
-    case FIELD_CHOICE: return new_choice(field->choices, *(const uint32_t *)at);
-    }
-    return NULL;
-}
-
-static void write_fields(Writer *writer, json_t *object, const Field *fields, const void *descriptor) {
-    for (const Field *field = fields; field->key; field++)
-        put(writer, object, field->key, field_value(field, (const char *)descriptor + field->offset));
-}
-
-static bool read_floats(Context *cx, Json object, const char *key, size_t count, double least, double most,
-                        float *values) {
-    if (!field_floats(cx, object, key, count, values)) return false;
-    for (size_t i = 0; i < count; i++)
-        if (values[i] < least || values[i] > most)
-            return fail_field(cx, object, key, LX_ERROR_BAD_FILE, "item %zu must be from %g to %g", i, least, most);
-    return true;
-}
-
-static bool read_field(Context *cx, Json object, const Field *field, void *at) {
-    switch (field->type) {
-    case FIELD_BOOL: return field_bool(cx, object, field->key, at);
-    case FIELD_UINT: return field_uint(cx, object, field->key, (uint32_t)field->most, at);
-    case FIELD_UINT64: return field_size(cx, object, field->key, (size_t)field->most, at);
-    case FIELD_FLOAT: return field_float(cx, object, field->key, (float)field->least, (float)field->most, at);
-    case FIELD_VEC3: return read_floats(cx, object, field->key, 3, field->least, field->most, at);
-    case FIELD_CHOICE: return field_choice(cx, object, field->key, field->choices, at);
-    }
-    return false;
-}
-
-static bool read_fields(Context *cx, Json object, const Field *fields, void *descriptor) {
-    for (const Field *field = fields; field->key; field++)
-        if (!read_field(cx, object, field, (char *)descriptor + field->offset)) return false;
-    return true;
-}
 
 void write_options(Writer *writer, json_t *extension, const lx_bake_options *options) {
     write_fields(writer, object_in(writer, extension, "options"), OPTION_FIELDS, options);
@@ -156,7 +103,7 @@ static bool read_sky(Context *cx, const GltfDocument *document, Json json, Image
     return *sky;
 }
 
-static bool read_environment(Context *cx, const GltfDocument *document, Json json, Environment *environment) {
+bool read_environment(Context *cx, const GltfDocument *document, Json json, Environment *environment) {
     Json sky;
     if (!read_fields(cx, json, ENVIRONMENT_FIELDS, &environment->settings) || !field_object(cx, json, "skyImage", &sky))
         return false;

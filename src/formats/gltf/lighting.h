@@ -9,6 +9,9 @@
 // Gives a model, whose nodes and meshes have been loaded, whatever lighting its document stores.
 bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *model);
 
+// From the object that write_environment() adds. The caller releases the sky.
+bool read_environment(Context *cx, const GltfDocument *document, Json json, Environment *environment);
+
 // Each adds its members to the extension's object at the root.
 void write_pages(Writer *writer, json_t *extension, const BakedLighting *lighting);
 void write_environment(Writer *writer, json_t *extension, const Environment *environment);

@@ -1,5 +1,6 @@
 #include "formats/gltf.h"
 
+#include "formats/gltf/entities.h"
 #include "formats/gltf/extensions.h"
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/load/loader.h"
@@ -56,10 +57,11 @@ static bool load_model(Context *cx, Loader *loader, const lx_load_options *optio
            gltf_read_lighting(cx, document, loader->model);
 }
 
-ModelAsset *gltf_load(Context *cx, const char *path, const lx_load_options *options) {
+static ModelAsset *load(Context *cx, const char *path, const lx_load_options *options, bool shows_all) {
     const lx_load_options defaults = LX_DESC(lx_load_options);
     if (!options) options = &defaults;
-    SCOPED(loader_close) Loader loader = {.path = path, .document = gltf_document_read(cx, path, options->uri_root)};
+    SCOPED(loader_close)
+    Loader loader = {.path = path, .shows_all = shows_all, .document = gltf_document_read(cx, path, options->uri_root)};
     if (!loader.document) return NULL;
     if (!load_model(cx, &loader, options)) {
         error_prefix(cx, "%s", path);
@@ -71,4 +73,13 @@ ModelAsset *gltf_load(Context *cx, const char *path, const lx_load_options *opti
         log_warning(cx, "%s: points and lines, as in mesh \"%.60s\", are kept but neither drawn nor baked", path,
                     gltf_name(loader.first_with_lines));
     return TAKE(loader.model);
+}
+
+ModelAsset *gltf_load(Context *cx, const char *path, const lx_load_options *options) {
+    return load(cx, path, options, false);
+}
+
+bool gltf_load_world(Context *cx, World *world, const char *path) {
+    HELD ModelAsset *file = load(cx, path, NULL, true);
+    return file && (spawn_entity_records(cx, world, file) || fail_within(cx, "%s", path));
 }

@@ -70,6 +70,7 @@ typedef struct Loader {
     Map image_job_by_bytes;
     ARRAY(SpecularGlossiness) conversions;
     bool warned_of_uv_set;
+    bool shows_all; // Hidden nodes get their meshes and lights too.
 } Loader;
 
 // Counts memory that `object` will take against what a file of this size may.

@@ -142,7 +142,8 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, bool animated
 
     Settings own = loader->settings.of[OF_NODES][index];
     if (mesh != NO_INDEX) own = settings_overlay(loader->settings.of[OF_MESHES][mesh], own);
-    *lineage = (Lineage){.settings = settings_overlay(above.settings, own), .hidden = above.hidden || !visible};
+    *lineage = (Lineage){.settings = settings_overlay(above.settings, own),
+                         .hidden = above.hidden || !(visible || loader->shows_all)};
     if (!lineage->settings.mobility && (animated || is_deformed(loader->document, json, mesh)))
         own.mobility = LX_MOBILITY_MOVABLE;
 

@@ -204,7 +204,8 @@ void write_meshes(Writer *writer, const SavedNodes *nodes, const Lightings *ligh
         const MeshRenderer *renderer = node->entity->renderer;
         json_t *json = item_in(writer, "nodes", node->index);
         if (keeps_its_mesh(node)) continue;
-        bool drawn = renderer && renderer->enabled && (renderer->mesh->primitive_count || has_source_mesh(node));
+        bool drawn = renderer && (renderer->enabled || node->even_disabled) &&
+                     (renderer->mesh->primitive_count || has_source_mesh(node));
         if (!drawn || !has_source_mesh(node)) {
             json_object_del(json, "skin");
             json_object_del(json, "weights");

@@ -251,7 +251,7 @@ static uint32_t write_entity(const Tree *tree, Entity *entity, uint32_t parent) 
     if (!is_visible(entity)) put(writer, extension_in(writer, node, "KHR_node_visibility"), "visible", json_false());
     attach(tree, index, parent);
     write_light_and_camera(tree, entity, index);
-    SavedNode saved = {entity, index, in_source || is_instance ? original : NULL};
+    SavedNode saved = {entity, index, in_source || is_instance ? original : NULL, false};
     succeeds(writer, array_push(writer->cx, tree->saved, saved));
     return index;
 }

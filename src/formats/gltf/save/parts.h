@@ -38,6 +38,7 @@ typedef struct SavedNode {
     Entity *entity;
     uint32_t index;
     const ModelNode *original; // What the entity was spawned from, if the source document has it. Or null.
+    bool even_disabled;        // Its mesh is written though its renderer is not enabled.
 } SavedNode;
 
 typedef ARRAY(SavedNode) SavedNodes;

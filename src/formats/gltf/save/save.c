@@ -1,5 +1,6 @@
 #include "formats/gltf.h"
 
+#include "formats/gltf/entities.h"
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/probes.h"
 #include "formats/gltf/save/parts.h"
@@ -52,13 +53,13 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings,
     if (source && source->settings) put(writer, extension, "settings", json_deep_copy(source->settings));
 }
 
-bool gltf_save(Context *cx, World *world, const char *path) {
+static bool save(Context *cx, World *world, const char *path, bool with_entities) {
     OWNED Lightings lightings = {0};
     OWNED SavedNodes nodes = {0};
     Affine world_from_first;
     if (!list_lightings(cx, world, &lightings, &world_from_first)) return false;
 
-    const Entity *model = principal_model(world);
+    const Entity *model = with_entities ? NULL : principal_model(world);
     SCOPED(writer_close) Writer writer;
     writer_open(cx, model ? model->model->asset->source : NULL, &writer);
     json_t *extension = extension_in(&writer, writer.root, LIGHTMAP_EXTENSION);
@@ -67,8 +68,13 @@ bool gltf_save(Context *cx, World *world, const char *path) {
     list_in(&writer, extension, "pages");
 
     write_nodes(&writer, world, model, &nodes);
+    for (size_t i = 0; i < nodes.count; i++) nodes.at[i].even_disabled = with_entities;
     write_meshes(&writer, &nodes, &lightings);
     write_root(&writer, world, &lightings, &world_from_first);
+    if (with_entities) write_entity_records(&writer, world, &nodes);
     sweep(&writer);
     return writer_save(&writer, path);
 }
+
+bool gltf_save(Context *cx, World *world, const char *path) { return save(cx, world, path, false); }
+bool gltf_save_world(Context *cx, World *world, const char *path) { return save(cx, world, path, true); }

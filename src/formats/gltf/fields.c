@@ -1,0 +1,60 @@
+#include "formats/gltf/fields.h"
+
+#include <float.h>
+
+static json_t *field_value(const Field *field, const void *at) {
+    switch (field->type) {
+    case FIELD_BOOL: return json_boolean(*(const bool *)at);
+    case FIELD_INT: return json_integer(*(const int32_t *)at);
+    case FIELD_UINT: return json_integer(*(const uint32_t *)at);
+    case FIELD_UINT64: return json_integer((json_int_t)fmin((double)*(const uint64_t *)at, field->most));
+    case FIELD_FLOAT: return json_real(clampf(*(const float *)at, -FLT_MAX, FLT_MAX));
+    case FIELD_VEC3: return new_floats(at, 3);
+    case FIELD_VEC4: return new_floats(at, 4);
+    case FIELD_CHOICE: return new_choice(field->choices, *(const uint32_t *)at);
+    }
+    return NULL;
+}
+
+void write_fields(Writer *writer, json_t *object, const Field *fields, const void *descriptor) {
+    for (const Field *field = fields; field->key; field++)
+        put(writer, object, field->key, field_value(field, (const char *)descriptor + field->offset));
+}
+
+bool read_floats(Context *cx, Json object, const char *key, size_t count, double least, double most, float *values) {
+    if (!field_floats(cx, object, key, count, values)) return false;
+    for (size_t i = 0; i < count; i++)
+        if (values[i] < least || values[i] > most)
+            return fail_field(cx, object, key, LX_ERROR_BAD_FILE, "item %zu must be from %g to %g", i, least, most);
+    return true;
+}
+
+static bool read_int(Context *cx, Json object, const char *key, int32_t *result) {
+    if (!has_field(object, key)) return true;
+    const json_t *value = member_of(object, key).value;
+    double number = json_number_value(value);
+    if (!json_is_number(value) || number < INT32_MIN || number > INT32_MAX)
+        return fail_field(cx, object, key, LX_ERROR_BAD_FILE, "must be a whole number of 32 bits");
+    *result = (int32_t)number;
+    return true;
+}
+
+static bool read_field(Context *cx, Json object, const Field *field, void *at) {
+    switch (field->type) {
+    case FIELD_BOOL: return field_bool(cx, object, field->key, at);
+    case FIELD_INT: return read_int(cx, object, field->key, at);
+    case FIELD_UINT: return field_uint(cx, object, field->key, (uint32_t)field->most, at);
+    case FIELD_UINT64: return field_size(cx, object, field->key, (size_t)field->most, at);
+    case FIELD_FLOAT: return field_float(cx, object, field->key, (float)field->least, (float)field->most, at);
+    case FIELD_VEC3: return read_floats(cx, object, field->key, 3, field->least, field->most, at);
+    case FIELD_VEC4: return read_floats(cx, object, field->key, 4, field->least, field->most, at);
+    case FIELD_CHOICE: return field_choice(cx, object, field->key, field->choices, at);
+    }
+    return false;
+}
+
+bool read_fields(Context *cx, Json object, const Field *fields, void *descriptor) {
+    for (const Field *field = fields; field->key; field++)
+        if (!read_field(cx, object, field, (char *)descriptor + field->offset)) return false;
+    return true;
+}

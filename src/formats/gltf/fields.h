@@ -1,0 +1,29 @@
+// Descriptors as JSON objects, by tables of their fields.
+#pragma once
+
+#include "formats/gltf/save/writer.h"
+
+typedef enum FieldType {
+    FIELD_BOOL,
+    FIELD_INT,
+    FIELD_UINT,
+    FIELD_UINT64,
+    FIELD_FLOAT,
+    FIELD_VEC3,
+    FIELD_VEC4,
+    FIELD_CHOICE
+} FieldType;
+
+typedef struct Field {
+    const char *key; // Null ends a table.
+    size_t offset;
+    FieldType type;
+    double least, most;
+    const char *choices;
+} Field;
+
+void write_fields(Writer *writer, json_t *object, const Field *fields, const void *descriptor);
+bool read_fields(Context *cx, Json object, const Field *fields, void *descriptor); // One that is missing is left alone.
+
+// As field_floats(), each within a range.
+bool read_floats(Context *cx, Json object, const char *key, size_t count, double least, double most, float *values);

@@ -1,0 +1,105 @@
+// A world, saved and loaded back.
+#include "support/frames.h"
+
+static lx_entity keyed(lx_app *app, lx_entity entity, const char *key) {
+    assert_done(lx_set_key(app, entity, key));
+    return entity;
+}
+
+static void furnish(Fixture *fixture, lx_app *app) {
+    lx_entity spare = keyed(app, lx_spawn(app, "spare"), "spare"), sky = keyed(app, lx_spawn(app, "sky"), "sky");
+    Yard yard = spawn_yard(app);
+    assert_done(lx_set_parent(app, spare, yard.floor) |
+                lx_set_precise_position(app, spare, (double[]){1e9 + 0.125, 0, 0}));
+    assert_done(lx_set_camera(app, spare,
+                              &LX_DESC(lx_camera, .enabled = false, .priority = -4, .far_plane = INFINITY,
+                                       .viewport = {0.5f, 0, 0.5f, 1}, .always_drawn = true, .has_clear_color = true)));
+    lx_texture image = lx_create_texture(
+        app, &LX_DESC(lx_texture_desc, .pixels = (uint32_t[]){~0u, 0xff0000ff}, .width = 2, .height = 1));
+    assert_done(lx_set_environment(app, sky, &LX_DESC(lx_environment, .exposure = 2)));
+    assert_done(lx_set_environment(
+        app, spare, &LX_DESC(lx_environment, .sky_nits = {1, 1, 1}, .sky_texture = image, .has_clear_color = true)));
+
+    lx_entity box = keyed(app, lx_spawn(app, "box"), "box"), model = keyed(app, lx_spawn(app, "model"), "model");
+    assert_done(lx_set_mesh_renderer(
+        app, box, &LX_DESC(lx_mesh_renderer, .mesh = lx_create_box(app, NULL), .enabled = false, .pickable = false)));
+    assert_done(
+        lx_set_active(app, keyed(app, spawn_floor(app, 1, (lx_vec3){0, 2, 0}, GLOWING(0, 1, 0)), "hidden"), false));
+    const char *path =
+        write_squares(fixture, "model.gltf", "0", "'nodes': [{'name': 'deck', 'mesh': 0, 'translation': [1, 0.5, 0]}]");
+    assert_done(lx_set_model(app, model, &LX_DESC(lx_model, .asset = lx_load_model(app, path), .pickable = false)));
+    assert_done(lx_set_material_override(app, model, "grey", MATERIAL(.base_color = {0, 0, 1})));
+    lx_entity fill = keyed(app, lx_spawn(app, "fill"), "fill");
+    assert_done(lx_set_light(app, fill, &LX_DESC(lx_light, .type = LX_LIGHT_HEMISPHERIC, .ground_color = {1, 0, 0})));
+    assert_done(lx_set_light_lists(app, fill, &LX_DESC(lx_light_lists, .exclude_count = 1, .exclude = &model)));
+}
+
+TEST(a_world_comes_back_with_every_component_and_draws_the_same) {
+    for (int baked = 0; baked < 2; baked++) {
+        lx_app *app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
+        furnish(fixture, app);
+        if (baked) assert_done(lx_bake_all(app, &LX_DESC(lx_bake_options, .texels_per_meter = 3, .samples = 4), NULL));
+        Picture before = draw_picture(app);
+        uint32_t entities = world_info(app).entities;
+        assert_done(lx_save_world(app, fixture_path(fixture, "world.glb")));
+        lx_app_destroy(app);
+
+        app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
+        assert_done(lx_load_world(app, fixture_path(fixture, "world.glb")));
+        Picture after = draw_picture(app);
+        assert_near(largest_difference(&before, &after), 0, 1e-4);
+        assert_int_equal(world_info(app).entities, entities);
+
+        lx_entity spare = lx_find_key(app, "spare"), model = lx_find_key(app, "model");
+        lx_camera camera = LX_DESC(lx_camera);
+        lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
+        lx_light_lists lists = LX_DESC(lx_light_lists);
+        lx_model component = LX_DESC(lx_model);
+        double position[3];
+        assert_done(lx_get_camera(app, spare, &camera) | lx_get_precise_position(app, spare, position) |
+                    lx_get_mesh_renderer(app, lx_find_key(app, "box"), &renderer) |
+                    lx_get_model(app, model, &component) | lx_get_light_lists(app, lx_find_key(app, "fill"), &lists));
+        assert_true(!camera.enabled && camera.priority == -4 && isinf(camera.far_plane) && camera.viewport.x == 0.5f &&
+                    camera.always_drawn);
+        assert_true(position[0] == 1e9 + 0.125 && !renderer.enabled && !renderer.pickable && !component.pickable);
+        assert_same_id(lists.exclude[0], model);
+        assert_same_id(lx_active_environment(app), spare);
+        assert_done(STATUS_OF(lx_find_node(app, model, "deck")) | lx_set_active(app, lx_find_key(app, "hidden"), true));
+        assert_near(AT_PLAN(draw_picture(app), 0, 0).y, 1, 0);
+
+        assert_refused(lx_load_world(app, fixture_path(fixture, "world.glb")), LX_ERROR_INVALID_ARGUMENT,
+                       "has \"spare\" already");
+        assert_int_equal(world_info(app).entities, entities);
+        lx_app_destroy(app);
+    }
+}
+
+APP_TEST(a_bad_file_adds_nothing) {
+    assert_refused(lx_load_world(app, write_squares(fixture, "plain.gltf", "0", "'nodes': [{}]")), LX_ERROR_BAD_FILE,
+                   "no saved world");
+    const char *path = write_squares(
+        fixture, "cycle.gltf", "0",
+        "'nodes': [{}], 'extensions': {'LUXEL_world': {'version': 1, 'entities': [{'parent': 1}, {'parent': 0}]}}");
+    assert_refused(lx_load_world(app, path), LX_ERROR_BAD_FILE, "entities[1].parent: closes a cycle");
+    assert_int_equal(world_info(app).entities, 0);
+}
+
+static lx_status load_saved(Fixture *fixture, void *path) {
+    long countdown = atomic_exchange(&fixture->allocations_until_failure, 0);
+    lx_app *app = open_deviceless_app(fixture);
+    fixture->allocations_until_failure = countdown;
+    lx_status status = lx_load_world(app, path);
+    assert_true(LX_IS_NULL(lx_next_entity(app, (lx_entity){0})) == (status != LX_OK));
+    lx_app_destroy(app);
+    return status;
+}
+
+APP_TEST(each_allocation_of_a_load_may_fail) {
+    furnish(fixture, app);
+    const char *path = fixture_path(fixture, "world.glb");
+    assert_done(lx_save_world(app, path));
+    fail_each_allocation(fixture, load_saved, (void *)path);
+}
+
+RUN_TESTS(CASE(a_world_comes_back_with_every_component_and_draws_the_same), CASE(a_bad_file_adds_nothing),
+          CASE(each_allocation_of_a_load_may_fail))
