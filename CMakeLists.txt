@@ -3,6 +3,7 @@ project(luxel VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LUXEL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LUXEL_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LUXEL_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(LUXEL_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 option(LUXEL_FUZZ "Build the libFuzzer targets, with clang" OFF)
 set(LUXEL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -43,6 +44,10 @@ add_subdirectory(tools)
 if(LUXEL_TESTS)
     enable_testing()
     add_subdirectory(tests)
+endif()
+
+if(LUXEL_EXAMPLES)
+    add_subdirectory(examples)
 endif()
 
 if(LUXEL_BENCH)

@@ -74,6 +74,20 @@ TEST(a_world_comes_back_with_every_component_and_draws_the_same) {
     }
 }
 
+APP_TEST(a_baked_file_keeps_a_hemispheric_light) {
+    lx_light light = LX_DESC(lx_light, .type = LX_LIGHT_HEMISPHERIC, .intensity = 3, .ground_color = {2, 0, 0});
+    lx_entity fill = lx_spawn(app, "fill");
+    const char *path = fixture_path(fixture, "baked.glb");
+    assert_done(lx_set_light(app, fill, &light));
+    assert_done(lx_save_baked(app, path));
+    assert_done(lx_despawn(app, fill));
+    assert_done(lx_set_model(app, lx_spawn(app, "model"), &LX_DESC(lx_model, .asset = lx_load_model(app, path))));
+    light = LX_DESC(lx_light);
+    for (lx_entity at = lx_next_entity(app, (lx_entity){0}); !LX_IS_NULL(at); at = lx_next_entity(app, at))
+        lx_get_light(app, at, &light);
+    assert_true(light.type == LX_LIGHT_HEMISPHERIC && light.intensity == 3 && light.ground_color.x == 2);
+}
+
 APP_TEST(a_bad_file_adds_nothing) {
     assert_refused(lx_load_world(app, write_squares(fixture, "plain.gltf", "0", "'nodes': [{}]")), LX_ERROR_BAD_FILE,
                    "no saved world");
@@ -101,5 +115,6 @@ APP_TEST(each_allocation_of_a_load_may_fail) {
     fail_each_allocation(fixture, load_saved, (void *)path);
 }
 
-RUN_TESTS(CASE(a_world_comes_back_with_every_component_and_draws_the_same), CASE(a_bad_file_adds_nothing),
+RUN_TESTS(CASE(a_world_comes_back_with_every_component_and_draws_the_same),
+          CASE(a_baked_file_keeps_a_hemispheric_light), CASE(a_bad_file_adds_nothing),
           CASE(each_allocation_of_a_load_may_fail))

@@ -102,6 +102,24 @@ TEST(features_are_settled_at_the_start) {
     }
 }
 
+TEST(a_bake_shows_in_the_next_frame_unless_lightmaps_are_off) {
+    for (int on = 0; on < 2; on++) {
+        lx_app_desc desc = frame_app_desc(fixture, LX_DEVICE_CPU);
+        desc.features = on ? LX_FEATURE_LIGHTMAPS : 0;
+        lx_app *app = open_app(desc);
+        Yard yard = spawn_yard(app);
+        uint64_t bytes[4];
+        for (size_t i = 0; i < COUNT_OF(bytes); i++) {
+            bytes[i] = draw_picture(app).report.device_bytes;
+            assert_done(lx_bake_all(app, &LX_DESC(lx_bake_options, .texels_per_meter = 2, .samples = 4), NULL));
+        }
+        assert_int_equal(bytes[3], bytes[2]);
+        assert_done(lx_despawn(app, yard.sun));
+        assert_near(AT_PLAN(draw_picture(app), 0, 0).x, on ? SUNLIT : 0, 0.01);
+        lx_app_destroy(app);
+    }
+}
+
 TEST(a_device_without_the_required_memory_is_refused) {
     lx_error error;
     assert_null(
@@ -228,7 +246,8 @@ FRAME_TEST(a_models_materials_can_be_overridden_and_its_nodes_carry_things) {
 
 RUN_TESTS(DEVICE_CASES(the_clear_colours_rank_and_a_missing_camera_is_logged_once),
           DEVICE_CASES(further_cameras_are_drawn_into_their_viewports), DEVICE_CASES(the_output_follows_the_options),
-          CASE(features_are_settled_at_the_start), CASE(a_device_without_the_required_memory_is_refused),
+          CASE(features_are_settled_at_the_start), CASE(a_bake_shows_in_the_next_frame_unless_lightmaps_are_off),
+          CASE(a_device_without_the_required_memory_is_refused),
           CASE(warming_up_leaves_a_frame_nothing_to_do_and_a_damaged_cache_is_replaced),
           DEVICE_CASES(the_picture_after_a_loss_is_the_one_before), DEVICE_CASES(a_hosts_vulkan_code_reaches_the_frame),
           DEVICE_CASES(a_models_materials_can_be_overridden_and_its_nodes_carry_things))

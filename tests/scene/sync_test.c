@@ -108,6 +108,22 @@ FRAME_TEST(memory_stays_flat_as_things_come_and_go) {
     assert_true(most[1] <= most[0]);
 }
 
+TEST(many_things_that_have_stopped_moving_are_built_in_again) {
+    lx_app *app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
+    lx_entity heap = lx_spawn(app, "heap"), fly = spawn_floor(app, 1, (lx_vec3){0}, (lx_material){0});
+    lx_mesh mesh = lx_create_plane(app, NULL);
+    for (int i = 0; i < 2100; i++) {
+        lx_entity leaf = spawn_mesh(app, "leaf", mesh, (lx_material){0});
+        assert_done(lx_set_parent(app, leaf, heap) | lx_set_position(app, leaf, (lx_vec3){(float)i, 0, 0}));
+    }
+    draw_picture(app);
+    assert_done(lx_set_position(app, heap, (lx_vec3){0, 1, 0}));
+    for (int frame = 0; frame < 260; frame++) assert_int_equal(draw_picture(app).report.rebuilds, 1);
+    assert_done(lx_set_position(app, fly, (lx_vec3){0, 1, 0}));
+    assert_int_equal(draw_picture(app).report.rebuilds, 2);
+    lx_app_destroy(app);
+}
+
 static void edit_at_random(lx_app *app, uint64_t dice, lx_entity crates[CRATES], const lx_mesh meshes[2],
                            lx_material paint) {
     lx_entity *crate = &crates[dice % CRATES];
@@ -211,4 +227,5 @@ RUN_TESTS(DEVICE_CASES(only_what_changed_is_written),
           DEVICE_CASES(memory_stays_flat_as_things_come_and_go),
           DEVICE_CASES(any_run_of_edits_gives_the_picture_of_a_fresh_scene),
           DEVICE_CASES(an_emitter_that_moves_takes_its_light_along),
-          DEVICE_CASES(the_origin_follows_a_camera_far_from_home), CASE(each_allocation_of_a_frame_may_fail))
+          DEVICE_CASES(the_origin_follows_a_camera_far_from_home),
+          CASE(many_things_that_have_stopped_moving_are_built_in_again), CASE(each_allocation_of_a_frame_may_fail))

@@ -1,6 +1,8 @@
 // Lights and cameras.
 #include "formats/gltf/load/loader.h"
 
+#include "formats/gltf/fields.h"
+
 #include <float.h>
 
 #define MAX_INTENSITY 1e14f
@@ -62,6 +64,18 @@ static void make_area_light(Settings settings, lx_light *light) {
     light->intensity = settings.has_light_nits ? settings.light_nits : minf(light->intensity / area, MAX_INTENSITY);
 }
 
+static bool read_hemisphere(Context *cx, Json node, lx_light *light) {
+    static const Field fields[] = {{"lux", offsetof(lx_light, intensity), FIELD_FLOAT, .most = MAX_INTENSITY},
+                                   {"color", offsetof(lx_light, color), FIELD_VEC3, .most = MAX_INTENSITY},
+                                   {"groundColor", offsetof(lx_light, ground_color), FIELD_VEC3, .most = MAX_INTENSITY},
+                                   {0}};
+    Json extension, json;
+    if (!field_extension(cx, node, "LUXEL_lightmap", &extension) || !field_object(cx, extension, "hemisphere", &json))
+        return false;
+    if (json.value) light->type = LX_LIGHT_HEMISPHERIC;
+    return read_fields(cx, json, fields, light);
+}
+
 bool load_light(Context *cx, const Loader *loader, uint32_t node, Settings inherited, ModelNode *holder) {
     Json json = gltf_item(loader->document, "nodes", node), lights = loader->settings.objects[OF_LIGHTS], extension;
     uint32_t index = NO_INDEX;
@@ -83,6 +97,7 @@ bool load_light(Context *cx, const Loader *loader, uint32_t node, Settings inher
         return false;
     if (light.type == LX_LIGHT_DIRECTIONAL) light.radius = minf(light.radius, 90);
     if (settings.has_light_shape) make_area_light(settings, &light);
+    if (!read_hemisphere(cx, json, &light)) return false;
     holder->has_light = true;
     holder->light = light;
     return true;

@@ -49,11 +49,12 @@ static double color_peak(const lx_light *light) {
     return maxf(1, maxf(light->color.x, maxf(light->color.y, light->color.z)));
 }
 
-// For other programs an area light is a wide spot, as bright along its axis.
+// For other programs an area light is a wide spot, as bright along its axis, and a hemispheric one is dark.
 static json_t *punctual_light(Writer *writer, const lx_light *light) {
-    double area = light->type == LX_LIGHT_DISC        ? M_PI * light->radius * light->radius
-                  : light->type == LX_LIGHT_RECTANGLE ? (double)light->width * light->height
-                                                      : 1;
+    double area = light->type == LX_LIGHT_DISC          ? M_PI * light->radius * light->radius
+                  : light->type == LX_LIGHT_RECTANGLE   ? (double)light->width * light->height
+                  : light->type == LX_LIGHT_HEMISPHERIC ? 0
+                                                        : 1;
     // Loading multiplies by the light scale.
     double scale = writer->source && writer->source->light_scale > 0 ? writer->source->light_scale : 1;
     lx_vec3 color = light->color;
@@ -77,6 +78,13 @@ void write_light(Writer *writer, json_t *node, const lx_light *light) {
     put(writer, extension_in(writer, node, LIGHTS_EXTENSION), "light",
         json_integer((json_int_t)json_array_size(lights)));
     put_name(writer, push(writer, lights, punctual_light(writer, light)), gltf_name((Json){node, node}));
+    if (light->type == LX_LIGHT_HEMISPHERIC) {
+        json_t *json = object_in(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "hemisphere");
+        put(writer, json, "lux", json_real(light->intensity));
+        put(writer, json, "color", new_floats((float[]){light->color.x, light->color.y, light->color.z}, 3));
+        put(writer, json, "groundColor",
+            new_floats((float[]){light->ground_color.x, light->ground_color.y, light->ground_color.z}, 3));
+    }
     put_setting(writer, node, true, "luxel_light_mode", new_choice("baked, mixed, realtime", light->mode));
     if (!light->cast_shadows) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "lightShadows", json_false());
     if (!has_area(light)) {
@@ -120,7 +128,8 @@ void write_camera(Writer *writer, json_t *node, const lx_camera *camera) {
 bool lights_match(const lx_light *a, const lx_light *b) {
     return SAME(enabled) && SAME(cast_shadows) && SAME(type) && SAME(mode) && SAME(color.x) && SAME(color.y) &&
            SAME(color.z) && SAME(intensity) && SAME(range) && SAME(radius) && SAME(spot_degrees) &&
-           SAME(spot_inner_degrees) && SAME(width) && SAME(height);
+           SAME(spot_inner_degrees) && SAME(width) && SAME(height) && SAME(ground_color.x) && SAME(ground_color.y) &&
+           SAME(ground_color.z);
 }
 
 bool cameras_match(const lx_camera *a, const lx_camera *b) {
