@@ -107,10 +107,10 @@ static bool same_bake(const JournalHeader *a, const JournalHeader *b) {
 static uint32_t commonest(const JournalHeader *headers, uint32_t count) {
     uint32_t candidate = 0, lead = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (lead == 0 && i + 1 < count) candidate = i;
+        if (lead == 0) candidate = i;
         if (same_bake(&headers[i], &headers[candidate]))
             lead++;
-        else if (lead)
+        else
             lead--;
     }
     return candidate;

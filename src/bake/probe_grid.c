@@ -6,7 +6,7 @@
 
 #define GRID_DEPTH 18
 #define GRID_SIDE (1u << GRID_DEPTH)
-#define SCATTERED_POINTS 50000
+#define POINTS_A_PROBE 8
 
 // A cell of the octree, or the grid point at its low corner. Coordinates count the smallest cells.
 typedef struct Box {
@@ -179,7 +179,8 @@ bool place_probe_grid(Context *cx, const Snapshot *set, const DeviceScene *scene
 
     double total;
     if (!scatter(cx, set, scene, INFINITY, &grid, &total)) return false;
-    if (total > 0 && !scatter(cx, set, scene, total / SCATTERED_POINTS, &grid, &total)) return false;
+    if (total > 0 && !scatter(cx, set, scene, total / (POINTS_A_PROBE * (double)most_probes), &grid, &total))
+        return false;
     if (!grid.points.count) return true;
     Box root = {.side = GRID_SIDE, .points = (uint32_t)grid.points.count};
     if (!list_busy_cells(cx, &grid, root, grid.points.at)) return false;

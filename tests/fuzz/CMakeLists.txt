@@ -11,7 +11,11 @@ foreach(source IN LISTS fuzz_sources)
 
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name}) # Takes what the run finds, so the seeds stay as they are.
     file(GLOB seeds LIST_DIRECTORIES true ${name})
-    add_test(NAME fuzz/${name} COMMAND ${name}_fuzz -seed=1 -runs=10000 -timeout=20 ${name} ${seeds})
+    set(runs 10000)
+    if(name STREQUAL journal) # Each of its runs is a bake.
+        set(runs 300)
+    endif()
+    add_test(NAME fuzz/${name} COMMAND ${name}_fuzz -seed=1 -runs=${runs} -timeout=20 ${name} ${seeds})
 endforeach()
 
 target_sources(gltf_fuzz PRIVATE gltf_mutator.c)

@@ -1,0 +1,90 @@
+// Shards, merging and checkpoints, through the command.
+#include "support/command.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SCENE "scene.gltf --sky 1,1,1 --sun 1,2,0,3 --texels-per-meter=64 --samples 2"
+
+static void write_scene(Fixture *fixture) {
+    write_squares(fixture, "scene.gltf", "0, 1", "'nodes': [{'mesh': 0}, {'mesh': 0, 'translation': [1, 0.5, 0]}]");
+}
+
+static void assert_same_files(Fixture *fixture, const char *first, const char *second) {
+    OWNED Bytes a = {0};
+    OWNED Bytes b = {0};
+    assert_ok(&fixture->cx, file_read(&fixture->cx, fixture_path(fixture, first), SIZE_MAX, &a));
+    assert_ok(&fixture->cx, file_read(&fixture->cx, fixture_path(fixture, second), SIZE_MAX, &b));
+    assert_int_equal(a.count, b.count);
+    assert_true(memcmp(a.at, b.at, a.count) == 0);
+}
+
+TEST(merged_shards_have_the_bytes_of_one_run) {
+    write_scene(fixture);
+    luxel_succeeds(fixture, "bake " SCENE " -o whole.glb");
+    luxel_succeeds(fixture, "bake " SCENE " --shard 1/2 -o one.shard --threads 1");
+    luxel_succeeds(fixture, "bake --shard=2/2 -o two.shard " SCENE " --memory-budget 1MiB");
+    luxel_succeeds(fixture, "merge two.shard -o merged.glb one.shard --ray-budget 1e5 --report report.json");
+    assert_same_files(fixture, "whole.glb", "merged.glb");
+    assert_near(reported(fixture, "report.json", "bake.paths"), 0, 0);
+    assert_false(file_exists(fixture, "one.shard.checkpoint"));
+
+    luxel_fails(fixture, "merge one.shard -o merged.glb", 1, "shard 2/2 is missing");
+    luxel_fails(fixture, "merge one.shard one.shard two.shard -o merged.glb", 1, "one.shard: is shard 1/2, and so is");
+    luxel_fails(fixture, "merge one.shard whole.glb -o merged.glb", 1, "whole.glb: is not a shard");
+    write_squares(fixture, "scene.gltf", "0", "'nodes': [{'mesh': 0}]");
+    luxel_fails(fixture, "merge one.shard two.shard -o merged.glb", 1, "one.shard: was traced from another scene");
+    assert_same_files(fixture, "whole.glb", "merged.glb");
+}
+
+TEST(wrong_usage_of_shards_and_budgets_is_named) {
+    luxel_fails(fixture, "bake scene.gltf -o x --shard 3/2", 2, "--shard takes I/N");
+    luxel_fails(fixture, "bake scene.gltf -o x --shard 0/2", 2, "--shard is 0/2");
+    luxel_fails(fixture, "bake scene.gltf -o scene.gltf --shard 1/2", 2, "would overwrite the scene");
+    luxel_fails(fixture, "bake scene.gltf -o x.glb --memory-budget lots", 2, "--memory-budget takes a number of bytes");
+    luxel_fails(fixture, "merge -o x.glb", 2, "merge needs the shards");
+    luxel_fails(fixture, "merge a b -o x.glb --samples 4", 2, "--samples is not a flag of this command");
+}
+
+TEST(a_killed_shard_goes_on_from_what_it_had_written) {
+    write_scene(fixture);
+    luxel_succeeds(fixture, "bake " SCENE " --shard 1/1 -o whole.shard");
+    luxel_succeeds(fixture, "bake " SCENE " --shard 1/1 -o cut.shard");
+    struct stat status;
+    assert_int_equal(stat(fixture_path(fixture, "cut.shard"), &status), 0);
+    assert_int_equal(rename(fixture_path(fixture, "cut.shard"), fixture_path(fixture, "cut.shard.checkpoint")), 0);
+    assert_int_equal(truncate(fixture_path(fixture, "cut.shard.checkpoint"), status.st_size / 2), 0);
+    luxel_succeeds(fixture, "bake " SCENE " --shard 1/1 -o cut.shard --report report.json");
+    assert_true(reported(fixture, "report.json", "bake.resumed_blocks") > 0);
+    assert_same_files(fixture, "whole.shard", "cut.shard");
+}
+
+// The bake is mostly held still, so that a checkpoint falls due early in it.
+TEST(a_killed_bake_goes_on_and_ends_with_the_bytes_of_an_unbroken_one) {
+#define LONG_BAKE "bake scene.gltf --sky 1,1,1 --texels-per-meter 150 --samples 4 --probes off --threads 1"
+    write_scene(fixture);
+    luxel_succeeds(fixture, LONG_BAKE " -o whole.glb");
+    pid_t process = start_luxel(fixture, LONG_BAKE " -o resumed.glb", -1);
+    struct stat status = {0};
+    while (status.st_size < 1 << 20 && !file_exists(fixture, "resumed.glb")) {
+        kill(process, SIGSTOP);
+        usleep(100000);
+        kill(process, SIGCONT);
+        usleep(2000);
+        stat(fixture_path(fixture, "resumed.glb.checkpoint"), &status);
+    }
+    kill(process, SIGKILL);
+    waitpid(process, NULL, 0);
+    assert_false(file_exists(fixture, "resumed.glb"));
+
+    assert_contains(luxel_succeeds(fixture, LONG_BAKE " -o resumed.glb").out, "Going on from resumed.glb.checkpoint");
+    assert_same_files(fixture, "whole.glb", "resumed.glb");
+    assert_false(file_exists(fixture, "resumed.glb.checkpoint"));
+}
+
+RUN_TESTS(CASE(merged_shards_have_the_bytes_of_one_run), CASE(wrong_usage_of_shards_and_budgets_is_named),
+          CASE(a_killed_shard_goes_on_from_what_it_had_written),
+          CASE(a_killed_bake_goes_on_and_ends_with_the_bytes_of_an_unbroken_one))
