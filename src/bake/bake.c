@@ -47,14 +47,14 @@ void bake_free(Bake *bake) {
     release(bake->lighting);
 }
 
-bool stage_scene(Context *cx, Bake *bake) {
+static bool stage_scene(Context *cx, Bake *bake) {
     SceneOptions options = scene_options_of(bake);
     return scheduler_announce(cx, &bake->scheduler, "upload", 0.02f) &&
            device_scene_build(cx, bake->device, &bake->set, &options, &bake->scene) &&
            atlas_build(cx, &bake->set, bake->lighting, &bake->atlas);
 }
 
-static bool lay_out(Context *cx, Bake *bake) {
+bool bake_lay_out(Context *cx, Bake *bake) {
     return lay_out_receivers(cx, bake) && stage_scene(cx, bake) && create_blocks(cx, bake);
 }
 
@@ -111,7 +111,7 @@ static bool conclude(Context *cx, Bake *bake, bool succeeded) {
 
 bool bake_run(Context *cx, Bake *bake) {
     return conclude(cx, bake,
-                    can_denoise(cx, bake) && PHASE(lay_out, layout) && PHASE(trace_blocks, trace) &&
+                    can_denoise(cx, bake) && PHASE(bake_lay_out, layout) && PHASE(trace_blocks, trace) &&
                         PHASE(finish, finish));
 }
 
@@ -137,8 +137,8 @@ static bool run_shard(Context *cx, Bake *bake, const lx_shard *shard) {
                                     .note = {shard->note, shard->note_size},
                                     .essential = true,
                                     .journal = JOURNAL_CLOSED};
-    bool whole =
-        PHASE(lay_out, layout) && share_blocks(cx, bake, shard->index - 1, shard->count) && PHASE(trace_blocks, trace);
+    bool whole = PHASE(bake_lay_out, layout) && share_blocks(cx, bake, shard->index - 1, shard->count) &&
+                 PHASE(trace_blocks, trace);
     bake->checkpoint.path = NULL;
     return whole && (rename(draft, shard->path) == 0 || fail_from_errno(cx, LX_ERROR_IO, shard->path, "write"));
 }
@@ -153,7 +153,7 @@ bool bake_shard(Context *cx, Device *device, World *world, const lx_bake_options
 }
 
 static bool run_merge(Context *cx, Bake *bake, const char *const *paths, uint32_t count) {
-    return check_shard_set(cx, paths, count) && can_denoise(cx, bake) && PHASE(lay_out, layout) &&
+    return check_shard_set(cx, paths, count) && can_denoise(cx, bake) && PHASE(bake_lay_out, layout) &&
            read_shards(cx, bake, paths, count) && PHASE(finish, finish);
 }
 

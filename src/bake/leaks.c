@@ -6,13 +6,9 @@
 #include "bake/seeds.h"
 #include "bake/stages.h"
 
-// Whether a hidden texel may take the light of its neighbour `other`.
-typedef bool (*Giver)(uint32_t mine, uint32_t theirs, bool walled_off);
-
 // A rule reads the bake's light and direction, and writes these.
 typedef struct Pass {
     const Bake *bake;
-    Giver may_give;
     Float4 *light, *direction;
 } Pass;
 
@@ -27,42 +23,37 @@ static float telling_contrast(uint32_t flags) {
 
 static float brightness(const Bake *bake, uint32_t cell) { return luminance(unpack4(bake->light[cell])); }
 
-static bool is_more_open(uint32_t mine, uint32_t theirs, bool walled_off) {
-    return walled_off && hiddenness(theirs) < hiddenness(mine);
-}
-
-// A solid that is wound inside out draws the texels round it in. They get their light back, and pass it on.
-static bool was_drawn_in(uint32_t mine, uint32_t theirs, bool walled_off) {
-    (void)walled_off;
-    return has(mine, TEXEL_CRAMPED) && !has(mine, TEXEL_BURIED) && has(theirs, TEXEL_MOVED) &&
-           has(theirs, TEXEL_CRAMPED) && has(theirs, TEXEL_BURIED);
+static bool is_walled_off(uint32_t mine, uint32_t theirs, uint32_t way) {
+    return has(mine, 1u << way) || has(theirs, 1u << (way ^ 1)) || has(mine ^ theirs, TEXEL_COVERED);
 }
 
 // The neighbour whose light a hidden texel takes, or NONE.
-static uint32_t donor_for(const Bake *bake, const Tile *tile, int x, int y, Giver may_give) {
-    uint32_t cell = cell_of(tile, x, y), flags = bake->guides[cell].flags, donor = NONE;
-    // The first, which is the nearest, unless another is far darker and so may be in another room.
+static uint32_t donor_for(const Bake *bake, const Tile *tile, int x, int y) {
+    uint32_t cell = cell_of(tile, x, y), flags = bake->guides[cell].flags, donors[WAYS], count = 0;
+    bool inverted = false; // Open space that sees this solid's backs: it is wound inside out.
     for (uint32_t way = 0; way < WAYS && hiddenness(flags); way++) {
         uint32_t other = chart_neighbour(&bake->atlas, tile, x, y, way);
         if (other == NONE) continue;
         uint32_t theirs = bake->guides[other].flags;
-        if (!may_give(flags, theirs,
-                      has(flags, 1u << way) || has(theirs, 1u << (way ^ 1)) || has(flags ^ theirs, TEXEL_COVERED)))
-            continue;
-        if (donor == NONE || 2 * brightness(bake, other) < brightness(bake, donor)) donor = other;
+        if (!is_walled_off(flags, theirs, way) || hiddenness(theirs) >= hiddenness(flags)) continue;
+        inverted |= has(theirs, TEXEL_INSIDE) && !has(theirs, TEXEL_CRAMPED);
+        donors[count++] = other;
+    }
+    // The first, which is the nearest, unless another is far darker and so may be in another room.
+    uint32_t donor = NONE;
+    for (uint32_t i = 0; i < count; i++) {
+        if (inverted && has(bake->guides[donors[i]].flags, TEXEL_CRAMPED)) continue;
+        if (donor == NONE || 2 * brightness(bake, donors[i]) < brightness(bake, donor)) donor = donors[i];
     }
     return donor != NONE && telling_contrast(flags) * brightness(bake, cell) <= brightness(bake, donor) ? donor : NONE;
 }
 
-// A texel that gets light from the open is buried. Flags are being read, so its light's fourth number says so for now.
+// Flags are being read, so a buried texel is marked by its light's fourth number for now.
 static void bury(void *user, const Tile *tile) {
     const Pass *pass = user;
     FOR_EACH_CELL(tile) {
-        uint32_t donor = donor_for(pass->bake, tile, x, y, pass->may_give),
-                 source = donor == NONE ? (uint32_t)cell : donor;
-        uint32_t theirs = pass->bake->guides[source].flags;
-        bool settled = donor != NONE && (!has(theirs, TEXEL_CRAMPED) || has(theirs, TEXEL_BURIED));
-        pass->light[cell] = pack4(with_w(unpack4(pass->bake->light[source]), settled));
+        uint32_t donor = donor_for(pass->bake, tile, x, y), source = donor == NONE ? (uint32_t)cell : donor;
+        pass->light[cell] = pack4(with_w(unpack4(pass->bake->light[source]), donor != NONE));
         if (pass->direction) pass->direction[cell] = pass->bake->direction[source];
     }
 }
@@ -72,6 +63,13 @@ static void flag_buried(void *user, const Tile *tile) {
     FOR_EACH_CELL(tile) bake->guides[cell].flags |= bake->light[cell].w != 0 ? TEXEL_BURIED : 0;
 }
 
+// Whether the neighbour that way is across a wall, and has open surface of its own to leak onto.
+static bool could_leak(uint32_t mine, uint32_t theirs, uint32_t way) {
+    if (!has(mine, 1u << way) || !has(theirs, 1u << (way ^ 1))) return false;
+    if (has(theirs, TEXEL_MOVED | TEXEL_BURIED | TEXEL_COVERED) || has(theirs & ~mine, TEXEL_INSIDE)) return false;
+    return !has(theirs, TEXEL_CRAMPED) || (!has(mine, TEXEL_BURIED) && hiddenness(theirs) <= hiddenness(mine));
+}
+
 static void dim(void *user, const Tile *tile) {
     const Pass *pass = user;
     const Bake *bake = pass->bake;
@@ -79,22 +77,16 @@ static void dim(void *user, const Tile *tile) {
         uint32_t flags = bake->guides[cell].flags;
         vec3 light = xyz(unpack4(bake->light[cell]));
         for (uint32_t way = 0; way < WAYS && has(flags, TEXEL_BLOCKED); way++) {
-            uint32_t other = has(flags, 1u << way) ? chart_neighbour(&bake->atlas, tile, x, y, way) : NONE;
-            uint32_t theirs = other == NONE ? 0 : bake->guides[other].flags;
-            // Only a neighbour in the open, with a wall between the two, has surface to leak onto.
-            if (!has(theirs, 1u << (way ^ 1)) || has(theirs, TEXEL_MOVED | TEXEL_BURIED | TEXEL_COVERED | TEXEL_INSIDE))
-                continue;
-            if (has(theirs, TEXEL_CRAMPED) && (has(flags, TEXEL_BURIED) || hiddenness(theirs) > hiddenness(flags)))
-                continue;
-            light = min3(light, xyz(unpack4(bake->light[other])));
+            uint32_t other = chart_neighbour(&bake->atlas, tile, x, y, way);
+            if (other != NONE && could_leak(flags, bake->guides[other].flags, way))
+                light = min3(light, xyz(unpack4(bake->light[other])));
         }
         pass->light[cell] = pack4(light);
     }
 }
 
-static bool apply(Context *cx, Bake *bake, TileJob rule, Giver may_give) {
-    bool with_direction = may_give && bake->direction;
-    Pass pass = {bake, may_give, NEW_CELLS(cx, bake, Float4), with_direction ? NEW_CELLS(cx, bake, Float4) : NULL};
+static bool apply(Context *cx, Bake *bake, TileJob rule, bool with_direction) {
+    Pass pass = {bake, NEW_CELLS(cx, bake, Float4), with_direction ? NEW_CELLS(cx, bake, Float4) : NULL};
     if (!pass.light || (with_direction && !pass.direction) || !for_each_tile(cx, bake, rule, &pass)) return false;
     scratch_give_back(&bake->scratch, bake->light);
     bake->light = pass.light;
@@ -105,7 +97,6 @@ static bool apply(Context *cx, Bake *bake, TileJob rule, Giver may_give) {
 }
 
 bool stop_leaks(Context *cx, Bake *bake) {
-    return apply(cx, bake, bury, is_more_open) && for_each_tile(cx, bake, flag_buried, bake) &&
-           apply(cx, bake, bury, was_drawn_in) && for_each_tile(cx, bake, flag_buried, bake) &&
-           apply(cx, bake, dim, NULL);
+    return apply(cx, bake, bury, bake->direction != NULL) && for_each_tile(cx, bake, flag_buried, bake) &&
+           apply(cx, bake, dim, false);
 }

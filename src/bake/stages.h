@@ -68,8 +68,8 @@ void survey_free(Survey *survey);
 bool lay_out_receivers(Context *cx, Bake *bake);
 float primitive_density(const PlacedMesh *placed, const Primitive *primitive); // A factor; 0 for no lightmap.
 
-// bake.c: makes `scene` and `atlas`.
-bool stage_scene(Context *cx, Bake *bake);
+// bake.c: all the above, and then `scene`, `atlas` and the blocks.
+bool bake_lay_out(Context *cx, Bake *bake);
 
 // Trace. Each takes the blocks that are wanted.
 

@@ -135,7 +135,8 @@ static bool run_kernels(Context *cx, const Batch *batch) {
     uint32_t count = batch->texel_count, lamp_rays = device_scene_rays_a_vertex(&bake->scene, LAMPS_IN_VIEW);
     uint32_t path_rays = (args.bounces + 1) * device_scene_rays_a_vertex(&bake->scene, LAMPS_IN_BOUNCE);
     return schedule(cx, scheduler, WORK(device, settle_texels, &args, count, 4 * (WAYS + 1))) &&
-           schedule(cx, scheduler, WORK(device, sound_texels, &args, count, SOUNDING_WALKS * (SOUNDING_STEPS + 1))) &&
+           schedule(cx, scheduler,
+                    WORK(device, sound_texels, &args, count, 2 * SOUNDING_WALKS * (SOUNDING_STEPS + 1))) &&
            schedule(cx, scheduler, WORK(device, link_texels, &args, count, 2 * AXIS_WAYS)) &&
            schedule(cx, scheduler, WORK(device, site_texels, &args, 4 * count, 2)) &&
            gather(cx, bake, WORK(device, gather_lamps, &args, count, lamp_rays), lamp_samples(bake)) &&

@@ -73,6 +73,8 @@ FN void settle_texels(TexelArgs args, uint index) {
             AT(args.guides, index).flags = flags | found.flags;
             return;
         }
+        AT(args.seeds, index).first_anchor = seed.anchor;
+        AT(args.seeds, index).flags = flags | found.flags;
         seed.anchor = found.way_out;
         AT(args.seeds, index).anchor = found.way_out;
         flags |= TEXEL_MOVED;

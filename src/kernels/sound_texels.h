@@ -12,28 +12,44 @@
 #define ROOMY_STRIDE 0.85f // Metres.
 #define LONGEST_STRIDE 6.0f
 
-FN void sound_texels(TexelArgs args, uint index) {
-    Seed seed = AT(args.seeds, index);
-    uint flags = AT(args.guides, index).flags, rays = 0u;
-    if (!has(flags & seed.neighbours, TEXEL_BLOCKED)) return;
-
-    Walk start = walk_from(surface_of(args.scene, seed.anchor, flags));
+FN bool is_cramped(SceneAddress scene, Surface surface, uint seed, INOUT(uint) rays) {
     float wanted = ROOMY_STRIDE * to_float(SOUNDING_WALKS * SOUNDING_STEPS);
     for (uint number = 0u; number < SOUNDING_WALKS && wanted > 0.0f; number++) {
-        Walk walk = start;
-        Dice dice = dice_for(seed.cell, 0u, 0u, number, 0u);
+        Walk walk = walk_from(surface);
+        Dice dice = dice_for(seed, 0u, 0u, number, 0u);
         // The first step is not counted: next to a wall it is short in any room.
         for (uint taken = 0u; taken <= SOUNDING_STEPS && walk.stride < FAR_AWAY; taken++) {
-            walk = walk_on(args.scene, walk, dice);
+            walk = walk_on(scene, walk, dice);
             dice = next_dice(dice);
-            rays++;
+            DEREF(rays) += 1u;
             if (walk.stride == FAR_AWAY)
                 wanted -= LONGEST_STRIDE + ROOMY_STRIDE * to_float(SOUNDING_STEPS - taken);
             else if (taken > 0u)
                 wanted -= minf(walk.stride, LONGEST_STRIDE);
         }
     }
-    if (wanted > 0.0f) AT(args.guides, index).flags = flags | TEXEL_CRAMPED;
+    return wanted > 0.0f;
+}
+
+// A texel that was moved from a room into a cramped place was misled by a solid that is wound inside out, and goes
+// back.
+FN void sound_texels(TexelArgs args, uint index) {
+    Seed seed = AT(args.seeds, index);
+    uint flags = AT(args.guides, index).flags, rays = 0u;
+    if (!has(flags & seed.neighbours, TEXEL_BLOCKED) && !has(flags, TEXEL_MOVED)) return;
+
+    uint places = has(flags, TEXEL_MOVED) && !has(seed.flags, TEXEL_COVERED) ? 2u : 1u, cramped = 0u;
+    while (cramped < places) {
+        Surface surface = surface_of(args.scene, cramped == 0u ? seed.anchor : seed.first_anchor, flags);
+        if (!is_cramped(args.scene, surface, seed.cell, REF(rays))) break;
+        cramped++;
+    }
+    if (cramped == places) {
+        AT(args.guides, index).flags = flags | TEXEL_CRAMPED;
+    } else if (cramped == 1u) {
+        AT(args.seeds, index).anchor = seed.first_anchor;
+        AT(args.guides, index).flags = seed.flags;
+    }
     count_rays(args.scene, index, rays);
 }
 

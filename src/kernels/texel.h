@@ -33,6 +33,7 @@ FN int way_y(uint way) { return way < 2u ? 0 : (way < 6u ? 1 : -1) * (1 - 2 * to
 STRUCT(Seed) {
     TrianglePoint anchor;
     TrianglePoint quarters[4];
+    TrianglePoint first_anchor; // Once it has been moved, where it was. `flags` are then those that it had there.
     uint cell;
     uint flags;                // TEXEL_BACK.
     uint neighbours;           // A bit for each way in which its chart goes on.
@@ -168,7 +169,8 @@ FN Start sample_start(TexelArgs args, uint index, Dice dice) {
     vec2 u = draw(dice, DRAW_POSITION) * 2.0f;
     uint column = to_uint(u[0]), row = to_uint(u[1]);
     Site site = AT(args.sites, 4u * index + 2u * row + column);
-    Start start = {{unpack3(site.origin), unpack_direction(site.face), unpack_direction(site.normal), site.part}, site.bulge};
+    Start start = {{unpack3(site.origin), unpack_direction(site.face), unpack_direction(site.normal), site.part},
+                   site.bulge};
     start.spot.origin +=
         from_basis(basis_about(start.spot.face), in_disc(u - vec2(to_float(column), to_float(row)))) * site.radius;
     return start;

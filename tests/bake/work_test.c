@@ -45,9 +45,9 @@ BAKE_TEST(with_256_soft_lights_every_dispatch_is_inside_a_tiny_budget) {
         for (int column = 0; column < 16; column++)
             add_light(app, vec3((float)column - 7.5f, 100, (float)row - 7.5f), DOWN,
                       &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 1e4f * PI / 256, .radius = 0.5f));
-    lx_bake_report report = BAKE(app, .ray_budget = 100, .samples = 4);
-    assert_true(report.most_rays_a_frame <= 100 && report.dispatches >= report.frames);
-    assert_true(report.frames * 100 >= report.rays + 40 * report.page_texels); // The denoiser's passes are counted too.
+    lx_bake_report report = BAKE(app, .ray_budget = 128, .samples = 4);
+    assert_true(report.most_rays_a_frame <= 128 && report.dispatches >= report.frames);
+    assert_true(report.frames * 128 >= report.rays + 40 * report.page_texels); // The denoiser's passes are counted too.
     assert_near(baked_at(app, vec3(0, 0, 0), UP)[0], 1, 0.02);
 }
 

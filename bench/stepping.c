@@ -1,0 +1,84 @@
+// What stepping a bake adds to a game's frames, at 1920 x 1080 and 60 frames a second, while the world changes.
+//
+//     bench_stepping SCENE.glb cpu|gpu [SAMPLES]
+#include "scene.h"
+
+#include <math.h>
+#include <time.h>
+#include <unistd.h>
+
+#define FRAME_SECONDS (1.0 / 60)
+#define CALM_FRAMES 240
+#define MOST_FRAMES 100000
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static double play_frame(lx_app *app, lx_entity ball, int number) {
+    double start = now();
+    require(app, lx_set_position(app, ball, (lx_vec3){3 * sinf(0.02f * (float)number), 1, 0}));
+    require(app, lx_step_bake(app, NULL));
+    require(app, lx_render(app));
+    double seconds = now() - start;
+    if (seconds < FRAME_SECONDS) usleep((useconds_t)(1e6 * (FRAME_SECONDS - seconds)));
+    return seconds;
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void print_times(const char *name, double *seconds, size_t count) {
+    qsort(seconds, count, sizeof *seconds, ascending);
+    printf("%-16s %6zu frames: median %.2f ms, 99th percentile %.2f, 99.9th %.2f, worst %.2f\n", name, count,
+           1e3 * seconds[count / 2], 1e3 * seconds[count * 99 / 100], 1e3 * seconds[count * 999 / 1000],
+           1e3 * seconds[count - 1]);
+}
+
+// Of the picture of the static world.
+static uint64_t picture_hash(lx_app *app, lx_entity ball) {
+    static uint32_t pixels[1920 * 1080];
+    require(app, lx_set_active(app, ball, false));
+    require(app, lx_render(app));
+    require(app, lx_read_pixels(app, LX_PIXELS_RGBA8, pixels, sizeof pixels));
+    require(app, lx_set_active(app, ball, true));
+    uint64_t hash = 0;
+    for (size_t i = 0; i < sizeof pixels / sizeof *pixels; i++) hash = hash * 1000003 + pixels[i];
+    return hash;
+}
+
+int main(int count, char **words) {
+    if (count < 3) return fputs("usage: bench_stepping SCENE.glb cpu|gpu [SAMPLES]\n", stderr), 2;
+    lx_app *app = open_scene(words[1], words[2]);
+    lx_entity ball = lx_spawn(app, "ball");
+    require(app, lx_set_mesh_renderer(app, ball, &LX_DESC(lx_mesh_renderer, .mesh = lx_create_sphere(app, NULL))));
+    require(app, lx_set_bake_settings(app, ball, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE)));
+    require(app, lx_set_render_options(app, &LX_DESC(lx_render_options, .coverage_samples = 1)));
+    lx_bake_options options = LX_DESC(lx_bake_options, .texels_per_meter = 8,
+                                      .samples = count > 3 ? (uint32_t)strtoul(words[3], NULL, 10) : 64);
+    require(app, lx_bake_all(app, &options, NULL));
+    uint64_t undisturbed = picture_hash(app, ball);
+
+    static double seconds[MOST_FRAMES];
+    for (int i = 0; i < 2 * CALM_FRAMES; i++) seconds[i % CALM_FRAMES] = play_frame(app, ball, i);
+    print_times("No bake", seconds, CALM_FRAMES);
+
+    double start = now();
+    require(app, lx_start_bake(app, &options));
+    printf("lx_start_bake    %.2f ms\n", 1e3 * (now() - start));
+    size_t frames = 0;
+    for (lx_bake_progress progress = LX_DESC(lx_bake_progress, .running = true);
+         progress.running && frames < MOST_FRAMES; frames++) {
+        seconds[frames] = play_frame(app, ball, (int)frames);
+        require(app, lx_get_bake_progress(app, &progress));
+    }
+    printf("The frame that takes the result: %.2f ms\n", 1e3 * seconds[frames - 1]);
+    print_times("Stepping", seconds, frames - 1);
+    printf("The picture is %s as after an undisturbed bake\n",
+           picture_hash(app, ball) == undisturbed ? "the same" : "NOT the same");
+    lx_app_destroy(app);
+    return 0;
+}
