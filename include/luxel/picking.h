@@ -29,7 +29,8 @@ LX_API lx_status lx_get_projection_matrix(lx_app *app, lx_entity camera, double 
 // however transparent it is.
 typedef struct lx_pick_options {
     uint32_t struct_size;
-    // What it rejects is neither found nor in the way. It is called before the call that takes it returns, and must
+    // What it rejects is neither found nor in the way, though on the device it hides what is exactly level with it.
+    // It is called before the call that takes it returns, and must
     // not change the world. Null accepts all.
     bool (*filter)(void *user, lx_entity entity);
     void *filter_user;
