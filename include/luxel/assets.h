@@ -16,6 +16,7 @@ typedef struct lx_mesh_desc {
     const lx_vec4 *colors;   // May be null. They multiply the base colour.
     const uint32_t *indices; // Three a triangle, anticlockwise from the front. Null takes the vertices in order.
     uint64_t index_count;
+    const lx_vec2 *lightmap_uvs; // May be null. The second UV set, which a bake with `keep_uvs` uses.
 } lx_mesh_desc;
 #define lx_mesh_desc_DEFAULTS LX_SIZED(lx_mesh_desc)
 

@@ -72,6 +72,10 @@ typedef struct lx_bake_options {
     // Or null. What is traced is saved here every few seconds and on a cancel, and the same bake goes on from it.
     // The file is the caller's to remove, once the result is safe.
     const char *checkpoint_path;
+
+    bool keep_uvs;         // A mesh that has a second UV set keeps it as its lightmap's, and is not unwrapped.
+    const lx_entity *only; // A partial rebake: these and their descendants are baked, and the rest keep their texels.
+    uint64_t only_count;   // 0 bakes all.
 } lx_bake_options;
 #define lx_bake_options_DEFAULTS                                                                                       \
     LX_SIZED(lx_bake_options), .samples = 128, .bounces = 4, .max_texels = 4000000, .page_size = 4096, .intensity = 1, \
@@ -80,7 +84,7 @@ typedef struct lx_bake_options {
 
 typedef struct lx_bake_report {
     uint32_t struct_size;
-    uint32_t receivers; // Entities that got a lightmap.
+    uint32_t receivers; // Entities that were baked.
     uint32_t charts;
     uint32_t pages;
     uint32_t probes;
@@ -101,6 +105,7 @@ typedef struct lx_bake_report {
     uint64_t resumed_blocks;     // Taken from a checkpoint.
     uint64_t frames, dispatches; // What the scheduler issued. It counts the most rays that the work could take.
     uint64_t most_rays_a_frame, most_dispatches_a_frame;
+    uint64_t relit_receivers; // Of `receivers`, those that kept their UVs and places.
 } lx_bake_report;
 #define lx_bake_report_DEFAULTS LX_SIZED(lx_bake_report)
 

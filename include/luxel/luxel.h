@@ -3,6 +3,7 @@
 #define LUXEL_H
 
 #include <luxel/app.h>
+#include <luxel/arrays.h>
 #include <luxel/assets.h>
 #include <luxel/bake.h>
 #include <luxel/components.h>
@@ -10,6 +11,7 @@
 #include <luxel/effects.h>
 #include <luxel/entity.h>
 #include <luxel/farm.h>
+#include <luxel/lightmap.h>
 #include <luxel/picking.h>
 #include <luxel/render.h>
 #include <luxel/shapes.h>

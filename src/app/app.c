@@ -55,6 +55,7 @@ void lx_app_destroy(lx_app *app) {
     raycaster_destroy(app->raycaster);
     array_free(&app->pick_ids.slots);
     world_destroy(app->world);
+    release(app->baked_arrays);
     registry_free(&app->models);
     registry_free(&app->meshes);
     registry_free(&app->materials);

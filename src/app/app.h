@@ -39,6 +39,7 @@ struct lx_app {
     lx_window window;     // Its display is null where there is none.
     Presenter *presenter; // Null until the window is opened on this device.
     Registry meshes, materials, textures, models;
+    struct BakedArrays *baked_arrays; // Held, or null.
 };
 
 #define MAX_FRAME_SIDE 16384

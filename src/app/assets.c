@@ -45,6 +45,7 @@ static bool check_mesh(Context *cx, lx_mesh_desc desc) {
     return check_floats(cx, "desc.positions", desc.positions, desc.vertex_count, 3, -LARGEST, LARGEST) &&
            check_floats(cx, "desc.normals", desc.normals, desc.vertex_count, 3, -LARGEST, LARGEST) &&
            check_floats(cx, "desc.uvs", desc.uvs, desc.vertex_count, 2, -LARGEST, LARGEST) &&
+           check_floats(cx, "desc.lightmap_uvs", desc.lightmap_uvs, desc.vertex_count, 2, -LARGEST, LARGEST) &&
            check_floats(cx, "desc.colors", desc.colors, desc.vertex_count, 4, 0, 1);
 }
 
@@ -57,7 +58,9 @@ static Geometry *geometry_from(Context *cx, const lx_mesh_desc *desc) {
     if (desc->normals) geometry->normals = COPY(cx, desc->normals, vertices);
     if (desc->uvs) geometry->uvs[0] = COPY(cx, desc->uvs, vertices);
     if (desc->colors) geometry->colors = COPY(cx, desc->colors, vertices);
-    if (!desc->normals != !geometry->normals || !desc->uvs != !geometry->uvs[0] || !desc->colors != !geometry->colors)
+    if (desc->lightmap_uvs) geometry->uvs[1] = COPY(cx, desc->lightmap_uvs, vertices);
+    if (!desc->lightmap_uvs != !geometry->uvs[1] || !desc->normals != !geometry->normals ||
+        !desc->uvs != !geometry->uvs[0] || !desc->colors != !geometry->colors)
         return NULL;
 
     for (size_t i = 0; geometry->normals && i < vertices; i++) {

@@ -18,7 +18,8 @@ static bool check_resolution(Context *cx, const lx_bake_options *options) {
 bool read_bake_options(Context *cx, const lx_bake_options *given, lx_bake_options *whole) {
     if (!READ_DESCRIPTOR(cx, lx_bake_options, given, whole)) return false;
     const lx_bake_options options = *whole;
-    return CHECK_RANGE(cx, options.samples, 0, MAX_SAMPLES) && CHECK_RANGE(cx, options.bounces, 1, MAX_BOUNCES) &&
+    return (!options.only_count || CHECK_POINTER(cx, options.only)) &&
+           CHECK_RANGE(cx, options.samples, 0, MAX_SAMPLES) && CHECK_RANGE(cx, options.bounces, 1, MAX_BOUNCES) &&
            CHECK_RANGE(cx, options.texels_per_meter, 0, 1e6) &&
            check_range(cx, "options.max_texels", (double)options.max_texels, 1, LARGEST) &&
            CHECK_RANGE(cx, options.page_size, 64, MAX_PAGE_SIDE) && check_resolution(cx, &options) &&
@@ -57,7 +58,8 @@ lx_status lx_bake_all(lx_app *app, const lx_bake_options *given, lx_bake_report 
 lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
     lx_bake_options options;
     if (!may_bake(app, given, &options, NULL)) return status_of(app, false);
-    app->stepping = stepping_start(&app->cx, device_info(app->device)->kind, app->desc.validate_gpu, app->world, &options);
+    app->stepping =
+        stepping_start(&app->cx, device_info(app->device)->kind, app->desc.validate_gpu, app->world, &options);
     return status_of(app, app->stepping != NULL);
 }
 

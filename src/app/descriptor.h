@@ -17,7 +17,7 @@
  X(lx_hit, distance) \
  X(lx_window, window) \
  X(lx_vulkan_frame, device_address) \
-    X(lx_mesh_desc, index_count)          \
+    X(lx_mesh_desc, lightmap_uvs)          \
     X(lx_texture_desc, name)              \
     X(lx_material_desc, emission_texture) \
     X(lx_load_options, uri_root)          \
@@ -37,11 +37,20 @@
     X(lx_model, asset)                    \
     X(lx_environment, clear_color)        \
     X(lx_post_process, smaa_search_pixels) \
+    X(lx_lightmap_info, pages) \
+    X(lx_resolution, texels_per_meter) \
+    X(lx_restore_report, probes) \
+    X(lx_array_mesh, cast_shadows) \
+    X(lx_array_light, light) \
+    X(lx_array_scene, environment) \
+    X(lx_baked_mesh, back_pages) \
+    X(lx_baked_page, direction) \
+    X(lx_baked_probes, cells) \
     X(lx_bake_settings, density)          \
-    X(lx_bake_options, checkpoint_path)   \
+    X(lx_bake_options, only_count)   \
     X(lx_bake_progress, most_dispatches_a_frame) \
     X(lx_shard, path)                     \
-    X(lx_bake_report, most_dispatches_a_frame) \
+    X(lx_bake_report, relit_receivers) \
     X(lx_render_options, clear_color)     \
     X(lx_frame_report, compiles)
 // clang-format on

@@ -38,3 +38,11 @@ Lightmap *lightmap_create(Context *cx, const Mesh *mesh) {
     lightmap->primitives = NEW(cx, PrimitiveLightmap, mesh->primitive_count);
     return lightmap->primitives ? TAKE(lightmap) : NULL;
 }
+
+Lightmap *lightmap_copy(Context *cx, const Lightmap *source, const Mesh *mesh) {
+    Lightmap *lightmap = lightmap_create(cx, mesh);
+    if (!lightmap) return NULL;
+    memcpy(lightmap->primitives, source->primitives, mesh->primitive_count * sizeof *source->primitives);
+    lightmap->provenance = source->provenance;
+    return lightmap;
+}

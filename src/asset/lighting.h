@@ -68,15 +68,36 @@ typedef struct Region {
     bool lit; // A side that is not has no texels, and is black.
     uint32_t page;
     Float2 scale, offset;
+    bool dark; // It came out black, so it is not lit; but it keeps this place for a later bake.
 } Region;
+
+static inline bool has_place(const Region *region) { return region->lit || region->dark; }
 
 enum { SIDE_FRONT, SIDE_BACK, SIDES };
 
 typedef struct PrimitiveLightmap {
     bool baked; // If so, the geometry has lightmap UVs.
     Region sides[SIDES];
-    uint32_t source; // From a layout: the primitive of the mesh that it was given, to which `origins` refer.
+    uint32_t source;   // The primitive of the renderer's own mesh, to which `origins` refer.
+    uint32_t ancestor; // The primitive of the mesh that `ancestor_hash` is of.
 } PrimitiveLightmap;
+
+// What a lightmap was made from, and what came of it.
+typedef struct Provenance {
+    bool known;             // False for a file that does not say.
+    bool own_uvs;           // The lightmap UVs are the mesh's second set.
+    uint64_t key_hash;      // Its entity's identity.
+    uint64_t ancestor_hash; // The whole hash of the mesh as it was before any bake.
+    uint64_t shape_hash;    // Of the laid-out mesh.
+    uint64_t settings_hash; // Of each primitive's density and sides.
+    uint64_t reach_hash;    // Of all in the scene that decided which sides light can reach.
+    Affine world_from_local;
+    uint32_t resolution; // These two are as the options had them.
+    float asked_density;
+    float texels_per_meter;
+    uint32_t charts, texels, valid_texels; // The last leaves out gutters.
+    double seconds;                        // Its share of its bake's time. Not in files.
+} Provenance;
 
 // One receiver's share of a bake.
 typedef struct Lightmap {
@@ -84,6 +105,18 @@ typedef struct Lightmap {
     Mesh *mesh; // Drawn in place of the renderer's own: the same surface, laid out. Instances may share it.
     PrimitiveLightmap *primitives; // One for each of that mesh's.
     BakedLighting *lighting;       // Held. Null until the bake has finished.
+    Provenance provenance;
+    bool held; // Its lighting has its texels from an earlier bake.
 } Lightmap;
 
 Lightmap *lightmap_create(Context *cx, const Mesh *mesh);
+
+// With another mesh of as many primitives, and no lighting.
+Lightmap *lightmap_copy(Context *cx, const Lightmap *source, const Mesh *mesh);
+
+// Those that have a place. Declares `primitive` and `region`.
+#define FOR_EACH_REGION(lightmap)                                                            \
+    for (uint32_t primitive = 0; primitive < (lightmap)->mesh->primitive_count; primitive++) \
+        for (Region *region = (lightmap)->primitives[primitive].sides;                       \
+             region < (lightmap)->primitives[primitive].sides + SIDES; region++)             \
+            if (has_place(region))

@@ -1,9 +1,7 @@
 #include "bake/atlas.h"
 
-#include "bake/layout.h"
+#include "bake/footprints.h"
 #include "base/pool.h"
-
-#define FETCH_REACH (1 - LAYOUT_ROUNDING)
 
 Outline outline_of(const Sheet *sheet, uint32_t triangle, vec2 origin) {
     Outline outline = {.low = vec2(INFINITY, INFINITY), .high = vec2(-INFINITY, -INFINITY)};
@@ -34,35 +32,44 @@ CellRange cells_near(const Tile *tile, int margin, const Outline *outline, float
                        mini((int)floorf(high[1]) + 1, (int)tile->height + margin)};
 }
 
-static bool add_sheet(Context *cx, Atlas *atlas, const BakedLighting *lighting, Sheet sheet) {
+static bool add_sheet(Context *cx, Atlas *atlas, const BakedLighting *lighting, ChartFinder *finder, Sheet sheet) {
     const LightmapPage *page = &lighting->pages[sheet.region->page];
     vec2 size = vec2((float)page->width, (float)page->height);
     sheet.scale = unpack2(sheet.region->scale) * size;
     sheet.offset = unpack2(sheet.region->offset) * size;
 
+    OWNED uint32_t *found = NULL;
+    if (!sheet.geometry->charts)
+        found = find_charts(cx, finder, sheet.geometry, sheet.region, (PageSize){page->width, page->height});
+    sheet.charts = found ? found : sheet.geometry->charts;
+    if (!sheet.charts || !array_reserve(cx, &atlas->sheets, atlas->sheets.count + 1)) return false;
+
     uint32_t last_chart = 0;
     sheet.first_chart = UINT32_MAX;
     for (uint32_t i = 0; i < sheet.geometry->triangle_count; i++) {
-        sheet.first_chart = minu(sheet.first_chart, sheet.geometry->charts[i]);
-        last_chart = maxu(last_chart, sheet.geometry->charts[i]);
+        sheet.first_chart = minu(sheet.first_chart, sheet.charts[i]);
+        last_chart = maxu(last_chart, sheet.charts[i]);
     }
     sheet.first_owner = atlas->owner_count;
     if (__builtin_add_overflow(atlas->owner_count, 2 * ((uint64_t)last_chart - sheet.first_chart + 1),
                                &atlas->owner_count))
         return fail(cx, LX_ERROR_LIMIT, "there are over 2^31 charts");
-    return array_push(cx, &atlas->sheets, sheet);
+    atlas->sheets.at[atlas->sheets.count++] = sheet;
+    found = NULL;
+    return true;
 }
 
 static bool list_sheets(Context *cx, Atlas *atlas, const Snapshot *set, const BakedLighting *lighting) {
+    OWNED ChartFinder finder = {0};
     atlas->owner_count = 2;
     uint32_t part = 0;
     for (size_t i = 0; i < set->meshes.count; i++) {
         const PlacedMesh *placed = &set->meshes.at[i];
         const Mesh *mesh = drawn_mesh(placed);
         for (uint32_t k = 0; k < mesh->primitive_count; k++, part++) {
-            if (!placed->lightmap || !placed->lightmap->primitives[k].baked) continue;
+            if (!placed->lightmap || placed->lightmap->held || !placed->lightmap->primitives[k].baked) continue;
             float factor = placed->materials[mesh->primitives[k].slot]->density;
-            float density = lighting->options.texels_per_meter * placed->density * (factor > 0 ? factor : 1);
+            float density = placed->lightmap->provenance.texels_per_meter * placed->density * (factor > 0 ? factor : 1);
             for (int side = 0; side < SIDES; side++) {
                 Sheet sheet = {.placed = placed,
                                .geometry = mesh->primitives[k].geometry,
@@ -70,7 +77,7 @@ static bool list_sheets(Context *cx, Atlas *atlas, const Snapshot *set, const Ba
                                .part = part,
                                .back = side == SIDE_BACK,
                                .texel_size = density > 0 ? 1 / density : 0.1f};
-                if (sheet.region->lit && !add_sheet(cx, atlas, lighting, sheet)) return false;
+                if (sheet.region->lit && !add_sheet(cx, atlas, lighting, &finder, sheet)) return false;
             }
         }
     }
@@ -126,6 +133,8 @@ static bool claim_cells(Context *cx, void *user, size_t index) {
     (void)cx;
     Atlas *atlas = user;
     Tile *tile = &atlas->tiles.at[index];
+    uint32_t unkept[TILE_SIDE][TILE_SIDE];
+    if (!atlas->owners) memset(unkept, 0, sizeof unkept);
     for (size_t i = 0; i < tile->triangle_count; i++) {
         SheetTriangle listed = atlas->triangles[tile->first_triangle + i];
         const Sheet *sheet = &atlas->sheets.at[listed.sheet];
@@ -133,7 +142,7 @@ static bool claim_cells(Context *cx, void *user, size_t index) {
         CellRange near = cells_near(tile, 0, &outline, FETCH_REACH), under = cells_near(tile, 0, &outline, 0.5f);
         for (int y = near.top; y < near.bottom; y++) {
             for (int x = near.left; x < near.right; x++) {
-                uint32_t *owner = &atlas->owners[cell_of(tile, x, y)];
+                uint32_t *owner = atlas->owners ? &atlas->owners[cell_of(tile, x, y)] : &unkept[y][x];
                 if (has(*owner, TOUCHED) || !outline_meets(&outline, x, y, FETCH_REACH)) continue;
                 bool touched = x >= under.left && x < under.right && y >= under.top && y < under.bottom &&
                                outline_meets(&outline, x, y, 0.5f);
@@ -145,7 +154,7 @@ static bool claim_cells(Context *cx, void *user, size_t index) {
     return true;
 }
 
-bool atlas_build(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas) {
+static bool list_triangles(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas) {
     OWNED size_t *first_tiles = NEW(cx, size_t, lighting->page_count);
     if (!first_tiles || !list_sheets(cx, atlas, set, lighting) || !list_tiles(cx, atlas, lighting, first_tiles))
         return false;
@@ -159,13 +168,23 @@ bool atlas_build(Context *cx, const Snapshot *set, const BakedLighting *lighting
         tile->triangle_count = 0;
     }
     atlas->triangles = NEW(cx, SheetTriangle, total);
+    if (atlas->triangles) deal_triangles(atlas, first_tiles);
+    return atlas->triangles;
+}
+
+bool atlas_build(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas) {
+    if (!list_triangles(cx, set, lighting, atlas)) return false;
     atlas->owners = NEW(cx, uint32_t, atlas->cell_count);
-    if (!atlas->triangles || !atlas->owners) return false;
-    deal_triangles(atlas, first_tiles);
-    return parallel_for(cx, atlas->tiles.count, claim_cells, atlas);
+    return atlas->owners && parallel_for(cx, atlas->tiles.count, claim_cells, atlas);
+}
+
+bool atlas_sketch(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas) {
+    return list_triangles(cx, set, lighting, atlas) && parallel_for(cx, atlas->tiles.count, claim_cells, atlas);
 }
 
 void atlas_free(Atlas *atlas) {
+    for (size_t i = 0; i < atlas->sheets.count; i++)
+        if (!atlas->sheets.at[i].geometry->charts) mem_free((void *)atlas->sheets.at[i].charts);
     array_free(&atlas->sheets);
     array_free(&atlas->tiles);
     mem_free(TAKE(atlas->triangles));

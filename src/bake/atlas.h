@@ -12,6 +12,7 @@
 typedef struct Sheet {
     const PlacedMesh *placed;
     const Geometry *geometry;
+    const uint32_t *charts; // For each triangle: the geometry's, or else found from its UVs.
     Region *region;
     uint32_t part;
     bool back;
@@ -44,8 +45,11 @@ typedef struct Atlas {
     uint32_t cell_count, owner_count;
 } Atlas;
 
-// `atlas` starts as all zeros, and is to be freed even after a failure. It points into `set`.
+// `atlas` starts as all zeros, and is to be freed even after a failure. It points into `set`. Lightmaps that
+// are held have no sheets, and their cells no owners.
 bool atlas_build(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas);
+// The same with no `owners`, so that texels are counted without memory for them.
+bool atlas_sketch(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas);
 void atlas_free(Atlas *atlas);
 
 uint64_t atlas_texel_count(const Atlas *atlas);
@@ -55,7 +59,7 @@ Sheet *atlas_sheet_of(const Atlas *atlas, uint32_t owner);
 static inline bool is_to_trace(const Atlas *atlas, int cell) { return has(atlas->owners[cell], TOUCHED); }
 
 static inline uint32_t owner_of(const Sheet *sheet, uint32_t triangle) {
-    return sheet->first_owner + 2 * (sheet->geometry->charts[triangle] - sheet->first_chart);
+    return sheet->first_owner + 2 * (sheet->charts[triangle] - sheet->first_chart);
 }
 
 // `x` and `y` count from the tile's corner, and may lie outside it. NONE past the page's edge.

@@ -30,7 +30,7 @@ bool bake_open(Context *cx, Bake *bake, Device *device, World *world, const lx_b
         environment->sky_texture = (lx_texture){0};
         release(TAKE(bake->set.environment.sky));
     }
-    return true;
+    return rebake_open(cx, &bake->rebake, world, &bake->set, options);
 }
 
 void bake_free_work(Bake *bake) {
@@ -43,6 +43,7 @@ void bake_free_work(Bake *bake) {
 
 void bake_free(Bake *bake) {
     bake_free_work(bake);
+    rebake_free(&bake->rebake);
     snapshot_free(&bake->set);
     release(bake->lighting);
 }
@@ -170,7 +171,7 @@ bool bake_plan(Context *cx, Device *device, World *world, const lx_bake_options 
     SCOPED(bake_free) Bake bake = BAKE_CLOSED;
     if (!bake_open(cx, &bake, device, world, options) ||
         !timed(cx, &bake, lay_out_receivers, &bake.report.layout_seconds) ||
-        !atlas_build(cx, &bake.set, bake.lighting, &bake.atlas))
+        !atlas_sketch(cx, &bake.set, bake.lighting, &bake.atlas))
         return false;
     *report = bake.report;
     report->texels = atlas_texel_count(&bake.atlas);

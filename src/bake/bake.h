@@ -15,5 +15,8 @@ bool bake_shard(Context *cx, Device *device, World *world, const lx_bake_options
 bool bake_merge(Context *cx, Device *device, World *world, const lx_bake_options *options, const char *const *paths,
                 uint32_t count, lx_bake_report *report);
 
+// The most texels that this machine can bake at once.
+uint64_t texel_limit(void);
+
 // Only lays out, and reports what a bake would take.
 bool bake_plan(Context *cx, Device *device, World *world, const lx_bake_options *options, lx_bake_report *report);

@@ -10,6 +10,7 @@
 // A chart thinner than a texel may lie exactly on a row of texel centres, or on one centre. Floats miss a centre by up
 // to this many texels, and a fetch that close to one counts as reading it alone, as it does on a GPU.
 #define LAYOUT_ROUNDING (1.0f / 256)
+#define FETCH_REACH (1 - LAYOUT_ROUNDING)
 
 enum { FRONT_BIT = 1 << SIDE_FRONT, BACK_BIT = 1 << SIDE_BACK };
 
@@ -44,4 +45,10 @@ typedef struct Layout {
 // to be freed even after a failure.
 bool layout_build(Context *cx, const Receiver *receivers, size_t receiver_count, const lx_bake_options *options,
                   uint64_t texel_limit, Layout *layout);
+
+// Adds receivers, and pages for them, whose second UV set is kept as the lightmap's. It refuses UVs that overlap or
+// leave the unit square. Their geometry keeps its vertices and triangles, and has no `charts`.
+bool layout_add_own_uvs(Context *cx, const Receiver *receivers, size_t receiver_count, const lx_bake_options *options,
+                        uint64_t texel_limit, Layout *layout);
+
 void layout_free(Layout *layout);

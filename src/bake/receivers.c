@@ -1,5 +1,5 @@
 // Decides what gets a lightmap, and has it laid out.
-#include "bake/layout.h"
+#include "bake/bake.h"
 #include "bake/stages.h"
 
 #include <unistd.h>
@@ -15,91 +15,172 @@ float primitive_density(const PlacedMesh *placed, const Primitive *primitive) {
 }
 
 // Cells are numbered in 30 bits, and may take half of the machine's memory.
-static uint64_t texel_limit(void) {
+uint64_t texel_limit(void) {
     uint64_t fitting = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2 / BYTES_A_CELL;
     return fitting < MAX_CELLS ? fitting : MAX_CELLS;
 }
 
+// Those with FATE_NEW: first the ones to be unwrapped, and then those that bring their own UVs.
 typedef struct Receivers {
     Receiver *at;
-    PlacedMesh **placed;
+    Share **shares;
     ReceiverPrimitive *primitives;
-    size_t count;
+    size_t count, unwrapped;
 } Receivers;
 
 static void receivers_free(Receivers *receivers) {
     mem_free(receivers->at);
-    mem_free(receivers->placed);
+    mem_free(receivers->shares);
     mem_free(receivers->primitives);
 }
 
-static void list_receivers(Snapshot *set, const Survey *survey, Receivers *receivers) {
+static void list_receivers(Bake *bake, const Survey *survey, bool own_uvs, Receivers *receivers) {
     size_t part = 0;
-    for (size_t i = 0; i < set->meshes.count; i++) {
-        PlacedMesh *placed = &set->meshes.at[i];
+    for (size_t i = 0; i < bake->set.meshes.count; i++) {
+        Share *share = &bake->rebake.shares.at[i];
+        const PlacedMesh *placed = share->placed;
         Receiver receiver = {placed->name, placed->mesh, placed->world_from_local, &receivers->primitives[part]};
-        bool receives = false;
-        for (uint32_t k = 0; k < placed->mesh->primitive_count; k++, part++) {
+        for (uint32_t k = 0; k < placed->mesh->primitive_count; k++, part++)
             receivers->primitives[part] =
                 (ReceiverPrimitive){primitive_density(placed, &placed->mesh->primitives[k]), survey->at[part]};
-            receives |= receivers->primitives[part].density > 0;
-        }
-        if (!receives) continue;
-        receivers->placed[receivers->count] = placed;
+        if (share->fate != FATE_NEW || takes_own_uvs(bake, share) != own_uvs) continue;
+        receivers->shares[receivers->count] = share;
         receivers->at[receivers->count++] = receiver;
     }
 }
 
-static bool create_lighting(Context *cx, Bake *bake, const Layout *layout) {
-    BakedLighting *lighting = bake->lighting = baked_lighting_create(cx, (uint32_t)layout->pages.count);
-    if (!lighting) return false;
+static double primitive_area(const Mesh *mesh, uint32_t primitive, const Affine *world_from_local) {
+    const Geometry *geometry = mesh->primitives[primitive].geometry;
+    double area = 0;
+    for (uint32_t i = 0; i < geometry->triangle_count; i++) area += world_area(geometry, i, world_from_local);
+    return area;
+}
+
+// Of the receivers' surface.
+static double unwrapped_share(const Receivers *receivers) {
+    if (receivers->unwrapped == receivers->count) return 1;
+    double areas[2] = {0};
+    for (size_t i = 0; i < receivers->count; i++) {
+        const Receiver *receiver = &receivers->at[i];
+        for (uint32_t k = 0; k < receiver->mesh->primitive_count; k++)
+            areas[i < receivers->unwrapped] += primitive_area(receiver->mesh, k, &receiver->world_from_local);
+    }
+    return areas[1] / fmax(areas[0] + areas[1], 1e-30);
+}
+
+static bool leaves_size_open(const lx_bake_options *options) {
+    return !options->resolution && options->texels_per_meter == 0;
+}
+
+// Any lighting in which a place is kept, or null.
+static const BakedLighting *kept_lighting(const Rebake *rebake) {
+    for (size_t i = 0; i < rebake->shares.count; i++)
+        if (keeps_its_place(&rebake->shares.at[i])) return rebake->shares.at[i].former->lighting;
+    return NULL;
+}
+
+static uint64_t part_of(uint64_t texels, double share) { return (uint64_t)fmax((double)texels * share, 1); }
+
+// What joins places that are kept gets texels of their size, unless the options give one.
+static bool build_layout(Context *cx, const Bake *bake, const Receivers *receivers, Layout *layout) {
+    const BakedLighting *kept = kept_lighting(&bake->rebake);
+    lx_bake_options options = bake->options;
+    uint64_t limit = texel_limit();
+    if (kept && leaves_size_open(&options)) {
+        options.resolution = minu(kept->options.resolution, options.page_size);
+        options.texels_per_meter = kept->options.texels_per_meter;
+        if (!options.resolution && options.max_texels < limit) limit = options.max_texels;
+    }
+    double share = unwrapped_share(receivers);
+    lx_bake_options first = options, second = options;
+    first.max_texels = part_of(options.max_texels, fmax(share, 0.1));
+    second.max_texels = part_of(options.max_texels, 1 - share);
+    size_t unwrapped = receivers->unwrapped;
+    return (!unwrapped ||
+            layout_build(cx, receivers->at, unwrapped, &first, part_of(limit, fmax(share, 0.1)), layout)) &&
+           (unwrapped == receivers->count ||
+            layout_add_own_uvs(cx, receivers->at + unwrapped, receivers->count - unwrapped, &second,
+                               part_of(limit, fmax(1 - share, 0.1)), layout));
+}
+
+static void adopt_layout(const Bake *bake, const Receivers *receivers, const Layout *layout) {
+    const BakedLighting *kept = leaves_size_open(&bake->options) ? kept_lighting(&bake->rebake) : NULL;
+    for (size_t i = 0; i < receivers->count; i++) {
+        Lightmap *lightmap = receivers->shares[i]->placed->lightmap = retain(layout->lightmaps.at[i]);
+        lightmap->provenance = (Provenance){.own_uvs = i >= receivers->unwrapped,
+                                            .resolution = (kept ? &kept->options : &bake->options)->resolution,
+                                            .asked_density = bake->options.texels_per_meter,
+                                            .texels_per_meter = layout->texels_per_meter};
+    }
+}
+
+// A partial rebake leaves the options of the bake that it adds to.
+static void describe_lighting(Bake *bake, const Layout *layout) {
+    BakedLighting *lighting = bake->lighting;
+    const BakedLighting *kept = kept_lighting(&bake->rebake);
+    bool holds = false;
+    for (size_t i = 0; i < bake->rebake.shares.count; i++) holds |= bake->rebake.shares.at[i].fate == FATE_HELD;
     lighting->environment = bake->set.environment;
     retain(lighting->environment.sky);
-    lighting->options = bake->options;
-    lighting->options.texels_per_meter = layout->texels_per_meter;
+    lighting->options = kept && holds ? kept->options : bake->options;
+    lighting->options.texels_per_meter = kept ? kept->options.texels_per_meter : layout->texels_per_meter;
+    if (kept && leaves_size_open(&bake->options)) lighting->options.resolution = kept->options.resolution;
     lighting->options.progress = NULL;
     lighting->options.progress_user = NULL;
     lighting->options.checkpoint_path = lighting->options.scratch_folder = NULL;
-    for (uint32_t i = 0; i < lighting->page_count; i++) {
-        lighting->pages[i] =
-            (LightmapPage){.width = layout->pages.at[i].width, .height = layout->pages.at[i].height, .scale = 1};
-        bake->report.page_texels += (uint64_t)lighting->pages[i].width * lighting->pages[i].height;
+    lighting->options.only = NULL;
+    lighting->options.only_count = 0;
+}
+
+static bool report_layout(Context *cx, Bake *bake, const Layout *layout) {
+    lx_bake_report *report = &bake->report;
+    report->charts = layout->chart_count;
+    report->surface_area = layout->surface_area;
+    report->texels_per_meter =
+        layout->lightmaps.count ? layout->texels_per_meter : bake->lighting->options.texels_per_meter;
+    for (size_t i = 0; i < bake->set.meshes.count; i++) {
+        const PlacedMesh *placed = &bake->set.meshes.at[i];
+        report->receivers += bake->rebake.shares.at[i].fate >= FATE_RELIT;
+        if (bake->rebake.shares.at[i].fate != FATE_RELIT) continue;
+        report->relit_receivers++;
+        report->charts += placed->lightmap->provenance.charts;
+        FOR_EACH_REGION(placed->lightmap) {
+            report->surface_area += primitive_area(placed->lightmap->mesh, primitive, &placed->world_from_local);
+        }
     }
-    return true;
+    report->pages = bake->lighting->page_count;
+    for (uint32_t i = 0; i < report->pages; i++)
+        report->page_texels += (uint64_t)bake->lighting->pages[i].width * bake->lighting->pages[i].height;
+    report->memory_bytes = report->page_texels * BYTES_A_CELL;
+    return report->page_texels <= MAX_CELLS ||
+           fail(cx, LX_ERROR_LIMIT, "the pages would pass the limit of %u texels; clear them, and bake all", MAX_CELLS);
 }
 
 bool lay_out_receivers(Context *cx, Bake *bake) {
     Snapshot *set = &bake->set;
     SCOPED(survey_free) Survey survey = {0};
-    if (!scheduler_announce(cx, &bake->scheduler, "survey", 0) || !survey_sides_in_use(cx, bake, &survey)) return false;
+    if (!scheduler_announce(cx, &bake->scheduler, "survey", 0) || !choose_fates(cx, bake) ||
+        !survey_sides_in_use(cx, bake, &survey))
+        return false;
 
     SCOPED(receivers_free)
-    Receivers receivers = {NEW(cx, Receiver, set->meshes.count), NEW(cx, PlacedMesh *, set->meshes.count),
-                           NEW(cx, ReceiverPrimitive, survey.count), 0};
-    if (!receivers.at || !receivers.placed || !receivers.primitives) return false;
-    list_receivers(set, &survey, &receivers);
+    Receivers receivers = {.at = NEW(cx, Receiver, set->meshes.count),
+                           .shares = NEW(cx, Share *, set->meshes.count),
+                           .primitives = NEW(cx, ReceiverPrimitive, survey.count)};
+    if (!receivers.at || !receivers.shares || !receivers.primitives) return false;
+    list_receivers(bake, &survey, false, &receivers);
+    receivers.unwrapped = receivers.count;
+    list_receivers(bake, &survey, true, &receivers);
 
     SCOPED(layout_free) Layout layout = {0};
     double start = clock_seconds();
-    if (!scheduler_announce(cx, &bake->scheduler, "unwrap", 0.01f)) return false;
-    if (receivers.count && !layout_build(cx, receivers.at, receivers.count, &bake->options, texel_limit(), &layout))
+    if (!scheduler_announce(cx, &bake->scheduler, "unwrap", 0.01f) || !build_layout(cx, bake, &receivers, &layout))
         return false;
     bake->report.unwrap_seconds = clock_seconds() - start;
-    if (!create_lighting(cx, bake, &layout)) return false;
-
-    for (size_t i = 0; i < receivers.count; i++) {
-        receivers.placed[i]->lightmap = retain(layout.lightmaps.at[i]);
-        receivers.placed[i]->lightmap->lighting = retain(bake->lighting);
-    }
+    adopt_layout(bake, &receivers, &layout);
+    if (!place_on_pages(cx, bake, &layout) || !record_provenance(cx, bake)) return false;
+    describe_lighting(bake, &layout);
     for (size_t i = 0; i < set->lights.count; i++)
         if (set->lights.at[i].light.mode == LX_LIGHT_BAKED) set->lights.at[i].baked_in = retain(bake->lighting);
-
-    lx_bake_report *report = &bake->report;
-    report->receivers = (uint32_t)receivers.count;
-    report->charts = layout.chart_count;
-    report->pages = (uint32_t)layout.pages.count;
-    report->texels_per_meter = layout.texels_per_meter;
-    report->surface_area = layout.surface_area;
-    report->memory_bytes = report->page_texels * BYTES_A_CELL;
-    return true;
+    return report_layout(cx, bake, &layout);
 }

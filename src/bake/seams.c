@@ -44,13 +44,21 @@ static void system_free(System *system) {
     mem_free(system->first_cells);
 }
 
-static bool find_unknown(Context *cx, const Bake *bake, System *system, uint32_t cell, uint32_t *unknown) {
+// A cell that has no owner is held from an earlier bake, and does not give way.
+static vec3 light_at(const Bake *bake, const System *system, uint32_t page, uint32_t cell) {
+    if (bake->atlas.owners[cell]) return unpack4(bake->light[cell]);
+    return held_light(&bake->rebake, page, cell - system->first_cells[page]);
+}
+
+static bool find_unknown(Context *cx, const Bake *bake, System *system, uint32_t page, uint32_t cell,
+                         uint32_t *unknown) {
     *unknown = map_get(&system->unknown_by_cell, cell);
     if (*unknown != MAP_ABSENT) return true;
     *unknown = (uint32_t)system->unknowns.count;
-    vec3 light = unpack4(bake->light[cell]);
-    return array_push(cx, &system->unknowns,
-                      (Unknown){light, light * (has(bake->atlas.owners[cell], TOUCHED) ? 1 : GUTTER_MOBILITY)}) &&
+    vec3 light = light_at(bake, system, page, cell);
+    uint32_t owner = bake->atlas.owners[cell];
+    float mobility = has(owner, TOUCHED) ? 1 : owner ? GUTTER_MOBILITY : 0;
+    return array_push(cx, &system->unknowns, (Unknown){light, light * mobility}) &&
            array_push(cx, &system->cells, cell) && map_put(cx, &system->unknown_by_cell, cell, *unknown);
 }
 
@@ -70,7 +78,7 @@ static Fetch fetch_at(const Bake *bake, const System *system, uint32_t page, Flo
         if (taps.weights[i] < LAYOUT_ROUNDING) continue;
         uint32_t cell = system->first_cells[page] + taps.texels[i];
         fetch.by_a_wall |= has(bake->guides[cell].flags, BY_A_WALL);
-        fetch.brightness += taps.weights[i] * luminance(unpack4(bake->light[cell]));
+        fetch.brightness += taps.weights[i] * luminance(light_at(bake, system, page, cell));
         fetch.weights[fetch.count] = taps.weights[i];
         fetch.cells[fetch.count++] = cell;
         total += taps.weights[i];
@@ -90,7 +98,9 @@ static bool add_stitch(Context *cx, const Bake *bake, System *system, const Seam
     vec3 mass = splat3(0);
     for (int side = 0; side < 2; side++) {
         for (uint32_t i = 0; i < sides[side].count; i++, stitch.count++) {
-            if (!find_unknown(cx, bake, system, sides[side].cells[i], &stitch.unknowns[stitch.count])) return false;
+            if (!find_unknown(cx, bake, system, seam->pages[side], sides[side].cells[i],
+                              &stitch.unknowns[stitch.count]))
+                return false;
             stitch.weights[stitch.count] = side ? -sides[side].weights[i] : sides[side].weights[i];
             mass += system->unknowns.at[stitch.unknowns[stitch.count]].mobility * square(sides[side].weights[i]);
         }
@@ -134,7 +144,7 @@ static bool stitch_points(Context *cx, Bake *bake, System *system, const EdgePoi
         if (seams[i].pages[1] != NONE && !add_stitch(cx, bake, system, &seams[i])) return false;
     solve(system);
     for (size_t i = 0; i < system->cells.count; i++)
-        bake->light[system->cells.at[i]] = pack4(max3(system->unknowns.at[i].light, splat3(0)));
+        if (bake->atlas.owners[system->cells.at[i]]) bake->light[system->cells.at[i]] = pack4(max3(system->unknowns.at[i].light, splat3(0)));
 
     scratch_count(&bake->scratch, 2 * (edges.size + found.size) + system->stitches.capacity * sizeof(Stitch) +
                                       system->unknowns.capacity * (sizeof(Unknown) + sizeof(uint32_t)) +

@@ -3,6 +3,8 @@
 
 #include "bake/atlas.h"
 #include "bake/checkpoint.h"
+#include "bake/layout.h"
+#include "bake/rebake.h"
 #include "bake/scheduler.h"
 #include "base/scratch.h"
 #include "kernels/texel.h"
@@ -25,6 +27,7 @@ struct Bake {
     Checkpoint checkpoint;
 
     Snapshot set; // What does not move. The layout gives its meshes their lightmaps.
+    Rebake rebake;
     BakedLighting *lighting;
     DeviceScene scene;
     Atlas atlas;
@@ -59,10 +62,20 @@ bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint); // 
 // Lay out.
 
 // survey.c: for each part, the sides of its triangles that need texels. Null for a part that is not a two-sided
-// receiver.
+// receiver with FATE_NEW.
 typedef ARRAY(uint8_t *) Survey;
 bool survey_sides_in_use(Context *cx, Bake *bake, Survey *survey);
 void survey_free(Survey *survey);
+// Leaves a mesh `doubted` only if light plainly reaches a side for which its lightmap has no place.
+bool find_newly_lit(Context *cx, Bake *bake, bool *doubted);
+
+// fates.c: gives each of `rebake`'s shares its fate, and in the end each traced lightmap its provenance.
+bool choose_fates(Context *cx, Bake *bake);
+bool takes_own_uvs(const Bake *bake, const Share *share);
+bool record_provenance(Context *cx, Bake *bake);
+
+// places.c: makes `lighting` and the lightmaps that keep their places, and moves the layout's onto its pages.
+bool place_on_pages(Context *cx, Bake *bake, const Layout *layout);
 
 // receivers.c: makes `lighting`, with pages that have sizes but no texels, and each receiver's lightmap.
 bool lay_out_receivers(Context *cx, Bake *bake);

@@ -12,6 +12,11 @@
 #define ROOMY_WALKS_A_SQUARE_METRE 512
 #define MOST_WALKS 4096
 
+// A side that light barely reaches may be found by one survey and missed by the next. So a lightmap gives up its place
+// only for this many square metres, or this share of its surface.
+#define TELLING_AREA 0.25
+#define TELLING_SHARE 0.1
+
 typedef struct Doubts {
     SurveyedSide *sides;
     float *areas;
@@ -28,13 +33,20 @@ void survey_free(Survey *survey) {
     array_free(survey);
 }
 
-static bool make_room(Context *cx, const Bake *bake, Survey *survey, size_t *side_count) {
+// A side that has a place is not in doubt.
+static bool is_doubted(const PlacedMesh *placed, uint32_t primitive, uint32_t side) {
+    return !placed->lightmap || !has_place(&placed->lightmap->primitives[primitive].sides[side]);
+}
+
+static bool make_room(Context *cx, const Bake *bake, const bool *wanted, Survey *survey, size_t *side_count) {
     for (size_t i = 0; i < bake->set.meshes.count; i++) {
         const PlacedMesh *placed = &bake->set.meshes.at[i];
-        for (uint32_t k = 0; k < placed->mesh->primitive_count; k++) {
-            const Primitive *primitive = &placed->mesh->primitives[k];
+        for (uint32_t k = 0; k < drawn_mesh(placed)->primitive_count; k++) {
+            const Primitive *primitive = &drawn_mesh(placed)->primitives[k];
             if (!array_push(cx, survey, NULL)) return false;
-            if (!placed->materials[primitive->slot]->double_sided || primitive_density(placed, primitive) == 0)
+            if (!wanted[i] || !placed->materials[primitive->slot]->double_sided ||
+                primitive_density(placed, primitive) == 0 ||
+                (!is_doubted(placed, k, SIDE_FRONT) && !is_doubted(placed, k, SIDE_BACK)))
                 continue;
             survey->at[survey->count - 1] = NEW(cx, uint8_t, primitive->geometry->triangle_count);
             if (!survey->at[survey->count - 1]) return false;
@@ -48,11 +60,12 @@ static void doubt_every_side(const Bake *bake, const Survey *survey, Doubts *dou
     uint32_t part = 0;
     for (size_t i = 0; i < bake->set.meshes.count; i++) {
         const PlacedMesh *placed = &bake->set.meshes.at[i];
-        for (uint32_t k = 0; k < placed->mesh->primitive_count; k++, part++) {
-            const Geometry *geometry = placed->mesh->primitives[k].geometry;
+        for (uint32_t k = 0; k < drawn_mesh(placed)->primitive_count; k++, part++) {
+            const Geometry *geometry = drawn_mesh(placed)->primitives[k].geometry;
             for (uint32_t triangle = 0; survey->at[part] && triangle < geometry->triangle_count; triangle++) {
                 float area = world_area(geometry, triangle, &placed->world_from_local);
                 for (uint32_t side = 0; area > 0 && side < SIDES; side++) {
+                    if (!is_doubted(placed, k, side)) continue;
                     doubts->areas[doubts->count] = area;
                     doubts->sides[doubts->count++] = (SurveyedSide){part, triangle, side, 0};
                 }
@@ -94,9 +107,9 @@ static bool walk_a_round(Context *cx, Bake *bake, const DeviceScene *scene, Doub
     return true;
 }
 
-bool survey_sides_in_use(Context *cx, Bake *bake, Survey *survey) {
+static bool survey_meshes(Context *cx, Bake *bake, const bool *wanted, uint32_t enough_walks, Survey *survey) {
     size_t side_count = 0;
-    if (!make_room(cx, bake, survey, &side_count)) return false;
+    if (!make_room(cx, bake, wanted, survey, &side_count)) return false;
     if (!side_count) return true;
 
     SCOPED(doubts_free) Doubts doubts = {NEW(cx, SurveyedSide, side_count), NEW(cx, float, side_count), 0};
@@ -105,7 +118,33 @@ bool survey_sides_in_use(Context *cx, Bake *bake, Survey *survey) {
     if (!doubts.sides || !doubts.areas || !device_scene_build(cx, bake->device, &bake->set, &options, &scene))
         return false;
     doubt_every_side(bake, survey, &doubts);
-    for (uint32_t walks = 0; doubts.count;)
+    for (uint32_t walks = 0; doubts.count && walks < enough_walks;)
         if (!walk_a_round(cx, bake, &scene, &doubts, &walks, survey)) return false;
+    return true;
+}
+
+bool survey_sides_in_use(Context *cx, Bake *bake, Survey *survey) {
+    OWNED bool *wanted = NEW(cx, bool, bake->set.meshes.count);
+    if (!wanted) return false;
+    for (size_t i = 0; i < bake->set.meshes.count; i++) wanted[i] = bake->rebake.shares.at[i].fate == FATE_NEW;
+    return survey_meshes(cx, bake, wanted, MOST_WALKS, survey);
+}
+
+bool find_newly_lit(Context *cx, Bake *bake, bool *doubted) {
+    SCOPED(survey_free) Survey survey = {0};
+    if (!survey_meshes(cx, bake, doubted, FIRST_WALKS, &survey)) return false;
+    for (size_t i = 0, part = 0; i < bake->set.meshes.count; i++) {
+        const PlacedMesh *placed = &bake->set.meshes.at[i];
+        double lit = 0, whole = 0;
+        for (uint32_t k = 0; k < drawn_mesh(placed)->primitive_count; k++, part++) {
+            const Geometry *geometry = drawn_mesh(placed)->primitives[k].geometry;
+            for (uint32_t triangle = 0; doubted[i] && triangle < geometry->triangle_count; triangle++) {
+                float area = world_area(geometry, triangle, &placed->world_from_local);
+                whole += area;
+                if (survey.at[part] && survey.at[part][triangle]) lit += area;
+            }
+        }
+        doubted[i] = lit > fmin(TELLING_AREA, TELLING_SHARE * whole);
+    }
     return true;
 }

@@ -3,9 +3,11 @@
 
 #include "demo/room.h"
 #include "farm.h"
+#include "only.h"
 #include "scene.h"
 
 #include <libgen.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -41,11 +43,12 @@ bool report_world(Run *run, lx_world_info *world) {
     return true;
 }
 
-void report_bake(Run *run, const lx_bake_report *bake) {
+void report_bake(Run *run, const lx_bake_options *options, const lx_bake_report *bake) {
     json_t *section = add_section(run, "bake");
-    PUT_COUNT(section, &run->options->bake, samples);
-    PUT_COUNT(section, &run->options->bake, bounces);
+    PUT_COUNT(section, options, samples);
+    PUT_COUNT(section, options, bounces);
     PUT_COUNT(section, bake, receivers);
+    PUT_COUNT(section, bake, relit_receivers);
     PUT_COUNT(section, bake, charts);
     PUT_COUNT(section, bake, pages);
     PUT_COUNT(section, bake, probes);
@@ -93,9 +96,8 @@ static Path path_from(const char *start, const char *ending) {
 
 static Path checkpoint_path(const Options *options) { return path_from(options->output, ".checkpoint"); }
 
-static bool call_baker(Run *run, lx_bake_report *report) {
+static bool call_baker(Run *run, lx_bake_options options, lx_bake_report *report) {
     const Options *given = run->options;
-    lx_bake_options options = given->bake;
     options.progress = run_progress;
     options.progress_user = run;
     Path folder = path_from(given->output ? given->output : ".", "");
@@ -108,14 +110,14 @@ static bool call_baker(Run *run, lx_bake_report *report) {
     return succeeded(run, lx_bake_all(run->app, &options, report));
 }
 
-static bool bake(Run *run) {
+static bool bake_with(Run *run, lx_bake_options options) {
     lx_world_info world;
     lx_bake_report report = LX_DESC(lx_bake_report);
     double started_at = seconds_now();
     handle_interrupts(INTERRUPTS_REQUEST);
-    if (!may_go_on(run) || !report_world(run, &world) || !call_baker(run, &report)) return false;
+    if (!may_go_on(run) || !report_world(run, &world) || !call_baker(run, options, &report)) return false;
     handle_interrupts(INTERRUPTS_EXIT);
-    report_bake(run, &report);
+    report_bake(run, &options, &report);
     if (!report.receivers) {
         warn(run, "%s: nothing gets a lightmap, since %s", run->options->scene,
              world.triangles ? "every mesh is movable, an occluder or without area" : "it has no triangles");
@@ -131,6 +133,13 @@ static bool bake(Run *run) {
          words_for_count((double)report.texels).text, report.texels_per_meter, report.pages,
          report.pages == 1 ? "" : "s", seconds_now() - started_at, device_name(run));
     return true;
+}
+
+static bool bake(Run *run) {
+    lx_bake_options options = run->options->bake;
+    bool baked = choose_only(run, &options) && bake_with(run, options);
+    free((void *)options.only);
+    return baked;
 }
 
 static bool draw(Run *run) {

@@ -22,4 +22,4 @@ bool has_extension(const char *path, const char *extension); // In either case.
 
 // Each adds a section to the report.
 bool report_world(Run *run, lx_world_info *world);
-void report_bake(Run *run, const lx_bake_report *bake);
+void report_bake(Run *run, const lx_bake_options *options, const lx_bake_report *bake);

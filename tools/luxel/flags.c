@@ -64,6 +64,14 @@ static bool parse_path(const Flag *flag, const char *text, void *field) {
     return *text || refuse(flag, text, "a path");
 }
 
+static bool add_name(const Flag *flag, const char *text, void *field) {
+    Patterns *names = field;
+    if (names->count == COUNT_OF(names->at))
+        return complain("%s takes at most %zu names; a glob stands for many", flag->name, names->count);
+    names->at[names->count++] = text;
+    return *text || refuse(flag, text, "a name");
+}
+
 static bool parse_float(const Flag *flag, const char *text, void *field) {
     double number;
     if (!read_numbers(text, 0, &number, 1)) return refuse(flag, text, "a number");
@@ -217,6 +225,9 @@ static const Flag flags[] = {
     {BAKERS, "--directional", "off|on", parse_choice, AT(bake.directional),
      "Stores where light comes from, so that normal maps show (on)."},
     {BAKERS, "--probes", "off|on", parse_choice, AT(bake.probes), "Bakes probes for whatever has no lightmap (on)."},
+    {BAKERS, "--lightmap-uvs", "unwrap|keep", parse_choice, AT(bake.keep_uvs),
+     "keep uses a mesh's TEXCOORD_1, where it has one (unwrap)."},
+    {BAKE, "--only", "NAME...", add_name, AT(only), "Rebakes these nodes, and keeps the rest of a baked file's light."},
     {BAKERS, "--seed", "N", parse_whole, AT(bake.seed), "Chooses the random numbers (0).", ANY_WHOLE},
     {BAKE, "--shard", "I/N", parse_shard, AT(shard), "Traces one of N shares, into a file for luxel merge.", 1, 65536},
     {BAKERS | MERGE, "--memory-budget", "BYTES", parse_bytes, AT(bake.memory_budget),
@@ -331,16 +342,20 @@ static Options default_options(void) {
 static bool read_words(unsigned command, const char *command_name, char **words, Options *options) {
     *options = default_options();
     options->words = words;
+    size_t names_before = 0; // As of the latest flag.
     for (bool flags_ended = false; *words && !options->help; words++) {
         if (!flags_ended && !strcmp(*words, "--")) {
             flags_ended = true;
         } else if (!flags_ended && **words == '-') {
+            names_before = options->only.count;
             if (!parse_flag(command, command_name, &words, options)) return false;
         } else if (command & READERS && !options->scene) {
             options->scene = *words;
         } else if (command == MERGE) { // The shards gather at the front of the words, over those that have been read.
             options->words[options->shard_count++] = *words;
             options->shards = (const char *const *)options->words;
+        } else if (options->only.count > names_before) {
+            if (!add_name(find_flag(command, "--only"), *words, &options->only)) return false;
         } else {
             return complain("%s is one word too many; see luxel %s --help", *words, command_name);
         }
@@ -394,6 +409,19 @@ bool check_bake_flags(lx_app *app, const Options *options) {
             return complain("%s: %s", flag->name, error.message);
     }
     return complain("%s", error.message);
+}
+
+lx_bake_options bake_options_after(const Options *options, const lx_bake_options *earlier) {
+    lx_bake_options merged = options->bake;
+    for (size_t row = 0; row < COUNT_OF(flags); row++) {
+        size_t within = flags[row].offset - offsetof(Options, bake);
+        if (within < sizeof merged && !row_given(options, row) && shapes_bake(&flags[row]))
+            memcpy((char *)&merged + within, (const char *)earlier + within, flags[row].size);
+    }
+    if (GIVEN(options, quality)) merged.samples = options->bake.samples;
+    merged.texels_per_meter = options->bake.texels_per_meter;
+    merged.resolution = options->bake.resolution;
+    return merged;
 }
 
 void print_flags(unsigned command) {

@@ -27,6 +27,11 @@ typedef struct Shard {
     uint32_t index, count; // Both 0 for a whole bake.
 } Shard;
 
+typedef struct Patterns {
+    const char *at[1024];
+    size_t count;
+} Patterns;
+
 typedef struct Options {
     char **words; // Those that were read.
     const char *scene, *output, *report;
@@ -45,6 +50,7 @@ typedef struct Options {
     Shard shard;
     const char *const *shards; // To be merged.
     uint32_t shard_count;
+    Patterns only;
 
     Size size;
     lx_vec3 eye, target, up;
@@ -66,6 +72,9 @@ bool parse_shaping_words(char **words, const Options *merge, Options *options);
 
 // The library alone knows the ranges of bake options. This names the flag that it refuses.
 bool check_bake_flags(lx_app *app, const Options *options);
+
+// Takes from an earlier bake the options that no flag has set, but for the size of the lightmaps.
+lx_bake_options bake_options_after(const Options *options, const lx_bake_options *earlier);
 
 void print_flags(unsigned command);
 

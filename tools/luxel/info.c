@@ -83,7 +83,7 @@ static void print_lights(Run *run, const lx_world_info *world) {
 static bool print_plan(Run *run) {
     lx_bake_report plan = LX_DESC(lx_bake_report);
     if (!succeeded(run, lx_plan_bake(run->app, &run->options->bake, &plan))) return false;
-    report_bake(run, &plan);
+    report_bake(run, &run->options->bake, &plan);
     if (!plan.receivers) {
         print_row("A bake", "%s", "makes no lightmaps");
         return true;

@@ -100,8 +100,10 @@ static Region region_of(const Plan *plan, const Group *group, const Chart *chart
     Place place = block->places[SIDES * instance + (size_t)side];
     if (place.sheet == NONE) return (Region){0};
     vec2 page = vec2((float)plan->pages.at[place.sheet].width, (float)plan->pages.at[place.sheet].height);
-    return (Region){true, place.sheet, pack2(vec2(block->shape.width, block->shape.height) / page),
-                    pack2(vec2(place.x, place.y) / page)};
+    return (Region){.lit = true,
+                    .page = place.sheet,
+                    .scale = pack2(vec2(block->shape.width, block->shape.height) / page),
+                    .offset = pack2(vec2(place.x, place.y) / page)};
 }
 
 // What lies behind each primitive of a laid-out mesh.

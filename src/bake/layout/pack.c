@@ -5,6 +5,7 @@
 #include "bake/layout/pack.h"
 
 #include "bake/layout/buckets.h"
+#include "bake/layout/surface.h"
 #include "base/map.h"
 #include "base/pool.h"
 
@@ -170,6 +171,21 @@ static void search(Trial *trial, const Shape *shape, bool thorough, Place *place
         slide(sheet, shape, last_row, 1, place);
         return;
     }
+}
+
+bool bitmap_claim(Context *cx, Bitmap *bitmap, PageSize size, Place *place) {
+    *place = (Place){.sheet = NONE};
+    if (size.width > bitmap->width || size.height > bitmap->height) return true;
+    OWNED Run *runs = NEW(cx, Run, size.height);
+    OWNED Row *rows = NEW(cx, Row, bitmap->height);
+    if (!runs || !rows) return false;
+    for (uint32_t y = 0; y < size.height; y++) runs[y] = (Run){0, (uint16_t)y, (uint16_t)size.width};
+    for (uint32_t y = 0; y < bitmap->height; y++) rows[y].longest_gap = (uint16_t)bitmap->width;
+    Shape shape = {runs, size.height, (uint16_t)size.width, (uint16_t)size.height};
+    if (!slide(&(Sheet){.taken = *bitmap, .rows = rows}, &shape, bitmap->height - size.height, 1, place)) return true;
+    place->sheet = 0;
+    bitmap_stamp(bitmap, &(Item){.upright = &shape}, *place);
+    return true;
 }
 
 // Exact up to 8, and then four steps an octave.

@@ -47,3 +47,6 @@ bool bitmap_reset(Context *cx, Bitmap *bitmap, uint32_t width, uint32_t height);
 void bitmap_fill(Bitmap *bitmap, Run run);
 void bitmap_stamp(Bitmap *bitmap, const Item *item, Place place);
 bool bitmap_append_runs(Context *cx, const Bitmap *bitmap, Runs *runs);
+
+// Fills the first free rectangle of that size. `place->sheet` is 0 if there is one, and else NONE.
+bool bitmap_claim(Context *cx, Bitmap *bitmap, PageSize size, Place *place);

@@ -1,6 +1,8 @@
 #include "formats/gltf/fields.h"
 
 #include <float.h>
+#include <inttypes.h>
+#include <stdlib.h>
 
 static json_t *field_value(const Field *field, const void *at) {
     switch (field->type) {
@@ -12,6 +14,7 @@ static json_t *field_value(const Field *field, const void *at) {
     case FIELD_VEC3: return new_floats(at, 3);
     case FIELD_VEC4: return new_floats(at, 4);
     case FIELD_CHOICE: return new_choice(field->choices, *(const uint32_t *)at);
+    case FIELD_HASH: return json_sprintf("%016" PRIx64, *(const uint64_t *)at);
     }
     return NULL;
 }
@@ -39,6 +42,15 @@ static bool read_int(Context *cx, Json object, const char *key, int32_t *result)
     return true;
 }
 
+static bool read_hash(Context *cx, Json object, const char *key, uint64_t *hash) {
+    const char *text = NULL;
+    if (!field_string(cx, object, key, &text)) return false;
+    if (text && (strlen(text) != 16 || strspn(text, "0123456789abcdef") != 16))
+        return fail_field(cx, object, key, LX_ERROR_BAD_FILE, "must be 16 hexadecimal digits");
+    if (text) *hash = strtoull(text, NULL, 16);
+    return true;
+}
+
 static bool read_field(Context *cx, Json object, const Field *field, void *at) {
     switch (field->type) {
     case FIELD_BOOL: return field_bool(cx, object, field->key, at);
@@ -49,6 +61,7 @@ static bool read_field(Context *cx, Json object, const Field *field, void *at) {
     case FIELD_VEC3: return read_floats(cx, object, field->key, 3, field->least, field->most, at);
     case FIELD_VEC4: return read_floats(cx, object, field->key, 4, field->least, field->most, at);
     case FIELD_CHOICE: return field_choice(cx, object, field->key, field->choices, at);
+    case FIELD_HASH: return read_hash(cx, object, field->key, at);
     }
     return false;
 }

@@ -11,7 +11,8 @@ typedef enum FieldType {
     FIELD_FLOAT,
     FIELD_VEC3,
     FIELD_VEC4,
-    FIELD_CHOICE
+    FIELD_CHOICE,
+    FIELD_HASH
 } FieldType;
 
 typedef struct Field {

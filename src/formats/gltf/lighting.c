@@ -51,6 +51,24 @@ static const Field OPTION_FIELDS[] = {
     OPTION("seed", seed, .type = FIELD_UINT, 0, UINT32_MAX),
     OPTION("directional", directional, .type = FIELD_BOOL),
     OPTION("probes", probes, .type = FIELD_BOOL),
+    OPTION("keepUvs", keep_uvs, .type = FIELD_BOOL),
+    {0}};
+
+#define PROVENANCE(key, member, ...) \
+    { key, offsetof(Provenance, member), __VA_ARGS__ }
+static const Field PROVENANCE_FIELDS[] = {
+    PROVENANCE("key", key_hash, .type = FIELD_HASH),
+    PROVENANCE("ancestor", ancestor_hash, .type = FIELD_HASH),
+    PROVENANCE("shape", shape_hash, .type = FIELD_HASH),
+    PROVENANCE("settings", settings_hash, .type = FIELD_HASH),
+    PROVENANCE("reach", reach_hash, .type = FIELD_HASH),
+    PROVENANCE("ownUvs", own_uvs, .type = FIELD_BOOL),
+    PROVENANCE("resolution", resolution, .type = FIELD_UINT, 0, MAX_IMAGE_SIDE),
+    PROVENANCE("askedTexelsPerMeter", asked_density, .type = FIELD_FLOAT, 0, FLT_MAX),
+    PROVENANCE("texelsPerMeter", texels_per_meter, .type = FIELD_FLOAT, 0, FLT_MAX),
+    PROVENANCE("charts", charts, .type = FIELD_UINT, 0, UINT32_MAX),
+    PROVENANCE("texels", texels, .type = FIELD_UINT, 0, UINT32_MAX),
+    PROVENANCE("validTexels", valid_texels, .type = FIELD_UINT, 0, UINT32_MAX),
     {0}};
 
 void write_options(Writer *writer, json_t *extension, const lx_bake_options *options) {
@@ -184,21 +202,68 @@ static bool read_pages(Context *cx, const GltfDocument *document, Json list, Bak
     return parallel_for(cx, lighting->page_count, unpack_page, &(Pages){document, list, lighting->pages});
 }
 
+// ---- Matrices ----
+
+void write_bake_matrix(Writer *writer, json_t *extension, const Affine *scene_from_bake) {
+    double columns[16] = {[15] = 1};
+    bool moved = false;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++) {
+            columns[4 * column + row] = scene_from_bake->m[row][column];
+            moved |= scene_from_bake->m[row][column] != (row == column);
+        }
+    if (moved) put(writer, extension, "matrix", new_doubles(columns, 16));
+}
+
+static bool read_bake_matrix(Context *cx, Json extension, Affine *scene_from_bake) {
+    double columns[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
+    if (!field_doubles(cx, extension, "matrix", 16, columns)) return false;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++) scene_from_bake->m[row][column] = columns[4 * column + row];
+    return true;
+}
+
 // ---- Nodes ----
 
-static const char *const SIDE_KEYS[SIDES] = {"front", "back"};
+static const char *const SIDE_KEYS[SIDES] = {"front", "back"}, *const DARK_SIDE_KEYS[SIDES] = {"darkFront", "darkBack"};
 
 void write_lightmap_entry(Writer *writer, json_t *entry, const PrimitiveLightmap *lightmap, uint32_t uv_set,
                           uint32_t first_page) {
     put(writer, entry, "texCoord", json_integer(uv_set));
     for (int side = 0; side < SIDES; side++) {
         const Region *region = &lightmap->sides[side];
-        if (!region->lit) continue;
-        json_t *json = object_in(writer, entry, SIDE_KEYS[side]);
+        if (!has_place(region)) continue;
+        json_t *json = object_in(writer, entry, (region->lit ? SIDE_KEYS : DARK_SIDE_KEYS)[side]);
         put(writer, json, "page", json_integer(first_page + region->page));
         put(writer, json, "scale", new_floats((float[]){region->scale.x, region->scale.y}, 2));
         put(writer, json, "offset", new_floats((float[]){region->offset.x, region->offset.y}, 2));
     }
+}
+
+void write_provenance(Writer *writer, json_t *extension, const Lightmap *lightmap, uint64_t key_hash) {
+    Provenance provenance = lightmap->provenance;
+    if (!provenance.known) return;
+    provenance.key_hash = key_hash;
+    json_t *json = object_in(writer, extension, "provenance"), *ancestors = list_in(writer, json, "ancestors");
+    for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++)
+        push(writer, ancestors, json_integer(lightmap->primitives[i].ancestor));
+    write_fields(writer, json, PROVENANCE_FIELDS, &provenance);
+    write_bake_matrix(writer, json, &provenance.world_from_local);
+}
+
+static bool read_provenance(Context *cx, Json extension, Lightmap *lightmap) {
+    Json json, ancestors;
+    Provenance *provenance = &lightmap->provenance;
+    if (!field_object(cx, extension, "provenance", &json) || !read_fields(cx, json, PROVENANCE_FIELDS, provenance) ||
+        !read_bake_matrix(cx, json, &provenance->world_from_local) ||
+        !field_indices(cx, json, "ancestors", NO_INDEX, &ancestors))
+        return false;
+    provenance->known = json.value && length_of(ancestors) == lightmap->mesh->primitive_count;
+    for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
+        lightmap->primitives[i].source = i;
+        lightmap->primitives[i].ancestor = provenance->known ? index_at(ancestors, i) : i;
+    }
+    return true;
 }
 
 typedef struct Nodes {
@@ -207,16 +272,17 @@ typedef struct Nodes {
     BakedLighting *lighting;
 } Nodes;
 
-static bool read_region(Context *cx, Json entry, const char *key, uint32_t page_count, Region *region) {
+static bool read_region(Context *cx, Json entry, int side, uint32_t page_count, Region *region) {
+    bool lit = has_field(entry, SIDE_KEYS[side]);
     Json json;
     float scale[2] = {1, 1}, offset[2] = {0, 0};
-    if (!field_object(cx, entry, key, &json)) return false;
+    if (!field_object(cx, entry, (lit ? SIDE_KEYS : DARK_SIDE_KEYS)[side], &json)) return false;
     if (!json.value) return true;
     if (!field_present(cx, json, "page") || !field_index(cx, json, "page", page_count, &region->page) ||
         !read_floats(cx, json, "scale", 2, -MAX_UV, MAX_UV, scale) ||
         !read_floats(cx, json, "offset", 2, -MAX_UV, MAX_UV, offset))
         return false;
-    *region = (Region){true, region->page, {scale[0], scale[1]}, {offset[0], offset[1]}};
+    *region = (Region){lit, region->page, {scale[0], scale[1]}, {offset[0], offset[1]}, .dark = !lit};
     return true;
 }
 
@@ -266,11 +332,10 @@ static bool read_lightmap(Context *cx, Nodes *nodes, ModelNode *node) {
                               primitive->slot);
         lightmap->baked = true;
         for (int side = 0; side < SIDES; side++)
-            if (!read_region(cx, entry, SIDE_KEYS[side], nodes->lighting->page_count, &lightmap->sides[side]))
-                return false;
+            if (!read_region(cx, entry, side, nodes->lighting->page_count, &lightmap->sides[side])) return false;
         if (!read_uvs(cx, nodes, entry, item_of(primitives, primitive->slot), primitive->geometry)) return false;
     }
-    return true;
+    return read_provenance(cx, extension, node->lightmap);
 }
 
 // What glTF has no words for.
@@ -311,25 +376,6 @@ static bool read_nodes(Context *cx, const GltfDocument *document, Json extension
 }
 
 // ---- The root ----
-
-void write_bake_matrix(Writer *writer, json_t *extension, const Affine *scene_from_bake) {
-    double columns[16] = {[15] = 1};
-    bool moved = false;
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 4; column++) {
-            columns[4 * column + row] = scene_from_bake->m[row][column];
-            moved |= scene_from_bake->m[row][column] != (row == column);
-        }
-    if (moved) put(writer, extension, "matrix", new_doubles(columns, 16));
-}
-
-static bool read_bake_matrix(Context *cx, Json extension, Affine *scene_from_bake) {
-    double columns[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
-    if (!field_doubles(cx, extension, "matrix", 16, columns)) return false;
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 4; column++) scene_from_bake->m[row][column] = columns[4 * column + row];
-    return true;
-}
 
 static bool check_version(Context *cx, const GltfDocument *document) {
     Json extension;

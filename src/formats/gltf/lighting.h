@@ -21,3 +21,6 @@ void write_bake_matrix(Writer *writer, json_t *extension, const Affine *scene_fr
 // Fills an item of a node's "primitives". `first_page` is where the lightmap's pages start among the file's.
 void write_lightmap_entry(Writer *writer, json_t *entry, const PrimitiveLightmap *lightmap, uint32_t uv_set,
                           uint32_t first_page);
+
+// Adds to the extension's object at a node.
+void write_provenance(Writer *writer, json_t *extension, const Lightmap *lightmap, uint64_t key_hash);

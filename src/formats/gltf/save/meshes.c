@@ -44,8 +44,17 @@ static const Material *replacement(const MeshRenderer *renderer, const Primitive
     return material && (material != primitive->material || material->edits) ? material : NULL;
 }
 
+// A restored lightmap brings another file's vertices, and nothing says where they lie on the renderer's own.
+static bool is_restored(const MeshRenderer *renderer) {
+    const Mesh *mesh = drawn_mesh(renderer);
+    for (uint32_t i = 0; mesh != renderer->mesh && i < mesh->primitive_count; i++)
+        if (is_baked(renderer, i) && !mesh->primitives[i].geometry->origins) return true;
+    return false;
+}
+
 static bool has_source_mesh(const SavedNode *node) {
-    return node->original && node->entity->renderer && node->original->mesh == node->entity->renderer->mesh;
+    const MeshRenderer *renderer = node->entity->renderer;
+    return node->original && renderer && node->original->mesh == renderer->mesh && !is_restored(renderer);
 }
 
 static Json source_node(const Writer *writer, const SavedNode *node) {
@@ -122,6 +131,9 @@ static json_t *mesh_from_source(Meshes *meshes, const SavedNode *node) {
         SCOPED(gltf_primitive_close) GltfPrimitive stored = {0};
         if (!succeeds(writer, gltf_primitive_open(writer->cx, writer->source, item_of(slots, slot), &stored))) break;
         uint32_t stale_set = index_from(member_of(item_of(stale_entries(writer, node), slot), "texCoord").value);
+        // A set that is kept as the lightmap's is written once.
+        if (stale_set == NO_INDEX && is_baked(renderer, first[slot]) && renderer->lightmap->provenance.own_uvs)
+            stale_set = 1;
         for (uint32_t i = first[slot]; i != NO_INDEX; i = next[i]) {
             const Material *material = replacement(renderer, &mesh->primitives[i]);
             json_t *piece = resample_primitive(writer, &stored, mesh->primitives[i].geometry,
@@ -193,7 +205,7 @@ static void release_meshes(Meshes *meshes, const SavedNodes *nodes, uint32_t sou
     }
 }
 
-void write_meshes(Writer *writer, const SavedNodes *nodes, const Lightings *lightings) {
+void write_meshes(Writer *writer, const SavedNodes *nodes, const Lightings *lightings, const Identities *identities) {
     uint32_t source_count = count_in(writer, "meshes");
     SCOPED(meshes_free) Meshes meshes = {.writer = writer, .taken = NEW(writer->cx, bool, source_count)};
     if (!succeeds(writer, meshes.taken)) return;
@@ -213,6 +225,9 @@ void write_meshes(Writer *writer, const SavedNodes *nodes, const Lightings *ligh
         const Variant *variant = drawn ? variant_for(&meshes, node) : NULL;
         if (!variant) continue;
         put(writer, json, "mesh", json_integer(variant->mesh));
-        if (renderer->lightmap) write_entries(&meshes, json, variant, renderer->lightmap, lightings);
+        if (!renderer->lightmap) continue;
+        write_entries(&meshes, json, variant, renderer->lightmap, lightings);
+        write_provenance(writer, extension_in(writer, json, LIGHTMAP_EXTENSION), renderer->lightmap,
+                         identity_of(identities, node->entity));
     }
 }

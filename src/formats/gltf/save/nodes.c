@@ -113,6 +113,7 @@ static void strip_source_nodes(const Tree *tree) {
         json_t *node = item_in(tree->writer, "nodes", i);
         json_t *extension = json_object_get(json_object_get(node, "extensions"), LIGHTMAP_EXTENSION);
         json_object_del(extension, "primitives");
+        json_object_del(extension, "provenance");
         if (!json_object_size(extension)) remove_within(node, "extensions", LIGHTMAP_EXTENSION);
     }
     for (size_t i = 0; i < tree->part_count; i++) {

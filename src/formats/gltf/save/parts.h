@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/gltf/save/writer.h"
-#include "world/world.h"
+#include "world/identity.h"
 
 // A new value: the material's index. It is added, with its textures, unless it is there already.
 json_t *write_material(Writer *writer, const Material *material);
@@ -54,7 +54,7 @@ typedef ARRAY(const BakedLighting *) Lightings;
 bool renderer_is_unchanged(const Entity *entity, const ModelNode *original);
 
 // Gives the nodes their meshes and their lightmaps.
-void write_meshes(Writer *writer, const SavedNodes *nodes, const Lightings *lightings);
+void write_meshes(Writer *writer, const SavedNodes *nodes, const Lightings *lightings, const Identities *identities);
 
 // Drops the data, and the names of extensions, that only what has been replaced had a use for.
 void sweep(Writer *writer);

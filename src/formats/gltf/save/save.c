@@ -57,7 +57,9 @@ static bool save(Context *cx, World *world, const char *path, bool with_entities
     OWNED Lightings lightings = {0};
     OWNED SavedNodes nodes = {0};
     Affine world_from_first;
-    if (!list_lightings(cx, world, &lightings, &world_from_first)) return false;
+    SCOPED(identities_free) Identities identities = {0};
+    if (!identities_find(cx, world, &identities) || !list_lightings(cx, world, &lightings, &world_from_first))
+        return false;
 
     const Entity *model = with_entities ? NULL : principal_model(world);
     SCOPED(writer_close) Writer writer;
@@ -69,7 +71,7 @@ static bool save(Context *cx, World *world, const char *path, bool with_entities
 
     write_nodes(&writer, world, model, &nodes);
     for (size_t i = 0; i < nodes.count; i++) nodes.at[i].even_disabled = with_entities;
-    write_meshes(&writer, &nodes, &lightings);
+    write_meshes(&writer, &nodes, &lightings, &identities);
     write_root(&writer, world, &lightings, &world_from_first);
     if (with_entities) write_entity_records(&writer, world, &nodes);
     sweep(&writer);

@@ -1,0 +1,62 @@
+#include "bake/footprints.h"
+
+#include "bake/atlas.h"
+
+void visit_footprint(const Geometry *geometry, const Region *region, PageSize page, CellVisitor visit, void *user) {
+    vec2 size = vec2((float)page.width, (float)page.height);
+    Sheet sheet = {
+        .geometry = geometry, .scale = unpack2(region->scale) * size, .offset = unpack2(region->offset) * size};
+    Tile whole = {.width = page.width, .height = page.height};
+    for (uint32_t triangle = 0; triangle < geometry->triangle_count; triangle++) {
+        if (!(world_area(geometry, triangle, &AFFINE_IDENTITY) > 0)) continue;
+        Outline outline = outline_of(&sheet, triangle, vec2(0, 0));
+        CellRange near = cells_near(&whole, 0, &outline, FETCH_REACH);
+        // About its own corner, where floats are finest.
+        outline = outline_of(&sheet, triangle, vec2((float)near.left, (float)near.top));
+        for (int y = near.top; y < near.bottom; y++)
+            for (int x = near.left; x < near.right; x++)
+                if (outline_meets(&outline, x - near.left, y - near.top, FETCH_REACH))
+                    visit(user, triangle, (uint32_t)x, (uint32_t)y);
+    }
+}
+
+// A forest of triangles, in which a parent comes before its children.
+typedef struct Joining {
+    const ChartFinder *finder;
+    uint32_t *parents;
+    uint32_t page_width;
+} Joining;
+
+static uint32_t root_of(uint32_t *parents, uint32_t triangle) {
+    for (; parents[triangle] != triangle; triangle = parents[triangle]) parents[triangle] = parents[parents[triangle]];
+    return triangle;
+}
+
+static void join_readers(void *user, uint32_t triangle, uint32_t x, uint32_t y) {
+    const Joining *joining = user;
+    uint32_t *reader = &joining->finder->readers[(size_t)y * joining->page_width + x];
+    uint32_t first = joining->finder->triangles_seen + 1;
+    if (*reader >= first) {
+        uint32_t a = root_of(joining->parents, triangle), b = root_of(joining->parents, *reader - first);
+        joining->parents[maxu(a, b)] = minu(a, b);
+    }
+    *reader = first + triangle;
+}
+
+uint32_t *find_charts(Context *cx, ChartFinder *finder, const Geometry *geometry, const Region *region, PageSize page) {
+    size_t cells = (size_t)page.width * page.height;
+    uint32_t count = geometry->triangle_count;
+    if (cells > finder->cell_count || count >= UINT32_MAX - finder->triangles_seen) {
+        mem_free(finder->readers);
+        *finder = (ChartFinder){.readers = NEW(cx, uint32_t, cells)};
+        if (!finder->readers) return NULL;
+        finder->cell_count = cells;
+    }
+    uint32_t *charts = NEW(cx, uint32_t, count);
+    if (!charts) return NULL;
+    for (uint32_t i = 0; i < count; i++) charts[i] = i;
+    visit_footprint(geometry, region, page, join_readers, &(Joining){finder, charts, page.width});
+    finder->triangles_seen += count;
+    for (uint32_t i = 0, next = 0; i < count; i++) charts[i] = charts[i] == i ? next++ : charts[charts[i]];
+    return charts;
+}
