@@ -10,11 +10,13 @@ static bool has_shape(const TracedPart *part, const Shape *shape) {
 
 bool shape_number(Context *cx, ShapeIndex *index, const TracedPart *part, uint32_t *number) {
     uint64_t key = hash_u64(pointer_key(part->positions)) ^ pointer_key(part->indices);
-    for (; index->shapes.at && (*number = map_get(&index->number_by_hash, key)) != MAP_ABSENT; key++)
+    while (index->shapes.count && (*number = map_get(&index->number_by_hash, key)) != MAP_ABSENT) {
         if (has_shape(part, &index->shapes.at[*number])) return true;
+        key++;
+    }
     *number = (uint32_t)index->shapes.count;
-    return array_push(cx, &index->shapes, (Shape){part->positions, part->indices, part->triangle_count}) &&
-           map_put(cx, &index->number_by_hash, key, *number);
+    return map_put(cx, &index->number_by_hash, key, *number) &&
+           array_push(cx, &index->shapes, (Shape){part->positions, part->indices, part->triangle_count});
 }
 
 void shape_index_free(ShapeIndex *index) {

@@ -1,12 +1,13 @@
 # cmake -Dc=COMPILER -Dcxx=COMPILER -Dinclude=FOLDER -P headers.cmake
 #
-# Each public header compiles alone and twice over, as strict C and C++, and luxel.h includes it.
+# Each public header compiles alone and twice over, as strict C and C++, and luxel.h includes it, unless it is the
+# opt-in one for Vulkan.
 cmake_minimum_required(VERSION 3.25)
 
 file(READ ${include}/luxel/luxel.h umbrella)
 file(GLOB headers RELATIVE ${include} ${include}/luxel/*.h)
 foreach(header IN LISTS headers)
-    if(NOT header STREQUAL "luxel/luxel.h" AND NOT umbrella MATCHES "#include <${header}>")
+    if(NOT header MATCHES "^luxel/(luxel|vulkan)\\.h$" AND NOT umbrella MATCHES "#include <${header}>")
         message(SEND_ERROR "luxel/luxel.h does not include ${header}")
     endif()
     foreach(compile IN ITEMS "${c};-xc;-std=c99" "${cxx};-xc++;-std=c++11")

@@ -6,13 +6,6 @@ lx_app_desc frame_app_desc(const Fixture *fixture, lx_device_kind kind) {
     return desc;
 }
 
-lx_app *open_app(lx_app_desc desc) {
-    lx_error error;
-    lx_app *app = lx_app_create(&desc, &error);
-    if (!app) fail_msg("%s", error.message);
-    return app;
-}
-
 Picture draw_picture(lx_app *app) {
     Picture picture = {.report = LX_DESC(lx_frame_report)};
     assert_done(lx_render(app));

@@ -21,7 +21,13 @@ enum { SIDE = 32, MIDDLE = SIDE / 2, FRAME_PIXELS = SIDE * SIDE };
                           lx_app *app)
 
 lx_app_desc frame_app_desc(const Fixture *fixture, lx_device_kind kind);
-lx_app *open_app(lx_app_desc desc);
+
+static inline lx_app *open_app(lx_app_desc desc) {
+    lx_error error;
+    lx_app *app = lx_app_create(&desc, &error);
+    if (!app) fail_msg("%s", error.message);
+    return app;
+}
 
 typedef struct Picture {
     lx_vec4 nits[SIDE][SIDE]; // By row, from the top.
