@@ -2,6 +2,7 @@
 #ifndef LUXEL_H
 #define LUXEL_H
 
+#include <luxel/animation.h>
 #include <luxel/app.h>
 #include <luxel/arrays.h>
 #include <luxel/assets.h>

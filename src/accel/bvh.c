@@ -1,4 +1,5 @@
 // Turns parts into leaves: a tree for each shape, one for the world, and one for what is loose in it.
+#include "accel/bvh_posed.h"
 #include "accel/bvh_tree.h"
 
 // The walk keeps a place on its stack for the end, one for the way out of an instance, and one for the loose tree.
@@ -126,12 +127,16 @@ static uint32_t bits_of(const TracedPart *part) { return (part->mask & 0xffu) | 
 
 static bool add_instance(Context *cx, Builder *builder, const TracedPart *part, uint32_t number, Bvh *bvh,
                          Leaves *leaves) {
-    const ShapeTree *shape = find_shape(cx, builder, part, bvh);
+    ShapeTree own;
+    if (part->posed.stamp && !bvh_pose_part(cx, builder, part, STACK_FOR_SHAPES, bvh, &own)) return false;
+    const ShapeTree *shape = part->posed.stamp ? &own : find_shape(cx, builder, part, bvh);
     if (!shape) return false;
     Affine local_from_world;
     if (bounds_empty(shape->bounds) || !affine_invert(&part->world_from_local, &local_from_world)) return true;
     BvhLeaf leaf = {
-        .cell.leaf = {.part = number, .elements = {shape->root << BVH_CELL_SHIFT}, .bits = bits_of(part) | BVH_INSTANCE},
+        .cell.leaf = {.part = number,
+                      .elements = {shape->root << BVH_CELL_SHIFT},
+                      .bits = bits_of(part) | BVH_INSTANCE},
         .bounds = affine_bounds(&part->world_from_local, shape->bounds),
     };
     for (int i = 0; i < 12; i++) leaf.cell.leaf.rows[i / 4][i % 4] = (float)local_from_world.m[i / 4][i % 4];
@@ -165,6 +170,7 @@ bool bvh_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t 
 bool bvh_update(Context *cx, Builder *builder, const PartChanges *changes, Bvh *bvh) {
     bvh->fresh.first = bvh->lasting_cells;
     bvh->fresh.count = bvh->loose.count = 0;
+    bvh_begin_posing(bvh);
     for (uint32_t i = 0; i < changes->loose_count; i++)
         if (!add_instance(cx, builder, &changes->parts[changes->loose[i]], changes->loose[i], bvh, &bvh->loose))
             return false;
@@ -173,10 +179,10 @@ bool bvh_update(Context *cx, Builder *builder, const PartChanges *changes, Bvh *
     BvhTree loose = {0};
     if (!bvh_add_quick_tree(cx, bvh->loose.at, bvh->loose.count, &loose, &bvh->fresh)) return false;
     bvh->head[BVH_LOOSE_ROOT] = loose.root;
-    bvh->head[BVH_ROOT] = !bvh->loose.count                ? bvh->head[BVH_BUILT_ROOT]
+    bvh->head[BVH_ROOT] = !bvh->loose.count                 ? bvh->head[BVH_BUILT_ROOT]
                           : bounds_empty(bvh->built_bounds) ? loose.root
                                                             : bvh_join(BVH_BUILT_ROOT, bvh->built_bounds, loose.bounds);
-    return true;
+    return bvh_plan_refits(cx, bvh);
 }
 
 void bvh_free(Bvh *bvh) {
@@ -184,5 +190,6 @@ void bvh_free(Bvh *bvh) {
     array_free(&bvh->built_leaves);
     array_free(&bvh->shapes);
     array_free(&bvh->loose);
+    bvh_free_posed(bvh);
     shape_index_free(&bvh->index);
 }

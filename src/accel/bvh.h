@@ -52,6 +52,13 @@ typedef struct Bvh {
     ShapeIndex index;
     ARRAY(ShapeTree) shapes;
     Leaves loose;
+
+    ShapeIndex posed_index; // These three are bvh_posed.c's.
+    ARRAY(struct PosedShape) posed_shapes;
+    ARRAY(struct Refit) refits;
+    // What an update leaves for the kernel refit_nodes: one dispatch after another, each up to the next of these ends.
+    ARRAY(struct RefitJob) refit_jobs;
+    Indices refit_ends;
 } Bvh;
 
 // The bytes depend on the parts alone.

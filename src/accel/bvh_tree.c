@@ -108,7 +108,7 @@ static void split_leaf(const struct RTCBuildPrimitive *item, unsigned axis, floa
 
 // The tree lasts until `bvh` is built again or released.
 static const Draft *draft_tree(Context *cx, Builder *builder, RTCBVH bvh, const BvhLeaf *leaves, size_t leaf_count,
-                               uint32_t deepest) {
+                               uint32_t deepest, bool whole_leaves) {
     size_t capacity = leaf_count + leaf_count / 2; // The rest is for the halves of split leaves.
     OWNED char *block = mem_resize(cx, NULL, capacity + 1, sizeof(struct RTCBuildPrimitive));
     if (!block) return NULL;
@@ -119,7 +119,7 @@ static const Draft *draft_tree(Context *cx, Builder *builder, RTCBVH bvh, const 
             (struct RTCBuildPrimitive){box.min[0], box.min[1], box.min[2], 0, box.max[0], box.max[1], box.max[2], i};
     }
     struct RTCBuildArguments arguments = rtcDefaultBuildArguments();
-    arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
+    arguments.buildQuality = whole_leaves ? RTC_BUILD_QUALITY_MEDIUM : RTC_BUILD_QUALITY_HIGH;
     arguments.maxBranchingFactor = WIDTH;
     arguments.maxDepth = deepest;
     arguments.maxLeafSize = 1;
@@ -285,10 +285,10 @@ bool bvh_add_tree(Context *cx, Builder *builder, const BvhLeaf *leaves, size_t l
 
     RTCBVH bvh = rtcNewBVH(embree_device(builder));
     if (!embree_check(cx, embree_device(builder))) return false;
-    const Draft *root = draft_tree(cx, builder, bvh, leaves, leaf_count, DEEPEST_FIRST_TRY);
+    const Draft *root = draft_tree(cx, builder, bvh, leaves, leaf_count, DEEPEST_FIRST_TRY, tree->whole_leaves);
     // Few trees are so lopsided that they need the depth at which any tree fits.
     if (root && stack_needed(root) > tree->stack_limit)
-        root = draft_tree(cx, builder, bvh, leaves, leaf_count, tree->stack_limit / (WIDTH - 1));
+        root = draft_tree(cx, builder, bvh, leaves, leaf_count, tree->stack_limit / (WIDTH - 1), tree->whole_leaves);
     if (root) tree->stack_needed = stack_needed(root);
     bool ok = root && write_node(cx, root, leaves, tree, &tree->root, cells);
     rtcReleaseBVH(bvh);

@@ -5,6 +5,7 @@
 
 typedef struct BvhTree {
     uint32_t stack_limit;
+    bool whole_leaves;   // Splits none, for a tree that will be refitted.
     Indices *leaf_cells; // Or null. The number of each cell that becomes a leaf is added to it.
 
     BvhCell root;          // These three are results.

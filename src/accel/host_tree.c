@@ -33,11 +33,24 @@ typedef struct Layer {
     ARRAY(PartRule) rules; // By Embree's id.
 } Layer;
 
+typedef struct PosedScene {
+    RTCScene scene;
+    uint64_t stamp; // Of the pose that it is fitted to.
+} PosedScene;
+
+// The posed parts of one shape take its scenes in turn, at each update.
+typedef struct PosedScenes {
+    ARRAY(PosedScene) scenes;
+    size_t taken;
+} PosedScenes;
+
 struct HostTree {
     RTCDevice device;
     Layer built, loose;
     ShapeIndex index;
     ARRAY(RTCScene) shapes;
+    ShapeIndex posed_index;
+    ARRAY(PosedScenes) posed;
 };
 
 static RTCScene new_scene(RTCDevice device, bool changes_often) {
@@ -81,9 +94,42 @@ static RTCScene find_shape(Context *cx, HostTree *tree, const TracedPart *part) 
     return embree_check(cx, tree->device) ? scene : NULL;
 }
 
+static bool add_posed_scene(Context *cx, RTCDevice device, const TracedPart *part, PosedScenes *pool) {
+    if (!array_reserve(cx, &pool->scenes, pool->scenes.count + 1)) return false;
+    RTCScene scene = rtcNewScene(device);
+    if (scene) {
+        pool->scenes.at[pool->scenes.count++] = (PosedScene){scene, 0};
+        rtcSetSceneFlags(scene, RTC_SCENE_FLAG_DYNAMIC | RTC_SCENE_FLAG_ROBUST | SCENE_FILTERS);
+        rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_LOW); // At any other, Embree builds anew instead of refitting.
+        add_triangles(device, scene, 0, part, &AFFINE_IDENTITY);
+    }
+    return embree_check(cx, device) && scene;
+}
+
+static RTCScene fit_to_pose(Context *cx, HostTree *tree, const TracedPart *part) {
+    uint32_t number;
+    if (!shape_number(cx, &tree->posed_index, part, &number) ||
+        (number == tree->posed.count && !array_push(cx, &tree->posed, (PosedScenes){0})))
+        return NULL;
+    PosedScenes *pool = &tree->posed.at[number];
+    if (pool->taken == pool->scenes.count && !add_posed_scene(cx, tree->device, part, pool)) return NULL;
+    PosedScene *own = &pool->scenes.at[pool->taken++];
+    if (own->stamp == part->posed.stamp) return own->scene;
+
+    own->stamp = part->posed.stamp;
+    RTCGeometry geometry = rtcGetGeometry(own->scene, 0);
+    memcpy(rtcGetGeometryBufferData(geometry, RTC_BUFFER_TYPE_VERTEX, 0), part->posed.positions,
+           part->vertex_count * sizeof(Float3));
+    rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_REFIT);
+    rtcUpdateGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0);
+    rtcCommitGeometry(geometry);
+    rtcCommitScene(own->scene);
+    return embree_check(cx, tree->device) ? own->scene : NULL;
+}
+
 // Makes the scene's geometry `id` an instance of the part's shape. It is added, unless it is `there` already.
 static bool set_instance(Context *cx, HostTree *tree, RTCScene scene, uint32_t id, bool there, const TracedPart *part) {
-    RTCScene shape = find_shape(cx, tree, part);
+    RTCScene shape = part->posed.stamp ? fit_to_pose(cx, tree, part) : find_shape(cx, tree, part);
     if (!shape) return false;
     RTCGeometry geometry = there ? rtcGetGeometry(scene, id) : rtcNewGeometry(tree->device, RTC_GEOMETRY_TYPE_INSTANCE);
     if (!geometry) return embree_check(cx, tree->device);
@@ -149,6 +195,7 @@ bool host_tree_update(Context *cx, HostTree *tree, const PartChanges *changes) {
         for (size_t i = 0; i < tree->built.rules.count; i++) tree->built.rules.at[i].mask = changes->masks[i];
         find_common_mask(&tree->built);
     }
+    for (size_t i = 0; i < tree->posed.count; i++) tree->posed.at[i].taken = 0;
     Layer *layer = &tree->loose;
     if (!layer->scene) layer->scene = new_scene(tree->device, true);
     if (!embree_check(cx, tree->device) || !array_reserve(cx, &layer->rules, changes->loose_count)) return false;
@@ -174,6 +221,13 @@ void host_tree_free(HostTree *tree) {
     for (size_t i = 0; i < tree->shapes.count; i++) rtcReleaseScene(tree->shapes.at[i]);
     array_free(&tree->shapes);
     shape_index_free(&tree->index);
+    for (size_t i = 0; i < tree->posed.count; i++) {
+        PosedScenes *pool = &tree->posed.at[i];
+        for (size_t k = 0; k < pool->scenes.count; k++) rtcReleaseScene(pool->scenes.at[k].scene);
+        array_free(&pool->scenes);
+    }
+    array_free(&tree->posed);
+    shape_index_free(&tree->posed_index);
     mem_free(tree);
 }
 

@@ -5,6 +5,15 @@
 
 typedef enum ShapeKind { SHAPE_TRIANGLES } ShapeKind;
 
+// Vertices that a kernel has moved from where a part's `positions` have them. Such a part is only ever loose, and has a
+// tree of its own that is refitted to each new pose. All zeros is none.
+typedef struct PosedVertices {
+    Float3 *positions; // These two are on the device.
+    uint32_t *indices;
+    uint64_t stamp; // Parts of one shape with the same stamp have the same pose.
+    Bounds bounds;  // Holds them all.
+} PosedVertices;
+
 // Parts with the same `positions` and `indices` are instances of one shape. The arrays outlive the structure.
 typedef struct TracedPart {
     ShapeKind kind;
@@ -15,6 +24,7 @@ typedef struct TracedPart {
     uint32_t mask;           // Eight bits.
     bool two_sided;
     bool movable; // What is not may be merged with its neighbours, in world space.
+    PosedVertices posed;
 } TracedPart;
 
 // Makes a built structure follow its parts, at a cost that depends on the loose ones alone. What was built stays where

@@ -26,6 +26,7 @@ static lx_app *create(Context *cx, const lx_app_desc *given) {
     app->render_options = LX_DESC(lx_render_options);
     app->desc.pipeline_cache_path = mem_string(&app->cx, desc.pipeline_cache_path);
     if (app->desc.pipeline_cache_path) app->world = world_create(&app->cx);
+    if (app->world) world_allow_skeletons(app->world, desc.features & LX_FEATURE_SKELETONS);
     if (app->world && (desc.device == LX_DEVICE_NONE || open_device(app))) {
         app->cx.error = (lx_error){0}; // Choosing a device may have met a failure and got past it.
         return app;
@@ -98,6 +99,7 @@ static bool require_features(lx_app *app, uint32_t features) {
         return fail(&app->cx, LX_ERROR_TOO_LATE, "LX_FEATURE_%s is off, and the renderer has started",
                     names[__builtin_ctz(missing)]);
     app->desc.features |= features;
+    world_allow_skeletons(app->world, app->desc.features & LX_FEATURE_SKELETONS);
     return true;
 }
 

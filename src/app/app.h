@@ -91,5 +91,8 @@ static inline lx_entity id_or_null(const Entity *entity) { return entity ? entit
 
 #define FIND(app, registry, public_id) registry_find(&(app)->cx, &(app)->registry, #public_id, ID_OF(public_id))
 
+// Reads a caller's descriptor into `desc`, checks it, and copies its arrays. Null on failure.
+Geometry *read_geometry(Context *cx, const lx_mesh_desc *given, lx_mesh_desc *desc);
+
 // A mesh of one primitive, with its id. Null on failure, and for a null geometry.
 lx_mesh publish_geometry(lx_app *app, const char *name, const Geometry *geometry);

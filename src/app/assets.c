@@ -17,17 +17,6 @@ static lx_status release_id(lx_app *app, Registry *registry, const char *name, I
 #define RELEASE(app, registry, public_id) \
     ((app) ? release_id(app, &(app)->registry, #public_id, ID_OF(public_id)) : LX_ERROR_INVALID_ARGUMENT)
 
-// Checks `count` items of `width` floats each. A null array passes.
-static bool check_floats(Context *cx, const char *name, const void *array, size_t count, size_t width, double least,
-                         double most) {
-    const float *values = array;
-    for (size_t i = 0; values && i < count * width; i++)
-        if (!(values[i] >= least && values[i] <= most))
-            return fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s[%zu] holds %g, and values must be from %g to %g", name,
-                        i / width, values[i], least, most);
-    return true;
-}
-
 static bool check_mesh(Context *cx, lx_mesh_desc desc) {
     if (!CHECK_POINTER(cx, desc.positions) || (desc.index_count && !CHECK_POINTER(cx, desc.indices))) return false;
     uint64_t corners = desc.indices ? desc.index_count : desc.vertex_count;
@@ -42,11 +31,11 @@ static bool check_mesh(Context *cx, lx_mesh_desc desc) {
         if (desc.indices[i] >= desc.vertex_count)
             return fail(cx, LX_ERROR_INVALID_ARGUMENT, "desc.indices[%zu] is %u, and desc.vertex_count is %u", i,
                         desc.indices[i], desc.vertex_count);
-    return check_floats(cx, "desc.positions", desc.positions, desc.vertex_count, 3, -LARGEST, LARGEST) &&
-           check_floats(cx, "desc.normals", desc.normals, desc.vertex_count, 3, -LARGEST, LARGEST) &&
-           check_floats(cx, "desc.uvs", desc.uvs, desc.vertex_count, 2, -LARGEST, LARGEST) &&
-           check_floats(cx, "desc.lightmap_uvs", desc.lightmap_uvs, desc.vertex_count, 2, -LARGEST, LARGEST) &&
-           check_floats(cx, "desc.colors", desc.colors, desc.vertex_count, 4, 0, 1);
+    return check_array(cx, "desc.positions", desc.positions, desc.vertex_count, 3, -LARGEST, LARGEST) &&
+           check_array(cx, "desc.normals", desc.normals, desc.vertex_count, 3, -LARGEST, LARGEST) &&
+           check_array(cx, "desc.uvs", desc.uvs, desc.vertex_count, 2, -LARGEST, LARGEST) &&
+           check_array(cx, "desc.lightmap_uvs", desc.lightmap_uvs, desc.vertex_count, 2, -LARGEST, LARGEST) &&
+           check_array(cx, "desc.colors", desc.colors, desc.vertex_count, 4, 0, 1);
 }
 
 static Geometry *geometry_from(Context *cx, const lx_mesh_desc *desc) {
@@ -77,12 +66,14 @@ lx_mesh publish_geometry(lx_app *app, const char *name, const Geometry *geometry
     return PUBLISH(app, meshes, lx_mesh, .asset = mesh);
 }
 
+Geometry *read_geometry(Context *cx, const lx_mesh_desc *given, lx_mesh_desc *desc) {
+    return READ_DESCRIPTOR(cx, lx_mesh_desc, given, desc) && check_mesh(cx, *desc) ? geometry_from(cx, desc) : NULL;
+}
+
 lx_mesh lx_create_mesh(lx_app *app, const lx_mesh_desc *given) {
     lx_mesh_desc desc;
-    if (!app || !READ_DESCRIPTOR(&app->cx, lx_mesh_desc, given, &desc) || !check_mesh(&app->cx, desc))
-        return (lx_mesh){0};
-    HELD Geometry *geometry = geometry_from(&app->cx, &desc);
-    return publish_geometry(app, desc.name, geometry);
+    HELD Geometry *geometry = app ? read_geometry(&app->cx, given, &desc) : NULL;
+    return geometry ? publish_geometry(app, desc.name, geometry) : (lx_mesh){0};
 }
 
 lx_status lx_release_mesh(lx_app *app, lx_mesh mesh) { return RELEASE(app, meshes, mesh); }
@@ -101,7 +92,7 @@ lx_texture lx_create_texture(lx_app *app, const lx_texture_desc *given) {
     if (!image) return (lx_texture){0};
     memcpy(image->pixels, desc.pixels, image_size(image));
     if (desc.format == LX_PIXELS_RGBA32F &&
-        !check_floats(&app->cx, "desc.pixels", image->pixels, (size_t)desc.width * desc.height, 4, 0, LARGEST))
+        !check_array(&app->cx, "desc.pixels", image->pixels, (size_t)desc.width * desc.height, 4, 0, LARGEST))
         return (lx_texture){0};
     return PUBLISH(app, textures, lx_texture, .asset = image, .sampler = {desc.wrap_u, desc.wrap_v, desc.nearest});
 }

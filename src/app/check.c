@@ -32,3 +32,13 @@ bool check_enum(Context *cx, const char *name, unsigned value, unsigned last) {
 bool check_color(Context *cx, const char *name, lx_vec4 value) {
     return check_vector(cx, name, (lx_vec3){value.x, value.y, value.z}, 0, 1) && check_range(cx, name, value.w, 0, 1);
 }
+
+bool check_array(Context *cx, const char *name, const void *array, size_t count, size_t width, double least,
+                 double most) {
+    const float *values = array;
+    for (size_t i = 0; values && i < count * width; i++)
+        if (!(values[i] >= least && values[i] <= most))
+            return fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s[%zu] holds %g, and values must be from %g to %g", name,
+                        i / width, values[i], least, most);
+    return true;
+}

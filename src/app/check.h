@@ -14,6 +14,9 @@ bool check_color(Context *cx, const char *name, lx_vec4 value); // With alpha, e
 bool check_positive(Context *cx, const char *name, double value);
 bool check_direction(Context *cx, const char *name, lx_vec3 value); // Finite, and not zero.
 bool check_enum(Context *cx, const char *name, unsigned value, unsigned last);
+// `count` items of `width` floats each. A null array passes.
+bool check_array(Context *cx, const char *name, const void *array, size_t count, size_t width, double least,
+                 double most);
 
 static inline bool check_pointer(Context *cx, const char *name, const void *pointer) {
     return pointer || fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s is null", name);

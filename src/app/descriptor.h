@@ -22,6 +22,10 @@
     X(lx_material_desc, emission_texture) \
     X(lx_load_options, uri_root)          \
     X(lx_model_info, generator)           \
+    X(lx_clip_info, name)                 \
+    X(lx_animator, seconds)               \
+    X(lx_skeleton, inverse_bind_matrices) \
+    X(lx_rig_desc, target_normals)        \
     X(lx_box, edge_radius)                \
     X(lx_sphere, segments)                \
     X(lx_plane, height)                   \

@@ -11,6 +11,7 @@ static void geometry_clear(void *object) {
     mem_free(geometry->lightmap_uvs);
     mem_free(geometry->origins);
     mem_free(geometry->charts);
+    release(geometry->rig);
 }
 
 Geometry *geometry_create(Context *cx, uint32_t vertex_count, uint32_t triangle_count) {

@@ -27,6 +27,7 @@ typedef struct Geometry {
     Float2 *lightmap_uvs;
     VertexOrigin *origins; // These two come from a layout, and are not read back from a file.
     uint32_t *charts;      // For each triangle. Unique within the mesh.
+    struct Rig *rig;       // Held. What bends it, where the arrays above are its shape at rest.
 } Geometry;
 
 // Has `indices` and `positions`. The caller fills them, adds other arrays, and ends with geometry_measure().

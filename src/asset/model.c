@@ -6,8 +6,17 @@ static void model_asset_clear(void *object) {
         mem_free(model->nodes.at[i].name);
         release(model->nodes.at[i].mesh);
         release(model->nodes.at[i].lightmap);
+        release(model->nodes.at[i].skin);
+        mem_free(model->nodes.at[i].weights);
     }
+    for (size_t i = 0; i < model->clips.count; i++) {
+        mem_free(model->clips.at[i].name);
+        array_free(&model->clips.at[i].tracks);
+    }
+    for (size_t i = 0; i < model->keys.count; i++) mem_free(model->keys.at[i]);
     array_free(&model->nodes);
+    array_free(&model->clips);
+    array_free(&model->keys);
     release(model->lighting);
     release(model->source);
     mem_free(model->name);

@@ -1,6 +1,7 @@
 // A loaded scene file: a tree of nodes, ready to be spawned any number of times.
 #pragma once
 
+#include "asset/clip.h"
 #include "asset/lighting.h"
 #include "base/array.h"
 
@@ -18,6 +19,9 @@ typedef struct ModelNode {
     lx_bake_settings settings;
     Mesh *mesh;         // Held, or null.
     Lightmap *lightmap; // Held, or null.
+    struct Skin *skin;  // Held, or null.
+    float *weights;     // Owned: one for each of the mesh's morph targets.
+    uint32_t weight_count;
     Shadows shadows;
     bool has_light, has_camera;
     bool light_is_baked; // Its direct light is in the model's lightmaps.
@@ -34,6 +38,8 @@ typedef struct ModelAsset {
     Shared shared;
     char *name;
     ARRAY(ModelNode) nodes;
+    ARRAY(Clip) clips;
+    ARRAY(float *) keys;     // The blocks into which their tracks point.
     BakedLighting *lighting; // Held, or null.
     void *source;            // A held Shared: the parsed file, from which a bake copies all that it does not change.
 } ModelAsset;

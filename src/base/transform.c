@@ -1,5 +1,11 @@
 #include "base/transform.h"
 
+void normalize_rotation(double rotation[4]) {
+    const double *q = rotation; // Within the range of a float, so the squares are finite.
+    double norm = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
+    for (int i = 0; i < 4; i++) rotation[i] = norm > 0 ? rotation[i] / norm : i == 3;
+}
+
 Affine affine_from_pose(const Pose *pose) {
     double x = pose->rotation[0], y = pose->rotation[1], z = pose->rotation[2], w = pose->rotation[3];
     Affine affine = {{{1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)},

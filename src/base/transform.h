@@ -18,6 +18,9 @@ typedef struct Pose {
 #define AFFINE_IDENTITY ((Affine){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}})
 #define POSE_IDENTITY ((Pose){{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}})
 
+// A quaternion of no length becomes no rotation.
+void normalize_rotation(double rotation[4]);
+
 Affine affine_from_pose(const Pose *pose);
 Pose pose_from_affine(const Affine *affine); // Shear is lost, and a mirror goes into the x scale.
 Affine affine_multiply(const Affine *outer, const Affine *inner);

@@ -2,6 +2,8 @@
 // The build reads this list too, so keep to one a line.
 KERNEL(cast_rays, CastRaysArgs)
 KERNEL(mask_leaves, MaskLeavesArgs)
+KERNEL(refit_nodes, RefitNodesArgs)
+KERNEL(pose_vertices, PoseVerticesArgs)
 KERNEL(scatter_rows, ScatterRowsArgs)
 KERNEL(reduce_texture, ReduceTextureArgs)
 KERNEL(see_pixels, FrameArgs)

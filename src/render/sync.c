@@ -25,4 +25,5 @@ static bool sync_and_count(Context *cx, Frame *frame) {
 }
 
 const Pass sync_pass = {"sync", .run = sync_and_count,
-                        PASS_KERNELS(KERNEL_reduce_texture, KERNEL_scatter_rows, KERNEL_mask_leaves)};
+                        PASS_KERNELS(KERNEL_reduce_texture, KERNEL_scatter_rows, KERNEL_mask_leaves,
+                                     KERNEL_pose_vertices, KERNEL_refit_nodes)};

@@ -31,8 +31,8 @@ static float mapped_share(const PartState *source, uint32_t triangle) {
     return maxf(sum / MAP_PROBES, texels > 64 * MAP_PROBES ? 1e-3f : 0);
 }
 
-static LightBound bound_of(const PartState *source, const Affine *scene_from_local, uint32_t triangle,
-                           uint32_t emitter) {
+static LightBound bound_of(const PartState *source, const TracedPart *traced, uint32_t triangle, uint32_t emitter) {
+    const Affine *scene_from_local = &traced->world_from_local;
     LightBound bound = {.box = BOUNDS_EMPTY, .range = FAR_AWAY, .light = emitter};
     vec3 corners[3];
     for (int i = 0; i < 3; i++) {
@@ -41,7 +41,9 @@ static LightBound bound_of(const PartState *source, const Affine *scene_from_loc
     }
     vec3 across = cross(corners[1] - corners[0], corners[2] - corners[0]);
     bound.axis = unit_or(affine_determinant(scene_from_local) < 0 ? -across : across, vec3(0, 1, 0));
-    bound.spread_radians = source->material->double_sided ? PI : 0;
+    bound.spread_radians = source->material->double_sided || traced->posed.stamp ? PI : 0;
+    // Only the device knows where in its part a posed triangle lies, and which way it faces.
+    if (traced->posed.stamp) bound.box = affine_bounds(scene_from_local, traced->posed.bounds);
     bound.power =
         0.5f * length(across) * luminance(unpack3(source->material->emission_nits)) * mapped_share(source, triangle);
     return bound;
@@ -57,7 +59,7 @@ bool scene_find_emitters(Context *cx, DeviceScene *scene) {
         if (store->parts.at[part].first_emitter != first && !table_touch(cx, &store->part_table, part)) return false;
         store->parts.at[part].first_emitter = first;
         for (uint32_t triangle = 0; state->glows && triangle < state->geometry->triangle_count; triangle++) {
-            LightBound bound = bound_of(state, &store->traced.at[part].world_from_local, triangle, first + triangle);
+            LightBound bound = bound_of(state, &store->traced.at[part], triangle, first + triangle);
             if (bound.power > 0 && !array_push(cx, &store->light_bounds, bound)) return false;
             if (!array_push(cx, &store->emitters, (Emitter){part, triangle, NONE})) return false;
         }

@@ -74,6 +74,7 @@ static bool vacate(Context *cx, SceneStore *store, uint32_t index) {
     state->geometry = NULL;
     state->material = NULL;
     state->glows = false;
+    buffer_free(&state->vertices);
     return tracers_follow_part(cx, store, index, &(TracedPart){0}, state->kind);
 }
 
@@ -84,7 +85,9 @@ bool scene_set_part(Context *cx, DeviceScene *scene, uint32_t index, const PartS
 
     PartState *state = &store->states.at[index];
     Part part = store->parts.at[index];
-    if ((geometry != state->geometry && !place_geometry(cx, scene, geometry, &part)) ||
+    bool reshaped = geometry != state->geometry || (state->vertices.device && !source->posture);
+    if (reshaped) buffer_free(&state->vertices);
+    if ((reshaped && !place_geometry(cx, scene, geometry, &part)) ||
         (source->material != state->material && !scene_use_material(cx, scene, source->material, &part.finish)) ||
         !place_lightmap(cx, scene, source, &part))
         return false;
@@ -97,12 +100,14 @@ bool scene_set_part(Context *cx, DeviceScene *scene, uint32_t index, const PartS
                          .mask = mask_of(source, traits),
                          .two_sided = traits.two_sided,
                          .movable = source->movable};
+    if (source->posture && !scene_pose_part(cx, scene, index, source, &part, &traced)) return false;
     if (traced.mask) {
+        Bounds bounds = source->posture ? traced.posed.bounds : geometry->bounds;
         part.place = transform_from(&traced.world_from_local);
         part.flags = (affine_determinant(&traced.world_from_local) < 0 ? PART_MIRRORED : 0) |
                      (source->receive_shadows ? PART_SHADOWED : 0) |
                      (!source->cast_shadows || traits.glass ? PART_HIDDEN_EMITTER : 0);
-        scene->bounds = bounds_join(scene->bounds, affine_bounds(&traced.world_from_local, geometry->bounds));
+        scene->bounds = bounds_join(scene->bounds, affine_bounds(&traced.world_from_local, bounds));
         scene->root.flags |= (traits.sheer ? SCENE_HAS_SHEER : 0) | (traits.veil ? SCENE_HAS_VEILS : 0);
     }
     part.entity = source->entity.index;

@@ -67,6 +67,7 @@ bool scene_open(Context *cx, Device *device, const SceneOptions *options, Device
 static void drop_parts(DeviceScene *scene) {
     SceneStore *store = scene->store;
     for (TracerKind kind = 0; kind < TRACER_KINDS; kind++) tracer_free(&store->tracers[kind]);
+    scene_drop_poses(store);
     while (store->materials.count) release(store->materials.at[--store->materials.count].material);
     while (scene->bakes.count) release(scene->bakes.at[--scene->bakes.count]);
     map_free(&store->finish_by_material);
@@ -97,9 +98,9 @@ bool scene_empty(Context *cx, DeviceScene *scene, const double origin[3]) {
 bool scene_commit(Context *cx, DeviceScene *scene) {
     SceneStore *store = scene->store;
     Scene *root = &scene->root;
-    if ((store->emitters_changed && !scene_find_emitters(cx, scene)) || !tracers_commit(cx, scene) ||
-        !SEND_TABLE(part_table, parts) || !SEND_TABLE(finish_table, finishes) || !SEND_TABLE(texture_table, textures) ||
-        !SEND_TABLE(page_table, pages))
+    if ((store->emitters_changed && !scene_find_emitters(cx, scene)) || !scene_run_poses(cx, scene) ||
+        !tracers_commit(cx, scene) || !SEND_TABLE(part_table, parts) || !SEND_TABLE(finish_table, finishes) ||
+        !SEND_TABLE(texture_table, textures) || !SEND_TABLE(page_table, pages))
         return false;
     if (bounds_empty(scene->bounds)) scene->bounds = (Bounds){0};
     // Surfaces that were modelled as coplanar differ by about a rounding of the scene's size.

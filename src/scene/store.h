@@ -2,6 +2,7 @@
 // sends the device all that has changed. After a failure it must be emptied or freed.
 #pragma once
 
+#include "asset/rig.h"
 #include "scene/device_scene.h"
 #include "scene/light_tree.h"
 #include "scene/residents.h"
@@ -13,6 +14,7 @@ typedef struct PartSource {
     const Material *material;
     const Lightmap *lightmap; // Or null. If so, `geometry` is that of its mesh's primitive `primitive`.
     uint32_t primitive;
+    const Posture *posture; // Or null. If so, the geometry has a rig.
     const Affine *world_from_local;
     lx_entity entity;
     bool shown, movable, cast_shadows, receive_shadows, pickable;
@@ -28,7 +30,19 @@ typedef struct PartState {
     bool loose;       // It is in `loose`.
     bool glows;       // It is shown, and emits.
     uint32_t touched; // The commit that last placed it.
+    Buffer vertices;  // Its own, while it is posed.
+    uint64_t stamp;   // Of the posture that they have.
 } PartState;
+
+// The work for the kernel pose_vertices that has gathered since the last commit.
+typedef struct Posing {
+    ARRAY(struct PoseJob) jobs;
+    ARRAY(Joint) joints;
+    ARRAY(float) weights;
+    uint32_t vertices;
+    uint64_t latest_stamp;
+    Buffer job_buffer, joint_buffer, weight_buffer;
+} Posing;
 
 // What decides how the parts that use a material are traced and sampled.
 typedef struct MaterialTraits {
@@ -54,6 +68,7 @@ typedef struct SceneStore {
     ARRAY(TracedPart) traced;
     Table part_table;
     uint32_t shown_parts;
+    Posing posing;
 
     Tracer tracers[TRACER_KINDS];
     Bytes masks[TRACER_KINDS]; // Of the parts that were there when the tracers were built.
@@ -104,6 +119,12 @@ bool scene_use_material(Context *cx, DeviceScene *scene, const Material *materia
 // Follows edits. Where one has changed a material's traits, the caller must set the parts that use it again.
 bool scene_refresh_materials(Context *cx, DeviceScene *scene, bool *traits_changed);
 bool scene_sweep_materials(Context *cx, DeviceScene *scene); // Lets go of those that nothing else holds.
+
+// Points `part` and `traced` at vertices of the part's own, which scene_run_poses() fills.
+bool scene_pose_part(Context *cx, DeviceScene *scene, uint32_t index, const PartSource *source, Part *part,
+                     TracedPart *traced);
+bool scene_run_poses(Context *cx, DeviceScene *scene);
+void scene_drop_poses(SceneStore *store);
 
 // Records how a part is to be traced from now on.
 bool tracers_follow_part(Context *cx, SceneStore *store, uint32_t index, const TracedPart *traced, TracerKind kind);

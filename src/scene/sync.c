@@ -2,6 +2,7 @@
 
 #include "scene/store.h"
 #include "world/changes.h"
+#include "world/deformer.h"
 
 #define FLOATING_METERS 1024 // How far the focus may stray from the scene's zero, where a float's step is 0.1 mm.
 
@@ -47,6 +48,7 @@ static bool follow_entity(Context *cx, Sync *sync, World *world, uint32_t index,
     if (!renderer) return true;
 
     const Placement *placement = entity_placement(entity);
+    const Posture *posture = entity_posture(world, entity);
     PartSource source = {.lightmap = lightmap,
                          .world_from_local = &placement->world_from_local,
                          .entity = entity->id,
@@ -58,6 +60,7 @@ static bool follow_entity(Context *cx, Sync *sync, World *world, uint32_t index,
     for (; source.primitive < run->count; source.primitive++) {
         const PartState *former = &sync->scene.store->states.at[run->first + source.primitive];
         source.geometry = mesh->primitives[source.primitive].geometry;
+        source.posture = source.geometry->rig ? posture : NULL;
         source.material = world_material(world, renderer, &mesh->primitives[source.primitive]);
         *let_go |= former->geometry && (former->geometry != source.geometry || former->material != source.material);
         if (!scene_set_part(cx, &sync->scene, run->first + source.primitive, &source)) return false;
@@ -142,6 +145,7 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
         device_scene_free(scene);
         if (!scene_open(cx, device, &sync->options, scene)) return false;
     }
+    world_settle_postures(world);
     bool worn = !sync->sound;
     sync->sound = false;
     if (!worn && !follow_changes(cx, sync, world, &worn)) return false;

@@ -9,7 +9,7 @@ enum { MANY_STILL_PARTS = 2048, STILL_COMMITS = 256 };
 static bool is_built(const SceneStore *store) { return store->tracers[TRACER_SOLID].device != NULL; }
 
 static bool same_place(const TracedPart *a, const TracedPart *b) {
-    return a->positions == b->positions && a->two_sided == b->two_sided &&
+    return a->positions == b->positions && a->posed.stamp == b->posed.stamp && a->two_sided == b->two_sided &&
            same_bits(&a->world_from_local, &b->world_from_local, sizeof(Affine));
 }
 
@@ -50,7 +50,8 @@ bool tracers_want_rebuilding(const SceneStore *store) {
     size_t still = 0;
     if (store->loose_changed[TRACER_SOLID] || store->loose_changed[TRACER_SHEER])
         for (size_t i = 0; i < store->loose.count; i++)
-            still += store->commits - store->states.at[store->loose.at[i]].touched > STILL_COMMITS;
+            still += !store->traced.at[store->loose.at[i]].posed.stamp &&
+                     store->commits - store->states.at[store->loose.at[i]].touched > STILL_COMMITS;
     return still > MANY_STILL_PARTS && still > store->loose.count / 2;
 }
 
@@ -61,7 +62,11 @@ static bool build_tracer(Context *cx, DeviceScene *scene, TracerKind kind) {
     if (!parts || !array_reserve(cx, &store->masks[kind], count)) return false;
     for (uint32_t i = 0; i < count; i++) {
         PartState *state = &store->states.at[i];
-        if (state->kind == kind && store->traced.at[i].mask) {
+        bool present = state->kind == kind && store->traced.at[i].mask;
+        if (present && store->traced.at[i].posed.stamp) {
+            if (!array_push(cx, &store->loose, i)) return false;
+            state->loose = store->loose_changed[kind] = true;
+        } else if (present) {
             parts[i] = store->traced.at[i];
             state->built = true;
             store->built_triangles += parts[i].triangle_count;
@@ -93,13 +98,15 @@ bool tracers_commit(Context *cx, DeviceScene *scene) {
     bool building = !is_built(store), updated = false;
     if (building) store->built_triangles = store->departed_triangles = 0;
     for (TracerKind kind = 0; kind < TRACER_KINDS; kind++) {
-        bool updating = !building && (store->masks_changed[kind] || store->loose_changed[kind]);
-        if ((building && !build_tracer(cx, scene, kind)) || (updating && !update_tracer(cx, store, kind))) return false;
+        if (building) store->masks_changed[kind] = store->loose_changed[kind] = false;
+        if (building && !build_tracer(cx, scene, kind)) return false;
+        bool updating = store->masks_changed[kind] || store->loose_changed[kind];
+        if (updating && !update_tracer(cx, store, kind)) return false;
         store->masks_changed[kind] = store->loose_changed[kind] = false;
         updated |= updating;
     }
     store->tracer_builds += building;
-    store->tracer_updates += updated;
+    store->tracer_updates += updated && !building;
     store->arrived_triangles = 0;
     store->has_new_bake = false;
     store->commits++;

@@ -7,6 +7,7 @@ Entity *world_entity_at(const World *world, uint32_t index) { return world->ids.
 void world_note(World *world, const Entity *entity) {
     WorldChanges *changes = &world->changes;
     bool surrounds = entity->environment || (entity->model && entity->model->asset && entity->model->asset->lighting);
+    world->joints_moved |= entity->is_joint || entity->deformer;
     changes->lights |= entity->light != NULL;
     changes->surroundings |= surrounds;
     if (!(entity->renderer || entity->light || surrounds) || world->noted.at[entity->id.index]) return;

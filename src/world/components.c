@@ -1,7 +1,7 @@
 // Cameras, lights, renderers and environments.
 #include "world/internal.h"
 
-static void unlist(Entities *list, const Entity *entity) {
+void world_unlist(Entities *list, const Entity *entity) {
     size_t at = list->count - 1;
     while (list->at[at] != entity) at--;
     memmove(&list->at[at], &list->at[at + 1], (--list->count - at) * sizeof(Entity *));
@@ -9,28 +9,28 @@ static void unlist(Entities *list, const Entity *entity) {
 
 static void remove_camera(World *world, Entity *entity) {
     if (!entity->camera) return;
-    unlist(&world->cameras, entity);
+    world_unlist(&world->cameras, entity);
     mem_free(TAKE(entity->camera));
 }
 
 static void remove_environment(World *world, Entity *entity) {
     if (!entity->environment) return;
     world_note(world, entity);
-    unlist(&world->environments, entity);
+    world_unlist(&world->environments, entity);
     release(entity->environment->sky);
     mem_free(TAKE(entity->environment));
 }
 
 static void remove_post_process(World *world, Entity *entity) {
     if (!entity->post_process) return;
-    unlist(&world->post_processes, entity);
+    world_unlist(&world->post_processes, entity);
     mem_free(TAKE(entity->post_process));
 }
 
 static void remove_light(World *world, Entity *entity) {
     if (!entity->light) return;
     world_note(world, entity);
-    unlist(&world->lights, entity);
+    world_unlist(&world->lights, entity);
     mem_free(entity->light->listed);
     release(entity->light->baked_in);
     mem_free(TAKE(entity->light));
@@ -55,7 +55,11 @@ void world_strip(World *world, Entity *entity) {
     world_set_stencil(NULL, world, entity, 0);
     remove_light(world, entity);
     remove_renderer(world, entity);
-    if (entity->model) release(entity->model->asset);
+    world_remove_animator(world, entity);
+    world_remove_deformer(world, entity);
+    if (!entity->model) return;
+    release(entity->model->asset);
+    mem_free(entity->model->nodes);
     mem_free(TAKE(entity->model));
 }
 
@@ -105,7 +109,7 @@ bool world_set_post_process(Context *cx, World *world, Entity *entity, const lx_
 
 bool world_set_stencil(Context *cx, World *world, Entity *entity, uint8_t value) {
     if (value && !entity->stencil && !array_push(cx, &world->stencilled, entity)) return false;
-    if (!value && entity->stencil) unlist(&world->stencilled, entity);
+    if (!value && entity->stencil) world_unlist(&world->stencilled, entity);
     entity->stencil = value;
     return true;
 }

@@ -17,6 +17,10 @@ struct World {
     bool keys_collide;
     // Those that have one, in the order in which they got it, so that a frame finds its own without a walk.
     Entities cameras, environments, lights, post_processes, stencilled;
+    Entities animators, deformers;
+    bool joints_moved; // A posture may be out of date.
+    bool no_skeletons;
+    uint64_t postures_made;
     Material *neutral;
     BakedLighting *lighting;
 };
@@ -29,6 +33,12 @@ void world_unsettle(World *world, Entity *root);
 
 // Frees the entity's components, and leaves a model's nodes where they are.
 void world_strip(World *world, Entity *entity);
+
+void world_remove_animator(World *world, Entity *entity);
+void world_remove_deformer(World *world, Entity *entity);
+
+// The entity is in the list.
+void world_unlist(Entities *list, const Entity *entity);
 
 // Points a variable that holds a Shared at another.
 #define REPLACE_HELD(variable, object)   \

@@ -1,4 +1,5 @@
 // The Model component: a loaded file's nodes, spawned as entities.
+#include "world/deformer.h"
 #include "world/internal.h"
 
 static Entity *spawn_part(Context *cx, World *world, const char *name, Entity *parent, Origin origin) {
@@ -29,15 +30,27 @@ static bool furnish(Context *cx, World *world, Entity *entity, const ModelAsset 
     return !node->has_camera || world_set_camera(cx, world, entity, &node->camera);
 }
 
-static bool spawn_parts(Context *cx, World *world, Entity *owner, ModelAsset *asset) {
-    OWNED Entity **spawned = NEW(cx, Entity *, asset->nodes.count);
-    if (!spawned) return false;
+static bool add_deformer(Context *cx, World *world, const Entity *owner, const lx_entity *spawned, Entity *entity,
+                         const ModelNode *node) {
+    if (node->weight_count && !world_set_weights(cx, world, entity, node->weights, node->weight_count)) return false;
+    const Skin *skin = node->skin;
+    if (!skin) return true;
+    OWNED lx_entity *joints = NEW(cx, lx_entity, skin->joint_count);
+    for (uint32_t i = 0; joints && i < skin->joint_count; i++)
+        joints[i] = skin->nodes[i] == NO_INDEX ? owner->id : spawned[skin->nodes[i]];
+    return joints && world_set_skeleton(cx, world, entity, joints, skin->joint_from_bound, skin->joint_count);
+}
+
+static bool spawn_parts(Context *cx, World *world, Entity *owner, ModelAsset *asset, lx_entity *spawned) {
     for (uint32_t i = 0; i < asset->nodes.count; i++) {
         const ModelNode *node = &asset->nodes.at[i];
-        Entity *parent = node->parent == NO_INDEX ? owner : spawned[node->parent];
-        spawned[i] = spawn_part(cx, world, node->name, parent, (Origin){owner->id, asset, i});
-        if (!spawned[i] || !furnish(cx, world, spawned[i], asset, node)) return false;
+        Entity *parent = node->parent == NO_INDEX ? owner : world_find(world, spawned[node->parent]);
+        Entity *entity = spawn_part(cx, world, node->name, parent, (Origin){owner->id, asset, i});
+        if (!entity || !furnish(cx, world, entity, asset, node)) return false;
+        spawned[i] = entity->id;
     }
+    for (uint32_t i = 0; i < asset->nodes.count; i++)
+        if (!add_deformer(cx, world, owner, spawned, world_find(world, spawned[i]), &asset->nodes.at[i])) return false;
     if (!asset->lighting) return true;
     Entity *sky = spawn_part(cx, world, "environment", owner, (Origin){owner->id, asset, NO_INDEX});
     return sky && world_set_environment(cx, world, sky, &asset->lighting->environment);
@@ -55,11 +68,17 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
     OWNED Model *copy = model ? COPY(cx, model, 1) : NULL;
     if (model && !copy) return false;
     ModelAsset *asset = model ? model->asset : NULL, *former = entity->model ? entity->model->asset : NULL;
-    if (asset && asset != former && !spawn_parts(cx, world, entity, asset)) {
+    OWNED lx_entity *nodes = asset && asset != former ? NEW(cx, lx_entity, asset->nodes.count) : NULL;
+    if (asset && asset != former && (!nodes || !spawn_parts(cx, world, entity, asset, nodes))) {
         despawn_parts(world, entity, asset);
         return false;
     }
-    if (former && asset != former) despawn_parts(world, entity, former);
+    if (copy) copy->nodes = asset == former && former ? TAKE(entity->model->nodes) : TAKE(nodes);
+    if (former && asset != former) {
+        world_remove_animator(world, entity);
+        despawn_parts(world, entity, former);
+        mem_free(entity->model->nodes);
+    }
     world_note(world, entity);
     retain(asset);
     release(former);

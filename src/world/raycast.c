@@ -2,6 +2,7 @@
 
 #include "accel/host_tree.h"
 #include "base/map.h"
+#include "world/deformer.h"
 
 #include "kernels/maths.h"
 
@@ -100,6 +101,33 @@ static Float3 facing_normal(const Geometry *geometry, uint32_t triangle, const A
     return pack3(dot(normal, along) > 0 ? -normal : normal);
 }
 
+// A pose seldom lasts, so its triangles are all tried rather than put in a tree. Two triangles on an edge get exact
+// opposites for the volume between it and the ray, so no ray passes between them.
+static Hit trace_every_triangle(const Geometry *geometry, const Ray *ray) {
+    Hit hit = {NONE, NONE, ray->far, vec2(0, 0)};
+    for (uint32_t i = 0; i < geometry->triangle_count; i++) {
+        vec3 a = corner_position(geometry, i, 0) - ray->origin, b = corner_position(geometry, i, 1) - ray->origin,
+             c = corner_position(geometry, i, 2) - ray->origin;
+        vec3 volumes =
+            vec3(dot(cross(b, c), ray->direction), dot(cross(c, a), ray->direction), dot(cross(a, b), ray->direction));
+        bool front = largest(volumes) <= 0, back = largest(-volumes) <= 0;
+        if (front == back || (back && has(ray->flags, RAY_CULL_BACKS))) continue;
+        vec3 across = cross(b - a, c - a);
+        float distance = dot(across, a) / dot(across, ray->direction);
+        if (distance > 0 && distance < hit.distance) hit = (Hit){0, i, distance, vec2(0, 0)};
+    }
+    return hit;
+}
+
+// The triangles of a rigged geometry in a posture.
+static Geometry *posed_copy(Context *cx, const Geometry *geometry, const Posture *posture) {
+    Geometry *posed = geometry_create(cx, geometry->vertex_count, geometry->triangle_count);
+    if (!posed) return NULL;
+    memcpy(posed->indices, geometry->indices, 3 * sizeof(uint32_t) * geometry->triangle_count);
+    rig_pose(geometry->rig, posture, (Vertices){.positions = posed->positions});
+    return posed;
+}
+
 // In the entity's own space the ray keeps its distances, and starts at each box, where floats are fine enough.
 static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *entity, const WorldRay *ray,
                     WorldHit *best) {
@@ -116,9 +144,13 @@ static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *ent
         const Material *material = world_material(world, entity->renderer, primitive);
         double enter, start[3];
         local.length = best->distance;
-        if (material->role == LX_ROLE_IGNORE || !enters(&local, primitive->geometry->bounds, &enter)) continue;
-        const HostTree *tree = tree_of(cx, raycaster, primitive->geometry);
-        if (!tree) return false;
+        const Geometry *geometry = primitive->geometry;
+        const Posture *posture = geometry->rig ? entity_posture(world, entity) : NULL;
+        Bounds bounds = posture ? rig_bounds(geometry->rig, posture) : geometry->bounds;
+        if (material->role == LX_ROLE_IGNORE || bounds_empty(bounds) || !enters(&local, bounds, &enter)) continue;
+        HELD Geometry *posed = posture ? posed_copy(cx, geometry, posture) : NULL;
+        const HostTree *tree = posture ? NULL : tree_of(cx, raycaster, geometry);
+        if (!posed && !tree) return false;
         for (int axis = 0; axis < 3; axis++) start[axis] = local.origin[axis] + enter * local.direction[axis];
         Ray near_ray = {floats_of(start),
                         floats_of(local.direction),
@@ -126,10 +158,10 @@ static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *ent
                         (float)fmin(best->distance - enter, FAR_AWAY),
                         1,
                         material->double_sided ? 0 : RAY_CULL_BACKS};
-        Hit hit = host_tree_trace(tree, &near_ray);
+        Hit hit = posed ? trace_every_triangle(posed, &near_ray) : host_tree_trace(tree, &near_ray);
         if (hit.part == NONE || (!LX_IS_NULL(best->entity) && enter + hit.distance >= best->distance)) continue;
         *best = (WorldHit){entity->id, enter + hit.distance,
-                           facing_normal(primitive->geometry, hit.element, world_from_local, ray)};
+                           facing_normal(posed ? posed : geometry, hit.element, world_from_local, ray)};
     }
     return true;
 }
@@ -138,6 +170,7 @@ bool world_raycast(Context *cx, Raycaster *raycaster, World *world, const WorldR
                    WorldHit *hit) {
     *hit = (WorldHit){.distance = ray->length};
     if (!drop_forsaken_trees(cx, raycaster)) return false;
+    world_settle_postures(world);
     for (Entity *entity = world_oldest(world); entity; entity = entity->newer)
         if (entity_can_be_picked(entity, options) && !cast_at(cx, raycaster, world, entity, ray, hit)) return false;
     return true;

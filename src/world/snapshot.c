@@ -1,6 +1,7 @@
 #include "world/snapshot.h"
 
 #include "base/map.h"
+#include "world/deformer.h"
 #include "world/internal.h"
 
 #include <stdlib.h>
@@ -190,13 +191,17 @@ bool world_camera(World *world, PlacedCamera *camera) {
 
 Bounds world_bounds(World *world, Entity *root) {
     Bounds bounds = BOUNDS_EMPTY;
+    world_settle_postures(world);
     for (Entity *at = root ? root : world->oldest; at; at = root ? entity_next_within(at, root) : at->newer) {
         if (!entity_is_drawn(at)) continue;
         const Affine *world_from_local = &entity_placement(at)->world_from_local;
         for (uint32_t i = 0; i < at->renderer->mesh->primitive_count; i++) {
             const Primitive *primitive = &at->renderer->mesh->primitives[i];
-            if (world_material(world, at->renderer, primitive)->role != LX_ROLE_IGNORE)
-                bounds = bounds_join(bounds, affine_bounds(world_from_local, primitive->geometry->bounds));
+            const Geometry *geometry = primitive->geometry;
+            const Posture *posture = geometry->rig ? entity_posture(world, at) : NULL;
+            Bounds local = posture ? rig_bounds(geometry->rig, posture) : geometry->bounds;
+            if (world_material(world, at->renderer, primitive)->role != LX_ROLE_IGNORE && !bounds_empty(local))
+                bounds = bounds_join(bounds, affine_bounds(world_from_local, local));
         }
     }
     return bounds;

@@ -17,6 +17,8 @@ void world_destroy(World *world) {
     array_free(&world->post_processes);
     array_free(&world->stencilled);
     array_free(&world->lights);
+    array_free(&world->animators);
+    array_free(&world->deformers);
     array_free(&world->changes.entities);
     array_free(&world->noted);
     map_free(&world->index_by_key);

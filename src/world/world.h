@@ -10,6 +10,8 @@
 
 typedef struct World World;
 typedef struct Entity Entity;
+typedef struct Animator Animator;
+typedef struct Deformer Deformer;
 
 typedef struct Light {
     lx_light settings;
@@ -30,6 +32,7 @@ typedef struct MeshRenderer {
 typedef struct Model {
     bool enabled, cast_shadows, receive_shadows, pickable;
     ModelAsset *asset; // Held.
+    lx_entity *nodes;  // The world's own: what each of the asset's nodes was spawned as.
 } Model;
 
 // Where an entity came from, if a Model spawned it. All zeros for any other.
@@ -61,6 +64,8 @@ struct Entity {
     Pose pose;
     lx_bake_settings settings;
     Origin origin;
+    uint32_t controlled; // Of lx_control: what clips leave alone.
+    bool is_joint;       // It is in a skeleton, or has been.
 
     Entity *older, *newer; // Among all entities.
     Entity *parent, *first_child, *last_child, *previous_sibling, *next_sibling;
@@ -70,6 +75,8 @@ struct Entity {
     MeshRenderer *renderer;
     Model *model;
     Environment *environment;
+    Animator *animator;
+    Deformer *deformer;
     lx_post_process *post_process;
 
     // For entity_placement() alone. Where one entity is unsettled, so are all its descendants.
@@ -80,6 +87,9 @@ struct Entity {
 
 World *world_create(Context *cx);
 void world_destroy(World *world); // Accepts null.
+
+// For LX_FEATURE_SKELETONS, before any sync. Without them, a mesh that has one keeps the shape that it came with.
+void world_allow_skeletons(World *world, bool allowed);
 
 Entity *world_spawn(Context *cx, World *world, const char *name);
 void world_despawn(World *world, Entity *entity);     // With its descendants.

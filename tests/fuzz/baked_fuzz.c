@@ -93,7 +93,7 @@ static void put_to_use(ModelAsset *model, bool bake) {
     World *world = world_create(&context);
     Entity *entity = world ? world_spawn(&context, world, "model") : NULL;
     lx_bake_options options = LX_DESC(lx_bake_options, .texels_per_meter = 70, .page_size = 64, .max_texels = 1 << 15);
-    if (entity && world_set_model(&context, world, entity, &(Model){true, true, true, model}) &&
+    if (entity && world_set_model(&context, world, entity, &(Model){true, true, true, true, .asset = model}) &&
         (!bake || mock_bake_world(&context, world, &options)))
         save_and_load(world);
     world_destroy(world);

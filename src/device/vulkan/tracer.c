@@ -3,12 +3,14 @@
 #include "device/vulkan/gpu.h"
 
 #include "kernels/mask_leaves.h"
+#include "kernels/refit_nodes.h"
 
 typedef struct GpuTracer {
     Bvh bvh;
     uint32_t built_parts;
     Buffer cells;
     Buffer built_leaves, masks; // From when a mask first changes.
+    Buffer refit_jobs;
 } GpuTracer;
 
 static bool send_cells(Context *cx, Tracer *tracer) {
@@ -42,10 +44,24 @@ static bool send_masks(Context *cx, Device *device, GpuTracer *own, const uint8_
            RUN_KERNEL(cx, device, mask_leaves, &args, (uint32_t)leaves->count);
 }
 
+static bool refit(Context *cx, Device *device, GpuTracer *own) {
+    const Bvh *bvh = &own->bvh;
+    size_t size = bvh->refit_jobs.count * sizeof(RefitJob);
+    if (!size) return true;
+    if (!buffer_reserve(cx, device, size, 0, &own->refit_jobs) ||
+        !buffer_write(cx, &own->refit_jobs, 0, bvh->refit_jobs.at, size))
+        return false;
+    RefitNodesArgs args = {own->cells.address, own->refit_jobs.address, (uint32_t)bvh->refit_jobs.count, 0};
+    for (uint32_t i = 0, first = 0; i < bvh->refit_ends.count; first = bvh->refit_ends.at[i++])
+        if (!device_run_range(cx, device, KERNEL_refit_nodes, &args, sizeof args, first, bvh->refit_ends.at[i]))
+            return false;
+    return true;
+}
+
 bool gpu_update_tracer(Context *cx, Tracer *tracer, const PartChanges *changes) {
     GpuTracer *own = tracer->handle;
     return bvh_update(cx, tracer->device->builder, changes, &own->bvh) && send_cells(cx, tracer) &&
-           (!changes->masks || send_masks(cx, tracer->device, own, changes->masks));
+           refit(cx, tracer->device, own) && (!changes->masks || send_masks(cx, tracer->device, own, changes->masks));
 }
 
 void gpu_free_tracer(const Tracer *tracer) {
@@ -54,5 +70,6 @@ void gpu_free_tracer(const Tracer *tracer) {
     buffer_free(&own->cells);
     buffer_free(&own->built_leaves);
     buffer_free(&own->masks);
+    buffer_free(&own->refit_jobs);
     mem_free(own);
 }

@@ -244,7 +244,7 @@ static bool read_surroundings(Context *cx, const Loading *loading, Json json, En
 // Its asset starts empty, and is given the nodes that name it as their owner.
 static bool read_model(Context *cx, const Loading *loading, Json json, Entity *entity) {
     HELD ModelAsset *asset = model_asset_create(cx, entity->name);
-    Model model = {true, true, true, true, asset};
+    Model model = {true, true, true, true, asset, NULL};
     return asset && read_fields(cx, json, MODEL_FIELDS, &model) && world_set_model(cx, loading->world, entity, &model);
 }
 

@@ -1,123 +1,159 @@
-// The shape in which a viewer shows a mesh before any animation plays: default morph weights, then the skin's joints.
+// Skins and morph targets. A geometry takes the shape in which a viewer shows it before any clip plays, and keeps a rig
+// that can bend it into others.
 #include "formats/gltf/load/loader.h"
+
+#include "asset/rig.h"
 
 #include <stdio.h>
 
-// Adds a target's offsets to the first three of every `width` values.
-static bool morph_attribute(Context *cx, const GltfPrimitive *primitive, Json target, const char *name, float weight,
-                            void *attribute, size_t width) {
+// Null `offsets` for an attribute that the target or the geometry lacks.
+static bool read_offsets(Context *cx, const GltfPrimitive *primitive, Json target, const char *name,
+                         const void *attribute, Float3 **offsets) {
     if (!attribute || !has_field(target, name)) return true;
-    OWNED float *offsets = gltf_primitive_floats(cx, primitive, target, name, 3);
-    float *values = attribute;
-    for (size_t i = 0; offsets && i < primitive->vertex_count; i++)
-        for (size_t k = 0; k < 3; k++) values[i * width + k] += weight * offsets[3 * i + k];
-    return offsets != NULL;
+    *offsets = (Float3 *)gltf_primitive_floats(cx, primitive, target, name, 3);
+    return *offsets != NULL;
 }
 
-static bool morph(Context *cx, const GltfPrimitive *primitive, Json weights, const Geometry *geometry) {
-    Json targets;
-    if (!field_objects(cx, primitive->json, "targets", &targets)) return false;
-    for (uint32_t i = 0; i < length_of(targets); i++) {
-        Json target = item_of(targets, i);
-        float weight = (float)json_number_value(item_of(weights, i).value);
-        if (weight == 0) continue;
-        if (!morph_attribute(cx, primitive, target, "POSITION", weight, geometry->positions, 3) ||
-            !morph_attribute(cx, primitive, target, "NORMAL", weight, geometry->normals, 3) ||
-            !morph_attribute(cx, primitive, target, "TANGENT", weight, geometry->tangents, 4))
-            return false;
-    }
-    return true;
+static bool read_target(Context *cx, const GltfPrimitive *primitive, Json target, Rig *rig) {
+    OWNED Float3 *positions = NULL;
+    OWNED Float3 *normals = NULL;
+    OWNED Float3 *tangents = NULL;
+    return read_offsets(cx, primitive, target, "POSITION", rig->bound.positions, &positions) &&
+           read_offsets(cx, primitive, target, "NORMAL", rig->bound.normals, &normals) &&
+           read_offsets(cx, primitive, target, "TANGENT", rig->bound.tangents, &tangents) &&
+           rig_add_target(cx, rig, positions, normals, tangents);
 }
 
-// glTF's joints put a vertex in the world whatever its node's transform, so each matrix ends by undoing that.
-static Affine *read_joints(Context *cx, const Loader *loader, Deformation deformation, uint32_t *count) {
-    const GltfDocument *document = loader->document;
-    Json skin = gltf_item(document, "skins", deformation.skin), joints;
-    if (!field_indices(cx, skin, "joints", gltf_count(document, "nodes"), &joints)) return NULL;
-    *count = length_of(joints);
-
-    OWNED GltfElements elements = {0};
-    OWNED float *binds = NULL;
-    if (has_field(skin, "inverseBindMatrices")) {
-        if (!gltf_read_first_elements(cx, document, skin, "inverseBindMatrices", *count, &elements)) return NULL;
-        binds = gltf_elements_to_floats(cx, &elements, 16);
-        if (!binds) return NULL;
+static uint32_t count_joint_sets(Json attributes) {
+    for (uint32_t set = 0;; set++) {
+        char name[32];
+        snprintf(name, sizeof name, "JOINTS_%u", set);
+        if (!has_field(attributes, name)) return set;
     }
-
-    const GltfNode *nodes = loader->hierarchy.nodes;
-    Affine local_from_world = AFFINE_IDENTITY;
-    affine_invert(&nodes[deformation.node].world_from_local, &local_from_world);
-    Affine *matrices = NEW(cx, Affine, *count);
-    for (size_t i = 0; matrices && i < *count; i++) {
-        Affine joint_from_mesh = AFFINE_IDENTITY;
-        for (size_t k = 0; binds && k < 12; k++) joint_from_mesh.m[k % 3][k / 3] = binds[16 * i + k / 3 * 4 + k % 3];
-        Affine world_from_mesh = affine_multiply(&nodes[index_at(joints, i)].world_from_local, &joint_from_mesh);
-        matrices[i] = affine_multiply(&local_from_world, &world_from_mesh);
-    }
-    return matrices;
 }
 
-// The weighted sum of a vertex's joints.
-typedef struct Blend {
-    float m[3][4];
-    float weight;
-} Blend;
-
-static bool add_influences(Context *cx, const GltfPrimitive *primitive, const char *joints_name,
-                           const char *weights_name, const Affine *matrices, uint32_t count, Blend *blends) {
+static bool read_influences(Context *cx, const GltfPrimitive *primitive, uint32_t set, uint32_t joint_count, Rig *rig) {
     Json attributes = member_of(primitive->json, "attributes");
+    char joints_name[32], weights_name[32];
+    snprintf(joints_name, sizeof joints_name, "JOINTS_%u", set);
+    snprintf(weights_name, sizeof weights_name, "WEIGHTS_%u", set);
     OWNED float *joints = gltf_primitive_floats(cx, primitive, attributes, joints_name, 4);
     OWNED float *weights = joints ? gltf_primitive_floats(cx, primitive, attributes, weights_name, 4) : NULL;
     for (size_t i = 0; weights && i < 4 * (size_t)primitive->vertex_count; i++) {
-        if (weights[i] == 0) continue;
-        if (joints[i] < 0 || joints[i] >= (float)count)
+        if (weights[i] <= 0) continue;
+        if (joints[i] < 0 || joints[i] >= (float)joint_count)
             return fail_field(cx, attributes, joints_name, LX_ERROR_BAD_FILE, "names joint %g, and the skin has %u",
-                              joints[i], count);
-        const Affine *joint = &matrices[(uint32_t)joints[i]];
-        Blend *blend = &blends[i / 4];
-        for (int k = 0; k < 12; k++) blend->m[k / 4][k % 4] += weights[i] * (float)joint->m[k / 4][k % 4];
-        blend->weight += weights[i];
+                              joints[i], joint_count);
+        rig->influences[i / 4 * rig->influences_each + 4 * (size_t)set + i % 4] =
+            (Influence){(uint32_t)joints[i], weights[i]};
     }
     return weights != NULL;
 }
 
-static void apply_blend(const Blend *blend, const Geometry *geometry, size_t vertex) {
-    vec3 c[4];
-    for (int k = 0; k < 4; k++) c[k] = vec3(blend->m[0][k], blend->m[1][k], blend->m[2][k]) / blend->weight;
-    Float3 p = geometry->positions[vertex];
-    geometry->positions[vertex] = pack3(c[0] * p.x + c[1] * p.y + c[2] * p.z + c[3]);
-    if (geometry->normals) {
-        Float3 n = geometry->normals[vertex];
-        vec3 normal = cross(c[1], c[2]) * n.x + cross(c[2], c[0]) * n.y + cross(c[0], c[1]) * n.z;
-        geometry->normals[vertex] = pack3(normal / dot(cross(c[0], c[1]), c[2]));
+// Its nodes are the file's, until load_deformers() has numbered them as the model's.
+static Skin *read_skin(Context *cx, const GltfDocument *document, Json json) {
+    Json joints;
+    if (!field_indices(cx, json, "joints", gltf_count(document, "nodes"), &joints)) return NULL;
+    OWNED GltfElements elements = {0};
+    OWNED float *binds = NULL;
+    if (has_field(json, "inverseBindMatrices")) {
+        if (!gltf_read_first_elements(cx, document, json, "inverseBindMatrices", length_of(joints), &elements))
+            return NULL;
+        binds = gltf_elements_to_floats(cx, &elements, 16);
+        if (!binds) return NULL;
     }
-    if (geometry->tangents) {
-        Float4 t = geometry->tangents[vertex];
-        vec3 tangent = c[0] * t.x + c[1] * t.y + c[2] * t.z;
-        geometry->tangents[vertex] = (Float4){tangent[0], tangent[1], tangent[2], t.w};
+    Skin *skin = skin_create(cx, length_of(joints));
+    for (size_t i = 0; skin && i < skin->joint_count; i++) {
+        skin->nodes[i] = index_at(joints, i);
+        Affine *bind = &skin->joint_from_bound[i];
+        *bind = AFFINE_IDENTITY;
+        for (size_t k = 0; binds && k < 12; k++) bind->m[k % 3][k / 3] = binds[16 * i + k / 3 * 4 + k % 3];
     }
+    return skin;
 }
 
-static bool skin(Context *cx, const Loader *loader, const GltfPrimitive *primitive, Deformation deformation,
-                 const Geometry *geometry) {
-    uint32_t count = 0;
-    OWNED Affine *matrices = read_joints(cx, loader, deformation, &count);
-    OWNED Blend *blends = matrices ? NEW(cx, Blend, geometry->vertex_count) : NULL;
-    if (!blends) return false;
-    for (int set = 0;; set++) {
-        char joints[32], weights[32];
-        snprintf(joints, sizeof joints, "JOINTS_%d", set);
-        snprintf(weights, sizeof weights, "WEIGHTS_%d", set);
-        if (!has_field(member_of(primitive->json, "attributes"), joints)) break;
-        if (!add_influences(cx, primitive, joints, weights, matrices, count, blends)) return false;
+// glTF's joints put a vertex in the world whatever its node's transform, so each matrix ends by undoing that.
+static Joint *joints_at_rest(Context *cx, const Loader *loader, Deformation deformation, uint32_t *count) {
+    HELD Skin *skin = read_skin(cx, loader->document, gltf_item(loader->document, "skins", deformation.skin));
+    Joint *joints = skin ? NEW(cx, Joint, skin->joint_count) : NULL;
+    if (!joints) return NULL;
+    *count = skin->joint_count;
+    const GltfNode *nodes = loader->hierarchy.nodes;
+    Affine local_from_world = AFFINE_IDENTITY;
+    affine_invert(&nodes[deformation.node].world_from_local, &local_from_world);
+    for (size_t i = 0; i < *count; i++) {
+        Affine world_from_bound = affine_multiply(&nodes[skin->nodes[i]].world_from_local, &skin->joint_from_bound[i]);
+        Affine local_from_bound = affine_multiply(&local_from_world, &world_from_bound);
+        joints[i] = joint_from(&local_from_bound);
     }
-    for (size_t i = 0; i < geometry->vertex_count; i++)
-        if (blends[i].weight > 0) apply_blend(&blends[i], geometry, i);
-    return true;
+    return joints;
+}
+
+// `list` may be absent, or too short.
+static float *weights_at_rest(Context *cx, Json list, uint32_t count) {
+    float *weights = NEW(cx, float, count);
+    for (uint32_t i = 0; weights && i < count; i++) weights[i] = (float)json_number_value(item_of(list, i).value);
+    return weights;
 }
 
 bool deform_geometry(Context *cx, const Loader *loader, const GltfPrimitive *primitive, Deformation deformation,
                      Geometry *geometry) {
-    return (!deformation.weights.value || morph(cx, primitive, deformation.weights, geometry)) &&
-           (deformation.skin == NO_INDEX || skin(cx, loader, primitive, deformation, geometry));
+    Json targets;
+    if (!field_objects(cx, primitive->json, "targets", &targets)) return false;
+    bool skinned = deformation.skin != NO_INDEX;
+    if (!skinned && !length_of(targets)) return true;
+
+    uint32_t joint_count = 0, sets = skinned ? count_joint_sets(member_of(primitive->json, "attributes")) : 0;
+    OWNED Joint *joints = skinned ? joints_at_rest(cx, loader, deformation, &joint_count) : NULL;
+    if (skinned && !joints) return false;
+    OWNED float *weights = weights_at_rest(cx, deformation.weights, length_of(targets));
+    Rig *rig = geometry->rig = weights ? rig_create(cx, geometry, 4 * sets) : NULL;
+    if (!rig) return false;
+    for (uint32_t set = 0; set < sets; set++)
+        if (!read_influences(cx, primitive, set, joint_count, rig)) return false;
+    for (uint32_t i = 0; i < length_of(targets); i++)
+        if (!read_target(cx, primitive, item_of(targets, i), rig)) return false;
+    if (!rig_finish(cx, rig)) return false;
+    if (skinned || deformation.weights.value)
+        rig_pose(rig, &(Posture){joints, weights, joint_count, length_of(targets), 0},
+                 (Vertices){geometry->positions, geometry->normals, geometry->tangents});
+    return true;
+}
+
+// A joint that is not in the scene stays where the file has it, so it hangs from the model's root.
+static Skin *skin_for_model(Context *cx, const Loader *loader, uint32_t index, const uint32_t *model_nodes) {
+    Skin *skin = read_skin(cx, loader->document, gltf_item(loader->document, "skins", index));
+    for (uint32_t i = 0; skin && i < skin->joint_count; i++) {
+        const Affine *root_from_joint = &loader->hierarchy.nodes[skin->nodes[i]].world_from_local;
+        skin->nodes[i] = model_nodes[skin->nodes[i]];
+        if (skin->nodes[i] == NO_INDEX)
+            skin->joint_from_bound[i] = affine_multiply(root_from_joint, &skin->joint_from_bound[i]);
+    }
+    return skin;
+}
+
+bool load_deformers(Context *cx, Loader *loader, const uint32_t *model_nodes) {
+    const GltfDocument *document = loader->document;
+    OWNED Skin **skins = NEW(cx, Skin *, gltf_count(document, "skins")); // The nodes hold them.
+    for (size_t i = 0; skins && i < loader->model->nodes.count; i++) {
+        ModelNode *node = &loader->model->nodes.at[i];
+        if (!node->mesh || node->source_instance != NO_INDEX) continue;
+        Json json = gltf_item(document, "nodes", node->source_node);
+        uint32_t mesh, skin, targets = mesh_target_count(node->mesh);
+        if (!gltf_reference(cx, document, json, "mesh", "meshes", &mesh) ||
+            !gltf_reference(cx, document, json, "skin", "skins", &skin))
+            return false;
+        if (skin != NO_INDEX) {
+            node->skin = skins[skin] =
+                skins[skin] ? retain(skins[skin]) : skin_for_model(cx, loader, skin, model_nodes);
+            if (!node->skin) return false;
+        }
+        if (!targets) continue;
+        if (!plan_bytes(cx, loader, json, 2.0 * sizeof(float) * targets)) return false;
+        Json holder = has_field(json, "weights") ? json : gltf_item(document, "meshes", mesh);
+        node->weights = weights_at_rest(cx, member_of(holder, "weights"), targets);
+        if (!node->weights) return false;
+        node->weight_count = targets;
+    }
+    return skins != NULL;
 }

@@ -1,10 +1,5 @@
 #include "formats/gltf/load/hierarchy.h"
 
-void normalize_rotation(double rotation[4]) {
-    double norm = hypot(hypot(rotation[0], rotation[1]), hypot(rotation[2], rotation[3]));
-    for (int i = 0; i < 4; i++) rotation[i] = norm > 0 ? rotation[i] / norm : i == 3;
-}
-
 static double column_dot(const Affine *affine, int a, int b) {
     return affine->m[0][a] * affine->m[0][b] + affine->m[1][a] * affine->m[1][b] + affine->m[2][a] * affine->m[2][b];
 }

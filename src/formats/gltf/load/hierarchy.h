@@ -27,6 +27,3 @@ typedef struct GltfTransform {
 } GltfTransform;
 
 bool gltf_node_transform(Context *cx, Json node, GltfTransform *transform);
-
-// A quaternion of no length becomes no rotation.
-void normalize_rotation(double rotation[4]);

@@ -53,8 +53,8 @@ static bool load_model(Context *cx, Loader *loader, const lx_load_options *optio
     return read_light_scale(cx, document, options->light_scale) &&
            gltf_settings_read(cx, document, loader->path, options->settings_path, &loader->settings) &&
            gltf_hierarchy_read(cx, document, &loader->hierarchy) && load_nodes(cx, loader) &&
-           build_geometries(cx, loader) && decode_images(cx, loader) && convert_specular_glossiness(cx, loader) &&
-           gltf_read_lighting(cx, document, loader->model);
+           build_geometries(cx, loader) && load_animation(cx, loader) && decode_images(cx, loader) &&
+           convert_specular_glossiness(cx, loader) && gltf_read_lighting(cx, document, loader->model);
 }
 
 static ModelAsset *load(Context *cx, const char *path, const lx_load_options *options, bool shows_all) {
@@ -72,6 +72,8 @@ static ModelAsset *load(Context *cx, const char *path, const lx_load_options *op
     if (loader.first_with_lines.value)
         log_warning(cx, "%s: points and lines, as in mesh \"%.60s\", are kept but neither drawn nor baked", path,
                     gltf_name(loader.first_with_lines));
+    if (loader.damaged_clip.status)
+        log_warning(cx, "%s: a damaged animation does not play: %s", path, loader.damaged_clip.message);
     return TAKE(loader.model);
 }
 

@@ -70,7 +70,8 @@ typedef struct Loader {
     Map image_job_by_bytes;
     ARRAY(SpecularGlossiness) conversions;
     bool warned_of_uv_set;
-    bool shows_all; // Hidden nodes get their meshes and lights too.
+    bool shows_all;        // Hidden nodes get their meshes and lights too.
+    lx_error damaged_clip; // What is wrong with the first, if any.
 } Loader;
 
 // Counts memory that `object` will take against what a file of this size may.
@@ -93,6 +94,11 @@ bool build_geometries(Context *cx, Loader *loader);
 // deform.c
 bool deform_geometry(Context *cx, const Loader *loader, const GltfPrimitive *primitive, Deformation deformation,
                      Geometry *geometry);
+// Gives nodes their skins and weights. `model_nodes` has the model's node for each of the file's, or NO_INDEX.
+bool load_deformers(Context *cx, Loader *loader, const uint32_t *model_nodes);
+
+// clips.c. Once the geometries are built: the deformers, and then the clips.
+bool load_animation(Context *cx, Loader *loader);
 
 // materials.c. `index` may be NO_INDEX. The loader holds the result, which is null for no material.
 bool plan_material(Context *cx, Loader *loader, uint32_t index, bool glass, Material **material);

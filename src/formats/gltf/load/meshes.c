@@ -9,7 +9,9 @@
 #define ATTRIBUTE_BYTES 24.0
 #define INDEX_BYTES 16.0
 #define PRIMITIVE_BYTES 256.0
-#define TARGET_BYTES 16.0 // For the time that a morph target takes, even when it has no weight.
+#define TARGET_BYTES 64.0
+#define JOINT_BYTES 256.0
+#define MORPHED_VERTEX_BYTES 48.0 // For each target.
 
 // Everything of a primitive that shapes its geometry.
 static const char *const shape_keys[] = {"attributes", "indices", "mode", "targets", "extensions"};
@@ -75,10 +77,10 @@ static bool plan_primitive(Context *cx, Loader *loader, Json mesh_json, uint32_t
     *primitive = (Primitive){.material = retain(material), .slot = slot};
 
     Json joints = member_of(gltf_item(document, "skins", deformation.skin), "joints");
-    double attributes =
-        (double)json_object_size(member_of(json, "attributes").value) + count_weighted_targets(deformation.weights);
+    double attributes = (double)json_object_size(member_of(json, "attributes").value);
+    double targets = length_of(member_of(json, "targets"));
     double bytes = ATTRIBUTE_BYTES * attributes * vertex_count + INDEX_BYTES * index_count +
-                   (double)sizeof(Affine) * length_of(joints) + TARGET_BYTES * length_of(member_of(json, "targets"));
+                   JOINT_BYTES * length_of(joints) + (TARGET_BYTES + MORPHED_VERTEX_BYTES * vertex_count) * targets;
     return plan_geometry(cx, loader, (GeometryJob){json, deformation, NULL}, bytes, primitive);
 }
 

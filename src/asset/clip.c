@@ -1,0 +1,54 @@
+#include "asset/clip.h"
+
+#include "base/transform.h"
+
+Moment track_moment(const Track *track, double seconds) {
+    uint32_t key = 0;
+    for (uint32_t left = track->key_count; left > 1; left -= left / 2)
+        if (track->times[key + left / 2] <= seconds) key += left / 2;
+    double start = track->times[key];
+    if (seconds <= start || key + 1 == track->key_count || track->interpolation == INTERPOLATE_STEP)
+        return (Moment){track, key, key, 0, 0};
+    double gap = track->times[key + 1] - start;
+    return (Moment){track, key, key + 1, (seconds - start) / gap, gap};
+}
+
+double moment_number(const Moment *moment, uint32_t lane) {
+    const float *values = moment->track->values + lane;
+    size_t width = moment->track->width;
+    double t = moment->share, u = 1 - t;
+    if (moment->track->interpolation != INTERPOLATE_CUBIC)
+        return u * values[moment->key * width] + t * values[moment->next * width];
+
+    const float *from = values + 3 * width * moment->key, *to = values + 3 * width * moment->next;
+    return u * u * (1 + 2 * t) * from[width] + t * t * (1 + 2 * u) * to[width] +
+           moment->gap_seconds * t * u * (u * from[2 * width] - t * to[0]);
+}
+
+static void read_rotation(const Moment *moment, double rotation[4]) {
+    for (uint32_t lane = 0; lane < 4; lane++) rotation[lane] = moment_number(moment, lane);
+    normalize_rotation(rotation);
+}
+
+void moment_rotation(const Moment *moment, double rotation[4]) {
+    if (moment->track->interpolation != INTERPOLATE_LINEAR) {
+        read_rotation(moment, rotation);
+        return;
+    }
+    double next[4];
+    read_rotation(&(Moment){moment->track, moment->key, moment->key, 0, 0}, rotation);
+    read_rotation(&(Moment){moment->track, moment->next, moment->next, 0, 0}, next);
+    slerp(rotation, next, moment->share);
+}
+
+void slerp(double from[4], const double to[4], double share) {
+    double cosine = from[0] * to[0] + from[1] * to[1] + from[2] * to[2] + from[3] * to[3];
+    double a = 1 - share, b = share;
+    if (a > 0 && b > 0 && fabs(cosine) < 1 - 1e-9) {
+        double angle = acos(fabs(cosine));
+        a = sin(a * angle);
+        b = sin(b * angle);
+    }
+    for (int i = 0; i < 4; i++) from[i] = a * from[i] + (cosine < 0 ? -b : b) * to[i];
+    normalize_rotation(from);
+}

@@ -1,0 +1,56 @@
+// What lets a geometry bend: its vertices as they were bound, their joints, and its morph targets.
+#pragma once
+
+#include "asset/mesh.h"
+#include "base/array.h"
+#include "kernels/rig.h"
+
+// A pose in which to show a rig. Joints that it lacks move nothing, and targets that it lacks have no weight.
+typedef struct Posture {
+    Joint *joints;
+    float *weights;
+    uint32_t joint_count, weight_count;
+    uint64_t stamp; // Postures with the same stamp are equal.
+} Posture;
+
+typedef struct Rig {
+    Shared shared;
+    uint32_t vertex_count;
+    uint32_t joint_count; // One past the highest that moves a vertex.
+    Vertices bound;
+    uint32_t influences_each;
+    Influence *influences;
+    ARRAY(Displacement) displacements;
+    uint32_t *displacement_starts;
+    Indices displaced; // Until it is finished, each displacement's vertex.
+
+    ARRAY(Bounds) target_bounds; // Round each target's displacements, and zero.
+    Bounds *joint_bounds;        // Round the bound vertices that each joint moves, and last those that none does.
+} Rig;
+
+// Binds the geometry's vertices as they are now. The caller fills `influences`, adds targets, and finishes it.
+Rig *rig_create(Context *cx, const Geometry *geometry, uint32_t influences_each);
+// Each array is null, or has an offset for every vertex.
+bool rig_add_target(Context *cx, Rig *rig, const Float3 *positions, const Float3 *normals, const Float3 *tangents);
+// Scales each vertex's weights, of which none is negative, to add up to 1.
+bool rig_finish(Context *cx, Rig *rig);
+
+// Poses it on the host. `posed` has no array that the rig lacks.
+void rig_pose(const Rig *rig, const Posture *posture, Vertices posed);
+
+// A box round the posed vertices, found without posing them. Empty if one may lie too far off to be traced.
+Bounds rig_bounds(const Rig *rig, const Posture *posture);
+
+Joint joint_from(const Affine *local_from_bound);
+
+uint32_t mesh_target_count(const Mesh *mesh);
+
+// The joints of a model's skinned node.
+typedef struct Skin {
+    Shared shared;
+    uint32_t joint_count;
+    uint32_t *nodes; // Of the model. NO_INDEX stands for the model's root.
+    Affine *joint_from_bound;
+} Skin;
+
+Skin *skin_create(Context *cx, uint32_t joint_count);

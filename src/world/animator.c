@@ -1,0 +1,124 @@
+#include "world/animator.h"
+
+#include "world/deformer.h"
+#include "world/internal.h"
+
+// Where a property's value comes from: a moment of a track, or with no track the node's rest.
+static Moment moment_or_rest(const Track *track, double seconds) {
+    return track ? track_moment(track, seconds) : (Moment){0};
+}
+
+static void mix_vector(double vector[3], const Moment *toward, const double rest[3], double share) {
+    for (uint32_t i = 0; i < 3; i++)
+        vector[i] = (1 - share) * vector[i] + share * (toward->track ? moment_number(toward, i) : rest[i]);
+}
+
+static void mix_rotation(double rotation[4], const Moment *toward, const double rest[4], double share) {
+    double sampled[4];
+    if (toward->track) moment_rotation(toward, sampled);
+    slerp(rotation, toward->track ? sampled : rest, share);
+}
+
+static void mix_weights(World *world, Entity *entity, const ModelNode *node, const Moment *toward, double share) {
+    bool changed = false;
+    for (uint32_t i = 0; i < node->weight_count; i++) {
+        float *weight = &entity->deformer->posture.weights[i];
+        double wanted = toward->track ? moment_number(toward, i) : node->weights[i];
+        float mixed = (float)fmin(fmax((1 - share) * *weight + share * wanted, -1e30), 1e30);
+        changed |= mixed != *weight;
+        *weight = mixed;
+    }
+    if (changed) world_note_weights(world, entity);
+}
+
+// Moves the property that `subject` names, unless its node has gone or a program controls it.
+static void mix_property(World *world, const Model *model, const Track *subject, Moment toward, double share) {
+    _Static_assert(LX_CONTROL_WEIGHTS == 1 << PROPERTY_WEIGHTS && LX_CONTROL_SCALE == 1 << PROPERTY_SCALE, "in step");
+    Entity *entity = world_find(world, model->nodes[subject->node]);
+    if (!entity || entity->controlled >> subject->property & 1) return;
+    const ModelNode *node = &model->asset->nodes.at[subject->node];
+    Pose pose = entity->pose;
+    switch (subject->property) {
+    case PROPERTY_POSITION: mix_vector(pose.position, &toward, node->pose.position, share); break;
+    case PROPERTY_ROTATION: mix_rotation(pose.rotation, &toward, node->pose.rotation, share); break;
+    case PROPERTY_SCALE: mix_vector(pose.scale, &toward, node->pose.scale, share); break;
+    case PROPERTY_WEIGHTS: mix_weights(world, entity, node, &toward, share); return;
+    }
+    if (memcmp((const char *)&pose, &entity->pose, sizeof pose) != 0) world_set_pose(world, entity, &pose);
+}
+
+void world_apply_clip(World *world, const Entity *owner, uint32_t clip, double seconds, double share) {
+    const Clip *applied = &owner->model->asset->clips.at[clip];
+    for (size_t i = 0; i < applied->tracks.count; i++) {
+        const Track *track = &applied->tracks.at[i];
+        mix_property(world, owner->model, track, track_moment(track, seconds), share);
+    }
+}
+
+// Sets whatever either clip animates to a mix of the two. Where one has no track, or is null, it stands for the rest.
+static void cross_fade(World *world, const Model *model, const lx_animator *from, const lx_animator *to, double share) {
+    const Clip *a = &model->asset->clips.at[from->clip], *b = to ? &model->asset->clips.at[to->clip] : &(Clip){0};
+    for (size_t i = 0, k = 0; i < a->tracks.count || k < b->tracks.count;) {
+        uint64_t rank_a = i < a->tracks.count ? track_rank(&a->tracks.at[i]) : UINT64_MAX;
+        uint64_t rank_b = k < b->tracks.count ? track_rank(&b->tracks.at[k]) : UINT64_MAX;
+        const Track *subject = rank_a <= rank_b ? &a->tracks.at[i] : &b->tracks.at[k];
+        const Track *older = rank_a <= rank_b ? &a->tracks.at[i++] : NULL;
+        const Track *newer = rank_b <= rank_a ? &b->tracks.at[k++] : NULL;
+        if (share < 1) mix_property(world, model, subject, moment_or_rest(older, from->seconds), 1);
+        mix_property(world, model, subject, moment_or_rest(newer, to ? to->seconds : 0), share);
+    }
+}
+
+static void advance(const Model *model, lx_animator *head, double seconds) {
+    double length = model->asset->clips.at[head->clip].seconds, at = head->seconds + seconds * head->speed;
+    if (head->loop && length > 0) at = fmod(at, length) + (at < 0 ? length : 0);
+    head->seconds = fmin(fmax(at, 0), length);
+}
+
+static void play(World *world, const Entity *owner, double seconds) {
+    Animator *animator = owner->animator;
+    advance(owner->model, &animator->playing, seconds);
+    if (isinf(animator->faded_seconds)) {
+        world_apply_clip(world, owner, animator->playing.clip, animator->playing.seconds, 1);
+        return;
+    }
+    advance(owner->model, &animator->fading, seconds);
+    animator->faded_seconds += seconds;
+    bool over = animator->faded_seconds >= animator->playing.fade_seconds;
+    cross_fade(world, owner->model, &animator->fading, &animator->playing,
+               over ? 1 : animator->faded_seconds / animator->playing.fade_seconds);
+    if (over) animator->faded_seconds = INFINITY;
+}
+
+void world_animate(World *world, double seconds) {
+    for (size_t i = 0; i < world->animators.count; i++) play(world, world->animators.at[i], seconds);
+}
+
+void world_remove_animator(World *world, Entity *entity) {
+    if (!entity->animator) return;
+    world_unlist(&world->animators, entity);
+    mem_free(TAKE(entity->animator));
+}
+
+bool world_set_animator(Context *cx, World *world, Entity *owner, const lx_animator *settings) {
+    Animator *animator = owner->animator;
+    if (animator && (!settings || settings->clip != animator->playing.clip)) {
+        if (!isinf(animator->faded_seconds)) cross_fade(world, owner->model, &animator->fading, NULL, 1);
+        if (!settings) cross_fade(world, owner->model, &animator->playing, NULL, 1);
+        animator->fading = animator->playing;
+        animator->faded_seconds = 0;
+    }
+    if (!settings) {
+        world_remove_animator(world, owner);
+        return true;
+    }
+    if (!animator) {
+        OWNED Animator *added = NEW(cx, Animator, 1);
+        if (!added || !array_push(cx, &world->animators, owner)) return false;
+        added->faded_seconds = INFINITY;
+        animator = owner->animator = TAKE(added);
+    }
+    animator->playing = *settings;
+    play(world, owner, 0);
+    return true;
+}

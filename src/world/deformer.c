@@ -1,0 +1,102 @@
+#include "world/deformer.h"
+
+#include "world/internal.h"
+
+static Deformer *deformer_for(Context *cx, World *world, Entity *entity) {
+    if (entity->deformer) return entity->deformer;
+    OWNED Deformer *added = NEW(cx, Deformer, 1);
+    if (!added || !array_push(cx, &world->deformers, entity)) return NULL;
+    return entity->deformer = TAKE(added);
+}
+
+static void drop_skeleton(Deformer *deformer) {
+    mem_free(deformer->joints);
+    mem_free(deformer->joint_from_bound);
+    mem_free(deformer->posture.joints);
+    mem_free(TAKE(deformer->lent));
+}
+
+void world_remove_deformer(World *world, Entity *entity) {
+    if (!entity->deformer) return;
+    world_unlist(&world->deformers, entity);
+    drop_skeleton(entity->deformer);
+    mem_free(entity->deformer->posture.weights);
+    mem_free(TAKE(entity->deformer));
+}
+
+static void restamp(World *world, Entity *entity) {
+    entity->deformer->posture.stamp = ++world->postures_made;
+    world_note(world, entity);
+}
+
+bool world_set_skeleton(Context *cx, World *world, Entity *entity, const lx_entity *joints,
+                        const Affine *joint_from_bound, uint32_t count) {
+    OWNED lx_entity *ids = NEW(cx, lx_entity, count);
+    OWNED Affine *binds = ids ? NEW(cx, Affine, count) : NULL;
+    OWNED Joint *matrices = binds ? NEW(cx, Joint, count) : NULL;
+    Deformer *deformer = matrices ? deformer_for(cx, world, entity) : NULL;
+    if (!deformer) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        ids[i] = joints[i];
+        binds[i] = joint_from_bound[i];
+        matrices[i] = joint_from(&AFFINE_IDENTITY);
+        world_find(world, joints[i])->is_joint = true;
+    }
+    drop_skeleton(deformer);
+    deformer->joints = TAKE(ids);
+    deformer->joint_from_bound = TAKE(binds);
+    deformer->posture.joints = TAKE(matrices);
+    deformer->posture.joint_count = count;
+    restamp(world, entity);
+    return true;
+}
+
+bool world_set_weights(Context *cx, World *world, Entity *entity, const float *weights, uint32_t count) {
+    Deformer *deformer = deformer_for(cx, world, entity);
+    if (!deformer) return false;
+    Posture *posture = &deformer->posture;
+    if (count > posture->weight_count) {
+        float *room = mem_resize(cx, posture->weights, count, sizeof(float));
+        if (!room) return false;
+        posture->weights = room;
+        posture->weight_count = count;
+    }
+    for (uint32_t i = 0; i < posture->weight_count; i++) posture->weights[i] = i < count ? weights[i] : 0;
+    return true;
+}
+
+void world_note_weights(World *world, Entity *entity) { restamp(world, entity); }
+
+// Joints put a vertex in the world whatever its entity's transform, so each matrix ends by undoing that.
+static void settle_posture(World *world, Entity *entity) {
+    const Deformer *deformer = entity->deformer;
+    Affine local_from_world;
+    if (!deformer->posture.joint_count ||
+        !affine_invert(&entity_placement(entity)->world_from_local, &local_from_world))
+        return;
+    bool changed = false;
+    for (uint32_t i = 0; i < deformer->posture.joint_count; i++) {
+        Entity *bone = world_find(world, deformer->joints[i]);
+        if (!bone) continue;
+        Affine local_from_joint = affine_multiply(&local_from_world, &entity_placement(bone)->world_from_local);
+        Affine local_from_bound = affine_multiply(&local_from_joint, &deformer->joint_from_bound[i]);
+        Joint joint = joint_from(&local_from_bound);
+        changed |= memcmp((const char *)&joint, &deformer->posture.joints[i], sizeof joint) != 0;
+        deformer->posture.joints[i] = joint;
+    }
+    if (changed) restamp(world, entity);
+}
+
+void world_settle_postures(World *world) {
+    if (!world->joints_moved) return;
+    for (size_t i = 0; i < world->deformers.count; i++) settle_posture(world, world->deformers.at[i]);
+    world->joints_moved = false;
+}
+
+const Posture *entity_posture(const World *world, const Entity *entity) {
+    if (!entity->deformer || entity->renderer->lightmap) return NULL;
+    const Posture *posture = &entity->deformer->posture;
+    return posture->stamp && !(posture->joint_count && world->no_skeletons) ? posture : NULL;
+}
+
+void world_allow_skeletons(World *world, bool allowed) { world->no_skeletons = !allowed; }

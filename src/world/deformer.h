@@ -1,0 +1,25 @@
+// The Deformer component: the joints and morph weights that bend an entity's mesh.
+#pragma once
+
+#include "asset/rig.h"
+#include "world/world.h"
+
+struct Deformer {
+    lx_entity *joints; // As many as the posture has. One that has gone leaves its vertices where they were.
+    Affine *joint_from_bound;
+    Posture posture; // Its stamp is 0 while the mesh has the shape that it came with.
+    void *lent;      // Owned, or null. The app reads the skeleton's matrices back into it.
+};
+
+// Both copy their arrays. No joints is no skeleton.
+bool world_set_skeleton(Context *cx, World *world, Entity *entity, const lx_entity *joints,
+                        const Affine *joint_from_bound, uint32_t count);
+// They take effect at world_note_weights(), which is also for a change in place.
+bool world_set_weights(Context *cx, World *world, Entity *entity, const float *weights, uint32_t count);
+void world_note_weights(World *world, Entity *entity);
+
+// Brings every posture up to date with its joints, and notes the entities whose posture has changed.
+void world_settle_postures(World *world);
+
+// After that, what bends the entity's rigged geometries, or null. A mesh with a lightmap stays as it was baked.
+const Posture *entity_posture(const World *world, const Entity *entity);
