@@ -72,6 +72,11 @@ static bool add_name(const Flag *flag, const char *text, void *field) {
     return *text || refuse(flag, text, "a name");
 }
 
+static bool parse_name(const Flag *flag, const char *text, void *field) {
+    *(const char **)field = text;
+    return *text || refuse(flag, text, flag->value);
+}
+
 static bool parse_float(const Flag *flag, const char *text, void *field) {
     double number;
     if (!read_numbers(text, 0, &number, 1)) return refuse(flag, text, "a number");
@@ -242,6 +247,9 @@ static const Flag flags[] = {
     {RENDER, "--target", "X,Y,Z", parse_point, AT(target), "What it looks at.", ANY_FLOAT},
     {RENDER, "--up", "X,Y,Z", parse_direction, AT(up), "Which way is up in the picture.", ANY_FLOAT},
     {RENDER, "--fov", "DEGREES", parse_float, AT(fov_degrees), "The vertical angle of view.", 1, 179},
+    {RENDER, "--clip", "NAME|NUMBER", parse_name, AT(clip), "Poses the scene by one of its animations, numbered from 0."},
+    {RENDER, "--clip-time", "SECONDS", parse_float, AT(clip_seconds),
+     "The moment of that animation, or else of the first (0).", 0, HUGE_VALUE},
     {RENDER, "--samples", "N", parse_whole, AT(render.samples), "Samples a pixel, in place of --quality.", 1, 1 << 20},
     {RENDER, "--reference", "SAMPLES", parse_whole, AT(reference_samples),
      "Path-traces every pixel, and ignores baked light.", 1, 1 << 20},

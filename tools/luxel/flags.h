@@ -52,6 +52,8 @@ typedef struct Options {
     uint32_t shard_count;
     Patterns only;
 
+    const char *clip;
+    float clip_seconds;
     Size size;
     lx_vec3 eye, target, up;
     float fov_degrees, exposure;

@@ -80,6 +80,15 @@ static void print_lights(Run *run, const lx_world_info *world) {
     if (sky.sun_lux > 0) print_row("Sun", "%g lux from %g, %g, %g", sky.sun_lux, sun.x, sun.y, sun.z);
 }
 
+static void print_clips(Run *run) {
+    lx_entity root = lx_next_entity(run->app, (lx_entity){0});
+    lx_model model = LX_DESC(lx_model);
+    lx_clip_info clip = LX_DESC(lx_clip_info);
+    if (lx_get_model(run->app, root, &model) != LX_OK) return;
+    for (uint32_t i = 0; lx_get_clip_info(run->app, model.asset, i, &clip) == LX_OK; i++)
+        print_row(i ? "" : "Clips", "%u: %s, %.4g s", i, *clip.name ? clip.name : "(unnamed)", clip.seconds);
+}
+
 static bool print_plan(Run *run) {
     lx_bake_report plan = LX_DESC(lx_bake_report);
     if (!succeeded(run, lx_plan_bake(run->app, &run->options->bake, &plan))) return false;
@@ -111,6 +120,7 @@ bool run_info(Run *run) {
               words_for_bytes((double)world.texture_bytes).text);
     print_row("Cameras", "%u", world.cameras);
     print_lights(run, &world);
+    print_clips(run);
     if (!print_meshes(run)) return false;
     if (world.lightmapped)
         print_row("Baked", "%u mesh%s, on %s texels", world.lightmapped, world.lightmapped == 1 ? "" : "es",

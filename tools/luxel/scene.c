@@ -1,6 +1,7 @@
 #include "scene.h"
 
 #include "advice.h"
+#include "clips.h"
 #include "daylight.h"
 #include "vector.h"
 
@@ -93,8 +94,8 @@ bool load_scene(Run *run) {
     lx_entity root = lx_spawn(run->app, NULL);
     lx_world_info world = LX_DESC(lx_world_info);
     if (!CREATED(run, root) || !succeeded(run, lx_set_model(run->app, root, &LX_DESC(lx_model, .asset = asset))) ||
-        !rescale(run, root, options->scale) || !succeeded(run, lx_get_world_info(run->app, &world)) ||
-        !light_scene(run, &world))
+        !rescale(run, root, options->scale) || !pose_scene(run, root, asset) ||
+        !succeeded(run, lx_get_world_info(run->app, &world)) || !light_scene(run, &world))
         return false;
     if (!advise(run, asset, &world)) return false;
     report_seconds(run, "load", seconds_now() - started_at);
