@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #define FRAME_SECONDS (1.0 / 60)
+#define SLOW_SECONDS 0.005
 #define CALM_FRAMES 240
 #define MOST_FRAMES 100000
 
@@ -60,6 +61,7 @@ int main(int count, char **words) {
     lx_bake_options options = LX_DESC(lx_bake_options, .texels_per_meter = 8,
                                       .samples = count > 3 ? (uint32_t)strtoul(words[3], NULL, 10) : 64);
     require(app, lx_bake_all(app, &options, NULL));
+    require(app, lx_prepare_stepping(app));
     uint64_t undisturbed = picture_hash(app, ball);
 
     static double seconds[MOST_FRAMES];
@@ -74,6 +76,8 @@ int main(int count, char **words) {
          progress.running && frames < MOST_FRAMES; frames++) {
         seconds[frames] = play_frame(app, ball, (int)frames);
         require(app, lx_get_bake_progress(app, &progress));
+        if (progress.running && seconds[frames] > SLOW_SECONDS)
+            printf("Frame %zu, in %s: %.2f ms\n", frames, progress.stage, 1e3 * seconds[frames]);
     }
     printf("The frame that takes the result: %.2f ms\n", 1e3 * seconds[frames - 1]);
     print_times("Stepping", seconds, frames - 1);

@@ -123,6 +123,10 @@ LX_API lx_status lx_bake_all(lx_app *app, const lx_bake_options *options, lx_bak
 //     for (;;) { lx_step_bake(app, NULL); lx_render(app); }
 LX_API lx_status lx_start_bake(lx_app *app, const lx_bake_options *options);
 
+// Opens the device that stepped bakes use and compiles their kernels, which stalls a GPU's frames; so it suits a
+// loading screen. Without it, the first stepped bake does both as it goes.
+LX_API lx_status lx_prepare_stepping(lx_app *app);
+
 // Lets the bake do one more frame's rays, and returns at once. The call that finds it at an end lights the world and
 // fills in `report`, which may be null, or else returns why it failed. With no bake running it does nothing.
 LX_API lx_status lx_step_bake(lx_app *app, lx_bake_report *report);

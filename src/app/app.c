@@ -1,7 +1,6 @@
 // include/luxel/app.h.
 #include "app/app.h"
 
-#include "bake/stepping.h"
 #include "base/pool.h"
 
 #define MAX_THREADS 1024
@@ -46,6 +45,7 @@ lx_app *lx_app_create(const lx_app_desc *desc, lx_error *error) {
 void lx_app_destroy(lx_app *app) {
     if (!app) return;
     stepping_cancel(app->stepping);
+    device_destroy(app->second_device.device);
     for (size_t i = app->extensions.count; i--;) {
         const Extension *extension = &app->extensions.at[i];
         if (extension->hooks.destroy) extension->hooks.destroy(extension->hooks.user);

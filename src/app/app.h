@@ -4,6 +4,7 @@
 #include "app/check.h"
 #include "app/descriptor.h"
 #include "app/registry.h"
+#include "bake/stepping.h"
 #include "device/device.h"
 #include "render/picker.h"
 #include "render/presenter.h"
@@ -28,8 +29,9 @@ struct lx_app {
     struct Frame *frame; // Null until the renderer has started on this device.
     bool started, drawing, has_frame, said_no_camera;
     bool said_rival_environments, said_inert_stack;
-    uint64_t cached_compiles;  // How many kernels the device had compiled when its cache was last saved.
-    struct Stepping *stepping; // The bake that is being stepped, or null.
+    uint64_t cached_compiles; // How many kernels the device had compiled when its cache was last saved.
+    SecondDevice second_device;
+    Stepping *stepping; // The bake that is being stepped, or null.
     uint32_t width, height;
     lx_render_options render_options;
     Raycaster *raycaster; // From the first raycast.

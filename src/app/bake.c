@@ -2,7 +2,6 @@
 #include "app/bake.h"
 
 #include "bake/bake.h"
-#include "bake/stepping.h"
 #include "formats/gltf.h"
 
 #define MAX_PAGE_SIDE 16384
@@ -55,11 +54,22 @@ lx_status lx_bake_all(lx_app *app, const lx_bake_options *given, lx_bake_report 
                               give_report(app, &whole, report));
 }
 
+static SecondDevice *second_device_of(lx_app *app) {
+    app->second_device.kind = device_info(app->device)->kind;
+    app->second_device.validate = app->desc.validate_gpu;
+    return &app->second_device;
+}
+
+lx_status lx_prepare_stepping(lx_app *app) {
+    return status_of(app, may_bake(app, NULL, &(lx_bake_options){0}, NULL) &&
+                              second_device_open(&app->cx, second_device_of(app)) &&
+                              bake_prepare(&app->cx, app->second_device.device));
+}
+
 lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
     lx_bake_options options;
     if (!may_bake(app, given, &options, NULL)) return status_of(app, false);
-    app->stepping =
-        stepping_start(&app->cx, device_info(app->device)->kind, app->desc.validate_gpu, app->world, &options);
+    app->stepping = stepping_start(&app->cx, second_device_of(app), app->world, &options);
     return status_of(app, app->stepping != NULL);
 }
 

@@ -2,6 +2,7 @@
 #include "bake/bake.h"
 
 #include "bake/blocks.h"
+#include "base/pool.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -55,8 +56,28 @@ static bool stage_scene(Context *cx, Bake *bake) {
            atlas_build(cx, &bake->set, bake->lighting, &bake->atlas);
 }
 
+// The slowest first. A driver takes seconds over each, until its own cache has them.
+static const KernelId usual_kernels[] = {KERNEL_gather_probes, KERNEL_gather_paths, KERNEL_settle_texels,
+                                         KERNEL_gather_lamps,  KERNEL_link_texels,  KERNEL_site_texels,
+                                         KERNEL_find_seams,    KERNEL_sound_texels, KERNEL_judge_probe_places};
+
+static bool compile_kernel(Context *cx, void *device, size_t index) {
+    return device_prepare(cx, device, usual_kernels[index]);
+}
+
+bool bake_prepare(Context *cx, Device *device) {
+    return device_prepare(cx, device, KERNEL_reduce_texture) && device_prepare(cx, device, KERNEL_survey_sides) &&
+           parallel_for(cx, COUNT_OF(usual_kernels), compile_kernel, device);
+}
+
+// With cores to spare, compiling kernels that may not be needed is quicker than compiling each when it is.
+static bool compile_ahead(Context *cx, const Bake *bake) {
+    bool spare = pool_threads(cx->pool) >= 4 && !bake->scheduler.next_frame;
+    return !spare || parallel_for(cx, COUNT_OF(usual_kernels), compile_kernel, bake->device);
+}
+
 bool bake_lay_out(Context *cx, Bake *bake) {
-    return lay_out_receivers(cx, bake) && stage_scene(cx, bake) && create_blocks(cx, bake);
+    return compile_ahead(cx, bake) && lay_out_receivers(cx, bake) && stage_scene(cx, bake) && create_blocks(cx, bake);
 }
 
 static bool trace_blocks(Context *cx, Bake *bake) {

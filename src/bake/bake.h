@@ -6,6 +6,8 @@
 
 #include <luxel/farm.h>
 
+bool bake_prepare(Context *cx, Device *device); // Compiles all that a bake can need.
+
 // On failure the world keeps the lighting that it had.
 bool bake_world(Context *cx, Device *device, World *world, const lx_bake_options *options, lx_bake_report *report);
 

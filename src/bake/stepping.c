@@ -9,8 +9,7 @@
 struct Stepping {
     Context cx; // The thread's, as is the bake until it has ended.
     Bake bake;
-    lx_device_kind kind;
-    bool validate;
+    SecondDevice *second;
     char *checkpoint_path, *scratch_folder;
     pthread_t thread;
     bool succeeded;
@@ -49,13 +48,19 @@ static bool wait_for_frame(void *user, const WorkCounts *counts) {
     return go_on;
 }
 
+bool second_device_open(Context *cx, SecondDevice *second) {
+    if (!second->device) second->device = device_create(cx, second->kind, second->validate);
+    return second->device != NULL;
+}
+
 static void *run(void *user) {
     Stepping *stepping = user;
     Bake *bake = &stepping->bake;
-    bake->device = device_create(&stepping->cx, stepping->kind, stepping->validate);
+    if (second_device_open(&stepping->cx, stepping->second)) bake->device = stepping->second->device;
     stepping->succeeded = bake->device && bake_run(&stepping->cx, bake);
     bake_free_work(bake); // Here, so that the frame which takes the result does not pay for it.
-    device_destroy(TAKE(bake->device));
+    if (!stepping->succeeded && stepping->cx.error.status != LX_ERROR_CANCELLED)
+        device_destroy(TAKE(stepping->second->device));
 
     pthread_mutex_lock(&stepping->lock);
     stepping->progress.done = true;
@@ -81,13 +86,12 @@ static bool keep_path(Context *cx, const char **path, char **copy) {
     return *copy != NULL;
 }
 
-Stepping *stepping_start(Context *cx, lx_device_kind kind, bool validate, World *world, const lx_bake_options *given) {
+Stepping *stepping_start(Context *cx, SecondDevice *second, World *world, const lx_bake_options *given) {
     Stepping *stepping = NEW(cx, Stepping, 1);
     if (!stepping) return NULL;
     *stepping = (Stepping){.cx = context_fork(cx),
                            .bake = BAKE_CLOSED,
-                           .kind = kind,
-                           .validate = validate,
+                           .second = second,
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .changed = PTHREAD_COND_INITIALIZER,
                            .progress = LX_DESC(lx_bake_progress, .running = true, .stage = "start"),

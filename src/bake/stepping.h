@@ -6,8 +6,17 @@
 
 typedef struct Stepping Stepping;
 
-// It has all that it needs of the world when this returns.
-Stepping *stepping_start(Context *cx, lx_device_kind kind, bool validate, World *world, const lx_bake_options *options);
+// The device on which an app's stepped bakes run. It is kept between them: opening or closing one stalls the driver.
+typedef struct SecondDevice {
+    lx_device_kind kind;
+    bool validate;
+    Device *device; // Null until it is needed, and after it has been lost.
+} SecondDevice;
+
+bool second_device_open(Context *cx, SecondDevice *second);
+
+// It has all that it needs of the world when this returns. `second` is the bake's until it has been freed.
+Stepping *stepping_start(Context *cx, SecondDevice *second, World *world, const lx_bake_options *options);
 
 // Lets one more frame of work begin, unless too many are under way. It never waits.
 void stepping_step(Stepping *stepping);

@@ -83,7 +83,7 @@ static inline bool device_run(Context *cx, Device *device, KernelId kernel, cons
 }
 #define RUN_KERNEL(cx, device, name, args, count) device_run(cx, device, KERNEL_##name, args, sizeof *(args), count)
 
-// Compiles a kernel now, rather than at its first run.
+// Compiles a kernel now, rather than at its first run. Several threads may call it at once.
 bool device_prepare(Context *cx, Device *device, KernelId kernel);
 
 // Compiles on a thread of its own. A kernel that fails there fails again when it is run. Called once at the most.

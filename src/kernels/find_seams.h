@@ -4,8 +4,7 @@
 
 #include "kernels/texel.h"
 
-#define SEAM_REACH 0.02f  // Texels of gap or step that a seam may have.
-#define SEAM_COSINE 0.97f // Between the normals. A sharper edge is meant to show.
+#define SEAM_REACH 0.02f // Texels of gap or step that a seam may have.
 
 STRUCT(EdgePoint) {
     TrianglePoint point;
@@ -58,7 +57,7 @@ FN void find_seams(FindSeamsArgs args, uint index) {
     Hit hit = drop(scene, above + outward, here.face, 2.5f * reach);
     if (hit.part == NONE) return;
     Surface there = surface_hit(scene, hit, -here.face);
-    if (!has_texels(scene, there) || dot(here.normal, there.normal) < SEAM_COSINE) return;
+    if (!has_texels(scene, there) || dot(here.normal, there.normal) < SMOOTH_COSINE) return;
 
     vec2 at = page_position(scene, nearest_on(there, here.position), there.back), apart = at - unpack2(seam.at[0]);
     if (page_of(scene, there) == seam.pages[0] && maxf(fabsf(apart[0]), fabsf(apart[1])) < 0.5f) return;

@@ -16,6 +16,11 @@ FN uint link_to(SceneAddress scene, Surface there, vec3 span, float size) {
     return (page.first_cell + y * page.width + x) << 2 | onward;
 }
 
+// Two flat-shaded faces at an angle are meant to look it.
+FN bool is_crease(Surface a, Surface b) {
+    return dot(a.normal, b.normal) < SMOOTH_COSINE && minf(dot(a.normal, a.face), dot(b.normal, b.face)) > 0.9999f;
+}
+
 FN uint link_past_edge(SceneAddress scene, Surface surface, Steps steps, vec3 span) {
     vec3 origin = feeler_origin(surface, steps.size), direction = span;
     Hit hit = feel(scene, origin, span);
@@ -25,7 +30,7 @@ FN uint link_past_edge(SceneAddress scene, Surface surface, Steps steps, vec3 sp
     }
     if (hit.part == NONE) return NONE;
     Surface there = surface_hit(scene, hit, direction);
-    return is_slope(surface, there) ? link_to(scene, there, span, steps.size) : NONE;
+    return is_slope(surface, there) && !is_crease(surface, there) ? link_to(scene, there, span, steps.size) : NONE;
 }
 
 FN void link_texels(TexelArgs args, uint index) {

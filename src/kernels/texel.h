@@ -132,6 +132,8 @@ FN vec3 feeler_origin(Surface surface, float size) {
     return just_above(surface) + surface.face * (FEELER_HEIGHT * size);
 }
 
+#define SMOOTH_COSINE 0.97f // Between the normals at an edge. A sharper one is meant to show.
+
 // Whether a feeler has only met the surface that it runs over, rising in front of it.
 FN bool is_slope(Surface under, Surface met) { return dot(under.face, met.face) > 0.6f; }
 

@@ -100,6 +100,7 @@ BAKE_TEST(a_stepped_bake_can_be_finished_cancelled_or_left_running) {
     add_corner(app);
     assert_refused(lx_finish_bake(app, NULL), LX_ERROR_NOTHING_TO_DO, "no stepped bake");
     lx_bake_report report = LX_DESC(lx_bake_report);
+    assert_done(lx_prepare_stepping(app));
     assert_done(lx_start_bake(app, &OPTIONS()));
     assert_done(lx_finish_bake(app, &report));
     assert_int_equal(baked_hash(app), unbroken_hash(fixture));

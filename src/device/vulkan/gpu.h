@@ -15,7 +15,7 @@ typedef struct Gpu {
     Slab cut_short; // A flag for each kernel, which entry.comp.in raises.
     VkPipelineLayout layout;
     VkPipelineCache cache; // Or null.
-    pthread_mutex_t compiling;
+    pthread_mutex_t compiling[KERNEL_COUNT];
     _Atomic(VkPipeline) pipelines[KERNEL_COUNT];
 } Gpu;
 

@@ -31,9 +31,9 @@ static bool compile(Context *cx, Gpu *gpu, KernelId id) {
 bool gpu_prepare(Context *cx, Device *device, KernelId id) {
     Gpu *gpu = gpu_of(device);
     if (gpu->pipelines[id]) return true;
-    pthread_mutex_lock(&gpu->compiling);
+    pthread_mutex_lock(&gpu->compiling[id]);
     bool ok = gpu->pipelines[id] || compile(cx, gpu, id);
-    pthread_mutex_unlock(&gpu->compiling);
+    pthread_mutex_unlock(&gpu->compiling[id]);
     return ok;
 }
 
@@ -51,7 +51,8 @@ bool gpu_load_cache(Context *cx, Device *device, Span bytes) {
     if (bytes.size > sizeof hash) {
         memcpy(&hash, bytes.at, sizeof hash);
         info.pInitialData = bytes.at + sizeof hash;
-        if (hash == seal(vk, info.pInitialData, bytes.size - sizeof hash)) info.initialDataSize = bytes.size - sizeof hash;
+        if (hash == seal(vk, info.pInitialData, bytes.size - sizeof hash))
+            info.initialDataSize = bytes.size - sizeof hash;
     }
     return driver_check(cx, vk, vk->CreatePipelineCache(vk->device, &info, NULL, &gpu->cache), "make a pipeline cache");
 }
@@ -62,7 +63,8 @@ bool gpu_save_cache(Context *cx, Device *device, Bytes *bytes) {
     uint64_t hash;
     size_t size;
     if (!gpu->cache) return true;
-    if (!driver_check(cx, vk, vk->GetPipelineCacheData(vk->device, gpu->cache, &size, NULL), "read the pipeline cache") ||
+    if (!driver_check(cx, vk, vk->GetPipelineCacheData(vk->device, gpu->cache, &size, NULL),
+                      "read the pipeline cache") ||
         !array_reserve(cx, bytes, sizeof hash + size))
         return false;
     // It may have grown meanwhile, and what fits is then still a valid cache.

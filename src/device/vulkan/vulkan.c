@@ -25,7 +25,7 @@ static void destroy(Device *device) {
         heap_trim(vk, &gpu->heap, false);
     }
     driver_close(vk);
-    pthread_mutex_destroy(&gpu->compiling);
+    for (int i = 0; i < KERNEL_COUNT; i++) pthread_mutex_destroy(&gpu->compiling[i]);
     mem_free(gpu);
 }
 
@@ -207,7 +207,7 @@ Device *vulkan_device_create(Context *cx, bool accept_software, bool validate) {
     if (!gpu) return NULL;
     gpu->device.backend = &backend;
     gpu->vk.lost = &gpu->device.lost;
-    pthread_mutex_init(&gpu->compiling, NULL);
+    for (int i = 0; i < KERNEL_COUNT; i++) pthread_mutex_init(&gpu->compiling[i], NULL);
     if (open_gpu(cx, gpu, accept_software, validate)) return &gpu->device;
     destroy(&gpu->device);
     return NULL;
