@@ -59,7 +59,7 @@ static void made_free(Made *made) {
 
 static lx_mesh mesh_for(lx_app *app, Made *made, const lx_mesh_desc *desc) {
     uint32_t index = map_get(&made->index_by_desc, pointer_key(desc));
-    if (index != MAP_ABSENT) return made->meshes.at[index];
+    if (index < made->meshes.count) return made->meshes.at[index];
     if (!map_put(&app->cx, &made->index_by_desc, pointer_key(desc), (uint32_t)made->meshes.count) ||
         !array_reserve(&app->cx, &made->meshes, made->meshes.count + 1))
         return (lx_mesh){0};

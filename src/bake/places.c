@@ -10,7 +10,6 @@
 #define GROWTH 0.25
 
 typedef struct Lot {
-    const LightmapPage *former; // Null for a new page.
     PageSize size;
     Bitmap taken; // Made only when there is something to fit in.
 } Lot;
@@ -43,7 +42,7 @@ static bool list_kept_pages(Context *cx, const Rebake *rebake, Lots *lots) {
             if (map_get(&used, pointer_key(page)) == MAP_ABSENT) continue;
             map_remove(&used, pointer_key(page));
             if (!map_put(cx, &lots->index_by_former, pointer_key(page), (uint32_t)lots->list.count) ||
-                !array_push(cx, &lots->list, (Lot){.former = page, .size = {page->width, page->height}}))
+                !array_push(cx, &lots->list, (Lot){.size = {page->width, page->height}}))
                 return false;
         }
     }
@@ -142,26 +141,26 @@ static void copy_cell(void *user, uint32_t triangle, uint32_t x, uint32_t y) {
 }
 
 // Only footprints are copied, so nothing stays of what has gone.
-static bool hold_texels(Context *cx, Rebake *rebake, const Lots *lots, const Lightmap *lightmap) {
-    FOR_EACH_REGION(lightmap) {
-        const Lot *lot = &lots->list.at[region->page];
-        LightmapPage *page = &rebake->held->pages[region->page];
+static bool hold_texels(Context *cx, Rebake *rebake, const Lots *lots, const Lightmap *former) {
+    FOR_EACH_REGION(former) {
+        const LightmapPage *from = &former->lighting->pages[region->page];
+        LightmapPage *page = &rebake->held->pages[map_get(&lots->index_by_former, pointer_key(from))];
         if (!page->light) {
             size_t cells = (size_t)page->width * page->height;
-            page->scale = lot->former->scale;
+            page->scale = from->scale;
             page->light = NEW(cx, uint16_t, 4 * cells);
-            if (lot->former->direction) page->direction = NEW(cx, uint8_t, 4 * cells);
-            if (!page->light || !page->direction != !lot->former->direction) return false;
+            if (from->direction) page->direction = NEW(cx, uint8_t, 4 * cells);
+            if (!page->light || !page->direction != !from->direction) return false;
         }
-        visit_footprint(lightmap->mesh->primitives[primitive].geometry, region, lot->size, copy_cell,
-                        &(Copy){lot->former, page});
+        visit_footprint(former->mesh->primitives[primitive].geometry, region, (PageSize){page->width, page->height},
+                        copy_cell, &(Copy){from, page});
     }
     return true;
 }
 
 static BakedLighting *create_pages(Context *cx, const Lots *lots) {
     BakedLighting *lighting = baked_lighting_create(cx, (uint32_t)lots->list.count);
-    for (uint32_t i = 0; lighting && i < lighting->page_count; i++) {
+    for (size_t i = 0; lighting && i < lots->list.count; i++) {
         PageSize size = lots->list.at[i].size;
         lighting->pages[i] = (LightmapPage){.width = size.width, .height = size.height, .scale = 1};
     }
@@ -183,7 +182,7 @@ bool place_on_pages(Context *cx, Bake *bake, const Layout *layout) {
         Lightmap *lightmap = rebake->shares.at[i].placed->lightmap;
         if (!lightmap) continue;
         lightmap->lighting = retain(bake->lighting);
-        if (lightmap->held && !hold_texels(cx, rebake, &lots, lightmap)) return false;
+        if (lightmap->held && !hold_texels(cx, rebake, &lots, rebake->shares.at[i].former)) return false;
     }
     return true;
 }

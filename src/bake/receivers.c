@@ -87,8 +87,9 @@ static bool build_layout(Context *cx, const Bake *bake, const Receivers *receive
     lx_bake_options options = bake->options;
     uint64_t limit = texel_limit();
     if (kept && leaves_size_open(&options)) {
-        options.resolution = minu(kept->options.resolution, options.page_size);
-        options.texels_per_meter = kept->options.texels_per_meter;
+        // They may come from a file, which can say anything.
+        options.resolution = kept->options.resolution ? minu(maxu(kept->options.resolution, 32), options.page_size) : 0;
+        options.texels_per_meter = minf(kept->options.texels_per_meter, 1e6f);
         if (!options.resolution && options.max_texels < limit) limit = options.max_texels;
     }
     double share = unwrapped_share(receivers);
