@@ -9,6 +9,7 @@
 #extension GL_EXT_scalar_block_layout : require
 
 #define FN
+#define HOT_FN
 #define STRUCT(name) struct name
 #define INOUT(type) inout type
 #define REF(variable) variable
@@ -77,6 +78,8 @@ Float4 pack4(vec4 v) { return Float4(v.x, v.y, v.z, v.w); }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define FN static inline
+#define HOT_FN \
+    FN __attribute__((always_inline)) // Where passing its structs through memory would cost more than its work.
 #define STRUCT(name)          \
     typedef struct name name; \
     struct name

@@ -81,12 +81,18 @@ FN uint sobol_reversed(uint x) {
 }
 
 // Two numbers in [0, 1).
-FN vec2 draw(Dice dice, uint purpose) {
+HOT_FN vec2 draw(Dice dice, uint purpose) {
     uint seed = hash32(dice.seed + purpose * 0x9e3779b9u);
     uint index = scramble_reversed(dice.reversed_index, seed);
     uint x = scramble_reversed(index, hash32(seed + 1u));
     uint y = scramble_reversed(sobol_reversed(index), hash32(seed + 2u));
     return vec2(to_float(to_int(x >> 8)), to_float(to_int(y >> 8))) * (1.0f / 16777216.0f);
+}
+
+// The same with no stratification, at a quarter of the cost: for choices that add little noise.
+FN vec2 draw_roughly(Dice dice, uint purpose) {
+    uint bits = hash32(dice.seed + purpose * 0x9e3779b9u + hash32(dice.reversed_index));
+    return vec2(to_float(to_int(bits >> 16)), to_float(to_int(bits & 0xffffu))) * (1.0f / 65536.0f);
 }
 
 FN vec3 in_disc(vec2 u) {

@@ -86,8 +86,9 @@ STRUCT(LightSample) {
 
 // Summed over the slots, the beams estimate all direct light. `most` is LAMPS_IN_VIEW or LAMPS_IN_BOUNCE.
 FN LightSample sample_light(SceneAddress scene, Spot spot, uint slot, uint most, Dice dice) {
-    vec2 u = draw(dice, DRAW_LIGHT + slot);
     uint suns = THE(scene).sun_count, lamps = lamp_slots(scene, most);
+    bool sharp = slot < lamps && !has(THE(scene).flags, SCENE_HAS_NOISY_LAMPS);
+    vec2 u = sharp ? vec2(0.5f, 0.5f) : draw(dice, DRAW_LIGHT + slot);
     LightSample light = {no_beam(), NONE};
     if (slot == lamps && !is_null(THE(scene).emitter_tree)) {
         light.beam = sample_emitter(scene, spot.origin, spot.normal, u);

@@ -60,7 +60,8 @@ FN void path_land(SceneAddress scene, INOUT(Path) path, Surface surface, vec3 di
 FN vec3 path_advance(SceneAddress scene, INOUT(Path) path, vec3 direction, float density, uint mask) {
     Spot spot = DEREF(path).spot;
     bool last = DEREF(path).bounces_left == 0u, only_sky_matters = last && is_null(THE(scene).emitters);
-    vec2 fate = draw(DEREF(path).dice, DRAW_FATE);
+    vec2 fate = has(THE(scene).flags, SCENE_HAS_VEILS) ? draw(DEREF(path).dice, DRAW_FATE)
+                                                       : draw_roughly(DEREF(path).dice, DRAW_FATE);
     Ray ray = {spot.origin, direction, 0.0f, THE(scene).ray_max, mask, only_sky_matters ? RAY_ANY_HIT : 0u};
     Passage passage = follow(scene, ray, only_sky_matters ? NEVER_BY_CHANCE : fate[0]);
     DEREF(path).rays += 1u;

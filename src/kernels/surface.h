@@ -55,7 +55,7 @@ STRUCT(Surface) {
 };
 
 // The front side.
-FN Surface surface_at(SceneAddress scene, uint part, uint triangle, vec2 where) {
+HOT_FN Surface surface_at(SceneAddress scene, uint part, uint triangle, vec2 where) {
     Surface surface;
     surface.at = corners_of(scene, part, triangle, where);
     Float3s positions = PART(scene, part).positions;
@@ -91,7 +91,7 @@ FN Surface turned_over(Surface surface) {
 }
 
 // The side that a ray along `direction` meets.
-FN Surface surface_hit(SceneAddress scene, Hit hit, vec3 direction) {
+HOT_FN Surface surface_hit(SceneAddress scene, Hit hit, vec3 direction) {
     Surface surface = surface_at(scene, hit.part, hit.element, hit.where);
     if (dot(surface.face, direction) > 0.0f) surface = turned_over(surface);
     return surface;
@@ -153,7 +153,7 @@ STRUCT(Maps) { vec4 of[MAP_ROLES]; };
 #define ALL_MAPS (MAP_BIT(MAP_ROLES) - 1u)
 
 // One loop reads them all, since a shader holds a copy of the filter for every place that calls it.
-FN Maps read_maps(SceneAddress scene, Lookup lookup, uint wanted) {
+HOT_FN Maps read_maps(SceneAddress scene, Lookup lookup, uint wanted) {
     Maps maps;
     for (int role = 0; role < MAP_ROLES; role++) maps.of[role] = vec4(1.0f, 1.0f, 1.0f, 1.0f);
     for (wanted &= FINISH_AT(scene, lookup.at).flags >> FINISH_MAPS_SHIFT; wanted != 0u; wanted &= wanted - 1u) {
