@@ -1,6 +1,8 @@
 // The flags that light, scale and frame a scene, judged by the radiance that is written.
 #include "support/command.h"
 
+#include <stdlib.h>
+
 #define QUICK " --samples 16 --texels-per-meter 4"
 #define FROM_ABOVE " -o out.pfm --size 9x9 --eye 0,1,0 --target 0,0,0 --up 0,0,-1 --fov 10"
 #define FLOOR "{'name': 'floor', 'mesh': 0}"
@@ -22,6 +24,12 @@ TEST(a_dark_scene_gets_daylight_and_a_line_says_so) {
     assert_true(pixel_of(fixture, "out.pfm", 4, 4).y > 0.3f);
     assert_null(strstr(luxel_succeeds(fixture, "render floor.gltf --sky 0,0,0" FROM_ABOVE).out, "daylight"));
     assert_true(pixel_of(fixture, "out.pfm", 4, 4).y == 0);
+}
+
+TEST(looking_for_a_gpu_prints_nothing_where_there_is_no_desktop) {
+    write_floor(fixture);
+    assert_false(unsetenv("XDG_RUNTIME_DIR") | unsetenv("WAYLAND_DISPLAY") | unsetenv("DISPLAY"));
+    assert_string_equal(luxel_succeeds(fixture, "render floor.gltf --device auto" FROM_ABOVE).err, "");
 }
 
 TEST(the_flags_join_the_files_own_lamps) {
@@ -176,4 +184,4 @@ RUN_TESTS(CASE(a_dark_scene_gets_daylight_and_a_line_says_so), CASE(the_flags_jo
           CASE(other_units_get_a_hint_and_scale_mends_them), CASE(with_no_camera_the_view_takes_in_the_whole_scene),
           CASE(the_files_camera_is_used_until_flags_move_it), CASE(info_tells_what_will_bake),
           CASE(what_blender_loses_is_told_until_it_is_mended), CASE(a_report_holds_counts_times_and_memory),
-          CASE(names_from_a_file_stay_text))
+          CASE(names_from_a_file_stay_text), CASE(looking_for_a_gpu_prints_nothing_where_there_is_no_desktop))

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 bool driver_check(Context *cx, Driver *vk, VkResult result, const char *action) {
     if (result == VK_ERROR_DEVICE_LOST) *vk->lost = true;
@@ -31,7 +32,7 @@ static VkBool32 keep_complaint(VkDebugUtilsMessageSeverityFlagBitsEXT severity, 
     return VK_FALSE;
 }
 
-static bool listen_to_layers(Context *cx, Driver *vk) {
+bool driver_listen(Context *cx, Driver *vk) {
     VkDebugUtilsMessengerCreateInfoEXT info = {
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
         .messageSeverity =
@@ -51,7 +52,13 @@ static bool is_listed(const VkExtensionProperties *list, uint32_t count, const c
     return count > 0;
 }
 
-// A window may come at any time, so every kind that there is gets its extension.
+static bool holds_absolute_path(const char *variable) {
+    const char *value = getenv(variable);
+    return value && value[0] == '/';
+}
+
+// A window may come at any time, so every kind that there can be gets its extension. Given Wayland's, Mesa looks for a
+// compositor at once, and libwayland prints an error where the environment names no place for one.
 static bool add_surface_extensions(Context *cx, Driver *vk, const char **names, uint32_t *name_count) {
     static const char *const wanted[] = {"VK_KHR_surface", "VK_KHR_xlib_surface", "VK_KHR_xcb_surface",
                                          "VK_KHR_wayland_surface"};
@@ -61,7 +68,8 @@ static bool add_surface_extensions(Context *cx, Driver *vk, const char **names, 
     PFN_vkVoidFunction enumerate = vk->GetInstanceProcAddr(NULL, "vkEnumerateInstanceExtensionProperties");
     if (((PFN_vkEnumerateInstanceExtensionProperties)enumerate)(NULL, &count, list) < 0) count = 0;
     vk->has_surfaces = is_listed(list, count, wanted[0]);
-    for (size_t i = 0; vk->has_surfaces && i < COUNT_OF(wanted); i++)
+    bool wayland = holds_absolute_path("XDG_RUNTIME_DIR") || holds_absolute_path("WAYLAND_DISPLAY");
+    for (size_t i = 0; vk->has_surfaces && i < COUNT_OF(wanted) - !wayland; i++)
         if (is_listed(list, count, wanted[i])) names[(*name_count)++] = wanted[i];
     return true;
 }
@@ -99,7 +107,7 @@ static bool open_instance(Context *cx, Driver *vk, bool validate) {
 #define LOAD(name) vk->name = (PFN_vk##name)find(instance, "vk" #name);
     INSTANCE_FUNCTIONS(LOAD)
 #undef LOAD
-    return !validate || listen_to_layers(cx, vk);
+    return !validate || driver_listen(cx, vk);
 }
 
 static bool find_compute_family(const Driver *vk, VkPhysicalDevice physical, uint32_t *family) {

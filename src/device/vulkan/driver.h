@@ -56,6 +56,9 @@ typedef struct Driver {
 bool driver_open(Context *cx, Driver *vk, bool accept_software, bool validate);
 void driver_close(Driver *vk);
 
+// Makes the messenger through which the validation layers complain to `vk`. driver_open() does so when it validates.
+bool driver_listen(Context *cx, Driver *vk);
+
 // Fails if `result` is an error, or if the validation layers have ever complained. `action` completes "could not".
 bool driver_check(Context *cx, Driver *vk, VkResult result, const char *action);
 
