@@ -7,6 +7,12 @@ target_link_libraries(test_support PUBLIC luxel PkgConfig::CMOCKA PkgConfig::JAN
 target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 set_property(SOURCE support/command.c PROPERTY COMPILE_DEFINITIONS LUXEL_COMMAND="$<TARGET_FILE:luxel_command>")
 
+# Linked into a program, this has its tests take turns on one Vulkan device, which compiles each kernel once.
+add_library(shared_gpu OBJECT support/shared_gpu/driver.c)
+target_link_libraries(shared_gpu PUBLIC test_support)
+target_include_directories(shared_gpu SYSTEM PRIVATE ${LUXEL_VULKAN_HEADERS})
+target_link_options(shared_gpu INTERFACE LINKER:--wrap=driver_open,--wrap=driver_close)
+
 # Each LAYER/NAME_test.c is a program, and the test LAYER/NAME.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
 foreach(source IN LISTS test_sources)
@@ -15,6 +21,9 @@ foreach(source IN LISTS test_sources)
     add_executable(${program} ${source})
     target_link_libraries(${program} PRIVATE test_support)
     add_test(NAME ${name} COMMAND ${program})
+    if(NOT name MATCHES "^device/") # Those test the opening of devices.
+        target_link_libraries(${program} PRIVATE shared_gpu)
+    endif()
     if(name MATCHES "^command/")
         add_dependencies(${program} luxel_command)
     endif()

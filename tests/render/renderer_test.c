@@ -176,6 +176,7 @@ static void lose_device(Fixture *fixture, lx_device_kind kind) {
         assert_done(lx_bake_all(app, &LX_DESC(lx_bake_options, .texels_per_meter = 3, .samples = 8), NULL));
     Picture before = draw_picture(app);
     lx_pick pick = lx_begin_pick(app, 1, 1, NULL);
+    retire_shared_gpu();
     assert_done(lx_inject_device_loss(app));
     Picture after = draw_picture(app);
     assert_string_equal(signals.heard, "LR");

@@ -12,6 +12,9 @@ Device *test_device_open(Fixture *fixture, lx_device_kind kind);
 // Fails the test if any of the device's work failed, or broke a rule of Vulkan's.
 void test_device_close(Fixture *fixture, Device *device);
 
+// Outside tests/device, a program's GPUs are one VkDevice, lent in turn. After this call the next is really new.
+void retire_shared_gpu(void);
+
 // The fixture's app_desc, on that device.
 lx_app_desc test_app_desc(const Fixture *fixture, lx_device_kind kind);
 

@@ -1,0 +1,141 @@
+// Software Vulkan takes seconds over the kernels of a frame, on every new device, whatever its caches hold. So the
+// linker sends driver_open() and driver_close() here, and a program's tests borrow one VkDevice in turn, with the
+// pipelines that it has made so far. All else is a test's own: memory, commands, and the layers' complaints.
+// A second GPU at one time is really new.
+#include "support/devices.h"
+
+#include "base/map.h"
+#include "device/vulkan/driver.h"
+
+#include <stdlib.h>
+
+typedef struct Shader {
+    uint64_t code_hash;
+    VkShaderModule module;
+    VkPipeline pipeline;
+} Shader;
+
+static struct {
+    Driver vk;
+    atomic_bool lost;
+    bool retired;
+    VkPipelineLayout layout; // All kernels have the same.
+    Shader shaders[256];
+    size_t shader_count;
+} kept;
+static _Atomic(Driver *) borrower;
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
+bool __real_driver_open(Context *cx, Driver *vk, bool accept_software, bool validate);
+bool __wrap_driver_open(Context *cx, Driver *vk, bool accept_software, bool validate);
+void __real_driver_close(Driver *vk);
+void __wrap_driver_close(Driver *vk);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static VkResult create_layout(VkDevice device, const VkPipelineLayoutCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkPipelineLayout *layout) {
+    VkResult result = kept.layout ? VK_SUCCESS : kept.vk.CreatePipelineLayout(device, info, allocator, &kept.layout);
+    *layout = kept.layout;
+    return result;
+}
+
+static VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkShaderModule *module) {
+    uint64_t hash = hash_bytes(0, info->pCode, info->codeSize);
+    for (size_t i = 0; i < kept.shader_count; i++) {
+        *module = kept.shaders[i].module;
+        if (kept.shaders[i].code_hash == hash) return VK_SUCCESS;
+    }
+    if (kept.shader_count == COUNT_OF(kept.shaders)) return VK_ERROR_TOO_MANY_OBJECTS;
+    VkResult result = kept.vk.CreateShaderModule(device, info, allocator, module);
+    if (result == VK_SUCCESS) kept.shaders[kept.shader_count++] = (Shader){.code_hash = hash, .module = *module};
+    return result;
+}
+
+// One that is to go into a cache is compiled anew, and is its maker's to destroy.
+static VkResult create_pipeline(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                const VkComputePipelineCreateInfo *info, const VkAllocationCallbacks *allocator,
+                                VkPipeline *pipeline) {
+    Shader *shader = NULL;
+    for (size_t i = 0; !cache && count == 1 && i < kept.shader_count; i++)
+        if (kept.shaders[i].module == info->stage.module) shader = &kept.shaders[i];
+    if (shader && shader->pipeline) {
+        *pipeline = shader->pipeline;
+        return VK_SUCCESS;
+    }
+    VkResult result = kept.vk.CreateComputePipelines(device, cache, count, info, allocator, pipeline);
+    if (shader && result == VK_SUCCESS) shader->pipeline = *pipeline;
+    return result;
+}
+
+static void destroy_pipeline(VkDevice device, VkPipeline pipeline, const VkAllocationCallbacks *allocator) {
+    for (size_t i = 0; i < kept.shader_count; i++)
+        if (kept.shaders[i].pipeline == pipeline) return;
+    kept.vk.DestroyPipeline(device, pipeline, allocator);
+}
+
+static void keep_layout(VkDevice device, VkPipelineLayout layout, const VkAllocationCallbacks *allocator) {
+    (void)device, (void)layout, (void)allocator;
+}
+
+static void keep_module(VkDevice device, VkShaderModule module, const VkAllocationCallbacks *allocator) {
+    (void)device, (void)module, (void)allocator;
+}
+
+static void close_kept(void) {
+    for (size_t i = 0; i < kept.shader_count; i++) {
+        kept.vk.DestroyPipeline(kept.vk.device, kept.shaders[i].pipeline, NULL);
+        kept.vk.DestroyShaderModule(kept.vk.device, kept.shaders[i].module, NULL);
+    }
+    if (kept.layout) kept.vk.DestroyPipelineLayout(kept.vk.device, kept.layout, NULL);
+    __real_driver_close(&kept.vk);
+    memset(&kept, 0, sizeof kept);
+}
+
+static void close_unless_borrowed(void) {
+    if (!borrower) close_kept();
+}
+
+static bool open_kept(Context *cx, bool validate) {
+    if (kept.vk.device && !kept.retired && validate == (kept.vk.messenger != VK_NULL_HANDLE)) return true;
+    close_kept();
+    kept.vk.lost = &kept.lost;
+    if (__real_driver_open(cx, &kept.vk, true, validate)) {
+        atexit(close_unless_borrowed); // Now, so that it runs before the driver's own destructors.
+        return true;
+    }
+    close_kept();
+    return false;
+}
+
+bool __wrap_driver_open(Context *cx, Driver *vk, bool accept_software, bool validate) {
+    Driver *nobody = NULL;
+    if (!accept_software || !atomic_compare_exchange_strong(&borrower, &nobody, vk))
+        return __real_driver_open(cx, vk, accept_software, validate);
+    if (!open_kept(cx, validate)) return false;
+
+    atomic_bool *lost = vk->lost;
+    memcpy(vk, &kept.vk, sizeof *vk);
+    vk->lost = lost;
+    vk->messenger = VK_NULL_HANDLE;
+    vk->CreatePipelineLayout = create_layout;
+    vk->DestroyPipelineLayout = keep_layout;
+    vk->CreateShaderModule = create_module;
+    vk->DestroyShaderModule = keep_module;
+    vk->CreateComputePipelines = create_pipeline;
+    vk->DestroyPipeline = destroy_pipeline;
+    return !validate || driver_listen(cx, vk);
+}
+
+void __wrap_driver_close(Driver *vk) {
+    if (vk != borrower) {
+        __real_driver_close(vk);
+        return;
+    }
+    if (vk->messenger) vk->DestroyDebugUtilsMessengerEXT(vk->instance, vk->messenger, NULL);
+    PFN_vkVoidFunction wait = vk->device ? vk->GetDeviceProcAddr(vk->device, "vkDeviceWaitIdle") : NULL;
+    if (!wait || ((PFN_vkDeviceWaitIdle)wait)(vk->device) != VK_SUCCESS || kept.vk.has_complaint) close_kept();
+    borrower = NULL;
+}
+
+void retire_shared_gpu(void) { kept.retired = true; }
