@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "device/vulkan/driver.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 typedef struct Shader {
@@ -24,6 +25,7 @@ static struct {
     size_t shader_count;
 } kept;
 static _Atomic(Driver *) borrower;
+static pthread_mutex_t shaders_lock = PTHREAD_MUTEX_INITIALIZER; // A device compiles on several threads.
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
 bool __real_driver_open(Context *cx, Driver *vk, bool accept_software, bool validate);
@@ -42,13 +44,16 @@ static VkResult create_layout(VkDevice device, const VkPipelineLayoutCreateInfo 
 static VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo *info,
                               const VkAllocationCallbacks *allocator, VkShaderModule *module) {
     uint64_t hash = hash_bytes(0, info->pCode, info->codeSize);
-    for (size_t i = 0; i < kept.shader_count; i++) {
-        *module = kept.shaders[i].module;
-        if (kept.shaders[i].code_hash == hash) return VK_SUCCESS;
+    pthread_mutex_lock(&shaders_lock);
+    size_t i = 0;
+    while (i < kept.shader_count && kept.shaders[i].code_hash != hash) i++;
+    VkResult result = i < COUNT_OF(kept.shaders) ? VK_SUCCESS : VK_ERROR_TOO_MANY_OBJECTS;
+    if (result == VK_SUCCESS && i == kept.shader_count) {
+        result = kept.vk.CreateShaderModule(device, info, allocator, module);
+        if (result == VK_SUCCESS) kept.shaders[kept.shader_count++] = (Shader){.code_hash = hash, .module = *module};
     }
-    if (kept.shader_count == COUNT_OF(kept.shaders)) return VK_ERROR_TOO_MANY_OBJECTS;
-    VkResult result = kept.vk.CreateShaderModule(device, info, allocator, module);
-    if (result == VK_SUCCESS) kept.shaders[kept.shader_count++] = (Shader){.code_hash = hash, .module = *module};
+    if (result == VK_SUCCESS) *module = kept.shaders[i].module;
+    pthread_mutex_unlock(&shaders_lock);
     return result;
 }
 
@@ -57,8 +62,10 @@ static VkResult create_pipeline(VkDevice device, VkPipelineCache cache, uint32_t
                                 const VkComputePipelineCreateInfo *info, const VkAllocationCallbacks *allocator,
                                 VkPipeline *pipeline) {
     Shader *shader = NULL;
+    pthread_mutex_lock(&shaders_lock);
     for (size_t i = 0; !cache && count == 1 && i < kept.shader_count; i++)
         if (kept.shaders[i].module == info->stage.module) shader = &kept.shaders[i];
+    pthread_mutex_unlock(&shaders_lock);
     if (shader && shader->pipeline) {
         *pipeline = shader->pipeline;
         return VK_SUCCESS;
