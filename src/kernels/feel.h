@@ -31,11 +31,12 @@ FN bool is_inner_side(SceneAddress scene, Surface surface) {
 STRUCT(Walk) {
     Spot spot;
     uint part;
+    bool back;
     float stride; // The length of the latest step. FAR_AWAY when that left the scene.
 };
 
 FN Walk walk_from(Surface surface) {
-    Walk walk = {spot_on(surface), surface.at.part, 0.0f};
+    Walk walk = {spot_on(surface), surface.at.part, surface.back, 0.0f};
     return walk;
 }
 

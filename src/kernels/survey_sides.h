@@ -7,7 +7,7 @@
 #define SURVEY_STEPS 8u
 
 #define SIDE_IS_LIT 1u   // A walk found the sky, a lamp or an emitter.
-#define SIDE_IS_ROOMY 2u // A walk got well away, to another part; so more walks may yet find light.
+#define SIDE_IS_ROOMY 2u // A walk got well away, and not inside its own part; so more walks may yet find light.
 
 STRUCT(SurveyedSide) {
     uint part, triangle, back;
@@ -49,7 +49,8 @@ FN void survey_sides(SurveySidesArgs args, uint index) {
             dice = next_dice(dice);
             rays++;
             if (walk.stride == FAR_AWAY) side.findings |= SIDE_IS_LIT;
-            if (walk.part != side.part && length(walk.spot.origin - surface.position) > 0.5f)
+            bool in_own_solid = walk.part == side.part && walk.back && surface.back;
+ if (!in_own_solid && length(walk.spot.origin - surface.position) > 0.5f)
                 side.findings |= SIDE_IS_ROOMY;
         }
     }
