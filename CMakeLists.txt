@@ -29,6 +29,7 @@ find_package(PkgConfig REQUIRED)
 target_link_libraries(luxel PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
 
 include(cmake/kernels.cmake)
+include(cmake/plugins.cmake)
 
 pkg_check_modules(IMAGE_CODECS REQUIRED IMPORTED_TARGET libpng libjpeg libwebp libzstd)
 find_package(tinyexr REQUIRED)

@@ -39,6 +39,8 @@ target_link_libraries(formats_gltf_load_refusal_test PRIVATE ZLIB::ZLIB)
 
 target_link_options(bake_gpu_test PRIVATE LINKER:--wrap=dlsym) # It comes between the library and Vulkan.
 
+luxel_add_material_plugins(render_plugin_test render/plugins/stripes.h render/plugins/ember.h)
+
 add_test(NAME app/headers
          COMMAND ${CMAKE_COMMAND} -Dc=${CMAKE_C_COMPILER} -Dcxx=${CMAKE_CXX_COMPILER} -Dinclude=${PROJECT_SOURCE_DIR}/include
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/app/headers.cmake)

@@ -72,10 +72,17 @@ typedef struct lx_material_desc {
     lx_texture normal_texture;
     lx_texture occlusion_texture;
     lx_texture emission_texture;
+    lx_texture transmission_texture; // Red.
+    lx_texture specular_texture;     // Alpha.
+    lx_texture specular_color_texture;
+    lx_vec3 specular_color; // Tints a non-metal's reflection, head on.
+    lx_vec4 plugin_values;
+    const char *plugin; // The name of a material plugin that is built into the program, or null.
 } lx_material_desc;
 #define lx_material_desc_DEFAULTS                                                                         \
     LX_SIZED(lx_material_desc), .base_color = {1, 1, 1}, .alpha = 1, .alpha_cutoff = 0.5f, .metallic = 1, \
-                                .roughness = 1, .specular = 1, .ior = 1.5f, .normal_scale = 1, .occlusion_strength = 1
+                                .roughness = 1, .specular = 1, .ior = 1.5f, .normal_scale = 1,            \
+                                .occlusion_strength = 1, .specular_color = {1, 1, 1}
 
 LX_API lx_material lx_create_material(lx_app *app, const lx_material_desc *desc);
 // Every user of the material changes. A null name keeps the one that it has.

@@ -135,10 +135,19 @@ LX_API lx_entity lx_find_node(lx_app *app, lx_entity model, const char *name);
 LX_API lx_status lx_attach_to_node(lx_app *app, lx_entity model, const char *name, lx_entity entity);
 
 typedef enum lx_tone_map {
-    LX_TONE_MAP_NONE,    // Clips at white.
-    LX_TONE_MAP_NEUTRAL, // Khronos PBR Neutral: keeps base colours and rolls highlights off.
-    LX_TONE_MAP_ACES,    // Filmic, with more contrast.
+    LX_TONE_MAP_NONE,     // Clips at white.
+    LX_TONE_MAP_NEUTRAL,  // Khronos PBR Neutral: keeps base colours and rolls highlights off.
+    LX_TONE_MAP_ACES,     // Filmic, with more contrast.
+    LX_TONE_MAP_STANDARD, // Nears white as film does, exponentially.
 } lx_tone_map;
+
+// How much fog hides of a surface that is d metres from the camera. It leaves the sky alone.
+typedef enum lx_fog_mode {
+    LX_FOG_NONE,
+    LX_FOG_LINEAR, // Nothing up to `fog_start`, and all from `fog_end`.
+    LX_FOG_EXP,    // 1 - exp(-fog_density d).
+    LX_FOG_EXP2,   // 1 - exp(-(fog_density d)^2).
+} lx_fog_mode;
 
 // The sky, the sun, and how radiance becomes a picture. The newest enabled one is used; with none, the sky is black.
 typedef struct lx_environment {
@@ -158,10 +167,20 @@ typedef struct lx_environment {
     lx_tone_map tone_map;
     bool has_clear_color; // It is then shown in place of the sky, which still lights the scene.
     lx_vec4 clear_color;
+    bool show_sky;            // False leaves the render options' clear colour behind the scene.
+    float sky_blur;           // From 0 to 1: softens the texture, as frames show and reflect it.
+    float contrast;           // A power, about middle grey.
+    float highlight_recovery; // From 0 to 1: how far `auto_exposure` darkens regions that would burn out.
+    lx_fog_mode fog_mode;
+    lx_vec3 fog_nits;
+    float fog_density;        // For each metre.
+    float fog_start, fog_end; // Metres.
 } lx_environment;
 #define lx_environment_DEFAULTS                                                                                     \
     LX_SIZED(lx_environment), .enabled = true, .sky_intensity = 1, .toward_sun = {0, 1, 0}, .sun_color = {1, 1, 1}, \
-                              .exposure = 1, .clear_color = {0, 0, 0, 1}
+                              .exposure = 1, .clear_color = {0, 0, 0, 1}, .show_sky = true, .contrast = 1,          \
+                              .highlight_recovery = 1, .fog_nits = {0.578f, 0.578f, 0.578f}, .fog_density = 0.01f,  \
+                              .fog_start = 10, .fog_end = 100
 
 LX_API lx_status lx_set_environment(lx_app *app, lx_entity entity, const lx_environment *environment);
 LX_API lx_status lx_get_environment(lx_app *app, lx_entity entity, lx_environment *environment);

@@ -47,6 +47,12 @@ LX_API lx_status lx_get_size(lx_app *app, uint32_t *width, uint32_t *height);
 // The next frame's pixels, after both. Picks and the camera's queries count in these, from the top left corner.
 LX_API lx_status lx_get_frame_size(lx_app *app, uint32_t *width, uint32_t *height);
 
+// Replaces the computed table of how much a surface reflects; the null texture brings that back. The view's cosine
+// rises to the right and roughness downward. Red is the weight of the reflectance head on, and green of that at 90
+// degrees.
+LX_API lx_status lx_set_brdf_table(lx_app *app, lx_texture table);
+LX_API lx_status lx_get_brdf_table(lx_app *app, lx_texture *table);
+
 // Settles the features and compiles all that any frame can need. The first frame does so, if nothing has before.
 LX_API lx_status lx_start(lx_app *app);
 

@@ -57,6 +57,7 @@ void lx_app_destroy(lx_app *app) {
     array_free(&app->pick_ids.slots);
     world_destroy(app->world);
     release(app->baked_arrays);
+    release(app->brdf_table);
     registry_free(&app->models);
     registry_free(&app->meshes);
     registry_free(&app->materials);

@@ -40,6 +40,7 @@ struct lx_app {
     IdTable pick_ids;
     lx_window window;     // Its display is null where there is none.
     Presenter *presenter; // Null until the window is opened on this device.
+    Image *brdf_table;    // Held, or null.
     Registry meshes, materials, textures, models;
     struct BakedArrays *baked_arrays; // Held, or null.
 };

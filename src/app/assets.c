@@ -121,6 +121,9 @@ static const struct {
     TEXTURE_FIELD(normal_texture, TEXTURE_NORMAL),
     TEXTURE_FIELD(occlusion_texture, TEXTURE_OCCLUSION),
     TEXTURE_FIELD(emission_texture, TEXTURE_EMISSION),
+    TEXTURE_FIELD(transmission_texture, TEXTURE_TRANSMISSION),
+    TEXTURE_FIELD(specular_texture, TEXTURE_SPECULAR),
+    TEXTURE_FIELD(specular_color_texture, TEXTURE_SPECULAR_COLOR),
 };
 
 static lx_texture *texture_field(lx_material_desc *desc, size_t i) {
@@ -134,7 +137,17 @@ static bool check_material(Context *cx, lx_material_desc desc) {
            CHECK_RANGE(cx, desc.metallic, 0, 1) && CHECK_RANGE(cx, desc.roughness, 0, 1) &&
            CHECK_RANGE(cx, desc.specular, 0, 1) && (desc.ior == 0 || CHECK_RANGE(cx, desc.ior, 1, LARGEST)) &&
            CHECK_RANGE(cx, desc.transmission, 0, 1) && CHECK_VECTOR(cx, desc.emission_nits, 0, LARGEST) &&
-           CHECK_RANGE(cx, desc.normal_scale, -LARGEST, LARGEST) && CHECK_RANGE(cx, desc.occlusion_strength, 0, 1);
+           CHECK_RANGE(cx, desc.normal_scale, -LARGEST, LARGEST) && CHECK_RANGE(cx, desc.occlusion_strength, 0, 1) &&
+           CHECK_VECTOR(cx, desc.specular_color, 0, LARGEST);
+}
+
+static bool find_plugin(Context *cx, const char *name, uint32_t *plugin) {
+    *plugin = 0;
+    if (!name) return true;
+    while (material_plugin_names[*plugin])
+        if (strcmp(material_plugin_names[(*plugin)++], name) == 0) return true;
+    return fail(cx, LX_ERROR_NOT_FOUND, "desc.plugin is \"%s\", which luxel_add_material_plugins() has not built in",
+                name);
 }
 
 // Leaves null where the descriptor has no texture.
@@ -167,13 +180,14 @@ static void use_texture(TextureUse *use, const Entry *texture) {
 // The fields that a descriptor and a material spell alike.
 #define PLAIN_MATERIAL_FIELDS(X)                                                                                \
     (X(alpha_mode), X(alpha), X(alpha_cutoff), X(metallic), X(roughness), X(specular), X(ior), X(transmission), \
-     X(normal_scale), X(occlusion_strength), X(double_sided), X(unlit))
+     X(normal_scale), X(occlusion_strength), X(double_sided), X(unlit), X(plugin_values))
 
 static bool fill_material(lx_app *app, Material *material, const lx_material_desc *given) {
     lx_material_desc desc;
     const Entry *textures[COUNT_OF(texture_fields)] = {0};
+    uint32_t plugin;
     if (!READ_DESCRIPTOR(&app->cx, lx_material_desc, given, &desc) || !check_material(&app->cx, desc) ||
-        !find_textures(app, &desc, textures))
+        !find_textures(app, &desc, textures) || !find_plugin(&app->cx, desc.plugin, &plugin))
         return false;
     if (desc.name && strcmp(desc.name, material->name) != 0) {
         char *name = mem_string(&app->cx, desc.name);
@@ -185,6 +199,8 @@ static bool fill_material(lx_app *app, Material *material, const lx_material_des
     PLAIN_MATERIAL_FIELDS(FROM_DESCRIPTOR);
     material->base_color = float3_from(desc.base_color);
     material->emission_nits = float3_from(desc.emission_nits);
+    material->specular_color = float3_from(desc.specular_color);
+    material->plugin = plugin;
     for (size_t i = 0; i < COUNT_OF(texture_fields); i++)
         use_texture(&material->textures[texture_fields[i].role], textures[i]);
     return true;
@@ -207,7 +223,9 @@ lx_status lx_set_material(lx_app *app, lx_material material, const lx_material_d
 static bool describe_material(lx_app *app, const Material *material, lx_material_desc *result) {
     lx_material_desc desc = {.name = material->name,
                              .base_color = public_vec3(material->base_color),
-                             .emission_nits = public_vec3(material->emission_nits)};
+                             .emission_nits = public_vec3(material->emission_nits),
+                             .specular_color = public_vec3(material->specular_color),
+                             .plugin = material->plugin ? material_plugin_names[material->plugin - 1] : NULL};
 #define TO_DESCRIPTOR(field) (desc.field = material->field)
     PLAIN_MATERIAL_FIELDS(TO_DESCRIPTOR);
     for (size_t i = 0; i < COUNT_OF(texture_fields); i++) {

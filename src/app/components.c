@@ -241,7 +241,12 @@ static bool check_environment(Context *cx, lx_environment environment) {
            CHECK_DIRECTION(cx, environment.toward_sun) && CHECK_VECTOR(cx, environment.sun_color, 0, LARGEST) &&
            CHECK_RANGE(cx, environment.sun_lux, 0, LARGEST) && CHECK_RANGE(cx, environment.sun_radius_degrees, 0, 90) &&
            CHECK_ENUM(cx, environment.sun_mode, LX_LIGHT_REALTIME) && CHECK_POSITIVE(cx, environment.exposure) &&
-           CHECK_ENUM(cx, environment.tone_map, LX_TONE_MAP_ACES) && CHECK_COLOR(cx, environment.clear_color);
+           CHECK_ENUM(cx, environment.tone_map, LX_TONE_MAP_STANDARD) && CHECK_COLOR(cx, environment.clear_color) &&
+           CHECK_RANGE(cx, environment.sky_blur, 0, 1) && CHECK_RANGE(cx, environment.contrast, 0, 4) &&
+           CHECK_RANGE(cx, environment.highlight_recovery, 0, 1) && CHECK_ENUM(cx, environment.fog_mode, LX_FOG_EXP2) &&
+           CHECK_VECTOR(cx, environment.fog_nits, 0, LARGEST) && CHECK_RANGE(cx, environment.fog_density, 0, LARGEST) &&
+           CHECK_RANGE(cx, environment.fog_start, 0, LARGEST) &&
+           CHECK_RANGE(cx, environment.fog_end, environment.fog_start, LARGEST);
 }
 
 static bool set_environment(lx_app *app, Entity *entity, const lx_environment *given) {

@@ -19,7 +19,7 @@
  X(lx_vulkan_frame, device_address) \
     X(lx_mesh_desc, lightmap_uvs)          \
     X(lx_texture_desc, name)              \
-    X(lx_material_desc, emission_texture) \
+    X(lx_material_desc, plugin) \
     X(lx_load_options, uri_root)          \
     X(lx_model_info, generator)           \
     X(lx_clip_info, name)                 \
@@ -39,7 +39,7 @@
     X(lx_light_lists, exclude)            \
     X(lx_mesh_renderer, materials)        \
     X(lx_model, asset)                    \
-    X(lx_environment, clear_color)        \
+    X(lx_environment, fog_end)        \
     X(lx_post_process, smaa_search_pixels) \
     X(lx_lightmap_info, pages) \
     X(lx_resolution, texels_per_meter) \

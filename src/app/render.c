@@ -54,6 +54,20 @@ lx_status lx_get_frame_size(lx_app *app, uint32_t *width, uint32_t *height) {
     return LX_OK;
 }
 
+lx_status lx_set_brdf_table(lx_app *app, lx_texture table) {
+    const Entry *entry = !app ? NULL : LX_IS_NULL(table) ? &(Entry){0} : FIND(app, textures, table);
+    if (!entry) return status_of(app, false);
+    release(app->brdf_table); // Its id still holds the new one.
+    app->brdf_table = retain(entry->asset);
+    if (app->frame) app->frame->has_brdf_table = false;
+    return LX_OK;
+}
+
+lx_status lx_get_brdf_table(lx_app *app, lx_texture *table) {
+    return status_of(app,
+                     app && CHECK_POINTER(&app->cx, table) && LEND(app, textures, table, .asset = app->brdf_table));
+}
+
 static bool compile_kernels(lx_app *app, bool later) {
     KernelId kernels[KERNEL_COUNT];
     size_t count = frame_kernels(app->desc.features, kernels);
@@ -71,6 +85,7 @@ Frame *ready_frame(lx_app *app) {
         app->started = true;
     }
     app->frame->world = app->world;
+    app->frame->brdf_source = app->brdf_table;
     app->frame->floating_origin = app->render_options.floating_origin;
     return app->frame;
 }

@@ -19,9 +19,11 @@ typedef enum TextureRole {
     TEXTURE_BASE_COLOR,         // sRGB and alpha.
     TEXTURE_METALLIC_ROUGHNESS, // Roughness in green, metallic in blue.
     TEXTURE_NORMAL,
-    TEXTURE_OCCLUSION,    // Red.
-    TEXTURE_EMISSION,     // sRGB.
-    TEXTURE_TRANSMISSION, // Red.
+    TEXTURE_OCCLUSION,      // Red.
+    TEXTURE_EMISSION,       // sRGB.
+    TEXTURE_TRANSMISSION,   // Red.
+    TEXTURE_SPECULAR,       // Alpha.
+    TEXTURE_SPECULAR_COLOR, // sRGB.
     TEXTURE_ROLES
 } TextureRole;
 
@@ -41,12 +43,16 @@ typedef struct Material {
     float normal_scale, occlusion_strength;
     bool double_sided, unlit;
     TextureUse textures[TEXTURE_ROLES]; // The material holds their images.
+    uint32_t plugin;                    // One more than its place in material_plugin_names, or 0.
+    lx_vec4 plugin_values;
 
     lx_role role; // As an entity's bake settings, for the primitives that use this material.
     float density;
 
     uint32_t edits; // How often it has been changed in place, which alone among assets a material can be.
 } Material;
+
+extern const char *const material_plugin_names[]; // Those built into this program. Ends with null.
 
 // Has glTF's defaults.
 Material *material_create(Context *cx, const char *name);

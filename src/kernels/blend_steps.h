@@ -53,12 +53,12 @@ FN float area_across(SmaaArgs args, vec2 pixel, vec2 across) {
 // Follows a staircase from a pixel that has steps toward `a` and `b`. Gives how many stairs follow, and the side of the
 // triangle that the edge cuts from the last: 0 where the shape then swells, and 1 where it recedes.
 FN vec2 end_of_stairs(SmaaArgs args, vec2 pixel, vec2 a, vec2 b) {
-    float stairs = 0.0f;
-    for (; stairs < to_float(args.search_pixels); stairs += 1.0f, pixel += a - b) {
-        if (!has_step(args, pixel + a - b, b)) return vec2(stairs, has_step(args, pixel - b, a) ? 1.0f : 0.5f);
-        if (!has_step(args, pixel + a - b, a)) return vec2(stairs, 0.0f);
+    for (uint i = 0u; i < args.search_pixels; i++) {
+        vec2 at = pixel + (a - b) * to_float(i);
+        if (!has_step(args, at + a - b, b)) return vec2(to_float(i), has_step(args, at - b, a) ? 1.0f : 0.5f);
+        if (!has_step(args, at + a - b, a)) return vec2(to_float(i), 0.0f);
     }
-    return vec2(stairs, 0.5f);
+    return vec2(to_float(args.search_pixels), 0.5f);
 }
 
 // Negative where the pixel is on no long staircase.

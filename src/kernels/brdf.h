@@ -1,86 +1,63 @@
 // glTF's metallic-roughness shading: Lambert under a GGX reflection with height-correlated Smith shadowing.
+//
+// No energy is lost. Lambert gets what the non-metal's reflection leaves, and a metal's lobe is scaled for the light
+// that bounces between its facets: Turquin, "Practical multiple scattering compensation for microfacet models", 2019.
 #ifndef KERNELS_BRDF_H
 #define KERNELS_BRDF_H
 
 #include "kernels/dice.h"
-#include "kernels/passage.h"
+#include "kernels/substance.h"
 
 STRUCT(Shading) {
     vec3 normal;
     vec3 base_color;
     vec3 diffuse;     // The albedo that the reflection and the transmission leave.
     vec3 reflectance; // Head on.
+    vec3 boost;       // For bounces between facets.
+    vec3 reflected;   // What the reflection sends the viewer of light that is the same from all round.
+    float coat;       // The share of that light which does not get through the non-metal's reflection.
     float grazing;    // The reflectance at 90 degrees. 0 for no reflection at all.
     float alpha;      // Roughness squared.
     float occlusion;
 };
-
-// The mesh's own tangents where it has them, and else the triangle's, along the map's UVs.
-FN vec3 bumped_normal(SceneAddress scene, Surface surface, vec4 mapped) {
-    Corners at = surface.at;
-    uint index = FINISH_AT(scene, at).maps[MAP_NORMAL];
-    if (index == NONE) return surface.normal;
-    vec3 normal = surface.back ? -surface.normal : surface.normal, tangent, bitangent;
-    Float4s tangents = PART(scene, at.part).tangents;
-    if (is_null(tangents)) {
-        Texture map = AT(THE(scene).textures, index);
-        Float2s uvs = PART(scene, at.part).uvs[map.uv_set];
-        if (is_null(uvs)) return surface.normal;
-        vec2 ab = unpack2(AT(uvs, at.b)) - unpack2(AT(uvs, at.a)), ac = unpack2(AT(uvs, at.c)) - unpack2(AT(uvs, at.a));
-        vec2 u_row = vec2(map.u_row.x, map.u_row.y), v_row = vec2(map.v_row.x, map.v_row.y);
-        vec2 du = vec2(ab[0], ac[0]) * u_row[0] + vec2(ab[1], ac[1]) * u_row[1];
-        vec2 dv = vec2(ab[0], ac[0]) * v_row[0] + vec2(ab[1], ac[1]) * v_row[1];
-        float flip = cross2(du, dv) < 0.0f ? -1.0f : 1.0f;
-        tangent = (surface.ab * dv[1] - surface.ac * dv[0]) * flip;
-        bitangent = (surface.ab * du[1] - surface.ac * du[0]) * flip; // Up the image, which is toward smaller v.
-    } else {
-        vec4 given = INTERPOLATE(unpack4, tangents, at);
-        tangent = from_basis(axes_of(scene, at.part), xyz(given));
-        bitangent = cross(normal, tangent) * (given[3] * handedness(scene, at.part));
-    }
-    tangent = unit_or(tangent - normal * dot(normal, tangent), basis_about(normal).x);
-    Basis basis = {tangent, cross(normal, tangent), normal};
-    if (dot(basis.y, bitangent) < 0.0f) basis.y = -basis.y;
-
-    float scale = FINISH_AT(scene, at).normal_scale;
-    vec3 local = (xyz(mapped) * 2.0f - 1.0f) * vec3(scale, scale, 1.0f);
-    normal = unit_or(from_basis(basis, local), normal);
-    return surface.back ? -normal : normal;
-}
 
 FN vec3 fresnel(vec3 head_on, float grazing, float cosine) {
     float x = saturate(1.0f - cosine);
     return lerp3(head_on, splat3(grazing), square(square(x)) * x);
 }
 
-// About how much of the light from all round is reflected toward a viewer at that cosine.
-FN float reflected_share(vec3 head_on, float grazing, float roughness, float cosine) {
-    return largest(fresnel(head_on, maxf(grazing * (1.0f - roughness), largest(head_on)), cosine));
+#define BRDF_TABLE_SIDE 32u
+
+// The lobe's albedo is the reflectance head on times the first of these, plus that at 90 degrees times the second.
+// The table's rows go by roughness, and its columns by the cosine's square root.
+FN vec2 lobe_weights(Float2s table, float roughness, float cosine) {
+    vec2 at = vec2(sqrtf(saturate(cosine)), saturate(roughness)) * (to_float(BRDF_TABLE_SIDE) - 1.001f);
+    uint first = to_uint(at[1]) * BRDF_TABLE_SIDE + to_uint(at[0]), below = first + BRDF_TABLE_SIDE;
+    float s = at[0] - floorf(at[0]), t = at[1] - floorf(at[1]);
+    return (unpack2(AT(table, first)) * (1.0f - s) + unpack2(AT(table, first + 1u)) * s) * (1.0f - t) +
+           (unpack2(AT(table, below)) * (1.0f - s) + unpack2(AT(table, below + 1u)) * s) * t;
 }
 
-// What the reflection sends a viewer of light that is the same from all round.
-// Karis, "Physically Based Shading on Mobile", 2014.
-FN vec3 reflected_evenly(Shading shading, vec3 view) {
-    vec4 r = vec4(-1.0f, -0.0275f, -0.572f, 0.022f) * sqrtf(shading.alpha) + vec4(1.0f, 0.0425f, 1.04f, -0.04f);
-    float rim = 1.04f * (minf(square(r[0]), exp2f(-9.28f * saturate(dot(shading.normal, view)))) * r[0] + r[1]);
-    return max3(shading.reflectance * (r[2] - rim) + shading.grazing * (r[3] + rim), splat3(0.0f));
-}
+FN float alpha_of(float roughness) { return maxf(square(roughness), 0.002f); }
 
 // `solid` is the share of the surface that is not glass.
-FN Shading shading_at(SceneAddress scene, Surface surface, Maps maps, vec3 view, float solid) {
-    Finish finish = FINISH_AT(scene, surface.at);
-    vec4 packed_maps = maps.of[MAP_METALLIC_ROUGHNESS];
-    float metallic = finish.metallic * packed_maps[2], roughness = finish.roughness * packed_maps[1];
+FN Shading shading_of(Substance substance, Float2s table, vec3 view, float solid) {
+    vec2 weights = lobe_weights(table, substance.roughness, dot(substance.normal, view));
+    vec3 coat = substance.reflectance * weights[0] + substance.specular * weights[1];
+    vec3 metal = substance.base_color * weights[0] + weights[1];
+    vec3 metal_boost = substance.base_color * (1.0f / maxf(weights[0] + weights[1], 0.1f) - 1.0f) + 1.0f;
 
     Shading shading;
-    shading.normal = bumped_normal(scene, surface, maps.of[MAP_NORMAL]);
-    shading.base_color = xyz(base_color_at(scene, surface.at, maps));
-    float coat = reflected_share(unpack3(finish.reflectance), finish.specular, roughness, dot(shading.normal, view));
-    shading.diffuse = shading.base_color * (maxf(solid - metallic, 0.0f) * (1.0f - coat));
-    shading.reflectance = lerp3(unpack3(finish.reflectance), shading.base_color, metallic);
-    shading.grazing = lerp(finish.specular, 1.0f, metallic);
-    shading.alpha = maxf(square(roughness), 0.002f);
-    shading.occlusion = lerp(1.0f, maps.of[MAP_OCCLUSION][0], finish.occlusion_strength);
+    shading.normal = substance.normal;
+    shading.base_color = substance.base_color;
+    shading.coat = saturate(largest(coat));
+    shading.diffuse = substance.base_color * (maxf(solid - substance.metallic, 0.0f) * (1.0f - shading.coat));
+    shading.reflectance = lerp3(substance.reflectance, substance.base_color, substance.metallic);
+    shading.reflected = lerp3(coat, metal * metal_boost, substance.metallic);
+    shading.boost = shading.reflected / max3(lerp3(coat, metal, substance.metallic), splat3(1e-12f));
+    shading.grazing = lerp(substance.specular, 1.0f, substance.metallic);
+    shading.alpha = alpha_of(substance.roughness);
+    shading.occlusion = substance.occlusion;
     return shading;
 }
 
@@ -104,8 +81,8 @@ FN Reflection reflection_toward(Shading shading, vec3 view, vec3 direction) {
     float facets = aa / (PI * square(dot(off_axis, off_axis) + aa * square(dot(normal, halfway))));
     float view_root = sqrtf(lerp(aa, 1.0f, square(to_view))), light_root = sqrtf(lerp(aa, 1.0f, square(to_light)));
     float visibility = 0.5f / (to_light * view_root + to_view * light_root);
-    reflection.response =
-        fresnel(shading.reflectance, shading.grazing, dot(view, halfway)) * (facets * visibility * to_light);
+    reflection.response = fresnel(shading.reflectance, shading.grazing, dot(view, halfway)) * shading.boost *
+                          (facets * visibility * to_light);
     reflection.density = 0.5f * facets / (to_view + view_root);
     return reflection;
 }

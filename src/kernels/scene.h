@@ -33,7 +33,10 @@ DEVICE_ARRAY(Textures, Texture, 8)
 #define MAP_OCCLUSION 3
 #define MAP_EMISSION 4
 #define MAP_TRANSMISSION 5
-#define MAP_ROLES 6
+#define PATH_MAP_ROLES 6 // The rest matter only to a viewer.
+#define MAP_SPECULAR 6
+#define MAP_SPECULAR_COLOR 7
+#define MAP_ROLES 8
 
 // A material.
 STRUCT(Finish) {
@@ -42,9 +45,12 @@ STRUCT(Finish) {
     uint flags;
     uint maps[MAP_ROLES]; // Textures, or NONE.
     float metallic, roughness;
-    Float3 reflectance; // Of the non-metal, head on.
-    float specular;     // And at a grazing angle.
+    Float3 reflectance; // Of the non-metal, head on. It is cut to 1 after its map has multiplied it.
+    float specular;     // Scales all of that reflection.
     float transmission, alpha_cutoff, normal_scale, occlusion_strength;
+    Float4 plugin_values;
+    uint plugin; // From 1, or 0 for none.
+    uint padding;
 };
 DEVICE_ARRAY(Finishes, Finish, 16)
 

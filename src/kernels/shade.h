@@ -28,7 +28,7 @@ FN vec3 shade_direct(SceneAddress scene, Viewed point, Spot spot, Dice dice, INO
         Reflection reflection = reflection_toward(point.shading, point.view, light.beam.direction);
         vec3 response = reflection.response;
         if (light.lamp != NONE && AT(THE(scene).lamps, light.lamp).kind == LAMP_HEMISPHERE)
-            response = reflected_evenly(point.shading, point.view) * matt_response(spot, light.beam);
+            response = point.shading.reflected * matt_response(spot, light.beam);
         if (blurred && light.lamp == NONE) response = splat3(0.0f);
         if (light.beam.density > 0.0f) response *= mis_weight(light.beam.density, reflection.density);
         if (!already_baked(scene, point.baked, light.lamp))
@@ -46,7 +46,7 @@ FN vec3 shade_direct(SceneAddress scene, Viewed point, Spot spot, Dice dice, INO
 FN vec3 shade_indirect(SceneAddress scene, Viewed point, Spot spot, Dice dice, uint reference_bounces,
                        INOUT(uint) rays) {
     vec3 sum = point.shading.diffuse * point.baked.light;
-    if (is_blurred(point)) return sum + reflected_evenly(point.shading, point.view) * point.baked.light;
+    if (is_blurred(point)) return sum + point.shading.reflected * point.baked.light;
     bool reference = reference_bounces > 0u;
     for (uint lobe = point.baked.known ? 1u : 0u; lobe < 2u; lobe++) {
         Bounce bounce;

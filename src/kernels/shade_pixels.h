@@ -2,6 +2,7 @@
 #ifndef KERNELS_SHADE_PIXELS_H
 #define KERNELS_SHADE_PIXELS_H
 
+#include "kernels/plugin.h"
 #include "kernels/shade.h"
 #include "kernels/view.h"
 
@@ -29,11 +30,11 @@ FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil,
     Viewed point;
     point.view = -ray.direction;
     point.surface = surface_hit(scene, hit, ray.direction);
-    float pixel_area = square(view.pixel_size * (view.orthographic != 0u ? 1.0f : hit.distance));
-    float sample_area = pixel_area / (to_float(view.samples) * maxf(dot(point.surface.face, point.view), 0.05f));
-    Lookup lookup = {point.surface.at, sample_area / maxf(point.surface.area, 1e-20f), true};
-    Maps maps = read_maps(scene, lookup, ALL_MAPS & ~MAP_BIT(MAP_TRANSMISSION));
-    point.shading = shading_at(scene, point.surface, maps, point.view, veil.opaque / veil.alpha);
+    float width = view.pixel_size * (view.orthographic != 0u ? 1.0f : hit.distance) / sqrtf(to_float(view.samples));
+    Substance substance = substance_at(scene, point.surface, footprint_on(point.surface, point.view, width));
+    if (view.runs_plugins != 0u)
+        substance = after_plugin(scene, point.surface, point.view, unpack3(view.origin), substance);
+    point.shading = shading_of(substance, view.brdf_table, point.view, veil.opaque / veil.alpha);
     point.hurried = view.samples == 1u;
     point.baked = no_baked_light();
     if (view.reference_bounces == 0u)
@@ -45,14 +46,14 @@ FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil,
         return layer;
     }
     if (!has(FINISH_AT(scene, point.surface.at).flags, FINISH_UNLIT))
-        layer.radiance =
-            emission_at(scene, point.surface.at, maps) + shade(scene, point, dice, view.reference_bounces, rays);
+        layer.radiance = substance.emission + shade(scene, point, dice, view.reference_bounces, rays);
     layer.radiance *= veil.alpha;
 
     // What glass reflects, it does not pass.
-    float reflected = reflected_share(point.shading.reflectance, point.shading.grazing, sqrtf(point.shading.alpha),
-                                      dot(point.shading.normal, point.view));
-    layer.passed = lerp3(veil.passed, splat3(1.0f - veil.alpha), reflected);
+    layer.passed = lerp3(veil.passed, splat3(1.0f - veil.alpha), point.shading.coat);
+    if (view.fog.mode != FOG_NONE)
+        layer.radiance =
+            lerp3(layer.radiance, unpack3(view.fog.nits) * (1.0f - layer.passed), fog_share(view.fog, hit.distance));
     return layer;
 }
 

@@ -147,15 +147,19 @@ FN vec4 read_map(SceneAddress scene, uint index, Lookup lookup) {
 #define FINISH_AT(scene, corners) FINISH(scene, PART(scene, (corners).part).finish)
 
 // What a material's maps hold at a point. White where it has none, or it was not asked for.
-STRUCT(Maps) { vec4 of[MAP_ROLES]; };
+STRUCT(Maps) { vec4 of[PATH_MAP_ROLES]; };
 
 #define MAP_BIT(role) (1u << (role))
-#define ALL_MAPS (MAP_BIT(MAP_ROLES) - 1u)
+
+FN Maps white_maps(void) {
+    Maps maps;
+    for (int role = 0; role < PATH_MAP_ROLES; role++) maps.of[role] = vec4(1.0f, 1.0f, 1.0f, 1.0f);
+    return maps;
+}
 
 // One loop reads them all, since a shader holds a copy of the filter for every place that calls it.
 HOT_FN Maps read_maps(SceneAddress scene, Lookup lookup, uint wanted) {
-    Maps maps;
-    for (int role = 0; role < MAP_ROLES; role++) maps.of[role] = vec4(1.0f, 1.0f, 1.0f, 1.0f);
+    Maps maps = white_maps();
     for (wanted &= FINISH_AT(scene, lookup.at).flags >> FINISH_MAPS_SHIFT; wanted != 0u; wanted &= wanted - 1u) {
         int role = lowest_bit(wanted);
         maps.of[role] = read_map(scene, FINISH_AT(scene, lookup.at).maps[role], lookup);

@@ -29,19 +29,17 @@ FN vec4 read_texel(Texture map, uint level, int x, int y) {
                 to_float(bytes >> 24) * (1.0f / 255.0f));
 }
 
-// `uv_area` is the area that the lookup stands for, in the mesh's UVs; it chooses the level. Without `blend`, or where
-// the texture asks for that, the nearest texel is taken.
-FN vec4 read_texture(Texture map, vec2 uv, float uv_area, bool blend) {
-    float stretch = fabsf(map.u_row.x * map.v_row.y - map.u_row.y * map.v_row.x);
-    float texels = uv_area * stretch * to_float(map.width * map.height);
-    int exponent = to_int(float_bits(texels) >> 23 & 255u) - 127;
-    uint level = to_uint(clampi(exponent / 2, 0, to_int(map.levels) - 1));
+// `w` is 1 for a point of the mesh's UVs, and 0 for a difference of two.
+FN vec2 into_texture(Texture map, vec2 uv, float w) {
+    vec3 point = vec3(uv[0], uv[1], w);
+    return vec2(dot(unpack3(map.u_row), point), dot(unpack3(map.v_row), point));
+}
 
-    vec3 point = vec3(uv[0], uv[1], 1.0f);
-    float x = wrap_coordinate(dot(unpack3(map.u_row), point), map.wrap_u) * to_float(level_side(map.width, level));
-    float y = wrap_coordinate(dot(unpack3(map.v_row), point), map.wrap_v) * to_float(level_side(map.height, level));
+// Bilinear, or else the nearest texel.
+HOT_FN vec4 read_level(Texture map, uint level, vec2 at, bool blended) {
+    float x = wrap_coordinate(at[0], map.wrap_u) * to_float(level_side(map.width, level));
+    float y = wrap_coordinate(at[1], map.wrap_v) * to_float(level_side(map.height, level));
     // The first tap is the lower right one, or the only one.
-    bool blended = blend && map.nearest == 0u;
     int right = to_int(blended ? x + 0.5f : x), below = to_int(blended ? y + 0.5f : y);
     float s = blended ? x + 0.5f - to_float(right) : 1.0f, t = blended ? y + 0.5f - to_float(below) : 1.0f;
     vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f);
@@ -50,6 +48,16 @@ FN vec4 read_texture(Texture map, vec2 uv, float uv_area, bool blend) {
         sum += read_texel(map, level, right - (i & 1), below - (i >> 1)) * weight;
     }
     return sum;
+}
+
+// `uv_area` is the area that the lookup stands for, in the mesh's UVs; it chooses the level. Without `blend`, or where
+// the texture asks for that, the nearest texel is taken.
+FN vec4 read_texture(Texture map, vec2 uv, float uv_area, bool blend) {
+    float stretch = fabsf(map.u_row.x * map.v_row.y - map.u_row.y * map.v_row.x);
+    float texels = uv_area * stretch * to_float(map.width * map.height);
+    int exponent = to_int(float_bits(texels) >> 23 & 255u) - 127;
+    uint level = to_uint(clampi(exponent / 2, 0, to_int(map.levels) - 1));
+    return read_level(map, level, into_texture(map, uv, 1.0f), blend && map.nearest == 0u);
 }
 
 #endif

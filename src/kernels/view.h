@@ -3,6 +3,7 @@
 #define KERNELS_VIEW_H
 
 #include "kernels/dice.h"
+#include "kernels/fog.h"
 #include "kernels/scene.h"
 
 #define SHOW_LIT 0u
@@ -13,6 +14,7 @@
 #define SHOW_PROBES 5u
 
 STRUCT(View) {
+    Float2s brdf_table;
     Float3 eye, right, up, forward;
     float pixel_size; // In metres: one metre ahead, or for an orthographic camera anywhere.
     float near, far;
@@ -24,8 +26,11 @@ STRUCT(View) {
     uint samples, sample_bits;
     uint show;
     uint reference_bounces; // 0 unless the frame is the path-traced reference.
+    Fog fog;
+    uint runs_plugins;
+    Float3 origin; // The world position of the scene's zero.
 };
-DEVICE_ARRAY(ViewAddress, View, 4)
+DEVICE_ARRAY(ViewAddress, View, 8)
 
 #define COVERAGE_POINTS 4u
 #define ALL_POINTS 15u

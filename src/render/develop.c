@@ -3,12 +3,13 @@
 
 #include "kernels/develop_pixels.h"
 
-_Static_assert(TONE_MAP_NEUTRAL == LX_TONE_MAP_NEUTRAL && TONE_MAP_ACES == LX_TONE_MAP_ACES, "tone maps");
+_Static_assert(TONE_MAP_NEUTRAL == LX_TONE_MAP_NEUTRAL && TONE_MAP_STANDARD == LX_TONE_MAP_STANDARD, "tone maps");
 
 static bool develop_rect(Context *cx, const Frame *frame, PixelRect rect, lx_vec4 clear) {
     DevelopPixelsArgs args = {.radiance = frame_address(frame, frame->light),
                               .picture = frame_address(frame, FRAME_PICTURE),
                               .exposure = frame->report.exposure,
+                              .contrast = frame_shows_light(frame) ? frame_environment(frame)->contrast : 1,
                               .tone_map = frame_shows_light(frame) ? frame_environment(frame)->tone_map : TONE_MAP_NONE,
                               .first_pixel = rect.top * frame->width + rect.left,
                               .width = rect.width,

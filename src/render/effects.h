@@ -1,5 +1,5 @@
-// What the passes of a post-process stack share. Each reads the frame's light and leaves it in a buffer of its own, so
-// the radiance stays as it was shaded.
+// What the passes between shading and developing share. Each reads the frame's light and leaves it in a buffer of its
+// own, so the radiance stays as it was shaded.
 #pragma once
 
 #include "render/frame.h"

@@ -31,7 +31,10 @@ typedef enum FrameBuffer {
     FRAME_VIEWS,
     FRAME_EDGES,
     FRAME_EDGE_COUNTS,
+    FRAME_BRDF_TABLE,
     FRAME_HISTOGRAM,
+    FRAME_BURN_TABLE,
+    FRAME_BURNT,
     FRAME_GLOW,
     FRAME_BLOOMED,
     FRAME_STEPS,
@@ -58,6 +61,8 @@ typedef struct Frame {
     Buffer buffers[FRAME_BUFFERS];
     FrameBuffer light; // What is to be developed: the radiance, or what effects have made of it.
     ARRAY(StencilRun) stencils;
+    const Image *brdf_source; // The program's own table, or null. Whoever changes it clears the flag.
+    bool has_brdf_table;
 
     lx_frame_report report;
     lx_pass_timing timings[MAX_PASSES];

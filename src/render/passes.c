@@ -3,6 +3,7 @@
 
 #define PASSES(X)                                                    \
     X(sync)       /* The world's changes, to the device. */          \
+    X(brdf_table) /* Once. */                                        \
     X(views)      /* The cameras, and their clear colours. */        \
     X(shade)      /* The visibility buffer, and from it radiance. */ \
     X(stencil)    /* Which parts leave a value. */                   \

@@ -2,6 +2,7 @@
 #include "render/frame.h"
 
 _Static_assert(SHOW_LIT == LX_SHOW_LIT && SHOW_PROBES == LX_SHOW_PROBES, "views");
+_Static_assert(FOG_LINEAR == LX_FOG_LINEAR && FOG_EXP2 == LX_FOG_EXP2, "fogs");
 
 static uint32_t reference_bounces(const DeviceScene *scene, const lx_render_options *options) {
     if (!options->reference) return 0;
@@ -18,8 +19,11 @@ static lx_vec4 clear_color_of(const Frame *frame, const Entity *camera) {
 static View view_from(const Frame *frame, const Entity *camera, const Lens *lens) {
     const lx_render_options *options = &frame->options;
     Affine scene_from_view = device_scene_place(&frame->sync.scene, &lens->world_from_view);
-    bool cleared = camera->camera->has_clear_color || frame_environment(frame)->has_clear_color;
-    return (View){.eye = pack3(affine_point(&scene_from_view, splat3(0))),
+    const lx_environment *environment = frame_environment(frame);
+    const double *origin = frame->sync.scene.origin;
+    bool cleared = camera->camera->has_clear_color || environment->has_clear_color || !environment->show_sky;
+    return (View){.brdf_table = frame_address(frame, FRAME_BRDF_TABLE),
+                  .eye = pack3(affine_point(&scene_from_view, splat3(0))),
                   .right = pack3(affine_vector(&scene_from_view, vec3(1, 0, 0))),
                   .up = pack3(affine_vector(&scene_from_view, vec3(0, 1, 0))),
                   .forward = pack3(affine_vector(&scene_from_view, vec3(0, 0, -1))),
@@ -37,7 +41,14 @@ static View view_from(const Frame *frame, const Entity *camera, const Lens *lens
                   .samples = options->samples,
                   .sample_bits = bits_for(options->samples),
                   .show = options->show,
-                  .reference_bounces = reference_bounces(&frame->sync.scene, options)};
+                  .reference_bounces = reference_bounces(&frame->sync.scene, options),
+                  .fog = {environment->fog_mode,
+                          {environment->fog_nits.x, environment->fog_nits.y, environment->fog_nits.z},
+                          environment->fog_density,
+                          environment->fog_start,
+                          environment->fog_end},
+                  .runs_plugins = has(frame->features, LX_FEATURE_MATERIAL_PLUGINS),
+                  .origin = {(float)origin[0], (float)origin[1], (float)origin[2]}};
 }
 
 static bool find_views(Context *cx, Frame *frame) {

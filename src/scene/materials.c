@@ -7,7 +7,8 @@
 _Static_assert(WRAP_REPEAT == LX_WRAP_REPEAT && WRAP_CLAMP == LX_WRAP_CLAMP && WRAP_MIRROR == LX_WRAP_MIRROR, "wraps");
 
 _Static_assert(MAP_METALLIC_ROUGHNESS == TEXTURE_METALLIC_ROUGHNESS && MAP_NORMAL == TEXTURE_NORMAL &&
-                   MAP_OCCLUSION == TEXTURE_OCCLUSION && MAP_EMISSION == TEXTURE_EMISSION && MAP_ROLES == TEXTURE_ROLES,
+                   MAP_OCCLUSION == TEXTURE_OCCLUSION && MAP_EMISSION == TEXTURE_EMISSION &&
+                   MAP_SPECULAR == TEXTURE_SPECULAR && MAP_ROLES == TEXTURE_ROLES,
                "maps");
 
 static uint32_t level_texels(const Texture *map, uint32_t level) {
@@ -42,7 +43,7 @@ static bool place_levels(Context *cx, DeviceScene *scene, const Image *image, bo
 static bool write_texture(Context *cx, DeviceScene *scene, UsedMaterial *used, TextureRole role) {
     SceneStore *store = scene->store;
     const TextureUse *use = &used->material->textures[role];
-    bool srgb = role == TEXTURE_BASE_COLOR || role == TEXTURE_EMISSION;
+    bool srgb = role == TEXTURE_BASE_COLOR || role == TEXTURE_EMISSION || role == TEXTURE_SPECULAR_COLOR;
     Texture map = {.decode = (float *)store->decode_tables.address + (srgb ? 256 : 0),
                    .width = use->image->width,
                    .height = use->image->height,
@@ -85,12 +86,15 @@ static bool write_finish(Context *cx, DeviceScene *scene, uint32_t index) {
                  (material->alpha_mode == LX_ALPHA_BLEND ? FINISH_BLENDED : 0),
         .metallic = material->metallic,
         .roughness = material->roughness,
-        .reflectance = pack3(min3(reflectance, splat3(1)) * material->specular),
+        .reflectance = pack3(reflectance),
         .specular = material->specular,
         .transmission = material->transmission,
         .alpha_cutoff = material->alpha_cutoff,
         .normal_scale = material->normal_scale,
         .occlusion_strength = material->occlusion_strength,
+        .plugin_values = {material->plugin_values.x, material->plugin_values.y, material->plugin_values.z,
+                          material->plugin_values.w},
+        .plugin = material->plugin,
     };
     for (TextureRole role = 0; role < TEXTURE_ROLES; role++) {
         finish.maps[role] = NONE;

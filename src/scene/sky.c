@@ -2,6 +2,7 @@
 //
 // Paths find an even sky well enough, so only what is brighter than the mean is sampled as a light.
 // Karlik et al., "MIS Compensation: Optimizing Sampling Techniques in Multiple Importance Sampling", 2019.
+#include "scene/sky_blur.h"
 #include "scene/store.h"
 
 #include "kernels/sky.h"
@@ -68,6 +69,18 @@ static bool add_srgb_sky(Context *cx, DeviceScene *scene, const Image *image) {
            add_distribution(cx, scene, image, pixels);
 }
 
+static bool blur_sky(Context *cx, SceneStore *store, const Image *image, float blur) {
+    if (image == store->sharp_sky && blur == store->sky_blur) return true;
+    Image *blurred = sky_blurred(cx, image, blur);
+    if (!blurred) return false;
+    release(store->sharp_sky);
+    release(store->blurred_sky);
+    store->sharp_sky = retain(image);
+    store->blurred_sky = blurred;
+    store->sky_blur = blur;
+    return true;
+}
+
 bool scene_set_sky(Context *cx, DeviceScene *scene, const Environment *environment) {
     const lx_environment *settings = &environment->settings;
     const Image *image = environment->sky;
@@ -75,6 +88,10 @@ bool scene_set_sky(Context *cx, DeviceScene *scene, const Environment *environme
     Sky *sky = &scene->root.sky;
     *sky = (Sky){.tint = pack3(tint), .turns = fmodf(settings->sky_rotation_degrees, 360) / 360};
     if (!image || largest(tint) <= 0) return true;
+    if (settings->sky_blur > 0 && !scene->store->options.for_bake) {
+        if (!blur_sky(cx, scene->store, image, settings->sky_blur)) return false;
+        image = scene->store->blurred_sky;
+    }
 
     sky->width = image->width;
     sky->height = image->height;

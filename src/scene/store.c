@@ -115,6 +115,8 @@ void device_scene_free(DeviceScene *scene) {
     SceneStore *store = scene->store;
     if (!store) return;
     drop_parts(scene);
+    release(store->sharp_sky);
+    release(store->blurred_sky);
     residents_free(&store->residents);
     parcel_free(&store->parcel);
     Table *tables[] = {&store->part_table, &store->finish_table, &store->texture_table, &store->page_table};

@@ -86,6 +86,9 @@ typedef struct SceneStore {
     ARRAY(Texture) textures;
     Table finish_table, texture_table;
 
+    const Image *sharp_sky, *blurred_sky; // Held, or null: the latest that was blurred, and the result.
+    float sky_blur;
+
     ARRAY(Page) pages;
     ARRAY(Lamp) lamps;
     ARRAY(Emitter) emitters;

@@ -14,6 +14,8 @@ static void furnish(Fixture *fixture, lx_app *app) {
     assert_done(lx_set_camera(app, spare,
                               &LX_DESC(lx_camera, .enabled = false, .priority = -4, .far_plane = INFINITY,
                                        .viewport = {0.5f, 0, 0.5f, 1}, .always_drawn = true, .has_clear_color = true)));
+    assert_done(lx_set_post_process(app, spare, &LX_DESC(lx_post_process, .smaa = true, .smaa_order = -2)) |
+                lx_set_stencil(app, spare, 9));
     lx_texture image = lx_create_texture(
         app, &LX_DESC(lx_texture_desc, .pixels = (uint32_t[]){~0u, 0xff0000ff}, .width = 2, .height = 1));
     assert_done(lx_set_environment(app, sky, &LX_DESC(lx_environment, .exposure = 2)));
@@ -62,6 +64,10 @@ TEST(a_world_comes_back_with_every_component_and_draws_the_same) {
         assert_true(!camera.enabled && camera.priority == -4 && isinf(camera.far_plane) && camera.viewport.x == 0.5f &&
                     camera.always_drawn);
         assert_true(position[0] == 1e9 + 0.125 && !renderer.enabled && !renderer.pickable && !component.pickable);
+        lx_post_process stack = LX_DESC(lx_post_process);
+        uint8_t stencil = 0;
+        assert_done(lx_get_post_process(app, spare, &stack) | lx_get_stencil(app, spare, &stencil));
+        assert_true(stack.smaa && stack.smaa_order == -2 && stencil == 9);
         assert_same_id(lists.exclude[0], model);
         assert_same_id(lx_active_environment(app), spare);
         assert_done(STATUS_OF(lx_find_node(app, model, "deck")) | lx_set_active(app, lx_find_key(app, "hidden"), true));

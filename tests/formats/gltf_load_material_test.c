@@ -58,10 +58,12 @@ TEST(every_factor_is_read) {
 TEST(each_texture_goes_to_its_role) {
     DRAFT(draft);
     for (int role = 0; role < TEXTURE_ROLES; role++) draft_png(draft, 1, 1, (uint8_t[]){(uint8_t)role, 0, 0, 255});
-    draft_edit(draft, "materials/0={'normalTexture': {'index': 2, 'scale': 3}, 'emissiveTexture': {'index': 4}, "
-                      "'occlusionTexture': {'index': 3, 'strength': 0.5}, 'pbrMetallicRoughness': "
-                      "{'baseColorTexture': {'index': 0}, 'metallicRoughnessTexture': {'index': 1}}, "
-                      "'extensions': {'KHR_materials_transmission': {'transmissionTexture': {'index': 5}}}}");
+    draft_edit(draft,
+               "materials/0={'normalTexture': {'index': 2, 'scale': 3}, 'emissiveTexture': {'index': 4}, "
+               "'occlusionTexture': {'index': 3, 'strength': 0.5}, 'pbrMetallicRoughness': "
+               "{'baseColorTexture': {'index': 0}, 'metallicRoughnessTexture': {'index': 1}}, "
+               "'extensions': {'KHR_materials_transmission': {'transmissionTexture': {'index': 5}}, "
+               "'KHR_materials_specular': {'specularTexture': {'index': 6}, 'specularColorTexture': {'index': 7}}}}");
     const Material *material = load_material(draft);
     for (int role = 0; role < TEXTURE_ROLES; role++)
         assert_int_equal(*(const uint8_t *)material->textures[role].image->pixels, role);

@@ -3,10 +3,6 @@
 
 #include <stdlib.h>
 
-#define FOR_PIXELS(y, x)                  \
-    for (int y = 0; y < STUDIO_SIDE; y++) \
-        for (int x = 0; x < STUDIO_SIDE; x++) /* NOLINT(bugprone-macro-parentheses): the arguments are names */
-
 #define SHOOT_WITH(...) shoot_with(studio, &LX_DESC(lx_post_process, __VA_ARGS__))
 
 static void shoot_with(Studio *studio, const lx_post_process *stack) {
@@ -18,7 +14,7 @@ static void shoot_with(Studio *studio, const lx_post_process *stack) {
 // The light that the picture shows outside a square about its middle.
 static double glow_round_middle(const Studio *studio, int from_radius) {
     double sum = 0;
-    FOR_PIXELS(y, x)
+    FOR_PIXELS
     if (maxi(abs(2 * x + 1 - STUDIO_SIDE), abs(2 * y + 1 - STUDIO_SIDE)) > 2 * from_radius)
         sum += studio_shown(studio, y, x);
     return sum;
@@ -58,7 +54,7 @@ STUDIO_TEST(bloom_comes_before_the_tone_map_and_widens_with_its_kernel) {
 
 static double error_from(const Studio *studio, const Studio *truth) {
     double sum = 0;
-    FOR_PIXELS(y, x) sum += pow(studio_shown(studio, y, x) - minf(truth->radiance[y][x].y, 1), 2);
+    FOR_PIXELS sum += pow(studio_shown(studio, y, x) - minf(truth->radiance[y][x].y, 1), 2);
     return sum;
 }
 
@@ -158,7 +154,7 @@ STUDIO_TEST(the_stencil_holds_the_value_of_what_the_frame_showed) {
 
     assert_done(lx_read_stencil(app, &mask[0][0], sizeof mask));
     int counts[256] = {0};
-    FOR_PIXELS(y, x) counts[mask[y][x]]++;
+    FOR_PIXELS counts[mask[y][x]]++;
     assert_true(counts[7] == 96 && counts[200] == 100 && counts[0] == STUDIO_PIXELS - 196 && mask[32][42] == 200);
     assert_refused(lx_read_stencil(app, &mask[0][0], 5), LX_ERROR_INVALID_ARGUMENT, "takes 4096 bytes");
     studio_shoot(studio);
@@ -175,7 +171,7 @@ TEST(the_devices_agree_on_effects) {
         studio_card(studio, (lx_vec3){12.3f, 0.1f, 1}, 20, 30, 8, UNLIT(0.2f, 0.5f, 0.7f));
         SHOOT_WITH(.bloom = true, .smaa = true, .smaa_diagonals = true, .smaa_corners = true);
     }
-    FOR_PIXELS(y, x)
+    FOR_PIXELS
     for (int k = 0; k < 4; k++) assert_near(both[1]->picture[y][x][k], both[0]->picture[y][x][k], 1);
     for (int i = 0; i < 2; i++) studio_close(both[i]);
 }

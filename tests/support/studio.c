@@ -45,6 +45,24 @@ void studio_set_samples(Studio *studio, uint32_t samples, bool reference) {
         app, &LX_DESC(lx_render_options, .samples = samples, .reference = reference, .coverage_samples = 1)));
 }
 
+void studio_set_sky(Studio *studio, const lx_environment *environment) {
+    lx_app *app = studio->app;
+    assert_done(lx_set_environment(app, studio->sky, environment));
+}
+
+static lx_entity place(lx_app *app, lx_mesh mesh, lx_vec3 centre, const lx_material_desc *material) {
+    lx_material made = lx_create_material(app, material);
+    assert_done(STATUS_OF(made));
+    lx_entity entity = spawn_mesh(app, "prop", mesh, made);
+    assert_done(lx_set_position(app, entity, centre));
+    return entity;
+}
+
+lx_entity studio_ball(Studio *studio, lx_vec3 centre, float diameter, const lx_material_desc *material) {
+    return place(studio->app, lx_create_sphere(studio->app, &LX_DESC(lx_sphere, .diameter = diameter)), centre,
+                 material);
+}
+
 lx_entity studio_card(Studio *studio, lx_vec3 centre, float width, float height, float degrees,
                       const lx_material_desc *material) {
     lx_app *app = studio->app;
@@ -54,10 +72,7 @@ lx_entity studio_card(Studio *studio, lx_vec3 centre, float width, float height,
                                      .positions = (lx_vec3[]){{-x, -y, 0}, {x, -y, 0}, {x, y, 0}, {-x, y, 0}},
                                      .uvs = (lx_vec2[]){{0, 1}, {1, 1}, {1, 0}, {0, 0}},
                                      .indices = (uint32_t[]){0, 1, 2, 0, 2, 3}, .index_count = 6));
-    lx_material made = lx_create_material(app, material);
-    assert_done(STATUS_OF(made));
-    lx_entity card = spawn_mesh(app, "card", mesh, made);
-    assert_done(lx_set_position(app, card, centre));
+    lx_entity card = place(app, mesh, centre, material);
     assert_done(lx_set_rotation(app, card, (lx_quat){0, 0, sinf(half_turn), cosf(half_turn)}));
     return card;
 }

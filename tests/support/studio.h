@@ -22,6 +22,11 @@ void studio_close(Studio *studio);
 void studio_shoot(Studio *studio);
 void studio_set_samples(Studio *studio, uint32_t samples, bool reference);
 
+void studio_set_sky(Studio *studio, const lx_environment *environment);
+#define SET_SKY(...) studio_set_sky(studio, &LX_DESC(lx_environment, __VA_ARGS__))
+
+lx_entity studio_ball(Studio *studio, lx_vec3 centre, float diameter, const lx_material_desc *material);
+
 // A rectangle that faces the camera, and is turned anticlockwise.
 lx_entity studio_card(Studio *studio, lx_vec3 centre, float width, float height, float degrees,
                       const lx_material_desc *material);
@@ -29,6 +34,11 @@ lx_entity studio_card(Studio *studio, lx_vec3 centre, float width, float height,
 #define GLOWING(r, g, b) \
     (&LX_DESC(lx_material_desc, .base_color = {0}, .metallic = 0, .specular = 0, .emission_nits = {r, g, b}))
 #define UNLIT(r, g, b) (&LX_DESC(lx_material_desc, .base_color = {r, g, b}, .unlit = true))
+
+// Runs a statement for each pixel, as `y` and `x`.
+#define FOR_PIXELS                        \
+    for (int y = 0; y < STUDIO_SIDE; y++) \
+        for (int x = 0; x < STUDIO_SIDE; x++)
 
 float studio_shown(const Studio *studio, int row, int column); // The picture's green, linear.
 

@@ -257,7 +257,7 @@ static const Flag flags[] = {
     {RENDER, "--show", "lit|albedo|normal|lightmap|texels|probes", parse_choice, AT(render.show), "Debug views (lit)."},
     {RENDER, "--exposure", "FACTOR", parse_float, AT(exposure),
      "Multiplies radiance for a .png, in place of metering and tone mapping.", 1e-12, HUGE_VALUE},
-    {RENDER, "--tone-map", "none|neutral|aces", parse_choice, AT(tone_map), "How a .png's highlights roll off (neutral)."},
+    {RENDER, "--tone-map", "none|neutral|aces|standard", parse_choice, AT(tone_map), "How a .png's highlights roll off (neutral)."},
 
     {ALL, "--device", "auto|cpu|gpu", parse_choice, AT(device), "auto takes a hardware GPU if there is one (auto)."},
     {ALL, "--threads", "N", parse_whole, AT(threads), "Threads to work with (one a core).", 1, 1024},

@@ -45,6 +45,16 @@ static const Field BAKE_FIELDS[] = {
 #define OF lx_environment
 static const Field BACKDROP_FIELDS[] = {CLEAR_COLOR, {0}};
 #undef OF
+#define OF lx_post_process
+static const Field STACK_FIELDS[] = {
+    SWITCH("enabled", enabled), SWITCH("bloom", bloom), FIELD("bloomOrder", bloom_order, .type = FIELD_INT),
+    NUMBER("bloomWeight", bloom_weight, 0, MOST), NUMBER("bloomThreshold", bloom_threshold, 0, MOST),
+    NUMBER("bloomExposure", bloom_exposure, 0, MOST), NUMBER("bloomPixels", bloom_pixels, 1, MOST),
+    NUMBER("bloomScale", bloom_scale, 0.05f, 1), SWITCH("smaa", smaa), SWITCH("smaaDiagonals", smaa_diagonals),
+    SWITCH("smaaCorners", smaa_corners), FIELD("smaaOrder", smaa_order, .type = FIELD_INT),
+    NUMBER("smaaThreshold", smaa_threshold, 0, 1),
+    FIELD("smaaSearchPixels", smaa_search_pixels, .type = FIELD_UINT, 1, 256), {0}};
+#undef OF
 #define OF MeshRenderer
 static const Field RENDERER_FIELDS[] = {DRAWING, {0}};
 #undef OF
@@ -99,6 +109,8 @@ static void write_record(const Saving *saving, json_t *record, const Entity *ent
     write_component(writer, record, "bake", BAKE_FIELDS, &entity->settings);
 
     if (entity->camera) write_component(writer, record, "camera", CAMERA_FIELDS, entity->camera);
+    if (entity->stencil) put(writer, record, "stencil", json_integer(entity->stencil));
+    if (entity->post_process) write_component(writer, record, "postProcess", STACK_FIELDS, entity->post_process);
     if (entity->model) write_component(writer, record, "model", MODEL_FIELDS, entity->model);
     if (entity->renderer)
         put(writer, write_component(writer, record, "meshRenderer", RENDERER_FIELDS, entity->renderer), "node",
@@ -168,14 +180,16 @@ static bool read_pose(Context *cx, Json record, Pose *pose) {
 static bool read_placement(Context *cx, const Loading *loading, Json record, Entity *entity) {
     World *world = loading->world;
     const char *key = "";
-    uint32_t parent = NO_INDEX;
+    uint32_t parent = NO_INDEX, stencil = 0;
     bool active = true;
     Pose pose;
     Json bake;
     lx_bake_settings settings = LX_DESC(lx_bake_settings);
     if (!field_string(cx, record, "key", &key) || !field_index(cx, record, "parent", loading->count, &parent) ||
         !field_bool(cx, record, "active", &active) || !read_pose(cx, record, &pose) ||
-        !field_object(cx, record, "bake", &bake) || !read_fields(cx, bake, BAKE_FIELDS, &settings))
+        !field_object(cx, record, "bake", &bake) || !read_fields(cx, bake, BAKE_FIELDS, &settings) ||
+        !field_uint(cx, record, "stencil", UINT8_MAX, &stencil) ||
+        !world_set_stencil(cx, world, entity, (uint8_t)stencil))
         return false;
     if (parent != NO_INDEX && entity_is_within(entity_at(loading, parent), entity))
         return fail_field(cx, record, "parent", LX_ERROR_BAD_FILE, "closes a cycle");
@@ -241,6 +255,11 @@ static bool read_surroundings(Context *cx, const Loading *loading, Json json, En
     return ok;
 }
 
+static bool read_stack(Context *cx, const Loading *loading, Json json, Entity *entity) {
+    lx_post_process stack = LX_DESC(lx_post_process);
+    return read_fields(cx, json, STACK_FIELDS, &stack) && world_set_post_process(cx, loading->world, entity, &stack);
+}
+
 // Its asset starts empty, and is given the nodes that name it as their owner.
 static bool read_model(Context *cx, const Loading *loading, Json json, Entity *entity) {
     HELD ModelAsset *asset = model_asset_create(cx, entity->name);
@@ -252,11 +271,9 @@ static bool read_components(Context *cx, const Loading *loading, Json record, En
     static const struct {
         const char *key;
         bool (*read)(Context *, const Loading *, Json, Entity *);
-    } components[] = {{"camera", read_camera},
-                      {"light", read_light},
-                      {"meshRenderer", read_renderer},
-                      {"environment", read_surroundings},
-                      {"model", read_model}};
+    } components[] = {{"camera", read_camera},         {"light", read_light},
+                      {"meshRenderer", read_renderer}, {"environment", read_surroundings},
+                      {"postProcess", read_stack},     {"model", read_model}};
     for (size_t i = 0; i < COUNT_OF(components); i++) {
         Json json;
         if (!field_object(cx, record, components[i].key, &json) ||

@@ -32,7 +32,16 @@ static const Field ENVIRONMENT_FIELDS[] = {
     ENVIRONMENT("sunMode", sun_mode, .type = FIELD_CHOICE, .choices = "baked, mixed, realtime"),
     ENVIRONMENT("exposure", exposure, .type = FIELD_FLOAT, 0, FLT_MAX),
     ENVIRONMENT("autoExposure", auto_exposure, .type = FIELD_BOOL),
-    ENVIRONMENT("toneMap", tone_map, .type = FIELD_CHOICE, .choices = "none, neutral, aces"),
+    ENVIRONMENT("toneMap", tone_map, .type = FIELD_CHOICE, .choices = "none, neutral, aces, standard"),
+    ENVIRONMENT("showSky", show_sky, .type = FIELD_BOOL),
+    ENVIRONMENT("skyBlur", sky_blur, .type = FIELD_FLOAT, 0, 1),
+    ENVIRONMENT("contrast", contrast, .type = FIELD_FLOAT, 0, 4),
+    ENVIRONMENT("highlightRecovery", highlight_recovery, .type = FIELD_FLOAT, 0, 1),
+    ENVIRONMENT("fogMode", fog_mode, .type = FIELD_CHOICE, .choices = "none, linear, exp, exp2"),
+    ENVIRONMENT("fogNits", fog_nits, .type = FIELD_VEC3, 0, FLT_MAX),
+    ENVIRONMENT("fogDensity", fog_density, .type = FIELD_FLOAT, 0, FLT_MAX),
+    ENVIRONMENT("fogStart", fog_start, .type = FIELD_FLOAT, 0, FLT_MAX),
+    ENVIRONMENT("fogEnd", fog_end, .type = FIELD_FLOAT, 0, FLT_MAX),
     {0}};
 
 #define OPTION(key, member, ...) \

@@ -127,6 +127,8 @@ static bool read_extensions(Context *cx, Loader *loader, Json json, bool glass, 
     if (!field_extension(cx, json, "KHR_materials_specular", &specular) ||
         !read_factor(cx, specular, "specularFactor", &material->specular) ||
         !read_color(cx, specular, "specularColorFactor", 1e6f, &material->specular_color) ||
+        !plan_texture(cx, loader, specular, "specularTexture", material, TEXTURE_SPECULAR) ||
+        !plan_texture(cx, loader, specular, "specularColorTexture", material, TEXTURE_SPECULAR_COLOR) ||
         !field_extension(cx, json, "KHR_materials_ior", &ior) ||
         !read_factors(cx, ior, "ior", 1, 1000, &material->ior) ||
         !field_extension(cx, json, "KHR_materials_transmission", &transmission) ||

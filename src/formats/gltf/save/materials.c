@@ -74,10 +74,13 @@ static void write_extensions(Writer *writer, json_t *json, const Material *mater
         extension_in(writer, json, "KHR_materials_unlit");
         return; // It allows none of the others.
     }
-    if (material->specular != 1 || tint.x != 1 || tint.y != 1 || tint.z != 1) {
+    if (material->specular != 1 || tint.x != 1 || tint.y != 1 || tint.z != 1 ||
+        material->textures[TEXTURE_SPECULAR].image || material->textures[TEXTURE_SPECULAR_COLOR].image) {
         json_t *specular = extension_in(writer, json, "KHR_materials_specular");
         put(writer, specular, "specularFactor", json_real(material->specular));
         put(writer, specular, "specularColorFactor", new_float3(tint));
+        write_texture(writer, specular, "specularTexture", &material->textures[TEXTURE_SPECULAR]);
+        write_texture(writer, specular, "specularColorTexture", &material->textures[TEXTURE_SPECULAR_COLOR]);
     }
     if (material->ior != 1.5f)
         put(writer, extension_in(writer, json, "KHR_materials_ior"), "ior", json_real(material->ior));

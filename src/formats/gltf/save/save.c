@@ -36,9 +36,11 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings,
         if (active && !lightings->at[0]->page_count && !lightings->at[0]->probes.probe_count) {
             environment = *active->environment;
         } else if (active) {
-            environment.settings.exposure = active->environment->settings.exposure;
-            environment.settings.auto_exposure = active->environment->settings.auto_exposure;
-            environment.settings.tone_map = active->environment->settings.tone_map;
+#define KEEP(field) (environment.settings.field = active->environment->settings.field)
+            // These shape frames alone, and so may differ from the bake's.
+            KEEP(exposure), KEEP(auto_exposure), KEEP(highlight_recovery), KEEP(contrast), KEEP(tone_map);
+            KEEP(show_sky), KEEP(sky_blur);
+            KEEP(fog_mode), KEEP(fog_nits), KEEP(fog_density), KEEP(fog_start), KEEP(fog_end);
         }
         write_environment(writer, extension, &environment);
         write_options(writer, extension, &lightings->at[0]->options);

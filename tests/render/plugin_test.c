@@ -1,0 +1,47 @@
+// Material plugins. tests/CMakeLists.txt builds those of plugins/ into this program.
+#include "support/studio.h"
+
+static void shoot_plugins(Studio *studio) {
+    SET_SKY(.sky_nits = {1, 1, 1});
+    studio_card(studio, (lx_vec3){0, 16, 0}, 64, 32, 0,
+                &LX_DESC(lx_material_desc, .metallic = 0, .specular = 0, .plugin = "stripes",
+                         .plugin_values = {0, 0.25f, 0, 8}));
+    studio_card(
+        studio, (lx_vec3){0, -16, 0}, 64, 32, 0,
+        &LX_DESC(lx_material_desc, .metallic = 0, .specular = 0, .plugin = "ember", .plugin_values = {0, 64, 0, 0}));
+    studio_shoot(studio);
+}
+
+static void check_plugins(Fixture *fixture, lx_device_kind kind) {
+    Studio *studio = studio_open(fixture, kind, LX_FEATURE_MATERIAL_PLUGINS);
+    shoot_plugins(studio);
+    for (int x = 0; x < STUDIO_SIDE; x++) {
+        assert_near(studio->radiance[10][x].y, x / 8 % 2 ? 1 : 0.25, 1e-4);
+        assert_near(studio->radiance[50][x].y, 1 + x + 0.5, 1e-3);
+    }
+    studio_close(studio);
+}
+
+TEST(plugins_alter_a_surface_before_it_is_lit_on_cpu) { check_plugins(fixture, LX_DEVICE_CPU); }
+TEST(plugins_alter_a_surface_before_it_is_lit_on_gpu) { check_plugins(fixture, LX_DEVICE_GPU); }
+
+TEST(without_the_feature_materials_are_plain) {
+    Studio *studio = studio_open(fixture, LX_DEVICE_CPU, 0);
+    shoot_plugins(studio);
+    FOR_PIXELS assert_near(studio->radiance[y][x].y, 1, 1e-4);
+    studio_close(studio);
+}
+
+APP_TEST(a_plugin_is_named_and_read_back) {
+    lx_material_desc desc = LX_DESC(lx_material_desc, .plugin = "ember", .plugin_values = {1, 2, 3, 4});
+    lx_material material = lx_create_material(app, &desc);
+    desc = LX_DESC(lx_material_desc);
+    assert_done(lx_get_material(app, material, &desc));
+    assert_string_equal(desc.plugin, "ember");
+    assert_true(desc.plugin_values.w == 4);
+    desc.plugin = "rust";
+    assert_refused(lx_set_material(app, material, &desc), LX_ERROR_NOT_FOUND, "\"rust\"");
+}
+
+RUN_TESTS(CASE(plugins_alter_a_surface_before_it_is_lit_on_cpu), CASE(plugins_alter_a_surface_before_it_is_lit_on_gpu),
+          CASE(without_the_feature_materials_are_plain), CASE(a_plugin_is_named_and_read_back))
