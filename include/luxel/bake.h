@@ -40,9 +40,6 @@ typedef enum lx_denoiser {
     LX_DENOISE_OFF,
 } lx_denoiser;
 
-// Told the current stage and how much of the whole bake is done, from 0 to 1. Returns false to cancel.
-typedef bool (*lx_progress_fn)(void *user, const char *stage, float fraction);
-
 typedef struct lx_bake_options {
     uint32_t struct_size;
     uint32_t samples;       // Paths a texel, up to 2^20. 0 bakes only the direct light of lamps and sun.

@@ -30,7 +30,7 @@
     X(LX_ERROR_FORBIDDEN_URI, 9, "a file refers to something outside its own folder")      \
     X(LX_ERROR_NO_DEVICE, 10, "the device that was asked for is not there")                \
     X(LX_ERROR_DEVICE_LOST, 11, "the device failed while it was working")                  \
-    X(LX_ERROR_NOTHING_TO_DO, 12, "there is no frame to read, or no bake to finish")      \
+    X(LX_ERROR_NOTHING_TO_DO, 12, "there is no frame to read, or no bake to finish")       \
     X(LX_ERROR_CANCELLED, 13, "the progress callback asked to stop")                       \
     X(LX_ERROR_STALE_LIGHTMAP, 15, "an entity has changed since its lightmap was baked")   \
     X(LX_ERROR_TOO_LATE, 14, "a feature was asked for after the renderer had started")
@@ -70,6 +70,9 @@ typedef struct lx_bounds {
 
 // Owns a world, its assets and a device. Calls on one app must not overlap; separate apps share nothing.
 typedef struct lx_app lx_app;
+
+// Told the current stage of some long work, and how much of the whole is done, from 0 to 1. Returns false to cancel.
+typedef bool (*lx_progress_fn)(void *user, const char *stage, float fraction);
 
 // Ids are small values that belong to one app. All zeros is null, and a stale id is an error, never a crash.
 #define LX_DECLARE_ID(name)  \

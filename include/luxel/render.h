@@ -31,7 +31,9 @@ typedef struct lx_render_options {
     bool floating_origin;      // Keeps the device's floats fine near the main camera, however far it travels.
     bool time_passes;          // Waits for the device after each pass, for lx_get_pass_timings().
     lx_output_format format;
-    lx_vec4 clear_color; // Where there is no environment, and the camera has none.
+    lx_vec4 clear_color;     // Where there is no environment, and the camera has none.
+    lx_progress_fn progress; // May be null. Called between the samples of a frame that has several.
+    void *progress_user;
 } lx_render_options;
 #define lx_render_options_DEFAULTS                                                                             \
     LX_SIZED(lx_render_options), .samples = 1, .coverage_samples = 4, .pixel_ratio = 1, .resolution_scale = 1, \

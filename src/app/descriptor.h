@@ -55,7 +55,7 @@
     X(lx_bake_progress, most_dispatches_a_frame) \
     X(lx_shard, path)                     \
     X(lx_bake_report, relit_receivers) \
-    X(lx_render_options, clear_color)     \
+    X(lx_render_options, progress_user)     \
     X(lx_frame_report, compiles)
 // clang-format on
 

@@ -3,6 +3,18 @@
 
 #define PIXELS_A_DISPATCH (1u << 21)
 
+static uint32_t invocations_for(uint32_t width, uint32_t height) {
+    return tiles_along(width) * tiles_along(height) * TILE_SIDE * TILE_SIDE;
+}
+
+static bool report_progress(Context *cx, const Frame *frame, const View *view, const FrameArgs *args, uint32_t count) {
+    if (!frame->options.progress || view->samples == 1) return true;
+    float done = (float)args->first_index + (float)count * (float)(args->sample_index + 1) / (float)view->samples;
+    return frame->options.progress(frame->options.progress_user, "draw",
+                                   done / (float)invocations_for(view->width, view->height)) ||
+           fail(cx, LX_ERROR_CANCELLED, "the frame was cancelled");
+}
+
 static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs args, uint32_t count) {
     for (args.sample_index = 0; args.sample_index < view->samples; args.sample_index++) {
         if ((view->coverage > 1 && !buffer_clear(cx, &frame->buffers[FRAME_EDGE_COUNTS])) ||
@@ -13,12 +25,9 @@ static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs arg
         // Waiting now and then keeps each submission far below a driver's watchdog.
         if (args.sample_index % 4 == 3 && !device_scene_count_rays(cx, &frame->sync.scene, &frame->report.rays))
             return false;
+        if (!report_progress(cx, frame, view, &args, count)) return false;
     }
     return true;
-}
-
-static uint32_t invocations_for(uint32_t width, uint32_t height) {
-    return tiles_along(width) * tiles_along(height) * TILE_SIDE * TILE_SIDE;
 }
 
 static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) {

@@ -104,7 +104,20 @@ BAKE_TEST(a_mirror_indoors_shows_the_room_and_not_the_sky) {
     assert_near(seen[2], 0, 0);
 }
 
-RUN_TESTS(CASE(a_glowing_room_reads_the_same_with_probes_in_a_wall_and_on_its_floor),
+BAKE_TEST(the_debug_views_show_the_lightmap_the_probes_and_the_texels) {
+    add_floor(app, vec3(0, 0, 0), 1, MATT(app, 0));
+    set_sky(app, vec3(1, 1, 1), UP, 2 * PI);
+    BAKE(app, .probes = true, .texels_per_meter = 8);
+#define SHOWN(view, x) seen_from(app, vec3(x, 0.1f, 0), vec3(x, 0, 0), &LX_DESC(lx_render_options, .show = (view)))[0]
+    assert_near(SHOWN(LX_SHOW_LIGHTMAP, 0), 3, 0.01);
+    assert_near(SHOWN(LX_SHOW_PROBES, 0), 1, 0.1); // The sky, and not the sun.
+    float here = SHOWN(LX_SHOW_TEXELS, 0), next = SHOWN(LX_SHOW_TEXELS, 0.125f);
+    assert_near(SHOWN(LX_SHOW_TEXELS, 0.04f), here, 0);
+    assert_true(maxf(here, next) > 1.3f * minf(here, next));
+}
+
+RUN_TESTS(CASE(the_debug_views_show_the_lightmap_the_probes_and_the_texels),
+          CASE(a_glowing_room_reads_the_same_with_probes_in_a_wall_and_on_its_floor),
           CASE(a_cube_in_a_sealed_room_stays_dark_under_a_bright_sky),
           CASE(light_is_continuous_across_the_grid_and_past_its_edge),
           CASE(a_moving_cube_matches_a_static_one_in_a_dim_room), CASE(a_mirror_indoors_shows_the_room_and_not_the_sky))

@@ -77,6 +77,22 @@ FRAME_TEST(the_output_follows_the_options) {
 
 static lx_status count_frame(void *user, lx_app *app) { return ++*(int *)user == 3 ? lx_render(app) : LX_OK; }
 
+static bool stop_half_way(void *calls, const char *stage, float fraction) {
+    ++*(int *)calls;
+    return !strcmp(stage, "draw") && fraction < 0.5f;
+}
+
+TEST(a_long_frame_reports_progress_and_can_be_cancelled) {
+    lx_app *app = lx_app_create(&LX_DESC(lx_app_desc, .device = LX_DEVICE_CPU, .width = 8, .height = 8), NULL);
+    int calls = 0;
+    assert_done(lx_set_camera(app, lx_spawn(app, "eye"), &LX_DESC(lx_camera)));
+    assert_done(lx_set_render_options(
+        app, &LX_DESC(lx_render_options, .samples = 8, .progress = stop_half_way, .progress_user = &calls)));
+    assert_refused(lx_render(app), LX_ERROR_CANCELLED, "cancelled");
+    assert_int_equal(calls, 4);
+    lx_app_destroy(app);
+}
+
 TEST(features_are_settled_at_the_start) {
     for (int required = 0; required < 2; required++) {
         lx_app_desc desc = frame_app_desc(fixture, LX_DEVICE_CPU);
@@ -247,7 +263,8 @@ FRAME_TEST(a_models_materials_can_be_overridden_and_its_nodes_carry_things) {
 
 RUN_TESTS(DEVICE_CASES(the_clear_colours_rank_and_a_missing_camera_is_logged_once),
           DEVICE_CASES(further_cameras_are_drawn_into_their_viewports), DEVICE_CASES(the_output_follows_the_options),
-          CASE(features_are_settled_at_the_start), CASE(a_bake_shows_in_the_next_frame_unless_lightmaps_are_off),
+          CASE(a_long_frame_reports_progress_and_can_be_cancelled), CASE(features_are_settled_at_the_start),
+          CASE(a_bake_shows_in_the_next_frame_unless_lightmaps_are_off),
           CASE(a_device_without_the_required_memory_is_refused),
           CASE(warming_up_leaves_a_frame_nothing_to_do_and_a_damaged_cache_is_replaced),
           DEVICE_CASES(the_picture_after_a_loss_is_the_one_before), DEVICE_CASES(a_hosts_vulkan_code_reaches_the_frame),

@@ -145,7 +145,10 @@ static bool bake(Run *run) {
 static bool draw(Run *run) {
     const Options *options = run->options;
     lx_frame_report frame = LX_DESC(lx_frame_report);
-    if (!may_go_on(run) || !succeeded(run, lx_set_render_options(run->app, &options->render)) ||
+    lx_render_options render = options->render;
+    render.progress = run_progress;
+    render.progress_user = run;
+    if (!may_go_on(run) || !succeeded(run, lx_set_render_options(run->app, &render)) ||
         !succeeded(run, lx_render(run->app)) || !succeeded(run, lx_get_frame_report(run->app, &frame)))
         return false;
     json_t *section = add_section(run, "frame");
