@@ -144,7 +144,8 @@ static bool stitch_points(Context *cx, Bake *bake, System *system, const EdgePoi
         if (seams[i].pages[1] != NONE && !add_stitch(cx, bake, system, &seams[i])) return false;
     solve(system);
     for (size_t i = 0; i < system->cells.count; i++)
-        if (bake->atlas.owners[system->cells.at[i]]) bake->light[system->cells.at[i]] = pack4(max3(system->unknowns.at[i].light, splat3(0)));
+        if (bake->atlas.owners[system->cells.at[i]])
+            bake->light[system->cells.at[i]] = pack4(max3(system->unknowns.at[i].light, splat3(0)));
 
     scratch_count(&bake->scratch, 2 * (edges.size + found.size) + system->stitches.capacity * sizeof(Stitch) +
                                       system->unknowns.capacity * (sizeof(Unknown) + sizeof(uint32_t)) +

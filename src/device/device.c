@@ -99,7 +99,8 @@ bool buffer_clear(Context *cx, const Buffer *buffer) {
 
 bool buffer_read(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size) {
     if (!check_range(cx, buffer, offset, size)) return false;
-    return !size || (is_usable(cx, buffer->device) && buffer->device->backend->buffer_read(cx, buffer, offset, data, size));
+    return !size ||
+           (is_usable(cx, buffer->device) && buffer->device->backend->buffer_read(cx, buffer, offset, data, size));
 }
 
 bool buffer_reserve(Context *cx, Device *device, size_t size, size_t kept, Buffer *buffer) {

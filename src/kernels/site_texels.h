@@ -35,8 +35,12 @@ FN void site_texels(TexelArgs args, uint index) {
     float radius =
         has(flags, TEXEL_BLOCKED | TEXEL_COVERED) ? 0.0f : minf(0.28f * size, 0.9f * distance_to_edge(surface));
     // Packing tilts the face by up to 1e-4, so the disc is lifted by as much as that could sink its rim.
-    Site site = {pack3(just_above(surface) + surface.face * (1e-4f * radius)), pack_direction(surface.face),
-                 pack_direction(surface.normal), radius, bulge, surface.at.part};
+    Site site = {pack3(just_above(surface) + surface.face * (1e-4f * radius)),
+                 pack_direction(surface.face),
+                 pack_direction(surface.normal),
+                 radius,
+                 bulge,
+                 surface.at.part};
     AT(args.sites, index) = site;
     count_rays(scene, index, rays);
 }

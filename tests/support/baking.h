@@ -6,13 +6,13 @@
 #include "asset/lighting.h"
 
 // Defines a test with `fixture` and `app` in scope. The app has the CPU device.
-#define BAKE_TEST(name)                                       \
-    static void name##_in(Fixture *fixture, lx_app *app);     \
-    TEST(name) {                                              \
+#define BAKE_TEST(name)                                      \
+    static void name##_in(Fixture *fixture, lx_app *app);    \
+    TEST(name) {                                             \
         lx_app *app = open_baker(fixture, LX_DEVICE_CPU, 0); \
-        name##_in(fixture, app);                              \
-        lx_app_destroy(app);                                  \
-    }                                                         \
+        name##_in(fixture, app);                             \
+        lx_app_destroy(app);                                 \
+    }                                                        \
     static void name##_in(__attribute__((unused)) Fixture *fixture, lx_app *app)
 
 lx_app *open_baker(Fixture *fixture, lx_device_kind kind, uint32_t threads);
