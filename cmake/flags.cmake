@@ -10,7 +10,7 @@ if(LUXEL_WERROR)
 endif()
 
 if(LUXEL_SANITIZE)
-    add_compile_options(-fsanitize=${LUXEL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+    add_compile_options(-fsanitize=${LUXEL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
     add_link_options(-fsanitize=${LUXEL_SANITIZE})
 endif()
 

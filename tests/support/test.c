@@ -24,6 +24,7 @@ static void keep_line(void *user, lx_log_level level, const char *line) {
 }
 
 int fixture_open(void **state) {
+    setenv("GALLIVM_PERF", "nopt", false); // lavapipe takes longer to optimise a kernel than any test takes to run it.
     Fixture *fixture = calloc(1, sizeof *fixture);
     if (!fixture) return 1;
     *state = fixture;
