@@ -50,8 +50,7 @@ FN void survey_sides(SurveySidesArgs args, uint index) {
             rays++;
             if (walk.stride == FAR_AWAY) side.findings |= SIDE_IS_LIT;
             bool in_own_solid = walk.part == side.part && walk.back && surface.back;
- if (!in_own_solid && length(walk.spot.origin - surface.position) > 0.5f)
-                side.findings |= SIDE_IS_ROOMY;
+            if (!in_own_solid && length(walk.spot.origin - surface.position) > 0.5f) side.findings |= SIDE_IS_ROOMY;
         }
     }
     AT(args.sides, index).findings = side.findings;
