@@ -1,4 +1,5 @@
-// What stepping a bake adds to a game's frames, at 1920 x 1080 and 60 frames a second, while the world changes.
+// What stepping a bake adds to a game's frames at 1920 x 1080, while the world changes. Frames come back to back, and
+// then 60 a second, at which a large GPU drops its clock.
 //
 //     bench_stepping SCENE.glb cpu|gpu [SAMPLES]
 #include "scene.h"
@@ -7,8 +8,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define FRAME_SECONDS (1.0 / 60)
-#define SLOW_SECONDS 0.005
 #define CALM_FRAMES 240
 #define MOST_FRAMES 100000
 
@@ -18,13 +17,13 @@ static double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static double play_frame(lx_app *app, lx_entity ball, int number) {
+static double play_frame(lx_app *app, lx_entity ball, int number, double period) {
     double start = now();
     require(app, lx_set_position(app, ball, (lx_vec3){3 * sinf(0.02f * (float)number), 1, 0}));
     require(app, lx_step_bake(app, NULL));
     require(app, lx_render(app));
     double seconds = now() - start;
-    if (seconds < FRAME_SECONDS) usleep((useconds_t)(1e6 * (FRAME_SECONDS - seconds)));
+    if (seconds < period) usleep((useconds_t)(1e6 * (period - seconds)));
     return seconds;
 }
 
@@ -51,6 +50,24 @@ static uint64_t picture_hash(lx_app *app, lx_entity ball) {
     return hash;
 }
 
+static void play(lx_app *app, lx_entity ball, const lx_bake_options *options, double period) {
+    static double seconds[MOST_FRAMES];
+    for (int i = 0; i < 2 * CALM_FRAMES; i++) seconds[i % CALM_FRAMES] = play_frame(app, ball, i, period);
+    print_times("No bake", seconds, CALM_FRAMES);
+
+    double start = now();
+    require(app, lx_start_bake(app, options));
+    printf("lx_start_bake: %.2f ms\n", 1e3 * (now() - start));
+    size_t frames = 0;
+    for (lx_bake_progress progress = LX_DESC(lx_bake_progress, .running = true);
+         progress.running && frames < MOST_FRAMES; frames++) {
+        seconds[frames] = play_frame(app, ball, (int)frames, period);
+        require(app, lx_get_bake_progress(app, &progress));
+    }
+    printf("The frame that takes the result: %.2f ms\n", 1e3 * seconds[frames - 1]);
+    print_times("Stepping", seconds, frames - 1);
+}
+
 int main(int count, char **words) {
     if (count < 3) return fputs("usage: bench_stepping SCENE.glb cpu|gpu [SAMPLES]\n", stderr), 2;
     lx_app *app = open_scene(words[1], words[2]);
@@ -63,26 +80,12 @@ int main(int count, char **words) {
     require(app, lx_bake_all(app, &options, NULL));
     require(app, lx_prepare_stepping(app));
     uint64_t undisturbed = picture_hash(app, ball);
-
-    static double seconds[MOST_FRAMES];
-    for (int i = 0; i < 2 * CALM_FRAMES; i++) seconds[i % CALM_FRAMES] = play_frame(app, ball, i);
-    print_times("No bake", seconds, CALM_FRAMES);
-
-    double start = now();
-    require(app, lx_start_bake(app, &options));
-    printf("lx_start_bake    %.2f ms\n", 1e3 * (now() - start));
-    size_t frames = 0;
-    for (lx_bake_progress progress = LX_DESC(lx_bake_progress, .running = true);
-         progress.running && frames < MOST_FRAMES; frames++) {
-        seconds[frames] = play_frame(app, ball, (int)frames);
-        require(app, lx_get_bake_progress(app, &progress));
-        if (progress.running && seconds[frames] > SLOW_SECONDS)
-            printf("Frame %zu, in %s: %.2f ms\n", frames, progress.stage, 1e3 * seconds[frames]);
+    for (int paced = 0; paced < 2; paced++) {
+        puts(paced ? "At 60 frames a second" : "Back to back");
+        play(app, ball, &options, paced / 60.0);
+        printf("The picture is %s as after an undisturbed bake\n",
+               picture_hash(app, ball) == undisturbed ? "the same" : "NOT the same");
     }
-    printf("The frame that takes the result: %.2f ms\n", 1e3 * seconds[frames - 1]);
-    print_times("Stepping", seconds, frames - 1);
-    printf("The picture is %s as after an undisturbed bake\n",
-           picture_hash(app, ball) == undisturbed ? "the same" : "NOT the same");
     lx_app_destroy(app);
     return 0;
 }

@@ -71,11 +71,13 @@ bool schedule_samples(Context *cx, Scheduler *scheduler, const Work *work, uint3
                       uint32_t *end) {
     const DeviceInfo *device = device_info(work->device);
     uint32_t most_samples = minu(maxu(device->rays_per_invocation / work->rays, 1), maxu(samples, 1));
+    uint32_t least_count = fitting(scheduler, work, work->rays, maxu(device->width / 16, 1));
     for (uint32_t begun = work->first, count; begun < work->end; begun += count) {
         count = maxu(fitting(scheduler, work, (uint64_t)most_samples * work->rays, work->end - begun),
                      fitting(scheduler, work, work->rays, minu(device->width, work->end - begun)));
         for (*first = 0; *first < samples; *first = *end) {
-            uint64_t rays_a_sample = (uint64_t)count * work->rays;
+            // Few invocations take a GPU as long as many, and a game's frame waits for them.
+            uint64_t rays_a_sample = (uint64_t)maxu(count, scheduler->next_frame ? least_count : 1) * work->rays;
             *end = *first + fitting(scheduler, work, rays_a_sample, minu(most_samples, samples - *first));
             if (!dispatch(cx, scheduler, work, begun, begun + count, rays_a_sample * (*end - *first))) return false;
         }
