@@ -76,3 +76,11 @@ target_link_libraries(first_program PRIVATE luxel)
 add_test(NAME app/first_program COMMAND first_program)
 # With no driver to be found, as on a server, so the automatic choice of a device must fall back to the CPU.
 set_tests_properties(app/first_program PROPERTIES ENVIRONMENT VK_ICD_FILENAMES=no-such-driver.json)
+
+# The longest tests start first. render/shading leaves a frame's kernels in Mesa's cache, so the other tests of frames
+# wait for it, rather than compile the same beside it.
+set_tests_properties(render/shading render/plugin bake/gpu PROPERTIES COST 1000)
+get_directory_property(frame_tests TESTS)
+list(FILTER frame_tests INCLUDE REGEX "^(render|scene)/")
+list(REMOVE_ITEM frame_tests render/shading render/plugin)
+set_tests_properties(${frame_tests} PROPERTIES DEPENDS render/shading)
