@@ -42,7 +42,7 @@ typedef enum lx_denoiser {
 
 typedef struct lx_bake_options {
     uint32_t struct_size;
-    uint32_t samples;       // Paths a texel, up to 2^20. 0 bakes only the direct light of lamps and sun.
+    uint32_t samples;       // Paths a texel, up to 65536. 0 bakes only the direct light of lamps and sun.
     uint32_t bounces;       // The most reflections that light makes before it reaches a texel, from 1 to 64.
     float texels_per_meter; // 0 chooses the most that fit `max_texels`.
     uint64_t max_texels;

@@ -5,6 +5,7 @@
 #include "formats/gltf.h"
 
 #define MAX_PAGE_SIDE 16384
+#define MAX_TEXEL_SAMPLES 65536 // Sums are floats, and would drift past this.
 
 static bool check_resolution(Context *cx, const lx_bake_options *options) {
     uint32_t side = options->resolution;
@@ -18,7 +19,7 @@ bool read_bake_options(Context *cx, const lx_bake_options *given, lx_bake_option
     if (!READ_DESCRIPTOR(cx, lx_bake_options, given, whole)) return false;
     const lx_bake_options options = *whole;
     return (!options.only_count || CHECK_POINTER(cx, options.only)) &&
-           CHECK_RANGE(cx, options.samples, 0, MAX_SAMPLES) && CHECK_RANGE(cx, options.bounces, 1, MAX_BOUNCES) &&
+           CHECK_RANGE(cx, options.samples, 0, MAX_TEXEL_SAMPLES) && CHECK_RANGE(cx, options.bounces, 1, MAX_BOUNCES) &&
            CHECK_RANGE(cx, options.texels_per_meter, 0, 1e6) &&
            check_range(cx, "options.max_texels", (double)options.max_texels, 1, LARGEST) &&
            CHECK_RANGE(cx, options.page_size, 64, MAX_PAGE_SIDE) && check_resolution(cx, &options) &&

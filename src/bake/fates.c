@@ -24,8 +24,9 @@ static uint64_t hash_settings(const PlacedMesh *placed, const Mesh *mesh) {
 }
 
 // Of what decides which sides light can reach, whatever its colour and whatever the sky and suns do.
-static bool hash_reach(Context *cx, const Snapshot *set, MeshHashes *hashes, uint64_t *sum) {
-    *sum = 0;
+static bool hash_reach(Context *cx, const Bake *bake, MeshHashes *hashes, uint64_t *sum) {
+    const Snapshot *set = &bake->set;
+    *sum = hash_roughly(0, bake->options.ray_max);
     for (size_t i = 0; i < set->meshes.count; i++) {
         const PlacedMesh *placed = &set->meshes.at[i];
         const Mesh *mesh = drawn_mesh(placed);
@@ -42,9 +43,10 @@ static bool hash_reach(Context *cx, const Snapshot *set, MeshHashes *hashes, uin
     }
     for (size_t i = 0; i < set->lights.count; i++) {
         const lx_light *light = &set->lights.at[i].light;
-        if (light->type == LX_LIGHT_DIRECTIONAL || !(light->intensity > 0)) continue;
+        bool dark = !(light->intensity * (light->color.x + light->color.y + light->color.z) > 0);
+        if (dark || (light->type == LX_LIGHT_DIRECTIONAL && light->cast_shadows)) continue;
         uint64_t hash = hash_roughly(hash_roughly(light->cast_shadows, light->range), light->spot_degrees);
-        *sum += hash_place(hash, &set->lights.at[i].world_from_local);
+        *sum += hash_place(hash + set->lights.at[i].listed_count, &set->lights.at[i].world_from_local);
     }
     return true;
 }
@@ -97,16 +99,31 @@ static bool choose_fate(Context *cx, const Bake *bake, MeshHashes *hashes, Share
     return true;
 }
 
-// Two copies of a baked model begin with one lightmap between them, and a place has room for the light of one.
+// No two charts share a texel, so one point of each primitive tells a place from all others.
+static uint64_t hash_claim(const Lightmap *lightmap) {
+    uint64_t hash = pointer_key(lightmap->lighting);
+    for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
+        if (!lightmap->primitives[i].baked) continue;
+        const Geometry *geometry = lightmap->mesh->primitives[i].geometry;
+        hash = hash_bytes(hash, &geometry->lightmap_uvs[geometry->indices[0]], sizeof(Float2));
+        for (const Region *side = lightmap->primitives[i].sides; side < lightmap->primitives[i].sides + SIDES; side++)
+            hash = hash_bytes(hash_bytes(hash + side->page, &side->scale, sizeof side->scale), &side->offset,
+                              sizeof side->offset);
+    }
+    return hash;
+}
+
+// Two copies of a baked model or of one of its nodes begin with one place between them, and a place has room for the
+// light of one.
 static bool settle_claims(Context *cx, Rebake *rebake) {
     OWNED Map claimed = {0};
     for (Fate fate = FATE_HELD; fate <= FATE_RELIT; fate++) {
         for (size_t i = 0; i < rebake->shares.count; i++) {
             Share *share = &rebake->shares.at[i];
             if (share->fate != fate) continue;
-            if (fate == FATE_RELIT && map_get(&claimed, pointer_key(share->former)) != MAP_ABSENT)
+            if (fate == FATE_RELIT && map_get(&claimed, hash_claim(share->former)) != MAP_ABSENT)
                 share->fate = FATE_NEW;
-            if (!map_put(cx, &claimed, pointer_key(share->former), 0)) return false;
+            if (!map_put(cx, &claimed, hash_claim(share->former), 0)) return false;
         }
     }
     return true;
@@ -135,7 +152,7 @@ static bool check_reach(Context *cx, Bake *bake, MeshHashes *hashes) {
         if (keeps_its_place(&shares[i])) shares[i].placed->lightmap = retain(shares[i].former);
     uint64_t reach;
     OWNED bool *doubted = NEW(cx, bool, count);
-    if (!doubted || !hash_reach(cx, &bake->set, hashes, &reach)) return false;
+    if (!doubted || !hash_reach(cx, bake, hashes, &reach)) return false;
     for (size_t i = 0; i < count; i++)
         doubted[i] = shares[i].fate == FATE_RELIT && shares[i].former->provenance.reach_hash != reach;
     if (!find_newly_lit(cx, bake, doubted)) return false;
@@ -186,7 +203,7 @@ static bool trace_ancestry(Context *cx, MeshHashes *hashes, const Share *share, 
 bool record_provenance(Context *cx, Bake *bake) {
     SCOPED(mesh_hashes_free) MeshHashes hashes = {0};
     uint64_t reach;
-    if (!hash_reach(cx, &bake->set, &hashes, &reach)) return false;
+    if (!hash_reach(cx, bake, &hashes, &reach)) return false;
     for (size_t i = 0; i < bake->set.meshes.count; i++) {
         const Share *share = &bake->rebake.shares.at[i];
         Lightmap *lightmap = share->placed->lightmap;

@@ -1,6 +1,8 @@
 // A hash of all that shapes a bake's result.
 #include "bake/stages.h"
 
+#include <stdlib.h>
+
 #define HASH(value) (hash = hash_bytes(hash, &(value), sizeof(value)))
 #define HASH_ARRAY(array, count) (hash = hash_bytes(hash, array, (array) ? (count) * sizeof *(array) : 0))
 // Members that lie one after another, with no padding between them.
@@ -52,12 +54,23 @@ static bool hash_geometry(Context *cx, Map *seen, const Geometry *geometry, uint
     return true;
 }
 
+// By the meshes' places in the set, since entities' ids may differ from one process to the next.
+static uint64_t hash_list(const Snapshot *set, const PlacedLight *light, uint64_t hash) {
+    HASH(light->includes);
+    for (size_t i = 0; light->listed_count && i < set->meshes.count; i++)
+        if (bsearch(&set->meshes.at[i].entity.index, &set->listed.at[light->first_listed], light->listed_count,
+                    sizeof(uint32_t), compare_indices))
+            HASH(i);
+    return hash;
+}
+
 static uint64_t hash_lights(const Snapshot *set, uint64_t hash) {
     for (size_t i = 0; i < set->lights.count; i++) {
         const lx_light *light = &set->lights.at[i].light;
         HASH(set->lights.at[i].world_from_local);
         HASH(light->cast_shadows);
-        HASH_RUN(light, type, height);
+        HASH_RUN(light, type, ground_color);
+        hash = hash_list(set, &set->lights.at[i], hash);
     }
     HASH_RUN(&set->environment.settings, sky_nits, sky_intensity);
     HASH_RUN(&set->environment.settings, sky_rotation_degrees, sun_mode);

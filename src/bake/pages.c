@@ -7,7 +7,7 @@
 // One, where halves can hold the light as it is, since that is the easiest for other engines.
 float light_scale_for(float brightest) {
     if (brightest == 0 || (brightest >= 1.0f / 16 && brightest <= LARGEST_HALF)) return 1;
-    return clampf(exp2f(ceilf(log2f(brightest / 32768))), 0x1p-100f, MAX_LIGHT_SCALE);
+    return clampf(exp2f(ceilf(log2f(brightest < 1 ? brightest : brightest / 32768))), 0x1p-100f, MAX_LIGHT_SCALE);
 }
 
 static void store_direction(uint8_t *texel, vec3 direction, bool covered) {

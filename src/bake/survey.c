@@ -107,7 +107,7 @@ static bool walk_a_round(Context *cx, Bake *bake, const DeviceScene *scene, Doub
     return true;
 }
 
-static bool survey_meshes(Context *cx, Bake *bake, const bool *wanted, uint32_t enough_walks, Survey *survey) {
+static bool survey_meshes(Context *cx, Bake *bake, const bool *wanted, Survey *survey) {
     size_t side_count = 0;
     if (!make_room(cx, bake, wanted, survey, &side_count)) return false;
     if (!side_count) return true;
@@ -118,7 +118,7 @@ static bool survey_meshes(Context *cx, Bake *bake, const bool *wanted, uint32_t 
     if (!doubts.sides || !doubts.areas || !device_scene_build(cx, bake->device, &bake->set, &options, &scene))
         return false;
     doubt_every_side(bake, survey, &doubts);
-    for (uint32_t walks = 0; doubts.count && walks < enough_walks;)
+    for (uint32_t walks = 0; doubts.count;)
         if (!walk_a_round(cx, bake, &scene, &doubts, &walks, survey)) return false;
     return true;
 }
@@ -127,12 +127,12 @@ bool survey_sides_in_use(Context *cx, Bake *bake, Survey *survey) {
     OWNED bool *wanted = NEW(cx, bool, bake->set.meshes.count);
     if (!wanted) return false;
     for (size_t i = 0; i < bake->set.meshes.count; i++) wanted[i] = bake->rebake.shares.at[i].fate == FATE_NEW;
-    return survey_meshes(cx, bake, wanted, MOST_WALKS, survey);
+    return survey_meshes(cx, bake, wanted, survey);
 }
 
 bool find_newly_lit(Context *cx, Bake *bake, bool *doubted) {
     SCOPED(survey_free) Survey survey = {0};
-    if (!survey_meshes(cx, bake, doubted, FIRST_WALKS, &survey)) return false;
+    if (!survey_meshes(cx, bake, doubted, &survey)) return false;
     for (size_t i = 0, part = 0; i < bake->set.meshes.count; i++) {
         const PlacedMesh *placed = &bake->set.meshes.at[i];
         double lit = 0, whole = 0;

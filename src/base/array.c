@@ -23,3 +23,8 @@ bool bytes_append(Context *cx, Bytes *bytes, const void *data, size_t size) {
     bytes->count += size;
     return true;
 }
+
+int compare_indices(const void *a, const void *b) {
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}

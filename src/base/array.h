@@ -23,4 +23,5 @@ typedef ARRAY(uint32_t) Indices;
 #define array_free(array) (mem_free((array)->at), (array)->at = NULL, (array)->count = (array)->capacity = 0)
 
 bool array_grow(Context *cx, void *items_variable, size_t *capacity, size_t wanted, size_t item_size);
+int compare_indices(const void *a, const void *b); // For qsort and bsearch.
 bool bytes_append(Context *cx, Bytes *bytes, const void *data, size_t size);

@@ -25,7 +25,8 @@ FN Beam sample_emitter(SceneAddress scene, vec3 position, vec3 normal, vec2 u) {
     vec3 radiance = emission_at(scene, surface.at, maps);
     if (sheer) radiance *= alpha_from(scene, surface.at, base_color_at(scene, surface.at, maps));
     Beam beam = {to_point * (1.0f / apart), 0.9999f * apart, radiance * (1.0f / density),
-                 has(PART(scene, emitter.part).flags, PART_HIDDEN_EMITTER) ? 0.0f : density};
+                 has(PART(scene, emitter.part).flags, PART_HIDDEN_EMITTER) || apart > THE(scene).ray_max ? 0.0f
+                                                                                                         : density};
     return beam;
 }
 

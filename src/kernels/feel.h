@@ -5,9 +5,6 @@
 #include "kernels/baked.h"
 #include "kernels/lights.h"
 
-#define PAST_CLEAR_THINGS 0.5f // As follow()'s `chance`: only what is more than half opaque stops the ray.
-#define ONTO_ANYTHING 0.0f
-
 // What lies between a point and `span` from it.
 FN Hit feel(SceneAddress scene, vec3 origin, vec3 span) {
     Ray ray = {origin, unit_or(span, vec3(0.0f, 1.0f, 0.0f)), 0.0f, length(span), MASK_BLOCKS, 0u};

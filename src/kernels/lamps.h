@@ -23,11 +23,11 @@ FN Beam sample_point(Lamp lamp, vec3 position, float softness, vec2 u) {
     float apart = maxf(length(to_lamp), 1e-6f), hypotenuse_squared = square(apart) + square(lamp.half_size.x);
     vec3 toward = to_lamp * (1.0f / apart);
     float cone = saturate(lamp.cone_offset - dot(toward, unpack3(lamp.forward)) * lamp.cone_scale);
-    float height = maxf(1.0f - apart / sqrtf(hypotenuse_squared), softness);
+    float height = maxf(lamp.half_size.x > 0.0f ? 1.0f - apart / sqrtf(hypotenuse_squared) : 0.0f, softness);
     float falloff = square(cone) * range_fade(lamp, apart) / (hypotenuse_squared * (1.0f - 0.5f * height));
-    // The ray stops just short, so that a lamp which lies exactly on a ceiling is not shadowed by it.
-    Beam beam = {height > 0.0f ? in_cone(toward, height, u) : toward, 0.9995f * apart, unpack3(lamp.strength) * falloff,
-                 0.0f};
+    // The ray stops at the lamp's near side, or just short, so that a ceiling on which it lies does not shadow it.
+    float reach = apart * (0.9995f - minf(sine_from(1.0f - height), 0.5f));
+    Beam beam = {height > 0.0f ? in_cone(toward, height, u) : toward, reach, unpack3(lamp.strength) * falloff, 0.0f};
     return beam;
 }
 

@@ -35,6 +35,8 @@ STRUCT(Passage) {
 };
 
 #define NEVER_BY_CHANCE 2.0f
+#define PAST_CLEAR_THINGS 0.5f // Only what is more than half opaque stops the ray.
+#define ONTO_ANYTHING 0.0f
 
 // With `chance` uniform in [0, 1), a veil stops the ray as often as it is opaque, and the tint allows for that. With
 // NEVER_BY_CHANCE only what is wholly opaque does, and the tint is all that the veils pass.

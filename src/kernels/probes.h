@@ -5,7 +5,7 @@
 #ifndef KERNELS_PROBES_H
 #define KERNELS_PROBES_H
 
-#include "kernels/surface.h"
+#include "kernels/passage.h"
 
 #define HARMONICS 9
 #define MAX_FIELD_DEPTH 24
@@ -43,7 +43,7 @@ FN bool reaches_probe(SceneAddress scene, vec3 origin, uint probe) {
     vec3 to_probe =
         transformed(THE(scene).field.scene_from_bake, unpack3(AT(THE(scene).field.probes, probe).position)) - origin;
     Ray ray = {origin, unit_or(to_probe, vec3(0.0f, 1.0f, 0.0f)), 0.0f, length(to_probe), MASK_WALLS, RAY_ANY_HIT};
-    return trace(THE(scene).solid, ray).part == NONE;
+    return follow(scene, ray, PAST_CLEAR_THINGS).hit.part == NONE;
 }
 
 // Irradiance / pi at `origin`, which is clear of its surface. Past the field's edge, the nearest probes serve.

@@ -26,7 +26,8 @@ STRUCT(SurveySidesArgs) {
 // The sky and suns are found by leaving the scene, however dark they are; so changing them changes no layout.
 FN bool sees_light(SceneAddress scene, Spot spot, Dice dice, INOUT(uint) rays) {
     uint slots = light_slots(scene, LAMPS_IN_BOUNCE) - (is_null(THE(scene).sky.cdf) ? 0u : 1u);
-    for (uint slot = THE(scene).sun_count; slot < slots; slot++) {
+    for (uint slot = 0u; slot < slots; slot++) {
+        if (slot < THE(scene).sun_count && has(AT(THE(scene).lamps, slot).flags, LAMP_SHADOWS)) continue;
         Beam beam = sample_light(scene, spot, slot, LAMPS_IN_BOUNCE, dice).beam;
         if (!(largest(beam.lux) * matt_response(spot, beam) > 0.0f)) continue;
         if (largest(unshadowed(scene, spot, 0.0f, beam, rays)) > 0.0f) return true;

@@ -60,11 +60,6 @@ static bool add_mesh(Context *cx, const World *world, Entity *entity, Snapshot *
     return true;
 }
 
-static int compare_indices(const void *a, const void *b) {
-    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
-}
-
 static bool add_listed(Context *cx, const World *world, const Light *light, Indices *listed) {
     size_t first = listed->count;
     for (uint32_t i = 0; i < (light->include_count ? light->include_count : light->exclude_count); i++) {

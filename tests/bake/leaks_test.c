@@ -127,6 +127,18 @@ BAKE_TEST(the_inside_of_a_two_sided_solid_costs_no_texels_unless_a_lamp_is_in_it
     assert_near(baked_at(app, vec3(0, 1, 0), DOWN)[0], 3, 0.03);
 }
 
+BAKE_TEST(a_sealed_room_gets_its_texels_once_light_can_enter) {
+    for (int way = 0; way < 3; way++) {
+        clear_world(app);
+        add_solid(app, vec3(0, 0, 0), vec3(1, 1, 1), TWO_SIDED, 0);
+        set_sky(app, vec3(1, 1, 1), UP, 0);
+        BAKE(app, .samples = 1, .texels_per_meter = 4);
+        if (way == 1) add_light(app, vec3(0, 5, 0), DOWN, &LX_DESC(lx_light, .intensity = PI, .cast_shadows = false));
+        BAKE(app, .samples = 1, .texels_per_meter = 4, .ray_max = way == 2 ? 1e-4f : 0);
+        assert_near(baked_at(app, vec3(0, -1, 0), UP)[0], way > 0, 0.01);
+    }
+}
+
 BAKE_TEST(a_coarse_smooth_sphere_has_no_stepped_terminator) {
     lx_entity ball =
         spawn_mesh(app, "ball", lx_create_sphere(app, &LX_DESC(lx_sphere, .diameter = 2, .segments = 8)), MATT(app, 1));
@@ -180,6 +192,7 @@ RUN_TESTS(CASE(no_light_gets_under_a_wall_of_any_thickness_winding_or_slant),
           CASE(a_red_room_under_a_green_sky_has_no_green_denoised_or_not),
           CASE(a_box_has_no_dark_halo_standing_sunk_or_just_above_the_floor),
           CASE(the_inside_of_a_two_sided_solid_costs_no_texels_unless_a_lamp_is_in_it),
+          CASE(a_sealed_room_gets_its_texels_once_light_can_enter),
           CASE(a_coarse_smooth_sphere_has_no_stepped_terminator),
           CASE(tiles_that_are_turned_and_unlike_in_density_meet_without_a_line),
           CASE(tiles_that_meet_under_a_thin_wall_are_not_joined),

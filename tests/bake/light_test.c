@@ -94,6 +94,10 @@ BAKE_TEST(past_ray_max_a_ray_has_reached_the_sky) {
     assert_near(baked_at(app, vec3(0, 0, 0), UP)[0], 0.5, 0.02);
     BAKE(app, .ray_max = 0.9f);
     assert_near(baked_at(app, vec3(0, 0, 0), UP)[0], 1, 0.002);
+    add_quad(app, "panel", vec3(0, 0.95f, 0), vec3(0.5f, 0, 0), vec3(0, 0, 0.5f),
+             MATT(app, 0, .emission_nits = {1, 1, 1}));
+    BAKE(app, .ray_max = 0.9f); // An emitter still shines from there, as a lamp does.
+    assert_near(baked_at(app, vec3(0, 0, 0), UP)[0], 1 + rectangle_form_factor(0.5f, 0.5f, 0.95f), 0.01);
 }
 
 BAKE_TEST(an_occluder_bounces_its_colour_and_a_pane_without_shadows_passes_light) {

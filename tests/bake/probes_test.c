@@ -44,7 +44,8 @@ BAKE_TEST(a_glowing_room_reads_the_same_with_probes_in_a_wall_and_on_its_floor) 
 }
 
 BAKE_TEST(a_cube_in_a_sealed_room_stays_dark_under_a_bright_sky) {
-    add_box(app, "room", vec3(0, 0, 0), vec3(1, 1, 1), false, MATT(app, 0.5f, .double_sided = true));
+    add_box(app, "room", vec3(0, 0, 0), vec3(1, 1, 1), false,
+            MATT(app, 0.5f, .double_sided = true, .alpha_mode = LX_ALPHA_MASK));
     add_floor(app, vec3(0, -1.2f, 0), 3, MATT(app, 0.5f));
     set_sky(app, vec3(1000, 1000, 1000), UP, 0);
     lx_entity cube = add_moving_cube(app);
