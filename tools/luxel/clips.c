@@ -15,13 +15,24 @@ bool pose_scene(Run *run, lx_entity root, lx_model_asset asset) {
     const Options *options = run->options;
     if (!options->clip && !GIVEN(options, clip_seconds)) return true;
     lx_clip_info info = LX_DESC(lx_clip_info);
-    if (lx_get_clip_info(run->app, asset, 0, &info) != LX_OK)
-        return complain("%s: %s has no animations", options->clip ? "--clip" : "--clip-time", options->scene);
-    uint32_t clip = options->clip ? clip_named(run->app, asset, options->clip) : 0;
-    if (lx_get_clip_info(run->app, asset, clip, &info) != LX_OK)
-        return complain("--clip: %s has no animation \"%s\"; luxel info lists those that it has", options->scene,
-                        options->clip);
-    if (options->clip_seconds > info.seconds)
-        note(run, "The animation ends at %g s, so its last pose is drawn", info.seconds);
-    return succeeded(run, lx_apply_clip(run->app, root, clip, options->clip_seconds, 1));
+    uint32_t first = 0, end = 0;
+    while (lx_get_clip_info(run->app, asset, end, &info) == LX_OK) end++;
+    if (!end) return complain("%s: %s has no animations", options->clip ? "--clip" : "--clip-time", options->scene);
+    if (options->clip) {
+        first = clip_named(run->app, asset, options->clip);
+        if (first >= end)
+            return complain("--clip: %s has no animation \"%s\"; luxel info lists those that it has", options->scene,
+                            options->clip);
+        end = first + 1;
+    }
+    // Backwards, so that the earlier of two clips wins where both move one thing.
+    float longest = 0;
+    for (uint32_t clip = end; clip-- > first;) {
+        if (!succeeded(run, lx_get_clip_info(run->app, asset, clip, &info)) ||
+            !succeeded(run, lx_apply_clip(run->app, root, clip, options->clip_seconds, 1)))
+            return false;
+        if (info.seconds > longest) longest = info.seconds;
+    }
+    if (options->clip_seconds > longest) note(run, "The animation ends at %g s, so its last pose is drawn", longest);
+    return true;
 }

@@ -249,7 +249,7 @@ static const Flag flags[] = {
     {RENDER, "--fov", "DEGREES", parse_float, AT(fov_degrees), "The vertical angle of view.", 1, 179},
     {RENDER, "--clip", "NAME|NUMBER", parse_name, AT(clip), "Poses the scene by one of its animations, numbered from 0."},
     {RENDER, "--clip-time", "SECONDS", parse_float, AT(clip_seconds),
-     "The moment of that animation, or else of the first (0).", 0, HUGE_VALUE},
+     "The moment of that animation, or else of them all (0).", 0, HUGE_VALUE},
     {RENDER, "--samples", "N", parse_whole, AT(render.samples), "Samples a pixel, in place of --quality.", 1, 1 << 20},
     {RENDER, "--reference", "SAMPLES", parse_whole, AT(reference_samples),
      "Path-traces every pixel, and ignores baked light.", 1, 1 << 20},
