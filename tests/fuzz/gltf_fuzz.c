@@ -2,6 +2,8 @@
 #include "fuzz.h"
 
 #include "formats/gltf.h"
+#include "world/animator.h"
+#include "world/deformer.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -62,6 +64,36 @@ static void check_model(const ModelAsset *model) {
     }
 }
 
+// Rays find a posed vertex only if it lies in the box that the host has worked out for it.
+static void check_pose(const Rig *rig, const Posture *posture) {
+    Bounds box = rig_bounds(rig, posture);
+    OWNED Float3 *positions = bounds_empty(box) ? NULL : NEW(&context, Float3, rig->vertex_count);
+    if (positions) rig_pose(rig, posture, (Vertices){.positions = positions});
+    for (size_t i = 0; positions && i < 3 * (size_t)rig->vertex_count; i++) {
+        float value = unpack3(positions[i / 3])[i % 3];
+        REQUIRE(value >= box.min[i % 3] && value <= box.max[i % 3]);
+    }
+}
+
+static void play_clips(ModelAsset *model) {
+    World *world = world_create(&context);
+    Entity *owner = world ? world_spawn(&context, world, "model") : NULL;
+    REQUIRE(owner && world_set_model(&context, world, owner, &(Model){.asset = model}));
+    for (uint32_t clip = 0; clip < model->clips.count && clip < 3; clip++) {
+        REQUIRE(world_set_animator(&context, world, owner, &LX_DESC(lx_animator, .clip = clip, .fade_seconds = 1)));
+        world_animate(world, 0.6);
+    }
+    world_settle_postures(world);
+    for (const Entity *at = owner; at; at = entity_next_within(at, owner)) {
+        const Posture *posture = at->renderer ? entity_posture(world, at) : NULL;
+        for (uint32_t i = 0; posture && i < at->renderer->mesh->primitive_count; i++) {
+            const Rig *rig = at->renderer->mesh->primitives[i].geometry->rig;
+            if (rig) check_pose(rig, posture);
+        }
+    }
+    world_destroy(world);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     FILE *file = fopen(path, "wb");
     REQUIRE(file && fwrite(data, 1, size, file) == size && !fclose(file));
@@ -70,6 +102,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     ModelAsset *model = gltf_load(&context, path, NULL);
     if (model) check_model(model);
+    if (model && model->clips.count) play_clips(model);
     REQUIRE(model || (context.error.status != LX_OK && !strncmp(context.error.message, path, strlen(path))));
     release(model);
     REQUIRE(mem_live_bytes(&context) == live_bytes);
