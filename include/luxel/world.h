@@ -26,7 +26,7 @@ typedef struct lx_world_info {
 LX_API lx_status lx_get_world_info(lx_app *app, lx_world_info *info);
 
 // Writes every entity and component, hidden or not, with the meshes, materials, skies and baked light that they use,
-// as one .glb. A failure leaves an earlier file whole.
+// as one .glb. Animation is left out, with a warning. A failure leaves an earlier file whole.
 LX_API lx_status lx_save_world(lx_app *app, const char *path);
 
 // Adds such a file's entities to the world, with new ids: find them by key or by name. A failure adds none.
