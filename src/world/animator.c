@@ -44,7 +44,8 @@ static void mix_property(World *world, const Model *model, const Track *subject,
     case PROPERTY_SCALE: mix_vector(pose.scale, &toward, node->pose.scale, share); break;
     case PROPERTY_WEIGHTS: mix_weights(world, entity, node, &toward, share); return;
     }
-    if (memcmp((const char *)&pose, &entity->pose, sizeof pose) != 0) world_set_pose(world, entity, &pose);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a needless change does no harm
+    if (memcmp(&pose, &entity->pose, sizeof pose) != 0) world_set_pose(world, entity, &pose);
 }
 
 void world_apply_clip(World *world, const Entity *owner, uint32_t clip, double seconds, double share) {

@@ -81,7 +81,8 @@ static void settle_posture(World *world, Entity *entity) {
         Affine local_from_joint = affine_multiply(&local_from_world, &entity_placement(bone)->world_from_local);
         Affine local_from_bound = affine_multiply(&local_from_joint, &deformer->joint_from_bound[i]);
         Joint joint = joint_from(&local_from_bound);
-        changed |= memcmp((const char *)&joint, &deformer->posture.joints[i], sizeof joint) != 0;
+        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a needless change does no harm
+        changed |= memcmp(&joint, &deformer->posture.joints[i], sizeof joint) != 0;
         deformer->posture.joints[i] = joint;
     }
     if (changed) restamp(world, entity);
