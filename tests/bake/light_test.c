@@ -62,7 +62,7 @@ BAKE_TEST(a_sky_image_with_one_bright_pixel_is_sampled_as_a_light) {
                                    &LX_DESC(lx_environment, .sky_nits = {1, 1, 1}, .sky_texture = sky)));
     add_floor(app, vec3(0, 0, 0), 0.5f, MATT(app, 0));
     BAKE(app, .denoise = LX_DENOISE_OFF);
-    double expected = 1000.0 / WIDTH * (pow(sin(PI * (ROW + 1) / HEIGHT), 2) - pow(sin(PI * ROW / HEIGHT), 2));
+    double expected = 1000.0 / WIDTH * (pow(sin(M_PI * (ROW + 1) / HEIGHT), 2) - pow(sin(M_PI * ROW / HEIGHT), 2));
     assert_within(baked_at(app, vec3(0.2f, 0, 0.1f), UP)[0], expected, 0.02);
 }
 
