@@ -55,9 +55,11 @@ static bool burn(Context *cx, Frame *frame, const Histograms *histograms, float 
     int first_bin = (int)clampf(white + BURN_FIRST - METER_LOWEST_STOP, 0, METER_STOPS - BURN_STOPS);
     float first_stop = (float)first_bin + METER_LOWEST_STOP, knee = white + BURN_KNEE;
     vec2 grid[ZONES * BURN_STOPS]; // A weight, and the stop times it.
-    for (uint32_t i = 0; i < COUNT_OF(grid); i++)
-        grid[i] = vec2(1, first_stop + (float)(i % BURN_STOPS) + 0.5f) *
-                  ((float)histograms->zones[i / BURN_STOPS][first_bin + i % BURN_STOPS] + 1e-3f);
+    for (uint32_t i = 0; i < COUNT_OF(grid); i++) {
+        uint32_t zone = i / BURN_STOPS, stop = i % BURN_STOPS;
+        float weight = (float)histograms->zones[zone][first_bin + stop] + 1e-3f;
+        grid[i] = vec2(1, first_stop + (float)stop + 0.5f) * weight;
+    }
     for (int stride = 1; stride < (int)COUNT_OF(grid); stride *= BURN_STOPS) blur_grid(grid, stride);
 
     float table[COUNT_OF(grid)];
