@@ -37,7 +37,7 @@ target_link_libraries(formats_ktx2_test PRIVATE PkgConfig::IMAGE_CODECS)
 target_link_libraries(formats_gltf_load_material_test PRIVATE PkgConfig::IMAGE_CODECS)
 target_link_libraries(formats_gltf_load_refusal_test PRIVATE ZLIB::ZLIB)
 
-target_link_options(bake_gpu_test PRIVATE LINKER:--wrap=dlsym) # It comes between the library and Vulkan.
+target_link_options(bake_gpu_test PRIVATE LINKER:--wrap=stream_open) # It comes between the library and Vulkan.
 
 luxel_add_material_plugins(render_plugin_test render/plugins/stripes.h render/plugins/ember.h)
 

@@ -1,13 +1,11 @@
 // Bakes on the GPU: against the CPU, cut up in other ways, and with the device lost beneath them.
 #include "support/baking.h"
 
-#include <vulkan/vulkan_core.h>
+#include "device/vulkan/stream.h"
 
 #define OPTIONS(...) BAKE_OPTIONS(.texels_per_meter = 8, .samples = 4, .bounces = 2, .probes = true, __VA_ARGS__)
 
-// The linker sends the library's dlsym here, so that Vulkan's own waits can be made to fail.
-static PFN_vkGetInstanceProcAddr real_find_for_instance;
-static PFN_vkGetDeviceProcAddr real_find_for_device;
+// The linker sends stream_open() here, so that Vulkan's own waits can be made to fail.
 static PFN_vkWaitForFences real_wait_for_fences;
 static PFN_vkQueueWaitIdle real_wait_for_queue;
 static atomic_long waits_until_loss; // Negative for never. Once lost, a device stays so.
@@ -24,32 +22,15 @@ static VkResult wait_for_fences(VkDevice device, uint32_t count, const VkFence *
 
 static VkResult wait_for_queue(VkQueue queue) { return unless_lost(real_wait_for_queue(queue)); }
 
-#define INTERCEPT(wanted, real, own)      \
-    if (!strcmp(name, wanted)) {          \
-        (real) = (__typeof__(real))found; \
-        found = (__typeof__(found))(own); \
-    }
-
-static PFN_vkVoidFunction find_for_device(VkDevice device, const char *name) {
-    PFN_vkVoidFunction found = real_find_for_device(device, name);
-    INTERCEPT("vkWaitForFences", real_wait_for_fences, wait_for_fences)
-    INTERCEPT("vkQueueWaitIdle", real_wait_for_queue, wait_for_queue)
-    return found;
-}
-
-static PFN_vkVoidFunction find_for_instance(VkInstance instance, const char *name) {
-    PFN_vkVoidFunction found = real_find_for_instance(instance, name);
-    INTERCEPT("vkGetDeviceProcAddr", real_find_for_device, find_for_device)
-    return found;
-}
-
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
-void *__real_dlsym(void *library, const char *name);
-void *__wrap_dlsym(void *library, const char *name);
-void *__wrap_dlsym(void *library, const char *name) {
-    void *found = __real_dlsym(library, name);
-    INTERCEPT("vkGetInstanceProcAddr", real_find_for_instance, find_for_instance)
-    return found;
+bool __real_stream_open(Context *cx, Stream *stream, Driver *vk);
+bool __wrap_stream_open(Context *cx, Stream *stream, Driver *vk);
+bool __wrap_stream_open(Context *cx, Stream *stream, Driver *vk) {
+    real_wait_for_fences = vk->WaitForFences;
+    real_wait_for_queue = vk->QueueWaitIdle;
+    vk->WaitForFences = wait_for_fences;
+    vk->QueueWaitIdle = wait_for_queue;
+    return __real_stream_open(cx, stream, vk);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
