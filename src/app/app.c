@@ -58,6 +58,7 @@ void lx_app_destroy(lx_app *app) {
     world_destroy(app->world);
     release(app->baked_arrays);
     release(app->brdf_table);
+    overlay_free(&app->overlay);
     registry_free(&app->models);
     registry_free(&app->meshes);
     registry_free(&app->materials);

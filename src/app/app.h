@@ -6,6 +6,7 @@
 #include "app/registry.h"
 #include "bake/stepping.h"
 #include "device/device.h"
+#include "render/overlay.h"
 #include "render/picker.h"
 #include "render/presenter.h"
 #include "world/world.h"
@@ -40,7 +41,8 @@ struct lx_app {
     IdTable pick_ids;
     lx_window window;     // Its display is null where there is none.
     Presenter *presenter; // Null until the window is opened on this device.
-    Image *brdf_table;    // Held, or null.
+    Overlay overlay;
+    Image *brdf_table; // Held, or null.
     Registry meshes, materials, textures, models;
     struct BakedArrays *baked_arrays; // Held, or null.
 };

@@ -50,6 +50,9 @@
     X(lx_baked_mesh, back_pages) \
     X(lx_baked_page, direction) \
     X(lx_baked_probes, cells) \
+    X(lx_line_batch, lines) \
+    X(lx_sprite_batch, sprites) \
+    X(lx_text, text) \
     X(lx_bake_settings, density)          \
     X(lx_bake_options, only_count)   \
     X(lx_bake_progress, most_dispatches_a_frame) \

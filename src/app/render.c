@@ -85,6 +85,7 @@ Frame *ready_frame(lx_app *app) {
         app->started = true;
     }
     app->frame->world = app->world;
+    app->frame->overlay = &app->overlay;
     app->frame->brdf_source = app->brdf_table;
     app->frame->floating_origin = app->render_options.floating_origin;
     return app->frame;
@@ -145,6 +146,7 @@ static bool draw_frame(lx_app *app) {
     }
     warn_of_idle_components(app);
     bool drawn = draw_once(app) || (app->device && device_is_lost(app->device) && draw_once(app));
+    overlay_clear(&app->overlay);
     return drawn && call_extensions(app, false);
 }
 

@@ -4,6 +4,7 @@
 // order, each on the whole frame: first those that write `radiance`, then `develop`, then those that write `picture`.
 #pragma once
 
+#include "render/overlay.h"
 #include "scene/sync.h"
 #include "world/lens.h"
 
@@ -39,6 +40,11 @@ typedef enum FrameBuffer {
     FRAME_BLOOMED,
     FRAME_STEPS,
     FRAME_SMOOTHED,
+    FRAME_STAMPS,
+    FRAME_STAMP_TEXTURES,
+    FRAME_STROKES,
+    FRAME_STAMP_TILES,
+    FRAME_STAMP_ENTRIES,
     FRAME_BUFFERS
 } FrameBuffer;
 
@@ -63,6 +69,8 @@ typedef struct Frame {
     ARRAY(StencilRun) stencils;
     const Image *brdf_source; // The program's own table, or null. Whoever changes it clears the flag.
     bool has_brdf_table;
+    const Overlay *overlay;
+    Stamping stamping;
 
     lx_frame_report report;
     lx_pass_timing timings[MAX_PASSES];

@@ -12,6 +12,7 @@
     X(bloom)                                                         \
     X(smaa)                                                          \
     X(develop) /* From radiance to the picture. */                   \
+    X(overlay) /* Lines, sprites and text. */                        \
     X(deliver) /* From the picture to the output's format. */
 
 #define DECLARE(name) extern const Pass name##_pass;

@@ -16,6 +16,7 @@ void frame_destroy(Frame *frame) {
     for (int i = 0; i < FRAME_BUFFERS; i++) buffer_free(&frame->buffers[i]);
     array_free(&frame->viewports);
     array_free(&frame->stencils);
+    stamping_free(&frame->stamping);
     mem_free(frame);
 }
 

@@ -38,6 +38,9 @@ bool device_scene_count_rays(Context *cx, DeviceScene *scene, uint64_t *rays);
 // The most rays that sampling the lights once and following one ray can take.
 uint32_t device_scene_rays_a_vertex(const DeviceScene *scene, uint32_t lamps);
 
+// Sends the image with its mip levels, unless they are there. They stay for as long as anything else holds it.
+bool device_scene_place_texture(Context *cx, DeviceScene *scene, const TextureUse *use, bool srgb, Texture *map);
+
 Affine device_scene_place(const DeviceScene *scene, const Affine *world_from_local);
 
 static inline const Mesh *drawn_mesh(const PlacedMesh *placed) {

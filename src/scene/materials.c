@@ -40,21 +40,26 @@ static bool place_levels(Context *cx, DeviceScene *scene, const Image *image, bo
     return ok && residents_add(cx, &scene->store->residents, image, srgb, mips);
 }
 
+bool device_scene_place_texture(Context *cx, DeviceScene *scene, const TextureUse *use, bool srgb, Texture *map) {
+    *map = (Texture){.decode = (float *)scene->store->decode_tables.address + (srgb ? 256 : 0),
+                     .width = use->image->width,
+                     .height = use->image->height,
+                     .levels = 32 - (uint32_t)__builtin_clz(use->image->width | use->image->height),
+                     .wrap_u = use->wrap_u,
+                     .wrap_v = use->wrap_v,
+                     .nearest = use->nearest,
+                     .uv_set = use->uv_set,
+                     .u_row = {use->transform[0][0], use->transform[0][1], use->transform[0][2]},
+                     .v_row = {use->transform[1][0], use->transform[1][1], use->transform[1][2]}};
+    return place_levels(cx, scene, use->image, srgb, map);
+}
+
 static bool write_texture(Context *cx, DeviceScene *scene, UsedMaterial *used, TextureRole role) {
     SceneStore *store = scene->store;
     const TextureUse *use = &used->material->textures[role];
     bool srgb = role == TEXTURE_BASE_COLOR || role == TEXTURE_EMISSION || role == TEXTURE_SPECULAR_COLOR;
-    Texture map = {.decode = (float *)store->decode_tables.address + (srgb ? 256 : 0),
-                   .width = use->image->width,
-                   .height = use->image->height,
-                   .levels = 32 - (uint32_t)__builtin_clz(use->image->width | use->image->height),
-                   .wrap_u = use->wrap_u,
-                   .wrap_v = use->wrap_v,
-                   .nearest = use->nearest,
-                   .uv_set = use->uv_set,
-                   .u_row = {use->transform[0][0], use->transform[0][1], use->transform[0][2]},
-                   .v_row = {use->transform[1][0], use->transform[1][1], use->transform[1][2]}};
-    if (!place_levels(cx, scene, use->image, srgb, &map)) return false;
+    Texture map;
+    if (!device_scene_place_texture(cx, scene, use, srgb, &map)) return false;
     if (used->textures[role] == NONE) {
         used->textures[role] = (uint32_t)store->textures.count;
         return array_push(cx, &store->textures, map);
