@@ -2,8 +2,8 @@
 #ifndef KERNELS_METER_PIXELS_H
 #define KERNELS_METER_PIXELS_H
 
-#include "kernels/dice.h"
 #include "kernels/plate.h"
+#include "kernels/view.h"
 
 #define METER_STOPS 64u
 #define METER_BINS_A_STOP 8u
@@ -13,7 +13,8 @@
 
 STRUCT(MeterPixelsArgs) {
     Plate radiance;
-    Uints histograms; // The whole frame's; then each zone's, by whole stops.
+    Sights sights;
+    Uints histograms; // The whole frame's; its surfaces'; then each zone's, by whole stops.
     uint stride, padding;
 };
 
@@ -32,7 +33,8 @@ FN void meter_pixels(MeterPixelsArgs args, uint index) {
     vec2 at = zone_of(args.radiance, pixel);
     uint zone = to_uint(at[1]) * METER_ZONES + to_uint(at[0]);
     atomic_add(AT(args.histograms, bin), 1u);
-    atomic_add(AT(args.histograms, METER_BINS + zone * METER_STOPS + bin / METER_BINS_A_STOP), 1u);
+    if (AT(args.sights, pixel).part != NONE) atomic_add(AT(args.histograms, METER_BINS + bin), 1u);
+    atomic_add(AT(args.histograms, 2u * METER_BINS + zone * METER_STOPS + bin / METER_BINS_A_STOP), 1u);
 }
 
 #endif

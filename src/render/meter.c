@@ -8,6 +8,8 @@
 #include "kernels/burn_pixels.h"
 
 #define METERED_PIXELS 65536
+#define MOST_BACKLIGHT 2.0f // Stops by which a sky may be taken past middle grey.
+#define SUBJECT_LIFT 0.7f   // Stops more for a thing that stands alone, as in a studio.
 #define ZONES (METER_ZONES * METER_ZONES)
 
 // In stops from the picture's white.
@@ -17,7 +19,7 @@
 #define MOST_BURN 0.75f // Of a region's stops above the knee.
 
 typedef struct Histograms {
-    uint32_t whole[METER_BINS];
+    uint32_t whole[METER_BINS], surfaces[METER_BINS];
     uint32_t zones[ZONES][METER_STOPS];
 } Histograms;
 
@@ -32,6 +34,15 @@ static float mean_stop(const uint32_t *histogram, double from, double to) {
         below = above;
     }
     return (float)(sum / (to - from)) / METER_BINS_A_STOP + METER_LOWEST_STOP;
+}
+
+static float backdrop_share(const Histograms *histograms) {
+    uint32_t whole = 0, surfaces = 0;
+    for (uint32_t bin = 0; bin < METER_BINS; bin++) {
+        whole += histograms->whole[bin];
+        surfaces += histograms->surfaces[bin];
+    }
+    return 1 - (float)surfaces / (float)whole;
 }
 
 // Filters each line of the grid that runs along `stride`.
@@ -84,7 +95,8 @@ static bool meter(Context *cx, Frame *frame) {
     uint32_t pixels = frame_pixels(frame);
     const Buffer *bins = &frame->buffers[FRAME_HISTOGRAM];
     if (!frame_reserve(cx, frame, FRAME_HISTOGRAM, sizeof histograms) || !buffer_clear(cx, bins)) return false;
-    MeterPixelsArgs args = {frame_light(frame), bins->address, .stride = maxu(pixels / METERED_PIXELS, 1)};
+    MeterPixelsArgs args = {frame_light(frame), frame_address(frame, FRAME_SIGHTS), bins->address,
+                            .stride = maxu(pixels / METERED_PIXELS, 1)};
     if (!RUN_KERNEL(cx, frame->device, meter_pixels, &args, pixels / args.stride) ||
         !buffer_read(cx, bins, 0, &histograms, sizeof histograms))
         return false;
@@ -92,6 +104,10 @@ static bool meter(Context *cx, Frame *frame) {
     // Middle tones go to middle grey, unless that would take a tenth of the picture far past white.
     float middle = mean_stop(histograms.whole, 0.25, 0.9), bright = mean_stop(histograms.whole, 0.85, 0.95);
     if (isnan(middle)) return true;
+    // A thing against a bright sky is the subject, and would be left dull.
+    float subject = mean_stop(histograms.surfaces, 0.25, 0.9);
+    if (!isnan(subject))
+        middle = clampf(subject - SUBJECT_LIFT * backdrop_share(&histograms), middle - MOST_BACKLIGHT, middle);
     float white = maxf(middle - log2f(0.2f), bright - log2f(1.2f) - 2 * environment->highlight_recovery);
     frame->report.exposure *= exp2f(-white);
 

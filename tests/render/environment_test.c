@@ -124,6 +124,15 @@ static void check_recovery(Fixture *fixture, lx_device_kind kind) {
 TEST(a_sunlit_yard_seen_from_the_shade_does_not_burn_out_on_cpu) { check_recovery(fixture, LX_DEVICE_CPU); }
 TEST(a_sunlit_yard_seen_from_the_shade_does_not_burn_out_on_gpu) { check_recovery(fixture, LX_DEVICE_GPU); }
 
+STUDIO_TEST(a_thing_against_a_bright_sky_is_exposed_for_itself) {
+    studio_card(studio, (lx_vec3){0}, 16, 16, 0, GLOWING(50, 50, 50));
+    assert_done(lx_set_environment(app, studio->sky,
+                                   &LX_DESC(lx_environment, .sky_nits = {100, 100, 100}, .auto_exposure = true)));
+    studio_shoot(studio);
+    assert_near(studio_shown(studio, 32, 32), 0.3, 0.04);
+    assert_true(studio_shown(studio, 0, 0) < 0.9);
+}
+
 STUDIO_TEST(the_newest_environment_is_used_and_the_log_says_so_once) {
     assert_done(lx_set_environment(app, lx_spawn(app, "dusk"), &LX_DESC(lx_environment, .sky_nits = {0, 3, 0})));
     studio_shoot(studio);
@@ -139,4 +148,5 @@ RUN_TESTS(CASE(the_light_of_an_image_is_within_5_percent_of_the_reference),
           CASE(exposure_contrast_and_the_tone_maps_follow_their_curves),
           CASE(a_sunlit_yard_seen_from_the_shade_does_not_burn_out_on_cpu),
           CASE(a_sunlit_yard_seen_from_the_shade_does_not_burn_out_on_gpu),
+          CASE(a_thing_against_a_bright_sky_is_exposed_for_itself),
           CASE(the_newest_environment_is_used_and_the_log_says_so_once))
