@@ -60,15 +60,15 @@ typedef struct Frame {
 
     World *world;
     bool floating_origin;
+    bool has_brdf_table;
     uint32_t width, height;
     lx_render_options options;
     ARRAY(Viewport) viewports; // Each lies over those before it. Their cameras hold only while the frame is drawn.
     lx_vec4 clear_color;       // Outside them.
+    FrameBuffer light;         // What is to be developed: the radiance, or what effects have made of it.
     Buffer buffers[FRAME_BUFFERS];
-    FrameBuffer light; // What is to be developed: the radiance, or what effects have made of it.
     ARRAY(StencilRun) stencils;
-    const Image *brdf_source; // The program's own table, or null. Whoever changes it clears the flag.
-    bool has_brdf_table;
+    const Image *brdf_source; // The program's own table, or null. A change must clear `has_brdf_table`.
     const Overlay *overlay;
     Stamping stamping;
 
