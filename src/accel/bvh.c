@@ -4,7 +4,7 @@
 
 // The walk keeps a place on its stack for the end, one for the way out of an instance, and one for the loose tree.
 enum { STACK_FOR_TREES = BVH_STACK_SIZE - 3, STACK_FOR_SHAPES = STACK_FOR_TREES / 2 };
-_Static_assert(STACK_FOR_SHAPES + BVH_QUICK_STACK <= STACK_FOR_TREES, "any shape can come loose");
+_Static_assert(STACK_FOR_SHAPES + LOOSE_STACK <= STACK_FOR_TREES, "any shape can come loose");
 
 typedef struct Triangle {
     vec3 corners[3];
@@ -125,22 +125,31 @@ static const ShapeTree *find_shape(Context *cx, Builder *builder, const TracedPa
 
 static uint32_t bits_of(const TracedPart *part) { return (part->mask & 0xffu) | (part->two_sided ? BVH_TWO_SIDED : 0); }
 
-static bool add_instance(Context *cx, Builder *builder, const TracedPart *part, uint32_t number, Bvh *bvh,
-                         Leaves *leaves) {
+// The leaf's bounds are empty if no ray can hit the part.
+static bool make_instance(Context *cx, Builder *builder, const TracedPart *part, uint32_t number, Bvh *bvh,
+                          BvhLeaf *leaf) {
     ShapeTree own;
     if (part->posed.stamp && !bvh_pose_part(cx, builder, part, STACK_FOR_SHAPES, bvh, &own)) return false;
     const ShapeTree *shape = part->posed.stamp ? &own : find_shape(cx, builder, part, bvh);
     if (!shape) return false;
-    Affine local_from_world;
-    if (bounds_empty(shape->bounds) || !affine_invert(&part->world_from_local, &local_from_world)) return true;
-    BvhLeaf leaf = {
+    *leaf = (BvhLeaf){
         .cell.leaf = {.part = number,
                       .elements = {shape->root << BVH_CELL_SHIFT},
                       .bits = bits_of(part) | BVH_INSTANCE},
-        .bounds = affine_bounds(&part->world_from_local, shape->bounds),
+        .bounds = BOUNDS_EMPTY,
     };
-    for (int i = 0; i < 12; i++) leaf.cell.leaf.rows[i / 4][i % 4] = (float)local_from_world.m[i / 4][i % 4];
-    return !in_range(leaf.bounds.min) || !in_range(leaf.bounds.max) || array_push(cx, leaves, leaf);
+    Affine local_from_world;
+    if (bounds_empty(shape->bounds) || !affine_invert(&part->world_from_local, &local_from_world)) return true;
+    leaf->bounds = affine_bounds(&part->world_from_local, shape->bounds);
+    for (int i = 0; i < 12; i++) leaf->cell.leaf.rows[i / 4][i % 4] = (float)local_from_world.m[i / 4][i % 4];
+    return true;
+}
+
+static bool add_instance(Context *cx, Builder *builder, const TracedPart *part, uint32_t number, Bvh *bvh,
+                         Leaves *leaves) {
+    BvhLeaf leaf;
+    return make_instance(cx, builder, part, number, bvh, &leaf) &&
+           (!in_range(leaf.bounds.min) || !in_range(leaf.bounds.max) || array_push(cx, leaves, leaf));
 }
 
 bool bvh_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t part_count, Bvh *bvh) {
@@ -163,25 +172,60 @@ bool bvh_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t 
     if (!bvh_add_tree(cx, builder, leaves.at, leaves.count, &world, &bvh->fresh)) return false;
     bvh->head[BVH_ROOT] = bvh->head[BVH_BUILT_ROOT] = world.root;
     bvh->built_bounds = world.bounds;
-    bvh->lasting_cells = bvh->fresh.first + (uint32_t)bvh->fresh.count;
+    bvh->cell_count = bvh->fresh.first + (uint32_t)bvh->fresh.count;
     return true;
 }
 
-bool bvh_update(Context *cx, Builder *builder, const PartChanges *changes, Bvh *bvh) {
-    bvh->fresh.first = bvh->lasting_cells;
-    bvh->fresh.count = bvh->loose.count = 0;
-    bvh_begin_posing(bvh);
-    for (uint32_t i = 0; i < changes->loose_count; i++)
-        if (!add_instance(cx, builder, &changes->parts[changes->loose[i]], changes->loose[i], bvh, &bvh->loose))
-            return false;
-    bvh->lasting_cells += (uint32_t)bvh->fresh.count;
+static BvhCell encode_loose_node(const Bvh *bvh, uint32_t number) {
+    const LooseNode *node = &bvh->loose.nodes.at[number];
+    return bvh_quick_node(node->boxes, node->count, node->height ? node->count : 0, bvh->loose_children.at[number]);
+}
 
-    BvhTree loose = {0};
-    if (!bvh_add_quick_tree(cx, bvh->loose.at, bvh->loose.count, &loose, &bvh->fresh)) return false;
-    bvh->head[BVH_LOOSE_ROOT] = loose.root;
-    bvh->head[BVH_ROOT] = !bvh->loose.count                 ? bvh->head[BVH_BUILT_ROOT]
-                          : bounds_empty(bvh->built_bounds) ? loose.root
-                                                            : bvh_join(BVH_BUILT_ROOT, bvh->built_bounds, loose.bounds);
+static bool list_edits(Context *cx, Bvh *bvh) {
+    const LooseTree *tree = &bvh->loose;
+    while (bvh->loose_children.count < tree->nodes.count)
+        if (!array_push(cx, &bvh->loose_children, bvh->fresh.first + (uint32_t)bvh->fresh.count) ||
+            !bvh_add_cells(cx, &bvh->fresh, LOOSE_WIDTH))
+            return false;
+    if (!array_reserve(cx, &bvh->edits, LOOSE_WIDTH * tree->edited_nodes.count)) return false;
+    for (size_t i = 0; i < tree->edited_nodes.count; i++) {
+        const LooseNode *node = &tree->nodes.at[tree->edited_nodes.at[i]];
+        for (uint32_t slots = node->edited_slots & ((1u << node->count) - 1); slots; slots &= slots - 1) {
+            uint32_t slot = (uint32_t)lowest_bit(slots), child = node->children[slot];
+            bvh->edits.at[bvh->edits.count++] =
+                (BvhEdit){bvh->loose_children.at[tree->edited_nodes.at[i]] + slot,
+                          node->height ? encode_loose_node(bvh, child) : bvh->loose_leaves.at[child]};
+        }
+    }
+    return true;
+}
+
+static void join_roots(Bvh *bvh) {
+    Bounds boxes[] = {bvh->built_bounds, loose_node_bounds(&bvh->loose.nodes.at[bvh->loose.root])};
+    bvh->head[BVH_LOOSE_ROOT] = encode_loose_node(bvh, bvh->loose.root);
+    bvh->head[BVH_ROOT] = bounds_empty(boxes[1])   ? bvh->head[BVH_BUILT_ROOT]
+                          : bounds_empty(boxes[0]) ? bvh->head[BVH_LOOSE_ROOT]
+                                                   : bvh_quick_node(boxes, 2, 2, BVH_BUILT_ROOT);
+}
+
+bool bvh_update(Context *cx, Builder *builder, const PartChanges *changes, Bvh *bvh) {
+    bvh->fresh.first = bvh->cell_count;
+    bvh->fresh.count = bvh->edits.count = 0;
+    bvh_begin_posing(bvh);
+    if (!loose_tree_begin(cx, &bvh->loose, changes) ||
+        !array_reserve(cx, &bvh->loose_leaves, bvh->loose.leaves.capacity))
+        return false;
+    for (uint32_t i = 0; i < changes->loose_count; i++) {
+        BvhLeaf instance;
+        if (!make_instance(cx, builder, &changes->parts[changes->loose[i]], changes->loose[i], bvh, &instance))
+            return false;
+        uint32_t leaf = loose_tree_set(&bvh->loose, changes->loose[i], instance.bounds);
+        if (leaf != NONE) bvh->loose_leaves.at[leaf] = instance.cell;
+    }
+    loose_tree_end(&bvh->loose);
+    if (!list_edits(cx, bvh)) return false;
+    join_roots(bvh);
+    bvh->cell_count += (uint32_t)bvh->fresh.count;
     return bvh_plan_refits(cx, bvh);
 }
 
@@ -189,7 +233,10 @@ void bvh_free(Bvh *bvh) {
     array_free(&bvh->fresh);
     array_free(&bvh->built_leaves);
     array_free(&bvh->shapes);
-    array_free(&bvh->loose);
+    array_free(&bvh->edits);
+    array_free(&bvh->loose_leaves);
+    array_free(&bvh->loose_children);
+    loose_tree_free(&bvh->loose);
     bvh_free_posed(bvh);
     shape_index_free(&bvh->index);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "accel/builder.h"
+#include "accel/loose_tree.h"
 #include "accel/shapes.h"
 #include "kernels/bvh_format.h"
 
@@ -38,20 +39,30 @@ typedef struct ShapeTree {
     Bounds bounds;
 } ShapeTree;
 
-// Its cells are the head, the built tree and the shapes' trees, and then the loose parts' tree.
+// A row for the kernel scatter_rows.
+typedef struct BvhEdit {
+    uint32_t number;
+    BvhCell cell;
+} BvhEdit;
+
+// Its cells are the head and the built tree, and then shapes' trees and loose nodes' children as they come.
 enum { BVH_ROOT, BVH_BUILT_ROOT, BVH_LOOSE_ROOT, BVH_HEAD_CELLS };
 
 // What the host keeps of a structure. It starts as zeros, and is freed whatever the result.
 typedef struct Bvh {
-    BvhCell head[BVH_HEAD_CELLS]; // These and `fresh` are the cells that the latest call has set.
+    BvhCell head[BVH_HEAD_CELLS]; // These, `fresh` and then `edits` are the cells that the latest call has set.
     BvhCells fresh;
+    ARRAY(BvhEdit) edits;
     Indices built_leaves; // The cells that hold the masks of built parts.
 
-    uint32_t lasting_cells;
+    uint32_t cell_count;
     Bounds built_bounds;
     ShapeIndex index;
     ARRAY(ShapeTree) shapes;
-    Leaves loose;
+
+    LooseTree loose;
+    ARRAY(BvhCell) loose_leaves; // For each of its leaves.
+    Indices loose_children;      // For each of its nodes, the first of the cells that it keeps for them.
 
     ShapeIndex posed_index; // These three are bvh_posed.c's.
     ARRAY(struct PosedShape) posed_shapes;

@@ -19,21 +19,11 @@ typedef struct Draft {
     Bounds boxes[WIDTH];
 } Draft;
 
-static Bounds from_embree(const struct RTCBounds *box) {
-    return (Bounds){vec3(box->lower_x, box->lower_y, box->lower_z), vec3(box->upper_x, box->upper_y, box->upper_z)};
-}
-
 static struct RTCBounds to_embree(Bounds box) {
     return (struct RTCBounds){box.min[0], box.min[1], box.min[2], 0, box.max[0], box.max[1], box.max[2], 0};
 }
 
-// The triangle test moves corners by a rounding error of their distance from the ray's origin. The walk allows for the
-// distance to the box; this allows for the rest, which is the leaf's size, and for the rounding of a clipped edge.
-static Bounds with_margin(Bounds box, const BvhLeaf *leaf) {
-    vec3 size = leaf->bounds.max - leaf->bounds.min;
-    vec3 margin = max3(abs3(box.min), abs3(box.max)) * 0x1p-22f + maxf(maxf(size[0], size[1]), size[2]) * 0x1p-20f;
-    return (Bounds){box.min - margin, box.max + margin};
-}
+static Bounds with_margin(Bounds box, const BvhLeaf *leaf) { return bounds_with_margin(box, leaf->bounds); }
 
 static void *draft_node(RTCThreadLocalAllocator allocator, unsigned child_count, void *user) {
     (void)user;
@@ -184,7 +174,27 @@ static BvhCell encode_node(const Bounds *boxes, uint32_t count, uint32_t node_co
     return cell;
 }
 
-BvhCell bvh_join(uint32_t first, Bounds a, Bounds b) { return encode_node((Bounds[]){a, b}, 2, 2, first); }
+// As encode_interval(), for three axes at once and with no search: the radius allows for the centre's worst rounding.
+static Lanes encode_box_roughly(vec3 low, vec3 high) {
+    const int32_t centre_step = 1 << (32 - BVH_RADIUS_SHIFT);
+    vec3 centre = (low + high) * 0.5f, size = max3(abs3(centre), splat3(0x1p-125f));
+    vec3 needed = (high - low) * 0.5f + size * 0x1.01p-9f + max3(abs3(low), abs3(high)) * 0x1p-19f + 1e-30f;
+    Lanes radius = ((Lanes)needed >> BVH_RADIUS_SHIFT) + 1;
+    return ((Lanes)centre & INT32_MIN) | ((((Lanes)size - radius + centre_step / 2) & -centre_step) + radius);
+}
+
+BvhCell bvh_quick_node(const Bounds *boxes, uint32_t count, uint32_t node_count, uint32_t first_child) {
+    Bounds whole = BOUNDS_EMPTY;
+    for (uint32_t i = 0; i < count; i++) whole = bounds_join(whole, boxes[i]);
+    vec3 origin = count ? (whole.min + whole.max) * 0.5f : vec3(0, 0, 0);
+    BvhCell cell = {.node = {.origin = pack3(origin), .link = first_child << BVH_CELL_SHIFT | (WIDTH - node_count)}};
+    for (uint32_t i = 0; i < WIDTH; i++) {
+        Lanes words = i < count ? encode_box_roughly(boxes[i].min - origin, boxes[i].max - origin)
+                                : (Lanes){0} + (int32_t)BVH_NO_BOX;
+        for (int axis = 0; axis < 3; axis++) cell.node.boxes[axis][i] = (uint32_t)words[axis];
+    }
+    return cell;
+}
 
 static bool write_node(Context *cx, const Draft *draft, const BvhLeaf *leaves, const BvhTree *tree, BvhCell *node,
                        BvhCells *cells) {
@@ -222,57 +232,6 @@ static bool write_lone_node(Context *cx, const BvhLeaf *leaves, size_t leaf_coun
         node.boxes[i] = with_margin(leaves[i].bounds, &leaves[i]);
     }
     return write_node(cx, &node, leaves, tree, &tree->root, cells);
-}
-
-static float centre_along(const BvhLeaf *leaf, int axis) { return leaf->bounds.min[axis] + leaf->bounds.max[axis]; }
-
-// Puts the `lower` leaves that come first along the longest axis before the others. Hoare, "Find", 1961.
-static void part_leaves(BvhLeaf *leaves, size_t count, size_t lower) {
-    Bounds centres = BOUNDS_EMPTY;
-    for (size_t i = 0; i < count; i++) centres = bounds_add(centres, leaves[i].bounds.min + leaves[i].bounds.max);
-    vec3 size = centres.max - centres.min;
-    int axis = size[0] > maxf(size[1], size[2]) ? 0 : size[1] > size[2] ? 1 : 2;
-    for (BvhLeaf *first = leaves, *last = leaves + count - 1, *wanted = leaves + lower; first < last;) {
-        float pivot = centre_along(wanted, axis);
-        ptrdiff_t up = first - leaves, down = last - leaves;
-        while (up <= down) {
-            while (centre_along(&leaves[up], axis) < pivot) up++;
-            while (centre_along(&leaves[down], axis) > pivot) down--;
-            if (up > down) break;
-            BvhLeaf swapped = leaves[up];
-            leaves[up++] = leaves[down];
-            leaves[down--] = swapped;
-        }
-        if (down < wanted - leaves) first = leaves + up;
-        if (wanted - leaves < up) last = down < 0 ? leaves : leaves + down;
-    }
-}
-
-bool bvh_add_quick_tree(Context *cx, BvhLeaf *leaves, size_t leaf_count, BvhTree *tree, BvhCells *cells) {
-    // The larger quarters come first, as nodes must come before leaves.
-    size_t starts[WIDTH + 1] = {0};
-    for (size_t i = 0; i < WIDTH; i++) starts[i + 1] = starts[i] + (leaf_count + WIDTH - 1 - i) / WIDTH;
-    if (leaf_count > WIDTH) {
-        part_leaves(leaves, leaf_count, starts[2]);
-        part_leaves(leaves, starts[2], starts[1]);
-        part_leaves(leaves + starts[2], leaf_count - starts[2], starts[3] - starts[2]);
-    }
-    uint32_t place = (uint32_t)cells->count, count = minu((uint32_t)leaf_count, WIDTH), node_count = 0;
-    if (!bvh_add_cells(cx, cells, count)) return false;
-    Bounds boxes[WIDTH] = {0};
-    tree->bounds = BOUNDS_EMPTY;
-    for (uint32_t i = 0; i < count; i++) {
-        BvhLeaf *first = &leaves[starts[i]];
-        size_t size = starts[i + 1] - starts[i];
-        BvhTree child = {.root = first->cell, .bounds = with_margin(first->bounds, first)};
-        if (size > 1 && !bvh_add_quick_tree(cx, first, size, &child, cells)) return false;
-        node_count += size > 1;
-        cells->at[place + i] = child.root;
-        boxes[i] = child.bounds;
-        tree->bounds = bounds_join(tree->bounds, child.bounds);
-    }
-    tree->root = encode_node(boxes, count, node_count, cells->first + place);
-    return true;
 }
 
 bool bvh_add_tree(Context *cx, Builder *builder, const BvhLeaf *leaves, size_t leaf_count, BvhTree *tree,

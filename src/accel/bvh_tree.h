@@ -17,12 +17,9 @@ typedef struct BvhTree {
 bool bvh_add_tree(Context *cx, Builder *builder, const BvhLeaf *leaves, size_t leaf_count, BvhTree *tree,
                   BvhCells *cells);
 
-// A worse tree in a small share of the time, which needs a stack of at most BVH_QUICK_STACK. Reorders the leaves.
-bool bvh_add_quick_tree(Context *cx, BvhLeaf *leaves, size_t leaf_count, BvhTree *tree, BvhCells *cells);
-#define BVH_QUICK_STACK 42
-
-// A node whose children are the two nodes from cell `first`.
-BvhCell bvh_join(uint32_t first, Bounds a, Bounds b);
+// A node with `count` children, in the cells from `first_child`. The first `node_count` of them are nodes. Its
+// boxes are a little looser than those of a built tree, and take far less time.
+BvhCell bvh_quick_node(const Bounds *boxes, uint32_t count, uint32_t node_count, uint32_t first_child);
 
 // Adds zeroed cells.
 bool bvh_add_cells(Context *cx, BvhCells *cells, uint32_t count);

@@ -1,10 +1,12 @@
 // Wald, Woop, Benthin, Johnson and Ernst, "Embree: A Kernel Framework for Efficient CPU Ray Tracing", 2014.
 //
 // Each part that is built is the geometry of its own number in one scene: triangles in world space, or an instance of
-// a shape's scene. Loose parts are instances in a second scene.
+// a shape's scene. Embree can only build a tree of instances anew, so the one over loose parts is ours, and a ray that
+// reaches a leaf of it is handed to Embree in the space of that shape.
 #include "accel/host_tree.h"
 
 #include "accel/embree.h"
+#include "accel/loose_tree.h"
 #include "accel/shapes.h"
 
 #include <float.h>
@@ -33,6 +35,12 @@ typedef struct Layer {
     ARRAY(PartRule) rules; // By Embree's id.
 } Layer;
 
+typedef struct LoosePart {
+    Affine local_from_world;
+    RTCScene shape;
+    PartRule rule;
+} LoosePart;
+
 typedef struct PosedScene {
     RTCScene scene;
     uint64_t stamp; // Of the pose that it is fitted to.
@@ -46,18 +54,20 @@ typedef struct PosedScenes {
 
 struct HostTree {
     RTCDevice device;
-    Layer built, loose;
+    Layer built;
+    LooseTree loose;
+    ARRAY(LoosePart) loose_parts; // For each of its leaves.
     ShapeIndex index;
     ARRAY(RTCScene) shapes;
     ShapeIndex posed_index;
     ARRAY(PosedScenes) posed;
 };
 
-static RTCScene new_scene(RTCDevice device, bool changes_often) {
+static RTCScene new_scene(RTCDevice device) {
     RTCScene scene = rtcNewScene(device);
     if (!scene) return NULL;
     rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST | SCENE_FILTERS);
-    rtcSetSceneBuildQuality(scene, changes_often ? RTC_BUILD_QUALITY_MEDIUM : RTC_BUILD_QUALITY_HIGH);
+    rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_HIGH);
     return scene;
 }
 
@@ -85,7 +95,7 @@ static RTCScene find_shape(Context *cx, HostTree *tree, const TracedPart *part) 
     if (!shape_number(cx, &tree->index, part, &number)) return NULL;
     if (number < tree->shapes.count) return tree->shapes.at[number];
     if (!array_reserve(cx, &tree->shapes, number + 1)) return NULL;
-    RTCScene scene = new_scene(tree->device, false);
+    RTCScene scene = new_scene(tree->device);
     if (scene) {
         tree->shapes.at[tree->shapes.count++] = scene;
         add_triangles(tree->device, scene, 0, part, &AFFINE_IDENTITY);
@@ -127,20 +137,16 @@ static RTCScene fit_to_pose(Context *cx, HostTree *tree, const TracedPart *part)
     return embree_check(cx, tree->device) ? own->scene : NULL;
 }
 
-// Makes the scene's geometry `id` an instance of the part's shape. It is added, unless it is `there` already.
-static bool set_instance(Context *cx, HostTree *tree, RTCScene scene, uint32_t id, bool there, const TracedPart *part) {
-    RTCScene shape = part->posed.stamp ? fit_to_pose(cx, tree, part) : find_shape(cx, tree, part);
+static bool add_instance(Context *cx, HostTree *tree, uint32_t id, const TracedPart *part) {
+    RTCScene shape = find_shape(cx, tree, part);
     if (!shape) return false;
-    RTCGeometry geometry = there ? rtcGetGeometry(scene, id) : rtcNewGeometry(tree->device, RTC_GEOMETRY_TYPE_INSTANCE);
+    RTCGeometry geometry = rtcNewGeometry(tree->device, RTC_GEOMETRY_TYPE_INSTANCE);
     if (!geometry) return embree_check(cx, tree->device);
     float rows[3][4];
     for (int i = 0; i < 12; i++) rows[i / 4][i % 4] = (float)part->world_from_local.m[i / 4][i % 4];
     rtcSetGeometryInstancedScene(geometry, shape);
     rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, rows);
-    if (there)
-        rtcCommitGeometry(geometry);
-    else
-        attach(scene, geometry, id);
+    attach(tree->built.scene, geometry, id);
     return true;
 }
 
@@ -166,7 +172,7 @@ static bool fill_tree(Context *cx, const TracedPart *parts, uint32_t part_count,
     Layer *layer = &tree->built;
     OWNED bool *merged = choose_merged(cx, parts, part_count);
     if (!merged || !array_reserve(cx, &layer->rules, part_count)) return false;
-    layer->scene = new_scene(tree->device, false);
+    layer->scene = new_scene(tree->device);
     if (!embree_check(cx, tree->device)) return false;
     for (uint32_t i = 0; i < part_count; i++) {
         const TracedPart *part = &parts[i];
@@ -175,7 +181,7 @@ static bool fill_tree(Context *cx, const TracedPart *parts, uint32_t part_count,
         if (!present) continue;
         if (merged[i])
             add_triangles(tree->device, layer->scene, i, part, &part->world_from_local);
-        else if (!set_instance(cx, tree, layer->scene, i, false, part))
+        else if (!add_instance(cx, tree, i, part))
             return false;
     }
     return commit(cx, tree, layer);
@@ -190,34 +196,41 @@ HostTree *host_tree_build(Context *cx, Builder *builder, const TracedPart *parts
     return NULL;
 }
 
+static bool set_loose_part(Context *cx, HostTree *tree, const TracedPart *part, uint32_t number) {
+    LoosePart loose = {.shape = part->posed.stamp ? fit_to_pose(cx, tree, part) : find_shape(cx, tree, part),
+                       .rule = rule_for(part, number, false)};
+    if (!loose.shape) return false;
+    struct RTCBounds box;
+    rtcGetSceneBounds(loose.shape, &box);
+    Bounds bounds = from_embree(&box);
+    bool there = !bounds_empty(bounds) && affine_invert(&part->world_from_local, &loose.local_from_world);
+    uint32_t leaf =
+        loose_tree_set(&tree->loose, number, there ? affine_bounds(&part->world_from_local, bounds) : BOUNDS_EMPTY);
+    if (leaf != NONE) tree->loose_parts.at[leaf] = loose;
+    return true;
+}
+
 bool host_tree_update(Context *cx, HostTree *tree, const PartChanges *changes) {
     if (changes->masks) {
         for (size_t i = 0; i < tree->built.rules.count; i++) tree->built.rules.at[i].mask = changes->masks[i];
         find_common_mask(&tree->built);
     }
     for (size_t i = 0; i < tree->posed.count; i++) tree->posed.at[i].taken = 0;
-    Layer *layer = &tree->loose;
-    if (!layer->scene) layer->scene = new_scene(tree->device, true);
-    if (!embree_check(cx, tree->device) || !array_reserve(cx, &layer->rules, changes->loose_count)) return false;
-    for (uint32_t id = 0; id < changes->loose_count; id++) {
-        const TracedPart *part = &changes->parts[changes->loose[id]];
-        if (!set_instance(cx, tree, layer->scene, id, id < layer->rules.count, part)) return false;
-        layer->rules.at[id] = rule_for(part, changes->loose[id], false);
-    }
-    for (uint32_t id = changes->loose_count; id < layer->rules.count; id++) rtcDetachGeometry(layer->scene, id);
-    layer->rules.count = changes->loose_count;
-    return commit(cx, tree, layer);
-}
-
-static void layer_free(Layer *layer) {
-    if (layer->scene) rtcReleaseScene(layer->scene);
-    array_free(&layer->rules);
+    if (!loose_tree_begin(cx, &tree->loose, changes) ||
+        !array_reserve(cx, &tree->loose_parts, tree->loose.leaves.capacity))
+        return false;
+    for (uint32_t i = 0; i < changes->loose_count; i++)
+        if (!set_loose_part(cx, tree, &changes->parts[changes->loose[i]], changes->loose[i])) return false;
+    loose_tree_end(&tree->loose);
+    return true;
 }
 
 void host_tree_free(HostTree *tree) {
     if (!tree) return;
-    layer_free(&tree->built);
-    layer_free(&tree->loose);
+    if (tree->built.scene) rtcReleaseScene(tree->built.scene);
+    array_free(&tree->built.rules);
+    loose_tree_free(&tree->loose);
+    array_free(&tree->loose_parts);
     for (size_t i = 0; i < tree->shapes.count; i++) rtcReleaseScene(tree->shapes.at[i]);
     array_free(&tree->shapes);
     shape_index_free(&tree->index);
@@ -294,19 +307,20 @@ static void cast(RTCScene scene, Query *query, struct RTCRayHit *record, bool an
 }
 
 // Embree's behaviour is undefined for any other ray.
-static bool is_sound(const Ray *ray) {
-    Lanes bounded = (abs3(ray->origin) < LARGEST_COORDINATE) & (abs3(ray->direction) < LARGEST_COORDINATE);
-    return (bounded[0] & bounded[1] & bounded[2]) && ray->near < ray->far;
+static bool is_sound(vec3 origin, vec3 direction) {
+    Lanes bounded = (abs3(origin) < LARGEST_COORDINATE) & (abs3(direction) < LARGEST_COORDINATE);
+    return bounded[0] & bounded[1] & bounded[2];
 }
 
-static void search_layer(const Layer *layer, Query *query, vec3 along) {
+static bool is_answered(const Query *query) { return query->hit.part != NONE && (query->ray->flags & RAY_ANY_HIT); }
+
+static void search_layer(const Layer *layer, Query *query, vec3 from, vec3 along) {
     query->rules = layer->rules.at;
     const Ray *ray = query->ray;
     bool any_hit = ray->flags & RAY_ANY_HIT;
     // Embree's range includes its start, so it starts one float later.
     float start = maxf(bits_float(float_bits(maxf(ray->near, 0.0f)) + 1), FLT_MIN);
     float reach = any_hit ? ray->far : with_slack(query->hit.distance);
-    vec3 from = ray->origin;
     struct RTCRayHit record;
     record.ray =
         (struct RTCRay){from[0], from[1], from[2], start, along[0], along[1], along[2], 0, reach, UINT32_MAX, 0, 0};
@@ -317,10 +331,50 @@ static void search_layer(const Layer *layer, Query *query, vec3 along) {
     if (any_hit && record.ray.tfar == -INFINITY) query->hit.part = 0;
 }
 
+static void search_loose_part(const LoosePart *part, Query *query, vec3 along) {
+    PartRule rule = part->rule;
+    if (!(rule.mask & query->ray->mask)) return;
+    vec3 from = affine_point(&part->local_from_world, query->ray->origin);
+    along = affine_vector(&part->local_from_world, along);
+    if (is_sound(from, along)) search_layer(&(Layer){part->shape, rule.mask, {&rule, 1, 1}}, query, from, along);
+}
+
+// A node or a leaf of the loose tree, whose box the ray enters.
+typedef struct Waiting {
+    uint32_t number;
+    bool is_leaf;
+    float enter;
+} Waiting;
+
+// Ize, "Robust BVH Ray Traversal", 2013.
+static void search_loose(const HostTree *tree, Query *query, vec3 along) {
+    const vec3 tiny = splat3(SMALLEST_DIRECTION / 100), from = query->ray->origin;
+    const vec3 inverse = 1.0f / select3(abs3(along) < tiny, tiny, along);
+    const float near = maxf(query->ray->near, 0);
+    Waiting stack[LOOSE_STACK + 1];
+    stack[0] = (Waiting){tree->loose.root, false, 0};
+    for (uint32_t top = 1; top && !is_answered(query);) {
+        Waiting next = stack[--top];
+        if (next.enter > with_slack(query->hit.distance)) continue;
+        if (next.is_leaf) {
+            search_loose_part(&tree->loose_parts.at[next.number], query, along);
+            continue;
+        }
+        const LooseNode *node = &tree->loose.nodes.at[next.number];
+        for (uint32_t slot = 0, bottom = top; slot < node->count; slot++) {
+            vec3 low = (node->boxes[slot].min - from) * inverse, high = (node->boxes[slot].max - from) * inverse;
+            float enter = maxf(largest(min3(low, high)), near), leave = -largest(-max3(low, high));
+            if (enter > with_slack(leave)) continue;
+            uint32_t at = top++;
+            for (; at > bottom && stack[at - 1].enter < enter; at--) stack[at] = stack[at - 1];
+            stack[at] = (Waiting){node->children[slot], !node->height, enter};
+        }
+    }
+}
+
 static void search(const HostTree *tree, Query *query, vec3 along) {
-    search_layer(&tree->built, query, along);
-    bool answered = query->hit.part != NONE && (query->ray->flags & RAY_ANY_HIT);
-    if (tree->loose.rules.count && !answered) search_layer(&tree->loose, query, along);
+    search_layer(&tree->built, query, query->ray->origin, along);
+    if (!loose_tree_is_empty(&tree->loose)) search_loose(tree, query, along);
 }
 
 // Embree takes a zero in a direction for a tiny positive number, so a ray in the plane of a box's upper face misses it.
@@ -337,7 +391,7 @@ Hit host_tree_trace(const HostTree *tree, const Ray *ray) {
     Query query = {.ray = ray, .hit = {NONE, NONE, ray->far, vec2(0, 0)}};
     Lanes zeros = (ray->direction == 0.0f) & (Lanes){1, 2, 4, 0};
     uint32_t zero_axes = (uint32_t)(zeros[0] | zeros[1] | zeros[2]);
-    if (!is_sound(ray) || zero_axes == 7) return query.hit;
+    if (!is_sound(ray->origin, ray->direction) || !(ray->near < ray->far) || zero_axes == 7) return query.hit;
     search(tree, &query, ray->direction);
     // A shadow ray may graze either side of an outline: it is not worth four times the work under a sun overhead.
     if (zero_axes && !(ray->flags & RAY_ANY_HIT)) search_other_leanings(tree, &query, zero_axes);

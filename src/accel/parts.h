@@ -27,12 +27,23 @@ typedef struct TracedPart {
     PosedVertices posed;
 } TracedPart;
 
-// Makes a built structure follow its parts, at a cost that depends on the loose ones alone. What was built stays where
-// it was, and only its masks can change. A part that has moved, or is new, is loose: an instance in a small second
-// tree, which is made anew each time. A shape's own tree is built when it first comes loose, and is kept.
+// A box round some or all of a leaf, made safe for rays. The triangle test moves corners by a rounding error of their
+// distance from the ray's origin. A walk allows for the distance to the box; this allows for the rest, which is the
+// leaf's size, and for the rounding of a clipped edge.
+static inline Bounds bounds_with_margin(Bounds box, Bounds leaf) {
+    vec3 size = leaf.max - leaf.min;
+    vec3 margin = max3(abs3(box.min), abs3(box.max)) * 0x1p-22f + maxf(maxf(size[0], size[1]), size[2]) * 0x1p-20f;
+    return (Bounds){box.min - margin, box.max + margin};
+}
+
+// Makes a built structure follow its parts, at a cost that depends on these changes alone. What was built stays where
+// it was, and only its masks can change. A part that has moved, or is new, is loose: an instance in a second tree, that
+// of loose_tree.h. A shape's own tree is built when it first comes loose, and is kept.
 typedef struct PartChanges {
     const uint8_t *masks; // One for each part that was built, or null if none has changed. 0 for one that is loose.
     const TracedPart *parts;
-    const uint32_t *loose; // Places in `parts`.
-    uint32_t loose_count;
+    // Places in `parts`, none of them twice.
+    const uint32_t *loose; // Those that are loose and have changed, and all that are posed.
+    const uint32_t *gone;  // Those that may have been loose, and are not now.
+    uint32_t loose_count, gone_count;
 } PartChanges;

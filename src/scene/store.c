@@ -72,7 +72,7 @@ static void drop_parts(DeviceScene *scene) {
     while (scene->bakes.count) release(scene->bakes.at[--scene->bakes.count]);
     map_free(&store->finish_by_material);
     scene->part_count = store->shown_parts = 0;
-    store->parts.count = store->states.count = store->traced.count = store->loose.count = store->pages.count = 0;
+    store->parts.count = store->states.count = store->traced.count = store->pages.count = 0;
     store->vacant_finishes.count = store->finishes.count = store->textures.count = 0;
 }
 
@@ -124,12 +124,12 @@ void device_scene_free(DeviceScene *scene) {
     Buffer *buffers[] = {&scene->ray_counts,    &store->root,      &store->decode_tables,  &store->lamp_buffer,
                          &store->listed_buffer, &store->lamp_tree, &store->emitter_buffer, &store->emitter_tree};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
-    void *blocks[] = {store->parts.at,         store->states.at,    store->traced.at,
-                      store->masks[0].at,      store->masks[1].at,  store->loose.at,
-                      store->loose_of_kind.at, store->materials.at, store->vacant_finishes.at,
-                      store->finishes.at,      store->textures.at,  store->pages.at,
-                      store->lamps.at,         store->emitters.at,  store->light_bounds.at,
-                      store->light_nodes.at,   scene->bakes.at,     store};
+    void *blocks[] = {store->parts.at,       store->states.at,    store->traced.at,
+                      store->masks[0].at,    store->masks[1].at,  store->pending[0].at,
+                      store->pending[1].at,  store->materials.at, store->vacant_finishes.at,
+                      store->finishes.at,    store->textures.at,  store->pages.at,
+                      store->lamps.at,       store->emitters.at,  store->light_bounds.at,
+                      store->light_nodes.at, scene->bakes.at,     store};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) mem_free(blocks[i]);
     *scene = (DeviceScene){0};
 }

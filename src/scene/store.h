@@ -22,12 +22,15 @@ typedef struct PartSource {
 
 typedef enum TracerKind { TRACER_SOLID, TRACER_SHEER, TRACER_KINDS } TracerKind;
 
+enum { STILL_COMMITS = 256 }; // After this many, a loose part has lain still for a while.
+
 typedef struct PartState {
     const Geometry *geometry; // Null while it is vacant.
     const Material *material;
     TracerKind kind;
     bool built;       // Its tracer was built with it, just where it is.
-    bool loose;       // It is in `loose`.
+    bool loose;       // It is loose, and not posed.
+    uint8_t pending;  // A bit for each list of `pending` that it is in.
     bool glows;       // It is shown, and emits.
     uint32_t touched; // The commit that last placed it.
     Buffer vertices;  // Its own, while it is posed.
@@ -73,10 +76,11 @@ typedef struct SceneStore {
     Tracer tracers[TRACER_KINDS];
     Bytes masks[TRACER_KINDS]; // Of the parts that were there when the tracers were built.
     bool masks_changed[TRACER_KINDS], loose_changed[TRACER_KINDS];
-    Indices loose, loose_of_kind;
+    Indices pending[TRACER_KINDS]; // The parts for a tracer's next update: those that have changed, or are posed.
     // What decides when the tracers are best built anew.
     uint64_t built_triangles, departed_triangles, arrived_triangles;
-    uint32_t commits;
+    uint32_t commits, loose_parts;
+    uint32_t placed_lately[STILL_COMMITS]; // How many of those were last placed by each of the latest commits.
     bool has_new_bake;
 
     ARRAY(UsedMaterial) materials; // One for each finish.

@@ -3,8 +3,8 @@
 // A part that is only hidden or shown changes its mask. One that moves or arrives comes loose: see accel/parts.h.
 #include "scene/store.h"
 
-// Every loose part is paid for whenever any moves, so they are built in again once this many have lain still a while.
-enum { MANY_STILL_PARTS = 2048, STILL_COMMITS = 256 };
+// Rays find a loose part more slowly, so they are built in again once this many have lain still a while.
+enum { MANY_STILL_PARTS = 2048 };
 
 static bool is_built(const SceneStore *store) { return store->tracers[TRACER_SOLID].device != NULL; }
 
@@ -16,6 +16,23 @@ static bool same_place(const TracedPart *a, const TracedPart *b) {
 static void set_mask(SceneStore *store, TracerKind kind, uint32_t index, uint32_t mask) {
     store->masks_changed[kind] |= store->masks[kind].at[index] != mask;
     store->masks[kind].at[index] = (uint8_t)mask;
+}
+
+static bool add_pending(Context *cx, SceneStore *store, TracerKind kind, uint32_t index) {
+    PartState *state = &store->states.at[index];
+    store->loose_changed[kind] = true;
+    if (has(state->pending, 1u << kind)) return true;
+    state->pending |= (uint8_t)(1u << kind);
+    return array_push(cx, &store->pending[kind], index);
+}
+
+static void set_loose(SceneStore *store, PartState *state, bool loose) {
+    if (state->loose && store->commits - state->touched < STILL_COMMITS)
+        store->placed_lately[state->touched % STILL_COMMITS]--;
+    store->loose_parts += (uint32_t)(loose - state->loose);
+    store->placed_lately[store->commits % STILL_COMMITS] += loose;
+    state->loose = loose;
+    state->touched = store->commits;
 }
 
 bool tracers_follow_part(Context *cx, SceneStore *store, uint32_t index, const TracedPart *traced, TracerKind kind) {
@@ -33,26 +50,21 @@ bool tracers_follow_part(Context *cx, SceneStore *store, uint32_t index, const T
         set_mask(store, former_kind, index, stays ? traced->mask : 0);
         if (stays) return true;
         if (traced->positions != former.positions) store->departed_triangles += former.triangle_count;
-    } else if (former.mask) {
-        store->loose_changed[former_kind] = true;
+    } else if (former.mask && !add_pending(cx, store, former_kind, index)) {
+        return false;
     }
+    set_loose(store, state, traced->mask && !traced->posed.stamp);
     if (!traced->mask) return true;
     if (traced->positions != former.positions && !traced->movable) store->arrived_triangles += traced->triangle_count;
-    store->loose_changed[kind] = true;
-    state->touched = store->commits;
-    if (!state->loose && !array_push(cx, &store->loose, index)) return false;
-    state->loose = true;
-    return true;
+    return add_pending(cx, store, kind, index);
 }
 
 bool tracers_want_rebuilding(const SceneStore *store) {
     if (store->arrived_triangles + store->departed_triangles > store->built_triangles / 2) return true;
-    size_t still = 0;
-    if (store->loose_changed[TRACER_SOLID] || store->loose_changed[TRACER_SHEER])
-        for (size_t i = 0; i < store->loose.count; i++)
-            still += !store->traced.at[store->loose.at[i]].posed.stamp &&
-                     store->commits - store->states.at[store->loose.at[i]].touched > STILL_COMMITS;
-    return still > MANY_STILL_PARTS && still > store->loose.count / 2;
+    if (!store->loose_changed[TRACER_SOLID] && !store->loose_changed[TRACER_SHEER]) return false;
+    uint32_t still = store->loose_parts;
+    for (size_t i = 0; i < STILL_COMMITS; i++) still -= store->placed_lately[i];
+    return still > MANY_STILL_PARTS && still > store->loose_parts / 2;
 }
 
 static bool build_tracer(Context *cx, DeviceScene *scene, TracerKind kind) {
@@ -64,8 +76,7 @@ static bool build_tracer(Context *cx, DeviceScene *scene, TracerKind kind) {
         PartState *state = &store->states.at[i];
         bool present = state->kind == kind && store->traced.at[i].mask;
         if (present && store->traced.at[i].posed.stamp) {
-            if (!array_push(cx, &store->loose, i)) return false;
-            state->loose = store->loose_changed[kind] = true;
+            if (!add_pending(cx, store, kind, i)) return false;
         } else if (present) {
             parts[i] = store->traced.at[i];
             state->built = true;
@@ -77,28 +88,45 @@ static bool build_tracer(Context *cx, DeviceScene *scene, TracerKind kind) {
 }
 
 static bool update_tracer(Context *cx, SceneStore *store, TracerKind kind) {
-    size_t kept = 0;
-    store->loose_of_kind.count = 0;
-    if (!array_reserve(cx, &store->loose_of_kind, store->loose.count)) return false;
-    for (size_t i = 0; i < store->loose.count; i++) {
-        uint32_t index = store->loose.at[i];
-        PartState *state = &store->states.at[index];
-        state->loose = store->traced.at[index].mask != 0;
-        if (state->loose) store->loose.at[kept++] = index;
-        if (state->loose && state->kind == kind) store->loose_of_kind.at[store->loose_of_kind.count++] = index;
+    uint32_t *pending = store->pending[kind].at, count = (uint32_t)store->pending[kind].count, loose = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = pending[i];
+        if (store->states.at[index].kind != kind || !store->traced.at[index].mask) continue;
+        pending[i] = pending[loose];
+        pending[loose++] = index;
     }
-    store->loose.count = kept;
-    PartChanges changes = {store->masks_changed[kind] ? store->masks[kind].at : NULL, store->traced.at,
-                           store->loose_of_kind.at, (uint32_t)store->loose_of_kind.count};
-    return tracer_update(cx, &store->tracers[kind], &changes);
+    PartChanges changes = {.masks = store->masks_changed[kind] ? store->masks[kind].at : NULL,
+                           .parts = store->traced.at,
+                           .loose = pending,
+                           .gone = count ? pending + loose : NULL,
+                           .loose_count = loose,
+                           .gone_count = count - loose};
+    if (!tracer_update(cx, &store->tracers[kind], &changes)) return false;
+
+    store->pending[kind].count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i < loose && store->traced.at[pending[i]].posed.stamp)
+            pending[store->pending[kind].count++] = pending[i];
+        else
+            store->states.at[pending[i]].pending &= (uint8_t) ~(1u << kind);
+    }
+    return true;
+}
+
+static void forget_changes(SceneStore *store) {
+    store->built_triangles = store->departed_triangles = store->loose_parts = 0;
+    memset(store->placed_lately, 0, sizeof store->placed_lately);
+    for (TracerKind kind = 0; kind < TRACER_KINDS; kind++) {
+        store->masks_changed[kind] = store->loose_changed[kind] = false;
+        store->pending[kind].count = 0;
+    }
 }
 
 bool tracers_commit(Context *cx, DeviceScene *scene) {
     SceneStore *store = scene->store;
     bool building = !is_built(store), updated = false;
-    if (building) store->built_triangles = store->departed_triangles = 0;
+    if (building) forget_changes(store);
     for (TracerKind kind = 0; kind < TRACER_KINDS; kind++) {
-        if (building) store->masks_changed[kind] = store->loose_changed[kind] = false;
         if (building && !build_tracer(cx, scene, kind)) return false;
         bool updating = store->masks_changed[kind] || store->loose_changed[kind];
         if (updating && !update_tracer(cx, store, kind)) return false;
@@ -109,7 +137,7 @@ bool tracers_commit(Context *cx, DeviceScene *scene) {
     store->tracer_updates += updated && !building;
     store->arrived_triangles = 0;
     store->has_new_bake = false;
-    store->commits++;
+    store->placed_lately[++store->commits % STILL_COMMITS] = 0;
     scene->root.solid = store->tracers[TRACER_SOLID].address;
     scene->root.sheer = store->tracers[TRACER_SHEER].address;
     return true;

@@ -94,19 +94,24 @@ typedef struct Trial {
     uint32_t ray_count;
 } Trial;
 
-static HitRecord *cast(const Trial *trial, uint32_t mask, uint32_t flags) {
+static HitRecord *cast_at(const Trial *trial, const Tracer *tracer, uint32_t mask, uint32_t flags) {
     Context *cx = trial->cx;
-    SCOPED(tracer_free) Tracer tracer = {0};
     SCOPED(buffer_free) Buffer rays = {0};
     SCOPED(buffer_free) Buffer hits = {0};
     HitRecord *result = NEW(cx, HitRecord, trial->ray_count);
-    assert_ok(cx, result && tracer_build(cx, trial->device, trial->parts, trial->part_count, &tracer));
+    assert_ok(cx, result);
     assert_ok(cx, buffer_borrow(cx, trial->device, trial->rays, trial->ray_count * sizeof(RayRecord), &rays));
     assert_ok(cx, buffer_create(cx, trial->device, trial->ray_count * sizeof(HitRecord), &hits));
-    CastRaysArgs args = {tracer.address, rays.address, hits.address, mask, flags};
+    CastRaysArgs args = {tracer->address, rays.address, hits.address, mask, flags};
     assert_ok(cx, RUN_KERNEL(cx, trial->device, cast_rays, &args, trial->ray_count));
     assert_ok(cx, buffer_read(cx, &hits, 0, result, hits.size));
     return result;
+}
+
+static HitRecord *cast(const Trial *trial, uint32_t mask, uint32_t flags) {
+    SCOPED(tracer_free) Tracer tracer = {0};
+    assert_ok(trial->cx, tracer_build(trial->cx, trial->device, trial->parts, trial->part_count, &tracer));
+    return cast_at(trial, &tracer, mask, flags);
 }
 
 static double triple(const double a[3], const double b[3], const double c[3]) {
@@ -165,9 +170,9 @@ static void check_hit(const Trial *trial, const RayRecord *ray, HitRecord hit, u
 }
 
 // Returns how many rays hit.
-static uint32_t check_trial(const Trial *trial, uint32_t mask, uint32_t flags) {
-    OWNED HitRecord *nearest = cast(trial, mask, flags);
-    OWNED HitRecord *any = cast(trial, mask, flags | RAY_ANY_HIT);
+static uint32_t check_tracer(const Trial *trial, const Tracer *tracer, uint32_t mask, uint32_t flags) {
+    OWNED HitRecord *nearest = cast_at(trial, tracer, mask, flags);
+    OWNED HitRecord *any = cast_at(trial, tracer, mask, flags | RAY_ANY_HIT);
     uint32_t count = 0;
     for (uint32_t i = 0; i < trial->ray_count; i++) {
         check_hit(trial, &trial->rays[i], nearest[i], mask, flags);
@@ -175,6 +180,37 @@ static uint32_t check_trial(const Trial *trial, uint32_t mask, uint32_t flags) {
         count += nearest[i].part != NONE;
     }
     return count;
+}
+
+static uint32_t check_trial(const Trial *trial, uint32_t mask, uint32_t flags) {
+    SCOPED(tracer_free) Tracer tracer = {0};
+    assert_ok(trial->cx, tracer_build(trial->cx, trial->device, trial->parts, trial->part_count, &tracer));
+    return check_tracer(trial, &tracer, mask, flags);
+}
+
+// Parts come, move and go, a few at a time and all at once.
+static void check_loose_parts(Trial trial, const Soup *shape, uint64_t *random) {
+    TracedPart parts[150] = {0};
+    SCOPED(tracer_free) Tracer tracer = {0};
+    assert_ok(trial.cx, tracer_build(trial.cx, trial.device, NULL, 0, &tracer));
+    trial.parts = parts, trial.part_count = COUNT_OF(parts);
+    for (uint32_t round = 1; round <= 60; round++) {
+        uint32_t loose[COUNT_OF(parts)], gone[COUNT_OF(parts)];
+        PartChanges changes = {.parts = parts, .loose = loose, .gone = gone};
+        for (uint32_t i = 0; i < COUNT_OF(parts); i++) {
+            uint64_t dice = hash_u64(++*random);
+            if (round != 25 && dice % 10) continue;
+            bool goes = dice / 10 % 5 == 0;
+            parts[i] = part_of(shape);
+            parts[i].world_from_local = random_place(random, 4, i & 1);
+            parts[i].mask = goes ? 0 : 1 + (i & 2);
+            *(goes ? &gone[changes.gone_count++] : &loose[changes.loose_count++]) = i;
+        }
+        assert_ok(trial.cx, tracer_update(trial.cx, &tracer, &changes));
+        if (round % 20) continue;
+        assert_in_range(check_tracer(&trial, &tracer, 1, 0), 100, 399);
+        assert_in_range(check_tracer(&trial, &tracer, 2, RAY_CULL_BACKS), 30, 399);
+    }
 }
 
 DEVICE_TEST(instances_mirrors_masks_and_culling_match_brute_force) {
@@ -201,6 +237,8 @@ DEVICE_TEST(instances_mirrors_masks_and_culling_match_brute_force) {
     assert_in_range(check_trial(&trial, 0x80, 0), 100, 399);
     assert_in_range(check_trial(&trial, 0xff, RAY_CULL_BACKS), 100, 399);
     assert_int_equal(check_trial(&trial, 0x10, 0), 0);
+    shards.triangle_count = 4;
+    check_loose_parts(trial, &shards, &random);
 }
 
 // Aims from inside a closed mesh at each edge or each vertex: merged and instanced, at the origin and far from it.

@@ -4,13 +4,14 @@
 
 #include "kernels/mask_leaves.h"
 #include "kernels/refit_nodes.h"
+#include "kernels/scatter_rows.h"
 
 typedef struct GpuTracer {
     Bvh bvh;
     uint32_t built_parts;
     Buffer cells;
     Buffer built_leaves, masks; // From when a mask first changes.
-    Buffer refit_jobs;
+    Buffer edits, refit_jobs;
 } GpuTracer;
 
 static bool send_cells(Context *cx, Tracer *tracer) {
@@ -44,6 +45,16 @@ static bool send_masks(Context *cx, Device *device, GpuTracer *own, const uint8_
            RUN_KERNEL(cx, device, mask_leaves, &args, (uint32_t)leaves->count);
 }
 
+static bool send_edits(Context *cx, Device *device, GpuTracer *own) {
+    const Bvh *bvh = &own->bvh;
+    size_t size = bvh->edits.count * sizeof(BvhEdit);
+    if (!size) return true;
+    if (!buffer_reserve(cx, device, size, 0, &own->edits) || !buffer_write(cx, &own->edits, 0, bvh->edits.at, size))
+        return false;
+    ScatterRowsArgs args = {own->cells.address, own->edits.address, sizeof(BvhCell) / sizeof(uint32_t), 0};
+    return RUN_KERNEL(cx, device, scatter_rows, &args, (uint32_t)bvh->edits.count);
+}
+
 static bool refit(Context *cx, Device *device, GpuTracer *own) {
     const Bvh *bvh = &own->bvh;
     size_t size = bvh->refit_jobs.count * sizeof(RefitJob);
@@ -61,7 +72,8 @@ static bool refit(Context *cx, Device *device, GpuTracer *own) {
 bool gpu_update_tracer(Context *cx, Tracer *tracer, const PartChanges *changes) {
     GpuTracer *own = tracer->handle;
     return bvh_update(cx, tracer->device->builder, changes, &own->bvh) && send_cells(cx, tracer) &&
-           refit(cx, tracer->device, own) && (!changes->masks || send_masks(cx, tracer->device, own, changes->masks));
+           send_edits(cx, tracer->device, own) && refit(cx, tracer->device, own) &&
+           (!changes->masks || send_masks(cx, tracer->device, own, changes->masks));
 }
 
 void gpu_free_tracer(const Tracer *tracer) {
@@ -70,6 +82,7 @@ void gpu_free_tracer(const Tracer *tracer) {
     buffer_free(&own->cells);
     buffer_free(&own->built_leaves);
     buffer_free(&own->masks);
+    buffer_free(&own->edits);
     buffer_free(&own->refit_jobs);
     mem_free(own);
 }
