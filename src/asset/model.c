@@ -4,6 +4,8 @@ static void model_asset_clear(void *object) {
     ModelAsset *model = object;
     for (size_t i = 0; i < model->nodes.count; i++) {
         mem_free(model->nodes.at[i].name);
+        mem_free(model->nodes.at[i].key);
+        mem_free(model->nodes.at[i].listed);
         release(model->nodes.at[i].mesh);
         release(model->nodes.at[i].lightmap);
         release(model->nodes.at[i].skin);

@@ -14,6 +14,7 @@ typedef struct Shadows {
 
 typedef struct ModelNode {
     char *name;
+    char *key;       // Owned, or null.
     uint32_t parent; // An earlier node, or NO_INDEX.
     Pose pose;
     lx_bake_settings settings;
@@ -23,10 +24,13 @@ typedef struct ModelNode {
     float *weights;     // Owned: one for each of the mesh's morph targets.
     uint32_t weight_count;
     Shadows shadows;
+    bool unpickable;
     bool has_light, has_camera;
     bool light_is_baked; // Its direct light is in the model's lightmaps.
     lx_light light;      // Both point along the node's +Z.
     lx_camera camera;
+    uint32_t include_count, exclude_count;
+    uint32_t *listed; // Owned, or null: the nodes that its light includes, then those it excludes. Any may be NO_INDEX.
 
     // The file's node. One of those may give several: a child turned to face along +Z for its light or camera, and a
     // child for each of its GPU instances, which `source_instance` numbers. That is NO_INDEX for any other.

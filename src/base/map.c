@@ -51,6 +51,8 @@ bool map_put(Context *cx, Map *map, uint64_t key, uint32_t value) {
     return true;
 }
 
+void map_replace(Map *map, uint64_t key, uint32_t value) { slot_for(map, key)->value = value; }
+
 void map_remove(Map *map, uint64_t key) {
     if (map_get(map, key) == MAP_ABSENT) return;
     MapSlot *gap = slot_for(map, key);

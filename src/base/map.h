@@ -23,6 +23,7 @@ typedef struct Map {
 
 uint32_t map_get(const Map *map, uint64_t key);
 bool map_put(Context *cx, Map *map, uint64_t key, uint32_t value); // Any value but MAP_ABSENT.
+void map_replace(Map *map, uint64_t key, uint32_t value);          // For a key that is there.
 void map_remove(Map *map, uint64_t key);
 void map_free(Map *map);
 

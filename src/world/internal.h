@@ -26,6 +26,7 @@ struct World {
 };
 
 // Before a component goes, and after one comes or changes.
+void world_pass_key(World *world, Entity *from, Entity *to); // To one that has none.
 void world_note(World *world, const Entity *entity);
 
 // After a change that descendants inherit.

@@ -30,3 +30,9 @@ bool world_set_key(Context *cx, World *world, Entity *entity, const char *key) {
     entity->key = TAKE(copy);
     return true;
 }
+
+void world_pass_key(World *world, Entity *from, Entity *to) {
+    to->key = TAKE(from->key);
+    if (map_get(&world->index_by_key, hash_of(to->key)) == from->id.index)
+        map_replace(&world->index_by_key, hash_of(to->key), to->id.index);
+}

@@ -14,11 +14,12 @@ static Entity *spawn_part(Context *cx, World *world, const char *name, Entity *p
 static bool furnish(Context *cx, World *world, Entity *entity, const ModelAsset *asset, const ModelNode *node) {
     world_set_pose(world, entity, &node->pose);
     world_set_bake_settings(world, entity, &node->settings);
+    if (node->key && !world_find_key(world, node->key) && !world_set_key(cx, world, entity, node->key)) return false;
     if (node->mesh) {
         MeshRenderer renderer = {.enabled = true,
                                  .cast_shadows = !node->shadows.casts_none,
                                  .receive_shadows = !node->shadows.receives_none,
-                                 .pickable = true,
+                                 .pickable = !node->unpickable,
                                  .mesh = node->mesh};
         if (!world_set_renderer(cx, world, entity, &renderer)) return false;
         entity->renderer->lightmap = retain(node->lightmap);
@@ -41,6 +42,27 @@ static bool add_deformer(Context *cx, World *world, const Entity *owner, const l
     return joints && world_set_skeleton(cx, world, entity, joints, skin->joint_from_bound, skin->joint_count);
 }
 
+static bool add_light_lists(Context *cx, World *world, const lx_entity *spawned, Entity *entity,
+                            const ModelNode *node) {
+    if (!node->listed) return true;
+    size_t count = (size_t)node->include_count + node->exclude_count;
+    OWNED lx_entity *listed = NEW(cx, lx_entity, count);
+    for (size_t i = 0; listed && i < count; i++)
+        if (node->listed[i] != NO_INDEX) listed[i] = spawned[node->listed[i]];
+    return listed && world_set_light_lists(cx, world, entity,
+                                           &(lx_light_lists){0, node->include_count, node->exclude_count, listed,
+                                                             listed + node->include_count});
+}
+
+// A key that is taken stays with its holder, unless that is a node of the model that this one replaces.
+static void inherit_keys(World *world, const Entity *owner, const ModelAsset *asset, const lx_entity *spawned) {
+    for (uint32_t i = 0; i < asset->nodes.count; i++) {
+        Entity *holder = asset->nodes.at[i].key ? world_find_key(world, asset->nodes.at[i].key) : NULL;
+        if (holder && holder->origin.asset == owner->model->asset && entity_is_within(holder->parent, owner))
+            world_pass_key(world, holder, world_find(world, spawned[i]));
+    }
+}
+
 static bool spawn_parts(Context *cx, World *world, Entity *owner, ModelAsset *asset, lx_entity *spawned) {
     for (uint32_t i = 0; i < asset->nodes.count; i++) {
         const ModelNode *node = &asset->nodes.at[i];
@@ -49,8 +71,12 @@ static bool spawn_parts(Context *cx, World *world, Entity *owner, ModelAsset *as
         if (!entity || !furnish(cx, world, entity, asset, node)) return false;
         spawned[i] = entity->id;
     }
-    for (uint32_t i = 0; i < asset->nodes.count; i++)
-        if (!add_deformer(cx, world, owner, spawned, world_find(world, spawned[i]), &asset->nodes.at[i])) return false;
+    for (uint32_t i = 0; i < asset->nodes.count; i++) {
+        Entity *entity = world_find(world, spawned[i]);
+        if (!add_deformer(cx, world, owner, spawned, entity, &asset->nodes.at[i]) ||
+            !add_light_lists(cx, world, spawned, entity, &asset->nodes.at[i]))
+            return false;
+    }
     if (!asset->lighting) return true;
     Entity *sky = spawn_part(cx, world, "environment", owner, (Origin){owner->id, asset, NO_INDEX});
     return sky && world_set_environment(cx, world, sky, &asset->lighting->environment);
@@ -75,6 +101,7 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
     }
     if (copy) copy->nodes = asset == former && former ? TAKE(entity->model->nodes) : TAKE(nodes);
     if (former && asset != former) {
+        if (asset) inherit_keys(world, entity, asset, copy->nodes);
         world_remove_animator(world, entity);
         despawn_parts(world, entity, former);
         mem_free(entity->model->nodes);
@@ -107,6 +134,7 @@ bool world_adopt_node(Context *cx, World *world, Entity *owner, Entity *entity) 
     if (entity->renderer) {
         node->mesh = retain(entity->renderer->mesh);
         node->shadows = (Shadows){!entity->renderer->cast_shadows, !entity->renderer->receive_shadows};
+        node->unpickable = !entity->renderer->pickable;
     }
     if (entity->light) node->has_light = true, node->light = entity->light->settings;
     if (entity->camera) node->has_camera = true, node->camera = *entity->camera;

@@ -94,6 +94,60 @@ APP_TEST(a_baked_file_keeps_a_hemispheric_light) {
     assert_true(light.type == LX_LIGHT_HEMISPHERIC && light.intensity == 3 && light.ground_color.x == 2);
 }
 
+static void check_switches(lx_app *app) {
+    lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
+    assert_done(lx_get_mesh_renderer(app, lx_find_key(app, "ghost"), &renderer));
+    assert_false(renderer.pickable);
+    int cameras = 0, lights = 0;
+    for (lx_entity at = lx_next_entity(app, (lx_entity){0}); !LX_IS_NULL(at); at = lx_next_entity(app, at)) {
+        lx_camera camera = LX_DESC(lx_camera);
+        lx_light_lists lists = LX_DESC(lx_light_lists);
+        if (!lx_get_camera(app, at, &camera))
+            cameras += camera.viewport.x == 0.5f && camera.always_drawn && camera.has_clear_color &&
+                       camera.clear_color.y == 0.25f;
+        if (lx_get_light_lists(app, at, &lists)) continue;
+        assert_true(lists.include_count == 1 && lists.exclude_count == 1 && !lx_is_alive(app, lists.include_only[0]));
+        lx_entity stage;
+        assert_done(lx_get_parent(app, lx_find_entity(app, "deck"), &stage));
+        assert_same_id(lists.exclude[0], stage);
+        lights++;
+    }
+    assert_true(cameras == 1 && lights == 1);
+}
+
+APP_TEST(a_baked_file_keeps_keys_light_lists_viewports_and_what_is_pickable) {
+    lx_entity stage = lx_spawn(app, "stage"), ghost = keyed(app, lx_spawn(app, NULL), "ghost"),
+              gone = lx_spawn(app, NULL);
+    const char *path = write_squares(fixture, "stage.gltf", "0", "'nodes': [{'name': 'deck', 'mesh': 0}]");
+    assert_done(lx_set_model(app, stage, &LX_DESC(lx_model, .asset = lx_load_model(app, path))));
+    assert_done(lx_set_mesh_renderer(app, ghost,
+                                     &LX_DESC(lx_mesh_renderer, .mesh = lx_create_box(app, NULL), .pickable = false)));
+    assert_done(lx_set_camera(app, ghost,
+                              &LX_DESC(lx_camera, .viewport = {0.5f, 0, 0.5f, 1}, .always_drawn = true,
+                                       .has_clear_color = true, .clear_color = {0, 0.25f, 0, 1})));
+    assert_done(lx_set_light(app, ghost, &LX_DESC(lx_light)));
+    assert_done(lx_set_light_lists(
+        app, ghost,
+        &LX_DESC(lx_light_lists, .include_count = 1, .include_only = &gone, .exclude_count = 1, .exclude = &stage)));
+    assert_done(lx_despawn(app, gone));
+
+    // The second file is made from the first, and its model takes the first's place.
+    path = fixture_path(fixture, "baked.glb");
+    uint32_t entities[2];
+    for (int round = 0; round < 2; round++) {
+        assert_done(lx_save_baked(app, path));
+        if (round == 0) assert_done(lx_despawn(app, ghost));
+        assert_done(lx_set_model(app, stage, &LX_DESC(lx_model, .asset = lx_load_model(app, path))));
+        check_switches(app);
+        entities[round] = world_info(app).entities;
+    }
+    assert_int_equal(entities[0], entities[1]);
+
+    ghost = lx_find_key(app, "ghost");
+    assert_done(lx_set_model(app, lx_spawn(app, "copy"), &LX_DESC(lx_model, .asset = lx_load_model(app, path))));
+    assert_same_id(lx_find_key(app, "ghost"), ghost);
+}
+
 APP_TEST(a_bad_file_adds_nothing) {
     assert_refused(lx_load_world(app, write_squares(fixture, "plain.gltf", "0", "'nodes': [{}]")), LX_ERROR_BAD_FILE,
                    "no saved world");
@@ -122,5 +176,6 @@ APP_TEST(each_allocation_of_a_load_may_fail) {
 }
 
 RUN_TESTS(CASE(a_world_comes_back_with_every_component_and_draws_the_same),
-          CASE(a_baked_file_keeps_a_hemispheric_light), CASE(a_bad_file_adds_nothing),
+          CASE(a_baked_file_keeps_a_hemispheric_light),
+          CASE(a_baked_file_keeps_keys_light_lists_viewports_and_what_is_pickable), CASE(a_bad_file_adds_nothing),
           CASE(each_allocation_of_a_load_may_fail))

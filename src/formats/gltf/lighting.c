@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "formats/gltf/fields.h"
 #include "formats/gltf/probes.h"
+#include "formats/gltf/switches.h"
 #include "formats/ktx2.h"
 
 #include <float.h>
@@ -347,26 +348,6 @@ static bool read_lightmap(Context *cx, Nodes *nodes, ModelNode *node) {
     return read_provenance(cx, extension, node->lightmap);
 }
 
-// What glTF has no words for.
-static bool read_switches(Context *cx, const GltfDocument *document, ModelNode *node) {
-    Json extension;
-    bool casts = true, receives = true;
-    double priority = 0;
-    if (!field_extension(cx, gltf_item(document, "nodes", node->source_node), LIGHTMAP_EXTENSION, &extension) ||
-        !field_bool(cx, extension, "castShadows", &casts) || !field_bool(cx, extension, "receiveShadows", &receives) ||
-        !field_bool(cx, extension, "lightShadows", &node->light.cast_shadows))
-        return false;
-    if (has_field(extension, "cameraPriority")) {
-        json_t *value = member_of(extension, "cameraPriority").value;
-        priority = json_number_value(value);
-        if (!json_is_number(value) || priority < INT32_MIN || priority > INT32_MAX)
-            return fail_field(cx, extension, "cameraPriority", LX_ERROR_BAD_FILE, "must be a 32-bit integer");
-    }
-    node->camera.priority = (int32_t)priority;
-    if (node->mesh) node->shadows = (Shadows){!casts, !receives};
-    return true;
-}
-
 static bool read_nodes(Context *cx, const GltfDocument *document, Json extension, ModelAsset *model) {
     Json lights;
     uint32_t node_count = gltf_count(document, "nodes");
@@ -404,8 +385,7 @@ bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *m
     if (!check_version(cx, document) || !field_objects(cx, extension, "pages", &pages) ||
         !field_object(cx, extension, "environment", &environment))
         return false;
-    for (size_t i = 0; extension.value && i < model->nodes.count; i++)
-        if (!read_switches(cx, document, &model->nodes.at[i])) return false;
+    if (extension.value && !read_switches(cx, document, model)) return false;
     if (!length_of(pages) && !environment.value && !has_field(extension, "probes")) return true;
 
     BakedLighting *lighting = model->lighting = baked_lighting_create(cx, length_of(pages));

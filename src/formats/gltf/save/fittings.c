@@ -104,6 +104,12 @@ void remove_light(json_t *node) {
     remove_setting(node, "luxel_light_shape");
 }
 
+static bool same_vec4(lx_vec4 a, lx_vec4 b) { return a.x == b.x && a.y == b.y && a.z == b.z && a.w == b.w; }
+static lx_vec4 viewport_of(const lx_camera *camera) {
+    return (lx_vec4){camera->viewport.x, camera->viewport.y, camera->viewport.width, camera->viewport.height};
+}
+static json_t *new_vec4(lx_vec4 v) { return new_floats((float[]){v.x, v.y, v.z, v.w}, 4); }
+
 void write_camera(Writer *writer, json_t *node, const lx_camera *camera) {
     const char *type = camera->projection == LX_PERSPECTIVE ? "perspective" : "orthographic";
     json_t *json = json_object();
@@ -121,6 +127,12 @@ void write_camera(Writer *writer, json_t *node, const lx_camera *camera) {
     put(writer, node, "camera", add_item(writer, "cameras", json));
     if (camera->priority)
         put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "cameraPriority", json_integer(camera->priority));
+    if (!same_vec4(viewport_of(camera), (lx_vec4){0, 0, 1, 1}))
+        put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "cameraViewport", new_vec4(viewport_of(camera)));
+    if (camera->always_drawn)
+        put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "cameraAlwaysDrawn", json_true());
+    if (camera->has_clear_color)
+        put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "cameraClearColor", new_vec4(camera->clear_color));
 }
 
 #define SAME(field) (a->field == b->field)
@@ -134,5 +146,6 @@ bool lights_match(const lx_light *a, const lx_light *b) {
 
 bool cameras_match(const lx_camera *a, const lx_camera *b) {
     return SAME(enabled) && SAME(projection) && SAME(fov_degrees) && SAME(orthographic_size) && SAME(near_plane) &&
-           SAME(far_plane) && SAME(priority);
+           SAME(far_plane) && SAME(priority) && same_vec4(viewport_of(a), viewport_of(b)) && SAME(always_drawn) &&
+           SAME(has_clear_color) && same_vec4(a->clear_color, b->clear_color);
 }

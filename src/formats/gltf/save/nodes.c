@@ -22,6 +22,8 @@ typedef struct Tree {
     const ModelNode *originals;
     Part *parts;
     size_t part_count;
+    Map listed;         // Has the entities that any light lists.
+    Map *node_by_light; // By the light's entity.
     Map host_by_entity; // The node that takes an entity's children. Absent for the scene itself.
     json_t *scene;
     SavedNodes *saved;
@@ -29,6 +31,7 @@ typedef struct Tree {
 
 static void tree_free(Tree *tree) {
     mem_free(tree->parts);
+    map_free(&tree->listed);
     map_free(&tree->host_by_entity);
 }
 
@@ -66,7 +69,16 @@ static bool only_places(const Entity *entity, const Pose *pose) {
 
 static bool is_bare(const Entity *entity) { return !entity->renderer && !entity->light && !entity->camera; }
 
-// A model's own switches count too.
+// Whether a key or a light's list names it, for which it needs a node.
+static bool is_named(const Tree *tree, const Entity *entity) {
+    return entity->key || map_get(&tree->listed, pointer_key(entity)) != MAP_ABSENT;
+}
+
+// In these two, a model's own switches count too.
+static bool is_unpickable(Entity *entity) {
+    return entity->renderer && !(entity->renderer->pickable && entity_placement(entity)->model_pickable);
+}
+
 static Shadows shadows_of(Entity *entity) {
     const Placement *placement = entity_placement(entity);
     const MeshRenderer *renderer = entity->renderer;
@@ -78,6 +90,7 @@ static bool is_as_loaded(const Tree *tree, size_t index) {
     const ModelNode *original = &tree->originals[index];
     Entity *entity = tree->parts[index].entity;
     if (!entity || !only_places(entity, &original->pose) || !renderer_is_unchanged(entity, original)) return false;
+    if (is_named(tree, entity) || is_unpickable(entity) != original->unpickable) return false;
     if (!entity->light != !original->has_light || !entity->camera != !original->has_camera ||
         (entity->light && !lights_match(&entity->light->settings, &original->light)) ||
         (entity->camera && !cameras_match(entity->camera, &original->camera)))
@@ -90,6 +103,16 @@ static bool is_as_loaded(const Tree *tree, size_t index) {
     Shadows shadows = shadows_of(entity);
     return !entity->first_child && entity->parent && entity->parent == tree->parts[original->parent].entity &&
            !shadows.casts_none && !shadows.receives_none;
+}
+
+static void survey_lists(Tree *tree, World *world) {
+    for (const Entity *entity = world_oldest(world); entity; entity = entity->newer) {
+        const Light *light = entity->light;
+        for (size_t i = 0; light && i < (size_t)light->include_count + light->exclude_count; i++) {
+            const Entity *listed = world_find(world, light->listed[i]);
+            if (listed) succeeds(tree->writer, map_put(tree->writer->cx, &tree->listed, pointer_key(listed), 0));
+        }
+    }
 }
 
 static void survey_parts(Tree *tree, World *world) {
@@ -107,19 +130,27 @@ static void survey_parts(Tree *tree, World *world) {
             tree->parts[i].folded = false;
 }
 
+static void remove_switch(json_t *node, const char *key) {
+    json_t *extension = json_object_get(json_object_get(node, "extensions"), LIGHTMAP_EXTENSION);
+    json_object_del(extension, key);
+    if (!json_object_size(extension)) remove_within(node, "extensions", LIGHTMAP_EXTENSION);
+}
+
 // Takes off the source's nodes whatever the entities are about to put back, or now have nodes for.
 static void strip_source_nodes(const Tree *tree) {
     for (uint32_t i = 0; i < count_in(tree->writer, "nodes"); i++) {
         json_t *node = item_in(tree->writer, "nodes", i);
-        json_t *extension = json_object_get(json_object_get(node, "extensions"), LIGHTMAP_EXTENSION);
-        json_object_del(extension, "primitives");
-        json_object_del(extension, "provenance");
-        if (!json_object_size(extension)) remove_within(node, "extensions", LIGHTMAP_EXTENSION);
+        remove_switch(node, "primitives");
+        remove_switch(node, "provenance");
     }
     for (size_t i = 0; i < tree->part_count; i++) {
         const ModelNode *original = &tree->originals[i];
         json_t *node = item_in(tree->writer, "nodes", original->source_node);
         if (kind_of(original) == PART_NODE) json_array_clear(json_object_get(node, "children"));
+        if (original->key) remove_switch(node, "key");
+        if (original->unpickable && (kind_of(original) == PART_NODE || !tree->parts[i].folded))
+            remove_switch(node, "pickable");
+        if (original->listed) remove_switch(node, "lightIncludeOnly"), remove_switch(node, "lightExclude");
         if (kind_of(original) == PART_LIGHT_OR_CAMERA && !tree->parts[i].folded) {
             if (original->has_light) remove_light(node);
             json_object_del(node, "camera");
@@ -164,8 +195,11 @@ static uint32_t add_node(Writer *writer, const char *name, const Pose *pose) {
     return index;
 }
 
-static void note_light(Writer *writer, const Entity *entity, uint32_t node) {
-    if (entity->light && entity->light->baked_in)
+static void note_light(const Tree *tree, const Entity *entity, uint32_t node) {
+    Writer *writer = tree->writer;
+    if (!entity->light) return;
+    succeeds(writer, map_put(writer->cx, tree->node_by_light, pointer_key(entity), node));
+    if (entity->light->baked_in)
         push(writer, list_in(writer, extension_in(writer, writer->root, LIGHTMAP_EXTENSION), "bakedLights"),
              json_integer(node));
 }
@@ -180,7 +214,7 @@ static void write_light_and_camera(const Tree *tree, const Entity *entity, uint3
     if (sees) write_camera(writer, item_in(writer, "nodes", index), entity->camera);
     if (!shines) return;
     write_light(writer, item_in(writer, "nodes", index), &entity->light->settings);
-    note_light(writer, entity, index);
+    note_light(tree, entity, index);
 }
 
 static void write_instance(Writer *writer, json_t *node, const ModelNode *original) {
@@ -232,11 +266,11 @@ static uint32_t write_entity(const Tree *tree, Entity *entity, uint32_t parent) 
     uint32_t part = part_of(tree, entity);
     const ModelNode *original = part == NO_INDEX ? NULL : &tree->originals[part];
     if (original && tree->parts[part].folded) {
-        note_light(writer, entity, parent);
+        note_light(tree, entity, parent);
         return parent;
     }
     // Nodes for these two would pile up, as a file is baked again and again.
-    if ((entity == tree->owner || entity->environment) && !original && is_bare(entity) &&
+    if ((entity == tree->owner || entity->environment) && !original && is_bare(entity) && !is_named(tree, entity) &&
         (only_places(entity, &POSE_IDENTITY) || !entity->first_child))
         return parent;
 
@@ -249,6 +283,8 @@ static uint32_t write_entity(const Tree *tree, Entity *entity, uint32_t parent) 
         write_bake_settings(writer, node, true, &entity->settings, &LX_DESC(lx_bake_settings));
         write_shadows(writer, node, shadows_of(entity), (Shadows){0});
     }
+    if (entity->key) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "key", new_text(entity->key));
+    if (is_unpickable(entity)) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "pickable", json_false());
     if (!is_visible(entity)) put(writer, extension_in(writer, node, "KHR_node_visibility"), "visible", json_false());
     attach(tree, index, parent);
     write_light_and_camera(tree, entity, index);
@@ -271,20 +307,38 @@ static void write_entities(Tree *tree, World *world) {
         if (tree->parts[i].expands) write_instance_extras(tree, i);
 }
 
+// A list whose entities have all gone is still there, and empty.
+static void write_light_lists(const Tree *tree, World *world, const Entity *entity) {
+    Writer *writer = tree->writer;
+    json_t *node = item_in(writer, "nodes", map_get(tree->node_by_light, pointer_key(entity)));
+    const Light *light = entity->light;
+    for (size_t i = 0; node && i < (size_t)light->include_count + light->exclude_count; i++) {
+        json_t *list = list_in(writer, extension_in(writer, node, LIGHTMAP_EXTENSION),
+                               i < light->include_count ? "lightIncludeOnly" : "lightExclude");
+        uint32_t listed = map_get(&tree->host_by_entity, pointer_key(world_find(world, light->listed[i])));
+        if (listed != NO_INDEX) push(writer, list, json_integer(listed));
+    }
+}
+
 void write_nodes(Writer *writer, World *world, const Entity *model, SavedNodes *nodes) {
     _Static_assert(MAP_ABSENT == NO_INDEX, "an entity with no host leaves its children to the scene");
     const ModelAsset *asset = model ? model->model->asset : NULL;
+    OWNED Map node_by_light = {0};
     SCOPED(tree_free)
     Tree tree = {.writer = writer,
                  .owner = model,
                  .originals = asset ? asset->nodes.at : NULL,
                  .part_count = asset ? asset->nodes.count : 0,
+                 .node_by_light = &node_by_light,
                  .scene = empty_default_scene(writer),
                  .saved = nodes};
     tree.parts = NEW(writer->cx, Part, tree.part_count);
     if (!succeeds(writer, tree.parts)) return;
+    survey_lists(&tree, world);
     survey_parts(&tree, world);
     strip_source_nodes(&tree);
     write_entities(&tree, world);
+    for (const Entity *entity = world_oldest(world); entity; entity = entity->newer)
+        if (entity->light) write_light_lists(&tree, world, entity);
     settle_scenes(writer, tree.scene, map_get(&tree.host_by_entity, pointer_key(model)));
 }
