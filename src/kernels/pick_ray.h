@@ -2,9 +2,9 @@
 #ifndef KERNELS_PICK_RAY_H
 #define KERNELS_PICK_RAY_H
 
-#include "kernels/surface.h"
+#include "kernels/passage.h"
 
-#define MOST_PASSED_OVER 100 // Rejected surfaces that a pick looks behind.
+#define MOST_PASSED_OVER 100 // Rejected surfaces and holes that a pick looks behind.
 
 STRUCT(Picked) {
     uint entity, generation; // The generation is 0 for a miss.
@@ -27,13 +27,18 @@ FN bool is_rejected(PickRayArgs args, uint part) {
     return !is_null(args.rejected) && has(AT(args.rejected, entity >> 5), 1u << (entity & 31u));
 }
 
+FN bool is_hole(SceneAddress scene, Hit hit) {
+    Corners at = corners_of(scene, hit.part, hit.element, hit.where);
+    return has(FINISH_AT(scene, at).flags, FINISH_CUT_OUT) && veil_at(scene, at).alpha == 0.0f;
+}
+
 FN void pick_ray(PickRayArgs args, uint index) {
     SceneAddress scene = args.scene;
     Ray ray = {unpack3(args.origin), unpack3(args.direction), 0.0f, args.reach, MASK_PICKED, RAY_CULL_BACKS};
     Hit best = {NONE, NONE, 0.0f, vec2(0.0f, 0.0f)};
     for (int tracer = 0, passed = 0; tracer < 2;) {
         Hit hit = trace(tracer == 0 ? THE(scene).solid : THE(scene).sheer, ray);
-        bool rejected = hit.part != NONE && is_rejected(args, hit.part);
+        bool rejected = hit.part != NONE && (is_rejected(args, hit.part) || is_hole(scene, hit));
         if (rejected && passed++ < MOST_PASSED_OVER) {
             ray.near = hit.distance * 1.000001f;
             continue;

@@ -1,6 +1,8 @@
 // Materials and their textures, with mip levels made on the device.
 #include "scene/store.h"
 
+#include "asset/lookup.h"
+
 #include "kernels/reduce_texture.h"
 #include "kernels/surface.h"
 
@@ -41,16 +43,8 @@ static bool place_levels(Context *cx, DeviceScene *scene, const Image *image, bo
 }
 
 bool device_scene_place_texture(Context *cx, DeviceScene *scene, const TextureUse *use, bool srgb, Texture *map) {
-    *map = (Texture){.decode = (float *)scene->store->decode_tables.address + (srgb ? 256 : 0),
-                     .width = use->image->width,
-                     .height = use->image->height,
-                     .levels = 32 - (uint32_t)__builtin_clz(use->image->width | use->image->height),
-                     .wrap_u = use->wrap_u,
-                     .wrap_v = use->wrap_v,
-                     .nearest = use->nearest,
-                     .uv_set = use->uv_set,
-                     .u_row = {use->transform[0][0], use->transform[0][1], use->transform[0][2]},
-                     .v_row = {use->transform[1][0], use->transform[1][1], use->transform[1][2]}};
+    *map = texture_from(use);
+    map->decode = (float *)scene->store->decode_tables.address + (srgb ? 256 : 0);
     return place_levels(cx, scene, use->image, srgb, map);
 }
 

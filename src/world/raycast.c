@@ -1,6 +1,7 @@
 #include "world/raycast.h"
 
 #include "accel/host_tree.h"
+#include "asset/lookup.h"
 #include "base/map.h"
 #include "world/deformer.h"
 
@@ -114,7 +115,8 @@ static Hit trace_every_triangle(const Geometry *geometry, const Ray *ray) {
         if (front == back || (back && has(ray->flags, RAY_CULL_BACKS))) continue;
         vec3 across = cross(b - a, c - a);
         float distance = dot(across, a) / dot(across, ray->direction);
-        if (distance > 0 && distance < hit.distance) hit = (Hit){0, i, distance, vec2(0, 0)};
+        if (distance > ray->near && distance < hit.distance)
+            hit = (Hit){0, i, distance, vec2(volumes[1], volumes[2]) / (volumes[0] + volumes[1] + volumes[2])};
     }
     return hit;
 }
@@ -158,7 +160,11 @@ static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *ent
                         (float)fmin(best->distance - enter, FAR_AWAY),
                         1,
                         material->double_sided ? 0 : RAY_CULL_BACKS};
-        Hit hit = posed ? trace_every_triangle(posed, &near_ray) : host_tree_trace(tree, &near_ray);
+        Hit hit;
+        do {
+            hit = posed ? trace_every_triangle(posed, &near_ray) : host_tree_trace(tree, &near_ray);
+            near_ray.near = hit.distance * 1.000001f;
+        } while (hit.part != NONE && is_cut_away(material, geometry, hit.element, hit.where));
         if (hit.part == NONE || (!LX_IS_NULL(best->entity) && enter + hit.distance >= best->distance)) continue;
         *best = (WorldHit){entity->id, enter + hit.distance,
                            facing_normal(posed ? posed : geometry, hit.element, world_from_local, ray)};

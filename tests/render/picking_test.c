@@ -76,13 +76,19 @@ FRAME_TEST(the_pick_and_the_raycast_agree) {
     lx_entity ring = spawn_mesh(app, "ring", lx_create_torus(app, &LX_DESC(lx_torus, .diameter = 3, .thickness = 1)),
                                 (lx_material){0});
     assert_done(lx_set_scale(app, ring, (lx_vec3){-1, 2, 1.3f}));
+    lx_texture holes = lx_create_texture(
+        app, &LX_DESC(lx_texture_desc, .pixels = (uint32_t[]){~0u, 0, 0, ~0u}, .width = 2, .height = 2));
+    lx_entity leaf =
+        spawn_floor(app, 6, (lx_vec3){0, 5, 0}, MATERIAL(.alpha_mode = LX_ALPHA_MASK, .base_color_texture = holes));
     lx_entity ghost = lx_spawn(app, "ghost"), hidden = spawn_floor(app, 9, (lx_vec3){0, 4, 0}, (lx_material){0});
     assert_done(lx_set_mesh_renderer(
         app, ghost,
         &LX_DESC(lx_mesh_renderer, .mesh = lx_create_box(app, &LX_DESC(lx_box, .size = 9)), .pickable = false)));
     assert_done(lx_set_active(app, hidden, false));
 
-    for (int filtered = 0; filtered < 2; filtered++) {
+    for (int round = 0; round < 3; round++) {
+        bool filtered = round == 1, leafy = round == 2;
+        assert_done(lx_set_active(app, leaf, leafy));
         lx_pick_options options = LX_DESC(lx_pick_options, .filter = filtered ? is_not : NULL, .filter_user = &lid);
         lx_pick picks[LX_MAX_PICKS];
         lx_ray rays[LX_MAX_PICKS];
@@ -92,7 +98,7 @@ FRAME_TEST(the_pick_and_the_raycast_agree) {
             assert_done(STATUS_OF(picks[i]) | lx_screen_to_ray(app, yard.camera, x, y, &rays[i]));
         }
         assert_refused(STATUS_OF(lx_begin_pick(app, 0, 0, NULL)), LX_ERROR_LIMIT, "under way");
-        int lids = 0, rings = 0, misses = 0;
+        int leaves = 0, lids = 0, rings = 0, misses = 0;
         for (int i = 0; i < LX_MAX_PICKS; i++) {
             lx_hit picked = LX_DESC(lx_hit), cast = picked;
             for (bool done = false; !done;) assert_done(lx_poll_pick(app, picks[i], &done, &picked));
@@ -101,10 +107,12 @@ FRAME_TEST(the_pick_and_the_raycast_agree) {
             assert_near(picked.distance, cast.distance, 1e-4);
             assert_vec3(picked.normal, cast.normal.x, cast.normal.y, cast.normal.z);
             assert_false(same_bytes(picked.entity, ghost) || same_bytes(picked.entity, hidden));
+            leaves += same_bytes(picked.entity, leaf);
             lids += same_bytes(picked.entity, lid), rings += same_bytes(picked.entity, ring),
                 misses += LX_IS_NULL(picked.entity);
         }
-        assert_true(misses > 0 && (filtered ? lids == 0 && rings > 4 : lids > 4));
+        assert_int_equal(leaves, leafy ? LX_MAX_PICKS / 2 : 0);
+        assert_true(misses > 0 && (filtered ? lids == 0 && rings > 4 : lids > (leafy ? 0 : 4)));
         assert_refused(lx_finish_pick(app, picks[0], &LX_DESC(lx_hit)), LX_ERROR_STALE_ID, "pick");
     }
 }

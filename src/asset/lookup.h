@@ -1,0 +1,11 @@
+// Reading a material's textures on the host, with the kernels' own filter.
+#pragma once
+
+#include "asset/mesh.h"
+#include "kernels/texture.h"
+
+// With the host's pixels, and neither `mips` nor `decode`. `use` has an image.
+Texture texture_from(const TextureUse *use);
+
+// Whether the material's cut-out leaves a hole at that point of a triangle.
+bool is_cut_away(const Material *material, const Geometry *geometry, uint32_t triangle, vec2 where);
