@@ -1,6 +1,8 @@
 // A world, saved and loaded back.
 #include "support/frames.h"
 
+#include <stdio.h>
+
 static lx_entity keyed(lx_app *app, lx_entity entity, const char *key) {
     assert_done(lx_set_key(app, entity, key));
     return entity;
@@ -155,6 +157,19 @@ APP_TEST(a_bad_file_adds_nothing) {
         fixture, "cycle.gltf", "0",
         "'nodes': [{}], 'extensions': {'LUXEL_world': {'version': 1, 'entities': [{'parent': 1}, {'parent': 0}]}}");
     assert_refused(lx_load_world(app, path), LX_ERROR_BAD_FILE, "entities[1].parent: closes a cycle");
+
+    static const char *const refused[][2] = {{"'scale': [1, 1e30, 1]", "scale passes"},
+                                             {"'light': {'type': 'disc', 'radius': 0}", "radius: must be above 0"},
+                                             {"'light': {'type': 'directional', 'radius': 91}", "90 degrees"},
+                                             {"'light': {'spotDegrees': 9, 'spotInnerDegrees': 10}", "spotInner"},
+                                             {"'postProcess': {'smaaSearchPixels': 0}", "at least 1"}};
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        char text[200];
+        snprintf(text, sizeof text, "'nodes': [{}], 'extensions': {'LUXEL_world': {'version': 1, 'entities': [{%s}]}}",
+                 refused[i][0]);
+        assert_refused(lx_load_world(app, write_squares(fixture, "bad.gltf", "0", text)),
+                       i ? LX_ERROR_BAD_FILE : LX_ERROR_LIMIT, refused[i][1]);
+    }
     assert_int_equal(world_info(app).entities, 0);
 }
 

@@ -1,9 +1,11 @@
 // Loads any bytes as a glTF. A failure must be one line, and a model must keep the promises of src/asset/.
+// A saved world must add all or nothing, hold only what the public calls accept, and save and load again.
 #include "fuzz.h"
 
 #include "formats/gltf.h"
 #include "world/animator.h"
 #include "world/deformer.h"
+#include "world/snapshot.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -21,6 +23,9 @@ __attribute__((destructor)) static void remove_folder(void) {
     unlink(path);
     rmdir(folder);
 }
+
+// Stands in for the C library's: waiting for the disk would take most of a run.
+int fsync(int fd) { return (void)fd, 0; }
 
 static void check_finite(const void *values, size_t count) {
     for (size_t i = 0; values && i < count; i++) REQUIRE(isfinite(((const float *)values)[i]));
@@ -94,6 +99,45 @@ static void play_clips(ModelAsset *model) {
     world_destroy(world);
 }
 
+// Returns how many entities it has.
+static size_t check_world(World *world) {
+    size_t count = 0;
+    for (Entity *entity = world_oldest(world); entity; entity = entity->newer, count++) {
+        for (int i = 0; i < 3; i++)
+            REQUIRE(fabs(entity->pose.position[i]) <= 1e15 && fabs(entity->pose.scale[i]) <= 1e15);
+        REQUIRE(!entity->key || world_find_key(world, entity->key) == entity);
+        REQUIRE(!entity->post_process || entity->post_process->smaa_search_pixels >= 1);
+        if (!entity->light) continue;
+        const lx_light *light = &entity->light->settings;
+        REQUIRE(light->spot_inner_degrees <= light->spot_degrees);
+        REQUIRE(light->type == LX_LIGHT_DISC ? light->radius > 0
+                                             : light->type != LX_LIGHT_DIRECTIONAL || light->radius <= 90);
+    }
+    Snapshot snapshot = {0};
+    REQUIRE(world_snapshot(&context, world, &snapshot));
+    snapshot_free(&snapshot);
+    return count;
+}
+
+static void load_as_world(void) {
+    World *world = world_create(&context), *again = world_create(&context);
+    REQUIRE(world && again);
+    context.error = (lx_error){0};
+    bool loaded = gltf_load_world(&context, world, path);
+    size_t count = check_world(world);
+    REQUIRE(loaded || (context.error.status != LX_OK && !count));
+    if (loaded && gltf_save_world(&context, world, path)) {
+        if (!gltf_load_world(&context, again, path)) fprintf(stderr, "%s\n", context.error.message);
+        REQUIRE(check_world(again) == count);
+    }
+
+    // Each model goes by itself, as a program may take it away.
+    for (Entity *entity = world_oldest(world); entity; entity = entity->newer)
+        REQUIRE(world_set_model(&context, world, entity, NULL));
+    world_destroy(world);
+    world_destroy(again);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     FILE *file = fopen(path, "wb");
     REQUIRE(file && fwrite(data, 1, size, file) == size && !fclose(file));
@@ -104,6 +148,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (model) check_model(model);
     if (model && model->clips.count) play_clips(model);
     REQUIRE(model || (context.error.status != LX_OK && !strncmp(context.error.message, path, strlen(path))));
+    if (model && memmem(data, size, "LUXEL_world", strlen("LUXEL_world"))) load_as_world();
     release(model);
     REQUIRE(mem_live_bytes(&context) == live_bytes);
     return 0;

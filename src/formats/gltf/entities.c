@@ -172,6 +172,9 @@ static bool read_pose(Context *cx, Json record, Pose *pose) {
         !field_doubles(cx, record, "scale", 3, pose->scale) ||
         !field_doubles(cx, record, "rotation", 4, pose->rotation))
         return false;
+    for (int axis = 0; axis < 3; axis++)
+        if (fabs(pose->position[axis]) > MOST || fabs(pose->scale[axis]) > MOST)
+            return fail_field(cx, record, NULL, LX_ERROR_LIMIT, "its position or scale passes %g", MOST);
     const double *q = pose->rotation;
     return fabs(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] - 1) < 1e-3 ||
            fail_field(cx, record, "rotation", LX_ERROR_BAD_FILE, "must be of unit length");
@@ -211,12 +214,22 @@ static bool read_camera(Context *cx, const Loading *loading, Json json, Entity *
     return world_set_camera(cx, loading->world, entity, &camera);
 }
 
+// What the table of fields cannot say.
+static bool check_light(Context *cx, Json json, const lx_light *light) {
+    if (light->spot_inner_degrees > light->spot_degrees)
+        return fail_field(cx, json, "spotInnerDegrees", LX_ERROR_BAD_FILE, "must not pass \"spotDegrees\"");
+    if (light->type == LX_LIGHT_DIRECTIONAL && light->radius > 90)
+        return fail_field(cx, json, "radius", LX_ERROR_BAD_FILE, "must not pass 90 degrees");
+    return light->type != LX_LIGHT_DISC || light->radius > 0 ||
+           fail_field(cx, json, "radius", LX_ERROR_BAD_FILE, "must be above 0");
+}
+
 static bool read_light(Context *cx, const Loading *loading, Json json, Entity *entity) {
     lx_light light = LX_DESC(lx_light);
     bool baked = false;
     Json included, excluded;
-    if (!read_fields(cx, json, LIGHT_FIELDS, &light) || !field_bool(cx, json, "baked", &baked) ||
-        !field_indices(cx, json, "includeOnly", loading->count, &included) ||
+    if (!read_fields(cx, json, LIGHT_FIELDS, &light) || !check_light(cx, json, &light) ||
+        !field_bool(cx, json, "baked", &baked) || !field_indices(cx, json, "includeOnly", loading->count, &included) ||
         !field_indices(cx, json, "exclude", loading->count, &excluded) ||
         !world_set_light(cx, loading->world, entity, &light))
         return false;

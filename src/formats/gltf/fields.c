@@ -42,6 +42,12 @@ static bool read_int(Context *cx, Json object, const char *key, int32_t *result)
     return true;
 }
 
+static bool read_uint(Context *cx, Json object, const Field *field, uint32_t *result) {
+    return field_uint(cx, object, field->key, (uint32_t)field->most, result) &&
+           (!has_field(object, field->key) || *result >= field->least ||
+            fail_field(cx, object, field->key, LX_ERROR_BAD_FILE, "must be at least %g", field->least));
+}
+
 static bool read_hash(Context *cx, Json object, const char *key, uint64_t *hash) {
     const char *text = NULL;
     if (!field_string(cx, object, key, &text)) return false;
@@ -55,7 +61,7 @@ static bool read_field(Context *cx, Json object, const Field *field, void *at) {
     switch (field->type) {
     case FIELD_BOOL: return field_bool(cx, object, field->key, at);
     case FIELD_INT: return read_int(cx, object, field->key, at);
-    case FIELD_UINT: return field_uint(cx, object, field->key, (uint32_t)field->most, at);
+    case FIELD_UINT: return read_uint(cx, object, field, at);
     case FIELD_UINT64: return field_size(cx, object, field->key, (size_t)field->most, at);
     case FIELD_FLOAT: return field_float(cx, object, field->key, (float)field->least, (float)field->most, at);
     case FIELD_VEC3: return read_floats(cx, object, field->key, 3, field->least, field->most, at);
