@@ -26,7 +26,7 @@ static uint64_t hash_settings(const PlacedMesh *placed, const Mesh *mesh) {
 // Of what decides which sides light can reach, whatever its colour and whatever the sky and suns do.
 static bool hash_reach(Context *cx, const Bake *bake, MeshHashes *hashes, uint64_t *sum) {
     const Snapshot *set = &bake->set;
-    *sum = hash_roughly(0, bake->options.ray_max);
+    *sum = hash_u64(float_bits(bake->options.ray_max));
     for (size_t i = 0; i < set->meshes.count; i++) {
         const PlacedMesh *placed = &set->meshes.at[i];
         const Mesh *mesh = drawn_mesh(placed);
