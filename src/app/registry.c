@@ -18,7 +18,7 @@ bool registry_add(Context *cx, Registry *registry, Entry entry, Id *id) {
         mem_free(copy);
         return false;
     }
-    retain(entry.asset);
+    (entry.lent ? retain_in_cache : retain)(entry.asset);
     if (!map_put(cx, &registry->index_by_address, pointer_key(entry.asset), added.index)) {
         registry_remove(registry, added);
         return false;
@@ -46,14 +46,13 @@ void registry_remove(Registry *registry, Id id) {
     OWNED Entry *entry = id_find(&registry->ids, id);
     id_remove(&registry->ids, id);
     map_remove(&registry->index_by_address, pointer_key(entry->asset));
-    release(entry->asset);
+    (entry->lent ? release_from_cache : release)(entry->asset);
 }
 
 void registry_sweep(Registry *registry) {
     for (uint32_t i = 0; i < registry->ids.slots.count; i++) {
         const Entry *entry = registry->ids.slots.at[i].object;
-        if (entry && entry->lent && ((Shared *)entry->asset)->holders == 1)
-            registry_remove(registry, id_at(registry, i));
+        if (entry && entry->lent && is_only_cached(entry->asset)) registry_remove(registry, id_at(registry, i));
     }
 }
 

@@ -85,3 +85,15 @@ static void *pointer_in(const void *variable) {
 
 void free_variable(void *variable) { mem_free(pointer_in(variable)); }
 void release_variable(void *variable) { release(pointer_in(variable)); }
+
+void *retain_in_cache(const void *object) {
+    if (object) ((Shared *)object)->caches++;
+    return retain(object);
+}
+
+void release_from_cache(const void *object) {
+    if (object) ((Shared *)object)->caches--;
+    release(object);
+}
+
+bool is_only_cached(const void *object) { return ((Shared *)object)->holders == ((Shared *)object)->caches; }

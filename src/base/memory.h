@@ -21,6 +21,7 @@ size_t mem_peak_bytes(const Context *cx);
 // An object that begins with a Shared lives until its last holder lets go, on whichever thread.
 typedef struct Shared {
     atomic_uint holders;
+    atomic_uint caches;          // Those of the holders that keep it only while someone else does.
     void (*clear)(void *object); // Frees what the object owns, but not the object. May be null.
 } Shared;
 
@@ -28,6 +29,11 @@ typedef struct Shared {
 void *shared_create(Context *cx, size_t size, void (*clear)(void *object));
 void *retain(const void *object); // Both accept null.
 void release(const void *object);
+
+// The same for a cache. Two caches that each waited to be the last holder would keep an object for ever.
+void *retain_in_cache(const void *object);
+void release_from_cache(const void *object);
+bool is_only_cached(const void *object);
 
 // `OWNED float *weights = NEW(...)` is freed, and `HELD Mesh *mesh = ...` released, when its scope ends.
 // TAKE(variable) moves the value out first.

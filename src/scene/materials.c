@@ -120,7 +120,7 @@ bool scene_use_material(Context *cx, DeviceScene *scene, const Material *materia
         for (TextureRole role = 0; role < TEXTURE_ROLES; role++) used.textures[role] = NONE;
         if (!array_push(cx, &store->materials, used) || !array_push(cx, &store->finishes, (Finish){0})) return false;
     }
-    store->materials.at[*finish].material = retain(material);
+    store->materials.at[*finish].material = retain_in_cache(material);
     return map_put(cx, &store->finish_by_material, pointer_key(material), *finish) && write_finish(cx, scene, *finish);
 }
 
@@ -141,10 +141,10 @@ bool scene_sweep_materials(Context *cx, DeviceScene *scene) {
     SceneStore *store = scene->store;
     for (uint32_t i = 0; i < store->materials.count; i++) {
         UsedMaterial *used = &store->materials.at[i];
-        if (!used->material || used->material->shared.holders > 1) continue;
+        if (!used->material || !is_only_cached(used->material)) continue;
         if (!array_push(cx, &store->vacant_finishes, i)) return false;
         map_remove(&store->finish_by_material, pointer_key(used->material));
-        release(TAKE(used->material));
+        release_from_cache(TAKE(used->material));
     }
     return true;
 }

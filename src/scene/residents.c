@@ -15,7 +15,7 @@ static Resident *admit(Context *cx, Residents *residents, const void *asset) {
     if (!array_reserve(cx, &residents->list, place + 1) ||
         !map_put(cx, &residents->place_by_asset, pointer_key(asset), place))
         return NULL;
-    residents->list.at[residents->list.count++] = (Resident){.asset = retain(asset)};
+    residents->list.at[residents->list.count++] = (Resident){.asset = retain_in_cache(asset)};
     return &residents->list.at[place];
 }
 
@@ -26,7 +26,7 @@ bool residents_add(Context *cx, Residents *residents, const void *asset, uint64_
     return false;
 }
 
-static bool is_forsaken(const Resident *resident) { return resident->asset->holders == 1; }
+static bool is_forsaken(const Resident *resident) { return is_only_cached(resident->asset); }
 
 bool residents_want_sweeping(const Residents *residents) {
     size_t all = 0, forsaken = 0;
@@ -43,7 +43,7 @@ bool residents_want_sweeping(const Residents *residents) {
 static void evict(Resident *resident) {
     for (size_t i = 0; i < resident->buffers.count; i++) buffer_free(&resident->buffers.at[i].buffer);
     array_free(&resident->buffers);
-    release(resident->asset);
+    release_from_cache(resident->asset);
 }
 
 bool residents_sweep(Context *cx, Residents *residents) {

@@ -68,7 +68,7 @@ static void drop_parts(DeviceScene *scene) {
     SceneStore *store = scene->store;
     for (TracerKind kind = 0; kind < TRACER_KINDS; kind++) tracer_free(&store->tracers[kind]);
     scene_drop_poses(store);
-    while (store->materials.count) release(store->materials.at[--store->materials.count].material);
+    while (store->materials.count) release_from_cache(store->materials.at[--store->materials.count].material);
     while (scene->bakes.count) release(scene->bakes.at[--scene->bakes.count]);
     map_free(&store->finish_by_material);
     scene->part_count = store->shown_parts = 0;

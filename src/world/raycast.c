@@ -28,7 +28,7 @@ static void drop_last_tree(Raycaster *raycaster) {
     GeometryTree *last = &raycaster->trees.at[--raycaster->trees.count];
     map_remove(&raycaster->place_by_geometry, pointer_key(last->geometry));
     host_tree_free(last->tree);
-    release(last->geometry);
+    release_from_cache(last->geometry);
 }
 
 void raycaster_destroy(Raycaster *raycaster) {
@@ -44,7 +44,7 @@ static bool drop_forsaken_trees(Context *cx, Raycaster *raycaster) {
     for (size_t i = raycaster->trees.count; i--;) {
         GeometryTree *at = &raycaster->trees.at[i], *last = &raycaster->trees.at[raycaster->trees.count - 1],
                      swapped = *at;
-        if (at->geometry->shared.holders > 1) continue;
+        if (!is_only_cached(at->geometry)) continue;
         if (!map_put(cx, &raycaster->place_by_geometry, pointer_key(last->geometry), (uint32_t)i)) return false;
         *at = *last;
         *last = swapped;
@@ -69,7 +69,7 @@ static const HostTree *tree_of(Context *cx, Raycaster *raycaster, const Geometry
         host_tree_free(tree);
         return NULL;
     }
-    raycaster->trees.at[raycaster->trees.count++] = (GeometryTree){retain(geometry), tree};
+    raycaster->trees.at[raycaster->trees.count++] = (GeometryTree){retain_in_cache(geometry), tree};
     return tree;
 }
 

@@ -60,6 +60,25 @@ FRAME_TEST(hiding_frees_nothing_and_showing_sends_no_asset) {
     assert_true(again.report.bytes_sent < 512);
 }
 
+TEST(a_mesh_that_was_drawn_and_raycast_goes_when_it_is_released) {
+    lx_app_desc desc = test_app_desc(fixture, LX_DEVICE_CPU);
+    desc.width = desc.height = 4;
+    lx_app *app = lx_app_create(&desc, NULL);
+    assert_done(lx_set_camera(app, lx_spawn(app, "eye"), &LX_DESC(lx_camera)));
+    lx_app_info early = LX_DESC(lx_app_info), late = early;
+    for (int round = 0; round < 60; round++) {
+        lx_mesh mesh = lx_create_sphere(app, NULL);
+        lx_entity ball = spawn_mesh(app, "ball", mesh, (lx_material){0});
+        assert_done(lx_render(app));
+        assert_done(lx_raycast(app, (lx_ray){{0.1f, 2, 0.1f}, {0, -1, 0}, 5}, NULL, &LX_DESC(lx_hit)));
+        assert_done(lx_despawn(app, ball));
+        assert_done(lx_release_mesh(app, mesh));
+        assert_done(lx_get_app_info(app, round < 10 ? &early : &late));
+    }
+    assert_true(late.live_bytes < early.live_bytes + (2 << 20)); // Fifty balls take 6 MiB.
+    lx_app_destroy(app);
+}
+
 FRAME_TEST(a_steady_frame_allocates_nothing) {
     Yard yard = spawn_yard(app);
     lx_entity crates[CRATES];
@@ -220,7 +239,7 @@ static lx_status draw_a_changing_scene(Fixture *fixture, void *user) {
 
 TEST(each_allocation_of_a_frame_may_fail) { fail_each_allocation(fixture, draw_a_changing_scene, NULL); }
 
-RUN_TESTS(DEVICE_CASES(only_what_changed_is_written),
+RUN_TESTS(CASE(a_mesh_that_was_drawn_and_raycast_goes_when_it_is_released), DEVICE_CASES(only_what_changed_is_written),
           DEVICE_CASES(a_frames_arrivals_are_one_rebuild_and_a_small_one_is_none),
           DEVICE_CASES(hiding_frees_nothing_and_showing_sends_no_asset), DEVICE_CASES(a_steady_frame_allocates_nothing),
           DEVICE_CASES(a_new_light_and_material_show_at_once_with_nothing_compiled),
