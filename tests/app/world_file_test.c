@@ -150,6 +150,23 @@ APP_TEST(a_baked_file_keeps_keys_light_lists_viewports_and_what_is_pickable) {
     assert_same_id(lx_find_key(app, "ghost"), ghost);
 }
 
+APP_TEST(the_largest_lights_and_cameras_load_again) {
+    const float most = 9e14f;
+    for (lx_light_type type = LX_LIGHT_POINT; type <= LX_LIGHT_HEMISPHERIC; type++)
+        assert_done(lx_set_light(app, lx_spawn(app, "lamp"),
+                                 &LX_DESC(lx_light, .type = type, .intensity = most, .radius = most, .width = most,
+                                          .height = most, .color = {most, 1, 1}, .ground_color = {most, 0, 0})));
+    assert_done(
+        lx_set_camera(app, lx_spawn(app, "eye"), &LX_DESC(lx_camera, .near_plane = most, .far_plane = INFINITY)));
+    const char *path = fixture_path(fixture, "world.glb");
+    assert_done(lx_save_world(app, path));
+    assert_done(lx_despawn(app, lx_find_entity(app, "eye")));
+    assert_done(lx_load_world(app, path));
+    lx_camera camera = LX_DESC(lx_camera);
+    assert_done(lx_get_camera(app, lx_find_entity(app, "eye"), &camera));
+    assert_true(camera.near_plane == most);
+}
+
 APP_TEST(a_bad_file_adds_nothing) {
     assert_refused(lx_load_world(app, write_squares(fixture, "plain.gltf", "0", "'nodes': [{}]")), LX_ERROR_BAD_FILE,
                    "no saved world");
@@ -192,5 +209,6 @@ APP_TEST(each_allocation_of_a_load_may_fail) {
 
 RUN_TESTS(CASE(a_world_comes_back_with_every_component_and_draws_the_same),
           CASE(a_baked_file_keeps_a_hemispheric_light),
-          CASE(a_baked_file_keeps_keys_light_lists_viewports_and_what_is_pickable), CASE(a_bad_file_adds_nothing),
+          CASE(a_baked_file_keeps_keys_light_lists_viewports_and_what_is_pickable),
+          CASE(the_largest_lights_and_cameras_load_again), CASE(a_bad_file_adds_nothing),
           CASE(each_allocation_of_a_load_may_fail))

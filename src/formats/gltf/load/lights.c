@@ -2,11 +2,9 @@
 #include "formats/gltf/load/loader.h"
 
 #include "formats/gltf/fields.h"
+#include "formats/gltf/ranges.h"
 
 #include <float.h>
-
-#define MAX_INTENSITY 1e14f
-#define NO_FAR_PLANE 1e14f
 
 static float degrees_from(float radians) { return radians * (180 / PI); }
 
@@ -23,7 +21,7 @@ bool load_camera(Context *cx, const Loader *loader, uint32_t node, ModelNode *ho
         !field_object(cx, json, camera.projection == LX_PERSPECTIVE ? "perspective" : "orthographic", &lens) ||
         !field_float(cx, lens, "yfov", 0, FLT_MAX, &fov) ||
         !field_float(cx, lens, "ymag", -FLT_MAX, FLT_MAX, &camera.orthographic_size) ||
-        !field_float(cx, lens, "znear", -FLT_MAX, NO_FAR_PLANE / 2, &camera.near_plane) ||
+        !field_float(cx, lens, "znear", -FLT_MAX, MAX_NEAR_PLANE, &camera.near_plane) ||
         !field_float(cx, lens, "zfar", -FLT_MAX, FLT_MAX, &camera.far_plane))
         return false;
     // A careless camera is no reason to refuse a scene.

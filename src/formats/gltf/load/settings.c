@@ -1,5 +1,7 @@
 #include "formats/gltf/load/settings.h"
 
+#include "formats/gltf/ranges.h"
+
 #include "formats/gltf/load/glob.h"
 
 #include <strings.h>
@@ -63,7 +65,7 @@ static bool read_light_size(Context *cx, Json json, float size[2]) {
     bool is_list = json_is_array(member_of(json, key).value);
     if (is_list && !field_floats(cx, json, key, 2, size)) return false;
     if (!is_list) size[0] = size[1] = (float)json_number_value(member_of(json, key).value);
-    return (minf(size[0], size[1]) >= 1e-6f && maxf(size[0], size[1]) <= 1e6f) ||
+    return (minf(size[0], size[1]) >= 1e-6f && maxf(size[0], size[1]) <= MAX_LIGHT_METERS) ||
            fail_field(cx, json, key, LX_ERROR_BAD_FILE, "must be one length or two, from 1e-06 to 1e+06 metres");
 }
 
@@ -79,9 +81,9 @@ static bool read_values(Context *cx, Json json, Settings *settings) {
         !field_float(cx, json, "luxel_density", 1e-3f, 1e3f, &settings->density) ||
         !field_bool(cx, json, "luxel_glass", &settings->glass) ||
         !field_word(cx, json, "luxel_light_mode", "baked, mixed, realtime", &settings->light_mode) ||
-        !field_float(cx, json, "luxel_light_radius", 0, 1e6f, &settings->light_radius) ||
+        !field_float(cx, json, "luxel_light_radius", 0, MAX_LIGHT_METERS, &settings->light_radius) ||
         !field_word(cx, json, "luxel_light_shape", "rectangle, disc", &shape) ||
-        !field_float(cx, json, "luxel_light_nits", 0, 1e12f, &settings->light_nits) ||
+        !field_float(cx, json, "luxel_light_nits", 0, MAX_LIGHT_NITS, &settings->light_nits) ||
         !read_light_size(cx, json, settings->light_size))
         return false;
     if (has_field(json, "luxel_mobility")) settings->mobility = LX_MOBILITY_STATIC + mobility;

@@ -1,5 +1,6 @@
 // What a node carries besides its mesh: settings, a light and a camera.
 #include "formats/gltf/lighting.h"
+#include "formats/gltf/ranges.h"
 #include "formats/gltf/save/parts.h"
 
 #include <float.h>
@@ -63,7 +64,7 @@ static json_t *punctual_light(Writer *writer, const lx_light *light) {
     json_t *json = json_object();
     put(writer, json, "type", new_choice("directional, point, spot, spot, spot, directional", light->type));
     put(writer, json, "color", new_doubles((double[]){color.x / peak, color.y / peak, color.z / peak}, 3));
-    put(writer, json, "intensity", json_real(light->intensity * area * peak / scale));
+    put(writer, json, "intensity", json_real(fmin(light->intensity * area * peak / scale, MAX_INTENSITY)));
     if (light->range > 0 && light->type != LX_LIGHT_DIRECTIONAL) put(writer, json, "range", json_real(light->range));
     if (light->type == LX_LIGHT_SPOT || has_area(light)) {
         double outer = has_area(light) ? M_PI / 2 : fmax(light->spot_degrees, 0.01) * M_PI / 360;
@@ -73,6 +74,11 @@ static json_t *punctual_light(Writer *writer, const lx_light *light) {
     return json;
 }
 
+static json_t *new_color(lx_vec3 color) {
+    return new_float3(
+        (Float3){minf(color.x, MAX_INTENSITY), minf(color.y, MAX_INTENSITY), minf(color.z, MAX_INTENSITY)});
+}
+
 void write_light(Writer *writer, json_t *node, const lx_light *light) {
     json_t *lights = list_in(writer, extension_in(writer, writer->root, LIGHTS_EXTENSION), "lights");
     put(writer, extension_in(writer, node, LIGHTS_EXTENSION), "light",
@@ -80,23 +86,23 @@ void write_light(Writer *writer, json_t *node, const lx_light *light) {
     put_name(writer, push(writer, lights, punctual_light(writer, light)), gltf_name((Json){node, node}));
     if (light->type == LX_LIGHT_HEMISPHERIC) {
         json_t *json = object_in(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "hemisphere");
-        put(writer, json, "lux", json_real(light->intensity));
-        put(writer, json, "color", new_floats((float[]){light->color.x, light->color.y, light->color.z}, 3));
-        put(writer, json, "groundColor",
-            new_floats((float[]){light->ground_color.x, light->ground_color.y, light->ground_color.z}, 3));
+        put(writer, json, "lux", json_real(minf(light->intensity, MAX_INTENSITY)));
+        put(writer, json, "color", new_color(light->color));
+        put(writer, json, "groundColor", new_color(light->ground_color));
     }
     put_setting(writer, node, true, "luxel_light_mode", new_choice("baked, mixed, realtime", light->mode));
     if (!light->cast_shadows) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "lightShadows", json_false());
     if (!has_area(light)) {
-        put_setting(writer, node, true, "luxel_light_radius", json_real(light->radius));
+        put_setting(writer, node, true, "luxel_light_radius", json_real(minf(light->radius, MAX_LIGHT_METERS)));
         return;
     }
     bool disc = light->type == LX_LIGHT_DISC;
-    float size[2] = {maxf(disc ? 2 * light->radius : light->width, 1e-6f),
-                     maxf(disc ? 2 * light->radius : light->height, 1e-6f)};
+    float size[2] = {clampf(disc ? 2 * light->radius : light->width, 1e-6f, MAX_LIGHT_METERS),
+                     clampf(disc ? 2 * light->radius : light->height, 1e-6f, MAX_LIGHT_METERS)};
     put_setting(writer, node, true, "luxel_light_shape", json_string(disc ? "disc" : "rectangle"));
     put_setting(writer, node, true, "luxel_light_size", new_floats(size, 2));
-    put_setting(writer, node, true, "luxel_light_nits", json_real(light->intensity * color_peak(light)));
+    put_setting(writer, node, true, "luxel_light_nits",
+                json_real(fmin(light->intensity * color_peak(light), MAX_LIGHT_NITS)));
 }
 
 void remove_light(json_t *node) {
@@ -122,7 +128,7 @@ void write_camera(Writer *writer, json_t *node, const lx_camera *camera) {
         put(writer, lens, "xmag", json_real(camera->orthographic_size));
         put(writer, lens, "ymag", json_real(camera->orthographic_size));
     }
-    put(writer, lens, "znear", json_real(camera->near_plane));
+    put(writer, lens, "znear", json_real(minf(camera->near_plane, MAX_NEAR_PLANE)));
     put(writer, lens, "zfar", json_real(minf(camera->far_plane, FLT_MAX)));
     put(writer, node, "camera", add_item(writer, "cameras", json));
     if (camera->priority)
