@@ -90,15 +90,22 @@ LX_API lx_status lx_set_material(lx_app *app, lx_material material, const lx_mat
 LX_API lx_status lx_get_material(lx_app *app, lx_material material, lx_material_desc *desc);
 LX_API lx_status lx_release_material(lx_app *app, lx_material material);
 
+typedef enum lx_voxel_flag {
+    LX_VOXELS_AS_MESHES = 1, // Which can be lightmapped and saved, rather than as volumes, which can be edited.
+} lx_voxel_flag;
+
 typedef struct lx_load_options {
     uint32_t struct_size;
     float light_scale;         // Multiplies the file's lamps. Negative keeps what a bake stored, or else 1.
     const char *settings_path; // A JSON file of bake settings by name, or null.
     const char *uri_root;      // A folder tree from which URIs may be read besides the file's own, or null.
+    float voxel_size;          // These three are for a .vox file. Metres.
+    uint32_t voxel_frame;      // Of its animation, from 0.
+    uint64_t voxel_flags;      // Of lx_voxel_flag.
 } lx_load_options;
-#define lx_load_options_DEFAULTS LX_SIZED(lx_load_options), .light_scale = -1
+#define lx_load_options_DEFAULTS LX_SIZED(lx_load_options), .light_scale = -1, .voxel_size = 0.1f
 
-// Reads a .glb or .gltf, with its baked lighting if it has any.
+// Reads a .glb or .gltf, with its baked lighting if it has any, or a MagicaVoxel file whose name ends in .vox.
 LX_API lx_model_asset lx_load_model(lx_app *app, const char *path);
 LX_API lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_options *options);
 LX_API lx_status lx_release_model(lx_app *app, lx_model_asset asset);
@@ -107,6 +114,7 @@ typedef struct lx_model_info {
     uint32_t struct_size;
     bool baked;
     const char *generator; // The program that wrote the file, or "". Owned by the asset.
+    uint64_t voxel_frames; // In a .vox file's animation, from 1. For any other file, 0.
 } lx_model_info;
 #define lx_model_info_DEFAULTS LX_SIZED(lx_model_info)
 

@@ -5,7 +5,7 @@
 #ifndef LUXEL_PICKING_H
 #define LUXEL_PICKING_H
 
-#include <luxel/core.h>
+#include <luxel/voxels.h>
 
 typedef struct lx_ray {
     lx_vec3 origin;
@@ -25,7 +25,7 @@ LX_API lx_status lx_viewport_to_world(lx_app *app, lx_entity camera, float u, fl
 LX_API lx_status lx_get_view_matrix(lx_app *app, lx_entity camera, double view_from_world[16]);
 LX_API lx_status lx_get_projection_matrix(lx_app *app, lx_entity camera, double clip_from_view[16]);
 
-// Both ways of picking find the nearest triangle that is shown and pickable, from the sides on which it is drawn,
+// Both ways of picking find the nearest triangle or voxel that is shown and pickable, from the sides on which it is drawn,
 // however transparent it is. They pass through the holes of a cut-out.
 typedef struct lx_pick_options {
     uint32_t struct_size;
@@ -39,11 +39,14 @@ typedef struct lx_pick_options {
 
 typedef struct lx_hit {
     uint32_t struct_size;
-    lx_entity entity; // Has the mesh renderer. Null for a miss, and all else is then zero.
+    lx_entity entity; // Has the mesh renderer or the volume. Null for a miss, and all else is then zero.
     lx_entity model;  // Has the model that spawned it, or null.
     lx_vec3 point;
     lx_vec3 normal; // The triangle's, on the side that was hit.
     float distance; // From the ray's origin.
+    uint32_t slot;  // Of the voxel that was hit. 0 on a mesh, and so are the rest.
+    lx_cell cell;
+    lx_cell face; // The step from `cell` to the neighbour from which the ray came.
 } lx_hit;
 #define lx_hit_DEFAULTS LX_SIZED(lx_hit)
 

@@ -20,6 +20,8 @@ typedef struct lx_world_info {
     uint64_t emissive_triangles; // Those whose material gives light.
     uint64_t texture_bytes;      // Decoded.
     uint64_t lightmap_texels;    // The sizes of the pages that are in use, summed.
+    uint64_t emissive_voxels;
+    uint64_t voxels; // Once for each volume that shows them.
 } lx_world_info;
 #define lx_world_info_DEFAULTS LX_SIZED(lx_world_info)
 

@@ -60,6 +60,7 @@ void lx_app_destroy(lx_app *app) {
     release(app->brdf_table);
     overlay_free(&app->overlay);
     registry_free(&app->models);
+    registry_free(&app->grids);
     registry_free(&app->meshes);
     registry_free(&app->materials);
     registry_free(&app->textures);

@@ -43,7 +43,7 @@ struct lx_app {
     Presenter *presenter; // Null until the window is opened on this device.
     Overlay overlay;
     Image *brdf_table; // Held, or null.
-    Registry meshes, materials, textures, models;
+    Registry meshes, materials, textures, models, grids;
     struct BakedArrays *baked_arrays; // Held, or null.
 };
 

@@ -1,9 +1,11 @@
 // include/luxel/assets.h.
 #include "app/app.h"
 
+#include "asset/voxels.h"
 #include "formats/gltf.h"
 #include "formats/gltf/document.h"
 #include "formats/image_file.h"
+#include "formats/vox.h"
 
 #define MAX_MESH_TRIANGLES (1u << 28)
 #define MAX_IMAGE_FILE_BYTES ((size_t)1 << 31)
@@ -247,6 +249,7 @@ lx_status lx_release_material(lx_app *app, lx_material material) { return RELEAS
 // Each kind may hold those after it. It takes a walk of every id, so it is done only as models come and go.
 static void sweep_lent_ids(lx_app *app) {
     registry_sweep(&app->models);
+    registry_sweep(&app->grids);
     registry_sweep(&app->meshes);
     registry_sweep(&app->materials);
     registry_sweep(&app->textures);
@@ -257,10 +260,12 @@ lx_model_asset lx_load_model(lx_app *app, const char *path) { return lx_load_mod
 lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_options *given) {
     lx_load_options options;
     if (!app || !CHECK_POINTER(&app->cx, path) || !READ_DESCRIPTOR(&app->cx, lx_load_options, given, &options) ||
-        !CHECK_RANGE(&app->cx, options.light_scale, -LARGEST, LARGEST))
+        !CHECK_RANGE(&app->cx, options.light_scale, -LARGEST, LARGEST) ||
+        !CHECK_RANGE(&app->cx, options.voxel_size, LEAST_VOXEL_SIZE, MOST_VOXEL_SIZE) ||
+        !check_range(&app->cx, "options.voxel_flags", (double)options.voxel_flags, 0, LX_VOXELS_AS_MESHES))
         return (lx_model_asset){0};
     sweep_lent_ids(app);
-    HELD ModelAsset *model = gltf_load(&app->cx, path, &options);
+    HELD ModelAsset *model = (is_vox_path(path) ? vox_load : gltf_load)(&app->cx, path, &options);
     return PUBLISH(app, models, lx_model_asset, .asset = model);
 }
 
@@ -271,7 +276,8 @@ lx_status lx_get_model_info(lx_app *app, lx_model_asset asset, lx_model_info *in
     const GltfDocument *source = model->source;
     const char *generator =
         source ? json_string_value(member_of(member_of(source->json, "asset"), "generator").value) : NULL;
-    lx_model_info whole = {.baked = model->lighting != NULL, .generator = generator ? generator : ""};
+    lx_model_info whole = {
+        .baked = model->lighting != NULL, .generator = generator ? generator : "", .voxel_frames = model->voxel_frames};
     return status_of(app, WRITE_RESULT(&app->cx, lx_model_info, &whole, info));
 }
 

@@ -14,18 +14,18 @@
     X(lx_app_info, device_memory_bytes)   \
     X(lx_extension, user)                 \
     X(lx_pick_options, filter_user) \
- X(lx_hit, distance) \
+ X(lx_hit, face) \
  X(lx_window, window) \
  X(lx_vulkan_frame, device_address) \
     X(lx_mesh_desc, lightmap_uvs)          \
     X(lx_texture_desc, name)              \
     X(lx_material_desc, plugin) \
-    X(lx_load_options, uri_root)          \
-    X(lx_model_info, generator)           \
     X(lx_clip_info, name)                 \
     X(lx_animator, seconds)               \
     X(lx_skeleton, inverse_bind_matrices) \
     X(lx_rig_desc, target_normals)        \
+    X(lx_load_options, voxel_flags)          \
+    X(lx_model_info, voxel_frames)           \
     X(lx_box, edge_radius)                \
     X(lx_sphere, segments)                \
     X(lx_plane, height)                   \
@@ -33,11 +33,14 @@
     X(lx_cylinder, tessellation)          \
     X(lx_capsule, tessellation)           \
     X(lx_torus, tessellation)             \
-    X(lx_world_info, lightmap_texels)     \
+    X(lx_world_info, voxels)     \
     X(lx_camera, clear_color)             \
     X(lx_light, ground_color)             \
     X(lx_light_lists, exclude)            \
     X(lx_mesh_renderer, materials)        \
+    X(lx_volume, seconds) \
+    X(lx_voxel_material, attenuation) \
+    X(lx_voxels_info, bytes) \
     X(lx_model, asset)                    \
     X(lx_environment, fog_end)        \
     X(lx_post_process, smaa_search_pixels) \

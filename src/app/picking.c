@@ -1,6 +1,7 @@
 // The picks of include/luxel/picking.h.
 #include "app/app.h"
 
+#include "asset/voxels.h"
 #include "render/renderer.h"
 
 static bool write_hit(lx_app *app, const WorldRay *ray, const WorldHit *hit, lx_hit *result) {
@@ -14,6 +15,13 @@ static bool write_hit(lx_app *app, const WorldRay *ray, const WorldHit *hit, lx_
                          .point = narrow(point),
                          .normal = public_vec3(hit->normal),
                          .distance = (float)hit->distance};
+        if (slot_of(hit->voxel)) {
+            ivec3 cell = cell_under(hit->voxel, unpack2(hit->where)),
+                  face = floor_to_ints(face_normal(face_of(hit->voxel)));
+            whole.slot = slot_of(hit->voxel);
+            whole.cell = (lx_cell){cell[0], cell[1], cell[2]};
+            whole.face = (lx_cell){face[0], face[1], face[2]};
+        }
     }
     return WRITE_RESULT(&app->cx, lx_hit, &whole, result);
 }

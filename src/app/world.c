@@ -1,6 +1,7 @@
 // include/luxel/world.h.
 #include "app/app.h"
 
+#include "asset/voxels.h"
 #include "formats/gltf.h"
 #include "world/snapshot.h"
 
@@ -51,11 +52,21 @@ static void survey_mesh(Context *cx, Survey *survey, const PlacedMesh *placed) {
             info->lightmap_texels += (uint64_t)lighting->pages[i].width * lighting->pages[i].height;
 }
 
+static void survey_volume(lx_world_info *info, const Voxels *voxels) {
+    uint64_t counts[VOXEL_SLOTS] = {0};
+    voxels_count(voxels, counts);
+    for (int slot = 1; slot < VOXEL_SLOTS; slot++) {
+        info->voxels += counts[slot];
+        if (!is_black(voxels->palette[slot].material->emission_nits)) info->emissive_voxels += counts[slot];
+    }
+}
+
 static bool describe_world(Context *cx, World *world, lx_world_info *result) {
     SCOPED(snapshot_free) Snapshot snapshot = {0};
     if (!world_snapshot(cx, world, &snapshot)) return false;
     OWNED Survey survey = {0};
     for (size_t i = 0; i < snapshot.meshes.count; i++) survey_mesh(cx, &survey, &snapshot.meshes.at[i]);
+    for (size_t i = 0; i < snapshot.volumes.count; i++) survey_volume(&survey.info, snapshot.volumes.at[i].voxels);
     for (size_t i = 0; i < snapshot.lights.count; i++) {
         const lx_light *light = &snapshot.lights.at[i].light;
         survey.info.lights += light->intensity > 0 && !is_black(float3_from(light->color));

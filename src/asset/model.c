@@ -10,6 +10,7 @@ static void model_asset_clear(void *object) {
         release(model->nodes.at[i].lightmap);
         release(model->nodes.at[i].skin);
         mem_free(model->nodes.at[i].weights);
+        release(model->nodes.at[i].voxels);
     }
     for (size_t i = 0; i < model->clips.count; i++) {
         mem_free(model->clips.at[i].name);

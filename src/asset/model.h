@@ -5,7 +5,11 @@
 #include "asset/lighting.h"
 #include "base/array.h"
 
+#include <luxel/voxels.h>
+
 #define NO_INDEX UINT32_MAX
+
+typedef struct Voxels Voxels;
 
 // Of a node's mesh. All zeros is the usual.
 typedef struct Shadows {
@@ -23,6 +27,8 @@ typedef struct ModelNode {
     struct Skin *skin;  // Held, or null.
     float *weights;     // Owned: one for each of the mesh's morph targets.
     uint32_t weight_count;
+    Voxels *voxels; // Held, or null.
+    float voxel_size;
     Shadows shadows;
     bool unpickable;
     bool has_light, has_camera;
@@ -45,7 +51,10 @@ typedef struct ModelAsset {
     ARRAY(Clip) clips;
     ARRAY(float *) keys;     // The blocks into which their tracks point.
     BakedLighting *lighting; // Held, or null.
-    void *source;            // A held Shared: the parsed file, from which a bake copies all that it does not change.
+    bool has_environment;    // Of a file that is not baked.
+    lx_environment environment;
+    uint32_t voxel_frames;
+    void *source; // A held Shared: the parsed file, from which a bake copies all that it does not change.
 } ModelAsset;
 
 ModelAsset *model_asset_create(Context *cx, const char *name);

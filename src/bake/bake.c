@@ -24,6 +24,7 @@ bool bake_open(Context *cx, Bake *bake, Device *device, World *world, const lx_b
                    .checkpoint = {.path = options->checkpoint_path, .shard_count = 1, .journal = JOURNAL_CLOSED}};
     if (!world_snapshot(cx, world, &bake->set)) return false;
     snapshot_keep_static(&bake->set);
+    if (!snapshot_copy_voxels(cx, &bake->set)) return false;
     if (options->own_sky) {
         lx_environment *environment = &bake->set.environment.settings;
         environment->sky_nits = options->sky_nits;

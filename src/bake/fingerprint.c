@@ -1,6 +1,8 @@
 // A hash of all that shapes a bake's result.
 #include "bake/stages.h"
 
+#include "asset/voxels.h"
+
 #include <stdlib.h>
 
 #define HASH(value) (hash = hash_bytes(hash, &(value), sizeof(value)))
@@ -77,9 +79,30 @@ static uint64_t hash_lights(const Snapshot *set, uint64_t hash) {
     return hash;
 }
 
+static bool hash_block(void *so_far, const VoxelBlock *block) {
+    uint64_t hash = *(uint64_t *)so_far;
+    const int place[] = {block->low[0], block->low[1], block->low[2], block->side, block->brick ? 0 : block->slot};
+    HASH(place);
+    *(uint64_t *)so_far = HASH_ARRAY(block->brick, 1);
+    return true;
+}
+
+static uint64_t hash_volumes(const Snapshot *set, uint64_t hash) {
+    for (size_t i = 0; i < set->volumes.count; i++) {
+        const PlacedVolume *placed = &set->volumes.at[i];
+        HASH(placed->world_from_cell);
+        HASH(placed->settings.cast_shadows);
+        for (int slot = 1; slot < VOXEL_SLOTS; slot++)
+            HASH_RUN(&placed->voxels->palette[slot].settings, kind, attenuation);
+        voxels_visit(placed->voxels, hash_block, &hash);
+    }
+    return hash;
+}
+
 bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint) {
     const Snapshot *set = &bake->set;
     uint64_t hash = hash_lights(set, hash_bytes(0, LX_VERSION, sizeof LX_VERSION));
+    hash = hash_volumes(set, hash);
     HASH_RUN(&bake->options, samples, texels_per_meter);
     HASH_RUN(&bake->options, max_texels, probes);
     HASH_ARRAY(bake->atlas.owners, bake->atlas.cell_count);

@@ -1,5 +1,6 @@
 #include "bake/probe_grid.h"
 
+#include "asset/voxels.h"
 #include "kernels/dice.h"
 
 #include <stdlib.h>
@@ -69,6 +70,32 @@ static float triangle_weight(const PlacedMesh *placed, uint32_t primitive, uint3
     return fabsf(0.5f * twice * region->scale.x * region->scale.y) * (float)page->width * (float)page->height;
 }
 
+typedef struct Scatter {
+    Context *cx;
+    Grid *grid;
+    VoxelTree tree;
+    Affine scene_from_cell;
+    double face_weight, step, *total;
+} Scatter;
+
+// A side of a block counts as surface if the cell beyond its middle is empty.
+static bool scatter_on_block(void *user, const VoxelBlock *block) {
+    const Scatter *on = user;
+    Grid *grid = on->grid;
+    float side = (float)block->side;
+    for (uint32_t face = 0; face < 6; face++) {
+        vec3 middle = to_floats(block->low) + side / 2 + face_normal(face) * (side / 2);
+        if (slot_at(on->tree, floor_to_ints(middle + face_normal(face) * 0.5f))) continue;
+        *on->total += on->face_weight * side * side;
+        while (((double)grid->points.count + 0.5) * on->step < *on->total) {
+            vec2 u = (draw(dice_for(0, 0, 0, (uint32_t)grid->points.count, 0), DRAW_POSITION) - 0.5f) * side;
+            vec3 point = affine_point(&on->scene_from_cell, middle + from_face_axes(face, vec3(0, u[0], u[1])));
+            if (!array_push(on->cx, &grid->points, (point - grid->origin) * (GRID_SIDE / grid->size))) return false;
+        }
+    }
+    return true;
+}
+
 // With a `step` of infinity it only sums the weights.
 static bool scatter(Context *cx, const Snapshot *set, const DeviceScene *scene, double step, Grid *grid,
                     double *total) {
@@ -92,6 +119,18 @@ static bool scatter(Context *cx, const Snapshot *set, const DeviceScene *scene, 
                 }
             }
         }
+    }
+    for (size_t i = 0; i < set->volumes.count; i++) {
+        const PlacedVolume *placed = &set->volumes.at[i];
+        double face_area = pow(fabs(affine_determinant(&placed->world_from_cell)), 2.0 / 3);
+        Scatter on = {cx,
+                      grid,
+                      voxels_tree(placed->voxels),
+                      device_scene_place(scene, &placed->world_from_cell),
+                      face_area * square(density),
+                      step,
+                      total};
+        if (!voxels_visit(placed->voxels, scatter_on_block, &on)) return false;
     }
     return true;
 }

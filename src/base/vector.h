@@ -16,7 +16,9 @@ typedef float vec2 __attribute__((vector_size(8)));
 typedef float vec4 __attribute__((vector_size(16)));
 typedef vec4 vec3;
 typedef int32_t Lanes __attribute__((vector_size(16)));
+typedef Lanes ivec3;
 
+#define ivec3(x, y, z) ((ivec3){x, y, z, 0})
 #define vec2(x, y) ((vec2){x, y})
 #define vec3(x, y, z) ((vec3){x, y, z, 0.0f})
 #define vec4(x, y, z, w) ((vec4){x, y, z, w})
@@ -54,6 +56,15 @@ static inline vec3 select3(Lanes mask, vec3 a, vec3 b) { return (vec3)((mask & (
 static inline vec3 min3(vec3 a, vec3 b) { return select3(a < b, a, b); }
 static inline vec3 max3(vec3 a, vec3 b) { return select3(a > b, a, b); }
 static inline vec3 abs3(vec3 v) { return (vec3)((Lanes)v & 0x7fffffff); }
+
+static inline ivec3 min_ints(ivec3 a, ivec3 b) { return b ^ ((a ^ b) & (a < b)); }
+static inline ivec3 max_ints(ivec3 a, ivec3 b) { return b ^ ((a ^ b) & (a > b)); }
+static inline vec3 to_floats(ivec3 v) { return __builtin_convertvector(v, vec3); }
+
+static inline ivec3 floor_to_ints(vec3 v) {
+    ivec3 toward_zero = __builtin_convertvector(v, ivec3);
+    return toward_zero + (to_floats(toward_zero) > v); // A true lane is -1.
+}
 
 static inline float dot(vec3 a, vec3 b) {
     vec3 products = a * b;

@@ -53,7 +53,7 @@ struct Device {
     DeviceInfo info;
     DeviceCounts counts;
     _Atomic uint64_t compiles;
-    atomic_bool lost;
+    atomic_bool lost, with_volumes;
     Preparer preparer;
 };
 

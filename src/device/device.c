@@ -50,6 +50,8 @@ DeviceCounts device_counts(const Device *device) {
     return counts;
 }
 
+void device_expect_volumes(Device *device) { device->with_volumes = true; }
+
 bool device_is_lost(const Device *device) { return device->lost; }
 void device_lose(Device *device) { device->lost = true; }
 

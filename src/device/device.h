@@ -83,6 +83,9 @@ static inline bool device_run(Context *cx, Device *device, KernelId kernel, cons
 }
 #define RUN_KERNEL(cx, device, name, args, count) device_run(cx, device, KERNEL_##name, args, sizeof *(args), count)
 
+// From now on kernels can trace voxels. A GPU compiles each anew for that, when it is next prepared or run.
+void device_expect_volumes(Device *device);
+
 // Compiles a kernel now, rather than at its first run. Several threads may call it at once.
 bool device_prepare(Context *cx, Device *device, KernelId kernel);
 

@@ -8,6 +8,9 @@
 #extension GL_EXT_buffer_reference_uvec2 : require
 #extension GL_EXT_scalar_block_layout : require
 
+// Code for voxels is compiled only once a device has met some, so that other scenes pay nothing for it.
+layout(constant_id = 1) const bool WITH_VOLUMES = false;
+
 #define FN
 #define HOT_FN
 #define STRUCT(name) struct name
@@ -30,6 +33,11 @@
 #define bits_float uintBitsToFloat
 #define reverse_bits bitfieldReverse
 #define lowest_bit findLSB
+#define highest_bit findMSB
+#define to_floats(ints) vec3(ints)
+#define floor_to_ints(v) ivec3(floor(v))
+#define min_ints min
+#define max_ints max
 #define half_to_float(bits) unpackHalf2x16(bits)[0]
 #define atomic_add(variable, amount) atomicAdd(variable, amount)
 
@@ -97,6 +105,8 @@ Float4 pack4(vec4 v) { return Float4(v.x, v.y, v.z, v.w); }
 #define to_int(x) ((int)(x))
 #define to_uint(x) ((uint)(x))
 #define lowest_bit __builtin_ctz
+#define highest_bit(x) (31 - __builtin_clz(x))
+#define WITH_VOLUMES true
 #define atomic_add(variable, amount) __atomic_fetch_add(&(variable), amount, __ATOMIC_RELAXED)
 
 FN uint reverse_bits(uint x) {

@@ -45,7 +45,7 @@ FN Passage follow(SceneAddress scene, Ray ray, float chance) {
     Passage passage = {miss, splat3(1.0f)};
     // The solid parts are layer 0. With one call to trace(), a shader holds one copy of the walk.
     for (int layer = 0;; layer++) {
-        Hit hit = trace(layer == 0 ? THE(scene).solid : THE(scene).sheer, ray);
+        Hit hit = cast_ray(scene, layer == 0 ? LAYER_SOLID : LAYER_CLEAR, ray);
         if (layer == 0) {
             passage.hit = hit;
             if (!has(THE(scene).flags, SCENE_HAS_SHEER) || (hit.part != NONE && has(ray.flags, RAY_ANY_HIT))) break;

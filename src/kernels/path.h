@@ -59,7 +59,11 @@ FN void path_land(SceneAddress scene, INOUT(Path) path, Surface surface, vec3 di
 // Sends the path along a direction that was drawn with `density`. Returns what it finds glowing there.
 FN vec3 path_advance(SceneAddress scene, INOUT(Path) path, vec3 direction, float density, uint mask) {
     Spot spot = DEREF(path).spot;
-    bool last = DEREF(path).bounces_left == 0u, only_sky_matters = last && is_null(THE(scene).emitters);
+    bool last = DEREF(path).bounces_left == 0u;
+    // A frame sees glowing voxels and their reflections. Only a bake and the reference are lit by them.
+    bool voxels_glow =
+        WITH_VOLUMES && has(THE(scene).flags, SCENE_HAS_GLOWING_VOXELS) && !(last && DEREF(path).reads_baked);
+    bool only_sky_matters = last && is_null(THE(scene).emitters) && !voxels_glow;
     vec2 fate = has(THE(scene).flags, SCENE_HAS_VEILS) ? draw(DEREF(path).dice, DRAW_FATE)
                                                        : draw_roughly(DEREF(path).dice, DRAW_FATE);
     Ray ray = {spot.origin, direction, 0.0f, THE(scene).ray_max, mask, only_sky_matters ? RAY_ANY_HIT : 0u};
@@ -74,6 +78,8 @@ FN vec3 path_advance(SceneAddress scene, INOUT(Path) path, vec3 direction, float
     Surface surface = surface_hit(scene, passage.hit, direction);
     vec3 found =
         DEREF(path).throughput * emission_found(scene, passage.hit, surface, spot.origin, spot.normal, density);
+    if (voxels_glow && is_volume(scene, passage.hit.part) && !surface.back)
+        found = DEREF(path).throughput * unpack3(FINISH_AT(scene, surface.at).emission);
     DEREF(path).travelled = passage.hit.distance;
     if (!last) path_land(scene, path, surface, direction, fate[1]);
     return found;

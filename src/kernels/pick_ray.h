@@ -10,6 +10,8 @@ STRUCT(Picked) {
     uint entity, generation; // The generation is 0 for a miss.
     float distance;
     Float3 normal;
+    uint voxel; // These two are the hit's on a volume, and 0 on a mesh.
+    Float2 where;
 };
 DEVICE_ARRAY(PickedAddress, Picked, 4)
 
@@ -37,7 +39,7 @@ FN void pick_ray(PickRayArgs args, uint index) {
     Ray ray = {unpack3(args.origin), unpack3(args.direction), 0.0f, args.reach, MASK_PICKED, RAY_CULL_BACKS};
     Hit best = {NONE, NONE, 0.0f, vec2(0.0f, 0.0f)};
     for (int tracer = 0, passed = 0; tracer < 2;) {
-        Hit hit = trace(tracer == 0 ? THE(scene).solid : THE(scene).sheer, ray);
+        Hit hit = cast_ray(scene, tracer == 0 ? LAYER_SOLID : LAYER_CLEAR, ray);
         bool rejected = hit.part != NONE && (is_rejected(args, hit.part) || is_hole(scene, hit));
         if (rejected && passed++ < MOST_PASSED_OVER) {
             ray.near = hit.distance * 1.000001f;
@@ -50,10 +52,11 @@ FN void pick_ray(PickRayArgs args, uint index) {
         ray.near = 0.0f;
         tracer++;
     }
-    Picked picked = {0u, 0u, best.distance, pack3(splat3(0.0f))};
+    Picked picked = {0u, 0u, best.distance, pack3(splat3(0.0f)), 0u, pack2(best.where)};
     if (best.part != NONE) {
         picked.entity = PART(scene, best.part).entity;
         picked.generation = PART(scene, best.part).generation;
+        if (is_volume(scene, best.part)) picked.voxel = best.element;
         picked.normal = pack3(surface_hit(scene, best, ray.direction).face);
     }
     AT(args.result, index) = picked;

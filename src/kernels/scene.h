@@ -2,8 +2,9 @@
 #ifndef KERNELS_SCENE_H
 #define KERNELS_SCENE_H
 
-#include "kernels/maths.h"
+#include "kernels/box_tree.h"
 #include "kernels/trace.h"
+#include "kernels/voxel_tree.h"
 
 #define WRAP_REPEAT 0u
 #define WRAP_CLAMP 1u
@@ -71,9 +72,15 @@ STRUCT(PageMap) {
 
 STRUCT(Transform) { Float3 x_axis, y_axis, z_axis, origin; };
 
+FN Basis axes_from(Transform transform) {
+    Basis axes = {unpack3(transform.x_axis), unpack3(transform.y_axis), unpack3(transform.z_axis)};
+    return axes;
+}
+
 #define PART_MIRRORED 1u
 #define PART_SHADOWED 2u       // It receives shadows.
 #define PART_HIDDEN_EMITTER 4u // Paths pass through it, so only sampling it as a light finds its emission.
+#define PART_VOLUME 64u // It has no arrays, its `place` is of cells, and its `finish` is its number among volumes.
 
 // One primitive of one entity. Any array but the first two may be null.
 STRUCT(Part) {
@@ -90,6 +97,25 @@ STRUCT(Part) {
     uint entity, generation; // Its entity's id.
 };
 DEVICE_ARRAY(Parts, Part, 8)
+
+// A slot of a volume's palette.
+STRUCT(Swatch) {
+    Float3 color;
+    float attenuation; // For each cell of depth. Above 0 for water alone.
+    uint finish, layer;
+};
+DEVICE_ARRAY(Swatches, Swatch, 4)
+
+STRUCT(Volume) {
+    VoxelTree tree;
+    Swatches palette;
+    Transform cell_from_scene; // Its origin is in the scene's space, and is taken off before the axes apply.
+    uint masks[2];             // For each layer.
+    uint part;
+    float occlusion, seconds;
+    uint padding;
+};
+DEVICE_ARRAY(Volumes, Volume, 8)
 
 #define LAMP_SUN 0u
 #define LAMP_POINT 1u // With or without a cone.
@@ -176,6 +202,7 @@ STRUCT(Field) {
 #define SCENE_HAS_SHEER 1u       // Something is in the `sheer` tracer.
 #define SCENE_HAS_VEILS 2u       // And is blended or transmissive.
 #define SCENE_HAS_NOISY_LAMPS 4u // Some are soft, or there are too many to sample them all.
+#define SCENE_HAS_GLOWING_VOXELS 64u
 
 STRUCT(Scene) {
     TracerAddress solid; // Parts that stop every ray.
@@ -187,6 +214,8 @@ STRUCT(Scene) {
     Lamps lamps; // Suns first.
     Emitters emitters;
     LightNodes lamp_tree, emitter_tree; // Null when empty.
+    Volumes volumes;
+    BoxNodes volume_tree; // Null when empty.
     Uints ray_counts;
     Uints listed; // Entities, in rising order within each lamp's run.
     Sky sky;
@@ -202,7 +231,10 @@ DEVICE_ARRAY(SceneAddress, Scene, 8)
 // These name a thing in place, so that reading one member does not copy the rest.
 #define THE(scene) AT(scene, 0)
 #define PART(scene, index) AT(THE(scene).parts, index)
+#define VOLUME(scene, index) AT(THE(scene).volumes, index)
 #define FINISH(scene, index) AT(THE(scene).finishes, index)
+
+FN bool is_volume(SceneAddress scene, uint part) { return WITH_VOLUMES && has(PART(scene, part).flags, PART_VOLUME); }
 
 // Counters are spread over many cache lines, so that threads seldom meet on one.
 #define RAY_COUNTERS 256u

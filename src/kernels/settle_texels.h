@@ -12,7 +12,7 @@ STRUCT(Surroundings) {
 // Two faces may lie back to back, and then the one that a feeler finds says nothing.
 FN bool hides_a_front(SceneAddress scene, Surface met, vec3 origin, vec3 direction, float apart) {
     Ray ray = {origin, direction, 0.0f, 1.001f * apart + met.offset, MASK_BLOCKS, RAY_CULL_BACKS | RAY_ANY_HIT};
-    return !shows(scene, met) && trace(THE(scene).solid, ray).part != NONE;
+    return !shows(scene, met) && cast_ray(scene, LAYER_SOLID, ray).part != NONE;
 }
 
 FN bool goes_on(SceneAddress scene, Surface surface, Hit landed, uint cell) {

@@ -5,6 +5,7 @@
 #include "kernels/plugin.h"
 #include "kernels/shade.h"
 #include "kernels/view.h"
+#include "kernels/voxel_shading.h"
 
 FN vec3 texel_chequer(SceneAddress scene, Surface surface) {
     if (PART(scene, surface.at.part).bake == NONE || page_of(scene, surface) == NONE) return vec3(0.3f, 0.02f, 0.02f);
@@ -39,6 +40,18 @@ FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil,
     point.baked = no_baked_light();
     if (view.reference_bounces == 0u)
         point.baked = baked_light(scene, point.surface, point.shading.normal, view.show == SHOW_PROBES);
+
+    if (is_volume(scene, hit.part)) {
+        Swatch swatch = swatch_at(scene, point.surface.at);
+        if (swatch.attenuation > 0.0f) {
+            float bed = seen_through(swatch, point.surface, ray.far - hit.distance);
+            point.shading.normal = rippled_normal(scene, point.surface);
+            point.shading.diffuse = unpack3(swatch.color) * lerp(1.0f, veil.opaque, bed);
+            veil.passed *= bed;
+        } else if (point.baked.known) {
+            point.shading.occlusion = voxel_occlusion(scene, point.surface.at);
+        }
+    }
 
     Layer layer = {point.shading.base_color, veil.passed};
     if (view.show != SHOW_LIT) {
@@ -81,7 +94,7 @@ FN void shade_pixels(FrameArgs args, uint index) {
         Hit hit = opaque;
         Veil veil = {1.0f, 1.0f, splat3(0.0f)};
         if (has(THE(scene).flags, SCENE_HAS_VEILS) && depth < MAX_LAYERS) {
-            Hit nearer = trace(THE(scene).sheer, ray);
+            Hit nearer = cast_ray(scene, LAYER_CLEAR, ray);
             if (nearer.part != NONE) {
                 hit = nearer;
                 veil = veil_at(scene, corners_of(scene, hit.part, hit.element, hit.where));

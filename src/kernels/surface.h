@@ -1,10 +1,12 @@
-// From a point on a triangle to its place, its normals and its colours.
+// From a point on a triangle or a voxel to its place, its normals and its colours.
 #ifndef KERNELS_SURFACE_H
 #define KERNELS_SURFACE_H
 
+#include "kernels/cast.h"
 #include "kernels/texture.h"
 
-// A point on a triangle, by the numbers of its vertices: enough to read any attribute.
+// A point on a triangle, by the numbers of its vertices: enough to read any attribute. On a volume, `a` is the
+// hit's element.
 STRUCT(Corners) {
     uint part;
     uint a, b, c;
@@ -12,6 +14,8 @@ STRUCT(Corners) {
 };
 
 FN Corners corners_of(SceneAddress scene, uint part, uint triangle, vec2 where) {
+    Corners on_cell = {part, triangle, 0u, 0u, where};
+    if (is_volume(scene, part)) return on_cell;
     Uints indices = PART(scene, part).indices;
     uint first = 3u * triangle;
     Corners at = {part, AT(indices, first), AT(indices, first + 1u), AT(indices, first + 2u), where};
@@ -22,11 +26,6 @@ FN Corners corners_of(SceneAddress scene, uint part, uint triangle, vec2 where) 
 #define INTERPOLATE(unpack, array, point)                                                                              \
     (unpack(AT(array, (point).a)) + (unpack(AT(array, (point).b)) - unpack(AT(array, (point).a))) * (point).where[0] + \
      (unpack(AT(array, (point).c)) - unpack(AT(array, (point).a))) * (point).where[1])
-
-FN Basis axes_from(Transform transform) {
-    Basis axes = {unpack3(transform.x_axis), unpack3(transform.y_axis), unpack3(transform.z_axis)};
-    return axes;
-}
 
 FN vec3 transformed(Transform transform, vec3 point) {
     return from_basis(axes_from(transform), point) + unpack3(transform.origin);
@@ -53,6 +52,25 @@ STRUCT(Surface) {
     float offset; // How far along `face` a ray must start to be clear of rounding errors.
     bool back;
 };
+
+// A cell's face is a parallelogram with the edges `ab` and `ac`.
+FN Surface surface_on_cell(SceneAddress scene, Corners at) {
+    Basis axes = axes_of(scene, at.part), sizes = {abs3(axes.x), abs3(axes.y), abs3(axes.z)};
+    vec3 origin = unpack3(PART(scene, at.part).place.origin), local = point_on_face(at.a, at.where, 0.0f);
+    uint face = face_of(at.a);
+    Surface surface;
+    surface.at = at;
+    surface.position = origin + from_basis(axes, local);
+    surface.ab = from_basis(axes, from_face_axes(face, vec3(0.0f, 1.0f, 0.0f)));
+    surface.ac = from_basis(axes, from_face_axes(face, vec3(0.0f, 0.0f, 1.0f)));
+    vec3 across = cross(surface.ab, surface.ac) * (has(face, 1u) ? -1.0f : 1.0f) * handedness(scene, at.part);
+    surface.area = length(across);
+    surface.face = surface.normal = across * (1.0f / surface.area);
+    surface.offset =
+        THE(scene).least_offset + 1e-6f * dot(abs3(surface.face), abs3(origin) + from_basis(sizes, abs3(local)));
+    surface.back = false;
+    return surface;
+}
 
 // The front side.
 HOT_FN Surface surface_at(SceneAddress scene, uint part, uint triangle, vec2 where) {
@@ -92,7 +110,9 @@ FN Surface turned_over(Surface surface) {
 
 // The side that a ray along `direction` meets.
 HOT_FN Surface surface_hit(SceneAddress scene, Hit hit, vec3 direction) {
-    Surface surface = surface_at(scene, hit.part, hit.element, hit.where);
+    Surface surface = is_volume(scene, hit.part)
+                          ? surface_on_cell(scene, corners_of(scene, hit.part, hit.element, hit.where))
+                          : surface_at(scene, hit.part, hit.element, hit.where);
     if (dot(surface.face, direction) > 0.0f) surface = turned_over(surface);
     return surface;
 }
@@ -144,7 +164,11 @@ FN vec4 read_map(SceneAddress scene, uint index, Lookup lookup) {
     return read_texture(map, uv, uv_area * lookup.detail, lookup.blend);
 }
 
-#define FINISH_AT(scene, corners) FINISH(scene, PART(scene, (corners).part).finish)
+FN uint finish_at(SceneAddress scene, Corners at) {
+    uint finish = PART(scene, at.part).finish;
+    return is_volume(scene, at.part) ? AT(VOLUME(scene, finish).palette, slot_of(at.a)).finish : finish;
+}
+#define FINISH_AT(scene, corners) FINISH(scene, finish_at(scene, corners))
 
 // What a material's maps hold at a point. White where it has none, or it was not asked for.
 STRUCT(Maps) { vec4 of[PATH_MAP_ROLES]; };

@@ -37,7 +37,9 @@ bool picker_begin(Context *cx, Picker *picker, uint32_t slot, const DeviceScene 
 bool picker_poll(Context *cx, const Picker *picker, uint32_t slot, bool *done, WorldHit *hit) {
     if (!device_has_reached(cx, picker->results.device, picker->marks[slot], done)) return false;
     const Picked *picked = (const Picked *)picker->results.contents + slot;
-    if (*done) *hit = (WorldHit){{picked->entity, picked->generation}, picked->distance, picked->normal};
+    if (*done)
+        *hit = (WorldHit){
+            {picked->entity, picked->generation}, picked->distance, picked->normal, picked->voxel, picked->where};
     return true;
 }
 

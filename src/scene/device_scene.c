@@ -14,6 +14,8 @@ static Bounds bounds_of(const Snapshot *snapshot) {
             bounds = bounds_join(
                 bounds, affine_bounds(&placed->world_from_local, placed->mesh->primitives[k].geometry->bounds));
     }
+    for (size_t i = 0; i < snapshot->volumes.count; i++)
+        bounds = bounds_join(bounds, placed_volume_bounds(&snapshot->volumes.at[i]));
     return bounds;
 }
 
@@ -44,8 +46,9 @@ bool device_scene_build(Context *cx, Device *device, const Snapshot *snapshot, c
     if (!scene_open(cx, device, options, scene) || !scene_empty(cx, scene, origin)) return false;
     for (size_t i = 0; i < snapshot->meshes.count; i++)
         if (!add_mesh(cx, scene, &snapshot->meshes.at[i])) return false;
-    return scene_set_lamps(cx, scene, snapshot) && scene_set_sky(cx, scene, &snapshot->environment) &&
-           scene_set_field(cx, scene, snapshot) && scene_commit(cx, scene);
+    return scene_set_volumes(cx, scene, snapshot) && scene_set_lamps(cx, scene, snapshot) &&
+           scene_set_sky(cx, scene, &snapshot->environment) && scene_set_field(cx, scene, snapshot) &&
+           scene_commit(cx, scene);
 }
 
 bool device_scene_count_rays(Context *cx, DeviceScene *scene, uint64_t *rays) {

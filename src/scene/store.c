@@ -71,6 +71,7 @@ static void drop_parts(DeviceScene *scene) {
     while (store->materials.count) release_from_cache(store->materials.at[--store->materials.count].material);
     while (scene->bakes.count) release(scene->bakes.at[--scene->bakes.count]);
     map_free(&store->finish_by_material);
+    volume_store_empty(&store->volumes);
     scene->part_count = store->shown_parts = 0;
     store->parts.count = store->states.count = store->traced.count = store->pages.count = 0;
     store->vacant_finishes.count = store->finishes.count = store->textures.count = 0;
@@ -119,6 +120,8 @@ void device_scene_free(DeviceScene *scene) {
     release(store->blurred_sky);
     residents_free(&store->residents);
     parcel_free(&store->parcel);
+    volume_store_free(&store->volumes);
+    array_free(&store->boxes);
     Table *tables[] = {&store->part_table, &store->finish_table, &store->texture_table, &store->page_table};
     for (size_t i = 0; i < COUNT_OF(tables); i++) table_free(tables[i]);
     Buffer *buffers[] = {&scene->ray_counts,    &store->root,      &store->decode_tables,  &store->lamp_buffer,

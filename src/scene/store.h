@@ -7,6 +7,7 @@
 #include "scene/light_tree.h"
 #include "scene/residents.h"
 #include "scene/table.h"
+#include "scene/volumes.h"
 
 // What a part is made from. All zeros is a vacant one.
 typedef struct PartSource {
@@ -102,6 +103,9 @@ typedef struct SceneStore {
     Table page_table;
     Buffer lamp_buffer, listed_buffer, lamp_tree, emitter_buffer, emitter_tree;
 
+    VolumeStore volumes;
+    ARRAY(BoxNode) boxes; // Scratch, for scene/box_tree.h.
+
     uint64_t parts_written, tracer_builds, tracer_updates;
 } SceneStore;
 
@@ -118,6 +122,7 @@ bool scene_add_parts(Context *cx, DeviceScene *scene, uint32_t count); // They a
 bool scene_set_part(Context *cx, DeviceScene *scene, uint32_t index, const PartSource *source);
 
 bool scene_set_lamps(Context *cx, DeviceScene *scene, const Snapshot *snapshot); // After the parts, which bring bakes.
+bool scene_set_volumes(Context *cx, DeviceScene *scene, const Snapshot *snapshot);
 bool scene_set_sky(Context *cx, DeviceScene *scene, const Environment *environment);
 bool scene_set_field(Context *cx, DeviceScene *scene, const Snapshot *snapshot);
 bool scene_find_emitters(Context *cx, DeviceScene *scene);

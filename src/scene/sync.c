@@ -80,6 +80,11 @@ static bool follow_lights(Context *cx, Sync *sync, World *world) {
            scene_set_lamps(cx, &sync->scene, &sync->surroundings);
 }
 
+static bool follow_volumes(Context *cx, Sync *sync, World *world) {
+    return world_snapshot_volumes(cx, world, &sync->surroundings) &&
+           scene_set_volumes(cx, &sync->scene, &sync->surroundings);
+}
+
 static bool send_surroundings(Context *cx, Sync *sync) {
     return scene_set_sky(cx, &sync->scene, &sync->surroundings.environment) &&
            scene_set_field(cx, &sync->scene, &sync->surroundings);
@@ -105,8 +110,8 @@ static bool rebuild(Context *cx, Sync *sync, World *world, const double focus[3]
     map_free(&sync->vacant_by_length);
     world_snapshot_surroundings(world, &sync->surroundings); // These two first, so that nothing old is still held.
     return world_snapshot_lights(cx, world, &sync->surroundings) && scene_empty(cx, &sync->scene, origin) &&
-           follow_all_entities(cx, sync, world) && scene_set_lamps(cx, &sync->scene, &sync->surroundings) &&
-           send_surroundings(cx, sync);
+           follow_all_entities(cx, sync, world) && follow_volumes(cx, sync, world) &&
+           scene_set_lamps(cx, &sync->scene, &sync->surroundings) && send_surroundings(cx, sync);
 }
 
 static bool has_lists(const Snapshot *surroundings) {
@@ -119,13 +124,14 @@ static bool has_lists(const Snapshot *surroundings) {
 static bool follow_changes(Context *cx, Sync *sync, World *world, bool *worn) {
     const WorldChanges *changes = world_changes(world);
     const SceneStore *store = sync->scene.store;
-    bool let_go = changes->materials || changes->surroundings, traits_changed = false;
+    bool let_go = changes->materials || changes->volumes || changes->surroundings, traits_changed = false;
     if (changes->materials && !scene_refresh_materials(cx, &sync->scene, &traits_changed)) return false;
     for (size_t i = 0; i < changes->entities.count; i++) {
         uint32_t index = changes->entities.at[i];
         if (!follow_entity(cx, sync, world, index, world_entity_at(world, index), &let_go)) return false;
     }
     if (traits_changed && !follow_all_entities(cx, sync, world)) return false;
+    if (changes->volumes && !follow_volumes(cx, sync, world)) return false;
     if (changes->surroundings) {
         world_snapshot_surroundings(world, &sync->surroundings);
         if (!send_surroundings(cx, sync)) return false;

@@ -23,7 +23,7 @@ typedef struct SyncCounts {
 typedef struct Sync {
     SceneOptions options;
     DeviceScene scene;
-    Snapshot surroundings; // The lights, the environment and the leading bake. It has no meshes.
+    Snapshot surroundings; // The lights, the volumes, the environment and the leading bake. It has no meshes.
 
     bool sound;          // The scene is whole, and equal to the world but for its changes.
     ARRAY(PartRun) runs; // By the index of an entity's id.

@@ -9,8 +9,10 @@ void world_note(World *world, const Entity *entity) {
     bool surrounds = entity->environment || (entity->model && entity->model->asset && entity->model->asset->lighting);
     world->joints_moved |= entity->is_joint || entity->deformer;
     changes->lights |= entity->light != NULL;
+    changes->volumes |= entity->volume != NULL;
     changes->surroundings |= surrounds;
-    if (!(entity->renderer || entity->light || surrounds) || world->noted.at[entity->id.index]) return;
+    if (!(entity->renderer || entity->volume || entity->light || surrounds) || world->noted.at[entity->id.index])
+        return;
     world->noted.at[entity->id.index] = true;
     changes->entities.at[changes->entities.count++] = entity->id.index;
 }

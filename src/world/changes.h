@@ -7,6 +7,7 @@ typedef struct WorldChanges {
     Indices entities;  // Each once, by the index of its id. It may since have gone, or be another's.
     bool lights;       // Any light, or its place.
     bool surroundings; // The environment, or which bake leads and where it lies.
+    bool volumes;      // Any volume, its place, or its grid.
     bool materials;    // Any was edited in place.
 } WorldChanges;
 

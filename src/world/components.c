@@ -57,6 +57,7 @@ void world_strip(World *world, Entity *entity) {
     remove_renderer(world, entity);
     world_remove_animator(world, entity);
     world_remove_deformer(world, entity);
+    world_set_volume(NULL, world, entity, NULL);
     if (!entity->model) return;
     release(entity->model->asset);
     mem_free(entity->model->nodes);

@@ -21,6 +21,7 @@ struct World {
     bool joints_moved; // A posture may be out of date.
     bool no_skeletons;
     uint64_t postures_made;
+    Entities volumes;
     Material *neutral;
     BakedLighting *lighting;
 };
@@ -31,6 +32,9 @@ void world_note(World *world, const Entity *entity);
 
 // After a change that descendants inherit.
 void world_unsettle(World *world, Entity *root);
+
+// Devices work in floats, and nested transforms can pass their range though each one is within it.
+bool fits_floats(const Affine *affine);
 
 // Frees the entity's components, and leaves a model's nodes where they are.
 void world_strip(World *world, Entity *entity);

@@ -24,6 +24,8 @@ static bool furnish(Context *cx, World *world, Entity *entity, const ModelAsset 
         if (!world_set_renderer(cx, world, entity, &renderer)) return false;
         entity->renderer->lightmap = retain(node->lightmap);
     }
+    VoxelVolume volume = {LX_DESC(lx_volume, .voxel_size = node->voxel_size), node->voxels};
+    if (node->voxels && !world_set_volume(cx, world, entity, &volume)) return false;
     if (node->has_light) {
         if (!world_set_light(cx, world, entity, &node->light)) return false;
         if (node->light_is_baked) entity->light->baked_in = retain(asset->lighting);
@@ -77,9 +79,11 @@ static bool spawn_parts(Context *cx, World *world, Entity *owner, ModelAsset *as
             !add_light_lists(cx, world, spawned, entity, &asset->nodes.at[i]))
             return false;
     }
-    if (!asset->lighting) return true;
+    if (!asset->lighting && !asset->has_environment) return true;
     Entity *sky = spawn_part(cx, world, "environment", owner, (Origin){owner->id, asset, NO_INDEX});
-    return sky && world_set_environment(cx, world, sky, &asset->lighting->environment);
+    Environment environment =
+        asset->lighting ? asset->lighting->environment : (Environment){.settings = asset->environment};
+    return sky && world_set_environment(cx, world, sky, &environment);
 }
 
 static void despawn_parts(World *world, Entity *owner, const ModelAsset *asset) {

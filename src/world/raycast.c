@@ -2,10 +2,12 @@
 
 #include "accel/host_tree.h"
 #include "asset/lookup.h"
+#include "asset/voxels.h"
 #include "base/map.h"
 #include "world/deformer.h"
+#include "world/snapshot.h"
 
-#include "kernels/maths.h"
+#include "kernels/voxel_walk.h"
 
 typedef struct GeometryTree {
     const Geometry *geometry; // Held.
@@ -73,8 +75,16 @@ static const HostTree *tree_of(Context *cx, Raycaster *raycaster, const Geometry
     return tree;
 }
 
+static bool has_pickable_mesh(Entity *entity) {
+    return entity_is_drawn(entity) && entity->renderer->pickable && entity_placement(entity)->model_pickable;
+}
+
+static bool has_pickable_volume(Entity *entity, PlacedVolume *placed) {
+    return entity_volume(entity, placed) && placed->settings.pickable;
+}
+
 bool entity_can_be_picked(Entity *entity, const lx_pick_options *options) {
-    return entity_is_drawn(entity) && entity->renderer->pickable && entity_placement(entity)->model_pickable &&
+    return (has_pickable_mesh(entity) || has_pickable_volume(entity, &(PlacedVolume){0})) &&
            (!options->filter || options->filter(options->filter_user, entity->id));
 }
 
@@ -167,9 +177,29 @@ static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *ent
         } while (hit.part != NONE && is_cut_away(material, geometry, hit.element, hit.where));
         if (hit.part == NONE || (!LX_IS_NULL(best->entity) && enter + hit.distance >= best->distance)) continue;
         *best = (WorldHit){entity->id, enter + hit.distance,
-                           facing_normal(posed ? posed : geometry, hit.element, world_from_local, ray)};
+                           .normal = facing_normal(posed ? posed : geometry, hit.element, world_from_local, ray)};
     }
     return true;
+}
+
+static void cast_at_volume(const PlacedVolume *placed, const WorldRay *ray, WorldHit *best) {
+    Affine cell_from_world = AFFINE_IDENTITY;
+    affine_invert(&placed->world_from_cell, &cell_from_world);
+    WorldRay local = {.length = best->distance};
+    affine_apply(&cell_from_world, ray->origin, 1, local.origin);
+    affine_apply(&cell_from_world, ray->direction, 0, local.direction);
+    double enter, start[3];
+    if (!enters(&local, voxels_bounds(placed->voxels), &enter)) return;
+    for (int axis = 0; axis < 3; axis++) start[axis] = local.origin[axis] + enter * local.direction[axis];
+    for (uint32_t layer = LAYER_SOLID; layer <= LAYER_CLEAR; layer++) {
+        float reach = (float)fmin(best->distance - enter, FAR_AWAY);
+        Ray near_ray = {floats_of(start), floats_of(local.direction), 0, reach, 1, RAY_CULL_BACKS};
+        Hit hit = walk_voxels(voxels_tree(placed->voxels), layer, near_ray);
+        if (hit.part == NONE || (!LX_IS_NULL(best->entity) && enter + hit.distance >= best->distance)) continue;
+        uint32_t face = face_of(hit.element);
+        vec3 normal = normalize(floats_of(cell_from_world.m[face / 2])) * (face & 1 ? -1.0f : 1.0f);
+        *best = (WorldHit){placed->entity, enter + hit.distance, pack3(normal), hit.element, pack2(hit.where)};
+    }
 }
 
 bool world_raycast(Context *cx, Raycaster *raycaster, World *world, const WorldRay *ray, const lx_pick_options *options,
@@ -177,7 +207,11 @@ bool world_raycast(Context *cx, Raycaster *raycaster, World *world, const WorldR
     *hit = (WorldHit){.distance = ray->length};
     if (!drop_forsaken_trees(cx, raycaster)) return false;
     world_settle_postures(world);
-    for (Entity *entity = world_oldest(world); entity; entity = entity->newer)
-        if (entity_can_be_picked(entity, options) && !cast_at(cx, raycaster, world, entity, ray, hit)) return false;
+    for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
+        if (!entity_can_be_picked(entity, options)) continue;
+        if (has_pickable_mesh(entity) && !cast_at(cx, raycaster, world, entity, ray, hit)) return false;
+        PlacedVolume placed;
+        if (has_pickable_volume(entity, &placed)) cast_at_volume(&placed, ray, hit);
+    }
     return true;
 }

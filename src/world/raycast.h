@@ -1,4 +1,4 @@
-// Rays against a world's meshes, on the host and with no device.
+// Rays against a world's meshes and volumes, on the host and with no device.
 #pragma once
 
 #include "world/lens.h"
@@ -15,6 +15,8 @@ typedef struct WorldHit {
     lx_entity entity; // Null for a miss.
     double distance;
     Float3 normal;
+    uint32_t voxel; // These two are the Hit's on a volume, and 0 on a mesh.
+    Float2 where;
 } WorldHit;
 
 bool world_raycast(Context *cx, Raycaster *raycaster, World *world, const WorldRay *ray, const lx_pick_options *options,

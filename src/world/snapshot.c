@@ -6,8 +6,7 @@
 
 #include <stdlib.h>
 
-// Devices work in floats, and nested transforms can pass their range though each one is within it.
-static bool fits_floats(const Affine *affine) {
+bool fits_floats(const Affine *affine) {
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
             if (!(fabs(affine->m[row][column]) < 1e30)) return false;
@@ -119,7 +118,7 @@ bool world_snapshot(Context *cx, World *world, Snapshot *snapshot) {
     world_snapshot_surroundings(world, snapshot);
     for (Entity *entity = world->oldest; entity; entity = entity->newer)
         if (entity_is_drawn(entity) && !add_mesh(cx, world, entity, snapshot)) return false;
-    return world_snapshot_lights(cx, world, snapshot);
+    return world_snapshot_volumes(cx, world, snapshot) && world_snapshot_lights(cx, world, snapshot);
 }
 
 static void placed_mesh_free(PlacedMesh *placed) {
@@ -145,6 +144,14 @@ void snapshot_keep_static(Snapshot *snapshot) {
         release(TAKE(placed->baked_in));
         if (!placed->movable && placed->light.mode != LX_LIGHT_REALTIME) snapshot->lights.at[lights++] = *placed;
     }
+    size_t volumes = 0;
+    for (size_t i = 0; i < snapshot->volumes.count; i++) {
+        if (snapshot->volumes.at[i].movable)
+            release(snapshot->volumes.at[i].voxels);
+        else
+            snapshot->volumes.at[volumes++] = snapshot->volumes.at[i];
+    }
+    snapshot->volumes.count = volumes;
     snapshot->meshes.count = meshes;
     snapshot->lights.count = lights;
     release(TAKE(snapshot->lighting));
@@ -171,6 +178,8 @@ bool snapshot_freeze_materials(Context *cx, Snapshot *snapshot) {
 void snapshot_free(Snapshot *snapshot) {
     for (size_t i = 0; i < snapshot->meshes.count; i++) placed_mesh_free(&snapshot->meshes.at[i]);
     for (size_t i = 0; i < snapshot->lights.count; i++) release(snapshot->lights.at[i].baked_in);
+    for (size_t i = 0; i < snapshot->volumes.count; i++) release(snapshot->volumes.at[i].voxels);
+    array_free(&snapshot->volumes);
     array_free(&snapshot->meshes);
     array_free(&snapshot->lights);
     array_free(&snapshot->listed);
@@ -188,6 +197,8 @@ Bounds world_bounds(World *world, Entity *root) {
     Bounds bounds = BOUNDS_EMPTY;
     world_settle_postures(world);
     for (Entity *at = root ? root : world->oldest; at; at = root ? entity_next_within(at, root) : at->newer) {
+        PlacedVolume volume;
+        if (entity_volume(at, &volume)) bounds = bounds_join(bounds, placed_volume_bounds(&volume));
         if (!entity_is_drawn(at)) continue;
         const Affine *world_from_local = &entity_placement(at)->world_from_local;
         for (uint32_t i = 0; i < at->renderer->mesh->primitive_count; i++) {

@@ -19,6 +19,19 @@ typedef struct PlacedMesh {
     bool cast_shadows, receive_shadows;
 } PlacedMesh;
 
+typedef struct PlacedVolume {
+    lx_entity entity;
+    Affine world_from_cell; // Invertible.
+    Voxels *voxels;         // Not empty. It follows the world's edits, until snapshot_copy_voxels().
+    lx_volume settings;
+    bool movable;
+} PlacedVolume;
+
+// False for an entity that shows none. `placed` does not hold its grid.
+typedef struct Entity Entity;
+bool entity_volume(Entity *entity, PlacedVolume *placed);
+Bounds placed_volume_bounds(const PlacedVolume *placed);
+
 typedef struct PlacedLight {
     lx_entity entity;
     Affine world_from_local; // Rigid.
@@ -34,6 +47,7 @@ typedef struct PlacedLight {
 // only what is active and enabled.
 typedef struct Snapshot {
     ARRAY(PlacedMesh) meshes;
+    ARRAY(PlacedVolume) volumes;
     ARRAY(PlacedLight) lights;
     Indices listed;          // Entities with renderers, by the indices of their ids. Each run is in rising order.
     Environment environment; // The defaults, where the world has none.
@@ -47,10 +61,12 @@ void snapshot_free(Snapshot *snapshot);
 
 // Each brings one side of a snapshot up to date, in the memory that it has where that is enough.
 bool world_snapshot_lights(Context *cx, World *world, Snapshot *snapshot);
+bool world_snapshot_volumes(Context *cx, World *world, Snapshot *snapshot);
 void world_snapshot_surroundings(World *world, Snapshot *snapshot);
 
 // Leaves what a bake starts from: nothing movable, no realtime light, and nothing of an earlier bake.
 void snapshot_keep_static(Snapshot *snapshot);
+bool snapshot_copy_voxels(Context *cx, Snapshot *snapshot); // Needed before it goes to a device, but for the sync's.
 
 // Gives it copies of its materials, so that another thread may read it while the world's are changed.
 bool snapshot_freeze_materials(Context *cx, Snapshot *snapshot);

@@ -19,6 +19,7 @@ void world_destroy(World *world) {
     array_free(&world->lights);
     array_free(&world->animators);
     array_free(&world->deformers);
+    array_free(&world->volumes);
     array_free(&world->changes.entities);
     array_free(&world->noted);
     map_free(&world->index_by_key);

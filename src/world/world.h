@@ -29,6 +29,11 @@ typedef struct MeshRenderer {
     lx_material *material_ids; // Owned, or null. The app reads the list back into it.
 } MeshRenderer;
 
+typedef struct VoxelVolume {
+    lx_volume settings;
+    Voxels *voxels; // Held.
+} VoxelVolume;
+
 typedef struct Model {
     bool enabled, cast_shadows, receive_shadows, pickable;
     ModelAsset *asset; // Held.
@@ -73,6 +78,7 @@ struct Entity {
     lx_camera *camera; // Each component is its own block, or null.
     Light *light;
     MeshRenderer *renderer;
+    VoxelVolume *volume;
     Model *model;
     Environment *environment;
     Animator *animator;
@@ -116,6 +122,7 @@ void world_set_bake_settings(World *world, Entity *entity, const lx_bake_setting
 bool world_set_camera(Context *cx, World *world, Entity *entity, const lx_camera *camera);
 bool world_set_environment(Context *cx, World *world, Entity *entity, const Environment *environment);
 bool world_set_post_process(Context *cx, World *world, Entity *entity, const lx_post_process *stack);
+bool world_set_volume(Context *cx, World *world, Entity *entity, const VoxelVolume *volume);
 // A light stays in the bake that it was in.
 bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *light);
 bool world_set_light_lists(Context *cx, World *world, Entity *entity, const lx_light_lists *lists); // It has a light.
@@ -160,3 +167,4 @@ BakedLighting *world_leading_lighting(World *world, Affine *world_from_bake);
 
 // To be called after a material is changed in place.
 void world_note_edit(World *world, Material *material);
+void world_note_voxel_edit(World *world); // Likewise, for any grid.

@@ -30,6 +30,7 @@ bool report_world(Run *run, lx_world_info *world) {
     json_t *section = add_section(run, "scene");
     PUT_COUNT(section, world, triangles);
     PUT_COUNT(section, world, emissive_triangles);
+    PUT_COUNT(section, world, voxels);
     PUT_COUNT(section, world, receivers);
     PUT_COUNT(section, world, occluders);
     PUT_COUNT(section, world, movables);
@@ -136,7 +137,8 @@ static bool bake_with(Run *run, lx_bake_options options) {
 }
 
 static bool bake(Run *run) {
-    lx_bake_options options = run->options->bake;
+    lx_bake_options options;
+    if (!choose_bake_options(run, &options)) return false;
     bool baked = choose_only(run, &options) && bake_with(run, options);
     free((void *)options.only);
     return baked;

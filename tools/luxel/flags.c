@@ -204,6 +204,8 @@ static const Flag flags[] = {
     {READERS, "--sun", "X,Y,Z,LUX", parse_sun, AT(sun), "The way to the sun, and its strength.", ANY_FLOAT},
     {READERS, "--light-scale", "FACTOR", parse_float, AT(load.light_scale), "Multiplies the file's lamps (1).",
      0, HUGE_VALUE},
+    {READERS, "--voxel-size", "METRES", parse_float, AT(load.voxel_size), "The side of a .vox file's cells (0.1).", 1e-6, 1e6},
+    {READERS, "--frame", "N", parse_whole, AT(load.voxel_frame), "Of a .vox file's animation (0).", 0, 1e9},
     {READERS, "--scale", "FACTOR", parse_float, AT(scale), "Metres in one unit of the file: 0.01 for centimetres (1).",
      1e-6, 1e6},
     {READERS, "--settings", "FILE.json", parse_path, AT(load.settings_path),
@@ -350,6 +352,7 @@ static Options default_options(void) {
 static bool read_words(unsigned command, const char *command_name, char **words, Options *options) {
     *options = default_options();
     options->words = words;
+    if (command != RENDER) options->load.voxel_flags = LX_VOXELS_AS_MESHES;
     size_t names_before = 0; // As of the latest flag.
     for (bool flags_ended = false; *words && !options->help; words++) {
         if (!flags_ended && !strcmp(*words, "--")) {

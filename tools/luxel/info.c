@@ -91,7 +91,8 @@ static void print_clips(Run *run) {
 
 static bool print_plan(Run *run) {
     lx_bake_report plan = LX_DESC(lx_bake_report);
-    if (!succeeded(run, lx_plan_bake(run->app, &run->options->bake, &plan))) return false;
+    lx_bake_options options;
+    if (!choose_bake_options(run, &options) || !succeeded(run, lx_plan_bake(run->app, &options, &plan))) return false;
     report_bake(run, &run->options->bake, &plan);
     if (!plan.receivers) {
         print_row("A bake", "%s", "makes no lightmaps");

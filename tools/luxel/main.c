@@ -15,7 +15,7 @@ typedef struct Command {
 } Command;
 
 static const Command commands[] = {
-    {"bake", BAKE, run_bake, "SCENE -o OUT.glb", "Bakes a .glb or .gltf scene's light into one .glb."},
+    {"bake", BAKE, run_bake, "SCENE -o OUT.glb", "Bakes a .glb, .gltf or .vox scene's light into one .glb."},
     {"merge", MERGE, run_merge, "SHARD... -o OUT.glb", "Finishes a bake from the shards of bake --shard."},
     {"render", RENDER, run_render, "SCENE -o OUT.png|.exr|.pfm", "Draws a scene, baked or not."},
     {"info", INFO, run_info, "SCENE", "Tells what a scene holds, and what a bake of it would take."},

@@ -2,6 +2,7 @@
 
 #include "advice.h"
 #include "clips.h"
+#include "commands.h"
 #include "daylight.h"
 #include "vector.h"
 
@@ -42,7 +43,7 @@ static bool light_scene(Run *run, const lx_world_info *world) {
     const Options *options = run->options;
     bool stored = !LX_IS_NULL(lx_active_environment(run->app));
     bool asked = GIVEN(options, sky) || GIVEN(options, sun) || options->load.light_scale == 0;
-    bool daylight = !stored && !asked && !world->lights && !world->emissive_triangles;
+    bool daylight = !stored && !asked && !world->lights && !world->emissive_triangles && !world->emissive_voxels;
     lx_environment environment;
     if (!get_environment(run, &environment) || (daylight && !use_daylight(run, &environment)) ||
         (GIVEN(options, sky) && !use_sky_flag(run, &environment)))
@@ -99,6 +100,18 @@ bool load_scene(Run *run) {
         return false;
     if (!advise(run, asset, &world)) return false;
     report_seconds(run, "load", seconds_now() - started_at);
+    return true;
+}
+
+bool choose_bake_options(Run *run, lx_bake_options *options) {
+    const Options *given = run->options;
+    *options = given->bake;
+    if (!given->scene || !has_extension(given->scene, ".vox") || options->texels_per_meter > 0 || options->resolution)
+        return true;
+    lx_bake_report plan = LX_DESC(lx_bake_report);
+    if (!succeeded(run, lx_plan_bake(run->app, options, &plan))) return false;
+    float side = given->load.voxel_size * given->scale;
+    options->texels_per_meter = fminf(floorf(plan.texels_per_meter * side) / side, 1e6f);
     return true;
 }
 

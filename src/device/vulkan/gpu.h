@@ -16,7 +16,7 @@ typedef struct Gpu {
     VkPipelineLayout layout;
     VkPipelineCache cache; // Or null.
     pthread_mutex_t compiling[KERNEL_COUNT];
-    _Atomic(VkPipeline) pipelines[KERNEL_COUNT];
+    _Atomic(VkPipeline) pipelines[2][KERNEL_COUNT]; // Without volumes, and with.
 } Gpu;
 
 static inline Gpu *gpu_of(Device *device) { return (Gpu *)device; }
@@ -29,6 +29,7 @@ static inline VkDeviceSize offset_of(const Buffer *buffer) {
 bool gpu_build_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count);
 bool gpu_update_tracer(Context *cx, Tracer *tracer, const PartChanges *changes);
 void gpu_free_tracer(const Tracer *tracer);
+VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id); // Compiles it if need be. Null on failure.
 bool gpu_prepare(Context *cx, Device *device, KernelId id);
 bool gpu_load_cache(Context *cx, Device *device, Span bytes);
 bool gpu_save_cache(Context *cx, Device *device, Bytes *bytes);

@@ -2,19 +2,20 @@
 #include "base/map.h"
 #include "device/vulkan/gpu.h"
 
-static bool compile(Context *cx, Gpu *gpu, KernelId id) {
+static bool compile(Context *cx, Gpu *gpu, KernelId id, bool with_volumes) {
     Driver *vk = &gpu->vk;
     const Kernel *kernel = kernel_of(id);
     VkShaderModuleCreateInfo code = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = kernel->spirv_size, .pCode = kernel->spirv};
-    VkSpecializationInfo workgroup = {1, &(VkSpecializationMapEntry){.size = sizeof(uint32_t)}, sizeof(uint32_t),
-                                      &(uint32_t){WORKGROUP_SIZE}};
+    const uint32_t values[] = {WORKGROUP_SIZE, with_volumes};
+    const VkSpecializationMapEntry entries[] = {{0, 0, sizeof *values}, {1, sizeof *values, sizeof *values}};
+    VkSpecializationInfo constants = {COUNT_OF(entries), entries, sizeof values, values};
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .pName = "main",
-                  .pSpecializationInfo = &workgroup},
+                  .pSpecializationInfo = &constants},
         .layout = gpu->layout,
     };
     VkResult result = vk->CreateShaderModule(vk->device, &code, NULL, &info.stage.module);
@@ -22,20 +23,22 @@ static bool compile(Context *cx, Gpu *gpu, KernelId id) {
         VkPipeline pipeline = VK_NULL_HANDLE;
         result = vk->CreateComputePipelines(vk->device, gpu->cache, 1, &info, NULL, &pipeline);
         gpu->device.compiles++;
-        gpu->pipelines[id] = pipeline;
+        gpu->pipelines[with_volumes][id] = pipeline;
         vk->DestroyShaderModule(vk->device, info.stage.module, NULL);
     }
     return driver_check(cx, vk, result, "compile it") || fail_within(cx, "kernel %s", kernel->name);
 }
 
-bool gpu_prepare(Context *cx, Device *device, KernelId id) {
-    Gpu *gpu = gpu_of(device);
-    if (gpu->pipelines[id]) return true;
+VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id) {
+    bool with_volumes = gpu->device.with_volumes;
+    if (gpu->pipelines[with_volumes][id]) return gpu->pipelines[with_volumes][id];
     pthread_mutex_lock(&gpu->compiling[id]);
-    bool ok = gpu->pipelines[id] || compile(cx, gpu, id);
+    bool ok = gpu->pipelines[with_volumes][id] || compile(cx, gpu, id, with_volumes);
     pthread_mutex_unlock(&gpu->compiling[id]);
-    return ok;
+    return ok ? gpu->pipelines[with_volumes][id] : VK_NULL_HANDLE;
 }
+
+bool gpu_prepare(Context *cx, Device *device, KernelId id) { return gpu_pipeline(cx, gpu_of(device), id) != NULL; }
 
 // A saved cache is this hash and then the driver's own bytes, which not every driver checks before it trusts them.
 static uint64_t seal(const Driver *vk, const uint8_t *data, size_t size) {

@@ -18,7 +18,7 @@ static void destroy(Device *device) {
     Driver *vk = &gpu->vk;
     if (vk->device) {
         stream_close(&gpu->stream);
-        for (int i = 0; i < KERNEL_COUNT; i++) vk->DestroyPipeline(vk->device, gpu->pipelines[i], NULL);
+        for (int i = 0; i < 2 * KERNEL_COUNT; i++) vk->DestroyPipeline(vk->device, gpu->pipelines[i % 2][i / 2], NULL);
         vk->DestroyPipelineCache(vk->device, gpu->cache, NULL);
         vk->DestroyPipelineLayout(vk->device, gpu->layout, NULL);
         slab_destroy(vk, &gpu->cut_short);
@@ -126,14 +126,15 @@ static bool has_reached(Context *cx, Device *device, uint64_t submissions, bool 
 }
 
 static bool run(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t first, uint32_t end) {
-    if (!gpu_prepare(cx, device, kernel)) return false;
     Gpu *gpu = gpu_of(device);
+    VkPipeline pipeline = gpu_pipeline(cx, gpu, kernel);
+    if (!pipeline) return false;
     Driver *vk = &gpu->vk;
     VkCommandBuffer commands = stream_next(&gpu->stream);
     if (commands) {
         Launch launch = {.cut_short = gpu->cut_short.address + kernel * sizeof(uint32_t)};
         memcpy(launch.args, args, kernel_of(kernel)->args_size);
-        vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->pipelines[kernel]);
+        vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
         for (launch.first = first; launch.first < end; launch.first = launch.end) {
             uint32_t share = minu(end - launch.first, MOST_WORKGROUPS * WORKGROUP_SIZE);
             launch.end = launch.first + share;

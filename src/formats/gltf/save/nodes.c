@@ -274,6 +274,9 @@ static uint32_t write_entity(const Tree *tree, Entity *entity, uint32_t parent) 
         (only_places(entity, &POSE_IDENTITY) || !entity->first_child))
         return parent;
 
+    if (entity->volume)
+        log_warning(writer->cx, "\"%s\": glTF cannot hold a volume; lx_mesh_voxels() makes a mesh of one",
+                    entity->name);
     bool in_source = original && kind_of(original) == PART_NODE;
     bool is_instance = original && kind_of(original) == PART_INSTANCE;
     uint32_t index = in_source ? update_source_node(tree, entity, part) : add_node(writer, entity->name, &entity->pose);

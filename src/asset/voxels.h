@@ -1,0 +1,97 @@
+// Grids of voxels, in the form of kernels/voxel_tree.h. They are edited in place, so a bake takes a copy.
+#pragma once
+
+#include "asset/mesh.h"
+#include "base/array.h"
+#include "kernels/voxel_tree.h"
+
+#include <luxel/voxels.h>
+
+#define VOXEL_SLOTS 256
+#define LEAST_VOXEL_SIZE 1e-6
+#define MOST_VOXEL_SIZE 1e6
+
+typedef struct PaletteEntry {
+    lx_voxel_material settings;
+    Material *material; // Held, and never edited: what `settings` comes to.
+} PaletteEntry;
+
+typedef struct Brick {
+    uint8_t slots[64];
+} Brick;
+
+// The rows of an array that have changed since its one reader, the sync, last took them.
+typedef struct Touched {
+    Indices rows;
+    bool all;
+} Touched;
+
+typedef struct Voxels {
+    Shared shared;
+    ARRAY(VoxelNode) nodes; // The root, and then runs of 64.
+    ARRAY(Brick) bricks;
+    uint32_t free_run, free_brick; // Each heads a list that is linked through first words, and ends with NONE.
+    int low[3], high[3];           // As lx_voxels_info has them.
+    PaletteEntry palette[VOXEL_SLOTS];
+    uint32_t palette_edits;
+    Touched touched_nodes, touched_bricks;
+} Voxels;
+
+// Cells, with both corners included.
+typedef struct CellBox {
+    ivec3 low, high;
+} CellBox;
+
+// voxels.c
+
+Voxels *voxels_create(Context *cx, const PaletteEntry palette[VOXEL_SLOTS]); // Null gives the default palette.
+Voxels *voxels_copy(Context *cx, const Voxels *voxels);
+
+// The cells are in range. A failure changes nothing.
+bool voxels_set(Context *cx, Voxels *voxels, ivec3 cell, uint8_t slot);
+bool voxels_fill(Context *cx, Voxels *voxels, CellBox box, uint8_t slot);
+void voxels_clear(Voxels *voxels);
+bool voxels_set_material(Context *cx, Voxels *voxels, uint8_t slot, const lx_voxel_material *settings);
+
+VoxelTree voxels_tree(const Voxels *voxels); // On the host. It holds until the next edit.
+
+// Calls `visit` for each brick, with its cells, and for each cube that is all one slot but 0. It stops at a false.
+typedef struct VoxelBlock {
+    ivec3 low;
+    int side;
+    const Brick *brick; // Or null.
+    uint8_t slot;
+} VoxelBlock;
+bool voxels_visit(const Voxels *voxels, bool (*visit)(void *user, const VoxelBlock *block), void *user);
+
+// Adds the number of cells that hold each slot from 1.
+void voxels_count(const Voxels *voxels, uint64_t counts[VOXEL_SLOTS]);
+
+static inline uint8_t voxels_get(const Voxels *voxels, ivec3 cell) {
+    return (uint8_t)slot_under(voxels->nodes.at, (uint *)voxels->bricks.at, 0, VOXEL_ROOT_SHIFT, cell);
+}
+
+static inline bool voxels_have_layer(const Voxels *voxels, size_t layer) {
+    return voxels->nodes.at[0].masks[2 * layer] | voxels->nodes.at[0].masks[2 * layer + 1];
+}
+
+static inline bool voxels_are_empty(const Voxels *voxels) { return voxels->nodes.at[0].link == VOXEL_UNIFORM; }
+
+// In cells.
+static inline Bounds voxels_bounds(const Voxels *voxels) {
+    VoxelTree tree = voxels_tree(voxels);
+    return (Bounds){to_floats(lowest_cell(tree)), to_floats(highest_cell(tree) + 1)};
+}
+
+static inline ivec3 child_offset(uint32_t child) { return ivec3((int)child & 3, (int)child >> 2 & 3, (int)child >> 4); }
+
+// palette.c
+
+Material *material_from_voxel(Context *cx, const lx_voxel_material *settings);
+
+static inline uint32_t layer_of(const PaletteEntry *entry) {
+    return entry->material->transmission > 0 ? LAYER_CLEAR : LAYER_SOLID;
+}
+
+// voxel_mesh.c: for a grid that is not empty. A cell's side is `size`.
+Mesh *voxels_mesh(Context *cx, const Voxels *voxels, const char *name, float size);

@@ -1,0 +1,10 @@
+// MagicaVoxel's .vox files, as docs/voxels.md describes.
+#pragma once
+
+#include "asset/model.h"
+#include "base/file.h"
+
+bool is_vox_path(const char *path);
+
+ModelAsset *vox_load(Context *cx, const char *path, const lx_load_options *options); // Errors begin with the path.
+ModelAsset *vox_decode(Context *cx, const char *name, Span bytes, const lx_load_options *options);

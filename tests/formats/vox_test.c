@@ -1,0 +1,241 @@
+// .vox files, made here and found again by rays. A cell is a metre.
+#include "support/calls.h"
+
+#include "formats/vox.h"
+#include "kernels/maths.h"
+
+#include <stdio.h>
+
+typedef struct Draft {
+    uint8_t bytes[4096];
+    size_t size, chunk;
+} Draft;
+
+static void put(Draft *draft, const void *data, size_t size) {
+    memcpy(draft->bytes + draft->size, data, size);
+    draft->size += size;
+    uint32_t content = (uint32_t)(draft->size - draft->chunk - 12), children = (uint32_t)draft->size - 20;
+    if (draft->chunk && draft->size >= draft->chunk + 12) memcpy(draft->bytes + draft->chunk + 4, &content, 4);
+    if (draft->size >= 20) memcpy(draft->bytes + 16, &children, 4);
+}
+
+#define WORDS(draft, ...) put(draft, (int32_t[]){__VA_ARGS__}, sizeof((int32_t[]){__VA_ARGS__}))
+
+static void begin(Draft *draft, const char *name) {
+    if (!draft->size) put(draft, "VOX \310\0\0\0MAIN\0\0\0\0\0\0\0\0", 20);
+    draft->chunk = draft->size;
+    put(draft, name, 4);
+    WORDS(draft, 0, 0);
+}
+
+// From "key=value,key=value,".
+static void put_dictionary(Draft *draft, const char *text) {
+    int count = 0;
+    for (const char *at = text; *at; at++) count += *at == ',';
+    WORDS(draft, count);
+    for (size_t size; *text; text += size + 1) {
+        size = strcspn(text, "=,");
+        WORDS(draft, (int32_t)size);
+        put(draft, text, size);
+    }
+}
+
+// With one voxel.
+static void add_model(Draft *draft, lx_cell size, lx_cell at, uint8_t slot) {
+    begin(draft, "SIZE");
+    WORDS(draft, size.x, size.y, size.z);
+    begin(draft, "XYZI");
+    WORDS(draft, 1);
+    put(draft, (uint8_t[]){(uint8_t)at.x, (uint8_t)at.y, (uint8_t)at.z, slot}, 4);
+}
+
+static void add_transform(Draft *draft, int id, int child, int layer, const char *frame) {
+    begin(draft, "nTRN");
+    WORDS(draft, id, 0, child, -1, layer, 1);
+    put_dictionary(draft, frame);
+}
+
+static void add_shape(Draft *draft, int id, int model) {
+    begin(draft, "nSHP");
+    WORDS(draft, id, 0, 1, model, 0);
+}
+
+static void add_entry(Draft *draft, const char *chunk, int id, const char *text) {
+    begin(draft, chunk);
+    if (id >= 0) WORDS(draft, id);
+    put_dictionary(draft, text);
+}
+
+static lx_model_asset load(Fixture *fixture, lx_app *app, const Draft *draft, uint32_t frame, uint64_t flags) {
+    const char *path = fixture_path(fixture, "draft.vox");
+    assert_ok(&fixture->cx, file_write(&fixture->cx, path, &(Span){draft->bytes, draft->size}, 1));
+    return lx_load_model_with(app, path,
+                              &LX_DESC(lx_load_options, .voxel_size = 1, .voxel_frame = frame, .voxel_flags = flags));
+}
+
+static lx_entity spawn(Fixture *fixture, lx_app *app, const Draft *draft, uint32_t frame, uint64_t flags) {
+    lx_entity root = lx_spawn(app, "root");
+    assert_done(lx_set_model(app, root, &LX_DESC(lx_model, .asset = load(fixture, app, draft, frame, flags))));
+    return root;
+}
+
+// The middle is in the file's axes.
+static lx_hit hit_at(lx_app *app, float x, float y, float z) {
+    lx_hit hit = LX_DESC(lx_hit);
+    assert_done(lx_raycast(app, (lx_ray){{x + 0.1f, z + 0.7f, -y + 0.2f}, {0, -1, 0}, 0.5f}, NULL, &hit));
+    if (!LX_IS_NULL(hit.entity)) assert_near(hit.distance, 0.2, 1e-4);
+    return hit;
+}
+
+static lx_voxel_material material_at(lx_app *app, lx_hit hit, uint8_t slot) {
+    lx_volume volume = LX_DESC(lx_volume);
+    lx_voxel_material material = LX_DESC(lx_voxel_material);
+    assert_done(lx_get_volume(app, hit.entity, &volume));
+    assert_done(lx_get_voxel_material(app, volume.voxels, slot, &material));
+    return material;
+}
+
+APP_TEST(a_model_lands_right_in_each_of_the_48_turns) {
+    const float centred[] = {2 + 0.5f - 1, 0 + 0.5f - 2, 3 + 0.5f - 2}, moved[] = {7, -3, 11};
+    int turns = 0;
+    for (int bits = 0; bits < 128; bits++) {
+        int columns[] = {bits & 3, bits >> 2 & 3, 3 - (bits & 3) - (bits >> 2 & 3)};
+        if (columns[0] == 3 || columns[1] == 3 || columns[0] == columns[1]) continue;
+        Draft draft = {0};
+        char frame[64];
+        snprintf(frame, sizeof frame, "_r=%d,_t=7 -3 11,", bits);
+        add_model(&draft, (lx_cell){3, 4, 5}, (lx_cell){2, 0, 3}, 9);
+        add_transform(&draft, 0, 1, -1, frame);
+        add_shape(&draft, 1, 0);
+        float at[3];
+        for (int row = 0; row < 3; row++)
+            at[row] = (bits >> (4 + row) & 1 ? -1.0f : 1.0f) * centred[columns[row]] + moved[row];
+        for (uint64_t flags = 0; flags <= LX_VOXELS_AS_MESHES; flags++) {
+            lx_entity root = spawn(fixture, app, &draft, 0, flags);
+            assert_same_id(hit_at(app, at[0], at[1], at[2]).model, root);
+            assert_done(lx_despawn(app, root));
+        }
+        turns++;
+    }
+    assert_int_equal(turns, 48);
+}
+
+static Draft scene_draft(void) {
+    Draft draft = {0};
+    for (uint8_t slot = 1; slot <= 3; slot++) add_model(&draft, (lx_cell){1, 1, 1}, (lx_cell){0}, slot);
+    add_transform(&draft, 0, 1, -1, "_r=17,"); // A quarter turn about z: x goes to y.
+    begin(&draft, "nGRP");
+    WORDS(&draft, 1, 0, 3, 2, 4, 6);
+    for (int i = 0; i < 3; i++) {
+        add_transform(&draft, 2 + 2 * i, 3 + 2 * i, i, i == 0 ? "_t=10 0 0," : i == 1 ? "_t=0 0 5," : "");
+        add_shape(&draft, 3 + 2 * i, i);
+    }
+    add_entry(&draft, "LAYR", 2, "_hidden=1,");
+    return draft;
+}
+
+APP_TEST(a_group_turns_its_children_and_a_hidden_layer_stays_hidden) {
+    Draft draft = scene_draft();
+    spawn(fixture, app, &draft, 0, 0);
+    assert_int_equal(hit_at(app, -0.5f, 10.5f, 0.5f).slot, 1);
+    assert_int_equal(hit_at(app, -0.5f, 0.5f, 5.5f).slot, 2);
+    assert_int_equal(world_info(app).voxels, 2);
+}
+
+APP_TEST(the_largest_model_loads_centred_with_the_default_palette) {
+    Draft draft = {0};
+    add_model(&draft, (lx_cell){256, 256, 256}, (lx_cell){255, 255, 255}, 255);
+    spawn(fixture, app, &draft, 0, 0);
+    lx_hit hit = hit_at(app, 127.5f, 127.5f, 255.5f);
+    assert_int_equal(hit.slot, 255);
+    assert_vec3(material_at(app, hit, 1).color, 1, 1, 1);
+    assert_vec3(material_at(app, hit, 6).color, 1, 1, 0);
+    assert_vec3(material_at(app, hit, 226).color, 0, linear_from_srgb(0xee / 255.0f), 0);
+    assert_near(material_at(app, hit, 255).color.z, linear_from_srgb(0x11 / 255.0f), 1e-6);
+    assert_true(LX_IS_NULL(lx_active_environment(app)));
+}
+
+APP_TEST(colours_materials_and_light_are_the_files) {
+    Draft draft = {0};
+    add_model(&draft, (lx_cell){2, 2, 2}, (lx_cell){1, 1, 0}, 5);
+    begin(&draft, "RGBA");
+    put(&draft, (uint32_t[256]){[4] = 0xff0000ff}, 1024);
+    begin(&draft, "IMAP");
+    put(&draft, (uint8_t[256]){5, 4, 3, 2, 1}, 256);
+    add_entry(&draft, "MATL", 2, "_type=_emit,_emit=0.5,_flux=2,");
+    add_entry(&draft, "MATL", 3, "_type=_glass,_trans=9e-1,_ior=0.5,");
+    add_entry(&draft, "MATL", 4, "_type=_metal,_weight=0.25,_rough=0.5,");
+    add_entry(&draft, "MATL", 5, "_type=_media,");
+    add_entry(&draft, "rOBJ", -1, "_type=_inf,_i=2,_angle=90 0,");
+    add_entry(&draft, "rOBJ", -1, "_type=_uni,_i=0.5,_k=0 0 255,");
+    spawn(fixture, app, &draft, 0, 0);
+    lx_hit hit = hit_at(app, 0.5f, 0.5f, 0.5f);
+    assert_vec3(material_at(app, hit, (uint8_t)hit.slot).color, 1, 0, 0);
+    assert_near(material_at(app, hit, 2).nits, 16, 1e-5);
+    assert_near(material_at(app, hit, 3).alpha, 0.1, 1e-6);
+    assert_near(material_at(app, hit, 3).ior, 1.5, 1e-6);
+    assert_int_equal(material_at(app, hit, 4).kind, LX_VOXEL_METAL);
+    assert_near(material_at(app, hit, 4).metallic, 0.25, 0);
+    assert_contains(fixture->log, "colour 5 has a material that Luxel lacks, \"cloud\"");
+
+    lx_environment light = LX_DESC(lx_environment);
+    assert_done(lx_get_environment(app, lx_active_environment(app), &light));
+    assert_vec3(light.toward_sun, 0, 1, 0);
+    assert_vec3(light.sky_nits, 0, 0, 1);
+    assert_near(light.sun_lux, 2 * PI, 1e-5);
+    assert_near(light.sky_intensity, 0.5, 0);
+}
+
+APP_TEST(a_frame_chooses_the_model_and_moves_between_keys) {
+    Draft draft = {0};
+    for (uint8_t slot = 1; slot <= 2; slot++) add_model(&draft, (lx_cell){1, 1, 1}, (lx_cell){0}, slot);
+    lx_entity root = spawn(fixture, app, &draft, 1, 0);
+    assert_int_equal(hit_at(app, 0, 0, 0.5f).slot, 2);
+    assert_done(lx_despawn(app, root));
+
+    begin(&draft, "nTRN");
+    WORDS(&draft, 0, 0, 1, -1, -1, 2);
+    put_dictionary(&draft, "_f=0,");
+    put_dictionary(&draft, "_f=10,_t=20 0 0,");
+    begin(&draft, "nSHP");
+    WORDS(&draft, 1, 0, 2, 0, 0, 1);
+    put_dictionary(&draft, "_f=4,");
+    for (uint32_t frame = 3; frame <= 4; frame++) {
+        spawn(fixture, app, &draft, frame, 0);
+        assert_int_equal(hit_at(app, 2 * (float)frame + 0.5f, 0.5f, 0.5f).slot, frame - 2);
+    }
+    lx_model_info info = LX_DESC(lx_model_info);
+    assert_done(lx_get_model_info(app, load(fixture, app, &draft, 0, 0), &info));
+    assert_int_equal(info.voxel_frames, 11);
+}
+
+APP_TEST(damaged_files_are_refused) {
+    Draft draft = scene_draft();
+    draft.size -= 3;
+    assert_refused(STATUS_OF(load(fixture, app, &draft, 0, 0)), LX_ERROR_BAD_FILE, "draft.vox: is cut off");
+    draft = scene_draft();
+    add_transform(&draft, 3, 0, -1, "");
+    assert_refused(STATUS_OF(load(fixture, app, &draft, 0, 0)), LX_ERROR_BAD_FILE, "cycle");
+    add_shape(&draft, 3, 3);
+    assert_refused(STATUS_OF(load(fixture, app, &draft, 0, 0)), LX_ERROR_BAD_FILE, "model 3, which is not there");
+    add_model(&draft, (lx_cell){1, 1, 1}, (lx_cell){0, 1, 0}, 1);
+    assert_refused(STATUS_OF(load(fixture, app, &draft, 0, 0)), LX_ERROR_BAD_FILE, "outside its size");
+}
+
+static lx_status decode_scene(Fixture *fixture, void *user) {
+    const Draft *draft = user;
+    HELD ModelAsset *model =
+        vox_decode(&fixture->cx, "draft", (Span){draft->bytes, draft->size}, &LX_DESC(lx_load_options));
+    return model ? LX_OK : fixture->cx.error.status;
+}
+
+TEST(a_failed_allocation_is_an_error) {
+    Draft draft = scene_draft();
+    fail_each_allocation(fixture, decode_scene, &draft);
+}
+
+RUN_TESTS(CASE(a_model_lands_right_in_each_of_the_48_turns),
+          CASE(a_group_turns_its_children_and_a_hidden_layer_stays_hidden),
+          CASE(the_largest_model_loads_centred_with_the_default_palette),
+          CASE(colours_materials_and_light_are_the_files), CASE(a_frame_chooses_the_model_and_moves_between_keys),
+          CASE(damaged_files_are_refused), CASE(a_failed_allocation_is_an_error))
