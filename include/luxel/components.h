@@ -68,6 +68,7 @@ typedef struct lx_light {
     float spot_inner_degrees; // The whole cone that has full strength.
     float width, height;
     lx_vec3 ground_color;
+    float glow; // Of a point or spot light: the radius, in metres, of a halo that frames show. 0 is none.
 } lx_light;
 #define lx_light_DEFAULTS                                                                                              \
     LX_SIZED(lx_light), .enabled = true, .cast_shadows = true, .color = {1, 1, 1}, .intensity = 1, .spot_degrees = 45, \
@@ -75,6 +76,20 @@ typedef struct lx_light {
 
 LX_API lx_status lx_set_light(lx_app *app, lx_entity entity, const lx_light *light);
 LX_API lx_status lx_get_light(lx_app *app, lx_entity entity, lx_light *light);
+
+// A point light that has no entity. Its fields are as lx_light's, and no bake takes it.
+typedef struct lx_point_light {
+    uint32_t struct_size;
+    bool cast_shadows;
+    lx_vec3 position;
+    lx_vec3 color;
+    float intensity, range, radius, glow;
+} lx_point_light;
+#define lx_point_light_DEFAULTS LX_SIZED(lx_point_light), .cast_shadows = true, .color = {1, 1, 1}, .intensity = 1
+
+// Replaces the world's one list of them, which may be of any length. They lie `stride` bytes apart.
+LX_API lx_status lx_set_point_lights(lx_app *app, const lx_point_light *lights, uint32_t count, size_t stride);
+LX_API lx_status lx_get_point_light(lx_app *app, uint32_t index, lx_point_light *light); // Or LX_ERROR_NOT_FOUND.
 
 // What a light shines on. A listed entity stands for its descendants too. What is not lit still casts shadows.
 typedef struct lx_light_lists {
@@ -175,12 +190,20 @@ typedef struct lx_environment {
     lx_vec3 fog_nits;
     float fog_density;        // For each metre.
     float fog_start, fog_end; // Metres.
+    float fog_falloff;        // The fog thins by e for each 1 / this metres above y = 0, and then veils the sky too.
+    bool has_ground;          // With no texture, `ground_nits` then takes the place of `sky_nits` below the horizon.
+    bool painted;             // Cameras and mirrors then see the sky that the rest describe. It lights nothing.
+    lx_vec3 ground_nits;      // `sky_intensity` multiplies this and the painted colours, which are in nits.
+    lx_vec3 painted_top, painted_horizon, painted_sun, painted_moon;
+    float painted_stars;
+    lx_vec3 toward_painted_sun, toward_painted_moon;
 } lx_environment;
 #define lx_environment_DEFAULTS                                                                                     \
     LX_SIZED(lx_environment), .enabled = true, .sky_intensity = 1, .toward_sun = {0, 1, 0}, .sun_color = {1, 1, 1}, \
                               .exposure = 1, .clear_color = {0, 0, 0, 1}, .show_sky = true, .contrast = 1,          \
                               .highlight_recovery = 1, .fog_nits = {0.578f, 0.578f, 0.578f}, .fog_density = 0.01f,  \
-                              .fog_start = 10, .fog_end = 100
+                              .fog_start = 10, .fog_end = 100, .toward_painted_sun = {0, 1, 0},                     \
+                              .toward_painted_moon = {0, -1, 0}
 
 LX_API lx_status lx_set_environment(lx_app *app, lx_entity entity, const lx_environment *environment);
 LX_API lx_status lx_get_environment(lx_app *app, lx_entity entity, lx_environment *environment);

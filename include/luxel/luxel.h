@@ -17,6 +17,7 @@
 #include <luxel/picking.h>
 #include <luxel/render.h>
 #include <luxel/shapes.h>
+#include <luxel/sky.h>
 #include <luxel/voxels.h>
 #include <luxel/window.h>
 #include <luxel/world.h>

@@ -16,6 +16,12 @@ typedef enum lx_show {
 // The order of a pixel's bytes, in lx_read_output() and for a host's Vulkan code.
 typedef enum lx_output_format { LX_OUTPUT_RGBA8, LX_OUTPUT_BGRA8 } lx_output_format;
 
+typedef enum lx_quality {
+    LX_QUALITY_LOW,    // As medium, with no shadows and no ambient occlusion of voxels.
+    LX_QUALITY_MEDIUM, // Where nothing is baked, a sky that has no texture lights all evenly, and emission nothing.
+    LX_QUALITY_HIGH,   // Rays find how much of the sky and of emissive meshes each point sees.
+} lx_quality;
+
 typedef struct lx_render_options {
     uint32_t struct_size;
     uint32_t samples; // A pixel, from 1. More smooth edges, soft shadows and rough reflections.
@@ -34,10 +40,13 @@ typedef struct lx_render_options {
     lx_vec4 clear_color;     // Where there is no environment, and the camera has none.
     lx_progress_fn progress; // May be null. Called between the samples of a frame that has several.
     void *progress_user;
+    bool temporal;       // While nothing changes, refines a frame of one sample with 32 more, and then traces no rays.
+    lx_quality quality;
 } lx_render_options;
 #define lx_render_options_DEFAULTS                                                                             \
     LX_SIZED(lx_render_options), .samples = 1, .coverage_samples = 4, .pixel_ratio = 1, .resolution_scale = 1, \
-                                 .srgb = true, .floating_origin = true, .clear_color = {0, 0, 0, 1}
+                                 .srgb = true, .floating_origin = true, .quality = LX_QUALITY_HIGH,            \
+                                 .clear_color = {0, 0, 0, 1}
 
 LX_API lx_status lx_set_render_options(lx_app *app, const lx_render_options *options);
 LX_API lx_status lx_get_render_options(lx_app *app, lx_render_options *options);
@@ -66,6 +75,12 @@ LX_API lx_status lx_warm_up(lx_app *app);
 
 // Draws the world as it is now. With no camera the frame is only cleared, and the log says so once.
 LX_API lx_status lx_render(lx_app *app);
+
+// Whether another frame would be the same as the latest. A program that draws on demand draws until it is.
+LX_API bool lx_is_settled(lx_app *app);
+
+// Makes the next frame start afresh. Changes to the world, the size and the options do so by themselves.
+LX_API lx_status lx_invalidate(lx_app *app);
 
 // Copies the latest frame, top row first, into `pixels`, which holds `size` bytes. LX_PIXELS_RGBA8 gives the finished
 // sRGB picture, and LX_PIXELS_RGBA32F radiance in nits, before exposure.

@@ -42,7 +42,7 @@ static bool set_light(lx_app *app, Entity *entity, const lx_light *given) {
     return READ_DESCRIPTOR(cx, lx_light, given, &light) && CHECK_ENUM(cx, light.type, LX_LIGHT_HEMISPHERIC) &&
            CHECK_VECTOR(cx, light.ground_color, 0, LARGEST) && CHECK_ENUM(cx, light.mode, LX_LIGHT_REALTIME) &&
            CHECK_VECTOR(cx, light.color, 0, LARGEST) && CHECK_RANGE(cx, light.intensity, 0, LARGEST) &&
-           CHECK_RANGE(cx, light.range, 0, LARGEST) &&
+           CHECK_RANGE(cx, light.range, 0, LARGEST) && CHECK_RANGE(cx, light.glow, 0, LARGEST) &&
            CHECK_RANGE(cx, light.radius, 0, light.type == LX_LIGHT_DIRECTIONAL ? 90 : LARGEST) &&
            (light.type != LX_LIGHT_DISC || CHECK_POSITIVE(cx, light.radius)) &&
            CHECK_RANGE(cx, light.spot_degrees, 0, 180) &&
@@ -234,8 +234,19 @@ lx_status lx_attach_to_node(lx_app *app, lx_entity model, const char *name, lx_e
     return LX_IS_NULL(node) ? status_of(app, false) : lx_set_parent(app, entity, node);
 }
 
+static bool check_painting(Context *cx, lx_environment environment) {
+    return CHECK_VECTOR(cx, environment.painted_top, 0, LARGEST) &&
+           CHECK_VECTOR(cx, environment.painted_horizon, 0, LARGEST) &&
+           CHECK_VECTOR(cx, environment.painted_sun, 0, LARGEST) &&
+           CHECK_VECTOR(cx, environment.painted_moon, 0, LARGEST) &&
+           CHECK_RANGE(cx, environment.painted_stars, 0, LARGEST) &&
+           CHECK_DIRECTION(cx, environment.toward_painted_sun) && CHECK_DIRECTION(cx, environment.toward_painted_moon);
+}
+
 static bool check_environment(Context *cx, lx_environment environment) {
-    return CHECK_VECTOR(cx, environment.sky_nits, 0, LARGEST) &&
+    return (!environment.painted || check_painting(cx, environment)) &&
+           CHECK_VECTOR(cx, environment.ground_nits, 0, LARGEST) &&
+           CHECK_RANGE(cx, environment.fog_falloff, 0, LARGEST) && CHECK_VECTOR(cx, environment.sky_nits, 0, LARGEST) &&
            CHECK_RANGE(cx, environment.sky_intensity, 0, LARGEST) &&
            CHECK_RANGE(cx, environment.sky_rotation_degrees, -LARGEST, LARGEST) &&
            CHECK_DIRECTION(cx, environment.toward_sun) && CHECK_VECTOR(cx, environment.sun_color, 0, LARGEST) &&

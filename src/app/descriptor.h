@@ -35,14 +35,16 @@
     X(lx_torus, tessellation)             \
     X(lx_world_info, voxels)     \
     X(lx_camera, clear_color)             \
-    X(lx_light, ground_color)             \
+    X(lx_light, glow) \
+    X(lx_point_light, glow)             \
     X(lx_light_lists, exclude)            \
     X(lx_mesh_renderer, materials)        \
     X(lx_volume, seconds) \
     X(lx_voxel_material, attenuation) \
     X(lx_voxels_info, bytes) \
     X(lx_model, asset)                    \
-    X(lx_environment, fog_end)        \
+    X(lx_environment, toward_painted_moon) \
+    X(lx_day_options, brightness)        \
     X(lx_post_process, smaa_search_pixels) \
     X(lx_lightmap_info, pages) \
     X(lx_resolution, texels_per_meter) \
@@ -61,7 +63,7 @@
     X(lx_bake_progress, most_dispatches_a_frame) \
     X(lx_shard, path)                     \
     X(lx_bake_report, relit_receivers) \
-    X(lx_render_options, progress_user)     \
+    X(lx_render_options, quality)     \
     X(lx_frame_report, compiles)
 // clang-format on
 

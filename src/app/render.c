@@ -12,8 +12,9 @@ lx_status lx_set_render_options(lx_app *app, const lx_render_options *given) {
     lx_render_options options;
     bool valid = READ_DESCRIPTOR(cx, lx_render_options, given, &options) &&
                  CHECK_RANGE(cx, options.samples, 1, MAX_SAMPLES) && CHECK_RANGE(cx, options.bounces, 0, MAX_BOUNCES) &&
-                 CHECK_ENUM(cx, options.show, LX_SHOW_PROBES) && CHECK_RANGE(cx, options.coverage_samples, 1, 4) &&
-                 CHECK_RANGE(cx, options.pixel_ratio, 0.1, 16) && CHECK_RANGE(cx, options.max_pixel_ratio, 0, 16) &&
+                 CHECK_ENUM(cx, options.show, LX_SHOW_PROBES) && CHECK_ENUM(cx, options.quality, LX_QUALITY_HIGH) &&
+                 CHECK_RANGE(cx, options.coverage_samples, 1, 4) && CHECK_RANGE(cx, options.pixel_ratio, 0.1, 16) &&
+                 CHECK_RANGE(cx, options.max_pixel_ratio, 0, 16) &&
                  CHECK_RANGE(cx, options.resolution_scale, 0.25, 1) &&
                  CHECK_ENUM(cx, options.format, LX_OUTPUT_BGRA8) && CHECK_COLOR(cx, options.clear_color);
     if (valid) app->render_options = options;
@@ -60,7 +61,7 @@ lx_status lx_set_brdf_table(lx_app *app, lx_texture table) {
     release(app->brdf_table); // Its id still holds the new one.
     app->brdf_table = retain(entry->asset);
     if (app->frame) app->frame->has_brdf_table = false;
-    return LX_OK;
+    return lx_invalidate(app);
 }
 
 lx_status lx_get_brdf_table(lx_app *app, lx_texture *table) {
@@ -100,6 +101,18 @@ lx_status lx_warm_up(lx_app *app) {
                 frame_sync(&app->cx, app->frame) && device_wait(&app->cx, app->device);
     if (warm) save_pipeline_cache(app);
     return status_of(app, warm);
+}
+
+bool lx_is_settled(lx_app *app) {
+    if (!app || !app->frame || !app->has_frame) return false;
+    uint32_t width, height;
+    frame_size(app, &width, &height);
+    return frame_is_settled(app->frame, width, height, &app->render_options);
+}
+
+lx_status lx_invalidate(lx_app *app) {
+    if (app && app->frame) app->frame->history.frames = 0;
+    return status_of(app, app != NULL);
 }
 
 static bool call_extensions(lx_app *app, bool before) {

@@ -29,6 +29,7 @@ bool bake_open(Context *cx, Bake *bake, Device *device, World *world, const lx_b
         lx_environment *environment = &bake->set.environment.settings;
         environment->sky_nits = options->sky_nits;
         environment->sky_intensity = 1;
+        environment->has_ground = false;
         environment->sky_texture = (lx_texture){0};
         release(TAKE(bake->set.environment.sky));
     }

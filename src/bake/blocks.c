@@ -13,7 +13,7 @@ static bool create_layers(Context *cx, Bake *bake) {
     const Scene *scene = &bake->scene.root;
     bool lamps = scene->lamp_count > 0,
          glow = bake->options.samples && (scene->emitters || has(scene->flags, SCENE_HAS_GLOWING_VOXELS) ||
-                                          largest(unpack3(scene->sky.tint)) > 0);
+                                          largest(unpack3(scene->sky.tint) + unpack3(scene->sky.ground)) > 0);
     bool paths = bake->options.samples && (lamps || glow),
          directional = bake->options.directional && bends_normals(&bake->atlas);
     bool wanted[LAYERS] = {[LAYER_LAMPS] = lamps,

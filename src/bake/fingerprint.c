@@ -75,6 +75,7 @@ static uint64_t hash_lights(const Snapshot *set, uint64_t hash) {
         hash = hash_list(set, &set->lights.at[i], hash);
     }
     HASH_RUN(&set->environment.settings, sky_nits, sky_intensity);
+    if (set->environment.settings.has_ground) HASH(set->environment.settings.ground_nits);
     HASH_RUN(&set->environment.settings, sky_rotation_degrees, sun_mode);
     return hash;
 }

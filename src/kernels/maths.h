@@ -13,6 +13,10 @@ FN float square(float x) { return x * x; }
 FN float saturate(float x) { return clampf(x, 0.0f, 1.0f); }
 FN float lerp(float a, float b, float t) { return a + (b - a) * t; }
 FN vec3 lerp3(vec3 a, vec3 b, float t) { return a + (b - a) * t; }
+FN float smooth_step(float from, float to, float x) {
+    float t = saturate((x - from) / (to - from));
+    return t * t * (3.0f - 2.0f * t);
+}
 FN float sine_from(float cosine) { return sqrtf(maxf(1.0f - cosine * cosine, 0.0f)); }
 FN vec3 mirrored(vec3 v, vec3 normal) { return v - normal * (2.0f * dot(v, normal)); }
 FN float cross2(vec2 a, vec2 b) { return a[0] * b[1] - a[1] * b[0]; }

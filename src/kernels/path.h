@@ -5,6 +5,7 @@
 
 #include "kernels/baked.h"
 #include "kernels/lights.h"
+#include "kernels/painted_sky.h"
 
 STRUCT(Path) {
     Spot spot;
@@ -72,6 +73,9 @@ FN vec3 path_advance(SceneAddress scene, INOUT(Path) path, vec3 direction, float
     DEREF(path).alive = false;
     DEREF(path).throughput *= passage.tint;
     DEREF(path).travelled = FAR_AWAY;
+    // A reflection shows no painted disc, since the key light has its own highlight.
+    if (passage.hit.part == NONE && mask == MASK_SEEN && THE(scene).painting.shown != 0u && is_null(THE(scene).sky.cdf))
+        return DEREF(path).throughput * painted_gradient(THE(scene).painting, direction);
     if (passage.hit.part == NONE) return DEREF(path).throughput * sky_found(THE(scene).sky, direction, density);
     if (only_sky_matters) return splat3(0.0f);
 

@@ -140,7 +140,8 @@ STRUCT(Lamp) {
     Float2 half_size;                // For a point, x is the radius; for a sun, 1 - cos of the angular radius.
     float cone_scale, cone_offset;   // From the cosine off the axis to the strength's square root.
     uint first_listed, listed_count; // A run of the scene's `listed`.
-    uint padding[2];
+    float glow;
+    uint padding;
 };
 DEVICE_ARRAY(Lamps, Lamp, 16)
 
@@ -169,6 +170,15 @@ STRUCT(Sky) {
     Float3 tint;
     float turns; // About +Y.
     uint width, height, columns, rows;
+    Float3 ground; // Where it has no pixels, takes the place of `tint` below the horizon.
+    uint padding;
+};
+
+STRUCT(Painting) {
+    Float3 top, horizon, sun, moon;
+    Float3 toward_sun, toward_moon;
+    float stars;
+    uint shown;
 };
 
 // A Probe and a ProbeCell of asset/lighting.h.
@@ -215,10 +225,11 @@ STRUCT(Scene) {
     Emitters emitters;
     LightNodes lamp_tree, emitter_tree; // Null when empty.
     Volumes volumes;
-    BoxNodes volume_tree; // Null when empty.
+    BoxNodes volume_tree, range_tree, halo_tree; // The last two are of lamps. Each is null when empty.
     Uints ray_counts;
     Uints listed; // Entities, in rising order within each lamp's run.
     Sky sky;
+    Painting painting;
     Field field;
     uint sun_count, lamp_count;
     uint flags;

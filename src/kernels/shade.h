@@ -3,6 +3,7 @@
 #define KERNELS_SHADE_H
 
 #include "kernels/brdf.h"
+#include "kernels/lamp_scan.h"
 #include "kernels/path.h"
 
 STRUCT(Viewed) {
@@ -10,6 +11,7 @@ STRUCT(Viewed) {
     Shading shading;
     vec3 view; // Toward the viewer.
     BakedLight baked;
+    uint samples; // That its pixel takes in this frame.
     bool hurried; // It is its pixel's only sample, so a steady guess is better than a noisy truth.
 };
 
@@ -22,9 +24,19 @@ FN vec3 shade_direct(SceneAddress scene, Viewed point, Spot spot, Dice dice, INO
     bool shadowed = has(PART(scene, point.surface.at.part).flags, PART_SHADOWED), blurred = is_blurred(point);
     float bulge = bulge_of(scene, point.surface);
     vec3 sum = splat3(0.0f);
+    vec3 scanned = splat3(0.0f);
+    LampScan scan = begin_lamp_scan(scene, spot, point.samples, dice);
     uint slots = light_slots(scene, LAMPS_IN_VIEW);
-    for (uint slot = 0u; slot < slots; slot++) {
-        LightSample light = sample_light(scene, spot, slot, LAMPS_IN_VIEW, dice);
+    for (uint slot = 0u; slot < slots;) {
+        // The scan's picks take the place of the lamps' slots.
+        bool scanning = scan.scale > 0.0f && slot == THE(scene).sun_count;
+        if (scanning) scan = next_pick(scene, spot, scan);
+        if (scanning && scan.lamp == NONE) {
+            slot = lamp_slots(scene, LAMPS_IN_VIEW);
+            continue;
+        }
+        LightSample light = scanning ? sample_picked_lamp(scene, spot, scan, dice)
+                                     : sample_light(scene, spot, slot++, LAMPS_IN_VIEW, dice);
         Reflection reflection = reflection_toward(point.shading, point.view, light.beam.direction);
         vec3 response = reflection.response;
         if (light.lamp != NONE && AT(THE(scene).lamps, light.lamp).kind == LAMP_HEMISPHERE)
@@ -36,9 +48,13 @@ FN vec3 shade_direct(SceneAddress scene, Viewed point, Spot spot, Dice dice, INO
 
         vec3 sent = light.beam.lux * response;
         if (!(largest(sent) > 0.0f)) continue;
-        sum += !shadowed && light.lamp != NONE ? sent : sent * unshadowed(scene, spot, bulge, light.beam, rays);
+        if (shadowed || light.lamp == NONE) sent *= unshadowed(scene, spot, bulge, light.beam, rays);
+        if (scanning)
+            scanned += sent;
+        else
+            sum += sent;
     }
-    return sum;
+    return sum + (point.hurried ? scanned * scan_correction(scan) : scanned);
 }
 
 // Follows a matt ray, where no bake has done so, and a reflected one. Outside the reference the first finds only the

@@ -2,6 +2,7 @@
 #ifndef KERNELS_SHADE_PIXELS_H
 #define KERNELS_SHADE_PIXELS_H
 
+#include "kernels/halos.h"
 #include "kernels/plugin.h"
 #include "kernels/shade.h"
 #include "kernels/view.h"
@@ -37,10 +38,15 @@ FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil,
         substance = after_plugin(scene, point.surface, point.view, unpack3(view.origin), substance);
     point.shading = shading_of(substance, view.brdf_table, point.view, veil.opaque / veil.alpha);
     point.hurried = view.samples == 1u;
+    point.samples = view.asked_samples;
     point.baked = no_baked_light();
     if (view.reference_bounces == 0u)
         point.baked = baked_light(scene, point.surface, point.shading.normal, view.show == SHOW_PROBES);
 
+    if (view.traces_sky == 0u && !point.baked.known) {
+        point.baked.known = true;
+        point.baked.light = open_sky_light(THE(scene).sky, point.shading.normal);
+    }
     if (is_volume(scene, hit.part)) {
         Swatch swatch = swatch_at(scene, point.surface.at);
         if (swatch.attenuation > 0.0f) {
@@ -48,7 +54,7 @@ FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil,
             point.shading.normal = rippled_normal(scene, point.surface);
             point.shading.diffuse = unpack3(swatch.color) * lerp(1.0f, veil.opaque, bed);
             veil.passed *= bed;
-        } else if (point.baked.known) {
+        } else if (point.baked.known && view.occludes_voxels != 0u) {
             point.shading.occlusion = voxel_occlusion(scene, point.surface.at);
         }
     }
@@ -65,9 +71,19 @@ FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil,
     // What glass reflects, it does not pass.
     layer.passed = lerp3(veil.passed, splat3(1.0f - veil.alpha), point.shading.coat);
     if (view.fog.mode != FOG_NONE)
-        layer.radiance =
-            lerp3(layer.radiance, unpack3(view.fog.nits) * (1.0f - layer.passed), fog_share(view.fog, hit.distance));
+        layer.radiance = lerp3(layer.radiance, unpack3(view.fog.nits) * (1.0f - layer.passed),
+                               fog_along(view.fog, view.origin.y + ray.origin[1], ray.direction[1], hit.distance));
     return layer;
+}
+
+#define SKY_METERS 1e5f // As far as height fog takes the sky to be.
+
+FN vec3 backdrop(SceneAddress scene, View view, Ray ray) {
+    vec3 sky = THE(scene).painting.shown != 0u ? painted_sky(THE(scene).painting, ray.direction)
+                                               : sky_backdrop(THE(scene).sky, ray.direction);
+    if (view.fog.falloff <= 0.0f) return sky;
+    return lerp3(sky, unpack3(view.fog.nits),
+                 fog_along(view.fog, view.origin.y + ray.origin[1], ray.direction[1], SKY_METERS));
 }
 
 FN void shade_pixels(FrameArgs args, uint index) {
@@ -103,7 +119,7 @@ FN void shade_pixels(FrameArgs args, uint index) {
         }
         if (hit.part == NONE) {
             if (view.shows_sky != 0u)
-                radiance += tint * sky_backdrop(THE(scene).sky, ray.direction);
+                radiance += tint * backdrop(scene, view, ray);
             else
                 alpha = saturate(1.0f - dot(tint, splat3(1.0f / 3.0f)));
             break;
@@ -114,8 +130,11 @@ FN void shade_pixels(FrameArgs args, uint index) {
         tint *= layer.passed;
     }
 
-    vec4 sum = with_w(radiance, alpha) * (point_count(sight.place) / to_float(COVERAGE_POINTS * view.samples));
-    if (args.sample_index != 0u || args.layer != 0u) sum += unpack4(AT(args.radiance, pixel));
+    if (view.show == SHOW_LIT) radiance += halos_along(scene, ray, view.fog, view.origin.y + ray.origin[1]);
+
+    vec4 sum = with_w(radiance, alpha) * (point_count(sight.place) * args.weight / to_float(COVERAGE_POINTS));
+    float kept = args.layer != 0u ? 1.0f : args.kept;
+    if (kept > 0.0f) sum += unpack4(AT(args.radiance, pixel)) * kept;
     AT(args.radiance, pixel) = pack4(sum);
     count_rays(scene, index, rays);
 }

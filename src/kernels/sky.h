@@ -20,9 +20,16 @@ FN vec3 sky_radiance_at(Sky sky, vec2 uv) {
     return sky_pixel(sky, cell_at(uv[0], sky.width), cell_at(uv[1], sky.height));
 }
 
+FN vec3 plain_sky(Sky sky, vec3 direction) { return direction[1] < 0.0f ? unpack3(sky.ground) : unpack3(sky.tint); }
+
+// Irradiance / pi from a sky that has no pixels, with nothing in the way.
+FN vec3 open_sky_light(Sky sky, vec3 normal) {
+    return lerp3(unpack3(sky.ground), unpack3(sky.tint), 0.5f + 0.5f * normal[1]);
+}
+
 // What a camera sees is blended.
 FN vec3 sky_backdrop(Sky sky, vec3 direction) {
-    if (is_null(sky.pixels)) return unpack3(sky.tint);
+    if (is_null(sky.pixels)) return plain_sky(sky, direction);
     vec2 at = sky_coordinate(sky, direction) * vec2(to_float(sky.width), to_float(sky.height)) + 0.5f;
     uint x = to_uint(at[0]), y = to_uint(at[1]);
     uint left = (x + sky.width - 1u) % sky.width, right = x % sky.width;
@@ -42,7 +49,7 @@ FN float sky_density(Sky sky, uint column, uint row, float sine) {
 
 // The radiance that a path finds, drawn with `density`, less the share that sample_sky() takes.
 FN vec3 sky_found(Sky sky, vec3 direction, float density) {
-    if (is_null(sky.pixels)) return unpack3(sky.tint);
+    if (is_null(sky.pixels)) return plain_sky(sky, direction);
     vec2 uv = sky_coordinate(sky, direction);
     if (is_null(sky.cdf)) return sky_radiance_at(sky, uv);
     float rival = sky_density(sky, cell_at(uv[0], sky.columns), cell_at(uv[1], sky.rows), sine_from(direction[1]));

@@ -26,6 +26,8 @@ STRUCT(View) {
     uint samples, sample_bits;
     uint show;
     uint reference_bounces; // 0 unless the frame is the path-traced reference.
+    uint asked_samples;     // The options', which stay 1 while a still view is refined.
+    uint traces_sky, occludes_voxels;
     Fog fog;
     uint runs_plugins;
     Float3 origin; // The world position of the scene's zero.
@@ -55,6 +57,7 @@ STRUCT(FrameArgs) {
     Float4s radiance;  // For the whole frame. Alpha is how much of the clear colour is covered.
     uint first_index, edge_room;
     uint sample_index, layer;
+    float weight, kept; // Of this sample, and of the radiance that is there.
 };
 
 // Invocations go through a view in tiles, so that neighbours' rays stay together.

@@ -53,6 +53,15 @@ typedef struct StencilRun {
     uint8_t value;
 } StencilRun;
 
+#define REFINING_FRAMES 32
+
+typedef struct History {
+    uint32_t frames, wanted; // How many the radiance is the mean of, and at how many it is finished.
+    uint64_t revision;       // The sync's, then.
+    uint64_t outlook;        // A hash of the cameras and the options.
+    uint64_t finish;         // And of the effects.
+} History;
+
 typedef struct Frame {
     Device *device;
     uint32_t features;
@@ -71,6 +80,8 @@ typedef struct Frame {
     const Image *brdf_source; // The program's own table, or null. A change must clear `has_brdf_table`.
     const Overlay *overlay;
     Stamping stamping;
+
+    History history;
 
     lx_frame_report report;
     lx_pass_timing timings[MAX_PASSES];

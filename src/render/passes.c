@@ -5,6 +5,7 @@
     X(sync)       /* The world's changes, to the device. */          \
     X(brdf_table) /* Once. */                                        \
     X(views)      /* The cameras, and their clear colours. */        \
+    X(history)    /* How long the view has been still. */            \
     X(shade)      /* The visibility buffer, and from it radiance. */ \
     X(stencil)    /* Which parts leave a value. */                   \
     X(meter)      /* The exposure. */                                \

@@ -12,4 +12,7 @@ size_t frame_kernels(uint32_t features, KernelId kernels[KERNEL_COUNT]);
 
 // The caller has set the world, and for drawing the size and the options too.
 bool frame_sync(Context *cx, Frame *frame);
+// Whether a frame of this size and these options would be the same as the latest.
+bool frame_is_settled(const Frame *frame, uint32_t width, uint32_t height, const lx_render_options *options);
+
 bool frame_draw(Context *cx, Frame *frame); // Returns when the frame is done.

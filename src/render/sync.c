@@ -11,6 +11,9 @@ bool frame_sync(Context *cx, Frame *frame) {
 static bool sync_and_count(Context *cx, Frame *frame) {
     double start = clock_seconds();
     uint64_t written = sync_counts(&frame->sync).parts_written, sent = device_counts(frame->device).bytes_sent;
+    bool no_shadows = !has(frame->features, LX_FEATURE_SHADOWS) ||
+                      (frame->options.quality == LX_QUALITY_LOW && !frame->options.reference);
+    sync_set_shadows(&frame->sync, !no_shadows);
     if (!frame_sync(cx, frame)) return false;
     SyncCounts counts = sync_counts(&frame->sync);
     lx_frame_report *report = &frame->report;

@@ -42,11 +42,16 @@ static View view_from(const Frame *frame, const Entity *camera, const Lens *lens
                   .sample_bits = bits_for(options->samples),
                   .show = options->show,
                   .reference_bounces = reference_bounces(&frame->sync.scene, options),
+                  .asked_samples = options->samples,
+                  .traces_sky =
+                      options->quality == LX_QUALITY_HIGH || options->reference || frame->sync.scene.root.sky.pixels,
+                  .occludes_voxels = options->quality != LX_QUALITY_LOW,
                   .fog = {environment->fog_mode,
                           {environment->fog_nits.x, environment->fog_nits.y, environment->fog_nits.z},
                           environment->fog_density,
                           environment->fog_start,
-                          environment->fog_end},
+                          environment->fog_end,
+                          environment->fog_falloff},
                   .runs_plugins = has(frame->features, LX_FEATURE_MATERIAL_PLUGINS),
                   .origin = {(float)origin[0], (float)origin[1], (float)origin[2]}};
 }

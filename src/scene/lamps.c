@@ -1,6 +1,7 @@
 // The world's lights and the environment's sun, as lamps.
-#include "scene/store.h"
+#include "scene/box_tree.h"
 
+#include "kernels/halos.h"
 #include "kernels/lights.h"
 
 static Lamp lamp_from(const lx_light *light, const Affine *transform, uint32_t bake) {
@@ -15,7 +16,8 @@ static Lamp lamp_from(const lx_light *light, const Affine *transform, uint32_t b
                  .right = pack3(unit_or(right - forward * dot(right, forward), basis_about(forward).x)),
                  .inverse_range = light->range > 0 ? 1 / light->range : 0,
                  .half_size = {light->radius, light->radius},
-                 .cone_offset = 1};
+                 .cone_offset = 1,
+                 .glow = light->type == LX_LIGHT_POINT || light->type == LX_LIGHT_SPOT ? light->glow : 0};
     switch (light->type) {
     case LX_LIGHT_DIRECTIONAL:
         lamp.kind = LAMP_SUN;
@@ -113,6 +115,26 @@ static bool send_lamp_tree(Context *cx, DeviceScene *scene) {
            SEND_ARRAY(cx, scene, store->light_nodes, &store->lamp_tree, &scene->root.lamp_tree);
 }
 
+static float range_of(const Lamp *lamp) {
+    float size = lamp->kind == LAMP_POINT ? 0 : lamp->half_size.x + lamp->half_size.y;
+    return lamp->inverse_range > 0 ? 1 / lamp->inverse_range + size : FAR_AWAY;
+}
+
+static float halo_of(const Lamp *lamp) { return HALO_REACH * lamp->glow; }
+
+// Of the lamps that have any reach.
+static bool send_reaches(Context *cx, DeviceScene *scene, float (*reach_of)(const Lamp *), Buffer *buffer,
+                         BoxNodes *tree) {
+    SceneStore *store = scene->store;
+    store->boxes.count = 0;
+    for (uint32_t i = scene->root.sun_count; i < scene->root.lamp_count && !store->options.for_bake; i++) {
+        vec3 position = unpack3(store->lamps.at[i].position);
+        float reach = reach_of(&store->lamps.at[i]);
+        if (reach > 0 && !scene_add_box(cx, store, (Bounds){position - reach, position + reach}, i)) return false;
+    }
+    return scene_send_box_tree(cx, scene, buffer, tree);
+}
+
 bool scene_set_lamps(Context *cx, DeviceScene *scene, const Snapshot *snapshot) {
     SceneStore *store = scene->store;
     Scene *root = &scene->root;
@@ -129,6 +151,8 @@ bool scene_set_lamps(Context *cx, DeviceScene *scene, const Snapshot *snapshot) 
     for (size_t i = 0; i < store->lamps.count; i++)
         noisy |= store->lamps.at[i].half_size.x > 0 || store->lamps.at[i].kind == LAMP_HEMISPHERE;
     root->flags = (root->flags & ~SCENE_HAS_NOISY_LAMPS) | (noisy ? SCENE_HAS_NOISY_LAMPS : 0);
-    return send_lamp_tree(cx, scene) && SEND_ARRAY(cx, scene, store->lamps, &store->lamp_buffer, &root->lamps) &&
+    return send_lamp_tree(cx, scene) && send_reaches(cx, scene, range_of, &store->range_tree, &root->range_tree) &&
+           send_reaches(cx, scene, halo_of, &store->halo_tree, &root->halo_tree) &&
+           SEND_ARRAY(cx, scene, store->lamps, &store->lamp_buffer, &root->lamps) &&
            SEND_ARRAY(cx, scene, snapshot->listed, &store->listed_buffer, &root->listed);
 }

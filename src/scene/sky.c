@@ -81,12 +81,30 @@ static bool blur_sky(Context *cx, SceneStore *store, const Image *image, float b
     return true;
 }
 
+static vec3 vec3_from(lx_vec3 v) { return vec3(v.x, v.y, v.z); }
+
+static Painting painting_from(const lx_environment *settings) {
+    if (!settings->painted) return (Painting){0};
+    float scale = settings->sky_intensity;
+    return (Painting){.top = pack3(vec3_from(settings->painted_top) * scale),
+                      .horizon = pack3(vec3_from(settings->painted_horizon) * scale),
+                      .sun = pack3(vec3_from(settings->painted_sun) * scale),
+                      .moon = pack3(vec3_from(settings->painted_moon) * scale),
+                      .toward_sun = pack3(unit_or(vec3_from(settings->toward_painted_sun), vec3(0, 1, 0))),
+                      .toward_moon = pack3(unit_or(vec3_from(settings->toward_painted_moon), vec3(0, -1, 0))),
+                      .stars = settings->painted_stars * scale,
+                      .shown = true};
+}
+
 bool scene_set_sky(Context *cx, DeviceScene *scene, const Environment *environment) {
     const lx_environment *settings = &environment->settings;
     const Image *image = environment->sky;
     vec3 tint = vec3(settings->sky_nits.x, settings->sky_nits.y, settings->sky_nits.z) * settings->sky_intensity;
     Sky *sky = &scene->root.sky;
     *sky = (Sky){.tint = pack3(tint), .turns = fmodf(settings->sky_rotation_degrees, 360) / 360};
+    sky->ground =
+        pack3(settings->has_ground && !image ? vec3_from(settings->ground_nits) * settings->sky_intensity : tint);
+    scene->root.painting = painting_from(settings);
     if (!image || largest(tint) <= 0) return true;
     if (settings->sky_blur > 0 && !scene->store->options.for_bake) {
         if (!blur_sky(cx, scene->store, image, settings->sky_blur)) return false;

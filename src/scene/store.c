@@ -122,6 +122,8 @@ void device_scene_free(DeviceScene *scene) {
     parcel_free(&store->parcel);
     volume_store_free(&store->volumes);
     array_free(&store->boxes);
+    buffer_free(&store->range_tree);
+    buffer_free(&store->halo_tree);
     Table *tables[] = {&store->part_table, &store->finish_table, &store->texture_table, &store->page_table};
     for (size_t i = 0; i < COUNT_OF(tables); i++) table_free(tables[i]);
     Buffer *buffers[] = {&scene->ray_counts,    &store->root,      &store->decode_tables,  &store->lamp_buffer,

@@ -103,6 +103,7 @@ typedef struct SceneStore {
     Table page_table;
     Buffer lamp_buffer, listed_buffer, lamp_tree, emitter_buffer, emitter_tree;
 
+    Buffer range_tree, halo_tree;
     VolumeStore volumes;
     ARRAY(BoxNode) boxes; // Scratch, for scene/box_tree.h.
 

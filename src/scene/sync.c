@@ -136,8 +136,8 @@ static bool follow_changes(Context *cx, Sync *sync, World *world, bool *worn) {
         world_snapshot_surroundings(world, &sync->surroundings);
         if (!send_surroundings(cx, sync)) return false;
     }
-    bool relight =
-        changes->lights || changes->surroundings || (changes->entities.count && has_lists(&sync->surroundings));
+    bool relight = sync->relight || changes->lights || changes->surroundings ||
+                   (changes->entities.count && has_lists(&sync->surroundings));
     if ((relight && !follow_lights(cx, sync, world)) || (let_go && !scene_sweep_materials(cx, &sync->scene)))
         return false;
     *worn =
@@ -154,11 +154,19 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
     world_settle_postures(world);
     bool worn = !sync->sound;
     sync->sound = false;
+    sync->revision += worn || sync->relight || world_has_changed(world);
     if (!worn && !follow_changes(cx, sync, world, &worn)) return false;
     if ((worn || has_strayed(focus, scene->origin, scene->bounds)) && !rebuild(cx, sync, world, focus)) return false;
     world_forget_changes(world);
+    sync->relight = false;
     sync->sound = scene_commit(cx, scene);
     return sync->sound;
+}
+
+void sync_set_shadows(Sync *sync, bool shadows) {
+    sync->relight |= sync->options.no_shadows == shadows;
+    sync->options.no_shadows = !shadows;
+    if (sync->scene.store) sync->scene.store->options = sync->options;
 }
 
 SyncCounts sync_counts(const Sync *sync) {

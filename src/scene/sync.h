@@ -25,6 +25,8 @@ typedef struct Sync {
     DeviceScene scene;
     Snapshot surroundings; // The lights, the volumes, the environment and the leading bake. It has no meshes.
 
+    uint64_t revision;   // Rises whenever the scene may have changed.
+    bool relight;        // The lamps are to be made anew.
     bool sound;          // The scene is whole, and equal to the world but for its changes.
     ARRAY(PartRun) runs; // By the index of an entity's id.
     ARRAY(VacantRun) vacant;
@@ -34,5 +36,6 @@ typedef struct Sync {
 
 // `focus` is a place that floats are to be fine near, or null. After a failure the next call starts afresh.
 bool sync_run(Context *cx, Device *device, World *world, const double focus[3], Sync *sync);
+void sync_set_shadows(Sync *sync, bool shadows); // From the next run.
 SyncCounts sync_counts(const Sync *sync);
 void sync_free(Sync *sync);

@@ -2,6 +2,12 @@
 
 const WorldChanges *world_changes(const World *world) { return &world->changes; }
 
+bool world_has_changed(const World *world) {
+    const WorldChanges *changes = &world->changes;
+    return changes->entities.count || changes->lights || changes->surroundings || changes->volumes ||
+           changes->materials || world->joints_moved;
+}
+
 Entity *world_entity_at(const World *world, uint32_t index) { return world->ids.slots.at[index].object; }
 
 void world_note(World *world, const Entity *entity) {

@@ -13,6 +13,7 @@ typedef struct WorldChanges {
 
 // Cameras are not followed, since a frame reads them afresh.
 const WorldChanges *world_changes(const World *world);
+bool world_has_changed(const World *world);
 void world_forget_changes(World *world);
 
 Entity *world_entity_at(const World *world, uint32_t index); // Null where there is none now.

@@ -134,6 +134,17 @@ bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *
     return true;
 }
 
+void world_set_point_lights(World *world, lx_point_light *lights, uint32_t count) {
+    mem_free(world->point_lights);
+    world->point_lights = lights;
+    world->point_light_count = count;
+    world->changes.lights = true;
+}
+
+const lx_point_light *world_point_light(const World *world, uint32_t index) {
+    return index < world->point_light_count ? &world->point_lights[index] : NULL;
+}
+
 bool world_set_light_lists(Context *cx, World *world, Entity *entity, const lx_light_lists *lists) {
     lx_entity *listed = NEW(cx, lx_entity, (size_t)lists->include_count + lists->exclude_count);
     if (!listed) return false;

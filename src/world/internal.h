@@ -22,6 +22,8 @@ struct World {
     bool no_skeletons;
     uint64_t postures_made;
     Entities volumes;
+    lx_point_light *point_lights;
+    uint32_t point_light_count;
     Material *neutral;
     BakedLighting *lighting;
 };

@@ -86,11 +86,23 @@ static bool add_light(Context *cx, const World *world, Entity *entity, Snapshot 
                                     .includes = entity->light->include_count > 0});
 }
 
+static PlacedLight placed_point_light(const lx_point_light *point) {
+    lx_vec3 at = point->position;
+    return (PlacedLight){.world_from_local = {{{1, 0, 0, at.x}, {0, 1, 0, at.y}, {0, 0, 1, at.z}}},
+                         .light = LX_DESC(lx_light, .type = LX_LIGHT_POINT, .mode = LX_LIGHT_REALTIME,
+                                          .cast_shadows = point->cast_shadows, .color = point->color,
+                                          .intensity = point->intensity, .range = point->range, .radius = point->radius,
+                                          .glow = point->glow),
+                         .movable = true};
+}
+
 bool world_snapshot_lights(Context *cx, World *world, Snapshot *snapshot) {
     while (snapshot->lights.count) release(snapshot->lights.at[--snapshot->lights.count].baked_in);
     snapshot->listed.count = 0;
     for (size_t i = 0; i < world->lights.count; i++)
         if (shines(world->lights.at[i]) && !add_light(cx, world, world->lights.at[i], snapshot)) return false;
+    for (uint32_t i = 0; i < world->point_light_count; i++)
+        if (!array_push(cx, &snapshot->lights, placed_point_light(&world->point_lights[i]))) return false;
     return true;
 }
 

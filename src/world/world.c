@@ -20,6 +20,7 @@ void world_destroy(World *world) {
     array_free(&world->animators);
     array_free(&world->deformers);
     array_free(&world->volumes);
+    mem_free(world->point_lights);
     array_free(&world->changes.entities);
     array_free(&world->noted);
     map_free(&world->index_by_key);

@@ -131,6 +131,9 @@ bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRen
 // Spawns the asset's nodes under the entity, in place of an earlier asset's. With the same asset they stay as they are.
 bool world_set_model(Context *cx, World *world, Entity *entity, const Model *model);
 
+void world_set_point_lights(World *world, lx_point_light *lights, uint32_t count); // Takes over the block.
+const lx_point_light *world_point_light(const World *world, uint32_t index);       // Null past the last.
+
 // Walks the entities that a model has spawned and that are still below it: pass the owner to start, and stop at null.
 Entity *model_next_node(const Entity *owner, const Entity *previous);
 // Makes an entity that came from no model one of the owner's nodes, and adds it to that model's asset, which nothing

@@ -99,7 +99,7 @@ static Ray roll_ray(Twins *twins) {
                .flags = roll(twins, 2) ? RAY_CULL_BACKS : 0};
     for (int axis = 0; axis < 3; axis++) {
         bool level = roll(twins, 3) == 0;
-        ray.origin[axis] = (float)(roll(twins, 60) - 30) + (level ? 0 : (float)(1 + roll(twins, 9972)) / 9973);
+        ray.origin[axis] = (float)(roll(twins, 48) - 24) + (level ? 0 : (float)(1 + roll(twins, 9972)) / 9973);
         ray.direction[axis] = (level ? 0 : (float)(1 + roll(twins, 9000)) / 9001) * (roll(twins, 2) ? -1.0f : 1.0f);
     }
     return ray;
@@ -110,7 +110,7 @@ TEST(rays_equal_brute_force) {
     for (uint64_t seed = 0; seed < 6; seed++) {
         Twins twins = {.seed = seed << 32};
         edit_at_random(cx, &twins, 40 << seed);
-        for (uint32_t i = 0; i < 4000; i++) {
+        for (uint32_t i = 0; i < 8000; i++) {
             Ray ray = roll_ray(&twins);
             ivec3 cell = {0};
             double wanted = brute_force(&twins, i % 2, ray, &cell);

@@ -202,6 +202,7 @@ static const Flag flags[] = {
     {READERS, "--sky-rotation", "DEGREES", parse_float, AT(sky_rotation_degrees), "Turns the sky about +Y (0).",
      ANY_FLOAT},
     {READERS, "--sun", "X,Y,Z,LUX", parse_sun, AT(sun), "The way to the sun, and its strength.", ANY_FLOAT},
+    {READERS, "--time", "PHASE", parse_float, AT(time), "The time of day, as sky and sun: 0 is midnight and 0.5 noon.", ANY_FLOAT},
     {READERS, "--light-scale", "FACTOR", parse_float, AT(load.light_scale), "Multiplies the file's lamps (1).",
      0, HUGE_VALUE},
     {READERS, "--voxel-size", "METRES", parse_float, AT(load.voxel_size), "The side of a .vox file's cells (0.1).", 1e-6, 1e6},

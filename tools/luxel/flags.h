@@ -43,6 +43,7 @@ typedef struct Options {
     Sky sky;
     float sky_intensity, sky_rotation_degrees;
     Sun sun;
+    float time;
     float scale;
     lx_load_options load;
 

@@ -35,6 +35,7 @@ static bool use_sky_flag(Run *run, lx_environment *environment) {
     environment->sky_nits = sky->nits;
     environment->sky_intensity = 1;
     environment->sky_rotation_degrees = 0;
+    environment->has_ground = environment->painted = false;
     environment->sky_texture = sky->path ? lx_load_texture(run->app, sky->path) : (lx_texture){0};
     return !sky->path || CREATED(run, environment->sky_texture);
 }
@@ -42,10 +43,11 @@ static bool use_sky_flag(Run *run, lx_environment *environment) {
 static bool light_scene(Run *run, const lx_world_info *world) {
     const Options *options = run->options;
     bool stored = !LX_IS_NULL(lx_active_environment(run->app));
-    bool asked = GIVEN(options, sky) || GIVEN(options, sun) || options->load.light_scale == 0;
+    bool asked = GIVEN(options, sky) || GIVEN(options, sun) || GIVEN(options, time) || options->load.light_scale == 0;
     bool daylight = !stored && !asked && !world->lights && !world->emissive_triangles && !world->emissive_voxels;
     lx_environment environment;
     if (!get_environment(run, &environment) || (daylight && !use_daylight(run, &environment)) ||
+        (GIVEN(options, time) && !succeeded(run, lx_time_of_day(run->app, options->time, NULL, &environment))) ||
         (GIVEN(options, sky) && !use_sky_flag(run, &environment)))
         return false;
 
@@ -67,6 +69,7 @@ static bool rescale_components(Run *run, lx_entity entity, float scale) {
     lx_light light = LX_DESC(lx_light);
     if (lx_get_light(run->app, entity, &light) == LX_OK) {
         light.range *= scale;
+        light.glow *= scale;
         light.width *= scale;
         light.height *= scale;
         if (light.type != LX_LIGHT_DIRECTIONAL) light.radius *= scale;

@@ -43,6 +43,17 @@ static const Field ENVIRONMENT_FIELDS[] = {
     ENVIRONMENT("fogDensity", fog_density, .type = FIELD_FLOAT, 0, FLT_MAX),
     ENVIRONMENT("fogStart", fog_start, .type = FIELD_FLOAT, 0, FLT_MAX),
     ENVIRONMENT("fogEnd", fog_end, .type = FIELD_FLOAT, 0, FLT_MAX),
+    ENVIRONMENT("fogFalloff", fog_falloff, .type = FIELD_FLOAT, 0, FLT_MAX),
+    ENVIRONMENT("hasGround", has_ground, .type = FIELD_BOOL),
+    ENVIRONMENT("groundNits", ground_nits, .type = FIELD_VEC3, 0, FLT_MAX),
+    ENVIRONMENT("painted", painted, .type = FIELD_BOOL),
+    ENVIRONMENT("paintedTop", painted_top, .type = FIELD_VEC3, 0, FLT_MAX),
+    ENVIRONMENT("paintedHorizon", painted_horizon, .type = FIELD_VEC3, 0, FLT_MAX),
+    ENVIRONMENT("paintedSun", painted_sun, .type = FIELD_VEC3, 0, FLT_MAX),
+    ENVIRONMENT("paintedMoon", painted_moon, .type = FIELD_VEC3, 0, FLT_MAX),
+    ENVIRONMENT("paintedStars", painted_stars, .type = FIELD_FLOAT, 0, FLT_MAX),
+    ENVIRONMENT("towardPaintedSun", toward_painted_sun, .type = FIELD_VEC3, -FLT_MAX, FLT_MAX),
+    ENVIRONMENT("towardPaintedMoon", toward_painted_moon, .type = FIELD_VEC3, -FLT_MAX, FLT_MAX),
     {0}};
 
 #define OPTION(key, member, ...) \

@@ -1,0 +1,29 @@
+// The halos that let lamps be seen.
+#ifndef KERNELS_HALOS_H
+#define KERNELS_HALOS_H
+
+#include "kernels/fog.h"
+#include "kernels/scene.h"
+
+#define HALO_REACH 3.0f // Radii, at which it has faded to a ten-thousandth.
+
+// What they add along a ray that ends at `ray.far`. Its start is `height` above the world's origin.
+FN vec3 halos_along(SceneAddress scene, Ray ray, Fog fog, float height) {
+    BoxNodes tree = THE(scene).halo_tree;
+    vec3 sum = splat3(0.0f), inverse = inverse_direction(ray.direction);
+    for (uint at = 0u, end = is_null(tree) ? 0u : AT(tree, 0).after; at < end;) {
+        BoxNode node = AT(tree, at);
+        bool crossed = box_is_crossed(node, ray.origin, inverse, 0.0f, ray.far);
+        at = crossed ? at + 1u : node.after;
+        if (!crossed || node.item == NONE) continue;
+        vec3 to_lamp = unpack3(AT(THE(scene).lamps, node.item).position) - ray.origin;
+        float along = dot(to_lamp, ray.direction), radius = AT(THE(scene).lamps, node.item).glow;
+        if (along < 0.0f || along > ray.far + radius) continue;
+        float gap = length(to_lamp - ray.direction * minf(along, ray.far));
+        float clear = 1.0f - fog_along(fog, height, ray.direction[1], along);
+        sum += unpack3(AT(THE(scene).lamps, node.item).strength) * (expf(-square(gap / radius)) * clear);
+    }
+    return sum * (0.25f / PI);
+}
+
+#endif

@@ -1,0 +1,67 @@
+// Pass: counts the frames for which nothing has changed. Any change starts the count again, so nothing leaves a ghost.
+#include "render/renderer.h"
+
+#include "world/changes.h"
+
+#define HASH(value) (hash = hash_bytes(hash, &(value), sizeof(value)))
+
+// All that shapes a frame's radiance, and that the world's changes do not tell of.
+static uint64_t outlook_of(World *world, uint32_t width, uint32_t height, const lx_render_options *options) {
+    uint64_t hash = (uint64_t)width << 32 | height;
+    HASH(*options);
+    for (Entity *camera = NULL; (camera = world_next_camera(world, camera));) {
+        HASH(*camera->camera);
+        HASH(entity_placement(camera)->world_from_local);
+    }
+    return hash;
+}
+
+static uint64_t finish_of(World *world) {
+    const Entity *entity = world_active_post_process(world);
+    return entity ? hash_bytes(0, entity->post_process, sizeof *entity->post_process) : 0;
+}
+
+// A viewport that lies over another would blend with it.
+static bool viewports_overlap(const Frame *frame) {
+    for (size_t i = 0; i < frame->viewports.count; i++) {
+        for (size_t k = 0; k < i; k++) {
+            PixelRect a = frame->viewports.at[i].lens.rect, b = frame->viewports.at[k].lens.rect;
+            if (a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height &&
+                b.top < a.top + a.height)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool follow_history(Context *cx, Frame *frame) {
+    History *history = &frame->history;
+    uint64_t outlook = outlook_of(frame->world, frame->width, frame->height, &frame->options);
+    if (outlook != history->outlook || history->revision != frame->sync.revision || !frame->options.temporal)
+        history->frames = 0;
+    history->outlook = outlook;
+    history->finish = finish_of(frame->world);
+    history->revision = frame->sync.revision;
+    bool refines = frame->options.temporal && frame->options.samples == 1 && !viewports_overlap(frame);
+    history->wanted = refines ? 1 + REFINING_FRAMES : 1;
+    if (!history->frames || history->frames >= history->wanted) return true;
+
+    // From the second frame on, each is one sample of a picture that has many.
+    for (size_t i = 0; i < frame->viewports.count; i++) {
+        View *view = &frame->viewports.at[i].view;
+        view->samples = REFINING_FRAMES;
+        view->sample_bits = bits_for(REFINING_FRAMES);
+        view->coverage = 1;
+        if (!buffer_write(cx, &frame->buffers[FRAME_VIEWS], i * sizeof(View), view, sizeof(View))) return false;
+    }
+    return true;
+}
+
+bool frame_is_settled(const Frame *frame, uint32_t width, uint32_t height, const lx_render_options *options) {
+    const History *history = &frame->history;
+    return history->frames && history->frames >= history->wanted && history->revision == frame->sync.revision &&
+           !world_has_changed(frame->world) && history->finish == finish_of(frame->world) &&
+           history->outlook == outlook_of(frame->world, width, height, options);
+}
+
+const Pass history_pass = {"history", .run = follow_history};
