@@ -25,8 +25,8 @@ LX_API lx_status lx_viewport_to_world(lx_app *app, lx_entity camera, float u, fl
 LX_API lx_status lx_get_view_matrix(lx_app *app, lx_entity camera, double view_from_world[16]);
 LX_API lx_status lx_get_projection_matrix(lx_app *app, lx_entity camera, double clip_from_view[16]);
 
-// Both ways of picking find the nearest triangle or voxel that is shown and pickable, from the sides on which it is drawn,
-// however transparent it is. They pass through the holes of a cut-out.
+// Both ways of picking find the nearest triangle or voxel that is shown and pickable, from the sides on which it is
+// drawn, however transparent it is. They pass through the holes of a cut-out.
 typedef struct lx_pick_options {
     uint32_t struct_size;
     // What it rejects is neither found nor in the way, though on the device it hides what is exactly level with it.

@@ -40,7 +40,7 @@ typedef struct lx_render_options {
     lx_vec4 clear_color;     // Where there is no environment, and the camera has none.
     lx_progress_fn progress; // May be null. Called between the samples of a frame that has several.
     void *progress_user;
-    bool temporal;       // While nothing changes, refines a frame of one sample with 32 more, and then traces no rays.
+    bool temporal; // While nothing changes, refines a frame of one sample with 32 more, and then traces no rays.
     lx_quality quality;
 } lx_render_options;
 #define lx_render_options_DEFAULTS                                                                             \

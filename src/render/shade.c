@@ -27,8 +27,7 @@ static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs arg
         for (args.layer = 0; args.layer < view->coverage; args.layer++)
             if (!RUN_KERNEL(cx, frame->device, shade_pixels, &args, count)) return false;
         // Waiting now and then keeps each submission far below a driver's watchdog.
-        if (sample % 4 == 3 && !device_scene_count_rays(cx, &frame->sync.scene, &frame->report.rays))
-            return false;
+        if (sample % 4 == 3 && !device_scene_count_rays(cx, &frame->sync.scene, &frame->report.rays)) return false;
         if (!report_progress(cx, frame, view, &args, count)) return false;
     }
     return true;

@@ -13,7 +13,7 @@
 typedef struct Shader {
     uint64_t code_hash;
     VkShaderModule module;
-    VkPipeline pipeline;
+    VkPipeline pipelines[2]; // Without volumes, and with.
 } Shader;
 
 static struct {
@@ -66,18 +66,19 @@ static VkResult create_pipeline(VkDevice device, VkPipelineCache cache, uint32_t
     for (size_t i = 0; !cache && count == 1 && i < kept.shader_count; i++)
         if (kept.shaders[i].module == info->stage.module) shader = &kept.shaders[i];
     pthread_mutex_unlock(&shaders_lock);
-    if (shader && shader->pipeline) {
-        *pipeline = shader->pipeline;
+    uint32_t with_volumes = ((const uint32_t *)info->stage.pSpecializationInfo->pData)[1];
+    if (shader && shader->pipelines[with_volumes]) {
+        *pipeline = shader->pipelines[with_volumes];
         return VK_SUCCESS;
     }
     VkResult result = kept.vk.CreateComputePipelines(device, cache, count, info, allocator, pipeline);
-    if (shader && result == VK_SUCCESS) shader->pipeline = *pipeline;
+    if (shader && result == VK_SUCCESS) shader->pipelines[with_volumes] = *pipeline;
     return result;
 }
 
 static void destroy_pipeline(VkDevice device, VkPipeline pipeline, const VkAllocationCallbacks *allocator) {
     for (size_t i = 0; i < kept.shader_count; i++)
-        if (kept.shaders[i].pipeline == pipeline) return;
+        if (kept.shaders[i].pipelines[0] == pipeline || kept.shaders[i].pipelines[1] == pipeline) return;
     kept.vk.DestroyPipeline(device, pipeline, allocator);
 }
 
@@ -91,7 +92,7 @@ static void keep_module(VkDevice device, VkShaderModule module, const VkAllocati
 
 static void close_kept(void) {
     for (size_t i = 0; i < kept.shader_count; i++) {
-        kept.vk.DestroyPipeline(kept.vk.device, kept.shaders[i].pipeline, NULL);
+        for (int k = 0; k < 2; k++) kept.vk.DestroyPipeline(kept.vk.device, kept.shaders[i].pipelines[k], NULL);
         kept.vk.DestroyShaderModule(kept.vk.device, kept.shaders[i].module, NULL);
     }
     if (kept.layout) kept.vk.DestroyPipelineLayout(kept.vk.device, kept.layout, NULL);
