@@ -109,7 +109,7 @@ Bounds rig_bounds(const Rig *rig, const Posture *posture) {
         morph = (Bounds){morph.min + min3(a, b), morph.max + max3(a, b)};
         morph_size += abs3(b - a);
     }
-    vec3 rounding = splat3(0);
+    vec3 rounding = splat3(1e-30f); // Near zero, an error is no longer a share of the size.
     for (uint32_t i = 0; i <= rig->joint_count; i++) {
         Bounds box = rig->joint_bounds[i];
         if (bounds_empty(box)) continue;
