@@ -83,7 +83,8 @@ static void edit_and_pick(Studio *studio, lx_app *app) {
         assert_near(seen_at(studio, 0, -1).x, 0, 0);
     }
     lx_hit hits[] = {LX_DESC(lx_hit), LX_DESC(lx_hit)};
-    assert_done(lx_finish_pick(app, lx_begin_pick(app, MIDDLE - 0.5f, MIDDLE + 0.5f, NULL), &hits[0]));
+    assert_done(
+        lx_finish_pick(app, lx_begin_pick(app, STUDIO_SIDE / 2.0f - 0.5f, STUDIO_SIDE / 2.0f + 0.5f, NULL), &hits[0]));
     assert_done(lx_raycast(app, (lx_ray){{-0.5f, -0.5f, 9}, {0, 0, -1}, INFINITY}, NULL, &hits[1]));
     for (int i = 0; i < 2; i++) {
         assert_same_id(hits[i].entity, wall);
