@@ -37,6 +37,13 @@ static void check_defaults(const char *name, const void *from_macro, size_t size
     uint64_t words[64];
     memset(words, 0xff, sizeof words);
     assert_int_equal(lx_get_defaults(name, words, size), LX_OK);
+    if (!strcmp(name, "lx_bake_progress")) { // Equal strings need not have one address.
+        const lx_bake_progress *expected = from_macro;
+        lx_bake_progress progress;
+        memcpy(&progress, words, sizeof progress);
+        assert_string_equal(progress.stage, expected->stage);
+        memcpy((char *)words + offsetof(lx_bake_progress, stage), &expected->stage, sizeof expected->stage);
+    }
     assert_memory_equal(words, from_macro, size);
     assert_int_equal(((uint8_t *)words)[size], 0xff);
     assert_int_equal(lx_get_defaults(name, words, size + 8), LX_ERROR_INVALID_ARGUMENT);
