@@ -40,6 +40,11 @@ pkg_check_modules(DRACO REQUIRED IMPORTED_TARGET draco)
 find_package(meshoptimizer REQUIRED)
 target_link_libraries(luxel PRIVATE PkgConfig::JANSSON PkgConfig::DRACO meshoptimizer::meshoptimizer)
 
+if(LUXEL_SANITIZE) # Any program may look for a GPU, and so load Vulkan's drivers.
+    add_library(keep_loaded OBJECT tests/keep_loaded.c)
+    target_link_libraries(luxel INTERFACE $<TARGET_OBJECTS:keep_loaded>)
+endif()
+
 add_subdirectory(tools)
 
 if(LUXEL_TESTS)

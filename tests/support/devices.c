@@ -1,13 +1,6 @@
 #include "support/devices.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
-
-// Drivers and layers stay loaded. What their globals hold would otherwise look like leaks to LeakSanitizer.
-__attribute__((visibility("default"))) int dlclose(void *handle) {
-    (void)handle;
-    return 0;
-}
 
 // The validation layers of Debian 12 never free their own records of submitted command buffers.
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): LeakSanitizer looks for this name
