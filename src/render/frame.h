@@ -5,6 +5,7 @@
 #pragma once
 
 #include "render/overlay.h"
+#include "render/stamping.h"
 #include "scene/sync.h"
 #include "world/lens.h"
 

@@ -1,10 +1,8 @@
-// What a program has asked to have laid over the next frame, and the memory in which a frame prepares it.
+// What a program has asked to have laid over the next frame.
 #pragma once
 
 #include "asset/material.h"
 #include "base/array.h"
-
-#include "kernels/stamp_pixels.h"
 
 #include <luxel/overlay.h>
 
@@ -25,18 +23,3 @@ typedef struct Overlay {
 
 void overlay_clear(Overlay *overlay); // Keeps its memory.
 void overlay_free(Overlay *overlay);
-
-// The marks as rectangles of pixels, in the order in which they are drawn.
-typedef struct Stamping {
-    ARRAY(Stamp) stamps;
-    ARRAY(Texture) textures;
-    Indices strokes;
-    ARRAY(StampTile) tiles;
-    Indices entries;
-} Stamping;
-
-void stamping_free(Stamping *stamping);
-
-// Fills the frame's stamps and strokes from its overlay.
-struct Frame;
-bool place_stamps(Context *cx, struct Frame *frame);
