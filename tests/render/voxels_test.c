@@ -3,6 +3,12 @@
 
 #include "support/devices.h"
 
+#include "app/app.h"
+#include "kernels/voxel_tree.h"
+#include "scene/sync.h"
+
+#include <stdlib.h>
+
 #define MIDDLE (STUDIO_SIDE / 2)
 #define MATT(r, g, b) (&LX_DESC(lx_material_desc, .base_color = {r, g, b}, .metallic = 0, .specular = 0))
 #define PAINT(voxels, slot, ...) \
@@ -107,7 +113,40 @@ static void check_frames(Fixture *fixture, lx_device_kind kind) {
 }
 
 TEST(voxels_shade_as_meshes_do_and_follow_edits_on_cpu) { check_frames(fixture, LX_DEVICE_CPU); }
-TEST(voxels_shade_as_meshes_do_and_follow_edits_on_gpu) { check_frames(fixture, LX_DEVICE_GPU); }
+
+// Software Vulkan takes over a minute to compile the frame's kernels for voxels.
+TEST(voxels_shade_as_meshes_do_and_follow_edits_on_gpu) {
+    if (!getenv("LUXEL_TEST_SLOW")) skip();
+    check_frames(fixture, LX_DEVICE_GPU);
+}
+
+DEVICE_TEST(a_device_finds_the_cells_that_the_host_does_after_each_edit) {
+    lx_app *app = open_deviceless_app(fixture);
+    lx_voxels voxels = lx_create_voxels(app);
+    PAINT(voxels, 3, .kind = LX_VOXEL_GLASS);
+    fill(app, voxels, (lx_cell){-50, -50, -30}, (lx_cell){50, 50, -20}, 1);
+    show(app, voxels);
+    Sync sync = {0};
+    Picker picker = {0};
+    for (int i = 0; i < 40; i++) {
+        lx_cell low = {i * 7 % 23 - 14, i * 5 % 19 - 12, i * 3 % 17 - 22};
+        fill(app, voxels, low, (lx_cell){low.x + 9, low.y + 9, low.z + i % 5}, (uint8_t)(i % 4));
+        lx_ray ray = {{(float)(i % 9) - 1.3f, (float)(i % 7) - 3.4f, 9}, {-0.28f, 0, -0.96f}, 99};
+        WorldRay exact = {{ray.origin.x, ray.origin.y, ray.origin.z}, {-0.28, 0, -0.96}, 99};
+        WorldHit found;
+        lx_hit wanted = LX_DESC(lx_hit);
+        assert_ok(cx, sync_run(cx, device, app->world, NULL, &sync) &&
+                          picker_begin(cx, &picker, 0, &sync.scene, app->world, &exact, &LX_DESC(lx_pick_options)) &&
+                          device_wait(cx, device) && picker_poll(cx, &picker, 0, &(bool){false}, &found));
+        assert_done(lx_raycast(app, ray, NULL, &wanted));
+        assert_in_range(wanted.slot, 1, 3);
+        assert_int_equal(slot_of(found.voxel), wanted.slot);
+        assert_near(found.distance, wanted.distance, 1e-3);
+    }
+    picker_free(&picker);
+    sync_free(&sync);
+    lx_app_destroy(app);
+}
 
 STUDIO_TEST(deep_water_hides_its_bed) {
     lx_voxels voxels = lx_create_voxels(app);
@@ -170,5 +209,6 @@ APP_TEST(voxel_calls_check_and_read_back) {
 }
 
 RUN_TESTS(CASE(voxels_shade_as_meshes_do_and_follow_edits_on_cpu),
-          CASE(voxels_shade_as_meshes_do_and_follow_edits_on_gpu), CASE(deep_water_hides_its_bed),
+          CASE(voxels_shade_as_meshes_do_and_follow_edits_on_gpu),
+          DEVICE_CASES(a_device_finds_the_cells_that_the_host_does_after_each_edit), CASE(deep_water_hides_its_bed),
           CASE(a_bake_is_lit_and_blocked_by_voxels_and_its_probes_light_them), CASE(voxel_calls_check_and_read_back))
