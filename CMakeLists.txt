@@ -24,6 +24,12 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 add_library(luxel STATIC ${library_sources})
 target_include_directories(luxel PUBLIC include PRIVATE src)
 
+if(LUXEL_FUZZ) # Fuzzers follow the code that reads files. Counting every branch elsewhere would only slow the tests.
+    set(fuzzed_sources ${library_sources})
+    list(FILTER fuzzed_sources INCLUDE REGEX "/src/(asset/|formats/|world/|bake/(blocks|checkpoint|journal|layout))")
+    set_property(SOURCE ${fuzzed_sources} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+endif()
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 target_link_libraries(luxel PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})

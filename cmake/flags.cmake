@@ -15,6 +15,5 @@ if(LUXEL_SANITIZE)
 endif()
 
 if(LUXEL_FUZZ)
-    add_compile_options(-fsanitize=fuzzer-no-link)
     add_link_options(-fsanitize=fuzzer-no-link)
 endif()

@@ -163,7 +163,7 @@ TEST(a_long_bake_shows_progress_and_stops_when_interrupted) {
     int screen = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
     assert_true(screen >= 0 && grantpt(screen) == 0 && unlockpt(screen) == 0);
     int terminal = open(ptsname(screen), O_RDWR | O_NOCTTY);
-    pid_t process = start_luxel(fixture, "bake floor.gltf -o out.glb --samples 1e6 --texels-per-meter 16", terminal);
+    pid_t process = start_luxel(fixture, "bake floor.gltf -o out.glb --samples 65536 --texels-per-meter 64", terminal);
     close(terminal);
     assert_true(terminal_shows(screen, "% ["));
     assert_int_equal(kill(process, SIGINT), 0);
