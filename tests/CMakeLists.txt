@@ -84,3 +84,10 @@ get_directory_property(frame_tests TESTS)
 list(FILTER frame_tests INCLUDE REGEX "^(render|scene)/")
 list(REMOVE_ITEM frame_tests render/shading render/plugin)
 set_tests_properties(${frame_tests} PROPERTIES DEPENDS render/shading)
+
+# The sanitizers see nothing of a shader, and each program takes seconds to set the frame's up. So under them only
+# render/shading and render/renderer draw on the GPU, and the rest run the same kernels on the CPU.
+if(LUXEL_SANITIZE)
+    list(REMOVE_ITEM frame_tests render/renderer)
+    set_property(TEST ${frame_tests} APPEND PROPERTY ENVIRONMENT LUXEL_TEST_SKIP=*_on_gpu)
+endif()

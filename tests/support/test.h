@@ -14,6 +14,7 @@
 #include "base/file.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct Fixture {
@@ -47,11 +48,12 @@ void fail_each_allocation(Fixture *fixture, lx_status (*attempt)(Fixture *fixtur
     static void name##_body(__attribute__((unused)) Fixture *fixture, __attribute__((unused)) Context *cx)
 #define CASE(name) cmocka_unit_test_setup_teardown(name, fixture_open, fixture_close)
 
-#define RUN_TESTS(...)                                    \
-    int main(int argc, char **argv) {                     \
-        if (argc > 1) cmocka_set_test_filter(argv[1]);    \
-        const struct CMUnitTest tests[] = {__VA_ARGS__};  \
-        return cmocka_run_group_tests(tests, NULL, NULL); \
+#define RUN_TESTS(...)                                                                    \
+    int main(int argc, char **argv) {                                                     \
+        if (argc > 1) cmocka_set_test_filter(argv[1]);                                    \
+        if (getenv("LUXEL_TEST_SKIP")) cmocka_set_skip_filter(getenv("LUXEL_TEST_SKIP")); \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};                                  \
+        return cmocka_run_group_tests(tests, NULL, NULL);                                 \
     }
 
 #define assert_ok(cx, call) ((call) ? (void)0 : fail_msg("%s failed: %s", #call, (cx)->error.message))
