@@ -396,7 +396,7 @@ bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *m
     if (!check_version(cx, document) || !field_objects(cx, extension, "pages", &pages) ||
         !field_object(cx, extension, "environment", &environment))
         return false;
-    if (extension.value && !read_switches(cx, document, model)) return false;
+    if (!read_switches(cx, document, model)) return false;
     if (!length_of(pages) && !environment.value && !has_field(extension, "probes")) return true;
 
     BakedLighting *lighting = model->lighting = baked_lighting_create(cx, length_of(pages));
