@@ -5,6 +5,8 @@ add_compile_options(
     -ffp-contract=off # Fused multiply-adds would make the bytes of a bake depend on the compiler.
     -fno-math-errno)
 
+add_compile_options($<$<CONFIG:>:-O2>) # A project that has Luxel inside it may choose no build type.
+
 if(LUXEL_WERROR)
     add_compile_options(-Werror)
 endif()

@@ -1,9 +1,17 @@
 # luxel_add_material_plugins(PROGRAM FILE...)
 #
-# Builds material plugins into an executable or a shared library that links luxel. NAME.h defines the plugin NAME.
-# PROGRAM gets its own build of the kernel that shades, and its own list of names; the linker then leaves the
-# library's two unused. Call it once for a program, in the folder that made it.
+# Builds material plugins into an executable or a shared library that links luxel::static. NAME.h defines the plugin
+# NAME. PROGRAM gets a copy of the library that is sealed with them inside, so the linker leaves the usual one unused.
+# Call it once for a program, in the folder that made it.
 function(luxel_add_material_plugins program)
+    luxel_compile_plugins(${program} ${ARGN})
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${program}_plugins/luxel.o)
+    luxel_seal(${object} ${program}_plugins)
+    target_sources(${program} PRIVATE ${object})
+endfunction()
+
+# Makes the object library PROGRAM_plugins: the kernel that shades and the list of names, to replace the library's two.
+function(luxel_compile_plugins program)
     get_filename_component(root ${CMAKE_CURRENT_FUNCTION_LIST_DIR} DIRECTORY)
     set(folder ${CMAKE_CURRENT_BINARY_DIR}/${program}_plugins)
     set(includes "")
@@ -31,9 +39,9 @@ FN void run_material_plugin(uint plugin, INOUT(lx_surface) surface) {
     file(CONFIGURE OUTPUT ${folder}/names.c CONTENT "const char *const material_plugin_names[] = {${names}0};\n")
 
     add_library(${program}_plugins OBJECT ${folder}/names.c)
-    add_kernel(${program}_plugins ${folder} shade_pixels FrameArgs "#include \"plugins.h\"")
+    luxel_add_kernel(${program}_plugins ${folder} shade_pixels FrameArgs "#include \"plugins.h\"")
     target_include_directories(${program}_plugins PRIVATE ${root}/src ${root}/include)
-    target_compile_options(${program}_plugins PRIVATE -ffp-contract=off -fno-math-errno)
-    set_target_properties(${program}_plugins PROPERTIES C_STANDARD 17 POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-    target_sources(${program} PRIVATE $<TARGET_OBJECTS:${program}_plugins>)
+    target_compile_options(${program}_plugins PRIVATE -ffp-contract=off -fno-math-errno $<$<CONFIG:>:-O2>)
+    set_target_properties(${program}_plugins PROPERTIES C_STANDARD 17 C_VISIBILITY_PRESET hidden
+                          POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
 endfunction()

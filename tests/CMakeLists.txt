@@ -3,7 +3,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ../src)
-target_link_libraries(test_support PUBLIC luxel PkgConfig::CMOCKA PkgConfig::JANSSON)
+target_link_libraries(test_support PUBLIC luxel_internal PkgConfig::CMOCKA PkgConfig::JANSSON)
 target_compile_definitions(test_support PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 set_property(SOURCE support/command.c PROPERTY COMPILE_DEFINITIONS LUXEL_COMMAND="$<TARGET_FILE:luxel_command>")
 
@@ -39,7 +39,8 @@ target_link_libraries(formats_gltf_load_refusal_test PRIVATE ZLIB::ZLIB)
 
 target_link_options(bake_gpu_test PRIVATE LINKER:--wrap=stream_open) # It comes between the library and Vulkan.
 
-luxel_add_material_plugins(render_plugin_test render/plugins/stripes.h render/plugins/ember.h)
+luxel_compile_plugins(render_plugin_test render/plugins/stripes.h render/plugins/ember.h)
+target_sources(render_plugin_test PRIVATE $<TARGET_OBJECTS:render_plugin_test_plugins>)
 
 add_test(NAME app/headers
          COMMAND ${CMAKE_COMMAND} -Dc=${CMAKE_C_COMPILER} -Dcxx=${CMAKE_CXX_COMPILER} -Dinclude=${PROJECT_SOURCE_DIR}/include

@@ -6,7 +6,7 @@ foreach(source IN LISTS fuzz_sources)
     add_executable(${name}_fuzz ${source})
     add_dependencies(fuzzers ${name}_fuzz)
     target_include_directories(${name}_fuzz PRIVATE ../../src)
-    target_link_libraries(${name}_fuzz PRIVATE luxel)
+    target_link_libraries(${name}_fuzz PRIVATE luxel_internal)
     target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
 
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name}) # Takes what the run finds, so the seeds stay as they are.

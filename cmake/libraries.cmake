@@ -1,0 +1,72 @@
+# The sources are compiled once, into luxel_internal, whose every name tests and benchmarks can reach.
+# luxel::static and luxel::shared are made from its objects, and export the public names alone.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(embree REQUIRED)
+find_package(meshoptimizer REQUIRED)
+find_package(tinyexr REQUIRED)
+pkg_check_modules(IMAGE_CODECS REQUIRED IMPORTED_TARGET libpng libjpeg libwebp libzstd)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(DRACO REQUIRED IMPORTED_TARGET draco)
+find_path(LUXEL_VULKAN_HEADERS vulkan/vulkan_core.h REQUIRED) # Vulkan itself is loaded at run time.
+
+set(dependencies embree PkgConfig::IMAGE_CODECS tinyexr::tinyexr PkgConfig::JANSSON PkgConfig::DRACO
+                 meshoptimizer::meshoptimizer)
+set(system_libraries stdc++ m ${CMAKE_DL_LIBS})
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+add_library(luxel_internal STATIC ${library_sources})
+add_library(luxel::internal ALIAS luxel_internal)
+target_include_directories(luxel_internal PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
+target_include_directories(luxel_internal SYSTEM PRIVATE ${LUXEL_VULKAN_HEADERS})
+target_compile_definitions(luxel_internal PRIVATE LUXEL_EMBREE_VERSION=${embree_VERSION_MAJOR})
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/kernels/list.inc)
+file(STRINGS src/kernels/list.inc kernel_lines REGEX "^KERNEL\\(")
+foreach(line IN LISTS kernel_lines)
+    if(line MATCHES "^KERNEL\\(([a-z0-9_]+), *([A-Za-z0-9_]+)\\)")
+        luxel_add_kernel(luxel_internal ${PROJECT_BINARY_DIR}/kernels ${CMAKE_MATCH_1} ${CMAKE_MATCH_2} "")
+    endif()
+endforeach()
+
+if(LUXEL_FUZZ) # Fuzzers follow the code that reads files. Counting every branch elsewhere would only slow the tests.
+    set(fuzzed_sources ${library_sources})
+    list(FILTER fuzzed_sources INCLUDE REGEX "/src/(asset/|formats/|world/|bake/(blocks|checkpoint|journal|layout))")
+    set_property(SOURCE ${fuzzed_sources} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+endif()
+
+luxel_seal(${PROJECT_BINARY_DIR}/luxel.o)
+add_library(luxel STATIC ${PROJECT_BINARY_DIR}/luxel.o)
+add_library(luxel::static ALIAS luxel)
+set_target_properties(luxel PROPERTIES LINKER_LANGUAGE C EXPORT_NAME static)
+
+add_library(luxel_shared SHARED $<TARGET_OBJECTS:luxel_internal>)
+add_library(luxel::shared ALIAS luxel_shared)
+add_dependencies(luxel_shared luxel_internal)
+set_target_properties(luxel_shared PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME luxel EXPORT_NAME shared
+                      VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+target_link_options(luxel_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+
+foreach(library IN ITEMS luxel_internal luxel luxel_shared)
+    target_link_libraries(${library} PRIVATE "$<BUILD_INTERFACE:${dependencies};Threads::Threads>" ${system_libraries})
+endforeach()
+foreach(library IN ITEMS luxel luxel_shared)
+    target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endforeach()
+
+if(BUILD_SHARED_LIBS)
+    add_library(luxel::luxel ALIAS luxel_shared)
+else()
+    add_library(luxel::luxel ALIAS luxel)
+endif()
+if(NOT LUXEL_INSTALL) # It is then built only for a program that links it.
+    set_target_properties(luxel_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+if(LUXEL_SANITIZE) # Any program may look for a GPU, and so load Vulkan's drivers.
+    add_library(keep_loaded OBJECT tests/keep_loaded.c)
+    foreach(library IN ITEMS luxel_internal luxel)
+        target_link_libraries(${library} INTERFACE $<BUILD_INTERFACE:$<TARGET_OBJECTS:keep_loaded>>)
+    endforeach()
+endif()
