@@ -30,7 +30,7 @@ static bool set_stage(lx_app *app, const char *path) {
     lx_entity level, camera = lx_spawn(app, "camera");
     lx_environment sky =
         LX_DESC(lx_environment, .sky_nits = {0.6f, 0.8f, 1}, .toward_sun = {0.2f, 1, 0.1f}, .sun_lux = 10,
-                .sun_mode = LX_LIGHT_MIXED, .exposure = 0.7f, .tone_map = LX_TONE_MAP_NEUTRAL);
+                .sun_mode = LX_LIGHT_MODE_MIXED, .exposure = 0.7f, .tone_map = LX_TONE_MAP_NEUTRAL);
     return spawn_model(app, lx_load_model(app, path), &level) && !lx_set_environment(app, level, &sky) &&
            !lx_set_camera(app, camera, &LX_DESC(lx_camera, .priority = INT32_MAX)) &&
            !lx_set_position(app, camera, (lx_vec3){-12, 2.2f, 0.3f}) &&
@@ -103,13 +103,14 @@ static bool time_frames(Crowd *crowd, uint32_t coverage, size_t frames) {
     uint32_t count = 0;
     options.time_passes = true;
     for (size_t i = 0; i < frames; i++) {
-        if (lx_set_render_options(app, &options) || !move_foxes(crowd) || lx_render(app) ||
-            lx_get_pass_timings(app, passes, MOST_PASSES, &count))
-            return false;
-        for (uint32_t k = 0; k < count && k < MOST_PASSES; k++) by_pass[k][i] = passes[k].seconds;
+        if (lx_set_render_options(app, &options) || !move_foxes(crowd) || lx_render(app)) return false;
+        for (count = 0; count < MOST_PASSES; count++) {
+            passes[count] = LX_DESC(lx_pass_timing);
+            if (lx_get_pass_timing(app, count, &passes[count])) break;
+            by_pass[count][i] = passes[count].seconds;
+        }
     }
-    for (uint32_t k = 0; k < count && k < MOST_PASSES; k++)
-        printf(", %s %.2f", passes[k].name, median_ms(by_pass[k], frames));
+    for (uint32_t k = 0; k < count; k++) printf(", %s %.2f", passes[k].name, median_ms(by_pass[k], frames));
     printf("\n");
     return true;
 }

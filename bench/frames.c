@@ -32,16 +32,12 @@ static bool time_frames(lx_app *app, uint32_t coverage) {
     qsort(seconds, FRAMES, sizeof *seconds, compare);
 
     lx_frame_report report = LX_DESC(lx_frame_report);
-    lx_pass_timing passes[32];
-    uint32_t count;
     options.time_passes = true;
-    if (lx_set_render_options(app, &options) || lx_render(app) || lx_get_frame_report(app, &report) ||
-        lx_get_pass_timings(app, passes, COUNT_OF(passes), &count))
-        return false;
+    if (lx_set_render_options(app, &options) || lx_render(app) || lx_get_frame_report(app, &report)) return false;
     printf("coverage %u: median %.2f ms, worst %.2f ms, %.1f million rays;", coverage, 1e3 * seconds[FRAMES / 2],
            1e3 * seconds[FRAMES - 1], 1e-6 * (double)report.rays);
-    for (uint32_t i = 0; i < count && i < COUNT_OF(passes); i++)
-        printf(" %s %.2f", passes[i].name, 1e3 * passes[i].seconds);
+    lx_pass_timing pass = LX_DESC(lx_pass_timing);
+    for (uint32_t i = 0; !lx_get_pass_timing(app, i, &pass); i++) printf(" %s %.2f", pass.name, 1e3 * pass.seconds);
     printf("\n");
     return true;
 }

@@ -151,8 +151,8 @@ int main(int argc, char **argv) {
     bench.land = create_landscape(app, argc > 2 ? (int)strtol(argv[2], NULL, 10) / 16 * 16 : 2048);
     lx_voxels_info info = LX_DESC(lx_voxels_info);
     require(&bench, lx_get_voxels_info(app, bench.land.voxels, &info) == LX_OK);
-    printf("%d x %d x %d cells, %.0f million filled, in %.1f s: %.0f MiB, and %.0f MiB on the host\n", info.high.x + 1,
-           info.high.y + 1, info.high.z + 1, 1e-6 * (double)info.count, clock_seconds() - start,
+    printf("%d x %d x %d cells, %.0f million filled, in %.1f s: %.0f MiB, and %.0f MiB on the host\n", info.max.x + 1,
+           info.max.y + 1, info.max.z + 1, 1e-6 * (double)info.count, clock_seconds() - start,
            (double)info.bytes / (1 << 20), (double)mem_live_bytes(&app->cx) / (1 << 20));
 
     lx_environment night = LX_DESC(lx_environment);

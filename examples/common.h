@@ -26,7 +26,7 @@ static inline lx_entity add_mesh(lx_app *app, const char *name, lx_mesh mesh, lx
 }
 
 static inline lx_entity add_floor(lx_app *app) {
-    return add_mesh(app, "floor", lx_create_ground(app, &LX_DESC(lx_ground, .width = 60, .height = 60)),
+    return add_mesh(app, "floor", lx_create_ground(app, &LX_DESC(lx_ground_desc, .width = 60, .height = 60)),
                     (lx_vec3){0.6f, 0.6f, 0.6f}, (lx_vec3){0, 0, 0});
 }
 

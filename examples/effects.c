@@ -21,7 +21,8 @@ int main(void) {
     lx_set_post_process(app, camera, &LX_DESC(lx_post_process, .bloom = true));
 
     const lx_line path = {{0, 0, 2}, {1.5f, 1, -4}, {0.2f, 1, 0.4f, 1}};
-    const lx_sprite marker = {.centre = {1, 1.2f, 0}, .size = {0.15f, 0.15f}, .degrees = 45, .color = {1, 0.8f, 0, 1}};
+    const lx_sprite marker = {
+        .center = {1, 1.2f, 0}, .size = {0.15f, 0.15f}, .rotation_degrees = 45, .color = {1, 0.8f, 0, 1}};
     lx_draw_lines(app, &LX_DESC(lx_line_batch, .count = 1, .lines = &path, .width_pixels = 2));
     lx_draw_billboards(app, &LX_DESC(lx_sprite_batch, .count = 1, .sprites = &marker));
     lx_draw_text(app, &LX_DESC(lx_text, .text = "Score: 1250", .top_left = {10, 8}));

@@ -14,14 +14,14 @@ int main(void) {
 
     // On the device. A game would call lx_poll_pick() each frame, rather than wait.
     lx_hit hit = LX_DESC(lx_hit);
-    lx_finish_pick(app, lx_begin_pick(app, 200, 110, NULL), &hit);
+    lx_finish_pick(app, lx_start_pick(app, 200, 110, NULL), &hit);
     lx_set_position(app, hit.entity, (lx_vec3){0, 1.3f, 0});
 
     // On the host, looking through all but the floor.
     lx_ray ray = {0};
     lx_screen_to_ray(app, camera, 300, 190, &ray);
     lx_raycast(app, ray, &LX_DESC(lx_pick_options, .filter = is_floor, .filter_user = &floor), &hit);
-    add_mesh(app, "mark", lx_create_sphere(app, &LX_DESC(lx_sphere, .diameter = 0.3f)), (lx_vec3){0.8f, 0.1f, 0.05f},
-             hit.point);
+    add_mesh(app, "mark", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 0.3f)),
+             (lx_vec3){0.8f, 0.1f, 0.05f}, hit.point);
     return finish(app, "picking.png");
 }

@@ -14,7 +14,7 @@ int main(void) {
     lx_set_camera(app, add_onlooker(app, "right", (lx_vec3){2, 1.3f, 1}),
                   &LX_DESC(lx_camera, .viewport = {0.505f, 0, 0.495f, 1}, .always_drawn = true, .priority = -2));
     lx_set_camera(app, add_onlooker(app, "map", (lx_vec3){0, 9, 0}),
-                  &LX_DESC(lx_camera, .projection = LX_ORTHOGRAPHIC, .orthographic_size = 1,
+                  &LX_DESC(lx_camera, .projection = LX_PROJECTION_ORTHOGRAPHIC, .orthographic_size = 1,
                            .viewport = {0.38f, 0.68f, 0.24f, 0.3f}, .always_drawn = true, .priority = -1));
     return finish(app, "split_screen.png");
 }

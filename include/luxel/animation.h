@@ -38,7 +38,7 @@ LX_API lx_status lx_animate(lx_app *app, double seconds);
 // It needs no animator, and after lx_animate() it lays one clip over another.
 LX_API lx_status lx_apply_clip(lx_app *app, lx_entity model, uint32_t clip, double seconds, float weight);
 
-typedef enum lx_control {
+typedef enum lx_control LX_32_BITS {
     LX_CONTROL_POSITION = 1 << 0,
     LX_CONTROL_ROTATION = 1 << 1,
     LX_CONTROL_SCALE = 1 << 2,

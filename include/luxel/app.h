@@ -4,14 +4,17 @@
 
 #include <luxel/core.h>
 
-typedef enum lx_device_kind {
-    LX_DEVICE_AUTO, // A hardware GPU if there is one, else the CPU.
-    LX_DEVICE_CPU,
-    LX_DEVICE_GPU,  // Vulkan 1.2. A software driver is accepted when there is no other.
-    LX_DEVICE_NONE, // Loads, edits and saves, but neither renders nor bakes.
+typedef enum lx_device_kind LX_32_BITS {
+    LX_DEVICE_AUTO = 0, // A hardware GPU if there is one, else the CPU.
+    LX_DEVICE_CPU = 1,
+    LX_DEVICE_GPU = 2,  // Vulkan 1.2. A software driver is accepted when there is no other.
+    LX_DEVICE_NONE = 3, // Loads, edits and saves, but neither renders nor bakes.
 } lx_device_kind;
 
-typedef enum lx_log_level { LX_LOG_INFO, LX_LOG_WARNING } lx_log_level;
+typedef enum lx_log_level LX_32_BITS {
+    LX_LOG_INFO = 0,
+    LX_LOG_WARNING = 1,
+} lx_log_level;
 
 // Receives one line, with no newline or control character. May run on a worker thread, but never on two at once.
 typedef void (*lx_log_fn)(void *user, lx_log_level level, const char *line);
@@ -20,7 +23,7 @@ typedef void (*lx_log_fn)(void *user, lx_log_level level, const char *line);
 typedef void *(*lx_allocate_fn)(void *user, void *block, size_t size);
 
 // What frames can do. They are settled when the renderer starts, and all are on unless a program turns them off.
-typedef enum lx_feature {
+typedef enum lx_feature LX_32_BITS {
     LX_FEATURE_SHADOWS = 1 << 0, // Of lights, in frames. Bakes have theirs regardless.
     LX_FEATURE_POST_PROCESSING = 1 << 1,
     LX_FEATURE_SKELETONS = 1 << 2,
@@ -28,12 +31,16 @@ typedef enum lx_feature {
     LX_FEATURE_STENCIL = 1 << 4,
     LX_FEATURE_LIGHTMAPS = 1 << 5, // Without it, frames ignore all baked light.
     LX_FEATURE_MATERIAL_PLUGINS = 1 << 6,
-    LX_FEATURE_ASYNC_PIPELINES = 1 << 7, // lx_start() compiles on a thread of its own, and returns at once.
+    LX_FEATURE_ASYNC_PIPELINES = 1 << 7, // lx_start_renderer() compiles on a thread of its own, and returns at once.
     LX_FEATURE_DEVICE_LOST_RECOVERY = 1 << 8,
-    LX_FEATURES_ALL = (1 << 9) - 1,
+    LX_FEATURE_ALL = (1 << 9) - 1,
 } lx_feature;
 
-typedef enum lx_device_event { LX_DEVICE_LOST, LX_DEVICE_RECOVERED, LX_DEVICE_RECOVERY_FAILED } lx_device_event;
+typedef enum lx_device_event LX_32_BITS {
+    LX_DEVICE_EVENT_LOST = 0,
+    LX_DEVICE_EVENT_RECOVERED = 1,
+    LX_DEVICE_EVENT_RECOVERY_FAILED = 2,
+} lx_device_event;
 
 // Called from within the call that met the loss, and may make no call on the app. `error` is null for a recovery.
 typedef void (*lx_device_event_fn)(void *user, lx_device_event event, const lx_error *error);
@@ -51,16 +58,19 @@ typedef struct lx_app_desc {
     uint32_t features;               // Of lx_feature.
     uint64_t required_memory_bytes;  // A device that has less is not taken.
     const char *pipeline_cache_path; // A file that keeps the GPU's compiled kernels from run to run, or null.
-    lx_device_event_fn on_device_event;
+    lx_device_event_fn device_event;
     void *device_event_user;
 } lx_app_desc;
-#define lx_app_desc_DEFAULTS LX_SIZED(lx_app_desc), .width = 1280, .height = 720, .features = LX_FEATURES_ALL
+#define lx_app_desc_DEFAULTS LX_SIZED(lx_app_desc), .width = 1280, .height = 720, .features = LX_FEATURE_ALL
 
 // Returns null on failure and fills in `error`. Either argument may be null.
 LX_API lx_app *lx_app_create(const lx_app_desc *desc, lx_error *error);
 
 // Frees everything that the app owns. Accepts null.
 LX_API void lx_app_destroy(lx_app *app);
+
+// What it was made with, but for the size and the features, which are as they are now. The path is the app's.
+LX_API lx_status lx_get_app_desc(lx_app *app, lx_app_desc *desc);
 
 // Why the latest failed call failed. Valid until the next call on the app.
 LX_API const lx_error *lx_last_error(const lx_app *app);

@@ -15,8 +15,8 @@ typedef struct lx_array_mesh {
     lx_vec3 position;
     lx_quat rotation;
     lx_vec3 scale;
+    bool cast_shadows;
     float density; // A factor on the texels a metre.
-    uint32_t cast_shadows;
 } lx_array_mesh;
 #define lx_array_mesh_DEFAULTS \
     LX_SIZED(lx_array_mesh), .rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}, .density = 1, .cast_shadows = true
@@ -30,13 +30,12 @@ typedef struct lx_array_light {
 } lx_array_light;
 #define lx_array_light_DEFAULTS LX_SIZED(lx_array_light), .direction = {0, -1, 0}, .up = {0, 1, 0}
 
-// An array's items lie as far apart as its first one's `struct_size`.
 typedef struct lx_array_scene {
     uint32_t struct_size;
-    uint32_t mesh_count;
+    uint32_t mesh_count, light_count;
     const lx_array_mesh *meshes;
     const lx_array_light *lights;
-    uint64_t light_count;
+    size_t mesh_stride, light_stride;  // Bytes from one item to the next. 0 is the first one's `struct_size`.
     const lx_environment *environment; // Null is a black sky and no sun.
 } lx_array_scene;
 #define lx_array_scene_DEFAULTS LX_SIZED(lx_array_scene)

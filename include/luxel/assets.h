@@ -21,14 +21,22 @@ typedef struct lx_mesh_desc {
 #define lx_mesh_desc_DEFAULTS LX_SIZED(lx_mesh_desc)
 
 LX_API lx_mesh lx_create_mesh(lx_app *app, const lx_mesh_desc *desc);
+
+// A mesh from a file or from voxels may have several primitives, numbered from 0; LX_ERROR_NOT_FOUND past the last.
+// The arrays and the name are the mesh's, and last as long as its id. A mesh that bends is given at rest.
+LX_API lx_status lx_get_mesh(lx_app *app, lx_mesh mesh, uint32_t primitive, lx_mesh_desc *desc);
 LX_API lx_status lx_release_mesh(lx_app *app, lx_mesh mesh);
 
-typedef enum lx_pixel_format {
-    LX_PIXELS_RGBA8,   // Four bytes. Colour is sRGB-encoded, and data such as a normal is not.
-    LX_PIXELS_RGBA32F, // Four linear floats.
+typedef enum lx_pixel_format LX_32_BITS {
+    LX_PIXELS_RGBA8 = 0,   // Four bytes. Colour is sRGB-encoded, and data such as a normal is not.
+    LX_PIXELS_RGBA32F = 1, // Four linear floats.
 } lx_pixel_format;
 
-typedef enum lx_wrap { LX_WRAP_REPEAT, LX_WRAP_CLAMP, LX_WRAP_MIRROR } lx_wrap;
+typedef enum lx_wrap LX_32_BITS {
+    LX_WRAP_REPEAT = 0,
+    LX_WRAP_CLAMP = 1,
+    LX_WRAP_MIRROR = 2,
+} lx_wrap;
 
 typedef struct lx_texture_desc {
     uint32_t struct_size;
@@ -45,9 +53,16 @@ LX_API lx_texture lx_create_texture(lx_app *app, const lx_texture_desc *desc);
 
 // Reads PNG, JPEG, WebP, Radiance .hdr or OpenEXR, going by the file's content.
 LX_API lx_texture lx_load_texture(lx_app *app, const char *path);
+
+// The pixels and the name are the texture's, and last as long as its id.
+LX_API lx_status lx_get_texture(lx_app *app, lx_texture texture, lx_texture_desc *desc);
 LX_API lx_status lx_release_texture(lx_app *app, lx_texture texture);
 
-typedef enum lx_alpha_mode { LX_ALPHA_OPAQUE, LX_ALPHA_MASK, LX_ALPHA_BLEND } lx_alpha_mode;
+typedef enum lx_alpha_mode LX_32_BITS {
+    LX_ALPHA_OPAQUE = 0,
+    LX_ALPHA_MASK = 1,
+    LX_ALPHA_BLEND = 2,
+} lx_alpha_mode;
 
 // glTF's metallic-roughness material, with glTF's defaults.
 typedef struct lx_material_desc {
@@ -90,18 +105,14 @@ LX_API lx_status lx_set_material(lx_app *app, lx_material material, const lx_mat
 LX_API lx_status lx_get_material(lx_app *app, lx_material material, lx_material_desc *desc);
 LX_API lx_status lx_release_material(lx_app *app, lx_material material);
 
-typedef enum lx_voxel_flag {
-    LX_VOXELS_AS_MESHES = 1, // Which can be lightmapped and saved, rather than as volumes, which can be edited.
-} lx_voxel_flag;
-
 typedef struct lx_load_options {
     uint32_t struct_size;
     float light_scale;         // Multiplies the file's lamps. Negative keeps what a bake stored, or else 1.
-    const char *settings_path; // A JSON file of bake settings by name, or null.
-    const char *uri_root;      // A folder tree from which URIs may be read besides the file's own, or null.
     float voxel_size;          // These three are for a .vox file. Metres.
     uint32_t voxel_frame;      // Of its animation, from 0.
-    uint64_t voxel_flags;      // Of lx_voxel_flag.
+    bool voxels_as_meshes;     // Which can be lightmapped and saved, rather than as volumes, which can be edited.
+    const char *settings_path; // A JSON file of bake settings by name, or null.
+    const char *uri_root;      // A folder tree from which URIs may be read besides the file's own, or null.
 } lx_load_options;
 #define lx_load_options_DEFAULTS LX_SIZED(lx_load_options), .light_scale = -1, .voxel_size = 0.1f
 
@@ -113,8 +124,8 @@ LX_API lx_status lx_release_model(lx_app *app, lx_model_asset asset);
 typedef struct lx_model_info {
     uint32_t struct_size;
     bool baked;
+    uint32_t voxel_frames; // In a .vox file's animation, from 1. For any other file, 0.
     const char *generator; // The program that wrote the file, or "". Owned by the asset.
-    uint64_t voxel_frames; // In a .vox file's animation, from 1. For any other file, 0.
 } lx_model_info;
 #define lx_model_info_DEFAULTS LX_SIZED(lx_model_info)
 

@@ -6,17 +6,17 @@
 
 #include <luxel/core.h>
 
-typedef enum lx_mobility {
-    LX_MOBILITY_INHERIT, // The parent's. What a file animates, skins or morphs is movable, and all else static.
-    LX_MOBILITY_STATIC,
-    LX_MOBILITY_MOVABLE, // Left out of bakes, and lit by probes.
+typedef enum lx_mobility LX_32_BITS {
+    LX_MOBILITY_INHERIT = 0, // The parent's. What a file animates, skins or morphs is movable, and all else static.
+    LX_MOBILITY_STATIC = 1,
+    LX_MOBILITY_MOVABLE = 2, // Left out of bakes, and lit by probes.
 } lx_mobility;
 
-typedef enum lx_role {
-    LX_ROLE_INHERIT,
-    LX_ROLE_RECEIVER, // Gets a lightmap. The default.
-    LX_ROLE_OCCLUDER, // Blocks and bounces light, and is lit by probes.
-    LX_ROLE_IGNORE,   // Neither baked nor drawn, as suits a collision mesh.
+typedef enum lx_role LX_32_BITS {
+    LX_ROLE_INHERIT = 0,
+    LX_ROLE_RECEIVER = 1, // Gets a lightmap. The default.
+    LX_ROLE_OCCLUDER = 2, // Blocks and bounces light, and is lit by probes.
+    LX_ROLE_IGNORE = 3,   // Neither baked nor drawn, as suits a collision mesh.
 } lx_role;
 
 // How a bake treats an entity and its descendants.
@@ -34,10 +34,10 @@ LX_API lx_status lx_get_bake_settings(lx_app *app, lx_entity entity, lx_bake_set
 // The settings that apply to an entity, with what it inherits filled in.
 LX_API lx_status lx_resolve_bake_settings(lx_app *app, lx_entity entity, lx_bake_settings *settings);
 
-typedef enum lx_denoiser {
-    LX_DENOISE_BUILTIN,
-    LX_DENOISE_OIDN, // Open Image Denoise, which is loaded when first asked for.
-    LX_DENOISE_OFF,
+typedef enum lx_denoiser LX_32_BITS {
+    LX_DENOISE_BUILTIN = 0,
+    LX_DENOISE_OIDN = 1, // Open Image Denoise, which is loaded when first asked for.
+    LX_DENOISE_OFF = 2,
 } lx_denoiser;
 
 typedef struct lx_bake_options {
@@ -53,26 +53,25 @@ typedef struct lx_bake_options {
     float shadow_softness_degrees; // The least angular radius of any light, up to 45.
     lx_denoiser denoise;
     uint32_t seed;
-    bool directional;        // Also stores where light comes from, so that normal maps show.
-    bool probes;             // Also bakes the probes that light whatever has no lightmap.
-    lx_progress_fn progress; // May be null. Runs on the caller's thread.
-    void *progress_user;
-    bool own_sky; // Bakes under a uniform sky of `sky_nits`, whatever the world's is.
+    bool directional; // Also stores where light comes from, so that normal maps show.
+    bool probes;      // Also bakes the probes that light whatever has no lightmap.
+    bool has_sky;     // Bakes under a uniform sky of `sky_nits`, whatever the world's is.
     lx_vec3 sky_nits;
+    bool keep_uvs;         // A mesh that has a second UV set keeps it as its lightmap's, and is not unwrapped.
+    uint32_t only_count;   // 0 bakes all.
+    const lx_entity *only; // A partial rebake: these and their descendants are baked, and the rest keep their texels.
 
     // These never change the result.
-    uint64_t
-        ray_budget; // The most rays in a frame, and so in a dispatch. 0 goes by time, or is 2^20 for a stepped bake.
+    lx_progress_fn progress; // May be null. Runs on the caller's thread.
+    void *progress_user;
+    // The most rays in a frame, and so in a dispatch. 0 goes by time, or is 2^20 for a stepped bake.
+    uint64_t ray_budget;
     uint64_t memory_budget; // Bytes for the trace and the finish. What does not fit goes to files in `scratch_folder`.
     uint32_t max_frames_in_flight; // Of a stepped bake, from 1 to 64.
     const char *scratch_folder;    // Null is $TMPDIR, or else /var/tmp.
     // Or null. What is traced is saved here every few seconds and on a cancel, and the same bake goes on from it.
     // The file is the caller's to remove, once the result is safe.
     const char *checkpoint_path;
-
-    bool keep_uvs;         // A mesh that has a second UV set keeps it as its lightmap's, and is not unwrapped.
-    const lx_entity *only; // A partial rebake: these and their descendants are baked, and the rest keep their texels.
-    uint64_t only_count;   // 0 bakes all.
 } lx_bake_options;
 #define lx_bake_options_DEFAULTS                                                                                       \
     LX_SIZED(lx_bake_options), .samples = 128, .bounces = 4, .max_texels = 4000000, .page_size = 4096, .intensity = 1, \
@@ -81,7 +80,8 @@ typedef struct lx_bake_options {
 
 typedef struct lx_bake_report {
     uint32_t struct_size;
-    uint32_t receivers; // Entities that were baked.
+    uint32_t receivers;       // Entities that were baked.
+    uint32_t relit_receivers; // Of them, those that kept their UVs and places.
     uint32_t charts;
     uint32_t pages;
     uint32_t probes;
@@ -101,8 +101,7 @@ typedef struct lx_bake_report {
     uint64_t spilled_bytes;      // Of the scratch files, summed.
     uint64_t resumed_blocks;     // Taken from a checkpoint.
     uint64_t frames, dispatches; // What the scheduler issued. It counts the most rays that the work could take.
-    uint64_t most_rays_a_frame, most_dispatches_a_frame;
-    uint64_t relit_receivers; // Of `receivers`, those that kept their UVs and places.
+    uint64_t peak_frame_rays, peak_frame_dispatches; // The most that one of those frames had.
 } lx_bake_report;
 #define lx_bake_report_DEFAULTS LX_SIZED(lx_bake_report)
 
@@ -142,7 +141,7 @@ typedef struct lx_bake_progress {
     float fraction;
     uint32_t frames_in_flight;   // Stepped, and not yet done.
     uint64_t frames, dispatches; // As in the report.
-    uint64_t most_rays_a_frame, most_dispatches_a_frame;
+    uint64_t peak_frame_rays, peak_frame_dispatches;
 } lx_bake_progress;
 #define lx_bake_progress_DEFAULTS LX_SIZED(lx_bake_progress), .stage = ""
 

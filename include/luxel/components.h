@@ -5,7 +5,10 @@
 
 #include <luxel/core.h>
 
-typedef enum lx_projection { LX_PERSPECTIVE, LX_ORTHOGRAPHIC } lx_projection;
+typedef enum lx_projection LX_32_BITS {
+    LX_PROJECTION_PERSPECTIVE = 0,
+    LX_PROJECTION_ORTHOGRAPHIC = 1,
+} lx_projection;
 
 // Fractions of the frame, from its bottom left corner.
 typedef struct lx_viewport {
@@ -34,23 +37,23 @@ LX_API lx_status lx_set_camera(lx_app *app, lx_entity entity, const lx_camera *c
 LX_API lx_status lx_get_camera(lx_app *app, lx_entity entity, lx_camera *camera);
 
 // The entity that has the main camera, or null.
-LX_API lx_entity lx_active_camera(lx_app *app);
+LX_API lx_entity lx_find_main_camera(lx_app *app);
 
-typedef enum lx_light_type {
-    LX_LIGHT_DIRECTIONAL, // `intensity` is in lux.
-    LX_LIGHT_POINT,       // Candela.
-    LX_LIGHT_SPOT,        // Candela, along the axis.
-    LX_LIGHT_RECTANGLE,   // Nits, from the forward side of `width` by `height` metres.
-    LX_LIGHT_DISC,        // Nits, from the forward side of a disc of `radius`.
-    LX_LIGHT_HEMISPHERIC, // Lux: `color` from the whole half of the sky about its +Y, and `ground_color` from the
-                          // other.
+typedef enum lx_light_type LX_32_BITS {
+    LX_LIGHT_DIRECTIONAL = 0, // `intensity` is in lux.
+    LX_LIGHT_POINT = 1,       // Candela.
+    LX_LIGHT_SPOT = 2,        // Candela, along the axis.
+    LX_LIGHT_RECTANGLE = 3,   // Nits, from the forward side of `width` by `height` metres.
+    LX_LIGHT_DISC = 4,        // Nits, from the forward side of a disc of `radius`.
+    LX_LIGHT_HEMISPHERIC = 5, // Lux: `color` from the whole half of the sky about its +Y, and `ground_color` from the
+                              // other.
 } lx_light_type;
 
 // How much of a light goes into a bake. A frame adds whatever direct light a bake does not hold.
-typedef enum lx_light_mode {
-    LX_LIGHT_BAKED,    // Its direct and its bounced light.
-    LX_LIGHT_MIXED,    // Only its bounced light.
-    LX_LIGHT_REALTIME, // None.
+typedef enum lx_light_mode LX_32_BITS {
+    LX_LIGHT_MODE_BAKED = 0,    // Its direct and its bounced light.
+    LX_LIGHT_MODE_MIXED = 1,    // Only its bounced light.
+    LX_LIGHT_MODE_REALTIME = 2, // None.
 } lx_light_mode;
 
 // An entity's scale changes neither a light's size nor its strength.
@@ -87,7 +90,8 @@ typedef struct lx_point_light {
 } lx_point_light;
 #define lx_point_light_DEFAULTS LX_SIZED(lx_point_light), .cast_shadows = true, .color = {1, 1, 1}, .intensity = 1
 
-// Replaces the world's one list of them, which may be of any length. They lie `stride` bytes apart.
+// Replaces the world's one list of them, which may be of any length. They lie `stride` bytes apart, for which
+// 0 means the first one's `struct_size`.
 LX_API lx_status lx_set_point_lights(lx_app *app, const lx_point_light *lights, uint32_t count, size_t stride);
 LX_API lx_status lx_get_point_light(lx_app *app, uint32_t index, lx_point_light *light); // Or LX_ERROR_NOT_FOUND.
 
@@ -149,54 +153,60 @@ LX_API lx_entity lx_find_node(lx_app *app, lx_entity model, const char *name);
 // Makes `entity` a child of that node. Like any descendant, it is despawned with it.
 LX_API lx_status lx_attach_to_node(lx_app *app, lx_entity model, const char *name, lx_entity entity);
 
-typedef enum lx_tone_map {
-    LX_TONE_MAP_NONE,     // Clips at white.
-    LX_TONE_MAP_NEUTRAL,  // Khronos PBR Neutral: keeps base colours and rolls highlights off.
-    LX_TONE_MAP_ACES,     // Filmic, with more contrast.
-    LX_TONE_MAP_STANDARD, // Nears white as film does, exponentially.
+typedef enum lx_tone_map LX_32_BITS {
+    LX_TONE_MAP_NONE = 0,     // Clips at white.
+    LX_TONE_MAP_NEUTRAL = 1,  // Khronos PBR Neutral: keeps base colours and rolls highlights off.
+    LX_TONE_MAP_ACES = 2,     // Filmic, with more contrast.
+    LX_TONE_MAP_STANDARD = 3, // Nears white as film does, exponentially.
 } lx_tone_map;
 
 // How much fog hides of a surface that is d metres from the camera. It leaves the sky alone.
-typedef enum lx_fog_mode {
-    LX_FOG_NONE,
-    LX_FOG_LINEAR, // Nothing up to `fog_start`, and all from `fog_end`.
-    LX_FOG_EXP,    // 1 - exp(-fog_density d).
-    LX_FOG_EXP2,   // 1 - exp(-(fog_density d)^2).
+typedef enum lx_fog_mode LX_32_BITS {
+    LX_FOG_NONE = 0,
+    LX_FOG_LINEAR = 1, // Nothing up to `fog_start`, and all from `fog_end`.
+    LX_FOG_EXP = 2,    // 1 - exp(-fog_density d).
+    LX_FOG_EXP2 = 3,   // 1 - exp(-(fog_density d)^2).
 } lx_fog_mode;
 
 // The sky, the sun, and how radiance becomes a picture. The newest enabled one is used; with none, the sky is black.
 typedef struct lx_environment {
     uint32_t struct_size;
     bool enabled;
-    bool auto_exposure; // Meters each frame, and applies `exposure` on top.
-    lx_vec3 sky_nits;   // The whole sky, or with a texture its multiplier.
-    float sky_intensity;
-    lx_texture sky_texture;     // Equirectangular, top row up, u = atan2(z, x) / 2 pi + 0.5. May be null.
+
+    lx_vec3 sky_nits;       // The whole sky, or with a texture its multiplier.
+    float sky_intensity;    // Multiplies the sky, the ground and all that is painted.
+    lx_texture sky_texture; // Equirectangular, top row up, u = atan2(z, x) / 2 pi + 0.5. May be null.
+    float sky_blur;         // From 0 to 1: softens the texture, as frames show and reflect it.
+    bool has_ground;        // With no texture, `ground_nits` then takes the place of `sky_nits` below the horizon.
+    lx_vec3 ground_nits;
     float sky_rotation_degrees; // About +Y.
+
     lx_vec3 toward_sun;
     lx_vec3 sun_color;
     float sun_lux; // 0 is no sun.
     float sun_radius_degrees;
     lx_light_mode sun_mode;
-    float exposure; // A multiplier.
-    lx_tone_map tone_map;
+
+    bool show_sky;        // False leaves the render options' clear colour behind the scene.
     bool has_clear_color; // It is then shown in place of the sky, which still lights the scene.
     lx_vec4 clear_color;
-    bool show_sky;            // False leaves the render options' clear colour behind the scene.
-    float sky_blur;           // From 0 to 1: softens the texture, as frames show and reflect it.
-    float contrast;           // A power, about middle grey.
-    float highlight_recovery; // From 0 to 1: how far `auto_exposure` darkens regions that would burn out.
+
+    bool painted; // Cameras and mirrors then see the sky that these describe. It lights nothing.
+    lx_vec3 painted_top, painted_horizon, painted_sun, painted_moon; // Nits.
+    float painted_stars;                                             // Nits.
+    lx_vec3 toward_painted_sun, toward_painted_moon;
+
     lx_fog_mode fog_mode;
     lx_vec3 fog_nits;
     float fog_density;        // For each metre.
     float fog_start, fog_end; // Metres.
     float fog_falloff;        // The fog thins by e for each 1 / this metres above y = 0, and then veils the sky too.
-    bool has_ground;          // With no texture, `ground_nits` then takes the place of `sky_nits` below the horizon.
-    bool painted;             // Cameras and mirrors then see the sky that the rest describe. It lights nothing.
-    lx_vec3 ground_nits;      // `sky_intensity` multiplies this and the painted colours, which are in nits.
-    lx_vec3 painted_top, painted_horizon, painted_sun, painted_moon;
-    float painted_stars;
-    lx_vec3 toward_painted_sun, toward_painted_moon;
+
+    float exposure;           // A multiplier.
+    bool auto_exposure;       // Meters each frame, and applies `exposure` on top.
+    float highlight_recovery; // From 0 to 1: how far `auto_exposure` darkens regions that would burn out.
+    float contrast;           // A power, about middle grey.
+    lx_tone_map tone_map;
 } lx_environment;
 #define lx_environment_DEFAULTS                                                                                     \
     LX_SIZED(lx_environment), .enabled = true, .sky_intensity = 1, .toward_sun = {0, 1, 0}, .sun_color = {1, 1, 1}, \
@@ -209,6 +219,6 @@ LX_API lx_status lx_set_environment(lx_app *app, lx_entity entity, const lx_envi
 LX_API lx_status lx_get_environment(lx_app *app, lx_entity entity, lx_environment *environment);
 
 // The entity whose environment is in use, or null.
-LX_API lx_entity lx_active_environment(lx_app *app);
+LX_API lx_entity lx_find_main_environment(lx_app *app);
 
 #endif

@@ -8,13 +8,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define LX_VERSION "0.1.0"
+#define LX_VERSION "0.1.0" // Of these headers.
 
+// Every enum has 32 bits, and may hold values that a later release adds.
 #ifdef __cplusplus
 #define LX_API extern "C" __attribute__((visibility("default")))
+#define LX_32_BITS : uint32_t
 #else
 #define LX_API __attribute__((visibility("default")))
+#define LX_32_BITS
 #endif
+
+// The LX_VERSION of the library that the program runs with. Never freed.
+LX_API const char *lx_get_version(void);
 
 // Every way in which a call can fail: its name, its number, and what it means.
 #define LX_STATUSES(X)                                                                     \
@@ -32,11 +38,13 @@
     X(LX_ERROR_DEVICE_LOST, 11, "the device failed while it was working")                  \
     X(LX_ERROR_NOTHING_TO_DO, 12, "there is no frame to read, or no bake to finish")       \
     X(LX_ERROR_CANCELLED, 13, "the progress callback asked to stop")                       \
+    X(LX_ERROR_TOO_LATE, 14, "a feature was asked for after the renderer had started")     \
     X(LX_ERROR_STALE_LIGHTMAP, 15, "an entity has changed since its lightmap was baked")   \
-    X(LX_ERROR_TOO_LATE, 14, "a feature was asked for after the renderer had started")
+    X(LX_ERROR_BUSY, 16, "a stepped bake or a frame is under way already")
 
 #define LX_STATUS_ENUMERATOR(name, number, meaning) name = (number),
-typedef enum lx_status { LX_STATUSES(LX_STATUS_ENUMERATOR) } lx_status;
+typedef enum lx_status LX_32_BITS { LX_STATUSES(LX_STATUS_ENUMERATOR) } lx_status;
+typedef char lx_needs_enums_of_32_bits[sizeof(lx_status) == 4 ? 1 : -1]; // So no -fshort-enums.
 
 // A call that can fail returns an lx_status, or else a null id or pointer. lx_last_error() then has the message.
 typedef struct lx_error {
@@ -81,6 +89,7 @@ typedef bool (*lx_progress_fn)(void *user, const char *stage, float fraction);
         uint32_t generation; \
     } name /* NOLINT(bugprone-macro-parentheses): a type's name */
 #define LX_IS_NULL(id) ((id).generation == 0)
+#define LX_IS_SAME(a, b) ((a).index == (b).index && (a).generation == (b).generation) // Evaluates each twice.
 
 LX_DECLARE_ID(lx_entity);
 LX_DECLARE_ID(lx_mesh);

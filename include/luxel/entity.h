@@ -22,7 +22,7 @@ LX_API lx_entity lx_find_entity(lx_app *app, const char *name);
 // copied; null or "" removes it, and an entity that has none reads "".
 LX_API lx_status lx_set_key(lx_app *app, lx_entity entity, const char *key);
 LX_API const char *lx_get_key(lx_app *app, lx_entity entity);
-LX_API lx_entity lx_find_key(lx_app *app, const char *key);
+LX_API lx_entity lx_find_by_key(lx_app *app, const char *key);
 
 // Walks all entities, oldest first: pass null to start, and stop at null.
 LX_API lx_entity lx_next_entity(lx_app *app, lx_entity previous);

@@ -21,7 +21,7 @@ typedef struct lx_lightmap_info {
 
 // Bakes a static entity and its descendants, while all other lightmaps keep their texels. It is lx_bake_all() with
 // `options.only` set. `options` and `info` may be null; `info` is left alone if the entity itself gets no lightmap.
-LX_API lx_status lx_bake(lx_app *app, lx_entity entity, const lx_bake_options *options, lx_lightmap_info *info);
+LX_API lx_status lx_bake_entity(lx_app *app, lx_entity entity, const lx_bake_options *options, lx_lightmap_info *info);
 
 // After any bake, load or restore. LX_ERROR_NOT_FOUND for an entity that has no lightmap.
 LX_API lx_status lx_get_lightmap_info(lx_app *app, lx_entity entity, lx_lightmap_info *info);
@@ -40,7 +40,7 @@ LX_API lx_status lx_clear_lightmap(lx_app *app, lx_entity entity);
 typedef struct lx_resolution {
     uint32_t struct_size;
     uint32_t resolution;    // A power of two from 32, fit for lx_bake_options.
-    uint32_t capped;        // 1 if it was cut, which logs a warning that names the limit. Else 0.
+    bool capped;            // It was cut, which logs a warning that names the limit.
     float texels_per_meter; // What that comes to.
 } lx_resolution;
 #define lx_resolution_DEFAULTS LX_SIZED(lx_resolution)

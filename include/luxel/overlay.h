@@ -26,9 +26,9 @@ LX_API lx_status lx_draw_lines(lx_app *app, const lx_line_batch *batch);
 
 // A rectangle that faces the viewer.
 typedef struct lx_sprite {
-    lx_vec3 centre;                       // Metres for a billboard. Pixels for a quad, which does not use z.
+    lx_vec3 center;                       // Metres for a billboard. Pixels for a quad, which does not use z.
     lx_vec2 size;                         // Likewise.
-    float degrees;                        // Anticlockwise, about its centre.
+    float rotation_degrees;               // Anticlockwise, about its centre.
     lx_vec4 color;                        // Multiplies the texture.
     lx_vec2 uv_top_left, uv_bottom_right; // Both zero takes the whole texture.
 } lx_sprite;

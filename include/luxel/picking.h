@@ -25,14 +25,15 @@ LX_API lx_status lx_viewport_to_world(lx_app *app, lx_entity camera, float u, fl
 LX_API lx_status lx_get_view_matrix(lx_app *app, lx_entity camera, double view_from_world[16]);
 LX_API lx_status lx_get_projection_matrix(lx_app *app, lx_entity camera, double clip_from_view[16]);
 
+// What it rejects is neither found nor in the way, though on the device it hides what is exactly level with it. It runs
+// on the caller's thread, before the call that takes it returns, and must not change the world.
+typedef bool (*lx_pick_filter_fn)(void *user, lx_entity entity);
+
 // Both ways of picking find the nearest triangle or voxel that is shown and pickable, from the sides on which it is
 // drawn, however transparent it is. They pass through the holes of a cut-out.
 typedef struct lx_pick_options {
     uint32_t struct_size;
-    // What it rejects is neither found nor in the way, though on the device it hides what is exactly level with it.
-    // It is called before the call that takes it returns, and must
-    // not change the world. Null accepts all.
-    bool (*filter)(void *user, lx_entity entity);
+    lx_pick_filter_fn filter; // Null accepts all.
     void *filter_user;
 } lx_pick_options;
 #define lx_pick_options_DEFAULTS LX_SIZED(lx_pick_options)
@@ -58,7 +59,7 @@ LX_DECLARE_ID(lx_pick);
 
 // Starts the device on the ray through a place on the screen, from the topmost camera that is drawn there, in the
 // world as it is now. Picks finish in the order in which they began.
-LX_API lx_pick lx_begin_pick(lx_app *app, float x, float y, const lx_pick_options *options);
+LX_API lx_pick lx_start_pick(lx_app *app, float x, float y, const lx_pick_options *options);
 
 // Never waits. Once it sets `done`, it has filled in `hit` and ended the id; so has a failure of the device.
 LX_API lx_status lx_poll_pick(lx_app *app, lx_pick pick, bool *done, lx_hit *hit);

@@ -4,27 +4,32 @@
 
 #include <luxel/assets.h>
 
-typedef enum lx_show {
-    LX_SHOW_LIT,
-    LX_SHOW_ALBEDO,
-    LX_SHOW_NORMAL,
-    LX_SHOW_LIGHTMAP, // Baked light alone, on white surfaces.
-    LX_SHOW_TEXELS,   // A chequer of one square a lightmap texel.
-    LX_SHOW_PROBES,   // Every surface white, and lit by the probes alone.
+typedef enum lx_show LX_32_BITS {
+    LX_SHOW_LIT = 0,
+    LX_SHOW_ALBEDO = 1,
+    LX_SHOW_NORMAL = 2,
+    LX_SHOW_LIGHTMAP = 3, // Baked light alone, on white surfaces.
+    LX_SHOW_TEXELS = 4,   // A chequer of one square a lightmap texel.
+    LX_SHOW_PROBES = 5,   // Every surface white, and lit by the probes alone.
 } lx_show;
 
 // The order of a pixel's bytes, in lx_read_output() and for a host's Vulkan code.
-typedef enum lx_output_format { LX_OUTPUT_RGBA8, LX_OUTPUT_BGRA8 } lx_output_format;
+typedef enum lx_output_format LX_32_BITS {
+    LX_OUTPUT_RGBA8 = 0,
+    LX_OUTPUT_BGRA8 = 1,
+} lx_output_format;
 
-typedef enum lx_quality {
-    LX_QUALITY_LOW,    // As medium, with no shadows and no ambient occlusion of voxels.
-    LX_QUALITY_MEDIUM, // Where nothing is baked, a sky that has no texture lights all evenly, and emission nothing.
-    LX_QUALITY_HIGH,   // Rays find how much of the sky and of emissive meshes each point sees.
+typedef enum lx_quality LX_32_BITS {
+    LX_QUALITY_LOW = 0,    // As medium, with no shadows and no ambient occlusion of voxels.
+    LX_QUALITY_MEDIUM = 1, // Where nothing is baked, a sky that has no texture lights all evenly, and emission nothing.
+    LX_QUALITY_HIGH = 2,   // Rays find how much of the sky and of emissive meshes each point sees.
 } lx_quality;
 
 typedef struct lx_render_options {
     uint32_t struct_size;
     uint32_t samples; // A pixel, from 1. More smooth edges, soft shadows and rough reflections.
+    lx_quality quality;
+    bool temporal;    // While nothing changes, refines a frame of one sample with 32 more, and then traces no rays.
     bool reference;   // Path-traces every pixel, and ignores baked light.
     uint32_t bounces; // Of the reference, as in a bake. 0 takes the number that the scene was baked with, or else 4.
     lx_show show;
@@ -40,8 +45,6 @@ typedef struct lx_render_options {
     lx_vec4 clear_color;     // Where there is no environment, and the camera has none.
     lx_progress_fn progress; // May be null. Called between the samples of a frame that has several.
     void *progress_user;
-    bool temporal; // While nothing changes, refines a frame of one sample with 32 more, and then traces no rays.
-    lx_quality quality;
 } lx_render_options;
 #define lx_render_options_DEFAULTS                                                                             \
     LX_SIZED(lx_render_options), .samples = 1, .coverage_samples = 4, .pixel_ratio = 1, .resolution_scale = 1, \
@@ -65,10 +68,10 @@ LX_API lx_status lx_set_brdf_table(lx_app *app, lx_texture table);
 LX_API lx_status lx_get_brdf_table(lx_app *app, lx_texture *table);
 
 // Settles the features and compiles all that any frame can need. The first frame does so, if nothing has before.
-LX_API lx_status lx_start(lx_app *app);
+LX_API lx_status lx_start_renderer(lx_app *app);
 
 // Whether the renderer has started and has nothing left to compile. A frame drawn earlier waits for what it needs.
-LX_API bool lx_is_ready(lx_app *app);
+LX_API bool lx_is_ready(const lx_app *app);
 
 // Starts, waits until ready, and sends the device all that is in the world, hidden or not, without drawing.
 LX_API lx_status lx_warm_up(lx_app *app);
@@ -77,7 +80,7 @@ LX_API lx_status lx_warm_up(lx_app *app);
 LX_API lx_status lx_render(lx_app *app);
 
 // Whether another frame would be the same as the latest. A program that draws on demand draws until it is.
-LX_API bool lx_is_settled(lx_app *app);
+LX_API bool lx_is_settled(const lx_app *app);
 
 // Makes the next frame start afresh. Changes to the world, the size and the options do so by themselves.
 LX_API lx_status lx_invalidate(lx_app *app);
@@ -115,12 +118,14 @@ typedef struct lx_frame_report {
 LX_API lx_status lx_get_frame_report(lx_app *app, lx_frame_report *report);
 
 typedef struct lx_pass_timing {
-    const char *name; // Static.
+    uint32_t struct_size;
+    const char *name; // Never freed. Passes may come and go between releases.
     double seconds;
 } lx_pass_timing;
+#define lx_pass_timing_DEFAULTS LX_SIZED(lx_pass_timing)
 
-// The latest frame's passes, in order. Sets `count` to how many there were, and fills at most `capacity`.
+// The latest frame's passes are numbered from 0, in order; LX_ERROR_NOT_FOUND past the last one.
 // LX_ERROR_NOTHING_TO_DO unless it was drawn with `time_passes`.
-LX_API lx_status lx_get_pass_timings(lx_app *app, lx_pass_timing *timings, uint32_t capacity, uint32_t *count);
+LX_API lx_status lx_get_pass_timing(lx_app *app, uint32_t pass, lx_pass_timing *timing);
 
 #endif

@@ -5,73 +5,74 @@
 
 #include <luxel/core.h>
 
-typedef struct lx_box {
+typedef struct lx_box_desc {
     uint32_t struct_size;
     float size;                 // Stands in for each of the next three that is 0.
     float width, height, depth; // Along X, Y and Z.
     float edge_radius;          // Rounds the edges, by up to half the shortest side.
-} lx_box;
-#define lx_box_DEFAULTS LX_SIZED(lx_box), .size = 1
+} lx_box_desc;
+#define lx_box_desc_DEFAULTS LX_SIZED(lx_box_desc), .size = 1
 
-typedef struct lx_sphere {
+typedef struct lx_sphere_desc {
     uint32_t struct_size;
     float diameter;
     uint32_t segments; // From pole to pole, from 2. Twice as many go round.
-} lx_sphere;
-#define lx_sphere_DEFAULTS LX_SIZED(lx_sphere), .diameter = 1, .segments = 32
+} lx_sphere_desc;
+#define lx_sphere_desc_DEFAULTS LX_SIZED(lx_sphere_desc), .diameter = 1, .segments = 32
 
 // Upright, and facing -Z.
-typedef struct lx_plane {
+typedef struct lx_plane_desc {
     uint32_t struct_size;
     float size; // Stands in for each of the next two that is 0.
     float width, height;
-} lx_plane;
-#define lx_plane_DEFAULTS LX_SIZED(lx_plane), .size = 1
+} lx_plane_desc;
+#define lx_plane_desc_DEFAULTS LX_SIZED(lx_plane_desc), .size = 1
 
 // Level, and facing +Y.
-typedef struct lx_ground {
+typedef struct lx_ground_desc {
     uint32_t struct_size;
     float width, height;   // Along X and Z.
     uint32_t subdivisions; // Squares along each side.
     lx_vec2 uv_scale;      // How often a texture repeats along each.
-} lx_ground;
-#define lx_ground_DEFAULTS LX_SIZED(lx_ground), .width = 1, .height = 1, .subdivisions = 1, .uv_scale = {1, 1}
+} lx_ground_desc;
+#define lx_ground_desc_DEFAULTS LX_SIZED(lx_ground_desc), .width = 1, .height = 1, .subdivisions = 1, .uv_scale = {1, 1}
 
 // Along Y, and closed at both ends.
-typedef struct lx_cylinder {
+typedef struct lx_cylinder_desc {
     uint32_t struct_size;
     float height;
     float diameter;                      // Stands in for each of the next two that is negative.
     float diameter_top, diameter_bottom; // 0 makes a cone.
     uint32_t tessellation;               // Steps round, from 3.
-} lx_cylinder;
-#define lx_cylinder_DEFAULTS \
-    LX_SIZED(lx_cylinder), .height = 2, .diameter = 1, .diameter_top = -1, .diameter_bottom = -1, .tessellation = 24
+} lx_cylinder_desc;
+#define lx_cylinder_desc_DEFAULTS                                                                      \
+    LX_SIZED(lx_cylinder_desc), .height = 2, .diameter = 1, .diameter_top = -1, .diameter_bottom = -1, \
+                                .tessellation = 24
 
 // Along Y.
-typedef struct lx_capsule {
+typedef struct lx_capsule_desc {
     uint32_t struct_size;
     float height; // With the caps, so at least twice the radius.
     float radius;
     uint32_t tessellation;
-} lx_capsule;
-#define lx_capsule_DEFAULTS LX_SIZED(lx_capsule), .height = 1, .radius = 0.25f, .tessellation = 16
+} lx_capsule_desc;
+#define lx_capsule_desc_DEFAULTS LX_SIZED(lx_capsule_desc), .height = 1, .radius = 0.25f, .tessellation = 16
 
 // Lying in the XZ plane.
-typedef struct lx_torus {
+typedef struct lx_torus_desc {
     uint32_t struct_size;
     float diameter;  // Of the circle through the middle of the tube.
     float thickness; // The tube's diameter, up to the other.
     uint32_t tessellation;
-} lx_torus;
-#define lx_torus_DEFAULTS LX_SIZED(lx_torus), .diameter = 1, .thickness = 0.5f, .tessellation = 16
+} lx_torus_desc;
+#define lx_torus_desc_DEFAULTS LX_SIZED(lx_torus_desc), .diameter = 1, .thickness = 0.5f, .tessellation = 16
 
-LX_API lx_mesh lx_create_box(lx_app *app, const lx_box *box);
-LX_API lx_mesh lx_create_sphere(lx_app *app, const lx_sphere *sphere);
-LX_API lx_mesh lx_create_plane(lx_app *app, const lx_plane *plane);
-LX_API lx_mesh lx_create_ground(lx_app *app, const lx_ground *ground);
-LX_API lx_mesh lx_create_cylinder(lx_app *app, const lx_cylinder *cylinder);
-LX_API lx_mesh lx_create_capsule(lx_app *app, const lx_capsule *capsule);
-LX_API lx_mesh lx_create_torus(lx_app *app, const lx_torus *torus);
+LX_API lx_mesh lx_create_box(lx_app *app, const lx_box_desc *box);
+LX_API lx_mesh lx_create_sphere(lx_app *app, const lx_sphere_desc *sphere);
+LX_API lx_mesh lx_create_plane(lx_app *app, const lx_plane_desc *plane);
+LX_API lx_mesh lx_create_ground(lx_app *app, const lx_ground_desc *ground);
+LX_API lx_mesh lx_create_cylinder(lx_app *app, const lx_cylinder_desc *cylinder);
+LX_API lx_mesh lx_create_capsule(lx_app *app, const lx_capsule_desc *capsule);
+LX_API lx_mesh lx_create_torus(lx_app *app, const lx_torus_desc *torus);
 
 #endif

@@ -7,12 +7,12 @@
 // A grid of cells and its palette. A cell holds one of the palette's slots, from 1 to 255, or 0 for nothing.
 LX_DECLARE_ID(lx_voxels);
 
-// Each coordinate is from LX_LEAST_CELL to LX_MOST_CELL. Cell (0, 0, 0) runs from the origin toward +X, +Y and +Z.
+// Each coordinate is from LX_MIN_CELL to LX_MAX_CELL. Cell (0, 0, 0) runs from the origin toward +X, +Y and +Z.
 typedef struct lx_cell {
     int32_t x, y, z;
 } lx_cell;
-#define LX_LEAST_CELL (-32768)
-#define LX_MOST_CELL 32767
+#define LX_MIN_CELL (-32768)
+#define LX_MAX_CELL 32767
 
 typedef struct lx_voxel {
     lx_cell cell;
@@ -25,18 +25,18 @@ LX_API lx_status lx_release_voxels(lx_app *app, lx_voxels voxels);
 // Every volume that shows the grid changes. A box includes both of its corners.
 LX_API lx_status lx_set_voxel(lx_app *app, lx_voxels voxels, lx_cell cell, uint8_t slot);
 LX_API lx_status lx_get_voxel(lx_app *app, lx_voxels voxels, lx_cell cell, uint8_t *slot);
-LX_API lx_status lx_fill_voxels(lx_app *app, lx_voxels voxels, lx_cell low, lx_cell high, uint8_t slot);
+LX_API lx_status lx_fill_voxels(lx_app *app, lx_voxels voxels, lx_cell from, lx_cell to, uint8_t slot);
 LX_API lx_status lx_clear_voxels(lx_app *app, lx_voxels voxels); // The palette stays.
 
 // Sets them in order. If any is out of range, none is set; if memory runs out, the first few may be.
 LX_API lx_status lx_set_voxel_list(lx_app *app, lx_voxels voxels, const lx_voxel *list, size_t count);
 
-typedef enum lx_voxel_kind {
-    LX_VOXEL_DIFFUSE,
-    LX_VOXEL_METAL,
-    LX_VOXEL_GLASS,
-    LX_VOXEL_EMIT,
-    LX_VOXEL_WATER,
+typedef enum lx_voxel_kind LX_32_BITS {
+    LX_VOXEL_DIFFUSE = 0,
+    LX_VOXEL_METAL = 1,
+    LX_VOXEL_GLASS = 2,
+    LX_VOXEL_EMIT = 3,
+    LX_VOXEL_WATER = 4,
 } lx_voxel_kind;
 
 // A kind ignores the fields that do not name it.
@@ -60,9 +60,9 @@ LX_API lx_status lx_get_voxel_material(lx_app *app, lx_voxels voxels, uint8_t sl
 
 typedef struct lx_voxels_info {
     uint32_t struct_size;
-    lx_cell low, high; // A box round all that has been filled since the grid was last empty.
-    uint64_t count;    // Of cells that are not empty.
-    uint64_t bytes;    // That the grid takes on a device. The host holds a copy.
+    lx_cell min, max; // A box round all that has been filled since the grid was last empty.
+    uint64_t count;   // Of cells that are not empty.
+    uint64_t bytes;   // That the grid takes on a device. The host holds a copy.
 } lx_voxels_info;
 #define lx_voxels_info_DEFAULTS LX_SIZED(lx_voxels_info)
 
@@ -70,7 +70,7 @@ LX_API lx_status lx_get_voxels_info(lx_app *app, lx_voxels voxels, lx_voxels_inf
 
 // The grid's surface as it is now, with its materials: merged faces that meet only at their corners. It can be
 // lightmapped and saved, as a volume cannot.
-LX_API lx_mesh lx_mesh_voxels(lx_app *app, lx_voxels voxels, float voxel_size);
+LX_API lx_mesh lx_create_voxel_mesh(lx_app *app, lx_voxels voxels, float voxel_size);
 
 // A component, like those of components.h. Any number of volumes may show one grid.
 typedef struct lx_volume {

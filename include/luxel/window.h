@@ -4,10 +4,10 @@
 
 #include <luxel/core.h>
 
-typedef enum lx_window_system {
-    LX_WINDOW_XLIB,    // `display` is a Display *, and `window` a Window.
-    LX_WINDOW_XCB,     // An xcb_connection_t *, and an xcb_window_t.
-    LX_WINDOW_WAYLAND, // A wl_display *, and the address of a wl_surface.
+typedef enum lx_window_system LX_32_BITS {
+    LX_WINDOW_XLIB = 0,    // `display` is a Display *, and `window` a Window.
+    LX_WINDOW_XCB = 1,     // An xcb_connection_t *, and an xcb_window_t.
+    LX_WINDOW_WAYLAND = 2, // A wl_display *, and the address of a wl_surface.
 } lx_window_system;
 
 typedef struct lx_window {

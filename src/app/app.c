@@ -10,7 +10,7 @@ static bool read_app_desc(Context *cx, const lx_app_desc *given, lx_app_desc *wh
     const lx_app_desc desc = *whole;
     return CHECK_ENUM(cx, desc.device, LX_DEVICE_NONE) && CHECK_RANGE(cx, desc.width, 1, MAX_FRAME_SIDE) &&
            CHECK_RANGE(cx, desc.height, 1, MAX_FRAME_SIDE) && CHECK_RANGE(cx, desc.threads, 0, MAX_THREADS) &&
-           CHECK_RANGE(cx, desc.features, 0, LX_FEATURES_ALL);
+           CHECK_RANGE(cx, desc.features, 0, LX_FEATURE_ALL);
 }
 
 static lx_app *create(Context *cx, const lx_app_desc *given) {
@@ -70,6 +70,17 @@ void lx_app_destroy(lx_app *app) {
     context_close(&cx);
 }
 
+const char *lx_get_version(void) { return LX_VERSION; }
+
+lx_status lx_get_app_desc(lx_app *app, lx_app_desc *desc) {
+    if (!app) return LX_ERROR_INVALID_ARGUMENT;
+    lx_app_desc whole = app->desc;
+    whole.width = app->width;
+    whole.height = app->height;
+    if (!*whole.pipeline_cache_path) whole.pipeline_cache_path = NULL;
+    return status_of(app, WRITE_RESULT(&app->cx, lx_app_desc, &whole, desc));
+}
+
 const lx_error *lx_last_error(const lx_app *app) {
     static const lx_error no_app = {LX_ERROR_INVALID_ARGUMENT, "app is null"};
     return app ? &app->cx.error : &no_app;
@@ -95,8 +106,8 @@ static bool require_features(lx_app *app, uint32_t features) {
     static const char *const names[] = {"SHADOWS",          "POST_PROCESSING", "SKELETONS",
                                         "BONE_CONTROL",     "STENCIL",         "LIGHTMAPS",
                                         "MATERIAL_PLUGINS", "ASYNC_PIPELINES", "DEVICE_LOST_RECOVERY"};
-    _Static_assert((1 << COUNT_OF(names)) - 1 == LX_FEATURES_ALL, "each feature has its name");
-    if (!CHECK_RANGE(&app->cx, features, 0, LX_FEATURES_ALL)) return false;
+    _Static_assert((1 << COUNT_OF(names)) - 1 == LX_FEATURE_ALL, "each feature has its name");
+    if (!CHECK_RANGE(&app->cx, features, 0, LX_FEATURE_ALL)) return false;
     uint32_t missing = features & ~app->desc.features;
     if (missing && app->started)
         return fail(&app->cx, LX_ERROR_TOO_LATE, "LX_FEATURE_%s is off, and the renderer has started",

@@ -40,10 +40,6 @@ static void baked_arrays_clear(void *object) {
 
 // ---- In ----
 
-static const void *item_at(const void *array, size_t index) {
-    return (const char *)array + index * *(const uint32_t *)array;
-}
-
 // The ids of the meshes that have been made, each once.
 typedef struct Made {
     lx_app *app;
@@ -104,14 +100,16 @@ static bool add_light(lx_app *app, const lx_array_light *given) {
 // The meshes' entities come first, in order.
 static bool build_world(lx_app *app, lx_array_scene scene) {
     Context *cx = &app->cx;
-    if ((scene.mesh_count && !CHECK_POINTER(cx, scene.meshes)) ||
-        (scene.light_count && !CHECK_POINTER(cx, scene.lights)))
+    if (!CHECK_DESCRIPTORS(cx, lx_array_mesh, scene.meshes, scene.mesh_count, scene.mesh_stride) ||
+        !CHECK_DESCRIPTORS(cx, lx_array_light, scene.lights, scene.light_count, scene.light_stride))
         return false;
     SCOPED(made_free) Made made = {.app = app};
     for (uint32_t i = 0; i < scene.mesh_count; i++)
-        if (!add_mesh(app, &made, item_at(scene.meshes, i), i)) return fail_within(cx, "scene.meshes[%u]", i);
+        if (!add_mesh(app, &made, descriptor_at(scene.meshes, scene.mesh_stride, i), i))
+            return fail_within(cx, "scene.meshes[%u]", i);
     for (size_t i = 0; i < scene.light_count; i++)
-        if (!add_light(app, item_at(scene.lights, i))) return fail_within(cx, "scene.lights[%zu]", i);
+        if (!add_light(app, descriptor_at(scene.lights, scene.light_stride, i)))
+            return fail_within(cx, "scene.lights[%zu]", i);
     lx_entity sky = lx_spawn(app, NULL);
     return !LX_IS_NULL(sky) && lx_set_environment(app, sky, scene.environment) == LX_OK;
 }
@@ -177,7 +175,7 @@ lx_status lx_bake_arrays(lx_app *app, const lx_array_scene *given, const lx_bake
     if (!has_device(app) || !check_pointer(&app->cx, "scene", given) ||
         !READ_DESCRIPTOR(&app->cx, lx_array_scene, given, &scene) ||
         !READ_DESCRIPTOR(&app->cx, lx_bake_options, given_options, &options) ||
-        !check_range(&app->cx, "options.only_count", (double)options.only_count, 0, 0))
+        !CHECK_RANGE(&app->cx, options.only_count, 0, 0))
         return status_of(app, false);
     World *own = app->world;
     app->world = world_create(&app->cx);

@@ -78,6 +78,25 @@ lx_mesh lx_create_mesh(lx_app *app, const lx_mesh_desc *given) {
     return geometry ? publish_geometry(app, desc.name, geometry) : (lx_mesh){0};
 }
 
+lx_status lx_get_mesh(lx_app *app, lx_mesh mesh, uint32_t primitive, lx_mesh_desc *desc) {
+    const Entry *entry = app ? FIND(app, meshes, mesh) : NULL;
+    if (!entry) return status_of(app, false);
+    const Mesh *found = entry->asset;
+    if (primitive >= found->primitive_count)
+        return status_of(app, fail(&app->cx, LX_ERROR_NOT_FOUND, "the mesh has no primitive %u", primitive));
+    const Geometry *geometry = found->primitives[primitive].geometry;
+    lx_mesh_desc whole = {.vertex_count = geometry->vertex_count,
+                          .name = found->name,
+                          .positions = (const lx_vec3 *)geometry->positions,
+                          .normals = (const lx_vec3 *)geometry->normals,
+                          .uvs = (const lx_vec2 *)geometry->uvs[0],
+                          .colors = (const lx_vec4 *)geometry->colors,
+                          .indices = geometry->indices,
+                          .index_count = 3 * (uint64_t)geometry->triangle_count,
+                          .lightmap_uvs = (const lx_vec2 *)geometry->uvs[1]};
+    return status_of(app, WRITE_RESULT(&app->cx, lx_mesh_desc, &whole, desc));
+}
+
 lx_status lx_release_mesh(lx_app *app, lx_mesh mesh) { return RELEASE(app, meshes, mesh); }
 
 static bool check_texture(Context *cx, lx_texture_desc desc) {
@@ -107,6 +126,21 @@ lx_texture lx_load_texture(lx_app *app, const char *path) {
     HELD Image *image = image_decode(&app->cx, NULL, span_of(&file));
     if (!image) error_prefix(&app->cx, "%s", path);
     return PUBLISH(app, textures, lx_texture, .asset = image);
+}
+
+lx_status lx_get_texture(lx_app *app, lx_texture texture, lx_texture_desc *desc) {
+    const Entry *entry = app ? FIND(app, textures, texture) : NULL;
+    if (!entry) return status_of(app, false);
+    const Image *image = entry->asset;
+    lx_texture_desc whole = {.format = image->format,
+                             .pixels = image->pixels,
+                             .width = image->width,
+                             .height = image->height,
+                             .wrap_u = entry->sampler.wrap_u,
+                             .wrap_v = entry->sampler.wrap_v,
+                             .nearest = entry->sampler.nearest,
+                             .name = image->name};
+    return status_of(app, WRITE_RESULT(&app->cx, lx_texture_desc, &whole, desc));
 }
 
 lx_status lx_release_texture(lx_app *app, lx_texture texture) { return RELEASE(app, textures, texture); }
@@ -261,8 +295,7 @@ lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_o
     lx_load_options options;
     if (!app || !CHECK_POINTER(&app->cx, path) || !READ_DESCRIPTOR(&app->cx, lx_load_options, given, &options) ||
         !CHECK_RANGE(&app->cx, options.light_scale, -LARGEST, LARGEST) ||
-        !CHECK_RANGE(&app->cx, options.voxel_size, LEAST_VOXEL_SIZE, MOST_VOXEL_SIZE) ||
-        !check_range(&app->cx, "options.voxel_flags", (double)options.voxel_flags, 0, LX_VOXELS_AS_MESHES))
+        !CHECK_RANGE(&app->cx, options.voxel_size, LEAST_VOXEL_SIZE, MOST_VOXEL_SIZE))
         return (lx_model_asset){0};
     sweep_lent_ids(app);
     HELD ModelAsset *model = (is_vox_path(path) ? vox_load : gltf_load)(&app->cx, path, &options);

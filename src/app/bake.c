@@ -38,8 +38,7 @@ lx_status lx_check_bake_options(lx_app *app, const lx_bake_options *options) {
 bool may_bake(lx_app *app, const lx_bake_options *given, lx_bake_options *options, const lx_bake_report *report) {
     if (!has_device(app)) return false;
     Context *cx = &app->cx;
-    if (app->stepping)
-        return fail(cx, LX_ERROR_INVALID_ARGUMENT, "a stepped bake is running: finish or cancel it first");
+    if (app->stepping) return fail(cx, LX_ERROR_BUSY, "a stepped bake is running: finish or cancel it first");
     return read_bake_options(cx, given, options) && (!report || CHECK_RESULT(cx, lx_bake_report, report));
 }
 

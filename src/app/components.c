@@ -10,7 +10,8 @@ static bool set_camera(lx_app *app, Entity *entity, const lx_camera *given) {
     Context *cx = &app->cx;
     lx_camera camera;
     if (!given) return world_set_camera(cx, app->world, entity, NULL);
-    if (!READ_DESCRIPTOR(cx, lx_camera, given, &camera) || !CHECK_ENUM(cx, camera.projection, LX_ORTHOGRAPHIC) ||
+    if (!READ_DESCRIPTOR(cx, lx_camera, given, &camera) ||
+        !CHECK_ENUM(cx, camera.projection, LX_PROJECTION_ORTHOGRAPHIC) ||
         !CHECK_RANGE(cx, camera.fov_degrees, 1, 179) || !CHECK_POSITIVE(cx, camera.orthographic_size) ||
         !CHECK_RANGE(cx, camera.near_plane, 0, LARGEST) || !CHECK_RANGE(cx, camera.viewport.x, 0, 1) ||
         !CHECK_RANGE(cx, camera.viewport.y, 0, 1) || !CHECK_RANGE(cx, camera.viewport.width, 0, 1) ||
@@ -33,14 +34,14 @@ lx_status lx_get_camera(lx_app *app, lx_entity entity, lx_camera *camera) {
                               WRITE_RESULT(&app->cx, lx_camera, found->camera, camera));
 }
 
-lx_entity lx_active_camera(lx_app *app) { return id_or_null(app ? world_active_camera(app->world) : NULL); }
+lx_entity lx_find_main_camera(lx_app *app) { return id_or_null(app ? world_active_camera(app->world) : NULL); }
 
 static bool set_light(lx_app *app, Entity *entity, const lx_light *given) {
     Context *cx = &app->cx;
     lx_light light;
     if (!given) return world_set_light(cx, app->world, entity, NULL);
     return READ_DESCRIPTOR(cx, lx_light, given, &light) && CHECK_ENUM(cx, light.type, LX_LIGHT_HEMISPHERIC) &&
-           CHECK_VECTOR(cx, light.ground_color, 0, LARGEST) && CHECK_ENUM(cx, light.mode, LX_LIGHT_REALTIME) &&
+           CHECK_VECTOR(cx, light.ground_color, 0, LARGEST) && CHECK_ENUM(cx, light.mode, LX_LIGHT_MODE_REALTIME) &&
            CHECK_VECTOR(cx, light.color, 0, LARGEST) && CHECK_RANGE(cx, light.intensity, 0, LARGEST) &&
            CHECK_RANGE(cx, light.range, 0, LARGEST) && CHECK_RANGE(cx, light.glow, 0, LARGEST) &&
            CHECK_RANGE(cx, light.radius, 0, light.type == LX_LIGHT_DIRECTIONAL ? 90 : LARGEST) &&
@@ -251,7 +252,7 @@ static bool check_environment(Context *cx, lx_environment environment) {
            CHECK_RANGE(cx, environment.sky_rotation_degrees, -LARGEST, LARGEST) &&
            CHECK_DIRECTION(cx, environment.toward_sun) && CHECK_VECTOR(cx, environment.sun_color, 0, LARGEST) &&
            CHECK_RANGE(cx, environment.sun_lux, 0, LARGEST) && CHECK_RANGE(cx, environment.sun_radius_degrees, 0, 90) &&
-           CHECK_ENUM(cx, environment.sun_mode, LX_LIGHT_REALTIME) && CHECK_POSITIVE(cx, environment.exposure) &&
+           CHECK_ENUM(cx, environment.sun_mode, LX_LIGHT_MODE_REALTIME) && CHECK_POSITIVE(cx, environment.exposure) &&
            CHECK_ENUM(cx, environment.tone_map, LX_TONE_MAP_STANDARD) && CHECK_COLOR(cx, environment.clear_color) &&
            CHECK_RANGE(cx, environment.sky_blur, 0, 1) && CHECK_RANGE(cx, environment.contrast, 0, 4) &&
            CHECK_RANGE(cx, environment.highlight_recovery, 0, 1) && CHECK_ENUM(cx, environment.fog_mode, LX_FOG_EXP2) &&
@@ -287,7 +288,9 @@ lx_status lx_get_environment(lx_app *app, lx_entity entity, lx_environment *envi
                               WRITE_RESULT(&app->cx, lx_environment, &whole, environment));
 }
 
-lx_entity lx_active_environment(lx_app *app) { return id_or_null(app ? world_active_environment(app->world) : NULL); }
+lx_entity lx_find_main_environment(lx_app *app) {
+    return id_or_null(app ? world_active_environment(app->world) : NULL);
+}
 
 lx_status lx_set_bake_settings(lx_app *app, lx_entity entity, const lx_bake_settings *given) {
     Entity *found = find_entity(app, "entity", entity);

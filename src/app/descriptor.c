@@ -51,6 +51,15 @@ bool descriptor_write(Context *cx, DescriptorType type, const void *whole, void 
     return true;
 }
 
+bool descriptor_check_array(Context *cx, DescriptorType type, const char *name, const void *array, size_t count,
+                            size_t stride) {
+    if (!count) return true;
+    if (!array) return fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s is null", name);
+    if (!stride || (stride >= size_of(array) && stride % layouts[type].alignment == 0)) return true;
+    return fail(cx, LX_ERROR_INVALID_ARGUMENT, "the stride of %s is %zu, and must be 0 or a multiple of %zu from %u",
+                name, stride, layouts[type].alignment, size_of(array));
+}
+
 lx_status lx_get_defaults(const char *type_name, void *descriptor, size_t size) {
     for (int type = 0; type_name && descriptor && type < DESCRIPTOR_TYPES; type++) {
         if (strcmp(type_name, layouts[type].name) != 0 || !is_known_size(&layouts[type], size)) continue;

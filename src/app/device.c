@@ -58,25 +58,25 @@ void close_device(lx_app *app) {
 }
 
 static void announce(const lx_app *app, lx_device_event event, const lx_error *error) {
-    if (app->desc.on_device_event) app->desc.on_device_event(app->desc.device_event_user, event, error);
+    if (app->desc.device_event) app->desc.device_event(app->desc.device_event_user, event, error);
 }
 
 // The host holds all that the device did, so a new device and a sync from scratch are the whole of a recovery.
 static bool replace_device(lx_app *app) {
     Context *cx = &app->cx;
     error_set(cx, LX_ERROR_DEVICE_LOST, "%s was lost", device_info(app->device)->name);
-    announce(app, LX_DEVICE_LOST, &cx->error);
+    announce(app, LX_DEVICE_EVENT_LOST, &cx->error);
     close_device(app);
     if (!has(app->desc.features, LX_FEATURE_DEVICE_LOST_RECOVERY)) return false;
     if (open_device(app) && (!app->started || (ready_frame(app) && frame_sync(cx, app->frame)))) {
-        announce(app, LX_DEVICE_RECOVERED, NULL);
+        announce(app, LX_DEVICE_EVENT_RECOVERED, NULL);
         return true;
     }
     close_device(app);
     error_set(
         cx, LX_ERROR_DEVICE_LOST, "the device was lost, and could not be replaced: %s",
         (lx_error[]) { cx->error } -> message);
-    announce(app, LX_DEVICE_RECOVERY_FAILED, &cx->error);
+    announce(app, LX_DEVICE_EVENT_RECOVERY_FAILED, &cx->error);
     return false;
 }
 

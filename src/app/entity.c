@@ -62,7 +62,7 @@ const char *lx_get_key(lx_app *app, lx_entity entity) {
     return !found ? NULL : found->key ? found->key : "";
 }
 
-lx_entity lx_find_key(lx_app *app, const char *key) {
+lx_entity lx_find_by_key(lx_app *app, const char *key) {
     if (!app || !CHECK_POINTER(&app->cx, key)) return (lx_entity){0};
     const Entity *entity = world_find_key(app->world, key);
     if (!entity) error_set(&app->cx, LX_ERROR_NOT_FOUND, "no entity has the key \"%s\"", key);

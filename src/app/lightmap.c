@@ -60,7 +60,7 @@ lx_status lx_get_lightmap_info(lx_app *app, lx_entity id, lx_lightmap_info *info
                                          : fail(&app->cx, LX_ERROR_NOT_FOUND, "\"%s\" has no lightmap", entity->name)));
 }
 
-lx_status lx_bake(lx_app *app, lx_entity id, const lx_bake_options *given, lx_lightmap_info *info) {
+lx_status lx_bake_entity(lx_app *app, lx_entity id, const lx_bake_options *given, lx_lightmap_info *info) {
     lx_bake_options options;
     if (!find_entity(app, "entity", id) || !READ_DESCRIPTOR(&app->cx, lx_bake_options, given, &options) ||
         (info && !CHECK_RESULT(&app->cx, lx_lightmap_info, info)))

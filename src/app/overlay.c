@@ -48,8 +48,8 @@ static bool check_pair(Context *cx, const char *name, lx_vec2 value, double leas
 #define CHECK_PAIR(cx, field, least, most) check_pair(cx, #field, field, least, most)
 
 static bool check_sprite(Context *cx, lx_sprite sprite) {
-    return CHECK_VECTOR(cx, sprite.centre, -LARGEST, LARGEST) && CHECK_PAIR(cx, sprite.size, 0, LARGEST) &&
-           CHECK_RANGE(cx, sprite.degrees, -LARGEST, LARGEST) && CHECK_COLOR(cx, sprite.color) &&
+    return CHECK_VECTOR(cx, sprite.center, -LARGEST, LARGEST) && CHECK_PAIR(cx, sprite.size, 0, LARGEST) &&
+           CHECK_RANGE(cx, sprite.rotation_degrees, -LARGEST, LARGEST) && CHECK_COLOR(cx, sprite.color) &&
            CHECK_PAIR(cx, sprite.uv_top_left, -MOST_PIXELS, MOST_PIXELS) &&
            CHECK_PAIR(cx, sprite.uv_bottom_right, -MOST_PIXELS, MOST_PIXELS);
 }

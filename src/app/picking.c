@@ -81,7 +81,7 @@ static bool begin_pick(lx_app *app, float x, float y, const lx_pick_options *giv
     return pick->under_way;
 }
 
-lx_pick lx_begin_pick(lx_app *app, float x, float y, const lx_pick_options *options) {
+lx_pick lx_start_pick(lx_app *app, float x, float y, const lx_pick_options *options) {
     Id id;
     return has_device(app) && begin_pick(app, x, y, options, &id) ? (lx_pick){id.index, id.generation} : (lx_pick){0};
 }

@@ -11,13 +11,11 @@ static bool read_light(Context *cx, const void *given, lx_point_light *whole) {
 
 static bool set_lights(lx_app *app, const lx_point_light *lights, uint32_t count, size_t stride) {
     Context *cx = &app->cx;
-    if (count &&
-        (!CHECK_POINTER(cx, lights) || !check_range(cx, "stride", (double)stride, lights->struct_size, LARGEST)))
-        return false;
+    if (!CHECK_DESCRIPTORS(cx, lx_point_light, lights, count, stride)) return false;
     OWNED lx_point_light *copy = NEW(cx, lx_point_light, count);
     if (!copy) return false;
     for (uint32_t i = 0; i < count; i++)
-        if (!read_light(cx, (const char *)lights + i * stride, &copy[i])) return fail_within(cx, "lights[%u]", i);
+        if (!read_light(cx, descriptor_at(lights, stride, i), &copy[i])) return fail_within(cx, "lights[%u]", i);
     world_set_point_lights(app->world, TAKE(copy), count);
     return true;
 }

@@ -92,9 +92,9 @@ Frame *ready_frame(lx_app *app) {
     return app->frame;
 }
 
-lx_status lx_start(lx_app *app) { return status_of(app, has_device(app) && ready_frame(app)); }
+lx_status lx_start_renderer(lx_app *app) { return status_of(app, has_device(app) && ready_frame(app)); }
 
-bool lx_is_ready(lx_app *app) { return app && app->frame && !device_is_preparing(app->device); }
+bool lx_is_ready(const lx_app *app) { return app && app->frame && !device_is_preparing(app->device); }
 
 lx_status lx_warm_up(lx_app *app) {
     bool warm = has_device(app) && ready_frame(app) && compile_kernels(app, false) &&
@@ -103,7 +103,7 @@ lx_status lx_warm_up(lx_app *app) {
     return status_of(app, warm);
 }
 
-bool lx_is_settled(lx_app *app) {
+bool lx_is_settled(const lx_app *app) {
     if (!app || !app->frame || !app->has_frame) return false;
     uint32_t width, height;
     frame_size(app, &width, &height);
@@ -165,8 +165,7 @@ static bool draw_frame(lx_app *app) {
 
 lx_status lx_render(lx_app *app) {
     if (!has_device(app)) return status_of(app, false);
-    if (app->drawing)
-        return status_of(app, fail(&app->cx, LX_ERROR_INVALID_ARGUMENT, "a frame is being drawn already"));
+    if (app->drawing) return status_of(app, fail(&app->cx, LX_ERROR_BUSY, "a frame is being drawn already"));
     app->drawing = true;
     bool drawn = draw_frame(app);
     app->drawing = false;
@@ -244,14 +243,14 @@ lx_status lx_get_frame_report(lx_app *app, lx_frame_report *report) {
     return status_of(app, frame && WRITE_RESULT(&app->cx, lx_frame_report, &frame->report, report));
 }
 
-lx_status lx_get_pass_timings(lx_app *app, lx_pass_timing *timings, uint32_t capacity, uint32_t *count) {
-    const Frame *frame = latest_frame(app);
-    if (!frame || !CHECK_POINTER(&app->cx, count) || (capacity && !CHECK_POINTER(&app->cx, timings)))
-        return status_of(app, false);
+static bool has_timing(Context *cx, const Frame *frame, uint32_t pass) {
     if (!frame->options.time_passes)
-        return status_of(app,
-                         fail(&app->cx, LX_ERROR_NOTHING_TO_DO, "the frame was drawn without options.time_passes"));
-    *count = frame->timing_count;
-    for (uint32_t i = 0; i < minu(capacity, *count); i++) timings[i] = frame->timings[i];
-    return LX_OK;
+        return fail(cx, LX_ERROR_NOTHING_TO_DO, "the frame was drawn without options.time_passes");
+    return pass < frame->timing_count || fail(cx, LX_ERROR_NOT_FOUND, "the frame had no pass %u", pass);
+}
+
+lx_status lx_get_pass_timing(lx_app *app, uint32_t pass, lx_pass_timing *timing) {
+    const Frame *frame = latest_frame(app);
+    return status_of(app, frame && has_timing(&app->cx, frame, pass) &&
+                              WRITE_RESULT(&app->cx, lx_pass_timing, &frame->timings[pass], timing));
 }

@@ -138,10 +138,10 @@ static bool check_side(Context *cx, const char *name, float *side, float stand_i
 
 #define CHECK_SIDE(cx, field, stand_in) check_side(cx, #field, &(field), stand_in)
 
-lx_mesh lx_create_box(lx_app *app, const lx_box *given) {
-    lx_box box;
+lx_mesh lx_create_box(lx_app *app, const lx_box_desc *given) {
+    lx_box_desc box;
     Context *cx = app ? &app->cx : NULL;
-    if (!app || !READ_DESCRIPTOR(cx, lx_box, given, &box) || !CHECK_POSITIVE(cx, box.size) ||
+    if (!app || !READ_DESCRIPTOR(cx, lx_box_desc, given, &box) || !CHECK_POSITIVE(cx, box.size) ||
         !CHECK_SIDE(cx, box.width, box.size) || !CHECK_SIDE(cx, box.height, box.size) ||
         !CHECK_SIDE(cx, box.depth, box.size) ||
         !CHECK_RANGE(cx, box.edge_radius, 0, minf(box.width, minf(box.height, box.depth)) / 2))
@@ -154,10 +154,10 @@ lx_mesh lx_create_box(lx_app *app, const lx_box *given) {
     return finish(&builder, "box");
 }
 
-lx_mesh lx_create_sphere(lx_app *app, const lx_sphere *given) {
-    lx_sphere sphere;
+lx_mesh lx_create_sphere(lx_app *app, const lx_sphere_desc *given) {
+    lx_sphere_desc sphere;
     Context *cx = app ? &app->cx : NULL;
-    if (!app || !READ_DESCRIPTOR(cx, lx_sphere, given, &sphere) || !CHECK_POSITIVE(cx, sphere.diameter) ||
+    if (!app || !READ_DESCRIPTOR(cx, lx_sphere_desc, given, &sphere) || !CHECK_POSITIVE(cx, sphere.diameter) ||
         !CHECK_RANGE(cx, sphere.segments, 2, MAX_STEPS))
         return (lx_mesh){0};
     Builder builder = {.app = app};
@@ -170,10 +170,10 @@ lx_mesh lx_create_sphere(lx_app *app, const lx_sphere *given) {
     return finish(&builder, "sphere");
 }
 
-lx_mesh lx_create_plane(lx_app *app, const lx_plane *given) {
-    lx_plane plane;
+lx_mesh lx_create_plane(lx_app *app, const lx_plane_desc *given) {
+    lx_plane_desc plane;
     Context *cx = app ? &app->cx : NULL;
-    if (!app || !READ_DESCRIPTOR(cx, lx_plane, given, &plane) || !CHECK_POSITIVE(cx, plane.size) ||
+    if (!app || !READ_DESCRIPTOR(cx, lx_plane_desc, given, &plane) || !CHECK_POSITIVE(cx, plane.size) ||
         !CHECK_SIDE(cx, plane.width, plane.size) || !CHECK_SIDE(cx, plane.height, plane.size))
         return (lx_mesh){0};
     Builder builder = {.app = app};
@@ -181,10 +181,10 @@ lx_mesh lx_create_plane(lx_app *app, const lx_plane *given) {
     return finish(&builder, "plane");
 }
 
-lx_mesh lx_create_ground(lx_app *app, const lx_ground *given) {
-    lx_ground ground;
+lx_mesh lx_create_ground(lx_app *app, const lx_ground_desc *given) {
+    lx_ground_desc ground;
     Context *cx = app ? &app->cx : NULL;
-    if (!app || !READ_DESCRIPTOR(cx, lx_ground, given, &ground) || !CHECK_POSITIVE(cx, ground.width) ||
+    if (!app || !READ_DESCRIPTOR(cx, lx_ground_desc, given, &ground) || !CHECK_POSITIVE(cx, ground.width) ||
         !CHECK_POSITIVE(cx, ground.height) || !CHECK_RANGE(cx, ground.subdivisions, 1, MAX_STEPS) ||
         !CHECK_RANGE(cx, ground.uv_scale.x, -LARGEST, LARGEST) ||
         !CHECK_RANGE(cx, ground.uv_scale.y, -LARGEST, LARGEST))
@@ -195,10 +195,10 @@ lx_mesh lx_create_ground(lx_app *app, const lx_ground *given) {
     return finish(&builder, "ground");
 }
 
-lx_mesh lx_create_cylinder(lx_app *app, const lx_cylinder *given) {
-    lx_cylinder cylinder;
+lx_mesh lx_create_cylinder(lx_app *app, const lx_cylinder_desc *given) {
+    lx_cylinder_desc cylinder;
     Context *cx = app ? &app->cx : NULL;
-    if (!app || !READ_DESCRIPTOR(cx, lx_cylinder, given, &cylinder) || !CHECK_POSITIVE(cx, cylinder.height) ||
+    if (!app || !READ_DESCRIPTOR(cx, lx_cylinder_desc, given, &cylinder) || !CHECK_POSITIVE(cx, cylinder.height) ||
         !CHECK_POSITIVE(cx, cylinder.diameter) || !CHECK_RANGE(cx, cylinder.diameter_top, -LARGEST, LARGEST) ||
         !CHECK_RANGE(cx, cylinder.diameter_bottom, -LARGEST, LARGEST) ||
         (cylinder.diameter_top == 0 && cylinder.diameter_bottom == 0 &&
@@ -218,10 +218,10 @@ lx_mesh lx_create_cylinder(lx_app *app, const lx_cylinder *given) {
     return finish(&builder, "cylinder");
 }
 
-lx_mesh lx_create_capsule(lx_app *app, const lx_capsule *given) {
-    lx_capsule capsule;
+lx_mesh lx_create_capsule(lx_app *app, const lx_capsule_desc *given) {
+    lx_capsule_desc capsule;
     Context *cx = app ? &app->cx : NULL;
-    if (!app || !READ_DESCRIPTOR(cx, lx_capsule, given, &capsule) || !CHECK_POSITIVE(cx, capsule.radius) ||
+    if (!app || !READ_DESCRIPTOR(cx, lx_capsule_desc, given, &capsule) || !CHECK_POSITIVE(cx, capsule.radius) ||
         !CHECK_RANGE(cx, capsule.height, 2 * capsule.radius, LARGEST) ||
         !CHECK_RANGE(cx, capsule.tessellation, 3, MAX_STEPS))
         return (lx_mesh){0};
@@ -237,10 +237,10 @@ lx_mesh lx_create_capsule(lx_app *app, const lx_capsule *given) {
     return finish(&builder, "capsule");
 }
 
-lx_mesh lx_create_torus(lx_app *app, const lx_torus *given) {
-    lx_torus torus;
+lx_mesh lx_create_torus(lx_app *app, const lx_torus_desc *given) {
+    lx_torus_desc torus;
     Context *cx = app ? &app->cx : NULL;
-    if (!app || !READ_DESCRIPTOR(cx, lx_torus, given, &torus) || !CHECK_POSITIVE(cx, torus.diameter) ||
+    if (!app || !READ_DESCRIPTOR(cx, lx_torus_desc, given, &torus) || !CHECK_POSITIVE(cx, torus.diameter) ||
         !CHECK_POSITIVE(cx, torus.thickness) || !CHECK_RANGE(cx, torus.thickness, 0, torus.diameter) ||
         !CHECK_RANGE(cx, torus.tessellation, 3, MAX_STEPS))
         return (lx_mesh){0};

@@ -16,10 +16,10 @@ static lx_status edited(lx_app *app, bool succeeded) {
 static ivec3 cell_from(lx_cell cell) { return ivec3(cell.x, cell.y, cell.z); }
 
 static bool check_cell(Context *cx, const char *name, lx_cell cell) {
-    if (mini(mini(cell.x, cell.y), cell.z) >= LX_LEAST_CELL && maxi(maxi(cell.x, cell.y), cell.z) <= LX_MOST_CELL)
+    if (mini(mini(cell.x, cell.y), cell.z) >= LX_MIN_CELL && maxi(maxi(cell.x, cell.y), cell.z) <= LX_MAX_CELL)
         return true;
     return fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s is (%d, %d, %d), and each part must be from %d to %d", name, cell.x,
-                cell.y, cell.z, LX_LEAST_CELL, LX_MOST_CELL);
+                cell.y, cell.z, LX_MIN_CELL, LX_MAX_CELL);
 }
 
 lx_voxels lx_create_voxels(lx_app *app) {
@@ -61,10 +61,10 @@ lx_status lx_set_voxel_list(lx_app *app, lx_voxels voxels, const lx_voxel *list,
     return edited(app, grid && set_list(&app->cx, grid, list, count));
 }
 
-lx_status lx_fill_voxels(lx_app *app, lx_voxels voxels, lx_cell low, lx_cell high, uint8_t slot) {
+lx_status lx_fill_voxels(lx_app *app, lx_voxels voxels, lx_cell from, lx_cell to, uint8_t slot) {
     Voxels *grid = find_voxels(app, voxels);
-    CellBox box = {min_ints(cell_from(low), cell_from(high)), max_ints(cell_from(low), cell_from(high))};
-    return edited(app, grid && check_cell(&app->cx, "low", low) && check_cell(&app->cx, "high", high) &&
+    CellBox box = {min_ints(cell_from(from), cell_from(to)), max_ints(cell_from(from), cell_from(to))};
+    return edited(app, grid && check_cell(&app->cx, "from", from) && check_cell(&app->cx, "to", to) &&
                            voxels_fill(&app->cx, grid, box, slot));
 }
 
@@ -98,8 +98,8 @@ lx_status lx_get_voxel_material(lx_app *app, lx_voxels voxels, uint8_t slot, lx_
 lx_status lx_get_voxels_info(lx_app *app, lx_voxels voxels, lx_voxels_info *info) {
     const Voxels *grid = find_voxels(app, voxels);
     if (!grid) return status_of(app, false);
-    lx_voxels_info whole = {.low = {grid->low[0], grid->low[1], grid->low[2]},
-                            .high = {grid->high[0], grid->high[1], grid->high[2]},
+    lx_voxels_info whole = {.min = {grid->low[0], grid->low[1], grid->low[2]},
+                            .max = {grid->high[0], grid->high[1], grid->high[2]},
                             .bytes = grid->nodes.count * sizeof(VoxelNode) + grid->bricks.count * sizeof(Brick)};
     uint64_t counts[VOXEL_SLOTS] = {0};
     voxels_count(grid, counts);
@@ -107,7 +107,7 @@ lx_status lx_get_voxels_info(lx_app *app, lx_voxels voxels, lx_voxels_info *info
     return status_of(app, WRITE_RESULT(&app->cx, lx_voxels_info, &whole, info));
 }
 
-lx_mesh lx_mesh_voxels(lx_app *app, lx_voxels voxels, float voxel_size) {
+lx_mesh lx_create_voxel_mesh(lx_app *app, lx_voxels voxels, float voxel_size) {
     const Voxels *grid = find_voxels(app, voxels);
     if (!grid || !CHECK_RANGE(&app->cx, voxel_size, LEAST_VOXEL_SIZE, MOST_VOXEL_SIZE)) return (lx_mesh){0};
     if (voxels_are_empty(grid)) error_set(&app->cx, LX_ERROR_NOTHING_TO_DO, "there are no voxels to mesh");

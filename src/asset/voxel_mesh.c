@@ -41,7 +41,7 @@ static void mesher_free(Mesher *mesher) {
 
 static uint8_t slot_in(Face face) { return (uint8_t)(face >> 51); }
 static uint32_t direction_of(Face face) { return face >> 48 & 7; }
-static int coordinate_in(Face face, int place) { return (int)(face >> 16 * place & 0xffff) + LX_LEAST_CELL; }
+static int coordinate_in(Face face, int place) { return (int)(face >> 16 * place & 0xffff) + LX_MIN_CELL; }
 
 // Glass and water show only against nothing, and a solid cell against those too.
 static bool add_face(Mesher *mesher, ivec3 cell, uint8_t slot, uint32_t direction) {
@@ -50,7 +50,7 @@ static bool add_face(Mesher *mesher, ivec3 cell, uint8_t slot, uint32_t directio
     if (beyond && layer_of(&palette[beyond]) <= layer_of(&palette[slot])) return true;
     if (mesher->faces.count == MOST_FACES)
         return fail(mesher->cx, LX_ERROR_LIMIT, "the voxels show over %u faces, too many to mesh", MOST_FACES);
-    ivec3 at = cell - LX_LEAST_CELL;
+    ivec3 at = cell - LX_MIN_CELL;
     return array_push(mesher->cx, &mesher->faces,
                       (Face)slot << 51 | (Face)direction << 48 | (Face)at[axis] << 32 | (Face)at[(axis + 2) % 3] << 16 |
                           (Face)at[(axis + 1) % 3]);
@@ -91,12 +91,12 @@ static bool merge_faces(Mesher *mesher) {
     for (size_t i = 0; i < mesher->faces.count; i++) {
         Face *row = &mesher->faces.at[i], first = *row;
         if (first & MERGED) continue;
-        Rectangle merged = {first, free_run(mesher, row, first, LX_MOST_CELL + 1 - coordinate_in(first, 0)), 0};
+        Rectangle merged = {first, free_run(mesher, row, first, LX_MAX_CELL + 1 - coordinate_in(first, 0)), 0};
         do {
             for (int k = 0; k < merged.width; k++) row[k] |= MERGED;
             first += NEXT_ROW;
             row = bsearch(&first, &mesher->faces.at[i], mesher->faces.count - i, sizeof(Face), compare_faces);
-        } while (coordinate_in(merged.first, 1) + ++merged.height <= LX_MOST_CELL &&
+        } while (coordinate_in(merged.first, 1) + ++merged.height <= LX_MAX_CELL &&
                  free_run(mesher, row, first, merged.width) == merged.width);
         if (!array_push(mesher->cx, &mesher->rectangles, merged)) return false;
     }
@@ -111,7 +111,7 @@ static vec3 point_on(const Rectangle *rectangle, float u, float v) {
 }
 
 static uint64_t corner_key(vec3 point) {
-    ivec3 at = floor_to_ints(point) - LX_LEAST_CELL;
+    ivec3 at = floor_to_ints(point) - LX_MIN_CELL;
     return (uint64_t)at[0] | (uint64_t)at[1] << 20 | (uint64_t)at[2] << 40;
 }
 

@@ -186,7 +186,7 @@ static bool visit_node(const Voxels *voxels, uint32_t link, int shift, ivec3 low
     bool uniform = link >= VOXEL_UNIFORM;
     if (link == VOXEL_UNIFORM) return true;
     if (uniform || !shift) {
-        VoxelBlock block = {shift == VOXEL_ROOT_SHIFT ? low + LX_LEAST_CELL : low, 4 << shift,
+        VoxelBlock block = {shift == VOXEL_ROOT_SHIFT ? low + LX_MIN_CELL : low, 4 << shift,
                             uniform ? NULL : &voxels->bricks.at[link], (uint8_t)link};
         return visit(user, &block);
     }
@@ -253,8 +253,8 @@ bool voxels_fill(Context *cx, Voxels *voxels, CellBox box, uint8_t slot) {
 
     // In the root, negative coordinates come after positive ones, so each octant is filled by itself.
     for (int octant = 0; octant < 8; octant++) {
-        ivec3 corner = ivec3(octant & 1, octant >> 1 & 1, octant >> 2) * LX_LEAST_CELL;
-        CellBox part = {max_ints(box.low, corner), min_ints(box.high, corner + LX_MOST_CELL)};
+        ivec3 corner = ivec3(octant & 1, octant >> 1 & 1, octant >> 2) * LX_MIN_CELL;
+        CellBox part = {max_ints(box.low, corner), min_ints(box.high, corner + LX_MAX_CELL)};
         if (!any_negative(part.high - part.low))
             fill_node(voxels, 0, VOXEL_ROOT_SHIFT, (CellBox){part.low & 0xffff, part.high & 0xffff}, slot);
     }

@@ -25,7 +25,7 @@ bool bake_open(Context *cx, Bake *bake, Device *device, World *world, const lx_b
     if (!world_snapshot(cx, world, &bake->set)) return false;
     snapshot_keep_static(&bake->set);
     if (!snapshot_copy_voxels(cx, &bake->set)) return false;
-    if (options->own_sky) {
+    if (options->has_sky) {
         lx_environment *environment = &bake->set.environment.settings;
         environment->sky_nits = options->sky_nits;
         environment->sky_intensity = 1;
@@ -126,8 +126,8 @@ static bool conclude(Context *cx, Bake *bake, bool succeeded) {
     report->spilled_bytes = bake->scratch.spilled;
     report->frames = counts->frames;
     report->dispatches = counts->dispatches;
-    report->most_rays_a_frame = counts->most_rays_a_frame;
-    report->most_dispatches_a_frame = counts->most_dispatches_a_frame;
+    report->peak_frame_rays = counts->peak_frame_rays;
+    report->peak_frame_dispatches = counts->peak_frame_dispatches;
     if (succeeded || cx->error.status != LX_ERROR_DEVICE_LOST) return succeeded;
     log_info(cx, "The device was lost during the bake, so none of it is applied");
     return fail_within(cx, "the device was lost during the bake");

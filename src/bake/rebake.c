@@ -5,7 +5,7 @@
 
 // Marks the entities that the options name, with their descendants.
 static bool choose(Context *cx, World *world, const lx_bake_options *options, Map *chosen) {
-    for (uint64_t i = 0; i < options->only_count; i++) {
+    for (uint32_t i = 0; i < options->only_count; i++) {
         Entity *root = world_find(world, options->only[i]);
         if (!root) return fail(cx, LX_ERROR_STALE_ID, "options.only[%zu] is null, or has been despawned", (size_t)i);
         if (entity_placement(root)->movable)

@@ -182,6 +182,6 @@ bool lay_out_receivers(Context *cx, Bake *bake) {
     if (!place_on_pages(cx, bake, &layout) || !record_provenance(cx, bake)) return false;
     describe_lighting(bake, &layout);
     for (size_t i = 0; i < set->lights.count; i++)
-        if (set->lights.at[i].light.mode == LX_LIGHT_BAKED) set->lights.at[i].baked_in = retain(bake->lighting);
+        if (set->lights.at[i].light.mode == LX_LIGHT_MODE_BAKED) set->lights.at[i].baked_in = retain(bake->lighting);
     return report_layout(cx, bake, &layout);
 }

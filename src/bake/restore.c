@@ -169,7 +169,7 @@ static bool find_baked_lights(Context *cx, Restoring *restoring, World *world, b
     }
     for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
         const Light *light = entity->light;
-        if (!light || light->settings.mode != LX_LIGHT_BAKED || entity_placement(entity)->movable ||
+        if (!light || light->settings.mode != LX_LIGHT_MODE_BAKED || entity_placement(entity)->movable ||
             (spare_baked && light->baked_in))
             continue;
         for (size_t i = 0; i < unmatched.count; i++) {

@@ -38,9 +38,9 @@ static bool admit(Context *cx, Scheduler *scheduler, uint64_t rays) {
     counts->dispatches++;
     scheduler->frame_dispatches++;
     scheduler->frame_rays += rays;
-    if (scheduler->frame_rays > counts->most_rays_a_frame) counts->most_rays_a_frame = scheduler->frame_rays;
-    if (scheduler->frame_dispatches > counts->most_dispatches_a_frame)
-        counts->most_dispatches_a_frame = scheduler->frame_dispatches;
+    if (scheduler->frame_rays > counts->peak_frame_rays) counts->peak_frame_rays = scheduler->frame_rays;
+    if (scheduler->frame_dispatches > counts->peak_frame_dispatches)
+        counts->peak_frame_dispatches = scheduler->frame_dispatches;
     return true;
 }
 

@@ -11,7 +11,7 @@
 // Rays are counted as the most that the work could take.
 typedef struct WorkCounts {
     uint64_t frames, dispatches;
-    uint64_t most_rays_a_frame, most_dispatches_a_frame;
+    uint64_t peak_frame_rays, peak_frame_dispatches;
 } WorkCounts;
 
 typedef struct Scheduler {

@@ -37,8 +37,8 @@ static bool wait_for_frame(void *user, const WorkCounts *counts) {
     pthread_mutex_lock(&stepping->lock);
     progress->frames = counts->frames;
     progress->dispatches = counts->dispatches;
-    progress->most_rays_a_frame = counts->most_rays_a_frame;
-    progress->most_dispatches_a_frame = counts->most_dispatches_a_frame;
+    progress->peak_frame_rays = counts->peak_frame_rays;
+    progress->peak_frame_dispatches = counts->peak_frame_dispatches;
     progress->frames_in_flight -= stepping->in_frame;
     while (!progress->frames_in_flight && !stepping->unchecked && !stepping->cancelled)
         pthread_cond_wait(&stepping->changed, &stepping->lock);

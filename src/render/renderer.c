@@ -47,7 +47,7 @@ static bool run_pass(Context *cx, Frame *frame, const Pass *pass) {
     if (!pass->run(cx, frame)) return false;
     if (!frame->options.time_passes) return true;
     if (!device_wait(cx, frame->device)) return false;
-    frame->timings[frame->timing_count++] = (lx_pass_timing){pass->name, clock_seconds() - start};
+    frame->timings[frame->timing_count++] = (lx_pass_timing){.name = pass->name, .seconds = clock_seconds() - start};
     return true;
 }
 

@@ -44,7 +44,7 @@ static Stamp stamp_sprite(const Mark *mark, uint32_t view, double x, double y, d
     if (from[0] == 0 && from[1] == 0 && to[0] == 0 && to[1] == 0) to = vec2(1, 1);
     Stamp stamp = stamp_for(mark, view);
     stamp.centre = (Float2){(float)x, (float)y};
-    stamp.axis = (Float2){cosf(radians_from(sprite->degrees)), -sinf(radians_from(sprite->degrees))};
+    stamp.axis = (Float2){cosf(radians_from(sprite->rotation_degrees)), -sinf(radians_from(sprite->rotation_degrees))};
     stamp.half_size = pack2(size / 2);
     stamp.uv_centre = pack2((from + to) / 2);
     stamp.uv_step = pack2((to - from) / vec2(maxf(size[0], 1e-3f), maxf(size[1], 1e-3f)));
@@ -61,7 +61,7 @@ static bool clip_span(double span[2], double start, double end, double least, do
 }
 
 static bool add_line(Context *cx, Stamping *stamping, const Mark *mark, const Lens *lens, uint32_t view) {
-    const double from[] = {mark->sprite.centre.x, mark->sprite.centre.y, mark->sprite.centre.z};
+    const double from[] = {mark->sprite.center.x, mark->sprite.center.y, mark->sprite.center.z};
     const double to[] = {mark->line_end.x, mark->line_end.y, mark->line_end.z};
     double span[] = {0, 1}, ends[2][3], width = mark->sprite.size.y;
     if (!clip_span(span, project(lens, from).depth, project(lens, to).depth, nearest_depth(lens), lens->far))
@@ -88,7 +88,7 @@ static bool add_line(Context *cx, Stamping *stamping, const Mark *mark, const Le
 }
 
 static bool add_billboard(Context *cx, Stamping *stamping, const Mark *mark, const Lens *lens, uint32_t view) {
-    Projected at = project(lens, (double[]){mark->sprite.centre.x, mark->sprite.centre.y, mark->sprite.centre.z});
+    Projected at = project(lens, (double[]){mark->sprite.center.x, mark->sprite.center.y, mark->sprite.center.z});
     if (!(at.depth >= nearest_depth(lens) && at.depth <= lens->far)) return true;
     Stamp stamp =
         stamp_sprite(mark, view, at.x, at.y, 1 / (lens_pixel_size(lens) * (lens->orthographic ? 1 : at.depth)));
@@ -97,7 +97,7 @@ static bool add_billboard(Context *cx, Stamping *stamping, const Mark *mark, con
 }
 
 static bool add_flat(Context *cx, Stamping *stamping, const Mark *mark) {
-    Stamp stamp = stamp_sprite(mark, NONE, mark->sprite.centre.x, mark->sprite.centre.y, 1);
+    Stamp stamp = stamp_sprite(mark, NONE, mark->sprite.center.x, mark->sprite.center.y, 1);
     stamp.first_stroke = (uint32_t)stamping->strokes.count;
     for (const char *at = mark->kind == MARK_CHARACTER ? font_strokes((uint8_t)mark->content) : ""; *at;) {
         uint32_t stroke = 0;

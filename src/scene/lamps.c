@@ -10,7 +10,8 @@ static Lamp lamp_from(const lx_light *light, const Affine *transform, uint32_t b
     Lamp lamp = {.position = pack3(affine_point(transform, splat3(0))),
                  .kind = LAMP_POINT,
                  .forward = pack3(forward),
-                 .flags = (light->cast_shadows ? LAMP_SHADOWS : 0) | (light->mode == LX_LIGHT_MIXED ? LAMP_MIXED : 0),
+                 .flags =
+                     (light->cast_shadows ? LAMP_SHADOWS : 0) | (light->mode == LX_LIGHT_MODE_MIXED ? LAMP_MIXED : 0),
                  .strength = pack3(vec3(light->color.x, light->color.y, light->color.z) * light->intensity),
                  .bake = bake,
                  .right = pack3(unit_or(right - forward * dot(right, forward), basis_about(forward).x)),
@@ -51,7 +52,7 @@ static bool same_vector(lx_vec3 a, lx_vec3 b) { return a.x == b.x && a.y == b.y 
 static uint32_t bake_holding_sun(const DeviceScene *scene, const lx_environment *now) {
     for (uint32_t i = 0; i < scene->bakes.count; i++) {
         const lx_environment *then = &scene->bakes.at[i]->environment.settings;
-        if (then->sun_mode == LX_LIGHT_BAKED && then->sun_lux == now->sun_lux &&
+        if (then->sun_mode == LX_LIGHT_MODE_BAKED && then->sun_lux == now->sun_lux &&
             same_vector(then->toward_sun, now->toward_sun) && same_vector(then->sun_color, now->sun_color))
             return i;
     }
@@ -139,7 +140,7 @@ bool scene_set_lamps(Context *cx, DeviceScene *scene, const Snapshot *snapshot) 
     SceneStore *store = scene->store;
     Scene *root = &scene->root;
     const lx_environment *environment = &snapshot->environment.settings;
-    bool with_sun = !store->options.for_bake || environment->sun_mode != LX_LIGHT_REALTIME;
+    bool with_sun = !store->options.for_bake || environment->sun_mode != LX_LIGHT_MODE_REALTIME;
     store->lamps.count = 0;
     if (with_sun && !add_if_lit(cx, store, sun_of(scene, environment))) return false;
     if (!add_lights(cx, scene, snapshot, true)) return false;

@@ -8,7 +8,7 @@ Lens lens_of(Entity *entity, uint32_t frame_width, uint32_t frame_height) {
     lx_viewport port = camera->viewport;
     uint32_t left = edge_at(port.x, frame_width), right = edge_at(port.x + port.width, frame_width);
     uint32_t bottom = edge_at(port.y, frame_height), top = edge_at(port.y + port.height, frame_height);
-    bool orthographic = camera->projection == LX_ORTHOGRAPHIC;
+    bool orthographic = camera->projection == LX_PROJECTION_ORTHOGRAPHIC;
     Affine world_from_local = affine_rigid(&entity_placement(entity)->world_from_local);
     return (Lens){
         .world_from_view = affine_multiply(&world_from_local, &(Affine){{{-1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, -1, 0}}}),

@@ -89,7 +89,7 @@ static bool add_light(Context *cx, const World *world, Entity *entity, Snapshot 
 static PlacedLight placed_point_light(const lx_point_light *point) {
     lx_vec3 at = point->position;
     return (PlacedLight){.world_from_local = {{{1, 0, 0, at.x}, {0, 1, 0, at.y}, {0, 0, 1, at.z}}},
-                         .light = LX_DESC(lx_light, .type = LX_LIGHT_POINT, .mode = LX_LIGHT_REALTIME,
+                         .light = LX_DESC(lx_light, .type = LX_LIGHT_POINT, .mode = LX_LIGHT_MODE_REALTIME,
                                           .cast_shadows = point->cast_shadows, .color = point->color,
                                           .intensity = point->intensity, .range = point->range, .radius = point->radius,
                                           .glow = point->glow),
@@ -154,7 +154,7 @@ void snapshot_keep_static(Snapshot *snapshot) {
     for (size_t i = 0; i < snapshot->lights.count; i++) {
         PlacedLight *placed = &snapshot->lights.at[i];
         release(TAKE(placed->baked_in));
-        if (!placed->movable && placed->light.mode != LX_LIGHT_REALTIME) snapshot->lights.at[lights++] = *placed;
+        if (!placed->movable && placed->light.mode != LX_LIGHT_MODE_REALTIME) snapshot->lights.at[lights++] = *placed;
     }
     size_t volumes = 0;
     for (size_t i = 0; i < snapshot->volumes.count; i++) {

@@ -288,7 +288,7 @@ TEST(bad_arguments_are_refused_by_name) {
 
     lx_app_desc desc = fixture->app_desc;
     desc.device = LX_DEVICE_NONE;
-    desc.features = LX_FEATURES_ALL & ~LX_FEATURE_BONE_CONTROL;
+    desc.features = LX_FEATURE_ALL & ~LX_FEATURE_BONE_CONTROL;
     app = lx_app_create(&desc, NULL);
     assert_refused(lx_set_bone_control(app, lx_spawn(app, NULL), LX_CONTROL_ALL), invalid, "LX_FEATURE_BONE_CONTROL");
     lx_app_destroy(app);

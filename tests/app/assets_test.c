@@ -29,10 +29,11 @@ APP_TEST(a_bad_texture_material_or_shape_is_refused) {
         app, &LX_DESC(lx_texture_desc, .format = LX_PIXELS_RGBA32F, .pixels = grey, .width = 1, .height = 1));
     assert_bad(lx_create_material, lx_material_desc, "desc.normal_texture has float pixels", .normal_texture = floats);
     assert_bad(lx_create_material, lx_material_desc, "desc.roughness", .roughness = 1.5f);
-    assert_bad(lx_create_box, lx_box, "box.edge_radius", .edge_radius = 0.6f);
-    assert_bad(lx_create_sphere, lx_sphere, "sphere.segments", .segments = 1);
-    assert_bad(lx_create_capsule, lx_capsule, "capsule.height", .height = 0.4f);
-    assert_bad(lx_create_cylinder, lx_cylinder, "cylinder.diameter_bottom", .diameter_top = 0, .diameter_bottom = 0);
+    assert_bad(lx_create_box, lx_box_desc, "box.edge_radius", .edge_radius = 0.6f);
+    assert_bad(lx_create_sphere, lx_sphere_desc, "sphere.segments", .segments = 1);
+    assert_bad(lx_create_capsule, lx_capsule_desc, "capsule.height", .height = 0.4f);
+    assert_bad(lx_create_cylinder, lx_cylinder_desc, "cylinder.diameter_bottom", .diameter_top = 0,
+               .diameter_bottom = 0);
     assert_refused(STATUS_OF(lx_load_texture(app, write_quoted(fixture, "notes.png", "no picture at all"))),
                    LX_ERROR_BAD_FILE, "notes.png");
 }
@@ -55,6 +56,28 @@ APP_TEST(a_released_asset_lives_while_it_is_used) {
     assert_done(lx_get_material(app, renderer.materials[0], &desc));
     assert_string_equal(desc.name, "tile");
     assert_false(LX_IS_NULL(desc.base_color_texture));
+}
+
+APP_TEST(a_mesh_and_a_texture_are_read_back) {
+    const lx_vec2 uvs[] = {{0, 0}, {1, 0}, {0, 0.5f}};
+    lx_mesh mesh = lx_create_mesh(
+        app, &LX_DESC(lx_mesh_desc, .name = "shard", .vertex_count = 3, .positions = corners, .lightmap_uvs = uvs));
+    lx_mesh_desc shape = LX_DESC(lx_mesh_desc);
+    assert_done(lx_get_mesh(app, mesh, 0, &shape));
+    assert_string_equal(shape.name, "shard");
+    assert_true(shape.vertex_count == 3 && shape.index_count == 3 && shape.indices[2] == 2);
+    assert_true(!shape.normals && !shape.uvs && !shape.colors);
+    assert_memory_equal(shape.positions, corners, sizeof corners);
+    assert_memory_equal(shape.lightmap_uvs, uvs, sizeof uvs);
+    assert_refused(lx_get_mesh(app, mesh, 1, &shape), LX_ERROR_NOT_FOUND, "no primitive 1");
+
+    lx_texture texture = lx_create_texture(
+        app, &LX_DESC(lx_texture_desc, .pixels = "RGBAWXYZ", .width = 1, .height = 2, .wrap_v = LX_WRAP_MIRROR));
+    lx_texture_desc picture = LX_DESC(lx_texture_desc);
+    assert_done(lx_get_texture(app, texture, &picture));
+    assert_true(picture.width == 1 && picture.height == 2 && picture.format == LX_PIXELS_RGBA8);
+    assert_true(picture.wrap_u == LX_WRAP_REPEAT && picture.wrap_v == LX_WRAP_MIRROR);
+    assert_memory_equal(picture.pixels, "RGBAWXYZ", 8);
 }
 
 APP_TEST(one_kind_of_id_does_not_pass_for_another) {
@@ -97,23 +120,24 @@ static void check_shape(lx_app *app, lx_mesh mesh, double area, double volume, d
 
 APP_TEST(shapes_have_their_area_volume_and_side) {
     const double pi = M_PI;
-    check_shape(app, lx_create_box(app, &LX_DESC(lx_box, .size = 2, .depth = 3)), 32, 12, 1e-6);
-    check_shape(app, lx_create_box(app, &LX_DESC(lx_box, .size = 2, .edge_radius = 0.5f)), 6 + 4 * pi,
+    check_shape(app, lx_create_box(app, &LX_DESC(lx_box_desc, .size = 2, .depth = 3)), 32, 12, 1e-6);
+    check_shape(app, lx_create_box(app, &LX_DESC(lx_box_desc, .size = 2, .edge_radius = 0.5f)), 6 + 4 * pi,
                 4 + 0.75 * pi + pi / 6, 0.01);
-    check_shape(app, lx_create_sphere(app, &LX_DESC(lx_sphere, .diameter = 2)), 4 * pi, 4 * pi / 3, 0.005);
-    check_shape(app, lx_create_cylinder(app, &LX_DESC(lx_cylinder, .tessellation = 128)), 2.5 * pi, pi / 2, 0.001);
+    check_shape(app, lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 2)), 4 * pi, 4 * pi / 3, 0.005);
+    check_shape(app, lx_create_cylinder(app, &LX_DESC(lx_cylinder_desc, .tessellation = 128)), 2.5 * pi, pi / 2, 0.001);
     check_shape(app,
-                lx_create_cylinder(
-                    app, &LX_DESC(lx_cylinder, .height = 4, .diameter = 6, .diameter_top = 0, .tessellation = 128)),
+                lx_create_cylinder(app, &LX_DESC(lx_cylinder_desc, .height = 4, .diameter = 6, .diameter_top = 0,
+                                                 .tessellation = 128)),
                 24 * pi, 12 * pi, 0.001);
-    check_shape(app, lx_create_capsule(app, &LX_DESC(lx_capsule, .height = 3, .radius = 1, .tessellation = 64)), 6 * pi,
-                7 * pi / 3, 0.005);
-    check_shape(app, lx_create_torus(app, &LX_DESC(lx_torus, .tessellation = 64)), pi * pi / 2, pi * pi / 16, 0.005);
+    check_shape(app, lx_create_capsule(app, &LX_DESC(lx_capsule_desc, .height = 3, .radius = 1, .tessellation = 64)),
+                6 * pi, 7 * pi / 3, 0.005);
+    check_shape(app, lx_create_torus(app, &LX_DESC(lx_torus_desc, .tessellation = 64)), pi * pi / 2, pi * pi / 16,
+                0.005);
     // A sheet sweeps out a pyramid, which is negative from its front.
-    check_shape(app, lx_create_plane(app, &LX_DESC(lx_plane, .width = 2)), 2, 2, 1e-6);
-    check_shape(app, lx_create_ground(app, &LX_DESC(lx_ground, .width = 3, .subdivisions = 5)), 3, -2, 1e-6);
+    check_shape(app, lx_create_plane(app, &LX_DESC(lx_plane_desc, .width = 2)), 2, 2, 1e-6);
+    check_shape(app, lx_create_ground(app, &LX_DESC(lx_ground_desc, .width = 3, .subdivisions = 5)), 3, -2, 1e-6);
 }
 
 RUN_TESTS(CASE(a_bad_mesh_is_refused_at_its_place), CASE(a_bad_texture_material_or_shape_is_refused),
-          CASE(a_released_asset_lives_while_it_is_used), CASE(one_kind_of_id_does_not_pass_for_another),
+          CASE(a_released_asset_lives_while_it_is_used), CASE(a_mesh_and_a_texture_are_read_back), CASE(one_kind_of_id_does_not_pass_for_another),
           CASE(a_material_changes_for_its_users_or_not_at_all), CASE(shapes_have_their_area_volume_and_side))

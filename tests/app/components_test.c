@@ -40,16 +40,16 @@ APP_TEST(a_bad_field_is_named) {
 
 APP_TEST(the_camera_is_the_oldest_of_highest_priority) {
     lx_entity older = lx_spawn(app, "older"), rig = lx_spawn(app, "rig"), newer = spawn_under(app, rig, "newer");
-    assert_same_id(lx_active_camera(app), none);
+    assert_same_id(lx_find_main_camera(app), none);
     assert_done(lx_set_camera(app, newer, &LX_DESC(lx_camera)));
     assert_done(lx_set_camera(app, older, &LX_DESC(lx_camera)));
-    assert_same_id(lx_active_camera(app), older);
+    assert_same_id(lx_find_main_camera(app), older);
     assert_done(lx_set_camera(app, newer, &LX_DESC(lx_camera, .priority = 1)));
-    assert_same_id(lx_active_camera(app), newer);
+    assert_same_id(lx_find_main_camera(app), newer);
     assert_done(lx_set_active(app, rig, false));
-    assert_same_id(lx_active_camera(app), older);
+    assert_same_id(lx_find_main_camera(app), older);
     assert_done(lx_set_camera(app, older, &LX_DESC(lx_camera, .enabled = false)));
-    assert_same_id(lx_active_camera(app), none);
+    assert_same_id(lx_find_main_camera(app), none);
 }
 
 APP_TEST(the_environment_is_the_newest_that_is_enabled) {
@@ -57,11 +57,11 @@ APP_TEST(the_environment_is_the_newest_that_is_enabled) {
     assert_done(lx_set_environment(app, day, &LX_DESC(lx_environment)));
     assert_done(lx_set_environment(app, night, &LX_DESC(lx_environment)));
     assert_done(lx_set_environment(app, day, &LX_DESC(lx_environment, .sun_lux = 1)));
-    assert_same_id(lx_active_environment(app), night);
+    assert_same_id(lx_find_main_environment(app), night);
     assert_done(lx_set_environment(app, night, &LX_DESC(lx_environment, .enabled = false)));
-    assert_same_id(lx_active_environment(app), day);
+    assert_same_id(lx_find_main_environment(app), day);
     assert_done(lx_despawn(app, day));
-    assert_same_id(lx_active_environment(app), none);
+    assert_same_id(lx_find_main_environment(app), none);
 }
 
 static lx_model_asset load_hut(Fixture *fixture, lx_app *app) {

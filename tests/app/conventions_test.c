@@ -33,6 +33,31 @@ APP_TEST(a_size_that_no_release_had_is_refused) {
     assert_refused(lx_get_world_info(app, NULL), LX_ERROR_INVALID_ARGUMENT, "is null");
 }
 
+APP_TEST(an_array_of_descriptors_has_its_stride) {
+    struct {
+        lx_point_light light;
+        double fuel;
+    } torches[] = {{LX_DESC(lx_point_light), 0}, {LX_DESC(lx_point_light, .intensity = 7), 0}};
+    const lx_point_light packed[] = {torches[0].light, torches[1].light};
+    for (int apart = 0; apart < 2; apart++) {
+        lx_point_light second = LX_DESC(lx_point_light);
+        assert_done(lx_set_point_lights(app, apart ? &torches->light : packed, 2, apart ? sizeof *torches : 0));
+        assert_done(lx_get_point_light(app, 1, &second));
+        assert_true(second.intensity == 7);
+    }
+    assert_refused(lx_set_point_lights(app, packed, 2, 8), LX_ERROR_INVALID_ARGUMENT, "the stride of lights is 8");
+    assert_refused(lx_set_point_lights(app, packed, 1, sizeof *packed + 1), LX_ERROR_INVALID_ARGUMENT, "multiple of 4");
+}
+
+APP_TEST(an_app_is_read_back) {
+    lx_app_desc desc = LX_DESC(lx_app_desc);
+    assert_done(lx_set_size(app, 30, 20));
+    assert_done(lx_get_app_desc(app, &desc));
+    assert_true(desc.device == LX_DEVICE_NONE && desc.width == 30 && desc.height == 20 && !desc.pipeline_cache_path);
+    assert_ptr_equal(desc.allocate, fixture->app_desc.allocate);
+    assert_string_equal(lx_get_version(), LX_VERSION);
+}
+
 static void check_defaults(const char *name, const void *from_macro, size_t size) {
     uint64_t words[64];
     memset(words, 0xff, sizeof words);
@@ -80,8 +105,8 @@ TEST(a_null_app_is_an_error) {
     const lx_status statuses[] = {STATUS_OF(lx_spawn(app, "")),
                                   STATUS_OF(lx_find_entity(app, "")),
                                   STATUS_OF(lx_next_entity(app, (lx_entity){0})),
-                                  STATUS_OF(lx_active_camera(app)),
-                                  STATUS_OF(lx_active_environment(app)),
+                                  STATUS_OF(lx_find_main_camera(app)),
+                                  STATUS_OF(lx_find_main_environment(app)),
                                   STATUS_OF(lx_create_mesh(app, NULL)),
                                   STATUS_OF(lx_create_texture(app, NULL)),
                                   STATUS_OF(lx_load_texture(app, "")),
@@ -171,6 +196,6 @@ APP_TEST(a_model_that_fails_to_spawn_leaves_the_one_before) {
 
 RUN_TESTS(CASE(an_earlier_programs_descriptor_gets_the_later_defaults), CASE(an_earlier_programs_result_is_not_overrun),
           CASE(a_size_that_no_release_had_is_refused), CASE(the_function_and_the_macro_give_the_same_defaults),
-          CASE(every_status_has_its_name), CASE(an_app_that_cannot_be_made_says_why),
+          CASE(an_array_of_descriptors_has_its_stride), CASE(an_app_is_read_back), CASE(every_status_has_its_name), CASE(an_app_that_cannot_be_made_says_why),
           CASE(an_app_with_no_device_does_not_render), CASE(a_null_app_is_an_error), CASE(each_allocation_may_fail),
           CASE(a_model_that_fails_to_spawn_leaves_the_one_before))

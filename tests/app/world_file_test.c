@@ -54,15 +54,16 @@ TEST(a_world_comes_back_with_every_component_and_draws_the_same) {
         assert_near(largest_difference(&before, &after), 0, 1e-4);
         assert_int_equal(world_info(app).entities, entities);
 
-        lx_entity spare = lx_find_key(app, "spare"), model = lx_find_key(app, "model");
+        lx_entity spare = lx_find_by_key(app, "spare"), model = lx_find_by_key(app, "model");
         lx_camera camera = LX_DESC(lx_camera);
         lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
         lx_light_lists lists = LX_DESC(lx_light_lists);
         lx_model component = LX_DESC(lx_model);
         double position[3];
         assert_done(lx_get_camera(app, spare, &camera) | lx_get_precise_position(app, spare, position) |
-                    lx_get_mesh_renderer(app, lx_find_key(app, "box"), &renderer) |
-                    lx_get_model(app, model, &component) | lx_get_light_lists(app, lx_find_key(app, "fill"), &lists));
+                    lx_get_mesh_renderer(app, lx_find_by_key(app, "box"), &renderer) |
+                    lx_get_model(app, model, &component) |
+                    lx_get_light_lists(app, lx_find_by_key(app, "fill"), &lists));
         assert_true(!camera.enabled && camera.priority == -4 && isinf(camera.far_plane) && camera.viewport.x == 0.5f &&
                     camera.always_drawn);
         assert_true(position[0] == 1e9 + 0.125 && !renderer.enabled && !renderer.pickable && !component.pickable);
@@ -71,8 +72,9 @@ TEST(a_world_comes_back_with_every_component_and_draws_the_same) {
         assert_done(lx_get_post_process(app, spare, &stack) | lx_get_stencil(app, spare, &stencil));
         assert_true(stack.smaa && stack.smaa_order == -2 && stencil == 9);
         assert_same_id(lists.exclude[0], model);
-        assert_same_id(lx_active_environment(app), spare);
-        assert_done(STATUS_OF(lx_find_node(app, model, "deck")) | lx_set_active(app, lx_find_key(app, "hidden"), true));
+        assert_same_id(lx_find_main_environment(app), spare);
+        assert_done(STATUS_OF(lx_find_node(app, model, "deck")) |
+                    lx_set_active(app, lx_find_by_key(app, "hidden"), true));
         assert_near(AT_PLAN(draw_picture(app), 0, 0).y, 1, 0);
 
         assert_refused(lx_load_world(app, fixture_path(fixture, "world.glb")), LX_ERROR_INVALID_ARGUMENT,
@@ -98,7 +100,7 @@ APP_TEST(a_baked_file_keeps_a_hemispheric_light) {
 
 static void check_switches(lx_app *app) {
     lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
-    assert_done(lx_get_mesh_renderer(app, lx_find_key(app, "ghost"), &renderer));
+    assert_done(lx_get_mesh_renderer(app, lx_find_by_key(app, "ghost"), &renderer));
     assert_false(renderer.pickable);
     int cameras = 0, lights = 0;
     for (lx_entity at = lx_next_entity(app, (lx_entity){0}); !LX_IS_NULL(at); at = lx_next_entity(app, at)) {
@@ -145,9 +147,9 @@ APP_TEST(a_baked_file_keeps_keys_light_lists_viewports_and_what_is_pickable) {
     }
     assert_int_equal(entities[0], entities[1]);
 
-    ghost = lx_find_key(app, "ghost");
+    ghost = lx_find_by_key(app, "ghost");
     assert_done(lx_set_model(app, lx_spawn(app, "copy"), &LX_DESC(lx_model, .asset = lx_load_model(app, path))));
-    assert_same_id(lx_find_key(app, "ghost"), ghost);
+    assert_same_id(lx_find_by_key(app, "ghost"), ghost);
 }
 
 APP_TEST(the_largest_lights_and_cameras_load_again) {

@@ -56,7 +56,7 @@ TEST(edits_match_a_plain_array_and_erasing_leaves_nothing) {
 
 TEST(a_full_grid_is_one_node_and_can_be_carved) {
     HELD Voxels *voxels = voxels_create(cx, NULL);
-    ivec3 least = ivec3(1, 1, 1) * LX_LEAST_CELL;
+    ivec3 least = ivec3(1, 1, 1) * LX_MIN_CELL;
     assert_ok(cx, voxels_fill(cx, voxels, (CellBox){least, ~least}, 7));
     assert_int_equal(voxels->nodes.at[0].link, VOXEL_UNIFORM | 7);
     assert_ok(cx, voxels_set(cx, voxels, ~least, 0));

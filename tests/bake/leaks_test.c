@@ -140,8 +140,8 @@ BAKE_TEST(a_sealed_room_gets_its_texels_once_light_can_enter) {
 }
 
 BAKE_TEST(a_coarse_smooth_sphere_has_no_stepped_terminator) {
-    lx_entity ball =
-        spawn_mesh(app, "ball", lx_create_sphere(app, &LX_DESC(lx_sphere, .diameter = 2, .segments = 8)), MATT(app, 1));
+    lx_entity ball = spawn_mesh(
+        app, "ball", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 2, .segments = 8)), MATT(app, 1));
     assert_false(LX_IS_NULL(ball));
     vec3 sun = normalize(vec3(1, 0.3f, 0.2f));
     set_sky(app, vec3(0, 0, 0), sun, PI);

@@ -16,7 +16,7 @@ BAKE_TEST(an_open_sky_reads_its_own_radiance_to_the_last_millimetre) {
     BAKE(app, .intensity = 2);
     assert_within(baked_at(app, vec3(0.1f, 0.3f, 0), UP)[0], 2, 0.002);
     assert_within(baked_at(app, vec3(0.499f, 0.3f, 0.699f), UP)[2], 6, 0.002);
-    BAKE(app, .own_sky = true, .sky_nits = {5, 0, 0});
+    BAKE(app, .has_sky = true, .sky_nits = {5, 0, 0});
     assert_within(baked_at(app, vec3(0.1f, -0.3f, 0), DOWN)[0], 5, 0.002);
 }
 
@@ -149,12 +149,12 @@ BAKE_TEST(no_light_mode_counts_a_lamp_twice) {
     float whole = seen_from(app, vec3(0, 0.5f, 0), vec3(0, 0, 0),
                             &LX_DESC(lx_render_options, .reference = true, .samples = 4096))[0];
     const float in_lightmap[] = {
-        [LX_LIGHT_BAKED] = 2 * whole, [LX_LIGHT_MIXED] = 2 * whole - 1, [LX_LIGHT_REALTIME] = 0};
-    for (light.mode = LX_LIGHT_BAKED; light.mode <= LX_LIGHT_REALTIME; light.mode++) {
+        [LX_LIGHT_MODE_BAKED] = 2 * whole, [LX_LIGHT_MODE_MIXED] = 2 * whole - 1, [LX_LIGHT_MODE_REALTIME] = 0};
+    for (light.mode = LX_LIGHT_MODE_BAKED; light.mode <= LX_LIGHT_MODE_REALTIME; light.mode++) {
         assert_done(lx_set_light(app, lamp, &light));
         BAKE(app, .samples = 32, .texels_per_meter = 8);
         assert_near(baked_at(app, vec3(0, 0, 0), UP)[0], in_lightmap[light.mode], 0.04);
-        assert_near(lit_floor(app)[0], light.mode == LX_LIGHT_REALTIME ? 0.5 : whole, 0.02);
+        assert_near(lit_floor(app)[0], light.mode == LX_LIGHT_MODE_REALTIME ? 0.5 : whole, 0.02);
     }
 }
 

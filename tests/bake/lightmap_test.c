@@ -14,7 +14,7 @@ BAKE_TEST(one_entity_is_baked_and_reported) {
     lx_material material = before.materials[0];
 
     lx_lightmap_info info = LX_DESC(lx_lightmap_info), again = info;
-    assert_done(lx_bake(app, floor, QUICK(.resolution = 32), &info));
+    assert_done(lx_bake_entity(app, floor, QUICK(.resolution = 32), &info));
     assert_int_equal(info.resolution, 32);
     assert_int_equal(info.texels, 32 * 32);
     assert_int_equal(info.valid_texels, 32 * 32);
@@ -24,7 +24,7 @@ BAKE_TEST(one_entity_is_baked_and_reported) {
     assert_near(read_lightmap(app, "floor").mean, 1, 0.01);
     assert_refused(lx_get_lightmap_info(app, other, &again), LX_ERROR_NOT_FOUND, "\"other\" has no lightmap");
 
-    assert_done(lx_bake(app, floor, QUICK(.resolution = 64), &again));
+    assert_done(lx_bake_entity(app, floor, QUICK(.resolution = 64), &again));
     assert_int_equal(again.texels, 64 * 64);
     assert_int_equal(again.id, info.id);
     assert_int_equal(world_info(app).lightmap_texels, 64 * 64);
@@ -43,11 +43,12 @@ BAKE_TEST(what_is_no_static_receiver_is_refused) {
     lx_entity cart = lx_spawn(app, "cart"), wheel = add_tile(app, "wheel", 1, (lx_vec3){0, 0, 0});
     assert_done(lx_set_parent(app, wheel, cart));
     assert_done(lx_set_bake_settings(app, cart, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE)));
-    assert_refused(lx_bake(app, wheel, QUICK(), NULL), LX_ERROR_INVALID_ARGUMENT,
+    assert_refused(lx_bake_entity(app, wheel, QUICK(), NULL), LX_ERROR_INVALID_ARGUMENT,
                    "\"wheel\" is movable, and only static");
     assert_done(lx_set_bake_settings(app, wheel, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_STATIC)));
-    assert_done(lx_bake(app, wheel, QUICK(), NULL));
-    assert_refused(lx_bake(app, lx_spawn(app, "empty"), QUICK(), NULL), LX_ERROR_NOTHING_TO_DO, "gets a lightmap");
+    assert_done(lx_bake_entity(app, wheel, QUICK(), NULL));
+    assert_refused(lx_bake_entity(app, lx_spawn(app, "empty"), QUICK(), NULL), LX_ERROR_NOTHING_TO_DO,
+                   "gets a lightmap");
     assert_refused(lx_bake_all(app, QUICK(.only = &(lx_entity){0}, .only_count = 1), NULL), LX_ERROR_STALE_ID,
                    "only[0]");
     assert_refused(lx_bake_all(app, QUICK(.only_count = 1), NULL), LX_ERROR_INVALID_ARGUMENT, "options.only is null");
@@ -61,9 +62,9 @@ BAKE_TEST(what_a_file_animates_is_movable_until_overridden) {
                   "'samplers': [{'input': 0, 'output': 0}]}]");
     spawn_file(fixture, app, "door.gltf");
     lx_entity door = lx_find_entity(app, "door");
-    assert_refused(lx_bake(app, door, QUICK(), NULL), LX_ERROR_INVALID_ARGUMENT, "\"door\" is movable");
+    assert_refused(lx_bake_entity(app, door, QUICK(), NULL), LX_ERROR_INVALID_ARGUMENT, "\"door\" is movable");
     assert_done(lx_set_bake_settings(app, door, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_STATIC)));
-    assert_done(lx_bake(app, door, QUICK(), NULL));
+    assert_done(lx_bake_entity(app, door, QUICK(), NULL));
 }
 
 APP_TEST(a_resolution_is_derived_and_cut) {
@@ -120,7 +121,7 @@ static lx_app *build_yard(Fixture *fixture, bool backwards) {
         if (which) assert_done(lx_set_key(app, tile, which == 1 ? "lower" : "upper"));
     }
     add_lamp(app, "lamp", (lx_vec3){0.3f, 2, 0}, 5);
-    lx_entity mover = spawn_mesh(app, "mover", lx_create_box(app, &LX_DESC(lx_box, .size = 0.5f)),
+    lx_entity mover = spawn_mesh(app, "mover", lx_create_box(app, &LX_DESC(lx_box_desc, .size = 0.5f)),
                                  lx_create_material(app, &LX_DESC(lx_material_desc, .metallic = 0)));
     assert_done(lx_set_position(app, mover, (lx_vec3){1, 0.5f, 0}));
     assert_done(lx_set_bake_settings(app, mover, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE)));
@@ -227,8 +228,8 @@ TEST(a_stale_entry_is_refused_with_the_reason) {
     bake_yard(fixture);
     lx_app *app = build_yard(fixture, false);
     lx_model_asset container = lx_load_model(app, fixture_path(fixture, "yard.glb"));
-    lx_entity floor = lx_find_entity(app, "floor"), lower = lx_find_key(app, "lower"),
-              upper = lx_find_key(app, "upper");
+    lx_entity floor = lx_find_entity(app, "floor"), lower = lx_find_by_key(app, "lower"),
+              upper = lx_find_by_key(app, "upper");
     assert_done(lx_set_mesh_renderer(app, floor, &LX_DESC(lx_mesh_renderer, .mesh = lx_create_ground(app, NULL))));
     assert_refused(lx_restore_lightmap(app, floor, container), LX_ERROR_STALE_LIGHTMAP,
                    "\"floor\" is stale: its geometry has changed");
@@ -266,8 +267,8 @@ TEST(clearing_takes_the_lightmap_and_its_entry) {
     assert_done(lx_save_baked(app, fixture_path(fixture, "yard.glb")));
     assert_int_equal(restore(fixture, app, "yard.glb").missing, 1);
 
-    assert_done(lx_clear_lightmap(app, lx_find_key(app, "lower")));
-    assert_done(lx_clear_lightmap(app, lx_find_key(app, "upper")));
+    assert_done(lx_clear_lightmap(app, lx_find_by_key(app, "lower")));
+    assert_done(lx_clear_lightmap(app, lx_find_by_key(app, "upper")));
     assert_refused(lx_get_baked_options(app, &LX_DESC(lx_bake_options)), LX_ERROR_NOT_FOUND, "no baked lighting");
     assert_null(world_find(app->world, lx_find_entity(app, "lamp"))->light->baked_in);
     Picture cleared = draw(app);

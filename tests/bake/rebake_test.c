@@ -8,7 +8,7 @@
 static void add_yard(lx_app *app) {
     add_tile(app, "floor", 4, (lx_vec3){0, 0, 0});
     add_tile(app, "table", 1, (lx_vec3){0, 1, 0});
-    lx_entity ball = spawn_mesh(app, "ball", lx_create_sphere(app, &LX_DESC(lx_sphere, .segments = 6)),
+    lx_entity ball = spawn_mesh(app, "ball", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .segments = 6)),
                                 lx_create_material(app, NULL));
     assert_done(lx_set_position(app, ball, (lx_vec3){1.2f, 0.5f, 1}));
     set_grey_sky(app, 1);
@@ -19,7 +19,7 @@ static void save(Fixture *fixture, lx_app *app, const char *name) {
 }
 
 static lx_status bake_one(lx_app *app, const char *name, const lx_bake_options *options) {
-    return lx_bake(app, lx_find_entity(app, name), options, NULL);
+    return lx_bake_entity(app, lx_find_entity(app, name), options, NULL);
 }
 
 static void assert_kept(lx_app *app, const char *name, Reading before) {
@@ -274,7 +274,7 @@ TEST(two_copies_of_a_baked_model_get_places_of_their_own) {
     assert_done(lx_get_model(app, lx_find_entity(app, "yard.glb"), &model));
     assert_done(lx_set_model(app, copy, &model));
     assert_done(lx_set_position(app, copy, (lx_vec3){10, 0, 0}));
-    assert_done(lx_bake(app, copy, QUICK(.seed = 3), NULL));
+    assert_done(lx_bake_entity(app, copy, QUICK(.seed = 3), NULL));
     assert_kept(app, "floor", floor);
     assert_int_equal(world_info(app).lightmapped, 6);
     check_pages_are_tidy(app);
@@ -304,7 +304,7 @@ BAKE_TEST(a_rebake_that_runs_out_of_memory_changes_nothing) {
     uint64_t bytes = live_bytes(app);
     for (long allocation = 1;; allocation++) {
         fixture->allocations_until_failure = allocation;
-        lx_status status = lx_bake(app, tile, options, NULL);
+        lx_status status = lx_bake_entity(app, tile, options, NULL);
         if (status == LX_OK) break;
         assert_int_equal(status, LX_ERROR_OUT_OF_MEMORY);
         assert_ptr_equal(lightmap_of(app, "tile"), before);

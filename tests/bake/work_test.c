@@ -25,7 +25,7 @@ TEST(no_budget_or_thread_count_changes_the_bytes_and_the_seed_does) {
     lx_bake_report report =
         bake_with(app, &OPTIONS(.ray_budget = 3000, .memory_budget = 1, .scratch_folder = fixture->folder));
     assert_int_equal(baked_hash(app), unbroken_hash(fixture));
-    assert_true(report.spilled_bytes > 100 * report.page_texels && report.most_rays_a_frame <= 3000);
+    assert_true(report.spilled_bytes > 100 * report.page_texels && report.peak_frame_rays <= 3000);
 
     report = bake_with(app, &OPTIONS(.memory_budget = 26 << 20, .scratch_folder = fixture->folder));
     assert_int_equal(baked_hash(app), unbroken_hash(fixture));
@@ -46,7 +46,7 @@ BAKE_TEST(with_256_soft_lights_every_dispatch_is_inside_a_tiny_budget) {
             add_light(app, vec3((float)column - 7.5f, 100, (float)row - 7.5f), DOWN,
                       &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 1e4f * PI / 256, .radius = 0.5f));
     lx_bake_report report = BAKE(app, .ray_budget = 128, .samples = 4);
-    assert_true(report.most_rays_a_frame <= 128 && report.dispatches >= report.frames);
+    assert_true(report.peak_frame_rays <= 128 && report.dispatches >= report.frames);
     assert_true(report.frames * 128 >= report.rays + 40 * report.page_texels); // The denoiser's passes are counted too.
     assert_near(baked_at(app, vec3(0, 0, 0), UP)[0], 1, 0.02);
 }
@@ -74,7 +74,7 @@ static lx_bake_progress progress_of(lx_app *app) {
 BAKE_TEST(a_stepped_bake_does_a_frame_a_step_and_ignores_changes_to_the_world) {
     add_corner(app);
     assert_done(lx_start_bake(app, &OPTIONS(.ray_budget = 100000, .max_frames_in_flight = 3)));
-    assert_refused(lx_bake_all(app, NULL, NULL), LX_ERROR_INVALID_ARGUMENT, "a stepped bake is running");
+    assert_refused(lx_bake_all(app, NULL, NULL), LX_ERROR_BUSY, "a stepped bake is running");
     lx_mesh_renderer wall = LX_DESC(lx_mesh_renderer);
     assert_done(lx_get_mesh_renderer(app, lx_find_entity(app, "wall"), &wall));
     assert_done(lx_set_material(app, wall.materials[0], &LX_DESC(lx_material_desc, .emission_nits = {0, 9, 0})));
@@ -92,7 +92,7 @@ BAKE_TEST(a_stepped_bake_does_a_frame_a_step_and_ignores_changes_to_the_world) {
         if (granted++ % 16 == 0) seen_from(app, vec3(0, 1, 2), vec3(0, 0, 0), &LX_DESC(lx_render_options));
     }
     assert_int_equal(baked_hash(app), unbroken_hash(fixture));
-    assert_true(report.frames > 10 && report.frames <= granted && report.most_rays_a_frame <= 100000);
+    assert_true(report.frames > 10 && report.frames <= granted && report.peak_frame_rays <= 100000);
     assert_done(lx_step_bake(app, NULL));
 }
 
@@ -104,7 +104,7 @@ BAKE_TEST(a_stepped_bake_can_be_finished_cancelled_or_left_running) {
     assert_done(lx_start_bake(app, &OPTIONS()));
     assert_done(lx_finish_bake(app, &report));
     assert_int_equal(baked_hash(app), unbroken_hash(fixture));
-    assert_true(report.most_rays_a_frame <= 1 << 20 && report.most_rays_a_frame > 1 << 19);
+    assert_true(report.peak_frame_rays <= 1 << 20 && report.peak_frame_rays > 1 << 19);
 
     assert_done(lx_start_bake(app, &OPTIONS(.seed = 1)));
     assert_done(lx_step_bake(app, NULL));

@@ -83,17 +83,18 @@ TEST(a_camera_looks_down_its_nodes_negative_z) {
                       "cameras/0={'type': 'perspective', 'perspective': {'yfov': 0.785398, 'znear': 0.25}}");
     draft_load(draft);
     lx_camera camera = LX_DESC(lx_camera);
-    assert_int_equal(lx_get_camera(draft->app, lx_active_camera(draft->app), &camera), LX_OK);
+    assert_int_equal(lx_get_camera(draft->app, lx_find_main_camera(draft->app), &camera), LX_OK);
     assert_near(camera.fov_degrees, 45, 1e-3);
     assert_near(camera.near_plane, 0.25, 0);
-    assert_true(camera.projection == LX_PERSPECTIVE && camera.far_plane > 1e9f);
-    Matrix matrix = matrix_of(draft, lx_active_camera(draft->app));
+    assert_true(camera.projection == LX_PROJECTION_PERSPECTIVE && camera.far_plane > 1e9f);
+    Matrix matrix = matrix_of(draft, lx_find_main_camera(draft->app));
     assert_floats(&matrix.m[4], 0, 1, 0, 0, 0, 0, -1, 0, 1, 2, 3, 1);
 
     draft_edit(draft, "cameras/0={'type': 'orthographic', 'orthographic': {'ymag': 7, 'znear': 0, 'zfar': 9}}");
     draft_load(draft);
-    assert_int_equal(lx_get_camera(draft->app, lx_active_camera(draft->app), &camera), LX_OK);
-    assert_true(camera.projection == LX_ORTHOGRAPHIC && camera.orthographic_size == 7 && camera.far_plane == 9);
+    assert_int_equal(lx_get_camera(draft->app, lx_find_main_camera(draft->app), &camera), LX_OK);
+    assert_true(camera.projection == LX_PROJECTION_ORTHOGRAPHIC && camera.orthographic_size == 7 &&
+                camera.far_plane == 9);
     assert_int_equal(lx_set_camera(draft->app, draft->root, &camera), LX_OK);
 }
 
@@ -108,7 +109,7 @@ TEST(punctual_lights_keep_their_units) {
                    names[i], i);
     draft_load(draft);
     lx_light sun = draft_light(draft, "sun"), bulb = draft_light(draft, "bulb"), spot = draft_light(draft, "spot");
-    assert_true(sun.type == LX_LIGHT_DIRECTIONAL && sun.intensity == 1e5f && sun.mode == LX_LIGHT_BAKED);
+    assert_true(sun.type == LX_LIGHT_DIRECTIONAL && sun.intensity == 1e5f && sun.mode == LX_LIGHT_MODE_BAKED);
     assert_true(bulb.type == LX_LIGHT_POINT && bulb.intensity == 1 && bulb.range == 4 && bulb.cast_shadows);
     assert_floats(&bulb.color, 1, 0.5f, 0);
     assert_true(spot.type == LX_LIGHT_SPOT && spot.intensity == 30 && spot.range == 0);

@@ -43,16 +43,16 @@ TEST(children_inherit_extras_until_they_say_otherwise) {
     lx_bake_settings thing = resolved(draft, "thing"), wall = resolved(draft, "wall_collision");
     assert_true(thing.mobility == LX_MOBILITY_MOVABLE && thing.role == LX_ROLE_OCCLUDER && thing.density == 4);
     assert_true(wall.mobility == LX_MOBILITY_STATIC && wall.role == LX_ROLE_RECEIVER && wall.density == 0.25f);
-    assert_true(draft_light(draft, "bulb").mode == LX_LIGHT_MIXED && draft_light(draft, "bulb").radius == 0.5f);
+    assert_true(draft_light(draft, "bulb").mode == LX_LIGHT_MODE_MIXED && draft_light(draft, "bulb").radius == 0.5f);
     assert_string_equal(fixture->log, "");
 
     draft_edit(draft, "extensions/KHR_lights_punctual/lights/0/extras={'luxel_light_mode': 'realtime', "
                       "'luxel_light_radius': 0}");
     draft_load(draft);
-    assert_true(draft_light(draft, "bulb").mode == LX_LIGHT_REALTIME && draft_light(draft, "bulb").radius == 0);
+    assert_true(draft_light(draft, "bulb").mode == LX_LIGHT_MODE_REALTIME && draft_light(draft, "bulb").radius == 0);
     draft_edit(draft, "nodes/4/extras/luxel_light_mode='baked'");
     draft_load(draft);
-    assert_int_equal(draft_light(draft, "bulb").mode, LX_LIGHT_BAKED);
+    assert_int_equal(draft_light(draft, "bulb").mode, LX_LIGHT_MODE_BAKED);
 }
 
 TEST(meshes_and_materials_have_settings_too) {
@@ -111,7 +111,7 @@ TEST(a_file_matches_names_by_glob_and_overrides_extras) {
     assert_true(resolved(draft, "thing").mobility == LX_MOBILITY_MOVABLE && resolved(draft, "thing").density == 3);
     assert_int_equal(resolved(draft, "wall_collision").role, LX_ROLE_IGNORE);
     assert_int_equal(draft_info(draft).triangles, 1);
-    assert_int_equal(draft_light(draft, "bulb").mode, LX_LIGHT_MIXED);
+    assert_int_equal(draft_light(draft, "bulb").mode, LX_LIGHT_MODE_MIXED);
     assert_true(material_on(draft, "thing")->transmission == 1);
 }
 
@@ -136,7 +136,7 @@ TEST(a_later_pattern_wins_whatever_kind_of_object_each_names) {
                      "'shape': {'luxel_mobility': 'static'}}");
     draft_load(draft);
     assert_true(draft_info(draft).receivers == 1 && draft_info(draft).occluders == 1);
-    assert_int_equal(draft_light(draft, "bulb").mode, LX_LIGHT_REALTIME);
+    assert_int_equal(draft_light(draft, "bulb").mode, LX_LIGHT_MODE_REALTIME);
 
     draft_edit(draft, "meshes/0/name='warm'");
     use_rules(draft, "{'warm': {'luxel_light_shape': 'disc', 'luxel_light_nits': 1}}");

@@ -66,11 +66,11 @@ static lx_material textured_material(lx_app *app) {
 
 static void add_lights(lx_app *app) {
     const lx_light lights[] = {
-        LX_DESC(lx_light, .type = LX_LIGHT_DIRECTIONAL, .radius = 2, .mode = LX_LIGHT_MIXED),
+        LX_DESC(lx_light, .type = LX_LIGHT_DIRECTIONAL, .radius = 2, .mode = LX_LIGHT_MODE_MIXED),
         LX_DESC(lx_light, .type = LX_LIGHT_POINT, .color = {4, 2, 1}, .intensity = 130, .range = 9, .radius = 0.1f),
         LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .spot_degrees = 70, .spot_inner_degrees = 20, .cast_shadows = false),
         LX_DESC(lx_light, .type = LX_LIGHT_RECTANGLE, .width = 2, .height = 0.5f, .intensity = 30),
-        LX_DESC(lx_light, .type = LX_LIGHT_DISC, .radius = 0.4f, .mode = LX_LIGHT_REALTIME)};
+        LX_DESC(lx_light, .type = LX_LIGHT_DISC, .radius = 0.4f, .mode = LX_LIGHT_MODE_REALTIME)};
     for (size_t i = 0; i < COUNT_OF(lights); i++) {
         lx_entity lamp = lx_spawn(app, (char[]){(char)('a' + i), 0});
         lx_set_position(app, lamp, (lx_vec3){(float)i, 3, 1});
@@ -102,7 +102,7 @@ static void build_room(lx_app *app) {
     assert_ok(&app->cx, !lx_set_environment(app, lx_spawn(app, "sky"),
                                             &LX_DESC(lx_environment, .sky_nits = {1, 2, 3}, .sky_texture = texture,
                                                      .sky_rotation_degrees = -40, .toward_sun = {0.6f, 0.8f, 0},
-                                                     .sun_lux = 9, .sun_mode = LX_LIGHT_MIXED, .exposure = 0.25f,
+                                                     .sun_lux = 9, .sun_mode = LX_LIGHT_MODE_MIXED, .exposure = 0.25f,
                                                      .tone_map = LX_TONE_MAP_ACES)));
 }
 
@@ -178,7 +178,7 @@ static void assert_whole_once_baked(Fixture *fixture, lx_app *app, lx_mesh mesh,
 
 TEST(a_grid_with_32_bit_indices_is_whole) {
     APP lx_app *app = open_app(fixture);
-    lx_mesh grid = lx_create_ground(app, &LX_DESC(lx_ground, .width = 4, .height = 4, .subdivisions = 256));
+    lx_mesh grid = lx_create_ground(app, &LX_DESC(lx_ground_desc, .width = 4, .height = 4, .subdivisions = 256));
     assert_whole_once_baked(fixture, app, grid, GLTF_UNSIGNED_INT);
 }
 
@@ -364,7 +364,7 @@ static bool edit_house(lx_app *app, lx_entity model, int edit) {
         return !lx_set_mesh_renderer(app, wall, &renderer);
     case 7: return !lx_set_mesh_renderer(app, post, &LX_DESC(lx_mesh_renderer, .mesh = lx_create_box(app, NULL)));
     case 8: return !lx_set_active(app, lx_find_entity(app, "bare"), false);
-    case 9: return !lx_set_camera(app, lx_active_camera(app), &LX_DESC(lx_camera, .priority = 3));
+    case 9: return !lx_set_camera(app, lx_find_main_camera(app), &LX_DESC(lx_camera, .priority = 3));
     case 10: return !lx_despawn(app, lx_find_entity(app, "posts#0"));
     default: return !lx_despawn(app, wall);
     }
@@ -400,7 +400,7 @@ TEST(a_sky_that_no_bake_holds_is_saved_as_it_stands) {
     build_room(app);
     APP lx_app *loaded = open_app(fixture);
     add_model(loaded, save(fixture, app, "unbaked.glb"));
-    lx_set_environment(loaded, lx_active_environment(loaded), &LX_DESC(lx_environment, .sun_lux = 3));
+    lx_set_environment(loaded, lx_find_main_environment(loaded), &LX_DESC(lx_environment, .sun_lux = 3));
     assert_round_trip(fixture, loaded, "out.glb");
 }
 
@@ -411,7 +411,7 @@ TEST(two_baked_models_keep_their_pages) {
     APP lx_app *app = open_app(fixture);
     lx_entity house = add_model(app, bake_file(fixture, write_house(fixture), "house.glb", OPTIONS()));
     add_model(app, save(fixture, room, "room.glb"));
-    lx_set_environment(app, lx_active_environment(app), NULL);
+    lx_set_environment(app, lx_find_main_environment(app), NULL);
     lx_set_position(app, house, (lx_vec3){10, 0, 0});
     HELD GltfDocument *file = read_document(cx, assert_round_trip(fixture, app, "out.glb"));
     assert_int_equal(length_at(file, LIGHTMAP "/pages"), 2);

@@ -66,16 +66,16 @@ static void add_entry(Draft *draft, const char *chunk, int id, const char *text)
     put_dictionary(draft, text);
 }
 
-static lx_model_asset load(Fixture *fixture, lx_app *app, const Draft *draft, uint32_t frame, uint64_t flags) {
+static lx_model_asset load(Fixture *fixture, lx_app *app, const Draft *draft, uint32_t frame, bool as_meshes) {
     const char *path = fixture_path(fixture, "draft.vox");
     assert_ok(&fixture->cx, file_write(&fixture->cx, path, &(Span){draft->bytes, draft->size}, 1));
-    return lx_load_model_with(app, path,
-                              &LX_DESC(lx_load_options, .voxel_size = 1, .voxel_frame = frame, .voxel_flags = flags));
+    return lx_load_model_with(
+        app, path, &LX_DESC(lx_load_options, .voxel_size = 1, .voxel_frame = frame, .voxels_as_meshes = as_meshes));
 }
 
-static lx_entity spawn(Fixture *fixture, lx_app *app, const Draft *draft, uint32_t frame, uint64_t flags) {
+static lx_entity spawn(Fixture *fixture, lx_app *app, const Draft *draft, uint32_t frame, bool as_meshes) {
     lx_entity root = lx_spawn(app, "root");
-    assert_done(lx_set_model(app, root, &LX_DESC(lx_model, .asset = load(fixture, app, draft, frame, flags))));
+    assert_done(lx_set_model(app, root, &LX_DESC(lx_model, .asset = load(fixture, app, draft, frame, as_meshes))));
     return root;
 }
 
@@ -110,8 +110,8 @@ APP_TEST(a_model_lands_right_in_each_of_the_48_turns) {
         float at[3];
         for (int row = 0; row < 3; row++)
             at[row] = (bits >> (4 + row) & 1 ? -1.0f : 1.0f) * centred[columns[row]] + moved[row];
-        for (uint64_t flags = 0; flags <= LX_VOXELS_AS_MESHES; flags++) {
-            lx_entity root = spawn(fixture, app, &draft, 0, flags);
+        for (int as_meshes = 0; as_meshes < 2; as_meshes++) {
+            lx_entity root = spawn(fixture, app, &draft, 0, as_meshes);
             assert_same_id(hit_at(app, at[0], at[1], at[2]).model, root);
             assert_done(lx_despawn(app, root));
         }
@@ -136,7 +136,7 @@ static Draft scene_draft(void) {
 
 APP_TEST(a_group_turns_its_children_and_a_hidden_layer_stays_hidden) {
     Draft draft = scene_draft();
-    spawn(fixture, app, &draft, 0, 0);
+    spawn(fixture, app, &draft, 0, false);
     assert_int_equal(hit_at(app, -0.5f, 10.5f, 0.5f).slot, 1);
     assert_int_equal(hit_at(app, -0.5f, 0.5f, 5.5f).slot, 2);
     assert_int_equal(world_info(app).voxels, 2);
@@ -145,14 +145,14 @@ APP_TEST(a_group_turns_its_children_and_a_hidden_layer_stays_hidden) {
 APP_TEST(the_largest_model_loads_centred_with_the_default_palette) {
     Draft draft = {0};
     add_model(&draft, (lx_cell){256, 256, 256}, (lx_cell){255, 255, 255}, 255);
-    spawn(fixture, app, &draft, 0, 0);
+    spawn(fixture, app, &draft, 0, false);
     lx_hit hit = hit_at(app, 127.5f, 127.5f, 255.5f);
     assert_int_equal(hit.slot, 255);
     assert_vec3(material_at(app, hit, 1).color, 1, 1, 1);
     assert_vec3(material_at(app, hit, 6).color, 1, 1, 0);
     assert_vec3(material_at(app, hit, 226).color, 0, linear_from_srgb(0xee / 255.0f), 0);
     assert_near(material_at(app, hit, 255).color.z, linear_from_srgb(0x11 / 255.0f), 1e-6);
-    assert_true(LX_IS_NULL(lx_active_environment(app)));
+    assert_true(LX_IS_NULL(lx_find_main_environment(app)));
 }
 
 APP_TEST(colours_materials_and_light_are_the_files) {
@@ -168,7 +168,7 @@ APP_TEST(colours_materials_and_light_are_the_files) {
     add_entry(&draft, "MATL", 5, "_type=_media,");
     add_entry(&draft, "rOBJ", -1, "_type=_inf,_i=2,_angle=90 0,");
     add_entry(&draft, "rOBJ", -1, "_type=_uni,_i=0.5,_k=0 0 255,");
-    spawn(fixture, app, &draft, 0, 0);
+    spawn(fixture, app, &draft, 0, false);
     lx_hit hit = hit_at(app, 0.5f, 0.5f, 0.5f);
     assert_vec3(material_at(app, hit, (uint8_t)hit.slot).color, 1, 0, 0);
     assert_near(material_at(app, hit, 2).nits, 16, 1e-5);
@@ -179,7 +179,7 @@ APP_TEST(colours_materials_and_light_are_the_files) {
     assert_contains(fixture->log, "colour 5 has a material that Luxel lacks, \"cloud\"");
 
     lx_environment light = LX_DESC(lx_environment);
-    assert_done(lx_get_environment(app, lx_active_environment(app), &light));
+    assert_done(lx_get_environment(app, lx_find_main_environment(app), &light));
     assert_vec3(light.toward_sun, 0, 1, 0);
     assert_vec3(light.sky_nits, 0, 0, 1);
     assert_near(light.sun_lux, 2 * PI, 1e-5);
@@ -189,7 +189,7 @@ APP_TEST(colours_materials_and_light_are_the_files) {
 APP_TEST(a_frame_chooses_the_model_and_moves_between_keys) {
     Draft draft = {0};
     for (uint8_t slot = 1; slot <= 2; slot++) add_model(&draft, (lx_cell){1, 1, 1}, (lx_cell){0}, slot);
-    lx_entity root = spawn(fixture, app, &draft, 1, 0);
+    lx_entity root = spawn(fixture, app, &draft, 1, false);
     assert_int_equal(hit_at(app, 0, 0, 0.5f).slot, 2);
     assert_done(lx_despawn(app, root));
 
@@ -201,25 +201,25 @@ APP_TEST(a_frame_chooses_the_model_and_moves_between_keys) {
     WORDS(&draft, 1, 0, 2, 0, 0, 1);
     put_dictionary(&draft, "_f=4,");
     for (uint32_t frame = 3; frame <= 4; frame++) {
-        spawn(fixture, app, &draft, frame, 0);
+        spawn(fixture, app, &draft, frame, false);
         assert_int_equal(hit_at(app, 2 * (float)frame + 0.5f, 0.5f, 0.5f).slot, frame - 2);
     }
     lx_model_info info = LX_DESC(lx_model_info);
-    assert_done(lx_get_model_info(app, load(fixture, app, &draft, 0, 0), &info));
+    assert_done(lx_get_model_info(app, load(fixture, app, &draft, 0, false), &info));
     assert_int_equal(info.voxel_frames, 11);
 }
 
 APP_TEST(damaged_files_are_refused) {
     Draft draft = scene_draft();
     draft.size -= 3;
-    assert_refused(STATUS_OF(load(fixture, app, &draft, 0, 0)), LX_ERROR_BAD_FILE, "draft.vox: is cut off");
+    assert_refused(STATUS_OF(load(fixture, app, &draft, 0, false)), LX_ERROR_BAD_FILE, "draft.vox: is cut off");
     draft = scene_draft();
     add_transform(&draft, 3, 0, -1, "");
-    assert_refused(STATUS_OF(load(fixture, app, &draft, 0, 0)), LX_ERROR_BAD_FILE, "cycle");
+    assert_refused(STATUS_OF(load(fixture, app, &draft, 0, false)), LX_ERROR_BAD_FILE, "cycle");
     add_shape(&draft, 3, 3);
-    assert_refused(STATUS_OF(load(fixture, app, &draft, 0, 0)), LX_ERROR_BAD_FILE, "model 3, which is not there");
+    assert_refused(STATUS_OF(load(fixture, app, &draft, 0, false)), LX_ERROR_BAD_FILE, "model 3, which is not there");
     add_model(&draft, (lx_cell){1, 1, 1}, (lx_cell){0, 1, 0}, 1);
-    assert_refused(STATUS_OF(load(fixture, app, &draft, 0, 0)), LX_ERROR_BAD_FILE, "outside its size");
+    assert_refused(STATUS_OF(load(fixture, app, &draft, 0, false)), LX_ERROR_BAD_FILE, "outside its size");
 }
 
 static lx_status decode_scene(Fixture *fixture, void *user) {

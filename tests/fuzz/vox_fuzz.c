@@ -20,7 +20,7 @@ static void check_node(const ModelNode *node, size_t index) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     size_t live_bytes = mem_live_bytes(&context);
     context.error = (lx_error){0};
-    lx_load_options options = LX_DESC(lx_load_options, .voxel_frame = size / 2 % 16, .voxel_flags = size % 2);
+    lx_load_options options = LX_DESC(lx_load_options, .voxel_frame = size / 2 % 16, .voxels_as_meshes = size % 2);
     ModelAsset *model = vox_decode(&context, "input", (Span){data, size}, &options);
     REQUIRE(model || context.error.status != LX_OK);
     for (size_t i = 0; model && i < model->nodes.count; i++) check_node(&model->nodes.at[i], i);

@@ -59,7 +59,7 @@ static double error_from(const Studio *studio, const Studio *truth) {
 }
 
 static Studio *supersampled_card(Fixture *fixture, float degrees) {
-    Studio *truth = studio_open(fixture, LX_DEVICE_CPU, LX_FEATURES_ALL);
+    Studio *truth = studio_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL);
     studio_card(truth, (lx_vec3){0.3f, 0.1f, 0}, 42, 42, degrees, UNLIT(1, 1, 1));
     studio_set_samples(truth, 64, false);
     studio_shoot(truth);
@@ -163,8 +163,8 @@ STUDIO_TEST(the_stencil_holds_the_value_of_what_the_frame_showed) {
 }
 
 TEST(the_devices_agree_on_effects) {
-    Studio *both[] = {studio_open(fixture, LX_DEVICE_CPU, LX_FEATURES_ALL),
-                      studio_open(fixture, LX_DEVICE_GPU, LX_FEATURES_ALL)};
+    Studio *both[] = {studio_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL),
+                      studio_open(fixture, LX_DEVICE_GPU, LX_FEATURE_ALL)};
     for (int i = 0; i < 2; i++) {
         Studio *studio = both[i];
         studio_card(studio, (lx_vec3){-12.3f, 0.1f, 0}, 20, 30, 41, GLOWING(3, 2, 1));

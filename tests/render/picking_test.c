@@ -10,7 +10,7 @@ static void transform(const double m[16], double v[4]) {
 APP_TEST(the_six_queries_agree_with_no_device) {
     assert_done(lx_set_size(app, 400, 100));
     lx_entity camera = spawn_plan_camera(app);
-    for (lx_projection projection = LX_PERSPECTIVE; projection <= LX_ORTHOGRAPHIC; projection++) {
+    for (lx_projection projection = LX_PROJECTION_PERSPECTIVE; projection <= LX_PROJECTION_ORTHOGRAPHIC; projection++) {
         // Either way, the right half of the screen is 8 m by 4 m at a depth of 2 m.
         assert_done(
             lx_set_camera(app, camera,
@@ -27,7 +27,7 @@ APP_TEST(the_six_queries_agree_with_no_device) {
         assert_done(lx_screen_to_ray(app, camera, 350, 0, &ray));
         assert_vec3(ray.origin, 2, 8, -2);
         assert_near(ray.direction.y * ray.length, -4, 1e-5);
-        assert_near(ray.direction.x * ray.length, projection == LX_PERSPECTIVE ? 4 : 0, 1e-5);
+        assert_near(ray.direction.x * ray.length, projection == LX_PROJECTION_PERSPECTIVE ? 4 : 0, 1e-5);
 
         double view[16], clip[16], v[4] = {2, 8, -2, 1};
         assert_done(lx_get_view_matrix(app, camera, view) | lx_get_projection_matrix(app, camera, clip));
@@ -52,17 +52,17 @@ APP_TEST(a_raycast_needs_no_device) {
     assert_done(lx_raycast(app, (lx_ray){{9, 0.1f, 0}, {-3, 0, 0}, 6.9f}, NULL, &hit));
     assert_true(LX_IS_NULL(hit.entity));
     assert_refused(lx_raycast(app, (lx_ray){.length = 1}, NULL, &hit), LX_ERROR_INVALID_ARGUMENT, "ray.direction");
-    assert_refused(STATUS_OF(lx_begin_pick(app, 0, 0, NULL)), LX_ERROR_NO_DEVICE, "");
+    assert_refused(STATUS_OF(lx_start_pick(app, 0, 0, NULL)), LX_ERROR_NO_DEVICE, "");
 }
 
 APP_TEST(a_key_names_one_entity) {
     lx_entity a = lx_spawn(app, "a"), b = lx_spawn(app, "b");
     assert_done(lx_set_key(app, a, "door/3"));
     assert_refused(lx_set_key(app, b, "door/3"), LX_ERROR_INVALID_ARGUMENT, "\"a\" has the key");
-    assert_same_id(lx_find_key(app, "door/3"), a);
+    assert_same_id(lx_find_by_key(app, "door/3"), a);
     assert_string_equal(lx_get_key(app, b), "");
     assert_done(lx_despawn(app, a));
-    assert_refused(STATUS_OF(lx_find_key(app, "door/3")), LX_ERROR_NOT_FOUND, "door/3");
+    assert_refused(STATUS_OF(lx_find_by_key(app, "door/3")), LX_ERROR_NOT_FOUND, "door/3");
     assert_done(lx_set_key(app, b, "door/3"));
     assert_string_equal(lx_get_key(app, b), "door/3");
 }
@@ -73,8 +73,8 @@ FRAME_TEST(the_pick_and_the_raycast_agree) {
     Yard yard = spawn_yard(app);
     assert_done(lx_set_camera(app, yard.camera, &LX_DESC(lx_camera, .fov_degrees = 50)));
     lx_entity lid = spawn_floor(app, 3, (lx_vec3){0, 3, 0}, MATERIAL(.alpha_mode = LX_ALPHA_BLEND, .alpha = 0.5f));
-    lx_entity ring = spawn_mesh(app, "ring", lx_create_torus(app, &LX_DESC(lx_torus, .diameter = 3, .thickness = 1)),
-                                (lx_material){0});
+    lx_entity ring = spawn_mesh(
+        app, "ring", lx_create_torus(app, &LX_DESC(lx_torus_desc, .diameter = 3, .thickness = 1)), (lx_material){0});
     assert_done(lx_set_scale(app, ring, (lx_vec3){-1, 2, 1.3f}));
     lx_texture holes = lx_create_texture(
         app, &LX_DESC(lx_texture_desc, .pixels = (uint32_t[]){~0u, 0, 0, ~0u}, .width = 2, .height = 2));
@@ -83,7 +83,7 @@ FRAME_TEST(the_pick_and_the_raycast_agree) {
     lx_entity ghost = lx_spawn(app, "ghost"), hidden = spawn_floor(app, 9, (lx_vec3){0, 4, 0}, (lx_material){0});
     assert_done(lx_set_mesh_renderer(
         app, ghost,
-        &LX_DESC(lx_mesh_renderer, .mesh = lx_create_box(app, &LX_DESC(lx_box, .size = 9)), .pickable = false)));
+        &LX_DESC(lx_mesh_renderer, .mesh = lx_create_box(app, &LX_DESC(lx_box_desc, .size = 9)), .pickable = false)));
     assert_done(lx_set_active(app, hidden, false));
 
     for (int round = 0; round < 3; round++) {
@@ -94,10 +94,10 @@ FRAME_TEST(the_pick_and_the_raycast_agree) {
         lx_ray rays[LX_MAX_PICKS];
         for (int i = 0; i < LX_MAX_PICKS; i++) {
             float x = (float)(i & 7) * 4 + 1.3f, y = (float)(i >> 3) * 4 + 1.9f;
-            picks[i] = lx_begin_pick(app, x, y, &options);
+            picks[i] = lx_start_pick(app, x, y, &options);
             assert_done(STATUS_OF(picks[i]) | lx_screen_to_ray(app, yard.camera, x, y, &rays[i]));
         }
-        assert_refused(STATUS_OF(lx_begin_pick(app, 0, 0, NULL)), LX_ERROR_LIMIT, "under way");
+        assert_refused(STATUS_OF(lx_start_pick(app, 0, 0, NULL)), LX_ERROR_LIMIT, "under way");
         int leaves = 0, lids = 0, rings = 0, misses = 0;
         for (int i = 0; i < LX_MAX_PICKS; i++) {
             lx_hit picked = LX_DESC(lx_hit), cast = picked;

@@ -155,7 +155,7 @@ static void check_picks(const Stage *stage) {
         lx_hit host = LX_DESC(lx_hit), device = LX_DESC(lx_hit);
         assert_done(lx_screen_to_ray(app, stage->studio->camera, x, y, &ray));
         assert_done(lx_raycast(app, ray, NULL, &host));
-        assert_done(lx_finish_pick(app, lx_begin_pick(app, x, y, NULL), &device));
+        assert_done(lx_finish_pick(app, lx_start_pick(app, x, y, NULL), &device));
         assert_same_id(host.entity, device.entity);
         assert_near(host.distance, device.distance, 1e-3);
         assert_near(host.normal.y, device.normal.y, 1e-3);
@@ -169,7 +169,7 @@ static void check_picks(const Stage *stage) {
 
 static void frames_follow_the_pose(Fixture *fixture, lx_device_kind kind) {
     static const Bend bends[] = {{50, 0, 1}, {-80, 2.5f, 1.4f}, {0, -1, 0.7f}, {110, 1, 1}};
-    Stage *stage = stage_open(fixture, kind, LX_FEATURES_ALL);
+    Stage *stage = stage_open(fixture, kind, LX_FEATURE_ALL);
     lx_app *app = stage->studio->app;
     Float4(*frames)[STUDIO_SIDE][STUDIO_SIDE] = mem_alloc(&fixture->cx, COUNT_OF(bends), sizeof *frames);
     assert_ok(&fixture->cx, frames);
@@ -211,7 +211,7 @@ TEST(frames_shadows_and_picks_follow_the_pose_on_cpu) { frames_follow_the_pose(f
 TEST(frames_shadows_and_picks_follow_the_pose_on_gpu) { frames_follow_the_pose(fixture, LX_DEVICE_GPU); }
 
 TEST(without_the_feature_a_skinned_mesh_stays_at_rest) {
-    Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURES_ALL & ~LX_FEATURE_SKELETONS);
+    Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL & ~LX_FEATURE_SKELETONS);
     bend_arms(stage, (Bend){70, 0, 1});
     expect_shapes(stage, (Bend){0, 0, 1});
     studio_shoot(stage->studio);
@@ -221,7 +221,7 @@ TEST(without_the_feature_a_skinned_mesh_stays_at_rest) {
 }
 
 TEST(a_mesh_that_loses_its_skeleton_still_morphs) {
-    Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURES_ALL);
+    Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL);
     lx_app *app = stage->studio->app;
     bend_arms(stage, (Bend){70, 2, 1});
     expect_shapes(stage, (Bend){0, 2, 1});
@@ -233,7 +233,7 @@ TEST(a_mesh_that_loses_its_skeleton_still_morphs) {
 }
 
 TEST(a_pose_past_the_range_of_floats_is_not_drawn_and_does_no_harm) {
-    Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURES_ALL);
+    Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL);
     lx_app *app = stage->studio->app;
     expect_shapes(stage, (Bend){30, 0, 1});
     bend_arms(stage, (Bend){30, 9e14f, 9e14f});
@@ -250,7 +250,7 @@ TEST(a_pose_past_the_range_of_floats_is_not_drawn_and_does_no_harm) {
 }
 
 TEST(a_glowing_mesh_shines_from_where_it_is_posed) {
-    Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURES_ALL);
+    Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL);
     lx_app *app = stage->studio->app;
     assert_done(lx_set_environment(app, stage->studio->sky, &LX_DESC(lx_environment)));
     assert_done(lx_set_material(app, stage->material, GLOWING(1, 0, 0)));

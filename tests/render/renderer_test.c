@@ -58,19 +58,19 @@ FRAME_TEST(the_output_follows_the_options) {
     assert_done(lx_read_output(app, picture.bytes, sizeof picture.bytes));
     assert_bytes(picture.bytes[MIDDLE][MIDDLE], 0, 0, 128, 255);
 
-    lx_pass_timing passes[32];
-    uint32_t count, width, height;
-    assert_done(lx_get_pass_timings(app, passes, COUNT_OF(passes), &count));
-    assert_string_equal(passes[0].name, "sync");
-    assert_string_equal(passes[count - 1].name, "deliver");
-    for (uint32_t i = 0; i < count; i++) assert_true(passes[i].seconds > 0);
+    lx_pass_timing pass = LX_DESC(lx_pass_timing);
+    uint32_t count = 0, width, height;
+    for (; lx_get_pass_timing(app, count, &pass) == LX_OK; count++)
+        assert_true(pass.seconds > 0 && (count || !strcmp(pass.name, "sync")));
+    assert_string_equal(pass.name, "deliver");
+    assert_refused(lx_get_pass_timing(app, count, &pass), LX_ERROR_NOT_FOUND, "no pass");
 
     assert_done(lx_set_size(app, 20, 10));
     SET_OPTIONS(.pixel_ratio = 3, .max_pixel_ratio = 2, .resolution_scale = 0.75f);
     assert_done(lx_get_frame_size(app, &width, &height));
     picture = draw_picture(app);
     assert_true(width == 30 && height == 15 && picture.report.width == 30 && picture.report.height == 15);
-    assert_refused(lx_get_pass_timings(app, passes, 1, &count), LX_ERROR_NOTHING_TO_DO, "time_passes");
+    assert_refused(lx_get_pass_timing(app, 0, &pass), LX_ERROR_NOTHING_TO_DO, "time_passes");
     assert_refused(lx_set_render_options(app, &LX_DESC(lx_render_options, .resolution_scale = 0.2f)),
                    LX_ERROR_INVALID_ARGUMENT, "resolution_scale");
 }
@@ -107,7 +107,7 @@ TEST(features_are_settled_at_the_start) {
         assert_false(lx_is_ready(app));
         assert_near(AT_PLAN(draw_picture(app), 1, 0).x, required ? 0 : SUNLIT, 1e-4);
         assert_true(calls == 2 && lx_is_ready(app));
-        assert_refused(lx_render(app), LX_ERROR_INVALID_ARGUMENT, "extension \"dusk\": a frame is being drawn");
+        assert_refused(lx_render(app), LX_ERROR_BUSY, "extension \"dusk\": a frame is being drawn");
         assert_refused(
             lx_add_extension(app, &LX_DESC(lx_extension, .name = "rig", .required_features = LX_FEATURE_SKELETONS)),
             LX_ERROR_TOO_LATE, "\"rig\": LX_FEATURE_SKELETONS");
@@ -150,7 +150,7 @@ TEST(warming_up_leaves_a_frame_nothing_to_do_and_a_damaged_cache_is_replaced) {
     for (int run = 0; run < 2; run++) {
         lx_app *app = open_app(desc);
         spawn_yard(app);
-        assert_done(lx_start(app));
+        assert_done(lx_start_renderer(app));
         while (!lx_is_ready(app)) usleep(1000);
         assert_done(lx_warm_up(app));
         OWNED Bytes file = {0};
@@ -170,15 +170,15 @@ typedef struct Signals {
 
 static void hear(void *user, lx_device_event event, const lx_error *error) {
     Signals *signals = user;
-    assert_true(event == LX_DEVICE_RECOVERED ? !error : error->status == LX_ERROR_DEVICE_LOST);
+    assert_true(event == LX_DEVICE_EVENT_RECOVERED ? !error : error->status == LX_ERROR_DEVICE_LOST);
     signals->heard[strlen(signals->heard)] = "LRF"[event];
-    if (event == LX_DEVICE_LOST && signals->starved) signals->starved->allocations_until_failure = 1;
+    if (event == LX_DEVICE_EVENT_LOST && signals->starved) signals->starved->allocations_until_failure = 1;
 }
 
 static void lose_device(Fixture *fixture, lx_device_kind kind) {
     Signals signals = {0};
     lx_app_desc desc = frame_app_desc(fixture, kind);
-    desc.on_device_event = hear;
+    desc.device_event = hear;
     desc.device_event_user = &signals;
     lx_app *app = open_app(desc);
     spawn_yard(app);
@@ -191,7 +191,7 @@ static void lose_device(Fixture *fixture, lx_device_kind kind) {
     if (kind == LX_DEVICE_CPU)
         assert_done(lx_bake_all(app, &LX_DESC(lx_bake_options, .texels_per_meter = 3, .samples = 8), NULL));
     Picture before = draw_picture(app);
-    lx_pick pick = lx_begin_pick(app, 1, 1, NULL);
+    lx_pick pick = lx_start_pick(app, 1, 1, NULL);
     retire_shared_gpu();
     assert_done(lx_inject_device_loss(app));
     Picture after = draw_picture(app);

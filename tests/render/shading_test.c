@@ -129,7 +129,7 @@ FRAME_TEST(a_mirrored_mesh_is_the_mirror_image_in_shading_shadows_and_picks) {
         Picture flipped = draw_picture(app);
         assert_near(largest_difference(&flipped, &wanted), 0, 1e-4);
         lx_hit hit = LX_DESC(lx_hit);
-        assert_done(lx_finish_pick(app, lx_begin_pick(app, MIDDLE - 5.6f, MIDDLE - 2.4f, NULL), &hit));
+        assert_done(lx_finish_pick(app, lx_start_pick(app, MIDDLE - 5.6f, MIDDLE - 2.4f, NULL), &hit));
         assert_same_id(hit.entity, sail);
         assert_done(lx_raycast(app, (lx_ray){{-0.7f, 5, -0.3f}, {0, -1, 0}, 9}, NULL, &hit));
         assert_same_id(hit.entity, sail);
@@ -165,7 +165,7 @@ FRAME_TEST(rays_along_axes_and_edges_see_what_is_there) {
     assert_done(lx_set_position(app, yard.sun, above));
     assert_done(lx_look_at(app, yard.sun, (lx_vec3){-0.0f, 0, -0.0f}, (lx_vec3){0, 0, 1}));
     // Every pixel's middle lies on an edge of these squares.
-    lx_mesh grid = lx_create_ground(app, &LX_DESC(lx_ground, .width = 8, .height = 8, .subdivisions = 64));
+    lx_mesh grid = lx_create_ground(app, &LX_DESC(lx_ground_desc, .width = 8, .height = 8, .subdivisions = 64));
     assert_done(
         lx_set_mesh_renderer(app, yard.floor,
                              &LX_DESC(lx_mesh_renderer, .mesh = grid, .material_count = 1,
@@ -220,7 +220,7 @@ TEST(the_gpu_and_the_cpu_agree) {
         spawn_yard(app);
         assert_done(
             lx_set_environment(app, lx_spawn(app, "sky"), &LX_DESC(lx_environment, .sky_nits = {0.2f, 0.3f, 0.5f})));
-        lx_entity ring = spawn_mesh(app, "ring", lx_create_torus(app, &LX_DESC(lx_torus, .diameter = 2)),
+        lx_entity ring = spawn_mesh(app, "ring", lx_create_torus(app, &LX_DESC(lx_torus_desc, .diameter = 2)),
                                     MATERIAL(.metallic = 1, .roughness = 0.5f));
         assert_done(lx_set_position(app, ring, (lx_vec3){0.03f, 0.5f, 0.01f}));
         SET_OPTIONS(.samples = 8);

@@ -60,7 +60,8 @@ static void compare_with_meshes(Studio *studio, lx_app *app) {
     studio_shoot(studio);
     memcpy(as_voxels, studio->radiance, sizeof as_voxels);
     assert_done(lx_set_volume(app, cubes, NULL));
-    assert_done(lx_set_mesh_renderer(app, cubes, &LX_DESC(lx_mesh_renderer, .mesh = lx_mesh_voxels(app, voxels, 1))));
+    assert_done(
+        lx_set_mesh_renderer(app, cubes, &LX_DESC(lx_mesh_renderer, .mesh = lx_create_voxel_mesh(app, voxels, 1))));
     studio_shoot(studio);
     int unlike = 0, coloured = 0;
     for (int i = 0; i < STUDIO_PIXELS; i++) {
@@ -90,7 +91,7 @@ static void edit_and_pick(Studio *studio, lx_app *app) {
     }
     lx_hit hits[] = {LX_DESC(lx_hit), LX_DESC(lx_hit)};
     assert_done(
-        lx_finish_pick(app, lx_begin_pick(app, STUDIO_SIDE / 2.0f - 0.5f, STUDIO_SIDE / 2.0f + 0.5f, NULL), &hits[0]));
+        lx_finish_pick(app, lx_start_pick(app, STUDIO_SIDE / 2.0f - 0.5f, STUDIO_SIDE / 2.0f + 0.5f, NULL), &hits[0]));
     assert_done(lx_raycast(app, (lx_ray){{-0.5f, -0.5f, 9}, {0, 0, -1}, INFINITY}, NULL, &hits[1]));
     for (int i = 0; i < 2; i++) {
         assert_same_id(hits[i].entity, wall);
@@ -105,7 +106,7 @@ static void edit_and_pick(Studio *studio, lx_app *app) {
 }
 
 static void check_frames(Fixture *fixture, lx_device_kind kind) {
-    Studio *studio = studio_open(fixture, kind, LX_FEATURES_ALL & ~(uint32_t)LX_FEATURE_ASYNC_PIPELINES);
+    Studio *studio = studio_open(fixture, kind, LX_FEATURE_ALL & ~(uint32_t)LX_FEATURE_ASYNC_PIPELINES);
     lx_app *app = studio->app;
     compare_with_meshes(studio, app);
     edit_and_pick(studio, app);
@@ -192,7 +193,7 @@ APP_TEST(voxel_calls_check_and_read_back) {
     assert_refused(lx_set_voxel_list(app, voxels, (lx_voxel[]){{{0}, 1}, {{0}, 256}}, 2), LX_ERROR_INVALID_ARGUMENT,
                    "list[1]");
     assert_refused(lx_set_voxel_material(app, voxels, 0, NULL), LX_ERROR_INVALID_ARGUMENT, "slot");
-    assert_refused(STATUS_OF(lx_mesh_voxels(app, voxels, 1)), LX_ERROR_NOTHING_TO_DO, "no voxels");
+    assert_refused(STATUS_OF(lx_create_voxel_mesh(app, voxels, 1)), LX_ERROR_NOTHING_TO_DO, "no voxels");
     fill(app, voxels, (lx_cell){3, 3, 3}, (lx_cell){-1, 0, 1}, 9);
     assert_done(lx_get_voxel(app, voxels, (lx_cell){-1, 3, 2}, &slot));
     assert_int_equal(slot, 9);
@@ -205,7 +206,7 @@ APP_TEST(voxel_calls_check_and_read_back) {
     assert_done(lx_get_volume(app, entity, &volume));
     assert_done(lx_get_voxels_info(app, volume.voxels, &info));
     assert_int_equal(info.count, 5 * 4 * 3);
-    assert_same_id(info.low, ((lx_cell){-1, 0, 1}));
+    assert_same_id(info.min, ((lx_cell){-1, 0, 1}));
 }
 
 RUN_TESTS(CASE(voxels_shade_as_meshes_do_and_follow_edits_on_cpu),

@@ -14,7 +14,7 @@ static void spawn_crates(lx_app *app, lx_mesh mesh, lx_entity crates[CRATES]) {
     }
 }
 
-static lx_mesh small_box(lx_app *app) { return lx_create_box(app, &LX_DESC(lx_box, .size = 0.3f)); }
+static lx_mesh small_box(lx_app *app) { return lx_create_box(app, &LX_DESC(lx_box_desc, .size = 0.3f)); }
 
 FRAME_TEST(only_what_changed_is_written) {
     Yard yard = spawn_yard(app);
@@ -168,10 +168,10 @@ static void edit_at_random(lx_app *app, uint64_t dice, lx_entity crates[CRATES],
 
 FRAME_TEST(any_run_of_edits_gives_the_picture_of_a_fresh_scene) {
     spawn_yard(app);
-    spawn_mesh(app, "ballast", lx_create_sphere(app, &LX_DESC(lx_sphere, .diameter = 0.2f)), (lx_material){0});
+    spawn_mesh(app, "ballast", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 0.2f)), (lx_material){0});
     lx_entity crates[CRATES];
-    lx_mesh meshes[2] = {small_box(app), lx_create_cylinder(app, &LX_DESC(lx_cylinder, .height = 0.2f, .diameter = 0.4f,
-                                                                          .tessellation = 5))};
+    lx_mesh meshes[2] = {small_box(app), lx_create_cylinder(app, &LX_DESC(lx_cylinder_desc, .height = 0.2f,
+                                                                          .diameter = 0.4f, .tessellation = 5))};
     lx_material paint = MATERIAL(.base_color = {1, 0, 0});
     spawn_crates(app, meshes[0], crates);
     SET_OPTIONS(.coverage_samples = 1);

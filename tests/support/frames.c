@@ -40,12 +40,13 @@ static lx_entity spawn_facing_origin(lx_app *app, const char *name, lx_vec3 posi
 
 lx_entity spawn_plan_camera(lx_app *app) {
     lx_entity camera = spawn_facing_origin(app, "camera", (lx_vec3){0, 10, 0});
-    assert_done(lx_set_camera(app, camera, &LX_DESC(lx_camera, .projection = LX_ORTHOGRAPHIC, .orthographic_size = 2)));
+    assert_done(lx_set_camera(app, camera,
+                              &LX_DESC(lx_camera, .projection = LX_PROJECTION_ORTHOGRAPHIC, .orthographic_size = 2)));
     return camera;
 }
 
 lx_entity spawn_floor(lx_app *app, float size, lx_vec3 position, lx_material material) {
-    lx_mesh mesh = lx_create_ground(app, &LX_DESC(lx_ground, .width = size, .height = size));
+    lx_mesh mesh = lx_create_ground(app, &LX_DESC(lx_ground_desc, .width = size, .height = size));
     lx_entity floor = spawn_mesh(app, "floor", mesh, material);
     assert_done(lx_release_mesh(app, mesh));
     assert_done(lx_set_position(app, floor, position));

@@ -90,7 +90,7 @@ bool mock_bake_world(Context *cx, World *world, const lx_bake_options *options) 
     for (size_t i = 0; i < snapshot.lights.count; i++) {
         PlacedLight *placed = &snapshot.lights.at[i];
         release(placed->baked_in);
-        placed->baked_in = placed->light.mode == LX_LIGHT_BAKED && !placed->movable ? retain(lighting) : NULL;
+        placed->baked_in = placed->light.mode == LX_LIGHT_MODE_BAKED && !placed->movable ? retain(lighting) : NULL;
     }
     world_apply_bake(world, &snapshot, lighting);
     return true;

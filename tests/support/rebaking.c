@@ -12,12 +12,12 @@ static lx_entity add_shape(lx_app *app, const char *name, lx_mesh mesh, bool dou
 }
 
 lx_entity add_tile(lx_app *app, const char *name, float side, lx_vec3 position) {
-    return add_shape(app, name, lx_create_ground(app, &LX_DESC(lx_ground, .width = side, .height = side)), false,
+    return add_shape(app, name, lx_create_ground(app, &LX_DESC(lx_ground_desc, .width = side, .height = side)), false,
                      position);
 }
 
 lx_entity add_room(lx_app *app, const char *name, lx_vec3 position) {
-    return add_shape(app, name, lx_create_box(app, &LX_DESC(lx_box, .size = 2)), true, position);
+    return add_shape(app, name, lx_create_box(app, &LX_DESC(lx_box_desc, .size = 2)), true, position);
 }
 
 lx_entity add_lamp(lx_app *app, const char *name, lx_vec3 position, float candela) {
@@ -28,7 +28,7 @@ lx_entity add_lamp(lx_app *app, const char *name, lx_vec3 position, float candel
 }
 
 void set_grey_sky(lx_app *app, float nits) {
-    lx_entity sky = lx_active_environment(app);
+    lx_entity sky = lx_find_main_environment(app);
     if (LX_IS_NULL(sky)) sky = lx_spawn(app, "sky");
     assert_done(lx_set_environment(app, sky, &LX_DESC(lx_environment, .sky_nits = {nits, nits, nits})));
 }

@@ -179,7 +179,7 @@ static void same_camera(World *world, World *other) {
     const lx_camera *a = &from.camera, *b = &to.camera;
     same_affine(&from.world_from_local, &to.world_from_local);
     SAME(projection), SAME(near_plane), SAME(far_plane), SAME(priority);
-    a->projection == LX_PERSPECTIVE ? SAME(fov_degrees) : SAME(orthographic_size);
+    a->projection == LX_PROJECTION_PERSPECTIVE ? SAME(fov_degrees) : SAME(orthographic_size);
 }
 
 static void same_world(lx_app *app, lx_app *other) {

@@ -19,9 +19,9 @@ Studio *studio_open(Fixture *fixture, lx_device_kind kind, uint32_t features) {
     studio->sky = lx_spawn(app, "sky");
     assert_done(lx_set_position(app, studio->camera, (lx_vec3){0, 0, 10}));
     assert_done(lx_set_rotation(app, studio->camera, (lx_quat){0, 1, 0, 0}));
-    assert_done(
-        lx_set_camera(app, studio->camera,
-                      &LX_DESC(lx_camera, .projection = LX_ORTHOGRAPHIC, .orthographic_size = STUDIO_SIDE / 2.0f)));
+    assert_done(lx_set_camera(
+        app, studio->camera,
+        &LX_DESC(lx_camera, .projection = LX_PROJECTION_ORTHOGRAPHIC, .orthographic_size = STUDIO_SIDE / 2.0f)));
     assert_done(lx_set_environment(app, studio->sky, &LX_DESC(lx_environment)));
     studio_set_samples(studio, 1, false);
     return studio;
@@ -59,7 +59,7 @@ static lx_entity place(lx_app *app, lx_mesh mesh, lx_vec3 centre, const lx_mater
 }
 
 lx_entity studio_ball(Studio *studio, lx_vec3 centre, float diameter, const lx_material_desc *material) {
-    return place(studio->app, lx_create_sphere(studio->app, &LX_DESC(lx_sphere, .diameter = diameter)), centre,
+    return place(studio->app, lx_create_sphere(studio->app, &LX_DESC(lx_sphere_desc, .diameter = diameter)), centre,
                  material);
 }
 

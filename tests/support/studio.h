@@ -43,11 +43,11 @@ lx_entity studio_card(Studio *studio, lx_vec3 centre, float width, float height,
 float studio_shown(const Studio *studio, int row, int column); // The picture's green, linear.
 
 // Defines a test on the CPU, with `fixture`, `studio` and `app` in scope.
-#define STUDIO_TEST(name)                                                      \
-    static void name##_in(Fixture *fixture, Studio *studio, lx_app *app);      \
-    TEST(name) {                                                               \
-        Studio *studio = studio_open(fixture, LX_DEVICE_CPU, LX_FEATURES_ALL); \
-        name##_in(fixture, studio, studio->app);                               \
-        studio_close(studio);                                                  \
-    }                                                                          \
+#define STUDIO_TEST(name)                                                     \
+    static void name##_in(Fixture *fixture, Studio *studio, lx_app *app);     \
+    TEST(name) {                                                              \
+        Studio *studio = studio_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL); \
+        name##_in(fixture, studio, studio->app);                              \
+        studio_close(studio);                                                 \
+    }                                                                         \
     static void name##_in(__attribute__((unused)) Fixture *fixture, Studio *studio, lx_app *app)

@@ -66,8 +66,8 @@ void report_bake(Run *run, const lx_bake_options *options, const lx_bake_report 
     PUT_COUNT(section, bake, resumed_blocks);
     PUT_COUNT(section, bake, frames);
     PUT_COUNT(section, bake, dispatches);
-    PUT_COUNT(section, bake, most_rays_a_frame);
-    PUT_COUNT(section, bake, most_dispatches_a_frame);
+    PUT_COUNT(section, bake, peak_frame_rays);
+    PUT_COUNT(section, bake, peak_frame_dispatches);
     report_seconds(run, "unwrap", bake->unwrap_seconds);
     report_seconds(run, "layout", bake->layout_seconds);
     report_seconds(run, "trace", bake->trace_seconds);

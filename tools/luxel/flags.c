@@ -353,7 +353,7 @@ static Options default_options(void) {
 static bool read_words(unsigned command, const char *command_name, char **words, Options *options) {
     *options = default_options();
     options->words = words;
-    if (command != RENDER) options->load.voxel_flags = LX_VOXELS_AS_MESHES;
+    options->load.voxels_as_meshes = command != RENDER;
     size_t names_before = 0; // As of the latest flag.
     for (bool flags_ended = false; *words && !options->help; words++) {
         if (!flags_ended && !strcmp(*words, "--")) {

@@ -72,7 +72,7 @@ static void print_lights(Run *run, const lx_world_info *world) {
     if (listed > MAX_LISTED) print_row("", "%s", "...");
 
     lx_environment sky = LX_DESC(lx_environment);
-    if (lx_get_environment(app, lx_active_environment(app), &sky) != LX_OK) return;
+    if (lx_get_environment(app, lx_find_main_environment(app), &sky) != LX_OK) return;
     lx_vec3 nits = times(sky.sky_nits, sky.sky_intensity), sun = sky.toward_sun;
     if (length(nits) > 0)
         print_row("Sky", "%s%g, %g, %g nits", LX_IS_NULL(sky.sky_texture) ? "" : "an image, times ", nits.x, nits.y,

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static bool add_matches(Run *run, const char *pattern, lx_bake_options *options) {
-    uint64_t before = options->only_count;
+    uint32_t before = options->only_count;
     for (lx_entity at = lx_next_entity(run->app, (lx_entity){0}); !LX_IS_NULL(at); at = lx_next_entity(run->app, at)) {
         const char *name = lx_get_name(run->app, at);
         if (!*name || (strcmp(pattern, name) != 0 && fnmatch(pattern, name, 0) != 0)) continue;

@@ -9,12 +9,12 @@
 // The environment in use, or else the defaults.
 static bool get_environment(Run *run, lx_environment *environment) {
     *environment = LX_DESC(lx_environment);
-    lx_entity entity = lx_active_environment(run->app);
+    lx_entity entity = lx_find_main_environment(run->app);
     return LX_IS_NULL(entity) || succeeded(run, lx_get_environment(run->app, entity, environment));
 }
 
 static bool set_environment(Run *run, const lx_environment *environment) {
-    lx_entity entity = lx_active_environment(run->app);
+    lx_entity entity = lx_find_main_environment(run->app);
     if (LX_IS_NULL(entity)) entity = lx_spawn(run->app, "environment");
     return CREATED(run, entity) && succeeded(run, lx_set_environment(run->app, entity, environment));
 }
@@ -42,7 +42,7 @@ static bool use_sky_flag(Run *run, lx_environment *environment) {
 
 static bool light_scene(Run *run, const lx_world_info *world) {
     const Options *options = run->options;
-    bool stored = !LX_IS_NULL(lx_active_environment(run->app));
+    bool stored = !LX_IS_NULL(lx_find_main_environment(run->app));
     bool asked = GIVEN(options, sky) || GIVEN(options, sun) || GIVEN(options, time) || options->load.light_scale == 0;
     bool daylight = !stored && !asked && !world->lights && !world->emissive_triangles && !world->emissive_voxels;
     lx_environment environment;

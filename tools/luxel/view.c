@@ -71,7 +71,7 @@ static bool spawn_camera(Run *run, View view, lx_bounds bounds) {
 
 bool aim_camera(Run *run) {
     const Options *options = run->options;
-    lx_entity own = lx_active_camera(run->app);
+    lx_entity own = lx_find_main_camera(run->app);
     bool has_own = !LX_IS_NULL(own), has_eye = GIVEN(options, eye), has_target = GIVEN(options, target);
     lx_bounds bounds;
     if (lx_get_bounds(run->app, (lx_entity){0}, &bounds) != LX_OK) bounds = (lx_bounds){{-1, -1, -1}, {1, 1, 1}};
@@ -80,7 +80,7 @@ bool aim_camera(Run *run) {
     if (!has_eye) view.camera.fov_degrees = OVERVIEW_FOV_DEGREES;
     if (has_own && !read_view(run, own, &view)) return false;
     if (GIVEN(options, fov_degrees)) {
-        view.camera.projection = LX_PERSPECTIVE;
+        view.camera.projection = LX_PROJECTION_PERSPECTIVE;
         view.camera.fov_degrees = options->fov_degrees;
     }
     if (has_own && !has_eye && !has_target && !GIVEN(options, up))
@@ -89,7 +89,7 @@ bool aim_camera(Run *run) {
     lx_vec3 target = has_target ? options->target : center_of(bounds);
     if (has_eye) {
         view.eye = options->eye;
-        view.camera.projection = LX_PERSPECTIVE;
+        view.camera.projection = LX_PROJECTION_PERSPECTIVE;
     } else if (!has_own) {
         view.eye = fitting_eye(&view, target, has_target, bounds, options->size);
     }

@@ -66,7 +66,7 @@ static bool make_shape(Loader *loader, uint32_t index, Shape *shape) {
         if (!voxels_set(cx, shape->voxels, ivec3(cell[0], cell[2], source->size[1] - 1 - cell[1]), cell[3]))
             return false;
     }
-    if (!(loader->options->voxel_flags & LX_VOXELS_AS_MESHES) || voxels_are_empty(shape->voxels)) return true;
+    if (!loader->options->voxels_as_meshes || voxels_are_empty(shape->voxels)) return true;
     shape->mesh = voxels_mesh(cx, shape->voxels, "voxels", loader->options->voxel_size);
     return shape->mesh != NULL;
 }
@@ -93,7 +93,7 @@ static bool place_model(Loader *loader, uint32_t index, uint32_t parent) {
     for (int axis = 0; axis < 3; axis++)
         node->pose.position[axis] = -(parent == NO_INDEX ? foot : pivot)[axis] * node->voxel_size;
     node->mesh = retain(shape->mesh);
-    node->voxels = loader->options->voxel_flags & LX_VOXELS_AS_MESHES ? NULL : retain(shape->voxels);
+    node->voxels = loader->options->voxels_as_meshes ? NULL : retain(shape->voxels);
     return true;
 }
 

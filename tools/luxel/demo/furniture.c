@@ -86,7 +86,8 @@ static lx_vec3 bowl_side(float u, float v) { return round_y(u, 0.15f * (1 - v), 
 void make_fruit_bowl(Workshop *shop, const Palette *palette, lx_vec3 position) {
     add_part(shop, create_surface(shop, bowl_side, 40, 10), palette->pottery, position);
     lx_material peel = MATERIAL(shop, .name = "orange", .base_color = V(0.9, 0.3, 0.02), .roughness = 0.45f);
-    lx_mesh orange = CHECKED(shop, lx_create_sphere(shop->app, &LX_DESC(lx_sphere, .diameter = 0.08f, .segments = 12)));
+    lx_mesh orange =
+        CHECKED(shop, lx_create_sphere(shop->app, &LX_DESC(lx_sphere_desc, .diameter = 0.08f, .segments = 12)));
     for (int i = 0; i < 3; i++) add_part(shop, orange, peel, add(position, round_y((float)i / 3, 0.048f, 0.046f)));
     add_part(shop, orange, peel, add(position, V(0, 0.11, 0)));
 }

@@ -121,11 +121,11 @@ static void furnish(Workshop *shop, const Palette *palette) {
 static void light_and_frame(Workshop *shop) {
     begin_piece(shop, "daylight", V(0, 0, 0), 0);
     // A mixed sun casts shadows that are sharper than any lightmap.
-    check(shop, lx_set_environment(shop->app, shop->piece,
-                                   &LX_DESC(lx_environment, .sky_nits = {0.25f, 0.33f, 0.45f},
-                                            .toward_sun = {-1, 0.66f, 0.36f}, .sun_color = {1, 0.88f, 0.72f},
-                                            .sun_lux = 4.5f, .sun_radius_degrees = 0.15f, .sun_mode = LX_LIGHT_MIXED,
-                                            .exposure = 2.8f, .tone_map = LX_TONE_MAP_NEUTRAL)));
+    check(shop, lx_set_environment(
+                    shop->app, shop->piece,
+                    &LX_DESC(lx_environment, .sky_nits = {0.25f, 0.33f, 0.45f}, .toward_sun = {-1, 0.66f, 0.36f},
+                             .sun_color = {1, 0.88f, 0.72f}, .sun_lux = 4.5f, .sun_radius_degrees = 0.15f,
+                             .sun_mode = LX_LIGHT_MODE_MIXED, .exposure = 2.8f, .tone_map = LX_TONE_MAP_NEUTRAL)));
 
     // Most of the daylight comes from a panel in the window, which takes fewer samples than a sky does.
     begin_piece(shop, "skylight", V(-reveal - 0.05, (sill + lintel) / 2, (window_from + window_to) / 2), 90);

@@ -35,15 +35,16 @@ lx_entity add_part(Workshop *shop, lx_mesh mesh, lx_material material, lx_vec3 p
 
 lx_entity add_box(Workshop *shop, lx_material material, lx_vec3 min, lx_vec3 max, float edge_radius) {
     lx_vec3 size = subtract(max, min);
-    lx_box box = LX_DESC(lx_box, .width = size.x, .height = size.y, .depth = size.z, .edge_radius = edge_radius);
+    lx_box_desc box =
+        LX_DESC(lx_box_desc, .width = size.x, .height = size.y, .depth = size.z, .edge_radius = edge_radius);
     return add_part(shop, CHECKED(shop, lx_create_box(shop->app, &box)), material, mix(min, max, 0.5f));
 }
 
 lx_entity add_rod(Workshop *shop, lx_material material, lx_vec3 from, lx_vec3 to, float diameter_from,
                   float diameter_to) {
     lx_vec3 span = subtract(to, from), up = {0, 1, 0};
-    lx_cylinder rod = LX_DESC(lx_cylinder, .height = length(span), .diameter_bottom = diameter_from,
-                              .diameter_top = diameter_to, .tessellation = diameter_from > 0.1f ? 64 : 12);
+    lx_cylinder_desc rod = LX_DESC(lx_cylinder_desc, .height = length(span), .diameter_bottom = diameter_from,
+                                   .diameter_top = diameter_to, .tessellation = diameter_from > 0.1f ? 64 : 12);
     lx_entity part = add_part(shop, CHECKED(shop, lx_create_cylinder(shop->app, &rod)), material, mix(from, to, 0.5f));
     turn(shop, part, cross(up, span), atan2f(length(cross(up, span)), span.y) / RADIANS_A_DEGREE);
     return part;

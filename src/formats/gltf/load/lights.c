@@ -18,7 +18,8 @@ bool load_camera(Context *cx, const Loader *loader, uint32_t node, ModelNode *ho
     lx_camera camera = LX_DESC(lx_camera, .far_plane = NO_FAR_PLANE);
     float fov = radians_from(camera.fov_degrees);
     if (!field_choice(cx, json, "type", "perspective, orthographic", &camera.projection) ||
-        !field_object(cx, json, camera.projection == LX_PERSPECTIVE ? "perspective" : "orthographic", &lens) ||
+        !field_object(cx, json, camera.projection == LX_PROJECTION_PERSPECTIVE ? "perspective" : "orthographic",
+                      &lens) ||
         !field_float(cx, lens, "yfov", 0, FLT_MAX, &fov) ||
         !field_float(cx, lens, "ymag", -FLT_MAX, FLT_MAX, &camera.orthographic_size) ||
         !field_float(cx, lens, "znear", -FLT_MAX, MAX_NEAR_PLANE, &camera.near_plane) ||

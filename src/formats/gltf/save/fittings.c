@@ -117,12 +117,12 @@ static lx_vec4 viewport_of(const lx_camera *camera) {
 static json_t *new_vec4(lx_vec4 v) { return new_floats((float[]){v.x, v.y, v.z, v.w}, 4); }
 
 void write_camera(Writer *writer, json_t *node, const lx_camera *camera) {
-    const char *type = camera->projection == LX_PERSPECTIVE ? "perspective" : "orthographic";
+    const char *type = camera->projection == LX_PROJECTION_PERSPECTIVE ? "perspective" : "orthographic";
     json_t *json = json_object();
     put_name(writer, json, gltf_name((Json){node, node}));
     put(writer, json, "type", json_string(type));
     json_t *lens = object_in(writer, json, type);
-    if (camera->projection == LX_PERSPECTIVE) {
+    if (camera->projection == LX_PROJECTION_PERSPECTIVE) {
         put(writer, lens, "yfov", json_real(camera->fov_degrees * M_PI / 180));
     } else {
         put(writer, lens, "xmag", json_real(camera->orthographic_size));

@@ -275,7 +275,7 @@ static uint32_t write_entity(const Tree *tree, Entity *entity, uint32_t parent) 
         return parent;
 
     if (entity->volume)
-        log_warning(writer->cx, "\"%s\": glTF cannot hold a volume; lx_mesh_voxels() makes a mesh of one",
+        log_warning(writer->cx, "\"%s\": glTF cannot hold a volume; lx_create_voxel_mesh() makes a mesh of one",
                     entity->name);
     bool in_source = original && kind_of(original) == PART_NODE;
     bool is_instance = original && kind_of(original) == PART_INSTANCE;
