@@ -67,6 +67,9 @@ endif()
 add_executable(layout_survey bake/layout_survey.c)
 target_link_libraries(layout_survey PRIVATE test_support)
 
+add_executable(package_user EXCLUDE_FROM_ALL package/user/wall.c) # For the linter. package/run builds it as users do.
+target_link_libraries(package_user PRIVATE luxel)
+
 # The first program of docs/api.md, as it stands there.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../docs/api.md)
 file(READ ../docs/api.md manual)
