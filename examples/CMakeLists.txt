@@ -6,3 +6,5 @@ foreach(source IN LISTS example_sources)
     target_link_libraries(example_${name} PRIVATE luxel::luxel)
     add_test(NAME examples/${name} COMMAND example_${name})
 endforeach()
+
+add_subdirectory(game)

@@ -1,7 +1,7 @@
 // Lifts the box that lies under a pixel, and marks the place where the floor lies under another.
 #include "common.h"
 
-static bool is_floor(void *floor, lx_entity entity) { return entity.index == ((lx_entity *)floor)->index; }
+static bool is_floor(void *floor, lx_entity entity) { return LX_IS_SAME(entity, *(lx_entity *)floor); }
 
 int main(void) {
     lx_app *app = open_app();

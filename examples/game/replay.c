@@ -1,0 +1,36 @@
+// Plays the game from a script, with no window. It checks the score after each move, and draws game.png on the way.
+#include "game.h"
+
+#include <stdio.h>
+
+static const struct {
+    Input input;
+    int ticks, score;
+    const char *picture;
+} script[] = {
+    {{1, 0, false}, 90, 0, NULL},             // The wall stops the miner,
+    {{1, 0, true}, 45, 39, NULL},             // until it is dug through, which yields gold.
+    {{1, 0.6f, false}, 25, 89, NULL},         // The first lamp.
+    {{1, -1, false}, 22, 139, NULL},          // The second.
+    {{-1, 0.2f, false}, 30, 139, "game.png"}, // Back to the gap.
+    {{0.5f, -1, false}, 34, 189, NULL},       // The third.
+};
+
+static bool follow_script(Game *game) {
+    for (size_t move = 0; move < sizeof script / sizeof *script; move++) {
+        for (int tick = 0; tick < script[move].ticks; tick++) advance_game(game, script[move].input, 1 / 30.0f);
+        if (score_of(game) != script[move].score) {
+            fprintf(stderr, "after move %zu the score is %d, not %d\n", move + 1, score_of(game), script[move].score);
+            return false;
+        }
+        if (script[move].picture && (!draw_game(game) || lx_save_screenshot(game->app, script[move].picture)))
+            return false;
+    }
+    return true;
+}
+
+int main(void) {
+    Game game;
+    bool passed = open_game(&game, 640, 360) && follow_script(&game);
+    return close_game(&game) || !passed;
+}
