@@ -32,7 +32,8 @@ struct lx_app {
     bool said_rival_environments, said_inert_stack;
     uint64_t cached_compiles; // How many kernels the device had compiled when its cache was last saved.
     SecondDevice second_device;
-    Stepping *stepping; // The bake that is being stepped, or null.
+    Stepping *stepping;   // The bake that is being stepped, or null.
+    bool bake_is_awaited; // It has ended, and the renderer is ready for its result.
     uint32_t width, height;
     lx_render_options render_options;
     Raycaster *raycaster; // From the first raycast.

@@ -1,4 +1,4 @@
-// The baking calls of include/luxel/bake.h.
+// The calls of include/luxel/bake.h, but for those of stepped bakes.
 #include "app/bake.h"
 
 #include "bake/bake.h"
@@ -52,51 +52,6 @@ lx_status lx_bake_all(lx_app *app, const lx_bake_options *given, lx_bake_report 
     return status_of(app, may_bake(app, given, &options, report) &&
                               bake_world(&app->cx, app->device, app->world, &options, &whole) &&
                               give_report(app, &whole, report));
-}
-
-static SecondDevice *second_device_of(lx_app *app) {
-    app->second_device.kind = device_info(app->device)->kind;
-    app->second_device.validate = app->desc.validate_gpu;
-    return &app->second_device;
-}
-
-lx_status lx_prepare_stepping(lx_app *app) {
-    return status_of(app, may_bake(app, NULL, &(lx_bake_options){0}, NULL) &&
-                              second_device_open(&app->cx, second_device_of(app)) &&
-                              bake_prepare(&app->cx, app->second_device.device));
-}
-
-lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
-    lx_bake_options options;
-    if (!may_bake(app, given, &options, NULL)) return status_of(app, false);
-    app->stepping = stepping_start(&app->cx, second_device_of(app), app->world, &options);
-    return status_of(app, app->stepping != NULL);
-}
-
-lx_status lx_finish_bake(lx_app *app, lx_bake_report *report) {
-    if (!app || (report && !CHECK_RESULT(&app->cx, lx_bake_report, report))) return status_of(app, false);
-    if (!app->stepping) return status_of(app, fail(&app->cx, LX_ERROR_NOTHING_TO_DO, "no stepped bake is running"));
-    lx_bake_report whole;
-    return status_of(app, stepping_finish(&app->cx, TAKE(app->stepping), app->world, &whole) &&
-                              give_report(app, &whole, report));
-}
-
-lx_status lx_step_bake(lx_app *app, lx_bake_report *report) {
-    if (!app || !app->stepping) return status_of(app, app != NULL);
-    if (stepping_progress(app->stepping).done) return lx_finish_bake(app, report);
-    stepping_step(app->stepping);
-    return LX_OK;
-}
-
-lx_status lx_cancel_bake(lx_app *app) {
-    if (app) stepping_cancel(TAKE(app->stepping));
-    return status_of(app, app != NULL);
-}
-
-lx_status lx_get_bake_progress(lx_app *app, lx_bake_progress *progress) {
-    if (!app) return LX_ERROR_INVALID_ARGUMENT;
-    lx_bake_progress whole = app->stepping ? stepping_progress(app->stepping) : LX_DESC(lx_bake_progress);
-    return status_of(app, WRITE_RESULT(&app->cx, lx_bake_progress, &whole, progress));
 }
 
 lx_status lx_plan_bake(lx_app *app, const lx_bake_options *given, lx_bake_report *report) {

@@ -169,6 +169,7 @@ lx_status lx_render(lx_app *app) {
     app->drawing = true;
     bool drawn = draw_frame(app);
     app->drawing = false;
+    stepping_note_drawn(app->stepping);
     return status_of(app, drawn);
 }
 

@@ -13,6 +13,7 @@ struct Stepping {
     char *checkpoint_path, *scratch_folder;
     pthread_t thread;
     bool succeeded;
+    bool drawn_since_step, step_owed; // The program's thread's.
 
     pthread_mutex_t lock; // Guards what follows.
     pthread_cond_t changed;
@@ -111,7 +112,7 @@ Stepping *stepping_start(Context *cx, SecondDevice *second, World *world, const 
     return NULL;
 }
 
-void stepping_step(Stepping *stepping) {
+static void grant_frame(Stepping *stepping) {
     pthread_mutex_lock(&stepping->lock);
     if (!stepping->progress.done && stepping->progress.frames_in_flight < stepping->most_in_flight)
         stepping->progress.frames_in_flight++;
@@ -119,11 +120,32 @@ void stepping_step(Stepping *stepping) {
     pthread_mutex_unlock(&stepping->lock);
 }
 
+void stepping_step(Stepping *stepping) {
+    if (stepping->step_owed) grant_frame(stepping);
+    if (!stepping->drawn_since_step) grant_frame(stepping);
+    stepping->step_owed = stepping->drawn_since_step;
+    stepping->drawn_since_step = false;
+}
+
+void stepping_note_drawn(Stepping *stepping) {
+    if (!stepping) return;
+    if (stepping->step_owed) grant_frame(stepping);
+    stepping->step_owed = false;
+    stepping->drawn_since_step = true;
+}
+
 lx_bake_progress stepping_progress(Stepping *stepping) {
     pthread_mutex_lock(&stepping->lock);
     lx_bake_progress progress = stepping->progress;
     pthread_mutex_unlock(&stepping->lock);
     return progress;
+}
+
+bool stepping_result(Stepping *stepping, const Snapshot **baked, const BakedLighting **lighting) {
+    if (!stepping_progress(stepping).done || !stepping->succeeded) return false;
+    *baked = &stepping->bake.set;
+    *lighting = stepping->bake.lighting;
+    return true;
 }
 
 static void join_after_setting(Stepping *stepping, bool *flag) {

@@ -18,9 +18,14 @@ bool second_device_open(Context *cx, SecondDevice *second);
 // It has all that it needs of the world when this returns. `second` is the bake's until it has been freed.
 Stepping *stepping_start(Context *cx, SecondDevice *second, World *world, const lx_bake_options *options);
 
-// Lets one more frame of work begin, unless too many are under way. It never waits.
+// Lets one more frame of work begin, unless too many are under way. It never waits. Where the program draws between
+// steps, the work begins once its next frame is drawn, and so fills the time for which the device would be idle.
 void stepping_step(Stepping *stepping);
+void stepping_note_drawn(Stepping *stepping); // Accepts null.
 lx_bake_progress stepping_progress(Stepping *stepping);
+
+// What it will light the world with. False until it has ended, and if it has failed.
+bool stepping_result(Stepping *stepping, const Snapshot **baked, const BakedLighting **lighting);
 
 // Lets the rest run unchecked, waits for it, and lights the world with the result. It frees `stepping` in any case.
 bool stepping_finish(Context *cx, Stepping *stepping, World *world, lx_bake_report *report);

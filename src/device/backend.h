@@ -18,8 +18,9 @@ typedef struct Backend {
     bool (*buffer_copy)(Context *cx, const Buffer *to, const Buffer *from, size_t size);
     void (*buffer_free)(const Buffer *buffer);
 
-    // Sets the address and the handle of a tracer that has its device.
-    bool (*tracer_build)(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count);
+    // Sets the handle of a tracer that has its device, from any thread; and its address, if nothing is left to send.
+    bool (*tracer_draft)(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count);
+    bool (*tracer_send)(Context *cx, Tracer *tracer, size_t *allowance);
     bool (*tracer_update)(Context *cx, Tracer *tracer, const PartChanges *changes);
     void (*tracer_free)(const Tracer *tracer);
 

@@ -95,6 +95,14 @@ bool buffer_write(Context *cx, const Buffer *buffer, size_t offset, const void *
     return is_usable(cx, buffer->device) && buffer->device->backend->buffer_write(cx, buffer, offset, data, size);
 }
 
+bool buffer_write_some(Context *cx, const Buffer *buffer, size_t offset, Span data, size_t *sent, size_t *allowance) {
+    size_t size = smaller_size(data.size - *sent, *allowance);
+    if (size && !buffer_write(cx, buffer, offset + *sent, data.at + *sent, size)) return false;
+    *sent += size;
+    *allowance -= size;
+    return true;
+}
+
 bool buffer_clear(Context *cx, const Buffer *buffer) {
     return !buffer->size || (is_usable(cx, buffer->device) && buffer->device->backend->buffer_clear(cx, buffer));
 }
@@ -124,11 +132,23 @@ void buffer_free(Buffer *buffer) {
     *buffer = (Buffer){0};
 }
 
-bool tracer_build(Context *cx, Device *device, const TracedPart *parts, uint32_t part_count, Tracer *tracer) {
+bool tracer_draft(Context *cx, Device *device, const TracedPart *parts, uint32_t part_count, Tracer *tracer) {
     Tracer made = {.device = device};
-    bool ok = is_usable(cx, device) && device->backend->tracer_build(cx, &made, parts, part_count);
+    bool ok = is_usable(cx, device) && device->backend->tracer_draft(cx, &made, parts, part_count);
     *tracer = ok ? made : (Tracer){0};
     return ok;
+}
+
+bool tracer_send(Context *cx, Tracer *tracer, size_t *allowance) {
+    return tracer->address ||
+           (is_usable(cx, tracer->device) && tracer->device->backend->tracer_send(cx, tracer, allowance));
+}
+
+bool tracer_build(Context *cx, Device *device, const TracedPart *parts, uint32_t part_count, Tracer *tracer) {
+    if (tracer_draft(cx, device, parts, part_count, tracer) && tracer_send(cx, tracer, &(size_t){SIZE_MAX}))
+        return true;
+    tracer_free(tracer);
+    return false;
 }
 
 bool tracer_update(Context *cx, Tracer *tracer, const PartChanges *changes) {

@@ -41,6 +41,8 @@ typedef struct Buffer {
     void *handle;
 } Buffer;
 
+static inline size_t smaller_size(size_t a, size_t b) { return a < b ? a : b; }
+
 // Each takes any size, 0 included, and leaves `buffer` as no buffer on failure.
 bool buffer_create(Context *cx, Device *device, size_t size, Buffer *buffer); // Zeroed.
 bool buffer_upload(Context *cx, Device *device, const void *data, size_t size, Buffer *buffer);
@@ -48,6 +50,8 @@ bool buffer_upload(Context *cx, Device *device, const void *data, size_t size, B
 bool buffer_borrow(Context *cx, Device *device, const void *data, size_t size, Buffer *buffer);
 
 bool buffer_write(Context *cx, const Buffer *buffer, size_t offset, const void *data, size_t size);
+// Writes more of `data`, of which `*sent` bytes are there already, and takes what it writes from `*allowance`.
+bool buffer_write_some(Context *cx, const Buffer *buffer, size_t offset, Span data, size_t *sent, size_t *allowance);
 bool buffer_clear(Context *cx, const Buffer *buffer);
 bool buffer_read(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size); // Waits.
 // Makes a buffer, or no buffer, hold at least `size` bytes, with room to grow further. Its first `kept` bytes stay.
@@ -62,6 +66,10 @@ typedef struct Tracer {
 } Tracer;
 
 bool tracer_build(Context *cx, Device *device, const TracedPart *parts, uint32_t part_count, Tracer *tracer);
+// The same in two halves. The first is the host's work, which any thread may do while another uses the device. The
+// second takes the bytes that it sends from `*allowance`, and is repeated until the tracer has an address.
+bool tracer_draft(Context *cx, Device *device, const TracedPart *parts, uint32_t part_count, Tracer *tracer);
+bool tracer_send(Context *cx, Tracer *tracer, size_t *allowance);
 // Its address may change. After a failure it can only be freed.
 bool tracer_update(Context *cx, Tracer *tracer, const PartChanges *changes);
 void tracer_free(Tracer *tracer);

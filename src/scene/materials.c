@@ -62,7 +62,7 @@ static bool write_texture(Context *cx, DeviceScene *scene, UsedMaterial *used, T
     return table_touch(cx, &store->texture_table, used->textures[role]);
 }
 
-static MaterialTraits traits_of(const Material *material) {
+MaterialTraits material_traits(const Material *material) {
     bool veil = material->alpha_mode == LX_ALPHA_BLEND || material->transmission > 0;
     return (MaterialTraits){.sheer = veil || material->alpha_mode == LX_ALPHA_MASK,
                             .veil = veil,
@@ -103,7 +103,7 @@ static bool write_finish(Context *cx, DeviceScene *scene, uint32_t index) {
         finish.flags |= MAP_BIT(role) << FINISH_MAPS_SHIFT;
     }
     used->edits = material->edits;
-    used->traits = traits_of(material);
+    used->traits = material_traits(material);
     store->finishes.at[index] = finish;
     return table_touch(cx, &store->finish_table, index);
 }

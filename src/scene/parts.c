@@ -1,6 +1,21 @@
 // Parts: a primitive, placed, with its material and its share of a lightmap.
 #include "scene/store.h"
 
+static size_t light_size(const LightmapPage *page) { return 8 * (size_t)page->width * page->height; }
+static size_t direction_size(const LightmapPage *page) { return 4 * (size_t)page->width * page->height; }
+
+static bool add_loan(Context *cx, Loans *loans, Loan loan) { return !loan.data || array_push(cx, loans, loan); }
+
+bool loans_add_lighting(Context *cx, Loans *loans, const BakedLighting *lighting) {
+    for (const LightmapPage *page = lighting->pages; page < lighting->pages + lighting->page_count; page++)
+        if (!add_loan(cx, loans, (Loan){lighting, page->light, light_size(page)}) ||
+            !add_loan(cx, loans, (Loan){lighting, page->direction, direction_size(page)}))
+            return false;
+    const ProbeField *field = &lighting->probes;
+    return add_loan(cx, loans, (Loan){lighting, field->probes, field->probe_count * sizeof(Probe)}) &&
+           add_loan(cx, loans, (Loan){lighting, field->cells, field->cell_count * sizeof(ProbeCell)});
+}
+
 static bool add_bake(Context *cx, DeviceScene *scene, const BakedLighting *lighting) {
     SceneStore *store = scene->store;
     if (!array_push(cx, &scene->bakes, retain(lighting))) return false;
@@ -12,9 +27,8 @@ static bool add_bake(Context *cx, DeviceScene *scene, const BakedLighting *light
                      .height = source->height,
                      .scale = source->scale,
                      .first_cell = last->first_cell + last->width * last->height};
-        size_t texels = (size_t)source->width * source->height;
-        if (!scene_borrow(cx, scene, lighting, source->light, 8 * texels, &page.light) ||
-            !scene_borrow(cx, scene, lighting, source->direction, 4 * texels, &page.direction) ||
+        if (!scene_borrow(cx, scene, lighting, source->light, light_size(source), &page.light) ||
+            !scene_borrow(cx, scene, lighting, source->direction, direction_size(source), &page.direction) ||
             !array_push(cx, &store->pages, page))
             return false;
     }
@@ -43,20 +57,42 @@ static bool place_lightmap(Context *cx, DeviceScene *scene, const PartSource *so
     return true;
 }
 
+// Whether `visit(member, size)` is true for each of the arrays of `geometry` that a part has too.
+#define VERTEX_ARRAY(visit, member) visit(member, geometry->vertex_count * sizeof *geometry->member)
+#define FOR_ALL_ARRAYS(visit)                                                                        \
+    (visit(indices, 12 * (size_t)geometry->triangle_count) && VERTEX_ARRAY(visit, positions) &&      \
+     VERTEX_ARRAY(visit, normals) && VERTEX_ARRAY(visit, tangents) && VERTEX_ARRAY(visit, colors) && \
+     VERTEX_ARRAY(visit, uvs[0]) && VERTEX_ARRAY(visit, uvs[1]) && VERTEX_ARRAY(visit, uvs[2]) &&    \
+     VERTEX_ARRAY(visit, uvs[3]) && VERTEX_ARRAY(visit, lightmap_uvs))
+_Static_assert(MAX_UV_SETS == 4, "each set is listed");
+
 static bool place_geometry(Context *cx, DeviceScene *scene, const Geometry *geometry, Part *part) {
-#define BORROW(member)                                                                                     \
-    scene_borrow(cx, scene, geometry, geometry->member, geometry->vertex_count * sizeof *geometry->member, \
-                 &part->member)
-    for (int set = 0; set < MAX_UV_SETS; set++)
-        if (!BORROW(uvs[set])) return false;
-    return BORROW(positions) && BORROW(normals) && BORROW(tangents) && BORROW(colors) && BORROW(lightmap_uvs) &&
-           scene_borrow(cx, scene, geometry, geometry->indices, 12 * (size_t)geometry->triangle_count, &part->indices);
+#define BORROW(member, size) scene_borrow(cx, scene, geometry, geometry->member, size, &part->member)
+    return FOR_ALL_ARRAYS(BORROW);
+}
+
+bool loans_add_geometry(Context *cx, Loans *loans, const DeviceScene *scene, const Geometry *geometry) {
+#define ADD_LOAN(member, size) add_loan(cx, loans, (Loan){geometry, geometry->member, size})
+    return residents_find(&scene->store->residents, geometry, pointer_key(geometry->indices)) ||
+           FOR_ALL_ARRAYS(ADD_LOAN);
 }
 
 static uint32_t mask_of(const PartSource *source, MaterialTraits traits) {
     if (!source->shown || traits.ignored) return 0;
     uint32_t blocks = !source->cast_shadows ? 0 : source->movable ? MASK_BLOCKS : MASK_BLOCKS | MASK_WALLS;
     return MASK_SEEN | blocks | (source->pickable ? MASK_PICKED : 0);
+}
+
+TracedPart traced_part_from(const DeviceScene *scene, const PartSource *source, MaterialTraits traits) {
+    const Geometry *geometry = source->geometry;
+    return (TracedPart){.positions = geometry->positions,
+                        .indices = geometry->indices,
+                        .vertex_count = geometry->vertex_count,
+                        .triangle_count = geometry->triangle_count,
+                        .world_from_local = device_scene_place(scene, source->world_from_local),
+                        .mask = mask_of(source, traits),
+                        .two_sided = traits.two_sided,
+                        .movable = source->movable};
 }
 
 bool scene_add_parts(Context *cx, DeviceScene *scene, uint32_t count) {
@@ -92,14 +128,7 @@ bool scene_set_part(Context *cx, DeviceScene *scene, uint32_t index, const PartS
         !place_lightmap(cx, scene, source, &part))
         return false;
     MaterialTraits traits = store->materials.at[part.finish].traits;
-    TracedPart traced = {.positions = geometry->positions,
-                         .indices = geometry->indices,
-                         .vertex_count = geometry->vertex_count,
-                         .triangle_count = geometry->triangle_count,
-                         .world_from_local = device_scene_place(scene, source->world_from_local),
-                         .mask = mask_of(source, traits),
-                         .two_sided = traits.two_sided,
-                         .movable = source->movable};
+    TracedPart traced = traced_part_from(scene, source, traits);
     if (source->posture && !scene_pose_part(cx, scene, index, source, &part, &traced)) return false;
     if (traced.mask) {
         Bounds bounds = source->posture ? traced.posed.bounds : geometry->bounds;

@@ -23,6 +23,12 @@ typedef struct PartSource {
 
 typedef enum TracerKind { TRACER_SOLID, TRACER_SHEER, TRACER_KINDS } TracerKind;
 
+// Tracers that were built ahead of their scene, each from a list in which the other's parts are empty.
+typedef struct TracerDrafts {
+    ARRAY(TracedPart) parts[TRACER_KINDS];
+    Tracer tracers[TRACER_KINDS];
+} TracerDrafts;
+
 enum { STILL_COMMITS = 256 }; // After this many, a loose part has lain still for a while.
 
 typedef struct PartState {
@@ -122,12 +128,15 @@ void choose_origin(Bounds bounds, double origin[3]);
 bool scene_add_parts(Context *cx, DeviceScene *scene, uint32_t count); // They are vacant.
 bool scene_set_part(Context *cx, DeviceScene *scene, uint32_t index, const PartSource *source);
 
+TracedPart traced_part_from(const DeviceScene *scene, const PartSource *source, MaterialTraits traits); // Unposed.
+
 bool scene_set_lamps(Context *cx, DeviceScene *scene, const Snapshot *snapshot); // After the parts, which bring bakes.
 bool scene_set_volumes(Context *cx, DeviceScene *scene, const Snapshot *snapshot);
 bool scene_set_sky(Context *cx, DeviceScene *scene, const Environment *environment);
 bool scene_set_field(Context *cx, DeviceScene *scene, const Snapshot *snapshot);
 bool scene_find_emitters(Context *cx, DeviceScene *scene);
 
+MaterialTraits material_traits(const Material *material);
 bool scene_use_material(Context *cx, DeviceScene *scene, const Material *material, uint32_t *finish);
 // Follows edits. Where one has changed a material's traits, the caller must set the parts that use it again.
 bool scene_refresh_materials(Context *cx, DeviceScene *scene, bool *traits_changed);
@@ -142,11 +151,23 @@ void scene_drop_poses(SceneStore *store);
 // Records how a part is to be traced from now on.
 bool tracers_follow_part(Context *cx, SceneStore *store, uint32_t index, const TracedPart *traced, TracerKind kind);
 bool tracers_want_rebuilding(const SceneStore *store);
+// For a scene that has had no commit since it was emptied: takes the drafts' tracers, and follows the parts from there.
+bool tracers_adopt(Context *cx, SceneStore *store, TracerDrafts *drafts);
 bool tracers_commit(Context *cx, DeviceScene *scene);
 
 // These set the device address at `member`, to null when there is no data. The first is for an array of `asset`.
 bool scene_borrow(Context *cx, DeviceScene *scene, const void *asset, const void *data, size_t size, void *member);
 bool scene_send(Context *cx, DeviceScene *scene, const void *data, size_t size, Buffer *buffer, void *member);
+
+// The arguments of a scene_borrow() that is to come.
+typedef struct Loan {
+    const void *asset, *data;
+    size_t size;
+} Loan;
+typedef ARRAY(Loan) Loans;
+
+bool loans_add_geometry(Context *cx, Loans *loans, const DeviceScene *scene, const Geometry *geometry);
+bool loans_add_lighting(Context *cx, Loans *loans, const BakedLighting *lighting);
 
 #define SEND_ARRAY(cx, scene, array, buffer, member) \
     scene_send(cx, scene, (array).at, (array).count * sizeof *(array).at, buffer, member)

@@ -1,6 +1,7 @@
 #include "scene/sync.h"
 
-#include "scene/store.h"
+#include "scene/forecast.h"
+#include "scene/sources.h"
 #include "world/changes.h"
 #include "world/deformer.h"
 
@@ -33,39 +34,28 @@ static bool leave_run(Context *cx, Sync *sync, PartRun run) {
     return map_put(cx, &sync->vacant_by_length, run.count, entry);
 }
 
+// Gives the entity with that index a run of `count` parts. Null on failure.
+static const PartRun *fit_run(Context *cx, Sync *sync, uint32_t index, uint32_t count, bool *let_go) {
+    while (sync->runs.count <= index)
+        if (!array_push(cx, &sync->runs, (PartRun){0})) return NULL;
+    PartRun *run = &sync->runs.at[index];
+    if (run->count == count) return run;
+    *let_go |= run->count > 0;
+    return leave_run(cx, sync, *run) && take_run(cx, sync, count, run) ? run : NULL;
+}
+
 // `entity` is whichever has that index now, or null. Sets `let_go` if an asset may have lost its last user.
 static bool follow_entity(Context *cx, Sync *sync, World *world, uint32_t index, Entity *entity, bool *let_go) {
-    const MeshRenderer *renderer = entity ? entity->renderer : NULL;
-    const Lightmap *lightmap = renderer && !sync->options.no_baked_light ? renderer->lightmap : NULL;
-    const Mesh *mesh = lightmap ? lightmap->mesh : renderer ? renderer->mesh : &(Mesh){0};
-    while (sync->runs.count <= index)
-        if (!array_push(cx, &sync->runs, (PartRun){0})) return false;
-    PartRun *run = &sync->runs.at[index];
-    if (run->count != mesh->primitive_count) {
-        *let_go |= run->count > 0;
-        if (!leave_run(cx, sync, *run) || !take_run(cx, sync, mesh->primitive_count, run)) return false;
+    if (!entity || !entity->renderer) return fit_run(cx, sync, index, 0, let_go) != NULL;
+    EntityParts parts = entity_parts(world, entity, sync->options.no_baked_light ? NULL : entity->renderer->lightmap);
+    const PartRun *run = fit_run(cx, sync, index, parts.mesh->primitive_count, let_go);
+    for (uint32_t i = 0; run && i < run->count; i++) {
+        const PartState *former = &sync->scene.store->states.at[run->first + i];
+        const PartSource *source = entity_part(&parts, i);
+        *let_go |= former->geometry && (former->geometry != source->geometry || former->material != source->material);
+        if (!scene_set_part(cx, &sync->scene, run->first + i, source)) return false;
     }
-    if (!renderer) return true;
-
-    const Placement *placement = entity_placement(entity);
-    const Posture *posture = entity_posture(world, entity);
-    PartSource source = {.lightmap = lightmap,
-                         .world_from_local = &placement->world_from_local,
-                         .entity = entity->id,
-                         .shown = entity_is_drawn(entity),
-                         .movable = placement->movable,
-                         .cast_shadows = renderer->cast_shadows && placement->model_casts_shadows,
-                         .receive_shadows = renderer->receive_shadows && placement->model_receives_shadows,
-                         .pickable = renderer->pickable && placement->model_pickable};
-    for (; source.primitive < run->count; source.primitive++) {
-        const PartState *former = &sync->scene.store->states.at[run->first + source.primitive];
-        source.geometry = mesh->primitives[source.primitive].geometry;
-        source.posture = source.geometry->rig ? posture : NULL;
-        source.material = world_material(world, renderer, &mesh->primitives[source.primitive]);
-        *let_go |= former->geometry && (former->geometry != source.geometry || former->material != source.material);
-        if (!scene_set_part(cx, &sync->scene, run->first + source.primitive, &source)) return false;
-    }
-    return true;
+    return run != NULL;
 }
 
 static bool follow_all_entities(Context *cx, Sync *sync, World *world) {
@@ -97,21 +87,44 @@ static bool has_strayed(const double focus[3], const double origin[3], Bounds ab
     return length(at) > FLOATING_METERS + 2 * length(at - min3(max3(at, about_origin.min), about_origin.max));
 }
 
+// Numbers the parts as the forecast's tracers do. The runs of entities that have gone are left vacant.
+static bool take_forecast_runs(Context *cx, Sync *sync, World *world, const Forecast *forecast) {
+    bool let_go = false;
+    for (size_t i = 0; i < forecast->entities.count; i++)
+        if (!fit_run(cx, sync, forecast->entities.at[i].index, forecast->entities.at[i].mesh->primitive_count, &let_go))
+            return false;
+    for (uint32_t index = 0; index < sync->runs.count; index++) {
+        const Entity *entity = world_entity_at(world, index);
+        if ((!entity || !entity->renderer) && !fit_run(cx, sync, index, 0, &let_go)) return false;
+    }
+    return true;
+}
+
+// `forecast` is ready, or is null.
+static bool rebuild_about(Context *cx, Sync *sync, World *world, const double origin[3], Forecast *forecast) {
+    sync->runs.count = sync->vacant.count = 0;
+    sync->unused_vacant = NONE;
+    map_free(&sync->vacant_by_length);
+    world_snapshot_surroundings(world, &sync->surroundings); // These two first, so that nothing old is still held.
+    return world_snapshot_lights(cx, world, &sync->surroundings) && scene_empty(cx, &sync->scene, origin) &&
+           (!forecast || take_forecast_runs(cx, sync, world, forecast)) && follow_all_entities(cx, sync, world) &&
+           (!forecast || tracers_adopt(cx, sync->scene.store, &forecast->drafts)) && follow_volumes(cx, sync, world) &&
+           scene_set_lamps(cx, &sync->scene, &sync->surroundings) && send_surroundings(cx, sync);
+}
+
 static bool rebuild(Context *cx, Sync *sync, World *world, const double focus[3]) {
+    if (sync->forecast_due) {
+        bool rebuilt = rebuild_about(cx, sync, world, sync->forecast->origin, sync->forecast);
+        sync_stop_awaiting(sync, false);
+        return rebuilt;
+    }
     double origin[3];
     Bounds bounds = world_bounds(world, NULL);
     choose_origin(bounds, origin);
     vec3 shift = vec3((float)origin[0], (float)origin[1], (float)origin[2]);
     if (has_strayed(focus, origin, (Bounds){bounds.min - shift, bounds.max - shift}))
         memcpy(origin, focus, sizeof origin);
-
-    sync->runs.count = sync->vacant.count = 0;
-    sync->unused_vacant = NONE;
-    map_free(&sync->vacant_by_length);
-    world_snapshot_surroundings(world, &sync->surroundings); // These two first, so that nothing old is still held.
-    return world_snapshot_lights(cx, world, &sync->surroundings) && scene_empty(cx, &sync->scene, origin) &&
-           follow_all_entities(cx, sync, world) && follow_volumes(cx, sync, world) &&
-           scene_set_lamps(cx, &sync->scene, &sync->surroundings) && send_surroundings(cx, sync);
+    return rebuild_about(cx, sync, world, origin, NULL);
 }
 
 static bool has_lists(const Snapshot *surroundings) {
@@ -152,7 +165,7 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
         if (!scene_open(cx, device, &sync->options, scene)) return false;
     }
     world_settle_postures(world);
-    bool worn = !sync->sound;
+    bool worn = !sync->sound || sync->forecast_due;
     sync->sound = false;
     sync->revision += worn || sync->relight || world_has_changed(world);
     if (!worn && !follow_changes(cx, sync, world, &worn)) return false;
@@ -161,6 +174,22 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
     sync->relight = false;
     sync->sound = scene_commit(cx, scene);
     return sync->sound;
+}
+
+bool sync_await_bake(Context *cx, Sync *sync, World *world, const Snapshot *baked, const BakedLighting *lighting,
+                     bool *ready) {
+    if (sync->forecast_due) sync_stop_awaiting(sync, false); // No frame has been drawn since the bake before.
+    *ready = !sync->sound || sync->options.no_baked_light || (sync->forecast && sync->forecast->ready);
+    if (*ready) return true;
+    if (sync->forecast) return forecast_advance(cx, sync->forecast, &sync->scene);
+    world_settle_postures(world);
+    sync->forecast = forecast_start(cx, &sync->scene, world, baked, lighting);
+    return sync->forecast != NULL;
+}
+
+void sync_stop_awaiting(Sync *sync, bool applied) {
+    sync->forecast_due = applied && !sync->forecast_due && sync->forecast && sync->forecast->ready;
+    if (!sync->forecast_due) forecast_free(TAKE(sync->forecast));
 }
 
 void sync_set_shadows(Sync *sync, bool shadows) {
@@ -176,6 +205,7 @@ SyncCounts sync_counts(const Sync *sync) {
 }
 
 void sync_free(Sync *sync) {
+    sync_stop_awaiting(sync, false);
     device_scene_free(&sync->scene);
     snapshot_free(&sync->surroundings);
     array_free(&sync->runs);

@@ -32,10 +32,18 @@ typedef struct Sync {
     ARRAY(VacantRun) vacant;
     Map vacant_by_length;
     uint32_t unused_vacant; // The first entry of `vacant` that stands for no run, or NONE.
+
+    struct Forecast *forecast; // Or null.
+    bool forecast_due;         // The world has the bake that it is for.
 } Sync;
 
 // `focus` is a place that floats are to be fine near, or null. After a failure the next call starts afresh.
 bool sync_run(Context *cx, Device *device, World *world, const double focus[3], Sync *sync);
+// Does one frame's share of readying the device for a bake, as scene/forecast.h tells, until it sets `ready`.
+bool sync_await_bake(Context *cx, Sync *sync, World *world, const Snapshot *baked, const BakedLighting *lighting,
+                     bool *ready);
+void sync_stop_awaiting(Sync *sync, bool applied); // Once the bake has lit the world, or has been given up.
+
 void sync_set_shadows(Sync *sync, bool shadows); // From the next run.
 SyncCounts sync_counts(const Sync *sync);
 void sync_free(Sync *sync);

@@ -122,6 +122,30 @@ static void forget_changes(SceneStore *store) {
     }
 }
 
+bool tracers_adopt(Context *cx, SceneStore *store, TracerDrafts *drafts) {
+    size_t count = drafts->parts[TRACER_SOLID].count;
+    forget_changes(store);
+    for (TracerKind kind = 0; kind < TRACER_KINDS; kind++) {
+        if (!array_reserve(cx, &store->masks[kind], count)) return false;
+        for (size_t i = 0; i < count; i++) store->masks[kind].at[i] = (uint8_t)drafts->parts[kind].at[i].mask;
+        store->tracers[kind] = drafts->tracers[kind];
+        drafts->tracers[kind] = (Tracer){0};
+    }
+    for (uint32_t i = 0; i < store->states.count; i++) {
+        PartState *state = &store->states.at[i];
+        const TracedPart present = store->traced.at[i];
+        TracerKind kind = state->kind;
+        state->kind = i < count && store->masks[TRACER_SHEER].at[i] ? TRACER_SHEER : TRACER_SOLID;
+        const TracedPart *built = &store->traced.at[i];
+        store->traced.at[i] = i < count ? drafts->parts[state->kind].at[i] : (TracedPart){0};
+        state->built = built->mask != 0;
+        store->shown_parts += state->built - !!present.mask;
+        store->built_triangles += built->triangle_count;
+        if (!tracers_follow_part(cx, store, i, &present, kind)) return false;
+    }
+    return true;
+}
+
 bool tracers_commit(Context *cx, DeviceScene *scene) {
     SceneStore *store = scene->store;
     bool building = !is_built(store), updated = false;

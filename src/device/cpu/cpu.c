@@ -92,7 +92,7 @@ Device *cpu_device_create(Context *cx) {
         .buffer_read = read_buffer,
         .buffer_copy = copy_buffer,
         .buffer_free = free_buffer,
-        .tracer_build = build_tracer,
+        .tracer_draft = build_tracer,
         .tracer_update = update_tracer,
         .tracer_free = free_tracer,
         .mailbox_create = create_mailbox,

@@ -26,7 +26,8 @@ static inline VkDeviceSize offset_of(const Buffer *buffer) {
 }
 
 // Members of its Backend.
-bool gpu_build_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count);
+bool gpu_draft_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count);
+bool gpu_send_tracer(Context *cx, Tracer *tracer, size_t *allowance);
 bool gpu_update_tracer(Context *cx, Tracer *tracer, const PartChanges *changes);
 void gpu_free_tracer(const Tracer *tracer);
 VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id); // Compiles it if need be. Null on failure.

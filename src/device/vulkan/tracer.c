@@ -10,28 +10,38 @@ typedef struct GpuTracer {
     Bvh bvh;
     uint32_t built_parts;
     Buffer cells;
+    size_t sent_bytes;          // Of the built cells.
     Buffer built_leaves, masks; // From when a mask first changes.
     Buffer edits, refit_jobs;
 } GpuTracer;
 
-static bool send_cells(Context *cx, Tracer *tracer) {
+// The tracer has its address once all the fresh cells are there.
+static bool send_cells(Context *cx, Tracer *tracer, size_t *sent, size_t *allowance) {
     GpuTracer *own = tracer->handle;
-    const BvhCells *fresh = &own->bvh.fresh;
-    size_t start = fresh->first * sizeof(BvhCell), size = fresh->count * sizeof(BvhCell);
-    if (!buffer_reserve(cx, tracer->device, start + size, own->cells.size ? start : 0, &own->cells)) return false;
+    Span fresh = {(const uint8_t *)own->bvh.fresh.at, own->bvh.fresh.count * sizeof(BvhCell)};
+    size_t start = own->bvh.fresh.first * sizeof(BvhCell);
+    if (!buffer_reserve(cx, tracer->device, start + fresh.size, own->cells.size ? start : 0, &own->cells) ||
+        !buffer_write_some(cx, &own->cells, start, fresh, sent, allowance))
+        return false;
+    if (*sent < fresh.size) return true;
     tracer->address = own->cells.address;
-    return buffer_write(cx, &own->cells, 0, own->bvh.head, sizeof own->bvh.head) &&
-           buffer_write(cx, &own->cells, start, fresh->at, size);
+    return buffer_write(cx, &own->cells, 0, own->bvh.head, sizeof own->bvh.head);
 }
 
-bool gpu_build_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count) {
+bool gpu_draft_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count) {
     GpuTracer *own = tracer->handle = NEW(cx, GpuTracer, 1);
     if (!own) return false;
     own->built_parts = part_count;
-    bool ok = bvh_build(cx, tracer->device->builder, parts, part_count, &own->bvh) && send_cells(cx, tracer);
-    array_free(&own->bvh.fresh);
-    if (!ok) gpu_free_tracer(tracer);
-    return ok;
+    if (bvh_build(cx, tracer->device->builder, parts, part_count, &own->bvh)) return true;
+    gpu_free_tracer(tracer);
+    return false;
+}
+
+bool gpu_send_tracer(Context *cx, Tracer *tracer, size_t *allowance) {
+    GpuTracer *own = tracer->handle;
+    if (!send_cells(cx, tracer, &own->sent_bytes, allowance)) return false;
+    if (tracer->address) array_free(&own->bvh.fresh);
+    return true;
 }
 
 static bool send_masks(Context *cx, Device *device, GpuTracer *own, const uint8_t *masks) {
@@ -71,9 +81,9 @@ static bool refit(Context *cx, Device *device, GpuTracer *own) {
 
 bool gpu_update_tracer(Context *cx, Tracer *tracer, const PartChanges *changes) {
     GpuTracer *own = tracer->handle;
-    return bvh_update(cx, tracer->device->builder, changes, &own->bvh) && send_cells(cx, tracer) &&
-           send_edits(cx, tracer->device, own) && refit(cx, tracer->device, own) &&
-           (!changes->masks || send_masks(cx, tracer->device, own, changes->masks));
+    return bvh_update(cx, tracer->device->builder, changes, &own->bvh) &&
+           send_cells(cx, tracer, &(size_t){0}, &(size_t){SIZE_MAX}) && send_edits(cx, tracer->device, own) &&
+           refit(cx, tracer->device, own) && (!changes->masks || send_masks(cx, tracer->device, own, changes->masks));
 }
 
 void gpu_free_tracer(const Tracer *tracer) {
