@@ -5,37 +5,25 @@
 #include "scene.h"
 
 #include <math.h>
-#include <time.h>
 #include <unistd.h>
 
 #define CALM_FRAMES 240
 #define MOST_FRAMES 100000
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static double play_frame(lx_app *app, lx_entity ball, int number, double period) {
-    double start = now();
+    double start = clock_seconds();
     require(app, lx_set_position(app, ball, (lx_vec3){3 * sinf(0.02f * (float)number), 1, 0}));
     require(app, lx_step_bake(app, NULL));
     require(app, lx_render(app));
-    double seconds = now() - start;
+    double seconds = clock_seconds() - start;
     if (seconds < period) usleep((useconds_t)(1e6 * (period - seconds)));
     return seconds;
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void print_times(const char *name, double *seconds, size_t count) {
-    qsort(seconds, count, sizeof *seconds, ascending);
-    printf("%-16s %6zu frames: median %.2f ms, 99th percentile %.2f, 99.9th %.2f, worst %.2f\n", name, count,
-           1e3 * seconds[count / 2], 1e3 * seconds[count * 99 / 100], 1e3 * seconds[count * 999 / 1000],
-           1e3 * seconds[count - 1]);
+    printf("%-9s %5zu frames: median %.2f ms, 99th percentile %.2f, worst %.2f\n", name, count,
+           1e3 * quantile(seconds, count, 0.5), 1e3 * quantile(seconds, count, 0.99),
+           1e3 * quantile(seconds, count, 1));
 }
 
 // Of the picture of the static world.
@@ -55,17 +43,21 @@ static void play(lx_app *app, lx_entity ball, const lx_bake_options *options, do
     for (int i = 0; i < 2 * CALM_FRAMES; i++) seconds[i % CALM_FRAMES] = play_frame(app, ball, i, period);
     print_times("No bake", seconds, CALM_FRAMES);
 
-    double start = now();
+    double start = clock_seconds();
     require(app, lx_start_bake(app, options));
-    printf("lx_start_bake: %.2f ms\n", 1e3 * (now() - start));
-    size_t frames = 0;
-    for (lx_bake_progress progress = LX_DESC(lx_bake_progress, .running = true);
-         progress.running && frames < MOST_FRAMES; frames++) {
-        seconds[frames] = play_frame(app, ball, (int)frames, period);
+    double starting = clock_seconds() - start;
+    size_t frames = 0, worst = 0;
+    lx_bake_progress progress = LX_DESC(lx_bake_progress, .running = true), at_worst = progress;
+    for (; progress.running && frames < MOST_FRAMES; frames++) {
+        seconds[frames] = play_frame(app, ball, (int)frames, period) + (frames ? 0 : starting);
         require(app, lx_get_bake_progress(app, &progress));
+        if (seconds[frames] < seconds[worst]) continue;
+        worst = frames;
+        at_worst = progress;
     }
-    printf("The frame that takes the result: %.2f ms\n", 1e3 * seconds[frames - 1]);
-    print_times("Stepping", seconds, frames - 1);
+    printf("The frame that starts it takes %.2f ms, and the one that shows it %.2f. The worst is at \"%s\", %.0f %%\n",
+           1e3 * seconds[0], 1e3 * seconds[frames - 1], at_worst.stage, 100 * at_worst.fraction);
+    print_times("Stepping", seconds, frames);
 }
 
 int main(int count, char **words) {

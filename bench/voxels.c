@@ -1,12 +1,10 @@
 // usage: bench_voxels cpu|gpu [SIDE [WIDTH HEIGHT [PICTURE.png]]]
 // A generated landscape of 2048 cells a side at 1920 x 1080 and 1 sample, from a camera that walks at head height.
 #include "../examples/landscape.h"
+#include "timing.h"
 
 #include "app/app.h"
 #include "render/frame.h"
-
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { FRAMES = 41, LAMP_SPACING = 36, MOST_LAMPS = 1024, EDITED = 10000 };
 
@@ -19,25 +17,13 @@ typedef struct Bench {
     lx_point_light lamps[MOST_LAMPS];
 } Bench;
 
-static void require(Bench *bench, bool succeeded) {
-    if (succeeded) return;
-    fprintf(stderr, "%s\n", lx_last_error(bench->app)->message);
-    exit(1);
-}
+static void check(Bench *bench, bool succeeded) { require(bench->app, status_of(bench->app, succeeded)); }
 
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare);
-    return values[count / 2];
-}
-
-static void draw_frame(Bench *bench) { require(bench, lx_render(bench->app) == LX_OK); }
+static void draw_frame(void *bench) { require(((Bench *)bench)->app, lx_render(((Bench *)bench)->app)); }
 
 // Down a street, toward the lake.
-static void walk(Bench *bench) {
+static void walk(void *user) {
+    Bench *bench = user;
     int middle = bench->land.side / 2, z = middle + 150 - bench->step++ % FRAMES;
     lx_vec3 eye = {0.1f * (float)middle + 0.8f, 0.1f * (float)ground_height(&bench->land, middle, z) + 1.8f,
                    0.1f * (float)z};
@@ -46,38 +32,36 @@ static void walk(Bench *bench) {
     draw_frame(bench);
 }
 
-static void see(Bench *bench) {
+static void see(void *user) {
+    Bench *bench = user;
     Frame *frame = bench->app->frame;
     FrameArgs args = {.scene = frame->sync.scene.address,
                       .view = frame->viewports.at[0].address,
                       .sights = frame_address(frame, FRAME_SIGHTS)};
     uint32_t count = tiles_along(frame->width) * tiles_along(frame->height) * TILE_SIDE * TILE_SIDE;
-    require(bench, RUN_KERNEL(&bench->app->cx, frame->device, see_pixels, &args, count) &&
-                       device_wait(&bench->app->cx, frame->device));
+    check(bench, RUN_KERNEL(&bench->app->cx, frame->device, see_pixels, &args, count) &&
+                     device_wait(&bench->app->cx, frame->device));
 }
 
 // A slab that is dug out of the street and put back, cell by cell.
-static void edit(Bench *bench) {
+static void edit(void *user) {
+    Bench *bench = user;
     static lx_voxel list[EDITED];
     int middle = bench->land.side / 2;
     uint32_t slot = bench->step++ % 2 ? 0 : SAND;
     for (int i = 0; i < EDITED; i++)
         list[i] = (lx_voxel){{middle - 11 + i % 25, 19 + i / 625, middle + 70 + i / 25 % 25}, slot};
-    require(bench, lx_set_voxel_list(bench->app, bench->land.voxels, list, EDITED) == LX_OK &&
-                       lx_warm_up(bench->app) == LX_OK);
+    check(bench,
+          lx_set_voxel_list(bench->app, bench->land.voxels, list, EDITED) == LX_OK && lx_warm_up(bench->app) == LX_OK);
 }
 
-static double milliseconds(Bench *bench, void (*work)(Bench *)) {
-    work(bench);
-    for (double start = clock_seconds(); clock_seconds() < start + 0.3;) work(bench); // An idle GPU lowers its clock.
+// The walk comes round, and always ends at one place.
+static double milliseconds(Bench *bench, void (*work)(void *bench)) {
     double seconds[FRAMES];
-    bench->step = 0;
-    for (int i = 0; i < bench->frames; i++) {
-        double start = clock_seconds();
-        work(bench);
-        seconds[i] = clock_seconds() - start;
-    }
-    return 1e3 * median(seconds, (size_t)bench->frames);
+    time_calls(work, bench, seconds, (size_t)bench->frames);
+    bench->step = FRAMES - 1;
+    work(bench);
+    return 1e3 * quantile(seconds, (size_t)bench->frames, 0.5);
 }
 
 // Of the latest frame's luminance, against the view once it has settled.
@@ -85,14 +69,14 @@ static double median_error(Bench *bench) {
     size_t size = bench->pixels * sizeof(Float4);
     OWNED Float4 *pictures = NEW(&bench->app->cx, Float4, 2 * (size_t)bench->pixels);
     OWNED double *errors = NEW(&bench->app->cx, double, bench->pixels);
-    require(bench, pictures && errors && lx_read_pixels(bench->app, LX_PIXELS_RGBA32F, pictures, size) == LX_OK);
+    check(bench, pictures && errors && lx_read_pixels(bench->app, LX_PIXELS_RGBA32F, pictures, size) == LX_OK);
     while (!lx_is_settled(bench->app)) draw_frame(bench);
-    require(bench, lx_read_pixels(bench->app, LX_PIXELS_RGBA32F, pictures + bench->pixels, size) == LX_OK);
+    check(bench, lx_read_pixels(bench->app, LX_PIXELS_RGBA32F, pictures + bench->pixels, size) == LX_OK);
     for (uint32_t i = 0; i < bench->pixels; i++) {
         float settled = luminance(unpack4(pictures[bench->pixels + i]));
         errors[i] = fabsf(luminance(unpack4(pictures[i])) - settled) / maxf(settled, 1e-6f);
     }
-    return median(errors, bench->pixels);
+    return quantile(errors, bench->pixels, 0.5);
 }
 
 // The share of pixels that see a surface within the range of 8 lamps or more.
@@ -104,7 +88,7 @@ static double well_lit_share(Bench *bench, uint32_t count) {
         lx_hit hit = LX_DESC(lx_hit);
         lx_screen_to_ray(bench->app, bench->camera, ((float)column + 0.5f) / 20 * (float)bench->app->width,
                          ((float)row + 0.5f) / 20 * (float)bench->app->height, &ray);
-        require(bench, lx_raycast(bench->app, ray, NULL, &hit) == LX_OK);
+        check(bench, lx_raycast(bench->app, ray, NULL, &hit) == LX_OK);
         for (uint32_t k = 0; k < count && hit.slot; k++)
             reaching += length(unpack3(float3_from(hit.point)) - unpack3(float3_from(bench->lamps[k].position))) <
                         bench->lamps[k].range;
@@ -119,7 +103,7 @@ static void light_lamps(Bench *bench, int across, int count) {
     for (int i = 0; i < count; i++)
         bench->lamps[i] = add_street_lamp(&bench->land, middle + (2 * (i % across) + 1 - across) * LAMP_SPACING / 2,
                                           middle + (last_row - i / across) * LAMP_SPACING);
-    require(bench, lx_set_point_lights(bench->app, bench->lamps, (uint32_t)count, sizeof *bench->lamps) == LX_OK);
+    check(bench, lx_set_point_lights(bench->app, bench->lamps, (uint32_t)count, sizeof *bench->lamps) == LX_OK);
     for (lx_quality quality = LX_QUALITY_LOW; quality <= LX_QUALITY_HIGH; quality++) {
         lx_set_render_options(bench->app,
                               &LX_DESC(lx_render_options, .coverage_samples = 1, .temporal = true, .quality = quality));
@@ -134,37 +118,34 @@ static void light_lamps(Bench *bench, int across, int count) {
 
 int main(int argc, char **argv) {
     if (argc < 2) return fprintf(stderr, "usage: bench_voxels cpu|gpu [SIDE [WIDTH HEIGHT [PICTURE.png]]]\n"), 2;
-    lx_error error;
-    lx_app_desc desc = LX_DESC(lx_app_desc, .device = strcmp(argv[1], "gpu") ? LX_DEVICE_CPU : LX_DEVICE_GPU,
-                               .width = argc > 4 ? (uint32_t)strtoul(argv[3], NULL, 10) : 1920,
+    lx_app_desc desc = LX_DESC(lx_app_desc, .width = argc > 4 ? (uint32_t)strtoul(argv[3], NULL, 10) : 1920,
                                .height = argc > 4 ? (uint32_t)strtoul(argv[4], NULL, 10) : 1080);
     static Bench bench;
-    lx_app *app = bench.app = lx_app_create(&desc, &error);
-    if (!app) return fprintf(stderr, "%s\n", error.message), 1;
+    lx_app *app = bench.app = open_app(argv[1], desc);
     bench.pixels = desc.width * desc.height;
-    bench.frames = desc.device == LX_DEVICE_GPU ? FRAMES : 3;
+    bench.frames = device_info(app->device)->kind == LX_DEVICE_GPU ? FRAMES : 3;
     size_t bare_bytes = mem_live_bytes(&app->cx);
     lx_create_voxels(app);
-    printf("%s\nAn empty grid: %zu bytes\n", device_info(app->device)->name, mem_live_bytes(&app->cx) - bare_bytes);
+    printf("An empty grid: %zu bytes\n", mem_live_bytes(&app->cx) - bare_bytes);
 
     double start = clock_seconds();
     bench.land = create_landscape(app, argc > 2 ? (int)strtol(argv[2], NULL, 10) / 16 * 16 : 2048);
     lx_voxels_info info = LX_DESC(lx_voxels_info);
-    require(&bench, lx_get_voxels_info(app, bench.land.voxels, &info) == LX_OK);
+    check(&bench, lx_get_voxels_info(app, bench.land.voxels, &info) == LX_OK);
     printf("%d x %d x %d cells, %.0f million filled, in %.1f s: %.0f MiB, and %.0f MiB on the host\n", info.max.x + 1,
            info.max.y + 1, info.max.z + 1, 1e-6 * (double)info.count, clock_seconds() - start,
            (double)info.bytes / (1 << 20), (double)mem_live_bytes(&app->cx) / (1 << 20));
 
     lx_environment night = LX_DESC(lx_environment);
     bench.camera = lx_spawn(app, "camera");
-    require(&bench, !lx_time_of_day(app, 0.9f, NULL, &night) && !lx_set_environment(app, bench.camera, &night) &&
-                        !lx_set_camera(app, bench.camera, &LX_DESC(lx_camera)) &&
-                        !lx_set_render_options(app, &LX_DESC(lx_render_options, .coverage_samples = 1)));
+    check(&bench, !lx_time_of_day(app, 0.9f, NULL, &night) && !lx_set_environment(app, bench.camera, &night) &&
+                      !lx_set_camera(app, bench.camera, &LX_DESC(lx_camera)) &&
+                      !lx_set_render_options(app, &LX_DESC(lx_render_options, .coverage_samples = 1)));
     walk(&bench);
     printf("Camera rays: %.2f G a second\n", 1e-6 * bench.pixels / milliseconds(&bench, see));
     light_lamps(&bench, 4, 32);
     light_lamps(&bench, 32, MOST_LAMPS);
-    require(&bench, argc < 6 || lx_save_screenshot(app, argv[5]) == LX_OK);
+    check(&bench, argc < 6 || lx_save_screenshot(app, argv[5]) == LX_OK);
     printf("An edit of %d cells, until the device has it: %.2f ms\n", EDITED, milliseconds(&bench, edit));
     printf("On the device, with the frame: %.0f MiB\n", (double)device_counts(app->device).buffer_bytes / (1 << 20));
     lx_app_destroy(app);

@@ -200,7 +200,8 @@ static lx_bake_progress bake_progress(lx_app *app) {
 
 // Steps a bake until the next step would light the world.
 static void step_to_the_brink(lx_app *app) {
-    assert_done(lx_start_bake(app, &LX_DESC(lx_bake_options, .samples = 0, .texels_per_meter = 64, .denoise = LX_DENOISE_OFF)));
+    assert_done(
+        lx_start_bake(app, &LX_DESC(lx_bake_options, .samples = 0, .texels_per_meter = 80, .denoise = LX_DENOISE_OFF)));
     while (!bake_progress(app).done) {
         assert_done(lx_step_bake(app, NULL));
         sched_yield();
@@ -210,24 +211,25 @@ static void step_to_the_brink(lx_app *app) {
 FRAME_TEST(a_stepped_bake_is_sent_ahead_of_its_frame_and_the_world_may_change_meanwhile) {
     spawn_yard(app);
     lx_entity crates[CRATES];
-    lx_mesh meshes[2] = {small_box(app), lx_create_sphere(app, &LX_DESC(lx_sphere, .diameter = 0.2f))};
+    lx_mesh meshes[2] = {small_box(app), lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 0.2f))};
     lx_material paint = MATERIAL(.base_color = {1, 0, 0});
     spawn_crates(app, meshes[0], crates);
     SET_OPTIONS(.coverage_samples = 1);
     app->second_device.device = device_create(&app->cx, LX_DEVICE_CPU, false); // Spares the GPU a bake's kernels.
     for (uint64_t round = 0, edit = 0; round < 3; round++) {
-        uint64_t rebuilds = draw_picture(app).report.rebuilds;
+        lx_frame_report former = draw_picture(app).report;
         step_to_the_brink(app);
         for (uint64_t i = 0; i < 20 * round; i++) edit_at_random(app, hash_u64(++edit), crates, meshes, paint);
         assert_done(lx_step_bake(app, NULL));
         assert_false(bake_progress(app).running);
         Picture followed = draw_picture(app);
-        assert_int_equal(followed.report.rebuilds, rebuilds);
+        assert_int_equal(followed.report.rebuilds, former.rebuilds);
         assert_done(lx_inject_device_loss(app));
         Picture fresh = draw_picture(app);
         assert_near(largest_difference(&followed, &fresh), 0, 1e-3);
-        assert_true(followed.report.bytes_sent < 32 << 10 || round);
-        assert_true(fresh.report.bytes_sent > 2 << 20);
+        if (!round)
+            assert_true(followed.report.device_bytes > former.device_bytes + (2 << 20) &&
+                        followed.report.bytes_sent < 32 << 10);
     }
     step_to_the_brink(app);
     Picture before = draw_picture(app);
@@ -294,6 +296,6 @@ RUN_TESTS(CASE(a_mesh_that_was_drawn_and_raycast_goes_when_it_is_released), DEVI
           DEVICE_CASES(memory_stays_flat_as_things_come_and_go),
           DEVICE_CASES(any_run_of_edits_gives_the_picture_of_a_fresh_scene),
           DEVICE_CASES(a_stepped_bake_is_sent_ahead_of_its_frame_and_the_world_may_change_meanwhile),
-DEVICE_CASES(an_emitter_that_moves_takes_its_light_along),
+          DEVICE_CASES(an_emitter_that_moves_takes_its_light_along),
           DEVICE_CASES(the_origin_follows_a_camera_far_from_home),
           CASE(many_things_that_have_stopped_moving_are_built_in_again), CASE(each_allocation_of_a_frame_may_fail))
