@@ -13,7 +13,7 @@ endif()
 
 if(LUXEL_SANITIZE)
     add_compile_options(-fsanitize=${LUXEL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
-    add_link_options(-fsanitize=${LUXEL_SANITIZE})
+    add_link_options(-fsanitize=${LUXEL_SANITIZE} $<$<C_COMPILER_ID:Clang>:-fsanitize-link-c++-runtime>)
 endif()
 
 if(LUXEL_FUZZ)
