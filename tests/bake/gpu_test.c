@@ -79,8 +79,7 @@ static bool bake_until_lost(Fixture *fixture, long nth, bool stepped) {
     lx_app_desc desc =
         fixture->app_desc; // No validation: the layers would see waits that succeed, and work that stops.
     desc.device = LX_DEVICE_GPU;
-    lx_app *app = lx_app_create(&desc, NULL);
-    assert_non_null(app);
+    lx_app *app = open_app(desc);
     add_floor(app, vec3(0, 0, 0), 0.5f, MATT(app, 0.5f));
     set_sky(app, vec3(1, 1, 1), UP, 0);
 

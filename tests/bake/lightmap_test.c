@@ -1,5 +1,5 @@
 // include/luxel/lightmap.h: one entity's bake, and restoring from a file.
-#include "support/rebaking.h"
+#include "support/baking.h"
 
 #include "app/app.h"
 
@@ -60,7 +60,7 @@ BAKE_TEST(what_a_file_animates_is_movable_until_overridden) {
                   "'nodes': [{'name': 'hinge', 'children': [1]}, {'name': 'door', 'mesh': 0}],"
                   "'animations': [{'channels': [{'sampler': 0, 'target': {'node': 0, 'path': 'translation'}}],"
                   "'samplers': [{'input': 0, 'output': 0}]}]");
-    spawn_file(fixture, app, "door.gltf");
+    spawn_model(app, "model", fixture_path(fixture, "door.gltf"));
     lx_entity door = lx_find_entity(app, "door");
     assert_refused(lx_bake_entity(app, door, QUICK(), NULL), LX_ERROR_INVALID_ARGUMENT, "\"door\" is movable");
     assert_done(lx_set_bake_settings(app, door, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_STATIC)));
@@ -213,7 +213,8 @@ TEST(a_loaded_world_is_restored_and_saved) {
 
     for (int from_baked = 0; from_baked < 2; from_baked++) {
         app = open_deviceless_app(fixture);
-        spawn_file(fixture, app, from_baked ? "baked.glb" : "scene.gltf");
+        const char *name = from_baked ? "baked.glb" : "scene.gltf";
+        spawn_model(app, name, fixture_path(fixture, name));
         assert_int_equal(restore(fixture, app, "baked.glb").restored, 3);
         assert_int_equal(info_of(app, "floor").id, id);
         assert_done(lx_save_baked(app, fixture_path(fixture, "saved.glb")));

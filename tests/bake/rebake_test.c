@@ -1,5 +1,5 @@
 // Relighting and partial rebakes.
-#include "support/rebaking.h"
+#include "support/baking.h"
 
 #include "app/app.h"
 
@@ -57,15 +57,6 @@ BAKE_TEST(a_change_of_size_lays_all_out_again) {
     assert_done(lx_set_bake_settings(app, lx_find_entity(app, "table"), &LX_DESC(lx_bake_settings, .density = 2)));
     assert_int_equal(bake_with(app, automatic).relit_receivers, 0);
     check_pages_are_tidy(app);
-}
-
-static void assert_same_files(Fixture *fixture, const char *first, const char *second) {
-    OWNED Bytes a = {0};
-    OWNED Bytes b = {0};
-    assert_ok(&fixture->cx, file_read(&fixture->cx, fixture_path(fixture, first), SIZE_MAX, &a));
-    assert_ok(&fixture->cx, file_read(&fixture->cx, fixture_path(fixture, second), SIZE_MAX, &b));
-    assert_int_equal(a.count, b.count);
-    assert_memory_equal(a.at, b.at, a.count);
 }
 
 // So the charts that are found from the UVs are the layout's own, and nothing piles up.

@@ -13,15 +13,6 @@ static void write_scene(Fixture *fixture) {
     write_squares(fixture, "scene.gltf", "0, 1", "'nodes': [{'mesh': 0}, {'mesh': 0, 'translation': [1, 0.5, 0]}]");
 }
 
-static void assert_same_files(Fixture *fixture, const char *first, const char *second) {
-    OWNED Bytes a = {0};
-    OWNED Bytes b = {0};
-    assert_ok(&fixture->cx, file_read(&fixture->cx, fixture_path(fixture, first), SIZE_MAX, &a));
-    assert_ok(&fixture->cx, file_read(&fixture->cx, fixture_path(fixture, second), SIZE_MAX, &b));
-    assert_int_equal(a.count, b.count);
-    assert_true(memcmp(a.at, b.at, a.count) == 0);
-}
-
 TEST(merged_shards_have_the_bytes_of_one_run) {
     write_scene(fixture);
     luxel_succeeds(fixture, "bake " SCENE " -o whole.glb");

@@ -1,6 +1,6 @@
 // luxel bake on a baked file, and with a file's own lightmap UVs.
+#include "support/baking.h"
 #include "support/command.h"
-#include "support/rebaking.h"
 
 #include <jansson.h>
 

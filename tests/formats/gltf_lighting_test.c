@@ -10,8 +10,8 @@
 #define ENTRIES "nodes/0/" ROOT "/primitives"
 
 static lx_app *open_baked_box(Fixture *fixture) {
-    lx_app *app = open_app(fixture);
-    add_mesh(app, "box", lx_create_box(app, NULL), (lx_material){0});
+    lx_app *app = open_deviceless_app(fixture);
+    spawn_mesh(app, "box", lx_create_box(app, NULL), (lx_material){0});
     static const uint8_t sky[4] = {1, 2, 3, 255};
     lx_texture texture = lx_create_texture(app, &LX_DESC(lx_texture_desc, .pixels = sky, .width = 1, .height = 1));
     lx_set_environment(app, lx_spawn(app, "sky"), &LX_DESC(lx_environment, .sky_texture = texture, .sun_lux = 1));
@@ -19,7 +19,7 @@ static lx_app *open_baked_box(Fixture *fixture) {
     return app;
 }
 
-static void assert_refused(Context *cx, const char *path, lx_status status, const char *message) {
+static void assert_not_loaded(Context *cx, const char *path, lx_status status, const char *message) {
     HELD ModelAsset *model = gltf_load(cx, path, NULL);
     if (model) fail_msg("a file loads that should fail with \"%s\"", message);
     assert_contains(cx->error.message, message);
@@ -41,13 +41,13 @@ static const char *with_member(Fixture *fixture, const char *path, const char *p
 }
 
 TEST(probes_come_back_with_no_lightmap_beside_them) {
-    APP lx_app *app = open_app(fixture);
-    lx_entity box = add_mesh(app, "box", lx_create_box(app, NULL), (lx_material){0});
+    APP lx_app *app = open_deviceless_app(fixture);
+    lx_entity box = spawn_mesh(app, "box", lx_create_box(app, NULL), (lx_material){0});
     lx_set_bake_settings(app, box, &LX_DESC(lx_bake_settings, .role = LX_ROLE_OCCLUDER));
     mock_bake(app, OPTIONS());
 
-    APP lx_app *loaded = open_app(fixture);
-    lx_entity model = add_model(loaded, assert_round_trip(fixture, app, "first.glb"));
+    APP lx_app *loaded = open_deviceless_app(fixture);
+    lx_entity model = spawn_model(loaded, "model", assert_round_trip(fixture, app, "first.glb"));
     lx_set_position(loaded, model, (lx_vec3){7, 0, 0});
     SCOPED(snapshot_free) Snapshot snapshot = {0};
     assert_ok(cx, world_snapshot(cx, loaded->world, &snapshot));
@@ -101,7 +101,7 @@ TEST(broken_probes_and_texels_are_refused) {
             assert_round_trip(fixture, app, "deepest.glb");
             return;
         }
-        assert_refused(cx, save(fixture, app, "broken.glb"), LX_ERROR_BAD_FILE, message);
+        assert_not_loaded(cx, save(fixture, app, "broken.glb"), LX_ERROR_BAD_FILE, message);
     }
 }
 
@@ -130,15 +130,15 @@ TEST(a_broken_member_is_refused_by_name) {
     APP lx_app *app = open_baked_box(fixture);
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         const char *path = save(fixture, app, "sound.glb");
-        assert_refused(cx, with_member(fixture, path, faults[i].place, faults[i].key, faults[i].json),
-                       LX_ERROR_BAD_FILE, faults[i].message);
+        assert_not_loaded(cx, with_member(fixture, path, faults[i].place, faults[i].key, faults[i].json),
+                          LX_ERROR_BAD_FILE, faults[i].message);
     }
 }
 
 TEST(a_later_release_may_add_members_but_a_later_version_is_refused) {
     APP lx_app *app = open_baked_box(fixture);
     const char *path = save(fixture, app, "out.glb");
-    assert_refused(cx, with_member(fixture, path, ROOT, "version", "2"), LX_ERROR_UNSUPPORTED, "use a newer Luxel");
+    assert_not_loaded(cx, with_member(fixture, path, ROOT, "version", "2"), LX_ERROR_UNSUPPORTED, "use a newer Luxel");
 
     static const char *const PLACES[] = {ROOT, ROOT "/pages/0", ROOT "/probes", ROOT "/options", ENTRIES "/0"};
     for (size_t i = 0; i < COUNT_OF(PLACES); i++) path = with_member(fixture, path, PLACES[i], "later", "[{}]");

@@ -40,8 +40,8 @@ static void write_png(Fixture *fixture) {
 }
 
 static const char *bake_file(Fixture *fixture, const char *input, const char *name, const lx_bake_options *options) {
-    APP lx_app *app = open_app(fixture);
-    add_model(app, input);
+    APP lx_app *app = open_deviceless_app(fixture);
+    spawn_model(app, "model", input);
     mock_bake(app, options);
     return assert_round_trip(fixture, app, name);
 }
@@ -81,15 +81,15 @@ static void add_lights(lx_app *app) {
 
 static void build_room(lx_app *app) {
     lx_mesh box = lx_create_box(app, NULL);
-    lx_entity floor = add_mesh(app, "floor", lx_create_ground(app, NULL), textured_material(app));
-    lx_entity crate = add_mesh(app, "crate", box, NO_MATERIAL), door = add_mesh(app, "door", box, NO_MATERIAL);
+    lx_entity floor = spawn_mesh(app, "floor", lx_create_ground(app, NULL), textured_material(app));
+    lx_entity crate = spawn_mesh(app, "crate", box, NO_MATERIAL), door = spawn_mesh(app, "door", box, NO_MATERIAL);
     lx_set_scale(app, floor, (lx_vec3){-3, 1, 2});
     lx_set_parent(app, crate, floor);
     lx_set_rotation(app, crate, lx_quat_from_axis((lx_vec3){0, 1, 0}, 30));
     lx_set_bake_settings(app, crate, &LX_DESC(lx_bake_settings, .density = 0.5f));
     lx_set_bake_settings(app, door, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE));
     lx_set_mesh_renderer(app, door, &LX_DESC(lx_mesh_renderer, .mesh = box, .cast_shadows = false));
-    lx_set_active(app, add_mesh(app, "hidden", box, NO_MATERIAL), false);
+    lx_set_active(app, spawn_mesh(app, "hidden", box, NO_MATERIAL), false);
     add_lights(app);
 
     lx_entity eye = lx_spawn(app, "eye");
@@ -107,7 +107,7 @@ static void build_room(lx_app *app) {
 }
 
 TEST(a_world_built_in_code_comes_back) {
-    APP lx_app *app = open_app(fixture);
+    APP lx_app *app = open_deviceless_app(fixture);
     assert_round_trip(fixture, app, "empty.glb");
     build_room(app);
     assert_round_trip(fixture, app, "unbaked.glb");
@@ -121,17 +121,17 @@ TEST(a_world_built_in_code_comes_back) {
 }
 
 TEST(a_name_that_is_not_utf8_is_taken_as_latin1) {
-    APP lx_app *app = open_app(fixture);
+    APP lx_app *app = open_deviceless_app(fixture);
     lx_spawn(app, "caf\xe9");
     HELD GltfDocument *file = read_document(cx, save(fixture, app, "out.glb"));
     assert_json(file, "nodes/0/name", "'caf\\u00e9'");
 }
 
 TEST(instances_share_a_mesh_and_not_their_texels) {
-    APP lx_app *app = open_app(fixture);
+    APP lx_app *app = open_deviceless_app(fixture);
     lx_mesh box = lx_create_box(app, NULL);
-    add_mesh(app, "one", box, NO_MATERIAL);
-    lx_set_position(app, add_mesh(app, "two", box, NO_MATERIAL), (lx_vec3){5, 0, 0});
+    spawn_mesh(app, "one", box, NO_MATERIAL);
+    lx_set_position(app, spawn_mesh(app, "two", box, NO_MATERIAL), (lx_vec3){5, 0, 0});
     mock_bake(app, OPTIONS());
     HELD GltfDocument *file = read_document(cx, assert_round_trip(fixture, app, "out.glb"));
     assert_int_equal(length_at(file, "meshes"), 1);
@@ -166,7 +166,7 @@ static json_int_t accessor_field(const GltfDocument *file, const char *path, con
 // The mesh goes through a file first, as most do.
 static void assert_whole_once_baked(Fixture *fixture, lx_app *app, lx_mesh mesh, uint32_t index_type_before) {
     Context *cx = &fixture->cx;
-    add_mesh(app, "large", mesh, NO_MATERIAL);
+    spawn_mesh(app, "large", mesh, NO_MATERIAL);
     const char *plain = save(fixture, app, "plain.glb");
     HELD GltfDocument *before = read_document(cx, plain);
     HELD GltfDocument *after = read_document(cx, bake_file(fixture, plain, "baked.glb", OPTIONS()));
@@ -177,7 +177,7 @@ static void assert_whole_once_baked(Fixture *fixture, lx_app *app, lx_mesh mesh,
 }
 
 TEST(a_grid_with_32_bit_indices_is_whole) {
-    APP lx_app *app = open_app(fixture);
+    APP lx_app *app = open_deviceless_app(fixture);
     lx_mesh grid = lx_create_ground(app, &LX_DESC(lx_ground_desc, .width = 4, .height = 4, .subdivisions = 256));
     assert_whole_once_baked(fixture, app, grid, GLTF_UNSIGNED_INT);
 }
@@ -195,7 +195,7 @@ TEST(a_mesh_that_outgrows_16_bit_indices_is_whole) {
             (lx_vec3){(float)column + 0.25f * (corner == 1), (float)row + 0.25f * (corner == 2), 0.25f * (corner == 3)};
     }
     for (uint32_t i = 0; i < 12 * TETRAHEDRA; i++) indices[i] = i / 12 * 4 + faces[i % 12];
-    APP lx_app *app = open_app(fixture);
+    APP lx_app *app = open_deviceless_app(fixture);
     lx_mesh mesh = lx_create_mesh(app, &LX_DESC(lx_mesh_desc, .vertex_count = 4 * TETRAHEDRA, .positions = positions,
                                                 .indices = indices, .index_count = 12 * TETRAHEDRA));
     assert_whole_once_baked(fixture, app, mesh, GLTF_UNSIGNED_SHORT);
@@ -305,14 +305,14 @@ static void assert_same_counts(Context *cx, const char *path, const char *other)
 
 TEST(nothing_piles_up_in_a_file_that_is_saved_or_baked_again) {
     for (int from_code = 0; from_code < 2; from_code++) {
-        APP lx_app *app = open_app(fixture);
-        from_code ? build_room(app) : (void)add_model(app, write_house(fixture));
+        APP lx_app *app = open_deviceless_app(fixture);
+        from_code ? build_room(app) : (void)spawn_model(app, "model", write_house(fixture));
         mock_bake(app, OPTIONS());
         char first[256];
         snprintf(first, sizeof first, "%s", save(fixture, app, "first.glb"));
 
-        APP lx_app *loaded = open_app(fixture);
-        add_model(loaded, first);
+        APP lx_app *loaded = open_deviceless_app(fixture);
+        spawn_model(loaded, "model", first);
         const char *path = assert_round_trip(fixture, loaded, "again.glb");
         assert_same_counts(cx, first, path);
         for (uint32_t seed = 1; seed < 4; seed++) {
@@ -323,8 +323,8 @@ TEST(nothing_piles_up_in_a_file_that_is_saved_or_baked_again) {
 }
 
 TEST(a_receiver_that_becomes_movable_gets_its_own_sets_back) {
-    APP lx_app *app = open_app(fixture);
-    lx_entity model = add_model(app, bake_file(fixture, write_house(fixture), "first.glb", OPTIONS()));
+    APP lx_app *app = open_deviceless_app(fixture);
+    lx_entity model = spawn_model(app, "model", bake_file(fixture, write_house(fixture), "first.glb", OPTIONS()));
     lx_set_bake_settings(app, model, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE));
     mock_bake(app, OPTIONS());
     HELD GltfDocument *file = read_document(cx, assert_round_trip(fixture, app, "second.glb"));
@@ -373,8 +373,8 @@ static bool edit_house(lx_app *app, lx_entity model, int edit) {
 TEST(edits_to_a_loaded_file_are_saved) {
     enum { EDITS = 12 };
     for (int first = 0; first < EDITS; first++) { // Each alone, and with those after it.
-        APP lx_app *app = open_app(fixture);
-        lx_entity model = add_model(app, write_house(fixture));
+        APP lx_app *app = open_deviceless_app(fixture);
+        lx_entity model = spawn_model(app, "model", write_house(fixture));
         for (int edit = first; edit < EDITS; edit++) {
             assert_ok(&app->cx, edit_house(app, model, edit));
             assert_round_trip(fixture, app, "out.glb");
@@ -386,8 +386,8 @@ TEST(edits_to_a_loaded_file_are_saved) {
 }
 
 TEST(a_loaded_material_that_is_changed_in_place_is_saved) {
-    APP lx_app *app = open_app(fixture);
-    add_model(app, write_house(fixture));
+    APP lx_app *app = open_deviceless_app(fixture);
+    spawn_model(app, "model", write_house(fixture));
     lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
     assert_ok(&app->cx, !lx_get_mesh_renderer(app, lx_find_entity(app, "wall"), &renderer));
     assert_true(renderer.material_count == 1 && renderer.materials[0].generation);
@@ -396,21 +396,21 @@ TEST(a_loaded_material_that_is_changed_in_place_is_saved) {
 }
 
 TEST(a_sky_that_no_bake_holds_is_saved_as_it_stands) {
-    APP lx_app *app = open_app(fixture);
+    APP lx_app *app = open_deviceless_app(fixture);
     build_room(app);
-    APP lx_app *loaded = open_app(fixture);
-    add_model(loaded, save(fixture, app, "unbaked.glb"));
+    APP lx_app *loaded = open_deviceless_app(fixture);
+    spawn_model(loaded, "model", save(fixture, app, "unbaked.glb"));
     lx_set_environment(loaded, lx_find_main_environment(loaded), &LX_DESC(lx_environment, .sun_lux = 3));
     assert_round_trip(fixture, loaded, "out.glb");
 }
 
 TEST(two_baked_models_keep_their_pages) {
-    APP lx_app *room = open_app(fixture);
+    APP lx_app *room = open_deviceless_app(fixture);
     build_room(room);
     mock_bake(room, OPTIONS(.seed = 9));
-    APP lx_app *app = open_app(fixture);
-    lx_entity house = add_model(app, bake_file(fixture, write_house(fixture), "house.glb", OPTIONS()));
-    add_model(app, save(fixture, room, "room.glb"));
+    APP lx_app *app = open_deviceless_app(fixture);
+    lx_entity house = spawn_model(app, "model", bake_file(fixture, write_house(fixture), "house.glb", OPTIONS()));
+    spawn_model(app, "model", save(fixture, room, "room.glb"));
     lx_set_environment(app, lx_find_main_environment(app), NULL);
     lx_set_position(app, house, (lx_vec3){10, 0, 0});
     HELD GltfDocument *file = read_document(cx, assert_round_trip(fixture, app, "out.glb"));
@@ -443,7 +443,7 @@ static int files_in(const char *folder) {
 }
 
 TEST(a_failed_save_leaves_the_earlier_file) {
-    APP lx_app *app = open_app(fixture);
+    APP lx_app *app = open_deviceless_app(fixture);
     const char *path = save(fixture, app, "out.glb"), *copy = save(fixture, app, "copy.glb");
     int files = files_in(fixture->folder);
     build_room(app);
@@ -461,8 +461,8 @@ TEST(a_failed_save_leaves_the_earlier_file) {
 
 // The largest mix of what saving does: a baked file, changed, joined by a world from code, and baked again.
 static lx_app *open_busy_app(Fixture *fixture) {
-    lx_app *app = open_app(fixture);
-    lx_entity model = add_model(app, bake_file(fixture, write_house(fixture), "house.glb", OPTIONS()));
+    lx_app *app = open_deviceless_app(fixture);
+    lx_entity model = spawn_model(app, "model", bake_file(fixture, write_house(fixture), "house.glb", OPTIONS()));
     for (int edit = 0; edit < 3; edit++) assert_ok(&app->cx, edit_house(app, model, edit));
     build_room(app);
     lx_spawn(app, "caf\xc3\xa9");

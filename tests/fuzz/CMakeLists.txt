@@ -18,6 +18,6 @@ foreach(source IN LISTS fuzz_sources)
     add_test(NAME fuzz/${name} COMMAND ${name}_fuzz -seed=1 -runs=${runs} -timeout=20 ${name} ${seeds})
 endforeach()
 
-target_sources(gltf_fuzz PRIVATE gltf_mutator.c)
-target_sources(baked_fuzz PRIVATE gltf_mutator.c ../support/mock_bake.c)
+target_sources(gltf_fuzz PRIVATE input_file.c gltf_mutator.c)
+target_sources(baked_fuzz PRIVATE input_file.c gltf_mutator.c ../support/mock_bake.c)
 target_include_directories(baked_fuzz PRIVATE ..)

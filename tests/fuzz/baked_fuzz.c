@@ -1,29 +1,14 @@
 // Loads any bytes as a baked file. Its lighting must be safe to draw with, and it must save and load again,
 // as it is or after another bake.
-#include "fuzz.h"
+#include "input_file.h"
 
 #include "formats/gltf.h"
 #include "support/mock_bake.h"
 
-#include <unistd.h>
-
-// The input is alone in its folder, so no URI can lead anywhere else.
-static char folder[] = "/tmp/luxel-fuzz-XXXXXX", path[64];
 static Context context;
+static const char *path;
 
-__attribute__((constructor)) static void open_folder(void) {
-    REQUIRE(mkdtemp(folder));
-    open_small_context(&context);
-    snprintf(path, sizeof path, "%s/input", folder);
-}
-
-__attribute__((destructor)) static void remove_folder(void) {
-    unlink(path);
-    rmdir(folder);
-}
-
-// Stands in for the C library's: waiting for the disk would take most of a run.
-int fsync(int fd) { return (void)fd, 0; }
+__attribute__((constructor)) static void start(void) { open_small_context(&context); }
 
 static void check_region(const Region *region, const Geometry *geometry, const BakedLighting *lighting) {
     REQUIRE(region->page < lighting->page_count);
@@ -100,8 +85,7 @@ static void put_to_use(ModelAsset *model, bool bake) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    FILE *file = fopen(path, "wb");
-    REQUIRE(file && fwrite(data, 1, size, file) == size && !fclose(file));
+    path = write_input(data, size);
     size_t live_bytes = mem_live_bytes(&context);
     context.error = (lx_error){0};
 

@@ -1,6 +1,6 @@
 // Loads any bytes as a glTF. A failure must be one line, and a model must keep the promises of src/asset/.
 // A saved world must add all or nothing, hold only what the public calls accept, and save and load again.
-#include "fuzz.h"
+#include "input_file.h"
 
 #include "formats/gltf.h"
 #include "world/animator.h"
@@ -8,24 +8,13 @@
 #include "world/snapshot.h"
 
 #include <string.h>
-#include <unistd.h>
 
-// The input is alone in its folder, so no URI can lead anywhere else.
-static char folder[] = "/tmp/luxel-fuzz-XXXXXX", path[64];
 static Context context;
+static const char *path;
 
-__attribute__((constructor)) static void open_folder(void) {
-    REQUIRE(mkdtemp(folder) && context_open(&context, &LX_DESC(lx_app_desc, .threads = 1)));
-    snprintf(path, sizeof path, "%s/input", folder);
+__attribute__((constructor)) static void start(void) {
+    REQUIRE(context_open(&context, &LX_DESC(lx_app_desc, .threads = 1)));
 }
-
-__attribute__((destructor)) static void remove_folder(void) {
-    unlink(path);
-    rmdir(folder);
-}
-
-// Stands in for the C library's: waiting for the disk would take most of a run.
-int fsync(int fd) { return (void)fd, 0; }
 
 static void check_finite(const void *values, size_t count) {
     for (size_t i = 0; values && i < count; i++) REQUIRE(isfinite(((const float *)values)[i]));
@@ -139,8 +128,7 @@ static void load_as_world(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    FILE *file = fopen(path, "wb");
-    REQUIRE(file && fwrite(data, 1, size, file) == size && !fclose(file));
+    path = write_input(data, size);
     size_t live_bytes = mem_live_bytes(&context);
     context.error = (lx_error){0};
 

@@ -39,7 +39,7 @@ FRAME_TEST(a_frames_arrivals_are_one_rebuild_and_a_small_one_is_none) {
     draw_picture(app);
     lx_entity crates[CRATES];
     spawn_crates(app, small_box(app), crates);
-    spawn_light(app, (lx_vec3){0, 3, 0}, &LX_DESC(lx_light, .type = LX_LIGHT_POINT));
+    add_light(app, vec3(0, 3, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_POINT));
     assert_int_equal(draw_picture(app).report.rebuilds, 2);
     spawn_floor(app, 1, (lx_vec3){0, 2, 0}, GLOWING(0, 1, 0));
     assert_done(lx_despawn(app, crates[0]));
@@ -66,7 +66,7 @@ FRAME_TEST(hiding_frees_nothing_and_showing_sends_no_asset) {
 TEST(a_mesh_that_was_drawn_and_raycast_goes_when_it_is_released) {
     lx_app_desc desc = test_app_desc(fixture, LX_DEVICE_CPU);
     desc.width = desc.height = 4;
-    lx_app *app = lx_app_create(&desc, NULL);
+    lx_app *app = open_app(desc);
     assert_done(lx_set_camera(app, lx_spawn(app, "eye"), &LX_DESC(lx_camera)));
     lx_app_info early = LX_DESC(lx_app_info), late = early;
     for (int round = 0; round < 60; round++) {
@@ -107,8 +107,7 @@ FRAME_TEST(a_new_light_and_material_show_at_once_with_nothing_compiled) {
     for (int frame = 0; frame < 99; frame++) assert_done(lx_render(app));
     uint64_t compiles = draw_picture(app).report.compiles;
     assert_done(lx_set_size(app, SIDE, SIDE));
-    spawn_light(app, (lx_vec3){0, 2, 0},
-                &LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .spot_degrees = 120, .intensity = 9));
+    add_light(app, vec3(0, 2, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .spot_degrees = 120, .intensity = 9));
     lx_texture blue = lx_create_texture(
         app, &LX_DESC(lx_texture_desc, .pixels = (uint32_t[]){0xffff0000, 0xffff0000}, .width = 2, .height = 1));
     spawn_floor(app, 1, (lx_vec3){0, 0.1f, 0}, MATERIAL(.base_color_texture = blue, .alpha_mode = LX_ALPHA_MASK));

@@ -2,13 +2,17 @@
 
 #include <stdio.h>
 
-lx_app *open_deviceless_app(Fixture *fixture) {
-    lx_app_desc desc = fixture->app_desc;
-    desc.device = LX_DEVICE_NONE;
+lx_app *open_app(lx_app_desc desc) {
     lx_error error;
     lx_app *app = lx_app_create(&desc, &error);
     if (!app) fail_msg("%s", error.message);
     return app;
+}
+
+lx_app *open_deviceless_app(Fixture *fixture) {
+    lx_app_desc desc = fixture->app_desc;
+    desc.device = LX_DEVICE_NONE;
+    return open_app(desc);
 }
 
 void check_status(lx_app *app, lx_status got, lx_status wanted, const char *words, const char *file, int line) {
@@ -36,6 +40,14 @@ lx_entity spawn_mesh(lx_app *app, const char *name, lx_mesh mesh, lx_material ma
     assert_done(lx_set_mesh_renderer(
         app, entity, &LX_DESC(lx_mesh_renderer, .mesh = mesh, .material_count = 1, .materials = &material)));
     return entity;
+}
+
+lx_entity spawn_model(lx_app *app, const char *name, const char *path) {
+    lx_model_asset asset = lx_load_model(app, path);
+    assert_done(STATUS_OF(asset));
+    lx_entity owner = lx_spawn(app, name);
+    assert_done(lx_set_model(app, owner, &LX_DESC(lx_model, .asset = asset)));
+    return owner;
 }
 
 lx_world_info world_info(lx_app *app) {

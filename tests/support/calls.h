@@ -15,6 +15,7 @@
     }                                                     \
     static void name##_in(__attribute__((unused)) Fixture *fixture, lx_app *app)
 
+lx_app *open_app(lx_app_desc desc); // Fails the test if there is none.
 lx_app *open_deviceless_app(Fixture *fixture);
 
 // These two take a call that returns a status, and need `app` in scope. `words` are in the error's message.
@@ -37,6 +38,7 @@ void check_vec3(lx_vec3 got, lx_vec3 wanted, const char *file, int line);
 
 lx_entity spawn_under(lx_app *app, lx_entity parent, const char *name);
 lx_entity spawn_mesh(lx_app *app, const char *name, lx_mesh mesh, lx_material material);
+lx_entity spawn_model(lx_app *app, const char *name, const char *path);
 lx_world_info world_info(lx_app *app);
 
 // Writes a file in the fixture's folder, and returns its path. Each ' becomes ", for the sake of JSON.

@@ -31,38 +31,19 @@ double mean_red(const Picture *picture) {
     return sum / FRAME_PIXELS;
 }
 
-static lx_entity spawn_facing_origin(lx_app *app, const char *name, lx_vec3 position) {
-    lx_entity entity = lx_spawn(app, name);
-    assert_done(lx_set_position(app, entity, position));
-    assert_done(lx_look_at(app, entity, (lx_vec3){0}, (lx_vec3){0, 0, -1}));
-    return entity;
-}
-
 lx_entity spawn_plan_camera(lx_app *app) {
-    lx_entity camera = spawn_facing_origin(app, "camera", (lx_vec3){0, 10, 0});
+    lx_entity camera = lx_spawn(app, "camera");
+    assert_done(lx_set_position(app, camera, (lx_vec3){0, 10, 0}));
+    assert_done(lx_look_at(app, camera, (lx_vec3){0}, (lx_vec3){0, 0, -1}));
     assert_done(lx_set_camera(app, camera,
                               &LX_DESC(lx_camera, .projection = LX_PROJECTION_ORTHOGRAPHIC, .orthographic_size = 2)));
     return camera;
-}
-
-lx_entity spawn_floor(lx_app *app, float size, lx_vec3 position, lx_material material) {
-    lx_mesh mesh = lx_create_ground(app, &LX_DESC(lx_ground_desc, .width = size, .height = size));
-    lx_entity floor = spawn_mesh(app, "floor", mesh, material);
-    assert_done(lx_release_mesh(app, mesh));
-    assert_done(lx_set_position(app, floor, position));
-    return floor;
-}
-
-lx_entity spawn_light(lx_app *app, lx_vec3 position, const lx_light *light) {
-    lx_entity entity = spawn_facing_origin(app, "light", position);
-    assert_done(lx_set_light(app, entity, light));
-    return entity;
 }
 
 Yard spawn_yard(lx_app *app) {
     Yard yard;
     yard.camera = spawn_plan_camera(app);
     yard.floor = spawn_floor(app, 8, (lx_vec3){0}, MATERIAL(.base_color = {0.5f, 0.5f, 0.5f}));
-    yard.sun = spawn_light(app, (lx_vec3){-1, 1, 0}, &LX_DESC(lx_light, .intensity = 2 * (float)M_PI));
+    yard.sun = add_light(app, vec3(-1, 1, 0), vec3(1, -1, 0), &LX_DESC(lx_light, .intensity = 2 * (float)M_PI));
     return yard;
 }

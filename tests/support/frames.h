@@ -1,8 +1,8 @@
 // Tests of frames, on both devices.
 #pragma once
 
-#include "support/calls.h"
 #include "support/devices.h"
+#include "support/props.h"
 
 enum { SIDE = 32, MIDDLE = SIDE / 2, FRAME_PIXELS = SIDE * SIDE };
 
@@ -22,13 +22,6 @@ enum { SIDE = 32, MIDDLE = SIDE / 2, FRAME_PIXELS = SIDE * SIDE };
 
 lx_app_desc frame_app_desc(const Fixture *fixture, lx_device_kind kind);
 
-static inline lx_app *open_app(lx_app_desc desc) {
-    lx_error error;
-    lx_app *app = lx_app_create(&desc, &error);
-    if (!app) fail_msg("%s", error.message);
-    return app;
-}
-
 typedef struct Picture {
     lx_vec4 nits[SIDE][SIDE]; // By row, from the top.
     uint8_t bytes[SIDE][SIDE][4];
@@ -40,16 +33,13 @@ double largest_difference(const Picture *a, const Picture *b); // In nits.
 double mean_red(const Picture *picture);
 
 #define SET_OPTIONS(...) assert_done(lx_set_render_options(app, &LX_DESC(lx_render_options, __VA_ARGS__)))
-#define MATERIAL(...) lx_create_material(app, &LX_DESC(lx_material_desc, .metallic = 0, .specular = 0, __VA_ARGS__))
+#define MATERIAL(...) MATT(app, 1, __VA_ARGS__)
 #define GLOWING(r, g, b) MATERIAL(.base_color = {r, g, b}, .unlit = true)
 #define assert_bytes(pixel, r, g, b, a) assert_memory_equal(pixel, ((uint8_t[]){r, g, b, a}), 4)
 
 // An orthographic camera 10 m up, that sees 4 m square with +X to the right and +Z downward: eight pixels a metre.
 lx_entity spawn_plan_camera(lx_app *app);
 #define AT_PLAN(picture, px, pz) (picture).nits[(int)(MIDDLE + 8 * (pz))][(int)(MIDDLE + 8 * (px))]
-
-lx_entity spawn_floor(lx_app *app, float size, lx_vec3 position, lx_material material); // A square that faces up.
-lx_entity spawn_light(lx_app *app, lx_vec3 position, const lx_light *light);            // It faces the origin.
 
 // The plan camera, a floor that reflects half, and a sun of 2 pi lux at 45 degrees from -X, which gives it SUNLIT nits.
 typedef struct Yard {

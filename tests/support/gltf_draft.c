@@ -1,5 +1,7 @@
 #include "support/gltf_draft.h"
 
+#include "support/calls.h"
+
 #include "app/app.h"
 #include "formats/image_file.h"
 
@@ -8,10 +10,7 @@
 #include <stdlib.h>
 
 Draft draft_open(Fixture *fixture) {
-    lx_app_desc desc = fixture->app_desc;
-    desc.device = LX_DEVICE_NONE;
-    Draft draft = {fixture, lx_app_create(&desc, NULL), json_object(), .options = LX_DESC(lx_load_options)};
-    assert_non_null(draft.app);
+    Draft draft = {fixture, open_deviceless_app(fixture), json_object(), .options = LX_DESC(lx_load_options)};
     draft_floats(&draft, "VEC3", 0, 0, 0, 1, 0, 0, 0, 1, 0);
     draft_accessor(&draft, "SCALAR", GLTF_UNSIGNED_SHORT, VALUES(uint16_t, 0, 1, 2));
     draft_edit(&draft, "asset/version='2.0'; scenes/0/nodes=[0]; nodes/0={'name': 'thing', 'mesh': 0}; "

@@ -7,30 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-lx_app *open_app(Fixture *fixture) {
-    lx_app_desc desc = fixture->app_desc;
-    desc.device = LX_DEVICE_NONE;
-    lx_app *app = lx_app_create(&desc, NULL);
-    if (!app) fail_msg("no app");
-    return app;
-}
-
 void close_app(lx_app **app) { lx_app_destroy(*app); }
-
-lx_entity add_model(lx_app *app, const char *path) {
-    lx_entity entity = lx_spawn(app, "model");
-    lx_model_asset asset = lx_load_model(app, path);
-    assert_ok(&app->cx, asset.generation && !lx_set_model(app, entity, &LX_DESC(lx_model, .asset = asset)));
-    return entity;
-}
-
-lx_entity add_mesh(lx_app *app, const char *name, lx_mesh mesh, lx_material material) {
-    lx_entity entity = lx_spawn(app, name);
-    lx_mesh_renderer renderer =
-        LX_DESC(lx_mesh_renderer, .mesh = mesh, .material_count = material.generation != 0, .materials = &material);
-    assert_ok(&app->cx, !lx_set_mesh_renderer(app, entity, &renderer));
-    return entity;
-}
 
 void mock_bake(lx_app *app, const lx_bake_options *options) {
     assert_ok(&app->cx, mock_bake_world(&app->cx, app->world, options));
@@ -215,18 +192,10 @@ const char *save(Fixture *fixture, lx_app *app, const char *name) {
 
 const char *assert_round_trip(Fixture *fixture, lx_app *app, const char *name) {
     const char *path = save(fixture, app, name);
-    APP lx_app *other = open_app(fixture);
-    add_model(other, path);
+    APP lx_app *other = open_deviceless_app(fixture);
+    spawn_model(other, "model", path);
     same_world(app, other);
     return path;
-}
-
-void assert_same_file(Context *cx, const char *path, const char *other) {
-    OWNED Bytes a = {0};
-    OWNED Bytes b = {0};
-    assert_ok(cx, file_read(cx, path, SIZE_MAX, &a) && file_read(cx, other, SIZE_MAX, &b));
-    assert_int_equal(a.count, b.count);
-    assert_true(!memcmp(a.at, b.at, a.count));
 }
 
 json_t *value_at(const GltfDocument *document, const char *path) {

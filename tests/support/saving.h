@@ -3,18 +3,12 @@
 
 #include "app/app.h"
 #include "formats/gltf/document.h"
-#include "support/test.h"
+#include "support/calls.h"
 
-#include <luxel/luxel.h>
-
-// `APP lx_app *app = open_app(fixture)` is destroyed with its scope. It has no device.
-lx_app *open_app(Fixture *fixture);
+// `APP lx_app *app = open_deviceless_app(fixture)` is destroyed with its scope.
 void close_app(lx_app **app);
 #define APP SCOPED(close_app)
 
-// Loads a file onto a new entity, which it returns.
-lx_entity add_model(lx_app *app, const char *path);
-lx_entity add_mesh(lx_app *app, const char *name, lx_mesh mesh, lx_material material);
 void mock_bake(lx_app *app, const lx_bake_options *options);
 
 // Saves into the fixture's folder, and returns the path.
@@ -23,8 +17,6 @@ const char *save(Fixture *fixture, lx_app *app, const char *name);
 // Saves the world, loads the file into another, and holds all that a frame would see of the two against each other.
 // Meshes and lights are matched by name.
 const char *assert_round_trip(Fixture *fixture, lx_app *app, const char *name);
-
-void assert_same_file(Context *cx, const char *path, const char *other);
 
 // The value at a path such as "meshes/0/primitives", or null.
 json_t *value_at(const GltfDocument *document, const char *path);

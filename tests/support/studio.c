@@ -1,6 +1,7 @@
 #include "support/studio.h"
 
 #include "support/devices.h"
+#include "support/props.h"
 
 #include "base/transform.h"
 #include "kernels/maths.h"
@@ -9,9 +10,7 @@ Studio *studio_open(Fixture *fixture, lx_device_kind kind, uint32_t features) {
     lx_app_desc desc = test_app_desc(fixture, kind);
     desc.width = desc.height = STUDIO_SIDE;
     desc.features = features;
-    lx_error error;
-    lx_app *app = lx_app_create(&desc, &error);
-    if (!app) fail_msg("%s", error.message);
+    lx_app *app = open_app(desc);
     Studio *studio = NEW(&fixture->cx, Studio, 1);
     assert_ok(&fixture->cx, studio);
     studio->app = app;
@@ -53,9 +52,7 @@ void studio_set_sky(Studio *studio, const lx_environment *environment) {
 static lx_entity place(lx_app *app, lx_mesh mesh, lx_vec3 centre, const lx_material_desc *material) {
     lx_material made = lx_create_material(app, material);
     assert_done(STATUS_OF(made));
-    lx_entity entity = spawn_mesh(app, "prop", mesh, made);
-    assert_done(lx_set_position(app, entity, centre));
-    return entity;
+    return spawn_at(app, "prop", mesh, made, centre);
 }
 
 lx_entity studio_ball(Studio *studio, lx_vec3 centre, float diameter, const lx_material_desc *material) {

@@ -74,3 +74,11 @@ void check_near(const char *what, double value, double expected, double toleranc
     print_error("%s is %g, and should be within %g of %g\n", what, value, tolerance, expected);
     _fail(file, line);
 }
+
+void assert_same_file(Context *cx, const char *path, const char *other) {
+    OWNED Bytes a = {0};
+    OWNED Bytes b = {0};
+    assert_ok(cx, file_read(cx, path, SIZE_MAX, &a) && file_read(cx, other, SIZE_MAX, &b));
+    assert_int_equal(a.count, b.count);
+    assert_true(!memcmp(a.at, b.at, a.count));
+}

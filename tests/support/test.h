@@ -62,3 +62,7 @@ void fail_each_allocation(Fixture *fixture, lx_status (*attempt)(Fixture *fixtur
     (strstr(text, part) ? (void)0 : fail_msg("\"%s\" does not contain \"%s\"", text, part))
 
 void check_near(const char *what, double value, double expected, double tolerance, const char *file, int line);
+
+void assert_same_file(Context *cx, const char *path, const char *other);
+#define assert_same_files(fixture, name, other) \
+    assert_same_file(&(fixture)->cx, fixture_path(fixture, name), fixture_path(fixture, other))

@@ -1,50 +1,77 @@
-#include "support/rebaking.h"
+#include "support/lightmaps.h"
 
 #include "app/app.h"
 #include "bake/footprints.h"
+#include "base/map.h"
+#include "world/snapshot.h"
 
-static lx_entity add_shape(lx_app *app, const char *name, lx_mesh mesh, bool double_sided, lx_vec3 position) {
-    lx_material material = lx_create_material(
-        app, &LX_DESC(lx_material_desc, .base_color = {0.5f, 0.5f, 0.5f}, .metallic = 0, .double_sided = double_sided));
-    lx_entity entity = spawn_mesh(app, name, mesh, material);
-    assert_done(lx_set_position(app, entity, position));
-    return entity;
+static vec3 fetch(const BakedLighting *lighting, const Region *region, vec2 uv) {
+    vec3 sum = {0};
+    if (!region->lit) return sum;
+    const LightmapPage *page = &lighting->pages[region->page];
+    vec2 at =
+        (uv * unpack2(region->scale) + unpack2(region->offset)) * vec2((float)page->width, (float)page->height) - 0.5f;
+    for (int tap = 0; tap < 4; tap++) {
+        float x = floorf(at[0]) + (float)(tap & 1), y = floorf(at[1]) + (float)(tap >> 1);
+        size_t texel = (size_t)clampi((int)y, 0, (int)page->height - 1) * page->width +
+                       (size_t)clampi((int)x, 0, (int)page->width - 1);
+        for (size_t i = 0; i < 3; i++)
+            sum[i] += half_to_float(page->light[4 * texel + i]) * (1 - fabsf(at[0] - x)) * (1 - fabsf(at[1] - y));
+    }
+    return sum * page->scale;
 }
 
-lx_entity add_tile(lx_app *app, const char *name, float side, lx_vec3 position) {
-    return add_shape(app, name, lx_create_ground(app, &LX_DESC(lx_ground_desc, .width = side, .height = side)), false,
-                     position);
+static bool read_primitive(const PlacedMesh *placed, uint32_t primitive, vec3 point, vec3 normal, vec3 *light) {
+    const Geometry *geometry = placed->lightmap->mesh->primitives[primitive].geometry;
+    for (size_t triangle = 0; geometry->lightmap_uvs && triangle < geometry->triangle_count; triangle++) {
+        vec3 corners[3];
+        for (int i = 0; i < 3; i++)
+            corners[i] = affine_point(&placed->world_from_local, corner_position(geometry, triangle, i));
+        vec3 ab = corners[1] - corners[0], ac = corners[2] - corners[0], ap = point - corners[0],
+             across = cross(ab, ac);
+        float b = dot(cross(ap, ac), across) / dot(across, across),
+              c = dot(cross(ab, ap), across) / dot(across, across);
+        float facing = dot(normalize(across), normal);
+        if (!(minf(minf(b, c), 1 - b - c) > -1e-6f && fabsf(dot(normalize(across), ap)) < 1e-4f &&
+              fabsf(facing) > 0.9f))
+            continue;
+        const Region *region = &placed->lightmap->primitives[primitive].sides[facing > 0 ? SIDE_FRONT : SIDE_BACK];
+        const uint32_t *vertices = &geometry->indices[3 * triangle];
+        const Float2 *uvs = geometry->lightmap_uvs;
+        *light = max3(*light, fetch(placed->lightmap->lighting, region,
+                                    unpack2(uvs[vertices[0]]) * (1 - b - c) + unpack2(uvs[vertices[1]]) * b +
+                                        unpack2(uvs[vertices[2]]) * c));
+        return true;
+    }
+    return false;
 }
 
-lx_entity add_room(lx_app *app, const char *name, lx_vec3 position) {
-    return add_shape(app, name, lx_create_box(app, &LX_DESC(lx_box_desc, .size = 2)), true, position);
+vec3 baked_at(lx_app *app, vec3 point, vec3 normal) {
+    SCOPED(snapshot_free) Snapshot snapshot = {0};
+    assert_ok(&app->cx, world_snapshot(&app->cx, app->world, &snapshot));
+    vec3 light = {0};
+    bool found = false;
+    for (size_t i = 0; i < snapshot.meshes.count; i++) {
+        const PlacedMesh *placed = &snapshot.meshes.at[i];
+        for (uint32_t k = 0; placed->lightmap && k < placed->lightmap->mesh->primitive_count; k++)
+            found |= read_primitive(placed, k, point, normal, &light);
+    }
+    if (!found) fail_msg("no lightmap at %g, %g, %g", point[0], point[1], point[2]);
+    return light;
 }
 
-lx_entity add_lamp(lx_app *app, const char *name, lx_vec3 position, float candela) {
-    lx_entity lamp = lx_spawn(app, name);
-    assert_done(lx_set_position(app, lamp, position));
-    assert_done(lx_set_light(app, lamp, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = candela)));
-    return lamp;
-}
+const BakedLighting *baked_lighting(lx_app *app) { return world_lighting(app->world); }
 
-void set_grey_sky(lx_app *app, float nits) {
-    lx_entity sky = lx_find_main_environment(app);
-    if (LX_IS_NULL(sky)) sky = lx_spawn(app, "sky");
-    assert_done(lx_set_environment(app, sky, &LX_DESC(lx_environment, .sky_nits = {nits, nits, nits})));
-}
-
-lx_entity spawn_file(Fixture *fixture, lx_app *app, const char *name) {
-    lx_model_asset asset = lx_load_model(app, fixture_path(fixture, name));
-    assert_done(STATUS_OF(asset));
-    lx_entity owner = lx_spawn(app, name);
-    assert_done(lx_set_model(app, owner, &LX_DESC(lx_model, .asset = asset)));
-    return owner;
-}
-
-lx_app *open_file(Fixture *fixture, const char *name) {
-    lx_app *app = open_baker(fixture, LX_DEVICE_CPU, 0);
-    spawn_file(fixture, app, name);
-    return app;
+uint64_t baked_hash(lx_app *app) {
+    const BakedLighting *lighting = baked_lighting(app);
+    if (!lighting) return 0;
+    uint64_t hash = hash_bytes(0, lighting->probes.probes, lighting->probes.probe_count * sizeof(Probe));
+    for (uint32_t i = 0; i < lighting->page_count; i++) {
+        const LightmapPage *page = &lighting->pages[i];
+        size_t texels = (size_t)page->width * page->height;
+        hash = hash_bytes(hash_bytes(hash, page->light, 8 * texels), page->direction, page->direction ? 4 * texels : 0);
+    }
+    return hash;
 }
 
 lx_lightmap_info info_of(lx_app *app, const char *name) {

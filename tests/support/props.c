@@ -1,0 +1,112 @@
+#include "support/props.h"
+
+static lx_vec3 public_from(vec3 v) { return (lx_vec3){v[0], v[1], v[2]}; }
+
+lx_entity spawn_at(lx_app *app, const char *name, lx_mesh mesh, lx_material material, lx_vec3 position) {
+    lx_entity entity = spawn_mesh(app, name, mesh, material);
+    assert_done(lx_release_mesh(app, mesh));
+    assert_done(lx_set_position(app, entity, position));
+    return entity;
+}
+
+static lx_mesh square(lx_app *app, float side) {
+    return lx_create_ground(app, &LX_DESC(lx_ground_desc, .width = side, .height = side));
+}
+
+lx_entity spawn_floor(lx_app *app, float side, lx_vec3 position, lx_material material) {
+    return spawn_at(app, "floor", square(app, side), material, position);
+}
+
+lx_entity add_tile(lx_app *app, const char *name, float side, lx_vec3 position) {
+    return spawn_at(app, name, square(app, side), MATT(app, 0.5f), position);
+}
+
+lx_entity add_room(lx_app *app, const char *name, lx_vec3 position) {
+    return spawn_at(app, name, lx_create_box(app, &LX_DESC(lx_box_desc, .size = 2)),
+                    MATT(app, 0.5f, .double_sided = true), position);
+}
+
+static void put_quad(lx_vec3 *corners, vec3 centre, vec3 u, vec3 v) {
+    const vec3 round[] = {centre - u - v, centre + u - v, centre + u + v,
+                          centre - u - v, centre + u + v, centre - u + v};
+    for (int i = 0; i < 6; i++) corners[i] = public_from(round[i]);
+}
+
+static lx_entity add_quads(lx_app *app, const char *name, const lx_vec3 *corners, uint32_t quads,
+                           lx_material material) {
+    const lx_vec2 whole[] = {{0, 1}, {1, 1}, {1, 0}, {0, 1}, {1, 0}, {0, 0}};
+    lx_vec2 uvs[36];
+    for (size_t i = 0; i < COUNT_OF(uvs); i++) uvs[i] = whole[i % 6];
+    return spawn_mesh(
+        app, name,
+        lx_create_mesh(app, &LX_DESC(lx_mesh_desc, .vertex_count = 6 * quads, .positions = corners, .uvs = uvs)),
+        material);
+}
+
+lx_entity add_quad(lx_app *app, const char *name, vec3 centre, vec3 u, vec3 v, lx_material material) {
+    lx_vec3 corners[6];
+    put_quad(corners, centre, u, v);
+    return add_quads(app, name, corners, 1, material);
+}
+
+lx_entity add_floor(lx_app *app, vec3 centre, float half, lx_material material) {
+    return add_quad(app, "floor", centre, vec3(half, 0, 0), vec3(0, 0, -half), material);
+}
+
+lx_entity add_box(lx_app *app, const char *name, vec3 centre, vec3 half, bool inward, lx_material material) {
+    lx_vec3 corners[6][6];
+    const vec3 axes[] = {vec3(half[0], 0, 0), vec3(0, half[1], 0), vec3(0, 0, half[2])};
+    for (int face = 0; face < 6; face++) {
+        float side = face < 3 ? 1 : -1;
+        put_quad(corners[face], centre + axes[face % 3] * side, axes[(face + 1) % 3] * (inward ? -side : side),
+                 axes[(face + 2) % 3]);
+    }
+    return add_quads(app, name, (const lx_vec3 *)corners, 6, material);
+}
+
+void aim(lx_app *app, lx_entity entity, vec3 position, vec3 target) {
+    bool upright = fabsf(normalize(target - position)[1]) > 0.99f;
+    assert_done(lx_set_position(app, entity, public_from(position)));
+    assert_done(lx_look_at(app, entity, public_from(target), (lx_vec3){0, !upright, upright}));
+}
+
+lx_entity add_light(lx_app *app, vec3 position, vec3 toward, const lx_light *light) {
+    lx_entity entity = lx_spawn(app, "lamp");
+    aim(app, entity, position, position + toward);
+    assert_done(lx_set_light(app, entity, light));
+    return entity;
+}
+
+lx_entity add_lamp(lx_app *app, const char *name, lx_vec3 position, float candela) {
+    lx_entity lamp = lx_spawn(app, name);
+    assert_done(lx_set_position(app, lamp, position));
+    assert_done(lx_set_light(app, lamp, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = candela)));
+    return lamp;
+}
+
+void set_sky(lx_app *app, vec3 nits, vec3 toward_sun, float sun_lux) {
+    lx_entity sky = lx_find_main_environment(app);
+    assert_done(lx_set_environment(app, LX_IS_NULL(sky) ? lx_spawn(app, "sky") : sky,
+                                   &LX_DESC(lx_environment, .sky_nits = public_from(nits),
+                                            .toward_sun = public_from(toward_sun), .sun_lux = sun_lux)));
+}
+
+void set_grey_sky(lx_app *app, float nits) { set_sky(app, vec3(nits, nits, nits), UP, 0); }
+
+void make_movable(lx_app *app, lx_entity entity) {
+    assert_done(lx_set_bake_settings(app, entity, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE)));
+}
+
+void add_corner(lx_app *app) {
+    const uint8_t tilted[] = {160, 128, 240, 255};
+    lx_texture bumps = lx_create_texture(app, &LX_DESC(lx_texture_desc, .pixels = tilted, .width = 1, .height = 1));
+    add_floor(app, vec3(-1, 0, 0), 1, MATT(app, 0.6f, .normal_texture = bumps));
+    add_floor(app, vec3(1, 0, 0), 1, MATT(app, 0.6f));
+    add_quad(app, "wall", vec3(0, 1, -1), vec3(2, 0, 0), vec3(0, 1, 0), MATT(app, 0, .base_color = {0.8f, 0.2f, 0.1f}));
+    add_box(app, "block", vec3(0.5f, 0.2f, 0), vec3(0.3f, 0.3f, 0.3f), false, MATT(app, 0.5f, .double_sided = true));
+    add_quad(app, "panel", vec3(-1, 1, 0), vec3(0.2f, 0, 0), vec3(0, 0, 0.2f),
+             MATT(app, 0, .emission_nits = {5, 5, 5}));
+    add_light(app, vec3(1, 1.5f, 0.5f), DOWN,
+              &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 2, .radius = 0.1f));
+    set_sky(app, vec3(0.3f, 0.4f, 0.5f), vec3(1, 2, 1), 2);
+}
