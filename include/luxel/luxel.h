@@ -11,6 +11,7 @@
 #include <luxel/core.h>
 #include <luxel/effects.h>
 #include <luxel/entity.h>
+#include <luxel/export.h>
 #include <luxel/farm.h>
 #include <luxel/lightmap.h>
 #include <luxel/overlay.h>

@@ -30,6 +30,8 @@
     X(lx_cylinder_desc, tessellation)          \
     X(lx_day_options, brightness)              \
     X(lx_environment, tone_map)                \
+    X(lx_export_options, progress_user)        \
+    X(lx_export_report, other_bytes)           \
     X(lx_extension, user)                      \
     X(lx_frame_report, compiles)               \
     X(lx_ground_desc, uv_scale)                \

@@ -1,7 +1,5 @@
 #include "asset/lookup.h"
 
-#include "kernels/surface.h"
-
 Texture texture_from(const TextureUse *use) {
     return (Texture){.pixels = use->image->pixels,
                      .width = use->image->width,
@@ -15,13 +13,12 @@ Texture texture_from(const TextureUse *use) {
                      .v_row = {use->transform[1][0], use->transform[1][1], use->transform[1][2]}};
 }
 
-static float texture_alpha(const TextureUse *use, const Geometry *geometry, Corners at) {
-    float no_colors[256] = {0};
+vec4 read_host_texture(const TextureUse *use, const Geometry *geometry, Corners at, const float decode[256]) {
     Texture map = texture_from(use);
-    map.decode = no_colors;
+    map.decode = (float *)decode;
     map.levels = 1;
     const Float2 *uvs = geometry->uvs[use->uv_set];
-    return read_texture(map, uvs ? INTERPOLATE(unpack2, uvs, at) : vec2(0, 0), 0, true)[3];
+    return read_texture(map, uvs ? INTERPOLATE(unpack2, uvs, at) : vec2(0, 0), 0, true);
 }
 
 bool is_cut_away(const Material *material, const Geometry *geometry, uint32_t triangle, vec2 where) {
@@ -29,7 +26,8 @@ bool is_cut_away(const Material *material, const Geometry *geometry, uint32_t tr
     const uint32_t *vertices = &geometry->indices[3 * (size_t)triangle];
     Corners at = {0, vertices[0], vertices[1], vertices[2], where};
     const TextureUse *use = &material->textures[TEXTURE_BASE_COLOR];
-    float alpha = material->alpha * (use->image ? texture_alpha(use, geometry, at) : 1);
+    static const float NO_COLORS[256];
+    float alpha = material->alpha * (use->image ? read_host_texture(use, geometry, at, NO_COLORS)[3] : 1);
     if (geometry->colors) alpha *= INTERPOLATE(unpack4, geometry->colors, at)[3];
     return alpha < material->alpha_cutoff;
 }

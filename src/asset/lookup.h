@@ -2,10 +2,13 @@
 #pragma once
 
 #include "asset/mesh.h"
-#include "kernels/texture.h"
+#include "kernels/surface.h"
 
 // With the host's pixels, and neither `mips` nor `decode`. `use` has an image.
 Texture texture_from(const TextureUse *use);
+
+// At its finest level. `decode` has the colour that each byte stands for.
+vec4 read_host_texture(const TextureUse *use, const Geometry *geometry, Corners at, const float decode[256]);
 
 // Whether the material's cut-out leaves a hole at that point of a triangle.
 bool is_cut_away(const Material *material, const Geometry *geometry, uint32_t triangle, vec2 where);

@@ -63,23 +63,64 @@ static int create_draft(const char *path, char *draft, size_t size) {
     }
 }
 
-bool file_write(Context *cx, const char *path, const Span *pieces, size_t piece_count) {
+typedef struct Draft {
+    char target[PATH_MAX + 64], path[PATH_MAX + 128];
+} Draft;
+
+// Writes a new file beside the one that it is to replace. A failure leaves none.
+static bool write_draft(Context *cx, const char *path, const Span *pieces, size_t piece_count, Draft *draft) {
     struct stat earlier;
     bool exists = stat(path, &earlier) == 0;
-    if (exists && !S_ISREG(earlier.st_mode)) { // A device or a pipe must be written to, not replaced.
+    if (exists && S_ISDIR(earlier.st_mode)) errno = EISDIR;
+    if (exists ? S_ISDIR(earlier.st_mode) || access(path, W_OK) : errno == ENAMETOOLONG)
+        return fail_from_errno(cx, LX_ERROR_IO, path, "write");
+    if (exists && !S_ISREG(earlier.st_mode)) return fail(cx, LX_ERROR_IO, "%s: is not a regular file", path);
+    if (!exists || !realpath(path, draft->target)) // A symbolic link stays one.
+        snprintf(draft->target, sizeof draft->target, "%s", path);
+    SCOPED(close_variable) int file = create_draft(draft->target, draft->path, sizeof draft->path);
+    if (file < 0) return fail_from_errno(cx, LX_ERROR_IO, path, "write");
+    if (exists) fchmod(file, earlier.st_mode & 0777);
+    if (write_pieces(file, pieces, piece_count) && fsync(file) == 0) return true;
+    fail_from_errno(cx, LX_ERROR_IO, path, "write");
+    unlink(draft->path);
+    return false;
+}
+
+static bool commit_draft(Context *cx, const char *path, const Draft *draft) {
+    if (rename(draft->path, draft->target) == 0) return true;
+    fail_from_errno(cx, LX_ERROR_IO, path, "write");
+    unlink(draft->path);
+    return false;
+}
+
+bool file_write(Context *cx, const char *path, const Span *pieces, size_t piece_count) {
+    struct stat earlier;
+    if (stat(path, &earlier) == 0 && !S_ISREG(earlier.st_mode)) { // A device or a pipe is written to, not replaced.
         SCOPED(close_variable) int file = open(path, O_WRONLY | O_CLOEXEC);
         return (file >= 0 && write_pieces(file, pieces, piece_count)) ||
                fail_from_errno(cx, LX_ERROR_IO, path, "write");
     }
-    if (exists && access(path, W_OK)) return fail_from_errno(cx, LX_ERROR_IO, path, "write");
+    Draft draft;
+    return write_draft(cx, path, pieces, piece_count, &draft) && commit_draft(cx, path, &draft);
+}
 
-    char resolved[PATH_MAX], draft[PATH_MAX + 64];
-    const char *target = exists && realpath(path, resolved) ? resolved : path; // A symbolic link stays one.
-    SCOPED(close_variable) int file = create_draft(target, draft, sizeof draft);
-    if (file < 0) return fail_from_errno(cx, LX_ERROR_IO, path, "write");
-    if (exists) fchmod(file, earlier.st_mode & 0777);
-    if (write_pieces(file, pieces, piece_count) && fsync(file) == 0 && rename(draft, target) == 0) return true;
-    fail_from_errno(cx, LX_ERROR_IO, path, "write");
-    unlink(draft);
-    return false;
+bool folder_write(Context *cx, const char *folder, const FolderFile *files, size_t count) {
+    OWNED Draft *drafts = NEW(cx, Draft, count);
+    if (!drafts) return false;
+    bool made = mkdir(folder, 0777) == 0;
+    if (!made && errno != EEXIST) return fail_from_errno(cx, LX_ERROR_IO, folder, "write");
+    size_t written = 0;
+    for (; written < count; written++) {
+        char path[PATH_MAX + sizeof files->name];
+        snprintf(path, sizeof path, "%s/%s", folder, files[written].name);
+        if (!write_draft(cx, path, &files[written].bytes, 1, &drafts[written])) break;
+    }
+    bool ok = written == count;
+    for (size_t i = 0; i < written; i++)
+        if (ok)
+            ok = commit_draft(cx, drafts[i].target, &drafts[i]);
+        else
+            unlink(drafts[i].path);
+    if (!ok && made) rmdir(folder);
+    return ok;
 }

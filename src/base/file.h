@@ -16,6 +16,14 @@ bool file_read(Context *cx, const char *path, size_t limit, Bytes *bytes);
 // Writes the pieces, in order, beside `path` and then renames, so an earlier file is replaced whole or not at all.
 bool file_write(Context *cx, const char *path, const Span *pieces, size_t piece_count);
 
+typedef struct FolderFile {
+    char name[40];
+    Span bytes;
+} FolderFile;
+
+// Makes the folder if it is missing. No file in it is replaced until all have been written, and others are left alone.
+bool folder_write(Context *cx, const char *folder, const FolderFile *files, size_t count);
+
 // For those who hold a file open: `SCOPED(close_variable) int file = open(...)`.
 void close_variable(const int *file);
 bool write_pieces(int file, const Span *pieces, size_t piece_count); // Leaves errno set on failure.

@@ -16,4 +16,5 @@ const char *image_media_type(Span file);
 // Each appends a whole file. PNG takes LX_PIXELS_RGBA8, and the others LX_PIXELS_RGBA32F.
 bool png_encode(Context *cx, const Image *image, Bytes *file);
 bool exr_encode(Context *cx, const Image *image, Bytes *file);
+bool hdr_encode(Context *cx, const Image *image, Bytes *file);
 bool pfm_encode(Context *cx, const Image *image, Bytes *file);

@@ -2,18 +2,14 @@
 #include "formats/ktx2.h"
 
 #include "asset/image.h"
-#include "base/pool.h"
 #include "base/vector.h"
 #include "formats/bytes.h"
-
-#include <zstd.h>
-#include <zstd_errors.h>
+#include "formats/zstandard.h"
 
 #define IDENTIFIER "\xabKTX 20\xbb\r\n\x1a\n"
 
 enum { SCHEME_NONE = 0, SCHEME_ZSTANDARD = 2 };
 
-#define MAX_WORKERS 8 // Each takes several MiB.
 #define ZSTANDARD_LEVEL 1
 
 // With the first entry of the level index.
@@ -84,34 +80,6 @@ static Descriptor describe(Ktx2Format format) {
     return descriptor;
 }
 
-static bool check_zstandard(Context *cx, size_t result) {
-    if (!ZSTD_isError(result)) return true;
-    bool memory = ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation;
-    return fail(cx, memory ? LX_ERROR_OUT_OF_MEMORY : LX_ERROR_BAD_FILE, "KTX2: Zstandard: %s",
-                ZSTD_getErrorName(result));
-}
-
-static void free_packer(ZSTD_CCtx **packer) { ZSTD_freeCCtx(*packer); }
-
-// As one frame, since some engines read no further. Zstandard gives the same bytes for any number of workers from 1,
-// and where it was built without them it refuses the setting and works alone.
-static bool append_packed(Context *cx, Span plain, Bytes *file) {
-    SCOPED(free_packer) ZSTD_CCtx *packer = ZSTD_createCCtx();
-    if (!packer) return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, packing a KTX2 image");
-    ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, ZSTANDARD_LEVEL);
-    ZSTD_CCtx_setParameter(packer, ZSTD_c_nbWorkers, (int)minu(pool_threads(cx->pool), MAX_WORKERS));
-    ZSTD_inBuffer in = {plain.at, plain.size, 0};
-    size_t room = plain.size < ZSTD_CStreamOutSize() ? ZSTD_compressBound(plain.size) : ZSTD_CStreamOutSize();
-    for (size_t pending = 1; pending;) {
-        if (!array_reserve(cx, file, file->count + room)) return false;
-        ZSTD_outBuffer out = {file->at, file->capacity, file->count};
-        pending = ZSTD_compressStream2(packer, &out, &in, ZSTD_e_end);
-        if (!check_zstandard(cx, pending)) return false;
-        file->count = out.pos;
-    }
-    return true;
-}
-
 bool ktx2_encode(Context *cx, const Ktx2Image *image, Bytes *file) {
     Descriptor descriptor = describe(image->format);
     Header header = {.format = image->format,
@@ -128,7 +96,7 @@ bool ktx2_encode(Context *cx, const Ktx2Image *image, Bytes *file) {
     memcpy(header.identifier, IDENTIFIER, sizeof header.identifier);
     size_t start = file->count;
     if (!bytes_append(cx, file, &header, sizeof header) || !bytes_append(cx, file, &descriptor, sizeof descriptor) ||
-        !append_packed(cx, (Span){image->texels, plain_size(image)}, file))
+        !zstandard_pack(cx, (Span){image->texels, plain_size(image)}, ZSTANDARD_LEVEL, file))
         return false;
     header.level_size = file->count - start - header.level_offset;
     memcpy(file->at + start, &header, sizeof header);
@@ -153,27 +121,6 @@ static bool read_header(Context *cx, Span file, Header *header, Ktx2Image *image
     return image_check_size(cx, header->width, header->height);
 }
 
-static bool check_unpacked(Context *cx, size_t result, size_t size) {
-    return check_zstandard(cx, result) && (result == size || damaged(cx, "the level is not of the image's size"));
-}
-
-// Unpacks a level in little memory, to see that it has `size` bytes.
-static bool try_out(Context *cx, Span level, size_t size) {
-    OWNED uint8_t *scratch = NEW(cx, uint8_t, ZSTD_DStreamOutSize());
-    if (!scratch) return false;
-    ZSTD_DStream *stream = ZSTD_createDStream();
-    if (!stream) return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, unpacking a KTX2 image");
-    ZSTD_inBuffer in = {level.at, level.size, 0};
-    size_t total = 0, result = 0;
-    while (in.pos < in.size && total <= size && !ZSTD_isError(result)) {
-        ZSTD_outBuffer out = {scratch, ZSTD_DStreamOutSize(), 0};
-        result = ZSTD_decompressStream(stream, &out, &in);
-        total += out.pos;
-    }
-    ZSTD_freeDStream(stream);
-    return check_zstandard(cx, result) && check_unpacked(cx, total, size);
-}
-
 bool ktx2_measure(Context *cx, Span file, Ktx2Image *image) {
     Header header;
     return read_header(cx, file, &header, image);
@@ -186,14 +133,6 @@ bool ktx2_decode(Context *cx, Span file, Ktx2Image *image) {
     size_t size = plain_size(image);
     if (header.level_plain_size != size || (header.scheme == SCHEME_NONE && level.size != size))
         return damaged(cx, "the level is not of the image's size");
-    if (promise_is_doubtful(size, level.size) && !try_out(cx, level, size)) return false;
-
-    OWNED void *texels = mem_resize(cx, NULL, size, 1);
-    if (!texels) return false;
-    if (header.scheme == SCHEME_NONE)
-        memcpy(texels, level.at, size);
-    else if (!check_unpacked(cx, ZSTD_decompress(texels, size, level.at, level.size), size))
-        return false;
-    image->texels = TAKE(texels);
-    return true;
+    image->texels = header.scheme == SCHEME_NONE ? mem_copy(cx, level.at, size, 1) : zstandard_unpack(cx, level, size);
+    return image->texels || fail_within(cx, "KTX2");
 }

@@ -8,8 +8,11 @@
 bool run_bake(Run *run);
 bool run_merge(Run *run);
 bool run_render(Run *run);
+bool run_export(Run *run);
 bool run_info(Run *run);
 bool run_demo(Run *run);
+
+bool check_export_usage(const Options *options);
 
 typedef struct Path {
     char text[PATH_MAX];

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ALL (BAKE | RENDER | INFO | DEMO | MERGE)
+#define ALL (BAKE | RENDER | INFO | DEMO | MERGE | EXPORT)
 #define READERS (BAKE | RENDER | INFO)
 #define BAKERS (BAKE | INFO)
 #define HUGE_VALUE 1e12
@@ -190,6 +190,7 @@ static const Flag flags[] = {
     {BAKE, "-o", "OUT.glb", parse_path, AT(output), "The baked file. It may be SCENE itself."},
     {MERGE, "-o", "OUT.glb", parse_path, AT(output), "The baked file."},
     {RENDER, "-o", "OUT.png|.exr|.pfm", parse_path, AT(output), "A finished picture, or linear radiance."},
+    {EXPORT, "-o", "OUT.glb|FOLDER", parse_path, AT(output), "A folder for --form pages, and else a .glb."},
     {DEMO, "-o", "NAME", parse_path, AT(output), "Writes NAME.glb and NAME.png (demo)."},
     {BAKERS, "--quality", "draft|normal|final", parse_choice, AT(quality),
      "32, 128 or 512 samples, on 1, 4 or 16 million texels (normal)."},
@@ -262,7 +263,19 @@ static const Flag flags[] = {
      "Multiplies radiance for a .png, in place of metering and tone mapping.", 1e-12, HUGE_VALUE},
     {RENDER, "--tone-map", "none|neutral|aces|standard", parse_choice, AT(tone_map), "How a .png's highlights roll off (neutral)."},
 
-    {ALL, "--device", "auto|cpu|gpu", parse_choice, AT(device), "auto takes a hardware GPU if there is one (auto)."},
+    {EXPORT, "--form", "web|lightmap|unlit|pages", parse_choice, AT(export.form),
+     "Small, for three.js; with MOZ_lightmap; for any viewer; or images and a manifest (web)."},
+    {EXPORT, "--page-format", "ktx2|exr|hdr|png", parse_choice, AT(export.page_format), "Of the pages form (ktx2)."},
+    {EXPORT, "--exposure", "FACTOR", parse_float, AT(export.exposure),
+     "Multiplies light that goes into eight bits (metered).", 1e-12, HUGE_VALUE},
+    {EXPORT, "--tone-map", "none|neutral|aces|standard", parse_choice, AT(export.tone_map),
+     "How the unlit form's highlights roll off (neutral)."},
+    {EXPORT, "--detail", "N", parse_whole, AT(export.detail),
+     "Makes the unlit form's textures N times as fine as the lightmaps (1).", 1, 16},
+    {EXPORT, "--short-indices", NULL, set_true, AT(export.short_indices),
+     "Splits the lightmap or unlit form's primitives, for 16-bit indices."},
+
+    {ALL & ~EXPORT, "--device", "auto|cpu|gpu", parse_choice, AT(device), "auto takes a hardware GPU if there is one (auto)."},
     {ALL, "--threads", "N", parse_whole, AT(threads), "Threads to work with (one a core).", 1, 1024},
     {ALL, "--report", "FILE.json", parse_path, AT(report), "Writes counts, warnings, times and peak memory."},
     {ALL, "--strict", NULL, set_true, AT(strict), "Fails on a warning, and writes nothing."},
@@ -327,9 +340,10 @@ static void apply_quality(unsigned command, Options *options) {
 
 static bool check_combination(unsigned command, const char *command_name, const Options *options) {
     if (command & READERS && !options->scene) return complain("%s needs a scene: a .glb or .gltf file", command_name);
+    if (command == EXPORT && !options->scene) return complain("export needs the .glb that luxel bake wrote");
     if (command == MERGE && !options->shard_count)
         return complain("merge needs the shards that luxel bake --shard wrote");
-    if (command & (BAKE | RENDER | MERGE) && !options->output)
+    if (command & (BAKE | RENDER | MERGE | EXPORT) && !options->output)
         return complain("%s needs -o %s", command_name, find_flag(command, "-o")->value);
     if (GIVEN(options, render.bounces) && !options->render.reference) return complain("--bounces needs --reference");
     if (GIVEN(options, render.samples) && options->render.reference)
@@ -345,6 +359,7 @@ static Options default_options(void) {
                      .scale = 1,
                      .load = LX_DESC(lx_load_options),
                      .bake = LX_DESC(lx_bake_options),
+                     .export = LX_DESC(lx_export_options),
                      .size = {1280, 720},
                      .up = {0, 1, 0},
                      .render = LX_DESC(lx_render_options)};
@@ -353,6 +368,7 @@ static Options default_options(void) {
 static bool read_words(unsigned command, const char *command_name, char **words, Options *options) {
     *options = default_options();
     options->words = words;
+    if (command == EXPORT) options->device = LX_DEVICE_NONE;
     options->load.voxels_as_meshes = command != RENDER;
     size_t names_before = 0; // As of the latest flag.
     for (bool flags_ended = false; *words && !options->help; words++) {
@@ -361,7 +377,7 @@ static bool read_words(unsigned command, const char *command_name, char **words,
         } else if (!flags_ended && **words == '-') {
             names_before = options->only.count;
             if (!parse_flag(command, command_name, &words, options)) return false;
-        } else if (command & READERS && !options->scene) {
+        } else if (command & (READERS | EXPORT) && !options->scene) {
             options->scene = *words;
         } else if (command == MERGE) { // The shards gather at the front of the words, over those that have been read.
             options->words[options->shard_count++] = *words;

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { BAKE = 1, RENDER = 2, INFO = 4, DEMO = 8, MERGE = 16 }; // Commands, as bits.
+enum { BAKE = 1, RENDER = 2, INFO = 4, DEMO = 8, MERGE = 16, EXPORT = 32 }; // Commands, as bits.
 
 typedef enum Quality { QUALITY_DRAFT, QUALITY_NORMAL, QUALITY_FINAL } Quality;
 
@@ -52,6 +52,8 @@ typedef struct Options {
     const char *const *shards; // To be merged.
     uint32_t shard_count;
     Patterns only;
+
+    lx_export_options export;
 
     const char *clip;
     float clip_seconds;

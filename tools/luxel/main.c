@@ -18,6 +18,7 @@ static const Command commands[] = {
     {"bake", BAKE, run_bake, "SCENE -o OUT.glb", "Bakes a .glb, .gltf or .vox scene's light into one .glb."},
     {"merge", MERGE, run_merge, "SHARD... -o OUT.glb", "Finishes a bake from the shards of bake --shard."},
     {"render", RENDER, run_render, "SCENE -o OUT.png|.exr|.pfm", "Draws a scene, baked or not."},
+    {"export", EXPORT, run_export, "BAKED.glb -o OUT.glb|FOLDER", "Writes a bake in a form that other engines read."},
     {"info", INFO, run_info, "SCENE", "Tells what a scene holds, and what a bake of it would take."},
     {"demo", DEMO, run_demo, "[-o NAME]", "Builds a furnished room, bakes it and draws it."},
 };
@@ -59,6 +60,9 @@ static bool check_usage(const Command *command, const Options *options) {
         return complain("-o %s: a picture is a .png, .exr or .pfm file", output);
     if (options->shard.count && is_same_file(output, options->scene))
         return complain("-o %s: a shard would overwrite the scene", output);
+    if (command->bit == EXPORT && !check_export_usage(options)) return false;
+    if (command->bit == EXPORT && is_same_file(output, options->scene))
+        return complain("-o %s: an export would overwrite the bake", output);
     const char *others[] = {options->scene, output, options->sky.path, options->load.settings_path};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (is_same_file(options->report, others[i])) return complain("--report would overwrite %s", others[i]);
@@ -74,7 +78,7 @@ static bool check_outputs(const Command *command, const Options *options) {
     if (options->report && !check_writable(options->report)) return false;
     if (command->bit == DEMO)
         return check_writable(demo_path(options, ".glb").text) && check_writable(demo_path(options, ".png").text);
-    return !options->output || check_writable(options->output);
+    return !options->output || options->export.form == LX_EXPORT_FORM_PAGES || check_writable(options->output);
 }
 
 static int run_command(const Command *command, char **words) {
@@ -100,7 +104,8 @@ int main(int count, char **words) {
         command = count > 2 ? find_command(words[2]) : NULL;
         return command ? print_help(command) : print_overview();
     }
-    print_line(stderr, "luxel: %s%s; the commands are bake, merge, render, info and demo, and luxel --help says more",
+    print_line(stderr,
+               "luxel: %s%s; the commands are bake, merge, render, export, info and demo, and luxel --help says more",
                first, *first ? " is not a command" : "a command is needed");
     return EXIT_USAGE;
 }

@@ -319,6 +319,24 @@ void gltf_primitive_close(GltfPrimitive *primitive) {
     *primitive = (GltfPrimitive){0};
 }
 
+uint32_t gltf_triangle_count(const GltfPrimitive *primitive) {
+    if (primitive->mode < GLTF_TRIANGLES || primitive->index_count < 3) return 0;
+    return primitive->mode == GLTF_TRIANGLES ? primitive->index_count / 3 : primitive->index_count - 2;
+}
+
+void gltf_list_triangles(const GltfPrimitive *primitive, uint32_t *indices) {
+    const uint32_t *in = primitive->indices;
+    for (size_t i = 0, count = gltf_triangle_count(primitive); i < count; i++) {
+        uint32_t *out = indices + 3 * i;
+        if (primitive->mode == GLTF_TRIANGLE_STRIP)
+            out[0] = in[i], out[1] = in[i + 1 + i % 2], out[2] = in[i + 2 - i % 2];
+        else if (primitive->mode == GLTF_TRIANGLE_FAN)
+            out[0] = in[i + 1], out[1] = in[i + 2], out[2] = in[0];
+        else
+            memcpy(out, in + 3 * i, 3 * sizeof *in);
+    }
+}
+
 static bool read_draco_attribute(Context *cx, const GltfPrimitive *primitive, Json ids, const char *name,
                                  GltfElements *elements) {
     uint32_t id = 0;

@@ -58,6 +58,10 @@ typedef struct GltfPrimitive {
 bool gltf_primitive_open(Context *cx, const GltfDocument *document, Json json, GltfPrimitive *primitive);
 void gltf_primitive_close(GltfPrimitive *primitive);
 
+// As a plain list, whatever its mode. Points and lines have none.
+uint32_t gltf_triangle_count(const GltfPrimitive *primitive);
+void gltf_list_triangles(const GltfPrimitive *primitive, uint32_t *indices);
+
 // The counts that opening would give, near enough to budget for, without reading any data.
 bool gltf_primitive_measure(Context *cx, const GltfDocument *document, Json json, uint32_t *vertex_count,
                             uint32_t *index_count);

@@ -5,7 +5,7 @@
 #include "formats/gltf/fields.h"
 #include "formats/gltf/probes.h"
 #include "formats/gltf/switches.h"
-#include "formats/ktx2.h"
+#include "formats/packed_image.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -101,7 +101,7 @@ static bool read_options(Context *cx, Json extension, lx_bake_options *options) 
     return field_object(cx, extension, "options", &json) && read_fields(cx, json, OPTION_FIELDS, options);
 }
 
-// ---- Images: objects whose "bufferView" holds a KTX2 file ----
+// ---- Images: objects whose "bufferView" holds a KTX2 file, or a packed image ----
 
 static void write_image(Writer *writer, json_t *object, Ktx2Image image) {
     OWNED Bytes file = {0};
@@ -109,26 +109,34 @@ static void write_image(Writer *writer, json_t *object, Ktx2Image image) {
         put(writer, object, "bufferView", add_view(writer, TAKE(file.at), file.count));
 }
 
-static bool read_image(Context *cx, const GltfDocument *document, Json object,
-                       bool (*read)(Context *, Span, Ktx2Image *), Ktx2Image *image) {
+static bool read_image(Context *cx, const GltfDocument *document, Json object, Ktx2Image *image) {
     const GltfView *view = gltf_view(cx, document, object);
-    return view && (read(cx, view->bytes, image) || fail_within_field(cx, object, NULL));
+    return view && ((is_packed_image(view->bytes) ? packed_image_decode : ktx2_decode)(cx, view->bytes, image) ||
+                    fail_within_field(cx, object, NULL));
+}
+
+static bool measure_image(Context *cx, const GltfDocument *document, Json object, Ktx2Image *image) {
+    const GltfView *view = gltf_view(cx, document, object);
+    return view && ((is_packed_image(view->bytes) ? packed_image_measure : ktx2_measure)(cx, view->bytes, image) ||
+                    fail_within_field(cx, object, NULL));
 }
 
 // ---- The environment ----
 
+Ktx2Image sky_texels(const Image *sky) {
+    Ktx2Format format = sky->format == LX_PIXELS_RGBA8 ? KTX2_RGBA8_SRGB : KTX2_RGBA32_SFLOAT;
+    return (Ktx2Image){sky->pixels, format, sky->width, sky->height};
+}
+
 void write_environment(Writer *writer, json_t *extension, const Environment *environment) {
     json_t *json = object_in(writer, extension, "environment");
     write_fields(writer, json, ENVIRONMENT_FIELDS, &environment->settings);
-    const Image *sky = environment->sky;
-    if (!sky) return;
-    Ktx2Format format = sky->format == LX_PIXELS_RGBA8 ? KTX2_RGBA8_SRGB : KTX2_RGBA32_SFLOAT;
-    write_image(writer, object_in(writer, json, "skyImage"), (Ktx2Image){sky->pixels, format, sky->width, sky->height});
+    if (environment->sky) write_image(writer, object_in(writer, json, "skyImage"), sky_texels(environment->sky));
 }
 
 static bool read_sky(Context *cx, const GltfDocument *document, Json json, Image **sky) {
     OWNED Ktx2Image stored = {0};
-    if (!read_image(cx, document, json, ktx2_decode, &stored)) return false;
+    if (!read_image(cx, document, json, &stored)) return false;
     bool floats = stored.format == KTX2_RGBA32_SFLOAT;
     if (!floats && stored.format != KTX2_RGBA8_SRGB)
         return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "must be R32G32B32A32_SFLOAT or R8G8B8A8_SRGB");
@@ -178,7 +186,7 @@ static bool measure_page(Context *cx, const GltfDocument *document, Json json, L
     Ktx2Image image;
     page->scale = 1;
     if (!field_float(cx, json, "scale", 0, MAX_LIGHT_SCALE, &page->scale) ||
-        !field_object(cx, json, "direction", &direction) || !read_image(cx, document, json, ktx2_measure, &image))
+        !field_object(cx, json, "direction", &direction) || !measure_image(cx, document, json, &image))
         return false;
     if (image.format != KTX2_RGBA16_SFLOAT)
         return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "must be R16G16B16A16_SFLOAT");
@@ -186,7 +194,7 @@ static bool measure_page(Context *cx, const GltfDocument *document, Json json, L
     page->height = image.height;
     *bytes += (direction.value ? 12.0 : 8.0) * page->width * page->height;
     if (!direction.value) return true;
-    return read_image(cx, document, direction, ktx2_measure, &image) &&
+    return measure_image(cx, document, direction, &image) &&
            ((image.format == KTX2_RGBA8_UNORM && image.width == page->width && image.height == page->height) ||
             fail_field(cx, direction, NULL, LX_ERROR_BAD_FILE, "must be R8G8B8A8_UNORM, and of its page's size"));
 }
@@ -197,7 +205,7 @@ static bool unpack_page(Context *cx, void *user, size_t index) {
     LightmapPage *page = &pages->pages[index];
     Json json = item_of(pages->list, index), direction = member_of(json, "direction");
     Ktx2Image image;
-    if (!read_image(cx, pages->document, json, ktx2_decode, &image)) return false;
+    if (!read_image(cx, pages->document, json, &image)) return false;
     uint16_t *halves = page->light = image.texels, not_finite = 0;
     size_t count = (size_t)4 * page->width * page->height;
     for (size_t i = 0; i < count; i++) {
@@ -207,7 +215,7 @@ static bool unpack_page(Context *cx, void *user, size_t index) {
     if (not_finite) return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "has a texel that is not finite");
 
     if (!json_is_object(direction.value)) return true;
-    if (!read_image(cx, pages->document, direction, ktx2_decode, &image)) return false;
+    if (!read_image(cx, pages->document, direction, &image)) return false;
     page->direction = image.texels;
     return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/gltf/save/writer.h"
+#include "formats/ktx2.h"
 
 #define LIGHTMAP_EXTENSION "LUXEL_lightmap"
 #define LIGHTMAP_VERSION 1
@@ -11,6 +12,8 @@ bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *m
 
 // From the object that write_environment() adds. The caller releases the sky.
 bool read_environment(Context *cx, const GltfDocument *document, Json json, Environment *environment);
+
+Ktx2Image sky_texels(const Image *sky); // They are still the image's.
 
 // Each adds its members to the extension's object at the root.
 void write_pages(Writer *writer, json_t *extension, const BakedLighting *lighting);

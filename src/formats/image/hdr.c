@@ -4,6 +4,7 @@
 #include "formats/image/readers.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct Reader {
@@ -128,4 +129,55 @@ bool hdr_read(Context *cx, Span file, Raster *raster) {
         }
     }
     return true;
+}
+
+// ---- Writing ----
+
+// Rounded to nearest, for the readers that add no half to a mantissa, as most do not.
+static void encode_pixel(const float *rgb, uint8_t *rgbe, size_t stride) {
+    int exponent;
+    float most = fminf(fmaxf(fmaxf(rgb[0], rgb[1]), rgb[2]), 1e38f);
+    frexpf(most * (1 + 0x1p-9f), &exponent);
+    bool black = most < 1e-32f;
+    for (size_t c = 0; c < 3; c++)
+        rgbe[c * stride] = black ? 0 : (uint8_t)fminf(ldexpf(rgb[c], 8 - exponent) + 0.5f, 255);
+    rgbe[3 * stride] = black ? 0 : (uint8_t)(exponent + 128);
+}
+
+static size_t run_at(const uint8_t *at, const uint8_t *end) {
+    size_t length = 1;
+    while (length < 127 && at + length < end && at[length] == at[0]) length++;
+    return length;
+}
+
+static bool append_runs(Context *cx, const uint8_t *at, const uint8_t *end, Bytes *file) {
+    enum { LEAST_RUN = 4 };
+    for (size_t length; at < end; at += length) {
+        length = run_at(at, end);
+        bool same = length >= LEAST_RUN;
+        while (!same && length < 128 && at + length < end && run_at(at + length, end) < LEAST_RUN) length++;
+        if (!array_push(cx, file, (uint8_t)(same ? 128 + length : length)) ||
+            !bytes_append(cx, file, at, same ? 1 : length))
+            return false;
+    }
+    return true;
+}
+
+bool hdr_encode(Context *cx, const Image *image, Bytes *file) {
+    char header[LINE_SIZE * 2];
+    size_t width = image->width;
+    int length =
+        snprintf(header, sizeof header, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %u +X %zu\n", image->height, width);
+    bool runs = width >= 8; // The format has none in narrower rows.
+    const uint8_t mark[] = {2, 2, (uint8_t)(width >> 8), (uint8_t)width};
+    OWNED uint8_t *row = NEW(cx, uint8_t, 4 * width);
+    bool ok = row && bytes_append(cx, file, header, (size_t)length);
+    for (size_t y = 0; ok && y < image->height; y++) {
+        for (size_t x = 0; x < width; x++)
+            encode_pixel((const float *)image->pixels + 4 * (y * width + x), row + (runs ? x : 4 * x),
+                         runs ? width : 1);
+        ok = runs ? bytes_append(cx, file, mark, sizeof mark) : bytes_append(cx, file, row, 4 * width);
+        for (size_t c = 0; ok && runs && c < 4; c++) ok = append_runs(cx, row + c * width, row + (c + 1) * width, file);
+    }
+    return ok;
 }

@@ -118,19 +118,6 @@ Mesh *plan_mesh(Context *cx, Loader *loader, uint32_t index, uint32_t node, bool
     return TAKE(mesh);
 }
 
-static void list_triangles(const GltfPrimitive *primitive, const Geometry *geometry) {
-    const uint32_t *in = primitive->indices;
-    for (size_t i = 0; i < geometry->triangle_count; i++) {
-        uint32_t *out = geometry->indices + 3 * i;
-        if (primitive->mode == GLTF_TRIANGLE_STRIP)
-            out[0] = in[i], out[1] = in[i + 1 + i % 2], out[2] = in[i + 2 - i % 2];
-        else if (primitive->mode == GLTF_TRIANGLE_FAN)
-            out[0] = in[i + 1], out[1] = in[i + 2], out[2] = in[0];
-        else
-            memcpy(out, in + 3 * i, 3 * sizeof *in);
-    }
-}
-
 // Replaces the array that `member` points to, if the primitive has that attribute.
 static bool read_attribute(Context *cx, const GltfPrimitive *primitive, const char *name, uint32_t width,
                            void *member) {
@@ -193,11 +180,10 @@ static bool build_geometry(Context *cx, void *user, size_t index) {
     if (!gltf_primitive_open(cx, loader->document, job->primitive, &primitive)) return false;
     if (primitive.index_count < 3) return fail_field(cx, job->primitive, NULL, LX_ERROR_BAD_FILE, "has no triangles");
 
-    uint32_t triangle_count = primitive.mode == GLTF_TRIANGLES ? primitive.index_count / 3 : primitive.index_count - 2;
-    Geometry *geometry = job->geometry = geometry_create(cx, 0, triangle_count);
+    Geometry *geometry = job->geometry = geometry_create(cx, 0, gltf_triangle_count(&primitive));
     if (!geometry) return false;
     geometry->vertex_count = primitive.vertex_count;
-    list_triangles(&primitive, geometry);
+    gltf_list_triangles(&primitive, geometry->indices);
     if (!read_attributes(cx, &primitive, geometry) ||
         !deform_geometry(cx, loader, &primitive, job->deformation, geometry) ||
         !check_positions(cx, job->primitive, geometry))

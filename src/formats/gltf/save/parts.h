@@ -14,6 +14,9 @@ json_t *resample_primitive(Writer *writer, const GltfPrimitive *source, const Ge
                            uint32_t stale_set);
 json_t *write_primitive(Writer *writer, const Geometry *geometry, json_t *material);
 
+// A new value: the index of an accessor. Null `uvs` is a failure that has been recorded.
+json_t *add_uvs(Writer *writer, const Float2 *uvs, uint32_t count);
+
 // Gives a primitive the geometry's lightmap UVs, and returns the number of their set.
 uint32_t add_lightmap_set(Writer *writer, json_t *primitive, const Geometry *geometry);
 

@@ -81,6 +81,10 @@ static json_t *add_floats(Writer *writer, const void *floats, const Geometry *ge
     return succeeds(writer, floats) ? add_accessor(writer, &elements, TARGET_VERTICES, bounds) : NULL;
 }
 
+json_t *add_uvs(Writer *writer, const Float2 *uvs, uint32_t count) {
+    return add_floats(writer, uvs, &(Geometry){.vertex_count = count}, 2, false);
+}
+
 static json_t *add_indices(Writer *writer, const Geometry *geometry) {
     GltfElements indices = {.data = (uint8_t *)geometry->indices,
                             .count = 3 * geometry->triangle_count,

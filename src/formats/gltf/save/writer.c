@@ -113,11 +113,14 @@ json_t *add_borrowed_view(Writer *writer, Span bytes) {
     return add_item(writer, "bufferViews", json_object());
 }
 
-json_t *add_view(Writer *writer, void *block, size_t size) {
-    if (succeeds(writer, !writer->failed && block && array_push(writer->cx, &writer->blocks, block)))
-        return add_borrowed_view(writer, (Span){block, size});
+bool keep_block(Writer *writer, void *block) {
+    if (succeeds(writer, !writer->failed && block && array_push(writer->cx, &writer->blocks, block))) return true;
     mem_free(block);
-    return NULL;
+    return false;
+}
+
+json_t *add_view(Writer *writer, void *block, size_t size) {
+    return keep_block(writer, block) ? add_borrowed_view(writer, (Span){block, size}) : NULL;
 }
 
 void store_elements(Writer *writer, json_t *accessor, const GltfElements *elements, ViewTarget target) {
@@ -151,18 +154,22 @@ json_t *view_compression(const json_t *view) {
     return name ? json_object_get(json_object_get(view, "extensions"), name) : NULL;
 }
 
+void unpack_view(Writer *writer, uint32_t index) {
+    for (size_t i = 0; i < COUNT_OF(MESHOPT_EXTENSIONS); i++)
+        remove_within(item_in(writer, "bufferViews", index), "extensions", MESHOPT_EXTENSIONS[i]);
+    writer->views.at[index] = writer->source->views[index].bytes;
+}
+
 // A file that does not require meshopt promises plain data too. One buffer has room for only that.
-static Span bytes_of_source_view(const Writer *writer, uint32_t index) {
-    json_t *view = item_in(writer, "bufferViews", index);
-    const char *name = compressor_of(view);
-    if (name && position_of(json_object_get(writer->root, "extensionsRequired"), name) != NO_INDEX) {
-        json_t *range = view_compression(view);
-        Span buffer = writer->source->buffers[index_from(json_object_get(range, "buffer"))];
-        return (Span){buffer.at + (size_t)json_number_value(json_object_get(range, "byteOffset")),
-                      (size_t)json_number_value(json_object_get(range, "byteLength"))};
+static void adopt_view(Writer *writer, uint32_t index) {
+    json_t *view = item_in(writer, "bufferViews", index), *range = view_compression(view);
+    if (!range || position_of(json_object_get(writer->root, "extensionsRequired"), compressor_of(view)) == NO_INDEX) {
+        unpack_view(writer, index);
+        return;
     }
-    for (size_t i = 0; i < COUNT_OF(MESHOPT_EXTENSIONS); i++) remove_within(view, "extensions", MESHOPT_EXTENSIONS[i]);
-    return writer->source->views[index].bytes;
+    Span buffer = writer->source->buffers[index_from(json_object_get(range, "buffer"))];
+    writer->views.at[index] = (Span){buffer.at + (size_t)json_number_value(json_object_get(range, "byteOffset")),
+                                     (size_t)json_number_value(json_object_get(range, "byteLength"))};
 }
 
 // For an image that only some other program reads: what its data URI says, or else its file name's ending.
@@ -193,7 +200,7 @@ void writer_open(Context *cx, const GltfDocument *source, Writer *writer) {
 
     uint32_t view_count = gltf_count(source, "bufferViews");
     if (!succeeds(writer, array_reserve(cx, &writer->views, view_count))) return;
-    for (uint32_t i = 0; i < view_count; i++) writer->views.at[writer->views.count++] = bytes_of_source_view(writer, i);
+    for (uint32_t i = 0; i < view_count; i++) adopt_view(writer, (uint32_t)writer->views.count++);
     for (uint32_t i = 0; i < gltf_count(source, "images"); i++)
         embed_image(writer, item_in(writer, "images", i), source->images[i]);
 }
@@ -225,7 +232,8 @@ static size_t lay_out_buffers(Writer *writer) {
         json_t *view = item_in(writer, "bufferViews", i), *compression = view_compression(view);
         place_range(writer, compression ? compression : view, 0, writer->views.at[i].size, &size);
         if (!compression) continue;
-        place_range(writer, view, 1, writer->source->views[i].bytes.size, &unpacked_size);
+        size_t count = index_from(json_object_get(compression, "count"));
+        place_range(writer, view, 1, count * index_from(json_object_get(compression, "byteStride")), &unpacked_size);
         compressor = compressor_of(view);
     }
 
@@ -255,18 +263,19 @@ static int append_text(const char *part, size_t size, void *user) {
     return text->failed ? -1 : 0;
 }
 
-static bool dump_json(Writer *writer, Bytes *bytes) {
+bool write_json(Writer *writer, const json_t *value, size_t flags, Bytes *bytes) {
     Text text = {writer->cx, bytes, false};
-    int result = json_dump_callback(writer->root, append_text, &text, JSON_COMPACT);
-    return stored(writer, result || text.failed, writer->root) &&
-           bytes_append(writer->cx, bytes, "   ", padding_after(bytes->count));
+    int result = json_dump_callback(value, append_text, &text, flags);
+    return stored(writer, result || text.failed, writer->root);
 }
 
 bool writer_save(Writer *writer, const char *path) {
     Context *cx = writer->cx;
     OWNED Bytes text = {0};
     size_t binary_size = writer->failed ? 0 : lay_out_buffers(writer);
-    if (writer->failed || !dump_json(writer, &text)) return fail_within(cx, "%s", path);
+    if (writer->failed || !write_json(writer, writer->root, JSON_COMPACT, &text) ||
+        !bytes_append(cx, &text, "   ", padding_after(text.count)))
+        return fail_within(cx, "%s", path);
 
     size_t size = 20 + text.count + (binary_size ? 8 + binary_size : 0);
     if (size > UINT32_MAX)
@@ -285,5 +294,7 @@ bool writer_save(Writer *writer, const char *path) {
         pieces[count++] = writer->views.at[i];
         pieces[count++] = (Span){(const uint8_t *)"\0\0\0", padding_after(writer->views.at[i].size)};
     }
+    writer->saved_size = size;
+    writer->saved_json_size = text.count;
     return file_write(cx, path, pieces, count);
 }

@@ -12,10 +12,11 @@ typedef struct Writer {
     bool failed;
     const GltfDocument *source; // What `root` began as a copy of, or null. Its items keep their indices.
     json_t *root;
-    ARRAY(Span) views;    // What each bufferView puts into the binary chunk.
-    ARRAY(void *) blocks; // Owned: what the new ones point into.
-    Map materials;        // From a Material to its index,
-    Map images;           // and from an Image to its.
+    ARRAY(Span) views;                  // What each bufferView puts into the binary chunk.
+    ARRAY(void *) blocks;               // Owned: what the new ones point into.
+    Map materials;                      // From a Material to its index,
+    Map images;                         // and from an Image to its.
+    size_t saved_size, saved_json_size; // Bytes, once it has been saved.
 } Writer;
 
 // Starts from a copy of `source` with its images embedded, or else from nothing. To be closed even after a failure.
@@ -72,6 +73,9 @@ json_t *add_item(Writer *writer, const char *list, json_t *item);
 json_t *add_view(Writer *writer, void *block, size_t size);
 json_t *add_borrowed_view(Writer *writer, Span bytes); // The bytes must outlast the writer.
 
+// Takes over a block, to be freed with the writer. Null is a failure that has been recorded.
+bool keep_block(Writer *writer, void *block);
+
 typedef enum ViewTarget { TARGET_NONE = 0, TARGET_VERTICES = 34962, TARGET_INDICES = 34963 } ViewTarget;
 
 // Gives `accessor` a view of its own, with a copy of the elements.
@@ -79,6 +83,12 @@ void store_elements(Writer *writer, json_t *accessor, const GltfElements *elemen
 
 // The meshopt extension of a view, or null.
 json_t *view_compression(const json_t *view);
+
+// Gives one of the source's views its plain bytes, if it was compressed.
+void unpack_view(Writer *writer, uint32_t index);
+
+// Appends the text of a value. `flags` are Jansson's.
+bool write_json(Writer *writer, const json_t *value, size_t flags, Bytes *bytes);
 
 // Lays the views out in one buffer, and writes the file.
 bool writer_save(Writer *writer, const char *path);

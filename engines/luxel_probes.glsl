@@ -1,0 +1,61 @@
+// Luxel's light probes, for any engine: GLSL 3.30 or ES 3.00, with no dependency. MIT licence.
+//
+// `table` is the file probes.bin of `luxel export --form pages`, as an RGBA32F texture 1024 wide, with nearest
+// filtering. luxel_probes.h gives its layout. Floats must be highp.
+
+vec4 luxel_texel(highp sampler2D table, int address) {
+    return texelFetch(table, ivec2(address & 1023, address >> 10), 0);
+}
+
+// The light on a surface at `position` that faces `normal`, as irradiance / pi: times albedo, it is the radiance that
+// leaves. It lacks what comes straight from lamps and the sun. Both arguments are in the space of the baked scene.
+vec3 luxel_probe_light(highp sampler2D table, vec3 position, vec3 normal) {
+    vec3 point, n;
+    for (int i = 0; i < 3; i++) {
+        point[i] = dot(luxel_texel(table, i), vec4(position, 1.0));
+        n[i] = dot(luxel_texel(table, 3 + i).xyz, normal);
+    }
+    vec3 inside = clamp(point, 0.0, 0.9999999);
+
+    int cells[25];
+    int depth = 0;
+    for (cells[0] = 6; depth < 24; depth++) {
+        int children = int(luxel_texel(table, cells[depth] + 2).x);
+        if (children == 0) break;
+        ivec3 upper = ivec3(fract(inside * float(1 << depth)) * 2.0);
+        cells[depth + 1] = children + 3 * (upper.x + 2 * upper.y + 4 * upper.z);
+    }
+
+    // The point steps off its surface, which may be a wall itself.
+    n = normalize(n);
+    point += n * (0.02 / float(1 << depth));
+    float harmonics[9] = float[9](0.2820948, 0.4886025 * n.y, 0.4886025 * n.z, 0.4886025 * n.x, 1.0925484 * n.x * n.y,
+                                  1.0925484 * n.y * n.z, 0.3153916 * (3.0 * n.z * n.z - 1.0), 1.0925484 * n.x * n.z,
+                                  0.5462742 * (n.x * n.x - n.y * n.y));
+
+    // The weight of a corner that has no probe passes to the parent cell.
+    vec4 sum = vec4(0.0), darkest = vec4(0.0, 0.0, 0.0, 3e38);
+    for (float share = 1.0; depth >= 0 && share > 0.0; depth--) {
+        vec3 within = fract(inside * float(1 << depth));
+        float lacking = 0.0;
+        for (int corner = 0; corner < 8; corner++) {
+            vec3 nearness = abs(within + vec3(ivec3(corner, corner >> 1, corner >> 2) & 1) - 1.0);
+            float weight = share * nearness.x * nearness.y * nearness.z, seen = 1.0;
+            int probe = int(luxel_texel(table, cells[depth] + (corner >> 2))[corner & 3]);
+            if (probe == 0) {
+                lacking += weight;
+                continue;
+            }
+            vec3 light = vec3(0.0);
+            for (int k = 0; k < 9; k++) light += luxel_texel(table, probe + k).rgb * harmonics[k];
+            for (int k = 9; k < 15; k++) seen = clamp(dot(luxel_texel(table, probe + k), vec4(point, 1.0)), 0.0, seen);
+            light = max(light, 0.0);
+            sum += vec4(light, 1.0) * ((weight + 1e-4 * share) * seen);
+            float luminance = dot(light, vec3(0.2126, 0.7152, 0.0722));
+            if (luminance < darkest.w) darkest = vec4(light, luminance);
+        }
+        share = lacking;
+    }
+    // Where no probe is seen, the darkest is the best guess.
+    return (sum.rgb + 1e-7 * darkest.rgb) / (sum.w + 1e-7);
+}

@@ -1,0 +1,93 @@
+// Luxel's light probes, for any engine: C99 or C++, with no dependency. MIT licence.
+//
+// `table` is the file probes.bin of `luxel export --form pages`: little-endian floats, in texels of four. An address
+// counts texels, and 0 is none. luxel_probes.glsl reads the same table as a texture.
+//
+//     0 to 2    The rows that take a point of the scene into the octree's cube, which runs from 0 to 1.
+//     3 to 5    The rows that take a normal there.
+//     6         The root cell.
+//     A cell    Three texels: the addresses of its 8 corners' probes, x fastest, and that of the first of its 8
+//     children. A probe   16 texels: an RGB for each of 9 spherical harmonics; 6 planes in the cube's space, which are
+//     its walls;
+//               and its position in the scene.
+#ifndef LUXEL_PROBES_H
+#define LUXEL_PROBES_H
+
+#include <math.h>
+
+static inline float luxel_dot(const float *a, const float *b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+static inline float luxel_clamp(float x, float low, float high) { return x > low ? x < high ? x : high : low; }
+
+// Where a coordinate lies in the cell that holds it, `depth` levels down.
+static inline float luxel_within_cell(float x, int depth) {
+    float scaled = ldexpf(x, depth);
+    return scaled - floorf(scaled);
+}
+
+// The light on a surface at `position` that faces `normal`, as irradiance / pi: times albedo, it is the radiance that
+// leaves. It lacks what comes straight from lamps and the sun. Both arguments are in the space of the baked scene.
+static inline void luxel_probe_light(const float *table, const float position[3], const float normal[3], float rgb[3]) {
+    static const float luminance[3] = {0.2126f, 0.7152f, 0.0722f};
+    float point[3], inside[3], n[3];
+    for (int i = 0; i < 3; i++) {
+        point[i] = luxel_dot(table + 4 * i, position) + table[4 * i + 3];
+        inside[i] = luxel_clamp(point[i], 0, 0.9999999f);
+        n[i] = luxel_dot(table + 12 + 4 * i, normal);
+    }
+
+    const float *cells[25] = {table + 24};
+    int depth = 0;
+    for (; depth < 24 && cells[depth][8] > 0; depth++) {
+        int child = 0;
+        for (int i = 0; i < 3; i++) child |= (luxel_within_cell(inside[i], depth) >= 0.5f) << i;
+        cells[depth + 1] = table + 4 * ((long)cells[depth][8] + 3 * child);
+    }
+
+    // The point steps off its surface, which may be a wall itself.
+    float length = sqrtf(luxel_dot(n, n));
+    for (int i = 0; i < 3; i++) {
+        n[i] = length > 0 ? n[i] / length : 0;
+        point[i] += ldexpf(0.02f * n[i], -depth);
+    }
+    const float harmonics[9] = {0.2820948f,
+                                0.4886025f * n[1],
+                                0.4886025f * n[2],
+                                0.4886025f * n[0],
+                                1.0925484f * n[0] * n[1],
+                                1.0925484f * n[1] * n[2],
+                                0.3153916f * (3 * n[2] * n[2] - 1),
+                                1.0925484f * n[0] * n[2],
+                                0.5462742f * (n[0] * n[0] - n[1] * n[1])};
+
+    // The weight of a corner that has no probe passes to the parent cell.
+    float sum[3] = {0, 0, 0}, darkest[3] = {0, 0, 0}, least = INFINITY, total = 0;
+    for (float share = 1; depth >= 0 && share > 0; depth--) {
+        float lacking = 0;
+        for (int corner = 0; corner < 8; corner++) {
+            float weight = share, seen = 1, light[3] = {0, 0, 0};
+            for (int i = 0; i < 3; i++)
+                weight *= fabsf(luxel_within_cell(inside[i], depth) + (float)(corner >> i & 1) - 1);
+            const float *probe = table + 4 * (long)cells[depth][corner];
+            if (probe == table) {
+                lacking += weight;
+                continue;
+            }
+            for (int k = 9; k < 15; k++)
+                seen = luxel_clamp(luxel_dot(probe + 4 * k, point) + probe[4 * k + 3], 0, seen);
+            for (int i = 0; i < 3; i++) {
+                for (int k = 0; k < 9; k++) light[i] += probe[4 * k + i] * harmonics[k];
+                light[i] = light[i] > 0 ? light[i] : 0;
+                sum[i] += light[i] * (weight + 1e-4f * share) * seen;
+            }
+            total += (weight + 1e-4f * share) * seen;
+            if (luxel_dot(light, luminance) >= least) continue;
+            least = luxel_dot(light, luminance);
+            for (int i = 0; i < 3; i++) darkest[i] = light[i];
+        }
+        share = lacking;
+    }
+    // Where no probe is seen, the darkest is the best guess.
+    for (int i = 0; i < 3; i++) rgb[i] = (sum[i] + 1e-7f * darkest[i]) / (total + 1e-7f);
+}
+
+#endif

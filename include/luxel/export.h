@@ -1,0 +1,57 @@
+// Taking a bake into other engines. docs/engines.md describes each form.
+#ifndef LUXEL_EXPORT_H
+#define LUXEL_EXPORT_H
+
+#include <luxel/components.h>
+
+typedef enum lx_export_form LX_32_BITS {
+    LX_EXPORT_FORM_WEB = 0,      // A small .glb, which Luxel and its three.js loader read.
+    LX_EXPORT_FORM_LIGHTMAP = 1, // A .glb with final UVs, whose materials have MOZ_lightmap.
+    LX_EXPORT_FORM_UNLIT = 2,    // A .glb whose textures hold the lit colour, for any viewer.
+    LX_EXPORT_FORM_PAGES = 3,    // A folder of images and probes, with a manifest.
+} lx_export_form;
+
+typedef enum lx_page_format LX_32_BITS {
+    LX_PAGE_FORMAT_KTX2 = 0, // Half floats, as the baked file has them.
+    LX_PAGE_FORMAT_EXR = 1,
+    LX_PAGE_FORMAT_HDR = 2,
+    LX_PAGE_FORMAT_PNG = 3, // Eight bits, sRGB.
+} lx_page_format;
+
+// A form ignores the fields that are not its own.
+typedef struct lx_export_options {
+    uint32_t struct_size;
+    lx_export_form form;
+    lx_page_format page_format; // Of the pages form.
+    float exposure;             // Multiplies light that goes into eight bits, where 1 is white. 0 meters the bake.
+    lx_tone_map tone_map;       // Of the unlit form.
+    uint32_t detail;            // Of the unlit form: its texels along the side of one of the bake's, from 1 to 16.
+    bool short_indices;         // Of the lightmap and unlit forms: splits primitives, so that 16 bits index each.
+    // May be null. Runs on the caller's thread, and last with the stage "write", before any file is touched.
+    lx_progress_fn progress;
+    void *progress_user;
+} lx_export_options;
+#define lx_export_options_DEFAULTS LX_SIZED(lx_export_options), .tone_map = LX_TONE_MAP_NEUTRAL, .detail = 1
+
+typedef struct lx_export_report {
+    uint32_t struct_size;
+    float exposure; // The one that was used, or 0 where no light went into eight bits.
+    uint64_t files;
+    uint64_t total_bytes; // The rest are its parts.
+    uint64_t geometry_bytes;
+    uint64_t texture_bytes; // The scene's own images.
+    uint64_t lightmap_bytes;
+    uint64_t probe_bytes;
+    uint64_t sky_bytes;
+    uint64_t json_bytes;
+    uint64_t other_bytes; // Animations, skins, what unknown extensions hold, and padding.
+} lx_export_report;
+#define lx_export_report_DEFAULTS LX_SIZED(lx_export_report)
+
+// Writes a baked file, loaded with lx_load_model(), in another form. It need not be spawned, and no device is needed.
+// `path` is a .glb, or for the pages form a folder, which is made if it is missing. A failure leaves both as they were.
+// LX_ERROR_NOT_FOUND for a model that has no baked light. `options` and `report` may be null.
+LX_API lx_status lx_export_baked(lx_app *app, lx_model_asset baked, const char *path, const lx_export_options *options,
+                                 lx_export_report *report);
+
+#endif
