@@ -10,6 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = ["*.c", "*.h", "*.cpp", "*.glsl", "*.inc", "*.c.in", "*.comp.in"]
 USERS = ("tools", "examples")  # Of the public API alone.
+STANDALONE = "engines"  # For other programs to copy.
 INSIDERS = ("tests", "bench")
 
 # A library's names, and the one folder of src that may use them or include a header that does.
@@ -51,6 +52,8 @@ def layer_faults(sources: dict[Path, str], layers: list[str]) -> Iterator[str]:
             allowed = layers[: layers.index(layer) + 1]
         elif layer in USERS:
             allowed = [layers[0], layer]
+        elif layer == STANDALONE:
+            allowed = []
         else:
             if layer not in INSIDERS:
                 yield f"{path}: {layer} is not among the layers of docs/architecture.md"
