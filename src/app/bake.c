@@ -15,7 +15,7 @@ static bool check_resolution(Context *cx, const lx_bake_options *options) {
                 options->page_size);
 }
 
-bool read_bake_options(Context *cx, const lx_bake_options *given, lx_bake_options *whole) {
+static bool read_bake_options(Context *cx, const lx_bake_options *given, lx_bake_options *whole) {
     if (!READ_DESCRIPTOR(cx, lx_bake_options, given, whole)) return false;
     const lx_bake_options options = *whole;
     return (!options.only_count || CHECK_POINTER(cx, options.only)) &&

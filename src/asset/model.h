@@ -5,6 +5,7 @@
 #include "asset/lighting.h"
 #include "base/array.h"
 
+#include <luxel/effects.h>
 #include <luxel/voxels.h>
 
 #define NO_INDEX UINT32_MAX
@@ -53,6 +54,8 @@ typedef struct ModelAsset {
     BakedLighting *lighting; // Held, or null.
     bool has_environment;    // Of a file that is not baked.
     lx_environment environment;
+    bool has_post_process;
+    lx_post_process post_process;
     uint32_t voxel_frames;
     void *source; // A held Shared: the parsed file, from which a bake copies all that it does not change.
 } ModelAsset;

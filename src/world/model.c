@@ -65,6 +65,16 @@ static void inherit_keys(World *world, const Entity *owner, const ModelAsset *as
     }
 }
 
+static bool spawn_surroundings(Context *cx, World *world, Entity *owner, ModelAsset *asset) {
+    bool has_sky = asset->lighting || asset->has_environment;
+    if (!has_sky && !asset->has_post_process) return true;
+    Entity *entity = spawn_part(cx, world, "environment", owner, (Origin){owner->id, asset, NO_INDEX});
+    Environment environment =
+        asset->lighting ? asset->lighting->environment : (Environment){.settings = asset->environment};
+    return entity && (!has_sky || world_set_environment(cx, world, entity, &environment)) &&
+           (!asset->has_post_process || world_set_post_process(cx, world, entity, &asset->post_process));
+}
+
 static bool spawn_parts(Context *cx, World *world, Entity *owner, ModelAsset *asset, lx_entity *spawned) {
     for (uint32_t i = 0; i < asset->nodes.count; i++) {
         const ModelNode *node = &asset->nodes.at[i];
@@ -79,11 +89,7 @@ static bool spawn_parts(Context *cx, World *world, Entity *owner, ModelAsset *as
             !add_light_lists(cx, world, spawned, entity, &asset->nodes.at[i]))
             return false;
     }
-    if (!asset->lighting && !asset->has_environment) return true;
-    Entity *sky = spawn_part(cx, world, "environment", owner, (Origin){owner->id, asset, NO_INDEX});
-    Environment environment =
-        asset->lighting ? asset->lighting->environment : (Environment){.settings = asset->environment};
-    return sky && world_set_environment(cx, world, sky, &environment);
+    return spawn_surroundings(cx, world, owner, asset);
 }
 
 static void despawn_parts(World *world, Entity *owner, const ModelAsset *asset) {
@@ -121,8 +127,7 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
 
 Entity *model_next_node(const Entity *owner, const Entity *previous) {
     Entity *at = entity_next_within(previous, owner);
-    while (at && !(at->origin.asset == owner->model->asset && at->origin.owner.index == owner->id.index &&
-                   at->origin.owner.generation == owner->id.generation))
+    while (at && !(at->origin.asset == owner->model->asset && LX_IS_SAME(at->origin.owner, owner->id)))
         at = entity_next_within(at, owner);
     return at;
 }

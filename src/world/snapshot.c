@@ -199,12 +199,6 @@ void snapshot_free(Snapshot *snapshot) {
     release(TAKE(snapshot->lighting));
 }
 
-bool world_camera(World *world, PlacedCamera *camera) {
-    Entity *entity = world_active_camera(world);
-    if (entity) *camera = (PlacedCamera){affine_rigid(&entity_placement(entity)->world_from_local), *entity->camera};
-    return entity != NULL;
-}
-
 Bounds world_bounds(World *world, Entity *root) {
     Bounds bounds = BOUNDS_EMPTY;
     world_settle_postures(world);

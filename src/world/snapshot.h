@@ -71,14 +71,6 @@ bool snapshot_copy_voxels(Context *cx, Snapshot *snapshot); // Needed before it 
 // Gives it copies of its materials, so that another thread may read it while the world's are changed.
 bool snapshot_freeze_materials(Context *cx, Snapshot *snapshot);
 
-typedef struct PlacedCamera {
-    Affine world_from_local; // Rigid.
-    lx_camera camera;
-} PlacedCamera;
-
-// False when no camera is enabled.
-bool world_camera(World *world, PlacedCamera *camera);
-
 // Gives the world a bake's result in place of any earlier one: each entity's `lightmap` and `baked_in` become those of
 // its entry in `baked`, or null where it has none. Entities that have gone are skipped. It cannot fail.
 void world_apply_bake(World *world, const Snapshot *baked, const BakedLighting *lighting);

@@ -8,6 +8,34 @@ static lx_entity keyed(lx_app *app, lx_entity entity, const char *key) {
     return entity;
 }
 
+// Two volumes of one grid, which has a large cube, bricks, and cells on both sides of zero.
+static void add_rocks(lx_app *app) {
+    lx_voxels grid = lx_create_voxels(app);
+    assert_done(lx_set_voxel_material(
+        app, grid, 255, &LX_DESC(lx_voxel_material, .kind = LX_VOXEL_EMIT, .color = {1, 0, 1}, .nits = 3)));
+    assert_done(lx_fill_voxels(app, grid, (lx_cell){-17, 0, -1}, (lx_cell){2, 15, 16}, 1) |
+                lx_set_voxel(app, grid, (lx_cell){-3, 16, 5}, 255));
+    for (int i = 0; i < 2; i++) {
+        lx_entity rock = keyed(app, lx_spawn(app, "rock"), i ? "pebble" : "rock");
+        assert_done(lx_set_position(app, rock, (lx_vec3){-1, 0, i ? -1.5f : 1}));
+        assert_done(lx_set_volume(app, rock, &LX_DESC(lx_volume, .voxels = grid, .voxel_size = i ? 0.02f : 0.04f)));
+    }
+}
+
+static void check_rocks(lx_app *app) {
+    lx_volume rock = LX_DESC(lx_volume), pebble = rock;
+    lx_voxels_info info = LX_DESC(lx_voxels_info);
+    lx_voxel_material material = LX_DESC(lx_voxel_material);
+    uint8_t slot = 0;
+    assert_done(lx_get_volume(app, lx_find_by_key(app, "rock"), &rock));
+    assert_done(lx_get_volume(app, lx_find_by_key(app, "pebble"), &pebble));
+    assert_done(lx_get_voxels_info(app, rock.voxels, &info) | lx_get_voxel_material(app, rock.voxels, 255, &material) |
+                lx_get_voxel(app, rock.voxels, (lx_cell){-3, 16, 5}, &slot));
+    assert_true(LX_IS_SAME(rock.voxels, pebble.voxels) && pebble.voxel_size == 0.02f);
+    assert_true(info.count == 20 * 16 * 18 + 1 && info.min.x == -17 && info.max.z == 16);
+    assert_true(slot == 255 && material.kind == LX_VOXEL_EMIT && material.nits == 3);
+}
+
 static void furnish(Fixture *fixture, lx_app *app) {
     lx_entity spare = keyed(app, lx_spawn(app, "spare"), "spare"), sky = keyed(app, lx_spawn(app, "sky"), "sky");
     Yard yard = spawn_yard(app);
@@ -36,6 +64,9 @@ static void furnish(Fixture *fixture, lx_app *app) {
     lx_entity fill = keyed(app, lx_spawn(app, "fill"), "fill");
     assert_done(lx_set_light(app, fill, &LX_DESC(lx_light, .type = LX_LIGHT_HEMISPHERIC, .ground_color = {1, 0, 0})));
     assert_done(lx_set_light_lists(app, fill, &LX_DESC(lx_light_lists, .exclude_count = 1, .exclude = &model)));
+    assert_done(lx_set_light(app, box, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .glow = 0.5f)));
+    assert_done(lx_set_point_lights(app, &LX_DESC(lx_point_light, .position = {1, 1, -1}, .glow = 0.3f), 1, 0));
+    add_rocks(app);
 }
 
 TEST(a_world_comes_back_with_every_component_and_draws_the_same) {
@@ -71,6 +102,10 @@ TEST(a_world_comes_back_with_every_component_and_draws_the_same) {
         uint8_t stencil = 0;
         assert_done(lx_get_post_process(app, spare, &stack) | lx_get_stencil(app, spare, &stencil));
         assert_true(stack.smaa && stack.smaa_order == -2 && stencil == 9);
+        lx_light light = LX_DESC(lx_light);
+        assert_done(lx_get_light(app, lx_find_by_key(app, "box"), &light));
+        assert_true(light.glow == 0.5f);
+        check_rocks(app);
         assert_same_id(lists.exclude[0], model);
         assert_same_id(lx_find_main_environment(app), spare);
         assert_done(STATUS_OF(lx_find_node(app, model, "deck")) |
@@ -79,6 +114,7 @@ TEST(a_world_comes_back_with_every_component_and_draws_the_same) {
 
         assert_refused(lx_load_world(app, fixture_path(fixture, "world.glb")), LX_ERROR_INVALID_ARGUMENT,
                        "has \"spare\" already");
+        assert_refused(lx_get_point_light(app, 1, &LX_DESC(lx_point_light)), LX_ERROR_NOT_FOUND, "no entry 1");
         assert_int_equal(world_info(app).entities, entities);
         lx_app_destroy(app);
     }
@@ -96,6 +132,67 @@ APP_TEST(a_baked_file_keeps_a_hemispheric_light) {
     for (lx_entity at = lx_next_entity(app, (lx_entity){0}); !LX_IS_NULL(at); at = lx_next_entity(app, at))
         lx_get_light(app, at, &light);
     assert_true(light.type == LX_LIGHT_HEMISPHERIC && light.intensity == 3 && light.ground_color.x == 2);
+}
+
+// The effects are set after the bake, and the second file is made from the first.
+TEST(a_baked_file_keeps_how_its_frames_look) {
+    lx_app *app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
+    Yard yard = spawn_yard(app);
+    add_light(app, vec3(1, 1, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .glow = 0.5f));
+    set_grey_sky(app, 1);
+    assert_done(
+        lx_bake_all(app, &LX_DESC(lx_bake_options, .texels_per_meter = 2, .samples = 1, .probes = false), NULL));
+    assert_done(lx_set_post_process(app, yard.camera, &LX_DESC(lx_post_process, .bloom = true, .bloom_weight = 0.5f)));
+    assert_done(lx_set_environment(app, lx_find_main_environment(app),
+                                   &LX_DESC(lx_environment, .sky_nits = {1, 1, 1}, .fog_mode = LX_FOG_EXP,
+                                            .fog_density = 0.2f, .fog_falloff = 1, .has_clear_color = true)));
+    const Picture before = draw_picture(app);
+    const char *path = fixture_path(fixture, "baked.glb");
+    for (int round = 0; round < 2; round++) {
+        assert_done(lx_save_baked(app, path));
+        lx_app_destroy(app);
+        app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
+        spawn_model(app, "model", path);
+        const Picture after = draw_picture(app);
+        assert_near(largest_difference(&before, &after), 0, 1e-4);
+        assert_memory_equal(before.bytes, after.bytes, sizeof after.bytes);
+        lx_environment environment = LX_DESC(lx_environment);
+        assert_done(lx_get_environment(app, lx_find_main_environment(app), &environment));
+        assert_true(environment.has_clear_color);
+    }
+    lx_app_destroy(app);
+}
+
+APP_TEST(a_whole_grid_comes_back_in_a_saved_world_and_is_warned_of_in_a_baked_file) {
+    lx_voxels grid = lx_create_voxels(app);
+    const lx_cell low = {LX_MIN_CELL, LX_MIN_CELL, LX_MIN_CELL}, high = {LX_MAX_CELL, LX_MAX_CELL, LX_MAX_CELL};
+    lx_entity solid = lx_spawn(app, "solid");
+    assert_done(lx_fill_voxels(app, grid, low, high, 7) |
+                lx_set_volume(app, solid, &LX_DESC(lx_volume, .voxels = grid)));
+    assert_done(lx_save_world(app, fixture_path(fixture, "world.glb")));
+    assert_string_equal(fixture->log, "");
+    assert_done(lx_save_baked(app, fixture_path(fixture, "baked.glb")));
+    assert_contains(fixture->log, "\"solid\": a baked file cannot hold a volume");
+    assert_done(lx_despawn(app, solid));
+    assert_done(lx_load_world(app, fixture_path(fixture, "world.glb")));
+    assert_int_equal(world_info(app).voxels, (uint64_t)1 << 48);
+}
+
+APP_TEST(a_bad_grid_is_refused) {
+    // View 0 has the 72 bytes of a square's corners.
+    static const char *const refused[][2] = {
+        {"'grids': [{'palette': [{'slot': 0}]}]", "palette[0].slot: must be from 1 to 255"},
+        {"'grids': [{'bricks': {'bufferView': 0, 'count': 2}}]", "count: must be from 1 to the 1"},
+        {"'grids': [{'cubes': {'bufferView': 0, 'count': 9}}]", "is larger than a grid, or not aligned"},
+        {"'entities': [{'volume': {'grid': 0}}]", "volume.grid"},
+        {"'entities': [{}], 'pointLights': [{'range': -1}]", "pointLights[0].range"}};
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        char text[200];
+        snprintf(text, sizeof text, "'nodes': [{}], 'extensions': {'LUXEL_world': {'version': 1, %s}}", refused[i][0]);
+        assert_refused(lx_load_world(app, write_squares(fixture, "bad.gltf", "0", text)), LX_ERROR_BAD_FILE,
+                       refused[i][1]);
+    }
+    assert_int_equal(world_info(app).entities, 0);
 }
 
 static void check_switches(lx_app *app) {
@@ -210,7 +307,8 @@ APP_TEST(each_allocation_of_a_load_may_fail) {
 }
 
 RUN_TESTS(CASE(a_world_comes_back_with_every_component_and_draws_the_same),
-          CASE(a_baked_file_keeps_a_hemispheric_light),
+          CASE(a_baked_file_keeps_a_hemispheric_light), CASE(a_baked_file_keeps_how_its_frames_look),
+          CASE(a_whole_grid_comes_back_in_a_saved_world_and_is_warned_of_in_a_baked_file), CASE(a_bad_grid_is_refused),
           CASE(a_baked_file_keeps_keys_light_lists_viewports_and_what_is_pickable),
           CASE(the_largest_lights_and_cameras_load_again), CASE(a_bad_file_adds_nothing),
           CASE(each_allocation_of_a_load_may_fail))

@@ -149,12 +149,13 @@ static const PlacedLight *light_named(lx_app *app, const Snapshot *snapshot, con
 }
 
 static void same_camera(World *world, World *other) {
-    PlacedCamera from, to;
-    bool sees = world_camera(world, &from);
-    assert_int_equal(sees, world_camera(other, &to));
-    if (!sees) return;
-    const lx_camera *a = &from.camera, *b = &to.camera;
-    same_affine(&from.world_from_local, &to.world_from_local);
+    Entity *from = world_active_camera(world), *to = world_active_camera(other);
+    assert_int_equal(!from, !to);
+    if (!from || !to) return;
+    const lx_camera *a = from->camera, *b = to->camera;
+    const Affine poses[] = {affine_rigid(&entity_placement(from)->world_from_local),
+                            affine_rigid(&entity_placement(to)->world_from_local)};
+    same_affine(&poses[0], &poses[1]);
     SAME(projection), SAME(near_plane), SAME(far_plane), SAME(priority);
     a->projection == LX_PROJECTION_PERSPECTIVE ? SAME(fov_degrees) : SAME(orthographic_size);
 }

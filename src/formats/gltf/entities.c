@@ -1,78 +1,25 @@
 #include "formats/gltf/entities.h"
 
-#include "formats/gltf/fields.h"
+#include "formats/gltf/component_fields.h"
+#include "formats/gltf/grids.h"
 #include "formats/gltf/lighting.h"
 
 #include <float.h>
 
 #define WORLD_VERSION 1
-#define MOST 1e15 // As for the public calls.
-
-#define FIELD(key, member, ...) \
-    { key, offsetof(OF, member), __VA_ARGS__ }
-#define SWITCH(key, member) FIELD(key, member, .type = FIELD_BOOL)
-#define NUMBER(key, member, least, most) FIELD(key, member, .type = FIELD_FLOAT, least, most)
-#define CHOICE(key, member, words) FIELD(key, member, .type = FIELD_CHOICE, .choices = (words))
-#define CLEAR_COLOR SWITCH("hasClearColor", has_clear_color), FIELD("clearColor", clear_color, .type = FIELD_VEC4, 0, 1)
-#define DRAWING                                                                                                 \
-    SWITCH("enabled", enabled), SWITCH("castShadows", cast_shadows), SWITCH("receiveShadows", receive_shadows), \
-        SWITCH("pickable", pickable)
-
-// clang-format off
-#define OF lx_camera
-static const Field CAMERA_FIELDS[] = {
-    SWITCH("enabled", enabled), CHOICE("projection", projection, "perspective, orthographic"),
-    NUMBER("fovDegrees", fov_degrees, 1, 179), NUMBER("orthographicSize", orthographic_size, FLT_MIN, MOST),
-    NUMBER("near", near_plane, 0, MOST), NUMBER("far", far_plane, 0, FLT_MAX),
-    FIELD("priority", priority, .type = FIELD_INT), FIELD("viewport", viewport, .type = FIELD_VEC4, 0, 1),
-    SWITCH("alwaysDrawn", always_drawn), CLEAR_COLOR, {0}};
-#undef OF
-#define OF lx_light
-static const Field LIGHT_FIELDS[] = {
-    SWITCH("enabled", enabled), SWITCH("castShadows", cast_shadows),
-    CHOICE("type", type, "directional, point, spot, rectangle, disc, hemispheric"),
-    CHOICE("mode", mode, "baked, mixed, realtime"), FIELD("color", color, .type = FIELD_VEC3, 0, (float)MOST),
-    FIELD("groundColor", ground_color, .type = FIELD_VEC3, 0, (float)MOST), NUMBER("intensity", intensity, 0, MOST),
-    NUMBER("range", range, 0, MOST), NUMBER("radius", radius, 0, MOST), NUMBER("spotDegrees", spot_degrees, 0, 180),
-    NUMBER("spotInnerDegrees", spot_inner_degrees, 0, 180), NUMBER("width", width, FLT_MIN, MOST),
-    NUMBER("height", height, FLT_MIN, MOST), {0}};
-#undef OF
-#define OF lx_bake_settings
-static const Field BAKE_FIELDS[] = {
-    CHOICE("mobility", mobility, "inherit, static, movable"), CHOICE("role", role, "inherit, receiver, occluder, ignore"),
-    NUMBER("density", density, 0, MOST), {0}};
-#undef OF
-#define OF lx_environment
-static const Field BACKDROP_FIELDS[] = {CLEAR_COLOR, {0}};
-#undef OF
-#define OF lx_post_process
-static const Field STACK_FIELDS[] = {
-    SWITCH("enabled", enabled), SWITCH("bloom", bloom), FIELD("bloomOrder", bloom_order, .type = FIELD_INT),
-    NUMBER("bloomWeight", bloom_weight, 0, MOST), NUMBER("bloomThreshold", bloom_threshold, 0, MOST),
-    NUMBER("bloomExposure", bloom_exposure, 0, MOST), NUMBER("bloomPixels", bloom_pixels, 1, MOST),
-    NUMBER("bloomScale", bloom_scale, 0.05f, 1), SWITCH("smaa", smaa), SWITCH("smaaDiagonals", smaa_diagonals),
-    SWITCH("smaaCorners", smaa_corners), FIELD("smaaOrder", smaa_order, .type = FIELD_INT),
-    NUMBER("smaaThreshold", smaa_threshold, 0, 1),
-    FIELD("smaaSearchPixels", smaa_search_pixels, .type = FIELD_UINT, 1, 256), {0}};
-#undef OF
-#define OF MeshRenderer
-static const Field RENDERER_FIELDS[] = {DRAWING, {0}};
-#undef OF
-#define OF Model
-static const Field MODEL_FIELDS[] = {DRAWING, {0}};
-// clang-format on
 
 // ---- Out ----
 
 typedef struct Saving {
     Writer *writer;
     World *world;
-    Map record_by_entity, node_by_entity;
+    Map record_by_entity, node_by_entity, index_by_grid;
 } Saving;
 
 static void saving_free(Saving *saving) {
     map_free(&saving->record_by_entity);
     map_free(&saving->node_by_entity);
+    map_free(&saving->index_by_grid);
 }
 
 static json_t *record_of(const Saving *saving, const Entity *entity) {
@@ -115,10 +62,10 @@ static void write_record(const Saving *saving, json_t *record, const Entity *ent
     if (entity->renderer)
         put(writer, write_component(writer, record, "meshRenderer", RENDERER_FIELDS, entity->renderer), "node",
             json_integer(map_get(&saving->node_by_entity, pointer_key(entity))));
-    if (entity->environment) {
-        write_environment(writer, record, entity->environment);
-        write_component(writer, record, "environment", BACKDROP_FIELDS, &entity->environment->settings);
-    }
+    if (entity->environment) write_environment(writer, record, entity->environment);
+    if (entity->volume)
+        put(writer, write_component(writer, record, "volume", VOLUME_FIELDS, &entity->volume->settings), "grid",
+            json_integer(map_get(&saving->index_by_grid, pointer_key(entity->volume->voxels))));
     const Light *light = entity->light;
     if (!light) return;
     json_t *json = write_component(writer, record, "light", LIGHT_FIELDS, &light->settings);
@@ -126,6 +73,24 @@ static void write_record(const Saving *saving, json_t *record, const Entity *ent
     write_list(saving, json, "includeOnly", light->listed, light->include_count);
     if (light->exclude_count)
         write_list(saving, json, "exclude", light->listed + light->include_count, light->exclude_count);
+}
+
+// Each once, however many volumes show it.
+static void write_grids(Saving *saving, json_t *extension) {
+    Writer *writer = saving->writer;
+    Map *written = &saving->index_by_grid;
+    for (const Entity *entity = world_oldest(saving->world); entity && !writer->failed; entity = entity->newer) {
+        const Voxels *grid = entity->volume ? entity->volume->voxels : NULL;
+        if (!grid || map_get(written, pointer_key(grid)) != MAP_ABSENT) continue;
+        succeeds(writer, map_put(writer->cx, written, pointer_key(grid), (uint32_t)written->count));
+        write_grid(writer, push(writer, list_in(writer, extension, "grids"), json_object()), grid);
+    }
+}
+
+static void write_point_lights(Writer *writer, const World *world, json_t *extension) {
+    for (uint32_t i = 0; world_point_light(world, i); i++)
+        write_fields(writer, push(writer, list_in(writer, extension, "pointLights"), json_object()), POINT_LIGHT_FIELDS,
+                     world_point_light(world, i));
 }
 
 void write_entity_records(Writer *writer, World *world, const SavedNodes *nodes) {
@@ -142,6 +107,8 @@ void write_entity_records(Writer *writer, World *world, const SavedNodes *nodes)
     put(writer, extension, "version", json_integer(WORLD_VERSION));
     const Entity *active = world_active_environment(world);
     if (active) put(writer, extension, "activeEnvironment", record_of(&saving, active));
+    write_grids(&saving, extension);
+    write_point_lights(writer, world, extension);
     for (const Entity *entity = world_oldest(world); entity && !writer->failed; entity = entity->newer)
         write_record(&saving, push(writer, records, json_object()), entity);
 }
@@ -154,10 +121,13 @@ typedef struct Loading {
     BakedLighting *lighting; // Null unless the file holds baked light.
     uint32_t count;
     ARRAY(lx_entity) spawned;
-    Map mesh_by_node; // To the file's ModelNode that has it.
+    ARRAY(Voxels *) grids; // Held.
+    Map mesh_by_node;      // To the file's ModelNode that has it.
 } Loading;
 
 static void loading_free(Loading *loading) {
+    for (size_t i = 0; i < loading->grids.count; i++) release(loading->grids.at[i]);
+    array_free(&loading->grids);
     array_free(&loading->spawned);
     map_free(&loading->mesh_by_node);
 }
@@ -262,7 +232,6 @@ static bool read_renderer(Context *cx, const Loading *loading, Json json, Entity
 static bool read_surroundings(Context *cx, const Loading *loading, Json json, Entity *entity) {
     Environment environment = {.settings = LX_DESC(lx_environment)};
     bool ok = read_environment(cx, loading->file->source, json, &environment) &&
-              read_fields(cx, json, BACKDROP_FIELDS, &environment.settings) &&
               world_set_environment(cx, loading->world, entity, &environment);
     release(environment.sky);
     return ok;
@@ -271,6 +240,14 @@ static bool read_surroundings(Context *cx, const Loading *loading, Json json, En
 static bool read_stack(Context *cx, const Loading *loading, Json json, Entity *entity) {
     lx_post_process stack = LX_DESC(lx_post_process);
     return read_fields(cx, json, STACK_FIELDS, &stack) && world_set_post_process(cx, loading->world, entity, &stack);
+}
+
+static bool read_volume(Context *cx, const Loading *loading, Json json, Entity *entity) {
+    lx_volume volume = LX_DESC(lx_volume);
+    uint32_t grid = 0;
+    return read_fields(cx, json, VOLUME_FIELDS, &volume) && field_present(cx, json, "grid") &&
+           field_index(cx, json, "grid", (uint32_t)loading->grids.count, &grid) &&
+           world_set_volume(cx, loading->world, entity, &(VoxelVolume){volume, loading->grids.at[grid]});
 }
 
 // Its asset starts empty, and is given the nodes that name it as their owner.
@@ -286,7 +263,8 @@ static bool read_components(Context *cx, const Loading *loading, Json record, En
         bool (*read)(Context *, const Loading *, Json, Entity *);
     } components[] = {{"camera", read_camera},         {"light", read_light},
                       {"meshRenderer", read_renderer}, {"environment", read_surroundings},
-                      {"postProcess", read_stack},     {"model", read_model}};
+                      {"postProcess", read_stack},     {"model", read_model},
+                      {"volume", read_volume}};
     for (size_t i = 0; i < COUNT_OF(components); i++) {
         Json json;
         if (!field_object(cx, record, components[i].key, &json) ||
@@ -333,6 +311,36 @@ static bool spawn_records(Context *cx, Loading *loading, Json extension) {
     return ok;
 }
 
+static bool read_grids(Context *cx, Loading *loading, Json extension) {
+    Json list;
+    if (!field_objects(cx, extension, "grids", &list) || !array_reserve(cx, &loading->grids, length_of(list)))
+        return false;
+    for (uint32_t i = 0; i < length_of(list); i++) {
+        Voxels *grid = read_grid(cx, loading->file->source, item_of(list, i));
+        if (!grid) return false;
+        loading->grids.at[loading->grids.count++] = grid;
+    }
+    return true;
+}
+
+// They come after those that the world has. A failure changes nothing.
+static bool add_point_lights(Context *cx, World *world, Json extension) {
+    Json list;
+    if (!field_objects(cx, extension, "pointLights", &list)) return false;
+    if (!length_of(list)) return true;
+    uint32_t count = 0;
+    while (world_point_light(world, count)) count++;
+    OWNED lx_point_light *lights = NEW(cx, lx_point_light, (size_t)count + length_of(list));
+    if (!lights) return false;
+    for (uint32_t i = 0; i < count; i++) lights[i] = *world_point_light(world, i);
+    for (uint32_t i = 0; i < length_of(list); i++, count++) {
+        lights[count] = LX_DESC(lx_point_light);
+        if (!read_fields(cx, item_of(list, i), POINT_LIGHT_FIELDS, &lights[count])) return false;
+    }
+    world_set_point_lights(world, TAKE(lights), count);
+    return true;
+}
+
 bool spawn_entity_records(Context *cx, World *world, const ModelAsset *file) {
     const GltfDocument *document = file->source;
     Json extension;
@@ -351,7 +359,8 @@ bool spawn_entity_records(Context *cx, World *world, const ModelAsset *file) {
     for (uint32_t i = 0; i < file->nodes.count; i++)
         if (file->nodes.at[i].mesh && !map_put(cx, &loading.mesh_by_node, file->nodes.at[i].source_node, i))
             return false;
-    if (spawn_records(cx, &loading, extension)) {
+    if (read_grids(cx, &loading, extension) && spawn_records(cx, &loading, extension) &&
+        add_point_lights(cx, world, extension)) {
         if (baked && !world_lighting(world)) world_set_lighting(world, lighting);
         return true;
     }

@@ -77,3 +77,23 @@ bool read_fields(Context *cx, Json object, const Field *fields, void *descriptor
         if (!read_field(cx, object, field, (char *)descriptor + field->offset)) return false;
     return true;
 }
+
+void write_records(Writer *writer, json_t *object, const char *key, const void *records, uint32_t count, size_t size) {
+    json_t *json = object_in(writer, object, key);
+    put(writer, json, "count", json_integer(count));
+    put(writer, json, "bufferView", add_view(writer, mem_copy(writer->cx, records, count, size), count * size));
+}
+
+void *read_records(Context *cx, const GltfDocument *document, Json object, const char *key, size_t size,
+                   uint32_t *count) {
+    Json json;
+    if (!field_present(cx, object, key) || !field_object(cx, object, key, &json) ||
+        !field_uint(cx, json, "count", INT32_MAX, count))
+        return NULL;
+    const GltfView *view = gltf_view(cx, document, json);
+    if (!view) return NULL;
+    if (*count && *count * size <= view->bytes.size) return mem_copy(cx, view->bytes.at, *count, size);
+    error_set(cx, LX_ERROR_BAD_FILE, "must be from 1 to the %zu that its view holds", view->bytes.size / size);
+    error_place(cx, json, "count");
+    return NULL;
+}

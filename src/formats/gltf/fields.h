@@ -1,4 +1,4 @@
-// Descriptors as JSON objects, by tables of their fields.
+// Structs in JSON: as objects, by tables of their fields, or packed into a view.
 #pragma once
 
 #include "formats/gltf/save/writer.h"
@@ -28,3 +28,8 @@ bool read_fields(Context *cx, Json object, const Field *fields, void *descriptor
 
 // As field_floats(), each within a range.
 bool read_floats(Context *cx, Json object, const char *key, size_t count, double least, double most, float *values);
+
+// A member that is a packed array of one or more records of `size` bytes: {"bufferView": 9, "count": 125}. Both copy.
+void write_records(Writer *writer, json_t *object, const char *key, const void *records, uint32_t count, size_t size);
+void *read_records(Context *cx, const GltfDocument *document, Json object, const char *key, size_t size,
+                   uint32_t *count);

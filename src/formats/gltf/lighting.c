@@ -35,6 +35,8 @@ static const Field ENVIRONMENT_FIELDS[] = {
     ENVIRONMENT("autoExposure", auto_exposure, .type = FIELD_BOOL),
     ENVIRONMENT("toneMap", tone_map, .type = FIELD_CHOICE, .choices = "none, neutral, aces, standard"),
     ENVIRONMENT("showSky", show_sky, .type = FIELD_BOOL),
+    ENVIRONMENT("hasClearColor", has_clear_color, .type = FIELD_BOOL),
+    ENVIRONMENT("clearColor", clear_color, .type = FIELD_VEC4, 0, 1),
     ENVIRONMENT("skyBlur", sky_blur, .type = FIELD_FLOAT, 0, 1),
     ENVIRONMENT("contrast", contrast, .type = FIELD_FLOAT, 0, 4),
     ENVIRONMENT("highlightRecovery", highlight_recovery, .type = FIELD_FLOAT, 0, 1),

@@ -1,15 +1,10 @@
 #include "formats/gltf/probes.h"
 
+#include "formats/gltf/fields.h"
+
 #include <float.h>
 
 _Static_assert(sizeof(Probe) == 72 && sizeof(ProbeCell) == 36, "the file format fixes both");
-
-static void write_records(Writer *writer, json_t *probes, const char *key, const void *records, uint32_t count,
-                          size_t size) {
-    json_t *json = object_in(writer, probes, key);
-    put(writer, json, "count", json_integer(count));
-    put(writer, json, "bufferView", add_borrowed_view(writer, (Span){records, count * size}));
-}
 
 void write_probes(Writer *writer, json_t *extension, const ProbeField *field) {
     if (!field->probe_count || !field->cell_count) return;
@@ -19,20 +14,6 @@ void write_probes(Writer *writer, json_t *extension, const ProbeField *field) {
     put(writer, json, "scale", json_real(field->scale));
     write_records(writer, json, "points", field->probes, field->probe_count, sizeof(Probe));
     write_records(writer, json, "cells", field->cells, field->cell_count, sizeof(ProbeCell));
-}
-
-static void *read_records(Context *cx, const GltfDocument *document, Json probes, const char *key, size_t size,
-                          uint32_t *count) {
-    Json json;
-    if (!field_present(cx, probes, key) || !field_object(cx, probes, key, &json) ||
-        !field_uint(cx, json, "count", INT32_MAX, count))
-        return NULL;
-    const GltfView *view = gltf_view(cx, document, json);
-    if (!view) return NULL;
-    if (*count && *count * size <= view->bytes.size) return mem_copy(cx, view->bytes.at, *count, size);
-    error_set(cx, LX_ERROR_BAD_FILE, "must be from 1 to the %zu that its view holds", view->bytes.size / size);
-    error_place(cx, json, "count");
-    return NULL;
 }
 
 static bool is_sound(const Probe *probe) {

@@ -1,6 +1,6 @@
 #include "formats/gltf/switches.h"
 
-#include "formats/gltf/fields.h"
+#include "formats/gltf/component_fields.h"
 #include "formats/gltf/lighting.h"
 
 // Whether it is the file's node itself, and not one of the others that loading makes of it.
@@ -38,6 +38,7 @@ static bool read_camera(Context *cx, Json extension, lx_camera *camera) {
 static bool read_light(Context *cx, Json extension, const uint32_t *principals, uint32_t node_count, ModelNode *node) {
     Json included, excluded;
     if (!field_bool(cx, extension, "lightShadows", &node->light.cast_shadows) ||
+        !field_float(cx, extension, "lightGlow", 0, (float)MOST, &node->light.glow) ||
         !field_indices(cx, extension, "lightIncludeOnly", node_count, &included) ||
         !field_indices(cx, extension, "lightExclude", node_count, &excluded))
         return false;
@@ -53,6 +54,16 @@ static bool read_light(Context *cx, Json extension, const uint32_t *principals, 
     node->include_count = includes;
     node->exclude_count = excludes;
     return true;
+}
+
+static bool read_stack(Context *cx, const GltfDocument *document, ModelAsset *model) {
+    Json extension, json;
+    if (!field_extension(cx, document->json, LIGHTMAP_EXTENSION, &extension) ||
+        !field_object(cx, extension, "postProcess", &json))
+        return false;
+    model->has_post_process = json.value != NULL;
+    model->post_process = LX_DESC(lx_post_process);
+    return read_fields(cx, json, STACK_FIELDS, &model->post_process);
 }
 
 bool read_switches(Context *cx, const GltfDocument *document, ModelAsset *model) {
@@ -72,5 +83,5 @@ bool read_switches(Context *cx, const GltfDocument *document, ModelAsset *model)
             (node->has_light && !read_light(cx, extension, principals, node_count, node)))
             return false;
     }
-    return true;
+    return read_stack(cx, document, model);
 }

@@ -1,4 +1,4 @@
-// What a baked file says of its nodes that glTF has no words for. See docs/file-format.md.
+// What a baked file says of its nodes and its frames that glTF has no words for. See docs/file-format.md.
 #pragma once
 
 #include "asset/model.h"

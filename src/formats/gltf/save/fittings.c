@@ -92,6 +92,8 @@ void write_light(Writer *writer, json_t *node, const lx_light *light) {
     }
     put_setting(writer, node, true, "luxel_light_mode", new_choice("baked, mixed, realtime", light->mode));
     if (!light->cast_shadows) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "lightShadows", json_false());
+    if (light->glow > 0)
+        put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "lightGlow", json_real(light->glow));
     if (!has_area(light)) {
         put_setting(writer, node, true, "luxel_light_radius", json_real(minf(light->radius, MAX_LIGHT_METERS)));
         return;
@@ -147,7 +149,7 @@ bool lights_match(const lx_light *a, const lx_light *b) {
     return SAME(enabled) && SAME(cast_shadows) && SAME(type) && SAME(mode) && SAME(color.x) && SAME(color.y) &&
            SAME(color.z) && SAME(intensity) && SAME(range) && SAME(radius) && SAME(spot_degrees) &&
            SAME(spot_inner_degrees) && SAME(width) && SAME(height) && SAME(ground_color.x) && SAME(ground_color.y) &&
-           SAME(ground_color.z);
+           SAME(ground_color.z) && SAME(glow);
 }
 
 bool cameras_match(const lx_camera *a, const lx_camera *b) {

@@ -43,8 +43,7 @@ static PartKind kind_of(const ModelNode *node) {
 
 static uint32_t part_of(const Tree *tree, const Entity *entity) {
     const Entity *owner = tree->owner;
-    bool ours = owner && entity->origin.asset == owner->model->asset && entity->origin.owner.index == owner->id.index &&
-                entity->origin.owner.generation == owner->id.generation;
+    bool ours = owner && entity->origin.asset == owner->model->asset && LX_IS_SAME(entity->origin.owner, owner->id);
     return ours ? entity->origin.node : NO_INDEX;
 }
 
@@ -269,14 +268,11 @@ static uint32_t write_entity(const Tree *tree, Entity *entity, uint32_t parent) 
         note_light(tree, entity, parent);
         return parent;
     }
-    // Nodes for these two would pile up, as a file is baked again and again.
-    if ((entity == tree->owner || entity->environment) && !original && is_bare(entity) && !is_named(tree, entity) &&
-        (only_places(entity, &POSE_IDENTITY) || !entity->first_child))
+    // Nodes for these would pile up, as a file is baked again and again.
+    if ((entity == tree->owner || entity->environment || entity->post_process) && !original && is_bare(entity) &&
+        !is_named(tree, entity) && (only_places(entity, &POSE_IDENTITY) || !entity->first_child))
         return parent;
 
-    if (entity->volume)
-        log_warning(writer->cx, "\"%s\": glTF cannot hold a volume; lx_create_voxel_mesh() makes a mesh of one",
-                    entity->name);
     bool in_source = original && kind_of(original) == PART_NODE;
     bool is_instance = original && kind_of(original) == PART_INSTANCE;
     uint32_t index = in_source ? update_source_node(tree, entity, part) : add_node(writer, entity->name, &entity->pose);

@@ -1,5 +1,6 @@
 #include "formats/gltf.h"
 
+#include "formats/gltf/component_fields.h"
 #include "formats/gltf/entities.h"
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/probes.h"
@@ -26,7 +27,16 @@ static bool list_lightings(Context *cx, World *world, Lightings *lightings, Affi
     return ok;
 }
 
-// The sky and sun are those that the pages or probes hold. How radiance becomes a picture may have been changed since.
+// With the sky and sun that the pages or probes hold. The rest shapes frames alone, and may have been changed since.
+static Environment with_baked_light(const Environment *active, const Environment *baked) {
+    Environment environment = {active->settings, baked->sky};
+#define AS_BAKED(field) (environment.settings.field = baked->settings.field)
+    AS_BAKED(enabled), AS_BAKED(sky_nits), AS_BAKED(sky_intensity), AS_BAKED(sky_rotation_degrees);
+    AS_BAKED(has_ground), AS_BAKED(ground_nits);
+    AS_BAKED(toward_sun), AS_BAKED(sun_color), AS_BAKED(sun_lux), AS_BAKED(sun_radius_degrees), AS_BAKED(sun_mode);
+    return environment;
+}
+
 static void write_root(Writer *writer, World *world, const Lightings *lightings, const Affine *world_from_first) {
     json_t *extension = extension_in(writer, writer->root, LIGHTMAP_EXTENSION);
     for (size_t i = 0; i < lightings->count; i++) write_pages(writer, extension, lightings->at[i]);
@@ -36,11 +46,7 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings,
         if (active && !lightings->at[0]->page_count && !lightings->at[0]->probes.probe_count) {
             environment = *active->environment;
         } else if (active) {
-#define KEEP(field) (environment.settings.field = active->environment->settings.field)
-            // These shape frames alone, and so may differ from the bake's.
-            KEEP(exposure), KEEP(auto_exposure), KEEP(highlight_recovery), KEEP(contrast), KEEP(tone_map);
-            KEEP(show_sky), KEEP(sky_blur);
-            KEEP(fog_mode), KEEP(fog_nits), KEEP(fog_density), KEEP(fog_start), KEEP(fog_end);
+            environment = with_baked_light(active->environment, &environment);
         }
         write_environment(writer, extension, &environment);
         write_options(writer, extension, &lightings->at[0]->options);
@@ -50,9 +56,19 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings,
         write_environment(writer, extension, active->environment);
     }
 
+    const Entity *stack = world_active_post_process(world);
+    if (stack) write_fields(writer, object_in(writer, extension, "postProcess"), STACK_FIELDS, stack->post_process);
+
     const GltfDocument *source = writer->source;
     put(writer, extension, "lightScale", json_real(source ? source->light_scale : 1));
     if (source && source->settings) put(writer, extension, "settings", json_deep_copy(source->settings));
+}
+
+static void warn_of_volumes(Context *cx, const World *world) {
+    for (const Entity *entity = world_oldest(world); entity; entity = entity->newer)
+        if (entity->volume)
+            log_warning(cx, "\"%s\": a baked file cannot hold a volume; lx_create_voxel_mesh() makes a mesh of one",
+                        entity->name);
 }
 
 static bool save(Context *cx, World *world, const char *path, bool with_entities) {
@@ -75,7 +91,10 @@ static bool save(Context *cx, World *world, const char *path, bool with_entities
     for (size_t i = 0; i < nodes.count; i++) nodes.at[i].even_disabled = with_entities;
     write_meshes(&writer, &nodes, &lightings, &identities);
     write_root(&writer, world, &lightings, &world_from_first);
-    if (with_entities) write_entity_records(&writer, world, &nodes);
+    if (with_entities)
+        write_entity_records(&writer, world, &nodes);
+    else
+        warn_of_volumes(cx, world);
     sweep(&writer);
     return writer_save(&writer, path);
 }

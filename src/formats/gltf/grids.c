@@ -1,0 +1,126 @@
+#include "formats/gltf/grids.h"
+
+#include "formats/gltf/component_fields.h"
+
+typedef struct CubeRecord {
+    int16_t low[3];
+    uint8_t level; // Its side is 4 to this power.
+    uint8_t slot;
+} CubeRecord;
+
+typedef struct BrickRecord {
+    int16_t low[3];
+    Brick cells;
+} BrickRecord;
+
+_Static_assert(sizeof(CubeRecord) == 8 && sizeof(BrickRecord) == 70, "the file format fixes both");
+
+#define TOP_LEVEL 8 // Of a cube that is the whole grid.
+
+// ---- Out ----
+
+typedef struct Records {
+    Context *cx;
+    ARRAY(CubeRecord) cubes;
+    ARRAY(BrickRecord) bricks;
+} Records;
+
+static void records_free(Records *records) {
+    array_free(&records->cubes);
+    array_free(&records->bricks);
+}
+
+static bool record_block(void *user, const VoxelBlock *block) {
+    Records *records = user;
+    int16_t x = (int16_t)block->low[0], y = (int16_t)block->low[1], z = (int16_t)block->low[2];
+    if (block->brick) return array_push(records->cx, &records->bricks, ((BrickRecord){{x, y, z}, *block->brick}));
+    CubeRecord cube = {{x, y, z}, (uint8_t)(__builtin_ctz((unsigned)block->side) / 2), block->slot};
+    return array_push(records->cx, &records->cubes, cube);
+}
+
+static void write_palette(Writer *writer, json_t *object, const Voxels *grid) {
+    const lx_voxel_material plain = LX_DESC(lx_voxel_material);
+    for (int slot = 1; slot < VOXEL_SLOTS; slot++) {
+        const lx_voxel_material *material = &grid->palette[slot].settings;
+        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): an equal one with other bits is merely written
+        if (!memcmp(material, &plain, sizeof plain)) continue;
+        json_t *entry = push(writer, list_in(writer, object, "palette"), json_object());
+        put(writer, entry, "slot", json_integer(slot));
+        write_fields(writer, entry, VOXEL_MATERIAL_FIELDS, material);
+    }
+}
+
+void write_grid(Writer *writer, json_t *object, const Voxels *grid) {
+    write_palette(writer, object, grid);
+    SCOPED(records_free) Records records = {.cx = writer->cx};
+    if (!succeeds(writer, voxels_visit(grid, record_block, &records))) return;
+    if (records.cubes.count)
+        write_records(writer, object, "cubes", records.cubes.at, (uint32_t)records.cubes.count, sizeof(CubeRecord));
+    if (records.bricks.count)
+        write_records(writer, object, "bricks", records.bricks.at, (uint32_t)records.bricks.count, sizeof(BrickRecord));
+}
+
+// ---- In ----
+
+static bool read_palette(Context *cx, Json object, Voxels *grid) {
+    Json palette;
+    if (!field_objects(cx, object, "palette", &palette)) return false;
+    for (uint32_t i = 0; i < length_of(palette); i++) {
+        Json entry = item_of(palette, i);
+        lx_voxel_material material = LX_DESC(lx_voxel_material);
+        uint32_t slot = 0;
+        if (!field_uint(cx, entry, "slot", VOXEL_SLOTS - 1, &slot) ||
+            !read_fields(cx, entry, VOXEL_MATERIAL_FIELDS, &material))
+            return false;
+        if (!slot) return fail_field(cx, entry, "slot", LX_ERROR_BAD_FILE, "must be from 1 to %d", VOXEL_SLOTS - 1);
+        if (!voxels_set_material(cx, grid, (uint8_t)slot, &material)) return false;
+    }
+    return true;
+}
+
+// A cube must be one node of the tree. Any other would cost by its surface, which could take gigabytes.
+static bool find_cube(Context *cx, Json object, const char *key, uint32_t index, const int16_t low[3], int level,
+                      CellBox *box) {
+    int side = 1 << 2 * mini(level, TOP_LEVEL);
+    box->low = ivec3(low[0], low[1], low[2]);
+    box->high = box->low + side - 1;
+    ivec3 excess = (box->low - LX_MIN_CELL) & (side - 1);
+    return (level <= TOP_LEVEL && !(excess[0] | excess[1] | excess[2])) ||
+           fail_field(cx, object, key, LX_ERROR_BAD_FILE, "item %u is larger than a grid, or not aligned to its side",
+                      index);
+}
+
+static bool read_cubes(Context *cx, const GltfDocument *document, Json object, Voxels *grid) {
+    if (!has_field(object, "cubes")) return true;
+    uint32_t count = 0;
+    OWNED CubeRecord *cubes = read_records(cx, document, object, "cubes", sizeof *cubes, &count);
+    for (uint32_t i = 0; cubes && i < count; i++) {
+        CellBox box;
+        if (!find_cube(cx, object, "cubes", i, cubes[i].low, cubes[i].level, &box) ||
+            !voxels_fill(cx, grid, box, cubes[i].slot))
+            return false;
+    }
+    return cubes;
+}
+
+static bool read_bricks(Context *cx, const GltfDocument *document, Json object, Voxels *grid) {
+    if (!has_field(object, "bricks")) return true;
+    uint32_t count = 0;
+    OWNED BrickRecord *bricks = read_records(cx, document, object, "bricks", sizeof *bricks, &count);
+    for (uint32_t i = 0; bricks && i < count; i++) {
+        CellBox box;
+        if (!find_cube(cx, object, "bricks", i, bricks[i].low, 1, &box)) return false;
+        for (uint32_t cell = 0; cell < sizeof(Brick); cell++) {
+            uint8_t slot = bricks[i].cells.slots[cell];
+            if (slot && !voxels_set(cx, grid, box.low + child_offset(cell), slot)) return false;
+        }
+    }
+    return bricks;
+}
+
+Voxels *read_grid(Context *cx, const GltfDocument *document, Json object) {
+    HELD Voxels *grid = voxels_create(cx, NULL);
+    bool read = grid && read_palette(cx, object, grid) && read_cubes(cx, document, object, grid) &&
+                read_bricks(cx, document, object, grid);
+    return read ? TAKE(grid) : NULL;
+}
