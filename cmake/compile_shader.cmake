@@ -2,17 +2,30 @@
 #
 # Compiles PATH.comp to the words of PATH.spirv.inc. PATH.layout.inc gets a static assertion for each offset and stride
 # of each struct that the shader keeps in memory, so a struct that C lays out differently stops the build.
+# PATH.query.inc gets the words with ray queries for trace(), or none if the shader never calls it.
 cmake_minimum_required(VERSION 3.25)
 
-execute_process(
-    COMMAND ${glslang} --quiet --target-env vulkan1.2 -I${include} -H -x --depfile ${stem}.d
-            -o ${stem}.spirv.inc ${stem}.comp
-    OUTPUT_FILE ${stem}.txt
-    RESULT_VARIABLE failed)
-if(failed)
-    file(READ ${stem}.txt messages)
-    message(NOTICE "${messages}")
-    message(FATAL_ERROR "${stem}.comp is not valid GLSL")
+function(compile words listing)
+    execute_process(
+        COMMAND ${glslang} --quiet --target-env vulkan1.2 -I${include} -x -o ${words} ${ARGN} ${stem}.comp
+        OUTPUT_FILE ${listing}
+        RESULT_VARIABLE failed)
+    if(failed)
+        file(READ ${listing} messages)
+        message(NOTICE "${messages}")
+        message(FATAL_ERROR "${stem}.comp is not valid GLSL")
+    endif()
+endfunction()
+
+compile(${stem}.spirv.inc ${stem}.txt -H --depfile ${stem}.d)
+
+file(STRINGS ${stem}.txt traces REGEX " Name .*\"trace\\(" LIMIT_COUNT 1) # Only functions that are called are kept.
+if(traces)
+    compile(${stem}.query.inc ${stem}.query.txt -DRAY_QUERIES --depfile ${stem}.query.d)
+    file(READ ${stem}.query.d more_dependencies)
+    file(APPEND ${stem}.d "${more_dependencies}")
+else()
+    file(WRITE ${stem}.query.inc "")
 endif()
 
 set(id "([0-9]+)[^ ]*") # The listing follows an id with its name or type, in brackets.

@@ -8,11 +8,11 @@ function(luxel_add_kernel target folder name args prelude)
     configure_file(${root}/src/device/kernel.c.in ${stem}.c @ONLY)
     configure_file(${root}/src/device/vulkan/entry.comp.in ${stem}.comp @ONLY)
     add_custom_command(
-        OUTPUT ${stem}.spirv.inc ${stem}.layout.inc
+        OUTPUT ${stem}.spirv.inc ${stem}.query.inc ${stem}.layout.inc
         COMMAND ${CMAKE_COMMAND} -Dglslang=${LUXEL_GLSLANG} -Dinclude=${root}/src -Dstem=${stem} -P ${script}
         DEPENDS ${stem}.comp ${script}
         DEPFILE ${stem}.d
         COMMENT "Compiling kernel ${name} to SPIR-V"
         VERBATIM)
-    target_sources(${target} PRIVATE ${stem}.c ${stem}.spirv.inc ${stem}.layout.inc)
+    target_sources(${target} PRIVATE ${stem}.c ${stem}.spirv.inc ${stem}.query.inc ${stem}.layout.inc)
 endfunction()

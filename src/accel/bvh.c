@@ -14,31 +14,16 @@ typedef struct Triangle {
 
 static bool same_point(vec3 a, vec3 b) { return a[0] == b[0] && a[1] == b[1] && a[2] == b[2]; }
 
-static bool in_range(vec3 point) {
-    Lanes within = abs3(point) < BVH_LARGEST_VALUE;
-    return within[0] && within[1] && within[2];
-}
-
-static bool has_area(const vec3 corners[3]) {
-    double u[3], v[3];
-    for (int i = 0; i < 3; i++) {
-        u[i] = (double)corners[1][i] - corners[0][i];
-        v[i] = (double)corners[2][i] - corners[0][i];
-    }
-    return u[0] * v[1] != u[1] * v[0] || u[1] * v[2] != u[2] * v[1] || u[2] * v[0] != u[0] * v[2];
-}
-
 // False for a triangle that no ray can hit.
 static bool load_triangle(const TracedPart *part, const Affine *place, uint32_t element, Triangle *triangle) {
     triangle->element = element;
     triangle->bounds = BOUNDS_EMPTY;
     for (int i = 0; i < 3; i++) {
         vec3 corner = affine_point(place, unpack3(part->positions[part->indices[3 * (size_t)element + (size_t)i]]));
-        if (!in_range(corner)) return false;
         triangle->corners[i] = corner;
         triangle->bounds = bounds_add(triangle->bounds, corner);
     }
-    return has_area(triangle->corners);
+    return triangle_can_be_hit(triangle->corners);
 }
 
 static float half_area(Bounds box) {
@@ -149,7 +134,7 @@ static bool add_instance(Context *cx, Builder *builder, const TracedPart *part, 
                          Leaves *leaves) {
     BvhLeaf leaf;
     return make_instance(cx, builder, part, number, bvh, &leaf) &&
-           (!in_range(leaf.bounds.min) || !in_range(leaf.bounds.max) || array_push(cx, leaves, leaf));
+           (!point_in_range(leaf.bounds.min) || !point_in_range(leaf.bounds.max) || array_push(cx, leaves, leaf));
 }
 
 bool bvh_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t part_count, Bvh *bvh) {

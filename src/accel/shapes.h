@@ -7,6 +7,7 @@
 #include "accel/parts.h"
 #include "base/array.h"
 #include "base/map.h"
+#include "kernels/bvh_format.h"
 
 typedef struct Shape {
     const Float3 *positions;
@@ -27,3 +28,20 @@ void shape_index_free(ShapeIndex *index);
 bool *choose_merged(Context *cx, const TracedPart *parts, uint32_t part_count);
 
 bool can_be_hit(const TracedPart *part);
+
+// False for NaN too.
+static inline bool point_in_range(vec3 point) {
+    Lanes within = abs3(point) < BVH_LARGEST_VALUE;
+    return within[0] && within[1] && within[2];
+}
+
+// Whether it is in range, and has an area.
+static inline bool triangle_can_be_hit(const vec3 corners[3]) {
+    double u[3], v[3];
+    for (int i = 0; i < 3; i++) {
+        if (!point_in_range(corners[i])) return false;
+        u[i] = (double)corners[1][i] - corners[0][i];
+        v[i] = (double)corners[2][i] - corners[0][i];
+    }
+    return u[0] * v[1] != u[1] * v[0] || u[1] * v[2] != u[2] * v[1] || u[2] * v[0] != u[0] * v[2];
+}

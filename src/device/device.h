@@ -14,6 +14,7 @@ typedef struct DeviceInfo {
     uint64_t memory_bytes;
     uint32_t width;               // Invocations that it takes to keep the device busy.
     uint32_t rays_per_invocation; // The most that one invocation may trace.
+    bool ray_queries;             // The GPU's driver traces. The name says so too.
 } DeviceInfo;
 
 Device *device_create(Context *cx, lx_device_kind kind, bool validate);

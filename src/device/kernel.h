@@ -6,10 +6,15 @@
 
 #define KERNEL_ARGS_LIMIT 112 // Bytes: the push constants that every GPU has, less the entry shader's own.
 
+typedef struct Spirv {
+    const uint32_t *words;
+    size_t size; // In bytes.
+} Spirv;
+
 typedef struct Kernel {
     const char *name;
     size_t args_size;
     void (*run)(const void *args, uint32_t first, uint32_t end); // Natively, for the indices from `first` to `end`.
-    const uint32_t *spirv;
-    size_t spirv_size; // In bytes.
+    Spirv spirv;
+    Spirv query_spirv; // With ray queries in place of the walk. Empty for a kernel that does not trace.
 } Kernel;

@@ -201,6 +201,24 @@ TEST(auto_never_takes_software_vulkan) {
     test_device_close(fixture, device);
 }
 
+// tests/ray_queries/run looks for this test's name, to know that it is testing them.
+TEST(ray_queries_are_named_and_can_be_turned_off) {
+    for (int off = 0; off < 2; off++) {
+        if (off) setenv("LUXEL_RAY_QUERIES", "0", 1);
+        Device *device = test_device_open(fixture, LX_DEVICE_GPU);
+        if (off) unsetenv("LUXEL_RAY_QUERIES");
+        DeviceInfo info = *device_info(device);
+        TracedPart part = triangle_part();
+        HitRecord hit;
+        assert_ok(cx, cast_one(cx, device, &part, 1, ray_from(1), &hit));
+        test_device_close(fixture, device);
+        assert_int_equal(hit.part, 0);
+        assert_int_equal(strstr(info.name, " with ray queries") != NULL, info.ray_queries);
+        if (!off && !info.ray_queries) skip();
+        assert_int_equal(info.ray_queries, !off);
+    }
+}
+
 // The last test, since it changes the environment. The loader has had two names for its list of drivers.
 TEST(with_no_driver_the_gpu_is_refused_and_auto_is_the_cpu) {
     setenv("VK_DRIVER_FILES", fixture_path(fixture, "none.json"), 1);
@@ -220,4 +238,5 @@ RUN_TESTS(DEVICE_CASES(buffers_of_any_size_keep_their_bytes),
           DEVICE_CASES(work_takes_effect_in_order_even_on_what_has_been_freed),
           DEVICE_CASES(a_kernel_runs_for_each_index_below_its_count_and_no_other),
           DEVICE_CASES(a_very_long_loop_is_run_to_its_end_or_reported), CASE(any_allocation_may_fail),
-          CASE(auto_never_takes_software_vulkan), CASE(with_no_driver_the_gpu_is_refused_and_auto_is_the_cpu))
+          CASE(auto_never_takes_software_vulkan), CASE(ray_queries_are_named_and_can_be_turned_off),
+          CASE(with_no_driver_the_gpu_is_refused_and_auto_is_the_cpu))

@@ -156,20 +156,57 @@ static bool choose_physical(Context *cx, Driver *vk, bool accept_software) {
     return true;
 }
 
+static const char *const ray_query_extensions[] = {VK_KHR_RAY_QUERY_EXTENSION_NAME,
+                                                   VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
+                                                   VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME};
+
+static void look_for_ray_queries(Driver *vk, const VkExtensionProperties *list, uint32_t count) {
+    const char *setting = getenv(RAY_QUERIES_SWITCH);
+    vk->has_ray_queries = !setting || strcmp(setting, "0") != 0;
+    for (size_t i = 0; i < COUNT_OF(ray_query_extensions); i++)
+        vk->has_ray_queries &= is_listed(list, count, ray_query_extensions[i]);
+    if (!vk->has_ray_queries) return;
+
+    VkPhysicalDeviceRayQueryFeaturesKHR queries = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR};
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, .pNext = &queries};
+    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &structures};
+    vk->GetPhysicalDeviceFeatures2(vk->physical, &features);
+    vk->has_ray_queries = queries.rayQuery && structures.accelerationStructure;
+
+    vk->structure_limits.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR;
+    VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                              .pNext = &vk->structure_limits};
+    vk->GetPhysicalDeviceProperties2(vk->physical, &properties);
+}
+
 static bool open_device(Context *cx, Driver *vk) {
     OWNED VkExtensionProperties *list = NEW(cx, VkExtensionProperties, MOST_EXTENSIONS);
     if (!list) return false;
     uint32_t count = MOST_EXTENSIONS;
     if (vk->EnumerateDeviceExtensionProperties(vk->physical, NULL, &count, list) < 0) count = 0;
     vk->has_swapchains = vk->has_surfaces && is_listed(list, count, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+    look_for_ray_queries(vk, list, count);
 
+    const char *extensions[1 + COUNT_OF(ray_query_extensions)] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME};
+    uint32_t extension_count = vk->has_swapchains;
+    for (size_t i = 0; vk->has_ray_queries && i < COUNT_OF(ray_query_extensions); i++)
+        extensions[extension_count++] = ray_query_extensions[i];
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR ray_queries = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR,
+        .pNext =
+            &(VkPhysicalDeviceRayQueryFeaturesKHR){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR,
+                                                   .rayQuery = VK_TRUE},
+        .accelerationStructure = VK_TRUE,
+    };
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = &(VkPhysicalDeviceVulkan12Features){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                                     .pNext = vk->has_ray_queries ? &ray_queries : NULL,
                                                      .bufferDeviceAddress = VK_TRUE,
                                                      .scalarBlockLayout = VK_TRUE},
-        .enabledExtensionCount = vk->has_swapchains,
-        .ppEnabledExtensionNames = (const char *[]){VK_KHR_SWAPCHAIN_EXTENSION_NAME},
+        .enabledExtensionCount = extension_count,
+        .ppEnabledExtensionNames = extensions,
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &(VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                                         .queueFamilyIndex = vk->queue_family,
@@ -232,6 +269,9 @@ static VkResult fill_slab(Driver *vk, Slab *slab, bool on_host) {
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
     };
+    if (vk->has_ray_queries && !on_host)
+        info.usage |= VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
+                      VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
     VkBuffer buffer;
     VkResult result = vk->CreateBuffer(vk->device, &info, NULL, &buffer);
     if (result) return result;

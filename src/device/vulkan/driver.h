@@ -13,7 +13,7 @@
     X(GetDeviceProcAddr) X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)                          \
     X(EnumerateDeviceExtensionProperties) X(DestroySurfaceKHR) X(GetPhysicalDeviceSurfaceSupportKHR)               \
     X(GetPhysicalDeviceSurfaceCapabilitiesKHR) X(GetPhysicalDeviceSurfaceFormatsKHR)                               \
-    X(GetPhysicalDeviceSurfacePresentModesKHR)
+    X(GetPhysicalDeviceSurfacePresentModesKHR) X(GetPhysicalDeviceProperties2)
 
 #define DEVICE_FUNCTIONS(X)                                                                                        \
     X(DestroyDevice) X(GetDeviceQueue) X(QueueSubmit) X(QueueWaitIdle)                                             \
@@ -25,18 +25,23 @@
     X(CreateShaderModule) X(DestroyShaderModule) X(CreatePipelineLayout) X(DestroyPipelineLayout)                  \
     X(CreateComputePipelines) X(DestroyPipeline) X(GetFenceStatus)                                                 \
     X(CreatePipelineCache) X(DestroyPipelineCache) X(GetPipelineCacheData) X(CmdCopyBufferToImage)                 \
+    X(CreateAccelerationStructureKHR) X(DestroyAccelerationStructureKHR) X(CmdBuildAccelerationStructuresKHR)      \
+    X(GetAccelerationStructureBuildSizesKHR) X(GetAccelerationStructureDeviceAddressKHR)                           \
     X(CreateSwapchainKHR) X(DestroySwapchainKHR) X(GetSwapchainImagesKHR) X(AcquireNextImageKHR) X(QueuePresentKHR)
 // clang-format on
+
+#define RAY_QUERIES_SWITCH "LUXEL_RAY_QUERIES" // An environment variable. At 0 they are not used.
 
 typedef struct Driver {
     void *loader;
     PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
-    bool has_surfaces, has_swapchains;
+    bool has_surfaces, has_swapchains, has_ray_queries;
     VkInstance instance;
     VkDebugUtilsMessengerEXT messenger;
     VkPhysicalDevice physical;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
+    VkPhysicalDeviceAccelerationStructurePropertiesKHR structure_limits; // With ray queries.
     VkDevice device;
     uint32_t queue_family;
     VkQueue queue;

@@ -9,10 +9,12 @@
 
 typedef struct Gpu {
     Device device;
+    Backend backend;
     Driver vk;
     Heap heap;
     Stream stream;
-    Slab cut_short; // A flag for each kernel, which entry.comp.in raises.
+    struct Structure *retired; // Freed, and perhaps still in use.
+    Slab cut_short;            // A flag for each kernel, which entry.comp.in raises.
     VkPipelineLayout layout;
     VkPipelineCache cache; // Or null.
     pthread_mutex_t compiling[KERNEL_COUNT];
@@ -30,6 +32,10 @@ bool gpu_draft_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, uint
 bool gpu_send_tracer(Context *cx, Tracer *tracer, size_t *allowance);
 bool gpu_update_tracer(Context *cx, Tracer *tracer, const PartChanges *changes);
 void gpu_free_tracer(const Tracer *tracer);
+bool query_draft_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count);
+bool query_send_tracer(Context *cx, Tracer *tracer, size_t *allowance);
+bool query_update_tracer(Context *cx, Tracer *tracer, const PartChanges *changes);
+void query_free_tracer(const Tracer *tracer);
 VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id); // Compiles it if need be. Null on failure.
 bool gpu_prepare(Context *cx, Device *device, KernelId id);
 bool gpu_load_cache(Context *cx, Device *device, Span bytes);

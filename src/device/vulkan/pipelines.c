@@ -5,8 +5,9 @@
 static bool compile(Context *cx, Gpu *gpu, KernelId id, bool with_volumes) {
     Driver *vk = &gpu->vk;
     const Kernel *kernel = kernel_of(id);
+    Spirv spirv = vk->has_ray_queries && kernel->query_spirv.size ? kernel->query_spirv : kernel->spirv;
     VkShaderModuleCreateInfo code = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = kernel->spirv_size, .pCode = kernel->spirv};
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = spirv.size, .pCode = spirv.words};
     const uint32_t values[] = {WORKGROUP_SIZE, with_volumes};
     const VkSpecializationMapEntry entries[] = {{0, 0, sizeof *values}, {1, sizeof *values, sizeof *values}};
     VkSpecializationInfo constants = {COUNT_OF(entries), entries, sizeof values, values};

@@ -2,10 +2,6 @@
 
 #define STAGING_BYTES ((VkDeviceSize)2 << 20) // For each batch.
 
-#define DEVICE_STAGES (VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT)
-#define DEVICE_WRITES (VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT)
-#define DEVICE_READS (VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_SHADER_READ_BIT)
-
 static bool succeeds(Stream *stream, VkResult result) {
     if (!stream->failure) stream->failure = result;
     return !stream->failure;
@@ -13,6 +9,14 @@ static bool succeeds(Stream *stream, VkResult result) {
 
 bool stream_open(Context *cx, Stream *stream, Driver *vk) {
     stream->vk = vk;
+    stream->stages = VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+    stream->reads = VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_SHADER_READ_BIT;
+    stream->writes = VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT;
+    if (vk->has_ray_queries) {
+        stream->stages |= VK_PIPELINE_STAGE_ACCELERATION_STRUCTURE_BUILD_BIT_KHR;
+        stream->reads |= VK_ACCESS_ACCELERATION_STRUCTURE_READ_BIT_KHR;
+        stream->writes |= VK_ACCESS_ACCELERATION_STRUCTURE_WRITE_BIT_KHR;
+    }
     VkCommandPoolCreateInfo pool = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
         .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT | VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
@@ -40,8 +44,8 @@ void stream_close(Stream *stream) {
 
 static void add_barrier(Stream *stream, VkPipelineStageFlags next_stages, VkAccessFlags next_access) {
     VkMemoryBarrier barrier = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = DEVICE_WRITES, .dstAccessMask = next_access};
-    stream->vk->CmdPipelineBarrier(stream->batches[stream->current].commands, DEVICE_STAGES, next_stages, 0, 1,
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = stream->writes, .dstAccessMask = next_access};
+    stream->vk->CmdPipelineBarrier(stream->batches[stream->current].commands, stream->stages, next_stages, 0, 1,
                                    &barrier, 0, NULL, 0, NULL);
 }
 
@@ -60,7 +64,7 @@ static bool begin_batch(Stream *stream, Batch *batch) {
 static VkCommandBuffer next_command(Stream *stream, bool fresh) {
     Batch *batch = &stream->batches[stream->current];
     if (stream->failure || (!stream->recording && !begin_batch(stream, batch))) return NULL;
-    if (!fresh || !stream->only_fresh) add_barrier(stream, DEVICE_STAGES, DEVICE_READS | DEVICE_WRITES);
+    if (!fresh || !stream->only_fresh) add_barrier(stream, stream->stages, stream->reads | stream->writes);
     stream->only_fresh = fresh;
     return batch->commands;
 }

@@ -15,6 +15,8 @@ typedef struct Batch {
 
 typedef struct Stream {
     Driver *vk;
+    VkPipelineStageFlags stages; // All that its commands use, and so all that a barrier orders.
+    VkAccessFlags reads, writes;
     VkCommandPool pool;
     Slab staging;
     Batch batches[STREAM_BATCHES];

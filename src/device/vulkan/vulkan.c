@@ -1,6 +1,6 @@
 // The Vulkan device: buffers are device addresses, a kernel is a compute pipeline, and its arguments are push
 // constants.
-#include "device/vulkan/gpu.h"
+#include "device/vulkan/structure.h"
 
 #include <stdio.h>
 
@@ -18,6 +18,7 @@ static void destroy(Device *device) {
     Driver *vk = &gpu->vk;
     if (vk->device) {
         stream_close(&gpu->stream);
+        structures_sweep(gpu, true);
         for (int i = 0; i < 2 * KERNEL_COUNT; i++) vk->DestroyPipeline(vk->device, gpu->pipelines[i % 2][i / 2], NULL);
         vk->DestroyPipelineCache(vk->device, gpu->cache, NULL);
         vk->DestroyPipelineLayout(vk->device, gpu->layout, NULL);
@@ -59,6 +60,7 @@ static void free_buffer(const Buffer *buffer) {
     stream_note_free(&gpu->stream);
     if (!heap_give_back(&gpu->heap, buffer->handle, offset_of(buffer), buffer->size)) return;
     stream_wait(&gpu->stream); // The stream keeps a failure for the next call that can report it.
+    structures_sweep(gpu, true);
     heap_trim(&gpu->vk, &gpu->heap, true);
 }
 
@@ -157,8 +159,10 @@ static DeviceInfo describe(const Driver *vk) {
                  : discrete ? 1u << 18
                             : 1u << 15,
         .rays_per_invocation = software ? 128 : 4096,
+        .ray_queries = vk->has_ray_queries,
     };
-    snprintf(info.name, sizeof info.name, "%s", vk->properties.deviceName);
+    snprintf(info.name, sizeof info.name, "%.200s%s", vk->properties.deviceName,
+             info.ray_queries ? " with ray queries" : "");
     for (uint32_t i = 0; i < vk->memory.memoryHeapCount; i++) {
         VkMemoryHeap heap = vk->memory.memoryHeaps[i];
         if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) && heap.size > info.memory_bytes)
@@ -174,6 +178,12 @@ static bool open_gpu(Context *cx, Gpu *gpu, bool accept_software, bool validate)
         return false;
     memset(gpu->cut_short.mapped, 0, gpu->cut_short.size);
     gpu->device.info = describe(vk);
+    if (vk->has_ray_queries) {
+        gpu->backend.tracer_draft = query_draft_tracer;
+        gpu->backend.tracer_send = query_send_tracer;
+        gpu->backend.tracer_update = query_update_tracer;
+        gpu->backend.tracer_free = query_free_tracer;
+    }
     VkPipelineLayoutCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
         .pushConstantRangeCount = 1,
@@ -207,7 +217,8 @@ Device *vulkan_device_create(Context *cx, bool accept_software, bool validate) {
     };
     Gpu *gpu = NEW(cx, Gpu, 1);
     if (!gpu) return NULL;
-    gpu->device.backend = &backend;
+    gpu->backend = backend;
+    gpu->device.backend = &gpu->backend;
     gpu->vk.lost = &gpu->device.lost;
     for (int i = 0; i < KERNEL_COUNT; i++) pthread_mutex_init(&gpu->compiling[i], NULL);
     if (open_gpu(cx, gpu, accept_software, validate)) return &gpu->device;

@@ -1,0 +1,28 @@
+// What a tracer's address holds on a GPU that has ray queries. query_tracer.c writes it, and ray_query.glsl reads it.
+//
+// An instance in the driver's structure is one part, or a group of merged parts in world space. Its custom index is its
+// label: the groups' come first, and then the parts'.
+#ifndef KERNELS_QUERY_FORMAT_H
+#define KERNELS_QUERY_FORMAT_H
+
+#include "kernels/dialect.h"
+
+#define QUERY_LABELS 0x1000000u    // A custom index has 24 bits.
+#define OWNER_MIRRORED 0x80000000u // In `element`: the triangle's last two corners have changed places.
+
+// Where a triangle of a group came from.
+STRUCT(Owner) { uint part, element; };
+DEVICE_ARRAY(Owners, Owner, 8)
+
+STRUCT(QueryGroup) { Owners owners; };
+DEVICE_ARRAY(QueryGroups, QueryGroup, 8)
+
+STRUCT(QueryRoot) {
+    Uints structure; // The driver's. Null while it would be empty.
+    QueryGroups groups;
+    Uints masks; // A byte for each part that was built.
+    uint group_count, padding;
+};
+DEVICE_ARRAY(QueryRootAddress, QueryRoot, 16)
+
+#endif
