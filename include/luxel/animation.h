@@ -1,5 +1,9 @@
 // Clips, skeletons and morph targets. A bone is an entity like any other: lx_find_node() finds it, and the mesh
 // follows its transform.
+//
+// Units: seconds and metres. A speed of 1 is the clip's own.
+// Ownership: clips belong to their model's asset. Arrays are copied. A rigged mesh is released like any other.
+// Threads: one call at a time on an app, from any thread.
 #ifndef LUXEL_ANIMATION_H
 #define LUXEL_ANIMATION_H
 
@@ -82,7 +86,7 @@ typedef struct lx_rig_desc {
 } lx_rig_desc;
 #define lx_rig_desc_DEFAULTS LX_SIZED(lx_rig_desc)
 
-// A mesh that a skeleton and morph weights can bend.
+// A mesh that a skeleton and morph weights can bend. The rig is kept in another form, and cannot be read back.
 LX_API lx_mesh lx_create_rigged_mesh(lx_app *app, const lx_mesh_desc *desc, const lx_rig_desc *rig);
 
 #endif

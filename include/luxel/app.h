@@ -1,4 +1,10 @@
 // The app: creating it, its errors, its log and its device.
+//
+// Units: pixels and bytes.
+// Ownership: an app is yours to destroy, and owns all that is made with it. Callbacks and their `user` pointers must
+// outlive it.
+// Threads: one call at a time on an app, from any thread. Apps share nothing. Each has its own workers, which may run
+// `log` and `allocate`; those two may make no call on the app. The other callbacks run on the caller's thread.
 #ifndef LUXEL_APP_H
 #define LUXEL_APP_H
 
@@ -33,7 +39,7 @@ typedef enum lx_feature LX_32_BITS {
     LX_FEATURE_MATERIAL_PLUGINS = 1 << 6,
     LX_FEATURE_ASYNC_PIPELINES = 1 << 7, // lx_start_renderer() compiles on a thread of its own, and returns at once.
     LX_FEATURE_DEVICE_LOST_RECOVERY = 1 << 8,
-    LX_FEATURE_ALL = (1 << 9) - 1,
+    LX_FEATURE_ALL = (1 << 9) - 1, // Of this release.
 } lx_feature;
 
 typedef enum lx_device_event LX_32_BITS {
@@ -72,7 +78,8 @@ LX_API void lx_app_destroy(lx_app *app);
 // What it was made with, but for the size and the features, which are as they are now. The path is the app's.
 LX_API lx_status lx_get_app_desc(lx_app *app, lx_app_desc *desc);
 
-// Why the latest failed call failed. Valid until the next call on the app.
+// Why the latest failed call failed, or LX_OK if none has. Success does not clear it, so one look can check a run of
+// calls; but a search or a read that finds nothing fails too. Never null, and the app's own: copy it to keep it.
 LX_API const lx_error *lx_last_error(const lx_app *app);
 
 typedef struct lx_app_info {

@@ -1,4 +1,9 @@
 // A bake for a renderer of your own: arrays and lights in, and arrays out, with no file, entity or frame.
+//
+// Units: metres, and lights as in components.h. Texels and probes hold irradiance / pi.
+// Ownership: the scene is read only during the call. The result is the app's, and holds until it is released or
+// replaced.
+// Threads: one call at a time on an app, from any thread. The bake blocks, and uses the app's workers.
 #ifndef LUXEL_ARRAYS_H
 #define LUXEL_ARRAYS_H
 

@@ -1,6 +1,10 @@
-// Meshes, materials, textures and models. Everything that is passed in is copied. Releasing an asset ends its id;
-// its data lives on for as long as a component or another asset uses it. Reading back an asset that has no id, such
-// as a model's mesh, gives it one, which needs no release and lasts at least as long as the asset is in use.
+// Meshes, materials, textures and models.
+//
+// Units: metres and nits. Colours are linear RGB, but for the bytes of a colour texture.
+// Ownership: all that is passed in is copied. Releasing an asset ends its id, and its data lives on for as long as a
+// component or another asset uses it. Reading back an asset that has no id, such as a model's mesh, gives it one, which
+// needs no release and lasts at least as long as the asset is in use.
+// Threads: one call at a time on an app, from any thread. Loads block.
 #ifndef LUXEL_ASSETS_H
 #define LUXEL_ASSETS_H
 
@@ -64,7 +68,7 @@ typedef enum lx_alpha_mode LX_32_BITS {
     LX_ALPHA_BLEND = 2,
 } lx_alpha_mode;
 
-// glTF's metallic-roughness material, with glTF's defaults.
+// glTF's metallic-roughness material, with glTF's defaults. So it is a metal, unless you set `metallic` to 0.
 typedef struct lx_material_desc {
     uint32_t struct_size;
     lx_alpha_mode alpha_mode;
@@ -101,6 +105,7 @@ typedef struct lx_material_desc {
 
 LX_API lx_material lx_create_material(lx_app *app, const lx_material_desc *desc);
 // Every user of the material changes. A null name keeps the one that it has.
+// When read back, the name is the material's, and lasts until it is changed.
 LX_API lx_status lx_set_material(lx_app *app, lx_material material, const lx_material_desc *desc);
 LX_API lx_status lx_get_material(lx_app *app, lx_material material, lx_material_desc *desc);
 LX_API lx_status lx_release_material(lx_app *app, lx_material material);

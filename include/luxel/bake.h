@@ -1,6 +1,10 @@
 // Baking light into lightmaps and probes, and saving the result.
 //
-// A texel holds irradiance / pi, without albedo: under a uniform sky of 1 it reads 1.
+// Units: metres, seconds and bytes. A texel holds irradiance / pi, without albedo: under a uniform sky of 1 it reads 1.
+// Ownership: the world holds the result. Options and their paths are read during the call, or copied for a stepped
+// bake.
+// Threads: one call at a time on an app, from any thread. A bake blocks and uses the app's workers, unless it is
+// stepped.
 #ifndef LUXEL_BAKE_H
 #define LUXEL_BAKE_H
 
@@ -113,7 +117,8 @@ LX_API lx_status lx_check_bake_options(lx_app *app, const lx_bake_options *optio
 LX_API lx_status lx_bake_all(lx_app *app, const lx_bake_options *options, lx_bake_report *report);
 
 // A stepped bake runs beside a program's own loop, on a thread of its own. It sees the world as it was at the start,
-// and the world may go on changing. An app has one at most, and the options' `progress` is not called.
+// and the world may go on changing. An app has one at most: any other bake is LX_ERROR_BUSY until it ends.
+// The options' `progress` is not called.
 //
 //     lx_start_bake(app, &options);
 //     for (;;) { lx_step_bake(app, NULL); lx_render(app); }

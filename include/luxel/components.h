@@ -1,5 +1,9 @@
 // What an entity can be. It has at most one component of each kind: lx_set_* adds or replaces it, and removes it when
 // given null; lx_get_* reads it back, or returns LX_ERROR_NOT_FOUND.
+//
+// Units: metres and degrees; candela, lux or nits, as each field says. Colours are linear RGB.
+// Ownership: a component is copied, goes with its entity, and keeps alive the assets that it uses.
+// Threads: one call at a time on an app, from any thread.
 #ifndef LUXEL_COMPONENTS_H
 #define LUXEL_COMPONENTS_H
 
@@ -64,14 +68,14 @@ typedef struct lx_light {
     lx_light_type type;
     lx_light_mode mode;
     lx_vec3 color;
-    float intensity;
+    float intensity;          // In the unit of its type.
     float range;              // Metres at which the light has faded to nothing. 0 is no limit.
     float radius;             // Softens shadows: metres, or for a directional light degrees.
     float spot_degrees;       // The whole cone, up to 180.
     float spot_inner_degrees; // The whole cone that has full strength.
-    float width, height;
-    lx_vec3 ground_color;
-    float glow; // Of a point or spot light: the radius, in metres, of a halo that frames show. 0 is none.
+    float width, height;      // Of a rectangle, in metres.
+    lx_vec3 ground_color;     // Of a hemispheric light.
+    float glow;               // Of a point or spot light: the radius, in metres, of a halo that frames show. 0 is none.
 } lx_light;
 #define lx_light_DEFAULTS                                                                                              \
     LX_SIZED(lx_light), .enabled = true, .cast_shadows = true, .color = {1, 1, 1}, .intensity = 1, .spot_degrees = 45, \

@@ -1,6 +1,9 @@
 // What every other header shares: errors, vectors, ids and descriptors.
 //
-// Space is glTF's: right-handed, +Y up, in metres. Colours are linear RGB.
+// Units: space is glTF's: right-handed, +Y up, in metres. Angles are degrees, times seconds, and colours linear RGB.
+// Ownership: what a call is given is copied, but for callbacks' `user` pointers. A pointer that it gives out is never
+// yours to free.
+// Threads: one call at a time on an app, from any thread. The calls here take no app, and are always safe.
 #ifndef LUXEL_CORE_H
 #define LUXEL_CORE_H
 
@@ -47,6 +50,7 @@ typedef enum lx_status LX_32_BITS { LX_STATUSES(LX_STATUS_ENUMERATOR) } lx_statu
 typedef char lx_needs_enums_of_32_bits[sizeof(lx_status) == 4 ? 1 : -1]; // So no -fshort-enums.
 
 // A call that can fail returns an lx_status, or else a null id or pointer. lx_last_error() then has the message.
+// A pointer may be null only where a comment says so, or where it is to options or a shape: that gives the defaults.
 typedef struct lx_error {
     lx_status status;
     char message[508]; // One line of UTF-8, free of control characters, that names the file or field and the cause.
@@ -80,6 +84,7 @@ typedef struct lx_bounds {
 typedef struct lx_app lx_app;
 
 // Told the current stage of some long work, and how much of the whole is done, from 0 to 1. Returns false to cancel.
+// It runs on the caller's thread, and of the calls on the app may make only lx_get_app_info().
 typedef bool (*lx_progress_fn)(void *user, const char *stage, float fraction);
 
 // Ids are small values that belong to one app. All zeros is null, and a stale id is an error, never a crash.
@@ -103,6 +108,7 @@ LX_DECLARE_ID(lx_model_asset);
 //     lx_set_light(app, lamp, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 130));
 //
 // Results are descriptors too: pass `&LX_DESC(lx_light)`, or a variable that began as one, to be filled in.
+// Any other struct is a plain value, and will never change.
 #ifndef __cplusplus
 #define LX_DESC(...) LX_DESC_EXPANDED(__VA_ARGS__, )
 #define LX_DESC_EXPANDED(type, ...) ((type){type##_DEFAULTS, __VA_ARGS__})

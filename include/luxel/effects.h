@@ -1,4 +1,8 @@
 // What a frame gets after it is lit: bloom and smoothed edges, and a stencil that a program can read.
+//
+// Units: pixels of the frame, and luminance after exposure.
+// Ownership: a stack is copied, and goes with its entity. The mask is yours.
+// Threads: one call at a time on an app, from any thread.
 #ifndef LUXEL_EFFECTS_H
 #define LUXEL_EFFECTS_H
 

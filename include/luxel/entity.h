@@ -1,4 +1,8 @@
 // Entities: named transforms in a hierarchy. An entity's forward is +Z, and cameras and lights point along it.
+//
+// Units: metres and degrees.
+// Ownership: the app's world holds an entity until it, or an ancestor, is despawned. Names and keys are copied.
+// Threads: one call at a time on an app, from any thread.
 #ifndef LUXEL_ENTITY_H
 #define LUXEL_ENTITY_H
 
@@ -12,7 +16,7 @@ LX_API lx_status lx_despawn(lx_app *app, lx_entity entity);
 
 LX_API bool lx_is_alive(const lx_app *app, lx_entity entity);
 
-// Owned by the entity. Null for a stale id.
+// Owned by the entity, and "" if it has none. Null for a stale id.
 LX_API const char *lx_get_name(lx_app *app, lx_entity entity);
 
 // The oldest entity of that name, or null.
@@ -48,6 +52,7 @@ LX_API lx_status lx_set_precise_position(lx_app *app, lx_entity entity, const do
 LX_API lx_status lx_get_precise_position(lx_app *app, lx_entity entity, double position[3]);
 
 // Turns the entity so that it faces `target`, with its +Y as near `up` as can be. Both are in world space.
+// Facing straight down along an `up` of +Y, its +Y is toward -Z, as on a map.
 LX_API lx_status lx_look_at(lx_app *app, lx_entity entity, lx_vec3 target, lx_vec3 up);
 
 // Column-major, as in glTF.

@@ -1,4 +1,8 @@
 // Taking a bake into other engines. docs/engines.md describes each form.
+//
+// Units: bytes. An exposure is a multiplier.
+// Ownership: the files are yours, and the model is only read.
+// Threads: one call at a time on an app, from any thread. An export blocks.
 #ifndef LUXEL_EXPORT_H
 #define LUXEL_EXPORT_H
 

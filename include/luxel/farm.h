@@ -1,5 +1,9 @@
 // Sharing a bake among machines. Each traces a shard of the same world with the same options, and one merges them.
 // The result has the bytes of a single bake.
+//
+// Units: as in bake.h. Sizes are bytes.
+// Ownership: shards are files, and yours to remove. Paths and notes are read only during the call.
+// Threads: one call at a time on an app, from any thread. Shards may be traced at once by separate apps or processes.
 #ifndef LUXEL_FARM_H
 #define LUXEL_FARM_H
 

@@ -1,4 +1,8 @@
 // One entity's lightmap: baking it, asking about it, restoring it from a baked file, and clearing it.
+//
+// Units: texels, metres and seconds.
+// Ownership: an entity holds its lightmap until it is cleared, baked again or despawned.
+// Threads: one call at a time on an app, from any thread.
 #ifndef LUXEL_LIGHTMAP_H
 #define LUXEL_LIGHTMAP_H
 

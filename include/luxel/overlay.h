@@ -3,6 +3,10 @@
 //
 // Lines and billboards lie in the world, and are drawn from far to near for every camera. Quads and text come over them
 // in the order of the calls, in the pixels of lx_get_frame_size() from the top left corner.
+//
+// Units: metres in the world and pixels on the screen.
+// Ownership: each call copies its items, and keeps their texture alive until they are drawn.
+// Threads: one call at a time on an app, from any thread.
 #ifndef LUXEL_OVERLAY_H
 #define LUXEL_OVERLAY_H
 

@@ -2,6 +2,10 @@
 //
 // The screen is the next frame's pixels, as lx_get_frame_size() gives them, from its top left corner; the middle of
 // the first pixel is (0.5, 0.5). Only the device's pick needs a device.
+//
+// Units: metres, in world space, and the screen's pixels.
+// Ownership: a pick's id ends with its result, so poll or finish each one.
+// Threads: one call at a time on an app, from any thread.
 #ifndef LUXEL_PICKING_H
 #define LUXEL_PICKING_H
 

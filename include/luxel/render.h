@@ -1,4 +1,8 @@
 // Drawing frames, and reading them.
+//
+// Units: pixels, seconds and bytes. Radiance is in nits.
+// Ownership: the app keeps the latest frame, and reading copies it into memory of yours.
+// Threads: one call at a time on an app, from any thread. A frame blocks until it is done.
 #ifndef LUXEL_RENDER_H
 #define LUXEL_RENDER_H
 
@@ -54,7 +58,7 @@ typedef struct lx_render_options {
 LX_API lx_status lx_set_render_options(lx_app *app, const lx_render_options *options);
 LX_API lx_status lx_get_render_options(lx_app *app, lx_render_options *options);
 
-// From 1 to 16384, before the pixel ratio and the resolution scale.
+// From 1 to 16384, so not the 0 of a minimised window. They count before the pixel ratio and the resolution scale.
 LX_API lx_status lx_set_size(lx_app *app, uint32_t width, uint32_t height);
 LX_API lx_status lx_get_size(lx_app *app, uint32_t *width, uint32_t *height);
 

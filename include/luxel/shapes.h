@@ -1,5 +1,9 @@
 // Meshes of simple shapes. Each is centred on its origin, and has normals, and UVs with v running down. A null
-// descriptor gives the defaults. Lengths are metres, and a count of steps is at most 1024.
+// descriptor gives the defaults.
+//
+// Units: metres. A count of steps is at most 1024.
+// Ownership: each call makes a new mesh, which lx_release_mesh() releases.
+// Threads: one call at a time on an app, from any thread.
 #ifndef LUXEL_SHAPES_H
 #define LUXEL_SHAPES_H
 

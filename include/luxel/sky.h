@@ -1,4 +1,8 @@
 // The time of day. See docs/sky.md.
+//
+// Units: a phase is a fraction of a day. Lux and nits are as in lx_environment.
+// Ownership: the environment is your own struct. Nothing changes in the world until you set it.
+// Threads: one call at a time on an app, from any thread.
 #ifndef LUXEL_SKY_H
 #define LUXEL_SKY_H
 

@@ -1,4 +1,9 @@
 // Voxels: sparse grids that can be edited while running, and the component that places one. See docs/voxels.md.
+//
+// Units: cells, which a volume scales to metres. Colours are linear RGB.
+// Ownership: a grid is an asset: releasing it ends its id, and it lives on while a volume shows it. A mesh of it is a
+// copy.
+// Threads: one call at a time on an app, from any thread.
 #ifndef LUXEL_VOXELS_H
 #define LUXEL_VOXELS_H
 
@@ -73,6 +78,7 @@ LX_API lx_status lx_get_voxels_info(lx_app *app, lx_voxels voxels, lx_voxels_inf
 LX_API lx_mesh lx_create_voxel_mesh(lx_app *app, lx_voxels voxels, float voxel_size);
 
 // A component, like those of components.h. Any number of volumes may show one grid.
+// Make its entity movable if it is to be edited after a bake, which would else keep the shadow of what has gone.
 typedef struct lx_volume {
     uint32_t struct_size;
     bool enabled;

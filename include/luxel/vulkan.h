@@ -1,6 +1,10 @@
 // Hands frames to a program's own Vulkan code, with no copy through the host. luxel.h does not include this header.
 //
 // The handles are those of vulkan_core.h, declared here so that this header needs none of Vulkan's.
+//
+// Units: pixels and bytes.
+// Ownership: every handle is the app's. Destroy none of them.
+// Threads: one call at a time on an app, from any thread. Using the queue counts as such a call.
 #ifndef LUXEL_VULKAN_H
 #define LUXEL_VULKAN_H
 

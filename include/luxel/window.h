@@ -1,4 +1,9 @@
 // Showing frames in a window that the program has made, with GLFW, SDL or by itself.
+//
+// Units: a frame is stretched to the window's pixels.
+// Ownership: the display and the window stay yours.
+// Threads: one call at a time on an app, from any thread. These use the display, so they must not overlap your own use
+// of it either.
 #ifndef LUXEL_WINDOW_H
 #define LUXEL_WINDOW_H
 

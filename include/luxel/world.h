@@ -1,4 +1,8 @@
 // The world as a whole.
+//
+// Units: counts and bytes.
+// Ownership: loaded entities belong to the world, and their assets go with them.
+// Threads: one call at a time on an app, from any thread. Saving and loading block.
 #ifndef LUXEL_WORLD_H
 #define LUXEL_WORLD_H
 
@@ -27,11 +31,12 @@ typedef struct lx_world_info {
 
 LX_API lx_status lx_get_world_info(lx_app *app, lx_world_info *info);
 
-// Writes every entity and component, hidden or not, with the meshes, materials, skies and baked light that they use,
-// as one .glb. Animation is left out, with a warning. A failure leaves an earlier file whole.
+// Writes every entity and component, hidden or not, with the meshes, materials, voxels, skies and baked light that they
+// use, as one .glb. Animation is left out, with a warning. A failure leaves an earlier file whole.
 LX_API lx_status lx_save_world(lx_app *app, const char *path);
 
-// Adds such a file's entities to the world, with new ids: find them by key or by name. A failure adds none.
+// Adds such a file's entities to the world, with new ids: find them by key or by name. Its point lights join the
+// world's list. A failure adds nothing.
 LX_API lx_status lx_load_world(lx_app *app, const char *path);
 
 #endif

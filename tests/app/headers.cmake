@@ -1,7 +1,7 @@
 # cmake -Dc=COMPILER -Dcxx=COMPILER -Dinclude=FOLDER -P headers.cmake
 #
 # Each public header compiles alone and twice over, as strict C and C++, and luxel.h includes it, unless it is the
-# opt-in one for Vulkan.
+# opt-in one for Vulkan. It states its units, ownership and threads.
 cmake_minimum_required(VERSION 3.25)
 
 file(READ ${include}/luxel/luxel.h umbrella)
@@ -9,6 +9,10 @@ file(GLOB headers RELATIVE ${include} ${include}/luxel/*.h)
 foreach(header IN LISTS headers)
     if(NOT header MATCHES "^luxel/(luxel|vulkan)\\.h$" AND NOT umbrella MATCHES "#include <${header}>")
         message(SEND_ERROR "luxel/luxel.h does not include ${header}")
+    endif()
+    file(READ ${include}/${header} text)
+    if(NOT header STREQUAL "luxel/luxel.h" AND NOT text MATCHES "// Units: .*// Ownership: .*// Threads: .*#ifndef LUXEL_")
+        message(SEND_ERROR "${header} must begin by stating its units, ownership and threads")
     endif()
     foreach(compile IN ITEMS "${c};-xc;-std=c99" "${cxx};-xc++;-std=c++11")
         execute_process(

@@ -1,5 +1,6 @@
 // What a material plugin is given. This is kernel code, both C and GLSL; docs/materials.md has its rules.
 // A plugin is `FN void name(INOUT(lx_surface) surface)`, in a file that luxel_add_material_plugins() builds in.
+// It runs for many pixels at once, on any thread or on the GPU, and keeps nothing. Units are metres and nits.
 #ifndef LUXEL_PLUGIN_SURFACE_H
 #define LUXEL_PLUGIN_SURFACE_H
 
