@@ -26,11 +26,6 @@ static bool load_triangle(const TracedPart *part, const Affine *place, uint32_t 
     return triangle_can_be_hit(triangle->corners);
 }
 
-static float half_area(Bounds box) {
-    vec3 size = box.max - box.min;
-    return dot(size, yzx(size));
-}
-
 static void set_corner(BvhLeaf *leaf, int corner, vec3 point) {
     for (int axis = 0; axis < 3; axis++) leaf->cell.leaf.rows[axis][corner] = point[axis];
 }

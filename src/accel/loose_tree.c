@@ -17,11 +17,6 @@ typedef struct Child {
     uint32_t number;
 } Child;
 
-static float half_area(Bounds box) {
-    vec3 size = box.max - box.min;
-    return dot(size, yzx(size));
-}
-
 static bool holds(Bounds outer, Bounds inner) {
     Lanes within = (outer.min <= inner.min) & (inner.max <= outer.max);
     return within[0] & within[1] & within[2];

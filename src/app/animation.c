@@ -28,16 +28,15 @@ lx_status lx_find_clip(lx_app *app, lx_model_asset asset, const char *name, uint
     return status_of(app, fail(&app->cx, LX_ERROR_NOT_FOUND, "%s has no clip named \"%s\"", model->name, name));
 }
 
-static bool can_play(Context *cx, const Entity *owner, uint32_t clip) {
-    return owner->model ? has_clip(cx, owner->model->asset, clip)
-                        : fail(cx, LX_ERROR_NOT_FOUND, "\"%s\" has no model", owner->name);
+static bool can_play(lx_app *app, const Entity *owner, uint32_t clip) {
+    return has_component(app, owner, owner->model, "model") && has_clip(&app->cx, owner->model->asset, clip);
 }
 
 static bool set_animator(lx_app *app, Entity *owner, const lx_animator *given) {
     Context *cx = &app->cx;
     lx_animator animator;
     if (!given) return world_set_animator(cx, app->world, owner, NULL);
-    return READ_DESCRIPTOR(cx, lx_animator, given, &animator) && can_play(cx, owner, animator.clip) &&
+    return READ_DESCRIPTOR(cx, lx_animator, given, &animator) && can_play(app, owner, animator.clip) &&
            CHECK_RANGE(cx, animator.speed, -LARGEST, LARGEST) && CHECK_RANGE(cx, animator.fade_seconds, 0, LARGEST) &&
            CHECK_RANGE(cx, animator.seconds, -LARGEST, LARGEST) && world_set_animator(cx, app->world, owner, &animator);
 }
@@ -49,9 +48,8 @@ lx_status lx_set_animator(lx_app *app, lx_entity model, const lx_animator *anima
 
 lx_status lx_get_animator(lx_app *app, lx_entity model, lx_animator *animator) {
     const Entity *owner = find_entity(app, "model", model);
-    if (!owner) return status_of(app, false);
-    return status_of(app, owner->animator ? WRITE_RESULT(&app->cx, lx_animator, &owner->animator->playing, animator)
-                                          : fail(&app->cx, LX_ERROR_NOT_FOUND, "\"%s\" has no animator", owner->name));
+    return status_of(app, owner && has_component(app, owner, owner->animator, "animator") &&
+                              WRITE_RESULT(&app->cx, lx_animator, &owner->animator->playing, animator));
 }
 
 lx_status lx_animate(lx_app *app, double seconds) {
@@ -62,7 +60,7 @@ lx_status lx_animate(lx_app *app, double seconds) {
 
 lx_status lx_apply_clip(lx_app *app, lx_entity model, uint32_t clip, double seconds, float weight) {
     const Entity *owner = find_entity(app, "model", model);
-    if (!owner || !can_play(&app->cx, owner, clip) || !CHECK_RANGE(&app->cx, seconds, -LARGEST, LARGEST) ||
+    if (!owner || !can_play(app, owner, clip) || !CHECK_RANGE(&app->cx, seconds, -LARGEST, LARGEST) ||
         !CHECK_RANGE(&app->cx, weight, 0, 1))
         return status_of(app, false);
     world_apply_clip(app->world, owner, clip, seconds, weight);

@@ -75,6 +75,11 @@ void save_pipeline_cache(lx_app *app);
 // Null for a null app too, so that it can be a public call's first check. `name` is the argument's.
 Entity *find_entity(lx_app *app, const char *name, lx_entity id);
 
+// `component` is one of the entity's pointers, and `kind` names it for the error.
+static inline bool has_component(lx_app *app, const Entity *entity, const void *component, const char *kind) {
+    return component || fail(&app->cx, LX_ERROR_NOT_FOUND, "\"%s\" has no %s", entity->name, kind);
+}
+
 static inline lx_entity id_or_null(const Entity *entity) { return entity ? entity->id : (lx_entity){0}; }
 
 // The public id of an asset that the caller has made. Null on failure, and for a null asset.

@@ -7,6 +7,33 @@
 #define MAX_PAGE_SIDE 16384
 #define MAX_TEXEL_SAMPLES 65536 // Sums are floats, and would drift past this.
 
+lx_status lx_set_bake_settings(lx_app *app, lx_entity entity, const lx_bake_settings *given) {
+    Entity *found = find_entity(app, "entity", entity);
+    if (!found) return status_of(app, false);
+    Context *cx = &app->cx;
+    lx_bake_settings settings;
+    bool valid = READ_DESCRIPTOR(cx, lx_bake_settings, given, &settings) &&
+                 CHECK_ENUM(cx, settings.mobility, LX_MOBILITY_MOVABLE) &&
+                 CHECK_ENUM(cx, settings.role, LX_ROLE_IGNORE) && CHECK_RANGE(cx, settings.density, 0, LARGEST);
+    if (valid) world_set_bake_settings(app->world, found, &settings);
+    return status_of(app, valid);
+}
+
+lx_status lx_get_bake_settings(lx_app *app, lx_entity entity, lx_bake_settings *settings) {
+    const Entity *found = find_entity(app, "entity", entity);
+    return status_of(app, found && WRITE_RESULT(&app->cx, lx_bake_settings, &found->settings, settings));
+}
+
+lx_status lx_resolve_bake_settings(lx_app *app, lx_entity entity, lx_bake_settings *settings) {
+    Entity *found = find_entity(app, "entity", entity);
+    if (!found) return status_of(app, false);
+    const Placement *placement = entity_placement(found);
+    lx_bake_settings whole = {.mobility = placement->movable ? LX_MOBILITY_MOVABLE : LX_MOBILITY_STATIC,
+                              .role = placement->role,
+                              .density = placement->density};
+    return status_of(app, WRITE_RESULT(&app->cx, lx_bake_settings, &whole, settings));
+}
+
 static bool check_resolution(Context *cx, const lx_bake_options *options) {
     uint32_t side = options->resolution;
     if (!side || (side >= 32 && side <= options->page_size && (side & (side - 1)) == 0)) return true;

@@ -6,7 +6,7 @@
 static bool find_lens(lx_app *app, lx_entity camera, const char *result_name, const void *result, Lens *lens) {
     Entity *found = find_entity(app, "camera", camera);
     if (!found || !check_pointer(&app->cx, result_name, result)) return false;
-    if (!found->camera) return fail(&app->cx, LX_ERROR_NOT_FOUND, "\"%s\" has no camera", found->name);
+    if (!has_component(app, found, found->camera, "camera")) return false;
     uint32_t width, height;
     frame_size(app, &width, &height);
     *lens = lens_of(found, width, height);

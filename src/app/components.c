@@ -1,10 +1,5 @@
-// include/luxel/components.h, and an entity's bake settings.
+// include/luxel/components.h, but for the list of point lights.
 #include "app/app.h"
-
-// For a call that reads a component back.
-static bool require(lx_app *app, const Entity *entity, const void *component, const char *kind) {
-    return component || fail(&app->cx, LX_ERROR_NOT_FOUND, "\"%s\" has no %s", entity->name, kind);
-}
 
 static bool set_camera(lx_app *app, Entity *entity, const lx_camera *given) {
     Context *cx = &app->cx;
@@ -30,11 +25,18 @@ lx_status lx_set_camera(lx_app *app, lx_entity entity, const lx_camera *camera) 
 
 lx_status lx_get_camera(lx_app *app, lx_entity entity, lx_camera *camera) {
     const Entity *found = find_entity(app, "entity", entity);
-    return status_of(app, found && require(app, found, found->camera, "camera") &&
+    return status_of(app, found && has_component(app, found, found->camera, "camera") &&
                               WRITE_RESULT(&app->cx, lx_camera, found->camera, camera));
 }
 
-lx_entity lx_find_main_camera(lx_app *app) { return id_or_null(app ? world_active_camera(app->world) : NULL); }
+static lx_entity id_of_main(lx_app *app, const Entity *entity, const char *kind) {
+    if (app && !entity) error_set(&app->cx, LX_ERROR_NOT_FOUND, "no %s is enabled", kind);
+    return id_or_null(entity);
+}
+
+lx_entity lx_find_main_camera(lx_app *app) {
+    return id_of_main(app, app ? world_active_camera(app->world) : NULL, "camera");
+}
 
 static bool set_light(lx_app *app, Entity *entity, const lx_light *given) {
     Context *cx = &app->cx;
@@ -58,7 +60,7 @@ lx_status lx_set_light(lx_app *app, lx_entity entity, const lx_light *light) {
 
 lx_status lx_get_light(lx_app *app, lx_entity entity, lx_light *light) {
     const Entity *found = find_entity(app, "entity", entity);
-    return status_of(app, found && require(app, found, found->light, "light") &&
+    return status_of(app, found && has_component(app, found, found->light, "light") &&
                               WRITE_RESULT(&app->cx, lx_light, &found->light->settings, light));
 }
 
@@ -72,7 +74,7 @@ static bool check_entities(lx_app *app, const char *name, const lx_entity *entit
 lx_status lx_set_light_lists(lx_app *app, lx_entity entity, const lx_light_lists *given) {
     Entity *found = find_entity(app, "entity", entity);
     lx_light_lists lists;
-    return status_of(app, found && require(app, found, found->light, "light") &&
+    return status_of(app, found && has_component(app, found, found->light, "light") &&
                               READ_DESCRIPTOR(&app->cx, lx_light_lists, given, &lists) &&
                               check_entities(app, "lists.include_only", lists.include_only, lists.include_count) &&
                               check_entities(app, "lists.exclude", lists.exclude, lists.exclude_count) &&
@@ -81,7 +83,7 @@ lx_status lx_set_light_lists(lx_app *app, lx_entity entity, const lx_light_lists
 
 lx_status lx_get_light_lists(lx_app *app, lx_entity entity, lx_light_lists *lists) {
     const Entity *found = find_entity(app, "entity", entity);
-    if (!found || !require(app, found, found->light, "light")) return status_of(app, false);
+    if (!found || !has_component(app, found, found->light, "light")) return status_of(app, false);
     const Light *light = found->light;
     lx_light_lists whole = {.include_count = light->include_count,
                             .exclude_count = light->exclude_count,
@@ -150,7 +152,7 @@ static bool list_materials(lx_app *app, MeshRenderer *renderer, lx_mesh_renderer
 
 lx_status lx_get_mesh_renderer(lx_app *app, lx_entity entity, lx_mesh_renderer *renderer) {
     const Entity *found = find_entity(app, "entity", entity);
-    if (!found || !require(app, found, found->renderer, "mesh renderer")) return status_of(app, false);
+    if (!found || !has_component(app, found, found->renderer, "mesh renderer")) return status_of(app, false);
     MeshRenderer *held = found->renderer;
     lx_mesh_renderer whole = {.enabled = held->enabled,
                               .cast_shadows = held->cast_shadows,
@@ -181,7 +183,7 @@ lx_status lx_set_model(lx_app *app, lx_entity entity, const lx_model *model) {
 
 lx_status lx_get_model(lx_app *app, lx_entity entity, lx_model *model) {
     const Entity *found = find_entity(app, "entity", entity);
-    if (!found || !require(app, found, found->model, "model")) return status_of(app, false);
+    if (!found || !has_component(app, found, found->model, "model")) return status_of(app, false);
     const Model *held = found->model;
     lx_model whole = {.enabled = held->enabled,
                       .cast_shadows = held->cast_shadows,
@@ -194,7 +196,7 @@ lx_status lx_get_model(lx_app *app, lx_entity entity, lx_model *model) {
 // For a call about one of a model's nodes or materials.
 static Entity *find_model(lx_app *app, lx_entity model, const char *name) {
     Entity *found = find_entity(app, "model", model);
-    return found && require(app, found, found->model, "model") && CHECK_POINTER(&app->cx, name) ? found : NULL;
+    return found && has_component(app, found, found->model, "model") && CHECK_POINTER(&app->cx, name) ? found : NULL;
 }
 
 static bool lacks(lx_app *app, const Entity *owner, const char *kind, const char *name) {
@@ -282,39 +284,12 @@ lx_status lx_set_environment(lx_app *app, lx_entity entity, const lx_environment
 
 lx_status lx_get_environment(lx_app *app, lx_entity entity, lx_environment *environment) {
     const Entity *found = find_entity(app, "entity", entity);
-    if (!found || !require(app, found, found->environment, "environment")) return status_of(app, false);
+    if (!found || !has_component(app, found, found->environment, "environment")) return status_of(app, false);
     lx_environment whole = found->environment->settings;
     return status_of(app, LEND(app, textures, &whole.sky_texture, .asset = found->environment->sky) &&
                               WRITE_RESULT(&app->cx, lx_environment, &whole, environment));
 }
 
 lx_entity lx_find_main_environment(lx_app *app) {
-    return id_or_null(app ? world_active_environment(app->world) : NULL);
-}
-
-lx_status lx_set_bake_settings(lx_app *app, lx_entity entity, const lx_bake_settings *given) {
-    Entity *found = find_entity(app, "entity", entity);
-    if (!found) return status_of(app, false);
-    Context *cx = &app->cx;
-    lx_bake_settings settings;
-    bool valid = READ_DESCRIPTOR(cx, lx_bake_settings, given, &settings) &&
-                 CHECK_ENUM(cx, settings.mobility, LX_MOBILITY_MOVABLE) &&
-                 CHECK_ENUM(cx, settings.role, LX_ROLE_IGNORE) && CHECK_RANGE(cx, settings.density, 0, LARGEST);
-    if (valid) world_set_bake_settings(app->world, found, &settings);
-    return status_of(app, valid);
-}
-
-lx_status lx_get_bake_settings(lx_app *app, lx_entity entity, lx_bake_settings *settings) {
-    const Entity *found = find_entity(app, "entity", entity);
-    return status_of(app, found && WRITE_RESULT(&app->cx, lx_bake_settings, &found->settings, settings));
-}
-
-lx_status lx_resolve_bake_settings(lx_app *app, lx_entity entity, lx_bake_settings *settings) {
-    Entity *found = find_entity(app, "entity", entity);
-    if (!found) return status_of(app, false);
-    const Placement *placement = entity_placement(found);
-    lx_bake_settings whole = {.mobility = placement->movable ? LX_MOBILITY_MOVABLE : LX_MOBILITY_STATIC,
-                              .role = placement->role,
-                              .density = placement->density};
-    return status_of(app, WRITE_RESULT(&app->cx, lx_bake_settings, &whole, settings));
+    return id_of_main(app, app ? world_active_environment(app->world) : NULL, "environment");
 }

@@ -21,9 +21,8 @@ lx_status lx_set_post_process(lx_app *app, lx_entity entity, const lx_post_proce
 
 lx_status lx_get_post_process(lx_app *app, lx_entity entity, lx_post_process *stack) {
     const Entity *found = find_entity(app, "entity", entity);
-    if (found && !found->post_process)
-        return status_of(app, fail(&app->cx, LX_ERROR_NOT_FOUND, "\"%s\" has no post-process stack", found->name));
-    return status_of(app, found && WRITE_RESULT(&app->cx, lx_post_process, found->post_process, stack));
+    return status_of(app, found && has_component(app, found, found->post_process, "post-process stack") &&
+                              WRITE_RESULT(&app->cx, lx_post_process, found->post_process, stack));
 }
 
 lx_status lx_set_stencil(lx_app *app, lx_entity entity, uint8_t value) {

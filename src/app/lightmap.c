@@ -55,9 +55,8 @@ static bool describe(Context *cx, const Lightmap *lightmap, lx_lightmap_info *re
 
 lx_status lx_get_lightmap_info(lx_app *app, lx_entity id, lx_lightmap_info *info) {
     const Entity *entity = find_entity(app, "entity", id);
-    return status_of(app, entity && (lightmap_of(entity)
-                                         ? describe(&app->cx, lightmap_of(entity), info)
-                                         : fail(&app->cx, LX_ERROR_NOT_FOUND, "\"%s\" has no lightmap", entity->name)));
+    return status_of(app, entity && has_component(app, entity, lightmap_of(entity), "lightmap") &&
+                              describe(&app->cx, lightmap_of(entity), info));
 }
 
 lx_status lx_bake_entity(lx_app *app, lx_entity id, const lx_bake_options *given, lx_lightmap_info *info) {

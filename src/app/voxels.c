@@ -135,8 +135,7 @@ lx_status lx_set_volume(lx_app *app, lx_entity entity, const lx_volume *volume) 
 
 lx_status lx_get_volume(lx_app *app, lx_entity entity, lx_volume *volume) {
     const Entity *found = find_entity(app, "entity", entity);
-    if (!found) return status_of(app, false);
-    if (!found->volume) return status_of(app, fail(&app->cx, LX_ERROR_NOT_FOUND, "\"%s\" has no volume", found->name));
+    if (!found || !has_component(app, found, found->volume, "volume")) return status_of(app, false);
     lx_volume whole = found->volume->settings;
     return status_of(app, LEND(app, grids, &whole.voxels, .asset = found->volume->voxels) &&
                               WRITE_RESULT(&app->cx, lx_volume, &whole, volume));

@@ -33,22 +33,18 @@ void mesh_hashes_free(MeshHashes *known) {
     array_free(&known->hashes);
 }
 
-static double axes_dot(const Affine *affine, int i, int k) {
-    return affine->m[0][i] * affine->m[0][k] + affine->m[1][i] * affine->m[1][k] + affine->m[2][i] * affine->m[2][k];
-}
-
 bool same_scale(const Affine *a, const Affine *b) {
     for (int i = 0; i < 3; i++)
         for (int k = i; k < 3; k++)
-            if (!(fabs(axes_dot(a, i, k) - axes_dot(b, i, k)) <=
-                  SCALE_TOLERANCE * sqrt(axes_dot(a, i, i) * axes_dot(a, k, k))))
+            if (!(fabs(column_dot(a, i, k) - column_dot(b, i, k)) <=
+                  SCALE_TOLERANCE * sqrt(column_dot(a, i, i) * column_dot(a, k, k))))
                 return false;
     return true;
 }
 
 bool same_place(const Affine *a, const Affine *b) {
     for (int column = 0; column < 4; column++) {
-        double tolerance = column < 3 ? SCALE_TOLERANCE * sqrt(axes_dot(a, column, column)) : PLACE_TOLERANCE;
+        double tolerance = column < 3 ? SCALE_TOLERANCE * sqrt(column_dot(a, column, column)) : PLACE_TOLERANCE;
         for (int row = 0; row < 3; row++)
             if (!(fabs(a->m[row][column] - b->m[row][column]) <= tolerance)) return false;
     }

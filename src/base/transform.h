@@ -32,6 +32,10 @@ void affine_apply(const Affine *affine, const double v[3], double w, double resu
 vec3 affine_point(const Affine *affine, vec3 point);
 vec3 affine_vector(const Affine *affine, vec3 vector);
 
+static inline double column_dot(const Affine *affine, int a, int b) {
+    return affine->m[0][a] * affine->m[0][b] + affine->m[1][a] * affine->m[1][b] + affine->m[2][a] * affine->m[2][b];
+}
+
 typedef struct Bounds {
     vec3 min, max;
 } Bounds;
@@ -42,5 +46,10 @@ static inline bool bounds_empty(Bounds box) { return box.min[0] > box.max[0]; }
 static inline Bounds bounds_add(Bounds box, vec3 p) { return (Bounds){min3(box.min, p), max3(box.max, p)}; }
 static inline Bounds bounds_join(Bounds a, Bounds b) { return (Bounds){min3(a.min, b.min), max3(a.max, b.max)}; }
 Bounds affine_bounds(const Affine *affine, Bounds box);
+
+static inline float half_area(Bounds box) {
+    vec3 size = box.max - box.min;
+    return dot(size, yzx(size));
+}
 
 static inline float radians_from(float degrees) { return degrees * (PI / 180.0f); }

@@ -19,6 +19,13 @@ static inline bool span_holds(Span span, uint64_t offset, uint64_t size) {
     return offset <= span.size && size <= span.size - offset;
 }
 
+// Takes the first `size` bytes off a span. Null if it has too few.
+static inline const uint8_t *span_take(Span *span, size_t size) {
+    if (size > span->size) return NULL;
+    *span = (Span){span->at + size, span->size - size};
+    return span->at - size;
+}
+
 static inline bool span_has_at(Span span, size_t offset, const char *text) {
     return span_holds(span, offset, strlen(text)) && !memcmp(span.at + offset, text, strlen(text));
 }

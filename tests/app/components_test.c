@@ -98,12 +98,6 @@ APP_TEST(a_node_that_is_moved_out_outlives_its_model) {
     assert_int_equal(world_info(app).triangles, 2);
 }
 
-static uint64_t live_bytes(lx_app *app) {
-    lx_app_info info = LX_DESC(lx_app_info);
-    assert_done(lx_get_app_info(app, &info));
-    return info.live_bytes;
-}
-
 APP_TEST(reading_a_model_back_needs_no_release) {
     uint64_t settled = 0;
     for (int round = 0; round < 20; round++) {

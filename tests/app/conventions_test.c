@@ -56,6 +56,21 @@ APP_TEST(an_app_is_read_back) {
     assert_true(desc.device == LX_DEVICE_NONE && desc.width == 30 && desc.height == 20 && !desc.pipeline_cache_path);
     assert_ptr_equal(desc.allocate, fixture->app_desc.allocate);
     assert_string_equal(lx_get_version(), LX_VERSION);
+
+    uint32_t width, height;
+    lx_render_options options = LX_DESC(lx_render_options);
+    assert_done(lx_set_render_options(app, &LX_DESC(lx_render_options, .samples = 3, .srgb = false)));
+    assert_done(lx_get_size(app, &width, &height) | lx_get_render_options(app, &options));
+    assert_true(width == 30 && height == 20 && options.samples == 3 && !options.srgb);
+}
+
+APP_TEST(what_is_not_found_says_so_until_the_next_failure) {
+    assert_int_equal(lx_last_error(app)->status, LX_OK);
+    assert_refused(lx_get_window(app, &LX_DESC(lx_window)), LX_ERROR_NOT_FOUND, "no window");
+    assert_refused(STATUS_OF(lx_find_main_camera(app)), LX_ERROR_NOT_FOUND, "no camera");
+    assert_refused(STATUS_OF(lx_find_main_environment(app)), LX_ERROR_NOT_FOUND, "no environment");
+    assert_done(lx_set_size(app, 1, 1));
+    assert_contains(lx_last_error(app)->message, "no environment");
 }
 
 static void check_defaults(const char *name, const void *from_macro, size_t size) {
@@ -196,6 +211,8 @@ APP_TEST(a_model_that_fails_to_spawn_leaves_the_one_before) {
 
 RUN_TESTS(CASE(an_earlier_programs_descriptor_gets_the_later_defaults), CASE(an_earlier_programs_result_is_not_overrun),
           CASE(a_size_that_no_release_had_is_refused), CASE(the_function_and_the_macro_give_the_same_defaults),
-          CASE(an_array_of_descriptors_has_its_stride), CASE(an_app_is_read_back), CASE(every_status_has_its_name), CASE(an_app_that_cannot_be_made_says_why),
-          CASE(an_app_with_no_device_does_not_render), CASE(a_null_app_is_an_error), CASE(each_allocation_may_fail),
+          CASE(an_array_of_descriptors_has_its_stride), CASE(an_app_is_read_back),
+          CASE(what_is_not_found_says_so_until_the_next_failure), CASE(every_status_has_its_name),
+          CASE(an_app_that_cannot_be_made_says_why), CASE(an_app_with_no_device_does_not_render),
+          CASE(a_null_app_is_an_error), CASE(each_allocation_may_fail),
           CASE(a_model_that_fails_to_spawn_leaves_the_one_before))

@@ -178,12 +178,6 @@ BAKE_TEST(a_page_keeps_its_scale) {
     assert_contains(fixture->log, "the limit of page 0's scale");
 }
 
-static uint64_t live_bytes(lx_app *app) {
-    lx_app_info info = LX_DESC(lx_app_info);
-    assert_done(lx_get_app_info(app, &info));
-    return info.live_bytes;
-}
-
 BAKE_TEST(a_hundred_rebakes_stay_flat) {
     add_yard(app);
     bake_with(app, QUICK());

@@ -56,6 +56,12 @@ lx_world_info world_info(lx_app *app) {
     return info;
 }
 
+uint64_t live_bytes(lx_app *app) {
+    lx_app_info info = LX_DESC(lx_app_info);
+    assert_done(lx_get_app_info(app, &info));
+    return info.live_bytes;
+}
+
 const char *write_quoted(Fixture *fixture, const char *name, const char *text) {
     const char *path = fixture_path(fixture, name);
     FILE *file = fopen(path, "w");

@@ -40,6 +40,7 @@ lx_entity spawn_under(lx_app *app, lx_entity parent, const char *name);
 lx_entity spawn_mesh(lx_app *app, const char *name, lx_mesh mesh, lx_material material);
 lx_entity spawn_model(lx_app *app, const char *name, const char *path);
 lx_world_info world_info(lx_app *app);
+uint64_t live_bytes(lx_app *app);
 
 // Writes a file in the fixture's folder, and returns its path. Each ' becomes ", for the sake of JSON.
 const char *write_quoted(Fixture *fixture, const char *name, const char *text);

@@ -3,6 +3,7 @@
 #include "formats/gltf/meshopt.h"
 
 #include "base/vector.h"
+#include "formats/bytes.h"
 
 #include <meshoptimizer.h>
 
@@ -25,24 +26,17 @@ static bool has_valid_shape(const MeshoptStream *stream) {
     }
 }
 
-// The next `size` bytes, or null.
-static const uint8_t *take(Span *in, size_t size) {
-    if (size > in->size) return NULL;
-    *in = (Span){in->at + size, in->size - size};
-    return in->at - size;
-}
-
 static unsigned two_bits(const uint8_t *packed, size_t index) { return packed[index / 4] >> 2 * (index % 4) & 3; }
 
 // Sixteen deltas of `bits` each. Short of 8, all ones means that a whole byte follows the packed ones.
 static bool unpack_group(Span *in, unsigned bits, uint8_t *deltas) {
-    const uint8_t *packed = take(in, GROUP * bits / 8);
+    const uint8_t *packed = span_take(in, GROUP * bits / 8);
     unsigned ones = (1u << bits) - 1;
     for (unsigned i = 0; packed && bits && i < GROUP; i++) {
         unsigned bit = i * bits % 8;
         deltas[i] = (uint8_t)(packed[i * bits / 8] >> (bits == 1 ? bit : 8 - bits - bit) & ones);
         if (bits == 8 || deltas[i] != ones) continue;
-        const uint8_t *whole = take(in, 1);
+        const uint8_t *whole = span_take(in, 1);
         if (!whole) return false;
         deltas[i] = *whole;
     }
@@ -55,7 +49,7 @@ static bool unpack_plane(Span *in, unsigned control, size_t count, uint8_t *delt
     static const uint8_t widths[] = {0, 1, 2, 4, 8};
     if (control == ZEROS) return true;
     size_t groups = (count + GROUP - 1) / GROUP;
-    const uint8_t *head = take(in, control == LITERAL ? count : (groups + 3) / 4);
+    const uint8_t *head = span_take(in, control == LITERAL ? count : (groups + 3) / 4);
     if (!head) return false;
     if (control == LITERAL) return memcpy(deltas, head, count);
     for (size_t i = 0; i < groups; i++)
@@ -77,7 +71,7 @@ static uint32_t apply_delta(uint8_t channel, uint32_t previous, uint32_t delta) 
 
 static bool decode_block(Span *in, const uint8_t *channels, const uint8_t *previous, size_t count, size_t stride,
                          uint8_t *out) {
-    const uint8_t *controls = take(in, stride / 4);
+    const uint8_t *controls = span_take(in, stride / 4);
     for (size_t at = 0; controls && at < stride; at += 4) {
         uint8_t planes[4][MAX_BLOCK] = {0};
         for (size_t k = 0; k < 4; k++)

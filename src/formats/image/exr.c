@@ -1,6 +1,8 @@
 // OpenEXR. tinyexr packs and unpacks the pixels. It asserts on a bad header and trusts the table of chunks, so both
 // are read and checked here first.
 #include "formats/image/exr_shim.h"
+
+#include "formats/bytes.h"
 #include "formats/image/readers.h"
 
 #include "base/vector.h"
@@ -27,15 +29,9 @@ static bool check(Context *cx, ExrResult result) {
     return result == EXR_DONE || damaged(cx, "the pixels are damaged");
 }
 
-// Each takes the start off `span`, or returns null.
-static const uint8_t *take(Span *span, size_t size) {
-    if (size > span->size) return NULL;
-    *span = (Span){span->at + size, span->size - size};
-    return span->at - size;
-}
-
+// Null if the span ends before the text does.
 static const char *take_text(Span *span) {
-    return (const char *)take(span, strnlen((const char *)span->at, span->size) + 1);
+    return (const char *)span_take(span, strnlen((const char *)span->at, span->size) + 1);
 }
 
 // Colour may be in a layer, as in "ViewLayer.Combined.R". The first is taken, unless there is colour outside any.
@@ -53,7 +49,7 @@ static bool read_channels(Context *cx, Span list, Layout *layout) {
     for (;;) {
         const char *name = take_text(&list);
         if (name && !name[0]) return true;
-        const uint8_t *fields = name ? take(&list, 16) : NULL;
+        const uint8_t *fields = name ? span_take(&list, 16) : NULL;
         if (!fields || load_u32(fields) > TINYEXR_PIXELTYPE_FLOAT) return damaged(cx, "a channel is malformed");
         if (load_u32(fields + 8) != 1 || load_u32(fields + 12) != 1)
             return fail(cx, LX_ERROR_UNSUPPORTED, "the OpenEXR channel %s is subsampled; save it as RGB", name);
@@ -102,7 +98,7 @@ static bool check_header(Context *cx, Layout *layout) {
 
 static bool read_header(Context *cx, Span file, Layout *layout) {
     Span rest = file;
-    if (!take(&rest, 8)) return damaged(cx, "the file is cut off");
+    if (!span_take(&rest, 8)) return damaged(cx, "the file is cut off");
     uint32_t flags = load_u32(file.at + 4);
     if (flags & (FLAG_DEEP | FLAG_MULTIPART))
         return fail(cx, LX_ERROR_UNSUPPORTED, "the OpenEXR file is deep or has several parts; save it as one image");
@@ -115,8 +111,8 @@ static bool read_header(Context *cx, Span file, Layout *layout) {
     for (;;) {
         const char *name = take_text(&rest);
         if (name && !name[0]) break;
-        const uint8_t *size = name && take_text(&rest) ? take(&rest, 4) : NULL;
-        const uint8_t *value = size ? take(&rest, load_u32(size)) : NULL;
+        const uint8_t *size = name && take_text(&rest) ? span_take(&rest, 4) : NULL;
+        const uint8_t *value = size ? span_take(&rest, load_u32(size)) : NULL;
         if (!value) return damaged(cx, "the file is cut off");
         if (!read_attribute(cx, name, (Span){value, load_u32(size)}, layout)) return false;
     }

@@ -1,9 +1,5 @@
 #include "formats/gltf/load/hierarchy.h"
 
-static double column_dot(const Affine *affine, int a, int b) {
-    return affine->m[0][a] * affine->m[0][b] + affine->m[1][a] * affine->m[1][b] + affine->m[2][a] * affine->m[2][b];
-}
-
 static bool columns_lean(const Affine *affine, int a, int b, double cosine) {
     return fabs(column_dot(affine, a, b)) > cosine * sqrt(column_dot(affine, a, a) * column_dot(affine, b, b));
 }

@@ -6,6 +6,7 @@
 #include "formats/gltf/load/loader.h"
 
 #include "base/pool.h"
+#include "kernels/maths.h"
 
 #define F 0.04f
 
@@ -23,8 +24,6 @@ static vec4 solve_metal(vec3 diffuse, vec3 specular) {
     return vec4(clampf(base[0], 0, 1), clampf(base[1], 0, 1), clampf(base[2], 0, 1), metallic);
 }
 
-static float decode_srgb(float x) { return x <= 0.04045f ? x / 12.92f : powf((x + 0.055f) / 1.055f, 2.4f); }
-static float encode_srgb(float x) { return x <= 0.0031308f ? x * 12.92f : 1.055f * powf(x, 1 / 2.4f) - 0.055f; }
 static uint8_t byte_from(float value) { return (uint8_t)(value * 255 + 0.5f); }
 
 typedef struct Texel {
@@ -57,7 +56,7 @@ static bool convert_texture(Context *cx, const SpecularGlossiness *source, Textu
     if (!result->image) return false;
 
     float linear[256];
-    for (int i = 0; i < 256; i++) linear[i] = decode_srgb((float)i / 255);
+    for (int i = 0; i < 256; i++) linear[i] = linear_from_srgb((float)i / 255);
     uint8_t *out = result->image->pixels;
     for (size_t y = 0; y < grid->height; y++)
         for (size_t x = 0; x < grid->width; x++, out += 4) {
@@ -66,7 +65,7 @@ static bool convert_texture(Context *cx, const SpecularGlossiness *source, Textu
             vec4 metal =
                 solve_metal(diffuse.color * unpack3(material->base_color), specular.color * unpack3(source->specular));
             if (role == TEXTURE_BASE_COLOR) {
-                for (int k = 0; k < 3; k++) out[k] = byte_from(encode_srgb(metal[k]));
+                for (int k = 0; k < 3; k++) out[k] = byte_from(srgb_from_linear(metal[k]));
             } else {
                 out[1] = byte_from(1 - source->glossiness * specular.alpha / 255);
                 out[2] = byte_from(metal[3]);
