@@ -2,6 +2,8 @@
 //
 // An instance in the driver's structure is one part, or a group of merged parts in world space. Its custom index is its
 // label: the groups' come first, and then the parts'.
+//
+// The build checks the layouts of a kernel's first shader alone, and so not these.
 #ifndef KERNELS_QUERY_FORMAT_H
 #define KERNELS_QUERY_FORMAT_H
 
