@@ -68,6 +68,7 @@ void close_device(lx_app *app); // With all that is on it. Accepts an app that h
 struct Frame *ready_frame(lx_app *app);
 const struct Frame *latest_frame(lx_app *app); // Null, with an error, if none has been drawn. Accepts a null app.
 void frame_size(const lx_app *app, uint32_t *width, uint32_t *height);
+void scaled_size(const lx_app *app, float resolution_scale, uint32_t *width, uint32_t *height); // At another scale.
 
 // Writes the pipeline cache if it has grown. A failure is only a warning.
 void save_pipeline_cache(lx_app *app);

@@ -40,13 +40,17 @@ lx_status lx_get_size(lx_app *app, uint32_t *width, uint32_t *height) {
     return LX_OK;
 }
 
-void frame_size(const lx_app *app, uint32_t *width, uint32_t *height) {
+void scaled_size(const lx_app *app, float resolution_scale, uint32_t *width, uint32_t *height) {
     const lx_render_options *options = &app->render_options;
     float ratio =
         options->max_pixel_ratio > 0 ? minf(options->pixel_ratio, options->max_pixel_ratio) : options->pixel_ratio;
-    float scale = minf(ratio * options->resolution_scale, MAX_FRAME_SIDE / (float)maxu(app->width, app->height));
+    float scale = minf(ratio * resolution_scale, MAX_FRAME_SIDE / (float)maxu(app->width, app->height));
     *width = (uint32_t)clampf(roundf((float)app->width * scale), 1, MAX_FRAME_SIDE);
     *height = (uint32_t)clampf(roundf((float)app->height * scale), 1, MAX_FRAME_SIDE);
+}
+
+void frame_size(const lx_app *app, uint32_t *width, uint32_t *height) {
+    scaled_size(app, app->render_options.resolution_scale, width, height);
 }
 
 lx_status lx_get_frame_size(lx_app *app, uint32_t *width, uint32_t *height) {

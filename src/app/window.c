@@ -33,14 +33,23 @@ lx_status lx_get_window(lx_app *app, lx_window *window) {
     return status_of(app, has_window(app) && WRITE_RESULT(&app->cx, lx_window, &app->window, window));
 }
 
-lx_status lx_present(lx_app *app) {
+static bool present(lx_app *app, const Overlay *overlay) {
     const Frame *frame = has_window(app) ? latest_frame(app) : NULL;
-    if (!frame) return status_of(app, false);
-    if (open_window(app) && presenter_show(&app->cx, app->presenter, &frame->buffers[FRAME_PICTURE], frame->width,
-                                           frame->height, frame->options.premultiplied_alpha))
-        return LX_OK;
+    if (!frame) return false;
+    uint32_t width, height;
+    scaled_size(app, 1, &width, &height);
+    if (open_window(app) && presenter_show(&app->cx, app->presenter, frame, overlay, width, height)) return true;
     // The frame went with the device, and the window keeps an earlier one until the next is drawn.
-    return status_of(app, device_is_lost(app->device) && has_device(app));
+    return device_is_lost(app->device) && has_device(app);
+}
+
+lx_status lx_present(lx_app *app) { return status_of(app, present(app, &(Overlay){0})); }
+
+lx_status lx_present_with_overlay(lx_app *app) {
+    if (!app) return LX_ERROR_INVALID_ARGUMENT;
+    bool shown = present(app, &app->overlay);
+    overlay_clear(&app->overlay);
+    return status_of(app, shown);
 }
 
 lx_status lx_get_vulkan_frame(lx_app *app, lx_vulkan_frame *result) {

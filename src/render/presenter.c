@@ -1,14 +1,18 @@
 #include "render/presenter.h"
 
 #include "device/screen.h"
+#include "render/renderer.h"
 
 #include "kernels/deliver_pixels.h"
+
+extern const Pass overlay_pass;
 
 struct Presenter {
     Device *gpu;
     bool owns_gpu;
     Screen *screen;
     Buffer copy, fitted;
+    Frame *sheet; // Of the window's size, for an overlay. Its world is empty, and its scene holds the textures.
 };
 
 Presenter *presenter_create(Context *cx, Device *device, const lx_window *window, bool validate) {
@@ -27,29 +31,57 @@ Presenter *presenter_create(Context *cx, Device *device, const lx_window *window
 void presenter_destroy(Presenter *presenter) {
     if (!presenter) return;
     screen_close(presenter->screen);
+    World *world = presenter->sheet ? presenter->sheet->world : NULL;
+    frame_destroy(presenter->sheet);
+    world_destroy(world);
     buffer_free(&presenter->copy);
     buffer_free(&presenter->fitted);
     if (presenter->owns_gpu) device_destroy(presenter->gpu);
     mem_free(presenter);
 }
 
-bool presenter_show(Context *cx, Presenter *presenter, const Buffer *picture, uint32_t width, uint32_t height,
-                    bool translucent) {
-    ScreenShape shape = {.width = width, .height = height, .translucent = translucent};
+typedef struct Picture {
+    const Buffer *pixels; // sRGB, times alpha.
+    uint32_t width, height;
+} Picture;
+
+static bool stretch(Context *cx, Presenter *presenter, Picture from, ScreenShape shape, Buffer *to) {
+    uint32_t pixels = shape.width * shape.height;
+    if (!buffer_reserve(cx, presenter->gpu, pixels * sizeof(uint32_t), 0, to)) return false;
+    DeliverPixelsArgs args = {from.pixels->address, to->address,  from.width,       from.height,
+                              shape.width,          shape.height, shape.blue_first, false};
+    return RUN_KERNEL(cx, presenter->gpu, deliver_pixels, &args, pixels);
+}
+
+static bool lay_over(Context *cx, Presenter *presenter, const Overlay *overlay, ScreenShape shape, Picture *picture) {
+    if (!presenter->sheet) presenter->sheet = frame_create(cx, presenter->gpu, 0);
+    Frame *sheet = presenter->sheet;
+    if (sheet && !sheet->world) sheet->world = world_create(cx);
+    if (!sheet || !sheet->world || (overlay->textures.count && !frame_sync(cx, sheet))) return false;
+    sheet->overlay = overlay;
+    sheet->width = shape.width;
+    sheet->height = shape.height;
+    shape.blue_first = false;
+    if (!stretch(cx, presenter, *picture, shape, &sheet->buffers[FRAME_PICTURE])) return false;
+    *picture = (Picture){&sheet->buffers[FRAME_PICTURE], shape.width, shape.height};
+    return overlay_pass.run(cx, sheet);
+}
+
+bool presenter_show(Context *cx, Presenter *presenter, const Frame *frame, const Overlay *overlay, uint32_t width,
+                    uint32_t height) {
+    ScreenShape shape = {.width = width, .height = height, .translucent = frame->options.premultiplied_alpha};
     if (!screen_fit(cx, presenter->screen, &shape)) return false;
     if (!shape.width || !shape.height) return true;
 
+    Picture picture = {&frame->buffers[FRAME_PICTURE], frame->width, frame->height};
     if (presenter->owns_gpu) { // The host can follow a CPU buffer's address.
-        size_t size = sizeof(uint32_t) * width * height;
+        size_t size = sizeof(uint32_t) * frame_pixels(frame);
         if (!buffer_reserve(cx, presenter->gpu, size, 0, &presenter->copy) ||
-            !buffer_write(cx, &presenter->copy, 0, picture->address, size))
+            !buffer_write(cx, &presenter->copy, 0, picture.pixels->address, size))
             return false;
-        picture = &presenter->copy;
+        picture.pixels = &presenter->copy;
     }
-    uint32_t pixels = shape.width * shape.height;
-    if (!buffer_reserve(cx, presenter->gpu, pixels * sizeof(uint32_t), 0, &presenter->fitted)) return false;
-    DeliverPixelsArgs args = {picture->address, presenter->fitted.address, width, height, shape.width,
-                              shape.height,     shape.blue_first,          false};
-    return RUN_KERNEL(cx, presenter->gpu, deliver_pixels, &args, pixels) &&
+    return (!overlay->marks.count || lay_over(cx, presenter, overlay, shape, &picture)) &&
+           stretch(cx, presenter, picture, shape, &presenter->fitted) &&
            screen_show(cx, presenter->screen, &presenter->fitted);
 }

@@ -39,6 +39,17 @@ FRAME_TEST(frames_reach_a_window_through_a_resize_and_a_loss) {
     assert_done(lx_present(app));
     await_pixel(display, window, 2 * SIDE - 1, SIDE - 4, 0xff0000);
 
+    // An overlay of the window's has its pixels, and stays out of the frame.
+    lx_texture orange = lx_create_texture(
+        app, &LX_DESC(lx_texture_desc, .pixels = (uint8_t[]){255, 128, 0, 255}, .width = 1, .height = 1));
+    lx_sprite dot = {.center = {5.5f, 3.5f, 0}, .size = {1, 1}, .color = {1, 1, 1, 1}};
+    assert_done(lx_draw_quads(app, &LX_DESC(lx_sprite_batch, .sprites = &dot, .count = 1, .texture = orange)));
+    assert_done(lx_present_with_overlay(app));
+    await_pixel(display, window, 5, 3, 0xff8000);
+    await_pixel(display, window, 6, 3, 0x0000ff);
+    assert_done(lx_present_with_overlay(app));
+    await_pixel(display, window, 5, 3, 0x0000ff);
+
     SET_OPTIONS(.clear_color = {0, 1, 0, 1});
     assert_done(lx_inject_device_loss(app));
     assert_done(lx_render(app));
