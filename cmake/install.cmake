@@ -86,7 +86,7 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
     set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libvulkan1) # It is loaded at run time, so dpkg-shlibdeps cannot see it.
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, libglfw3") # Loaded at run time, so dpkg-shlibdeps misses them.
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS glslang-tools)
     include(CPack)
 endif()

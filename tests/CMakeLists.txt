@@ -64,6 +64,18 @@ else()
     message(STATUS "Windows are not tested: that needs Xlib and xvfb-run")
 endif()
 
+find_library(LUXEL_GLFW libglfw.so.3)
+if(X11_XTest_FOUND AND LUXEL_XVFB_RUN AND LUXEL_GLFW)
+    add_executable(command_view_test command/view.c command/desktop.c)
+    target_link_libraries(command_view_test PRIVATE test_support X11::X11 X11::Xtst)
+    add_dependencies(command_view_test luxel_command)
+    # A server that reset whenever a viewer had gone would refuse the next for a moment.
+    add_test(NAME command/view COMMAND ${LUXEL_XVFB_RUN} --auto-servernum "--server-args=-screen 0 640x480x24 -noreset"
+                                       $<TARGET_FILE:command_view_test>)
+else()
+    message(STATUS "The viewer is not tested: that needs GLFW, XTest and xvfb-run")
+endif()
+
 add_executable(layout_survey bake/layout_survey.c)
 target_link_libraries(layout_survey PRIVATE test_support)
 

@@ -68,13 +68,12 @@ static void inspect(lx_app *app, lx_entity entity, Findings *findings) {
         add_name(&findings->lost_lights, name);
 }
 
-static void advise_on_blender(Run *run, const lx_world_info *world) {
+static void advise_on_blender(Run *run, lx_entity root, const lx_world_info *world) {
     // In Blender's own units a lamp needs 2500 W for this, and as it exports them 4 W.
     const float telltale_intensity = 200;
     const Options *options = run->options;
     Findings findings = {0};
-    for (lx_entity at = lx_next_entity(run->app, (lx_entity){0}); !LX_IS_NULL(at); at = lx_next_entity(run->app, at))
-        inspect(run->app, at, &findings);
+    for (lx_entity at = root; !LX_IS_NULL(at); at = lx_next_entity(run->app, at)) inspect(run->app, at, &findings);
 
     if (findings.brightest_lamp > telltale_intensity && !GIVEN(options, load.light_scale))
         warn(run,
@@ -95,11 +94,11 @@ static void advise_on_blender(Run *run, const lx_world_info *world) {
         note(run, "Blender does not export the world, so the sky is black; --sky gives one");
 }
 
-bool advise(Run *run, lx_model_asset asset, const lx_world_info *world) {
+bool advise(Run *run, lx_entity root, lx_model_asset asset, const lx_world_info *world) {
     lx_model_info model = LX_DESC(lx_model_info);
     if (!succeeded(run, lx_get_model_info(run->app, asset, &model))) return false;
     if (model.baked) return true;
     if (!GIVEN(run->options, scale)) hint_at_scale(run);
-    if (strstr(model.generator, "Blender")) advise_on_blender(run, world);
+    if (strstr(model.generator, "Blender")) advise_on_blender(run, root, world);
     return true;
 }

@@ -3,5 +3,5 @@
 
 #include "run.h"
 
-// The asset is in the world. A baked one gets no advice.
-bool advise(Run *run, lx_model_asset asset, const lx_world_info *world);
+// The asset is the model of `root`, and all newer entities are its. A baked one gets no advice.
+bool advise(Run *run, lx_entity root, lx_model_asset asset, const lx_world_info *world);

@@ -1,6 +1,7 @@
 // bake, render and demo.
 #include "commands.h"
 
+#include "camera.h"
 #include "demo/room.h"
 #include "farm.h"
 #include "only.h"
@@ -80,7 +81,7 @@ static const char *device_name(Run *run) {
     return info.device_name;
 }
 
-static bool save(Run *run, lx_status (*write_file)(lx_app *, const char *), const char *path, const char *stage) {
+bool save_file(Run *run, lx_status (*write_file)(lx_app *, const char *), const char *path, const char *stage) {
     handle_interrupts(INTERRUPTS_WAIT);
     double started_at = seconds_now();
     if (!may_go_on(run) || !succeeded(run, write_file(run->app, path))) return false;
@@ -171,7 +172,7 @@ static bool draw(Run *run) {
 bool run_bake(Run *run) {
     if (!load_scene(run) || !bake(run)) return false;
     if (run->options->shard.count) return true;
-    if (!save(run, lx_save_baked, run->options->output, "save")) return false;
+    if (!save_file(run, lx_save_baked, run->options->output, "save")) return false;
     // Only a file that the library knows for a checkpoint.
     Path checkpoint = checkpoint_path(run->options);
     if (lx_read_shard(run->app, &LX_DESC(lx_shard, .path = checkpoint.text), NULL, 0) == LX_OK) unlink(checkpoint.text);
@@ -181,7 +182,7 @@ bool run_bake(Run *run) {
 bool run_merge(Run *run) {
     const Options *own = run->options;
     Recipe recipe = {0};
-    bool done = load_recipe(run, &recipe) && bake(run) && save(run, lx_save_baked, own->output, "save");
+    bool done = load_recipe(run, &recipe) && bake(run) && save_file(run, lx_save_baked, own->output, "save");
     run->options = own;
     recipe_free(&recipe);
     return done;
@@ -189,8 +190,8 @@ bool run_merge(Run *run) {
 
 bool run_render(Run *run) {
     lx_world_info world;
-    return load_scene(run) && report_world(run, &world) && aim_camera(run) && choose_exposure(run) && draw(run) &&
-           save(run, lx_save_screenshot, run->options->output, "save_picture");
+    return load_scene(run) && report_world(run, &world) && aim_camera(run, &(lx_entity){0}) && choose_exposure(run) &&
+           draw(run) && save_file(run, lx_save_screenshot, run->options->output, "save_picture");
 }
 
 Path demo_path(const Options *options, const char *extension) {
@@ -204,6 +205,6 @@ Path demo_path(const Options *options, const char *extension) {
 bool run_demo(Run *run) {
     lx_error error;
     if (!build_room(run->app, &error)) return complain("%s", error.message);
-    return bake(run) && draw(run) && save(run, lx_save_baked, demo_path(run->options, ".glb").text, "save") &&
-           save(run, lx_save_screenshot, demo_path(run->options, ".png").text, "save_picture");
+    return bake(run) && draw(run) && save_file(run, lx_save_baked, demo_path(run->options, ".glb").text, "save") &&
+           save_file(run, lx_save_screenshot, demo_path(run->options, ".png").text, "save_picture");
 }

@@ -8,6 +8,7 @@
 bool run_bake(Run *run);
 bool run_merge(Run *run);
 bool run_render(Run *run);
+bool run_view(Run *run);
 bool run_export(Run *run);
 bool run_info(Run *run);
 bool run_demo(Run *run);
@@ -22,6 +23,9 @@ typedef struct Path {
 Path demo_path(const Options *options, const char *extension);
 
 bool has_extension(const char *path, const char *extension); // In either case.
+
+// Writes a file, says so, and reports the time as `stage`. Interrupts wait from then on.
+bool save_file(Run *run, lx_status (*write_file)(lx_app *, const char *), const char *path, const char *stage);
 
 // Each adds a section to the report.
 bool report_world(Run *run, lx_world_info *world);

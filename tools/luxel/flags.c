@@ -7,9 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ALL (BAKE | RENDER | INFO | DEMO | MERGE | EXPORT)
-#define READERS (BAKE | RENDER | INFO)
-#define BAKERS (BAKE | INFO)
+#define ALL (BAKE | RENDER | INFO | DEMO | MERGE | EXPORT | VIEW)
+#define READERS (BAKE | RENDER | INFO | VIEW)
+#define BAKERS (BAKE | INFO | VIEW)
+#define DRAWERS (RENDER | VIEW)
 #define HUGE_VALUE 1e12
 
 typedef struct Flag Flag;
@@ -190,6 +191,7 @@ static const Flag flags[] = {
     {BAKE, "-o", "OUT.glb", parse_path, AT(output), "The baked file. It may be SCENE itself."},
     {MERGE, "-o", "OUT.glb", parse_path, AT(output), "The baked file."},
     {RENDER, "-o", "OUT.png|.exr|.pfm", parse_path, AT(output), "A finished picture, or linear radiance."},
+    {VIEW, "-o", "OUT.glb", parse_path, AT(output), "Where Ctrl+S saves a bake (SCENE-baked.glb, in this folder)."},
     {EXPORT, "-o", "OUT.glb|FOLDER", parse_path, AT(output), "A folder for --form pages, and else a .glb."},
     {DEMO, "-o", "NAME", parse_path, AT(output), "Writes NAME.glb and NAME.png (demo)."},
     {BAKERS, "--quality", "draft|normal|final", parse_choice, AT(quality),
@@ -246,22 +248,24 @@ static const Flag flags[] = {
     {BAKERS | MERGE, "--max-frames-in-flight", "N", parse_whole, AT(bake.max_frames_in_flight),
      "The most fenced frames that may be queued (2).", ANY_WHOLE},
 
-    {RENDER | DEMO, "--size", "WxH", parse_size, AT(size), "In pixels (1280x720).", 1, 16384},
-    {RENDER, "--eye", "X,Y,Z", parse_point, AT(eye), "Where the camera is.", ANY_FLOAT},
-    {RENDER, "--target", "X,Y,Z", parse_point, AT(target), "What it looks at.", ANY_FLOAT},
-    {RENDER, "--up", "X,Y,Z", parse_direction, AT(up), "Which way is up in the picture.", ANY_FLOAT},
-    {RENDER, "--fov", "DEGREES", parse_float, AT(fov_degrees), "The vertical angle of view.", 1, 179},
+    {DRAWERS | DEMO, "--size", "WxH", parse_size, AT(size), "In pixels (1280x720).", 1, 16384},
+    {DRAWERS, "--eye", "X,Y,Z", parse_point, AT(eye), "Where the camera is.", ANY_FLOAT},
+    {DRAWERS, "--target", "X,Y,Z", parse_point, AT(target), "What it looks at.", ANY_FLOAT},
+    {DRAWERS, "--up", "X,Y,Z", parse_direction, AT(up), "Which way is up in the picture.", ANY_FLOAT},
+    {DRAWERS, "--fov", "DEGREES", parse_float, AT(fov_degrees), "The vertical angle of view.", 1, 179},
     {RENDER, "--clip", "NAME|NUMBER", parse_name, AT(clip), "Poses the scene by one of its animations, numbered from 0."},
     {RENDER, "--clip-time", "SECONDS", parse_float, AT(clip_seconds),
      "The moment of that animation, or else of them all (0).", 0, HUGE_VALUE},
+    {VIEW, "--clip", "NAME|NUMBER", parse_name, AT(clip), "The animation to play, numbered from 0 (0)."},
+    {VIEW, "--clip-time", "SECONDS", parse_float, AT(clip_seconds), "Starts paused, at that moment of it.", 0, HUGE_VALUE},
     {RENDER, "--samples", "N", parse_whole, AT(render.samples), "Samples a pixel, in place of --quality.", 1, 1 << 20},
     {RENDER, "--reference", "SAMPLES", parse_whole, AT(reference_samples),
      "Path-traces every pixel, and ignores baked light.", 1, 1 << 20},
     {RENDER, "--bounces", "N", parse_whole, AT(render.bounces), "Of --reference (the bake's, or else 4).", 1, 64},
-    {RENDER, "--show", "lit|albedo|normal|lightmap|texels|probes", parse_choice, AT(render.show), "Debug views (lit)."},
-    {RENDER, "--exposure", "FACTOR", parse_float, AT(exposure),
+    {DRAWERS, "--show", "lit|albedo|normal|lightmap|texels|probes", parse_choice, AT(render.show), "Debug views (lit)."},
+    {DRAWERS, "--exposure", "FACTOR", parse_float, AT(exposure),
      "Multiplies radiance for a .png, in place of metering and tone mapping.", 1e-12, HUGE_VALUE},
-    {RENDER, "--tone-map", "none|neutral|aces|standard", parse_choice, AT(tone_map), "How a .png's highlights roll off (neutral)."},
+    {DRAWERS, "--tone-map", "none|neutral|aces|standard", parse_choice, AT(tone_map), "How a .png's highlights roll off (neutral)."},
 
     {EXPORT, "--form", "web|lightmap|unlit|pages", parse_choice, AT(export.form),
      "Small, for three.js; with MOZ_lightmap; for any viewer; or images and a manifest (web)."},
@@ -369,7 +373,7 @@ static bool read_words(unsigned command, const char *command_name, char **words,
     *options = default_options();
     options->words = words;
     if (command == EXPORT) options->device = LX_DEVICE_NONE;
-    options->load.voxels_as_meshes = command != RENDER;
+    options->load.voxels_as_meshes = !(command & DRAWERS);
     size_t names_before = 0; // As of the latest flag.
     for (bool flags_ended = false; *words && !options->help; words++) {
         if (!flags_ended && !strcmp(*words, "--")) {

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { BAKE = 1, RENDER = 2, INFO = 4, DEMO = 8, MERGE = 16, EXPORT = 32 }; // Commands, as bits.
+enum { BAKE = 1, RENDER = 2, INFO = 4, DEMO = 8, MERGE = 16, EXPORT = 32, VIEW = 64 }; // Commands, as bits.
 
 typedef enum Quality { QUALITY_DRAFT, QUALITY_NORMAL, QUALITY_FINAL } Quality;
 

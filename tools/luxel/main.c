@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define EXIT_USAGE 2
 
@@ -18,6 +17,7 @@ static const Command commands[] = {
     {"bake", BAKE, run_bake, "SCENE -o OUT.glb", "Bakes a .glb, .gltf or .vox scene's light into one .glb."},
     {"merge", MERGE, run_merge, "SHARD... -o OUT.glb", "Finishes a bake from the shards of bake --shard."},
     {"render", RENDER, run_render, "SCENE -o OUT.png|.exr|.pfm", "Draws a scene, baked or not."},
+    {"view", VIEW, run_view, "SCENE", "Shows a scene in a window, and bakes it there. H lists the keys."},
     {"export", EXPORT, run_export, "BAKED.glb -o OUT.glb|FOLDER", "Writes a bake in a form that other engines read."},
     {"info", INFO, run_info, "SCENE", "Tells what a scene holds, and what a bake of it would take."},
     {"demo", DEMO, run_demo, "[-o NAME]", "Builds a furnished room, bakes it and draws it."},
@@ -44,16 +44,9 @@ static int print_help(const Command *command) {
     return EXIT_SUCCESS;
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return a && b &&
-           (!strcmp(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-                              first.st_ino == second.st_ino));
-}
-
 static bool check_usage(const Command *command, const Options *options) {
     const char *output = options->output;
-    if (command->bit & (BAKE | MERGE) && !options->shard.count && !has_extension(output, ".glb"))
+    if (command->bit & (BAKE | MERGE | VIEW) && output && !options->shard.count && !has_extension(output, ".glb"))
         return complain("-o %s: a bake is a .glb file", output);
     if (command->bit == RENDER && !has_extension(output, ".png") && !has_extension(output, ".exr") &&
         !has_extension(output, ".pfm"))
@@ -104,8 +97,9 @@ int main(int count, char **words) {
         command = count > 2 ? find_command(words[2]) : NULL;
         return command ? print_help(command) : print_overview();
     }
-    print_line(stderr,
-               "luxel: %s%s; the commands are bake, merge, render, export, info and demo, and luxel --help says more",
-               first, *first ? " is not a command" : "a command is needed");
+    print_line(
+        stderr,
+        "luxel: %s%s; the commands are bake, merge, render, view, export, info and demo, and luxel --help says more",
+        first, *first ? " is not a command" : "a command is needed");
     return EXIT_USAGE;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -16,20 +17,31 @@ json_t *json_text(const char *text) {
     return json_string(line);
 }
 
+// Of the notes and the warnings, to which a bake in the background adds from a thread of its own.
+static pthread_mutex_t lines_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void keep_line(json_t *lines, const char *line) {
+    pthread_mutex_lock(&lines_lock);
+    json_array_append_new(lines, json_text(line));
+    pthread_mutex_unlock(&lines_lock);
+}
+
 void note(Run *run, const char *format, ...) {
     FORMAT_LINE(line, format);
-    json_array_append_new(run->notes, json_text(line));
+    keep_line(run->notes, line);
     if (!run->options->quiet) print_line(stdout, "%s", line);
 }
 
 // Under --strict it waits to become the line of the failure.
 void warn(Run *run, const char *format, ...) {
     FORMAT_LINE(line, format);
-    json_array_append_new(run->warnings, json_text(line));
+    keep_line(run->warnings, line);
     if (!run->options->quiet && !run->options->strict) print_line(stderr, "luxel: warning: %s", line);
 }
 
-static void on_log(void *run, lx_log_level level, const char *line) {
+static void on_log(void *user, lx_log_level level, const char *line) {
+    Run *run = user;
+    if (run->muted) return;
     if (level == LX_LOG_WARNING)
         warn(run, "%s", line);
     else
@@ -41,7 +53,7 @@ void report_seconds(Run *run, const char *stage, double seconds) {
 }
 
 bool run_open(Run *run, const char *command_name, const Options *options) {
-    *run = (Run){options, NULL, seconds_now(), json_object(), json_object(), json_array(), json_array()};
+    *run = (Run){options, NULL, seconds_now(), json_object(), json_object(), json_array(), json_array(), false};
     if (!run->report || !run->seconds || !run->notes || !run->warnings) return complain("out of memory");
     lx_error error;
     run->app = lx_app_create(&LX_DESC(lx_app_desc, .device = options->device, .threads = options->threads,
@@ -71,9 +83,11 @@ bool succeeded(Run *run, lx_status status) {
 
 bool may_go_on(Run *run) {
     if (interrupted()) return complain("interrupted");
+    pthread_mutex_lock(&lines_lock);
     size_t warnings = json_array_size(run->warnings);
-    if (!run->options->strict || !warnings) return true;
     const char *first = json_string_value(json_array_get(run->warnings, 0));
+    pthread_mutex_unlock(&lines_lock);
+    if (!run->options->strict || !warnings) return true;
     return warnings == 1 ? complain("--strict: %s", first)
                          : complain("--strict: %s (the first of %zu warnings)", first, warnings);
 }
@@ -85,6 +99,13 @@ bool run_progress(void *user, const char *stage, float fraction) {
     lx_app_info info = LX_DESC(lx_app_info);
     bool refused = run->options->strict && lx_get_app_info(run->app, &info) == LX_OK && info.warnings;
     return !refused && !interrupted();
+}
+
+bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return a && b &&
+           (!strcmp(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+                              first.st_ino == second.st_ino));
 }
 
 static bool cannot_write(const char *path) { return complain("%s: cannot write: %s", path, strerror(errno)); }

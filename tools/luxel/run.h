@@ -5,6 +5,7 @@
 #include "terminal.h"
 
 #include <jansson.h>
+#include <stdatomic.h>
 
 typedef struct Run {
     const Options *options;
@@ -12,6 +13,7 @@ typedef struct Run {
     double started_at;
     json_t *report;
     json_t *seconds, *notes, *warnings; // Parts of the report.
+    atomic_bool muted;                  // The library's log is dropped.
 } Run;
 
 // It is to be closed even after a failure.
@@ -36,6 +38,8 @@ json_t *json_text(const char *text); // Takes any bytes.
 
 // Writes the report, if one was asked for.
 bool run_finish(Run *run);
+
+bool is_same_file(const char *a, const char *b); // Either may be null.
 
 // Finds out now that a file could not be written later. It leaves the file as it is.
 bool check_writable(const char *path);

@@ -6,14 +6,13 @@
 #include "daylight.h"
 #include "vector.h"
 
-// The environment in use, or else the defaults.
-static bool get_environment(Run *run, lx_environment *environment) {
+bool get_environment(Run *run, lx_environment *environment) {
     *environment = LX_DESC(lx_environment);
     lx_entity entity = lx_find_main_environment(run->app);
     return LX_IS_NULL(entity) || succeeded(run, lx_get_environment(run->app, entity, environment));
 }
 
-static bool set_environment(Run *run, const lx_environment *environment) {
+bool set_environment(Run *run, const lx_environment *environment) {
     lx_entity entity = lx_find_main_environment(run->app);
     if (LX_IS_NULL(entity)) entity = lx_spawn(run->app, "environment");
     return CREATED(run, entity) && succeeded(run, lx_set_environment(run->app, entity, environment));
@@ -101,7 +100,7 @@ bool load_scene(Run *run) {
         !rescale(run, root, options->scale) || !pose_scene(run, root, asset) ||
         !succeeded(run, lx_get_world_info(run->app, &world)) || !light_scene(run, &world))
         return false;
-    if (!advise(run, asset, &world)) return false;
+    if (!advise(run, root, asset, &world)) return false;
     report_seconds(run, "load", seconds_now() - started_at);
     return true;
 }

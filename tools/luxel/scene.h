@@ -1,4 +1,4 @@
-// From the flags to a world: the file, its light, and the view of it.
+// From the flags to a world: the file and its light.
 #pragma once
 
 #include "run.h"
@@ -9,6 +9,9 @@ bool load_scene(Run *run);
 // The flags' options. For a .vox file, an automatic density becomes a whole number of texels to a voxel.
 bool choose_bake_options(Run *run, lx_bake_options *options);
 
-// Sets the camera, and how radiance becomes a picture.
-bool aim_camera(Run *run);
+// Sets how radiance becomes a picture.
 bool choose_exposure(Run *run);
+
+// The environment in use, or else the defaults.
+bool get_environment(Run *run, lx_environment *environment);
+bool set_environment(Run *run, const lx_environment *environment);

@@ -62,6 +62,16 @@ void print_line(FILE *stream, const char *format, ...) {
     fflush(stream);
 }
 
+static char complaint[MAX_LINE];
+
+void print_complaint(const char *format, ...) {
+    FORMAT_LINE(line, format);
+    memcpy(complaint, line, sizeof complaint);
+    print_line(stderr, "luxel: %s", line);
+}
+
+const char *latest_complaint(void) { return complaint; }
+
 void progress_show(const char *stage, float fraction) {
     static double shown_at;
     if (bar_shown && seconds_now() - shown_at < 0.1) return;

@@ -27,7 +27,9 @@ void make_printable(char *text);
 void print_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
 
 // The one line of a failure. `return complain(...)` is false.
-#define complain(...) (print_line(stderr, "luxel: " __VA_ARGS__), (bool)false)
+#define complain(...) (print_complaint(__VA_ARGS__), (bool)false)
+void print_complaint(const char *format, ...) PRINTF_LIKE(1);
+const char *latest_complaint(void);
 
 // On standard error, and only if that is a terminal.
 void progress_show(const char *stage, float fraction);

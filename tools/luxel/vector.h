@@ -19,6 +19,14 @@ static inline lx_vec3 cross(lx_vec3 a, lx_vec3 b) {
     return (lx_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+static inline lx_vec3 center_of(lx_bounds bounds) { return mix(bounds.min, bounds.max, 0.5f); }
+
+// A bit of `index` for each axis.
+static inline lx_vec3 corner_of(lx_bounds bounds, int index) {
+    return (lx_vec3){index & 1 ? bounds.max.x : bounds.min.x, index & 2 ? bounds.max.y : bounds.min.y,
+                     index & 4 ? bounds.max.z : bounds.min.z};
+}
+
 static inline float smoothstep(float from, float to, float x) {
     float t = fminf(fmaxf((x - from) / (to - from), 0), 1);
     return t * t * (3 - 2 * t);

@@ -1,0 +1,144 @@
+// Bakes in the background. Two previews come before the bake that the flags ask for, and trace 7 % as many paths.
+#include "viewer/viewer.h"
+
+#include "scene.h"
+
+#define PASSES 3
+#define FEWEST_SAMPLES 8
+#define LEAST_RESOLUTION 32
+#define GPU_FRAMES_IN_FLIGHT 32 // A GPU traces about that many between two turns of the loop.
+
+// Each pass has four times the texels and the samples of the one before.
+static lx_bake_options options_for(const Baker *baker) {
+    lx_bake_options options = baker->options;
+    for (uint32_t pass = baker->pass + 1; pass < PASSES; pass++) {
+        if (options.samples > FEWEST_SAMPLES)
+            options.samples = options.samples / 4 > FEWEST_SAMPLES ? options.samples / 4 : FEWEST_SAMPLES;
+        if (options.resolution > LEAST_RESOLUTION) options.resolution /= 2;
+        options.texels_per_meter /= 2;
+        options.max_texels = (options.max_texels + 3) / 4;
+    }
+    return options;
+}
+
+static bool is_preview(const Baker *baker) { return baker->pass + 1 < PASSES; }
+
+static bool stop(Viewer *viewer) {
+    viewer->baker.state = BAKER_IDLE;
+    bool stopped = succeeded(viewer->run, lx_cancel_bake(viewer->run->app));
+    viewer->run->muted = false;
+    return stopped;
+}
+
+static bool give_up(Viewer *viewer) {
+    viewer->baker.follows = viewer->baker.saves_at_end = false;
+    return stop(viewer);
+}
+
+static bool start_pass(Viewer *viewer, uint32_t pass) {
+    Baker *baker = &viewer->baker;
+    baker->pass = pass;
+    baker->state = BAKER_RUNNING;
+    viewer->run->muted = is_preview(baker); // What a preview would warn of, the bake either repeats or has not.
+    lx_bake_options options = options_for(baker);
+    return succeeded(viewer->run, lx_start_bake(viewer->run->app, &options)) ||
+           (show_complaint(viewer) && give_up(viewer));
+}
+
+static bool start(Viewer *viewer) {
+    Baker *baker = &viewer->baker;
+    lx_load_options *load = &viewer->options.load;
+    if (has_extension(viewer->options.scene, ".vox") && !load->voxels_as_meshes) { // A volume has no lightmap.
+        load->voxels_as_meshes = true;
+        if (!stage_reload(viewer)) return false;
+        load->voxels_as_meshes = !*viewer->stage.problem;
+        if (!load->voxels_as_meshes) return give_up(viewer);
+    }
+    baker->started_at = seconds_now();
+    viewer->run->muted = true;
+    if (!choose_bake_options(viewer->run, &baker->options)) return show_complaint(viewer) && give_up(viewer);
+    if (!GIVEN(&viewer->options, bake.max_frames_in_flight) && viewer->on_gpu)
+        baker->options.max_frames_in_flight = GPU_FRAMES_IN_FLIGHT;
+    return start_pass(viewer, 0);
+}
+
+static lx_bake_progress progress_of(const Viewer *viewer) {
+    lx_bake_progress progress = LX_DESC(lx_bake_progress);
+    lx_get_bake_progress(viewer->run->app, &progress);
+    return progress;
+}
+
+static bool end_pass(Viewer *viewer, lx_status status, const lx_bake_report *report) {
+    Baker *baker = &viewer->baker;
+    if (status == LX_OK) {
+        baker->has_result = baker->unsaved = true;
+        viewer->controls.warned = false;
+        frames_note_motion(viewer);
+    }
+    if (is_preview(baker)) { // One may fail where the bake will not, for want of texels.
+        if (status == LX_OK)
+            note(viewer->run, "Lit by a preview of %s texels", words_for_count((double)report->texels).text);
+        return start_pass(viewer, baker->pass + 1);
+    }
+    if (!succeeded(viewer->run, status)) return show_complaint(viewer) && give_up(viewer);
+    baker->state = BAKER_IDLE;
+    report_bake(viewer->run, &baker->options, report);
+    tell(viewer, "Baked %s texels at %.3g a metre in %.1f s%s", words_for_count((double)report->texels).text,
+         report->texels_per_meter, seconds_now() - baker->started_at, baker->saves_at_end ? "" : "; Ctrl+S saves them");
+    return !baker->saves_at_end || baker_save(viewer);
+}
+
+bool baker_step(Viewer *viewer) {
+    Baker *baker = &viewer->baker;
+    if (baker->state == BAKER_IDLE) return true;
+    if (baker->state == BAKER_DUE) return (frames_in_motion(viewer) && !viewer->stage.playing) || start(viewer);
+
+    // While the view moves, its frames get the larger share of the device.
+    uint32_t most_in_flight = frames_in_motion(viewer) ? 1 : baker->options.max_frames_in_flight;
+    lx_bake_report report = LX_DESC(lx_bake_report);
+    for (uint32_t step = progress_of(viewer).frames_in_flight; step < most_in_flight; step++) {
+        lx_status status = lx_step_bake(viewer->run->app, &report);
+        if (!progress_of(viewer).running) return end_pass(viewer, status, &report);
+    }
+    return true;
+}
+
+bool baker_toggle(Viewer *viewer) {
+    Baker *baker = &viewer->baker;
+    if (baker->state != BAKER_IDLE) return give_up(viewer) && tell(viewer, "Stopped the bake");
+    baker->state = BAKER_DUE;
+    baker->follows = true;
+    return true;
+}
+
+bool baker_restart(Viewer *viewer) {
+    Baker *baker = &viewer->baker;
+    if (!stop(viewer)) return false;
+    baker->has_result = baker->unsaved = false;
+    if (baker->follows) baker->state = BAKER_DUE;
+    return true;
+}
+
+bool baker_save(Viewer *viewer) {
+    Baker *baker = &viewer->baker;
+    baker->saves_at_end = baker->state != BAKER_IDLE;
+    if (baker->saves_at_end) return tell(viewer, "The bake will be saved when it is done");
+    if (!baker->has_result) return tell(viewer, "There is no bake to save; B starts one");
+    Path unused = unused_path(viewer, "baked", ".glb");
+    bool saved;
+    if (!stage_save(viewer, viewer->options.output ? viewer->options.output : unused.text, &saved)) return false;
+    baker->unsaved &= !saved;
+    return true;
+}
+
+void baker_describe(const Viewer *viewer, char *text, size_t size) {
+    const Baker *baker = &viewer->baker;
+    lx_bake_progress progress = progress_of(viewer);
+    if (baker->state == BAKER_RUNNING)
+        append_line(text, size, "Baking, pass %u of %u: %s, %.0f%%", baker->pass + 1, PASSES, progress.stage,
+                    100 * progress.fraction);
+    else if (baker->state == BAKER_DUE)
+        append_line(text, size, "Baking");
+    else if (baker->unsaved)
+        append_line(text, size, "The bake is not saved");
+}

@@ -1,0 +1,132 @@
+// `luxel view`: its state, and what each of its files does with it.
+//
+// What returns false has printed why, and ends the viewer. A reload, a bake or a save that fails is only shown.
+#pragma once
+
+#include "commands.h"
+#include "viewer/rig.h"
+#include "viewer/watch.h"
+#include "viewer/window.h"
+
+typedef struct Stage {
+    lx_entity root;
+    lx_environment light; // As it was loaded.
+    bool has_time;        // The user has set the time of day, which then takes the place of that sky and sun.
+    float time;
+    float exposure_stops;
+    uint32_t clips, clip;
+    bool playing;
+    Watch watch;
+    char problem[MAX_LINE]; // Why the file as it is now is not what is shown, or "".
+} Stage;
+
+typedef enum BakerState { BAKER_IDLE, BAKER_DUE, BAKER_RUNNING } BakerState;
+
+typedef struct Baker {
+    BakerState state;
+    bool follows; // It bakes again when the file or the time of day changes.
+    lx_bake_options options;
+    uint32_t pass;
+    double started_at;
+    bool has_result, unsaved, saves_at_end;
+} Baker;
+
+typedef struct Frames {
+    bool moved; // Since the latest frame.
+    double moved_at;
+    bool reduced;           // The latest has fewer pixels than the window.
+    float scale;            // Of frames in motion,
+    double whole_seconds;   // and what one of them would take at a scale of 1.
+    lx_frame_report report; // Of the latest that traced rays,
+    char passes[512];       // and a line for each of its passes, if they were timed.
+    uint64_t drawn, drawn_reduced;
+} Frames;
+
+// The overlay's words. The window is shown again whenever they change.
+typedef struct Captions {
+    char status[1024], clock[32], help[2048], picked[512], notice[MAX_LINE], problem[MAX_LINE + 32];
+} Captions;
+
+typedef struct Hud {
+    bool hidden, shows_help;
+    char notice[MAX_LINE];
+    bool notice_is_failure;
+    double notice_ends_at;
+    Captions shown;
+} Hud;
+
+typedef enum Drag { DRAG_NONE, DRAG_UNDECIDED, DRAG_ORBIT, DRAG_LOOK, DRAG_PAN, DRAG_TIME } Drag;
+
+typedef struct Controls {
+    Drag drag;
+    int button;
+    lx_vec2 pointer; // Where the drag has been followed to.
+    unsigned held;   // A bit for each key that flies.
+    bool warned;     // Of closing with a bake unsaved.
+} Controls;
+
+typedef struct Viewer {
+    Run *run;
+    Options options; // The run's, while it lasts. Their size, view and way of loading change.
+    bool on_gpu;
+    Stage stage;
+    Rig rig;
+    Baker baker;
+    Frames frames;
+    Hud hud;
+    Controls controls;
+    lx_hit picked;
+    bool needs_frame;   // Though the world and the options are as they were.
+    bool needs_present; // Though the frame and the captions are.
+    bool closed, failed;
+} Viewer;
+
+// viewer.c
+// A note, on the terminal and for a while in the window; and the latest complaint, in the window. Both are true.
+bool tell(Viewer *viewer, const char *format, ...) PRINTF_LIKE(2);
+bool show_complaint(Viewer *viewer);
+// As save_file(), and the window says how it went.
+bool save_and_tell(Viewer *viewer, lx_status (*write_file)(lx_app *, const char *), const char *path,
+                   const char *stage);
+// The first of SCENE-TAG.EXTENSION, SCENE-TAG-2.EXTENSION and so on that the current folder does not have.
+Path unused_path(const Viewer *viewer, const char *tag, const char *extension);
+
+// stage.c: the scene, its light and its animation.
+bool stage_open(Viewer *viewer);
+bool stage_reload(Viewer *viewer); // Keeps the scene that it has, and sets `problem`, if the new one fails to load.
+bool stage_light(Viewer *viewer);  // After a change of the exposure or of the debug view.
+bool stage_set_time(Viewer *viewer, float time);
+void stage_forget_time(Viewer *viewer);
+bool stage_play(Viewer *viewer, uint32_t clip);
+bool stage_save(Viewer *viewer, const char *path, bool *saved); // Without the viewer's camera, exposure and poses.
+
+// baker.c: bakes in the background, coarsely at first.
+bool baker_toggle(Viewer *viewer);
+bool baker_step(Viewer *viewer);
+bool baker_restart(Viewer *viewer); // What it has baked so far is out of date.
+bool baker_save(Viewer *viewer);
+void baker_describe(const Viewer *viewer, char *text, size_t size);
+
+// frames.c: draws when there is something new to see, with fewer pixels while it is changing.
+void frames_note_motion(Viewer *viewer);
+bool frames_in_motion(const Viewer *viewer);
+bool frames_resize(Viewer *viewer);
+bool frames_update(Viewer *viewer);
+double frames_patience(const Viewer *viewer); // Seconds until another is due. May be infinite.
+bool frames_save_screenshot(Viewer *viewer);
+
+// picked.c
+bool picked_choose(Viewer *viewer, lx_vec2 pointer);
+void picked_describe(const Viewer *viewer, char *text, size_t size);
+bool picked_outline(Viewer *viewer); // For the next frame.
+
+// hud.c
+bool hud_present(Viewer *viewer);
+void append_line(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3); // As far as it fits.
+// Whether the pointer is on the slider of the time of day. Either way, it gives the time that lies above or below it.
+bool hud_time_at(const Viewer *viewer, lx_vec2 pointer, float *time);
+
+// controls.c
+void controls_handle(void *viewer, Event event);
+bool controls_fly(Viewer *viewer, float seconds);
+void controls_describe(char *text, size_t size);
