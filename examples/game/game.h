@@ -37,4 +37,4 @@ int close_game(Game *game);
 
 void advance_game(Game *game, Input input, float seconds);
 int score_of(const Game *game);
-bool draw_game(const Game *game);
+void draw_score(const Game *game, float screen_height); // Into the overlay.

@@ -39,7 +39,9 @@ static void play(Game *game, GLFWwindow *window) {
         int width, height;
         glfwGetFramebufferSize(window, &width, &height);
         if (width && height) lx_set_size(game->app, width, height); // A minimised window may have no size.
-        if (!draw_game(game) || lx_present(game->app)) return;
+        if (lx_render(game->app)) return;
+        draw_score(game, (float)height); // After the frame, so that it has the window's pixels.
+        if (lx_present_with_overlay(game->app)) return;
         glfwPollEvents();
     }
     printf("Score %d\n", score_of(game));

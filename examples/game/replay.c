@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+enum { WIDTH = 640, HEIGHT = 360 };
+
 static const struct {
     Input input;
     int ticks, score;
@@ -23,14 +25,15 @@ static bool follow_script(Game *game) {
             fprintf(stderr, "after move %zu the score is %d, not %d\n", move + 1, score_of(game), script[move].score);
             return false;
         }
-        if (script[move].picture && (!draw_game(game) || lx_save_screenshot(game->app, script[move].picture)))
-            return false;
+        if (!script[move].picture) continue;
+        draw_score(game, HEIGHT);
+        if (lx_render(game->app) || lx_save_screenshot(game->app, script[move].picture)) return false;
     }
     return true;
 }
 
 int main(void) {
     Game game;
-    bool passed = open_game(&game, 640, 360) && follow_script(&game);
+    bool passed = open_game(&game, WIDTH, HEIGHT) && follow_script(&game);
     return close_game(&game) || !passed;
 }

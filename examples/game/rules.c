@@ -78,13 +78,10 @@ void advance_game(Game *game, Input input, float seconds) {
 
 int score_of(const Game *game) { return game->gold + LAMP_POINTS * game->lamps_lit; }
 
-bool draw_game(const Game *game) {
-    uint32_t width = 0, height = 0;
-    lx_get_frame_size(game->app, &width, &height);
+void draw_score(const Game *game, float screen_height) {
     char line[80];
     snprintf(line, sizeof line, "Score %d   Lamps %d/%d%s", score_of(game), game->lamps_lit, LAMPS,
              game->lamps_lit == LAMPS ? "   All lit!" : "");
-    float size = (float)height / 14;
+    float size = screen_height / 14;
     lx_draw_text(game->app, &LX_DESC(lx_text, .text = line, .size_pixels = size, .top_left = {size / 2, size / 4}));
-    return lx_render(game->app) == LX_OK;
 }
