@@ -8,7 +8,6 @@
 #include "device/device.h"
 #include "render/overlay.h"
 #include "render/picker.h"
-#include "render/presenter.h"
 #include "world/world.h"
 
 typedef struct Extension {
@@ -40,8 +39,8 @@ struct lx_app {
     Picker picker;
     Pick picks[LX_MAX_PICKS];
     IdTable pick_ids;
-    lx_window window;     // Its display is null where there is none.
-    Presenter *presenter; // Null until the window is opened on this device.
+    lx_window window;            // Its display is null where there is none.
+    struct Presenter *presenter; // Null until the window is opened on this device.
     Overlay overlay;
     Image *brdf_table; // Held, or null.
     Registry meshes, materials, textures, models, grids;

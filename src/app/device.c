@@ -1,6 +1,7 @@
 // An app's device: opening it, its pipeline cache, and replacing it when it is lost.
 #include "app/app.h"
 
+#include "render/presenter.h"
 #include "render/renderer.h"
 
 #define MAX_CACHE_BYTES ((size_t)1 << 30)

@@ -3,6 +3,7 @@
 
 #include "device/screen.h"
 #include "render/frame.h"
+#include "render/presenter.h"
 
 static bool open_window(lx_app *app) {
     if (!app->presenter) app->presenter = presenter_create(&app->cx, app->device, &app->window, app->desc.validate_gpu);

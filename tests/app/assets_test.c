@@ -139,5 +139,6 @@ APP_TEST(shapes_have_their_area_volume_and_side) {
 }
 
 RUN_TESTS(CASE(a_bad_mesh_is_refused_at_its_place), CASE(a_bad_texture_material_or_shape_is_refused),
-          CASE(a_released_asset_lives_while_it_is_used), CASE(a_mesh_and_a_texture_are_read_back), CASE(one_kind_of_id_does_not_pass_for_another),
-          CASE(a_material_changes_for_its_users_or_not_at_all), CASE(shapes_have_their_area_volume_and_side))
+          CASE(a_released_asset_lives_while_it_is_used), CASE(a_mesh_and_a_texture_are_read_back),
+          CASE(one_kind_of_id_does_not_pass_for_another), CASE(a_material_changes_for_its_users_or_not_at_all),
+          CASE(shapes_have_their_area_volume_and_side))
