@@ -13,6 +13,12 @@ target_link_libraries(shared_gpu PUBLIC test_support)
 target_include_directories(shared_gpu SYSTEM PRIVATE ${LUXEL_VULKAN_HEADERS})
 target_link_options(shared_gpu INTERFACE LINKER:--wrap=driver_open,--wrap=driver_close)
 
+include(CheckLinkerFlag)
+check_linker_flag(C -fuse-ld=gold LUXEL_HAS_GOLD)
+if(LUXEL_HAS_GOLD AND NOT CMAKE_EXE_LINKER_FLAGS MATCHES "-fuse-ld") # It links a test in a third of the time.
+    add_link_options(-fuse-ld=gold)
+endif()
+
 # Each LAYER/NAME_test.c is a program, and the test LAYER/NAME.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
 foreach(source IN LISTS test_sources)
@@ -27,7 +33,21 @@ foreach(source IN LISTS test_sources)
     if(name MATCHES "^command/")
         add_dependencies(${program} luxel_command)
     endif()
+    if(name MATCHES "^(render|scene)/" AND NOT name STREQUAL render/plugin)
+        set_tests_properties(${name} PROPERTIES ENVIRONMENT LUXEL_TEST_SKIP=*_on_gpu)
+        list(APPEND frame_objects $<TARGET_OBJECTS:${program}>)
+    endif()
+    # The sanitizers' checks take long to optimise, and few tests do much work of their own.
+    if(LUXEL_SANITIZE AND NOT name STREQUAL accel/trace)
+        target_compile_options(${program} PRIVATE -O0)
+    endif()
 endforeach()
+
+# Software Vulkan takes seconds to set up a frame's kernels, in each process. So one program has the tests of frames
+# that those above skip.
+add_executable(render_gpu_test ${frame_objects})
+target_link_libraries(render_gpu_test PRIVATE test_support shared_gpu)
+add_test(NAME render/gpu COMMAND render_gpu_test *_on_gpu)
 
 # They make their files with the codecs' own encoders.
 find_package(ZLIB REQUIRED)
@@ -93,17 +113,8 @@ add_test(NAME app/first_program COMMAND first_program)
 # With no driver to be found, as on a server, so the automatic choice of a device must fall back to the CPU.
 set_tests_properties(app/first_program PROPERTIES ENVIRONMENT VK_ICD_FILENAMES=no-such-driver.json)
 
-# The longest tests start first. render/shading leaves a frame's kernels in Mesa's cache, so the other tests of frames
-# wait for it, rather than compile the same beside it.
-set_tests_properties(render/shading render/plugin bake/gpu PROPERTIES COST 1000)
-get_directory_property(frame_tests TESTS)
-list(FILTER frame_tests INCLUDE REGEX "^(render|scene)/")
-list(REMOVE_ITEM frame_tests render/shading render/plugin)
-set_tests_properties(${frame_tests} PROPERTIES DEPENDS render/shading)
-
-# The sanitizers see nothing of a shader, and each program takes seconds to set the frame's up. So under them only
-# render/shading and render/renderer draw on the GPU, and the rest run the same kernels on the CPU.
-if(LUXEL_SANITIZE)
-    list(REMOVE_ITEM frame_tests render/renderer)
-    set_property(TEST ${frame_tests} APPEND PROPERTY ENVIRONMENT LUXEL_TEST_SKIP=*_on_gpu)
+# The longest tests start first. render/gpu leaves a frame's kernels in Mesa's cache, where render/window finds them.
+set_tests_properties(render/gpu render/plugin bake/gpu PROPERTIES COST 1000)
+if(TEST render/window)
+    set_tests_properties(render/window PROPERTIES DEPENDS render/gpu COST 1000)
 endif()

@@ -162,7 +162,7 @@ STUDIO_TEST(the_stencil_holds_the_value_of_what_the_frame_showed) {
     assert_int_equal(mask[32][42], 0);
 }
 
-TEST(the_devices_agree_on_effects) {
+TEST(effects_match_the_cpus_on_gpu) {
     Studio *both[] = {studio_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL),
                       studio_open(fixture, LX_DEVICE_GPU, LX_FEATURE_ALL)};
     for (int i = 0; i < 2; i++) {
@@ -182,4 +182,4 @@ RUN_TESTS(CASE(bloom_adds_its_weight_of_the_energy_above_the_threshold),
           CASE(smaa_keeps_corners_and_faint_steps_when_asked), CASE(effects_run_in_their_order),
           CASE(the_main_cameras_stack_outranks_the_others_and_can_bypass_them),
           CASE(without_their_features_the_stack_and_the_stencil_say_so),
-          CASE(the_stencil_holds_the_value_of_what_the_frame_showed), CASE(the_devices_agree_on_effects))
+          CASE(the_stencil_holds_the_value_of_what_the_frame_showed), CASE(effects_match_the_cpus_on_gpu))

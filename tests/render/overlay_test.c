@@ -145,7 +145,7 @@ STUDIO_TEST(a_batch_with_a_bad_item_draws_nothing) {
     assert_true(green_area(studio) == 0);
 }
 
-TEST(the_devices_agree_on_an_overlay) {
+TEST(an_overlay_matches_the_cpus_on_gpu) {
     Studio *both[] = {studio_open(fixture, LX_DEVICE_CPU, 0), studio_open(fixture, LX_DEVICE_GPU, 0)};
     for (int i = 0; i < 2; i++) {
         lx_app *app = both[i]->app;
@@ -167,4 +167,4 @@ RUN_TESTS(CASE(a_line_covers_its_area_at_any_angle_for_one_frame),
           CASE(each_camera_draws_the_worlds_marks_in_its_own_viewport),
           CASE(a_quad_shows_its_textures_bytes_whatever_the_tone_map),
           CASE(every_character_has_its_own_shape_within_its_measure), CASE(a_batch_with_a_bad_item_draws_nothing),
-          CASE(the_devices_agree_on_an_overlay))
+          CASE(an_overlay_matches_the_cpus_on_gpu))

@@ -144,7 +144,7 @@ TEST(a_device_without_the_required_memory_is_refused) {
     assert_contains(error.message, "required_memory_bytes");
 }
 
-TEST(warming_up_leaves_a_frame_nothing_to_do_and_a_damaged_cache_is_replaced) {
+TEST(warming_up_leaves_a_frame_nothing_to_do_and_a_damaged_cache_is_replaced_on_gpu) {
     lx_app_desc desc = frame_app_desc(fixture, LX_DEVICE_GPU);
     desc.pipeline_cache_path = write_quoted(fixture, "pipelines", "no driver wrote this");
     for (int run = 0; run < 2; run++) {
@@ -266,6 +266,6 @@ RUN_TESTS(DEVICE_CASES(the_clear_colours_rank_and_a_missing_camera_is_logged_onc
           CASE(a_long_frame_reports_progress_and_can_be_cancelled), CASE(features_are_settled_at_the_start),
           CASE(a_bake_shows_in_the_next_frame_unless_lightmaps_are_off),
           CASE(a_device_without_the_required_memory_is_refused),
-          CASE(warming_up_leaves_a_frame_nothing_to_do_and_a_damaged_cache_is_replaced),
+          CASE(warming_up_leaves_a_frame_nothing_to_do_and_a_damaged_cache_is_replaced_on_gpu),
           DEVICE_CASES(the_picture_after_a_loss_is_the_one_before), DEVICE_CASES(a_hosts_vulkan_code_reaches_the_frame),
           DEVICE_CASES(a_models_materials_can_be_overridden_and_its_nodes_carry_things))

@@ -213,7 +213,7 @@ FRAME_TEST(exposure_scales_the_picture_and_metering_undoes_the_lights_strength) 
     }
 }
 
-TEST(the_gpu_and_the_cpu_agree) {
+TEST(a_frame_matches_the_cpus_on_gpu) {
     Picture pictures[2];
     for (int i = 0; i < 2; i++) {
         lx_app *app = open_app(frame_app_desc(fixture, i ? LX_DEVICE_GPU : LX_DEVICE_CPU));
@@ -242,4 +242,4 @@ RUN_TESTS(DEVICE_CASES(each_kind_of_light_gives_its_closed_form_and_casts_a_shad
           DEVICE_CASES(four_coverage_samples_measure_an_edge),
           DEVICE_CASES(the_reference_sums_the_bounces_of_a_glowing_room),
           DEVICE_CASES(exposure_scales_the_picture_and_metering_undoes_the_lights_strength),
-          CASE(the_gpu_and_the_cpu_agree))
+          CASE(a_frame_matches_the_cpus_on_gpu))

@@ -48,13 +48,22 @@ void fail_each_allocation(Fixture *fixture, lx_status (*attempt)(Fixture *fixtur
     static void name##_body(__attribute__((unused)) Fixture *fixture, __attribute__((unused)) Context *cx)
 #define CASE(name) cmocka_unit_test_setup_teardown(name, fixture_open, fixture_close)
 
-#define RUN_TESTS(...)                                                                    \
-    int main(int argc, char **argv) {                                                     \
-        if (argc > 1) cmocka_set_test_filter(argv[1]);                                    \
-        if (getenv("LUXEL_TEST_SKIP")) cmocka_set_skip_filter(getenv("LUXEL_TEST_SKIP")); \
-        const struct CMUnitTest tests[] = {__VA_ARGS__};                                  \
-        return cmocka_run_group_tests(tests, NULL, NULL);                                 \
+// Lists a file's tests. A program runs those of all its files, or those that match the glob which it is given.
+#define RUN_TESTS(...)                                                                 \
+    static const struct CMUnitTest listed_tests[] = {__VA_ARGS__};                     \
+    __attribute__((constructor)) static void add_listed_tests(void) {                  \
+        static TestList list = {__FILE__, listed_tests, COUNT_OF(listed_tests), NULL}; \
+        add_tests(&list);                                                              \
     }
+
+typedef struct TestList {
+    const char *file;
+    const struct CMUnitTest *tests;
+    size_t count;
+    struct TestList *next;
+} TestList;
+
+void add_tests(TestList *list);
 
 #define assert_ok(cx, call) ((call) ? (void)0 : fail_msg("%s failed: %s", #call, (cx)->error.message))
 #define assert_near(value, expected, tolerance) check_near(#value, value, expected, tolerance, __FILE__, __LINE__)
