@@ -38,13 +38,14 @@ bool query_is_masked(QueryRoot root, uint label, uint part, uint mask) {
 }
 
 Hit trace(TracerAddress tracer, Ray ray) {
-    QueryRoot root = AT(QueryRootAddress(tracer), 0);
     Hit hit = Hit(NONE, NONE, min(ray.far, 3e38), vec2(0.0));
     // A query's behaviour is undefined for a ray that is not sound. Comparing bits catches NaN on any compiler.
     uint start = uint(max(floatBitsToInt(ray.near), BITS_OF_LAST_SUBNORMAL)) + 1u, end = floatBitsToUint(hit.distance);
     bool has_length = floatBitsToUint(ray.far) <= BITS_OF_INFINITY && start <= end && ray.direction != vec3(0.0);
-    if (is_null(root.structure) || !has_length || !query_in_range(ray.origin) || !query_in_range(ray.direction))
-        return hit;
+    if (!has_length || !query_in_range(ray.origin) || !query_in_range(ray.direction)) return hit;
+    // Read only after a branch: lavapipe 26 can reach this function with no lane active, and no address.
+    QueryRoot root = AT(QueryRootAddress(tracer), 0);
+    if (is_null(root.structure)) return hit;
 
     bool any_hit = (ray.flags & RAY_ANY_HIT) != 0u;
     float near = uintBitsToFloat(start);
