@@ -200,8 +200,8 @@ TEST(its_bake_is_that_of_the_command) {
     write_scene(fixture, "0.5");
     luxel_succeeds(fixture, "bake scene.gltf -o baked.glb --sky 0.2,0.4,0.8 --sun 1,2,0,2" BAKE);
     luxel_succeeds(fixture, "bake scene.gltf -o night.glb --time 0" BAKE);
-render(fixture, "night.png", "night.glb --show lightmap --exposure 1" SIZE CAMERA);
-render(fixture, "light.png", "baked.glb --show lightmap --exposure 1" SIZE CAMERA);
+    render(fixture, "night.png", "night.glb --show lightmap --exposure 1" SIZE CAMERA);
+    render(fixture, "light.png", "baked.glb --show lightmap --exposure 1" SIZE CAMERA);
     Desktop desktop = open_viewer(fixture, "view scene.gltf" SIZE CAMERA LIGHT BAKE);
     tap_key(&desktop, XK_Tab);
     tap_key(&desktop, XK_4);
@@ -274,6 +274,8 @@ TEST(an_animation_plays) {
     await_idle(&desktop);
     tap_key(&desktop, XK_space);
     await_pixel(&desktop, WIDTH / 2, HEIGHT / 2, is_black);
+    tap_key(&desktop, XK_b); // What is animated is movable.
+    await_words(&desktop, "Nothing gets a lightmap");
     tap_key(&desktop, XK_space);
     await_idle(&desktop);
     quit(&desktop);

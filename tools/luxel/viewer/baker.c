@@ -70,6 +70,8 @@ static lx_bake_progress progress_of(const Viewer *viewer) {
 
 static bool end_pass(Viewer *viewer, lx_status status, const lx_bake_report *report) {
     Baker *baker = &viewer->baker;
+    if (status == LX_OK && !report->receivers)
+        return give_up(viewer) && tell(viewer, "Nothing gets a lightmap: no mesh is a static receiver with some area");
     if (status == LX_OK) {
         baker->has_result = baker->unsaved = true;
         viewer->controls.warned = false;

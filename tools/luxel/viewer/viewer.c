@@ -57,7 +57,7 @@ static bool open_window(Viewer *viewer) {
     lx_window native;
     if (!window_open(title, viewer->options.size, controls_handle, viewer, &native)) return false;
     if (lx_set_window(viewer->run->app, &native) != LX_OK)
-        return complain("view needs a Vulkan driver to show frames, if only Mesa's software one: %s",
+        return complain("view shows frames through Vulkan, and a software driver will do: %s",
                         lx_last_error(viewer->run->app)->message);
     frames_note_motion(viewer); // So the first frame is a quick one.
     return frames_resize(viewer);
