@@ -42,7 +42,7 @@ install(DIRECTORY include/luxel TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs examples TYPE DOC)
-install(DIRECTORY farm tools/blender DESTINATION ${CMAKE_INSTALL_DATADIR}/luxel USE_SOURCE_PERMISSIONS
+install(DIRECTORY engines farm tools/blender DESTINATION ${CMAKE_INSTALL_DATADIR}/luxel USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE)
 
 # What luxel_add_material_plugins() builds from, laid out as it is here.

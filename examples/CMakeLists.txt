@@ -5,6 +5,9 @@ foreach(source IN LISTS example_sources)
     add_executable(example_${name} ${source})
     target_link_libraries(example_${name} PRIVATE luxel::luxel)
     add_test(NAME examples/${name} COMMAND example_${name})
+    if(LUXEL_SANITIZE) # Further samples would only run the same code again.
+        target_compile_definitions(example_${name} PRIVATE SAMPLES=2)
+    endif()
 endforeach()
 
 add_subdirectory(game)

@@ -18,7 +18,8 @@ from pathlib import Path
 from typing import Any
 
 RECORD = Path(__file__).resolve().with_name("interface.txt")
-INCLUDE = RECORD.parents[2] / "include"
+ROOT = RECORD.parents[2]
+INCLUDE = ROOT / "include"
 HEADERS = "".join(f"#include <luxel/{header.name}>\n" for header in sorted(INCLUDE.glob("luxel/*.h")))
 
 Facts = dict[str, str]  # From what is named, such as "field lx_light.range", to what holds of it.
@@ -148,6 +149,7 @@ def main() -> int:
     parser.add_argument("build", type=Path, metavar="BUILD_FOLDER")
     arguments = parser.parse_args()
     build = arguments.build.resolve()
+    run(ROOT / "scripts/install-packages", "sanitize")  # For clang, whose syntax tree has the declarations.
     run("cmake", "--build", build, "--target", "luxel_command", "luxel_shared")
 
     new = header_facts() | command_facts(build / "luxel")

@@ -31,8 +31,11 @@ function points(vertices, corners) {
     return corners.map((i) => [values[3 * i], values[3 * i + 1], values[3 * i + 2]]);
 }
 
-/** The same for any order of the corners. @param {number[][]} corners */
-const keyOf = (corners) => corners.map(String).sort().join();
+/** A hash that is the same for any order of the corners. @param {number[][]} corners */
+function keyOf(corners) {
+    const along = corners.map(([x, y, z]) => x + Math.PI * y + Math.E * z);
+    return Math.min(...along) + Math.SQRT2 * Math.max(...along);
+}
 
 /** The barycentric weights of a point's foot on a triangle. @param {number[][]} triangle @param {number[]} point */
 function weightsOf([a, b, c], point) {
@@ -71,7 +74,7 @@ export class Surface {
         this.vertices = vertices;
         /** @type {Set<Triangle>} */
         this.missing = new Set(triangles(vertices.indices, mode).map((corners) => ({ corners, covered: 0 })));
-        /** @type {Map<string, Triangle[]>} */
+        /** @type {Map<number, Triangle[]>} */
         this.byCorners = new Map();
         for (const triangle of this.missing) {
             const key = keyOf(points(vertices, triangle.corners));
