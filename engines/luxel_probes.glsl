@@ -35,7 +35,7 @@ vec3 luxel_probe_light(highp sampler2D table, vec3 position, vec3 normal) {
 
     // The weight of a corner that has no probe passes to the parent cell.
     vec4 sum = vec4(0.0), darkest = vec4(0.0, 0.0, 0.0, 3e38);
-    for (float share = 1.0; depth >= 0 && share > 0.0; depth--) {
+    for (float share = 1.0; depth >= 0 && (share > 0.0 || sum.w == 0.0); depth--) {
         vec3 within = fract(inside * float(1 << depth));
         float lacking = 0.0;
         for (int corner = 0; corner < 8; corner++) {
@@ -56,6 +56,6 @@ vec3 luxel_probe_light(highp sampler2D table, vec3 position, vec3 normal) {
         }
         share = lacking;
     }
-    // Where no probe is seen, the darkest is the best guess.
+    // Where no probe is seen, the darkest of any level is the best guess, and is no leak.
     return (sum.rgb + 1e-7 * darkest.rgb) / (sum.w + 1e-7);
 }

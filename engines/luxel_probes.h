@@ -61,7 +61,7 @@ static inline void luxel_probe_light(const float *table, const float position[3]
 
     // The weight of a corner that has no probe passes to the parent cell.
     float sum[3] = {0, 0, 0}, darkest[3] = {0, 0, 0}, least = INFINITY, total = 0;
-    for (float share = 1; depth >= 0 && share > 0; depth--) {
+    for (float share = 1; depth >= 0 && (share > 0 || total == 0); depth--) {
         float lacking = 0;
         for (int corner = 0; corner < 8; corner++) {
             float weight = share, seen = 1, light[3] = {0, 0, 0};
@@ -86,7 +86,7 @@ static inline void luxel_probe_light(const float *table, const float position[3]
         }
         share = lacking;
     }
-    // Where no probe is seen, the darkest is the best guess.
+    // Where no probe is seen, the darkest of any level is the best guess, and is no leak.
     for (int i = 0; i < 3; i++) rgb[i] = (sum[i] + 1e-7f * darkest[i]) / (total + 1e-7f);
 }
 

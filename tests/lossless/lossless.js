@@ -2,14 +2,13 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { assertNoNewError, errorsIn, report } from "./checks.js";
 import { compare } from "./compare.js";
 import { Gltf } from "./gltf.js";
 import { writeScenes } from "./scenes.js";
 
-const validator = createRequire(import.meta.url)("gltf-validator");
 const [luxel, ...given] = process.argv.slice(2);
 const folder = mkdtempSync(join(tmpdir(), "luxel-lossless-"));
 const CHEAP = ["--device", "cpu", "--quiet", "--samples", "0", "--denoise", "off"];
@@ -19,28 +18,6 @@ function bake(path, ...flags) {
     const output = join(folder, "baked.glb");
     execFileSync(luxel, ["bake", path, "-o", output, ...CHEAP, ...flags], { stdio: "pipe" });
     return new Gltf(output);
-}
-
-/** What Khronos' validator calls errors, by code and kind of place. @param {Gltf} gltf */
-async function errorsIn(gltf) {
-    const report = await validator.validateBytes(new Uint8Array(gltf.file), {
-        maxIssues: 0,
-        externalResourceFunction: async (/** @type {string} */ uri) => new Uint8Array(gltf.resource(uri)),
-    });
-    /** @type {{severity: number, code: string, pointer?: string, message: string}[]} */
-    const messages = report.issues.messages;
-    const errors = messages.filter(({ severity }) => severity === 0);
-    return new Map(
-        errors.map(({ code, pointer = "", message }) => [
-            code + pointer.replace(/\/\d+/g, ""),
-            `${pointer}: ${message}`,
-        ]),
-    );
-}
-
-/** @param {Gltf} output @param {Map<string, string>} known */
-async function assertNoNewError(output, known = new Map()) {
-    for (const [kind, message] of await errorsIn(output)) assert(known.has(kind), `the validator says: ${message}`);
 }
 
 /** @param {string} path */
@@ -108,17 +85,6 @@ function gltfFilesIn(path) {
         .filter((name) => /\.gl(b|tf)$/i.test(name))
         .sort()
         .map((name) => join(path, name));
-}
-
-/** @param {string} name @param {() => Promise<void>} check */
-async function report(name, check) {
-    try {
-        await check();
-        console.log(`ok    ${name}`);
-    } catch (error) {
-        console.log(`FAIL  ${name}: ${/** @type {Error} */ (error).message}`);
-        process.exitCode = 1;
-    }
 }
 
 const own = writeScenes(folder);

@@ -9,7 +9,7 @@ await MeshoptEncoder.ready;
 const [BYTE, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, FLOAT] = [5120, 5121, 5122, 5123, 5126];
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP4z8DwHwAFAAH/VscvDQAAAABJRU5ErkJggg==";
 
-class Builder {
+export class Builder {
     /** @type {any[]} */
     accessors = [];
     /** @type {any[]} */

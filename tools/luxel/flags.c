@@ -279,7 +279,7 @@ static const Flag flags[] = {
     {EXPORT, "--short-indices", NULL, set_true, AT(export.short_indices),
      "Splits the lightmap or unlit form's primitives, for 16-bit indices."},
 
-    {ALL & ~EXPORT, "--device", "auto|cpu|gpu", parse_choice, AT(device), "auto takes a hardware GPU if there is one (auto)."},
+    {ALL, "--device", "auto|cpu|gpu", parse_choice, AT(device), "auto takes a hardware GPU if there is one (auto)."},
     {ALL, "--threads", "N", parse_whole, AT(threads), "Threads to work with (one a core).", 1, 1024},
     {ALL, "--report", "FILE.json", parse_path, AT(report), "Writes counts, warnings, times and peak memory."},
     {ALL, "--strict", NULL, set_true, AT(strict), "Fails on a warning, and writes nothing."},
@@ -372,7 +372,6 @@ static Options default_options(void) {
 static bool read_words(unsigned command, const char *command_name, char **words, Options *options) {
     *options = default_options();
     options->words = words;
-    if (command == EXPORT) options->device = LX_DEVICE_NONE;
     options->load.voxels_as_meshes = !(command & DRAWERS);
     size_t names_before = 0; // As of the latest flag.
     for (bool flags_ended = false; *words && !options->help; words++) {
@@ -393,6 +392,7 @@ static bool read_words(unsigned command, const char *command_name, char **words,
         }
     }
     apply_quality(command, options);
+    if (command == EXPORT) options->device = LX_DEVICE_NONE; // It needs none, and a GPU takes long to start.
     return true;
 }
 

@@ -165,8 +165,8 @@ bool export_baked(Context *cx, ModelAsset *model, const char *path, const lx_exp
     const BakedLighting *lighting = model->source ? model->lighting : NULL;
     SCOPED(export_close) Export job = {cx, model, model->source, lighting, options, .report = report};
     if (!lighting || (!lighting->page_count && (lights_materials(&job) || !lighting->probes.probe_count)))
-        return fail(cx, LX_ERROR_NOT_FOUND, "%s: has no %s; bake it first, and export the result", model->name,
-                    lighting && lighting->probes.probe_count ? "lightmap" : "baked light");
+        return fail(cx, LX_ERROR_NOT_FOUND, "%s: has no %s; bake it first, with a static mesh that receives light",
+                    model->name, lighting && lighting->probes.probe_count ? "lightmap" : "baked light");
     job.neutral = material_create_neutral(cx);
     if (!job.neutral) return false;
 

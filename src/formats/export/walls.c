@@ -13,8 +13,8 @@
 #include "world/world.h"
 
 #define RAYS 128
-#define LEAK_COST 4.0f // Of space behind a wall that is left open, where open space that is shut off costs 1.
-#define MAX_HOLES 16   // Of cut-outs, along one ray.
+#define LEAK_COST 64.0f // Of space behind a wall that is left open, where open space that is shut off costs 1.
+#define MAX_HOLES 16    // Of cut-outs, along one ray.
 
 typedef struct Survey {
     const ProbeField *field;

@@ -95,10 +95,14 @@ static void compress_directions(Writer *writer, Column column) {
 
 // ---- Meshes ----
 
-// Whether it names an accessor that has been written anew, and is yet to be compressed.
-static bool is_waiting(const Writer *writer, const json_t *index) {
-    return !writer->failed && index_from(index) >= gltf_count(writer->source, "accessors") &&
-           index_from(index) < count_in(writer, "accessors") && !view_compression(column_at(writer, index).view);
+// Whether it names an accessor that has been written anew, for this use, and is yet to be compressed.
+static bool is_waiting(const Writer *writer, const json_t *index, ViewTarget target) {
+    uint32_t accessor = index_from(index);
+    if (writer->failed || accessor < gltf_count(writer->source, "accessors") ||
+        accessor >= count_in(writer, "accessors"))
+        return false;
+    const json_t *view = column_at(writer, index).view;
+    return index_from(json_object_get(view, "target")) == target && !view_compression(view);
 }
 
 // One for the whole mesh, so that its primitives still meet.
@@ -121,7 +125,7 @@ static void compress_attributes(Writer *writer, json_t *attributes, bool is_targ
     const char *name;
     json_t *index;
     json_object_foreach(attributes, name, index) {
-        if (!is_waiting(writer, index)) continue;
+        if (!is_waiting(writer, index, TARGET_VERTICES)) continue;
         Column column = column_at(writer, index);
         bool floats = column.component_type == GLTF_FLOAT && column.stride <= sizeof(Float4);
         if (floats && !strcmp(name, "POSITION"))
@@ -147,7 +151,7 @@ static void compress_meshes(Export *job) {
         for (size_t i = 0; i < json_array_size(primitives); i++) {
             json_t *primitive = json_array_get(primitives, i), *targets = json_object_get(primitive, "targets");
             json_t *indices = json_object_get(primitive, "indices");
-            if (is_waiting(writer, indices)) compress_indices(writer, column_at(writer, indices));
+            if (is_waiting(writer, indices, TARGET_INDICES)) compress_indices(writer, column_at(writer, indices));
             compress_attributes(writer, json_object_get(primitive, "attributes"), false, position, uv);
             for (size_t k = 0; k < json_array_size(targets); k++)
                 compress_attributes(writer, json_array_get(targets, k), true, position, uv);

@@ -1,0 +1,191 @@
+// Checks every form of export from outside: with Khronos' validator, and with three.js in a browser.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
+import { probeTable } from "../../engines/three/probes.js";
+import { assertNoNewError, report } from "../lossless/checks.js";
+import { Gltf } from "../lossless/gltf.js";
+import { writeScenes } from "../lossless/scenes.js";
+import { openBrowser } from "./browser.js";
+import { writeYard } from "./yard.js";
+
+const [program, kept] = process.argv.slice(2);
+const folder = kept ? resolve(kept) : mkdtempSync(join(tmpdir(), "luxel-engines-"));
+mkdirSync(folder, { recursive: true });
+const [WIDTH, HEIGHT] = [240, 160];
+const MOMENTS = [0, 1]; // The ball is in the sun, and then in the shed.
+
+/** @param {string} line Split at spaces. @param {string[]} more */
+const luxel = (line, ...more) =>
+    execFileSync(program, [...line.split(" "), ...more, "-q"], { cwd: folder, stdio: "pipe" });
+const open = (/** @type {string} */ name) => new Gltf(join(folder, name));
+const floatsIn = (/** @type {Uint8Array} */ bytes) => new Float32Array(Uint8Array.from(bytes).buffer);
+
+// ---- The files ----
+
+/** The area of each node's triangles, which cutting and reordering leave alone. @param {Gltf} gltf */
+function areas(gltf) {
+    const areaOf = (/** @type {any} */ primitive) => {
+        const { columns, indices } = gltf.vertices(primitive);
+        const positions = columns.get("POSITION")?.values ?? [];
+        const mode = primitive.mode ?? 4;
+        let sum = 0;
+        for (let i = 0; mode >= 4 && i + 2 < indices.length; i += mode === 4 ? 3 : 1) {
+            const [a, b, c] = [mode === 6 ? 0 : i, i + 1, i + 2].map((corner) => 3 * indices[corner]);
+            const [u, v] = [b, c].map((to) => [0, 1, 2].map((k) => positions[to + k] - positions[a + k]));
+            sum += Math.hypot(u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]) / 2;
+        }
+        return sum;
+    };
+    return gltf.list("nodes").map(({ mesh }) => {
+        /** @type {any[]} */
+        const primitives = gltf.json.meshes[mesh]?.primitives ?? [];
+        const sides = (/** @type {any} */ { material }) => (gltf.json.materials[material]?.doubleSided ? 2 : 1);
+        return primitives.reduce((sum, primitive) => sum + sides(primitive) * areaOf(primitive), 0);
+    });
+}
+
+/** What no export may lose. @param {Gltf} gltf */
+function keepsakes(gltf) {
+    const { json, views } = gltf;
+    const { hull, blob } = json.extensions.ACME_physics;
+    const { input, output } = json.animations[0].samplers[0];
+    const nodes = gltf.list("nodes").map(({ name, children, extras, weights, skin, extensions, mesh }) => {
+        const { primitives = [], ...members } = json.meshes[mesh] ?? {};
+        const lines = primitives.filter((/** @type {any} */ { mode }) => mode < 4).length;
+        const attributes = Object.keys(primitives.at(-1)?.attributes ?? {}).filter((key) => /^(_|JOINTS)/.test(key));
+        const morphs = primitives[0]?.targets?.length;
+        return [name, children, extras, weights, skin, extensions?.ACME_physics, members, lines, attributes, morphs];
+    });
+    const values = [hull, input, output, json.skins[0].inverseBindMatrices].map((index) => gltf.accessor(index).values);
+    return { nodes, values, blob: views[blob].toString(), scenes: json.scenes, channels: json.animations[0].channels };
+}
+
+/** @param {string} path A file with all that glTF can hold. */
+async function checkForms(path) {
+    luxel(
+        "bake -o all.glb --device cpu --samples 4 --page-size 64 --texels-per-meter 3 --sky 1,1,1 --denoise off",
+        path,
+    );
+    const baked = open("all.glb");
+    for (const form of ["web", "lightmap --short-indices", "unlit --detail 2"]) {
+        luxel(`export all.glb -o form.glb --form ${form}`);
+        const exported = open("form.glb");
+        await assertNoNewError(exported);
+        assert.deepEqual(keepsakes(exported), keepsakes(baked));
+        const expected = areas(baked);
+        areas(exported).forEach((area, i) => assert(Math.abs(area - expected[i]) < 1e-3, `${form}: node ${i}'s area`));
+    }
+}
+
+// So the GLSL sampler, which the browser tests on the loader's table, reads probes.bin as well.
+async function checkTables() {
+    luxel("export yard.glb -o pages --form pages");
+    const { json, views } = open("web.glb");
+    const { probes } = json.extensions.LUXEL_lightmap;
+    const [points, cells, walls] = ["points", "cells", "walls"].map(
+        (key) => floatsIn(views[probes[key].bufferView]).buffer,
+    );
+    const built = probeTable({ ...probes, points, cells, walls });
+    const stored = floatsIn(readFileSync(join(folder, "pages", "probes.bin")));
+    assert.equal(built.length, stored.length);
+    built.forEach((value, i) => assert(Math.abs(value - stored[i]) <= 1e-3 + 1e-4 * Math.abs(value), `float ${i}`));
+}
+
+// ---- The pictures ----
+
+/** RGB, with the bottom row first. @param {number} seconds @param {string[]} flags */
+function rendered(seconds, flags) {
+    const size = `${WIDTH}x${HEIGHT}`;
+    luxel(`render yard.glb -o frame.pfm --device cpu --size ${size} --samples 1 --clip-time ${seconds}`, ...flags);
+    return floatsIn(readFileSync(join(folder, "frame.pfm")).subarray(-12 * WIDTH * HEIGHT));
+}
+
+/** Luxel smooths edges and this raster does not, so a pixel at which the picture steps or bends sharply is left
+ * out. @param {Float32Array} picture @param {number} pixel */
+function isOnEdge(picture, pixel) {
+    const bends = (/** @type {number} */ at, /** @type {number} */ step) =>
+        !(Math.abs((picture[at - step] + picture[at + step]) / 2 - picture[at]) < 0.1 * picture[at]) ||
+        Math.abs(picture[at - step] - picture[at + step]) > 0.25 * picture[at];
+    return [0, 1, 2].some((c) => bends(3 * pixel + c, 3) || bends(3 * pixel + c, 3 * WIDTH));
+}
+
+/** @typedef {[name: string, kinds: number[]]} Part Of a picture, by the kinds of pixel that page.js tells apart. */
+
+/** Each channel must be within 5 %, in 99 pixels of 100.
+ * @param {number[]} drawn @param {Float32Array} expected @param {Part} part */
+function comparePixels(drawn, expected, [name, kinds]) {
+    const pixels = [...Array(WIDTH * HEIGHT).keys()].filter((pixel) => kinds.includes(drawn[4 * pixel + 3]));
+    const errorAt = (/** @type {number} */ pixel) =>
+        Math.max(...[0, 1, 2].map((c) => Math.abs(drawn[4 * pixel + c] / expected[3 * pixel + c] - 1)));
+    const isOnOutline = (/** @type {number} */ pixel) =>
+        [1, -1, WIDTH, -WIDTH].some((step) => drawn[4 * (pixel + step) + 3] !== drawn[4 * pixel + 3]);
+    const errors = pixels
+        .filter((pixel) => !isOnEdge(expected, pixel) && !isOnOutline(pixel))
+        .map(errorAt)
+        .sort((a, b) => a - b);
+    assert(errors.length > Math.max(100, pixels.length / 2), `${name} is hardly seen`);
+    const [median, high] = [0.5, 0.99].map((rank) => 100 * errors[Math.floor(rank * errors.length)]);
+    const verdict = `${name}: median error ${median.toFixed(2)} %, and ${high.toFixed(1)} % at the 99th percentile`;
+    assert(high <= 5, verdict);
+    console.log(`      ${verdict}`);
+}
+
+/** @param {string} form @param {string} name @param {Part[]} parts
+ * @param {{moved?: boolean, seconds?: number[], exposure?: number, flags?: string[]}} options */
+async function checkPictures(form, name, parts, { moved, seconds = MOMENTS, exposure = 1, flags = [] } = {}) {
+    await assertNoNewError(open(name));
+    const shoot = { url: `/work/${name}`, form, width: WIDTH, height: HEIGHT, seconds, moved };
+    /** @type {number[][]} */
+    const frames = await browser.page.evaluate(
+        async ([module, shoot]) => (await import(module)).draw(shoot),
+        /** @type {const} */ (["/tests/engines/page.js", shoot]),
+    );
+    assert.deepEqual(browser.problems, []);
+    for (const [i, frame] of frames.entries()) {
+        const expected = rendered(seconds[i], flags).map((nits) => nits * exposure);
+        for (const part of parts) comparePixels(frame, expected, part);
+    }
+}
+
+async function checkExample() {
+    const { page, problems } = browser;
+    await page.goto("/engines/three/example.html?scene=/work/unlit.glb");
+    await page.getByText("has no baked light").waitFor();
+    await page.setInputFiles("#file", join(folder, "web.glb"));
+    await page.getByText("Drag to look round").waitFor();
+    assert.deepEqual(problems, []);
+}
+
+for (const path of writeScenes(folder)) await report(`each form of ${basename(path)}`, () => checkForms(path));
+
+const BAKE = "--device cpu --samples 32 --texels-per-meter 12 --page-size 96 --sky 0.5,0.65,0.9 --sun -0.5,1,0.35,3";
+luxel(`bake -o yard.glb ${BAKE}`, writeYard(folder));
+assert(open("yard.glb").json.extensions.LUXEL_lightmap.pages.length >= 2);
+luxel("export yard.glb -o web.glb");
+luxel("export yard.glb -o lightmap.glb --form lightmap");
+luxel("export yard.glb -o unlit.glb --form unlit --detail 2 --exposure 0.25 --tone-map none");
+await report("the loader's table of probes is probes.bin", checkTables);
+
+/** @type {Part[]} */
+const [ALL, BALL, FLAT] = [
+    ["the picture", [0, 1, 2, 3]],
+    ["the ball", [3]],
+    ["what is baked, but for bumps", [1]],
+];
+const browser = await openBrowser(folder);
+await browser.page.goto("/tests/engines/page.html");
+// Only an export has its probes' walls, so here the ball stays out of the shed.
+await report("three.js draws a baked file", () =>
+    checkPictures("baked", "yard.glb", [ALL, BALL], { seconds: [0, 0.2] }),
+);
+await report("its web form, moved and turned", () => checkPictures("web", "web.glb", [ALL, BALL], { moved: true }));
+await report("its lightmap form", () => checkPictures("lightmap", "lightmap.glb", [FLAT], { seconds: [1] }));
+await report("its unlit form", () =>
+    checkPictures("unlit", "unlit.glb", [FLAT], { seconds: [1], exposure: 0.25, flags: ["--light-scale", "0"] }),
+);
+await report("the example page", checkExample);
+await browser.close();
+if (!kept) rmSync(folder, { recursive: true });

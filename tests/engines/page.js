@@ -1,0 +1,79 @@
+// What runs in the browser: draws a file from its own camera, into floats.
+import * as THREE from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { loadBake } from "../../engines/three/luxel.js";
+
+/** @typedef {{url: string, form: string, width: number, height: number, seconds: number[], moved?: boolean}} Shoot */
+
+const renderer = new THREE.WebGLRenderer();
+renderer.shadowMap.enabled = true;
+
+/** As the programs that read MOZ_lightmap do. @param {import("three/addons/loaders/GLTFLoader.js").GLTFParser} parser */
+function mozLightmap(parser) {
+    return {
+        name: "MOZ_lightmap",
+        /** @param {number} index @param {any} members */
+        async extendMaterialParams(index, members) {
+            const json = parser.json.materials[index].extensions?.MOZ_lightmap;
+            if (!json) return;
+            members.lightMapIntensity = json.intensity;
+            await parser.assignTexture(members, "lightMap", json, THREE.SRGBColorSpace);
+        },
+    };
+}
+
+/** @param {Shoot} shoot */
+async function load({ url, form }) {
+    if (form === "lightmap" || form === "unlit")
+        return { gltf: await new GLTFLoader().register(mozLightmap).loadAsync(url), sky: null };
+    const bake = await loadBake(url);
+    for (const light of bake.bakedLights) light.castShadow = true;
+    // A shadow map would darken its rim, where traced shadows do not.
+    bake.scene.traverse((object) => (object.castShadow &&= object.name !== "ball"));
+    return bake;
+}
+
+/** For each moment, RGBA with the bottom row first. Alpha is 0 on the sky, 2 on bumps, 3 on the ball and else 1.
+ * @param {Shoot} shoot */
+export async function draw(shoot) {
+    const { width, height } = shoot;
+    const { gltf, sky } = await load(shoot);
+    const scene = new THREE.Scene().add(gltf.scene);
+    if (shoot.moved) gltf.scene.translateX(30).rotateZ(0.7).rotateY(2);
+    const camera = Object.assign(/** @type {THREE.PerspectiveCamera} */ (gltf.cameras[0]), { aspect: width / height });
+    camera.updateProjectionMatrix();
+    const mixer = new THREE.AnimationMixer(gltf.scene);
+    mixer.clipAction(gltf.animations[0]).play();
+
+    const target = new THREE.WebGLRenderTarget(width, height, { type: THREE.FloatType });
+    const frame = () => {
+        const pixels = new Float32Array(4 * width * height);
+        renderer.setRenderTarget(target);
+        renderer.render(scene, camera);
+        renderer.readRenderTargetPixels(target, 0, 0, width, height, pixels);
+        return pixels;
+    };
+    /** @type {Map<THREE.Mesh, THREE.Material>} */
+    const others = new Map();
+    scene.traverse((mesh) => {
+        if (!(mesh instanceof THREE.Mesh)) return;
+        const kind = mesh.name === "ball" ? 3 : mesh.material.name === "bumpy" ? 2 : 1;
+        others.set(mesh, new THREE.MeshBasicMaterial({ color: new THREE.Color(kind, 0, 0), side: THREE.DoubleSide }));
+    });
+    const swap = (/** @type {typeof sky} */ background) => {
+        for (const [mesh, other] of others) {
+            others.set(mesh, /** @type {THREE.Material} */ (mesh.material));
+            mesh.material = other;
+        }
+        scene.background = background;
+    };
+    scene.background = sky;
+    return shoot.seconds.map((seconds) => {
+        mixer.setTime(seconds);
+        const pixels = frame();
+        swap(null);
+        const kinds = frame();
+        swap(sky);
+        return Array.from(pixels, (value, i) => (i % 4 === 3 ? kinds[i - 3] : value));
+    });
+}

@@ -1,0 +1,83 @@
+// The probe sampler for other engines, against the one that frames use.
+#include "../../engines/luxel_probes.h"
+#include "support/baking.h"
+
+#define CARD 0.002f // Half its side.
+
+// Of a white card there.
+static vec3 frames_read(lx_app *app, vec3 at, vec3 normal) {
+    vec3 u = normalize(cross(normal, vec3(0.3f, 0.5f, 0.8f))) * CARD;
+    lx_entity card = add_quad(app, "card", at, u, cross(normal, u), MATT(app, 1));
+    make_movable(app, card);
+    vec3 light = seen_from(app, at + normal * 0.015f, at, &LX_DESC(lx_render_options));
+    assert_done(lx_despawn(app, card));
+    return light;
+}
+
+static vec3 sampler_reads(const Bytes *table, vec3 at, vec3 normal) {
+    float rgb[3];
+    luxel_probe_light((const float *)table->at, (float[]){at[0], at[1], at[2]},
+                      (float[]){normal[0], normal[1], normal[2]}, rgb);
+    return vec3(rgb[0], rgb[1], rgb[2]);
+}
+
+static void export_table(Fixture *fixture, lx_app *app, Bytes *table) {
+    assert_done(lx_save_baked(app, fixture_path(fixture, "baked.glb")));
+    assert_done(lx_export_baked(app, lx_load_model(app, fixture_path(fixture, "baked.glb")), fixture->folder,
+                                &LX_DESC(lx_export_options, .form = LX_EXPORT_FORM_PAGES), NULL));
+    assert_ok(&fixture->cx, file_read(&fixture->cx, fixture_path(fixture, "probes.bin"), SIZE_MAX, table));
+}
+
+// Evenly spread from -1 to 1.
+static vec3 scattered(int i) {
+    vec3 steps = vec3(0.8192f, 0.6710f, 0.5497f) * (float)i;
+    return (steps - to_floats(floor_to_ints(steps))) * 2 - 1;
+}
+
+BAKE_TEST(it_agrees_with_frames_in_a_scene_that_has_been_moved) {
+    add_floor(app, vec3(0, 0, 0), 2, MATT(app, 0.6f, .base_color = {0.7f, 0.3f, 0.1f}));
+    add_box(app, "block", vec3(0.6f, 0.5f, -1), vec3(0.5f, 0.5f, 0.5f), false, MATT(app, 0.3f));
+    add_box(app, "wall", vec3(-1.3f, 0.75f, 0), vec3(0.01f, 0.75f, 2), false, MATT(app, 0.8f));
+    set_sky(app, vec3(0.4f, 0.7f, 1), UP, 0);
+    BAKE(app, .probes = true, .samples = 16, .texels_per_meter = 8);
+    assert_done(lx_save_baked(app, fixture_path(fixture, "first.glb")));
+
+    app = open_baker(fixture, LX_DEVICE_CPU, 0);
+    lx_entity model = spawn_model(app, "model", fixture_path(fixture, "first.glb"));
+    assert_done(lx_set_position(app, model, (lx_vec3){5, 1, 0}));
+    assert_done(lx_set_rotation(app, model, (lx_quat){0, sqrtf(0.5f), 0, sqrtf(0.5f)}));
+    OWNED Bytes table = {0};
+    export_table(fixture, app, &table);
+    int count = 0, close = 0, exact = 0;
+    for (int i = 0; i < 400; i++) {
+        vec3 local = scattered(i) * vec3(2.4f, 1, 2.4f) + vec3(0, 1.05f, 0), normal = normalize(scattered(7 * i + 3));
+        if (length(max3(abs3(local - vec3(0.6f, 0.5f, -1)) - 0.5f, vec3(0, 0, 0))) < 0.03f) continue;
+        vec3 at = vec3(local[2] + 5, local[1] + 1, -local[0]), expected = frames_read(app, at, normal);
+        float error = length(sampler_reads(&table, at, normal) - expected) / length(expected);
+        count++, close += error < 0.05f, exact += error < 0.001f;
+    }
+    print_message("of %d points, %d are within 5 %% and %d within 0.1 %%\n", count, close, exact);
+    assert_true(close > 0.9 * count && exact > 0.4 * count);
+    lx_app_destroy(app);
+}
+
+BAKE_TEST(no_light_passes_the_walls_of_a_sealed_room_that_have_no_thickness) {
+    lx_entity room = add_box(app, "room", vec3(0, 0, 0), vec3(1, 1, 1), false, MATT(app, 0.5f, .double_sided = true));
+    assert_done(lx_set_rotation(app, room, (lx_quat){0, 0.28f, 0, 0.96f}));
+    add_floor(app, vec3(0, -1.2f, 0), 3, MATT(app, 0.5f));
+    set_sky(app, vec3(1000, 1000, 1000), UP, 0);
+    BAKE(app, .probes = true, .samples = 4, .texels_per_meter = 8);
+    OWNED Bytes table = {0};
+    export_table(fixture, app, &table);
+    int leaks = 0;
+    for (int i = 0; i < 5000; i++) {
+        vec3 local = min3(max3(scattered(i) * 1.2f, vec3(-1, -1, -1) * 0.97f), vec3(1, 1, 1) * 0.97f);
+        vec3 at = vec3(0.8432f * local[0] + 0.5376f * local[2], local[1], 0.8432f * local[2] - 0.5376f * local[0]);
+        leaks += sampler_reads(&table, at, normalize(scattered(7 * i + 3)))[0] > 1;
+    }
+    assert_int_equal(leaks, 0);
+    assert_true(sampler_reads(&table, vec3(0, 1, 0), UP)[0] > 700);
+}
+
+RUN_TESTS(CASE(it_agrees_with_frames_in_a_scene_that_has_been_moved),
+          CASE(no_light_passes_the_walls_of_a_sealed_room_that_have_no_thickness))

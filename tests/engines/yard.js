@@ -1,0 +1,119 @@
+// A walled yard with no symmetry: instances, one mirrored; a screen that is lit on both sides; a texture and a normal
+// map; a baked lamp and a realtime one; and a ball that moves from the sun into a shed.
+import { crc32, deflateSync } from "node:zlib";
+import { BoxGeometry, PlaneGeometry, SphereGeometry } from "three";
+import { Builder } from "../lossless/scenes.js";
+
+const BUMPY = 1; // The material with a normal map.
+
+/** @param {number} side @param {(x: number, y: number) => number[]} rgbAt */
+function png(side, rgbAt) {
+    const range = Array.from({ length: side }, (_, i) => i);
+    const word = (/** @type {number} */ value) => Buffer.from(Uint32Array.of(value).buffer).reverse();
+    const chunk = (/** @type {string} */ type, /** @type {Buffer} */ data) => {
+        const body = Buffer.concat([Buffer.from(type), data]);
+        return [word(data.length), body, word(crc32(body))];
+    };
+    const rows = Buffer.from(range.flatMap((y) => [0, ...range.flatMap((x) => rgbAt(x, y))]));
+    const file = Buffer.concat([
+        Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
+        ...chunk("IHDR", Buffer.concat([word(side), word(side), Buffer.of(8, 2, 0, 0, 0)])),
+        ...chunk("IDAT", deflateSync(rows)),
+        ...chunk("IEND", Buffer.of()),
+    ]);
+    return { uri: `data:image/png;base64,${file.toString("base64")}` };
+}
+
+/** @param {Builder} builder @param {import("three").BufferGeometry} geometry @param {number} material */
+function primitive(builder, geometry, material) {
+    const rowsOf = (/** @type {ArrayLike<number>} */ array, /** @type {number} */ width) =>
+        Array.from({ length: array.length / width }, (_, i) =>
+            Array.from({ length: width }, (_, k) => array[i * width + k]),
+        );
+    geometry.computeTangents(); // Without them, three makes its own, which are not of unit length.
+    const [POSITION, NORMAL, TANGENT, TEXCOORD_0] = ["position", "normal", "tangent", "uv"].map((name) => {
+        const { array, itemSize } = geometry.attributes[name];
+        return builder.accessor(rowsOf(array, itemSize), { vertices: true });
+    });
+    const indices = builder.accessor(rowsOf(geometry.index?.array ?? [], 1), { componentType: 5123 });
+    return { attributes: { POSITION, NORMAL, ...(material === BUMPY && { TANGENT }), TEXCOORD_0 }, indices, material };
+}
+
+/** Returns its path. @param {string} folder */
+export function writeYard(folder) {
+    const builder = new Builder(false);
+    const turn = (/** @type {number} */ angle) => [0, Math.sin(angle / 2), 0, Math.cos(angle / 2)];
+    /** @type {(color: number[], pbr?: object, members?: object) => object} */
+    const matt = (color, pbr = {}, members = {}) => ({
+        pbrMetallicRoughness: { baseColorFactor: [...color, 1], metallicFactor: 0, ...pbr },
+        extensions: { KHR_materials_specular: { specularFactor: 0 } },
+        ...members,
+    });
+    /** @type {[import("three").BufferGeometry, number][][]} */
+    const meshes = [
+        [
+            [new PlaneGeometry(7, 5).rotateX(-Math.PI / 2), 0],
+            [new PlaneGeometry(7, 2.4).translate(0, 1.2, -2.5), BUMPY],
+            [new PlaneGeometry(5, 2).rotateY(Math.PI / 2).translate(-3.5, 1, 0), 2],
+        ],
+        [[new BoxGeometry(0.7, 0.7, 0.7).translate(0.1, 0.35, 0), 3]],
+        [[new PlaneGeometry(1.2, 1.3).translate(0, 0.65, 0), 4]],
+        [
+            [new BoxGeometry(2.2, 0.05, 2.2).translate(2.4, 1.6, -1.4), 3],
+            [new BoxGeometry(0.05, 1.6, 2.2).translate(1.3, 0.8, -1.4), 2],
+        ],
+        [[new SphereGeometry(0.4, 24, 12), 5]],
+    ];
+    const path = {
+        input: builder.accessor([[0], [1], [2]]),
+        output: builder.accessor([
+            [0.2, 0.6, 1.5],
+            [2.2, 0.6, -1.7],
+            [0.2, 0.6, 1.5],
+        ]),
+    };
+    const lamp = (/** @type {number} */ light) => ({ KHR_lights_punctual: { light } });
+    return builder.write(folder, "yard", {
+        asset: { version: "2.0" },
+        extensionsUsed: ["KHR_lights_punctual", "KHR_materials_specular"],
+        extensions: {
+            KHR_lights_punctual: {
+                lights: [
+                    { type: "point", color: [0.3, 0.5, 1], intensity: 0.6, range: 1 },
+                    { type: "point", color: [1, 0.6, 0.3], intensity: 1.5 },
+                ],
+            },
+        },
+        scenes: [{ nodes: Array.from({ length: 11 }, (_, i) => i) }],
+        nodes: [
+            { name: "ground", mesh: 0 },
+            { name: "crate", mesh: 1, translation: [-2.6, 0, -1.6], rotation: turn(0.3) },
+            { name: "mirrored crate", mesh: 1, translation: [-1.7, 0, 1.4], scale: [-1, 1.4, 1] },
+            { name: "small crate", mesh: 1, translation: [2.8, 0, 0.8], rotation: turn(1), scale: [0.7, 0.7, 0.7] },
+            { name: "screen", mesh: 2, translation: [-1, 0, -0.6], rotation: turn(0.5) },
+            { name: "turned screen", mesh: 2, translation: [0.2, 0, -1.3], rotation: turn(2.9) },
+            { name: "shed", mesh: 3 },
+            { name: "ball", mesh: 4, translation: [0.2, 0.6, 1.5] },
+            { translation: [1.7, 0.4, 1.5], extensions: lamp(0), extras: { luxel_light_mode: "realtime" } },
+            { translation: [-2.7, 1.3, 0], extensions: lamp(1) },
+            { camera: 0, translation: [1.4, 2.3, 5.2], rotation: [-0.1637, 0.1084, 0.0181, 0.98037] },
+        ],
+        cameras: [{ type: "perspective", perspective: { yfov: 0.75, znear: 0.1, zfar: 100 } }],
+        meshes: meshes.map((parts) => ({ primitives: parts.map((part) => primitive(builder, ...part)) })),
+        animations: [{ samplers: [path], channels: [{ sampler: 0, target: { node: 7, path: "translation" } }] }],
+        materials: [
+            matt([0.7, 0.7, 0.7], { baseColorTexture: { index: 0 } }),
+            matt([0.75, 0.72, 0.65], {}, { name: "bumpy", normalTexture: { index: 1 } }),
+            matt([0.7, 0.15, 0.1]),
+            matt([0.6, 0.45, 0.25]),
+            matt([0.2, 0.55, 0.25], {}, { doubleSided: true }),
+            matt([0.8, 0.8, 0.8]),
+        ],
+        textures: [0, 1].map((source) => ({ source, sampler: 0 })),
+        samplers: [{ wrapS: 33071, wrapT: 33071 }],
+        images: [
+            png(8, (x, y) => [150 + 14 * x, 200 + 20 * ((x + y) % 2), 250 - 14 * y]),
+            png(8, (x) => [x % 2 ? 70 : 185, 128, 241]),
+        ],
+    });
+}
