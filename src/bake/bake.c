@@ -40,6 +40,7 @@ void bake_free_work(Bake *bake) {
     journal_close(&bake->checkpoint.journal);
     scratch_free(&bake->scratch);
     mem_free(TAKE(bake->block_states));
+    patches_free(&bake->patches);
     atlas_free(&bake->atlas);
     device_scene_free(&bake->scene);
 }
@@ -59,9 +60,9 @@ static bool stage_scene(Context *cx, Bake *bake) {
 }
 
 // The slowest first. A driver takes seconds over each, until its own cache has them.
-static const KernelId usual_kernels[] = {KERNEL_gather_probes, KERNEL_gather_paths, KERNEL_settle_texels,
-                                         KERNEL_gather_lamps,  KERNEL_link_texels,  KERNEL_site_texels,
-                                         KERNEL_find_seams,    KERNEL_sound_texels, KERNEL_judge_probe_places};
+static const KernelId usual_kernels[] = {
+    KERNEL_gather_probes, KERNEL_gather_paths, KERNEL_settle_texels, KERNEL_gather_lamps, KERNEL_link_texels,
+    KERNEL_site_texels,   KERNEL_find_seams,   KERNEL_sound_texels,  KERNEL_site_patches, KERNEL_judge_probe_places};
 
 static bool compile_kernel(Context *cx, void *device, size_t index) {
     return device_prepare(cx, device, usual_kernels[index]);

@@ -68,7 +68,7 @@ bool check_oidn(Context *cx) {
     return oidn_open(cx, &oidn);
 }
 
-static bool filter_pages(Context *cx, Bake *bake, Float4 *light) {
+bool filter_with_oidn(Context *cx, Bake *bake, Float4 *light) {
     SCOPED(oidn_close) Oidn oidn = {0};
     if (!oidn_open(cx, &oidn)) return false;
     for (uint32_t i = 0; i < bake->lighting->page_count; i++) {
@@ -123,7 +123,7 @@ static void replace_layers(void *user, const Tile *tile) {
 bool denoise_with_oidn(Context *cx, Bake *bake) {
     Filtered filtered = {bake, NEW_CELLS(cx, bake, Float4)};
     bool done = filtered.light && for_each_tile(cx, bake, sum_layers, &filtered) && dilate(cx, bake, filtered.light) &&
-                filter_pages(cx, bake, filtered.light) && denoise_layers(cx, bake) &&
+                filter_with_oidn(cx, bake, filtered.light) && denoise_layers(cx, bake) &&
                 for_each_tile(cx, bake, replace_layers, &filtered);
     scratch_give_back(&bake->scratch, filtered.light);
     return done;

@@ -102,6 +102,7 @@ bool trace_probes(Context *cx, Bake *bake) {
                         .numbers = batch.numbers.address,
                         .places = batch.places.address,
                         .sums = batch.sums.address,
+                        .patches = bake->patches.on_device.address,
                         .seed = bake->options.seed,
                         .bounces = bake->options.bounces};
     uint32_t rays = (args->bounces + 1) * device_scene_rays_a_vertex(&bake->scene, LAMPS_IN_BOUNCE);

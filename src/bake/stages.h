@@ -4,6 +4,7 @@
 #include "bake/atlas.h"
 #include "bake/checkpoint.h"
 #include "bake/layout.h"
+#include "bake/patches.h"
 #include "bake/rebake.h"
 #include "bake/scheduler.h"
 #include "base/scratch.h"
@@ -31,6 +32,9 @@ struct Bake {
     BakedLighting *lighting;
     DeviceScene scene;
     Atlas atlas;
+
+    PatchSet patches;
+    const bool *subset; // Or null. For measuring error: only these cells get light, and no path ends on a patch.
 
     uint32_t block_count;
     uint8_t *block_states; // Each a BlockState.
@@ -87,7 +91,7 @@ bool bake_lay_out(Context *cx, Bake *bake);
 // Trace. Each takes the blocks that are wanted.
 
 bool place_probes(Context *cx, Bake *bake); // probes.c, for create_blocks().
-bool trace_texels(Context *cx, Bake *bake); // trace.c: fills `guides` and `layers`.
+bool trace_texels(Context *cx, Bake *bake); // trace.c: fills `patches`, `guides` and `layers`.
 bool trace_probes(Context *cx, Bake *bake); // probes.c: fills `probe_sums`.
 
 // Finish.
@@ -95,7 +99,8 @@ bool trace_probes(Context *cx, Bake *bake); // probes.c: fills `probe_sums`.
 void store_probes(Bake *bake);                // probes.c
 bool denoise_layers(Context *cx, Bake *bake); // denoise.c
 bool layer_is_noisy(const Bake *bake, uint32_t layer);
-bool denoise_with_oidn(Context *cx, Bake *bake); // oidn.c
+bool denoise_with_oidn(Context *cx, Bake *bake);               // oidn.c
+bool filter_with_oidn(Context *cx, Bake *bake, Float4 *light); // It alone, on a value for each cell.
 bool check_oidn(Context *cx);
 bool blend_layers(Context *cx, Bake *bake);           // blend.c: turns `layers` into `light` and `direction`.
 bool stop_leaks(Context *cx, Bake *bake);             // leaks.c

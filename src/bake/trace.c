@@ -1,12 +1,13 @@
-// The trace: a batch of tiles at a time, from seeds to the mean light in each texel.
+// The trace: first the patches, and then a batch of tiles at a time, from seeds to the mean light in each texel.
 #include "bake/blocks.h"
 #include "bake/seeds.h"
 #include "base/pool.h"
+#include "kernels/site_patches.h"
 #include "kernels/sound_texels.h"
 
 #define HARD_LAMP_SAMPLES 16 // Enough to smooth a sharp shadow's edge.
 #define MOST_VARIANCE 1e34f
-#define FEWEST_IN_BATCH (1u << 14)
+#define TILES_A_THREAD 2
 #define MOST_IN_BATCH (1u << 20)
 #define MOST_IN_STEPPED_BATCH (1u << 17) // Its transfers share the bus with a game's frames.
 
@@ -43,11 +44,13 @@ static void batch_free(Batch *batch) {
 
 static bool batch_open(Context *cx, Batch *batch, Bake *bake) {
     Device *device = bake->device;
-    uint64_t capacity = minu(maxu(2 * device_info(device)->width, FEWEST_IN_BATCH),
-                             bake->scheduler.next_frame ? MOST_IN_STEPPED_BATCH : MOST_IN_BATCH);
-    if (capacity * BYTES_A_TEXEL > bake->scratch.reserve) capacity = bake->scratch.reserve / BYTES_A_TEXEL;
+    // Each thread should have tiles of its own to sow and reap.
+    uint32_t wanted = maxu(2 * device_info(device)->width, pool_threads(cx->pool) * TILES_A_THREAD * TILE_SIDE * TILE_SIDE);
+    uint64_t capacity = minu(wanted, bake->scheduler.next_frame ? MOST_IN_STEPPED_BATCH : MOST_IN_BATCH);
+    uint64_t room = bake->scratch.reserve - bake->patches.light.size;
+    if (capacity * BYTES_A_TEXEL > room) capacity = room / BYTES_A_TEXEL;
     if (capacity > bake->report.texels) capacity = bake->report.texels;
-    scratch_count(&bake->scratch, capacity * BYTES_A_TEXEL);
+    scratch_count(&bake->scratch, capacity * BYTES_A_TEXEL + bake->patches.light.size);
     *batch = (Batch){.bake = bake,
                      .capacity = (uint32_t)capacity,
                      .host_seeds = NEW(cx, Seed, capacity),
@@ -76,15 +79,19 @@ static bool batch_fill(Context *cx, Batch *batch, uint32_t *next) {
 
 static uint32_t lamp_samples(const Bake *bake) {
     if (!bake->layers[LAYER_LAMPS]) return 0;
-    if (!has(bake->scene.root.flags, SCENE_HAS_NOISY_LAMPS)) return HARD_LAMP_SAMPLES;
+    if (!has(bake->scene.root.flags, SCENE_HAS_NOISY_LAMPS))
+        return maxu(bake->options.samples / 8, HARD_LAMP_SAMPLES);
     return bake->options.samples ? maxu(bake->options.samples / 2, HARD_LAMP_SAMPLES) : 4 * HARD_LAMP_SAMPLES;
 }
 
 static bool sow(Context *cx, void *user, size_t index) {
     const Batch *batch = user;
     const Tile *tile = &batch->bake->atlas.tiles.at[batch->tiles.at[index].block];
-    return !tile->texel_count ||
-           sow_tile(cx, &batch->bake->atlas, tile, &batch->host_seeds[batch->tiles.at[index].first_texel]);
+    Seed *seeds = &batch->host_seeds[batch->tiles.at[index].first_texel];
+    if (tile->texel_count && !sow_tile(cx, &batch->bake->atlas, tile, seeds)) return false;
+    for (uint32_t i = 0; batch->bake->subset && i < tile->texel_count; i++)
+        if (!batch->bake->subset[seeds[i].cell]) seeds[i].flags |= TEXEL_IDLE;
+    return true;
 }
 
 static Float4 mean_and_variance(Float4 sums, uint32_t samples) {
@@ -121,40 +128,98 @@ static bool gather(Context *cx, Bake *bake, const Work *work, uint32_t samples) 
     return !samples || schedule_samples(cx, &bake->scheduler, work, samples, &args->first_sample, &args->end_sample);
 }
 
+static TexelArgs args_for(const Batch *batch) {
+    const Bake *bake = batch->bake;
+    return (TexelArgs){.scene = bake->scene.address,
+                       .seeds = batch->seeds.address,
+                       .guides = batch->guides.address,
+                       .sites = batch->sites.address,
+                       .sums = batch->sums.address,
+                       .patches = bake->patches.on_device.address,
+                       .seed = bake->options.seed,
+                       .bounces = bake->options.bounces};
+}
+
+static bool gather_paths(Context *cx, Bake *bake, TexelArgs *args, uint32_t count, uint32_t samples) {
+    uint32_t rays = (args->bounces + 1) * device_scene_rays_a_vertex(&bake->scene, LAMPS_IN_BOUNCE);
+    return gather(cx, bake, WORK(bake->device, gather_paths, args, count, rays), samples);
+}
+
+static bool send_seeds(Context *cx, const Batch *batch, size_t count) {
+    return buffer_write(cx, &batch->seeds, 0, batch->host_seeds, count * sizeof(Seed)) &&
+           buffer_clear(cx, &batch->sums);
+}
+
+static bool fetch_sums(Context *cx, const Batch *batch, size_t count) {
+    return buffer_read(cx, &batch->guides, 0, batch->host_guides, count * sizeof(Guide)) &&
+           buffer_read(cx, &batch->sums, 0, batch->host_sums, LAYERS * count * sizeof(Float4)) &&
+           device_scene_count_rays(cx, &batch->bake->scene, &batch->bake->report.rays);
+}
+
+// A patch's noise is shared by all the texels that see it, so no denoiser can take it: it has to start below what one
+// leaves. Less reaches them from the level below. And every shard traces every patch, so this grows slowly in the end.
+static uint32_t patch_samples(const lx_bake_options *options, uint32_t bounces) {
+    uint32_t samples = minu(options->samples / 2, (uint32_t)(8 * sqrtf((float)options->samples)));
+    return maxu(bounces + 1 == options->bounces ? samples : samples / 2, 1);
+}
+
+static bool trace_patch_run(Context *cx, const Batch *batch, uint32_t first, uint32_t count) {
+    Bake *bake = batch->bake;
+    const Patches *root = &bake->patches.root;
+    TexelArgs args = args_for(batch);
+    args.of_patches = true;
+    args.bounces = root->fewest_bounces + root->levels;
+    args.seed = hash32(args.seed) + 1 + args.bounces;
+    uint32_t samples = patch_samples(&bake->options, args.bounces);
+sow_patches(&bake->atlas, &bake->patches, first, count, batch->host_seeds);
+    if (!send_seeds(cx, batch, count) ||
+        !schedule(cx, &bake->scheduler, WORK(bake->device, site_patches, &args, count, TENT_RAYS)) ||
+        !gather_paths(cx, bake, &args, count, samples) || !fetch_sums(cx, batch, count))
+        return false;
+
+    Float3 *light = (Float3 *)batch->host_seeds; // They have been sent.
+    for (size_t i = 0; i < count; i++) {
+        const Float4 *sums = &batch->host_sums[LAYERS * i];
+        vec3 mean = xyz(unpack4(sums[LAYER_GLOW]) + unpack4(sums[LAYER_BOUNCED])) / (float)samples;
+        bool usable = !has(batch->host_guides[i].flags, TEXEL_IDLE) && isfinite(mean[0] + mean[1] + mean[2]);
+        light[i] = pack3(usable ? mean : UNKNOWN_LIGHT);
+    }
+    return patches_set_light(cx, &bake->patches, first, count, light);
+}
+
+// Each level's paths have one bounce more, and may end on the patches of those before.
+static bool trace_patches(Context *cx, const Batch *batch) {
+    PatchSet *patches = &batch->bake->patches;
+    const Patches *root = &patches->root;
+    while (root->count && root->fewest_bounces + root->levels < batch->bake->options.bounces) {
+        for (uint32_t first = 0; first < root->count; first += batch->capacity)
+            if (!trace_patch_run(cx, batch, first, minu(batch->capacity, root->count - first))) return false;
+        if (!patches_end_level(cx, patches)) return false;
+    }
+    return true;
+}
+
 static bool run_kernels(Context *cx, const Batch *batch) {
     Bake *bake = batch->bake;
     Device *device = bake->device;
     Scheduler *scheduler = &bake->scheduler;
-    TexelArgs args = {.scene = bake->scene.address,
-                      .seeds = batch->seeds.address,
-                      .guides = batch->guides.address,
-                      .sites = batch->sites.address,
-                      .sums = batch->sums.address,
-                      .seed = bake->options.seed,
-                      .bounces = bake->options.bounces};
+    TexelArgs args = args_for(batch);
     uint32_t count = batch->texel_count, lamp_rays = device_scene_rays_a_vertex(&bake->scene, LAMPS_IN_VIEW);
-    uint32_t path_rays = (args.bounces + 1) * device_scene_rays_a_vertex(&bake->scene, LAMPS_IN_BOUNCE);
     return schedule(cx, scheduler, WORK(device, settle_texels, &args, count, 4 * (WAYS + 1))) &&
            schedule(cx, scheduler,
                     WORK(device, sound_texels, &args, count, 2 * SOUNDING_WALKS * (SOUNDING_STEPS + 1))) &&
            schedule(cx, scheduler, WORK(device, link_texels, &args, count, 2 * AXIS_WAYS)) &&
            schedule(cx, scheduler, WORK(device, site_texels, &args, 4 * count, 2)) &&
            gather(cx, bake, WORK(device, gather_lamps, &args, count, lamp_rays), lamp_samples(bake)) &&
-           gather(cx, bake, WORK(device, gather_paths, &args, count, path_rays),
-                  bake->layers[LAYER_BOUNCED] ? bake->options.samples : 0);
+           gather_paths(cx, bake, &args, count, bake->layers[LAYER_BOUNCED] ? bake->options.samples : 0);
 }
 
 static bool trace_batch(Context *cx, Batch *batch) {
     Bake *bake = batch->bake;
     size_t count = batch->texel_count;
     if (bake->layers[LAYER_BOUNCED]) bake->report.paths += count * bake->options.samples;
-    return parallel_for(cx, batch->tiles.count, sow, batch) &&
-           buffer_write(cx, &batch->seeds, 0, batch->host_seeds, count * sizeof(Seed)) &&
-           buffer_clear(cx, &batch->sums) && run_kernels(cx, batch) &&
-           buffer_read(cx, &batch->guides, 0, batch->host_guides, count * sizeof(Guide)) &&
-           buffer_read(cx, &batch->sums, 0, batch->host_sums, LAYERS * count * sizeof(Float4)) &&
-           device_scene_count_rays(cx, &bake->scene, &bake->report.rays) &&
-           parallel_for(cx, batch->tiles.count, reap, batch);
+    return parallel_for(cx, batch->tiles.count, sow, batch) && send_seeds(cx, batch, count) && run_kernels(cx, batch) &&
+           fetch_sums(cx, batch, count) && parallel_for(cx, batch->tiles.count, reap, batch);
 }
 
 static uint64_t wanted_texels(const Bake *bake) {
@@ -164,9 +229,18 @@ static uint64_t wanted_texels(const Bake *bake) {
     return texels;
 }
 
+static bool wants_patches(const Bake *bake) {
+    return !bake->subset && bake->layers[LAYER_BOUNCED] && bake->report.texels &&
+           memchr(bake->block_states, BLOCK_WANTED, bake->block_count);
+}
+
 bool trace_texels(Context *cx, Bake *bake) {
     SCOPED(batch_free) Batch batch = {0};
-    if (!batch_open(cx, &batch, bake)) return false;
+    if (wants_patches(bake) && !patches_cut(cx, &bake->atlas, &bake->scene, bake->options.bounces, &bake->patches))
+        return false;
+    if (!batch_open(cx, &batch, bake) || !scheduler_announce(cx, &bake->scheduler, "trace", 0.03f) ||
+        !trace_patches(cx, &batch))
+        return false;
     uint64_t done = 0, wanted = wanted_texels(bake);
     for (uint32_t next = 0; next < bake->atlas.tiles.count; done += batch.texel_count) {
         float fraction = lerp(0.03f, 0.88f, (float)done / (float)(wanted + 1));

@@ -24,6 +24,7 @@ layout(constant_id = 1) const bool WITH_VOLUMES = false;
 // clang-format on
 #define AT(array, index) (array).at[index]
 #define is_null(array) (uvec2(array) == uvec2(0u))
+#define NULL_ARRAY(name) name(uvec2(0u))
 
 #define PI 3.14159265358979f
 #define to_float(x) float(x)
@@ -100,6 +101,7 @@ Float4 pack4(vec4 v) { return Float4(v.x, v.y, v.z, v.w); }
 // NOLINTEND(bugprone-macro-parentheses)
 #define AT(array, index) (array)[index]
 #define is_null(array) (!(array))
+#define NULL_ARRAY(name) ((name)0)
 
 #define to_float(x) ((float)(x))
 #define to_int(x) ((int)(x))

@@ -6,6 +6,7 @@
 
 FN void gather_lamps(TexelArgs args, uint index) {
     SceneAddress scene = args.scene;
+    if (has(AT(args.guides, index).flags, TEXEL_IDLE)) return;
     uint at = LAYERS * index, slots = lamp_slots(scene, LAMPS_IN_VIEW), rays = 0u;
     vec4 lamps = unpack4(AT(args.sums, at + LAYER_LAMPS)), toward = unpack4(AT(args.sums, at + LAYER_LAMPS_TOWARD));
     Dice first = texel_dice(args, index, 0u);

@@ -7,10 +7,15 @@
 
 FN void gather_paths(TexelArgs args, uint index) {
     SceneAddress scene = args.scene;
+    if (has(AT(args.guides, index).flags, TEXEL_IDLE)) return;
     uint at = LAYERS * index, rays = 0u;
     vec4 glow = unpack4(AT(args.sums, at + LAYER_GLOW)), bounced = unpack4(AT(args.sums, at + LAYER_BOUNCED));
     vec4 toward = unpack4(AT(args.sums, at + LAYER_OTHER_TOWARD));
     Dice first = texel_dice(args, index, 1u);
+
+    // A texel samples emitters and the sky itself, before its path sets out. A patch leaves that to who lands on it.
+    bool looks_first =
+        args.of_patches == 0u && light_slots(scene, LAMPS_IN_BOUNCE) > lamp_slots(scene, LAMPS_IN_BOUNCE);
 
     // One loop over vertices, not one over paths round another: a GPU lane whose path ends starts its next at once.
     Spot nowhere = {splat3(0.0f), splat3(0.0f), splat3(0.0f), NONE};
@@ -19,23 +24,30 @@ FN void gather_paths(TexelArgs args, uint index) {
     vec3 first_direction = splat3(0.0f);
     Gathered sum = nothing_gathered();
     for (uint begun = args.first_sample; path.alive || begun < args.end_sample;) {
-        bool on_texel = !path.alive;
-        if (on_texel) {
+        bool stays = !path.alive && looks_first;
+        if (!path.alive) {
             Dice dice = dice_of_sample(first, begun++);
             rays += path.rays;
-            path = path_from(sample_start(args, index, dice).spot, dice, args.bounces, false);
+            path = path_from(args.of_patches != 0u ? sample_patch(args, index, dice)
+                                                   : sample_start(args, index, dice).spot,
+                             dice, args.bounces, false);
+            path.patches = args.patches;
+            sum = nothing_gathered();
         }
-        Gathered found = path_look(scene, REF(path), !on_texel);
-        Bounce bounce = matt_bounce(path.spot, path.dice);
-        found = gathered_with(found, path_advance(scene, REF(path), bounce.direction, bounce.density, MASK_BLOCKS),
-                              bounce.direction);
-        if (on_texel) {
-            glow += layer_term(found.light);
-            first_direction = bounce.direction;
-            sum.light = splat3(0.0f);
-            sum.toward = found.toward;
-        } else {
-            sum = gathered_with(sum, found.light, first_direction);
+        if (!stays) {
+            bool setting_out = path.bounces_left == args.bounces;
+            Bounce bounce = matt_bounce(path.spot, path.dice);
+            if (setting_out) first_direction = bounce.direction;
+            sum = gathered_with(sum, path_advance(scene, REF(path), bounce.direction, bounce.density, MASK_BLOCKS),
+                                first_direction);
+            if (setting_out) {
+                glow += layer_term(sum.light);
+                sum.light = splat3(0.0f);
+            }
+        }
+        if (path.alive) {
+            Gathered found = path_look(scene, REF(path), !stays);
+            sum = stays ? found : gathered_with(sum, found.light, first_direction);
         }
         if (path.alive) continue;
         bounced += layer_term(sum.light);

@@ -34,6 +34,7 @@ FN void gather_probes(ProbeArgs args, uint index) {
                 add_to_probe(args, index, beam.direction, sent * unshadowed(scene, spot, 0.0f, beam, REF(rays)));
         }
         Path path = path_from(spot, dice, args.bounces, false);
+        path.patches = args.patches;
         Bounce bounce = {direction, maxf(matt_density(spot, direction), 1e-6f)};
         add_to_probe(args, index, direction, path_gather(scene, REF(path), bounce, MASK_BLOCKS));
         rays += path.rays;

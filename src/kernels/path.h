@@ -6,6 +6,7 @@
 #include "kernels/baked.h"
 #include "kernels/lights.h"
 #include "kernels/painted_sky.h"
+#include "kernels/patch.h"
 
 STRUCT(Path) {
     Spot spot;
@@ -14,13 +15,20 @@ STRUCT(Path) {
     uint bounces_left;
     uint rays;
     bool alive;
-    bool reads_baked; // Where it meets baked light, it takes that and ends.
-    BakedLight baked; // At the spot.
-    float travelled;  // The length of the latest ray.
+    bool reads_baked;       // Where it meets baked light, it takes that and ends.
+    BakedLight baked;       // At the spot.
+    float travelled;        // The length of the latest ray.
+    PatchesAddress patches; // On which it may end. Or null.
+    vec3 beyond;            // What the patch at the spot holds, or UNKNOWN_LIGHT.
 };
 
 FN Path path_from(Spot spot, Dice dice, uint bounces, bool reads_baked) {
-    Path path = {spot, splat3(1.0f), dice, bounces, 0u, true, reads_baked, no_baked_light(), 0.0f};
+    Path path = {spot,         splat3(1.0f),
+                 dice,         bounces,
+                 0u,           true,
+                 reads_baked,  no_baked_light(),
+                 0.0f,         NULL_ARRAY(PatchesAddress),
+                 UNKNOWN_LIGHT};
     return path;
 }
 
@@ -86,14 +94,16 @@ FN vec3 path_advance(SceneAddress scene, INOUT(Path) path, vec3 direction, float
         found = DEREF(path).throughput * unpack3(FINISH_AT(scene, surface.at).emission);
     DEREF(path).travelled = passage.hit.distance;
     if (!last) path_land(scene, path, surface, direction, fate[1]);
+    if (DEREF(path).alive && !is_null(DEREF(path).patches))
+        DEREF(path).beyond = patch_light(DEREF(path).patches, passage.hit, surface.back, DEREF(path).bounces_left);
     return found;
 }
 
-// The direct light at the path's spot; or where light is baked there, all of it, which ends the path.
+// The direct light at the path's spot; or where light is baked there or a patch has it, all of it, which ends the path.
 FN Gathered path_look(SceneAddress scene, INOUT(Path) path, bool with_lamps) {
     Gathered sum = path_sample_lights(scene, path, with_lamps);
-    if (DEREF(path).baked.known) {
-        sum.light += DEREF(path).throughput * DEREF(path).baked.light;
+    if (DEREF(path).baked.known || DEREF(path).beyond[0] >= 0.0f) {
+        sum.light += DEREF(path).throughput * (DEREF(path).baked.known ? DEREF(path).baked.light : DEREF(path).beyond);
         DEREF(path).alive = false;
     }
     return sum;

@@ -7,10 +7,11 @@
 
 STRUCT(ProbeArgs) {
     SceneAddress scene;
-    Uints numbers;  // Among all of the bake's probes.
-    Float4s places; // Position and spacing.
-    Float4s sums;   // HARMONICS a probe.
-    Floats merits;  // PROBE_CANDIDATES a probe.
+    Uints numbers;          // Among all of the bake's probes.
+    Float4s places;         // Position and spacing.
+    Float4s sums;           // HARMONICS a probe.
+    Floats merits;          // PROBE_CANDIDATES a probe.
+    PatchesAddress patches; // Or null.
     uint seed, bounces;
     uint first_sample, end_sample;
 };

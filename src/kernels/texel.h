@@ -3,6 +3,7 @@
 #define KERNELS_TEXEL_H
 
 #include "kernels/feel.h"
+#include "kernels/patch.h"
 
 STRUCT(TrianglePoint) {
     uint part, triangle;
@@ -28,6 +29,7 @@ FN int way_y(uint way) { return way < 2u ? 0 : (way < 6u ? 1 : -1) * (1 - 2 * to
 #define TEXEL_UNDER_BACK 0x8000u // Straight above it, at any distance, is a back.
 #define TEXEL_HEADROOM 0x10000u  // Straight above it, well away, is a front.
 #define TEXEL_BURIED 0x20000u    // The finish has given it a neighbour's light.
+#define TEXEL_IDLE 0x40000u      // No light is gathered for it.
 
 // What the host finds by rasterising: the texel's centre, and the middle of each quarter, on the triangles there.
 STRUCT(Seed) {
@@ -74,15 +76,16 @@ DEVICE_ARRAY(Sites, Site, 4)
 #define LAYER_OTHER_TOWARD 4u
 #define LAYERS 5u
 
-// For every kernel that works on a batch of texels.
+// For every kernel that works on a batch of texels, or of patches.
 STRUCT(TexelArgs) {
     SceneAddress scene;
     Seeds seeds;
     Guides guides;
-    Sites sites;  // Four a texel.
-    Float4s sums; // LAYERS a texel.
+    Sites sites;            // Four a texel.
+    Float4s sums;           // LAYERS a texel.
+    PatchesAddress patches; // Or null.
     uint seed, bounces;
-    uint sample_bits, padding;
+    uint sample_bits, of_patches;
     uint first_sample, end_sample; // This dispatch's share.
 };
 
@@ -176,6 +179,24 @@ FN Start sample_start(TexelArgs args, uint index, Dice dice) {
     start.spot.origin +=
         from_basis(basis_about(start.spot.face), in_disc(u - vec2(to_float(column), to_float(row)))) * site.radius;
     return start;
+}
+
+// Evenly over a patch, whose sites are the corners of a trapezium.
+FN Spot sample_patch(TexelArgs args, uint index, Dice dice) {
+    vec2 u = draw(dice, DRAW_POSITION);
+    vec3 origins[4];
+    for (uint i = 0u; i < 4u; i++) origins[i] = unpack3(AT(args.sites, 4u * index + i).origin);
+    float narrow = length(origins[1] - origins[0]), wide = length(origins[3] - origins[2]);
+    float down =
+        saturate(u[0] * (narrow + wide) / maxf(narrow + sqrtf(lerp(square(narrow), square(wide), u[0])), 1e-20f));
+    vec3 normal = splat3(0.0f);
+    for (uint i = 0u; i < 4u; i++)
+        normal += unpack_direction(AT(args.sites, 4u * index + i).normal) *
+                  ((has(i, 1u) ? u[1] : 1.0f - u[1]) * (has(i, 2u) ? down : 1.0f - down));
+    vec3 face = unpack_direction(AT(args.sites, 4u * index).face);
+    Spot spot = {lerp3(lerp3(origins[0], origins[1], u[1]), lerp3(origins[2], origins[3], u[1]), down), face,
+                 unit_or(normal, face), AT(args.sites, 4u * index).part};
+    return spot;
 }
 
 // What a sample adds to a layer.

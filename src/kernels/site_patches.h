@@ -1,0 +1,61 @@
+// Kernel: sets a patch's four sites at its corners, if its light is even enough to be shared.
+//
+// A patch's seed has its middle for an anchor, and its corners for quarters: the two at its narrow end first.
+#ifndef KERNELS_SITE_PATCHES_H
+#define KERNELS_SITE_PATCHES_H
+
+#include "kernels/texel.h"
+
+#define TENT_RAYS 8u
+#define TENT_HEIGHT 0.25f // Of a patch's size.
+#define EMITTER_TRIES 4u
+
+// An emitter close by makes a bright spot, which the patch's few paths would measure badly.
+FN bool is_near_emitter(SceneAddress scene, Surface middle, float size) {
+    LightNodes tree = THE(scene).emitter_tree;
+    for (uint i = 0u; i < EMITTER_TRIES && !is_null(tree); i++) {
+        uint light =
+            choose_light(tree, middle.position, middle.normal, (to_float(i) + 0.5f) / to_float(EMITTER_TRIES)).light;
+        if (light == NONE) continue;
+        LightNode leaf = AT(tree, AT(THE(scene).emitters, light).leaf);
+        if (leaf.radius < size && length(unpack3(leaf.centre) - middle.position) < 2.0f * size) return true;
+    }
+    return false;
+}
+
+// Rays round the patch's edge, and from its corners to a peak above it, find whatever stands on it or hangs just over.
+FN bool tent_is_clear(TexelArgs args, uint index, vec3 peak) {
+    for (uint i = 0u; i < TENT_RAYS; i++) {
+        uint corner = i & 3u, next = corner ^ (corner == 0u || corner == 3u ? 1u : 2u);
+        vec3 from = unpack3(AT(args.sites, 4u * index + corner).origin);
+        vec3 span = (i < 4u ? peak : unpack3(AT(args.sites, 4u * index + next).origin)) - from;
+        Ray ray = {from, unit_or(span, vec3(0.0f, 1.0f, 0.0f)), 0.0f, length(span), MASK_BLOCKS, RAY_ANY_HIT};
+        if (follow(args.scene, ray, PAST_CLEAR_THINGS).hit.part != NONE) return false;
+    }
+    return true;
+}
+
+FN void site_patches(TexelArgs args, uint index) {
+    SceneAddress scene = args.scene;
+    uint flags = AT(args.seeds, index).flags;
+    float size = AT(args.seeds, index).size;
+    Surface surface;
+    for (uint i = 0u; i <= 4u; i++) { // The middle comes last.
+        TrianglePoint point = AT(args.seeds, index).anchor;
+        if (i < 4u) point = AT(args.seeds, index).quarters[i];
+        surface = surface_of(scene, point, flags);
+        Site site = {pack3(just_above(surface) + surface.face * surface.offset),
+                     pack_direction(surface.face),
+                     pack_direction(surface.normal),
+                     0.0f,
+                     0.0f,
+                     surface.at.part};
+        if (i < 4u) AT(args.sites, 4u * index + i) = site;
+    }
+    bool usable = !is_near_emitter(scene, surface, size) &&
+                  tent_is_clear(args, index, just_above(surface) + surface.face * (TENT_HEIGHT * size));
+    AT(args.guides, index).flags = usable ? 0u : TEXEL_IDLE;
+    count_rays(scene, index, TENT_RAYS);
+}
+
+#endif
