@@ -1,0 +1,212 @@
+// The error of a bake with 3 bounces as its samples double, raw and denoised; and that of another baker's.
+//
+//     bench_error SCENE.glb cpu|gpu TEXELS_A_METRE [PEER]
+//
+// Error is the RMS, over the lit texels of a fixed subset, of the difference from a converged bake, each relative to
+// that bake plus a tenth of its median. The converged bake has other seeds, and no path of it ends on a patch. It comes
+// in two halves, and a difference from one is multiplied by that from the other, so that their own noise drops out.
+// Light is read before leaks and seams are mended.
+//
+// PEER is a folder with another baker's `raw`, `half_0` and `half_1`, each four floats for every
+// texel of every page. The texels that its halves cover are then the subset, and samples double until it is matched.
+#include "scene.h"
+
+#include "app/app.h"
+#include "bake/blocks.h"
+
+#include <limits.h>
+#include <time.h>
+
+enum { SUBSET_TEXELS = 8192, HALF_SAMPLES = 2048, FEWEST_SAMPLES = 8, MOST_SAMPLES = 1024 };
+
+typedef struct Bench {
+    lx_app *app;
+    Bake bake;
+    bool *in_subset;
+    ARRAY(uint32_t) subset; // Cells.
+} Bench;
+
+// Each has an entry for every cell of the subset.
+typedef struct Truth {
+    vec3 *halves[2];
+    float floor;
+} Truth;
+
+typedef struct Error {
+    double rms, shift; // The second is the mean of the relative differences.
+} Error;
+
+static void check(const Bench *bench, bool succeeded) { require(bench->app, status_of(bench->app, succeeded)); }
+
+static vec3 *new_readings(const Bench *bench) {
+    vec3 *readings = NEW(&bench->app->cx, vec3, bench->subset.count);
+    check(bench, readings);
+    return readings;
+}
+
+static vec3 *read_layers(const Bench *bench) {
+    vec3 *readings = new_readings(bench);
+    for (uint32_t layer = LAYER_LAMPS; layer <= LAYER_BOUNCED; layer++)
+        for (size_t i = 0; bench->bake.layers[layer] && i < bench->subset.count; i++)
+            readings[i] += xyz(unpack4(bench->bake.layers[layer][bench->subset.at[i]]));
+    return readings;
+}
+
+static Float4 *load_peer(const Bench *bench, const char *folder, const char *name) {
+    Context *cx = &bench->app->cx;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    size_t size = bench->bake.atlas.cell_count * sizeof(Float4);
+    Bytes bytes = {0};
+    check(bench, file_read(cx, path, size, &bytes) &&
+                     (bytes.count == size || fail(cx, LX_ERROR_IO, "%s is of another layout", path)));
+    return (Float4 *)bytes.at;
+}
+
+// Frees the texels.
+static vec3 *read_texels(const Bench *bench, Float4 *texels) {
+    vec3 *readings = new_readings(bench);
+    for (size_t i = 0; i < bench->subset.count; i++) readings[i] = xyz(unpack4(texels[bench->subset.at[i]]));
+    mem_free(texels);
+    return readings;
+}
+
+static vec3 *read_peer(const Bench *bench, const char *folder, const char *name) {
+    return read_texels(bench, load_peer(bench, folder, name));
+}
+
+// Null where there is no Open Image Denoise.
+static vec3 *denoise_peer(Bench *bench, const char *folder) {
+    Context *cx = &bench->app->cx;
+    if (!check_oidn(cx)) return NULL;
+    Float4 *texels = load_peer(bench, folder, "raw");
+    double start = clock_seconds();
+    clock_t cpu_start = clock();
+    check(bench, filter_with_oidn(cx, &bench->bake, texels));
+    printf("Open Image Denoise took %.2f s, %.2f CPU s, over the peer's pages\n", clock_seconds() - start,
+           (double)(clock() - cpu_start) / CLOCKS_PER_SEC);
+    return read_texels(bench, texels);
+}
+
+static void choose_subset(Bench *bench, const char *peer) {
+    Context *cx = &bench->app->cx;
+    const Atlas *atlas = &bench->bake.atlas;
+    OWNED Float4 *covered = peer ? load_peer(bench, peer, "half_0") : NULL;
+    bench->in_subset = NEW(cx, bool, atlas->cell_count);
+    check(bench, bench->in_subset);
+    uint32_t one_in = (uint32_t)(bench->bake.report.texels / SUBSET_TEXELS) + 1;
+    for (uint32_t cell = 0; cell < atlas->cell_count; cell++) {
+        bench->in_subset[cell] =
+            is_to_trace(atlas, (int)cell) && (covered ? covered[cell].w > 0 : hash32(cell) % one_in == 0);
+        check(bench, !bench->in_subset[cell] || array_push(cx, &bench->subset, cell));
+    }
+}
+
+static void retrace(Bench *bench, uint32_t samples, uint32_t seed, const bool *subset) {
+    Bake *bake = &bench->bake;
+    bake->options.samples = samples;
+    bake->options.seed = seed;
+    bake->subset = subset;
+    memset(bake->block_states, BLOCK_WANTED, bake->block_count);
+    patches_free(&bake->patches);
+    check(bench, trace_texels(&bench->app->cx, bake));
+}
+
+static float brightness(const Truth *truth, size_t i) {
+    return 0.5f * length(truth->halves[0][i] + truth->halves[1][i]);
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+// Takes out of the subset the texels that either baker finds black.
+static void keep_lit(Bench *bench, Truth *truths, size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < bench->subset.count; i++) {
+        if (!(brightness(&truths[0], i) > 0 && brightness(&truths[count - 1], i) > 0)) continue;
+        for (size_t k = 0; k < 2 * count; k++) truths[k / 2].halves[k % 2][kept] = truths[k / 2].halves[k % 2][i];
+        bench->subset.at[kept++] = bench->subset.at[i];
+    }
+    bench->subset.count = kept;
+    OWNED float *sorted = NEW(&bench->app->cx, float, kept + 1);
+    check(bench, sorted && (kept || fail(&bench->app->cx, LX_ERROR_NOT_FOUND, "no texel of the subset is lit")));
+    for (size_t k = 0; k < count; k++) {
+        for (size_t i = 0; i < kept; i++) sorted[i] = brightness(&truths[k], i);
+        qsort(sorted, kept, sizeof *sorted, ascending);
+        truths[k].floor = 0.1f * sorted[kept / 2];
+    }
+}
+
+// Frees the readings, which may be null.
+static Error error_of(const Bench *bench, const Truth *truth, vec3 *readings) {
+    if (!readings) return (Error){INFINITY, 0};
+    double squares = 0, shift = 0;
+    for (size_t i = 0; i < bench->subset.count; i++) {
+        vec3 first = readings[i] - truth->halves[0][i], second = readings[i] - truth->halves[1][i];
+        float scale = brightness(truth, i) + truth->floor;
+        squares += dot(first, second) / square(scale);
+        shift += 0.5f * dot(first + second, splat3(sqrtf(1.0f / 3))) / scale;
+    }
+    mem_free(readings);
+    return (Error){sqrt(fmax(squares, 0) / (double)bench->subset.count), shift / (double)bench->subset.count};
+}
+
+static void print_error(const char *name, Error error) {
+    if (isfinite(error.rms)) printf("  %s %6.2f %% (%+.2f %%)", name, 100 * error.rms, 100 * error.shift);
+}
+
+int main(int count, char **words) {
+    if (count < 4) return fputs("usage: bench_error SCENE.glb cpu|gpu TEXELS_A_METRE [PEER]\n", stderr), 2;
+    const char *peer = count > 4 ? words[4] : NULL;
+    Bench bench = {.app = open_scene(words[1], words[2]), .bake = BAKE_CLOSED};
+    Context *cx = &bench.app->cx;
+    lx_bake_options options = LX_DESC(lx_bake_options, .bounces = 3, .probes = false,
+                                      .directional = false, .texels_per_meter = strtof(words[3], NULL));
+    check(&bench,
+          bake_open(cx, &bench.bake, bench.app->device, bench.app->world, &options) && bake_lay_out(cx, &bench.bake));
+    choose_subset(&bench, peer);
+
+    Truth truths[2] = {0};
+    for (uint32_t half = 0; half < 2; half++) {
+        retrace(&bench, HALF_SAMPLES, 1 + half, bench.in_subset);
+        truths[0].halves[half] = read_layers(&bench);
+        if (peer) truths[1].halves[half] = read_peer(&bench, peer, half ? "half_1" : "half_0");
+    }
+
+    keep_lit(&bench, truths, peer ? 2 : 1);
+    printf("%zu lit texels in the subset, of %zu\n", bench.subset.count, (size_t)bench.bake.report.texels);
+
+    Error raw_goal = {0}, denoised_goal = {0};
+    if (peer) {
+        denoised_goal = error_of(&bench, &truths[1], denoise_peer(&bench, peer));
+        printf("        peer");
+        print_error("raw", raw_goal = error_of(&bench, &truths[1], read_peer(&bench, peer, "raw")));
+        print_error("denoised", denoised_goal);
+        print_error("against ours", error_of(&bench, &truths[0], read_peer(&bench, peer, "half_0")));
+        printf("\n");
+    }
+    for (uint32_t samples = FEWEST_SAMPLES; samples <= MOST_SAMPLES; samples *= 2) {
+        retrace(&bench, samples, 0, NULL);
+        Error raw = error_of(&bench, &truths[0], read_layers(&bench));
+        check(&bench, denoise_layers(cx, &bench.bake));
+        Error denoised = error_of(&bench, &truths[0], read_layers(&bench));
+        printf("%4u samples", samples);
+        print_error("raw", raw);
+        print_error("denoised", denoised);
+        if (!peer && check_oidn(cx)) {
+            retrace(&bench, samples, 0, NULL);
+            check(&bench, denoise_with_oidn(cx, &bench.bake));
+            print_error("with Open Image Denoise", error_of(&bench, &truths[0], read_layers(&bench)));
+        }
+        printf("\n");
+        fflush(stdout);
+        if (peer && raw.rms <= raw_goal.rms && denoised.rms <= denoised_goal.rms) break;
+    }
+    for (size_t k = 0; k < 4; k++) mem_free(truths[k / 2].halves[k % 2]);
+    mem_free(bench.in_subset);
+    array_free(&bench.subset);
+    bake_free(&bench.bake);
+    lx_app_destroy(bench.app);
+    return 0;
+}
