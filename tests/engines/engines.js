@@ -161,8 +161,8 @@ async function checkExample() {
 
 for (const path of writeScenes(folder)) await report(`each form of ${basename(path)}`, () => checkForms(path));
 
-const BAKE = "--device cpu --samples 32 --texels-per-meter 12 --page-size 96 --sky 0.5,0.65,0.9 --sun -0.5,1,0.35,3";
-luxel(`bake -o yard.glb ${BAKE}`, writeYard(folder));
+const BAKE = "--device cpu --samples 32 --texels-per-meter 12 --page-size 96 --sun -0.5,1,0.35,3";
+luxel(`bake -o yard.glb ${BAKE} --sky sky.png --sky-rotation 45 --sky-intensity 1.2`, writeYard(folder));
 assert(open("yard.glb").json.extensions.LUXEL_lightmap.pages.length >= 2);
 luxel("export yard.glb -o web.glb");
 luxel("export yard.glb -o lightmap.glb --form lightmap");

@@ -40,6 +40,7 @@ export async function draw(shoot) {
     const { gltf, sky } = await load(shoot);
     const scene = new THREE.Scene().add(gltf.scene);
     if (shoot.moved) gltf.scene.translateX(30).rotateZ(0.7).rotateY(2);
+    scene.backgroundRotation.copy(gltf.scene.rotation);
     const camera = Object.assign(/** @type {THREE.PerspectiveCamera} */ (gltf.cameras[0]), { aspect: width / height });
     camera.updateProjectionMatrix();
     const mixer = new THREE.AnimationMixer(gltf.scene);

@@ -1,5 +1,7 @@
 // A walled yard with no symmetry: instances, one mirrored; a screen that is lit on both sides; a texture and a normal
 // map; a baked lamp and a realtime one; and a ball that moves from the sun into a shed.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { crc32, deflateSync } from "node:zlib";
 import { BoxGeometry, PlaneGeometry, SphereGeometry } from "three";
 import { Builder } from "../lossless/scenes.js";
@@ -15,13 +17,12 @@ function png(side, rgbAt) {
         return [word(data.length), body, word(crc32(body))];
     };
     const rows = Buffer.from(range.flatMap((y) => [0, ...range.flatMap((x) => rgbAt(x, y))]));
-    const file = Buffer.concat([
+    return Buffer.concat([
         Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
         ...chunk("IHDR", Buffer.concat([word(side), word(side), Buffer.of(8, 2, 0, 0, 0)])),
         ...chunk("IDAT", deflateSync(rows)),
         ...chunk("IEND", Buffer.of()),
     ]);
-    return { uri: `data:image/png;base64,${file.toString("base64")}` };
 }
 
 /** @param {Builder} builder @param {import("three").BufferGeometry} geometry @param {number} material */
@@ -39,8 +40,13 @@ function primitive(builder, geometry, material) {
     return { attributes: { POSITION, NORMAL, ...(material === BUMPY && { TANGENT }), TEXCOORD_0 }, indices, material };
 }
 
-/** Returns its path. @param {string} folder */
+/** Returns its path, and writes sky.png beside it. @param {string} folder */
 export function writeYard(folder) {
+    const wave = (/** @type {number} */ x) => 190 + 60 * Math.sin((Math.PI * x) / 64);
+    writeFileSync(
+        join(folder, "sky.png"),
+        png(128, (x, y) => [wave(x), wave(x + 20), 250 - y]),
+    );
     const builder = new Builder(false);
     const turn = (/** @type {number} */ angle) => [0, Math.sin(angle / 2), 0, Math.cos(angle / 2)];
     /** @type {(color: number[], pbr?: object, members?: object) => object} */
@@ -114,6 +120,6 @@ export function writeYard(folder) {
         images: [
             png(8, (x, y) => [150 + 14 * x, 200 + 20 * ((x + y) % 2), 250 - 14 * y]),
             png(8, (x) => [x % 2 ? 70 : 185, 128, 241]),
-        ],
+        ].map((file) => ({ uri: `data:image/png;base64,${file.toString("base64")}` })),
     });
 }

@@ -223,7 +223,8 @@ static void show(Meshes *meshes, Json source, const Showing *showing, json_t *pr
         push(writer, primitives, json_deep_copy(source.value));
         return;
     }
-    for (const Piece *piece = &meshes->pieces.at[first]; !writer->failed; piece++) {
+    for (size_t next = first; next < meshes->pieces.count && !writer->failed; next++) {
+        const Piece *piece = &meshes->pieces.at[next];
         json_t *primitive = push(writer, primitives, json_deep_copy(piece->json));
         if (has_field(source, "material"))
             put(writer, primitive, "material", json_copy(member_of(source, "material").value));

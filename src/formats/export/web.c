@@ -9,10 +9,10 @@
 #define MESHOPT "EXT_meshopt_compression"
 
 // Floats become whole multiples of a power of two.
-#define MESH_BITS 17          // At least this many steps, as a power of two, cross a mesh,
-#define COARSEST_EXPONENT -13 // and a step is at most this: an eighth of a millimetre.
-#define UV_EXPONENT -16       // A 16th of a texel of a page of 4096. Larger pages get as much.
-#define MANTISSA_BITS 23      // What the exponential filter holds, beside the sign.
+#define MESH_BITS 17            // At least this many steps, as a power of two, cross a mesh,
+#define COARSEST_EXPONENT (-13) // and a step is at most this: an eighth of a millimetre.
+#define UV_EXPONENT (-16)       // A 16th of a texel of a page of 4096. Larger pages get as much.
+#define MANTISSA_BITS 23        // What the exponential filter holds, beside the sign.
 #define DIRECTION_BITS 10
 
 static void require(Writer *writer, const char *name) {
