@@ -161,8 +161,8 @@ int main(int count, char **words) {
     const char *peer = count > 4 ? words[4] : NULL;
     Bench bench = {.app = open_scene(words[1], words[2]), .bake = BAKE_CLOSED};
     Context *cx = &bench.app->cx;
-    lx_bake_options options = LX_DESC(lx_bake_options, .bounces = 3, .probes = false,
-                                      .directional = false, .texels_per_meter = strtof(words[3], NULL));
+    lx_bake_options options = LX_DESC(lx_bake_options, .bounces = 3, .probes = false, .directional = false,
+                                      .texels_per_meter = strtof(words[3], NULL));
     check(&bench,
           bake_open(cx, &bench.bake, bench.app->device, bench.app->world, &options) && bake_lay_out(cx, &bench.bake));
     choose_subset(&bench, peer);

@@ -44,7 +44,7 @@ typedef struct lx_render_options {
     bool premultiplied_alpha;  // Keeps the clear colour's alpha, where else the frame is opaque.
     bool srgb;                 // Whether the output's bytes are sRGB-encoded, or linear.
     bool floating_origin;      // Keeps the device's floats fine near the main camera, however far it travels.
-    bool time_passes;          // Waits for the device after each pass, for lx_get_pass_timings().
+    bool time_passes;          // Waits for the device after each pass, for lx_get_pass_timing().
     lx_output_format format;
     lx_vec4 clear_color;     // Where there is no environment, and the camera has none.
     lx_progress_fn progress; // May be null. Called between the samples of a frame that has several.

@@ -128,10 +128,6 @@ Bounds rig_bounds(const Rig *rig, const Posture *posture) {
     return (Bounds){whole.min - rounding, whole.max + rounding};
 }
 
-static Float3 column_of(const Affine *affine, int column) {
-    return (Float3){(float)affine->m[0][column], (float)affine->m[1][column], (float)affine->m[2][column]};
-}
-
 Joint joint_from(const Affine *local_from_bound) {
     return (Joint){column_of(local_from_bound, 0), column_of(local_from_bound, 1), column_of(local_from_bound, 2),
                    column_of(local_from_bound, 3)};

@@ -1,6 +1,7 @@
 #include "bake/footprints.h"
 
 #include "bake/atlas.h"
+#include "base/forest.h"
 
 void visit_footprint(const Geometry *geometry, const Region *region, PageSize page, CellVisitor visit, void *user) {
     vec2 size = vec2((float)page.width, (float)page.height);
@@ -26,11 +27,6 @@ typedef struct Joining {
     uint32_t *parents;
     uint32_t page_width;
 } Joining;
-
-static uint32_t root_of(uint32_t *parents, uint32_t triangle) {
-    for (; parents[triangle] != triangle; triangle = parents[triangle]) parents[triangle] = parents[parents[triangle]];
-    return triangle;
-}
 
 static void join_readers(void *user, uint32_t triangle, uint32_t x, uint32_t y) {
     const Joining *joining = user;

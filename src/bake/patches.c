@@ -5,7 +5,7 @@
 #define PATCH_TEXELS 4 // A patch's side, unless there would be too many.
 #define MOST_PATCHES (1u << 19)
 #define LEAST_FULLNESS 0.04f // A triangle whose patches would have less of a full one's area gets none.
-#define LEVELS 2 // A path may end on a patch at this many of its first bounces.
+#define LEVELS 2             // A path may end on a patch at this many of its first bounces.
 #define MOST_CUTS 0x7fff
 
 static PatchGrid cut_triangle(const Sheet *sheet, uint32_t triangle, float side) {
@@ -33,7 +33,7 @@ static PatchGrid cut_triangle(const Sheet *sheet, uint32_t triangle, float side)
 
 static uint64_t cut_sheets(const Atlas *atlas, float side, PatchGrid *grid) {
     uint64_t count = 0;
-    
+
     for (size_t i = 0; i < atlas->sheets.count; i++) {
         const Sheet *sheet = &atlas->sheets.at[i];
         for (uint32_t triangle = 0; triangle < sheet->geometry->triangle_count; triangle++, grid++) {
@@ -54,10 +54,11 @@ bool patches_cut(Context *cx, const Atlas *atlas, const DeviceScene *scene, uint
     for (size_t i = 0; i < atlas->sheets.count; i++) {
         const Sheet *sheet = &atlas->sheets.at[i];
         first_grids[SIDES * sheet->part + sheet->back] = firsts[i];
- if (__builtin_add_overflow(firsts[i], sheet->geometry->triangle_count, &firsts[i + 1])) return true; // None, then.
+        if (__builtin_add_overflow(firsts[i], sheet->geometry->triangle_count, &firsts[i + 1]))
+            return true; // None, then.
     }
     size_t grid_count = firsts[atlas->sheets.count];
-    
+
     patches->host_grids = NEW(cx, PatchGrid, grid_count);
     if (!patches->host_grids) return false;
     uint64_t count;

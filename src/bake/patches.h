@@ -6,7 +6,7 @@
 
 typedef struct PatchSet {
     Patches root;
-    PatchGrid *host_grids;     // For each triangle of each sheet.
+    PatchGrid *host_grids;       // For each triangle of each sheet.
     uint32_t *first_sheet_grids; // For each sheet, and then their number.
     Buffer on_device, first_grids, grids, light;
 } PatchSet;

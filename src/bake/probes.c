@@ -20,15 +20,15 @@ bool place_probes(Context *cx, Bake *bake) {
 }
 
 // The probes that are wanted.
-typedef struct Batch {
+typedef struct ProbeBatch {
     uint32_t count;
     uint32_t *host_numbers;
     Float4 *host_places, *host_sums;
     Buffer numbers, places, sums;
     ProbeArgs args;
-} Batch;
+} ProbeBatch;
 
-static void batch_free(Batch *batch) {
+static void batch_free(ProbeBatch *batch) {
     mem_free(batch->host_numbers);
     mem_free(batch->host_places);
     mem_free(batch->host_sums);
@@ -37,7 +37,7 @@ static void batch_free(Batch *batch) {
     buffer_free(&batch->sums);
 }
 
-static bool move_out_of_walls(Context *cx, Bake *bake, Batch *batch) {
+static bool move_out_of_walls(Context *cx, Bake *bake, ProbeBatch *batch) {
     uint32_t candidates = batch->count * PROBE_CANDIDATES;
     OWNED float *merits = NEW(cx, float, candidates);
     SCOPED(buffer_free) Buffer judged = {0};
@@ -59,7 +59,7 @@ static bool move_out_of_walls(Context *cx, Bake *bake, Batch *batch) {
     return buffer_write(cx, &batch->places, 0, batch->host_places, batch->places.size);
 }
 
-static bool batch_open(Context *cx, const Bake *bake, Batch *batch) {
+static bool batch_open(Context *cx, const Bake *bake, ProbeBatch *batch) {
     const ProbeField *field = &bake->lighting->probes;
     batch->host_numbers = NEW(cx, uint32_t, field->probe_count);
     batch->host_places = NEW(cx, Float4, field->probe_count);
@@ -78,7 +78,7 @@ static bool batch_open(Context *cx, const Bake *bake, Batch *batch) {
            buffer_create(cx, bake->device, HARMONICS * count * sizeof(Float4), &batch->sums);
 }
 
-static void reap(Bake *bake, const Batch *batch) {
+static void reap(Bake *bake, const ProbeBatch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
         ProbeSums *probe = &bake->probe_sums[batch->host_numbers[i]];
         probe->place = batch->host_places[i];
@@ -94,7 +94,7 @@ static uint32_t probe_samples(const Bake *bake) { return PATHS_A_TEXEL_PATH * ba
 
 bool trace_probes(Context *cx, Bake *bake) {
     if (!bake->report.probes) return true;
-    SCOPED(batch_free) Batch batch = {0};
+    SCOPED(batch_free) ProbeBatch batch = {0};
     if (!scheduler_announce(cx, &bake->scheduler, "probes", 0.88f) || !batch_open(cx, bake, &batch)) return false;
     scratch_count(&bake->scratch, 2 * (uint64_t)batch.count * (sizeof(ProbeSums) + PROBE_CANDIDATES * sizeof(float)));
     ProbeArgs *args = &batch.args;

@@ -14,12 +14,12 @@
 #define BYTES_A_TEXEL \
     (2 * (sizeof(Seed) + sizeof(Guide) + LAYERS * sizeof(Float4)) + 4 * sizeof(Site)) // Host and device.
 
-typedef struct BatchTile {
+typedef struct BatchedTile {
     uint32_t block;
     uint32_t first_texel;
-} BatchTile;
+} BatchedTile;
 
-typedef struct Batch {
+typedef struct TileBatch {
     Bake *bake;
     uint32_t capacity; // In texels.
     Buffer seeds, guides, sites, sums;
@@ -27,11 +27,11 @@ typedef struct Batch {
     Guide *host_guides;
     Float4 *host_sums;
 
-    ARRAY(BatchTile) tiles;
+    ARRAY(BatchedTile) tiles;
     uint32_t texel_count;
-} Batch;
+} TileBatch;
 
-static void batch_free(Batch *batch) {
+static void batch_free(TileBatch *batch) {
     buffer_free(&batch->seeds);
     buffer_free(&batch->guides);
     buffer_free(&batch->sites);
@@ -42,20 +42,21 @@ static void batch_free(Batch *batch) {
     array_free(&batch->tiles);
 }
 
-static bool batch_open(Context *cx, Batch *batch, Bake *bake) {
+static bool batch_open(Context *cx, TileBatch *batch, Bake *bake) {
     Device *device = bake->device;
     // Each thread should have tiles of its own to sow and reap.
-    uint32_t wanted = maxu(2 * device_info(device)->width, pool_threads(cx->pool) * TILES_A_THREAD * TILE_SIDE * TILE_SIDE);
+    uint32_t wanted =
+        maxu(2 * device_info(device)->width, pool_threads(cx->pool) * TILES_A_THREAD * TILE_SIDE * TILE_SIDE);
     uint64_t capacity = minu(wanted, bake->scheduler.next_frame ? MOST_IN_STEPPED_BATCH : MOST_IN_BATCH);
     uint64_t room = bake->scratch.reserve - bake->patches.light.size;
     if (capacity * BYTES_A_TEXEL > room) capacity = room / BYTES_A_TEXEL;
     if (capacity > bake->report.texels) capacity = bake->report.texels;
     scratch_count(&bake->scratch, capacity * BYTES_A_TEXEL + bake->patches.light.size);
-    *batch = (Batch){.bake = bake,
-                     .capacity = (uint32_t)capacity,
-                     .host_seeds = NEW(cx, Seed, capacity),
-                     .host_guides = NEW(cx, Guide, capacity),
-                     .host_sums = NEW(cx, Float4, LAYERS * capacity)};
+    *batch = (TileBatch){.bake = bake,
+                         .capacity = (uint32_t)capacity,
+                         .host_seeds = NEW(cx, Seed, capacity),
+                         .host_guides = NEW(cx, Guide, capacity),
+                         .host_sums = NEW(cx, Float4, LAYERS * capacity)};
     return batch->host_seeds && batch->host_guides && batch->host_sums &&
            buffer_create(cx, device, capacity * sizeof(Seed), &batch->seeds) &&
            buffer_create(cx, device, capacity * sizeof(Guide), &batch->guides) &&
@@ -64,14 +65,14 @@ static bool batch_open(Context *cx, Batch *batch, Bake *bake) {
 }
 
 // Takes as many of the wanted tiles as fit, from `*next` on.
-static bool batch_fill(Context *cx, Batch *batch, uint32_t *next) {
+static bool batch_fill(Context *cx, TileBatch *batch, uint32_t *next) {
     const Bake *bake = batch->bake;
     batch->tiles.count = batch->texel_count = 0;
     for (; *next < bake->atlas.tiles.count; ++*next) {
         if (bake->block_states[*next] != BLOCK_WANTED) continue;
         uint32_t texels = bake->atlas.tiles.at[*next].texel_count;
         if (batch->texel_count + texels > batch->capacity) break;
-        if (!array_push(cx, &batch->tiles, (BatchTile){*next, batch->texel_count})) return false;
+        if (!array_push(cx, &batch->tiles, (BatchedTile){*next, batch->texel_count})) return false;
         batch->texel_count += texels;
     }
     return true;
@@ -79,13 +80,12 @@ static bool batch_fill(Context *cx, Batch *batch, uint32_t *next) {
 
 static uint32_t lamp_samples(const Bake *bake) {
     if (!bake->layers[LAYER_LAMPS]) return 0;
-    if (!has(bake->scene.root.flags, SCENE_HAS_NOISY_LAMPS))
-        return maxu(bake->options.samples / 8, HARD_LAMP_SAMPLES);
+    if (!has(bake->scene.root.flags, SCENE_HAS_NOISY_LAMPS)) return maxu(bake->options.samples / 8, HARD_LAMP_SAMPLES);
     return bake->options.samples ? maxu(bake->options.samples / 2, HARD_LAMP_SAMPLES) : 4 * HARD_LAMP_SAMPLES;
 }
 
 static bool sow(Context *cx, void *user, size_t index) {
-    const Batch *batch = user;
+    const TileBatch *batch = user;
     const Tile *tile = &batch->bake->atlas.tiles.at[batch->tiles.at[index].block];
     Seed *seeds = &batch->host_seeds[batch->tiles.at[index].first_texel];
     if (tile->texel_count && !sow_tile(cx, &batch->bake->atlas, tile, seeds)) return false;
@@ -105,9 +105,9 @@ static Float4 mean_and_variance(Float4 sums, uint32_t samples) {
 
 static bool reap(Context *cx, void *user, size_t index) {
     (void)cx;
-    const Batch *batch = user;
+    const TileBatch *batch = user;
     Bake *bake = batch->bake;
-    BatchTile tile = batch->tiles.at[index];
+    BatchedTile tile = batch->tiles.at[index];
     uint32_t first = tile.first_texel, end = first + bake->atlas.tiles.at[tile.block].texel_count;
     bake->block_states[tile.block] = BLOCK_TRACED;
     for (uint32_t i = first; i < end; i++) bake->guides[batch->host_seeds[i].cell] = batch->host_guides[i];
@@ -128,7 +128,7 @@ static bool gather(Context *cx, Bake *bake, const Work *work, uint32_t samples) 
     return !samples || schedule_samples(cx, &bake->scheduler, work, samples, &args->first_sample, &args->end_sample);
 }
 
-static TexelArgs args_for(const Batch *batch) {
+static TexelArgs args_for(const TileBatch *batch) {
     const Bake *bake = batch->bake;
     return (TexelArgs){.scene = bake->scene.address,
                        .seeds = batch->seeds.address,
@@ -145,12 +145,12 @@ static bool gather_paths(Context *cx, Bake *bake, TexelArgs *args, uint32_t coun
     return gather(cx, bake, WORK(bake->device, gather_paths, args, count, rays), samples);
 }
 
-static bool send_seeds(Context *cx, const Batch *batch, size_t count) {
+static bool send_seeds(Context *cx, const TileBatch *batch, size_t count) {
     return buffer_write(cx, &batch->seeds, 0, batch->host_seeds, count * sizeof(Seed)) &&
            buffer_clear(cx, &batch->sums);
 }
 
-static bool fetch_sums(Context *cx, const Batch *batch, size_t count) {
+static bool fetch_sums(Context *cx, const TileBatch *batch, size_t count) {
     return buffer_read(cx, &batch->guides, 0, batch->host_guides, count * sizeof(Guide)) &&
            buffer_read(cx, &batch->sums, 0, batch->host_sums, LAYERS * count * sizeof(Float4)) &&
            device_scene_count_rays(cx, &batch->bake->scene, &batch->bake->report.rays);
@@ -163,7 +163,7 @@ static uint32_t patch_samples(const lx_bake_options *options, uint32_t bounces) 
     return maxu(bounces + 1 == options->bounces ? samples : samples / 2, 1);
 }
 
-static bool trace_patch_run(Context *cx, const Batch *batch, uint32_t first, uint32_t count) {
+static bool trace_patch_run(Context *cx, const TileBatch *batch, uint32_t first, uint32_t count) {
     Bake *bake = batch->bake;
     const Patches *root = &bake->patches.root;
     TexelArgs args = args_for(batch);
@@ -171,7 +171,7 @@ static bool trace_patch_run(Context *cx, const Batch *batch, uint32_t first, uin
     args.bounces = root->fewest_bounces + root->levels;
     args.seed = hash32(args.seed) + 1 + args.bounces;
     uint32_t samples = patch_samples(&bake->options, args.bounces);
-sow_patches(&bake->atlas, &bake->patches, first, count, batch->host_seeds);
+    sow_patches(&bake->atlas, &bake->patches, first, count, batch->host_seeds);
     if (!send_seeds(cx, batch, count) ||
         !schedule(cx, &bake->scheduler, WORK(bake->device, site_patches, &args, count, TENT_RAYS)) ||
         !gather_paths(cx, bake, &args, count, samples) || !fetch_sums(cx, batch, count))
@@ -188,7 +188,7 @@ sow_patches(&bake->atlas, &bake->patches, first, count, batch->host_seeds);
 }
 
 // Each level's paths have one bounce more, and may end on the patches of those before.
-static bool trace_patches(Context *cx, const Batch *batch) {
+static bool trace_patches(Context *cx, const TileBatch *batch) {
     PatchSet *patches = &batch->bake->patches;
     const Patches *root = &patches->root;
     while (root->count && root->fewest_bounces + root->levels < batch->bake->options.bounces) {
@@ -199,7 +199,7 @@ static bool trace_patches(Context *cx, const Batch *batch) {
     return true;
 }
 
-static bool run_kernels(Context *cx, const Batch *batch) {
+static bool run_kernels(Context *cx, const TileBatch *batch) {
     Bake *bake = batch->bake;
     Device *device = bake->device;
     Scheduler *scheduler = &bake->scheduler;
@@ -214,7 +214,7 @@ static bool run_kernels(Context *cx, const Batch *batch) {
            gather_paths(cx, bake, &args, count, bake->layers[LAYER_BOUNCED] ? bake->options.samples : 0);
 }
 
-static bool trace_batch(Context *cx, Batch *batch) {
+static bool trace_batch(Context *cx, TileBatch *batch) {
     Bake *bake = batch->bake;
     size_t count = batch->texel_count;
     if (bake->layers[LAYER_BOUNCED]) bake->report.paths += count * bake->options.samples;
@@ -235,7 +235,7 @@ static bool wants_patches(const Bake *bake) {
 }
 
 bool trace_texels(Context *cx, Bake *bake) {
-    SCOPED(batch_free) Batch batch = {0};
+    SCOPED(batch_free) TileBatch batch = {0};
     if (wants_patches(bake) && !patches_cut(cx, &bake->atlas, &bake->scene, bake->options.bounces, &bake->patches))
         return false;
     if (!batch_open(cx, &batch, bake) || !scheduler_announce(cx, &bake->scheduler, "trace", 0.03f) ||

@@ -32,6 +32,10 @@ void affine_apply(const Affine *affine, const double v[3], double w, double resu
 vec3 affine_point(const Affine *affine, vec3 point);
 vec3 affine_vector(const Affine *affine, vec3 vector);
 
+static inline Float3 column_of(const Affine *affine, int column) {
+    return (Float3){(float)affine->m[0][column], (float)affine->m[1][column], (float)affine->m[2][column]};
+}
+
 static inline double column_dot(const Affine *affine, int a, int b) {
     return affine->m[0][a] * affine->m[0][b] + affine->m[1][a] * affine->m[1][b] + affine->m[2][a] * affine->m[2][b];
 }

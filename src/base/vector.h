@@ -76,6 +76,9 @@ static inline vec3 cross(vec3 a, vec3 b) { return yzx(a * yzx(b) - yzx(a) * b); 
 static inline float length(vec3 v) { return sqrtf(dot(v, v)); }
 static inline vec3 normalize(vec3 v) { return v * (1.0f / length(v)); }
 
+static inline float dot2(vec2 a, vec2 b) { return a[0] * b[0] + a[1] * b[1]; }
+static inline float length2(vec2 v) { return sqrtf(dot2(v, v)); }
+
 static inline uint float_bits(float x) {
     uint bits;
     memcpy(&bits, &x, sizeof bits);

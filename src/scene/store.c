@@ -35,10 +35,6 @@ uint32_t bake_index(const DeviceScene *scene, const BakedLighting *lighting) {
     return NONE;
 }
 
-static Float3 column_of(const Affine *affine, int column) {
-    return (Float3){(float)affine->m[0][column], (float)affine->m[1][column], (float)affine->m[2][column]};
-}
-
 Transform transform_from(const Affine *affine) {
     return (Transform){column_of(affine, 0), column_of(affine, 1), column_of(affine, 2), column_of(affine, 3)};
 }

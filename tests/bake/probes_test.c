@@ -81,7 +81,7 @@ BAKE_TEST(a_moving_cube_matches_a_static_one_in_a_dim_room) {
     add_light(app, vec3(0, 2, 1.5f), UP,
               &LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .intensity = 0.01f, .spot_degrees = 120));
     // Nine harmonics give a face 3/32 of a small light that it only grazes, so this one must not outshine the room.
- add_quad(app, "night light", vec3(0, 1, -1.99f), vec3(0.1f, 0, 0), vec3(0, 0.1f, 0),
+    add_quad(app, "night light", vec3(0, 1, -1.99f), vec3(0.1f, 0, 0), vec3(0, 0.1f, 0),
              MATT(app, 0, .emission_nits = {0.025f, 0.025f, 0.025f}));
     lx_entity fixed = add_box(app, "fixed", vec3(-0.5f, 1, 0), vec3(CUBE, CUBE, CUBE), false, MATT(app, 1)),
               cube = add_moving_cube(app);

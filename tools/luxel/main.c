@@ -1,6 +1,7 @@
 // The luxel command. It uses the public API alone.
 #include "commands.h"
 
+#include "outputs.h"
 #include <stdlib.h>
 #include <string.h>
 

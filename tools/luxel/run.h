@@ -38,8 +38,3 @@ json_t *json_text(const char *text); // Takes any bytes.
 
 // Writes the report, if one was asked for.
 bool run_finish(Run *run);
-
-bool is_same_file(const char *a, const char *b); // Either may be null.
-
-// Finds out now that a file could not be written later. It leaves the file as it is.
-bool check_writable(const char *path);

@@ -2,6 +2,7 @@
 #include "bake/footprints.h"
 #include "bake/layout/plan.h"
 
+#include "base/forest.h"
 #include "base/map.h"
 
 #include <inttypes.h>
@@ -108,11 +109,6 @@ static bool check_overlap(Context *cx, const Receiver *receiver, uint32_t texels
     return true;
 }
 
-static uint32_t island_of(uint32_t *parents, uint32_t at) {
-    for (; parents[at] != at; at = parents[at]) parents[at] = parents[parents[at]];
-    return at;
-}
-
 // Triangles that are joined through corners with the same UV.
 static bool count_islands(Context *cx, const Geometry *geometry, uint32_t *count) {
     OWNED uint32_t *parents = NEW(cx, uint32_t, geometry->triangle_count);
@@ -126,8 +122,8 @@ static bool count_islands(Context *cx, const Geometry *geometry, uint32_t *count
             uint64_t key = (uint64_t)float_bits(uv[0]) << 32 | float_bits(uv[1]);
             uint32_t other = map_get(&triangle_by_uv, key);
             if (!map_put(cx, &triangle_by_uv, key, t)) return false;
-            if (other == MAP_ABSENT || island_of(parents, other) == island_of(parents, t)) continue;
-            parents[island_of(parents, t)] = island_of(parents, other);
+            if (other == MAP_ABSENT || root_of(parents, other) == root_of(parents, t)) continue;
+            parents[root_of(parents, t)] = root_of(parents, other);
             --*count;
         }
     }

@@ -4,8 +4,6 @@
 #include "base/array.h"
 #include "base/vector.h"
 
-static inline float dot2(vec2 a, vec2 b) { return a[0] * b[0] + a[1] * b[1]; }
-static inline float length2(vec2 v) { return sqrtf(dot2(v, v)); }
 static inline vec2 left_of(vec2 v) { return vec2(-v[1], v[0]); }
 static inline vec2 turn_by(vec2 v, vec2 by) { return by * v[0] + left_of(by) * v[1]; } // As complex numbers multiply.
 static inline vec2 min2(vec2 a, vec2 b) { return vec2(minf(a[0], b[0]), minf(a[1], b[1])); }

@@ -46,8 +46,6 @@ static Triangle triangle_of(const Canvas *canvas, const Face *face, size_t index
     return triangle;
 }
 
-static float dot2(vec2 a, vec2 b) { return a[0] * b[0] + a[1] * b[1]; }
-
 // The weights of the second and third corners at the triangle's nearest point.
 static vec2 nearest_weights(const Triangle *triangle, vec2 point) {
     const vec2 *corners = triangle->corners, ab = corners[1] - corners[0], ac = corners[2] - corners[0];

@@ -2,6 +2,7 @@
 #include "viewer/viewer.h"
 
 #include "clips.h"
+#include "outputs.h"
 #include "scene.h"
 
 #include <math.h>
