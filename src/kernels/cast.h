@@ -6,7 +6,7 @@
 #include "kernels/voxel_walk.h"
 
 // `hit` is the nearest so far.
-FN Hit cast_at_volumes(SceneAddress scene, uint layer, Ray ray, Hit hit) {
+FN Hit cast_at_volumes(SceneAddress scene, uint layer, Ray ray, Hit hit, INOUT(bool) near_clear) {
     BoxNodes tree = THE(scene).volume_tree;
     vec3 inverse = inverse_direction(ray.direction);
     if (hit.part != NONE) ray.far = hit.distance;
@@ -14,13 +14,17 @@ FN Hit cast_at_volumes(SceneAddress scene, uint layer, Ray ray, Hit hit) {
         BoxNode node = AT(tree, at);
         bool crossed = box_is_crossed(node, ray.origin, inverse, ray.near, ray.far);
         at = crossed ? at + 1u : node.after;
-        if (!crossed || node.item == NONE || !has(VOLUME(scene, node.item).masks[layer], ray.mask)) continue;
+        if (!crossed || node.item == NONE) continue;
+        if (!has(VOLUME(scene, node.item).masks[layer], ray.mask)) {
+            if (has(VOLUME(scene, node.item).masks[LAYER_CLEAR], ray.mask)) DEREF(near_clear) = true;
+            continue;
+        }
 
         Transform cell_from_scene = VOLUME(scene, node.item).cell_from_scene;
         Ray local = ray;
         local.origin = from_basis(axes_from(cell_from_scene), ray.origin - unpack3(cell_from_scene.origin));
         local.direction = from_basis(axes_from(cell_from_scene), ray.direction);
-        Hit found = walk_voxels(VOLUME(scene, node.item).tree, layer, local);
+        Hit found = walk_voxels(VOLUME(scene, node.item).tree, layer, local, near_clear);
         uint part = VOLUME(scene, node.item).part;
         if (found.part == NONE || (found.distance == ray.far && part > hit.part)) continue;
         hit = found;
@@ -31,10 +35,17 @@ FN Hit cast_at_volumes(SceneAddress scene, uint layer, Ray ray, Hit hit) {
 }
 
 // LAYER_SOLID is what stops every ray, and LAYER_CLEAR all that is cut out, blended or transmissive.
-FN Hit cast_ray(SceneAddress scene, uint layer, Ray ray) {
+// A cast at the first sets `near_clear` if it comes near clear cells, and one at the second looks for them only then.
+FN Hit cast_in_turn(SceneAddress scene, uint layer, Ray ray, INOUT(bool) near_clear) {
     Hit hit = trace(layer == LAYER_SOLID ? THE(scene).solid : THE(scene).sheer, ray);
-    if (WITH_VOLUMES && !is_null(THE(scene).volume_tree)) hit = cast_at_volumes(scene, layer, ray, hit);
+    if (WITH_VOLUMES && !is_null(THE(scene).volume_tree) && (layer == LAYER_SOLID || DEREF(near_clear)))
+        hit = cast_at_volumes(scene, layer, ray, hit, near_clear);
     return hit;
+}
+
+FN Hit cast_ray(SceneAddress scene, uint layer, Ray ray) {
+    bool near_clear = true;
+    return cast_in_turn(scene, layer, ray, REF(near_clear));
 }
 
 #endif

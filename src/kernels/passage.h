@@ -31,7 +31,8 @@ FN Veil veil_at(SceneAddress scene, Corners at) {
 
 STRUCT(Passage) {
     Hit hit;
-    vec3 tint; // Of the surfaces passed on the way.
+    vec3 tint;   // Of the surfaces passed on the way.
+    bool veiled; // There were some, cut-outs' holes aside.
 };
 
 #define NEVER_BY_CHANCE 2.0f
@@ -42,13 +43,15 @@ STRUCT(Passage) {
 // NEVER_BY_CHANCE only what is wholly opaque does, and the tint is all that the veils pass.
 FN Passage follow(SceneAddress scene, Ray ray, float chance) {
     Hit miss = {NONE, 0u, FAR_AWAY, vec2(0.0f, 0.0f)};
-    Passage passage = {miss, splat3(1.0f)};
+    Passage passage = {miss, splat3(1.0f), false};
+    bool near_clear = false;
     // The solid parts are layer 0. With one call to trace(), a shader holds one copy of the walk.
     for (int layer = 0;; layer++) {
-        Hit hit = cast_ray(scene, layer == 0 ? LAYER_SOLID : LAYER_CLEAR, ray);
+        Hit hit = cast_in_turn(scene, layer == 0 ? LAYER_SOLID : LAYER_CLEAR, ray, REF(near_clear));
         if (layer == 0) {
             passage.hit = hit;
-            if (!has(THE(scene).flags, SCENE_HAS_SHEER) || (hit.part != NONE && has(ray.flags, RAY_ANY_HIT))) break;
+            if (!near_clear && !has(THE(scene).flags, SCENE_HAS_SHEER_MESHES)) break;
+            if (hit.part != NONE && has(ray.flags, RAY_ANY_HIT)) break;
             if (hit.part != NONE) ray.far = hit.distance;
             ray.flags &= ~RAY_ANY_HIT;
             continue;
@@ -60,6 +63,7 @@ FN Passage follow(SceneAddress scene, Ray ray, float chance) {
             break;
         }
         passage.tint *= veil.passed;
+        passage.veiled = passage.veiled || veil.alpha > 0.0f;
         if (chance < 1.0f) {
             passage.tint *= 1.0f / (1.0f - veil.opaque);
             chance = minf((chance - veil.opaque) / (1.0f - veil.opaque), 0.99999994f);

@@ -209,9 +209,10 @@ STRUCT(Field) {
 #define MASK_WALLS 4u  // Those that cast shadows, and never move.
 #define MASK_PICKED 8u // Those that a pick can find.
 
-#define SCENE_HAS_SHEER 1u       // Something is in the `sheer` tracer.
-#define SCENE_HAS_VEILS 2u       // And is blended or transmissive.
-#define SCENE_HAS_NOISY_LAMPS 4u // Some are soft, or there are too many to sample them all.
+#define SCENE_HAS_SHEER 1u        // Something is cut out, blended or transmissive.
+#define SCENE_HAS_VEILS 2u        // Something is one of the last two.
+#define SCENE_HAS_NOISY_LAMPS 4u  // Some are soft, or there are too many to sample them all.
+#define SCENE_HAS_SHEER_MESHES 8u // Something is in the `sheer` tracer.
 #define SCENE_HAS_GLOWING_VOXELS 64u
 
 STRUCT(Scene) {

@@ -19,8 +19,12 @@ FN void see_pixels(FrameArgs args, uint index) {
         Passage passage = follow(args.scene, camera_ray(view, pixel, points, dice), NEVER_BY_CHANCE);
         Hit hit = passage.hit;
         float tint = luminance(passage.tint);
-        Sight sight = {hit.part, hit.part == NONE ? NONE : hit.element, hit.distance, pack2(hit.where),
-                       pixel << 4 | points};
+        Sight sight = {hit.part,
+                       hit.part == NONE ? NONE : hit.element,
+                       hit.distance,
+                       pack2(hit.where),
+                       pixel << 4 | points,
+                       passage.veiled ? 1u : 0u};
         while (layer < found &&
                (sights[layer].part != sight.part || sights[layer].element != sight.element || tints[layer] != tint))
             layer++;
@@ -30,6 +34,7 @@ FN void see_pixels(FrameArgs args, uint index) {
             sight.distance = lerp(earlier.distance, sight.distance, weight);
             sight.where = pack2(unpack2(earlier.where) + (hit.where - unpack2(earlier.where)) * weight);
             sight.place |= earlier.place;
+            sight.veiled |= earlier.veiled;
         }
         sights[layer] = sight;
         tints[layer] = tint;

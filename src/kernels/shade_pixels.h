@@ -109,7 +109,7 @@ FN void shade_pixels(FrameArgs args, uint index) {
     for (int depth = 0; largest(tint) > 1e-3f; depth++) {
         Hit hit = opaque;
         Veil veil = {1.0f, 1.0f, splat3(0.0f)};
-        if (has(THE(scene).flags, SCENE_HAS_VEILS) && depth < MAX_LAYERS) {
+        if (sight.veiled != 0u && depth < MAX_LAYERS) {
             Hit nearer = cast_ray(scene, LAYER_CLEAR, ray);
             if (nearer.part != NONE) {
                 hit = nearer;

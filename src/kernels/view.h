@@ -42,9 +42,10 @@ STRUCT(Sight) {
     uint part, element;
     float distance;
     Float2 where;
-    uint place; // The pixel's number in the frame, above a bit for each of those points.
+    uint place;  // The pixel's number in the frame, above a bit for each of those points.
+    uint veiled; // Something blended or transmissive is in front of it.
 };
-DEVICE_ARRAY(Sights, Sight, 8)
+DEVICE_ARRAY(Sights, Sight, 4)
 
 // One sample of each pixel in a run of a view's tiles. Layer 0 has what each pixel's first point sees, and the layers
 // from 1 are packed lists of the further surfaces in pixels on an edge. So each is shaded once, and with no idle lanes.

@@ -27,8 +27,9 @@ FN Hit hit_on_cell(VoxelTree tree, Ray ray, float distance, ivec3 cell, int axis
     return hit;
 }
 
-// The ray is in cells, and its direction of any length. A hit's `part` is 0.
-FN Hit walk_voxels(VoxelTree tree, uint layer, Ray ray) {
+// The ray is in cells, and its direction of any length. A hit's `part` is 0. Sets `near_clear` if it may have passed
+// through a clear cell, which spares most rays a walk of that layer.
+FN Hit walk_voxels(VoxelTree tree, uint layer, Ray ray, INOUT(bool) near_clear) {
     Hit hit = {NONE, NONE, ray.far, vec2(0.0f, 0.0f)};
     // The grid is mirrored so that the ray climbs along every axis.
     vec3 direction = abs3(ray.direction), inverse = inverse_direction(direction);
@@ -48,9 +49,9 @@ FN Hit walk_voxels(VoxelTree tree, uint layer, Ray ray) {
     uint path[VOXEL_LEVELS], at = tree.top;
     bool inside = false, beyond = false;
     for (;;) {
-        uint child = child_holding(cell ^ flip, shift), link = AT(tree.nodes, at).link;
+        uint child = child_holding(cell ^ flip, shift), link = AT(tree.nodes, at).link, bit = 1u << (child & 31u);
         uint mask = beyond ? 0u : AT(tree.nodes, at).masks[2u * layer + (child >> 5)];
-        bool filled = has(mask, 1u << (child & 31u));
+        bool filled = has(mask, bit);
         if (filled && shift > 0 && link < VOXEL_UNIFORM) {
             path[shift >> 1] = at;
             at = link + child;
@@ -61,7 +62,10 @@ FN Hit walk_voxels(VoxelTree tree, uint layer, Ray ray) {
         if (beyond) return hit;
         inside = filled;
 
-        int side = link >= VOXEL_UNIFORM ? 4 : has(mask >> (child & 0x0au), TWO_CUBED) ? 1 : 2;
+        uint octant = TWO_CUBED << (child & 0x0au);
+        int side = link >= VOXEL_UNIFORM ? 4 : has(mask, octant) ? 1 : 2;
+        if (has(AT(tree.nodes, at).masks[2u * LAYER_CLEAR + (child >> 5)], side == 1 ? bit : octant))
+            DEREF(near_clear) = true;
         ivec3 end = cell | ((side << shift) - 1);
         if (shift == VOXEL_ROOT_SHIFT) end = min_ints(end, cell | 0x7fff); // The root's coordinates wrap at 0.
         times = (to_floats(end + 1) - origin) * inverse;
@@ -80,6 +84,7 @@ FN Hit walk_voxels(VoxelTree tree, uint layer, Ray ray) {
             shift = 2 * level;
         }
     }
+    DEREF(near_clear) = DEREF(near_clear) || inside; // Where it leaves a solid, a clear cell may begin.
     hit.part = 0u;
     if (has(ray.flags, RAY_ANY_HIT)) return hit;
     return hit_on_cell(tree, ray, time, (inside ? cell - unit_cell(axis) : cell) ^ flip, axis, inside);

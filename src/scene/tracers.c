@@ -69,7 +69,7 @@ bool tracers_want_rebuilding(const SceneStore *store) {
 
 static bool build_tracer(Context *cx, DeviceScene *scene, TracerKind kind) {
     SceneStore *store = scene->store;
-    uint32_t count = kind == TRACER_SOLID || has(scene->root.flags, SCENE_HAS_SHEER) ? scene->part_count : 0;
+    uint32_t count = kind == TRACER_SOLID || has(scene->root.flags, SCENE_HAS_SHEER_MESHES) ? scene->part_count : 0;
     OWNED TracedPart *parts = NEW(cx, TracedPart, count);
     if (!parts || !array_reserve(cx, &store->masks[kind], count)) return false;
     for (uint32_t i = 0; i < count; i++) {

@@ -194,7 +194,7 @@ static void cast_at_volume(const PlacedVolume *placed, const WorldRay *ray, Worl
     for (uint32_t layer = LAYER_SOLID; layer <= LAYER_CLEAR; layer++) {
         float reach = (float)fmin(best->distance - enter, FAR_AWAY);
         Ray near_ray = {floats_of(start), floats_of(local.direction), 0, reach, 1, RAY_CULL_BACKS};
-        Hit hit = walk_voxels(voxels_tree(placed->voxels), layer, near_ray);
+        Hit hit = walk_voxels(voxels_tree(placed->voxels), layer, near_ray, &(bool){false});
         if (hit.part == NONE || (!LX_IS_NULL(best->entity) && enter + hit.distance >= best->distance)) continue;
         uint32_t face = face_of(hit.element);
         vec3 normal = normalize(floats_of(cell_from_world.m[face / 2])) * (face & 1 ? -1.0f : 1.0f);

@@ -114,7 +114,12 @@ TEST(rays_equal_brute_force) {
             Ray ray = roll_ray(&twins);
             ivec3 cell = {0};
             double wanted = brute_force(&twins, i % 2, ray, &cell);
-            Hit hit = walk_voxels(voxels_tree(twins.voxels), i % 2, ray);
+            bool near_clear = false;
+            Hit hit = walk_voxels(voxels_tree(twins.voxels), i % 2, ray, &near_clear);
+            Ray so_far = ray;
+            so_far.far = hit.distance;
+            if (i % 2 == LAYER_SOLID && !near_clear)
+                assert_int_equal(walk_voxels(voxels_tree(twins.voxels), LAYER_CLEAR, so_far, &near_clear).part, NONE);
             assert_int_equal(hit.part != NONE, isfinite(wanted));
             if (hit.part == NONE) continue;
             hits++;
