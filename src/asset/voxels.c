@@ -72,23 +72,24 @@ static uint32_t layers_of_slot(const Voxels *voxels, uint8_t slot) {
 }
 
 static uint32_t layers_of_node(const VoxelNode *node) {
-    return (node->masks[0] | node->masks[1] ? 1u : 0u) | (node->masks[2] | node->masks[3] ? 2u : 0u);
+    return (node->masks[0] | node->masks[2] ? 1u : 0u) | (node->masks[1] | node->masks[3] ? 2u : 0u);
 }
 
 static void mark_child(VoxelNode *node, uint32_t child, uint32_t layers) {
     for (uint32_t layer = 0; layer < 2; layer++) {
-        uint32_t *word = &node->masks[2 * layer + (child >> 5)];
+        uint32_t *word = &node->masks[mask_word(child, layer)];
         *word = (*word & ~(1u << child % 32)) | (layers >> layer & 1) << child % 32;
     }
 }
 
-static VoxelNode uniform_node(const Voxels *voxels, uint8_t slot) {
+static VoxelNode uniform_node(const Voxels *voxels, uint32_t parent, uint8_t slot) {
     uint32_t layers = layers_of_slot(voxels, slot), solid = layers & 1 ? ~0u : 0, clear = layers & 2 ? ~0u : 0;
-    return (VoxelNode){{solid, solid, clear, clear}, VOXEL_UNIFORM | slot};
+    return (VoxelNode){{solid, clear, solid, clear}, VOXEL_UNIFORM | slot, parent};
 }
 
 // Gives a uniform node children, and returns the link to them.
-static uint32_t split(Voxels *voxels, VoxelNode node, int shift) {
+static uint32_t split(Voxels *voxels, uint32_t at, int shift) {
+    VoxelNode node = voxels->nodes.at[at];
     if (!shift) {
         uint32_t brick = voxels->free_brick == NONE ? (uint32_t)voxels->bricks.count++ : voxels->free_brick;
         if (brick == voxels->free_brick) memcpy(&voxels->free_brick, &voxels->bricks.at[brick], sizeof brick);
@@ -103,6 +104,7 @@ static uint32_t split(Voxels *voxels, VoxelNode node, int shift) {
         voxels->free_run = voxels->nodes.at[run].masks[0];
         for (uint32_t child = 0; child < 64; child++) touch(&voxels->touched_nodes, run + child);
     }
+    node.parent = at;
     for (uint32_t child = 0; child < 64; child++) voxels->nodes.at[run + child] = node;
     return run;
 }
@@ -130,7 +132,7 @@ static bool children_are_all(const Voxels *voxels, uint32_t link, int shift, uin
 
 // Writes a node whose children have been given some of `slot`, and folds it if they are now all that.
 static void settle(Voxels *voxels, uint32_t at, VoxelNode node, int shift, uint8_t slot) {
-    VoxelNode uniform = uniform_node(voxels, slot);
+    VoxelNode uniform = uniform_node(voxels, node.parent, slot);
     if (!memcmp(node.masks, uniform.masks, sizeof node.masks) && children_are_all(voxels, node.link, shift, slot)) {
         free_children(voxels, node.link, shift);
         node = uniform;
@@ -144,10 +146,10 @@ static void fill_node(Voxels *voxels, uint32_t at, int shift, CellBox box, uint8
     if (node.link == (VOXEL_UNIFORM | slot)) return;
     if (!any_negative(box.high - box.low - ((4 << shift) - 1))) {
         free_children(voxels, node.link, shift);
-        write_node(voxels, at, uniform_node(voxels, slot));
+        write_node(voxels, at, uniform_node(voxels, node.parent, slot));
         return;
     }
-    if (node.link >= VOXEL_UNIFORM) node.link = split(voxels, node, shift);
+    if (node.link >= VOXEL_UNIFORM) node.link = split(voxels, at, shift);
     ivec3 first = box.low >> shift, last = box.high >> shift, within = ivec3(1, 1, 1) * ((1 << shift) - 1);
     for (int z = first[2]; z <= last[2]; z++) {
         for (int y = first[1]; y <= last[1]; y++) {
@@ -170,7 +172,7 @@ static void fill_node(Voxels *voxels, uint32_t at, int shift, CellBox box, uint8
 
 // After a slot has moved from one layer to the other.
 static void mark_anew(Voxels *voxels, VoxelNode *node, int shift) {
-    if (node->link >= VOXEL_UNIFORM) *node = uniform_node(voxels, (uint8_t)node->link);
+    if (node->link >= VOXEL_UNIFORM) *node = uniform_node(voxels, node->parent, (uint8_t)node->link);
     for (uint32_t child = 0; node->link < VOXEL_UNIFORM && child < 64; child++) {
         if (shift) mark_anew(voxels, &voxels->nodes.at[node->link + child], shift - 2);
         mark_child(node, child,

@@ -72,7 +72,7 @@ static inline uint8_t voxels_get(const Voxels *voxels, ivec3 cell) {
 }
 
 static inline bool voxels_have_layer(const Voxels *voxels, size_t layer) {
-    return voxels->nodes.at[0].masks[2 * layer] | voxels->nodes.at[0].masks[2 * layer + 1];
+    return voxels->nodes.at[0].masks[layer] | voxels->nodes.at[0].masks[2 + layer];
 }
 
 static inline bool voxels_are_empty(const Voxels *voxels) { return voxels->nodes.at[0].link == VOXEL_UNIFORM; }

@@ -3,6 +3,8 @@
 
 #include "base/context.h"
 
+#include <string.h>
+
 // Zeroed and aligned to 16 bytes. Null only on failure, even for a count of 0.
 void *mem_alloc(Context *cx, size_t count, size_t size);
 void *mem_copy(Context *cx, const void *source, size_t count, size_t size);
@@ -34,6 +36,9 @@ void release(const void *object);
 void *retain_in_cache(const void *object);
 void release_from_cache(const void *object);
 bool is_only_cached(const void *object);
+
+// For telling whether anything has changed, where a needless "yes" does no harm.
+static inline bool same_bits(const void *a, const void *b, size_t size) { return memcmp(a, b, size) == 0; }
 
 // `OWNED float *weights = NEW(...)` is freed, and `HELD Mesh *mesh = ...` released, when its scope ends.
 // TAKE(variable) moves the value out first.

@@ -27,7 +27,7 @@ typedef struct Backend {
     bool (*mailbox_create)(Context *cx, Mailbox *mailbox, size_t size);
     void (*mailbox_free)(const Mailbox *mailbox);
 
-    bool (*run)(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t first, uint32_t end);
+    bool (*run)(Context *cx, Device *device, const KernelRange *ranges, size_t count, const void *args);
 
     // The rest are null where work is done at once, and nothing is compiled.
     bool (*prepare)(Context *cx, Device *device, KernelId kernel); // From any thread.

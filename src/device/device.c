@@ -160,13 +160,22 @@ void tracer_free(Tracer *tracer) {
     *tracer = (Tracer){0};
 }
 
+bool device_run_together(Context *cx, Device *device, const KernelRange *ranges, size_t count, const void *args,
+                         size_t args_size) {
+    bool has_work = false;
+    for (size_t i = 0; i < count; i++) {
+        const Kernel *code = kernel_of(ranges[i].kernel);
+        if (args_size != code->args_size)
+            return fail(cx, LX_ERROR_INVALID_ARGUMENT, "kernel %s takes %zu bytes of arguments, not %zu", code->name,
+                        code->args_size, args_size);
+        has_work |= ranges[i].first < ranges[i].end;
+    }
+    return !has_work || (is_usable(cx, device) && device->backend->run(cx, device, ranges, count, args));
+}
+
 bool device_run_range(Context *cx, Device *device, KernelId kernel, const void *args, size_t args_size, uint32_t first,
                       uint32_t end) {
-    const Kernel *code = kernel_of(kernel);
-    if (args_size != code->args_size)
-        return fail(cx, LX_ERROR_INVALID_ARGUMENT, "kernel %s takes %zu bytes of arguments, not %zu", code->name,
-                    code->args_size, args_size);
-    return first >= end || (is_usable(cx, device) && device->backend->run(cx, device, kernel, args, first, end));
+    return device_run_together(cx, device, &(KernelRange){kernel, minu(first, end), end}, 1, args, args_size);
 }
 
 bool device_prepare(Context *cx, Device *device, KernelId kernel) {

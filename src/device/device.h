@@ -92,6 +92,16 @@ static inline bool device_run(Context *cx, Device *device, KernelId kernel, cons
 }
 #define RUN_KERNEL(cx, device, name, args, count) device_run(cx, device, KERNEL_##name, args, sizeof *(args), count)
 
+typedef struct KernelRange {
+    KernelId kernel;
+    uint32_t first, end; // Its indices, which may be none.
+} KernelRange;
+
+// Runs kernels that have the same arguments, and do not need each other's results. A GPU fills the idle end of one with
+// the next.
+bool device_run_together(Context *cx, Device *device, const KernelRange *ranges, size_t count, const void *args,
+                         size_t args_size);
+
 // From now on kernels can trace voxels. A GPU compiles each anew for that, when it is next prepared or run.
 void device_expect_volumes(Device *device);
 

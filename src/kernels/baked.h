@@ -11,7 +11,7 @@ FN uint page_of(SceneAddress scene, Surface surface) {
 // Where on its page a point lies, in texels.
 FN vec2 page_position(SceneAddress scene, Corners at, bool back) {
     PageMap side = PART(scene, at.part).sides[back ? 1 : 0];
-    Float2s uvs = PART(scene, at.part).lightmap_uvs;
+    Float2Table uvs = PART(scene, at.part).lightmap_uvs;
     return INTERPOLATE(unpack2, uvs, at) * unpack2(side.scale) + unpack2(side.offset);
 }
 
@@ -71,12 +71,12 @@ FN BakedLight no_baked_light(void) {
 }
 
 // From the surface's lightmap, or else from the probes.
-FN BakedLight baked_light(SceneAddress scene, Surface surface, vec3 bumped, bool only_probes) {
-    uint bake = only_probes ? NONE : PART(scene, surface.at.part).bake;
+FN BakedLight baked_light(SceneAddress scene, Surface surface) {
+    uint bake = PART(scene, surface.at.part).bake;
     if (bake == NONE && is_null(THE(scene).field.probes)) return no_baked_light();
-    BakedLight baked = {
-        true, bake == NONE ? probe_light(scene, just_above(surface), bumped) : lightmap_light(scene, surface, bumped),
-        bake};
+    vec3 light = bake == NONE ? probe_light(scene, just_above(surface), surface.normal)
+                              : lightmap_light(scene, surface, surface.normal);
+    BakedLight baked = {true, light, bake};
     return baked;
 }
 

@@ -11,7 +11,7 @@ STRUCT(BoxNode) {
     Float3 high;
     uint item; // NONE but in a leaf.
 };
-DEVICE_ARRAY(BoxNodes, BoxNode, 16)
+DEVICE_TABLE(BoxNodes, BoxNode, 16)
 
 FN float smallest(vec3 v) { return minf(minf(v[0], v[1]), v[2]); }
 

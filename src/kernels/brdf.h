@@ -30,7 +30,7 @@ FN vec3 fresnel(vec3 head_on, float grazing, float cosine) {
 
 // The lobe's albedo is the reflectance head on times the first of these, plus that at 90 degrees times the second.
 // The table's rows go by roughness, and its columns by the cosine's square root.
-FN vec2 lobe_weights(Float2s table, float roughness, float cosine) {
+FN vec2 lobe_weights(Float2Table table, float roughness, float cosine) {
     vec2 at = vec2(sqrtf(saturate(cosine)), saturate(roughness)) * (to_float(BRDF_TABLE_SIDE) - 1.001f);
     uint first = to_uint(at[1]) * BRDF_TABLE_SIDE + to_uint(at[0]), below = first + BRDF_TABLE_SIDE;
     float s = at[0] - floorf(at[0]), t = at[1] - floorf(at[1]);
@@ -41,7 +41,7 @@ FN vec2 lobe_weights(Float2s table, float roughness, float cosine) {
 FN float alpha_of(float roughness) { return maxf(square(roughness), 0.002f); }
 
 // `solid` is the share of the surface that is not glass.
-FN Shading shading_of(Substance substance, Float2s table, vec3 view, float solid) {
+FN Shading shading_of(Substance substance, Float2Table table, vec3 view, float solid) {
     vec2 weights = lobe_weights(table, substance.roughness, dot(substance.normal, view));
     vec3 coat = substance.reflectance * weights[0] + substance.specular * weights[1];
     vec3 metal = substance.base_color * weights[0] + weights[1];
@@ -58,6 +58,12 @@ FN Shading shading_of(Substance substance, Float2s table, vec3 view, float solid
     shading.grazing = lerp(substance.specular, 1.0f, substance.metallic);
     shading.alpha = alpha_of(substance.roughness);
     shading.occlusion = substance.occlusion;
+    return shading;
+}
+
+// With no reflection at all.
+FN Shading matt_shading(vec3 normal, vec3 color) {
+    Shading shading = {normal, color, color, splat3(0.0f), splat3(0.0f), splat3(0.0f), 0.0f, 0.0f, 1.0f, 1.0f};
     return shading;
 }
 

@@ -37,7 +37,9 @@ FN Hit cast_at_volumes(SceneAddress scene, uint layer, Ray ray, Hit hit, INOUT(b
 // LAYER_SOLID is what stops every ray, and LAYER_CLEAR all that is cut out, blended or transmissive.
 // A cast at the first sets `near_clear` if it comes near clear cells, and one at the second looks for them only then.
 FN Hit cast_in_turn(SceneAddress scene, uint layer, Ray ray, INOUT(bool) near_clear) {
-    Hit hit = trace(layer == LAYER_SOLID ? THE(scene).solid : THE(scene).sheer, ray);
+    Hit hit = {NONE, NONE, ray.far, vec2(0.0f, 0.0f)};
+    if (!WITH_VOLUMES || has(THE(scene).flags, layer == LAYER_SOLID ? SCENE_HAS_MESHES : SCENE_HAS_SHEER_MESHES))
+        hit = trace(layer == LAYER_SOLID ? THE(scene).solid : THE(scene).sheer, ray);
     if (WITH_VOLUMES && !is_null(THE(scene).volume_tree) && (layer == LAYER_SOLID || DEREF(near_clear)))
         hit = cast_at_volumes(scene, layer, ray, hit, near_clear);
     return hit;

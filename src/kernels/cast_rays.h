@@ -10,7 +10,7 @@ STRUCT(RayRecord) {
     Float3 direction;
     float far;
 };
-DEVICE_ARRAY(RayRecords, RayRecord, 16)
+DEVICE_TABLE(RayRecords, RayRecord, 16)
 
 STRUCT(HitRecord) {
     uint part, element;

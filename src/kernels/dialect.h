@@ -13,6 +13,7 @@ layout(constant_id = 1) const bool WITH_VOLUMES = false;
 
 #define FN
 #define HOT_FN
+#define SCRATCH
 #define STRUCT(name) struct name
 #define INOUT(type) inout type
 #define REF(variable) variable
@@ -21,6 +22,8 @@ layout(constant_id = 1) const bool WITH_VOLUMES = false;
 // clang-format off
 #define DEVICE_ARRAY(name, type, alignment) \
     layout(buffer_reference, scalar, buffer_reference_align = alignment) buffer name { type at[]; };
+#define DEVICE_TABLE(name, type, alignment) \
+    layout(buffer_reference, scalar, buffer_reference_align = alignment) restrict readonly buffer name { type at[]; };
 // clang-format on
 #define AT(array, index) (array).at[index]
 #define is_null(array) (uvec2(array) == uvec2(0u))
@@ -41,6 +44,7 @@ layout(constant_id = 1) const bool WITH_VOLUMES = false;
 #define max_ints max
 #define half_to_float(bits) unpackHalf2x16(bits)[0]
 #define atomic_add(variable, amount) atomicAdd(variable, amount)
+#define raise_flag(variable) ((variable) != 0u ? 1u : atomicOr(variable, 1u))
 
 #define minf min
 #define maxf max
@@ -89,6 +93,8 @@ Float4 pack4(vec4 v) { return Float4(v.x, v.y, v.z, v.w); }
 #define FN static inline
 #define HOT_FN \
     FN __attribute__((always_inline)) // Where passing its structs through memory would cost more than its work.
+// Each invocation's own, for arrays that several functions share. As a parameter, GLSL would copy one in and out.
+#define SCRATCH static _Thread_local __attribute__((unused))
 #define STRUCT(name)          \
     typedef struct name name; \
     struct name
@@ -98,6 +104,8 @@ Float4 pack4(vec4 v) { return Float4(v.x, v.y, v.z, v.w); }
 
 // An address on the device. `alignment` is 8 where the type holds an address, and may be 16 where its size allows.
 #define DEVICE_ARRAY(name, type, alignment) typedef type *name;
+// The same where no kernel writes. A GPU may then join, move and drop its loads, which it does for no other array.
+#define DEVICE_TABLE DEVICE_ARRAY
 // NOLINTEND(bugprone-macro-parentheses)
 #define AT(array, index) (array)[index]
 #define is_null(array) (!(array))
@@ -110,6 +118,9 @@ Float4 pack4(vec4 v) { return Float4(v.x, v.y, v.z, v.w); }
 #define highest_bit(x) (31 - __builtin_clz(x))
 #define WITH_VOLUMES true
 #define atomic_add(variable, amount) __atomic_fetch_add(&(variable), amount, __ATOMIC_RELAXED)
+// Sets a word to 1. It looks first, so that many threads do not fight over it.
+#define raise_flag(variable) \
+    (void)(__atomic_load_n(&(variable), __ATOMIC_RELAXED) || __atomic_fetch_or(&(variable), 1u, __ATOMIC_RELAXED))
 
 FN uint reverse_bits(uint x) {
     x = __builtin_bswap32(x);
@@ -128,5 +139,11 @@ DEVICE_ARRAY(Floats, float, 4)
 DEVICE_ARRAY(Float2s, Float2, 8)
 DEVICE_ARRAY(Float3s, Float3, 4)
 DEVICE_ARRAY(Float4s, Float4, 16)
+
+DEVICE_TABLE(UintTable, uint, 4)
+DEVICE_TABLE(FloatTable, float, 4)
+DEVICE_TABLE(Float2Table, Float2, 8)
+DEVICE_TABLE(Float3Table, Float3, 4)
+DEVICE_TABLE(Float4Table, Float4, 16)
 
 #endif

@@ -7,7 +7,8 @@
 #include "kernels/passage.h"
 
 FN Beam sample_emitter(SceneAddress scene, vec3 position, vec3 normal, vec2 u) {
-    Choice choice = choose_light(THE(scene).emitter_tree, position, normal, u[0]);
+    LightNodes tree = THE(scene).emitter_tree;
+    Choice choice = choose_light(tree, position, normal, u[0]);
     if (choice.light == NONE) return no_beam();
     Emitter emitter = AT(THE(scene).emitters, choice.light);
     Surface surface = surface_at(scene, emitter.part, emitter.triangle, in_triangle(vec2(choice.leftover, u[1])));
@@ -40,7 +41,8 @@ FN vec3 emission_found(SceneAddress scene, Hit hit, Surface surface, vec3 positi
     if (has(PART(scene, hit.part).flags, PART_HIDDEN_EMITTER)) return splat3(0.0f);
 
     float cosine = fabsf(dot(surface.face, unit_or(surface.position - position, surface.face)));
-    float chance = chance_of_leaf(THE(scene).emitter_tree, leaf, position, normal);
+    LightNodes tree = THE(scene).emitter_tree;
+    float chance = chance_of_leaf(tree, leaf, position, normal);
     return radiance * mis_weight(density, chance * square(hit.distance) / maxf(surface.area * cosine, 1e-30f));
 }
 

@@ -56,7 +56,7 @@ FN vec4 filter_texture(Texture map, vec2 at, vec2 a, vec2 b) {
 
 FN vec4 filter_map(SceneAddress scene, uint index, Corners at, Footprint footprint) {
     Texture map = AT(THE(scene).textures, index);
-    Float2s uvs = PART(scene, at.part).uvs[map.uv_set];
+    Float2Table uvs = PART(scene, at.part).uvs[map.uv_set];
     vec2 a = vec2(0.0f, 0.0f), ab = a, ac = a;
     if (!is_null(uvs)) {
         a = unpack2(AT(uvs, at.a));

@@ -12,7 +12,7 @@ STRUCT(EdgePoint) {
     uint opposite; // The corner that is not on the edge.
     float size;
 };
-DEVICE_ARRAY(EdgePoints, EdgePoint, 4)
+DEVICE_TABLE(EdgePoints, EdgePoint, 4)
 
 // Two places, in texels, that should read the same.
 STRUCT(Seam) {

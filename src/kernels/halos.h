@@ -10,8 +10,9 @@
 // What they add along a ray that ends at `ray.far`. Its start is `height` above the world's origin.
 FN vec3 halos_along(SceneAddress scene, Ray ray, Fog fog, float height) {
     BoxNodes tree = THE(scene).halo_tree;
+    if (is_null(tree)) return splat3(0.0f);
     vec3 sum = splat3(0.0f), inverse = inverse_direction(ray.direction);
-    for (uint at = 0u, end = is_null(tree) ? 0u : AT(tree, 0).after; at < end;) {
+    for (uint at = 0u, end = AT(tree, 0).after; at < end;) {
         BoxNode node = AT(tree, at);
         bool crossed = box_is_crossed(node, ray.origin, inverse, 0.0f, ray.far);
         at = crossed ? at + 1u : node.after;

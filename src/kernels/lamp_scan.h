@@ -10,8 +10,8 @@
 #include "kernels/lights.h"
 
 // With more lamps in range than this, weighing them costs more than it saves, and the light tree chooses.
-#define MOST_WEIGHED 128u
-#define MOST_WEIGHED_FOR_PICTURES 2048u
+#define MOST_WEIGHED 144u
+#define MOST_WEIGHED_FOR_PICTURES 2064u
 
 // About the lux that a lamp gives the spot. Black only where it gives none.
 FN vec3 lamp_guess(Lamp lamp, Spot spot) {
@@ -26,73 +26,101 @@ FN vec3 lamp_guess(Lamp lamp, Spot spot) {
     return unpack3(lamp.strength) * (sent * fade * maxf(facing, 0.01f) / (square(apart) + square(size)));
 }
 
+#define LAMPS_AT_HAND 48u // Where more are in range, they are found and weighed twice.
+
+SCRATCH uint lamps_at_hand[LAMPS_AT_HAND];
+SCRATCH float weights_at_hand[LAMPS_AT_HAND]; // The luminance of their guesses, above 0.
+
 STRUCT(LampScan) {
-    uint at, end;  // In the tree of ranges.
-    uint lamp;     // The latest found, or NONE after the last.
-    vec3 guess;    // Its.
-    float scale;   // From a guess's luminance to a chance. 0 where the scan is not used.
-    float least;   // Of any chance.
-    float carry;   // A lamp is picked when its chance takes this past 1.
-    float chance;  // Of the latest pick.
-    vec3 all, got; // The guesses of all the lamps so far, and what the picks make of that.
+    uint count, next; // Of the lamps at hand.
+    uint at;          // Where the tree of ranges has more.
+    float scale;      // From a weight to a chance.
+    float least;      // Of any chance.
+    float carry;      // A lamp is picked when its chance takes this past 1.
+    vec3 all, got;    // The guesses of all the lamps, and what the picks make of that.
 };
 
-FN LampScan next_in_range(SceneAddress scene, Spot spot, LampScan scan) {
-    for (scan.lamp = NONE; scan.at < scan.end && scan.lamp == NONE;) {
-        BoxNode node = AT(THE(scene).range_tree, scan.at);
+FN bool has_more_lamps(SceneAddress scene, uint at) { return at < AT(THE(scene).range_tree, 0).after; }
+
+// Takes the next lamps in hand, and returns the sum of their guesses.
+FN vec3 weigh_lamps(SceneAddress scene, Spot spot, INOUT(LampScan) scan) {
+    uint found = 0u, count = 0u, at = DEREF(scan).at;
+    while (has_more_lamps(scene, at) && found < LAMPS_AT_HAND) {
+        BoxNode node = AT(THE(scene).range_tree, at);
         bool within = box_holds(node, spot.origin);
-        scan.at = within ? scan.at + 1u : node.after;
-        if (within) scan.lamp = node.item;
+        at = within ? at + 1u : node.after;
+        if (within && node.item != NONE) lamps_at_hand[found++] = node.item;
     }
-    scan.guess = scan.lamp == NONE ? splat3(0.0f) : lamp_guess(AT(THE(scene).lamps, scan.lamp), spot);
-    return scan;
+    vec3 sum = splat3(0.0f);
+    for (uint i = 0u; i < found; i++) {
+        uint lamp = lamps_at_hand[i];
+        vec3 guess = lamp_guess(AT(THE(scene).lamps, lamp), spot);
+        lamps_at_hand[count] = lamp;
+        weights_at_hand[count] = luminance(guess);
+        count += luminance(guess) > 0.0f ? 1u : 0u;
+        sum += guess;
+    }
+    DEREF(scan).at = at;
+    DEREF(scan).count = count;
+    DEREF(scan).next = 0u;
+    return sum;
 }
 
-// In a picture of `samples` samples from 16 up, every lamp is picked at least once, for up to 64 more picks a sample.
-FN LampScan begin_lamp_scan(SceneAddress scene, Spot spot, uint samples, Dice dice) {
-    LampScan scan = {0u, 0u, NONE, splat3(0.0f), 0.0f, 0.0f, 0.0f, 1.0f, splat3(0.0f), splat3(0.0f)};
-    if (THE(scene).lamp_count <= THE(scene).sun_count + LAMPS_IN_VIEW) return scan;
-    uint count = 0u, lit = 0u, most = samples < 16u ? MOST_WEIGHED : MOST_WEIGHED_FOR_PICTURES;
-    float total = 0.0f;
-    for (scan.end = AT(THE(scene).range_tree, 0).after; scan.at < scan.end; count++) {
-        if (count > most) return scan;
-        scan = next_in_range(scene, spot, scan);
-        total += luminance(scan.guess);
-        lit += luminance(scan.guess) > 0.0f ? 1u : 0u;
+// False where there are too few lamps for a scan, or too many. In a picture of `samples` samples from 16 up, every lamp
+// is picked at least once, for up to 64 more picks a sample.
+FN bool begin_lamp_scan(SceneAddress scene, Spot spot, uint samples, Dice dice, INOUT(LampScan) scan) {
+    DEREF(scan).at = DEREF(scan).count = DEREF(scan).next = 0u;
+    DEREF(scan).scale = DEREF(scan).least = DEREF(scan).carry = 0.0f;
+    DEREF(scan).all = DEREF(scan).got = splat3(0.0f);
+    if (THE(scene).lamp_count <= THE(scene).sun_count + LAMPS_IN_VIEW) return false;
+    uint lit = 0u, handfuls = 0u, most = samples < 16u ? MOST_WEIGHED : MOST_WEIGHED_FOR_PICTURES;
+    for (; has_more_lamps(scene, DEREF(scan).at); handfuls++) {
+        if (handfuls * LAMPS_AT_HAND >= most) return false;
+        vec3 guesses = weigh_lamps(scene, spot, scan);
+        DEREF(scan).all += guesses;
+        lit += DEREF(scan).count;
     }
-    scan.at = 0u;
-    scan.scale = to_float(LAMPS_IN_VIEW) / maxf(total, 1e-30f);
-    scan.least = lit <= LAMPS_IN_VIEW ? 1.0f
-                 : samples < 16u      ? 0.0f
-                                      : minf(1.0f / to_float(samples), 64.0f / to_float(lit));
-    scan.carry = draw(dice, DRAW_LAMP_CHOICE)[0];
-    return scan;
+    if (handfuls > 1u) DEREF(scan).at = DEREF(scan).count = 0u;
+    DEREF(scan).scale = to_float(LAMPS_IN_VIEW) / maxf(luminance(DEREF(scan).all), 1e-30f);
+    DEREF(scan).least = lit <= LAMPS_IN_VIEW ? 1.0f
+                        : samples < 16u      ? 0.0f
+                                             : minf(1.0f / to_float(samples), 64.0f / to_float(lit));
+    DEREF(scan).carry = draw(dice, DRAW_LAMP_CHOICE)[0];
+    return true;
 }
 
-FN LampScan next_pick(SceneAddress scene, Spot spot, LampScan scan) {
-    for (;;) {
-        scan = next_in_range(scene, spot, scan);
-        if (scan.lamp == NONE) return scan;
-        if (!(luminance(scan.guess) > 0.0f)) continue;
-        scan.chance = clampf(luminance(scan.guess) * scan.scale, scan.least, 1.0f);
-        scan.all += scan.guess;
-        scan.carry += scan.chance;
-        if (scan.carry < 1.0f) continue;
-        scan.carry -= 1.0f;
-        scan.got += scan.guess * (1.0f / scan.chance);
-        return scan;
+STRUCT(LampPick) {
+    uint lamp; // NONE after the last.
+    float chance;
+};
+
+FN LampPick next_pick(SceneAddress scene, Spot spot, INOUT(LampScan) scan) {
+    LampPick pick = {NONE, 0.0f};
+    while (DEREF(scan).carry < 1.0f) {
+        if (DEREF(scan).next < DEREF(scan).count) {
+            pick.chance = clampf(weights_at_hand[DEREF(scan).next++] * DEREF(scan).scale, DEREF(scan).least, 1.0f);
+            DEREF(scan).carry += pick.chance;
+        } else if (has_more_lamps(scene, DEREF(scan).at)) {
+            weigh_lamps(scene, spot, scan);
+        } else {
+            return pick;
+        }
     }
+    pick.lamp = lamps_at_hand[DEREF(scan).next - 1u];
+    DEREF(scan).carry = minf(DEREF(scan).carry - 1.0f, JUST_BELOW_ONE);
+    DEREF(scan).got += lamp_guess(AT(THE(scene).lamps, pick.lamp), spot) * (1.0f / pick.chance);
+    return pick;
 }
 
-FN LightSample sample_picked_lamp(SceneAddress scene, Spot spot, LampScan scan, Dice dice) {
-    Lamp lamp = AT(THE(scene).lamps, scan.lamp);
-    vec2 u = draw(next_dice(dice), DRAW_LIGHT + scan.lamp);
-    LightSample light = {sample_lamp(lamp, spot.origin, spot.normal, THE(scene).softness, u), scan.lamp};
-    light.beam.lux *= shines_on(scene, lamp, spot.part) ? 1.0f / scan.chance : 0.0f;
+FN LightSample sample_picked_lamp(SceneAddress scene, Spot spot, LampPick pick, Dice dice) {
+    Lamp lamp = AT(THE(scene).lamps, pick.lamp);
+    vec2 u = draw(next_dice(dice), DRAW_LIGHT + pick.lamp);
+    LightSample light = {sample_lamp(lamp, spot.origin, spot.normal, THE(scene).softness, u), pick.lamp};
+    light.beam.lux *= shines_on(scene, lamp, spot.part) ? 1.0f / pick.chance : 0.0f;
     return light;
 }
 
 // After the last pick: a factor on their light that leaves only the shadows to chance. It is steadier, but biased.
-FN vec3 scan_correction(LampScan scan) { return min3((scan.all + 1e-20f) / (scan.got + 1e-20f), splat3(4.0f)); }
+FN vec3 scan_correction(vec3 guessed, vec3 got) { return min3((guessed + 1e-20f) / (got + 1e-20f), splat3(4.0f)); }
 
 #endif

@@ -99,7 +99,8 @@ FN LightSample sample_light(SceneAddress scene, Spot spot, uint slot, uint most,
         light.lamp = slot;
         if (slot >= suns && lamps < THE(scene).lamp_count) {
             float stratum = (to_float(slot - suns) + draw(dice, DRAW_LAMP_CHOICE)[0]) / to_float(most);
-            Choice choice = choose_light(THE(scene).lamp_tree, spot.origin, spot.normal, minf(stratum, JUST_BELOW_ONE));
+            LightNodes tree = THE(scene).lamp_tree;
+            Choice choice = choose_light(tree, spot.origin, spot.normal, minf(stratum, JUST_BELOW_ONE));
             light.lamp = choice.light;
             picks = choice.chance * to_float(most);
         }

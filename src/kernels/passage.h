@@ -35,6 +35,9 @@ STRUCT(Passage) {
     bool veiled; // There were some, cut-outs' holes aside.
 };
 
+// Where two triangles meet, their distances may differ by a rounding.
+FN float just_past(float distance) { return distance * 1.000001f; }
+
 #define NEVER_BY_CHANCE 2.0f
 #define PAST_CLEAR_THINGS 0.5f // Only what is more than half opaque stops the ray.
 #define ONTO_ANYTHING 0.0f
@@ -68,7 +71,7 @@ FN Passage follow(SceneAddress scene, Ray ray, float chance) {
             passage.tint *= 1.0f / (1.0f - veil.opaque);
             chance = minf((chance - veil.opaque) / (1.0f - veil.opaque), 0.99999994f);
         }
-        ray.near = hit.distance * 1.000001f; // Where two triangles meet, their distances may differ by a rounding.
+        ray.near = just_past(hit.distance);
     }
     return passage;
 }

@@ -62,7 +62,7 @@ FN void path_land(SceneAddress scene, INOUT(Path) path, Surface surface, vec3 di
     DEREF(path).dice = next_dice(DEREF(path).dice);
     DEREF(path).spot = spot_on(surface);
     DEREF(path).spot.origin -= direction * surface.offset; // In a corner, this keeps it on its own side of the wall.
-    if (DEREF(path).reads_baked) DEREF(path).baked = baked_light(scene, surface, surface.normal, false);
+    if (DEREF(path).reads_baked) DEREF(path).baked = baked_light(scene, surface);
 }
 
 // Sends the path along a direction that was drawn with `density`. Returns what it finds glowing there.

@@ -9,7 +9,7 @@
 FN Substance after_plugin(SceneAddress scene, Surface surface, vec3 view, vec3 origin, Substance substance) {
     uint plugin = FINISH_AT(scene, surface.at).plugin;
     if (plugin == 0u) return substance;
-    Float2s uvs = PART(scene, surface.at.part).uvs[0];
+    Float2Table uvs = PART(scene, surface.at.part).uvs[0];
     vec2 uv = vec2(0.0f, 0.0f);
     if (!is_null(uvs)) uv = INTERPOLATE(unpack2, uvs, surface.at);
     lx_surface altered = {surface.position + origin,

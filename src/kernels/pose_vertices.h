@@ -15,7 +15,7 @@ STRUCT(PoseJob) {
     uint first_weight, weight_count;
     uint padding;
 };
-DEVICE_ARRAY(PoseJobs, PoseJob, 8)
+DEVICE_TABLE(PoseJobs, PoseJob, 8)
 
 STRUCT(PoseVerticesArgs) {
     PoseJobs jobs;

@@ -72,7 +72,8 @@ FN vec3 probe_light(SceneAddress scene, vec3 origin, vec3 normal) {
                 lacking += weight;
                 continue;
             }
-            vec3 light = read_probe(THE(scene).field.probes, probe, harmonics);
+            PackedProbes probes = THE(scene).field.probes;
+            vec3 light = read_probe(probes, probe, harmonics);
             if (luminance(light) < luminance(darkest)) darkest = light;
             if (!reaches_probe(scene, origin, probe)) continue;
             sum += light * (share * weight + 1e-9f);

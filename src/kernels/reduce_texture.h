@@ -6,6 +6,7 @@
 
 STRUCT(ReduceTextureArgs) {
     Texture map;
+    Uints mips; // Those of the map. A run reads one level and writes the next.
     uint level, srgb;
 };
 
@@ -15,7 +16,7 @@ FN void reduce_texture(ReduceTextureArgs args, uint index) {
     vec4 mean = vec4(0.0f, 0.0f, 0.0f, 0.0f);
     for (int i = 0; i < 4; i++) mean += read_texel(args.map, args.level - 1u, x + (i & 1), y + (i >> 1)) * 0.25f;
     if (args.srgb != 0u) mean = with_w(encode_srgb(xyz(mean)), mean[3]);
-    AT(args.map.mips, AT(args.map.mips, args.level) + index) = pack_bytes(mean);
+    AT(args.mips, AT(args.map.mips, args.level) + index) = pack_bytes(mean);
 }
 
 #endif

@@ -16,7 +16,7 @@ STRUCT(RefitJob) {
     uint schedule; // The word of `cells` from which its nodes are listed, counted from the root.
     uint padding;
 };
-DEVICE_ARRAY(RefitJobs, RefitJob, 8)
+DEVICE_TABLE(RefitJobs, RefitJob, 8)
 
 STRUCT(RefitNodesArgs) {
     Uints cells; // As bvh_format.h has them.

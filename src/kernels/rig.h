@@ -9,18 +9,18 @@ STRUCT(Influence) {
     uint joint; // NONE for a vertex that no joint moves.
     float weight;
 };
-DEVICE_ARRAY(Influences, Influence, 8)
+DEVICE_TABLE(Influences, Influence, 8)
 
 // What a morph target adds to a vertex, at a weight of 1.
 STRUCT(Displacement) {
     uint target;
     Float3 position, normal, tangent;
 };
-DEVICE_ARRAY(Displacements, Displacement, 4)
+DEVICE_TABLE(Displacements, Displacement, 4)
 
 // Takes the mesh as it was bound to where a joint now puts it, in its entity's space.
 STRUCT(Joint) { Float3 x_axis, y_axis, z_axis, origin; };
-DEVICE_ARRAY(Joints, Joint, 16)
+DEVICE_TABLE(Joints, Joint, 16)
 
 STRUCT(Vertices) {
     Float3s positions, normals; // Normals and tangents may be null.

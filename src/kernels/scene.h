@@ -11,15 +11,15 @@
 #define WRAP_MIRROR 2u
 
 STRUCT(Texture) {
-    Uints pixels;  // RGBA bytes.
-    Uints mips;    // For each level from 1, where it starts in this array; then the levels.
-    Floats decode; // From a colour byte to its linear value.
+    UintTable pixels;  // RGBA bytes.
+    UintTable mips;    // For each level from 1, where it starts in this array; then the levels.
+    FloatTable decode; // From a colour byte to its linear value.
     uint width, height, levels;
     uint wrap_u, wrap_v, nearest, uv_set;
     Float3 u_row, v_row; // They take (u, v, 1) to the coordinate that is read.
     uint padding;
 };
-DEVICE_ARRAY(Textures, Texture, 8)
+DEVICE_TABLE(Textures, Texture, 8)
 
 #define FINISH_DOUBLE_SIDED 1u
 #define FINISH_UNLIT 2u
@@ -53,16 +53,16 @@ STRUCT(Finish) {
     uint plugin; // From 1, or 0 for none.
     uint padding;
 };
-DEVICE_ARRAY(Finishes, Finish, 16)
+DEVICE_TABLE(Finishes, Finish, 16)
 
 STRUCT(Page) {
-    Uints light;     // Two words a texel: RGBA halves.
-    Uints direction; // RGBA bytes, or null.
+    UintTable light;     // Two words a texel: RGBA halves.
+    UintTable direction; // RGBA bytes, or null.
     uint width, height;
     float scale;
     uint first_cell; // The texels of all pages are numbered in one run.
 };
-DEVICE_ARRAY(Pages, Page, 8)
+DEVICE_TABLE(Pages, Page, 8)
 
 // Takes a lightmap UV to a place on a page, in texels.
 STRUCT(PageMap) {
@@ -84,10 +84,10 @@ FN Basis axes_from(Transform transform) {
 
 // One primitive of one entity. Any array but the first two may be null.
 STRUCT(Part) {
-    Uints indices;
-    Float3s positions, normals;
-    Float4s tangents, colors;
-    Float2s uvs[4], lightmap_uvs;
+    UintTable indices;
+    Float3Table positions, normals;
+    Float4Table tangents, colors;
+    Float2Table uvs[4], lightmap_uvs;
     Transform place;
     uint finish;
     uint flags;
@@ -96,7 +96,7 @@ STRUCT(Part) {
     PageMap sides[2];
     uint entity, generation; // Its entity's id.
 };
-DEVICE_ARRAY(Parts, Part, 8)
+DEVICE_TABLE(Parts, Part, 8)
 
 // A slot of a volume's palette.
 STRUCT(Swatch) {
@@ -104,7 +104,7 @@ STRUCT(Swatch) {
     float attenuation; // For each cell of depth. Above 0 for water alone.
     uint finish, layer;
 };
-DEVICE_ARRAY(Swatches, Swatch, 4)
+DEVICE_TABLE(Swatches, Swatch, 4)
 
 STRUCT(Volume) {
     VoxelTree tree;
@@ -115,7 +115,7 @@ STRUCT(Volume) {
     float occlusion, seconds;
     uint padding;
 };
-DEVICE_ARRAY(Volumes, Volume, 8)
+DEVICE_TABLE(Volumes, Volume, 8)
 
 #define LAMP_SUN 0u
 #define LAMP_POINT 1u // With or without a cone.
@@ -143,7 +143,7 @@ STRUCT(Lamp) {
     float glow;
     uint padding;
 };
-DEVICE_ARRAY(Lamps, Lamp, 16)
+DEVICE_TABLE(Lamps, Lamp, 16)
 
 // A node of a binary tree of lights, stored depth first: its first child follows it.
 STRUCT(LightNode) {
@@ -155,18 +155,18 @@ STRUCT(LightNode) {
     uint second_child; // NONE in a leaf.
     uint light;
 };
-DEVICE_ARRAY(LightNodes, LightNode, 16)
+DEVICE_TABLE(LightNodes, LightNode, 16)
 
 // A triangle that glows.
 STRUCT(Emitter) {
     uint part, triangle;
     uint leaf; // Its node, or NONE if it is too dim to be in the tree.
 };
-DEVICE_ARRAY(Emitters, Emitter, 4)
+DEVICE_TABLE(Emitters, Emitter, 4)
 
 STRUCT(Sky) {
-    Float4s pixels; // Or null.
-    Floats cdf;     // Over rows of cells, then within each row; each run goes from 0 to 1. Null if not worth sampling.
+    Float4Table pixels; // Or null.
+    FloatTable cdf; // Over rows of cells, then within each row; each run goes from 0 to 1. Null if not worth sampling.
     Float3 tint;
     float turns; // About +Y.
     uint width, height, columns, rows;
@@ -187,13 +187,13 @@ STRUCT(PackedProbe) {
     float spacing;
     uint light[14];
 };
-DEVICE_ARRAY(PackedProbes, PackedProbe, 4)
+DEVICE_TABLE(PackedProbes, PackedProbe, 4)
 
 STRUCT(OctreeCell) {
     uint corners[8];
     uint children;
 };
-DEVICE_ARRAY(OctreeCells, OctreeCell, 4)
+DEVICE_TABLE(OctreeCells, OctreeCell, 4)
 
 STRUCT(Field) {
     PackedProbes probes; // Null when there is no field.
@@ -213,7 +213,8 @@ STRUCT(Field) {
 #define SCENE_HAS_VEILS 2u        // Something is one of the last two.
 #define SCENE_HAS_NOISY_LAMPS 4u  // Some are soft, or there are too many to sample them all.
 #define SCENE_HAS_SHEER_MESHES 8u // Something is in the `sheer` tracer.
-#define SCENE_HAS_GLOWING_VOXELS 64u
+#define SCENE_HAS_MESHES 16u
+#define SCENE_HAS_GLOWING_VOXELS 32u
 
 STRUCT(Scene) {
     TracerAddress solid; // Parts that stop every ray.
@@ -228,17 +229,19 @@ STRUCT(Scene) {
     Volumes volumes;
     BoxNodes volume_tree, range_tree, halo_tree; // The last two are of lamps. Each is null when empty.
     Uints ray_counts;
-    Uints listed; // Entities, in rising order within each lamp's run.
+    UintTable listed; // Entities, in rising order within each lamp's run.
     Sky sky;
     Painting painting;
     Field field;
     uint sun_count, lamp_count;
+    uint lamps_bake; // The bake that holds the direct light of every lamp, or NONE.
     uint flags;
     float least_offset; // How far a ray starts from a surface, at the least.
     float ray_max;      // Past this, a ray has reached the sky.
     float softness;     // 1 - cos of the least angular radius of a lamp.
+    uint padding;
 };
-DEVICE_ARRAY(SceneAddress, Scene, 8)
+DEVICE_TABLE(SceneAddress, Scene, 8)
 
 // These name a thing in place, so that reading one member does not copy the rest.
 #define THE(scene) AT(scene, 0)

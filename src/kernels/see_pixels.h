@@ -44,7 +44,7 @@ FN void see_pixels(FrameArgs args, uint index) {
         if (layer == 0u) {
             AT(args.sights, pixel) = sights[layer];
         } else {
-            uint entry = atomic_add(AT(args.edge_counts, layer), 1u);
+            uint entry = atomic_add(AT(args.counts, layer), 1u);
             AT(args.edges, (layer - 1u) * args.edge_room + entry) = sights[layer];
         }
     }

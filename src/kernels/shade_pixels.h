@@ -1,11 +1,12 @@
-// Kernel: shades what the visibility buffer holds, and the veils in front of it, into a frame's running mean.
+// Kernel: finds what each sight's surface and the veils in front of it are made of. It sums the light that takes no
+// ray, and leaves the rest to the kernels of viewed.h.
 #ifndef KERNELS_SHADE_PIXELS_H
 #define KERNELS_SHADE_PIXELS_H
 
 #include "kernels/halos.h"
+#include "kernels/painted_sky.h"
 #include "kernels/plugin.h"
-#include "kernels/shade.h"
-#include "kernels/view.h"
+#include "kernels/viewed.h"
 #include "kernels/voxel_shading.h"
 
 FN vec3 texel_chequer(SceneAddress scene, Surface surface) {
@@ -16,63 +17,84 @@ FN vec3 texel_chequer(SceneAddress scene, Surface surface) {
     return tint * (((x ^ y) & 1u) == 0u ? 1.0f : 0.4f);
 }
 
-FN vec3 debug_view(SceneAddress scene, uint show, Viewed point) {
-    if (show == SHOW_ALBEDO) return point.shading.base_color;
-    if (show == SHOW_NORMAL) return point.shading.normal * 0.5f + 0.5f;
-    if (show == SHOW_TEXELS) return texel_chequer(scene, point.surface);
-    return point.baked.light;
+// Whether any light that is sampled could add to what the point's bake has.
+FN bool wants_direct_light(SceneAddress scene, View view, Viewed point) {
+    bool glossy = point.shading.grazing > 0.0f;
+    bool lamps_baked = point.baked.bake != NONE && point.baked.bake == THE(scene).lamps_bake;
+    bool has_others = !is_null(THE(scene).emitter_tree) || !is_null(THE(scene).sky.cdf);
+    return (THE(scene).lamp_count > 0u && (glossy || !lamps_baked)) ||
+           (has_others && (!point.baked.known || (glossy && !is_blurred(view, point))));
 }
 
 STRUCT(Layer) {
-    vec3 radiance;
-    vec3 passed; // Of what lies behind.
+    vec3 radiance; // All that takes no ray.
+    vec3 tint;     // Of what lies behind.
+    Viewed point;
+    uint wants; // A bit for each kind of light.
 };
 
-FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil, Dice dice, INOUT(uint) rays) {
-    Viewed point;
-    point.view = -ray.direction;
-    point.surface = surface_hit(scene, hit, ray.direction);
+// `tint` is that of the veils in front.
+HOT_FN Layer shade_layer(SceneAddress scene, View view, Ray ray, Hit hit, Veil veil, vec3 tint) {
+    vec3 to_viewer = -ray.direction;
+    Surface surface = surface_hit(scene, hit, ray.direction);
     float width = view.pixel_size * (view.orthographic != 0u ? 1.0f : hit.distance) / sqrtf(to_float(view.samples));
-    Substance substance = substance_at(scene, point.surface, footprint_on(point.surface, point.view, width));
-    if (view.runs_plugins != 0u)
-        substance = after_plugin(scene, point.surface, point.view, unpack3(view.origin), substance);
-    point.shading = shading_of(substance, view.brdf_table, point.view, veil.opaque / veil.alpha);
-    point.hurried = view.samples == 1u;
-    point.samples = view.asked_samples;
-    point.baked = no_baked_light();
-    if (view.reference_bounces == 0u)
-        point.baked = baked_light(scene, point.surface, point.shading.normal, view.show == SHOW_PROBES);
+    Substance substance = substance_at(scene, surface, footprint_on(surface, to_viewer, width));
+    if (view.runs_plugins != 0u) substance = after_plugin(scene, surface, to_viewer, unpack3(view.origin), substance);
+    Shading shading = shading_of(substance, view.brdf_table, to_viewer, veil.opaque / veil.alpha);
 
-    if (view.traces_sky == 0u && !point.baked.known) {
-        point.baked.known = true;
-        point.baked.light = open_sky_light(THE(scene).sky, point.shading.normal);
-    }
+    BakedLight baked = no_baked_light();
+    if (view.reference_bounces == 0u && view.show != SHOW_PROBES) baked.bake = PART(scene, hit.part).bake;
+    bool by_probes = view.reference_bounces == 0u && baked.bake == NONE && !is_null(THE(scene).field.probes);
+    baked.known = baked.bake != NONE || by_probes || view.traces_sky == 0u;
+    if (baked.bake != NONE)
+        baked.light = lightmap_light(scene, surface, shading.normal);
+    else if (baked.known && !by_probes)
+        baked.light = open_sky_light(THE(scene).sky, shading.normal);
+
     if (is_volume(scene, hit.part)) {
-        Swatch swatch = swatch_at(scene, point.surface.at);
+        Swatch swatch = swatch_at(scene, surface.at);
         if (swatch.attenuation > 0.0f) {
-            float bed = seen_through(swatch, point.surface, ray.far - hit.distance);
-            point.shading.normal = rippled_normal(scene, point.surface);
-            point.shading.diffuse = unpack3(swatch.color) * lerp(1.0f, veil.opaque, bed);
+            float bed = seen_through(swatch, surface, ray.far - hit.distance);
+            shading.normal = rippled_normal(scene, surface);
+            shading.diffuse = unpack3(swatch.color) * lerp(1.0f, veil.opaque, bed);
             veil.passed *= bed;
-        } else if (point.baked.known && view.occludes_voxels != 0u) {
-            point.shading.occlusion = voxel_occlusion(scene, point.surface.at);
+        } else if (baked.known && view.occludes_voxels != 0u) {
+            shading.occlusion = voxel_occlusion(scene, surface.at);
         }
     }
 
-    Layer layer = {point.shading.base_color, veil.passed};
-    if (view.show != SHOW_LIT) {
-        layer.radiance = debug_view(scene, view.show, point) * veil.opaque;
-        return layer;
+    Viewed point = {spot_on(surface), 0.0f, shading, baked};
+    point.spot.origin += to_viewer * surface.offset;
+    point.spot.normal = shading.normal;
+    vec3 radiance = shading.base_color;
+    uint wants = by_probes ? 1u << WANTS_PROBES : 0u;
+    float share = veil.opaque;
+    if (view.show == SHOW_LIGHTMAP || view.show == SHOW_PROBES) {
+        point.shading = matt_shading(shading.normal, splat3(1.0f));
+        radiance = baked.light;
+    } else if (view.show != SHOW_LIT || has(FINISH_AT(scene, surface.at).flags, FINISH_UNLIT)) {
+        if (view.show == SHOW_NORMAL) radiance = shading.normal * 0.5f + 0.5f;
+        if (view.show == SHOW_TEXELS) radiance = texel_chequer(scene, surface);
+        wants = 0u;
+    } else {
+        radiance = substance.emission + baked.light * baked_response(view, point);
+        if (wants_direct_light(scene, view, point)) wants |= 1u << WANTS_DIRECT;
+        if (!baked.known || (shading.grazing > 0.0f && !is_blurred(view, point))) wants |= 1u << WANTS_PATHS;
     }
-    if (!has(FINISH_AT(scene, point.surface.at).flags, FINISH_UNLIT))
-        layer.radiance = substance.emission + shade(scene, point, dice, view.reference_bounces, rays);
-    layer.radiance *= veil.alpha;
 
-    // What glass reflects, it does not pass.
-    layer.passed = lerp3(veil.passed, splat3(1.0f - veil.alpha), point.shading.coat);
-    if (view.fog.mode != FOG_NONE)
-        layer.radiance = lerp3(layer.radiance, unpack3(view.fog.nits) * (1.0f - layer.passed),
-                               fog_along(view.fog, view.origin.y + ray.origin[1], ray.direction[1], hit.distance));
+    vec3 fog_nits = splat3(0.0f);
+    if (view.show == SHOW_LIT) {
+        float fog = fog_along(view.fog, view.origin.y + ray.origin[1], ray.direction[1], hit.distance);
+        veil.passed =
+            lerp3(veil.passed, splat3(1.0f - veil.alpha), shading.coat); // What glass reflects, it does not pass.
+        fog_nits = unpack3(view.fog.nits) * (1.0f - veil.passed) * fog;
+        share = veil.alpha * (1.0f - fog);
+    }
+    if (has(wants, 1u << WANTS_DIRECT)) point.bulge = bulge_of(scene, surface);
+    point.shading.diffuse *= tint * share;
+    point.shading.reflected *= tint * share;
+    point.shading.boost *= tint * share;
+    Layer layer = {tint * (radiance * share + fog_nits), tint * veil.passed, point, wants};
     return layer;
 }
 
@@ -86,26 +108,47 @@ FN vec3 backdrop(SceneAddress scene, View view, Ray ray) {
                  fog_along(view.fog, view.origin.y + ray.origin[1], ray.direction[1], SKY_METERS));
 }
 
+// The last of a sight's points so far.
+STRUCT(Chain) {
+    uint slot, word; // NONE before the first.
+    uint wants;      // What any of them does.
+};
+
+// A point for which there is no slot is dropped. The host sees that from the count, and shades fewer sights at once.
+HOT_FN Chain chain_point(FrameArgs args, uint index, Chain chain, Layer layer) {
+    uint slot = chain.slot == NONE ? index : args.sights_shaded + atomic_add(AT(args.counts, COUNT_OF_CHAINED), 1u);
+    if (slot >= args.slots) return chain;
+    if (chain.slot != NONE) AT(args.links, chain.slot) = chain.word | slot << LINK_SHIFT;
+    Chain longer = {slot, layer.wants | write_viewed(args, slot, layer.point), chain.wants | layer.wants};
+    AT(args.links, slot) = longer.word;
+    return longer;
+}
+
+FN void ask_for_light(FrameArgs args, uint index, uint wants) {
+    for (uint kind = 0u; kind < WANTS_PATHS; kind++)
+        if (has(wants, 1u << kind)) raise_flag(AT(args.counts, FIRST_WANTED_COUNT + kind));
+    if (!has(wants, 1u << WANTS_PATHS)) return;
+    uint entry = atomic_add(AT(args.counts, FIRST_WANTED_COUNT + WANTS_PATHS), 1u);
+    AT(args.links, args.slots + entry) = index;
+}
+
 FN void shade_pixels(FrameArgs args, uint index) {
     SceneAddress scene = args.scene;
     View view = AT(args.view, 0);
-    Sight sight;
-    if (args.layer == 0u) {
-        uint at = pixel_of(view, args.first_index + index);
-        if (at == NONE) return;
-        sight = AT(args.sights, at);
-    } else {
-        if (index >= AT(args.edge_counts, args.layer)) return;
-        sight = AT(args.edges, (args.layer - 1u) * args.edge_room + index);
-    }
-    uint pixel = sight.place >> 4, rays = args.layer == 0u ? view.coverage : 0u;
-    Dice dice = pixel_dice(view, pixel, args.sample_index);
-    Ray ray = camera_ray(view, pixel, sight.place, dice);
+    Sights sights = args.layer == 0u ? args.sights : args.edges;
+    uint entry = args.layer == 0u ? pixel_of(view, args.first_index + index) : index;
+    AT(args.links, index) = 0u;
+    write_plane(args, PLANE_PATHS, index, splat3(0.0f), NO_PLACE);
+    if (entry == NONE) return;
+    Sight sight = AT(sights, entry);
+    AT(args.planes, PLANE_PATHS * args.slots + index).word = sight.place;
+    Ray ray = camera_ray(view, sight.place >> 4, sight.place, pixel_dice(view, sight.place >> 4, args.sample_index));
     Hit opaque = {sight.part, sight.element, sight.distance, unpack2(sight.where)};
     if (opaque.part != NONE) ray.far = opaque.distance;
 
     vec3 radiance = splat3(0.0f), tint = splat3(1.0f);
     float alpha = 1.0f;
+    Chain chain = {NONE, 0u, 0u};
     for (int depth = 0; largest(tint) > 1e-3f; depth++) {
         Hit hit = opaque;
         Veil veil = {1.0f, 1.0f, splat3(0.0f)};
@@ -114,7 +157,7 @@ FN void shade_pixels(FrameArgs args, uint index) {
             if (nearer.part != NONE) {
                 hit = nearer;
                 veil = veil_at(scene, corners_of(scene, hit.part, hit.element, hit.where));
-                ray.near = hit.distance * 1.000001f;
+                ray.near = just_past(hit.distance);
             }
         }
         if (hit.part == NONE) {
@@ -125,18 +168,14 @@ FN void shade_pixels(FrameArgs args, uint index) {
             break;
         }
         if (veil.alpha <= 0.0f) continue;
-        Layer layer = shade_layer(scene, view, ray, hit, veil, dice, REF(rays));
-        radiance += tint * layer.radiance;
-        tint *= layer.passed;
+        Layer layer = shade_layer(scene, view, ray, hit, veil, tint);
+        if (layer.wants != 0u) chain = chain_point(args, index, chain, layer);
+        radiance += layer.radiance;
+        tint = layer.tint;
     }
-
     if (view.show == SHOW_LIT) radiance += halos_along(scene, ray, view.fog, view.origin.y + ray.origin[1]);
-
-    vec4 sum = with_w(radiance, alpha) * (point_count(sight.place) * args.weight / to_float(COVERAGE_POINTS));
-    float kept = args.layer != 0u ? 1.0f : args.kept;
-    if (kept > 0.0f) sum += unpack4(AT(args.radiance, pixel)) * kept;
-    AT(args.radiance, pixel) = pack4(sum);
-    count_rays(scene, index, rays);
+    write_plane(args, PLANE_SUM, index, radiance, float_bits(alpha));
+    ask_for_light(args, index, chain.wants);
 }
 
 #endif

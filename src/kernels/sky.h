@@ -61,7 +61,7 @@ STRUCT(Cell) {
     float coordinate; // From 0 to 1, over all the cells.
 };
 
-FN Cell invert_cdf(Floats cdf, uint start, uint count, float u) {
+FN Cell invert_cdf(FloatTable cdf, uint start, uint count, float u) {
     uint low = 0u, high = count;
     while (high - low > 1u) {
         uint middle = (low + high) >> 1;

@@ -28,7 +28,7 @@ STRUCT(Stamp) {
     uint first_stroke, stroke_count;
     uint padding[2];
 };
-DEVICE_ARRAY(Stamps, Stamp, 16)
+DEVICE_TABLE(Stamps, Stamp, 16)
 
 STRUCT(StampTile) {
     uint left, top;

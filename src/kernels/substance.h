@@ -18,10 +18,10 @@ FN vec3 bumped_normal(SceneAddress scene, Surface surface, vec4 mapped) {
     uint index = FINISH_AT(scene, at).maps[MAP_NORMAL];
     if (index == NONE) return surface.normal;
     vec3 normal = surface.back ? -surface.normal : surface.normal, tangent, bitangent;
-    Float4s tangents = PART(scene, at.part).tangents;
+    Float4Table tangents = PART(scene, at.part).tangents;
     if (is_null(tangents)) {
         Texture map = AT(THE(scene).textures, index);
-        Float2s uvs = PART(scene, at.part).uvs[map.uv_set];
+        Float2Table uvs = PART(scene, at.part).uvs[map.uv_set];
         if (is_null(uvs)) return surface.normal;
         vec2 ab = unpack2(AT(uvs, at.b)) - unpack2(AT(uvs, at.a)), ac = unpack2(AT(uvs, at.c)) - unpack2(AT(uvs, at.a));
         vec2 u_row = vec2(map.u_row.x, map.u_row.y), v_row = vec2(map.v_row.x, map.v_row.y);

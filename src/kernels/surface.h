@@ -16,7 +16,7 @@ STRUCT(Corners) {
 FN Corners corners_of(SceneAddress scene, uint part, uint triangle, vec2 where) {
     Corners on_cell = {part, triangle, 0u, 0u, where};
     if (is_volume(scene, part)) return on_cell;
-    Uints indices = PART(scene, part).indices;
+    UintTable indices = PART(scene, part).indices;
     uint first = 3u * triangle;
     Corners at = {part, AT(indices, first), AT(indices, first + 1u), AT(indices, first + 2u), where};
     return at;
@@ -76,7 +76,7 @@ FN Surface surface_on_cell(SceneAddress scene, Corners at) {
 HOT_FN Surface surface_at(SceneAddress scene, uint part, uint triangle, vec2 where) {
     Surface surface;
     surface.at = corners_of(scene, part, triangle, where);
-    Float3s positions = PART(scene, part).positions;
+    Float3Table positions = PART(scene, part).positions;
     Basis axes = axes_of(scene, part);
     vec3 origin = unpack3(PART(scene, part).place.origin), a = unpack3(AT(positions, surface.at.a));
     surface.ab = from_basis(axes, unpack3(AT(positions, surface.at.b)) - a);
@@ -88,7 +88,7 @@ HOT_FN Surface surface_at(SceneAddress scene, uint part, uint triangle, vec2 whe
     surface.area = 0.5f * length(across);
     surface.face = surface.area > 0.0f ? across * (0.5f / surface.area) : vec3(0.0f, 1.0f, 0.0f);
     surface.normal = surface.face;
-    Float3s normals = PART(scene, part).normals;
+    Float3Table normals = PART(scene, part).normals;
     if (!is_null(normals)) {
         vec3 normal = unit_or(world_normal(scene, part, INTERPOLATE(unpack3, normals, surface.at)), surface.face);
         surface.normal = dot(normal, surface.face) < 0.0f ? -normal : normal;
@@ -122,7 +122,7 @@ FN vec3 just_above(Surface surface) { return surface.position + surface.face * s
 // How far above a facet lies the curved surface that its vertex normals describe. Shadow rays that start there do not
 // draw the facets along the terminator. Hanika, "Hacking the Shadow Terminator", 2021.
 FN float bulge_of(SceneAddress scene, Surface surface) {
-    Float3s normals = PART(scene, surface.at.part).normals;
+    Float3Table normals = PART(scene, surface.at.part).normals;
     if (is_null(normals)) return 0.0f;
     vec2 where = surface.at.where;
     vec3 from_a = surface.ab * where[0] + surface.ac * where[1];
@@ -153,7 +153,7 @@ FN Lookup sharp_lookup(Corners at) {
 
 FN vec4 read_map(SceneAddress scene, uint index, Lookup lookup) {
     Texture map = AT(THE(scene).textures, index);
-    Float2s uvs = PART(scene, lookup.at.part).uvs[map.uv_set];
+    Float2Table uvs = PART(scene, lookup.at.part).uvs[map.uv_set];
     vec2 uv = vec2(0.0f, 0.0f);
     float uv_area = 0.0f;
     if (!is_null(uvs)) {
@@ -193,7 +193,7 @@ HOT_FN Maps read_maps(SceneAddress scene, Lookup lookup, uint wanted) {
 
 FN vec4 base_color_at(SceneAddress scene, Corners at, Maps maps) {
     vec4 color = unpack4(FINISH_AT(scene, at).base_color) * maps.of[MAP_BASE_COLOR];
-    Float4s colors = PART(scene, at.part).colors;
+    Float4Table colors = PART(scene, at.part).colors;
     return is_null(colors) ? color : color * INTERPOLATE(unpack4, colors, at);
 }
 

@@ -103,7 +103,7 @@ STRUCT(Steps) {
 
 // A chart that is thinner than a texel may be squeezed onto a line or a point, and then has one step or none.
 FN Steps steps_on(SceneAddress scene, Surface surface, float size) {
-    Float2s uvs = PART(scene, surface.at.part).lightmap_uvs;
+    Float2Table uvs = PART(scene, surface.at.part).lightmap_uvs;
     vec2 scale = unpack2(PART(scene, surface.at.part).sides[surface.back ? 1 : 0].scale),
          a = unpack2(AT(uvs, surface.at.a));
     vec2 ab = (unpack2(AT(uvs, surface.at.b)) - a) * scale, ac = (unpack2(AT(uvs, surface.at.c)) - a) * scale;

@@ -14,7 +14,7 @@
 #define SHOW_PROBES 5u
 
 STRUCT(View) {
-    Float2s brdf_table;
+    Float2Table brdf_table;
     Float3 eye, right, up, forward;
     float pixel_size; // In metres: one metre ahead, or for an orthographic camera anywhere.
     float near, far;
@@ -32,7 +32,7 @@ STRUCT(View) {
     uint runs_plugins;
     Float3 origin; // The world position of the scene's zero.
 };
-DEVICE_ARRAY(ViewAddress, View, 8)
+DEVICE_TABLE(ViewAddress, View, 8)
 
 #define COVERAGE_POINTS 4u
 #define ALL_POINTS 15u
@@ -47,16 +47,25 @@ STRUCT(Sight) {
 };
 DEVICE_ARRAY(Sights, Sight, 4)
 
+STRUCT(PlaneEntry) {
+    Float3 vector;
+    uint word;
+};
+DEVICE_ARRAY(PlaneEntries, PlaneEntry, 16)
+
 // One sample of each pixel in a run of a view's tiles. Layer 0 has what each pixel's first point sees, and the layers
 // from 1 are packed lists of the further surfaces in pixels on an edge. So each is shaded once, and with no idle lanes.
 STRUCT(FrameArgs) {
     SceneAddress scene;
     ViewAddress view;
-    Sights sights;     // Layer 0, for the whole frame.
-    Sights edges;      // The other layers, `edge_room` entries each.
-    Uints edge_counts; // By layer.
-    Float4s radiance;  // For the whole frame. Alpha is how much of the clear colour is covered.
+    Sights sights; // Layer 0, for the whole frame.
+    Sights edges;  // The other layers, `edge_room` entries each. In shading one of them, it starts at the first sight.
+    Uints counts;  // The entries of each layer from 1, and those of viewed.h.
+    Float4s radiance;    // For the whole frame. Alpha is how much of the clear colour is covered.
+    PlaneEntries planes; // These two are of viewed.h, and have `slots` entries a plane.
+    Uints links;
     uint first_index, edge_room;
+    uint sights_shaded, slots;
     uint sample_index, layer;
     float weight, kept; // Of this sample, and of the radiance that is there.
 };

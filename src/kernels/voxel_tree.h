@@ -16,12 +16,15 @@
 #define LAYER_CLEAR 1u // Glass and water.
 
 STRUCT(VoxelNode) {
-    uint masks[4]; // Two words for each layer.
+    uint masks[4]; // For each half of its children, a word for each layer.
     uint link;     // The first of its 64 children, or its brick; or else VOXEL_UNIFORM and the slot.
+    uint parent;
 };
-DEVICE_ARRAY(VoxelNodes, VoxelNode, 4)
+DEVICE_TABLE(VoxelNodes, VoxelNode, 8)
 
 #define BRICK_WORDS 16u
+
+FN uint mask_word(uint child, uint layer) { return 2u * (child >> 5) + layer; }
 
 FN uint child_holding(ivec3 cell, int shift) {
     ivec3 within = cell >> shift & 3;
@@ -29,7 +32,7 @@ FN uint child_holding(ivec3 cell, int shift) {
 }
 
 // The cell lies within the node `at`.
-FN uint slot_under(VoxelNodes nodes, Uints bricks, uint at, int shift, ivec3 cell) {
+FN uint slot_under(VoxelNodes nodes, UintTable bricks, uint at, int shift, ivec3 cell) {
     uint link = AT(nodes, at).link;
     for (; shift > 0 && link < VOXEL_UNIFORM; shift -= 2) link = AT(nodes, link + child_holding(cell, shift)).link;
     if (link >= VOXEL_UNIFORM) return link & 255u;
@@ -40,7 +43,7 @@ FN uint slot_under(VoxelNodes nodes, Uints bricks, uint at, int shift, ivec3 cel
 // All of a tree that holds anything.
 STRUCT(VoxelTree) {
     VoxelNodes nodes;
-    Uints bricks;
+    UintTable bricks;
     int low[3], high[3]; // Cells, both included.
     uint top;            // The lowest node that holds that box.
     int top_shift;

@@ -2,7 +2,7 @@
 // mesh does. A cell includes its lower faces, and not its upper ones.
 //
 // Amanatides and Woo, "A Fast Voxel Traversal Algorithm for Ray Tracing", 1987, with steps as long as the empty node.
-// Laine and Karras, "Efficient Sparse Voxel Octrees", 2010, for the mirroring and the way back up.
+// Laine and Karras, "Efficient Sparse Voxel Octrees", 2010, for the mirroring.
 #ifndef KERNELS_VOXEL_WALK_H
 #define KERNELS_VOXEL_WALK_H
 
@@ -39,54 +39,58 @@ FN Hit walk_voxels(VoxelTree tree, uint layer, Ray ray, INOUT(bool) near_clear) 
     ivec3 first = min_ints(lowest_cell(tree) ^ flip, highest_cell(tree) ^ flip);
     ivec3 last = max_ints(lowest_cell(tree) ^ flip, highest_cell(tree) ^ flip);
     vec3 times = (to_floats(first) - origin) * inverse;
-    float time = maxf(largest(times), ray.near);
-    if (!(time < smallest((to_floats(last + 1) - origin) * inverse) && time <= ray.far && largest(direction) > 0.0f))
-        return hit;
+    float time = maxf(largest(times), ray.near), exit = smallest((to_floats(last + 1) - origin) * inverse);
+    if (!(time < exit && time <= ray.far && largest(direction) > 0.0f)) return hit;
 
-    int axis = first_axis_at(times, time), shift = tree.top_shift;
     ivec3 cell = floor_to_ints(min3(max3(origin + direction * time, to_floats(first)), to_floats(last)));
-    if (time > ray.near) cell -= (cell - first) * unit_cell(axis);
-    uint path[VOXEL_LEVELS], at = tree.top;
-    bool inside = false, beyond = false;
-    for (;;) {
-        uint child = child_holding(cell ^ flip, shift), link = AT(tree.nodes, at).link, bit = 1u << (child & 31u);
-        uint mask = beyond ? 0u : AT(tree.nodes, at).masks[2u * layer + (child >> 5)];
-        bool filled = has(mask, bit);
-        if (filled && shift > 0 && link < VOXEL_UNIFORM) {
-            path[shift >> 1] = at;
-            at = link + child;
-            shift -= 2;
-            continue;
+    cell -= (cell - first) * unit_cell(time > ray.near ? first_axis_at(times, time) : -1);
+    float far = minf(ray.far, bits_float(float_bits(exit) - 1u));
+    uint at = tree.top, mirror = child_holding(flip, 0), clear_passed = 0u;
+    int shift = tree.top_shift;
+    bool inside = false, filled, meets_backs = !has(ray.flags, RAY_CULL_BACKS);
+    for (uint crossed = 0u;;) { // The bits in which the cell differs from one that lies in the node `at`.
+        // Climbing and descending are one loop, with no branch in it, so that a GPU's lanes stay together.
+        uint child, link, parent, bit, mask;
+        for (bool moves = true; moves;) {
+            child = child_holding(cell, shift) ^ mirror;
+            bit = 1u << (child & 31u);
+            link = AT(tree.nodes, at).link;
+            parent = AT(tree.nodes, at).parent;
+            mask = AT(tree.nodes, at).masks[mask_word(child, layer)];
+            filled = has(mask, bit);
+            bool climbs = crossed >> shift > 3u, descends = filled && shift > 0 && link < VOXEL_UNIFORM;
+            at = climbs ? parent : descends ? link + child : at;
+            shift += climbs ? 2 : descends ? -2 : 0;
+            crossed = climbs ? crossed : 0u;
+            moves = climbs || descends;
         }
-        if (filled != inside && time > ray.near && (filled || !has(ray.flags, RAY_CULL_BACKS))) break;
-        if (beyond) return hit;
+        if (filled != inside && time > ray.near && (filled || meets_backs)) break;
         inside = filled;
 
         uint octant = TWO_CUBED << (child & 0x0au);
         int side = link >= VOXEL_UNIFORM ? 4 : has(mask, octant) ? 1 : 2;
-        if (has(AT(tree.nodes, at).masks[2u * LAYER_CLEAR + (child >> 5)], side == 1 ? bit : octant))
-            DEREF(near_clear) = true;
-        ivec3 end = cell | ((side << shift) - 1);
-        if (shift == VOXEL_ROOT_SHIFT) end = min_ints(end, cell | 0x7fff); // The root's coordinates wrap at 0.
+        clear_passed |= AT(tree.nodes, at).masks[mask_word(child, LAYER_CLEAR)] & (side == 1 ? bit : octant);
+        ivec3 end = cell | (((side << shift) - 1) & 0x7fff); // The root's coordinates wrap at 0.
         times = (to_floats(end + 1) - origin) * inverse;
         time = smallest(times);
-        if (time > ray.far) return hit;
-        axis = first_axis_at(times, time);
         ivec3 next = min_ints(max_ints(floor_to_ints(origin + direction * time), cell), end);
-        next += (end + 1 - next) * unit_cell(axis);
-
+        bool x = times[0] == time, y = !x && times[1] == time;
+        next = ivec3(x ? end[0] + 1 : next[0], y ? end[1] + 1 : next[1], x || y ? next[2] : end[2] + 1);
         ivec3 changed = next ^ cell;
-        int level = highest_bit((to_uint(changed[0] | changed[1] | changed[2]) & 0xffffu) | 1u) >> 1;
         cell = next;
-        beyond = any_negative(last - cell);
-        if (2 * level > shift && !beyond) {
-            at = path[level];
-            shift = 2 * level;
-        }
+        filled = false;
+        if (time > far) break;
+        crossed = to_uint(changed[0] | changed[1] | changed[2]) & 0xffffu;
+        bool leaves_node = crossed >> shift > 3u;
+        at = leaves_node ? parent : at;
+        shift += leaves_node ? 2 : 0;
     }
-    DEREF(near_clear) = DEREF(near_clear) || inside; // Where it leaves a solid, a clear cell may begin.
+    // Where it leaves a solid, a clear cell may begin.
+    DEREF(near_clear) = DEREF(near_clear) || clear_passed != 0u || inside;
+    if (time > ray.far || !(filled || (inside && meets_backs))) return hit;
     hit.part = 0u;
     if (has(ray.flags, RAY_ANY_HIT)) return hit;
+    int axis = first_axis_at(times, time);
     return hit_on_cell(tree, ray, time, (inside ? cell - unit_cell(axis) : cell) ^ flip, axis, inside);
 }
 

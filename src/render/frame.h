@@ -32,7 +32,9 @@ typedef enum FrameBuffer {
     FRAME_OUTPUT,   // The same in the options' format, where that differs.
     FRAME_VIEWS,
     FRAME_EDGES,
-    FRAME_EDGE_COUNTS,
+    FRAME_COUNTS,
+    FRAME_PLANES,
+    FRAME_LINKS,
     FRAME_BRDF_TABLE,
     FRAME_HISTOGRAM,
     FRAME_BURN_TABLE,
@@ -83,6 +85,7 @@ typedef struct Frame {
     Stamping stamping;
 
     History history;
+    float chained_share; // The slots that chains lately took, for each sight.
 
     lx_frame_report report;
     lx_pass_timing timings[MAX_PASSES];

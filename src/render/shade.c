@@ -1,11 +1,29 @@
 // Pass: for each viewport and each sample, fills the visibility buffer and shades it.
 #include "render/frame.h"
 
-#define PIXELS_A_DISPATCH (1u << 21)
+#include "kernels/viewed.h"
+
+#define SLOT_BYTES (PLANES * sizeof(PlaneEntry) + 2 * sizeof(uint32_t))
+
+// What kernels leave in FRAME_COUNTS.
+typedef struct Counts {
+    uint32_t entries[COVERAGE_POINTS];
+    uint32_t wanted[LIGHT_KINDS];
+} Counts;
 
 static uint32_t invocations_for(uint32_t width, uint32_t height) {
     return tiles_along(width) * tiles_along(height) * TILE_SIDE * TILE_SIDE;
 }
+
+// A run is long enough to keep the device busy. On the CPU its points then stay in the cache from kernel to kernel.
+static uint32_t longest_run(const Frame *frame) {
+    const DeviceInfo *device = device_info(frame->device);
+    uint32_t run = minu(maxu(8 * device->width, 1u << 15), 1u << 21);
+    while (run > 1u << 15 && run * SLOT_BYTES > device->memory_bytes / 16) run /= 2;
+    return minu(run, invocations_for(frame->width, frame->height));
+}
+
+static uint32_t slots_for(uint32_t run) { return run + run / 4 + 2 * MAX_LAYERS; }
 
 static bool report_progress(Context *cx, const Frame *frame, const View *view, const FrameArgs *args, uint32_t count) {
     if (!frame->options.progress || view->asked_samples == 1) return true;
@@ -15,18 +33,53 @@ static bool report_progress(Context *cx, const Frame *frame, const View *view, c
            fail(cx, LX_ERROR_CANCELLED, "the frame was cancelled");
 }
 
+// Paths are few and slow, so they start first, and run beside the direct light.
+static bool add_light(Context *cx, Device *device, const FrameArgs *args, const uint32_t wanted[LIGHT_KINDS]) {
+    const KernelRange lights[] = {{KERNEL_add_path_light, .end = wanted[WANTS_PATHS]},
+                                  {KERNEL_add_direct_light, .end = wanted[WANTS_DIRECT] ? args->sights_shaded : 0}};
+    return (!wanted[WANTS_PROBES] || RUN_KERNEL(cx, device, add_probe_light, args, args->sights_shaded)) &&
+           device_run_together(cx, device, lights, COUNT_OF(lights), args, sizeof *args) &&
+           RUN_KERNEL(cx, device, sum_pixels, args, args->sights_shaded);
+}
+
+// Takes as many sights at a time as are likely to find slots, and takes them again if they do not. Layer 0 tells how
+// many entries the others have.
+static bool shade_sights(Context *cx, Frame *frame, FrameArgs args, uint32_t entries[COVERAGE_POINTS]) {
+    const Buffer *buffer = &frame->buffers[FRAME_COUNTS];
+    if (args.layer) {
+        args.edges += (size_t)(args.layer - 1) * args.edge_room;
+        args.kept = 1;
+    }
+    for (uint32_t left = entries[args.layer]; left;) {
+        uint32_t count = args.sights_shaded =
+            minu(left, (uint32_t)((float)args.slots / (1 + 1.1f * frame->chained_share)));
+        Counts counts;
+        if (!RUN_KERNEL(cx, frame->device, shade_pixels, &args, count) ||
+            !buffer_read(cx, buffer, 0, &counts, sizeof counts) || !buffer_clear(cx, buffer))
+            return false;
+        for (uint32_t layer = 1; layer < COVERAGE_POINTS; layer++) entries[layer] += counts.entries[layer];
+        bool all_fit = count + counts.entries[COUNT_OF_CHAINED] <= args.slots;
+        if (!args.layer || !all_fit) frame->chained_share = (float)counts.entries[COUNT_OF_CHAINED] / (float)count;
+        if (!all_fit) continue;
+        if (!add_light(cx, frame->device, &args, counts.wanted)) return false;
+        left -= count;
+        args.first_index += count;
+        if (args.layer) args.edges += count;
+    }
+    return true;
+}
+
 static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs args, uint32_t count) {
     uint32_t earlier = frame->history.frames;
     for (uint32_t sample = 0; sample < view->asked_samples; sample++) {
         args.sample_index = earlier ? earlier - 1 : sample;
         args.weight = 1 / (float)(earlier + view->asked_samples);
         args.kept = sample ? 1 : (float)earlier * args.weight;
-        if ((view->coverage > 1 && !buffer_clear(cx, &frame->buffers[FRAME_EDGE_COUNTS])) ||
-            !RUN_KERNEL(cx, frame->device, see_pixels, &args, count))
-            return false;
+        uint32_t entries[COVERAGE_POINTS] = {count};
+        if (!RUN_KERNEL(cx, frame->device, see_pixels, &args, count)) return false;
         for (args.layer = 0; args.layer < view->coverage; args.layer++)
-            if (!RUN_KERNEL(cx, frame->device, shade_pixels, &args, count)) return false;
-        // Waiting now and then keeps each submission far below a driver's watchdog.
+            if (!shade_sights(cx, frame, args, entries)) return false;
+        // The device's counters have 32 bits.
         if (sample % 4 == 3 && !device_scene_count_rays(cx, &frame->sync.scene, &frame->report.rays)) return false;
         if (!report_progress(cx, frame, view, &args, count)) return false;
     }
@@ -35,28 +88,35 @@ static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs arg
 
 static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) {
     const View *view = &viewport->view;
-    uint32_t edge_room = minu(invocations_for(frame->width, frame->height), PIXELS_A_DISPATCH);
+    uint32_t room = longest_run(frame);
     if (!frame->history.frames &&
-        !frame_reserve(cx, frame, FRAME_EDGES, (size_t)(view->coverage - 1) * edge_room * sizeof(Sight)))
+        !frame_reserve(cx, frame, FRAME_EDGES, (size_t)(view->coverage - 1) * room * sizeof(Sight)))
         return false;
     FrameArgs args = {.scene = frame->sync.scene.address,
                       .view = viewport->address,
                       .sights = frame_address(frame, FRAME_SIGHTS),
                       .edges = frame_address(frame, FRAME_EDGES),
-                      .edge_counts = frame_address(frame, FRAME_EDGE_COUNTS),
+                      .counts = frame_address(frame, FRAME_COUNTS),
                       .radiance = frame_address(frame, FRAME_RADIANCE),
-                      .edge_room = edge_room};
+                      .planes = frame_address(frame, FRAME_PLANES),
+                      .links = frame_address(frame, FRAME_LINKS),
+                      .edge_room = room,
+                      .slots = slots_for(room)};
     uint32_t count = invocations_for(view->width, view->height);
-    for (; args.first_index < count; args.first_index += PIXELS_A_DISPATCH)
-        if (!shade_run(cx, frame, view, args, minu(count - args.first_index, PIXELS_A_DISPATCH))) return false;
+    for (; args.first_index < count; args.first_index += room)
+        if (!shade_run(cx, frame, view, args, minu(count - args.first_index, room))) return false;
+    frame->report.rays += (uint64_t)view->width * view->height * view->asked_samples * view->coverage;
     frame->report.paths += (uint64_t)view->width * view->height * view->asked_samples;
     return true;
 }
 
 static bool shade_frame(Context *cx, Frame *frame) {
+    size_t slots = slots_for(longest_run(frame));
     if (!frame_reserve(cx, frame, FRAME_RADIANCE, frame_pixels(frame) * sizeof(Float4)) ||
         !frame_reserve(cx, frame, FRAME_SIGHTS, frame_pixels(frame) * sizeof(Sight)) ||
-        !frame_reserve(cx, frame, FRAME_EDGE_COUNTS, COVERAGE_POINTS * sizeof(uint32_t)) ||
+        !frame_reserve(cx, frame, FRAME_PLANES, slots * PLANES * sizeof(PlaneEntry)) ||
+        !frame_reserve(cx, frame, FRAME_LINKS, 2 * slots * sizeof(uint32_t)) ||
+        !frame_reserve(cx, frame, FRAME_COUNTS, sizeof(Counts)) || !buffer_clear(cx, &frame->buffers[FRAME_COUNTS]) ||
         (frame_has_margins(frame) && !frame->history.frames && !buffer_clear(cx, &frame->buffers[FRAME_RADIANCE])))
         return false;
     bool shaded = true;
@@ -69,4 +129,5 @@ static bool shade_frame(Context *cx, Frame *frame) {
 static bool is_unfinished(const Frame *frame) { return frame->history.frames < frame->history.wanted; }
 
 const Pass shade_pass = {"shade", .wanted = is_unfinished, .run = shade_frame,
-                         PASS_KERNELS(KERNEL_see_pixels, KERNEL_shade_pixels)};
+                         PASS_KERNELS(KERNEL_see_pixels, KERNEL_shade_pixels, KERNEL_add_direct_light,
+                                      KERNEL_add_probe_light, KERNEL_add_path_light, KERNEL_sum_pixels)};

@@ -151,6 +151,9 @@ bool scene_set_lamps(Context *cx, DeviceScene *scene, const Snapshot *snapshot) 
     bool noisy = store->options.softness_degrees > 0 || root->lamp_count > root->sun_count + LAMPS_IN_VIEW;
     for (size_t i = 0; i < store->lamps.count; i++)
         noisy |= store->lamps.at[i].half_size.x > 0 || store->lamps.at[i].kind == LAMP_HEMISPHERE;
+    root->lamps_bake = root->lamp_count ? store->lamps.at[0].bake : NONE;
+    for (size_t i = 1; i < store->lamps.count; i++)
+        if (store->lamps.at[i].bake != root->lamps_bake) root->lamps_bake = NONE;
     root->flags = (root->flags & ~SCENE_HAS_NOISY_LAMPS) | (noisy ? SCENE_HAS_NOISY_LAMPS : 0);
     return send_lamp_tree(cx, scene) && send_reaches(cx, scene, range_of, &store->range_tree, &root->range_tree) &&
            send_reaches(cx, scene, halo_of, &store->halo_tree, &root->halo_tree) &&

@@ -35,7 +35,7 @@ static bool place_levels(Context *cx, DeviceScene *scene, const Image *image, bo
               buffer_write(cx, &mips, 0, starts, sizeof starts);
     map->mips = mips.address;
     for (uint32_t level = 1; ok && level < map->levels; level++) {
-        ReduceTextureArgs args = {*map, level, srgb};
+        ReduceTextureArgs args = {*map, mips.address, level, srgb};
         ok = RUN_KERNEL(cx, scene->device, reduce_texture, &args, level_texels(map, level));
     }
     if (!ok) buffer_free(&mips);

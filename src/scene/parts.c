@@ -137,8 +137,8 @@ bool scene_set_part(Context *cx, DeviceScene *scene, uint32_t index, const PartS
                      (source->receive_shadows ? PART_SHADOWED : 0) |
                      (!source->cast_shadows || traits.glass ? PART_HIDDEN_EMITTER : 0);
         scene->bounds = bounds_join(scene->bounds, affine_bounds(&traced.world_from_local, bounds));
-        scene->root.flags |=
-            (traits.sheer ? SCENE_HAS_SHEER | SCENE_HAS_SHEER_MESHES : 0) | (traits.veil ? SCENE_HAS_VEILS : 0);
+        scene->root.flags |= SCENE_HAS_MESHES | (traits.sheer ? SCENE_HAS_SHEER | SCENE_HAS_SHEER_MESHES : 0) |
+                             (traits.veil ? SCENE_HAS_VEILS : 0);
     }
     part.entity = source->entity.index;
     part.generation = source->entity.generation;

@@ -180,8 +180,5 @@ Transform transform_from(const Affine *affine);
 // NONE if no part is lit by it.
 uint32_t bake_index(const DeviceScene *scene, const BakedLighting *lighting);
 
-// For telling whether anything has changed, where a needless "yes" does no harm.
-static inline bool same_bits(const void *a, const void *b, size_t size) { return memcmp(a, b, size) == 0; }
-
 // 1 - cos, without the cancellation.
 static inline float cone_height(float degrees) { return 2 * square(sinf(radians_from(degrees) / 2)); }

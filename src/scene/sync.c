@@ -145,11 +145,10 @@ static bool follow_changes(Context *cx, Sync *sync, World *world, bool *worn) {
     }
     if (traits_changed && !follow_all_entities(cx, sync, world)) return false;
     if (changes->volumes && !follow_volumes(cx, sync, world)) return false;
-    if (changes->surroundings) {
-        world_snapshot_surroundings(world, &sync->surroundings);
-        if (!send_surroundings(cx, sync)) return false;
-    }
-    bool relight = sync->relight || changes->lights || changes->surroundings ||
+    // An environment is noted whenever its entity moves, which is often a camera.
+    bool new_surroundings = changes->surroundings && world_snapshot_surroundings(world, &sync->surroundings);
+    if (new_surroundings && !send_surroundings(cx, sync)) return false;
+    bool relight = sync->relight || changes->lights || new_surroundings ||
                    (changes->entities.count && has_lists(&sync->surroundings));
     if ((relight && !follow_lights(cx, sync, world)) || (let_go && !scene_sweep_materials(cx, &sync->scene)))
         return false;

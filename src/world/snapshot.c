@@ -119,11 +119,13 @@ BakedLighting *world_leading_lighting(World *world, Affine *world_from_bake) {
     return world->lighting;
 }
 
-void world_snapshot_surroundings(World *world, Snapshot *snapshot) {
+bool world_snapshot_surroundings(World *world, Snapshot *snapshot) {
+    Snapshot before = *snapshot;
     const Entity *sky = world_active_environment(world);
     snapshot->environment.settings = sky ? sky->environment->settings : LX_DESC(lx_environment);
     REPLACE_HELD(snapshot->environment.sky, sky ? sky->environment->sky : NULL);
     REPLACE_HELD(snapshot->lighting, world_leading_lighting(world, &snapshot->world_from_bake));
+    return !same_bits(&before, snapshot, sizeof before);
 }
 
 bool world_snapshot(Context *cx, World *world, Snapshot *snapshot) {

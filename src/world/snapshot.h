@@ -62,7 +62,7 @@ void snapshot_free(Snapshot *snapshot);
 // Each brings one side of a snapshot up to date, in the memory that it has where that is enough.
 bool world_snapshot_lights(Context *cx, World *world, Snapshot *snapshot);
 bool world_snapshot_volumes(Context *cx, World *world, Snapshot *snapshot);
-void world_snapshot_surroundings(World *world, Snapshot *snapshot);
+bool world_snapshot_surroundings(World *world, Snapshot *snapshot); // Never fails. True if they have changed.
 
 // Leaves what a bake starts from: nothing movable, no realtime light, and nothing of an earlier bake.
 void snapshot_keep_static(Snapshot *snapshot);

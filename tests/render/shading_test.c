@@ -112,6 +112,27 @@ FRAME_TEST(veils_blend_in_order_and_dim_the_light) {
     assert_near(AT_PLAN(picture, 1, 0).z, 0.375 * SUNLIT, 1e-4);
 }
 
+// Each lit veil takes a slot of its own, and these need several times as many as a frame has.
+FRAME_TEST(a_deep_stack_of_lit_veils_loses_none) {
+    enum { VEILS = 12 };
+    Yard yard = spawn_yard(app);
+    lx_light sun = LX_DESC(lx_light);
+    assert_done(lx_get_light(app, yard.sun, &sun));
+    sun.cast_shadows = false;
+    assert_done(lx_set_light(app, yard.sun, &sun));
+    for (int i = 0; i < VEILS; i++)
+        spawn_floor(
+            app, 4, (lx_vec3){0, 0.1f * (float)(i + 1), 0},
+            MATERIAL(.base_color = {0.5f, 0, 0.5f * (float)(i % 2)}, .alpha = 0.25f, .alpha_mode = LX_ALPHA_BLEND));
+    Picture picture = draw_picture(app);
+    double through = pow(0.75, VEILS), blue = SUNLIT * (through + (1 - through) * 0.25 / (1 - 0.75 * 0.75));
+    for (int i = 0; i < FRAME_PIXELS; i++) {
+        assert_near(picture.nits[i / SIDE][i % SIDE].x, SUNLIT, 1e-4);
+        assert_near(picture.nits[i / SIDE][i % SIDE].y, SUNLIT * through, 1e-4);
+        assert_near(picture.nits[i / SIDE][i % SIDE].z, blue, 1e-4);
+    }
+}
+
 FRAME_TEST(a_mirrored_mesh_is_the_mirror_image_in_shading_shadows_and_picks) {
     Yard yard = spawn_yard(app);
     assert_done(lx_set_position(app, yard.sun, (lx_vec3){0, 1, -1}));
@@ -235,7 +256,7 @@ RUN_TESTS(DEVICE_CASES(each_kind_of_light_gives_its_closed_form_and_casts_a_shad
           DEVICE_CASES(a_hemispheric_light_blends_its_colours_by_the_normal),
           DEVICE_CASES(a_lights_lists_choose_what_it_shines_on), DEVICE_CASES(shadows_follow_the_renderers_switches),
           DEVICE_CASES(a_texture_is_decoded_and_a_cut_out_lets_sight_and_light_through),
-          DEVICE_CASES(veils_blend_in_order_and_dim_the_light),
+          DEVICE_CASES(veils_blend_in_order_and_dim_the_light), DEVICE_CASES(a_deep_stack_of_lit_veils_loses_none),
           DEVICE_CASES(a_mirrored_mesh_is_the_mirror_image_in_shading_shadows_and_picks),
           DEVICE_CASES(a_lone_plane_under_a_grazing_light_never_shadows_itself),
           DEVICE_CASES(rays_along_axes_and_edges_see_what_is_there),

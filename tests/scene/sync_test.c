@@ -23,6 +23,7 @@ FRAME_TEST(only_what_changed_is_written) {
     Yard yard = spawn_yard(app);
     lx_entity crates[CRATES];
     spawn_crates(app, small_box(app), crates);
+    assert_done(lx_set_environment(app, yard.camera, &LX_DESC(lx_environment, .sky_nits = {1, 1, 1})));
     assert_int_equal(draw_picture(app).report.meshes_written, CRATES + 1);
     assert_done(lx_set_position(app, yard.camera, (lx_vec3){0, 9, 0}));
     lx_frame_report report = draw_picture(app).report;

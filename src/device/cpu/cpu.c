@@ -77,10 +77,13 @@ static bool run_chunk(Context *cx, void *user, size_t index) {
     return true;
 }
 
-static bool run(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t first, uint32_t end) {
-    uint32_t count = end - first;
-    Launch launch = {kernel_of(kernel), args, first, end, minu(maxu(count / device->info.width, 1), LONGEST_CHUNK)};
-    return parallel_for(cx, (count - 1) / launch.chunk + 1, run_chunk, &launch);
+static bool run(Context *cx, Device *device, const KernelRange *ranges, size_t count, const void *args) {
+    for (const KernelRange *range = ranges; range < ranges + count; range++) {
+        uint32_t length = range->end - range->first, chunk = minu(maxu(length / device->info.width, 1), LONGEST_CHUNK);
+        Launch launch = {kernel_of(range->kernel), args, range->first, range->end, chunk};
+        if (length && !parallel_for(cx, (length - 1) / chunk + 1, run_chunk, &launch)) return false;
+    }
+    return true;
 }
 
 Device *cpu_device_create(Context *cx) {

@@ -127,25 +127,29 @@ static bool has_reached(Context *cx, Device *device, uint64_t submissions, bool 
     return driver_check(cx, &gpu->vk, gpu->stream.failure, "finish the GPU's work");
 }
 
-static bool run(Context *cx, Device *device, KernelId kernel, const void *args, uint32_t first, uint32_t end) {
-    Gpu *gpu = gpu_of(device);
-    VkPipeline pipeline = gpu_pipeline(cx, gpu, kernel);
+static bool record_range(Context *cx, Gpu *gpu, VkCommandBuffer commands, KernelRange range, const void *args) {
+    const Driver *vk = &gpu->vk;
+    VkPipeline pipeline = gpu_pipeline(cx, gpu, range.kernel);
     if (!pipeline) return false;
-    Driver *vk = &gpu->vk;
-    VkCommandBuffer commands = stream_next(&gpu->stream);
-    if (commands) {
-        Launch launch = {.cut_short = gpu->cut_short.address + kernel * sizeof(uint32_t)};
-        memcpy(launch.args, args, kernel_of(kernel)->args_size);
-        vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-        for (launch.first = first; launch.first < end; launch.first = launch.end) {
-            uint32_t share = minu(end - launch.first, MOST_WORKGROUPS * WORKGROUP_SIZE);
-            launch.end = launch.first + share;
-            vk->CmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof launch, &launch);
-            vk->CmdDispatch(commands, (share + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE, 1, 1);
-        }
+    vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    Launch launch = {.cut_short = gpu->cut_short.address + range.kernel * sizeof(uint32_t)};
+    memcpy(launch.args, args, kernel_of(range.kernel)->args_size);
+    for (launch.first = range.first; launch.first < range.end; launch.first = launch.end) {
+        uint32_t share = minu(range.end - launch.first, MOST_WORKGROUPS * WORKGROUP_SIZE);
+        launch.end = launch.first + share;
+        vk->CmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof launch, &launch);
+        vk->CmdDispatch(commands, (share + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE, 1, 1);
     }
-    return driver_check(cx, vk, stream_submit(&gpu->stream), "run it") ||
-           fail_within(cx, "kernel %s", kernel_of(kernel)->name);
+    return true;
+}
+
+static bool run(Context *cx, Device *device, const KernelRange *ranges, size_t count, const void *args) {
+    Gpu *gpu = gpu_of(device);
+    VkCommandBuffer commands = stream_next(&gpu->stream);
+    for (size_t i = 0; commands && i < count; i++)
+        if (ranges[i].first < ranges[i].end && !record_range(cx, gpu, commands, ranges[i], args)) return false;
+    return driver_check(cx, &gpu->vk, stream_submit(&gpu->stream), "run it") ||
+           fail_within(cx, "kernel %s", kernel_of(ranges[0].kernel)->name);
 }
 
 static DeviceInfo describe(const Driver *vk) {
