@@ -6,10 +6,9 @@
 //     0 to 2    The rows that take a point of the scene into the octree's cube, which runs from 0 to 1.
 //     3 to 5    The rows that take a normal there.
 //     6         The root cell.
-//     A cell    Three texels: the addresses of its 8 corners' probes, x fastest, and that of the first of its 8
-//     children. A probe   16 texels: an RGB for each of 9 spherical harmonics; 6 planes in the cube's space, which are
-//     its walls;
-//               and its position in the scene.
+//     A cell    Three texels: the addresses of its 8 corners' probes, x fastest, and of the first of its 8 children.
+//     A probe   16 texels: an RGB for each of 9 spherical harmonics; its 6 walls, as planes in the cube's space; and
+//               its position in the scene.
 #ifndef LUXEL_PROBES_H
 #define LUXEL_PROBES_H
 

@@ -1,5 +1,5 @@
 // Headless Chromium, and a server on loopback that gives it the project's files and those of one folder.
-import { execFileSync } from "node:child_process";
+import { execSync } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const FIND_CHROMIUM = "command -v chromium-headless-shell || command -v chromium"; // The first is far lighter.
 const TYPES = new Map([
     [".html", "text/html"],
     [".js", "text/javascript"],
@@ -28,7 +29,7 @@ export async function openBrowser(folder) {
     const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
 
     const browser = await chromium.launch({
-        executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+        executablePath: process.env.CHROMIUM ?? execSync(FIND_CHROMIUM, { encoding: "utf8" }).trim(),
         args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"],
     });
     const page = await browser.newPage({ baseURL: `http://127.0.0.1:${port}`, viewport: { width: 240, height: 160 } });

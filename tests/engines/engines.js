@@ -96,11 +96,16 @@ async function checkTables() {
 
 // ---- The pictures ----
 
+/** The files that `rendered` has made. @type {Set<string>} */
+const renders = new Set();
+
 /** RGB, with the bottom row first. @param {number} seconds @param {string[]} flags */
 function rendered(seconds, flags) {
-    const size = `${WIDTH}x${HEIGHT}`;
-    luxel(`render yard.glb -o frame.pfm --device cpu --size ${size} --samples 1 --clip-time ${seconds}`, ...flags);
-    return floatsIn(readFileSync(join(folder, "frame.pfm")).subarray(-12 * WIDTH * HEIGHT));
+    const [size, name] = [`${WIDTH}x${HEIGHT}`, `${seconds}${flags.join("")}.pfm`];
+    if (!renders.has(name))
+        luxel(`render yard.glb -o ${name} --device cpu --size ${size} --samples 1 --clip-time ${seconds}`, ...flags);
+    renders.add(name);
+    return floatsIn(readFileSync(join(folder, name)).subarray(-12 * WIDTH * HEIGHT));
 }
 
 /** Luxel smooths edges and this raster does not, so a pixel at which the picture steps or bends sharply is left
@@ -115,8 +120,9 @@ function isOnEdge(picture, pixel) {
 /** @typedef {[name: string, kinds: number[]]} Part Of a picture, by the kinds of pixel that page.js tells apart. */
 
 /** Each channel must be within 5 %, in 99 pixels of 100.
- * @param {number[]} drawn @param {Float32Array} expected @param {Part} part */
+ * @param {Float32Array} drawn @param {Float32Array} expected @param {Part} part */
 function comparePixels(drawn, expected, [name, kinds]) {
+    assert(drawn.every(Number.isFinite), "a pixel is not a number");
     const pixels = [...Array(WIDTH * HEIGHT).keys()].filter((pixel) => kinds.includes(drawn[4 * pixel + 3]));
     const errorAt = (/** @type {number} */ pixel) =>
         Math.max(...[0, 1, 2].map((c) => Math.abs(drawn[4 * pixel + c] / expected[3 * pixel + c] - 1)));
@@ -138,7 +144,7 @@ function comparePixels(drawn, expected, [name, kinds]) {
 async function checkPictures(form, name, parts, { moved, seconds = MOMENTS, exposure = 1, flags = [] } = {}) {
     await assertNoNewError(open(name));
     const shoot = { url: `/work/${name}`, form, width: WIDTH, height: HEIGHT, seconds, moved };
-    /** @type {number[][]} */
+    /** @type {string[]} */
     const frames = await browser.page.evaluate(
         async ([module, shoot]) => (await import(module)).draw(shoot),
         /** @type {const} */ (["/tests/engines/page.js", shoot]),
@@ -146,7 +152,7 @@ async function checkPictures(form, name, parts, { moved, seconds = MOMENTS, expo
     assert.deepEqual(browser.problems, []);
     for (const [i, frame] of frames.entries()) {
         const expected = rendered(seconds[i], flags).map((nits) => nits * exposure);
-        for (const part of parts) comparePixels(frame, expected, part);
+        for (const part of parts) comparePixels(floatsIn(Buffer.from(frame, "base64")), expected, part);
     }
 }
 

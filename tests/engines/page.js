@@ -33,7 +33,11 @@ async function load({ url, form }) {
     return bake;
 }
 
-/** For each moment, RGBA with the bottom row first. Alpha is 0 on the sky, 2 on bumps, 3 on the ball and else 1.
+/** Numbers take far longer than text to leave the browser. @param {Float32Array} floats */
+const base64 = (floats) =>
+    btoa(Array.from(new Uint8Array(floats.buffer), (byte) => String.fromCharCode(byte)).join(""));
+
+/** For each moment, RGBA in base 64, with the bottom row first. Alpha is 0 on the sky, 2 on bumps, 3 on the ball and else 1.
  * @param {Shoot} shoot */
 export async function draw(shoot) {
     const { width, height } = shoot;
@@ -75,6 +79,6 @@ export async function draw(shoot) {
         swap(null);
         const kinds = frame();
         swap(sky);
-        return Array.from(pixels, (value, i) => (i % 4 === 3 ? kinds[i - 3] : value));
+        return base64(pixels.map((value, i) => (i % 4 === 3 ? kinds[i - 3] : value)));
     });
 }
