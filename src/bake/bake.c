@@ -84,8 +84,9 @@ bool bake_lay_out(Context *cx, Bake *bake) {
 }
 
 static bool trace_blocks(Context *cx, Bake *bake) {
-    if (checkpoint_resume(cx, bake) && trace_texels(cx, bake) && trace_probes(cx, bake))
-        return bake->checkpoint.journal.file < 0 || checkpoint_save(cx, bake);
+    bool traced = checkpoint_resume(cx, bake) && trace_texels(cx, bake) && trace_probes(cx, bake);
+    patches_free(&bake->patches);
+    if (traced) return bake->checkpoint.journal.file < 0 || checkpoint_save(cx, bake);
     // What has been traced is sound, whatever stopped the rest.
     Context saving = context_fork(cx);
     if (cx->error.status == LX_ERROR_CANCELLED || cx->error.status == LX_ERROR_DEVICE_LOST)

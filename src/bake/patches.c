@@ -1,5 +1,6 @@
 #include "bake/patches.h"
 
+#include "base/pool.h"
 #include "kernels/jobs.h"
 
 #define PATCH_TEXELS 4 // A patch's side, unless there would be too many.
@@ -7,6 +8,7 @@
 #define LEAST_FULLNESS 0.04f // A triangle whose patches would have less of a full one's area gets none.
 #define LEVELS 2             // A path may end on a patch at this many of its first bounces.
 #define MOST_CUTS 0x7fff
+#define SOWN_AT_ONCE 1024
 
 static PatchGrid cut_triangle(const Sheet *sheet, uint32_t triangle, float side) {
     Outline outline = outline_of(sheet, triangle, vec2(0, 0));
@@ -33,7 +35,6 @@ static PatchGrid cut_triangle(const Sheet *sheet, uint32_t triangle, float side)
 
 static uint64_t cut_sheets(const Atlas *atlas, float side, PatchGrid *grid) {
     uint64_t count = 0;
-
     for (size_t i = 0; i < atlas->sheets.count; i++) {
         const Sheet *sheet = &atlas->sheets.at[i];
         for (uint32_t triangle = 0; triangle < sheet->geometry->triangle_count; triangle++, grid++) {
@@ -112,16 +113,35 @@ static Seed patch_seed(const Sheet *sheet, uint32_t triangle, PatchGrid grid, ui
     return seed;
 }
 
-void sow_patches(const Atlas *atlas, const PatchSet *patches, uint32_t first, uint32_t count, Seed *seeds) {
-    const PatchGrid *grids = patches->host_grids;
-    const uint32_t *firsts = patches->first_sheet_grids;
+typedef struct Sowing {
+    const Atlas *atlas;
+    const PatchSet *patches;
+    uint32_t first, end;
+    Seed *seeds;
+} Sowing;
+
+static bool sow_some(Context *cx, void *user, size_t index) {
+    (void)cx;
+    const Sowing *sowing = user;
+    const Atlas *atlas = sowing->atlas;
+    const PatchGrid *grids = sowing->patches->host_grids;
+    const uint32_t *firsts = sowing->patches->first_sheet_grids;
+    uint32_t first = sowing->first + (uint32_t)index * SOWN_AT_ONCE, end = minu(first + SOWN_AT_ONCE, sowing->end);
     uint32_t sheet = 0, grid_count = firsts[atlas->sheets.count];
     FIND_JOB(at, grids, grid_count, first)
-    for (uint32_t number = first; number < first + count; number++) {
+    for (uint32_t number = first; number < end; number++) {
         while (at + 1 < grid_count && grids[at + 1].first <= number) at++;
         while (firsts[sheet + 1] <= at) sheet++;
-        *seeds++ = patch_seed(&atlas->sheets.at[sheet], at - firsts[sheet], grids[at], number);
+        sowing->seeds[number - sowing->first] =
+            patch_seed(&atlas->sheets.at[sheet], at - firsts[sheet], grids[at], number);
     }
+    return true;
+}
+
+bool sow_patches(Context *cx, const Atlas *atlas, const PatchSet *patches, uint32_t first, uint32_t count,
+                 Seed *seeds) {
+    return parallel_for(cx, (count + SOWN_AT_ONCE - 1) / SOWN_AT_ONCE, sow_some,
+                        &(Sowing){atlas, patches, first, first + count, seeds});
 }
 
 bool patches_set_light(Context *cx, const PatchSet *patches, uint32_t first, uint32_t count, const Float3 *light) {

@@ -15,7 +15,7 @@ typedef struct PatchSet {
 bool patches_cut(Context *cx, const Atlas *atlas, const DeviceScene *scene, uint32_t bounces, PatchSet *patches);
 void patches_free(PatchSet *patches);
 
-void sow_patches(const Atlas *atlas, const PatchSet *patches, uint32_t first, uint32_t count, Seed *seeds);
+bool sow_patches(Context *cx, const Atlas *atlas, const PatchSet *patches, uint32_t first, uint32_t count, Seed *seeds);
 
 // The next level's light is given a run at a time, and then made known.
 bool patches_set_light(Context *cx, const PatchSet *patches, uint32_t first, uint32_t count, const Float3 *light);

@@ -96,7 +96,9 @@ bool trace_probes(Context *cx, Bake *bake) {
     if (!bake->report.probes) return true;
     SCOPED(batch_free) ProbeBatch batch = {0};
     if (!scheduler_announce(cx, &bake->scheduler, "probes", 0.88f) || !batch_open(cx, bake, &batch)) return false;
-    scratch_count(&bake->scratch, 2 * (uint64_t)batch.count * (sizeof(ProbeSums) + PROBE_CANDIDATES * sizeof(float)));
+    scratch_count(&bake->scratch,
+                  bake->patches.light.size +
+                      2 * (uint64_t)batch.count * (sizeof(ProbeSums) + PROBE_CANDIDATES * sizeof(float)));
     ProbeArgs *args = &batch.args;
     *args = (ProbeArgs){.scene = bake->scene.address,
                         .numbers = batch.numbers.address,

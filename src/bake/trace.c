@@ -171,8 +171,8 @@ static bool trace_patch_run(Context *cx, const TileBatch *batch, uint32_t first,
     args.bounces = root->fewest_bounces + root->levels;
     args.seed = hash32(args.seed) + 1 + args.bounces;
     uint32_t samples = patch_samples(&bake->options, args.bounces);
-    sow_patches(&bake->atlas, &bake->patches, first, count, batch->host_seeds);
-    if (!send_seeds(cx, batch, count) ||
+    if (!sow_patches(cx, &bake->atlas, &bake->patches, first, count, batch->host_seeds) ||
+        !send_seeds(cx, batch, count) ||
         !schedule(cx, &bake->scheduler, WORK(bake->device, site_patches, &args, count, TENT_RAYS)) ||
         !gather_paths(cx, bake, &args, count, samples) || !fetch_sums(cx, batch, count))
         return false;
@@ -189,12 +189,16 @@ static bool trace_patch_run(Context *cx, const TileBatch *batch, uint32_t first,
 
 // Each level's paths have one bounce more, and may end on the patches of those before.
 static bool trace_patches(Context *cx, const TileBatch *batch) {
-    PatchSet *patches = &batch->bake->patches;
-    const Patches *root = &patches->root;
-    while (root->count && root->fewest_bounces + root->levels < batch->bake->options.bounces) {
-        for (uint32_t first = 0; first < root->count; first += batch->capacity)
-            if (!trace_patch_run(cx, batch, first, minu(batch->capacity, root->count - first))) return false;
-        if (!patches_end_level(cx, patches)) return false;
+    Bake *bake = batch->bake;
+    const Patches *root = &bake->patches.root;
+    for (uint32_t levels = bake->options.bounces - root->fewest_bounces; root->count && root->levels < levels;) {
+        for (uint32_t first = 0; first < root->count; first += batch->capacity) {
+            float done = ((float)root->levels + (float)first / (float)root->count) / (float)levels;
+            if (!scheduler_announce(cx, &bake->scheduler, "trace", lerp(0.03f, 0.09f, done)) ||
+                !trace_patch_run(cx, batch, first, minu(batch->capacity, root->count - first)))
+                return false;
+        }
+        if (!patches_end_level(cx, &bake->patches)) return false;
     }
     return true;
 }
@@ -238,12 +242,10 @@ bool trace_texels(Context *cx, Bake *bake) {
     SCOPED(batch_free) TileBatch batch = {0};
     if (wants_patches(bake) && !patches_cut(cx, &bake->atlas, &bake->scene, bake->options.bounces, &bake->patches))
         return false;
-    if (!batch_open(cx, &batch, bake) || !scheduler_announce(cx, &bake->scheduler, "trace", 0.03f) ||
-        !trace_patches(cx, &batch))
-        return false;
+    if (!batch_open(cx, &batch, bake) || !trace_patches(cx, &batch)) return false;
     uint64_t done = 0, wanted = wanted_texels(bake);
     for (uint32_t next = 0; next < bake->atlas.tiles.count; done += batch.texel_count) {
-        float fraction = lerp(0.03f, 0.88f, (float)done / (float)(wanted + 1));
+        float fraction = lerp(0.09f, 0.88f, (float)done / (float)(wanted + 1));
         if (!scheduler_announce(cx, &bake->scheduler, "trace", fraction) || !batch_fill(cx, &batch, &next) ||
             !trace_batch(cx, &batch) || !checkpoint_keep_up(cx, bake))
             return false;

@@ -6,8 +6,10 @@
 
 #include "kernels/texel.h"
 
-#define TENT_RAYS 8u
+#define TENT_POLE_BITS 4u
+#define TENT_RAYS (8u + (1u << TENT_POLE_BITS))
 #define TENT_HEIGHT 0.25f // Of a patch's size.
+#define MOST_DIMMING 0.2f
 #define EMITTER_TRIES 4u
 
 // An emitter close by makes a bright spot, which the patch's few paths would measure badly.
@@ -23,14 +25,16 @@ FN bool is_near_emitter(SceneAddress scene, Surface middle, float size) {
     return false;
 }
 
-// Rays round the patch's edge, and from its corners to a peak above it, find whatever stands on it or hangs just over.
+// Rays round the patch's edge, and up to a peak above it from its corners and from all over it, find whatever stands on
+// it or hangs just over. Only what lets most of every colour through does not count.
 FN bool tent_is_clear(TexelArgs args, uint index, vec3 peak) {
     for (uint i = 0u; i < TENT_RAYS; i++) {
         uint corner = i & 3u, next = corner ^ (corner == 0u || corner == 3u ? 1u : 2u);
-        vec3 from = unpack3(AT(args.sites, 4u * index + corner).origin);
-        vec3 span = (i < 4u ? peak : unpack3(AT(args.sites, 4u * index + next).origin)) - from;
-        Ray ray = {from, unit_or(span, vec3(0.0f, 1.0f, 0.0f)), 0.0f, length(span), MASK_BLOCKS, RAY_ANY_HIT};
-        if (follow(args.scene, ray, PAST_CLEAR_THINGS).hit.part != NONE) return false;
+        vec3 from = i < 8u ? unpack3(AT(args.sites, 4u * index + corner).origin)
+                           : sample_patch(args, index, dice_for(0u, 0u, 0u, i - 8u, TENT_POLE_BITS)).origin;
+        vec3 span = (i < 4u ? unpack3(AT(args.sites, 4u * index + next).origin) : peak) - from;
+        vec3 passed = transmittance(args.scene, from, unit_or(span, vec3(0.0f, 1.0f, 0.0f)), length(span));
+        if (largest(splat3(1.0f) - passed) > MOST_DIMMING) return false;
     }
     return true;
 }

@@ -18,14 +18,16 @@ static lx_bake_report bake_whole_paths(lx_app *app) {
     return report;
 }
 
-// Over a square metre of the floor.
-static float mean_light(lx_app *app, float x) {
+// Over a level square metre.
+static float mean_light_at(lx_app *app, vec3 centre, vec3 normal) {
     float sum = 0;
     for (int row = 0; row < 8; row++)
         for (int column = 0; column < 8; column++)
-            sum += baked_at(app, vec3(x + ((float)column - 3.5f) / 8, 0, ((float)row - 3.5f) / 8), UP)[0];
+            sum += baked_at(app, centre + vec3((float)column - 3.5f, 0, (float)row - 3.5f) / 8, normal)[0];
     return sum / 64;
 }
+
+static float mean_light(lx_app *app, float x) { return mean_light_at(app, vec3(x, 0, 0), UP); }
 
 // Returns the share of the rays that it took.
 static double assert_same_light(lx_app *app) {
@@ -66,6 +68,34 @@ BAKE_TEST(no_light_crosses_a_patch_under_a_thin_wall_that_leans) {
     }
 }
 
-RUN_TESTS(CASE(behind_a_screen_a_lamp_gives_the_same_light_from_fewer_rays),
+BAKE_TEST(a_rug_that_lies_within_a_patch_does_not_darken_the_floor_round_it) {
+    lx_entity floor = add_floor(app, vec3(0, 0, 0), 1, MATT(app, 0.8f)),
+              ground = add_floor(app, DOWN, 1000, MATT(app, 0));
+    assert_done(lx_set_bake_settings(app, floor, &LX_DESC(lx_bake_settings, .density = 0.1f)));
+    assert_done(lx_set_bake_settings(app, ground, &LX_DESC(lx_bake_settings, .role = LX_ROLE_OCCLUDER)));
+    add_floor(app, vec3(0, 0.005f, 0), 0.7f, MATT(app, 0));
+    add_quad(app, "canopy", vec3(0, 5, 0), vec3(0.5f, 0, 0), vec3(0, 0, 0.5f), MATT(app, 0));
+    set_grey_sky(app, 1);
+    bake_whole_paths(app);
+    float whole = mean_light_at(app, vec3(0, 5, 0), DOWN);
+    bake_with(app, &OPTIONS);
+    assert_near(mean_light_at(app, vec3(0, 5, 0), DOWN), whole, 0.05f * whole);
+}
+
+BAKE_TEST(only_red_light_crosses_a_patch_under_red_glass) {
+    add_floor(app, vec3(0, 0, 0), 2, MATT(app, 0.8f));
+    set_sky(app, vec3(1, 1, 1), UP, 0);
+    add_box(app, "case", vec3(0, 0, 0), vec3(1.1f, 1.5f, 1.1f), false,
+            MATT(app, 0, .base_color = {1, 0, 0}, .transmission = 1));
+    add_quad(app, "shelf", vec3(0, 1, 0), vec3(0.5f, 0, 0), vec3(0, 0, 0.5f), MATT(app, 0.8f));
+    BAKE(app, .texels_per_meter = 8, .samples = 64, .denoise = LX_DENOISE_OFF);
+    vec3 light = baked_at(app, vec3(0, 1, 0), DOWN);
+    assert_true(light[0] > 0.3f);
+    assert_near(light[1], 0, 0);
+}
+
+RUN_TESTS(CASE(a_rug_that_lies_within_a_patch_does_not_darken_the_floor_round_it),
+          CASE(only_red_light_crosses_a_patch_under_red_glass),
+          CASE(behind_a_screen_a_lamp_gives_the_same_light_from_fewer_rays),
           CASE(an_emitter_is_counted_once_between_a_patch_and_who_lands_on_it),
           CASE(no_light_crosses_a_patch_under_a_thin_wall_that_leans))

@@ -76,20 +76,26 @@ BAKE_TEST(light_is_continuous_across_the_grid_and_past_its_edge) {
     assert_true(cube_reads(app, cube, vec3(500, 20, 0), UP) > 0.8f);
 }
 
+// By how much nine harmonics overstate a small light, as a share of what it gives a face that is turned to it.
+static float ringing(float cosine) { return 3.0f / 32 + cosine / 2 + 15.0f / 32 * cosine * cosine - maxf(cosine, 0); }
+
 BAKE_TEST(a_moving_cube_matches_a_static_one_in_a_dim_room) {
     add_box(app, "room", vec3(0, 1.25f, 0), vec3(2, 1.25f, 2), true, MATT(app, 0.6f));
     add_light(app, vec3(0, 2, 1.5f), UP,
               &LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .intensity = 0.01f, .spot_degrees = 120));
-    // Nine harmonics give a face 3/32 of a small light that it only grazes, so this one must not outshine the room.
+
     add_quad(app, "night light", vec3(0, 1, -1.99f), vec3(0.1f, 0, 0), vec3(0, 0.1f, 0),
-             MATT(app, 0, .emission_nits = {0.025f, 0.025f, 0.025f}));
+             MATT(app, 0, .emission_nits = {0.1f, 0.1f, 0.1f}));
     lx_entity fixed = add_box(app, "fixed", vec3(-0.5f, 1, 0), vec3(CUBE, CUBE, CUBE), false, MATT(app, 1)),
               cube = add_moving_cube(app);
     assert_done(lx_set_bake_settings(app, fixed, &LX_DESC(lx_bake_settings, .density = 20)));
     BAKE(app, .probes = true, .samples = 64, .texels_per_meter = 5);
+    vec3 to_light = vec3(-0.5f, 0, -1.99f), toward = normalize(to_light);
+    float night_light = 0.1f * 0.04f * -toward[2] / dot(to_light, to_light) / PI;
     for (int face = 2; face < 6; face++) {
         float baked = baked_at(app, vec3(-0.5f, 1, 0) + normals[face] * CUBE, normals[face])[0];
-        assert_near(cube_reads(app, cube, vec3(0.5f, 1, 0), normals[face]), baked, 0.15 * baked);
+        assert_near(cube_reads(app, cube, vec3(0.5f, 1, 0), normals[face]),
+                    baked + night_light * ringing(dot(toward, normals[face])), 0.1 * baked);
     }
 }
 
