@@ -13,9 +13,8 @@ FN void gather_paths(TexelArgs args, uint index) {
     vec4 toward = unpack4(AT(args.sums, at + LAYER_OTHER_TOWARD));
     Dice first = texel_dice(args, index, 1u);
 
-    // A texel samples emitters and the sky itself, before its path sets out. A patch leaves that to who lands on it.
-    bool looks_first =
-        args.of_patches == 0u && light_slots(scene, LAMPS_IN_BOUNCE) > lamp_slots(scene, LAMPS_IN_BOUNCE);
+    // A texel or a patch samples emitters and the sky itself, before its path sets out.
+    bool looks_first = light_slots(scene, LAMPS_IN_BOUNCE) > lamp_slots(scene, LAMPS_IN_BOUNCE);
 
     // One loop over vertices, not one over paths round another: a GPU lane whose path ends starts its next at once.
     Spot nowhere = {splat3(0.0f), splat3(0.0f), splat3(0.0f), NONE};

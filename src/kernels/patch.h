@@ -1,8 +1,9 @@
-// Patches: pieces of triangles, a few texels across, whose bounced light a bake finds first. A path that lands on one
-// from afar samples the lights there as ever, and takes the rest from the patch instead of going on.
+// Patches: pieces of triangles, a few texels across, whose light a bake finds first: all but what comes straight from
+// lamps. A path that lands on one from afar samples the lamps there, and takes the rest from the patch instead of going
+// on.
 //
-// So only light that has no sharp edges is shared, and only over a patch that nothing stands on: its mean keeps the
-// energy, and crosses no wall.
+// So only soft light is shared, and only over a patch that nothing stands on: its mean keeps the energy, and crosses no
+// wall.
 #ifndef KERNELS_PATCH_H
 #define KERNELS_PATCH_H
 
@@ -11,8 +12,8 @@
 
 // A triangle is cut into rows, from one corner to the edge opposite, and into columns that fan out from that corner.
 STRUCT(PatchGrid) {
-    uint first;  // The number of its first patch.
-    uint shape;  // Two bits for the corner, and then fifteen each for the rows and the columns. 0 for no patches.
+    uint first; // The number of its first patch.
+    uint shape; // Two bits for the corner, and then fifteen each for the rows and the columns. 0 for no patches.
     float size; // The longest side of a patch, in metres.
 };
 DEVICE_ARRAY(PatchGrids, PatchGrid, 4)
@@ -39,7 +40,7 @@ DEVICE_ARRAY(PatchesAddress, Patches, 8)
 
 #define UNKNOWN_LIGHT splat3(-1.0f)
 
-// What a path would gather by going on from a hit with so many bounces left, or UNKNOWN_LIGHT.
+// What a path would gather from a hit on, but for the lamps there, with so many bounces left; or UNKNOWN_LIGHT.
 FN vec3 patch_light(PatchesAddress patches, Hit hit, bool back, uint bounces_left) {
     uint level = bounces_left - AT(patches, 0).fewest_bounces;
     if (level >= AT(patches, 0).levels) return UNKNOWN_LIGHT;

@@ -32,11 +32,14 @@ FN Path path_from(Spot spot, Dice dice, uint bounces, bool reads_baked) {
     return path;
 }
 
-// Samples the lights from the path's spot. Without `with_lamps`, only the emitters and the sky.
+FN bool is_on_patch(Path path) { return path.beyond[0] >= 0.0f; }
+
+// Samples the lights from the path's spot: the lamps if `with_lamps`, and the emitters and the sky unless a patch has
+// them.
 FN Gathered path_sample_lights(SceneAddress scene, INOUT(Path) path, bool with_lamps) {
     Gathered sum = nothing_gathered();
     Spot spot = DEREF(path).spot;
-    uint slots = light_slots(scene, LAMPS_IN_BOUNCE);
+    uint slots = is_on_patch(DEREF(path)) ? lamp_slots(scene, LAMPS_IN_BOUNCE) : light_slots(scene, LAMPS_IN_BOUNCE);
     for (uint slot = with_lamps ? 0u : lamp_slots(scene, LAMPS_IN_BOUNCE); slot < slots; slot++) {
         LightSample light = sample_light(scene, spot, slot, LAMPS_IN_BOUNCE, DEREF(path).dice);
         vec3 sent = DEREF(path).throughput * light.beam.lux * matt_response(spot, light.beam);
@@ -102,7 +105,7 @@ FN vec3 path_advance(SceneAddress scene, INOUT(Path) path, vec3 direction, float
 // The direct light at the path's spot; or where light is baked there or a patch has it, all of it, which ends the path.
 FN Gathered path_look(SceneAddress scene, INOUT(Path) path, bool with_lamps) {
     Gathered sum = path_sample_lights(scene, path, with_lamps);
-    if (DEREF(path).baked.known || DEREF(path).beyond[0] >= 0.0f) {
+    if (DEREF(path).baked.known || is_on_patch(DEREF(path))) {
         sum.light += DEREF(path).throughput * (DEREF(path).baked.known ? DEREF(path).baked.light : DEREF(path).beyond);
         DEREF(path).alive = false;
     }
