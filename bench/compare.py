@@ -22,7 +22,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-SAMPLES = 256
+SAMPLES, ONE_CORE_SAMPLES = 256, 64
 DAYLIGHT = ["--sky", "0.6,0.8,1", "--sun", "0.2,1,0.25,10"]  # As in scene.h.
 NUMBER = r"([\d.]+)"
 
@@ -51,9 +51,17 @@ class Bake:
     seconds: Seconds
     report: dict[str, Any]
 
+    def __str__(self) -> str:
+        stages = ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in self.report["seconds"].items())
+        return f"{self.seconds}, {self.report['peak_memory_bytes'] >> 20} MiB resident; {stages}"
+
     @property
     def paths(self) -> int:
         return int(self.report["bake"]["paths"])
+
+    @property
+    def texels(self) -> int:
+        return int(self.report["bake"]["texels"])
 
     @property
     def trace(self) -> float:
@@ -163,11 +171,10 @@ class Bench:
         for device in self.devices:
             bake = self.bake(device) if device == "gpu" else self.cpu_bake
             counts = bake.report["bake"]
-            print(f"{bake.report['device']['name']}: {counts['texels']} texels, {SAMPLES} samples")
+            print(f"{bake.report['device']['name']}: {bake.texels} texels, {SAMPLES} samples")
             paths, rays = (counts[what] / bake.trace / 1e6 for what in ("paths", "rays"))
             print(f"  Trace: {paths:.2f} M paths/s, {rays:.1f} M rays/s")
-            stages = ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in bake.report["seconds"].items())
-            print(f"  Whole command: {bake.seconds}, {bake.report['peak_memory_bytes'] >> 20} MiB; {stages}")
+            print(f"  Whole command: {bake}")
         ours, peer, peer_paths = self.cpu_bake, Seconds(*self.cycles["seconds"]), self.cycles["paths"]
         print(f"Cycles {self.cycles['version']}: {peer_paths // SAMPLES} texels in {peer}")
         for clock in ("wall", "cpu"):
@@ -176,7 +183,7 @@ class Bench:
 
     def error(self) -> None:
         peer = Seconds(*self.cycles["seconds"])
-        table = self.program("error", self.scene, "cpu", self.args.density, self.folder)
+        table = self.program("error", self.scene, "cpu", self.args.density, 4 * SAMPLES, self.folder)
         print(table, end="")
         for kind, denoiser in (("raw", "off"), ("denoised", "builtin")):
             goal = figure(rf"peer.* {kind} +{NUMBER}", table)
@@ -191,11 +198,11 @@ class Bench:
             print(f"  {ours.times_faster_than(peer)}")
 
     def cores(self) -> None:
-        every, one = self.cpu_bake, self.bake("cpu", "--threads", 1)
+        every, one = (self.bake("cpu", *flags, samples=ONE_CORE_SAMPLES) for flags in ([], ["--threads", 1]))
         trace, whole = one.trace / every.trace, one.seconds.wall / every.seconds.wall
-        print(
-            f"{every.report['device']['threads']} threads against 1: trace {trace:.1f} x, whole command {whole:.1f} x"
-        )
+        threads = every.report["device"]["threads"]
+        print(f"{threads} threads against 1, {ONE_CORE_SAMPLES} samples: trace {trace:.1f} x, in all {whole:.1f} x")
+        print(f"  {threads}: {every}\n  1: {one}")
 
     def frame(self) -> None:
         view = [*self.eye(), *self.args.target.split(",")]
@@ -205,13 +212,17 @@ class Bench:
             print(f"A frame of the bake, {device}, {'1920 x 1080' if device == 'gpu' else '1280 x 720'}: {median} ms")
 
     def growth(self) -> None:
-        if "gpu" not in self.devices:
-            raise Skipped("there is no GPU")
-        for density in (self.args.gpu_density, 3.27 * self.args.gpu_density):
-            bake = self.bake("gpu", "--memory-budget", "128M", samples=32, density=density)
-            counts, resident = bake.report["bake"], bake.report["peak_memory_bytes"] >> 20
-            memory = f"{counts['peak_held_bytes'] >> 20} MiB of working memory, {resident} MiB resident"
-            print(f"Within 128 MiB, 32 samples: {counts['texels']} texels in {bake.seconds.wall:.1f} s, {memory}")
+        device = self.devices[0]
+        samples, density = (32, self.args.gpu_density) if device == "gpu" else (2, self.args.density)
+        small, large = (
+            self.bake(device, "--memory-budget", "128M", samples=samples, density=density * factor)
+            for factor in (1, 3.27)
+        )
+        print(f"Within 128 MiB, {device}, {samples} samples:")
+        for bake in (small, large):
+            print(f"  {bake.texels} texels, {bake.report['bake']['peak_held_bytes'] >> 20} MiB working: {bake}")
+        more, longer = large.texels / small.texels, large.seconds.wall / small.seconds.wall
+        print(f"  {more:.1f} x the texels, {longer:.1f} x the time")
 
 
 ROWS: dict[str, Callable[[Bench], None]] = {
@@ -232,6 +243,8 @@ def main() -> None:
         "--yardsticks", type=Path, help="has rays/build and rays/soup; or what they make: embree, vulkan and SCENE.soup"
     )
     args = parser.parse_args()
+    if not (args.build / "luxel").is_file():
+        parser.error(f"{args.build} has no luxel: give --build")
     with tempfile.TemporaryDirectory(dir=os.environ.get("TMPDIR", "/var/tmp")) as folder:
         bench = Bench(args, Path(folder))
         for row in args.rows:

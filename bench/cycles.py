@@ -17,7 +17,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-SAMPLES, HALF_SAMPLES, BOUNCES = 256, 2048, 3
+SAMPLES, HALF_SAMPLES, BOUNCES = 256, 1024, 3
 SUBSET_TEXELS = 6000
 SKY, TOWARD_SUN, SUN_LUX = (0.6, 0.8, 1), (0.2, 1, 0.25), 10  # As in scene.h, for a scene with no light of its own.
 NO_MATERIAL = {"pbrMetallicRoughness": {"baseColorFactor": [0.8, 0.8, 0.8, 1]}}

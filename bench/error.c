@@ -1,14 +1,14 @@
 // The error of a bake with 3 bounces as its samples double, raw and denoised; and that of another baker's.
 //
-//     bench_error SCENE.glb cpu|gpu TEXELS_A_METRE [PEER]
+//     bench_error SCENE.glb cpu|gpu TEXELS_A_METRE MOST_SAMPLES [PEER]
 //
 // Error is the RMS, over the lit texels of a fixed subset, of the difference from a converged bake, each relative to
 // that bake plus a tenth of its median. The converged bake has other seeds, and no path of it ends on a patch. It comes
 // in two halves, and a difference from one is multiplied by that from the other, so that their own noise drops out.
 // Light is read before leaks and seams are mended.
 //
-// PEER is a folder with another baker's `raw`, `half_0` and `half_1`, each four floats for every
-// texel of every page. The texels that its halves cover are then the subset, and samples double until it is matched.
+// PEER is a folder with another baker's `raw`, `half_0` and `half_1`, each four floats for every texel of every page.
+// The texels that its halves cover are then the subset, and samples double only until it is matched.
 #include "scene.h"
 
 #include "app/app.h"
@@ -17,7 +17,7 @@
 #include <limits.h>
 #include <time.h>
 
-enum { SUBSET_TEXELS = 8192, HALF_SAMPLES = 2048, FEWEST_SAMPLES = 8, MOST_SAMPLES = 1024 };
+enum { SUBSET_TEXELS = 8192, HALF_SAMPLES = 1024, FEWEST_SAMPLES = 16 };
 
 typedef struct Bench {
     lx_app *app;
@@ -157,8 +157,8 @@ static void print_error(const char *name, Error error) {
 }
 
 int main(int count, char **words) {
-    if (count < 4) return fputs("usage: bench_error SCENE.glb cpu|gpu TEXELS_A_METRE [PEER]\n", stderr), 2;
-    const char *peer = count > 4 ? words[4] : NULL;
+    if (count < 5) return fputs("usage: bench_error SCENE.glb cpu|gpu TEXELS_A_METRE MOST_SAMPLES [PEER]\n", stderr), 2;
+    const char *peer = count > 5 ? words[5] : NULL;
     Bench bench = {.app = open_scene(words[1], words[2]), .bake = BAKE_CLOSED};
     Context *cx = &bench.app->cx;
     lx_bake_options options = LX_DESC(lx_bake_options, .bounces = 3, .probes = false, .directional = false,
@@ -186,7 +186,7 @@ int main(int count, char **words) {
         print_error("against ours", error_of(&bench, &truths[0], read_peer(&bench, peer, "half_0")));
         printf("\n");
     }
-    for (uint32_t samples = FEWEST_SAMPLES; samples <= MOST_SAMPLES; samples *= 2) {
+    for (uint32_t samples = FEWEST_SAMPLES; samples <= strtoul(words[4], NULL, 10); samples *= 2) {
         retrace(&bench, samples, 0, NULL);
         Error raw = error_of(&bench, &truths[0], read_layers(&bench));
         check(&bench, denoise_layers(cx, &bench.bake));
