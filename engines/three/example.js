@@ -63,7 +63,7 @@ async function show(url) {
     renderer.setAnimationLoop((milliseconds) => {
         mixer.setTime(milliseconds / 1000);
         ball.position.setFromCylindricalCoords(radius / 10, milliseconds / 2000, 0).add(centre);
-        renderer.toneMappingExposure = 2 ** stops.valueAsNumber;
+        renderer.toneMappingExposure = bake.exposure * 2 ** stops.valueAsNumber;
         renderer.render(scene, camera);
         status.value = "Drag to look round.";
     });

@@ -20,7 +20,7 @@ import { addLightmap, addProbes, lightsInOrder } from "./shading.js";
  * @typedef {{bufferView: number}} Stored
  * @typedef {{page: number, scale?: number[], offset?: number[]}} Side
  * @typedef {{texCoord?: number, front?: Side, back?: Side}} Entry
- * @typedef {{light: THREE.Texture, direction?: THREE.Texture, scale: number}} Page
+ * @typedef {{light: THREE.DataTexture, direction?: THREE.Texture, scale: number}} Page
  * @typedef {{origin: number[], size: number, scale?: number, points: Stored, cells: Stored, walls?: Stored}} Probes
  *
  * @typedef {object} Environment As in the baked file, which has more.
@@ -72,6 +72,30 @@ function textureFrom({ width, height, texels }, filter = THREE.LinearFilter) {
     return texture;
 }
 
+/** What has no material is baked as matt grey, where glTF's default is white metal.
+ * @param {THREE.MeshStandardMaterial} standard */
+function neutralFor({ vertexColors, flatShading }) {
+    const color = new THREE.Color(0.8, 0.8, 0.8);
+    return new THREE.MeshPhysicalMaterial({ color, specularIntensity: 0, vertexColors, flatShading });
+}
+
+/** As the unlit export meters: middle tones go to middle grey, unless that takes a tenth of the scene past white.
+ * @param {Page[]} pages */
+function meter(pages) {
+    const [USUAL_ALBEDO, MIDDLE_GREY, STRIDE] = [0.5, 0.18, 4 * 101];
+    const lights = [];
+    for (const { light, scale } of pages) {
+        const halves = /** @type {Uint16Array} */ (light.image.data);
+        for (let at = 0; at < halves.length; at += STRIDE) {
+            const most = Math.max(halves[at], halves[at + 1], halves[at + 2]);
+            if (most) lights.push(scale * THREE.DataUtils.fromHalfFloat(most));
+        }
+    }
+    const sorted = Float32Array.from(lights).sort();
+    const [middle, high] = [0.5, 0.9].map((rank) => sorted[Math.floor(rank * sorted.length)]);
+    return sorted.length ? 1 / (USUAL_ALBEDO * Math.max(middle / MIDDLE_GREY, high)) : 1;
+}
+
 /** Tinted and turned as it was baked. @param {Image} image @param {THREE.Color} tint @param {number} degrees */
 function skyTexture({ width, height, texels }, tint, degrees) {
     const halves = new Uint16Array(texels.length).fill(THREE.DataUtils.toHalfFloat(1));
@@ -108,12 +132,14 @@ function sunOver(scene, { towardSun = [0, 1, 0], sunColor = [1, 1, 1], sunLux })
 }
 
 export class Bake {
-    /** The sky, to be a scene's background. @type {THREE.Color | THREE.Texture} */
-    sky = new THREE.Color(0);
+    /** To be a scene's background. Even a plain one is a texture, since three does not expose a colour. */
+    sky = new THREE.Texture();
     /** It is in `scene`. @type {THREE.DirectionalLight | null} */
     sun = null;
     /** Those whose light is in the lightmaps. They still shine on all else. @type {Set<THREE.Object3D>} */
     bakedLights = new Set();
+    /** A first guess at `toneMappingExposure`, from the lightmaps. */
+    exposure = 1;
 
     /** @type {Page[]} */
     #pages = [];
@@ -142,8 +168,10 @@ export class Bake {
         if (extension.matrix) bake.#sceneFromBake.fromArray(extension.matrix);
         await Promise.all([bake.#loadPages(extension), bake.#loadProbes(extension)]);
         for (const [node, objects] of primitivesByParser.get(gltf.parser) ?? []) bake.#lightNode(node, objects);
+        await bake.#hideInvisible();
         await bake.#loadLights(extension);
         bake.lightWithProbes(bake.scene);
+        bake.exposure = meter(bake.#pages);
         return bake;
     }
 
@@ -162,8 +190,7 @@ export class Bake {
     /** Frees the textures that hold the light. */
     dispose() {
         const textures = this.#pages.flatMap(({ light, direction }) => [light, direction]);
-        for (const texture of [...textures, this.#uniforms.luxelProbes.value, this.sky])
-            if (texture instanceof THREE.Texture) texture.dispose();
+        for (const texture of [...textures, this.#uniforms.luxelProbes.value, this.sky]) texture?.dispose();
         this.sun?.dispose();
     }
 
@@ -212,20 +239,32 @@ export class Bake {
 
         const { skyNits = [0, 0, 0], skyIntensity = 1, skyImage, skyRotationDegrees = 0 } = environment;
         const tint = new THREE.Color().fromArray(skyNits).multiplyScalar(skyIntensity);
-        this.sky = skyImage
-            ? skyTexture(await decodeImage(await this.#bytes(skyImage)), tint, skyRotationDegrees)
-            : tint;
+        const white = { width: 64, height: 32, texels: new Uint8Array(4 * 64 * 32).fill(255) };
+        const image = skyImage ? await decodeImage(await this.#bytes(skyImage)) : white;
+        this.sky = skyTexture(image, tint, skyRotationDegrees);
+    }
+
+    /** A bake leaves them out, and GLTFLoader does not. */
+    async #hideInvisible() {
+        for (const [index, { extensions }] of (this.gltf.parser.json.nodes ?? []).entries())
+            if (extensions?.KHR_node_visibility?.visible === false)
+                (await this.gltf.parser.getDependency("node", index)).visible = false;
     }
 
     /** @param {number} node @param {THREE.Object3D[]} objects */
     #lightNode(node, objects) {
         /** @type {{primitives?: (Entry | null)[], castShadows?: boolean, receiveShadows?: boolean}} */
         const json = this.gltf.parser.json.nodes[node].extensions?.[NAME] ?? {};
+        const { mesh: index, extras } = this.gltf.parser.json.nodes[node];
         objects.forEach((mesh, i) => {
             if (!(mesh instanceof THREE.Mesh)) return;
+            if (!("material" in this.gltf.parser.json.meshes[index].primitives[i]))
+                mesh.material = neutralFor(mesh.material);
+            const entry = json.primitives?.[i];
+            if (!entry && [extras, mesh.material.userData].some((own) => /^ignore$/i.test(own?.luxel_role)))
+                return mesh.layers.disableAll(); // Unlike `visible`, this leaves its children alone.
             mesh.castShadow = (json.castShadows ?? true) && !mesh.material.transparent && !mesh.material.transmission;
             mesh.receiveShadow = json.receiveShadows ?? true;
-            const entry = json.primitives?.[i];
             if (entry && mesh.material instanceof THREE.MeshStandardMaterial) this.#lightMesh(mesh, entry);
         });
     }

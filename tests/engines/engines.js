@@ -156,6 +156,16 @@ async function checkPictures(form, name, parts, { moved, seconds = MOMENTS, expo
     }
 }
 
+async function checkExposure() {
+    luxel("export yard.glb -o form.glb --form unlit --report report.json");
+    const { exposure } = JSON.parse(readFileSync(join(folder, "report.json"), "utf8")).export;
+    const guess = await browser.page.evaluate(
+        async (module) => (await (await import(module)).loadBake("/work/web.glb")).exposure,
+        "/engines/three/luxel.js",
+    );
+    assert(Math.abs(Math.log2(guess / exposure)) < 0.5, `${guess} is over half a stop from ${exposure}`);
+}
+
 async function checkExample() {
     const { page, problems } = browser;
     await page.goto("/engines/three/example.html?scene=/work/unlit.glb");
@@ -168,7 +178,10 @@ async function checkExample() {
 for (const path of writeScenes(folder)) await report(`each form of ${basename(path)}`, () => checkForms(path));
 
 const BAKE = "--device cpu --samples 32 --texels-per-meter 12 --page-size 96 --sun -0.5,1,0.35,3";
-luxel(`bake -o yard.glb ${BAKE} --sky sky.png --sky-rotation 45 --sky-intensity 1.2`, writeYard(folder));
+luxel(
+    `bake -o yard.glb ${BAKE} --sky sky.png --sky-rotation 45 --sky-intensity 1.2 --settings settings.json`,
+    writeYard(folder),
+);
 assert(open("yard.glb").json.extensions.LUXEL_lightmap.pages.length >= 2);
 luxel("export yard.glb -o web.glb");
 luxel("export yard.glb -o lightmap.glb --form lightmap");
@@ -192,6 +205,7 @@ await report("its lightmap form", () => checkPictures("lightmap", "lightmap.glb"
 await report("its unlit form", () =>
     checkPictures("unlit", "unlit.glb", [FLAT], { seconds: [1], exposure: 0.25, flags: ["--light-scale", "0"] }),
 );
+await report("the loader meters as the unlit form does", checkExposure);
 await report("the example page", checkExample);
 await browser.close();
 if (!kept) rmSync(folder, { recursive: true });

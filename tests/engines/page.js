@@ -5,6 +5,9 @@ import { loadBake } from "../../engines/three/luxel.js";
 
 /** @typedef {{url: string, form: string, width: number, height: number, seconds: number[], moved?: boolean}} Shoot */
 
+/** Of what Luxel does not draw, that which neither the form nor its loader hides. @type {Record<string, string[]>} */
+const LEFT_TO_THE_USER = { baked: ["ignored"], web: [], lightmap: ["ignored", "hidden"], unlit: ["hidden"] };
+
 const renderer = new THREE.WebGLRenderer();
 renderer.shadowMap.enabled = true;
 
@@ -43,6 +46,8 @@ export async function draw(shoot) {
     const { width, height } = shoot;
     const { gltf, sky } = await load(shoot);
     const scene = new THREE.Scene().add(gltf.scene);
+    for (const name of LEFT_TO_THE_USER[shoot.form])
+        /** @type {THREE.Object3D} */ (scene.getObjectByName(name)).visible = false;
     if (shoot.moved) gltf.scene.translateX(30).rotateZ(0.7).rotateY(2);
     scene.backgroundRotation.copy(gltf.scene.rotation);
     const camera = Object.assign(/** @type {THREE.PerspectiveCamera} */ (gltf.cameras[0]), { aspect: width / height });
@@ -63,7 +68,14 @@ export async function draw(shoot) {
     scene.traverse((mesh) => {
         if (!(mesh instanceof THREE.Mesh)) return;
         const kind = mesh.name === "ball" ? 3 : mesh.material.name === "bumpy" ? 2 : 1;
-        others.set(mesh, new THREE.MeshBasicMaterial({ color: new THREE.Color(kind, 0, 0), side: THREE.DoubleSide }));
+        others.set(
+            mesh,
+            new THREE.MeshBasicMaterial({
+                color: new THREE.Color(kind, 0, 0),
+                side: THREE.DoubleSide,
+                visible: !mesh.material.alphaTest,
+            }),
+        );
     });
     const swap = (/** @type {typeof sky} */ background) => {
         for (const [mesh, other] of others) {

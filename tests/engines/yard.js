@@ -1,5 +1,6 @@
 // A walled yard with no symmetry: instances, one mirrored; a screen that is lit on both sides; a texture and a normal
-// map; a baked lamp and a realtime one; and a ball that moves from the sun into a shed.
+// map; a baked lamp and a realtime one; a wall with no material; hulls that are not to be drawn, each for another
+// reason; and a ball that moves from the sun into a shed.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { crc32, deflateSync } from "node:zlib";
@@ -25,7 +26,7 @@ function png(side, rgbAt) {
     ]);
 }
 
-/** @param {Builder} builder @param {import("three").BufferGeometry} geometry @param {number} material */
+/** @param {Builder} builder @param {import("three").BufferGeometry} geometry @param {number} [material] */
 function primitive(builder, geometry, material) {
     const rowsOf = (/** @type {ArrayLike<number>} */ array, /** @type {number} */ width) =>
         Array.from({ length: array.length / width }, (_, i) =>
@@ -40,13 +41,15 @@ function primitive(builder, geometry, material) {
     return { attributes: { POSITION, NORMAL, ...(material === BUMPY && { TANGENT }), TEXCOORD_0 }, indices, material };
 }
 
-/** Returns its path, and writes sky.png beside it. @param {string} folder */
+/** Returns its path, and writes sky.png and settings.json beside it. @param {string} folder */
 export function writeYard(folder) {
     const wave = (/** @type {number} */ x) => 190 + 60 * Math.sin((Math.PI * x) / 64);
     writeFileSync(
         join(folder, "sky.png"),
         png(128, (x, y) => [wave(x), wave(x + 20), 250 - y]),
     );
+    const ignore = { luxel_role: "ignore" };
+    writeFileSync(join(folder, "settings.json"), JSON.stringify({ "UCX_*": ignore, "material:trigger": ignore }));
     const builder = new Builder(false);
     const turn = (/** @type {number} */ angle) => [0, Math.sin(angle / 2), 0, Math.cos(angle / 2)];
     /** @type {(color: number[], pbr?: object, members?: object) => object} */
@@ -55,12 +58,12 @@ export function writeYard(folder) {
         extensions: { KHR_materials_specular: { specularFactor: 0 } },
         ...members,
     });
-    /** @type {[import("three").BufferGeometry, number][][]} */
+    /** @type {[import("three").BufferGeometry, number?][][]} */
     const meshes = [
         [
             [new PlaneGeometry(7, 5).rotateX(-Math.PI / 2), 0],
             [new PlaneGeometry(7, 2.4).translate(0, 1.2, -2.5), BUMPY],
-            [new PlaneGeometry(5, 2).rotateY(Math.PI / 2).translate(-3.5, 1, 0), 2],
+            [new PlaneGeometry(5, 2).rotateY(Math.PI / 2).translate(-3.5, 1, 0)],
         ],
         [[new BoxGeometry(0.7, 0.7, 0.7).translate(0.1, 0.35, 0), 3]],
         [[new PlaneGeometry(1.2, 1.3).translate(0, 0.65, 0), 4]],
@@ -69,6 +72,7 @@ export function writeYard(folder) {
             [new BoxGeometry(0.05, 1.6, 2.2).translate(1.3, 0.8, -1.4), 2],
         ],
         [[new SphereGeometry(0.4, 24, 12), 5]],
+        [[new BoxGeometry(0.9, 0.9, 0.9).translate(0, 0.45, 0), 6]],
     ];
     const path = {
         input: builder.accessor([[0], [1], [2]]),
@@ -81,7 +85,7 @@ export function writeYard(folder) {
     const lamp = (/** @type {number} */ light) => ({ KHR_lights_punctual: { light } });
     return builder.write(folder, "yard", {
         asset: { version: "2.0" },
-        extensionsUsed: ["KHR_lights_punctual", "KHR_materials_specular"],
+        extensionsUsed: ["KHR_lights_punctual", "KHR_materials_specular", "KHR_node_visibility"],
         extensions: {
             KHR_lights_punctual: {
                 lights: [
@@ -90,7 +94,7 @@ export function writeYard(folder) {
                 ],
             },
         },
-        scenes: [{ nodes: Array.from({ length: 11 }, (_, i) => i) }],
+        scenes: [{ nodes: [...Array(12).keys(), 16] }],
         nodes: [
             { name: "ground", mesh: 0 },
             { name: "crate", mesh: 1, translation: [-2.6, 0, -1.6], rotation: turn(0.3) },
@@ -103,6 +107,18 @@ export function writeYard(folder) {
             { translation: [1.7, 0.4, 1.5], extensions: lamp(0), extras: { luxel_light_mode: "realtime" } },
             { translation: [-2.7, 1.3, 0], extensions: lamp(1) },
             { camera: 0, translation: [1.4, 2.3, 5.2], rotation: [-0.1637, 0.1084, 0.0181, 0.98037] },
+            { name: "ignored", children: [12, 14, 15] },
+            { children: [13], extras: ignore },
+            { mesh: 1, translation: [-0.5, 1.2, -2], scale: [2, 2, 2] },
+            { name: "UCX_crate", mesh: 1, translation: [-2.6, 0.9, -1.6], scale: [2, 2, 2] },
+            { mesh: 5, translation: [2.8, 0, 0.8] },
+            {
+                name: "hidden",
+                mesh: 1,
+                translation: [0.6, 1.2, -2],
+                scale: [2, 2, 2],
+                extensions: { KHR_node_visibility: { visible: false } },
+            },
         ],
         cameras: [{ type: "perspective", perspective: { yfov: 0.75, znear: 0.1, zfar: 100 } }],
         meshes: meshes.map((parts) => ({ primitives: parts.map((part) => primitive(builder, ...part)) })),
@@ -114,6 +130,7 @@ export function writeYard(folder) {
             matt([0.6, 0.45, 0.25]),
             matt([0.2, 0.55, 0.25], {}, { doubleSided: true }),
             matt([0.8, 0.8, 0.8]),
+            matt([1, 0, 1], {}, { name: "trigger" }),
         ],
         textures: [0, 1].map((source) => ({ source, sampler: 0 })),
         samplers: [{ wrapS: 33071, wrapT: 33071 }],

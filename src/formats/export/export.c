@@ -43,7 +43,7 @@ static void warn_of_losses(const Export *job) {
     uint32_t live_lights = environment->sun_lux > 0 && environment->sun_mode != LX_LIGHT_MODE_BAKED, unmapped = 0;
     for (const ModelNode *node = job->model->nodes.at; node < job->model->nodes.at + job->model->nodes.count; node++) {
         live_lights += node->has_light && node->light.intensity > 0 && !node->light_is_baked;
-        unmapped += node->mesh && !node->lightmap;
+        unmapped += node->mesh && !node->lightmap && !is_ignored(job->model, node);
     }
     if (live_lights)
         log_warning(job->cx, "%s: unlit surfaces lack the direct light of %u light%s whose mode is not baked", name,
@@ -139,6 +139,7 @@ static bool export_glb(Export *job, const char *path) {
         if (is_form(job, LX_EXPORT_FORM_LIGHTMAP)) remove_baked_lights(job);
     }
     if (export_goes_on(job, "meshes", lights_materials(job) ? 0.8f : 0)) rewrite_meshes(job);
+    set_ignored_aside(job);
     if (!lights_materials(job))
         pack_for_web(job);
     else {

@@ -42,6 +42,10 @@ void add_page_textures(Export *job);
 json_t *lit_material(Export *job, uint32_t index, uint32_t page, uint32_t uv_set, bool one_sided);
 bool can_show_page(const Export *job, const Material *material);
 
+// ignored.c. The second marks such nodes and materials, once the meshes are written, and in the unlit form hides them.
+bool is_ignored(const ModelAsset *model, const ModelNode *node);
+void set_ignored_aside(Export *job);
+
 // eight_bits.c. The first sets the report's exposure, which the others use.
 void choose_exposure(Export *job);
 void develop_texels(const Export *job, Float4 *radiance, uint32_t count, uint32_t *picture);
