@@ -94,7 +94,22 @@ BAKE_TEST(only_red_light_crosses_a_patch_under_red_glass) {
     assert_near(light[1], 0, 0);
 }
 
-RUN_TESTS(CASE(a_rug_that_lies_within_a_patch_does_not_darken_the_floor_round_it),
+BAKE_TEST(no_light_crosses_a_patch_under_a_wall_of_voxels) {
+    add_floor(app, vec3(0, 0, 0), 2, MATT(app, 0.8f));
+    set_grey_sky(app, 1000);
+    lx_voxels voxels = lx_create_voxels(app);
+    assert_done(lx_fill_voxels(app, voxels, (lx_cell){-11, 0, -11}, (lx_cell){10, 10, 10}, 1));
+    assert_done(lx_fill_voxels(app, voxels, (lx_cell){-10, 0, -10}, (lx_cell){9, 9, 9}, 0));
+    lx_entity hut = lx_spawn(app, "hut");
+    assert_done(lx_set_volume(app, hut, &LX_DESC(lx_volume, .voxels = voxels, .voxel_size = 0.1f)));
+    assert_done(lx_set_rotation(app, hut, lx_quat_from_axis((lx_vec3){0, 1, 0}, 20)));
+    BAKE(app, .texels_per_meter = 8, .samples = 16, .denoise = LX_DENOISE_OFF);
+    assert_near(mean_light(app, 0), 0, 0);
+    assert_true(baked_at(app, vec3(1.9f, 0, 1.9f), UP)[0] > 500);
+}
+
+RUN_TESTS(CASE(no_light_crosses_a_patch_under_a_wall_of_voxels),
+          CASE(a_rug_that_lies_within_a_patch_does_not_darken_the_floor_round_it),
           CASE(only_red_light_crosses_a_patch_under_red_glass),
           CASE(behind_a_screen_a_lamp_gives_the_same_light_from_fewer_rays),
           CASE(an_emitter_is_counted_once_between_a_patch_and_who_lands_on_it),
