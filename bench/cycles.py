@@ -124,7 +124,10 @@ def flatten(thing: Any, flipped: bool) -> None:
     if flipped != matrix.is_negative:
         mesh.flip_normals()
     mesh.use_auto_smooth = True
-    mesh.normals_split_custom_set_from_vertices(normals / np.maximum(np.linalg.norm(normals, axis=1), 1e-30)[:, None])
+    normals /= np.maximum(np.linalg.norm(normals, axis=1), 1e-30)[:, None]
+    corners = normals[read(mesh.loops, "vertex_index", 1, np.int32).reshape(-1, 3)]
+    # Flat faces may share vertices. Zero gives each its own normal.
+    mesh.normals_split_custom_set((corners * read(mesh.polygons, "use_smooth", 1, bool)[..., None]).reshape(-1, 3))
 
 
 def set_light(baked: Baked) -> None:
