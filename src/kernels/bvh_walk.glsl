@@ -133,6 +133,26 @@ bool bvh_enter(BvhRows rows, uint row, Ray ray, inout BvhRay local) {
     return true;
 }
 
+// In the larger kernels, which voxels make, NVIDIA's compiler moves an array of 32-bit words into registers, and the
+// walk then runs at a tenth of its speed. It leaves 64-bit ones in memory.
+uint bvh_stack[BVH_STACK_SIZE], bvh_top;
+uint64_t bvh_wide_stack[BVH_STACK_SIZE];
+
+void bvh_push(uint reference) {
+    if (WITH_VOLUMES)
+        bvh_wide_stack[bvh_top] = packUint2x32(uvec2(reference ^ bvh_top, bvh_top));
+    else
+        bvh_stack[bvh_top] = reference;
+    bvh_top++;
+}
+
+uint bvh_pop() {
+    bvh_top--;
+    if (!WITH_VOLUMES) return bvh_stack[bvh_top];
+    uvec2 halves = unpackUint2x32(bvh_wide_stack[bvh_top]);
+    return halves.x ^ halves.y;
+}
+
 Hit trace(TracerAddress tracer, Ray ray) {
     BvhRows rows = BvhRows(tracer);
     Hit hit = Hit(NONE, NONE, min(ray.far, 3e38), vec2(0.0));
@@ -141,18 +161,18 @@ Hit trace(TracerAddress tracer, Ray ray) {
     uint instance = NONE; // Its part, while the walk is inside one.
     bool instance_two_sided = false, any_hit = (ray.flags & RAY_ANY_HIT) != 0u;
 
-    uint stack[BVH_STACK_SIZE], top = 0u;
-    stack[top++] = BVH_DONE;
+    bvh_top = 0u;
+    bvh_push(BVH_DONE);
     uint at = bvh_is_sound(ray.origin, ray.direction) && near < ray.far ? 0u : BVH_DONE;
     while (at != BVH_DONE) {
         [[dont_unroll]] for (int i = 0; i < BVH_NODES_PER_TURN && (at & BVH_LEAF) == 0u; i++) {
             uint link;
             uvec4 keys = bvh_test_node(rows, bvh_row(at), local, near, hit.distance, link);
             if (!any_hit) keys = bvh_nearest_first(keys);
-            if (keys.w != BVH_MISSED) stack[top++] = link + (keys.w & 31u);
-            if (keys.z != BVH_MISSED) stack[top++] = link + (keys.z & 31u);
-            if (keys.y != BVH_MISSED) stack[top++] = link + (keys.y & 31u);
-            at = keys.x != BVH_MISSED ? link + (keys.x & 31u) : stack[--top];
+            if (keys.w != BVH_MISSED) bvh_push(link + (keys.w & 31u));
+            if (keys.z != BVH_MISSED) bvh_push(link + (keys.z & 31u));
+            if (keys.y != BVH_MISSED) bvh_push(link + (keys.y & 31u));
+            at = keys.x != BVH_MISSED ? link + (keys.x & 31u) : bvh_pop();
         }
         if ((at & BVH_LEAF) == 0u || at == BVH_DONE) continue;
 
@@ -168,15 +188,15 @@ Hit trace(TracerAddress tracer, Ray ray) {
                 head.x = min(head.x, instance);
                 bool cull = (ray.flags & RAY_CULL_BACKS) != 0u && !two_sided && !instance_two_sided;
                 bvh_test_pair(rows, row, head, local, cull, near, hit);
-                if (any_hit && hit.part != NONE) top = 1u;
+                if (any_hit && hit.part != NONE) bvh_top = 1u;
             } else if (wanted && bvh_enter(rows, row, ray, local)) {
                 instance = head.x;
                 instance_two_sided = two_sided;
-                stack[top++] = BVH_LEAVE_INSTANCE;
-                stack[top++] = head.y;
+                bvh_push(BVH_LEAVE_INSTANCE);
+                bvh_push(head.y);
             }
         }
-        at = stack[--top];
+        at = bvh_pop();
     }
     return hit;
 }

@@ -4,9 +4,11 @@
 
 #ifdef VULKAN
 
-#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference2 : require
 #extension GL_EXT_buffer_reference_uvec2 : require
 #extension GL_EXT_scalar_block_layout : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#extension GL_KHR_shader_subgroup_vote : require
 
 // Code for voxels is compiled only once a device has met some, so that other scenes pay nothing for it.
 layout(constant_id = 1) const bool WITH_VOLUMES = false;
@@ -21,13 +23,20 @@ layout(constant_id = 1) const bool WITH_VOLUMES = false;
 
 // clang-format off
 #define DEVICE_ARRAY(name, type, alignment) \
-    layout(buffer_reference, scalar, buffer_reference_align = alignment) buffer name { type at[]; };
+    layout(buffer_reference, scalar, buffer_reference_align = alignment) buffer name { type at[1]; };
 #define DEVICE_TABLE(name, type, alignment) \
-    layout(buffer_reference, scalar, buffer_reference_align = alignment) restrict readonly buffer name { type at[]; };
+    layout(buffer_reference, scalar, buffer_reference_align = alignment) restrict readonly buffer name { type at[1]; };
 // clang-format on
-#define AT(array, index) (array).at[index]
+// Stepping the address by an unsigned index takes an eighth less code on NVIDIA's GPUs than indexing `at` does.
+#define AT(array, index) (array)[uint(index)].at[0]
 #define is_null(array) (uvec2(array) == uvec2(0u))
 #define NULL_ARRAY(name) name(uvec2(0u))
+
+// A `while` whose lanes start each turn together. In a plain one, those that have taken a short way through the body
+// may run ahead, and never meet the rest again.
+#define WHILE_IN_STEP(condition)   \
+    while (subgroupAny(condition)) \
+        if (condition)
 
 #define PI 3.14159265358979f
 #define to_float(x) float(x)
@@ -103,13 +112,16 @@ Float4 pack4(vec4 v) { return Float4(v.x, v.y, v.z, v.w); }
 #define DEREF(parameter) (*(parameter))
 
 // An address on the device. `alignment` is 8 where the type holds an address, and may be 16 where its size allows.
-#define DEVICE_ARRAY(name, type, alignment) typedef type *name;
+#define DEVICE_ARRAY(name, type, alignment) \
+    typedef type *name;                     \
+    _Static_assert(sizeof(type) % (alignment) == 0, "GLSL would step further through " #name);
 // The same where no kernel writes. A GPU may then join, move and drop its loads, which it does for no other array.
 #define DEVICE_TABLE DEVICE_ARRAY
 // NOLINTEND(bugprone-macro-parentheses)
 #define AT(array, index) (array)[index]
 #define is_null(array) (!(array))
 #define NULL_ARRAY(name) ((name)0)
+#define WHILE_IN_STEP while
 
 #define to_float(x) ((float)(x))
 #define to_int(x) ((int)(x))

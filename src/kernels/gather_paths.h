@@ -22,7 +22,8 @@ FN void gather_paths(TexelArgs args, uint index) {
     path.alive = false;
     vec3 first_direction = splat3(0.0f);
     Gathered sum = nothing_gathered();
-    for (uint begun = args.first_sample; path.alive || begun < args.end_sample;) {
+    uint begun = args.first_sample;
+    WHILE_IN_STEP(path.alive || begun < args.end_sample) {
         bool stays = !path.alive && looks_first;
         if (!path.alive) {
             Dice dice = dice_of_sample(first, begun++);

@@ -126,12 +126,13 @@ FN Bounce matt_bounce(Spot spot, Dice dice) {
 // All the light that comes back along a direction. The first ray meets the parts in `mask`.
 FN vec3 path_gather(SceneAddress scene, INOUT(Path) path, Bounce bounce, uint mask) {
     vec3 light = splat3(0.0f);
-    for (;; mask = MASK_BLOCKS) {
+    WHILE_IN_STEP(DEREF(path).alive) {
         light += path_advance(scene, path, bounce.direction, bounce.density, mask);
         if (DEREF(path).alive) light += path_look(scene, path, true).light;
-        if (!DEREF(path).alive) return light;
-        bounce = matt_bounce(DEREF(path).spot, DEREF(path).dice);
+        if (DEREF(path).alive) bounce = matt_bounce(DEREF(path).spot, DEREF(path).dice);
+        mask = MASK_BLOCKS;
     }
+    return light;
 }
 
 #endif

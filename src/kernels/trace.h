@@ -5,7 +5,7 @@
 #include "kernels/dialect.h"
 
 // A device's ray-tracing structure. Only that device knows what lies at the address.
-DEVICE_ARRAY(TracerAddress, uint, 16)
+DEVICE_ARRAY(TracerAddress, Float4, 16)
 
 #define RAY_ANY_HIT 1u    // Only whether anything is hit matters: the hit's `part` is NONE or not, and no more is set.
 #define RAY_CULL_BACKS 2u // Passes through the backs of parts that are not two-sided.

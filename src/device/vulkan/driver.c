@@ -128,7 +128,13 @@ static int rank_of(const Driver *vk, VkPhysicalDevice physical, bool accept_soft
     VkPhysicalDeviceVulkan12Features has = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
     VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &has};
     vk->GetPhysicalDeviceFeatures2(physical, &features);
-    if (!has.bufferDeviceAddress || !has.scalarBlockLayout) return 0;
+    VkPhysicalDeviceSubgroupProperties subgroups = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    vk->GetPhysicalDeviceProperties2(
+        physical,
+        &(VkPhysicalDeviceProperties2){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &subgroups});
+    if (!features.features.shaderInt64 || !has.bufferDeviceAddress || !has.scalarBlockLayout ||
+        !(subgroups.supportedOperations & VK_SUBGROUP_FEATURE_VOTE_BIT))
+        return 0;
 
     switch (properties.deviceType) {
     case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 4;
@@ -150,7 +156,9 @@ static bool choose_physical(Context *cx, Driver *vk, bool accept_software) {
         vk->physical = all[i];
         vk->queue_family = family;
     }
-    if (!best) return fail(cx, LX_ERROR_NO_DEVICE, "no GPU has Vulkan 1.2 with buffer addresses and scalar layout");
+    if (!best)
+        return fail(cx, LX_ERROR_NO_DEVICE,
+                    "no GPU has Vulkan 1.2 with buffer addresses, scalar layout, 64-bit integers and subgroup votes");
     vk->GetPhysicalDeviceProperties(vk->physical, &vk->properties);
     vk->GetPhysicalDeviceMemoryProperties(vk->physical, &vk->memory);
     return true;
@@ -205,6 +213,7 @@ static bool open_device(Context *cx, Driver *vk) {
                                                      .pNext = vk->has_ray_queries ? &ray_queries : NULL,
                                                      .bufferDeviceAddress = VK_TRUE,
                                                      .scalarBlockLayout = VK_TRUE},
+        .pEnabledFeatures = &(VkPhysicalDeviceFeatures){.shaderInt64 = VK_TRUE},
         .enabledExtensionCount = extension_count,
         .ppEnabledExtensionNames = extensions,
         .queueCreateInfoCount = 1,
