@@ -2,30 +2,34 @@
 #ifndef KERNELS_ADD_DIRECT_LIGHT_H
 #define KERNELS_ADD_DIRECT_LIGHT_H
 
-#include "kernels/lamp_scan.h"
-#include "kernels/viewed.h"
+#include "kernels/lamp_pool.h"
 
 // Baked light has no direction, so a baked lamp still gives its highlight.
-FN vec3 response_to(SceneAddress scene, Viewed point, vec3 to_viewer, bool blurred, LightSample light) {
-    Reflection reflection = reflection_toward(point.shading, to_viewer, light.beam.direction);
-    vec3 response = reflection.response;
+FN vec3 highlight_of(SceneAddress scene, Viewed point, vec3 to_viewer, bool blurred, LightSample light) {
     if (light.lamp != NONE && AT(THE(scene).lamps, light.lamp).kind == LAMP_HEMISPHERE)
-        response = point.shading.reflected * matt_response(point.spot, light.beam);
-    if (blurred && light.lamp == NONE) response = splat3(0.0f);
-    if (light.beam.density > 0.0f) response *= mis_weight(light.beam.density, reflection.density);
-    if (!already_baked(scene, point.baked, light.lamp))
-        response += point.shading.diffuse * matt_response(point.spot, light.beam);
-    return response;
+        return point.shading.reflected * matt_response(point.spot, light.beam);
+    if (point.shading.grazing <= 0.0f || (blurred && light.lamp == NONE)) return splat3(0.0f);
+    Reflection reflection = reflection_toward(point.shading, to_viewer, light.beam.direction);
+    return reflection.response *
+           (light.beam.density > 0.0f ? mis_weight(light.beam.density, reflection.density) : 1.0f);
 }
 
-FN vec3 direct_light(SceneAddress scene, View view, Viewed point, Gaze gaze, INOUT(uint) rays) {
+FN void add_lights_at(FrameArgs args, uint index, uint viewed_slot) {
+    SceneAddress scene = args.scene;
+    View view = AT(args.view, 0);
+    Viewed point = read_viewed(args, viewed_slot);
+    Gaze gaze = gaze_of(args, index);
     Spot spot = point.spot;
     bool shadowed = has(PART(scene, spot.part).flags, PART_SHADOWED), blurred = is_blurred(view, point);
-    vec3 sum = splat3(0.0f), scanned = splat3(0.0f);
+    bool pools = pools_lamps(args, viewed_slot);
+    uint picks = picks_for(view, point, pools), rays = 0u;
     LampScan scan;
-    bool scans = begin_lamp_scan(scene, spot, view.asked_samples, gaze.dice, REF(scan));
+    bool scans = begin_lamp_scan(scene, spot, picks, view.asked_samples, gaze.dice, REF(scan));
+
+    // Of the scan's picks, matt light is tallied in `arrived`, and highlights are summed in `picked`.
+    vec3 sum = splat3(0.0f), arrived = splat3(0.0f), picked = splat3(0.0f);
     for (uint slot = 0u, slots = light_slots(scene, LAMPS_IN_VIEW); slot < slots;) {
-        // The scan's picks take the place of the lamps' slots.
+        // The picks take the place of the lamps' slots.
         bool scanning = scans && slot == THE(scene).sun_count;
         LampPick pick = {NONE, 0.0f};
         if (scanning) pick = next_pick(scene, spot, REF(scan));
@@ -35,25 +39,32 @@ FN vec3 direct_light(SceneAddress scene, View view, Viewed point, Gaze gaze, INO
         }
         LightSample light = scanning ? sample_picked_lamp(scene, spot, pick, gaze.dice)
                                      : sample_light(scene, spot, slot++, LAMPS_IN_VIEW, gaze.dice);
-        vec3 sent = light.beam.lux * response_to(scene, point, gaze.to_viewer, blurred, light);
-        if (!(largest(sent) > 0.0f)) continue;
-        if (shadowed || light.lamp == NONE) sent *= unshadowed(scene, spot, point.bulge, light.beam, rays);
-        if (scanning)
-            scanned += sent;
-        else
-            sum += sent;
+        float matt = already_baked(scene, point.baked, light.lamp) ? 0.0f : matt_response(spot, light.beam);
+        vec3 highlight = highlight_of(scene, point, gaze.to_viewer, blurred, light), lux = light.beam.lux;
+        if (!(largest(lux * (highlight + matt)) > 0.0f)) continue;
+        if (shadowed || light.lamp == NONE) lux *= unshadowed(scene, spot, point.bulge, light.beam, REF(rays));
+        if (scanning) {
+            arrived += lux * matt;
+            picked += lux * highlight;
+        } else {
+            sum += lux * (point.shading.diffuse * matt + highlight);
+        }
     }
-    return sum + (is_hurried(view) ? scanned * scan_correction(scan.all, scan.got) : scanned);
+
+    LampTally tally = {arrived, scan.got, splat3(0.0f)};
+    if (pools && scan.least < 1.0f)
+        tally.factor = point.shading.diffuse * scan.all;
+    else
+        picked += point.shading.diffuse * arrived;
+    if (pools) write_tally(args, index, tally);
+    if (is_hurried(view)) picked *= scan_correction(scan.all, scan.got);
+    add_to_plane(args, PLANE_SUM, index, sum + picked);
+    count_rays(scene, index, rays);
 }
 
 FN void add_direct_light(FrameArgs args, uint index) {
-    for (uint slot = index; (slot = first_wanting(args, slot, WANTS_DIRECT)) != NONE; slot = next_slot(args, slot)) {
-        uint rays = 0u;
-        vec3 light =
-            direct_light(args.scene, AT(args.view, 0), read_viewed(args, slot), gaze_of(args, index), REF(rays));
-        add_to_plane(args, PLANE_SUM, index, light);
-        count_rays(args.scene, index, rays);
-    }
+    for (uint slot = index; (slot = first_wanting(args, slot, WANTS_DIRECT)) != NONE; slot = next_slot(args, slot))
+        add_lights_at(args, index, slot);
 }
 
 #endif

@@ -40,6 +40,8 @@ STRUCT(LampScan) {
     vec3 all, got;    // The guesses of all the lamps, and what the picks make of that.
 };
 
+FN bool has_lamps_to_scan(SceneAddress scene) { return THE(scene).lamp_count > THE(scene).sun_count + LAMPS_IN_VIEW; }
+
 FN bool has_more_lamps(SceneAddress scene, uint at) { return at < AT(THE(scene).range_tree, 0).after; }
 
 // Takes the next lamps in hand, and returns the sum of their guesses.
@@ -68,11 +70,11 @@ FN vec3 weigh_lamps(SceneAddress scene, Spot spot, INOUT(LampScan) scan) {
 
 // False where there are too few lamps for a scan, or too many. In a picture of `samples` samples from 16 up, every lamp
 // is picked at least once, for up to 64 more picks a sample.
-FN bool begin_lamp_scan(SceneAddress scene, Spot spot, uint samples, Dice dice, INOUT(LampScan) scan) {
+FN bool begin_lamp_scan(SceneAddress scene, Spot spot, uint picks, uint samples, Dice dice, INOUT(LampScan) scan) {
     DEREF(scan).at = DEREF(scan).count = DEREF(scan).next = 0u;
     DEREF(scan).scale = DEREF(scan).least = DEREF(scan).carry = 0.0f;
     DEREF(scan).all = DEREF(scan).got = splat3(0.0f);
-    if (THE(scene).lamp_count <= THE(scene).sun_count + LAMPS_IN_VIEW) return false;
+    if (!has_lamps_to_scan(scene)) return false;
     uint lit = 0u, handfuls = 0u, most = samples < 16u ? MOST_WEIGHED : MOST_WEIGHED_FOR_PICTURES;
     for (; has_more_lamps(scene, DEREF(scan).at); handfuls++) {
         if (handfuls * LAMPS_AT_HAND >= most) return false;
@@ -81,10 +83,10 @@ FN bool begin_lamp_scan(SceneAddress scene, Spot spot, uint samples, Dice dice, 
         lit += DEREF(scan).count;
     }
     if (handfuls > 1u) DEREF(scan).at = DEREF(scan).count = 0u;
-    DEREF(scan).scale = to_float(LAMPS_IN_VIEW) / maxf(luminance(DEREF(scan).all), 1e-30f);
-    DEREF(scan).least = lit <= LAMPS_IN_VIEW ? 1.0f
-                        : samples < 16u      ? 0.0f
-                                             : minf(1.0f / to_float(samples), 64.0f / to_float(lit));
+    DEREF(scan).scale = to_float(picks) / maxf(luminance(DEREF(scan).all), 1e-30f);
+    DEREF(scan).least = lit <= picks    ? 1.0f
+                        : samples < 16u ? 0.0f
+                                        : minf(1.0f / to_float(samples), 64.0f / to_float(lit));
     DEREF(scan).carry = draw(dice, DRAW_LAMP_CHOICE)[0];
     return true;
 }

@@ -28,6 +28,7 @@ STRUCT(View) {
     uint reference_bounces; // 0 unless the frame is the path-traced reference.
     uint asked_samples;     // The options', which stay 1 while a still view is refined.
     uint traces_sky, occludes_voxels;
+    uint lamp_picks, padding; // For a point in a sample of one, where there are many lamps.
     Fog fog;
     uint runs_plugins;
     Float3 origin; // The world position of the scene's zero.

@@ -46,10 +46,13 @@ STRUCT(Viewed) {
 #define PLANE_REFLECTED 4u
 #define PLANE_REFLECTANCE 5u // This and the next are only for what is glossy.
 #define PLANE_BOOST 6u
-// The last two are for each sight.
-#define PLANE_SUM 7u   // All light but that of paths, and its alpha.
-#define PLANE_PATHS 8u // The light of paths, and its place.
-#define PLANES 9u
+// The rest are for each sight.
+#define PLANE_SUM 7u     // All light but that of paths, and its alpha.
+#define PLANE_PATHS 8u   // The light of paths, and its place.
+#define PLANE_ARRIVED 9u // These three are of lamp_pool.h.
+#define PLANE_GUESSED 10u
+#define PLANE_FACTOR 11u
+#define PLANES 12u
 
 FN void write_plane(FrameArgs args, uint plane, uint slot, vec3 vector, uint word) {
     PlaneEntry entry = {pack3(vector), word};

@@ -9,11 +9,13 @@
 FN float voxel_occlusion(SceneAddress scene, Corners at) {
     uint volume = PART(scene, at.part).finish;
     vec2 within = at.where - vec2(floorf(at.where[0]), floorf(at.where[1]));
+    VoxelTree near = tree_within(VOLUME(scene, volume).tree, floor_to_ints(point_on_face(at.a, at.where - 1.0f, 0.5f)),
+                                 floor_to_ints(point_on_face(at.a, at.where + 1.0f, 0.5f)));
     float taken = 0.0f;
     for (uint i = 0u; i < 9u; i++) {
         vec2 aside = vec2(to_float(to_int(i % 3u) - 1), to_float(to_int(i / 3u) - 1));
         ivec3 cell = floor_to_ints(point_on_face(at.a, at.where + aside, 0.5f));
-        uint slot = i == 4u ? 0u : slot_at(VOLUME(scene, volume).tree, cell);
+        uint slot = i == 4u ? 0u : slot_at(near, cell);
         if (slot == 0u || AT(VOLUME(scene, volume).palette, slot).layer != LAYER_SOLID) continue;
         vec2 nearness = (within * 2.0f - 1.0f) * aside + 1.0f;
         taken += (has(i, 1u) ? 0.1f : 0.05f) * nearness[0] * nearness[1];

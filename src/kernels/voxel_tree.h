@@ -53,6 +53,24 @@ FN ivec3 lowest_cell(VoxelTree tree) { return ivec3(tree.low[0], tree.low[1], tr
 FN ivec3 highest_cell(VoxelTree tree) { return ivec3(tree.high[0], tree.high[1], tree.high[2]); }
 FN bool any_negative(ivec3 v) { return (v[0] | v[1] | v[2]) < 0; }
 
+// The part of a tree that lies in a box, where cells are then found in fewer steps.
+FN VoxelTree tree_within(VoxelTree tree, ivec3 low, ivec3 high) {
+    low = max_ints(low, lowest_cell(tree));
+    high = min_ints(high, highest_cell(tree));
+    uint differing = 0u;
+    for (int axis = 0; axis < 3; axis++) {
+        tree.low[axis] = low[axis];
+        tree.high[axis] = high[axis];
+        differing |= to_uint(low[axis] ^ high[axis]) & 0xffffu;
+    }
+    for (; tree.top_shift > 0 && differing >> tree.top_shift == 0u; tree.top_shift -= 2) {
+        uint link = AT(tree.nodes, tree.top).link;
+        if (link >= VOXEL_UNIFORM) break;
+        tree.top = link + child_holding(low, tree.top_shift);
+    }
+    return tree;
+}
+
 FN uint slot_at(VoxelTree tree, ivec3 cell) {
     if (any_negative((cell - lowest_cell(tree)) | (highest_cell(tree) - cell))) return 0u;
     return slot_under(tree.nodes, tree.bricks, tree.top, tree.top_shift, cell);

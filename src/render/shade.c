@@ -5,6 +5,8 @@
 
 #define SLOT_BYTES (PLANES * sizeof(PlaneEntry) + 2 * sizeof(uint32_t))
 
+enum { TILE_PIXELS = TILE_SIDE * TILE_SIDE };
+
 // What kernels leave in FRAME_COUNTS.
 typedef struct Counts {
     uint32_t entries[COVERAGE_POINTS];
@@ -12,7 +14,7 @@ typedef struct Counts {
 } Counts;
 
 static uint32_t invocations_for(uint32_t width, uint32_t height) {
-    return tiles_along(width) * tiles_along(height) * TILE_SIDE * TILE_SIDE;
+    return tiles_along(width) * tiles_along(height) * TILE_PIXELS;
 }
 
 // A run is long enough to keep the device busy. On the CPU its points then stay in the cache from kernel to kernel.
@@ -23,7 +25,7 @@ static uint32_t longest_run(const Frame *frame) {
     return minu(run, invocations_for(frame->width, frame->height));
 }
 
-static uint32_t slots_for(uint32_t run) { return run + run / 4 + 2 * MAX_LAYERS; }
+static uint32_t slots_for(uint32_t run) { return run + run / 4 + TILE_PIXELS * MAX_LAYERS; }
 
 static bool report_progress(Context *cx, const Frame *frame, const View *view, const FrameArgs *args, uint32_t count) {
     if (!frame->options.progress || view->asked_samples == 1) return true;
@@ -42,8 +44,8 @@ static bool add_light(Context *cx, Device *device, const FrameArgs *args, const 
            RUN_KERNEL(cx, device, sum_pixels, args, args->sights_shaded);
 }
 
-// Takes as many sights at a time as are likely to find slots, and takes them again if they do not. Layer 0 tells how
-// many entries the others have.
+// Takes as many tiles of sights at a time as are likely to find slots, and takes them again if they do not. Layer 0
+// tells how many entries the others have.
 static bool shade_sights(Context *cx, Frame *frame, FrameArgs args, uint32_t entries[COVERAGE_POINTS]) {
     const Buffer *buffer = &frame->buffers[FRAME_COUNTS];
     if (args.layer) {
@@ -51,8 +53,8 @@ static bool shade_sights(Context *cx, Frame *frame, FrameArgs args, uint32_t ent
         args.kept = 1;
     }
     for (uint32_t left = entries[args.layer]; left;) {
-        uint32_t count = args.sights_shaded =
-            minu(left, (uint32_t)((float)args.slots / (1 + 1.1f * frame->chained_share)));
+        uint32_t tiles = (uint32_t)((float)args.slots / (1 + 1.1f * frame->chained_share)) / TILE_PIXELS;
+        uint32_t count = args.sights_shaded = minu(left, maxu(tiles, 1) * TILE_PIXELS);
         Counts counts;
         if (!RUN_KERNEL(cx, frame->device, shade_pixels, &args, count) ||
             !buffer_read(cx, buffer, 0, &counts, sizeof counts) || !buffer_clear(cx, buffer))

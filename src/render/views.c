@@ -1,6 +1,8 @@
 // Pass: finds the cameras that are drawn, and what clears each one's viewport.
 #include "render/frame.h"
 
+#include "kernels/lights.h"
+
 _Static_assert(SHOW_LIT == LX_SHOW_LIT && SHOW_PROBES == LX_SHOW_PROBES, "views");
 _Static_assert(FOG_LINEAR == LX_FOG_LINEAR && FOG_EXP2 == LX_FOG_EXP2, "fogs");
 
@@ -45,6 +47,7 @@ static View view_from(const Frame *frame, const Entity *camera, const Lens *lens
                   .asked_samples = options->samples,
                   .traces_sky =
                       options->quality == LX_QUALITY_HIGH || options->reference || frame->sync.scene.root.sky.pixels,
+                  .lamp_picks = options->quality == LX_QUALITY_HIGH ? LAMPS_IN_VIEW : LAMPS_IN_VIEW / 2,
                   .occludes_voxels = options->quality != LX_QUALITY_LOW,
                   .fog = {environment->fog_mode,
                           {environment->fog_nits.x, environment->fog_nits.y, environment->fog_nits.z},

@@ -112,6 +112,29 @@ FRAME_TEST(veils_blend_in_order_and_dim_the_light) {
     assert_near(AT_PLAN(picture, 1, 0).z, 0.375 * SUNLIT, 1e-4);
 }
 
+FRAME_TEST(pooled_lamps_come_near_the_converged_shadows_and_leave_a_closed_shed_dark) {
+    Yard yard = spawn_yard(app);
+    assert_done(lx_despawn(app, yard.sun));
+    lx_point_light lamps[16];
+    for (int i = 0; i < 16; i++)
+        lamps[i] = LX_DESC(lx_point_light, .position = {3 * cosf(0.4f * (float)i), 2, 3 * sinf(0.4f * (float)i)},
+                           .color = {1, (float)(i % 2), 0}, .range = 20);
+    assert_done(lx_set_point_lights(app, lamps, 16, sizeof *lamps));
+    spawn_floor(app, 1, above, MATERIAL(.base_color = {1, 1, 1}));
+    // Its walls are seen edge on, and its roof from behind.
+    add_box(app, "shed", vec3(1.5f, 0.1f, 1.5f), vec3(0.25f, 0.2f, 0.25f), true, MATERIAL(.base_color = {1, 1, 1}));
+    SET_OPTIONS(.samples = 64);
+    Picture converged = draw_picture(app);
+    SET_OPTIONS(.coverage_samples = 1);
+    Picture pooled = draw_picture(app);
+    double error = 0;
+    for (int i = 0; i < FRAME_PIXELS; i++)
+        error += fabsf(pooled.nits[i / SIDE][i % SIDE].x - converged.nits[i / SIDE][i % SIDE].x) / FRAME_PIXELS;
+    assert_near(error, 0, 0.05 * mean_red(&converged));
+    assert_near(mean_red(&pooled), mean_red(&converged), 0.01 * mean_red(&converged));
+    assert_near(AT_PLAN(pooled, 1.5, 1.5).x, 0, 1e-6);
+}
+
 // Each lit veil takes a slot of its own, and these need several times as many as a frame has.
 FRAME_TEST(a_deep_stack_of_lit_veils_loses_none) {
     enum { VEILS = 12 };
@@ -256,7 +279,9 @@ RUN_TESTS(DEVICE_CASES(each_kind_of_light_gives_its_closed_form_and_casts_a_shad
           DEVICE_CASES(a_hemispheric_light_blends_its_colours_by_the_normal),
           DEVICE_CASES(a_lights_lists_choose_what_it_shines_on), DEVICE_CASES(shadows_follow_the_renderers_switches),
           DEVICE_CASES(a_texture_is_decoded_and_a_cut_out_lets_sight_and_light_through),
-          DEVICE_CASES(veils_blend_in_order_and_dim_the_light), DEVICE_CASES(a_deep_stack_of_lit_veils_loses_none),
+          DEVICE_CASES(veils_blend_in_order_and_dim_the_light),
+          DEVICE_CASES(pooled_lamps_come_near_the_converged_shadows_and_leave_a_closed_shed_dark),
+          DEVICE_CASES(a_deep_stack_of_lit_veils_loses_none),
           DEVICE_CASES(a_mirrored_mesh_is_the_mirror_image_in_shading_shadows_and_picks),
           DEVICE_CASES(a_lone_plane_under_a_grazing_light_never_shadows_itself),
           DEVICE_CASES(rays_along_axes_and_edges_see_what_is_there),

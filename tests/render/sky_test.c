@@ -100,7 +100,7 @@ STUDIO_TEST(a_thousand_lamps_take_few_rays_and_sum_right) {
     assert_done(lx_set_point_lights(app, lamps, 1024, sizeof *lamps));
     studio_card(studio, (lx_vec3){0}, 99, 99, 0, WHITE);
     set_options(studio, LX_QUALITY_MEDIUM, false);
-    assert_in_range(rays_of_a_shot(studio), 4 * STUDIO_PIXELS, (1 + 8) * STUDIO_PIXELS);
+    assert_in_range(rays_of_a_shot(studio), 2.9 * STUDIO_PIXELS, (1 + 2) * STUDIO_PIXELS);
     for (int x = -30; x < 30; x += 7) {
         double red = 0;
         for (int i = 0; i < 1024; i++) {
