@@ -198,7 +198,8 @@ class Bench:
             print(f"  {ours.times_faster_than(peer)}")
 
     def cores(self) -> None:
-        every, one = (self.bake("cpu", *flags, samples=ONE_CORE_SAMPLES) for flags in ([], ["--threads", 1]))
+        every = self.bake("cpu", samples=ONE_CORE_SAMPLES)
+        one = self.bake("cpu", "--threads", 1, samples=ONE_CORE_SAMPLES)
         trace, whole = one.trace / every.trace, one.seconds.wall / every.seconds.wall
         threads = every.report["device"]["threads"]
         print(f"{threads} threads against 1, {ONE_CORE_SAMPLES} samples: trace {trace:.1f} x, in all {whole:.1f} x")
