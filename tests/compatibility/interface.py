@@ -7,6 +7,7 @@ A fact may never go or change, but for a descriptor's size. A new one fails too,
 """
 
 import argparse
+import ctypes
 import json
 import re
 import struct
@@ -52,8 +53,10 @@ def describe_struct(node: Node, macros: dict[str, str]) -> Iterator[str]:
     yield say(f"struct {name}", "%zu bytes", f"sizeof(struct {name})")
     for field in children(node, "FieldDecl"):
         member = field["name"]
-        yield say(f"field {name}.{member}", f"{type_of(field)} at %zu", f"offsetof(struct {name}, {member})")
-        if f"{name}_DEFAULTS" in macros and member != "struct_size" and "*" not in type_of(field):
+        total = re.search(rf"\.{member} = (LX_\w+_ALL)\b", macros.get(f"{name}_DEFAULTS", ""))  # Its value may grow.
+        form = f"{type_of(field)} at %zu" + (f", default {total[1]}" if total else "")
+        yield say(f"field {name}.{member}", form, f"offsetof(struct {name}, {member})")
+        if f"{name}_DEFAULTS" in macros and not total and member != "struct_size" and "*" not in type_of(field):
             value = f"LX_DESC({name}).{member}"
             yield f'printf("default {name}.{member}: "), dump(&{value}, sizeof {value});'
 
@@ -117,6 +120,22 @@ def command_facts(luxel: Path) -> Facts:
     return facts
 
 
+def size_facts(old: Facts, new: Facts, library: Path) -> Facts:
+    """What the library makes of each size that a descriptor has, or has ever had."""
+    get_defaults = ctypes.CDLL(str(library)).lx_get_defaults
+    sizes = {(name.split()[1], int(name.split()[2])) for name in old if name.startswith("size ")}
+    sizes |= {(name.split()[1], leading(fact)) for name, fact in new.items() if is_descriptor(name, new)}
+    facts = {}
+    for name, size in sorted(sizes):
+        failed = get_defaults(name.encode(), ctypes.create_string_buffer(size), ctypes.c_size_t(size))
+        facts[f"size {name} {size}"] = "refused" if failed else "accepted"
+    return facts
+
+
+def is_descriptor(name: str, facts: Facts) -> bool:
+    return name.startswith("struct ") and f"field {name.split()[1]}.struct_size" in facts
+
+
 def export_faults(facts: Facts, library: Path) -> Iterator[str]:
     exported = set(run("nm", "-j", "--dynamic", "--defined-only", library).split())
     declared = {name.split()[1] for name in facts if name.startswith("function ")}
@@ -127,11 +146,10 @@ def export_faults(facts: Facts, library: Path) -> Iterator[str]:
 def breaks(old: Facts, new: Facts) -> Iterator[str]:
     """What would go wrong for a program or a script that was written against `old`."""
     for name, fact in old.items():
-        is_descriptor = name.startswith("struct ") and f"field {name.split()[1]}.struct_size" in old
-        is_total = name.startswith("enum ") and name.endswith(("_ALL", "_COUNT"))
+        may_grow = is_descriptor(name, old) or (name.startswith("enum ") and name.endswith(("_ALL", "_COUNT")))
         if name not in new:
             yield f"{name} has gone"
-        elif new[name] != fact and not ((is_descriptor or is_total) and leading(new[name]) > leading(fact)):
+        elif new[name] != fact and not (may_grow and leading(new[name]) > leading(fact)):
             yield f"{name} was {fact}, and is now {new[name]}"
     for name in sorted(new.keys() - old.keys()):
         old_size = old.get(name.replace("field", "struct", 1).partition(".")[0]) if name.startswith("field ") else None
@@ -154,7 +172,9 @@ def main() -> int:
 
     new = header_facts() | command_facts(build / "luxel")
     old = parse(RECORD.read_text()) if RECORD.exists() else {}
+    new |= size_facts(old, new, build / "libluxel.so")
     faults = [*export_faults(new, build / "libluxel.so"), *breaks(old, new)]
+    faults += [f"{name} is refused" for name in new.keys() - old.keys() if new[name] == "refused"]
     if not faults and arguments.record:
         RECORD.write_text("".join(f"{name}: {fact}\n" for name, fact in new.items()))
     elif not faults and new != old:
