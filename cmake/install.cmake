@@ -86,7 +86,8 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
     set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, libglfw3") # Loaded at run time, so dpkg-shlibdeps misses them.
+    # These are loaded at run time, so dpkg-shlibdeps misses them.
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, mesa-vulkan-drivers | vulkan-icd, libglfw3")
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS glslang-tools)
     include(CPack)
 endif()
