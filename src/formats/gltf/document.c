@@ -203,7 +203,6 @@ static bool decode_view(Context *cx, Reader *reader, Json json, GltfView *view) 
     uint8_t *decoded = meshopt_stream_decode(cx, &stream);
     if (!decoded) return fail_within_field(cx, json, NULL);
     view->bytes = (Span){decoded, size};
-    view->compressed = true;
     return keep_block(cx, reader->document, decoded);
 }
 

@@ -9,7 +9,6 @@
 typedef struct GltfView {
     Span bytes;      // Decoded, if the file holds them compressed.
     uint32_t stride; // 0 is packed.
-    bool compressed;
 } GltfView;
 
 // Once its model is loaded it never changes.
