@@ -44,6 +44,8 @@ if(LUXEL_EXAMPLES)
     add_subdirectory(examples)
 endif()
 
-if(LUXEL_BENCH)
+if(LUXEL_BENCH AND LUXEL_SANITIZE) # Their times would mean nothing, but the linter reads this build's commands.
+    add_subdirectory(bench EXCLUDE_FROM_ALL)
+elseif(LUXEL_BENCH)
     add_subdirectory(bench)
 endif()

@@ -37,8 +37,7 @@ foreach(source IN LISTS test_sources)
         set_tests_properties(${name} PROPERTIES ENVIRONMENT LUXEL_TEST_SKIP=*_on_gpu)
         list(APPEND frame_objects $<TARGET_OBJECTS:${program}>)
     endif()
-    # The sanitizers' checks take long to optimise, and few tests do much work of their own.
-    if(LUXEL_SANITIZE AND NOT name STREQUAL accel/trace)
+    if(NOT name STREQUAL accel/trace) # Other tests do little work of their own, and take longer to optimise than to run.
         target_compile_options(${program} PRIVATE -O0)
     endif()
 endforeach()

@@ -199,9 +199,9 @@ static lx_bake_progress bake_progress(lx_app *app) {
 }
 
 // Steps a bake until the next step would light the world.
-static void step_to_the_brink(lx_app *app) {
-    assert_done(
-        lx_start_bake(app, &LX_DESC(lx_bake_options, .samples = 0, .texels_per_meter = 80, .denoise = LX_DENOISE_OFF)));
+static void step_to_the_brink(lx_app *app, float density) {
+    assert_done(lx_start_bake(
+        app, &LX_DESC(lx_bake_options, .samples = 0, .texels_per_meter = density, .denoise = LX_DENOISE_OFF)));
     while (!bake_progress(app).done) {
         assert_done(lx_step_bake(app, NULL));
         sched_yield();
@@ -218,7 +218,7 @@ FRAME_TEST(a_stepped_bake_is_sent_ahead_of_its_frame_and_the_world_may_change_me
     app->second_device.device = device_create(&app->cx, LX_DEVICE_CPU, false); // Spares the GPU a bake's kernels.
     for (uint64_t round = 0, edit = 0; round < 3; round++) {
         lx_frame_report former = draw_picture(app).report;
-        step_to_the_brink(app);
+        step_to_the_brink(app, round ? 16 : 80); // The first is too large to send in one step.
         for (uint64_t i = 0; i < 20 * round; i++) edit_at_random(app, hash_u64(++edit), crates, meshes, paint);
         assert_done(lx_step_bake(app, NULL));
         assert_false(bake_progress(app).running);
@@ -231,12 +231,12 @@ FRAME_TEST(a_stepped_bake_is_sent_ahead_of_its_frame_and_the_world_may_change_me
             assert_true(followed.report.device_bytes > former.device_bytes + (2 << 20) &&
                         followed.report.bytes_sent < 32 << 10);
     }
-    step_to_the_brink(app);
+    step_to_the_brink(app, 16);
     Picture before = draw_picture(app);
     assert_done(lx_cancel_bake(app));
     Picture after = draw_picture(app);
     assert_near(largest_difference(&before, &after), 0, 0);
-    step_to_the_brink(app); // The app is destroyed with it waiting.
+    step_to_the_brink(app, 16); // The app is destroyed with it waiting.
 }
 
 FRAME_TEST(an_emitter_that_moves_takes_its_light_along) {
