@@ -51,8 +51,9 @@ static bool set_list(Context *cx, Voxels *grid, const lx_voxel *list, size_t cou
         if (!check_cell(cx, "cell", list[i].cell) ||
             (list[i].slot >= VOXEL_SLOTS && !check_range(cx, "slot", list[i].slot, 0, VOXEL_SLOTS - 1)))
             return fail_within(cx, "list[%zu]", i);
+    VoxelTrail trail = {0};
     for (size_t i = 0; i < count; i++)
-        if (!voxels_set(cx, grid, cell_from(list[i].cell), (uint8_t)list[i].slot)) return false;
+        if (!voxels_set_next(cx, grid, &trail, cell_from(list[i].cell), (uint8_t)list[i].slot)) return false;
     return true;
 }
 

@@ -263,16 +263,38 @@ bool voxels_fill(Context *cx, Voxels *voxels, CellBox box, uint8_t slot) {
     return true;
 }
 
-// As a fill of one cell, but it climbs back only as far as anything changes.
-bool voxels_set(Context *cx, Voxels *voxels, ivec3 cell, uint8_t slot) {
-    uint32_t path[VOXEL_LEVELS], at = 0;
-    int shift = VOXEL_ROOT_SHIFT;
-    for (; shift && voxels->nodes.at[at].link < VOXEL_UNIFORM; shift -= 2) {
-        path[shift / 2] = at;
-        at = voxels->nodes.at[at].link + child_holding(cell, shift);
+// Most edits leave their brick's half with cells of the slot's layer and without, so nothing can fold or change above.
+// For any other it does nothing, and returns false.
+static bool set_in_mixed_brick(Voxels *voxels, uint32_t at, uint32_t child, uint8_t slot) {
+    VoxelNode *node = &voxels->nodes.at[at];
+    uint8_t *cell = &voxels->bricks.at[node->link].slots[child];
+    uint32_t bit = 1u << child % 32, layers = layers_of_slot(voxels, slot);
+    uint32_t changed = layers | layers_of_slot(voxels, *cell);
+    for (uint32_t layer = 0; layer < 2; layer++) {
+        uint32_t rest = node->masks[mask_word(child, layer)] & ~bit;
+        if (changed >> layer & 1 && (!rest || rest == ~bit)) return false;
     }
+    *cell = slot;
+    mark_child(node, child, layers);
+    touch(&voxels->touched_nodes, at);
+    touch(&voxels->touched_bricks, node->link);
+    return true;
+}
+
+// As a fill of one cell, but it descends and climbs only as far as it must.
+bool voxels_set_next(Context *cx, Voxels *voxels, VoxelTrail *trail, ivec3 cell, uint8_t slot) {
+    ivec3 crossed = (cell ^ trail->cell) & 0xffff;
+    int shift = trail->holds ? highest_bit(to_uint(crossed[0] | crossed[1] | crossed[2] | 1)) & ~1 : VOXEL_ROOT_SHIFT;
+    uint32_t *path = trail->nodes, at = path[shift / 2];
+    for (; shift && voxels->nodes.at[at].link < VOXEL_UNIFORM; shift -= 2)
+        path[shift / 2 - 1] = at = voxels->nodes.at[at].link + child_holding(cell, shift);
     if (!reserve(cx, voxels, (uint64_t)shift / 2, 1, 32 * (uint64_t)shift + VOXEL_LEVELS)) return false;
     if (slot) grow_bounds(voxels, (CellBox){cell, cell});
+    trail->cell = cell;
+    trail->holds =
+        voxels->nodes.at[at].link < VOXEL_UNIFORM && set_in_mixed_brick(voxels, at, child_holding(cell, 0), slot);
+    if (trail->holds) return true;
+
     uint32_t layers = layers_of_node(&voxels->nodes.at[at]);
     ivec3 within = cell & ((4 << shift) - 1);
     fill_node(voxels, at, shift, (CellBox){within, within}, slot);

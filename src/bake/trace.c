@@ -9,7 +9,7 @@
 #define MOST_VARIANCE 1e34f
 #define TILES_A_THREAD 2
 #define MOST_IN_BATCH (1u << 20)
-#define MOST_IN_STEPPED_BATCH (1u << 17) // Its transfers share the bus with a game's frames.
+#define MOST_IN_STEPPED_BATCH (1u << 15) // Its transfers share the bus with a game's frames.
 
 #define BYTES_A_TEXEL \
     (2 * (sizeof(Seed) + sizeof(Guide) + LAYERS * sizeof(Float4)) + 4 * sizeof(Site)) // Host and device.

@@ -49,7 +49,7 @@ STRUCT(Viewed) {
 // The rest are for each sight.
 #define PLANE_SUM 7u     // All light but that of paths, and its alpha.
 #define PLANE_PATHS 8u   // The light of paths, and its place.
-#define PLANE_ARRIVED 9u // These three are of lamp_pool.h.
+#define PLANE_ARRIVED 9u // These three are there only for lamp_pool.h.
 #define PLANE_GUESSED 10u
 #define PLANE_FACTOR 11u
 #define PLANES 12u

@@ -1,6 +1,7 @@
 // Pass: for each viewport and each sample, fills the visibility buffer and shades it.
 #include "render/frame.h"
 
+#include "kernels/lamp_scan.h"
 #include "kernels/viewed.h"
 
 #define SLOT_BYTES (PLANES * sizeof(PlaneEntry) + 2 * sizeof(uint32_t))
@@ -21,7 +22,7 @@ static uint32_t invocations_for(uint32_t width, uint32_t height) {
 static uint32_t longest_run(const Frame *frame) {
     const DeviceInfo *device = device_info(frame->device);
     uint32_t run = minu(maxu(8 * device->width, 1u << 15), 1u << 21);
-    while (run > 1u << 15 && run * SLOT_BYTES > device->memory_bytes / 16) run /= 2;
+    while (run > 1u << 15 && run * SLOT_BYTES > device->memory_bytes / 32) run /= 2;
     return minu(run, invocations_for(frame->width, frame->height));
 }
 
@@ -114,9 +115,10 @@ static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) 
 
 static bool shade_frame(Context *cx, Frame *frame) {
     size_t slots = slots_for(longest_run(frame));
+    size_t planes = has_lamps_to_scan(&frame->sync.scene.root) ? PLANES : PLANE_ARRIVED;
     if (!frame_reserve(cx, frame, FRAME_RADIANCE, frame_pixels(frame) * sizeof(Float4)) ||
         !frame_reserve(cx, frame, FRAME_SIGHTS, frame_pixels(frame) * sizeof(Sight)) ||
-        !frame_reserve(cx, frame, FRAME_PLANES, slots * PLANES * sizeof(PlaneEntry)) ||
+        !frame_reserve(cx, frame, FRAME_PLANES, slots * planes * sizeof(PlaneEntry)) ||
         !frame_reserve(cx, frame, FRAME_LINKS, 2 * slots * sizeof(uint32_t)) ||
         !frame_reserve(cx, frame, FRAME_COUNTS, sizeof(Counts)) || !buffer_clear(cx, &frame->buffers[FRAME_COUNTS]) ||
         (frame_has_margins(frame) && !frame->history.frames && !buffer_clear(cx, &frame->buffers[FRAME_RADIANCE])))

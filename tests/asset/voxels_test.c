@@ -54,6 +54,26 @@ TEST(edits_match_a_plain_array_and_erasing_leaves_nothing) {
     release(twins.voxels);
 }
 
+TEST(a_run_of_cells_gives_the_tree_that_each_alone_would) {
+    Twins run = {0}, alone = {0};
+    edit_at_random(cx, &run, 500);
+    edit_at_random(cx, &alone, 500);
+    VoxelTrail trail = {0};
+    ivec3 cell = {0};
+    for (int i = 0; i < 100000; i++) {
+        cell = (cell + SIDE + roll_cell(&run, 3) - 1) % SIDE;
+        uint8_t slot = (uint8_t)(i / 5000 % 4);
+        assert_ok(cx, voxels_set_next(cx, run.voxels, &trail, cell + LEAST, slot));
+        assert_ok(cx, voxels_fill(cx, alone.voxels, (CellBox){cell + LEAST, cell + LEAST}, slot));
+    }
+    for (int i = 0; i < SIDE * SIDE * SIDE; i++)
+        assert_int_equal(voxels_get(run.voxels, nth_cell(i)), voxels_get(alone.voxels, nth_cell(i)));
+    assert_int_equal(run.voxels->nodes.count, alone.voxels->nodes.count);
+    assert_memory_equal(run.voxels->nodes.at, alone.voxels->nodes.at, run.voxels->nodes.count * sizeof(VoxelNode));
+    release(run.voxels);
+    release(alone.voxels);
+}
+
 TEST(a_full_grid_is_one_node_and_can_be_carved) {
     HELD Voxels *voxels = voxels_create(cx, NULL);
     ivec3 least = ivec3(1, 1, 1) * LX_MIN_CELL;
@@ -182,6 +202,7 @@ static lx_status edit_copy_and_mesh(Fixture *fixture, void *user) {
 
 TEST(a_failed_allocation_is_an_error) { fail_each_allocation(fixture, edit_copy_and_mesh, NULL); }
 
-RUN_TESTS(CASE(edits_match_a_plain_array_and_erasing_leaves_nothing), CASE(a_full_grid_is_one_node_and_can_be_carved),
+RUN_TESTS(CASE(edits_match_a_plain_array_and_erasing_leaves_nothing),
+          CASE(a_run_of_cells_gives_the_tree_that_each_alone_would), CASE(a_full_grid_is_one_node_and_can_be_carved),
           CASE(rays_equal_brute_force), CASE(a_mesh_is_closed_and_holds_the_cells),
           CASE(a_failed_allocation_is_an_error))
