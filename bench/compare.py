@@ -22,7 +22,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-SAMPLES, ONE_CORE_SAMPLES = 256, 64
+SAMPLES = 256
 DAYLIGHT = ["--sky", "0.6,0.8,1", "--sun", "0.2,1,0.25,10"]  # As in scene.h.
 NUMBER = r"([\d.]+)"
 
@@ -142,7 +142,7 @@ class Bench:
             raise Skipped("it needs --eye")
         return list(self.args.eye.split(","))
 
-    def yardstick(self, device: str) -> str:
+    def yardstick(self, device: str, threads: int = 0) -> str:
         tools: Path | None = self.args.yardsticks and self.args.yardsticks.resolve()
         if not tools:
             return ""
@@ -153,7 +153,7 @@ class Bench:
             run(tools / "rays/soup", self.scene, soup)
             tools = self.folder
         words = ["./vulkan", soup, *self.eye(), 20] if device == "gpu" else ["./embree", soup, *self.eye()]
-        return run(*words, cwd=tools)[0]
+        return run("env", *([f"OMP_NUM_THREADS={threads}"] if threads else []), *words, cwd=tools)[0]
 
     def rays(self) -> None:
         for device in self.devices:
@@ -198,12 +198,17 @@ class Bench:
             print(f"  {ours.times_faster_than(peer)}")
 
     def cores(self) -> None:
-        every = self.bake("cpu", samples=ONE_CORE_SAMPLES)
-        one = self.bake("cpu", "--threads", 1, samples=ONE_CORE_SAMPLES)
+        samples = self.args.cores_samples
+        every = self.bake("cpu", samples=samples)
+        one = self.bake("cpu", "--threads", 1, samples=samples)
         trace, whole = one.trace / every.trace, one.seconds.wall / every.seconds.wall
         threads = every.report["device"]["threads"]
-        print(f"{threads} threads against 1, {ONE_CORE_SAMPLES} samples: trace {trace:.1f} x, in all {whole:.1f} x")
+        print(f"{threads} threads against 1, {samples} samples: trace {trace:.1f} x, in all {whole:.1f} x")
         print(f"  {threads}: {every}\n  1: {one}")
+        if self.args.yardsticks and self.args.eye:
+            many, single = (figure(rf"{NUMBER} Mrays/s wall", self.yardstick("cpu", count)) for count in (threads, 1))
+            if many and single:
+                print(f"  Embree alone: {many / single:.1f} x")
 
     def frame(self) -> None:
         view = [*self.eye(), *self.args.target.split(",")]
@@ -238,6 +243,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"), help="has luxel and bench/ (build)")
     parser.add_argument("--density", type=float, default=4, help="texels a metre on the CPU (4)")
     parser.add_argument("--gpu-density", type=float, default=16, help="and on a GPU (16)")
+    parser.add_argument("--cores-samples", type=int, default=SAMPLES, help="for all cores against one (256)")
     parser.add_argument("--eye", help="where rays and the frame start, as --eye=X,Y,Z")
     parser.add_argument("--target", default="0,0,0", help="what the frame looks at (0,0,0)")
     parser.add_argument(

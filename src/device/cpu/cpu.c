@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 // Chunks are small, so that threads finish together however uneven the invocations are.
-enum { CHUNKS_PER_THREAD = 64, LONGEST_CHUNK = 256, BUFFER_ALIGNMENT = 16 };
+enum { CHUNKS_PER_THREAD = 64, LONGEST_CHUNK = 256, BUFFER_ALIGNMENT = 16, PIECE_BYTES = 1 << 19 };
 
 Hit trace(TracerAddress tracer, Ray ray) { return host_tree_trace((const HostTree *)tracer, &ray); }
 
@@ -21,22 +21,39 @@ static bool create_buffer(Context *cx, Buffer *buffer, const void *data, bool ma
     return buffer->address != NULL;
 }
 
-static bool write_buffer(Context *cx, const Buffer *buffer, size_t offset, const void *data, size_t size) {
+typedef struct Transfer {
+    char *to;
+    const char *from; // Null for zeros.
+    size_t size;
+} Transfer;
+
+static bool transfer_piece(Context *cx, void *user, size_t index) {
     (void)cx;
-    memcpy((char *)buffer->address + offset, data, size);
+    const Transfer *whole = user;
+    size_t at = index * PIECE_BYTES, size = whole->size - at < PIECE_BYTES ? whole->size - at : PIECE_BYTES;
+    if (whole->from)
+        memcpy(whole->to + at, whole->from + at, size);
+    else
+        memset(whole->to + at, 0, size);
     return true;
+}
+
+// A large one is shared among the threads, and with it the faults of memory that is touched for the first time.
+static bool transfer(Context *cx, Transfer whole) {
+    if (whole.size <= PIECE_BYTES) return transfer_piece(cx, &whole, 0);
+    return parallel_for(cx, (whole.size - 1) / PIECE_BYTES + 1, transfer_piece, &whole);
+}
+
+static bool write_buffer(Context *cx, const Buffer *buffer, size_t offset, const void *data, size_t size) {
+    return transfer(cx, (Transfer){(char *)buffer->address + offset, data, size});
 }
 
 static bool clear_buffer(Context *cx, const Buffer *buffer) {
-    (void)cx;
-    memset(buffer->address, 0, buffer->size);
-    return true;
+    return transfer(cx, (Transfer){buffer->address, NULL, buffer->size});
 }
 
 static bool read_buffer(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size) {
-    (void)cx;
-    memcpy(data, (const char *)buffer->address + offset, size);
-    return true;
+    return transfer(cx, (Transfer){data, (const char *)buffer->address + offset, size});
 }
 
 static bool copy_buffer(Context *cx, const Buffer *to, const Buffer *from, size_t size) {
