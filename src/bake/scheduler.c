@@ -3,6 +3,8 @@
 #define DISPATCH_SECONDS 0.2
 #define FIRST_BUDGET (1 << 17) // Rays: a fraction of a second, even on one core.
 #define MOST_GROWTH 8
+#define BYTES_A_FRAME (4 << 20)
+#define LONG_ABSENCE 0.004 // Seconds.
 
 static bool cancelled(Context *cx) { return fail(cx, LX_ERROR_CANCELLED, "the bake was cancelled"); }
 
@@ -28,13 +30,27 @@ static uint32_t fitting(const Scheduler *scheduler, const Work *work, uint64_t c
     return budget / cost < most ? maxu((uint32_t)(budget / cost), 1) : most;
 }
 
+// A step comes just after the program's frame. After long work on the host, the next may be about to begin, and the
+// steps that have piled up would all fall on it.
+static bool enter_frame(Scheduler *scheduler, bool is_full) {
+    bool late = scheduler->shares_gpu && clock_seconds() > scheduler->idle_since + LONG_ABSENCE;
+    if (scheduler->counts.frames && !is_full && !late) return true;
+    if (scheduler->next_frame && !scheduler->next_frame(scheduler->user, &scheduler->counts, late)) return false;
+    scheduler->counts.frames++;
+    scheduler->frame_rays = scheduler->frame_dispatches = scheduler->frame_bytes = 0;
+    return true;
+}
+
+void scheduler_admit_bytes(void *user, size_t bytes) {
+    Scheduler *scheduler = user;
+    enter_frame(scheduler, scheduler->frame_bytes + bytes > BYTES_A_FRAME); // The next dispatch learns of a cancelling.
+    scheduler->frame_bytes += bytes;
+    scheduler->idle_since = clock_seconds();
+}
+
 static bool admit(Context *cx, Scheduler *scheduler, uint64_t rays) {
     WorkCounts *counts = &scheduler->counts;
-    if (!counts->frames || scheduler->frame_rays + rays > scheduler->ray_budget) {
-        if (scheduler->next_frame && !scheduler->next_frame(scheduler->user, counts)) return cancelled(cx);
-        counts->frames++;
-        scheduler->frame_rays = scheduler->frame_dispatches = 0;
-    }
+    if (!enter_frame(scheduler, scheduler->frame_rays + rays > scheduler->ray_budget)) return cancelled(cx);
     counts->dispatches++;
     scheduler->frame_dispatches++;
     scheduler->frame_rays += rays;
@@ -50,7 +66,9 @@ static bool dispatch(Context *cx, Scheduler *scheduler, const Work *work, uint32
     if (!device_run_range(cx, work->device, work->kernel, work->args, work->args_size, first, end) ||
         !device_wait(cx, work->device))
         return false;
-    double seconds = clock_seconds() - start, would_fit = (double)rays * fmin(DISPATCH_SECONDS / seconds, MOST_GROWTH);
+    scheduler->idle_since = clock_seconds();
+    double seconds = scheduler->idle_since - start,
+           would_fit = (double)rays * fmin(DISPATCH_SECONDS / seconds, MOST_GROWTH);
     // A scrap of work says little about how much would fit: its time is mostly overhead.
     if (would_fit > (double)timed_budget(scheduler, work) ||
         (seconds > DISPATCH_SECONDS && 4 * rays > timed_budget(scheduler, work)))

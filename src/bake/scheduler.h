@@ -18,19 +18,25 @@ typedef struct Scheduler {
     uint64_t ray_budget; // For a frame. With 0, every dispatch is a frame.
     lx_progress_fn progress;
     // For a bake that is stepped: waits until the next frame may begin, and returns false to cancel. Or null.
-    bool (*next_frame)(void *user, const WorkCounts *counts);
-    void *user; // For both.
+    // A `late` one takes no step that has been made already.
+    bool (*next_frame)(void *user, const WorkCounts *counts, bool late);
+    void *user;      // For both.
+    bool shares_gpu; // With the frames of the program that steps it.
 
     const char *stage;
     float fraction;
     uint64_t timed_budgets[KERNEL_COUNT]; // Rays a dispatch. 0 before a kernel's first.
-    uint64_t frame_rays, frame_dispatches;
+    uint64_t frame_rays, frame_dispatches, frame_bytes;
+    double idle_since;
     WorkCounts counts;
 } Scheduler;
 
 // Both fail if the user cancels.
 bool scheduler_announce(Context *cx, Scheduler *scheduler, const char *stage, float fraction);
 bool scheduler_go_on(Context *cx, Scheduler *scheduler);
+
+// A Pacer's function. A frame on a shared GPU moves only so many bytes.
+void scheduler_admit_bytes(void *scheduler, size_t bytes);
 
 typedef struct Work {
     Device *device;

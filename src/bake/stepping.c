@@ -32,7 +32,7 @@ static bool note_progress(void *user, const char *stage, float fraction) {
     return go_on;
 }
 
-static bool wait_for_frame(void *user, const WorkCounts *counts) {
+static bool wait_for_frame(void *user, const WorkCounts *counts, bool late) {
     Stepping *stepping = user;
     lx_bake_progress *progress = &stepping->progress;
     pthread_mutex_lock(&stepping->lock);
@@ -40,7 +40,7 @@ static bool wait_for_frame(void *user, const WorkCounts *counts) {
     progress->dispatches = counts->dispatches;
     progress->peak_frame_rays = counts->peak_frame_rays;
     progress->peak_frame_dispatches = counts->peak_frame_dispatches;
-    progress->frames_in_flight -= stepping->in_frame;
+    progress->frames_in_flight = late ? 0 : progress->frames_in_flight - stepping->in_frame;
     while (!progress->frames_in_flight && !stepping->unchecked && !stepping->cancelled)
         pthread_cond_wait(&stepping->changed, &stepping->lock);
     stepping->in_frame = progress->frames_in_flight > 0;
@@ -54,11 +54,21 @@ bool second_device_open(Context *cx, SecondDevice *second) {
     return second->device != NULL;
 }
 
+static bool run_on(Stepping *stepping, Device *device) {
+    Bake *bake = &stepping->bake;
+    bake->device = device;
+    bake->scheduler.shares_gpu = device_info(device)->kind == LX_DEVICE_GPU;
+    device_set_pacer(device, (Pacer){scheduler_admit_bytes, &bake->scheduler});
+    bool succeeded = bake_run(&stepping->cx, bake);
+    device_set_pacer(device, (Pacer){0});
+    return succeeded;
+}
+
 static void *run(void *user) {
     Stepping *stepping = user;
     Bake *bake = &stepping->bake;
-    if (second_device_open(&stepping->cx, stepping->second)) bake->device = stepping->second->device;
-    stepping->succeeded = bake->device && bake_run(&stepping->cx, bake);
+    stepping->succeeded =
+        second_device_open(&stepping->cx, stepping->second) && run_on(stepping, stepping->second->device);
     bake_free_work(bake); // Here, so that the frame which takes the result does not pay for it.
     if (!stepping->succeeded && stepping->cx.error.status != LX_ERROR_CANCELLED)
         device_destroy(TAKE(stepping->second->device));

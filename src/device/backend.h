@@ -56,6 +56,7 @@ struct Device {
     _Atomic uint64_t compiles;
     atomic_bool lost, with_volumes;
     Preparer preparer;
+    Pacer pacer;
 };
 
 Device *cpu_device_create(Context *cx);

@@ -50,6 +50,7 @@ DeviceCounts device_counts(const Device *device) {
     return counts;
 }
 
+void device_set_pacer(Device *device, Pacer pacer) { device->pacer = pacer; }
 void device_expect_volumes(Device *device) { device->with_volumes = true; }
 
 bool device_is_lost(const Device *device) { return device->lost; }

@@ -102,6 +102,13 @@ typedef struct KernelRange {
 bool device_run_together(Context *cx, Device *device, const KernelRange *ranges, size_t count, const void *args,
                          size_t args_size);
 
+// A GPU calls this before each piece of a transfer, and so waits while it does.
+typedef struct Pacer {
+    void (*admit)(void *user, size_t bytes); // Or null.
+    void *user;
+} Pacer;
+void device_set_pacer(Device *device, Pacer pacer);
+
 // From now on kernels can trace voxels. A GPU compiles each anew for that, when it is next prepared or run.
 void device_expect_volumes(Device *device);
 

@@ -3,6 +3,8 @@
 
 #include "device/vulkan/stream.h"
 
+#include <unistd.h>
+
 #define OPTIONS(...) BAKE_OPTIONS(.texels_per_meter = 8, .samples = 4, .bounces = 2, .probes = true, __VA_ARGS__)
 
 // The linker sends stream_open() here, so that Vulkan's own waits can be made to fail.
@@ -58,8 +60,12 @@ TEST(the_gpu_agrees_with_the_cpu_and_with_itself_however_the_work_is_cut) {
     uint64_t hash = baked_hash(app);
     bake_with(app, &OPTIONS(.ray_budget = 20000, .memory_budget = 1, .scratch_folder = fixture->folder));
     assert_int_equal(baked_hash(app), hash);
+    bake_with(app, &OPTIONS(.samples = 0));
     assert_done(lx_start_bake(app, &OPTIONS()));
-    assert_done(lx_finish_bake(app, NULL));
+    for (lx_bake_progress progress = LX_DESC(lx_bake_progress, .running = true); progress.running; usleep(100)) {
+        assert_done(lx_step_bake(app, NULL));
+        assert_done(lx_get_bake_progress(app, &progress));
+    }
     assert_int_equal(baked_hash(app), hash);
     lx_app_destroy(cpu);
     lx_app_destroy(app);

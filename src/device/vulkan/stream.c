@@ -105,6 +105,7 @@ bool stream_has_done(Stream *stream, uint64_t submissions) {
 static VkDeviceSize stage(Stream *stream, size_t *size) {
     if (*size > STAGING_BYTES) *size = STAGING_BYTES;
     if (stream->staged + *size > STAGING_BYTES) stream_submit(stream);
+    if (stream->pacer->admit) stream->pacer->admit(stream->pacer->user, *size);
     VkDeviceSize offset = stream->current * STAGING_BYTES + stream->staged;
     stream->staged += (*size + 15) / 16 * 16;
     return offset;

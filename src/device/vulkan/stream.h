@@ -3,6 +3,7 @@
 // They are recorded into a ring of batches, each with its own staging memory, so the host runs a little way ahead.
 #pragma once
 
+#include "device/device.h"
 #include "device/vulkan/driver.h"
 
 #define STREAM_BATCHES 8
@@ -15,6 +16,7 @@ typedef struct Batch {
 
 typedef struct Stream {
     Driver *vk;
+    const Pacer *pacer;
     VkPipelineStageFlags stages; // All that its commands use, and so all that a barrier orders.
     VkAccessFlags reads, writes;
     VkCommandPool pool;
@@ -28,7 +30,7 @@ typedef struct Stream {
     VkResult failure;    // The first. Work has been dropped, so all that follows fails too.
 } Stream;
 
-// `stream` starts as zeros, and is closed whatever the result.
+// `stream` starts as zeros but for its pacer, and is closed whatever the result.
 bool stream_open(Context *cx, Stream *stream, Driver *vk);
 void stream_close(Stream *stream);
 

@@ -177,6 +177,7 @@ static DeviceInfo describe(const Driver *vk) {
 
 static bool open_gpu(Context *cx, Gpu *gpu, bool accept_software, bool validate) {
     Driver *vk = &gpu->vk;
+    gpu->stream.pacer = &gpu->device.pacer;
     if (!driver_open(cx, vk, accept_software, validate) || !stream_open(cx, &gpu->stream, vk) ||
         !slab_create(cx, vk, KERNEL_COUNT * sizeof(uint32_t), true, &gpu->cut_short))
         return false;
