@@ -13,7 +13,6 @@ endif()
 
 if(LUXEL_SANITIZE)
     add_compile_options(-fsanitize=${LUXEL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
-    set(cold_code_options -O0) # For code that runs briefly. With the checks in it, it is slow to optimise.
     add_link_options(-fsanitize=${LUXEL_SANITIZE} $<$<C_COMPILER_ID:Clang>:-fsanitize-link-c++-runtime>)
 endif()
 

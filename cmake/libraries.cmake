@@ -30,9 +30,11 @@ foreach(line IN LISTS kernel_lines)
     endif()
 endforeach()
 
-set(cold_sources ${library_sources})
-list(FILTER cold_sources INCLUDE REGEX "/src/(app|device/vulkan|render)/")
-set_property(SOURCE ${cold_sources} APPEND PROPERTY COMPILE_OPTIONS ${cold_code_options})
+if(LUXEL_SANITIZE) # This code runs briefly, and with the checks in it is slow to optimise.
+    set(cold_sources ${library_sources})
+    list(FILTER cold_sources INCLUDE REGEX "/src/(app|device/vulkan)/")
+    set_property(SOURCE ${cold_sources} APPEND PROPERTY COMPILE_OPTIONS -O0)
+endif()
 
 if(LUXEL_FUZZ) # Fuzzers follow the code that reads files. Counting every branch elsewhere would only slow the tests.
     set(fuzzed_sources ${library_sources})

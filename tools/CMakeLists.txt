@@ -1,6 +1,5 @@
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS luxel/*.c)
 add_executable(luxel_command ${command_sources})
 set_target_properties(luxel_command PROPERTIES OUTPUT_NAME luxel RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_compile_options(luxel_command PRIVATE ${cold_code_options})
 target_include_directories(luxel_command PRIVATE luxel)
 target_link_libraries(luxel_command PRIVATE luxel PkgConfig::JANSSON m)

@@ -218,7 +218,7 @@ FRAME_TEST(a_stepped_bake_is_sent_ahead_of_its_frame_and_the_world_may_change_me
     app->second_device.device = device_create(&app->cx, LX_DEVICE_CPU, false); // Spares the GPU a bake's kernels.
     for (uint64_t round = 0, edit = 0; round < 3; round++) {
         lx_frame_report former = draw_picture(app).report;
-        step_to_the_brink(app, round ? 16 : 80); // The first is too large to send in one step.
+        step_to_the_brink(app, round ? 8 : 68); // The first is too large to send in one step.
         for (uint64_t i = 0; i < 20 * round; i++) edit_at_random(app, hash_u64(++edit), crates, meshes, paint);
         assert_done(lx_step_bake(app, NULL));
         assert_false(bake_progress(app).running);
@@ -231,12 +231,12 @@ FRAME_TEST(a_stepped_bake_is_sent_ahead_of_its_frame_and_the_world_may_change_me
             assert_true(followed.report.device_bytes > former.device_bytes + (2 << 20) &&
                         followed.report.bytes_sent < 32 << 10);
     }
-    step_to_the_brink(app, 16);
+    step_to_the_brink(app, 8);
     Picture before = draw_picture(app);
     assert_done(lx_cancel_bake(app));
     Picture after = draw_picture(app);
     assert_near(largest_difference(&before, &after), 0, 0);
-    step_to_the_brink(app, 16); // The app is destroyed with it waiting.
+    step_to_the_brink(app, 8); // The app is destroyed with it waiting.
 }
 
 FRAME_TEST(an_emitter_that_moves_takes_its_light_along) {
