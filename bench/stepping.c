@@ -1,7 +1,7 @@
 // What stepping a bake adds to a game's frames at 1920 x 1080, while the world changes. Frames come back to back, and
 // then 60 a second, at which a large GPU drops its clock.
 //
-//     bench_stepping SCENE.glb cpu|gpu [SAMPLES]
+//     bench_stepping SCENE.glb cpu|gpu [SAMPLES [THREADS]]
 #include "scene.h"
 
 #include <math.h>
@@ -61,8 +61,8 @@ static void play(lx_app *app, lx_entity ball, const lx_bake_options *options, do
 }
 
 int main(int count, char **words) {
-    if (count < 3) return fputs("usage: bench_stepping SCENE.glb cpu|gpu [SAMPLES]\n", stderr), 2;
-    lx_app *app = open_scene(words[1], words[2]);
+    if (count < 3) return fputs("usage: bench_stepping SCENE.glb cpu|gpu [SAMPLES [THREADS]]\n", stderr), 2;
+    lx_app *app = open_scene(words[1], words[2], count > 4 ? (uint32_t)strtoul(words[4], NULL, 10) : 0);
     lx_entity ball = lx_spawn(app, "ball");
     require(app, lx_set_mesh_renderer(app, ball, &LX_DESC(lx_mesh_renderer, .mesh = lx_create_sphere(app, NULL))));
     require(app, lx_set_bake_settings(app, ball, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE)));
