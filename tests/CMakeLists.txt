@@ -117,3 +117,11 @@ set_tests_properties(render/gpu render/plugin bake/gpu PROPERTIES COST 1000)
 if(TEST render/window)
     set_tests_properties(render/window PROPERTIES DEPENDS render/gpu COST 1000)
 endif()
+
+# Under the sanitizers these take most of the time, so CI runs them only without.
+foreach(name IN ITEMS accel/trace bake/gpu bake/layout bake/leaks bake/light bake/work command/demo command/farm
+                      command/view render/gpu render/materials render/plugin render/window)
+    if(TEST ${name})
+        set_tests_properties(${name} PROPERTIES LABELS heavy)
+    endif()
+endforeach()
