@@ -5,6 +5,7 @@
 #include "kernels/path.h"
 #include "kernels/texel.h"
 
+#define KERNEL_IS_HOT
 FN void gather_paths(TexelArgs args, uint index) {
     SceneAddress scene = args.scene;
     if (has(AT(args.guides, index).flags, TEXEL_IDLE)) return;

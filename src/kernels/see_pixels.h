@@ -5,6 +5,7 @@
 #include "kernels/passage.h"
 #include "kernels/view.h"
 
+#define KERNEL_IS_HOT
 FN void see_pixels(FrameArgs args, uint index) {
     View view = AT(args.view, 0);
     uint pixel = pixel_of(view, args.first_index + index), found = 0u;

@@ -132,6 +132,7 @@ FN void ask_for_light(FrameArgs args, uint index, uint wants) {
     AT(args.links, args.slots + entry) = index;
 }
 
+#define KERNEL_IS_HOT
 FN void shade_pixels(FrameArgs args, uint index) {
     SceneAddress scene = args.scene;
     View view = AT(args.view, 0);

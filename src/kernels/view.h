@@ -94,6 +94,7 @@ FN float point_count(uint points) {
 
 // The middle of some coverage points, which lie on a rotated grid.
 FN vec2 middle_of(uint points) {
+    if ((points & ALL_POINTS) == ALL_POINTS) return vec2(0.5f, 0.5f);
     vec4 taken =
         vec4(to_float(points & 1u), to_float(points >> 1 & 1u), to_float(points >> 2 & 1u), to_float(points >> 3 & 1u));
     vec4 x = taken * vec4(0.375f, 0.875f, 0.125f, 0.625f), y = taken * vec4(0.125f, 0.375f, 0.625f, 0.875f);
