@@ -38,7 +38,7 @@ static void see(void *user) {
     FrameArgs args = {.scene = frame->sync.scene.address,
                       .view = frame->viewports.at[0].address,
                       .sights = frame_address(frame, FRAME_SIGHTS)};
-    uint32_t count = tiles_along(frame->width) * tiles_along(frame->height) * TILE_SIDE * TILE_SIDE;
+    uint32_t count = tiles_along(frame->width) * tiles_along(frame->height) * TILE_PIXELS;
     check(bench, RUN_KERNEL(&bench->app->cx, frame->device, see_pixels, &args, count) &&
                      device_wait(&bench->app->cx, frame->device));
 }

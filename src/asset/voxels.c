@@ -72,7 +72,7 @@ static uint32_t layers_of_slot(const Voxels *voxels, uint8_t slot) {
 }
 
 static uint32_t layers_of_node(const VoxelNode *node) {
-    return (node->masks[0] | node->masks[2] ? 1u : 0u) | (node->masks[1] | node->masks[3] ? 2u : 0u);
+    return (node_has_layer(node, LAYER_SOLID) ? 1u : 0u) | (node_has_layer(node, LAYER_CLEAR) ? 2u : 0u);
 }
 
 static void mark_child(VoxelNode *node, uint32_t child, uint32_t layers) {

@@ -81,8 +81,12 @@ static inline uint8_t voxels_get(const Voxels *voxels, ivec3 cell) {
     return (uint8_t)slot_under(voxels->nodes.at, (uint *)voxels->bricks.at, 0, VOXEL_ROOT_SHIFT, cell);
 }
 
-static inline bool voxels_have_layer(const Voxels *voxels, size_t layer) {
-    return voxels->nodes.at[0].masks[layer] | voxels->nodes.at[0].masks[2 + layer];
+static inline bool node_has_layer(const VoxelNode *node, uint32_t layer) {
+    return node->masks[mask_word(0, layer)] | node->masks[mask_word(32, layer)];
+}
+
+static inline bool voxels_have_layer(const Voxels *voxels, uint32_t layer) {
+    return node_has_layer(voxels->nodes.at, layer);
 }
 
 static inline bool voxels_are_empty(const Voxels *voxels) { return voxels->nodes.at[0].link == VOXEL_UNIFORM; }

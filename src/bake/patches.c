@@ -16,8 +16,7 @@ static PatchGrid cut_triangle(const Sheet *sheet, uint32_t triangle, float side)
     float edges[3]; // In texels, each opposite its corner.
     uint32_t apex = 0;
     for (uint32_t i = 0; i < 3; i++) {
-        vec2 edge = on_page[(i + 1) % 3] - on_page[(i + 2) % 3];
-        edges[i] = sqrtf(square(edge[0]) + square(edge[1]));
+        edges[i] = length2(on_page[(i + 1) % 3] - on_page[(i + 2) % 3]);
         if (edges[i] < edges[apex]) apex = i;
     }
     float rows = ceilf(maxf(edges[(apex + 1) % 3], edges[(apex + 2) % 3]) / side), columns = ceilf(edges[apex] / side);

@@ -50,7 +50,7 @@ FN vec3 pooled_lamplight(FrameArgs args, uint index) {
     for (uint i = 0u; i < 9u; i++) {
         uint x = index % TILE_SIDE + i % 3u - 1u, y = index / TILE_SIDE % TILE_SIDE + i / 3u - 1u;
         bool in_tile = maxu(x, y) < TILE_SIDE;
-        uint other = in_tile ? index - index % (TILE_SIDE * TILE_SIDE) + y * TILE_SIDE + x : index;
+        uint other = in_tile ? index - index % TILE_PIXELS + y * TILE_SIDE + x : index;
         // All is read before any is tested, so that a GPU waits for it once.
         uint links = AT(args.links, other), its_part = plane_word(args, PLANE_ORIGIN, other);
         float agreement = dot(plane_vector(args, PLANE_FACE, other), face);

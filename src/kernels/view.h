@@ -73,12 +73,13 @@ STRUCT(FrameArgs) {
 
 // Invocations go through a view in tiles, so that neighbours' rays stay together.
 #define TILE_SIDE 8u
+#define TILE_PIXELS (TILE_SIDE * TILE_SIDE)
 
 FN uint tiles_along(uint pixels) { return (pixels + TILE_SIDE - 1u) / TILE_SIDE; }
 
 // NONE past the view's edge.
 FN uint pixel_of(View view, uint index) {
-    uint tile = index / (TILE_SIDE * TILE_SIDE), across = tiles_along(view.width);
+    uint tile = index / TILE_PIXELS, across = tiles_along(view.width);
     uint x = tile % across * TILE_SIDE + index % TILE_SIDE,
          y = tile / across * TILE_SIDE + index / TILE_SIDE % TILE_SIDE;
     return x < view.width && y < view.height ? (view.top + y) * view.frame_width + view.left + x : NONE;

@@ -6,8 +6,6 @@
 
 #define SLOT_BYTES (PLANES * sizeof(PlaneEntry) + 2 * sizeof(uint32_t))
 
-enum { TILE_PIXELS = TILE_SIDE * TILE_SIDE };
-
 // What kernels leave in FRAME_COUNTS.
 typedef struct Counts {
     uint32_t entries[COVERAGE_POINTS];

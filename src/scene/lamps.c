@@ -2,7 +2,7 @@
 #include "scene/box_tree.h"
 
 #include "kernels/halos.h"
-#include "kernels/lights.h"
+#include "kernels/lamp_scan.h"
 
 static Lamp lamp_from(const lx_light *light, const Affine *transform, uint32_t bake) {
     vec3 forward = unit_or(affine_vector(transform, vec3(0, 0, 1)), vec3(0, 0, 1));
@@ -148,7 +148,7 @@ bool scene_set_lamps(Context *cx, DeviceScene *scene, const Snapshot *snapshot) 
     if (!add_lights(cx, scene, snapshot, false)) return false;
     root->lamp_count = (uint32_t)store->lamps.count;
 
-    bool noisy = store->options.softness_degrees > 0 || root->lamp_count > root->sun_count + LAMPS_IN_VIEW;
+    bool noisy = store->options.softness_degrees > 0 || has_lamps_to_scan(root);
     for (size_t i = 0; i < store->lamps.count; i++)
         noisy |= store->lamps.at[i].half_size.x > 0 || store->lamps.at[i].kind == LAMP_HEMISPHERE;
     root->lamps_bake = root->lamp_count ? store->lamps.at[0].bake : NONE;

@@ -30,7 +30,7 @@ typedef struct Transfer {
 static bool transfer_piece(Context *cx, void *user, size_t index) {
     (void)cx;
     const Transfer *whole = user;
-    size_t at = index * PIECE_BYTES, size = whole->size - at < PIECE_BYTES ? whole->size - at : PIECE_BYTES;
+    size_t at = index * PIECE_BYTES, size = smaller_size(whole->size - at, PIECE_BYTES);
     if (whole->from)
         memcpy(whole->to + at, whole->from + at, size);
     else
