@@ -5,6 +5,23 @@
 # PATH.query.inc gets the words with ray queries for trace(), or none if the shader never calls it.
 cmake_minimum_required(VERSION 3.25)
 
+# glslang 12 loads an address from memory with the alignment of what it points to. Vulkan requires the address's own, 8
+# (VUID-StandaloneSpirv-PhysicalStorageBuffer64-06314), which it has wherever C has laid it out.
+function(align_address_loads words)
+    set(word "0x........")
+    set(OpTypePointer 0x00040020)
+    set(PhysicalStorageBuffer 0x000014e5)
+    set(OpLoad 0x0006003d)
+    set(Aligned 0x00000002)
+    file(READ ${words} text)
+    string(REGEX REPLACE "//[^\n]*|[\t\r\n]" "" text "${text}")
+    string(REGEX MATCHALL "${OpTypePointer},${word},${PhysicalStorageBuffer}" types "${text}")
+    list(TRANSFORM types REPLACE "^.*,(${word}),.*$" "\\1")
+    list(JOIN types "|" type)
+    string(REGEX REPLACE "(${OpLoad},(${type}),${word},${word},${Aligned}),0x00000004" "\\1,0x00000008" text "${text}")
+    file(WRITE ${words} "${text}\n")
+endfunction()
+
 function(compile words listing)
     execute_process(
         COMMAND ${glslang} --quiet --target-env vulkan1.2 -I${include} -x -o ${words} ${ARGN} ${stem}.comp
@@ -15,6 +32,7 @@ function(compile words listing)
         message(NOTICE "${messages}")
         message(FATAL_ERROR "${stem}.comp is not valid GLSL")
     endif()
+    align_address_loads(${words})
 endfunction()
 
 compile(${stem}.spirv.inc ${stem}.txt -H --depfile ${stem}.d)

@@ -26,7 +26,16 @@ layout(constant_id = 1) const bool WITH_VOLUMES = false;
     layout(buffer_reference, scalar, buffer_reference_align = alignment) buffer name { type at[1]; };
 #define DEVICE_TABLE(name, type, alignment) \
     layout(buffer_reference, scalar, buffer_reference_align = alignment) restrict readonly buffer name { type at[1]; };
+
+// glslang 12 gives a variable the first array type of that element and length that it has made, even one with a stride
+// for memory, which Vulkan forbids (VUID-StandaloneSpirv-None-10684). So a shader's first function has plain ones.
+#define PLAIN_ARRAYS(type) \
+    type type##_2[2], type##_3[3], type##_4[4], type##_5[5], type##_6[6], type##_7[7], type##_8[8], type##_9[9], \
+         type##_10[10], type##_11[11], type##_12[12], type##_13[13], type##_14[14], type##_15[15], type##_16[16];
+struct PlainArrays { PLAIN_ARRAYS(uint) PLAIN_ARRAYS(int) PLAIN_ARRAYS(float) };
+void declare_plain_arrays(out PlainArrays unused) {}
 // clang-format on
+
 // Stepping the address by an unsigned index takes an eighth less code on NVIDIA's GPUs than indexing `at` does.
 #define AT(array, index) (array)[uint(index)].at[0]
 #define is_null(array) (uvec2(array) == uvec2(0u))
