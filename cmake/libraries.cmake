@@ -30,6 +30,17 @@ foreach(line IN LISTS kernel_lines)
     endif()
 endforeach()
 
+# Checkpoints and shards hold this hash, so that the work of two builds is never mixed.
+file(GLOB_RECURSE hashed_sources CONFIGURE_DEPENDS src/* include/*)
+add_custom_command(
+    OUTPUT source_hash.c
+    COMMAND ${CMAKE_COMMAND} -Droot=${PROJECT_SOURCE_DIR} -Doutput=source_hash.c
+            -P ${CMAKE_CURRENT_LIST_DIR}/source_hash.cmake
+    DEPENDS ${hashed_sources} ${CMAKE_CURRENT_LIST_DIR}/source_hash.cmake
+    COMMENT "Hashing the sources"
+    VERBATIM)
+target_sources(luxel_internal PRIVATE source_hash.c)
+
 if(LUXEL_SANITIZE) # This code runs briefly, and with the checks in it is slow to optimise.
     set(cold_sources ${library_sources})
     list(FILTER cold_sources INCLUDE REGEX "/src/(app|device/vulkan)/")

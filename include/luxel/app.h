@@ -4,7 +4,7 @@
 // Ownership: an app is yours to destroy, and owns all that is made with it. Callbacks and their `user` pointers must
 // outlive it.
 // Threads: one call at a time on an app, from any thread. Apps share nothing. Each has its own workers, which may run
-// `log` and `allocate`; those two may make no call on the app. The other callbacks run on the caller's thread.
+// `log`, `allocate` and the file callback; those may make no call on the app. The others run on the caller's thread.
 #ifndef LUXEL_APP_H
 #define LUXEL_APP_H
 
@@ -115,6 +115,19 @@ typedef struct lx_extension {
 
 // Extensions are called in the order in which they were added.
 LX_API lx_status lx_add_extension(lx_app *app, const lx_extension *extension);
+
+typedef enum lx_file_access LX_32_BITS {
+    LX_FILE_READ = 0,
+    LX_FILE_WRITE = 1,
+} lx_file_access;
+
+// Returns null to allow the access. Anything else is the reason to refuse it, which the call gives as its LX_ERROR_IO.
+// May run on a worker thread, but never on two at once, nor beside the log.
+typedef const char *(*lx_file_fn)(void *user, lx_file_access access, const char *path);
+
+// The app calls it before it opens a file, such as a buffer or an image that a scene names. So a program can list what
+// a scene depends on, and keep an output from replacing an input. Null removes it.
+LX_API lx_status lx_set_file_callback(lx_app *app, lx_file_fn callback, void *user);
 
 // Loses the device as a driver's reset would, so that a program can test its handling of that.
 LX_API lx_status lx_inject_device_loss(lx_app *app);

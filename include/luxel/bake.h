@@ -74,7 +74,7 @@ typedef struct lx_bake_options {
     uint32_t max_frames_in_flight; // Of a stepped bake, from 1 to 64.
     const char *scratch_folder;    // Null is $TMPDIR, or else /var/tmp.
     // Or null. What is traced is saved here every few seconds and on a cancel, and the same bake goes on from it.
-    // The file is the caller's to remove, once the result is safe.
+    // Call lx_remove_checkpoint() once the result is safe.
     const char *checkpoint_path;
 } lx_bake_options;
 #define lx_bake_options_DEFAULTS                                                                                       \

@@ -20,7 +20,8 @@ typedef struct lx_shard {
 #define lx_shard_DEFAULTS LX_SIZED(lx_shard), .index = 1, .count = 1
 
 // Traces one share of a bake into a file, and leaves the world as it is. Until it is whole the file has ".checkpoint"
-// after its name, and the same call goes on from there. `options` and `report` may be null.
+// after its name, and the same call goes on from there. It replaces no file but a shard. `options` and `report` may be
+// null.
 LX_API lx_status lx_bake_shard(lx_app *app, const lx_bake_options *options, const lx_shard *shard,
                                lx_bake_report *report);
 
@@ -33,5 +34,9 @@ LX_API lx_status lx_check_shards(lx_app *app, const char *const *paths, uint32_t
 // Finishes the bake from its shards, and lights the world as lx_bake_all() would have.
 LX_API lx_status lx_merge_shards(lx_app *app, const lx_bake_options *options, const char *const *paths, uint32_t count,
                                  lx_bake_report *report);
+
+// Removes the checkpoint of a bake whose result is safe. A file that is missing, is no checkpoint or is being written
+// by another bake is left alone, and that is no failure.
+LX_API lx_status lx_remove_checkpoint(lx_app *app, const char *path);
 
 #endif

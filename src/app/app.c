@@ -86,6 +86,11 @@ const lx_error *lx_last_error(const lx_app *app) {
     return app ? &app->cx.error : &no_app;
 }
 
+lx_status lx_set_file_callback(lx_app *app, lx_file_fn callback, void *user) {
+    if (app) set_file_callback(&app->cx, callback, user);
+    return status_of(app, app != NULL);
+}
+
 lx_status lx_get_app_info(lx_app *app, lx_app_info *info) {
     if (!app) return LX_ERROR_INVALID_ARGUMENT;
     Context *cx = &app->cx;

@@ -59,3 +59,7 @@ lx_status lx_merge_shards(lx_app *app, const lx_bake_options *given, const char 
                               bake_merge(&app->cx, app->device, app->world, &options, paths, count, &whole) &&
                               give_report(app, &whole, report));
 }
+
+lx_status lx_remove_checkpoint(lx_app *app, const char *path) {
+    return status_of(app, app && CHECK_POINTER(&app->cx, path) && journal_remove(&app->cx, path));
+}

@@ -163,10 +163,10 @@ static bool run_shard(Context *cx, Bake *bake, const lx_shard *shard) {
                                     .note = {shard->note, shard->note_size},
                                     .essential = true,
                                     .journal = JOURNAL_CLOSED};
-    bool whole = PHASE(bake_lay_out, layout) && share_blocks(cx, bake, shard->index - 1, shard->count) &&
-                 PHASE(trace_blocks, trace);
+    bool whole = journal_may_replace(cx, shard->path) && PHASE(bake_lay_out, layout) &&
+                 share_blocks(cx, bake, shard->index - 1, shard->count) && PHASE(trace_blocks, trace);
     bake->checkpoint.path = NULL;
-    return whole && (rename(draft, shard->path) == 0 || fail_from_errno(cx, LX_ERROR_IO, shard->path, "write"));
+    return whole && journal_rename(cx, &bake->checkpoint.journal, shard->path);
 }
 
 bool bake_shard(Context *cx, Device *device, World *world, const lx_bake_options *options, const lx_shard *shard,

@@ -102,7 +102,7 @@ static uint64_t hash_volumes(const Snapshot *set, uint64_t hash) {
 
 bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint) {
     const Snapshot *set = &bake->set;
-    uint64_t hash = hash_lights(set, hash_bytes(0, LX_VERSION, sizeof LX_VERSION));
+    uint64_t hash = hash_lights(set, 0);
     hash = hash_volumes(set, hash);
     HASH_RUN(&bake->options, samples, texels_per_meter);
     HASH_RUN(&bake->options, max_texels, probes);

@@ -12,7 +12,8 @@ typedef struct JournalHeader {
     uint64_t fingerprint;        // Of the bake.
     uint64_t device;             // A hash of the name of the device that began it.
     uint32_t shard, shard_count; // From 0.
-    uint32_t version, note_size;
+    uint32_t build;              // The hash of the sources of the library that wrote it.
+    uint32_t note_size;
     uint64_t checksum; // Of all the above, and the note that follows.
 } JournalHeader;
 
@@ -29,11 +30,18 @@ typedef struct Journal {
 bool journal_open(Context *cx, Journal *journal, const char *path);
 void journal_close(Journal *journal);
 
-// Opens or creates a file that nobody else is writing, and reads its header, which is all zeros if it has none.
-// It refuses a file of another kind.
+// Opens or creates a file that nobody else is writing, and reads its header, which is all zeros if it has none
+// from this build. It refuses a file of another kind.
 bool journal_open_to_write(Context *cx, Journal *journal, const char *path);
 
-// Empties the journal and gives it this header, whose magic, version, note size and checksum are filled in.
+// Refuses a path that holds anything but a journal, since putting one there would lose it.
+bool journal_may_replace(Context *cx, const char *path);
+bool journal_rename(Context *cx, const Journal *journal, const char *path); // Checks that first.
+
+// Removes the file if it is a journal that nobody is writing.
+bool journal_remove(Context *cx, const char *path);
+
+// Empties the journal and gives it this header, whose magic, build, note size and checksum are filled in.
 bool journal_restart(Context *cx, Journal *journal, JournalHeader header, Span note);
 
 // Sets `block` to UINT32_MAX at the end, and at a record that is cut off, damaged or longer than `most_bytes`.

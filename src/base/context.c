@@ -23,7 +23,7 @@ bool context_open(Context *cx, const lx_app_desc *desc) {
     if (!cx->host) return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory");
     *cx->host = (Host){.allocate = allocate,
                        .allocate_user = desc->allocate_user,
-                       .log_lock = PTHREAD_MUTEX_INITIALIZER,
+                       .callback_lock = PTHREAD_MUTEX_INITIALIZER,
                        .log = desc->log,
                        .log_user = desc->log_user};
     cx->pool = pool_create(cx, desc->threads);
@@ -87,9 +87,9 @@ __attribute__((format(printf, 3, 0))) static void log_line(Host *host, lx_log_le
     char line[512];
     vsnprintf(line, sizeof line, format, arguments);
     make_printable(line);
-    pthread_mutex_lock(&host->log_lock);
+    pthread_mutex_lock(&host->callback_lock);
     host->log(host->log_user, level, line);
-    pthread_mutex_unlock(&host->log_lock);
+    pthread_mutex_unlock(&host->callback_lock);
 }
 
 void log_info(Context *cx, const char *format, ...) {
@@ -108,6 +108,22 @@ void log_warning(Context *cx, const char *format, ...) {
 }
 
 uint32_t warning_count(const Context *cx) { return cx->host->warnings; }
+
+void set_file_callback(Context *cx, lx_file_fn callback, void *user) {
+    pthread_mutex_lock(&cx->host->callback_lock);
+    cx->host->file_callback = callback;
+    cx->host->file_user = user;
+    pthread_mutex_unlock(&cx->host->callback_lock);
+}
+
+bool may_access_file(Context *cx, lx_file_access access, const char *path) {
+    Host *host = cx->host;
+    pthread_mutex_lock(&host->callback_lock);
+    const char *refusal = host->file_callback ? host->file_callback(host->file_user, access, path) : NULL;
+    if (refusal) error_set(cx, LX_ERROR_IO, "%s: %s", path, refusal);
+    pthread_mutex_unlock(&host->callback_lock);
+    return !refusal;
+}
 
 double clock_seconds(void) {
     struct timespec now;

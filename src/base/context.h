@@ -39,5 +39,9 @@ void log_info(Context *cx, const char *format, ...) PRINTF_LIKE(2);
 void log_warning(Context *cx, const char *format, ...) PRINTF_LIKE(2);
 uint32_t warning_count(const Context *cx);
 
+// Whatever opens a file asks the program's callback first.
+void set_file_callback(Context *cx, lx_file_fn callback, void *user);
+bool may_access_file(Context *cx, lx_file_access access, const char *path);
+
 // Seconds since some fixed moment.
 double clock_seconds(void);

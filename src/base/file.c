@@ -20,6 +20,7 @@ void close_variable(const int *file) {
 }
 
 bool file_read(Context *cx, const char *path, size_t limit, Bytes *bytes) {
+    if (!may_access_file(cx, LX_FILE_READ, path)) return false;
     // Without O_NONBLOCK, opening a named pipe would wait for a writer.
     SCOPED(close_variable) int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
@@ -94,6 +95,7 @@ static bool commit_draft(Context *cx, const char *path, const Draft *draft) {
 }
 
 bool file_write(Context *cx, const char *path, const Span *pieces, size_t piece_count) {
+    if (!may_access_file(cx, LX_FILE_WRITE, path)) return false;
     struct stat earlier;
     if (stat(path, &earlier) == 0 && !S_ISREG(earlier.st_mode)) { // A device or a pipe is written to, not replaced.
         SCOPED(close_variable) int file = open(path, O_WRONLY | O_CLOEXEC);
@@ -113,7 +115,9 @@ bool folder_write(Context *cx, const char *folder, const FolderFile *files, size
     for (; written < count; written++) {
         char path[PATH_MAX + sizeof files->name];
         snprintf(path, sizeof path, "%s/%s", folder, files[written].name);
-        if (!write_draft(cx, path, &files[written].bytes, 1, &drafts[written])) break;
+        if (!may_access_file(cx, LX_FILE_WRITE, path) ||
+            !write_draft(cx, path, &files[written].bytes, 1, &drafts[written]))
+            break;
     }
     bool ok = written == count;
     for (size_t i = 0; i < written; i++)

@@ -11,8 +11,10 @@ struct Host {
     atomic_size_t live_bytes;
     atomic_size_t peak_bytes;
 
-    pthread_mutex_t log_lock;
+    pthread_mutex_t callback_lock; // Of the log and the file callback.
     lx_log_fn log;
     void *log_user;
     atomic_uint warnings;
+    lx_file_fn file_callback;
+    void *file_user;
 };

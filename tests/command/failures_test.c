@@ -52,7 +52,7 @@ TEST(wrong_usage_exits_with_2) {
         {"bake floor.gltf -o a.glb --sun 0,0,0,5", "--sun"},
         {"bake floor.gltf -o a.glb --scale 0", "--scale"},
         {"bake floor.gltf -o a.glb --strict=1", "--strict takes no value"},
-        {"bake floor.gltf -o a.glb --report ./floor.gltf", "--report would overwrite floor.gltf"},
+        {"bake floor.gltf -o a.glb --report ./floor.gltf", "./floor.gltf: the report would overwrite the scene"},
         {"render floor.gltf -o a.jpg", "-o a.jpg"},
         {"render floor.gltf -o a.png --size 0x10", "--size"},
         {"render floor.gltf -o a.png --size 99999x1", "--size"},

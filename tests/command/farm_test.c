@@ -1,6 +1,9 @@
 // Shards, merging and checkpoints, through the command.
 #include "support/command.h"
 
+#include "bake/journal.h"
+#include "base/map.h"
+
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -53,6 +56,28 @@ TEST(a_killed_shard_goes_on_from_what_it_had_written) {
     assert_same_files(fixture, "whole.shard", "cut.shard");
 }
 
+static void mark_as_of_another_build(Fixture *fixture, const char *name) {
+    Context *cx = &fixture->cx;
+    OWNED Bytes file = {0};
+    assert_ok(cx, file_read(cx, fixture_path(fixture, name), 1 << 24, &file));
+    JournalHeader *header = (JournalHeader *)file.at;
+    header->build++;
+    header->checksum =
+        hash_bytes(hash_bytes(0, header, offsetof(JournalHeader, checksum)), header + 1, header->note_size);
+    assert_ok(cx, file_write(cx, fixture_path(fixture, name), &(Span){file.at, file.count}, 1));
+}
+
+TEST(the_work_of_another_build_is_not_mixed_in) {
+    write_scene(fixture);
+    luxel_succeeds(fixture, "bake " SCENE " --shard 1/1 -o a.shard");
+    mark_as_of_another_build(fixture, "a.shard");
+    luxel_fails(fixture, "merge a.shard -o merged.glb", 1, "a.shard: was traced by another build");
+    assert_int_equal(rename(fixture_path(fixture, "a.shard"), fixture_path(fixture, "a.shard.checkpoint")), 0);
+    assert_contains(luxel_succeeds(fixture, "bake " SCENE " --shard 1/1 -o a.shard --report r.json").out,
+                    "another build");
+    assert_true(reported(fixture, "r.json", "bake.resumed_blocks") == 0);
+}
+
 // The bake is mostly held still, so that a checkpoint falls due early in it.
 TEST(a_killed_bake_goes_on_and_ends_with_the_bytes_of_an_unbroken_one) {
 #define LONG_BAKE "bake scene.gltf --sky 1,1,1 --texels-per-meter 150 --samples 4 --probes off --threads 1"
@@ -77,5 +102,5 @@ TEST(a_killed_bake_goes_on_and_ends_with_the_bytes_of_an_unbroken_one) {
 }
 
 RUN_TESTS(CASE(merged_shards_have_the_bytes_of_one_run), CASE(wrong_usage_of_shards_and_budgets_is_named),
-          CASE(a_killed_shard_goes_on_from_what_it_had_written),
+          CASE(the_work_of_another_build_is_not_mixed_in), CASE(a_killed_shard_goes_on_from_what_it_had_written),
           CASE(a_killed_bake_goes_on_and_ends_with_the_bytes_of_an_unbroken_one))

@@ -9,13 +9,6 @@
 
 #include <libgen.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-bool has_extension(const char *path, const char *extension) {
-    size_t length = strlen(path), wanted = strlen(extension);
-    return length >= wanted && !strcasecmp(path + length - wanted, extension);
-}
 
 #define PUT_COUNT(object, source, field) json_object_set_new(object, #field, json_integer((json_int_t)(source)->field))
 #define PUT_REAL(object, source, field) json_object_set_new(object, #field, json_real((source)->field))
@@ -90,14 +83,6 @@ bool save_file(Run *run, lx_status (*write_file)(lx_app *, const char *), const 
     return true;
 }
 
-static Path path_from(const char *start, const char *ending) {
-    Path path;
-    snprintf(path.text, sizeof path.text, "%s%s", start, ending);
-    return path;
-}
-
-static Path checkpoint_path(const Options *options) { return path_from(options->output, ".checkpoint"); }
-
 static bool call_baker(Run *run, lx_bake_options options, lx_bake_report *report) {
     const Options *given = run->options;
     options.progress = run_progress;
@@ -170,19 +155,19 @@ static bool draw(Run *run) {
 }
 
 bool run_bake(Run *run) {
-    if (!load_scene(run) || !bake(run)) return false;
+    if (!load_scene(run) || !files_check_clashes(run->files) || !bake(run)) return false;
     if (run->options->shard.count) return true;
     if (!save_file(run, lx_save_baked, run->options->output, "save")) return false;
-    // Only a file that the library knows for a checkpoint.
-    Path checkpoint = checkpoint_path(run->options);
-    if (lx_read_shard(run->app, &LX_DESC(lx_shard, .path = checkpoint.text), NULL, 0) == LX_OK) unlink(checkpoint.text);
+    if (lx_remove_checkpoint(run->app, checkpoint_path(run->options).text) != LX_OK)
+        note(run, "%s", lx_last_error(run->app)->message);
     return true;
 }
 
 bool run_merge(Run *run) {
     const Options *own = run->options;
     Recipe recipe = {0};
-    bool done = load_recipe(run, &recipe) && bake(run) && save_file(run, lx_save_baked, own->output, "save");
+    bool done = load_recipe(run, &recipe) && files_check_clashes(run->files) && bake(run) &&
+                save_file(run, lx_save_baked, own->output, "save");
     run->options = own;
     recipe_free(&recipe);
     return done;
@@ -190,16 +175,9 @@ bool run_merge(Run *run) {
 
 bool run_render(Run *run) {
     lx_world_info world;
-    return load_scene(run) && report_world(run, &world) && aim_camera(run, &(lx_entity){0}) && choose_exposure(run) &&
-           draw(run) && save_file(run, lx_save_screenshot, run->options->output, "save_picture");
-}
-
-Path demo_path(const Options *options, const char *extension) {
-    const char *name = options->output ? options->output : "demo";
-    size_t length = strlen(name) - (has_extension(name, ".glb") || has_extension(name, ".png") ? 4 : 0);
-    Path path;
-    snprintf(path.text, sizeof path.text, "%.*s%s", (int)length, name, extension);
-    return path;
+    return load_scene(run) && files_check_clashes(run->files) && report_world(run, &world) &&
+           aim_camera(run, &(lx_entity){0}) && choose_exposure(run) && draw(run) &&
+           save_file(run, lx_save_screenshot, run->options->output, "save_picture");
 }
 
 bool run_demo(Run *run) {

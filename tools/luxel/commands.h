@@ -3,8 +3,6 @@
 
 #include "run.h"
 
-#include <limits.h>
-
 bool run_bake(Run *run);
 bool run_merge(Run *run);
 bool run_render(Run *run);
@@ -14,15 +12,6 @@ bool run_info(Run *run);
 bool run_demo(Run *run);
 
 bool check_export_usage(const Options *options);
-
-typedef struct Path {
-    char text[PATH_MAX];
-} Path;
-
-// One of the demo's files. `extension` has its dot.
-Path demo_path(const Options *options, const char *extension);
-
-bool has_extension(const char *path, const char *extension); // In either case.
 
 // Writes a file, says so, and reports the time as `stage`. Interrupts wait from then on.
 bool save_file(Run *run, lx_status (*write_file)(lx_app *, const char *), const char *path, const char *stage);

@@ -33,7 +33,7 @@ bool run_export(Run *run) {
     const Options *given = run->options;
     double started_at = seconds_now();
     lx_model_asset baked = lx_load_model(run->app, given->scene);
-    if (!CREATED(run, baked)) return false;
+    if (!CREATED(run, baked) || !files_check_clashes(run->files)) return false;
     report_seconds(run, "load", seconds_now() - started_at);
 
     lx_export_options options = given->export;

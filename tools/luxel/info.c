@@ -108,7 +108,7 @@ static bool print_plan(Run *run) {
 
 bool run_info(Run *run) {
     lx_world_info world;
-    if (!load_scene(run) || !report_world(run, &world)) return false;
+    if (!load_scene(run) || !files_check_clashes(run->files) || !report_world(run, &world)) return false;
     print_row("File", "%s", run->options->scene);
     lx_bounds box;
     if (lx_get_bounds(run->app, (lx_entity){0}, &box) == LX_OK) {

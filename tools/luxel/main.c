@@ -1,7 +1,6 @@
 // The luxel command. It uses the public API alone.
 #include "commands.h"
 
-#include "outputs.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,14 +51,7 @@ static bool check_usage(const Command *command, const Options *options) {
     if (command->bit == RENDER && !has_extension(output, ".png") && !has_extension(output, ".exr") &&
         !has_extension(output, ".pfm"))
         return complain("-o %s: a picture is a .png, .exr or .pfm file", output);
-    if (options->shard.count && is_same_file(output, options->scene))
-        return complain("-o %s: a shard would overwrite the scene", output);
     if (command->bit == EXPORT && !check_export_usage(options)) return false;
-    if (command->bit == EXPORT && is_same_file(output, options->scene))
-        return complain("-o %s: an export would overwrite the bake", output);
-    const char *others[] = {options->scene, output, options->sky.path, options->load.settings_path};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (is_same_file(options->report, others[i])) return complain("--report would overwrite %s", others[i]);
 
     // An app with no device, since wrong usage should not wait for a GPU to start.
     lx_app *app = lx_app_create(&LX_DESC(lx_app_desc, .device = LX_DEVICE_NONE, .threads = 1), NULL);
@@ -68,11 +60,14 @@ static bool check_usage(const Command *command, const Options *options) {
     return valid;
 }
 
-static bool check_outputs(const Command *command, const Options *options) {
-    if (options->report && !check_writable(options->report)) return false;
-    if (command->bit == DEMO)
-        return check_writable(demo_path(options, ".glb").text) && check_writable(demo_path(options, ".png").text);
-    return !options->output || options->export.form == LX_EXPORT_FORM_PAGES || check_writable(options->output);
+static int run_with_files(const Command *command, const Options *options, RunFiles *files) {
+    if (!files_check_clashes(files)) return EXIT_USAGE;
+    if (!files_check_writable(files)) return EXIT_FAILURE;
+    Run run;
+    bool done = run_open(&run, command->name, options, files) && command->run(&run) && run_finish(&run);
+    progress_hide();
+    run_close(&run);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int run_command(const Command *command, char **words) {
@@ -80,12 +75,10 @@ static int run_command(const Command *command, char **words) {
     if (!parse_flags(command->bit, command->name, words, &options)) return EXIT_USAGE;
     if (options.help) return print_help(command);
     if (!check_usage(command, &options)) return EXIT_USAGE;
-    if (!check_outputs(command, &options)) return EXIT_FAILURE;
-    Run run;
-    bool done = run_open(&run, command->name, &options) && command->run(&run) && run_finish(&run);
-    progress_hide();
-    run_close(&run);
-    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+    RunFiles files;
+    int code = files_open(&files, command->bit, &options) ? run_with_files(command, &options, &files) : EXIT_FAILURE;
+    files_free(&files);
+    return code;
 }
 
 int main(int count, char **words) {

@@ -4,17 +4,38 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+Path path_from(const char *start, const char *ending) {
+    Path path;
+    if (snprintf(path.text, sizeof path.text, "%s%s", start, ending) >= PATH_MAX)
+        memset(path.text, '?', PATH_MAX - 1); // Cut short it could name another file, and this names none.
+    return path;
+}
+
+bool has_extension(const char *path, const char *extension) {
+    size_t length = strlen(path), wanted = strlen(extension);
+    return length >= wanted && !strcasecmp(path + length - wanted, extension);
+}
+
+Path absolute_path(const char *path) {
+    Path whole, folder = path_from(path, "");
+    if (realpath(path, whole.text)) return whole;
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    if (!realpath(dirname(folder.text), whole.text)) return path_from(path, "");
+    return path_from(whole.text, path_from("/", name).text);
+}
+
 bool is_same_file(const char *a, const char *b) {
     struct stat first, second;
-    return a && b &&
-           (!strcmp(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-                              first.st_ino == second.st_ino));
+    if (!*a || !*b) return false;
+    if (stat(a, &first) != 0) return !strcmp(absolute_path(a).text, absolute_path(b).text);
+    return S_ISREG(first.st_mode) && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 static bool cannot_write(const char *path) { return complain("%s: cannot write: %s", path, strerror(errno)); }

@@ -1,7 +1,5 @@
 #include "run.h"
 
-#include "outputs.h"
-
 #include <pthread.h>
 #include <sys/resource.h>
 
@@ -47,8 +45,8 @@ void report_seconds(Run *run, const char *stage, double seconds) {
     json_object_set_new(run->seconds, stage, json_real(seconds));
 }
 
-bool run_open(Run *run, const char *command_name, const Options *options) {
-    *run = (Run){options, NULL, seconds_now(), json_object(), json_object(), json_array(), json_array(), false};
+bool run_open(Run *run, const char *command_name, const Options *options, RunFiles *files) {
+    *run = (Run){options, files, NULL, seconds_now(), json_object(), json_object(), json_array(), json_array(), false};
     if (!run->report || !run->seconds || !run->notes || !run->warnings) return complain("out of memory");
     lx_error error;
     run->app = lx_app_create(&LX_DESC(lx_app_desc, .device = options->device, .threads = options->threads,
@@ -56,6 +54,7 @@ bool run_open(Run *run, const char *command_name, const Options *options) {
                                       .log_user = run),
                              &error);
     if (!run->app) return complain("%s%s", options->device == LX_DEVICE_GPU ? "--device gpu: " : "", error.message);
+    lx_set_file_callback(run->app, files_on_access, files);
     report_seconds(run, "start", seconds_now() - run->started_at);
     json_object_set_new(run->report, "version", json_string(LX_VERSION));
     json_object_set_new(run->report, "command", json_string(command_name));
@@ -109,5 +108,6 @@ bool run_finish(Run *run) {
                                 (json_int_t)usage.ru_maxrss * 1024, "notes", run->notes, "warnings", run->warnings);
     if (json_object_update_new(run->report, closing) != 0) return complain("out of memory");
     handle_interrupts(INTERRUPTS_WAIT);
-    return write_json(run->report, run->options->report);
+    // Again, since a link to another output leads nowhere until that is written.
+    return files_check_clashes(run->files) && write_json(run->report, run->options->report);
 }

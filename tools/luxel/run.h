@@ -1,14 +1,14 @@
 // One run of a command: its app, its log and its report. What returns false has printed the one line that says why.
 #pragma once
 
-#include "flags.h"
-#include "terminal.h"
+#include "run_files.h"
 
 #include <jansson.h>
 #include <stdatomic.h>
 
 typedef struct Run {
     const Options *options;
+    RunFiles *files;
     lx_app *app;
     double started_at;
     json_t *report;
@@ -17,7 +17,7 @@ typedef struct Run {
 } Run;
 
 // It is to be closed even after a failure.
-bool run_open(Run *run, const char *command_name, const Options *options);
+bool run_open(Run *run, const char *command_name, const Options *options, RunFiles *files);
 void run_close(Run *run);
 
 // Whether a call to the library succeeded.

@@ -92,6 +92,7 @@ static bool rescale(Run *run, lx_entity root, float scale) {
 bool load_scene(Run *run) {
     const Options *options = run->options;
     double started_at = seconds_now();
+    files_set_scene(run->files, options->scene);
     lx_model_asset asset = lx_load_model_with(run->app, options->scene, &options->load);
     if (!CREATED(run, asset)) return false;
     lx_entity root = lx_spawn(run->app, NULL);

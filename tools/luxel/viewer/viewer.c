@@ -100,8 +100,8 @@ bool run_view(Run *run) {
     if (!succeeded(run, lx_get_app_info(run->app, &info))) return false;
     Viewer viewer = {.run = run, .options = *given, .on_gpu = info.device == LX_DEVICE_GPU, .rig = {.run = run}};
     run->options = &viewer.options;
-    bool done = window_connect() && stage_open(&viewer) && may_go_on(run) && open_window(&viewer) &&
-                tell(&viewer, "H lists the keys") && loop(&viewer);
+    bool done = window_connect() && stage_open(&viewer) && files_check_clashes(run->files) && may_go_on(run) &&
+                open_window(&viewer) && tell(&viewer, "H lists the keys") && loop(&viewer);
     report_frames(&viewer);
     lx_cancel_bake(run->app);
     lx_set_window(run->app, NULL);
