@@ -11,8 +11,8 @@
 // The texels that its halves cover are then the subset, and samples double only until it is matched.
 #include "scene.h"
 
-#include "app/app.h"
-#include "bake/blocks.h"
+#include "api/app.h"
+#include "bake/trace/blocks.h"
 
 #include <limits.h>
 #include <time.h>
@@ -46,7 +46,7 @@ static vec3 *new_readings(const Bench *bench) {
 
 static vec3 *read_layers(const Bench *bench) {
     vec3 *readings = new_readings(bench);
-    for (uint32_t layer = LAYER_LAMPS; layer <= LAYER_BOUNCED; layer++)
+    for (uint32_t layer = PASS_DIRECT; layer <= PASS_INDIRECT; layer++)
         for (size_t i = 0; bench->bake.layers[layer] && i < bench->subset.count; i++)
             readings[i] += xyz(unpack4(bench->bake.layers[layer][bench->subset.at[i]]));
     return readings;
@@ -108,7 +108,7 @@ static void retrace(Bench *bench, uint32_t samples, uint32_t seed, const bool *s
     bake->options.seed = seed;
     bake->subset = subset;
     memset(bake->block_states, BLOCK_WANTED, bake->block_count);
-    patches_free(&bake->patches);
+    irradiance_cache_free(&bake->cache);
     check(bench, trace_texels(&bench->app->cx, bake));
 }
 
@@ -189,7 +189,7 @@ int main(int count, char **words) {
     for (uint32_t samples = FEWEST_SAMPLES; samples <= strtoul(words[4], NULL, 10); samples *= 2) {
         retrace(&bench, samples, 0, NULL);
         Error raw = error_of(&bench, &truths[0], read_layers(&bench));
-        check(&bench, denoise_layers(cx, &bench.bake));
+        check(&bench, denoise_passes(cx, &bench.bake));
         Error denoised = error_of(&bench, &truths[0], read_layers(&bench));
         printf("%4u samples", samples);
         print_error("raw", raw);

@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "device/device.h"
 #include "formats/gltf.h"
-#include "kernels/cast_rays.h"
+#include "shaders/geometry/cast_rays.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,17 +12,17 @@
 
 enum { PATHS = 1920 * 1080, RAYS_PER_PATH = 4 };
 
-typedef ARRAY(TracedPart) Parts;
+typedef ARRAY(AccelInstance) Parts;
 
 typedef struct Bench {
     Device *device;
-    Parts parts;
-    Tracer tracer;
+    Parts instances;
+    Accel accel;
     Buffer rays, hits;
     uint32_t ray_count;
 } Bench;
 
-static bool gather_parts(Context *cx, const ModelAsset *model, Parts *parts) {
+static bool gather_instances(Context *cx, const ModelAsset *model, Parts *instances) {
     OWNED Affine *places = NEW(cx, Affine, model->nodes.count);
     if (!places) return false;
     for (size_t i = 0; i < model->nodes.count; i++) {
@@ -31,9 +31,9 @@ static bool gather_parts(Context *cx, const ModelAsset *model, Parts *parts) {
         if (node->parent != NO_INDEX) places[i] = affine_multiply(&places[node->parent], &places[i]);
         for (uint32_t j = 0; node->mesh && j < node->mesh->primitive_count; j++) {
             const Geometry *shape = node->mesh->primitives[j].geometry;
-            TracedPart part = {SHAPE_TRIANGLES,       shape->positions, shape->indices, shape->vertex_count,
-                               shape->triangle_count, places[i],        .mask = 1};
-            if (!array_push(cx, parts, part)) return false;
+            AccelInstance instance = {GEOMETRY_TRIANGLES,    shape->positions, shape->indices, shape->vertex_count,
+                                      shape->triangle_count, places[i],        .mask = 1};
+            if (!array_push(cx, instances, instance)) return false;
         }
     }
     return true;
@@ -46,12 +46,12 @@ static vec3 random_direction(uint64_t seed) {
     return vec3(ring * cosf(turn), y, ring * sinf(turn));
 }
 
-static RayRecord bounce(const Parts *parts, RayRecord ray, HitRecord hit, uint64_t seed) {
-    const TracedPart *part = &parts->at[hit.part];
+static RayRecord bounce(const Parts *instances, RayRecord ray, HitRecord hit, uint64_t seed) {
+    const AccelInstance *instance = &instances->at[hit.instance];
     vec3 corners[3], direction = unpack3(ray.direction);
     for (uint32_t i = 0; i < 3; i++)
-        corners[i] =
-            affine_point(&part->world_from_local, unpack3(part->positions[part->indices[3 * hit.element + i]]));
+        corners[i] = affine_point(&instance->world_from_local,
+                                  unpack3(instance->positions[instance->indices[3 * hit.element + i]]));
     vec3 normal = normalize(cross(corners[1] - corners[0], corners[2] - corners[0]));
     if (dot(normal, direction) > 0) normal = -normal;
     return (RayRecord){pack3(unpack3(ray.origin) + direction * hit.distance + normal * 1e-3f), 0,
@@ -59,8 +59,7 @@ static RayRecord bounce(const Parts *parts, RayRecord ray, HitRecord hit, uint64
 }
 
 static bool cast(Context *cx, const Bench *bench, uint32_t first, uint32_t count, uint32_t flags) {
-    CastRaysArgs args = {bench->tracer.address, (RayRecord *)bench->rays.address + first, bench->hits.address, 1,
-                         flags};
+    CastRaysArgs args = {bench->accel.address, (RayRecord *)bench->rays.address + first, bench->hits.address, 1, flags};
     return RUN_KERNEL(cx, bench->device, cast_rays, &args, count);
 }
 
@@ -81,7 +80,7 @@ static bool record_paths(Context *cx, Bench *bench, Float3 eye) {
         bench->ray_count += count;
         uint32_t survivors = 0;
         for (uint32_t i = 0; i < count; i++)
-            if (hits[i].part != NONE) rays[survivors++] = bounce(&bench->parts, rays[i], hits[i], ++seed);
+            if (hits[i].instance != NONE) rays[survivors++] = bounce(&bench->instances, rays[i], hits[i], ++seed);
         count = survivors;
     }
     return true;
@@ -105,9 +104,9 @@ static bool measure(Context *cx, const Bench *bench, const char *name, uint32_t 
 static bool run(Context *cx, const char *path, lx_device_kind kind, Float3 eye) {
     HELD ModelAsset *model = gltf_load(cx, path, &LX_DESC(lx_load_options));
     Bench bench = {.device = model ? device_create(cx, kind, false) : NULL};
-    bool ok = bench.device && gather_parts(cx, model, &bench.parts);
+    bool ok = bench.device && gather_instances(cx, model, &bench.instances);
     double start = clock_seconds();
-    ok = ok && tracer_build(cx, bench.device, bench.parts.at, (uint32_t)bench.parts.count, &bench.tracer);
+    ok = ok && accel_build(cx, bench.device, bench.instances.at, (uint32_t)bench.instances.count, &bench.accel);
     double build_seconds = clock_seconds() - start;
     ok = ok && record_paths(cx, &bench, eye);
     if (ok)
@@ -117,8 +116,8 @@ static bool run(Context *cx, const char *path, lx_device_kind kind, Float3 eye) 
 
     buffer_free(&bench.hits);
     buffer_free(&bench.rays);
-    tracer_free(&bench.tracer);
-    array_free(&bench.parts);
+    accel_free(&bench.accel);
+    array_free(&bench.instances);
     device_destroy(bench.device);
     return ok;
 }

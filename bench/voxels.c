@@ -3,7 +3,7 @@
 #include "../examples/landscape.h"
 #include "timing.h"
 
-#include "app/app.h"
+#include "api/app.h"
 #include "render/frame.h"
 
 enum { FRAMES = 41, LAMP_SPACING = 36, MOST_LAMPS = 1024, EDITED = 10000 };
@@ -37,9 +37,9 @@ static void see(void *user) {
     Frame *frame = bench->app->frame;
     FrameArgs args = {.scene = frame->sync.scene.address,
                       .view = frame->viewports.at[0].address,
-                      .sights = frame_address(frame, FRAME_SIGHTS)};
+                      .visibility = frame_address(frame, FRAME_VISIBILITY)};
     uint32_t count = tiles_along(frame->width) * tiles_along(frame->height) * TILE_PIXELS;
-    check(bench, RUN_KERNEL(&bench->app->cx, frame->device, see_pixels, &args, count) &&
+    check(bench, RUN_KERNEL(&bench->app->cx, frame->device, trace_primary, &args, count) &&
                      device_wait(&bench->app->cx, frame->device));
 }
 

@@ -51,7 +51,7 @@ install(TARGETS luxel_internal EXPORT luxel DESTINATION ${plugin_folder})
 install(FILES cmake/compile_shader.cmake cmake/kernels.cmake cmake/plugins.cmake cmake/seal.cmake
         DESTINATION ${plugin_folder}/cmake)
 install(DIRECTORY include/luxel/plugin DESTINATION ${plugin_folder}/include/luxel)
-install(DIRECTORY src/base src/kernels src/device DESTINATION ${plugin_folder}/src
+install(DIRECTORY src/base src/shaders src/device DESTINATION ${plugin_folder}/src
         FILES_MATCHING REGEX "\\.(h|glsl|in|inc)$" PATTERN cpu EXCLUDE)
 
 install(EXPORT luxel NAMESPACE luxel:: FILE luxel-targets.cmake DESTINATION ${package_folder})

@@ -3,6 +3,7 @@
 function(luxel_add_kernel target folder name args prelude)
     find_program(LUXEL_GLSLANG NAMES glslangValidator glslang REQUIRED)
     get_filename_component(root ${CMAKE_CURRENT_FUNCTION_LIST_DIR} DIRECTORY)
+    file(GLOB header RELATIVE ${root}/src ${root}/src/shaders/*/${name}.h)
     set(stem ${folder}/${name})
     set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compile_shader.cmake)
     configure_file(${root}/src/device/kernel.c.in ${stem}.c @ONLY)

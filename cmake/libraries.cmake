@@ -22,8 +22,8 @@ target_include_directories(luxel_internal PUBLIC $<BUILD_INTERFACE:${PROJECT_SOU
 target_include_directories(luxel_internal SYSTEM PRIVATE ${LUXEL_VULKAN_HEADERS})
 target_compile_definitions(luxel_internal PRIVATE LUXEL_EMBREE_VERSION=${embree_VERSION_MAJOR})
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/kernels/list.inc)
-file(STRINGS src/kernels/list.inc kernel_lines REGEX "^KERNEL\\(")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/shaders/kernels.inc)
+file(STRINGS src/shaders/kernels.inc kernel_lines REGEX "^KERNEL\\(")
 foreach(line IN LISTS kernel_lines)
     if(line MATCHES "^KERNEL\\(([a-z0-9_]+), *([A-Za-z0-9_]+)\\)")
         luxel_add_kernel(luxel_internal ${PROJECT_BINARY_DIR}/kernels ${CMAKE_MATCH_1} ${CMAKE_MATCH_2} "")
@@ -43,13 +43,13 @@ target_sources(luxel_internal PRIVATE source_hash.c)
 
 if(LUXEL_SANITIZE) # This code runs briefly, and with the checks in it is slow to optimise.
     set(cold_sources ${library_sources})
-    list(FILTER cold_sources INCLUDE REGEX "/src/(app|device/vulkan)/")
+    list(FILTER cold_sources INCLUDE REGEX "/src/(api|device/vulkan)/")
     set_property(SOURCE ${cold_sources} APPEND PROPERTY COMPILE_OPTIONS -O0)
 endif()
 
 if(LUXEL_FUZZ) # Fuzzers follow the code that reads files. Counting every branch elsewhere would only slow the tests.
     set(fuzzed_sources ${library_sources})
-    list(FILTER fuzzed_sources INCLUDE REGEX "/src/(asset/|formats/|world/|bake/(blocks|checkpoint|journal|layout))")
+    list(FILTER fuzzed_sources INCLUDE REGEX "/src/(asset/|formats/|world/|export/|bake/(trace/blocks|farm/checkpoint|unwrap))")
     set_property(SOURCE ${fuzzed_sources} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()
 

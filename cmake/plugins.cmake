@@ -29,7 +29,8 @@ function(luxel_compile_plugins program)
     endforeach()
     configure_file(${root}/include/luxel/plugin/surface.h ${folder}/plugin_surface.h COPYONLY)
     file(CONFIGURE OUTPUT ${folder}/plugins.h CONTENT [[
-#include "kernels/dice.h"
+#include "shaders/sampling/sampler.h"
+#include "shaders/sampling/warps.h"
 #include "plugin_surface.h"
 @includes@
 #define HAS_MATERIAL_PLUGINS
@@ -39,7 +40,7 @@ FN void run_material_plugin(uint plugin, INOUT(lx_surface) surface) {
     file(CONFIGURE OUTPUT ${folder}/names.c CONTENT "const char *const material_plugin_names[] = {${names}0};\n")
 
     add_library(${program}_plugins OBJECT ${folder}/names.c)
-    luxel_add_kernel(${program}_plugins ${folder} shade_pixels FrameArgs "#include \"plugins.h\"")
+    luxel_add_kernel(${program}_plugins ${folder} eval_materials FrameArgs "#include \"plugins.h\"")
     target_include_directories(${program}_plugins PRIVATE ${root}/src ${root}/include)
     target_compile_options(${program}_plugins PRIVATE -ffp-contract=off -fno-math-errno $<$<CONFIG:>:-O2>)
     set_target_properties(${program}_plugins PROPERTIES C_STANDARD 17 C_VISIBILITY_PRESET hidden

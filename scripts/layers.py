@@ -22,7 +22,7 @@ INTEROP = Path("include/luxel/vulkan.h")  # It declares Vulkan's handles, for pr
 
 
 def read_layers() -> list[str]:
-    return re.findall(r"^\| `(include/luxel|src/\w+)` \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+    return re.findall(r"^\| `(include/luxel|src/[\w/]+)` \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
 
 
 def read_sources() -> dict[Path, str]:
@@ -42,14 +42,15 @@ def includes(path: Path, text: str) -> Iterator[Path]:
 
 
 def layer_of(path: Path) -> str:
-    return "/".join(path.parts[: 2 if path.parts[0] in ("src", "include") else 1])
+    """Every folder of src is a layer, however deep."""
+    return path.parent.as_posix() if path.parts[0] == "src" else "/".join(path.parts[: 1 + (path.parts[0] == "include")])
 
 
 def layer_faults(sources: dict[Path, str], layers: list[str]) -> Iterator[str]:
     for path, text in sources.items():
         layer = layer_of(path)
         if layer in layers:
-            allowed = layers[: layers.index(layer) + 1]
+            allowed = layers[: layers.index(layer) + 1] + [inner for inner in layers if inner.startswith(f"{layer}/")]
         elif layer in USERS:
             allowed = [layers[0], layer]
         elif layer == STANDALONE:

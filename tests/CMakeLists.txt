@@ -33,7 +33,7 @@ foreach(source IN LISTS test_sources)
     if(name MATCHES "^command/")
         add_dependencies(${program} luxel_command)
     endif()
-    if(name MATCHES "^(render|scene)/" AND NOT name STREQUAL render/plugin)
+    if(name MATCHES "^(render|gpu_scene)/" AND NOT name STREQUAL render/plugin)
         set_tests_properties(${name} PROPERTIES ENVIRONMENT LUXEL_TEST_SKIP=*_on_gpu)
         list(APPEND frame_objects $<TARGET_OBJECTS:${program}>)
     endif()
@@ -61,9 +61,9 @@ target_link_options(bake_gpu_test PRIVATE LINKER:--wrap=stream_open) # It comes 
 luxel_compile_plugins(render_plugin_test render/plugins/stripes.h render/plugins/ember.h)
 target_sources(render_plugin_test PRIVATE $<TARGET_OBJECTS:render_plugin_test_plugins>)
 
-add_test(NAME app/headers
+add_test(NAME api/headers
          COMMAND ${CMAKE_COMMAND} -Dc=${CMAKE_C_COMPILER} -Dcxx=${CMAKE_CXX_COMPILER} -Dinclude=${PROJECT_SOURCE_DIR}/include
-                 -P ${CMAKE_CURRENT_SOURCE_DIR}/app/headers.cmake)
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/api/headers.cmake)
 
 if(LUXEL_FUZZ)
     add_subdirectory(fuzz)
@@ -108,9 +108,9 @@ string(REGEX MATCH "```c\n([^`]*)```" block "${manual}")
 file(CONFIGURE OUTPUT first_program.c CONTENT "${CMAKE_MATCH_1}" @ONLY)
 add_executable(first_program ${CMAKE_CURRENT_BINARY_DIR}/first_program.c)
 target_link_libraries(first_program PRIVATE luxel)
-add_test(NAME app/first_program COMMAND first_program)
+add_test(NAME api/first_program COMMAND first_program)
 # With no driver to be found, as on a server, so the automatic choice of a device must fall back to the CPU.
-set_tests_properties(app/first_program PROPERTIES ENVIRONMENT VK_ICD_FILENAMES=no-such-driver.json)
+set_tests_properties(api/first_program PROPERTIES ENVIRONMENT VK_ICD_FILENAMES=no-such-driver.json)
 
 # The longest tests start first. render/gpu leaves a frame's kernels in Mesa's cache, where render/window finds them.
 set_tests_properties(render/gpu render/plugin bake/gpu PROPERTIES COST 1000)

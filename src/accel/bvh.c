@@ -1,10 +1,10 @@
 // Turns parts into leaves: a tree for each shape, one for the world, and one for what is loose in it.
-#include "accel/bvh_posed.h"
-#include "accel/bvh_tree.h"
+#include "accel/bvh_nodes.h"
+#include "accel/bvh_refit.h"
 
 // The walk keeps a place on its stack for the end, one for the way out of an instance, and one for the loose tree.
 enum { STACK_FOR_TREES = BVH_STACK_SIZE - 3, STACK_FOR_SHAPES = STACK_FOR_TREES / 2 };
-_Static_assert(STACK_FOR_SHAPES + LOOSE_STACK <= STACK_FOR_TREES, "any shape can come loose");
+_Static_assert(STACK_FOR_SHAPES + TLAS_STACK <= STACK_FOR_TREES, "any shape can come loose");
 
 typedef struct Triangle {
     vec3 corners[3];
@@ -15,11 +15,12 @@ typedef struct Triangle {
 static bool same_point(vec3 a, vec3 b) { return a[0] == b[0] && a[1] == b[1] && a[2] == b[2]; }
 
 // False for a triangle that no ray can hit.
-static bool load_triangle(const TracedPart *part, const Affine *place, uint32_t element, Triangle *triangle) {
+static bool load_triangle(const AccelInstance *instance, const Affine *place, uint32_t element, Triangle *triangle) {
     triangle->element = element;
     triangle->bounds = BOUNDS_EMPTY;
     for (int i = 0; i < 3; i++) {
-        vec3 corner = affine_point(place, unpack3(part->positions[part->indices[3 * (size_t)element + (size_t)i]]));
+        vec3 corner =
+            affine_point(place, unpack3(instance->positions[instance->indices[3 * (size_t)element + (size_t)i]]));
         triangle->corners[i] = corner;
         triangle->bounds = bounds_add(triangle->bounds, corner);
     }
@@ -60,7 +61,7 @@ static bool try_pairing(BvhLeaf *leaf, const Triangle *first, const Triangle *se
 }
 
 // The halves of a quad are nearly always close in the list, so a triangle looks for its partner among the latest few.
-static bool add_pairs(Context *cx, const TracedPart *part, const Affine *place, uint32_t number, uint32_t bits,
+static bool add_pairs(Context *cx, const AccelInstance *instance, const Affine *place, uint32_t number, uint32_t bits,
                       Leaves *leaves) {
     struct {
         Triangle triangle;
@@ -68,9 +69,9 @@ static bool add_pairs(Context *cx, const TracedPart *part, const Affine *place, 
         bool waiting;
     } lone[8] = {0};
     size_t next = 0;
-    for (uint32_t element = 0; element < part->triangle_count; element++) {
+    for (uint32_t element = 0; element < instance->triangle_count; element++) {
         Triangle triangle;
-        if (!load_triangle(part, place, element, &triangle)) continue;
+        if (!load_triangle(instance, place, element, &triangle)) continue;
         bool paired = false;
         for (size_t age = 1; !paired && age <= COUNT_OF(lone); age++) {
             __auto_type other = &lone[(next - age) % COUNT_OF(lone)];
@@ -79,70 +80,73 @@ static bool add_pairs(Context *cx, const TracedPart *part, const Affine *place, 
         }
         if (paired) continue;
         lone[next++ % COUNT_OF(lone)] = (__typeof__(*lone)){triangle, leaves->count, true};
-        BvhLeaf leaf = {.cell.leaf = {.part = number, .bits = bits}};
+        BvhLeaf leaf = {.cell.leaf = {.instance = number, .bits = bits}};
         set_first(&leaf, &triangle, 0);
         if (!array_push(cx, leaves, leaf)) return false;
     }
     return true;
 }
 
-static const ShapeTree *find_shape(Context *cx, Builder *builder, const TracedPart *part, Bvh *bvh) {
+static const Blas *find_shape(Context *cx, Builder *builder, const AccelInstance *instance, Bvh *bvh) {
     uint32_t number;
-    if (!shape_number(cx, &bvh->index, part, &number)) return NULL;
+    if (!blas_number(cx, &bvh->index, instance, &number)) return NULL;
     if (number < bvh->shapes.count) return &bvh->shapes.at[number];
 
     OWNED Leaves leaves = {0};
     BvhCells *cells = &bvh->fresh;
     BvhTree tree = {.stack_limit = STACK_FOR_SHAPES};
     uint32_t place = (uint32_t)cells->count;
-    if (!add_pairs(cx, part, &AFFINE_IDENTITY, UINT32_MAX, 0xff, &leaves) || !bvh_add_cells(cx, cells, 1) ||
+    if (!add_pairs(cx, instance, &AFFINE_IDENTITY, UINT32_MAX, 0xff, &leaves) || !bvh_add_cells(cx, cells, 1) ||
         !bvh_add_tree(cx, builder, leaves.at, leaves.count, &tree, cells) ||
-        !array_push(cx, &bvh->shapes, (ShapeTree){cells->first + place, tree.stack_needed, tree.bounds}))
+        !array_push(cx, &bvh->shapes, (Blas){cells->first + place, tree.stack_needed, tree.bounds}))
         return NULL;
     cells->at[place] = tree.root;
     return &bvh->shapes.at[number];
 }
 
-static uint32_t bits_of(const TracedPart *part) { return (part->mask & 0xffu) | (part->two_sided ? BVH_TWO_SIDED : 0); }
+static uint32_t bits_of(const AccelInstance *instance) {
+    return (instance->mask & 0xffu) | (instance->two_sided ? BVH_TWO_SIDED : 0);
+}
 
 // The leaf's bounds are empty if no ray can hit the part.
-static bool make_instance(Context *cx, Builder *builder, const TracedPart *part, uint32_t number, Bvh *bvh,
+static bool make_instance(Context *cx, Builder *builder, const AccelInstance *instance, uint32_t number, Bvh *bvh,
                           BvhLeaf *leaf) {
-    ShapeTree own;
-    if (part->posed.stamp && !bvh_pose_part(cx, builder, part, STACK_FOR_SHAPES, bvh, &own)) return false;
-    const ShapeTree *shape = part->posed.stamp ? &own : find_shape(cx, builder, part, bvh);
+    Blas own;
+    if (instance->deformed.stamp && !bvh_pose_instance(cx, builder, instance, STACK_FOR_SHAPES, bvh, &own))
+        return false;
+    const Blas *shape = instance->deformed.stamp ? &own : find_shape(cx, builder, instance, bvh);
     if (!shape) return false;
     *leaf = (BvhLeaf){
-        .cell.leaf = {.part = number,
+        .cell.leaf = {.instance = number,
                       .elements = {shape->root << BVH_CELL_SHIFT},
-                      .bits = bits_of(part) | BVH_INSTANCE},
+                      .bits = bits_of(instance) | BVH_INSTANCE},
         .bounds = BOUNDS_EMPTY,
     };
     Affine local_from_world;
-    if (bounds_empty(shape->bounds) || !affine_invert(&part->world_from_local, &local_from_world)) return true;
-    leaf->bounds = affine_bounds(&part->world_from_local, shape->bounds);
+    if (bounds_empty(shape->bounds) || !affine_invert(&instance->world_from_local, &local_from_world)) return true;
+    leaf->bounds = affine_bounds(&instance->world_from_local, shape->bounds);
     for (int i = 0; i < 12; i++) leaf->cell.leaf.rows[i / 4][i % 4] = (float)local_from_world.m[i / 4][i % 4];
     return true;
 }
 
-static bool add_instance(Context *cx, Builder *builder, const TracedPart *part, uint32_t number, Bvh *bvh,
+static bool add_instance(Context *cx, Builder *builder, const AccelInstance *instance, uint32_t number, Bvh *bvh,
                          Leaves *leaves) {
     BvhLeaf leaf;
-    return make_instance(cx, builder, part, number, bvh, &leaf) &&
+    return make_instance(cx, builder, instance, number, bvh, &leaf) &&
            (!point_in_range(leaf.bounds.min) || !point_in_range(leaf.bounds.max) || array_push(cx, leaves, leaf));
 }
 
-bool bvh_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t part_count, Bvh *bvh) {
-    OWNED bool *merged = choose_merged(cx, parts, part_count);
+bool bvh_build(Context *cx, Builder *builder, const AccelInstance *instances, uint32_t instance_count, Bvh *bvh) {
+    OWNED bool *merged = choose_merged(cx, instances, instance_count);
     OWNED Leaves leaves = {0};
     if (!merged) return false;
     bvh->fresh.first = BVH_HEAD_CELLS;
-    for (uint32_t i = 0; i < part_count; i++) {
-        const TracedPart *part = &parts[i];
-        if (!can_be_hit(part)) continue;
-        uint32_t bits = bits_of(part) | (affine_determinant(&part->world_from_local) < 0 ? BVH_MIRRORED : 0);
-        if (!(merged[i] ? add_pairs(cx, part, &part->world_from_local, i, bits, &leaves)
-                        : add_instance(cx, builder, part, i, bvh, &leaves)))
+    for (uint32_t i = 0; i < instance_count; i++) {
+        const AccelInstance *instance = &instances[i];
+        if (!can_be_hit(instance)) continue;
+        uint32_t bits = bits_of(instance) | (affine_determinant(&instance->world_from_local) < 0 ? BVH_MIRRORED : 0);
+        if (!(merged[i] ? add_pairs(cx, instance, &instance->world_from_local, i, bits, &leaves)
+                        : add_instance(cx, builder, instance, i, bvh, &leaves)))
             return false;
     }
     uint32_t stack_for_shapes = 0;
@@ -156,53 +160,53 @@ bool bvh_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t 
     return true;
 }
 
-static BvhCell encode_loose_node(const Bvh *bvh, uint32_t number) {
-    const LooseNode *node = &bvh->loose.nodes.at[number];
-    return bvh_quick_node(node->boxes, node->count, node->height ? node->count : 0, bvh->loose_children.at[number]);
+static BvhCell encode_dynamic_node(const Bvh *bvh, uint32_t number) {
+    const TlasNode *node = &bvh->dynamic.nodes.at[number];
+    return bvh_quick_node(node->boxes, node->count, node->height ? node->count : 0, bvh->dynamic_children.at[number]);
 }
 
 static bool list_edits(Context *cx, Bvh *bvh) {
-    const LooseTree *tree = &bvh->loose;
-    while (bvh->loose_children.count < tree->nodes.count)
-        if (!array_push(cx, &bvh->loose_children, bvh->fresh.first + (uint32_t)bvh->fresh.count) ||
-            !bvh_add_cells(cx, &bvh->fresh, LOOSE_WIDTH))
+    const DynamicTlas *tree = &bvh->dynamic;
+    while (bvh->dynamic_children.count < tree->nodes.count)
+        if (!array_push(cx, &bvh->dynamic_children, bvh->fresh.first + (uint32_t)bvh->fresh.count) ||
+            !bvh_add_cells(cx, &bvh->fresh, TLAS_WIDTH))
             return false;
-    if (!array_reserve(cx, &bvh->edits, LOOSE_WIDTH * tree->edited_nodes.count)) return false;
+    if (!array_reserve(cx, &bvh->edits, TLAS_WIDTH * tree->edited_nodes.count)) return false;
     for (size_t i = 0; i < tree->edited_nodes.count; i++) {
-        const LooseNode *node = &tree->nodes.at[tree->edited_nodes.at[i]];
+        const TlasNode *node = &tree->nodes.at[tree->edited_nodes.at[i]];
         for (uint32_t slots = node->edited_slots & ((1u << node->count) - 1); slots; slots &= slots - 1) {
             uint32_t slot = (uint32_t)lowest_bit(slots), child = node->children[slot];
             bvh->edits.at[bvh->edits.count++] =
-                (BvhEdit){bvh->loose_children.at[tree->edited_nodes.at[i]] + slot,
-                          node->height ? encode_loose_node(bvh, child) : bvh->loose_leaves.at[child]};
+                (BvhEdit){bvh->dynamic_children.at[tree->edited_nodes.at[i]] + slot,
+                          node->height ? encode_dynamic_node(bvh, child) : bvh->dynamic_leaves.at[child]};
         }
     }
     return true;
 }
 
 static void join_roots(Bvh *bvh) {
-    Bounds boxes[] = {bvh->built_bounds, loose_node_bounds(&bvh->loose.nodes.at[bvh->loose.root])};
-    bvh->head[BVH_LOOSE_ROOT] = encode_loose_node(bvh, bvh->loose.root);
+    Bounds boxes[] = {bvh->built_bounds, tlas_node_bounds(&bvh->dynamic.nodes.at[bvh->dynamic.root])};
+    bvh->head[BVH_DYNAMIC_ROOT] = encode_dynamic_node(bvh, bvh->dynamic.root);
     bvh->head[BVH_ROOT] = bounds_empty(boxes[1])   ? bvh->head[BVH_BUILT_ROOT]
-                          : bounds_empty(boxes[0]) ? bvh->head[BVH_LOOSE_ROOT]
+                          : bounds_empty(boxes[0]) ? bvh->head[BVH_DYNAMIC_ROOT]
                                                    : bvh_quick_node(boxes, 2, 2, BVH_BUILT_ROOT);
 }
 
-bool bvh_update(Context *cx, Builder *builder, const PartChanges *changes, Bvh *bvh) {
+bool bvh_update(Context *cx, Builder *builder, const InstanceChanges *changes, Bvh *bvh) {
     bvh->fresh.first = bvh->cell_count;
     bvh->fresh.count = bvh->edits.count = 0;
     bvh_begin_posing(bvh);
-    if (!loose_tree_begin(cx, &bvh->loose, changes) ||
-        !array_reserve(cx, &bvh->loose_leaves, bvh->loose.leaves.capacity))
+    if (!dynamic_tlas_begin(cx, &bvh->dynamic, changes) ||
+        !array_reserve(cx, &bvh->dynamic_leaves, bvh->dynamic.leaves.capacity))
         return false;
-    for (uint32_t i = 0; i < changes->loose_count; i++) {
-        BvhLeaf instance;
-        if (!make_instance(cx, builder, &changes->parts[changes->loose[i]], changes->loose[i], bvh, &instance))
+    for (uint32_t i = 0; i < changes->dynamic_count; i++) {
+        BvhLeaf made;
+        if (!make_instance(cx, builder, &changes->instances[changes->dynamic[i]], changes->dynamic[i], bvh, &made))
             return false;
-        uint32_t leaf = loose_tree_set(&bvh->loose, changes->loose[i], instance.bounds);
-        if (leaf != NONE) bvh->loose_leaves.at[leaf] = instance.cell;
+        uint32_t leaf = dynamic_tlas_set(&bvh->dynamic, changes->dynamic[i], made.bounds);
+        if (leaf != NONE) bvh->dynamic_leaves.at[leaf] = made.cell;
     }
-    loose_tree_end(&bvh->loose);
+    dynamic_tlas_end(&bvh->dynamic);
     if (!list_edits(cx, bvh)) return false;
     join_roots(bvh);
     bvh->cell_count += (uint32_t)bvh->fresh.count;
@@ -214,9 +218,9 @@ void bvh_free(Bvh *bvh) {
     array_free(&bvh->built_leaves);
     array_free(&bvh->shapes);
     array_free(&bvh->edits);
-    array_free(&bvh->loose_leaves);
-    array_free(&bvh->loose_children);
-    loose_tree_free(&bvh->loose);
-    bvh_free_posed(bvh);
-    shape_index_free(&bvh->index);
+    array_free(&bvh->dynamic_leaves);
+    array_free(&bvh->dynamic_children);
+    dynamic_tlas_free(&bvh->dynamic);
+    bvh_free_deformed(bvh);
+    blas_index_free(&bvh->index);
 }

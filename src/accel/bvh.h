@@ -1,10 +1,10 @@
-// Builds the GPU's ray-tracing structure, which kernels/bvh_format.h describes.
+// Builds the GPU's ray-tracing structure, which shaders/layout/bvh_format.h describes.
 #pragma once
 
+#include "accel/blas_index.h"
 #include "accel/builder.h"
-#include "accel/loose_tree.h"
-#include "accel/shapes.h"
-#include "kernels/bvh_format.h"
+#include "accel/dynamic_tlas.h"
+#include "shaders/layout/bvh_format.h"
 
 typedef union BvhCell {
     struct {
@@ -14,7 +14,7 @@ typedef union BvhCell {
     } node;
     struct {
         float rows[3][4];
-        uint32_t part;
+        uint32_t instance;
         uint32_t elements[2]; // An instance's first is the reference to its shape's root.
         uint32_t bits;
     } leaf;
@@ -34,10 +34,10 @@ typedef struct BvhLeaf {
 
 typedef ARRAY(BvhLeaf) Leaves;
 
-typedef struct ShapeTree {
+typedef struct Blas {
     uint32_t root, stack_needed;
     Bounds bounds;
-} ShapeTree;
+} Blas;
 
 // A row for the kernel scatter_rows.
 typedef struct BvhEdit {
@@ -46,7 +46,7 @@ typedef struct BvhEdit {
 } BvhEdit;
 
 // Its cells are the head and the built tree, and then shapes' trees and loose nodes' children as they come.
-enum { BVH_ROOT, BVH_BUILT_ROOT, BVH_LOOSE_ROOT, BVH_HEAD_CELLS };
+enum { BVH_ROOT, BVH_BUILT_ROOT, BVH_DYNAMIC_ROOT, BVH_HEAD_CELLS };
 
 // What the host keeps of a structure. It starts as zeros, and is freed whatever the result.
 typedef struct Bvh {
@@ -57,23 +57,23 @@ typedef struct Bvh {
 
     uint32_t cell_count;
     Bounds built_bounds;
-    ShapeIndex index;
-    ARRAY(ShapeTree) shapes;
+    BlasIndex index;
+    ARRAY(Blas) shapes;
 
-    LooseTree loose;
-    ARRAY(BvhCell) loose_leaves; // For each of its leaves.
-    Indices loose_children;      // For each of its nodes, the first of the cells that it keeps for them.
+    DynamicTlas dynamic;
+    ARRAY(BvhCell) dynamic_leaves; // For each of its leaves.
+    Indices dynamic_children;      // For each of its nodes, the first of the cells that it keeps for them.
 
-    ShapeIndex posed_index; // These three are bvh_posed.c's.
-    ARRAY(struct PosedShape) posed_shapes;
+    BlasIndex deformed_index; // These three are bvh_refit.c's.
+    ARRAY(struct DeformedBlas) deformed_shapes;
     ARRAY(struct Refit) refits;
-    // What an update leaves for the kernel refit_nodes: one dispatch after another, each up to the next of these ends.
+    // What an update leaves for the kernel refit_bvh: one dispatch after another, each up to the next of these ends.
     ARRAY(struct RefitJob) refit_jobs;
     Indices refit_ends;
 } Bvh;
 
 // The bytes depend on the parts alone.
-bool bvh_build(Context *cx, Builder *builder, const TracedPart *parts, uint32_t part_count, Bvh *bvh);
+bool bvh_build(Context *cx, Builder *builder, const AccelInstance *instances, uint32_t instance_count, Bvh *bvh);
 // Takes in the loose parts, and leaves the masks to the caller.
-bool bvh_update(Context *cx, Builder *builder, const PartChanges *changes, Bvh *bvh);
+bool bvh_update(Context *cx, Builder *builder, const InstanceChanges *changes, Bvh *bvh);
 void bvh_free(Bvh *bvh);

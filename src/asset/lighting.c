@@ -43,6 +43,6 @@ Lightmap *lightmap_copy(Context *cx, const Lightmap *source, const Mesh *mesh) {
     Lightmap *lightmap = lightmap_create(cx, mesh);
     if (!lightmap) return NULL;
     memcpy(lightmap->primitives, source->primitives, mesh->primitive_count * sizeof *source->primitives);
-    lightmap->provenance = source->provenance;
+    lightmap->cache_key = source->cache_key;
     return lightmap;
 }

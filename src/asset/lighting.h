@@ -31,7 +31,7 @@ typedef struct LightmapPage {
 typedef struct Probe {
     float position[3];
     float spacing;        // Metres to its neighbours.
-    uint16_t light[9][3]; // Halves: L2 spherical harmonics of irradiance / pi, times ProbeField.scale.
+    uint16_t light[9][3]; // Halves: L2 spherical harmonics of irradiance / pi, times ProbeVolume.scale.
     uint16_t unused;
 } Probe;
 
@@ -41,20 +41,20 @@ typedef struct ProbeCell {
 } ProbeCell;
 
 // An octree, whose root is the first cell. All zeros where there are no probes.
-typedef struct ProbeField {
+typedef struct ProbeVolume {
     float origin[3]; // With `size`, the cube that the octree covers.
     float size;
     float scale;
     uint32_t probe_count, cell_count;
     Probe *probes;
     ProbeCell *cells;
-} ProbeField;
+} ProbeVolume;
 
 typedef struct BakedLighting {
     Shared shared;
     uint32_t page_count;
     LightmapPage *pages;     // Owned, with their arrays.
-    ProbeField probes;       // Its arrays are owned.
+    ProbeVolume probes;      // Its arrays are owned.
     Affine scene_from_bake;  // The identity, unless the scene was moved as a whole between its bake and its saving.
     Environment environment; // As it was baked.
     lx_bake_options options; // Those that shape the result; `texels_per_meter` is the one that was used.
@@ -64,26 +64,26 @@ typedef struct BakedLighting {
 BakedLighting *baked_lighting_create(Context *cx, uint32_t page_count);
 
 // Where one side of a primitive lies: its page coordinate is the lightmap UV times `scale` plus `offset`.
-typedef struct Region {
+typedef struct AtlasRect {
     bool lit; // A side that is not has no texels, and is black.
     uint32_t page;
     Float2 scale, offset;
     bool dark; // It came out black, so it is not lit; but it keeps this place for a later bake.
-} Region;
+} AtlasRect;
 
-static inline bool has_place(const Region *region) { return region->lit || region->dark; }
+static inline bool has_place(const AtlasRect *rect) { return rect->lit || rect->dark; }
 
 enum { SIDE_FRONT, SIDE_BACK, SIDES };
 
 typedef struct PrimitiveLightmap {
     bool baked; // If so, the geometry has lightmap UVs.
-    Region sides[SIDES];
+    AtlasRect sides[SIDES];
     uint32_t source;   // The primitive of the renderer's own mesh, to which `origins` refer.
     uint32_t ancestor; // The primitive of the mesh that `ancestor_hash` is of.
 } PrimitiveLightmap;
 
 // What a lightmap was made from, and what came of it.
-typedef struct Provenance {
+typedef struct CacheKey {
     bool known;             // False for a file that does not say.
     bool own_uvs;           // The lightmap UVs are the mesh's second set.
     uint64_t key_hash;      // Its entity's identity.
@@ -97,7 +97,7 @@ typedef struct Provenance {
     float texels_per_meter;
     uint32_t charts, texels, valid_texels; // The last leaves out gutters.
     double seconds;                        // Its share of its bake's time. Not in files.
-} Provenance;
+} CacheKey;
 
 // One receiver's share of a bake.
 typedef struct Lightmap {
@@ -105,7 +105,7 @@ typedef struct Lightmap {
     Mesh *mesh; // Drawn in place of the renderer's own: the same surface, laid out. Instances may share it.
     PrimitiveLightmap *primitives; // One for each of that mesh's.
     BakedLighting *lighting;       // Held. Null until the bake has finished.
-    Provenance provenance;
+    CacheKey cache_key;
     bool held; // Its lighting has its texels from an earlier bake.
 } Lightmap;
 
@@ -115,8 +115,8 @@ Lightmap *lightmap_create(Context *cx, const Mesh *mesh);
 Lightmap *lightmap_copy(Context *cx, const Lightmap *source, const Mesh *mesh);
 
 // Those that have a place. Declares `primitive` and `region`.
-#define FOR_EACH_REGION(lightmap)                                                            \
+#define FOR_EACH_RECT(lightmap)                                                              \
     for (uint32_t primitive = 0; primitive < (lightmap)->mesh->primitive_count; primitive++) \
-        for (Region *region = (lightmap)->primitives[primitive].sides;                       \
-             region < (lightmap)->primitives[primitive].sides + SIDES; region++)             \
-            if (has_place(region))
+        for (AtlasRect *rect = (lightmap)->primitives[primitive].sides;                      \
+             rect < (lightmap)->primitives[primitive].sides + SIDES; rect++)                 \
+            if (has_place(rect))

@@ -1,6 +1,6 @@
 #include "asset/rig.h"
 
-#include "kernels/pose_vertices.h"
+#include "shaders/update/skin_vertices.h"
 
 #define FARTHEST_VERTEX 1e16f
 
@@ -89,23 +89,23 @@ bool rig_finish(Context *cx, Rig *rig) {
     return sort_displacements(cx, rig);
 }
 
-void rig_pose(const Rig *rig, const Posture *posture, Vertices posed) {
-    PoseJob job = {
+void rig_pose(const Rig *rig, const SkinPose *skin_pose, Vertices deformed) {
+    SkinJob job = {
         .rig = {rig->bound, rig->influences, rig->displacements.at, rig->displacement_starts, rig->influences_each, 0},
-        .posed = posed,
-        .joint_count = posture->joint_count,
-        .weight_count = posture->weight_count};
-    PoseVerticesArgs args = {&job, posture->joints, posture->weights, 1, 0};
-    for (uint32_t i = 0; i < rig->vertex_count; i++) pose_vertices(args, i);
+        .deformed = deformed,
+        .joint_count = skin_pose->joint_count,
+        .weight_count = skin_pose->weight_count};
+    SkinVerticesArgs args = {&job, skin_pose->joints, skin_pose->weights, 1, 0};
+    for (uint32_t i = 0; i < rig->vertex_count; i++) skin_vertices(args, i);
 }
 
 // A skinned vertex is a mean of the places where its joints put it, so it lies in any box that holds them all.
-Bounds rig_bounds(const Rig *rig, const Posture *posture) {
+Bounds rig_bounds(const Rig *rig, const SkinPose *skin_pose) {
     Bounds morph = {0}, whole = BOUNDS_EMPTY;
     vec3 morph_size = splat3(0);
-    for (size_t i = 0; i < rig->target_bounds.count && i < posture->weight_count; i++) {
-        vec3 a = rig->target_bounds.at[i].min * posture->weights[i];
-        vec3 b = rig->target_bounds.at[i].max * posture->weights[i];
+    for (size_t i = 0; i < rig->target_bounds.count && i < skin_pose->weight_count; i++) {
+        vec3 a = rig->target_bounds.at[i].min * skin_pose->weights[i];
+        vec3 b = rig->target_bounds.at[i].max * skin_pose->weights[i];
         morph = (Bounds){morph.min + min3(a, b), morph.max + max3(a, b)};
         morph_size += abs3(b - a);
     }
@@ -115,7 +115,7 @@ Bounds rig_bounds(const Rig *rig, const Posture *posture) {
         if (bounds_empty(box)) continue;
         vec3 centre = (box.min + morph.min + box.max + morph.max) * 0.5f, reach = box.max + morph.max - centre;
         Joint joint =
-            i < minu(rig->joint_count, posture->joint_count) ? posture->joints[i] : joint_from(&AFFINE_IDENTITY);
+            i < minu(rig->joint_count, skin_pose->joint_count) ? skin_pose->joints[i] : joint_from(&AFFINE_IDENTITY);
         Basis axes = {unpack3(joint.x_axis), unpack3(joint.y_axis), unpack3(joint.z_axis)};
         Basis sizes = {abs3(axes.x), abs3(axes.y), abs3(axes.z)};
         vec3 size = from_basis(sizes, abs3(centre) + reach + morph_size) + abs3(unpack3(joint.origin));

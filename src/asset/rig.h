@@ -3,15 +3,15 @@
 
 #include "asset/mesh.h"
 #include "base/array.h"
-#include "kernels/rig.h"
+#include "shaders/layout/rig.h"
 
 // A pose in which to show a rig. Joints that it lacks move nothing, and targets that it lacks have no weight.
-typedef struct Posture {
+typedef struct SkinPose {
     Joint *joints;
     float *weights;
     uint32_t joint_count, weight_count;
     uint64_t stamp; // Postures with the same stamp are equal.
-} Posture;
+} SkinPose;
 
 typedef struct Rig {
     Shared shared;
@@ -36,10 +36,10 @@ bool rig_add_target(Context *cx, Rig *rig, const Float3 *positions, const Float3
 bool rig_finish(Context *cx, Rig *rig);
 
 // Poses it on the host. `posed` has no array that the rig lacks.
-void rig_pose(const Rig *rig, const Posture *posture, Vertices posed);
+void rig_pose(const Rig *rig, const SkinPose *skin_pose, Vertices deformed);
 
 // A box round the posed vertices, found without posing them. Empty if one may lie too far off to be traced.
-Bounds rig_bounds(const Rig *rig, const Posture *posture);
+Bounds rig_bounds(const Rig *rig, const SkinPose *skin_pose);
 
 Joint joint_from(const Affine *local_from_bound);
 

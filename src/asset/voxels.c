@@ -72,7 +72,7 @@ static uint32_t layers_of_slot(const Voxels *voxels, uint8_t slot) {
 }
 
 static uint32_t layers_of_node(const VoxelNode *node) {
-    return (node_has_layer(node, LAYER_SOLID) ? 1u : 0u) | (node_has_layer(node, LAYER_CLEAR) ? 2u : 0u);
+    return (node_has_layer(node, GEOMETRY_OPAQUE) ? 1u : 0u) | (node_has_layer(node, GEOMETRY_NON_OPAQUE) ? 2u : 0u);
 }
 
 static void mark_child(VoxelNode *node, uint32_t child, uint32_t layers) {
@@ -156,9 +156,9 @@ static void fill_node(Voxels *voxels, uint32_t at, int shift, CellBox box, uint8
             for (int x = first[0]; x <= last[0]; x++) {
                 ivec3 corner = ivec3(x, y, z) * (1 << shift);
                 uint32_t child = child_holding(corner, shift);
-                CellBox part = {max_ints(box.low - corner, (ivec3){0}), min_ints(box.high - corner, within)};
+                CellBox instance = {max_ints(box.low - corner, (ivec3){0}), min_ints(box.high - corner, within)};
                 if (shift)
-                    fill_node(voxels, node.link + child, shift - 2, part, slot);
+                    fill_node(voxels, node.link + child, shift - 2, instance, slot);
                 else
                     voxels->bricks.at[node.link].slots[child] = slot;
                 mark_child(&node, child,
@@ -256,9 +256,9 @@ bool voxels_fill(Context *cx, Voxels *voxels, CellBox box, uint8_t slot) {
     // In the root, negative coordinates come after positive ones, so each octant is filled by itself.
     for (int octant = 0; octant < 8; octant++) {
         ivec3 corner = ivec3(octant & 1, octant >> 1 & 1, octant >> 2) * LX_MIN_CELL;
-        CellBox part = {max_ints(box.low, corner), min_ints(box.high, corner + LX_MAX_CELL)};
-        if (!any_negative(part.high - part.low))
-            fill_node(voxels, 0, VOXEL_ROOT_SHIFT, (CellBox){part.low & 0xffff, part.high & 0xffff}, slot);
+        CellBox instance = {max_ints(box.low, corner), min_ints(box.high, corner + LX_MAX_CELL)};
+        if (!any_negative(instance.high - instance.low))
+            fill_node(voxels, 0, VOXEL_ROOT_SHIFT, (CellBox){instance.low & 0xffff, instance.high & 0xffff}, slot);
     }
     return true;
 }

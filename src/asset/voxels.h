@@ -1,9 +1,9 @@
-// Grids of voxels, in the form of kernels/voxel_tree.h. They are edited in place, so a bake takes a copy.
+// Grids of voxels, in the form of shaders/layout/voxel_tree.h. They are edited in place, so a bake takes a copy.
 #pragma once
 
 #include "asset/mesh.h"
 #include "base/array.h"
-#include "kernels/voxel_tree.h"
+#include "shaders/layout/voxel_tree.h"
 
 #include <luxel/voxels.h>
 
@@ -104,7 +104,7 @@ static inline ivec3 child_offset(uint32_t child) { return ivec3((int)child & 3, 
 Material *material_from_voxel(Context *cx, const lx_voxel_material *settings);
 
 static inline uint32_t layer_of(const PaletteEntry *entry) {
-    return entry->material->transmission > 0 ? LAYER_CLEAR : LAYER_SOLID;
+    return entry->material->transmission > 0 ? GEOMETRY_NON_OPAQUE : GEOMETRY_OPAQUE;
 }
 
 // voxel_mesh.c: for a grid that is not empty. A cell's side is `size`.

@@ -1,7 +1,7 @@
 // A bake, as a list of stages.
 #include "bake/bake.h"
 
-#include "bake/blocks.h"
+#include "bake/trace/blocks.h"
 #include "base/pool.h"
 
 #include <limits.h>
@@ -38,11 +38,11 @@ bool bake_open(Context *cx, Bake *bake, Device *device, World *world, const lx_b
 
 void bake_free_work(Bake *bake) {
     journal_close(&bake->checkpoint.journal);
-    scratch_free(&bake->scratch);
+    spill_free(&bake->scratch);
     mem_free(TAKE(bake->block_states));
-    patches_free(&bake->patches);
+    irradiance_cache_free(&bake->cache);
     atlas_free(&bake->atlas);
-    device_scene_free(&bake->scene);
+    gpu_scene_free(&bake->scene);
 }
 
 void bake_free(Bake *bake) {
@@ -55,21 +55,22 @@ void bake_free(Bake *bake) {
 static bool stage_scene(Context *cx, Bake *bake) {
     SceneOptions options = scene_options_of(bake);
     return scheduler_announce(cx, &bake->scheduler, "upload", 0.02f) &&
-           device_scene_build(cx, bake->device, &bake->set, &options, &bake->scene) &&
+           gpu_scene_build(cx, bake->device, &bake->set, &options, &bake->scene) &&
            atlas_build(cx, &bake->set, bake->lighting, &bake->atlas);
 }
 
 // The slowest first. A driver takes seconds over each, until its own cache has them.
 static const KernelId usual_kernels[] = {
-    KERNEL_gather_probes, KERNEL_gather_paths, KERNEL_settle_texels, KERNEL_gather_lamps, KERNEL_link_texels,
-    KERNEL_site_texels,   KERNEL_find_seams,   KERNEL_sound_texels,  KERNEL_site_patches, KERNEL_judge_probe_places};
+    KERNEL_bake_probes,          KERNEL_bake_indirect,        KERNEL_push_out_texels, KERNEL_bake_direct,
+    KERNEL_find_texel_neighbors, KERNEL_place_texel_samples,  KERNEL_find_seams,      KERNEL_detect_enclosed_texels,
+    KERNEL_place_cache_samples,  KERNEL_score_probe_positions};
 
 static bool compile_kernel(Context *cx, void *device, size_t index) {
     return device_prepare(cx, device, usual_kernels[index]);
 }
 
 bool bake_prepare(Context *cx, Device *device) {
-    return device_prepare(cx, device, KERNEL_reduce_texture) && device_prepare(cx, device, KERNEL_survey_sides) &&
+    return device_prepare(cx, device, KERNEL_generate_mip) && device_prepare(cx, device, KERNEL_find_reachable_sides) &&
            parallel_for(cx, COUNT_OF(usual_kernels), compile_kernel, device);
 }
 
@@ -85,7 +86,7 @@ bool bake_lay_out(Context *cx, Bake *bake) {
 
 static bool trace_blocks(Context *cx, Bake *bake) {
     bool traced = checkpoint_resume(cx, bake) && trace_texels(cx, bake) && trace_probes(cx, bake);
-    patches_free(&bake->patches);
+    irradiance_cache_free(&bake->cache);
     if (traced) return bake->checkpoint.journal.file < 0 || checkpoint_save(cx, bake);
     // What has been traced is sound, whatever stopped the rest.
     Context saving = context_fork(cx);
@@ -97,12 +98,12 @@ static bool trace_blocks(Context *cx, Bake *bake) {
 static bool denoise(Context *cx, Bake *bake) {
     if (bake->options.denoise == LX_DENOISE_OFF) return true;
     return scheduler_announce(cx, &bake->scheduler, "denoise", 0.93f) &&
-           (bake->options.denoise == LX_DENOISE_OIDN ? denoise_with_oidn(cx, bake) : denoise_layers(cx, bake));
+           (bake->options.denoise == LX_DENOISE_OIDN ? denoise_with_oidn(cx, bake) : denoise_passes(cx, bake));
 }
 
 static bool finish(Context *cx, Bake *bake) {
     store_probes(bake);
-    return denoise(cx, bake) && blend_layers(cx, bake) && scheduler_announce(cx, &bake->scheduler, "stitch", 0.97f) &&
+    return denoise(cx, bake) && sum_passes(cx, bake) && scheduler_announce(cx, &bake->scheduler, "stitch", 0.97f) &&
            stop_leaks(cx, bake) && dilate(cx, bake, bake->light) && dilate(cx, bake, bake->direction) &&
            stitch_seams(cx, bake) && warn_of_darkness(cx, bake) && fill_pages(cx, bake) &&
            scheduler_announce(cx, &bake->scheduler, "done", 1);

@@ -1,14 +1,14 @@
 // What the stages of a bake share. They run in the order in which they are declared here.
 #pragma once
 
-#include "bake/atlas.h"
-#include "bake/checkpoint.h"
-#include "bake/layout.h"
-#include "bake/patches.h"
-#include "bake/rebake.h"
+#include "bake/farm/checkpoint.h"
+#include "bake/incremental/rebake.h"
+#include "bake/raster/atlas.h"
 #include "bake/scheduler.h"
-#include "base/scratch.h"
-#include "kernels/texel.h"
+#include "bake/trace/irradiance_cache.h"
+#include "bake/unwrap/layout.h"
+#include "base/spill.h"
+#include "shaders/bake/texel.h"
 
 // With these, probes take about a sixteenth of a bake's paths.
 #define TEXELS_A_PROBE 128
@@ -24,16 +24,16 @@ struct Bake {
     lx_bake_report report;
     Device *device;
     Scheduler scheduler;
-    Scratch scratch;
+    SpillMemory scratch;
     Checkpoint checkpoint;
 
     Snapshot set; // What does not move. The layout gives its meshes their lightmaps.
     Rebake rebake;
     BakedLighting *lighting;
-    DeviceScene scene;
+    GpuScene scene;
     Atlas atlas;
 
-    PatchSet patches;
+    HostIrradianceCache cache;
     const bool *subset; // Or null. For measuring error: only these cells get light, and no path ends on a patch.
 
     uint32_t block_count;
@@ -41,13 +41,13 @@ struct Bake {
     ProbeSums *probe_sums;
 
     // These are from `scratch`, and have an entry for each of the atlas's cells.
-    Guide *guides;
-    Float4 *layers[LAYERS]; // Means. Null for a layer that could only be black, or is not wanted.
-    Float4 *light;          // The layers' sum, which takes their place.
-    Float4 *direction;      // The mean of the directions that it comes from. Or null.
+    DenoiserFeatures *features;
+    Float4 *layers[BAKE_PASSES]; // Means. Null for a layer that could only be black, or is not wanted.
+    Float4 *light;               // The layers' sum, which takes their place.
+    Float4 *direction;           // The mean of the directions that it comes from. Or null.
 };
 #define BAKE_CLOSED ((Bake){.checkpoint.journal = JOURNAL_CLOSED})
-#define NEW_CELLS(cx, bake, type) SCRATCH_NEW(cx, &(bake)->scratch, type, (bake)->atlas.cell_count)
+#define NEW_CELLS(cx, bake, type) SPILL_NEW(cx, &(bake)->scratch, type, (bake)->atlas.cell_count)
 
 // bake.c. `bake` starts as BAKE_CLOSED, and is to be freed even after a failure.
 bool bake_open(Context *cx, Bake *bake, Device *device, World *world, const lx_bake_options *options);
@@ -56,29 +56,29 @@ void bake_apply(const Bake *bake, World *world, lx_bake_report *report);
 void bake_free_work(Bake *bake); // All but the result.
 void bake_free(Bake *bake);
 
-// windows.c
+// tile_loop.c
 typedef void (*TileJob)(void *user, const Tile *tile);
 bool for_each_tile(Context *cx, Bake *bake, TileJob job, void *user); // On all threads.
-uint32_t window_cells(const Bake *bake); // How many a pass may go over before it calls scratch_trim().
+uint32_t window_cells(const Bake *bake); // How many a pass may go over before it calls spill_trim().
 
 bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint); // fingerprint.c
 
 // Lay out.
 
-// survey.c: for each part, the sides of its triangles that need texels. Null for a part that is not a two-sided
-// receiver with FATE_NEW.
-typedef ARRAY(uint8_t *) Survey;
-bool survey_sides_in_use(Context *cx, Bake *bake, Survey *survey);
-void survey_free(Survey *survey);
+// visibility.c: for each part, the sides of its triangles that need texels. Null for a part that is not a two-sided
+// receiver with REBAKE_UNWRAP.
+typedef ARRAY(uint8_t *) VisibleSides;
+bool find_visible_sides(Context *cx, Bake *bake, VisibleSides *survey);
+void visible_sides_free(VisibleSides *survey);
 // Leaves a mesh `doubted` only if light plainly reaches a side for which its lightmap has no place.
 bool find_newly_lit(Context *cx, Bake *bake, bool *doubted);
 
-// fates.c: gives each of `rebake`'s shares its fate, and in the end each traced lightmap its provenance.
-bool choose_fates(Context *cx, Bake *bake);
-bool takes_own_uvs(const Bake *bake, const Share *share);
-bool record_provenance(Context *cx, Bake *bake);
+// choose_actions.c: gives each of `rebake`'s shares its fate, and in the end each traced lightmap its provenance.
+bool choose_actions(Context *cx, Bake *bake);
+bool takes_own_uvs(const Bake *bake, const RebakeItem *item);
+bool record_cache_keys(Context *cx, Bake *bake);
 
-// places.c: makes `lighting` and the lightmaps that keep their places, and moves the layout's onto its pages.
+// allocate_pages.c: makes `lighting` and the lightmaps that keep their places, and moves the layout's onto its pages.
 bool place_on_pages(Context *cx, Bake *bake, const Layout *layout);
 
 // receivers.c: makes `lighting`, with pages that have sizes but no texels, and each receiver's lightmap.
@@ -91,23 +91,23 @@ bool bake_lay_out(Context *cx, Bake *bake);
 // Trace. Each takes the blocks that are wanted.
 
 bool place_probes(Context *cx, Bake *bake); // probes.c, for create_blocks().
-bool trace_texels(Context *cx, Bake *bake); // trace.c: fills `patches`, `guides` and `layers`.
+bool trace_texels(Context *cx, Bake *bake); // texels.c: fills `patches`, `guides` and `layers`.
 bool trace_probes(Context *cx, Bake *bake); // probes.c: fills `probe_sums`.
 
 // Finish.
 
 void store_probes(Bake *bake);                // probes.c
-bool denoise_layers(Context *cx, Bake *bake); // denoise.c
-bool layer_is_noisy(const Bake *bake, uint32_t layer);
+bool denoise_passes(Context *cx, Bake *bake); // denoise.c
+bool pass_is_noisy(const Bake *bake, uint32_t layer);
 bool denoise_with_oidn(Context *cx, Bake *bake);               // oidn.c
 bool filter_with_oidn(Context *cx, Bake *bake, Float4 *light); // It alone, on a value for each cell.
 bool check_oidn(Context *cx);
-bool blend_layers(Context *cx, Bake *bake);           // blend.c: turns `layers` into `light` and `direction`.
+bool sum_passes(Context *cx, Bake *bake);             // sum_passes.c: turns `layers` into `light` and `direction`.
 bool stop_leaks(Context *cx, Bake *bake);             // leaks.c
 bool dilate(Context *cx, Bake *bake, Float4 *values); // dilate.c
-bool stitch_seams(Context *cx, Bake *bake);           // seams.c
-bool warn_of_darkness(Context *cx, Bake *bake);       // darkness.c
-bool fill_pages(Context *cx, Bake *bake);             // pages.c
+bool stitch_seams(Context *cx, Bake *bake);           // stitch_seams.c
+bool warn_of_darkness(Context *cx, Bake *bake);       // black_warnings.c
+bool fill_pages(Context *cx, Bake *bake);             // encode_pages.c
 float light_scale_for(float brightest);               // By which light is divided, to be held in halves.
 
 static inline SceneOptions scene_options_of(const Bake *bake) {

@@ -19,13 +19,13 @@ typedef struct Backend {
     void (*buffer_free)(const Buffer *buffer);
 
     // Sets the handle of a tracer that has its device, from any thread; and its address, if nothing is left to send.
-    bool (*tracer_draft)(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count);
-    bool (*tracer_send)(Context *cx, Tracer *tracer, size_t *allowance);
-    bool (*tracer_update)(Context *cx, Tracer *tracer, const PartChanges *changes);
-    void (*tracer_free)(const Tracer *tracer);
+    bool (*accel_prebuild)(Context *cx, Accel *accel, const AccelInstance *instances, uint32_t instance_count);
+    bool (*accel_send)(Context *cx, Accel *accel, size_t *allowance);
+    bool (*accel_update)(Context *cx, Accel *accel, const InstanceChanges *changes);
+    void (*accel_free)(const Accel *accel);
 
-    bool (*mailbox_create)(Context *cx, Mailbox *mailbox, size_t size);
-    void (*mailbox_free)(const Mailbox *mailbox);
+    bool (*readback_create)(Context *cx, ReadbackBuffer *readback, size_t size);
+    void (*readback_free)(const ReadbackBuffer *readback);
 
     bool (*run)(Context *cx, Device *device, const KernelRange *ranges, size_t count, const void *args);
 

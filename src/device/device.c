@@ -1,13 +1,13 @@
 #include "device/backend.h"
 
 #define KERNEL(name, Args) extern const Kernel kernel_##name;
-#include "kernels/list.inc"
+#include "shaders/kernels.inc"
 #undef KERNEL
 
 const Kernel *kernel_of(KernelId id) {
     static const Kernel *const kernels[] = {
 #define KERNEL(name, Args) &kernel_##name,
-#include "kernels/list.inc"
+#include "shaders/kernels.inc"
 #undef KERNEL
     };
     return kernels[id];
@@ -133,32 +133,32 @@ void buffer_free(Buffer *buffer) {
     *buffer = (Buffer){0};
 }
 
-bool tracer_draft(Context *cx, Device *device, const TracedPart *parts, uint32_t part_count, Tracer *tracer) {
-    Tracer made = {.device = device};
-    bool ok = is_usable(cx, device) && device->backend->tracer_draft(cx, &made, parts, part_count);
-    *tracer = ok ? made : (Tracer){0};
+bool accel_prebuild(Context *cx, Device *device, const AccelInstance *instances, uint32_t instance_count,
+                    Accel *accel) {
+    Accel made = {.device = device};
+    bool ok = is_usable(cx, device) && device->backend->accel_prebuild(cx, &made, instances, instance_count);
+    *accel = ok ? made : (Accel){0};
     return ok;
 }
 
-bool tracer_send(Context *cx, Tracer *tracer, size_t *allowance) {
-    return tracer->address ||
-           (is_usable(cx, tracer->device) && tracer->device->backend->tracer_send(cx, tracer, allowance));
+bool accel_send(Context *cx, Accel *accel, size_t *allowance) {
+    return accel->address || (is_usable(cx, accel->device) && accel->device->backend->accel_send(cx, accel, allowance));
 }
 
-bool tracer_build(Context *cx, Device *device, const TracedPart *parts, uint32_t part_count, Tracer *tracer) {
-    if (tracer_draft(cx, device, parts, part_count, tracer) && tracer_send(cx, tracer, &(size_t){SIZE_MAX}))
+bool accel_build(Context *cx, Device *device, const AccelInstance *instances, uint32_t instance_count, Accel *accel) {
+    if (accel_prebuild(cx, device, instances, instance_count, accel) && accel_send(cx, accel, &(size_t){SIZE_MAX}))
         return true;
-    tracer_free(tracer);
+    accel_free(accel);
     return false;
 }
 
-bool tracer_update(Context *cx, Tracer *tracer, const PartChanges *changes) {
-    return is_usable(cx, tracer->device) && tracer->device->backend->tracer_update(cx, tracer, changes);
+bool accel_update(Context *cx, Accel *accel, const InstanceChanges *changes) {
+    return is_usable(cx, accel->device) && accel->device->backend->accel_update(cx, accel, changes);
 }
 
-void tracer_free(Tracer *tracer) {
-    if (tracer->device) tracer->device->backend->tracer_free(tracer);
-    *tracer = (Tracer){0};
+void accel_free(Accel *accel) {
+    if (accel->device) accel->device->backend->accel_free(accel);
+    *accel = (Accel){0};
 }
 
 bool device_run_together(Context *cx, Device *device, const KernelRange *ranges, size_t count, const void *args,
@@ -212,16 +212,16 @@ bool device_save_cache(Context *cx, Device *device, Bytes *bytes) {
     return !device->backend->save_cache || device->backend->save_cache(cx, device, bytes);
 }
 
-bool mailbox_create(Context *cx, Device *device, size_t size, Mailbox *mailbox) {
-    Mailbox made = {.device = device};
-    bool ok = is_usable(cx, device) && device->backend->mailbox_create(cx, &made, size);
-    *mailbox = ok ? made : (Mailbox){0};
+bool readback_create(Context *cx, Device *device, size_t size, ReadbackBuffer *readback) {
+    ReadbackBuffer made = {.device = device};
+    bool ok = is_usable(cx, device) && device->backend->readback_create(cx, &made, size);
+    *readback = ok ? made : (ReadbackBuffer){0};
     return ok;
 }
 
-void mailbox_free(Mailbox *mailbox) {
-    if (mailbox->device) mailbox->device->backend->mailbox_free(mailbox);
-    *mailbox = (Mailbox){0};
+void readback_free(ReadbackBuffer *readback) {
+    if (readback->device) readback->device->backend->readback_free(readback);
+    *readback = (ReadbackBuffer){0};
 }
 
 uint64_t device_mark(Device *device) { return device->backend->mark ? device->backend->mark(device) : 0; }

@@ -3,7 +3,7 @@
 // Work takes effect in the order in which it is asked for. One thread uses a device at a time.
 #pragma once
 
-#include "accel/parts.h"
+#include "accel/instances.h"
 #include "base/file.h"
 
 typedef struct Device Device;
@@ -60,24 +60,24 @@ bool buffer_reserve(Context *cx, Device *device, size_t size, size_t kept, Buffe
 void buffer_free(Buffer *buffer); // Safe while work that uses it is under way.
 
 // All zeros is no tracer, and may be freed.
-typedef struct Tracer {
+typedef struct Accel {
     Device *device;
-    void *address; // A kernel's TracerAddress.
+    void *address; // A kernel's AccelAddress.
     void *handle;
-} Tracer;
+} Accel;
 
-bool tracer_build(Context *cx, Device *device, const TracedPart *parts, uint32_t part_count, Tracer *tracer);
+bool accel_build(Context *cx, Device *device, const AccelInstance *instances, uint32_t instance_count, Accel *accel);
 // The same in two halves. The first is the host's work, which any thread may do while another uses the device. The
 // second takes the bytes that it sends from `*allowance`, and is repeated until the tracer has an address.
-bool tracer_draft(Context *cx, Device *device, const TracedPart *parts, uint32_t part_count, Tracer *tracer);
-bool tracer_send(Context *cx, Tracer *tracer, size_t *allowance);
+bool accel_prebuild(Context *cx, Device *device, const AccelInstance *instances, uint32_t instance_count, Accel *accel);
+bool accel_send(Context *cx, Accel *accel, size_t *allowance);
 // Its address may change. After a failure it can only be freed.
-bool tracer_update(Context *cx, Tracer *tracer, const PartChanges *changes);
-void tracer_free(Tracer *tracer);
+bool accel_update(Context *cx, Accel *accel, const InstanceChanges *changes);
+void accel_free(Accel *accel);
 
 typedef enum KernelId {
 #define KERNEL(name, Args) KERNEL_##name,
-#include "kernels/list.inc"
+#include "shaders/kernels.inc"
 #undef KERNEL
     KERNEL_COUNT
 } KernelId;
@@ -124,15 +124,15 @@ bool device_load_cache(Context *cx, Device *device, Span bytes); // Before any k
 bool device_save_cache(Context *cx, Device *device, Bytes *bytes);
 
 // A small buffer that the host can read without waiting, once the work that writes it is done.
-typedef struct Mailbox {
+typedef struct ReadbackBuffer {
     Device *device;
     void *address; // For a kernel.
     const void *contents;
     void *handle;
-} Mailbox;
+} ReadbackBuffer;
 
-bool mailbox_create(Context *cx, Device *device, size_t size, Mailbox *mailbox);
-void mailbox_free(Mailbox *mailbox); // Accepts zeros. Waits.
+bool readback_create(Context *cx, Device *device, size_t size, ReadbackBuffer *readback);
+void readback_free(ReadbackBuffer *readback); // Accepts zeros. Waits.
 
 // A mark stands for all the work that has been asked for so far.
 uint64_t device_mark(Device *device);

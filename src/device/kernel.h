@@ -1,4 +1,4 @@
-// A compiled kernel. cmake/kernels.cmake makes one of each line of kernels/list.inc.
+// A compiled kernel. cmake/kernels.cmake makes one of each line of shaders/kernels.inc.
 #pragma once
 
 #include <stddef.h>

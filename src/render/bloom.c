@@ -4,21 +4,21 @@
 // energy, and the glow is their mean, so it has a bright core and a wide skirt.
 #include "render/effects.h"
 
-#include "kernels/extract_glow.h"
-#include "kernels/halve_glow.h"
-#include "kernels/spread_glow.h"
+#include "shaders/post/bloom_downsample.h"
+#include "shaders/post/bloom_prefilter.h"
+#include "shaders/post/bloom_upsample.h"
 
 #define MAX_LEVELS 15
 #define TEXELS_A_GLOW 4.0f // How wide a point becomes, in texels of the level that it reaches.
 
 typedef struct Pyramid {
-    Plate levels[MAX_LEVELS];
+    HdrImage levels[MAX_LEVELS];
     uint32_t count;
     uint32_t side; // Of a texel of the first level, in pixels.
     float depth;   // The levels that count. The last may do so in part, so that the width changes smoothly.
 } Pyramid;
 
-static uint32_t texels_of(Plate plate) { return plate.width * plate.height; }
+static uint32_t texels_of(HdrImage image) { return image.width * image.height; }
 
 static bool plan_pyramid(Context *cx, Frame *frame, const lx_post_process *stack, Pyramid *pyramid) {
     pyramid->side = (uint32_t)lroundf(1 / stack->bloom_scale);
@@ -27,11 +27,11 @@ static bool plan_pyramid(Context *cx, Frame *frame, const lx_post_process *stack
     size_t texels = 0;
     for (uint32_t i = 0; i < pyramid->count; i++) {
         uint32_t side = pyramid->side << i;
-        pyramid->levels[i] = (Plate){NULL, (frame->width + side - 1) / side, (frame->height + side - 1) / side};
+        pyramid->levels[i] = (HdrImage){NULL, (frame->width + side - 1) / side, (frame->height + side - 1) / side};
         texels += texels_of(pyramid->levels[i]);
     }
-    if (!frame_reserve(cx, frame, FRAME_GLOW, texels * sizeof(Float4))) return false;
-    Float4 *next = frame_address(frame, FRAME_GLOW);
+    if (!frame_reserve(cx, frame, FRAME_BLOOM_PYRAMID, texels * sizeof(Float4))) return false;
+    Float4 *next = frame_address(frame, FRAME_BLOOM_PYRAMID);
     for (uint32_t i = 0; i < pyramid->count; next += texels_of(pyramid->levels[i++])) pyramid->levels[i].pixels = next;
     return true;
 }
@@ -42,31 +42,32 @@ static bool bloom(Context *cx, Frame *frame) {
     if (!plan_pyramid(cx, frame, stack, &pyramid) ||
         !frame_reserve(cx, frame, FRAME_BLOOMED, frame_pixels(frame) * sizeof(Float4)))
         return false;
-    const Plate *levels = pyramid.levels;
+    const HdrImage *levels = pyramid.levels;
 
-    ExtractGlowArgs extract = {frame_light(frame), levels[0], pyramid.side,
-                               frame->report.exposure * stack->bloom_exposure, stack->bloom_threshold};
-    if (!RUN_KERNEL(cx, frame->device, extract_glow, &extract, texels_of(levels[0]))) return false;
+    BloomPrefilterArgs extract = {frame_light(frame), levels[0], pyramid.side,
+                                  frame->report.exposure * stack->bloom_exposure, stack->bloom_threshold};
+    if (!RUN_KERNEL(cx, frame->device, bloom_prefilter, &extract, texels_of(levels[0]))) return false;
     for (uint32_t i = 1; i < pyramid.count; i++) {
-        HalveGlowArgs halve = {levels[i - 1], levels[i]};
-        if (!RUN_KERNEL(cx, frame->device, halve_glow, &halve, texels_of(levels[i]))) return false;
+        BloomDownsampleArgs halve = {levels[i - 1], levels[i]};
+        if (!RUN_KERNEL(cx, frame->device, bloom_downsample, &halve, texels_of(levels[i]))) return false;
     }
     for (uint32_t i = pyramid.count; i-- > 1;) {
-        SpreadGlowArgs spread = {levels[i - 1], levels[i],        levels[i - 1].pixels,
-                                 .scale = 0.5f, .fine_weight = 1, .coarse_weight = minf(pyramid.depth - (float)i, 1)};
-        if (!RUN_KERNEL(cx, frame->device, spread_glow, &spread, texels_of(levels[i - 1]))) return false;
+        BloomUpsampleArgs spread = {levels[i - 1],        levels[i],
+                                    levels[i - 1].pixels, .scale = 0.5f,
+                                    .fine_weight = 1,     .coarse_weight = minf(pyramid.depth - (float)i, 1)};
+        if (!RUN_KERNEL(cx, frame->device, bloom_upsample, &spread, texels_of(levels[i - 1]))) return false;
     }
-    SpreadGlowArgs add = {frame_light(frame),
-                          levels[0],
-                          frame_address(frame, FRAME_BLOOMED),
-                          .scale = 1 / (float)pyramid.side,
-                          .fine_weight = 1,
-                          .coarse_weight = stack->bloom_weight / pyramid.depth};
+    BloomUpsampleArgs add = {frame_light(frame),
+                             levels[0],
+                             frame_address(frame, FRAME_BLOOMED),
+                             .scale = 1 / (float)pyramid.side,
+                             .fine_weight = 1,
+                             .coarse_weight = stack->bloom_weight / pyramid.depth};
     frame->light = FRAME_BLOOMED;
-    return RUN_KERNEL(cx, frame->device, spread_glow, &add, frame_pixels(frame));
+    return RUN_KERNEL(cx, frame->device, bloom_upsample, &add, frame_pixels(frame));
 }
 
 static bool wants_bloom(const Frame *frame) { return frame_effects(frame)->bloom; }
 
 const Pass bloom_pass = {"bloom", LX_FEATURE_POST_PROCESSING, wants_bloom, bloom,
-                         PASS_KERNELS(KERNEL_extract_glow, KERNEL_halve_glow, KERNEL_spread_glow)};
+                         PASS_KERNELS(KERNEL_bloom_prefilter, KERNEL_bloom_downsample, KERNEL_bloom_upsample)};

@@ -4,7 +4,7 @@
 
 #include "render/frame.h"
 
-#include "kernels/plate.h"
+#include "shaders/post/hdr_image.h"
 
 // All zeros where no effect is to run.
 static inline const lx_post_process *frame_effects(const Frame *frame) {
@@ -13,6 +13,6 @@ static inline const lx_post_process *frame_effects(const Frame *frame) {
     return entity ? entity->post_process : &none;
 }
 
-static inline Plate frame_light(const Frame *frame) {
-    return (Plate){frame_address(frame, frame->light), frame->width, frame->height};
+static inline HdrImage frame_light(const Frame *frame) {
+    return (HdrImage){frame_address(frame, frame->light), frame->width, frame->height};
 }

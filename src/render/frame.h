@@ -4,12 +4,12 @@
 // order, each on the whole frame: first those that write `radiance`, then `develop`, then those that write `picture`.
 #pragma once
 
+#include "gpu_scene/sync.h"
 #include "render/overlay.h"
-#include "render/stamping.h"
-#include "scene/sync.h"
+#include "render/overlay_quads.h"
 #include "world/lens.h"
 
-#include "kernels/view.h"
+#include "shaders/frame/camera.h"
 
 #include <luxel/render.h>
 
@@ -26,33 +26,33 @@ typedef struct Viewport {
 
 // Buffers that passes keep from frame to frame, each sized by its owner with frame_reserve().
 typedef enum FrameBuffer {
-    FRAME_RADIANCE, // A Float4 a pixel: nits, and how much of the clear colour they cover.
-    FRAME_SIGHTS,   // A Sight a pixel: what its first point sees, and how far along its ray.
-    FRAME_PICTURE,  // RGBA bytes a pixel: sRGB, times alpha.
-    FRAME_OUTPUT,   // The same in the options' format, where that differs.
+    FRAME_RADIANCE,   // A Float4 a pixel: nits, and how much of the clear colour they cover.
+    FRAME_VISIBILITY, // A Sight a pixel: what its first point sees, and how far along its ray.
+    FRAME_LDR,        // RGBA bytes a pixel: sRGB, times alpha.
+    FRAME_OUTPUT,     // The same in the options' format, where that differs.
     FRAME_VIEWS,
     FRAME_EDGES,
     FRAME_COUNTS,
-    FRAME_PLANES,
+    FRAME_CHANNELS,
     FRAME_LINKS,
     FRAME_BRDF_TABLE,
     FRAME_HISTOGRAM,
-    FRAME_BURN_TABLE,
-    FRAME_BURNT,
-    FRAME_GLOW,
+    FRAME_LOCAL_EXPOSURE_TABLE,
+    FRAME_LOCALLY_EXPOSED,
+    FRAME_BLOOM_PYRAMID,
     FRAME_BLOOMED,
-    FRAME_STEPS,
-    FRAME_SMOOTHED,
-    FRAME_STAMPS,
-    FRAME_STAMP_TEXTURES,
+    FRAME_SMAA_EDGES,
+    FRAME_ANTIALIASED,
+    FRAME_OVERLAY_QUADS,
+    FRAME_OVERLAY_TEXTURES,
     FRAME_STROKES,
-    FRAME_STAMP_TILES,
-    FRAME_STAMP_ENTRIES,
+    FRAME_OVERLAY_TILES,
+    FRAME_OVERLAY_ENTRIES,
     FRAME_BUFFERS
 } FrameBuffer;
 
 typedef struct StencilRun {
-    PartRun parts;
+    InstanceRange instances;
     uint8_t value;
 } StencilRun;
 
@@ -82,7 +82,7 @@ typedef struct Frame {
     ARRAY(StencilRun) stencils;
     const Image *brdf_source; // The program's own table, or null. A change must clear `has_brdf_table`.
     const Overlay *overlay;
-    Stamping stamping;
+    OverlayQuadList quad_list;
 
     History history;
     float chained_share; // The slots that chains lately took, for each sight.
@@ -127,10 +127,10 @@ static inline bool frame_shows_light(const Frame *frame) {
     return show == LX_SHOW_LIT || show == LX_SHOW_LIGHTMAP || show == LX_SHOW_PROBES;
 }
 
-// Whether the output is FRAME_OUTPUT, rather than FRAME_PICTURE as it is.
+// Whether the output is FRAME_OUTPUT, rather than FRAME_LDR as it is.
 static inline bool frame_converts_output(const Frame *frame) {
     return frame->options.format != LX_OUTPUT_RGBA8 || !frame->options.srgb;
 }
 static inline const Buffer *frame_output(const Frame *frame) {
-    return &frame->buffers[frame_converts_output(frame) ? FRAME_OUTPUT : FRAME_PICTURE];
+    return &frame->buffers[frame_converts_output(frame) ? FRAME_OUTPUT : FRAME_LDR];
 }

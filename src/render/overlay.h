@@ -6,18 +6,18 @@
 
 #include <luxel/overlay.h>
 
-typedef enum MarkKind { MARK_LINE, MARK_BILLBOARD, MARK_QUAD, MARK_CHARACTER } MarkKind;
+typedef enum OverlayCommandKind { OVERLAY_LINE, OVERLAY_BILLBOARD, OVERLAY_QUAD, OVERLAY_CHARACTER } OverlayCommandKind;
 
-typedef struct Mark {
-    MarkKind kind;
+typedef struct OverlayCommand {
+    OverlayCommandKind kind;
     lx_sprite sprite; // Of a line, the centre is its start and size.y its width.
     lx_vec3 line_end;
     uint32_t content; // A character; else a place among the textures, or NONE.
     bool depth_test, additive;
-} Mark;
+} OverlayCommand;
 
 typedef struct Overlay {
-    ARRAY(Mark) marks;
+    ARRAY(OverlayCommand) commands;
     ARRAY(TextureUse) textures; // Their images are held.
 } Overlay;
 

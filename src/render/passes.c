@@ -1,20 +1,20 @@
 // A frame, in order.
 #include "render/frame.h"
 
-#define PASSES(X)                                                    \
-    X(sync)       /* The world's changes, to the device. */          \
-    X(brdf_table) /* Once. */                                        \
-    X(views)      /* The cameras, and their clear colours. */        \
-    X(history)    /* How long the view has been still. */            \
-    X(shade)      /* The visibility buffer, and from it radiance. */ \
-    X(stencil)    /* Which parts leave a value. */                   \
-    X(meter)      /* The exposure. */                                \
-    X(early_smaa) /* The post-process stack, in either order. */     \
-    X(bloom)                                                         \
-    X(smaa)                                                          \
-    X(develop) /* From radiance to the picture. */                   \
-    X(overlay) /* Lines, sprites and text. */                        \
-    X(deliver) /* From the picture to the output's format. */
+#define PASSES(X)                                                       \
+    X(sync)          /* The world's changes, to the device. */          \
+    X(brdf_table)    /* Once. */                                        \
+    X(views)         /* The cameras, and their clear colours. */        \
+    X(history)       /* How long the view has been still. */            \
+    X(shade)         /* The visibility buffer, and from it radiance. */ \
+    X(stencil)       /* Which instances leave a value. */               \
+    X(auto_exposure) /* The exposure. */                                \
+    X(early_smaa)    /* The post-process stack, in either order. */     \
+    X(bloom)                                                            \
+    X(smaa)                                                             \
+    X(tonemap) /* From radiance to the picture. */                      \
+    X(overlay) /* Lines, sprites and text. */                           \
+    X(blit)    /* From the picture to the output's format. */
 
 #define DECLARE(name) extern const Pass name##_pass;
 PASSES(DECLARE)

@@ -1,6 +1,6 @@
 #include "render/picker.h"
 
-#include "kernels/pick_ray.h"
+#include "shaders/frame/pick_ray.h"
 
 static bool send_rejected(Context *cx, Picker *picker, Device *device, World *world, const lx_pick_options *options) {
     Indices *words = &picker->rejected;
@@ -16,10 +16,10 @@ static bool send_rejected(Context *cx, Picker *picker, Device *device, World *wo
            buffer_write(cx, &picker->rejected_buffer, 0, words->at, size);
 }
 
-bool picker_begin(Context *cx, Picker *picker, uint32_t slot, const DeviceScene *scene, World *world,
-                  const WorldRay *ray, const lx_pick_options *options) {
+bool picker_begin(Context *cx, Picker *picker, uint32_t slot, const GpuScene *scene, World *world, const WorldRay *ray,
+                  const lx_pick_options *options) {
     Device *device = scene->device;
-    if ((!picker->results.device && !mailbox_create(cx, device, LX_MAX_PICKS * sizeof(Picked), &picker->results)) ||
+    if ((!picker->results.device && !readback_create(cx, device, LX_MAX_PICKS * sizeof(Picked), &picker->results)) ||
         (options->filter && !send_rejected(cx, picker, device, world, options)))
         return false;
     const double *from = ray->origin, *zero = scene->origin, *along = ray->direction;
@@ -38,13 +38,16 @@ bool picker_poll(Context *cx, const Picker *picker, uint32_t slot, bool *done, W
     if (!device_has_reached(cx, picker->results.device, picker->marks[slot], done)) return false;
     const Picked *picked = (const Picked *)picker->results.contents + slot;
     if (*done)
-        *hit = (WorldHit){
-            {picked->entity, picked->generation}, picked->distance, picked->normal, picked->voxel, picked->where};
+        *hit = (WorldHit){{picked->entity, picked->generation},
+                          picked->distance,
+                          picked->normal,
+                          picked->voxel,
+                          picked->barycentrics};
     return true;
 }
 
 void picker_free(Picker *picker) {
-    mailbox_free(&picker->results);
+    readback_free(&picker->results);
     array_free(&picker->rejected);
     buffer_free(&picker->rejected_buffer);
 }

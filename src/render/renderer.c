@@ -16,7 +16,7 @@ void frame_destroy(Frame *frame) {
     for (int i = 0; i < FRAME_BUFFERS; i++) buffer_free(&frame->buffers[i]);
     array_free(&frame->viewports);
     array_free(&frame->stencils);
-    stamping_free(&frame->stamping);
+    quad_list_free(&frame->quad_list);
     mem_free(frame);
 }
 
@@ -59,7 +59,7 @@ bool frame_draw(Context *cx, Frame *frame) {
     double start = clock_seconds();
     for (const Pass *const *pass = frame_passes; *pass; pass++)
         if (!run_pass(cx, frame, *pass)) return false;
-    if (!device_scene_count_rays(cx, &frame->sync.scene, &report->rays)) return false;
+    if (!gpu_scene_count_rays(cx, &frame->sync.scene, &report->rays)) return false;
     report->draw_seconds = clock_seconds() - start - report->sync_seconds;
     DeviceCounts counts = device_counts(frame->device);
     report->device_bytes = counts.buffer_bytes;

@@ -1,10 +1,10 @@
 // Pass: for each viewport and each sample, fills the visibility buffer and shades it.
 #include "render/frame.h"
 
-#include "kernels/lamp_scan.h"
-#include "kernels/viewed.h"
+#include "shaders/frame/gbuffer.h"
+#include "shaders/light/many_lights.h"
 
-#define SLOT_BYTES (PLANES * sizeof(PlaneEntry) + 2 * sizeof(uint32_t))
+#define SLOT_BYTES (CHANNELS * sizeof(ChannelTexel) + 2 * sizeof(uint32_t))
 
 // What kernels leave in FRAME_COUNTS.
 typedef struct Counts {
@@ -24,7 +24,7 @@ static uint32_t longest_run(const Frame *frame) {
     return minu(run, invocations_for(frame->width, frame->height));
 }
 
-static uint32_t slots_for(uint32_t run) { return run + run / 4 + TILE_PIXELS * MAX_LAYERS; }
+static uint32_t slots_for(uint32_t run) { return run + run / 4 + TILE_PIXELS * MAX_TRANSPARENT_LAYERS; }
 
 static bool report_progress(Context *cx, const Frame *frame, const View *view, const FrameArgs *args, uint32_t count) {
     if (!frame->options.progress || view->asked_samples == 1) return true;
@@ -37,15 +37,15 @@ static bool report_progress(Context *cx, const Frame *frame, const View *view, c
 // Paths are few and slow, so they start first, and run beside the direct light.
 static bool add_light(Context *cx, Device *device, const FrameArgs *args, const uint32_t wanted[LIGHT_KINDS]) {
     const KernelRange lights[] = {{KERNEL_add_path_light, .end = wanted[WANTS_PATHS]},
-                                  {KERNEL_add_direct_light, .end = wanted[WANTS_DIRECT] ? args->sights_shaded : 0}};
-    return (!wanted[WANTS_PROBES] || RUN_KERNEL(cx, device, add_probe_light, args, args->sights_shaded)) &&
+                                  {KERNEL_add_direct_light, .end = wanted[WANTS_DIRECT] ? args->samples_shaded : 0}};
+    return (!wanted[WANTS_PROBES] || RUN_KERNEL(cx, device, add_probe_light, args, args->samples_shaded)) &&
            device_run_together(cx, device, lights, COUNT_OF(lights), args, sizeof *args) &&
-           RUN_KERNEL(cx, device, sum_pixels, args, args->sights_shaded);
+           RUN_KERNEL(cx, device, accumulate, args, args->samples_shaded);
 }
 
 // Takes as many tiles of sights at a time as are likely to find slots, and takes them again if they do not. Layer 0
 // tells how many entries the others have.
-static bool shade_sights(Context *cx, Frame *frame, FrameArgs args, uint32_t entries[COVERAGE_POINTS]) {
+static bool shade_samples(Context *cx, Frame *frame, FrameArgs args, uint32_t entries[COVERAGE_POINTS]) {
     const Buffer *buffer = &frame->buffers[FRAME_COUNTS];
     if (args.layer) {
         args.edges += (size_t)(args.layer - 1) * args.edge_room;
@@ -53,9 +53,9 @@ static bool shade_sights(Context *cx, Frame *frame, FrameArgs args, uint32_t ent
     }
     for (uint32_t left = entries[args.layer]; left;) {
         uint32_t tiles = (uint32_t)((float)args.slots / (1 + 1.1f * frame->chained_share)) / TILE_PIXELS;
-        uint32_t count = args.sights_shaded = minu(left, maxu(tiles, 1) * TILE_PIXELS);
+        uint32_t count = args.samples_shaded = minu(left, maxu(tiles, 1) * TILE_PIXELS);
         Counts counts;
-        if (!RUN_KERNEL(cx, frame->device, shade_pixels, &args, count) ||
+        if (!RUN_KERNEL(cx, frame->device, eval_materials, &args, count) ||
             !buffer_read(cx, buffer, 0, &counts, sizeof counts) || !buffer_clear(cx, buffer))
             return false;
         for (uint32_t layer = 1; layer < COVERAGE_POINTS; layer++) entries[layer] += counts.entries[layer];
@@ -77,11 +77,11 @@ static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs arg
         args.weight = 1 / (float)(earlier + view->asked_samples);
         args.kept = sample ? 1 : (float)earlier * args.weight;
         uint32_t entries[COVERAGE_POINTS] = {count};
-        if (!RUN_KERNEL(cx, frame->device, see_pixels, &args, count)) return false;
+        if (!RUN_KERNEL(cx, frame->device, trace_primary, &args, count)) return false;
         for (args.layer = 0; args.layer < view->coverage; args.layer++)
-            if (!shade_sights(cx, frame, args, entries)) return false;
+            if (!shade_samples(cx, frame, args, entries)) return false;
         // The device's counters have 32 bits.
-        if (sample % 4 == 3 && !device_scene_count_rays(cx, &frame->sync.scene, &frame->report.rays)) return false;
+        if (sample % 4 == 3 && !gpu_scene_count_rays(cx, &frame->sync.scene, &frame->report.rays)) return false;
         if (!report_progress(cx, frame, view, &args, count)) return false;
     }
     return true;
@@ -91,15 +91,15 @@ static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) 
     const View *view = &viewport->view;
     uint32_t room = longest_run(frame);
     if (!frame->history.frames &&
-        !frame_reserve(cx, frame, FRAME_EDGES, (size_t)(view->coverage - 1) * room * sizeof(Sight)))
+        !frame_reserve(cx, frame, FRAME_EDGES, (size_t)(view->coverage - 1) * room * sizeof(VisibilitySample)))
         return false;
     FrameArgs args = {.scene = frame->sync.scene.address,
                       .view = viewport->address,
-                      .sights = frame_address(frame, FRAME_SIGHTS),
+                      .visibility = frame_address(frame, FRAME_VISIBILITY),
                       .edges = frame_address(frame, FRAME_EDGES),
                       .counts = frame_address(frame, FRAME_COUNTS),
                       .radiance = frame_address(frame, FRAME_RADIANCE),
-                      .planes = frame_address(frame, FRAME_PLANES),
+                      .channels = frame_address(frame, FRAME_CHANNELS),
                       .links = frame_address(frame, FRAME_LINKS),
                       .edge_room = room,
                       .slots = slots_for(room)};
@@ -113,10 +113,10 @@ static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) 
 
 static bool shade_frame(Context *cx, Frame *frame) {
     size_t slots = slots_for(longest_run(frame));
-    size_t planes = has_lamps_to_scan(&frame->sync.scene.root) ? PLANES : PLANE_ARRIVED;
+    size_t channels = has_many_lights(&frame->sync.scene.root) ? CHANNELS : CHANNEL_SHADOWED;
     if (!frame_reserve(cx, frame, FRAME_RADIANCE, frame_pixels(frame) * sizeof(Float4)) ||
-        !frame_reserve(cx, frame, FRAME_SIGHTS, frame_pixels(frame) * sizeof(Sight)) ||
-        !frame_reserve(cx, frame, FRAME_PLANES, slots * planes * sizeof(PlaneEntry)) ||
+        !frame_reserve(cx, frame, FRAME_VISIBILITY, frame_pixels(frame) * sizeof(VisibilitySample)) ||
+        !frame_reserve(cx, frame, FRAME_CHANNELS, slots * channels * sizeof(ChannelTexel)) ||
         !frame_reserve(cx, frame, FRAME_LINKS, 2 * slots * sizeof(uint32_t)) ||
         !frame_reserve(cx, frame, FRAME_COUNTS, sizeof(Counts)) || !buffer_clear(cx, &frame->buffers[FRAME_COUNTS]) ||
         (frame_has_margins(frame) && !frame->history.frames && !buffer_clear(cx, &frame->buffers[FRAME_RADIANCE])))
@@ -131,5 +131,5 @@ static bool shade_frame(Context *cx, Frame *frame) {
 static bool is_unfinished(const Frame *frame) { return frame->history.frames < frame->history.wanted; }
 
 const Pass shade_pass = {"shade", .wanted = is_unfinished, .run = shade_frame,
-                         PASS_KERNELS(KERNEL_see_pixels, KERNEL_shade_pixels, KERNEL_add_direct_light,
-                                      KERNEL_add_probe_light, KERNEL_add_path_light, KERNEL_sum_pixels)};
+                         PASS_KERNELS(KERNEL_trace_primary, KERNEL_eval_materials, KERNEL_add_direct_light,
+                                      KERNEL_add_probe_light, KERNEL_add_path_light, KERNEL_accumulate)};

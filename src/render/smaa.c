@@ -1,24 +1,24 @@
 // Pass: smooths the steps along edges. It stands in the list twice, before bloom and after it.
 #include "render/effects.h"
 
-#include "kernels/find_steps.h"
+#include "shaders/post/smaa_edges.h"
 
 static bool smaa(Context *cx, Frame *frame) {
     const lx_post_process *stack = frame_effects(frame);
-    if (!frame_reserve(cx, frame, FRAME_STEPS, frame_pixels(frame) * sizeof(uint32_t)) ||
-        !frame_reserve(cx, frame, FRAME_SMOOTHED, frame_pixels(frame) * sizeof(Float4)))
+    if (!frame_reserve(cx, frame, FRAME_SMAA_EDGES, frame_pixels(frame) * sizeof(uint32_t)) ||
+        !frame_reserve(cx, frame, FRAME_ANTIALIASED, frame_pixels(frame) * sizeof(Float4)))
         return false;
     SmaaArgs args = {.source = frame_light(frame),
-                     .steps = frame_address(frame, FRAME_STEPS),
-                     .target = frame_address(frame, FRAME_SMOOTHED),
+                     .steps = frame_address(frame, FRAME_SMAA_EDGES),
+                     .target = frame_address(frame, FRAME_ANTIALIASED),
                      .exposure = frame->report.exposure,
                      .threshold = stack->smaa_threshold,
                      .search_pixels = stack->smaa_search_pixels,
                      .diagonals = stack->smaa_diagonals,
                      .corners = stack->smaa_corners};
-    frame->light = FRAME_SMOOTHED;
-    return RUN_KERNEL(cx, frame->device, find_steps, &args, frame_pixels(frame)) &&
-           RUN_KERNEL(cx, frame->device, blend_steps, &args, frame_pixels(frame));
+    frame->light = FRAME_ANTIALIASED;
+    return RUN_KERNEL(cx, frame->device, smaa_edges, &args, frame_pixels(frame)) &&
+           RUN_KERNEL(cx, frame->device, smaa_blend, &args, frame_pixels(frame));
 }
 
 static bool wants_smaa(const Frame *frame, bool early) {
@@ -30,6 +30,6 @@ static bool wants_it_early(const Frame *frame) { return wants_smaa(frame, true);
 static bool wants_it_late(const Frame *frame) { return wants_smaa(frame, false); }
 
 const Pass early_smaa_pass = {"smaa", LX_FEATURE_POST_PROCESSING, wants_it_early, smaa,
-                              PASS_KERNELS(KERNEL_find_steps, KERNEL_blend_steps)};
+                              PASS_KERNELS(KERNEL_smaa_edges, KERNEL_smaa_blend)};
 const Pass smaa_pass = {"smaa", LX_FEATURE_POST_PROCESSING, wants_it_late, smaa,
-                        PASS_KERNELS(KERNEL_find_steps, KERNEL_blend_steps)};
+                        PASS_KERNELS(KERNEL_smaa_edges, KERNEL_smaa_blend)};

@@ -22,24 +22,24 @@ static bool note_stencils(Context *cx, Frame *frame) {
 }
 
 bool frame_read_stencil(Context *cx, const Frame *frame, uint8_t *mask) {
-    uint32_t parts = frame->sync.scene.part_count;
+    uint32_t instances = frame->sync.scene.instance_count;
     for (size_t i = 0; i < frame->stencils.count; i++)
-        parts = maxu(parts, frame->stencils.at[i].parts.first + frame->stencils.at[i].parts.count);
-    OWNED uint8_t *values = NEW(cx, uint8_t, parts);
-    OWNED Sight *sights = NEW(cx, Sight, frame_pixels(frame));
-    if (!values || !sights ||
-        !buffer_read(cx, &frame->buffers[FRAME_SIGHTS], 0, sights, frame_pixels(frame) * sizeof *sights))
+        instances = maxu(instances, frame->stencils.at[i].instances.first + frame->stencils.at[i].instances.count);
+    OWNED uint8_t *values = NEW(cx, uint8_t, instances);
+    OWNED VisibilitySample *visibility = NEW(cx, VisibilitySample, frame_pixels(frame));
+    if (!values || !visibility ||
+        !buffer_read(cx, &frame->buffers[FRAME_VISIBILITY], 0, visibility, frame_pixels(frame) * sizeof *visibility))
         return false;
     for (size_t i = 0; i < frame->stencils.count; i++) {
         StencilRun run = frame->stencils.at[i];
-        memset(values + run.parts.first, run.value, run.parts.count);
+        memset(values + run.instances.first, run.value, run.instances.count);
     }
     memset(mask, 0, frame_pixels(frame));
     for (size_t i = 0; i < frame->viewports.count; i++) {
         PixelRect rect = frame->viewports.at[i].lens.rect;
         for (uint32_t y = rect.top; y < rect.top + rect.height; y++)
             for (uint32_t at = y * frame->width + rect.left, end = at + rect.width; at < end; at++)
-                mask[at] = sights[at].part < parts ? values[sights[at].part] : 0;
+                mask[at] = visibility[at].instance < instances ? values[visibility[at].instance] : 0;
     }
     return true;
 }

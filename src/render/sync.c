@@ -10,16 +10,16 @@ bool frame_sync(Context *cx, Frame *frame) {
 
 static bool sync_and_count(Context *cx, Frame *frame) {
     double start = clock_seconds();
-    uint64_t written = sync_counts(&frame->sync).parts_written, sent = device_counts(frame->device).bytes_sent;
+    uint64_t written = sync_counts(&frame->sync).instances_written, sent = device_counts(frame->device).bytes_sent;
     bool no_shadows = !has(frame->features, LX_FEATURE_SHADOWS) ||
                       (frame->options.quality == LX_QUALITY_LOW && !frame->options.reference);
     sync_set_shadows(&frame->sync, !no_shadows);
     if (!frame_sync(cx, frame)) return false;
     SyncCounts counts = sync_counts(&frame->sync);
     lx_frame_report *report = &frame->report;
-    report->lights = frame->sync.scene.root.lamp_count;
-    report->meshes = counts.shown_parts;
-    report->meshes_written = (uint32_t)(counts.parts_written - written);
+    report->lights = frame->sync.scene.root.light_count;
+    report->meshes = counts.shown_instances;
+    report->meshes_written = (uint32_t)(counts.instances_written - written);
     report->bytes_sent = device_counts(frame->device).bytes_sent - sent;
     report->rebuilds = counts.rebuilds;
     report->tree_updates = counts.tree_updates;
@@ -28,5 +28,5 @@ static bool sync_and_count(Context *cx, Frame *frame) {
 }
 
 const Pass sync_pass = {"sync", .run = sync_and_count,
-                        PASS_KERNELS(KERNEL_reduce_texture, KERNEL_scatter_rows, KERNEL_mask_leaves,
-                                     KERNEL_pose_vertices, KERNEL_refit_nodes)};
+                        PASS_KERNELS(KERNEL_generate_mip, KERNEL_scatter_rows, KERNEL_update_bvh_masks,
+                                     KERNEL_skin_vertices, KERNEL_refit_bvh)};

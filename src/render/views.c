@@ -1,12 +1,12 @@
 // Pass: finds the cameras that are drawn, and what clears each one's viewport.
 #include "render/frame.h"
 
-#include "kernels/lights.h"
+#include "shaders/light/light_sampling.h"
 
 _Static_assert(SHOW_LIT == LX_SHOW_LIT && SHOW_PROBES == LX_SHOW_PROBES, "views");
 _Static_assert(FOG_LINEAR == LX_FOG_LINEAR && FOG_EXP2 == LX_FOG_EXP2, "fogs");
 
-static uint32_t reference_bounces(const DeviceScene *scene, const lx_render_options *options) {
+static uint32_t reference_bounces(const GpuScene *scene, const lx_render_options *options) {
     if (!options->reference) return 0;
     if (options->bounces) return options->bounces;
     return scene->bakes.count ? scene->bakes.at[0]->options.bounces : LX_DESC(lx_bake_options).bounces;
@@ -20,43 +20,43 @@ static lx_vec4 clear_color_of(const Frame *frame, const Entity *camera) {
 
 static View view_from(const Frame *frame, const Entity *camera, const Lens *lens) {
     const lx_render_options *options = &frame->options;
-    Affine scene_from_view = device_scene_place(&frame->sync.scene, &lens->world_from_view);
+    Affine scene_from_view = gpu_scene_from_world(&frame->sync.scene, &lens->world_from_view);
     const lx_environment *environment = frame_environment(frame);
     const double *origin = frame->sync.scene.origin;
     bool cleared = camera->camera->has_clear_color || environment->has_clear_color || !environment->show_sky;
-    return (View){.brdf_table = frame_address(frame, FRAME_BRDF_TABLE),
-                  .eye = pack3(affine_point(&scene_from_view, splat3(0))),
-                  .right = pack3(affine_vector(&scene_from_view, vec3(1, 0, 0))),
-                  .up = pack3(affine_vector(&scene_from_view, vec3(0, 1, 0))),
-                  .forward = pack3(affine_vector(&scene_from_view, vec3(0, 0, -1))),
-                  .pixel_size = (float)lens_pixel_size(lens),
-                  .near = (float)lens->near,
-                  .far = minf((float)lens->far, FAR_AWAY),
-                  .orthographic = lens->orthographic,
-                  .left = lens->rect.left,
-                  .top = lens->rect.top,
-                  .width = lens->rect.width,
-                  .height = lens->rect.height,
-                  .frame_width = frame->width,
-                  .coverage = options->samples == 1 && options->coverage_samples > 1 ? COVERAGE_POINTS : 1,
-                  .shows_sky = options->show == LX_SHOW_LIT && !cleared && world_active_environment(frame->world),
-                  .samples = options->samples,
-                  .sample_bits = bits_for(options->samples),
-                  .show = options->show,
-                  .reference_bounces = reference_bounces(&frame->sync.scene, options),
-                  .asked_samples = options->samples,
-                  .traces_sky =
-                      options->quality == LX_QUALITY_HIGH || options->reference || frame->sync.scene.root.sky.pixels,
-                  .lamp_picks = options->quality == LX_QUALITY_HIGH ? LAMPS_IN_VIEW : LAMPS_IN_VIEW / 2,
-                  .occludes_voxels = options->quality != LX_QUALITY_LOW,
-                  .fog = {environment->fog_mode,
-                          {environment->fog_nits.x, environment->fog_nits.y, environment->fog_nits.z},
-                          environment->fog_density,
-                          environment->fog_start,
-                          environment->fog_end,
-                          environment->fog_falloff},
-                  .runs_plugins = has(frame->features, LX_FEATURE_MATERIAL_PLUGINS),
-                  .origin = {(float)origin[0], (float)origin[1], (float)origin[2]}};
+    return (View){
+        .brdf_table = frame_address(frame, FRAME_BRDF_TABLE),
+        .eye = pack3(affine_point(&scene_from_view, splat3(0))),
+        .right = pack3(affine_vector(&scene_from_view, vec3(1, 0, 0))),
+        .up = pack3(affine_vector(&scene_from_view, vec3(0, 1, 0))),
+        .forward = pack3(affine_vector(&scene_from_view, vec3(0, 0, -1))),
+        .pixel_size = (float)lens_pixel_size(lens),
+        .near = (float)lens->near,
+        .far = minf((float)lens->far, FAR_AWAY),
+        .orthographic = lens->orthographic,
+        .left = lens->rect.left,
+        .top = lens->rect.top,
+        .width = lens->rect.width,
+        .height = lens->rect.height,
+        .frame_width = frame->width,
+        .coverage = options->samples == 1 && options->coverage_samples > 1 ? COVERAGE_POINTS : 1,
+        .shows_sky = options->show == LX_SHOW_LIT && !cleared && world_active_environment(frame->world),
+        .samples = options->samples,
+        .sample_bits = bits_for(options->samples),
+        .show = options->show,
+        .reference_bounces = reference_bounces(&frame->sync.scene, options),
+        .asked_samples = options->samples,
+        .traces_sky = options->quality == LX_QUALITY_HIGH || options->reference || frame->sync.scene.root.sky.pixels,
+        .light_picks = options->quality == LX_QUALITY_HIGH ? LIGHT_SAMPLES_PRIMARY : LIGHT_SAMPLES_PRIMARY / 2,
+        .occludes_voxels = options->quality != LX_QUALITY_LOW,
+        .fog = {environment->fog_mode,
+                {environment->fog_nits.x, environment->fog_nits.y, environment->fog_nits.z},
+                environment->fog_density,
+                environment->fog_start,
+                environment->fog_end,
+                environment->fog_falloff},
+        .runs_plugins = has(frame->features, LX_FEATURE_MATERIAL_PLUGINS),
+        .origin = {(float)origin[0], (float)origin[1], (float)origin[2]}};
 }
 
 static bool find_views(Context *cx, Frame *frame) {

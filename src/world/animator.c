@@ -22,7 +22,7 @@ static void mix_rotation(double rotation[4], const Moment *toward, const double 
 static void mix_weights(World *world, Entity *entity, const ModelNode *node, const Moment *toward, double share) {
     bool changed = false;
     for (uint32_t i = 0; i < node->weight_count; i++) {
-        float *weight = &entity->deformer->posture.weights[i];
+        float *weight = &entity->deformer->skin_pose.weights[i];
         double wanted = toward->track ? moment_number(toward, i) : node->weights[i];
         float mixed = (float)fmin(fmax((1 - share) * *weight + share * wanted, -1e30), 1e30);
         changed |= mixed != *weight;

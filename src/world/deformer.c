@@ -12,7 +12,7 @@ static Deformer *deformer_for(Context *cx, World *world, Entity *entity) {
 static void drop_skeleton(Deformer *deformer) {
     mem_free(deformer->joints);
     mem_free(deformer->joint_from_bound);
-    mem_free(deformer->posture.joints);
+    mem_free(deformer->skin_pose.joints);
     mem_free(TAKE(deformer->lent));
 }
 
@@ -20,12 +20,12 @@ void world_remove_deformer(World *world, Entity *entity) {
     if (!entity->deformer) return;
     world_unlist(&world->deformers, entity);
     drop_skeleton(entity->deformer);
-    mem_free(entity->deformer->posture.weights);
+    mem_free(entity->deformer->skin_pose.weights);
     mem_free(TAKE(entity->deformer));
 }
 
 static void restamp(World *world, Entity *entity) {
-    entity->deformer->posture.stamp = ++world->postures_made;
+    entity->deformer->skin_pose.stamp = ++world->skin_poses_made;
     world_note(world, entity);
 }
 
@@ -45,8 +45,8 @@ bool world_set_skeleton(Context *cx, World *world, Entity *entity, const lx_enti
     drop_skeleton(deformer);
     deformer->joints = TAKE(ids);
     deformer->joint_from_bound = TAKE(binds);
-    deformer->posture.joints = TAKE(matrices);
-    deformer->posture.joint_count = count;
+    deformer->skin_pose.joints = TAKE(matrices);
+    deformer->skin_pose.joint_count = count;
     restamp(world, entity);
     return true;
 }
@@ -54,50 +54,50 @@ bool world_set_skeleton(Context *cx, World *world, Entity *entity, const lx_enti
 bool world_set_weights(Context *cx, World *world, Entity *entity, const float *weights, uint32_t count) {
     Deformer *deformer = deformer_for(cx, world, entity);
     if (!deformer) return false;
-    Posture *posture = &deformer->posture;
-    if (count > posture->weight_count) {
-        float *room = mem_resize(cx, posture->weights, count, sizeof(float));
+    SkinPose *skin_pose = &deformer->skin_pose;
+    if (count > skin_pose->weight_count) {
+        float *room = mem_resize(cx, skin_pose->weights, count, sizeof(float));
         if (!room) return false;
-        posture->weights = room;
-        posture->weight_count = count;
+        skin_pose->weights = room;
+        skin_pose->weight_count = count;
     }
-    for (uint32_t i = 0; i < posture->weight_count; i++) posture->weights[i] = i < count ? weights[i] : 0;
+    for (uint32_t i = 0; i < skin_pose->weight_count; i++) skin_pose->weights[i] = i < count ? weights[i] : 0;
     return true;
 }
 
 void world_note_weights(World *world, Entity *entity) { restamp(world, entity); }
 
 // Joints put a vertex in the world whatever its entity's transform, so each matrix ends by undoing that.
-static void settle_posture(World *world, Entity *entity) {
+static void update_skin_pose(World *world, Entity *entity) {
     const Deformer *deformer = entity->deformer;
     Affine local_from_world;
-    if (!deformer->posture.joint_count ||
+    if (!deformer->skin_pose.joint_count ||
         !affine_invert(&entity_placement(entity)->world_from_local, &local_from_world))
         return;
     bool changed = false;
-    for (uint32_t i = 0; i < deformer->posture.joint_count; i++) {
+    for (uint32_t i = 0; i < deformer->skin_pose.joint_count; i++) {
         Entity *bone = world_find(world, deformer->joints[i]);
         if (!bone) continue;
         Affine local_from_joint = affine_multiply(&local_from_world, &entity_placement(bone)->world_from_local);
         Affine local_from_bound = affine_multiply(&local_from_joint, &deformer->joint_from_bound[i]);
         Joint joint = joint_from(&local_from_bound);
         // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a needless change does no harm
-        changed |= memcmp(&joint, &deformer->posture.joints[i], sizeof joint) != 0;
-        deformer->posture.joints[i] = joint;
+        changed |= memcmp(&joint, &deformer->skin_pose.joints[i], sizeof joint) != 0;
+        deformer->skin_pose.joints[i] = joint;
     }
     if (changed) restamp(world, entity);
 }
 
-void world_settle_postures(World *world) {
+void world_update_skin_poses(World *world) {
     if (!world->joints_moved) return;
-    for (size_t i = 0; i < world->deformers.count; i++) settle_posture(world, world->deformers.at[i]);
+    for (size_t i = 0; i < world->deformers.count; i++) update_skin_pose(world, world->deformers.at[i]);
     world->joints_moved = false;
 }
 
-const Posture *entity_posture(const World *world, const Entity *entity) {
+const SkinPose *entity_skin_pose(const World *world, const Entity *entity) {
     if (!entity->deformer || entity->renderer->lightmap) return NULL;
-    const Posture *posture = &entity->deformer->posture;
-    return posture->stamp && !(posture->joint_count && world->no_skeletons) ? posture : NULL;
+    const SkinPose *skin_pose = &entity->deformer->skin_pose;
+    return skin_pose->stamp && !(skin_pose->joint_count && world->no_skeletons) ? skin_pose : NULL;
 }
 
 void world_allow_skeletons(World *world, bool allowed) { world->no_skeletons = !allowed; }

@@ -7,8 +7,8 @@
 struct Deformer {
     lx_entity *joints; // As many as the posture has. One that has gone leaves its vertices where they were.
     Affine *joint_from_bound;
-    Posture posture; // Its stamp is 0 while the mesh has the shape that it came with.
-    void *lent;      // Owned, or null. The app reads the skeleton's matrices back into it.
+    SkinPose skin_pose; // Its stamp is 0 while the mesh has the shape that it came with.
+    void *lent;         // Owned, or null. The app reads the skeleton's matrices back into it.
 };
 
 // Both copy their arrays. No joints is no skeleton.
@@ -19,7 +19,7 @@ bool world_set_weights(Context *cx, World *world, Entity *entity, const float *w
 void world_note_weights(World *world, Entity *entity);
 
 // Brings every posture up to date with its joints, and notes the entities whose posture has changed.
-void world_settle_postures(World *world);
+void world_update_skin_poses(World *world);
 
 // After that, what bends the entity's rigged geometries, or null. A mesh with a lightmap stays as it was baked.
-const Posture *entity_posture(const World *world, const Entity *entity);
+const SkinPose *entity_skin_pose(const World *world, const Entity *entity);

@@ -9,16 +9,16 @@ uint64_t identity_of(const Identities *identities, const Entity *entity) {
 }
 
 // What a baked file says that the entity's node had, or null.
-static const Provenance *stored_provenance(const Entity *entity) {
+static const CacheKey *stored_cache_key(const Entity *entity) {
     const Origin *origin = &entity->origin;
     const Lightmap *lightmap =
         origin->asset && origin->node != NO_INDEX ? origin->asset->nodes.at[origin->node].lightmap : NULL;
-    return lightmap && lightmap->provenance.known ? &lightmap->provenance : NULL;
+    return lightmap && lightmap->cache_key.known ? &lightmap->cache_key : NULL;
 }
 
 static uint64_t first_choice(const Identities *identities, const Entity *entity) {
     if (entity->key) return hash_bytes(KEY_SEED, entity->key, strlen(entity->key));
-    if (stored_provenance(entity)) return stored_provenance(entity)->key_hash;
+    if (stored_cache_key(entity)) return stored_cache_key(entity)->key_hash;
     if (entity->model && !entity->renderer) return 0;
     uint64_t above = identity_of(identities, entity->parent);
     return entity->renderer || *entity->name ? hash_bytes(above, entity->name, strlen(entity->name)) : above;

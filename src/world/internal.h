@@ -20,7 +20,7 @@ struct World {
     Entities animators, deformers;
     bool joints_moved; // A posture may be out of date.
     bool no_skeletons;
-    uint64_t postures_made;
+    uint64_t skin_poses_made;
     Entities volumes;
     lx_point_light *point_lights;
     uint32_t point_light_count;

@@ -2,7 +2,7 @@
 #include "world/deformer.h"
 #include "world/internal.h"
 
-static Entity *spawn_part(Context *cx, World *world, const char *name, Entity *parent, Origin origin) {
+static Entity *spawn_instance(Context *cx, World *world, const char *name, Entity *parent, Origin origin) {
     Entity *entity = world_spawn(cx, world, name);
     if (!entity) return NULL;
     entity->origin = origin;
@@ -68,18 +68,18 @@ static void inherit_keys(World *world, const Entity *owner, const ModelAsset *as
 static bool spawn_surroundings(Context *cx, World *world, Entity *owner, ModelAsset *asset) {
     bool has_sky = asset->lighting || asset->has_environment;
     if (!has_sky && !asset->has_post_process) return true;
-    Entity *entity = spawn_part(cx, world, "environment", owner, (Origin){owner->id, asset, NO_INDEX});
+    Entity *entity = spawn_instance(cx, world, "environment", owner, (Origin){owner->id, asset, NO_INDEX});
     Environment environment =
         asset->lighting ? asset->lighting->environment : (Environment){.settings = asset->environment};
     return entity && (!has_sky || world_set_environment(cx, world, entity, &environment)) &&
            (!asset->has_post_process || world_set_post_process(cx, world, entity, &asset->post_process));
 }
 
-static bool spawn_parts(Context *cx, World *world, Entity *owner, ModelAsset *asset, lx_entity *spawned) {
+static bool spawn_instances(Context *cx, World *world, Entity *owner, ModelAsset *asset, lx_entity *spawned) {
     for (uint32_t i = 0; i < asset->nodes.count; i++) {
         const ModelNode *node = &asset->nodes.at[i];
         Entity *parent = node->parent == NO_INDEX ? owner : world_find(world, spawned[node->parent]);
-        Entity *entity = spawn_part(cx, world, node->name, parent, (Origin){owner->id, asset, i});
+        Entity *entity = spawn_instance(cx, world, node->name, parent, (Origin){owner->id, asset, i});
         if (!entity || !furnish(cx, world, entity, asset, node)) return false;
         spawned[i] = entity->id;
     }
@@ -92,7 +92,7 @@ static bool spawn_parts(Context *cx, World *world, Entity *owner, ModelAsset *as
     return spawn_surroundings(cx, world, owner, asset);
 }
 
-static void despawn_parts(World *world, Entity *owner, const ModelAsset *asset) {
+static void despawn_instances(World *world, Entity *owner, const ModelAsset *asset) {
     for (Entity *child = owner->last_child, *previous; child; child = previous) {
         previous = child->previous_sibling;
         if (child->origin.asset == asset && world_find(world, child->origin.owner) == owner)
@@ -105,15 +105,15 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
     if (model && !copy) return false;
     ModelAsset *asset = model ? model->asset : NULL, *former = entity->model ? entity->model->asset : NULL;
     OWNED lx_entity *nodes = asset && asset != former ? NEW(cx, lx_entity, asset->nodes.count) : NULL;
-    if (asset && asset != former && (!nodes || !spawn_parts(cx, world, entity, asset, nodes))) {
-        despawn_parts(world, entity, asset);
+    if (asset && asset != former && (!nodes || !spawn_instances(cx, world, entity, asset, nodes))) {
+        despawn_instances(world, entity, asset);
         return false;
     }
     if (copy) copy->nodes = asset == former && former ? TAKE(entity->model->nodes) : TAKE(nodes);
     if (former && asset != former) {
         if (asset) inherit_keys(world, entity, asset, copy->nodes);
         world_remove_animator(world, entity);
-        despawn_parts(world, entity, former);
+        despawn_instances(world, entity, former);
         mem_free(entity->model->nodes);
     }
     world_note(world, entity);

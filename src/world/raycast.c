@@ -1,17 +1,17 @@
 #include "world/raycast.h"
 
-#include "accel/host_tree.h"
-#include "asset/lookup.h"
+#include "accel/cpu_accel.h"
+#include "asset/texture_lookup.h"
 #include "asset/voxels.h"
 #include "base/map.h"
 #include "world/deformer.h"
 #include "world/snapshot.h"
 
-#include "kernels/voxel_walk.h"
+#include "shaders/geometry/voxel_traversal.h"
 
 typedef struct GeometryTree {
     const Geometry *geometry; // Held.
-    HostTree *tree;
+    CpuAccel *tree;
 } GeometryTree;
 
 struct Raycaster {
@@ -29,7 +29,7 @@ Raycaster *raycaster_create(Context *cx) {
 static void drop_last_tree(Raycaster *raycaster) {
     GeometryTree *last = &raycaster->trees.at[--raycaster->trees.count];
     map_remove(&raycaster->place_by_geometry, pointer_key(last->geometry));
-    host_tree_free(last->tree);
+    cpu_accel_free(last->tree);
     release_from_cache(last->geometry);
 }
 
@@ -55,20 +55,20 @@ static bool drop_forsaken_trees(Context *cx, Raycaster *raycaster) {
     return true;
 }
 
-static const HostTree *tree_of(Context *cx, Raycaster *raycaster, const Geometry *geometry) {
+static const CpuAccel *tree_of(Context *cx, Raycaster *raycaster, const Geometry *geometry) {
     uint32_t place = map_get(&raycaster->place_by_geometry, pointer_key(geometry));
     if (place != MAP_ABSENT) return raycaster->trees.at[place].tree;
-    TracedPart part = {.positions = geometry->positions,
-                       .indices = geometry->indices,
-                       .vertex_count = geometry->vertex_count,
-                       .triangle_count = geometry->triangle_count,
-                       .world_from_local = AFFINE_IDENTITY,
-                       .mask = 1};
+    AccelInstance instance = {.positions = geometry->positions,
+                              .indices = geometry->indices,
+                              .vertex_count = geometry->vertex_count,
+                              .triangle_count = geometry->triangle_count,
+                              .world_from_local = AFFINE_IDENTITY,
+                              .mask = 1};
     place = (uint32_t)raycaster->trees.count;
-    HostTree *tree =
-        array_reserve(cx, &raycaster->trees, place + 1) ? host_tree_build(cx, raycaster->builder, &part, 1) : NULL;
+    CpuAccel *tree =
+        array_reserve(cx, &raycaster->trees, place + 1) ? cpu_accel_build(cx, raycaster->builder, &instance, 1) : NULL;
     if (!tree || !map_put(cx, &raycaster->place_by_geometry, pointer_key(geometry), place)) {
-        host_tree_free(tree);
+        cpu_accel_free(tree);
         return NULL;
     }
     raycaster->trees.at[raycaster->trees.count++] = (GeometryTree){retain_in_cache(geometry), tree};
@@ -132,12 +132,12 @@ static Hit trace_every_triangle(const Geometry *geometry, const Ray *ray) {
 }
 
 // The triangles of a rigged geometry in a posture.
-static Geometry *posed_copy(Context *cx, const Geometry *geometry, const Posture *posture) {
-    Geometry *posed = geometry_create(cx, geometry->vertex_count, geometry->triangle_count);
-    if (!posed) return NULL;
-    memcpy(posed->indices, geometry->indices, 3 * sizeof(uint32_t) * geometry->triangle_count);
-    rig_pose(geometry->rig, posture, (Vertices){.positions = posed->positions});
-    return posed;
+static Geometry *deformed_copy(Context *cx, const Geometry *geometry, const SkinPose *skin_pose) {
+    Geometry *deformed = geometry_create(cx, geometry->vertex_count, geometry->triangle_count);
+    if (!deformed) return NULL;
+    memcpy(deformed->indices, geometry->indices, 3 * sizeof(uint32_t) * geometry->triangle_count);
+    rig_pose(geometry->rig, skin_pose, (Vertices){.positions = deformed->positions});
+    return deformed;
 }
 
 // In the entity's own space the ray keeps its distances, and starts at each box, where floats are fine enough.
@@ -157,12 +157,12 @@ static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *ent
         double enter, start[3];
         local.length = best->distance;
         const Geometry *geometry = primitive->geometry;
-        const Posture *posture = geometry->rig ? entity_posture(world, entity) : NULL;
-        Bounds bounds = posture ? rig_bounds(geometry->rig, posture) : geometry->bounds;
+        const SkinPose *skin_pose = geometry->rig ? entity_skin_pose(world, entity) : NULL;
+        Bounds bounds = skin_pose ? rig_bounds(geometry->rig, skin_pose) : geometry->bounds;
         if (material->role == LX_ROLE_IGNORE || bounds_empty(bounds) || !enters(&local, bounds, &enter)) continue;
-        HELD Geometry *posed = posture ? posed_copy(cx, geometry, posture) : NULL;
-        const HostTree *tree = posture ? NULL : tree_of(cx, raycaster, geometry);
-        if (!posed && !tree) return false;
+        HELD Geometry *deformed = skin_pose ? deformed_copy(cx, geometry, skin_pose) : NULL;
+        const CpuAccel *tree = skin_pose ? NULL : tree_of(cx, raycaster, geometry);
+        if (!deformed && !tree) return false;
         for (int axis = 0; axis < 3; axis++) start[axis] = local.origin[axis] + enter * local.direction[axis];
         Ray near_ray = {floats_of(start),
                         floats_of(local.direction),
@@ -172,12 +172,12 @@ static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *ent
                         material->double_sided ? 0 : RAY_CULL_BACKS};
         Hit hit;
         do {
-            hit = posed ? trace_every_triangle(posed, &near_ray) : host_tree_trace(tree, &near_ray);
+            hit = deformed ? trace_every_triangle(deformed, &near_ray) : cpu_accel_trace(tree, &near_ray);
             near_ray.near = hit.distance * 1.000001f;
-        } while (hit.part != NONE && is_cut_away(material, geometry, hit.element, hit.where));
-        if (hit.part == NONE || (!LX_IS_NULL(best->entity) && enter + hit.distance >= best->distance)) continue;
+        } while (hit.instance != NONE && is_cut_away(material, geometry, hit.element, hit.barycentrics));
+        if (hit.instance == NONE || (!LX_IS_NULL(best->entity) && enter + hit.distance >= best->distance)) continue;
         *best = (WorldHit){entity->id, enter + hit.distance,
-                           .normal = facing_normal(posed ? posed : geometry, hit.element, world_from_local, ray)};
+                           .normal = facing_normal(deformed ? deformed : geometry, hit.element, world_from_local, ray)};
     }
     return true;
 }
@@ -191,14 +191,14 @@ static void cast_at_volume(const PlacedVolume *placed, const WorldRay *ray, Worl
     double enter, start[3];
     if (!enters(&local, voxels_bounds(placed->voxels), &enter)) return;
     for (int axis = 0; axis < 3; axis++) start[axis] = local.origin[axis] + enter * local.direction[axis];
-    for (uint32_t layer = LAYER_SOLID; layer <= LAYER_CLEAR; layer++) {
+    for (uint32_t layer = GEOMETRY_OPAQUE; layer <= GEOMETRY_NON_OPAQUE; layer++) {
         float reach = (float)fmin(best->distance - enter, FAR_AWAY);
         Ray near_ray = {floats_of(start), floats_of(local.direction), 0, reach, 1, RAY_CULL_BACKS};
-        Hit hit = walk_voxels(voxels_tree(placed->voxels), layer, near_ray, &(bool){false});
-        if (hit.part == NONE || (!LX_IS_NULL(best->entity) && enter + hit.distance >= best->distance)) continue;
+        Hit hit = trace_voxels(voxels_tree(placed->voxels), layer, near_ray, &(bool){false});
+        if (hit.instance == NONE || (!LX_IS_NULL(best->entity) && enter + hit.distance >= best->distance)) continue;
         uint32_t face = face_of(hit.element);
         vec3 normal = normalize(floats_of(cell_from_world.m[face / 2])) * (face & 1 ? -1.0f : 1.0f);
-        *best = (WorldHit){placed->entity, enter + hit.distance, pack3(normal), hit.element, pack2(hit.where)};
+        *best = (WorldHit){placed->entity, enter + hit.distance, pack3(normal), hit.element, pack2(hit.barycentrics)};
     }
 }
 
@@ -206,7 +206,7 @@ bool world_raycast(Context *cx, Raycaster *raycaster, World *world, const WorldR
                    WorldHit *hit) {
     *hit = (WorldHit){.distance = ray->length};
     if (!drop_forsaken_trees(cx, raycaster)) return false;
-    world_settle_postures(world);
+    world_update_skin_poses(world);
     for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
         if (!entity_can_be_picked(entity, options)) continue;
         if (has_pickable_mesh(entity) && !cast_at(cx, raycaster, world, entity, ray, hit)) return false;

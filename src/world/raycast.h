@@ -16,7 +16,7 @@ typedef struct WorldHit {
     double distance;
     Float3 normal;
     uint32_t voxel; // These two are the Hit's on a volume, and 0 on a mesh.
-    Float2 where;
+    Float2 barycentrics;
 } WorldHit;
 
 bool world_raycast(Context *cx, Raycaster *raycaster, World *world, const WorldRay *ray, const lx_pick_options *options,

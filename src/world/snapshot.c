@@ -203,7 +203,7 @@ void snapshot_free(Snapshot *snapshot) {
 
 Bounds world_bounds(World *world, Entity *root) {
     Bounds bounds = BOUNDS_EMPTY;
-    world_settle_postures(world);
+    world_update_skin_poses(world);
     for (Entity *at = root ? root : world->oldest; at; at = root ? entity_next_within(at, root) : at->newer) {
         PlacedVolume volume;
         if (entity_volume(at, &volume)) bounds = bounds_join(bounds, placed_volume_bounds(&volume));
@@ -212,8 +212,8 @@ Bounds world_bounds(World *world, Entity *root) {
         for (uint32_t i = 0; i < at->renderer->mesh->primitive_count; i++) {
             const Primitive *primitive = &at->renderer->mesh->primitives[i];
             const Geometry *geometry = primitive->geometry;
-            const Posture *posture = geometry->rig ? entity_posture(world, at) : NULL;
-            Bounds local = posture ? rig_bounds(geometry->rig, posture) : geometry->bounds;
+            const SkinPose *skin_pose = geometry->rig ? entity_skin_pose(world, at) : NULL;
+            Bounds local = skin_pose ? rig_bounds(geometry->rig, skin_pose) : geometry->bounds;
             if (world_material(world, at->renderer, primitive)->role != LX_ROLE_IGNORE && !bounds_empty(local))
                 bounds = bounds_join(bounds, affine_bounds(world_from_local, local));
         }

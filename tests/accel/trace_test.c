@@ -2,7 +2,7 @@
 #include "support/devices.h"
 
 #include "base/map.h"
-#include "kernels/cast_rays.h"
+#include "shaders/geometry/cast_rays.h"
 
 #include <float.h>
 
@@ -25,9 +25,9 @@ static void soup_free(Soup *soup) {
 }
 #define SOUP SCOPED(soup_free) Soup
 
-static TracedPart part_of(const Soup *soup) {
-    return (TracedPart){SHAPE_TRIANGLES,      soup->positions, soup->indices, soup->vertex_count,
-                        soup->triangle_count, AFFINE_IDENTITY, .mask = 1};
+static AccelInstance instance_of(const Soup *soup) {
+    return (AccelInstance){GEOMETRY_TRIANGLES,   soup->positions, soup->indices, soup->vertex_count,
+                           soup->triangle_count, AFFINE_IDENTITY, .mask = 1};
 }
 
 static float random_signed(uint64_t *state) { return (float)(hash_u64(++*state) >> 40) * 0x1p-23f - 1; }
@@ -95,13 +95,13 @@ static void aim_at_the_middle(RayRecord *rays, uint32_t count, uint64_t *random)
 typedef struct Trial {
     Context *cx;
     Device *device;
-    const TracedPart *parts;
-    uint32_t part_count;
+    const AccelInstance *instances;
+    uint32_t instance_count;
     const RayRecord *rays;
     uint32_t ray_count;
 } Trial;
 
-static HitRecord *cast_at(const Trial *trial, const Tracer *tracer, uint32_t mask, uint32_t flags) {
+static HitRecord *cast_at(const Trial *trial, const Accel *accel, uint32_t mask, uint32_t flags) {
     Context *cx = trial->cx;
     SCOPED(buffer_free) Buffer rays = {0};
     SCOPED(buffer_free) Buffer hits = {0};
@@ -109,16 +109,16 @@ static HitRecord *cast_at(const Trial *trial, const Tracer *tracer, uint32_t mas
     assert_ok(cx, result);
     assert_ok(cx, buffer_borrow(cx, trial->device, trial->rays, trial->ray_count * sizeof(RayRecord), &rays));
     assert_ok(cx, buffer_create(cx, trial->device, trial->ray_count * sizeof(HitRecord), &hits));
-    CastRaysArgs args = {tracer->address, rays.address, hits.address, mask, flags};
+    CastRaysArgs args = {accel->address, rays.address, hits.address, mask, flags};
     assert_ok(cx, RUN_KERNEL(cx, trial->device, cast_rays, &args, trial->ray_count));
     assert_ok(cx, buffer_read(cx, &hits, 0, result, hits.size));
     return result;
 }
 
 static HitRecord *cast(const Trial *trial, uint32_t mask, uint32_t flags) {
-    SCOPED(tracer_free) Tracer tracer = {0};
-    assert_ok(trial->cx, tracer_build(trial->cx, trial->device, trial->parts, trial->part_count, &tracer));
-    return cast_at(trial, &tracer, mask, flags);
+    SCOPED(accel_free) Accel accel = {0};
+    assert_ok(trial->cx, accel_build(trial->cx, trial->device, trial->instances, trial->instance_count, &accel));
+    return cast_at(trial, &accel, mask, flags);
 }
 
 static double triple(const double a[3], const double b[3], const double c[3]) {
@@ -131,10 +131,11 @@ typedef struct Crossing {
     bool back;
 } Crossing;
 
-static Crossing cross_triangle(const TracedPart *part, uint32_t element, const RayRecord *ray) {
+static Crossing cross_triangle(const AccelInstance *instance, uint32_t element, const RayRecord *ray) {
     vec3 corners[3], origin = unpack3(ray->origin);
     for (uint32_t i = 0; i < 3; i++)
-        corners[i] = affine_point(&part->world_from_local, unpack3(part->positions[part->indices[3 * element + i]]));
+        corners[i] =
+            affine_point(&instance->world_from_local, unpack3(instance->positions[instance->indices[3 * element + i]]));
     double e1[3], e2[3], from[3], along[3] = {ray->direction.x, ray->direction.y, ray->direction.z};
     for (int i = 0; i < 3; i++) {
         e1[i] = (double)corners[1][i] - corners[0][i];
@@ -145,78 +146,80 @@ static Crossing cross_triangle(const TracedPart *part, uint32_t element, const R
     if (volume == 0) return (Crossing){.inset = -1};
     double u = triple(along, from, e2) / volume, v = triple(along, e1, from) / volume;
     return (Crossing){-triple(from, e1, e2) / volume, u, v, fmin(fmin(u, v), 1 - u - v),
-                      volume * affine_determinant(&part->world_from_local) > 0};
+                      volume * affine_determinant(&instance->world_from_local) > 0};
 }
 
-static bool is_allowed(const TracedPart *part, Crossing crossing, uint32_t mask, uint32_t flags) {
-    return (part->mask & mask) && !((flags & RAY_CULL_BACKS) && crossing.back && !part->two_sided);
+static bool is_allowed(const AccelInstance *instance, Crossing crossing, uint32_t mask, uint32_t flags) {
+    return (instance->mask & mask) && !((flags & RAY_CULL_BACKS) && crossing.back && !instance->two_sided);
 }
 
 // The hit is a real one, and no triangle that the ray clearly crosses is nearer.
 static void check_hit(const Trial *trial, const RayRecord *ray, HitRecord hit, uint32_t mask, uint32_t flags) {
     const double slack = 2e-3;
-    if (hit.part != NONE) {
-        assert_true(hit.part < trial->part_count && hit.element < trial->parts[hit.part].triangle_count);
-        Crossing crossing = cross_triangle(&trial->parts[hit.part], hit.element, ray);
-        assert_true(is_allowed(&trial->parts[hit.part], crossing, mask, flags) && crossing.inset > -slack);
+    if (hit.instance != NONE) {
+        assert_true(hit.instance < trial->instance_count &&
+                    hit.element < trial->instances[hit.instance].triangle_count);
+        Crossing crossing = cross_triangle(&trial->instances[hit.instance], hit.element, ray);
+        assert_true(is_allowed(&trial->instances[hit.instance], crossing, mask, flags) && crossing.inset > -slack);
         assert_true(hit.distance > ray->near && hit.distance <= ray->far);
         assert_near(hit.distance, crossing.distance, slack * fmax(1, crossing.distance / 100));
-        assert_near(hit.where.x, crossing.u, slack);
-        assert_near(hit.where.y, crossing.v, slack);
+        assert_near(hit.barycentrics.x, crossing.u, slack);
+        assert_near(hit.barycentrics.y, crossing.v, slack);
     }
-    double reach = hit.part == NONE ? ray->far : hit.distance;
-    for (const TracedPart *part = trial->parts; part < trial->parts + trial->part_count; part++) {
-        for (uint32_t element = 0; element < part->triangle_count; element++) {
-            Crossing crossing = cross_triangle(part, element, ray);
-            if (crossing.inset > slack && is_allowed(part, crossing, mask, flags) &&
+    double reach = hit.instance == NONE ? ray->far : hit.distance;
+    for (const AccelInstance *instance = trial->instances; instance < trial->instances + trial->instance_count;
+         instance++) {
+        for (uint32_t element = 0; element < instance->triangle_count; element++) {
+            Crossing crossing = cross_triangle(instance, element, ray);
+            if (crossing.inset > slack && is_allowed(instance, crossing, mask, flags) &&
                 crossing.distance > ray->near + slack && crossing.distance < reach * (1 - 1e-5) - slack)
                 fail_msg("ray %td passes through triangle %u of part %td", ray - trial->rays, element,
-                         part - trial->parts);
+                         instance - trial->instances);
         }
     }
 }
 
 // Returns how many rays hit.
-static uint32_t check_tracer(const Trial *trial, const Tracer *tracer, uint32_t mask, uint32_t flags) {
-    OWNED HitRecord *nearest = cast_at(trial, tracer, mask, flags);
-    OWNED HitRecord *any = cast_at(trial, tracer, mask, flags | RAY_ANY_HIT);
+static uint32_t check_accel(const Trial *trial, const Accel *accel, uint32_t mask, uint32_t flags) {
+    OWNED HitRecord *nearest = cast_at(trial, accel, mask, flags);
+    OWNED HitRecord *any = cast_at(trial, accel, mask, flags | RAY_ANY_HIT);
     uint32_t count = 0;
     for (uint32_t i = 0; i < trial->ray_count; i++) {
         check_hit(trial, &trial->rays[i], nearest[i], mask, flags);
-        assert_int_equal(any[i].part == NONE, nearest[i].part == NONE);
-        count += nearest[i].part != NONE;
+        assert_int_equal(any[i].instance == NONE, nearest[i].instance == NONE);
+        count += nearest[i].instance != NONE;
     }
     return count;
 }
 
 static uint32_t check_trial(const Trial *trial, uint32_t mask, uint32_t flags) {
-    SCOPED(tracer_free) Tracer tracer = {0};
-    assert_ok(trial->cx, tracer_build(trial->cx, trial->device, trial->parts, trial->part_count, &tracer));
-    return check_tracer(trial, &tracer, mask, flags);
+    SCOPED(accel_free) Accel accel = {0};
+    assert_ok(trial->cx, accel_build(trial->cx, trial->device, trial->instances, trial->instance_count, &accel));
+    return check_accel(trial, &accel, mask, flags);
 }
 
 // Parts come, move and go, a few at a time and all at once.
-static void check_loose_parts(Trial trial, const Soup *shape, uint64_t *random) {
-    TracedPart parts[150] = {0};
-    SCOPED(tracer_free) Tracer tracer = {0};
-    assert_ok(trial.cx, tracer_build(trial.cx, trial.device, NULL, 0, &tracer));
-    trial.parts = parts, trial.part_count = COUNT_OF(parts);
+static void check_dynamic_instances(Trial trial, const Soup *shape, uint64_t *random) {
+    AccelInstance instances[150] = {0};
+    SCOPED(accel_free) Accel accel = {0};
+    assert_ok(trial.cx, accel_build(trial.cx, trial.device, NULL, 0, &accel));
+    trial.instances = instances, trial.instance_count = COUNT_OF(instances);
     for (uint32_t round = 1; round <= 60; round++) {
-        uint32_t loose[COUNT_OF(parts)], gone[COUNT_OF(parts)];
-        PartChanges changes = {.parts = parts, .loose = loose, .gone = gone};
-        for (uint32_t i = 0; i < COUNT_OF(parts); i++) {
-            uint64_t dice = hash_u64(++*random);
-            if (round != 25 && dice % 10) continue;
-            bool goes = dice / 10 % 5 == 0;
-            parts[i] = part_of(shape);
-            parts[i].world_from_local = random_place(random, 4, i & 1);
-            parts[i].mask = goes ? 0 : 1 + (i & 2);
-            *(goes ? &gone[changes.gone_count++] : &loose[changes.loose_count++]) = i;
+        uint32_t dynamic[COUNT_OF(instances)], gone[COUNT_OF(instances)];
+        InstanceChanges changes = {.instances = instances, .dynamic = dynamic, .gone = gone};
+        for (uint32_t i = 0; i < COUNT_OF(instances); i++) {
+            uint64_t rng = hash_u64(++*random);
+            if (round != 25 && rng % 10) continue;
+            bool goes = rng / 10 % 5 == 0;
+            instances[i] = instance_of(shape);
+            instances[i].world_from_local = random_place(random, 4, i & 1);
+            instances[i].mask = goes ? 0 : 1 + (i & 2);
+            *(goes ? &gone[changes.gone_count++] : &dynamic[changes.dynamic_count++]) = i;
         }
-        assert_ok(trial.cx, tracer_update(trial.cx, &tracer, &changes));
+        assert_ok(trial.cx, accel_update(trial.cx, &accel, &changes));
         if (round % 20) continue;
-        assert_in_range(check_tracer(&trial, &tracer, 1, 0), 100, 399);
-        assert_in_range(check_tracer(&trial, &tracer, 2, RAY_CULL_BACKS), 30, 399);
+        assert_in_range(check_accel(&trial, &accel, 1, 0), 100, 399);
+        assert_in_range(check_accel(&trial, &accel, 2, RAY_CULL_BACKS), 30, 399);
     }
 }
 
@@ -225,65 +228,65 @@ DEVICE_TEST(instances_mirrors_masks_and_culling_match_brute_force) {
     SOUP ball = ball_of(cx, 8);
     SOUP shards = soup_of(cx, 150, 50);
     for (uint32_t i = 0; i < shards.vertex_count; i++) shards.positions[i] = pack3(random_point(&random));
-    TracedPart parts[24];
-    for (uint32_t i = 0; i < COUNT_OF(parts); i++) {
-        parts[i] = part_of(i % 3 ? &ball : &shards);
-        parts[i].world_from_local = random_place(&random, 3, i & 1);
-        parts[i].movable = i & 2;
-        parts[i].two_sided = i % 5 == 0;
-        parts[i].mask = i & 4 ? 0x81 : 0x03;
+    AccelInstance instances[24];
+    for (uint32_t i = 0; i < COUNT_OF(instances); i++) {
+        instances[i] = instance_of(i % 3 ? &ball : &shards);
+        instances[i].world_from_local = random_place(&random, 3, i & 1);
+        instances[i].movable = i & 2;
+        instances[i].two_sided = i % 5 == 0;
+        instances[i].mask = i & 4 ? 0x81 : 0x03;
     }
     RayRecord rays[400];
     aim_at_the_middle(rays, COUNT_OF(rays), &random);
     for (uint32_t i = 0; i < COUNT_OF(rays); i += 4) rays[i].near = 1, rays[i].far = 3;
-    Trial trial = {cx, device, parts, COUNT_OF(parts), rays, COUNT_OF(rays)};
+    Trial trial = {cx, device, instances, COUNT_OF(instances), rays, COUNT_OF(rays)};
     assert_in_range(check_trial(&trial, 0x01, 0), 200, 399);
     assert_in_range(check_trial(&trial, 0x80, 0), 100, 399);
     assert_in_range(check_trial(&trial, 0xff, RAY_CULL_BACKS), 100, 399);
     assert_int_equal(check_trial(&trial, 0x10, 0), 0);
     shards.triangle_count = 4;
-    check_loose_parts(trial, &shards, &random);
+    check_dynamic_instances(trial, &shards, &random);
 }
 
 // Every part has a shape of its own, and there are more than a driver is asked to build at once.
-DEVICE_TEST(built_parts_follow_their_masks) {
+DEVICE_TEST(built_instances_follow_their_masks) {
     uint64_t random = 10;
     enum { PARTS = 600 };
     SOUP shards = soup_of(cx, 3 * PARTS, PARTS);
     for (uint32_t i = 0; i < shards.vertex_count; i++) shards.positions[i] = pack3(random_point(&random) * 0.6f);
-    OWNED TracedPart *parts = NEW(cx, TracedPart, PARTS);
+    OWNED AccelInstance *instances = NEW(cx, AccelInstance, PARTS);
     for (uint32_t i = 0; i < PARTS; i++) {
-        parts[i] = part_of(&(Soup){&shards.positions[3 * i], shards.indices, 3, 1});
-        parts[i].world_from_local = random_place(&random, 3, i % 3 == 0);
-        parts[i].movable = i & 1;
-        parts[i].two_sided = i % 5 == 0;
+        instances[i] = instance_of(&(Soup){&shards.positions[3 * i], shards.indices, 3, 1});
+        instances[i].world_from_local = random_place(&random, 3, i % 3 == 0);
+        instances[i].movable = i & 1;
+        instances[i].two_sided = i % 5 == 0;
     }
     RayRecord rays[200];
     aim_at_the_middle(rays, COUNT_OF(rays), &random);
-    Trial trial = {cx, device, parts, PARTS, rays, COUNT_OF(rays)};
-    SCOPED(tracer_free) Tracer tracer = {0};
-    assert_ok(cx, tracer_draft(cx, device, parts, PARTS, &tracer));
-    for (int i = 0; i < 18; i++) assert_ok(cx, tracer_send(cx, &tracer, &(size_t){1000}));
-    assert_ok(cx, tracer_send(cx, &tracer, &(size_t){SIZE_MAX}));
+    Trial trial = {cx, device, instances, PARTS, rays, COUNT_OF(rays)};
+    SCOPED(accel_free) Accel accel = {0};
+    assert_ok(cx, accel_prebuild(cx, device, instances, PARTS, &accel));
+    for (int i = 0; i < 18; i++) assert_ok(cx, accel_send(cx, &accel, &(size_t){1000}));
+    assert_ok(cx, accel_send(cx, &accel, &(size_t){SIZE_MAX}));
     for (int round = 0; round < 3; round++) {
         uint8_t masks[PARTS];
-        for (uint32_t i = 0; i < PARTS; i++) parts[i].mask = masks[i] = round == 1 ? 2 : hash_u64(++random) % 4;
-        assert_ok(cx, tracer_update(cx, &tracer, &(PartChanges){.masks = masks, .parts = parts}));
-        assert_int_equal(check_tracer(&trial, &tracer, 1, 0) == 0, round == 1);
-        assert_in_range(check_tracer(&trial, &tracer, 2, RAY_CULL_BACKS), 20, 199);
+        for (uint32_t i = 0; i < PARTS; i++) instances[i].mask = masks[i] = round == 1 ? 2 : hash_u64(++random) % 4;
+        assert_ok(cx, accel_update(cx, &accel, &(InstanceChanges){.masks = masks, .instances = instances}));
+        assert_int_equal(check_accel(&trial, &accel, 1, 0) == 0, round == 1);
+        assert_in_range(check_accel(&trial, &accel, 2, RAY_CULL_BACKS), 20, 199);
     }
 }
 
 // The first pose is a point, and there are enough of them for a tree to be built anew.
-DEVICE_TEST(posed_parts_follow_their_vertices) {
+DEVICE_TEST(deformed_instances_follow_their_vertices) {
     uint64_t random = 11;
     SOUP rest = ball_of(cx, 5);
     SOUP bent = ball_of(cx, 5);
     size_t bytes = rest.vertex_count * sizeof(Float3);
     SCOPED(buffer_free) Buffer positions = {0};
     SCOPED(buffer_free) Buffer indices = {0};
-    SCOPED(tracer_free) Tracer tracer = {0};
-    assert_ok(cx, buffer_create(cx, device, bytes, &positions) && tracer_build(cx, device, NULL, 0, &tracer) &&
+    SCOPED(accel_free) Accel accel = {0};
+    assert_ok(cx, buffer_create(cx, device, bytes, &positions) && accel_build(cx, device, NULL, 0, &accel) &&
                       buffer_upload(cx, device, rest.indices, rest.triangle_count * sizeof(uint32_t[3]), &indices));
     RayRecord rays[200];
     aim_at_the_middle(rays, COUNT_OF(rays), &random);
@@ -294,17 +297,18 @@ DEVICE_TEST(posed_parts_follow_their_vertices) {
             bent.positions[i] = pack3(affine_point(&bend, unpack3(rest.positions[i]) * (pose ? 1.5f : 0)));
             bounds = bounds_add(bounds, unpack3(bent.positions[i]));
         }
-        TracedPart posed[2], expected[2];
+        AccelInstance deformed[2], expected[2];
         for (int i = 0; i < 2; i++) {
-            posed[i] = part_of(&rest), expected[i] = part_of(&bent);
-            posed[i].world_from_local = expected[i].world_from_local = random_place(&random, 1, i);
-            posed[i].posed = (PosedVertices){positions.address, indices.address, pose + 1, bounds};
+            deformed[i] = instance_of(&rest), expected[i] = instance_of(&bent);
+            deformed[i].world_from_local = expected[i].world_from_local = random_place(&random, 1, i);
+            deformed[i].deformed = (DeformedVertices){positions.address, indices.address, pose + 1, bounds};
         }
-        PartChanges changes = {.parts = posed, .loose = (uint32_t[]){pose & 1, ~pose & 1}, .loose_count = 2};
-        assert_ok(cx, buffer_write(cx, &positions, 0, bent.positions, bytes) && tracer_update(cx, &tracer, &changes));
+        InstanceChanges changes = {
+            .instances = deformed, .dynamic = (uint32_t[]){pose & 1, ~pose & 1}, .dynamic_count = 2};
+        assert_ok(cx, buffer_write(cx, &positions, 0, bent.positions, bytes) && accel_update(cx, &accel, &changes));
         if (pose > 1 && pose < 30) continue;
         Trial trial = {cx, device, expected, 2, rays, COUNT_OF(rays)};
-        assert_in_range(check_tracer(&trial, &tracer, 1, pose & 1 ? RAY_CULL_BACKS : 0), pose ? 20 : 0, pose ? 199 : 0);
+        assert_in_range(check_accel(&trial, &accel, 1, pose & 1 ? RAY_CULL_BACKS : 0), pose ? 20 : 0, pose ? 199 : 0);
     }
 }
 
@@ -314,18 +318,18 @@ static void check_no_ray_leaves(Context *cx, Device *device, bool at_vertices) {
     SOUP ball = ball_of(cx, 40);
     OWNED RayRecord *rays = NEW(cx, RayRecord, 6 * ball.triangle_count);
     for (int round = 0; round < 4; round++) {
-        TracedPart part = part_of(&ball);
-        part.world_from_local = random_place(&random, round < 2 ? 1 : 1000, false);
-        part.movable = round & 1;
+        AccelInstance instance = instance_of(&ball);
+        instance.world_from_local = random_place(&random, round < 2 ? 1 : 1000, false);
+        instance.movable = round & 1;
         for (uint32_t i = 0; i < 6 * ball.triangle_count; i++) {
             const uint32_t *corners = &ball.indices[i / 6 * 3];
             vec3 from = unpack3(ball.positions[corners[i % 3]]), to = unpack3(ball.positions[corners[(i + 1) % 3]]);
             vec3 target = at_vertices ? from : from + (to - from) * (0.5f + 0.49f * random_signed(&random));
-            vec3 origin = affine_point(&part.world_from_local, random_point(&random) * 0.3f);
-            rays[i] = ray_along(origin, affine_point(&part.world_from_local, target) - origin);
+            vec3 origin = affine_point(&instance.world_from_local, random_point(&random) * 0.3f);
+            rays[i] = ray_along(origin, affine_point(&instance.world_from_local, target) - origin);
         }
-        OWNED HitRecord *hits = cast(&(Trial){cx, device, &part, 1, rays, 6 * ball.triangle_count}, 1, 0);
-        for (uint32_t i = 0; i < 6 * ball.triangle_count; i++) assert_int_equal(hits[i].part, 0);
+        OWNED HitRecord *hits = cast(&(Trial){cx, device, &instance, 1, rays, 6 * ball.triangle_count}, 1, 0);
+        for (uint32_t i = 0; i < 6 * ball.triangle_count; i++) assert_int_equal(hits[i].instance, 0);
     }
 }
 
@@ -345,16 +349,16 @@ DEVICE_TEST(rays_with_zero_components_hit_edges_and_the_lowest_triangle_wins) {
         for (uint32_t column = 0; column < 17; column++, i++)
             rays[i] =
                 (RayRecord){{0.5f * column, 0.5f * row, 2}, 0, {i & 1 ? 0.0f : -0.0f, i & 2 ? 0.0f : -0.0f, -1}, 9};
-    TracedPart part = part_of(&floor);
-    OWNED HitRecord *hits = cast(&(Trial){cx, device, &part, 1, rays, COUNT_OF(rays)}, 1, 0);
+    AccelInstance instance = instance_of(&floor);
+    OWNED HitRecord *hits = cast(&(Trial){cx, device, &instance, 1, rays, COUNT_OF(rays)}, 1, 0);
     for (uint32_t i = 0; i < COUNT_OF(rays); i++) {
         uint32_t lowest = 0;
-        while (cross_triangle(&part, lowest, &rays[i]).inset < 0) lowest++;
+        while (cross_triangle(&instance, lowest, &rays[i]).inset < 0) lowest++;
         // A driver gives an edge to one of its two sides, as a rasteriser does, even where that side has no triangle.
         if (device_info(device)->ray_queries) {
             bool on_outline = i / 17 % 16 == 0 || i % 17 % 16 == 0;
-            if (on_outline && hits[i].part == NONE) continue;
-            assert_true(hits[i].part == 0 && cross_triangle(&part, hits[i].element, &rays[i]).inset >= 0);
+            if (on_outline && hits[i].instance == NONE) continue;
+            assert_true(hits[i].instance == 0 && cross_triangle(&instance, hits[i].element, &rays[i]).inset >= 0);
         } else {
             assert_int_equal(hits[i].element, lowest);
         }
@@ -362,21 +366,22 @@ DEVICE_TEST(rays_with_zero_components_hit_edges_and_the_lowest_triangle_wins) {
     }
 }
 
-DEVICE_TEST(the_lowest_of_coincident_parts_wins) {
+DEVICE_TEST(the_lowest_of_coincident_instances_wins) {
     uint64_t random = 3;
     SOUP ball = ball_of(cx, 6);
     RayRecord rays[500];
     for (uint32_t i = 0; i < COUNT_OF(rays); i++) rays[i] = ray_along(vec3(0, 0.1f, 0), random_point(&random));
     for (int movable = 0; movable < 2; movable++) {
-        TracedPart parts[9];
-        for (uint32_t i = 0; i < COUNT_OF(parts); i++) {
-            parts[i] = part_of(&ball);
-            parts[i].movable = movable;
-            parts[i].mask = i < 3 ? 1 : 3;
+        AccelInstance instances[9];
+        for (uint32_t i = 0; i < COUNT_OF(instances); i++) {
+            instances[i] = instance_of(&ball);
+            instances[i].movable = movable;
+            instances[i].mask = i < 3 ? 1 : 3;
         }
         for (uint32_t mask = 1; mask <= 2; mask++) {
-            OWNED HitRecord *hits = cast(&(Trial){cx, device, parts, COUNT_OF(parts), rays, COUNT_OF(rays)}, mask, 0);
-            for (uint32_t i = 0; i < COUNT_OF(rays); i++) assert_int_equal(hits[i].part, mask == 1 ? 0 : 3);
+            OWNED HitRecord *hits =
+                cast(&(Trial){cx, device, instances, COUNT_OF(instances), rays, COUNT_OF(rays)}, mask, 0);
+            for (uint32_t i = 0; i < COUNT_OF(rays); i++) assert_int_equal(hits[i].instance, mask == 1 ? 0 : 3);
         }
     }
 }
@@ -384,22 +389,22 @@ DEVICE_TEST(the_lowest_of_coincident_parts_wins) {
 DEVICE_TEST(a_ray_steps_through_layers_by_its_near_and_includes_its_far) {
     uint64_t random = 4;
     SOUP floor = floor_of(cx, 4);
-    TracedPart parts[5];
-    for (uint32_t i = 0; i < COUNT_OF(parts); i++) {
-        parts[i] = part_of(&floor);
-        parts[i].world_from_local.m[2][3] = -0.01 * i;
-        parts[i].movable = i & 1;
+    AccelInstance instances[5];
+    for (uint32_t i = 0; i < COUNT_OF(instances); i++) {
+        instances[i] = instance_of(&floor);
+        instances[i].world_from_local.m[2][3] = -0.01 * i;
+        instances[i].movable = i & 1;
     }
     RayRecord rays[300];
     for (uint32_t i = 0; i < COUNT_OF(rays); i++)
         rays[i] = ray_along(vec3(2, 2, 1), random_point(&random) * 0.4f - vec3(0, 0, 1));
-    Trial trial = {cx, device, parts, COUNT_OF(parts), rays, COUNT_OF(rays)};
-    for (uint32_t layer = 0; layer < COUNT_OF(parts); layer++) {
+    Trial trial = {cx, device, instances, COUNT_OF(instances), rays, COUNT_OF(rays)};
+    for (uint32_t layer = 0; layer < COUNT_OF(instances); layer++) {
         OWNED HitRecord *hits = cast(&trial, 1, 0);
         for (uint32_t i = 0; i < COUNT_OF(rays); i++) rays[i].far = hits[i].distance;
         OWNED HitRecord *again = cast(&trial, 1, 0);
         for (uint32_t i = 0; i < COUNT_OF(rays); i++) {
-            assert_true(hits[i].part == layer && again[i].part == layer);
+            assert_true(hits[i].instance == layer && again[i].instance == layer);
             rays[i].near = hits[i].distance;
             rays[i].far = INFINITY;
         }
@@ -412,27 +417,27 @@ DEVICE_TEST(a_small_blocker_hides_a_slanted_kilometre) {
     SOUP slope = soup_of(cx, 3, 1);
     SOUP ball = ball_of(cx, 8);
     memcpy(slope.positions, (Float3[]){{-500, -300, 400}, {500, -300, 200}, {0, 600, -600.5f}}, 3 * sizeof(Float3));
-    TracedPart parts[] = {part_of(&slope), part_of(&ball)};
-    for (int i = 0; i < 3; i++) parts[1].world_from_local.m[i][i] = 0.1;
+    AccelInstance instances[] = {instance_of(&slope), instance_of(&ball)};
+    for (int i = 0; i < 3; i++) instances[1].world_from_local.m[i][i] = 0.1;
     RayRecord rays[1000];
     for (uint32_t i = 0; i < COUNT_OF(rays); i++)
         rays[i] = ray_along(vec3(0, 1, 1), random_point(&random) * 0.2f - vec3(0, 1, 1));
-    assert_int_equal(check_trial(&(Trial){cx, device, parts, 2, rays, COUNT_OF(rays)}, 1, 0), COUNT_OF(rays));
+    assert_int_equal(check_trial(&(Trial){cx, device, instances, 2, rays, COUNT_OF(rays)}, 1, 0), COUNT_OF(rays));
 }
 
 DEVICE_TEST(ten_kilometres_out_matches_brute_force) {
     uint64_t random = 8;
     SOUP ball = ball_of(cx, 12);
-    TracedPart part = part_of(&ball);
-    part.world_from_local = (Affine){{{200, 0, 0, 10000}, {0, 0, 200, -10000}, {0, 200, 0, 10000}}};
+    AccelInstance instance = instance_of(&ball);
+    instance.world_from_local = (Affine){{{200, 0, 0, 10000}, {0, 0, 200, -10000}, {0, 200, 0, 10000}}};
     RayRecord rays[500];
     for (uint32_t i = 0; i < COUNT_OF(rays); i++) {
-        vec3 origin = affine_point(&part.world_from_local, random_point(&random) * 0.3f);
+        vec3 origin = affine_point(&instance.world_from_local, random_point(&random) * 0.3f);
         rays[i] = ray_along(origin, random_point(&random));
     }
     for (int movable = 0; movable < 2; movable++) {
-        part.movable = movable;
-        assert_int_equal(check_trial(&(Trial){cx, device, &part, 1, rays, COUNT_OF(rays)}, 1, 0), COUNT_OF(rays));
+        instance.movable = movable;
+        assert_int_equal(check_trial(&(Trial){cx, device, &instance, 1, rays, COUNT_OF(rays)}, 1, 0), COUNT_OF(rays));
     }
 }
 
@@ -446,11 +451,11 @@ DEVICE_TEST(rays_from_ten_kilometres_find_no_cracks) {
         vec3 origin = (random_point(&random) + vec3(0, 0, 2)) * 4000;
         rays[i] = ray_along(origin, target - origin);
     }
-    TracedPart part = part_of(&floor);
-    OWNED HitRecord *hits = cast(&(Trial){cx, device, &part, 1, rays, COUNT_OF(rays)}, 1, 0);
+    AccelInstance instance = instance_of(&floor);
+    OWNED HitRecord *hits = cast(&(Trial){cx, device, &instance, 1, rays, COUNT_OF(rays)}, 1, 0);
     // The boxes of lavapipe's own trees have no margin at all, and a tenth of these rays slip between them.
     if (device_info(device)->ray_queries && strstr(device_info(device)->name, "llvmpipe")) return;
-    for (uint32_t i = 0; i < COUNT_OF(rays); i++) assert_int_equal(hits[i].part, 0);
+    for (uint32_t i = 0; i < COUNT_OF(rays); i++) assert_int_equal(hits[i].instance, 0);
 }
 
 // Nested triangles of growing size make a tree as deep as it is allowed to be, and copies of one give it no good split.
@@ -462,16 +467,17 @@ DEVICE_TEST(lopsided_trees_fit_the_stack) {
         Float3 corners[3] = {{size, -size, -size}, {-size, size, -size}, {0.5f * size, 0.5f * size, size}};
         memcpy(&nest.positions[3 * i], corners, sizeof corners);
     }
-    TracedPart parts[40];
-    for (uint32_t i = 0; i < COUNT_OF(parts); i++) {
-        parts[i] = part_of(&nest);
-        parts[i].movable = i > 0;
-        parts[i].mask = i < 3 ? 1 : 2;
-        for (int axis = 0; axis < 3; axis++) parts[i].world_from_local.m[axis][axis] = pow(1.1, i);
+    AccelInstance instances[40];
+    for (uint32_t i = 0; i < COUNT_OF(instances); i++) {
+        instances[i] = instance_of(&nest);
+        instances[i].movable = i > 0;
+        instances[i].mask = i < 3 ? 1 : 2;
+        for (int axis = 0; axis < 3; axis++) instances[i].world_from_local.m[axis][axis] = pow(1.1, i);
     }
     RayRecord rays[40];
     for (uint32_t i = 0; i < COUNT_OF(rays); i++) rays[i] = ray_along(vec3(0, 0, 0), random_point(&random));
-    assert_in_range(check_trial(&(Trial){cx, device, parts, COUNT_OF(parts), rays, COUNT_OF(rays)}, 1, 0), 5, 39);
+    assert_in_range(check_trial(&(Trial){cx, device, instances, COUNT_OF(instances), rays, COUNT_OF(rays)}, 1, 0), 5,
+                    39);
 }
 
 DEVICE_TEST(nothing_hits_an_empty_scene_or_a_triangle_without_area) {
@@ -479,37 +485,37 @@ DEVICE_TEST(nothing_hits_an_empty_scene_or_a_triangle_without_area) {
     Float3 corners[9] = {{0, 0, 0}, {0, 0, 0},   {0, 0, 0}, {-1, 0, 0}, {0, 0, 0},
                          {1, 0, 0}, {NAN, 0, 0}, {1, 1, 0}, {0, 1, 0}};
     memcpy(broken.positions, corners, sizeof corners);
-    TracedPart parts[] = {part_of(&broken), part_of(&broken), part_of(&broken)};
-    parts[1].movable = true;
-    parts[2].triangle_count = 0;
+    AccelInstance instances[] = {instance_of(&broken), instance_of(&broken), instance_of(&broken)};
+    instances[1].movable = true;
+    instances[2].triangle_count = 0;
     RayRecord rays[] = {ray_along(vec3(0, 0, 1), vec3(0, 0, -1)), ray_along(vec3(-2, 0, 0), vec3(1, 0, 0))};
-    for (uint32_t count = 0; count <= COUNT_OF(parts); count++) {
-        OWNED HitRecord *hits = cast(&(Trial){cx, device, parts, count, rays, COUNT_OF(rays)}, 1, 0);
-        assert_true(hits[0].part == NONE && hits[1].part == NONE);
+    for (uint32_t count = 0; count <= COUNT_OF(instances); count++) {
+        OWNED HitRecord *hits = cast(&(Trial){cx, device, instances, count, rays, COUNT_OF(rays)}, 1, 0);
+        assert_true(hits[0].instance == NONE && hits[1].instance == NONE);
     }
 }
 
 DEVICE_TEST(unsound_rays_end_and_miss) {
     SOUP ball = ball_of(cx, 12);
-    TracedPart parts[] = {part_of(&ball), part_of(&ball)};
-    parts[1].movable = true;
+    AccelInstance instances[] = {instance_of(&ball), instance_of(&ball)};
+    instances[1].movable = true;
     RayRecord rays[] = {
         {{NAN, 0, 0}, 0, {0, 0, 1}, 9}, {{0, 0, 0}, 0, {NAN, NAN, NAN}, 9},    {{0, 0, 0}, 0, {0, INFINITY, 0}, 9},
         {{0, 0, 0}, 0, {0, 0, 0}, 9},   {{0, -INFINITY, 0}, 0, {0, 1, 0}, 9},  {{0, 0, 0}, 0, {0, 0, 1}, NAN},
         {{0, 0, 0}, 9, {0, 0, 1}, 0},   {{1e30f, 0, 0}, 0, {-1, 0, 0}, 1e38f}, {{0, 0, 0}, 0, {0, 0, 1}, -1},
     };
     for (uint32_t flags = 0; flags <= RAY_ANY_HIT; flags++) {
-        OWNED HitRecord *hits = cast(&(Trial){cx, device, parts, 2, rays, COUNT_OF(rays)}, 1, flags);
-        for (uint32_t i = 0; i < COUNT_OF(rays); i++) assert_int_equal(hits[i].part, NONE);
+        OWNED HitRecord *hits = cast(&(Trial){cx, device, instances, 2, rays, COUNT_OF(rays)}, 1, flags);
+        for (uint32_t i = 0; i < COUNT_OF(rays); i++) assert_int_equal(hits[i].instance, NONE);
     }
 }
 
 TEST(the_devices_agree_and_threads_change_nothing) {
     uint64_t random = 7;
     SOUP ball = ball_of(cx, 100);
-    TracedPart parts[] = {part_of(&ball), part_of(&ball)};
-    parts[1].world_from_local = random_place(&random, 0.5, true);
-    parts[1].triangle_count--; // Makes it another shape, so both are merged.
+    AccelInstance instances[] = {instance_of(&ball), instance_of(&ball)};
+    instances[1].world_from_local = random_place(&random, 0.5, true);
+    instances[1].triangle_count--; // Makes it another shape, so both are merged.
     enum { RAYS = 10000 };
     OWNED RayRecord *rays = NEW(cx, RayRecord, RAYS);
     for (uint32_t i = 0; i < RAYS; i++) {
@@ -524,7 +530,7 @@ TEST(the_devices_agree_and_threads_change_nothing) {
         assert_ok(&own, context_open(&own, &desc));
         Device *device = device_create(&own, desc.device, desc.validate_gpu);
         assert_ok(&own, device);
-        HitRecord *found = cast(&(Trial){&own, device, parts, 2, rays, RAYS}, 1, 0);
+        HitRecord *found = cast(&(Trial){&own, device, instances, 2, rays, RAYS}, 1, 0);
         hits[i] = COPY(cx, found, RAYS);
         mem_free(found);
         device_destroy(device);
@@ -534,16 +540,16 @@ TEST(the_devices_agree_and_threads_change_nothing) {
     assert_memory_equal(hits[2], hits[3], RAYS * sizeof(HitRecord));
     uint32_t different = 0;
     for (uint32_t i = 0; i < RAYS; i++)
-        different += hits[0][i].part != hits[2][i].part || hits[0][i].element != hits[2][i].element;
+        different += hits[0][i].instance != hits[2][i].instance || hits[0][i].element != hits[2][i].element;
     assert_in_range(different, 0, 3); // Rays within rounding of an edge.
     for (int i = 0; i < 4; i++) mem_free(hits[i]);
 }
 
 RUN_TESTS(DEVICE_CASES(instances_mirrors_masks_and_culling_match_brute_force),
-          DEVICE_CASES(built_parts_follow_their_masks), DEVICE_CASES(posed_parts_follow_their_vertices),
+          DEVICE_CASES(built_instances_follow_their_masks), DEVICE_CASES(deformed_instances_follow_their_vertices),
           DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_an_edge), CASE(no_ray_leaves_a_closed_mesh_by_a_vertex_on_gpu),
           DEVICE_CASES(rays_with_zero_components_hit_edges_and_the_lowest_triangle_wins),
-          DEVICE_CASES(the_lowest_of_coincident_parts_wins),
+          DEVICE_CASES(the_lowest_of_coincident_instances_wins),
           DEVICE_CASES(a_ray_steps_through_layers_by_its_near_and_includes_its_far),
           DEVICE_CASES(a_small_blocker_hides_a_slanted_kilometre), DEVICE_CASES(ten_kilometres_out_matches_brute_force),
           DEVICE_CASES(rays_from_ten_kilometres_find_no_cracks), DEVICE_CASES(lopsided_trees_fit_the_stack),

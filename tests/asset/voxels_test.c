@@ -3,7 +3,7 @@
 
 #include "asset/voxels.h"
 #include "base/map.h"
-#include "kernels/voxel_walk.h"
+#include "shaders/geometry/voxel_traversal.h"
 
 enum { SIDE = 40, LEAST = -21, GLASS = 3 }; // The array straddles the origin, where the tree's coordinates wrap.
 
@@ -88,7 +88,7 @@ TEST(a_full_grid_is_one_node_and_can_be_carved) {
 
 static bool in_layer(const Twins *twins, ivec3 cell, uint32_t layer) {
     uint8_t slot = plain_at(twins, cell);
-    return slot && (slot == GLASS) == (layer == LAYER_CLEAR);
+    return slot && (slot == GLASS) == (layer == GEOMETRY_NON_OPAQUE);
 }
 
 // Tries every plane of the grid, in doubles.
@@ -134,17 +134,19 @@ TEST(rays_equal_brute_force) {
             Ray ray = roll_ray(&twins);
             ivec3 cell = {0};
             double wanted = brute_force(&twins, i % 2, ray, &cell);
-            bool near_clear = false;
-            Hit hit = walk_voxels(voxels_tree(twins.voxels), i % 2, ray, &near_clear);
+            bool near_non_opaque = false;
+            Hit hit = trace_voxels(voxels_tree(twins.voxels), i % 2, ray, &near_non_opaque);
             Ray so_far = ray;
             so_far.far = hit.distance;
-            if (i % 2 == LAYER_SOLID && !near_clear)
-                assert_int_equal(walk_voxels(voxels_tree(twins.voxels), LAYER_CLEAR, so_far, &near_clear).part, NONE);
-            assert_int_equal(hit.part != NONE, isfinite(wanted));
-            if (hit.part == NONE) continue;
+            if (i % 2 == GEOMETRY_OPAQUE && !near_non_opaque)
+                assert_int_equal(
+                    trace_voxels(voxels_tree(twins.voxels), GEOMETRY_NON_OPAQUE, so_far, &near_non_opaque).instance,
+                    NONE);
+            assert_int_equal(hit.instance != NONE, isfinite(wanted));
+            if (hit.instance == NONE) continue;
             hits++;
             assert_near(hit.distance, wanted, 1e-5 * wanted);
-            assert_false(any_negative(-((cell_under(hit.element, hit.where) - cell) & 0xffff)));
+            assert_false(any_negative(-((cell_under(hit.element, hit.barycentrics) - cell) & 0xffff)));
             assert_int_equal(slot_of(hit.element), plain_at(&twins, cell));
             if (ray.flags) assert_true(dot(face_normal(face_of(hit.element)), ray.direction) < 0);
         }

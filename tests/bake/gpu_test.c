@@ -37,7 +37,7 @@ bool __wrap_stream_open(Context *cx, Stream *stream, Driver *vk) {
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 static double mean_probe(lx_app *app) {
-    const ProbeField *field = &baked_lighting(app)->probes;
+    const ProbeVolume *field = &baked_lighting(app)->probes;
     double sum = 0;
     for (uint32_t i = 0; i < field->probe_count; i++) sum += half_to_float(field->probes[i].light[0][1]) * field->scale;
     return sum / field->probe_count;
@@ -71,9 +71,9 @@ TEST(the_gpu_agrees_with_the_cpu_and_with_itself_however_the_work_is_cut) {
     lx_app_destroy(app);
 }
 
-static size_t count_of(const char *text, const char *part) {
+static size_t count_of(const char *text, const char *instance) {
     size_t count = 0;
-    for (; (text = strstr(text, part)); text++) count++;
+    for (; (text = strstr(text, instance)); text++) count++;
     return count;
 }
 

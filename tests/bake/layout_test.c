@@ -62,7 +62,7 @@ static vec3 on_column(float u, float v) { return vec3(cosf(2 * PI * u) / 2, 3 * 
 static vec3 on_ramp(float u, float v) { return vec3(cosf(6 * PI * u) * (2 + v), u, sinf(6 * PI * u) * (2 + v)); }
 static vec3 on_wire(float u, float v) { return on_column(u, v) * vec3(0.002f, 1, 0.002f); }
 static vec3 on_saddle(float u, float v) { return vec3(4 * u, sinf(9 * u) * sinf(9 * v), 4 * v); }
-static vec3 on_sphere(float u, float v) {
+static vec3 sample_sphere(float u, float v) {
     return vec3(sinf(PI * v) * cosf(2 * PI * u), cosf(PI * v), sinf(PI * v) * sinf(2 * PI * u));
 }
 
@@ -176,11 +176,11 @@ TEST(a_column_unrolls) {
 }
 
 TEST(curved_surfaces_take_a_few_charts_of_bounded_distortion) {
-    Parametric *surfaces[] = {on_sphere, on_sphere, on_ramp, on_saddle};
+    Parametric *surfaces[] = {sample_sphere, sample_sphere, on_ramp, on_saddle};
     const int columns[] = {12, 128, 90, 80}, rows[] = {6, 64, 3, 80}, most_charts[] = {8, 8, 8, 40};
     for (size_t i = 0; i < COUNT_OF(surfaces); i++) {
         Soup soup = {0};
-        add_surface(cx, &soup, surfaces[i], columns[i], rows[i], surfaces[i] == on_sphere);
+        add_surface(cx, &soup, surfaces[i], columns[i], rows[i], surfaces[i] == sample_sphere);
         RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 64));
         assert_in_range(result.layout.chart_count, 2, most_charts[i]);
         assert_true(result.facts.worst_skew < 2.1 && result.facts.mean_skew < 1.3);
@@ -264,7 +264,7 @@ TEST(the_far_sides_of_thin_things_have_their_own_texels) {
     }
 }
 
-static vec3 on_bead(float u, float v) { return on_sphere(u, v) * 0.005f; }
+static vec3 on_bead(float u, float v) { return sample_sphere(u, v) * 0.005f; }
 
 TEST(a_bead_finer_than_a_texel_has_one_for_each_way_that_it_faces) {
     Soup soup = {0};
@@ -351,7 +351,7 @@ TEST(receivers_that_need_a_page_each_get_one) {
 
 TEST(laying_out_again_adds_nothing) {
     Soup soup = {0};
-    add_surface(cx, &soup, on_sphere, 32, 16, true);
+    add_surface(cx, &soup, sample_sphere, 32, 16, true);
     RESULT first = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 16));
     Receiver receiver = scaled(first.layout.lightmaps.at[0]->mesh, 1, 1, 1);
     RESULT second = lay_out(cx, &receiver, 1, OPTIONS(.texels_per_meter = 16), NO_LIMIT);
@@ -490,9 +490,9 @@ TEST(a_resolution_pins_each_receiver_to_a_square) {
     assert_int_equal(result.facts.page_texels, 4 * 128 * 128);
     assert_true(result.facts.footprint_texels > 3 * 128 * 128);
     for (size_t i = 0; i < 4; i++) {
-        Region region = result.layout.lightmaps.at[i]->primitives[0].sides[SIDE_FRONT];
-        assert_near(region.scale.x * (float)result.layout.pages.at[0].width, 128, 1e-3);
-        assert_near(region.scale.y * (float)result.layout.pages.at[0].height, 128, 1e-3);
+        AtlasRect rect = result.layout.lightmaps.at[i]->primitives[0].sides[SIDE_FRONT];
+        assert_near(rect.scale.x * (float)result.layout.pages.at[0].width, 128, 1e-3);
+        assert_near(rect.scale.y * (float)result.layout.pages.at[0].height, 128, 1e-3);
     }
     assert_int_equal(warning_count(cx), 0);
     RESULT cut = lay_out(cx, receivers, 4, OPTIONS(.resolution = 4096), 20000);
@@ -522,7 +522,7 @@ static Job varied_job(Context *cx, Mesh *meshes[2], int detail) {
     static const uint8_t both[12] = {FRONT_BIT | BACK_BIT};
     static const ReceiverPrimitive primitives[] = {{.density = 1}, {.density = 1, .sides = both}};
     Soup soups[2] = {0};
-    add_surface(cx, &soups[0], on_sphere, 2 * detail, detail, true);
+    add_surface(cx, &soups[0], sample_sphere, 2 * detail, detail, true);
     add_mess(cx, &soups[1], 1, 12);
     meshes[0] = mesh_of(cx, soups, 2);
     add_floor(cx, &soups[0], 40, -1, 1);

@@ -1,7 +1,7 @@
 // include/luxel/lightmap.h: one entity's bake, and restoring from a file.
 #include "support/baking.h"
 
-#include "app/app.h"
+#include "api/app.h"
 
 #define SQUARE_SIDE 2.0f // Of write_squares().
 

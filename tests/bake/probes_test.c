@@ -27,7 +27,7 @@ BAKE_TEST(a_glowing_room_reads_the_same_with_probes_in_a_wall_and_on_its_floor) 
     lx_material glow = MATT(app, 0, .emission_nits = {1, 1, 1});
     add_box(app, "room", vec3(0, 0, 0), vec3(2, 2, 2), true, glow);
     BAKE(app, .probes = true, .samples = 1, .texels_per_meter = 6);
-    const ProbeField *field = &baked_lighting(app)->probes;
+    const ProbeVolume *field = &baked_lighting(app)->probes;
     float plane = field->origin[0] + field->size / 2, floor = field->origin[1] + field->size / 4;
 
     // The room's bounds are the same, and so is the grid.

@@ -1,7 +1,7 @@
 // Relighting and partial rebakes.
 #include "support/baking.h"
 
-#include "app/app.h"
+#include "api/app.h"
 
 #include <stdio.h>
 
@@ -142,13 +142,12 @@ BAKE_TEST(of_two_sealed_rooms_the_other_keeps_its_bytes) {
 
 static float light_at_vertex(const Lightmap *lightmap, float x) {
     const Geometry *geometry = lightmap->mesh->primitives[0].geometry;
-    const Region *region = &lightmap->primitives[0].sides[SIDE_FRONT];
-    const LightmapPage *page = &lightmap->lighting->pages[region->page];
+    const AtlasRect *rect = &lightmap->primitives[0].sides[SIDE_FRONT];
+    const LightmapPage *page = &lightmap->lighting->pages[rect->page];
     vec2 sum = vec2(0, 0);
     for (uint32_t i = 0; i < geometry->vertex_count; i++)
         if (geometry->positions[i].x == x) sum += unpack2(geometry->lightmap_uvs[i]);
-    vec2 at =
-        (sum / 2 * unpack2(region->scale) + unpack2(region->offset)) * vec2((float)page->width, (float)page->height);
+    vec2 at = (sum / 2 * unpack2(rect->scale) + unpack2(rect->offset)) * vec2((float)page->width, (float)page->height);
     return half_to_float(page->light[4 * ((size_t)at[1] * page->width + (size_t)at[0])]) * page->scale;
 }
 

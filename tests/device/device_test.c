@@ -2,18 +2,18 @@
 #include "support/devices.h"
 
 #include "base/map.h"
-#include "kernels/cast_rays.h"
+#include "shaders/geometry/cast_rays.h"
 
 #include <stdlib.h>
 
 #define BUFFER SCOPED(buffer_free) Buffer
-#define TRACER SCOPED(tracer_free) Tracer
+#define TRACER SCOPED(accel_free) Accel
 
 static const Float3 corners[] = {{-1, -1, 0}, {1, -1, 0}, {0, 1, 0}};
 static const uint32_t one_triangle[] = {0, 1, 2};
 
-static TracedPart triangle_part(void) {
-    return (TracedPart){SHAPE_TRIANGLES, corners, one_triangle, 3, 1, AFFINE_IDENTITY, .mask = 1};
+static AccelInstance triangle_instance(void) {
+    return (AccelInstance){GEOMETRY_TRIANGLES, corners, one_triangle, 3, 1, AFFINE_IDENTITY, .mask = 1};
 }
 
 static RayRecord ray_from(float height) { return (RayRecord){{0, 0, height}, 0, {0, 0, -1}, FAR_AWAY}; }
@@ -105,12 +105,12 @@ DEVICE_TEST(work_takes_effect_in_order_even_on_what_has_been_freed) {
     assert_ok(cx, buffer_create(cx, device, sizeof(RayRecord), &rays));
     assert_ok(cx, buffer_create(cx, device, ROUNDS * sizeof(HitRecord), &hits));
     for (uint32_t round = 0; round < ROUNDS; round++) {
-        TracedPart part = triangle_part();
-        part.world_from_local.m[2][3] = -100.0 * round;
+        AccelInstance instance = triangle_instance();
+        instance.world_from_local.m[2][3] = -100.0 * round;
         RayRecord ray = ray_from((float)round + 1);
-        TRACER tracer = {0};
-        assert_ok(cx, tracer_build(cx, device, &part, 1, &tracer) && buffer_write(cx, &rays, 0, &ray, sizeof ray));
-        CastRaysArgs args = {tracer.address, rays.address, (HitRecord *)hits.address + round, 1, 0};
+        TRACER accel = {0};
+        assert_ok(cx, accel_build(cx, device, &instance, 1, &accel) && buffer_write(cx, &rays, 0, &ray, sizeof ray));
+        CastRaysArgs args = {accel.address, rays.address, (HitRecord *)hits.address + round, 1, 0};
         assert_ok(cx, RUN_KERNEL(cx, device, cast_rays, &args, 1));
     }
     HitRecord found[ROUNDS];
@@ -121,8 +121,8 @@ DEVICE_TEST(work_takes_effect_in_order_even_on_what_has_been_freed) {
 // The largest count takes two dispatches on the GPU. A ray of zeros misses, which changes a hit of zeros.
 DEVICE_TEST(a_kernel_runs_for_each_index_below_its_count_and_no_other) {
     const uint32_t counts[] = {0, 1, 63, 65, 1000, 65535 * 64 + 3};
-    TRACER tracer = {0};
-    assert_ok(cx, tracer_build(cx, device, NULL, 0, &tracer) && device_prepare(cx, device, KERNEL_cast_rays));
+    TRACER accel = {0};
+    assert_ok(cx, accel_build(cx, device, NULL, 0, &accel) && device_prepare(cx, device, KERNEL_cast_rays));
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         size_t room = counts[i] + 70;
         BUFFER rays = {0};
@@ -130,23 +130,23 @@ DEVICE_TEST(a_kernel_runs_for_each_index_below_its_count_and_no_other) {
         OWNED HitRecord *found = NEW(cx, HitRecord, room);
         assert_ok(cx, found && buffer_create(cx, device, room * sizeof(RayRecord), &rays) &&
                           buffer_create(cx, device, room * sizeof(HitRecord), &hits));
-        CastRaysArgs args = {tracer.address, rays.address, hits.address, 1, 0};
+        CastRaysArgs args = {accel.address, rays.address, hits.address, 1, 0};
         assert_ok(cx, RUN_KERNEL(cx, device, cast_rays, &args, counts[i]));
         assert_ok(cx, buffer_read(cx, &hits, 0, found, hits.size));
         for (size_t j = 0; j < room; j++)
-            if (found[j].part != (j < counts[i] ? NONE : 0)) fail_msg("index %zu of %u is wrong", j, counts[i]);
+            if (found[j].instance != (j < counts[i] ? NONE : 0)) fail_msg("index %zu of %u is wrong", j, counts[i]);
     }
 }
 
-static bool cast_one(Context *cx, Device *device, const TracedPart *parts, uint32_t count, RayRecord ray,
+static bool cast_one(Context *cx, Device *device, const AccelInstance *instances, uint32_t count, RayRecord ray,
                      HitRecord *hit) {
-    TRACER tracer = {0};
+    TRACER accel = {0};
     BUFFER rays = {0};
     BUFFER hits = {0};
-    if (!tracer_build(cx, device, parts, count, &tracer) || !buffer_upload(cx, device, &ray, sizeof ray, &rays) ||
+    if (!accel_build(cx, device, instances, count, &accel) || !buffer_upload(cx, device, &ray, sizeof ray, &rays) ||
         !buffer_create(cx, device, sizeof *hit, &hits))
         return false;
-    CastRaysArgs args = {tracer.address, rays.address, hits.address, 1, 0};
+    CastRaysArgs args = {accel.address, rays.address, hits.address, 1, 0};
     return RUN_KERNEL(cx, device, cast_rays, &args, 1) && buffer_read(cx, &hits, 0, hit, sizeof *hit);
 }
 
@@ -161,10 +161,10 @@ DEVICE_TEST(a_very_long_loop_is_run_to_its_end_or_reported) {
         positions[i] = (Float3){corners[i % 3].x + (level ? 0.8f : 0), corners[i % 3].y, (float)level};
         indices[i] = i;
     }
-    TracedPart pile = {SHAPE_TRIANGLES, positions, indices, 3 * PILE, PILE, AFFINE_IDENTITY, .mask = 1};
+    AccelInstance pile = {GEOMETRY_TRIANGLES, positions, indices, 3 * PILE, PILE, AFFINE_IDENTITY, .mask = 1};
     HitRecord hit;
     if (cast_one(cx, device, &pile, 1, ray_from(PILE), &hit)) {
-        assert_true(hit.part == 0 && hit.element == 0);
+        assert_true(hit.instance == 0 && hit.element == 0);
     } else {
         assert_contains(device_info(device)->name, "llvmpipe");
         assert_int_equal(cx->error.status, LX_ERROR_LIMIT);
@@ -176,17 +176,17 @@ DEVICE_TEST(a_very_long_loop_is_run_to_its_end_or_reported) {
 
 static lx_status open_and_cast(Fixture *fixture, void *user) {
     Context *cx = &fixture->cx;
-    TracedPart parts[8];
-    for (uint32_t i = 0; i < COUNT_OF(parts); i++) {
-        parts[i] = triangle_part();
-        parts[i].world_from_local.m[2][3] = i;
-        parts[i].movable = i & 1;
+    AccelInstance instances[8];
+    for (uint32_t i = 0; i < COUNT_OF(instances); i++) {
+        instances[i] = triangle_instance();
+        instances[i].world_from_local.m[2][3] = i;
+        instances[i].movable = i & 1;
     }
     Device *device = device_create(cx, *(const lx_device_kind *)user, false);
     HitRecord hit;
-    bool ok = device && cast_one(cx, device, parts, COUNT_OF(parts), ray_from(3.5f), &hit);
+    bool ok = device && cast_one(cx, device, instances, COUNT_OF(instances), ray_from(3.5f), &hit);
     device_destroy(device);
-    if (ok) assert_int_equal(hit.part, 3);
+    if (ok) assert_int_equal(hit.instance, 3);
     return ok ? LX_OK : cx->error.status;
 }
 
@@ -208,11 +208,11 @@ TEST(ray_queries_are_named_and_can_be_turned_off) {
         Device *device = test_device_open(fixture, LX_DEVICE_GPU);
         if (off) unsetenv("LUXEL_RAY_QUERIES");
         DeviceInfo info = *device_info(device);
-        TracedPart part = triangle_part();
+        AccelInstance instance = triangle_instance();
         HitRecord hit;
-        assert_ok(cx, cast_one(cx, device, &part, 1, ray_from(1), &hit));
+        assert_ok(cx, cast_one(cx, device, &instance, 1, ray_from(1), &hit));
         test_device_close(fixture, device);
-        assert_int_equal(hit.part, 0);
+        assert_int_equal(hit.instance, 0);
         assert_int_equal(strstr(info.name, " with ray queries") != NULL, info.ray_queries);
         if (!off && !info.ray_queries) skip();
         assert_int_equal(info.ray_queries, !off);

@@ -7,8 +7,9 @@ cmake_minimum_required(VERSION 3.25)
 function(try_members members complaint)
     set(name probe)
     set(args ProbeArgs)
-    file(WRITE ${scratch}/kernels/probe.h "
-        #include \"kernels/dialect.h\"
+    set(header probe.h)
+    file(WRITE ${scratch}/probe.h "
+        #include \"shaders/layout/dialect.h\"
         STRUCT(Item) { uint id; ${members} };
         DEVICE_ARRAY(Items, Item, 4)
         STRUCT(ProbeArgs) { Items items; };

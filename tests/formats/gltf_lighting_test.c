@@ -66,7 +66,7 @@ TEST(probes_and_directions_are_optional) {
 }
 
 // Each cell but the last eight is the first child of the one before.
-static void make_chain(Context *cx, ProbeField *field, uint32_t depth) {
+static void make_chain(Context *cx, ProbeVolume *field, uint32_t depth) {
     mem_free(field->cells);
     field->cell_count = 1 + 8 * depth;
     field->cells = NEW(cx, ProbeCell, field->cell_count);
@@ -76,7 +76,7 @@ static void make_chain(Context *cx, ProbeField *field, uint32_t depth) {
 
 // Returns what the error should say, or null past the last fault.
 static const char *spoil(Context *cx, BakedLighting *lighting, int fault) {
-    ProbeField *field = &lighting->probes;
+    ProbeVolume *field = &lighting->probes;
     make_chain(cx, field, fault == 0 ? MAX_PROBE_DEPTH + 1 : MAX_PROBE_DEPTH);
     switch (fault) {
     case 0: return "probes.cells: cell 185 is split too deep";

@@ -2,7 +2,7 @@
 #include "support/calls.h"
 
 #include "formats/vox.h"
-#include "kernels/maths.h"
+#include "shaders/layout/math.h"
 
 #include <stdio.h>
 

@@ -10,16 +10,16 @@ static const char *path;
 
 __attribute__((constructor)) static void start(void) { open_small_context(&context); }
 
-static void check_region(const Region *region, const Geometry *geometry, const BakedLighting *lighting) {
-    REQUIRE(region->page < lighting->page_count);
-    const LightmapPage *page = &lighting->pages[region->page];
+static void check_rect(const AtlasRect *rect, const Geometry *geometry, const BakedLighting *lighting) {
+    REQUIRE(rect->page < lighting->page_count);
+    const LightmapPage *page = &lighting->pages[rect->page];
     for (size_t i = 0; i < geometry->vertex_count; i++) {
-        vec2 uv = unpack2(geometry->lightmap_uvs[i]) * unpack2(region->scale) + unpack2(region->offset);
+        vec2 uv = unpack2(geometry->lightmap_uvs[i]) * unpack2(rect->scale) + unpack2(rect->offset);
         REQUIRE(fabsf(uv[0]) * (float)page->width < 0x1p31f && fabsf(uv[1]) * (float)page->height < 0x1p31f);
     }
 }
 
-static void check_cell(const ProbeField *field, uint32_t index, int depth) {
+static void check_cell(const ProbeVolume *field, uint32_t index, int depth) {
     REQUIRE(index < field->cell_count && depth <= MAX_PROBE_DEPTH);
     const ProbeCell *cell = &field->cells[index];
     for (uint32_t k = 0; k < 8; k++) {
@@ -46,7 +46,7 @@ static size_t check_lighting(const ModelAsset *model) {
             REQUIRE(!primitive->baked || geometry->lightmap_uvs);
             baked += primitive->baked;
             for (int side = 0; side < SIDES; side++)
-                if (primitive->sides[side].lit) check_region(&primitive->sides[side], geometry, lightmap->lighting);
+                if (primitive->sides[side].lit) check_rect(&primitive->sides[side], geometry, lightmap->lighting);
         }
     }
     return baked;

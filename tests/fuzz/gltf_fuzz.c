@@ -59,10 +59,10 @@ static void check_model(const ModelAsset *model) {
 }
 
 // Rays find a posed vertex only if it lies in the box that the host has worked out for it.
-static void check_pose(const Rig *rig, const Posture *posture) {
-    Bounds box = rig_bounds(rig, posture);
+static void check_pose(const Rig *rig, const SkinPose *skin_pose) {
+    Bounds box = rig_bounds(rig, skin_pose);
     OWNED Float3 *positions = bounds_empty(box) ? NULL : NEW(&context, Float3, rig->vertex_count);
-    if (positions) rig_pose(rig, posture, (Vertices){.positions = positions});
+    if (positions) rig_pose(rig, skin_pose, (Vertices){.positions = positions});
     for (size_t i = 0; positions && i < 3 * (size_t)rig->vertex_count; i++) {
         float value = unpack3(positions[i / 3])[i % 3];
         REQUIRE(value >= box.min[i % 3] && value <= box.max[i % 3]);
@@ -77,12 +77,12 @@ static void play_clips(ModelAsset *model) {
         REQUIRE(world_set_animator(&context, world, owner, &LX_DESC(lx_animator, .clip = clip, .fade_seconds = 1)));
         world_animate(world, 0.6);
     }
-    world_settle_postures(world);
+    world_update_skin_poses(world);
     for (const Entity *at = owner; at; at = entity_next_within(at, owner)) {
-        const Posture *posture = at->renderer ? entity_posture(world, at) : NULL;
-        for (uint32_t i = 0; posture && i < at->renderer->mesh->primitive_count; i++) {
+        const SkinPose *skin_pose = at->renderer ? entity_skin_pose(world, at) : NULL;
+        for (uint32_t i = 0; skin_pose && i < at->renderer->mesh->primitive_count; i++) {
             const Rig *rig = at->renderer->mesh->primitives[i].geometry->rig;
-            if (rig) check_pose(rig, posture);
+            if (rig) check_pose(rig, skin_pose);
         }
     }
     world_destroy(world);

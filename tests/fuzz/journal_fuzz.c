@@ -1,7 +1,7 @@
 // Checkpoints and shards. The input changes a true shard, with and without its checksums made good again.
 #include "fuzz.h"
 
-#include "bake/journal.h"
+#include "bake/farm/checkpoint_file.h"
 
 #include <luxel/luxel.h>
 

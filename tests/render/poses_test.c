@@ -249,7 +249,7 @@ TEST(a_pose_past_the_range_of_floats_is_not_drawn_and_does_no_harm) {
     stage_close(stage);
 }
 
-TEST(a_glowing_mesh_shines_from_where_it_is_posed) {
+TEST(a_glowing_mesh_shines_from_where_it_is_deformed) {
     Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL);
     lx_app *app = stage->studio->app;
     assert_done(lx_set_environment(app, stage->studio->sky, &LX_DESC(lx_environment)));
@@ -260,14 +260,14 @@ TEST(a_glowing_mesh_shines_from_where_it_is_posed) {
     bend_arms(stage, (Bend){100, 0, 1});
     studio_shoot(stage->studio);
     for (int half = 0; half < 2; half++) {
-        double posed = 0, still = 0;
+        double deformed = 0, still = 0;
         for (int i = half * STUDIO_PIXELS / 2; i < (half + 1) * STUDIO_PIXELS / 2; i++) {
             if (stage->expected[i / STUDIO_SIDE][i % STUDIO_SIDE].x > 0.6f) continue; // The glow itself.
-            posed += stage->studio->radiance[i / STUDIO_SIDE][i % STUDIO_SIDE].x;
+            deformed += stage->studio->radiance[i / STUDIO_SIDE][i % STUDIO_SIDE].x;
             still += stage->expected[i / STUDIO_SIDE][i % STUDIO_SIDE].x;
         }
         assert_true(still > 50);
-        assert_near(posed / still, 1, 0.04);
+        assert_near(deformed / still, 1, 0.04);
     }
     stage_close(stage);
 }
@@ -275,4 +275,4 @@ TEST(a_glowing_mesh_shines_from_where_it_is_posed) {
 RUN_TESTS(CASE(frames_shadows_and_picks_follow_the_pose_on_cpu), CASE(frames_shadows_and_picks_follow_the_pose_on_gpu),
           CASE(without_the_feature_a_skinned_mesh_stays_at_rest), CASE(a_mesh_that_loses_its_skeleton_still_morphs),
           CASE(a_pose_past_the_range_of_floats_is_not_drawn_and_does_no_harm),
-          CASE(a_glowing_mesh_shines_from_where_it_is_posed))
+          CASE(a_glowing_mesh_shines_from_where_it_is_deformed))

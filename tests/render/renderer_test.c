@@ -62,7 +62,7 @@ FRAME_TEST(the_output_follows_the_options) {
     uint32_t count = 0, width, height;
     for (; lx_get_pass_timing(app, count, &pass) == LX_OK; count++)
         assert_true(pass.seconds > 0 && (count || !strcmp(pass.name, "sync")));
-    assert_string_equal(pass.name, "deliver");
+    assert_string_equal(pass.name, "blit");
     assert_refused(lx_get_pass_timing(app, count, &pass), LX_ERROR_NOT_FOUND, "no pass");
 
     assert_done(lx_set_size(app, 20, 10));

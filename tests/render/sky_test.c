@@ -1,7 +1,7 @@
 // The time of day, many lamps, and still views.
 #include "support/studio.h"
 
-#include "kernels/maths.h"
+#include "shaders/layout/math.h"
 
 #define MIDDLE (STUDIO_SIDE / 2)
 #define WHITE (&LX_DESC(lx_material_desc, .metallic = 0, .specular = 0))

@@ -3,9 +3,9 @@
 
 #include "support/devices.h"
 
-#include "app/app.h"
-#include "kernels/voxel_tree.h"
-#include "scene/sync.h"
+#include "api/app.h"
+#include "gpu_scene/sync.h"
+#include "shaders/layout/voxel_tree.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "support/calls.h"
 
-#include "app/app.h"
+#include "api/app.h"
 #include "formats/image_file.h"
 
 #include <ctype.h>

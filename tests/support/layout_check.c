@@ -23,12 +23,12 @@ typedef struct Flat {
     double x[3], y[3]; // Texel centres are at whole numbers.
 } Flat;
 
-static Flat flatten(const Geometry *geometry, size_t triangle, Region region, PageSize page) {
+static Flat flatten(const Geometry *geometry, size_t triangle, AtlasRect rect, PageSize page) {
     Flat flat;
     for (int k = 0; k < 3; k++) {
         Float2 uv = geometry->lightmap_uvs[geometry->indices[3 * triangle + (size_t)k]];
-        flat.x[k] = (double)(uv.x * region.scale.x + region.offset.x) * page.width - 0.5;
-        flat.y[k] = (double)(uv.y * region.scale.y + region.offset.y) * page.height - 0.5;
+        flat.x[k] = (double)(uv.x * rect.scale.x + rect.offset.x) * page.width - 0.5;
+        flat.y[k] = (double)(uv.y * rect.scale.y + rect.offset.y) * page.height - 0.5;
     }
     return flat;
 }
@@ -154,27 +154,27 @@ typedef struct Checker {
     LayoutFacts facts;
 } Checker;
 
-static void check_side(Context *cx, Checker *checker, const Receiver *receiver, const Geometry *geometry, Region region,
-                       uint64_t use) {
+static void check_side(Context *cx, Checker *checker, const Receiver *receiver, const Geometry *geometry,
+                       AtlasRect rect, uint64_t use) {
     assert_ok(cx, array_reserve(cx, &checker->boxes, 1) && checker->boxes.at);
-    assert_true(region.page < checker->layout->pages.count);
-    PageSize page = checker->layout->pages.at[region.page];
+    assert_true(rect.page < checker->layout->pages.count);
+    PageSize page = checker->layout->pages.at[rect.page];
     for (size_t t = 0; t < geometry->triangle_count; t++) {
         uint64_t key = use << 32 | geometry->charts[t];
         if (map_get(&checker->owners, key) == MAP_ABSENT)
             assert_ok(cx, map_put(cx, &checker->owners, key, (uint32_t)checker->boxes.count) &&
                               array_push(cx, &checker->boxes, BOUNDS_EMPTY));
         uint32_t owner = map_get(&checker->owners, key);
-        Flat flat = flatten(geometry, t, region, page);
-        claim_texels(checker->pages[region.page], page, &flat, owner + 1);
-        sample_triangle(receiver, geometry, t, &flat, checker->pages[region.page], page, store_sample, NULL);
+        Flat flat = flatten(geometry, t, rect, page);
+        claim_texels(checker->pages[rect.page], page, &flat, owner + 1);
+        sample_triangle(receiver, geometry, t, &flat, checker->pages[rect.page], page, store_sample, NULL);
         Bounds *box = &checker->boxes.at[owner];
         for (int k = 0; k < 3; k++) *box = bounds_add(*box, vec3((float)flat.x[k], (float)flat.y[k], 0));
     }
     for (size_t t = 0; t < geometry->triangle_count; t++) {
         Bounds box = checker->boxes.at[map_get(&checker->owners, use << 32 | geometry->charts[t])];
-        Flat flat = flatten(geometry, t, region, page);
-        sample_triangle(receiver, geometry, t, &flat, checker->pages[region.page], page, fetch_sample, &checker->facts);
+        Flat flat = flatten(geometry, t, rect, page);
+        sample_triangle(receiver, geometry, t, &flat, checker->pages[rect.page], page, fetch_sample, &checker->facts);
         measure_stretch(&flat, affine_vector(&receiver->world_from_local, edge_of(geometry, t, 1)),
                         affine_vector(&receiver->world_from_local, edge_of(geometry, t, 2)),
                         minf(box.max[0] - box.min[0], box.max[1] - box.min[1]) > SIZEABLE_TEXELS, &checker->facts);
@@ -299,8 +299,8 @@ uint64_t hash_layout(const Layout *layout) {
             hash = hash_bytes(hash, geometry->indices, 3 * sizeof(uint32_t) * geometry->triangle_count);
             hash = hash_bytes(hash, geometry->lightmap_uvs, sizeof(Float2) * geometry->vertex_count);
             for (int side = 0; side < SIDES; side++) {
-                Region region = lightmap->primitives[i].sides[side];
-                hash = hash_bytes(hash + 2 * (uint64_t)region.page + region.lit, &region.offset, sizeof region.offset);
+                AtlasRect rect = lightmap->primitives[i].sides[side];
+                hash = hash_bytes(hash + 2 * (uint64_t)rect.page + rect.lit, &rect.offset, sizeof rect.offset);
             }
         }
     }

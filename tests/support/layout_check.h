@@ -1,7 +1,7 @@
 // What must hold of every layout, checked by brute force.
 #pragma once
 
-#include "bake/layout.h"
+#include "bake/unwrap/layout.h"
 
 typedef struct LayoutFacts {
     uint64_t page_texels, footprint_texels;

@@ -1,16 +1,16 @@
 #include "support/lightmaps.h"
 
-#include "app/app.h"
-#include "bake/footprints.h"
+#include "api/app.h"
+#include "bake/unwrap/footprints.h"
 #include "base/map.h"
 #include "world/snapshot.h"
 
-static vec3 fetch(const BakedLighting *lighting, const Region *region, vec2 uv) {
+static vec3 fetch(const BakedLighting *lighting, const AtlasRect *rect, vec2 uv) {
     vec3 sum = {0};
-    if (!region->lit) return sum;
-    const LightmapPage *page = &lighting->pages[region->page];
+    if (!rect->lit) return sum;
+    const LightmapPage *page = &lighting->pages[rect->page];
     vec2 at =
-        (uv * unpack2(region->scale) + unpack2(region->offset)) * vec2((float)page->width, (float)page->height) - 0.5f;
+        (uv * unpack2(rect->scale) + unpack2(rect->offset)) * vec2((float)page->width, (float)page->height) - 0.5f;
     for (int tap = 0; tap < 4; tap++) {
         float x = floorf(at[0]) + (float)(tap & 1), y = floorf(at[1]) + (float)(tap >> 1);
         size_t texel = (size_t)clampi((int)y, 0, (int)page->height - 1) * page->width +
@@ -35,10 +35,10 @@ static bool read_primitive(const PlacedMesh *placed, uint32_t primitive, vec3 po
         if (!(minf(minf(b, c), 1 - b - c) > -1e-6f && fabsf(dot(normalize(across), ap)) < 1e-4f &&
               fabsf(facing) > 0.9f))
             continue;
-        const Region *region = &placed->lightmap->primitives[primitive].sides[facing > 0 ? SIDE_FRONT : SIDE_BACK];
+        const AtlasRect *rect = &placed->lightmap->primitives[primitive].sides[facing > 0 ? SIDE_FRONT : SIDE_BACK];
         const uint32_t *vertices = &geometry->indices[3 * triangle];
         const Float2 *uvs = geometry->lightmap_uvs;
-        *light = max3(*light, fetch(placed->lightmap->lighting, region,
+        *light = max3(*light, fetch(placed->lightmap->lighting, rect,
                                     unpack2(uvs[vertices[0]]) * (1 - b - c) + unpack2(uvs[vertices[1]]) * b +
                                         unpack2(uvs[vertices[2]]) * c));
         return true;
@@ -105,29 +105,29 @@ Reading read_lightmap(lx_app *app, const char *name) {
     const Lightmap *lightmap = lightmap_of(app, name);
     if (!lightmap) fail_msg("%s has no lightmap", name);
     Reader reader = {0};
-    FOR_EACH_REGION(lightmap) {
+    FOR_EACH_RECT(lightmap) {
         const Geometry *geometry = lightmap->mesh->primitives[primitive].geometry;
         uint64_t hash =
             hash_bytes(reader.reading.layout, geometry->lightmap_uvs, geometry->vertex_count * sizeof(Float2));
-        reader.reading.layout = hash_bytes(hash_bytes(hash, &region->scale, 8), &region->offset, 8);
-        reader.page = &lightmap->lighting->pages[region->page];
-        visit_footprint(geometry, region, (PageSize){reader.page->width, reader.page->height}, read_cell, &reader);
+        reader.reading.layout = hash_bytes(hash_bytes(hash, &rect->scale, 8), &rect->offset, 8);
+        reader.page = &lightmap->lighting->pages[rect->page];
+        visit_footprint(geometry, rect, (PageSize){reader.page->width, reader.page->height}, read_cell, &reader);
     }
     reader.reading.mean /= fmax(reader.count, 1);
     return reader.reading;
 }
 
 typedef struct Claims {
-    const Region **readers, *region;
+    const AtlasRect **readers, *rect;
     uint32_t width;
 } Claims;
 
 static void claim_cell(void *user, uint32_t triangle, uint32_t x, uint32_t y) {
     (void)triangle;
     const Claims *claims = user;
-    const Region **reader = &claims->readers[(size_t)y * claims->width + x];
-    if (*reader && *reader != claims->region) fail_msg("two lightmaps read texel %u, %u", x, y);
-    *reader = claims->region;
+    const AtlasRect **reader = &claims->readers[(size_t)y * claims->width + x];
+    if (*reader && *reader != claims->rect) fail_msg("two lightmaps read texel %u, %u", x, y);
+    *reader = claims->rect;
 }
 
 void check_pages_are_tidy(lx_app *app) {
@@ -135,16 +135,16 @@ void check_pages_are_tidy(lx_app *app) {
     for (uint32_t i = 0; i < lighting->page_count; i++) {
         const LightmapPage *page = &lighting->pages[i];
         size_t cells = (size_t)page->width * page->height, read = 0;
-        OWNED Claims claims = {.readers = NEW(&app->cx, const Region *, cells), .width = page->width};
+        OWNED Claims claims = {.readers = NEW(&app->cx, const AtlasRect *, cells), .width = page->width};
         assert_non_null(claims.readers);
         for (const Entity *entity = world_oldest(app->world); entity; entity = entity->newer) {
             const Lightmap *lightmap = entity->renderer ? entity->renderer->lightmap : NULL;
             if (!lightmap) continue;
             assert_ptr_equal(lightmap->lighting, lighting);
-            FOR_EACH_REGION(lightmap) {
-                claims.region = region;
-                if (region->page == i)
-                    visit_footprint(lightmap->mesh->primitives[primitive].geometry, region,
+            FOR_EACH_RECT(lightmap) {
+                claims.rect = rect;
+                if (rect->page == i)
+                    visit_footprint(lightmap->mesh->primitives[primitive].geometry, rect,
                                     (PageSize){page->width, page->height}, claim_cell, &claims);
             }
         }

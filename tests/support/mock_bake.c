@@ -1,6 +1,6 @@
 #include "support/mock_bake.h"
 
-#include "bake/layout.h"
+#include "bake/unwrap/layout.h"
 #include "base/map.h"
 #include "world/snapshot.h"
 
@@ -15,9 +15,9 @@ static void *new_noise(Context *cx, size_t size, uint64_t seed) {
 }
 
 // A root and its eight leaves.
-static bool fill_probes(Context *cx, uint32_t seed, ProbeField *field) {
+static bool fill_probes(Context *cx, uint32_t seed, ProbeVolume *field) {
     enum { PROBES = 5, CELLS = 9 };
-    *field = (ProbeField){.origin = {-1, 0.1f, 3}, .size = 8, .scale = 0.3f, PROBES, CELLS};
+    *field = (ProbeVolume){.origin = {-1, 0.1f, 3}, .size = 8, .scale = 0.3f, PROBES, CELLS};
     field->probes = new_noise(cx, PROBES * sizeof(Probe), seed);
     field->cells = NEW(cx, ProbeCell, CELLS);
     if (!field->probes || !field->cells) return false;

@@ -81,9 +81,9 @@ static bool is_baked(const PlacedMesh *placed, uint32_t i) {
     return placed->lightmap && placed->lightmap->primitives[i].baked;
 }
 
-static void same_regions(const Lightmap *a, const Lightmap *b, uint32_t i) {
+static void same_rects(const Lightmap *a, const Lightmap *b, uint32_t i) {
     for (int side = 0; side < SIDES; side++) {
-        const Region *from = &a->primitives[i].sides[side], *to = &b->primitives[i].sides[side];
+        const AtlasRect *from = &a->primitives[i].sides[side], *to = &b->primitives[i].sides[side];
         assert_int_equal(from->lit, to->lit);
         if (!from->lit) continue;
         same_block(&from->scale, &to->scale, sizeof(Float2));
@@ -103,7 +103,7 @@ static void same_mesh(const PlacedMesh *a, const PlacedMesh *b) {
         same_material(material, b->materials[second->slot]);
         assert_int_equal(is_baked(a, i), is_baked(b, i));
         same_geometry(first->geometry, second->geometry, is_baked(a, i));
-        if (is_baked(a, i) && is_baked(b, i)) same_regions(a->lightmap, b->lightmap, i);
+        if (is_baked(a, i) && is_baked(b, i)) same_rects(a->lightmap, b->lightmap, i);
         for (const TextureUse *use = material->textures; use < material->textures + TEXTURE_ROLES; use++)
             if (use->image) same_uvs(first->geometry, second->geometry, use->uv_set);
     }
@@ -124,8 +124,8 @@ static void same_environment(const lx_environment *a, const lx_environment *b) {
     SAME(exposure), SAME(auto_exposure), SAME(tone_map);
 }
 
-static void same_probes(const ProbeField *a, const ProbeField *b) {
-    assert_memory_equal(a, b, offsetof(ProbeField, cell_count) + sizeof a->cell_count);
+static void same_probes(const ProbeVolume *a, const ProbeVolume *b) {
+    assert_memory_equal(a, b, offsetof(ProbeVolume, cell_count) + sizeof a->cell_count);
     same_block(a->probes, b->probes, a->probe_count * sizeof(Probe));
     same_block(a->cells, b->cells, a->cell_count * sizeof(ProbeCell));
 }

@@ -1,7 +1,7 @@
 // For tests of baked files: small worlds and files, and comparisons of them.
 #pragma once
 
-#include "app/app.h"
+#include "api/app.h"
 #include "formats/gltf/document.h"
 #include "support/calls.h"
 

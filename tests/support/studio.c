@@ -4,7 +4,7 @@
 #include "support/props.h"
 
 #include "base/transform.h"
-#include "kernels/maths.h"
+#include "shaders/layout/math.h"
 
 Studio *studio_open(Fixture *fixture, lx_device_kind kind, uint32_t features) {
     lx_app_desc desc = test_app_desc(fixture, kind);

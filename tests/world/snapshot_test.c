@@ -1,6 +1,6 @@
 #include "support/calls.h"
 
-#include "app/app.h"
+#include "api/app.h"
 #include "world/changes.h"
 #include "world/snapshot.h"
 
@@ -119,19 +119,19 @@ APP_TEST(placements_never_go_stale) {
     enum { ENTITIES = 24 };
     lx_entity entities[ENTITIES] = {0};
     for (uint64_t step = 0; step < 20000; step++) {
-        uint64_t dice = hash_u64(step);
-        lx_entity *one = &entities[dice % ENTITIES], other = entities[(dice >> 16) % ENTITIES];
+        uint64_t rng = hash_u64(step);
+        lx_entity *one = &entities[rng % ENTITIES], other = entities[(rng >> 16) % ENTITIES];
         if (!lx_is_alive(app, *one)) *one = lx_spawn(app, NULL);
         if (!lx_is_alive(app, other)) other = (lx_entity){0};
-        unsigned action = (dice >> 32) % 32;
+        unsigned action = (rng >> 32) % 32;
         if (action == 0) {
             assert_done(lx_despawn(app, *one));
         } else if (action < 8) {
             lx_set_parent(app, *one, other); // A cycle is refused.
         } else if (action < 16) {
-            assert_done(lx_set_position(app, *one, (lx_vec3){(float)(dice >> 56), 0, 0}));
+            assert_done(lx_set_position(app, *one, (lx_vec3){(float)(rng >> 56), 0, 0}));
         } else if (action < 18) {
-            assert_done(lx_set_active(app, *one, dice >> 62));
+            assert_done(lx_set_active(app, *one, rng >> 62));
         } else {
             Entity *entity = world_find(app->world, *one);
             double x = 0;

@@ -1,5 +1,5 @@
 // The CPU device: buffers are host memory, and a kernel has run on the pool by the time its call returns.
-#include "accel/host_tree.h"
+#include "accel/cpu_accel.h"
 #include "base/pool.h"
 #include "device/backend.h"
 
@@ -9,7 +9,7 @@
 // Chunks are small, so that threads finish together however uneven the invocations are.
 enum { CHUNKS_PER_THREAD = 64, LONGEST_CHUNK = 256, BUFFER_ALIGNMENT = 16, PIECE_BYTES = 1 << 19 };
 
-Hit trace(TracerAddress tracer, Ray ray) { return host_tree_trace((const HostTree *)tracer, &ray); }
+Hit trace(AccelAddress accel, Ray ray) { return cpu_accel_trace((const CpuAccel *)accel, &ray); }
 
 static void destroy(Device *device) { mem_free(device); }
 
@@ -62,23 +62,23 @@ static bool copy_buffer(Context *cx, const Buffer *to, const Buffer *from, size_
 
 static void free_buffer(const Buffer *buffer) { mem_free(buffer->handle); }
 
-static bool build_tracer(Context *cx, Tracer *tracer, const TracedPart *parts, uint32_t part_count) {
-    tracer->address = tracer->handle = host_tree_build(cx, tracer->device->builder, parts, part_count);
-    return tracer->handle != NULL;
+static bool build_accel(Context *cx, Accel *accel, const AccelInstance *instances, uint32_t instance_count) {
+    accel->address = accel->handle = cpu_accel_build(cx, accel->device->builder, instances, instance_count);
+    return accel->handle != NULL;
 }
 
-static void free_tracer(const Tracer *tracer) { host_tree_free(tracer->handle); }
+static void free_accel(const Accel *accel) { cpu_accel_free(accel->handle); }
 
-static bool update_tracer(Context *cx, Tracer *tracer, const PartChanges *changes) {
-    return host_tree_update(cx, tracer->handle, changes);
+static bool update_accel(Context *cx, Accel *accel, const InstanceChanges *changes) {
+    return cpu_accel_update(cx, accel->handle, changes);
 }
 
-static bool create_mailbox(Context *cx, Mailbox *mailbox, size_t size) {
-    mailbox->contents = mailbox->address = mem_alloc(cx, size, 1);
-    return mailbox->address != NULL;
+static bool create_readback(Context *cx, ReadbackBuffer *readback, size_t size) {
+    readback->contents = readback->address = mem_alloc(cx, size, 1);
+    return readback->address != NULL;
 }
 
-static void free_mailbox(const Mailbox *mailbox) { mem_free(mailbox->address); }
+static void free_readback(const ReadbackBuffer *readback) { mem_free(readback->address); }
 
 typedef struct Launch {
     const Kernel *kernel;
@@ -112,11 +112,11 @@ Device *cpu_device_create(Context *cx) {
         .buffer_read = read_buffer,
         .buffer_copy = copy_buffer,
         .buffer_free = free_buffer,
-        .tracer_draft = build_tracer,
-        .tracer_update = update_tracer,
-        .tracer_free = free_tracer,
-        .mailbox_create = create_mailbox,
-        .mailbox_free = free_mailbox,
+        .accel_prebuild = build_accel,
+        .accel_update = update_accel,
+        .accel_free = free_accel,
+        .readback_create = create_readback,
+        .readback_free = free_readback,
         .run = run,
     };
     Device *device = NEW(cx, Device, 1);

@@ -246,7 +246,7 @@ void driver_close(Driver *vk) {
 }
 
 // Tries each memory type that has the `preferred` properties too, and then those that have only the `needed`.
-static VkResult allocate(Driver *vk, Slab *slab, VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred) {
+static VkResult allocate(Driver *vk, MemoryBlock *slab, VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred) {
     VkMemoryRequirements requirements;
     vk->GetBufferMemoryRequirements(vk->device, slab->buffer, &requirements);
     VkMemoryAllocateInfo info = {
@@ -271,7 +271,7 @@ static VkResult allocate(Driver *vk, Slab *slab, VkMemoryPropertyFlags needed, V
     return VK_ERROR_OUT_OF_DEVICE_MEMORY;
 }
 
-static VkResult fill_slab(Driver *vk, Slab *slab, bool on_host) {
+static VkResult fill_block(Driver *vk, MemoryBlock *slab, bool on_host) {
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = slab->size,
@@ -296,15 +296,15 @@ static VkResult fill_slab(Driver *vk, Slab *slab, bool on_host) {
     return on_host ? vk->MapMemory(vk->device, slab->memory, 0, VK_WHOLE_SIZE, 0, (void **)&slab->mapped) : VK_SUCCESS;
 }
 
-bool slab_create(Context *cx, Driver *vk, VkDeviceSize size, bool on_host, Slab *slab) {
-    *slab = (Slab){.size = size};
-    if (driver_check(cx, vk, fill_slab(vk, slab, on_host), "make a buffer")) return true;
-    slab_destroy(vk, slab);
+bool block_create(Context *cx, Driver *vk, VkDeviceSize size, bool on_host, MemoryBlock *slab) {
+    *slab = (MemoryBlock){.size = size};
+    if (driver_check(cx, vk, fill_block(vk, slab, on_host), "make a buffer")) return true;
+    block_destroy(vk, slab);
     return false;
 }
 
-void slab_destroy(Driver *vk, Slab *slab) {
+void block_destroy(Driver *vk, MemoryBlock *slab) {
     if (slab->buffer) vk->DestroyBuffer(vk->device, slab->buffer, NULL);
     if (slab->memory) vk->FreeMemory(vk->device, slab->memory, NULL);
-    *slab = (Slab){0};
+    *slab = (MemoryBlock){0};
 }

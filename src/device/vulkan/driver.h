@@ -68,13 +68,13 @@ bool driver_listen(Context *cx, Driver *vk);
 bool driver_check(Context *cx, Driver *vk, VkResult result, const char *action);
 
 // An allocation, and one buffer that spans it.
-typedef struct Slab {
+typedef struct MemoryBlock {
     VkDeviceMemory memory;
     VkBuffer buffer;
     VkDeviceSize size;
     VkDeviceAddress address;
     uint8_t *mapped; // Null unless it is on the host.
-} Slab;
+} MemoryBlock;
 
-bool slab_create(Context *cx, Driver *vk, VkDeviceSize size, bool on_host, Slab *slab);
-void slab_destroy(Driver *vk, Slab *slab); // Accepts zeros. No work may still use it.
+bool block_create(Context *cx, Driver *vk, VkDeviceSize size, bool on_host, MemoryBlock *slab);
+void block_destroy(Driver *vk, MemoryBlock *slab); // Accepts zeros. No work may still use it.

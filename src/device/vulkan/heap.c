@@ -3,7 +3,7 @@
 #define BLOCK_BYTES (32u << 20) // A larger buffer has a block to itself.
 
 static void destroy_block(Driver *vk, Block *block) {
-    slab_destroy(vk, &block->slab);
+    block_destroy(vk, &block->slab);
     array_free(&block->gaps);
     mem_free(block);
 }
@@ -11,7 +11,7 @@ static void destroy_block(Driver *vk, Block *block) {
 static Block *create_block(Context *cx, Driver *vk, VkDeviceSize size) {
     Block *block = NEW(cx, Block, 1);
     if (!block) return NULL;
-    if (array_reserve(cx, &block->gaps, 2) && slab_create(cx, vk, size, false, &block->slab)) {
+    if (array_reserve(cx, &block->gaps, 2) && block_create(cx, vk, size, false, &block->slab)) {
         block->gaps.at[block->gaps.count++] = (Gap){0, size};
         return block;
     }

@@ -12,7 +12,7 @@ typedef struct Gap {
 
 typedef struct Block {
     struct Block *next;
-    Slab slab;
+    MemoryBlock slab;
     size_t taken;    // How many ranges are in use.
     ARRAY(Gap) gaps; // In order, and never touching. There is always room for those that freeing can make.
 } Block;

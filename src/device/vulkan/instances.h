@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "device/vulkan/structure.h"
+#include "device/vulkan/acceleration_structure.h"
 
 typedef VkAccelerationStructureInstanceKHR Instance;
 

@@ -30,7 +30,7 @@ bool stream_open(Context *cx, Stream *stream, Driver *vk) {
         ok = succeeds(stream, vk->AllocateCommandBuffers(vk->device, &commands, &batch->commands)) &&
              succeeds(stream, vk->CreateFence(vk->device, &fence, NULL, &batch->done));
     return driver_check(cx, vk, stream->failure, "make command buffers") &&
-           slab_create(cx, vk, STREAM_BATCHES * STAGING_BYTES, true, &stream->staging);
+           block_create(cx, vk, STREAM_BATCHES * STAGING_BYTES, true, &stream->staging);
 }
 
 void stream_close(Stream *stream) {
@@ -39,7 +39,7 @@ void stream_close(Stream *stream) {
     vk->QueueWaitIdle(vk->queue);
     for (int i = 0; i < STREAM_BATCHES; i++) vk->DestroyFence(vk->device, stream->batches[i].done, NULL);
     vk->DestroyCommandPool(vk->device, stream->pool, NULL);
-    slab_destroy(vk, &stream->staging);
+    block_destroy(vk, &stream->staging);
 }
 
 static void add_barrier(Stream *stream, VkPipelineStageFlags next_stages, VkAccessFlags next_access) {

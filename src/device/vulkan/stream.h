@@ -20,7 +20,7 @@ typedef struct Stream {
     VkPipelineStageFlags stages; // All that its commands use, and so all that a barrier orders.
     VkAccessFlags reads, writes;
     VkCommandPool pool;
-    Slab staging;
+    MemoryBlock staging;
     Batch batches[STREAM_BATCHES];
     uint32_t current;
     uint64_t submissions;

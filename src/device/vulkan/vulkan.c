@@ -1,6 +1,6 @@
 // The Vulkan device: buffers are device addresses, a kernel is a compute pipeline, and its arguments are push
 // constants.
-#include "device/vulkan/structure.h"
+#include "device/vulkan/acceleration_structure.h"
 
 #include <stdio.h>
 
@@ -22,7 +22,7 @@ static void destroy(Device *device) {
         for (int i = 0; i < 2 * KERNEL_COUNT; i++) vk->DestroyPipeline(vk->device, gpu->pipelines[i % 2][i / 2], NULL);
         vk->DestroyPipelineCache(vk->device, gpu->cache, NULL);
         vk->DestroyPipelineLayout(vk->device, gpu->layout, NULL);
-        slab_destroy(vk, &gpu->cut_short);
+        block_destroy(vk, &gpu->cut_short);
         heap_trim(vk, &gpu->heap, false);
     }
     driver_close(vk);
@@ -49,7 +49,7 @@ static bool wait_for_work(Context *cx, Device *device) {
 
 static bool write_range(Context *cx, const Buffer *buffer, size_t offset, const void *data, size_t size, bool fresh) {
     Gpu *gpu = gpu_of(buffer->device);
-    VkResult result = stream_write(&gpu->stream, slab_of(buffer)->buffer, offset_of(buffer) + offset, data,
+    VkResult result = stream_write(&gpu->stream, block_of(buffer)->buffer, offset_of(buffer) + offset, data,
                                    data ? size : heap_size_for(size), fresh);
     return driver_check(cx, &gpu->vk, result, "write to a buffer");
 }
@@ -72,7 +72,7 @@ static bool create_buffer(Context *cx, Buffer *buffer, const void *data, bool ma
     VkDeviceSize offset;
     buffer->handle = heap_take(cx, &gpu->vk, &gpu->heap, buffer->size, &offset);
     if (!buffer->handle) return false;
-    buffer->address = (void *)(uintptr_t)(slab_of(buffer)->address + offset); // NOLINT(performance-no-int-to-ptr)
+    buffer->address = (void *)(uintptr_t)(block_of(buffer)->address + offset); // NOLINT(performance-no-int-to-ptr)
     if (write_range(cx, buffer, 0, data, buffer->size, true)) return true;
     free_buffer(buffer);
     return false;
@@ -89,31 +89,31 @@ static bool clear_buffer(Context *cx, const Buffer *buffer) {
 static bool read_buffer(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size) {
     Gpu *gpu = gpu_of(buffer->device);
     return check_results(cx, gpu,
-                         stream_read(&gpu->stream, slab_of(buffer)->buffer, offset_of(buffer) + offset, data, size));
+                         stream_read(&gpu->stream, block_of(buffer)->buffer, offset_of(buffer) + offset, data, size));
 }
 
 static bool copy_buffer(Context *cx, const Buffer *to, const Buffer *from, size_t size) {
     Gpu *gpu = gpu_of(to->device);
     VkCommandBuffer commands = stream_next(&gpu->stream);
     VkBufferCopy copy = {offset_of(from), offset_of(to), size};
-    if (commands) gpu->vk.CmdCopyBuffer(commands, slab_of(from)->buffer, slab_of(to)->buffer, 1, &copy);
+    if (commands) gpu->vk.CmdCopyBuffer(commands, block_of(from)->buffer, block_of(to)->buffer, 1, &copy);
     return driver_check(cx, &gpu->vk, gpu->stream.failure, "copy a buffer");
 }
 
-static bool create_mailbox(Context *cx, Mailbox *mailbox, size_t size) {
-    OWNED Slab *slab = NEW(cx, Slab, 1);
-    if (!slab || !slab_create(cx, &gpu_of(mailbox->device)->vk, size, true, slab)) return false;
-    mailbox->address = (void *)(uintptr_t)slab->address; // NOLINT(performance-no-int-to-ptr)
-    mailbox->contents = slab->mapped;
-    mailbox->handle = TAKE(slab);
+static bool create_readback(Context *cx, ReadbackBuffer *readback, size_t size) {
+    OWNED MemoryBlock *slab = NEW(cx, MemoryBlock, 1);
+    if (!slab || !block_create(cx, &gpu_of(readback->device)->vk, size, true, slab)) return false;
+    readback->address = (void *)(uintptr_t)slab->address; // NOLINT(performance-no-int-to-ptr)
+    readback->contents = slab->mapped;
+    readback->handle = TAKE(slab);
     return true;
 }
 
-static void free_mailbox(const Mailbox *mailbox) {
-    Gpu *gpu = gpu_of(mailbox->device);
+static void free_readback(const ReadbackBuffer *readback) {
+    Gpu *gpu = gpu_of(readback->device);
     stream_wait(&gpu->stream);
-    slab_destroy(&gpu->vk, mailbox->handle);
-    mem_free(mailbox->handle);
+    block_destroy(&gpu->vk, readback->handle);
+    mem_free(readback->handle);
 }
 
 static uint64_t mark(Device *device) {
@@ -179,15 +179,15 @@ static bool open_gpu(Context *cx, Gpu *gpu, bool accept_software, bool validate)
     Driver *vk = &gpu->vk;
     gpu->stream.pacer = &gpu->device.pacer;
     if (!driver_open(cx, vk, accept_software, validate) || !stream_open(cx, &gpu->stream, vk) ||
-        !slab_create(cx, vk, KERNEL_COUNT * sizeof(uint32_t), true, &gpu->cut_short))
+        !block_create(cx, vk, KERNEL_COUNT * sizeof(uint32_t), true, &gpu->cut_short))
         return false;
     memset(gpu->cut_short.mapped, 0, gpu->cut_short.size);
     gpu->device.info = describe(vk);
     if (vk->has_ray_queries) {
-        gpu->backend.tracer_draft = query_draft_tracer;
-        gpu->backend.tracer_send = query_send_tracer;
-        gpu->backend.tracer_update = query_update_tracer;
-        gpu->backend.tracer_free = query_free_tracer;
+        gpu->backend.accel_prebuild = query_prebuild_accel;
+        gpu->backend.accel_send = query_send_accel;
+        gpu->backend.accel_update = query_update_accel;
+        gpu->backend.accel_free = query_free_accel;
     }
     VkPipelineLayoutCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -206,12 +206,12 @@ Device *vulkan_device_create(Context *cx, bool accept_software, bool validate) {
         .buffer_read = read_buffer,
         .buffer_copy = copy_buffer,
         .buffer_free = free_buffer,
-        .tracer_draft = gpu_draft_tracer,
-        .tracer_send = gpu_send_tracer,
-        .tracer_update = gpu_update_tracer,
-        .tracer_free = gpu_free_tracer,
-        .mailbox_create = create_mailbox,
-        .mailbox_free = free_mailbox,
+        .accel_prebuild = gpu_prebuild_accel,
+        .accel_send = gpu_send_accel,
+        .accel_update = gpu_update_accel,
+        .accel_free = gpu_free_accel,
+        .readback_create = create_readback,
+        .readback_free = free_readback,
         .run = run,
         .prepare = gpu_prepare,
         .load_cache = gpu_load_cache,

@@ -77,21 +77,21 @@ static const Field OPTION_FIELDS[] = {
     OPTION("keepUvs", keep_uvs, .type = FIELD_BOOL),
     {0}};
 
-#define PROVENANCE(key, member, ...) \
-    { key, offsetof(Provenance, member), __VA_ARGS__ }
-static const Field PROVENANCE_FIELDS[] = {
-    PROVENANCE("key", key_hash, .type = FIELD_HASH),
-    PROVENANCE("ancestor", ancestor_hash, .type = FIELD_HASH),
-    PROVENANCE("shape", shape_hash, .type = FIELD_HASH),
-    PROVENANCE("settings", settings_hash, .type = FIELD_HASH),
-    PROVENANCE("reach", reach_hash, .type = FIELD_HASH),
-    PROVENANCE("ownUvs", own_uvs, .type = FIELD_BOOL),
-    PROVENANCE("resolution", resolution, .type = FIELD_UINT, 0, MAX_IMAGE_SIDE),
-    PROVENANCE("askedTexelsPerMeter", asked_density, .type = FIELD_FLOAT, 0, FLT_MAX),
-    PROVENANCE("texelsPerMeter", texels_per_meter, .type = FIELD_FLOAT, 0, FLT_MAX),
-    PROVENANCE("charts", charts, .type = FIELD_UINT, 0, UINT32_MAX),
-    PROVENANCE("texels", texels, .type = FIELD_UINT, 0, UINT32_MAX),
-    PROVENANCE("validTexels", valid_texels, .type = FIELD_UINT, 0, UINT32_MAX),
+#define CACHE_KEY(key, member, ...) \
+    { key, offsetof(CacheKey, member), __VA_ARGS__ }
+static const Field CACHE_KEY_FIELDS[] = {
+    CACHE_KEY("key", key_hash, .type = FIELD_HASH),
+    CACHE_KEY("ancestor", ancestor_hash, .type = FIELD_HASH),
+    CACHE_KEY("shape", shape_hash, .type = FIELD_HASH),
+    CACHE_KEY("settings", settings_hash, .type = FIELD_HASH),
+    CACHE_KEY("reach", reach_hash, .type = FIELD_HASH),
+    CACHE_KEY("ownUvs", own_uvs, .type = FIELD_BOOL),
+    CACHE_KEY("resolution", resolution, .type = FIELD_UINT, 0, MAX_IMAGE_SIDE),
+    CACHE_KEY("askedTexelsPerMeter", asked_density, .type = FIELD_FLOAT, 0, FLT_MAX),
+    CACHE_KEY("texelsPerMeter", texels_per_meter, .type = FIELD_FLOAT, 0, FLT_MAX),
+    CACHE_KEY("charts", charts, .type = FIELD_UINT, 0, UINT32_MAX),
+    CACHE_KEY("texels", texels, .type = FIELD_UINT, 0, UINT32_MAX),
+    CACHE_KEY("validTexels", valid_texels, .type = FIELD_UINT, 0, UINT32_MAX),
     {0}};
 
 void write_options(Writer *writer, json_t *extension, const lx_bake_options *options) {
@@ -262,37 +262,37 @@ void write_lightmap_entry(Writer *writer, json_t *entry, const PrimitiveLightmap
                           uint32_t first_page) {
     put(writer, entry, "texCoord", json_integer(uv_set));
     for (int side = 0; side < SIDES; side++) {
-        const Region *region = &lightmap->sides[side];
-        if (!has_place(region)) continue;
-        json_t *json = object_in(writer, entry, (region->lit ? SIDE_KEYS : DARK_SIDE_KEYS)[side]);
-        put(writer, json, "page", json_integer(first_page + region->page));
-        put(writer, json, "scale", new_floats((float[]){region->scale.x, region->scale.y}, 2));
-        put(writer, json, "offset", new_floats((float[]){region->offset.x, region->offset.y}, 2));
+        const AtlasRect *rect = &lightmap->sides[side];
+        if (!has_place(rect)) continue;
+        json_t *json = object_in(writer, entry, (rect->lit ? SIDE_KEYS : DARK_SIDE_KEYS)[side]);
+        put(writer, json, "page", json_integer(first_page + rect->page));
+        put(writer, json, "scale", new_floats((float[]){rect->scale.x, rect->scale.y}, 2));
+        put(writer, json, "offset", new_floats((float[]){rect->offset.x, rect->offset.y}, 2));
     }
 }
 
-void write_provenance(Writer *writer, json_t *extension, const Lightmap *lightmap, uint64_t key_hash) {
-    Provenance provenance = lightmap->provenance;
-    if (!provenance.known) return;
-    provenance.key_hash = key_hash;
+void write_cache_key(Writer *writer, json_t *extension, const Lightmap *lightmap, uint64_t key_hash) {
+    CacheKey cache_key = lightmap->cache_key;
+    if (!cache_key.known) return;
+    cache_key.key_hash = key_hash;
     json_t *json = object_in(writer, extension, "provenance"), *ancestors = list_in(writer, json, "ancestors");
     for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++)
         push(writer, ancestors, json_integer(lightmap->primitives[i].ancestor));
-    write_fields(writer, json, PROVENANCE_FIELDS, &provenance);
-    write_bake_matrix(writer, json, &provenance.world_from_local);
+    write_fields(writer, json, CACHE_KEY_FIELDS, &cache_key);
+    write_bake_matrix(writer, json, &cache_key.world_from_local);
 }
 
-static bool read_provenance(Context *cx, Json extension, Lightmap *lightmap) {
+static bool read_cache_key(Context *cx, Json extension, Lightmap *lightmap) {
     Json json, ancestors;
-    Provenance *provenance = &lightmap->provenance;
-    if (!field_object(cx, extension, "provenance", &json) || !read_fields(cx, json, PROVENANCE_FIELDS, provenance) ||
-        !read_bake_matrix(cx, json, &provenance->world_from_local) ||
+    CacheKey *cache_key = &lightmap->cache_key;
+    if (!field_object(cx, extension, "provenance", &json) || !read_fields(cx, json, CACHE_KEY_FIELDS, cache_key) ||
+        !read_bake_matrix(cx, json, &cache_key->world_from_local) ||
         !field_indices(cx, json, "ancestors", NO_INDEX, &ancestors))
         return false;
-    provenance->known = json.value && length_of(ancestors) == lightmap->mesh->primitive_count;
+    cache_key->known = json.value && length_of(ancestors) == lightmap->mesh->primitive_count;
     for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
         lightmap->primitives[i].source = i;
-        lightmap->primitives[i].ancestor = provenance->known ? index_at(ancestors, i) : i;
+        lightmap->primitives[i].ancestor = cache_key->known ? index_at(ancestors, i) : i;
     }
     return true;
 }
@@ -303,17 +303,17 @@ typedef struct Nodes {
     BakedLighting *lighting;
 } Nodes;
 
-static bool read_region(Context *cx, Json entry, int side, uint32_t page_count, Region *region) {
+static bool read_rect(Context *cx, Json entry, int side, uint32_t page_count, AtlasRect *rect) {
     bool lit = has_field(entry, SIDE_KEYS[side]);
     Json json;
     float scale[2] = {1, 1}, offset[2] = {0, 0};
     if (!field_object(cx, entry, (lit ? SIDE_KEYS : DARK_SIDE_KEYS)[side], &json)) return false;
     if (!json.value) return true;
-    if (!field_present(cx, json, "page") || !field_index(cx, json, "page", page_count, &region->page) ||
+    if (!field_present(cx, json, "page") || !field_index(cx, json, "page", page_count, &rect->page) ||
         !read_floats(cx, json, "scale", 2, -MAX_UV, MAX_UV, scale) ||
         !read_floats(cx, json, "offset", 2, -MAX_UV, MAX_UV, offset))
         return false;
-    *region = (Region){lit, region->page, {scale[0], scale[1]}, {offset[0], offset[1]}, .dark = !lit};
+    *rect = (AtlasRect){lit, rect->page, {scale[0], scale[1]}, {offset[0], offset[1]}, .dark = !lit};
     return true;
 }
 
@@ -363,10 +363,10 @@ static bool read_lightmap(Context *cx, Nodes *nodes, ModelNode *node) {
                               primitive->slot);
         lightmap->baked = true;
         for (int side = 0; side < SIDES; side++)
-            if (!read_region(cx, entry, side, nodes->lighting->page_count, &lightmap->sides[side])) return false;
+            if (!read_rect(cx, entry, side, nodes->lighting->page_count, &lightmap->sides[side])) return false;
         if (!read_uvs(cx, nodes, entry, item_of(primitives, primitive->slot), primitive->geometry)) return false;
     }
-    return read_provenance(cx, extension, node->lightmap);
+    return read_cache_key(cx, extension, node->lightmap);
 }
 
 static bool read_nodes(Context *cx, const GltfDocument *document, Json extension, ModelAsset *model) {

@@ -26,4 +26,4 @@ void write_lightmap_entry(Writer *writer, json_t *entry, const PrimitiveLightmap
                           uint32_t first_page);
 
 // Adds to the extension's object at a node.
-void write_provenance(Writer *writer, json_t *extension, const Lightmap *lightmap, uint64_t key_hash);
+void write_cache_key(Writer *writer, json_t *extension, const Lightmap *lightmap, uint64_t key_hash);

@@ -6,7 +6,7 @@
 
 _Static_assert(sizeof(Probe) == 72 && sizeof(ProbeCell) == 36, "the file format fixes both");
 
-void write_probes(Writer *writer, json_t *extension, const ProbeField *field) {
+void write_probes(Writer *writer, json_t *extension, const ProbeVolume *field) {
     if (!field->probe_count || !field->cell_count) return;
     json_t *json = object_in(writer, extension, "probes");
     put(writer, json, "origin", new_floats(field->origin, 3));
@@ -25,7 +25,7 @@ static bool is_sound(const Probe *probe) {
     return sound;
 }
 
-static bool check_points(Context *cx, Json json, const ProbeField *field) {
+static bool check_points(Context *cx, Json json, const ProbeVolume *field) {
     for (uint32_t i = 0; i < field->probe_count; i++)
         if (!is_sound(&field->probes[i]))
             return fail_field(cx, json, "points", LX_ERROR_BAD_FILE,
@@ -34,7 +34,7 @@ static bool check_points(Context *cx, Json json, const ProbeField *field) {
 }
 
 // What is wrong with a cell, or null. It sets the depths of its children.
-static const char *fault_of_cell(const ProbeField *field, uint32_t index, uint8_t *depths) {
+static const char *fault_of_cell(const ProbeVolume *field, uint32_t index, uint8_t *depths) {
     const ProbeCell *cell = &field->cells[index];
     for (int corner = 0; corner < 8; corner++)
         if (cell->corners[corner] >= field->probe_count && cell->corners[corner] != NO_PROBE)
@@ -50,7 +50,7 @@ static const char *fault_of_cell(const ProbeField *field, uint32_t index, uint8_
     return NULL;
 }
 
-static bool check_cells(Context *cx, Json json, const ProbeField *field) {
+static bool check_cells(Context *cx, Json json, const ProbeVolume *field) {
     OWNED uint8_t *depths = NEW(cx, uint8_t, field->cell_count);
     for (uint32_t i = 0; depths && i < field->cell_count; i++) {
         const char *fault = fault_of_cell(field, i, depths);
@@ -59,7 +59,7 @@ static bool check_cells(Context *cx, Json json, const ProbeField *field) {
     return depths;
 }
 
-bool read_probes(Context *cx, const GltfDocument *document, Json extension, ProbeField *field) {
+bool read_probes(Context *cx, const GltfDocument *document, Json extension, ProbeVolume *field) {
     Json json;
     if (!field_object(cx, extension, "probes", &json)) return false;
     if (!json.value) return true;

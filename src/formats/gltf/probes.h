@@ -3,7 +3,7 @@
 
 #include "formats/gltf/save/writer.h"
 
-void write_probes(Writer *writer, json_t *extension, const ProbeField *field);
+void write_probes(Writer *writer, json_t *extension, const ProbeVolume *field);
 
 // `field` starts as all zeros, and its arrays are to be freed even after a failure. What is read is safe to walk.
-bool read_probes(Context *cx, const GltfDocument *document, Json extension, ProbeField *field);
+bool read_probes(Context *cx, const GltfDocument *document, Json extension, ProbeVolume *field);

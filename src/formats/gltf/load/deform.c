@@ -115,7 +115,7 @@ bool deform_geometry(Context *cx, const Loader *loader, const GltfPrimitive *pri
         if (!read_target(cx, primitive, item_of(targets, i), rig)) return false;
     if (!rig_finish(cx, rig)) return false;
     if (skinned || deformation.weights.value)
-        rig_pose(rig, &(Posture){joints, weights, joint_count, length_of(targets), 0},
+        rig_pose(rig, &(SkinPose){joints, weights, joint_count, length_of(targets), 0},
                  (Vertices){geometry->positions, geometry->normals, geometry->tangents});
     return true;
 }

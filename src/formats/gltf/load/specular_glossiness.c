@@ -6,7 +6,7 @@
 #include "formats/gltf/load/loader.h"
 
 #include "base/pool.h"
-#include "kernels/maths.h"
+#include "shaders/layout/math.h"
 
 #define F 0.04f
 

@@ -132,7 +132,7 @@ static json_t *mesh_from_source(Meshes *meshes, const SavedNode *node) {
         if (!succeeds(writer, gltf_primitive_open(writer->cx, writer->source, item_of(slots, slot), &stored))) break;
         uint32_t stale_set = index_from(member_of(item_of(stale_entries(writer, node), slot), "texCoord").value);
         // A set that is kept as the lightmap's is written once.
-        if (stale_set == NO_INDEX && is_baked(renderer, first[slot]) && renderer->lightmap->provenance.own_uvs)
+        if (stale_set == NO_INDEX && is_baked(renderer, first[slot]) && renderer->lightmap->cache_key.own_uvs)
             stale_set = 1;
         for (uint32_t i = first[slot]; i != NO_INDEX; i = next[i]) {
             const Material *material = replacement(renderer, &mesh->primitives[i]);
@@ -227,7 +227,7 @@ void write_meshes(Writer *writer, const SavedNodes *nodes, const Lightings *ligh
         put(writer, json, "mesh", json_integer(variant->mesh));
         if (!renderer->lightmap) continue;
         write_entries(&meshes, json, variant, renderer->lightmap, lightings);
-        write_provenance(writer, extension_in(writer, json, LIGHTMAP_EXTENSION), renderer->lightmap,
-                         identity_of(identities, node->entity));
+        write_cache_key(writer, extension_in(writer, json, LIGHTMAP_EXTENSION), renderer->lightmap,
+                        identity_of(identities, node->entity));
     }
 }

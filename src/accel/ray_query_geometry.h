@@ -1,0 +1,43 @@
+// Sorts parts into the lists of triangles from which a driver builds its own ray-tracing structures. It needs no
+// device.
+#pragma once
+
+#include "accel/blas_index.h"
+#include "shaders/layout/ray_query_format.h"
+
+// Safe to hand to a driver: every position is finite, and a triangle that no ray can hit has one corner three times.
+typedef struct TriangleList {
+    ARRAY(Float3) positions;
+    Indices indices;
+    Bounds bounds; // Of the triangles that can be hit.
+} TriangleList;
+
+// Merged parts that agree in what a driver keeps for a whole instance.
+typedef struct MergedGroup {
+    TriangleList triangles;
+    ARRAY(Owner) owners;
+    uint8_t mask;
+    bool two_sided;
+} MergedGroup;
+
+typedef struct UnmergedInstance {
+    AccelInstance instance;
+    uint32_t number;
+} UnmergedInstance;
+
+// It starts as zeros, and is freed whatever the result.
+typedef struct QueryPlan {
+    ARRAY(MergedGroup) groups;
+    Indices group_of_instance;         // NONE for one that is not merged.
+    ARRAY(UnmergedInstance) instanced; // The other parts that can be hit.
+    Bytes masks;                       // Of every part.
+    BlasIndex index;
+    ARRAY(TriangleList) shapes;
+} QueryPlan;
+
+bool query_plan_make(Context *cx, const AccelInstance *instances, uint32_t instance_count, QueryPlan *plan);
+// Finds the part's place in `shapes`, which gain its own if they lack it.
+bool query_plan_find_shape(Context *cx, QueryPlan *plan, const AccelInstance *instance, uint32_t *number);
+void query_plan_free(QueryPlan *plan);
+
+void triangle_list_free(TriangleList *list); // Its bounds stay.

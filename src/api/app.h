@@ -1,0 +1,109 @@
+// The inside of an app, and what every public call shares.
+#pragma once
+
+#include "api/check.h"
+#include "api/descriptor.h"
+#include "api/registry.h"
+#include "bake/stepping.h"
+#include "device/device.h"
+#include "render/overlay.h"
+#include "render/picker.h"
+#include "world/world.h"
+
+typedef struct Extension {
+    lx_extension hooks;
+    char *name;
+} Extension;
+
+typedef struct Pick {
+    bool under_way, lost;
+    WorldRay ray;
+} Pick;
+
+struct lx_app {
+    Context cx;
+    World *world;
+    Device *device;   // Null for LX_DEVICE_NONE.
+    lx_app_desc desc; // As it was made, with its own copy of the path. Its features are the current ones.
+    ARRAY(Extension) extensions;
+    struct Frame *frame; // Null until the renderer has started on this device.
+    bool started, drawing, has_frame, said_no_camera;
+    bool said_rival_environments, said_inert_stack;
+    uint64_t cached_compiles; // How many kernels the device had compiled when its cache was last saved.
+    SecondDevice second_device;
+    Stepping *stepping;   // The bake that is being stepped, or null.
+    bool bake_is_awaited; // It has ended, and the renderer is ready for its result.
+    uint32_t width, height;
+    lx_render_options render_options;
+    Raycaster *raycaster; // From the first raycast.
+    Picker picker;
+    Pick picks[LX_MAX_PICKS];
+    IdTable pick_ids;
+    lx_window window;            // Its display is null where there is none.
+    struct Presenter *presenter; // Null until the window is opened on this device.
+    Overlay overlay;
+    Image *brdf_table; // Held, or null.
+    Registry meshes, materials, textures, models, grids;
+    struct BakedArrays *baked_arrays; // Held, or null.
+};
+
+#define MAX_FRAME_SIDE 16384
+#define MAX_SAMPLES (1 << 20)
+#define MAX_BOUNCES 64
+
+// What a public call returns. `succeeded` is false for a null app.
+static inline lx_status status_of(const lx_app *app, bool succeeded) {
+    return succeeded ? LX_OK : app ? app->cx.error.status : LX_ERROR_INVALID_ARGUMENT;
+}
+
+// False for a null app too. A device that has been lost is replaced first, where the app has that feature.
+bool has_device(lx_app *app);
+
+// Opens the device that the app's descriptor asks for.
+bool open_device(lx_app *app);
+void close_device(lx_app *app); // With all that is on it. Accepts an app that has none.
+
+// Starts the renderer if need be, and gives its frame the app's world. Null on failure.
+struct Frame *ready_frame(lx_app *app);
+const struct Frame *latest_frame(lx_app *app); // Null, with an error, if none has been drawn. Accepts a null app.
+void frame_size(const lx_app *app, uint32_t *width, uint32_t *height);
+void scaled_size(const lx_app *app, float resolution_scale, uint32_t *width, uint32_t *height); // At another scale.
+
+// Writes the pipeline cache if it has grown. A failure is only a warning.
+void save_pipeline_cache(lx_app *app);
+
+// Null for a null app too, so that it can be a public call's first check. `name` is the argument's.
+Entity *find_entity(lx_app *app, const char *name, lx_entity id);
+
+// `component` is one of the entity's pointers, and `kind` names it for the error.
+static inline bool has_component(lx_app *app, const Entity *entity, const void *component, const char *kind) {
+    return component || fail(&app->cx, LX_ERROR_NOT_FOUND, "\"%s\" has no %s", entity->name, kind);
+}
+
+static inline lx_entity id_or_null(const Entity *entity) { return entity ? entity->id : (lx_entity){0}; }
+
+// The public id of an asset that the caller has made. Null on failure, and for a null asset.
+#define PUBLISH(app, registry, type, ...)                                       \
+    ({                                                                          \
+        Id id_;                                                                 \
+        registry_add(&(app)->cx, &(app)->registry, (Entry){__VA_ARGS__}, &id_); \
+        (type){id_.index, id_.generation};                                      \
+    })
+
+// Reads back the public id of an asset that is in use, or the null id for none.
+#define LEND(app, registry, public_id, ...)                                                                \
+    ({                                                                                                     \
+        Id id_;                                                                                            \
+        bool lent_ = registry_add(&(app)->cx, &(app)->registry, (Entry){.lent = true, __VA_ARGS__}, &id_); \
+        (public_id)->index = id_.index;                                                                    \
+        (public_id)->generation = id_.generation;                                                          \
+        lent_;                                                                                             \
+    })
+
+#define FIND(app, registry, public_id) registry_find(&(app)->cx, &(app)->registry, #public_id, ID_OF(public_id))
+
+// Reads a caller's descriptor into `desc`, checks it, and copies its arrays. Null on failure.
+Geometry *read_geometry(Context *cx, const lx_mesh_desc *given, lx_mesh_desc *desc);
+
+// A mesh of one primitive, with its id. Null on failure, and for a null geometry.
+lx_mesh publish_geometry(lx_app *app, const char *name, const Geometry *geometry);

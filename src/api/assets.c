@@ -1,0 +1,321 @@
+// include/luxel/assets.h.
+#include "api/app.h"
+
+#include "asset/voxels.h"
+#include "formats/gltf.h"
+#include "formats/gltf/document.h"
+#include "formats/image_file.h"
+#include "formats/vox.h"
+
+#define MAX_MESH_TRIANGLES (1u << 28)
+#define MAX_IMAGE_FILE_BYTES ((size_t)1 << 31)
+
+static lx_status release_id(lx_app *app, Registry *registry, const char *name, Id id) {
+    if (!registry_find(&app->cx, registry, name, id)) return status_of(app, false);
+    registry_remove(registry, id);
+    return LX_OK;
+}
+
+#define RELEASE(app, registry, public_id) \
+    ((app) ? release_id(app, &(app)->registry, #public_id, ID_OF(public_id)) : LX_ERROR_INVALID_ARGUMENT)
+
+static bool check_mesh(Context *cx, lx_mesh_desc desc) {
+    if (!CHECK_POINTER(cx, desc.positions) || (desc.index_count && !CHECK_POINTER(cx, desc.indices))) return false;
+    uint64_t corners = desc.indices ? desc.index_count : desc.vertex_count;
+    const char *counted = desc.indices ? "desc.index_count" : "desc.vertex_count";
+    if (!corners || corners % 3)
+        return fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s is %.0f, and must be a multiple of 3, from 3", counted,
+                    (double)corners);
+    if (corners / 3 > MAX_MESH_TRIANGLES)
+        return fail(cx, LX_ERROR_LIMIT, "%s is %.0f, and a mesh may have %u triangles", counted, (double)corners,
+                    MAX_MESH_TRIANGLES);
+    for (size_t i = 0; desc.indices && i < corners; i++)
+        if (desc.indices[i] >= desc.vertex_count)
+            return fail(cx, LX_ERROR_INVALID_ARGUMENT, "desc.indices[%zu] is %u, and desc.vertex_count is %u", i,
+                        desc.indices[i], desc.vertex_count);
+    return check_array(cx, "desc.positions", desc.positions, desc.vertex_count, 3, -LARGEST, LARGEST) &&
+           check_array(cx, "desc.normals", desc.normals, desc.vertex_count, 3, -LARGEST, LARGEST) &&
+           check_array(cx, "desc.uvs", desc.uvs, desc.vertex_count, 2, -LARGEST, LARGEST) &&
+           check_array(cx, "desc.lightmap_uvs", desc.lightmap_uvs, desc.vertex_count, 2, -LARGEST, LARGEST) &&
+           check_array(cx, "desc.colors", desc.colors, desc.vertex_count, 4, 0, 1);
+}
+
+static Geometry *geometry_from(Context *cx, const lx_mesh_desc *desc) {
+    size_t vertices = desc->vertex_count, corners = desc->indices ? desc->index_count : vertices;
+    HELD Geometry *geometry = geometry_create(cx, desc->vertex_count, (uint32_t)(corners / 3));
+    if (!geometry) return NULL;
+    for (size_t i = 0; i < corners; i++) geometry->indices[i] = desc->indices ? desc->indices[i] : (uint32_t)i;
+    memcpy(geometry->positions, desc->positions, vertices * sizeof(Float3));
+    if (desc->normals) geometry->normals = COPY(cx, desc->normals, vertices);
+    if (desc->uvs) geometry->uvs[0] = COPY(cx, desc->uvs, vertices);
+    if (desc->colors) geometry->colors = COPY(cx, desc->colors, vertices);
+    if (desc->lightmap_uvs) geometry->uvs[1] = COPY(cx, desc->lightmap_uvs, vertices);
+    if (!desc->lightmap_uvs != !geometry->uvs[1] || !desc->normals != !geometry->normals ||
+        !desc->uvs != !geometry->uvs[0] || !desc->colors != !geometry->colors)
+        return NULL;
+
+    for (size_t i = 0; geometry->normals && i < vertices; i++) {
+        vec3 normal = unpack3(geometry->normals[i]);
+        geometry->normals[i] = length(normal) > 1 / LARGEST ? pack3(normalize(normal)) : (Float3){0};
+    }
+    geometry_measure(geometry);
+    return TAKE(geometry);
+}
+
+lx_mesh publish_geometry(lx_app *app, const char *name, const Geometry *geometry) {
+    HELD Mesh *mesh = geometry ? mesh_create(&app->cx, name, 1) : NULL;
+    if (mesh) mesh->primitives[0].geometry = retain(geometry);
+    return PUBLISH(app, meshes, lx_mesh, .asset = mesh);
+}
+
+Geometry *read_geometry(Context *cx, const lx_mesh_desc *given, lx_mesh_desc *desc) {
+    return READ_DESCRIPTOR(cx, lx_mesh_desc, given, desc) && check_mesh(cx, *desc) ? geometry_from(cx, desc) : NULL;
+}
+
+lx_mesh lx_create_mesh(lx_app *app, const lx_mesh_desc *given) {
+    lx_mesh_desc desc;
+    HELD Geometry *geometry = app ? read_geometry(&app->cx, given, &desc) : NULL;
+    return geometry ? publish_geometry(app, desc.name, geometry) : (lx_mesh){0};
+}
+
+lx_status lx_get_mesh(lx_app *app, lx_mesh mesh, uint32_t primitive, lx_mesh_desc *desc) {
+    const Entry *entry = app ? FIND(app, meshes, mesh) : NULL;
+    if (!entry) return status_of(app, false);
+    const Mesh *found = entry->asset;
+    if (primitive >= found->primitive_count)
+        return status_of(app, fail(&app->cx, LX_ERROR_NOT_FOUND, "the mesh has no primitive %u", primitive));
+    const Geometry *geometry = found->primitives[primitive].geometry;
+    lx_mesh_desc whole = {.vertex_count = geometry->vertex_count,
+                          .name = found->name,
+                          .positions = (const lx_vec3 *)geometry->positions,
+                          .normals = (const lx_vec3 *)geometry->normals,
+                          .uvs = (const lx_vec2 *)geometry->uvs[0],
+                          .colors = (const lx_vec4 *)geometry->colors,
+                          .indices = geometry->indices,
+                          .index_count = 3 * (uint64_t)geometry->triangle_count,
+                          .lightmap_uvs = (const lx_vec2 *)geometry->uvs[1]};
+    return status_of(app, WRITE_RESULT(&app->cx, lx_mesh_desc, &whole, desc));
+}
+
+lx_status lx_release_mesh(lx_app *app, lx_mesh mesh) { return RELEASE(app, meshes, mesh); }
+
+static bool check_texture(Context *cx, lx_texture_desc desc) {
+    return CHECK_ENUM(cx, desc.format, LX_PIXELS_RGBA32F) && CHECK_POINTER(cx, desc.pixels) &&
+           CHECK_RANGE(cx, desc.width, 1, MAX_IMAGE_SIDE) && CHECK_RANGE(cx, desc.height, 1, MAX_IMAGE_SIDE) &&
+           CHECK_ENUM(cx, desc.wrap_u, LX_WRAP_MIRROR) && CHECK_ENUM(cx, desc.wrap_v, LX_WRAP_MIRROR);
+}
+
+lx_texture lx_create_texture(lx_app *app, const lx_texture_desc *given) {
+    lx_texture_desc desc;
+    if (!app || !READ_DESCRIPTOR(&app->cx, lx_texture_desc, given, &desc) || !check_texture(&app->cx, desc))
+        return (lx_texture){0};
+    HELD Image *image = image_create(&app->cx, desc.name, desc.width, desc.height, desc.format);
+    if (!image) return (lx_texture){0};
+    memcpy(image->pixels, desc.pixels, image_size(image));
+    if (desc.format == LX_PIXELS_RGBA32F &&
+        !check_array(&app->cx, "desc.pixels", image->pixels, (size_t)desc.width * desc.height, 4, 0, LARGEST))
+        return (lx_texture){0};
+    return PUBLISH(app, textures, lx_texture, .asset = image, .sampler = {desc.wrap_u, desc.wrap_v, desc.nearest});
+}
+
+lx_texture lx_load_texture(lx_app *app, const char *path) {
+    OWNED Bytes file = {0};
+    if (!app || !CHECK_POINTER(&app->cx, path) || !file_read(&app->cx, path, MAX_IMAGE_FILE_BYTES, &file))
+        return (lx_texture){0};
+    // Its name may be saved, and a baked file holds no paths.
+    HELD Image *image = image_decode(&app->cx, NULL, span_of(&file));
+    if (!image) error_prefix(&app->cx, "%s", path);
+    return PUBLISH(app, textures, lx_texture, .asset = image);
+}
+
+lx_status lx_get_texture(lx_app *app, lx_texture texture, lx_texture_desc *desc) {
+    const Entry *entry = app ? FIND(app, textures, texture) : NULL;
+    if (!entry) return status_of(app, false);
+    const Image *image = entry->asset;
+    lx_texture_desc whole = {.format = image->format,
+                             .pixels = image->pixels,
+                             .width = image->width,
+                             .height = image->height,
+                             .wrap_u = entry->sampler.wrap_u,
+                             .wrap_v = entry->sampler.wrap_v,
+                             .nearest = entry->sampler.nearest,
+                             .name = image->name};
+    return status_of(app, WRITE_RESULT(&app->cx, lx_texture_desc, &whole, desc));
+}
+
+lx_status lx_release_texture(lx_app *app, lx_texture texture) { return RELEASE(app, textures, texture); }
+
+static const struct {
+    const char *name;
+    size_t offset;
+    TextureRole role;
+} texture_fields[] = {
+#define TEXTURE_FIELD(field, role) \
+    { "desc." #field, offsetof(lx_material_desc, field), role }
+    TEXTURE_FIELD(base_color_texture, TEXTURE_BASE_COLOR),
+    TEXTURE_FIELD(metallic_roughness_texture, TEXTURE_METALLIC_ROUGHNESS),
+    TEXTURE_FIELD(normal_texture, TEXTURE_NORMAL),
+    TEXTURE_FIELD(occlusion_texture, TEXTURE_OCCLUSION),
+    TEXTURE_FIELD(emission_texture, TEXTURE_EMISSION),
+    TEXTURE_FIELD(transmission_texture, TEXTURE_TRANSMISSION),
+    TEXTURE_FIELD(specular_texture, TEXTURE_SPECULAR),
+    TEXTURE_FIELD(specular_color_texture, TEXTURE_SPECULAR_COLOR),
+};
+
+static lx_texture *texture_field(lx_material_desc *desc, size_t i) {
+    return (lx_texture *)((char *)desc + texture_fields[i].offset);
+}
+
+static bool check_material(Context *cx, lx_material_desc desc) {
+    // glTF gives an index of 0 a meaning: a surface that reflects fully at every angle.
+    return CHECK_ENUM(cx, desc.alpha_mode, LX_ALPHA_BLEND) && CHECK_VECTOR(cx, desc.base_color, 0, 1) &&
+           CHECK_RANGE(cx, desc.alpha, 0, 1) && CHECK_RANGE(cx, desc.alpha_cutoff, 0, LARGEST) &&
+           CHECK_RANGE(cx, desc.metallic, 0, 1) && CHECK_RANGE(cx, desc.roughness, 0, 1) &&
+           CHECK_RANGE(cx, desc.specular, 0, 1) && (desc.ior == 0 || CHECK_RANGE(cx, desc.ior, 1, LARGEST)) &&
+           CHECK_RANGE(cx, desc.transmission, 0, 1) && CHECK_VECTOR(cx, desc.emission_nits, 0, LARGEST) &&
+           CHECK_RANGE(cx, desc.normal_scale, -LARGEST, LARGEST) && CHECK_RANGE(cx, desc.occlusion_strength, 0, 1) &&
+           CHECK_VECTOR(cx, desc.specular_color, 0, LARGEST);
+}
+
+static bool find_plugin(Context *cx, const char *name, uint32_t *plugin) {
+    *plugin = 0;
+    if (!name) return true;
+    while (material_plugin_names[*plugin])
+        if (strcmp(material_plugin_names[(*plugin)++], name) == 0) return true;
+    return fail(cx, LX_ERROR_NOT_FOUND, "desc.plugin is \"%s\", which luxel_add_material_plugins() has not built in",
+                name);
+}
+
+// Leaves null where the descriptor has no texture.
+static bool find_textures(lx_app *app, lx_material_desc *desc, const Entry *textures[]) {
+    for (size_t i = 0; i < COUNT_OF(texture_fields); i++) {
+        lx_texture id = *texture_field(desc, i);
+        if (LX_IS_NULL(id)) continue;
+        textures[i] = registry_find(&app->cx, &app->textures, texture_fields[i].name, ID_OF(id));
+        if (!textures[i]) return false;
+        if (((const Image *)textures[i]->asset)->format != LX_PIXELS_RGBA8)
+            return fail(&app->cx, LX_ERROR_INVALID_ARGUMENT, "%s has float pixels, and must be LX_PIXELS_RGBA8",
+                        texture_fields[i].name);
+    }
+    return true;
+}
+
+// With the same image, a file's UV set, transform and sampler stay, so reading a material and setting it loses nothing.
+static void use_texture(TextureUse *use, const Entry *texture) {
+    Image *image = texture ? texture->asset : NULL;
+    if (use->image == image) return;
+    TextureSampler sampler = texture ? texture->sampler : (TextureSampler){0};
+    release(use->image);
+    *use = (TextureUse){.image = retain(image),
+                        .wrap_u = sampler.wrap_u,
+                        .wrap_v = sampler.wrap_v,
+                        .nearest = sampler.nearest,
+                        .transform = {{1, 0, 0}, {0, 1, 0}}};
+}
+
+// The fields that a descriptor and a material spell alike.
+#define PLAIN_MATERIAL_FIELDS(X)                                                                                \
+    (X(alpha_mode), X(alpha), X(alpha_cutoff), X(metallic), X(roughness), X(specular), X(ior), X(transmission), \
+     X(normal_scale), X(occlusion_strength), X(double_sided), X(unlit), X(plugin_values))
+
+static bool fill_material(lx_app *app, Material *material, const lx_material_desc *given) {
+    lx_material_desc desc;
+    const Entry *textures[COUNT_OF(texture_fields)] = {0};
+    uint32_t plugin;
+    if (!READ_DESCRIPTOR(&app->cx, lx_material_desc, given, &desc) || !check_material(&app->cx, desc) ||
+        !find_textures(app, &desc, textures) || !find_plugin(&app->cx, desc.plugin, &plugin))
+        return false;
+    if (desc.name && strcmp(desc.name, material->name) != 0) {
+        char *name = mem_string(&app->cx, desc.name);
+        if (!name) return false;
+        mem_free(material->name);
+        material->name = name;
+    }
+#define FROM_DESCRIPTOR(field) (material->field = desc.field)
+    PLAIN_MATERIAL_FIELDS(FROM_DESCRIPTOR);
+    material->base_color = float3_from(desc.base_color);
+    material->emission_nits = float3_from(desc.emission_nits);
+    material->specular_color = float3_from(desc.specular_color);
+    material->plugin = plugin;
+    for (size_t i = 0; i < COUNT_OF(texture_fields); i++)
+        use_texture(&material->textures[texture_fields[i].role], textures[i]);
+    return true;
+}
+
+lx_material lx_create_material(lx_app *app, const lx_material_desc *desc) {
+    HELD Material *material = app ? material_create(&app->cx, NULL) : NULL;
+    if (!material || !fill_material(app, material, desc)) return (lx_material){0};
+    return PUBLISH(app, materials, lx_material, .asset = material);
+}
+
+lx_status lx_set_material(lx_app *app, lx_material material, const lx_material_desc *desc) {
+    const Entry *entry = app ? FIND(app, materials, material) : NULL;
+    if (!entry || !CHECK_POINTER(&app->cx, desc) || !fill_material(app, entry->asset, desc))
+        return status_of(app, false);
+    world_note_edit(app->world, entry->asset);
+    return LX_OK;
+}
+
+static bool describe_material(lx_app *app, const Material *material, lx_material_desc *result) {
+    lx_material_desc desc = {.name = material->name,
+                             .base_color = public_vec3(material->base_color),
+                             .emission_nits = public_vec3(material->emission_nits),
+                             .specular_color = public_vec3(material->specular_color),
+                             .plugin = material->plugin ? material_plugin_names[material->plugin - 1] : NULL};
+#define TO_DESCRIPTOR(field) (desc.field = material->field)
+    PLAIN_MATERIAL_FIELDS(TO_DESCRIPTOR);
+    for (size_t i = 0; i < COUNT_OF(texture_fields); i++) {
+        const TextureUse *use = &material->textures[texture_fields[i].role];
+        lx_texture *id = texture_field(&desc, i);
+        if (!LEND(app, textures, id, .asset = use->image, .sampler = {use->wrap_u, use->wrap_v, use->nearest}))
+            return false;
+    }
+    return WRITE_RESULT(&app->cx, lx_material_desc, &desc, result);
+}
+
+lx_status lx_get_material(lx_app *app, lx_material material, lx_material_desc *desc) {
+    const Entry *entry = app ? FIND(app, materials, material) : NULL;
+    return status_of(app, entry && describe_material(app, entry->asset, desc));
+}
+
+lx_status lx_release_material(lx_app *app, lx_material material) { return RELEASE(app, materials, material); }
+
+// Each kind may hold those after it. It takes a walk of every id, so it is done only as models come and go.
+static void sweep_lent_ids(lx_app *app) {
+    registry_sweep(&app->models);
+    registry_sweep(&app->grids);
+    registry_sweep(&app->meshes);
+    registry_sweep(&app->materials);
+    registry_sweep(&app->textures);
+}
+
+lx_model_asset lx_load_model(lx_app *app, const char *path) { return lx_load_model_with(app, path, NULL); }
+
+lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_options *given) {
+    lx_load_options options;
+    if (!app || !CHECK_POINTER(&app->cx, path) || !READ_DESCRIPTOR(&app->cx, lx_load_options, given, &options) ||
+        !CHECK_RANGE(&app->cx, options.light_scale, -LARGEST, LARGEST) ||
+        !CHECK_RANGE(&app->cx, options.voxel_size, LEAST_VOXEL_SIZE, MOST_VOXEL_SIZE))
+        return (lx_model_asset){0};
+    sweep_lent_ids(app);
+    HELD ModelAsset *model = (is_vox_path(path) ? vox_load : gltf_load)(&app->cx, path, &options);
+    return PUBLISH(app, models, lx_model_asset, .asset = model);
+}
+
+lx_status lx_get_model_info(lx_app *app, lx_model_asset asset, lx_model_info *info) {
+    const Entry *entry = app ? FIND(app, models, asset) : NULL;
+    if (!entry) return status_of(app, false);
+    const ModelAsset *model = entry->asset;
+    const GltfDocument *source = model->source;
+    const char *generator =
+        source ? json_string_value(member_of(member_of(source->json, "asset"), "generator").value) : NULL;
+    lx_model_info whole = {
+        .baked = model->lighting != NULL, .generator = generator ? generator : "", .voxel_frames = model->voxel_frames};
+    return status_of(app, WRITE_RESULT(&app->cx, lx_model_info, &whole, info));
+}
+
+lx_status lx_release_model(lx_app *app, lx_model_asset asset) {
+    lx_status status = RELEASE(app, models, asset);
+    if (status == LX_OK) sweep_lent_ids(app);
+    return status;
+}

@@ -1,0 +1,95 @@
+// An app's device: opening it, its pipeline cache, and replacing it when it is lost.
+#include "api/app.h"
+
+#include "render/presenter.h"
+#include "render/renderer.h"
+
+#define MAX_CACHE_BYTES ((size_t)1 << 30)
+
+static Device *device_with_memory(Context *cx, const lx_app_desc *desc, lx_device_kind kind) {
+    Device *device = device_create(cx, kind, desc->validate_gpu);
+    if (!device || device_info(device)->memory_bytes >= desc->required_memory_bytes) return device;
+    error_set(cx, LX_ERROR_NO_DEVICE, "desc.required_memory_bytes is %.0f, and %s has %.0f",
+              (double)desc->required_memory_bytes, device_info(device)->name,
+              (double)device_info(device)->memory_bytes);
+    bool try_cpu = kind == LX_DEVICE_AUTO && device_info(device)->kind == LX_DEVICE_GPU;
+    device_destroy(device);
+    return try_cpu ? device_with_memory(cx, desc, LX_DEVICE_CPU) : NULL;
+}
+
+static bool keeps_cache(const lx_app *app) {
+    return app->desc.pipeline_cache_path[0] && device_info(app->device)->kind == LX_DEVICE_GPU;
+}
+
+static bool load_pipeline_cache(lx_app *app) {
+    Context attempt = context_fork(&app->cx);
+    OWNED Bytes file = {0};
+    if (!file_read(&attempt, app->desc.pipeline_cache_path, MAX_CACHE_BYTES, &file)) file.count = 0;
+    return device_load_cache(&app->cx, app->device, span_of(&file));
+}
+
+void save_pipeline_cache(lx_app *app) {
+    uint64_t compiles = device_counts(app->device).compiles;
+    if (!keeps_cache(app) || device_is_lost(app->device) || compiles == app->cached_compiles) return;
+    app->cached_compiles = compiles;
+    Context attempt = context_fork(&app->cx);
+    OWNED Bytes file = {0};
+    if (!device_save_cache(&attempt, app->device, &file) ||
+        !file_write(&attempt, app->desc.pipeline_cache_path, &(Span){file.at, file.count}, 1))
+        log_warning(&app->cx, "the pipeline cache is not saved: %s", attempt.error.message);
+}
+
+bool open_device(lx_app *app) {
+    app->device = device_with_memory(&app->cx, &app->desc, app->desc.device);
+    app->cached_compiles = 0;
+    if (!app->device || !keeps_cache(app) || load_pipeline_cache(app)) return app->device != NULL;
+    device_destroy(TAKE(app->device));
+    return false;
+}
+
+void close_device(lx_app *app) {
+    if (!app->device) return;
+    save_pipeline_cache(app);
+    app->has_frame = false;
+    for (size_t i = 0; i < LX_MAX_PICKS; i++) app->picks[i].lost = true;
+    picker_free(&app->picker);
+    presenter_destroy(TAKE(app->presenter));
+    frame_destroy(TAKE(app->frame));
+    device_destroy(TAKE(app->device));
+}
+
+static void announce(const lx_app *app, lx_device_event event, const lx_error *error) {
+    if (app->desc.device_event) app->desc.device_event(app->desc.device_event_user, event, error);
+}
+
+// The host holds all that the device did, so a new device and a sync from scratch are the whole of a recovery.
+static bool replace_device(lx_app *app) {
+    Context *cx = &app->cx;
+    error_set(cx, LX_ERROR_DEVICE_LOST, "%s was lost", device_info(app->device)->name);
+    announce(app, LX_DEVICE_EVENT_LOST, &cx->error);
+    close_device(app);
+    if (!has(app->desc.features, LX_FEATURE_DEVICE_LOST_RECOVERY)) return false;
+    if (open_device(app) && (!app->started || (ready_frame(app) && frame_sync(cx, app->frame)))) {
+        announce(app, LX_DEVICE_EVENT_RECOVERED, NULL);
+        return true;
+    }
+    close_device(app);
+    error_set(
+        cx, LX_ERROR_DEVICE_LOST, "the device was lost, and could not be replaced: %s",
+        (lx_error[]) { cx->error } -> message);
+    announce(app, LX_DEVICE_EVENT_RECOVERY_FAILED, &cx->error);
+    return false;
+}
+
+bool has_device(lx_app *app) {
+    if (!app) return false;
+    if (app->device) return !device_is_lost(app->device) || replace_device(app);
+    if (app->desc.device != LX_DEVICE_NONE) return fail(&app->cx, LX_ERROR_DEVICE_LOST, "the device was lost for good");
+    return fail(&app->cx, LX_ERROR_NO_DEVICE, "the app was created with LX_DEVICE_NONE");
+}
+
+lx_status lx_inject_device_loss(lx_app *app) {
+    if (!has_device(app)) return status_of(app, false);
+    device_lose(app->device);
+    return LX_OK;
+}

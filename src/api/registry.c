@@ -1,0 +1,64 @@
+#include "api/registry.h"
+
+static Id id_at(const Registry *registry, uint32_t index) {
+    return (Id){index, registry->ids.slots.at[index].generation};
+}
+
+bool registry_add(Context *cx, Registry *registry, Entry entry, Id *id) {
+    *id = (Id){0};
+    if (!entry.asset) return true;
+    uint32_t index = map_get(&registry->index_by_address, pointer_key(entry.asset));
+    if (index != MAP_ABSENT) {
+        *id = id_at(registry, index);
+        return true;
+    }
+    Entry *copy = COPY(cx, &entry, 1);
+    Id added;
+    if (!copy || !id_add(cx, &registry->ids, copy, &added)) {
+        mem_free(copy);
+        return false;
+    }
+    (entry.lent ? retain_in_cache : retain)(entry.asset);
+    if (!map_put(cx, &registry->index_by_address, pointer_key(entry.asset), added.index)) {
+        registry_remove(registry, added);
+        return false;
+    }
+    *id = added;
+    return true;
+}
+
+void error_set_stale(Context *cx, const char *name, Id id) {
+    if (id.generation)
+        error_set(cx, LX_ERROR_STALE_ID, "%s has been destroyed or released, or belongs to another app", name);
+    else if (cx->error.status && cx->error.status != LX_ERROR_STALE_ID) // It may be what a failed call returned.
+        error_set(cx, LX_ERROR_STALE_ID, "%s is null (the error before this one: %s)", name, cx->error.message);
+    else
+        error_set(cx, LX_ERROR_STALE_ID, "%s is null", name);
+}
+
+const Entry *registry_find(Context *cx, const Registry *registry, const char *name, Id id) {
+    const Entry *entry = id_find(&registry->ids, id);
+    if (!entry) error_set_stale(cx, name, id);
+    return entry;
+}
+
+void registry_remove(Registry *registry, Id id) {
+    OWNED Entry *entry = id_find(&registry->ids, id);
+    id_remove(&registry->ids, id);
+    map_remove(&registry->index_by_address, pointer_key(entry->asset));
+    (entry->lent ? release_from_cache : release)(entry->asset);
+}
+
+void registry_sweep(Registry *registry) {
+    for (uint32_t i = 0; i < registry->ids.slots.count; i++) {
+        const Entry *entry = registry->ids.slots.at[i].object;
+        if (entry && entry->lent && is_only_cached(entry->asset)) registry_remove(registry, id_at(registry, i));
+    }
+}
+
+void registry_free(Registry *registry) {
+    for (uint32_t i = 0; i < registry->ids.slots.count; i++)
+        if (registry->ids.slots.at[i].object) registry_remove(registry, id_at(registry, i));
+    array_free(&registry->ids.slots);
+    map_free(&registry->index_by_address);
+}

@@ -1,0 +1,38 @@
+// The ids of assets. An asset has at most one, and its registry holds it for as long as that lasts.
+#pragma once
+
+#include "base/ids.h"
+#include "base/map.h"
+
+#include <luxel/assets.h>
+
+typedef struct TextureSampler {
+    lx_wrap wrap_u, wrap_v;
+    bool nearest;
+} TextureSampler;
+
+typedef struct Entry {
+    void *asset;            // A held Shared.
+    bool lent;              // Its id was made to be read back, and the program need not release it.
+    TextureSampler sampler; // Of an Image.
+} Entry;
+
+// All zeros is an empty one.
+typedef struct Registry {
+    IdTable ids; // Of entries.
+    Map index_by_address;
+} Registry;
+
+// Gives the asset's id, and first makes one from `entry` if there is none. A null asset has the null id.
+bool registry_add(Context *cx, Registry *registry, Entry entry, Id *id);
+
+// `name` is the argument or field that the id came in.
+const Entry *registry_find(Context *cx, const Registry *registry, const char *name, Id id);
+void registry_remove(Registry *registry, Id id); // It must be there.
+
+// Ends the lent ids of assets that nothing else holds.
+void registry_sweep(Registry *registry);
+void registry_free(Registry *registry);
+
+// Records why an id was not found.
+void error_set_stale(Context *cx, const char *name, Id id);

@@ -1,0 +1,56 @@
+// include/luxel/sky.h. The colours and curves are those of Voxolith's timeOfDay().
+#include "api/app.h"
+
+#include "shaders/layout/math.h"
+
+static lx_vec3 public_from(vec3 v) { return public_vec3(pack3(v)); }
+
+// A key light that stays above the horizon, where a sun does not.
+static vec3 raised(vec3 direction, float least_height) {
+    direction[1] = maxf(direction[1], least_height);
+    return normalize(direction);
+}
+
+static void set_time(float phase, lx_day_options options, lx_environment *sky) {
+    float angle = 2 * PI * (phase - floorf(phase) - 0.25f), height = sinf(angle), brightness = options.brightness;
+    float day = smooth_step(-0.12f, 0.2f, height), night = 1 - day, high = saturate(2 * height);
+    vec3 toward_sun = normalize(vec3(cosf(angle) + 0.35f, 0.9f * height, 0.5f));
+
+    // The key passes from the moon to the sun at the middle of twilight, and is out at that moment.
+    vec3 key = lerp3(vec3(1, 0.62f, 0.38f), vec3(1, 0.98f, 0.94f), high) * smooth_step(0.35f, 1, day) +
+               vec3(0.55f, 0.66f, 1) * (options.moonlight * smooth_step(0.35f, 1, night));
+    sky->toward_sun = public_from(day >= 0.5f ? raised(toward_sun, 0.25f) : raised(-toward_sun, 0.35f));
+    sky->sun_color = public_from(key * smooth_step(0, 0.1f, fabsf(day - 0.5f)));
+    sky->sun_lux = PI * brightness;
+    sky->sun_radius_degrees = 0.02f * 180 / PI;
+
+    sky->sky_nits = public_from(lerp3(vec3(0.42f, 0.5f, 0.85f) * options.night_ambient, vec3(0.5f, 0.53f, 0.6f), day));
+    sky->ground_nits =
+        public_from(lerp3(vec3(0.25f, 0.27f, 0.42f) * options.night_ambient, vec3(0.3f, 0.29f, 0.27f), day));
+    sky->sky_intensity = brightness;
+    sky->sky_texture = (lx_texture){0};
+    sky->has_ground = sky->painted = true;
+
+    vec3 top = lerp3(vec3(0.28f, 0.3f, 0.6f), vec3(0.35f, 0.55f, 0.9f), high);
+    vec3 horizon = lerp3(vec3(0.98f, 0.56f, 0.34f), vec3(0.75f, 0.82f, 0.92f), high);
+    sky->painted_top = public_from(lerp3(vec3(0.02f, 0.03f, 0.09f), top, day));
+    sky->painted_horizon = public_from(lerp3(vec3(0.05f, 0.07f, 0.16f), horizon, day));
+    sky->painted_sun = public_from(lerp3(vec3(1, 0.58f, 0.28f), vec3(1, 0.96f, 0.85f), high) * day);
+    sky->painted_moon = public_from(vec3(0.86f, 0.9f, 1) * (0.7f * night));
+    sky->painted_stars = night;
+    sky->toward_painted_sun = public_from(toward_sun);
+    sky->toward_painted_moon = public_from(-toward_sun);
+}
+
+lx_status lx_time_of_day(lx_app *app, float phase, const lx_day_options *given, lx_environment *environment) {
+    if (!app) return LX_ERROR_INVALID_ARGUMENT;
+    Context *cx = &app->cx;
+    lx_day_options options;
+    lx_environment whole;
+    if (!CHECK_RANGE(cx, phase, -LARGEST, LARGEST) || !READ_DESCRIPTOR(cx, lx_day_options, given, &options) ||
+        !CHECK_RANGE(cx, options.night_ambient, 0, 1000) || !CHECK_RANGE(cx, options.moonlight, 0, 1000) ||
+        !CHECK_RANGE(cx, options.brightness, 0, 1e12) || !READ_DESCRIPTOR(cx, lx_environment, environment, &whole))
+        return status_of(app, false);
+    set_time(phase, options, &whole);
+    return status_of(app, WRITE_RESULT(cx, lx_environment, &whole, environment));
+}

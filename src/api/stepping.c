@@ -1,0 +1,77 @@
+// The stepped bakes of include/luxel/bake.h.
+#include "api/bake.h"
+
+#include "bake/bake.h"
+#include "render/frame.h"
+
+static SecondDevice *second_device_of(lx_app *app) {
+    app->second_device.kind = device_info(app->device)->kind;
+    app->second_device.validate = app->desc.validate_gpu;
+    return &app->second_device;
+}
+
+lx_status lx_prepare_stepping(lx_app *app) {
+    return status_of(app, may_bake(app, NULL, &(lx_bake_options){0}, NULL) &&
+                              second_device_open(&app->cx, second_device_of(app)) &&
+                              bake_prepare(&app->cx, app->second_device.device));
+}
+
+lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
+    lx_bake_options options;
+    if (!may_bake(app, given, &options, NULL)) return status_of(app, false);
+    app->stepping = stepping_start(&app->cx, second_device_of(app), app->world, &options);
+    return status_of(app, app->stepping != NULL);
+}
+
+static void stop_awaiting(lx_app *app, bool applied) {
+    if (app->frame) sync_stop_awaiting(&app->frame->sync, applied);
+    app->bake_is_awaited = false;
+}
+
+lx_status lx_finish_bake(lx_app *app, lx_bake_report *report) {
+    if (!app || (report && !CHECK_RESULT(&app->cx, lx_bake_report, report))) return status_of(app, false);
+    if (!app->stepping) return status_of(app, fail(&app->cx, LX_ERROR_NOTHING_TO_DO, "no stepped bake is running"));
+    lx_bake_report whole;
+    bool applied = stepping_finish(&app->cx, TAKE(app->stepping), app->world, &whole);
+    stop_awaiting(app, applied);
+    return status_of(app, applied && give_report(app, &whole, report));
+}
+
+// Returns whether it is ready. A failure costs no more than a long frame, so it is not the bake's.
+static bool ready_renderer(lx_app *app) {
+    const Snapshot *baked;
+    const BakedLighting *lighting;
+    if (!stepping_result(app->stepping, &baked, &lighting)) return true;
+    Context attempt = context_fork(&app->cx);
+    bool ready;
+    if (sync_await_bake(&attempt, &app->frame->sync, app->world, baked, lighting, &ready)) return ready;
+    sync_stop_awaiting(&app->frame->sync, false);
+    return true;
+}
+
+static bool may_end(const lx_app *app) { return !app->frame || app->bake_is_awaited; }
+
+lx_status lx_step_bake(lx_app *app, lx_bake_report *report) {
+    if (!app || !app->stepping) return status_of(app, app != NULL);
+    if (!stepping_progress(app->stepping).done)
+        stepping_step(app->stepping);
+    else if (!may_end(app))
+        app->bake_is_awaited = ready_renderer(app);
+    else
+        return lx_finish_bake(app, report);
+    return LX_OK;
+}
+
+lx_status lx_cancel_bake(lx_app *app) {
+    if (!app || !app->stepping) return status_of(app, app != NULL);
+    stepping_cancel(TAKE(app->stepping));
+    stop_awaiting(app, false);
+    return LX_OK;
+}
+
+lx_status lx_get_bake_progress(lx_app *app, lx_bake_progress *progress) {
+    if (!app) return LX_ERROR_INVALID_ARGUMENT;
+    lx_bake_progress whole = app->stepping ? stepping_progress(app->stepping) : LX_DESC(lx_bake_progress);
+    whole.done &= may_end(app);
+    return status_of(app, WRITE_RESULT(&app->cx, lx_bake_progress, &whole, progress));
+}

@@ -1,0 +1,101 @@
+// include/luxel/world.h.
+#include "api/app.h"
+
+#include "asset/voxels.h"
+#include "formats/gltf.h"
+#include "world/snapshot.h"
+
+typedef struct Survey {
+    Map seen;
+    lx_world_info info;
+    bool failed;
+} Survey;
+
+static bool is_new(Context *cx, Survey *survey, const void *object) {
+    if (!object || map_get(&survey->seen, pointer_key(object)) != MAP_ABSENT) return false;
+    survey->failed |= !map_put(cx, &survey->seen, pointer_key(object), 0);
+    return true;
+}
+
+static bool is_black(Float3 color) { return color.x <= 0 && color.y <= 0 && color.z <= 0; }
+
+static void survey_material(Context *cx, Survey *survey, const Material *material) {
+    if (!is_new(cx, survey, material)) return;
+    survey->info.materials++;
+    for (int role = 0; role < TEXTURE_ROLES; role++) {
+        const Image *image = material->textures[role].image;
+        if (!is_new(cx, survey, image)) continue;
+        survey->info.textures++;
+        survey->info.texture_bytes += image_size(image);
+    }
+}
+
+static void survey_mesh(Context *cx, Survey *survey, const PlacedMesh *placed) {
+    lx_world_info *info = &survey->info;
+    bool drawn = false, receives = false;
+    for (uint32_t i = 0; i < placed->mesh->primitive_count; i++) {
+        const Primitive *primitive = &placed->mesh->primitives[i];
+        const Material *material = placed->materials[primitive->slot];
+        if (material->role == LX_ROLE_IGNORE) continue;
+        drawn = true;
+        receives |= placed->role == LX_ROLE_RECEIVER && material->role != LX_ROLE_OCCLUDER;
+        info->triangles += primitive->geometry->triangle_count;
+        if (!is_black(material->emission_nits)) info->emissive_triangles += primitive->geometry->triangle_count;
+        survey_material(cx, survey, material);
+    }
+    *(placed->movable ? &info->movables : receives ? &info->receivers : &info->occluders) += drawn;
+
+    const BakedLighting *lighting = placed->lightmap ? placed->lightmap->lighting : NULL;
+    info->lightmapped += lighting != NULL;
+    if (is_new(cx, survey, lighting))
+        for (uint32_t i = 0; i < lighting->page_count; i++)
+            info->lightmap_texels += (uint64_t)lighting->pages[i].width * lighting->pages[i].height;
+}
+
+static void survey_volume(lx_world_info *info, const Voxels *voxels) {
+    uint64_t counts[VOXEL_SLOTS] = {0};
+    voxels_count(voxels, counts);
+    for (int slot = 1; slot < VOXEL_SLOTS; slot++) {
+        info->voxels += counts[slot];
+        if (!is_black(voxels->palette[slot].material->emission_nits)) info->emissive_voxels += counts[slot];
+    }
+}
+
+static bool describe_world(Context *cx, World *world, lx_world_info *result) {
+    SCOPED(snapshot_free) Snapshot snapshot = {0};
+    if (!world_snapshot(cx, world, &snapshot)) return false;
+    OWNED Survey survey = {0};
+    for (size_t i = 0; i < snapshot.meshes.count; i++) survey_mesh(cx, &survey, &snapshot.meshes.at[i]);
+    for (size_t i = 0; i < snapshot.volumes.count; i++) survey_volume(&survey.info, snapshot.volumes.at[i].voxels);
+    for (size_t i = 0; i < snapshot.lights.count; i++) {
+        const lx_light *light = &snapshot.lights.at[i].light;
+        survey.info.lights += light->intensity > 0 && !is_black(float3_from(light->color));
+    }
+    for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
+        survey.info.entities++;
+        survey.info.cameras += entity->camera && entity->camera->enabled && entity_is_shown(entity);
+    }
+    return !survey.failed && WRITE_RESULT(cx, lx_world_info, &survey.info, result);
+}
+
+lx_status lx_get_world_info(lx_app *app, lx_world_info *info) {
+    return status_of(app, app && describe_world(&app->cx, app->world, info));
+}
+
+static void warn_of_unsaved_animation(Context *cx, const World *world, const char *path) {
+    const Entity *entity = world_oldest(world);
+    while (entity && !entity->deformer && !(entity->model && entity->model->asset->clips.count)) entity = entity->newer;
+    if (entity)
+        log_warning(cx, "%s: clips, skeletons and morph weights, as on \"%s\", are not restored with a world", path,
+                    entity->name);
+}
+
+lx_status lx_save_world(lx_app *app, const char *path) {
+    bool saved = app && CHECK_POINTER(&app->cx, path) && gltf_save_world(&app->cx, app->world, path);
+    if (saved) warn_of_unsaved_animation(&app->cx, app->world, path);
+    return status_of(app, saved);
+}
+
+lx_status lx_load_world(lx_app *app, const char *path) {
+    return status_of(app, app && CHECK_POINTER(&app->cx, path) && gltf_load_world(&app->cx, app->world, path));
+}

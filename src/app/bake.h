@@ -1,8 +1,0 @@
-// What the public calls that bake share.
-#pragma once
-
-#include "app/app.h"
-
-// Checks the app, which may be null, the options and the caller's report, and fills in `options`.
-bool may_bake(lx_app *app, const lx_bake_options *given, lx_bake_options *options, const lx_bake_report *report);
-bool give_report(lx_app *app, const lx_bake_report *whole, lx_bake_report *report); // `report` may be null.

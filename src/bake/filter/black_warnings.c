@@ -1,0 +1,62 @@
+// Warns of receivers that came out black, and says why they did.
+#include "bake/stages.h"
+
+#define MOST_NAMED 5        // Of each kind. The rest are counted.
+#define SMALLEST_AREA 0.25f // Square metres that are worth a warning.
+#define SMALLEST_ROOM 4.0f
+
+typedef struct Tally {
+    uint64_t texels, buried, unlit;
+    float texel_area;
+} Tally;
+
+static void count_texels(Bake *bake, Tally *tallies) {
+    const Atlas *atlas = &bake->atlas;
+    uint32_t owner = 0, window = window_cells(bake);
+    Tally *tally = NULL;
+    for (uint32_t cell = 0; cell < atlas->cell_count; cell++) {
+        if (cell % window == 0) spill_trim(&bake->scratch);
+        uint32_t flags = bake->features[cell].flags;
+        if (!has(flags, TEXEL_TRACED)) continue;
+        if (!tally || atlas->owners[cell] != owner) {
+            owner = atlas->owners[cell];
+            const PrimitiveSide *side = atlas_side_of(atlas, owner);
+            tally = &tallies[side->placed - bake->set.meshes.at];
+            tally->texel_area = square(side->texel_size);
+        }
+        bool black = largest(unpack4(bake->light[cell])) == 0;
+        bool buried = has(flags, TEXEL_INVALID) || (black && has(flags, TEXEL_UNDER_BACK | TEXEL_COVERED));
+        tally->texels++;
+        tally->buried += buried;
+        tally->unlit += black && !buried && has(flags, TEXEL_HEADROOM);
+        bake->report.buried_texels += buried;
+    }
+}
+
+bool warn_of_darkness(Context *cx, Bake *bake) {
+    OWNED Tally *tallies = NEW(cx, Tally, bake->set.meshes.count);
+    if (!tallies) return false;
+    count_texels(bake, tallies);
+
+    size_t buried = 0, unlit = 0;
+    for (size_t i = 0; i < bake->set.meshes.count; i++) {
+        Tally tally = tallies[i];
+        const char *name = bake->set.meshes.at[i].name;
+        if (4 * tally.buried > 3 * tally.texels && (float)tally.buried * tally.texel_area > SMALLEST_AREA) {
+            if (buried++ < MOST_NAMED)
+                log_warning(
+                    cx, "\"%s\" is mostly buried: %.0f %% of its texels are inside other geometry, or face its inside",
+                    name, 100.0 * (double)tally.buried / (double)tally.texels);
+        } else if (bake->options.samples && (float)tally.unlit * tally.texel_area > SMALLEST_ROOM &&
+                   20 * tally.unlit > tally.texels) {
+            if (unlit++ < MOST_NAMED)
+                log_warning(
+                    cx,
+                    "\"%s\" is in a room that no light reaches: add a lamp, or mark its window panes with luxel_glass",
+                    name);
+        }
+    }
+    if (buried > MOST_NAMED) log_warning(cx, "%zu more objects are mostly buried", buried - MOST_NAMED);
+    if (unlit > MOST_NAMED) log_warning(cx, "%zu more objects are in rooms that no light reaches", unlit - MOST_NAMED);
+    return true;
+}

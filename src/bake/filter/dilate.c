@@ -1,0 +1,30 @@
+// Fills each chart's gutter from the chart's own texels.
+#include "bake/raster/texel_samples.h"
+#include "bake/stages.h"
+
+typedef struct Dilation {
+    const Atlas *atlas;
+    Float4 *values;
+} Dilation;
+
+static void dilate_tile(void *user, const Tile *tile) {
+    const Dilation *dilation = user;
+    const Atlas *atlas = dilation->atlas;
+    FOR_EACH_CELL(tile) {
+        if (!atlas->owners[cell] || has(atlas->owners[cell], TOUCHED)) continue;
+        vec4 sum = {0};
+        float count = 0;
+        // The diagonals count only where nothing is nearer.
+        for (uint32_t way = 0; way < DIRECTIONS && (way != AXIS_DIRECTIONS || count == 0); way++) {
+            uint32_t other = chart_neighbour(atlas, tile, x, y, way);
+            if (other == NONE) continue;
+            sum += unpack4(dilation->values[other]);
+            count++;
+        }
+        if (count > 0) dilation->values[cell] = pack4(sum / count);
+    }
+}
+
+bool dilate(Context *cx, Bake *bake, Float4 *values) {
+    return !values || for_each_tile(cx, bake, dilate_tile, &(Dilation){&bake->atlas, values});
+}

@@ -1,0 +1,197 @@
+// Makes the two sides of every seam read alike, between charts and between objects, by least squares.
+//
+// It minimises the sum of change^2 / light over texels, plus STIFFNESS times mismatch^2 / light over points on seams.
+// Dividing by the light means that bright texels give way to dark ones, and that black stays black. The solver is
+// Gauss-Seidel on the dual, as in Macklin et al., "XPBD", 2016; the idea is Iwanicki's, "Lighting Technology of The
+// Last of Us", 2013.
+#include "bake/raster/chart_edges.h"
+#include "bake/stages.h"
+#include "bake/unwrap/layout.h"
+#include "base/pool.h"
+
+#define STIFFNESS 25.0f
+#define ITERATIONS 24
+#define PADDING_MOBILITY 4.0f // A gutter's light is only a guess.
+#define SHEETS_AT_ONCE 64
+#define POINTS_AT_ONCE (1u << 16) // Each run is solved by itself, which bounds the memory.
+#define BY_A_WALL (TEXEL_BLOCKED | TEXEL_MOVED | TEXEL_COVERED | TEXEL_INVALID)
+
+typedef struct Unknown {
+    vec3 light, mobility;
+} Unknown;
+
+// The weighted sum of its unknowns should be zero.
+typedef struct Stitch {
+    vec3 multiplier, inverse_mass;
+    uint32_t unknowns[8];
+    float weights[8];
+    uint32_t count;
+} Stitch;
+
+typedef struct System {
+    ARRAY(Stitch) stitches;
+    ARRAY(Unknown) unknowns;
+    Indices cells; // Of the unknowns.
+    Map unknown_by_cell;
+    uint32_t *first_cells; // Of the pages.
+} System;
+
+static void system_free(System *system) {
+    array_free(&system->stitches);
+    array_free(&system->unknowns);
+    array_free(&system->cells);
+    map_free(&system->unknown_by_cell);
+    mem_free(system->first_cells);
+}
+
+// A cell that has no owner is held from an earlier bake, and does not give way.
+static vec3 light_at(const Bake *bake, const System *system, uint32_t page, uint32_t cell) {
+    if (bake->atlas.owners[cell]) return unpack4(bake->light[cell]);
+    return held_light(&bake->rebake, page, cell - system->first_cells[page]);
+}
+
+static bool find_unknown(Context *cx, const Bake *bake, System *system, uint32_t page, uint32_t cell,
+                         uint32_t *unknown) {
+    *unknown = map_get(&system->unknown_by_cell, cell);
+    if (*unknown != MAP_ABSENT) return true;
+    *unknown = (uint32_t)system->unknowns.count;
+    vec3 light = light_at(bake, system, page, cell);
+    uint32_t owner = bake->atlas.owners[cell];
+    float mobility = has(owner, TOUCHED) ? 1 : owner ? PADDING_MOBILITY : 0;
+    return array_push(cx, &system->unknowns, (Unknown){light, light * mobility}) &&
+           array_push(cx, &system->cells, cell) && map_put(cx, &system->unknown_by_cell, cell, *unknown);
+}
+
+// One side of a seam, with the taps that only rounding gives it left out.
+typedef struct Fetch {
+    vec4 weights;
+    uint32_t cells[4], count;
+    float brightness;
+    bool by_a_wall;
+} Fetch;
+
+static Fetch fetch_at(const Bake *bake, const System *system, uint32_t page, Float2 at) {
+    Taps taps = taps_at(unpack2(at), bake->lighting->pages[page].width, bake->lighting->pages[page].height);
+    Fetch fetch = {0};
+    float total = 0;
+    for (int i = 0; i < 4; i++) {
+        if (taps.weights[i] < LAYOUT_ROUNDING) continue;
+        uint32_t cell = system->first_cells[page] + taps.texels[i];
+        fetch.by_a_wall |= has(bake->features[cell].flags, BY_A_WALL);
+        fetch.brightness += taps.weights[i] * luminance(light_at(bake, system, page, cell));
+        fetch.weights[fetch.count] = taps.weights[i];
+        fetch.cells[fetch.count++] = cell;
+        total += taps.weights[i];
+    }
+    fetch.weights /= total;
+    return fetch;
+}
+
+static bool add_stitch(Context *cx, const Bake *bake, System *system, const Seam *seam) {
+    Fetch sides[2] = {fetch_at(bake, system, seam->pages[0], seam->at[0]),
+                      fetch_at(bake, system, seam->pages[1], seam->at[1])};
+    // Under a wall, the two sides may stand for two rooms.
+    bool unlike = maxf(sides[0].brightness, sides[1].brightness) > 2 * minf(sides[0].brightness, sides[1].brightness);
+    if (unlike && (sides[0].by_a_wall || sides[1].by_a_wall)) return true;
+
+    Stitch stitch = {0};
+    vec3 mass = splat3(0);
+    for (int which = 0; which < 2; which++) {
+        for (uint32_t i = 0; i < sides[which].count; i++, stitch.count++) {
+            if (!find_unknown(cx, bake, system, seam->pages[which], sides[which].cells[i],
+                              &stitch.unknowns[stitch.count]))
+                return false;
+            stitch.weights[stitch.count] = which ? -sides[which].weights[i] : sides[which].weights[i];
+            mass += system->unknowns.at[stitch.unknowns[stitch.count]].mobility * square(sides[which].weights[i]);
+        }
+    }
+    stitch.inverse_mass = 1 / (mass + 1e-30f);
+    return array_push(cx, &system->stitches, stitch);
+}
+
+static void solve(System *system) {
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
+        for (size_t k = 0; k < system->stitches.count; k++) {
+            Stitch *stitch = &system->stitches.at[k];
+            vec3 mismatch = splat3(0);
+            for (uint32_t i = 0; i < stitch->count; i++)
+                mismatch += system->unknowns.at[stitch->unknowns[i]].light * stitch->weights[i];
+            vec3 pull = -(mismatch * stitch->inverse_mass * STIFFNESS + stitch->multiplier) / (STIFFNESS + 1);
+            stitch->multiplier += pull;
+            for (uint32_t i = 0; i < stitch->count; i++) {
+                Unknown *unknown = &system->unknowns.at[stitch->unknowns[i]];
+                unknown->light += unknown->mobility * pull * stitch->weights[i];
+            }
+        }
+    }
+}
+
+static bool stitch_points(Context *cx, Bake *bake, System *system, const EdgePoint *points, uint32_t count) {
+    SCOPED(buffer_free) Buffer edges = {0};
+    SCOPED(buffer_free) Buffer found = {0};
+    OWNED Seam *seams = NEW(cx, Seam, count);
+    if (!seams || !buffer_borrow(cx, bake->device, points, count * sizeof *points, &edges) ||
+        !buffer_create(cx, bake->device, count * sizeof *seams, &found))
+        return false;
+    FindSeamsArgs args = {bake->scene.address, edges.address, found.address};
+    if (!schedule(cx, &bake->scheduler, WORK(bake->device, find_seams, &args, count, 2)) ||
+        !buffer_read(cx, &found, 0, seams, found.size))
+        return false;
+
+    system->stitches.count = system->unknowns.count = system->cells.count = 0;
+    map_free(&system->unknown_by_cell);
+    for (uint32_t i = 0; i < count; i++)
+        if (seams[i].pages[1] != NONE && !add_stitch(cx, bake, system, &seams[i])) return false;
+    solve(system);
+    for (size_t i = 0; i < system->cells.count; i++)
+        if (bake->atlas.owners[system->cells.at[i]])
+            bake->light[system->cells.at[i]] = pack4(max3(system->unknowns.at[i].light, splat3(0)));
+
+    spill_count(&bake->scratch, 2 * (edges.size + found.size) + system->stitches.capacity * sizeof(Stitch) +
+                                    system->unknowns.capacity * (sizeof(Unknown) + sizeof(uint32_t)) +
+                                    system->unknown_by_cell.capacity * 2 * sizeof(uint64_t));
+    spill_trim(&bake->scratch);
+    return true;
+}
+
+typedef struct Edges {
+    const PrimitiveSide *primitive_sides;
+    Indices of_sheet[SHEETS_AT_ONCE];
+} Edges;
+
+static void edges_free(Edges *edges) {
+    for (int i = 0; i < SHEETS_AT_ONCE; i++) array_free(&edges->of_sheet[i]);
+}
+
+static bool list_edges(Context *cx, void *user, size_t index) {
+    Edges *edges = user;
+    edges->of_sheet[index].count = 0;
+    return list_chart_edges(cx, &edges->primitive_sides[index], &edges->of_sheet[index]);
+}
+
+bool stitch_seams(Context *cx, Bake *bake) {
+    const Atlas *atlas = &bake->atlas;
+    SCOPED(system_free) System system = {.first_cells = NEW(cx, uint32_t, bake->lighting->page_count)};
+    SCOPED(edges_free) Edges edges = {0};
+    OWNED EdgePoint *points = NEW(cx, EdgePoint, POINTS_AT_ONCE);
+    if (!system.first_cells || !points) return false;
+    for (size_t i = 0; i < atlas->tiles.count; i++)
+        system.first_cells[atlas->tiles.at[i].page] = atlas->tiles.at[i].first_cell;
+
+    uint32_t count = 0;
+    for (size_t i = 0; i < atlas->primitive_sides.count; i++) {
+        if (i % SHEETS_AT_ONCE == 0) {
+            edges.primitive_sides = &atlas->primitive_sides.at[i];
+            if (!parallel_for(cx, minu((uint32_t)(atlas->primitive_sides.count - i), SHEETS_AT_ONCE), list_edges,
+                              &edges))
+                return false;
+        }
+        for (EdgeWalk walk = {.side = &atlas->primitive_sides.at[i], .edges = &edges.of_sheet[i % SHEETS_AT_ONCE]};
+             next_edge_point(&walk, &points[count]);) {
+            if (++count < POINTS_AT_ONCE) continue;
+            if (!stitch_points(cx, bake, &system, points, count)) return false;
+            count = 0;
+        }
+    }
+    return stitch_points(cx, bake, &system, points, count);
+}

@@ -1,0 +1,227 @@
+// Decides which receivers keep their places, and records what a later bake needs in order to decide the same.
+#include "asset/cache_key.h"
+#include "bake/stages.h"
+
+// Numbers are hashed in steps of about a thousandth, which a file's rounding seldom crosses.
+static uint64_t hash_roughly(uint64_t hash, double value) {
+    return hash_u64(hash + (uint64_t)llround(fmax(fmin(value, 1e15), -1e15) * 1021));
+}
+
+static uint64_t hash_place(uint64_t hash, const Affine *place) {
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++) hash = hash_roughly(hash, place->m[row][column]);
+    return hash;
+}
+
+// Of what the settings and materials ask of each primitive of a laid-out mesh.
+static uint64_t hash_settings(const PlacedMesh *placed, const Mesh *mesh) {
+    uint64_t hash = 0;
+    for (const Primitive *primitive = mesh->primitives; primitive < mesh->primitives + mesh->primitive_count;
+         primitive++)
+        hash = hash_roughly(hash + placed->materials[primitive->slot]->double_sided,
+                            log2f(primitive_density(placed, primitive)));
+    return hash;
+}
+
+// Of what decides which sides light can reach, whatever its colour and whatever the sky and suns do.
+static bool hash_reach(Context *cx, const Bake *bake, MeshHashes *hashes, uint64_t *sum) {
+    const Snapshot *set = &bake->set;
+    *sum = hash_u64(float_bits(bake->options.ray_max));
+    for (size_t i = 0; i < set->meshes.count; i++) {
+        const PlacedMesh *placed = &set->meshes.at[i];
+        const Mesh *mesh = drawn_mesh(placed);
+        MeshHash of_mesh;
+        if (!hash_mesh(cx, hashes, mesh, &of_mesh)) return false;
+        uint64_t hash = hash_place(of_mesh.shape + placed->cast_shadows, &placed->world_from_local);
+        for (uint32_t k = 0; k < mesh->primitive_count; k++) {
+            const Material *material = placed->materials[mesh->primitives[k].slot];
+            bool non_opaque = material->alpha_mode != LX_ALPHA_OPAQUE || material->transmission > 0;
+            bool emits = largest(unpack3(material->emission_nits)) > 0;
+            hash = hash_u64(hash + 4 * (uint64_t)(material->role == LX_ROLE_IGNORE) + 2 * (uint64_t)non_opaque + emits);
+        }
+        *sum += hash;
+    }
+    for (size_t i = 0; i < set->lights.count; i++) {
+        const lx_light *light = &set->lights.at[i].light;
+        bool dark = !(light->intensity * (light->color.x + light->color.y + light->color.z) > 0);
+        if (dark || (light->type == LX_LIGHT_DIRECTIONAL && light->cast_shadows)) continue;
+        uint64_t hash = hash_roughly(hash_roughly(light->cast_shadows, light->range), light->spot_degrees);
+        *sum += hash_place(hash + set->lights.at[i].listed_count, &set->lights.at[i].world_from_local);
+    }
+    return true;
+}
+
+static bool receives(const PlacedMesh *placed) {
+    for (uint32_t k = 0; k < placed->mesh->primitive_count; k++)
+        if (primitive_density(placed, &placed->mesh->primitives[k]) > 0) return true;
+    return false;
+}
+
+bool takes_own_uvs(const Bake *bake, const RebakeItem *item) {
+    const Mesh *mesh = item->placed->mesh;
+    bool had = item->former && item->former->cache_key.own_uvs;
+    if (!bake->options.keep_uvs && !(bake->rebake.partial && had)) return false;
+    for (uint32_t k = 0; k < mesh->primitive_count; k++) {
+        const Geometry *geometry = mesh->primitives[k].geometry;
+        // The second set of a mesh from a baked file may be that bake's.
+        if (primitive_density(item->placed, &mesh->primitives[k]) > 0 &&
+            (!geometry->uvs[1] || (geometry->lightmap_uvs && !had)))
+            return false;
+    }
+    return true;
+}
+
+// Options that leave the size open suit any place in a partial rebake, and in a whole one a place that they chose.
+static bool suits_options(const Bake *bake, const Lightmap *former) {
+    const lx_bake_options *now = &bake->options, *then = &former->lighting->options;
+    const CacheKey *made = &former->cache_key;
+    if (!bake->rebake.partial && now->page_size != then->page_size) return false;
+    if (now->resolution) return now->resolution == made->resolution;
+    if (now->texels_per_meter > 0)
+        return !made->resolution &&
+               (now->texels_per_meter == made->asked_density || now->texels_per_meter == made->texels_per_meter);
+    return bake->rebake.partial ||
+           (!made->resolution && made->asked_density == 0 && now->max_texels == then->max_texels);
+}
+
+static bool choose_action(Context *cx, const Bake *bake, MeshHashes *hashes, RebakeItem *item) {
+    const Lightmap *former = item->former;
+    const PlacedMesh *placed = item->placed;
+    item->action = !item->chosen      ? (former ? REBAKE_KEEP : REBAKE_NONE)
+                   : receives(placed) ? REBAKE_UNWRAP
+                                      : REBAKE_NONE;
+    if (item->action != REBAKE_UNWRAP || !former) return true;
+    const CacheKey *made = &former->cache_key;
+    MeshHash hash;
+    if (!hash_mesh(cx, hashes, former->mesh, &hash)) return false;
+    if (made->known && hash.shape == made->shape_hash && hash_settings(placed, former->mesh) == made->settings_hash &&
+        same_scale(&placed->world_from_local, &made->world_from_local) && suits_options(bake, former) &&
+        takes_own_uvs(bake, item) == made->own_uvs)
+        item->action = REBAKE_RETRACE;
+    return true;
+}
+
+// No two charts share a texel, so one point of each primitive tells a place from all others.
+static uint64_t hash_claim(const Lightmap *lightmap) {
+    uint64_t hash = pointer_key(lightmap->lighting);
+    for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
+        if (!lightmap->primitives[i].baked) continue;
+        const Geometry *geometry = lightmap->mesh->primitives[i].geometry;
+        hash = hash_bytes(hash, &geometry->lightmap_uvs[geometry->indices[0]], sizeof(Float2));
+        for (const AtlasRect *side = lightmap->primitives[i].sides; side < lightmap->primitives[i].sides + SIDES;
+             side++)
+            hash = hash_bytes(hash_bytes(hash + side->page, &side->scale, sizeof side->scale), &side->offset,
+                              sizeof side->offset);
+    }
+    return hash;
+}
+
+// Two copies of a baked model or of one of its nodes begin with one place between them, and a place has room for the
+// light of one.
+static bool settle_claims(Context *cx, Rebake *rebake) {
+    OWNED Map claimed = {0};
+    for (RebakeAction action = REBAKE_KEEP; action <= REBAKE_RETRACE; action++) {
+        for (size_t i = 0; i < rebake->items.count; i++) {
+            RebakeItem *item = &rebake->items.at[i];
+            if (item->action != action) continue;
+            if (action == REBAKE_RETRACE && map_get(&claimed, hash_claim(item->former)) != MAP_ABSENT)
+                item->action = REBAKE_UNWRAP;
+            if (!map_put(cx, &claimed, hash_claim(item->former), 0)) return false;
+        }
+    }
+    return true;
+}
+
+// A whole bake keeps every place or none. Places that were found a few at a time may have outgrown the budget.
+static void keep_all_or_none(Bake *bake) {
+    Rebake *rebake = &bake->rebake;
+    uint64_t texels = 0;
+    bool all = true;
+    for (size_t i = 0; i < rebake->items.count; i++) {
+        all &= rebake->items.at[i].action != REBAKE_UNWRAP;
+        if (rebake->items.at[i].action == REBAKE_RETRACE) texels += rebake->items.at[i].former->cache_key.texels;
+    }
+    bool automatic = !bake->options.resolution && bake->options.texels_per_meter == 0;
+    if (all && !(automatic && texels > 2 * bake->options.max_texels)) return;
+    for (size_t i = 0; i < rebake->items.count; i++)
+        if (rebake->items.at[i].action == REBAKE_RETRACE) rebake->items.at[i].action = REBAKE_UNWRAP;
+}
+
+// A lamp that has moved may shine on a side for which the earlier layout saw no need.
+static bool check_reach(Context *cx, Bake *bake, MeshHashes *hashes) {
+    RebakeItem *items = bake->rebake.items.at;
+    size_t count = bake->set.meshes.count;
+    for (size_t i = 0; i < count; i++)
+        if (keeps_its_place(&items[i])) items[i].placed->lightmap = retain(items[i].former);
+    uint64_t reach;
+    OWNED bool *doubted = NEW(cx, bool, count);
+    if (!doubted || !hash_reach(cx, bake, hashes, &reach)) return false;
+    for (size_t i = 0; i < count; i++)
+        doubted[i] = items[i].action == REBAKE_RETRACE && items[i].former->cache_key.reach_hash != reach;
+    if (!find_newly_lit(cx, bake, doubted)) return false;
+    for (size_t i = 0; i < count; i++) {
+        if (doubted[i]) items[i].action = REBAKE_UNWRAP;
+        release(TAKE(items[i].placed->lightmap));
+    }
+    return true;
+}
+
+bool choose_actions(Context *cx, Bake *bake) {
+    Rebake *rebake = &bake->rebake;
+    SCOPED(mesh_hashes_free) MeshHashes hashes = {0};
+    bool any = false;
+    for (size_t i = 0; i < rebake->items.count; i++) {
+        RebakeItem *item = &rebake->items.at[i];
+        if (!choose_action(cx, bake, &hashes, item)) return false;
+        any |= item->action >= REBAKE_RETRACE;
+    }
+    if (rebake->partial && !any)
+        return fail(cx, LX_ERROR_NOTHING_TO_DO,
+                    "nothing that was chosen gets a lightmap: a receiver has a mesh, is shown and static, and is "
+                    "neither an occluder nor unlit");
+    if (!settle_claims(cx, rebake)) return false;
+    if (!rebake->partial) keep_all_or_none(bake);
+    for (size_t i = 0; i < rebake->items.count; i++)
+        if (rebake->items.at[i].action == REBAKE_RETRACE) return check_reach(cx, bake, &hashes);
+    return true;
+}
+
+// The mesh that a lightmap was first made from stays its ancestor, however often a baked file is laid out again.
+static bool trace_ancestry(Context *cx, MeshHashes *hashes, const RebakeItem *item, Lightmap *lightmap) {
+    const Lightmap *former = item->former;
+    MeshHash own, formers = {0};
+    if (!hash_mesh(cx, hashes, item->placed->mesh, &own) || (former && !hash_mesh(cx, hashes, former->mesh, &formers)))
+        return false;
+    bool inherits = former && former->cache_key.known && formers.shape == former->cache_key.shape_hash;
+    lightmap->cache_key.ancestor_hash = inherits ? former->cache_key.ancestor_hash : own.whole;
+    for (uint32_t i = 0, k = 0; i < lightmap->mesh->primitive_count; i++) {
+        PrimitiveLightmap *primitive = &lightmap->primitives[i];
+        while (inherits && k + 1 < former->mesh->primitive_count && former->primitives[k].source < primitive->source)
+            k++;
+        primitive->ancestor = inherits ? former->primitives[k].ancestor : primitive->source;
+    }
+    return true;
+}
+
+bool record_cache_keys(Context *cx, Bake *bake) {
+    SCOPED(mesh_hashes_free) MeshHashes hashes = {0};
+    uint64_t reach;
+    if (!hash_reach(cx, bake, &hashes, &reach)) return false;
+    for (size_t i = 0; i < bake->set.meshes.count; i++) {
+        const RebakeItem *item = &bake->rebake.items.at[i];
+        Lightmap *lightmap = item->placed->lightmap;
+        MeshHash hash;
+        if (item->action < REBAKE_RETRACE) continue;
+        if (!hash_mesh(cx, &hashes, lightmap->mesh, &hash) ||
+            (item->action == REBAKE_UNWRAP && !trace_ancestry(cx, &hashes, item, lightmap)))
+            return false;
+        CacheKey *made = &lightmap->cache_key;
+        made->known = true;
+        made->key_hash = item->identity;
+        made->shape_hash = hash.shape;
+        made->settings_hash = hash_settings(item->placed, lightmap->mesh);
+        made->reach_hash = reach;
+        made->world_from_local = item->placed->world_from_local;
+    }
+    return true;
+}

@@ -1,9 +1,0 @@
-// Where probes go: at the corners of an octree that is finest where the most texels are.
-#pragma once
-
-#include "scene/device_scene.h"
-
-// Fills in all of `field` but its scale and the probes' light. Positions are the grid's own, relative to the scene's
-// origin. No cell is smaller than `least_spacing`. It leaves the field empty for a scene with no surface.
-bool place_probe_grid(Context *cx, const Snapshot *set, const DeviceScene *scene, uint32_t most_probes,
-                      float least_spacing, ProbeField *field);

@@ -1,0 +1,148 @@
+// Bakes the probe field: places the probes, moves them out of walls, and gathers their light.
+#include "bake/trace/blocks.h"
+#include "bake/trace/probe_placement.h"
+#include "shaders/bake/score_probe_positions.h"
+
+#define FEWEST_PROBES 400
+#define MOST_PROBES 32768
+#define LEAST_SPACING 6.0f // Texels.
+
+bool place_probes(Context *cx, Bake *bake) {
+    if (!bake->options.probes || !bake->options.samples) return true;
+    ProbeVolume *field = &bake->lighting->probes;
+    uint32_t most = minu(maxu((uint32_t)(bake->report.page_texels / TEXELS_A_PROBE), FEWEST_PROBES), MOST_PROBES);
+    float density = bake->report.texels_per_meter;
+    if (!place_probe_grid(cx, &bake->set, &bake->scene, most, density > 0 ? LEAST_SPACING / density : 0, field))
+        return false;
+    bake->report.probes = field->probe_count;
+    bake->probe_sums = SPILL_NEW(cx, &bake->scratch, ProbeSums, field->probe_count);
+    return bake->probe_sums != NULL;
+}
+
+// The probes that are wanted.
+typedef struct ProbeBatch {
+    uint32_t count;
+    uint32_t *host_numbers;
+    Float4 *host_places, *host_sums;
+    Buffer numbers, places, sums;
+    ProbeArgs args;
+} ProbeBatch;
+
+static void batch_free(ProbeBatch *batch) {
+    mem_free(batch->host_numbers);
+    mem_free(batch->host_places);
+    mem_free(batch->host_sums);
+    buffer_free(&batch->numbers);
+    buffer_free(&batch->places);
+    buffer_free(&batch->sums);
+}
+
+static bool move_out_of_walls(Context *cx, Bake *bake, ProbeBatch *batch) {
+    uint32_t candidates = batch->count * PROBE_CANDIDATES;
+    OWNED float *merits = NEW(cx, float, candidates);
+    SCOPED(buffer_free) Buffer judged = {0};
+    if (!merits || !buffer_create(cx, bake->device, candidates * sizeof *merits, &judged)) return false;
+    batch->args.merits = judged.address;
+    if (!schedule(cx, &bake->scheduler,
+                  WORK(bake->device, score_probe_positions, &batch->args, candidates, JUDGING_RAYS)) ||
+        !buffer_read(cx, &judged, 0, merits, judged.size))
+        return false;
+
+    for (uint32_t i = 0; i < batch->count; i++) {
+        const float *own = &merits[(size_t)i * PROBE_CANDIDATES];
+        uint32_t best = 0;
+        for (uint32_t k = 1; k < PROBE_CANDIDATES; k++)
+            if (own[k] > own[best]) best = k;
+        vec4 place = unpack4(batch->host_places[i]);
+        batch->host_places[i] = pack4(with_w(candidate_place(place, best), place[3]));
+    }
+    return buffer_write(cx, &batch->places, 0, batch->host_places, batch->places.size);
+}
+
+static bool batch_open(Context *cx, const Bake *bake, ProbeBatch *batch) {
+    const ProbeVolume *field = &bake->lighting->probes;
+    batch->host_numbers = NEW(cx, uint32_t, field->probe_count);
+    batch->host_places = NEW(cx, Float4, field->probe_count);
+    batch->host_sums = NEW(cx, Float4, HARMONICS * (size_t)field->probe_count);
+    if (!batch->host_numbers || !batch->host_places || !batch->host_sums) return false;
+    for (uint32_t i = 0; i < field->probe_count; i++) {
+        if (bake->block_states[probe_block(bake, i)] != BLOCK_WANTED) continue;
+        const Probe *probe = &field->probes[i];
+        batch->host_numbers[batch->count] = i;
+        batch->host_places[batch->count++] =
+            (Float4){probe->position[0], probe->position[1], probe->position[2], probe->spacing};
+    }
+    size_t count = batch->count;
+    return buffer_upload(cx, bake->device, batch->host_numbers, count * sizeof(uint32_t), &batch->numbers) &&
+           buffer_upload(cx, bake->device, batch->host_places, count * sizeof(Float4), &batch->places) &&
+           buffer_create(cx, bake->device, HARMONICS * count * sizeof(Float4), &batch->sums);
+}
+
+static void reap(Bake *bake, const ProbeBatch *batch) {
+    for (size_t i = 0; i < batch->count; i++) {
+        ProbeSums *probe = &bake->probe_sums[batch->host_numbers[i]];
+        probe->place = batch->host_places[i];
+        for (size_t k = 0; k < HARMONICS; k++) {
+            Float4 sum = batch->host_sums[i * HARMONICS + k];
+            probe->light[k] = isfinite(sum.x + sum.y + sum.z) ? sum : (Float4){0};
+        }
+        bake->block_states[probe_block(bake, batch->host_numbers[i])] = BLOCK_TRACED;
+    }
+}
+
+static uint32_t probe_samples(const Bake *bake) { return PATHS_A_TEXEL_PATH * bake->options.samples; }
+
+bool trace_probes(Context *cx, Bake *bake) {
+    if (!bake->report.probes) return true;
+    SCOPED(batch_free) ProbeBatch batch = {0};
+    if (!scheduler_announce(cx, &bake->scheduler, "probes", 0.88f) || !batch_open(cx, bake, &batch)) return false;
+    spill_count(&bake->scratch, bake->cache.light.size +
+                                    2 * (uint64_t)batch.count * (sizeof(ProbeSums) + PROBE_CANDIDATES * sizeof(float)));
+    ProbeArgs *args = &batch.args;
+    *args = (ProbeArgs){.scene = bake->scene.address,
+                        .numbers = batch.numbers.address,
+                        .places = batch.places.address,
+                        .sums = batch.sums.address,
+                        .cache = bake->cache.on_device.address,
+                        .seed = bake->options.seed,
+                        .bounces = bake->options.bounces};
+    uint32_t rays = (args->bounces + 1) * gpu_scene_rays_per_vertex(&bake->scene, LIGHT_SAMPLES_INDIRECT);
+    if (!move_out_of_walls(cx, bake, &batch) ||
+        !schedule_samples(cx, &bake->scheduler, WORK(bake->device, bake_probes, args, batch.count, rays),
+                          probe_samples(bake), &args->first_sample, &args->end_sample) ||
+        !buffer_read(cx, &batch.sums, 0, batch.host_sums, batch.sums.size))
+        return false;
+    reap(bake, &batch);
+    bake->report.paths += (uint64_t)batch.count * probe_samples(bake);
+    return gpu_scene_count_rays(cx, &bake->scene, &bake->report.rays);
+}
+
+// Ramamoorthi and Hanrahan, "An Efficient Representation for Irradiance Environment Maps", 2001.
+static vec3 irradiance_harmonic(const Bake *bake, uint32_t probe, int harmonic) {
+    float cosine_lobe = harmonic == 0 ? 1 : harmonic < 4 ? 2.0f / 3 : 0.25f;
+    return xyz(unpack4(bake->probe_sums[probe].light[harmonic])) *
+           (4 * PI * cosine_lobe * bake->options.intensity / (float)probe_samples(bake));
+}
+
+void store_probes(Bake *bake) {
+    if (!bake->report.probes) return;
+    ProbeVolume *field = &bake->lighting->probes;
+    float brightest = 0;
+    for (uint32_t i = 0; i < field->probe_count; i++)
+        for (int k = 0; k < HARMONICS; k++) brightest = maxf(brightest, largest(abs3(irradiance_harmonic(bake, i, k))));
+    field->scale = light_scale_for(brightest);
+
+    for (int axis = 0; axis < 3; axis++) {
+        field->origin[axis] += (float)bake->scene.origin[axis];
+        for (uint32_t i = 0; i < field->probe_count; i++)
+            field->probes[i].position[axis] =
+                (float)(unpack4(bake->probe_sums[i].place)[axis] + bake->scene.origin[axis]);
+    }
+    for (uint32_t i = 0; i < field->probe_count; i++) {
+        for (int k = 0; k < HARMONICS; k++) {
+            vec3 light = irradiance_harmonic(bake, i, k) / field->scale;
+            for (int channel = 0; channel < 3; channel++)
+                field->probes[i].light[k][channel] = (uint16_t)float_to_half(light[channel]);
+        }
+    }
+}

@@ -1,0 +1,258 @@
+// The trace: first the patches, and then a batch of tiles at a time, from seeds to the mean light in each texel.
+#include "bake/raster/texel_samples.h"
+#include "bake/trace/blocks.h"
+#include "base/pool.h"
+#include "shaders/bake/detect_enclosed_texels.h"
+#include "shaders/bake/place_cache_samples.h"
+
+#define HARD_LIGHT_SAMPLES 16 // Enough to smooth a sharp shadow's edge.
+#define MOST_VARIANCE 1e34f
+#define TILES_A_THREAD 2
+#define MOST_IN_BATCH (1u << 20)
+#define MOST_IN_STEPPED_BATCH (1u << 15) // Its transfers share the bus with a game's frames.
+
+#define BYTES_A_TEXEL                                                                      \
+    (2 * (sizeof(TexelSample) + sizeof(DenoiserFeatures) + BAKE_PASSES * sizeof(Float4)) + \
+     4 * sizeof(SampleDisk)) // Host and device.
+
+typedef struct BatchedTile {
+    uint32_t block;
+    uint32_t first_texel;
+} BatchedTile;
+
+typedef struct TileBatch {
+    Bake *bake;
+    uint32_t capacity; // In texels.
+    Buffer seeds, features, disks, sums;
+    TexelSample *host_texels;
+    DenoiserFeatures *host_features;
+    Float4 *host_sums;
+
+    ARRAY(BatchedTile) tiles;
+    uint32_t texel_count;
+} TileBatch;
+
+static void batch_free(TileBatch *batch) {
+    buffer_free(&batch->seeds);
+    buffer_free(&batch->features);
+    buffer_free(&batch->disks);
+    buffer_free(&batch->sums);
+    mem_free(batch->host_texels);
+    mem_free(batch->host_features);
+    mem_free(batch->host_sums);
+    array_free(&batch->tiles);
+}
+
+static bool batch_open(Context *cx, TileBatch *batch, Bake *bake) {
+    Device *device = bake->device;
+    // Each thread should have tiles of its own to sow and reap.
+    uint32_t wanted = maxu(2 * device_info(device)->width,
+                           pool_threads(cx->pool) * TILES_A_THREAD * ATLAS_TILE_SIZE * ATLAS_TILE_SIZE);
+    uint64_t capacity = minu(wanted, bake->scheduler.next_frame ? MOST_IN_STEPPED_BATCH : MOST_IN_BATCH);
+    uint64_t room = bake->scratch.reserve - bake->cache.light.size;
+    if (capacity * BYTES_A_TEXEL > room) capacity = room / BYTES_A_TEXEL;
+    if (capacity > bake->report.texels) capacity = bake->report.texels;
+    spill_count(&bake->scratch, capacity * BYTES_A_TEXEL + bake->cache.light.size);
+    *batch = (TileBatch){.bake = bake,
+                         .capacity = (uint32_t)capacity,
+                         .host_texels = NEW(cx, TexelSample, capacity),
+                         .host_features = NEW(cx, DenoiserFeatures, capacity),
+                         .host_sums = NEW(cx, Float4, BAKE_PASSES * capacity)};
+    return batch->host_texels && batch->host_features && batch->host_sums &&
+           buffer_create(cx, device, capacity * sizeof(TexelSample), &batch->seeds) &&
+           buffer_create(cx, device, capacity * sizeof(DenoiserFeatures), &batch->features) &&
+           buffer_create(cx, device, 4 * capacity * sizeof(SampleDisk), &batch->disks) &&
+           buffer_create(cx, device, BAKE_PASSES * capacity * sizeof(Float4), &batch->sums);
+}
+
+// Takes as many of the wanted tiles as fit, from `*next` on.
+static bool batch_fill(Context *cx, TileBatch *batch, uint32_t *next) {
+    const Bake *bake = batch->bake;
+    batch->tiles.count = batch->texel_count = 0;
+    for (; *next < bake->atlas.tiles.count; ++*next) {
+        if (bake->block_states[*next] != BLOCK_WANTED) continue;
+        uint32_t texels = bake->atlas.tiles.at[*next].texel_count;
+        if (batch->texel_count + texels > batch->capacity) break;
+        if (!array_push(cx, &batch->tiles, (BatchedTile){*next, batch->texel_count})) return false;
+        batch->texel_count += texels;
+    }
+    return true;
+}
+
+static uint32_t direct_samples(const Bake *bake) {
+    if (!bake->layers[PASS_DIRECT]) return 0;
+    if (!has(bake->scene.root.flags, SCENE_HAS_STOCHASTIC_LIGHTS))
+        return maxu(bake->options.samples / 8, HARD_LIGHT_SAMPLES);
+    return bake->options.samples ? maxu(bake->options.samples / 2, HARD_LIGHT_SAMPLES) : 4 * HARD_LIGHT_SAMPLES;
+}
+
+static bool sow(Context *cx, void *user, size_t index) {
+    const TileBatch *batch = user;
+    const Tile *tile = &batch->bake->atlas.tiles.at[batch->tiles.at[index].block];
+    TexelSample *seeds = &batch->host_texels[batch->tiles.at[index].first_texel];
+    if (tile->texel_count && !rasterize_tile(cx, &batch->bake->atlas, tile, seeds)) return false;
+    for (uint32_t i = 0; batch->bake->subset && i < tile->texel_count; i++)
+        if (!batch->bake->subset[seeds[i].cell]) seeds[i].flags |= TEXEL_IDLE;
+    return true;
+}
+
+static Float4 mean_and_variance(Float4 sums, uint32_t samples) {
+    vec4 mean = unpack4(sums) / (float)samples;
+    // One sample says nothing of the noise, which may then be all there is.
+    float variance = samples > 1 ? (mean[3] - dot(mean, mean)) / (float)(samples - 1) : mean[3];
+    mean[3] = clampf(variance, 0, MOST_VARIANCE);
+    // Lights near the largest float can overflow a sum, and a filter would spread what is not finite.
+    return isfinite(mean[0] + mean[1] + mean[2]) ? pack4(mean) : (Float4){0};
+}
+
+static bool reap(Context *cx, void *user, size_t index) {
+    (void)cx;
+    const TileBatch *batch = user;
+    Bake *bake = batch->bake;
+    BatchedTile tile = batch->tiles.at[index];
+    uint32_t first = tile.first_texel, end = first + bake->atlas.tiles.at[tile.block].texel_count;
+    bake->block_states[tile.block] = BLOCK_TRACED;
+    for (uint32_t i = first; i < end; i++) bake->features[batch->host_texels[i].cell] = batch->host_features[i];
+    for (uint32_t layer = 0; layer < BAKE_PASSES; layer++) {
+        if (!bake->layers[layer]) continue;
+        bool of_lamps = layer == PASS_DIRECT || layer == PASS_DIRECT_DIRECTION;
+        uint32_t samples = of_lamps ? direct_samples(bake) : bake->options.samples;
+        for (uint32_t i = first; i < end; i++)
+            bake->layers[layer][batch->host_texels[i].cell] =
+                mean_and_variance(batch->host_sums[BAKE_PASSES * (size_t)i + layer], samples);
+    }
+    return true;
+}
+
+static bool gather(Context *cx, Bake *bake, const Work *work, uint32_t samples) {
+    TexelArgs *args = work->args;
+    args->sample_bits = bits_for(samples);
+    return !samples || schedule_samples(cx, &bake->scheduler, work, samples, &args->first_sample, &args->end_sample);
+}
+
+static TexelArgs args_for(const TileBatch *batch) {
+    const Bake *bake = batch->bake;
+    return (TexelArgs){.scene = bake->scene.address,
+                       .seeds = batch->seeds.address,
+                       .features = batch->features.address,
+                       .disks = batch->disks.address,
+                       .sums = batch->sums.address,
+                       .cache = bake->cache.on_device.address,
+                       .seed = bake->options.seed,
+                       .bounces = bake->options.bounces};
+}
+
+static bool bake_indirect(Context *cx, Bake *bake, TexelArgs *args, uint32_t count, uint32_t samples) {
+    uint32_t rays = (args->bounces + 1) * gpu_scene_rays_per_vertex(&bake->scene, LIGHT_SAMPLES_INDIRECT);
+    return gather(cx, bake, WORK(bake->device, bake_indirect, args, count, rays), samples);
+}
+
+static bool send_texels(Context *cx, const TileBatch *batch, size_t count) {
+    return buffer_write(cx, &batch->seeds, 0, batch->host_texels, count * sizeof(TexelSample)) &&
+           buffer_clear(cx, &batch->sums);
+}
+
+static bool fetch_sums(Context *cx, const TileBatch *batch, size_t count) {
+    return buffer_read(cx, &batch->features, 0, batch->host_features, count * sizeof(DenoiserFeatures)) &&
+           buffer_read(cx, &batch->sums, 0, batch->host_sums, BAKE_PASSES * count * sizeof(Float4)) &&
+           gpu_scene_count_rays(cx, &batch->bake->scene, &batch->bake->report.rays);
+}
+
+// A patch's noise is shared by all the texels that see it, so no denoiser can take it: it has to start below what one
+// leaves. Less reaches them from the level below. And every shard traces every patch, so this grows slowly in the end.
+static uint32_t cache_samples(const lx_bake_options *options, uint32_t bounces) {
+    uint32_t samples = minu(options->samples / 2, (uint32_t)(8 * sqrtf((float)options->samples)));
+    return maxu(bounces + 1 == options->bounces ? samples : samples / 2, 1);
+}
+
+static bool trace_cache_batch(Context *cx, const TileBatch *batch, uint32_t first, uint32_t count) {
+    Bake *bake = batch->bake;
+    const IrradianceCache *root = &bake->cache.root;
+    TexelArgs args = args_for(batch);
+    args.fills_cache = true;
+    args.bounces = root->fewest_bounces + root->levels;
+    args.seed = hash32(args.seed) + 1 + args.bounces;
+    uint32_t samples = cache_samples(&bake->options, args.bounces);
+    if (!place_cache_entries(cx, &bake->atlas, &bake->cache, first, count, batch->host_texels) ||
+        !send_texels(cx, batch, count) ||
+        !schedule(cx, &bake->scheduler, WORK(bake->device, place_cache_samples, &args, count, TENT_RAYS)) ||
+        !bake_indirect(cx, bake, &args, count, samples) || !fetch_sums(cx, batch, count))
+        return false;
+
+    Float3 *light = (Float3 *)batch->host_texels; // They have been sent.
+    for (size_t i = 0; i < count; i++) {
+        const Float4 *sums = &batch->host_sums[BAKE_PASSES * i];
+        vec3 mean = xyz(unpack4(sums[PASS_EMISSION]) + unpack4(sums[PASS_INDIRECT])) / (float)samples;
+        bool usable = !has(batch->host_features[i].flags, TEXEL_IDLE) && isfinite(mean[0] + mean[1] + mean[2]);
+        light[i] = pack3(usable ? mean : UNKNOWN_LIGHT);
+    }
+    return irradiance_cache_set(cx, &bake->cache, first, count, light);
+}
+
+// Each level's paths have one bounce more, and may end on the patches of those before.
+static bool trace_cache(Context *cx, const TileBatch *batch) {
+    Bake *bake = batch->bake;
+    const IrradianceCache *root = &bake->cache.root;
+    for (uint32_t levels = bake->options.bounces - root->fewest_bounces; root->count && root->levels < levels;) {
+        for (uint32_t first = 0; first < root->count; first += batch->capacity) {
+            float done = ((float)root->levels + (float)first / (float)root->count) / (float)levels;
+            if (!scheduler_announce(cx, &bake->scheduler, "trace", lerp(0.03f, 0.09f, done)) ||
+                !trace_cache_batch(cx, batch, first, minu(batch->capacity, root->count - first)))
+                return false;
+        }
+        if (!irradiance_cache_end_level(cx, &bake->cache)) return false;
+    }
+    return true;
+}
+
+static bool run_kernels(Context *cx, const TileBatch *batch) {
+    Bake *bake = batch->bake;
+    Device *device = bake->device;
+    Scheduler *scheduler = &bake->scheduler;
+    TexelArgs args = args_for(batch);
+    uint32_t count = batch->texel_count, direct_rays = gpu_scene_rays_per_vertex(&bake->scene, LIGHT_SAMPLES_PRIMARY);
+    return schedule(cx, scheduler, WORK(device, push_out_texels, &args, count, 4 * (DIRECTIONS + 1))) &&
+           schedule(cx, scheduler,
+                    WORK(device, detect_enclosed_texels, &args, count, 2 * SOUNDING_WALKS * (SOUNDING_STEPS + 1))) &&
+           schedule(cx, scheduler, WORK(device, find_texel_neighbors, &args, count, 2 * AXIS_DIRECTIONS)) &&
+           schedule(cx, scheduler, WORK(device, place_texel_samples, &args, 4 * count, 2)) &&
+           gather(cx, bake, WORK(device, bake_direct, &args, count, direct_rays), direct_samples(bake)) &&
+           bake_indirect(cx, bake, &args, count, bake->layers[PASS_INDIRECT] ? bake->options.samples : 0);
+}
+
+static bool trace_batch(Context *cx, TileBatch *batch) {
+    Bake *bake = batch->bake;
+    size_t count = batch->texel_count;
+    if (bake->layers[PASS_INDIRECT]) bake->report.paths += count * bake->options.samples;
+    return parallel_for(cx, batch->tiles.count, sow, batch) && send_texels(cx, batch, count) &&
+           run_kernels(cx, batch) && fetch_sums(cx, batch, count) && parallel_for(cx, batch->tiles.count, reap, batch);
+}
+
+static uint64_t wanted_texels(const Bake *bake) {
+    uint64_t texels = 0;
+    for (size_t i = 0; i < bake->atlas.tiles.count; i++)
+        texels += bake->block_states[i] == BLOCK_WANTED ? bake->atlas.tiles.at[i].texel_count : 0;
+    return texels;
+}
+
+static bool wants_cache(const Bake *bake) {
+    return !bake->subset && bake->layers[PASS_INDIRECT] && bake->report.texels &&
+           memchr(bake->block_states, BLOCK_WANTED, bake->block_count);
+}
+
+bool trace_texels(Context *cx, Bake *bake) {
+    SCOPED(batch_free) TileBatch batch = {0};
+    if (wants_cache(bake) &&
+        !irradiance_cache_create(cx, &bake->atlas, &bake->scene, bake->options.bounces, &bake->cache))
+        return false;
+    if (!batch_open(cx, &batch, bake) || !trace_cache(cx, &batch)) return false;
+    uint64_t done = 0, wanted = wanted_texels(bake);
+    for (uint32_t next = 0; next < bake->atlas.tiles.count; done += batch.texel_count) {
+        float fraction = lerp(0.09f, 0.88f, (float)done / (float)(wanted + 1));
+        if (!scheduler_announce(cx, &bake->scheduler, "trace", fraction) || !batch_fill(cx, &batch, &next) ||
+            !trace_batch(cx, &batch) || !checkpoint_keep_up(cx, bake))
+            return false;
+        spill_trim(&bake->scratch);
+    }
+    return true;
+}

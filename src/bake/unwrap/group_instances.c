@@ -1,0 +1,138 @@
+// Sorts receivers into groups that share a layout.
+#include "bake/unwrap/plan.h"
+
+#include "base/map.h"
+#include "base/pool.h"
+
+#define SCALE_STEPS_PER_OCTAVE 4
+#define SHEAR_STEPS 8
+
+// Hashes all that shapes a layout. Of the transform that is the lengths of its axes and the angles between them.
+static uint64_t layout_key(const Receiver *receiver) {
+    vec3 axes[3];
+    for (int k = 0; k < 3; k++) axes[k] = affine_vector(&receiver->world_from_local, vec3(k == 0, k == 1, k == 2));
+    long steps[6];
+    for (int k = 0; k < 3; k++) {
+        float scale = clampf(length(axes[k]), 1e-15f, 1e15f), next = clampf(length(axes[(k + 1) % 3]), 1e-15f, 1e15f);
+        steps[k] = lroundf(SCALE_STEPS_PER_OCTAVE * log2f(scale));
+        steps[3 + k] = lroundf(SHEAR_STEPS * clampf(dot(axes[k], axes[(k + 1) % 3]) / (scale * next), -1, 1));
+    }
+    uint64_t key = hash_bytes(pointer_key(receiver->mesh), steps, sizeof steps);
+    for (uint32_t i = 0; i < receiver->mesh->primitive_count; i++)
+        key = hash_bytes(key, &receiver->primitives[i].density, sizeof(float));
+    return key;
+}
+
+static double squared_scale(const Receiver *receiver) {
+    double sum = 0;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++) sum += pow(receiver->world_from_local.m[row][column], 2);
+    return sum;
+}
+
+static bool form_groups(Context *cx, Plan *plan, size_t receiver_count) {
+    OWNED Map group_of_key = {0};
+    for (uint32_t i = 0; i < receiver_count; i++) {
+        const Receiver *receiver = &plan->receivers[i];
+        uint64_t key = layout_key(receiver);
+        uint32_t index = map_get(&group_of_key, key);
+        if (index == MAP_ABSENT) {
+            index = (uint32_t)plan->groups.count;
+            if (!array_push(cx, &plan->groups, (Group){.model = receiver}) || !map_put(cx, &group_of_key, key, index))
+                return false;
+        }
+        Group *group = &plan->groups.at[index];
+        if (!array_push(cx, &group->instances, (Instance){.receiver = i})) return false;
+        if (squared_scale(receiver) > 1.001 * squared_scale(group->model)) group->model = receiver;
+    }
+    return true;
+}
+
+static bool list_parts(Context *cx, Plan *plan) {
+    size_t most = 1;
+    for (size_t i = 0; i < plan->groups.count; i++) most += plan->groups.at[i].model->mesh->primitive_count;
+    if (!array_reserve(cx, &plan->parts, most)) return false;
+    for (size_t i = 0; i < plan->groups.count; i++) {
+        Group *group = &plan->groups.at[i];
+        group->parts = plan->parts.at + plan->parts.count;
+        for (uint32_t k = 0; k < group->model->mesh->primitive_count; k++) {
+            float density = group->model->primitives[k].density;
+            if (!(density > 0)) continue;
+            Geometry *geometry = retain(group->model->mesh->primitives[k].geometry);
+            group->parts[group->part_count++] =
+                (UnwrapMesh){.group = group, .primitive = k, .density = density, .geometry = geometry};
+        }
+        plan->parts.count += group->part_count;
+    }
+    return true;
+}
+
+static const uint8_t *given_sides(const Plan *plan, const UnwrapMesh *part, size_t instance) {
+    return plan->receivers[part->group->instances.at[instance].receiver].primitives[part->primitive].sides;
+}
+
+double triangle_demand(const UnwrapMesh *part, uint32_t triangle) {
+    return (double)part->surface.faces[triangle].area * part->density * part->density *
+           __builtin_popcount(part->sides[triangle]) * (double)part->group->instances.count;
+}
+
+static bool prepare_part(Context *cx, void *user, size_t index) {
+    const Plan *plan = user;
+    UnwrapMesh *part = &plan->parts.at[index];
+    part->sides = NEW(cx, uint8_t, part->geometry->triangle_count);
+    if (!part->sides) return false;
+    for (size_t i = 0; i < part->group->instances.count; i++) {
+        const uint8_t *given = given_sides(plan, part, i);
+        if (i && given == given_sides(plan, part, i - 1)) continue;
+        for (uint32_t t = 0; t < part->geometry->triangle_count; t++)
+            part->sides[t] |= given ? given[t] & BOTH_SIDES : FRONT_BIT;
+    }
+    return surface_build(cx, part->geometry, &part->group->model->world_from_local, &part->surface);
+}
+
+bool group_receivers(Context *cx, Plan *plan, size_t receiver_count) {
+    return form_groups(cx, plan, receiver_count) && list_parts(cx, plan) &&
+           parallel_for(cx, plan->parts.count, prepare_part, plan);
+}
+
+void find_needs(const Plan *plan, Group *group) {
+    for (const UnwrapMesh *part = group->parts; part < group->parts + group->part_count; part++) {
+        uint8_t needs[SIDE_SETS] = {0};
+        for (size_t i = 0; i < group->instances.count; i++) {
+            const uint8_t *given = given_sides(plan, part, i);
+            if (!i || given != given_sides(plan, part, i - 1)) {
+                memset(needs, 0, sizeof needs);
+                for (uint32_t t = 0; t < part->geometry->triangle_count; t++) {
+                    uint8_t sides = part->charts.at[part->chart_of[t]].sides;
+                    needs[sides] |= sides & (given ? given[part->parents ? part->parents[t] : t] : FRONT_BIT);
+                    needs[MIXED_SIDES] |= needs[sides];
+                }
+            }
+            for (int sides = 0; sides < SIDE_SETS; sides++) group->instances.at[i].needs[sides] |= needs[sides];
+        }
+    }
+}
+
+void plan_free(Plan *plan) {
+    for (size_t i = 0; i < plan->parts.count; i++) {
+        UnwrapMesh *part = &plan->parts.at[i];
+        release(part->geometry);
+        mem_free(part->parents);
+        surface_free(&part->surface);
+        mem_free(part->sides);
+        mem_free(part->levels);
+        array_free(&part->charts);
+        mem_free(part->chart_of);
+        buckets_free(&part->triangles);
+        mem_free(part->uvs);
+        array_free(&part->runs);
+    }
+    for (size_t i = 0; i < plan->groups.count; i++) {
+        array_free(&plan->groups.at[i].instances);
+        free_blocks(&plan->groups.at[i]);
+    }
+    array_free(&plan->parts);
+    array_free(&plan->groups);
+    array_free(&plan->grading.landmarks);
+    array_free(&plan->pages);
+}

@@ -1,0 +1,187 @@
+// Decides what gets a lightmap, and has it laid out.
+#include "bake/bake.h"
+#include "bake/stages.h"
+
+#include <unistd.h>
+
+// At the height of the finish, with directional pages.
+#define BYTES_A_CELL 184
+
+float primitive_density(const PlacedMesh *placed, const Primitive *primitive) {
+    const Material *material = placed->materials[primitive->slot];
+    lx_role role = material->role == LX_ROLE_INHERIT ? placed->role : material->role;
+    if (role != LX_ROLE_RECEIVER || material->unlit) return 0;
+    return placed->density * (material->density > 0 ? material->density : 1);
+}
+
+// Cells are numbered in 30 bits, and may take half of the machine's memory.
+uint64_t texel_limit(void) {
+    uint64_t fitting = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2 / BYTES_A_CELL;
+    return fitting < MAX_CELLS ? fitting : MAX_CELLS;
+}
+
+// Those with REBAKE_UNWRAP: first the ones to be unwrapped, and then those that bring their own UVs.
+typedef struct Receivers {
+    Receiver *at;
+    RebakeItem **items;
+    ReceiverPrimitive *primitives;
+    size_t count, unwrapped;
+} Receivers;
+
+static void receivers_free(Receivers *receivers) {
+    mem_free(receivers->at);
+    mem_free(receivers->items);
+    mem_free(receivers->primitives);
+}
+
+static void list_receivers(Bake *bake, const VisibleSides *survey, bool own_uvs, Receivers *receivers) {
+    size_t instance = 0;
+    for (size_t i = 0; i < bake->set.meshes.count; i++) {
+        RebakeItem *item = &bake->rebake.items.at[i];
+        const PlacedMesh *placed = item->placed;
+        Receiver receiver = {placed->name, placed->mesh, placed->world_from_local, &receivers->primitives[instance]};
+        for (uint32_t k = 0; k < placed->mesh->primitive_count; k++, instance++)
+            receivers->primitives[instance] =
+                (ReceiverPrimitive){primitive_density(placed, &placed->mesh->primitives[k]), survey->at[instance]};
+        if (item->action != REBAKE_UNWRAP || takes_own_uvs(bake, item) != own_uvs) continue;
+        receivers->items[receivers->count] = item;
+        receivers->at[receivers->count++] = receiver;
+    }
+}
+
+static double primitive_area(const Mesh *mesh, uint32_t primitive, const Affine *world_from_local) {
+    const Geometry *geometry = mesh->primitives[primitive].geometry;
+    double area = 0;
+    for (uint32_t i = 0; i < geometry->triangle_count; i++) area += world_area(geometry, i, world_from_local);
+    return area;
+}
+
+// Of the receivers' surface.
+static double unwrapped_share(const Receivers *receivers) {
+    if (receivers->unwrapped == receivers->count) return 1;
+    double areas[2] = {0};
+    for (size_t i = 0; i < receivers->count; i++) {
+        const Receiver *receiver = &receivers->at[i];
+        for (uint32_t k = 0; k < receiver->mesh->primitive_count; k++)
+            areas[i < receivers->unwrapped] += primitive_area(receiver->mesh, k, &receiver->world_from_local);
+    }
+    return areas[1] / fmax(areas[0] + areas[1], 1e-30);
+}
+
+static bool leaves_size_open(const lx_bake_options *options) {
+    return !options->resolution && options->texels_per_meter == 0;
+}
+
+// Any lighting in which a place is kept, or null.
+static const BakedLighting *kept_lighting(const Rebake *rebake) {
+    for (size_t i = 0; i < rebake->items.count; i++)
+        if (keeps_its_place(&rebake->items.at[i])) return rebake->items.at[i].former->lighting;
+    return NULL;
+}
+
+static uint64_t instance_of(uint64_t texels, double item) { return (uint64_t)fmax((double)texels * item, 1); }
+
+// What joins places that are kept gets texels of their size, unless the options give one.
+static bool build_layout(Context *cx, const Bake *bake, const Receivers *receivers, Layout *layout) {
+    const BakedLighting *kept = kept_lighting(&bake->rebake);
+    lx_bake_options options = bake->options;
+    uint64_t limit = texel_limit();
+    if (kept && leaves_size_open(&options)) {
+        // They may come from a file, which can say anything.
+        options.resolution = kept->options.resolution ? minu(maxu(kept->options.resolution, 32), options.page_size) : 0;
+        options.texels_per_meter = minf(kept->options.texels_per_meter, 1e6f);
+        if (!options.resolution && options.max_texels < limit) limit = options.max_texels;
+    }
+    double item = unwrapped_share(receivers);
+    lx_bake_options first = options, second = options;
+    first.max_texels = instance_of(options.max_texels, fmax(item, 0.1));
+    second.max_texels = instance_of(options.max_texels, 1 - item);
+    size_t unwrapped = receivers->unwrapped;
+    return (!unwrapped ||
+            layout_build(cx, receivers->at, unwrapped, &first, instance_of(limit, fmax(item, 0.1)), layout)) &&
+           (unwrapped == receivers->count ||
+            layout_add_own_uvs(cx, receivers->at + unwrapped, receivers->count - unwrapped, &second,
+                               instance_of(limit, fmax(1 - item, 0.1)), layout));
+}
+
+static void adopt_layout(const Bake *bake, const Receivers *receivers, const Layout *layout) {
+    const BakedLighting *kept = leaves_size_open(&bake->options) ? kept_lighting(&bake->rebake) : NULL;
+    for (size_t i = 0; i < receivers->count; i++) {
+        Lightmap *lightmap = receivers->items[i]->placed->lightmap = retain(layout->lightmaps.at[i]);
+        lightmap->cache_key = (CacheKey){.own_uvs = i >= receivers->unwrapped,
+                                         .resolution = (kept ? &kept->options : &bake->options)->resolution,
+                                         .asked_density = bake->options.texels_per_meter,
+                                         .texels_per_meter = layout->texels_per_meter};
+    }
+}
+
+// A partial rebake leaves the options of the bake that it adds to.
+static void describe_lighting(Bake *bake, const Layout *layout) {
+    BakedLighting *lighting = bake->lighting;
+    const BakedLighting *kept = kept_lighting(&bake->rebake);
+    bool holds = false;
+    for (size_t i = 0; i < bake->rebake.items.count; i++) holds |= bake->rebake.items.at[i].action == REBAKE_KEEP;
+    lighting->environment = bake->set.environment;
+    retain(lighting->environment.sky);
+    lighting->options = kept && holds ? kept->options : bake->options;
+    lighting->options.texels_per_meter = kept ? kept->options.texels_per_meter : layout->texels_per_meter;
+    if (kept && leaves_size_open(&bake->options)) lighting->options.resolution = kept->options.resolution;
+    lighting->options.progress = NULL;
+    lighting->options.progress_user = NULL;
+    lighting->options.checkpoint_path = lighting->options.scratch_folder = NULL;
+    lighting->options.only = NULL;
+    lighting->options.only_count = 0;
+}
+
+static bool report_layout(Context *cx, Bake *bake, const Layout *layout) {
+    lx_bake_report *report = &bake->report;
+    report->charts = layout->chart_count;
+    report->surface_area = layout->surface_area;
+    report->texels_per_meter =
+        layout->lightmaps.count ? layout->texels_per_meter : bake->lighting->options.texels_per_meter;
+    for (size_t i = 0; i < bake->set.meshes.count; i++) {
+        const PlacedMesh *placed = &bake->set.meshes.at[i];
+        report->receivers += bake->rebake.items.at[i].action >= REBAKE_RETRACE;
+        if (bake->rebake.items.at[i].action != REBAKE_RETRACE) continue;
+        report->relit_receivers++;
+        report->charts += placed->lightmap->cache_key.charts;
+        FOR_EACH_RECT(placed->lightmap) {
+            report->surface_area += primitive_area(placed->lightmap->mesh, primitive, &placed->world_from_local);
+        }
+    }
+    report->pages = bake->lighting->page_count;
+    for (uint32_t i = 0; i < report->pages; i++)
+        report->page_texels += (uint64_t)bake->lighting->pages[i].width * bake->lighting->pages[i].height;
+    report->memory_bytes = report->page_texels * BYTES_A_CELL;
+    return report->page_texels <= MAX_CELLS ||
+           fail(cx, LX_ERROR_LIMIT, "the pages would pass the limit of %u texels; clear them, and bake all", MAX_CELLS);
+}
+
+bool lay_out_receivers(Context *cx, Bake *bake) {
+    Snapshot *set = &bake->set;
+    SCOPED(visible_sides_free) VisibleSides survey = {0};
+    if (!scheduler_announce(cx, &bake->scheduler, "survey", 0) || !choose_actions(cx, bake) ||
+        !find_visible_sides(cx, bake, &survey))
+        return false;
+
+    SCOPED(receivers_free)
+    Receivers receivers = {.at = NEW(cx, Receiver, set->meshes.count),
+                           .items = NEW(cx, RebakeItem *, set->meshes.count),
+                           .primitives = NEW(cx, ReceiverPrimitive, survey.count)};
+    if (!receivers.at || !receivers.items || !receivers.primitives) return false;
+    list_receivers(bake, &survey, false, &receivers);
+    receivers.unwrapped = receivers.count;
+    list_receivers(bake, &survey, true, &receivers);
+
+    SCOPED(layout_free) Layout layout = {0};
+    double start = clock_seconds();
+    if (!scheduler_announce(cx, &bake->scheduler, "unwrap", 0.01f) || !build_layout(cx, bake, &receivers, &layout))
+        return false;
+    bake->report.unwrap_seconds = clock_seconds() - start;
+    adopt_layout(bake, &receivers, &layout);
+    if (!place_on_pages(cx, bake, &layout) || !record_cache_keys(cx, bake)) return false;
+    describe_lighting(bake, &layout);
+    for (size_t i = 0; i < set->lights.count; i++)
+        if (set->lights.at[i].light.mode == LX_LIGHT_MODE_BAKED) set->lights.at[i].baked_in = retain(bake->lighting);
+    return report_layout(cx, bake, &layout);
+}

@@ -1,0 +1,299 @@
+// The tracer of a GPU that has ray queries: the driver's structures, laid out as shaders/layout/ray_query_format.h has
+// them.
+//
+// There is a structure for each group, each shape and each posed part, and one over their instances that is built anew
+// at every update.
+#include "accel/ray_query_geometry.h"
+#include "device/vulkan/instances.h"
+
+// A tree suits the pose that it was built for, so every so many refits it is built again.
+enum { POSES_PER_BUILD = 32 };
+
+typedef struct PosedCopy {
+    Structure *structure;
+    uint64_t stamp; // Of the pose that it is fitted to.
+    uint32_t poses;
+} PosedCopy;
+
+// The posed parts of one shape take its copies in turn, at each update.
+typedef struct PosedCopies {
+    ARRAY(PosedCopy) copies;
+    size_t taken;
+} PosedCopies;
+
+// How far the sending of a group or a shape has come.
+typedef struct Upload {
+    Buffer buffer; // Positions, and then indices.
+    size_t position_bytes, index_bytes, owner_bytes;
+} Upload;
+
+typedef struct RayQueryAccel {
+    Gpu *gpu;
+    QueryPlan plan;
+    Structures groups, shapes; // As the plan numbers them. Null for a shape that no ray can hit.
+    BlasIndex deformed_index;
+    ARRAY(PosedCopies) deformed;
+    Upload upload;
+    Structures unbuilt;
+
+    ARRAY(Instance) built; // The groups first. Each one's place here is its key in `instances`.
+    Instances tlas;
+
+    ARRAY(Buffer) owners; // For each group.
+    Buffer root, group_table, masks, scratch;
+} RayQueryAccel;
+
+#define BYTES_OF(array) ((Span){(const uint8_t *)(array).at, (array).count * sizeof *(array).at})
+
+// Once all of the list is there it is freed, and `structures` gains one that waits to be built.
+static bool send_triangles(Context *cx, RayQueryAccel *own, TriangleList *list, Structures *structures,
+                           size_t *allowance) {
+    Upload *upload = &own->upload;
+    Span positions = BYTES_OF(list->positions), indices = BYTES_OF(list->indices);
+    if (!buffer_reserve(cx, &own->gpu->device, positions.size + indices.size, 0, &upload->buffer) ||
+        !buffer_write_some(cx, &upload->buffer, 0, positions, &upload->position_bytes, allowance) ||
+        !buffer_write_some(cx, &upload->buffer, positions.size, indices, &upload->index_bytes, allowance))
+        return false;
+    if (upload->index_bytes < indices.size) return true;
+
+    const char *address = upload->buffer.address;
+    VkAccelerationStructureGeometryKHR geometry =
+        geometry_of_triangles(address, (uint32_t)list->positions.count, address + positions.size);
+    if (!array_reserve(cx, structures, structures->count + 1)) return false;
+    Structure *structure = structure_create(cx, own->gpu, geometry, list->indices.count / 3, FAST_TO_TRACE);
+    if (!structure) return false;
+    structures->at[structures->count++] = structure;
+    structure->input = upload->buffer;
+    *upload = (Upload){0};
+    triangle_list_free(list);
+    return array_push(cx, &own->unbuilt, structure);
+}
+
+static bool send_group(Context *cx, RayQueryAccel *own, size_t *allowance) {
+    size_t number = own->groups.count;
+    MergedGroup *group = &own->plan.groups.at[number];
+    Span owners = BYTES_OF(group->owners);
+    if ((number == own->owners.count && !array_push(cx, &own->owners, (Buffer){0})) ||
+        !buffer_reserve(cx, &own->gpu->device, owners.size, 0, &own->owners.at[number]) ||
+        !buffer_write_some(cx, &own->owners.at[number], 0, owners, &own->upload.owner_bytes, allowance) ||
+        !send_triangles(cx, own, &group->triangles, &own->groups, allowance))
+        return false;
+    if (own->groups.count > number) array_free(&group->owners);
+    return true;
+}
+
+static bool send_shape(Context *cx, RayQueryAccel *own, size_t *allowance) {
+    TriangleList *list = &own->plan.shapes.at[own->shapes.count];
+    return bounds_empty(list->bounds) ? array_push(cx, &own->shapes, NULL)
+                                      : send_triangles(cx, own, list, &own->shapes, allowance);
+}
+
+// A driver inverts the transform, in floats.
+static bool can_be_placed(const AccelInstance *instance, Bounds local) {
+    double volume = fabs(affine_determinant(&instance->world_from_local));
+    if (bounds_empty(local) || !(volume > 1e-36 && volume < 1e36)) return false;
+    Bounds world = affine_bounds(&instance->world_from_local, local);
+    return point_in_range(local.min) && point_in_range(local.max) && point_in_range(world.min) &&
+           point_in_range(world.max);
+}
+
+static bool find_shape(Context *cx, RayQueryAccel *own, const AccelInstance *instance, const Structure **found) {
+    uint32_t number;
+    if (!query_plan_find_shape(cx, &own->plan, instance, &number) ||
+        (number == own->shapes.count && !send_shape(cx, own, &(size_t){SIZE_MAX})))
+        return false;
+    if (can_be_placed(instance, own->plan.shapes.at[number].bounds)) *found = own->shapes.at[number];
+    return true;
+}
+
+static bool fit_to_pose(Context *cx, RayQueryAccel *own, const AccelInstance *instance, const Structure **found) {
+    if (!can_be_placed(instance, instance->deformed.bounds)) return true;
+    uint32_t number;
+    if (!blas_number(cx, &own->deformed_index, instance, &number) ||
+        (number == own->deformed.count && !array_push(cx, &own->deformed, (PosedCopies){0})))
+        return false;
+    PosedCopies *pool = &own->deformed.at[number];
+    if (pool->taken == pool->copies.count && !array_push(cx, &pool->copies, (PosedCopy){0})) return false;
+    PosedCopy *copy = &pool->copies.at[pool->taken++];
+
+    VkAccelerationStructureGeometryKHR geometry =
+        geometry_of_triangles(instance->deformed.positions, instance->vertex_count, instance->deformed.indices);
+    if (!copy->structure)
+        copy->structure = structure_create(cx, own->gpu, geometry, instance->triangle_count, FAST_TO_CHANGE);
+    if (!copy->structure) return false;
+    *found = copy->structure;
+    if (copy->stamp == instance->deformed.stamp) return true;
+    copy->structure->geometry = geometry;
+    // The members of a crowd have their builds in different frames.
+    copy->structure->refit = copy->stamp && (++copy->poses + pool->taken) % POSES_PER_BUILD;
+    copy->stamp = instance->deformed.stamp;
+    return array_push(cx, &own->unbuilt, copy->structure);
+}
+
+// A driver tells front from back in the instance's own space, as a AccelInstance does, so a mirror needs no flag.
+static Instance instance_of(const Structure *structure, const Affine *place, size_t label, uint8_t mask,
+                            bool two_sided) {
+    Instance record = {.instanceCustomIndex = (uint32_t)label,
+                       .mask = mask,
+                       .flags = two_sided ? VK_GEOMETRY_INSTANCE_TRIANGLE_FACING_CULL_DISABLE_BIT_KHR : 0,
+                       .accelerationStructureReference = structure->address};
+    for (int i = 0; i < 12; i++) record.transform.matrix[i / 4][i % 4] = (float)place->m[i / 4][i % 4];
+    return record;
+}
+
+// Leaves zeros if no ray can hit the part.
+static bool make_instance(Context *cx, RayQueryAccel *own, const AccelInstance *instance, uint32_t number,
+                          Instance *record) {
+    const Structure *structure = NULL;
+    *record = (Instance){0};
+    size_t label = own->groups.count + number;
+    if (label >= QUERY_LABELS)
+        return fail(cx, LX_ERROR_LIMIT, "ray queries take at most %zu parts; " RAY_QUERIES_SWITCH "=0 turns them off",
+                    QUERY_LABELS - own->groups.count);
+    if (can_be_hit(instance) && !(instance->deformed.stamp ? fit_to_pose : find_shape)(cx, own, instance, &structure))
+        return false;
+    if (structure)
+        *record =
+            instance_of(structure, &instance->world_from_local, label, (uint8_t)instance->mask, instance->two_sided);
+    return true;
+}
+
+static bool add_built(Context *cx, RayQueryAccel *own, Instance record) {
+    return instances_set(cx, &own->tlas, own->built.count, record) && array_push(cx, &own->built, record);
+}
+
+static uint64_t key_of_dynamic_instance(const RayQueryAccel *own, uint32_t number) { return own->built.count + number; }
+
+static bool build_unbuilt(Context *cx, RayQueryAccel *own) {
+    size_t count = own->unbuilt.count;
+    own->unbuilt.count = 0;
+    return structures_build(cx, own->gpu, own->unbuilt.at, count, &own->scratch);
+}
+
+static bool commit(Context *cx, RayQueryAccel *own) {
+    VkDeviceAddress structure;
+    if (!build_unbuilt(cx, own) || !instances_build(cx, own->gpu, &own->tlas, &own->scratch, &structure)) return false;
+    QueryRoot root = {.structure = (Uints)(uintptr_t)structure, // NOLINT(performance-no-int-to-ptr)
+                      .groups = own->group_table.address,
+                      .masks = own->masks.address,
+                      .group_count = (uint32_t)own->groups.count};
+    return buffer_write(cx, &own->root, 0, &root, sizeof root);
+}
+
+static bool place_groups(Context *cx, RayQueryAccel *own) {
+    OWNED QueryGroup *table = NEW(cx, QueryGroup, own->groups.count);
+    if (!table) return false;
+    for (size_t i = 0; i < own->groups.count; i++) {
+        const MergedGroup *group = &own->plan.groups.at[i];
+        table[i].owners = own->owners.at[i].address;
+        if (!add_built(cx, own, instance_of(own->groups.at[i], &AFFINE_IDENTITY, i, group->mask, group->two_sided)))
+            return false;
+    }
+    return buffer_upload(cx, &own->gpu->device, table, own->groups.count * sizeof *table, &own->group_table);
+}
+
+static bool place_instanced_instances(Context *cx, RayQueryAccel *own) {
+    for (size_t i = 0; i < own->plan.instanced.count; i++) {
+        const UnmergedInstance *instanced = &own->plan.instanced.at[i];
+        Instance record;
+        if (!make_instance(cx, own, &instanced->instance, instanced->number, &record) ||
+            (record.mask && !add_built(cx, own, record)))
+            return false;
+    }
+    array_free(&own->plan.instanced);
+    return true;
+}
+
+bool query_prebuild_accel(Context *cx, Accel *accel, const AccelInstance *instances, uint32_t instance_count) {
+    RayQueryAccel *own = accel->handle = NEW(cx, RayQueryAccel, 1);
+    if (!own) return false;
+    own->gpu = gpu_of(accel->device);
+    if (query_plan_make(cx, instances, instance_count, &own->plan)) return true;
+    query_free_accel(accel);
+    return false;
+}
+
+bool query_send_accel(Context *cx, Accel *accel, size_t *allowance) {
+    RayQueryAccel *own = accel->handle;
+    const QueryPlan *plan = &own->plan;
+    while (own->groups.count < plan->groups.count || own->shapes.count < plan->shapes.count) {
+        if (!*allowance) return build_unbuilt(cx, own);
+        if (!(own->groups.count < plan->groups.count ? send_group : send_shape)(cx, own, allowance)) return false;
+    }
+    // Masks are read by the word.
+    if (!buffer_create(cx, accel->device, plan->masks.count + sizeof(uint32_t), &own->masks) ||
+        !buffer_write(cx, &own->masks, 0, plan->masks.at, plan->masks.count) ||
+        !buffer_create(cx, accel->device, sizeof(QueryRoot), &own->root) || !place_groups(cx, own) ||
+        !place_instanced_instances(cx, own) || !commit(cx, own))
+        return false;
+    buffer_free(&own->scratch); // Updates need far less.
+    accel->address = own->root.address;
+    return true;
+}
+
+// A group whose parts' masks have come to differ is not opaque, so that the shader is asked about each of its hits.
+static bool set_masks(Context *cx, RayQueryAccel *own, const uint8_t *masks) {
+    const Indices *group_of_instance = &own->plan.group_of_instance;
+    typedef struct Bits {
+        uint8_t present, absent; // In any of a group's parts.
+    } Bits;
+    OWNED Bits *groups = NEW(cx, Bits, own->groups.count);
+    if (!groups) return false;
+    for (size_t i = 0; i < group_of_instance->count; i++) {
+        if (group_of_instance->at[i] == NONE) continue;
+        groups[group_of_instance->at[i]].present |= masks[i];
+        groups[group_of_instance->at[i]].absent |= (uint8_t)~masks[i];
+    }
+    for (size_t i = 0, group_count = own->groups.count; i < own->built.count; i++) {
+        Instance *record = &own->built.at[i], former = *record;
+        record->mask = i < group_count ? groups[i].present : masks[record->instanceCustomIndex - group_count];
+        record->flags &= (uint8_t)~VK_GEOMETRY_INSTANCE_FORCE_NO_OPAQUE_BIT_KHR;
+        if (i < group_count && (groups[i].present & groups[i].absent))
+            record->flags |= VK_GEOMETRY_INSTANCE_FORCE_NO_OPAQUE_BIT_KHR;
+        bool changed = record->mask != former.mask || record->flags != former.flags;
+        if (changed && !instances_set(cx, &own->tlas, i, *record)) return false;
+    }
+    return buffer_write(cx, &own->masks, 0, masks, group_of_instance->count);
+}
+
+bool query_update_accel(Context *cx, Accel *accel, const InstanceChanges *changes) {
+    RayQueryAccel *own = accel->handle;
+    if (changes->masks && !set_masks(cx, own, changes->masks)) return false;
+    for (size_t i = 0; i < own->deformed.count; i++) own->deformed.at[i].taken = 0;
+    for (uint32_t i = 0; i < changes->gone_count; i++)
+        if (!instances_set(cx, &own->tlas, key_of_dynamic_instance(own, changes->gone[i]), (Instance){0})) return false;
+    for (uint32_t i = 0; i < changes->dynamic_count; i++) {
+        Instance record;
+        if (!make_instance(cx, own, &changes->instances[changes->dynamic[i]], changes->dynamic[i], &record) ||
+            !instances_set(cx, &own->tlas, key_of_dynamic_instance(own, changes->dynamic[i]), record))
+            return false;
+    }
+    return commit(cx, own);
+}
+
+static void free_structures(Gpu *gpu, Structures *structures) {
+    for (size_t i = 0; i < structures->count; i++) structure_free(gpu, structures->at[i]);
+    array_free(structures);
+}
+
+void query_free_accel(const Accel *accel) {
+    RayQueryAccel *own = accel->handle;
+    query_plan_free(&own->plan);
+    free_structures(own->gpu, &own->groups);
+    free_structures(own->gpu, &own->shapes);
+    for (size_t i = 0; i < own->deformed.count; i++) {
+        PosedCopies *pool = &own->deformed.at[i];
+        for (size_t k = 0; k < pool->copies.count; k++) structure_free(own->gpu, pool->copies.at[k].structure);
+        array_free(&pool->copies);
+    }
+    array_free(&own->deformed);
+    blas_index_free(&own->deformed_index);
+    array_free(&own->unbuilt);
+    array_free(&own->built);
+    instances_free(own->gpu, &own->tlas);
+    for (size_t i = 0; i < own->owners.count; i++) buffer_free(&own->owners.at[i]);
+    array_free(&own->owners);
+    Buffer *buffers[] = {&own->upload.buffer, &own->root, &own->group_table, &own->masks, &own->scratch};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+    mem_free(own);
+}

@@ -1,0 +1,230 @@
+// A window's swapchain. Pixels are copied into its images, which any queue can do.
+#include "device/swapchain.h"
+
+#include "device/vulkan/gpu.h"
+
+#define MOST_IMAGES 16
+
+struct Swapchain {
+    Gpu *gpu;
+    bool vsync;
+    VkSurfaceKHR surface;
+    VkSwapchainKHR swapchain;
+    SwapchainFormat shape;
+    bool outdated;
+    VkImage images[MOST_IMAGES];
+    VkFence acquired;
+};
+
+// The three systems' create-infos, whose own headers would need each system's.
+typedef struct SurfaceInfo {
+    VkStructureType type;
+    const void *next;
+    VkFlags flags;
+    void *display;
+    union {
+        uint64_t window;
+        uint32_t xcb_window;
+    };
+} SurfaceInfo;
+
+typedef VkResult (*CreateSurface)(VkInstance, const SurfaceInfo *, const VkAllocationCallbacks *, VkSurfaceKHR *);
+
+static bool open_surface(Context *cx, Swapchain *screen, const lx_window *window) {
+    static const struct {
+        const char *name, *function;
+        VkStructureType type;
+    } systems[] = {{"Xlib", "vkCreateXlibSurfaceKHR", VK_STRUCTURE_TYPE_XLIB_SURFACE_CREATE_INFO_KHR},
+                   {"XCB", "vkCreateXcbSurfaceKHR", VK_STRUCTURE_TYPE_XCB_SURFACE_CREATE_INFO_KHR},
+                   {"Wayland", "vkCreateWaylandSurfaceKHR", VK_STRUCTURE_TYPE_WAYLAND_SURFACE_CREATE_INFO_KHR}};
+    Driver *vk = &screen->gpu->vk;
+    CreateSurface create = (CreateSurface)vk->GetInstanceProcAddr(vk->instance, systems[window->system].function);
+    SurfaceInfo info = {.type = systems[window->system].type, .display = window->display, .window = window->window};
+    if (window->system == LX_WINDOW_XCB) info.xcb_window = (uint32_t)window->window;
+    VkBool32 supported = false;
+    if (create && vk->has_swapchains &&
+        (!driver_check(cx, vk, create(vk->instance, &info, NULL, &screen->surface), "make a surface") ||
+         !driver_check(
+             cx, vk,
+             vk->GetPhysicalDeviceSurfaceSupportKHR(vk->physical, vk->queue_family, screen->surface, &supported),
+             "ask about a surface")))
+        return false;
+    return supported || fail(cx, LX_ERROR_NO_DEVICE, "%s cannot show frames in this %s window",
+                             screen->gpu->device.info.name, systems[window->system].name);
+}
+
+Swapchain *swapchain_open(Context *cx, Device *gpu, const lx_window *window) {
+    Swapchain *screen = NEW(cx, Swapchain, 1);
+    if (!screen) return NULL;
+    *screen = (Swapchain){.gpu = gpu_of(gpu), .vsync = window->vsync, .outdated = true};
+    Driver *vk = &screen->gpu->vk;
+    VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    if (open_surface(cx, screen, window) &&
+        driver_check(cx, vk, vk->CreateFence(vk->device, &fence, NULL, &screen->acquired), "make a fence"))
+        return screen;
+    swapchain_close(screen);
+    return NULL;
+}
+
+static void close_swapchain(Swapchain *screen) {
+    Driver *vk = &screen->gpu->vk;
+    stream_wait(&screen->gpu->stream);
+    if (screen->swapchain) vk->DestroySwapchainKHR(vk->device, TAKE(screen->swapchain), NULL);
+    screen->outdated = true;
+}
+
+void swapchain_close(Swapchain *screen) {
+    if (!screen) return;
+    Driver *vk = &screen->gpu->vk;
+    close_swapchain(screen);
+    vk->DestroyFence(vk->device, screen->acquired, NULL);
+    if (screen->surface) vk->DestroySurfaceKHR(vk->instance, screen->surface, NULL);
+    mem_free(screen);
+}
+
+static VkFormat format_of(bool blue_first, bool srgb) {
+    if (blue_first) return srgb ? VK_FORMAT_B8G8R8A8_SRGB : VK_FORMAT_B8G8R8A8_UNORM;
+    return srgb ? VK_FORMAT_R8G8B8A8_SRGB : VK_FORMAT_R8G8B8A8_UNORM;
+}
+
+// A copy converts nothing, so either encoding will do.
+static VkFormat choose_format(const Swapchain *screen, bool *blue_first) {
+    const Driver *vk = &screen->gpu->vk;
+    VkSurfaceFormatKHR formats[64];
+    uint32_t count = COUNT_OF(formats);
+    if (vk->GetPhysicalDeviceSurfaceFormatsKHR(vk->physical, screen->surface, &count, formats) < 0) count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        for (int kind = 0; kind < 4 && formats[i].colorSpace == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR; kind++) {
+            *blue_first = kind & 1;
+            if (formats[i].format == format_of(*blue_first, kind & 2)) return formats[i].format;
+        }
+    }
+    return VK_FORMAT_UNDEFINED;
+}
+
+static VkPresentModeKHR choose_mode(const Swapchain *screen) {
+    const Driver *vk = &screen->gpu->vk;
+    VkPresentModeKHR modes[16];
+    uint32_t count = COUNT_OF(modes);
+    if (screen->vsync || vk->GetPhysicalDeviceSurfacePresentModesKHR(vk->physical, screen->surface, &count, modes) < 0)
+        count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (modes[i] == VK_PRESENT_MODE_MAILBOX_KHR || modes[i] == VK_PRESENT_MODE_IMMEDIATE_KHR) return modes[i];
+    return VK_PRESENT_MODE_FIFO_KHR;
+}
+
+static bool open_swapchain(Context *cx, Swapchain *screen, const VkSurfaceCapabilitiesKHR *can) {
+    Driver *vk = &screen->gpu->vk;
+    VkFlags wanted_alpha =
+        screen->shape.translucent ? VK_COMPOSITE_ALPHA_PRE_MULTIPLIED_BIT_KHR : VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR;
+    VkFlags alphas = can->supportedCompositeAlpha;
+    VkSwapchainCreateInfoKHR info = {
+        .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+        .surface = screen->surface,
+        .minImageCount = can->minImageCount,
+        .imageFormat = choose_format(screen, &screen->shape.blue_first),
+        .imageExtent = {screen->shape.width, screen->shape.height},
+        .imageArrayLayers = 1,
+        .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+        .preTransform = can->currentTransform,
+        .compositeAlpha = alphas & wanted_alpha ? wanted_alpha : alphas & -alphas,
+        .presentMode = choose_mode(screen),
+        .clipped = VK_TRUE,
+    };
+    if (!info.imageFormat || !(can->supportedUsageFlags & info.imageUsage))
+        return fail(cx, LX_ERROR_NO_DEVICE, "the window takes no copies of 8-bit sRGB pixels");
+    uint32_t count;
+    VkResult result = vk->CreateSwapchainKHR(vk->device, &info, NULL, &screen->swapchain);
+    if (!result) result = vk->GetSwapchainImagesKHR(vk->device, screen->swapchain, &count, NULL);
+    if (!result)
+        result = vk->GetSwapchainImagesKHR(vk->device, screen->swapchain, &(uint32_t){minu(count, MOST_IMAGES)},
+                                           screen->images);
+    screen->outdated = result != VK_SUCCESS;
+    return driver_check(cx, vk, result, "make a swapchain");
+}
+
+bool swapchain_fit(Context *cx, Swapchain *screen, SwapchainFormat *shape) {
+    Driver *vk = &screen->gpu->vk;
+    VkSurfaceCapabilitiesKHR can;
+    if (!driver_check(cx, vk, vk->GetPhysicalDeviceSurfaceCapabilitiesKHR(vk->physical, screen->surface, &can),
+                      "measure the window"))
+        return false;
+    VkExtent2D size = can.currentExtent;
+    if (size.width == UINT32_MAX)
+        size = (VkExtent2D){minu(maxu(shape->width, can.minImageExtent.width), can.maxImageExtent.width),
+                            minu(maxu(shape->height, can.minImageExtent.height), can.maxImageExtent.height)};
+    if (screen->outdated || size.width != screen->shape.width || size.height != screen->shape.height ||
+        shape->translucent != screen->shape.translucent) {
+        close_swapchain(screen);
+        screen->shape = (SwapchainFormat){size.width, size.height, shape->translucent, false};
+        if (size.width && size.height && !open_swapchain(cx, screen, &can)) return false;
+    }
+    *shape = screen->shape;
+    return true;
+}
+
+static void change_layout(const Driver *vk, VkCommandBuffer commands, VkImage image, VkImageLayout from,
+                          VkImageLayout to) {
+    VkImageMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .oldLayout = from,
+        .newLayout = to,
+        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .image = image,
+        .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1},
+    };
+    vk->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0,
+                           NULL, 1, &barrier);
+}
+
+static VkResult copy_and_present(Swapchain *screen, const Buffer *pixels, uint32_t index) {
+    Driver *vk = &screen->gpu->vk;
+    VkResult result = vk->WaitForFences(vk->device, 1, &screen->acquired, VK_TRUE, UINT64_MAX);
+    if (!result) result = vk->ResetFences(vk->device, 1, &screen->acquired);
+    VkCommandBuffer commands = result ? NULL : stream_next(&screen->gpu->stream);
+    if (commands) {
+        VkImage image = screen->images[index];
+        VkBufferImageCopy copy = {.bufferOffset = offset_of(pixels),
+                                  .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                                  .imageExtent = {screen->shape.width, screen->shape.height, 1}};
+        change_layout(vk, commands, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
+        vk->CmdCopyBufferToImage(commands, block_of(pixels)->buffer, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1,
+                                 &copy);
+        change_layout(vk, commands, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
+    }
+    if (!result) result = stream_wait(&screen->gpu->stream);
+    VkPresentInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+                             .swapchainCount = 1,
+                             .pSwapchains = &screen->swapchain,
+                             .pImageIndices = &index};
+    return result ? result : vk->QueuePresentKHR(vk->queue, &info);
+}
+
+// A window that changes between swapchain_fit() and here misses one picture.
+bool swapchain_present(Context *cx, Swapchain *screen, const Buffer *pixels) {
+    Driver *vk = &screen->gpu->vk;
+    uint32_t index;
+    VkResult result =
+        vk->AcquireNextImageKHR(vk->device, screen->swapchain, UINT64_MAX, NULL, screen->acquired, &index);
+    if (result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR) result = copy_and_present(screen, pixels, index);
+    screen->outdated = result != VK_SUCCESS;
+    bool resized = result == VK_SUBOPTIMAL_KHR || result == VK_ERROR_OUT_OF_DATE_KHR;
+    return driver_check(cx, vk, resized ? VK_SUCCESS : result, "show the frame");
+}
+
+void vulkan_describe(const Buffer *pixels, bool blue_first, bool srgb, lx_vulkan_frame *frame) {
+    const Driver *vk = &gpu_of(pixels->device)->vk;
+    frame->get_instance_proc_addr = (void (*)(void))vk->GetInstanceProcAddr;
+    frame->instance = vk->instance;
+    frame->physical_device = vk->physical;
+    frame->device = vk->device;
+    frame->queue = vk->queue;
+    frame->queue_family = vk->queue_family;
+    frame->buffer = block_of(pixels)->buffer;
+    frame->offset = offset_of(pixels);
+    frame->device_address = (uintptr_t)pixels->address;
+    frame->format = format_of(blue_first, srgb);
+}

@@ -1,0 +1,68 @@
+// Light in images of eight bits: how brightly to expose it, and the encoding, which is a frame's.
+#include "export/steps.h"
+
+#include "shaders/post/tonemap.h"
+
+#define BIN_SHIFT 20 // Of a float's bits, which leaves eight bins a stop.
+#define BINS (1u << (31 - BIN_SHIFT))
+
+typedef struct Histogram {
+    uint64_t bins[BINS], total;
+} Histogram;
+
+// The light that this fraction of the lit texels do not pass.
+static float light_at_rank(const Histogram *histogram, double fraction) {
+    uint32_t bin = 0;
+    for (uint64_t below = histogram->bins[0]; (double)below < fraction * (double)histogram->total;)
+        below += histogram->bins[++bin];
+    return histogram->total ? clampf(bits_float((bin + 1) << BIN_SHIFT), 1e-15f, 1e15f) : 1;
+}
+
+void choose_exposure(Export *job) {
+    job->report->exposure = job->options->exposure;
+    if (job->options->exposure > 0) return;
+    Histogram histogram = {0};
+    for (uint32_t i = 0; i < job->lighting->page_count; i++) {
+        const LightmapPage *page = &job->lighting->pages[i];
+        for (size_t texel = 0; texel < (size_t)page->width * page->height; texel++) {
+            float light = largest(texel_light(page, texel));
+            if (!(light > 0) || !page->light[4 * texel + 3]) continue;
+            histogram.bins[float_bits(light) >> BIN_SHIFT]++;
+            histogram.total++;
+        }
+    }
+    // A lightmap is exposed again by its engine, so only the hot spots beside lamps may clip. An unlit surface is seen
+    // as it is: middle tones go to middle grey, unless that would take a tenth of the scene past white.
+    const float usual_albedo = 0.5f;
+    float white = is_form(job, LX_EXPORT_FORM_UNLIT) ? usual_albedo * maxf(light_at_rank(&histogram, 0.5) / MIDDLE_GREY,
+                                                                           light_at_rank(&histogram, 0.9))
+                                                     : light_at_rank(&histogram, 0.999);
+    job->report->exposure = 1 / white;
+}
+
+void tonemap_texels(const Export *job, Float4 *radiance, uint32_t count, uint32_t *picture) {
+    TonemapArgs args = {.radiance = radiance,
+                        .picture = picture,
+                        .exposure = job->report->exposure,
+                        .contrast = 1,
+                        .tone_map = is_form(job, LX_EXPORT_FORM_UNLIT) ? job->options->tone_map : TONE_MAP_NONE,
+                        .width = count};
+    for (uint32_t i = 0; i < count; i++) {
+        float alpha = radiance[i].w; // A frame's would darken the colour.
+        radiance[i].w = 1;
+        tonemap(args, i);
+        picture[i] = (picture[i] & 0xffffff) | pack_bytes(vec4(0, 0, 0, alpha));
+    }
+}
+
+Image *tonemap_page(const Export *job, const LightmapPage *page) {
+    enum { RUN = 1 << 16 };
+    OWNED Float4 *run = NEW(job->cx, Float4, RUN);
+    Image *image = run ? image_create(job->cx, "", page->width, page->height, LX_PIXELS_RGBA8) : NULL;
+    for (uint32_t first = 0, count = page->width * page->height; image && first < count; first += RUN) {
+        uint32_t size = minu(RUN, count - first);
+        for (uint32_t i = 0; i < size; i++) run[i] = pack4(with_w(texel_light(page, first + i), 1));
+        tonemap_texels(job, run, size, (uint32_t *)image->pixels + first);
+    }
+    return image;
+}

@@ -1,0 +1,80 @@
+// Pages as glTF textures, and the materials that show them.
+#include "export/steps.h"
+
+#include "formats/gltf/save/parts.h"
+#include "formats/image_file.h"
+
+static void add_page_texture(Export *job, uint32_t page, uint32_t sampler) {
+    Writer *writer = job->writer;
+    OWNED Bytes file = {0};
+    HELD Image *image =
+        is_form(job, LX_EXPORT_FORM_UNLIT) ? paint_page(job, page) : tonemap_page(job, &job->lighting->pages[page]);
+    if (!succeeds(writer, image && png_encode(job->cx, image, &file))) return;
+    json_t *json = json_object(), *texture = json_object();
+    put(writer, json, "name", json_sprintf("luxel_page_%u", page));
+    put(writer, json, "mimeType", json_string("image/png"));
+    put(writer, json, "bufferView", add_view(writer, TAKE(file.at), file.count));
+    put(writer, texture, "source", add_item(writer, "images", json));
+    put(writer, texture, "sampler", json_integer(sampler));
+    json_decref(add_item(writer, "textures", texture));
+}
+
+void add_page_textures(Export *job) {
+    enum { LINEAR = 9729, CLAMP_TO_EDGE = 33071 }; // Smaller levels would mix one chart with the next.
+    Writer *writer = job->writer;
+    uint32_t sampler = count_in(writer, "samplers"), count = job->lighting->page_count;
+    json_decref(add_item(writer, "samplers",
+                         json_pack("{sisisisi}", "magFilter", LINEAR, "minFilter", LINEAR, "wrapS", CLAMP_TO_EDGE,
+                                   "wrapT", CLAMP_TO_EDGE)));
+    job->first_page_texture = count_in(writer, "textures");
+    choose_exposure(job);
+    for (uint32_t page = 0; page < count && export_goes_on(job, "pages", 0.8f * (float)page / (float)count); page++)
+        add_page_texture(job, page, sampler);
+}
+
+bool can_show_page(const Export *job, const Material *material) {
+    return !material->unlit && !(is_form(job, LX_EXPORT_FORM_UNLIT) && material->transmission > 0);
+}
+
+static json_t *unlit_copy(Writer *writer, const json_t *source, uint32_t texture) {
+    static const char *const KEPT[] = {"name", "extras", "alphaMode", "alphaCutoff", "doubleSided"};
+    json_t *material = json_pack("{s{s{si}si}}", "pbrMetallicRoughness", "baseColorTexture", "index", (int)texture,
+                                 "metallicFactor", 0);
+    for (size_t i = 0; i < COUNT_OF(KEPT); i++)
+        if (json_object_get(source, KEPT[i]))
+            put(writer, material, KEPT[i], json_deep_copy(json_object_get(source, KEPT[i])));
+    extension_in(writer, material, "KHR_materials_unlit");
+    return material;
+}
+
+// Its readers take texel times intensity for irradiance.
+static json_t *lightmapped_copy(Export *job, const json_t *source, uint32_t texture, uint32_t uv_set) {
+    Writer *writer = job->writer;
+    json_t *material = json_deep_copy(source), *extension = extension_in(writer, material, "MOZ_lightmap");
+    put(writer, extension, "index", json_integer(texture));
+    put(writer, extension, "texCoord", json_integer(uv_set));
+    put(writer, extension, "intensity", json_real(PI / job->report->exposure));
+    return material;
+}
+
+json_t *lit_material(Export *job, uint32_t index, uint32_t page, uint32_t uv_set, bool one_sided) {
+    Writer *writer = job->writer;
+    const uint32_t use[] = {index, page, uv_set, one_sided};
+    uint64_t key = hash_bytes(0, use, sizeof use);
+    uint32_t known = map_get(&job->material_by_use, key), texture = job->first_page_texture + page;
+    if (known != MAP_ABSENT) return new_index(writer, known);
+
+    if (index == NO_INDEX) {
+        json_t *neutral = write_material(writer, job->neutral);
+        index = index_from(neutral);
+        json_decref(neutral);
+    }
+    const json_t *source = item_in(writer, "materials", index);
+    if (!source && !writer->failed)
+        succeeds(writer, fail(job->cx, LX_ERROR_BAD_FILE, "%s: has no material %u", job->model->name, index));
+    json_t *material = is_form(job, LX_EXPORT_FORM_UNLIT) ? unlit_copy(writer, source, texture)
+                                                          : lightmapped_copy(job, source, texture, uv_set);
+    if (one_sided) json_object_del(material, "doubleSided");
+    succeeds(writer, map_put(job->cx, &job->material_by_use, key, count_in(writer, "materials")));
+    return add_item(writer, "materials", material);
+}

@@ -1,0 +1,65 @@
+// The probes as one array of floats, which can be a texture. engines/luxel_probes.h gives the layout, and reads it.
+#include "export/steps.h"
+
+#define WALL_SHARPNESS 10.0f  // A probe fades out over the last tenth of its way to a wall.
+#define MAX_TEXELS (1u << 24) // Past this a float cannot hold an address.
+
+enum { HEAD_TEXELS = 6, CELL_TEXELS = 3, PROBE_TEXELS = 9 + PROBE_WALLS + 1 };
+
+static vec3 vector_from(const float *floats) { return vec3(floats[0], floats[1], floats[2]); }
+
+static vec3 from_halves(const uint16_t *halves) {
+    return vec3(half_to_float(halves[0]), half_to_float(halves[1]), half_to_float(halves[2]));
+}
+
+static Float4 texel_of(vec3 v, float w) { return (Float4){v[0], v[1], v[2], w}; }
+
+static void write_head(const BakedLighting *lighting, Float4 *texels) {
+    const float *origin = lighting->probes.origin, size = lighting->probes.size;
+    const Affine *place = &lighting->scene_from_bake;
+    Affine bake_from_cube = {{{size, 0, 0, origin[0]}, {0, size, 0, origin[1]}, {0, 0, size, origin[2]}}};
+    Affine scene_from_cube = affine_multiply(place, &bake_from_cube), cube_from_scene = AFFINE_IDENTITY;
+    affine_invert(&scene_from_cube, &cube_from_scene);
+    for (int i = 0; i < 3; i++) {
+        const double *row = cube_from_scene.m[i];
+        texels[i] = (Float4){(float)row[0], (float)row[1], (float)row[2], (float)row[3]};
+        texels[3 + i] = (Float4){(float)place->m[0][i], (float)place->m[1][i], (float)place->m[2][i], 0};
+    }
+}
+
+static void write_cell(const ProbeCell *cell, size_t first_probe, Float4 *texels) {
+    float addresses[4 * CELL_TEXELS] = {[8] = cell->children ? HEAD_TEXELS + CELL_TEXELS * cell->children : 0};
+    for (int i = 0; i < 8; i++)
+        if (cell->corners[i] != NO_PROBE) addresses[i] = (float)(first_probe + PROBE_TEXELS * cell->corners[i]);
+    memcpy(texels, addresses, sizeof addresses);
+}
+
+static void write_probe(const BakedLighting *lighting, const Probe *probe, const ProbeWalls *walls, Float4 *texels) {
+    const ProbeVolume *field = &lighting->probes;
+    vec3 position = vector_from(probe->position), from_origin = position - vector_from(field->origin);
+    for (int i = 0; i < 9; i++) *texels++ = texel_of(from_halves(probe->light[i]) * field->scale, 0);
+    for (int i = 0; i < PROBE_WALLS; i++) {
+        vec3 wall = from_halves(walls->of[i]);
+        *texels++ = texel_of(wall * (-WALL_SHARPNESS * field->size), WALL_SHARPNESS * (1 + dot(wall, from_origin)));
+    }
+    *texels = texel_of(affine_point(&lighting->scene_from_bake, position), 0);
+}
+
+bool write_probe_table(const Export *job, Bytes *file) {
+    const ProbeVolume *field = &job->lighting->probes;
+    size_t first_probe = HEAD_TEXELS + CELL_TEXELS * (size_t)field->cell_count;
+    size_t count = first_probe + PROBE_TEXELS * (size_t)field->probe_count;
+    count += -count % PROBE_TABLE_WIDTH;
+    if (count > MAX_TEXELS)
+        return fail(job->cx, LX_ERROR_LIMIT, "%s: its probes would take %zu texels, and the limit is %u",
+                    job->model->name, count, MAX_TEXELS);
+    OWNED ProbeWalls *walls = find_probe_walls(job);
+    OWNED Float4 *texels = walls ? NEW(job->cx, Float4, count) : NULL;
+    if (!texels) return false;
+    write_head(job->lighting, texels);
+    for (size_t i = 0; i < field->cell_count; i++)
+        write_cell(&field->cells[i], first_probe, texels + HEAD_TEXELS + CELL_TEXELS * i);
+    for (size_t i = 0; i < field->probe_count; i++)
+        write_probe(job->lighting, &field->probes[i], &walls[i], texels + first_probe + PROBE_TEXELS * i);
+    return bytes_append(job->cx, file, texels, count * sizeof *texels);
+}

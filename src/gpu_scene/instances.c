@@ -1,0 +1,161 @@
+// Parts: a primitive, placed, with its material and its share of a lightmap.
+#include "gpu_scene/store.h"
+
+static size_t light_size(const LightmapPage *page) { return 8 * (size_t)page->width * page->height; }
+static size_t direction_size(const LightmapPage *page) { return 4 * (size_t)page->width * page->height; }
+
+static bool add_upload(Context *cx, Uploads *uploads, Upload upload) {
+    return !upload.data || array_push(cx, uploads, upload);
+}
+
+bool uploads_add_lighting(Context *cx, Uploads *uploads, const BakedLighting *lighting) {
+    for (const LightmapPage *page = lighting->pages; page < lighting->pages + lighting->page_count; page++)
+        if (!add_upload(cx, uploads, (Upload){lighting, page->light, light_size(page)}) ||
+            !add_upload(cx, uploads, (Upload){lighting, page->direction, direction_size(page)}))
+            return false;
+    const ProbeVolume *probe_volume = &lighting->probes;
+    return add_upload(cx, uploads,
+                      (Upload){lighting, probe_volume->probes, probe_volume->probe_count * sizeof(Probe)}) &&
+           add_upload(cx, uploads,
+                      (Upload){lighting, probe_volume->cells, probe_volume->cell_count * sizeof(ProbeCell)});
+}
+
+static bool add_bake(Context *cx, GpuScene *scene, const BakedLighting *lighting) {
+    SceneStore *store = scene->store;
+    if (!array_push(cx, &scene->bakes, retain(lighting))) return false;
+    store->has_new_bake = true;
+    for (uint32_t i = 0; i < lighting->page_count; i++) {
+        const LightmapPage *source = &lighting->pages[i];
+        const Page *last = store->pages.count ? &store->pages.at[store->pages.count - 1] : &(Page){0};
+        Page page = {.width = source->width,
+                     .height = source->height,
+                     .scale = source->scale,
+                     .first_cell = last->first_cell + last->width * last->height};
+        if (!scene_borrow(cx, scene, lighting, source->light, light_size(source), &page.light) ||
+            !scene_borrow(cx, scene, lighting, source->direction, direction_size(source), &page.direction) ||
+            !array_push(cx, &store->pages, page))
+            return false;
+    }
+    return true;
+}
+
+static bool place_lightmap(Context *cx, GpuScene *scene, const InstanceDesc *source, GpuInstance *instance) {
+    const Lightmap *lightmap = source->lightmap;
+    instance->bake = NONE;
+    instance->sides[SIDE_FRONT] = instance->sides[SIDE_BACK] = (PageTransform){.page = NONE};
+    if (!lightmap) return true;
+    if (bake_index(scene, lightmap->lighting) == NONE && !add_bake(cx, scene, lightmap->lighting)) return false;
+    if (!lightmap->primitives[source->primitive].baked) return true;
+
+    instance->bake = bake_index(scene, lightmap->lighting);
+    uint32_t first_page = 0;
+    for (uint32_t i = 0; i < instance->bake; i++) first_page += scene->bakes.at[i]->page_count;
+    for (int side = 0; side < SIDES; side++) {
+        const AtlasRect *rect = &lightmap->primitives[source->primitive].sides[side];
+        if (!rect->lit) continue;
+        const LightmapPage *page = &lightmap->lighting->pages[rect->page];
+        vec2 size = vec2((float)page->width, (float)page->height);
+        instance->sides[side] = (PageTransform){first_page + rect->page, pack2(unpack2(rect->scale) * size),
+                                                pack2(unpack2(rect->offset) * size)};
+    }
+    return true;
+}
+
+// Whether `visit(member, size)` is true for each of the arrays of `geometry` that a part has too.
+#define VERTEX_ARRAY(visit, member) visit(member, geometry->vertex_count * sizeof *geometry->member)
+#define FOR_ALL_ARRAYS(visit)                                                                        \
+    (visit(indices, 12 * (size_t)geometry->triangle_count) && VERTEX_ARRAY(visit, positions) &&      \
+     VERTEX_ARRAY(visit, normals) && VERTEX_ARRAY(visit, tangents) && VERTEX_ARRAY(visit, colors) && \
+     VERTEX_ARRAY(visit, uvs[0]) && VERTEX_ARRAY(visit, uvs[1]) && VERTEX_ARRAY(visit, uvs[2]) &&    \
+     VERTEX_ARRAY(visit, uvs[3]) && VERTEX_ARRAY(visit, lightmap_uvs))
+_Static_assert(MAX_UV_SETS == 4, "each set is listed");
+
+static bool place_geometry(Context *cx, GpuScene *scene, const Geometry *geometry, GpuInstance *instance) {
+#define BORROW(member, size) scene_borrow(cx, scene, geometry, geometry->member, size, &instance->member)
+    return FOR_ALL_ARRAYS(BORROW);
+}
+
+bool uploads_add_geometry(Context *cx, Uploads *uploads, const GpuScene *scene, const Geometry *geometry) {
+#define ADD_UPLOAD(member, size) add_upload(cx, uploads, (Upload){geometry, geometry->member, size})
+    return residents_find(&scene->store->residents, geometry, pointer_key(geometry->indices)) ||
+           FOR_ALL_ARRAYS(ADD_UPLOAD);
+}
+
+static uint32_t mask_of(const InstanceDesc *source, MaterialTraits traits) {
+    if (!source->shown || traits.ignored) return 0;
+    uint32_t blocks = !source->cast_shadows ? 0 : source->movable ? MASK_SHADOW : MASK_SHADOW | MASK_STATIC_SHADOW;
+    return MASK_VISIBLE | blocks | (source->pickable ? MASK_PICKABLE : 0);
+}
+
+AccelInstance accel_instance_from(const GpuScene *scene, const InstanceDesc *source, MaterialTraits traits) {
+    const Geometry *geometry = source->geometry;
+    return (AccelInstance){.positions = geometry->positions,
+                           .indices = geometry->indices,
+                           .vertex_count = geometry->vertex_count,
+                           .triangle_count = geometry->triangle_count,
+                           .world_from_local = gpu_scene_from_world(scene, source->world_from_local),
+                           .mask = mask_of(source, traits),
+                           .two_sided = traits.two_sided,
+                           .movable = source->movable};
+}
+
+bool scene_add_instances(Context *cx, GpuScene *scene, uint32_t count) {
+    SceneStore *store = scene->store;
+    for (uint32_t i = 0; i < count; i++, scene->instance_count++)
+        if (!array_push(cx, &store->instances, (GpuInstance){.first_emitter = NONE}) ||
+            !array_push(cx, &store->states, (InstanceState){0}) || !array_push(cx, &store->traced, (AccelInstance){0}))
+            return false;
+    return true;
+}
+
+static bool vacate(Context *cx, SceneStore *store, uint32_t index) {
+    InstanceState *state = &store->states.at[index];
+    store->emitters_changed |= state->emits;
+    state->geometry = NULL;
+    state->material = NULL;
+    state->emits = false;
+    buffer_free(&state->vertices);
+    return accels_follow_instance(cx, store, index, &(AccelInstance){0}, state->kind);
+}
+
+bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source) {
+    SceneStore *store = scene->store;
+    const Geometry *geometry = source->geometry;
+    if (!geometry) return vacate(cx, store, index);
+
+    InstanceState *state = &store->states.at[index];
+    GpuInstance instance = store->instances.at[index];
+    bool reshaped = geometry != state->geometry || (state->vertices.device && !source->skin_pose);
+    if (reshaped) buffer_free(&state->vertices);
+    if ((reshaped && !place_geometry(cx, scene, geometry, &instance)) ||
+        (source->material != state->material && !scene_use_material(cx, scene, source->material, &instance.material)) ||
+        !place_lightmap(cx, scene, source, &instance))
+        return false;
+    MaterialTraits traits = store->used_materials.at[instance.material].traits;
+    AccelInstance traced = accel_instance_from(scene, source, traits);
+    if (source->skin_pose && !scene_pose_instance(cx, scene, index, source, &instance, &traced)) return false;
+    if (traced.mask) {
+        Bounds bounds = source->skin_pose ? traced.deformed.bounds : geometry->bounds;
+        instance.place = transform_from(&traced.world_from_local);
+        instance.flags = (affine_determinant(&traced.world_from_local) < 0 ? INSTANCE_MIRRORED : 0) |
+                         (source->receive_shadows ? INSTANCE_RECEIVES_SHADOWS : 0) |
+                         (!source->cast_shadows || traits.glass ? INSTANCE_HIDDEN_EMITTER : 0);
+        scene->bounds = bounds_join(scene->bounds, affine_bounds(&traced.world_from_local, bounds));
+        scene->root.flags |= SCENE_HAS_MESHES |
+                             (traits.non_opaque ? SCENE_HAS_NON_OPAQUE | SCENE_HAS_NON_OPAQUE_MESHES : 0) |
+                             (traits.transparency ? SCENE_HAS_TRANSPARENCY : 0);
+    }
+    instance.entity = source->entity.index;
+    instance.generation = source->entity.generation;
+
+    bool emits = traced.mask && traits.emits,
+         changed = !same_bits(&instance, &store->instances.at[index], sizeof instance);
+    store->emitters_changed |= emits != state->emits || (emits && changed);
+    state->geometry = geometry;
+    state->material = source->material;
+    state->emits = emits;
+    store->instances.at[index] = instance;
+    store->instances_written += changed;
+    return (!changed || table_touch(cx, &store->instance_table, index)) &&
+           accels_follow_instance(cx, store, index, &traced, traits.non_opaque ? ACCEL_NON_OPAQUE : ACCEL_OPAQUE);
+}

@@ -1,0 +1,165 @@
+// The world's lights and the environment's sun, as lamps.
+#include "gpu_scene/box_tree.h"
+
+#include "shaders/frame/light_halos.h"
+#include "shaders/light/many_lights.h"
+
+static GpuLight gpu_light_from(const lx_light *light, const Affine *transform, uint32_t bake) {
+    vec3 forward = unit_or(affine_vector(transform, vec3(0, 0, 1)), vec3(0, 0, 1));
+    vec3 right = affine_vector(transform, vec3(1, 0, 0));
+    GpuLight gpu_light = {.position = pack3(affine_point(transform, splat3(0))),
+                          .kind = LIGHT_POINT,
+                          .forward = pack3(forward),
+                          .flags = (light->cast_shadows ? LIGHT_CASTS_SHADOWS : 0) |
+                                   (light->mode == LX_LIGHT_MODE_MIXED ? LIGHT_MIXED : 0),
+                          .strength = pack3(vec3(light->color.x, light->color.y, light->color.z) * light->intensity),
+                          .bake = bake,
+                          .right = pack3(unit_or(right - forward * dot(right, forward), basis_about(forward).x)),
+                          .inverse_range = light->range > 0 ? 1 / light->range : 0,
+                          .half_size = {light->radius, light->radius},
+                          .cone_offset = 1,
+                          .glow = light->type == LX_LIGHT_POINT || light->type == LX_LIGHT_SPOT ? light->glow : 0};
+    switch (light->type) {
+    case LX_LIGHT_DIRECTIONAL:
+        gpu_light.kind = LIGHT_DIRECTIONAL;
+        gpu_light.half_size.x = cone_height(light->radius);
+        break;
+    case LX_LIGHT_POINT: break;
+    case LX_LIGHT_SPOT: { // As KHR_lights_punctual suggests.
+        float outer = cosf(radians_from(light->spot_degrees / 2));
+        gpu_light.cone_scale = 1 / maxf(cosf(radians_from(light->spot_inner_degrees / 2)) - outer, 1e-4f);
+        gpu_light.cone_offset = -outer * gpu_light.cone_scale;
+        break;
+    }
+    case LX_LIGHT_RECTANGLE:
+        gpu_light.kind = LIGHT_RECTANGLE;
+        gpu_light.half_size = (Float2){light->width / 2, light->height / 2};
+        break;
+    case LX_LIGHT_DISC: gpu_light.kind = LIGHT_DISK; break;
+    case LX_LIGHT_HEMISPHERIC:
+        gpu_light.kind = LIGHT_HEMISPHERE;
+        gpu_light.forward = pack3(affine_vector(transform, vec3(0, 1, 0)));
+        gpu_light.position =
+            pack3(vec3(light->ground_color.x, light->ground_color.y, light->ground_color.z) * light->intensity);
+        break;
+    }
+    return gpu_light;
+}
+
+static bool same_vector(lx_vec3 a, lx_vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+
+// The sun has no entity to remember its bake, so a bake holds it for as long as it is the sun that was baked.
+static uint32_t bake_holding_sun(const GpuScene *scene, const lx_environment *now) {
+    for (uint32_t i = 0; i < scene->bakes.count; i++) {
+        const lx_environment *then = &scene->bakes.at[i]->environment.settings;
+        if (then->sun_mode == LX_LIGHT_MODE_BAKED && then->sun_lux == now->sun_lux &&
+            same_vector(then->toward_sun, now->toward_sun) && same_vector(then->sun_color, now->sun_color))
+            return i;
+    }
+    return NONE;
+}
+
+static GpuLight sun_of(const GpuScene *scene, const lx_environment *environment) {
+    lx_light sun = LX_DESC(lx_light, .mode = environment->sun_mode, .color = environment->sun_color,
+                           .intensity = environment->sun_lux, .radius = environment->sun_radius_degrees);
+    lx_vec3 toward = environment->toward_sun;
+    Affine shining = {{{1, 0, -toward.x, 0}, {0, 1, -toward.y, 0}, {0, 0, -toward.z, 0}}};
+    return gpu_light_from(&sun, &shining, bake_holding_sun(scene, environment));
+}
+
+static float power_of(const GpuLight *gpu_light) {
+    if (gpu_light->kind == LIGHT_HEMISPHERE)
+        return luminance(unpack3(gpu_light->strength) + unpack3(gpu_light->position));
+    float area = gpu_light->kind == LIGHT_RECTANGLE ? 4 : PI;
+    bool panel = gpu_light->kind == LIGHT_RECTANGLE || gpu_light->kind == LIGHT_DISK;
+    return luminance(unpack3(gpu_light->strength)) *
+           (panel ? area * gpu_light->half_size.x * gpu_light->half_size.y : 1);
+}
+
+static bool add_if_lit(Context *cx, SceneStore *store, GpuLight gpu_light) {
+    if (store->options.no_shadows) gpu_light.flags &= ~LIGHT_CASTS_SHADOWS;
+    return power_of(&gpu_light) <= 0 || array_push(cx, &store->lights, gpu_light);
+}
+
+static bool add_lights(Context *cx, const GpuScene *scene, const Snapshot *snapshot, bool distant) {
+    for (size_t i = 0; i < snapshot->lights.count; i++) {
+        const PlacedLight *placed = &snapshot->lights.at[i];
+        if ((placed->light.type == LX_LIGHT_DIRECTIONAL || placed->light.type == LX_LIGHT_HEMISPHERIC) != distant)
+            continue;
+        Affine transform = gpu_scene_from_world(scene, &placed->world_from_local);
+        GpuLight gpu_light = gpu_light_from(&placed->light, &transform, bake_index(scene, placed->baked_in));
+        gpu_light.flags |= placed->includes ? LIGHT_INCLUDE_LIST : 0;
+        gpu_light.first_listed = placed->first_listed;
+        gpu_light.listed_count = placed->listed_count;
+        if (!add_if_lit(cx, scene->store, gpu_light)) return false;
+    }
+    return true;
+}
+
+static LightBound bound_of(const GpuLight *gpu_light, uint32_t index) {
+    vec3 position = unpack3(gpu_light->position), forward = unpack3(gpu_light->forward),
+         right = unpack3(gpu_light->right);
+    vec3 extent = gpu_light->kind == LIGHT_POINT
+                      ? splat3(gpu_light->half_size.x)
+                      : abs3(right) * gpu_light->half_size.x + abs3(cross(forward, right)) * gpu_light->half_size.y;
+    return (LightBound){.box = {position - extent, position + extent},
+                        .axis = forward,
+                        .spread_radians = gpu_light->kind == LIGHT_POINT && gpu_light->cone_scale == 0 ? PI : 0,
+                        .power = power_of(gpu_light),
+                        .range = gpu_light->inverse_range > 0 ? 1 / gpu_light->inverse_range : FAR_AWAY,
+                        .light = index};
+}
+
+static bool send_light_tree(Context *cx, GpuScene *scene) {
+    SceneStore *store = scene->store;
+    store->light_bounds.count = 0;
+    for (uint32_t i = scene->root.directional_count; i < scene->root.light_count; i++)
+        if (!array_push(cx, &store->light_bounds, bound_of(&store->lights.at[i], i))) return false;
+    return scene_build_light_tree(cx, store) &&
+           SEND_ARRAY(cx, scene, store->light_nodes, &store->light_tree, &scene->root.light_tree);
+}
+
+static float range_of(const GpuLight *gpu_light) {
+    float size = gpu_light->kind == LIGHT_POINT ? 0 : gpu_light->half_size.x + gpu_light->half_size.y;
+    return gpu_light->inverse_range > 0 ? 1 / gpu_light->inverse_range + size : FAR_AWAY;
+}
+
+static float halo_of(const GpuLight *gpu_light) { return HALO_REACH * gpu_light->glow; }
+
+// Of the lamps that have any reach.
+static bool send_reaches(Context *cx, GpuScene *scene, float (*reach_of)(const GpuLight *), Buffer *buffer,
+                         BoxNodes *tree) {
+    SceneStore *store = scene->store;
+    store->boxes.count = 0;
+    for (uint32_t i = scene->root.directional_count; i < scene->root.light_count && !store->options.for_bake; i++) {
+        vec3 position = unpack3(store->lights.at[i].position);
+        float reach = reach_of(&store->lights.at[i]);
+        if (reach > 0 && !scene_add_box(cx, store, (Bounds){position - reach, position + reach}, i)) return false;
+    }
+    return scene_send_box_tree(cx, scene, buffer, tree);
+}
+
+bool scene_set_lights(Context *cx, GpuScene *scene, const Snapshot *snapshot) {
+    SceneStore *store = scene->store;
+    Scene *root = &scene->root;
+    const lx_environment *environment = &snapshot->environment.settings;
+    bool with_sun = !store->options.for_bake || environment->sun_mode != LX_LIGHT_MODE_REALTIME;
+    store->lights.count = 0;
+    if (with_sun && !add_if_lit(cx, store, sun_of(scene, environment))) return false;
+    if (!add_lights(cx, scene, snapshot, true)) return false;
+    root->directional_count = (uint32_t)store->lights.count;
+    if (!add_lights(cx, scene, snapshot, false)) return false;
+    root->light_count = (uint32_t)store->lights.count;
+
+    bool noisy = store->options.softness_degrees > 0 || has_many_lights(root);
+    for (size_t i = 0; i < store->lights.count; i++)
+        noisy |= store->lights.at[i].half_size.x > 0 || store->lights.at[i].kind == LIGHT_HEMISPHERE;
+    root->lights_bake = root->light_count ? store->lights.at[0].bake : NONE;
+    for (size_t i = 1; i < store->lights.count; i++)
+        if (store->lights.at[i].bake != root->lights_bake) root->lights_bake = NONE;
+    root->flags = (root->flags & ~SCENE_HAS_STOCHASTIC_LIGHTS) | (noisy ? SCENE_HAS_STOCHASTIC_LIGHTS : 0);
+    return send_light_tree(cx, scene) && send_reaches(cx, scene, range_of, &store->range_tree, &root->range_tree) &&
+           send_reaches(cx, scene, halo_of, &store->halo_tree, &root->halo_tree) &&
+           SEND_ARRAY(cx, scene, store->lights, &store->light_buffer, &root->lights) &&
+           SEND_ARRAY(cx, scene, snapshot->listed, &store->listed_buffer, &root->listed);
+}

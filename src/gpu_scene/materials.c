@@ -1,0 +1,153 @@
+// Materials and their textures, with mip levels made on the device.
+#include "gpu_scene/store.h"
+#include "shaders/material/material.h"
+
+#include "asset/texture_lookup.h"
+
+#include "shaders/geometry/surface.h"
+#include "shaders/update/generate_mip.h"
+
+_Static_assert(WRAP_REPEAT == LX_WRAP_REPEAT && WRAP_CLAMP == LX_WRAP_CLAMP && WRAP_MIRROR == LX_WRAP_MIRROR, "wraps");
+
+_Static_assert(MAP_METALLIC_ROUGHNESS == TEXTURE_METALLIC_ROUGHNESS && MAP_NORMAL == TEXTURE_NORMAL &&
+                   MAP_OCCLUSION == TEXTURE_OCCLUSION && MAP_EMISSION == TEXTURE_EMISSION &&
+                   MAP_SPECULAR == TEXTURE_SPECULAR && MAP_ROLES == TEXTURE_ROLES,
+               "maps");
+
+static uint32_t level_texels(const Texture *texture, uint32_t level) {
+    return level_side(texture->width, level) * level_side(texture->height, level);
+}
+
+// An image has one set of levels for being read as sRGB, and another for being read as data.
+static bool place_levels(Context *cx, GpuScene *scene, const Image *image, bool srgb, Texture *texture) {
+    if (!scene_borrow(cx, scene, image, image->pixels, image_size(image), &texture->pixels)) return false;
+    const Buffer *there = residents_find(&scene->store->residents, image, srgb);
+    if (there) {
+        texture->mips = there->address;
+        return true;
+    }
+    uint32_t starts[MAX_TEXTURE_LEVELS] = {0}, end = MAX_TEXTURE_LEVELS;
+    for (uint32_t level = 1; level < texture->levels; level++) {
+        starts[level] = end;
+        end += level_texels(texture, level);
+    }
+    Buffer mips;
+    bool ok = buffer_create(cx, scene->device, end * sizeof(uint32_t), &mips) &&
+              buffer_write(cx, &mips, 0, starts, sizeof starts);
+    texture->mips = mips.address;
+    for (uint32_t level = 1; ok && level < texture->levels; level++) {
+        GenerateMipArgs args = {*texture, mips.address, level, srgb};
+        ok = RUN_KERNEL(cx, scene->device, generate_mip, &args, level_texels(texture, level));
+    }
+    if (!ok) buffer_free(&mips);
+    return ok && residents_add(cx, &scene->store->residents, image, srgb, mips);
+}
+
+bool gpu_scene_upload_texture(Context *cx, GpuScene *scene, const TextureUse *use, bool srgb, Texture *texture) {
+    *texture = texture_from(use);
+    texture->decode = (float *)scene->store->decode_tables.address + (srgb ? 256 : 0);
+    return place_levels(cx, scene, use->image, srgb, texture);
+}
+
+static bool write_texture(Context *cx, GpuScene *scene, UsedMaterial *used, TextureRole role) {
+    SceneStore *store = scene->store;
+    const TextureUse *use = &used->material->textures[role];
+    bool srgb = role == TEXTURE_BASE_COLOR || role == TEXTURE_EMISSION || role == TEXTURE_SPECULAR_COLOR;
+    Texture texture;
+    if (!gpu_scene_upload_texture(cx, scene, use, srgb, &texture)) return false;
+    if (used->textures[role] == NONE) {
+        used->textures[role] = (uint32_t)store->textures.count;
+        return array_push(cx, &store->textures, texture);
+    }
+    store->textures.at[used->textures[role]] = texture;
+    return table_touch(cx, &store->texture_table, used->textures[role]);
+}
+
+MaterialTraits material_traits(const Material *material) {
+    bool transparency = material->alpha_mode == LX_ALPHA_BLEND || material->transmission > 0;
+    return (MaterialTraits){.non_opaque = transparency || material->alpha_mode == LX_ALPHA_MASK,
+                            .transparency = transparency,
+                            .glass = material->transmission > 0,
+                            .two_sided = material->double_sided,
+                            .ignored = material->role == LX_ROLE_IGNORE,
+                            .emits = !material->unlit && largest(unpack3(material->emission_nits)) > 0};
+}
+
+static bool write_material(Context *cx, GpuScene *scene, uint32_t index) {
+    SceneStore *store = scene->store;
+    UsedMaterial *used = &store->used_materials.at[index];
+    const Material *material = used->material;
+    vec3 reflectance = unpack3(material->specular_color) * square((material->ior - 1) / (material->ior + 1));
+    GpuMaterial material_index = {
+        .base_color = pack4(with_w(unpack3(material->base_color), material->alpha)),
+        .emission = material->unlit ? (Float3){0} : material->emission_nits,
+        .flags = (material->double_sided ? MATERIAL_DOUBLE_SIDED : 0) | (material->unlit ? MATERIAL_UNLIT : 0) |
+                 (material->alpha_mode == LX_ALPHA_MASK ? MATERIAL_ALPHA_MASK : 0) |
+                 (material->alpha_mode == LX_ALPHA_BLEND ? MATERIAL_ALPHA_BLEND : 0),
+        .metallic = material->metallic,
+        .roughness = material->roughness,
+        .reflectance = pack3(reflectance),
+        .specular = material->specular,
+        .transmission = material->transmission,
+        .alpha_cutoff = material->alpha_cutoff,
+        .normal_scale = material->normal_scale,
+        .occlusion_strength = material->occlusion_strength,
+        .plugin_values = {material->plugin_values.x, material->plugin_values.y, material->plugin_values.z,
+                          material->plugin_values.w},
+        .plugin = material->plugin,
+    };
+    for (TextureRole role = 0; role < TEXTURE_ROLES; role++) {
+        material_index.textures[role] = NONE;
+        if (!material->textures[role].image) continue;
+        if (!write_texture(cx, scene, used, role)) return false;
+        material_index.textures[role] = used->textures[role];
+        material_index.flags |= TEXTURE_BIT(role) << MATERIAL_TEXTURES_SHIFT;
+    }
+    used->edits = material->edits;
+    used->traits = material_traits(material);
+    store->materials.at[index] = material_index;
+    return table_touch(cx, &store->material_table, index);
+}
+
+bool scene_use_material(Context *cx, GpuScene *scene, const Material *material, uint32_t *material_index) {
+    SceneStore *store = scene->store;
+    *material_index = map_get(&store->index_by_material, pointer_key(material));
+    if (*material_index != MAP_ABSENT) return true;
+    if (store->vacant_materials.count) {
+        *material_index = store->vacant_materials.at[--store->vacant_materials.count];
+    } else {
+        *material_index = (uint32_t)store->materials.count;
+        UsedMaterial used = {0};
+        for (TextureRole role = 0; role < TEXTURE_ROLES; role++) used.textures[role] = NONE;
+        if (!array_push(cx, &store->used_materials, used) || !array_push(cx, &store->materials, (GpuMaterial){0}))
+            return false;
+    }
+    store->used_materials.at[*material_index].material = retain_in_cache(material);
+    return map_put(cx, &store->index_by_material, pointer_key(material), *material_index) &&
+           write_material(cx, scene, *material_index);
+}
+
+bool scene_refresh_materials(Context *cx, GpuScene *scene, bool *traits_changed) {
+    SceneStore *store = scene->store;
+    for (uint32_t i = 0; i < store->used_materials.count; i++) {
+        const UsedMaterial *used = &store->used_materials.at[i];
+        if (!used->material || used->edits == used->material->edits) continue;
+        MaterialTraits former = used->traits;
+        if (!write_material(cx, scene, i)) return false;
+        *traits_changed |= !same_bits(&former, &used->traits, sizeof former);
+        store->emitters_changed |= used->traits.emits;
+    }
+    return true;
+}
+
+bool scene_sweep_materials(Context *cx, GpuScene *scene) {
+    SceneStore *store = scene->store;
+    for (uint32_t i = 0; i < store->used_materials.count; i++) {
+        UsedMaterial *used = &store->used_materials.at[i];
+        if (!used->material || !is_only_cached(used->material)) continue;
+        if (!array_push(cx, &store->vacant_materials, i)) return false;
+        map_remove(&store->index_by_material, pointer_key(used->material));
+        release_from_cache(TAKE(used->material));
+    }
+    return true;
+}

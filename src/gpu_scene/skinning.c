@@ -1,0 +1,97 @@
+// Posed parts. Each has vertices of its own on the device, and one dispatch a commit poses all that have changed.
+#include "gpu_scene/store.h"
+
+#include "shaders/update/skin_vertices.h"
+
+static bool borrow_rig(Context *cx, GpuScene *scene, const Geometry *geometry, RigArrays *arrays) {
+    const Rig *rig = geometry->rig;
+    size_t vertices = rig->vertex_count;
+#define BORROW(data, count, member) scene_borrow(cx, scene, geometry, data, (count) * sizeof *(data), &arrays->member)
+    arrays->influences_each = rig->influences_each;
+    return BORROW(rig->bound.positions, vertices, bound.positions) &&
+           BORROW(rig->bound.normals, vertices, bound.normals) &&
+           BORROW(rig->bound.tangents, vertices, bound.tangents) &&
+           BORROW(rig->influences, vertices * rig->influences_each, influences) &&
+           BORROW(rig->displacements.at, rig->displacements.count, displacements) &&
+           BORROW(rig->displacement_starts, vertices + 1, displacement_starts);
+}
+
+// The tangents come first, for their alignment.
+static bool give_own_vertices(Context *cx, Device *device, const Geometry *geometry, Buffer *buffer,
+                              GpuInstance *instance) {
+    size_t count = geometry->vertex_count, tangent_bytes = geometry->tangents ? count * sizeof(Float4) : 0;
+    if (!buffer_create(cx, device, tangent_bytes + (geometry->normals ? 2 : 1) * count * sizeof(Float3), buffer))
+        return false;
+    instance->tangents = geometry->tangents ? buffer->address : NULL;
+    instance->positions = (Float3 *)((char *)buffer->address + tangent_bytes);
+    instance->normals = geometry->normals ? instance->positions + count : NULL;
+    return true;
+}
+
+static bool add_job(Context *cx, GpuScene *scene, const Geometry *geometry, const SkinPose *skin_pose,
+                    const GpuInstance *instance) {
+    SkinningBatch *posing = &scene->store->posing;
+    if (geometry->vertex_count > UINT32_MAX - posing->vertices)
+        return fail(cx, LX_ERROR_LIMIT, "a frame may pose %u vertices", UINT32_MAX);
+    // The primitives of a mesh come in a row, and share its posture.
+    if (!posing->jobs.count || posing->latest_stamp != skin_pose->stamp) {
+        for (uint32_t i = 0; i < skin_pose->joint_count; i++)
+            if (!array_push(cx, &posing->joints, skin_pose->joints[i])) return false;
+        for (uint32_t i = 0; i < skin_pose->weight_count; i++)
+            if (!array_push(cx, &posing->weights, skin_pose->weights[i])) return false;
+        posing->latest_stamp = skin_pose->stamp;
+    }
+    SkinJob job = {.deformed = {instance->positions, instance->normals, instance->tangents},
+                   .first = posing->vertices,
+                   .first_joint = (uint32_t)posing->joints.count - skin_pose->joint_count,
+                   .joint_count = skin_pose->joint_count,
+                   .first_weight = (uint32_t)posing->weights.count - skin_pose->weight_count,
+                   .weight_count = skin_pose->weight_count};
+    posing->vertices += geometry->vertex_count;
+    return borrow_rig(cx, scene, geometry, &job.rig) && array_push(cx, &posing->jobs, job);
+}
+
+bool scene_pose_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source,
+                         GpuInstance *instance, AccelInstance *traced) {
+    InstanceState *state = &scene->store->states.at[index];
+    const Geometry *geometry = source->geometry;
+    if (!state->vertices.device) {
+        if (!give_own_vertices(cx, scene->device, geometry, &state->vertices, instance)) return false;
+        state->stamp = 0;
+    }
+    traced->deformed = (DeformedVertices){instance->positions, instance->indices, source->skin_pose->stamp,
+                                          rig_bounds(geometry->rig, source->skin_pose)};
+    if (bounds_empty(traced->deformed.bounds)) traced->mask = 0;
+    if (!traced->mask || state->stamp == source->skin_pose->stamp) return true;
+    state->stamp = source->skin_pose->stamp;
+    scene->store->emitters_changed |= state->emits;
+    return add_job(cx, scene, geometry, source->skin_pose, instance);
+}
+
+static void forget_jobs(SkinningBatch *posing) {
+    posing->jobs.count = posing->joints.count = posing->weights.count = posing->vertices = 0;
+}
+
+bool scene_run_poses(Context *cx, GpuScene *scene) {
+    SkinningBatch *posing = &scene->store->posing;
+    if (!posing->jobs.count) return true;
+    SkinVerticesArgs args = {.job_count = (uint32_t)posing->jobs.count};
+    bool ok = SEND_ARRAY(cx, scene, posing->jobs, &posing->job_buffer, &args.jobs) &&
+              SEND_ARRAY(cx, scene, posing->joints, &posing->joint_buffer, &args.joints) &&
+              SEND_ARRAY(cx, scene, posing->weights, &posing->weight_buffer, &args.weights) &&
+              RUN_KERNEL(cx, scene->device, skin_vertices, &args, posing->vertices);
+    forget_jobs(posing);
+    return ok;
+}
+
+void scene_drop_poses(SceneStore *store) {
+    SkinningBatch *posing = &store->posing;
+    for (size_t i = 0; i < store->states.count; i++) buffer_free(&store->states.at[i].vertices);
+    buffer_free(&posing->job_buffer);
+    buffer_free(&posing->joint_buffer);
+    buffer_free(&posing->weight_buffer);
+    mem_free(posing->jobs.at);
+    mem_free(posing->joints.at);
+    mem_free(posing->weights.at);
+    *posing = (SkinningBatch){0};
+}

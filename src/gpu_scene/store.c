@@ -1,0 +1,137 @@
+#include "gpu_scene/store.h"
+
+static bool set_address(void *member, const void *address) {
+    memcpy(member, &address, sizeof address);
+    return true;
+}
+
+bool scene_borrow(Context *cx, GpuScene *scene, const void *asset, const void *data, size_t size, void *member) {
+    if (!data) return set_address(member, NULL);
+    const Buffer *there = residents_find(&scene->store->residents, asset, pointer_key(data));
+    if (there) return set_address(member, there->address);
+    Buffer buffer;
+    return buffer_borrow(cx, scene->device, data, size, &buffer) &&
+           residents_add(cx, &scene->store->residents, asset, pointer_key(data), buffer) &&
+           set_address(member, buffer.address);
+}
+
+bool scene_send(Context *cx, GpuScene *scene, const void *data, size_t size, Buffer *buffer, void *member) {
+    if (!size) return set_address(member, NULL);
+    return buffer_reserve(cx, scene->device, size, 0, buffer) && buffer_write(cx, buffer, 0, data, size) &&
+           set_address(member, buffer->address);
+}
+
+bool scene_build_light_tree(Context *cx, SceneStore *store) {
+    size_t size = light_tree_size(store->light_bounds.count);
+    if (!array_reserve(cx, &store->light_nodes, size)) return false;
+    store->light_nodes.count = size;
+    light_tree_build(store->light_bounds.at, store->light_bounds.count, store->light_nodes.at);
+    return true;
+}
+
+uint32_t bake_index(const GpuScene *scene, const BakedLighting *lighting) {
+    for (uint32_t i = 0; i < scene->bakes.count; i++)
+        if (scene->bakes.at[i] == lighting) return i;
+    return NONE;
+}
+
+Transform transform_from(const Affine *affine) {
+    return (Transform){column_of(affine, 0), column_of(affine, 1), column_of(affine, 2), column_of(affine, 3)};
+}
+
+void choose_origin(Bounds bounds, double origin[3]) {
+    vec3 centre = (bounds.min + bounds.max) * 0.5f;
+    bool far_off = !bounds_empty(bounds) && length(centre) > length(bounds.max - bounds.min);
+    for (int axis = 0; axis < 3; axis++) origin[axis] = far_off ? centre[axis] : 0;
+}
+
+bool scene_open(Context *cx, Device *device, const SceneOptions *options, GpuScene *scene) {
+    scene->device = device;
+    SceneStore *store = scene->store = NEW(cx, SceneStore, 1);
+    if (!store) return false;
+    store->options = *options;
+    float decode[2][256];
+    for (int byte = 0; byte < 256; byte++) {
+        decode[0][byte] = (float)byte / 255;
+        decode[1][byte] = linear_from_srgb((float)byte / 255);
+    }
+    return buffer_upload(cx, device, decode, sizeof decode, &store->decode_tables) &&
+           buffer_create(cx, device, sizeof(uint32_t) * RAY_COUNTERS * RAY_COUNTER_STRIDE, &scene->ray_counts) &&
+           buffer_create(cx, device, sizeof(Scene), &store->root) && set_address(&scene->address, store->root.address);
+}
+
+static void drop_instances(GpuScene *scene) {
+    SceneStore *store = scene->store;
+    for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++) accel_free(&store->accels[kind]);
+    scene_drop_poses(store);
+    while (store->used_materials.count)
+        release_from_cache(store->used_materials.at[--store->used_materials.count].material);
+    while (scene->bakes.count) release(scene->bakes.at[--scene->bakes.count]);
+    map_free(&store->index_by_material);
+    volume_store_empty(&store->volumes);
+    scene->instance_count = store->shown_instances = 0;
+    store->instances.count = store->states.count = store->traced.count = store->pages.count = 0;
+    store->vacant_materials.count = store->materials.count = store->textures.count = 0;
+}
+
+bool scene_empty(Context *cx, GpuScene *scene, const double origin[3]) {
+    SceneStore *store = scene->store;
+    drop_instances(scene);
+    Table *tables[] = {&store->instance_table, &store->material_table, &store->texture_table, &store->page_table};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) table_touch_all(tables[i]);
+    store->emitters_changed = true;
+    memmove(scene->origin, origin, sizeof scene->origin);
+    scene->bounds = BOUNDS_EMPTY;
+    scene->root = (Scene){.ray_counts = scene->ray_counts.address,
+                          .ray_max = store->options.ray_max > 0 ? store->options.ray_max : FAR_AWAY,
+                          .softness = cone_height(store->options.softness_degrees)};
+    return residents_sweep(cx, &store->residents);
+}
+
+#define SEND_TABLE(table, array)                                                                       \
+    (table_send(cx, scene->device, &store->parcel, &store->table, store->array.at, store->array.count, \
+                sizeof *store->array.at) &&                                                            \
+     set_address(&root->array, store->table.buffer.address))
+
+bool scene_commit(Context *cx, GpuScene *scene) {
+    SceneStore *store = scene->store;
+    Scene *root = &scene->root;
+    if ((store->emitters_changed && !scene_find_emitters(cx, scene)) || !scene_run_poses(cx, scene) ||
+        !accels_commit(cx, scene) || !SEND_TABLE(instance_table, instances) || !SEND_TABLE(material_table, materials) ||
+        !SEND_TABLE(texture_table, textures) || !SEND_TABLE(page_table, pages))
+        return false;
+    if (bounds_empty(scene->bounds)) scene->bounds = (Bounds){0};
+    // Surfaces that were modelled as coplanar differ by about a rounding of the scene's size.
+    root->least_offset = minf(5e-7f * length(scene->bounds.max - scene->bounds.min), 1e-4f);
+    if (same_bits(root, &store->sent_root, sizeof *root)) return true;
+    if (!buffer_write(cx, &store->root, 0, root, sizeof *root)) return false;
+    store->sent_root = *root;
+    return true;
+}
+
+void gpu_scene_free(GpuScene *scene) {
+    SceneStore *store = scene->store;
+    if (!store) return;
+    drop_instances(scene);
+    release(store->sharp_sky);
+    release(store->blurred_sky);
+    residents_free(&store->residents);
+    parcel_free(&store->parcel);
+    volume_store_free(&store->volumes);
+    array_free(&store->boxes);
+    buffer_free(&store->range_tree);
+    buffer_free(&store->halo_tree);
+    Table *tables[] = {&store->instance_table, &store->material_table, &store->texture_table, &store->page_table};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) table_free(tables[i]);
+    Buffer *buffers[] = {&scene->ray_counts,    &store->root,       &store->decode_tables,  &store->light_buffer,
+                         &store->listed_buffer, &store->light_tree, &store->emitter_buffer, &store->emitter_tree};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+    void *blocks[] = {store->instances.at,   store->states.at,         store->traced.at,
+                      store->masks[0].at,    store->masks[1].at,       store->pending[0].at,
+                      store->pending[1].at,  store->used_materials.at, store->vacant_materials.at,
+                      store->materials.at,   store->textures.at,       store->pages.at,
+                      store->lights.at,      store->emitters.at,       store->light_bounds.at,
+                      store->light_nodes.at, scene->bakes.at,          store};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) mem_free(blocks[i]);
+    *scene = (GpuScene){0};
+}

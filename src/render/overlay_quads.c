@@ -1,0 +1,137 @@
+// From an overlay's marks to stamps: projected for each camera, clipped, and put in order.
+#include "render/font.h"
+#include "render/frame.h"
+
+#include <stdlib.h>
+
+#define LEAST_DEPTH 1e-4 // Metres, for a perspective camera whose near plane is at 0.
+
+typedef struct Projected {
+    double x, y, depth;
+} Projected;
+
+static Projected project(const Lens *lens, const double point[3]) {
+    Projected at;
+    lens_project(lens, point, &at.x, &at.y, &at.depth);
+    return at;
+}
+
+static double nearest_depth(const Lens *lens) {
+    return lens->orthographic ? lens->near : fmax(lens->near, LEAST_DEPTH);
+}
+static double nearness_of(const Lens *lens, double depth) { return lens->orthographic ? -depth : 1 / depth; }
+
+static OverlayQuad quad_for(const OverlayCommand *command, uint32_t view) {
+    lx_vec4 color = command->sprite.color;
+    return (OverlayQuad){.color = pack4(with_w(encode_srgb(vec3(color.x, color.y, color.z)), color.w)),
+                         .view = view,
+                         .texture = command->kind == OVERLAY_CHARACTER ? NONE : command->content,
+                         .flags =
+                             (command->depth_test ? QUAD_DEPTH_TEST : 0) | (command->additive ? QUAD_ADDITIVE : 0)};
+}
+
+static bool add_quad(Context *cx, OverlayQuadList *quad_list, OverlayQuad quad) {
+    quad.serial = (uint32_t)quad_list->quads.count;
+    bool shows = quad.half_size.x > 0 && quad.half_size.y > 0 && quad.color.w > 0;
+    return !shows || array_push(cx, &quad_list->quads, quad);
+}
+
+// `scale` takes its size to pixels.
+static OverlayQuad add_sprite_quad(const OverlayCommand *command, uint32_t view, double x, double y, double scale) {
+    const lx_sprite *sprite = &command->sprite;
+    vec2 size = vec2((float)(sprite->size.x * scale), (float)(sprite->size.y * scale));
+    vec2 from = vec2(sprite->uv_top_left.x, sprite->uv_top_left.y);
+    vec2 to = vec2(sprite->uv_bottom_right.x, sprite->uv_bottom_right.y);
+    if (from[0] == 0 && from[1] == 0 && to[0] == 0 && to[1] == 0) to = vec2(1, 1);
+    OverlayQuad quad = quad_for(command, view);
+    quad.centre = (Float2){(float)x, (float)y};
+    quad.axis = (Float2){cosf(radians_from(sprite->rotation_degrees)), -sinf(radians_from(sprite->rotation_degrees))};
+    quad.half_size = pack2(size / 2);
+    quad.uv_centre = pack2((from + to) / 2);
+    quad.uv_step = pack2((to - from) / vec2(maxf(size[0], 1e-3f), maxf(size[1], 1e-3f)));
+    return quad;
+}
+
+// Narrows a span of a line to where a value that runs from `start` to `end` along it is within bounds.
+static bool clip_span(double span[2], double start, double end, double least, double most) {
+    if (start == end) return start >= least && start <= most;
+    double a = (least - start) / (end - start), b = (most - start) / (end - start);
+    span[0] = fmax(span[0], fmin(a, b));
+    span[1] = fmin(span[1], fmax(a, b));
+    return span[0] < span[1];
+}
+
+static bool add_line(Context *cx, OverlayQuadList *quad_list, const OverlayCommand *command, const Lens *lens,
+                     uint32_t view) {
+    const double from[] = {command->sprite.center.x, command->sprite.center.y, command->sprite.center.z};
+    const double to[] = {command->line_end.x, command->line_end.y, command->line_end.z};
+    double span[] = {0, 1}, ends[2][3], width = command->sprite.size.y;
+    if (!clip_span(span, project(lens, from).depth, project(lens, to).depth, nearest_depth(lens), lens->far))
+        return true;
+    for (int i = 0; i < 6; i++) ends[i / 3][i % 3] = from[i % 3] + (to[i % 3] - from[i % 3]) * span[i / 3];
+
+    // Floats would lose a line that runs far past the frame.
+    Projected a = project(lens, ends[0]), b = project(lens, ends[1]);
+    PixelRect rect = lens->rect;
+    double seen[] = {0, 1}, length = hypot(b.x - a.x, b.y - a.y);
+    if (!(length > 0) || !isfinite(length) ||
+        !clip_span(seen, a.x, b.x, rect.left - width, rect.left + rect.width + width) ||
+        !clip_span(seen, a.y, b.y, rect.top - width, rect.top + rect.height + width))
+        return true;
+    double middle = (seen[0] + seen[1]) / 2, start = nearness_of(lens, a.depth),
+           rise = nearness_of(lens, b.depth) - start;
+    OverlayQuad quad = quad_for(command, view);
+    quad.centre = (Float2){(float)(a.x + (b.x - a.x) * middle), (float)(a.y + (b.y - a.y) * middle)};
+    quad.axis = (Float2){(float)((b.x - a.x) / length), (float)((b.y - a.y) / length)};
+    quad.half_size = (Float2){(float)(length * (seen[1] - seen[0]) / 2), (float)(width / 2)};
+    quad.nearness = (float)(start + rise * middle);
+    quad.nearness_step = (float)(rise / length);
+    return add_quad(cx, quad_list, quad);
+}
+
+static bool add_billboard(Context *cx, OverlayQuadList *quad_list, const OverlayCommand *command, const Lens *lens,
+                          uint32_t view) {
+    Projected at =
+        project(lens, (double[]){command->sprite.center.x, command->sprite.center.y, command->sprite.center.z});
+    if (!(at.depth >= nearest_depth(lens) && at.depth <= lens->far)) return true;
+    OverlayQuad quad =
+        add_sprite_quad(command, view, at.x, at.y, 1 / (lens_pixel_size(lens) * (lens->orthographic ? 1 : at.depth)));
+    quad.nearness = (float)nearness_of(lens, at.depth);
+    return add_quad(cx, quad_list, quad);
+}
+
+static bool add_flat(Context *cx, OverlayQuadList *quad_list, const OverlayCommand *command) {
+    OverlayQuad quad = add_sprite_quad(command, NONE, command->sprite.center.x, command->sprite.center.y, 1);
+    quad.first_stroke = (uint32_t)quad_list->strokes.count;
+    for (const char *at = command->kind == OVERLAY_CHARACTER ? font_strokes((uint8_t)command->content) : ""; *at;) {
+        uint32_t stroke = 0;
+        for (int i = 0; i < 4; i++) stroke |= (uint32_t)(at[i] - '0') << 8 * i;
+        if (!array_push(cx, &quad_list->strokes, stroke)) return false;
+        quad.stroke_count++;
+        at += at[4] == ' ' ? 5 : at[4] ? 2 : 4;
+    }
+    return add_quad(cx, quad_list, quad);
+}
+
+static int far_to_near(const void *a, const void *b) {
+    const OverlayQuad *first = a, *second = b;
+    if (first->nearness != second->nearness) return first->nearness < second->nearness ? -1 : 1;
+    return first->serial < second->serial ? -1 : 1;
+}
+
+bool build_overlay_quads(Context *cx, Frame *frame) {
+    OverlayQuadList *quad_list = &frame->quad_list;
+    const OverlayCommand *commands = frame->overlay->commands.at, *end = commands + frame->overlay->commands.count;
+    quad_list->quads.count = quad_list->strokes.count = 0;
+    for (uint32_t view = 0; view < frame->viewports.count; view++) {
+        const Lens *lens = &frame->viewports.at[view].lens;
+        for (const OverlayCommand *command = commands; command < end; command++)
+            if ((command->kind == OVERLAY_LINE && !add_line(cx, quad_list, command, lens, view)) ||
+                (command->kind == OVERLAY_BILLBOARD && !add_billboard(cx, quad_list, command, lens, view)))
+                return false;
+    }
+    if (quad_list->quads.count) qsort(quad_list->quads.at, quad_list->quads.count, sizeof(OverlayQuad), far_to_near);
+    for (const OverlayCommand *command = commands; command < end; command++)
+        if (command->kind >= OVERLAY_QUAD && !add_flat(cx, quad_list, command)) return false;
+    return true;
+}

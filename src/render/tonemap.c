@@ -1,0 +1,33 @@
+// Pass: exposes and tone-maps the radiance, and lays it over the clear colours.
+#include "render/frame.h"
+
+#include "shaders/post/tonemap.h"
+
+_Static_assert(TONE_MAP_NEUTRAL == LX_TONE_MAP_NEUTRAL && TONE_MAP_STANDARD == LX_TONE_MAP_STANDARD, "tone maps");
+
+static bool tonemap_rect(Context *cx, const Frame *frame, PixelRect rect, lx_vec4 clear) {
+    TonemapArgs args = {.radiance = frame_address(frame, frame->light),
+                        .picture = frame_address(frame, FRAME_LDR),
+                        .exposure = frame->report.exposure,
+                        .contrast = frame_shows_light(frame) ? frame_environment(frame)->contrast : 1,
+                        .tone_map = frame_shows_light(frame) ? frame_environment(frame)->tone_map : TONE_MAP_NONE,
+                        .first_pixel = rect.top * frame->width + rect.left,
+                        .width = rect.width,
+                        .frame_width = frame->width,
+                        .opaque = !frame->options.premultiplied_alpha,
+                        .clear_color = {clear.x, clear.y, clear.z, clear.w}};
+    return RUN_KERNEL(cx, frame->device, tonemap, &args, rect.width * rect.height);
+}
+
+static bool tonemap_frame(Context *cx, Frame *frame) {
+    PixelRect whole = {0, 0, frame->width, frame->height};
+    if (!frame_reserve(cx, frame, FRAME_LDR, frame_pixels(frame) * sizeof(uint32_t)) ||
+        (frame_has_margins(frame) && !tonemap_rect(cx, frame, whole, frame->clear_color)))
+        return false;
+    for (size_t i = 0; i < frame->viewports.count; i++)
+        if (!tonemap_rect(cx, frame, frame->viewports.at[i].lens.rect, frame->viewports.at[i].clear_color))
+            return false;
+    return true;
+}
+
+const Pass tonemap_pass = {"tonemap", .run = tonemap_frame, PASS_KERNELS(KERNEL_tonemap)};

@@ -1,0 +1,32 @@
+// Kernel: adds some samples of the direct light of lamps and suns to a texel's sums.
+#ifndef SHADERS_BAKE_BAKE_DIRECT_H
+#define SHADERS_BAKE_BAKE_DIRECT_H
+
+#include "shaders/bake/texel.h"
+
+FN void bake_direct(TexelArgs args, uint index) {
+    SceneAddress scene = args.scene;
+    if (has(AT(args.features, index).flags, TEXEL_IDLE)) return;
+    uint at = BAKE_PASSES * index, slots = analytic_light_slots(scene, LIGHT_SAMPLES_PRIMARY), rays = 0u;
+    vec4 lights = unpack4(AT(args.sums, at + PASS_DIRECT)), toward = unpack4(AT(args.sums, at + PASS_DIRECT_DIRECTION));
+    Sampler first = texel_sampler(args, index, 0u);
+    for (uint number = args.first_sample; number < args.end_sample; number++) {
+        Sampler rng = sampler_at_index(first, number);
+        Start start = sample_start(args, index, rng);
+        Gathered sum = nothing_gathered();
+        for (uint slot = 0u; slot < slots; slot++) {
+            LightSample light = sample_light(scene, start.sp, slot, LIGHT_SAMPLES_PRIMARY, rng);
+            vec3 sent = light.beam.lux * diffuse_response(start.sp, light.beam);
+            if (!(largest(sent) > 0.0f) || has(AT(THE(scene).lights, light.lamp).flags, LIGHT_MIXED)) continue;
+            sent *= trace_shadow(scene, start.sp, start.terminator_offset, light.beam, REF(rays));
+            sum = gathered_with(sum, sent, light.beam.direction);
+        }
+        lights += pass_term(sum.light);
+        toward += pass_term(sum.toward);
+    }
+    AT(args.sums, at + PASS_DIRECT) = pack4(lights);
+    AT(args.sums, at + PASS_DIRECT_DIRECTION) = pack4(toward);
+    count_rays(scene, index, rays);
+}
+
+#endif

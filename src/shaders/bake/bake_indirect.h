@@ -1,0 +1,63 @@
+// Kernel: adds some paths to a texel's sums, in order, so that they do not depend on how samples are shared out.
+#ifndef SHADERS_BAKE_BAKE_INDIRECT_H
+#define SHADERS_BAKE_BAKE_INDIRECT_H
+
+#include "shaders/bake/texel.h"
+#include "shaders/integrator/path.h"
+
+#define KERNEL_IS_HOT
+FN void bake_indirect(TexelArgs args, uint index) {
+    SceneAddress scene = args.scene;
+    if (has(AT(args.features, index).flags, TEXEL_IDLE)) return;
+    uint at = BAKE_PASSES * index, rays = 0u;
+    vec4 glow = unpack4(AT(args.sums, at + PASS_EMISSION)), bounced = unpack4(AT(args.sums, at + PASS_INDIRECT));
+    vec4 toward = unpack4(AT(args.sums, at + PASS_OTHER_DIRECTION));
+    Sampler first = texel_sampler(args, index, 1u);
+
+    // A texel or a patch samples emitters and the sky itself, before its path sets out.
+    bool looks_first = light_slots(scene, LIGHT_SAMPLES_INDIRECT) > analytic_light_slots(scene, LIGHT_SAMPLES_INDIRECT);
+
+    // One loop over vertices, not one over paths round another: a GPU lane whose path ends starts its next at once.
+    ShadingPoint nowhere = {splat3(0.0f), splat3(0.0f), splat3(0.0f), NONE};
+    Path path = path_from(nowhere, first, 0u, false);
+    path.alive = false;
+    vec3 first_direction = splat3(0.0f);
+    Gathered sum = nothing_gathered();
+    uint begun = args.first_sample;
+    WHILE_IN_STEP(path.alive || begun < args.end_sample) {
+        bool stays = !path.alive && looks_first;
+        if (!path.alive) {
+            Sampler rng = sampler_at_index(first, begun++);
+            rays += path.rays;
+            path = path_from(args.fills_cache != 0u ? sample_cache_entry(args, index, rng)
+                                                    : sample_start(args, index, rng).sp,
+                             rng, args.bounces, false);
+            path.cache = args.cache;
+            sum = nothing_gathered();
+        }
+        if (!stays) {
+            bool setting_out = path.bounces_left == args.bounces;
+            Bounce bounce = diffuse_bounce(path.sp, path.rng);
+            if (setting_out) first_direction = bounce.direction;
+            sum = gathered_with(sum, path_extend(scene, REF(path), bounce.direction, bounce.pdf, MASK_SHADOW),
+                                first_direction);
+            if (setting_out) {
+                glow += pass_term(sum.light);
+                sum.light = splat3(0.0f);
+            }
+        }
+        if (path.alive) {
+            Gathered found = path_next_event(scene, REF(path), !stays);
+            sum = stays ? found : gathered_with(sum, found.light, first_direction);
+        }
+        if (path.alive) continue;
+        bounced += pass_term(sum.light);
+        toward += pass_term(sum.toward);
+    }
+    AT(args.sums, at + PASS_EMISSION) = pack4(glow);
+    AT(args.sums, at + PASS_INDIRECT) = pack4(bounced);
+    AT(args.sums, at + PASS_OTHER_DIRECTION) = pack4(toward);
+    count_rays(scene, index, rays + path.rays);
+}
+
+#endif

@@ -1,0 +1,50 @@
+// Kernel: places the disc from which one quarter of a texel is sampled. No texel has sites on both sides of a wall.
+#ifndef SHADERS_BAKE_PLACE_TEXEL_SAMPLES_H
+#define SHADERS_BAKE_PLACE_TEXEL_SAMPLES_H
+
+#include "shaders/bake/texel.h"
+
+FN float distance_to_edge(SurfaceInteraction surface) {
+    vec2 barycentrics = surface.at.barycentrics;
+    float least = minf(barycentrics[0] / length(surface.ac), barycentrics[1] / length(surface.ab));
+    return 2.0f * surface.area *
+           maxf(minf(least, (1.0f - barycentrics[0] - barycentrics[1]) / length(surface.ac - surface.ab)), 0.0f);
+}
+
+FN void place_texel_samples(TexelArgs args, uint index) {
+    SceneAddress scene = args.scene;
+    TexelSample seed = AT(args.seeds, index / 4u);
+    uint flags = AT(args.features, index / 4u).flags, rays = 0u;
+    SurfaceInteraction surface = surface_of(scene, seed.center, flags);
+    float size = steps_on(scene, surface, seed.size).size;
+
+    if (!has(flags, TEXEL_MOVED | TEXEL_COVERED)) {
+        SurfaceInteraction quarter = surface_of(scene, AT(args.seeds, index / 4u).quarters[index % 4u], flags);
+        vec3 origin = test_ray_origin(surface, size);
+        if (trace_segment(scene, origin, test_ray_origin(quarter, size) - origin).instance == NONE) surface = quarter;
+        rays++;
+    }
+
+    // The curve that the normals describe may pass through something else, and then rays must not start from it.
+    float terminator_offset = terminator_offset_at(scene, surface);
+    if (terminator_offset > surface.offset) {
+        if (trace_segment(scene, offset_ray_origin(surface), surface.geometric_normal * terminator_offset).instance !=
+            NONE)
+            terminator_offset = 0.0f;
+        rays++;
+    }
+
+    float radius =
+        has(flags, TEXEL_BLOCKED | TEXEL_COVERED) ? 0.0f : minf(0.28f * size, 0.9f * distance_to_edge(surface));
+    // Packing tilts the face by up to 1e-4, so the disc is lifted by as much as that could sink its rim.
+    SampleDisk disk = {pack3(offset_ray_origin(surface) + surface.geometric_normal * (1e-4f * radius)),
+                       pack_direction(surface.geometric_normal),
+                       pack_direction(surface.normal),
+                       radius,
+                       terminator_offset,
+                       surface.at.instance};
+    AT(args.disks, index) = disk;
+    count_rays(scene, index, rays);
+}
+
+#endif

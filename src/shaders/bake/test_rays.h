@@ -1,0 +1,55 @@
+// Short rays that feel the geometry round a point, for the kernels that prepare a bake.
+#ifndef SHADERS_BAKE_TEST_RAYS_H
+#define SHADERS_BAKE_TEST_RAYS_H
+
+#include "shaders/light/light_sampling.h"
+#include "shaders/light/lightmap.h"
+#include "shaders/material/material.h"
+
+// What lies between a point and `span` from it.
+FN Hit trace_segment(SceneAddress scene, vec3 origin, vec3 span) {
+    Ray ray = {origin, unit_or(span, vec3(0.0f, 1.0f, 0.0f)), 0.0f, length(span), MASK_SHADOW, 0u};
+    return trace_transparent(scene, ray, STOP_AT_MOSTLY_OPAQUE).hit;
+}
+
+// The first surface beneath a point, whether it casts shadows or not.
+FN Hit drop(SceneAddress scene, vec3 origin, vec3 up, float depth) {
+    Ray ray = {origin, -up, 0.0f, depth, MASK_VISIBLE, 0u};
+    return trace_transparent(scene, ray, STOP_AT_ANY).hit;
+}
+
+FN bool has_texels(SceneAddress scene, SurfaceInteraction surface) { return page_of(scene, surface) != NONE; }
+
+// Whether nobody is meant to see this side: it is not drawn, or the survey found that no light reaches it.
+FN bool is_inner_side(SceneAddress scene, SurfaceInteraction surface) {
+    return !shows(scene, surface) || (INSTANCE(scene, surface.at.instance).bake != NONE && !has_texels(scene, surface));
+}
+
+// A walk from surface to surface, as a path would take if all were white.
+STRUCT(Walk) {
+    ShadingPoint sp;
+    uint instance;
+    bool back;
+    float stride; // The length of the latest step. FAR_AWAY when that left the scene.
+};
+
+FN Walk walk_from(SurfaceInteraction surface) {
+    Walk walk = {shading_point_on(surface), surface.at.instance, surface.back, 0.0f};
+    return walk;
+}
+
+FN Walk walk_on(SceneAddress scene, Walk walk, Sampler rng) {
+    Ray ray = {walk.sp.origin, sample_diffuse(walk.sp, sample_2d(rng, DIM_DIRECTION)),
+               0.0f,           THE(scene).ray_max,
+               MASK_SHADOW,    0u};
+    Hit hit = trace_transparent(scene, ray, sample_2d(rng, DIM_ROULETTE)[0]).hit;
+    walk.stride = FAR_AWAY;
+    if (hit.instance == NONE) return walk;
+    SurfaceInteraction surface = surface_hit(scene, hit, ray.direction);
+    walk = walk_from(surface);
+    walk.sp.origin -= ray.direction * surface.offset;
+    walk.stride = hit.distance;
+    return walk;
+}
+
+#endif

@@ -1,0 +1,211 @@
+// A lightmap texel, as the kernels of a bake know it.
+#ifndef SHADERS_BAKE_TEXEL_H
+#define SHADERS_BAKE_TEXEL_H
+
+#include "shaders/bake/test_rays.h"
+#include "shaders/integrator/irradiance_cache.h"
+#include "shaders/sampling/warps.h"
+
+STRUCT(TrianglePoint) {
+    uint instance, triangle;
+    Float2 barycentrics;
+};
+
+// A texel's eight neighbours are numbered +x, -x, +y, -y and then the diagonals, so that `way ^ 1` is the way back.
+#define AXIS_DIRECTIONS 4u
+#define DIRECTIONS 8u
+
+FN int direction_x(uint way) { return way == 2u || way == 3u ? 0 : 1 - 2 * to_int(way & 1u); }
+FN int direction_y(uint way) { return way < 2u ? 0 : (way < 6u ? 1 : -1) * (1 - 2 * to_int(way & 1u)); }
+
+// The low byte of a texel's flags has a bit for each way in which something stands.
+#define TEXEL_BLOCKED 0xffu
+#define TEXEL_TRACED 0x100u
+#define TEXEL_BACK 0x200u        // It is on the back of its surface.
+#define TEXEL_MOVED 0x400u       // Its centre lay in other geometry, and it is sampled just outside that.
+#define TEXEL_COVERED 0x800u     // Something lies right on top of it.
+#define TEXEL_INSIDE 0x1000u     // What blocks it shows it a side that nobody is meant to see.
+#define TEXEL_BEHIND 0x2000u     // What blocks it shows it only backs.
+#define TEXEL_CRAMPED 0x4000u    // It is blocked, and in a space too small to be a room.
+#define TEXEL_UNDER_BACK 0x8000u // Straight above it, at any distance, is a back.
+#define TEXEL_HEADROOM 0x10000u  // Straight above it, well away, is a front.
+#define TEXEL_INVALID 0x20000u   // The finish has given it a neighbour's light.
+#define TEXEL_IDLE 0x40000u      // No light is gathered for it.
+
+// What the host finds by rasterising: the texel's centre, and the middle of each quarter, on the triangles there.
+STRUCT(TexelSample) {
+    TrianglePoint center;
+    TrianglePoint quarters[4];
+    TrianglePoint first_center; // Once it has been moved, where it was. `flags` are then those that it had there.
+    uint cell;
+    uint flags;                // TEXEL_BACK.
+    uint neighbours;           // A bit for each way in which its chart goes on.
+    float size;                // In metres, should its UVs not tell.
+    uint neighbour_anchors[4]; // From their centres, as sixteen bits each.
+};
+DEVICE_ARRAY(TexelSamples, TexelSample, 16)
+
+FN uint pack_offset(vec2 texels) { return pack_bytes(vec4(texels[0] + 0.5f, texels[1] + 0.5f, 0.0f, 0.0f)); }
+FN vec2 unpack_offset(uint bits) { return vec2(unpack_bytes(bits)[0], unpack_bytes(bits)[1]) - 0.5f; }
+
+// The next texel along the surface in each axis way: its cell times 4, plus the way that goes straight on from there.
+STRUCT(Neighbors) { uint to[4]; };
+DEVICE_ARRAY(NeighborsArray, Neighbors, 16)
+
+// What the finish needs to know about a texel's place.
+STRUCT(DenoiserFeatures) {
+    uint flags, normal;
+    Neighbors links;
+};
+DEVICE_ARRAY(DenoiserFeatureArray, DenoiserFeatures, 8)
+
+// A disc from which a quarter of a texel's samples start.
+STRUCT(SampleDisk) {
+    Float3 origin;
+    uint geometric_normal, normal;
+    float radius, terminator_offset;
+    uint instance;
+};
+DEVICE_ARRAY(SampleDisks, SampleDisk, 4)
+
+// Light is kept in layers that are denoised apart. While they are traced, each is a sum of samples and then of their
+// squared lengths; afterwards, a mean and its variance.
+#define PASS_DIRECT 0u   // Straight from lamps and suns.
+#define PASS_EMISSION 1u // Straight from the sky and emitters.
+#define PASS_INDIRECT 2u
+#define PASS_DIRECT_DIRECTION 3u // Directions times luminance, of the first layer and of the other two.
+#define PASS_OTHER_DIRECTION 4u
+#define BAKE_PASSES 5u
+
+// For every kernel that works on a batch of texels, or of patches.
+STRUCT(TexelArgs) {
+    SceneAddress scene;
+    TexelSamples seeds;
+    DenoiserFeatureArray features;
+    SampleDisks disks;            // Four a texel.
+    Float4s sums;                 // LAYERS a texel.
+    IrradianceCacheAddress cache; // Or null.
+    uint seed, bounces;
+    uint sample_bits, fills_cache;
+    uint first_sample, end_sample; // This dispatch's share.
+};
+
+FN SurfaceInteraction surface_of(SceneAddress scene, TrianglePoint point, uint flags) {
+    SurfaceInteraction surface = surface_at(scene, point.instance, point.triangle, unpack2(point.barycentrics));
+    if (has(flags, TEXEL_BACK)) surface = turned_over(surface);
+    return surface;
+}
+
+// One texel along each axis of the page, in the world.
+STRUCT(Steps) {
+    vec3 x, y;
+    float size;
+};
+
+// A chart that is thinner than a texel may be squeezed onto a line or a point, and then has one step or none.
+FN Steps steps_on(SceneAddress scene, SurfaceInteraction surface, float size) {
+    Float2Table uvs = INSTANCE(scene, surface.at.instance).lightmap_uvs;
+    vec2 scale = unpack2(INSTANCE(scene, surface.at.instance).sides[surface.back ? 1 : 0].scale),
+         a = unpack2(AT(uvs, surface.at.a));
+    vec2 ab = (unpack2(AT(uvs, surface.at.b)) - a) * scale, ac = (unpack2(AT(uvs, surface.at.c)) - a) * scale;
+    vec3 across = cross(surface.ab, surface.ac);
+    across *= 1.0f / maxf(dot(across, across), 1e-36f);
+    vec3 b_slope = cross(surface.ac, across), c_slope = cross(across, surface.ab);
+    vec3 x_slope = b_slope * ab[0] + c_slope * ac[0], y_slope = b_slope * ab[1] + c_slope * ac[1];
+    float xx = dot(x_slope, x_slope), yy = dot(y_slope, y_slope),
+          twist = dot(cross(x_slope, y_slope), surface.geometric_normal);
+
+    Basis plane = basis_about(surface.geometric_normal);
+    Steps steps = {plane.x * size, plane.y * size, size};
+    if (fabsf(ab[0]) + fabsf(ab[1]) + fabsf(ac[0]) + fabsf(ac[1]) < 0.01f || !(xx + yy > 0.0f)) return steps;
+    if (fabsf(twist) > 0.1f * maxf(xx, yy)) {
+        steps.x = cross(y_slope, surface.geometric_normal) * (1.0f / twist);
+        steps.y = cross(surface.geometric_normal, x_slope) * (1.0f / twist);
+    } else {
+        steps.x = xx > yy ? x_slope * (1.0f / xx) : cross(y_slope, surface.geometric_normal) * (1.0f / yy);
+        steps.y = cross(surface.geometric_normal, steps.x);
+        if (dot(steps.y, y_slope) < 0.0f) steps.y = -steps.y;
+    }
+    steps.size = sqrtf(length(cross(steps.x, steps.y)));
+    return steps;
+}
+
+// Feelers run this far above a surface, in texels, so that they pass over its own roughness.
+#define TEST_RAY_HEIGHT 0.1f
+
+FN vec3 test_ray_origin(SurfaceInteraction surface, float size) {
+    return offset_ray_origin(surface) + surface.geometric_normal * (TEST_RAY_HEIGHT * size);
+}
+
+#define SMOOTH_COSINE 0.97f // Between the normals at an edge. A sharper one is meant to show.
+
+// Whether a feeler has only met the surface that it runs over, rising in front of it.
+FN bool is_slope(SurfaceInteraction under, SurfaceInteraction met) {
+    return dot(under.geometric_normal, met.geometric_normal) > 0.6f;
+}
+
+FN vec2 cell_centre(SceneAddress scene, SurfaceInteraction surface, uint cell) {
+    uint page = page_of(scene, surface);
+    uint within = cell - AT(THE(scene).pages, page).first_cell, width = AT(THE(scene).pages, page).width;
+    uint row = within / width;
+    return vec2(to_float(within % width), to_float(row)) + 0.5f;
+}
+
+// From a texel's anchor to its neighbour's, or where it has none, one step that way.
+FN vec3 span_to_neighbour(SceneAddress scene, SurfaceInteraction surface, Steps steps, TexelSample seed, uint way) {
+    vec2 apart = vec2(to_float(direction_x(way)), to_float(direction_y(way)));
+    if (has(seed.neighbours, 1u << way))
+        apart += cell_centre(scene, surface, seed.cell) - page_position(scene, surface.at, surface.back) +
+                 unpack_offset(seed.neighbour_anchors[way >> 1] >> (16u * (way & 1u)));
+    return steps.x * apart[0] + steps.y * apart[1];
+}
+
+// For a texel's first sample. `stream` tells apart the kernels that draw for one texel.
+FN Sampler texel_sampler(TexelArgs args, uint index, uint stream) {
+    TexelSample seed = AT(args.seeds, index);
+    uint page = INSTANCE(args.scene, seed.center.instance).sides[has(seed.flags, TEXEL_BACK) ? 1 : 0].page;
+    uint within = seed.cell - AT(THE(args.scene).pages, page).first_cell, width = AT(THE(args.scene).pages, page).width;
+    return sampler_for(hash32(hash32(args.seed) + 4u * page + stream), within % width, within / width, 0u,
+                       args.sample_bits);
+}
+
+STRUCT(Start) {
+    ShadingPoint sp;
+    float terminator_offset;
+};
+
+FN Start sample_start(TexelArgs args, uint index, Sampler rng) {
+    vec2 u = sample_2d(rng, DIM_POSITION) * 2.0f;
+    uint column = to_uint(u[0]), row = to_uint(u[1]);
+    SampleDisk disk = AT(args.disks, 4u * index + 2u * row + column);
+    Start start = {
+        {unpack3(disk.origin), unpack_direction(disk.geometric_normal), unpack_direction(disk.normal), disk.instance},
+        disk.terminator_offset};
+    start.sp.origin +=
+        from_basis(basis_about(start.sp.geometric_normal), sample_disk(u - vec2(to_float(column), to_float(row)))) *
+        disk.radius;
+    return start;
+}
+
+// Evenly over a patch, whose sites are the corners of a trapezium.
+FN ShadingPoint sample_cache_entry(TexelArgs args, uint index, Sampler rng) {
+    vec2 u = sample_2d(rng, DIM_POSITION);
+    vec3 origins[4];
+    for (uint i = 0u; i < 4u; i++) origins[i] = unpack3(AT(args.disks, 4u * index + i).origin);
+    float narrow = length(origins[1] - origins[0]), wide = length(origins[3] - origins[2]);
+    float down =
+        saturate(u[0] * (narrow + wide) / maxf(narrow + sqrtf(lerp(square(narrow), square(wide), u[0])), 1e-20f));
+    vec3 normal = splat3(0.0f);
+    for (uint i = 0u; i < 4u; i++)
+        normal += unpack_direction(AT(args.disks, 4u * index + i).normal) *
+                  ((has(i, 1u) ? u[1] : 1.0f - u[1]) * (has(i, 2u) ? down : 1.0f - down));
+    vec3 geometric_normal = unpack_direction(AT(args.disks, 4u * index).geometric_normal);
+    ShadingPoint sp = {lerp3(lerp3(origins[0], origins[1], u[1]), lerp3(origins[2], origins[3], u[1]), down),
+                       geometric_normal, unit_or(normal, geometric_normal), AT(args.disks, 4u * index).instance};
+    return sp;
+}
+
+// What a sample adds to a layer.
+FN vec4 pass_term(vec3 value) { return with_w(value, dot(value, value)); }
+
+#endif

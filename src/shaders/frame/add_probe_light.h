@@ -1,0 +1,16 @@
+// Kernel: adds the light of the probes round each viewed point that has no lightmap.
+#ifndef SHADERS_FRAME_ADD_PROBE_LIGHT_H
+#define SHADERS_FRAME_ADD_PROBE_LIGHT_H
+
+#include "shaders/frame/gbuffer.h"
+
+FN void add_probe_light(FrameArgs args, uint index) {
+    for (uint slot = index; (slot = first_wanting(args, slot, WANTS_PROBES)) != NONE; slot = next_slot(args, slot)) {
+        GBufferSample point = read_gbuffer(args, slot);
+        vec3 response = baked_response(AT(args.view, 0), point);
+        add_to_channel(args, CHANNEL_RADIANCE, index,
+                       response * probe_light(args.scene, point.sp.origin, point.sp.normal));
+    }
+}
+
+#endif

@@ -1,0 +1,123 @@
+// A frame's camera, and the rays that leave it.
+#ifndef SHADERS_FRAME_CAMERA_H
+#define SHADERS_FRAME_CAMERA_H
+
+#include "shaders/frame/fog.h"
+#include "shaders/layout/scene.h"
+#include "shaders/sampling/sampler.h"
+
+#define SHOW_LIT 0u
+#define SHOW_ALBEDO 1u
+#define SHOW_NORMAL 2u
+#define SHOW_LIGHTMAP 3u
+#define SHOW_TEXELS 4u
+#define SHOW_PROBES 5u
+
+STRUCT(View) {
+    Float2Table brdf_table;
+    Float3 eye, right, up, forward;
+    float pixel_size; // In metres: one metre ahead, or for an orthographic camera anywhere.
+    float near, far;
+    uint orthographic;
+    uint left, top, width, height; // Its pixels, within the frame.
+    uint frame_width;
+    uint coverage;  // 1 or COVERAGE_POINTS.
+    uint shows_sky; // Or else leaves the clear colour to show through.
+    uint samples, sample_bits;
+    uint show;
+    uint reference_bounces; // 0 unless the frame is the path-traced reference.
+    uint asked_samples;     // The options', which stay 1 while a still view is refined.
+    uint traces_sky, occludes_voxels;
+    uint light_picks, padding; // For a point in a sample of one, where there are many lamps.
+    Fog fog;
+    uint runs_plugins;
+    Float3 origin; // The world position of the scene's zero.
+};
+DEVICE_TABLE(ViewAddress, View, 8)
+
+#define COVERAGE_POINTS 4u
+#define ALL_POINTS 15u
+
+// One entry of the visibility buffer: the nearest wholly opaque surface at some of a pixel's coverage points.
+STRUCT(VisibilitySample) {
+    uint instance, element;
+    float distance;
+    Float2 barycentrics;
+    uint place;               // The pixel's number in the frame, above a bit for each of those points.
+    uint behind_transparency; // Something blended or transmissive is in front of it.
+};
+DEVICE_ARRAY(VisibilityBuffer, VisibilitySample, 4)
+
+STRUCT(ChannelTexel) {
+    Float3 vector;
+    uint word;
+};
+DEVICE_ARRAY(Channels, ChannelTexel, 16)
+
+// One sample of each pixel in a run of a view's tiles. Layer 0 has what each pixel's first point sees, and the layers
+// from 1 are packed lists of the further surfaces in pixels on an edge. So each is shaded once, and with no idle lanes.
+STRUCT(FrameArgs) {
+    SceneAddress scene;
+    ViewAddress view;
+    VisibilityBuffer visibility; // Layer 0, for the whole frame.
+    VisibilityBuffer
+        edges;    // The other layers, `edge_room` entries each. In shading one of them, it starts at the first sight.
+    Uints counts; // The entries of each layer from 1, and those of gbuffer.h.
+    Float4s radiance;  // For the whole frame. Alpha is how much of the clear colour is covered.
+    Channels channels; // These two are of gbuffer.h, and have `slots` entries a plane.
+    Uints links;
+    uint first_index, edge_room;
+    uint samples_shaded, slots;
+    uint sample_index, layer;
+    float weight, kept; // Of this sample, and of the radiance that is there.
+};
+
+// Invocations go through a view in tiles, so that neighbours' rays stay together.
+#define PIXEL_TILE_SIZE 8u
+#define TILE_PIXELS (PIXEL_TILE_SIZE * PIXEL_TILE_SIZE)
+
+FN uint tiles_along(uint pixels) { return (pixels + PIXEL_TILE_SIZE - 1u) / PIXEL_TILE_SIZE; }
+
+// NONE past the view's edge.
+FN uint pixel_of(View view, uint index) {
+    uint tile = index / TILE_PIXELS, across = tiles_along(view.width);
+    uint x = tile % across * PIXEL_TILE_SIZE + index % PIXEL_TILE_SIZE,
+         y = tile / across * PIXEL_TILE_SIZE + index / PIXEL_TILE_SIZE % PIXEL_TILE_SIZE;
+    return x < view.width && y < view.height ? (view.top + y) * view.frame_width + view.left + x : NONE;
+}
+
+FN Sampler pixel_sampler(View view, uint pixel, uint sample_index) {
+    return sampler_for(0u, pixel % view.frame_width, pixel / view.frame_width, sample_index, view.sample_bits);
+}
+
+FN float point_count(uint points) {
+    return to_float((points & 1u) + (points >> 1 & 1u) + (points >> 2 & 1u) + (points >> 3 & 1u));
+}
+
+// The middle of some coverage points, which lie on a rotated grid.
+FN vec2 middle_of(uint points) {
+    if ((points & ALL_POINTS) == ALL_POINTS) return vec2(0.5f, 0.5f);
+    vec4 taken =
+        vec4(to_float(points & 1u), to_float(points >> 1 & 1u), to_float(points >> 2 & 1u), to_float(points >> 3 & 1u));
+    vec4 x = taken * vec4(0.375f, 0.875f, 0.125f, 0.625f), y = taken * vec4(0.125f, 0.375f, 0.625f, 0.875f);
+    return vec2(x[0] + x[1] + x[2] + x[3], y[0] + y[1] + y[2] + y[3]) * (1.0f / point_count(points));
+}
+
+FN Ray camera_ray(View view, uint pixel, uint points, Sampler rng) {
+    vec2 within = view.samples > 1u ? sample_2d(rng, DIM_POSITION) : middle_of(points);
+    uint column = pixel % view.frame_width - view.left, row = pixel / view.frame_width - view.top;
+    float x = to_float(column) + within[0] - 0.5f * to_float(view.width);
+    float y = to_float(row) + within[1] - 0.5f * to_float(view.height);
+    vec3 aside = (unpack3(view.right) * x - unpack3(view.up) * y) * view.pixel_size;
+
+    Ray ray = {unpack3(view.eye) + aside, unpack3(view.forward), view.near, view.far, MASK_VISIBLE, RAY_CULL_BACKS};
+    if (view.orthographic != 0u) return ray;
+    float slant = length(ray.direction + aside);
+    ray.origin = unpack3(view.eye);
+    ray.direction = (ray.direction + aside) * (1.0f / slant);
+    ray.near *= slant;
+    ray.far *= slant;
+    return ray;
+}
+
+#endif

@@ -1,0 +1,38 @@
+// What bends a mesh, as the host keeps it and kernels read it.
+#ifndef SHADERS_LAYOUT_RIG_H
+#define SHADERS_LAYOUT_RIG_H
+
+#include "shaders/layout/dialect.h"
+
+// A joint's share in a vertex. A vertex's shares add up to 1.
+STRUCT(Influence) {
+    uint joint; // NONE for a vertex that no joint moves.
+    float weight;
+};
+DEVICE_TABLE(Influences, Influence, 8)
+
+// What a morph target adds to a vertex, at a weight of 1.
+STRUCT(Displacement) {
+    uint target;
+    Float3 position, normal, tangent;
+};
+DEVICE_TABLE(Displacements, Displacement, 4)
+
+// Takes the mesh as it was bound to where a joint now puts it, in its entity's space.
+STRUCT(Joint) { Float3 x_axis, y_axis, z_axis, origin; };
+DEVICE_TABLE(Joints, Joint, 16)
+
+STRUCT(Vertices) {
+    Float3s positions, normals; // Normals and tangents may be null.
+    Float4s tangents;
+};
+
+STRUCT(RigArrays) {
+    Vertices bound;
+    Influences influences;       // `influences_each` for each vertex.
+    Displacements displacements; // By vertex. Most targets move few vertices, and the rest are not stored.
+    Uints displacement_starts;   // For each vertex, and one more. Null where nothing is displaced.
+    uint influences_each, padding;
+};
+
+#endif

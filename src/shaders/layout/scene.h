@@ -1,0 +1,263 @@
+// A scene as kernels see it. Positions are relative to an origin that the host chooses, near what matters.
+#ifndef SHADERS_LAYOUT_SCENE_H
+#define SHADERS_LAYOUT_SCENE_H
+
+#include "shaders/layout/box_tree.h"
+#include "shaders/layout/ray.h"
+#include "shaders/layout/voxel_tree.h"
+
+#define WRAP_REPEAT 0u
+#define WRAP_CLAMP 1u
+#define WRAP_MIRROR 2u
+
+STRUCT(Texture) {
+    UintTable pixels;  // RGBA bytes.
+    UintTable mips;    // For each level from 1, where it starts in this array; then the levels.
+    FloatTable decode; // From a colour byte to its linear value.
+    uint width, height, levels;
+    uint wrap_u, wrap_v, nearest, uv_set;
+    Float3 u_row, v_row; // They take (u, v, 1) to the coordinate that is read.
+    uint padding;
+};
+DEVICE_TABLE(Textures, Texture, 8)
+
+#define MATERIAL_DOUBLE_SIDED 1u
+#define MATERIAL_UNLIT 2u
+#define MATERIAL_ALPHA_MASK 4u
+#define MATERIAL_ALPHA_BLEND 8u
+#define MATERIAL_TEXTURES_SHIFT 8 // From here up, a bit for each map that it has.
+
+// A TextureRole of asset/material.h.
+#define MAP_BASE_COLOR 0
+#define MAP_METALLIC_ROUGHNESS 1
+#define MAP_NORMAL 2
+#define MAP_OCCLUSION 3
+#define MAP_EMISSION 4
+#define MAP_TRANSMISSION 5
+#define PATH_TEXTURE_ROLES 6 // The rest matter only to a viewer.
+#define MAP_SPECULAR 6
+#define MAP_SPECULAR_COLOR 7
+#define MAP_ROLES 8
+
+// A material.
+STRUCT(GpuMaterial) {
+    Float4 base_color;
+    Float3 emission;
+    uint flags;
+    uint textures[MAP_ROLES]; // Textures, or NONE.
+    float metallic, roughness;
+    Float3 reflectance; // Of the non-metal, head on. It is cut to 1 after its map has multiplied it.
+    float specular;     // Scales all of that reflection.
+    float transmission, alpha_cutoff, normal_scale, occlusion_strength;
+    Float4 plugin_values;
+    uint plugin; // From 1, or 0 for none.
+    uint padding;
+};
+DEVICE_TABLE(GpuMaterials, GpuMaterial, 16)
+
+STRUCT(Page) {
+    UintTable light;     // Two words a texel: RGBA halves.
+    UintTable direction; // RGBA bytes, or null.
+    uint width, height;
+    float scale;
+    uint first_cell; // The texels of all pages are numbered in one run.
+};
+DEVICE_TABLE(Pages, Page, 8)
+
+// Takes a lightmap UV to a place on a page, in texels.
+STRUCT(PageTransform) {
+    uint page; // NONE for a side that is black.
+    Float2 scale, offset;
+};
+
+STRUCT(Transform) { Float3 x_axis, y_axis, z_axis, origin; };
+
+FN Basis axes_from(Transform transform) {
+    Basis axes = {unpack3(transform.x_axis), unpack3(transform.y_axis), unpack3(transform.z_axis)};
+    return axes;
+}
+
+#define INSTANCE_MIRRORED 1u
+#define INSTANCE_RECEIVES_SHADOWS 2u // It receives shadows.
+#define INSTANCE_HIDDEN_EMITTER 4u   // Paths pass through it, so only sampling it as a light finds its emission.
+#define INSTANCE_VOLUME 64u // It has no arrays, its `place` is of cells, and its `finish` is its number among volumes.
+
+// One primitive of one entity. Any array but the first two may be null.
+STRUCT(GpuInstance) {
+    UintTable indices;
+    Float3Table positions, normals;
+    Float4Table tangents, colors;
+    Float2Table uvs[4], lightmap_uvs;
+    Transform place;
+    uint material;
+    uint flags;
+    uint first_emitter; // Or NONE.
+    uint bake;          // Which bake its lightmap is from, or NONE.
+    PageTransform sides[2];
+    uint entity, generation; // Its entity's id.
+};
+DEVICE_TABLE(GpuInstances, GpuInstance, 8)
+
+// A slot of a volume's palette.
+STRUCT(GpuPaletteEntry) {
+    Float3 color;
+    float attenuation; // For each cell of depth. Above 0 for water alone.
+    uint material, layer;
+};
+DEVICE_TABLE(GpuPalette, GpuPaletteEntry, 4)
+
+STRUCT(Volume) {
+    VoxelTree tree;
+    GpuPalette palette;
+    Transform cell_from_scene; // Its origin is in the scene's space, and is taken off before the axes apply.
+    uint masks[2];             // For each layer.
+    uint instance;
+    float occlusion, seconds;
+    uint padding;
+};
+DEVICE_TABLE(Volumes, Volume, 8)
+
+#define LIGHT_DIRECTIONAL 0u
+#define LIGHT_POINT 1u // With or without a cone.
+#define LIGHT_RECTANGLE 2u
+#define LIGHT_DISK 3u
+#define LIGHT_HEMISPHERE \
+    4u // Counts as a sun. `strength` comes from about `forward`, and `position` from the other side.
+
+#define LIGHT_CASTS_SHADOWS 1u
+#define LIGHT_MIXED 2u        // A bake takes only its bounced light.
+#define LIGHT_INCLUDE_LIST 4u // It shines only on the entities that it lists, rather than on all others.
+
+STRUCT(GpuLight) {
+    Float3 position;
+    uint kind;
+    Float3 forward;
+    uint flags;
+    Float3 strength; // Lux, candela or nits.
+    uint bake;       // Which bake holds its direct light, or NONE.
+    Float3 right;
+    float inverse_range;
+    Float2 half_size;                // For a point, x is the radius; for a sun, 1 - cos of the angular radius.
+    float cone_scale, cone_offset;   // From the cosine off the axis to the strength's square root.
+    uint first_listed, listed_count; // A run of the scene's `listed`.
+    float glow;
+    uint padding;
+};
+DEVICE_TABLE(GpuLights, GpuLight, 16)
+
+// A node of a binary tree of lights, stored depth first: its first child follows it.
+STRUCT(LightNode) {
+    Float3 centre;
+    float radius;
+    Float3 axis;
+    float spread; // The cosine of the cone about `axis` that holds the lights' own axes.
+    float power, range;
+    uint second_child; // NONE in a leaf.
+    uint light;
+};
+DEVICE_TABLE(LightNodes, LightNode, 16)
+
+// A triangle that glows.
+STRUCT(EmissiveTriangle) {
+    uint instance, triangle;
+    uint leaf; // Its node, or NONE if it is too dim to be in the tree.
+};
+DEVICE_TABLE(EmissiveTriangles, EmissiveTriangle, 4)
+
+STRUCT(EnvironmentLight) {
+    Float4Table pixels; // Or null.
+    FloatTable cdf; // Over rows of cells, then within each row; each run goes from 0 to 1. Null if not worth sampling.
+    Float3 tint;
+    float turns; // About +Y.
+    uint width, height, columns, rows;
+    Float3 ground; // Where it has no pixels, takes the place of `tint` below the horizon.
+    uint padding;
+};
+
+STRUCT(ProceduralBackground) {
+    Float3 top, horizon, sun, moon;
+    Float3 toward_sun, toward_moon;
+    float stars;
+    uint shown;
+};
+
+// A Probe and a ProbeCell of asset/lighting.h.
+STRUCT(PackedProbe) {
+    Float3 position;
+    float spacing;
+    uint light[14];
+};
+DEVICE_TABLE(PackedProbes, PackedProbe, 4)
+
+STRUCT(OctreeCell) {
+    uint corners[8];
+    uint children;
+};
+DEVICE_TABLE(OctreeCells, OctreeCell, 4)
+
+STRUCT(GpuProbeVolume) {
+    PackedProbes probes; // Null when there is no field.
+    OctreeCells cells;
+    Transform cube_from_scene; // To the octree's root, which runs from 0 to 1.
+    Transform scene_from_bake; // For the probes' positions.
+    float scale;
+    uint padding;
+};
+
+#define MASK_VISIBLE 1u       // Every part.
+#define MASK_SHADOW 2u        // Those that cast shadows.
+#define MASK_STATIC_SHADOW 4u // Those that cast shadows, and never move.
+#define MASK_PICKABLE 8u      // Those that a pick can find.
+
+#define SCENE_HAS_NON_OPAQUE 1u        // Something is cut out, blended or transmissive.
+#define SCENE_HAS_TRANSPARENCY 2u      // Something is one of the last two.
+#define SCENE_HAS_STOCHASTIC_LIGHTS 4u // Some are soft, or there are too many to sample them all.
+#define SCENE_HAS_NON_OPAQUE_MESHES 8u // Something is in the `sheer` tracer.
+#define SCENE_HAS_MESHES 16u
+#define SCENE_HAS_EMISSIVE_VOXELS 32u
+
+STRUCT(Scene) {
+    AccelAddress solid;      // Parts that stop every ray.
+    AccelAddress non_opaque; // Cut-out, blended and transmissive ones.
+    GpuInstances instances;
+    GpuMaterials materials;
+    Textures textures;
+    Pages pages;
+    GpuLights lights; // Suns first.
+    EmissiveTriangles emitters;
+    LightNodes light_tree, emitter_tree; // Null when empty.
+    Volumes volumes;
+    BoxNodes volume_tree, range_tree, halo_tree; // The last two are of lamps. Each is null when empty.
+    Uints ray_counts;
+    UintTable listed; // Entities, in rising order within each lamp's run.
+    EnvironmentLight sky;
+    ProceduralBackground background;
+    GpuProbeVolume probe_volume;
+    uint directional_count, light_count;
+    uint lights_bake; // The bake that holds the direct light of every lamp, or NONE.
+    uint flags;
+    float least_offset; // How far a ray starts from a surface, at the least.
+    float ray_max;      // Past this, a ray has reached the sky.
+    float softness;     // 1 - cos of the least angular radius of a lamp.
+    uint padding;
+};
+DEVICE_TABLE(SceneAddress, Scene, 8)
+
+// These name a thing in place, so that reading one member does not copy the rest.
+#define THE(scene) AT(scene, 0)
+#define INSTANCE(scene, index) AT(THE(scene).instances, index)
+#define VOLUME(scene, index) AT(THE(scene).volumes, index)
+
+FN bool is_volume(SceneAddress scene, uint instance) {
+    return WITH_VOLUMES && has(INSTANCE(scene, instance).flags, INSTANCE_VOLUME);
+}
+
+// Counters are spread over many cache lines, so that threads seldom meet on one.
+#define RAY_COUNTERS 256u
+#define RAY_COUNTER_STRIDE 16u
+
+FN void count_rays(SceneAddress scene, uint invocation, uint rays) {
+    atomic_add(AT(THE(scene).ray_counts, (invocation >> 5) % RAY_COUNTERS * RAY_COUNTER_STRIDE), rays);
+}
+
+#endif

@@ -1,0 +1,75 @@
+// A surface point's material, and the values of its textures there.
+#ifndef SHADERS_MATERIAL_MATERIAL_H
+#define SHADERS_MATERIAL_MATERIAL_H
+
+#include "shaders/geometry/surface.h"
+#include "shaders/material/texture.h"
+
+// `detail` is the share of the triangle that a lookup stands for. 0 reads the sharpest level.
+STRUCT(TextureLookup) {
+    SurfacePoint at;
+    float detail;
+    bool blend;
+};
+
+FN TextureLookup sharp_lookup(SurfacePoint at) {
+    TextureLookup lookup = {at, 0.0f, true};
+    return lookup;
+}
+
+FN vec4 sample_texture(SceneAddress scene, uint index, TextureLookup lookup) {
+    Texture texture = AT(THE(scene).textures, index);
+    Float2Table uvs = INSTANCE(scene, lookup.at.instance).uvs[texture.uv_set];
+    vec2 uv = vec2(0.0f, 0.0f);
+    float uv_area = 0.0f;
+    if (!is_null(uvs)) {
+        vec2 a = unpack2(AT(uvs, lookup.at.a));
+        uv_area = 0.5f * fabsf(cross2(unpack2(AT(uvs, lookup.at.b)) - a, unpack2(AT(uvs, lookup.at.c)) - a));
+        uv = INTERPOLATE(unpack2, uvs, lookup.at);
+    }
+    return read_texture(texture, uv, uv_area * lookup.detail, lookup.blend);
+}
+
+FN uint material_index_at(SceneAddress scene, SurfacePoint at) {
+    uint material = INSTANCE(scene, at.instance).material;
+    return is_volume(scene, at.instance) ? AT(VOLUME(scene, material).palette, slot_of(at.a)).material : material;
+}
+#define MATERIAL_AT(scene, corners) AT(THE(scene).materials, material_index_at(scene, corners))
+
+// What a material's maps hold at a point. White where it has none, or it was not asked for.
+STRUCT(TextureValues) { vec4 of[PATH_TEXTURE_ROLES]; };
+
+#define TEXTURE_BIT(role) (1u << (role))
+
+FN TextureValues white_textures(void) {
+    TextureValues textures;
+    for (int role = 0; role < PATH_TEXTURE_ROLES; role++) textures.of[role] = vec4(1.0f, 1.0f, 1.0f, 1.0f);
+    return textures;
+}
+
+// One loop reads them all, since a shader holds a copy of the filter for every place that calls it.
+HOT_FN TextureValues sample_textures(SceneAddress scene, TextureLookup lookup, uint wanted) {
+    TextureValues textures = white_textures();
+    for (wanted &= MATERIAL_AT(scene, lookup.at).flags >> MATERIAL_TEXTURES_SHIFT; wanted != 0u;
+         wanted &= wanted - 1u) {
+        int role = lowest_bit(wanted);
+        textures.of[role] = sample_texture(scene, MATERIAL_AT(scene, lookup.at).textures[role], lookup);
+    }
+    return textures;
+}
+
+FN vec4 base_color_at(SceneAddress scene, SurfacePoint at, TextureValues textures) {
+    vec4 color = unpack4(MATERIAL_AT(scene, at).base_color) * textures.of[MAP_BASE_COLOR];
+    Float4Table colors = INSTANCE(scene, at.instance).colors;
+    return is_null(colors) ? color : color * INTERPOLATE(unpack4, colors, at);
+}
+
+FN vec3 emission_at(SceneAddress scene, SurfacePoint at, TextureValues textures) {
+    return unpack3(MATERIAL_AT(scene, at).emission) * xyz(textures.of[MAP_EMISSION]);
+}
+
+FN bool shows(SceneAddress scene, SurfaceInteraction surface) {
+    return !surface.back || has(MATERIAL_AT(scene, surface.at).flags, MATERIAL_DOUBLE_SIDED);
+}
+
+#endif

@@ -1,0 +1,66 @@
+// Kernel: from radiance to a finished sRGB picture, in one rectangle of a frame.
+#ifndef SHADERS_POST_TONEMAP_H
+#define SHADERS_POST_TONEMAP_H
+
+#include "shaders/sampling/sampler.h"
+
+#define TONE_MAP_NONE 0u
+#define TONE_MAP_NEUTRAL 1u
+#define TONE_MAP_ACES 2u
+#define TONE_MAP_STANDARD 3u
+
+#define MIDDLE_GREY 0.18f
+
+STRUCT(TonemapArgs) {
+    Float4s radiance;
+    Uints picture;
+    float exposure, contrast;
+    uint tone_map;
+    uint first_pixel, width, frame_width;
+    uint opaque;
+    Float4 clear_color;
+};
+
+// The Khronos PBR Neutral tone mapper, 2024.
+FN vec3 tone_map_neutral(vec3 color) {
+    float fresnel = 0.04f, knee = 0.8f - fresnel, desaturation = 0.15f;
+    float least = -largest(-color);
+    color -= least < 2.0f * fresnel ? least - square(least) / (4.0f * fresnel) : fresnel;
+    float peak = largest(color);
+    if (peak <= knee) return color;
+    float compressed = 1.0f - square(1.0f - knee) / (peak + 1.0f - 2.0f * knee);
+    return lerp3(splat3(compressed), color * (compressed / peak), 1.0f / (desaturation * (peak - compressed) + 1.0f));
+}
+
+// Narkowicz's fit, "ACES Filmic Tone Mapping Curve", 2016.
+FN vec3 tone_map_aces(vec3 x) { return x * (x * 2.51f + 0.03f) / (x * (x * 2.43f + 0.59f) + 0.14f); }
+
+FN vec3 tone_map_standard(vec3 x) {
+    x *= -1.590579f;
+    return 1.0f - vec3(exp2f(x[0]), exp2f(x[1]), exp2f(x[2]));
+}
+
+FN vec3 with_contrast(vec3 color, float contrast) {
+    for (int i = 0; i < 3; i++)
+        if (color[i] > 0.0f) color[i] = minf(MIDDLE_GREY * powf(color[i] / MIDDLE_GREY, contrast), 1e6f);
+    return color;
+}
+
+FN void tonemap(TonemapArgs args, uint index) {
+    uint pixel = args.first_pixel + index / args.width * args.frame_width + index % args.width;
+    vec4 radiance = unpack4(AT(args.radiance, pixel)), clear = unpack4(args.clear_color);
+    vec3 color = min3(max3(xyz(radiance) * args.exposure, splat3(0.0f)), splat3(1e6f));
+    if (args.contrast != 1.0f) color = with_contrast(color, args.contrast);
+    if (args.tone_map == TONE_MAP_STANDARD) color = tone_map_standard(color);
+    if (args.tone_map == TONE_MAP_NEUTRAL) color = tone_map_neutral(color);
+    if (args.tone_map == TONE_MAP_ACES) color = tone_map_aces(color);
+    float behind = saturate(1.0f - radiance[3]) * (args.opaque != 0u ? 1.0f : clear[3]);
+    float alpha = saturate(radiance[3] + behind);
+    // What composes pictures takes their bytes for encoded colour times alpha.
+    color = encode_srgb(min3((color + xyz(clear) * behind) * (1.0f / maxf(alpha, 1e-6f)), splat3(1.0f))) * alpha;
+    // Less than half a step of dither breaks up bands, and leaves a colour that is exact in eight bits alone.
+    float dither = (to_float(hash32(pixel) >> 24) - 127.5f) * (0.9f / (255.0f * 255.0f));
+    AT(args.picture, pixel) = pack_bytes(with_w(color + dither, alpha));
+}
+
+#endif

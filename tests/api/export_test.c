@@ -1,0 +1,208 @@
+// lx_export_baked(). tests/engines checks the same files from outside.
+#include "support/baking.h"
+#include "support/saving.h"
+
+#include "formats/gltf/accessor.h"
+#include "formats/image_file.h"
+#include "formats/ktx2.h"
+#include "shaders/layout/math.h"
+
+#include <dirent.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FORM(name, ...) (&(lx_export_options){lx_export_options_DEFAULTS, .form = LX_EXPORT_FORM_##name, __VA_ARGS__})
+
+static lx_model_asset saved(Fixture *fixture, lx_app *app) {
+    return lx_load_model(app, save(fixture, app, "baked.glb"));
+}
+
+static lx_model_asset baked_corner(Fixture *fixture, lx_app *app) {
+    add_corner(app);
+    BAKE(app, .probes = true, .samples = 2, .texels_per_meter = 8);
+    return saved(fixture, app);
+}
+
+static int files_in(const char *path) {
+    DIR *folder = opendir(path);
+    int count = -2;
+    while (folder && readdir(folder)) count++;
+    if (folder) closedir(folder);
+    return count;
+}
+
+static uint64_t size_of(const char *path) {
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    return (uint64_t)status.st_size;
+}
+
+BAKE_TEST(bad_arguments_are_refused) {
+    const char *path = fixture_path(fixture, "out.glb");
+    add_corner(app);
+    assert_refused(lx_export_baked(app, saved(fixture, app), path, NULL, NULL), LX_ERROR_NOT_FOUND,
+                   "baked.glb: has no baked light; bake it first");
+    add_quad(app, "strip", vec3(0, -1, 0), vec3(70, 0, 0), vec3(0, 0, -0.1f), MATT(app, 1));
+    BAKE(app, .samples = 1, .texels_per_meter = 8);
+    lx_model_asset baked = saved(fixture, app);
+    assert_int_equal(lx_export_baked(NULL, baked, path, NULL, NULL), LX_ERROR_INVALID_ARGUMENT);
+    assert_refused(lx_export_baked(app, (lx_model_asset){0}, path, NULL, NULL), LX_ERROR_STALE_ID, "baked");
+    assert_refused(lx_export_baked(app, baked, NULL, NULL, NULL), LX_ERROR_INVALID_ARGUMENT, "path");
+    assert_refused(lx_export_baked(app, baked, path, FORM(WEB, .form = 9), NULL), LX_ERROR_INVALID_ARGUMENT, "form");
+    assert_refused(lx_export_baked(app, baked, path, FORM(UNLIT, .exposure = NAN), NULL), LX_ERROR_INVALID_ARGUMENT,
+                   "exposure");
+    assert_refused(lx_export_baked(app, baked, path, FORM(UNLIT, .detail = 16), NULL), LX_ERROR_LIMIT, "detail of 16");
+    assert_int_equal(files_in(fixture->folder), 1);
+}
+
+BAKE_TEST(the_web_form_is_small_and_luxel_draws_it_as_the_bake) {
+    lx_export_report report = LX_DESC(lx_export_report);
+    assert_done(lx_export_baked(app, baked_corner(fixture, app), fixture_path(fixture, "web.glb"), NULL, &report));
+    assert_int_equal(report.total_bytes, size_of(fixture_path(fixture, "web.glb")));
+    assert_true(report.total_bytes < size_of(fixture_path(fixture, "baked.glb")));
+    assert_true(report.geometry_bytes && report.lightmap_bytes && report.probe_bytes && report.other_bytes < 200);
+    APP lx_app *other = open_file(fixture, "web.glb");
+    const lx_render_options *options = &LX_DESC(lx_render_options, .show = LX_SHOW_LIGHTMAP);
+    for (int i = 0; i < 10; i++) {
+        vec3 eye = vec3(0.1f, 3, 0.4f), target = vec3(0.17f * (float)i - 0.8f, 0, 0.3f);
+        vec3 expected = seen_from(app, eye, target, options);
+        assert_true(length(expected) > 0);
+        assert_near(length(seen_from(other, eye, target, options) - expected), 0, 0.005 * length(expected));
+    }
+}
+
+static float page_value(Context *cx, Span file, lx_page_format format, size_t index) {
+    if (format == LX_PAGE_FORMAT_KTX2) {
+        OWNED Ktx2Image halves = {0};
+        assert_ok(cx, ktx2_decode(cx, file, &halves));
+        return half_to_float(((uint16_t *)halves.texels)[index]);
+    }
+    HELD Image *decoded = image_decode(cx, "", file);
+    assert_ok(cx, decoded);
+    if (format != LX_PAGE_FORMAT_PNG) return ((float *)decoded->pixels)[index];
+    return linear_from_srgb((float)((uint8_t *)decoded->pixels)[index] / 255);
+}
+
+BAKE_TEST(a_page_in_each_format_times_its_scale_is_the_light) {
+    static const float TOLERANCES[] = {0, 0, 0.01f, 0.04f};
+    lx_model_asset baked = baked_corner(fixture, app);
+    const LightmapPage *page = &baked_lighting(app)->pages[0];
+    for (lx_page_format format = 0; format <= LX_PAGE_FORMAT_PNG; format++) {
+        assert_done(lx_export_baked(app, baked, fixture->folder, FORM(PAGES, .page_format = format), NULL));
+        json_t *manifest = json_load_file(fixture_path(fixture, "manifest.json"), 0, NULL);
+        const char *uri;
+        double scale;
+        int node, width;
+        assert_int_equal(json_unpack(manifest, "{s[{sssFsi}]s[{si}]}", "pages", "uri", &uri, "scale", &scale, "width",
+                                     &width, "nodes", "node", &node),
+                         0);
+        assert_int_equal(width, page->width);
+        OWNED Bytes file = {0};
+        assert_ok(&fixture->cx, file_read(&fixture->cx, fixture_path(fixture, uri), SIZE_MAX, &file));
+        json_decref(manifest);
+        for (size_t texel = 0; texel < (size_t)page->width * page->height; texel += 23) {
+            size_t index = 4 * texel + texel % 3;
+            float light = half_to_float(page->light[index]) * page->scale;
+            assert_near(page_value(&fixture->cx, span_of(&file), format, index) * scale, light,
+                        TOLERANCES[format] * (light + 0.05));
+        }
+    }
+}
+
+APP_TEST(short_indices_split_a_large_primitive_and_lose_no_triangle) {
+    enum { COUNT = 3 * 25000 };
+    OWNED lx_vec3 *positions = NEW(&fixture->cx, lx_vec3, COUNT);
+    for (int i = 0; i < COUNT; i++) positions[i] = (lx_vec3){(float)i, 0, i % 3 == 1};
+    lx_mesh large = lx_create_mesh(app, &LX_DESC(lx_mesh_desc, .vertex_count = COUNT, .positions = positions));
+    make_movable(app, spawn_mesh(app, "large", large, MATT(app, 1)));
+    add_floor(app, vec3(0, 0, 0), 1, MATT(app, 1));
+    mock_bake(app, &BAKE_OPTIONS());
+    const char *path = fixture_path(fixture, "out.glb");
+    assert_done(lx_export_baked(app, saved(fixture, app), path, FORM(LIGHTMAP, .short_indices = true), NULL));
+
+    HELD GltfDocument *document = gltf_document_read(&fixture->cx, path, NULL);
+    Json primitives = member_of(gltf_item(document, "meshes", 0), "primitives");
+    uint32_t next = 0;
+    assert_int_equal(length_of(primitives), 2);
+    for (uint32_t i = 0; i < 2; i++) {
+        OWNED GltfElements indices = {0};
+        OWNED GltfElements vertices = {0};
+        Json primitive = item_of(primitives, i);
+        assert_true(
+            gltf_read_accessor(&fixture->cx, document, primitive, "indices", &indices) &&
+            gltf_read_accessor(&fixture->cx, document, member_of(primitive, "attributes"), "POSITION", &vertices));
+        assert_int_equal(indices.component_type, GLTF_UNSIGNED_SHORT);
+        for (uint32_t k = 0; k < indices.count; k++)
+            assert_near(((lx_vec3 *)vertices.data)[((uint16_t *)indices.data)[k]].x, next++, 0);
+    }
+    assert_int_equal(next, COUNT);
+}
+
+static bool stop_at_the_last(void *user, const char *stage, float fraction) {
+    (void)user, (void)fraction;
+    return strcmp(stage, "write") != 0;
+}
+
+BAKE_TEST(a_failure_leaves_nothing_new_and_an_earlier_export_whole) {
+    lx_model_asset baked = baked_corner(fixture, app);
+    char folder[256];
+    snprintf(folder, sizeof folder, "%s", fixture_path(fixture, "out"));
+    for (lx_export_form form = 0; form <= LX_EXPORT_FORM_PAGES; form++)
+        assert_refused(lx_export_baked(app, baked, folder, FORM(WEB, .form = form, .progress = stop_at_the_last), NULL),
+                       LX_ERROR_CANCELLED, "cancelled");
+
+    // As on a full disk: the pages fit, and the probes do not.
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){30000, usual.rlim_max});
+    lx_status status = lx_export_baked(app, baked, folder, FORM(PAGES), NULL);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    assert_refused(status, LX_ERROR_IO, "probes.bin: cannot write");
+    assert_int_equal(files_in(fixture->folder), 1);
+
+    assert_done(lx_export_baked(app, baked, folder, FORM(PAGES), NULL));
+    write_quoted(fixture, "out/page_0.ktx2", "earlier");
+    write_quoted(fixture, "out/mine.txt", "mine");
+    assert_int_equal(unlink(fixture_path(fixture, "out/manifest.json")), 0);
+    assert_int_equal(mkdir(fixture_path(fixture, "out/manifest.json"), 0777), 0);
+    int count = files_in(folder);
+    assert_refused(lx_export_baked(app, baked, folder, FORM(PAGES), NULL), LX_ERROR_IO, "manifest.json: cannot write");
+    assert_int_equal(size_of(fixture_path(fixture, "out/page_0.ktx2")), 7);
+    assert_int_equal(rmdir(fixture_path(fixture, "out/manifest.json")), 0);
+    assert_done(lx_export_baked(app, baked, folder, FORM(PAGES), NULL));
+    assert_int_equal(files_in(folder), count);
+    assert_true(size_of(fixture_path(fixture, "out/page_0.ktx2")) > 7);
+}
+
+typedef struct Attempt {
+    lx_app *app;
+    lx_model_asset baked;
+    lx_export_form form;
+} Attempt;
+
+static lx_status try_export(Fixture *fixture, void *user) {
+    static const char *const NAMES[] = {"web.glb", "lightmap.glb", "unlit.glb", "pages"};
+    const Attempt *attempt = user;
+    int count = files_in(fixture->folder);
+    lx_status status = lx_export_baked(attempt->app, attempt->baked, fixture_path(fixture, NAMES[attempt->form]),
+                                       FORM(WEB, .form = attempt->form), NULL);
+    assert_int_equal(files_in(fixture->folder), count + (status == LX_OK));
+    return status;
+}
+
+TEST(a_failed_allocation_is_an_error) {
+    APP lx_app *app = open_baker(fixture, LX_DEVICE_CPU, 1);
+    add_floor(app, vec3(0, 0, 0), 1, MATT(app, 0.5f, .double_sided = true));
+    set_sky(app, vec3(1, 1, 1), UP, 0);
+    BAKE(app, .probes = true, .samples = 1, .texels_per_meter = 2);
+    Attempt attempt = {app, saved(fixture, app), 0};
+    for (; attempt.form <= LX_EXPORT_FORM_PAGES; attempt.form++) fail_each_allocation(fixture, try_export, &attempt);
+}
+
+RUN_TESTS(CASE(bad_arguments_are_refused), CASE(the_web_form_is_small_and_luxel_draws_it_as_the_bake),
+          CASE(a_page_in_each_format_times_its_scale_is_the_light),
+          CASE(short_indices_split_a_large_primitive_and_lose_no_triangle),
+          CASE(a_failure_leaves_nothing_new_and_an_earlier_export_whole), CASE(a_failed_allocation_is_an_error))
