@@ -1,7 +1,7 @@
 // Shards, merging and checkpoints, through the command.
 #include "support/command.h"
 
-#include "bake/journal.h"
+#include "bake/farm/checkpoint_file.h"
 #include "base/map.h"
 
 #include <signal.h>
