@@ -9,6 +9,7 @@
 //
 // PEER is a folder with another baker's `raw`, `half_0` and `half_1`, each four floats for every texel of every page.
 // The texels that its halves cover are then the subset, and samples double only until it is matched.
+#include "oidn.h"
 #include "scene.h"
 
 #include "api/app.h"
@@ -82,7 +83,7 @@ static vec3 *denoise_peer(Bench *bench, const char *folder) {
     Float4 *texels = load_peer(bench, folder, "raw");
     double start = clock_seconds();
     clock_t cpu_start = clock();
-    check(bench, filter_with_oidn(cx, &bench->bake, texels));
+    check(bench, filter_with_oidn(cx, bench->bake.lighting, texels));
     printf("Open Image Denoise took %.2f s, %.2f CPU s, over the peer's pages\n", clock_seconds() - start,
            (double)(clock() - cpu_start) / CLOCKS_PER_SEC);
     return read_texels(bench, texels);
@@ -194,11 +195,6 @@ int main(int count, char **words) {
         printf("%4u samples", samples);
         print_error("raw", raw);
         print_error("denoised", denoised);
-        if (!peer && check_oidn(cx)) {
-            retrace(&bench, samples, 0, NULL);
-            check(&bench, denoise_with_oidn(cx, &bench.bake));
-            print_error("with Open Image Denoise", error_of(&bench, &truths[0], read_layers(&bench)));
-        }
         printf("\n");
         fflush(stdout);
         if (peer && raw.rms <= raw_goal.rms && denoised.rms <= denoised_goal.rms) break;

@@ -62,7 +62,8 @@ add_library(luxel_shared SHARED $<TARGET_OBJECTS:luxel_internal>)
 add_library(luxel::shared ALIAS luxel_shared)
 add_dependencies(luxel_shared luxel_internal)
 set_target_properties(luxel_shared PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME luxel EXPORT_NAME shared
-                      VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                      LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 target_link_options(luxel_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 
 foreach(library IN ITEMS luxel_internal luxel luxel_shared)

@@ -40,8 +40,7 @@ LX_API lx_status lx_resolve_bake_settings(lx_app *app, lx_entity entity, lx_bake
 
 typedef enum lx_denoiser LX_32_BITS {
     LX_DENOISE_BUILTIN = 0,
-    LX_DENOISE_OIDN = 1, // Open Image Denoise, which is loaded when first asked for.
-    LX_DENOISE_OFF = 2,
+    LX_DENOISE_OFF = 1,
 } lx_denoiser;
 
 typedef struct lx_bake_options {

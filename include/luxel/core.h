@@ -102,13 +102,13 @@ LX_DECLARE_ID(lx_material);
 LX_DECLARE_ID(lx_texture);
 LX_DECLARE_ID(lx_model_asset);
 
-// A struct that begins with `struct_size` is a descriptor. It only ever grows at its end, so a program keeps working
-// with later releases. LX_DESC lays the size and the defaults under the fields that you name, so zero means zero:
+// A struct that begins with `struct_size` is a descriptor. LX_DESC lays the size and the defaults under the fields
+// that you name, so zero means zero, and a field that a later release adds gets its default:
 //
 //     lx_set_light(app, lamp, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 130));
 //
 // Results are descriptors too: pass `&LX_DESC(lx_light)`, or a variable that began as one, to be filled in.
-// Any other struct is a plain value, and will never change.
+// Any other struct is a plain value.
 #ifndef __cplusplus
 #define LX_DESC(...) LX_DESC_EXPANDED(__VA_ARGS__, )
 #define LX_DESC_EXPANDED(type, ...) ((type){type##_DEFAULTS, __VA_ARGS__})
@@ -122,7 +122,7 @@ LX_DECLARE_ID(lx_model_asset);
 #endif
 
 // LX_DESC for C++ and for bindings: lx_get_defaults("lx_light", &light, sizeof light).
-// Returns LX_ERROR_INVALID_ARGUMENT for a name that is no descriptor's, or a size that no release has given it.
+// Returns LX_ERROR_INVALID_ARGUMENT for a name that is no descriptor's, or a size that is not its own.
 LX_API lx_status lx_get_defaults(const char *type_name, void *descriptor, size_t size);
 
 #endif

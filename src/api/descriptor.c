@@ -2,52 +2,38 @@
 
 #include <string.h>
 
-#define ENDS_AT(type, last_field)                                                                            \
-    _Static_assert(offsetof(type, last_field) + sizeof(__typeof__(((type *)0)->last_field)) == sizeof(type), \
-                   #type " must end with the field that DESCRIPTORS names, and with no padding");
-DESCRIPTORS(ENDS_AT)
-
 typedef struct DescriptorLayout {
     const char *name;
     size_t size, alignment;
     const void *defaults;
 } DescriptorLayout;
 
-#define LAYOUT(type, last_field) {#type, sizeof(type), _Alignof(type), &(const type){type##_DEFAULTS}},
+#define LAYOUT(type) {#type, sizeof(type), _Alignof(type), &(const type){type##_DEFAULTS}},
 static const DescriptorLayout layouts[] = {DESCRIPTORS(LAYOUT)};
 
-// An earlier release's struct is a prefix of this one's that has a field and, having no tail padding, a round size.
-static bool is_known_size(const DescriptorLayout *layout, size_t size) {
-    return size > sizeof(uint32_t) && size <= layout->size && size % layout->alignment == 0;
-}
-
 static uint32_t size_of(const void *descriptor) { return *(const uint32_t *)descriptor; }
-
-static void copy_fields(void *to, const void *from, size_t size) {
-    memcpy((char *)to + sizeof(uint32_t), (const char *)from + sizeof(uint32_t), size - sizeof(uint32_t));
-}
 
 bool descriptor_check(Context *cx, DescriptorType type, const void *result) {
     const DescriptorLayout *layout = &layouts[type];
     if (!result) return fail(cx, LX_ERROR_INVALID_ARGUMENT, "the %s is null", layout->name);
-    if (is_known_size(layout, size_of(result))) return true;
+    if (size_of(result) == layout->size) return true;
     return fail(cx, LX_ERROR_INVALID_ARGUMENT,
-                "%s.struct_size is %u, where Luxel " LX_VERSION " has %zu: start from LX_DESC or lx_get_defaults()%s",
-                layout->name, size_of(result), layout->size,
-                size_of(result) > layout->size ? ", or link a later release" : "");
+                "%s.struct_size is %u, where Luxel " LX_VERSION
+                " has %zu: start from LX_DESC or lx_get_defaults(), and build "
+                "against this release's headers",
+                layout->name, size_of(result), layout->size);
 }
 
 bool descriptor_read(Context *cx, DescriptorType type, const void *given, void *whole) {
-    memcpy(whole, layouts[type].defaults, layouts[type].size);
-    if (!given) return true;
-    if (!descriptor_check(cx, type, given)) return false;
-    copy_fields(whole, given, size_of(given));
+    if (given && !descriptor_check(cx, type, given)) return false;
+    memcpy(whole, given ? given : layouts[type].defaults, layouts[type].size);
     return true;
 }
 
 bool descriptor_write(Context *cx, DescriptorType type, const void *whole, void *result) {
     if (!descriptor_check(cx, type, result)) return false;
-    copy_fields(result, whole, size_of(result));
+    memcpy(result, whole, layouts[type].size);
+    *(uint32_t *)result = (uint32_t)layouts[type].size;
     return true;
 }
 
@@ -62,9 +48,8 @@ bool descriptor_check_array(Context *cx, DescriptorType type, const char *name, 
 
 lx_status lx_get_defaults(const char *type_name, void *descriptor, size_t size) {
     for (int type = 0; type_name && descriptor && type < DESCRIPTOR_TYPES; type++) {
-        if (strcmp(type_name, layouts[type].name) != 0 || !is_known_size(&layouts[type], size)) continue;
-        *(uint32_t *)descriptor = (uint32_t)size;
-        copy_fields(descriptor, layouts[type].defaults, size);
+        if (strcmp(type_name, layouts[type].name) != 0 || size != layouts[type].size) continue;
+        memcpy(descriptor, layouts[type].defaults, size);
         return LX_OK;
     }
     return LX_ERROR_INVALID_ARGUMENT;

@@ -97,8 +97,7 @@ static bool trace_blocks(Context *cx, Bake *bake) {
 
 static bool denoise(Context *cx, Bake *bake) {
     if (bake->options.denoise == LX_DENOISE_OFF) return true;
-    return scheduler_announce(cx, &bake->scheduler, "denoise", 0.93f) &&
-           (bake->options.denoise == LX_DENOISE_OIDN ? denoise_with_oidn(cx, bake) : denoise_passes(cx, bake));
+    return scheduler_announce(cx, &bake->scheduler, "denoise", 0.93f) && denoise_passes(cx, bake);
 }
 
 static bool finish(Context *cx, Bake *bake) {
@@ -118,10 +117,6 @@ static bool timed(Context *cx, Bake *bake, bool (*phase)(Context *, Bake *), dou
 
 #define PHASE(function, name) timed(cx, bake, function, &bake->report.name##_seconds)
 
-static bool can_denoise(Context *cx, const Bake *bake) {
-    return bake->options.denoise != LX_DENOISE_OIDN || check_oidn(cx);
-}
-
 static bool conclude(Context *cx, Bake *bake, bool succeeded) {
     lx_bake_report *report = &bake->report;
     const WorkCounts *counts = &bake->scheduler.counts;
@@ -137,9 +132,7 @@ static bool conclude(Context *cx, Bake *bake, bool succeeded) {
 }
 
 bool bake_run(Context *cx, Bake *bake) {
-    return conclude(cx, bake,
-                    can_denoise(cx, bake) && PHASE(bake_lay_out, layout) && PHASE(trace_blocks, trace) &&
-                        PHASE(finish, finish));
+    return conclude(cx, bake, PHASE(bake_lay_out, layout) && PHASE(trace_blocks, trace) && PHASE(finish, finish));
 }
 
 void bake_apply(const Bake *bake, World *world, lx_bake_report *report) {
@@ -180,8 +173,8 @@ bool bake_shard(Context *cx, Device *device, World *world, const lx_bake_options
 }
 
 static bool run_merge(Context *cx, Bake *bake, const char *const *paths, uint32_t count) {
-    return check_shard_set(cx, paths, count) && can_denoise(cx, bake) && PHASE(bake_lay_out, layout) &&
-           read_shards(cx, bake, paths, count) && PHASE(finish, finish);
+    return check_shard_set(cx, paths, count) && PHASE(bake_lay_out, layout) && read_shards(cx, bake, paths, count) &&
+           PHASE(finish, finish);
 }
 
 bool bake_merge(Context *cx, Device *device, World *world, const lx_bake_options *options, const char *const *paths,

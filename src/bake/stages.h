@@ -99,9 +99,6 @@ bool trace_probes(Context *cx, Bake *bake); // probes.c: fills `probe_sums`.
 void store_probes(Bake *bake);                // probes.c
 bool denoise_passes(Context *cx, Bake *bake); // denoise.c
 bool pass_is_noisy(const Bake *bake, uint32_t layer);
-bool denoise_with_oidn(Context *cx, Bake *bake);               // oidn.c
-bool filter_with_oidn(Context *cx, Bake *bake, Float4 *light); // It alone, on a value for each cell.
-bool check_oidn(Context *cx);
 bool sum_passes(Context *cx, Bake *bake);             // sum_passes.c: turns `layers` into `light` and `direction`.
 bool stop_leaks(Context *cx, Bake *bake);             // leaks.c
 bool dilate(Context *cx, Bake *bake, Float4 *values); // dilate.c

@@ -1,34 +1,17 @@
-// What every public call keeps to: descriptors that grow, null arguments, and failed allocations.
+// What every public call keeps to: descriptors, null arguments, and failed allocations.
 #include "support/calls.h"
 
 #include "api/descriptor.h"
 
-// lx_light, as a release that ended at `intensity` would have had it.
-#define EARLY_LIGHT_SIZE offsetof(lx_light, range)
-
-APP_TEST(an_earlier_programs_descriptor_gets_the_later_defaults) {
-    lx_light light = LX_DESC(lx_light, .struct_size = EARLY_LIGHT_SIZE, .intensity = 9, .spot_degrees = NAN);
+APP_TEST(a_descriptor_of_another_size_is_refused) {
     lx_entity lamp = lx_spawn(app, "lamp");
-    assert_done(lx_set_light(app, lamp, &light));
-    lx_light whole = LX_DESC(lx_light, .spot_degrees = 0);
-    assert_done(lx_get_light(app, lamp, &whole));
-    assert_true(whole.intensity == 9 && whole.spot_degrees == 45);
-}
-
-APP_TEST(an_earlier_programs_result_is_not_overrun) {
-    lx_entity lamp = lx_spawn(app, "lamp");
-    assert_done(lx_set_light(app, lamp, &LX_DESC(lx_light, .intensity = 9, .range = 2)));
-    lx_light light = LX_DESC(lx_light, .struct_size = EARLY_LIGHT_SIZE, .range = -7);
-    assert_done(lx_get_light(app, lamp, &light));
-    assert_true(light.struct_size == EARLY_LIGHT_SIZE && light.intensity == 9 && light.range == -7);
-}
-
-APP_TEST(a_size_that_no_release_had_is_refused) {
-    lx_entity lamp = lx_spawn(app, "lamp");
+    assert_done(lx_set_light(app, lamp, &LX_DESC(lx_light)));
     assert_refused(lx_set_light(app, lamp, &(lx_light){.intensity = 1}), LX_ERROR_INVALID_ARGUMENT,
                    "start from LX_DESC");
     assert_refused(lx_set_light(app, lamp, &LX_DESC(lx_light, .struct_size = sizeof(lx_light) + 8)),
-                   LX_ERROR_INVALID_ARGUMENT, "a later release");
+                   LX_ERROR_INVALID_ARGUMENT, "this release's headers");
+    assert_refused(lx_get_light(app, lamp, &LX_DESC(lx_light, .struct_size = sizeof(lx_light) - 4)),
+                   LX_ERROR_INVALID_ARGUMENT, "this release's headers");
     assert_refused(lx_get_world_info(app, &(lx_world_info){0}), LX_ERROR_INVALID_ARGUMENT, "lx_world_info.struct_size");
     assert_refused(lx_get_world_info(app, NULL), LX_ERROR_INVALID_ARGUMENT, "is null");
 }
@@ -90,7 +73,7 @@ static void check_defaults(const char *name, const void *from_macro, size_t size
 }
 
 TEST(the_function_and_the_macro_give_the_same_defaults) {
-#define CHECK_DEFAULTS(type, last_field)                \
+#define CHECK_DEFAULTS(type)                            \
     static const type type##_value = {type##_DEFAULTS}; \
     check_defaults(#type, &type##_value, sizeof(type));
     DESCRIPTORS(CHECK_DEFAULTS)
@@ -209,8 +192,7 @@ APP_TEST(a_model_that_fails_to_spawn_leaves_the_one_before) {
     }
 }
 
-RUN_TESTS(CASE(an_earlier_programs_descriptor_gets_the_later_defaults), CASE(an_earlier_programs_result_is_not_overrun),
-          CASE(a_size_that_no_release_had_is_refused), CASE(the_function_and_the_macro_give_the_same_defaults),
+RUN_TESTS(CASE(a_descriptor_of_another_size_is_refused), CASE(the_function_and_the_macro_give_the_same_defaults),
           CASE(an_array_of_descriptors_has_its_stride), CASE(an_app_is_read_back),
           CASE(what_is_not_found_says_so_until_the_next_failure), CASE(every_status_has_its_name),
           CASE(an_app_that_cannot_be_made_says_why), CASE(an_app_with_no_device_does_not_render),

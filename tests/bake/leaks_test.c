@@ -82,12 +82,7 @@ BAKE_TEST(a_red_room_under_a_green_sky_has_no_green_denoised_or_not) {
                   &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .color = {1, 0, 0}, .intensity = 5));
         set_sky(app, vec3(0, 1, 0), UP, 0);
         for (lx_denoiser denoise = LX_DENOISE_BUILTIN; denoise <= LX_DENOISE_OFF; denoise++) {
-            lx_status status = lx_bake_all(app, &BAKE_OPTIONS(.samples = 4, .denoise = denoise), NULL);
-            if (denoise == LX_DENOISE_OIDN && status != LX_OK) {
-                assert_refused(status, LX_ERROR_NOT_FOUND, "get it with");
-                continue;
-            }
-            assert_done(status);
+            assert_done(lx_bake_all(app, &BAKE_OPTIONS(.samples = 4, .denoise = denoise), NULL));
             float least, most;
             read_round(app, 0.995f, 0, 1, &least, &most);
             assert_near(most, 0, 1e-3);

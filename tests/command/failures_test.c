@@ -46,7 +46,7 @@ TEST(wrong_usage_exits_with_2) {
         {"bake floor.gltf -o a.glb --samples 8 --bounces 0", "--bounces"},
         {"bake floor.gltf -o a.glb --resolution 48", "--resolution"},
         {"bake floor.gltf -o a.glb --texels-per-meter nan", "--texels-per-meter"},
-        {"bake floor.gltf -o a.glb --denoise yes", "builtin|oidn|off"},
+        {"bake floor.gltf -o a.glb --denoise yes", "builtin|off"},
         {"bake floor.gltf -o a.glb --sky 1,1", "--sky"},
         {"bake floor.gltf -o a.glb --sky -1,0,0", "--sky"},
         {"bake floor.gltf -o a.glb --sun 0,0,0,5", "--sun"},

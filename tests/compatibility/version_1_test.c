@@ -101,6 +101,20 @@ BAKE_TEST(it_restores_the_scene_that_it_was_baked_from) {
     check_squares(app);
 }
 
-RUN_TESTS(CASE(its_pages_light_both_sides), CASE(its_directions_show_a_normal_map),
-          CASE(its_probes_light_what_has_no_lightmap), CASE(it_has_its_sky_and_sun),
-          CASE(it_has_its_options_settings_and_keys), CASE(it_restores_the_scene_that_it_was_baked_from))
+BAKE_TEST(a_file_that_names_a_former_denoiser_opens) {
+    Context *cx = &fixture->cx;
+    static const char written[] = "\"builtin\"", former[] = "\"oidn\"   ";
+    OWNED Bytes file = {0};
+    assert_true(file_read(cx, BAKED, SIZE_MAX, &file));
+    uint8_t *name = memmem(file.at, file.count, written, sizeof written - 1);
+    assert_non_null(name);
+    memcpy(name, former, sizeof former - 1);
+    assert_true(file_write(cx, fixture_path(fixture, "oidn.glb"), &(Span){file.at, file.count}, 1));
+    spawn(app, load(app, fixture_path(fixture, "oidn.glb"), NULL));
+    check_squares(app);
+}
+
+RUN_TESTS(CASE(a_file_that_names_a_former_denoiser_opens), CASE(its_pages_light_both_sides),
+          CASE(its_directions_show_a_normal_map), CASE(its_probes_light_what_has_no_lightmap),
+          CASE(it_has_its_sky_and_sun), CASE(it_has_its_options_settings_and_keys),
+          CASE(it_restores_the_scene_that_it_was_baked_from))

@@ -232,7 +232,7 @@ static const Flag flags[] = {
      "Past this a ray counts as reaching the sky (no limit).", ANY_FLOAT},
     {BAKERS, "--shadow-softness", "DEGREES", parse_float, AT(bake.shadow_softness_degrees),
      "The least angular radius of any light (0).", ANY_FLOAT},
-    {BAKERS, "--denoise", "builtin|oidn|off", parse_choice, AT(bake.denoise), "oidn is Open Image Denoise (builtin)."},
+    {BAKERS, "--denoise", "builtin|off", parse_choice, AT(bake.denoise), "Whether noise is filtered out (builtin)."},
     {BAKERS, "--directional", "off|on", parse_choice, AT(bake.directional),
      "Stores where light comes from, so that normal maps show (on)."},
     {BAKERS, "--probes", "off|on", parse_choice, AT(bake.probes), "Bakes probes for whatever has no lightmap (on)."},

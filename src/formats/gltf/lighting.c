@@ -70,7 +70,7 @@ static const Field OPTION_FIELDS[] = {
     OPTION("intensity", intensity, .type = FIELD_FLOAT, 0, FLT_MAX),
     OPTION("rayMax", ray_max, .type = FIELD_FLOAT, 0, FLT_MAX),
     OPTION("shadowSoftnessDegrees", shadow_softness_degrees, .type = FIELD_FLOAT, 0, 45),
-    OPTION("denoise", denoise, .type = FIELD_CHOICE, .choices = "builtin, oidn, off"),
+    OPTION("denoise", denoise, .type = FIELD_CHOICE, .choices = "builtin, off, oidn"),
     OPTION("seed", seed, .type = FIELD_UINT, 0, UINT32_MAX),
     OPTION("directional", directional, .type = FIELD_BOOL),
     OPTION("probes", probes, .type = FIELD_BOOL),
@@ -100,7 +100,9 @@ void write_options(Writer *writer, json_t *extension, const lx_bake_options *opt
 
 static bool read_options(Context *cx, Json extension, lx_bake_options *options) {
     Json json;
-    return field_object(cx, extension, "options", &json) && read_fields(cx, json, OPTION_FIELDS, options);
+    if (!field_object(cx, extension, "options", &json) || !read_fields(cx, json, OPTION_FIELDS, options)) return false;
+    if (options->denoise > LX_DENOISE_OFF) options->denoise = LX_DENOISE_BUILTIN; // Stored files may name "oidn".
+    return true;
 }
 
 // ---- Images: objects whose "bufferView" holds a KTX2 file, or a packed image ----
