@@ -20,7 +20,7 @@ typedef enum lx_role LX_32_BITS {
     LX_ROLE_INHERIT = 0,
     LX_ROLE_RECEIVER = 1, // Gets a lightmap. The default.
     LX_ROLE_OCCLUDER = 2, // Blocks and bounces light, and is lit by probes.
-    LX_ROLE_IGNORE = 3,   // Neither baked nor drawn, as suits a collision mesh.
+    LX_ROLE_IGNORE = 3,   // Neither baked nor drawn, as suits a collision mesh. Its light and camera are off.
 } lx_role;
 
 // How a bake treats an entity and its descendants.

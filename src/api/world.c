@@ -73,7 +73,7 @@ static bool describe_world(Context *cx, World *world, lx_world_info *result) {
     }
     for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
         survey.info.entities++;
-        survey.info.cameras += entity->camera && entity->camera->enabled && entity_is_shown(entity);
+        survey.info.cameras += entity->camera && entity->camera->enabled && entity_takes_part(entity);
     }
     return !survey.failed && WRITE_RESULT(cx, lx_world_info, &survey.info, result);
 }

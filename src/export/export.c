@@ -42,7 +42,7 @@ static void warn_of_losses(const Export *job) {
     const lx_environment *environment = &job->lighting->environment.settings;
     uint32_t live_lights = environment->sun_lux > 0 && environment->sun_mode != LX_LIGHT_MODE_BAKED, unmapped = 0;
     for (const ModelNode *node = job->model->nodes.at; node < job->model->nodes.at + job->model->nodes.count; node++) {
-        live_lights += node->has_light && node->light.intensity > 0 && !node->light_is_baked;
+        live_lights += node->has_light && node->light.intensity > 0 && !node->light_is_baked && !is_ignored(job->model, node);
         unmapped += node->mesh && !node->lightmap && !is_ignored(job->model, node);
     }
     if (live_lights)

@@ -49,6 +49,7 @@ void set_ignored_aside(Export *job) {
     uint32_t material = NO_INDEX;
     for (size_t i = 0; i < job->model->nodes.count && !writer->failed; i++) {
         const ModelNode *node = &job->model->nodes.at[i];
+        if (node->has_light && is_ignored(job->model, node)) remove_light(item_in(writer, "nodes", node->source_node));
         if (!node->mesh || (node->source_instance != NO_INDEX && node->source_instance > 0)) continue;
         set_materials_aside(job, node);
         if (!is_ignored(job->model, node)) continue;

@@ -192,7 +192,7 @@ Entity *world_active_camera(World *world) {
     Entity *best = NULL;
     for (size_t i = 0; i < world->cameras.count; i++) {
         Entity *entity = world->cameras.at[i];
-        if (entity->camera->enabled && entity_is_shown(entity) && (!best || outranks(entity, best))) best = entity;
+        if (entity->camera->enabled && entity_takes_part(entity) && (!best || outranks(entity, best))) best = entity;
     }
     return best;
 }
@@ -202,7 +202,7 @@ Entity *world_next_camera(World *world, const Entity *previous) {
     if (!previous) return main;
     for (size_t i = 0; i < world->cameras.count; i++) {
         Entity *entity = world->cameras.at[i];
-        if (entity == main || !entity->camera->always_drawn || !entity->camera->enabled || !entity_is_shown(entity))
+        if (entity == main || !entity->camera->always_drawn || !entity->camera->enabled || !entity_takes_part(entity))
             continue;
         if ((previous == main || outranks(entity, previous)) && (!next || outranks(next, entity))) next = entity;
     }

@@ -17,14 +17,14 @@ bool entity_is_drawn(Entity *entity) {
     if (!entity->renderer || !entity->renderer->enabled || !entity->renderer->mesh->primitive_count) return false;
     const Placement *placement = entity_placement(entity);
     Affine inverse;
-    return entity_is_shown(entity) && placement->role != LX_ROLE_IGNORE && fits_floats(&placement->world_from_local) &&
+    return entity_takes_part(entity) && fits_floats(&placement->world_from_local) &&
            affine_invert(&placement->world_from_local, &inverse) && fits_floats(&inverse);
 }
 
 static bool shines(Entity *entity) {
     if (!entity->light || !entity->light->settings.enabled) return false;
     const Placement *placement = entity_placement(entity);
-    return entity_is_shown(entity) && fits_floats(&placement->world_from_local);
+    return entity_takes_part(entity) && fits_floats(&placement->world_from_local);
 }
 
 static uint32_t slot_count(const Mesh *mesh) {

@@ -34,7 +34,7 @@ bool entity_volume(Entity *entity, PlacedVolume *placed) {
     placed->settings.cast_shadows &= placement->model_casts_shadows;
     placed->settings.receive_shadows &= placement->model_receives_shadows;
     placed->settings.pickable &= placement->model_pickable;
-    return entity_is_shown(entity) && placement->role != LX_ROLE_IGNORE && fits_floats(&placed->world_from_cell) &&
+    return entity_takes_part(entity) && fits_floats(&placed->world_from_cell) &&
            affine_invert(&placed->world_from_cell, &inverse) && fits_floats(&inverse);
 }
 

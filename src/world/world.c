@@ -143,6 +143,10 @@ bool entity_is_shown(Entity *entity) {
     return placement->active && placement->model_enabled;
 }
 
+bool entity_takes_part(Entity *entity) {
+    return entity_is_shown(entity) && entity_placement(entity)->role != LX_ROLE_IGNORE;
+}
+
 void world_unsettle(World *world, Entity *root) {
     for (Entity *at = root; at;) {
         bool was_settled = at->settled;

@@ -105,7 +105,6 @@ TEST(nodes_that_are_no_tree) {
         {"nodes/1/children=[2]; nodes/2/children=[1]", "nodes[1]: its parents form a cycle"},
         {"nodes/0/children=[1]; nodes/1/children=[2]; nodes/2/children=[1]", "nodes[2].children: nodes[1] is already"},
         {"nodes/0/children=[1, 1]; nodes/1={}", "nodes[1] is already a child of nodes[0]"},
-        {"nodes/1/children=[0]", "scenes[0].nodes: nodes[0] is no root, but a child of nodes[1]"},
     };
     refuse_each(fixture, LX_ERROR_BAD_FILE, faults, COUNT_OF(faults));
 }

@@ -49,6 +49,61 @@ TEST(a_child_that_is_also_listed_as_a_root_appears_once) {
     assert_int_equal(draft_info(draft).triangles, 1);
 }
 
+TEST(a_root_whose_parent_is_in_no_scene_is_shown_without_it) {
+    DRAFT(draft);
+    draft_edit(draft, "nodes/1={'children': [0, 2], 'translation': [0, 9, 0]}; nodes/2={'name': 'out', 'mesh': 0}; "
+                      "nodes/0/children=[3]; nodes/3={'mesh': 0}; scenes/0/nodes=[3, 0]");
+    draft_load(draft);
+    assert_int_equal(draft_info(draft).triangles, 2);
+    assert_true(matrix_of(draft, draft_entity(draft, "thing")).m[13] == 0);
+
+    char path[256]; // Under a new root, it must not have two parents.
+    snprintf(path, sizeof path, "%s", fixture_path(fixture, "saved.glb"));
+    lx_set_scale(draft->app, draft->root, (lx_vec3){2, 2, 2});
+    assert_int_equal(lx_save_baked(draft->app, path), LX_OK);
+    draft_load_file(draft, path);
+    assert_int_equal(draft_info(draft).triangles, 2);
+}
+
+static void animate_pointer(Draft *draft, const char *pointer) {
+    int times = draft_floats(draft, "SCALAR", 0, 1), values = draft_floats(draft, "VEC3", 0, 0, 0, 1, 1, 1);
+    draft_edit(draft,
+               "animations/0={'samplers': [{'input': %d, 'output': %d}], 'channels': [{'sampler': 0, 'target': "
+               "{'path': 'pointer', 'extensions': {'KHR_animation_pointer': {'pointer': '%s'}}}}]}",
+               times, values, pointer);
+    draft_load(draft);
+}
+
+TEST(what_a_pointer_animates_is_left_out_of_a_bake) {
+    static const struct {
+        const char *pointer;
+        uint32_t movables;
+        lx_light_mode mode;
+    } CASES[] = {{"/nodes/0/extensions/KHR_node_visibility/visible", 1, LX_LIGHT_MODE_BAKED},
+                 {"/nodes/0/extensions/KHR_node_selectability/selectable", 0, LX_LIGHT_MODE_BAKED},
+                 {"/nodes/70/scale", 0, LX_LIGHT_MODE_BAKED},
+                 {"/materials/0/emissiveFactor", 1, LX_LIGHT_MODE_BAKED},
+                 {"/materials/0/pbrMetallicRoughness/baseColorFactor", 0, LX_LIGHT_MODE_BAKED},
+                 {"/extensions/KHR_lights_punctual/lights/0/color", 0, LX_LIGHT_MODE_REALTIME},
+                 {"/nodes/0/translation", 1, LX_LIGHT_MODE_BAKED}};
+    DRAFT(draft);
+    draft_edit(draft, "materials/0={}; " PRIMITIVE "/material=0; scenes/0/nodes=[0, 1]; "
+                      "nodes/1={'name': 'bulb', 'extensions': {'KHR_lights_punctual': {'light': 0}}}; "
+                      "extensions/KHR_lights_punctual/lights=[{'type': 'point'}]");
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        animate_pointer(draft, CASES[i].pointer);
+        assert_int_equal(draft_info(draft).movables, CASES[i].movables);
+        assert_int_equal(draft_light(draft, "bulb").mode, CASES[i].mode);
+    }
+    assert_int_equal(draft->model->clips.at[0].tracks.count, 1); // The last one also plays.
+    assert_string_equal(fixture->log, "");
+
+    draft_edit(draft, "meshes/0/primitives/1={'attributes': {'POSITION': 0}}");
+    animate_pointer(draft, "/materials/0/emissiveFactor");
+    assert_int_equal(draft_info(draft).movables, 0);
+    assert_contains(fixture->log, "is baked as it is at rest where it shares a mesh, as in \"shape\"");
+}
+
 TEST(gpu_instances_become_children_that_share_the_mesh) {
     DRAFT(draft);
     draft_floats(draft, "VEC3", 0, 0, 0, 5, 0, 0);
@@ -144,7 +199,7 @@ TEST(an_unknown_extension_is_a_warning_unless_it_is_required) {
     draft_refuse(draft, LX_ERROR_UNSUPPORTED, "requires ACME_fog, which Luxel does not read; export");
 }
 
-RUN_TESTS(CASE(transforms_compose_down_the_hierarchy), CASE(the_scene_is_the_default_one_or_the_first_or_every_root),
+RUN_TESTS(CASE(a_root_whose_parent_is_in_no_scene_is_shown_without_it), CASE(what_a_pointer_animates_is_left_out_of_a_bake), CASE(transforms_compose_down_the_hierarchy), CASE(the_scene_is_the_default_one_or_the_first_or_every_root),
           CASE(a_child_that_is_also_listed_as_a_root_appears_once),
           CASE(gpu_instances_become_children_that_share_the_mesh),
           CASE(a_hidden_node_hides_the_meshes_and_lights_below_it), CASE(a_camera_looks_down_its_nodes_negative_z),

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "formats/gltf/load/glob.h"
+#include "formats/gltf/load/name_index.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -208,7 +209,77 @@ TEST(a_stray_extra_is_a_warning_and_a_bad_value_an_error) {
                  "nodes[2].extras.luxel_mobility: is the text \"dynamic\", and must be one of static, movable");
 }
 
-RUN_TESTS(CASE(children_inherit_extras_until_they_say_otherwise), CASE(meshes_and_materials_have_settings_too),
+TEST(the_name_index_finds_what_trying_every_name_would) {
+    static const char *const PARTS[] = {"a", "b", "\xc3\xa9", "\xc3\xa8", "[", "]", "\\", "*", "?", "[!a]", "[a-b]"};
+    enum { NAMES = 300, PATTERNS = 3000 };
+    json_t *objects = json_array();
+    SCOPED(name_index_free) NameIndex index = {0};
+    for (uint64_t i = 0; i < NAMES + PATTERNS; i++) {
+        char text[32] = "";
+        for (uint64_t k = 0, size = 0; k < hash_u64(i) % 6; k++)
+            size += (size_t)snprintf(text + size, sizeof text - size, "%s",
+                                     PARTS[hash_u64(8 * i + k + 1000) % (i < NAMES ? 8 : COUNT_OF(PARTS))]);
+        if (i < NAMES) json_array_append_new(objects, json_pack("{ss}", "name", text));
+        if (i == NAMES) assert_ok(cx, name_index_build(cx, (Json){objects, objects}, &index));
+        if (i < NAMES) continue;
+        OWNED Indices matches = {0};
+        bool found[NAMES] = {0};
+        assert_ok(cx, name_index_match(cx, &index, text, &matches));
+        for (size_t k = 0; k < matches.count; k++) found[matches.at[k]] = true;
+        for (size_t k = 0; k < NAMES; k++) {
+            const char *name = gltf_name((Json){json_array_get(objects, k), objects});
+            if (found[k] != (!strcmp(text, name) || glob_matches(text, name))) fail_msg("%s on %s", text, name);
+        }
+    }
+    json_decref(objects);
+}
+
+// Trying each of these patterns on each name would pass the limit on matching many times over.
+TEST(a_settings_file_may_have_a_line_for_each_of_10000_objects) {
+    enum { COUNT = 10000 };
+    DRAFT(draft);
+    json_t *nodes = json_array(), *rules = json_object();
+    for (int i = 0; i < COUNT; i++) {
+        char name[64], pattern[80];
+        snprintf(name, sizeof name, "Wall_Segment [%05d].%05d", i, i);
+        int form = i % 4;
+        if (form == 0) snprintf(pattern, sizeof pattern, "%s", name);
+        if (form == 1) snprintf(pattern, sizeof pattern, "node:Wall_Segment ?%05d*", i);
+        if (form == 2) snprintf(pattern, sizeof pattern, "*.%05d", i);
+        if (form == 3) snprintf(pattern, sizeof pattern, "[VW]all_Segment \\[%05d].????\?", i);
+        json_array_append_new(nodes, json_pack("{sssi}", "name", name, "mesh", 0));
+        json_object_set_new(rules, pattern, json_pack("{si}", "luxel_density", 1 + i % 999));
+    }
+    json_object_set_new(draft->json, "nodes", nodes);
+    json_object_del(draft->json, "scenes");
+    char path[256];
+    snprintf(path, sizeof path, "%s", fixture_path(fixture, "rules.json"));
+    assert_false(json_dump_file(rules, path, 0));
+    json_decref(rules);
+    draft->options.settings_path = path;
+    draft_load(draft);
+    for (int i = 0; i < COUNT; i++) assert_int_equal(draft->model->nodes.at[i].settings.density, 1 + i % 999);
+}
+
+TEST(what_is_ignored_neither_shines_nor_is_a_camera) {
+    static const char *const EDITS[] = {"nodes/4/extras/luxel_role='ignore'", "nodes/1/extras/luxel_role='ignore'",
+                                        "extensions/KHR_lights_punctual/lights/0/extras/luxel_role='ignore'",
+                                        "extensions/LUXEL_lightmap={'version': 1, 'pages': [], 'settings': "
+                                        "{'light:warm': {'luxel_role': 'ignore'}}}"};
+    for (size_t i = 0; i < COUNT_OF(EDITS); i++) {
+        DRAFT(draft);
+        build_house(draft);
+        draft_edit(draft, "nodes/4/camera=0; cameras/0={'type': 'perspective', 'perspective': {'yfov': 1}}");
+        draft_load(draft);
+        assert_true(draft_info(draft).lights == 1 && draft_info(draft).cameras == 1);
+        draft_edit(draft, "%s", EDITS[i]);
+        draft_load(draft);
+        assert_true(draft_info(draft).lights == 0 && draft_info(draft).cameras == 0);
+        assert_true(LX_IS_NULL(lx_find_main_camera(draft->app)));
+    }
+}
+
+RUN_TESTS(CASE(the_name_index_finds_what_trying_every_name_would), CASE(a_settings_file_may_have_a_line_for_each_of_10000_objects), CASE(what_is_ignored_neither_shines_nor_is_a_camera), CASE(children_inherit_extras_until_they_say_otherwise), CASE(meshes_and_materials_have_settings_too),
           CASE(glass_on_a_node_leaves_other_users_of_the_material_alone),
           CASE(a_shape_makes_an_area_light_of_a_node_or_a_lamp),
           CASE(a_file_matches_names_by_glob_and_overrides_extras), CASE(later_patterns_win_and_a_prefix_picks_a_kind),

@@ -1,6 +1,7 @@
 #include "formats/gltf/extensions.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_read(const char *name) {
@@ -56,4 +57,20 @@ void gltf_warn_of_extensions(Context *cx, const char *path, Json root) {
             size += (size_t)snprintf(names + size, sizeof names - size, "%s%.80s", size ? ", " : "", name);
     }
     if (size) log_warning(cx, "%s: extensions that Luxel ignores, and a bake keeps: %s", path, names);
+}
+
+const char *gltf_channel_pointer(Json channel) {
+    Json extension = member_of(member_of(member_of(channel, "target"), "extensions"), "KHR_animation_pointer");
+    const char *pointer = json_string_value(member_of(extension, "pointer").value);
+    return pointer ? pointer : "";
+}
+
+const char *gltf_pointer_within(const char *pointer, const char *path, uint32_t *index) {
+    size_t size = strlen(path);
+    if (pointer[0] != '/' || strncmp(pointer + 1, path, size) != 0 || pointer[1 + size] != '/') return NULL;
+    const char *number = pointer + size + 2;
+    size_t digits = strspn(number, "0123456789");
+    if (!digits || digits > 9 || number[digits] != '/') return NULL;
+    *index = (uint32_t)strtoul(number, NULL, 10);
+    return number + digits + 1;
 }

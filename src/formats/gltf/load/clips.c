@@ -1,6 +1,8 @@
 // The file's animations, as clips.
 #include "formats/gltf/load/loader.h"
 
+#include "formats/gltf/extensions.h"
+
 #include <stdlib.h>
 
 #define KEY_BYTES 8.0 // For each number: as it is stored, and as a float.
@@ -68,9 +70,13 @@ static bool read_channel(Context *cx, ClipReader *reader, Json channel, Json sam
     Json target = member_of(channel, "target");
     uint32_t node, property = NO_INDEX, sampler = 0;
     if (!gltf_reference(cx, document, target, "node", "nodes", &node)) return false;
-    if (node == NO_INDEX || reader->model_nodes[node] == NO_INDEX) return true;
-    if (!field_present(cx, target, "path") ||
-        !field_choice(cx, target, "path", "translation, rotation, scale, weights, pointer", &property))
+    const char *pointed = node == NO_INDEX ? gltf_pointer_within(gltf_channel_pointer(channel), "nodes", &node) : NULL;
+    if (node >= gltf_count(document, "nodes") || reader->model_nodes[node] == NO_INDEX) return true;
+    static const char *const PATHS[] = {"translation", "rotation", "scale", "weights"};
+    for (uint32_t i = 0; pointed && i < COUNT_OF(PATHS); i++)
+        if (!strcmp(pointed, PATHS[i])) property = i;
+    if (!pointed && (!field_present(cx, target, "path") ||
+        !field_choice(cx, target, "path", "translation, rotation, scale, weights, pointer", &property)))
         return false;
     if (property > PROPERTY_WEIGHTS) return true;
 

@@ -29,10 +29,16 @@ static bool take_set(const char **pattern, uint32_t character) {
     return found != inverted;
 }
 
-// Whether the next part of the pattern, which is no star, stands for `character`.
-static bool take_part(const char **pattern, uint32_t character) {
+bool glob_take_part(const char **pattern, const char **name) {
+    uint32_t character = take_character(name);
     if (**pattern != '?' && **pattern != '[') return **pattern && take_literal(pattern) == character;
     return *(*pattern)++ == '?' || take_set(pattern, character);
+}
+
+size_t glob_part_size(const char *pattern) {
+    const char *rest = pattern, *any = " ";
+    glob_take_part(&rest, &any);
+    return (size_t)(rest - pattern);
 }
 
 // After a mismatch only the latest star need take more: whatever an earlier one could take, so can it.
@@ -42,7 +48,7 @@ bool glob_matches(const char *pattern, const char *name) {
         if (*pattern == '*') {
             after_star = ++pattern;
             after_taken = name;
-        } else if (!take_part(&pattern, take_character(&name))) {
+        } else if (!glob_take_part(&pattern, &name)) {
             if (!after_star) return false;
             take_character(&after_taken);
             pattern = after_star;
@@ -52,4 +58,10 @@ bool glob_matches(const char *pattern, const char *name) {
     return !pattern[strspn(pattern, "*")];
 }
 
-bool glob_has_wildcard(const char *pattern) { return strpbrk(pattern, "*?[\\") != NULL; }
+size_t glob_literal_prefix(const char *pattern) { return strcspn(pattern, "*?[\\"); }
+
+size_t glob_literal_suffix(const char *pattern) {
+    size_t size = strlen(pattern), start = size;
+    while (start && !strchr("*?[]\\", pattern[start - 1])) start--;
+    return size - start;
+}

@@ -49,7 +49,7 @@ bool gltf_node_transform(Context *cx, Json node, GltfTransform *transform) {
 
 static bool link_parents(Context *cx, const GltfDocument *document, GltfNode *nodes) {
     uint32_t count = gltf_count(document, "nodes");
-    for (uint32_t i = 0; i < count; i++) nodes[i].parent = NO_INDEX;
+    for (uint32_t i = 0; i < count; i++) nodes[i] = (GltfNode){.parent = NO_INDEX};
     for (uint32_t i = 0; i < count; i++) {
         Json json = gltf_item(document, "nodes", i), children;
         if (!field_indices(cx, json, "children", count, &children)) return false;
@@ -97,36 +97,73 @@ static bool walk_tree(Context *cx, const GltfDocument *document, GltfNode *nodes
     return true;
 }
 
-bool gltf_hierarchy_read(Context *cx, const GltfDocument *document, GltfHierarchy *hierarchy) {
-    uint32_t count = gltf_count(document, "nodes"), scene_index;
-    GltfNode *nodes = hierarchy->nodes = NEW(cx, GltfNode, count);
-    if (!nodes || !link_parents(cx, document, nodes) ||
-        !gltf_reference(cx, document, document->json, "scene", "scenes", &scene_index))
-        return false;
-    Json scene = gltf_item(document, "scenes", scene_index == NO_INDEX ? 0 : scene_index), roots;
-    if (!field_indices(cx, scene, "nodes", count, &roots)) return false;
+// Walks the trees of `scene`, and then all others.
+static bool walk_forest(Context *cx, const GltfDocument *document, Json scene, GltfHierarchy *hierarchy) {
+    GltfNode *nodes = hierarchy->nodes;
+    uint32_t count = gltf_count(document, "nodes");
+    Json roots;
+    if (!link_parents(cx, document, nodes) || !field_indices(cx, scene, "nodes", count, &roots)) return false;
 
     OWNED Indices stack = {0};
     OWNED Indices others = {0};
+    hierarchy->shown.count = 0;
     for (uint32_t k = 0; k < length_of(roots); k++) {
         uint32_t root = index_at(roots, k);
         if (nodes[root].parent != NO_INDEX || nodes[root].depth) continue;
         if (!walk_tree(cx, document, nodes, root, &stack, &hierarchy->shown)) return false;
     }
-    // Some exporters list children among a scene's roots. That is harmless as long as their parents are there too.
-    uint32_t stray = NO_INDEX;
-    for (uint32_t k = 0; k < length_of(roots); k++)
-        if (!nodes[index_at(roots, k)].depth) stray = index_at(roots, k);
-
     for (uint32_t i = 0; i < count; i++) {
         if (nodes[i].parent != NO_INDEX || nodes[i].depth) continue;
         if (!walk_tree(cx, document, nodes, i, &stack, scene.value ? &others : &hierarchy->shown)) return false;
     }
     for (uint32_t i = 0; i < count; i++)
         if (!nodes[i].depth) return fail(cx, LX_ERROR_BAD_FILE, "nodes[%u]: its parents form a cycle", i);
-    return stray == NO_INDEX ||
-           fail_field(cx, scene, "nodes", LX_ERROR_BAD_FILE, "nodes[%u] is no root, but a child of nodes[%u]", stray,
-                      nodes[stray].parent);
+    return true;
+}
+
+// The flags of a node that scenes list among their roots.
+enum { IN_ANY_SCENE = 1, IN_DEFAULT_SCENE = 2 };
+
+// Takes from `parent` the children that a scene would not reach through it. Returns whether there were any.
+static bool detach_listed(const GltfDocument *document, const GltfNode *nodes, const uint8_t *listed, uint32_t parent) {
+    Json json = gltf_item(document, "nodes", parent), children = member_of(json, "children");
+    uint32_t count = length_of(children), above = 0, kept = 0;
+    for (uint32_t at = count ? parent : NO_INDEX; at != NO_INDEX; at = nodes[at].parent) above |= listed[at];
+    for (uint32_t k = 0; k < count; k++)
+        if (!(listed[index_at(children, k)] & ~above)) json_array_set(children.value, kept++, item_of(children, k).value);
+    for (uint32_t k = count; k > kept; k--) json_array_remove(children.value, k - 1);
+    if (count && !kept) json_object_del(json.value, "children");
+    return kept < count;
+}
+
+// glTF allows a scene to list only roots. Some exporters list children too, which is harmless under a parent in the same
+// scene. UniGLTF leaves roots under a parent that is in no scene; viewers then show them without it, and so does this.
+static bool detach_scene_roots(Context *cx, GltfDocument *document, Json shown, const GltfNode *nodes, bool *changed) {
+    uint32_t count = gltf_count(document, "nodes");
+    OWNED uint8_t *listed = NEW(cx, uint8_t, count);
+    if (!listed) return false;
+    for (uint32_t i = 0; i < gltf_count(document, "scenes"); i++) {
+        Json scene = gltf_item(document, "scenes", i), roots = member_of(scene, "nodes");
+        for (uint32_t k = 0; k < length_of(roots); k++) {
+            double root = json_number_value(item_of(roots, k).value);
+            if (root >= 0 && root < count)
+                listed[(uint32_t)root] |= IN_ANY_SCENE | (scene.value == shown.value ? IN_DEFAULT_SCENE : 0);
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) *changed |= detach_listed(document, nodes, listed, i);
+    return true;
+}
+
+bool gltf_hierarchy_read(Context *cx, GltfDocument *document, GltfHierarchy *hierarchy) {
+    uint32_t scene_index;
+    hierarchy->nodes = NEW(cx, GltfNode, gltf_count(document, "nodes"));
+    if (!hierarchy->nodes || !gltf_reference(cx, document, document->json, "scene", "scenes", &scene_index))
+        return false;
+    Json scene = gltf_item(document, "scenes", scene_index == NO_INDEX ? 0 : scene_index);
+    bool changed = false;
+    return walk_forest(cx, document, scene, hierarchy) &&
+           detach_scene_roots(cx, document, scene, hierarchy->nodes, &changed) &&
+           (!changed || walk_forest(cx, document, scene, hierarchy));
 }
 
 void gltf_hierarchy_free(GltfHierarchy *hierarchy) {

@@ -17,7 +17,8 @@ typedef struct GltfHierarchy {
     Indices shown;   // Those of the default scene, depth first.
 } GltfHierarchy;
 
-bool gltf_hierarchy_read(Context *cx, const GltfDocument *document, GltfHierarchy *hierarchy);
+// A scene's root that is also the child of a node outside that scene is taken from that parent, in the document too.
+bool gltf_hierarchy_read(Context *cx, GltfDocument *document, GltfHierarchy *hierarchy);
 void gltf_hierarchy_free(GltfHierarchy *hierarchy); // Also after a failure.
 
 // One pose cannot shear, but two can: a node's transform is `outer` times `inner`.

@@ -91,6 +91,9 @@ bool load_light(Context *cx, const Loader *loader, uint32_t node, Settings inher
         return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE,
                           "\"%.60s\" has luxel_light_shape, and needs luxel_light_nits", gltf_name(json));
 
+    if (index != NO_INDEX && loader->animated[OF_LIGHTS][index] && !settings.has_light_mode &&
+        settings.mobility != LX_MOBILITY_STATIC)
+        settings.light_mode = LX_LIGHT_MODE_REALTIME;
     lx_light light = LX_DESC(lx_light, .mode = settings.light_mode, .radius = settings.light_radius);
     if (index != NO_INDEX && !read_punctual(cx, item_of(lights, index), loader->document->light_scale, &light))
         return false;

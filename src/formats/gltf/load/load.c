@@ -17,6 +17,7 @@ static void loader_close(Loader *loader) {
     for (size_t i = 0; loader->materials && i < material_places(loader); i++) release(loader->materials[i]);
     for (size_t i = 0; i < loader->geometry_jobs.count; i++) release(loader->geometry_jobs.at[i].geometry);
     for (size_t i = 0; i < loader->image_jobs.count; i++) release(loader->image_jobs.at[i].image);
+    for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++) mem_free(loader->animated[kind]);
     mem_free(loader->meshes);
     mem_free(loader->materials);
     array_free(&loader->geometry_jobs);

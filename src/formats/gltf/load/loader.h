@@ -53,6 +53,7 @@ typedef struct Loader {
     ModelAsset *model;
     GltfHierarchy hierarchy;
     GltfSettings settings;
+    bool *animated[SETTINGS_KINDS]; // For each object: whether an animation changes what a bake would hold of it.
     double planned_bytes, pixel_bytes;
 
     // Both hold two for each of the file's, null until they are used: as it is, and as glass. The last two materials
@@ -79,6 +80,10 @@ static inline bool plan_bytes(Context *cx, Loader *loader, Json object, double b
     loader->planned_bytes += bytes;
     return gltf_check_expansion(cx, loader->document, loader->planned_bytes) || fail_within_field(cx, object, NULL);
 }
+
+// animated.c. The first fills `animated`. The second tells whether a node, with its mesh or NO_INDEX, is movable by default.
+bool find_animated(Context *cx, Loader *loader);
+bool changes_over_time(const Loader *loader, uint32_t node, uint32_t mesh);
 
 // nodes.c
 bool load_nodes(Context *cx, Loader *loader);

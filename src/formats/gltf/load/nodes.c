@@ -14,21 +14,6 @@ typedef struct Lineage {
     bool hidden;
 } Lineage;
 
-static bool mark_animated(Context *cx, const GltfDocument *document, bool *animated) {
-    for (uint32_t i = 0; i < gltf_count(document, "animations"); i++) {
-        Json channels, target;
-        if (!field_objects(cx, gltf_item(document, "animations", i), "channels", &channels)) return false;
-        for (uint32_t k = 0; k < length_of(channels); k++) {
-            uint32_t node;
-            if (!field_object(cx, item_of(channels, k), "target", &target) ||
-                !gltf_reference(cx, document, target, "node", "nodes", &node))
-                return false;
-            if (node != NO_INDEX) animated[node] = true;
-        }
-    }
-    return true;
-}
-
 static ModelNode *add_node(Context *cx, Loader *loader, const char *name, uint32_t parent, uint32_t source, Pose pose) {
     ModelNode *node = model_asset_add_node(cx, loader->model, name, parent);
     if (!node) return NULL;
@@ -124,12 +109,7 @@ static bool add_light_and_camera(Context *cx, Loader *loader, uint32_t index, Se
     return true;
 }
 
-static bool is_deformed(const GltfDocument *document, Json node, uint32_t mesh) {
-    Json first_primitive = item_of(member_of(gltf_item(document, "meshes", mesh), "primitives"), 0);
-    return mesh != NO_INDEX && (has_field(node, "skin") || length_of(member_of(first_primitive, "targets")));
-}
-
-static bool load_node(Context *cx, Loader *loader, uint32_t index, bool animated, Lineage above, Lineage *lineage) {
+static bool load_node(Context *cx, Loader *loader, uint32_t index, Lineage above, Lineage *lineage) {
     Json json = gltf_item(loader->document, "nodes", index), visibility;
     GltfTransform transform;
     uint32_t mesh;
@@ -141,10 +121,12 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, bool animated
         return false;
 
     Settings own = loader->settings.of[OF_NODES][index];
+    uint32_t light = settings_attachment(&loader->settings, index, OF_LIGHTS);
+    if (light != NO_INDEX && !own.role) own.role = loader->settings.of[OF_LIGHTS][light].role;
     if (mesh != NO_INDEX) own = settings_overlay(loader->settings.of[OF_MESHES][mesh], own);
     *lineage = (Lineage){.settings = settings_overlay(above.settings, own),
                          .hidden = above.hidden || !(visible || loader->shows_all)};
-    if (!lineage->settings.mobility && (animated || is_deformed(loader->document, json, mesh)))
+    if (!lineage->settings.mobility && changes_over_time(loader, index, mesh))
         own.mobility = LX_MOBILITY_MOVABLE;
 
     uint32_t parent = above.model_node;
@@ -163,16 +145,15 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, bool animated
 
 bool load_nodes(Context *cx, Loader *loader) {
     const GltfHierarchy *hierarchy = &loader->hierarchy;
-    OWNED bool *animated = NEW(cx, bool, gltf_count(loader->document, "nodes"));
     OWNED Lineage *by_depth = NEW(cx, Lineage, MAX_NODE_DEPTH + 1);
-    if (!animated || !by_depth || !mark_animated(cx, loader->document, animated) ||
+    if (!by_depth || !find_animated(cx, loader) ||
         !array_reserve(cx, &loader->model->nodes, hierarchy->shown.count))
         return false;
 
     by_depth[0].model_node = NO_INDEX;
     for (size_t i = 0; i < hierarchy->shown.count; i++) {
         uint32_t index = hierarchy->shown.at[i], depth = hierarchy->nodes[index].depth;
-        if (!load_node(cx, loader, index, animated[index], by_depth[depth - 1], &by_depth[depth])) return false;
+        if (!load_node(cx, loader, index, by_depth[depth - 1], &by_depth[depth])) return false;
     }
     return true;
 }

@@ -1,8 +1,7 @@
 #include "formats/gltf/load/settings.h"
 
+#include "formats/gltf/load/name_index.h"
 #include "formats/gltf/ranges.h"
-
-#include "formats/gltf/load/glob.h"
 
 #include <strings.h>
 
@@ -10,7 +9,6 @@
 #define MAX_WARNINGS 8
 
 // A step of matching compares one character of a pattern with one of a name.
-#define STEPS_PER_TRY 32
 #define LEAST_STEP_LIMIT 0x1p28
 #define STEPS_PER_FILE_BYTE 256
 
@@ -27,7 +25,7 @@ static unsigned kinds_with(const char *key) {
     static const struct {
         const char *name;
         unsigned kinds;
-    } keys[] = {{"luxel_mobility", NODE | MESH},           {"luxel_role", NODE | MESH | MATERIAL},
+    } keys[] = {{"luxel_mobility", NODE | MESH},           {"luxel_role", NODE | MESH | MATERIAL | LIGHT},
                 {"luxel_density", NODE | MESH | MATERIAL}, {"luxel_glass", NODE | MESH | MATERIAL},
                 {"luxel_light_mode", NODE | LIGHT},        {"luxel_light_radius", NODE | LIGHT},
                 {"luxel_light_shape", NODE | LIGHT},       {"luxel_light_size", NODE | LIGHT},
@@ -55,7 +53,7 @@ static Settings suited_to(SettingsKind kind, Settings all) {
     if (kind == OF_MESHES || kind == OF_MATERIALS)
         return (Settings){all.mobility, all.role, all.density, .has_glass = all.has_glass, .glass = all.glass};
     if (kind == OF_LIGHTS)
-        all.mobility = LX_MOBILITY_INHERIT, all.role = LX_ROLE_INHERIT, all.density = 0, all.has_glass = false;
+        all.mobility = LX_MOBILITY_INHERIT, all.density = 0, all.has_glass = false;
     return all;
 }
 
@@ -134,49 +132,83 @@ static unsigned take_kinds(const char **pattern) {
     return NODE | MESH | MATERIAL | LIGHT;
 }
 
-// The index of the node's mesh or light, or infinity. It is not checked until the node is read.
-static double held_by(Json node, SettingsKind kind) {
-    Json light = member_of(member_of(member_of(node, "extensions"), "KHR_lights_punctual"), "light");
-    json_t *index = (kind == OF_MESHES ? member_of(node, "mesh") : light).value;
-    return json_is_number(index) && json_number_value(index) >= 0 ? json_number_value(index) : INFINITY;
+uint32_t settings_attachment(const GltfSettings *settings, uint32_t node, SettingsKind kind) {
+    Json json = item_of(settings->objects[OF_NODES], node);
+    Json light = member_of(member_of(member_of(json, "extensions"), "KHR_lights_punctual"), "light");
+    json_t *value = (kind == OF_MESHES ? member_of(json, "mesh") : light).value;
+    double index = json_is_number(value) ? json_number_value(value) : -1;
+    return index >= 0 && index < length_of(settings->objects[kind]) ? (uint32_t)index : NO_INDEX;
 }
 
-// A node outranks its mesh and its light, so a rule for those goes on the nodes that hold them, to keep its turn.
-static void apply_to_holders(GltfSettings *settings, SettingsKind kind, const bool *hits, Settings values) {
-    Json nodes = settings->objects[OF_NODES];
-    for (uint32_t i = 0; i < length_of(nodes); i++) {
-        double held = held_by(item_of(nodes, i), kind);
-        if (held < length_of(settings->objects[kind]) && hits[(size_t)held])
-            settings->of[OF_NODES][i] = settings_overlay(settings->of[OF_NODES][i], values);
+// A node outranks its mesh and its light. So that later rules still win, a rule for those goes on their nodes.
+static bool is_attachment(SettingsKind kind) { return kind == OF_MESHES || kind == OF_LIGHTS; }
+
+typedef struct Matcher {
+    GltfSettings *settings;
+    NameIndex names[SETTINGS_KINDS];
+    uint32_t *first_node[SETTINGS_KINDS]; // For each mesh or light, a linked list of the nodes that have it.
+    uint32_t *next_node[SETTINGS_KINDS];  // NO_INDEX ends it.
+} Matcher;
+
+static void matcher_free(Matcher *matcher) {
+    for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++) {
+        name_index_free(&matcher->names[kind]);
+        mem_free(matcher->first_node[kind]);
+        mem_free(matcher->next_node[kind]);
     }
 }
 
-// Adds the kinds of object that the pattern matched to `matched`.
-static bool apply_rule(Context *cx, GltfSettings *settings, const char *glob, SettingsKind kind, Settings values,
+static bool link_nodes(Context *cx, Matcher *matcher, SettingsKind kind) {
+    const GltfSettings *settings = matcher->settings;
+    uint32_t count = length_of(settings->objects[kind]), node_count = length_of(settings->objects[OF_NODES]);
+    uint32_t *first = matcher->first_node[kind] = NEW(cx, uint32_t, count);
+    uint32_t *next = matcher->next_node[kind] = NEW(cx, uint32_t, node_count);
+    if (!first || !next) return false;
+    for (uint32_t i = 0; i < count; i++) first[i] = NO_INDEX;
+    for (uint32_t node = 0; node < node_count; node++) {
+        uint32_t attachment = settings_attachment(settings, node, kind);
+        if (attachment != NO_INDEX) next[node] = first[attachment], first[attachment] = node;
+    }
+    return true;
+}
+
+static bool matcher_build(Context *cx, Matcher *matcher) {
+    for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++)
+        if (!name_index_build(cx, matcher->settings->objects[kind], &matcher->names[kind]) ||
+            (is_attachment(kind) && !link_nodes(cx, matcher, kind)))
+            return false;
+    return true;
+}
+
+static void apply(Settings *settings, Settings values) { *settings = settings_overlay(*settings, values); }
+
+// Adds `kind` to `matched` if the pattern matches an object of it.
+static bool apply_rule(Context *cx, const Matcher *matcher, const char *glob, SettingsKind kind, Settings values,
                        unsigned *matched) {
     // A material's role outranks its node's, and its density multiplies it. So a pattern such as "*" leaves them alone.
     if (kind == OF_MATERIALS && *matched) values.role = LX_ROLE_INHERIT, values.density = 0;
-    Json objects = settings->objects[kind];
-    bool is_literal = !glob_has_wildcard(glob), is_held = kind == OF_MESHES || kind == OF_LIGHTS;
-    OWNED bool *hits = NEW(cx, bool, length_of(objects));
-    for (uint32_t i = 0; hits && i < length_of(objects); i++) {
-        const char *name = gltf_name(item_of(objects, i));
-        hits[i] = !strcmp(glob, name) || (!is_literal && glob_matches(glob, name));
-        if (hits[i]) *matched |= 1u << kind;
-        if (hits[i] && !is_held) settings->of[kind][i] = settings_overlay(settings->of[kind][i], values);
+    OWNED Indices matches = {0};
+    if (!name_index_match(cx, &matcher->names[kind], glob, &matches)) return false;
+    if (matches.count) *matched |= 1u << kind;
+    for (size_t i = 0; i < matches.count; i++) {
+        if (!is_attachment(kind)) {
+            apply(&matcher->settings->of[kind][matches.at[i]], values);
+            continue;
+        }
+        for (uint32_t at = matcher->first_node[kind][matches.at[i]]; at != NO_INDEX; at = matcher->next_node[kind][at])
+            apply(&matcher->settings->of[OF_NODES][at], values);
     }
-    if (hits && is_held && *matched & 1u << kind) apply_to_holders(settings, kind, hits, values);
-    return hits != NULL;
+    return true;
 }
 
-static bool read_rule(Context *cx, GltfSettings *settings, Json rules, const char *pattern, bool must_match) {
+static bool read_rule(Context *cx, const Matcher *matcher, Json rules, const char *pattern, bool must_match) {
     Json rule;
     Settings values;
     if (!field_object(cx, rules, pattern, &rule) || !read_values(cx, rule, &values)) return false;
     const char *glob = pattern, *key;
     unsigned kinds = take_kinds(&glob), matched = 0;
     for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++)
-        if (kinds & 1u << kind && !apply_rule(cx, settings, glob, kind, suited_to(kind, values), &matched))
+        if (kinds & 1u << kind && !apply_rule(cx, matcher, glob, kind, suited_to(kind, values), &matched))
             return false;
 
     json_t *value;
@@ -191,28 +223,32 @@ static bool read_rule(Context *cx, GltfSettings *settings, Json rules, const cha
            fail(cx, LX_ERROR_NOT_FOUND, "\"%.200s\" matches no node, mesh, material or light", pattern);
 }
 
-// Each pattern is tried on each name, so a small file could otherwise ask for minutes of matching.
-static bool check_effort(Context *cx, const GltfDocument *document, const GltfSettings *settings, Json rules) {
-    double names = 0, name_bytes = 0, steps = 0;
-    for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++)
-        for (uint32_t i = 0; i < length_of(settings->objects[kind]); i++, names++)
-            name_bytes += (double)strlen(gltf_name(item_of(settings->objects[kind], i)));
+// A pattern with a star at each end is tried on every name, so a small file could ask for minutes of matching.
+static bool check_effort(Context *cx, const GltfDocument *document, const Matcher *matcher, Json rules) {
+    double steps = 0, limit = LEAST_STEP_LIMIT + STEPS_PER_FILE_BYTE * (double)document->source_bytes;
     const char *pattern;
     json_t *rule;
     json_object_foreach(rules.value, pattern, rule) {
-        steps += STEPS_PER_TRY * names + (glob_has_wildcard(pattern) ? (double)strlen(pattern) * name_bytes : 0);
+        const char *glob = pattern;
+        unsigned kinds = take_kinds(&glob);
+        for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++)
+            if (kinds & 1u << kind && !name_index_estimate(cx, &matcher->names[kind], glob, &steps)) return false;
+        if (steps > limit)
+            return fail_field(cx, rules, NULL, LX_ERROR_LIMIT,
+                              "%zu patterns are too many, or too long; begin or end each with part of a name",
+                              json_object_size(rules.value));
     }
-    return steps <= LEAST_STEP_LIMIT + STEPS_PER_FILE_BYTE * (double)document->source_bytes ||
-           fail_field(cx, rules, NULL, LX_ERROR_LIMIT, "%zu patterns are too many, or too long, to try on %.0f names",
-                      json_object_size(rules.value), names);
+    return true;
 }
 
 static bool read_rules(Context *cx, const GltfDocument *document, GltfSettings *settings, Json rules, bool must_match) {
-    if (!check_effort(cx, document, settings, rules)) return false;
+    if (!json_object_size(rules.value)) return true;
+    SCOPED(matcher_free) Matcher matcher = {.settings = settings};
+    if (!matcher_build(cx, &matcher) || !check_effort(cx, document, &matcher, rules)) return false;
     const char *pattern;
     json_t *rule;
     json_object_foreach(rules.value, pattern, rule) {
-        if (!read_rule(cx, settings, rules, pattern, must_match)) return false;
+        if (!read_rule(cx, &matcher, rules, pattern, must_match)) return false;
     }
     return true;
 }

@@ -32,3 +32,6 @@ typedef struct GltfSettings {
 bool gltf_settings_read(Context *cx, GltfDocument *document, const char *path, const char *settings_path,
                         GltfSettings *settings);
 void gltf_settings_free(GltfSettings *settings); // Also after a failure.
+
+// The index of a node's mesh or light. NO_INDEX also for a bad one, which is refused when the node is read.
+uint32_t settings_attachment(const GltfSettings *settings, uint32_t node, SettingsKind kind);
