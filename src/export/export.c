@@ -32,9 +32,6 @@ static bool uses_extension(const Export *job, const char *name) {
 
 static void warn_of_losses(const Export *job) {
     const char *name = job->model->name;
-    if (uses_extension(job, "KHR_animation_pointer"))
-        log_warning(job->cx, "%s: a material with a lightmap is a copy, which KHR_animation_pointer does not animate",
-                    name);
     if (!is_form(job, LX_EXPORT_FORM_UNLIT)) return;
     if (uses_extension(job, "KHR_materials_variants"))
         log_warning(job->cx, "%s: unlit surfaces keep their default material, and lose their variants", name);
@@ -42,7 +39,8 @@ static void warn_of_losses(const Export *job) {
     const lx_environment *environment = &job->lighting->environment.settings;
     uint32_t live_lights = environment->sun_lux > 0 && environment->sun_mode != LX_LIGHT_MODE_BAKED, unmapped = 0;
     for (const ModelNode *node = job->model->nodes.at; node < job->model->nodes.at + job->model->nodes.count; node++) {
-        live_lights += node->has_light && node->light.intensity > 0 && !node->light_is_baked && !is_ignored(job->model, node);
+        live_lights +=
+            node->has_light && node->light.intensity > 0 && !node->light_is_baked && !is_ignored(job->model, node);
         unmapped += node->mesh && !node->lightmap && !is_ignored(job->model, node);
     }
     if (live_lights)
@@ -139,6 +137,7 @@ static bool export_glb(Export *job, const char *path) {
         if (is_form(job, LX_EXPORT_FORM_LIGHTMAP)) remove_baked_lights(job);
     }
     if (export_goes_on(job, "meshes", lights_materials(job) ? 0.8f : 0)) rewrite_meshes(job);
+    animate_material_copies(job);
     set_ignored_aside(job);
     if (!lights_materials(job))
         pack_for_web(job);
@@ -157,6 +156,7 @@ static bool export_glb(Export *job, const char *path) {
 
 static void export_close(Export *job) {
     map_free(&job->material_by_use);
+    array_free(&job->material_copies);
     release(job->neutral);
 }
 

@@ -1,8 +1,11 @@
 // Pages as glTF textures, and the materials that show them.
 #include "export/steps.h"
 
+#include "formats/gltf/extensions.h"
 #include "formats/gltf/save/parts.h"
 #include "formats/image_file.h"
+
+#include <stdlib.h>
 
 static void add_page_texture(Export *job, uint32_t page, uint32_t sampler) {
     Writer *writer = job->writer;
@@ -75,6 +78,57 @@ json_t *lit_material(Export *job, uint32_t index, uint32_t page, uint32_t uv_set
     json_t *material = is_form(job, LX_EXPORT_FORM_UNLIT) ? unlit_copy(writer, source, texture)
                                                           : lightmapped_copy(job, source, texture, uv_set);
     if (one_sided) json_object_del(material, "doubleSided");
-    succeeds(writer, map_put(job->cx, &job->material_by_use, key, count_in(writer, "materials")));
+    succeeds(writer,
+             map_put(job->cx, &job->material_by_use, key, count_in(writer, "materials")) &&
+                 array_push(job->cx, &job->material_copies, (MaterialCopy){index, count_in(writer, "materials")}));
     return add_item(writer, "materials", material);
+}
+
+static int compare_copies(const void *a, const void *b) {
+    const MaterialCopy *left = a, *right = b;
+    if (left->original != right->original) return left->original < right->original ? -1 : 1;
+    return (left->copy > right->copy) - (left->copy < right->copy);
+}
+
+// The position of a material's first copy among the sorted ones, if it has any.
+static size_t first_copy(const Export *job, uint32_t material) {
+    size_t low = 0, high = job->material_copies.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (job->material_copies.at[middle].original < material)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// Returns whether the channel animates a material that has copies. An unlit copy has nothing that it could animate.
+static bool copy_channel(Export *job, Json channel, json_t *channels) {
+    uint32_t material;
+    const char *property = gltf_pointer_within(gltf_channel_pointer(channel), "materials", &material);
+    size_t first = property ? first_copy(job, material) : job->material_copies.count, i = first;
+    for (; i < job->material_copies.count && job->material_copies.at[i].original == material; i++) {
+        if (is_form(job, LX_EXPORT_FORM_UNLIT)) return true;
+        json_t *copy = push(job->writer, channels, json_deep_copy(channel.value));
+        json_t *extensions = json_object_get(json_object_get(copy, "target"), "extensions");
+        put(job->writer, json_object_get(extensions, "KHR_animation_pointer"), "pointer",
+            json_sprintf("/materials/%u/%s", job->material_copies.at[i].copy, property));
+    }
+    return i > first;
+}
+
+void animate_material_copies(Export *job) {
+    if (!job->material_copies.count) return;
+    qsort(job->material_copies.at, job->material_copies.count, sizeof(MaterialCopy), compare_copies);
+    bool any = false;
+    for (uint32_t i = 0; i < gltf_count(job->document, "animations") && !job->writer->failed; i++) {
+        Json channels = member_of(gltf_item(job->document, "animations", i), "channels");
+        for (uint32_t k = 0; k < length_of(channels); k++)
+            any |= copy_channel(job, item_of(channels, k),
+                                json_object_get(item_in(job->writer, "animations", i), "channels"));
+    }
+    if (any && is_form(job, LX_EXPORT_FORM_UNLIT))
+        log_warning(job->cx, "%s: unlit surfaces lose what KHR_animation_pointer does to their materials",
+                    job->model->name);
 }

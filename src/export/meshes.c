@@ -126,12 +126,24 @@ static bool is_painted(const Meshes *meshes, const Showing *showing) {
     return showing->rect && is_form(meshes->job, LX_EXPORT_FORM_UNLIT);
 }
 
+// An unlit surface has one UV set, the lightmap's.
+static void drop_textured_extensions(Writer *writer, Json source, json_t *primitive) {
+    remove_within(primitive, "extensions", VARIANTS);
+    const char *name;
+    json_t *extension;
+    json_object_foreach(member_of(source, "extensions").value, name, extension) {
+        for (uint32_t set = 0; set < json_object_size(member_of(source, "attributes").value); set++)
+            if (extension_reads_set(writer, source.value, name, set))
+                drop_extension(writer, primitive, name, "it has textures on an unlit surface");
+    }
+}
+
 // What is to be cut: the primitive, less all that each copy gets for itself or has no use for.
 static json_t *bare_copy(const Meshes *meshes, Json source, const Showing *showing) {
     json_t *bare = json_deep_copy(source.value), *accessor;
     const char *name;
     json_object_del(bare, "material");
-    if (is_painted(meshes, showing)) remove_within(bare, "extensions", VARIANTS);
+    if (is_painted(meshes, showing)) drop_textured_extensions(meshes->writer, source, bare);
     Json targets = member_of(source, "targets");
     for (uint32_t i = 0; i <= length_of(targets); i++) {
         json_t *given = i ? item_of(targets, i - 1).value : member_of(source, "attributes").value;
@@ -188,7 +200,7 @@ static json_t *add_final_uvs(Writer *writer, const Piece *piece, const Showing *
     for (uint32_t i = 0; uvs && i < piece->vertex_count; i++)
         uvs[i] = pack2(unpack2(showing->geometry->lightmap_uvs[piece->vertices[i]]) * unpack2(showing->rect->scale) +
                        unpack2(showing->rect->offset));
-    return add_uvs(writer, uvs, piece->vertex_count);
+    return add_vertex_floats(writer, uvs, piece->vertex_count, 2);
 }
 
 static void restore_uv_sets(Meshes *meshes, json_t *given, const Piece *piece, const Showing *showing,

@@ -4,6 +4,10 @@
 #include "export/export.h"
 #include "formats/gltf/save/writer.h"
 
+typedef struct MaterialCopy {
+    uint32_t original, copy;
+} MaterialCopy;
+
 typedef struct Export {
     Context *cx;
     ModelAsset *model;
@@ -16,6 +20,7 @@ typedef struct Export {
     // Of the lightmap and unlit forms.
     uint32_t first_page_texture;
     Map material_by_use;
+    ARRAY(MaterialCopy) material_copies;
     Material *neutral; // Held. For a primitive that has no material.
 } Export;
 
@@ -40,6 +45,8 @@ void rewrite_meshes(Export *job);
 void add_page_textures(Export *job);
 // A new value: the index of a copy of the material `index`, which may be NO_INDEX, that shows a page.
 json_t *lit_material(Export *job, uint32_t index, uint32_t page, uint32_t uv_set, bool one_sided);
+// Gives the copies the channels of KHR_animation_pointer that their originals have.
+void animate_material_copies(Export *job);
 bool can_show_page(const Export *job, const Material *material);
 
 // ignored.c. The second marks such nodes and materials, once the meshes are written, and in the unlit form hides them.

@@ -111,7 +111,8 @@ Entity *entity_next_within(const Entity *entity, const Entity *root);
 bool entity_is_within(const Entity *entity, const Entity *root);
 const Placement *entity_placement(Entity *entity);
 bool entity_is_shown(Entity *entity); // Active, and in no disabled model.
-bool entity_takes_part(Entity *entity); // Shown, and its role is not `ignore`: its mesh, volume, light and camera count.
+bool entity_takes_part(
+    Entity *entity);                  // Shown, and its role is not `ignore`: its mesh, volume, light and camera count.
 bool entity_is_drawn(Entity *entity); // Shown, with an enabled renderer, at a transform that a device can hold.
 
 void world_set_parent(World *world, Entity *child, Entity *parent); // Null makes a root. It must close no cycle.

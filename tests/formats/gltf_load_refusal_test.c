@@ -165,7 +165,7 @@ TEST(patterns_that_would_take_minutes_to_match) {
     char name[2000] = "";
     memset(name, 'a', sizeof name - 1);
     for (int i = 0; i < 100; i++)
-        draft_edit(draft, "nodes/%d/name='%s'; extensions/LUXEL_lightmap/settings/*%s%d={}", i, name, name, i);
+        draft_edit(draft, "nodes/%d/name='%s'; extensions/LUXEL_lightmap/settings/*%s%d*={}", i, name, name, i);
     refuse_cheaply(draft, LX_ERROR_LIMIT, "LUXEL_lightmap.settings: 100 patterns are too many, or too long");
 }
 

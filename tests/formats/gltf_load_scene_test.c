@@ -199,7 +199,9 @@ TEST(an_unknown_extension_is_a_warning_unless_it_is_required) {
     draft_refuse(draft, LX_ERROR_UNSUPPORTED, "requires ACME_fog, which Luxel does not read; export");
 }
 
-RUN_TESTS(CASE(a_root_whose_parent_is_in_no_scene_is_shown_without_it), CASE(what_a_pointer_animates_is_left_out_of_a_bake), CASE(transforms_compose_down_the_hierarchy), CASE(the_scene_is_the_default_one_or_the_first_or_every_root),
+RUN_TESTS(CASE(a_root_whose_parent_is_in_no_scene_is_shown_without_it),
+          CASE(what_a_pointer_animates_is_left_out_of_a_bake), CASE(transforms_compose_down_the_hierarchy),
+          CASE(the_scene_is_the_default_one_or_the_first_or_every_root),
           CASE(a_child_that_is_also_listed_as_a_root_appears_once),
           CASE(gpu_instances_become_children_that_share_the_mesh),
           CASE(a_hidden_node_hides_the_meshes_and_lights_below_it), CASE(a_camera_looks_down_its_nodes_negative_z),

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { DRACO, MESHOPT } from "./gltf.js";
 import { Surface } from "./surface.js";
+import { findUsed } from "./used.js";
 
 /** @typedef {import("./gltf.js").Gltf} Gltf */
 /** @typedef {import("./gltf.js").Column} Column */
@@ -112,6 +113,7 @@ class Comparison {
     constructor(input, output) {
         this.input = input;
         this.output = output;
+        this.used = findUsed(input);
         /** @type {Set<string>} */
         this.meshesSeen = new Set();
     }
@@ -179,23 +181,23 @@ class Comparison {
         within(`accessors[${index}]`, () => sameColumn(this.output.accessor(index), this.input.accessor(index)));
     }
 
-    /** Whatever no mesh or instance uses may belong to anyone, so it keeps its index and its data. */
-    looseData() {
-        const { input, output } = this;
+    /** What skins, animations and unknown extensions refer to keeps its index and its data. */
+    otherData() {
+        const { input, output, used } = this;
         const primitives = input.list("meshes").flatMap((mesh) => mesh.primitives);
-        const replaceable = new Set([
-            ...primitives.flatMap((p) => [p.attributes, ...(p.targets ?? []), [p.indices]].flatMap(Object.values)),
-            ...input.list("nodes").flatMap((node) => Object.values(node.extensions?.[INSTANCING]?.attributes ?? {})),
-        ]);
-        for (const skin of input.list("skins")) replaceable.delete(skin.inverseBindMatrices);
-        for (const sampler of input.list("animations").flatMap((animation) => animation.samplers))
-            [sampler.input, sampler.output].forEach((index) => replaceable.delete(index));
-        for (const index of input.list("accessors").keys()) if (!replaceable.has(index)) this.accessor(index);
+        const outlines = primitives.map((p) => p.extensions?.CESIUM_primitive_outline?.indices);
+        for (const index of input.list("accessors").keys())
+            if (used.accessors.has(index) || (used.numbers.has(index) && !outlines.includes(index)))
+                this.accessor(index);
 
         const places = input.list("accessors").flatMap((at) => [at, at.sparse?.indices, at.sparse?.values]);
-        const read = new Set([...places, ...primitives.map((p) => p.extensions?.[DRACO])].map((at) => at?.bufferView));
+        const read = new Set(
+            [...places, ...input.list("images"), ...primitives.map((p) => p.extensions?.[DRACO])].map(
+                (at) => at?.bufferView,
+            ),
+        );
         forEach(input, "bufferViews", (view, i) => {
-            if (read.has(i)) return;
+            if (read.has(i) || !used.numbers.has(i)) return;
             sameMembers(output.json.bufferViews[i], view, "buffer", "byteOffset", ...MESHOPT);
             assert(output.views[i].equals(input.views[i]), "the bytes differ");
         });
@@ -203,7 +205,10 @@ class Comparison {
 
     extensionLists() {
         const text = JSON.stringify(without(this.output.json, "extensionsUsed", "extensionsRequired"));
-        const spent = [DRACO, INSTANCING, ...MESHOPT].filter((name) => !text.includes(`"${name}"`));
+        const before = JSON.stringify(without(this.input.json, "extensionsUsed", "extensionsRequired"));
+        const spent = this.input
+            .list("extensionsUsed")
+            .filter((name) => before.includes(`"${name}"`) && !text.includes(`"${name}"`));
         for (const list of ["extensionsUsed", "extensionsRequired"]) {
             const names = this.input.list(list).filter((name) => !spent.includes(name));
             assert.deepEqual(this.output.list(list), list === "extensionsUsed" ? [...names, LIGHTMAP] : names);
@@ -214,19 +219,27 @@ class Comparison {
 /** @param {Gltf} input It must not be baked itself. @param {Gltf} output */
 export function compare(input, output) {
     const comparison = new Comparison(input, output);
-    const lists = ["nodes", "meshes", "accessors", "bufferViews", "buffers", "images"];
+    const { used } = comparison;
+    const plain = /** @type {const} */ (["skins", "materials", "textures"]);
+    const lists = ["nodes", "meshes", "accessors", "bufferViews", "buffers", "images", ...plain];
     if (!input.list("scenes").length) lists.push("scenes", "scene"); // It gets one.
     sameMembers(output.json, input.json, ...lists, "extensionsUsed", "extensionsRequired");
     comparison.extensionLists();
-    forEach(input, "nodes", (node, i) => comparison.node(node, output.json.nodes[i]));
-    forEach(input, "meshes", (_, i) => {
-        if (!input.list("nodes").some((node) => node.mesh === i)) comparison.mesh(i, i, undefined);
+    forEach(input, "nodes", (node, i) => {
+        if (used.nodes.has(i)) comparison.node(node, output.json.nodes[i]);
+        else sameMembers(output.json.nodes[i], node, "mesh", "skin", "weights", INSTANCING);
     });
+    for (const list of plain)
+        forEach(input, list, (item, i) => {
+            if (used[list].has(i)) sameMembers(output.json[list][i], item);
+            else if (list !== "textures") assert.equal(output.json[list][i].name, item.name);
+        });
     forEach(input, "images", (image, i) => {
+        if (!used.images.has(i)) return;
         const embedded = output.json.images[i];
         sameMembers(embedded, image, ...(image.uri ? ["uri", "bufferView", "mimeType"] : []));
         const bytes = image.uri ? input.resource(image.uri) : input.views[image.bufferView];
         assert(output.views[embedded.bufferView].equals(bytes), "the bytes differ");
     });
-    comparison.looseData();
+    comparison.otherData();
 }

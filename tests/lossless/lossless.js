@@ -44,6 +44,8 @@ async function checkOwnFile(path) {
         output = bake(output.path, "--page-size", "64", "--texels-per-meter", density);
         assert(output.json.meshes[output.json.nodes[1].mesh].primitives.length > 1, "no primitive was split");
         compare(input, output);
+        for (const unused of [output.json.meshes[4], output.json.textures[2], output.json.images[2]])
+            assert.equal(unused.name, "LUXEL_unused");
         await assertNoNewError(output);
     }
     await assertNoNewError(bake(path, "--scale", "0.5", "--max-texels", "20000"));

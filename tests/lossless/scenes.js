@@ -125,7 +125,8 @@ function meshes(builder, quantised) {
         { name: "modes", primitives: [...modes, { ...plain, material: 1 }, { ...plain, extensions: variants }] },
         { name: "morphs", primitives: [{ ...plain, targets }], weights: [0.25], extras: { targetNames: ["bulge"] } },
         { name: "skinned", primitives: [{ ...plain, attributes: { ...plain.attributes, ...skinning } }] },
-        { name: "unused", primitives: [plain] },
+        { name: "unused", primitives: [{ ...plain, material: 3 }] },
+        { name: "points", primitives: [{ attributes: { POSITION }, mode: 0, material: 4 }] },
     ];
 }
 
@@ -166,7 +167,8 @@ function nodes(builder) {
         { name: "seats", mesh: 0, children: [9], translation: [0, 0, 9], extensions: instanced },
         { name: "birds", mesh: 0, extensions: instanced, extras: moving },
         { name: "only in the second scene", mesh: 2 },
-        { name: "in no scene", mesh: 0 },
+        { name: "in no scene", mesh: 4 },
+        { name: "after what is unused", mesh: 5 },
     ];
 }
 
@@ -182,6 +184,7 @@ function writeScene(folder, name, packed) {
             [0, 2, 0],
         ]),
     };
+    const lists = { nodes: nodes(builder), meshes: meshes(builder, packed) };
     const detail = { index: 0, texCoord: 1 };
     return builder.write(folder, name, {
         asset: { version: "2.0", copyright: "\u00a9 Luxel", generator: "tests/lossless" },
@@ -201,11 +204,10 @@ function writeScene(folder, name, packed) {
         extras: "a string",
         scene: 1,
         scenes: [
-            { name: "second", nodes: [10, 0] },
+            { name: "second", nodes: [10, 0, 12] },
             { nodes: [0, 8, 4, 5, 6], extras: { fog: true } },
         ],
-        nodes: nodes(builder),
-        meshes: meshes(builder, packed),
+        ...lists,
         skins: [{ joints: [6, 7], inverseBindMatrices: builder.accessor([identity, identity]) }],
         animations: [
             { name: "kick", samplers: [sampler], channels: [{ sampler: 0, target: { node: 7, path: "translation" } }] },
@@ -215,12 +217,16 @@ function writeScene(folder, name, packed) {
             { name: "plain", doubleSided: true, pbrMetallicRoughness: { baseColorTexture: { index: 0 } } },
             { occlusionTexture: detail, extensions: { ACME_physics: { friction: 1 } } },
             { occlusionTexture: detail, emissiveTexture: { index: 1, texCoord: 2 } },
+            { name: "unused", emissiveTexture: { index: 2 } },
+            { extensions: { ACME_physics: { wearTexture: { index: 3 } } } },
         ],
-        textures: [{ source: 0, sampler: 0 }, { source: 1 }],
+        textures: [{ source: 0, sampler: 0 }, { source: 1 }, { source: 2 }, { source: 3 }],
         samplers: [{ wrapS: 33648, magFilter: 9728 }],
         images: [
             { name: "inline", uri: `data:image/png;base64,${PIXEL}` },
             { mimeType: "image/png", bufferView: builder.view(Buffer.from(PIXEL, "base64")) },
+            { name: "unused", uri: `data:image/png;base64,${PIXEL}` },
+            { name: "after what is unused", uri: `data:image/png;base64,${PIXEL}` },
         ],
     });
 }

@@ -9,8 +9,8 @@ static bool is_any_of(const char *property, const char *const *names, size_t cou
 }
 
 static bool moves_node(const char *property) {
-    static const char *const PROPERTIES[] = {"translation", "rotation", "scale", "matrix", "weights",
-                                             "extensions/KHR_node_visibility/visible"};
+    static const char *const PROPERTIES[] = {"translation", "rotation", "scale",
+                                             "matrix",      "weights",  "extensions/KHR_node_visibility/visible"};
     return is_any_of(property, PROPERTIES, COUNT_OF(PROPERTIES)) || !strncmp(property, "weights/", strlen("weights/"));
 }
 
@@ -59,10 +59,11 @@ static void mark_meshes(Context *cx, Loader *loader) {
         if (count && count == length_of(primitives)) {
             mark(loader, OF_MESHES, i);
         } else if (count && !warned) {
-            log_warning(cx,
-                        "%s: a material whose emission or opacity is animated is baked as it is at rest where it shares "
-                        "a mesh, as in \"%.60s\"; give it a mesh of its own",
-                        loader->path, gltf_name(mesh));
+            log_warning(
+                cx,
+                "%s: a material whose emission or opacity is animated is baked as it is at rest where it shares "
+                "a mesh, as in \"%.60s\"; give it a mesh of its own",
+                loader->path, gltf_name(mesh));
             warned = true;
         }
     }

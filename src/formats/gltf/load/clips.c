@@ -76,7 +76,7 @@ static bool read_channel(Context *cx, ClipReader *reader, Json channel, Json sam
     for (uint32_t i = 0; pointed && i < COUNT_OF(PATHS); i++)
         if (!strcmp(pointed, PATHS[i])) property = i;
     if (!pointed && (!field_present(cx, target, "path") ||
-        !field_choice(cx, target, "path", "translation, rotation, scale, weights, pointer", &property)))
+                     !field_choice(cx, target, "path", "translation, rotation, scale, weights, pointer", &property)))
         return false;
     if (property > PROPERTY_WEIGHTS) return true;
 

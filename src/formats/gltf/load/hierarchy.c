@@ -130,14 +130,16 @@ static bool detach_listed(const GltfDocument *document, const GltfNode *nodes, c
     uint32_t count = length_of(children), above = 0, kept = 0;
     for (uint32_t at = count ? parent : NO_INDEX; at != NO_INDEX; at = nodes[at].parent) above |= listed[at];
     for (uint32_t k = 0; k < count; k++)
-        if (!(listed[index_at(children, k)] & ~above)) json_array_set(children.value, kept++, item_of(children, k).value);
+        if (!(listed[index_at(children, k)] & ~above))
+            json_array_set(children.value, kept++, item_of(children, k).value);
     for (uint32_t k = count; k > kept; k--) json_array_remove(children.value, k - 1);
     if (count && !kept) json_object_del(json.value, "children");
     return kept < count;
 }
 
-// glTF allows a scene to list only roots. Some exporters list children too, which is harmless under a parent in the same
-// scene. UniGLTF leaves roots under a parent that is in no scene; viewers then show them without it, and so does this.
+// glTF allows a scene to list only roots. Some exporters list children too, which is harmless under a parent in the
+// same scene. UniGLTF leaves roots under a parent that is in no scene; viewers then show them without it, and so does
+// this.
 static bool detach_scene_roots(Context *cx, GltfDocument *document, Json shown, const GltfNode *nodes, bool *changed) {
     uint32_t count = gltf_count(document, "nodes");
     OWNED uint8_t *listed = NEW(cx, uint8_t, count);

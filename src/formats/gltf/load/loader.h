@@ -81,7 +81,8 @@ static inline bool plan_bytes(Context *cx, Loader *loader, Json object, double b
     return gltf_check_expansion(cx, loader->document, loader->planned_bytes) || fail_within_field(cx, object, NULL);
 }
 
-// animated.c. The first fills `animated`. The second tells whether a node, with its mesh or NO_INDEX, is movable by default.
+// animated.c. The first fills `animated`. The second tells whether a node, with its mesh or NO_INDEX, is movable by
+// default.
 bool find_animated(Context *cx, Loader *loader);
 bool changes_over_time(const Loader *loader, uint32_t node, uint32_t mesh);
 

@@ -3,6 +3,7 @@
 #include "formats/gltf/document.h"
 #include "formats/gltf/load/glob.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define STEPS_PER_TRY 32 // What it costs to try a name or to split a range, in comparisons of characters.
@@ -62,7 +63,9 @@ void name_index_free(NameIndex *index) {
     mem_free(index->by_end);
 }
 
-static Range all_by_start(const NameIndex *index) { return (Range){index->by_start, index->by_start + index->count, 0, false}; }
+static Range all_by_start(const NameIndex *index) {
+    return (Range){index->by_start, index->by_start + index->count, 0, false};
+}
 
 // The first name whose next byte is at least `byte`.
 static const Name *lower_bound(Range range, unsigned byte) {
@@ -86,29 +89,29 @@ static Range narrow(Range range, const char *bytes, size_t size) {
 }
 
 // Appends a range for each next character that the part of a pattern at `part`, which is no star, stands for.
-static bool split(Context *cx, Range range, const char *part, Ranges *ranges, double *steps) {
-    for (range.first = lower_bound(range, 1); range.first < range.end;) {
+static bool split(Context *cx, Range range, const char *part, Ranges *ranges, MatchCost *cost) {
+    for (range.first = lower_bound(range, 1); range.first < range.end && cost->steps <= cost->limit;) {
         const char *character = range.first->text + range.matched, *after = character, *rest = part;
         bool accepted = glob_take_part(&rest, &after);
         Range branch = narrow(range, character, (size_t)(after - character));
         if (accepted && !array_push(cx, ranges, branch)) return false;
-        *steps += STEPS_PER_TRY + (double)(rest - part);
+        cost->steps += STEPS_PER_TRY + (double)(rest - part);
         range.first = branch.end;
     }
     return true;
 }
 
 // Follows the pattern up to its first star.
-static bool narrow_by_start(Context *cx, const NameIndex *index, const char *pattern, Ranges *ranges, double *steps) {
+static bool narrow_by_start(Context *cx, const NameIndex *index, const char *pattern, Ranges *ranges, MatchCost *cost) {
     if (!array_push(cx, ranges, all_by_start(index))) return false;
     while (*pattern && *pattern != '*' && ranges->count) {
         size_t literal = glob_literal_prefix(pattern);
         OWNED Ranges next = {0};
         for (size_t i = 0; i < ranges->count; i++) {
             Range range = narrow(ranges->at[i], pattern, literal);
-            *steps += STEPS_PER_TRY + (double)(range.matched - ranges->at[i].matched);
+            cost->steps += STEPS_PER_TRY + (double)(range.matched - ranges->at[i].matched);
             if (range.first == range.end) continue;
-            if (!(literal ? array_push(cx, &next, range) : split(cx, range, pattern, &next, steps))) return false;
+            if (!(literal ? array_push(cx, &next, range) : split(cx, range, pattern, &next, cost))) return false;
         }
         Ranges spent = *ranges;
         *ranges = next;
@@ -125,18 +128,19 @@ static double cost_of(Range range, size_t pattern_size) {
 }
 
 // The names on which the pattern has to be tried.
-static bool find_candidates(Context *cx, const NameIndex *index, const char *pattern, Ranges *ranges, double *steps) {
-    if (!narrow_by_start(cx, index, pattern, ranges, steps)) return false;
+static bool find_candidates(Context *cx, const NameIndex *index, const char *pattern, Ranges *ranges, MatchCost *cost) {
+    if (!narrow_by_start(cx, index, pattern, ranges, cost)) return false;
     size_t size = strlen(pattern), suffix = glob_literal_suffix(pattern);
-    double cost = 0;
-    for (size_t i = 0; i < ranges->count; i++) cost += cost_of(ranges->at[i], size);
-    Range by_end = narrow((Range){index->by_end, index->by_end + index->count, 0, true}, pattern + size - suffix, suffix);
-    if (cost_of(by_end, size) < cost) {
-        cost = cost_of(by_end, size);
+    double steps = 0;
+    for (size_t i = 0; i < ranges->count; i++) steps += cost_of(ranges->at[i], size);
+    Range by_end =
+        narrow((Range){index->by_end, index->by_end + index->count, 0, true}, pattern + size - suffix, suffix);
+    if (cost_of(by_end, size) < steps) {
+        steps = cost_of(by_end, size);
         ranges->at[0] = by_end;
         ranges->count = 1;
     }
-    *steps += cost;
+    cost->steps += steps;
     return true;
 }
 
@@ -148,14 +152,14 @@ bool name_index_match(Context *cx, const NameIndex *index, const char *pattern, 
         if (!array_push(cx, matches, name->object)) return false;
 
     OWNED Ranges ranges = {0};
-    if (!is_literal(pattern) && !find_candidates(cx, index, pattern, &ranges, &(double){0})) return false;
+    if (!is_literal(pattern) && !find_candidates(cx, index, pattern, &ranges, &(MatchCost){0, INFINITY})) return false;
     for (size_t i = 0; i < ranges.count; i++)
         for (const Name *name = ranges.at[i].first; name < ranges.at[i].end; name++)
             if (glob_matches(pattern, name->text) && !array_push(cx, matches, name->object)) return false;
     return true;
 }
 
-bool name_index_estimate(Context *cx, const NameIndex *index, const char *pattern, double *steps) {
+bool name_index_estimate(Context *cx, const NameIndex *index, const char *pattern, MatchCost *cost) {
     OWNED Ranges ranges = {0};
-    return is_literal(pattern) || find_candidates(cx, index, pattern, &ranges, steps);
+    return is_literal(pattern) || find_candidates(cx, index, pattern, &ranges, cost);
 }

@@ -18,5 +18,10 @@ void name_index_free(NameIndex *index);
 // Appends the objects that `pattern` matches, or whose name it is. One may come twice.
 bool name_index_match(Context *cx, const NameIndex *index, const char *pattern, Indices *matches);
 
-// Adds to `steps` the most comparisons of characters that name_index_match() would make.
-bool name_index_estimate(Context *cx, const NameIndex *index, const char *pattern, double *steps);
+// In comparisons of characters.
+typedef struct MatchCost {
+    double steps, limit;
+} MatchCost;
+
+// Adds the most steps that name_index_match() would take. It may stop counting once they pass the limit.
+bool name_index_estimate(Context *cx, const NameIndex *index, const char *pattern, MatchCost *cost);

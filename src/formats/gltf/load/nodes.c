@@ -126,8 +126,7 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, Lineage above
     if (mesh != NO_INDEX) own = settings_overlay(loader->settings.of[OF_MESHES][mesh], own);
     *lineage = (Lineage){.settings = settings_overlay(above.settings, own),
                          .hidden = above.hidden || !(visible || loader->shows_all)};
-    if (!lineage->settings.mobility && changes_over_time(loader, index, mesh))
-        own.mobility = LX_MOBILITY_MOVABLE;
+    if (!lineage->settings.mobility && changes_over_time(loader, index, mesh)) own.mobility = LX_MOBILITY_MOVABLE;
 
     uint32_t parent = above.model_node;
     if (transform.shears) {
@@ -146,8 +145,7 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, Lineage above
 bool load_nodes(Context *cx, Loader *loader) {
     const GltfHierarchy *hierarchy = &loader->hierarchy;
     OWNED Lineage *by_depth = NEW(cx, Lineage, MAX_NODE_DEPTH + 1);
-    if (!by_depth || !find_animated(cx, loader) ||
-        !array_reserve(cx, &loader->model->nodes, hierarchy->shown.count))
+    if (!by_depth || !find_animated(cx, loader) || !array_reserve(cx, &loader->model->nodes, hierarchy->shown.count))
         return false;
 
     by_depth[0].model_node = NO_INDEX;

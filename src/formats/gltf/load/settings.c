@@ -52,8 +52,7 @@ Settings settings_overlay(Settings under, Settings over) {
 static Settings suited_to(SettingsKind kind, Settings all) {
     if (kind == OF_MESHES || kind == OF_MATERIALS)
         return (Settings){all.mobility, all.role, all.density, .has_glass = all.has_glass, .glass = all.glass};
-    if (kind == OF_LIGHTS)
-        all.mobility = LX_MOBILITY_INHERIT, all.density = 0, all.has_glass = false;
+    if (kind == OF_LIGHTS) all.mobility = LX_MOBILITY_INHERIT, all.density = 0, all.has_glass = false;
     return all;
 }
 
@@ -208,8 +207,7 @@ static bool read_rule(Context *cx, const Matcher *matcher, Json rules, const cha
     const char *glob = pattern, *key;
     unsigned kinds = take_kinds(&glob), matched = 0;
     for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++)
-        if (kinds & 1u << kind && !apply_rule(cx, matcher, glob, kind, suited_to(kind, values), &matched))
-            return false;
+        if (kinds & 1u << kind && !apply_rule(cx, matcher, glob, kind, suited_to(kind, values), &matched)) return false;
 
     json_t *value;
     json_object_foreach(rule.value, key, value) {
@@ -225,15 +223,15 @@ static bool read_rule(Context *cx, const Matcher *matcher, Json rules, const cha
 
 // A pattern with a star at each end is tried on every name, so a small file could ask for minutes of matching.
 static bool check_effort(Context *cx, const GltfDocument *document, const Matcher *matcher, Json rules) {
-    double steps = 0, limit = LEAST_STEP_LIMIT + STEPS_PER_FILE_BYTE * (double)document->source_bytes;
+    MatchCost cost = {0, LEAST_STEP_LIMIT + STEPS_PER_FILE_BYTE * (double)document->source_bytes};
     const char *pattern;
     json_t *rule;
     json_object_foreach(rules.value, pattern, rule) {
         const char *glob = pattern;
         unsigned kinds = take_kinds(&glob);
         for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++)
-            if (kinds & 1u << kind && !name_index_estimate(cx, &matcher->names[kind], glob, &steps)) return false;
-        if (steps > limit)
+            if (kinds & 1u << kind && !name_index_estimate(cx, &matcher->names[kind], glob, &cost)) return false;
+        if (cost.steps > cost.limit)
             return fail_field(cx, rules, NULL, LX_ERROR_LIMIT,
                               "%zu patterns are too many, or too long; begin or end each with part of a name",
                               json_object_size(rules.value));

@@ -14,8 +14,21 @@ json_t *resample_primitive(Writer *writer, const GltfPrimitive *source, const Ge
                            uint32_t stale_set);
 json_t *write_primitive(Writer *writer, const Geometry *geometry, json_t *material);
 
-// A new value: the index of an accessor. Null `uvs` is a failure that has been recorded.
-json_t *add_uvs(Writer *writer, const Float2 *uvs, uint32_t count);
+// New values: the index of an accessor. Null `floats` is a failure that has been recorded.
+json_t *add_vertex_floats(Writer *writer, const void *floats, uint32_t count, uint32_t width);
+json_t *add_indices(Writer *writer, const uint32_t *values, uint32_t count, uint32_t vertex_count);
+
+// The corner, from 0 to 2, whose value a vertex takes where values cannot be interpolated.
+int nearest_corner(const VertexOrigin *origin);
+
+// Whether a primitive's extension has a texture on a UV set.
+bool extension_reads_set(const Writer *writer, json_t *primitive, const char *name, uint32_t set);
+
+// Brings the extensions of a resampled primitive in line with its new vertices.
+void carry_extensions(Writer *writer, const GltfPrimitive *source, const Geometry *geometry, json_t *primitive);
+
+// Removes an extension from an object, with one warning for each name: "NAME is removed where REASON".
+void drop_extension(Writer *writer, json_t *object, const char *name, const char *reason);
 
 // Gives a primitive the geometry's lightmap UVs, and returns the number of their set.
 uint32_t add_lightmap_set(Writer *writer, json_t *primitive, const Geometry *geometry);
@@ -59,5 +72,8 @@ bool renderer_is_unchanged(const Entity *entity, const ModelNode *original);
 // Gives the nodes their meshes and their lightmaps.
 void write_meshes(Writer *writer, const SavedNodes *nodes, const Lightings *lightings, const Identities *identities);
 
-// Drops the data, and the names of extensions, that only what has been replaced had a use for.
+// Drops what no scene uses, and the extensions that no longer hold. The other three are its steps.
 void sweep(Writer *writer);
+void drop_broken_extensions(Writer *writer);
+void trim_views(Writer *writer, const bool *accessor_is_used);
+void update_extension_lists(Writer *writer);

@@ -81,26 +81,28 @@ static json_t *add_floats(Writer *writer, const void *floats, const Geometry *ge
     return succeeds(writer, floats) ? add_accessor(writer, &elements, TARGET_VERTICES, bounds) : NULL;
 }
 
-json_t *add_uvs(Writer *writer, const Float2 *uvs, uint32_t count) {
-    return add_floats(writer, uvs, &(Geometry){.vertex_count = count}, 2, false);
+json_t *add_vertex_floats(Writer *writer, const void *floats, uint32_t count, uint32_t width) {
+    return add_floats(writer, floats, &(Geometry){.vertex_count = count}, width, false);
 }
 
-static json_t *add_indices(Writer *writer, const Geometry *geometry) {
-    GltfElements indices = {.data = (uint8_t *)geometry->indices,
-                            .count = 3 * geometry->triangle_count,
-                            .component_type = GLTF_UNSIGNED_INT,
-                            .width = 1,
-                            .element_size = 4};
+json_t *add_indices(Writer *writer, const uint32_t *values, uint32_t count, uint32_t vertex_count) {
+    GltfElements indices = {
+        .data = (uint8_t *)values, .count = count, .component_type = GLTF_UNSIGNED_INT, .width = 1, .element_size = 4};
     OWNED uint16_t *narrow = NULL;
-    if (geometry->vertex_count <= UINT16_MAX) { // The index 65535 itself means "restart" to a GPU.
-        narrow = NEW(writer->cx, uint16_t, indices.count);
+    if (vertex_count <= UINT16_MAX) { // The index 65535 itself means "restart" to a GPU.
+        narrow = NEW(writer->cx, uint16_t, count);
         if (!succeeds(writer, narrow)) return NULL;
-        for (size_t i = 0; i < indices.count; i++) narrow[i] = (uint16_t)geometry->indices[i];
+        for (size_t i = 0; i < count; i++) narrow[i] = (uint16_t)values[i];
         indices.data = (uint8_t *)narrow;
         indices.component_type = GLTF_UNSIGNED_SHORT;
         indices.element_size = 2;
     }
     return add_accessor(writer, &indices, TARGET_INDICES, false);
+}
+
+static void put_triangles(Writer *writer, json_t *primitive, const Geometry *geometry) {
+    put(writer, primitive, "indices",
+        add_indices(writer, geometry->indices, 3 * geometry->triangle_count, geometry->vertex_count));
 }
 
 // ---- UV sets ----
@@ -140,7 +142,18 @@ static bool reads_set(json_t *at, uint32_t set) {
     return false;
 }
 
+// One such as EXT_structural_metadata keeps its textures at the root.
+bool extension_reads_set(const Writer *writer, json_t *primitive, const char *name, uint32_t set) {
+    return reads_set(json_object_get(json_object_get(primitive, "extensions"), name), set) ||
+           reads_set(json_object_get(json_object_get(writer->root, "extensions"), name), set);
+}
+
 static bool texture_uses(const Writer *writer, json_t *primitive, uint32_t set) {
+    const char *name;
+    json_t *extension;
+    json_object_foreach(json_object_get(primitive, "extensions"), name, extension) {
+        if (extension_reads_set(writer, primitive, name, set)) return true;
+    }
     json_t *variants = json_object_get(json_object_get(primitive, "extensions"), "KHR_materials_variants");
     json_t *mappings = json_object_get(variants, "mappings");
     for (size_t i = 0; i <= json_array_size(mappings); i++) {
@@ -186,20 +199,21 @@ uint32_t add_lightmap_set(Writer *writer, json_t *primitive, const Geometry *geo
 
 // ---- From a file's primitive ----
 
-// Joints, their weights and whole numbers such as ids have no values in between.
+// Joints, their weights, IDs and other whole numbers have no values in between.
 static bool can_blend(const char *name, const GltfElements *elements) {
     return is_vector(elements) && strstr(name, "JOINTS_") != name && strstr(name, "WEIGHTS_") != name &&
+           strstr(name, "_FEATURE_ID") != name && strcmp(name, "_BATCHID") != 0 &&
            (elements->normalized || elements->component_type == GLTF_FLOAT);
 }
 
-static int heaviest_corner(const VertexOrigin *origin) {
+int nearest_corner(const VertexOrigin *origin) {
     int corner = origin->weights[1] > origin->weights[0];
     return origin->weights[2] > origin->weights[corner] ? 2 : corner;
 }
 
-static bool is_blend(const VertexOrigin *origin) { return origin->weights[heaviest_corner(origin)] != 1; }
+static bool is_blend(const VertexOrigin *origin) { return origin->weights[nearest_corner(origin)] != 1; }
 
-// `result` starts as the heaviest corner. A direction keeps that one's length, and a tangent its handedness.
+// `result` starts as the nearest corner. A direction keeps that one's length, and a tangent its handedness.
 static void blend_element(const GltfElements *source, const VertexOrigin *origin, bool direction,
                           const GltfElements *result, size_t vertex) {
     size_t width = source->width, blended = direction ? minu(3, source->width) : width;
@@ -242,7 +256,7 @@ static bool resample(Context *cx, const char *name, bool direction, const Geomet
     if (!result.data) return false;
     for (size_t i = 0; i < result.count; i++) {
         const VertexOrigin *origin = &geometry->origins[i];
-        memcpy(result.data + i * size, elements->data + origin->vertices[heaviest_corner(origin)] * size, size);
+        memcpy(result.data + i * size, elements->data + origin->vertices[nearest_corner(origin)] * size, size);
         if (blends && is_blend(origin)) blend_element(elements, origin, direction, &result, i);
     }
     mem_free(elements->data);
@@ -297,9 +311,10 @@ json_t *resample_primitive(Writer *writer, const GltfPrimitive *source, const Ge
                             json_array_get(json_object_get(primitive, "targets"), i));
     if (displaced != NO_INDEX) renumber_set(writer, primitive, displaced, stale_set);
 
-    put(writer, primitive, "indices", add_indices(writer, geometry));
+    put_triangles(writer, primitive, geometry);
     if (index_from(json_object_get(primitive, "mode")) != GLTF_TRIANGLES) json_object_del(primitive, "mode");
     remove_within(primitive, "extensions", "KHR_draco_mesh_compression");
+    carry_extensions(writer, source, geometry, primitive);
     return primitive;
 }
 
@@ -353,6 +368,6 @@ json_t *write_primitive(Writer *writer, const Geometry *geometry, json_t *materi
         sets = set + 1;
     }
     fill_sets_below(writer, primitive, sets, geometry, NULL);
-    put(writer, primitive, "indices", add_indices(writer, geometry));
+    put_triangles(writer, primitive, geometry);
     return primitive;
 }

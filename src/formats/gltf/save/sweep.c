@@ -1,242 +1,292 @@
-// An extension that Luxel does not know may hold the index of any accessor or view. So the source's items never move,
-// and one is dropped only if it was seen to be in use and no longer is. New items fill the gaps.
+// Mark and sweep: only what a scene, an animation or an extension reaches is written. Anything else could copy any file
+// beside the scene into the output.
+//
+// An unknown extension may hold the index of any item, so the source's items never move. One that is dropped leaves a
+// placeholder, unless it is last. New accessors and views fill such gaps.
+#include "formats/bytes.h"
 #include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/references.h"
+#include "formats/gltf/uri.h"
+#include "formats/image_file.h"
 
-// The name of the stand-in that holds a gap open.
-#define GAP_NAME "LUXEL_unused"
+#define PLACEHOLDER "LUXEL_unused"
 
-typedef ARRAY(json_t *) References;
+typedef struct Marks {
+    bool *used;
+    uint32_t count, source_count;
+} Marks;
 
-// Gathers the values at a path of keys, such as "skins/*/name".
-static void gather_path(Writer *writer, json_t *at, const char *path, References *found) {
-    size_t length = strcspn(path, "/");
-    const char *rest = path + length + (path[length] == '/'), *key;
-    json_t *value;
-    if (!at) return;
-    if (!length) {
-        succeeds(writer, array_push(writer->cx, found, at));
-    } else if (path[0] != '*') {
-        gather_path(writer, json_object_getn(at, path, length), rest, found);
-    } else {
-        json_object_foreach(at, key, value) gather_path(writer, value, rest, found);
-        for (size_t i = 0; i < json_array_size(at); i++) gather_path(writer, json_array_get(at, i), rest, found);
+typedef struct Sweep {
+    Writer *writer;
+    Marks lists[LIST_COUNT];
+    bool *view_has_owner;   // For each of the source's views: whether glTF's own schema says what it holds.
+    bool *image_is_vouched; // For each image: whether an unknown extension names it, and so may know its format.
+    References pending;
+} Sweep;
+
+static void sweep_free(Sweep *sweep) {
+    for (GltfList list = 0; list < LIST_COUNT; list++) mem_free(sweep->lists[list].used);
+    mem_free(sweep->view_has_owner);
+    mem_free(sweep->image_is_vouched);
+    array_free(&sweep->pending);
+}
+
+static const char *name_of(json_t *item) { return gltf_name((Json){item, item}); }
+static bool is_placeholder(json_t *item) { return !strcmp(name_of(item), PLACEHOLDER); }
+
+// By content: a format that Luxel decodes, or one that glTF's extensions and engines use.
+static bool is_image_file(Span file) {
+    static const char *const SIGNATURES[] = {"\xabKTX ", "DDS ", "sB",   "\x13\xab\xa1\x5c", "GIF8", "BM",
+                                             "II*",      "qoif", "<svg", "\xff\x0a"};
+    for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++)
+        if (span_has_at(file, 0, SIGNATURES[i])) return true;
+    return image_media_type(file) || span_has_at(file, 4, "ftypavi") || span_has_at(file, 4, "JXL ");
+}
+
+// ---- Marking ----
+
+// A number that may be no index at all does not keep what is plainly something else's.
+static bool is_plausible(const Sweep *sweep, Reference reference) {
+    if (is_placeholder(item_in(sweep->writer, LIST_NAMES[reference.list], reference.index))) return false;
+    if (reference.list == LIST_IMAGES) return is_image_file(sweep->writer->source->images[reference.index]);
+    return reference.list != LIST_VIEWS || !sweep->view_has_owner[reference.index];
+}
+
+static bool has_bad_content(const Sweep *sweep, uint32_t image) {
+    return image < sweep->lists[LIST_IMAGES].source_count && !sweep->image_is_vouched[image] &&
+           !is_image_file(sweep->writer->source->images[image]);
+}
+
+static void mark_item(Sweep *sweep, GltfList list, uint32_t index) {
+    if (sweep->lists[list].used[index]) return;
+    sweep->lists[list].used[index] = true;
+    if (list != LIST_IMAGES || !has_bad_content(sweep, index))
+        find_references(sweep->writer, LIST_NAMES[list], item_in(sweep->writer, LIST_NAMES[list], index),
+                        &sweep->pending);
+}
+
+static void mark_pending(Sweep *sweep) {
+    while (sweep->pending.count && !sweep->writer->failed) {
+        Reference reference = sweep->pending.at[--sweep->pending.count];
+        Marks *marks = &sweep->lists[reference.list];
+        if (reference.index >= (reference.evidence == BY_SCHEMA ? marks->count : marks->source_count) ||
+            (reference.evidence == BY_VALUE_ALONE && !is_plausible(sweep, reference)))
+            continue;
+        if (reference.list == LIST_IMAGES && reference.evidence == BY_EXTENSION_KEY &&
+            has_bad_content(sweep, reference.index)) {
+            sweep->image_is_vouched[reference.index] = true;
+            marks->used[reference.index] = false;
+        }
+        mark_item(sweep, reference.list, reference.index);
     }
 }
 
-// Gathers the values of every member called `name`, at any depth but within extras.
-static void gather_members(Writer *writer, json_t *at, const char *name, References *found) {
+// A sampler that no channel uses becomes a copy of one that is used, so that the others keep their indices.
+static void replace_unused_samplers(Writer *writer, json_t *animation) {
+    json_t *channels = json_object_get(animation, "channels"), *samplers = json_object_get(animation, "samplers");
+    json_t *any_used = NULL;
+    OWNED bool *used = NEW(writer->cx, bool, json_array_size(samplers));
+    if (!succeeds(writer, used)) return;
+    for (size_t i = 0; i < json_array_size(channels); i++) {
+        uint32_t sampler = index_from(json_object_get(json_array_get(channels, i), "sampler"));
+        if (sampler < json_array_size(samplers)) used[sampler] = true, any_used = json_array_get(samplers, sampler);
+    }
+    for (size_t i = 0; any_used && i < json_array_size(samplers); i++)
+        if (!used[i]) json_array_set(samplers, i, any_used);
+    if (!any_used) json_object_del(animation, "samplers");
+}
+
+// Unused nodes, skins and materials stay, less their data. So their unknown extensions stay, with what those refer to.
+static bool stays_when_unused(GltfList list) {
+    return list == LIST_NODES || list == LIST_SKINS || list == LIST_MATERIALS;
+}
+
+static void mark_from_roots(Sweep *sweep) {
+    Writer *writer = sweep->writer;
     const char *key;
     json_t *value;
-    json_object_foreach(at, key, value) {
-        if (!strcmp(key, name))
-            succeeds(writer, array_push(writer->cx, found, value));
-        else if (strcmp(key, "extras") != 0)
-            gather_members(writer, value, name, found);
+    json_object_foreach(writer->root, key, value) {
+        GltfList list = 0;
+        while (list < LIST_COUNT && strcmp(key, LIST_NAMES[list]) != 0) list++;
+        if (list != LIST_COUNT && !stays_when_unused(list)) continue;
+        size_t kept = sweep->pending.count, first = kept;
+        find_references(writer, key, value, &sweep->pending);
+        for (size_t i = first; i < sweep->pending.count; i++) {
+            Evidence evidence = sweep->pending.at[i].evidence;
+            if (list == LIST_COUNT || evidence == BY_EXTENSION_KEY || evidence == BY_VALUE_ALONE)
+                sweep->pending.at[kept++] = sweep->pending.at[i];
+        }
+        sweep->pending.count = kept;
     }
-    for (size_t i = 0; i < json_array_size(at); i++) gather_members(writer, json_array_get(at, i), name, found);
+    for (GltfList list = 0; list < LIST_ACCESSORS; list++)
+        for (uint32_t i = sweep->lists[list].source_count; i < sweep->lists[list].count; i++) mark_item(sweep, list, i);
+    mark_pending(sweep);
 }
 
-static void gather_accessors(Writer *writer, json_t *root, References *found) {
-    static const char *const PATHS[] = {"meshes/*/primitives/*/indices",
-                                        "meshes/*/primitives/*/attributes/*",
-                                        "meshes/*/primitives/*/targets/*/*",
-                                        "skins/*/inverseBindMatrices",
-                                        "animations/*/samplers/*/input",
-                                        "animations/*/samplers/*/output",
-                                        "nodes/*/extensions/EXT_mesh_gpu_instancing/attributes/*"};
-    for (size_t i = 0; i < COUNT_OF(PATHS); i++) gather_path(writer, root, PATHS[i], found);
-}
+static bool mark(Sweep *sweep) {
+    Writer *writer = sweep->writer;
+    for (GltfList list = 0; list < LIST_COUNT; list++) {
+        uint32_t count = count_in(writer, LIST_NAMES[list]);
+        sweep->lists[list] = (Marks){NEW(writer->cx, bool, count), count, gltf_count(writer->source, LIST_NAMES[list])};
+        if (!succeeds(writer, sweep->lists[list].used)) return false;
+    }
+    uint32_t view_count = sweep->lists[LIST_VIEWS].source_count;
+    sweep->view_has_owner = NEW(writer->cx, bool, view_count);
+    sweep->image_is_vouched = NEW(writer->cx, bool, sweep->lists[LIST_IMAGES].count);
+    if (!succeeds(writer, sweep->view_has_owner && sweep->image_is_vouched)) return false;
 
-static void gather_views(Writer *writer, json_t *root, References *found) {
-    gather_members(writer, root, "bufferView", found);
-}
-
-// One of the two lists that are swept.
-typedef struct List {
-    const char *name;
-    void (*gather)(Writer *writer, json_t *root, References *found);
-    uint32_t source_count;
-    bool *dead; // For each of the source's items. Owned.
-} List;
-
-static void list_free(List *list) { mem_free(list->dead); }
-
-static void mark_index(const List *list, const json_t *index, bool dead) {
-    if (index_from(index) < list->source_count) list->dead[index_from(index)] = dead;
-}
-
-static void mark_used(Writer *writer, const List *list, json_t *root, bool dead) {
-    OWNED References found = {0};
-    list->gather(writer, root, &found);
-    for (size_t i = 0; i < found.count; i++) mark_index(list, found.at[i], dead);
-}
-
-static bool find_dead(Writer *writer, List *list) {
-    list->source_count = gltf_count(writer->source, list->name);
-    list->dead = NEW(writer->cx, bool, list->source_count);
-    if (!succeeds(writer, list->dead)) return false;
-    for (uint32_t i = 0; i < list->source_count; i++)
-        list->dead[i] = !strcmp(gltf_name(gltf_item(writer->source, list->name, i)), GAP_NAME);
-    mark_used(writer, list, writer->source->json.value, true);
-    mark_used(writer, list, writer->root, false);
+    OWNED References all = {0};
+    find_all_references(writer, writer->source->json.value, &all);
+    for (size_t i = 0; i < all.count; i++)
+        if (all.at[i].list == LIST_VIEWS && all.at[i].evidence == BY_SCHEMA && all.at[i].index < view_count)
+            sweep->view_has_owner[all.at[i].index] = true;
+    for (uint32_t i = 0; i < count_in(writer, "animations"); i++)
+        replace_unused_samplers(writer, item_in(writer, "animations", i));
+    mark_from_roots(sweep);
     return !writer->failed;
 }
 
-static void spare_every_number(const List *list, json_t *at) {
+// ---- Sweeping the lists above accessors ----
+
+static void remove_texture_infos(json_t *at, bool are_extensions) {
     const char *key;
     json_t *value;
-    mark_index(list, at, false);
-    json_object_foreach(at, key, value) spare_every_number(list, value);
-    for (size_t i = 0; i < json_array_size(at); i++) spare_every_number(list, json_array_get(at, i));
-}
-
-// Any number in a vendor's extension may be an accessor's, shared with a mesh that has been replaced.
-static void spare_vendor_accessors(Writer *writer, const List *accessors) {
-    static const char *const UNDERSTOOD[] = {"KHR_", "LUXEL_", "EXT_mesh_gpu_", "EXT_meshopt_", "EXT_texture_"};
-    OWNED References groups = {0};
-    gather_members(writer, writer->root, "extensions", &groups);
-    for (size_t i = 0; i < groups.count; i++) {
-        const char *name;
-        json_t *extension;
-        json_object_foreach(groups.at[i], name, extension) {
-            bool understood = false;
-            for (size_t k = 0; k < COUNT_OF(UNDERSTOOD); k++) understood |= strstr(name, UNDERSTOOD[k]) == name;
-            if (!understood) spare_every_number(accessors, extension);
-        }
+    void *next;
+    json_object_foreach_safe(at, next, key, value) {
+        if (!strcmp(key, "extras") || (are_extensions && !has_known_schema(key))) continue;
+        if (json_object_get(value, "index"))
+            json_object_del(at, key);
+        else
+            remove_texture_infos(value, !strcmp(key, "extensions"));
     }
 }
 
-static json_t *gap_accessor(void) {
-    return json_pack("{sssisiss}", "name", GAP_NAME, "componentType", GLTF_FLOAT, "count", 1, "type", "SCALAR");
+static void remove_data(GltfList list, json_t *item) {
+    static const char *const KEYS[] = {"mesh", "skin", "weights", "inverseBindMatrices"};
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) json_object_del(item, KEYS[i]);
+    remove_within(item, "extensions", "EXT_mesh_gpu_instancing");
+    if (list == LIST_MATERIALS) remove_texture_infos(item, false);
 }
 
-static json_t *gap_view(void) { return json_pack("{ss}", "name", GAP_NAME); }
+// The least that is valid glTF. `data` is the accessor or view that a list's placeholders share, or NO_INDEX as yet.
+static json_t *new_placeholder(Writer *writer, GltfList list, uint32_t *data) {
+    static const char WHITE_PIXEL[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\0\0\0\0\x3a\x7e\x9b\x55"
+                                      "\0\0\0\nIDAT\x78\x9c\x63\xf8\x0f\0\1\1\1\0\xb1\x38\xf6\x14"
+                                      "\0\0\0\0IEND\xae\x42\x60\x82";
+    if (list == LIST_MESHES && *data == NO_INDEX) {
+        *data = count_in(writer, "accessors");
+        json_decref(add_item(writer, "accessors",
+                             json_pack("{sisisss[iii]s[iii]}", "componentType", GLTF_FLOAT, "count", 1, "type", "VEC3",
+                                       "min", 0, 0, 0, "max", 0, 0, 0)));
+    } else if (list == LIST_IMAGES && *data == NO_INDEX) {
+        *data = count_in(writer, "bufferViews");
+        json_decref(add_borrowed_view(writer, (Span){(const uint8_t *)WHITE_PIXEL, sizeof WHITE_PIXEL - 1}));
+    }
+    switch (list) {
+    case LIST_MESHES:
+        return json_pack("{sss[{s{si}si}]}", "name", PLACEHOLDER, "primitives", "attributes", "POSITION", (int)*data,
+                         "mode", 0);
+    case LIST_IMAGES:
+        return json_pack("{sssssi}", "name", PLACEHOLDER, "mimeType", "image/png", "bufferView", (int)*data);
+    case LIST_ACCESSORS:
+        return json_pack("{sssisiss}", "name", PLACEHOLDER, "componentType", GLTF_FLOAT, "count", 1, "type", "SCALAR");
+    default: return json_pack("{ss}", "name", PLACEHOLDER);
+    }
+}
 
-// Moves new items into the gaps, and drops the gaps that are left at the end. `data` is null, or moves along.
-static void close_gaps(Writer *writer, const List *list, json_t *(*stand_in)(void), Span *data) {
-    json_t *items = json_object_get(writer->root, list->name);
-    uint32_t first = list->source_count, added = count_in(writer, list->name) - first, place = 0;
+static void truncate_list(Writer *writer, GltfList list, uint32_t count) {
+    json_t *items = json_object_get(writer->root, LIST_NAMES[list]);
+    while (json_array_size(items) > count) json_array_remove(items, json_array_size(items) - 1);
+    if (!count) json_object_del(writer->root, LIST_NAMES[list]);
+}
+
+// Its file, or else its name.
+static const char *label_of(const Writer *writer, GltfList list, uint32_t index) {
+    Json item = gltf_item(writer->source, LIST_NAMES[list], index);
+    const char *uri = json_string_value(member_of(item, "uri").value);
+    return uri && !uri_is_data(uri) ? uri : gltf_name(item);
+}
+
+static void report_unused(const Sweep *sweep, GltfList list) {
+    Writer *writer = sweep->writer;
+    uint32_t count = 0, first = NO_INDEX;
+    for (uint32_t i = 0; i < sweep->lists[list].source_count; i++)
+        if (!sweep->lists[list].used[i] && !is_placeholder(item_in(writer, LIST_NAMES[list], i)))
+            count++, first = minu(first, i);
+    if (count)
+        log_info(writer->cx, "No scene uses %u of the %s, such as %s[%u] \"%.100s\"; what is unused is left out", count,
+                 LIST_NAMES[list], LIST_NAMES[list], first, label_of(writer, list, first));
+}
+
+static void sweep_list(const Sweep *sweep, GltfList list) {
+    Writer *writer = sweep->writer;
+    const Marks *marks = &sweep->lists[list];
+    uint32_t count = marks->count, data = NO_INDEX;
+    if (list == LIST_MESHES || list == LIST_IMAGES) report_unused(sweep, list);
+    while (!stays_when_unused(list) && count && !marks->used[count - 1]) count--;
+    truncate_list(writer, list, count);
+    for (uint32_t i = 0; i < count && !writer->failed; i++) {
+        bool is_no_image = marks->used[i] && list == LIST_IMAGES && has_bad_content(sweep, i);
+        if (is_no_image)
+            log_warning(writer->cx, "images[%u] \"%.100s\" is no image, and is left out", i, label_of(writer, list, i));
+        if (marks->used[i] && !is_no_image) continue;
+        if (stays_when_unused(list))
+            remove_data(list, item_in(writer, LIST_NAMES[list], i));
+        else
+            replace_item(writer, LIST_NAMES[list], i, new_placeholder(writer, list, &data));
+    }
+}
+
+// ---- Sweeping accessors and views ----
+
+static bool is_used(const Marks *marks, uint32_t index) { return index >= marks->count || marks->used[index]; }
+
+// Moves the new items into the gaps. `data` is null, or moves along.
+static void compact_list(const Sweep *sweep, GltfList list, Span *data) {
+    Writer *writer = sweep->writer;
+    const Marks *marks = &sweep->lists[list];
+    json_t *items = json_object_get(writer->root, LIST_NAMES[list]);
+    uint32_t first = marks->source_count, added = (uint32_t)json_array_size(items) - first, end = 0;
     OWNED uint32_t *places = NEW(writer->cx, uint32_t, added);
-    OWNED References found = {0};
-    list->gather(writer, writer->root, &found);
+    OWNED References all = {0};
+    find_all_references(writer, writer->root, &all);
     if (!succeeds(writer, places)) return;
 
-    for (uint32_t i = 0; i < added; i++, place++) {
-        while (place < first && !list->dead[place]) place++;
-        if (place < first) list->dead[place] = false;
-        places[i] = place;
-    }
-    // Before the move, which frees any of these that a dead item holds.
-    for (size_t i = 0; i < found.count; i++)
-        if (index_from(found.at[i]) - first < added)
-            json_integer_set(found.at[i], places[index_from(found.at[i]) - first]);
     for (uint32_t i = 0; i < added; i++) {
+        places[i] = NO_INDEX;
+        if (!is_used(marks, first + i)) continue;
+        while (end < first && marks->used[end]) end++;
+        places[i] = end++;
+    }
+    // Before the move, which frees any of these that an unused item holds.
+    for (const Reference *at = all.at; at && at < all.at + all.count; at++)
+        if (at->list == list && at->evidence == BY_SCHEMA && at->index - first < added)
+            json_integer_set(at->value, places[at->index - first]);
+    for (uint32_t i = 0; i < added; i++) {
+        if (places[i] == NO_INDEX) continue;
         json_array_set(items, places[i], json_array_get(items, first + i));
         if (data) data[places[i]] = data[first + i];
     }
 
-    uint32_t count = maxu(place, first);
-    while (count && count <= first && list->dead[count - 1]) count--;
-    while (json_array_size(items) > count) json_array_remove(items, json_array_size(items) - 1);
-    for (uint32_t i = 0; i < minu(count, first); i++) {
-        if (!list->dead[i]) continue;
-        replace_item(writer, list->name, i, stand_in());
+    uint32_t count = maxu(end, first);
+    while (count > end && !marks->used[count - 1]) count--;
+    truncate_list(writer, list, count);
+    for (uint32_t i = end; i < count; i++) {
+        if (marks->used[i]) continue;
+        replace_item(writer, LIST_NAMES[list], i, new_placeholder(writer, list, NULL));
         if (data) data[i] = (Span){(const uint8_t *)"\0\0\0", 4};
-    }
-    if (!count) json_object_del(writer->root, list->name);
-}
-
-// How a view of the source is used.
-typedef struct Tenancy {
-    bool lost_accessor;
-    uint32_t other_users; // Than the dense accessors that are left, and whose elements take `live_size`.
-    size_t live_size;
-} Tenancy;
-
-// Reads one of the source's accessors, or only its description. One that nothing draws may be malformed.
-static bool read_source_accessor(Writer *writer, uint32_t index, bool with_data, GltfElements *elements) {
-    json_t *holder = json_object();
-    Context cx = context_fork(writer->cx);
-    bool read = put(writer, holder, "accessor", json_integer(index)) &&
-                (with_data ? gltf_read_accessor : gltf_describe_accessor)(&cx, writer->source, (Json){holder, holder},
-                                                                          "accessor", elements);
-    json_decref(holder);
-    if (!read && with_data && !writer->failed) writer->cx->error = cx.error;
-    return with_data ? succeeds(writer, read) : read;
-}
-
-static void survey_views(Writer *writer, const List *accessors, Tenancy *views, uint32_t view_count) {
-    OWNED References found = {0};
-    gather_views(writer, writer->root, &found);
-    for (size_t i = 0; i < found.count; i++)
-        if (index_from(found.at[i]) < view_count) views[index_from(found.at[i])].other_users++;
-
-    for (uint32_t i = 0; i < accessors->source_count; i++) {
-        json_t *accessor = item_in(writer, "accessors", i);
-        uint32_t view = index_from(json_object_get(accessor, "bufferView"));
-        GltfElements elements;
-        if (view >= view_count) continue;
-        if (accessors->dead[i]) {
-            views[view].lost_accessor = true;
-            views[view].other_users--;
-        } else if (!json_object_get(accessor, "sparse") && read_source_accessor(writer, i, false, &elements)) {
-            views[view].live_size += (size_t)elements.count * elements.element_size;
-            views[view].other_users--;
-        }
-    }
-}
-
-// Exporters often put all meshes in one view. Accessors that outlive their neighbours move out, so that it can go.
-static void vacate_views(Writer *writer, const List *accessors) {
-    uint32_t view_count = gltf_count(writer->source, "bufferViews");
-    OWNED Tenancy *views = NEW(writer->cx, Tenancy, view_count);
-    if (!succeeds(writer, views)) return;
-    survey_views(writer, accessors, views, view_count);
-
-    for (uint32_t i = 0; i < accessors->source_count && !writer->failed; i++) {
-        json_t *accessor = item_in(writer, "accessors", i);
-        uint32_t index = index_from(json_object_get(accessor, "bufferView"));
-        if (accessors->dead[i] || index >= view_count) continue;
-        json_t *view = item_in(writer, "bufferViews", index);
-        const Tenancy *use = &views[index];
-        if (!use->lost_accessor || use->other_users || use->live_size >= writer->views.at[index].size ||
-            json_object_get(view, "extensions") || json_object_get(view, "extras"))
-            continue;
-        uint32_t target =
-            json_object_get(view, "byteStride") ? TARGET_VERTICES : index_from(json_object_get(view, "target"));
-        OWNED GltfElements elements = {0};
-        if (read_source_accessor(writer, i, true, &elements))
-            store_elements(writer, accessor, &elements, target == NO_INDEX ? TARGET_NONE : target);
-    }
-}
-
-// A viewer refuses a file that requires a decoder which it lacks, even if nothing is left to decode.
-static void forget_spent_extensions(Writer *writer) {
-    static const char *const PLACES[] = {"meshes/*/primitives/*/extensions/KHR_draco_mesh_compression",
-                                         "bufferViews/*/extensions/EXT_meshopt_compression",
-                                         "bufferViews/*/extensions/KHR_meshopt_compression",
-                                         "nodes/*/extensions/EXT_mesh_gpu_instancing"};
-    static const char *const LISTS[] = {"extensionsUsed", "extensionsRequired"};
-    for (size_t i = 0; i < COUNT_OF(PLACES); i++) {
-        OWNED References found = {0};
-        gather_path(writer, writer->root, PLACES[i], &found);
-        for (size_t k = 0; k < COUNT_OF(LISTS) && !found.count; k++) {
-            json_t *names = json_object_get(writer->root, LISTS[k]);
-            json_array_remove(names, position_of(names, strrchr(PLACES[i], '/') + 1));
-            if (!json_array_size(names)) json_object_del(writer->root, LISTS[k]);
-        }
     }
 }
 
 void sweep(Writer *writer) {
-    SCOPED(list_free) List accessors = {.name = "accessors", .gather = gather_accessors};
-    SCOPED(list_free) List views = {.name = "bufferViews", .gather = gather_views};
-    if (!writer->source || writer->failed || !find_dead(writer, &accessors)) return;
-    spare_vendor_accessors(writer, &accessors);
-    vacate_views(writer, &accessors);
-    close_gaps(writer, &accessors, gap_accessor, NULL);
-    if (!find_dead(writer, &views)) return;
-    close_gaps(writer, &views, gap_view, writer->views.at);
+    SCOPED(sweep_free) Sweep sweep = {.writer = writer};
+    if (!writer->source || writer->failed) return;
+    drop_broken_extensions(writer);
+    if (!mark(&sweep)) return;
+    for (GltfList list = 0; list < LIST_ACCESSORS; list++) sweep_list(&sweep, list);
+    trim_views(writer, sweep.lists[LIST_ACCESSORS].used);
+    if (!writer->failed) compact_list(&sweep, LIST_ACCESSORS, NULL);
+    if (!writer->failed) compact_list(&sweep, LIST_VIEWS, writer->views.at);
     writer->views.count = count_in(writer, "bufferViews");
-    forget_spent_extensions(writer);
+    update_extension_lists(writer);
 }

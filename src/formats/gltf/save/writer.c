@@ -211,6 +211,7 @@ void writer_close(Writer *writer) {
     array_free(&writer->views);
     map_free(&writer->materials);
     map_free(&writer->images);
+    map_free(&writer->warned);
     json_decref(writer->root);
 }
 
