@@ -27,7 +27,7 @@ typedef struct Bench {
     ARRAY(uint32_t) subset; // Cells.
 } Bench;
 
-// Each has an entry for every cell of the subset.
+// Each has an entry for every texel of the subset.
 typedef struct Truth {
     vec3 *halves[2];
     float floor;
@@ -48,8 +48,8 @@ static vec3 *new_readings(const Bench *bench) {
 static vec3 *read_layers(const Bench *bench) {
     vec3 *readings = new_readings(bench);
     for (uint32_t layer = PASS_DIRECT; layer <= PASS_INDIRECT; layer++)
-        for (size_t i = 0; bench->bake.layers[layer] && i < bench->subset.count; i++)
-            readings[i] += xyz(unpack4(bench->bake.layers[layer][bench->subset.at[i]]));
+        for (size_t i = 0; bench->bake.passes[layer] && i < bench->subset.count; i++)
+            readings[i] += xyz(unpack4(bench->bake.passes[layer][bench->subset.at[i]]));
     return readings;
 }
 
@@ -57,7 +57,7 @@ static Float4 *load_peer(const Bench *bench, const char *folder, const char *nam
     Context *cx = &bench->app->cx;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    size_t size = bench->bake.atlas.cell_count * sizeof(Float4);
+    size_t size = bench->bake.atlas.texel_count * sizeof(Float4);
     Bytes bytes = {0};
     check(bench, file_read(cx, path, size, &bytes) &&
                      (bytes.count == size || fail(cx, LX_ERROR_IO, "%s is of another layout", path)));
@@ -93,13 +93,13 @@ static void choose_subset(Bench *bench, const char *peer) {
     Context *cx = &bench->app->cx;
     const Atlas *atlas = &bench->bake.atlas;
     OWNED Float4 *covered = peer ? load_peer(bench, peer, "half_0") : NULL;
-    bench->in_subset = NEW(cx, bool, atlas->cell_count);
+    bench->in_subset = NEW(cx, bool, atlas->texel_count);
     check(bench, bench->in_subset);
     uint32_t one_in = (uint32_t)(bench->bake.report.texels / SUBSET_TEXELS) + 1;
-    for (uint32_t cell = 0; cell < atlas->cell_count; cell++) {
-        bench->in_subset[cell] =
-            is_to_trace(atlas, (int)cell) && (covered ? covered[cell].w > 0 : hash32(cell) % one_in == 0);
-        check(bench, !bench->in_subset[cell] || array_push(cx, &bench->subset, cell));
+    for (uint32_t texel = 0; texel < atlas->texel_count; texel++) {
+        bench->in_subset[texel] =
+            is_to_trace(atlas, (int)texel) && (covered ? covered[texel].w > 0 : hash32(texel) % one_in == 0);
+        check(bench, !bench->in_subset[texel] || array_push(cx, &bench->subset, texel));
     }
 }
 

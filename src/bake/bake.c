@@ -104,7 +104,7 @@ static bool finish(Context *cx, Bake *bake) {
     store_probes(bake);
     return denoise(cx, bake) && sum_passes(cx, bake) && scheduler_announce(cx, &bake->scheduler, "stitch", 0.97f) &&
            stop_leaks(cx, bake) && dilate(cx, bake, bake->light) && dilate(cx, bake, bake->direction) &&
-           stitch_seams(cx, bake) && warn_of_darkness(cx, bake) && fill_pages(cx, bake) &&
+           stitch_seams(cx, bake) && warn_of_black_receivers(cx, bake) && fill_pages(cx, bake) &&
            scheduler_announce(cx, &bake->scheduler, "done", 1);
 }
 

@@ -42,12 +42,12 @@ struct Bake {
 
     // These are from `scratch`, and have an entry for each of the atlas's cells.
     DenoiserFeatures *features;
-    Float4 *layers[BAKE_PASSES]; // Means. Null for a layer that could only be black, or is not wanted.
+    Float4 *passes[BAKE_PASSES]; // Means. Null for a pass that could only be black, or is not wanted.
     Float4 *light;               // The layers' sum, which takes their place.
     Float4 *direction;           // The mean of the directions that it comes from. Or null.
 };
 #define BAKE_CLOSED ((Bake){.checkpoint.journal = JOURNAL_CLOSED})
-#define NEW_CELLS(cx, bake, type) SPILL_NEW(cx, &(bake)->scratch, type, (bake)->atlas.cell_count)
+#define NEW_TEXELS(cx, bake, type) SPILL_NEW(cx, &(bake)->scratch, type, (bake)->atlas.texel_count)
 
 // bake.c. `bake` starts as BAKE_CLOSED, and is to be freed even after a failure.
 bool bake_open(Context *cx, Bake *bake, Device *device, World *world, const lx_bake_options *options);
@@ -59,7 +59,7 @@ void bake_free(Bake *bake);
 // tile_loop.c
 typedef void (*TileJob)(void *user, const Tile *tile);
 bool for_each_tile(Context *cx, Bake *bake, TileJob job, void *user); // On all threads.
-uint32_t window_cells(const Bake *bake); // How many a pass may go over before it calls spill_trim().
+uint32_t window_texels(const Bake *bake); // How many a pass may go over before it calls spill_trim().
 
 bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint); // fingerprint.c
 
@@ -99,13 +99,13 @@ bool trace_probes(Context *cx, Bake *bake); // probes.c: fills `probe_sums`.
 void store_probes(Bake *bake);                // probes.c
 bool denoise_passes(Context *cx, Bake *bake); // denoise.c
 bool pass_is_noisy(const Bake *bake, uint32_t layer);
-bool sum_passes(Context *cx, Bake *bake);             // sum_passes.c: turns `layers` into `light` and `direction`.
-bool stop_leaks(Context *cx, Bake *bake);             // leaks.c
-bool dilate(Context *cx, Bake *bake, Float4 *values); // dilate.c
-bool stitch_seams(Context *cx, Bake *bake);           // stitch_seams.c
-bool warn_of_darkness(Context *cx, Bake *bake);       // black_warnings.c
-bool fill_pages(Context *cx, Bake *bake);             // encode_pages.c
-float light_scale_for(float brightest);               // By which light is divided, to be held in halves.
+bool sum_passes(Context *cx, Bake *bake);              // sum_passes.c: turns `passes` into `light` and `direction`.
+bool stop_leaks(Context *cx, Bake *bake);              // leaks.c
+bool dilate(Context *cx, Bake *bake, Float4 *values);  // dilate.c
+bool stitch_seams(Context *cx, Bake *bake);            // stitch_seams.c
+bool warn_of_black_receivers(Context *cx, Bake *bake); // black_warnings.c
+bool fill_pages(Context *cx, Bake *bake);              // encode_pages.c
+float light_scale_for(float brightest);                // By which light is divided, to be held in halves.
 
 static inline SceneOptions scene_options_of(const Bake *bake) {
     return (SceneOptions){

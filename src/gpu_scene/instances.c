@@ -30,7 +30,7 @@ static bool add_bake(Context *cx, GpuScene *scene, const BakedLighting *lighting
         Page page = {.width = source->width,
                      .height = source->height,
                      .scale = source->scale,
-                     .first_cell = last->first_cell + last->width * last->height};
+                     .first_texel = last->first_texel + last->width * last->height};
         if (!scene_borrow(cx, scene, lighting, source->light, light_size(source), &page.light) ||
             !scene_borrow(cx, scene, lighting, source->direction, direction_size(source), &page.direction) ||
             !array_push(cx, &store->pages, page))

@@ -106,7 +106,7 @@ bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint) {
     hash = hash_volumes(set, hash);
     HASH_RUN(&bake->options, samples, texels_per_meter);
     HASH_RUN(&bake->options, max_texels, probes);
-    HASH_ARRAY(bake->atlas.owners, bake->atlas.cell_count);
+    HASH_ARRAY(bake->atlas.owners, bake->atlas.texel_count);
 
     OWNED Map seen = {0};
     for (size_t i = 0; i < set->meshes.count; i++) {

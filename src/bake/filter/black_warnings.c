@@ -12,19 +12,19 @@ typedef struct Tally {
 
 static void count_texels(Bake *bake, Tally *tallies) {
     const Atlas *atlas = &bake->atlas;
-    uint32_t owner = 0, window = window_cells(bake);
+    uint32_t owner = 0, window = window_texels(bake);
     Tally *tally = NULL;
-    for (uint32_t cell = 0; cell < atlas->cell_count; cell++) {
-        if (cell % window == 0) spill_trim(&bake->scratch);
-        uint32_t flags = bake->features[cell].flags;
+    for (uint32_t texel = 0; texel < atlas->texel_count; texel++) {
+        if (texel % window == 0) spill_trim(&bake->scratch);
+        uint32_t flags = bake->features[texel].flags;
         if (!has(flags, TEXEL_TRACED)) continue;
-        if (!tally || atlas->owners[cell] != owner) {
-            owner = atlas->owners[cell];
+        if (!tally || atlas->owners[texel] != owner) {
+            owner = atlas->owners[texel];
             const PrimitiveSide *side = atlas_side_of(atlas, owner);
             tally = &tallies[side->placed - bake->set.meshes.at];
             tally->texel_area = square(side->texel_size);
         }
-        bool black = largest(unpack4(bake->light[cell])) == 0;
+        bool black = largest(unpack4(bake->light[texel])) == 0;
         bool buried = has(flags, TEXEL_INVALID) || (black && has(flags, TEXEL_UNDER_BACK | TEXEL_COVERED));
         tally->texels++;
         tally->buried += buried;
@@ -33,7 +33,7 @@ static void count_texels(Bake *bake, Tally *tallies) {
     }
 }
 
-bool warn_of_darkness(Context *cx, Bake *bake) {
+bool warn_of_black_receivers(Context *cx, Bake *bake) {
     OWNED Tally *tallies = NEW(cx, Tally, bake->set.meshes.count);
     if (!tallies) return false;
     count_texels(bake, tallies);

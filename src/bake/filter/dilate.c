@@ -1,4 +1,4 @@
-// Fills each chart's gutter from the chart's own texels.
+// Fills each chart's padding from the chart's own texels.
 #include "bake/raster/texel_samples.h"
 #include "bake/stages.h"
 
@@ -10,18 +10,18 @@ typedef struct Dilation {
 static void dilate_tile(void *user, const Tile *tile) {
     const Dilation *dilation = user;
     const Atlas *atlas = dilation->atlas;
-    FOR_EACH_CELL(tile) {
-        if (!atlas->owners[cell] || has(atlas->owners[cell], TOUCHED)) continue;
+    FOR_EACH_TEXEL(tile) {
+        if (!atlas->owners[texel] || has(atlas->owners[texel], TOUCHED)) continue;
         vec4 sum = {0};
         float count = 0;
         // The diagonals count only where nothing is nearer.
-        for (uint32_t way = 0; way < DIRECTIONS && (way != AXIS_DIRECTIONS || count == 0); way++) {
-            uint32_t other = chart_neighbour(atlas, tile, x, y, way);
+        for (uint32_t dir = 0; dir < DIRECTIONS && (dir != AXIS_DIRECTIONS || count == 0); dir++) {
+            uint32_t other = chart_neighbour(atlas, tile, x, y, dir);
             if (other == NONE) continue;
             sum += unpack4(dilation->values[other]);
             count++;
         }
-        if (count > 0) dilation->values[cell] = pack4(sum / count);
+        if (count > 0) dilation->values[texel] = pack4(sum / count);
     }
 }
 

@@ -21,21 +21,21 @@ static float telling_contrast(uint32_t flags) {
     return has(flags, TEXEL_COVERED | TEXEL_INSIDE) ? 0 : has(flags, TEXEL_CRAMPED) ? 8 : 1000;
 }
 
-static float brightness(const Bake *bake, uint32_t cell) { return luminance(unpack4(bake->light[cell])); }
+static float brightness(const Bake *bake, uint32_t texel) { return luminance(unpack4(bake->light[texel])); }
 
-static bool is_walled_off(uint32_t mine, uint32_t theirs, uint32_t way) {
-    return has(mine, 1u << way) || has(theirs, 1u << (way ^ 1)) || has(mine ^ theirs, TEXEL_COVERED);
+static bool is_walled_off(uint32_t mine, uint32_t theirs, uint32_t dir) {
+    return has(mine, 1u << dir) || has(theirs, 1u << (dir ^ 1)) || has(mine ^ theirs, TEXEL_COVERED);
 }
 
 // The neighbour whose light a hidden texel takes, or NONE.
 static uint32_t donor_for(const Bake *bake, const Tile *tile, int x, int y) {
-    uint32_t cell = cell_of(tile, x, y), flags = bake->features[cell].flags, donors[DIRECTIONS], count = 0;
+    uint32_t texel = texel_at(tile, x, y), flags = bake->features[texel].flags, donors[DIRECTIONS], count = 0;
     bool inverted = false; // Open space that sees this solid's backs: it is wound inside out.
-    for (uint32_t way = 0; way < DIRECTIONS && hiddenness(flags); way++) {
-        uint32_t other = chart_neighbour(&bake->atlas, tile, x, y, way);
+    for (uint32_t dir = 0; dir < DIRECTIONS && hiddenness(flags); dir++) {
+        uint32_t other = chart_neighbour(&bake->atlas, tile, x, y, dir);
         if (other == NONE) continue;
         uint32_t theirs = bake->features[other].flags;
-        if (!is_walled_off(flags, theirs, way) || hiddenness(theirs) >= hiddenness(flags)) continue;
+        if (!is_walled_off(flags, theirs, dir) || hiddenness(theirs) >= hiddenness(flags)) continue;
         inverted |= has(theirs, TEXEL_INSIDE) && !has(theirs, TEXEL_CRAMPED);
         donors[count++] = other;
     }
@@ -45,27 +45,27 @@ static uint32_t donor_for(const Bake *bake, const Tile *tile, int x, int y) {
         if (inverted && has(bake->features[donors[i]].flags, TEXEL_CRAMPED)) continue;
         if (donor == NONE || 2 * brightness(bake, donors[i]) < brightness(bake, donor)) donor = donors[i];
     }
-    return donor != NONE && telling_contrast(flags) * brightness(bake, cell) <= brightness(bake, donor) ? donor : NONE;
+    return donor != NONE && telling_contrast(flags) * brightness(bake, texel) <= brightness(bake, donor) ? donor : NONE;
 }
 
 // Flags are being read, so a buried texel is marked by its light's fourth number for now.
 static void bury(void *user, const Tile *tile) {
     const Pass *pass = user;
-    FOR_EACH_CELL(tile) {
-        uint32_t donor = donor_for(pass->bake, tile, x, y), source = donor == NONE ? (uint32_t)cell : donor;
-        pass->light[cell] = pack4(with_w(unpack4(pass->bake->light[source]), donor != NONE));
-        if (pass->direction) pass->direction[cell] = pass->bake->direction[source];
+    FOR_EACH_TEXEL(tile) {
+        uint32_t donor = donor_for(pass->bake, tile, x, y), source = donor == NONE ? (uint32_t)texel : donor;
+        pass->light[texel] = pack4(with_w(unpack4(pass->bake->light[source]), donor != NONE));
+        if (pass->direction) pass->direction[texel] = pass->bake->direction[source];
     }
 }
 
 static void flag_buried(void *user, const Tile *tile) {
     const Bake *bake = user;
-    FOR_EACH_CELL(tile) bake->features[cell].flags |= bake->light[cell].w != 0 ? TEXEL_INVALID : 0;
+    FOR_EACH_TEXEL(tile) bake->features[texel].flags |= bake->light[texel].w != 0 ? TEXEL_INVALID : 0;
 }
 
 // Whether the neighbour that way is across a wall, and has open surface of its own to leak onto.
-static bool could_leak(uint32_t mine, uint32_t theirs, uint32_t way) {
-    if (!has(mine, 1u << way) || !has(theirs, 1u << (way ^ 1))) return false;
+static bool could_leak(uint32_t mine, uint32_t theirs, uint32_t dir) {
+    if (!has(mine, 1u << dir) || !has(theirs, 1u << (dir ^ 1))) return false;
     if (has(theirs, TEXEL_MOVED | TEXEL_INVALID | TEXEL_COVERED) || has(theirs & ~mine, TEXEL_INSIDE)) return false;
     return !has(theirs, TEXEL_CRAMPED) || (!has(mine, TEXEL_INVALID) && hiddenness(theirs) <= hiddenness(mine));
 }
@@ -73,20 +73,20 @@ static bool could_leak(uint32_t mine, uint32_t theirs, uint32_t way) {
 static void dim(void *user, const Tile *tile) {
     const Pass *pass = user;
     const Bake *bake = pass->bake;
-    FOR_EACH_CELL(tile) {
-        uint32_t flags = bake->features[cell].flags;
-        vec3 light = xyz(unpack4(bake->light[cell]));
-        for (uint32_t way = 0; way < DIRECTIONS && has(flags, TEXEL_BLOCKED); way++) {
-            uint32_t other = chart_neighbour(&bake->atlas, tile, x, y, way);
-            if (other != NONE && could_leak(flags, bake->features[other].flags, way))
+    FOR_EACH_TEXEL(tile) {
+        uint32_t flags = bake->features[texel].flags;
+        vec3 light = xyz(unpack4(bake->light[texel]));
+        for (uint32_t dir = 0; dir < DIRECTIONS && has(flags, TEXEL_BLOCKED); dir++) {
+            uint32_t other = chart_neighbour(&bake->atlas, tile, x, y, dir);
+            if (other != NONE && could_leak(flags, bake->features[other].flags, dir))
                 light = min3(light, xyz(unpack4(bake->light[other])));
         }
-        pass->light[cell] = pack4(light);
+        pass->light[texel] = pack4(light);
     }
 }
 
 static bool apply(Context *cx, Bake *bake, TileJob rule, bool with_direction) {
-    Pass pass = {bake, NEW_CELLS(cx, bake, Float4), with_direction ? NEW_CELLS(cx, bake, Float4) : NULL};
+    Pass pass = {bake, NEW_TEXELS(cx, bake, Float4), with_direction ? NEW_TEXELS(cx, bake, Float4) : NULL};
     if (!pass.light || (with_direction && !pass.direction) || !for_each_tile(cx, bake, rule, &pass)) return false;
     spill_release(&bake->scratch, bake->light);
     bake->light = pass.light;

@@ -11,8 +11,8 @@
 
 #define STIFFNESS 25.0f
 #define ITERATIONS 24
-#define PADDING_MOBILITY 4.0f // A gutter's light is only a guess.
-#define SHEETS_AT_ONCE 64
+#define PADDING_MOBILITY 4.0f // The light of padding is only dilated, so it gives way first.
+#define SIDES_AT_ONCE 64
 #define POINTS_AT_ONCE (1u << 16) // Each run is solved by itself, which bounds the memory.
 #define BY_A_WALL (TEXEL_BLOCKED | TEXEL_MOVED | TEXEL_COVERED | TEXEL_INVALID)
 
@@ -31,41 +31,41 @@ typedef struct Stitch {
 typedef struct System {
     ARRAY(Stitch) stitches;
     ARRAY(Unknown) unknowns;
-    Indices cells; // Of the unknowns.
-    Map unknown_by_cell;
-    uint32_t *first_cells; // Of the pages.
+    Indices texels; // Of the unknowns.
+    Map unknown_by_texel;
+    uint32_t *first_texels; // Of the pages.
 } System;
 
 static void system_free(System *system) {
     array_free(&system->stitches);
     array_free(&system->unknowns);
-    array_free(&system->cells);
-    map_free(&system->unknown_by_cell);
-    mem_free(system->first_cells);
+    array_free(&system->texels);
+    map_free(&system->unknown_by_texel);
+    mem_free(system->first_texels);
 }
 
-// A cell that has no owner is held from an earlier bake, and does not give way.
-static vec3 light_at(const Bake *bake, const System *system, uint32_t page, uint32_t cell) {
-    if (bake->atlas.owners[cell]) return unpack4(bake->light[cell]);
-    return held_light(&bake->rebake, page, cell - system->first_cells[page]);
+// A texel that has no owner is kept from an earlier bake, and does not give way.
+static vec3 light_at(const Bake *bake, const System *system, uint32_t page, uint32_t texel) {
+    if (bake->atlas.owners[texel]) return unpack4(bake->light[texel]);
+    return held_light(&bake->rebake, page, texel - system->first_texels[page]);
 }
 
-static bool find_unknown(Context *cx, const Bake *bake, System *system, uint32_t page, uint32_t cell,
+static bool find_unknown(Context *cx, const Bake *bake, System *system, uint32_t page, uint32_t texel,
                          uint32_t *unknown) {
-    *unknown = map_get(&system->unknown_by_cell, cell);
+    *unknown = map_get(&system->unknown_by_texel, texel);
     if (*unknown != MAP_ABSENT) return true;
     *unknown = (uint32_t)system->unknowns.count;
-    vec3 light = light_at(bake, system, page, cell);
-    uint32_t owner = bake->atlas.owners[cell];
+    vec3 light = light_at(bake, system, page, texel);
+    uint32_t owner = bake->atlas.owners[texel];
     float mobility = has(owner, TOUCHED) ? 1 : owner ? PADDING_MOBILITY : 0;
     return array_push(cx, &system->unknowns, (Unknown){light, light * mobility}) &&
-           array_push(cx, &system->cells, cell) && map_put(cx, &system->unknown_by_cell, cell, *unknown);
+           array_push(cx, &system->texels, texel) && map_put(cx, &system->unknown_by_texel, texel, *unknown);
 }
 
 // One side of a seam, with the taps that only rounding gives it left out.
 typedef struct Fetch {
     vec4 weights;
-    uint32_t cells[4], count;
+    uint32_t texels[4], count;
     float brightness;
     bool by_a_wall;
 } Fetch;
@@ -76,11 +76,11 @@ static Fetch fetch_at(const Bake *bake, const System *system, uint32_t page, Flo
     float total = 0;
     for (int i = 0; i < 4; i++) {
         if (taps.weights[i] < LAYOUT_ROUNDING) continue;
-        uint32_t cell = system->first_cells[page] + taps.texels[i];
-        fetch.by_a_wall |= has(bake->features[cell].flags, BY_A_WALL);
-        fetch.brightness += taps.weights[i] * luminance(light_at(bake, system, page, cell));
+        uint32_t texel = system->first_texels[page] + taps.texels[i];
+        fetch.by_a_wall |= has(bake->features[texel].flags, BY_A_WALL);
+        fetch.brightness += taps.weights[i] * luminance(light_at(bake, system, page, texel));
         fetch.weights[fetch.count] = taps.weights[i];
-        fetch.cells[fetch.count++] = cell;
+        fetch.texels[fetch.count++] = texel;
         total += taps.weights[i];
     }
     fetch.weights /= total;
@@ -98,7 +98,7 @@ static bool add_stitch(Context *cx, const Bake *bake, System *system, const Seam
     vec3 mass = splat3(0);
     for (int which = 0; which < 2; which++) {
         for (uint32_t i = 0; i < sides[which].count; i++, stitch.count++) {
-            if (!find_unknown(cx, bake, system, seam->pages[which], sides[which].cells[i],
+            if (!find_unknown(cx, bake, system, seam->pages[which], sides[which].texels[i],
                               &stitch.unknowns[stitch.count]))
                 return false;
             stitch.weights[stitch.count] = which ? -sides[which].weights[i] : sides[which].weights[i];
@@ -138,55 +138,55 @@ static bool stitch_points(Context *cx, Bake *bake, System *system, const EdgePoi
         !buffer_read(cx, &found, 0, seams, found.size))
         return false;
 
-    system->stitches.count = system->unknowns.count = system->cells.count = 0;
-    map_free(&system->unknown_by_cell);
+    system->stitches.count = system->unknowns.count = system->texels.count = 0;
+    map_free(&system->unknown_by_texel);
     for (uint32_t i = 0; i < count; i++)
         if (seams[i].pages[1] != NONE && !add_stitch(cx, bake, system, &seams[i])) return false;
     solve(system);
-    for (size_t i = 0; i < system->cells.count; i++)
-        if (bake->atlas.owners[system->cells.at[i]])
-            bake->light[system->cells.at[i]] = pack4(max3(system->unknowns.at[i].light, splat3(0)));
+    for (size_t i = 0; i < system->texels.count; i++)
+        if (bake->atlas.owners[system->texels.at[i]])
+            bake->light[system->texels.at[i]] = pack4(max3(system->unknowns.at[i].light, splat3(0)));
 
     spill_count(&bake->scratch, 2 * (edges.size + found.size) + system->stitches.capacity * sizeof(Stitch) +
                                     system->unknowns.capacity * (sizeof(Unknown) + sizeof(uint32_t)) +
-                                    system->unknown_by_cell.capacity * 2 * sizeof(uint64_t));
+                                    system->unknown_by_texel.capacity * 2 * sizeof(uint64_t));
     spill_trim(&bake->scratch);
     return true;
 }
 
 typedef struct Edges {
     const PrimitiveSide *primitive_sides;
-    Indices of_sheet[SHEETS_AT_ONCE];
+    Indices of_side[SIDES_AT_ONCE];
 } Edges;
 
 static void edges_free(Edges *edges) {
-    for (int i = 0; i < SHEETS_AT_ONCE; i++) array_free(&edges->of_sheet[i]);
+    for (int i = 0; i < SIDES_AT_ONCE; i++) array_free(&edges->of_side[i]);
 }
 
 static bool list_edges(Context *cx, void *user, size_t index) {
     Edges *edges = user;
-    edges->of_sheet[index].count = 0;
-    return list_chart_edges(cx, &edges->primitive_sides[index], &edges->of_sheet[index]);
+    edges->of_side[index].count = 0;
+    return list_chart_edges(cx, &edges->primitive_sides[index], &edges->of_side[index]);
 }
 
 bool stitch_seams(Context *cx, Bake *bake) {
     const Atlas *atlas = &bake->atlas;
-    SCOPED(system_free) System system = {.first_cells = NEW(cx, uint32_t, bake->lighting->page_count)};
+    SCOPED(system_free) System system = {.first_texels = NEW(cx, uint32_t, bake->lighting->page_count)};
     SCOPED(edges_free) Edges edges = {0};
     OWNED EdgePoint *points = NEW(cx, EdgePoint, POINTS_AT_ONCE);
-    if (!system.first_cells || !points) return false;
+    if (!system.first_texels || !points) return false;
     for (size_t i = 0; i < atlas->tiles.count; i++)
-        system.first_cells[atlas->tiles.at[i].page] = atlas->tiles.at[i].first_cell;
+        system.first_texels[atlas->tiles.at[i].page] = atlas->tiles.at[i].first_texel;
 
     uint32_t count = 0;
     for (size_t i = 0; i < atlas->primitive_sides.count; i++) {
-        if (i % SHEETS_AT_ONCE == 0) {
+        if (i % SIDES_AT_ONCE == 0) {
             edges.primitive_sides = &atlas->primitive_sides.at[i];
-            if (!parallel_for(cx, minu((uint32_t)(atlas->primitive_sides.count - i), SHEETS_AT_ONCE), list_edges,
+            if (!parallel_for(cx, minu((uint32_t)(atlas->primitive_sides.count - i), SIDES_AT_ONCE), list_edges,
                               &edges))
                 return false;
         }
-        for (EdgeWalk walk = {.side = &atlas->primitive_sides.at[i], .edges = &edges.of_sheet[i % SHEETS_AT_ONCE]};
+        for (EdgeWalk walk = {.side = &atlas->primitive_sides.at[i], .edges = &edges.of_side[i % SIDES_AT_ONCE]};
              next_edge_point(&walk, &points[count]);) {
             if (++count < POINTS_AT_ONCE) continue;
             if (!stitch_points(cx, bake, &system, points, count)) return false;

@@ -3,8 +3,8 @@
 #include "bake/unwrap/footprints.h"
 #include "base/pool.h"
 
-static bool add_sheet(Context *cx, Atlas *atlas, const BakedLighting *lighting, ChartFinder *finder,
-                      PrimitiveSide side) {
+static bool add_side(Context *cx, Atlas *atlas, const BakedLighting *lighting, ChartFinder *finder,
+                     PrimitiveSide side) {
     const LightmapPage *page = &lighting->pages[side.rect->page];
     vec2 size = vec2((float)page->width, (float)page->height);
     side.scale = unpack2(side.rect->scale) * size;
@@ -31,7 +31,7 @@ static bool add_sheet(Context *cx, Atlas *atlas, const BakedLighting *lighting, 
     return true;
 }
 
-static bool list_sheets(Context *cx, Atlas *atlas, const Snapshot *set, const BakedLighting *lighting) {
+static bool list_sides(Context *cx, Atlas *atlas, const Snapshot *set, const BakedLighting *lighting) {
     OWNED ChartFinder finder = {0};
     atlas->owner_count = 2;
     uint32_t instance = 0;
@@ -49,7 +49,7 @@ static bool list_sheets(Context *cx, Atlas *atlas, const Snapshot *set, const Ba
                                       .instance = instance,
                                       .back = which == SIDE_BACK,
                                       .texel_size = density > 0 ? 1 / density : 0.1f};
-                if (side.rect->lit && !add_sheet(cx, atlas, lighting, &finder, side)) return false;
+                if (side.rect->lit && !add_side(cx, atlas, lighting, &finder, side)) return false;
             }
         }
     }
@@ -65,7 +65,7 @@ static bool list_tiles(Context *cx, Atlas *atlas, const BakedLighting *lighting,
                 Tile tile = {.page = i,
                              .page_width = page->width,
                              .page_height = page->height,
-                             .first_cell = atlas->cell_count,
+                             .first_texel = atlas->texel_count,
                              .x = x,
                              .y = y,
                              .width = minu(page->width - x, ATLAS_TILE_SIZE),
@@ -73,13 +73,13 @@ static bool list_tiles(Context *cx, Atlas *atlas, const BakedLighting *lighting,
                 if (!array_push(cx, &atlas->tiles, tile)) return false;
             }
         }
-        atlas->cell_count += page->width * page->height;
+        atlas->texel_count += page->width * page->height;
     }
     return true;
 }
 
 // Counts each tile's triangles and, once there is room for them, lists them.
-static void deal_triangles(Atlas *atlas, const size_t *first_tiles) {
+static void bin_triangles(Atlas *atlas, const size_t *first_tiles) {
     for (uint32_t i = 0; i < atlas->primitive_sides.count; i++) {
         const PrimitiveSide *side = &atlas->primitive_sides.at[i];
         Tile *tiles = &atlas->tiles.at[first_tiles[side->rect->page]];
@@ -88,7 +88,7 @@ static void deal_triangles(Atlas *atlas, const size_t *first_tiles) {
         for (uint32_t triangle = 0; triangle < side->geometry->triangle_count; triangle++) {
             if (!(world_area(side->geometry, triangle, &side->placed->world_from_local) > 0)) continue;
             Outline outline = outline_of(side, triangle, vec2(0, 0));
-            CellRange near = cells_near(whole_page.width, whole_page.height, 0, &outline, 1.5f);
+            TexelRange near = texels_near(whole_page.width, whole_page.height, 0, &outline, 1.5f);
             for (int row = near.top / ATLAS_TILE_SIZE; row * ATLAS_TILE_SIZE < near.bottom; row++) {
                 for (int column = near.left / ATLAS_TILE_SIZE; column * ATLAS_TILE_SIZE < near.right; column++) {
                     Tile *tile = &tiles[row * columns + column];
@@ -101,7 +101,7 @@ static void deal_triangles(Atlas *atlas, const size_t *first_tiles) {
     }
 }
 
-static bool claim_cells(Context *cx, void *user, size_t index) {
+static bool claim_texels(Context *cx, void *user, size_t index) {
     (void)cx;
     Atlas *atlas = user;
     Tile *tile = &atlas->tiles.at[index];
@@ -111,16 +111,16 @@ static bool claim_cells(Context *cx, void *user, size_t index) {
         SideTriangle listed = atlas->triangles[tile->first_triangle + i];
         const PrimitiveSide *side = &atlas->primitive_sides.at[listed.side];
         Outline outline = outline_of(side, listed.triangle, tile_origin(tile));
-        CellRange near = cells_near(tile->width, tile->height, 0, &outline, FETCH_REACH),
-                  under = cells_near(tile->width, tile->height, 0, &outline, 0.5f);
+        TexelRange near = texels_near(tile->width, tile->height, 0, &outline, FETCH_REACH),
+                   under = texels_near(tile->width, tile->height, 0, &outline, 0.5f);
         for (int y = near.top; y < near.bottom; y++) {
             for (int x = near.left; x < near.right; x++) {
-                uint32_t *owner = atlas->owners ? &atlas->owners[cell_of(tile, x, y)] : &unkept[y][x];
+                uint32_t *owner = atlas->owners ? &atlas->owners[texel_at(tile, x, y)] : &unkept[y][x];
                 if (has(*owner, TOUCHED) || !outline_meets(&outline, x, y, FETCH_REACH)) continue;
                 bool touched = x >= under.left && x < under.right && y >= under.top && y < under.bottom &&
                                outline_meets(&outline, x, y, 0.5f);
                 *owner = owner_of(side, listed.triangle) | touched;
-                tile->texel_count += touched;
+                tile->touched_count += touched;
             }
         }
     }
@@ -129,10 +129,10 @@ static bool claim_cells(Context *cx, void *user, size_t index) {
 
 static bool list_triangles(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas) {
     OWNED size_t *first_tiles = NEW(cx, size_t, lighting->page_count);
-    if (!first_tiles || !list_sheets(cx, atlas, set, lighting) || !list_tiles(cx, atlas, lighting, first_tiles))
+    if (!first_tiles || !list_sides(cx, atlas, set, lighting) || !list_tiles(cx, atlas, lighting, first_tiles))
         return false;
 
-    deal_triangles(atlas, first_tiles);
+    bin_triangles(atlas, first_tiles);
     size_t total = 0;
     for (size_t i = 0; i < atlas->tiles.count; i++) {
         Tile *tile = &atlas->tiles.at[i];
@@ -141,18 +141,18 @@ static bool list_triangles(Context *cx, const Snapshot *set, const BakedLighting
         tile->triangle_count = 0;
     }
     atlas->triangles = NEW(cx, SideTriangle, total);
-    if (atlas->triangles) deal_triangles(atlas, first_tiles);
+    if (atlas->triangles) bin_triangles(atlas, first_tiles);
     return atlas->triangles;
 }
 
 bool atlas_build(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas) {
     if (!list_triangles(cx, set, lighting, atlas)) return false;
-    atlas->owners = NEW(cx, uint32_t, atlas->cell_count);
-    return atlas->owners && parallel_for(cx, atlas->tiles.count, claim_cells, atlas);
+    atlas->owners = NEW(cx, uint32_t, atlas->texel_count);
+    return atlas->owners && parallel_for(cx, atlas->tiles.count, claim_texels, atlas);
 }
 
 bool atlas_sketch(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas) {
-    return list_triangles(cx, set, lighting, atlas) && parallel_for(cx, atlas->tiles.count, claim_cells, atlas);
+    return list_triangles(cx, set, lighting, atlas) && parallel_for(cx, atlas->tiles.count, claim_texels, atlas);
 }
 
 void atlas_free(Atlas *atlas) {
@@ -166,7 +166,7 @@ void atlas_free(Atlas *atlas) {
 
 uint64_t atlas_texel_count(const Atlas *atlas) {
     uint64_t count = 0;
-    for (size_t i = 0; i < atlas->tiles.count; i++) count += atlas->tiles.at[i].texel_count;
+    for (size_t i = 0; i < atlas->tiles.count; i++) count += atlas->tiles.at[i].touched_count;
     return count;
 }
 

@@ -1,13 +1,13 @@
 // The pages of a bake, and which triangles lie where on them.
 //
-// A cell is a texel of a page, used or not. Cells are numbered row by row and page by page. Work goes by tiles.
+// All texels, used or not, are numbered row by row and page by page. Work goes by tiles.
 #pragma once
 
 #include "bake/unwrap/outline.h"
 #include "gpu_scene/gpu_scene.h"
 
 #define ATLAS_TILE_SIZE 64
-#define MAX_CELLS ((1u << 30) - 1)
+#define MAX_ATLAS_TEXELS ((1u << 30) - 1)
 
 // One side of one baked primitive.
 typedef struct PrimitiveSide {
@@ -18,7 +18,7 @@ typedef struct PrimitiveSide {
     uint32_t instance;
     bool back;
     vec2 scale, offset;   // From a lightmap UV to its page, in texels.
-    float texel_size;     // In metres, unless the layout has graded it.
+    float texel_size;     // In metres, before any density falloff.
     uint32_t first_chart; // Among its mesh's, and then among the atlas's.
     uint32_t first_owner;
 } PrimitiveSide;
@@ -28,14 +28,14 @@ typedef struct SideTriangle {
 } SideTriangle;
 
 typedef struct Tile {
-    uint32_t page, page_width, page_height, first_cell; // The last is the page's too.
+    uint32_t page, page_width, page_height, first_texel; // The last is the page's too.
     uint32_t x, y, width, height;
-    uint32_t texel_count; // Of cells that are touched.
+    uint32_t touched_count; // Of texels that are touched.
     size_t first_triangle, triangle_count;
 } Tile;
 
-// A cell's owner is the chart whose fetches may read it, or 0. Owners are even, and this is added where a triangle
-// touches the cell; the others are its gutter.
+// A texel's owner is the chart whose fetches may read it, or 0. Owners are even, and this is added where a triangle
+// touches the texel; the others are its padding.
 #define TOUCHED 1u
 
 typedef struct Atlas {
@@ -43,11 +43,11 @@ typedef struct Atlas {
     ARRAY(Tile) tiles;
     SideTriangle *triangles; // Those near each tile.
     uint32_t *owners;
-    uint32_t cell_count, owner_count;
+    uint32_t texel_count, owner_count;
 } Atlas;
 
-// `atlas` starts as all zeros, and is to be freed even after a failure. It points into `set`. Lightmaps that
-// are held have no sheets, and their cells no owners.
+// `atlas` starts as all zeros, and is to be freed even after a failure. It points into `set`. Lightmaps that a
+// rebake keeps have no primitive sides, and their texels no owners.
 bool atlas_build(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas);
 // The same with no `owners`, so that texels are counted without memory for them.
 bool atlas_sketch(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas);
@@ -56,24 +56,24 @@ void atlas_free(Atlas *atlas);
 uint64_t atlas_texel_count(const Atlas *atlas);
 PrimitiveSide *atlas_side_of(const Atlas *atlas, uint32_t owner);
 
-// True of `texel_count` of a tile's cells.
-static inline bool is_to_trace(const Atlas *atlas, int cell) { return has(atlas->owners[cell], TOUCHED); }
+// True of `touched_count` of a tile's texels.
+static inline bool is_to_trace(const Atlas *atlas, int texel) { return has(atlas->owners[texel], TOUCHED); }
 
 static inline uint32_t owner_of(const PrimitiveSide *side, uint32_t triangle) {
     return side->first_owner + 2 * (side->charts[triangle] - side->first_chart);
 }
 
 // `x` and `y` count from the tile's corner, and may lie outside it. NONE past the page's edge.
-static inline uint32_t cell_of(const Tile *tile, int x, int y) {
+static inline uint32_t texel_at(const Tile *tile, int x, int y) {
     uint32_t column = tile->x + (uint32_t)x, row = tile->y + (uint32_t)y;
-    return column < tile->page_width && row < tile->page_height ? tile->first_cell + row * tile->page_width + column
+    return column < tile->page_width && row < tile->page_height ? tile->first_texel + row * tile->page_width + column
                                                                 : NONE;
 }
 
-// Declares `x`, `y` and `cell`.
-#define FOR_EACH_CELL(tile)                       \
+// Declares `x`, `y` and `texel`.
+#define FOR_EACH_TEXEL(tile)                      \
     for (int y = 0; y < (int)(tile)->height; y++) \
-        for (int x = 0, cell = (int)cell_of(tile, 0, y); x < (int)(tile)->width; x++, cell++)
+        for (int x = 0, texel = (int)texel_at(tile, 0, y); x < (int)(tile)->width; x++, texel++)
 
 static inline Outline outline_of(const PrimitiveSide *side, uint32_t triangle, vec2 origin) {
     return triangle_outline(side->geometry, triangle, side->scale, side->offset, origin);

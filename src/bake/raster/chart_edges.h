@@ -4,10 +4,10 @@
 #include "bake/raster/atlas.h"
 #include "shaders/bake/find_seams.h"
 
-// Appends a sheet's chart edges, each as three times its triangle plus the corner that is opposite.
+// Appends a primitive side's chart edges, each as three times its triangle plus the corner that is opposite.
 bool list_chart_edges(Context *cx, const PrimitiveSide *side, Indices *edges);
 
-// Takes points along a sheet's edges, closer together than texels. It starts as all zeros but for the first two.
+// Takes points along those edges, closer together than texels. It starts as all zeros but for the first two.
 typedef struct EdgeWalk {
     const PrimitiveSide *side;
     const Indices *edges;

@@ -11,19 +11,19 @@ static bool bends_normals(const Atlas *atlas) {
 
 static bool create_passes(Context *cx, Bake *bake) {
     const Scene *scene = &bake->scene.root;
-    bool lamps = scene->light_count > 0,
-         glow = bake->options.samples && (scene->emitters || has(scene->flags, SCENE_HAS_EMISSIVE_VOXELS) ||
-                                          largest(unpack3(scene->sky.tint) + unpack3(scene->sky.ground)) > 0);
-    bool paths = bake->options.samples && (lamps || glow),
+    bool lights = scene->light_count > 0,
+         emission = bake->options.samples && (scene->emitters || has(scene->flags, SCENE_HAS_EMISSIVE_VOXELS) ||
+                                              largest(unpack3(scene->sky.tint) + unpack3(scene->sky.ground)) > 0);
+    bool paths = bake->options.samples && (lights || emission),
          directional = bake->options.directional && bends_normals(&bake->atlas);
-    bool wanted[BAKE_PASSES] = {[PASS_DIRECT] = lamps,
-                                [PASS_EMISSION] = glow,
+    bool wanted[BAKE_PASSES] = {[PASS_DIRECT] = lights,
+                                [PASS_EMISSION] = emission,
                                 [PASS_INDIRECT] = paths,
-                                [PASS_DIRECT_DIRECTION] = lamps && directional,
+                                [PASS_DIRECT_DIRECTION] = lights && directional,
                                 [PASS_OTHER_DIRECTION] = paths && directional};
-    for (uint32_t layer = 0; layer < BAKE_PASSES; layer++) {
-        if (wanted[layer]) bake->layers[layer] = NEW_CELLS(cx, bake, Float4);
-        if (wanted[layer] && !bake->layers[layer]) return false;
+    for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) {
+        if (wanted[pass]) bake->passes[pass] = NEW_TEXELS(cx, bake, Float4);
+        if (wanted[pass] && !bake->passes[pass]) return false;
     }
     return true;
 }
@@ -31,7 +31,7 @@ static bool create_passes(Context *cx, Bake *bake) {
 bool create_blocks(Context *cx, Bake *bake) {
     bake->report.texels = atlas_texel_count(&bake->atlas);
     if (!place_probes(cx, bake) || !create_passes(cx, bake)) return false;
-    bake->features = NEW_CELLS(cx, bake, DenoiserFeatures);
+    bake->features = NEW_TEXELS(cx, bake, DenoiserFeatures);
     bake->block_count = probe_block(bake, bake->report.probes + PROBES_A_BLOCK - 1);
     bake->block_states = NEW(cx, uint8_t, bake->block_count);
     return bake->features && bake->block_states;
@@ -56,7 +56,7 @@ bool share_blocks(Context *cx, Bake *bake, uint32_t shard, uint32_t count) {
         for (uint32_t i = 1; i < count; i++)
             if (loads[i] < loads[lightest]) lightest = i;
         loads[lightest] +=
-            tile_of(bake, block) ? tile_of(bake, block)->texel_count : PATHS_A_TEXEL_PATH * probes_in(bake, block);
+            tile_of(bake, block) ? tile_of(bake, block)->touched_count : PATHS_A_TEXEL_PATH * probes_in(bake, block);
         bake->block_states[block] = lightest == shard ? BLOCK_WANTED : BLOCK_ELSEWHERE;
     }
     return true;
@@ -65,8 +65,8 @@ bool share_blocks(Context *cx, Bake *bake, uint32_t shard, uint32_t count) {
 size_t block_size(const Bake *bake, uint32_t block) {
     if (!tile_of(bake, block)) return probes_in(bake, block) * sizeof(ProbeSums);
     size_t size = sizeof(DenoiserFeatures);
-    for (uint32_t layer = 0; layer < BAKE_PASSES; layer++) size += bake->layers[layer] ? sizeof(Float4) : 0;
-    return size * tile_of(bake, block)->texel_count;
+    for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) size += bake->passes[pass] ? sizeof(Float4) : 0;
+    return size * tile_of(bake, block)->touched_count;
 }
 
 void block_pack(const Bake *bake, uint32_t block, uint8_t *bytes) {
@@ -75,11 +75,11 @@ void block_pack(const Bake *bake, uint32_t block, uint8_t *bytes) {
         memcpy(bytes, &bake->probe_sums[first_probe(bake, block)], block_size(bake, block));
         return;
     }
-    FOR_EACH_CELL(tile) {
-        if (!is_to_trace(&bake->atlas, cell)) continue;
-        bytes = mempcpy(bytes, &bake->features[cell], sizeof(DenoiserFeatures));
-        for (uint32_t layer = 0; layer < BAKE_PASSES; layer++)
-            if (bake->layers[layer]) bytes = mempcpy(bytes, &bake->layers[layer][cell], sizeof(Float4));
+    FOR_EACH_TEXEL(tile) {
+        if (!is_to_trace(&bake->atlas, texel)) continue;
+        bytes = mempcpy(bytes, &bake->features[texel], sizeof(DenoiserFeatures));
+        for (uint32_t pass = 0; pass < BAKE_PASSES; pass++)
+            if (bake->passes[pass]) bytes = mempcpy(bytes, &bake->passes[pass][texel], sizeof(Float4));
     }
 }
 
@@ -100,14 +100,14 @@ bool block_unpack(Bake *bake, uint32_t block, const uint8_t *bytes) {
         }
         return sound;
     }
-    FOR_EACH_CELL(tile) {
-        if (!is_to_trace(&bake->atlas, cell)) continue;
-        DenoiserFeatures *feature = memcpy(&bake->features[cell], bytes, sizeof *feature);
+    FOR_EACH_TEXEL(tile) {
+        if (!is_to_trace(&bake->atlas, texel)) continue;
+        DenoiserFeatures *feature = memcpy(&bake->features[texel], bytes, sizeof *feature);
         bytes += sizeof *feature;
-        for (uint32_t way = 0; way < AXIS_DIRECTIONS; way++)
-            sound &= feature->links.to[way] == NONE || feature->links.to[way] >> 2 < bake->atlas.cell_count;
-        for (uint32_t layer = 0; layer < BAKE_PASSES; layer++)
-            if (bake->layers[layer]) bytes = read_sums(&bake->layers[layer][cell], bytes, &sound);
+        for (uint32_t dir = 0; dir < AXIS_DIRECTIONS; dir++)
+            sound &= feature->neighbors.to[dir] == NONE || feature->neighbors.to[dir] >> 2 < bake->atlas.texel_count;
+        for (uint32_t pass = 0; pass < BAKE_PASSES; pass++)
+            if (bake->passes[pass]) bytes = read_sums(&bake->passes[pass][texel], bytes, &sound);
     }
     return sound;
 }

@@ -21,8 +21,8 @@ typedef struct Grid {
     vec3 origin;
     float size;
     uint32_t least_side;
-    ARRAY(vec3) points; // Scattered over the surfaces as texels are, in the grid's coordinates.
-    ARRAY(Box) busy;    // The cells that hold any.
+    ARRAY(vec3) points;  // Scattered over the surfaces as texels are, in the grid's coordinates.
+    ARRAY(Box) occupied; // The cells that hold any of them.
     ARRAY(Probe) probes;
     Map probe_by_point;
     Map in_use; // The points that have a probe, with the side of the cells that use it.
@@ -32,7 +32,7 @@ typedef struct Grid {
 
 static void grid_free(Grid *grid) {
     array_free(&grid->points);
-    array_free(&grid->busy);
+    array_free(&grid->occupied);
     array_free(&grid->probes);
     array_free(&grid->cells);
     map_free(&grid->probe_by_point);
@@ -148,8 +148,8 @@ static uint32_t partition(vec3 *points, uint32_t count, int axis, float middle) 
     return below;
 }
 
-static bool list_busy_cells(Context *cx, Grid *grid, Box box, vec3 *points) {
-    if (!array_push(cx, &grid->busy, box)) return false;
+static bool list_occupied_cells(Context *cx, Grid *grid, Box box, vec3 *points) {
+    if (!array_push(cx, &grid->occupied, box)) return false;
     if (box.side / 2 < grid->least_side) return true;
     uint32_t starts[9] = {[8] = box.points};
     for (int axis = 2; axis >= 0; axis--) {
@@ -161,13 +161,13 @@ static bool list_busy_cells(Context *cx, Grid *grid, Box box, vec3 *points) {
     for (uint32_t i = 0; i < 8; i++) {
         Box child = child_of(box, i);
         child.points = starts[i + 1] - starts[i];
-        if (child.points > 1 && !list_busy_cells(cx, grid, child, points + starts[i])) return false;
+        if (child.points > 1 && !list_occupied_cells(cx, grid, child, points + starts[i])) return false;
     }
     return true;
 }
 
 // A parent comes before its children.
-static int busiest_first(const void *left, const void *right) {
+static int fullest_first(const void *left, const void *right) {
     const Box *a = left, *b = right;
     if (a->points != b->points) return a->points > b->points ? -1 : 1;
     return box_key(*a) > box_key(*b) ? -1 : box_key(*a) < box_key(*b);
@@ -210,7 +210,7 @@ static bool write_cell(Context *cx, Grid *grid, Box box, uint32_t index) {
 _Static_assert(MAP_ABSENT == NO_PROBE, "a corner that is not in use has no probe");
 
 bool place_probe_grid(Context *cx, const Snapshot *set, const GpuScene *scene, uint32_t most_probes,
-                      float least_spacing, ProbeVolume *field) {
+                      float least_spacing, ProbeVolume *volume) {
     // Off centre by an odd amount, so that a scene's own round numbers do not put its floors on the grid's planes.
     SCOPED(grid_free) Grid grid = {.size = 1.13f * largest(scene->bounds.max - scene->bounds.min)};
     if (!(grid.size > 0)) return true;
@@ -223,19 +223,19 @@ bool place_probe_grid(Context *cx, const Snapshot *set, const GpuScene *scene, u
         return false;
     if (!grid.points.count) return true;
     Box root = {.side = GRID_SIDE, .points = (uint32_t)grid.points.count};
-    if (!list_busy_cells(cx, &grid, root, grid.points.at)) return false;
-    qsort(grid.busy.at, grid.busy.count, sizeof(Box), busiest_first);
+    if (!list_occupied_cells(cx, &grid, root, grid.points.at)) return false;
+    qsort(grid.occupied.at, grid.occupied.count, sizeof(Box), fullest_first);
 
-    for (size_t i = 0; i < grid.busy.count && grid.probes.count + 8 <= most_probes; i++)
+    for (size_t i = 0; i < grid.occupied.count && grid.probes.count + 8 <= most_probes; i++)
         for (uint32_t corner = 0; corner < 8; corner++)
-            if (!use_point(cx, &grid, shifted(grid.busy.at[i], corner, 1))) return false;
+            if (!use_point(cx, &grid, shifted(grid.occupied.at[i], corner, 1))) return false;
     if (!array_push(cx, &grid.cells, (ProbeCell){0}) || !write_cell(cx, &grid, root, 0)) return false;
 
-    *field = (ProbeVolume){.origin = {grid.origin[0], grid.origin[1], grid.origin[2]},
-                           .size = grid.size,
-                           .probe_count = (uint32_t)grid.probes.count,
-                           .cell_count = (uint32_t)grid.cells.count,
-                           .probes = TAKE(grid.probes.at),
-                           .cells = TAKE(grid.cells.at)};
+    *volume = (ProbeVolume){.origin = {grid.origin[0], grid.origin[1], grid.origin[2]},
+                            .size = grid.size,
+                            .probe_count = (uint32_t)grid.probes.count,
+                            .cell_count = (uint32_t)grid.cells.count,
+                            .probes = TAKE(grid.probes.at),
+                            .cells = TAKE(grid.cells.at)};
     return true;
 }

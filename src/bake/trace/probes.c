@@ -1,4 +1,4 @@
-// Bakes the probe field: places the probes, moves them out of walls, and gathers their light.
+// Bakes the probe volume: places the probes, moves them out of walls, and gathers their light.
 #include "bake/trace/blocks.h"
 #include "bake/trace/probe_placement.h"
 #include "shaders/bake/score_probe_positions.h"
@@ -9,13 +9,13 @@
 
 bool place_probes(Context *cx, Bake *bake) {
     if (!bake->options.probes || !bake->options.samples) return true;
-    ProbeVolume *field = &bake->lighting->probes;
+    ProbeVolume *volume = &bake->lighting->probes;
     uint32_t most = minu(maxu((uint32_t)(bake->report.page_texels / TEXELS_A_PROBE), FEWEST_PROBES), MOST_PROBES);
     float density = bake->report.texels_per_meter;
-    if (!place_probe_grid(cx, &bake->set, &bake->scene, most, density > 0 ? LEAST_SPACING / density : 0, field))
+    if (!place_probe_grid(cx, &bake->set, &bake->scene, most, density > 0 ? LEAST_SPACING / density : 0, volume))
         return false;
-    bake->report.probes = field->probe_count;
-    bake->probe_sums = SPILL_NEW(cx, &bake->scratch, ProbeSums, field->probe_count);
+    bake->report.probes = volume->probe_count;
+    bake->probe_sums = SPILL_NEW(cx, &bake->scratch, ProbeSums, volume->probe_count);
     return bake->probe_sums != NULL;
 }
 
@@ -39,17 +39,17 @@ static void batch_free(ProbeBatch *batch) {
 
 static bool move_out_of_walls(Context *cx, Bake *bake, ProbeBatch *batch) {
     uint32_t candidates = batch->count * PROBE_CANDIDATES;
-    OWNED float *merits = NEW(cx, float, candidates);
-    SCOPED(buffer_free) Buffer judged = {0};
-    if (!merits || !buffer_create(cx, bake->device, candidates * sizeof *merits, &judged)) return false;
-    batch->args.merits = judged.address;
+    OWNED float *scores = NEW(cx, float, candidates);
+    SCOPED(buffer_free) Buffer device_scores = {0};
+    if (!scores || !buffer_create(cx, bake->device, candidates * sizeof *scores, &device_scores)) return false;
+    batch->args.scores = device_scores.address;
     if (!schedule(cx, &bake->scheduler,
-                  WORK(bake->device, score_probe_positions, &batch->args, candidates, JUDGING_RAYS)) ||
-        !buffer_read(cx, &judged, 0, merits, judged.size))
+                  WORK(bake->device, score_probe_positions, &batch->args, candidates, SCORING_RAYS)) ||
+        !buffer_read(cx, &device_scores, 0, scores, device_scores.size))
         return false;
 
     for (uint32_t i = 0; i < batch->count; i++) {
-        const float *own = &merits[(size_t)i * PROBE_CANDIDATES];
+        const float *own = &scores[(size_t)i * PROBE_CANDIDATES];
         uint32_t best = 0;
         for (uint32_t k = 1; k < PROBE_CANDIDATES; k++)
             if (own[k] > own[best]) best = k;
@@ -60,14 +60,14 @@ static bool move_out_of_walls(Context *cx, Bake *bake, ProbeBatch *batch) {
 }
 
 static bool batch_open(Context *cx, const Bake *bake, ProbeBatch *batch) {
-    const ProbeVolume *field = &bake->lighting->probes;
-    batch->host_numbers = NEW(cx, uint32_t, field->probe_count);
-    batch->host_places = NEW(cx, Float4, field->probe_count);
-    batch->host_sums = NEW(cx, Float4, HARMONICS * (size_t)field->probe_count);
+    const ProbeVolume *volume = &bake->lighting->probes;
+    batch->host_numbers = NEW(cx, uint32_t, volume->probe_count);
+    batch->host_places = NEW(cx, Float4, volume->probe_count);
+    batch->host_sums = NEW(cx, Float4, HARMONICS * (size_t)volume->probe_count);
     if (!batch->host_numbers || !batch->host_places || !batch->host_sums) return false;
-    for (uint32_t i = 0; i < field->probe_count; i++) {
+    for (uint32_t i = 0; i < volume->probe_count; i++) {
         if (bake->block_states[probe_block(bake, i)] != BLOCK_WANTED) continue;
-        const Probe *probe = &field->probes[i];
+        const Probe *probe = &volume->probes[i];
         batch->host_numbers[batch->count] = i;
         batch->host_places[batch->count++] =
             (Float4){probe->position[0], probe->position[1], probe->position[2], probe->spacing};
@@ -78,7 +78,7 @@ static bool batch_open(Context *cx, const Bake *bake, ProbeBatch *batch) {
            buffer_create(cx, bake->device, HARMONICS * count * sizeof(Float4), &batch->sums);
 }
 
-static void reap(Bake *bake, const ProbeBatch *batch) {
+static void store_sums(Bake *bake, const ProbeBatch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
         ProbeSums *probe = &bake->probe_sums[batch->host_numbers[i]];
         probe->place = batch->host_places[i];
@@ -112,7 +112,7 @@ bool trace_probes(Context *cx, Bake *bake) {
                           probe_samples(bake), &args->first_sample, &args->end_sample) ||
         !buffer_read(cx, &batch.sums, 0, batch.host_sums, batch.sums.size))
         return false;
-    reap(bake, &batch);
+    store_sums(bake, &batch);
     bake->report.paths += (uint64_t)batch.count * probe_samples(bake);
     return gpu_scene_count_rays(cx, &bake->scene, &bake->report.rays);
 }
@@ -126,23 +126,23 @@ static vec3 irradiance_harmonic(const Bake *bake, uint32_t probe, int harmonic) 
 
 void store_probes(Bake *bake) {
     if (!bake->report.probes) return;
-    ProbeVolume *field = &bake->lighting->probes;
+    ProbeVolume *volume = &bake->lighting->probes;
     float brightest = 0;
-    for (uint32_t i = 0; i < field->probe_count; i++)
+    for (uint32_t i = 0; i < volume->probe_count; i++)
         for (int k = 0; k < HARMONICS; k++) brightest = maxf(brightest, largest(abs3(irradiance_harmonic(bake, i, k))));
-    field->scale = light_scale_for(brightest);
+    volume->scale = light_scale_for(brightest);
 
     for (int axis = 0; axis < 3; axis++) {
-        field->origin[axis] += (float)bake->scene.origin[axis];
-        for (uint32_t i = 0; i < field->probe_count; i++)
-            field->probes[i].position[axis] =
+        volume->origin[axis] += (float)bake->scene.origin[axis];
+        for (uint32_t i = 0; i < volume->probe_count; i++)
+            volume->probes[i].position[axis] =
                 (float)(unpack4(bake->probe_sums[i].place)[axis] + bake->scene.origin[axis]);
     }
-    for (uint32_t i = 0; i < field->probe_count; i++) {
+    for (uint32_t i = 0; i < volume->probe_count; i++) {
         for (int k = 0; k < HARMONICS; k++) {
-            vec3 light = irradiance_harmonic(bake, i, k) / field->scale;
+            vec3 light = irradiance_harmonic(bake, i, k) / volume->scale;
             for (int channel = 0; channel < 3; channel++)
-                field->probes[i].light[k][channel] = (uint16_t)float_to_half(light[channel]);
+                volume->probes[i].light[k][channel] = (uint16_t)float_to_half(light[channel]);
         }
     }
 }

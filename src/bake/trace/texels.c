@@ -1,4 +1,4 @@
-// The trace: first the patches, and then a batch of tiles at a time, from seeds to the mean light in each texel.
+// Traces the irradiance cache, and then a batch of tiles at a time, from their samples to each texel's mean light.
 #include "bake/raster/texel_samples.h"
 #include "bake/trace/blocks.h"
 #include "base/pool.h"
@@ -17,13 +17,13 @@
 
 typedef struct BatchedTile {
     uint32_t block;
-    uint32_t first_texel;
+    uint32_t first;
 } BatchedTile;
 
 typedef struct TileBatch {
     Bake *bake;
     uint32_t capacity; // In texels.
-    Buffer seeds, features, disks, sums;
+    Buffer texels, features, disks, sums;
     TexelSample *host_texels;
     DenoiserFeatures *host_features;
     Float4 *host_sums;
@@ -33,7 +33,7 @@ typedef struct TileBatch {
 } TileBatch;
 
 static void batch_free(TileBatch *batch) {
-    buffer_free(&batch->seeds);
+    buffer_free(&batch->texels);
     buffer_free(&batch->features);
     buffer_free(&batch->disks);
     buffer_free(&batch->sums);
@@ -45,7 +45,7 @@ static void batch_free(TileBatch *batch) {
 
 static bool batch_open(Context *cx, TileBatch *batch, Bake *bake) {
     Device *device = bake->device;
-    // Each thread should have tiles of its own to sow and reap.
+    // Each thread should have tiles of its own to rasterize and store.
     uint32_t wanted = maxu(2 * device_info(device)->width,
                            pool_threads(cx->pool) * TILES_A_THREAD * ATLAS_TILE_SIZE * ATLAS_TILE_SIZE);
     uint64_t capacity = minu(wanted, bake->scheduler.next_frame ? MOST_IN_STEPPED_BATCH : MOST_IN_BATCH);
@@ -59,7 +59,7 @@ static bool batch_open(Context *cx, TileBatch *batch, Bake *bake) {
                          .host_features = NEW(cx, DenoiserFeatures, capacity),
                          .host_sums = NEW(cx, Float4, BAKE_PASSES * capacity)};
     return batch->host_texels && batch->host_features && batch->host_sums &&
-           buffer_create(cx, device, capacity * sizeof(TexelSample), &batch->seeds) &&
+           buffer_create(cx, device, capacity * sizeof(TexelSample), &batch->texels) &&
            buffer_create(cx, device, capacity * sizeof(DenoiserFeatures), &batch->features) &&
            buffer_create(cx, device, 4 * capacity * sizeof(SampleDisk), &batch->disks) &&
            buffer_create(cx, device, BAKE_PASSES * capacity * sizeof(Float4), &batch->sums);
@@ -71,7 +71,7 @@ static bool batch_fill(Context *cx, TileBatch *batch, uint32_t *next) {
     batch->tiles.count = batch->texel_count = 0;
     for (; *next < bake->atlas.tiles.count; ++*next) {
         if (bake->block_states[*next] != BLOCK_WANTED) continue;
-        uint32_t texels = bake->atlas.tiles.at[*next].texel_count;
+        uint32_t texels = bake->atlas.tiles.at[*next].touched_count;
         if (batch->texel_count + texels > batch->capacity) break;
         if (!array_push(cx, &batch->tiles, (BatchedTile){*next, batch->texel_count})) return false;
         batch->texel_count += texels;
@@ -80,19 +80,19 @@ static bool batch_fill(Context *cx, TileBatch *batch, uint32_t *next) {
 }
 
 static uint32_t direct_samples(const Bake *bake) {
-    if (!bake->layers[PASS_DIRECT]) return 0;
+    if (!bake->passes[PASS_DIRECT]) return 0;
     if (!has(bake->scene.root.flags, SCENE_HAS_STOCHASTIC_LIGHTS))
         return maxu(bake->options.samples / 8, HARD_LIGHT_SAMPLES);
     return bake->options.samples ? maxu(bake->options.samples / 2, HARD_LIGHT_SAMPLES) : 4 * HARD_LIGHT_SAMPLES;
 }
 
-static bool sow(Context *cx, void *user, size_t index) {
+static bool rasterize_job(Context *cx, void *user, size_t index) {
     const TileBatch *batch = user;
     const Tile *tile = &batch->bake->atlas.tiles.at[batch->tiles.at[index].block];
-    TexelSample *seeds = &batch->host_texels[batch->tiles.at[index].first_texel];
-    if (tile->texel_count && !rasterize_tile(cx, &batch->bake->atlas, tile, seeds)) return false;
-    for (uint32_t i = 0; batch->bake->subset && i < tile->texel_count; i++)
-        if (!batch->bake->subset[seeds[i].cell]) seeds[i].flags |= TEXEL_IDLE;
+    TexelSample *texels = &batch->host_texels[batch->tiles.at[index].first];
+    if (tile->touched_count && !rasterize_tile(cx, &batch->bake->atlas, tile, texels)) return false;
+    for (uint32_t i = 0; batch->bake->subset && i < tile->touched_count; i++)
+        if (!batch->bake->subset[texels[i].index]) texels[i].flags |= TEXEL_IDLE;
     return true;
 }
 
@@ -105,26 +105,26 @@ static Float4 mean_and_variance(Float4 sums, uint32_t samples) {
     return isfinite(mean[0] + mean[1] + mean[2]) ? pack4(mean) : (Float4){0};
 }
 
-static bool reap(Context *cx, void *user, size_t index) {
+static bool store_job(Context *cx, void *user, size_t index) {
     (void)cx;
     const TileBatch *batch = user;
     Bake *bake = batch->bake;
     BatchedTile tile = batch->tiles.at[index];
-    uint32_t first = tile.first_texel, end = first + bake->atlas.tiles.at[tile.block].texel_count;
+    uint32_t first = tile.first, end = first + bake->atlas.tiles.at[tile.block].touched_count;
     bake->block_states[tile.block] = BLOCK_TRACED;
-    for (uint32_t i = first; i < end; i++) bake->features[batch->host_texels[i].cell] = batch->host_features[i];
-    for (uint32_t layer = 0; layer < BAKE_PASSES; layer++) {
-        if (!bake->layers[layer]) continue;
-        bool of_lamps = layer == PASS_DIRECT || layer == PASS_DIRECT_DIRECTION;
-        uint32_t samples = of_lamps ? direct_samples(bake) : bake->options.samples;
+    for (uint32_t i = first; i < end; i++) bake->features[batch->host_texels[i].index] = batch->host_features[i];
+    for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) {
+        if (!bake->passes[pass]) continue;
+        bool of_lights = pass == PASS_DIRECT || pass == PASS_DIRECT_DIRECTION;
+        uint32_t samples = of_lights ? direct_samples(bake) : bake->options.samples;
         for (uint32_t i = first; i < end; i++)
-            bake->layers[layer][batch->host_texels[i].cell] =
-                mean_and_variance(batch->host_sums[BAKE_PASSES * (size_t)i + layer], samples);
+            bake->passes[pass][batch->host_texels[i].index] =
+                mean_and_variance(batch->host_sums[BAKE_PASSES * (size_t)i + pass], samples);
     }
     return true;
 }
 
-static bool gather(Context *cx, Bake *bake, const Work *work, uint32_t samples) {
+static bool trace_samples(Context *cx, Bake *bake, const Work *work, uint32_t samples) {
     TexelArgs *args = work->args;
     args->sample_bits = bits_for(samples);
     return !samples || schedule_samples(cx, &bake->scheduler, work, samples, &args->first_sample, &args->end_sample);
@@ -133,7 +133,7 @@ static bool gather(Context *cx, Bake *bake, const Work *work, uint32_t samples) 
 static TexelArgs args_for(const TileBatch *batch) {
     const Bake *bake = batch->bake;
     return (TexelArgs){.scene = bake->scene.address,
-                       .seeds = batch->seeds.address,
+                       .texels = batch->texels.address,
                        .features = batch->features.address,
                        .disks = batch->disks.address,
                        .sums = batch->sums.address,
@@ -144,11 +144,11 @@ static TexelArgs args_for(const TileBatch *batch) {
 
 static bool bake_indirect(Context *cx, Bake *bake, TexelArgs *args, uint32_t count, uint32_t samples) {
     uint32_t rays = (args->bounces + 1) * gpu_scene_rays_per_vertex(&bake->scene, LIGHT_SAMPLES_INDIRECT);
-    return gather(cx, bake, WORK(bake->device, bake_indirect, args, count, rays), samples);
+    return trace_samples(cx, bake, WORK(bake->device, bake_indirect, args, count, rays), samples);
 }
 
 static bool send_texels(Context *cx, const TileBatch *batch, size_t count) {
-    return buffer_write(cx, &batch->seeds, 0, batch->host_texels, count * sizeof(TexelSample)) &&
+    return buffer_write(cx, &batch->texels, 0, batch->host_texels, count * sizeof(TexelSample)) &&
            buffer_clear(cx, &batch->sums);
 }
 
@@ -158,8 +158,8 @@ static bool fetch_sums(Context *cx, const TileBatch *batch, size_t count) {
            gpu_scene_count_rays(cx, &batch->bake->scene, &batch->bake->report.rays);
 }
 
-// A patch's noise is shared by all the texels that see it, so no denoiser can take it: it has to start below what one
-// leaves. Less reaches them from the level below. And every shard traces every patch, so this grows slowly in the end.
+// A cache entry's noise is shared by all the texels that see it, so the denoiser cannot remove it, and it must be low
+// from the start. The earlier level counts for less. Every shard traces the whole cache, so the count grows slowly.
 static uint32_t cache_samples(const lx_bake_options *options, uint32_t bounces) {
     uint32_t samples = minu(options->samples / 2, (uint32_t)(8 * sqrtf((float)options->samples)));
     return maxu(bounces + 1 == options->bounces ? samples : samples / 2, 1);
@@ -175,7 +175,7 @@ static bool trace_cache_batch(Context *cx, const TileBatch *batch, uint32_t firs
     uint32_t samples = cache_samples(&bake->options, args.bounces);
     if (!place_cache_entries(cx, &bake->atlas, &bake->cache, first, count, batch->host_texels) ||
         !send_texels(cx, batch, count) ||
-        !schedule(cx, &bake->scheduler, WORK(bake->device, place_cache_samples, &args, count, TENT_RAYS)) ||
+        !schedule(cx, &bake->scheduler, WORK(bake->device, place_cache_samples, &args, count, OBSTRUCTION_RAYS)) ||
         !bake_indirect(cx, bake, &args, count, samples) || !fetch_sums(cx, batch, count))
         return false;
 
@@ -189,7 +189,7 @@ static bool trace_cache_batch(Context *cx, const TileBatch *batch, uint32_t firs
     return irradiance_cache_set(cx, &bake->cache, first, count, light);
 }
 
-// Each level's paths have one bounce more, and may end on the patches of those before.
+// Each level's paths have one bounce more, and may end on the cache entries of the levels before.
 static bool trace_cache(Context *cx, const TileBatch *batch) {
     Bake *bake = batch->bake;
     const IrradianceCache *root = &bake->cache.root;
@@ -216,27 +216,28 @@ static bool run_kernels(Context *cx, const TileBatch *batch) {
                     WORK(device, detect_enclosed_texels, &args, count, 2 * SOUNDING_WALKS * (SOUNDING_STEPS + 1))) &&
            schedule(cx, scheduler, WORK(device, find_texel_neighbors, &args, count, 2 * AXIS_DIRECTIONS)) &&
            schedule(cx, scheduler, WORK(device, place_texel_samples, &args, 4 * count, 2)) &&
-           gather(cx, bake, WORK(device, bake_direct, &args, count, direct_rays), direct_samples(bake)) &&
-           bake_indirect(cx, bake, &args, count, bake->layers[PASS_INDIRECT] ? bake->options.samples : 0);
+           trace_samples(cx, bake, WORK(device, bake_direct, &args, count, direct_rays), direct_samples(bake)) &&
+           bake_indirect(cx, bake, &args, count, bake->passes[PASS_INDIRECT] ? bake->options.samples : 0);
 }
 
 static bool trace_batch(Context *cx, TileBatch *batch) {
     Bake *bake = batch->bake;
     size_t count = batch->texel_count;
-    if (bake->layers[PASS_INDIRECT]) bake->report.paths += count * bake->options.samples;
-    return parallel_for(cx, batch->tiles.count, sow, batch) && send_texels(cx, batch, count) &&
-           run_kernels(cx, batch) && fetch_sums(cx, batch, count) && parallel_for(cx, batch->tiles.count, reap, batch);
+    if (bake->passes[PASS_INDIRECT]) bake->report.paths += count * bake->options.samples;
+    return parallel_for(cx, batch->tiles.count, rasterize_job, batch) && send_texels(cx, batch, count) &&
+           run_kernels(cx, batch) && fetch_sums(cx, batch, count) &&
+           parallel_for(cx, batch->tiles.count, store_job, batch);
 }
 
 static uint64_t wanted_texels(const Bake *bake) {
     uint64_t texels = 0;
     for (size_t i = 0; i < bake->atlas.tiles.count; i++)
-        texels += bake->block_states[i] == BLOCK_WANTED ? bake->atlas.tiles.at[i].texel_count : 0;
+        texels += bake->block_states[i] == BLOCK_WANTED ? bake->atlas.tiles.at[i].touched_count : 0;
     return texels;
 }
 
 static bool wants_cache(const Bake *bake) {
-    return !bake->subset && bake->layers[PASS_INDIRECT] && bake->report.texels &&
+    return !bake->subset && bake->passes[PASS_INDIRECT] && bake->report.texels &&
            memchr(bake->block_states, BLOCK_WANTED, bake->block_count);
 }
 

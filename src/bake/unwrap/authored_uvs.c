@@ -1,4 +1,4 @@
-// Lays out receivers that bring their own lightmap UVs: each side of each gets a square, with a gutter round it.
+// Lays out receivers that bring their own lightmap UVs: each side of each gets a square, with padding round it.
 #include "bake/unwrap/footprints.h"
 #include "bake/unwrap/plan.h"
 

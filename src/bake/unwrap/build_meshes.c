@@ -1,10 +1,10 @@
-// Turns packed charts into meshes and lightmaps. A primitive is cut into a piece for each set of regions that it needs.
+// Turns packed charts into meshes and lightmaps. A primitive is split into a piece for each page and set of sides.
 #include "bake/unwrap/plan.h"
 
 #include "base/map.h"
 #include "base/pool.h"
 
-// The triangles of a part whose charts lie on one bin and have the same sides.
+// The triangles of a mesh whose charts lie on one bin and have the same sides.
 typedef struct Piece {
     Geometry *geometry; // Held.
     const Chart *chart; // Any of them.
@@ -12,11 +12,11 @@ typedef struct Piece {
 
 typedef ARRAY(Piece) Pieces;
 
-typedef struct EmissiveTriangle {
+typedef struct MeshBuilder {
     const Plan *plan;
     Layout *layout;
-    Pieces *pieces; // For each part.
-} EmissiveTriangle;
+    Pieces *pieces; // For each mesh.
+} MeshBuilder;
 
 static PageSize bin_size(const Plan *plan, const Group *group, const Chart *chart) {
     if (chart_is_loose(plan, group, chart)) return plan->pages.at[chart->place.bin];
@@ -24,17 +24,17 @@ static PageSize bin_size(const Plan *plan, const Group *group, const Chart *char
     return (PageSize){shape.width, shape.height};
 }
 
-static Float2 bin_uv(const Plan *plan, const UnwrapMesh *part, uint32_t corner) {
-    const Chart *chart = &part->charts.at[part->chart_of[corner / 3]];
+static Float2 bin_uv(const Plan *plan, const UnwrapMesh *mesh, uint32_t corner) {
+    const Chart *chart = &mesh->charts.at[mesh->chart_of[corner / 3]];
     if (!chart->sides) return (Float2){0, 0};
-    vec2 texel = chart_texel(chart, part->uvs[corner], chart->place.turns);
-    PageSize size = bin_size(plan, part->group, chart);
+    vec2 texel = chart_texel(chart, mesh->uvs[corner], chart->place.turns);
+    PageSize size = bin_size(plan, mesh->group, chart);
     return (Float2){(float)((chart->place.x + 0.5 + texel[0]) / size.width),
                     (float)((chart->place.y + 0.5 + texel[1]) / size.height)};
 }
 
 // Corners share a vertex when they did before, and have the same chart and UV.
-static Geometry *build_piece(Context *cx, const Plan *plan, const UnwrapMesh *part, const uint32_t *triangles,
+static Geometry *build_piece(Context *cx, const Plan *plan, const UnwrapMesh *mesh, const uint32_t *triangles,
                              uint32_t count, uint32_t first_chart) {
     OWNED uint32_t *indices = NEW(cx, uint32_t, 3 * (size_t)count);
     OWNED ARRAY(VertexOrigin) origins = {0};
@@ -42,36 +42,36 @@ static Geometry *build_piece(Context *cx, const Plan *plan, const UnwrapMesh *pa
     OWNED Map vertices = {0};
     if (!indices) return NULL;
     for (uint32_t i = 0; i < 3 * count; i++) {
-        uint32_t corner = 3 * triangles[i / 3] + i % 3, vertex = part->geometry->indices[corner];
+        uint32_t corner = 3 * triangles[i / 3] + i % 3, vertex = mesh->geometry->indices[corner];
         uint64_t key =
-            hash_bytes((uint64_t)vertex << 32 | part->chart_of[corner / 3], &part->uvs[corner], sizeof(vec2));
+            hash_bytes((uint64_t)vertex << 32 | mesh->chart_of[corner / 3], &mesh->uvs[corner], sizeof(vec2));
         indices[i] = map_get(&vertices, key);
         if (indices[i] != MAP_ABSENT) continue;
         indices[i] = (uint32_t)origins.count;
-        if (!array_push(cx, &origins, origin_of(part, vertex)) || !array_push(cx, &uvs, bin_uv(plan, part, corner)) ||
+        if (!array_push(cx, &origins, origin_of(mesh, vertex)) || !array_push(cx, &uvs, bin_uv(plan, mesh, corner)) ||
             !map_put(cx, &vertices, key, indices[i]))
             return NULL;
     }
 
     HELD Geometry *geometry =
-        geometry_resample(cx, source_geometry(part), origins.at, (uint32_t)origins.count, indices, count);
+        geometry_resample(cx, source_geometry(mesh), origins.at, (uint32_t)origins.count, indices, count);
     if (!geometry) return NULL;
     geometry->lightmap_uvs = COPY(cx, uvs.at, uvs.count);
     geometry->charts = NEW(cx, uint32_t, count);
     if (!geometry->lightmap_uvs || !geometry->charts) return NULL;
-    for (uint32_t i = 0; i < count; i++) geometry->charts[i] = first_chart + part->chart_of[triangles[i]];
+    for (uint32_t i = 0; i < count; i++) geometry->charts[i] = first_chart + mesh->chart_of[triangles[i]];
     return TAKE(geometry);
 }
 
-static bool cut_part(Context *cx, void *user, size_t index) {
-    const EmissiveTriangle *emitter = user;
-    const UnwrapMesh *part = &emitter->plan->parts.at[index];
-    Pieces *pieces = &emitter->pieces[index];
-    OWNED uint32_t *piece_of = NEW(cx, uint32_t, part->geometry->triangle_count);
+static bool split_into_pieces(Context *cx, void *user, size_t index) {
+    const MeshBuilder *builder = user;
+    const UnwrapMesh *mesh = &builder->plan->meshes.at[index];
+    Pieces *pieces = &builder->pieces[index];
+    OWNED uint32_t *piece_of = NEW(cx, uint32_t, mesh->geometry->triangle_count);
     OWNED Map piece_of_key = {0};
     if (!piece_of) return false;
-    for (uint32_t t = 0; t < part->geometry->triangle_count; t++) {
-        const Chart *chart = &part->charts.at[part->chart_of[t]];
+    for (uint32_t t = 0; t < mesh->geometry->triangle_count; t++) {
+        const Chart *chart = &mesh->charts.at[mesh->chart_of[t]];
         uint64_t key = (uint64_t)chart->place.bin * SIDE_SETS + chart->sides;
         piece_of[t] = map_get(&piece_of_key, key);
         if (piece_of[t] != MAP_ABSENT) continue;
@@ -81,13 +81,13 @@ static bool cut_part(Context *cx, void *user, size_t index) {
     }
 
     SCOPED(buckets_free) Buckets triangles = {0};
-    if (!buckets_fill(cx, piece_of, part->geometry->triangle_count, (uint32_t)pieces->count, &triangles)) return false;
+    if (!buckets_fill(cx, piece_of, mesh->geometry->triangle_count, (uint32_t)pieces->count, &triangles)) return false;
     uint32_t first_chart = 0;
-    for (const UnwrapMesh *earlier = part->group->parts; earlier < part; earlier++)
+    for (const UnwrapMesh *earlier = mesh->group->meshes; earlier < mesh; earlier++)
         first_chart += (uint32_t)earlier->charts.count;
     for (size_t i = 0; i < pieces->count; i++) {
         pieces->at[i].geometry =
-            build_piece(cx, emitter->plan, part, bucket_items(&triangles, i), bucket_size(&triangles, i), first_chart);
+            build_piece(cx, builder->plan, mesh, bucket_items(&triangles, i), bucket_size(&triangles, i), first_chart);
         if (!pieces->at[i].geometry) return false;
     }
     return true;
@@ -115,15 +115,15 @@ typedef struct Source {
 
 typedef ARRAY(Source) Sources;
 
-static bool list_sources(Context *cx, const EmissiveTriangle *emitter, const Group *group, Sources *sources) {
-    const Mesh *mesh = group->model->mesh;
-    const UnwrapMesh *part = group->parts;
-    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-        if (part == group->parts + group->part_count || part->primitive != i) {
-            if (!array_push(cx, sources, (Source){i, mesh->primitives[i].geometry, NULL})) return false;
+static bool list_sources(Context *cx, const MeshBuilder *builder, const Group *group, Sources *sources) {
+    const Mesh *source = group->model->mesh;
+    const UnwrapMesh *mesh = group->meshes;
+    for (uint32_t i = 0; i < source->primitive_count; i++) {
+        if (mesh == group->meshes + group->mesh_count || mesh->primitive != i) {
+            if (!array_push(cx, sources, (Source){i, source->primitives[i].geometry, NULL})) return false;
             continue;
         }
-        const Pieces *pieces = &emitter->pieces[part++ - emitter->plan->parts.at];
+        const Pieces *pieces = &builder->pieces[mesh++ - builder->plan->meshes.at];
         for (size_t k = 0; k < pieces->count; k++)
             if (!array_push(cx, sources, (Source){i, pieces->at[k].geometry, pieces->at[k].chart})) return false;
     }
@@ -131,10 +131,10 @@ static bool list_sources(Context *cx, const EmissiveTriangle *emitter, const Gro
 }
 
 static bool emit_group(Context *cx, void *user, size_t index) {
-    const EmissiveTriangle *emitter = user;
-    const Group *group = &emitter->plan->groups.at[index];
+    const MeshBuilder *builder = user;
+    const Group *group = &builder->plan->groups.at[index];
     OWNED Sources sources = {0};
-    if (!list_sources(cx, emitter, group, &sources)) return false;
+    if (!list_sources(cx, builder, group, &sources)) return false;
     HELD Mesh *mesh = mesh_create(cx, group->model->mesh->name, (uint32_t)sources.count);
     if (!mesh) return false;
     for (size_t i = 0; i < sources.count; i++) {
@@ -146,12 +146,12 @@ static bool emit_group(Context *cx, void *user, size_t index) {
     for (size_t instance = 0; instance < group->instances.count; instance++) {
         Lightmap *lightmap = lightmap_create(cx, mesh);
         if (!lightmap) return false;
-        emitter->layout->lightmaps.at[group->instances.at[instance].receiver] = lightmap;
+        builder->layout->lightmaps.at[group->instances.at[instance].receiver] = lightmap;
         for (size_t i = 0; i < sources.count; i++) {
             const Chart *chart = sources.at[i].chart;
             lightmap->primitives[i] = (PrimitiveLightmap){.baked = chart != NULL, .source = sources.at[i].primitive};
             for (int side = 0; chart && side < SIDES; side++)
-                lightmap->primitives[i].sides[side] = rect_of(emitter->plan, group, chart, instance, side);
+                lightmap->primitives[i].sides[side] = rect_of(builder->plan, group, chart, instance, side);
         }
     }
     return true;
@@ -168,10 +168,10 @@ static void count_charts(const Plan *plan, Layout *layout) {
     for (const Group *group = plan->groups.at; group && group < plan->groups.at + plan->groups.count; group++) {
         double areas[SIDE_SETS] = {0};
         uint32_t counts[SIDE_SETS] = {0};
-        for (const UnwrapMesh *part = group->parts; part < group->parts + group->part_count; part++) {
-            for (size_t i = 0; i < part->charts.count; i++) {
-                areas[part->charts.at[i].sides] += part->charts.at[i].area;
-                counts[part->charts.at[i].sides]++;
+        for (const UnwrapMesh *mesh = group->meshes; mesh < group->meshes + group->mesh_count; mesh++) {
+            for (size_t i = 0; i < mesh->charts.count; i++) {
+                areas[mesh->charts.at[i].sides] += mesh->charts.at[i].area;
+                counts[mesh->charts.at[i].sides]++;
             }
         }
         for (size_t i = 0; i < group->instances.count; i++) {
@@ -192,12 +192,12 @@ bool emit_layout(Context *cx, const Plan *plan, Layout *layout) {
         if (!array_push(cx, &layout->pages, plan->pages.at[i])) return false;
     count_charts(plan, layout);
 
-    OWNED Pieces *pieces = NEW(cx, Pieces, plan->parts.count);
+    OWNED Pieces *pieces = NEW(cx, Pieces, plan->meshes.count);
     if (!pieces) return false;
-    EmissiveTriangle emitter = {plan, layout, pieces};
-    bool done = parallel_for(cx, plan->parts.count, cut_part, &emitter) &&
-                parallel_for(cx, plan->groups.count, emit_group, &emitter);
-    for (size_t i = 0; i < plan->parts.count; i++) {
+    MeshBuilder builder = {plan, layout, pieces};
+    bool done = parallel_for(cx, plan->meshes.count, split_into_pieces, &builder) &&
+                parallel_for(cx, plan->groups.count, emit_group, &builder);
+    for (size_t i = 0; i < plan->meshes.count; i++) {
         for (size_t k = 0; k < pieces[i].count; k++) release(pieces[i].at[k].geometry);
         array_free(&pieces[i]);
     }

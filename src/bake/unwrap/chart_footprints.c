@@ -1,6 +1,6 @@
 // Fits charts to whole texels, and finds the texels that bilinear fetches on them read.
 //
-// A chart's box runs from the centre of its first texel to that of its last, so a rectangle needs no gutter.
+// A chart's box runs from the centre of its first texel to that of its last, so a rectangle needs no padding.
 #include "bake/unwrap/plan.h"
 
 #define INSET (4 * LAYOUT_ROUNDING)  // Texels by which a box stays short of those centres.
@@ -53,45 +53,45 @@ static void draw_triangle(Bitmap *bitmap, const vec2 corners[3]) {
     }
 }
 
-// Appends the runs of one of the chart's shapes to the part's.
-static bool draw_shape(Context *cx, UnwrapMesh *part, uint32_t index, uint32_t turns, Footprint *shape) {
-    size_t first_run = part->runs.count;
+// Appends the runs of one of the chart's shapes to the mesh's.
+static bool draw_shape(Context *cx, UnwrapMesh *mesh, uint32_t index, uint32_t turns, Footprint *shape) {
+    size_t first_run = mesh->runs.count;
     if (shape->width <= 2 || shape->height <= 2) { // A chart is connected and touches every side, so it fills these.
         for (uint16_t y = 0; y < shape->height; y++)
-            if (!array_push(cx, &part->runs, (Run){0, y, shape->width})) return false;
+            if (!array_push(cx, &mesh->runs, (Run){0, y, shape->width})) return false;
     } else {
         OWNED Bitmap bitmap = {0};
         if (!bitmap_reset(cx, &bitmap, shape->width, shape->height)) return false;
-        for (uint32_t i = 0; i < bucket_size(&part->triangles, index); i++) {
-            const vec2 *uvs = &part->uvs[3 * (size_t)bucket_items(&part->triangles, index)[i]];
+        for (uint32_t i = 0; i < bucket_size(&mesh->triangles, index); i++) {
+            const vec2 *uvs = &mesh->uvs[3 * (size_t)bucket_items(&mesh->triangles, index)[i]];
             vec2 corners[3];
-            for (int k = 0; k < 3; k++) corners[k] = chart_texel(&part->charts.at[index], uvs[k], turns);
+            for (int k = 0; k < 3; k++) corners[k] = chart_texel(&mesh->charts.at[index], uvs[k], turns);
             draw_triangle(&bitmap, corners);
         }
-        if (!bitmap_append_runs(cx, &bitmap, &part->runs)) return false;
+        if (!bitmap_append_runs(cx, &bitmap, &mesh->runs)) return false;
     }
-    shape->run_count = (uint32_t)(part->runs.count - first_run);
+    shape->run_count = (uint32_t)(mesh->runs.count - first_run);
     return true;
 }
 
-bool draw_footprints(Context *cx, const Plan *plan, UnwrapMesh *part) {
+bool draw_footprints(Context *cx, const Plan *plan, UnwrapMesh *mesh) {
     uint32_t most = plan->square_side ? plan->square_side : plan->page_side;
-    part->runs.count = 0;
-    for (uint32_t i = 0; i < part->charts.count; i++) {
-        Chart *chart = &part->charts.at[i];
+    mesh->runs.count = 0;
+    for (uint32_t i = 0; i < mesh->charts.count; i++) {
+        Chart *chart = &mesh->charts.at[i];
         if (!chart->sides) continue;
-        float density = part_density(plan, part, chart->level);
+        float density = mesh_density(plan, mesh, chart->level);
         uint16_t width = texels_along(chart->size[0], chart->bend[0], density, most);
         uint16_t height = texels_along(chart->size[1], chart->bend[1], density, most);
         chart->upright = (Footprint){.width = width, .height = height};
         chart->turned = (Footprint){.width = height, .height = width};
-        if (!draw_shape(cx, part, i, 0, &chart->upright) || !draw_shape(cx, part, i, 1, &chart->turned)) return false;
+        if (!draw_shape(cx, mesh, i, 0, &chart->upright) || !draw_shape(cx, mesh, i, 1, &chart->turned)) return false;
     }
     // The runs have stopped moving.
-    for (size_t i = 0, run = 0; i < part->charts.count; i++) {
-        Chart *chart = &part->charts.at[i];
+    for (size_t i = 0, run = 0; i < mesh->charts.count; i++) {
+        Chart *chart = &mesh->charts.at[i];
         if (!chart->sides) continue;
-        chart->upright.runs = part->runs.at + run;
+        chart->upright.runs = mesh->runs.at + run;
         chart->turned.runs = chart->upright.runs + chart->upright.run_count;
         run += chart->upright.run_count + chart->turned.run_count;
     }

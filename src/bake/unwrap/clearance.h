@@ -1,4 +1,4 @@
-// Keeps apart, on a chart, places that are apart on the surface.
+// Keeps points that are far apart on a surface from sharing a texel of its chart.
 //
 // A chart that curls back may come within a texel of itself without overlapping, and a bilinear fetch would then mix
 // the light of two places. So its edges leave marks on a coarse lattice, which later edges must agree with.

@@ -1,4 +1,4 @@
-// The automatic density, and the grading of huge surfaces such as a ground plane: fine near the rest of the scene,
+// The automatic density, and its falloff on huge surfaces such as a ground plane: fine near the rest of the scene,
 // and coarse far from it.
 #include "bake/unwrap/plan.h"
 
@@ -27,20 +27,21 @@ static int compare_extents(const void *first, const void *second) {
     return a->diameter != b->diameter ? COMPARE(a->diameter, b->diameter) : COMPARE(a->area, b->area);
 }
 
-// The diameter from which patches are huge: the first wide gap in the scene's range of sizes.
+// The diameter from which smooth groups are huge: the first wide gap in the scene's range of sizes.
 static bool find_huge_diameter(Context *cx, const Plan *plan, float *diameter) {
     OWNED ARRAY(Extent) large = {0};
     double smaller_area = 0;
-    for (size_t i = 0; i < plan->parts.count; i++) {
-        const UnwrapMesh *part = &plan->parts.at[i];
-        OWNED double *areas = NEW(cx, double, part->surface.patches.count);
+    for (size_t i = 0; i < plan->meshes.count; i++) {
+        const UnwrapMesh *mesh = &plan->meshes.at[i];
+        OWNED double *areas = NEW(cx, double, mesh->welded.smooth_groups.count);
         if (!areas) return false;
-        for (uint32_t t = 0; t < part->geometry->triangle_count; t++) {
-            const Face *face = &part->surface.faces[t];
-            if (face->patch != NONE) areas[face->patch] += face->area * (double)part->group->instances.count;
+        for (uint32_t t = 0; t < mesh->geometry->triangle_count; t++) {
+            const Face *face = &mesh->welded.faces[t];
+            if (face->smooth_group != NONE)
+                areas[face->smooth_group] += face->area * (double)mesh->group->instances.count;
         }
-        for (size_t k = 0; k < part->surface.patches.count; k++) {
-            Extent extent = {part->surface.patches.at[k].diameter, areas[k]};
+        for (size_t k = 0; k < mesh->welded.smooth_groups.count; k++) {
+            Extent extent = {mesh->welded.smooth_groups.at[k].diameter, areas[k]};
             if (extent.diameter < HUGE_METERS)
                 smaller_area += extent.area;
             else if (!array_push(cx, &large, extent))
@@ -57,31 +58,32 @@ static bool find_huge_diameter(Context *cx, const Plan *plan, float *diameter) {
     return true;
 }
 
-static bool mark_huge_triangles(Context *cx, UnwrapMesh *part, float diameter) {
-    for (uint32_t t = 0; t < part->geometry->triangle_count; t++) {
-        uint32_t patch = part->surface.faces[t].patch;
-        if (patch == NONE || part->surface.patches.at[patch].diameter < diameter) continue;
-        if (!part->levels) part->levels = NEW(cx, uint8_t, part->geometry->triangle_count);
-        if (!part->levels) return false;
-        part->levels[t] = NEAREST_LEVEL;
+static bool mark_huge_triangles(Context *cx, UnwrapMesh *mesh, float diameter) {
+    for (uint32_t t = 0; t < mesh->geometry->triangle_count; t++) {
+        uint32_t smooth_group = mesh->welded.faces[t].smooth_group;
+        if (smooth_group == NONE || mesh->welded.smooth_groups.at[smooth_group].diameter < diameter) continue;
+        if (!mesh->levels) mesh->levels = NEW(cx, uint8_t, mesh->geometry->triangle_count);
+        if (!mesh->levels) return false;
+        mesh->levels[t] = NEAREST_LEVEL;
     }
     return true;
 }
 
-// Joins the world box of each instance of each part, less its huge patches, into the cell of a grid over `extent`
+// Joins the world box of each instance of each mesh, less its huge smooth groups, into the cell of a grid over `extent`
 // that holds its centre. With an empty extent, all go into the first.
 static void gather_landmarks(const Plan *plan, float huge_diameter, Bounds extent, Bounds *cells) {
-    for (size_t i = 0; i < plan->parts.count; i++) {
-        const UnwrapMesh *part = &plan->parts.at[i];
-        // One mesh may hold a whole level, and then its patches count one by one.
-        size_t patch_count = part->surface.patches.count, stride = part->group->instances.count > 1 ? patch_count : 1;
-        for (size_t first = 0; first < patch_count; first += stride) {
+    for (size_t i = 0; i < plan->meshes.count; i++) {
+        const UnwrapMesh *mesh = &plan->meshes.at[i];
+        // One mesh may hold a whole level, and then its smooth groups count one by one.
+        size_t group_count = mesh->welded.smooth_groups.count,
+               stride = mesh->group->instances.count > 1 ? group_count : 1;
+        for (size_t first = 0; first < group_count; first += stride) {
             Bounds local = BOUNDS_EMPTY;
-            for (const SmoothGroup *patch = &part->surface.patches.at[first], *end = patch + stride; patch < end;
-                 patch++)
-                if (patch->diameter < huge_diameter) local = bounds_join(local, patch->local_bounds);
-            for (size_t k = 0; k < part->group->instances.count && !bounds_empty(local); k++) {
-                const Receiver *receiver = &plan->receivers[part->group->instances.at[k].receiver];
+            for (const SmoothGroup *smooth_group = &mesh->welded.smooth_groups.at[first], *end = smooth_group + stride;
+                 smooth_group < end; smooth_group++)
+                if (smooth_group->diameter < huge_diameter) local = bounds_join(local, smooth_group->local_bounds);
+            for (size_t k = 0; k < mesh->group->instances.count && !bounds_empty(local); k++) {
+                const Receiver *receiver = &plan->receivers[mesh->group->instances.at[k].receiver];
                 Bounds box = affine_bounds(&receiver->world_from_local, local);
                 int cell = 0;
                 for (int axis = 0; axis < 3 && !bounds_empty(extent); axis++) {
@@ -101,7 +103,7 @@ static bool list_landmarks(Context *cx, Plan *plan, float huge_diameter, Bounds 
     for (size_t i = 0; i < count; i++) cells[i] = BOUNDS_EMPTY;
     gather_landmarks(plan, huge_diameter, extent, cells);
     for (size_t i = 0; i < count; i++)
-        if (!bounds_empty(cells[i]) && !array_push(cx, &plan->grading.landmarks, cells[i])) return false;
+        if (!bounds_empty(cells[i]) && !array_push(cx, &plan->falloff.landmarks, cells[i])) return false;
     return true;
 }
 
@@ -111,14 +113,14 @@ typedef struct Demand {
 
 static Demand measure_demand(const Plan *plan) {
     Demand demand = {0};
-    for (size_t i = 0; i < plan->parts.count; i++) {
-        const UnwrapMesh *part = &plan->parts.at[i];
-        for (uint32_t t = 0; t < part->geometry->triangle_count; t++) {
-            uint8_t level = triangle_level(part, t);
-            if (level == UNGRADED)
-                demand.ordinary += triangle_demand(part, t);
+    for (size_t i = 0; i < plan->meshes.count; i++) {
+        const UnwrapMesh *mesh = &plan->meshes.at[i];
+        for (uint32_t t = 0; t < mesh->geometry->triangle_count; t++) {
+            uint8_t level = triangle_level(mesh, t);
+            if (level == FULL_DENSITY)
+                demand.ordinary += triangle_demand(mesh, t);
             else
-                demand.huge += ldexp(triangle_demand(part, t), 2 * (NEAREST_LEVEL - level));
+                demand.huge += ldexp(triangle_demand(mesh, t), 2 * (NEAREST_LEVEL - level));
         }
     }
     return demand;
@@ -132,8 +134,8 @@ static double huge_texels(Demand demand, double max_texels, float texels_per_met
 bool find_huge_surfaces(Context *cx, Plan *plan, double max_texels, float *texels_per_meter) {
     float huge_diameter;
     if (!find_huge_diameter(cx, plan, &huge_diameter)) return false;
-    for (size_t i = 0; i < plan->parts.count; i++)
-        if (!mark_huge_triangles(cx, &plan->parts.at[i], huge_diameter)) return false;
+    for (size_t i = 0; i < plan->meshes.count; i++)
+        if (!mark_huge_triangles(cx, &plan->meshes.at[i], huge_diameter)) return false;
 
     Bounds extent = BOUNDS_EMPTY;
     gather_landmarks(plan, huge_diameter, BOUNDS_EMPTY, &extent);
@@ -145,13 +147,13 @@ bool find_huge_surfaces(Context *cx, Plan *plan, double max_texels, float *texel
 
     // The last level is coarse enough that all huge surfaces together would take a quarter of their texels at it.
     double excess = demand.huge * pow(*texels_per_meter, 2) / huge_texels(demand, max_texels, *texels_per_meter);
-    plan->grading.last_level = (uint8_t)(NEAREST_LEVEL + fmin(ceil(log2(fmax(4 * excess, 1)) / 2), MAX_LEVEL));
+    plan->falloff.last_level = (uint8_t)(NEAREST_LEVEL + fmin(ceil(log2(fmax(4 * excess, 1)) / 2), MAX_LEVEL));
     if (!list_landmarks(cx, plan, huge_diameter, extent)) return false;
     double spread = 0;
-    for (size_t i = 0; i < plan->grading.landmarks.count; i++)
-        spread = hypot(spread, length(plan->grading.landmarks.at[i].max - plan->grading.landmarks.at[i].min));
+    for (size_t i = 0; i < plan->falloff.landmarks.count; i++)
+        spread = hypot(spread, length(plan->falloff.landmarks.at[i].max - plan->falloff.landmarks.at[i].min));
     double reach = fmax(fmin(sqrt(demand.ordinary), across) / 6, 16 / *texels_per_meter);
-    plan->grading.reach = (float)fmax(reach, spread / REACHES_ACROSS);
+    plan->falloff.reach = (float)fmax(reach, spread / REACHES_ACROSS);
     return true;
 }
 
@@ -161,8 +163,8 @@ float landmark_distance(const Plan *plan, const Group *group, const vec3 *local_
         const Affine *world_from_local = &plan->receivers[group->instances.at[i].receiver].world_from_local;
         Bounds box = BOUNDS_EMPTY;
         for (int k = 0; k < count; k++) box = bounds_add(box, affine_point(world_from_local, local_points[k]));
-        for (size_t k = 0; k < plan->grading.landmarks.count; k++) {
-            Bounds landmark = plan->grading.landmarks.at[k];
+        for (size_t k = 0; k < plan->falloff.landmarks.count; k++) {
+            Bounds landmark = plan->falloff.landmarks.at[k];
             vec3 gap = max3(max3(landmark.min - box.max, box.min - landmark.max), vec3(0, 0, 0));
             least_square = minf(least_square, dot(gap, gap));
         }
@@ -170,23 +172,23 @@ float landmark_distance(const Plan *plan, const Group *group, const vec3 *local_
     return sqrtf(least_square);
 }
 
-uint8_t level_at(const Grading *grading, float distance) {
-    float level = NEAREST_LEVEL + LEVELS_PER_OCTAVE * log2f(1 + distance / grading->reach);
-    return (uint8_t)minf(level, grading->last_level);
+uint8_t level_at(const DensityFalloff *falloff, float distance) {
+    float level = NEAREST_LEVEL + LEVELS_PER_OCTAVE * log2f(1 + distance / falloff->reach);
+    return (uint8_t)minf(level, falloff->last_level);
 }
 
-float level_factor(const Grading *grading, uint8_t level) {
-    return level == UNGRADED ? 1 : ldexpf(grading->near_factor, NEAREST_LEVEL - level);
+float level_factor(const DensityFalloff *falloff, uint8_t level) {
+    return level == FULL_DENSITY ? 1 : ldexpf(falloff->near_factor, NEAREST_LEVEL - level);
 }
 
 void assign_levels(Plan *plan) {
-    for (size_t i = 0; i < plan->parts.count; i++) {
-        UnwrapMesh *part = &plan->parts.at[i];
-        for (uint32_t t = 0; t < part->geometry->triangle_count; t++) {
-            if (triangle_level(part, t) == UNGRADED) continue;
+    for (size_t i = 0; i < plan->meshes.count; i++) {
+        UnwrapMesh *mesh = &plan->meshes.at[i];
+        for (uint32_t t = 0; t < mesh->geometry->triangle_count; t++) {
+            if (triangle_level(mesh, t) == FULL_DENSITY) continue;
             vec3 corners[3];
-            for (int k = 0; k < 3; k++) corners[k] = corner_position(part->geometry, t, k);
-            part->levels[t] = level_at(&plan->grading, landmark_distance(plan, part->group, corners, 3));
+            for (int k = 0; k < 3; k++) corners[k] = corner_position(mesh->geometry, t, k);
+            mesh->levels[t] = level_at(&plan->falloff, landmark_distance(plan, mesh->group, corners, 3));
         }
     }
 }
@@ -195,5 +197,5 @@ void choose_near_factor(Plan *plan, double max_texels, float texels_per_meter) {
     Demand demand = measure_demand(plan);
     double wanted = demand.huge * texels_per_meter * texels_per_meter;
     double allowed = huge_texels(demand, max_texels, texels_per_meter);
-    plan->grading.near_factor = wanted > allowed ? (float)sqrt(allowed / wanted) : 1;
+    plan->falloff.near_factor = wanted > allowed ? (float)sqrt(allowed / wanted) : 1;
 }

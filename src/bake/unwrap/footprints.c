@@ -4,13 +4,13 @@
 #include "base/union_find.h"
 #include "shaders/layout/math.h"
 
-void visit_footprint(const Geometry *geometry, const AtlasRect *rect, PageSize page, CellVisitor visit, void *user) {
+void visit_footprint(const Geometry *geometry, const AtlasRect *rect, PageSize page, TexelVisitor visit, void *user) {
     vec2 size = vec2((float)page.width, (float)page.height);
     vec2 scale = unpack2(rect->scale) * size, offset = unpack2(rect->offset) * size;
     for (uint32_t triangle = 0; triangle < geometry->triangle_count; triangle++) {
         if (!(world_area(geometry, triangle, &AFFINE_IDENTITY) > 0)) continue;
         Outline outline = triangle_outline(geometry, triangle, scale, offset, vec2(0, 0));
-        CellRange near = cells_near(page.width, page.height, 0, &outline, FETCH_REACH);
+        TexelRange near = texels_near(page.width, page.height, 0, &outline, FETCH_REACH);
         // About its own corner, where floats are finest.
         outline = triangle_outline(geometry, triangle, scale, offset, vec2((float)near.left, (float)near.top));
         for (int y = near.top; y < near.bottom; y++)
@@ -41,13 +41,13 @@ static void join_readers(void *user, uint32_t triangle, uint32_t x, uint32_t y) 
 
 uint32_t *find_charts(Context *cx, ChartFinder *finder, const Geometry *geometry, const AtlasRect *rect,
                       PageSize page) {
-    size_t cells = (size_t)page.width * page.height;
+    size_t texels = (size_t)page.width * page.height;
     uint32_t count = geometry->triangle_count;
-    if (cells > finder->cell_count || count >= UINT32_MAX - finder->triangles_seen) {
+    if (texels > finder->texel_count || count >= UINT32_MAX - finder->triangles_seen) {
         mem_free(finder->readers);
-        *finder = (ChartFinder){.readers = NEW(cx, uint32_t, cells)};
+        *finder = (ChartFinder){.readers = NEW(cx, uint32_t, texels)};
         if (!finder->readers) return NULL;
-        finder->cell_count = cells;
+        finder->texel_count = texels;
     }
     uint32_t *charts = NEW(cx, uint32_t, count);
     if (!charts) return NULL;

@@ -171,9 +171,9 @@ static TurnedBox box_along(const vec2 *points, size_t count, vec2 axis) {
     return (TurnedBox){axis, low, high - low};
 }
 
-static float box_cost(TurnedBox box, float gutter) { return (box.size[0] + gutter) * (box.size[1] + gutter); }
+static float box_cost(TurnedBox box, float padding) { return (box.size[0] + padding) * (box.size[1] + padding); }
 
-TurnedBox smallest_box(vec2 *points, size_t count, vec2 *hull, float gutter, float max_side) {
+TurnedBox smallest_box(vec2 *points, size_t count, vec2 *hull, float padding, float max_side) {
     size_t size = convex_hull(points, count, hull);
     TurnedBox best = box_along(hull, size, vec2(1, 0));
     // The best box has a side along the hull. Of a hull with many edges, the longest in each stretch is tried.
@@ -184,7 +184,7 @@ TurnedBox smallest_box(vec2 *points, size_t count, vec2 *hull, float gutter, flo
             if (length2(hull[i + 1] - hull[i]) > length2(edge)) edge = hull[i + 1] - hull[i];
         if (length2(edge) == 0) continue;
         TurnedBox box = box_along(hull, size, edge / length2(edge));
-        if (larger_of(box.size) <= max_side && box_cost(box, gutter) < 0.9999f * box_cost(best, gutter)) best = box;
+        if (larger_of(box.size) <= max_side && box_cost(box, padding) < 0.9999f * box_cost(best, padding)) best = box;
     }
     return best;
 }

@@ -38,6 +38,6 @@ typedef struct TurnedBox {
     vec2 axis, low, size;
 } TurnedBox;
 
-// The box with the least area once `gutter` is added to its sides, among those with no side over `max_side`, or else
+// The box with the least area once `padding` is added to its sides, among those with no side over `max_side`, or else
 // the upright one. Reorders `points`; `hull` has room for twice as many.
-TurnedBox smallest_box(vec2 *points, size_t count, vec2 *hull, float gutter, float max_side);
+TurnedBox smallest_box(vec2 *points, size_t count, vec2 *hull, float padding, float max_side);

@@ -48,63 +48,63 @@ static bool form_groups(Context *cx, Plan *plan, size_t receiver_count) {
     return true;
 }
 
-static bool list_parts(Context *cx, Plan *plan) {
+static bool list_meshes(Context *cx, Plan *plan) {
     size_t most = 1;
     for (size_t i = 0; i < plan->groups.count; i++) most += plan->groups.at[i].model->mesh->primitive_count;
-    if (!array_reserve(cx, &plan->parts, most)) return false;
+    if (!array_reserve(cx, &plan->meshes, most)) return false;
     for (size_t i = 0; i < plan->groups.count; i++) {
         Group *group = &plan->groups.at[i];
-        group->parts = plan->parts.at + plan->parts.count;
+        group->meshes = plan->meshes.at + plan->meshes.count;
         for (uint32_t k = 0; k < group->model->mesh->primitive_count; k++) {
             float density = group->model->primitives[k].density;
             if (!(density > 0)) continue;
             Geometry *geometry = retain(group->model->mesh->primitives[k].geometry);
-            group->parts[group->part_count++] =
+            group->meshes[group->mesh_count++] =
                 (UnwrapMesh){.group = group, .primitive = k, .density = density, .geometry = geometry};
         }
-        plan->parts.count += group->part_count;
+        plan->meshes.count += group->mesh_count;
     }
     return true;
 }
 
-static const uint8_t *given_sides(const Plan *plan, const UnwrapMesh *part, size_t instance) {
-    return plan->receivers[part->group->instances.at[instance].receiver].primitives[part->primitive].sides;
+static const uint8_t *given_sides(const Plan *plan, const UnwrapMesh *mesh, size_t instance) {
+    return plan->receivers[mesh->group->instances.at[instance].receiver].primitives[mesh->primitive].sides;
 }
 
-double triangle_demand(const UnwrapMesh *part, uint32_t triangle) {
-    return (double)part->surface.faces[triangle].area * part->density * part->density *
-           __builtin_popcount(part->sides[triangle]) * (double)part->group->instances.count;
+double triangle_demand(const UnwrapMesh *mesh, uint32_t triangle) {
+    return (double)mesh->welded.faces[triangle].area * mesh->density * mesh->density *
+           __builtin_popcount(mesh->sides[triangle]) * (double)mesh->group->instances.count;
 }
 
-static bool prepare_part(Context *cx, void *user, size_t index) {
+static bool prepare_mesh(Context *cx, void *user, size_t index) {
     const Plan *plan = user;
-    UnwrapMesh *part = &plan->parts.at[index];
-    part->sides = NEW(cx, uint8_t, part->geometry->triangle_count);
-    if (!part->sides) return false;
-    for (size_t i = 0; i < part->group->instances.count; i++) {
-        const uint8_t *given = given_sides(plan, part, i);
-        if (i && given == given_sides(plan, part, i - 1)) continue;
-        for (uint32_t t = 0; t < part->geometry->triangle_count; t++)
-            part->sides[t] |= given ? given[t] & BOTH_SIDES : FRONT_BIT;
+    UnwrapMesh *mesh = &plan->meshes.at[index];
+    mesh->sides = NEW(cx, uint8_t, mesh->geometry->triangle_count);
+    if (!mesh->sides) return false;
+    for (size_t i = 0; i < mesh->group->instances.count; i++) {
+        const uint8_t *given = given_sides(plan, mesh, i);
+        if (i && given == given_sides(plan, mesh, i - 1)) continue;
+        for (uint32_t t = 0; t < mesh->geometry->triangle_count; t++)
+            mesh->sides[t] |= given ? given[t] & BOTH_SIDES : FRONT_BIT;
     }
-    return surface_build(cx, part->geometry, &part->group->model->world_from_local, &part->surface);
+    return welded_mesh_build(cx, mesh->geometry, &mesh->group->model->world_from_local, &mesh->welded);
 }
 
 bool group_receivers(Context *cx, Plan *plan, size_t receiver_count) {
-    return form_groups(cx, plan, receiver_count) && list_parts(cx, plan) &&
-           parallel_for(cx, plan->parts.count, prepare_part, plan);
+    return form_groups(cx, plan, receiver_count) && list_meshes(cx, plan) &&
+           parallel_for(cx, plan->meshes.count, prepare_mesh, plan);
 }
 
 void find_needs(const Plan *plan, Group *group) {
-    for (const UnwrapMesh *part = group->parts; part < group->parts + group->part_count; part++) {
+    for (const UnwrapMesh *mesh = group->meshes; mesh < group->meshes + group->mesh_count; mesh++) {
         uint8_t needs[SIDE_SETS] = {0};
         for (size_t i = 0; i < group->instances.count; i++) {
-            const uint8_t *given = given_sides(plan, part, i);
-            if (!i || given != given_sides(plan, part, i - 1)) {
+            const uint8_t *given = given_sides(plan, mesh, i);
+            if (!i || given != given_sides(plan, mesh, i - 1)) {
                 memset(needs, 0, sizeof needs);
-                for (uint32_t t = 0; t < part->geometry->triangle_count; t++) {
-                    uint8_t sides = part->charts.at[part->chart_of[t]].sides;
-                    needs[sides] |= sides & (given ? given[part->parents ? part->parents[t] : t] : FRONT_BIT);
+                for (uint32_t t = 0; t < mesh->geometry->triangle_count; t++) {
+                    uint8_t sides = mesh->charts.at[mesh->chart_of[t]].sides;
+                    needs[sides] |= sides & (given ? given[mesh->parents ? mesh->parents[t] : t] : FRONT_BIT);
                     needs[MIXED_SIDES] |= needs[sides];
                 }
             }
@@ -114,25 +114,25 @@ void find_needs(const Plan *plan, Group *group) {
 }
 
 void plan_free(Plan *plan) {
-    for (size_t i = 0; i < plan->parts.count; i++) {
-        UnwrapMesh *part = &plan->parts.at[i];
-        release(part->geometry);
-        mem_free(part->parents);
-        surface_free(&part->surface);
-        mem_free(part->sides);
-        mem_free(part->levels);
-        array_free(&part->charts);
-        mem_free(part->chart_of);
-        buckets_free(&part->triangles);
-        mem_free(part->uvs);
-        array_free(&part->runs);
+    for (size_t i = 0; i < plan->meshes.count; i++) {
+        UnwrapMesh *mesh = &plan->meshes.at[i];
+        release(mesh->geometry);
+        mem_free(mesh->parents);
+        welded_mesh_free(&mesh->welded);
+        mem_free(mesh->sides);
+        mem_free(mesh->levels);
+        array_free(&mesh->charts);
+        mem_free(mesh->chart_of);
+        buckets_free(&mesh->triangles);
+        mem_free(mesh->uvs);
+        array_free(&mesh->runs);
     }
     for (size_t i = 0; i < plan->groups.count; i++) {
         array_free(&plan->groups.at[i].instances);
         free_blocks(&plan->groups.at[i]);
     }
-    array_free(&plan->parts);
+    array_free(&plan->meshes);
     array_free(&plan->groups);
-    array_free(&plan->grading.landmarks);
+    array_free(&plan->falloff.landmarks);
     array_free(&plan->pages);
 }

@@ -16,9 +16,9 @@ static void warn_of_degenerates(Context *cx, const Plan *plan) {
     for (size_t i = 0; i < plan->groups.count; i++) {
         const Group *group = &plan->groups.at[i];
         uint64_t degenerate = 0, all = 0;
-        for (uint32_t k = 0; k < group->part_count; k++) {
-            degenerate += group->parts[k].surface.degenerate_count;
-            all += group->parts[k].geometry->triangle_count;
+        for (uint32_t k = 0; k < group->mesh_count; k++) {
+            degenerate += group->meshes[k].welded.degenerate_count;
+            all += group->meshes[k].geometry->triangle_count;
         }
         if (4 * degenerate <= all || ++objects > MAX_OBJECT_WARNINGS) continue;
         log_warning(cx, "%s: %" PRIu64 " of %" PRIu64 " triangles are degenerate, with no area to light",
@@ -28,31 +28,31 @@ static void warn_of_degenerates(Context *cx, const Plan *plan) {
         log_warning(cx, "%u more objects have many degenerate triangles", objects - MAX_OBJECT_WARNINGS);
 }
 
-typedef struct Appetite {
+typedef struct TexelDemand {
     double texels; // At one a metre.
     const Receiver *largest;
-} Appetite;
+} TexelDemand;
 
-static Appetite measure_appetite(const Plan *plan) {
-    Appetite appetite = {0};
+static TexelDemand measure_texel_demand(const Plan *plan) {
+    TexelDemand demand = {0};
     double most = -1;
     for (size_t i = 0; i < plan->groups.count; i++) {
         const Group *group = &plan->groups.at[i];
         double texels = 0;
-        for (const UnwrapMesh *part = group->parts; part < group->parts + group->part_count; part++) {
-            for (uint32_t t = 0; t < part->geometry->triangle_count; t++) {
-                if (!part->sides[t] || part->surface.faces[t].area == 0) continue;
+        for (const UnwrapMesh *mesh = group->meshes; mesh < group->meshes + group->mesh_count; mesh++) {
+            for (uint32_t t = 0; t < mesh->geometry->triangle_count; t++) {
+                if (!mesh->sides[t] || mesh->welded.faces[t].area == 0) continue;
                 // A needle has next to no area, yet cutting it to the size of a page makes many triangles.
-                double meters = length(edge_vector(&part->surface, middle_edge(&part->surface, t)));
-                texels += fmax(triangle_demand(part, t), pow(meters * part->density / plan->page_side, 2));
+                double meters = length(edge_vector(&mesh->welded, middle_edge(&mesh->welded, t)));
+                texels += fmax(triangle_demand(mesh, t), pow(meters * mesh->density / plan->page_side, 2));
             }
         }
-        appetite.texels += texels;
+        demand.texels += texels;
         if (texels <= most) continue;
         most = texels;
-        appetite.largest = group->model;
+        demand.largest = group->model;
     }
-    return appetite;
+    return demand;
 }
 
 static void set_density(Plan *plan, float texels_per_meter) {
@@ -66,11 +66,11 @@ static bool subdivide_job(Context *cx, void *user, size_t index) {
 
 static bool chart_job(Context *cx, void *user, size_t index) {
     const Plan *plan = user;
-    return grow_charts(cx, plan, &plan->parts.at[index]);
+    return grow_charts(cx, plan, &plan->meshes.at[index]);
 }
 
 static bool make_charts(Context *cx, Plan *plan) {
-    if (!parallel_for(cx, plan->parts.count, chart_job, plan)) return false;
+    if (!parallel_for(cx, plan->meshes.count, chart_job, plan)) return false;
     for (size_t i = 0; i < plan->groups.count; i++) find_needs(plan, &plan->groups.at[i]);
     return true;
 }
@@ -107,15 +107,15 @@ static bool lay_out_by_density(Context *cx, Plan *plan, const lx_bake_options *o
                                float *density) {
     bool automatic = options->texels_per_meter == 0;
     uint64_t budget = automatic && options->max_texels < texel_limit ? options->max_texels : texel_limit;
-    Appetite appetite = measure_appetite(plan);
+    TexelDemand demand = measure_texel_demand(plan);
     *density = options->texels_per_meter;
     if (automatic && !find_huge_surfaces(cx, plan, (double)budget, density)) return false;
-    if (!plan->grading.landmarks.count && appetite.texels * *density * *density > (double)budget)
-        *density = (float)sqrt((double)budget / appetite.texels);
+    if (!plan->falloff.landmarks.count && demand.texels * *density * *density > (double)budget)
+        *density = (float)sqrt((double)budget / demand.texels);
 
     // Charts are made once, for this density, and hold for any lower one.
     set_density(plan, *density);
-    if (plan->grading.landmarks.count) {
+    if (plan->falloff.landmarks.count) {
         // Until huge surfaces have their levels their density is unknown, so this cuts them by level alone.
         if (!parallel_for(cx, plan->groups.count, subdivide_job, plan)) return false;
         assign_levels(plan);
@@ -129,11 +129,11 @@ static bool lay_out_by_density(Context *cx, Plan *plan, const lx_bake_options *o
     if (page_texels(plan) > budget)
         log_warning(cx, "the scene has so many charts that it takes %" PRIu64 " texels, past max_texels of %" PRIu64,
                     page_texels(plan), budget);
-    if (appetite.largest && *density < options->texels_per_meter)
+    if (demand.largest && *density < options->texels_per_meter)
         log_warning(cx,
                     "%s: the density is cut from %g to %.3g texels a metre, to fit the limit of %" PRIu64
                     " texels; this object takes the most",
-                    name_of(appetite.largest), options->texels_per_meter, *density, texel_limit);
+                    name_of(demand.largest), options->texels_per_meter, *density, texel_limit);
     return true;
 }
 
@@ -142,8 +142,8 @@ static bool lay_out_in_squares(Context *cx, Plan *plan, uint32_t resolution, uin
     for (size_t i = 0; i < plan->groups.count; i++) {
         Group *group = &plan->groups.at[i];
         double demand = 0;
-        for (const UnwrapMesh *part = group->parts; part < group->parts + group->part_count; part++)
-            for (uint32_t t = 0; t < part->geometry->triangle_count; t++) demand += triangle_demand(part, t);
+        for (const UnwrapMesh *mesh = group->meshes; mesh < group->meshes + group->mesh_count; mesh++)
+            for (uint32_t t = 0; t < mesh->geometry->triangle_count; t++) demand += triangle_demand(mesh, t);
         group->texels_per_meter =
             (float)(plan->square_side / sqrt(fmax(demand / (double)group->instances.count, 1e-12)));
     }

@@ -22,9 +22,9 @@ Outline triangle_outline(const Geometry *geometry, uint32_t triangle, vec2 scale
     return outline;
 }
 
-CellRange cells_near(uint32_t width, uint32_t height, int margin, const Outline *outline, float reach) {
+TexelRange texels_near(uint32_t width, uint32_t height, int margin, const Outline *outline, float reach) {
     vec2 low = outline->low - (0.5f + reach), high = outline->high - (0.5f - reach);
-    return (CellRange){maxi((int)ceilf(low[0]), -margin), maxi((int)ceilf(low[1]), -margin),
-                       mini((int)floorf(high[0]) + 1, (int)width + margin),
-                       mini((int)floorf(high[1]) + 1, (int)height + margin)};
+    return (TexelRange){maxi((int)ceilf(low[0]), -margin), maxi((int)ceilf(low[1]), -margin),
+                        mini((int)floorf(high[0]) + 1, (int)width + margin),
+                        mini((int)floorf(high[1]) + 1, (int)height + margin)};
 }

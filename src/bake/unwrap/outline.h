@@ -13,14 +13,14 @@ typedef struct Outline {
 // In texels from `origin`. `scale` and `offset` take a lightmap UV to its page.
 Outline triangle_outline(const Geometry *geometry, uint32_t triangle, vec2 scale, vec2 offset, vec2 origin);
 
-// The cells of a rectangle and a margin round it whose centres are within `reach` of an outline's box, up to but not
+// The texels of a rectangle and a margin round it whose centres are within `reach` of an outline's box, up to but not
 // including `right` and `bottom`.
-typedef struct CellRange {
+typedef struct TexelRange {
     int left, top, right, bottom;
-} CellRange;
-CellRange cells_near(uint32_t width, uint32_t height, int margin, const Outline *outline, float reach);
+} TexelRange;
+TexelRange texels_near(uint32_t width, uint32_t height, int margin, const Outline *outline, float reach);
 
-// Whether the edges' normals fail to part a triangle from the square that reaches `reach` from a cell's centre. A
+// Whether the edges' normals fail to mesh a triangle from the square that reaches `reach` from a texel's centre. A
 // negative `reach` asks whether the square is wholly inside.
 static inline bool outline_meets(const Outline *outline, int x, int y, float reach) {
     vec3 along = outline->normals_x * ((float)x + 0.5f) + outline->normals_y * ((float)y + 0.5f);

@@ -1,7 +1,8 @@
 // Packs charts into pages.
 //
-// A region can only move and scale a primitive's UVs as a whole. So charts that several instances or both sides use
-// are first packed into blocks, and the pages get a copy of a block for each use. Other charts are loose.
+// A page's scale and offset can only move and scale a primitive's UVs as a whole. So charts that several instances or
+// both sides use are first packed into blocks, and the pages get a copy of a block for each use. Other charts are
+// loose.
 #include "bake/unwrap/plan.h"
 
 #include "base/pool.h"
@@ -22,9 +23,9 @@ void free_blocks(Group *group) {
 
 // Appends the group's loose charts, or the others, whose set of sides is one of the bits in `side_sets`.
 static bool list_charts(Context *cx, const Plan *plan, Group *group, bool loose, uint32_t side_sets, Items *items) {
-    for (uint32_t i = 0; i < group->part_count; i++) {
-        for (size_t k = 0; k < group->parts[i].charts.count; k++) {
-            Chart *chart = &group->parts[i].charts.at[k];
+    for (uint32_t i = 0; i < group->mesh_count; i++) {
+        for (size_t k = 0; k < group->meshes[i].charts.count; k++) {
+            Chart *chart = &group->meshes[i].charts.at[k];
             if (!(side_sets >> chart->sides & 1) || chart_is_loose(plan, group, chart) != loose) continue;
             if (!array_push(cx, items, (Item){&chart->upright, &chart->turned, &chart->place})) return false;
         }
@@ -69,8 +70,8 @@ static bool pack_blocks(Context *cx, void *user, size_t index) {
 
 static bool try_square(Context *cx, const Plan *plan, Group *group, const Items *items, float density, Bins *bins) {
     group->texels_per_meter = density;
-    for (uint32_t i = 0; i < group->part_count; i++)
-        if (!draw_footprints(cx, plan, &group->parts[i])) return false;
+    for (uint32_t i = 0; i < group->mesh_count; i++)
+        if (!draw_footprints(cx, plan, &group->meshes[i])) return false;
     bins->count = 0;
     return pack_squares(cx, items, plan->square_side, bins);
 }
@@ -78,12 +79,12 @@ static bool try_square(Context *cx, const Plan *plan, Group *group, const Items 
 // The density at which the group's charts would fill some squares, or the longest of them span one.
 static float square_density(const Plan *plan, const Group *group, size_t squares) {
     double area = 0, longest = 0;
-    for (uint32_t i = 0; i < group->part_count; i++) {
-        const UnwrapMesh *part = &group->parts[i];
-        for (const Chart *chart = part->charts.at; chart < part->charts.at + part->charts.count; chart++) {
+    for (uint32_t i = 0; i < group->mesh_count; i++) {
+        const UnwrapMesh *mesh = &group->meshes[i];
+        for (const Chart *chart = mesh->charts.at; chart < mesh->charts.at + mesh->charts.count; chart++) {
             if (!chart->sides) continue;
-            area += (double)chart->area * part->density * part->density;
-            longest = fmax(longest, larger_of(chart->size) * part->density);
+            area += (double)chart->area * mesh->density * mesh->density;
+            longest = fmax(longest, larger_of(chart->size) * mesh->density);
         }
     }
     return (float)((plan->square_side - 1) / fmax(fmax(sqrt(area / (double)squares), longest), 1e-9));
@@ -127,14 +128,14 @@ static bool list_blocks(Context *cx, Group *group, Items *items) {
     return true;
 }
 
-static bool draw_part(Context *cx, void *user, size_t index) {
+static bool draw_mesh(Context *cx, void *user, size_t index) {
     const Plan *plan = user;
-    return draw_footprints(cx, plan, &plan->parts.at[index]);
+    return draw_footprints(cx, plan, &plan->meshes.at[index]);
 }
 
 bool build_atlas(Context *cx, Plan *plan) {
     for (size_t i = 0; i < plan->groups.count; i++) free_blocks(&plan->groups.at[i]);
-    if (!plan->square_side && !parallel_for(cx, plan->parts.count, draw_part, plan)) return false;
+    if (!plan->square_side && !parallel_for(cx, plan->meshes.count, draw_mesh, plan)) return false;
     if (!parallel_for(cx, plan->groups.count, plan->square_side ? pack_square : pack_blocks, plan)) return false;
 
     OWNED Items items = {0};

@@ -13,7 +13,7 @@ typedef struct Chart {
     vec2 size;     // Metres. Its UVs run from 0 to this.
     vec2 bend;     // Radians by which the shading normal turns along each side.
     float area;    // Square metres.
-    uint8_t level; // Of grading.
+    uint8_t level; // Of the density falloff.
     uint8_t sides; // Those that any instance needs.
 
     // These change with the density.
@@ -28,9 +28,9 @@ typedef struct UnwrapMesh {
     float density;      // A factor.
     Geometry *geometry; // Held: the primitive's own, or that subdivided.
     uint32_t *parents;  // For each triangle, the primitive's own that it came from. Null unless subdivided.
-    WeldedMesh surface;
+    WeldedMesh welded;
     uint8_t *sides;  // For each triangle, those that any instance needs.
-    uint8_t *levels; // For each triangle, or null for all UNGRADED.
+    uint8_t *levels; // For each triangle, or null for all FULL_DENSITY.
 
     ARRAY(Chart) charts;
     uint32_t *chart_of; // For each triangle.
@@ -56,44 +56,44 @@ typedef struct Instance {
 typedef struct Group {
     const Receiver *model; // The largest, in whose scale the mesh is laid out.
     ARRAY(Instance) instances;
-    UnwrapMesh *parts;
-    uint32_t part_count;
+    UnwrapMesh *meshes;
+    uint32_t mesh_count;
     float texels_per_meter;
     ARRAY(Block) blocks;
 } Group;
 
 // Level 0 is the full density. Level n of a huge surface has `near_factor` / 2^(n - 1) of it.
-enum { UNGRADED, NEAREST_LEVEL };
+enum { FULL_DENSITY, NEAREST_LEVEL };
 
-typedef struct Grading {
-    ARRAY(Bounds) landmarks; // World boxes round all that is not huge. None when nothing is graded.
+typedef struct DensityFalloff {
+    ARRAY(Bounds) landmarks; // World boxes round all that is not huge. None when there is no falloff.
     float reach;             // Metres from them within which a surface is near.
     float near_factor;       // 0 until it is chosen.
     uint8_t last_level;
-} Grading;
+} DensityFalloff;
 
 typedef struct Plan {
     const Receiver *receivers;
     uint32_t page_side;
     uint32_t square_side; // Of each receiver when they are pinned, or else 0.
     ARRAY(Group) groups;
-    ARRAY(UnwrapMesh) parts; // In the order of their groups.
-    Grading grading;
+    ARRAY(UnwrapMesh) meshes; // In the order of their groups.
+    DensityFalloff falloff;
     Bins pages;
 } Plan;
 
-// group_instances.c: fills `groups` and `parts`, with their surfaces and sides.
+// group_instances.c: fills `groups` and `meshes`, welded and with their sides.
 bool group_receivers(Context *cx, Plan *plan, size_t receiver_count);
 void plan_free(Plan *plan);
-// The texels that a triangle takes at one a metre, over all instances and sides, before grading.
-double triangle_demand(const UnwrapMesh *part, uint32_t triangle);
+// The texels that a triangle takes at one a metre, over all instances and sides, before the falloff.
+double triangle_demand(const UnwrapMesh *mesh, uint32_t triangle);
 
 // density.c: marks the triangles of huge surfaces with NEAREST_LEVEL, and returns the most texels a metre worth trying.
 bool find_huge_surfaces(Context *cx, Plan *plan, double max_texels, float *texels_per_meter);
 // From the box round some points of a group's mesh to the nearest landmark, over all instances.
 float landmark_distance(const Plan *plan, const Group *group, const vec3 *local_points, int count);
-uint8_t level_at(const Grading *grading, float distance);
-float level_factor(const Grading *grading, uint8_t level);
+uint8_t level_at(const DensityFalloff *falloff, float distance);
+float level_factor(const DensityFalloff *falloff, uint8_t level);
 
 // subdivide.c: splits triangles that are larger than a page, or that span levels. May be run again.
 bool subdivide_group(Context *cx, const Plan *plan, Group *group);
@@ -103,17 +103,17 @@ void assign_levels(Plan *plan);
 void choose_near_factor(Plan *plan, double max_texels, float texels_per_meter);
 
 // charts.c
-bool grow_charts(Context *cx, const Plan *plan, UnwrapMesh *part);
+bool grow_charts(Context *cx, const Plan *plan, UnwrapMesh *mesh);
 
 // group_instances.c: fills in each instance's `needs`.
 void find_needs(const Plan *plan, Group *group);
 
 // chart_footprints.c: gives each chart its shapes, at its group's density.
-bool draw_footprints(Context *cx, const Plan *plan, UnwrapMesh *part);
+bool draw_footprints(Context *cx, const Plan *plan, UnwrapMesh *mesh);
 // Where a UV lies in the chart's shape after some quarter turns. Texel centres are at whole numbers.
 vec2 chart_texel(const Chart *chart, vec2 uv, uint32_t turns);
 
-// atlas.c: draws footprints and packs them, at each group's density or in pinned squares. May be run again.
+// pack_pages.c: draws footprints and packs them, at each group's density or in pinned squares. May be run again.
 bool build_atlas(Context *cx, Plan *plan);
 void free_blocks(Group *group);
 bool chart_is_loose(const Plan *plan, const Group *group, const Chart *chart);
@@ -126,24 +126,24 @@ static inline const char *name_of(const Receiver *receiver) {
     return receiver->mesh->name && *receiver->mesh->name ? receiver->mesh->name : "an unnamed object";
 }
 
-static inline uint8_t triangle_level(const UnwrapMesh *part, uint32_t triangle) {
-    return part->levels ? part->levels[triangle] : UNGRADED;
+static inline uint8_t triangle_level(const UnwrapMesh *mesh, uint32_t triangle) {
+    return mesh->levels ? mesh->levels[triangle] : FULL_DENSITY;
 }
 
-static inline float part_density(const Plan *plan, const UnwrapMesh *part, uint8_t level) {
-    return part->group->texels_per_meter * part->density * level_factor(&plan->grading, level);
+static inline float mesh_density(const Plan *plan, const UnwrapMesh *mesh, uint8_t level) {
+    return mesh->group->texels_per_meter * mesh->density * level_factor(&plan->falloff, level);
 }
 
 // The longest that a chart may be, in metres. A pinned receiver is never cut: its density falls until it fits.
-static inline float max_chart_side(const Plan *plan, const UnwrapMesh *part, uint8_t level) {
-    return plan->square_side ? INFINITY : (float)(plan->page_side - 1) / part_density(plan, part, level);
+static inline float max_chart_side(const Plan *plan, const UnwrapMesh *mesh, uint8_t level) {
+    return plan->square_side ? INFINITY : (float)(plan->page_side - 1) / mesh_density(plan, mesh, level);
 }
 
-static inline const Geometry *source_geometry(const UnwrapMesh *part) {
-    return part->group->model->mesh->primitives[part->primitive].geometry;
+static inline const Geometry *source_geometry(const UnwrapMesh *mesh) {
+    return mesh->group->model->mesh->primitives[mesh->primitive].geometry;
 }
 
-// Where one of the part's vertices lies on its source geometry.
-static inline VertexOrigin origin_of(const UnwrapMesh *part, uint32_t vertex) {
-    return part->parents ? part->geometry->origins[vertex] : (VertexOrigin){{vertex, vertex, vertex}, {1, 0, 0}};
+// Where one of the mesh's vertices lies on its source geometry.
+static inline VertexOrigin origin_of(const UnwrapMesh *mesh, uint32_t vertex) {
+    return mesh->parents ? mesh->geometry->origins[vertex] : (VertexOrigin){{vertex, vertex, vertex}, {1, 0, 0}};
 }

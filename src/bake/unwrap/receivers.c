@@ -4,8 +4,8 @@
 
 #include <unistd.h>
 
-// At the height of the finish, with directional pages.
-#define BYTES_A_CELL 184
+// Peak memory, during filtering with directional pages.
+#define BYTES_A_TEXEL 184
 
 float primitive_density(const PlacedMesh *placed, const Primitive *primitive) {
     const Material *material = placed->materials[primitive->slot];
@@ -14,10 +14,10 @@ float primitive_density(const PlacedMesh *placed, const Primitive *primitive) {
     return placed->density * (material->density > 0 ? material->density : 1);
 }
 
-// Cells are numbered in 30 bits, and may take half of the machine's memory.
+// Texels are numbered in 30 bits, and may take half of the machine's memory.
 uint64_t texel_limit(void) {
-    uint64_t fitting = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2 / BYTES_A_CELL;
-    return fitting < MAX_CELLS ? fitting : MAX_CELLS;
+    uint64_t fitting = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2 / BYTES_A_TEXEL;
+    return fitting < MAX_ATLAS_TEXELS ? fitting : MAX_ATLAS_TEXELS;
 }
 
 // Those with REBAKE_UNWRAP: first the ones to be unwrapped, and then those that bring their own UVs.
@@ -34,7 +34,7 @@ static void receivers_free(Receivers *receivers) {
     mem_free(receivers->primitives);
 }
 
-static void list_receivers(Bake *bake, const VisibleSides *survey, bool own_uvs, Receivers *receivers) {
+static void list_receivers(Bake *bake, const VisibleSides *visible, bool own_uvs, Receivers *receivers) {
     size_t instance = 0;
     for (size_t i = 0; i < bake->set.meshes.count; i++) {
         RebakeItem *item = &bake->rebake.items.at[i];
@@ -42,7 +42,7 @@ static void list_receivers(Bake *bake, const VisibleSides *survey, bool own_uvs,
         Receiver receiver = {placed->name, placed->mesh, placed->world_from_local, &receivers->primitives[instance]};
         for (uint32_t k = 0; k < placed->mesh->primitive_count; k++, instance++)
             receivers->primitives[instance] =
-                (ReceiverPrimitive){primitive_density(placed, &placed->mesh->primitives[k]), survey->at[instance]};
+                (ReceiverPrimitive){primitive_density(placed, &placed->mesh->primitives[k]), visible->at[instance]};
         if (item->action != REBAKE_UNWRAP || takes_own_uvs(bake, item) != own_uvs) continue;
         receivers->items[receivers->count] = item;
         receivers->at[receivers->count++] = receiver;
@@ -56,7 +56,7 @@ static double primitive_area(const Mesh *mesh, uint32_t primitive, const Affine 
     return area;
 }
 
-// Of the receivers' surface.
+// The fraction of the receivers' area that is to be unwrapped.
 static double unwrapped_share(const Receivers *receivers) {
     if (receivers->unwrapped == receivers->count) return 1;
     double areas[2] = {0};
@@ -72,16 +72,16 @@ static bool leaves_size_open(const lx_bake_options *options) {
     return !options->resolution && options->texels_per_meter == 0;
 }
 
-// Any lighting in which a place is kept, or null.
+// The earlier lighting of any receiver that keeps its UVs, or null.
 static const BakedLighting *kept_lighting(const Rebake *rebake) {
     for (size_t i = 0; i < rebake->items.count; i++)
         if (keeps_its_place(&rebake->items.at[i])) return rebake->items.at[i].former->lighting;
     return NULL;
 }
 
-static uint64_t instance_of(uint64_t texels, double item) { return (uint64_t)fmax((double)texels * item, 1); }
+static uint64_t fraction_of(uint64_t texels, double fraction) { return (uint64_t)fmax((double)texels * fraction, 1); }
 
-// What joins places that are kept gets texels of their size, unless the options give one.
+// New receivers get the density of those that keep their UVs, unless the options give one.
 static bool build_layout(Context *cx, const Bake *bake, const Receivers *receivers, Layout *layout) {
     const BakedLighting *kept = kept_lighting(&bake->rebake);
     lx_bake_options options = bake->options;
@@ -92,16 +92,16 @@ static bool build_layout(Context *cx, const Bake *bake, const Receivers *receive
         options.texels_per_meter = minf(kept->options.texels_per_meter, 1e6f);
         if (!options.resolution && options.max_texels < limit) limit = options.max_texels;
     }
-    double item = unwrapped_share(receivers);
+    double fraction = unwrapped_share(receivers);
     lx_bake_options first = options, second = options;
-    first.max_texels = instance_of(options.max_texels, fmax(item, 0.1));
-    second.max_texels = instance_of(options.max_texels, 1 - item);
+    first.max_texels = fraction_of(options.max_texels, fmax(fraction, 0.1));
+    second.max_texels = fraction_of(options.max_texels, 1 - fraction);
     size_t unwrapped = receivers->unwrapped;
     return (!unwrapped ||
-            layout_build(cx, receivers->at, unwrapped, &first, instance_of(limit, fmax(item, 0.1)), layout)) &&
+            layout_build(cx, receivers->at, unwrapped, &first, fraction_of(limit, fmax(fraction, 0.1)), layout)) &&
            (unwrapped == receivers->count ||
             layout_add_own_uvs(cx, receivers->at + unwrapped, receivers->count - unwrapped, &second,
-                               instance_of(limit, fmax(1 - item, 0.1)), layout));
+                               fraction_of(limit, fmax(1 - fraction, 0.1)), layout));
 }
 
 static void adopt_layout(const Bake *bake, const Receivers *receivers, const Layout *layout) {
@@ -152,26 +152,27 @@ static bool report_layout(Context *cx, Bake *bake, const Layout *layout) {
     report->pages = bake->lighting->page_count;
     for (uint32_t i = 0; i < report->pages; i++)
         report->page_texels += (uint64_t)bake->lighting->pages[i].width * bake->lighting->pages[i].height;
-    report->memory_bytes = report->page_texels * BYTES_A_CELL;
-    return report->page_texels <= MAX_CELLS ||
-           fail(cx, LX_ERROR_LIMIT, "the pages would pass the limit of %u texels; clear them, and bake all", MAX_CELLS);
+    report->memory_bytes = report->page_texels * BYTES_A_TEXEL;
+    return report->page_texels <= MAX_ATLAS_TEXELS ||
+           fail(cx, LX_ERROR_LIMIT, "the pages would pass the limit of %u texels; clear them, and bake all",
+                MAX_ATLAS_TEXELS);
 }
 
 bool lay_out_receivers(Context *cx, Bake *bake) {
     Snapshot *set = &bake->set;
-    SCOPED(visible_sides_free) VisibleSides survey = {0};
+    SCOPED(visible_sides_free) VisibleSides visible = {0};
     if (!scheduler_announce(cx, &bake->scheduler, "survey", 0) || !choose_actions(cx, bake) ||
-        !find_visible_sides(cx, bake, &survey))
+        !find_visible_sides(cx, bake, &visible))
         return false;
 
     SCOPED(receivers_free)
     Receivers receivers = {.at = NEW(cx, Receiver, set->meshes.count),
                            .items = NEW(cx, RebakeItem *, set->meshes.count),
-                           .primitives = NEW(cx, ReceiverPrimitive, survey.count)};
+                           .primitives = NEW(cx, ReceiverPrimitive, visible.count)};
     if (!receivers.at || !receivers.items || !receivers.primitives) return false;
-    list_receivers(bake, &survey, false, &receivers);
+    list_receivers(bake, &visible, false, &receivers);
     receivers.unwrapped = receivers.count;
-    list_receivers(bake, &survey, true, &receivers);
+    list_receivers(bake, &visible, true, &receivers);
 
     SCOPED(layout_free) Layout layout = {0};
     double start = clock_seconds();

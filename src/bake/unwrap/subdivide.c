@@ -1,4 +1,4 @@
-// Bisects triangles that are larger than a page, or that span levels of grading.
+// Bisects triangles that are larger than a page, or that span levels of the density falloff.
 //
 // Whether an edge is split depends on that edge alone, so the triangles on both sides of it agree without knowing of
 // each other, in one primitive or in two, and there are no T-junctions.
@@ -10,7 +10,7 @@
 #define MAX_ADDED_TRIANGLES 2000000 // To a primitive.
 
 // Why an edge may need splitting, as one number: the greatest density factor among the triangles that asked for it,
-// with the lowest bit set if one of them is graded. 0 leaves the edge whole.
+// with the lowest bit set if one of them has a falloff. 0 leaves the edge whole.
 typedef uint32_t Rule;
 
 typedef struct Splitter {
@@ -18,8 +18,8 @@ typedef struct Splitter {
     const Group *group;
     Map rule_of_edge; // Of the mesh's own edges, by their ends' positions.
 
-    // For the part at hand.
-    const UnwrapMesh *part;
+    // For the mesh at hand.
+    const UnwrapMesh *mesh;
     uint32_t parent;
     Map midpoints;
     ARRAY(VertexOrigin) origins;
@@ -27,9 +27,9 @@ typedef struct Splitter {
     Indices indices, parents;
 } Splitter;
 
-static Rule rule_of_triangle(const UnwrapMesh *part, uint32_t triangle) {
-    if (!part->sides[triangle] || part->surface.faces[triangle].area == 0) return 0;
-    return (float_bits(part->density) & ~1u) | (triangle_level(part, triangle) != UNGRADED);
+static Rule rule_of_triangle(const UnwrapMesh *mesh, uint32_t triangle) {
+    if (!mesh->sides[triangle] || mesh->welded.faces[triangle].area == 0) return 0;
+    return (float_bits(mesh->density) & ~1u) | (triangle_level(mesh, triangle) != FULL_DENSITY);
 }
 
 static uint64_t edge_key(vec3 a, vec3 b) {
@@ -40,34 +40,34 @@ static uint64_t edge_key(vec3 a, vec3 b) {
 // The edge's length in metres if it must be split, and otherwise 0.
 static float excess_length(const Splitter *splitter, vec3 a, vec3 b, Rule rule) {
     if (!rule) return 0;
-    const Grading *grading = &splitter->plan->grading;
+    const DensityFalloff *falloff = &splitter->plan->falloff;
     float meters = length(affine_vector(&splitter->group->model->world_from_local, b - a));
     float texels = meters * splitter->group->texels_per_meter * bits_float(rule & ~1u);
     float most = (float)(splitter->plan->page_side - 1);
-    if (rule & 1 && (meters > grading->reach || texels > most)) {
+    if (rule & 1 && (meters > falloff->reach || texels > most)) {
         float distance = landmark_distance(splitter->plan, splitter->group, (vec3[]){a, b}, 2);
         // However far its edges are, a triangle may have a landmark in its middle: but only if they are longer.
         float nearest = maxf(distance - meters, 0);
-        if (meters > grading->reach + distance / 2 && level_at(grading, nearest) < grading->last_level) return meters;
-        texels *= level_factor(grading, level_at(grading, nearest));
+        if (meters > falloff->reach + distance / 2 && level_at(falloff, nearest) < falloff->last_level) return meters;
+        texels *= level_factor(falloff, level_at(falloff, nearest));
     }
     return texels > most ? meters : 0;
 }
 
 // Whether a triangle fits a page in the frame that it would have as the seed of a chart.
-static bool fits_page(const Plan *plan, const UnwrapMesh *part, uint32_t triangle) {
-    uint32_t edge = middle_edge(&part->surface, triangle);
-    vec3 base = edge_vector(&part->surface, edge);
-    float apex = dot(edge_vector(&part->surface, next_corner(edge)), normalize(base)) + length(base);
-    return maxf(apex, length(base)) - minf(apex, 0) <= max_chart_side(plan, part, UNGRADED);
+static bool fits_page(const Plan *plan, const UnwrapMesh *mesh, uint32_t triangle) {
+    uint32_t edge = middle_edge(&mesh->welded, triangle);
+    vec3 base = edge_vector(&mesh->welded, edge);
+    float apex = dot(edge_vector(&mesh->welded, next_corner(edge)), normalize(base)) + length(base);
+    return maxf(apex, length(base)) - minf(apex, 0) <= max_chart_side(plan, mesh, FULL_DENSITY);
 }
 
-static bool find_long_edges(Context *cx, Splitter *splitter, const UnwrapMesh *part) {
-    for (uint32_t t = 0; t < part->geometry->triangle_count; t++) {
-        Rule rule = rule_of_triangle(part, t);
-        if (!rule || (!(rule & 1) && fits_page(splitter->plan, part, t))) continue;
+static bool find_long_edges(Context *cx, Splitter *splitter, const UnwrapMesh *mesh) {
+    for (uint32_t t = 0; t < mesh->geometry->triangle_count; t++) {
+        Rule rule = rule_of_triangle(mesh, t);
+        if (!rule || (!(rule & 1) && fits_page(splitter->plan, mesh, t))) continue;
         for (int k = 0; k < 3; k++) {
-            vec3 a = corner_position(part->geometry, t, k), b = corner_position(part->geometry, t, (k + 1) % 3);
+            vec3 a = corner_position(mesh->geometry, t, k), b = corner_position(mesh->geometry, t, (k + 1) % 3);
             if (excess_length(splitter, a, b, rule) == 0) continue;
             Rule other = map_get(&splitter->rule_of_edge, edge_key(a, b));
             Rule joint = other == MAP_ABSENT ? rule : maxu(rule, other) | ((rule | other) & 1);
@@ -122,7 +122,7 @@ static bool split(Context *cx, Splitter *splitter, const uint32_t vertices[3], c
     }
     int next = (edge + 1) % 3, last = (edge + 2) % 3;
     uint32_t middle;
-    Rule inner = rule_of_triangle(splitter->part, splitter->parent);
+    Rule inner = rule_of_triangle(splitter->mesh, splitter->parent);
     return find_midpoint(cx, splitter, vertices[edge], vertices[next], &middle) &&
            split(cx, splitter, (uint32_t[]){vertices[edge], middle, vertices[last]},
                  (Rule[]){rules[edge], inner, rules[last]}, depth + 1) &&
@@ -141,13 +141,13 @@ static bool inherit(Context *cx, const Indices *parents, uint8_t **values) {
     return true;
 }
 
-static bool subdivide_part(Context *cx, Splitter *splitter, UnwrapMesh *part) {
-    const Geometry *source = part->geometry;
-    splitter->part = part;
+static bool subdivide_mesh(Context *cx, Splitter *splitter, UnwrapMesh *mesh) {
+    const Geometry *source = mesh->geometry;
+    splitter->mesh = mesh;
     splitter->origins.count = splitter->positions.count = splitter->indices.count = splitter->parents.count = 0;
     map_free(&splitter->midpoints);
     for (uint32_t i = 0; i < source->vertex_count; i++)
-        if (!array_push(cx, &splitter->origins, origin_of(part, i)) ||
+        if (!array_push(cx, &splitter->origins, origin_of(mesh, i)) ||
             !array_push(cx, &splitter->positions, unpack3(source->positions[i])))
             return false;
 
@@ -164,18 +164,18 @@ static bool subdivide_part(Context *cx, Splitter *splitter, UnwrapMesh *part) {
     if (splitter->parents.count == source->triangle_count) return true;
 
     Geometry *finer =
-        geometry_resample(cx, source_geometry(part), splitter->origins.at, (uint32_t)splitter->origins.count,
+        geometry_resample(cx, source_geometry(mesh), splitter->origins.at, (uint32_t)splitter->origins.count,
                           splitter->indices.at, (uint32_t)splitter->parents.count);
     if (!finer) return false;
-    release(part->geometry);
-    part->geometry = finer;
-    surface_free(&part->surface);
-    if (!inherit(cx, &splitter->parents, &part->sides) || !inherit(cx, &splitter->parents, &part->levels)) return false;
-    for (size_t i = 0; part->parents && i < splitter->parents.count; i++)
-        splitter->parents.at[i] = part->parents[splitter->parents.at[i]];
-    mem_free(part->parents);
-    part->parents = COPY(cx, splitter->parents.at, splitter->parents.count);
-    return part->parents && surface_build(cx, finer, &part->group->model->world_from_local, &part->surface);
+    release(mesh->geometry);
+    mesh->geometry = finer;
+    welded_mesh_free(&mesh->welded);
+    if (!inherit(cx, &splitter->parents, &mesh->sides) || !inherit(cx, &splitter->parents, &mesh->levels)) return false;
+    for (size_t i = 0; mesh->parents && i < splitter->parents.count; i++)
+        splitter->parents.at[i] = mesh->parents[splitter->parents.at[i]];
+    mem_free(mesh->parents);
+    mesh->parents = COPY(cx, splitter->parents.at, splitter->parents.count);
+    return mesh->parents && welded_mesh_build(cx, finer, &mesh->group->model->world_from_local, &mesh->welded);
 }
 
 static void splitter_free(Splitter *splitter) {
@@ -189,9 +189,9 @@ static void splitter_free(Splitter *splitter) {
 
 bool subdivide_group(Context *cx, const Plan *plan, Group *group) {
     SCOPED(splitter_free) Splitter splitter = {.plan = plan, .group = group};
-    for (uint32_t i = 0; i < group->part_count; i++)
-        if (!find_long_edges(cx, &splitter, &group->parts[i])) return false;
-    for (uint32_t i = 0; i < group->part_count && splitter.rule_of_edge.count; i++)
-        if (!subdivide_part(cx, &splitter, &group->parts[i])) return false;
+    for (uint32_t i = 0; i < group->mesh_count; i++)
+        if (!find_long_edges(cx, &splitter, &group->meshes[i])) return false;
+    for (uint32_t i = 0; i < group->mesh_count && splitter.rule_of_edge.count; i++)
+        if (!subdivide_mesh(cx, &splitter, &group->meshes[i])) return false;
     return true;
 }

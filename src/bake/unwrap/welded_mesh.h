@@ -19,9 +19,9 @@ typedef struct SmoothGroup {
 
 typedef struct Face {
     Float3 normal;
-    float area;      // Square metres. A degenerate triangle has 0, and no patch or neighbours.
-    uint32_t patch;  // Or NONE.
-    uint8_t creases; // A bit for each edge.
+    float area;            // Square metres. A degenerate triangle has 0, and no smooth group or neighbours.
+    uint32_t smooth_group; // Or NONE.
+    uint8_t creases;       // A bit for each edge.
 } Face;
 
 typedef struct WeldedMesh {
@@ -32,28 +32,28 @@ typedef struct WeldedMesh {
     uint32_t *point_of;      // For each corner.
     uint32_t *twins;         // For each edge, the one that runs against it, or NONE.
     Face *faces;
-    ARRAY(SmoothGroup) patches;
+    ARRAY(SmoothGroup) smooth_groups;
 } WeldedMesh;
 
 // `surface` starts as all zeros, and is to be freed even after a failure.
-bool surface_build(Context *cx, const Geometry *geometry, const Affine *world_from_local, WeldedMesh *surface);
-void surface_free(WeldedMesh *surface);
+bool welded_mesh_build(Context *cx, const Geometry *geometry, const Affine *world_from_local, WeldedMesh *welded);
+void welded_mesh_free(WeldedMesh *welded);
 
-vec3 shading_normal(const WeldedMesh *surface, uint32_t corner);
+vec3 shading_normal(const WeldedMesh *welded, uint32_t corner);
 
 static inline uint32_t next_corner(uint32_t corner) { return corner % 3 == 2 ? corner - 2 : corner + 1; }
 static inline uint32_t previous_corner(uint32_t corner) { return corner % 3 == 0 ? corner + 2 : corner - 1; }
-static inline bool is_crease(const WeldedMesh *surface, uint32_t edge) {
-    return surface->faces[edge / 3].creases >> edge % 3 & 1;
+static inline bool is_crease(const WeldedMesh *welded, uint32_t edge) {
+    return welded->faces[edge / 3].creases >> edge % 3 & 1;
 }
 
-static inline vec3 corner_point(const WeldedMesh *surface, uint32_t corner) {
-    return unpack3(surface->points[surface->point_of[corner]]);
+static inline vec3 corner_point(const WeldedMesh *welded, uint32_t corner) {
+    return unpack3(welded->points[welded->point_of[corner]]);
 }
 
-static inline vec3 edge_vector(const WeldedMesh *surface, uint32_t edge) {
-    return corner_point(surface, next_corner(edge)) - corner_point(surface, edge);
+static inline vec3 edge_vector(const WeldedMesh *welded, uint32_t edge) {
+    return corner_point(welded, next_corner(edge)) - corner_point(welded, edge);
 }
 
 // The edge that is neither the longest nor the shortest: in half a rectangle, one of the rectangle's sides.
-uint32_t middle_edge(const WeldedMesh *surface, uint32_t triangle);
+uint32_t middle_edge(const WeldedMesh *welded, uint32_t triangle);

@@ -6,35 +6,35 @@
 
 #define CORRELATION 1.2f // Neighbours have shared noise in earlier passes, so their mean is noisier than it seems.
 
-FN void atrous_filter(DenoiseArgs args, uint cell) {
-    Neighbors links = AT(args.links, cell);
-    vec4 energy = unpack4(AT(args.energies, cell)) * 2.0f;
-    for (uint way = 0u; way < AXIS_DIRECTIONS; way++) {
-        if (links.to[way] == NONE) continue;
-        vec4 near = unpack4(AT(args.energies, links.to[way] >> 2));
-        energy +=
-            has(links.to[way] ^ way, 2u) ? vec4(near[1], near[0], near[3], near[2]) : near; // Its chart may be turned.
+FN void atrous_filter(DenoiseArgs args, uint texel) {
+    Neighbors neighbors = AT(args.neighbors, texel);
+    vec4 energy = unpack4(AT(args.energies, texel)) * 2.0f;
+    for (uint dir = 0u; dir < AXIS_DIRECTIONS; dir++) {
+        if (neighbors.to[dir] == NONE) continue;
+        vec4 near = unpack4(AT(args.energies, neighbors.to[dir] >> 2));
+        energy += has(neighbors.to[dir] ^ dir, 2u) ? vec4(near[1], near[0], near[3], near[2])
+                                                   : near; // Its chart may be turned.
     }
 
     vec4 mean = vec4(0.0f, 0.0f, 0.0f, 0.0f);
     float own_share = 1.0f, variance = 0.0f;
     for (uint axis = 0u; axis < 2u; axis++) {
-        bool at_edge = links.to[2u * axis] == NONE || links.to[2u * axis + 1u] == NONE;
+        bool at_edge = neighbors.to[2u * axis] == NONE || neighbors.to[2u * axis + 1u] == NONE;
         float noise = energy[2u + axis] * (at_edge ? args.edge_tolerance : args.tolerance);
         if (!(noise > 0.0f)) continue;
         float share = args.rate * square(noise / maxf(energy[axis], noise));
-        for (uint way = 2u * axis; way < 2u * axis + 2u; way++) {
-            if (links.to[way] == NONE) continue;
-            vec4 near = unpack4(AT(args.layer, links.to[way] >> 2));
+        for (uint dir = 2u * axis; dir < 2u * axis + 2u; dir++) {
+            if (neighbors.to[dir] == NONE) continue;
+            vec4 near = unpack4(AT(args.pass, neighbors.to[dir] >> 2));
             mean += near * share;
             variance += near[3] * square(share);
             own_share -= share;
         }
     }
-    vec4 own = unpack4(AT(args.layer, cell));
+    vec4 own = unpack4(AT(args.pass, texel));
     mean += own * own_share;
     mean[3] = minf(mean[3], CORRELATION * (variance + own[3] * square(own_share)));
-    AT(args.smoothed, cell) = pack4(mean);
+    AT(args.smoothed, texel) = pack4(mean);
 }
 
 #endif

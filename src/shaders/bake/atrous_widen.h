@@ -1,20 +1,20 @@
-// Kernel: doubles the length of a texel's links. One that would turn too far round a curve ends.
+// Kernel: doubles the distance to a texel's neighbours, and drops any whose normal differs too much.
 #ifndef SHADERS_BAKE_ATROUS_WIDEN_H
 #define SHADERS_BAKE_ATROUS_WIDEN_H
 
 #include "shaders/bake/atrous.h"
 
-#define LINK_COSINE 0.7f
+#define NEIGHBOR_COSINE 0.7f
 
-FN void atrous_widen(DenoiseArgs args, uint cell) {
-    vec3 normal = unpack_direction(AT(args.features, cell).normal);
-    for (uint way = 0u; way < AXIS_DIRECTIONS; way++) {
-        uint link = AT(args.links, cell).to[way];
-        if (link != NONE) link = AT(args.links, link >> 2).to[link & 3u];
-        if (link != NONE && AT(args.features, link >> 2).normal != AT(args.features, cell).normal &&
-            dot(normal, unpack_direction(AT(args.features, link >> 2).normal)) < LINK_COSINE)
-            link = NONE;
-        AT(args.wider_neighbors, cell).to[way] = link;
+FN void atrous_widen(DenoiseArgs args, uint texel) {
+    vec3 normal = unpack_direction(AT(args.features, texel).normal);
+    for (uint dir = 0u; dir < AXIS_DIRECTIONS; dir++) {
+        uint neighbor = AT(args.neighbors, texel).to[dir];
+        if (neighbor != NONE) neighbor = AT(args.neighbors, neighbor >> 2).to[neighbor & 3u];
+        if (neighbor != NONE && AT(args.features, neighbor >> 2).normal != AT(args.features, texel).normal &&
+            dot(normal, unpack_direction(AT(args.features, neighbor >> 2).normal)) < NEIGHBOR_COSINE)
+            neighbor = NONE;
+        AT(args.wider_neighbors, texel).to[dir] = neighbor;
     }
 }
 

@@ -1,4 +1,4 @@
-// Kernel: adds some samples of the direct light of lamps and suns to a texel's sums.
+// Kernel: adds some samples of the direct light of analytic lights to a texel's sums.
 #ifndef SHADERS_BAKE_BAKE_DIRECT_H
 #define SHADERS_BAKE_BAKE_DIRECT_H
 
@@ -12,7 +12,7 @@ FN void bake_direct(TexelArgs args, uint index) {
     Sampler first = texel_sampler(args, index, 0u);
     for (uint number = args.first_sample; number < args.end_sample; number++) {
         Sampler rng = sampler_at_index(first, number);
-        Start start = sample_start(args, index, rng);
+        SampleOrigin start = sample_origin(args, index, rng);
         Gathered sum = nothing_gathered();
         for (uint slot = 0u; slot < slots; slot++) {
             LightSample light = sample_light(scene, start.sp, slot, LIGHT_SAMPLES_PRIMARY, rng);

@@ -10,12 +10,13 @@ FN void bake_indirect(TexelArgs args, uint index) {
     SceneAddress scene = args.scene;
     if (has(AT(args.features, index).flags, TEXEL_IDLE)) return;
     uint at = BAKE_PASSES * index, rays = 0u;
-    vec4 glow = unpack4(AT(args.sums, at + PASS_EMISSION)), bounced = unpack4(AT(args.sums, at + PASS_INDIRECT));
+    vec4 emission = unpack4(AT(args.sums, at + PASS_EMISSION)), bounced = unpack4(AT(args.sums, at + PASS_INDIRECT));
     vec4 toward = unpack4(AT(args.sums, at + PASS_OTHER_DIRECTION));
     Sampler first = texel_sampler(args, index, 1u);
 
-    // A texel or a patch samples emitters and the sky itself, before its path sets out.
-    bool looks_first = light_slots(scene, LIGHT_SAMPLES_INDIRECT) > analytic_light_slots(scene, LIGHT_SAMPLES_INDIRECT);
+    // A texel or a cache entry samples emitters and the sky itself, before its path sets out.
+    bool samples_lights_first =
+        light_slots(scene, LIGHT_SAMPLES_INDIRECT) > analytic_light_slots(scene, LIGHT_SAMPLES_INDIRECT);
 
     // One loop over vertices, not one over paths round another: a GPU lane whose path ends starts its next at once.
     ShadingPoint nowhere = {splat3(0.0f), splat3(0.0f), splat3(0.0f), NONE};
@@ -25,12 +26,12 @@ FN void bake_indirect(TexelArgs args, uint index) {
     Gathered sum = nothing_gathered();
     uint begun = args.first_sample;
     WHILE_IN_STEP(path.alive || begun < args.end_sample) {
-        bool stays = !path.alive && looks_first;
+        bool stays = !path.alive && samples_lights_first;
         if (!path.alive) {
             Sampler rng = sampler_at_index(first, begun++);
             rays += path.rays;
             path = path_from(args.fills_cache != 0u ? sample_cache_entry(args, index, rng)
-                                                    : sample_start(args, index, rng).sp,
+                                                    : sample_origin(args, index, rng).sp,
                              rng, args.bounces, false);
             path.cache = args.cache;
             sum = nothing_gathered();
@@ -42,7 +43,7 @@ FN void bake_indirect(TexelArgs args, uint index) {
             sum = gathered_with(sum, path_extend(scene, REF(path), bounce.direction, bounce.pdf, MASK_SHADOW),
                                 first_direction);
             if (setting_out) {
-                glow += pass_term(sum.light);
+                emission += pass_term(sum.light);
                 sum.light = splat3(0.0f);
             }
         }
@@ -54,7 +55,7 @@ FN void bake_indirect(TexelArgs args, uint index) {
         bounced += pass_term(sum.light);
         toward += pass_term(sum.toward);
     }
-    AT(args.sums, at + PASS_EMISSION) = pack4(glow);
+    AT(args.sums, at + PASS_EMISSION) = pack4(emission);
     AT(args.sums, at + PASS_INDIRECT) = pack4(bounced);
     AT(args.sums, at + PASS_OTHER_DIRECTION) = pack4(toward);
     count_rays(scene, index, rays + path.rays);

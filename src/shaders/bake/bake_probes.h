@@ -1,7 +1,8 @@
-// Kernel: adds some paths to a probe's sums. A probe holds all light but that which comes straight from lamps.
+// Kernel: adds some paths to a probe's sums. A probe holds all light but that which comes straight from analytic
+// lights.
 //
-// Each sample is that of a small matt surface with a random normal. Over all normals, such a surface takes light from
-// every direction alike; and it can sample emitters and the sky as any other surface does.
+// Each sample is that of a small diffuse surface with a random normal. Over all normals, such a surface takes light
+// from every direction alike; and it can sample emitters and the sky as any other surface does.
 #ifndef SHADERS_BAKE_BAKE_PROBES_H
 #define SHADERS_BAKE_BAKE_PROBES_H
 

@@ -34,21 +34,21 @@ FN bool is_cramped(SceneAddress scene, SurfaceInteraction surface, uint seed, IN
 // A texel that was moved from a room into a cramped place was misled by a solid that is wound inside out, and goes
 // back.
 FN void detect_enclosed_texels(TexelArgs args, uint index) {
-    TexelSample seed = AT(args.seeds, index);
+    TexelSample texel = AT(args.texels, index);
     uint flags = AT(args.features, index).flags, rays = 0u;
-    if (!has(flags & seed.neighbours, TEXEL_BLOCKED) && !has(flags, TEXEL_MOVED)) return;
+    if (!has(flags & texel.neighbours, TEXEL_BLOCKED) && !has(flags, TEXEL_MOVED)) return;
 
-    uint places = has(flags, TEXEL_MOVED) && !has(seed.flags, TEXEL_COVERED) ? 2u : 1u, cramped = 0u;
+    uint places = has(flags, TEXEL_MOVED) && !has(texel.flags, TEXEL_COVERED) ? 2u : 1u, cramped = 0u;
     while (cramped < places) {
-        SurfaceInteraction surface = surface_of(args.scene, cramped == 0u ? seed.center : seed.first_center, flags);
-        if (!is_cramped(args.scene, surface, seed.cell, REF(rays))) break;
+        SurfaceInteraction surface = surface_of(args.scene, cramped == 0u ? texel.center : texel.first_center, flags);
+        if (!is_cramped(args.scene, surface, texel.index, REF(rays))) break;
         cramped++;
     }
     if (cramped == places) {
         AT(args.features, index).flags = flags | TEXEL_CRAMPED;
     } else if (cramped == 1u) {
-        AT(args.seeds, index).center = seed.first_center;
-        AT(args.features, index).flags = seed.flags;
+        AT(args.texels, index).center = texel.first_center;
+        AT(args.features, index).flags = texel.flags;
     }
     count_rays(args.scene, index, rays);
 }

@@ -7,8 +7,8 @@
 
 #define VISIBILITY_STEPS 8u
 
-#define SIDE_IS_LIT 1u   // A walk found the sky, a lamp or an emitter.
-#define SIDE_IS_ROOMY 2u // A walk got well away, and not inside its own part; so more walks may yet find light.
+#define SIDE_IS_LIT 1u  // A walk found the sky, a light or an emitter.
+#define SIDE_IS_OPEN 2u // A walk got well away, and not inside its own instance; so more walks may yet find light.
 
 STRUCT(SideVisibility) {
     uint instance, triangle, back;
@@ -54,7 +54,7 @@ FN void find_reachable_sides(FindReachableSidesArgs args, uint index) {
             rays++;
             if (walk.stride == FAR_AWAY) side.findings |= SIDE_IS_LIT;
             bool in_own_solid = walk.instance == side.instance && walk.back && surface.back;
-            if (!in_own_solid && length(walk.sp.origin - surface.position) > 0.5f) side.findings |= SIDE_IS_ROOMY;
+            if (!in_own_solid && length(walk.sp.origin - surface.position) > 0.5f) side.findings |= SIDE_IS_OPEN;
         }
     }
     AT(args.sides, index).findings = side.findings;

@@ -49,12 +49,12 @@ FN void find_seams(FindSeamsArgs args, uint index) {
     vec3 along = edge.opposite == 0u ? here.ac - here.ab : edge.opposite == 1u ? here.ac : here.ab;
     vec3 inward = edge.opposite == 0u ? -here.ab : edge.opposite == 1u ? here.ab : here.ac;
     vec3 outward = unit_or(cross(along, here.geometric_normal), here.geometric_normal);
-    float reach = SEAM_REACH * steps_on(scene, here, edge.size).size + 4.0f * here.offset;
+    float reach = SEAM_REACH * texel_axes(scene, here, edge.size).size + 4.0f * here.offset;
     outward *= dot(outward, inward) > 0.0f ? -reach : reach;
 
     vec3 above = here.position + here.geometric_normal * reach;
     if (trace_segment(scene, above - outward, outward * 2.0f).instance != NONE) return;
-    Hit hit = drop(scene, above + outward, here.geometric_normal, 2.5f * reach);
+    Hit hit = trace_down(scene, above + outward, here.geometric_normal, 2.5f * reach);
     if (hit.instance == NONE) return;
     SurfaceInteraction there = surface_hit(scene, hit, -here.geometric_normal);
     if (!has_texels(scene, there) || dot(here.normal, there.normal) < SMOOTH_COSINE) return;

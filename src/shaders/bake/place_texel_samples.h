@@ -1,4 +1,4 @@
-// Kernel: places the disc from which one quarter of a texel is sampled. No texel has sites on both sides of a wall.
+// Kernel: places the disc from which one quarter of a texel is sampled. No texel has disks on both sides of a wall.
 #ifndef SHADERS_BAKE_PLACE_TEXEL_SAMPLES_H
 #define SHADERS_BAKE_PLACE_TEXEL_SAMPLES_H
 
@@ -13,13 +13,13 @@ FN float distance_to_edge(SurfaceInteraction surface) {
 
 FN void place_texel_samples(TexelArgs args, uint index) {
     SceneAddress scene = args.scene;
-    TexelSample seed = AT(args.seeds, index / 4u);
+    TexelSample texel = AT(args.texels, index / 4u);
     uint flags = AT(args.features, index / 4u).flags, rays = 0u;
-    SurfaceInteraction surface = surface_of(scene, seed.center, flags);
-    float size = steps_on(scene, surface, seed.size).size;
+    SurfaceInteraction surface = surface_of(scene, texel.center, flags);
+    float size = texel_axes(scene, surface, texel.size).size;
 
     if (!has(flags, TEXEL_MOVED | TEXEL_COVERED)) {
-        SurfaceInteraction quarter = surface_of(scene, AT(args.seeds, index / 4u).quarters[index % 4u], flags);
+        SurfaceInteraction quarter = surface_of(scene, AT(args.texels, index / 4u).quarters[index % 4u], flags);
         vec3 origin = test_ray_origin(surface, size);
         if (trace_segment(scene, origin, test_ray_origin(quarter, size) - origin).instance == NONE) surface = quarter;
         rays++;

@@ -10,7 +10,7 @@ STRUCT(ProbeArgs) {
     Uints numbers;                // Among all of the bake's probes.
     Float4s places;               // Position and spacing.
     Float4s sums;                 // HARMONICS a probe.
-    Floats merits;                // PROBE_CANDIDATES a probe.
+    Floats scores;                // PROBE_CANDIDATES a probe.
     IrradianceCacheAddress cache; // Or null.
     uint seed, bounces;
     uint first_sample, end_sample;
@@ -20,8 +20,8 @@ STRUCT(ProbeArgs) {
 #define PROBE_CANDIDATES 27u
 
 FN vec3 candidate_place(vec4 place, uint candidate) {
-    uint row = candidate / 3u, layer = candidate / 9u;
-    vec3 way = vec3(to_float((candidate + 1u) % 3u), to_float((row + 1u) % 3u), to_float((layer + 1u) % 3u)) - 1.0f;
+    uint row = candidate / 3u, pass = candidate / 9u;
+    vec3 way = vec3(to_float((candidate + 1u) % 3u), to_float((row + 1u) % 3u), to_float((pass + 1u) % 3u)) - 1.0f;
     return xyz(place) + way * (0.37f * place[3]);
 }
 

@@ -5,7 +5,7 @@
 #include "shaders/bake/probe_args.h"
 #include "shaders/sampling/warps.h"
 
-#define JUDGING_RAYS 24u
+#define SCORING_RAYS 24u
 #define PROBE_CLEARANCE 0.12f // Of the spacing.
 
 FN void score_probe_positions(ProbeArgs args, uint index) {
@@ -13,17 +13,17 @@ FN void score_probe_positions(ProbeArgs args, uint index) {
     vec4 place = unpack4(AT(args.places, index / PROBE_CANDIDATES));
     vec3 position = candidate_place(place, candidate);
     float wanted = PROBE_CLEARANCE * place[3], clearance = wanted, inside = 0.0f;
-    for (uint i = 0u; i < JUDGING_RAYS; i++) {
+    for (uint i = 0u; i < SCORING_RAYS; i++) {
         vec3 direction = sample_sphere(sample_2d(sampler_for(0u, 0u, 0u, i, 0u), DIM_DIRECTION));
         float run_up = 0.1f * wanted; // So that a surface right through the place is found.
         Hit hit = trace_segment(args.scene, position - direction * run_up, direction * (4.0f * place[3]));
         if (hit.instance == NONE) continue;
         clearance = minf(clearance, hit.distance);
-        if (is_inner_side(args.scene, surface_hit(args.scene, hit, direction))) inside += 1.0f / to_float(JUDGING_RAYS);
+        if (is_inner_side(args.scene, surface_hit(args.scene, hit, direction))) inside += 1.0f / to_float(SCORING_RAYS);
     }
     float strayed = length(position - xyz(place)) / place[3];
-    AT(args.merits, index) = clearance / wanted - 4.0f * maxf(inside - 0.1f, 0.0f) - 0.3f * strayed;
-    count_rays(args.scene, index, JUDGING_RAYS);
+    AT(args.scores, index) = clearance / wanted - 4.0f * maxf(inside - 0.1f, 0.0f) - 0.3f * strayed;
+    count_rays(args.scene, index, SCORING_RAYS);
 }
 
 #endif

@@ -1,4 +1,4 @@
-// Short rays that feel the geometry round a point, for the kernels that prepare a bake.
+// Short rays that test the geometry round a point, for the kernels that prepare a bake.
 #ifndef SHADERS_BAKE_TEST_RAYS_H
 #define SHADERS_BAKE_TEST_RAYS_H
 
@@ -13,19 +13,19 @@ FN Hit trace_segment(SceneAddress scene, vec3 origin, vec3 span) {
 }
 
 // The first surface beneath a point, whether it casts shadows or not.
-FN Hit drop(SceneAddress scene, vec3 origin, vec3 up, float depth) {
+FN Hit trace_down(SceneAddress scene, vec3 origin, vec3 up, float depth) {
     Ray ray = {origin, -up, 0.0f, depth, MASK_VISIBLE, 0u};
     return trace_transparent(scene, ray, STOP_AT_ANY).hit;
 }
 
 FN bool has_texels(SceneAddress scene, SurfaceInteraction surface) { return page_of(scene, surface) != NONE; }
 
-// Whether nobody is meant to see this side: it is not drawn, or the survey found that no light reaches it.
+// Whether nobody is meant to see this side: it is not drawn, or no light reaches it.
 FN bool is_inner_side(SceneAddress scene, SurfaceInteraction surface) {
     return !shows(scene, surface) || (INSTANCE(scene, surface.at.instance).bake != NONE && !has_texels(scene, surface));
 }
 
-// A walk from surface to surface, as a path would take if all were white.
+// A random walk from surface to surface, as a path would take if all were white.
 STRUCT(Walk) {
     ShadingPoint sp;
     uint instance;

@@ -1,4 +1,4 @@
-// A lightmap texel, as the kernels of a bake know it.
+// What a bake's kernels share: texels, their sample points and their sums.
 #ifndef SHADERS_BAKE_TEXEL_H
 #define SHADERS_BAKE_TEXEL_H
 
@@ -11,14 +11,14 @@ STRUCT(TrianglePoint) {
     Float2 barycentrics;
 };
 
-// A texel's eight neighbours are numbered +x, -x, +y, -y and then the diagonals, so that `way ^ 1` is the way back.
+// A texel's eight neighbours are numbered +x, -x, +y, -y and then the diagonals, so that `dir ^ 1` is the opposite.
 #define AXIS_DIRECTIONS 4u
 #define DIRECTIONS 8u
 
-FN int direction_x(uint way) { return way == 2u || way == 3u ? 0 : 1 - 2 * to_int(way & 1u); }
-FN int direction_y(uint way) { return way < 2u ? 0 : (way < 6u ? 1 : -1) * (1 - 2 * to_int(way & 1u)); }
+FN int direction_x(uint dir) { return dir == 2u || dir == 3u ? 0 : 1 - 2 * to_int(dir & 1u); }
+FN int direction_y(uint dir) { return dir < 2u ? 0 : (dir < 6u ? 1 : -1) * (1 - 2 * to_int(dir & 1u)); }
 
-// The low byte of a texel's flags has a bit for each way in which something stands.
+// The low byte of a texel's flags has a bit for each direction in which something stands.
 #define TEXEL_BLOCKED 0xffu
 #define TEXEL_TRACED 0x100u
 #define TEXEL_BACK 0x200u        // It is on the back of its surface.
@@ -29,7 +29,7 @@ FN int direction_y(uint way) { return way < 2u ? 0 : (way < 6u ? 1 : -1) * (1 - 
 #define TEXEL_CRAMPED 0x4000u    // It is blocked, and in a space too small to be a room.
 #define TEXEL_UNDER_BACK 0x8000u // Straight above it, at any distance, is a back.
 #define TEXEL_HEADROOM 0x10000u  // Straight above it, well away, is a front.
-#define TEXEL_INVALID 0x20000u   // The finish has given it a neighbour's light.
+#define TEXEL_INVALID 0x20000u   // Filtering has given it a neighbour's light.
 #define TEXEL_IDLE 0x40000u      // No light is gathered for it.
 
 // What the host finds by rasterising: the texel's centre, and the middle of each quarter, on the triangles there.
@@ -37,25 +37,26 @@ STRUCT(TexelSample) {
     TrianglePoint center;
     TrianglePoint quarters[4];
     TrianglePoint first_center; // Once it has been moved, where it was. `flags` are then those that it had there.
-    uint cell;
-    uint flags;                // TEXEL_BACK.
-    uint neighbours;           // A bit for each way in which its chart goes on.
-    float size;                // In metres, should its UVs not tell.
-    uint neighbour_anchors[4]; // From their centres, as sixteen bits each.
+    uint index;                 // In the atlas.
+    uint flags;                 // TEXEL_BACK.
+    uint neighbours;            // A bit for each direction in which its chart goes on.
+    float size;                 // In metres, should its UVs not tell.
+    uint neighbour_offsets[4];  // From their centres, as sixteen bits each.
 };
 DEVICE_ARRAY(TexelSamples, TexelSample, 16)
 
 FN uint pack_offset(vec2 texels) { return pack_bytes(vec4(texels[0] + 0.5f, texels[1] + 0.5f, 0.0f, 0.0f)); }
 FN vec2 unpack_offset(uint bits) { return vec2(unpack_bytes(bits)[0], unpack_bytes(bits)[1]) - 0.5f; }
 
-// The next texel along the surface in each axis way: its cell times 4, plus the way that goes straight on from there.
+// The next texel along the surface in each axis direction: its index times 4, plus the direction that goes straight on
+// from there.
 STRUCT(Neighbors) { uint to[4]; };
 DEVICE_ARRAY(NeighborsArray, Neighbors, 16)
 
-// What the finish needs to know about a texel's place.
+// What guides the denoiser at a texel.
 STRUCT(DenoiserFeatures) {
     uint flags, normal;
-    Neighbors links;
+    Neighbors neighbors;
 };
 DEVICE_ARRAY(DenoiserFeatureArray, DenoiserFeatures, 8)
 
@@ -68,22 +69,22 @@ STRUCT(SampleDisk) {
 };
 DEVICE_ARRAY(SampleDisks, SampleDisk, 4)
 
-// Light is kept in layers that are denoised apart. While they are traced, each is a sum of samples and then of their
+// Light is kept in passes that are denoised apart. While they are traced, each is a sum of samples and then of their
 // squared lengths; afterwards, a mean and its variance.
-#define PASS_DIRECT 0u   // Straight from lamps and suns.
+#define PASS_DIRECT 0u   // Straight from analytic lights.
 #define PASS_EMISSION 1u // Straight from the sky and emitters.
 #define PASS_INDIRECT 2u
-#define PASS_DIRECT_DIRECTION 3u // Directions times luminance, of the first layer and of the other two.
+#define PASS_DIRECT_DIRECTION 3u // Directions times luminance, of the first pass and of the other two.
 #define PASS_OTHER_DIRECTION 4u
 #define BAKE_PASSES 5u
 
-// For every kernel that works on a batch of texels, or of patches.
+// For every kernel that works on a batch of texels, or of irradiance cache entries.
 STRUCT(TexelArgs) {
     SceneAddress scene;
-    TexelSamples seeds;
+    TexelSamples texels;
     DenoiserFeatureArray features;
     SampleDisks disks;            // Four a texel.
-    Float4s sums;                 // LAYERS a texel.
+    Float4s sums;                 // BAKE_PASSES a texel.
     IrradianceCacheAddress cache; // Or null.
     uint seed, bounces;
     uint sample_bits, fills_cache;
@@ -97,13 +98,13 @@ FN SurfaceInteraction surface_of(SceneAddress scene, TrianglePoint point, uint f
 }
 
 // One texel along each axis of the page, in the world.
-STRUCT(Steps) {
+STRUCT(TexelAxes) {
     vec3 x, y;
     float size;
 };
 
 // A chart that is thinner than a texel may be squeezed onto a line or a point, and then has one step or none.
-FN Steps steps_on(SceneAddress scene, SurfaceInteraction surface, float size) {
+FN TexelAxes texel_axes(SceneAddress scene, SurfaceInteraction surface, float size) {
     Float2Table uvs = INSTANCE(scene, surface.at.instance).lightmap_uvs;
     vec2 scale = unpack2(INSTANCE(scene, surface.at.instance).sides[surface.back ? 1 : 0].scale),
          a = unpack2(AT(uvs, surface.at.a));
@@ -116,21 +117,21 @@ FN Steps steps_on(SceneAddress scene, SurfaceInteraction surface, float size) {
           twist = dot(cross(x_slope, y_slope), surface.geometric_normal);
 
     Basis plane = basis_about(surface.geometric_normal);
-    Steps steps = {plane.x * size, plane.y * size, size};
-    if (fabsf(ab[0]) + fabsf(ab[1]) + fabsf(ac[0]) + fabsf(ac[1]) < 0.01f || !(xx + yy > 0.0f)) return steps;
+    TexelAxes axes = {plane.x * size, plane.y * size, size};
+    if (fabsf(ab[0]) + fabsf(ab[1]) + fabsf(ac[0]) + fabsf(ac[1]) < 0.01f || !(xx + yy > 0.0f)) return axes;
     if (fabsf(twist) > 0.1f * maxf(xx, yy)) {
-        steps.x = cross(y_slope, surface.geometric_normal) * (1.0f / twist);
-        steps.y = cross(surface.geometric_normal, x_slope) * (1.0f / twist);
+        axes.x = cross(y_slope, surface.geometric_normal) * (1.0f / twist);
+        axes.y = cross(surface.geometric_normal, x_slope) * (1.0f / twist);
     } else {
-        steps.x = xx > yy ? x_slope * (1.0f / xx) : cross(y_slope, surface.geometric_normal) * (1.0f / yy);
-        steps.y = cross(surface.geometric_normal, steps.x);
-        if (dot(steps.y, y_slope) < 0.0f) steps.y = -steps.y;
+        axes.x = xx > yy ? x_slope * (1.0f / xx) : cross(y_slope, surface.geometric_normal) * (1.0f / yy);
+        axes.y = cross(surface.geometric_normal, axes.x);
+        if (dot(axes.y, y_slope) < 0.0f) axes.y = -axes.y;
     }
-    steps.size = sqrtf(length(cross(steps.x, steps.y)));
-    return steps;
+    axes.size = sqrtf(length(cross(axes.x, axes.y)));
+    return axes;
 }
 
-// Feelers run this far above a surface, in texels, so that they pass over its own roughness.
+// Test rays run this far above a surface, in texels, so that they pass over its own roughness.
 #define TEST_RAY_HEIGHT 0.1f
 
 FN vec3 test_ray_origin(SurfaceInteraction surface, float size) {
@@ -139,46 +140,47 @@ FN vec3 test_ray_origin(SurfaceInteraction surface, float size) {
 
 #define SMOOTH_COSINE 0.97f // Between the normals at an edge. A sharper one is meant to show.
 
-// Whether a feeler has only met the surface that it runs over, rising in front of it.
+// Whether a test ray has only met the surface that it runs over, rising in front of it.
 FN bool is_slope(SurfaceInteraction under, SurfaceInteraction met) {
     return dot(under.geometric_normal, met.geometric_normal) > 0.6f;
 }
 
-FN vec2 cell_centre(SceneAddress scene, SurfaceInteraction surface, uint cell) {
+FN vec2 texel_centre(SceneAddress scene, SurfaceInteraction surface, uint index) {
     uint page = page_of(scene, surface);
-    uint within = cell - AT(THE(scene).pages, page).first_cell, width = AT(THE(scene).pages, page).width;
+    uint within = index - AT(THE(scene).pages, page).first_texel, width = AT(THE(scene).pages, page).width;
     uint row = within / width;
     return vec2(to_float(within % width), to_float(row)) + 0.5f;
 }
 
-// From a texel's anchor to its neighbour's, or where it has none, one step that way.
-FN vec3 span_to_neighbour(SceneAddress scene, SurfaceInteraction surface, Steps steps, TexelSample seed, uint way) {
-    vec2 apart = vec2(to_float(direction_x(way)), to_float(direction_y(way)));
-    if (has(seed.neighbours, 1u << way))
-        apart += cell_centre(scene, surface, seed.cell) - page_position(scene, surface.at, surface.back) +
-                 unpack_offset(seed.neighbour_anchors[way >> 1] >> (16u * (way & 1u)));
-    return steps.x * apart[0] + steps.y * apart[1];
+// From a texel's position to its neighbour's, or where it has none, one texel in that direction.
+FN vec3 span_to_neighbour(SceneAddress scene, SurfaceInteraction surface, TexelAxes axes, TexelSample texel, uint dir) {
+    vec2 apart = vec2(to_float(direction_x(dir)), to_float(direction_y(dir)));
+    if (has(texel.neighbours, 1u << dir))
+        apart += texel_centre(scene, surface, texel.index) - page_position(scene, surface.at, surface.back) +
+                 unpack_offset(texel.neighbour_offsets[dir >> 1] >> (16u * (dir & 1u)));
+    return axes.x * apart[0] + axes.y * apart[1];
 }
 
-// For a texel's first sample. `stream` tells apart the kernels that draw for one texel.
+// For a texel's first sample. `stream` tells apart the kernels that sample one texel.
 FN Sampler texel_sampler(TexelArgs args, uint index, uint stream) {
-    TexelSample seed = AT(args.seeds, index);
-    uint page = INSTANCE(args.scene, seed.center.instance).sides[has(seed.flags, TEXEL_BACK) ? 1 : 0].page;
-    uint within = seed.cell - AT(THE(args.scene).pages, page).first_cell, width = AT(THE(args.scene).pages, page).width;
+    TexelSample texel = AT(args.texels, index);
+    uint page = INSTANCE(args.scene, texel.center.instance).sides[has(texel.flags, TEXEL_BACK) ? 1 : 0].page;
+    uint within = texel.index - AT(THE(args.scene).pages, page).first_texel,
+         width = AT(THE(args.scene).pages, page).width;
     return sampler_for(hash32(hash32(args.seed) + 4u * page + stream), within % width, within / width, 0u,
                        args.sample_bits);
 }
 
-STRUCT(Start) {
+STRUCT(SampleOrigin) {
     ShadingPoint sp;
     float terminator_offset;
 };
 
-FN Start sample_start(TexelArgs args, uint index, Sampler rng) {
+FN SampleOrigin sample_origin(TexelArgs args, uint index, Sampler rng) {
     vec2 u = sample_2d(rng, DIM_POSITION) * 2.0f;
     uint column = to_uint(u[0]), row = to_uint(u[1]);
     SampleDisk disk = AT(args.disks, 4u * index + 2u * row + column);
-    Start start = {
+    SampleOrigin start = {
         {unpack3(disk.origin), unpack_direction(disk.geometric_normal), unpack_direction(disk.normal), disk.instance},
         disk.terminator_offset};
     start.sp.origin +=
@@ -187,7 +189,7 @@ FN Start sample_start(TexelArgs args, uint index, Sampler rng) {
     return start;
 }
 
-// Evenly over a patch, whose sites are the corners of a trapezium.
+// Uniformly over a cache entry, whose four disks are the corners of a trapezium.
 FN ShadingPoint sample_cache_entry(TexelArgs args, uint index, Sampler rng) {
     vec2 u = sample_2d(rng, DIM_POSITION);
     vec3 origins[4];
@@ -205,7 +207,7 @@ FN ShadingPoint sample_cache_entry(TexelArgs args, uint index, Sampler rng) {
     return sp;
 }
 
-// What a sample adds to a layer.
+// What a sample adds to a pass.
 FN vec4 pass_term(vec3 value) { return with_w(value, dot(value, value)); }
 
 #endif

@@ -60,7 +60,7 @@ STRUCT(Page) {
     UintTable direction; // RGBA bytes, or null.
     uint width, height;
     float scale;
-    uint first_cell; // The texels of all pages are numbered in one run.
+    uint first_texel; // The texels of all pages are numbered in one run.
 };
 DEVICE_TABLE(Pages, Page, 8)
 
