@@ -5,13 +5,13 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(embree REQUIRED)
 find_package(meshoptimizer REQUIRED)
-find_package(tinyexr REQUIRED)
-pkg_check_modules(IMAGE_CODECS REQUIRED IMPORTED_TARGET libpng libjpeg libwebp libzstd)
+find_package(OpenEXR 3 CONFIG REQUIRED)
+pkg_check_modules(IMAGE_CODECS REQUIRED IMPORTED_TARGET libpng libjpeg libwebp libavif libzstd)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(DRACO REQUIRED IMPORTED_TARGET draco)
 find_path(LUXEL_VULKAN_HEADERS vulkan/vulkan_core.h REQUIRED) # Vulkan itself is loaded at run time.
 
-set(dependencies embree PkgConfig::IMAGE_CODECS tinyexr::tinyexr PkgConfig::JANSSON PkgConfig::DRACO
+set(dependencies embree PkgConfig::IMAGE_CODECS OpenEXR::OpenEXR OpenEXR::Iex PkgConfig::JANSSON PkgConfig::DRACO
                  meshoptimizer::meshoptimizer)
 set(system_libraries stdc++ m ${CMAKE_DL_LIBS})
 

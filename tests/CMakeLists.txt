@@ -50,7 +50,8 @@ add_test(NAME render/gpu COMMAND render_gpu_test *_on_gpu)
 
 # They make their files with the codecs' own encoders.
 find_package(ZLIB REQUIRED)
-target_link_libraries(formats_image_test PRIVATE PkgConfig::IMAGE_CODECS tinyexr::tinyexr ZLIB::ZLIB)
+target_sources(formats_image_test PRIVATE formats/exr_samples.cpp)
+target_link_libraries(formats_image_test PRIVATE PkgConfig::IMAGE_CODECS OpenEXR::OpenEXR ZLIB::ZLIB)
 target_link_libraries(formats_gltf_load_geometry_test PRIVATE meshoptimizer::meshoptimizer)
 target_link_libraries(formats_ktx2_test PRIVATE PkgConfig::IMAGE_CODECS)
 target_link_libraries(formats_gltf_load_material_test PRIVATE PkgConfig::IMAGE_CODECS)

@@ -55,7 +55,7 @@ typedef struct lx_texture_desc {
 
 LX_API lx_texture lx_create_texture(lx_app *app, const lx_texture_desc *desc);
 
-// Reads PNG, JPEG, WebP, Radiance .hdr or OpenEXR, going by the file's content.
+// Reads PNG, JPEG, WebP, AVIF, Radiance .hdr or OpenEXR, going by the file's content.
 LX_API lx_texture lx_load_texture(lx_app *app, const char *path);
 
 // The pixels and the name are the texture's, and last as long as its id.

@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "formats/image/exr_shim.h"
+#include "formats/exr_samples.h"
 #include "formats/image_file.h"
 
 #include "base/vector.h"
@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include <avif/avif.h>
 #include <jpeglib.h>
 #include <png.h>
 #include <webp/encode.h>
@@ -121,42 +122,43 @@ static Bytes make_hdr(Context *cx, const char *size_line) {
     return file;
 }
 
-// One channel of halves, which holds x + 100 y but for three values that no image may keep.
-static Bytes make_grey_exr(Context *cx, int compression, bool tiled) {
-    enum { TILE = 8, ACROSS = 3, TILES = 6 };
-    float whole[WIDTH * HEIGHT], parts[TILES][TILE * TILE];
-    unsigned char *planes[TILES + 1] = {[TILES] = (unsigned char *)whole};
-    EXRTile tiles[TILES];
-    for (int y = 0; y < HEIGHT; y++)
-        for (int x = 0; x < WIDTH; x++)
-            whole[y * WIDTH + x] = parts[y / TILE * ACROSS + x / TILE][y % TILE * TILE + x % TILE] =
-                !y && x < 3 ? (float[]){-1, NAN, INFINITY}[x] : (float)(x + 100 * y);
-    for (int i = 0; i < TILES; i++) {
-        int x = i % ACROSS, y = i / ACROSS;
-        planes[i] = (unsigned char *)parts[i];
-        tiles[i] = (EXRTile){x, y, 0, 0, mini(TILE, WIDTH - x * TILE), mini(TILE, HEIGHT - y * TILE), &planes[i]};
-    }
-    EXRImage image = {.width = WIDTH, .height = HEIGHT, .num_channels = 1, .num_tiles = tiled ? TILES : 0};
-    if (tiled)
-        image.tiles = tiles;
-    else
-        image.images = &planes[TILES];
-    EXRHeader header = {.data_window = {0, 0, WIDTH - 1, HEIGHT - 1},
-                        .channels = &(EXRChannelInfo){.name = "Y"},
-                        .num_channels = 1,
-                        .pixel_types = &(int){TINYEXR_PIXELTYPE_FLOAT},
-                        .requested_pixel_types = &(int){TINYEXR_PIXELTYPE_HALF},
-                        .compression_type = compression,
-                        .tiled = tiled,
-                        .tile_size_x = TILE,
-                        .tile_size_y = TILE};
-    unsigned char *data;
+static Bytes make_avif(Context *cx, uint32_t depth) {
+    HELD Image *image = gradient(cx, LX_PIXELS_RGBA8);
+    avifImage *yuv = avifImageCreate(WIDTH, HEIGHT, depth, AVIF_PIXEL_FORMAT_YUV444);
+    avifRGBImage rgba;
+    avifRGBImageSetDefaults(&rgba, yuv);
+    rgba.depth = 8;
+    rgba.pixels = image->pixels;
+    rgba.rowBytes = 4 * WIDTH;
+    assert_int_equal(avifImageRGBToYUV(yuv, &rgba), AVIF_RESULT_OK);
+    avifEncoder *encoder = avifEncoderCreate();
+    encoder->speed = AVIF_SPEED_FASTEST;
+    encoder->minQuantizer = encoder->maxQuantizer = AVIF_QUANTIZER_LOSSLESS;
+    avifRWData data = AVIF_DATA_EMPTY;
+    assert_int_equal(avifEncoderWrite(encoder, yuv, &data), AVIF_RESULT_OK);
+    Bytes file = {0};
+    bytes_append(cx, &file, data.data, data.size);
+    avifRWDataFree(&data);
+    avifEncoderDestroy(encoder);
+    avifImageDestroy(yuv);
+    return file;
+}
+
+static Bytes make_exr(Context *cx, ExrSample sample, const float *values) {
     size_t size;
-    assert_int_equal(exr_shim_save(&image, &header, &data, &size), EXR_DONE);
+    void *data = exr_sample(sample, WIDTH, HEIGHT, values, &size);
     Bytes file = {0};
     bytes_append(cx, &file, data, size);
     free(data);
     return file;
+}
+
+// It holds x + 100 y, but for three values that no image may keep.
+static Bytes make_grey_exr(Context *cx, int compression, bool tiled) {
+    float values[WIDTH * HEIGHT] = {-1, NAN, INFINITY};
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = y ? 0 : 3; x < WIDTH; x++) values[y * WIDTH + x] = (float)(x + 100 * y);
+    return make_exr(cx, (ExrSample){"Y", compression, .tiled = tiled}, values);
 }
 
 static uint8_t *find(const Bytes *file, const char *text) {
@@ -207,6 +209,17 @@ TEST(webp_is_read_lossy_and_lossless) {
     }
 }
 
+TEST(avif_is_read_at_each_depth) {
+    HELD Image *source = gradient(cx, LX_PIXELS_RGBA8);
+    for (uint32_t depth = 8; depth <= 12; depth += 2) {
+        OWNED Bytes file = make_avif(cx, depth);
+        assert_string_equal(image_media_type(span_of(&file)), "image/avif");
+        HELD Image *image = decode(cx, &file);
+        for (size_t b = 0; b < image_size(source); b++)
+            assert_near(((uint8_t *)image->pixels)[b], ((uint8_t *)source->pixels)[b], 2);
+    }
+}
+
 TEST(hdr_is_read_in_each_encoding_and_direction) {
     OWNED Bytes file = make_hdr(cx, "-Y 3 +X 8\n"), turned_file = make_hdr(cx, "+Y 3 -X 8\n");
     HELD Image *image = decode(cx, &file), *turned = decode(cx, &turned_file);
@@ -220,13 +233,32 @@ TEST(hdr_is_read_in_each_encoding_and_direction) {
 }
 
 TEST(exr_is_read_in_each_compression_and_made_finite) {
-    for (int i = 0; i <= 2 * TINYEXR_COMPRESSIONTYPE_PIZ + 1; i++) {
+    for (int i = 0; i <= 2 * EXR_PIZ + 1; i++) {
         OWNED Bytes file = make_grey_exr(cx, i / 2, i & 1);
         HELD Image *image = decode(cx, &file);
         for (int p = 0; p < WIDTH * HEIGHT; p++) {
             int stored = p % WIDTH + 100 * (p / WIDTH);
             float value = p < 2 ? 0 : p == 2 ? 65504 : (float)stored;
             assert_memory_equal((Float4 *)image->pixels + p, (&(Float4){value, value, value, 1}), sizeof(Float4));
+        }
+    }
+}
+
+TEST(exr_gives_its_colour_from_any_part_and_layer_even_if_lossy) {
+    float values[WIDTH * HEIGHT];
+    for (int p = 0; p < WIDTH * HEIGHT; p++) values[p] = 50 + (float)(p % WIDTH + p / WIDTH) / 4; // NOLINT
+    const ExrSample samples[] = {
+        {"R G B", EXR_DWAA, .tiled = false},
+        {"R G B", EXR_DWAB, .tiled = true},
+        {"R G B Z", EXR_PXR24, .after_depth_part = true},
+        {"R G B AO.R AO.G AO.B", EXR_B44, .tiled = true, .after_depth_part = true},
+        {"L.Combined.R L.Combined.G L.Combined.B L.AO.R L.AO.G L.AO.B", EXR_B44A, .tiled = false}};
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        OWNED Bytes file = make_exr(cx, samples[i], values);
+        HELD Image *image = decode(cx, &file);
+        for (int v = 0; v < 4 * WIDTH * HEIGHT; v++) {
+            float expected = v % 4 == 3 ? 1 : values[v / 4] * (float)(v % 4 + 1);
+            assert_near(((float *)image->pixels)[v], expected, 0.04 * expected);
         }
     }
 }
@@ -266,9 +298,10 @@ TEST(a_file_cut_anywhere_is_refused) {
                      make_jpeg(cx, JCS_RGB, color, 3, true),
                      make_webp(cx, false),
                      make_webp(cx, true),
+                     make_avif(cx, 8),
                      make_hdr(cx, "-Y 3 +X 8\n"),
-                     make_grey_exr(cx, TINYEXR_COMPRESSIONTYPE_ZIP, false),
-                     make_grey_exr(cx, TINYEXR_COMPRESSIONTYPE_NONE, true)};
+                     make_grey_exr(cx, EXR_ZIP, false),
+                     make_grey_exr(cx, EXR_NONE, true)};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         for (size_t size = 0; size < files[i].count; size++) {
             OWNED uint8_t *start = COPY(cx, files[i].at, size);
@@ -296,7 +329,7 @@ TEST(a_header_that_promises_gigabytes_takes_no_memory) {
     memcpy(find(&webp, "VP8L") + 5, &(uint32_t){0x1fffffff}, 4);
     assert_refused(cx, span_of(&webp), LX_ERROR_BAD_FILE, "WebP");
 
-    OWNED Bytes exr = make_grey_exr(cx, TINYEXR_COMPRESSIONTYPE_ZIP, false);
+    OWNED Bytes exr = make_grey_exr(cx, EXR_ZIP, false);
     memcpy(find(&exr, "dataWindow") + 11, (int32_t[]){0, 0, 16383, 16383}, 16);
     assert_refused(cx, span_of(&exr), LX_ERROR_BAD_FILE, "cut off");
 
@@ -314,16 +347,17 @@ TEST(what_cannot_be_read_is_named) {
     hdr.at[hdr.count - 1] = 8;
     assert_refused(cx, span_of(&hdr), LX_ERROR_BAD_FILE, "does not fit its row");
 
-    OWNED Bytes exr = make_grey_exr(cx, TINYEXR_COMPRESSIONTYPE_ZIP, false);
+    OWNED Bytes exr = make_grey_exr(cx, EXR_ZIP, false);
     exr.at[exr.count - 9] ^= 0xff;
-    assert_refused(cx, span_of(&exr), LX_ERROR_BAD_FILE, "pixels are damaged");
-    find(&exr, "compression")[17] = 8;
-    assert_refused(cx, span_of(&exr), LX_ERROR_UNSUPPORTED, "ZIP or PIZ");
+    assert_refused(cx, span_of(&exr), LX_ERROR_BAD_FILE, "bad OpenEXR");
+    OWNED Bytes depth = make_exr(cx, (ExrSample){.channels = "Z"}, (float[WIDTH * HEIGHT]){0});
+    assert_refused(cx, span_of(&depth), LX_ERROR_UNSUPPORTED, "neither R, G and B");
 }
 
 RUN_TESTS(CASE(every_kind_of_png_becomes_rgba), CASE(every_kind_of_jpeg_becomes_rgba),
-          CASE(webp_is_read_lossy_and_lossless), CASE(hdr_is_read_in_each_encoding_and_direction),
-          CASE(exr_is_read_in_each_compression_and_made_finite),
+          CASE(webp_is_read_lossy_and_lossless), CASE(avif_is_read_at_each_depth),
+          CASE(exr_gives_its_colour_from_any_part_and_layer_even_if_lossy),
+          CASE(hdr_is_read_in_each_encoding_and_direction), CASE(exr_is_read_in_each_compression_and_made_finite),
           CASE(png_and_exr_are_lossless_and_survive_failed_allocations), CASE(pfm_has_its_bottom_row_first),
           CASE(a_file_cut_anywhere_is_refused), CASE(a_header_that_promises_gigabytes_takes_no_memory),
           CASE(what_cannot_be_read_is_named))

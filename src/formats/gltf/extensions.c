@@ -7,6 +7,7 @@
 static bool is_read(const char *name) {
     static const char *const names[] = {"EXT_mesh_gpu_instancing",
                                         "EXT_meshopt_compression",
+                                        "EXT_texture_avif",
                                         "EXT_texture_webp",
                                         "KHR_draco_mesh_compression",
                                         "KHR_lights_punctual",
@@ -30,8 +31,6 @@ static bool is_read(const char *name) {
 static const char *remedy_for(const char *name) {
     if (!strcmp(name, "KHR_texture_basisu"))
         return "convert its textures with `gltf-transform ktxdecompress IN.glb OUT.glb`";
-    if (!strcmp(name, "EXT_texture_avif"))
-        return "convert its textures with `gltf-transform png --formats \"*\" IN.glb OUT.glb`";
     return "export the scene again without it, or take it out of extensionsRequired to have it ignored";
 }
 

@@ -12,6 +12,8 @@ static const ImageFormat FORMATS[] = {
     {"image/png", "\x89PNG\r\n\x1a\n", 0, LX_PIXELS_RGBA8, png_read},
     {"image/jpeg", "\xff\xd8\xff", 0, LX_PIXELS_RGBA8, jpeg_read},
     {"image/webp", "WEBPVP8", 8, LX_PIXELS_RGBA8, webp_read},
+    {"image/avif", "ftypavif", 4, LX_PIXELS_RGBA8, avif_read},
+    {"image/avif", "ftypavis", 4, LX_PIXELS_RGBA8, avif_read},
     {"image/vnd.radiance", "#?", 0, LX_PIXELS_RGBA32F, hdr_read},
     {"image/x-exr", "\x76\x2f\x31\x01", 0, LX_PIXELS_RGBA32F, exr_read},
 };
@@ -28,7 +30,7 @@ const char *image_media_type(Span file) {
 }
 
 static bool read_size(Context *cx, const ImageFormat *format, Span file, Raster *raster) {
-    if (!format) return fail(cx, LX_ERROR_BAD_FILE, "not a PNG, JPEG, WebP, Radiance .hdr or OpenEXR image");
+    if (!format) return fail(cx, LX_ERROR_BAD_FILE, "not a PNG, JPEG, WebP, AVIF, Radiance .hdr or OpenEXR image");
     if (!format->read(cx, file, raster)) return false;
     if (!raster->width || !raster->height) return fail(cx, LX_ERROR_BAD_FILE, "the image has no pixels");
     return image_check_size(cx, raster->width, raster->height);

@@ -17,5 +17,6 @@ static inline void *raster_row(const Raster *raster, size_t y) { return raster->
 bool png_read(Context *cx, Span file, Raster *raster);
 bool jpeg_read(Context *cx, Span file, Raster *raster);
 bool webp_read(Context *cx, Span file, Raster *raster);
+bool avif_read(Context *cx, Span file, Raster *raster);
 bool hdr_read(Context *cx, Span file, Raster *raster);
 bool exr_read(Context *cx, Span file, Raster *raster);

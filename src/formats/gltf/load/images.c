@@ -18,8 +18,9 @@ static bool fail_within_image(Context *cx, Json image) {
 
 static bool plan_pixels(Context *cx, Loader *loader, Span file) {
     const char *type = image_media_type(file);
-    if (type && strcmp(type, "image/png") != 0 && strcmp(type, "image/jpeg") != 0 && strcmp(type, "image/webp") != 0)
-        return fail(cx, LX_ERROR_UNSUPPORTED, "is %s, and a texture must be PNG, JPEG or WebP", type);
+    if (type && strcmp(type, "image/png") != 0 && strcmp(type, "image/jpeg") != 0 && strcmp(type, "image/webp") != 0 &&
+        strcmp(type, "image/avif") != 0)
+        return fail(cx, LX_ERROR_UNSUPPORTED, "is %s, and a texture must be PNG, JPEG, WebP or AVIF", type);
     size_t size;
     if (!image_decoded_size(cx, file, &size)) return false;
     loader->pixel_bytes += (double)size;

@@ -65,18 +65,27 @@ static bool read_mapping(Context *cx, Json info, TextureUse *use) {
     return true;
 }
 
+// An extension's image is preferred: the texture's own is only a fallback.
+static bool read_source(Context *cx, const GltfDocument *document, Json texture, uint32_t *image) {
+    Json webp, avif;
+    if (!field_extension(cx, texture, "EXT_texture_webp", &webp) ||
+        !field_extension(cx, texture, "EXT_texture_avif", &avif))
+        return false;
+    Json chosen = has_field(webp, "source") ? webp : has_field(avif, "source") ? avif : texture;
+    return gltf_reference(cx, document, chosen, "source", "images", image);
+}
+
 static bool plan_texture(Context *cx, Loader *loader, Json json, const char *key, Material *material,
                          TextureRole role) {
     const GltfDocument *document = loader->document;
     TextureUse use = {0};
-    Json info, webp;
+    Json info;
     uint32_t index, image;
     if (!field_object(cx, json, key, &info) || !gltf_reference(cx, document, info, "index", "textures", &index))
         return false;
     Json texture = gltf_item(document, "textures", index);
     if (!read_mapping(cx, info, &use) || !read_sampler(cx, document, texture, &use) ||
-        !field_extension(cx, texture, "EXT_texture_webp", &webp) ||
-        !gltf_reference(cx, document, has_field(webp, "source") ? webp : texture, "source", "images", &image))
+        !read_source(cx, document, texture, &image))
         return false;
     if (image == NO_INDEX) return true;
 
