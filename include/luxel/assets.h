@@ -121,7 +121,7 @@ typedef struct lx_load_options {
 } lx_load_options;
 #define lx_load_options_DEFAULTS LX_SIZED(lx_load_options), .light_scale = -1, .voxel_size = 0.1f
 
-// Reads a .glb or .gltf, with its baked lighting if it has any, or a MagicaVoxel file whose name ends in .vox.
+// Reads a .glb or .gltf, with its baked lighting if it has any, or a file whose name ends in .obj, .fbx or .vox.
 LX_API lx_model_asset lx_load_model(lx_app *app, const char *path);
 LX_API lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_options *options);
 LX_API lx_status lx_release_model(lx_app *app, lx_model_asset asset);

@@ -2,6 +2,7 @@
 #include "api/app.h"
 
 #include "asset/voxels.h"
+#include "formats/assimp.h"
 #include "formats/gltf.h"
 #include "formats/gltf/document.h"
 #include "formats/image_file.h"
@@ -298,7 +299,9 @@ lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_o
         !CHECK_RANGE(&app->cx, options.voxel_size, LEAST_VOXEL_SIZE, MOST_VOXEL_SIZE))
         return (lx_model_asset){0};
     sweep_lent_ids(app);
-    HELD ModelAsset *model = (is_vox_path(path) ? vox_load : gltf_load)(&app->cx, path, &options);
+    HELD ModelAsset *model = (is_vox_path(path)      ? vox_load
+                              : is_assimp_path(path) ? assimp_load
+                                                     : gltf_load)(&app->cx, path, &options);
     return PUBLISH(app, models, lx_model_asset, .asset = model);
 }
 

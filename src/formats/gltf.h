@@ -2,11 +2,15 @@
 #pragma once
 
 #include "asset/model.h"
+#include "base/array.h"
 
 typedef struct World World;
 
 // Reads a .glb or a .gltf, going by content, with the lighting that a bake stored in it. Errors begin with the path.
 ModelAsset *gltf_load(Context *cx, const char *path, const lx_load_options *options);
+
+// The same for a file's bytes, which it may take from `file`.
+ModelAsset *gltf_decode(Context *cx, const char *path, Bytes *file, const lx_load_options *options);
 
 // Writes the world and its baked lighting as one .glb, as docs/file-format.md describes.
 bool gltf_save(Context *cx, World *world, const char *path);

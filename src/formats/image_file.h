@@ -13,6 +13,10 @@ bool image_decoded_size(Context *cx, Span file, size_t *size);
 // "image/png" and so on, by content, or null.
 const char *image_media_type(Span file);
 
+// TGA has no signature, so image_decode() reads neither of these. They give LX_PIXELS_RGBA8.
+bool is_tga_or_bmp(Span file);
+Image *tga_or_bmp_decode(Context *cx, const char *name, Span file);
+
 // Each appends a whole file. PNG takes LX_PIXELS_RGBA8, and the others LX_PIXELS_RGBA32F.
 bool png_encode(Context *cx, const Image *image, Bytes *file);
 bool exr_encode(Context *cx, const Image *image, Bytes *file);

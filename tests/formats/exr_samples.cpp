@@ -21,7 +21,8 @@ void *exr_sample(ExrSample sample, int width, int height, const float *values, s
     std::list<std::vector<half>> planes;
     std::vector<Imf::FrameBuffer> slices;
     auto add_part = [&](const char *channels) {
-        Imf::Header &header = headers.emplace_back(window, window);
+        headers.emplace_back(window, window);
+        Imf::Header &header = headers.back();
         header.setName(channels);
         header.setType(sample.tiled ? Imf::TILEDIMAGE : Imf::SCANLINEIMAGE);
         if (sample.tiled) header.setTileDescription(Imf::TileDescription(16, 8));
@@ -30,7 +31,8 @@ void *exr_sample(ExrSample sample, int width, int height, const float *values, s
         std::istringstream names(channels);
         float factor = 0;
         for (std::string name; names >> name;) {
-            std::vector<half> &plane = planes.emplace_back();
+            planes.emplace_back();
+            std::vector<half> &plane = planes.back();
             factor++;
             for (int i = 0; i < width * height; i++) plane.emplace_back(factor * values[i]);
             header.channels().insert(name, Imf::Channel(Imf::HALF));

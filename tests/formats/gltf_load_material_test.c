@@ -1,6 +1,7 @@
 // Materials and their textures.
 #include "support/gltf_draft.h"
 
+#include <avif/avif.h>
 #include <webp/encode.h>
 
 #define COLOR_TEXTURE "materials/0/pbrMetallicRoughness/baseColorTexture"
@@ -121,6 +122,25 @@ TEST(webp_is_preferred_and_goes_by_content) {
     assert_memory_equal(load_material(draft)->textures[TEXTURE_BASE_COLOR].image->pixels, pixels, sizeof pixels);
 }
 
+TEST(avif_needs_no_fallback) {
+    DRAFT(draft);
+    avifImage *white = avifImageCreate(2, 2, 8, AVIF_PIXEL_FORMAT_YUV400);
+    avifImageAllocatePlanes(white, AVIF_PLANES_YUV);
+    memset(white->yuvPlanes[AVIF_CHAN_Y], 255, 2 * (size_t)white->yuvRowBytes[AVIF_CHAN_Y]);
+    avifEncoder *encoder = avifEncoderCreate();
+    avifRWData file = AVIF_DATA_EMPTY;
+    assert_int_equal(avifEncoderWrite(encoder, white, &file), AVIF_RESULT_OK);
+    draft_put_file(draft, "white.avif", file.data, file.size);
+    avifRWDataFree(&file);
+    avifEncoderDestroy(encoder);
+    avifImageDestroy(white);
+    draft_edit(draft, COLOR_TEXTURE
+               "/index=0; images/0={'uri': 'white.avif'}; "
+               "textures/0/extensions/EXT_texture_avif/source=0; extensionsRequired=['EXT_texture_avif']");
+    const uint8_t *pixels = load_material(draft)->textures[TEXTURE_BASE_COLOR].image->pixels;
+    for (int i = 0; i < 16; i++) assert_near(pixels[i], 255, 2);
+}
+
 TEST(a_texture_that_cannot_be_read_is_named) {
     DRAFT(draft);
     draft_edit(draft, PRIMITIVE "/material=0; " COLOR_TEXTURE "/index=%d", draft_png(draft, 1, 1, RED));
@@ -171,6 +191,7 @@ TEST(specular_glossiness_textures_are_converted_texel_by_texel) {
 
 RUN_TESTS(CASE(an_empty_material_has_the_defaults_of_gltf), CASE(every_factor_is_read),
           CASE(each_texture_goes_to_its_role), CASE(every_sampler_mode_is_read),
-          CASE(a_texture_has_its_uv_set_and_transform), CASE(webp_is_preferred_and_goes_by_content),
-          CASE(a_texture_that_cannot_be_read_is_named), CASE(specular_glossiness_factors_become_a_plastic_or_a_metal),
+          CASE(a_texture_has_its_uv_set_and_transform), CASE(avif_needs_no_fallback),
+          CASE(webp_is_preferred_and_goes_by_content), CASE(a_texture_that_cannot_be_read_is_named),
+          CASE(specular_glossiness_factors_become_a_plastic_or_a_metal),
           CASE(specular_glossiness_textures_are_converted_texel_by_texel))

@@ -14,7 +14,8 @@ typedef struct Command {
 } Command;
 
 static const Command commands[] = {
-    {"bake", BAKE, run_bake, "SCENE -o OUT.glb", "Bakes a .glb, .gltf or .vox scene's light into one .glb."},
+    {"bake", BAKE, run_bake, "SCENE -o OUT.glb",
+     "Bakes a .glb, .gltf, .obj, .fbx or .vox scene's light into one .glb."},
     {"merge", MERGE, run_merge, "SHARD... -o OUT.glb", "Finishes a bake from the shards of bake --shard."},
     {"render", RENDER, run_render, "SCENE -o OUT.png|.exr|.pfm", "Draws a scene, baked or not."},
     {"view", VIEW, run_view, "SCENE", "Shows a scene in a window, and bakes it there. H lists the keys."},

@@ -259,12 +259,16 @@ static void document_clear(void *object) {
 
 GltfDocument *gltf_document_read(Context *cx, const char *path, const char *uri_root) {
     OWNED Bytes file = {0};
+    return file_read(cx, path, MAX_GLTF_FILE_BYTES, &file) ? gltf_document_decode(cx, path, &file, uri_root) : NULL;
+}
+
+GltfDocument *gltf_document_decode(Context *cx, const char *path, Bytes *file, const char *uri_root) {
     HELD GltfDocument *document = shared_create(cx, sizeof(GltfDocument), document_clear);
-    if (!document || !file_read(cx, path, MAX_GLTF_FILE_BYTES, &file)) return NULL;
+    if (!document) return NULL;
     document->light_scale = 1;
 
     Reader reader = {.document = document};
-    bool done = uri_scope_open(cx, path, uri_root, &reader.scope) && read_document(cx, &reader, &file);
+    bool done = uri_scope_open(cx, path, uri_root, &reader.scope) && read_document(cx, &reader, file);
     array_free(&reader.files);
     map_free(&reader.file_by_path);
     if (!done) error_prefix(cx, "%s", path);

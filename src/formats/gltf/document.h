@@ -33,6 +33,8 @@ typedef struct GltfDocument {
 // Reads the file, and those that it names within its own folder tree or `uri_root`, which may be null. Errors begin
 // with the path.
 GltfDocument *gltf_document_read(Context *cx, const char *path, const char *uri_root);
+// The same for the file's bytes, which it may take from `file`.
+GltfDocument *gltf_document_decode(Context *cx, const char *path, Bytes *file, const char *uri_root);
 
 // A top-level list, such as "nodes".
 static inline Json gltf_list(const GltfDocument *document, const char *name) { return member_of(document->json, name); }

@@ -12,7 +12,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
-#include <optional>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -85,7 +84,7 @@ template <typename Call> ExrResult guarded(Call call) {
 struct Layer {
     int part;
     std::string prefix; // Of its channels' names, such as "ViewLayer.Combined.".
-    bool grey;
+    bool is_grey;
 };
 
 // The prefixes of a part's layers, best first: no layer, Blender's finished image, and then the other passes.
@@ -100,7 +99,7 @@ std::vector<std::string> prefixes_of(const Imf::ChannelList &channels) {
 }
 
 Layer find_color(const Imf::MultiPartInputFile &file) {
-    std::optional<Layer> grey;
+    Layer grey = {};
     bool deep = false;
     for (int part = 0; part < file.parts(); part++) {
         const Imf::Header &header = file.header(part);
@@ -112,10 +111,10 @@ Layer find_color(const Imf::MultiPartInputFile &file) {
             auto has = [&](const char *name) { return header.channels().findChannel(prefix + name) != nullptr; };
             if (has("R") && has("G") && has("B")) return {part, prefix, false};
             if (has("RY")) throw Refusal{EXR_UNSUPPORTED, "has subsampled chroma; save it as RGB"};
-            if (has("Y") && !grey) grey = Layer{part, prefix, true};
+            if (has("Y") && !grey.is_grey) grey = {part, prefix, true};
         }
     }
-    if (grey) return *grey;
+    if (grey.is_grey) return grey;
     throw Refusal{EXR_UNSUPPORTED, deep ? "is deep; save it flat" : "has neither R, G and B channels nor Y"};
 }
 
@@ -136,7 +135,7 @@ ExrResult openexr_read(const uint8_t *data, size_t size, void *pixels, size_t st
         Imath::Box2i window = file.header(layer.part).dataWindow();
         result.width = window.size().x + 1;
         result.height = window.size().y + 1;
-        result.grey = layer.grey;
+        result.grey = layer.is_grey;
         check_tiles(file.header(layer.part), result.width, result.height);
         if (!pixels) return;
 
@@ -145,7 +144,7 @@ ExrResult openexr_read(const uint8_t *data, size_t size, void *pixels, size_t st
         Imf::FrameBuffer slices;
         for (size_t c = 0; c < 4; c++) {
             char *base = reinterpret_cast<char *>(origin + c * sizeof(float)); // NOLINT(performance-no-int-to-ptr)
-            slices.insert(layer.prefix + (layer.grey && c == 0 ? "Y" : CHANNELS[c]),
+            slices.insert(layer.prefix + (layer.is_grey && c == 0 ? "Y" : CHANNELS[c]),
                           Imf::Slice(Imf::FLOAT, base, PIXEL_SIZE, stride, 1, 1, /*fillValue=*/1));
         }
         Imf::InputPart part(file, layer.part);

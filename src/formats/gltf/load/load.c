@@ -58,11 +58,14 @@ static bool load_model(Context *cx, Loader *loader, const lx_load_options *optio
            convert_specular_glossiness(cx, loader) && gltf_read_lighting(cx, document, loader->model);
 }
 
-static ModelAsset *load(Context *cx, const char *path, const lx_load_options *options, bool shows_all) {
+// With no `file`, it reads the path.
+static ModelAsset *load(Context *cx, const char *path, Bytes *file, const lx_load_options *options, bool shows_all) {
     const lx_load_options defaults = LX_DESC(lx_load_options);
     if (!options) options = &defaults;
     SCOPED(loader_close)
-    Loader loader = {.path = path, .shows_all = shows_all, .document = gltf_document_read(cx, path, options->uri_root)};
+    Loader loader = {.path = path, .shows_all = shows_all};
+    loader.document = file ? gltf_document_decode(cx, path, file, options->uri_root)
+                           : gltf_document_read(cx, path, options->uri_root);
     if (!loader.document) return NULL;
     if (!load_model(cx, &loader, options)) {
         error_prefix(cx, "%s", path);
@@ -79,10 +82,14 @@ static ModelAsset *load(Context *cx, const char *path, const lx_load_options *op
 }
 
 ModelAsset *gltf_load(Context *cx, const char *path, const lx_load_options *options) {
-    return load(cx, path, options, false);
+    return load(cx, path, NULL, options, false);
+}
+
+ModelAsset *gltf_decode(Context *cx, const char *path, Bytes *file, const lx_load_options *options) {
+    return load(cx, path, file, options, false);
 }
 
 bool gltf_load_world(Context *cx, World *world, const char *path) {
-    HELD ModelAsset *file = load(cx, path, NULL, true);
+    HELD ModelAsset *file = load(cx, path, NULL, NULL, true);
     return file && (spawn_entity_records(cx, world, file) || fail_within(cx, "%s", path));
 }

@@ -270,7 +270,8 @@ bool write_json(Writer *writer, const json_t *value, size_t flags, Bytes *bytes)
     return stored(writer, result || text.failed, writer->root);
 }
 
-bool writer_save(Writer *writer, const char *path) {
+// Appends the .glb to `memory`, or if that is null writes it to the path.
+static bool write_glb(Writer *writer, const char *path, Bytes *memory) {
     Context *cx = writer->cx;
     OWNED Bytes text = {0};
     size_t binary_size = writer->failed ? 0 : lay_out_buffers(writer);
@@ -297,5 +298,12 @@ bool writer_save(Writer *writer, const char *path) {
     }
     writer->saved_size = size;
     writer->saved_json_size = text.count;
-    return file_write(cx, path, pieces, count);
+    if (!memory) return file_write(cx, path, pieces, count);
+    bool ok = array_reserve(cx, memory, memory->count + size);
+    for (size_t i = 0; ok && i < count; i++) ok = bytes_append(cx, memory, pieces[i].at, pieces[i].size);
+    return ok || fail_within(cx, "%s", path);
 }
+
+bool writer_save(Writer *writer, const char *path) { return write_glb(writer, path, NULL); }
+
+bool writer_pack(Writer *writer, const char *name, Bytes *file) { return write_glb(writer, name, file); }

@@ -93,3 +93,4 @@ bool write_json(Writer *writer, const json_t *value, size_t flags, Bytes *bytes)
 
 // Lays the views out in one buffer, and writes the file.
 bool writer_save(Writer *writer, const char *path);
+bool writer_pack(Writer *writer, const char *name, Bytes *file); // The same in memory. Errors begin with the name.

@@ -1,0 +1,79 @@
+#include "formats/assimp.h"
+
+#include "formats/assimp/converter.h"
+#include "formats/bytes.h"
+#include "formats/gltf.h"
+
+#include <strings.h>
+
+static bool has_ending(const char *path, const char *ending) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strcasecmp(dot, ending);
+}
+
+bool is_assimp_path(const char *path) { return has_ending(path, ".obj") || has_ending(path, ".fbx"); }
+
+static void converter_close(Converter *converter) {
+    for (size_t i = 0; i < converter->texture_files.count; i++) array_free(&converter->texture_files.at[i]);
+    array_free(&converter->texture_files);
+    array_free(&converter->library);
+    array_free(&converter->mesh_nodes);
+    Map *maps[] = {&converter->texture_files_by_name,
+                   &converter->nodes_by_name,
+                   &converter->lights_by_name,
+                   &converter->cameras_by_name,
+                   &converter->animated_by_name,
+                   &converter->images,
+                   &converter->materials,
+                   &converter->meshes};
+    for (size_t i = 0; i < COUNT_OF(maps); i++) map_free(maps[i]);
+}
+
+static bool check_import(Converter *converter, const AssimpImport *import) {
+    Context *cx = converter->cx;
+    const char *format = converter->is_fbx ? "FBX" : "OBJ";
+    if (converter->writer->failed) return false;
+    if (import->out_of_memory) return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, reading %s", format);
+    if (!import->scene) return fail(cx, LX_ERROR_BAD_FILE, "bad %s: %s", format, import->error);
+    // Any text at all is an OBJ file to Assimp, which skips the lines that it does not know.
+    if (!import->scene->mRootNode || (!converter->is_fbx && !import->scene->mNumMeshes))
+        return fail(cx, LX_ERROR_BAD_FILE, "is not an %s file, or has no faces", format);
+    return true;
+}
+
+static bool convert(Converter *converter, Bytes *file) {
+    Context *cx = converter->cx;
+    if (!file->count) return fail(cx, LX_ERROR_BAD_FILE, "is empty");
+    if (span_has_at(span_of(file), 0, "version https://git-lfs"))
+        return fail(cx, LX_ERROR_BAD_FILE, "is a Git LFS pointer; fetch the scene with `git lfs pull`");
+    if (!span_has_at(span_of(file), 0, "Kaydara FBX Binary") && !normalize_text(cx, file)) return false;
+
+    SCOPED(assimp_import_close)
+    AssimpImport import = assimp_import(converter->is_fbx ? "scene.fbx" : "scene.obj",
+                                        (AssimpFile){file->at, file->count}, open_material_library, converter);
+    array_free(file);
+    if (!check_import(converter, &import)) return false;
+    converter->scene = import.scene;
+    find_animated_nodes(converter);
+    convert_nodes(converter);
+    convert_meshes(converter);
+    convert_clips(converter);
+    return true;
+}
+
+static bool read_as_glb(Context *cx, const char *path, const char *uri_root, Bytes *glb) {
+    OWNED Bytes file = {0};
+    if (!file_read(cx, path, MAX_GLTF_FILE_BYTES, &file)) return false;
+    SCOPED(writer_close) Writer writer;
+    writer_open(cx, NULL, &writer);
+    SCOPED(converter_close)
+    Converter converter = {.cx = cx, .path = path, .writer = &writer, .is_fbx = has_ending(path, ".fbx")};
+    succeeds(&writer, uri_scope_open(cx, path, uri_root, &converter.scope) && convert(&converter, &file));
+    return writer_pack(&writer, path, glb);
+}
+
+ModelAsset *assimp_load(Context *cx, const char *path, const lx_load_options *options) {
+    OWNED Bytes glb = {0};
+    return read_as_glb(cx, path, options ? options->uri_root : NULL, &glb) ? gltf_decode(cx, path, &glb, options)
+                                                                           : NULL;
+}

@@ -1,0 +1,209 @@
+#include "support/gltf_draft.h"
+
+#include "formats/assimp.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+#define SQUARE "v 0 0 0\nv 2 0 0\nv 2 0 -2\nv 0 0 -2\nvt 0 0\nvt 1 0.25\n"
+#define FACE "f 1/1 2/2 3/1 4/1\n"
+#define FLOOR "mtllib room.mtl\n" SQUARE "o floor\nusemtl paint\n" FACE
+#define PAINT "newmtl paint\nKd 0.5 0.25 0.125\n"
+#define LAMP_POST TESTS_FOLDER "/formats/lamp_post.fbx"
+
+// Two pixels each: red and blue; black and white.
+static const uint8_t TGA[] = {0, 0, 2, [12] = 2, 0, 1, 0, 24, 0, 0, 0, 255, 255, 0, 0};
+static const uint8_t BMP[62] = {
+    'B', 'M', 62, [10] = 54, [14] = 40, [18] = 2, [22] = 1, [26] = 1, 0, 24, [57] = 255, 255, 255};
+static const uint8_t RED_AND_BLUE[] = {255, 0, 0, 255, 0, 0, 255, 255};
+
+static const Material *load_floor(Draft *draft, const char *library) {
+    draft_put_text(draft, "room.mtl", library);
+    draft_load_file(draft, draft_put_text(draft, "room.obj", FLOOR));
+    return draft_primitive(draft, "floor")->material;
+}
+
+static void make_folder(Fixture *fixture, const char *name) {
+    assert_int_equal(mkdir(fixture_path(fixture, name), 0700), 0);
+}
+
+TEST(an_obj_keeps_its_names_and_is_no_metal) {
+    DRAFT(draft);
+    draft_put_text(draft, "room.mtl",
+                   PAINT "Ks 1 1 1\nNs 250\nillum 3\nnewmtl steel\nPm 1\nPr 0.25\nKe 8 4 0\nd 0.5\n");
+    draft_load_file(draft, draft_put_text(draft, "room.obj",
+                                          "mtllib room.mtl\n" SQUARE "o bare\n" FACE "o floor\nusemtl paint\n" FACE
+                                          "usemtl steel\n" FACE));
+    assert_string_equal(fixture->log, "");
+    assert_null(draft_primitive(draft, "bare")->material);
+    const Primitive *floor = draft_primitive(draft, "floor");
+    assert_int_equal(floor->geometry->vertex_count, 4);
+    assert_int_equal(floor->geometry->triangle_count, 2);
+    assert_floats(floor->geometry->positions, 0, 0, 0, 2, 0, 0);
+    assert_floats(floor->geometry->uvs[0], 0, 1, 1, 0.75f);
+    const Material *paint = floor[0].material, *steel = floor[1].material;
+    assert_string_equal(paint->name, "paint");
+    assert_floats(&paint->base_color, 0.5f, 0.25f, 0.125f);
+    assert_floats(((float[]){paint->metallic, paint->roughness, paint->specular, paint->alpha}), 0, 0.5f, 1, 1);
+    assert_floats(((float[]){steel->metallic, steel->roughness, steel->alpha}), 1, 0.25f, 0.5f);
+    assert_floats(&steel->emission_nits, 8, 4, 0);
+    assert_int_equal(steel->alpha_mode, LX_ALPHA_BLEND);
+}
+
+// Writes ASCII text as Notepad does: with CRLF and a byte order mark, in UTF-8 or UTF-16.
+static const char *put_windows_text(Draft *draft, const char *name, const char *text, size_t width) {
+    Context *cx = &draft->fixture->cx;
+    OWNED Bytes file = {0};
+    assert_ok(cx, bytes_append(cx, &file, width == 1 ? "\xef\xbb\xbf" : "\xff\xfe", 4 - width));
+    for (; *text; text++)
+        assert_ok(cx, (*text != '\n' || bytes_append(cx, &file, "\r", width)) &&
+                          bytes_append(cx, &file, (char[]){*text, 0}, width));
+    return draft_put_file(draft, name, file.at, file.count);
+}
+
+TEST(text_opens_as_people_save_it) {
+    DRAFT(draft);
+    for (size_t width = 1; width <= 2; width++) {
+        put_windows_text(draft, "My Room.MTL", "Kd 1 1 1\nnewmtl paint \n\tKd 0.5 0.25 0.125", width);
+        draft_load_file(draft,
+                        put_windows_text(draft, "LEVEL.OBJ",
+                                         "mtllib .\\my room.mtl \n" SQUARE "  o floor\n  usemtl paint\n  f 1 2 \\\n3 4",
+                                         width));
+        assert_string_equal(fixture->log, "");
+        assert_floats(&draft_primitive(draft, "floor")->material->base_color, 0.5f, 0.25f, 0.125f);
+        assert_int_equal(draft_info(draft).triangles, 2);
+    }
+}
+
+TEST(textures_are_found_from_the_paths_of_another_machine) {
+    DRAFT(draft);
+    make_folder(fixture, "maps");
+    make_folder(fixture, "Textures");
+    draft_put_file(draft, "maps/Old Wood.tga", TGA, sizeof TGA);
+    draft_put_file(draft, "Textures/tiles[1].tga", TGA, sizeof TGA);
+    const char *paths[] = {
+        "maps\\Old Wood.tga",         "C:\\art\\maps\\OLD WOOD.TGA", "/home/artist/maps/Old Wood.tga",
+        "..\\..\\maps\\Old Wood.tga", "'maps/Old Wood.tga'",         "D:\\tiles[1].tga"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        char library[200];
+        snprintf(library, sizeof library, PAINT "map_Kd %s\n", paths[i]);
+        const Material *material = load_floor(draft, library);
+        assert_string_equal(fixture->log, "");
+        assert_floats(&material->base_color, 1, 1, 1);
+        assert_memory_equal(material->textures[TEXTURE_BASE_COLOR].image->pixels, RED_AND_BLUE, 8);
+    }
+}
+
+TEST(separate_maps_are_packed_into_channels) {
+    DRAFT(draft);
+    draft_put_file(draft, "color.tga", TGA, sizeof TGA);
+    draft_put_file(draft, "mask.bmp", BMP, sizeof BMP);
+    const Material *material =
+        load_floor(draft, PAINT "map_Kd color.tga\nmap_d mask.bmp\nmap_Pr mask.bmp\nmap_Bump mask.bmp\n");
+    assert_memory_equal(material->textures[TEXTURE_BASE_COLOR].image->pixels,
+                        ((uint8_t[]){255, 0, 0, 0, 0, 0, 255, 255}), 8);
+    const uint8_t *packed = material->textures[TEXTURE_METALLIC_ROUGHNESS].image->pixels;
+    assert_true(packed[1] == 0 && packed[5] == 255);
+    assert_floats(&material->metallic, 0, 1);
+    assert_null(material->textures[TEXTURE_NORMAL].image); // It is a height map.
+
+    draft_put_file(draft, "color.tga", TGA, sizeof TGA - 1);
+    draft_refuse_file(draft, fixture_path(fixture, "room.obj"), LX_ERROR_BAD_FILE,
+                      "color.tga: bad TGA or BMP: the file is cut off");
+}
+
+TEST(a_missing_file_is_named_and_left_out) {
+    DRAFT(draft);
+    draft_load_file(draft, draft_put_text(draft, "room.obj", FLOOR));
+    assert_contains(fixture->log, "cannot read \"room.mtl\"");
+    assert_floats(&draft_primitive(draft, "floor")->material->metallic, 0);
+    assert_floats(&load_floor(draft, PAINT "map_Kd gone.png\n")->base_color, 0.5f, 0.25f, 0.125f);
+    assert_contains(fixture->log, "a texture is left out: cannot read \"gone.png\"");
+}
+
+TEST(only_images_that_are_used_and_within_the_folder_are_taken) {
+    DRAFT(draft);
+    make_folder(fixture, "scene");
+    draft_put_file(draft, "private.tga", TGA, sizeof TGA);
+    draft_put_file(draft, "scene/unused.tga", TGA, sizeof TGA);
+    draft_put_text(draft, "scene/notes.txt", "a password");
+    draft_put_text(draft, "scene/room.mtl",
+                   PAINT "map_Kd ../private.tga\nmap_Ke notes.txt\nnewmtl spare\nmap_Kd unused.tga\n");
+    const char *scene = draft_put_text(draft, "scene/room.obj", FLOOR);
+    draft_load_file(draft, scene);
+    assert_contains(fixture->log, "\"../private.tga\" is outside the scene's folder");
+    assert_contains(fixture->log, "\"notes.txt\" is not PNG");
+    assert_int_equal(gltf_count(draft->model->source, "images"), 0);
+    draft->options.uri_root = fixture->folder;
+    draft_load_file(draft, scene);
+    assert_int_equal(gltf_count(draft->model->source, "images"), 1);
+}
+
+// A column of the world matrix of the last entity with this name, of unit length unless it is the position.
+static Float3 column(const Draft *draft, const char *name, size_t index) {
+    double m[16] = {0};
+    for (lx_entity entity = {0}; entity = lx_next_entity(draft->app, entity), !LX_IS_NULL(entity);)
+        if (!strcmp(lx_get_name(draft->app, entity), name)) lx_get_world_matrix(draft->app, entity, m);
+    vec3 v = vec3((float)m[4 * index], (float)m[4 * index + 1], (float)m[4 * index + 2]);
+    return pack3(index < 3 ? normalize(v) : v);
+}
+
+TEST(an_fbx_comes_in_metres_with_y_up) {
+    DRAFT(draft);
+    draft_load_file(draft, LAMP_POST);
+    assert_string_equal(fixture->log, "");
+    const Float3 places[] = {column(draft, "post", 3), column(draft, "post", 0), column(draft, "lamp", 3)};
+    assert_floats(places, 1, 3, -2, 0, 0, -1, 1, 3, -2.5f);
+    const Float3 forwards[] = {column(draft, "lamp", 2), column(draft, "eye", 2)};
+    assert_floats(forwards, 0, -1, 0, 1, 0, 0);
+
+    lx_light light = draft_light(draft, "lamp");
+    assert_floats(((float[]){light.intensity, light.spot_inner_degrees, light.spot_degrees}), 2 * PI, 20, 60);
+    lx_camera camera = LX_DESC(lx_camera);
+    assert_int_equal(lx_get_camera(draft->app, lx_find_main_camera(draft->app), &camera), LX_OK);
+    assert_near(camera.fov_degrees, 2 * atan(0.5) * 180 / PI, 1e-3);
+
+    const Primitive *post = draft_primitive(draft, "post");
+    assert_ptr_equal(post, draft_primitive(draft, "cart"));
+    assert_floats(&post->material->base_color, 0.5f, 0.25f, 0.125f);
+    assert_floats(&post->material->metallic, 0);
+    lx_bake_settings settings = LX_DESC(lx_bake_settings);
+    assert_int_equal(lx_get_bake_settings(draft->app, draft_entity(draft, "post"), &settings), LX_OK);
+    assert_floats(&settings.density, 2);
+
+    assert_int_equal(lx_find_clip(draft->app, draft->asset, "roll", &(uint32_t){0}), LX_OK);
+    assert_floats(&draft->model->clips.at[0].seconds, 2);
+    assert_int_equal(draft_info(draft).receivers, 1);
+    assert_int_equal(draft_info(draft).movables, 1);
+}
+
+TEST(a_bad_file_is_refused_by_name) {
+    DRAFT(draft);
+    static const char *const FILES[][3] = {{"a.obj", "", "is empty"},
+                                           {"a.obj", "<html>This is no scene at all.</html>", "is not an OBJ file"},
+                                           {"a.obj", SQUARE "f 1 2 9\n", "bad OBJ"},
+                                           {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1e99 0\nf 1 2 3\n", "not finite"},
+                                           {"a.fbx", "version https://git-lfs.github.com/spec/v1", "Git LFS"},
+                                           {"a.fbx", "Kaydara FBX Binary  ", "bad FBX"}};
+    for (size_t i = 0; i < COUNT_OF(FILES); i++)
+        draft_refuse_file(draft, draft_put_text(draft, FILES[i][0], FILES[i][1]), LX_ERROR_BAD_FILE, FILES[i][2]);
+}
+
+static lx_status load_once(Fixture *fixture, void *path) {
+    HELD ModelAsset *model = assimp_load(&fixture->cx, path, NULL);
+    return model ? LX_OK : fixture->cx.error.status;
+}
+
+TEST(loading_survives_failed_allocations) {
+    DRAFT(draft);
+    draft_put_file(draft, "color.tga", TGA, sizeof TGA);
+    load_floor(draft, PAINT "map_Kd color.tga\nmap_d color.tga\nmap_Ke color.tga\n");
+    fail_each_allocation(fixture, load_once, (void *)fixture_path(fixture, "room.obj"));
+    fail_each_allocation(fixture, load_once, LAMP_POST);
+}
+
+RUN_TESTS(CASE(an_obj_keeps_its_names_and_is_no_metal), CASE(text_opens_as_people_save_it),
+          CASE(textures_are_found_from_the_paths_of_another_machine), CASE(separate_maps_are_packed_into_channels),
+          CASE(a_missing_file_is_named_and_left_out), CASE(only_images_that_are_used_and_within_the_folder_are_taken),
+          CASE(an_fbx_comes_in_metres_with_y_up), CASE(a_bad_file_is_refused_by_name),
+          CASE(loading_survives_failed_allocations))
