@@ -117,7 +117,7 @@ static bool build_world(lx_app *app, lx_array_scene scene) {
 // ---- Out ----
 
 // `lightmap` is null for a primitive that has none.
-static void append_piece(FlatMesh *flat, const Geometry *geometry, const PrimitiveLightmap *lightmap) {
+static void append_piece(FlatMesh *flat, const Geometry *geometry, const PrimitiveLayout *lightmap) {
     for (size_t i = 0; i < 3 * (size_t)geometry->triangle_count; i++)
         flat->indices[flat->index_count++] = flat->vertex_count + geometry->indices[i];
     for (uint32_t i = 0; i < geometry->vertex_count; i++, flat->vertex_count++) {
@@ -134,7 +134,7 @@ static void append_piece(FlatMesh *flat, const Geometry *geometry, const Primiti
 }
 
 static bool flatten(Context *cx, const MeshRenderer *renderer, FlatMesh *flat) {
-    const Mesh *mesh = renderer->lightmap ? renderer->lightmap->mesh : renderer->mesh;
+    const Mesh *mesh = renderer->lightmap ? renderer->lightmap->layout->mesh : renderer->mesh;
     size_t vertices = 0, corners = 0;
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         vertices += mesh->primitives[i].geometry->vertex_count;
@@ -150,7 +150,7 @@ static bool flatten(Context *cx, const MeshRenderer *renderer, FlatMesh *flat) {
     }
     for (uint32_t i = 0; i < mesh->primitive_count; i++)
         append_piece(flat, mesh->primitives[i].geometry,
-                     renderer->lightmap ? &renderer->lightmap->primitives[i] : NULL);
+                     renderer->lightmap ? &renderer->lightmap->layout->primitives[i] : NULL);
     return true;
 }
 

@@ -20,8 +20,8 @@ static void measure_box(const Lightmap *lightmap, lx_lightmap_info *info) {
     const LightmapPage *page = &lightmap->lighting->pages[info->page];
     vec3 size = vec3((float)page->width, (float)page->height, 0);
     Bounds box = BOUNDS_EMPTY;
-    FOR_EACH_RECT(lightmap) {
-        const Geometry *geometry = lightmap->mesh->primitives[primitive].geometry;
+    FOR_EACH_RECT(lightmap->layout) {
+        const Geometry *geometry = lightmap->layout->mesh->primitives[primitive].geometry;
         for (uint32_t i = 0; rect->page == info->page && i < geometry->vertex_count; i++) {
             vec2 uv = unpack2(geometry->lightmap_uvs[i]) * unpack2(rect->scale) + unpack2(rect->offset);
             box = bounds_add(box, vec3(uv[0], uv[1], 0) * size - 0.5f);
@@ -44,7 +44,7 @@ static bool describe(Context *cx, const Lightmap *lightmap, lx_lightmap_info *re
                              .texels_per_meter = made->texels_per_meter,
                              .charts = made->charts};
     OWNED Map pages = {0};
-    FOR_EACH_RECT(lightmap) {
+    FOR_EACH_RECT(lightmap->layout) {
         info.page = pages.count ? minu(info.page, rect->page) : rect->page;
         if (!map_put(cx, &pages, rect->page, 0)) return false;
     }

@@ -58,7 +58,7 @@ bool clear_lightmaps(Context *cx, World *world, const Entity *root) {
     }
     // With no lighting of its own, the world would take the probes of a baked model.
     Affine unused;
-    HELD BakedLighting *blank = baked_lighting_create(cx, 0);
+    HELD BakedLighting *blank = baked_lighting_create(cx, NULL);
     if (!blank) return false;
     world_apply_bake(world, &(Snapshot){0}, NULL);
     if (world_leading_lighting(world, &unused)) world_apply_bake(world, &(Snapshot){0}, blank);
@@ -93,13 +93,15 @@ static bool judge(Context *cx, Restoring *restoring, Entity *entity, const Light
     const Mesh *mesh = entity->renderer->mesh;
     const Placement *placement = entity_placement(entity);
     MeshHash own, stored;
-    if (!hash_mesh(cx, &restoring->hashes, mesh, &own) || !hash_mesh(cx, &restoring->hashes, entry->mesh, &stored))
+    if (!hash_mesh(cx, &restoring->hashes, mesh, &own) ||
+        !hash_mesh(cx, &restoring->hashes, entry->layout->mesh, &stored))
         return false;
     verdict->is_ancestor = own.whole == made->ancestor_hash;
-    bool is_laid_out = own.shape == made->shape_hash && mesh->primitive_count == entry->mesh->primitive_count;
-    for (uint32_t i = 0; i < entry->mesh->primitive_count; i++) {
-        verdict->is_ancestor &= entry->primitives[i].ancestor < mesh->primitive_count;
-        is_laid_out = is_laid_out && (!entry->primitives[i].baked || mesh->primitives[i].geometry->lightmap_uvs);
+    bool is_laid_out = own.shape == made->shape_hash && mesh->primitive_count == entry->layout->mesh->primitive_count;
+    for (uint32_t i = 0; i < entry->layout->mesh->primitive_count; i++) {
+        verdict->is_ancestor &= entry->layout->primitives[i].ancestor < mesh->primitive_count;
+        is_laid_out =
+            is_laid_out && (!entry->layout->primitives[i].baked || mesh->primitives[i].geometry->lightmap_uvs);
     }
     verdict->fault =
         stored.shape != made->shape_hash        ? "its mesh in the file was edited after the bake"
@@ -112,16 +114,16 @@ static bool judge(Context *cx, Restoring *restoring, Entity *entity, const Light
 }
 
 static uint32_t source_of(const Lightmap *entry, uint32_t primitive, Verdict verdict) {
-    return verdict.is_ancestor ? entry->primitives[primitive].ancestor : primitive;
+    return verdict.is_ancestor ? entry->layout->primitives[primitive].ancestor : primitive;
 }
 
 // The file's geometry, with the entity's own materials.
 static Mesh *dress(Context *cx, const Lightmap *entry, const Mesh *own, Verdict verdict) {
-    Mesh *mesh = mesh_create(cx, own->name, entry->mesh->primitive_count);
+    Mesh *mesh = mesh_create(cx, own->name, entry->layout->mesh->primitive_count);
     for (uint32_t i = 0; mesh && i < mesh->primitive_count; i++) {
         const Primitive *source = &own->primitives[source_of(entry, i, verdict)];
         mesh->primitives[i] =
-            (Primitive){retain(entry->mesh->primitives[i].geometry), retain(source->material), source->slot};
+            (Primitive){retain(entry->layout->mesh->primitives[i].geometry), retain(source->material), source->slot};
     }
     return mesh;
 }
@@ -129,15 +131,16 @@ static Mesh *dress(Context *cx, const Lightmap *entry, const Mesh *own, Verdict 
 static bool adopt(Context *cx, Restoring *restoring, const Entity *entity, const Lightmap *entry, Verdict verdict) {
     Snapshot *result = &restoring->result;
     const Mesh *own = entity->renderer->mesh;
-    uint64_t pair = hash_u64(pointer_key(own)) ^ pointer_key(entry->mesh) ^ verdict.is_ancestor;
+    uint64_t pair = hash_u64(pointer_key(own)) ^ pointer_key(entry->layout->mesh) ^ verdict.is_ancestor;
     uint32_t twin = map_get(&restoring->twin_by_meshes, pair);
-    HELD Mesh *mesh = own == entry->mesh   ? retain(own)
-                      : twin == MAP_ABSENT ? dress(cx, entry, own, verdict)
-                                           : retain(result->meshes.at[twin].lightmap->mesh);
-    HELD Lightmap *lightmap = mesh ? lightmap_copy(cx, entry, mesh) : NULL;
+    HELD Mesh *mesh = own == entry->layout->mesh ? retain(own)
+                      : twin == MAP_ABSENT       ? dress(cx, entry, own, verdict)
+                                                 : retain(result->meshes.at[twin].lightmap->layout->mesh);
+    HELD MeshLayout *layout = mesh ? mesh_layout_copy(cx, entry->layout, mesh) : NULL;
+    HELD Lightmap *lightmap = layout ? lightmap_create(cx, layout, entry->lighting) : NULL;
     if (!lightmap) return false;
-    lightmap->lighting = retain(entry->lighting);
-    for (uint32_t i = 0; i < mesh->primitive_count; i++) lightmap->primitives[i].source = source_of(entry, i, verdict);
+    lightmap->cache_key = entry->cache_key;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) layout->primitives[i].source = source_of(entry, i, verdict);
     return map_put(cx, &restoring->twin_by_meshes, pair, (uint32_t)result->meshes.count) &&
            give_lightmap(cx, result, entity, lightmap);
 }

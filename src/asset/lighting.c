@@ -9,40 +9,45 @@ static void baked_lighting_clear(void *object) {
     mem_free(lighting->pages);
     mem_free(lighting->probes.probes);
     mem_free(lighting->probes.cells);
+    array_free(&lighting->dark_rects);
     release(lighting->environment.sky);
+    release(lighting->layout);
 }
 
-BakedLighting *baked_lighting_create(Context *cx, uint32_t page_count) {
+BakedLighting *baked_lighting_create(Context *cx, const LightmapLayout *layout) {
     HELD BakedLighting *lighting = shared_create(cx, sizeof(BakedLighting), baked_lighting_clear);
     if (!lighting) return NULL;
+    lighting->layout = retain(layout);
     lighting->scene_from_bake = AFFINE_IDENTITY;
     lighting->environment.settings = LX_DESC(lx_environment);
     lighting->options = LX_DESC(lx_bake_options);
+    uint32_t page_count = layout ? layout->page_count : 0;
     lighting->pages = NEW(cx, LightmapPage, page_count);
     if (!lighting->pages) return NULL;
     lighting->page_count = page_count;
+    for (uint32_t i = 0; i < page_count; i++)
+        lighting->pages[i] =
+            (LightmapPage){.width = layout->pages[i].width, .height = layout->pages[i].height, .scale = 1};
     return TAKE(lighting);
+}
+
+bool mark_rect_dark(Context *cx, BakedLighting *lighting, const AtlasRect *rect) {
+    while (lighting->dark_rects.count <= rect->index)
+        if (!array_push(cx, &lighting->dark_rects, false)) return false;
+    lighting->dark_rects.at[rect->index] = true;
+    return true;
 }
 
 static void lightmap_clear(void *object) {
     Lightmap *lightmap = object;
-    release(lightmap->mesh);
+    release(lightmap->layout);
     release(lightmap->lighting);
-    mem_free(lightmap->primitives);
 }
 
-Lightmap *lightmap_create(Context *cx, const Mesh *mesh) {
-    HELD Lightmap *lightmap = shared_create(cx, sizeof(Lightmap), lightmap_clear);
+Lightmap *lightmap_create(Context *cx, const MeshLayout *layout, const BakedLighting *lighting) {
+    Lightmap *lightmap = shared_create(cx, sizeof(Lightmap), lightmap_clear);
     if (!lightmap) return NULL;
-    lightmap->mesh = retain(mesh);
-    lightmap->primitives = NEW(cx, PrimitiveLightmap, mesh->primitive_count);
-    return lightmap->primitives ? TAKE(lightmap) : NULL;
-}
-
-Lightmap *lightmap_copy(Context *cx, const Lightmap *source, const Mesh *mesh) {
-    Lightmap *lightmap = lightmap_create(cx, mesh);
-    if (!lightmap) return NULL;
-    memcpy(lightmap->primitives, source->primitives, mesh->primitive_count * sizeof *source->primitives);
-    lightmap->cache_key = source->cache_key;
+    lightmap->layout = retain(layout);
+    lightmap->lighting = retain(lighting);
     return lightmap;
 }

@@ -1,7 +1,7 @@
-// What a bake makes. Once shared it never changes.
+// Baked light: lightmap texels and probes. Once shared it never changes.
 #pragma once
 
-#include "asset/mesh.h"
+#include "asset/lightmap_layout.h"
 
 #include <luxel/components.h>
 
@@ -11,11 +11,12 @@ typedef struct Environment {
     Image *sky; // Held, or null. Either format.
 } Environment;
 
-// The most that halves of light are multiplied by, so that the product is a finite float.
+// Light is stored as half floats times a scale. Up to this scale, the product is a finite float.
 #define MAX_LIGHT_SCALE 0x1p112f
 
 static inline bool half_is_finite(uint16_t half) { return (half & 0x7c00) != 0x7c00; }
 
+// The texels of one of a layout's pages.
 typedef struct LightmapPage {
     uint32_t width, height;
     float scale;     // Light is RGB times this.
@@ -50,73 +51,53 @@ typedef struct ProbeVolume {
     ProbeCell *cells;
 } ProbeVolume;
 
+// One set of light for a layout. A whole rebake that moves no rectangle shares the layout of the bake before it.
 typedef struct BakedLighting {
     Shared shared;
+    LightmapLayout *layout; // Held. May be null where there are no pages.
     uint32_t page_count;
-    LightmapPage *pages;     // Owned, with their arrays.
+    LightmapPage *pages;     // One for each of the layout's. Owned, with their arrays.
+    Bytes dark_rects;        // By AtlasRect.index, whether it came out black. Those past the end did not.
     ProbeVolume probes;      // Its arrays are owned.
     Affine scene_from_bake;  // The identity, unless the scene was moved as a whole between its bake and its saving.
     Environment environment; // As it was baked.
     lx_bake_options options; // Those that shape the result; `texels_per_meter` is the one that was used.
 } BakedLighting;
 
-// Its pages are all zeros, and have no arrays.
-BakedLighting *baked_lighting_create(Context *cx, uint32_t page_count);
+// Its pages have the layout's sizes, and no texels yet. `layout` may be null.
+BakedLighting *baked_lighting_create(Context *cx, const LightmapLayout *layout);
 
-// Where one side of a primitive lies: its page coordinate is the lightmap UV times `scale` plus `offset`.
-typedef struct AtlasRect {
-    bool lit; // A side that is not has no texels, and is black.
-    uint32_t page;
-    Float2 scale, offset;
-    bool dark; // It came out black, so it is not lit; but it keeps this place for a later bake.
-} AtlasRect;
+// A side that came out black is not read, and keeps its rectangle for a later bake.
+bool mark_rect_dark(Context *cx, BakedLighting *lighting, const AtlasRect *rect);
 
-static inline bool has_place(const AtlasRect *rect) { return rect->lit || rect->dark; }
+static inline bool rect_is_lit(const BakedLighting *lighting, const AtlasRect *rect) {
+    return has_place(rect) && !(rect->index < lighting->dark_rects.count && lighting->dark_rects.at[rect->index]);
+}
 
-enum { SIDE_FRONT, SIDE_BACK, SIDES };
-
-typedef struct PrimitiveLightmap {
-    bool baked; // If so, the geometry has lightmap UVs.
-    AtlasRect sides[SIDES];
-    uint32_t source;   // The primitive of the renderer's own mesh, to which `origins` refer.
-    uint32_t ancestor; // The primitive of the mesh that `ancestor_hash` is of.
-} PrimitiveLightmap;
-
-// What a lightmap was made from, and what came of it.
+// What a lightmap was made from, by which a rebake or a restore tells whether it still fits; and its statistics.
 typedef struct CacheKey {
     bool known;             // False for a file that does not say.
     bool own_uvs;           // The lightmap UVs are the mesh's second set.
     uint64_t key_hash;      // Its entity's identity.
     uint64_t ancestor_hash; // The whole hash of the mesh as it was before any bake.
-    uint64_t shape_hash;    // Of the laid-out mesh.
+    uint64_t shape_hash;    // Of the unwrapped mesh.
     uint64_t settings_hash; // Of each primitive's density and sides.
     uint64_t reach_hash;    // Of all in the scene that decided which sides light can reach.
     Affine world_from_local;
     uint32_t resolution; // These two are as the options had them.
     float asked_density;
     float texels_per_meter;
-    uint32_t charts, texels, valid_texels; // The last leaves out gutters.
+    uint32_t charts, texels, valid_texels; // The last leaves out padding.
     double seconds;                        // Its share of its bake's time. Not in files.
 } CacheKey;
 
-// One receiver's share of a bake.
+// A receiver's lightmap: its share of a layout, and the set of light that it shows.
 typedef struct Lightmap {
     Shared shared;
-    Mesh *mesh; // Drawn in place of the renderer's own: the same surface, laid out. Instances may share it.
-    PrimitiveLightmap *primitives; // One for each of that mesh's.
-    BakedLighting *lighting;       // Held. Null until the bake has finished.
+    MeshLayout *layout;      // Held. A share of `lighting->layout`.
+    BakedLighting *lighting; // Held. Null while a bake has not yet made its pages.
     CacheKey cache_key;
-    bool held; // Its lighting has its texels from an earlier bake.
+    bool held; // A partial rebake copied its texels from an earlier bake, and did not trace them.
 } Lightmap;
 
-Lightmap *lightmap_create(Context *cx, const Mesh *mesh);
-
-// With another mesh of as many primitives, and no lighting.
-Lightmap *lightmap_copy(Context *cx, const Lightmap *source, const Mesh *mesh);
-
-// Those that have a place. Declares `primitive` and `region`.
-#define FOR_EACH_RECT(lightmap)                                                              \
-    for (uint32_t primitive = 0; primitive < (lightmap)->mesh->primitive_count; primitive++) \
-        for (AtlasRect *rect = (lightmap)->primitives[primitive].sides;                      \
-             rect < (lightmap)->primitives[primitive].sides + SIDES; rect++)                 \
-            if (has_place(rect))
+Lightmap *lightmap_create(Context *cx, const MeshLayout *layout, const BakedLighting *lighting);

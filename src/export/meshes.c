@@ -254,14 +254,15 @@ static void show(Meshes *meshes, Json source, const Showing *showing, json_t *pr
 // light on both, since what no light reaches is hardly to be seen.
 static void show_lit(Meshes *meshes, Json source, Json entry, const Lightmap *lightmap, uint32_t index,
                      json_t *primitives) {
-    const Primitive *drawn = &lightmap->mesh->primitives[index];
-    const AtlasRect *front = &lightmap->primitives[index].sides[SIDE_FRONT], *back = front + SIDE_BACK;
+    const Primitive *drawn = &lightmap->layout->mesh->primitives[index];
+    const AtlasRect *front = &lightmap->layout->primitives[index].sides[SIDE_FRONT], *back = front + SIDE_BACK;
     uint32_t set = has_field(entry, "texCoord") ? index_from(member_of(entry, "texCoord").value) : 1;
     char name[24];
     snprintf(name, sizeof name, "TEXCOORD_%u", set);
-    Showing showing = {drawn->geometry, front->lit || (!back->lit && has_place(front)) ? front : back, set,
+    bool front_lit = rect_is_lit(lightmap->lighting, front), back_lit = rect_is_lit(lightmap->lighting, back);
+    Showing showing = {drawn->geometry, front_lit || (!back_lit && has_place(front)) ? front : back, set,
                        index_from(member_of(member_of(source, "attributes"), name).value),
-                       .one_sided = front->lit && back->lit};
+                       .one_sided = front_lit && back_lit};
     if (!has_place(showing.rect) || !can_show_page(meshes->job, material_of(meshes->job, drawn)))
         showing = (Showing){0};
     show(meshes, source, &showing, primitives);

@@ -167,8 +167,8 @@ static bool paint_band(Context *cx, void *user, size_t band) {
 }
 
 static bool list_faces(const Export *job, const Lightmap *lightmap, uint32_t page, Canvas *canvas) {
-    FOR_EACH_RECT(lightmap) {
-        const Primitive *drawn = &lightmap->mesh->primitives[primitive];
+    FOR_EACH_RECT(lightmap->layout) {
+        const Primitive *drawn = &lightmap->layout->mesh->primitives[primitive];
         const Material *material = material_of(job, drawn);
         Face face = {drawn->geometry, material, rect, largest(unpack3(material->emission_nits)) > 0};
         if (rect->page == page && !array_push(job->cx, &canvas->faces, face)) return false;

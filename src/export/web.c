@@ -172,8 +172,8 @@ static bool has_bumps(const Export *job, uint32_t page) {
     for (size_t i = 0; i < job->model->nodes.count; i++) {
         const Lightmap *lightmap = job->model->nodes.at[i].lightmap;
         if (!lightmap) continue;
-        FOR_EACH_RECT(lightmap) {
-            const Material *material = material_of(job, &lightmap->mesh->primitives[primitive]);
+        FOR_EACH_RECT(lightmap->layout) {
+            const Material *material = material_of(job, &lightmap->layout->mesh->primitives[primitive]);
             if (rect->page == page && material->textures[TEXTURE_NORMAL].image) return true;
         }
     }

@@ -44,5 +44,5 @@ bool gpu_scene_upload_texture(Context *cx, GpuScene *scene, const TextureUse *us
 Affine gpu_scene_from_world(const GpuScene *scene, const Affine *world_from_local);
 
 static inline const Mesh *drawn_mesh(const PlacedMesh *placed) {
-    return placed->lightmap ? placed->lightmap->mesh : placed->mesh;
+    return placed->lightmap ? placed->lightmap->layout->mesh : placed->mesh;
 }

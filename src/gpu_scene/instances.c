@@ -45,14 +45,14 @@ static bool place_lightmap(Context *cx, GpuScene *scene, const InstanceDesc *sou
     instance->sides[SIDE_FRONT] = instance->sides[SIDE_BACK] = (PageTransform){.page = NONE};
     if (!lightmap) return true;
     if (bake_index(scene, lightmap->lighting) == NONE && !add_bake(cx, scene, lightmap->lighting)) return false;
-    if (!lightmap->primitives[source->primitive].baked) return true;
+    if (!lightmap->layout->primitives[source->primitive].baked) return true;
 
     instance->bake = bake_index(scene, lightmap->lighting);
     uint32_t first_page = 0;
     for (uint32_t i = 0; i < instance->bake; i++) first_page += scene->bakes.at[i]->page_count;
     for (int side = 0; side < SIDES; side++) {
-        const AtlasRect *rect = &lightmap->primitives[source->primitive].sides[side];
-        if (!rect->lit) continue;
+        const AtlasRect *rect = &lightmap->layout->primitives[source->primitive].sides[side];
+        if (!rect_is_lit(lightmap->lighting, rect)) continue;
         const LightmapPage *page = &lightmap->lighting->pages[rect->page];
         vec2 size = vec2((float)page->width, (float)page->height);
         instance->sides[side] = (PageTransform){first_page + rect->page, pack2(unpack2(rect->scale) * size),

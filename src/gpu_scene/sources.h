@@ -18,7 +18,7 @@ static inline EntityInstances entity_instances(World *world, Entity *entity, con
     const Placement *placement = entity_placement(entity);
     return (EntityInstances){world,
                              renderer,
-                             lightmap ? lightmap->mesh : renderer->mesh,
+                             lightmap ? lightmap->layout->mesh : renderer->mesh,
                              entity_skin_pose(world, entity),
                              {.lightmap = lightmap,
                               .world_from_local = &placement->world_from_local,

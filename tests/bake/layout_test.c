@@ -420,7 +420,7 @@ TEST(the_automatic_density_fills_the_budget_within_reason) {
 
 // The texels a metre of the ground, which lies at y = -1, about a point of it.
 static double ground_density(const Layout *layout, float x, float z) {
-    const Lightmap *lightmap = layout->lightmaps.at[layout->lightmaps.count - 1];
+    const MeshLayout *lightmap = layout->lightmaps.at[layout->lightmaps.count - 1];
     for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
         const Geometry *geometry = lightmap->mesh->primitives[i].geometry;
         PageSize page = layout->pages.at[lightmap->primitives[i].sides[SIDE_FRONT].page];

@@ -31,10 +31,10 @@ BAKE_TEST(relighting_keeps_the_uvs) {
     add_yard(app);
     assert_int_equal(bake_with(app, QUICK()).relit_receivers, 0);
     Reading before = read_lightmap(app, "ball");
-    const Mesh *mesh = lightmap_of(app, "ball")->mesh;
+    const Mesh *mesh = lightmap_of(app, "ball")->layout->mesh;
     set_grey_sky(app, 2);
     assert_int_equal(bake_with(app, QUICK()).relit_receivers, 3);
-    assert_ptr_equal(lightmap_of(app, "ball")->mesh, mesh);
+    assert_ptr_equal(lightmap_of(app, "ball")->layout->mesh, mesh);
     assert_int_equal(read_lightmap(app, "ball").layout, before.layout);
     assert_near(read_lightmap(app, "ball").mean, 2 * before.mean, 0.01);
 
@@ -93,10 +93,15 @@ TEST(a_black_side_keeps_its_place_in_the_file) {
     lx_app_destroy(app);
 
     app = open_file(fixture, "night.glb");
-    assert_false(lightmap_of(app, "floor")->primitives[0].sides[SIDE_FRONT].lit);
+    HELD const Lightmap *night = retain(lightmap_of(app, "floor"));
+    const AtlasRect *rect = &night->layout->primitives[0].sides[SIDE_FRONT];
+    assert_false(rect_is_lit(night->lighting, rect));
     set_grey_sky(app, 1);
     assert_int_equal(bake_with(app, QUICK()).relit_receivers, 1);
-    assert_true(lightmap_of(app, "floor")->primitives[0].sides[SIDE_FRONT].lit);
+    const Lightmap *day = lightmap_of(app, "floor");
+    assert_true(day->layout == night->layout && day->lighting->layout == night->lighting->layout);
+    assert_true(rect_is_lit(day->lighting, rect) && !rect_is_lit(night->lighting, rect));
+    release(TAKE(night));
     assert_int_equal(read_lightmap(app, "floor").layout, layout);
     assert_near(read_lightmap(app, "floor").mean, 1, 0.01);
     lx_app_destroy(app);
@@ -106,11 +111,11 @@ BAKE_TEST(a_lamp_in_a_sealed_room_gives_its_inside_a_place) {
     add_room(app, "room", (lx_vec3){0, 0, 0});
     add_tile(app, "tile", 1, (lx_vec3){5, 0, 0});
     bake_with(app, QUICK());
-    assert_false(has_place(&lightmap_of(app, "room")->primitives[0].sides[SIDE_BACK]));
+    assert_false(has_place(&lightmap_of(app, "room")->layout->primitives[0].sides[SIDE_BACK]));
     uint64_t layout = read_lightmap(app, "tile").layout;
     add_lamp(app, "lamp", (lx_vec3){0, 0, 0}, 3);
     assert_int_equal(bake_with(app, QUICK()).relit_receivers, 1);
-    assert_true(lightmap_of(app, "room")->primitives[0].sides[SIDE_BACK].lit);
+    assert_true(rect_is_lit(baked_lighting(app), &lightmap_of(app, "room")->layout->primitives[0].sides[SIDE_BACK]));
     assert_int_equal(read_lightmap(app, "tile").layout, layout);
     check_pages_are_tidy(app);
 }
@@ -141,8 +146,8 @@ BAKE_TEST(of_two_sealed_rooms_the_other_keeps_its_bytes) {
 }
 
 static float light_at_vertex(const Lightmap *lightmap, float x) {
-    const Geometry *geometry = lightmap->mesh->primitives[0].geometry;
-    const AtlasRect *rect = &lightmap->primitives[0].sides[SIDE_FRONT];
+    const Geometry *geometry = lightmap->layout->mesh->primitives[0].geometry;
+    const AtlasRect *rect = &lightmap->layout->primitives[0].sides[SIDE_FRONT];
     const LightmapPage *page = &lightmap->lighting->pages[rect->page];
     vec2 sum = vec2(0, 0);
     for (uint32_t i = 0; i < geometry->vertex_count; i++)

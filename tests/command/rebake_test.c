@@ -86,7 +86,7 @@ TEST(a_files_own_uvs_are_kept_through_rebakes) {
         luxel_succeeds(fixture, lines[i]);
         assert_int_equal(count_uv_sets(fixture, "own.glb"), 2);
         lx_app *app = open_file(fixture, "own.glb");
-        assert_memory_equal(lightmap_of(app, "own")->mesh->primitives[0].geometry->lightmap_uvs, &data[9], 24);
+        assert_memory_equal(lightmap_of(app, "own")->layout->mesh->primitives[0].geometry->lightmap_uvs, &data[9], 24);
         assert_near(read_lightmap(app, "own").mean, 1, 0.01);
         lx_app_destroy(app);
     }

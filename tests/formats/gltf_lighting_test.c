@@ -157,8 +157,8 @@ TEST(a_file_of_version_1_still_opens) {
     assert_near(half_to_float(lighting->probes.probes[1].light[8][2]), 0.5, 0);
     assert_near(lighting->scene_from_bake.m[0][3], 2, 0);
     const Lightmap *lightmap = model->nodes.at[0].lightmap;
-    assert_near(lightmap->primitives[0].sides[SIDE_BACK].offset.x, 0.5, 0);
-    assert_near(lightmap->mesh->primitives[0].geometry->lightmap_uvs[1].x, 0.9f, 0);
+    assert_near(lightmap->layout->primitives[0].sides[SIDE_BACK].offset.x, 0.5, 0);
+    assert_near(lightmap->layout->mesh->primitives[0].geometry->lightmap_uvs[1].x, 0.9f, 0);
 }
 
 static lx_status try_loading(Fixture *fixture, void *path) {

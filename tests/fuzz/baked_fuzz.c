@@ -40,13 +40,14 @@ static size_t check_lighting(const ModelAsset *model) {
     }
     for (size_t i = 0; i < model->nodes.count; i++) {
         const Lightmap *lightmap = model->nodes.at[i].lightmap;
-        for (uint32_t k = 0; lightmap && k < lightmap->mesh->primitive_count; k++) {
-            const PrimitiveLightmap *primitive = &lightmap->primitives[k];
-            const Geometry *geometry = lightmap->mesh->primitives[k].geometry;
+        for (uint32_t k = 0; lightmap && k < lightmap->layout->mesh->primitive_count; k++) {
+            const PrimitiveLayout *primitive = &lightmap->layout->primitives[k];
+            const Geometry *geometry = lightmap->layout->mesh->primitives[k].geometry;
             REQUIRE(!primitive->baked || geometry->lightmap_uvs);
             baked += primitive->baked;
             for (int side = 0; side < SIDES; side++)
-                if (primitive->sides[side].lit) check_rect(&primitive->sides[side], geometry, lightmap->lighting);
+                if (has_place(&primitive->sides[side]))
+                    check_rect(&primitive->sides[side], geometry, lightmap->lighting);
         }
     }
     return baked;
@@ -56,8 +57,8 @@ static size_t baked_in_world(const World *world) {
     size_t baked = 0;
     for (const Entity *entity = world_oldest(world); entity; entity = entity->newer) {
         const Lightmap *lightmap = entity->renderer ? entity->renderer->lightmap : NULL;
-        for (uint32_t k = 0; lightmap && k < lightmap->mesh->primitive_count; k++)
-            baked += lightmap->primitives[k].baked;
+        for (uint32_t k = 0; lightmap && k < lightmap->layout->mesh->primitive_count; k++)
+            baked += lightmap->layout->primitives[k].baked;
     }
     return baked;
 }

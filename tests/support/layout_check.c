@@ -185,7 +185,7 @@ static void check_side(Context *cx, Checker *checker, const Receiver *receiver, 
 static uint64_t triangle_key(const uint32_t vertices[3]) { return hash_bytes(0, vertices, 3 * sizeof *vertices); }
 
 // Unless they were subdivided, the pieces hold just the source's triangles. Either way they have its area and facing.
-static void check_survival(Context *cx, const Receiver *receiver, const Lightmap *lightmap, uint32_t primitive) {
+static void check_survival(Context *cx, const Receiver *receiver, const MeshLayout *lightmap, uint32_t primitive) {
     const Primitive *source = &receiver->mesh->primitives[primitive];
     const uint8_t *needs = receiver->primitives[primitive].sides;
     OWNED Map lit = {0};
@@ -193,7 +193,7 @@ static void check_survival(Context *cx, const Receiver *receiver, const Lightmap
     uint64_t keys = 0;
     uint32_t count = 0;
     for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
-        const PrimitiveLightmap *share = &lightmap->primitives[i];
+        const PrimitiveLayout *share = &lightmap->primitives[i];
         const Primitive *piece = &lightmap->mesh->primitives[i];
         if (share->source != primitive) continue;
         assert_true(piece->slot == source->slot && piece->material == source->material);
@@ -207,7 +207,7 @@ static void check_survival(Context *cx, const Receiver *receiver, const Lightmap
             for (size_t k = 0; k < 3; k++)
                 vertices[k] = piece->geometry->origins[piece->geometry->indices[3 * t + k]].vertices[0];
             keys += triangle_key(vertices);
-            uint32_t sides = share->sides[SIDE_FRONT].lit * FRONT_BIT | share->sides[SIDE_BACK].lit * BACK_BIT;
+            uint32_t sides = share->sides[SIDE_FRONT].placed * FRONT_BIT | share->sides[SIDE_BACK].placed * BACK_BIT;
             uint32_t earlier = map_get(&lit, triangle_key(vertices));
             assert_ok(cx, map_put(cx, &lit, triangle_key(vertices), sides | (earlier == MAP_ABSENT ? 0 : earlier)));
             vec3 normal = cross(edge_of(piece->geometry, t, 1), edge_of(piece->geometry, t, 2));
@@ -261,7 +261,7 @@ LayoutFacts check_and_draw_layout(Context *cx, const Receiver *receivers, size_t
     }
     assert_int_equal(layout->lightmaps.count, receiver_count);
     for (size_t r = 0; r < receiver_count; r++) {
-        const Lightmap *lightmap = layout->lightmaps.at[r];
+        const MeshLayout *lightmap = layout->lightmaps.at[r];
         for (uint32_t i = 0; i < receivers[r].mesh->primitive_count; i++)
             check_survival(cx, &receivers[r], lightmap, i);
         for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
@@ -270,7 +270,7 @@ LayoutFacts check_and_draw_layout(Context *cx, const Receiver *receivers, size_t
             checker.facts.vertices += geometry->vertex_count;
             checker.facts.pieces++;
             for (size_t side = 0; side < SIDES; side++)
-                if (lightmap->primitives[i].sides[side].lit)
+                if (lightmap->primitives[i].sides[side].placed)
                     check_side(cx, &checker, &receivers[r], geometry, lightmap->primitives[i].sides[side],
                                2 * r + side);
         }
@@ -292,7 +292,7 @@ LayoutFacts check_and_draw_layout(Context *cx, const Receiver *receivers, size_t
 uint64_t hash_layout(const Layout *layout) {
     uint64_t hash = hash_bytes(0, layout->pages.at, layout->pages.count * sizeof(PageSize));
     for (size_t r = 0; r < layout->lightmaps.count; r++) {
-        const Lightmap *lightmap = layout->lightmaps.at[r];
+        const MeshLayout *lightmap = layout->lightmaps.at[r];
         for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
             const Geometry *geometry = lightmap->mesh->primitives[i].geometry;
             if (!lightmap->primitives[i].baked) continue;
@@ -300,7 +300,7 @@ uint64_t hash_layout(const Layout *layout) {
             hash = hash_bytes(hash, geometry->lightmap_uvs, sizeof(Float2) * geometry->vertex_count);
             for (int side = 0; side < SIDES; side++) {
                 AtlasRect rect = lightmap->primitives[i].sides[side];
-                hash = hash_bytes(hash + 2 * (uint64_t)rect.page + rect.lit, &rect.offset, sizeof rect.offset);
+                hash = hash_bytes(hash + 2 * (uint64_t)rect.page + rect.placed, &rect.offset, sizeof rect.offset);
             }
         }
     }

@@ -7,7 +7,7 @@
 
 static vec3 fetch(const BakedLighting *lighting, const AtlasRect *rect, vec2 uv) {
     vec3 sum = {0};
-    if (!rect->lit) return sum;
+    if (!rect_is_lit(lighting, rect)) return sum;
     const LightmapPage *page = &lighting->pages[rect->page];
     vec2 at =
         (uv * unpack2(rect->scale) + unpack2(rect->offset)) * vec2((float)page->width, (float)page->height) - 0.5f;
@@ -22,7 +22,7 @@ static vec3 fetch(const BakedLighting *lighting, const AtlasRect *rect, vec2 uv)
 }
 
 static bool read_primitive(const PlacedMesh *placed, uint32_t primitive, vec3 point, vec3 normal, vec3 *light) {
-    const Geometry *geometry = placed->lightmap->mesh->primitives[primitive].geometry;
+    const Geometry *geometry = placed->lightmap->layout->mesh->primitives[primitive].geometry;
     for (size_t triangle = 0; geometry->lightmap_uvs && triangle < geometry->triangle_count; triangle++) {
         vec3 corners[3];
         for (int i = 0; i < 3; i++)
@@ -35,7 +35,8 @@ static bool read_primitive(const PlacedMesh *placed, uint32_t primitive, vec3 po
         if (!(minf(minf(b, c), 1 - b - c) > -1e-6f && fabsf(dot(normalize(across), ap)) < 1e-4f &&
               fabsf(facing) > 0.9f))
             continue;
-        const AtlasRect *rect = &placed->lightmap->primitives[primitive].sides[facing > 0 ? SIDE_FRONT : SIDE_BACK];
+        const AtlasRect *rect =
+            &placed->lightmap->layout->primitives[primitive].sides[facing > 0 ? SIDE_FRONT : SIDE_BACK];
         const uint32_t *vertices = &geometry->indices[3 * triangle];
         const Float2 *uvs = geometry->lightmap_uvs;
         *light = max3(*light, fetch(placed->lightmap->lighting, rect,
@@ -53,7 +54,7 @@ vec3 baked_at(lx_app *app, vec3 point, vec3 normal) {
     bool found = false;
     for (size_t i = 0; i < snapshot.meshes.count; i++) {
         const PlacedMesh *placed = &snapshot.meshes.at[i];
-        for (uint32_t k = 0; placed->lightmap && k < placed->lightmap->mesh->primitive_count; k++)
+        for (uint32_t k = 0; placed->lightmap && k < placed->lightmap->layout->mesh->primitive_count; k++)
             found |= read_primitive(placed, k, point, normal, &light);
     }
     if (!found) fail_msg("no lightmap at %g, %g, %g", point[0], point[1], point[2]);
@@ -105,8 +106,8 @@ Reading read_lightmap(lx_app *app, const char *name) {
     const Lightmap *lightmap = lightmap_of(app, name);
     if (!lightmap) fail_msg("%s has no lightmap", name);
     Reader reader = {0};
-    FOR_EACH_RECT(lightmap) {
-        const Geometry *geometry = lightmap->mesh->primitives[primitive].geometry;
+    FOR_EACH_RECT(lightmap->layout) {
+        const Geometry *geometry = lightmap->layout->mesh->primitives[primitive].geometry;
         uint64_t hash =
             hash_bytes(reader.reading.layout, geometry->lightmap_uvs, geometry->vertex_count * sizeof(Float2));
         reader.reading.layout = hash_bytes(hash_bytes(hash, &rect->scale, 8), &rect->offset, 8);
@@ -141,10 +142,10 @@ void check_pages_are_tidy(lx_app *app) {
             const Lightmap *lightmap = entity->renderer ? entity->renderer->lightmap : NULL;
             if (!lightmap) continue;
             assert_ptr_equal(lightmap->lighting, lighting);
-            FOR_EACH_RECT(lightmap) {
+            FOR_EACH_RECT(lightmap->layout) {
                 claims.rect = rect;
                 if (rect->page == i)
-                    visit_footprint(lightmap->mesh->primitives[primitive].geometry, rect,
+                    visit_footprint(lightmap->layout->mesh->primitives[primitive].geometry, rect,
                                     (PageSize){page->width, page->height}, claim_cell, &claims);
             }
         }

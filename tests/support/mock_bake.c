@@ -26,10 +26,10 @@ static bool fill_probes(Context *cx, uint32_t seed, ProbeVolume *field) {
     return true;
 }
 
-static bool fill_pages(Context *cx, const Layout *layout, BakedLighting *lighting) {
-    for (uint32_t i = 0; i < layout->pages.count; i++) {
+static bool fill_pages(Context *cx, BakedLighting *lighting) {
+    for (uint32_t i = 0; i < lighting->page_count; i++) {
         LightmapPage *page = &lighting->pages[i];
-        *page = (LightmapPage){layout->pages.at[i].width, layout->pages.at[i].height, .scale = 0.1f + (float)i};
+        page->scale = 0.1f + (float)i;
         size_t texels = (size_t)page->width * page->height;
         page->light = new_noise(cx, 8 * texels, lighting->options.seed + i);
         if (lighting->options.directional) page->direction = new_noise(cx, 4 * texels, ~(lighting->options.seed + i));
@@ -73,19 +73,23 @@ bool mock_bake_world(Context *cx, World *world, const lx_bake_options *options) 
     SCOPED(layout_free) Layout layout = {0};
     if (!world_snapshot(cx, world, &snapshot) || !lay_out(cx, &snapshot, options, &layout)) return false;
 
-    HELD BakedLighting *lighting = baked_lighting_create(cx, (uint32_t)layout.pages.count);
+    HELD LightmapLayout *whole = lightmap_layout_create(cx, (uint32_t)layout.pages.count);
+    if (!whole) return false;
+    for (size_t i = 0; i < layout.pages.count; i++) whole->pages[i] = layout.pages.at[i];
+    for (size_t i = 0; i < layout.lightmaps.count; i++) lightmap_layout_add(whole, layout.lightmaps.at[i]);
+    HELD BakedLighting *lighting = baked_lighting_create(cx, whole);
     if (!lighting) return false;
     lighting->options = *options;
     lighting->environment = (Environment){snapshot.environment.settings, retain(snapshot.environment.sky)};
-    if (!fill_pages(cx, &layout, lighting) || (options->probes && !fill_probes(cx, options->seed, &lighting->probes)))
+    if (!fill_pages(cx, lighting) || (options->probes && !fill_probes(cx, options->seed, &lighting->probes)))
         return false;
 
     for (size_t i = 0, next = 0; i < snapshot.meshes.count; i++) {
         PlacedMesh *placed = &snapshot.meshes.at[i];
         release(TAKE(placed->lightmap));
         if (!receives(placed) || next == layout.lightmaps.count) continue;
-        placed->lightmap = retain(layout.lightmaps.at[next++]);
-        placed->lightmap->lighting = retain(lighting);
+        placed->lightmap = lightmap_create(cx, layout.lightmaps.at[next++], lighting);
+        if (!placed->lightmap) return false;
     }
     for (size_t i = 0; i < snapshot.lights.count; i++) {
         PlacedLight *placed = &snapshot.lights.at[i];

@@ -78,14 +78,14 @@ static void same_page(const LightmapPage *a, const LightmapPage *b) {
 }
 
 static bool is_baked(const PlacedMesh *placed, uint32_t i) {
-    return placed->lightmap && placed->lightmap->primitives[i].baked;
+    return placed->lightmap && placed->lightmap->layout->primitives[i].baked;
 }
 
 static void same_rects(const Lightmap *a, const Lightmap *b, uint32_t i) {
     for (int side = 0; side < SIDES; side++) {
-        const AtlasRect *from = &a->primitives[i].sides[side], *to = &b->primitives[i].sides[side];
-        assert_int_equal(from->lit, to->lit);
-        if (!from->lit) continue;
+        const AtlasRect *from = &a->layout->primitives[i].sides[side], *to = &b->layout->primitives[i].sides[side];
+        assert_int_equal(rect_is_lit(a->lighting, from), rect_is_lit(b->lighting, to));
+        if (!rect_is_lit(a->lighting, from)) continue;
         same_block(&from->scale, &to->scale, sizeof(Float2));
         same_block(&from->offset, &to->offset, sizeof(Float2));
         same_page(&a->lighting->pages[from->page], &b->lighting->pages[to->page]);
@@ -95,7 +95,8 @@ static void same_rects(const Lightmap *a, const Lightmap *b, uint32_t i) {
 static void same_mesh(const PlacedMesh *a, const PlacedMesh *b) {
     same_affine(&a->world_from_local, &b->world_from_local);
     SAME(movable), SAME(role), SAME(density), SAME(cast_shadows), SAME(receive_shadows);
-    const Mesh *from = a->lightmap ? a->lightmap->mesh : a->mesh, *to = b->lightmap ? b->lightmap->mesh : b->mesh;
+    const Mesh *from = a->lightmap ? a->lightmap->layout->mesh : a->mesh,
+               *to = b->lightmap ? b->lightmap->layout->mesh : b->mesh;
     assert_int_equal(from->primitive_count, to->primitive_count);
     for (uint32_t i = 0; i < from->primitive_count; i++) {
         const Primitive *first = &from->primitives[i], *second = &to->primitives[i];

@@ -97,10 +97,10 @@ APP_TEST(a_bake_skips_what_changed_while_it_ran) {
     lx_entity kept = spawn_mesh(app, "kept", box, unset), swapped = spawn_mesh(app, "swapped", box, unset);
     lx_entity gone = spawn_mesh(app, "gone", box, unset);
     SCOPED(snapshot_free) Snapshot baked = take(app);
-    HELD BakedLighting *lighting = baked_lighting_create(&app->cx, 0);
+    HELD BakedLighting *lighting = baked_lighting_create(&app->cx, NULL);
     for (size_t i = 0; i < baked.meshes.count; i++) {
-        baked.meshes.at[i].lightmap = lightmap_create(&app->cx, baked.meshes.at[i].mesh);
-        baked.meshes.at[i].lightmap->lighting = retain(lighting);
+        HELD MeshLayout *layout = mesh_layout_create(&app->cx, baked.meshes.at[i].mesh);
+        baked.meshes.at[i].lightmap = lightmap_create(&app->cx, layout, lighting);
     }
     assert_done(lx_despawn(app, gone));
     assert_done(lx_set_mesh_renderer(app, swapped, &LX_DESC(lx_mesh_renderer, .mesh = ball)));

@@ -53,7 +53,7 @@ static float tally_page(const Bake *bake, uint32_t first, uint32_t count, ChartT
 }
 
 // Counts each traced lightmap's texels, and marks its black sides as dark.
-static void tally_sides(const Atlas *atlas, const ChartTally *charts) {
+static bool tally_sides(Context *cx, const Atlas *atlas, const ChartTally *charts, BakedLighting *lighting) {
     for (size_t i = 0; i < atlas->primitive_sides.count; i++) {
         const PrimitiveSide *side = &atlas->primitive_sides.at[i];
         CacheKey *made = &side->placed->lightmap->cache_key;
@@ -66,8 +66,9 @@ static void tally_sides(const Atlas *atlas, const ChartTally *charts) {
             made->valid_texels += chart->touched;
             lit |= chart->lit;
         }
-        side->rect->dark = !lit;
+        if (!lit && !mark_rect_dark(cx, lighting, side->rect)) return false;
     }
+    return true;
 }
 
 static void finish_lightmaps(const Bake *bake) {
@@ -76,7 +77,6 @@ static void finish_lightmaps(const Bake *bake) {
         Lightmap *lightmap = bake->rebake.items.at[i].placed->lightmap;
         if (!lightmap) continue;
         if (!lightmap->held) lightmap->cache_key.seconds = seconds_a_texel * lightmap->cache_key.valid_texels;
-        FOR_EACH_RECT(lightmap) { rect->lit = !rect->dark; }
     }
 }
 
@@ -109,8 +109,8 @@ bool fill_pages(Context *cx, Bake *bake) {
         if (!begin_page(cx, bake, i, tally_page(bake, first, texels, charts))) return false;
         first += texels;
     }
-    if (!for_each_tile(cx, bake, fill_tile, bake)) return false;
-    tally_sides(&bake->atlas, charts);
+    if (!for_each_tile(cx, bake, fill_tile, bake) || !tally_sides(cx, &bake->atlas, charts, bake->lighting))
+        return false;
     finish_lightmaps(bake);
     return rebake_close(cx, &bake->rebake, &bake->set, bake->lighting);
 }

@@ -93,8 +93,9 @@ static bool choose_action(Context *cx, const Bake *bake, MeshHashes *hashes, Reb
     if (item->action != REBAKE_UNWRAP || !former) return true;
     const CacheKey *made = &former->cache_key;
     MeshHash hash;
-    if (!hash_mesh(cx, hashes, former->mesh, &hash)) return false;
-    if (made->known && hash.shape == made->shape_hash && hash_settings(placed, former->mesh) == made->settings_hash &&
+    if (!hash_mesh(cx, hashes, former->layout->mesh, &hash)) return false;
+    if (made->known && hash.shape == made->shape_hash &&
+        hash_settings(placed, former->layout->mesh) == made->settings_hash &&
         same_scale(&placed->world_from_local, &made->world_from_local) && suits_options(bake, former) &&
         takes_own_uvs(bake, item) == made->own_uvs)
         item->action = REBAKE_RETRACE;
@@ -104,12 +105,12 @@ static bool choose_action(Context *cx, const Bake *bake, MeshHashes *hashes, Reb
 // No two charts share a texel, so one point of each primitive tells a place from all others.
 static uint64_t hash_claim(const Lightmap *lightmap) {
     uint64_t hash = pointer_key(lightmap->lighting);
-    for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
-        if (!lightmap->primitives[i].baked) continue;
-        const Geometry *geometry = lightmap->mesh->primitives[i].geometry;
+    for (uint32_t i = 0; i < lightmap->layout->mesh->primitive_count; i++) {
+        if (!lightmap->layout->primitives[i].baked) continue;
+        const Geometry *geometry = lightmap->layout->mesh->primitives[i].geometry;
         hash = hash_bytes(hash, &geometry->lightmap_uvs[geometry->indices[0]], sizeof(Float2));
-        for (const AtlasRect *side = lightmap->primitives[i].sides; side < lightmap->primitives[i].sides + SIDES;
-             side++)
+        for (const AtlasRect *side = lightmap->layout->primitives[i].sides;
+             side < lightmap->layout->primitives[i].sides + SIDES; side++)
             hash = hash_bytes(hash_bytes(hash + side->page, &side->scale, sizeof side->scale), &side->offset,
                               sizeof side->offset);
     }
@@ -190,15 +191,17 @@ bool choose_actions(Context *cx, Bake *bake) {
 static bool trace_ancestry(Context *cx, MeshHashes *hashes, const RebakeItem *item, Lightmap *lightmap) {
     const Lightmap *former = item->former;
     MeshHash own, formers = {0};
-    if (!hash_mesh(cx, hashes, item->placed->mesh, &own) || (former && !hash_mesh(cx, hashes, former->mesh, &formers)))
+    if (!hash_mesh(cx, hashes, item->placed->mesh, &own) ||
+        (former && !hash_mesh(cx, hashes, former->layout->mesh, &formers)))
         return false;
     bool inherits = former && former->cache_key.known && formers.shape == former->cache_key.shape_hash;
     lightmap->cache_key.ancestor_hash = inherits ? former->cache_key.ancestor_hash : own.whole;
-    for (uint32_t i = 0, k = 0; i < lightmap->mesh->primitive_count; i++) {
-        PrimitiveLightmap *primitive = &lightmap->primitives[i];
-        while (inherits && k + 1 < former->mesh->primitive_count && former->primitives[k].source < primitive->source)
+    for (uint32_t i = 0, k = 0; i < lightmap->layout->mesh->primitive_count; i++) {
+        PrimitiveLayout *primitive = &lightmap->layout->primitives[i];
+        while (inherits && k + 1 < former->layout->mesh->primitive_count &&
+               former->layout->primitives[k].source < primitive->source)
             k++;
-        primitive->ancestor = inherits ? former->primitives[k].ancestor : primitive->source;
+        primitive->ancestor = inherits ? former->layout->primitives[k].ancestor : primitive->source;
     }
     return true;
 }
@@ -212,14 +215,14 @@ bool record_cache_keys(Context *cx, Bake *bake) {
         Lightmap *lightmap = item->placed->lightmap;
         MeshHash hash;
         if (item->action < REBAKE_RETRACE) continue;
-        if (!hash_mesh(cx, &hashes, lightmap->mesh, &hash) ||
+        if (!hash_mesh(cx, &hashes, lightmap->layout->mesh, &hash) ||
             (item->action == REBAKE_UNWRAP && !trace_ancestry(cx, &hashes, item, lightmap)))
             return false;
         CacheKey *made = &lightmap->cache_key;
         made->known = true;
         made->key_hash = item->identity;
         made->shape_hash = hash.shape;
-        made->settings_hash = hash_settings(item->placed, lightmap->mesh);
+        made->settings_hash = hash_settings(item->placed, lightmap->layout->mesh);
         made->reach_hash = reach;
         made->world_from_local = item->placed->world_from_local;
     }

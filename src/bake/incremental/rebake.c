@@ -86,7 +86,20 @@ static bool copy_probes(Context *cx, const ProbeVolume *from, ProbeVolume *to) {
     return to->probes && to->cells;
 }
 
+static bool keep_dark_sides(Context *cx, const RebakeItem *item, BakedLighting *lighting) {
+    const MeshLayout *layout = item->placed->lightmap->layout;
+    FOR_EACH_RECT(layout) {
+        const AtlasRect *former =
+            &item->former->layout->primitives[primitive].sides[rect - layout->primitives[primitive].sides];
+        if (!rect_is_lit(item->former->lighting, former) && !mark_rect_dark(cx, lighting, rect)) return false;
+    }
+    return true;
+}
+
 bool rebake_close(Context *cx, Rebake *rebake, Snapshot *set, BakedLighting *lighting) {
+    for (size_t i = 0; i < rebake->items.count; i++)
+        if (rebake->items.at[i].action == REBAKE_KEEP && !keep_dark_sides(cx, &rebake->items.at[i], lighting))
+            return false;
     const BakedLighting *former = rebake->partial && !rebake->former_has_moved ? rebake->former : NULL;
     if (former && former->probes.probe_count && !lighting->probes.probes &&
         !copy_probes(cx, &former->probes, &lighting->probes))

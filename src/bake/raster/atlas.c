@@ -39,17 +39,17 @@ static bool list_sides(Context *cx, Atlas *atlas, const Snapshot *set, const Bak
         const PlacedMesh *placed = &set->meshes.at[i];
         const Mesh *mesh = drawn_mesh(placed);
         for (uint32_t k = 0; k < mesh->primitive_count; k++, instance++) {
-            if (!placed->lightmap || placed->lightmap->held || !placed->lightmap->primitives[k].baked) continue;
+            if (!placed->lightmap || placed->lightmap->held || !placed->lightmap->layout->primitives[k].baked) continue;
             float factor = placed->materials[mesh->primitives[k].slot]->density;
             float density = placed->lightmap->cache_key.texels_per_meter * placed->density * (factor > 0 ? factor : 1);
             for (int which = 0; which < SIDES; which++) {
                 PrimitiveSide side = {.placed = placed,
                                       .geometry = mesh->primitives[k].geometry,
-                                      .rect = &placed->lightmap->primitives[k].sides[which],
+                                      .rect = &placed->lightmap->layout->primitives[k].sides[which],
                                       .instance = instance,
                                       .back = which == SIDE_BACK,
                                       .texel_size = density > 0 ? 1 / density : 0.1f};
-                if (side.rect->lit && !add_side(cx, atlas, lighting, &finder, side)) return false;
+                if (has_place(side.rect) && !add_side(cx, atlas, lighting, &finder, side)) return false;
             }
         }
     }

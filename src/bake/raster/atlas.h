@@ -14,7 +14,7 @@ typedef struct PrimitiveSide {
     const PlacedMesh *placed;
     const Geometry *geometry;
     const uint32_t *charts; // For each triangle: the geometry's, or else found from its UVs.
-    AtlasRect *rect;
+    const AtlasRect *rect;
     uint32_t instance;
     bool back;
     vec2 scale, offset;   // From a lightmap UV to its page, in texels.

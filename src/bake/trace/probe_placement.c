@@ -57,12 +57,12 @@ static Box child_of(Box box, uint32_t child) {
 // In texels, or for a surface that has none, in what it would have. A huge one counts as a hall's floor at most.
 static float triangle_weight(const PlacedMesh *placed, uint32_t primitive, uint32_t triangle, float density) {
     const Geometry *geometry = drawn_mesh(placed)->primitives[primitive].geometry;
-    const PrimitiveLightmap *baked = placed->lightmap ? &placed->lightmap->primitives[primitive] : NULL;
+    const PrimitiveLayout *baked = placed->lightmap ? &placed->lightmap->layout->primitives[primitive] : NULL;
     if (!baked || !baked->baked)
         return minf(world_area(geometry, triangle, &placed->world_from_local), 200) * square(density);
 
-    const AtlasRect *rect = &baked->sides[baked->sides[SIDE_FRONT].lit ? SIDE_FRONT : SIDE_BACK];
-    if (!rect->lit) return 0;
+    const AtlasRect *rect = &baked->sides[has_place(&baked->sides[SIDE_FRONT]) ? SIDE_FRONT : SIDE_BACK];
+    if (!has_place(rect)) return 0;
     const LightmapPage *page = &placed->lightmap->lighting->pages[rect->page];
     const uint32_t *corners = &geometry->indices[3 * (size_t)triangle];
     vec2 a = unpack2(geometry->lightmap_uvs[corners[0]]);

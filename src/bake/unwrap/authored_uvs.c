@@ -132,7 +132,7 @@ static bool count_islands(Context *cx, const Geometry *geometry, uint32_t *count
 
 static AtlasRect rect_for(const Square *square, Place place, PageSize page) {
     vec2 size = vec2((float)page.width, (float)page.height);
-    return (AtlasRect){.lit = true,
+    return (AtlasRect){.placed = true,
                        .page = place.bin,
                        .scale = pack2((float)square->side / size),
                        .offset = pack2((vec2(place.x, place.y) + (float)PADDING) / size)};
@@ -197,7 +197,7 @@ static bool emit_lightmaps(Context *cx, const Squares *squares, Layout *layout) 
             key = hash_u64(key + (receiver->primitives[k].density > 0));
         uint32_t twin = map_get(&twin_by_key, key), charts = 0;
         HELD Mesh *mesh = twin == MAP_ABSENT ? laid_out_mesh(cx, receiver) : retain(layout->lightmaps.at[twin]->mesh);
-        HELD Lightmap *lightmap = mesh ? lightmap_create(cx, mesh) : NULL;
+        HELD MeshLayout *lightmap = mesh ? mesh_layout_create(cx, mesh) : NULL;
         if (!lightmap || !check_overlap(cx, receiver, square->side) ||
             !count_charts(cx, receiver, mesh, square, &charts) ||
             !map_put(cx, &twin_by_key, key, (uint32_t)layout->lightmaps.count) ||
@@ -206,8 +206,8 @@ static bool emit_lightmaps(Context *cx, const Squares *squares, Layout *layout) 
         retain(lightmap);
         layout->chart_count += charts;
         for (uint32_t k = 0; k < mesh->primitive_count; k++) {
-            PrimitiveLightmap *primitive = &lightmap->primitives[k];
-            *primitive = (PrimitiveLightmap){.baked = receiver->primitives[k].density > 0, .source = k};
+            PrimitiveLayout *primitive = &lightmap->primitives[k];
+            *primitive = (PrimitiveLayout){.baked = receiver->primitives[k].density > 0, .source = k};
             for (int side = 0; primitive->baked && side < SIDES; side++)
                 if (square->sides >> side & 1)
                     primitive->sides[side] =

@@ -95,12 +95,13 @@ static bool split_into_pieces(Context *cx, void *user, size_t index) {
 
 static AtlasRect rect_of(const Plan *plan, const Group *group, const Chart *chart, size_t instance, int side) {
     if (!(chart->sides >> side & 1)) return (AtlasRect){0};
-    if (chart_is_loose(plan, group, chart)) return (AtlasRect){.lit = true, .page = chart->place.bin, .scale = {1, 1}};
+    if (chart_is_loose(plan, group, chart))
+        return (AtlasRect){.placed = true, .page = chart->place.bin, .scale = {1, 1}};
     const Block *block = &group->blocks.at[chart->place.bin];
     Place place = block->places[SIDES * instance + (size_t)side];
     if (place.bin == NONE) return (AtlasRect){0};
     vec2 page = vec2((float)plan->pages.at[place.bin].width, (float)plan->pages.at[place.bin].height);
-    return (AtlasRect){.lit = true,
+    return (AtlasRect){.placed = true,
                        .page = place.bin,
                        .scale = pack2(vec2(block->shape.width, block->shape.height) / page),
                        .offset = pack2(vec2(place.x, place.y) / page)};
@@ -144,12 +145,12 @@ static bool emit_group(Context *cx, void *user, size_t index) {
     }
 
     for (size_t instance = 0; instance < group->instances.count; instance++) {
-        Lightmap *lightmap = lightmap_create(cx, mesh);
+        MeshLayout *lightmap = mesh_layout_create(cx, mesh);
         if (!lightmap) return false;
         builder->layout->lightmaps.at[group->instances.at[instance].receiver] = lightmap;
         for (size_t i = 0; i < sources.count; i++) {
             const Chart *chart = sources.at[i].chart;
-            lightmap->primitives[i] = (PrimitiveLightmap){.baked = chart != NULL, .source = sources.at[i].primitive};
+            lightmap->primitives[i] = (PrimitiveLayout){.baked = chart != NULL, .source = sources.at[i].primitive};
             for (int side = 0; chart && side < SIDES; side++)
                 lightmap->primitives[i].sides[side] = rect_of(builder->plan, group, chart, instance, side);
         }

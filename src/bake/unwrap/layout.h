@@ -4,7 +4,7 @@
 // their pages and never overlap, between charts, instances or sides. The result depends on the input alone.
 #pragma once
 
-#include "asset/lighting.h"
+#include "asset/lightmap_layout.h"
 #include "base/array.h"
 
 // A chart thinner than a texel may lie exactly on a row of texel centres, or on one centre. Floats miss a centre by up
@@ -28,12 +28,8 @@ typedef struct Receiver {
     const ReceiverPrimitive *primitives; // One for each of the mesh's.
 } Receiver;
 
-typedef struct PageSize {
-    uint32_t width, height;
-} PageSize;
-
 typedef struct Layout {
-    ARRAY(Lightmap *) lightmaps; // Held, one for each receiver. Baked geometry has `origins` and `charts`.
+    ARRAY(MeshLayout *) lightmaps; // Held, one for each receiver. Baked geometry has `origins` and `charts`.
     ARRAY(PageSize) pages;
     float texels_per_meter;
     uint32_t chart_count;

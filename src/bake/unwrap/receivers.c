@@ -104,15 +104,17 @@ static bool build_layout(Context *cx, const Bake *bake, const Receivers *receive
                                fraction_of(limit, fmax(1 - fraction, 0.1)), layout));
 }
 
-static void adopt_layout(const Bake *bake, const Receivers *receivers, const Layout *layout) {
+static bool adopt_layout(Context *cx, const Bake *bake, const Receivers *receivers, const Layout *layout) {
     const BakedLighting *kept = leaves_size_open(&bake->options) ? kept_lighting(&bake->rebake) : NULL;
     for (size_t i = 0; i < receivers->count; i++) {
-        Lightmap *lightmap = receivers->items[i]->placed->lightmap = retain(layout->lightmaps.at[i]);
+        Lightmap *lightmap = receivers->items[i]->placed->lightmap = lightmap_create(cx, layout->lightmaps.at[i], NULL);
+        if (!lightmap) return false;
         lightmap->cache_key = (CacheKey){.own_uvs = i >= receivers->unwrapped,
                                          .resolution = (kept ? &kept->options : &bake->options)->resolution,
                                          .asked_density = bake->options.texels_per_meter,
                                          .texels_per_meter = layout->texels_per_meter};
     }
+    return true;
 }
 
 // A partial rebake leaves the options of the bake that it adds to.
@@ -145,8 +147,9 @@ static bool report_layout(Context *cx, Bake *bake, const Layout *layout) {
         if (bake->rebake.items.at[i].action != REBAKE_RETRACE) continue;
         report->relit_receivers++;
         report->charts += placed->lightmap->cache_key.charts;
-        FOR_EACH_RECT(placed->lightmap) {
-            report->surface_area += primitive_area(placed->lightmap->mesh, primitive, &placed->world_from_local);
+        FOR_EACH_RECT(placed->lightmap->layout) {
+            report->surface_area +=
+                primitive_area(placed->lightmap->layout->mesh, primitive, &placed->world_from_local);
         }
     }
     report->pages = bake->lighting->page_count;
@@ -179,8 +182,9 @@ bool lay_out_receivers(Context *cx, Bake *bake) {
     if (!scheduler_announce(cx, &bake->scheduler, "unwrap", 0.01f) || !build_layout(cx, bake, &receivers, &layout))
         return false;
     bake->report.unwrap_seconds = clock_seconds() - start;
-    adopt_layout(bake, &receivers, &layout);
-    if (!place_on_pages(cx, bake, &layout) || !record_cache_keys(cx, bake)) return false;
+    if (!adopt_layout(cx, bake, &receivers, &layout) || !place_on_pages(cx, bake, &layout) ||
+        !record_cache_keys(cx, bake))
+        return false;
     describe_lighting(bake, &layout);
     for (size_t i = 0; i < set->lights.count; i++)
         if (set->lights.at[i].light.mode == LX_LIGHT_MODE_BAKED) set->lights.at[i].baked_in = retain(bake->lighting);

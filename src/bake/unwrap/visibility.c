@@ -35,7 +35,7 @@ void visible_sides_free(VisibleSides *visible) {
 
 // A side that already has texels needs no test.
 static bool needs_test(const PlacedMesh *placed, uint32_t primitive, uint32_t side) {
-    return !placed->lightmap || !has_place(&placed->lightmap->primitives[primitive].sides[side]);
+    return !placed->lightmap || !has_place(&placed->lightmap->layout->primitives[primitive].sides[side]);
 }
 
 static bool allocate_sides(Context *cx, const Bake *bake, const bool *wanted, VisibleSides *visible,

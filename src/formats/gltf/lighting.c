@@ -226,8 +226,10 @@ static bool unpack_page(Context *cx, void *user, size_t index) {
 
 static bool read_pages(Context *cx, const GltfDocument *document, Json list, BakedLighting *lighting) {
     double bytes = 0, limit = PAGE_BYTES_FLOOR + PAGE_BYTES_RATIO * (double)document->source_bytes;
-    for (uint32_t i = 0; i < lighting->page_count; i++)
+    for (uint32_t i = 0; i < lighting->page_count; i++) {
         if (!measure_page(cx, document, item_of(list, i), &lighting->pages[i], &bytes)) return false;
+        lighting->layout->pages[i] = (PageSize){lighting->pages[i].width, lighting->pages[i].height};
+    }
     if (bytes > limit)
         return fail_field(cx, list, NULL, LX_ERROR_LIMIT,
                           "would unpack to %.0f MiB, and the limit for a file of %zu bytes is %.0f MiB", bytes / 0x1p20,
@@ -260,13 +262,14 @@ static bool read_bake_matrix(Context *cx, Json extension, Affine *scene_from_bak
 
 static const char *const SIDE_KEYS[SIDES] = {"front", "back"}, *const DARK_SIDE_KEYS[SIDES] = {"darkFront", "darkBack"};
 
-void write_lightmap_entry(Writer *writer, json_t *entry, const PrimitiveLightmap *lightmap, uint32_t uv_set,
+void write_lightmap_entry(Writer *writer, json_t *entry, const Lightmap *lightmap, uint32_t primitive, uint32_t uv_set,
                           uint32_t first_page) {
     put(writer, entry, "texCoord", json_integer(uv_set));
     for (int side = 0; side < SIDES; side++) {
-        const AtlasRect *rect = &lightmap->sides[side];
+        const AtlasRect *rect = &lightmap->layout->primitives[primitive].sides[side];
         if (!has_place(rect)) continue;
-        json_t *json = object_in(writer, entry, (rect->lit ? SIDE_KEYS : DARK_SIDE_KEYS)[side]);
+        json_t *json =
+            object_in(writer, entry, (rect_is_lit(lightmap->lighting, rect) ? SIDE_KEYS : DARK_SIDE_KEYS)[side]);
         put(writer, json, "page", json_integer(first_page + rect->page));
         put(writer, json, "scale", new_floats((float[]){rect->scale.x, rect->scale.y}, 2));
         put(writer, json, "offset", new_floats((float[]){rect->offset.x, rect->offset.y}, 2));
@@ -278,8 +281,8 @@ void write_cache_key(Writer *writer, json_t *extension, const Lightmap *lightmap
     if (!cache_key.known) return;
     cache_key.key_hash = key_hash;
     json_t *json = object_in(writer, extension, "provenance"), *ancestors = list_in(writer, json, "ancestors");
-    for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++)
-        push(writer, ancestors, json_integer(lightmap->primitives[i].ancestor));
+    for (uint32_t i = 0; i < lightmap->layout->mesh->primitive_count; i++)
+        push(writer, ancestors, json_integer(lightmap->layout->primitives[i].ancestor));
     write_fields(writer, json, CACHE_KEY_FIELDS, &cache_key);
     write_bake_matrix(writer, json, &cache_key.world_from_local);
 }
@@ -291,10 +294,10 @@ static bool read_cache_key(Context *cx, Json extension, Lightmap *lightmap) {
         !read_bake_matrix(cx, json, &cache_key->world_from_local) ||
         !field_indices(cx, json, "ancestors", NO_INDEX, &ancestors))
         return false;
-    cache_key->known = json.value && length_of(ancestors) == lightmap->mesh->primitive_count;
-    for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
-        lightmap->primitives[i].source = i;
-        lightmap->primitives[i].ancestor = cache_key->known ? index_at(ancestors, i) : i;
+    cache_key->known = json.value && length_of(ancestors) == lightmap->layout->mesh->primitive_count;
+    for (uint32_t i = 0; i < lightmap->layout->mesh->primitive_count; i++) {
+        lightmap->layout->primitives[i].source = i;
+        lightmap->layout->primitives[i].ancestor = cache_key->known ? index_at(ancestors, i) : i;
     }
     return true;
 }
@@ -305,18 +308,18 @@ typedef struct Nodes {
     BakedLighting *lighting;
 } Nodes;
 
-static bool read_rect(Context *cx, Json entry, int side, uint32_t page_count, AtlasRect *rect) {
+static bool read_rect(Context *cx, Json entry, int side, BakedLighting *lighting, AtlasRect *rect) {
     bool lit = has_field(entry, SIDE_KEYS[side]);
     Json json;
     float scale[2] = {1, 1}, offset[2] = {0, 0};
     if (!field_object(cx, entry, (lit ? SIDE_KEYS : DARK_SIDE_KEYS)[side], &json)) return false;
     if (!json.value) return true;
-    if (!field_present(cx, json, "page") || !field_index(cx, json, "page", page_count, &rect->page) ||
+    if (!field_present(cx, json, "page") || !field_index(cx, json, "page", lighting->page_count, &rect->page) ||
         !read_floats(cx, json, "scale", 2, -MAX_UV, MAX_UV, scale) ||
         !read_floats(cx, json, "offset", 2, -MAX_UV, MAX_UV, offset))
         return false;
-    *rect = (AtlasRect){lit, rect->page, {scale[0], scale[1]}, {offset[0], offset[1]}, .dark = !lit};
-    return true;
+    *rect = (AtlasRect){true, rect->page, {scale[0], scale[1]}, {offset[0], offset[1]}, lighting->layout->rect_count++};
+    return lit || mark_rect_dark(cx, lighting, rect);
 }
 
 static bool read_uvs(Context *cx, Nodes *nodes, Json entry, Json primitive_json, Geometry *geometry) {
@@ -352,12 +355,12 @@ static bool read_lightmap(Context *cx, Nodes *nodes, ModelNode *node) {
                           "must have an entry for each of the mesh's %u primitives; bake the original scene again",
                           length_of(primitives));
 
-    node->lightmap = lightmap_create(cx, node->mesh);
+    HELD MeshLayout *layout = mesh_layout_create(cx, node->mesh);
+    node->lightmap = layout ? lightmap_create(cx, layout, nodes->lighting) : NULL;
     if (!node->lightmap) return false;
-    node->lightmap->lighting = retain(nodes->lighting);
     for (uint32_t i = 0; i < node->mesh->primitive_count; i++) {
         const Primitive *primitive = &node->mesh->primitives[i];
-        PrimitiveLightmap *lightmap = &node->lightmap->primitives[i];
+        PrimitiveLayout *lightmap = &node->lightmap->layout->primitives[i];
         Json entry = item_of(entries, primitive->slot);
         if (json_is_null(entry.value)) continue;
         if (!json_is_object(entry.value))
@@ -365,7 +368,7 @@ static bool read_lightmap(Context *cx, Nodes *nodes, ModelNode *node) {
                               primitive->slot);
         lightmap->baked = true;
         for (int side = 0; side < SIDES; side++)
-            if (!read_rect(cx, entry, side, nodes->lighting->page_count, &lightmap->sides[side])) return false;
+            if (!read_rect(cx, entry, side, nodes->lighting, &lightmap->sides[side])) return false;
         if (!read_uvs(cx, nodes, entry, item_of(primitives, primitive->slot), primitive->geometry)) return false;
     }
     return read_cache_key(cx, extension, node->lightmap);
@@ -411,7 +414,8 @@ bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *m
     if (!read_switches(cx, document, model)) return false;
     if (!length_of(pages) && !environment.value && !has_field(extension, "probes")) return true;
 
-    BakedLighting *lighting = model->lighting = baked_lighting_create(cx, length_of(pages));
+    HELD LightmapLayout *layout = lightmap_layout_create(cx, length_of(pages));
+    BakedLighting *lighting = model->lighting = layout ? baked_lighting_create(cx, layout) : NULL;
     return lighting && read_options(cx, extension, &lighting->options) && read_nodes(cx, document, extension, model) &&
            read_environment(cx, document, environment, &lighting->environment) &&
            read_bake_matrix(cx, extension, &lighting->scene_from_bake) &&

@@ -22,7 +22,7 @@ void write_options(Writer *writer, json_t *extension, const lx_bake_options *opt
 void write_bake_matrix(Writer *writer, json_t *extension, const Affine *scene_from_bake);
 
 // Fills an item of a node's "primitives". `first_page` is where the lightmap's pages start among the file's.
-void write_lightmap_entry(Writer *writer, json_t *entry, const PrimitiveLightmap *lightmap, uint32_t uv_set,
+void write_lightmap_entry(Writer *writer, json_t *entry, const Lightmap *lightmap, uint32_t primitive, uint32_t uv_set,
                           uint32_t first_page);
 
 // Adds to the extension's object at a node.

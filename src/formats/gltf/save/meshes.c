@@ -30,11 +30,11 @@ static void meshes_free(Meshes *meshes) {
 }
 
 static const Mesh *drawn_mesh(const MeshRenderer *renderer) {
-    return renderer->lightmap ? renderer->lightmap->mesh : renderer->mesh;
+    return renderer->lightmap ? renderer->lightmap->layout->mesh : renderer->mesh;
 }
 
 static bool is_baked(const MeshRenderer *renderer, uint32_t primitive) {
-    return renderer->lightmap && renderer->lightmap->primitives[primitive].baked;
+    return renderer->lightmap && renderer->lightmap->layout->primitives[primitive].baked;
 }
 
 // The material that the program has put in place of the primitive's own, or has changed. Or null.
@@ -186,7 +186,7 @@ static void write_entries(Meshes *meshes, json_t *node, const Variant *variant, 
         Piece piece = meshes->pieces.at[variant->first_piece + i];
         json_t *entry = push(writer, entries, piece.uv_set == NO_INDEX ? json_null() : json_object());
         if (piece.uv_set != NO_INDEX)
-            write_lightmap_entry(writer, entry, &lightmap->primitives[piece.primitive], piece.uv_set, first_page);
+            write_lightmap_entry(writer, entry, lightmap, piece.primitive, piece.uv_set, first_page);
     }
 }
 
