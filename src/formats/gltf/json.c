@@ -22,6 +22,17 @@ static bool check_shape(Context *cx, Span text) {
     return true;
 }
 
+// What people most often get wrong in JSON that they type, or "". Jansson's position is just past the bad token.
+static const char *hint_for(Span text, const json_error_t *error) {
+    if (json_error_code(error) == json_error_invalid_utf8) return "; save the file as UTF-8";
+    size_t at = error->position > 0 ? (size_t)error->position - 1 : text.size;
+    if (at >= text.size) return "";
+    if (text.at[at] == '/' || text.at[at] == '#') return "; JSON has no comments";
+    if (text.at[at] != '}' && text.at[at] != ']') return "";
+    while (at && strchr(" \t\r\n", text.at[at - 1])) at--;
+    return at && text.at[at - 1] == ',' ? "; JSON has no comma after the last item" : "";
+}
+
 json_t *parse_json_object(Context *cx, Span text, size_t flags) {
     if (text.size >= 2 && (!memcmp(text.at, "\xff\xfe", 2) || !memcmp(text.at, "\xfe\xff", 2))) {
         error_set(cx, LX_ERROR_BAD_FILE, "is UTF-16 text; save it as UTF-8");
@@ -42,8 +53,9 @@ json_t *parse_json_object(Context *cx, Span text, size_t flags) {
     else if (!error.text[0] || json_error_code(&error) == json_error_out_of_memory)
         error_set(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, parsing JSON");
     else
-        error_set(cx, LX_ERROR_BAD_FILE, "JSON, line %d, column %d: %s%s", error.line, error.column,
-                  json_error_code(&error) == json_error_premature_end_of_input ? "is cut off: " : "", error.text);
+        error_set(cx, LX_ERROR_BAD_FILE, "JSON, line %d, column %d: %s%s%s", error.line, error.column,
+                  json_error_code(&error) == json_error_premature_end_of_input ? "is cut off: " : "", error.text,
+                  hint_for(text, &error));
     json_decref(root);
     return NULL;
 }

@@ -1,5 +1,5 @@
-// meshoptimizer decodes what it can. Debian 12's predates version 1 of the attribute codec and the colour filter, so
-// those two are here, from the appendices of KHR_meshopt_compression.
+// meshoptimizer decodes all that it can. Debian 12 has release 0.18, which lacks version 1 of the attribute codec and
+// the colour filter. KHR_meshopt_compression allows both, so those two are here, written from its appendices.
 #include "formats/gltf/meshopt.h"
 
 #include "base/vector.h"

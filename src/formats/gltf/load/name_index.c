@@ -135,7 +135,7 @@ static bool find_candidates(Context *cx, const NameIndex *index, const char *pat
     for (size_t i = 0; i < ranges->count; i++) steps += cost_of(ranges->at[i], size);
     Range by_end =
         narrow((Range){index->by_end, index->by_end + index->count, 0, true}, pattern + size - suffix, suffix);
-    if (cost_of(by_end, size) < steps) {
+    if (ranges->count && cost_of(by_end, size) < steps) {
         steps = cost_of(by_end, size);
         ranges->at[0] = by_end;
         ranges->count = 1;

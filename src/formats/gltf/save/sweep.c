@@ -273,7 +273,7 @@ static void compact_list(const Sweep *sweep, GltfList list, Span *data) {
     truncate_list(writer, list, count);
     for (uint32_t i = end; i < count; i++) {
         if (marks->used[i]) continue;
-        replace_item(writer, LIST_NAMES[list], i, new_placeholder(writer, list, NULL));
+        replace_item(writer, LIST_NAMES[list], i, new_placeholder(writer, list, &(uint32_t){NO_INDEX}));
         if (data) data[i] = (Span){(const uint8_t *)"\0\0\0", 4};
     }
 }
