@@ -3,25 +3,25 @@
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/save/parts.h"
 
-bool export_goes_on(Export *job, const char *stage, float fraction) {
+bool export_progress(Export *job, const char *stage, float fraction) {
     const lx_export_options *options = job->options;
     if (job->writer->failed) return false;
     return succeeds(job->writer, !options->progress || options->progress(options->progress_user, stage, fraction) ||
                                      fail(job->cx, LX_ERROR_CANCELLED, "the export was cancelled"));
 }
 
-Column column_at(const Writer *writer, const json_t *index) {
+AccessorData accessor_data(const Writer *writer, const json_t *index) {
     json_t *accessor = item_in(writer, "accessors", index_from(index));
     uint32_t view = index_from(json_object_get(accessor, "bufferView"));
     uint32_t count = index_from(json_object_get(accessor, "count"));
     Span bytes = writer->views.at[view];
-    return (Column){accessor,
-                    item_in(writer, "bufferViews", view),
-                    view,
-                    index_from(json_object_get(accessor, "componentType")),
-                    count,
-                    (uint32_t)(bytes.size / count),
-                    (uint8_t *)bytes.at};
+    return (AccessorData){accessor,
+                          item_in(writer, "bufferViews", view),
+                          view,
+                          index_from(json_object_get(accessor, "componentType")),
+                          count,
+                          (uint32_t)(bytes.size / count),
+                          (uint8_t *)bytes.at};
 }
 
 // ---- What the lightmap and unlit forms leave out ----
@@ -59,7 +59,7 @@ static void remove_baked_lights(Export *job) {
         remove_light(item_in(job->writer, "nodes", node->source_node));
         count++;
     }
-    if (count) log_info(job->cx, "The lightmaps take the place of %u lamp%s", count, count == 1 ? "" : "s");
+    if (count) log_info(job->cx, "The lightmaps take the place of %u light%s", count, count == 1 ? "" : "s");
 }
 
 static void remove_extension(Writer *writer, const char *name) {
@@ -130,16 +130,16 @@ static void count_parts(Export *job) {
 
 static bool export_glb(Export *job, const char *path) {
     Writer *writer = job->writer;
-    if (lights_materials(job) && export_goes_on(job, "pages", 0)) {
+    if (uses_lit_materials(job) && export_progress(job, "pages", 0)) {
         warn_of_losses(job);
         unpack_views(writer);
         add_page_textures(job);
         if (is_form(job, LX_EXPORT_FORM_LIGHTMAP)) remove_baked_lights(job);
     }
-    if (export_goes_on(job, "meshes", lights_materials(job) ? 0.8f : 0)) rewrite_meshes(job);
+    if (export_progress(job, "meshes", uses_lit_materials(job) ? 0.8f : 0)) rewrite_meshes(job);
     animate_material_copies(job);
-    set_ignored_aside(job);
-    if (!lights_materials(job))
+    mark_ignored(job);
+    if (!uses_lit_materials(job))
         pack_for_web(job);
     else {
         remove_extension(writer, LIGHTMAP_EXTENSION);
@@ -147,7 +147,7 @@ static bool export_glb(Export *job, const char *path) {
     }
     sweep(writer);
     if (!writer->failed) count_parts(job);
-    if (!export_goes_on(job, "write", 1) || !writer_save(writer, path)) return false;
+    if (!export_progress(job, "write", 1) || !writer_save(writer, path)) return false;
     job->report->files = 1;
     job->report->total_bytes = writer->saved_size;
     job->report->json_bytes = writer->saved_json_size;
@@ -165,7 +165,7 @@ bool export_baked(Context *cx, ModelAsset *model, const char *path, const lx_exp
     *report = LX_DESC(lx_export_report);
     const BakedLighting *lighting = model->source ? model->lighting : NULL;
     SCOPED(export_close) Export job = {cx, model, model->source, lighting, options, .report = report};
-    if (!lighting || (!lighting->page_count && (lights_materials(&job) || !lighting->probes.probe_count)))
+    if (!lighting || (!lighting->page_count && (uses_lit_materials(&job) || !lighting->probes.probe_count)))
         return fail(cx, LX_ERROR_NOT_FOUND, "%s: has no %s; bake it first, with a static mesh that receives light",
                     model->name, lighting && lighting->probes.probe_count ? "lightmap" : "baked light");
     job.neutral = material_create_neutral(cx);

@@ -70,7 +70,7 @@ static void add_page(Export *job, Files *files, uint32_t index) {
 static void add_probes(Export *job, Files *files) {
     Writer *writer = job->writer;
     OWNED Bytes table = {0};
-    if (!job->lighting->probes.probe_count || !export_goes_on(job, "probes", 0.6f) ||
+    if (!job->lighting->probes.probe_count || !export_progress(job, "probes", 0.6f) ||
         !succeeds(writer, write_probe_table(job, &table)))
         return;
     json_t *json = object_in(writer, writer->root, "probes");
@@ -125,7 +125,7 @@ bool export_folder(Export *job, const char *path) {
     put(writer, writer->root, "lightScale", json_real(job->document->light_scale));
     if (job->options->page_format == LX_PAGE_FORMAT_PNG) choose_exposure(job);
     uint32_t count = job->lighting->page_count;
-    for (uint32_t i = 0; i < count && export_goes_on(job, "pages", 0.6f * (float)i / (float)count); i++)
+    for (uint32_t i = 0; i < count && export_progress(job, "pages", 0.6f * (float)i / (float)count); i++)
         add_page(job, &files, i);
     add_probes(job, &files);
     add_environment(job, &files);
@@ -137,5 +137,5 @@ bool export_folder(Export *job, const char *path) {
                              bytes_append(job->cx, &text, "\n", 1)))
         add_file(job, &files, &text, &job->report->json_bytes, NULL, "manifest.json");
     job->report->files = files.count;
-    return export_goes_on(job, "write", 1) && folder_write(job->cx, path, files.at, files.count);
+    return export_progress(job, "write", 1) && folder_write(job->cx, path, files.at, files.count);
 }

@@ -10,8 +10,8 @@
 static void add_page_texture(Export *job, uint32_t page, uint32_t sampler) {
     Writer *writer = job->writer;
     OWNED Bytes file = {0};
-    HELD Image *image =
-        is_form(job, LX_EXPORT_FORM_UNLIT) ? paint_page(job, page) : tonemap_page(job, &job->lighting->pages[page]);
+    HELD Image *image = is_form(job, LX_EXPORT_FORM_UNLIT) ? render_unlit_page(job, page)
+                                                           : tonemap_page(job, &job->lighting->pages[page]);
     if (!succeeds(writer, image && png_encode(job->cx, image, &file))) return;
     json_t *json = json_object(), *texture = json_object();
     put(writer, json, "name", json_sprintf("luxel_page_%u", page));
@@ -31,7 +31,7 @@ void add_page_textures(Export *job) {
                                    "wrapT", CLAMP_TO_EDGE)));
     job->first_page_texture = count_in(writer, "textures");
     choose_exposure(job);
-    for (uint32_t page = 0; page < count && export_goes_on(job, "pages", 0.8f * (float)page / (float)count); page++)
+    for (uint32_t page = 0; page < count && export_progress(job, "pages", 0.8f * (float)page / (float)count); page++)
         add_page_texture(job, page, sampler);
 }
 

@@ -1,5 +1,5 @@
-// Meshes, written anew. A primitive is cut into pieces once, however many nodes draw it; each node's copy shares their
-// accessors, and adds its own UVs and material.
+// Rewrites every mesh. A primitive is split into submeshes once, however many nodes draw it; each node's copy shares
+// their accessors, and adds its own UVs and material.
 #include "export/steps.h"
 
 #include "export/cache_order.h"
@@ -11,102 +11,103 @@
 
 #define VARIANTS "KHR_materials_variants"
 
-typedef struct Piece {
+typedef struct Submesh {
     json_t *json;       // Owned. A primitive with no material.
     uint32_t *vertices; // Owned: the source's number for each of its own.
     uint32_t vertex_count;
     bool last; // Of its primitive.
-} Piece;
+} Submesh;
 
 typedef struct Meshes {
     Export *job;
     Writer *writer;
-    ARRAY(Piece) pieces;
-    json_t *first_piece_by_recipe;
+    ARRAY(Submesh) submeshes;
+    json_t *first_submesh_by_key;
 } Meshes;
 
 // One side of a primitive, as a node shows it.
-typedef struct Showing {
+typedef struct DrawnSide {
     const Geometry *geometry;
     const AtlasRect *rect;        // Null where it keeps its material and UVs.
     uint32_t uv_set, uv_accessor; // The lightmap's.
     bool one_sided, flipped;
-} Showing;
+} DrawnSide;
 
 static void meshes_free(Meshes *meshes) {
-    for (size_t i = 0; i < meshes->pieces.count; i++) {
-        json_decref(meshes->pieces.at[i].json);
-        mem_free(meshes->pieces.at[i].vertices);
+    for (size_t i = 0; i < meshes->submeshes.count; i++) {
+        json_decref(meshes->submeshes.at[i].json);
+        mem_free(meshes->submeshes.at[i].vertices);
     }
-    array_free(&meshes->pieces);
-    json_decref(meshes->first_piece_by_recipe);
+    array_free(&meshes->submeshes);
+    json_decref(meshes->first_submesh_by_key);
 }
 
-// ---- Cutting ----
+// ---- Submeshes ----
 
-// A back has the opposite normal, and to keep its normal map, the opposite tangent and handedness.
+// A back face has the opposite normal, and to keep its normal map, the opposite tangent and handedness.
 static void negate_directions(Writer *writer, json_t *attributes) {
     static const char *const NAMES[] = {"NORMAL", "TANGENT"};
     for (size_t k = 0; k < COUNT_OF(NAMES) && !writer->failed; k++) {
         if (!json_object_get(attributes, NAMES[k])) continue;
-        Column column = column_at(writer, json_object_get(attributes, NAMES[k]));
-        json_object_del(column.accessor, "min");
-        json_object_del(column.accessor, "max");
-        size_t size = (size_t)column.count * column.stride;
-        float *floats = (float *)column.data;
-        int16_t *shorts = (int16_t *)column.data;
-        int8_t *bytes = (int8_t *)column.data;
-        if (column.component_type == GLTF_FLOAT)
+        AccessorData stored = accessor_data(writer, json_object_get(attributes, NAMES[k]));
+        json_object_del(stored.accessor, "min");
+        json_object_del(stored.accessor, "max");
+        size_t size = (size_t)stored.count * stored.stride;
+        float *floats = (float *)stored.data;
+        int16_t *shorts = (int16_t *)stored.data;
+        int8_t *bytes = (int8_t *)stored.data;
+        if (stored.component_type == GLTF_FLOAT)
             for (size_t i = 0; i < size / sizeof *floats; i++) floats[i] = -floats[i];
-        else if (column.component_type == GLTF_SHORT)
+        else if (stored.component_type == GLTF_SHORT)
             for (size_t i = 0; i < size / sizeof *shorts; i++) shorts[i] = (int16_t)mini(-shorts[i], INT16_MAX);
         else
             for (size_t i = 0; i < size; i++) bytes[i] = (int8_t)mini(-bytes[i], INT8_MAX);
     }
 }
 
-static void add_piece(Meshes *meshes, const GltfPrimitive *source, Geometry *geometry, bool flipped, bool last) {
+static void add_submesh(Meshes *meshes, const GltfPrimitive *source, Geometry *geometry, bool flipped, bool last) {
     Writer *writer = meshes->writer;
     OWNED uint32_t *vertices = NEW(writer->cx, uint32_t, geometry->vertex_count);
-    if (!succeeds(writer, vertices && array_reserve(writer->cx, &meshes->pieces, meshes->pieces.count + 1))) return;
+    if (!succeeds(writer, vertices && array_reserve(writer->cx, &meshes->submeshes, meshes->submeshes.count + 1)))
+        return;
     for (uint32_t i = 0; i < geometry->vertex_count; i++) vertices[i] = geometry->origins[i].vertices[0];
     json_t *json = resample_primitive(writer, source, geometry, NULL, NO_INDEX);
     json_t *targets = json_object_get(json, "targets");
     for (size_t i = 0; flipped && i <= json_array_size(targets); i++)
         negate_directions(writer, i ? json_array_get(targets, i - 1) : json_object_get(json, "attributes"));
-    meshes->pieces.at[meshes->pieces.count++] = (Piece){json, TAKE(vertices), geometry->vertex_count, last};
+    meshes->submeshes.at[meshes->submeshes.count++] = (Submesh){json, TAKE(vertices), geometry->vertex_count, last};
 }
 
 // Vertices are numbered in the order of their first use, which also suits compression.
-static void cut(Meshes *meshes, const GltfPrimitive *source, bool flipped, bool keeps_order) {
+static void split_primitive(Meshes *meshes, const GltfPrimitive *source, bool flipped, bool keeps_order) {
     Writer *writer = meshes->writer;
     size_t count = gltf_triangle_count(source);
     OWNED uint32_t *indices = NEW(writer->cx, uint32_t, 3 * count);
-    OWNED uint32_t *numbers = NEW(writer->cx, uint32_t, source->vertex_count); // In this piece, from 1.
+    OWNED uint32_t *remap = NEW(writer->cx, uint32_t, source->vertex_count); // In this submesh, from 1.
     OWNED VertexOrigin *origins = NEW(writer->cx, VertexOrigin, source->vertex_count);
-    if (!succeeds(writer, indices && numbers && origins)) return;
+    if (!succeeds(writer, indices && remap && origins)) return;
     gltf_list_triangles(source, indices);
     if (!succeeds(writer, keeps_order || order_triangles(indices, 3 * count, source->vertex_count) ||
                               fail(writer->cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, ordering triangles")))
         return;
 
-    bool limited = lights_materials(meshes->job) && meshes->job->options->short_indices;
-    Geometry piece = {.indices = indices, .origins = origins};
+    bool limited = uses_lit_materials(meshes->job) && meshes->job->options->short_indices;
+    Geometry submesh = {.indices = indices, .origins = origins};
     for (size_t i = 0; i < count && !writer->failed; i++) {
         uint32_t *corners = indices + 3 * i;
         const uint32_t vertices[] = {corners[0], corners[flipped ? 2 : 1], corners[flipped ? 1 : 2]};
         for (int k = 0; k < 3; k++) {
-            if (!numbers[vertices[k]]) {
-                origins[piece.vertex_count] = (VertexOrigin){{vertices[k]}, {1}};
-                numbers[vertices[k]] = ++piece.vertex_count;
+            if (!remap[vertices[k]]) {
+                origins[submesh.vertex_count] = (VertexOrigin){{vertices[k]}, {1}};
+                remap[vertices[k]] = ++submesh.vertex_count;
             }
-            corners[k] = numbers[vertices[k]] - 1;
+            corners[k] = remap[vertices[k]] - 1;
         }
-        piece.triangle_count++;
-        if (i + 1 < count && !(limited && piece.vertex_count + 3 > UINT16_MAX)) continue;
-        add_piece(meshes, source, &piece, flipped, i + 1 == count);
-        for (uint32_t k = 0; k < piece.vertex_count; k++) numbers[origins[k].vertices[0]] = 0;
-        piece = (Geometry){.indices = corners + 3, .origins = origins};
+        submesh.triangle_count++;
+        if (i + 1 < count && !(limited && submesh.vertex_count + 3 > UINT16_MAX)) continue;
+        add_submesh(meshes, source, &submesh, flipped, i + 1 == count);
+        for (uint32_t k = 0; k < submesh.vertex_count; k++) remap[origins[k].vertices[0]] = 0;
+        submesh = (Geometry){.indices = corners + 3, .origins = origins};
     }
 }
 
@@ -122,8 +123,8 @@ static const char *first_set_with(json_t *attributes, const json_t *accessor) {
     return "";
 }
 
-static bool is_painted(const Meshes *meshes, const Showing *showing) {
-    return showing->rect && is_form(meshes->job, LX_EXPORT_FORM_UNLIT);
+static bool is_unlit(const Meshes *meshes, const DrawnSide *side) {
+    return side->rect && is_form(meshes->job, LX_EXPORT_FORM_UNLIT);
 }
 
 // An unlit surface has one UV set, the lightmap's.
@@ -138,26 +139,26 @@ static void drop_textured_extensions(Writer *writer, Json source, json_t *primit
     }
 }
 
-// What is to be cut: the primitive, less all that each copy gets for itself or has no use for.
-static json_t *bare_copy(const Meshes *meshes, Json source, const Showing *showing) {
-    json_t *bare = json_deep_copy(source.value), *accessor;
+// The primitive, less its material and the attributes that each node's copy gets for itself or does not need.
+static json_t *shared_part(const Meshes *meshes, Json source, const DrawnSide *side) {
+    json_t *shared = json_deep_copy(source.value), *accessor;
     const char *name;
-    json_object_del(bare, "material");
-    if (is_painted(meshes, showing)) drop_textured_extensions(meshes->writer, source, bare);
+    json_object_del(shared, "material");
+    if (is_unlit(meshes, side)) drop_textured_extensions(meshes->writer, source, shared);
     Json targets = member_of(source, "targets");
     for (uint32_t i = 0; i <= length_of(targets); i++) {
         json_t *given = i ? item_of(targets, i - 1).value : member_of(source, "attributes").value;
         json_t *kept =
-            i ? json_array_get(json_object_get(bare, "targets"), i - 1) : json_object_get(bare, "attributes");
+            i ? json_array_get(json_object_get(shared, "targets"), i - 1) : json_object_get(shared, "attributes");
         json_object_foreach(given, name, accessor) {
             bool in_texture = is_uv_set(name) || starts_with(name, "COLOR_") || !strcmp(name, "TANGENT");
             bool restored = !i && is_uv_set(name) &&
                             (strcmp(name, first_set_with(given, accessor)) != 0 ||
-                             (showing->rect && index_from(accessor) == showing->uv_accessor));
-            if (restored || (in_texture && is_painted(meshes, showing))) json_object_del(kept, name);
+                             (side->rect && index_from(accessor) == side->uv_accessor));
+            if (restored || (in_texture && is_unlit(meshes, side))) json_object_del(kept, name);
         }
     }
-    return bare;
+    return shared;
 }
 
 static bool is_blended(const Meshes *meshes, Json primitive) {
@@ -168,46 +169,46 @@ static bool is_blended(const Meshes *meshes, Json primitive) {
 
 static void decref_variable(json_t **json) { json_decref(*json); }
 
-// The first piece, or NO_INDEX for what has no triangles.
-static uint32_t pieces_of(Meshes *meshes, Json source, const Showing *showing) {
+// The first submesh, or NO_INDEX for what has no triangles.
+static uint32_t find_submeshes(Meshes *meshes, Json source, const DrawnSide *side) {
     Writer *writer = meshes->writer;
-    bool keeps_order = lights_materials(meshes->job) || is_blended(meshes, source);
-    SCOPED(decref_variable) json_t *recipe = json_array();
-    json_t *bare = push(writer, recipe, bare_copy(meshes, source, showing));
-    push(writer, recipe, json_integer(2 * showing->flipped + keeps_order));
+    bool keeps_order = uses_lit_materials(meshes->job) || is_blended(meshes, source);
+    SCOPED(decref_variable) json_t *description = json_array();
+    json_t *shared = push(writer, description, shared_part(meshes, source, side));
+    push(writer, description, json_integer(2 * side->flipped + keeps_order));
     OWNED Bytes key = {0};
-    if (!succeeds(writer, !writer->failed && write_json(writer, recipe, JSON_COMPACT, &key))) return NO_INDEX;
-    json_t *known = json_object_getn(meshes->first_piece_by_recipe, (char *)key.at, key.count);
+    if (!succeeds(writer, !writer->failed && write_json(writer, description, JSON_COMPACT, &key))) return NO_INDEX;
+    json_t *known = json_object_getn(meshes->first_submesh_by_key, (char *)key.at, key.count);
     if (known) return index_from(known);
 
     SCOPED(gltf_primitive_close) GltfPrimitive opened = {0};
-    uint32_t first = (uint32_t)meshes->pieces.count;
-    if (succeeds(writer, gltf_primitive_open(writer->cx, writer->source, (Json){bare, bare}, &opened))) {
+    uint32_t first = (uint32_t)meshes->submeshes.count;
+    if (succeeds(writer, gltf_primitive_open(writer->cx, writer->source, (Json){shared, shared}, &opened))) {
         if (!gltf_triangle_count(&opened)) return NO_INDEX;
-        cut(meshes, &opened, showing->flipped, keeps_order);
+        split_primitive(meshes, &opened, side->flipped, keeps_order);
     }
     if (writer->failed) {
         error_place(writer->cx, source, NULL);
         error_prefix(writer->cx, "%s", meshes->job->model->name);
     } else if (succeeds(writer, bytes_append(writer->cx, &key, "", 1))) {
-        put(writer, meshes->first_piece_by_recipe, (char *)key.at, json_integer(first));
+        put(writer, meshes->first_submesh_by_key, (char *)key.at, json_integer(first));
     }
     return writer->failed ? NO_INDEX : first;
 }
 
-static json_t *add_final_uvs(Writer *writer, const Piece *piece, const Showing *showing) {
-    OWNED Float2 *uvs = NEW(writer->cx, Float2, piece->vertex_count);
-    for (uint32_t i = 0; uvs && i < piece->vertex_count; i++)
-        uvs[i] = pack2(unpack2(showing->geometry->lightmap_uvs[piece->vertices[i]]) * unpack2(showing->rect->scale) +
-                       unpack2(showing->rect->offset));
-    return add_vertex_floats(writer, uvs, piece->vertex_count, 2);
+static json_t *add_final_uvs(Writer *writer, const Submesh *submesh, const DrawnSide *side) {
+    OWNED Float2 *uvs = NEW(writer->cx, Float2, submesh->vertex_count);
+    for (uint32_t i = 0; uvs && i < submesh->vertex_count; i++)
+        uvs[i] = pack2(unpack2(side->geometry->lightmap_uvs[submesh->vertices[i]]) * unpack2(side->rect->scale) +
+                       unpack2(side->rect->offset));
+    return add_vertex_floats(writer, uvs, submesh->vertex_count, 2);
 }
 
-static void restore_uv_sets(Meshes *meshes, json_t *given, const Piece *piece, const Showing *showing,
+static void restore_uv_sets(Meshes *meshes, json_t *given, const Submesh *submesh, const DrawnSide *side,
                             json_t *written) {
     Writer *writer = meshes->writer;
-    SCOPED(decref_variable) json_t *final = showing->rect ? add_final_uvs(writer, piece, showing) : NULL;
-    if (is_painted(meshes, showing)) {
+    SCOPED(decref_variable) json_t *final = side->rect ? add_final_uvs(writer, submesh, side) : NULL;
+    if (is_unlit(meshes, side)) {
         put(writer, written, "TEXCOORD_0", json_copy(final));
         return;
     }
@@ -215,61 +216,60 @@ static void restore_uv_sets(Meshes *meshes, json_t *given, const Piece *piece, c
     json_t *accessor;
     json_object_foreach(given, name, accessor) {
         if (!is_uv_set(name) || json_is_null(accessor) || json_object_get(written, name)) continue;
-        bool is_lightmaps = final && index_from(accessor) == showing->uv_accessor;
+        bool is_lightmaps = final && index_from(accessor) == side->uv_accessor;
         put(writer, written, name,
             json_copy(is_lightmaps ? final : json_object_get(written, first_set_with(given, accessor))));
     }
 }
 
 // `holder` is a primitive, or one of its variants.
-static void light_holder(Meshes *meshes, json_t *holder, const Showing *showing) {
+static void assign_lit_material(Meshes *meshes, json_t *holder, const DrawnSide *side) {
     uint32_t material = index_from(json_object_get(holder, "material"));
     put(meshes->writer, holder, "material",
-        lit_material(meshes->job, material, showing->rect->page, showing->uv_set, showing->one_sided));
+        lit_material(meshes->job, material, side->rect->page, side->uv_set, side->one_sided));
 }
 
-static void show(Meshes *meshes, Json source, const Showing *showing, json_t *primitives) {
+static void write_side(Meshes *meshes, Json source, const DrawnSide *side, json_t *primitives) {
     Writer *writer = meshes->writer;
-    uint32_t first = pieces_of(meshes, source, showing);
+    uint32_t first = find_submeshes(meshes, source, side);
     if (first == NO_INDEX) {
         push(writer, primitives, json_deep_copy(source.value));
         return;
     }
-    for (size_t next = first; next < meshes->pieces.count && !writer->failed; next++) {
-        const Piece *piece = &meshes->pieces.at[next];
-        json_t *primitive = push(writer, primitives, json_deep_copy(piece->json));
+    for (size_t next = first; next < meshes->submeshes.count && !writer->failed; next++) {
+        const Submesh *submesh = &meshes->submeshes.at[next];
+        json_t *primitive = push(writer, primitives, json_deep_copy(submesh->json));
         if (has_field(source, "material"))
             put(writer, primitive, "material", json_copy(member_of(source, "material").value));
-        restore_uv_sets(meshes, member_of(source, "attributes").value, piece, showing,
+        restore_uv_sets(meshes, member_of(source, "attributes").value, submesh, side,
                         json_object_get(primitive, "attributes"));
         json_t *variants = json_object_get(json_object_get(primitive, "extensions"), VARIANTS);
         json_t *mappings = json_object_get(variants, "mappings");
-        for (size_t i = 0; showing->rect && i <= json_array_size(mappings); i++)
-            light_holder(meshes, i ? json_array_get(mappings, i - 1) : primitive, showing);
-        if (piece->last) break;
+        for (size_t i = 0; side->rect && i <= json_array_size(mappings); i++)
+            assign_lit_material(meshes, i ? json_array_get(mappings, i - 1) : primitive, side);
+        if (submesh->last) break;
     }
 }
 
 // A material has one lightmap, so a surface that is lit on both sides becomes two. Any other shows its one side's
 // light on both, since what no light reaches is hardly to be seen.
-static void show_lit(Meshes *meshes, Json source, Json entry, const Lightmap *lightmap, uint32_t index,
-                     json_t *primitives) {
+static void write_lit_sides(Meshes *meshes, Json source, Json entry, const Lightmap *lightmap, uint32_t index,
+                            json_t *primitives) {
     const Primitive *drawn = &lightmap->layout->mesh->primitives[index];
     const AtlasRect *front = &lightmap->layout->primitives[index].sides[SIDE_FRONT], *back = front + SIDE_BACK;
     uint32_t set = has_field(entry, "texCoord") ? index_from(member_of(entry, "texCoord").value) : 1;
     char name[24];
     snprintf(name, sizeof name, "TEXCOORD_%u", set);
     bool front_lit = rect_is_lit(lightmap->lighting, front), back_lit = rect_is_lit(lightmap->lighting, back);
-    Showing showing = {drawn->geometry, front_lit || (!back_lit && has_place(front)) ? front : back, set,
-                       index_from(member_of(member_of(source, "attributes"), name).value),
-                       .one_sided = front_lit && back_lit};
-    if (!has_place(showing.rect) || !can_show_page(meshes->job, material_of(meshes->job, drawn)))
-        showing = (Showing){0};
-    show(meshes, source, &showing, primitives);
-    if (!showing.one_sided) return;
-    showing.rect = back;
-    showing.flipped = true;
-    show(meshes, source, &showing, primitives);
+    DrawnSide side = {drawn->geometry, front_lit || (!back_lit && has_place(front)) ? front : back, set,
+                      index_from(member_of(member_of(source, "attributes"), name).value),
+                      .one_sided = front_lit && back_lit};
+    if (!has_place(side.rect) || !can_show_page(meshes->job, material_of(meshes->job, drawn))) side = (DrawnSide){0};
+    write_side(meshes, source, &side, primitives);
+    if (!side.one_sided) return;
+    side.rect = back;
+    side.flipped = true;
+    write_side(meshes, source, &side, primitives);
 }
 
 // ---- Meshes ----
@@ -283,16 +283,16 @@ static json_t *mesh_copy(Meshes *meshes, uint32_t index, const ModelNode *node) 
     json_t *mesh = json_deep_copy(source.value), *primitives = put(meshes->writer, mesh, "primitives", json_array());
     for (uint32_t slot = 0, next = 0; slot < length_of(given) && !meshes->writer->failed; slot++) {
         if (node && next < node->mesh->primitive_count && node->mesh->primitives[next].slot == slot)
-            show_lit(meshes, item_of(given, slot), item_of(entries, slot), node->lightmap, next++, primitives);
+            write_lit_sides(meshes, item_of(given, slot), item_of(entries, slot), node->lightmap, next++, primitives);
         else
-            show(meshes, item_of(given, slot), &(Showing){0}, primitives);
+            write_side(meshes, item_of(given, slot), &(DrawnSide){0}, primitives);
     }
     return mesh;
 }
 
 void rewrite_meshes(Export *job) {
     Writer *writer = job->writer;
-    SCOPED(meshes_free) Meshes meshes = {job, writer, .first_piece_by_recipe = json_object()};
+    SCOPED(meshes_free) Meshes meshes = {job, writer, .first_submesh_by_key = json_object()};
     uint32_t count = gltf_count(job->document, "meshes");
     OWNED uint32_t *users = NEW(job->cx, uint32_t, count); // Nodes that have no copy of their own, yet.
     if (!succeeds(writer, users)) return;
@@ -302,7 +302,7 @@ void rewrite_meshes(Export *job) {
     }
 
     // The last user's copy takes the mesh's place.
-    for (size_t i = 0; lights_materials(job) && i < job->model->nodes.count && !writer->failed; i++) {
+    for (size_t i = 0; uses_lit_materials(job) && i < job->model->nodes.count && !writer->failed; i++) {
         const ModelNode *node = &job->model->nodes.at[i];
         if (!node->lightmap) continue;
         json_t *json = item_in(writer, "nodes", node->source_node);

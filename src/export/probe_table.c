@@ -35,20 +35,20 @@ static void write_cell(const ProbeCell *cell, size_t first_probe, Float4 *texels
 }
 
 static void write_probe(const BakedLighting *lighting, const Probe *probe, const ProbeWalls *walls, Float4 *texels) {
-    const ProbeVolume *field = &lighting->probes;
-    vec3 position = vector_from(probe->position), from_origin = position - vector_from(field->origin);
-    for (int i = 0; i < 9; i++) *texels++ = texel_of(from_halves(probe->light[i]) * field->scale, 0);
+    const ProbeVolume *volume = &lighting->probes;
+    vec3 position = vector_from(probe->position), from_origin = position - vector_from(volume->origin);
+    for (int i = 0; i < 9; i++) *texels++ = texel_of(from_halves(probe->light[i]) * volume->scale, 0);
     for (int i = 0; i < PROBE_WALLS; i++) {
         vec3 wall = from_halves(walls->of[i]);
-        *texels++ = texel_of(wall * (-WALL_SHARPNESS * field->size), WALL_SHARPNESS * (1 + dot(wall, from_origin)));
+        *texels++ = texel_of(wall * (-WALL_SHARPNESS * volume->size), WALL_SHARPNESS * (1 + dot(wall, from_origin)));
     }
     *texels = texel_of(affine_point(&lighting->scene_from_bake, position), 0);
 }
 
 bool write_probe_table(const Export *job, Bytes *file) {
-    const ProbeVolume *field = &job->lighting->probes;
-    size_t first_probe = HEAD_TEXELS + CELL_TEXELS * (size_t)field->cell_count;
-    size_t count = first_probe + PROBE_TEXELS * (size_t)field->probe_count;
+    const ProbeVolume *volume = &job->lighting->probes;
+    size_t first_probe = HEAD_TEXELS + CELL_TEXELS * (size_t)volume->cell_count;
+    size_t count = first_probe + PROBE_TEXELS * (size_t)volume->probe_count;
     count += -count % PROBE_TABLE_WIDTH;
     if (count > MAX_TEXELS)
         return fail(job->cx, LX_ERROR_LIMIT, "%s: its probes would take %zu texels, and the limit is %u",
@@ -57,9 +57,9 @@ bool write_probe_table(const Export *job, Bytes *file) {
     OWNED Float4 *texels = walls ? NEW(job->cx, Float4, count) : NULL;
     if (!texels) return false;
     write_head(job->lighting, texels);
-    for (size_t i = 0; i < field->cell_count; i++)
-        write_cell(&field->cells[i], first_probe, texels + HEAD_TEXELS + CELL_TEXELS * i);
-    for (size_t i = 0; i < field->probe_count; i++)
-        write_probe(job->lighting, &field->probes[i], &walls[i], texels + first_probe + PROBE_TEXELS * i);
+    for (size_t i = 0; i < volume->cell_count; i++)
+        write_cell(&volume->cells[i], first_probe, texels + HEAD_TEXELS + CELL_TEXELS * i);
+    for (size_t i = 0; i < volume->probe_count; i++)
+        write_probe(job->lighting, &volume->probes[i], &walls[i], texels + first_probe + PROBE_TEXELS * i);
     return bytes_append(job->cx, file, texels, count * sizeof *texels);
 }

@@ -27,7 +27,7 @@ typedef struct Export {
 static inline bool is_form(const Export *job, lx_export_form form) { return job->options->form == form; }
 
 // These forms put the light in materials, and have no LUXEL_lightmap.
-static inline bool lights_materials(const Export *job) {
+static inline bool uses_lit_materials(const Export *job) {
     return is_form(job, LX_EXPORT_FORM_LIGHTMAP) || is_form(job, LX_EXPORT_FORM_UNLIT);
 }
 
@@ -35,8 +35,8 @@ static inline const Material *material_of(const Export *job, const Primitive *pr
     return primitive->material ? primitive->material : job->neutral;
 }
 
-// Tells the caller. False after any failure, and if the caller cancels.
-bool export_goes_on(Export *job, const char *stage, float fraction);
+// Reports progress to the caller. False after any failure, and if the caller cancels.
+bool export_progress(Export *job, const char *stage, float fraction);
 
 // meshes.c. Writes every mesh anew, and where the light goes into materials, a copy for each node that has a lightmap.
 void rewrite_meshes(Export *job);
@@ -51,19 +51,19 @@ bool can_show_page(const Export *job, const Material *material);
 
 // ignored.c. The second marks such nodes and materials, once the meshes are written, and in the unlit form hides them.
 bool is_ignored(const ModelAsset *model, const ModelNode *node);
-void set_ignored_aside(Export *job);
+void mark_ignored(Export *job);
 
-// eight_bits.c. The first sets the report's exposure, which the others use.
+// ldr.c. The first sets the report's exposure, which the others use.
 void choose_exposure(Export *job);
-void tonemap_texels(const Export *job, Float4 *radiance, uint32_t count, uint32_t *picture);
+void tonemap_texels(const Export *job, Float4 *radiance, uint32_t count, uint32_t *pixels);
 Image *tonemap_page(const Export *job, const LightmapPage *page);
 static inline vec3 texel_light(const LightmapPage *page, size_t texel) {
     const uint16_t *halves = page->light + 4 * texel;
     return vec3(half_to_float(halves[0]), half_to_float(halves[1]), half_to_float(halves[2])) * page->scale;
 }
 
-// paint.c. A page's surfaces as they look when lit.
-Image *paint_page(const Export *job, uint32_t page);
+// unlit_texture.c. A page's surfaces as they look when lit.
+Image *render_unlit_page(const Export *job, uint32_t page);
 
 // web.c. Packs what has been written since the writer was opened, and the lighting.
 void pack_for_web(Export *job);
@@ -71,14 +71,14 @@ void pack_for_web(Export *job);
 // folder.c
 bool export_folder(Export *job, const char *path);
 
-// Flat stand-ins for what hides a point from a probe. Each is three halves v, and hides the x for which
+// Planes that approximate what occludes a probe. Each is a vector v of half floats, and hides the x for which
 // v . (x - the probe's position) > 1. Those that are not needed are zeros.
 #define PROBE_WALLS 6
 typedef struct ProbeWalls {
     uint16_t of[PROBE_WALLS][3];
 } ProbeWalls;
 
-// walls.c. A new block, with an item for each probe.
+// probe_walls.c. A new block, with an item for each probe.
 ProbeWalls *find_probe_walls(const Export *job);
 
 // probe_table.c. Appends the array that engines/luxel_probes.h reads, in whole rows.
@@ -86,12 +86,12 @@ ProbeWalls *find_probe_walls(const Export *job);
 bool write_probe_table(const Export *job, Bytes *file);
 
 // An accessor that the writer has added, with its view, whose bytes may still be changed.
-typedef struct Column {
+typedef struct AccessorData {
     json_t *accessor, *view;
     uint32_t view_index, component_type, count, stride;
     uint8_t *data;
-} Column;
+} AccessorData;
 
 // export.c
-Column column_at(const Writer *writer, const json_t *index);
+AccessorData accessor_data(const Writer *writer, const json_t *index);
 static inline bool starts_with(const char *text, const char *start) { return !strncmp(text, start, strlen(start)); }

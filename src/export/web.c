@@ -42,14 +42,14 @@ static void compress_records(Writer *writer, uint32_t view, const void *records,
     set_compressed(writer, view, packed, size, count, stride, "ATTRIBUTES", filter);
 }
 
-static void compress_indices(Writer *writer, Column column) {
-    size_t size = meshopt_encodeIndexBufferBound(column.count, column.count);
-    OWNED uint32_t *wide = NEW(writer->cx, uint32_t, column.count);
+static void compress_indices(Writer *writer, AccessorData source) {
+    size_t size = meshopt_encodeIndexBufferBound(source.count, source.count);
+    OWNED uint32_t *wide = NEW(writer->cx, uint32_t, source.count);
     uint8_t *packed = wide ? NEW(writer->cx, uint8_t, size) : NULL;
-    for (size_t i = 0; packed && i < column.count; i++)
-        memcpy(&wide[i], column.data + i * column.stride, column.stride);
-    if (packed) size = meshopt_encodeIndexBuffer(packed, size, wide, column.count);
-    set_compressed(writer, column.view_index, packed, size, column.count, column.stride, "TRIANGLES", NULL);
+    for (size_t i = 0; packed && i < source.count; i++)
+        memcpy(&wide[i], source.data + i * source.stride, source.stride);
+    if (packed) size = meshopt_encodeIndexBuffer(packed, size, wide, source.count);
+    set_compressed(writer, source.view_index, packed, size, source.count, source.stride, "TRIANGLES", NULL);
 }
 
 static void round_bounds(json_t *bounds, int exponent) {
@@ -59,49 +59,49 @@ static void round_bounds(json_t *bounds, int exponent) {
     }
 }
 
-static void compress_floats(Writer *writer, Column column, int exponent) {
-    size_t count = column.count * (column.stride / sizeof(float));
-    const float *values = (const float *)column.data;
+static void compress_floats(Writer *writer, AccessorData source, int exponent) {
+    size_t count = source.count * (source.stride / sizeof(float));
+    const float *values = (const float *)source.data;
     OWNED uint32_t *codes = NEW(writer->cx, uint32_t, count);
     if (!succeeds(writer, codes)) return;
     for (size_t i = 0; i < count; i++) {
         float steps = rintf(ldexpf(values[i], -exponent));
         if (!(fabsf(steps) < 1 << MANTISSA_BITS)) { // So far out, a float is no finer than a step.
-            compress_records(writer, column.view_index, values, column.count, column.stride, NULL);
+            compress_records(writer, source.view_index, values, source.count, source.stride, NULL);
             return;
         }
         codes[i] = (uint32_t)exponent << 24 | ((uint32_t)(int32_t)steps & 0xffffff);
     }
-    round_bounds(json_object_get(column.accessor, "min"), exponent);
-    round_bounds(json_object_get(column.accessor, "max"), exponent);
-    compress_records(writer, column.view_index, codes, column.count, column.stride, "EXPONENTIAL");
+    round_bounds(json_object_get(source.accessor, "min"), exponent);
+    round_bounds(json_object_get(source.accessor, "max"), exponent);
+    compress_records(writer, source.view_index, codes, source.count, source.stride, "EXPONENTIAL");
 }
 
-static void compress_directions(Writer *writer, Column column) {
+static void compress_directions(Writer *writer, AccessorData source) {
     enum { STRIDE = 4 * sizeof(int16_t) };
-    OWNED Float4 *wide = NEW(writer->cx, Float4, column.count);
-    OWNED uint8_t *codes = mem_alloc(writer->cx, column.count, STRIDE);
+    OWNED Float4 *wide = NEW(writer->cx, Float4, source.count);
+    OWNED uint8_t *codes = mem_alloc(writer->cx, source.count, STRIDE);
     if (!succeeds(writer, wide && codes)) return;
-    for (size_t i = 0; i < column.count; i++) memcpy(&wide[i], column.data + i * column.stride, column.stride);
-    meshopt_encodeFilterOct(codes, column.count, STRIDE, DIRECTION_BITS, &wide->x);
-    put(writer, column.accessor, "componentType", json_integer(GLTF_SHORT));
-    put(writer, column.accessor, "normalized", json_true());
-    put(writer, column.view, "byteStride", json_integer(STRIDE));
-    json_object_del(column.accessor, "min");
-    json_object_del(column.accessor, "max");
+    for (size_t i = 0; i < source.count; i++) memcpy(&wide[i], source.data + i * source.stride, source.stride);
+    meshopt_encodeFilterOct(codes, source.count, STRIDE, DIRECTION_BITS, &wide->x);
+    put(writer, source.accessor, "componentType", json_integer(GLTF_SHORT));
+    put(writer, source.accessor, "normalized", json_true());
+    put(writer, source.view, "byteStride", json_integer(STRIDE));
+    json_object_del(source.accessor, "min");
+    json_object_del(source.accessor, "max");
     require(writer, "KHR_mesh_quantization");
-    compress_records(writer, column.view_index, codes, column.count, STRIDE, "OCTAHEDRAL");
+    compress_records(writer, source.view_index, codes, source.count, STRIDE, "OCTAHEDRAL");
 }
 
 // ---- Meshes ----
 
 // Whether it names an accessor that has been written anew, for this use, and is yet to be compressed.
-static bool is_waiting(const Writer *writer, const json_t *index, ViewTarget target) {
+static bool awaits_compression(const Writer *writer, const json_t *index, ViewTarget target) {
     uint32_t accessor = index_from(index);
     if (writer->failed || accessor < gltf_count(writer->source, "accessors") ||
         accessor >= count_in(writer, "accessors"))
         return false;
-    const json_t *view = column_at(writer, index).view;
+    const json_t *view = accessor_data(writer, index).view;
     return index_from(json_object_get(view, "target")) == target && !view_compression(view);
 }
 
@@ -125,17 +125,17 @@ static void compress_attributes(Writer *writer, json_t *attributes, bool is_targ
     const char *name;
     json_t *index;
     json_object_foreach(attributes, name, index) {
-        if (!is_waiting(writer, index, TARGET_VERTICES)) continue;
-        Column column = column_at(writer, index);
-        bool floats = column.component_type == GLTF_FLOAT && column.stride <= sizeof(Float4);
+        if (!awaits_compression(writer, index, TARGET_VERTICES)) continue;
+        AccessorData source = accessor_data(writer, index);
+        bool floats = source.component_type == GLTF_FLOAT && source.stride <= sizeof(Float4);
         if (floats && !strcmp(name, "POSITION"))
-            compress_floats(writer, column, position);
+            compress_floats(writer, source, position);
         else if (floats && starts_with(name, "TEXCOORD_"))
-            compress_floats(writer, column, uv);
+            compress_floats(writer, source, uv);
         else if (floats && !is_target && (!strcmp(name, "NORMAL") || !strcmp(name, "TANGENT")))
-            compress_directions(writer, column);
+            compress_directions(writer, source);
         else
-            compress_records(writer, column.view_index, column.data, column.count, column.stride, NULL);
+            compress_records(writer, source.view_index, source.data, source.count, source.stride, NULL);
     }
 }
 
@@ -151,7 +151,8 @@ static void compress_meshes(Export *job) {
         for (size_t i = 0; i < json_array_size(primitives); i++) {
             json_t *primitive = json_array_get(primitives, i), *targets = json_object_get(primitive, "targets");
             json_t *indices = json_object_get(primitive, "indices");
-            if (is_waiting(writer, indices, TARGET_INDICES)) compress_indices(writer, column_at(writer, indices));
+            if (awaits_compression(writer, indices, TARGET_INDICES))
+                compress_indices(writer, accessor_data(writer, indices));
             compress_attributes(writer, json_object_get(primitive, "attributes"), false, position, uv);
             for (size_t k = 0; k < json_array_size(targets); k++)
                 compress_attributes(writer, json_array_get(targets, k), true, position, uv);
@@ -168,7 +169,7 @@ static void repack(Writer *writer, json_t *object, Ktx2Image image) {
 }
 
 // Only a normal map has a use for the direction of light.
-static bool has_bumps(const Export *job, uint32_t page) {
+static bool has_normal_map(const Export *job, uint32_t page) {
     for (size_t i = 0; i < job->model->nodes.count; i++) {
         const Lightmap *lightmap = job->model->nodes.at[i].lightmap;
         if (!lightmap) continue;
@@ -182,11 +183,11 @@ static bool has_bumps(const Export *job, uint32_t page) {
 
 static void pack_pages(Export *job, json_t *pages) {
     uint32_t count = job->lighting->page_count;
-    for (uint32_t i = 0; i < count && export_goes_on(job, "pages", 0.2f + 0.4f * (float)i / (float)count); i++) {
+    for (uint32_t i = 0; i < count && export_progress(job, "pages", 0.2f + 0.4f * (float)i / (float)count); i++) {
         const LightmapPage *page = &job->lighting->pages[i];
         json_t *json = json_array_get(pages, i);
         repack(job->writer, json, (Ktx2Image){page->light, KTX2_RGBA16_SFLOAT, page->width, page->height});
-        if (page->direction && has_bumps(job, i))
+        if (page->direction && has_normal_map(job, i))
             repack(job->writer, json_object_get(json, "direction"),
                    (Ktx2Image){page->direction, KTX2_RGBA8_UNORM, page->width, page->height});
         else
@@ -203,13 +204,13 @@ static void pack_records(Writer *writer, json_t *probes, const char *key, const 
 }
 
 static void pack_probes(Export *job, json_t *json) {
-    const ProbeVolume *field = &job->lighting->probes;
-    if (!field->probe_count || !export_goes_on(job, "probes", 0.6f)) return;
+    const ProbeVolume *volume = &job->lighting->probes;
+    if (!volume->probe_count || !export_progress(job, "probes", 0.6f)) return;
     OWNED ProbeWalls *walls = find_probe_walls(job);
     if (!succeeds(job->writer, walls)) return;
-    pack_records(job->writer, json, "points", field->probes, field->probe_count, sizeof(Probe));
-    pack_records(job->writer, json, "cells", field->cells, field->cell_count, sizeof(ProbeCell));
-    pack_records(job->writer, json, "walls", walls, field->probe_count, sizeof(ProbeWalls));
+    pack_records(job->writer, json, "points", volume->probes, volume->probe_count, sizeof(Probe));
+    pack_records(job->writer, json, "cells", volume->cells, volume->cell_count, sizeof(ProbeCell));
+    pack_records(job->writer, json, "walls", walls, volume->probe_count, sizeof(ProbeWalls));
 }
 
 void pack_for_web(Export *job) {

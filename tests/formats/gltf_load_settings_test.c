@@ -267,8 +267,8 @@ TEST(a_settings_file_may_have_a_line_for_each_of_10000_objects) {
 TEST(what_is_ignored_neither_shines_nor_is_a_camera) {
     static const char *const EDITS[] = {"nodes/4/extras/luxel_role='ignore'", "nodes/1/extras/luxel_role='ignore'",
                                         "extensions/KHR_lights_punctual/lights/0/extras/luxel_role='ignore'",
-                                        "extensions/LUXEL_lightmap={'version': 1, 'pages': [], 'settings': "
-                                        "{'light:warm': {'luxel_role': 'ignore'}}}"};
+                                        ("extensions/LUXEL_lightmap={'version': 1, 'pages': [], 'settings': "
+                                         "{'light:warm': {'luxel_role': 'ignore'}}}")};
     for (size_t i = 0; i < COUNT_OF(EDITS); i++) {
         DRAFT(draft);
         build_house(draft);

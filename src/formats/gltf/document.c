@@ -155,12 +155,12 @@ static bool read_buffer(Context *cx, Reader *reader, uint32_t index) {
     Span *buffer = &reader->document->buffers[index];
     const char *uri = NULL;
     size_t size = 0;
-    bool stands_in = false;
+    bool is_fallback = false;
     if (!field_present(cx, json, "byteLength") || !field_size(cx, json, "byteLength", SIZE_MAX, &size) ||
         !field_string(cx, json, "uri", &uri) || !find_meshopt(cx, json, &meshopt) ||
-        !field_bool(cx, meshopt, "fallback", &stands_in))
+        !field_bool(cx, meshopt, "fallback", &is_fallback))
         return false;
-    if (stands_in || (!uri && (index > 0 || !reader->binary_chunk.at))) return true;
+    if (is_fallback || (!uri && (index > 0 || !reader->binary_chunk.at))) return true;
 
     *buffer = reader->binary_chunk;
     if (uri && !fetch(cx, reader, uri, buffer)) return fail_within_field(cx, json, "uri");

@@ -17,7 +17,7 @@ typedef struct GltfDocument {
     Json json; // The root. Each of glTF's top-level lists is absent or holds objects alone.
 
     // One for each item of the lists of the same names.
-    Span *buffers; // As in the file. One that only stands in for compressed views is empty, with a null `at`.
+    Span *buffers; // As in the file. The fallback buffer of compressed views is empty, with a null `at`.
     GltfView *views;
     Span *images; // Whole files, from a view, a data URI or a path.
 

@@ -64,7 +64,7 @@ typedef struct Place {
     char text[240];
 } Place;
 
-// Spells the way from `from` down to `target`. Searching when an error happens keeps every other read free of paths.
+// Writes the path from `from` down to `target`. Searching when an error happens keeps every other read free of paths.
 static bool find_place(json_t *from, const json_t *target, Place *place) {
     if (from == target) return true;
     const char *key;

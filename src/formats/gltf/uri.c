@@ -69,7 +69,7 @@ bool uri_decode_data(Context *cx, const char *uri, Bytes *bytes) {
 }
 
 // Joins the URI to the folder. Exporters on Windows write backslashes, and many forget to escape a '%'.
-static bool spell_path(const UriScope *scope, const char *uri, bool unescape, char path[PATH_MAX]) {
+static bool join_path(const UriScope *scope, const char *uri, bool unescape, char path[PATH_MAX]) {
     size_t size = uri[0] == '/' ? 0 : (size_t)snprintf(path, PATH_MAX, "%.*s/", PATH_MAX - 2, scope->folder);
     while (*uri && size < PATH_MAX - 1) {
         char c = (char)(unescape ? next_unescaped(&uri) : *uri++);
@@ -107,11 +107,11 @@ bool uri_resolve(Context *cx, const UriScope *scope, const char *uri, char path[
                     uri);
 
     char literal[PATH_MAX], unescaped[PATH_MAX];
-    if (!spell_path(scope, uri, true, unescaped))
+    if (!join_path(scope, uri, true, unescaped))
         return fail(cx, LX_ERROR_BAD_FILE, "\"%.200s\" is not a file's name", uri);
     bool found = realpath(unescaped, path);
     int cause = errno;
-    if (!found && spell_path(scope, uri, false, literal) && realpath(literal, path)) found = is_within(scope, path);
+    if (!found && join_path(scope, uri, false, literal) && realpath(literal, path)) found = is_within(scope, path);
 
     if (found ? !is_within(scope, path) : !would_be_within(scope, unescaped))
         return fail(cx, LX_ERROR_FORBIDDEN_URI, "\"%.200s\" is outside the scene's folder; --uri-root allows more",

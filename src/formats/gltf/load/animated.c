@@ -48,7 +48,8 @@ static bool has_animated_material(const Loader *loader, Json primitive) {
            loader->animated[OF_MATERIALS][(uint32_t)index];
 }
 
-// One blinking lamp must not cost a level that is a single mesh its lightmap, so it takes all of a mesh's materials.
+// A mesh is movable only if all its materials are animated. Otherwise one blinking sign would leave a level that is a
+// single mesh without a lightmap.
 static void mark_meshes(Context *cx, Loader *loader) {
     bool warned = false;
     for (uint32_t i = 0; i < gltf_count(loader->document, "meshes"); i++) {

@@ -1,25 +1,25 @@
 #include "formats/gltf/load/hierarchy.h"
 
-static bool columns_lean(const Affine *affine, int a, int b, double cosine) {
+static bool columns_are_skewed(const Affine *affine, int a, int b, double cosine) {
     return fabs(column_dot(affine, a, b)) > cosine * sqrt(column_dot(affine, a, a) * column_dot(affine, b, b));
 }
 
-// Hestenes' one-sided Jacobi method: turns pairs of columns until all three are perpendicular, and so make a pose.
-// The inner pose undoes the turns.
+// Hestenes' one-sided Jacobi method: rotates pairs of columns until all three are perpendicular, and so make a pose.
+// The inner pose undoes the rotations.
 static GltfTransform factor_shear(Affine outer) {
     Affine inner = AFFINE_IDENTITY;
     for (int step = 0; step < 30; step++) {
         int a = step % 3, b = (step + 1) % 3;
-        if (!columns_lean(&outer, a, b, 1e-15)) continue;
+        if (!columns_are_skewed(&outer, a, b, 1e-15)) continue;
         double angle = atan(2 * column_dot(&outer, a, b) / (column_dot(&outer, a, a) - column_dot(&outer, b, b))) / 2;
-        Affine turn = AFFINE_IDENTITY, back = AFFINE_IDENTITY;
-        turn.m[a][a] = turn.m[b][b] = back.m[a][a] = back.m[b][b] = cos(angle);
-        turn.m[b][a] = back.m[a][b] = sin(angle);
-        turn.m[a][b] = back.m[b][a] = -sin(angle);
-        outer = affine_multiply(&outer, &turn);
-        inner = affine_multiply(&back, &inner);
+        Affine rotation = AFFINE_IDENTITY, inverse = AFFINE_IDENTITY;
+        rotation.m[a][a] = rotation.m[b][b] = inverse.m[a][a] = inverse.m[b][b] = cos(angle);
+        rotation.m[b][a] = inverse.m[a][b] = sin(angle);
+        rotation.m[a][b] = inverse.m[b][a] = -sin(angle);
+        outer = affine_multiply(&outer, &rotation);
+        inner = affine_multiply(&inverse, &inner);
     }
-    // Where the matrix flattens, what is left of a column is rounding, and points anywhere.
+    // In a singular matrix, what is left of a column is rounding error, with no direction.
     double size = column_dot(&outer, 0, 0) + column_dot(&outer, 1, 1) + column_dot(&outer, 2, 2);
     for (int a = 0; a < 3; a++)
         if (column_dot(&outer, a, a) < 1e-28 * size) outer.m[0][a] = outer.m[1][a] = outer.m[2][a] = 0;
@@ -43,7 +43,7 @@ bool gltf_node_transform(Context *cx, Json node, GltfTransform *transform) {
     *pose = pose_from_affine(&affine);
     const double rounding = 2e-6; // Of a rotation written with six digits.
     for (int a = 0; a < 3 && !transform->shears; a++)
-        if (columns_lean(&affine, a, (a + 1) % 3, rounding)) *transform = factor_shear(affine);
+        if (columns_are_skewed(&affine, a, (a + 1) % 3, rounding)) *transform = factor_shear(affine);
     return true;
 }
 

@@ -25,7 +25,7 @@ bool load_camera(Context *cx, const Loader *loader, uint32_t node, ModelNode *ho
         !field_float(cx, lens, "znear", -FLT_MAX, MAX_NEAR_PLANE, &camera.near_plane) ||
         !field_float(cx, lens, "zfar", -FLT_MAX, FLT_MAX, &camera.far_plane))
         return false;
-    // A careless camera is no reason to refuse a scene.
+    // A camera with values out of range is no reason to refuse a scene.
     camera.fov_degrees = clampf(degrees_from(fov), 1, 179);
     camera.orthographic_size = clampf(fabsf(camera.orthographic_size), 1e-6f, NO_FAR_PLANE);
     camera.near_plane = maxf(camera.near_plane, 1e-6f);
@@ -53,7 +53,7 @@ static bool read_punctual(Context *cx, Json json, float scale, lx_light *light) 
     return true;
 }
 
-// Without nits of its own, it is as bright along its axis as the lamp that it replaces.
+// Without nits of its own, it is as bright along its axis as the light that it replaces.
 static void make_area_light(Settings settings, lx_light *light) {
     light->type = settings.light_shape;
     if (settings.light_size[0] > 0) light->width = settings.light_size[0], light->height = settings.light_size[1];

@@ -9,7 +9,7 @@
 #include "formats/gltf/load/hierarchy.h"
 #include "formats/gltf/load/settings.h"
 
-// How a node bends its mesh.
+// How a node skins and morphs its mesh.
 typedef struct Deformation {
     Json weights;  // A list with a number for each morph target, or absent.
     uint32_t skin; // Or NO_INDEX.
@@ -27,7 +27,7 @@ typedef struct ImageJob {
     Image *image; // Held.
 } ImageJob;
 
-// A place that gets what a job makes.
+// Where a job's result goes.
 typedef struct GeometryUser {
     Primitive *primitive;
     uint32_t job;
@@ -57,7 +57,7 @@ typedef struct Loader {
     double planned_bytes, pixel_bytes;
 
     // Both hold two for each of the file's, null until they are used: as it is, and as glass. The last two materials
-    // are for primitives that name none. A mesh that one node bends in its own way is not here.
+    // are for primitives that name none. A mesh that one node deforms in its own way is not here.
     Mesh **meshes;
     Material **materials;
 

@@ -13,8 +13,8 @@
 #define JOINT_BYTES 256.0
 #define MORPHED_VERTEX_BYTES 48.0 // For each target.
 
-// Everything of a primitive that shapes its geometry.
-static const char *const shape_keys[] = {"attributes", "indices", "mode", "targets", "extensions"};
+// The members of a primitive that define its geometry.
+static const char *const GEOMETRY_KEYS[] = {"attributes", "indices", "mode", "targets", "extensions"};
 
 static uint64_t hash_json(uint64_t hash, json_t *value) {
     const char *key;
@@ -24,9 +24,9 @@ static uint64_t hash_json(uint64_t hash, json_t *value) {
     return hash_bytes(hash, &number, sizeof number);
 }
 
-static bool same_shape(Json a, Json b) {
-    for (size_t i = 0; i < COUNT_OF(shape_keys); i++) {
-        json_t *of_a = member_of(a, shape_keys[i]).value, *of_b = member_of(b, shape_keys[i]).value;
+static bool same_geometry(Json a, Json b) {
+    for (size_t i = 0; i < COUNT_OF(GEOMETRY_KEYS); i++) {
+        json_t *of_a = member_of(a, GEOMETRY_KEYS[i]).value, *of_b = member_of(b, GEOMETRY_KEYS[i]).value;
         if (of_a != of_b && !json_equal(of_a, of_b)) return false;
     }
     return true;
@@ -36,11 +36,11 @@ static bool same_shape(Json a, Json b) {
 static bool plan_geometry(Context *cx, Loader *loader, GeometryJob job, double bytes, Primitive *user) {
     bool rigid = !job.deformation.weights.value && job.deformation.skin == NO_INDEX;
     uint64_t hash = 0;
-    for (size_t i = 0; rigid && i < COUNT_OF(shape_keys); i++)
-        hash = hash_json(hash, member_of(job.primitive, shape_keys[i]).value);
+    for (size_t i = 0; rigid && i < COUNT_OF(GEOMETRY_KEYS); i++)
+        hash = hash_json(hash, member_of(job.primitive, GEOMETRY_KEYS[i]).value);
     uint32_t index = rigid ? map_get(&loader->geometry_job_by_hash, hash) : MAP_ABSENT;
 
-    if (index == MAP_ABSENT || !same_shape(job.primitive, loader->geometry_jobs.at[index].primitive)) {
+    if (index == MAP_ABSENT || !same_geometry(job.primitive, loader->geometry_jobs.at[index].primitive)) {
         index = (uint32_t)loader->geometry_jobs.count;
         if (!plan_bytes(cx, loader, job.primitive, bytes) || !array_push(cx, &loader->geometry_jobs, job) ||
             (rigid && !map_put(cx, &loader->geometry_job_by_hash, hash, index)))
@@ -150,7 +150,7 @@ static vec3 unit_or_zero(vec3 v) {
 }
 
 // Quantising and deforming leave directions off unit length, and a colour past 1 would make light out of nothing.
-static void tidy_attributes(const Geometry *geometry) {
+static void normalize_attributes(const Geometry *geometry) {
     for (size_t i = 0; i < geometry->vertex_count; i++) {
         if (geometry->normals) geometry->normals[i] = pack3(unit_or_zero(unpack3(geometry->normals[i])));
         if (geometry->tangents) {
@@ -188,7 +188,7 @@ static bool build_geometry(Context *cx, void *user, size_t index) {
         !deform_geometry(cx, loader, &primitive, job->deformation, geometry) ||
         !check_positions(cx, job->primitive, geometry))
         return false;
-    tidy_attributes(geometry);
+    normalize_attributes(geometry);
     geometry_measure(geometry);
     return true;
 }

@@ -1,4 +1,4 @@
-// The default scene's nodes, as a model's.
+// Converts the default scene's nodes to a model's.
 #include "formats/gltf/load/loader.h"
 
 #include <stdio.h>
@@ -7,12 +7,12 @@
 #define INSTANCE_BYTES 1024.0
 #define INSTANCED_PRIMITIVE_BYTES 64.0
 
-// What a node hands down to its children.
-typedef struct Lineage {
+// What a node's children inherit from it.
+typedef struct Inherited {
     uint32_t model_node;
     Settings settings;
     bool hidden;
-} Lineage;
+} Inherited;
 
 static ModelNode *add_node(Context *cx, Loader *loader, const char *name, uint32_t parent, uint32_t source, Pose pose) {
     ModelNode *node = model_asset_add_node(cx, loader->model, name, parent);
@@ -82,20 +82,21 @@ static bool add_instances(Context *cx, Loader *loader, Json attributes, uint32_t
     return true;
 }
 
-static bool add_mesh(Context *cx, Loader *loader, uint32_t index, uint32_t mesh_index, const Lineage *lineage) {
+static bool add_mesh(Context *cx, Loader *loader, uint32_t index, uint32_t mesh_index, const Inherited *state) {
     Json json = gltf_item(loader->document, "nodes", index), instancing, attributes;
-    HELD Mesh *mesh = plan_mesh(cx, loader, mesh_index, index, lineage->settings.glass);
+    HELD Mesh *mesh = plan_mesh(cx, loader, mesh_index, index, state->settings.glass);
     if (!mesh || !field_extension(cx, json, "EXT_mesh_gpu_instancing", &instancing) ||
         !field_object(cx, instancing, "attributes", &attributes))
         return false;
     if (!mesh->primitive_count) return true;
-    if (json_object_size(attributes.value)) return add_instances(cx, loader, attributes, lineage->model_node, mesh);
-    loader->model->nodes.at[lineage->model_node].mesh = retain(mesh);
+    if (json_object_size(attributes.value)) return add_instances(cx, loader, attributes, state->model_node, mesh);
+    loader->model->nodes.at[state->model_node].mesh = retain(mesh);
     return plan_bytes(cx, loader, json, INSTANCED_PRIMITIVE_BYTES * mesh->primitive_count);
 }
 
-// glTF's lights and cameras point along -Z and Luxel's along +Z, so they go on a child that is turned half round.
-static bool add_light_and_camera(Context *cx, Loader *loader, uint32_t index, Settings inherited, const Lineage *own) {
+// glTF's lights and cameras point along -Z and Luxel's along +Z, so they go on a child that is rotated by 180 degrees.
+static bool add_light_and_camera(Context *cx, Loader *loader, uint32_t index, Settings inherited,
+                                 const Inherited *own) {
     ModelNode parts = {0};
     if (!load_camera(cx, loader, index, &parts) || (!own->hidden && !load_light(cx, loader, index, inherited, &parts)))
         return false;
@@ -109,7 +110,7 @@ static bool add_light_and_camera(Context *cx, Loader *loader, uint32_t index, Se
     return true;
 }
 
-static bool load_node(Context *cx, Loader *loader, uint32_t index, Lineage above, Lineage *lineage) {
+static bool load_node(Context *cx, Loader *loader, uint32_t index, Inherited above, Inherited *state) {
     Json json = gltf_item(loader->document, "nodes", index), visibility;
     GltfTransform transform;
     uint32_t mesh;
@@ -124,27 +125,27 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, Lineage above
     uint32_t light = settings_attachment(&loader->settings, index, OF_LIGHTS);
     if (light != NO_INDEX && !own.role) own.role = loader->settings.of[OF_LIGHTS][light].role;
     if (mesh != NO_INDEX) own = settings_overlay(loader->settings.of[OF_MESHES][mesh], own);
-    *lineage = (Lineage){.settings = settings_overlay(above.settings, own),
+    *state = (Inherited){.settings = settings_overlay(above.settings, own),
                          .hidden = above.hidden || !(visible || loader->shows_all)};
-    if (!lineage->settings.mobility && changes_over_time(loader, index, mesh)) own.mobility = LX_MOBILITY_MOVABLE;
+    if (!state->settings.mobility && changes_over_time(loader, index, mesh)) own.mobility = LX_MOBILITY_MOVABLE;
 
     uint32_t parent = above.model_node;
     if (transform.shears) {
         if (!add_node(cx, loader, NULL, parent, NO_INDEX, transform.outer)) return false;
         parent = (uint32_t)loader->model->nodes.count - 1;
     }
-    lineage->model_node = (uint32_t)loader->model->nodes.count;
+    state->model_node = (uint32_t)loader->model->nodes.count;
     ModelNode *node = add_node(cx, loader, gltf_name(json), parent, index, transform.inner);
     if (!node) return false;
     node->settings = LX_DESC(lx_bake_settings, .mobility = own.mobility, .role = own.role, .density = own.density);
 
-    return (mesh == NO_INDEX || lineage->hidden || add_mesh(cx, loader, index, mesh, lineage)) &&
-           add_light_and_camera(cx, loader, index, above.settings, lineage);
+    return (mesh == NO_INDEX || state->hidden || add_mesh(cx, loader, index, mesh, state)) &&
+           add_light_and_camera(cx, loader, index, above.settings, state);
 }
 
 bool load_nodes(Context *cx, Loader *loader) {
     const GltfHierarchy *hierarchy = &loader->hierarchy;
-    OWNED Lineage *by_depth = NEW(cx, Lineage, MAX_NODE_DEPTH + 1);
+    OWNED Inherited *by_depth = NEW(cx, Inherited, MAX_NODE_DEPTH + 1);
     if (!by_depth || !find_animated(cx, loader) || !array_reserve(cx, &loader->model->nodes, hierarchy->shown.count))
         return false;
 

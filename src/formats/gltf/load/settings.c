@@ -48,8 +48,8 @@ Settings settings_overlay(Settings under, Settings over) {
     return under;
 }
 
-// Without what does nothing on that kind of object.
-static Settings suited_to(SettingsKind kind, Settings all) {
+// Clears the settings that do not apply to that kind of object.
+static Settings applicable_to(SettingsKind kind, Settings all) {
     if (kind == OF_MESHES || kind == OF_MATERIALS)
         return (Settings){all.mobility, all.role, all.density, .has_glass = all.has_glass, .glass = all.glass};
     if (kind == OF_LIGHTS) all.mobility = LX_MOBILITY_INHERIT, all.density = 0, all.has_glass = false;
@@ -89,7 +89,7 @@ static bool read_values(Context *cx, Json json, Settings *settings) {
     return true;
 }
 
-static void warn_of_stray_extras(Context *cx, const char *path, SettingsKind kind, Json object, unsigned *warnings) {
+static void warn_of_unknown_extras(Context *cx, const char *path, SettingsKind kind, Json object, unsigned *warnings) {
     const char *key, *name = gltf_name(object);
     json_t *value;
     json_object_foreach(member_of(object, "extras").value, key, value) {
@@ -111,10 +111,10 @@ static bool read_extras(Context *cx, const char *path, GltfSettings *settings) {
         for (uint32_t i = 0; i < length_of(settings->objects[kind]); i++) {
             Json object = item_of(settings->objects[kind], i), extras = member_of(object, "extras");
             if (!json_is_object(extras.value)) continue;
-            warn_of_stray_extras(cx, path, kind, object, &warnings);
+            warn_of_unknown_extras(cx, path, kind, object, &warnings);
             Settings values;
             if (!read_values(cx, extras, &values)) return false;
-            settings->of[kind][i] = suited_to(kind, values);
+            settings->of[kind][i] = applicable_to(kind, values);
         }
     }
     return true;
@@ -207,7 +207,8 @@ static bool read_rule(Context *cx, const Matcher *matcher, Json rules, const cha
     const char *glob = pattern, *key;
     unsigned kinds = take_kinds(&glob), matched = 0;
     for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++)
-        if (kinds & 1u << kind && !apply_rule(cx, matcher, glob, kind, suited_to(kind, values), &matched)) return false;
+        if (kinds & 1u << kind && !apply_rule(cx, matcher, glob, kind, applicable_to(kind, values), &matched))
+            return false;
 
     json_t *value;
     json_object_foreach(rule.value, key, value) {
@@ -222,7 +223,7 @@ static bool read_rule(Context *cx, const Matcher *matcher, Json rules, const cha
 }
 
 // A pattern with a star at each end is tried on every name, so a small file could ask for minutes of matching.
-static bool check_effort(Context *cx, const GltfDocument *document, const Matcher *matcher, Json rules) {
+static bool check_match_cost(Context *cx, const GltfDocument *document, const Matcher *matcher, Json rules) {
     MatchCost cost = {0, LEAST_STEP_LIMIT + STEPS_PER_FILE_BYTE * (double)document->source_bytes};
     const char *pattern;
     json_t *rule;
@@ -242,7 +243,7 @@ static bool check_effort(Context *cx, const GltfDocument *document, const Matche
 static bool read_rules(Context *cx, const GltfDocument *document, GltfSettings *settings, Json rules, bool must_match) {
     if (!json_object_size(rules.value)) return true;
     SCOPED(matcher_free) Matcher matcher = {.settings = settings};
-    if (!matcher_build(cx, &matcher) || !check_effort(cx, document, &matcher, rules)) return false;
+    if (!matcher_build(cx, &matcher) || !check_match_cost(cx, document, &matcher, rules)) return false;
     const char *pattern;
     json_t *rule;
     json_object_foreach(rules.value, pattern, rule) {
@@ -278,14 +279,14 @@ static bool read_settings_file(Context *cx, GltfDocument *document, const char *
 }
 
 // What a program set on a node, in a file whose stored patterns might say otherwise.
-static bool read_pinned(Context *cx, GltfSettings *settings) {
+static bool read_overrides(Context *cx, GltfSettings *settings) {
     for (uint32_t i = 0; i < length_of(settings->objects[OF_NODES]); i++) {
         Json extension, json;
-        Settings pinned;
+        Settings overrides;
         if (!field_extension(cx, item_of(settings->objects[OF_NODES], i), "LUXEL_lightmap", &extension) ||
-            !field_object(cx, extension, "settings", &json) || !read_values(cx, json, &pinned))
+            !field_object(cx, extension, "settings", &json) || !read_values(cx, json, &overrides))
             return false;
-        settings->of[OF_NODES][i] = settings_overlay(settings->of[OF_NODES][i], pinned);
+        settings->of[OF_NODES][i] = settings_overlay(settings->of[OF_NODES][i], overrides);
     }
     return true;
 }
@@ -300,7 +301,7 @@ bool gltf_settings_read(Context *cx, GltfDocument *document, const char *path, c
            field_objects(cx, lights, "lights", &settings->objects[OF_LIGHTS]) && read_extras(cx, path, settings) &&
            field_extension(cx, document->json, "LUXEL_lightmap", &baked) &&
            field_object(cx, baked, "settings", &stored) && read_rules(cx, document, settings, stored, false) &&
-           join_rules(cx, document, stored.value) && read_pinned(cx, settings) &&
+           join_rules(cx, document, stored.value) && read_overrides(cx, settings) &&
            (!settings_path || read_settings_file(cx, document, settings_path, settings));
 }
 

@@ -41,7 +41,7 @@ static Texel texel_under(const Image *image, const Image *grid, size_t x, size_t
 }
 
 // The texture whose size and mapping the converted one of `role` takes.
-static const TextureUse *pattern_for(const Material *material, TextureRole role) {
+static const TextureUse *template_for(const Material *material, TextureRole role) {
     const TextureUse *own = &material->textures[role];
     return own->image
                ? own
@@ -50,8 +50,8 @@ static const TextureUse *pattern_for(const Material *material, TextureRole role)
 
 static bool convert_texture(Context *cx, const SpecularGlossiness *source, TextureRole role, TextureUse *result) {
     const Material *material = source->material;
-    const Image *grid = pattern_for(material, role)->image;
-    *result = *pattern_for(material, role);
+    const Image *grid = template_for(material, role)->image;
+    *result = *template_for(material, role);
     result->image = image_create(cx, grid->name, grid->width, grid->height, LX_PIXELS_RGBA8);
     if (!result->image) return false;
 
@@ -122,8 +122,8 @@ bool convert_specular_glossiness(Context *cx, Loader *loader) {
     for (size_t i = 0; i < loader->conversions.count; i++) {
         const SpecularGlossiness *source = &loader->conversions.at[i];
         if (!needs_new_textures(source)) continue;
-        loader->pixel_bytes += (double)image_size(pattern_for(source->material, TEXTURE_BASE_COLOR)->image) +
-                               (double)image_size(pattern_for(source->material, TEXTURE_METALLIC_ROUGHNESS)->image);
+        loader->pixel_bytes += (double)image_size(template_for(source->material, TEXTURE_BASE_COLOR)->image) +
+                               (double)image_size(template_for(source->material, TEXTURE_METALLIC_ROUGHNESS)->image);
     }
     if (!gltf_check_pixel_bytes(cx, loader->document, loader->pixel_bytes)) return fail_within(cx, "materials");
     return parallel_for(cx, loader->conversions.count, convert_material, loader);

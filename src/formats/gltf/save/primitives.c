@@ -200,7 +200,7 @@ uint32_t add_lightmap_set(Writer *writer, json_t *primitive, const Geometry *geo
 // ---- From a file's primitive ----
 
 // Joints, their weights, IDs and other whole numbers have no values in between.
-static bool can_blend(const char *name, const GltfElements *elements) {
+static bool can_interpolate(const char *name, const GltfElements *elements) {
     return is_vector(elements) && strstr(name, "JOINTS_") != name && strstr(name, "WEIGHTS_") != name &&
            strstr(name, "_FEATURE_ID") != name && strcmp(name, "_BATCHID") != 0 &&
            (elements->normalized || elements->component_type == GLTF_FLOAT);
@@ -211,14 +211,14 @@ int nearest_corner(const VertexOrigin *origin) {
     return origin->weights[2] > origin->weights[corner] ? 2 : corner;
 }
 
-static bool is_blend(const VertexOrigin *origin) { return origin->weights[nearest_corner(origin)] != 1; }
+static bool is_interpolated(const VertexOrigin *origin) { return origin->weights[nearest_corner(origin)] != 1; }
 
 // `result` starts as the nearest corner. A direction keeps that one's length, and a tangent its handedness.
-static void blend_element(const GltfElements *source, const VertexOrigin *origin, bool direction,
-                          const GltfElements *result, size_t vertex) {
-    size_t width = source->width, blended = direction ? minu(3, source->width) : width;
+static void interpolate_element(const GltfElements *source, const VertexOrigin *origin, bool direction,
+                                const GltfElements *result, size_t vertex) {
+    size_t width = source->width, count = direction ? minu(3, source->width) : width;
     double values[4] = {0}, length_squared = 0, wanted_squared = 0;
-    for (size_t k = 0; k < blended; k++) {
+    for (size_t k = 0; k < count; k++) {
         for (int corner = 0; corner < 3; corner++)
             if (origin->weights[corner] != 0)
                 values[k] += origin->weights[corner] * component(source, origin->vertices[corner] * width + k);
@@ -227,7 +227,7 @@ static void blend_element(const GltfElements *source, const VertexOrigin *origin
     }
     if (direction && !(length_squared > 0)) return;
     double scale = direction ? sqrt(wanted_squared / length_squared) : 1;
-    for (size_t k = 0; k < blended; k++) set_component(result, vertex * width + k, values[k] * scale);
+    for (size_t k = 0; k < count; k++) set_component(result, vertex * width + k, values[k] * scale);
 }
 
 // A vertex that was made by cutting a triangle lies off a quantised grid, and rounding it would bend the surface.
@@ -235,7 +235,7 @@ static bool widen_for_cuts(Context *cx, const char *name, const Geometry *geomet
     bool cut = false;
     if (elements->component_type == GLTF_FLOAT || !is_vector(elements)) return true;
     if (strcmp(name, "POSITION") != 0 && strstr(name, "TEXCOORD_") != name) return true;
-    for (size_t i = 0; i < geometry->vertex_count && !cut; i++) cut = is_blend(&geometry->origins[i]);
+    for (size_t i = 0; i < geometry->vertex_count && !cut; i++) cut = is_interpolated(&geometry->origins[i]);
     if (!cut) return true;
     float *floats = gltf_elements_to_floats(cx, elements, elements->width);
     if (!floats) return false;
@@ -249,7 +249,7 @@ static bool widen_for_cuts(Context *cx, const char *name, const Geometry *geomet
 static bool resample(Context *cx, const char *name, bool direction, const Geometry *geometry, GltfElements *elements) {
     if (!widen_for_cuts(cx, name, geometry, elements)) return false;
     size_t size = elements->element_size;
-    bool blends = can_blend(name, elements);
+    bool interpolates = can_interpolate(name, elements);
     GltfElements result = *elements;
     result.count = geometry->vertex_count;
     result.data = mem_resize(cx, NULL, result.count, size);
@@ -257,7 +257,7 @@ static bool resample(Context *cx, const char *name, bool direction, const Geomet
     for (size_t i = 0; i < result.count; i++) {
         const VertexOrigin *origin = &geometry->origins[i];
         memcpy(result.data + i * size, elements->data + origin->vertices[nearest_corner(origin)] * size, size);
-        if (blends && is_blend(origin)) blend_element(elements, origin, direction, &result, i);
+        if (interpolates && is_interpolated(origin)) interpolate_element(elements, origin, direction, &result, i);
     }
     mem_free(elements->data);
     *elements = result;

@@ -1,4 +1,4 @@
-// Light in images of eight bits: how brightly to expose it, and the encoding, which is a frame's.
+// Lightmaps as 8-bit images: automatic exposure, and the tone map and sRGB encoding that frames use.
 #include "export/steps.h"
 
 #include "shaders/post/tonemap.h"
@@ -11,7 +11,7 @@ typedef struct Histogram {
 } Histogram;
 
 // The light that this fraction of the lit texels do not pass.
-static float light_at_rank(const Histogram *histogram, double fraction) {
+static float percentile(const Histogram *histogram, double fraction) {
     uint32_t bin = 0;
     for (uint64_t below = histogram->bins[0]; (double)below < fraction * (double)histogram->total;)
         below += histogram->bins[++bin];
@@ -31,27 +31,27 @@ void choose_exposure(Export *job) {
             histogram.total++;
         }
     }
-    // A lightmap is exposed again by its engine, so only the hot spots beside lamps may clip. An unlit surface is seen
+    // A lightmap is exposed again by its engine, so only the hot spots beside lights may clip. An unlit surface is seen
     // as it is: middle tones go to middle grey, unless that would take a tenth of the scene past white.
     const float usual_albedo = 0.5f;
-    float white = is_form(job, LX_EXPORT_FORM_UNLIT) ? usual_albedo * maxf(light_at_rank(&histogram, 0.5) / MIDDLE_GREY,
-                                                                           light_at_rank(&histogram, 0.9))
-                                                     : light_at_rank(&histogram, 0.999);
+    float white = is_form(job, LX_EXPORT_FORM_UNLIT)
+                      ? usual_albedo * maxf(percentile(&histogram, 0.5) / MIDDLE_GREY, percentile(&histogram, 0.9))
+                      : percentile(&histogram, 0.999);
     job->report->exposure = 1 / white;
 }
 
-void tonemap_texels(const Export *job, Float4 *radiance, uint32_t count, uint32_t *picture) {
+void tonemap_texels(const Export *job, Float4 *radiance, uint32_t count, uint32_t *pixels) {
     TonemapArgs args = {.radiance = radiance,
-                        .picture = picture,
+                        .picture = pixels,
                         .exposure = job->report->exposure,
                         .contrast = 1,
                         .tone_map = is_form(job, LX_EXPORT_FORM_UNLIT) ? job->options->tone_map : TONE_MAP_NONE,
                         .width = count};
     for (uint32_t i = 0; i < count; i++) {
-        float alpha = radiance[i].w; // A frame's would darken the colour.
+        float alpha = radiance[i].w; // tonemap() would premultiply the colour by it.
         radiance[i].w = 1;
         tonemap(args, i);
-        picture[i] = (picture[i] & 0xffffff) | pack_bytes(vec4(0, 0, 0, alpha));
+        pixels[i] = (pixels[i] & 0xffffff) | pack_bytes(vec4(0, 0, 0, alpha));
     }
 }
 
