@@ -112,6 +112,23 @@ TEST(separate_maps_are_packed_into_channels) {
                       "color.tga: bad TGA or BMP: the file is cut off");
 }
 
+TEST(a_texture_keeps_its_offset_and_scale) {
+    DRAFT(draft);
+    draft_put_file(draft, "old wood.tga", TGA, sizeof TGA);
+    const Material *material = load_floor(draft, PAINT "map_Kd -s 2 4 -clamp on -o 0.5 0.25 0 old wood.tga\n");
+    assert_floats(material->textures[TEXTURE_BASE_COLOR].transform, 2, 0, 0.5f, 0, 4, -3.25f);
+    assert_int_equal(material->textures[TEXTURE_BASE_COLOR].wrap_u, LX_WRAP_CLAMP);
+}
+
+TEST(a_material_may_have_the_name_of_assimps_own) {
+    DRAFT(draft);
+    draft_put_text(draft, "a.mtl", PAINT);
+    draft_put_text(draft, "b.mtl", "newmtl DefaultMaterial\nKd 1 0 0\n");
+    draft_load_file(draft, draft_put_text(draft, "room.obj",
+                                          "mtllib a.mtl b.mtl\n" SQUARE "o floor\nusemtl DefaultMaterial\n" FACE));
+    assert_floats(&draft_primitive(draft, "floor")->material->base_color, 1, 0, 0);
+}
+
 TEST(a_missing_file_is_named_and_left_out) {
     DRAFT(draft);
     draft_load_file(draft, draft_put_text(draft, "room.obj", FLOOR));
@@ -174,17 +191,27 @@ TEST(an_fbx_comes_in_metres_with_y_up) {
     assert_int_equal(lx_find_clip(draft->app, draft->asset, "roll", &(uint32_t){0}), LX_OK);
     assert_floats(&draft->model->clips.at[0].seconds, 2);
     assert_int_equal(draft_info(draft).receivers, 1);
-    assert_int_equal(draft_info(draft).movables, 1);
+    assert_int_equal(draft_info(draft).movables, 2);
+
+    // Its bone has risen by a metre since it was bound.
+    lx_hit hit = LX_DESC(lx_hit);
+    assert_int_equal(lx_raycast(draft->app,
+                                (lx_ray){.origin = {10.25f, 5, -0.25f}, .direction = {0, -1, 0}, .length = 10}, NULL,
+                                &hit),
+                     LX_OK);
+    assert_floats(&hit.distance, 4);
 }
 
 TEST(a_bad_file_is_refused_by_name) {
     DRAFT(draft);
-    static const char *const FILES[][3] = {{"a.obj", "", "is empty"},
-                                           {"a.obj", "<html>This is no scene at all.</html>", "is not an OBJ file"},
-                                           {"a.obj", SQUARE "f 1 2 9\n", "bad OBJ"},
-                                           {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1e99 0\nf 1 2 3\n", "not finite"},
-                                           {"a.fbx", "version https://git-lfs.github.com/spec/v1", "Git LFS"},
-                                           {"a.fbx", "Kaydara FBX Binary  ", "bad FBX"}};
+    static const char *const FILES[][3] = {
+        {"a.obj", "", "is empty"},
+        {"a.obj", "<html>This is no scene at all.</html>", "is not an OBJ file"},
+        {"a.obj", SQUARE "f 1 2 9\n", "bad OBJ"},
+        {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1e99 0\nf 1 2 3\n", "not finite"},
+        {"a.fbx", "version https://git-lfs.github.com/spec/v1", "Git LFS"},
+        {"a.fbx", "Objects: {\nModel: 1, {\n}\nModel: 2, {\n}\nC: 'OO',1,2\nC: 'OO', 2, 1", "own ancestor"},
+        {"a.fbx", "Kaydara FBX Binary  ", "bad FBX"}};
     for (size_t i = 0; i < COUNT_OF(FILES); i++)
         draft_refuse_file(draft, draft_put_text(draft, FILES[i][0], FILES[i][1]), LX_ERROR_BAD_FILE, FILES[i][2]);
 }
@@ -204,6 +231,7 @@ TEST(loading_survives_failed_allocations) {
 
 RUN_TESTS(CASE(an_obj_keeps_its_names_and_is_no_metal), CASE(text_opens_as_people_save_it),
           CASE(textures_are_found_from_the_paths_of_another_machine), CASE(separate_maps_are_packed_into_channels),
+          CASE(a_texture_keeps_its_offset_and_scale), CASE(a_material_may_have_the_name_of_assimps_own),
           CASE(a_missing_file_is_named_and_left_out), CASE(only_images_that_are_used_and_within_the_folder_are_taken),
           CASE(an_fbx_comes_in_metres_with_y_up), CASE(a_bad_file_is_refused_by_name),
           CASE(loading_survives_failed_allocations))

@@ -6,6 +6,8 @@
 #include "formats/gltf/save/writer.h"
 #include "formats/gltf/uri.h"
 
+#define MAX_NODE_NESTING 1000
+
 typedef struct aiMaterial AiMaterial;
 typedef struct aiMesh AiMesh;
 typedef struct aiNode AiNode;
@@ -14,6 +16,10 @@ typedef struct MeshNode {
     const AiNode *source;
     uint32_t index; // Among the glTF's nodes.
 } MeshNode;
+
+typedef struct UvTransform {
+    float offset[2], scale[2];
+} UvTransform;
 
 typedef struct Converter {
     Context *cx;
@@ -24,8 +30,10 @@ typedef struct Converter {
     bool is_fbx, from_blender;
     double unit_meters;
 
-    Bytes library;              // The .mtl file that Assimp is reading.
-    ARRAY(Bytes) texture_files; // Empty for one that is left out.
+    Bytes library;                    // The .mtl file that Assimp is reading.
+    ARRAY(Bytes) texture_files;       // Empty for one that is left out.
+    ARRAY(UvTransform) uv_transforms; // Of an .mtl file's textures,
+    Map uv_transforms_by_texture;     // by mtl_texture_key().
     ARRAY(MeshNode) mesh_nodes;
 
     // From the hash of a name to an index.
@@ -59,9 +67,17 @@ static inline json_t *add_named(Writer *writer, const char *list, const char *na
 // files.c
 // Finds a file that the scene names, within the folders that its URIs could reach.
 bool find_side_file(Converter *converter, const char *name, char path[PATH_MAX]);
-// Turns the bytes of an .obj or .mtl file into UTF-8 lines with no white space at their ends.
+bool find_material_library(Converter *converter, const char *name, char path[PATH_MAX]);
+
+// text.c. Turns the bytes of a text file into UTF-8 lines with no white space at their ends.
 bool normalize_text(Context *cx, Bytes *text);
-AssimpOpen open_material_library; // For a Converter.
+
+// fbx_hierarchy.c. Refuses a cycle, or nesting past the limit. Text must have been normalised.
+bool check_fbx_hierarchy(Context *cx, Span file, bool binary);
+
+// mtl.c
+AssimpOpen open_material_library; // Its `user` is a Converter.
+uint64_t mtl_texture_key(const char *material, const char *file);
 
 // nodes.c. The hierarchy, with its lights and cameras.
 void convert_nodes(Converter *converter);

@@ -18,6 +18,7 @@ static void converter_close(Converter *converter) {
     array_free(&converter->texture_files);
     array_free(&converter->library);
     array_free(&converter->mesh_nodes);
+    array_free(&converter->uv_transforms);
     Map *maps[] = {&converter->texture_files_by_name,
                    &converter->nodes_by_name,
                    &converter->lights_by_name,
@@ -25,7 +26,8 @@ static void converter_close(Converter *converter) {
                    &converter->animated_by_name,
                    &converter->images,
                    &converter->materials,
-                   &converter->meshes};
+                   &converter->meshes,
+                   &converter->uv_transforms_by_texture};
     for (size_t i = 0; i < COUNT_OF(maps); i++) map_free(maps[i]);
 }
 
@@ -46,7 +48,9 @@ static bool convert(Converter *converter, Bytes *file) {
     if (!file->count) return fail(cx, LX_ERROR_BAD_FILE, "is empty");
     if (span_has_at(span_of(file), 0, "version https://git-lfs"))
         return fail(cx, LX_ERROR_BAD_FILE, "is a Git LFS pointer; fetch the scene with `git lfs pull`");
-    if (!span_has_at(span_of(file), 0, "Kaydara FBX Binary") && !normalize_text(cx, file)) return false;
+    bool binary = converter->is_fbx && span_has_at(span_of(file), 0, "Kaydara FBX Binary");
+    if (!binary && !normalize_text(cx, file)) return false;
+    if (converter->is_fbx && !check_fbx_hierarchy(cx, span_of(file), binary)) return false;
 
     SCOPED(assimp_import_close)
     AssimpImport import = assimp_import(converter->is_fbx ? "scene.fbx" : "scene.obj",

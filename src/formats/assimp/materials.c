@@ -86,13 +86,22 @@ static void convert_normal_map(Converter *converter, const AiMaterial *source, j
     put_texture(converter, material, "normalTexture", &map);
 }
 
+// Assimp makes up a grey material for faces that have none. A file's own material may have the same name.
+static bool is_placeholder(const Converter *converter, const AiMaterial *source, const char *name) {
+    float grey = converter->is_fbx ? 0.8f : 0.6f;
+    vec3 color = get_color(source, AI_MATKEY_COLOR_DIFFUSE, vec3(grey, grey, grey));
+    return !strcmp(name, AI_DEFAULT_MATERIAL_NAME) && color[0] == grey && color[1] == grey && color[2] == grey &&
+           !aiGetMaterialTextureCount(source, aiTextureType_DIFFUSE) &&
+           largest(get_color(source, AI_MATKEY_COLOR_EMISSIVE, vec3(0, 0, 0))) == 0;
+}
+
 uint32_t convert_material(Converter *converter, uint32_t source_index) {
     uint32_t index = map_get(&converter->materials, source_index);
     if (index != MAP_ABSENT || source_index >= converter->scene->mNumMaterials) return index;
     const AiMaterial *source = converter->scene->mMaterials[source_index];
     struct aiString name = {0};
     aiGetMaterialString(source, AI_MATKEY_NAME, &name);
-    if (!strcmp(name.data, AI_DEFAULT_MATERIAL_NAME)) return NO_INDEX;
+    if (is_placeholder(converter, source, name.data)) return NO_INDEX;
 
     json_t *material = add_named(converter->writer, "materials", name.data, &index);
     json_t *pbr = object_in(converter->writer, material, "pbrMetallicRoughness");

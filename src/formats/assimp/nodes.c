@@ -3,8 +3,6 @@
 
 #include <assimp/commonMetaData.h>
 
-enum { MAX_DEPTH = 1000 };
-
 static const struct aiMetadataEntry *find_entry(const struct aiMetadata *metadata, const char *key) {
     for (unsigned i = 0; metadata && i < metadata->mNumProperties; i++)
         if (!strcmp(metadata->mKeys[i].data, key)) return &metadata->mValues[i];
@@ -93,8 +91,9 @@ static void convert_node(Converter *converter, const AiNode *source, Placement a
     const char *name = source->mName.data;
     float rows[3][4];
     memcpy(rows, &source->mTransformation, sizeof rows);
-    if (++at.depth > MAX_DEPTH)
-        succeeds(writer, fail(converter->cx, LX_ERROR_LIMIT, "its nodes are nested more than %d deep", MAX_DEPTH));
+    if (++at.depth > MAX_NODE_NESTING)
+        succeeds(writer,
+                 fail(converter->cx, LX_ERROR_LIMIT, "its nodes are nested more than %d deep", MAX_NODE_NESTING));
     for (int row = 0; row < 3; row++)
         if (!check_finite(converter, rows[row], 4, name)) return;
 

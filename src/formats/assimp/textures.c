@@ -151,10 +151,19 @@ static int get_integer(const AiMaterial *material, const char *key, unsigned typ
     return value;
 }
 
-static void put_uv_transform(Writer *writer, json_t *reference, const TextureSource *source) {
+static UvTransform uv_transform_of(const Converter *converter, const TextureSource *source) {
+    struct aiString material = {0};
+    aiGetMaterialString(source->material, AI_MATKEY_NAME, &material);
+    uint32_t index = map_get(&converter->uv_transforms_by_texture, mtl_texture_key(material.data, source->name.data));
+    if (index != MAP_ABSENT) return converter->uv_transforms.at[index];
     float given[5] = {0, 0, 1, 1, 0}; // An aiUVTransform: offset, scale and rotation.
     aiGetMaterialFloatArray(source->material, AI_MATKEY_UVTRANSFORM(source->type, 0), given, &(unsigned){5});
-    const float offset[] = {given[0], 1 - given[3] - given[1]}, *scale = given + 2; // glTF's v runs the other way.
+    return (UvTransform){{given[0], given[1]}, {given[2], given[3]}};
+}
+
+static void put_uv_transform(Writer *writer, json_t *reference, UvTransform given) {
+    const float *scale = given.scale;
+    const float offset[] = {given.offset[0], 1 - scale[1] - given.offset[1]}; // glTF's v runs the other way.
     if (!isfinite(offset[0] + offset[1] + scale[0]) ||
         (offset[0] == 0 && offset[1] == 0 && scale[0] == 1 && scale[1] == 1))
         return;
@@ -179,7 +188,7 @@ static void put_reference(Converter *converter, json_t *object, const char *key,
                                clamp_v ? GLTF_CLAMP_TO_EDGE : GLTF_REPEAT)));
     int uv_set = get_integer(source->material, AI_MATKEY_UVWSRC(source->type, 0));
     if (uv_set > 0 && uv_set < MAX_UV_SETS) put(writer, reference, "texCoord", json_integer(uv_set));
-    put_uv_transform(writer, reference, source);
+    put_uv_transform(writer, reference, uv_transform_of(converter, source));
 }
 
 void put_texture(Converter *converter, json_t *object, const char *key, const TextureSource *source) {
