@@ -30,8 +30,8 @@ static inline bool span_has_at(Span span, size_t offset, const char *text) {
     return span_holds(span, offset, strlen(text)) && !memcmp(span.at + offset, text, strlen(text));
 }
 
-// Whether so much data from so small a file must be shown to exist before memory is taken for it. Real files are
-// rarely so dense, and so are rarely decoded twice.
-static inline bool promise_is_doubtful(uint64_t promised_size, size_t file_size) {
-    return promised_size > (64u << 20) && promised_size / 64 > file_size;
+// Whether a file claims so high a compression ratio that it should be decoded once without storing the result, before
+// memory is allocated for it. This guards against decompression bombs, and real files rarely need it.
+static inline bool is_suspiciously_dense(uint64_t decoded_size, size_t file_size) {
+    return decoded_size > (64u << 20) && decoded_size / 64 > file_size;
 }

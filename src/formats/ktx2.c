@@ -96,7 +96,7 @@ bool ktx2_encode(Context *cx, const Ktx2Image *image, Bytes *file) {
     memcpy(header.identifier, IDENTIFIER, sizeof header.identifier);
     size_t start = file->count;
     if (!bytes_append(cx, file, &header, sizeof header) || !bytes_append(cx, file, &descriptor, sizeof descriptor) ||
-        !zstandard_pack(cx, (Span){image->texels, plain_size(image)}, ZSTANDARD_LEVEL, file))
+        !zstandard_compress(cx, (Span){image->texels, plain_size(image)}, ZSTANDARD_LEVEL, file))
         return false;
     header.level_size = file->count - start - header.level_offset;
     memcpy(file->at + start, &header, sizeof header);
@@ -133,6 +133,7 @@ bool ktx2_decode(Context *cx, Span file, Ktx2Image *image) {
     size_t size = plain_size(image);
     if (header.level_plain_size != size || (header.scheme == SCHEME_NONE && level.size != size))
         return damaged(cx, "the level is not of the image's size");
-    image->texels = header.scheme == SCHEME_NONE ? mem_copy(cx, level.at, size, 1) : zstandard_unpack(cx, level, size);
+    image->texels =
+        header.scheme == SCHEME_NONE ? mem_copy(cx, level.at, size, 1) : zstandard_decompress(cx, level, size);
     return image->texels || fail_within(cx, "KTX2");
 }

@@ -19,7 +19,7 @@ static void free_packer(ZSTD_CCtx **packer) { ZSTD_freeCCtx(*packer); }
 
 // Zstandard gives the same bytes for any number of workers from 1, and where it was built without them it refuses the
 // setting and works alone.
-bool zstandard_pack(Context *cx, Span plain, int level, Bytes *file) {
+bool zstandard_compress(Context *cx, Span plain, int level, Bytes *file) {
     SCOPED(free_packer) ZSTD_CCtx *packer = ZSTD_createCCtx();
     if (!packer) return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, packing an image");
     ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, level);
@@ -58,8 +58,8 @@ static bool try_out(Context *cx, Span packed, size_t size) {
     return check(cx, result) && check_unpacked(cx, total, size);
 }
 
-void *zstandard_unpack(Context *cx, Span packed, size_t size) {
-    if (promise_is_doubtful(size, packed.size) && !try_out(cx, packed, size)) return NULL;
+void *zstandard_decompress(Context *cx, Span packed, size_t size) {
+    if (is_suspiciously_dense(size, packed.size) && !try_out(cx, packed, size)) return NULL;
     OWNED void *plain = mem_resize(cx, NULL, size, 1);
     return plain && check_unpacked(cx, ZSTD_decompress(plain, size, packed.at, packed.size), size) ? TAKE(plain) : NULL;
 }

@@ -108,7 +108,7 @@ TEST(a_large_black_page_is_not_mistaken_for_a_false_promise) {
     OWNED uint64_t *texels = NEW(cx, uint64_t, 3000 * 3000);
     OWNED Bytes file = {0};
     assert_ok(cx, ktx2_encode(cx, &(Ktx2Image){texels, KTX2_RGBA16_SFLOAT, 3000, 3000}, &file));
-    assert_true(promise_is_doubtful(8 * 3000 * 3000, file.count));
+    assert_true(is_suspiciously_dense(8 * 3000 * 3000, file.count));
     Ktx2Image image;
     assert_ok(cx, ktx2_decode(cx, span_of(&file), &image));
     mem_free(image.texels);

@@ -44,11 +44,11 @@ bool image_decoded_size(Context *cx, Span file, size_t *size) {
     return true;
 }
 
-// Reads the size, and makes sure that the file is worth the memory that it asks for.
+// Reads the size. A suspiciously dense file is also decoded into one row, to check that its pixels are all there.
 static bool measure(Context *cx, const ImageFormat *format, Span file, Raster *raster) {
     if (!read_size(cx, format, file, raster)) return false;
     size_t row_size = raster->width * pixel_size(format->pixels);
-    if (!promise_is_doubtful(row_size * raster->height, file.size)) return true;
+    if (!is_suspiciously_dense(row_size * raster->height, file.size)) return true;
     OWNED uint8_t *row = NEW(cx, uint8_t, row_size);
     return row && format->read(cx, file, &(Raster){raster->width, raster->height, row, 0});
 }

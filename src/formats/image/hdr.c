@@ -64,7 +64,7 @@ static bool read_header(Reader *reader, Raster *raster, bool *upward, bool *righ
     return fail(reader->cx, LX_ERROR_BAD_FILE, "bad .hdr: its size is \"%s\", not \"-Y height +X width\"", line);
 }
 
-// One of the four bytes of every pixel, as runs and literals.
+// The new run-length encoding: one channel of a row, as runs and literals.
 static bool read_channel(Reader *reader, uint8_t *channel, size_t width) {
     for (size_t x = 0; x < width;) {
         const uint8_t *code = take(reader, 1);
@@ -79,7 +79,7 @@ static bool read_channel(Reader *reader, uint8_t *channel, size_t width) {
     return true;
 }
 
-// Whole pixels, among which (1, 1, 1, n) repeats the last one. Those that follow each other are a count's digits.
+// The old run-length encoding: (1, 1, 1, n) repeats the last pixel, and successive runs are the bytes of one count.
 static bool read_flat_row(Reader *reader, uint8_t *rgbe, size_t width) {
     unsigned shift = 0;
     for (size_t x = 0; x < width;) {
@@ -133,7 +133,7 @@ bool hdr_read(Context *cx, Span file, Raster *raster) {
 
 // ---- Writing ----
 
-// Rounded to nearest, for the readers that add no half to a mantissa, as most do not.
+// Mantissas are rounded to nearest, since most readers do not add the 0.5 that Radiance does.
 static void encode_pixel(const float *rgb, uint8_t *rgbe, size_t stride) {
     int exponent;
     float most = fminf(fmaxf(fmaxf(rgb[0], rgb[1]), rgb[2]), 1e38f);

@@ -43,7 +43,7 @@ static void on_progress(j_common_ptr jpeg) {
     longjmp(decoder->failure, 1);
 }
 
-// Adobe's files hold the light that each ink leaves, and others the ink itself.
+// Adobe's files store CMYK inverted.
 static void rgba_from_cmyk(uint8_t *row, size_t width, bool adobe) {
     unsigned flip = adobe ? 0 : 255;
     for (uint8_t *pixel = row; pixel < row + 4 * width; pixel += 4) {
@@ -72,7 +72,7 @@ static bool read_file(Decoder *decoder, Span file, Raster *raster) {
     jpeg_read_header(&decoder->jpeg, TRUE);
     raster->width = decoder->jpeg.image_width;
     raster->height = decoder->jpeg.image_height;
-    // No viewer on the web reads it, and it cannot tell a cut-off scan from a whole one.
+    // Browsers do not read arithmetic coding, and with it libjpeg cannot tell a cut-off scan from a whole one.
     if (decoder->jpeg.arith_code)
         return fail(decoder->cx, LX_ERROR_UNSUPPORTED, "the JPEG uses arithmetic coding; save it as a standard one");
     if (raster->pixels) read_rows(&decoder->jpeg, raster);

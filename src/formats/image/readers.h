@@ -4,8 +4,8 @@
 #include "formats/bytes.h"
 #include "formats/image_file.h"
 
-// Where a reader puts its result. With no `pixels` it reads only the size. With a `stride` of 0 every row lands on
-// the first, which tries a file out in little memory.
+// Where a reader puts its result. With no `pixels` it reads only the size. With a `stride` of 0 every row overwrites
+// the first, which validates a file in little memory.
 typedef struct Raster {
     uint32_t width, height;
     uint8_t *pixels;

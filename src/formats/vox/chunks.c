@@ -50,7 +50,7 @@ static double take_digits(Span *text, double value, int *count) {
     return value;
 }
 
-// The C library's would follow the program's locale, and wants a terminator.
+// strtod() would follow the program's locale, and needs a terminating zero.
 static bool take_number(Span *text, double *value) {
     while (take_one_of(text, ' ', ' ')) {
     }

@@ -59,6 +59,6 @@ typedef struct VoxFile {
 bool vox_parse(Context *cx, Span bytes, VoxFile *file);
 void vox_file_free(VoxFile *file);
 
-// looks.c. `lacked` is set to the name of a kind that is only approximated, or to null.
-lx_voxel_material vox_material(const VoxFile *file, uint8_t slot, const char **lacked);
+// shading.c. `unsupported` is set to the name of a kind that is only approximated, or to null.
+lx_voxel_material vox_material(const VoxFile *file, uint8_t slot, const char **unsupported);
 bool vox_environment(const VoxFile *file, lx_environment *environment); // False if it has no light.

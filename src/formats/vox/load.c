@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <strings.h>
 
-#define MOST_FILE_BYTES ((size_t)1 << 31)
-#define MOST_DEPTH 256
-#define MOST_NODES (1 << 20)
-#define MOST_STEPS (1 << 24) // Groups that share children can make a small file stand for a vast tree.
+#define MAX_FILE_BYTES ((size_t)1 << 31)
+#define MAX_DEPTH 256
+#define MAX_NODES (1 << 20)
+#define MAX_STEPS (1 << 24) // Groups that share children can make a small file stand for a vast tree.
 
 // One of the file's models. It is made when a shape first shows it.
 typedef struct Shape {
@@ -23,8 +23,8 @@ typedef struct Loader {
     VoxFile file;
     ModelAsset *model;
     Shape *shapes;
-    Voxels *blank; // Has the palette.
-    const char *lacked[VOXEL_SLOTS];
+    Voxels *palette_grid; // Empty, with the palette that all models share.
+    const char *unsupported[VOXEL_SLOTS];
     uint64_t steps;
 } Loader;
 
@@ -34,35 +34,36 @@ static void loader_free(Loader *loader) {
         release(loader->shapes[i].mesh);
     }
     mem_free(loader->shapes);
-    release(loader->blank);
+    release(loader->palette_grid);
     release(loader->model);
     vox_file_free(&loader->file);
 }
 
 static bool read_palette(Loader *loader) {
-    loader->blank = voxels_create(loader->cx, NULL);
-    for (int slot = 1; loader->blank && slot < VOXEL_SLOTS; slot++) {
-        lx_voxel_material material = vox_material(&loader->file, (uint8_t)slot, &loader->lacked[slot]);
-        if (!voxels_set_material(loader->cx, loader->blank, (uint8_t)slot, &material)) return false;
+    loader->palette_grid = voxels_create(loader->cx, NULL);
+    for (int slot = 1; loader->palette_grid && slot < VOXEL_SLOTS; slot++) {
+        lx_voxel_material material = vox_material(&loader->file, (uint8_t)slot, &loader->unsupported[slot]);
+        if (!voxels_set_material(loader->cx, loader->palette_grid, (uint8_t)slot, &material)) return false;
     }
-    return loader->blank != NULL;
+    return loader->palette_grid != NULL;
 }
 
-// Its cells are (x, z, size y - 1 - y), which keeps them in one corner of the tree.
+// A voxel (x, y, z) goes to the cell (x, z, size_y - 1 - y), so that no coordinate is negative.
 static bool make_shape(Loader *loader, uint32_t index, Shape *shape) {
     Context *cx = loader->cx;
     const VoxModel *source = &loader->file.models.at[index];
-    shape->voxels = voxels_create(cx, loader->blank->palette);
+    shape->voxels = voxels_create(cx, loader->palette_grid->palette);
     if (!shape->voxels) return false;
     for (size_t i = 0; i < source->cells.size; i += 4) {
         const uint8_t *cell = source->cells.at + i;
         if (cell[0] >= source->size[0] || cell[1] >= source->size[1] || cell[2] >= source->size[2])
             return fail(cx, LX_ERROR_BAD_FILE, "model %u has a voxel at (%d, %d, %d), outside its size", index, cell[0],
                         cell[1], cell[2]);
-        const char *lacked = TAKE(loader->lacked[cell[3]]);
-        if (lacked)
+        const char *unsupported = TAKE(loader->unsupported[cell[3]]);
+        if (unsupported)
             log_warning(cx, "%s: colour %d has a material that Luxel lacks, \"%s\", and is drawn as %s",
-                        loader->model->name, cell[3], lacked, loader->blank->palette[cell[3]].material->name);
+                        loader->model->name, cell[3], unsupported,
+                        loader->palette_grid->palette[cell[3]].material->name);
         if (!voxels_set(cx, shape->voxels, ivec3(cell[0], cell[2], source->size[1] - 1 - cell[1]), cell[3]))
             return false;
     }
@@ -72,12 +73,12 @@ static bool make_shape(Loader *loader, uint32_t index, Shape *shape) {
 }
 
 static ModelNode *add_node(Loader *loader, const char *name, uint32_t parent) {
-    if (loader->model->nodes.count < MOST_NODES) return model_asset_add_node(loader->cx, loader->model, name, parent);
-    error_set(loader->cx, LX_ERROR_LIMIT, "its scene has over %d nodes", MOST_NODES);
+    if (loader->model->nodes.count < MAX_NODES) return model_asset_add_node(loader->cx, loader->model, name, parent);
+    error_set(loader->cx, LX_ERROR_LIMIT, "its scene has over %d nodes", MAX_NODES);
     return NULL;
 }
 
-// In a scene a model turns about the cell corner nearest its middle. Alone, it stands centred on the origin.
+// In a scene graph, a model's pivot is the cell corner nearest its centre. Without one, it is the centre of its base.
 static bool place_model(Loader *loader, uint32_t index, uint32_t parent) {
     if (index >= loader->file.models.count)
         return fail(loader->cx, LX_ERROR_BAD_FILE, "a shape shows model %u, which is not there", index);
@@ -88,10 +89,10 @@ static bool place_model(Loader *loader, uint32_t index, uint32_t parent) {
     if (!node) return false;
     const int *size = loader->file.models.at[index].size;
     double pivot[3] = {floor(size[0] / 2.0), floor(size[2] / 2.0), ceil(size[1] / 2.0)};
-    double foot[3] = {size[0] / 2.0, 0, size[1] / 2.0};
+    double base[3] = {size[0] / 2.0, 0, size[1] / 2.0};
     node->voxel_size = loader->options->voxel_size;
     for (int axis = 0; axis < 3; axis++)
-        node->pose.position[axis] = -(parent == NO_INDEX ? foot : pivot)[axis] * node->voxel_size;
+        node->pose.position[axis] = -(parent == NO_INDEX ? base : pivot)[axis] * node->voxel_size;
     node->mesh = retain(shape->mesh);
     node->voxels = loader->options->voxels_as_meshes ? NULL : retain(shape->voxels);
     return true;
@@ -103,11 +104,11 @@ typedef struct Key {
     uint32_t model;
 } Key;
 
-// The keys at or before the frame, and after it. Where there is only one of those, it is both.
+// Finds the keyframes on each side of the wanted frame. Before the first and after the last, the two are the same.
 static bool find_keys(Loader *loader, Cursor *body, const VoxNode *node, Key *before, Key *after) {
     Cursor again = *body;
     double frame = loader->options->voxel_frame;
-    for (int round = 0; round < 2; round++, *body = again) { // The first finds the length of a loop.
+    for (int pass = 0; pass < 2; pass++, *body = again) { // The first finds the length of a loop.
         *before = (Key){.frame = -1};
         *after = (Key){.frame = INFINITY};
         double last = 0;
@@ -131,12 +132,12 @@ static bool find_keys(Loader *loader, Cursor *body, const VoxNode *node, Key *be
 }
 
 // A rotation is a byte: the column of the one entry in each of its first two rows, and then the three rows' signs.
-// Between keys the position moves evenly, by whole cells. `after.frame` is how far.
+// The position is interpolated linearly, and rounded to whole cells. `after.frame` is the weight, from 0 to 1.
 static bool pose_between(Loader *loader, Key before, Key after, Pose *pose) {
     static const int OUR_AXIS[] = {0, 2, 1}, OUR_SIGN[] = {1, -1, 1};
     int bits = (int)look_up_number(before.values, "_r", 4), first = bits & 3, second = bits >> 2 & 3;
     if (first == 3 || second == 3 || first == second)
-        return fail(loader->cx, LX_ERROR_BAD_FILE, "a node's rotation is %d, which stands for none", bits);
+        return fail(loader->cx, LX_ERROR_BAD_FILE, "a node's rotation is %d, which is not a valid one", bits);
     double from[3] = {0}, to[3] = {0};
     look_up_numbers(before.values, "_t", from, 3);
     look_up_numbers(after.values, "_t", to, 3);
@@ -151,7 +152,7 @@ static bool pose_between(Loader *loader, Key before, Key after, Pose *pose) {
     return true;
 }
 
-// NOLINTBEGIN(misc-no-recursion): at most MOST_DEPTH deep
+// NOLINTBEGIN(misc-no-recursion): at most MAX_DEPTH deep
 static bool place_node(Loader *loader, uint32_t id, uint32_t parent, int depth);
 
 static bool place_transform(Loader *loader, const VoxNode *source, uint32_t parent, int depth) {
@@ -175,10 +176,10 @@ static bool place_node(Loader *loader, uint32_t id, uint32_t parent, int depth) 
     Context *cx = loader->cx;
     uint32_t index = map_get(&loader->file.node_by_id, id);
     if (index == MAP_ABSENT) return fail(cx, LX_ERROR_BAD_FILE, "its scene names node %u, which is not there", id);
-    if (depth > MOST_DEPTH) return fail(cx, LX_ERROR_BAD_FILE, "its scene has a cycle, or is over %d deep", MOST_DEPTH);
+    if (depth > MAX_DEPTH) return fail(cx, LX_ERROR_BAD_FILE, "its scene has a cycle, or is over %d deep", MAX_DEPTH);
     const VoxNode *node = &loader->file.nodes.at[index];
     loader->steps += 1 + (node->attributes.pairs.size + node->body.rest.size) / 16;
-    if (loader->steps > MOST_STEPS) return fail(cx, LX_ERROR_LIMIT, "its scene repeats its groups too often");
+    if (loader->steps > MAX_STEPS) return fail(cx, LX_ERROR_LIMIT, "its scene repeats its groups too often");
     if (entry_is(node->attributes, "_hidden", "1")) return true;
     if (node->kind == VOX_TRANSFORM) return place_transform(loader, node, parent, depth);
 
@@ -222,7 +223,7 @@ bool is_vox_path(const char *path) {
 
 ModelAsset *vox_load(Context *cx, const char *path, const lx_load_options *options) {
     OWNED Bytes file = {0};
-    if (!file_read(cx, path, MOST_FILE_BYTES, &file)) return NULL;
+    if (!file_read(cx, path, MAX_FILE_BYTES, &file)) return NULL;
     const char *folder_end = strrchr(path, '/');
     if (options->settings_path) log_warning(cx, "%s: settings apply to glTF files alone", options->settings_path);
     ModelAsset *model = vox_decode(cx, folder_end ? folder_end + 1 : path, span_of(&file), options);

@@ -10,7 +10,8 @@ static lx_vec3 color_from(double red, double green, double blue) {
                      linear_from_srgb(saturate((float)blue / 255))};
 }
 
-// A cube of six levels from white down, without its black; then ten other levels of red, green, blue and grey.
+// MagicaVoxel's default palette: a 6x6x6 colour cube from white down, without black, and then ramps of red, green, blue
+// and grey.
 static lx_vec3 default_color(int index) {
     static const uint8_t LEVELS[] = {0xee, 0xdd, 0xbb, 0xaa, 0x88, 0x77, 0x55, 0x44, 0x22, 0x11};
     int red = 5 - index / 36, green = 5 - index / 6 % 6, blue = 5 - index % 6;
@@ -19,7 +20,7 @@ static lx_vec3 default_color(int index) {
     return color_from(ramp % 3 == 0 ? level : 0, ramp % 2 == 1 ? level : 0, ramp >= 2 ? level : 0);
 }
 
-static float read_share(Dictionary dictionary, const char *key, double otherwise) {
+static float read_fraction(Dictionary dictionary, const char *key, double otherwise) {
     return saturate((float)look_up_number(dictionary, key, otherwise));
 }
 
@@ -33,21 +34,21 @@ static lx_voxel_material with_old_material(lx_voxel_material material, Span chun
     return material;
 }
 
-lx_voxel_material vox_material(const VoxFile *file, uint8_t slot, const char **lacked) {
+lx_voxel_material vox_material(const VoxFile *file, uint8_t slot, const char **unsupported) {
     const uint8_t *rgb = file->colors ? file->colors + 4 * (size_t)(slot - 1) : NULL;
     lx_voxel_material material =
         LX_DESC(lx_voxel_material, .color = rgb ? color_from(rgb[0], rgb[1], rgb[2]) : default_color(slot - 1));
-    *lacked = NULL;
+    *unsupported = NULL;
     if (file->old_materials[slot].size) return with_old_material(material, file->old_materials[slot]);
 
     Dictionary given = file->materials[slot];
     double weight = look_up_number(given, "_weight", 0); // Older files have it in place of each kind's own amount.
-    material.roughness = read_share(given, "_rough", 0.1);
-    material.metallic = read_share(given, "_metal", weight);
-    material.alpha = 1 - read_share(given, "_trans", look_up_number(given, "_alpha", weight));
+    material.roughness = read_fraction(given, "_rough", 0.1);
+    material.metallic = read_fraction(given, "_metal", weight);
+    material.alpha = 1 - read_fraction(given, "_trans", look_up_number(given, "_alpha", weight));
     material.ior = maxf((float)look_up_number(given, "_ri", 1 + look_up_number(given, "_ior", 0.3)), 1);
-    material.attenuation = read_share(given, "_att", 0);
-    material.nits = NITS_AT_FULL_EMISSION * read_share(given, "_emit", weight) *
+    material.attenuation = read_fraction(given, "_att", 0);
+    material.nits = NITS_AT_FULL_EMISSION * read_fraction(given, "_emit", weight) *
                     powf(4, clampf((float)look_up_number(given, "_flux", 0), 0, 4));
     if (entry_is(given, "_type", "_metal")) {
         material.kind = LX_VOXEL_METAL;
@@ -56,18 +57,18 @@ lx_voxel_material vox_material(const VoxFile *file, uint8_t slot, const char **l
     } else if (entry_is(given, "_type", "_emit")) {
         material.kind = LX_VOXEL_EMIT;
     } else if (entry_is(given, "_type", "_blend")) {
-        *lacked = "blend";
+        *unsupported = "blend";
         material.kind = material.alpha < 1 ? LX_VOXEL_GLASS : LX_VOXEL_METAL;
     } else if (entry_is(given, "_type", "_media") || entry_is(given, "_type", "_cloud")) {
-        *lacked = "cloud";
+        *unsupported = "cloud";
         material.kind = material.alpha < 1 ? LX_VOXEL_GLASS : LX_VOXEL_DIFFUSE;
     } else if (look_up(given, "_type").size && !entry_is(given, "_type", "_diffuse")) {
-        *lacked = "unknown";
+        *unsupported = "unknown";
     }
     return material;
 }
 
-// The second key in each of these two is that of older files.
+// Older files have "_I" and "_color" in place of "_i" and "_k".
 static float light_strength(Dictionary light) {
     return maxf((float)look_up_number(light, "_i", look_up_number(light, "_I", 0)), 0);
 }
@@ -82,11 +83,11 @@ static lx_vec3 light_color(Dictionary light) {
 bool vox_environment(const VoxFile *file, lx_environment *environment) {
     double degrees[2] = {50, 50};
     look_up_numbers(file->sun, "_angle", degrees, 2);
-    float up = radians_from((float)degrees[0]), round = radians_from((float)degrees[1]);
+    float elevation = radians_from((float)degrees[0]), azimuth = radians_from((float)degrees[1]);
     *environment =
         LX_DESC(lx_environment, .sky_nits = light_color(file->sky), .sky_intensity = light_strength(file->sky),
-                .toward_sun = {cosf(up) * sinf(round), sinf(up), cosf(up) * cosf(round)},
+                .toward_sun = {cosf(elevation) * sinf(azimuth), sinf(elevation), cosf(elevation) * cosf(azimuth)},
                 .sun_color = light_color(file->sun), .sun_lux = PI * light_strength(file->sun),
-                .sun_radius_degrees = atanf(read_share(file->sun, "_area", 0)) * (180 / PI));
+                .sun_radius_degrees = atanf(read_fraction(file->sun, "_area", 0)) * (180 / PI));
     return file->sun.pairs.at || file->sky.pairs.at;
 }
