@@ -42,6 +42,10 @@ foreach(source IN LISTS test_sources)
     endif()
 endforeach()
 
+if(LUXEL_SANITIZE) # It limits the address space and measures memory, and the sanitizers take much of both.
+    set_tests_properties(command/memory PROPERTIES DISABLED ON)
+endif()
+
 # Software Vulkan takes seconds to set up a frame's kernels, in each process. So one program has the tests of frames
 # that those above skip.
 add_executable(render_gpu_test ${frame_objects})

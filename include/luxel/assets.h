@@ -118,6 +118,9 @@ typedef struct lx_load_options {
     bool voxels_as_meshes;     // Which can be lightmapped and saved, rather than as volumes, which can be edited.
     const char *settings_path; // A JSON file of bake settings by name, or null.
     const char *uri_root;      // A folder tree from which URIs may be read besides the file's own, or null.
+    // Metres in one unit of the file. 0 keeps what a bake stored, or else 1. It converts the lengths in lights and
+    // cameras, which no transform changes. To convert the rest, give the model's entity lx_model_info's `scale`.
+    double meters_per_unit;
 } lx_load_options;
 #define lx_load_options_DEFAULTS LX_SIZED(lx_load_options), .light_scale = -1, .voxel_size = 0.1f
 
@@ -131,6 +134,7 @@ typedef struct lx_model_info {
     bool baked;
     uint32_t voxel_frames; // In a .vox file's animation, from 1. For any other file, 0.
     const char *generator; // The program that wrote the file, or "". Owned by the asset.
+    double scale;          // The `meters_per_unit` that it was loaded with, over any that a bake has applied already.
 } lx_model_info;
 #define lx_model_info_DEFAULTS LX_SIZED(lx_model_info)
 

@@ -31,6 +31,9 @@ typedef struct lx_world_info {
 
 LX_API lx_status lx_get_world_info(lx_app *app, lx_world_info *info);
 
+// Estimates how well emissive surfaces light the world: the lumens that they give, over the area of all surfaces.
+LX_API lx_status lx_estimate_emitted_lux(lx_app *app, float *lux);
+
 // Writes every entity and component, hidden or not, with the meshes, materials, voxels, skies and baked light that they
 // use, as one .glb. Animation is left out, with a warning. A failure leaves an earlier file whole.
 LX_API lx_status lx_save_world(lx_app *app, const char *path);

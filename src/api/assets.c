@@ -296,6 +296,7 @@ lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_o
     lx_load_options options;
     if (!app || !CHECK_POINTER(&app->cx, path) || !READ_DESCRIPTOR(&app->cx, lx_load_options, given, &options) ||
         !CHECK_RANGE(&app->cx, options.light_scale, -LARGEST, LARGEST) ||
+        (options.meters_per_unit != 0 && !CHECK_RANGE(&app->cx, options.meters_per_unit, LEAST_UNIT, MOST_UNIT)) ||
         !CHECK_RANGE(&app->cx, options.voxel_size, LEAST_VOXEL_SIZE, MOST_VOXEL_SIZE))
         return (lx_model_asset){0};
     sweep_lent_ids(app);
@@ -312,8 +313,10 @@ lx_status lx_get_model_info(lx_app *app, lx_model_asset asset, lx_model_info *in
     const GltfDocument *source = model->source;
     const char *generator =
         source ? json_string_value(member_of(member_of(source->json, "asset"), "generator").value) : NULL;
-    lx_model_info whole = {
-        .baked = model->lighting != NULL, .generator = generator ? generator : "", .voxel_frames = model->voxel_frames};
+    lx_model_info whole = {.baked = model->lighting != NULL,
+                           .generator = generator ? generator : "",
+                           .voxel_frames = model->voxel_frames,
+                           .scale = model->scale};
     return status_of(app, WRITE_RESULT(&app->cx, lx_model_info, &whole, info));
 }
 

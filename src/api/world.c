@@ -3,7 +3,7 @@
 
 #include "asset/voxels.h"
 #include "formats/gltf.h"
-#include "world/snapshot.h"
+#include "world/emission.h"
 
 typedef struct Survey {
     Map seen;
@@ -80,6 +80,12 @@ static bool describe_world(Context *cx, World *world, lx_world_info *result) {
 
 lx_status lx_get_world_info(lx_app *app, lx_world_info *info) {
     return status_of(app, app && describe_world(&app->cx, app->world, info));
+}
+
+lx_status lx_estimate_emitted_lux(lx_app *app, float *lux) {
+    SCOPED(snapshot_free) Snapshot snapshot = {0};
+    return status_of(app, app && CHECK_POINTER(&app->cx, lux) && world_snapshot(&app->cx, app->world, &snapshot) &&
+                              estimate_emitted_lux(&app->cx, &snapshot, lux));
 }
 
 static void warn_of_unsaved_animation(Context *cx, const World *world, const char *path) {

@@ -29,6 +29,7 @@ ModelAsset *model_asset_create(Context *cx, const char *name) {
     HELD ModelAsset *model = shared_create(cx, sizeof(ModelAsset), model_asset_clear);
     if (!model) return NULL;
     model->name = mem_string(cx, name);
+    model->scale = 1;
     return model->name ? TAKE(model) : NULL;
 }
 

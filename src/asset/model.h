@@ -9,6 +9,8 @@
 #include <luxel/voxels.h>
 
 #define NO_INDEX UINT32_MAX
+#define LEAST_UNIT 1e-6 // Metres in one unit of a file.
+#define MOST_UNIT 1e6
 
 typedef struct Voxels Voxels;
 
@@ -57,6 +59,7 @@ typedef struct ModelAsset {
     bool has_post_process;
     lx_post_process post_process;
     uint32_t voxel_frames;
+    double scale; // As lx_model_info has it.
     void *source; // A held Shared: the parsed file, from which a bake copies all that it does not change.
 } ModelAsset;
 

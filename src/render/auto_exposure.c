@@ -123,4 +123,5 @@ static bool auto_exposure(Context *cx, Frame *frame) {
 }
 
 const Pass auto_exposure_pass = {"auto_exposure", .wanted = frame_shows_light, .run = auto_exposure,
+                                 .pixel_bytes = sizeof(Float4),
                                  PASS_KERNELS(KERNEL_luminance_histogram, KERNEL_local_exposure)};

@@ -16,4 +16,5 @@ static bool blit(Context *cx, Frame *frame) {
     return RUN_KERNEL(cx, frame->device, blit_output, &args, frame_pixels(frame));
 }
 
-const Pass blit_pass = {"blit", .wanted = frame_converts_output, .run = blit, PASS_KERNELS(KERNEL_blit_output)};
+const Pass blit_pass = {"blit", .wanted = frame_converts_output, .run = blit, .pixel_bytes = sizeof(uint32_t),
+                        PASS_KERNELS(KERNEL_blit_output)};

@@ -69,5 +69,9 @@ static bool bloom(Context *cx, Frame *frame) {
 
 static bool wants_bloom(const Frame *frame) { return frame_effects(frame)->bloom; }
 
-const Pass bloom_pass = {"bloom", LX_FEATURE_POST_PROCESSING, wants_bloom, bloom,
+const Pass bloom_pass = {"bloom",
+                         LX_FEATURE_POST_PROCESSING,
+                         wants_bloom,
+                         bloom,
+                         .pixel_bytes = sizeof(Float4) * 4 / 3,
                          PASS_KERNELS(KERNEL_bloom_prefilter, KERNEL_bloom_downsample, KERNEL_bloom_upsample)};

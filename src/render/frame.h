@@ -70,6 +70,7 @@ typedef struct Frame {
     uint32_t features;
     Sync sync;
 
+    uint64_t memory_limit; // Bytes that its pixels' buffers may take.
     World *world;
     bool floating_origin;
     bool has_brdf_table;
@@ -99,12 +100,16 @@ typedef struct Pass {
     bool (*run)(Context *cx, Frame *frame);
     const KernelId *kernels; // All that it may run, so that they are compiled before the first frame.
     size_t kernel_count;
+    size_t pixel_bytes; // What its buffers take for each pixel of the frame.
 } Pass;
 
 #define PASS_KERNELS(...) \
     .kernels = (const KernelId[]){__VA_ARGS__}, .kernel_count = sizeof((KernelId[]){__VA_ARGS__}) / sizeof(KernelId)
 
 extern const Pass *const frame_passes[]; // Ends with null.
+
+// Refuses a frame whose passes would pass its memory limit. It comes before any of their buffers is made.
+bool frame_check_size(Context *cx, const Frame *frame);
 
 // Makes a buffer hold at least `size` bytes. What it held is lost if it must grow, or is far too large.
 bool frame_reserve(Context *cx, Frame *frame, FrameBuffer which, size_t size);

@@ -1,10 +1,14 @@
 #include "render/renderer.h"
 
+#include "base/machine.h"
+
 Frame *frame_create(Context *cx, Device *device, uint32_t features) {
     Frame *frame = NEW(cx, Frame, 1);
     if (!frame) return NULL;
     frame->device = device;
     frame->features = features;
+    // A device may share the host's memory, of which the other half is for the scene and a picture that is read back.
+    frame->memory_limit = smaller_size(device_info(device)->memory_bytes, memory_limit() / 2);
     frame->sync.options = (SceneOptions){.no_shadows = !has(features, LX_FEATURE_SHADOWS),
                                          .no_baked_light = !has(features, LX_FEATURE_LIGHTMAPS)};
     return frame;
@@ -41,8 +45,22 @@ size_t frame_kernels(uint32_t features, KernelId kernels[KERNEL_COUNT]) {
     return count;
 }
 
+static bool is_due(const Pass *pass, const Frame *frame) {
+    return is_allowed(pass, frame->features) && (!pass->wanted || pass->wanted(frame));
+}
+
+bool frame_check_size(Context *cx, const Frame *frame) {
+    uint64_t bytes = 0;
+    for (const Pass *const *pass = frame_passes; *pass; pass++)
+        if (is_due(*pass, frame)) bytes += (*pass)->pixel_bytes * frame_pixels(frame);
+    return bytes <= frame->memory_limit ||
+           fail(cx, LX_ERROR_LIMIT,
+                "a frame of %u x %u pixels takes %.3g GiB of memory, and the limit on this machine is %.3g",
+                frame->width, frame->height, (double)bytes / (1 << 30), (double)frame->memory_limit / (1 << 30));
+}
+
 static bool run_pass(Context *cx, Frame *frame, const Pass *pass) {
-    if (!is_allowed(pass, frame->features) || (pass->wanted && !pass->wanted(frame))) return true;
+    if (!is_due(pass, frame)) return true;
     double start = clock_seconds();
     if (!pass->run(cx, frame)) return false;
     if (!frame->options.time_passes) return true;

@@ -114,7 +114,8 @@ static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) 
 static bool shade_frame(Context *cx, Frame *frame) {
     size_t slots = slots_for(longest_run(frame));
     size_t channels = has_many_lights(&frame->sync.scene.root) ? CHANNELS : CHANNEL_SHADOWED;
-    if (!frame_reserve(cx, frame, FRAME_RADIANCE, frame_pixels(frame) * sizeof(Float4)) ||
+    if (!frame_check_size(cx, frame) ||
+        !frame_reserve(cx, frame, FRAME_RADIANCE, frame_pixels(frame) * sizeof(Float4)) ||
         !frame_reserve(cx, frame, FRAME_VISIBILITY, frame_pixels(frame) * sizeof(VisibilitySample)) ||
         !frame_reserve(cx, frame, FRAME_CHANNELS, slots * channels * sizeof(ChannelTexel)) ||
         !frame_reserve(cx, frame, FRAME_LINKS, 2 * slots * sizeof(uint32_t)) ||
@@ -131,5 +132,6 @@ static bool shade_frame(Context *cx, Frame *frame) {
 static bool is_unfinished(const Frame *frame) { return frame->history.frames < frame->history.wanted; }
 
 const Pass shade_pass = {"shade", .wanted = is_unfinished, .run = shade_frame,
+                         .pixel_bytes = sizeof(Float4) + sizeof(VisibilitySample),
                          PASS_KERNELS(KERNEL_trace_primary, KERNEL_eval_materials, KERNEL_add_direct_light,
                                       KERNEL_add_probe_light, KERNEL_add_path_light, KERNEL_accumulate)};

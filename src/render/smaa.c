@@ -29,7 +29,15 @@ static bool wants_smaa(const Frame *frame, bool early) {
 static bool wants_it_early(const Frame *frame) { return wants_smaa(frame, true); }
 static bool wants_it_late(const Frame *frame) { return wants_smaa(frame, false); }
 
-const Pass early_smaa_pass = {"smaa", LX_FEATURE_POST_PROCESSING, wants_it_early, smaa,
+const Pass early_smaa_pass = {"smaa",
+                              LX_FEATURE_POST_PROCESSING,
+                              wants_it_early,
+                              smaa,
+                              .pixel_bytes = sizeof(uint32_t) + sizeof(Float4),
                               PASS_KERNELS(KERNEL_smaa_edges, KERNEL_smaa_blend)};
-const Pass smaa_pass = {"smaa", LX_FEATURE_POST_PROCESSING, wants_it_late, smaa,
+const Pass smaa_pass = {"smaa",
+                        LX_FEATURE_POST_PROCESSING,
+                        wants_it_late,
+                        smaa,
+                        .pixel_bytes = sizeof(uint32_t) + sizeof(Float4),
                         PASS_KERNELS(KERNEL_smaa_edges, KERNEL_smaa_blend)};

@@ -30,4 +30,5 @@ static bool tonemap_frame(Context *cx, Frame *frame) {
     return true;
 }
 
-const Pass tonemap_pass = {"tonemap", .run = tonemap_frame, PASS_KERNELS(KERNEL_tonemap)};
+const Pass tonemap_pass = {"tonemap", .run = tonemap_frame, .pixel_bytes = sizeof(uint32_t),
+                           PASS_KERNELS(KERNEL_tonemap)};

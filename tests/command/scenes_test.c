@@ -1,6 +1,9 @@
 // The flags that light, scale and frame a scene, judged by the radiance that is written.
 #include "support/command.h"
 
+#include "formats/gltf/document.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 
 #define QUICK " --samples 16 --texels-per-meter 4"
@@ -24,6 +27,44 @@ TEST(a_dark_scene_gets_daylight_and_a_line_says_so) {
     assert_true(pixel_of(fixture, "out.pfm", 4, 4).y > 0.3f);
     assert_null(strstr(luxel_succeeds(fixture, "render floor.gltf --sky 0,0,0" FROM_ABOVE).out, "daylight"));
     assert_true(pixel_of(fixture, "out.pfm", 4, 4).y == 0);
+}
+
+// The floor has 4 square metres, and the detail a hundredth of that.
+TEST(a_faint_emissive_detail_leaves_daylight_on) {
+#define DETAIL(nits)                                                                                           \
+    "{'asset': {'version': '2.0'}, 'scenes': [{'nodes': [0, 1]}],"                                             \
+    " 'nodes': [" FLOOR ", {'mesh': 1, 'translation': [0.8, 0.1, 0], 'scale': [0.1, 7, 0.1]}],"                \
+    " 'meshes': [{'primitives': [{'attributes': {'POSITION': 0}}]},"                                           \
+    "            {'primitives': [{'attributes': {'POSITION': 0}, 'material': 0}]}],"                           \
+    " 'materials': [{'emissiveFactor': [" #nits ", " #nits ", " #nits "]}],"                                   \
+    " 'buffers': [{'uri': 'square.bin', 'byteLength': 72}], 'bufferViews': [{'buffer': 0, 'byteLength': 72}]," \
+    " 'accessors': [{'bufferView': 0, 'componentType': 5126, 'count': 6, 'type': 'VEC3'}]}"
+    write_floor(fixture);
+    write_quoted(fixture, "faint.gltf", DETAIL(0.1));
+    write_quoted(fixture, "lit.gltf", DETAIL(0.3));
+    assert_contains(luxel_succeeds(fixture, "render faint.gltf" FROM_ABOVE).out, "too faint to light it");
+    assert_true(pixel_of(fixture, "out.pfm", 4, 4).y > 0.3f);
+    assert_null(strstr(luxel_succeeds(fixture, "render lit.gltf" FROM_ABOVE).out, "daylight"));
+}
+
+TEST(the_time_is_a_phase_or_on_the_clock) {
+    write_floor(fixture);
+    float afternoon = render(fixture, "render floor.gltf --time 0.59375" FROM_ABOVE);
+    assert_true(afternoon > 0.1f && render(fixture, "render floor.gltf --time 14:15" FROM_ABOVE) == afternoon);
+}
+
+TEST(a_flag_that_misses_its_aim_is_named) {
+    write_floor(fixture);
+    luxel_fails(fixture, "render floor.gltf --frame 3" FROM_ABOVE, 0, "not a .vox file");
+    luxel_fails(fixture, "info floor.gltf --resolution 32 --texels-per-meter 4", 0, "--texels-per-meter does nothing");
+    static const char *const notes[][2] = {
+        {"render floor.gltf --exposure 2" FROM_ABOVE, "holds linear radiance"},
+        {"render floor.gltf --light-scale 2" FROM_ABOVE, "the scene has none"},
+        {"render floor.gltf --sun 0,-1,0,3" FROM_ABOVE, "below the horizon"},
+        {"render floor.gltf --sky 1,1,1 --sky-rotation 9" FROM_ABOVE, "there is none"},
+        {"render floor.gltf --scale 1000" FROM_ABOVE, "use --scale 0.001"},
+        {"info floor.gltf --memory-budget 512" QUICK, "as in 512M"}};
+    for (size_t i = 0; i < COUNT_OF(notes); i++) assert_contains(luxel_succeeds(fixture, notes[i][0]).out, notes[i][1]);
 }
 
 TEST(looking_for_a_gpu_prints_nothing_where_there_is_no_desktop) {
@@ -75,6 +116,65 @@ TEST(other_units_get_a_hint_and_scale_mends_them) {
     luxel_succeeds(fixture, "bake cm.gltf -o baked.glb --scale 0.01 --samples 4 --texels-per-meter 8");
     assert_near(render(fixture, "render baked.glb" FROM_ABOVE), within_range, 0.01);
     assert_near(render(fixture, "render baked.glb --reference 4" FROM_ABOVE), within_range, 0.005);
+}
+
+static void write_centimetres(Fixture *fixture) {
+#define BULB LIGHTS("'name': 'Bulb', 'intensity': 12, 'range': 400, 'extras': {'luxel_light_radius': 20}")
+#define SHOT                                                                                                       \
+    "{'name': 'Shot', 'type': 'perspective', 'perspective': {'yfov': 1, 'aspectRatio': 1.5, 'znear': 10, 'zfar': " \
+    "5000}}"
+    write_squares(fixture, "cm.gltf", "0, 1, 2",
+                  "'nodes': [{'name': 'floor', 'mesh': 0, 'scale': [250, 250, 250]}, {'camera': 0}, " LAMP_AT(
+                      200) "], 'cameras': [" SHOT "], " BULB);
+}
+
+TEST(scale_converts_the_files_own_camera_and_lamp) {
+    write_centimetres(fixture);
+    luxel_succeeds(fixture, "bake cm.gltf -o a.glb --scale 0.02" QUICK);
+    luxel_succeeds(fixture, "bake a.glb -o a.glb --scale 0.01" QUICK);
+    luxel_succeeds(fixture, "bake a.glb -o a.glb" QUICK);
+    HELD GltfDocument *file = gltf_document_read(cx, fixture_path(fixture, "a.glb"), NULL);
+    assert_non_null(file);
+    Json lights = member_of(member_of(member_of(file->json, "extensions"), "KHR_lights_punctual"), "lights");
+    Json camera = gltf_item(file, "cameras", 0), lens = member_of(camera, "perspective");
+    assert_true(gltf_count(file, "cameras") == 1 && length_of(lights) == 1);
+    assert_string_equal(gltf_name(camera), "Shot");
+    assert_string_equal(gltf_name(item_of(lights, 0)), "Bulb");
+    assert_near(json_number_value(member_of(lens, "aspectRatio").value), 1.5, 0);
+    assert_near(json_number_value(member_of(lens, "znear").value), 0.1, 1e-6);
+    assert_near(json_number_value(member_of(lens, "zfar").value), 50, 1e-4);
+
+    lx_app *app = lx_app_create(&LX_DESC(lx_app_desc, .device = LX_DEVICE_NONE), NULL);
+    lx_model model = LX_DESC(lx_model, .asset = lx_load_model(app, fixture_path(fixture, "a.glb")));
+    lx_entity at = lx_spawn(app, NULL);
+    lx_light light = LX_DESC(lx_light);
+    lx_bounds bounds = {0};
+    assert_int_equal(lx_set_model(app, at, &model), LX_OK);
+    assert_int_equal(lx_get_bounds(app, at, &bounds), LX_OK);
+    while (!LX_IS_NULL(at) && lx_get_light(app, at, &light) != LX_OK) at = lx_next_entity(app, at);
+    lx_app_destroy(app);
+    assert_near(bounds.max.x, 2.5, 1e-5);
+    assert_near(light.range, 4, 1e-5);
+    assert_near(light.radius, 0.2, 1e-6);
+}
+
+TEST(a_bake_of_a_bake_with_the_same_flags_is_the_same_file) {
+    static const char *const flags[] = {
+        "--scale 0.01 --light-scale 2 --intensity 3 --shadow-softness 5 --settings s.json --sun 1,2,0,3",
+        "--scale 0.01 --sky sky.hdr --sky-intensity 2 --sky-rotation 40",
+        "--scale 0.01 --time 0.4 --sky-intensity 2 --sky-rotation 40"};
+    write_centimetres(fixture);
+    write_quoted(fixture, "s.json", "{'lamp': {'luxel_light_radius': 30}, 'floor': {'luxel_density': 2}}");
+    write_quoted(fixture, "sky.hdr",
+                 "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x80\x80\x80\x81\x80\x80\x80\x83");
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        char line[256];
+        snprintf(line, sizeof line, "bake cm.gltf -o once.glb %s" QUICK, flags[i]);
+        luxel_succeeds(fixture, line);
+        snprintf(line, sizeof line, "bake once.glb -o twice.glb %s" QUICK, flags[i]);
+        luxel_succeeds(fixture, line);
+        assert_same_files(fixture, "once.glb", "twice.glb");
+    }
 }
 
 TEST(with_no_camera_the_view_takes_in_the_whole_scene) {
@@ -179,7 +279,10 @@ TEST(names_from_a_file_stay_text) {
     luxel_fails(fixture, "info two\nlines\033.glb", 1, "lines");
 }
 
-RUN_TESTS(CASE(a_dark_scene_gets_daylight_and_a_line_says_so), CASE(the_flags_join_the_files_own_lamps),
+RUN_TESTS(CASE(a_faint_emissive_detail_leaves_daylight_on), CASE(the_time_is_a_phase_or_on_the_clock),
+          CASE(a_flag_that_misses_its_aim_is_named), CASE(scale_converts_the_files_own_camera_and_lamp),
+          CASE(a_bake_of_a_bake_with_the_same_flags_is_the_same_file),
+          CASE(a_dark_scene_gets_daylight_and_a_line_says_so), CASE(the_flags_join_the_files_own_lamps),
           CASE(a_bake_keeps_its_light_until_flags_replace_it), CASE(a_sky_image_can_be_turned),
           CASE(other_units_get_a_hint_and_scale_mends_them), CASE(with_no_camera_the_view_takes_in_the_whole_scene),
           CASE(the_files_camera_is_used_until_flags_move_it), CASE(info_tells_what_will_bake),

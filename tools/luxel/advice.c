@@ -1,5 +1,6 @@
 #include "advice.h"
 
+#include "scene.h"
 #include "vector.h"
 
 #include <string.h>
@@ -11,6 +12,11 @@ static void hint_at_scale(Run *run) {
     lx_vec3 size = subtract(bounds.max, bounds.min);
     float width = fmaxf(size.x, size.z);
     if (size.y < 100 && width < 300) return;
+    double unit = run->options->load.meters_per_unit;
+    if (unit > 1)
+        note(run, "The scene is now %.0f x %.0f x %.0f metres; if it was to shrink, use --scale %g", size.x, size.y,
+             size.z, 1 / unit);
+    if (unit > 0) return;
     bool millimetres = size.y > 1500 || width > 5000;
     note(run, "The scene is %.0f x %.0f x %.0f metres; if those are %s, add --scale %s", size.x, size.y, size.z,
          millimetres ? "millimetres" : "centimetres", millimetres ? "0.001" : "0.01");
@@ -68,7 +74,7 @@ static void inspect(lx_app *app, lx_entity entity, Findings *findings) {
         add_name(&findings->lost_lights, name);
 }
 
-static void advise_on_blender(Run *run, lx_entity root, const lx_world_info *world) {
+static void advise_on_blender(Run *run, lx_entity root) {
     // In Blender's own units a lamp needs 2500 W for this, and as it exports them 4 W.
     const float telltale_intensity = 200;
     const Options *options = run->options;
@@ -90,15 +96,37 @@ static void advise_on_blender(Run *run, lx_entity root, const lx_world_info *wor
              "%s: Blender exports a shader that it cannot convert, such as glass, as opaque white metal: %s; export "
              "with tools/blender/export.py, or give glass luxel_glass",
              options->scene, findings.blank_materials.text);
-    if ((world->lights || world->emissive_triangles) && !GIVEN(options, sky))
+    lx_environment light;
+    if (!GIVEN(options, sky) && get_environment(run, &light) && length(light.sky_nits) == 0)
         note(run, "Blender does not export the world, so the sky is black; --sky gives one");
+}
+
+// A flag that is in range may still do nothing, or not what was meant.
+static void advise_on_flags(Run *run, const lx_model_info *model, const lx_world_info *world) {
+    const Options *options = run->options;
+    if (!model->voxel_frames && (GIVEN(options, load.voxel_size) || GIVEN(options, load.voxel_frame)) && !model->baked)
+        warn(run, "--voxel-size and --frame do nothing, since %s is not a .vox file", options->scene);
+    if (GIVEN(options, bake.resolution) && GIVEN(options, bake.texels_per_meter))
+        warn(run, "--texels-per-meter does nothing, since --resolution sets the size of the lightmaps");
+    bool is_linear =
+        options->output && (has_extension(options->output, ".exr") || has_extension(options->output, ".pfm"));
+    if (is_linear && (GIVEN(options, exposure) || GIVEN(options, tone_map)))
+        note(run, "%s holds linear radiance, which --exposure and --tone-map do not change", options->output);
+    if (options->load.light_scale > 0 && !world->lights)
+        note(run, "--light-scale multiplies lamps, and the scene has none");
+    if (options->sun.lux > 0 && options->sun.toward.y < 0)
+        note(run, "The sun is below the horizon, since --sun points toward it and +Y is up");
+    if (options->bake.memory_budget < 1 << 20)
+        note(run, "--memory-budget is only %s; a unit follows the number, as in 512M",
+             words_for_bytes((double)options->bake.memory_budget).text);
 }
 
 bool advise(Run *run, lx_entity root, lx_model_asset asset, const lx_world_info *world) {
     lx_model_info model = LX_DESC(lx_model_info);
     if (!succeeded(run, lx_get_model_info(run->app, asset, &model))) return false;
+    advise_on_flags(run, &model, world);
     if (model.baked) return true;
-    if (!GIVEN(run->options, scale)) hint_at_scale(run);
-    if (strstr(model.generator, "Blender")) advise_on_blender(run, root, world);
+    hint_at_scale(run);
+    if (strstr(model.generator, "Blender")) advise_on_blender(run, root);
     return true;
 }

@@ -82,7 +82,21 @@ static bool parse_float(const Flag *flag, const char *text, void *field) {
     double number;
     if (!read_numbers(text, 0, &number, 1)) return refuse(flag, text, "a number");
     if (!in_range(flag, text, &number, 1)) return false;
-    *(float *)field = (float)number;
+    if (flag->size == sizeof(double))
+        *(double *)field = number;
+    else
+        *(float *)field = (float)number;
+    return true;
+}
+
+// A share of the day, or the time on a 24-hour clock.
+static bool parse_time(const Flag *flag, const char *text, void *field) {
+    double phase, clock[2];
+    bool on_clock = !text[strspn(text, "0123456789:")] && read_numbers(text, ':', clock, 2) && clock[1] < 60;
+    if (on_clock) phase = (clock[0] + clock[1] / 60) / 24;
+    if (!(on_clock || read_numbers(text, 0, &phase, 1)) || phase < 0 || phase > 1)
+        return refuse(flag, text, "a time such as 14:00, or a phase from 0 to 1 in which 0.5 is noon");
+    *(float *)field = (float)phase;
     return true;
 }
 
@@ -205,13 +219,14 @@ static const Flag flags[] = {
     {READERS, "--sky-rotation", "DEGREES", parse_float, AT(sky_rotation_degrees), "Turns the sky about +Y (0).",
      ANY_FLOAT},
     {READERS, "--sun", "X,Y,Z,LUX", parse_sun, AT(sun), "The way to the sun, and its strength.", ANY_FLOAT},
-    {READERS, "--time", "PHASE", parse_float, AT(time), "The time of day, as sky and sun: 0 is midnight and 0.5 noon.", ANY_FLOAT},
+    {READERS, "--time", "HH:MM|PHASE", parse_time, AT(time),
+     "The time of day, as sky and sun. As a phase, 0 is midnight and 0.5 noon."},
     {READERS, "--light-scale", "FACTOR", parse_float, AT(load.light_scale), "Multiplies the file's lamps (1).",
      0, HUGE_VALUE},
     {READERS, "--voxel-size", "METRES", parse_float, AT(load.voxel_size), "The side of a .vox file's cells (0.1).", 1e-6, 1e6},
     {READERS, "--frame", "N", parse_whole, AT(load.voxel_frame), "Of a .vox file's animation (0).", 0, 1e9},
-    {READERS, "--scale", "FACTOR", parse_float, AT(scale), "Metres in one unit of the file: 0.01 for centimetres (1).",
-     1e-6, 1e6},
+    {READERS, "--scale", "FACTOR", parse_float, AT(load.meters_per_unit),
+     "Metres in one unit of the file: 0.01 for centimetres (1).", 1e-6, 1e6},
     {READERS, "--settings", "FILE.json", parse_path, AT(load.settings_path),
      "Bake settings for nodes, materials and lights, by name."},
     {READERS, "--uri-root", "FOLDER", parse_path, AT(load.uri_root),
@@ -360,7 +375,6 @@ static bool check_combination(unsigned command, const char *command_name, const 
 
 static Options default_options(void) {
     return (Options){.quality = QUALITY_NORMAL,
-                     .scale = 1,
                      .load = LX_DESC(lx_load_options),
                      .bake = LX_DESC(lx_bake_options),
                      .export = LX_DESC(lx_export_options),

@@ -44,7 +44,6 @@ typedef struct Options {
     float sky_intensity, sky_rotation_degrees;
     Sun sun;
     float time;
-    float scale;
     lx_load_options load;
 
     lx_bake_options bake;

@@ -18,8 +18,15 @@ bool set_environment(Run *run, const lx_environment *environment) {
     return CREATED(run, entity) && succeeded(run, lx_set_environment(run->app, entity, environment));
 }
 
-static bool use_daylight(Run *run, lx_environment *environment) {
-    note(run, "Nothing in the scene shines, so it gets daylight; --sky and --sun choose other light");
+// Emission counts as a scene's own light where it gives about a thousandth of what daylight would.
+static bool use_daylight_if_dark(Run *run, const lx_world_info *world, lx_environment *environment) {
+    const float least_lux = 0.005f;
+    float lux = 0;
+    bool emits = world->emissive_triangles || world->emissive_voxels;
+    if (emits && !succeeded(run, lx_estimate_emitted_lux(run->app, &lux))) return false;
+    if (lux >= least_lux) return true;
+    note(run, "%s, so it gets daylight; --sky and --sun choose other light",
+         emits ? "The scene's emission is too faint to light it" : "Nothing in the scene shines");
     environment->toward_sun = (lx_vec3){-0.15f, 0.8f, 0.55f};
     environment->sun_color = (lx_vec3){1, 0.94f, 0.84f};
     environment->sun_lux = 4;
@@ -43,9 +50,9 @@ static bool light_scene(Run *run, const lx_world_info *world) {
     const Options *options = run->options;
     bool stored = !LX_IS_NULL(lx_find_main_environment(run->app));
     bool asked = GIVEN(options, sky) || GIVEN(options, sun) || GIVEN(options, time) || options->load.light_scale == 0;
-    bool daylight = !stored && !asked && !world->lights && !world->emissive_triangles && !world->emissive_voxels;
+    bool unlit = !stored && !asked && !world->lights;
     lx_environment environment;
-    if (!get_environment(run, &environment) || (daylight && !use_daylight(run, &environment)) ||
+    if (!get_environment(run, &environment) || (unlit && !use_daylight_if_dark(run, world, &environment)) ||
         (GIVEN(options, time) && !succeeded(run, lx_time_of_day(run->app, options->time, NULL, &environment))) ||
         (GIVEN(options, sky) && !use_sky_flag(run, &environment)))
         return false;
@@ -54,6 +61,9 @@ static bool light_scene(Run *run, const lx_world_info *world) {
     if (GIVEN(options, sky_rotation_degrees)) environment.sky_rotation_degrees = options->sky_rotation_degrees;
     if (GIVEN(options, sky_intensity) && !GIVEN(options, sky) && length(environment.sky_nits) == 0)
         warn(run, "--sky-intensity does nothing, since there is no sky; --sky gives one");
+    if (environment.sky_rotation_degrees != 0 && GIVEN(options, sky_rotation_degrees) &&
+        LX_IS_NULL(environment.sky_texture))
+        note(run, "--sky-rotation turns a sky image, and there is none; --sky FILE gives one");
     if (GIVEN(options, sun)) {
         environment.toward_sun = options->sun.toward;
         environment.sun_lux = options->sun.lux;
@@ -63,29 +73,10 @@ static bool light_scene(Run *run, const lx_world_info *world) {
     return set_environment(run, &environment);
 }
 
-// A transform leaves the lengths in lights and cameras alone, but a change of unit must not.
-static bool rescale_components(Run *run, lx_entity entity, float scale) {
-    lx_light light = LX_DESC(lx_light);
-    if (lx_get_light(run->app, entity, &light) == LX_OK) {
-        light.range *= scale;
-        light.glow *= scale;
-        light.width *= scale;
-        light.height *= scale;
-        if (light.type != LX_LIGHT_DIRECTIONAL) light.radius *= scale;
-        if (!succeeded(run, lx_set_light(run->app, entity, &light))) return false;
-    }
-    lx_camera camera = LX_DESC(lx_camera);
-    if (lx_get_camera(run->app, entity, &camera) != LX_OK) return true;
-    camera.near_plane *= scale;
-    camera.far_plane *= scale;
-    camera.orthographic_size *= scale;
-    return succeeded(run, lx_set_camera(run->app, entity, &camera));
-}
-
-static bool rescale(Run *run, lx_entity root, float scale) {
-    if (scale == 1) return true;
-    for (lx_entity at = root; !LX_IS_NULL(at); at = lx_next_entity(run->app, at))
-        if (!rescale_components(run, at, scale)) return false;
+static bool rescale(Run *run, lx_entity root, lx_model_asset asset) {
+    lx_model_info model = LX_DESC(lx_model_info);
+    if (!succeeded(run, lx_get_model_info(run->app, asset, &model))) return false;
+    float scale = (float)model.scale;
     return succeeded(run, lx_set_scale(run->app, root, (lx_vec3){scale, scale, scale}));
 }
 
@@ -98,7 +89,7 @@ bool load_scene(Run *run) {
     lx_entity root = lx_spawn(run->app, NULL);
     lx_world_info world = LX_DESC(lx_world_info);
     if (!CREATED(run, root) || !succeeded(run, lx_set_model(run->app, root, &LX_DESC(lx_model, .asset = asset))) ||
-        !rescale(run, root, options->scale) || !pose_scene(run, root, asset) ||
+        !rescale(run, root, asset) || !pose_scene(run, root, asset) ||
         !succeeded(run, lx_get_world_info(run->app, &world)) || !light_scene(run, &world))
         return false;
     if (!advise(run, root, asset, &world)) return false;
@@ -113,7 +104,7 @@ bool choose_bake_options(Run *run, lx_bake_options *options) {
         return true;
     lx_bake_report plan = LX_DESC(lx_bake_report);
     if (!succeeded(run, lx_plan_bake(run->app, options, &plan))) return false;
-    float side = given->load.voxel_size * given->scale;
+    float side = given->load.voxel_size * (GIVEN(given, load.meters_per_unit) ? (float)given->load.meters_per_unit : 1);
     options->texels_per_meter = fminf(floorf(plan.texels_per_meter * side) / side, 1e6f);
     return true;
 }

@@ -1,10 +1,10 @@
 // The CPU device: buffers are host memory, and a kernel has run on the pool by the time its call returns.
 #include "accel/cpu_accel.h"
+#include "base/machine.h"
 #include "base/pool.h"
 #include "device/backend.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 // Chunks are small, so that threads finish together however uneven the invocations are.
 enum { CHUNKS_PER_THREAD = 64, LONGEST_CHUNK = 256, BUFFER_ALIGNMENT = 16, PIECE_BYTES = 1 << 19 };
@@ -125,7 +125,7 @@ Device *cpu_device_create(Context *cx) {
     device->backend = &backend;
     device->info = (DeviceInfo){
         .kind = LX_DEVICE_CPU,
-        .memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
+        .memory_bytes = memory_limit(),
         .width = threads * CHUNKS_PER_THREAD,
         .rays_per_invocation = UINT32_MAX,
     };

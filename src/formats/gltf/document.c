@@ -265,7 +265,7 @@ GltfDocument *gltf_document_read(Context *cx, const char *path, const char *uri_
 GltfDocument *gltf_document_decode(Context *cx, const char *path, Bytes *file, const char *uri_root) {
     HELD GltfDocument *document = shared_create(cx, sizeof(GltfDocument), document_clear);
     if (!document) return NULL;
-    document->light_scale = 1;
+    document->light_scale = document->meters_per_unit = 1;
 
     Reader reader = {.document = document};
     bool done = uri_scope_open(cx, path, uri_root, &reader.scope) && read_document(cx, &reader, file);

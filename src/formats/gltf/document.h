@@ -25,8 +25,9 @@ typedef struct GltfDocument {
     size_t decoded_bytes; // Of the compressed views.
     ARRAY(void *) blocks; // What the spans point into.
 
-    // What the model was loaded with, for a bake to store as LUXEL_lightmap's "lightScale" and "settings".
-    float light_scale;
+    // What the model was loaded with, for a bake to store as LUXEL_lightmap's "lightScale", "metersPerUnit"
+    // and "settings".
+    float light_scale, meters_per_unit;
     json_t *settings; // Owned, or null.
 } GltfDocument;
 

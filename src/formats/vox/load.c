@@ -228,5 +228,6 @@ ModelAsset *vox_load(Context *cx, const char *path, const lx_load_options *optio
     if (options->settings_path) log_warning(cx, "%s: settings apply to glTF files alone", options->settings_path);
     ModelAsset *model = vox_decode(cx, folder_end ? folder_end + 1 : path, span_of(&file), options);
     if (!model) error_prefix(cx, "%s", path);
+    if (model && options->meters_per_unit > 0) model->scale = options->meters_per_unit;
     return model;
 }

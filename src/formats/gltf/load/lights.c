@@ -8,6 +8,42 @@
 
 static float degrees_from(float radians) { return radians * (180 / PI); }
 
+// Any other value is left for its reader to refuse.
+static void scale_length(json_t *object, const char *key, double factor, bool *failed) {
+    json_t *length = json_object_get(object, key);
+    if (json_is_number(length))
+        *failed |= json_object_set_new(object, key, json_real(fmin(json_number_value(length) * factor, FLT_MAX))) != 0;
+}
+
+// glTF's own lengths are changed in the document, so that a bake of it has them in metres for every viewer. Those of
+// the luxel_light_* settings stay in the file's unit, and load_light() converts them.
+bool convert_unit(Context *cx, Loader *loader, double meters_per_unit) {
+    GltfDocument *document = loader->document;
+    Json baked;
+    if (!field_extension(cx, document->json, "LUXEL_lightmap", &baked) ||
+        !field_float(cx, baked, "metersPerUnit", (float)LEAST_UNIT, (float)MOST_UNIT, &document->meters_per_unit))
+        return false;
+    if (meters_per_unit == 0 || (float)meters_per_unit == document->meters_per_unit) return true;
+    double factor = loader->model->scale = meters_per_unit / document->meters_per_unit;
+    document->meters_per_unit = (float)meters_per_unit;
+
+    static const char *const lens_lengths[] = {"znear", "zfar", "xmag", "ymag"};
+    bool failed = false;
+    for (uint32_t i = 0; i < gltf_count(document, "cameras"); i++)
+        for (size_t k = 0; k < COUNT_OF(lens_lengths); k++) {
+            Json camera = gltf_item(document, "cameras", i);
+            scale_length(member_of(camera, "perspective").value, lens_lengths[k], factor, &failed);
+            scale_length(member_of(camera, "orthographic").value, lens_lengths[k], factor, &failed);
+        }
+    Json lights = member_of(member_of(member_of(document->json, "extensions"), "KHR_lights_punctual"), "lights");
+    for (uint32_t i = 0; i < length_of(lights); i++) scale_length(item_of(lights, i).value, "range", factor, &failed);
+    for (uint32_t i = 0; i < gltf_count(document, "nodes"); i++) {
+        Json extensions = member_of(gltf_item(document, "nodes", i), "extensions");
+        scale_length(member_of(extensions, "LUXEL_lightmap").value, "lightGlow", factor, &failed);
+    }
+    return !failed || fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, converting its unit");
+}
+
 bool load_camera(Context *cx, const Loader *loader, uint32_t node, ModelNode *holder) {
     const GltfDocument *document = loader->document;
     uint32_t index;
@@ -54,9 +90,11 @@ static bool read_punctual(Context *cx, Json json, float scale, lx_light *light) 
 }
 
 // Without nits of its own, it is as bright along its axis as the light that it replaces.
-static void make_area_light(Settings settings, lx_light *light) {
+static void make_area_light(Settings settings, float meters_per_unit, lx_light *light) {
     light->type = settings.light_shape;
     if (settings.light_size[0] > 0) light->width = settings.light_size[0], light->height = settings.light_size[1];
+    light->width *= meters_per_unit;
+    light->height *= meters_per_unit;
     bool is_disc = light->type == LX_LIGHT_DISC;
     light->radius = is_disc ? light->width / 2 : 0;
     float area = is_disc ? PI * light->radius * light->radius : light->width * light->height;
@@ -97,8 +135,9 @@ bool load_light(Context *cx, const Loader *loader, uint32_t node, Settings inher
     lx_light light = LX_DESC(lx_light, .mode = settings.light_mode, .radius = settings.light_radius);
     if (index != NO_INDEX && !read_punctual(cx, item_of(lights, index), loader->document->light_scale, &light))
         return false;
-    if (light.type == LX_LIGHT_DIRECTIONAL) light.radius = minf(light.radius, 90);
-    if (settings.has_light_shape) make_area_light(settings, &light);
+    float meters_per_unit = loader->document->meters_per_unit;
+    light.radius = light.type == LX_LIGHT_DIRECTIONAL ? minf(light.radius, 90) : light.radius * meters_per_unit;
+    if (settings.has_light_shape) make_area_light(settings, meters_per_unit, &light);
     if (!read_hemisphere(cx, json, &light)) return false;
     holder->has_light = true;
     holder->light = light;

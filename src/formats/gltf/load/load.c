@@ -51,7 +51,7 @@ static bool load_model(Context *cx, Loader *loader, const lx_load_options *optio
     if (!loader->model || !loader->meshes || !loader->materials) return false;
     loader->model->source = retain(document);
 
-    return read_light_scale(cx, document, options->light_scale) &&
+    return read_light_scale(cx, document, options->light_scale) && convert_unit(cx, loader, options->meters_per_unit) &&
            gltf_settings_read(cx, document, loader->path, options->settings_path, &loader->settings) &&
            gltf_hierarchy_read(cx, document, &loader->hierarchy) && load_nodes(cx, loader) &&
            build_geometries(cx, loader) && load_animation(cx, loader) && decode_images(cx, loader) &&

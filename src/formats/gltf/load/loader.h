@@ -90,6 +90,7 @@ bool changes_over_time(const Loader *loader, uint32_t node, uint32_t mesh);
 bool load_nodes(Context *cx, Loader *loader);
 
 // lights.c. Each reads what the file's `node` has into `holder`, which must point along the node's -Z.
+bool convert_unit(Context *cx, Loader *loader, double meters_per_unit); // Before the next two. 0 keeps the stored one.
 bool load_camera(Context *cx, const Loader *loader, uint32_t node, ModelNode *holder);
 bool load_light(Context *cx, const Loader *loader, uint32_t node, Settings inherited, ModelNode *holder);
 

@@ -94,13 +94,16 @@ void write_light(Writer *writer, json_t *node, const lx_light *light) {
     if (!light->cast_shadows) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "lightShadows", json_false());
     if (light->glow > 0)
         put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "lightGlow", json_real(light->glow));
+    // Loading multiplies these lengths by the unit. A directional light's radius is an angle.
+    bool is_angle = light->type == LX_LIGHT_DIRECTIONAL;
+    float unit = writer->source && !is_angle ? writer->source->meters_per_unit : 1;
     if (!has_area(light)) {
-        put_setting(writer, node, true, "luxel_light_radius", json_real(minf(light->radius, MAX_LIGHT_METERS)));
+        put_setting(writer, node, true, "luxel_light_radius", json_real(minf(light->radius / unit, MAX_LIGHT_METERS)));
         return;
     }
     bool disc = light->type == LX_LIGHT_DISC;
-    float size[2] = {clampf(disc ? 2 * light->radius : light->width, 1e-6f, MAX_LIGHT_METERS),
-                     clampf(disc ? 2 * light->radius : light->height, 1e-6f, MAX_LIGHT_METERS)};
+    float size[2] = {clampf((disc ? 2 * light->radius : light->width) / unit, 1e-6f, MAX_LIGHT_METERS),
+                     clampf((disc ? 2 * light->radius : light->height) / unit, 1e-6f, MAX_LIGHT_METERS)};
     put_setting(writer, node, true, "luxel_light_shape", json_string(disc ? "disc" : "rectangle"));
     put_setting(writer, node, true, "luxel_light_size", new_floats(size, 2));
     put_setting(writer, node, true, "luxel_light_nits",

@@ -61,6 +61,8 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings,
 
     const GltfDocument *source = writer->source;
     put(writer, extension, "lightScale", json_real(source ? source->light_scale : 1));
+    if (source && source->meters_per_unit != 1)
+        put(writer, extension, "metersPerUnit", json_real(source->meters_per_unit));
     if (source && source->settings) put(writer, extension, "settings", json_deep_copy(source->settings));
 }
 
