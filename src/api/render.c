@@ -64,7 +64,7 @@ lx_status lx_set_brdf_table(lx_app *app, lx_texture table) {
     if (!entry) return status_of(app, false);
     release(app->brdf_table); // Its id still holds the new one.
     app->brdf_table = retain(entry->asset);
-    if (app->frame) app->frame->has_brdf_table = false;
+    if (app->frame) app->frame->has_dfg_table = false;
     return lx_invalidate(app);
 }
 
@@ -91,7 +91,7 @@ Frame *ready_frame(lx_app *app) {
     }
     app->frame->world = app->world;
     app->frame->overlay = &app->overlay;
-    app->frame->brdf_source = app->brdf_table;
+    app->frame->dfg_source = app->brdf_table;
     app->frame->floating_origin = app->render_options.floating_origin;
     return app->frame;
 }

@@ -16,7 +16,7 @@
 
 typedef struct ProbeSums {
     Float4 place; // Position and spacing.
-    Float4 light[HARMONICS];
+    Float4 light[SH_COEFFICIENTS];
 } ProbeSums;
 
 struct Bake {

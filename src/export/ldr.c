@@ -42,7 +42,7 @@ void choose_exposure(Export *job) {
 
 void tonemap_texels(const Export *job, Float4 *radiance, uint32_t count, uint32_t *pixels) {
     TonemapArgs args = {.radiance = radiance,
-                        .picture = pixels,
+                        .image = pixels,
                         .exposure = job->report->exposure,
                         .contrast = 1,
                         .tone_map = is_form(job, LX_EXPORT_FORM_UNLIT) ? job->options->tone_map : TONE_MAP_NONE,

@@ -121,7 +121,7 @@ static vec3 light_at(const Target *target, const Triangle *triangle, vec2 centre
     const LightmapPage *page = target->page;
     uint32_t detail = target->job->options->detail;
     vec2 point = detail == 1 ? centre : point_at(triangle, nearest_barycentrics(triangle, centre)) / (float)detail;
-    Taps taps = taps_at(point, page->width, page->height);
+    BilinearTaps taps = bilinear_taps(point, page->width, page->height);
     vec3 light = splat3(0);
     for (int i = 0; i < 4; i++) light += texel_light(page, taps.texels[i]) * taps.weights[i];
     return light;

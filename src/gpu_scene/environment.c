@@ -27,8 +27,8 @@ static float row_sine(uint32_t row, uint32_t rows) { return sinf(PI * ((float)ro
 
 // An even sky gets no buffer.
 static bool add_distribution(Context *cx, GpuScene *scene, const Image *image, const Float4 *pixels) {
-    const EnvironmentLight *sky = &scene->root.sky;
-    size_t size = sky_row_start(*sky, sky->rows);
+    const EnvironmentLight *sky = &scene->root.environment;
+    size_t size = conditional_cdf_start(*sky, sky->rows);
     OWNED float *cdf = NEW(cx, float, size);
     if (!cdf) return false;
 
@@ -40,12 +40,13 @@ static bool add_distribution(Context *cx, GpuScene *scene, const Image *image, c
     }
     float mean = (float)(sum / weight);
     for (uint32_t y = 0; y < sky->height; y++) {
-        float *row = &cdf[sky_row_start(*sky, y * sky->rows / sky->height) + 1], sine = row_sine(y, sky->height);
+        float *row = &cdf[conditional_cdf_start(*sky, y * sky->rows / sky->height) + 1],
+              sine = row_sine(y, sky->height);
         for (uint32_t x = 0; x < sky->width; x++)
             row[x * sky->columns / sky->width] += sine * maxf(luminance(unpack4(pixels[y * sky->width + x])) - mean, 0);
     }
     for (uint32_t row = 0; row < sky->rows; row++)
-        cdf[row + 1] = (float)accumulate(&cdf[sky_row_start(*sky, row)], sky->columns);
+        cdf[row + 1] = (float)accumulate(&cdf[conditional_cdf_start(*sky, row)], sky->columns);
     bool uneven = accumulate(cdf, sky->rows) > 0.01 * sum;
     Buffer buffer = {0};
     return (!uneven || buffer_upload(cx, scene->device, cdf, size * sizeof *cdf, &buffer)) &&
@@ -101,7 +102,7 @@ bool scene_set_sky(Context *cx, GpuScene *scene, const Environment *environment)
     const lx_environment *settings = &environment->settings;
     const Image *image = environment->sky;
     vec3 tint = vec3(settings->sky_nits.x, settings->sky_nits.y, settings->sky_nits.z) * settings->sky_intensity;
-    EnvironmentLight *sky = &scene->root.sky;
+    EnvironmentLight *sky = &scene->root.environment;
     *sky = (EnvironmentLight){.tint = pack3(tint), .turns = fmodf(settings->sky_rotation_degrees, 360) / 360};
     sky->ground =
         pack3(settings->has_ground && !image ? vec3_from(settings->ground_nits) * settings->sky_intensity : tint);

@@ -61,6 +61,6 @@ bool gpu_scene_count_rays(Context *cx, GpuScene *scene, uint64_t *rays) {
 uint32_t gpu_scene_rays_per_vertex(const GpuScene *scene, uint32_t lights) {
     const Scene *root = &scene->root;
     uint32_t queries =
-        1 + minu(root->light_count, root->directional_count + lights) + !!root->emitter_tree + !!root->sky.cdf;
+        1 + minu(root->light_count, root->directional_count + lights) + !!root->emitter_tree + !!root->environment.cdf;
     return queries * (has(root->flags, SCENE_HAS_NON_OPAQUE) ? 3 : 1);
 }

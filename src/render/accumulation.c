@@ -1,12 +1,13 @@
-// Pass: counts the frames for which nothing has changed. Any change starts the count again, so nothing leaves a ghost.
+// Pass: progressive accumulation of a still view. Counts the frames for which nothing has changed. Any change restarts
+// the count, so nothing leaves a ghost.
 #include "render/renderer.h"
 
 #include "world/changes.h"
 
 #define HASH(value) (hash = hash_bytes(hash, &(value), sizeof(value)))
 
-// All that shapes a frame's radiance, and that the world's changes do not tell of.
-static uint64_t outlook_of(World *world, uint32_t width, uint32_t height, const lx_render_options *options) {
+// All that affects a frame's radiance and is not among the world's changes.
+static uint64_t hash_view(World *world, uint32_t width, uint32_t height, const lx_render_options *options) {
     uint64_t hash = (uint64_t)width << 32 | height;
     HASH(*options);
     for (Entity *camera = NULL; (camera = world_next_camera(world, camera));) {
@@ -16,7 +17,7 @@ static uint64_t outlook_of(World *world, uint32_t width, uint32_t height, const 
     return hash;
 }
 
-static uint64_t finish_of(World *world) {
+static uint64_t hash_effects(World *world) {
     const Entity *entity = world_active_post_process(world);
     return entity ? hash_bytes(0, entity->post_process, sizeof *entity->post_process) : 0;
 }
@@ -34,23 +35,23 @@ static bool viewports_overlap(const Frame *frame) {
     return false;
 }
 
-static bool follow_history(Context *cx, Frame *frame) {
+static bool update_history(Context *cx, Frame *frame) {
     History *history = &frame->history;
-    uint64_t outlook = outlook_of(frame->world, frame->width, frame->height, &frame->options);
-    if (outlook != history->outlook || history->revision != frame->sync.revision || !frame->options.temporal)
+    uint64_t view_hash = hash_view(frame->world, frame->width, frame->height, &frame->options);
+    if (view_hash != history->view_hash || history->revision != frame->sync.revision || !frame->options.temporal)
         history->frames = 0;
-    history->outlook = outlook;
-    history->finish = finish_of(frame->world);
+    history->view_hash = view_hash;
+    history->effects_hash = hash_effects(frame->world);
     history->revision = frame->sync.revision;
-    bool refines = frame->options.temporal && frame->options.samples == 1 && !viewports_overlap(frame);
-    history->wanted = refines ? 1 + REFINING_FRAMES : 1;
+    bool accumulates = frame->options.temporal && frame->options.samples == 1 && !viewports_overlap(frame);
+    history->wanted = accumulates ? 1 + ACCUMULATED_FRAMES : 1;
     if (!history->frames || history->frames >= history->wanted) return true;
 
-    // From the second frame on, each is one sample of a picture that has many.
+    // From the second frame on, each is one sample of an image that has many.
     for (size_t i = 0; i < frame->viewports.count; i++) {
         View *view = &frame->viewports.at[i].view;
-        view->samples = REFINING_FRAMES;
-        view->sample_bits = bits_for(REFINING_FRAMES);
+        view->samples = ACCUMULATED_FRAMES;
+        view->sample_bits = bits_for(ACCUMULATED_FRAMES);
         view->coverage = 1;
         if (!buffer_write(cx, &frame->buffers[FRAME_VIEWS], i * sizeof(View), view, sizeof(View))) return false;
     }
@@ -60,8 +61,8 @@ static bool follow_history(Context *cx, Frame *frame) {
 bool frame_is_settled(const Frame *frame, uint32_t width, uint32_t height, const lx_render_options *options) {
     const History *history = &frame->history;
     return history->frames && history->frames >= history->wanted && history->revision == frame->sync.revision &&
-           !world_has_changed(frame->world) && history->finish == finish_of(frame->world) &&
-           history->outlook == outlook_of(frame->world, width, height, options);
+           !world_has_changed(frame->world) && history->effects_hash == hash_effects(frame->world) &&
+           history->view_hash == hash_view(frame->world, width, height, options);
 }
 
-const Pass history_pass = {"history", .run = follow_history};
+const Pass history_pass = {"history", .run = update_history};

@@ -1,8 +1,8 @@
-// Pass: chooses the multiplier that makes a frame's radiance look right, and burns in what it would leave white.
+// Pass: auto exposure from a luminance histogram, and local exposure for the regions that it would leave white.
 //
-// Burning lowers the mean brightness of a region and keeps the detail on it, as a printer's hand would. The mean is a
-// bilateral filter's, so a dark pillar gets no halo. Chen, Paris and Durand, "Real-time Edge-Aware Image Processing
-// with the Bilateral Grid", 2007.
+// Local exposure lowers the mean brightness of a region and keeps its detail. The mean is a bilateral filter's, so a
+// dark pillar gets no halo. Chen, Paris and Durand, "Real-time Edge-Aware Image Processing with the Bilateral Grid",
+// 2007.
 #include "render/effects.h"
 
 #include "shaders/post/local_exposure.h"
@@ -12,7 +12,7 @@
 #define SUBJECT_LIFT 0.7f   // Stops more for a thing that stands alone, as in a studio.
 #define ZONES (HISTOGRAM_ZONES * HISTOGRAM_ZONES)
 
-// In stops from the picture's white.
+// In stops from the image's white.
 #define LOCAL_EXPOSURE_FIRST (-6.0f)
 #define LOCAL_EXPOSURE_KNEE (-2.3f)
 #define LOCAL_EXPOSURE_TOP (-0.6f)
@@ -36,7 +36,7 @@ static float mean_stop(const uint32_t *histogram, double from, double to) {
     return (float)(sum / (to - from)) / HISTOGRAM_BINS_PER_STOP + HISTOGRAM_LOWEST_STOP;
 }
 
-static float backdrop_share(const Histograms *histograms) {
+static float background_share(const Histograms *histograms) {
     uint32_t whole = 0, surfaces = 0;
     for (uint32_t bin = 0; bin < HISTOGRAM_BINS; bin++) {
         whole += histograms->whole[bin];
@@ -102,17 +102,17 @@ static bool auto_exposure(Context *cx, Frame *frame) {
         !buffer_read(cx, bins, 0, &histograms, sizeof histograms))
         return false;
 
-    // Middle tones go to middle grey, unless that would take a tenth of the picture far past white.
+    // Middle tones go to middle grey, unless that would take a tenth of the image far past white.
     float middle = mean_stop(histograms.whole, 0.25, 0.9), bright = mean_stop(histograms.whole, 0.85, 0.95);
     if (isnan(middle)) return true;
     // A thing against a bright sky is the subject, and would be left dull.
     float subject = mean_stop(histograms.surfaces, 0.25, 0.9);
     if (!isnan(subject))
-        middle = clampf(subject - SUBJECT_LIFT * backdrop_share(&histograms), middle - MOST_BACKLIGHT, middle);
+        middle = clampf(subject - SUBJECT_LIFT * background_share(&histograms), middle - MOST_BACKLIGHT, middle);
     float white = maxf(middle - log2f(0.2f), bright - log2f(1.2f) - 2 * environment->highlight_recovery);
     frame->report.exposure *= exp2f(-white);
 
-    // Lamps and glints are too few to count.
+    // The top 1.5 % are left out, so that lights and glints do not count.
     float brightest = mean_stop(histograms.whole, 0.95, 0.985);
     float excess = maxf(brightest - white - LOCAL_EXPOSURE_TOP, 0);
     if (environment->highlight_recovery <= 0) return true;

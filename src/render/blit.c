@@ -1,14 +1,14 @@
-// Pass: puts the picture into the output's format.
+// Pass: converts the tone-mapped image to the output's format.
 #include "render/frame.h"
 
 #include "shaders/post/blit_output.h"
 
 static bool blit(Context *cx, Frame *frame) {
     if (!frame_reserve(cx, frame, FRAME_OUTPUT, frame_pixels(frame) * sizeof(uint32_t))) return false;
-    BlitOutputArgs args = {.picture = frame_address(frame, FRAME_LDR),
+    BlitOutputArgs args = {.image = frame_address(frame, FRAME_LDR),
                            .target = frame_address(frame, FRAME_OUTPUT),
-                           .picture_width = frame->width,
-                           .picture_height = frame->height,
+                           .image_width = frame->width,
+                           .image_height = frame->height,
                            .width = frame->width,
                            .height = frame->height,
                            .blue_first = frame->options.format == LX_OUTPUT_BGRA8,

@@ -1,7 +1,7 @@
-// Pass: spreads the light that is above a threshold, down a pyramid of plates and up again.
+// Pass: bloom. Blurs the light that is above a threshold, down an image pyramid and up again.
 //
 // Jimenez, "Next Generation Post Processing in Call of Duty: Advanced Warfare", 2014. Every level holds the same
-// energy, and the glow is their mean, so it has a bright core and a wide skirt.
+// energy, and the bloom is their mean, so it has a bright core and a wide skirt.
 #include "render/effects.h"
 
 #include "shaders/post/bloom_downsample.h"
@@ -9,7 +9,7 @@
 #include "shaders/post/bloom_upsample.h"
 
 #define MAX_LEVELS 15
-#define TEXELS_A_GLOW 4.0f // How wide a point becomes, in texels of the level that it reaches.
+#define BLUR_TEXELS 4.0f // How wide a point becomes, in texels of the level that it reaches.
 
 typedef struct Pyramid {
     HdrImage levels[MAX_LEVELS];
@@ -22,7 +22,7 @@ static uint32_t texels_of(HdrImage image) { return image.width * image.height; }
 
 static bool plan_pyramid(Context *cx, Frame *frame, const lx_post_process *stack, Pyramid *pyramid) {
     pyramid->side = (uint32_t)lroundf(1 / stack->bloom_scale);
-    pyramid->depth = clampf(1 + log2f(stack->bloom_pixels / (TEXELS_A_GLOW * (float)pyramid->side)), 1, MAX_LEVELS);
+    pyramid->depth = clampf(1 + log2f(stack->bloom_pixels / (BLUR_TEXELS * (float)pyramid->side)), 1, MAX_LEVELS);
     pyramid->count = (uint32_t)ceilf(pyramid->depth);
     size_t texels = 0;
     for (uint32_t i = 0; i < pyramid->count; i++) {
@@ -44,27 +44,27 @@ static bool bloom(Context *cx, Frame *frame) {
         return false;
     const HdrImage *levels = pyramid.levels;
 
-    BloomPrefilterArgs extract = {frame_light(frame), levels[0], pyramid.side,
-                                  frame->report.exposure * stack->bloom_exposure, stack->bloom_threshold};
-    if (!RUN_KERNEL(cx, frame->device, bloom_prefilter, &extract, texels_of(levels[0]))) return false;
+    BloomPrefilterArgs prefilter = {frame_light(frame), levels[0], pyramid.side,
+                                    frame->report.exposure * stack->bloom_exposure, stack->bloom_threshold};
+    if (!RUN_KERNEL(cx, frame->device, bloom_prefilter, &prefilter, texels_of(levels[0]))) return false;
     for (uint32_t i = 1; i < pyramid.count; i++) {
-        BloomDownsampleArgs halve = {levels[i - 1], levels[i]};
-        if (!RUN_KERNEL(cx, frame->device, bloom_downsample, &halve, texels_of(levels[i]))) return false;
+        BloomDownsampleArgs downsample = {levels[i - 1], levels[i]};
+        if (!RUN_KERNEL(cx, frame->device, bloom_downsample, &downsample, texels_of(levels[i]))) return false;
     }
     for (uint32_t i = pyramid.count; i-- > 1;) {
-        BloomUpsampleArgs spread = {levels[i - 1],        levels[i],
-                                    levels[i - 1].pixels, .scale = 0.5f,
-                                    .fine_weight = 1,     .coarse_weight = minf(pyramid.depth - (float)i, 1)};
-        if (!RUN_KERNEL(cx, frame->device, bloom_upsample, &spread, texels_of(levels[i - 1]))) return false;
+        BloomUpsampleArgs upsample = {levels[i - 1],        levels[i],
+                                      levels[i - 1].pixels, .scale = 0.5f,
+                                      .fine_weight = 1,     .coarse_weight = minf(pyramid.depth - (float)i, 1)};
+        if (!RUN_KERNEL(cx, frame->device, bloom_upsample, &upsample, texels_of(levels[i - 1]))) return false;
     }
-    BloomUpsampleArgs add = {frame_light(frame),
-                             levels[0],
-                             frame_address(frame, FRAME_BLOOMED),
-                             .scale = 1 / (float)pyramid.side,
-                             .fine_weight = 1,
-                             .coarse_weight = stack->bloom_weight / pyramid.depth};
+    BloomUpsampleArgs composite = {frame_light(frame),
+                                   levels[0],
+                                   frame_address(frame, FRAME_BLOOMED),
+                                   .scale = 1 / (float)pyramid.side,
+                                   .fine_weight = 1,
+                                   .coarse_weight = stack->bloom_weight / pyramid.depth};
     frame->light = FRAME_BLOOMED;
-    return RUN_KERNEL(cx, frame->device, bloom_upsample, &add, frame_pixels(frame));
+    return RUN_KERNEL(cx, frame->device, bloom_upsample, &composite, frame_pixels(frame));
 }
 
 static bool wants_bloom(const Frame *frame) { return frame_effects(frame)->bloom; }

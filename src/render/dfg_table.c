@@ -1,4 +1,4 @@
-// Pass: makes the table of how much the GGX lobe reflects, when there is none or its source has changed.
+// Pass: integrates the DFG table, the GGX lobe's directional albedo, when there is none or its source has changed.
 //
 // Karis, "Real Shading in Unreal Engine 4", 2013.
 #include "render/frame.h"
@@ -8,17 +8,17 @@
 #define SAMPLE_BITS 7
 
 static Float2 integrate_lobe(float roughness, float cosine) {
-    // Red reflects head on alone, and green at every angle.
+    // Red has an f0 of 0 and green an f0 of 1, so one integral gives both terms.
     Bsdf bsdf = {.normal = vec3(0, 0, 1),
-                 .reflectance = vec3(0, 1, 0),
+                 .f0 = vec3(0, 1, 0),
                  .f90 = 1,
                  .energy_compensation = splat3(1),
-                 .alpha = alpha_of(roughness)};
-    vec3 view = vec3(sine_from(cosine), 0, cosine), sum = splat3(0);
+                 .alpha = ggx_alpha(roughness)};
+    vec3 wo = vec3(sine_from(cosine), 0, cosine), sum = splat3(0);
     for (uint32_t i = 0; i < 1 << SAMPLE_BITS; i++) {
         vec2 u = (vec2((float)i, (float)(reverse_bits(i) >> (32 - SAMPLE_BITS))) + 0.5f) / (1 << SAMPLE_BITS);
-        BsdfEval reflection = reflection_toward(bsdf, view, sample_reflection(bsdf, view, u));
-        if (reflection.pdf > 0) sum += reflection.response / (reflection.pdf * (1 << SAMPLE_BITS));
+        BsdfEval eval = bsdf_evaluate(bsdf, wo, lobe_sample(bsdf, LOBE_SPECULAR, wo, u), LOBE_SPECULAR);
+        if (eval.pdf > 0) sum += eval.value / (eval.pdf * (1 << SAMPLE_BITS));
     }
     return (Float2){sum[1] - sum[0], sum[0]};
 }
@@ -36,15 +36,15 @@ static bool make_table(Context *cx, Frame *frame) {
     for (uint32_t row = 0; row < DFG_TABLE_SIZE; row++) {
         for (uint32_t column = 0; column < DFG_TABLE_SIZE; column++) {
             float roughness = (float)row / (DFG_TABLE_SIZE - 1), cosine = square((float)column / (DFG_TABLE_SIZE - 1));
-            table[row][column] = frame->brdf_source ? look_up_lobe(frame->brdf_source, roughness, cosine)
-                                                    : integrate_lobe(roughness, cosine);
+            table[row][column] = frame->dfg_source ? look_up_lobe(frame->dfg_source, roughness, cosine)
+                                                   : integrate_lobe(roughness, cosine);
         }
     }
-    frame->has_brdf_table = frame_reserve(cx, frame, FRAME_BRDF_TABLE, sizeof table) &&
-                            buffer_write(cx, &frame->buffers[FRAME_BRDF_TABLE], 0, table, sizeof table);
-    return frame->has_brdf_table;
+    frame->has_dfg_table = frame_reserve(cx, frame, FRAME_DFG_TABLE, sizeof table) &&
+                           buffer_write(cx, &frame->buffers[FRAME_DFG_TABLE], 0, table, sizeof table);
+    return frame->has_dfg_table;
 }
 
-static bool lacks_table(const Frame *frame) { return !frame->has_brdf_table; }
+static bool needs_table(const Frame *frame) { return !frame->has_dfg_table; }
 
-const Pass brdf_table_pass = {"brdf table", .wanted = lacks_table, .run = make_table};
+const Pass dfg_table_pass = {"brdf table", .wanted = needs_table, .run = make_table};

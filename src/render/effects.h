@@ -1,5 +1,5 @@
-// What the passes between shading and developing share. Each reads the frame's light and leaves it in a buffer of its
-// own, so the radiance stays as it was shaded.
+// What the post-processing passes share. Each reads the frame's HDR image and writes a buffer of its own, so the
+// radiance stays as it was shaded.
 #pragma once
 
 #include "render/frame.h"

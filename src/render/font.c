@@ -1,3 +1,4 @@
+// The strokes of the overlay's font, for printable ASCII.
 #include "render/font.h"
 
 // clang-format off

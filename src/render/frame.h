@@ -1,7 +1,8 @@
 // A frame, and the passes that draw it.
 //
 // A pass is a function of the frame, in a file of its own, with a line in the list of passes.c. Passes run in that
-// order, each on the whole frame: first those that write `radiance`, then `develop`, then those that write `picture`.
+// order, each on the whole frame: first those that write radiance, then tone mapping, then those that write the LDR
+// image.
 #pragma once
 
 #include "gpu_scene/sync.h"
@@ -27,7 +28,7 @@ typedef struct Viewport {
 // Buffers that passes keep from frame to frame, each sized by its owner with frame_reserve().
 typedef enum FrameBuffer {
     FRAME_RADIANCE,   // A Float4 a pixel: nits, and how much of the clear colour they cover.
-    FRAME_VISIBILITY, // A Sight a pixel: what its first point sees, and how far along its ray.
+    FRAME_VISIBILITY, // A VisibilitySample a pixel: what its first coverage point sees.
     FRAME_LDR,        // RGBA bytes a pixel: sRGB, times alpha.
     FRAME_OUTPUT,     // The same in the options' format, where that differs.
     FRAME_VIEWS,
@@ -35,7 +36,7 @@ typedef enum FrameBuffer {
     FRAME_COUNTS,
     FRAME_CHANNELS,
     FRAME_LINKS,
-    FRAME_BRDF_TABLE,
+    FRAME_DFG_TABLE,
     FRAME_HISTOGRAM,
     FRAME_LOCAL_EXPOSURE_TABLE,
     FRAME_LOCALLY_EXPOSED,
@@ -56,13 +57,13 @@ typedef struct StencilRun {
     uint8_t value;
 } StencilRun;
 
-#define REFINING_FRAMES 32
+#define ACCUMULATED_FRAMES 32
 
 typedef struct History {
     uint32_t frames, wanted; // How many the radiance is the mean of, and at how many it is finished.
-    uint64_t revision;       // The sync's, then.
-    uint64_t outlook;        // A hash of the cameras and the options.
-    uint64_t finish;         // And of the effects.
+    uint64_t revision;       // The sync's revision when they were drawn.
+    uint64_t view_hash;      // A hash of the cameras and the options.
+    uint64_t effects_hash;   // And of the effects.
 } History;
 
 typedef struct Frame {
@@ -73,20 +74,20 @@ typedef struct Frame {
     uint64_t memory_limit; // Bytes that its pixels' buffers may take.
     World *world;
     bool floating_origin;
-    bool has_brdf_table;
+    bool has_dfg_table;
     uint32_t width, height;
     lx_render_options options;
     ARRAY(Viewport) viewports; // Each lies over those before it. Their cameras hold only while the frame is drawn.
     lx_vec4 clear_color;       // Outside them.
-    FrameBuffer light;         // What is to be developed: the radiance, or what effects have made of it.
+    FrameBuffer light;         // The HDR image to be tone-mapped: the radiance, or the latest effect's output.
     Buffer buffers[FRAME_BUFFERS];
     ARRAY(StencilRun) stencils;
-    const Image *brdf_source; // The program's own table, or null. A change must clear `has_brdf_table`.
+    const Image *dfg_source; // The program's own table, or null. A change must clear `has_dfg_table`.
     const Overlay *overlay;
     OverlayQuadList quad_list;
 
     History history;
-    float chained_share; // The slots that chains lately took, for each sight.
+    float chained_share; // G-buffer slots lately taken by surfaces behind transparent ones, per sample.
 
     lx_frame_report report;
     lx_pass_timing timings[MAX_PASSES];

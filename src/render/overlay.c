@@ -1,4 +1,4 @@
-// Pass: lays the overlay over the picture. Each tile gets a list of the stamps that touch it.
+// Pass: draws the overlay over the image. Its quads are binned into tiles.
 #include "render/frame.h"
 
 #define MAX_ENTRIES (1u << 26)
@@ -29,16 +29,16 @@ static uint32_t tile_from(float at, uint32_t pixels) {
     return (uint32_t)clampf(ceilf(at / OVERLAY_TILE_SIZE), 0, (float)tiles_in(pixels));
 }
 
-// Advances the `end` of each tile that a stamp may touch, and enters the stamp there unless `entries` is null.
+// Advances the `end` of each tile that a quad may touch, and lists the quad there unless `entries` is null.
 static size_t bin_quad(const Frame *frame, uint32_t index, uint32_t *entries) {
     const OverlayQuad *quad = &frame->quad_list.quads.at[index];
     vec2 centre = unpack2(quad->centre), half = unpack2(quad->half_size) + 0.5f;
     float c = fabsf(quad->axis.x), s = fabsf(quad->axis.y), side = OVERLAY_TILE_SIZE;
-    vec2 reach = vec2(half[0] * c + half[1] * s, half[0] * s + half[1] * c);
+    vec2 extent = vec2(half[0] * c + half[1] * s, half[0] * s + half[1] * c);
     size_t count = 0;
-    for (uint32_t row = tile_from(centre[1] - reach[1] - side, frame->height);
-         row < tile_from(centre[1] + reach[1], frame->height); row++) {
-        float left = centre[0] - reach[0], right = centre[0] + reach[0];
+    for (uint32_t row = tile_from(centre[1] - extent[1] - side, frame->height);
+         row < tile_from(centre[1] + extent[1], frame->height); row++) {
+        float left = centre[0] - extent[0], right = centre[0] + extent[0];
         if (s > 0.01f) { // A slanted line touches few of the tiles in its box.
             float crossing = centre[0] + (((float)row + 0.5f) * side - centre[1]) * quad->axis.x / quad->axis.y;
             left = maxf(left, crossing - (half[1] + c * side / 2) / s);
@@ -54,8 +54,8 @@ static size_t bin_quad(const Frame *frame, uint32_t index, uint32_t *entries) {
     return count;
 }
 
-// Leaves only the tiles that have a stamp.
-static bool sort_into_tiles(Context *cx, Frame *frame) {
+// Leaves only the tiles that have a quad.
+static bool bin_quads(Context *cx, Frame *frame) {
     OverlayQuadList *quad_list = &frame->quad_list;
     uint32_t across = tiles_in(frame->width), all = across * tiles_in(frame->height);
     if (!array_reserve(cx, &quad_list->tiles, all)) return false;
@@ -82,8 +82,8 @@ static bool sort_into_tiles(Context *cx, Frame *frame) {
     return true;
 }
 
-// Their colours stay encoded, as the picture's are.
-static bool place_textures(Context *cx, Frame *frame) {
+// Their colours stay encoded, as the image's are.
+static bool upload_textures(Context *cx, Frame *frame) {
     frame->quad_list.textures.count = 0;
     for (size_t i = 0; i < frame->overlay->textures.count; i++) {
         Texture texture;
@@ -100,15 +100,15 @@ static bool send(Context *cx, Frame *frame, FrameBuffer which, const void *data,
 }
 #define SEND(which, array) send(cx, frame, which, (array).at, (array).count * sizeof *(array).at)
 
-static bool lay_overlay(Context *cx, Frame *frame) {
+static bool draw_overlay_pass(Context *cx, Frame *frame) {
     const OverlayQuadList *quad_list = &frame->quad_list;
-    if (!build_overlay_quads(cx, frame) || !sort_into_tiles(cx, frame)) return false;
+    if (!build_overlay_quads(cx, frame) || !bin_quads(cx, frame)) return false;
     if (!quad_list->tiles.count) return true;
-    if (!place_textures(cx, frame) || !SEND(FRAME_OVERLAY_QUADS, quad_list->quads) ||
+    if (!upload_textures(cx, frame) || !SEND(FRAME_OVERLAY_QUADS, quad_list->quads) ||
         !SEND(FRAME_OVERLAY_TEXTURES, quad_list->textures) || !SEND(FRAME_STROKES, quad_list->strokes) ||
         !SEND(FRAME_OVERLAY_TILES, quad_list->tiles) || !SEND(FRAME_OVERLAY_ENTRIES, quad_list->entries))
         return false;
-    DrawOverlayArgs args = {.picture = frame_address(frame, FRAME_LDR),
+    DrawOverlayArgs args = {.image = frame_address(frame, FRAME_LDR),
                             .visibility = frame_address(frame, FRAME_VISIBILITY),
                             .views = frame_address(frame, FRAME_VIEWS),
                             .quads = frame_address(frame, FRAME_OVERLAY_QUADS),
@@ -123,6 +123,7 @@ static bool lay_overlay(Context *cx, Frame *frame) {
                       (uint32_t)quad_list->tiles.count * OVERLAY_TILE_SIZE * OVERLAY_TILE_SIZE);
 }
 
-static bool has_marks(const Frame *frame) { return frame->overlay->commands.count > 0; }
+static bool has_commands(const Frame *frame) { return frame->overlay->commands.count > 0; }
 
-const Pass overlay_pass = {"overlay", .wanted = has_marks, .run = lay_overlay, PASS_KERNELS(KERNEL_draw_overlay)};
+const Pass overlay_pass = {"overlay", .wanted = has_commands, .run = draw_overlay_pass,
+                           PASS_KERNELS(KERNEL_draw_overlay)};

@@ -1,4 +1,4 @@
-// What a program has asked to have laid over the next frame.
+// The overlay: the lines, sprites and text that a program has asked to have drawn over the next frame.
 #pragma once
 
 #include "asset/material.h"
@@ -12,7 +12,7 @@ typedef struct OverlayCommand {
     OverlayCommandKind kind;
     lx_sprite sprite; // Of a line, the centre is its start and size.y its width.
     lx_vec3 line_end;
-    uint32_t content; // A character; else a place among the textures, or NONE.
+    uint32_t content; // A character; else an index among the textures, or NONE.
     bool depth_test, additive;
 } OverlayCommand;
 

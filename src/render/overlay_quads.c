@@ -1,10 +1,10 @@
-// From an overlay's marks to stamps: projected for each camera, clipped, and put in order.
+// From an overlay's commands to quads: projected for each camera, clipped, and sorted far to near.
 #include "render/font.h"
 #include "render/frame.h"
 
 #include <stdlib.h>
 
-#define LEAST_DEPTH 1e-4 // Metres, for a perspective camera whose near plane is at 0.
+#define MIN_DEPTH 1e-4 // Metres, for a perspective camera whose near plane is at 0.
 
 typedef struct Projected {
     double x, y, depth;
@@ -16,10 +16,8 @@ static Projected project(const Lens *lens, const double point[3]) {
     return at;
 }
 
-static double nearest_depth(const Lens *lens) {
-    return lens->orthographic ? lens->near : fmax(lens->near, LEAST_DEPTH);
-}
-static double nearness_of(const Lens *lens, double depth) { return lens->orthographic ? -depth : 1 / depth; }
+static double nearest_depth(const Lens *lens) { return lens->orthographic ? lens->near : fmax(lens->near, MIN_DEPTH); }
+static double depth_key_of(const Lens *lens, double depth) { return lens->orthographic ? -depth : 1 / depth; }
 
 static OverlayQuad quad_for(const OverlayCommand *command, uint32_t view) {
     lx_vec4 color = command->sprite.color;
@@ -37,7 +35,7 @@ static bool add_quad(Context *cx, OverlayQuadList *quad_list, OverlayQuad quad) 
 }
 
 // `scale` takes its size to pixels.
-static OverlayQuad add_sprite_quad(const OverlayCommand *command, uint32_t view, double x, double y, double scale) {
+static OverlayQuad sprite_quad(const OverlayCommand *command, uint32_t view, double x, double y, double scale) {
     const lx_sprite *sprite = &command->sprite;
     vec2 size = vec2((float)(sprite->size.x * scale), (float)(sprite->size.y * scale));
     vec2 from = vec2(sprite->uv_top_left.x, sprite->uv_top_left.y);
@@ -78,14 +76,14 @@ static bool add_line(Context *cx, OverlayQuadList *quad_list, const OverlayComma
         !clip_span(seen, a.x, b.x, rect.left - width, rect.left + rect.width + width) ||
         !clip_span(seen, a.y, b.y, rect.top - width, rect.top + rect.height + width))
         return true;
-    double middle = (seen[0] + seen[1]) / 2, start = nearness_of(lens, a.depth),
-           rise = nearness_of(lens, b.depth) - start;
+    double middle = (seen[0] + seen[1]) / 2, start = depth_key_of(lens, a.depth),
+           rise = depth_key_of(lens, b.depth) - start;
     OverlayQuad quad = quad_for(command, view);
     quad.centre = (Float2){(float)(a.x + (b.x - a.x) * middle), (float)(a.y + (b.y - a.y) * middle)};
     quad.axis = (Float2){(float)((b.x - a.x) / length), (float)((b.y - a.y) / length)};
     quad.half_size = (Float2){(float)(length * (seen[1] - seen[0]) / 2), (float)(width / 2)};
-    quad.nearness = (float)(start + rise * middle);
-    quad.nearness_step = (float)(rise / length);
+    quad.depth_key = (float)(start + rise * middle);
+    quad.depth_key_step = (float)(rise / length);
     return add_quad(cx, quad_list, quad);
 }
 
@@ -95,13 +93,13 @@ static bool add_billboard(Context *cx, OverlayQuadList *quad_list, const Overlay
         project(lens, (double[]){command->sprite.center.x, command->sprite.center.y, command->sprite.center.z});
     if (!(at.depth >= nearest_depth(lens) && at.depth <= lens->far)) return true;
     OverlayQuad quad =
-        add_sprite_quad(command, view, at.x, at.y, 1 / (lens_pixel_size(lens) * (lens->orthographic ? 1 : at.depth)));
-    quad.nearness = (float)nearness_of(lens, at.depth);
+        sprite_quad(command, view, at.x, at.y, 1 / (lens_pixel_size(lens) * (lens->orthographic ? 1 : at.depth)));
+    quad.depth_key = (float)depth_key_of(lens, at.depth);
     return add_quad(cx, quad_list, quad);
 }
 
-static bool add_flat(Context *cx, OverlayQuadList *quad_list, const OverlayCommand *command) {
-    OverlayQuad quad = add_sprite_quad(command, NONE, command->sprite.center.x, command->sprite.center.y, 1);
+static bool add_screen_quad(Context *cx, OverlayQuadList *quad_list, const OverlayCommand *command) {
+    OverlayQuad quad = sprite_quad(command, NONE, command->sprite.center.x, command->sprite.center.y, 1);
     quad.first_stroke = (uint32_t)quad_list->strokes.count;
     for (const char *at = command->kind == OVERLAY_CHARACTER ? font_strokes((uint8_t)command->content) : ""; *at;) {
         uint32_t stroke = 0;
@@ -115,7 +113,7 @@ static bool add_flat(Context *cx, OverlayQuadList *quad_list, const OverlayComma
 
 static int far_to_near(const void *a, const void *b) {
     const OverlayQuad *first = a, *second = b;
-    if (first->nearness != second->nearness) return first->nearness < second->nearness ? -1 : 1;
+    if (first->depth_key != second->depth_key) return first->depth_key < second->depth_key ? -1 : 1;
     return first->serial < second->serial ? -1 : 1;
 }
 
@@ -132,6 +130,6 @@ bool build_overlay_quads(Context *cx, Frame *frame) {
     }
     if (quad_list->quads.count) qsort(quad_list->quads.at, quad_list->quads.count, sizeof(OverlayQuad), far_to_near);
     for (const OverlayCommand *command = commands; command < end; command++)
-        if (command->kind >= OVERLAY_QUAD && !add_flat(cx, quad_list, command)) return false;
+        if (command->kind >= OVERLAY_QUAD && !add_screen_quad(cx, quad_list, command)) return false;
     return true;
 }

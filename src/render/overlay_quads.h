@@ -4,7 +4,7 @@
 #include "base/array.h"
 #include "shaders/post/draw_overlay.h"
 
-// The marks as rectangles of pixels, in the order in which they are drawn.
+// The commands as rectangles of pixels, in the order in which they are drawn.
 typedef struct OverlayQuadList {
     ARRAY(OverlayQuad) quads;
     ARRAY(Texture) textures;
@@ -15,6 +15,6 @@ typedef struct OverlayQuadList {
 
 void quad_list_free(OverlayQuadList *quad_list);
 
-// Fills the frame's stamps and strokes from its overlay.
+// Fills the frame's quads and strokes from its overlay.
 struct Frame;
 bool build_overlay_quads(Context *cx, struct Frame *frame);

@@ -1,9 +1,9 @@
-// A frame, in order.
+// A frame's passes, in order.
 #include "render/frame.h"
 
 #define PASSES(X)                                                       \
     X(sync)          /* The world's changes, to the device. */          \
-    X(brdf_table)    /* Once. */                                        \
+    X(dfg_table)     /* Once. */                                        \
     X(views)         /* The cameras, and their clear colours. */        \
     X(history)       /* How long the view has been still. */            \
     X(shade)         /* The visibility buffer, and from it radiance. */ \
@@ -12,9 +12,9 @@
     X(early_smaa)    /* The post-process stack, in either order. */     \
     X(bloom)                                                            \
     X(smaa)                                                             \
-    X(tonemap) /* From radiance to the picture. */                      \
+    X(tonemap) /* From radiance to the image. */                        \
     X(overlay) /* Lines, sprites and text. */                           \
-    X(blit)    /* From the picture to the output's format. */
+    X(blit)    /* From the image to the output's format. */
 
 #define DECLARE(name) extern const Pass name##_pass;
 PASSES(DECLARE)

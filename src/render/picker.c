@@ -1,3 +1,4 @@
+// Picking: runs pick_ray, and reads its result back without waiting.
 #include "render/picker.h"
 
 #include "shaders/frame/pick_ray.h"
@@ -28,7 +29,7 @@ bool picker_begin(Context *cx, Picker *picker, uint32_t slot, const GpuScene *sc
                         .result = (Picked *)picker->results.address + slot,
                         .origin = {(float)(from[0] - zero[0]), (float)(from[1] - zero[1]), (float)(from[2] - zero[2])},
                         .direction = {(float)along[0], (float)along[1], (float)along[2]},
-                        .reach = (float)fmin(ray->length, FAR_AWAY)};
+                        .max_distance = (float)fmin(ray->length, FAR_AWAY)};
     if (!RUN_KERNEL(cx, device, pick_ray, &args, 1)) return false;
     picker->marks[slot] = device_mark(device);
     return true;

@@ -1,3 +1,4 @@
+// Presenting: blits a frame to a window's swapchain, with the overlay at the window's own resolution.
 #include "render/presenter.h"
 
 #include "device/swapchain.h"
@@ -10,9 +11,9 @@ extern const Pass overlay_pass;
 struct Presenter {
     Device *gpu;
     bool owns_gpu;
-    Swapchain *screen;
+    Swapchain *swapchain;
     Buffer copy, fitted;
-    Frame *sheet; // Of the window's size, for an overlay. Its world is empty, and its scene holds the textures.
+    Frame *overlay_frame; // Of the window's size, for an overlay. Its world is empty, and its scene holds the textures.
 };
 
 Presenter *presenter_create(Context *cx, Device *device, const lx_window *window, bool validate) {
@@ -21,8 +22,8 @@ Presenter *presenter_create(Context *cx, Device *device, const lx_window *window
     presenter->owns_gpu = device_info(device)->kind != LX_DEVICE_GPU;
     presenter->gpu = presenter->owns_gpu ? device_create(cx, LX_DEVICE_GPU, validate) : device;
     if (presenter->gpu && device_prepare(cx, presenter->gpu, KERNEL_blit_output))
-        presenter->screen = swapchain_open(cx, presenter->gpu, window);
-    if (presenter->screen) return presenter;
+        presenter->swapchain = swapchain_open(cx, presenter->gpu, window);
+    if (presenter->swapchain) return presenter;
     presenter_destroy(presenter);
     error_prefix(cx, "the window");
     return NULL;
@@ -30,9 +31,9 @@ Presenter *presenter_create(Context *cx, Device *device, const lx_window *window
 
 void presenter_destroy(Presenter *presenter) {
     if (!presenter) return;
-    swapchain_close(presenter->screen);
-    World *world = presenter->sheet ? presenter->sheet->world : NULL;
-    frame_destroy(presenter->sheet);
+    swapchain_close(presenter->swapchain);
+    World *world = presenter->overlay_frame ? presenter->overlay_frame->world : NULL;
+    frame_destroy(presenter->overlay_frame);
     world_destroy(world);
     buffer_free(&presenter->copy);
     buffer_free(&presenter->fitted);
@@ -40,49 +41,50 @@ void presenter_destroy(Presenter *presenter) {
     mem_free(presenter);
 }
 
-typedef struct Picture {
+typedef struct LdrImage {
     const Buffer *pixels; // sRGB, times alpha.
     uint32_t width, height;
-} Picture;
+} LdrImage;
 
-static bool stretch(Context *cx, Presenter *presenter, Picture from, SwapchainFormat shape, Buffer *to) {
-    uint32_t pixels = shape.width * shape.height;
+static bool stretch(Context *cx, Presenter *presenter, LdrImage from, SwapchainFormat format, Buffer *to) {
+    uint32_t pixels = format.width * format.height;
     if (!buffer_reserve(cx, presenter->gpu, pixels * sizeof(uint32_t), 0, to)) return false;
-    BlitOutputArgs args = {from.pixels->address, to->address,  from.width,       from.height,
-                           shape.width,          shape.height, shape.blue_first, false};
+    BlitOutputArgs args = {from.pixels->address, to->address,   from.width,        from.height,
+                           format.width,         format.height, format.blue_first, false};
     return RUN_KERNEL(cx, presenter->gpu, blit_output, &args, pixels);
 }
 
-static bool lay_over(Context *cx, Presenter *presenter, const Overlay *overlay, SwapchainFormat shape,
-                     Picture *picture) {
-    if (!presenter->sheet) presenter->sheet = frame_create(cx, presenter->gpu, 0);
-    Frame *sheet = presenter->sheet;
-    if (sheet && !sheet->world) sheet->world = world_create(cx);
-    if (!sheet || !sheet->world || (overlay->textures.count && !frame_sync(cx, sheet))) return false;
-    sheet->overlay = overlay;
-    sheet->width = shape.width;
-    sheet->height = shape.height;
-    shape.blue_first = false;
-    if (!stretch(cx, presenter, *picture, shape, &sheet->buffers[FRAME_LDR])) return false;
-    *picture = (Picture){&sheet->buffers[FRAME_LDR], shape.width, shape.height};
-    return overlay_pass.run(cx, sheet);
+static bool draw_window_overlay(Context *cx, Presenter *presenter, const Overlay *overlay, SwapchainFormat format,
+                                LdrImage *image) {
+    if (!presenter->overlay_frame) presenter->overlay_frame = frame_create(cx, presenter->gpu, 0);
+    Frame *overlay_frame = presenter->overlay_frame;
+    if (overlay_frame && !overlay_frame->world) overlay_frame->world = world_create(cx);
+    if (!overlay_frame || !overlay_frame->world || (overlay->textures.count && !frame_sync(cx, overlay_frame)))
+        return false;
+    overlay_frame->overlay = overlay;
+    overlay_frame->width = format.width;
+    overlay_frame->height = format.height;
+    format.blue_first = false;
+    if (!stretch(cx, presenter, *image, format, &overlay_frame->buffers[FRAME_LDR])) return false;
+    *image = (LdrImage){&overlay_frame->buffers[FRAME_LDR], format.width, format.height};
+    return overlay_pass.run(cx, overlay_frame);
 }
 
 bool presenter_show(Context *cx, Presenter *presenter, const Frame *frame, const Overlay *overlay, uint32_t width,
                     uint32_t height) {
-    SwapchainFormat shape = {.width = width, .height = height, .translucent = frame->options.premultiplied_alpha};
-    if (!swapchain_fit(cx, presenter->screen, &shape)) return false;
-    if (!shape.width || !shape.height) return true;
+    SwapchainFormat format = {.width = width, .height = height, .translucent = frame->options.premultiplied_alpha};
+    if (!swapchain_fit(cx, presenter->swapchain, &format)) return false;
+    if (!format.width || !format.height) return true;
 
-    Picture picture = {&frame->buffers[FRAME_LDR], frame->width, frame->height};
+    LdrImage image = {&frame->buffers[FRAME_LDR], frame->width, frame->height};
     if (presenter->owns_gpu) { // The host can follow a CPU buffer's address.
         size_t size = sizeof(uint32_t) * frame_pixels(frame);
         if (!buffer_reserve(cx, presenter->gpu, size, 0, &presenter->copy) ||
-            !buffer_write(cx, &presenter->copy, 0, picture.pixels->address, size))
+            !buffer_write(cx, &presenter->copy, 0, image.pixels->address, size))
             return false;
-        picture.pixels = &presenter->copy;
+        image.pixels = &presenter->copy;
     }
-    return (!overlay->commands.count || lay_over(cx, presenter, overlay, shape, &picture)) &&
-           stretch(cx, presenter, picture, shape, &presenter->fitted) &&
-           swapchain_present(cx, presenter->screen, &presenter->fitted);
+    return (!overlay->commands.count || draw_window_overlay(cx, presenter, overlay, format, &image)) &&
+           stretch(cx, presenter, image, format, &presenter->fitted) &&
+           swapchain_present(cx, presenter->swapchain, &presenter->fitted);
 }

@@ -1,4 +1,4 @@
-// Shows pictures in a window. Those that the CPU draws go by way of a GPU device of the presenter's own.
+// Shows frames in a window. Those that the CPU draws go by way of a GPU device of the presenter's own.
 #pragma once
 
 #include "render/frame.h"
@@ -10,7 +10,7 @@ typedef struct Presenter Presenter;
 Presenter *presenter_create(Context *cx, Device *device, const lx_window *window, bool validate);
 void presenter_destroy(Presenter *presenter); // Accepts null.
 
-// Stretches the frame's picture to the window, and lays the overlay's quads and text over that. The size is for a
+// Stretches the frame's image to the window, and draws the overlay's quads and text over that. The size is for a
 // window that takes its own from what is shown in it, as Wayland's do.
 bool presenter_show(Context *cx, Presenter *presenter, const Frame *frame, const Overlay *overlay, uint32_t width,
                     uint32_t height);

@@ -1,3 +1,4 @@
+// Runs a frame's passes, and owns the buffers that they keep.
 #include "render/renderer.h"
 
 #include "base/machine.h"

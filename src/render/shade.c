@@ -9,14 +9,15 @@
 // What kernels leave in FRAME_COUNTS.
 typedef struct Counts {
     uint32_t entries[COVERAGE_POINTS];
-    uint32_t wanted[LIGHT_KINDS];
+    uint32_t needed[LIGHT_KINDS];
 } Counts;
 
 static uint32_t invocations_for(uint32_t width, uint32_t height) {
     return tiles_along(width) * tiles_along(height) * TILE_PIXELS;
 }
 
-// A run is long enough to keep the device busy. On the CPU its points then stay in the cache from kernel to kernel.
+// A frame is shaded in runs of tiles. A run is long enough to keep the device busy, and on the CPU short enough for its
+// G-buffer to stay in the cache from kernel to kernel.
 static uint32_t longest_run(const Frame *frame) {
     const DeviceInfo *device = device_info(frame->device);
     uint32_t run = minu(maxu(8 * device->width, 1u << 15), 1u << 21);
@@ -35,21 +36,21 @@ static bool report_progress(Context *cx, const Frame *frame, const View *view, c
 }
 
 // Paths are few and slow, so they start first, and run beside the direct light.
-static bool add_light(Context *cx, Device *device, const FrameArgs *args, const uint32_t wanted[LIGHT_KINDS]) {
-    const KernelRange lights[] = {{KERNEL_add_path_light, .end = wanted[WANTS_PATHS]},
-                                  {KERNEL_add_direct_light, .end = wanted[WANTS_DIRECT] ? args->samples_shaded : 0}};
-    return (!wanted[WANTS_PROBES] || RUN_KERNEL(cx, device, add_probe_light, args, args->samples_shaded)) &&
+static bool add_light(Context *cx, Device *device, const FrameArgs *args, const uint32_t needed[LIGHT_KINDS]) {
+    const KernelRange lights[] = {{KERNEL_add_path_light, .end = needed[NEEDS_PATHS]},
+                                  {KERNEL_add_direct_light, .end = needed[NEEDS_DIRECT] ? args->samples_shaded : 0}};
+    return (!needed[NEEDS_PROBES] || RUN_KERNEL(cx, device, add_probe_light, args, args->samples_shaded)) &&
            device_run_together(cx, device, lights, COUNT_OF(lights), args, sizeof *args) &&
            RUN_KERNEL(cx, device, accumulate, args, args->samples_shaded);
 }
 
-// Takes as many tiles of sights at a time as are likely to find slots, and takes them again if they do not. Layer 0
-// tells how many entries the others have.
+// Shades as many tiles at a time as are likely to fit the G-buffer, and fewer again if they do not. Shading layer 0
+// also reads how many entries the other layers have.
 static bool shade_samples(Context *cx, Frame *frame, FrameArgs args, uint32_t entries[COVERAGE_POINTS]) {
     const Buffer *buffer = &frame->buffers[FRAME_COUNTS];
     if (args.layer) {
-        args.edges += (size_t)(args.layer - 1) * args.edge_room;
-        args.kept = 1;
+        args.edges += (size_t)(args.layer - 1) * args.edge_capacity;
+        args.history_weight = 1;
     }
     for (uint32_t left = entries[args.layer]; left;) {
         uint32_t tiles = (uint32_t)((float)args.slots / (1 + 1.1f * frame->chained_share)) / TILE_PIXELS;
@@ -62,7 +63,7 @@ static bool shade_samples(Context *cx, Frame *frame, FrameArgs args, uint32_t en
         bool all_fit = count + counts.entries[COUNT_OF_CHAINED] <= args.slots;
         if (!args.layer || !all_fit) frame->chained_share = (float)counts.entries[COUNT_OF_CHAINED] / (float)count;
         if (!all_fit) continue;
-        if (!add_light(cx, frame->device, &args, counts.wanted)) return false;
+        if (!add_light(cx, frame->device, &args, counts.needed)) return false;
         left -= count;
         args.first_index += count;
         if (args.layer) args.edges += count;
@@ -75,7 +76,7 @@ static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs arg
     for (uint32_t sample = 0; sample < view->asked_samples; sample++) {
         args.sample_index = earlier ? earlier - 1 : sample;
         args.weight = 1 / (float)(earlier + view->asked_samples);
-        args.kept = sample ? 1 : (float)earlier * args.weight;
+        args.history_weight = sample ? 1 : (float)earlier * args.weight;
         uint32_t entries[COVERAGE_POINTS] = {count};
         if (!RUN_KERNEL(cx, frame->device, trace_primary, &args, count)) return false;
         for (args.layer = 0; args.layer < view->coverage; args.layer++)
@@ -89,9 +90,9 @@ static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs arg
 
 static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) {
     const View *view = &viewport->view;
-    uint32_t room = longest_run(frame);
+    uint32_t capacity = longest_run(frame);
     if (!frame->history.frames &&
-        !frame_reserve(cx, frame, FRAME_EDGES, (size_t)(view->coverage - 1) * room * sizeof(VisibilitySample)))
+        !frame_reserve(cx, frame, FRAME_EDGES, (size_t)(view->coverage - 1) * capacity * sizeof(VisibilitySample)))
         return false;
     FrameArgs args = {.scene = frame->sync.scene.address,
                       .view = viewport->address,
@@ -101,11 +102,11 @@ static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) 
                       .radiance = frame_address(frame, FRAME_RADIANCE),
                       .channels = frame_address(frame, FRAME_CHANNELS),
                       .links = frame_address(frame, FRAME_LINKS),
-                      .edge_room = room,
-                      .slots = slots_for(room)};
+                      .edge_capacity = capacity,
+                      .slots = slots_for(capacity)};
     uint32_t count = invocations_for(view->width, view->height);
-    for (; args.first_index < count; args.first_index += room)
-        if (!shade_run(cx, frame, view, args, minu(count - args.first_index, room))) return false;
+    for (; args.first_index < count; args.first_index += capacity)
+        if (!shade_run(cx, frame, view, args, minu(count - args.first_index, capacity))) return false;
     frame->report.rays += (uint64_t)view->width * view->height * view->asked_samples * view->coverage;
     frame->report.paths += (uint64_t)view->width * view->height * view->asked_samples;
     return true;

@@ -1,4 +1,4 @@
-// Pass: smooths the steps along edges. It stands in the list twice, before bloom and after it.
+// Pass: SMAA antialiasing. It is listed twice, before bloom and after it, and runs in one of the two places.
 #include "render/effects.h"
 
 #include "shaders/post/smaa_edges.h"
@@ -9,7 +9,7 @@ static bool smaa(Context *cx, Frame *frame) {
         !frame_reserve(cx, frame, FRAME_ANTIALIASED, frame_pixels(frame) * sizeof(Float4)))
         return false;
     SmaaArgs args = {.source = frame_light(frame),
-                     .steps = frame_address(frame, FRAME_SMAA_EDGES),
+                     .edges = frame_address(frame, FRAME_SMAA_EDGES),
                      .target = frame_address(frame, FRAME_ANTIALIASED),
                      .exposure = frame->report.exposure,
                      .threshold = stack->smaa_threshold,

@@ -1,23 +1,23 @@
-// Pass: notes the stencil's values, by part.
+// Pass: records which instances have a stencil value.
 #include "render/stencil.h"
 
 // Descendants with a value of their own are left for their own turn.
-static bool note_family(Context *cx, Frame *frame, const Entity *root) {
+static bool record_subtree(Context *cx, Frame *frame, const Entity *root) {
     for (const Entity *entity = root; entity; entity = entity_next_within(entity, root)) {
-        const Entity *giver = entity;
-        while (!giver->stencil) giver = giver->parent;
-        if (giver == root && entity->renderer &&
+        const Entity *owner = entity;
+        while (!owner->stencil) owner = owner->parent;
+        if (owner == root && entity->renderer &&
             !array_push(cx, &frame->stencils, (StencilRun){frame->sync.runs.at[entity->id.index], root->stencil}))
             return false;
     }
     return true;
 }
 
-static bool note_stencils(Context *cx, Frame *frame) {
+static bool record_stencils(Context *cx, Frame *frame) {
     frame->stencils.count = 0;
     const Entity *entity;
     for (size_t i = 0; (entity = world_stencilled(frame->world, i)); i++)
-        if (!note_family(cx, frame, entity)) return false;
+        if (!record_subtree(cx, frame, entity)) return false;
     return true;
 }
 
@@ -44,4 +44,4 @@ bool frame_read_stencil(Context *cx, const Frame *frame, uint8_t *mask) {
     return true;
 }
 
-const Pass stencil_pass = {"stencil", LX_FEATURE_STENCIL, .run = note_stencils};
+const Pass stencil_pass = {"stencil", LX_FEATURE_STENCIL, .run = record_stencils};

@@ -1,5 +1,5 @@
-// The stencil. A frame only notes which parts have a value; the mask is made from the visibility buffer when it is
-// read.
+// The stencil. A frame only records which instances have a value; the mask is made from the visibility buffer when it
+// is read.
 #pragma once
 
 #include "render/frame.h"

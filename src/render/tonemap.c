@@ -1,4 +1,4 @@
-// Pass: exposes and tone-maps the radiance, and lays it over the clear colours.
+// Pass: exposes and tone-maps the radiance, and composites it over the clear colours.
 #include "render/frame.h"
 
 #include "shaders/post/tonemap.h"
@@ -7,7 +7,7 @@ _Static_assert(TONE_MAP_NEUTRAL == LX_TONE_MAP_NEUTRAL && TONE_MAP_STANDARD == L
 
 static bool tonemap_rect(Context *cx, const Frame *frame, PixelRect rect, lx_vec4 clear) {
     TonemapArgs args = {.radiance = frame_address(frame, frame->light),
-                        .picture = frame_address(frame, FRAME_LDR),
+                        .image = frame_address(frame, FRAME_LDR),
                         .exposure = frame->report.exposure,
                         .contrast = frame_shows_light(frame) ? frame_environment(frame)->contrast : 1,
                         .tone_map = frame_shows_light(frame) ? frame_environment(frame)->tone_map : TONE_MAP_NONE,

@@ -71,7 +71,8 @@ typedef struct Fetch {
 } Fetch;
 
 static Fetch fetch_at(const Bake *bake, const System *system, uint32_t page, Float2 at) {
-    Taps taps = taps_at(unpack2(at), bake->lighting->pages[page].width, bake->lighting->pages[page].height);
+    BilinearTaps taps =
+        bilinear_taps(unpack2(at), bake->lighting->pages[page].width, bake->lighting->pages[page].height);
     Fetch fetch = {0};
     float total = 0;
     for (int i = 0; i < 4; i++) {

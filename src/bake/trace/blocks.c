@@ -12,8 +12,9 @@ static bool bends_normals(const Atlas *atlas) {
 static bool create_passes(Context *cx, Bake *bake) {
     const Scene *scene = &bake->scene.root;
     bool lights = scene->light_count > 0,
-         emission = bake->options.samples && (scene->emitters || has(scene->flags, SCENE_HAS_EMISSIVE_VOXELS) ||
-                                              largest(unpack3(scene->sky.tint) + unpack3(scene->sky.ground)) > 0);
+         emission = bake->options.samples &&
+                    (scene->emitters || has(scene->flags, SCENE_HAS_EMISSIVE_VOXELS) ||
+                     largest(unpack3(scene->environment.tint) + unpack3(scene->environment.ground)) > 0);
     bool paths = bake->options.samples && (lights || emission),
          directional = bake->options.directional && bends_normals(&bake->atlas);
     bool wanted[BAKE_PASSES] = {[PASS_DIRECT] = lights,
@@ -96,7 +97,7 @@ bool block_unpack(Bake *bake, uint32_t block, const uint8_t *bytes) {
         for (uint32_t i = 0; i < probes_in(bake, block); i++) {
             ProbeSums *probe = &bake->probe_sums[first_probe(bake, block) + i];
             bytes = read_sums(&probe->place, bytes, &sound);
-            for (int k = 0; k < HARMONICS; k++) bytes = read_sums(&probe->light[k], bytes, &sound);
+            for (int k = 0; k < SH_COEFFICIENTS; k++) bytes = read_sums(&probe->light[k], bytes, &sound);
         }
         return sound;
     }

@@ -63,7 +63,7 @@ static bool batch_open(Context *cx, const Bake *bake, ProbeBatch *batch) {
     const ProbeVolume *volume = &bake->lighting->probes;
     batch->host_numbers = NEW(cx, uint32_t, volume->probe_count);
     batch->host_places = NEW(cx, Float4, volume->probe_count);
-    batch->host_sums = NEW(cx, Float4, HARMONICS * (size_t)volume->probe_count);
+    batch->host_sums = NEW(cx, Float4, SH_COEFFICIENTS * (size_t)volume->probe_count);
     if (!batch->host_numbers || !batch->host_places || !batch->host_sums) return false;
     for (uint32_t i = 0; i < volume->probe_count; i++) {
         if (bake->block_states[probe_block(bake, i)] != BLOCK_WANTED) continue;
@@ -75,15 +75,15 @@ static bool batch_open(Context *cx, const Bake *bake, ProbeBatch *batch) {
     size_t count = batch->count;
     return buffer_upload(cx, bake->device, batch->host_numbers, count * sizeof(uint32_t), &batch->numbers) &&
            buffer_upload(cx, bake->device, batch->host_places, count * sizeof(Float4), &batch->places) &&
-           buffer_create(cx, bake->device, HARMONICS * count * sizeof(Float4), &batch->sums);
+           buffer_create(cx, bake->device, SH_COEFFICIENTS * count * sizeof(Float4), &batch->sums);
 }
 
 static void store_sums(Bake *bake, const ProbeBatch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
         ProbeSums *probe = &bake->probe_sums[batch->host_numbers[i]];
         probe->place = batch->host_places[i];
-        for (size_t k = 0; k < HARMONICS; k++) {
-            Float4 sum = batch->host_sums[i * HARMONICS + k];
+        for (size_t k = 0; k < SH_COEFFICIENTS; k++) {
+            Float4 sum = batch->host_sums[i * SH_COEFFICIENTS + k];
             probe->light[k] = isfinite(sum.x + sum.y + sum.z) ? sum : (Float4){0};
         }
         bake->block_states[probe_block(bake, batch->host_numbers[i])] = BLOCK_TRACED;
@@ -129,7 +129,8 @@ void store_probes(Bake *bake) {
     ProbeVolume *volume = &bake->lighting->probes;
     float brightest = 0;
     for (uint32_t i = 0; i < volume->probe_count; i++)
-        for (int k = 0; k < HARMONICS; k++) brightest = maxf(brightest, largest(abs3(irradiance_harmonic(bake, i, k))));
+        for (int k = 0; k < SH_COEFFICIENTS; k++)
+            brightest = maxf(brightest, largest(abs3(irradiance_harmonic(bake, i, k))));
     volume->scale = light_scale_for(brightest);
 
     for (int axis = 0; axis < 3; axis++) {
@@ -139,7 +140,7 @@ void store_probes(Bake *bake) {
                 (float)(unpack4(bake->probe_sums[i].place)[axis] + bake->scene.origin[axis]);
     }
     for (uint32_t i = 0; i < volume->probe_count; i++) {
-        for (int k = 0; k < HARMONICS; k++) {
+        for (int k = 0; k < SH_COEFFICIENTS; k++) {
             vec3 light = irradiance_harmonic(bake, i, k) / volume->scale;
             for (int channel = 0; channel < 3; channel++)
                 volume->probes[i].light[k][channel] = (uint16_t)float_to_half(light[channel]);

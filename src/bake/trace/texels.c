@@ -184,7 +184,7 @@ static bool trace_cache_batch(Context *cx, const TileBatch *batch, uint32_t firs
         const Float4 *sums = &batch->host_sums[BAKE_PASSES * i];
         vec3 mean = xyz(unpack4(sums[PASS_EMISSION]) + unpack4(sums[PASS_INDIRECT])) / (float)samples;
         bool usable = !has(batch->host_features[i].flags, TEXEL_IDLE) && isfinite(mean[0] + mean[1] + mean[2]);
-        light[i] = pack3(usable ? mean : UNKNOWN_LIGHT);
+        light[i] = pack3(usable ? mean : NOT_CACHED);
     }
     return irradiance_cache_set(cx, &bake->cache, first, count, light);
 }

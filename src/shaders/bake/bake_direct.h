@@ -7,22 +7,22 @@
 FN void bake_direct(TexelArgs args, uint index) {
     SceneAddress scene = args.scene;
     if (has(AT(args.features, index).flags, TEXEL_IDLE)) return;
-    uint at = BAKE_PASSES * index, slots = analytic_light_slots(scene, LIGHT_SAMPLES_PRIMARY), rays = 0u;
+    uint at = BAKE_PASSES * index, slots = analytic_sample_count(scene, LIGHT_SAMPLES_PRIMARY), rays = 0u;
     vec4 lights = unpack4(AT(args.sums, at + PASS_DIRECT)), toward = unpack4(AT(args.sums, at + PASS_DIRECT_DIRECTION));
     Sampler first = texel_sampler(args, index, 0u);
     for (uint number = args.first_sample; number < args.end_sample; number++) {
         Sampler rng = sampler_at_index(first, number);
         SampleOrigin start = sample_origin(args, index, rng);
-        Gathered sum = nothing_gathered();
+        LightSum sum = no_light_sum();
         for (uint slot = 0u; slot < slots; slot++) {
             LightSample light = sample_light(scene, start.sp, slot, LIGHT_SAMPLES_PRIMARY, rng);
-            vec3 sent = light.beam.lux * diffuse_response(start.sp, light.beam);
-            if (!(largest(sent) > 0.0f) || has(AT(THE(scene).lights, light.lamp).flags, LIGHT_MIXED)) continue;
-            sent *= trace_shadow(scene, start.sp, start.terminator_offset, light.beam, REF(rays));
-            sum = gathered_with(sum, sent, light.beam.direction);
+            vec3 sent = light.lux * diffuse_response(start.sp, light);
+            if (!(largest(sent) > 0.0f) || has(AT(THE(scene).lights, light.index).flags, LIGHT_MIXED)) continue;
+            sent *= trace_shadow(scene, start.sp, start.terminator_offset, light, REF(rays));
+            sum = light_sum_add(sum, sent, light.direction);
         }
         lights += pass_term(sum.light);
-        toward += pass_term(sum.toward);
+        toward += pass_term(sum.direction);
     }
     AT(args.sums, at + PASS_DIRECT) = pack4(lights);
     AT(args.sums, at + PASS_DIRECT_DIRECTION) = pack4(toward);

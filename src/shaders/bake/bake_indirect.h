@@ -16,14 +16,14 @@ FN void bake_indirect(TexelArgs args, uint index) {
 
     // A texel or a cache entry samples emitters and the sky itself, before its path sets out.
     bool samples_lights_first =
-        light_slots(scene, LIGHT_SAMPLES_INDIRECT) > analytic_light_slots(scene, LIGHT_SAMPLES_INDIRECT);
+        light_sample_count(scene, LIGHT_SAMPLES_INDIRECT) > analytic_sample_count(scene, LIGHT_SAMPLES_INDIRECT);
 
     // One loop over vertices, not one over paths round another: a GPU lane whose path ends starts its next at once.
     ShadingPoint nowhere = {splat3(0.0f), splat3(0.0f), splat3(0.0f), NONE};
     Path path = path_from(nowhere, first, 0u, false);
     path.alive = false;
     vec3 first_direction = splat3(0.0f);
-    Gathered sum = nothing_gathered();
+    LightSum sum = no_light_sum();
     uint begun = args.first_sample;
     WHILE_IN_STEP(path.alive || begun < args.end_sample) {
         bool stays = !path.alive && samples_lights_first;
@@ -34,13 +34,13 @@ FN void bake_indirect(TexelArgs args, uint index) {
                                                     : sample_origin(args, index, rng).sp,
                              rng, args.bounces, false);
             path.cache = args.cache;
-            sum = nothing_gathered();
+            sum = no_light_sum();
         }
         if (!stays) {
             bool setting_out = path.bounces_left == args.bounces;
-            Bounce bounce = diffuse_bounce(path.sp, path.rng);
+            BsdfSample bounce = diffuse_bounce(path.sp, path.rng);
             if (setting_out) first_direction = bounce.direction;
-            sum = gathered_with(sum, path_extend(scene, REF(path), bounce.direction, bounce.pdf, MASK_SHADOW),
+            sum = light_sum_add(sum, path_extend(scene, REF(path), bounce.direction, bounce.pdf, MASK_SHADOW),
                                 first_direction);
             if (setting_out) {
                 emission += pass_term(sum.light);
@@ -48,12 +48,12 @@ FN void bake_indirect(TexelArgs args, uint index) {
             }
         }
         if (path.alive) {
-            Gathered found = path_next_event(scene, REF(path), !stays);
-            sum = stays ? found : gathered_with(sum, found.light, first_direction);
+            LightSum found = path_next_event(scene, REF(path), !stays);
+            sum = stays ? found : light_sum_add(sum, found.light, first_direction);
         }
         if (path.alive) continue;
         bounced += pass_term(sum.light);
-        toward += pass_term(sum.toward);
+        toward += pass_term(sum.direction);
     }
     AT(args.sums, at + PASS_EMISSION) = pack4(emission);
     AT(args.sums, at + PASS_INDIRECT) = pack4(bounced);

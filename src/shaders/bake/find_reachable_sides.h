@@ -26,13 +26,13 @@ STRUCT(FindReachableSidesArgs) {
 
 // The sky and suns are found by leaving the scene, however dark they are; so changing them changes no layout.
 FN bool sees_light(SceneAddress scene, ShadingPoint sp, Sampler rng, INOUT(uint) rays) {
-    uint slots = light_slots(scene, LIGHT_SAMPLES_INDIRECT) - (is_null(THE(scene).sky.cdf) ? 0u : 1u);
+    uint slots = light_sample_count(scene, LIGHT_SAMPLES_INDIRECT) - (is_null(THE(scene).environment.cdf) ? 0u : 1u);
     for (uint slot = 0u; slot < slots; slot++) {
         if (slot < THE(scene).directional_count && has(AT(THE(scene).lights, slot).flags, LIGHT_CASTS_SHADOWS))
             continue;
-        Beam beam = sample_light(scene, sp, slot, LIGHT_SAMPLES_INDIRECT, rng).beam;
-        if (!(largest(beam.lux) * diffuse_response(sp, beam) > 0.0f)) continue;
-        if (largest(trace_shadow(scene, sp, 0.0f, beam, rays)) > 0.0f) return true;
+        LightSample light = sample_light(scene, sp, slot, LIGHT_SAMPLES_INDIRECT, rng);
+        if (!(largest(light.lux) * diffuse_response(sp, light) > 0.0f)) continue;
+        if (largest(trace_shadow(scene, sp, 0.0f, light, rays)) > 0.0f) return true;
     }
     return false;
 }

@@ -17,7 +17,8 @@ FN bool is_near_emitter(SceneAddress scene, SurfaceInteraction middle, float siz
     LightNodes tree = THE(scene).emitter_tree;
     for (uint i = 0u; i < EMITTER_TRIES && !is_null(tree); i++) {
         uint light =
-            choose_light(tree, middle.position, middle.normal, (to_float(i) + 0.5f) / to_float(EMITTER_TRIES)).light;
+            light_tree_sample(tree, middle.position, middle.normal, (to_float(i) + 0.5f) / to_float(EMITTER_TRIES))
+                .light;
         if (light == NONE) continue;
         LightNode leaf = AT(tree, AT(THE(scene).emitters, light).leaf);
         if (leaf.radius < size && length(unpack3(leaf.centre) - middle.position) < 2.0f * size) return true;

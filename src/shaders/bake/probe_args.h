@@ -9,7 +9,7 @@ STRUCT(ProbeArgs) {
     SceneAddress scene;
     Uints numbers;                // Among all of the bake's probes.
     Float4s places;               // Position and spacing.
-    Float4s sums;                 // HARMONICS a probe.
+    Float4s sums;                 // SH_COEFFICIENTS a probe.
     Floats scores;                // PROBE_CANDIDATES a probe.
     IrradianceCacheAddress cache; // Or null.
     uint seed, bounces;

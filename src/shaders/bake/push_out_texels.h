@@ -13,7 +13,7 @@ STRUCT(Surroundings) {
 // Two faces may lie back to back, and then the one that a feeler finds says nothing.
 FN bool hides_a_front(SceneAddress scene, SurfaceInteraction met, vec3 origin, vec3 direction, float apart) {
     Ray ray = {origin, direction, 0.0f, 1.001f * apart + met.offset, MASK_SHADOW, RAY_CULL_BACKS | RAY_ANY_HIT};
-    return !shows(scene, met) && trace_scene(scene, GEOMETRY_OPAQUE, ray).instance != NONE;
+    return !is_drawn_side(scene, met) && trace_scene(scene, GEOMETRY_OPAQUE, ray).instance != NONE;
 }
 
 FN bool goes_on(SceneAddress scene, SurfaceInteraction surface, Hit landed, uint index) {

@@ -2,9 +2,7 @@
 #ifndef SHADERS_BAKE_TEST_RAYS_H
 #define SHADERS_BAKE_TEST_RAYS_H
 
-#include "shaders/light/light_sampling.h"
-#include "shaders/light/lightmap.h"
-#include "shaders/material/material.h"
+#include "shaders/integrator/path.h"
 
 // What lies between a point and `span` from it.
 FN Hit trace_segment(SceneAddress scene, vec3 origin, vec3 span) {
@@ -22,7 +20,8 @@ FN bool has_texels(SceneAddress scene, SurfaceInteraction surface) { return page
 
 // Whether nobody is meant to see this side: it is not drawn, or no light reaches it.
 FN bool is_inner_side(SceneAddress scene, SurfaceInteraction surface) {
-    return !shows(scene, surface) || (INSTANCE(scene, surface.at.instance).bake != NONE && !has_texels(scene, surface));
+    return !is_drawn_side(scene, surface) ||
+           (INSTANCE(scene, surface.at.instance).bake != NONE && !has_texels(scene, surface));
 }
 
 // A random walk from surface to surface, as a path would take if all were white.
@@ -39,9 +38,7 @@ FN Walk walk_from(SurfaceInteraction surface) {
 }
 
 FN Walk walk_on(SceneAddress scene, Walk walk, Sampler rng) {
-    Ray ray = {walk.sp.origin, sample_diffuse(walk.sp, sample_2d(rng, DIM_DIRECTION)),
-               0.0f,           THE(scene).ray_max,
-               MASK_SHADOW,    0u};
+    Ray ray = {walk.sp.origin, diffuse_bounce(walk.sp, rng).direction, 0.0f, THE(scene).ray_max, MASK_SHADOW, 0u};
     Hit hit = trace_transparent(scene, ray, sample_2d(rng, DIM_ROULETTE)[0]).hit;
     walk.stride = FAR_AWAY;
     if (hit.instance == NONE) return walk;

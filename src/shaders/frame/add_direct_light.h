@@ -1,72 +1,69 @@
-// Kernel: adds the light that comes to each viewed point straight from lamps, emitters and the sky.
+// Kernel: adds the direct light of analytic lights, emitters and the environment to each G-buffer sample.
 #ifndef SHADERS_FRAME_ADD_DIRECT_LIGHT_H
 #define SHADERS_FRAME_ADD_DIRECT_LIGHT_H
 
 #include "shaders/frame/spatial_reuse.h"
-#include "shaders/sampling/mis.h"
+#include "shaders/integrator/next_event_estimation.h"
 
-// Baked light has no direction, so a baked lamp still gives its highlight.
-FN vec3 highlight_of(SceneAddress scene, GBufferSample point, vec3 to_viewer, bool blurred, LightSample light) {
-    if (light.lamp != NONE && AT(THE(scene).lights, light.lamp).kind == LIGHT_HEMISPHERE)
-        return point.bsdf.reflected * diffuse_response(point.sp, light.beam);
-    if (point.bsdf.f90 <= 0.0f || (blurred && light.lamp == NONE)) return splat3(0.0f);
-    BsdfEval reflection = reflection_toward(point.bsdf, to_viewer, light.beam.direction);
-    return reflection.response * (light.beam.pdf > 0.0f ? mis_weight(light.beam.pdf, reflection.pdf) : 1.0f);
+// Baked light is diffuse only, so a baked light still gives its highlight here.
+FN vec3 specular_response(SceneAddress scene, GBufferSample point, vec3 wo, bool from_baked, LightSample light) {
+    if (light.index != NONE && AT(THE(scene).lights, light.index).kind == LIGHT_HEMISPHERE)
+        return point.bsdf.specular_albedo * diffuse_response(point.sp, light);
+    if (!has(bsdf_lobes(point.bsdf), LOBE_SPECULAR) || (from_baked && light.index == NONE)) return splat3(0.0f);
+    return light_response(point.bsdf, wo, light, LOBE_SPECULAR);
 }
 
-FN void add_lights_at(FrameArgs args, uint index, uint gbuffer_slot) {
+FN void add_direct_light_at(FrameArgs args, uint index, uint slot) {
     SceneAddress scene = args.scene;
     View view = AT(args.view, 0);
-    GBufferSample point = read_gbuffer(args, gbuffer_slot);
+    GBufferSample point = read_gbuffer(args, slot);
     ViewRay view_ray = view_ray_of(args, index);
     ShadingPoint sp = point.sp;
-    bool shadowed = has(INSTANCE(scene, sp.instance).flags, INSTANCE_RECEIVES_SHADOWS),
-         blurred = is_blurred(view, point);
-    bool pools = reuses_shadows(args, gbuffer_slot);
-    uint picks = picks_for(view, point, pools), rays = 0u;
-    LightSelector scan;
-    bool scans = begin_light_selection(scene, sp, picks, view.asked_samples, view_ray.rng, REF(scan));
+    bool shadowed = has(INSTANCE(scene, sp.instance).flags, INSTANCE_RECEIVES_SHADOWS);
+    bool from_baked = reflects_baked_light(view, point), reuses = reuses_shadows(args, slot);
+    uint budget = light_budget(view, point, reuses), rays = 0u;
+    LightSelector selector;
+    bool has_selector = begin_light_selection(scene, sp, budget, view.asked_samples, view_ray.rng, REF(selector));
 
-    // Of the scan's picks, matt light is tallied in `arrived`, and highlights are summed in `picked`.
-    vec3 sum = splat3(0.0f), arrived = splat3(0.0f), picked = splat3(0.0f);
-    for (uint slot = 0u, slots = light_slots(scene, LIGHT_SAMPLES_PRIMARY); slot < slots;) {
-        // The picks take the place of the lamps' slots.
-        bool scanning = scans && slot == THE(scene).directional_count;
-        LightPick pick = {NONE, 0.0f};
-        if (scanning) pick = next_pick(scene, sp, REF(scan));
-        if (scanning && pick.lamp == NONE) {
-            slot = analytic_light_slots(scene, LIGHT_SAMPLES_PRIMARY);
+    // The selector's lights are summed apart for the ratio estimator, and their diffuse light without its albedo.
+    vec3 sum = splat3(0.0f), selected_diffuse = splat3(0.0f), selected = splat3(0.0f);
+    for (uint number = 0u, count = light_sample_count(scene, LIGHT_SAMPLES_PRIMARY); number < count;) {
+        // They take the place of the light samples for analytic lights that are not directional.
+        bool selecting = has_selector && number == THE(scene).directional_count;
+        SelectedLight next = {NONE, 0.0f};
+        if (selecting) next = select_next_light(scene, sp, REF(selector));
+        if (selecting && next.index == NONE) {
+            number = analytic_sample_count(scene, LIGHT_SAMPLES_PRIMARY);
             continue;
         }
-        LightSample light = scanning ? sample_picked_light(scene, sp, pick, view_ray.rng)
-                                     : sample_light(scene, sp, slot++, LIGHT_SAMPLES_PRIMARY, view_ray.rng);
-        float diffuse = already_baked(scene, point.baked, light.lamp) ? 0.0f : diffuse_response(sp, light.beam);
-        vec3 highlight = highlight_of(scene, point, view_ray.to_viewer, blurred, light), lux = light.beam.lux;
-        if (!(largest(lux * (highlight + diffuse)) > 0.0f)) continue;
-        if (shadowed || light.lamp == NONE)
-            lux *= trace_shadow(scene, sp, point.terminator_offset, light.beam, REF(rays));
-        if (scanning) {
-            arrived += lux * diffuse;
-            picked += lux * highlight;
+        LightSample light = selecting ? sample_selected_light(scene, sp, next, view_ray.rng)
+                                      : sample_light(scene, sp, number++, LIGHT_SAMPLES_PRIMARY, view_ray.rng);
+        float diffuse = already_baked(scene, point.baked, light.index) ? 0.0f : diffuse_response(sp, light);
+        vec3 specular = specular_response(scene, point, view_ray.wo, from_baked, light), lux = light.lux;
+        if (!(largest(lux * (specular + diffuse)) > 0.0f)) continue;
+        if (shadowed || light.index == NONE) lux *= trace_shadow(scene, sp, point.terminator_offset, light, REF(rays));
+        if (selecting) {
+            selected_diffuse += lux * diffuse;
+            selected += lux * specular;
         } else {
-            sum += lux * (point.bsdf.diffuse * diffuse + highlight);
+            sum += lux * (point.bsdf.diffuse_albedo * diffuse + specular);
         }
     }
 
-    ShadowRatio tally = {arrived, scan.got, splat3(0.0f)};
-    if (pools && scan.least < 1.0f)
-        tally.factor = point.bsdf.diffuse * scan.all;
+    ShadowRatio ratio = {selected_diffuse, selector.unshadowed_selected, splat3(0.0f)};
+    if (reuses && selector.min_probability < 1.0f)
+        ratio.scale = point.bsdf.diffuse_albedo * selector.unshadowed_all;
     else
-        picked += point.bsdf.diffuse * arrived;
-    if (pools) write_tally(args, index, tally);
-    if (is_single_sample(view)) picked *= ratio_correction(scan.all, scan.got);
-    add_to_channel(args, CHANNEL_RADIANCE, index, sum + picked);
+        selected += point.bsdf.diffuse_albedo * selected_diffuse;
+    if (reuses) write_shadow_ratio(args, index, ratio);
+    if (is_single_sample(view)) selected *= ratio_correction(selector.unshadowed_all, selector.unshadowed_selected);
+    add_to_channel(args, CHANNEL_RADIANCE, index, sum + selected);
     count_rays(scene, index, rays);
 }
 
 FN void add_direct_light(FrameArgs args, uint index) {
-    for (uint slot = index; (slot = first_wanting(args, slot, WANTS_DIRECT)) != NONE; slot = next_slot(args, slot))
-        add_lights_at(args, index, slot);
+    for (uint slot = index; (slot = first_needing(args, slot, NEEDS_DIRECT)) != NONE; slot = next_slot(args, slot))
+        add_direct_light_at(args, index, slot);
 }
 
 #endif

@@ -1,15 +1,15 @@
-// Kernel: adds the light of the probes round each viewed point that has no lightmap.
+// Kernel: adds the light of the probe volume to each G-buffer sample that has no lightmap.
 #ifndef SHADERS_FRAME_ADD_PROBE_LIGHT_H
 #define SHADERS_FRAME_ADD_PROBE_LIGHT_H
 
 #include "shaders/frame/gbuffer.h"
 
 FN void add_probe_light(FrameArgs args, uint index) {
-    for (uint slot = index; (slot = first_wanting(args, slot, WANTS_PROBES)) != NONE; slot = next_slot(args, slot)) {
+    for (uint slot = index; (slot = first_needing(args, slot, NEEDS_PROBES)) != NONE; slot = next_slot(args, slot)) {
         GBufferSample point = read_gbuffer(args, slot);
-        vec3 response = baked_response(AT(args.view, 0), point);
+        vec3 albedo = baked_albedo(AT(args.view, 0), point);
         add_to_channel(args, CHANNEL_RADIANCE, index,
-                       response * probe_light(args.scene, point.sp.origin, point.sp.normal));
+                       albedo * probe_irradiance(args.scene, point.sp.origin, point.sp.normal));
     }
 }
 

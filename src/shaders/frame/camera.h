@@ -1,4 +1,4 @@
-// A frame's camera, and the rays that leave it.
+// A frame's camera, the rays that leave it, and the arguments that all of a frame's kernels share.
 #ifndef SHADERS_FRAME_CAMERA_H
 #define SHADERS_FRAME_CAMERA_H
 
@@ -14,27 +14,28 @@
 #define SHOW_PROBES 5u
 
 STRUCT(View) {
-    Float2Table brdf_table;
+    Float2Table dfg_table;
     Float3 eye, right, up, forward;
     float pixel_size; // In metres: one metre ahead, or for an orthographic camera anywhere.
     float near, far;
     uint orthographic;
     uint left, top, width, height; // Its pixels, within the frame.
     uint frame_width;
-    uint coverage;  // 1 or COVERAGE_POINTS.
+    uint coverage;  // Camera rays a sample: 1 or COVERAGE_POINTS.
     uint shows_sky; // Or else leaves the clear colour to show through.
     uint samples, sample_bits;
     uint show;
     uint reference_bounces; // 0 unless the frame is the path-traced reference.
-    uint asked_samples;     // The options', which stay 1 while a still view is refined.
+    uint asked_samples;     // The options' count, which stays 1 while a still view accumulates.
     uint traces_sky, occludes_voxels;
-    uint light_picks, padding; // For a point in a sample of one, where there are many lamps.
+    uint light_budget, padding; // How many of many lights a pixel with one sample selects.
     Fog fog;
     uint runs_plugins;
     Float3 origin; // The world position of the scene's zero.
 };
 DEVICE_TABLE(ViewAddress, View, 8)
 
+// As in MSAA, visibility is sampled at four points of a pixel, and each surface is shaded once.
 #define COVERAGE_POINTS 4u
 #define ALL_POINTS 15u
 
@@ -43,7 +44,7 @@ STRUCT(VisibilitySample) {
     uint instance, element;
     float distance;
     Float2 barycentrics;
-    uint place;               // The pixel's number in the frame, above a bit for each of those points.
+    uint pixel_coverage;      // The pixel's index in the frame, above a mask of those points.
     uint behind_transparency; // Something blended or transmissive is in front of it.
 };
 DEVICE_ARRAY(VisibilityBuffer, VisibilitySample, 4)
@@ -60,16 +61,15 @@ STRUCT(FrameArgs) {
     SceneAddress scene;
     ViewAddress view;
     VisibilityBuffer visibility; // Layer 0, for the whole frame.
-    VisibilityBuffer
-        edges;    // The other layers, `edge_room` entries each. In shading one of them, it starts at the first sight.
-    Uints counts; // The entries of each layer from 1, and those of gbuffer.h.
-    Float4s radiance;  // For the whole frame. Alpha is how much of the clear colour is covered.
-    Channels channels; // These two are of gbuffer.h, and have `slots` entries a plane.
+    VisibilityBuffer edges; // The other layers, `edge_capacity` entries each. While one is shaded, that one's entries.
+    Uints counts;           // The entries of each layer from 1, and those of gbuffer.h.
+    Float4s radiance;       // For the whole frame. Alpha is how much of the clear colour is covered.
+    Channels channels;      // These two are of gbuffer.h, and have `slots` entries a channel.
     Uints links;
-    uint first_index, edge_room;
+    uint first_index, edge_capacity;
     uint samples_shaded, slots;
     uint sample_index, layer;
-    float weight, kept; // Of this sample, and of the radiance that is there.
+    float weight, history_weight; // Of this sample, and of the radiance that is there.
 };
 
 // Invocations go through a view in tiles, so that neighbours' rays stay together.
@@ -90,21 +90,21 @@ FN Sampler pixel_sampler(View view, uint pixel, uint sample_index) {
     return sampler_for(0u, pixel % view.frame_width, pixel / view.frame_width, sample_index, view.sample_bits);
 }
 
-FN float point_count(uint points) {
+FN float coverage_count(uint points) {
     return to_float((points & 1u) + (points >> 1 & 1u) + (points >> 2 & 1u) + (points >> 3 & 1u));
 }
 
-// The middle of some coverage points, which lie on a rotated grid.
-FN vec2 middle_of(uint points) {
+// The centroid of a mask of coverage points, which lie on a rotated grid.
+FN vec2 coverage_centroid(uint points) {
     if ((points & ALL_POINTS) == ALL_POINTS) return vec2(0.5f, 0.5f);
     vec4 taken =
         vec4(to_float(points & 1u), to_float(points >> 1 & 1u), to_float(points >> 2 & 1u), to_float(points >> 3 & 1u));
     vec4 x = taken * vec4(0.375f, 0.875f, 0.125f, 0.625f), y = taken * vec4(0.125f, 0.375f, 0.625f, 0.875f);
-    return vec2(x[0] + x[1] + x[2] + x[3], y[0] + y[1] + y[2] + y[3]) * (1.0f / point_count(points));
+    return vec2(x[0] + x[1] + x[2] + x[3], y[0] + y[1] + y[2] + y[3]) * (1.0f / coverage_count(points));
 }
 
 FN Ray camera_ray(View view, uint pixel, uint points, Sampler rng) {
-    vec2 within = view.samples > 1u ? sample_2d(rng, DIM_POSITION) : middle_of(points);
+    vec2 within = view.samples > 1u ? sample_2d(rng, DIM_POSITION) : coverage_centroid(points);
     uint column = pixel % view.frame_width - view.left, row = pixel / view.frame_width - view.top;
     float x = to_float(column) + within[0] - 0.5f * to_float(view.width);
     float y = to_float(row) + within[1] - 0.5f * to_float(view.height);

@@ -1,4 +1,4 @@
-// Fog by distance from the camera.
+// Distance fog and height fog.
 #ifndef SHADERS_FRAME_FOG_H
 #define SHADERS_FRAME_FOG_H
 
@@ -16,22 +16,22 @@ STRUCT(Fog) {
     float falloff;
 };
 
-// How much of what lies that far off the fog hides.
-FN float fog_share(Fog fog, float meters) {
+// At a distance from the camera.
+FN float fog_opacity(Fog fog, float meters) {
     if (fog.mode == FOG_LINEAR) return saturate((meters - fog.start) / maxf(fog.end - fog.start, 1e-20f));
     float depth = minf(fog.density * meters, 80.0f);
     return 1.0f - expf(fog.mode == FOG_EXP2 ? -square(depth) : -depth);
 }
 
-// The same along a ray that starts at `height` and climbs by `climb` a metre, where the fog may thin with height.
-FN float fog_along(Fog fog, float height, float climb, float meters) {
+// The same along a ray that starts at `height` and rises by `slope` a metre, where the fog may thin with height.
+FN float fog_along(Fog fog, float height, float slope, float meters) {
     if (fog.mode == FOG_NONE) return 0.0f;
     if (fog.falloff > 0.0f) {
-        float thinning = maxf(fog.falloff * climb * meters, -30.0f);
+        float thinning = maxf(fog.falloff * slope * meters, -30.0f);
         float mean = fabsf(thinning) < 1e-3f ? 1.0f : (1.0f - expf(-thinning)) / thinning;
         meters *= mean * expf(minf(-fog.falloff * height, 30.0f));
     }
-    return fog_share(fog, meters);
+    return fog_opacity(fog, meters);
 }
 
 #endif

@@ -1,11 +1,11 @@
-// The halos that let lamps be seen.
+// Halos: a Gaussian glow round a point or spot light, which lets a camera see it.
 #ifndef SHADERS_FRAME_LIGHT_HALOS_H
 #define SHADERS_FRAME_LIGHT_HALOS_H
 
 #include "shaders/frame/fog.h"
 #include "shaders/layout/scene.h"
 
-#define HALO_REACH 3.0f // Radii, at which it has faded to a ten-thousandth.
+#define HALO_REACH 3.0f // In radii. A halo has faded to a ten-thousandth there.
 
 // What they add along a ray that ends at `ray.far`. Its start is `height` above the world's origin.
 FN vec3 halos_along(SceneAddress scene, Ray ray, Fog fog, float height) {
@@ -21,8 +21,8 @@ FN vec3 halos_along(SceneAddress scene, Ray ray, Fog fog, float height) {
         float along = dot(to_light, ray.direction), radius = AT(THE(scene).lights, node.item).glow;
         if (along < 0.0f || along > ray.far + radius) continue;
         float gap = length(to_light - ray.direction * minf(along, ray.far));
-        float clear = 1.0f - fog_along(fog, height, ray.direction[1], along);
-        sum += unpack3(AT(THE(scene).lights, node.item).strength) * (expf(-square(gap / radius)) * clear);
+        float fog_transmittance = 1.0f - fog_along(fog, height, ray.direction[1], along);
+        sum += unpack3(AT(THE(scene).lights, node.item).strength) * (expf(-square(gap / radius)) * fog_transmittance);
     }
     return sum * (0.25f / PI);
 }

@@ -1,11 +1,11 @@
-// Kernel: what one ray picks.
+// Kernel: picking. Finds the entity that one ray hits.
 #ifndef SHADERS_FRAME_PICK_RAY_H
 #define SHADERS_FRAME_PICK_RAY_H
 
 #include "shaders/material/material.h"
 #include "shaders/material/transparency.h"
 
-#define MOST_PASSED_OVER 100 // Rejected surfaces and holes that a pick looks behind.
+#define MAX_PICK_SKIPS 100 // Rejected surfaces and holes that a pick looks behind.
 
 STRUCT(Picked) {
     uint entity, generation; // The generation is 0 for a miss.
@@ -21,7 +21,7 @@ STRUCT(PickRayArgs) {
     Uints rejected; // A bit for each entity, or null.
     PickedAddress result;
     Float3 origin, direction;
-    float reach;
+    float max_distance;
     uint padding;
 };
 
@@ -37,13 +37,13 @@ FN bool is_hole(SceneAddress scene, Hit hit) {
 
 FN void pick_ray(PickRayArgs args, uint index) {
     SceneAddress scene = args.scene;
-    Ray ray = {unpack3(args.origin), unpack3(args.direction), 0.0f, args.reach, MASK_PICKABLE, RAY_CULL_BACKS};
+    Ray ray = {unpack3(args.origin), unpack3(args.direction), 0.0f, args.max_distance, MASK_PICKABLE, RAY_CULL_BACKS};
     Hit best = {NONE, NONE, 0.0f, vec2(0.0f, 0.0f)};
-    for (int accel = 0, passed = 0; accel < 2;) {
+    for (int accel = 0, skipped = 0; accel < 2;) {
         Hit hit = trace_scene(scene, accel == 0 ? GEOMETRY_OPAQUE : GEOMETRY_NON_OPAQUE, ray);
         bool rejected = hit.instance != NONE && (is_rejected(args, hit.instance) || is_hole(scene, hit));
-        if (rejected && passed++ < MOST_PASSED_OVER) {
-            ray.near = hit.distance * 1.000001f;
+        if (rejected && skipped++ < MAX_PICK_SKIPS) {
+            ray.near = next_distance(hit.distance);
             continue;
         }
         if (hit.instance != NONE && !rejected) {

@@ -1,4 +1,4 @@
-// Kernel: fills the visibility buffer.
+// Kernel: traces camera rays, and fills the visibility buffer.
 #ifndef SHADERS_FRAME_TRACE_PRIMARY_H
 #define SHADERS_FRAME_TRACE_PRIMARY_H
 
@@ -12,31 +12,31 @@ FN void trace_primary(FrameArgs args, uint index) {
     if (pixel == NONE) return;
     Sampler rng = pixel_sampler(view, pixel, args.sample_index);
 
-    // Points that see one triangle through the same veils become one sight, at their middle.
+    // Coverage points that see one triangle with the same transmittance merge into one sample, at their centroid.
     VisibilitySample visibility[COVERAGE_POINTS];
-    float tints[COVERAGE_POINTS];
+    float transmitted_to[COVERAGE_POINTS];
     for (uint point = 0u; point < view.coverage; point++) {
         uint points = view.coverage == 1u ? ALL_POINTS : 1u << point, layer = 0u;
         TransparentHit traced = trace_transparent(args.scene, camera_ray(view, pixel, points, rng), STOP_AT_OPAQUE);
         Hit hit = traced.hit;
-        float tint = luminance(traced.tint);
+        float transmitted = luminance(traced.transmittance);
         VisibilitySample visible = {hit.instance,        hit.instance == NONE ? NONE : hit.element,
                                     hit.distance,        pack2(hit.barycentrics),
                                     pixel << 4 | points, traced.behind_transparency ? 1u : 0u};
         while (layer < found && (visibility[layer].instance != visible.instance ||
-                                 visibility[layer].element != visible.element || tints[layer] != tint))
+                                 visibility[layer].element != visible.element || transmitted_to[layer] != transmitted))
             layer++;
         if (layer < found) {
             VisibilitySample earlier = visibility[layer];
-            float weight = 1.0f / (1.0f + point_count(earlier.place));
+            float weight = 1.0f / (1.0f + coverage_count(earlier.pixel_coverage));
             visible.distance = lerp(earlier.distance, visible.distance, weight);
             visible.barycentrics =
                 pack2(unpack2(earlier.barycentrics) + (hit.barycentrics - unpack2(earlier.barycentrics)) * weight);
-            visible.place |= earlier.place;
+            visible.pixel_coverage |= earlier.pixel_coverage;
             visible.behind_transparency |= earlier.behind_transparency;
         }
         visibility[layer] = visible;
-        tints[layer] = tint;
+        transmitted_to[layer] = transmitted;
         found = maxu(found, layer + 1u);
     }
     for (uint layer = 0u; layer < found; layer++) {
@@ -44,7 +44,7 @@ FN void trace_primary(FrameArgs args, uint index) {
             AT(args.visibility, pixel) = visibility[layer];
         } else {
             uint entry = atomic_add(AT(args.counts, layer), 1u);
-            AT(args.edges, (layer - 1u) * args.edge_room + entry) = visibility[layer];
+            AT(args.edges, (layer - 1u) * args.edge_capacity + entry) = visibility[layer];
         }
     }
 }

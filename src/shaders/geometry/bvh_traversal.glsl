@@ -1,4 +1,4 @@
-// trace() on the GPU: a walk of the two-level, four-wide tree of bvh_format.h.
+// BVH traversal and ray-triangle intersection: trace() on a GPU, over the two-level, four-wide BVH of bvh_format.h.
 //
 // Aila and Laine, "Understanding the Efficiency of Ray Traversal on GPUs", 2009.
 // Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013.
@@ -32,7 +32,7 @@ uint bvh_row(uint reference) { return (reference >> BVH_CELL_SHIFT) * 4u; }
 vec3 bvh_axis_last(vec3 v, uint axis) { return axis == 0u ? v.yzx : axis == 1u ? v.zxy : v; }
 
 // False for NaN too.
-bool bvh_is_sound(vec3 origin, vec3 direction) {
+bool bvh_is_valid_ray(vec3 origin, vec3 direction) {
     uvec3 bits = max(floatBitsToUint(origin) & 0x7fffffffu, floatBitsToUint(direction) & 0x7fffffffu);
     return max(max(bits.x, bits.y), bits.z) < floatBitsToUint(BVH_LARGEST_VALUE) && direction != vec3(0.0);
 }
@@ -91,7 +91,7 @@ bool bvh_is_inside(vec3 weights) {
 
 // Takes a triangle that the ray's line passes through, if it is nearer than `hit`. `back` has the sign that the sum of
 // the weights has on a side to be culled, or is 0.
-void bvh_offer(vec3 weights, vec3 depths, float back, uint instance, uint element, uint turn, float near, inout Hit hit) {
+void bvh_commit_hit(vec3 weights, vec3 depths, float back, uint instance, uint element, uint turn, float near, inout Hit hit) {
     float sum = weights.x + weights.y + weights.z;
     weights *= 1.0 / sum;
     // Taken from the first corner, the distance to a face that is square to the ray's axis is the same all over it.
@@ -103,7 +103,7 @@ void bvh_offer(vec3 weights, vec3 depths, float back, uint instance, uint elemen
 }
 
 void bvh_test_pair(BvhRows rows, uint row, uvec4 head, BvhRay ray, bool cull, float near, inout Hit hit) {
-    // Choosing the rows turns the axes for nothing.
+    // Reading the rows in another order permutes the axes at no cost.
     uvec3 order = (uvec3(0x09u, 0x12u, 0x24u) >> 2u * ray.axis) & 3u;
     vec3 origin = bvh_axis_last(ray.origin, ray.axis);
     precise vec4 z = uintBitsToFloat(rows.at[row + order.z]) - origin.z;
@@ -118,9 +118,9 @@ void bvh_test_pair(BvhRows rows, uint row, uvec4 head, BvhRay ray, bool cull, fl
     z *= ray.shear.z;
     float back = !cull ? 0.0 : (head.w & BVH_MIRRORED) != 0u ? -sign(ray.shear.z) : sign(ray.shear.z);
     uint turns = head.w >> BVH_TURN_SHIFT;
-    bvh_offer(in_first ? first : second, in_first ? z.xyz : z.wzy, back, head.x, in_first ? head.y : head.z,
+    bvh_commit_hit(in_first ? first : second, in_first ? z.xyz : z.wzy, back, head.x, in_first ? head.y : head.z,
               in_first ? turns & 3u : turns >> 2u, near, hit);
-    if (in_first && in_second) bvh_offer(second, z.wzy, back, head.x, head.z, turns >> 2u, near, hit);
+    if (in_first && in_second) bvh_commit_hit(second, z.wzy, back, head.x, head.z, turns >> 2u, near, hit);
 }
 
 // Moves the ray into an instance's space, unless it cannot hit anything there.
@@ -128,13 +128,13 @@ bool bvh_enter(BvhRows rows, uint row, Ray ray, inout BvhRay local) {
     mat3x4 local_from_world = mat3x4(uintBitsToFloat(rows.at[row]), uintBitsToFloat(rows.at[row + 1u]),
                                      uintBitsToFloat(rows.at[row + 2u]));
     vec3 origin = vec4(ray.origin, 1.0) * local_from_world, direction = vec4(ray.direction, 0.0) * local_from_world;
-    if (!bvh_is_sound(origin, direction)) return false;
+    if (!bvh_is_valid_ray(origin, direction)) return false;
     local = bvh_ray(origin, direction);
     return true;
 }
 
-// In the larger kernels, which voxels make, NVIDIA's compiler moves an array of 32-bit words into registers, and the
-// walk then runs at a tenth of its speed. It leaves 64-bit ones in memory.
+// In the larger kernels that trace voxels too, NVIDIA's compiler moves a stack of 32-bit words into registers, and the
+// traversal then runs at a tenth of its speed. It leaves 64-bit ones in memory.
 uint bvh_stack[BVH_STACK_SIZE], bvh_top;
 uint64_t bvh_wide_stack[BVH_STACK_SIZE];
 
@@ -158,12 +158,12 @@ Hit trace(AccelAddress accel, Ray ray) {
     Hit hit = Hit(NONE, NONE, min(ray.far, 3e38), vec2(0.0));
     float near = ray.near > 0.0 ? ray.near : 0.0;
     BvhRay local = bvh_ray(ray.origin, ray.direction);
-    uint entered = NONE; // Its part, while the walk is inside one.
+    uint entered = NONE; // The instance that the traversal is inside.
     bool instance_two_sided = false, any_hit = (ray.flags & RAY_ANY_HIT) != 0u;
 
     bvh_top = 0u;
     bvh_push(BVH_DONE);
-    uint at = bvh_is_sound(ray.origin, ray.direction) && near < ray.far ? 0u : BVH_DONE;
+    uint at = bvh_is_valid_ray(ray.origin, ray.direction) && near < ray.far ? 0u : BVH_DONE;
     while (at != BVH_DONE) {
         [[dont_unroll]] for (int i = 0; i < BVH_NODES_PER_TURN && (at & BVH_LEAF) == 0u; i++) {
             uint link;

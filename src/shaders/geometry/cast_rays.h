@@ -1,4 +1,4 @@
-// Kernel: the bare ray query, one ray an invocation.
+// Kernel: traces an array of rays with trace() alone, for tests and benchmarks.
 #ifndef SHADERS_GEOMETRY_CAST_RAYS_H
 #define SHADERS_GEOMETRY_CAST_RAYS_H
 

@@ -32,14 +32,14 @@ Hit query_hit(QueryRoot root, uint label, uint triangle, float distance, vec2 ba
     query_hit(root, QUERY_LABEL(query, committed), uint(rayQueryGetIntersectionPrimitiveIndexEXT(query, committed)), \
               rayQueryGetIntersectionTEXT(query, committed), rayQueryGetIntersectionBarycentricsEXT(query, committed))
 
-// The driver tests an instance's mask, which for a group has the bits of all its parts.
+// The driver tests an instance's mask, which for a group has the bits of all its instances.
 bool query_is_masked(QueryRoot root, uint label, uint instance, uint mask) {
     return label < root.group_count && (AT(root.masks, instance >> 2) >> 8u * (instance & 3u) & mask & 0xffu) == 0u;
 }
 
 Hit trace(AccelAddress accel, Ray ray) {
     Hit hit = Hit(NONE, NONE, min(ray.far, 3e38), vec2(0.0));
-    // A query's behaviour is undefined for a ray that is not sound. Comparing bits catches NaN on any compiler.
+    // A query's behaviour is undefined for a ray that is not valid. Comparing bits catches NaN on any compiler.
     uint start = uint(max(floatBitsToInt(ray.near), BITS_OF_LAST_SUBNORMAL)) + 1u, end = floatBitsToUint(hit.distance);
     bool has_length = floatBitsToUint(ray.far) <= BITS_OF_INFINITY && start <= end && ray.direction != vec3(0.0);
     if (!has_length || !query_in_range(ray.origin) || !query_in_range(ray.direction)) return hit;

@@ -1,4 +1,5 @@
-// From a point on a triangle or a voxel to its position and normals.
+// From a ray's hit on a triangle or a voxel to a SurfaceInteraction: its position, its normals, and the offset that
+// keeps new rays from hitting it again.
 #ifndef SHADERS_GEOMETRY_SURFACE_H
 #define SHADERS_GEOMETRY_SURFACE_H
 
@@ -6,7 +7,7 @@
 #include "shaders/layout/math.h"
 #include "shaders/layout/scene.h"
 
-// A point on a triangle, by the numbers of its vertices: enough to read any attribute. On a volume, `a` is the
+// A point on a triangle, by the indices of its vertices: enough to read any attribute. On a voxel volume, `a` is the
 // hit's element.
 STRUCT(SurfacePoint) {
     uint instance;
@@ -49,10 +50,10 @@ STRUCT(SurfaceInteraction) {
     SurfacePoint at;
     vec3 position;
     vec3 ab, ac; // The triangle's edges.
-    vec3 geometric_normal,
-        normal; // The triangle's normal and the interpolated one, both on the side that is looked at.
+    // The triangle's normal and the interpolated shading normal, both on the side that is looked at.
+    vec3 geometric_normal, normal;
     float area;
-    float offset; // How far along `face` a ray must start to be clear of rounding errors.
+    float offset; // How far along the geometric normal a ray must start, to be clear of rounding errors.
     bool back;
 };
 
@@ -125,27 +126,6 @@ HOT_FN SurfaceInteraction surface_hit(SceneAddress scene, Hit hit, vec3 directio
 
 FN vec3 offset_ray_origin(SurfaceInteraction surface) {
     return surface.position + surface.geometric_normal * surface.offset;
-}
-
-// How far above a facet lies the curved surface that its vertex normals describe. Shadow rays that start there do not
-// draw the facets along the terminator. Hanika, "Hacking the Shadow Terminator", 2021.
-FN float terminator_offset_at(SceneAddress scene, SurfaceInteraction surface) {
-    Float3Table normals = INSTANCE(scene, surface.at.instance).normals;
-    if (is_null(normals)) return 0.0f;
-    vec2 barycentrics = surface.at.barycentrics;
-    vec3 from_a = surface.ab * barycentrics[0] + surface.ac * barycentrics[1];
-    float terminator_offset = 0.0f;
-    for (int i = 0; i < 3; i++) {
-        uint vertex = i == 0 ? surface.at.a : i == 1 ? surface.at.b : surface.at.c;
-        vec3 normal =
-            unit_or(world_normal(scene, surface.at.instance, unpack3(AT(normals, vertex))), surface.geometric_normal);
-        float cosine = dot(normal, surface.geometric_normal);
-        if (fabsf(cosine) < 0.7f) return 0.0f; // These normals smooth a sharp edge; they describe no curve.
-        vec3 from_corner = i == 0 ? from_a : from_a - (i == 1 ? surface.ab : surface.ac);
-        float weight = i == 0 ? 1.0f - barycentrics[0] - barycentrics[1] : barycentrics[i - 1];
-        terminator_offset += weight * maxf(-dot(from_corner, normal) / cosine, 0.0f);
-    }
-    return terminator_offset;
 }
 
 #endif

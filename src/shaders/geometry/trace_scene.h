@@ -1,4 +1,4 @@
-// The ray query of a whole scene: its meshes, which the device traces, and its volumes.
+// Tracing a ray against a whole scene: its meshes, which the device traces, and its voxel volumes.
 #ifndef SHADERS_GEOMETRY_TRACE_SCENE_H
 #define SHADERS_GEOMETRY_TRACE_SCENE_H
 
@@ -34,9 +34,8 @@ FN Hit trace_volumes(SceneAddress scene, uint layer, Ray ray, Hit hit, INOUT(boo
     return hit;
 }
 
-// GEOMETRY_OPAQUE is what stops every ray, and GEOMETRY_NON_OPAQUE all that is cut out, blended or transmissive.
-// A cast at the first sets `near_non_opaque` if it comes near clear cells, and one at the second looks for them only
-// then.
+// `layer` is GEOMETRY_OPAQUE or GEOMETRY_NON_OPAQUE. Tracing the first sets `near_non_opaque` if the ray comes near
+// non-opaque voxels, and tracing the second looks for voxels only if it is set.
 FN Hit trace_scene_layer(SceneAddress scene, uint layer, Ray ray, INOUT(bool) near_non_opaque) {
     Hit hit = {NONE, NONE, ray.far, vec2(0.0f, 0.0f)};
     if (!WITH_VOLUMES ||

@@ -1,5 +1,5 @@
-// Rays through a voxel tree. A layer's surface is the boundary of its cells, so it has a front and a back as a closed
-// mesh does. A cell includes its lower faces, and not its upper ones.
+// Voxel traversal: a hierarchical DDA through a voxel tree. A layer's surface is the boundary of its cells, so it has a
+// front and a back as a closed mesh does. A cell includes its lower faces, and not its upper ones.
 //
 // Amanatides and Woo, "A Fast Voxel Traversal Algorithm for Ray Tracing", 1987, with steps as long as the empty node.
 // Laine and Karras, "Efficient Sparse Voxel Octrees", 2010, for the mirroring.
@@ -27,8 +27,8 @@ FN Hit hit_on_cell(VoxelTree tree, Ray ray, float distance, ivec3 cell, int axis
     return hit;
 }
 
-// The ray is in cells, and its direction of any length. A hit's `part` is 0. Sets `near_non_opaque` if it may have
-// passed through a clear cell, which spares most rays a walk of that layer.
+// The ray is in cell coordinates, and its direction of any length. A hit's `instance` is 0. Sets `near_non_opaque` if
+// the ray may have passed through a non-opaque cell, which spares most rays a traversal of that layer.
 FN Hit trace_voxels(VoxelTree tree, uint layer, Ray ray, INOUT(bool) near_non_opaque) {
     Hit hit = {NONE, NONE, ray.far, vec2(0.0f, 0.0f)};
     // The grid is mirrored so that the ray climbs along every axis.
@@ -86,7 +86,7 @@ FN Hit trace_voxels(VoxelTree tree, uint layer, Ray ray, INOUT(bool) near_non_op
         at = leaves_node ? parent : at;
         shift += leaves_node ? 2 : 0;
     }
-    // Where it leaves a solid, a clear cell may begin.
+    // Where the ray leaves opaque cells, a non-opaque one may begin.
     DEREF(near_non_opaque) = DEREF(near_non_opaque) || non_opaque_passed != 0u || inside;
     if (time > ray.far || !(filled || (inside && meets_backs))) return hit;
     hit.instance = 0u;

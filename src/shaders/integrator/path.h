@@ -1,66 +1,52 @@
-// The path tracer, a vertex at a time. Texels, probes, reflections and the reference all gather light with it.
-// Every bounce is Lambertian, with the base colour.
+// The path tracer, a vertex at a time: extend, scatter, next-event estimation. Texels, probes, reflections and the
+// reference all gather light with it.
+//
+// Past its first ray a path takes the diffuse lobe alone, with the base colour for an albedo. The albedo goes into the
+// throughput as the path arrives at a vertex, so the BSDF there is white.
 #ifndef SHADERS_INTEGRATOR_PATH_H
 #define SHADERS_INTEGRATOR_PATH_H
 
 #include "shaders/integrator/irradiance_cache.h"
-#include "shaders/light/light_sampling.h"
-#include "shaders/light/lightmap.h"
+#include "shaders/integrator/next_event_estimation.h"
+#include "shaders/integrator/russian_roulette.h"
 #include "shaders/light/procedural_background.h"
-#include "shaders/material/material.h"
 
 STRUCT(Path) {
-    ShadingPoint sp;
+    ShadingPoint sp; // The current vertex.
     vec3 throughput;
     Sampler rng;
     uint bounces_left;
-    uint rays;
+    uint rays; // Traced so far.
     bool alive;
-    bool reads_baked;             // Where it meets baked light, it takes that and ends.
-    BakedLight baked;             // At the spot.
-    float travelled;              // The length of the latest ray.
-    IrradianceCacheAddress cache; // On which it may end. Or null.
-    vec3 beyond;                  // What the patch at the spot holds, or UNKNOWN_LIGHT.
+    bool reads_baked;             // It ends at the first lightmap or probes that it meets, and takes their light.
+    BakedLight baked;             // At the vertex.
+    float ray_length;             // Of the latest ray.
+    IrradianceCacheAddress cache; // In which it may end. Or null.
+    vec3 cached;                  // What the cache holds at the vertex, or NOT_CACHED.
 };
 
 FN Path path_from(ShadingPoint sp, Sampler rng, uint bounces, bool reads_baked) {
-    Path path = {sp,           splat3(1.0f),
-                 rng,          bounces,
-                 0u,           true,
-                 reads_baked,  no_baked_light(),
-                 0.0f,         NULL_ARRAY(IrradianceCacheAddress),
-                 UNKNOWN_LIGHT};
+    Path path = {sp,          splat3(1.0f),
+                 rng,         bounces,
+                 0u,          true,
+                 reads_baked, no_baked_light(),
+                 0.0f,        NULL_ARRAY(IrradianceCacheAddress),
+                 NOT_CACHED};
     return path;
 }
 
-FN bool is_cached(Path path) { return path.beyond[0] >= 0.0f; }
+FN bool is_cached(Path path) { return path.cached[0] >= 0.0f; }
 
-// Samples the lights from the path's spot: the lamps if `with_analytic`, and the emitters and the sky unless a patch
-// has them.
-FN Gathered path_sample_lights(SceneAddress scene, INOUT(Path) path, bool with_analytic) {
-    Gathered sum = nothing_gathered();
-    ShadingPoint sp = DEREF(path).sp;
-    uint slots = is_cached(DEREF(path)) ? analytic_light_slots(scene, LIGHT_SAMPLES_INDIRECT)
-                                        : light_slots(scene, LIGHT_SAMPLES_INDIRECT);
-    for (uint slot = with_analytic ? 0u : analytic_light_slots(scene, LIGHT_SAMPLES_INDIRECT); slot < slots; slot++) {
-        LightSample light = sample_light(scene, sp, slot, LIGHT_SAMPLES_INDIRECT, DEREF(path).rng);
-        vec3 sent = DEREF(path).throughput * light.beam.lux * diffuse_response(sp, light.beam);
-        if (!(largest(sent) > 0.0f) || already_baked(scene, DEREF(path).baked, light.lamp)) continue;
-        sent *= trace_shadow(scene, sp, 0.0f, light.beam, REF(DEREF(path).rays));
-        sum = gathered_with(sum, sent, light.beam.direction);
-    }
-    return sum;
-}
-
-// Moves the path to a surface that it has hit, or ends it there. `chance` decides the Russian roulette.
-FN void path_scatter(SceneAddress scene, INOUT(Path) path, SurfaceInteraction surface, vec3 direction, float chance) {
-    // A bounce stands for a wide cone, so a coarse level of the texture is as right, and stays in the cache.
-    TextureLookup lookup = {surface.at, square(0.03f * DEREF(path).travelled) / maxf(surface.area, 1e-20f), false};
+// Makes a surface that the path has hit its next vertex, if it survives Russian roulette.
+FN void path_scatter(SceneAddress scene, INOUT(Path) path, SurfaceInteraction surface, vec3 direction,
+                     float u_roulette) {
+    // A diffuse ray stands for a wide cone, so a coarse mip level is as right, and stays in the processor's cache.
+    TextureLookup lookup = {surface.at, square(0.03f * DEREF(path).ray_length) / maxf(surface.area, 1e-20f), false};
     vec3 throughput =
         DEREF(path).throughput *
         xyz(base_color_at(scene, surface.at, sample_textures(scene, lookup, TEXTURE_BIT(MAP_BASE_COLOR))));
-    float survival = minf(8.0f * largest(throughput), 1.0f);
-    if (chance >= survival) return;
+    float survival = survival_probability(throughput);
+    if (u_roulette >= survival) return;
 
     DEREF(path).alive = true;
     DEREF(path).bounces_left -= 1u;
@@ -71,71 +57,70 @@ FN void path_scatter(SceneAddress scene, INOUT(Path) path, SurfaceInteraction su
     if (DEREF(path).reads_baked) DEREF(path).baked = baked_light(scene, surface);
 }
 
-// Sends the path along a direction that was drawn with `density`. Returns what it finds glowing there.
+// Traces the path's next ray, in a direction that was sampled with `pdf`, against the instances in `mask`. Returns the
+// emission or environment light that the ray finds, times the throughput and the MIS weight.
 FN vec3 path_extend(SceneAddress scene, INOUT(Path) path, vec3 direction, float pdf, uint mask) {
     ShadingPoint sp = DEREF(path).sp;
     bool last = DEREF(path).bounces_left == 0u;
-    // A frame sees glowing voxels and their reflections. Only a bake and the reference are lit by them.
+    // A frame sees emissive voxels and their reflections. Only a bake and the reference are lit by them.
     bool voxels_emit =
         WITH_VOLUMES && has(THE(scene).flags, SCENE_HAS_EMISSIVE_VOXELS) && !(last && DEREF(path).reads_baked);
-    bool only_sky_matters = last && is_null(THE(scene).emitters) && !voxels_emit;
-    vec2 fate = has(THE(scene).flags, SCENE_HAS_TRANSPARENCY) ? sample_2d(DEREF(path).rng, DIM_ROULETTE)
-                                                              : sample_2d_unstratified(DEREF(path).rng, DIM_ROULETTE);
-    Ray ray = {sp.origin, direction, 0.0f, THE(scene).ray_max, mask, only_sky_matters ? RAY_ANY_HIT : 0u};
-    TransparentHit traced = trace_transparent(scene, ray, only_sky_matters ? STOP_AT_OPAQUE : fate[0]);
+    bool only_misses_count = last && is_null(THE(scene).emitters) && !voxels_emit;
+    vec2 u = has(THE(scene).flags, SCENE_HAS_TRANSPARENCY) ? sample_2d(DEREF(path).rng, DIM_ROULETTE)
+                                                           : sample_2d_unstratified(DEREF(path).rng, DIM_ROULETTE);
+    Ray ray = {sp.origin, direction, 0.0f, THE(scene).ray_max, mask, only_misses_count ? RAY_ANY_HIT : 0u};
+    TransparentHit traced = trace_transparent(scene, ray, only_misses_count ? STOP_AT_OPAQUE : u[0]);
     DEREF(path).rays += 1u;
     DEREF(path).alive = false;
-    DEREF(path).throughput *= traced.tint;
-    DEREF(path).travelled = FAR_AWAY;
-    // A reflection shows no painted disc, since the key light has its own highlight.
+    DEREF(path).throughput *= traced.transmittance;
+    DEREF(path).ray_length = FAR_AWAY;
+    // A reflection shows the background without its sun, since the directional light has a highlight of its own.
     if (traced.hit.instance == NONE && mask == MASK_VISIBLE && THE(scene).background.shown != 0u &&
-        is_null(THE(scene).sky.cdf))
+        is_null(THE(scene).environment.cdf))
         return DEREF(path).throughput * background_gradient(THE(scene).background, direction);
-    if (traced.hit.instance == NONE) return DEREF(path).throughput * sky_found(THE(scene).sky, direction, pdf);
-    if (only_sky_matters) return splat3(0.0f);
+    if (traced.hit.instance == NONE)
+        return DEREF(path).throughput * environment_with_mis(THE(scene).environment, direction, pdf);
+    if (only_misses_count) return splat3(0.0f);
 
     SurfaceInteraction surface = surface_hit(scene, traced.hit, direction);
-    vec3 found = DEREF(path).throughput * emission_with_mis(scene, traced.hit, surface, sp.origin, sp.normal, pdf);
+    vec3 emitted = DEREF(path).throughput * emission_with_mis(scene, traced.hit, surface, sp.origin, sp.normal, pdf);
     if (voxels_emit && is_volume(scene, traced.hit.instance) && !surface.back)
-        found = DEREF(path).throughput * unpack3(MATERIAL_AT(scene, surface.at).emission);
-    DEREF(path).travelled = traced.hit.distance;
-    if (!last) path_scatter(scene, path, surface, direction, fate[1]);
+        emitted = DEREF(path).throughput * unpack3(MATERIAL_AT(scene, surface.at).emission);
+    DEREF(path).ray_length = traced.hit.distance;
+    if (!last) path_scatter(scene, path, surface, direction, u[1]);
     if (DEREF(path).alive && !is_null(DEREF(path).cache))
-        DEREF(path).beyond = cached_irradiance(DEREF(path).cache, traced.hit, surface.back, DEREF(path).bounces_left);
-    return found;
+        DEREF(path).cached = cached_irradiance(DEREF(path).cache, traced.hit, surface.back, DEREF(path).bounces_left);
+    return emitted;
 }
 
-// The direct light at the path's spot; or where light is baked there or a patch has it, all of it, which ends the path.
-FN Gathered path_next_event(SceneAddress scene, INOUT(Path) path, bool with_analytic) {
-    Gathered sum = path_sample_lights(scene, path, with_analytic);
+// The direct light at the path's vertex. Where baked light or the cache holds the rest, adds that and ends the path.
+// The cache holds the light of emitters and the environment, so they are not sampled there.
+FN LightSum path_next_event(SceneAddress scene, INOUT(Path) path, bool with_analytic) {
+    uint analytic = analytic_sample_count(scene, LIGHT_SAMPLES_INDIRECT);
+    uint end = is_cached(DEREF(path)) ? analytic : light_sample_count(scene, LIGHT_SAMPLES_INDIRECT);
+    LightSum sum = estimate_direct(scene, DEREF(path).sp, DEREF(path).throughput, DEREF(path).baked,
+                                   with_analytic ? 0u : analytic, end, DEREF(path).rng, REF(DEREF(path).rays));
     if (DEREF(path).baked.known || is_cached(DEREF(path))) {
-        sum.light += DEREF(path).throughput * (DEREF(path).baked.known ? DEREF(path).baked.light : DEREF(path).beyond);
+        sum.light += DEREF(path).throughput * (DEREF(path).baked.known ? DEREF(path).baked.light : DEREF(path).cached);
         DEREF(path).alive = false;
     }
     return sum;
 }
 
-STRUCT(Bounce) {
-    vec3 direction;
-    float pdf;
-};
-
-FN Bounce diffuse_bounce(ShadingPoint sp, Sampler rng) {
-    vec3 direction = sample_diffuse(sp, sample_2d(rng, DIM_DIRECTION));
-    Bounce bounce = {direction, maxf(diffuse_pdf(sp, direction), 1e-6f)};
-    return bounce;
+HOT_FN BsdfSample diffuse_bounce(ShadingPoint sp, Sampler rng) {
+    return bsdf_sample(white_bsdf(sp), sp.normal, 0.0f, sample_2d(rng, DIM_DIRECTION), LOBE_DIFFUSE);
 }
 
-// All the light that comes back along a direction. The first ray meets the parts in `mask`.
-FN vec3 path_trace(SceneAddress scene, INOUT(Path) path, Bounce bounce, uint mask) {
-    vec3 light = splat3(0.0f);
+// The radiance that arrives along a BSDF sample, without its weight. The first ray meets the instances in `mask`.
+FN vec3 path_trace(SceneAddress scene, INOUT(Path) path, BsdfSample bounce, uint mask) {
+    vec3 radiance = splat3(0.0f);
     WHILE_IN_STEP(DEREF(path).alive) {
-        light += path_extend(scene, path, bounce.direction, bounce.pdf, mask);
-        if (DEREF(path).alive) light += path_next_event(scene, path, true).light;
+        radiance += path_extend(scene, path, bounce.direction, bounce.pdf, mask);
+        if (DEREF(path).alive) radiance += path_next_event(scene, path, true).light;
         if (DEREF(path).alive) bounce = diffuse_bounce(DEREF(path).sp, DEREF(path).rng);
         mask = MASK_SHADOW;
     }
-    return light;
+    return radiance;
 }
 
 #endif

@@ -1,12 +1,12 @@
-// The GPU's ray-tracing structure, which src/accel writes and bvh_traversal.glsl reads.
+// The GPU's BVH, which src/accel writes and bvh_traversal.glsl reads.
 //
-// It is one array of 64-byte cells, each four rows of four words. Cell 0 is the root. The world's tree has pairs of
-// triangles and instances for leaves, and a shape's tree only pairs.
+// It is one array of 64-byte cells, each four rows of four words. Cell 0 is the root. The TLAS has pairs of
+// triangles and instances for leaves, and a BLAS only pairs.
 //
 //              rows 0 to 2                                row 3
 //   node       x, y and z of its four children's boxes    origin x, y, z, link
-//   pair       x, y and z of the corners a, b, c, d       part, first element, second element, bits
-//   instance   the rows of local_from_world               part, reference to the shape's root, unused, bits
+//   pair       x, y and z of the corners a, b, c, d       instance, first element, second element, bits
+//   instance   the rows of local_from_world               instance, reference to its BLAS's root, unused, bits
 //
 // One word holds a box along one axis. As a float it is the centre, measured from the node's origin; shifted left by
 // BVH_RADIUS_SHIFT, it is the radius with any sign. A slab test then needs no decoding and no sorting of its planes.
@@ -25,7 +25,7 @@
 #define BVH_LEAF 4u
 #define BVH_CHILD_STEP 9u
 
-// A leaf's bits. The low eight are its part's mask.
+// A leaf's bits. The low eight are its instance's mask.
 #define BVH_INSTANCE 0x100u
 #define BVH_TWO_SIDED 0x200u
 #define BVH_MIRRORED 0x400u

@@ -1,4 +1,4 @@
-// One dispatch may serve many jobs, each of which owns a run of its invocations from its member `first`.
+// Batched dispatches: one dispatch may serve many jobs, each of which owns the invocations from its member `first` on.
 #ifndef SHADERS_LAYOUT_JOBS_H
 #define SHADERS_LAYOUT_JOBS_H
 

@@ -1,4 +1,4 @@
-// Small pieces of vector maths.
+// Vector maths, orthonormal bases, octahedral and byte packing, and sRGB.
 #ifndef SHADERS_LAYOUT_MATH_H
 #define SHADERS_LAYOUT_MATH_H
 
@@ -51,7 +51,7 @@ FN vec2 on_circle(float turns) {
     return vec2(s * s - c * c, -2.0f * s * c);
 }
 
-// A direction in 32 bits, folded onto an octahedron. The axes are exact.
+// Octahedral encoding of a direction in 32 bits. The axes are exact.
 FN uint pack_direction(vec3 v) {
     vec3 p = v * (1.0f / dot(abs3(v), splat3(1.0f)));
     float x = p[2] >= 0.0f ? p[0] : (1.0f - fabsf(p[1])) * (p[0] < 0.0f ? -1.0f : 1.0f);

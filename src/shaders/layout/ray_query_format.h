@@ -1,8 +1,8 @@
-// What a tracer's address holds on a GPU that has ray queries. ray_query_accel.c writes it, and ray_query.glsl reads
+// What an AccelAddress points to on a GPU that has ray queries. ray_query_accel.c writes it, and ray_query.glsl reads
 // it.
 //
-// An instance in the driver's structure is one part, or a group of merged parts in world space. Its custom index is its
-// label: the groups' come first, and then the parts'.
+// An instance in the driver's TLAS is one of the scene's instances, or a group of them merged in world space. Its
+// custom index is its label: the groups' labels come first, and then the instances'.
 //
 // The build checks the layouts of a kernel's first shader alone, and so not these.
 #ifndef SHADERS_LAYOUT_RAY_QUERY_FORMAT_H
@@ -23,7 +23,7 @@ DEVICE_ARRAY(QueryGroups, QueryGroup, 8)
 STRUCT(QueryRoot) {
     Uints structure; // The driver's. Null while it would be empty.
     QueryGroups groups;
-    Uints masks; // A byte for each part that was built.
+    Uints masks; // A byte for each instance that was built.
     uint group_count, padding;
 };
 DEVICE_ARRAY(QueryRootAddress, QueryRoot, 16)

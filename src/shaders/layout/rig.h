@@ -1,10 +1,10 @@
-// What bends a mesh, as the host keeps it and kernels read it.
+// Skins and morph targets, as the host keeps them and kernels read them.
 #ifndef SHADERS_LAYOUT_RIG_H
 #define SHADERS_LAYOUT_RIG_H
 
 #include "shaders/layout/dialect.h"
 
-// A joint's share in a vertex. A vertex's shares add up to 1.
+// A joint's weight in a vertex. A vertex's weights add up to 1.
 STRUCT(Influence) {
     uint joint; // NONE for a vertex that no joint moves.
     float weight;

@@ -1,4 +1,5 @@
-// A scene as kernels see it. Positions are relative to an origin that the host chooses, near what matters.
+// A scene as kernels see it: textures, materials, instances, lights and baked light. Positions are relative to an
+// origin that the host chooses, near what matters.
 #ifndef SHADERS_LAYOUT_SCENE_H
 #define SHADERS_LAYOUT_SCENE_H
 
@@ -16,7 +17,7 @@ STRUCT(Texture) {
     FloatTable decode; // From a colour byte to its linear value.
     uint width, height, levels;
     uint wrap_u, wrap_v, nearest, uv_set;
-    Float3 u_row, v_row; // They take (u, v, 1) to the coordinate that is read.
+    Float3 u_row, v_row; // The UV transform: two rows, which multiply (u, v, 1).
     uint padding;
 };
 DEVICE_TABLE(Textures, Texture, 8)
@@ -25,7 +26,7 @@ DEVICE_TABLE(Textures, Texture, 8)
 #define MATERIAL_UNLIT 2u
 #define MATERIAL_ALPHA_MASK 4u
 #define MATERIAL_ALPHA_BLEND 8u
-#define MATERIAL_TEXTURES_SHIFT 8 // From here up, a bit for each map that it has.
+#define MATERIAL_TEXTURES_SHIFT 8 // From here up, a bit for each role that has a texture.
 
 // A TextureRole of asset/material.h.
 #define MAP_BASE_COLOR 0
@@ -34,20 +35,19 @@ DEVICE_TABLE(Textures, Texture, 8)
 #define MAP_OCCLUSION 3
 #define MAP_EMISSION 4
 #define MAP_TRANSMISSION 5
-#define PATH_TEXTURE_ROLES 6 // The rest matter only to a viewer.
+#define PATH_TEXTURE_ROLES 6 // Only camera rays read the rest.
 #define MAP_SPECULAR 6
 #define MAP_SPECULAR_COLOR 7
 #define MAP_ROLES 8
 
-// A material.
 STRUCT(GpuMaterial) {
     Float4 base_color;
     Float3 emission;
     uint flags;
     uint textures[MAP_ROLES]; // Textures, or NONE.
     float metallic, roughness;
-    Float3 reflectance; // Of the non-metal, head on. It is cut to 1 after its map has multiplied it.
-    float specular;     // Scales all of that reflection.
+    Float3 reflectance; // The dielectric's f0. It is clamped to 1 after its texture has multiplied it.
+    float specular;     // Scales the dielectric's specular lobe.
     float transmission, alpha_cutoff, normal_scale, occlusion_strength;
     Float4 plugin_values;
     uint plugin; // From 1, or 0 for none.
@@ -55,6 +55,7 @@ STRUCT(GpuMaterial) {
 };
 DEVICE_TABLE(GpuMaterials, GpuMaterial, 16)
 
+// A lightmap page.
 STRUCT(Page) {
     UintTable light;     // Two words a texel: RGBA halves.
     UintTable direction; // RGBA bytes, or null.
@@ -78,9 +79,9 @@ FN Basis axes_from(Transform transform) {
 }
 
 #define INSTANCE_MIRRORED 1u
-#define INSTANCE_RECEIVES_SHADOWS 2u // It receives shadows.
-#define INSTANCE_HIDDEN_EMITTER 4u   // Paths pass through it, so only sampling it as a light finds its emission.
-#define INSTANCE_VOLUME 64u // It has no arrays, its `place` is of cells, and its `finish` is its number among volumes.
+#define INSTANCE_RECEIVES_SHADOWS 2u
+#define INSTANCE_HIDDEN_EMITTER 4u // It casts no shadow, so paths miss it, and only light sampling finds its emission.
+#define INSTANCE_VOLUME 64u        // A voxel volume. It has no arrays, and its `material` is its index among volumes.
 
 // One primitive of one entity. Any array but the first two may be null.
 STRUCT(GpuInstance) {
@@ -121,13 +122,14 @@ DEVICE_TABLE(Volumes, Volume, 8)
 #define LIGHT_POINT 1u // With or without a cone.
 #define LIGHT_RECTANGLE 2u
 #define LIGHT_DISK 3u
-#define LIGHT_HEMISPHERE \
-    4u // Counts as a sun. `strength` comes from about `forward`, and `position` from the other side.
+// Counted with the directional lights. `strength` is its colour about `forward`, and `position` that of the other half.
+#define LIGHT_HEMISPHERE 4u
 
 #define LIGHT_CASTS_SHADOWS 1u
 #define LIGHT_MIXED 2u        // A bake takes only its bounced light.
 #define LIGHT_INCLUDE_LIST 4u // It shines only on the entities that it lists, rather than on all others.
 
+// An analytic light.
 STRUCT(GpuLight) {
     Float3 position;
     uint kind;
@@ -137,9 +139,9 @@ STRUCT(GpuLight) {
     uint bake;       // Which bake holds its direct light, or NONE.
     Float3 right;
     float inverse_range;
-    Float2 half_size;                // For a point, x is the radius; for a sun, 1 - cos of the angular radius.
+    Float2 half_size;                // For a point light, x is the radius; for a directional one, 1 - cos of its angle.
     float cone_scale, cone_offset;   // From the cosine off the axis to the strength's square root.
-    uint first_listed, listed_count; // A run of the scene's `listed`.
+    uint first_listed, listed_count; // For light linking: a range of the scene's `listed`.
     float glow;
     uint padding;
 };
@@ -157,18 +159,18 @@ STRUCT(LightNode) {
 };
 DEVICE_TABLE(LightNodes, LightNode, 16)
 
-// A triangle that glows.
 STRUCT(EmissiveTriangle) {
     uint instance, triangle;
     uint leaf; // Its node, or NONE if it is too dim to be in the tree.
 };
 DEVICE_TABLE(EmissiveTriangles, EmissiveTriangle, 4)
 
+// The sky, as a light.
 STRUCT(EnvironmentLight) {
     Float4Table pixels; // Or null.
-    FloatTable cdf; // Over rows of cells, then within each row; each run goes from 0 to 1. Null if not worth sampling.
+    FloatTable cdf;     // Marginal over rows of bins, then conditional within each row. Null if not worth sampling.
     Float3 tint;
-    float turns; // About +Y.
+    float turns; // Its rotation about +Y.
     uint width, height, columns, rows;
     Float3 ground; // Where it has no pixels, takes the place of `tint` below the horizon.
     uint padding;
@@ -196,7 +198,7 @@ STRUCT(OctreeCell) {
 DEVICE_TABLE(OctreeCells, OctreeCell, 4)
 
 STRUCT(GpuProbeVolume) {
-    PackedProbes probes; // Null when there is no field.
+    PackedProbes probes; // Null when there are none.
     OctreeCells cells;
     Transform cube_from_scene; // To the octree's root, which runs from 0 to 1.
     Transform scene_from_bake; // For the probes' positions.
@@ -204,41 +206,42 @@ STRUCT(GpuProbeVolume) {
     uint padding;
 };
 
-#define MASK_VISIBLE 1u       // Every part.
+// Ray masks.
+#define MASK_VISIBLE 1u       // Every instance.
 #define MASK_SHADOW 2u        // Those that cast shadows.
 #define MASK_STATIC_SHADOW 4u // Those that cast shadows, and never move.
 #define MASK_PICKABLE 8u      // Those that a pick can find.
 
-#define SCENE_HAS_NON_OPAQUE 1u        // Something is cut out, blended or transmissive.
+#define SCENE_HAS_NON_OPAQUE 1u        // Something is alpha-masked, blended or transmissive.
 #define SCENE_HAS_TRANSPARENCY 2u      // Something is one of the last two.
 #define SCENE_HAS_STOCHASTIC_LIGHTS 4u // Some are soft, or there are too many to sample them all.
-#define SCENE_HAS_NON_OPAQUE_MESHES 8u // Something is in the `sheer` tracer.
+#define SCENE_HAS_NON_OPAQUE_MESHES 8u // Something is in the `non_opaque` acceleration structure.
 #define SCENE_HAS_MESHES 16u
 #define SCENE_HAS_EMISSIVE_VOXELS 32u
 
 STRUCT(Scene) {
-    AccelAddress solid;      // Parts that stop every ray.
-    AccelAddress non_opaque; // Cut-out, blended and transmissive ones.
+    AccelAddress solid;      // Instances that stop every ray.
+    AccelAddress non_opaque; // Alpha-masked, blended and transmissive ones.
     GpuInstances instances;
     GpuMaterials materials;
     Textures textures;
     Pages pages;
-    GpuLights lights; // Suns first.
+    GpuLights lights; // Directional ones first.
     EmissiveTriangles emitters;
     LightNodes light_tree, emitter_tree; // Null when empty.
     Volumes volumes;
-    BoxNodes volume_tree, range_tree, halo_tree; // The last two are of lamps. Each is null when empty.
+    BoxNodes volume_tree, range_tree, halo_tree; // The last two are of lights. Each is null when empty.
     Uints ray_counts;
-    UintTable listed; // Entities, in rising order within each lamp's run.
-    EnvironmentLight sky;
+    UintTable listed; // Entities, in rising order within each light's range.
+    EnvironmentLight environment;
     ProceduralBackground background;
     GpuProbeVolume probe_volume;
     uint directional_count, light_count;
-    uint lights_bake; // The bake that holds the direct light of every lamp, or NONE.
+    uint lights_bake; // The bake that holds the direct light of every analytic light, or NONE.
     uint flags;
     float least_offset; // How far a ray starts from a surface, at the least.
     float ray_max;      // Past this, a ray has reached the sky.
-    float softness;     // 1 - cos of the least angular radius of a lamp.
+    float softness;     // 1 - cos of the least angular radius of a light.
     uint padding;
 };
 DEVICE_TABLE(SceneAddress, Scene, 8)

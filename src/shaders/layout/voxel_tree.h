@@ -76,7 +76,7 @@ FN uint slot_at(VoxelTree tree, ivec3 cell) {
     return slot_under(tree.nodes, tree.bricks, tree.top, tree.top_shift, cell);
 }
 
-// A hit's `element` is a slot, a face and a coordinate along the face's axis. Its `where` is the place on the next two
+// A hit's `element` is a slot, a face and a coordinate along the face's axis. Its `barycentrics` are on the next two
 // axes, in cells. So flush faces of one slot count as one. Face 2 a looks along axis a, and 2 a + 1 against it.
 FN uint face_element(uint slot, uint face, int depth) { return slot << 24 | face << 16 | (to_uint(depth) & 0xffffu); }
 FN uint slot_of(uint element) { return element >> 24; }

@@ -1,115 +1,79 @@
-// Sampling lamps: suns, points, spots, rectangles, discs and hemispheres. No ray ever hits one.
+// Sampling analytic lights: directional, point, spot, rectangle, disk and hemisphere lights. No ray ever hits one.
 #ifndef SHADERS_LIGHT_ANALYTIC_LIGHTS_H
 #define SHADERS_LIGHT_ANALYTIC_LIGHTS_H
 
 #include "shaders/light/light_sample.h"
+#include "shaders/sampling/spherical_rectangle.h"
 #include "shaders/sampling/warps.h"
 
-FN float range_fade(GpuLight lamp, float apart) {
-    return square(saturate(1.0f - square(square(apart * lamp.inverse_range))));
+// KHR_lights_punctual's smooth cut-off at a light's range.
+FN float range_window(GpuLight light, float distance) {
+    return square(saturate(1.0f - square(square(distance * light.inverse_range))));
 }
 
-FN Beam sample_directional_light(GpuLight lamp, float softness, vec2 u) {
-    float height = maxf(lamp.half_size.x, softness);
-    vec3 toward = -unpack3(lamp.forward);
-    // Dividing by the cone's mean cosine keeps the lux on a surface that faces the sun.
-    Beam beam = {height > 0.0f ? sample_cone(toward, height, u) : toward, FAR_AWAY,
-                 unpack3(lamp.strength) * (1.0f / (1.0f - 0.5f * height)), 0.0f};
-    return beam;
+// `softness` and `height` are 1 - cos of an angular radius.
+FN LightSample sample_directional_light(GpuLight light, float softness, vec2 u) {
+    float height = maxf(light.half_size.x, softness);
+    vec3 toward = -unpack3(light.forward);
+    // Dividing by the cone's mean cosine keeps the lux on a surface that faces the light.
+    return light_sample(height > 0.0f ? sample_cone(toward, height, u) : toward, FAR_AWAY,
+                        unpack3(light.strength) * (1.0f / (1.0f - 0.5f * height)), 0.0f);
 }
 
-// A disc that faces the point: its light falls off as 1 / (distance^2 + radius^2).
-FN Beam sample_point_light(GpuLight lamp, vec3 position, float softness, vec2 u) {
-    vec3 to_light = unpack3(lamp.position) - position;
-    float apart = maxf(length(to_light), 1e-6f), hypotenuse_squared = square(apart) + square(lamp.half_size.x);
-    vec3 toward = to_light * (1.0f / apart);
-    float cone = saturate(lamp.cone_offset - dot(toward, unpack3(lamp.forward)) * lamp.cone_scale);
-    float height = maxf(lamp.half_size.x > 0.0f ? 1.0f - apart / sqrtf(hypotenuse_squared) : 0.0f, softness);
-    float falloff = square(cone) * range_fade(lamp, apart) / (hypotenuse_squared * (1.0f - 0.5f * height));
-    // The ray stops at the lamp's near side, or just short, so that a ceiling on which it lies does not shadow it.
-    float reach = apart * (0.9995f - minf(sine_from(1.0f - height), 0.5f));
-    Beam beam = {height > 0.0f ? sample_cone(toward, height, u) : toward, reach, unpack3(lamp.strength) * falloff,
-                 0.0f};
-    return beam;
+// A point or spot light is a disk that faces the shaded point, so it falls off as 1 / (distance^2 + radius^2).
+FN LightSample sample_point_light(GpuLight light, vec3 position, float softness, vec2 u) {
+    vec3 to_light = unpack3(light.position) - position;
+    float distance = maxf(length(to_light), 1e-6f), hypotenuse_squared = square(distance) + square(light.half_size.x);
+    vec3 toward = to_light * (1.0f / distance);
+    float cone = saturate(light.cone_offset - dot(toward, unpack3(light.forward)) * light.cone_scale);
+    float height = maxf(light.half_size.x > 0.0f ? 1.0f - distance / sqrtf(hypotenuse_squared) : 0.0f, softness);
+    float falloff = square(cone) * range_window(light, distance) / (hypotenuse_squared * (1.0f - 0.5f * height));
+    // The shadow ray stops short of the light, so that a ceiling on which the light lies does not shadow it.
+    float shadow_distance = distance * (0.9995f - minf(sine_from(1.0f - height), 0.5f));
+    return light_sample(height > 0.0f ? sample_cone(toward, height, u) : toward, shadow_distance,
+                        unpack3(light.strength) * falloff, 0.0f);
 }
 
-STRUCT(RectanglePoint) {
-    vec2 at;
-    float steradians; // The inverse of its density.
-};
-
-// A point of the rectangle from `low` to `high` in a plane `depth` away, uniform in solid angle.
-// Urena, Fajardo and King, "An Area-Preserving Parametrization for Spherical Rectangles", 2013.
-FN RectanglePoint sample_rectangle(vec2 low, vec2 high, float depth, vec2 u) {
-    vec2 size = high - low;
-    RectanglePoint point = {low + size * u, 0.0f};
-    vec2 middle = (low + high) * 0.5f;
-    if (size[0] * size[1] * depth < 0.01f * powf(square(middle[0]) + square(middle[1]) + square(depth), 1.5f)) {
-        // So small an angle would be lost to rounding, and sampling by area is as good.
-        float apart = length(vec3(point.at[0], point.at[1], depth));
-        point.steradians = size[0] * size[1] * depth / (apart * apart * apart);
-        return point;
-    }
-    vec4 edges = vec4(-low[1], high[0], high[1], -low[0]), tilts = edges;
-    for (int i = 0; i < 4; i++) tilts[i] /= sqrtf(square(edges[i]) + square(depth));
-    vec4 angles = tilts;
-    for (int i = 0; i < 4; i++) angles[i] = acosf(clampf(-tilts[i] * tilts[(i + 1) & 3], -1.0f, 1.0f));
-    float rest = 2.0f * PI - angles[2] - angles[3];
-    point.steradians = maxf(angles[0] + angles[1] - rest, 0.0f);
-
-    float swept = u[0] * point.steradians + rest, sine = sinf(swept);
-    float f = (cosf(swept) * tilts[0] - tilts[2]) / (fabsf(sine) > 1e-9f ? sine : 1e-9f);
-    float c =
-        clampf((f > 0.0f ? 1.0f : -1.0f) / sqrtf(f * f + square(tilts[0])), -ONE_MINUS_EPSILON, ONE_MINUS_EPSILON);
-    float x = clampf(c * depth / sine_from(c), low[0], high[0]), d = sqrtf(x * x + square(depth));
-    float h = lerp(low[1] / sqrtf(d * d + square(low[1])), high[1] / sqrtf(d * d + square(high[1])), u[1]);
-    point.at = vec2(x, clampf(h * d / maxf(sine_from(h), 1e-6f), low[1], high[1]));
-    return point;
-}
-
-// A disc is its enclosing square, dark in the corners.
-FN Beam sample_area_light(GpuLight lamp, vec3 position, vec2 u) {
-    vec3 right = unpack3(lamp.right), forward = unpack3(lamp.forward);
+// A disk is sampled as its enclosing square, with black corners.
+FN LightSample sample_area_light(GpuLight light, vec3 position, vec2 u) {
+    vec3 right = unpack3(light.right), forward = unpack3(light.forward);
     Basis basis = {right, cross(forward, right), -forward};
-    vec3 centre = into_basis(basis, unpack3(lamp.position) - position);
-    if (centre[2] < 1e-6f) return no_beam();
-    vec2 middle = vec2(centre[0], centre[1]), half_size = unpack2(lamp.half_size);
-    RectanglePoint point = sample_rectangle(middle - half_size, middle + half_size, centre[2], u);
+    vec3 center = into_basis(basis, unpack3(light.position) - position);
+    if (center[2] < 1e-6f) return no_light_sample();
+    vec2 middle = vec2(center[0], center[1]), half_size = unpack2(light.half_size);
+    RectangleSample point = sample_rectangle(middle - half_size, middle + half_size, center[2], u);
     vec2 within = (point.at - middle) / half_size;
-    if (lamp.kind == LIGHT_DISK && square(within[0]) + square(within[1]) > 1.0f) return no_beam();
+    if (light.kind == LIGHT_DISK && square(within[0]) + square(within[1]) > 1.0f) return no_light_sample();
 
-    vec3 to_point = from_basis(basis, vec3(point.at[0], point.at[1], centre[2]));
-    float apart = length(to_point);
-    Beam beam = {to_point * (1.0f / apart), 0.9995f * apart,
-                 unpack3(lamp.strength) * (point.steradians * range_fade(lamp, apart)), 0.0f};
-    return beam;
+    vec3 to_point = from_basis(basis, vec3(point.at[0], point.at[1], center[2]));
+    float distance = length(to_point);
+    return light_sample(to_point * (1.0f / distance), 0.9995f * distance,
+                        unpack3(light.strength) * (point.steradians * range_window(light, distance)), 0.0f);
 }
 
-// A direction by its cosine to the normal. Without shadows the mean over them is known, and is given for each.
-FN Beam sample_hemisphere_light(GpuLight lamp, vec3 normal, vec2 u) {
-    float cosine = sqrtf(1.0f - u[0]);
-    vec3 direction = from_basis(basis_about(normal), sample_disk(u) + vec3(0.0f, 0.0f, cosine)),
-         up = unpack3(lamp.forward);
-    float sky = !has(lamp.flags, LIGHT_CASTS_SHADOWS) ? 0.5f + 0.5f * dot(normal, up)
-                : dot(direction, up) > 0.0f           ? 1.0f
-                                                      : 0.0f;
-    Beam beam = {direction, FAR_AWAY, lerp3(unpack3(lamp.position), unpack3(lamp.strength), sky) * (1.0f / cosine),
-                 0.0f};
-    return beam;
+// Cosine-weighted about the normal. Without shadows the integral has a closed form, which every sample returns.
+FN LightSample sample_hemisphere_light(GpuLight light, vec3 normal, vec2 u) {
+    vec3 local = sample_cosine_hemisphere(u);
+    vec3 direction = from_basis(basis_about(normal), local), up = unpack3(light.forward);
+    float sky = !has(light.flags, LIGHT_CASTS_SHADOWS) ? 0.5f + 0.5f * dot(normal, up)
+                : dot(direction, up) > 0.0f            ? 1.0f
+                                                       : 0.0f;
+    return light_sample(direction, FAR_AWAY,
+                        lerp3(unpack3(light.position), unpack3(light.strength), sky) * (1.0f / local[2]), 0.0f);
 }
 
-FN Beam sample_analytic_light(GpuLight lamp, vec3 position, vec3 normal, float softness, vec2 u) {
-    Beam beam;
-    if (lamp.kind == LIGHT_DIRECTIONAL)
-        beam = sample_directional_light(lamp, softness, u);
-    else if (lamp.kind == LIGHT_POINT)
-        beam = sample_point_light(lamp, position, softness, u);
-    else if (lamp.kind == LIGHT_HEMISPHERE)
-        beam = sample_hemisphere_light(lamp, normal, u);
+FN LightSample sample_analytic_light(GpuLight light, vec3 position, vec3 normal, float softness, vec2 u) {
+    LightSample sampled;
+    if (light.kind == LIGHT_DIRECTIONAL)
+        sampled = sample_directional_light(light, softness, u);
+    else if (light.kind == LIGHT_POINT)
+        sampled = sample_point_light(light, position, softness, u);
+    else if (light.kind == LIGHT_HEMISPHERE)
+        sampled = sample_hemisphere_light(light, normal, u);
     else
-        beam = sample_area_light(lamp, position, u);
-    if (!has(lamp.flags, LIGHT_CASTS_SHADOWS)) beam.reach = 0.0f;
-    return beam;
+        sampled = sample_area_light(light, position, u);
+    if (!has(light.flags, LIGHT_CASTS_SHADOWS)) sampled.distance = 0.0f;
+    return sampled;
 }
 
 #endif

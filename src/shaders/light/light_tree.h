@@ -1,4 +1,4 @@
-// Choosing one light of many, in proportion to a bound on what it gives to a point.
+// The light tree (light BVH): chooses one light of many, in proportion to a bound on what it gives to a point.
 //
 // Conty Estevez and Kulla, "Importance Sampling of Many Lights with Adaptive Tree Splitting", 2018.
 #ifndef SHADERS_LIGHT_LIGHT_TREE_H
@@ -8,61 +8,63 @@
 #include "shaders/sampling/sampler.h"
 
 // The cosine of max(a - b, 0), from the cosines of a and b.
-FN float cosine_less(float a, float b) { return a >= b ? 1.0f : a * b + sine_from(a) * sine_from(b); }
+FN float cos_of_difference(float a, float b) { return a >= b ? 1.0f : a * b + sine_from(a) * sine_from(b); }
 
-FN float importance(LightNode node, vec3 position, vec3 normal) {
-    vec3 to_centre = unpack3(node.centre) - position;
-    float squared = dot(to_centre, to_centre), radius_squared = maxf(square(node.radius), 1e-12f);
+FN float node_importance(LightNode node, vec3 position, vec3 normal) {
+    vec3 to_node = unpack3(node.centre) - position;
+    float squared = dot(to_node, to_node), radius_squared = maxf(square(node.radius), 1e-12f);
     if (squared <= radius_squared) return node.power / radius_squared;
-    float apart = sqrtf(squared);
-    if (apart - node.radius >= node.range) return 0.0f;
+    float distance = sqrtf(squared);
+    if (distance - node.radius >= node.range) return 0.0f;
 
-    vec3 direction = to_centre * (1.0f / apart);
-    float subtended = sqrtf(1.0f - radius_squared / squared);
-    float leaving = cosine_less(cosine_less(-dot(direction, unpack3(node.axis)), node.spread), subtended);
-    float arriving = cosine_less(dot(direction, normal), subtended);
-    return node.power * maxf(leaving, 0.0f) * maxf(arriving, 0.0f) / squared;
+    vec3 direction = to_node * (1.0f / distance);
+    float cos_subtended = sqrtf(1.0f - radius_squared / squared);
+    float cos_emitted =
+        cos_of_difference(cos_of_difference(-dot(direction, unpack3(node.axis)), node.spread), cos_subtended);
+    float cos_received = cos_of_difference(dot(direction, normal), cos_subtended);
+    return node.power * maxf(cos_emitted, 0.0f) * maxf(cos_received, 0.0f) / squared;
 }
 
-// The chance of going to a node's first child. Negative when neither child can give any light.
-FN float first_child_chance(LightNodes tree, uint node, vec3 position, vec3 normal) {
-    float first = importance(AT(tree, node + 1u), position, normal);
-    float both = first + importance(AT(tree, AT(tree, node).second_child), position, normal);
+// The probability of going to a node's first child. Negative when neither child can give any light.
+FN float first_child_pmf(LightNodes tree, uint node, vec3 position, vec3 normal) {
+    float first = node_importance(AT(tree, node + 1u), position, normal);
+    float both = first + node_importance(AT(tree, AT(tree, node).second_child), position, normal);
     return both > 0.0f ? first / both : -1.0f;
 }
 
-STRUCT(Choice) {
+STRUCT(LightChoice) {
     uint light; // NONE when no light reaches the point.
-    float chance;
-    float leftover; // Of the random number, uniform again.
+    float pmf;
+    float u_remapped; // What is left of the random number: uniform again, for sampling the light.
 };
 
-FN Choice choose_light(LightNodes tree, vec3 position, vec3 normal, float u) {
-    Choice choice = {NONE, 1.0f, u};
+FN LightChoice light_tree_sample(LightNodes tree, vec3 position, vec3 normal, float u) {
+    LightChoice choice = {NONE, 1.0f, u};
     uint node = 0u;
     while (AT(tree, node).second_child != NONE) {
-        float split = first_child_chance(tree, node, position, normal);
+        float split = first_child_pmf(tree, node, position, normal);
         if (split < 0.0f) return choice;
-        bool first = choice.leftover < split;
-        float chance = first ? split : 1.0f - split;
-        choice.leftover = minf((first ? choice.leftover : choice.leftover - split) / chance, ONE_MINUS_EPSILON);
-        choice.chance *= chance;
+        bool first = choice.u_remapped < split;
+        float pmf = first ? split : 1.0f - split;
+        choice.u_remapped = minf((first ? choice.u_remapped : choice.u_remapped - split) / pmf, ONE_MINUS_EPSILON);
+        choice.pmf *= pmf;
         node = first ? node + 1u : AT(tree, node).second_child;
     }
     choice.light = AT(tree, node).light;
     return choice;
 }
 
-FN float chance_of_leaf(LightNodes tree, uint leaf, vec3 position, vec3 normal) {
-    float chance = 1.0f;
+// The probability that light_tree_sample() ends at the node `leaf`.
+FN float light_tree_pmf(LightNodes tree, uint leaf, vec3 position, vec3 normal) {
+    float pmf = 1.0f;
     for (uint node = 0u; node != leaf;) {
-        float split = first_child_chance(tree, node, position, normal);
+        float split = first_child_pmf(tree, node, position, normal);
         if (split < 0.0f) return 0.0f;
         bool first = leaf < AT(tree, node).second_child;
-        chance *= first ? split : 1.0f - split;
+        pmf *= first ? split : 1.0f - split;
         node = first ? node + 1u : AT(tree, node).second_child;
     }
-    return chance;
+    return pmf;
 }
 
 #endif

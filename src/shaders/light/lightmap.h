@@ -1,4 +1,4 @@
-// Reading baked light.
+// Reading baked light: a surface's lightmap, or the probes where it has none.
 #ifndef SHADERS_LIGHT_LIGHTMAP_H
 #define SHADERS_LIGHT_LIGHTMAP_H
 
@@ -16,35 +16,35 @@ FN vec2 page_position(SceneAddress scene, SurfacePoint at, bool back) {
 }
 
 // The four texels of a bilinear fetch, and their weights.
-STRUCT(Taps) {
+STRUCT(BilinearTaps) {
     uint texels[4];
     vec4 weights;
 };
 
-FN Taps taps_at(vec2 position, uint width, uint height) {
+FN BilinearTaps bilinear_taps(vec2 position, uint width, uint height) {
     float x = clampf(position[0] - 0.5f, 0.0f, to_float(width - 1u)),
           y = clampf(position[1] - 0.5f, 0.0f, to_float(height - 1u));
     uint left = to_uint(x), top = to_uint(y);
     uint right = minu(left + 1u, width - 1u), bottom = minu(top + 1u, height - 1u);
     float s = x - to_float(left), t = y - to_float(top);
-    Taps taps = {{top * width + left, top * width + right, bottom * width + left, bottom * width + right},
-                 vec4((1.0f - s) * (1.0f - t), s * (1.0f - t), (1.0f - s) * t, s * t)};
+    BilinearTaps taps = {{top * width + left, top * width + right, bottom * width + left, bottom * width + right},
+                         vec4((1.0f - s) * (1.0f - t), s * (1.0f - t), (1.0f - s) * t, s * t)};
     return taps;
 }
 
-// How a normal takes light whose mean direction is `mean`. That has length 2/3 for an even sky, which a tilt only
-// dims by the part that it turns from, and length 1 for a single lamp.
+// A directional lightmap's shading of a normal. `mean` is the mean direction of the light: 2/3 long under a uniform
+// sky, which shades as half-Lambert, and 1 long under a single light, which shades by the cosine.
 FN float directional_response(vec3 mean, vec3 normal) {
     float cosine = dot(unit_or(mean, normal), normal);
     return lerp(0.5f + 0.5f * cosine, maxf(cosine, 0.0f), saturate(3.0f * length(mean) - 2.0f)) + 0.02f;
 }
 
-// Irradiance / pi on a lightmapped surface whose normal a map has turned to `bumped`.
-FN vec3 lightmap_light(SceneAddress scene, SurfaceInteraction surface, vec3 mapped_normal) {
+// Irradiance / pi from a surface's lightmap, for its normal after normal mapping.
+FN vec3 lightmap_irradiance(SceneAddress scene, SurfaceInteraction surface, vec3 mapped_normal) {
     uint index = page_of(scene, surface);
     if (index == NONE) return splat3(0.0f);
     Page page = AT(THE(scene).pages, index);
-    Taps taps = taps_at(page_position(scene, surface.at, surface.back), page.width, page.height);
+    BilinearTaps taps = bilinear_taps(page_position(scene, surface.at, surface.back), page.width, page.height);
     vec3 light = splat3(0.0f), mean = splat3(-1.0f);
     for (int i = 0; i < 4; i++) {
         uint red_green = AT(page.light, 2u * taps.texels[i]), blue = AT(page.light, 2u * taps.texels[i] + 1u);
@@ -60,9 +60,9 @@ FN vec3 lightmap_light(SceneAddress scene, SurfaceInteraction surface, vec3 mapp
 }
 
 STRUCT(BakedLight) {
-    bool known; // If so, it has the sky, the emitters and all bounces.
+    bool known; // It then holds the environment, the emitters and all indirect light.
     vec3 light; // Irradiance / pi.
-    uint bake;  // It also has the direct light of this bake's lamps; NONE for no lamps.
+    uint bake;  // It also holds the direct light of the analytic lights with this `bake`. NONE for none.
 };
 
 FN BakedLight no_baked_light(void) {
@@ -74,16 +74,16 @@ FN BakedLight no_baked_light(void) {
 FN BakedLight baked_light(SceneAddress scene, SurfaceInteraction surface) {
     uint bake = INSTANCE(scene, surface.at.instance).bake;
     if (bake == NONE && is_null(THE(scene).probe_volume.probes)) return no_baked_light();
-    vec3 light = bake == NONE ? probe_light(scene, offset_ray_origin(surface), surface.normal)
-                              : lightmap_light(scene, surface, surface.normal);
+    vec3 light = bake == NONE ? probe_irradiance(scene, offset_ray_origin(surface), surface.normal)
+                              : lightmap_irradiance(scene, surface, surface.normal);
     BakedLight baked = {true, light, bake};
     return baked;
 }
 
-// Whether baked light already holds what a light sample gives. `lamp` is NONE for an emitter or the sky.
-FN bool already_baked(SceneAddress scene, BakedLight baked, uint lamp) {
-    if (lamp == NONE) return baked.known;
-    return baked.bake != NONE && AT(THE(scene).lights, lamp).bake == baked.bake;
+// Whether baked light already holds a light's direct light. `light` is a LightSample's index.
+FN bool already_baked(SceneAddress scene, BakedLight baked, uint light) {
+    if (light == NONE) return baked.known;
+    return baked.bake != NONE && AT(THE(scene).lights, light).bake == baked.bake;
 }
 
 #endif

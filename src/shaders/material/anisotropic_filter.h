@@ -1,4 +1,4 @@
-// Reading a material's maps over all that a pixel covers, so that they stay sharp at a slant.
+// Anisotropic texture filtering over a pixel's footprint, which keeps textures sharp at grazing angles.
 //
 // McCormack et al., "Feline: Fast Elliptical Lines for Anisotropic Texture Mapping", 1999: a row of round taps along
 // the long axis of the pixel's ellipse.
@@ -8,24 +8,25 @@
 #include "shaders/geometry/surface.h"
 #include "shaders/material/material.h"
 
-#define MOST_TAPS 8.0f
+#define MAX_TAPS 8.0f
 #define TAP_SPACING 1.5f // In texels. A bilinear tap is two wide.
 
-// Two conjugate diameters of the ellipse, as changes of the weights of a triangle's second and third corners.
-STRUCT(Footprint) { vec2 across, along; };
+// A pixel's ellipse on a surface: two conjugate diameters, as changes of barycentrics.
+STRUCT(PixelFootprint) { vec2 across, along; };
 
-FN vec2 weights_along(SurfaceInteraction surface, vec3 way) {
+FN vec2 barycentric_change(SurfaceInteraction surface, vec3 offset) {
     float doubled_area = dot(cross(surface.ab, surface.ac), surface.geometric_normal);
-    return vec2(dot(cross(way, surface.ac), surface.geometric_normal),
-                dot(cross(surface.ab, way), surface.geometric_normal)) *
+    return vec2(dot(cross(offset, surface.ac), surface.geometric_normal),
+                dot(cross(surface.ab, offset), surface.geometric_normal)) *
            (fabsf(doubled_area) > 1e-30f ? 1.0f / doubled_area : 0.0f);
 }
 
-// Of a beam that is `width` metres wide and comes from `view`.
-FN Footprint footprint_on(SurfaceInteraction surface, vec3 view, float width) {
-    vec3 across = unit_or(cross(surface.geometric_normal, view), basis_about(surface.geometric_normal).x);
-    vec3 along = cross(across, surface.geometric_normal) * (1.0f / maxf(dot(surface.geometric_normal, view), 0.01f));
-    Footprint footprint = {weights_along(surface, across * width), weights_along(surface, along * width)};
+// Of a ray cone that is `width` wide where it hits, and comes from the direction `wo`.
+FN PixelFootprint footprint_on(SurfaceInteraction surface, vec3 wo, float width) {
+    vec3 across = unit_or(cross(surface.geometric_normal, wo), basis_about(surface.geometric_normal).x);
+    vec3 along = cross(across, surface.geometric_normal) * (1.0f / maxf(dot(surface.geometric_normal, wo), 0.01f));
+    PixelFootprint footprint = {barycentric_change(surface, across * width),
+                                barycentric_change(surface, along * width)};
     return footprint;
 }
 
@@ -37,26 +38,26 @@ FN vec4 filter_texture(Texture texture, vec2 at, vec2 a, vec2 b) {
     float major = sqrtf(largest_root), minor = fabsf(cross2(p, q)) / maxf(major, 1e-10f);
     vec3 axis = unit_or(xx > yy ? vec3(largest_root - yy, xy, 0.0f) : vec3(xy, largest_root - xx, 0.0f), splat3(0.0f));
 
-    float tap_width = maxf(maxf(minor, major * (1.0f / (MOST_TAPS * TAP_SPACING))), 1.0f);
-    float row = maxf(major - tap_width, 0.0f), spans = minf(row / (tap_width * TAP_SPACING), MOST_TAPS - 1.0f);
+    float tap_width = maxf(maxf(minor, major * (1.0f / (MAX_TAPS * TAP_SPACING))), 1.0f);
+    float row = maxf(major - tap_width, 0.0f), spans = minf(row / (tap_width * TAP_SPACING), MAX_TAPS - 1.0f);
     int taps = to_int(maxf(spans, 0.0f) + 1.7f);
     vec2 stride = vec2(axis[0], axis[1]) / size * (row / maxf(to_float(taps - 1), 1.0f));
     at -= stride * (0.5f * to_float(taps - 1));
 
-    // Two levels are mixed only in the middle of the way from one to the next.
-    float depth = clampf(log2f(tap_width), 0.0f, to_float(texture.levels - 1u));
-    float coarser = saturate(2.5f * (depth - floorf(depth)) - 1.0f);
+    // Brilinear filtering: two mip levels are blended only midway between them.
+    float lod = clampf(log2f(tap_width), 0.0f, to_float(texture.levels - 1u));
+    float coarser = saturate(2.5f * (lod - floorf(lod)) - 1.0f);
     vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f);
     for (int i = coarser < 1.0f ? 0 : taps; i < (coarser > 0.0f ? 2 * taps : taps); i++) {
         bool fine = i < taps;
         vec2 tap = at + stride * to_float(fine ? i : i - taps);
-        sum += read_level(texture, to_uint(depth) + (fine ? 0u : 1u), tap, texture.nearest == 0u || major > 1.0f) *
+        sum += read_level(texture, to_uint(lod) + (fine ? 0u : 1u), tap, texture.nearest == 0u || major > 1.0f) *
                (fine ? 1.0f - coarser : coarser);
     }
     return sum * (1.0f / to_float(taps));
 }
 
-FN vec4 filter_material_texture(SceneAddress scene, uint index, SurfacePoint at, Footprint footprint) {
+FN vec4 filter_material_texture(SceneAddress scene, uint index, SurfacePoint at, PixelFootprint footprint) {
     Texture texture = AT(THE(scene).textures, index);
     Float2Table uvs = INSTANCE(scene, at.instance).uvs[texture.uv_set];
     vec2 a = vec2(0.0f, 0.0f), ab = a, ac = a;
@@ -73,25 +74,25 @@ FN vec4 filter_material_texture(SceneAddress scene, uint index, SurfacePoint at,
                           ab * footprint.along[0] + ac * footprint.along[1]);
 }
 
-// With the two maps that only a viewer needs, which paths do not carry about.
+// With the two specular textures, which only camera rays read.
 STRUCT(FilteredTextures) {
     TextureValues textures;
     vec3 specular_color;
     float specular;
 };
 
-// All but the map of transmission, which is the veil's.
-FN FilteredTextures filter_material_textures(SceneAddress scene, SurfacePoint at, Footprint footprint) {
-    FilteredTextures viewed = {white_textures(), splat3(1.0f), 1.0f};
+// All but the transmission texture, which transparency_at() reads.
+FN FilteredTextures filter_material_textures(SceneAddress scene, SurfacePoint at, PixelFootprint footprint) {
+    FilteredTextures filtered = {white_textures(), splat3(1.0f), 1.0f};
     uint wanted = MATERIAL_AT(scene, at).flags >> MATERIAL_TEXTURES_SHIFT & ~TEXTURE_BIT(MAP_TRANSMISSION);
     for (; wanted != 0u; wanted &= wanted - 1u) {
         int role = lowest_bit(wanted);
         vec4 value = filter_material_texture(scene, MATERIAL_AT(scene, at).textures[role], at, footprint);
-        if (role < PATH_TEXTURE_ROLES) viewed.textures.of[role] = value;
-        if (role == MAP_SPECULAR) viewed.specular = value[3];
-        if (role == MAP_SPECULAR_COLOR) viewed.specular_color = xyz(value);
+        if (role < PATH_TEXTURE_ROLES) filtered.textures.of[role] = value;
+        if (role == MAP_SPECULAR) filtered.specular = value[3];
+        if (role == MAP_SPECULAR_COLOR) filtered.specular_color = xyz(value);
     }
-    return viewed;
+    return filtered;
 }
 
 #endif

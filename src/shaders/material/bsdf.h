@@ -1,106 +1,150 @@
-// glTF's metallic-roughness shading: Lambert under a GGX reflection with height-correlated Smith shadowing.
+// The BSDF, which every integrator evaluates and samples: glTF's metallic-roughness model, as a sum of lobes.
 //
-// No energy is lost. Lambert gets what the non-metal's reflection leaves, and a metal's lobe is scaled for the light
-// that bounces between its facets: Turquin, "Practical multiple scattering compensation for microfacet models", 2019.
+// `wo` points to the viewer and `wi` to the light. Each call takes a mask of lobes and acts as if the BSDF had no
+// others. A new lobe needs a bit, its parameters in Bsdf, and a case in lobe_weight(), lobe_sample() and
+// bsdf_evaluate().
+//
+// Energy is conserved. The diffuse lobe gets what the dielectric's reflection leaves, and a metal's lobe is scaled for
+// multiple scattering: Turquin, "Practical multiple scattering compensation for microfacet models", 2019.
 #ifndef SHADERS_MATERIAL_BSDF_H
 #define SHADERS_MATERIAL_BSDF_H
 
+#include "shaders/geometry/shading_point.h"
+#include "shaders/material/dfg_lookup.h"
+#include "shaders/material/fresnel.h"
+#include "shaders/material/ggx.h"
+#include "shaders/material/lambert.h"
 #include "shaders/material/material_inputs.h"
-#include "shaders/sampling/sampler.h"
-#include "shaders/sampling/warps.h"
+
+#define LOBE_DIFFUSE 1u
+#define LOBE_SPECULAR 2u
+#define ALL_LOBES 3u
+
+#define MIN_BSDF_PDF 1e-6f
 
 STRUCT(Bsdf) {
-    vec3 normal;
-    vec3 base_color;
-    vec3 diffuse;             // The albedo that the reflection and the transmission leave.
-    vec3 reflectance;         // Head on.
-    vec3 energy_compensation; // For bounces between facets.
-    vec3 reflected;           // What the reflection sends the viewer of light that is the same from all round.
-    float coat;               // The share of that light which does not get through the non-metal's reflection.
-    float f90;                // The reflectance at 90 degrees. 0 for no reflection at all.
-    float alpha;              // Roughness squared.
-    float occlusion;
+    vec3 normal, geometric_normal;
+    vec3 diffuse_albedo;      // Less what is reflected specularly or transmitted.
+    vec3 specular_albedo;     // For the `wo` that the BSDF was made for.
+    vec3 f0;                  // Specular reflectance at normal incidence.
+    vec3 energy_compensation; // Scales the specular lobe.
+    float dielectric_albedo;  // The specular albedo of the dielectric alone.
+    float f90;                // Specular reflectance at grazing incidence. 0 for no specular lobe.
+    float alpha;              // GGX's: roughness squared.
 };
 
-FN vec3 fresnel(vec3 head_on, float f90, float cosine) {
-    float x = saturate(1.0f - cosine);
-    return lerp3(head_on, splat3(f90), square(square(x)) * x);
-}
-
-#define DFG_TABLE_SIZE 32u
-
-// The lobe's albedo is the reflectance head on times the first of these, plus that at 90 degrees times the second.
-// The table's rows go by roughness, and its columns by the cosine's square root.
-FN vec2 dfg_lookup(Float2Table table, float roughness, float cosine) {
-    vec2 at = vec2(sqrtf(saturate(cosine)), saturate(roughness)) * (to_float(DFG_TABLE_SIZE) - 1.001f);
-    uint first = to_uint(at[1]) * DFG_TABLE_SIZE + to_uint(at[0]), below = first + DFG_TABLE_SIZE;
-    float s = at[0] - floorf(at[0]), t = at[1] - floorf(at[1]);
-    return (unpack2(AT(table, first)) * (1.0f - s) + unpack2(AT(table, first + 1u)) * s) * (1.0f - t) +
-           (unpack2(AT(table, below)) * (1.0f - s) + unpack2(AT(table, below + 1u)) * s) * t;
-}
-
-FN float alpha_of(float roughness) { return maxf(square(roughness), 0.002f); }
-
-// `solid` is the share of the surface that is not glass.
-FN Bsdf bsdf_from_inputs(MaterialInputs inputs, Float2Table table, vec3 view, float solid) {
-    vec2 weights = dfg_lookup(table, inputs.roughness, dot(inputs.normal, view));
-    vec3 coat = inputs.reflectance * weights[0] + inputs.specular * weights[1];
-    vec3 metal = inputs.base_color * weights[0] + weights[1];
-    vec3 metal_boost = inputs.base_color * (1.0f / maxf(weights[0] + weights[1], 0.1f) - 1.0f) + 1.0f;
+// `opacity` is the share of the surface that is not transmissive.
+FN Bsdf bsdf_from_inputs(MaterialInputs inputs, vec3 geometric_normal, Float2Table dfg_table, vec3 wo, float opacity) {
+    vec2 dfg = dfg_lookup(dfg_table, inputs.roughness, dot(inputs.normal, wo));
+    vec3 dielectric = inputs.f0 * dfg[0] + inputs.f90 * dfg[1];
+    vec3 metal = inputs.base_color * dfg[0] + dfg[1];
+    vec3 multiple_scattering = inputs.base_color * (1.0f / maxf(dfg[0] + dfg[1], 0.1f) - 1.0f) + 1.0f;
 
     Bsdf bsdf;
     bsdf.normal = inputs.normal;
-    bsdf.base_color = inputs.base_color;
-    bsdf.coat = saturate(largest(coat));
-    bsdf.diffuse = inputs.base_color * (maxf(solid - inputs.metallic, 0.0f) * (1.0f - bsdf.coat));
-    bsdf.reflectance = lerp3(inputs.reflectance, inputs.base_color, inputs.metallic);
-    bsdf.reflected = lerp3(coat, metal * metal_boost, inputs.metallic);
-    bsdf.energy_compensation = bsdf.reflected / max3(lerp3(coat, metal, inputs.metallic), splat3(1e-12f));
-    bsdf.f90 = lerp(inputs.specular, 1.0f, inputs.metallic);
-    bsdf.alpha = alpha_of(inputs.roughness);
-    bsdf.occlusion = inputs.occlusion;
+    bsdf.geometric_normal = geometric_normal;
+    bsdf.dielectric_albedo = saturate(largest(dielectric));
+    bsdf.diffuse_albedo = inputs.base_color * (maxf(opacity - inputs.metallic, 0.0f) * (1.0f - bsdf.dielectric_albedo));
+    bsdf.f0 = lerp3(inputs.f0, inputs.base_color, inputs.metallic);
+    bsdf.specular_albedo = lerp3(dielectric, metal * multiple_scattering, inputs.metallic);
+    bsdf.energy_compensation = bsdf.specular_albedo / max3(lerp3(dielectric, metal, inputs.metallic), splat3(1e-12f));
+    bsdf.f90 = lerp(inputs.f90, 1.0f, inputs.metallic);
+    bsdf.alpha = ggx_alpha(inputs.roughness);
     return bsdf;
 }
 
-// With no reflection at all.
-FN Bsdf diffuse_bsdf(vec3 normal, vec3 color) {
-    Bsdf bsdf = {normal, color, color, splat3(0.0f), splat3(0.0f), splat3(0.0f), 0.0f, 0.0f, 1.0f, 1.0f};
+HOT_FN Bsdf diffuse_bsdf(ShadingPoint sp, vec3 albedo) {
+    Bsdf bsdf = {sp.normal, sp.geometric_normal, albedo, splat3(0.0f), splat3(0.0f), splat3(0.0f), 0.0f, 0.0f, 1.0f};
     return bsdf;
 }
 
-// A normal that faces away from the viewer could reflect nothing, so it is bent until it just does not.
-FN vec3 reflecting_normal(Bsdf bsdf, vec3 view) {
-    return normalize(bsdf.normal + view * maxf(0.02f - dot(bsdf.normal, view), 0.0f));
-}
+// What a white diffuse surface reflects is irradiance / pi, which is what lightmaps and probes hold.
+HOT_FN Bsdf white_bsdf(ShadingPoint sp) { return diffuse_bsdf(sp, splat3(1.0f)); }
+
+HOT_FN uint bsdf_lobes(Bsdf bsdf) { return bsdf.f90 > 0.0f ? ALL_LOBES : LOBE_DIFFUSE; }
 
 STRUCT(BsdfEval) {
-    vec3 response; // The BRDF times the cosine.
-    float pdf;     // With which sample_reflection() draws the direction.
+    vec3 value; // The BSDF times the cosine.
+    float pdf;  // Of bsdf_sample() with the same lobes, per steradian.
 };
 
-FN BsdfEval reflection_toward(Bsdf bsdf, vec3 view, vec3 direction) {
-    BsdfEval reflection = {splat3(0.0f), 0.0f};
-    vec3 normal = reflecting_normal(bsdf, view), halfway = unit_or(view + direction, normal);
-    float to_light = dot(normal, direction), to_view = dot(normal, view), aa = square(bsdf.alpha);
-    if (bsdf.f90 <= 0.0f || to_light <= 0.0f) return reflection;
-
-    vec3 off_axis = cross(normal, halfway); // 1 - cos^2 would be lost to rounding near a mirror's peak.
-    float facets = aa / (PI * square(dot(off_axis, off_axis) + aa * square(dot(normal, halfway))));
-    float view_root = sqrtf(lerp(aa, 1.0f, square(to_view))), light_root = sqrtf(lerp(aa, 1.0f, square(to_light)));
-    float visibility = 0.5f / (to_light * view_root + to_view * light_root);
-    reflection.response = fresnel(bsdf.reflectance, bsdf.f90, dot(view, halfway)) * bsdf.energy_compensation *
-                          (facets * visibility * to_light);
-    reflection.pdf = 0.5f * facets / (to_view + view_root);
-    return reflection;
+HOT_FN BsdfEval diffuse_evaluate(Bsdf bsdf, vec3 wi) {
+    float pdf = lambert_pdf(bsdf.normal, bsdf.geometric_normal, wi);
+    BsdfEval eval = {bsdf.diffuse_albedo * pdf, pdf};
+    return eval;
 }
 
-// Dupuy and Benyoub, "Sampling Visible GGX Normals with Spherical Caps", 2023.
-FN vec3 sample_reflection(Bsdf bsdf, vec3 view, vec2 u) {
-    Basis basis = basis_about(reflecting_normal(bsdf, view));
-    vec3 stretch = vec3(bsdf.alpha, bsdf.alpha, 1.0f);
-    vec3 stretched = normalize(into_basis(basis, view) * stretch);
-    vec3 on_cap = sample_cone(vec3(0.0f, 0.0f, 1.0f), 1.0f + stretched[2], u);
-    return mirrored(-view, unit_or(from_basis(basis, (on_cap + stretched) * stretch), basis.z));
+// A shading normal that faces away from the viewer could reflect nothing, so it is bent until it just faces the viewer.
+FN vec3 specular_normal(vec3 normal, vec3 wo) { return normalize(normal + wo * maxf(0.02f - dot(normal, wo), 0.0f)); }
+
+HOT_FN BsdfEval specular_evaluate(Bsdf bsdf, vec3 wo, vec3 wi) {
+    BsdfEval eval = {splat3(0.0f), 0.0f};
+    vec3 normal = specular_normal(bsdf.normal, wo), halfway = unit_or(wo + wi, normal);
+    float cos_i = dot(normal, wi), cos_o = dot(normal, wo);
+    if (bsdf.f90 <= 0.0f || cos_i <= 0.0f) return eval;
+    float distribution = ggx_distribution(bsdf.alpha, normal, halfway);
+    eval.value = fresnel_schlick(bsdf.f0, bsdf.f90, dot(wo, halfway)) * bsdf.energy_compensation *
+                 (distribution * ggx_visibility(bsdf.alpha, cos_o, cos_i) * cos_i);
+    eval.pdf = ggx_reflection_pdf(bsdf.alpha, distribution, cos_o);
+    return eval;
+}
+
+HOT_FN vec3 lobe_sample(Bsdf bsdf, uint lobe, vec3 wo, vec2 u) {
+    if (lobe == LOBE_DIFFUSE) return lambert_sample(bsdf.normal, bsdf.geometric_normal, u);
+    return ggx_sample_reflection(bsdf.alpha, specular_normal(bsdf.normal, wo), wo, u);
+}
+
+// Lobes are chosen in proportion to this, summed over a mask.
+HOT_FN float lobe_weight(Bsdf bsdf, uint lobes) {
+    return (has(lobes, LOBE_DIFFUSE) ? luminance(bsdf.diffuse_albedo) : 0.0f) +
+           (has(lobes, LOBE_SPECULAR) ? luminance(bsdf.specular_albedo) : 0.0f);
+}
+
+HOT_FN float lobe_pmf(Bsdf bsdf, uint lobe, uint lobes) {
+    return lobes == lobe ? 1.0f : lobe_weight(bsdf, lobe) / maxf(lobe_weight(bsdf, lobes), 1e-30f);
+}
+
+HOT_FN uint choose_lobe(Bsdf bsdf, uint lobes, float u) {
+    float weight_above = (1.0f - u) * lobe_weight(bsdf, lobes);
+    for (uint higher = lobes & (lobes - 1u); higher != 0u; higher &= higher - 1u) {
+        if (lobe_weight(bsdf, higher) < weight_above) return lobes ^ higher;
+        lobes = higher;
+    }
+    return lobes;
+}
+
+FN BsdfEval add_lobe(BsdfEval sum, BsdfEval lobe, float pmf) {
+    sum.value += lobe.value;
+    sum.pdf += lobe.pdf * pmf;
+    return sum;
+}
+
+HOT_FN BsdfEval bsdf_evaluate(Bsdf bsdf, vec3 wo, vec3 wi, uint lobes) {
+    BsdfEval sum = {splat3(0.0f), 0.0f};
+    if (has(lobes, LOBE_DIFFUSE)) sum = add_lobe(sum, diffuse_evaluate(bsdf, wi), lobe_pmf(bsdf, LOBE_DIFFUSE, lobes));
+    if (has(lobes, LOBE_SPECULAR))
+        sum = add_lobe(sum, specular_evaluate(bsdf, wo, wi), lobe_pmf(bsdf, LOBE_SPECULAR, lobes));
+    return sum;
+}
+
+HOT_FN float bsdf_pdf(Bsdf bsdf, vec3 wo, vec3 wi, uint lobes) { return bsdf_evaluate(bsdf, wo, wi, lobes).pdf; }
+
+STRUCT(BsdfSample) {
+    vec3 direction; // `wi`.
+    vec3 weight;    // The BSDF times the cosine, over the pdf.
+    float pdf;      // At least MIN_BSDF_PDF.
+};
+
+// `u_lobe` chooses among the lobes, and is not used if there is only one.
+HOT_FN BsdfSample bsdf_sample(Bsdf bsdf, vec3 wo, float u_lobe, vec2 u, uint lobes) {
+    vec3 wi = lobe_sample(bsdf, choose_lobe(bsdf, lobes, u_lobe), wo, u);
+    BsdfEval eval = bsdf_evaluate(bsdf, wo, wi, lobes);
+    BsdfSample sampled = {wi, bsdf.diffuse_albedo, maxf(eval.pdf, MIN_BSDF_PDF)};
+    if (lobes == LOBE_DIFFUSE) return sampled; // It is sampled exactly, so its weight is its albedo.
+    sampled.weight = eval.value * (1.0f / sampled.pdf);
+    // A reflection that a shading normal sends beneath the surface is folded back, as the diffuse lobe is.
+    if (dot(wi, bsdf.geometric_normal) < 0.0f) sampled.direction = mirrored(wi, bsdf.geometric_normal);
+    return sampled;
 }
 
 #endif

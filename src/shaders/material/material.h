@@ -5,11 +5,11 @@
 #include "shaders/geometry/surface.h"
 #include "shaders/material/texture.h"
 
-// `detail` is the share of the triangle that a lookup stands for. 0 reads the sharpest level.
+// `footprint` is the share of the triangle that a lookup covers, which chooses the mip level. 0 reads the finest.
 STRUCT(TextureLookup) {
     SurfacePoint at;
-    float detail;
-    bool blend;
+    float footprint;
+    bool bilinear;
 };
 
 FN TextureLookup sharp_lookup(SurfacePoint at) {
@@ -27,16 +27,16 @@ FN vec4 sample_texture(SceneAddress scene, uint index, TextureLookup lookup) {
         uv_area = 0.5f * fabsf(cross2(unpack2(AT(uvs, lookup.at.b)) - a, unpack2(AT(uvs, lookup.at.c)) - a));
         uv = INTERPOLATE(unpack2, uvs, lookup.at);
     }
-    return read_texture(texture, uv, uv_area * lookup.detail, lookup.blend);
+    return read_texture(texture, uv, uv_area * lookup.footprint, lookup.bilinear);
 }
 
 FN uint material_index_at(SceneAddress scene, SurfacePoint at) {
     uint material = INSTANCE(scene, at.instance).material;
     return is_volume(scene, at.instance) ? AT(VOLUME(scene, material).palette, slot_of(at.a)).material : material;
 }
-#define MATERIAL_AT(scene, corners) AT(THE(scene).materials, material_index_at(scene, corners))
+#define MATERIAL_AT(scene, point) AT(THE(scene).materials, material_index_at(scene, point))
 
-// What a material's maps hold at a point. White where it has none, or it was not asked for.
+// A material's textures at a point, by role. White where it has none, or it was not asked for.
 STRUCT(TextureValues) { vec4 of[PATH_TEXTURE_ROLES]; };
 
 #define TEXTURE_BIT(role) (1u << (role))
@@ -47,7 +47,7 @@ FN TextureValues white_textures(void) {
     return textures;
 }
 
-// One loop reads them all, since a shader holds a copy of the filter for every place that calls it.
+// `wanted` is a mask of TEXTURE_BITs. One loop reads them all, since a shader holds a copy of the filter for each call.
 HOT_FN TextureValues sample_textures(SceneAddress scene, TextureLookup lookup, uint wanted) {
     TextureValues textures = white_textures();
     for (wanted &= MATERIAL_AT(scene, lookup.at).flags >> MATERIAL_TEXTURES_SHIFT; wanted != 0u;
@@ -68,7 +68,8 @@ FN vec3 emission_at(SceneAddress scene, SurfacePoint at, TextureValues textures)
     return unpack3(MATERIAL_AT(scene, at).emission) * xyz(textures.of[MAP_EMISSION]);
 }
 
-FN bool shows(SceneAddress scene, SurfaceInteraction surface) {
+// Whether this side is drawn and emits: the front, or either side of a double-sided material.
+FN bool is_drawn_side(SceneAddress scene, SurfaceInteraction surface) {
     return !surface.back || has(MATERIAL_AT(scene, surface.at).flags, MATERIAL_DOUBLE_SIDED);
 }
 

@@ -1,63 +1,30 @@
-// What a viewed point is made of, once its material's maps are applied.
+// A material's parameters at a point that a camera sees, with its textures applied. The BSDF is made from them.
 #ifndef SHADERS_MATERIAL_MATERIAL_INPUTS_H
 #define SHADERS_MATERIAL_MATERIAL_INPUTS_H
 
 #include "shaders/material/anisotropic_filter.h"
-#include "shaders/material/material.h"
+#include "shaders/material/normal_mapping.h"
 
 STRUCT(MaterialInputs) {
     vec3 normal;
     vec3 base_color, emission;
-    vec3 reflectance; // Of the non-metal, head on,
-    float specular;   // and at a grazing angle.
+    vec3 f0;   // The dielectric's reflectance at normal incidence,
+    float f90; // and at grazing incidence.
     float metallic, roughness, occlusion;
 };
 
-// The mesh's own tangents where it has them, and else the triangle's, along the map's UVs.
-FN vec3 normal_mapped(SceneAddress scene, SurfaceInteraction surface, vec4 mapped) {
-    SurfacePoint at = surface.at;
-    uint index = MATERIAL_AT(scene, at).textures[MAP_NORMAL];
-    if (index == NONE) return surface.normal;
-    vec3 normal = surface.back ? -surface.normal : surface.normal, tangent, bitangent;
-    Float4Table tangents = INSTANCE(scene, at.instance).tangents;
-    if (is_null(tangents)) {
-        Texture texture = AT(THE(scene).textures, index);
-        Float2Table uvs = INSTANCE(scene, at.instance).uvs[texture.uv_set];
-        if (is_null(uvs)) return surface.normal;
-        vec2 ab = unpack2(AT(uvs, at.b)) - unpack2(AT(uvs, at.a)), ac = unpack2(AT(uvs, at.c)) - unpack2(AT(uvs, at.a));
-        vec2 u_row = vec2(texture.u_row.x, texture.u_row.y), v_row = vec2(texture.v_row.x, texture.v_row.y);
-        vec2 du = vec2(ab[0], ac[0]) * u_row[0] + vec2(ab[1], ac[1]) * u_row[1];
-        vec2 dv = vec2(ab[0], ac[0]) * v_row[0] + vec2(ab[1], ac[1]) * v_row[1];
-        float flip = cross2(du, dv) < 0.0f ? -1.0f : 1.0f;
-        tangent = (surface.ab * dv[1] - surface.ac * dv[0]) * flip;
-        bitangent = (surface.ab * du[1] - surface.ac * du[0]) * flip; // Up the image, which is toward smaller v.
-    } else {
-        vec4 given = INTERPOLATE(unpack4, tangents, at);
-        tangent = from_basis(axes_of(scene, at.instance), xyz(given));
-        bitangent = cross(normal, tangent) * (given[3] * handedness(scene, at.instance));
-    }
-    tangent = unit_or(tangent - normal * dot(normal, tangent), basis_about(normal).x);
-    Basis basis = {tangent, cross(normal, tangent), normal};
-    if (dot(basis.y, bitangent) < 0.0f) basis.y = -basis.y;
-
-    float scale = MATERIAL_AT(scene, at).normal_scale;
-    vec3 local = (xyz(mapped) * 2.0f - 1.0f) * vec3(scale, scale, 1.0f);
-    normal = unit_or(from_basis(basis, local), normal);
-    return surface.back ? -normal : normal;
-}
-
-FN MaterialInputs material_inputs_at(SceneAddress scene, SurfaceInteraction surface, Footprint footprint) {
+FN MaterialInputs material_inputs_at(SceneAddress scene, SurfaceInteraction surface, PixelFootprint footprint) {
     GpuMaterial material = MATERIAL_AT(scene, surface.at);
-    FilteredTextures viewed = filter_material_textures(scene, surface.at, footprint);
+    FilteredTextures filtered = filter_material_textures(scene, surface.at, footprint);
     MaterialInputs inputs;
-    inputs.normal = normal_mapped(scene, surface, viewed.textures.of[MAP_NORMAL]);
-    inputs.base_color = xyz(base_color_at(scene, surface.at, viewed.textures));
-    inputs.emission = emission_at(scene, surface.at, viewed.textures);
-    inputs.specular = material.specular * viewed.specular;
-    inputs.reflectance = min3(unpack3(material.reflectance) * viewed.specular_color, splat3(1.0f)) * inputs.specular;
-    inputs.metallic = material.metallic * viewed.textures.of[MAP_METALLIC_ROUGHNESS][2];
-    inputs.roughness = material.roughness * viewed.textures.of[MAP_METALLIC_ROUGHNESS][1];
-    inputs.occlusion = lerp(1.0f, viewed.textures.of[MAP_OCCLUSION][0], material.occlusion_strength);
+    inputs.normal = normal_mapped(scene, surface, filtered.textures.of[MAP_NORMAL]);
+    inputs.base_color = xyz(base_color_at(scene, surface.at, filtered.textures));
+    inputs.emission = emission_at(scene, surface.at, filtered.textures);
+    inputs.f90 = material.specular * filtered.specular;
+    inputs.f0 = min3(unpack3(material.reflectance) * filtered.specular_color, splat3(1.0f)) * inputs.f90;
+    inputs.metallic = material.metallic * filtered.textures.of[MAP_METALLIC_ROUGHNESS][2];
+    inputs.roughness = material.roughness * filtered.textures.of[MAP_METALLIC_ROUGHNESS][1];
+    inputs.occlusion = lerp(1.0f, filtered.textures.of[MAP_OCCLUSION][0], material.occlusion_strength);
     return inputs;
 }
 

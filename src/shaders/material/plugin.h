@@ -1,4 +1,5 @@
-// Lets a program's material plugin alter a substance. Only the shading that cmake/plugins.cmake builds has any.
+// Material plugins: a program's own code, which edits MaterialInputs. Only the kernel that cmake/plugins.cmake builds
+// has any.
 #ifndef SHADERS_MATERIAL_PLUGIN_H
 #define SHADERS_MATERIAL_PLUGIN_H
 
@@ -7,15 +8,15 @@
 
 #ifdef HAS_MATERIAL_PLUGINS
 // `origin` is the world position of the scene's zero.
-FN MaterialInputs after_plugin(SceneAddress scene, SurfaceInteraction surface, vec3 view, vec3 origin,
-                               MaterialInputs inputs) {
+FN MaterialInputs apply_material_plugin(SceneAddress scene, SurfaceInteraction surface, vec3 wo, vec3 origin,
+                                        MaterialInputs inputs) {
     uint plugin = MATERIAL_AT(scene, surface.at).plugin;
     if (plugin == 0u) return inputs;
     Float2Table uvs = INSTANCE(scene, surface.at.instance).uvs[0];
     vec2 uv = vec2(0.0f, 0.0f);
     if (!is_null(uvs)) uv = INTERPOLATE(unpack2, uvs, surface.at);
     lx_surface altered = {surface.position + origin,
-                          view,
+                          wo,
                           uv,
                           unpack4(MATERIAL_AT(scene, surface.at).plugin_values),
                           inputs.normal,
@@ -34,7 +35,7 @@ FN MaterialInputs after_plugin(SceneAddress scene, SurfaceInteraction surface, v
     return inputs;
 }
 #else
-#define after_plugin(scene, surface, view, origin, inputs) (inputs)
+#define apply_material_plugin(scene, surface, wo, origin, inputs) (inputs)
 #endif
 
 #endif

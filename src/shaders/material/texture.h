@@ -1,4 +1,4 @@
-// Reading textures.
+// Texture sampling in software: wrap modes, UV transforms, mip levels and bilinear filtering.
 #ifndef SHADERS_MATERIAL_TEXTURE_H
 #define SHADERS_MATERIAL_TEXTURE_H
 
@@ -37,28 +37,28 @@ FN vec2 into_texture(Texture texture, vec2 uv, float w) {
 }
 
 // Bilinear, or else the nearest texel.
-HOT_FN vec4 read_level(Texture texture, uint level, vec2 at, bool blended) {
+HOT_FN vec4 read_level(Texture texture, uint level, vec2 at, bool bilinear) {
     float x = wrap_coordinate(at[0], texture.wrap_u) * to_float(level_side(texture.width, level));
     float y = wrap_coordinate(at[1], texture.wrap_v) * to_float(level_side(texture.height, level));
     // The first tap is the lower right one, or the only one.
-    int right = to_int(blended ? x + 0.5f : x), below = to_int(blended ? y + 0.5f : y);
-    float s = blended ? x + 0.5f - to_float(right) : 1.0f, t = blended ? y + 0.5f - to_float(below) : 1.0f;
+    int right = to_int(bilinear ? x + 0.5f : x), below = to_int(bilinear ? y + 0.5f : y);
+    float s = bilinear ? x + 0.5f - to_float(right) : 1.0f, t = bilinear ? y + 0.5f - to_float(below) : 1.0f;
     vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f);
-    for (int i = 0; i < (blended ? 4 : 1); i++) {
+    for (int i = 0; i < (bilinear ? 4 : 1); i++) {
         float weight = ((i & 1) == 0 ? s : 1.0f - s) * (i < 2 ? t : 1.0f - t);
         sum += read_texel(texture, level, right - (i & 1), below - (i >> 1)) * weight;
     }
     return sum;
 }
 
-// `uv_area` is the area that the lookup stands for, in the mesh's UVs; it chooses the level. Without `blend`, or where
-// the texture asks for that, the nearest texel is taken.
-FN vec4 read_texture(Texture texture, vec2 uv, float uv_area, bool blend) {
+// `uv_area` is the lookup's footprint in the mesh's UVs, and chooses the mip level. The nearest texel is taken unless
+// `bilinear` is set and the texture allows it.
+FN vec4 read_texture(Texture texture, vec2 uv, float uv_area, bool bilinear) {
     float stretch = fabsf(texture.u_row.x * texture.v_row.y - texture.u_row.y * texture.v_row.x);
     float texels = uv_area * stretch * to_float(texture.width * texture.height);
     int exponent = to_int(float_bits(texels) >> 23 & 255u) - 127;
     uint level = to_uint(clampi(exponent / 2, 0, to_int(texture.levels) - 1));
-    return read_level(texture, level, into_texture(texture, uv, 1.0f), blend && texture.nearest == 0u);
+    return read_level(texture, level, into_texture(texture, uv, 1.0f), bilinear && texture.nearest == 0u);
 }
 
 #endif

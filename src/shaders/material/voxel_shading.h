@@ -1,34 +1,34 @@
-// What sets voxels apart when they are looked at: ambient occlusion, and water.
+// Shading that only voxels have: ambient occlusion from neighbouring cells, and water.
 #ifndef SHADERS_MATERIAL_VOXEL_SHADING_H
 #define SHADERS_MATERIAL_VOXEL_SHADING_H
 
 #include "shaders/material/bsdf.h"
 
-// The eight cells round the empty one in front of a face each take a share of its light: 0.10 across an edge, and 0.05
-// across a corner. Those are means over the face, and the shade is deepest beside the cell that casts it.
+// Each of the eight cells round the empty one in front of a face occludes a share of its light: 0.10 across an edge,
+// and 0.05 across a corner. Those are means over the face, which is darkest beside the occluding cell.
 FN float voxel_occlusion(SceneAddress scene, SurfacePoint at) {
     uint volume = INSTANCE(scene, at.instance).material;
     vec2 within = at.barycentrics - vec2(floorf(at.barycentrics[0]), floorf(at.barycentrics[1]));
     VoxelTree near =
         tree_within(VOLUME(scene, volume).tree, floor_to_ints(point_on_face(at.a, at.barycentrics - 1.0f, 0.5f)),
                     floor_to_ints(point_on_face(at.a, at.barycentrics + 1.0f, 0.5f)));
-    float taken = 0.0f;
+    float occluded = 0.0f;
     for (uint i = 0u; i < 9u; i++) {
         vec2 aside = vec2(to_float(to_int(i % 3u) - 1), to_float(to_int(i / 3u) - 1));
         ivec3 cell = floor_to_ints(point_on_face(at.a, at.barycentrics + aside, 0.5f));
         uint slot = i == 4u ? 0u : slot_at(near, cell);
         if (slot == 0u || AT(VOLUME(scene, volume).palette, slot).layer != GEOMETRY_OPAQUE) continue;
         vec2 nearness = (within * 2.0f - 1.0f) * aside + 1.0f;
-        taken += (has(i, 1u) ? 0.1f : 0.05f) * nearness[0] * nearness[1];
+        occluded += (has(i, 1u) ? 0.1f : 0.05f) * nearness[0] * nearness[1];
     }
-    return 1.0f - minf(taken, 0.55f) * VOLUME(scene, volume).occlusion;
+    return 1.0f - minf(occluded, 0.55f) * VOLUME(scene, volume).occlusion;
 }
 
 FN GpuPaletteEntry palette_entry_at(SceneAddress scene, SurfacePoint at) {
     return AT(VOLUME(scene, INSTANCE(scene, at.instance).material).palette, slot_of(at.a));
 }
 
-// Three trains of waves, on the faces that look up.
+// The normal of water: three sine waves, on the faces that look up.
 FN vec3 rippled_normal(SceneAddress scene, SurfaceInteraction surface) {
     if (face_of(surface.at.a) != 2u) return surface.normal;
     float seconds = VOLUME(scene, INSTANCE(scene, surface.at.instance).material).seconds;
@@ -39,9 +39,9 @@ FN vec3 rippled_normal(SceneAddress scene, SurfaceInteraction surface) {
     return normalize(surface.normal - normalize(surface.ab) * slope[0] - normalize(surface.ac) * slope[1]);
 }
 
-// How much is seen of a bed that lies `metres` along the ray.
-FN float seen_through(GpuPaletteEntry water, SurfaceInteraction surface, float metres) {
-    return expf(-water.attenuation * metres / length(surface.ab));
+// Beer's law, to a bed that lies `distance` along the ray.
+FN float water_transmittance(GpuPaletteEntry water, SurfaceInteraction surface, float distance) {
+    return expf(-water.attenuation * distance / length(surface.ab));
 }
 
 #endif

@@ -1,4 +1,4 @@
-// Kernel: a plate at half the size, through the filter 1 3 3 1.
+// Kernel: bloom's downsampling. Halves an image with the binomial filter 1 3 3 1.
 #ifndef SHADERS_POST_BLOOM_DOWNSAMPLE_H
 #define SHADERS_POST_BLOOM_DOWNSAMPLE_H
 

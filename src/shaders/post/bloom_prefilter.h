@@ -1,10 +1,10 @@
-// Kernel: the light above a threshold, averaged over a square of pixels.
+// Kernel: bloom's prefilter. Keeps the light above a threshold, averaged over a square of pixels.
 #ifndef SHADERS_POST_BLOOM_PREFILTER_H
 #define SHADERS_POST_BLOOM_PREFILTER_H
 
 #include "shaders/post/hdr_image.h"
 
-#define MAX_BLOOM 1000.0f // Times white. One glint of the sun would otherwise flood the picture.
+#define MAX_BLOOM 1000.0f // Times white. One glint of the sun would otherwise flood the image.
 
 STRUCT(BloomPrefilterArgs) {
     HdrImage source, target;

@@ -1,4 +1,4 @@
-// Kernel: a weighted sum of a plate and a coarser one.
+// Kernel: bloom's upsampling. A weighted sum of an image and a coarser one.
 #ifndef SHADERS_POST_BLOOM_UPSAMPLE_H
 #define SHADERS_POST_BLOOM_UPSAMPLE_H
 
@@ -13,8 +13,9 @@ STRUCT(BloomUpsampleArgs) {
 
 FN void bloom_upsample(BloomUpsampleArgs args, uint index) {
     uint x = index % args.fine.width, y = index / args.fine.width;
-    vec4 glow = hdr_bilinear(args.coarse, (vec2(to_float(x), to_float(y)) + 0.5f) * args.scale);
-    AT(args.target, index) = pack4(unpack4(AT(args.fine.pixels, index)) * args.fine_weight + glow * args.coarse_weight);
+    vec4 coarse = hdr_bilinear(args.coarse, (vec2(to_float(x), to_float(y)) + 0.5f) * args.scale);
+    AT(args.target, index) =
+        pack4(unpack4(AT(args.fine.pixels, index)) * args.fine_weight + coarse * args.coarse_weight);
 }
 
 #endif

@@ -1,5 +1,5 @@
-// Kernel: lays stamps over the picture, in the tiles that have any. A stamp is a turned rectangle of pixels: a line, a
-// sprite or a character.
+// Kernel: blends the overlay's quads over the image, in the tiles that have any. A quad is a rotated rectangle of
+// pixels: a line, a sprite or a character.
 #ifndef SHADERS_POST_DRAW_OVERLAY_H
 #define SHADERS_POST_DRAW_OVERLAY_H
 
@@ -20,8 +20,9 @@ STRUCT(OverlayQuad) {
     Float4 color; // sRGB-encoded.
     Float2 centre, axis, half_size;
     Float2 uv_centre, uv_step; // The second is for a pixel along each of its own axes.
-    // Minus its depth for an orthographic camera, and else one over it, so that it is linear along the axis.
-    float nearness, nearness_step;
+    // Greater is nearer: minus its depth for an orthographic camera, and else one over it. So it is linear along the
+    // axis.
+    float depth_key, depth_key_step;
     uint view;    // NONE for what is not in the world.
     uint texture; // Or NONE.
     uint flags, serial;
@@ -37,7 +38,7 @@ STRUCT(OverlayTile) {
 DEVICE_ARRAY(OverlayTiles, OverlayTile, 16)
 
 STRUCT(DrawOverlayArgs) {
-    Uints picture;
+    Uints image;
     VisibilityBuffer visibility;
     ViewAddress views;
     OverlayQuads quads;
@@ -48,7 +49,7 @@ STRUCT(DrawOverlayArgs) {
     uint view_count, width, height;
 };
 
-FN float nearness_at(DrawOverlayArgs args, uint view_index, int x, int y) {
+FN float depth_key_at(DrawOverlayArgs args, uint view_index, int x, int y) {
     View view = AT(args.views, view_index);
     uint column = to_uint(clampi(x - to_int(view.left), 0, to_int(view.width) - 1));
     uint row = to_uint(clampi(y - to_int(view.top), 0, to_int(view.height) - 1));
@@ -59,40 +60,40 @@ FN float nearness_at(DrawOverlayArgs args, uint view_index, int x, int y) {
     return sqrtf(1.0f + (square(aside[0]) + square(aside[1])) * square(view.pixel_size)) / distance;
 }
 
-// What lies behind the stamps at a pixel.
-STRUCT(Backing) {
+// The scene's depth at a pixel.
+STRUCT(SceneDepth) {
     uint view; // The topmost there, or NONE.
-    float nearness;
-    float slope; // For a pixel's way, so that a line which lies on a surface is not lost in it.
+    float depth_key;
+    float slope; // The change over a pixel: a slope-scaled bias, so that a line on a surface is not lost in it.
 };
 
-FN Backing backing_at(DrawOverlayArgs args, uint x, uint y) {
-    Backing backing = {NONE, 0.0f, 0.0f};
+FN SceneDepth scene_depth_at(DrawOverlayArgs args, uint x, uint y) {
+    SceneDepth behind = {NONE, 0.0f, 0.0f};
     for (uint i = 0u; i < args.view_count; i++)
         if (x - AT(args.views, i).left < AT(args.views, i).width &&
             y - AT(args.views, i).top < AT(args.views, i).height)
-            backing.view = i;
-    if (backing.view == NONE) return backing;
-    backing.nearness = nearness_at(args, backing.view, to_int(x), to_int(y));
+            behind.view = i;
+    if (behind.view == NONE) return behind;
+    behind.depth_key = depth_key_at(args, behind.view, to_int(x), to_int(y));
 
-    // The lesser step on each axis, since the other may be off an outline. A border pixel borrows its neighbour's.
-    View view = AT(args.views, backing.view);
+    // The lesser difference on each axis, since the other may cross a silhouette. A border pixel takes its neighbour's.
+    View view = AT(args.views, behind.view);
     int column = mini(maxi(to_int(x), to_int(view.left) + 1), to_int(view.left + view.width) - 2);
     int row = mini(maxi(to_int(y), to_int(view.top) + 1), to_int(view.top + view.height) - 2);
-    float middle = nearness_at(args, backing.view, column, row);
+    float middle = depth_key_at(args, behind.view, column, row);
     for (int dx = 0; dx < 2; dx++) {
-        float before = middle - nearness_at(args, backing.view, column - dx, row - (1 - dx));
-        float after = nearness_at(args, backing.view, column + dx, row + (1 - dx)) - middle;
-        if (before * after > 0.0f) backing.slope += minf(fabsf(before), fabsf(after));
+        float before = middle - depth_key_at(args, behind.view, column - dx, row - (1 - dx));
+        float after = depth_key_at(args, behind.view, column + dx, row + (1 - dx)) - middle;
+        if (before * after > 0.0f) behind.slope += minf(fabsf(before), fabsf(after));
     }
-    return backing;
+    return behind;
 }
 
-FN bool is_hidden(OverlayQuad quad, Backing backing, vec2 local) {
+FN bool is_hidden(OverlayQuad quad, SceneDepth behind, vec2 local) {
     if (quad.view == NONE) return false;
-    float nearness = quad.nearness + quad.nearness_step * local[0];
-    float slack = 1e-4f * fabsf(nearness) + backing.slope * (1.0f + minf(fabsf(local[1]), 4.0f));
-    return quad.view != backing.view || (has(quad.flags, QUAD_DEPTH_TEST) && nearness + slack < backing.nearness);
+    float depth_key = quad.depth_key + quad.depth_key_step * local[0];
+    float bias = 1e-4f * fabsf(depth_key) + behind.slope * (1.0f + minf(fabsf(local[1]), 4.0f));
+    return quad.view != behind.view || (has(quad.flags, QUAD_DEPTH_TEST) && depth_key + bias < behind.depth_key);
 }
 
 // The share of a pixel that a band covers, whose middle is `off` pixels away.
@@ -106,8 +107,9 @@ FN float glyph_coverage(DrawOverlayArgs args, OverlayQuad quad, vec2 local) {
     for (uint i = 0u; i < quad.stroke_count; i++) {
         vec4 ends = unpack_bytes(AT(args.strokes, quad.first_stroke + i)) * 255.0f;
         vec2 off = local - (vec2(ends[0], ends[1]) - GLYPH_MIDDLE) * unit;
-        vec2 way = vec2(ends[2] - ends[0], ends[3] - ends[1]) * unit;
-        off -= way * saturate((off[0] * way[0] + off[1] * way[1]) / (square(way[0]) + square(way[1]) + 1e-10f));
+        vec2 stroke = vec2(ends[2] - ends[0], ends[3] - ends[1]) * unit;
+        off -= stroke *
+               saturate((off[0] * stroke[0] + off[1] * stroke[1]) / (square(stroke[0]) + square(stroke[1]) + 1e-10f));
         least = minf(least, square(off[0]) + square(off[1]));
     }
     return band_coverage(sqrtf(least), GLYPH_WEIGHT * quad.half_size.y);
@@ -117,18 +119,19 @@ FN void draw_overlay(DrawOverlayArgs args, uint index) {
     OverlayTile tile = AT(args.tiles, index / (OVERLAY_TILE_SIZE * OVERLAY_TILE_SIZE));
     uint x = tile.left + index % OVERLAY_TILE_SIZE, y = tile.top + index / OVERLAY_TILE_SIZE % OVERLAY_TILE_SIZE;
     if (x >= args.width || y >= args.height) return;
-    Backing backing = {NONE, 0.0f, 0.0f};
-    if (AT(args.quads, AT(args.entries, tile.first)).view != NONE) backing = backing_at(args, x, y);
+    SceneDepth behind = {NONE, 0.0f, 0.0f};
+    if (AT(args.quads, AT(args.entries, tile.first)).view != NONE) behind = scene_depth_at(args, x, y);
 
-    vec4 pixel = unpack_bytes(AT(args.picture, y * args.width + x));
+    vec4 pixel = unpack_bytes(AT(args.image, y * args.width + x));
     for (uint entry = tile.first; entry < tile.end; entry++) {
         OverlayQuad quad = AT(args.quads, AT(args.entries, entry));
         vec2 off = vec2(to_float(x), to_float(y)) + 0.5f - unpack2(quad.centre), axis = unpack2(quad.axis);
         vec2 local = vec2(off[0] * axis[0] + off[1] * axis[1], cross2(axis, off));
         float per_pixel = 1.0f / maxf(fabsf(axis[0]), fabsf(axis[1])); // So a line is as bright at every angle.
-        vec2 reach = unpack2(quad.half_size) * per_pixel;
-        float coverage = band_coverage(local[0] * per_pixel, reach[0]) * band_coverage(local[1] * per_pixel, reach[1]);
-        if (coverage <= 0.0f || is_hidden(quad, backing, local)) continue;
+        vec2 extent = unpack2(quad.half_size) * per_pixel;
+        float coverage =
+            band_coverage(local[0] * per_pixel, extent[0]) * band_coverage(local[1] * per_pixel, extent[1]);
+        if (coverage <= 0.0f || is_hidden(quad, behind, local)) continue;
 
         vec4 color = unpack4(quad.color);
         if (quad.stroke_count != 0u) coverage = glyph_coverage(args, quad, local);
@@ -144,7 +147,7 @@ FN void draw_overlay(DrawOverlayArgs args, uint index) {
             pixel += (with_w(xyz(color), 1.0f) - pixel) * alpha;
         }
     }
-    AT(args.picture, y * args.width + x) = pack_bytes(pixel);
+    AT(args.image, y * args.width + x) = pack_bytes(pixel);
 }
 
 #endif

@@ -1,4 +1,4 @@
-// A picture of light, as effects read and write it.
+// An image of linear radiance, as post-processing reads and writes it.
 #ifndef SHADERS_POST_HDR_IMAGE_H
 #define SHADERS_POST_HDR_IMAGE_H
 
@@ -9,7 +9,7 @@ STRUCT(HdrImage) {
     uint width, height;
 };
 
-// Past the border, the border goes on.
+// Clamps to the edge.
 FN vec4 hdr_texel(HdrImage image, int x, int y) {
     uint column = to_uint(clampi(x, 0, to_int(image.width) - 1)), row = to_uint(clampi(y, 0, to_int(image.height) - 1));
     return unpack4(AT(image.pixels, row * image.width + column));

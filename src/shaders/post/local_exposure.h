@@ -1,4 +1,4 @@
-// Kernel: darkens a frame's bright regions, by a table over place and brightness.
+// Kernel: local exposure. Darkens a frame's bright regions by slicing a bilateral grid over position and log luminance.
 #ifndef SHADERS_POST_LOCAL_EXPOSURE_H
 #define SHADERS_POST_LOCAL_EXPOSURE_H
 
@@ -13,20 +13,20 @@ STRUCT(LocalExposureArgs) {
     float first_stop; // Of luminance in nits.
 };
 
-FN float place_in_table(float at, uint count) { return clampf(at - 0.5f, 0.0f, to_float(count) - 1.001f); }
+FN float grid_coordinate(float at, uint count) { return clampf(at - 0.5f, 0.0f, to_float(count) - 1.001f); }
 
 FN void local_exposure(LocalExposureArgs args, uint index) {
     vec4 light = unpack4(AT(args.source.pixels, index));
     vec2 zone = zone_of(args.source, index);
-    vec3 at = vec3(place_in_table(zone[0], HISTOGRAM_ZONES), place_in_table(zone[1], HISTOGRAM_ZONES),
-                   place_in_table(log2f(maxf(luminance(xyz(light)), 1e-30f)) - args.first_stop, LOCAL_EXPOSURE_STOPS));
+    vec3 at = vec3(grid_coordinate(zone[0], HISTOGRAM_ZONES), grid_coordinate(zone[1], HISTOGRAM_ZONES),
+                   grid_coordinate(log2f(maxf(luminance(xyz(light)), 1e-30f)) - args.first_stop, LOCAL_EXPOSURE_STOPS));
     uint first = (to_uint(at[1]) * HISTOGRAM_ZONES + to_uint(at[0])) * LOCAL_EXPOSURE_STOPS + to_uint(at[2]);
-    vec3 instance = at - vec3(floorf(at[0]), floorf(at[1]), floorf(at[2]));
+    vec3 fraction = at - vec3(floorf(at[0]), floorf(at[1]), floorf(at[2]));
     float stops = 0.0f;
     for (uint i = 0u; i < 4u; i++) {
         uint entry = first + ((i >> 1) * HISTOGRAM_ZONES + (i & 1u)) * LOCAL_EXPOSURE_STOPS;
-        stops += lerp(AT(args.table, entry), AT(args.table, entry + 1u), instance[2]) *
-                 ((i & 1u) == 0u ? 1.0f - instance[0] : instance[0]) * (i < 2u ? 1.0f - instance[1] : instance[1]);
+        stops += lerp(AT(args.table, entry), AT(args.table, entry + 1u), fraction[2]) *
+                 ((i & 1u) == 0u ? 1.0f - fraction[0] : fraction[0]) * (i < 2u ? 1.0f - fraction[1] : fraction[1]);
     }
     AT(args.target, index) = pack4(with_w(xyz(light) * exp2f(-stops), light[3]));
 }

@@ -1,4 +1,4 @@
-// Kernel: histograms of the brightness of some of a frame's pixels.
+// Kernel: histograms of log luminance over a subset of a frame's pixels, for auto exposure and local exposure.
 #ifndef SHADERS_POST_LUMINANCE_HISTOGRAM_H
 #define SHADERS_POST_LUMINANCE_HISTOGRAM_H
 

@@ -1,4 +1,4 @@
-// Kernel: SMAA's first stage, which marks the steps of luma between neighbouring pixels.
+// Kernel: SMAA's edge detection, on luma.
 //
 // Jimenez et al., "SMAA: Enhanced Subpixel Morphological Antialiasing", 2012.
 #ifndef SHADERS_POST_SMAA_EDGES_H
@@ -11,14 +11,14 @@
 
 STRUCT(SmaaArgs) {
     HdrImage source;
-    Uints steps;
+    Uints edges;
     Float4s target;
     float exposure, threshold;
     uint search_pixels, diagonals, corners;
 };
 
-// About the luma that the pixel will have, and how much of the clear colour it covers.
-FN vec2 look_of(SmaaArgs args, int x, int y) {
+// Roughly the luma that the pixel will have after tone mapping, and its alpha.
+FN vec2 luma_and_alpha(SmaaArgs args, int x, int y) {
     vec4 light = hdr_texel(args.source, x, y);
     return vec2(sqrtf(saturate(luminance(xyz(light)) * args.exposure)), light[3]);
 }
@@ -27,17 +27,20 @@ FN float contrast_of(vec2 a, vec2 b) { return maxf(fabsf(a[0] - b[0]), fabsf(a[1
 
 FN void smaa_edges(SmaaArgs args, uint index) {
     int x = to_int(index % args.source.width), y = to_int(index / args.source.width);
-    vec2 here = look_of(args, x, y), left = look_of(args, x - 1, y), above = look_of(args, x, y - 1);
+    vec2 here = luma_and_alpha(args, x, y), left = luma_and_alpha(args, x - 1, y),
+         above = luma_and_alpha(args, x, y - 1);
     float at_left = contrast_of(here, left), at_top = contrast_of(here, above), strongest = maxf(at_left, at_top);
-    uint steps = 0u;
+    uint edges = 0u;
     if (strongest > args.threshold) {
-        // The eye misses a step beside one that is twice as strong.
-        float after = maxf(contrast_of(here, look_of(args, x + 1, y)), contrast_of(here, look_of(args, x, y + 1)));
-        float before = maxf(contrast_of(left, look_of(args, x - 2, y)), contrast_of(above, look_of(args, x, y - 2)));
+        // Local contrast adaptation: an edge beside one that is twice as strong is not seen.
+        float after =
+            maxf(contrast_of(here, luma_and_alpha(args, x + 1, y)), contrast_of(here, luma_and_alpha(args, x, y + 1)));
+        float before =
+            maxf(contrast_of(left, luma_and_alpha(args, x - 2, y)), contrast_of(above, luma_and_alpha(args, x, y - 2)));
         float least = maxf(args.threshold, 0.5f * maxf(strongest, maxf(before, after)));
-        steps = (at_left > least ? EDGE_AT_LEFT : 0u) | (at_top > least ? EDGE_AT_TOP : 0u);
+        edges = (at_left > least ? EDGE_AT_LEFT : 0u) | (at_top > least ? EDGE_AT_TOP : 0u);
     }
-    AT(args.steps, index) = steps;
+    AT(args.edges, index) = edges;
 }
 
 #endif

@@ -1,4 +1,4 @@
-// Kernel: from radiance to a finished sRGB picture, in one rectangle of a frame.
+// Kernel: exposure, tone mapping, sRGB encoding and dither, in one rectangle of a frame.
 #ifndef SHADERS_POST_TONEMAP_H
 #define SHADERS_POST_TONEMAP_H
 
@@ -13,7 +13,7 @@
 
 STRUCT(TonemapArgs) {
     Float4s radiance;
-    Uints picture;
+    Uints image;
     float exposure, contrast;
     uint tone_map;
     uint first_pixel, width, frame_width;
@@ -56,11 +56,11 @@ FN void tonemap(TonemapArgs args, uint index) {
     if (args.tone_map == TONE_MAP_ACES) color = tone_map_aces(color);
     float behind = saturate(1.0f - radiance[3]) * (args.opaque != 0u ? 1.0f : clear[3]);
     float alpha = saturate(radiance[3] + behind);
-    // What composes pictures takes their bytes for encoded colour times alpha.
+    // Compositors expect encoded colour, premultiplied by alpha.
     color = encode_srgb(min3((color + xyz(clear) * behind) * (1.0f / maxf(alpha, 1e-6f)), splat3(1.0f))) * alpha;
     // Less than half a step of dither breaks up bands, and leaves a colour that is exact in eight bits alone.
     float dither = (to_float(hash32(pixel) >> 24) - 127.5f) * (0.9f / (255.0f * 255.0f));
-    AT(args.picture, pixel) = pack_bytes(with_w(color + dither, alpha));
+    AT(args.image, pixel) = pack_bytes(with_w(color + dither, alpha));
 }
 
 #endif

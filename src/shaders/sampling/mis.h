@@ -1,10 +1,13 @@
-// Multiple importance sampling.
+// Multiple importance sampling (MIS).
+//
+// Veach and Guibas, "Optimally Combining Sampling Techniques for Monte Carlo Rendering", 1995.
 #ifndef SHADERS_SAMPLING_MIS_H
 #define SHADERS_SAMPLING_MIS_H
 
 #include "shaders/layout/math.h"
 
-// Veach's power heuristic: the share of a sample that was drawn with density `chosen` and could have been with `other`.
-FN float mis_weight(float chosen, float other) { return 1.0f / (1.0f + square(minf(other / chosen, 1e15f))); }
+// The power heuristic: the weight of a sample that was drawn with `pdf`, and that the other technique has `other_pdf`
+// for.
+FN float mis_weight(float pdf, float other_pdf) { return 1.0f / (1.0f + square(minf(other_pdf / pdf, 1e15f))); }
 
 #endif

@@ -1,6 +1,7 @@
-// Low-discrepancy random numbers. They have no state, so any sample can be replayed alone.
+// The sampler: Owen-scrambled Sobol points, with blue-noise error between neighbours. It has no state, so any sample
+// can be replayed alone.
 //
-// Burley, "Practical Hash-based Owen Scrambling", 2020: each draw is a shuffled, scrambled pair of Sobol dimensions.
+// Burley, "Practical Hash-based Owen Scrambling", 2020: each sample is a shuffled, scrambled pair of Sobol dimensions.
 // Ahmed and Wonka, "Screen-Space Blue-Noise Diffusion of Monte Carlo Sampling Error via Hierarchical Ordering of
 // Pixels", 2020: neighbours take successive runs of one sequence, so their errors cancel under a filter.
 #ifndef SHADERS_SAMPLING_SAMPLER_H
@@ -13,10 +14,10 @@ STRUCT(Sampler) {
     uint reversed_index;
 };
 
-// What a draw decides. Each has its own dimensions at each vertex of a path.
+// The sampler's dimensions, in pairs. Each vertex of a path has its own.
 #define DIM_POSITION 0u
 #define DIM_DIRECTION 1u
-#define DIM_ROULETTE 2u // Russian roulette, and whether a veil stops the ray.
+#define DIM_ROULETTE 2u // Stochastic transparency, and Russian roulette.
 #define DIM_SPECULAR 3u
 #define DIM_LIGHT_CHOICE 4u
 #define DIM_LIGHT 5u // And up, one for each light sampled.
@@ -49,13 +50,13 @@ FN Sampler sampler_for(uint seed, uint x, uint y, uint sample_index, uint sample
     return rng;
 }
 
-// From the dice of sample 0, those of any other.
+// From the sampler of sample 0, that of any other.
 FN Sampler sampler_at_index(Sampler first, uint sample_index) {
     first.reversed_index |= reverse_bits(sample_index);
     return first;
 }
 
-// Dice that are independent of `dice`, and as well stratified.
+// A sampler that is independent of `rng`, and as well stratified.
 FN Sampler sampler_next_vertex(Sampler rng) {
     Sampler next = {hash32(rng.seed ^ 0x68bc21ebu), rng.reversed_index};
     return next;
@@ -81,8 +82,8 @@ FN uint sobol_reversed(uint x) {
 }
 
 // Two numbers in [0, 1).
-HOT_FN vec2 sample_2d(Sampler rng, uint purpose) {
-    uint seed = hash32(rng.seed + purpose * 0x9e3779b9u);
+HOT_FN vec2 sample_2d(Sampler rng, uint dimension) {
+    uint seed = hash32(rng.seed + dimension * 0x9e3779b9u);
     uint index = scramble_reversed(rng.reversed_index, seed);
     uint x = scramble_reversed(index, hash32(seed + 1u));
     uint y = scramble_reversed(sobol_reversed(index), hash32(seed + 2u));
@@ -90,8 +91,8 @@ HOT_FN vec2 sample_2d(Sampler rng, uint purpose) {
 }
 
 // The same with no stratification, at a quarter of the cost: for choices that add little noise.
-FN vec2 sample_2d_unstratified(Sampler rng, uint purpose) {
-    uint bits = hash32(rng.seed + purpose * 0x9e3779b9u + hash32(rng.reversed_index));
+FN vec2 sample_2d_unstratified(Sampler rng, uint dimension) {
+    uint bits = hash32(rng.seed + dimension * 0x9e3779b9u + hash32(rng.reversed_index));
     return vec2(to_float(to_int(bits >> 16)), to_float(to_int(bits & 0xffffu))) * (1.0f / 65536.0f);
 }
 

@@ -1,4 +1,4 @@
-// Maps from the unit square to disks, cones, spheres and triangles, each with a uniform pdf.
+// Warps from the unit square to disks, hemispheres, cones, spheres and triangles.
 #ifndef SHADERS_SAMPLING_WARPS_H
 #define SHADERS_SAMPLING_WARPS_H
 
@@ -9,6 +9,9 @@ FN vec3 sample_disk(vec2 u) {
     return vec3(p[0], p[1], 0.0f);
 }
 
+// About +Z, with a pdf of cos / pi: Malley's method.
+FN vec3 sample_cosine_hemisphere(vec2 u) { return sample_disk(u) + vec3(0.0f, 0.0f, sqrtf(1.0f - u[0])); }
+
 // Uniform over the directions whose cosine to `axis` is at least 1 - height.
 FN vec3 sample_cone(vec3 axis, float height, vec2 u) {
     float drop = height * u[0];
@@ -18,7 +21,7 @@ FN vec3 sample_cone(vec3 axis, float height, vec2 u) {
 
 FN vec3 sample_sphere(vec2 u) { return sample_cone(vec3(0.0f, 0.0f, 1.0f), 2.0f, u); }
 
-// Uniform weights for a triangle's second and third corners.
+// Uniform barycentrics.
 FN vec2 sample_triangle(vec2 u) {
     float root = sqrtf(u[0]);
     return vec2(root * (1.0f - u[1]), root * u[1]);

@@ -6,7 +6,7 @@
 
 STRUCT(GenerateMipArgs) {
     Texture texture;
-    Uints mips; // Those of the map. A run reads one level and writes the next.
+    Uints mips; // The texture's own, writable. A dispatch reads one level and writes the next.
     uint level, srgb;
 };
 

@@ -1,5 +1,5 @@
-// Kernel: fits nodes of the GPU's ray-tracing structure, and their leaves, round vertices that have moved.
-// A node's child nodes must have been fitted by an earlier dispatch.
+// Kernel: refits nodes of the GPU's BVH, and their leaves, to vertices that have moved. A node's child nodes must have
+// been refitted by an earlier dispatch.
 #ifndef SHADERS_UPDATE_REFIT_BVH_H
 #define SHADERS_UPDATE_REFIT_BVH_H
 

@@ -48,14 +48,14 @@ FN RigVertex skinned_vertex(SkinJob job, Joints joints, uint vertex, RigVertex b
     Basis axes = {splat3(0.0f), splat3(0.0f), splat3(0.0f)};
     vec3 origin = splat3(0.0f);
     for (uint i = 0u; i < job.rig.influences_each; i++) {
-        Influence share = AT(job.rig.influences, vertex * job.rig.influences_each + i);
-        if (share.weight == 0.0f) continue;
+        Influence influence = AT(job.rig.influences, vertex * job.rig.influences_each + i);
+        if (influence.weight == 0.0f) continue;
         Joint joint = {{1.0f, 0.0f, 0.0f}, {0.0f, 1.0f, 0.0f}, {0.0f, 0.0f, 1.0f}, {0.0f, 0.0f, 0.0f}};
-        if (share.joint < job.joint_count) joint = AT(joints, job.first_joint + share.joint);
-        axes.x += unpack3(joint.x_axis) * share.weight;
-        axes.y += unpack3(joint.y_axis) * share.weight;
-        axes.z += unpack3(joint.z_axis) * share.weight;
-        origin += unpack3(joint.origin) * share.weight;
+        if (influence.joint < job.joint_count) joint = AT(joints, job.first_joint + influence.joint);
+        axes.x += unpack3(joint.x_axis) * influence.weight;
+        axes.y += unpack3(joint.y_axis) * influence.weight;
+        axes.z += unpack3(joint.z_axis) * influence.weight;
+        origin += unpack3(joint.origin) * influence.weight;
     }
     Basis cofactors = {cross(axes.y, axes.z), cross(axes.z, axes.x), cross(axes.x, axes.y)};
     float side = dot(cofactors.z, axes.z) < 0.0f ? -1.0f : 1.0f;

@@ -1,4 +1,4 @@
-// Kernel: gives the leaves of the GPU's ray-tracing structure their parts' masks.
+// Kernel: writes instances' ray masks into the leaves of the GPU's BVH.
 #ifndef SHADERS_UPDATE_UPDATE_BVH_MASKS_H
 #define SHADERS_UPDATE_UPDATE_BVH_MASKS_H
 
@@ -7,7 +7,7 @@
 STRUCT(UpdateBvhMasksArgs) {
     Uints cells;  // As bvh_format.h has them.
     Uints leaves; // Which of them to change.
-    Uints masks;  // A byte for each part.
+    Uints masks;  // A byte for each instance.
 };
 
 FN void update_bvh_masks(UpdateBvhMasksArgs args, uint index) {
