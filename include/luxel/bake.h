@@ -99,7 +99,7 @@ typedef struct lx_bake_report {
     double layout_seconds; // The three phases. The first includes the unwrap.
     double trace_seconds;
     double finish_seconds;
-    uint64_t memory_bytes;       // About what the bake would hold with no budget, beside the scene itself.
+    uint64_t memory_bytes;       // About what baking within the budget and saving take, beside the scene itself.
     uint64_t peak_held_bytes;    // The most working memory that the trace and the finish held, on host and device.
     uint64_t spilled_bytes;      // Of the scratch files, summed.
     uint64_t resumed_blocks;     // Taken from a checkpoint.

@@ -63,6 +63,10 @@ uint32_t window_texels(const Bake *bake); // How many a pass may go over before 
 
 bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint); // fingerprint.c
 
+// memory_use.c. Both come once the pages are laid out.
+bool estimate_memory(Context *cx, const Bake *bake, uint64_t *bytes);
+void tell_of_texel_limit(Context *cx, const Bake *bake, bool size_is_chosen);
+
 // Lay out.
 
 // visibility.c: for each part, the sides of its triangles that need texels. Null for a part that is not a two-sided

@@ -3,6 +3,8 @@
 
 #include "base/machine.h"
 
+#include <jansson.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -53,5 +55,31 @@ TEST(a_warning_says_when_the_machine_sets_the_density) {
     assert_string_equal(run_within(fixture, 2u << 30, "info floor.gltf --threads 2").err, "");
 }
 
-RUN_TESTS(CASE(a_containers_limit_is_the_least_of_its_groups), CASE(a_frame_that_memory_cannot_hold_is_refused),
-          CASE(a_warning_says_when_the_machine_sets_the_density))
+static void assert_estimate_holds(Fixture *fixture, const char *flags) {
+    char line[128];
+    snprintf(line, sizeof line, "info a.gltf --report info.json --samples 0 --probes off %s", flags);
+    luxel_succeeds(fixture, line);
+    snprintf(line, sizeof line, "bake a.gltf -o a.glb --report bake.json --samples 0 --probes off %s", flags);
+    luxel_succeeds(fixture, line);
+    double ratio =
+        reported(fixture, "info.json", "bake.memory_bytes") / reported(fixture, "bake.json", "peak_memory_bytes");
+    if (ratio < 0.75 || ratio > 1.6) fail_msg("the estimate is %.2f times what the bake took", ratio);
+}
+
+TEST(info_estimates_the_memory_of_many_objects) {
+    write_squares(fixture, "a.gltf", "0", "'nodes': []");
+    json_t *gltf = json_load_file(fixture_path(fixture, "a.gltf"), 0, NULL);
+    json_t *roots = json_object_get(json_array_get(json_object_get(gltf, "scenes"), 0), "nodes");
+    json_array_clear(roots);
+    for (int i = 0; i < 10000; i++) {
+        json_array_append_new(roots, json_integer(i));
+        json_array_append_new(json_object_get(gltf, "nodes"),
+                              json_pack("{s:i, s:[i,i,i]}", "mesh", 0, "translation", i % 100 * 3, 0, i / 100 * 3));
+    }
+    assert_int_equal(json_dump_file(gltf, fixture_path(fixture, "a.gltf"), 0), 0);
+    json_decref(gltf);
+    assert_estimate_holds(fixture, "--max-texels 1e5 --threads 2");
+}
+
+RUN_TESTS(CASE(info_estimates_the_memory_of_many_objects), CASE(a_containers_limit_is_the_least_of_its_groups),
+          CASE(a_frame_that_memory_cannot_hold_is_refused), CASE(a_warning_says_when_the_machine_sets_the_density))

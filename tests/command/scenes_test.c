@@ -31,17 +31,21 @@ TEST(a_dark_scene_gets_daylight_and_a_line_says_so) {
 
 // The floor has 4 square metres, and the detail a hundredth of that.
 TEST(a_faint_emissive_detail_leaves_daylight_on) {
-#define DETAIL(nits)                                                                                           \
+#define DETAIL(nits, fields)                                                                                   \
     "{'asset': {'version': '2.0'}, 'scenes': [{'nodes': [0, 1]}],"                                             \
     " 'nodes': [" FLOOR ", {'mesh': 1, 'translation': [0.8, 0.1, 0], 'scale': [0.1, 7, 0.1]}],"                \
     " 'meshes': [{'primitives': [{'attributes': {'POSITION': 0}}]},"                                           \
     "            {'primitives': [{'attributes': {'POSITION': 0}, 'material': 0}]}],"                           \
-    " 'materials': [{'emissiveFactor': [" #nits ", " #nits ", " #nits "]}],"                                   \
+    " 'materials': [{'emissiveFactor': [" #nits ", " #nits ", " #nits "]" fields "}],"                         \
+    " 'textures': [{'source': 0}], 'images': [{'uri': 'dim.png'}],"                                            \
     " 'buffers': [{'uri': 'square.bin', 'byteLength': 72}], 'bufferViews': [{'buffer': 0, 'byteLength': 72}]," \
     " 'accessors': [{'bufferView': 0, 'componentType': 5126, 'count': 6, 'type': 'VEC3'}]}"
     write_floor(fixture);
-    write_quoted(fixture, "faint.gltf", DETAIL(0.1));
-    write_quoted(fixture, "lit.gltf", DETAIL(0.3));
+    write_quoted(fixture, "faint.gltf", DETAIL(0.1, ""));
+    write_quoted(fixture, "lit.gltf", DETAIL(0.3, ""));
+    write_quoted(fixture, "textured.gltf", DETAIL(1, ", 'emissiveTexture': {'index': 0}"));
+    luxel_succeeds(fixture, "render floor.gltf -o dim.png --size 2x2 --sky 0.1,0.1,0.1 --exposure 1");
+    assert_contains(luxel_succeeds(fixture, "render textured.gltf" FROM_ABOVE).out, "too faint to light it");
     assert_contains(luxel_succeeds(fixture, "render faint.gltf" FROM_ABOVE).out, "too faint to light it");
     assert_true(pixel_of(fixture, "out.pfm", 4, 4).y > 0.3f);
     assert_null(strstr(luxel_succeeds(fixture, "render lit.gltf" FROM_ABOVE).out, "daylight"));

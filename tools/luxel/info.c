@@ -93,6 +93,7 @@ static bool print_plan(Run *run) {
     lx_bake_report plan = LX_DESC(lx_bake_report);
     lx_bake_options options;
     if (!choose_bake_options(run, &options) || !succeeded(run, lx_plan_bake(run->app, &options, &plan))) return false;
+    plan.memory_bytes += peak_memory_bytes(); // The scene and its layout are measured, since they are here.
     report_bake(run, &run->options->bake, &plan);
     if (!plan.receivers) {
         print_row("A bake", "%s", "makes no lightmaps");

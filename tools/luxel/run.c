@@ -95,17 +95,21 @@ bool run_progress(void *user, const char *stage, float fraction) {
     return !refused && !interrupted();
 }
 
+uint64_t peak_memory_bytes(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return (uint64_t)usage.ru_maxrss * 1024;
+}
+
 bool run_finish(Run *run) {
     if (!run->options->report) return true;
     lx_app_info info = LX_DESC(lx_app_info);
     if (!succeeded(run, lx_get_app_info(run->app, &info))) return false;
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
     report_seconds(run, "total", seconds_now() - run->started_at);
     json_t *closing = json_pack("{s:{s:s, s:o, s:i}, s:O, s:I, s:O, s:O}", "device", "kind",
                                 info.device == LX_DEVICE_GPU ? "gpu" : "cpu", "name", json_text(info.device_name),
                                 "threads", (int)info.threads, "seconds", run->seconds, "peak_memory_bytes",
-                                (json_int_t)usage.ru_maxrss * 1024, "notes", run->notes, "warnings", run->warnings);
+                                (json_int_t)peak_memory_bytes(), "notes", run->notes, "warnings", run->warnings);
     if (json_object_update_new(run->report, closing) != 0) return complain("out of memory");
     handle_interrupts(INTERRUPTS_WAIT);
     // Again, since a link to another output leads nowhere until that is written.

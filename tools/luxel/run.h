@@ -36,5 +36,7 @@ bool run_progress(void *run, const char *stage, float fraction);
 void report_seconds(Run *run, const char *stage, double seconds);
 json_t *json_text(const char *text); // Takes any bytes.
 
+uint64_t peak_memory_bytes(void); // The process's largest resident size so far.
+
 // Writes the report, if one was asked for.
 bool run_finish(Run *run);

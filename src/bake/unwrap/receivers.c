@@ -1,24 +1,12 @@
 // Decides what gets a lightmap, and has it laid out.
 #include "bake/bake.h"
 #include "bake/stages.h"
-#include "base/machine.h"
-
-#include <inttypes.h>
-
-// Peak memory, during filtering with directional pages.
-#define BYTES_A_TEXEL 184
 
 float primitive_density(const PlacedMesh *placed, const Primitive *primitive) {
     const Material *material = placed->materials[primitive->slot];
     lx_role role = material->role == LX_ROLE_INHERIT ? placed->role : material->role;
     if (role != LX_ROLE_RECEIVER || material->unlit) return 0;
     return placed->density * (material->density > 0 ? material->density : 1);
-}
-
-// Texels are numbered in 30 bits, and may take half of the machine's memory.
-uint64_t texel_limit(void) {
-    uint64_t fitting = memory_limit() / 2 / BYTES_A_TEXEL;
-    return fitting < MAX_ATLAS_TEXELS ? fitting : MAX_ATLAS_TEXELS;
 }
 
 // Those with REBAKE_UNWRAP: first the ones to be unwrapped, and then those that bring their own UVs.
@@ -136,20 +124,6 @@ static void describe_lighting(Bake *bake, const Layout *layout) {
     lighting->options.only_count = 0;
 }
 
-// A size that was given warns for itself if it is cut. A chosen one fills whatever it may have.
-static void tell_of_limit(Context *cx, const Bake *bake) {
-    uint64_t limit = texel_limit();
-    if (bake->report.page_texels <= limit / 2) return;
-    double gibibytes = (double)memory_limit() / (1 << 30);
-    if (!leaves_size_open(&bake->options))
-        log_info(cx, "The limit is %" PRIu64 " texels on this machine, which has %.3g GiB of memory", limit, gibibytes);
-    else if (bake->options.max_texels > limit)
-        log_warning(cx,
-                    "max_texels is cut from %" PRIu64 " to the limit of %" PRIu64 " on this machine, which has %.3g GiB"
-                    " of memory; one with more would bake finer lightmaps",
-                    bake->options.max_texels, limit, gibibytes);
-}
-
 static bool report_layout(Context *cx, Bake *bake, const Layout *layout) {
     lx_bake_report *report = &bake->report;
     report->charts = layout->chart_count;
@@ -170,8 +144,8 @@ static bool report_layout(Context *cx, Bake *bake, const Layout *layout) {
     report->pages = bake->lighting->page_count;
     for (uint32_t i = 0; i < report->pages; i++)
         report->page_texels += (uint64_t)bake->lighting->pages[i].width * bake->lighting->pages[i].height;
-    tell_of_limit(cx, bake);
-    report->memory_bytes = report->page_texels * BYTES_A_TEXEL;
+    tell_of_texel_limit(cx, bake, leaves_size_open(&bake->options));
+    if (!estimate_memory(cx, bake, &report->memory_bytes)) return false;
     return report->page_texels <= MAX_ATLAS_TEXELS ||
            fail(cx, LX_ERROR_LIMIT, "the pages would pass the limit of %u texels; clear them, and bake all",
                 MAX_ATLAS_TEXELS);
