@@ -14,6 +14,7 @@
 
 #include "api/app.h"
 #include "bake/trace/blocks.h"
+#include "world/describe.h"
 
 #include <limits.h>
 #include <time.h>
@@ -161,11 +162,12 @@ int main(int count, char **words) {
     if (count < 5) return fputs("usage: bench_error SCENE.glb cpu|gpu TEXELS_A_METRE MOST_SAMPLES [PEER]\n", stderr), 2;
     const char *peer = count > 5 ? words[5] : NULL;
     Bench bench = {.app = open_scene(words[1], words[2], 0), .bake = BAKE_CLOSED};
+    SceneDesc desc = {0};
     Context *cx = &bench.app->cx;
     lx_bake_options options = LX_DESC(lx_bake_options, .bounces = 3, .probes = false, .directional = false,
                                       .texels_per_meter = strtof(words[3], NULL));
-    check(&bench,
-          bake_open(cx, &bench.bake, bench.app->device, bench.app->world, &options) && bake_lay_out(cx, &bench.bake));
+    check(&bench, world_describe_for_bake(cx, bench.app->world, &options, &desc) &&
+                      bake_open(cx, &bench.bake, bench.app->device, &desc, &options) && bake_lay_out(cx, &bench.bake));
     choose_subset(&bench, peer);
 
     Truth truths[2] = {0};

@@ -102,8 +102,15 @@ static inline lx_entity id_or_null(const Entity *entity) { return entity ? entit
 
 #define FIND(app, registry, public_id) registry_find(&(app)->cx, &(app)->registry, #public_id, ID_OF(public_id))
 
+// Each checks what a caller gave, and fills in its last argument. The environment does not hold its sky.
+bool read_light_desc(Context *cx, const lx_light *given, lx_light *whole);
+bool read_environment_desc(lx_app *app, const lx_environment *given, Environment *whole);
+bool read_rotation(Context *cx, lx_quat rotation, double unit[4]);
+
 // Reads a caller's descriptor into `desc`, checks it, and copies its arrays. Null on failure.
 Geometry *read_geometry(Context *cx, const lx_mesh_desc *given, lx_mesh_desc *desc);
+
+Material *read_material(lx_app *app, const lx_material_desc *desc); // Likewise.
 
 // A mesh of one primitive, with its id. Null on failure, and for a null geometry.
 lx_mesh publish_geometry(lx_app *app, const char *name, const Geometry *geometry);

@@ -1,5 +1,5 @@
-// include/luxel/arrays.h. The scene becomes a world of its own, which stands in for the app's while it is baked.
-#include "api/app.h"
+// include/luxel/arrays.h. The arrays become a scene description for the baker, and its result becomes arrays.
+#include "api/bake.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -40,78 +40,105 @@ static void baked_arrays_clear(void *object) {
 
 // ---- In ----
 
-// The ids of the meshes that have been made, each once.
-typedef struct Made {
-    lx_app *app;
-    Map index_by_desc;
-    ARRAY(lx_mesh) meshes;
-} Made;
+// The meshes of a scene, which its description may drop.
+typedef struct SourceMeshes {
+    ARRAY(Mesh *) list; // Held. One for each of the scene's items.
+    Map index_by_desc;  // Items that share an lx_mesh_desc share their mesh.
+} SourceMeshes;
 
-static void made_free(Made *made) {
-    for (size_t i = 0; i < made->meshes.count; i++) lx_release_mesh(made->app, made->meshes.at[i]);
-    map_free(&made->index_by_desc);
-    array_free(&made->meshes);
+static void source_meshes_free(SourceMeshes *meshes) {
+    for (size_t i = 0; i < meshes->list.count; i++) release(meshes->list.at[i]);
+    array_free(&meshes->list);
+    map_free(&meshes->index_by_desc);
 }
 
-static lx_mesh mesh_for(lx_app *app, Made *made, const lx_mesh_desc *desc) {
-    uint32_t index = map_get(&made->index_by_desc, pointer_key(desc));
-    if (index < made->meshes.count) return made->meshes.at[index];
-    if (!map_put(&app->cx, &made->index_by_desc, pointer_key(desc), (uint32_t)made->meshes.count) ||
-        !array_reserve(&app->cx, &made->meshes, made->meshes.count + 1))
-        return (lx_mesh){0};
-    lx_mesh mesh = lx_create_mesh(app, desc);
-    if (!LX_IS_NULL(mesh)) made->meshes.at[made->meshes.count++] = mesh;
+static Mesh *read_mesh(Context *cx, const lx_mesh_desc *given) {
+    lx_mesh_desc desc;
+    HELD Geometry *geometry = read_geometry(cx, given, &desc);
+    Mesh *mesh = geometry ? mesh_create(cx, desc.name, 1) : NULL;
+    if (mesh) mesh->primitives[0].geometry = retain(geometry);
     return mesh;
 }
 
-static bool add_mesh(lx_app *app, Made *made, const lx_array_mesh *given, uint32_t index) {
+// The caller holds the result. Null on failure.
+static Mesh *add_source_mesh(Context *cx, SourceMeshes *meshes, const lx_mesh_desc *given) {
+    uint32_t known = map_get(&meshes->index_by_desc, pointer_key(given));
+    HELD Mesh *mesh = known < meshes->list.count ? retain(meshes->list.at[known]) : read_mesh(cx, given);
+    bool added = mesh && map_put(cx, &meshes->index_by_desc, pointer_key(given), (uint32_t)meshes->list.count) &&
+                 array_push(cx, &meshes->list, retain(mesh));
+    return added ? TAKE(mesh) : NULL;
+}
+
+static bool add_mesh(lx_app *app, SourceMeshes *meshes, const Material *neutral, const lx_array_mesh *given,
+                     SceneDesc *desc) {
+    Context *cx = &app->cx;
     lx_array_mesh item;
-    lx_mesh_desc desc;
-    if (!READ_DESCRIPTOR(&app->cx, lx_array_mesh, given, &item) || !CHECK_POINTER(&app->cx, item.mesh) ||
-        !READ_DESCRIPTOR(&app->cx, lx_mesh_desc, item.mesh, &desc))
+    if (!READ_DESCRIPTOR(cx, lx_array_mesh, given, &item)) return false;
+    Pose pose = {.position = {item.position.x, item.position.y, item.position.z},
+                 .scale = {item.scale.x, item.scale.y, item.scale.z}};
+    if (!CHECK_POINTER(cx, item.mesh) || !CHECK_VECTOR(cx, item.position, -LARGEST, LARGEST) ||
+        !read_rotation(cx, item.rotation, pose.rotation) || !CHECK_VECTOR(cx, item.scale, -LARGEST, LARGEST) ||
+        !CHECK_ENUM(cx, item.role, LX_ROLE_IGNORE) || !CHECK_RANGE(cx, item.density, 0, LARGEST))
         return false;
+
+    uint32_t index = (uint32_t)desc->meshes.count;
+    Affine world_from_local = affine_from_pose(&pose);
+    if (!array_push(cx, &desc->meshes,
+                    (MeshInstance){.entity = {index, 1},
+                                   .serial = index,
+                                   .world_from_local = world_from_local,
+                                   .shown = item.role != LX_ROLE_IGNORE && is_traceable(&world_from_local),
+                                   .role = item.role == LX_ROLE_INHERIT ? LX_ROLE_RECEIVER : item.role,
+                                   .density = item.density > 0 ? item.density : 1,
+                                   .cast_shadows = item.cast_shadows,
+                                   .receive_shadows = true}))
+        return false;
+    MeshInstance *instance = &desc->meshes.at[index];
+    instance->mesh = add_source_mesh(cx, meshes, item.mesh);
+    if (!instance->mesh) return false;
     char number[24];
     snprintf(number, sizeof number, "meshes[%u]", index);
-    lx_mesh mesh = mesh_for(app, made, item.mesh);
-    lx_entity entity = LX_IS_NULL(mesh) ? (lx_entity){0} : lx_spawn(app, desc.name ? desc.name : number);
-    if (LX_IS_NULL(entity)) return false;
-    lx_material material = item.material ? lx_create_material(app, item.material) : (lx_material){0};
-    if (item.material && LX_IS_NULL(material)) return false;
-    lx_status status = lx_set_mesh_renderer(app, entity,
-                                            &LX_DESC(lx_mesh_renderer, .mesh = mesh, .cast_shadows = item.cast_shadows,
-                                                     .materials = &material, .material_count = item.material != NULL));
-    if (item.material) lx_release_material(app, material);
-    return status == LX_OK && lx_set_position(app, entity, item.position) == LX_OK &&
-           lx_set_rotation(app, entity, item.rotation) == LX_OK && lx_set_scale(app, entity, item.scale) == LX_OK &&
-           lx_set_bake_settings(app, entity, &LX_DESC(lx_bake_settings, .role = item.role, .density = item.density)) ==
-               LX_OK;
+    instance->name = mem_string(cx, *instance->mesh->name ? instance->mesh->name : number);
+    instance->materials = NEW(cx, Material *, 1);
+    if (!instance->name || !instance->materials) return false;
+    instance->material_count = 1;
+    instance->materials[0] = item.material ? read_material(app, item.material) : retain(neutral);
+    return instance->materials[0] != NULL;
 }
 
-static bool add_light(lx_app *app, const lx_array_light *given) {
+static bool add_light(Context *cx, const lx_array_light *given, SceneDesc *desc) {
     lx_array_light item;
-    if (!READ_DESCRIPTOR(&app->cx, lx_array_light, given, &item) || !CHECK_POINTER(&app->cx, item.light) ||
-        !CHECK_DIRECTION(&app->cx, item.direction))
+    lx_light light;
+    if (!READ_DESCRIPTOR(cx, lx_array_light, given, &item) || !CHECK_POINTER(cx, item.light) ||
+        !CHECK_DIRECTION(cx, item.direction) || !CHECK_DIRECTION(cx, item.up) ||
+        !CHECK_VECTOR(cx, item.position, -LARGEST, LARGEST) || !read_light_desc(cx, item.light, &light))
         return false;
-    lx_entity entity = lx_spawn(app, NULL);
-    return !LX_IS_NULL(entity) && lx_look_at(app, entity, item.direction, item.up) == LX_OK &&
-           lx_set_position(app, entity, item.position) == LX_OK && lx_set_light(app, entity, item.light) == LX_OK;
+    lx_vec3 up = item.up, forward = item.direction, at = item.position;
+    Affine axes = {{{0, up.x, forward.x, at.x}, {0, up.y, forward.y, at.y}, {0, up.z, forward.z, at.z}}};
+    return !light.enabled ||
+           array_push(cx, &desc->lights, (LightInstance){.world_from_local = affine_rigid(&axes), .light = light});
 }
 
-// The meshes' entities come first, in order.
-static bool build_world(lx_app *app, lx_array_scene scene) {
+static bool describe_scene(lx_app *app, lx_array_scene scene, SourceMeshes *meshes, SceneDesc *desc) {
     Context *cx = &app->cx;
+    Environment environment = {.settings = LX_DESC(lx_environment)};
     if (!CHECK_DESCRIPTORS(cx, lx_array_mesh, scene.meshes, scene.mesh_count, scene.mesh_stride) ||
-        !CHECK_DESCRIPTORS(cx, lx_array_light, scene.lights, scene.light_count, scene.light_stride))
+        !CHECK_DESCRIPTORS(cx, lx_array_light, scene.lights, scene.light_count, scene.light_stride) ||
+        (scene.environment && !read_environment_desc(app, scene.environment, &environment)))
         return false;
-    SCOPED(made_free) Made made = {.app = app};
+    desc->environment = environment.settings.enabled ? (Environment){environment.settings, retain(environment.sky)}
+                                                     : (Environment){.settings = LX_DESC(lx_environment)};
+    desc->world_from_bake = AFFINE_IDENTITY;
+
+    HELD Material *neutral = material_create_neutral(cx);
+    if (!neutral || !scene_desc_begin_lights(cx, desc)) return false;
     for (uint32_t i = 0; i < scene.mesh_count; i++)
-        if (!add_mesh(app, &made, descriptor_at(scene.meshes, scene.mesh_stride, i), i))
+        if (!add_mesh(app, meshes, neutral, descriptor_at(scene.meshes, scene.mesh_stride, i), desc))
             return fail_within(cx, "scene.meshes[%u]", i);
     for (size_t i = 0; i < scene.light_count; i++)
-        if (!add_light(app, descriptor_at(scene.lights, scene.light_stride, i)))
+        if (!add_light(cx, descriptor_at(scene.lights, scene.light_stride, i), desc))
             return fail_within(cx, "scene.lights[%zu]", i);
-    lx_entity sky = lx_spawn(app, NULL);
-    return !LX_IS_NULL(sky) && lx_set_environment(app, sky, scene.environment) == LX_OK;
+    return true;
 }
 
 // ---- Out ----
@@ -133,8 +160,9 @@ static void append_piece(FlatMesh *flat, const Geometry *geometry, const Primiti
     }
 }
 
-static bool flatten(Context *cx, const MeshRenderer *renderer, FlatMesh *flat) {
-    const Mesh *mesh = renderer->lightmap ? renderer->lightmap->layout->mesh : renderer->mesh;
+// `layout` is null for a mesh that has no lightmap.
+static bool flatten(Context *cx, const Mesh *source, const MeshLayout *layout, FlatMesh *flat) {
+    const Mesh *mesh = layout ? layout->mesh : source;
     size_t vertices = 0, corners = 0;
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         vertices += mesh->primitives[i].geometry->vertex_count;
@@ -149,20 +177,22 @@ static bool flatten(Context *cx, const MeshRenderer *renderer, FlatMesh *flat) {
         if (!flat->uvs[side] || !flat->pages[side]) return false;
     }
     for (uint32_t i = 0; i < mesh->primitive_count; i++)
-        append_piece(flat, mesh->primitives[i].geometry,
-                     renderer->lightmap ? &renderer->lightmap->layout->primitives[i] : NULL);
+        append_piece(flat, mesh->primitives[i].geometry, layout ? &layout->primitives[i] : NULL);
     return true;
 }
 
-static bool gather_result(lx_app *app) {
+static bool keep_result(lx_app *app, const SourceMeshes *meshes, const BakeResult *result) {
     Context *cx = &app->cx;
     HELD BakedArrays *arrays = shared_create(cx, sizeof(BakedArrays), baked_arrays_clear);
     if (!arrays) return false;
-    arrays->lighting = retain(world_lighting(app->world));
-    for (const Entity *entity = world_oldest(app->world); entity && entity->renderer; entity = entity->newer)
+    arrays->lighting = retain(result->lighting);
+    for (size_t i = 0, next = 0; i < meshes->list.count; i++) { // The result has its meshes in the scene's order.
+        bool baked = next < result->meshes.count && result->meshes.at[next].entity.index == i;
+        const MeshLayout *layout = baked ? result->meshes.at[next++].lightmap->layout : NULL;
         if (!array_push(cx, &arrays->meshes, (FlatMesh){0}) ||
-            !flatten(cx, entity->renderer, &arrays->meshes.at[arrays->meshes.count - 1]))
+            !flatten(cx, meshes->list.at[i], layout, &arrays->meshes.at[i]))
             return false;
+    }
     release(app->baked_arrays);
     app->baked_arrays = TAKE(arrays);
     return true;
@@ -172,18 +202,16 @@ lx_status lx_bake_arrays(lx_app *app, const lx_array_scene *given, const lx_bake
                          lx_bake_report *report) {
     lx_array_scene scene;
     lx_bake_options options;
-    if (!has_device(app) || !check_pointer(&app->cx, "scene", given) ||
-        !READ_DESCRIPTOR(&app->cx, lx_array_scene, given, &scene) ||
-        !READ_DESCRIPTOR(&app->cx, lx_bake_options, given_options, &options) ||
-        !CHECK_RANGE(&app->cx, options.only_count, 0, 0))
-        return status_of(app, false);
-    World *own = app->world;
-    app->world = world_create(&app->cx);
-    bool baked =
-        app->world && build_world(app, scene) && lx_bake_all(app, &options, report) == LX_OK && gather_result(app);
-    world_destroy(app->world);
-    app->world = own;
-    return status_of(app, baked);
+    lx_bake_report whole;
+    if (!may_bake(app, given_options, &options, report)) return status_of(app, false);
+    Context *cx = &app->cx;
+    SCOPED(source_meshes_free) SourceMeshes meshes = {0};
+    SCOPED(scene_desc_free) SceneDesc desc = {0};
+    SCOPED(bake_result_free) BakeResult result = {0};
+    return status_of(app, check_pointer(cx, "scene", given) && READ_DESCRIPTOR(cx, lx_array_scene, given, &scene) &&
+                              CHECK_RANGE(cx, options.only_count, 0, 0) && describe_scene(app, scene, &meshes, &desc) &&
+                              bake_scene(cx, app->device, &desc, &options, &result, &whole) &&
+                              keep_result(app, &meshes, &result) && give_report(app, &whole, report));
 }
 
 lx_status lx_release_baked_arrays(lx_app *app) {

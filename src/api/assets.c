@@ -243,9 +243,14 @@ static bool fill_material(lx_app *app, Material *material, const lx_material_des
     return true;
 }
 
+Material *read_material(lx_app *app, const lx_material_desc *desc) {
+    HELD Material *material = material_create(&app->cx, NULL);
+    return material && fill_material(app, material, desc) ? TAKE(material) : NULL;
+}
+
 lx_material lx_create_material(lx_app *app, const lx_material_desc *desc) {
-    HELD Material *material = app ? material_create(&app->cx, NULL) : NULL;
-    if (!material || !fill_material(app, material, desc)) return (lx_material){0};
+    HELD Material *material = app ? read_material(app, desc) : NULL;
+    if (!material) return (lx_material){0};
     return PUBLISH(app, materials, lx_material, .asset = material);
 }
 

@@ -76,9 +76,13 @@ bool give_report(lx_app *app, const lx_bake_report *whole, lx_bake_report *repor
 lx_status lx_bake_all(lx_app *app, const lx_bake_options *given, lx_bake_report *report) {
     lx_bake_options options;
     lx_bake_report whole;
-    return status_of(app, may_bake(app, given, &options, report) &&
-                              bake_world(&app->cx, app->device, app->world, &options, &whole) &&
-                              give_report(app, &whole, report));
+    SCOPED(scene_desc_free) SceneDesc desc = {0};
+    SCOPED(bake_result_free) BakeResult result = {0};
+    bool baked = may_bake(app, given, &options, report) &&
+                 world_describe_for_bake(&app->cx, app->world, &options, &desc) &&
+                 bake_scene(&app->cx, app->device, &desc, &options, &result, &whole);
+    if (baked) world_apply_bake(app->world, &result);
+    return status_of(app, baked && give_report(app, &whole, report));
 }
 
 lx_status lx_plan_bake(lx_app *app, const lx_bake_options *given, lx_bake_report *report) {
@@ -86,10 +90,12 @@ lx_status lx_plan_bake(lx_app *app, const lx_bake_options *given, lx_bake_report
     Context *cx = &app->cx;
     lx_bake_options options;
     lx_bake_report whole;
-    if (!read_bake_options(cx, given, &options) || !CHECK_RESULT(cx, lx_bake_report, report))
+    SCOPED(scene_desc_free) SceneDesc desc = {0};
+    if (!read_bake_options(cx, given, &options) || !CHECK_RESULT(cx, lx_bake_report, report) ||
+        !world_describe_for_bake(cx, app->world, &options, &desc))
         return status_of(app, false);
     Device *device = app->device ? app->device : device_create(cx, LX_DEVICE_CPU, false);
-    bool planned = device && bake_plan(cx, device, app->world, &options, &whole);
+    bool planned = device && bake_plan(cx, device, &desc, &options, &whole);
     if (!app->device) device_destroy(device);
     return status_of(app, planned && WRITE_RESULT(cx, lx_bake_report, &whole, report));
 }

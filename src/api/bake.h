@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/app.h"
+#include "world/describe.h"
 
 // Checks the app, which may be null, the options and the caller's report, and fills in `options`.
 bool may_bake(lx_app *app, const lx_bake_options *given, lx_bake_options *options, const lx_bake_report *report);

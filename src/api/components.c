@@ -38,19 +38,24 @@ lx_entity lx_find_main_camera(lx_app *app) {
     return id_of_main(app, app ? world_active_camera(app->world) : NULL, "camera");
 }
 
-static bool set_light(lx_app *app, Entity *entity, const lx_light *given) {
-    Context *cx = &app->cx;
-    lx_light light;
-    if (!given) return world_set_light(cx, app->world, entity, NULL);
-    return READ_DESCRIPTOR(cx, lx_light, given, &light) && CHECK_ENUM(cx, light.type, LX_LIGHT_HEMISPHERIC) &&
-           CHECK_VECTOR(cx, light.ground_color, 0, LARGEST) && CHECK_ENUM(cx, light.mode, LX_LIGHT_MODE_REALTIME) &&
-           CHECK_VECTOR(cx, light.color, 0, LARGEST) && CHECK_RANGE(cx, light.intensity, 0, LARGEST) &&
-           CHECK_RANGE(cx, light.range, 0, LARGEST) && CHECK_RANGE(cx, light.glow, 0, LARGEST) &&
+bool read_light_desc(Context *cx, const lx_light *given, lx_light *whole) {
+    if (!READ_DESCRIPTOR(cx, lx_light, given, whole)) return false;
+    const lx_light light = *whole;
+    return CHECK_ENUM(cx, light.type, LX_LIGHT_HEMISPHERIC) && CHECK_VECTOR(cx, light.ground_color, 0, LARGEST) &&
+           CHECK_ENUM(cx, light.mode, LX_LIGHT_MODE_REALTIME) && CHECK_VECTOR(cx, light.color, 0, LARGEST) &&
+           CHECK_RANGE(cx, light.intensity, 0, LARGEST) && CHECK_RANGE(cx, light.range, 0, LARGEST) &&
+           CHECK_RANGE(cx, light.glow, 0, LARGEST) &&
            CHECK_RANGE(cx, light.radius, 0, light.type == LX_LIGHT_DIRECTIONAL ? 90 : LARGEST) &&
            (light.type != LX_LIGHT_DISC || CHECK_POSITIVE(cx, light.radius)) &&
            CHECK_RANGE(cx, light.spot_degrees, 0, 180) &&
            CHECK_RANGE(cx, light.spot_inner_degrees, 0, light.spot_degrees) && CHECK_POSITIVE(cx, light.width) &&
-           CHECK_POSITIVE(cx, light.height) && world_set_light(cx, app->world, entity, &light);
+           CHECK_POSITIVE(cx, light.height);
+}
+
+static bool set_light(lx_app *app, Entity *entity, const lx_light *given) {
+    lx_light light;
+    if (!given) return world_set_light(&app->cx, app->world, entity, NULL);
+    return read_light_desc(&app->cx, given, &light) && world_set_light(&app->cx, app->world, entity, &light);
 }
 
 lx_status lx_set_light(lx_app *app, lx_entity entity, const lx_light *light) {
@@ -263,10 +268,9 @@ static bool check_environment(Context *cx, lx_environment environment) {
            CHECK_RANGE(cx, environment.fog_end, environment.fog_start, LARGEST);
 }
 
-static bool set_environment(lx_app *app, Entity *entity, const lx_environment *given) {
+bool read_environment_desc(lx_app *app, const lx_environment *given, Environment *whole) {
     Context *cx = &app->cx;
     lx_environment environment;
-    if (!given) return world_set_environment(cx, app->world, entity, NULL);
     if (!READ_DESCRIPTOR(cx, lx_environment, given, &environment) || !check_environment(cx, environment)) return false;
     const Entry *sky = NULL;
     if (!LX_IS_NULL(environment.sky_texture)) {
@@ -274,7 +278,15 @@ static bool set_environment(lx_app *app, Entity *entity, const lx_environment *g
         if (!sky) return false;
     }
     environment.sky_texture = (lx_texture){0};
-    return world_set_environment(cx, app->world, entity, &(Environment){environment, sky ? sky->asset : NULL});
+    *whole = (Environment){environment, sky ? sky->asset : NULL};
+    return true;
+}
+
+static bool set_environment(lx_app *app, Entity *entity, const lx_environment *given) {
+    Environment environment;
+    if (!given) return world_set_environment(&app->cx, app->world, entity, NULL);
+    return read_environment_desc(app, given, &environment) &&
+           world_set_environment(&app->cx, app->world, entity, &environment);
 }
 
 lx_status lx_set_environment(lx_app *app, lx_entity entity, const lx_environment *environment) {

@@ -130,17 +130,21 @@ lx_status lx_get_precise_position(lx_app *app, lx_entity entity, double position
     return status_of(app, found);
 }
 
-lx_status lx_set_rotation(lx_app *app, lx_entity entity, lx_quat rotation) {
-    Entity *found = find_entity(app, "entity", entity);
-    if (!found) return status_of(app, false);
+bool read_rotation(Context *cx, lx_quat rotation, double unit[4]) {
     double q[4] = {rotation.x, rotation.y, rotation.z, rotation.w};
     double norm = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
     if (!isnormal(norm))
-        return status_of(app,
-                         fail(&app->cx, LX_ERROR_INVALID_ARGUMENT,
-                              "rotation is (%g, %g, %g, %g), and must be finite and not zero", q[0], q[1], q[2], q[3]));
+        return fail(cx, LX_ERROR_INVALID_ARGUMENT, "rotation is (%g, %g, %g, %g), and must be finite and not zero",
+                    q[0], q[1], q[2], q[3]);
+    for (int i = 0; i < 4; i++) unit[i] = q[i] / norm;
+    return true;
+}
+
+lx_status lx_set_rotation(lx_app *app, lx_entity entity, lx_quat rotation) {
+    Entity *found = find_entity(app, "entity", entity);
+    if (!found) return status_of(app, false);
     Pose pose = found->pose;
-    for (int i = 0; i < 4; i++) pose.rotation[i] = q[i] / norm;
+    if (!read_rotation(&app->cx, rotation, pose.rotation)) return status_of(app, false);
     world_set_pose(app->world, found, &pose);
     return LX_OK;
 }

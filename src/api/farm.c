@@ -19,8 +19,10 @@ lx_status lx_bake_shard(lx_app *app, const lx_bake_options *given, const lx_shar
     lx_bake_options options;
     lx_shard shard;
     lx_bake_report whole;
+    SCOPED(scene_desc_free) SceneDesc desc = {0};
     return status_of(app, may_bake(app, given, &options, report) && read_shard_desc(&app->cx, given_shard, &shard) &&
-                              bake_shard(&app->cx, app->device, app->world, &options, &shard, &whole) &&
+                              world_describe_for_bake(&app->cx, app->world, &options, &desc) &&
+                              bake_shard(&app->cx, app->device, &desc, &options, &shard, &whole) &&
                               give_report(app, &whole, report));
 }
 
@@ -55,9 +57,13 @@ lx_status lx_merge_shards(lx_app *app, const lx_bake_options *given, const char 
                           lx_bake_report *report) {
     lx_bake_options options;
     lx_bake_report whole;
-    return status_of(app, may_bake(app, given, &options, report) && check_paths(&app->cx, paths, count) &&
-                              bake_merge(&app->cx, app->device, app->world, &options, paths, count, &whole) &&
-                              give_report(app, &whole, report));
+    SCOPED(scene_desc_free) SceneDesc desc = {0};
+    SCOPED(bake_result_free) BakeResult result = {0};
+    bool merged = may_bake(app, given, &options, report) && check_paths(&app->cx, paths, count) &&
+                  world_describe_for_bake(&app->cx, app->world, &options, &desc) &&
+                  bake_merge(&app->cx, app->device, &desc, &options, paths, count, &result, &whole);
+    if (merged) world_apply_bake(app->world, &result);
+    return status_of(app, merged && give_report(app, &whole, report));
 }
 
 lx_status lx_remove_checkpoint(lx_app *app, const char *path) {

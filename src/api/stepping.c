@@ -18,8 +18,10 @@ lx_status lx_prepare_stepping(lx_app *app) {
 
 lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
     lx_bake_options options;
-    if (!may_bake(app, given, &options, NULL)) return status_of(app, false);
-    app->stepping = stepping_start(&app->cx, second_device_of(app), app->world, &options);
+    SCOPED(scene_desc_free) SceneDesc desc = {0};
+    if (!may_bake(app, given, &options, NULL) || !world_describe_for_bake(&app->cx, app->world, &options, &desc))
+        return status_of(app, false);
+    app->stepping = stepping_start(&app->cx, second_device_of(app), &desc, &options);
     return status_of(app, app->stepping != NULL);
 }
 
@@ -32,19 +34,20 @@ lx_status lx_finish_bake(lx_app *app, lx_bake_report *report) {
     if (!app || (report && !CHECK_RESULT(&app->cx, lx_bake_report, report))) return status_of(app, false);
     if (!app->stepping) return status_of(app, fail(&app->cx, LX_ERROR_NOTHING_TO_DO, "no stepped bake is running"));
     lx_bake_report whole;
-    bool applied = stepping_finish(&app->cx, TAKE(app->stepping), app->world, &whole);
+    SCOPED(bake_result_free) BakeResult result = {0};
+    bool applied = stepping_finish(&app->cx, TAKE(app->stepping), &result, &whole);
+    if (applied) world_apply_bake(app->world, &result);
     stop_awaiting(app, applied);
     return status_of(app, applied && give_report(app, &whole, report));
 }
 
 // Returns whether it is ready. A failure costs no more than a long frame, so it is not the bake's.
 static bool ready_renderer(lx_app *app) {
-    const Snapshot *baked;
-    const BakedLighting *lighting;
-    if (!stepping_result(app->stepping, &baked, &lighting)) return true;
+    const BakeResult *result = stepping_result(app->stepping);
+    if (!result) return true;
     Context attempt = context_fork(&app->cx);
     bool ready;
-    if (sync_await_bake(&attempt, &app->frame->sync, app->world, baked, lighting, &ready)) return ready;
+    if (sync_await_bake(&attempt, &app->frame->sync, app->world, result, &ready)) return ready;
     sync_stop_awaiting(&app->frame->sync, false);
     return true;
 }

@@ -30,7 +30,7 @@ static void survey_material(Context *cx, Survey *survey, const Material *materia
     }
 }
 
-static void survey_mesh(Context *cx, Survey *survey, const PlacedMesh *placed) {
+static void survey_mesh(Context *cx, Survey *survey, const MeshInstance *placed) {
     lx_world_info *info = &survey->info;
     bool drawn = false, receives = false;
     for (uint32_t i = 0; i < placed->mesh->primitive_count; i++) {
@@ -62,12 +62,12 @@ static void survey_volume(lx_world_info *info, const Voxels *voxels) {
 }
 
 static bool describe_world(Context *cx, World *world, lx_world_info *result) {
-    SCOPED(snapshot_free) Snapshot snapshot = {0};
-    if (!world_snapshot(cx, world, &snapshot)) return false;
+    SCOPED(scene_desc_free) SceneDesc snapshot = {0};
+    if (!world_describe(cx, world, &snapshot)) return false;
     OWNED Survey survey = {0};
     for (size_t i = 0; i < snapshot.meshes.count; i++) survey_mesh(cx, &survey, &snapshot.meshes.at[i]);
     for (size_t i = 0; i < snapshot.volumes.count; i++) survey_volume(&survey.info, snapshot.volumes.at[i].voxels);
-    for (size_t i = 0; i < snapshot.lights.count; i++) {
+    for (size_t i = scene_desc_has_sun(&snapshot); i < snapshot.lights.count; i++) {
         const lx_light *light = &snapshot.lights.at[i].light;
         survey.info.lights += light->intensity > 0 && !is_black(float3_from(light->color));
     }
@@ -83,8 +83,8 @@ lx_status lx_get_world_info(lx_app *app, lx_world_info *info) {
 }
 
 lx_status lx_estimate_emitted_lux(lx_app *app, float *lux) {
-    SCOPED(snapshot_free) Snapshot snapshot = {0};
-    return status_of(app, app && CHECK_POINTER(&app->cx, lux) && world_snapshot(&app->cx, app->world, &snapshot) &&
+    SCOPED(scene_desc_free) SceneDesc snapshot = {0};
+    return status_of(app, app && CHECK_POINTER(&app->cx, lux) && world_describe(&app->cx, app->world, &snapshot) &&
                               estimate_emitted_lux(&app->cx, &snapshot, lux));
 }
 

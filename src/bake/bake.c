@@ -9,7 +9,37 @@
 
 #define LEAST_RESERVE (24u << 20) // For a batch of texels, or a run of seams.
 
-bool bake_open(Context *cx, Bake *bake, Device *device, World *world, const lx_bake_options *options) {
+// None of them is in a bake until this one has its pages.
+static void keep_static_lights(SceneDesc *desc) {
+    size_t kept = 0;
+    for (size_t i = 0; i < desc->lights.count; i++) {
+        LightInstance *instance = &desc->lights.at[i];
+        release(TAKE(instance->baked_in));
+        if (!instance->movable && instance->light.mode != LX_LIGHT_MODE_REALTIME) desc->lights.at[kept++] = *instance;
+    }
+    desc->lights.count = kept;
+}
+
+static void keep_static_volumes(SceneDesc *desc) {
+    size_t kept = 0;
+    for (size_t i = 0; i < desc->volumes.count; i++) {
+        if (desc->volumes.at[i].movable)
+            release(desc->volumes.at[i].voxels);
+        else
+            desc->volumes.at[kept++] = desc->volumes.at[i];
+    }
+    desc->volumes.count = kept;
+}
+
+static void replace_sky(Environment *environment, lx_vec3 nits) {
+    environment->settings.sky_nits = nits;
+    environment->settings.sky_intensity = 1;
+    environment->settings.has_ground = false;
+    environment->settings.sky_texture = (lx_texture){0};
+    release(TAKE(environment->sky));
+}
+
+bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const lx_bake_options *options) {
     uint64_t budget = options->memory_budget;
     *bake = (Bake){.options = *options,
                    .report = LX_DESC(lx_bake_report),
@@ -22,18 +52,12 @@ bool bake_open(Context *cx, Bake *bake, Device *device, World *world, const lx_b
                                .reserve = budget / 4 > LEAST_RESERVE ? budget / 4 : LEAST_RESERVE,
                                .folder = options->scratch_folder},
                    .checkpoint = {.path = options->checkpoint_path, .shard_count = 1, .journal = JOURNAL_CLOSED}};
-    if (!world_snapshot(cx, world, &bake->set)) return false;
-    snapshot_keep_static(&bake->set);
-    if (!snapshot_copy_voxels(cx, &bake->set)) return false;
-    if (options->has_sky) {
-        lx_environment *environment = &bake->set.environment.settings;
-        environment->sky_nits = options->sky_nits;
-        environment->sky_intensity = 1;
-        environment->has_ground = false;
-        environment->sky_texture = (lx_texture){0};
-        release(TAKE(bake->set.environment.sky));
-    }
-    return rebake_open(cx, &bake->rebake, world, &bake->set, options);
+    bake->desc = *desc;
+    *desc = (SceneDesc){0};
+    keep_static_lights(&bake->desc);
+    keep_static_volumes(&bake->desc);
+    if (options->has_sky) replace_sky(&bake->desc.environment, options->sky_nits);
+    return scene_desc_copy_voxels(cx, &bake->desc) && rebake_open(cx, &bake->rebake, &bake->desc);
 }
 
 void bake_free_work(Bake *bake) {
@@ -48,15 +72,16 @@ void bake_free_work(Bake *bake) {
 void bake_free(Bake *bake) {
     bake_free_work(bake);
     rebake_free(&bake->rebake);
-    snapshot_free(&bake->set);
+    scene_desc_free(&bake->desc);
     release(bake->lighting);
+    bake_result_free(&bake->result);
 }
 
 static bool stage_scene(Context *cx, Bake *bake) {
     SceneOptions options = scene_options_of(bake);
     return scheduler_announce(cx, &bake->scheduler, "upload", 0.02f) &&
-           gpu_scene_build(cx, bake->device, &bake->set, &options, &bake->scene) &&
-           atlas_build(cx, &bake->set, bake->lighting, &bake->atlas);
+           gpu_scene_build(cx, bake->device, &bake->desc, &options, &bake->scene) &&
+           atlas_build(cx, &bake->desc, bake->lighting, &bake->atlas);
 }
 
 // The slowest first. A driver takes seconds over each, until its own cache has them.
@@ -100,12 +125,26 @@ static bool denoise(Context *cx, Bake *bake) {
     return scheduler_announce(cx, &bake->scheduler, "denoise", 0.93f) && denoise_passes(cx, bake);
 }
 
+static bool gather_result(Context *cx, Bake *bake) {
+    bake->result.lighting = retain(bake->lighting);
+    for (size_t i = 0; i < bake->rebake.items.count; i++) {
+        const MeshInstance *mesh = bake->rebake.items.at[i].instance;
+        if (mesh->lightmap && !bake_result_add_mesh(cx, &bake->result, mesh->entity, mesh->mesh, mesh->lightmap))
+            return false;
+    }
+    for (size_t i = 0; i < bake->desc.lights.count; i++) {
+        const LightInstance *light = &bake->desc.lights.at[i];
+        if (light->baked_in && !bake_result_add_light(cx, &bake->result, light->entity, light->baked_in)) return false;
+    }
+    return true;
+}
+
 static bool finish(Context *cx, Bake *bake) {
     store_probes(bake);
     return denoise(cx, bake) && sum_passes(cx, bake) && scheduler_announce(cx, &bake->scheduler, "stitch", 0.97f) &&
            stop_leaks(cx, bake) && dilate(cx, bake, bake->light) && dilate(cx, bake, bake->direction) &&
            stitch_seams(cx, bake) && warn_of_black_receivers(cx, bake) && fill_pages(cx, bake) &&
-           scheduler_announce(cx, &bake->scheduler, "done", 1);
+           gather_result(cx, bake) && scheduler_announce(cx, &bake->scheduler, "done", 1);
 }
 
 static bool timed(Context *cx, Bake *bake, bool (*phase)(Context *, Bake *), double *seconds) {
@@ -135,15 +174,17 @@ bool bake_run(Context *cx, Bake *bake) {
     return conclude(cx, bake, PHASE(bake_lay_out, layout) && PHASE(trace_blocks, trace) && PHASE(finish, finish));
 }
 
-void bake_apply(const Bake *bake, World *world, lx_bake_report *report) {
-    world_apply_bake(world, &bake->set, bake->lighting);
+void bake_take_result(Bake *bake, BakeResult *result, lx_bake_report *report) {
+    *result = bake->result;
+    bake->result = (BakeResult){0};
     *report = bake->report;
 }
 
-bool bake_world(Context *cx, Device *device, World *world, const lx_bake_options *options, lx_bake_report *report) {
+bool bake_scene(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, BakeResult *result,
+                lx_bake_report *report) {
     SCOPED(bake_free) Bake bake = BAKE_CLOSED;
-    if (!bake_open(cx, &bake, device, world, options) || !bake_run(cx, &bake)) return false;
-    bake_apply(&bake, world, report);
+    if (!bake_open(cx, &bake, device, desc, options) || !bake_run(cx, &bake)) return false;
+    bake_take_result(&bake, result, report);
     return true;
 }
 
@@ -163,11 +204,10 @@ static bool run_shard(Context *cx, Bake *bake, const lx_shard *shard) {
     return whole && journal_rename(cx, &bake->checkpoint.journal, shard->path);
 }
 
-bool bake_shard(Context *cx, Device *device, World *world, const lx_bake_options *options, const lx_shard *shard,
+bool bake_shard(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, const lx_shard *shard,
                 lx_bake_report *report) {
     SCOPED(bake_free) Bake bake = BAKE_CLOSED;
-    if (!bake_open(cx, &bake, device, world, options) || !conclude(cx, &bake, run_shard(cx, &bake, shard)))
-        return false;
+    if (!bake_open(cx, &bake, device, desc, options) || !conclude(cx, &bake, run_shard(cx, &bake, shard))) return false;
     *report = bake.report;
     return true;
 }
@@ -177,20 +217,20 @@ static bool run_merge(Context *cx, Bake *bake, const char *const *paths, uint32_
            PHASE(finish, finish);
 }
 
-bool bake_merge(Context *cx, Device *device, World *world, const lx_bake_options *options, const char *const *paths,
-                uint32_t count, lx_bake_report *report) {
+bool bake_merge(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, const char *const *paths,
+                uint32_t count, BakeResult *result, lx_bake_report *report) {
     SCOPED(bake_free) Bake bake = BAKE_CLOSED;
-    if (!bake_open(cx, &bake, device, world, options) || !conclude(cx, &bake, run_merge(cx, &bake, paths, count)))
+    if (!bake_open(cx, &bake, device, desc, options) || !conclude(cx, &bake, run_merge(cx, &bake, paths, count)))
         return false;
-    bake_apply(&bake, world, report);
+    bake_take_result(&bake, result, report);
     return true;
 }
 
-bool bake_plan(Context *cx, Device *device, World *world, const lx_bake_options *options, lx_bake_report *report) {
+bool bake_plan(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, lx_bake_report *report) {
     SCOPED(bake_free) Bake bake = BAKE_CLOSED;
-    if (!bake_open(cx, &bake, device, world, options) ||
+    if (!bake_open(cx, &bake, device, desc, options) ||
         !timed(cx, &bake, lay_out_receivers, &bake.report.layout_seconds) ||
-        !atlas_sketch(cx, &bake.set, bake.lighting, &bake.atlas))
+        !atlas_sketch(cx, &bake.desc, bake.lighting, &bake.atlas))
         return false;
     *report = bake.report;
     report->texels = atlas_texel_count(&bake.atlas);

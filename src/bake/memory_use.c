@@ -41,7 +41,7 @@ static bool note_seen(Context *cx, Map *seen, const void *thing, bool *is_new) {
     return !*is_new || map_put(cx, seen, pointer_key(thing), 0);
 }
 
-static bool add_primitive(Context *cx, Map *seen, const PlacedMesh *placed, const Primitive *primitive,
+static bool add_primitive(Context *cx, Map *seen, const MeshInstance *placed, const Primitive *primitive,
                           uint64_t *bytes) {
     uint64_t triangles = primitive->geometry->triangle_count;
     bool is_new;
@@ -60,8 +60,8 @@ bool estimate_memory(Context *cx, const Bake *bake, uint64_t *bytes) {
     uint64_t texels = bake->report.page_texels;
     *bytes = smaller_size(texels * BYTES_A_TEXEL, bake->options.memory_budget + texels * UNSPILLED_BYTES_A_TEXEL);
     OWNED Map seen = {0};
-    for (size_t i = 0; i < bake->set.meshes.count; i++) {
-        const PlacedMesh *placed = &bake->set.meshes.at[i];
+    for (size_t i = 0; i < bake->desc.meshes.count; i++) {
+        const MeshInstance *placed = &bake->desc.meshes.at[i];
         const Mesh *mesh = drawn_mesh(placed);
         for (uint32_t k = 0; k < mesh->primitive_count; k++)
             if (!add_primitive(cx, &seen, placed, &mesh->primitives[k], bytes)) return false;

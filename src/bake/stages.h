@@ -27,11 +27,12 @@ struct Bake {
     SpillMemory scratch;
     Checkpoint checkpoint;
 
-    Snapshot set; // What does not move. The layout gives its meshes their lightmaps.
+    SceneDesc desc; // What does not move. The layout gives its meshes their lightmaps.
     Rebake rebake;
     BakedLighting *lighting;
     GpuScene scene;
     Atlas atlas;
+    BakeResult result; // Empty until the end.
 
     HostIrradianceCache cache;
     const bool *subset; // Or null. For measuring error: only these cells get light, and no path ends on a patch.
@@ -49,10 +50,10 @@ struct Bake {
 #define BAKE_CLOSED ((Bake){.checkpoint.journal = JOURNAL_CLOSED})
 #define NEW_TEXELS(cx, bake, type) SPILL_NEW(cx, &(bake)->scratch, type, (bake)->atlas.texel_count)
 
-// bake.c. `bake` starts as BAKE_CLOSED, and is to be freed even after a failure.
-bool bake_open(Context *cx, Bake *bake, Device *device, World *world, const lx_bake_options *options);
-bool bake_run(Context *cx, Bake *bake); // All three phases. It does not touch the world.
-void bake_apply(const Bake *bake, World *world, lx_bake_report *report);
+// bake.c. `bake` starts as BAKE_CLOSED, and is to be freed even after a failure. It takes over `desc`.
+bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const lx_bake_options *options);
+bool bake_run(Context *cx, Bake *bake); // All three phases.
+void bake_take_result(Bake *bake, BakeResult *result, lx_bake_report *report);
 void bake_free_work(Bake *bake); // All but the result.
 void bake_free(Bake *bake);
 
@@ -87,7 +88,7 @@ bool place_on_pages(Context *cx, Bake *bake, const Layout *layout);
 
 // receivers.c: makes `lighting`, with pages that have sizes but no texels, and each receiver's lightmap.
 bool lay_out_receivers(Context *cx, Bake *bake);
-float primitive_density(const PlacedMesh *placed, const Primitive *primitive); // A factor; 0 for no lightmap.
+float primitive_density(const MeshInstance *placed, const Primitive *primitive); // A factor; 0 for no lightmap.
 
 // bake.c: all the above, and then `scene`, `atlas` and the blocks.
 bool bake_lay_out(Context *cx, Bake *bake);

@@ -97,7 +97,7 @@ static bool keep_path(Context *cx, const char **path, char **copy) {
     return *copy != NULL;
 }
 
-Stepping *stepping_start(Context *cx, SecondDevice *second, World *world, const lx_bake_options *given) {
+Stepping *stepping_start(Context *cx, SecondDevice *second, SceneDesc *desc, const lx_bake_options *given) {
     Stepping *stepping = NEW(cx, Stepping, 1);
     if (!stepping) return NULL;
     *stepping = (Stepping){.cx = context_fork(cx),
@@ -113,7 +113,7 @@ Stepping *stepping_start(Context *cx, SecondDevice *second, World *world, const 
     if (!options.ray_budget) options.ray_budget = RAYS_A_FRAME;
     if (keep_path(cx, &options.checkpoint_path, &stepping->checkpoint_path) &&
         keep_path(cx, &options.scratch_folder, &stepping->scratch_folder) &&
-        bake_open(cx, &stepping->bake, NULL, world, &options) && snapshot_freeze_materials(cx, &stepping->bake.set)) {
+        bake_open(cx, &stepping->bake, NULL, desc, &options) && scene_desc_copy_materials(cx, &stepping->bake.desc)) {
         stepping->bake.scheduler.next_frame = wait_for_frame;
         if (pthread_create(&stepping->thread, NULL, run, stepping) == 0) return stepping;
         error_set(cx, LX_ERROR_OUT_OF_MEMORY, "could not start the bake's thread");
@@ -151,11 +151,8 @@ lx_bake_progress stepping_progress(Stepping *stepping) {
     return progress;
 }
 
-bool stepping_result(Stepping *stepping, const Snapshot **baked, const BakedLighting **lighting) {
-    if (!stepping_progress(stepping).done || !stepping->succeeded) return false;
-    *baked = &stepping->bake.set;
-    *lighting = stepping->bake.lighting;
-    return true;
+const BakeResult *stepping_result(Stepping *stepping) {
+    return stepping_progress(stepping).done && stepping->succeeded ? &stepping->bake.result : NULL;
 }
 
 static void join_after_setting(Stepping *stepping, bool *flag) {
@@ -166,11 +163,11 @@ static void join_after_setting(Stepping *stepping, bool *flag) {
     pthread_join(stepping->thread, NULL);
 }
 
-bool stepping_finish(Context *cx, Stepping *stepping, World *world, lx_bake_report *report) {
+bool stepping_finish(Context *cx, Stepping *stepping, BakeResult *result, lx_bake_report *report) {
     join_after_setting(stepping, &stepping->unchecked);
     bool succeeded = stepping->succeeded;
     if (succeeded)
-        bake_apply(&stepping->bake, world, report);
+        bake_take_result(&stepping->bake, result, report);
     else
         cx->error = stepping->cx.error;
     stepping_free(stepping);

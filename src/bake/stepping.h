@@ -1,8 +1,7 @@
 // A bake that runs beside a program's own loop, on a thread and a device of its own, a frame's worth of rays at a time.
 #pragma once
 
-#include "device/device.h"
-#include "world/snapshot.h"
+#include "bake/bake.h"
 
 typedef struct Stepping Stepping;
 
@@ -15,8 +14,8 @@ typedef struct SecondDevice {
 
 bool second_device_open(Context *cx, SecondDevice *second);
 
-// It has all that it needs of the world when this returns. `second` is the bake's until it has been freed.
-Stepping *stepping_start(Context *cx, SecondDevice *second, World *world, const lx_bake_options *options);
+// It takes over the contents of `desc`. `second` is the bake's until it has been freed.
+Stepping *stepping_start(Context *cx, SecondDevice *second, SceneDesc *desc, const lx_bake_options *options);
 
 // Lets one more frame of work begin, unless too many are under way. It never waits. Where the program draws between
 // steps, the work begins once its next frame is drawn, and so fills the time for which the device would be idle.
@@ -24,10 +23,10 @@ void stepping_step(Stepping *stepping);
 void stepping_note_drawn(Stepping *stepping); // Accepts null.
 lx_bake_progress stepping_progress(Stepping *stepping);
 
-// What it will light the world with. False until it has ended, and if it has failed.
-bool stepping_result(Stepping *stepping, const Snapshot **baked, const BakedLighting **lighting);
+// Null until it has ended, and if it has failed.
+const BakeResult *stepping_result(Stepping *stepping);
 
-// Lets the rest run unchecked, waits for it, and lights the world with the result. It frees `stepping` in any case.
-bool stepping_finish(Context *cx, Stepping *stepping, World *world, lx_bake_report *report);
+// Lets the rest run unchecked, waits for it, and hands over the result. It frees `stepping` in any case.
+bool stepping_finish(Context *cx, Stepping *stepping, BakeResult *result, lx_bake_report *report);
 
 void stepping_cancel(Stepping *stepping); // Frees it. Accepts null.

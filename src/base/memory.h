@@ -32,7 +32,15 @@ void *shared_create(Context *cx, size_t size, void (*clear)(void *object));
 void *retain(const void *object); // Both accept null.
 void release(const void *object);
 
-// The same for a cache. Two caches that each waited to be the last holder would keep an object for ever.
+// Points a variable that holds a Shared at another.
+#define REPLACE_HELD(variable, object)   \
+    ({                                   \
+        const void *former = (variable); \
+        (variable) = retain(object);     \
+        release(former);                 \
+    })
+
+// retain() and release() for a cache. Two caches that each waited to be the last holder would keep an object for ever.
 void *retain_in_cache(const void *object);
 void release_from_cache(const void *object);
 bool is_only_cached(const void *object);

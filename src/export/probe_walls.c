@@ -10,7 +10,7 @@
 #include "asset/texture_lookup.h"
 #include "base/pool.h"
 #include "shaders/layout/math.h"
-#include "world/snapshot.h"
+#include "world/describe.h"
 #include "world/world.h"
 
 #define RAYS 128
@@ -20,7 +20,7 @@
 typedef struct WallFit {
     const ProbeVolume *volume;
     World *world;
-    Snapshot snapshot;
+    SceneDesc snapshot;
     ARRAY(AccelInstance) instances;
     ARRAY(Primitive) primitives; // For each instance, with the material that it is drawn with.
     Builder *builder;
@@ -35,7 +35,7 @@ static void wall_fit_free(WallFit *fit) {
     builder_destroy(fit->builder);
     array_free(&fit->instances);
     array_free(&fit->primitives);
-    snapshot_free(&fit->snapshot);
+    scene_desc_free(&fit->snapshot);
     world_destroy(fit->world);
     mem_free(fit->radii);
     mem_free(fit->walls);
@@ -46,7 +46,7 @@ static bool is_wall(const Material *material) {
     return material->role != LX_ROLE_IGNORE && alpha * (1 - material->transmission * (1 - material->metallic)) > 0.5f;
 }
 
-static bool add_instances(Context *cx, WallFit *fit, const PlacedMesh *placed, const Affine *bake_from_world) {
+static bool add_instances(Context *cx, WallFit *fit, const MeshInstance *placed, const Affine *bake_from_world) {
     for (uint32_t i = 0; i < placed->mesh->primitive_count; i++) {
         Primitive primitive = placed->mesh->primitives[i];
         primitive.material = placed->materials[primitive.slot];
@@ -68,12 +68,12 @@ static bool build_accel(Context *cx, ModelAsset *model, WallFit *fit) {
     fit->world = world_create(cx);
     Entity *root = fit->world ? world_spawn(cx, fit->world, "") : NULL;
     if (!root || !world_set_model(cx, fit->world, root, &(Model){.enabled = true, .asset = model}) ||
-        !world_snapshot(cx, fit->world, &fit->snapshot))
+        !world_describe(cx, fit->world, &fit->snapshot))
         return false;
     Affine bake_from_world = AFFINE_IDENTITY;
     affine_invert(&fit->snapshot.world_from_bake, &bake_from_world);
     for (size_t i = 0; i < fit->snapshot.meshes.count; i++) {
-        const PlacedMesh *placed = &fit->snapshot.meshes.at[i];
+        const MeshInstance *placed = &fit->snapshot.meshes.at[i];
         if (!placed->movable && !add_instances(cx, fit, placed, &bake_from_world)) return false;
     }
     fit->builder = builder_create(cx);

@@ -1,19 +1,20 @@
-// A world on a device: built once from a snapshot, as here, or kept up to date by gpu_scene/sync.h.
+// A scene description as flat buffers and acceleration structures on a device.
 #pragma once
 
 #include "base/map.h"
 #include "device/device.h"
+#include "scene/bake_result.h"
+#include "scene/scene_desc.h"
 #include "shaders/layout/scene.h"
-#include "world/snapshot.h"
 
 typedef struct SceneOptions {
-    bool for_bake; // Leaves out a realtime sun.
+    bool for_bake; // Leaves out what only frames use.
     float ray_max; // 0 is no limit.
     float softness_degrees;
     bool no_shadows, no_baked_light;
 } SceneOptions;
 
-// Parts follow the snapshot's meshes in order, one for each primitive of what is drawn.
+// It has an instance for each primitive that a mesh draws. After a build they are numbered in the meshes' order.
 typedef struct GpuScene {
     Device *device;
     SceneAddress address;
@@ -23,14 +24,44 @@ typedef struct GpuScene {
 
     Scene root; // What lies at `address`.
     Buffer ray_counts;
-    ARRAY(const BakedLighting *) bakes; // Parts and lamps name a bake by its place here.
+    ARRAY(const BakedLighting *) bakes; // Instances and lights name a bake by its place here.
     struct SceneStore *store;
 } GpuScene;
 
-// `scene` starts as all zeros, and is to be freed even after a failure. What the snapshot holds must outlive it.
-bool gpu_scene_build(Context *cx, Device *device, const Snapshot *snapshot, const SceneOptions *options,
-                     GpuScene *scene);
+// `scene` starts as all zeros, and is to be freed even after a failure.
+bool gpu_scene_open(Context *cx, Device *device, const SceneOptions *options, GpuScene *scene);
 void gpu_scene_free(GpuScene *scene);
+
+// Makes the scene equal to `desc`, by writing what `changes` lists, or by a rebuild where that serves better. The first
+// update, and any after a failure, must have `changes->all`. `focus` is a world position near which floats are to stay
+// precise, or null.
+bool gpu_scene_update(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes,
+                      const double focus[3]);
+
+// Opens a scene, and updates it with all changed.
+bool gpu_scene_build(Context *cx, Device *device, const SceneDesc *desc, const SceneOptions *options, GpuScene *scene);
+
+// A staged upload spreads over many frames the cost of the update in which `desc` gets the lightmaps of `bake`. Each
+// step sends one frame's budget of bytes, and never waits. Updates go on meanwhile.
+bool gpu_scene_begin_staging(Context *cx, GpuScene *scene, const SceneDesc *desc, const BakeResult *bake);
+bool gpu_scene_step_staging(Context *cx, GpuScene *scene, bool *ready);
+// If the bake has been `applied`, the next update uses what was staged. Accepts a scene that is not staging.
+void gpu_scene_end_staging(GpuScene *scene, bool applied);
+
+void gpu_scene_set_shadows(GpuScene *scene, bool shadows); // From the next update in which the lights change.
+
+typedef struct InstanceRange {
+    uint32_t first, count;
+} InstanceRange;
+
+InstanceRange gpu_scene_instances_of(const GpuScene *scene, uint32_t mesh); // By its place in the description.
+
+typedef struct SceneCounts {
+    uint32_t shown_instances;
+    uint64_t instances_written, rebuilds, tree_updates; // Running totals.
+} SceneCounts;
+
+SceneCounts gpu_scene_counts(const GpuScene *scene); // All zeros until it is open.
 
 // Waits for the device, and adds the rays that it has traced since the last call.
 bool gpu_scene_count_rays(Context *cx, GpuScene *scene, uint64_t *rays);
@@ -42,7 +73,3 @@ uint32_t gpu_scene_rays_per_vertex(const GpuScene *scene, uint32_t lights);
 bool gpu_scene_upload_texture(Context *cx, GpuScene *scene, const TextureUse *use, bool srgb, Texture *texture);
 
 Affine gpu_scene_from_world(const GpuScene *scene, const Affine *world_from_local);
-
-static inline const Mesh *drawn_mesh(const PlacedMesh *placed) {
-    return placed->lightmap ? placed->lightmap->layout->mesh : placed->mesh;
-}

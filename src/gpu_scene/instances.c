@@ -81,6 +81,22 @@ bool uploads_add_geometry(Context *cx, Uploads *uploads, const GpuScene *scene, 
            FOR_ALL_ARRAYS(ADD_UPLOAD);
 }
 
+InstanceDesc instance_desc(const MeshInstance *mesh, const Lightmap *lightmap, uint32_t primitive) {
+    const Primitive *drawn = &(lightmap ? lightmap->layout->mesh : mesh->mesh)->primitives[primitive];
+    return (InstanceDesc){.geometry = drawn->geometry,
+                          .material = mesh->materials[drawn->slot],
+                          .lightmap = lightmap,
+                          .primitive = primitive,
+                          .skin_pose = drawn->geometry->rig ? mesh->skin_pose : NULL,
+                          .world_from_local = &mesh->world_from_local,
+                          .entity = mesh->entity,
+                          .shown = mesh->shown,
+                          .movable = mesh->movable,
+                          .cast_shadows = mesh->cast_shadows,
+                          .receive_shadows = mesh->receive_shadows,
+                          .pickable = mesh->pickable};
+}
+
 static uint32_t mask_of(const InstanceDesc *source, MaterialTraits traits) {
     if (!source->shown || traits.ignored) return 0;
     uint32_t blocks = !source->cast_shadows ? 0 : source->movable ? MASK_SHADOW : MASK_SHADOW | MASK_STATIC_SHADOW;

@@ -1,4 +1,4 @@
-// The world's lights and the environment's sun, as lamps.
+// A description's lights, and the trees by which kernels find them.
 #include "gpu_scene/box_tree.h"
 
 #include "shaders/frame/light_halos.h"
@@ -46,27 +46,6 @@ static GpuLight gpu_light_from(const lx_light *light, const Affine *transform, u
     return gpu_light;
 }
 
-static bool same_vector(lx_vec3 a, lx_vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
-
-// The sun has no entity to remember its bake, so a bake holds it for as long as it is the sun that was baked.
-static uint32_t bake_holding_sun(const GpuScene *scene, const lx_environment *now) {
-    for (uint32_t i = 0; i < scene->bakes.count; i++) {
-        const lx_environment *then = &scene->bakes.at[i]->environment.settings;
-        if (then->sun_mode == LX_LIGHT_MODE_BAKED && then->sun_lux == now->sun_lux &&
-            same_vector(then->toward_sun, now->toward_sun) && same_vector(then->sun_color, now->sun_color))
-            return i;
-    }
-    return NONE;
-}
-
-static GpuLight sun_of(const GpuScene *scene, const lx_environment *environment) {
-    lx_light sun = LX_DESC(lx_light, .mode = environment->sun_mode, .color = environment->sun_color,
-                           .intensity = environment->sun_lux, .radius = environment->sun_radius_degrees);
-    lx_vec3 toward = environment->toward_sun;
-    Affine shining = {{{1, 0, -toward.x, 0}, {0, 1, -toward.y, 0}, {0, 0, -toward.z, 0}}};
-    return gpu_light_from(&sun, &shining, bake_holding_sun(scene, environment));
-}
-
 static float power_of(const GpuLight *gpu_light) {
     if (gpu_light->kind == LIGHT_HEMISPHERE)
         return luminance(unpack3(gpu_light->strength) + unpack3(gpu_light->position));
@@ -81,9 +60,9 @@ static bool add_if_lit(Context *cx, SceneStore *store, GpuLight gpu_light) {
     return power_of(&gpu_light) <= 0 || array_push(cx, &store->lights, gpu_light);
 }
 
-static bool add_lights(Context *cx, const GpuScene *scene, const Snapshot *snapshot, bool distant) {
-    for (size_t i = 0; i < snapshot->lights.count; i++) {
-        const PlacedLight *placed = &snapshot->lights.at[i];
+static bool add_lights(Context *cx, const GpuScene *scene, const SceneDesc *desc, bool distant) {
+    for (size_t i = 0; i < desc->lights.count; i++) {
+        const LightInstance *placed = &desc->lights.at[i];
         if ((placed->light.type == LX_LIGHT_DIRECTIONAL || placed->light.type == LX_LIGHT_HEMISPHERIC) != distant)
             continue;
         Affine transform = gpu_scene_from_world(scene, &placed->world_from_local);
@@ -139,16 +118,13 @@ static bool send_reaches(Context *cx, GpuScene *scene, float (*reach_of)(const G
     return scene_send_box_tree(cx, scene, buffer, tree);
 }
 
-bool scene_set_lights(Context *cx, GpuScene *scene, const Snapshot *snapshot) {
+bool scene_set_lights(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     SceneStore *store = scene->store;
     Scene *root = &scene->root;
-    const lx_environment *environment = &snapshot->environment.settings;
-    bool with_sun = !store->options.for_bake || environment->sun_mode != LX_LIGHT_MODE_REALTIME;
     store->lights.count = 0;
-    if (with_sun && !add_if_lit(cx, store, sun_of(scene, environment))) return false;
-    if (!add_lights(cx, scene, snapshot, true)) return false;
+    if (!add_lights(cx, scene, desc, true)) return false;
     root->directional_count = (uint32_t)store->lights.count;
-    if (!add_lights(cx, scene, snapshot, false)) return false;
+    if (!add_lights(cx, scene, desc, false)) return false;
     root->light_count = (uint32_t)store->lights.count;
 
     bool noisy = store->options.softness_degrees > 0 || has_many_lights(root);
@@ -161,5 +137,5 @@ bool scene_set_lights(Context *cx, GpuScene *scene, const Snapshot *snapshot) {
     return send_light_tree(cx, scene) && send_reaches(cx, scene, range_of, &store->range_tree, &root->range_tree) &&
            send_reaches(cx, scene, halo_of, &store->halo_tree, &root->halo_tree) &&
            SEND_ARRAY(cx, scene, store->lights, &store->light_buffer, &root->lights) &&
-           SEND_ARRAY(cx, scene, snapshot->listed, &store->listed_buffer, &root->listed);
+           SEND_ARRAY(cx, scene, desc->listed, &store->listed_buffer, &root->listed);
 }

@@ -1,7 +1,5 @@
 #include "gpu_scene/staged_upload.h"
 
-#include "gpu_scene/sources.h"
-
 #define BYTES_A_STEP ((size_t)2 << 20)
 #define BYTES_LIKE_A_BUFFER ((size_t)16 << 10) // Making one takes about as long as sending this many.
 
@@ -9,33 +7,37 @@ static bool add_instance(Context *cx, StagedUpload *staged, const GpuScene *scen
     MaterialTraits traits = material_traits(source->material);
     AccelInstance traced = accel_instance_from(scene, source, traits);
     bool built = traced.mask && !source->skin_pose;
-    return array_push(cx, &staged->drafts.instances[ACCEL_OPAQUE],
+    return array_push(cx, &staged->prebuilt.instances[ACCEL_OPAQUE],
                       built && !traits.non_opaque ? traced : (AccelInstance){0}) &&
-           array_push(cx, &staged->drafts.instances[ACCEL_NON_OPAQUE],
+           array_push(cx, &staged->prebuilt.instances[ACCEL_NON_OPAQUE],
                       built && traits.non_opaque ? traced : (AccelInstance){0}) &&
            uploads_add_geometry(cx, &staged->uploads, scene, source->geometry);
 }
 
-static bool add_entity(Context *cx, StagedUpload *staged, const GpuScene *scene, World *world, Entity *entity,
-                       const PlacedMesh *baked) {
-    bool lit = baked && world_find(world, baked->entity) == entity && baked->mesh == entity->renderer->mesh;
-    EntityInstances instances = entity_instances(world, entity, lit ? baked->lightmap : NULL);
-    if (!array_reserve(cx, &staged->entities, staged->entities.count + 1)) return false;
-    staged->entities.at[staged->entities.count++] = (StagedEntity){entity->id.index, retain(instances.mesh)};
-    for (uint32_t i = 0; i < instances.mesh->primitive_count; i++)
-        if (!add_instance(cx, staged, scene, entity_instance(&instances, i))) return false;
+// `baked` is the bake's entry for an entity of the same index, or null.
+static bool add_mesh(Context *cx, StagedUpload *staged, const GpuScene *scene, const SceneDesc *desc,
+                     const MeshInstance *mesh, const LightmapBinding *baked) {
+    bool lit = baked && baked->entity.generation == mesh->entity.generation && baked->mesh == mesh->mesh;
+    const Lightmap *lightmap = lit ? baked->lightmap : NULL;
+    const Mesh *drawn = lightmap ? lightmap->layout->mesh : mesh->mesh;
+    if (!array_push(cx, &staged->meshes, (StagedMesh){(uint32_t)(mesh - desc->meshes.at), retain(drawn)})) return false;
+    for (uint32_t i = 0; i < drawn->primitive_count; i++) {
+        InstanceDesc source = instance_desc(mesh, lightmap, i);
+        if (!add_instance(cx, staged, scene, &source)) return false;
+    }
     return true;
 }
 
-static bool add_entities(Context *cx, StagedUpload *staged, const GpuScene *scene, World *world,
-                         const Snapshot *baked) {
+static bool add_meshes(Context *cx, StagedUpload *staged, const GpuScene *scene, const SceneDesc *desc,
+                       const BakeResult *bake) {
     OWNED Map baked_by_index = {0};
-    for (uint32_t i = 0; i < baked->meshes.count; i++)
-        if (!map_put(cx, &baked_by_index, baked->meshes.at[i].entity.index, i)) return false;
-    for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
-        uint32_t place = map_get(&baked_by_index, entity->id.index);
-        if (entity->renderer &&
-            !add_entity(cx, staged, scene, world, entity, place == MAP_ABSENT ? NULL : &baked->meshes.at[place]))
+    for (uint32_t i = 0; i < bake->meshes.count; i++)
+        if (!map_put(cx, &baked_by_index, bake->meshes.at[i].entity.index, i)) return false;
+    OWNED MeshList meshes = {0};
+    if (!list_meshes_by_age(cx, desc, &meshes)) return false;
+    for (size_t i = 0; i < meshes.count; i++) {
+        uint32_t baked = map_get(&baked_by_index, meshes.at[i]->entity.index);
+        if (!add_mesh(cx, staged, scene, desc, meshes.at[i], baked == MAP_ABSENT ? NULL : &bake->meshes.at[baked]))
             return false;
     }
     return true;
@@ -43,31 +45,31 @@ static bool add_entities(Context *cx, StagedUpload *staged, const GpuScene *scen
 
 static void *prebuild_accels(void *user) {
     StagedUpload *staged = user;
-    PrebuiltAccels *drafts = &staged->drafts;
-    staged->drafted = true;
-    for (AccelKind kind = 0; kind < ACCEL_KINDS && staged->drafted; kind++)
-        staged->drafted = accel_prebuild(&staged->cx, staged->device, drafts->instances[kind].at,
-                                         (uint32_t)drafts->instances[kind].count, &drafts->accels[kind]);
+    PrebuiltAccels *prebuilt = &staged->prebuilt;
+    staged->built = true;
+    for (AccelKind kind = 0; kind < ACCEL_KINDS && staged->built; kind++)
+        staged->built = accel_prebuild(&staged->cx, staged->device, prebuilt->instances[kind].at,
+                                       (uint32_t)prebuilt->instances[kind].count, &prebuilt->accels[kind]);
     staged->thread_done = true;
     return NULL;
 }
 
-StagedUpload *staged_upload_start(Context *cx, const GpuScene *scene, World *world, const Snapshot *baked,
-                                  const BakedLighting *lighting) {
-    StagedUpload *staged = NEW(cx, StagedUpload, 1);
-    if (!staged) return NULL;
-    *staged = (StagedUpload){.lighting = retain(lighting), .device = scene->device, .cx = context_fork(cx)};
+bool gpu_scene_begin_staging(Context *cx, GpuScene *scene, const SceneDesc *desc, const BakeResult *bake) {
+    gpu_scene_end_staging(scene, false);
+    StagedUpload *staged = scene->store->staged = NEW(cx, StagedUpload, 1);
+    if (!staged) return false;
+    *staged = (StagedUpload){.lighting = retain(bake->lighting), .device = scene->device, .cx = context_fork(cx)};
     memcpy(staged->origin, scene->origin, sizeof staged->origin);
-    if (add_entities(cx, staged, scene, world, baked) && uploads_add_lighting(cx, &staged->uploads, lighting)) {
-        staged->joinable = pthread_create(&staged->thread, NULL, prebuild_accels, staged) == 0;
-        if (!staged->joinable) prebuild_accels(staged);
-        return staged;
+    if (!add_meshes(cx, staged, scene, desc, bake) || !uploads_add_lighting(cx, &staged->uploads, bake->lighting)) {
+        gpu_scene_end_staging(scene, false);
+        return false;
     }
-    staged_upload_free(staged);
-    return NULL;
+    staged->joinable = pthread_create(&staged->thread, NULL, prebuild_accels, staged) == 0;
+    if (!staged->joinable) prebuild_accels(staged);
+    return true;
 }
 
-// The sync may send the same array meanwhile, so it is looked for at each step.
+// An update may send the same array meanwhile, so it is looked for at each step.
 static bool send_upload(Context *cx, StagedUpload *staged, GpuScene *scene, size_t *allowance) {
     Upload upload = staged->uploads.at[staged->next_upload];
     Residents *residents = &scene->store->residents;
@@ -91,16 +93,19 @@ static bool send_upload(Context *cx, StagedUpload *staged, GpuScene *scene, size
     return true;
 }
 
-bool staged_upload_advance(Context *cx, StagedUpload *staged, GpuScene *scene) {
+bool gpu_scene_step_staging(Context *cx, GpuScene *scene, bool *ready) {
+    StagedUpload *staged = scene->store->staged;
+    *ready = staged->ready;
+    if (*ready) return true;
     size_t allowance = device_info(scene->device)->kind == LX_DEVICE_CPU ? SIZE_MAX : BYTES_A_STEP;
     while (allowance && staged->next_upload < staged->uploads.count)
         if (!send_upload(cx, staged, scene, &allowance)) return false;
     if (!allowance || !staged->thread_done) return true;
-    if (!staged->drafted) {
+    if (!staged->built) {
         cx->error = staged->cx.error;
         return false;
     }
-    for (Accel *accel = staged->drafts.accels; accel < staged->drafts.accels + ACCEL_KINDS; accel++) {
+    for (Accel *accel = staged->prebuilt.accels; accel < staged->prebuilt.accels + ACCEL_KINDS; accel++) {
         if (!accel_send(cx, accel, &allowance)) return false;
         if (!accel->address) return true;
     }
@@ -108,17 +113,23 @@ bool staged_upload_advance(Context *cx, StagedUpload *staged, GpuScene *scene) {
     return true;
 }
 
-void staged_upload_free(StagedUpload *staged) {
-    if (!staged) return;
+static void staged_upload_free(StagedUpload *staged) {
     if (staged->joinable) pthread_join(staged->thread, NULL);
     for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++) {
-        accel_free(&staged->drafts.accels[kind]);
-        array_free(&staged->drafts.instances[kind]);
+        accel_free(&staged->prebuilt.accels[kind]);
+        array_free(&staged->prebuilt.instances[kind]);
     }
-    for (size_t i = 0; i < staged->entities.count; i++) release(staged->entities.at[i].mesh);
-    array_free(&staged->entities);
+    for (size_t i = 0; i < staged->meshes.count; i++) release(staged->meshes.at[i].mesh);
+    array_free(&staged->meshes);
     array_free(&staged->uploads);
     buffer_free(&staged->partial);
     release(staged->lighting);
     mem_free(staged);
+}
+
+void gpu_scene_end_staging(GpuScene *scene, bool applied) {
+    StagedUpload *staged = scene->store ? scene->store->staged : NULL;
+    if (!staged) return;
+    staged->due = applied && staged->ready && !staged->due; // One that is due already was for the bake before.
+    if (!staged->due) staged_upload_free(TAKE(scene->store->staged));
 }

@@ -1,40 +1,34 @@
-// Readies a device for a bake that is about to light the world, so that no one frame pays for its arrival. Its meshes
-// and pages are sent a little at a time, while a thread builds the trees that the world will then need.
+// Prepares the update in which a bake arrives, so that no one frame pays for it. The bake's meshes and pages are sent a
+// little at a time, while a thread builds the acceleration structures that the scene will then need.
 //
-// The world may go on changing. Whatever then differs from the forecast comes loose, as after any other change.
+// The scene may go on changing. Whatever then differs from what was staged becomes dynamic, as after any other change.
 #pragma once
 
 #include "gpu_scene/store.h"
-#include "world/world.h"
 
 #include <pthread.h>
 
-// An entity's parts are numbered after those of the one before.
-typedef struct StagedEntity {
-    uint32_t index; // Of its id.
+// A mesh's instances are numbered after those of the one before.
+typedef struct StagedMesh {
+    uint32_t index; // In the description.
     Mesh *mesh;     // Held.
-} StagedEntity;
+} StagedMesh;
 
 typedef struct StagedUpload {
     double origin[3];
-    ARRAY(StagedEntity) entities;
-    PrebuiltAccels drafts;
-    bool ready;
+    ARRAY(StagedMesh) meshes;
+    PrebuiltAccels prebuilt;
+    bool ready; // All has been sent.
+    bool due;   // The description has the bake by now.
 
     const BakedLighting *lighting; // Held.
     Uploads uploads;
     size_t next_upload, sent_bytes;
-    Buffer partial; // For the next loan, if that takes several steps.
+    Buffer partial; // For the next upload, if that takes several steps.
 
     Device *device;
-    Context cx; // The thread's, as are the drafts' tracers until it is done.
+    Context cx; // The thread's, as is `prebuilt`, until it is done.
     pthread_t thread;
-    bool joinable, drafted;
+    bool joinable, built;
     atomic_bool thread_done;
 } StagedUpload;
-
-// For a world that is to be given to world_apply_bake() with the same arguments.
-StagedUpload *staged_upload_start(Context *cx, const GpuScene *scene, World *world, const Snapshot *baked,
-                                  const BakedLighting *lighting);
-bool staged_upload_advance(Context *cx, StagedUpload *staged, GpuScene *scene); // By one frame's share. It never waits.
-void staged_upload_free(StagedUpload *staged);                                  // Accepts null.

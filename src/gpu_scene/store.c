@@ -39,13 +39,7 @@ Transform transform_from(const Affine *affine) {
     return (Transform){column_of(affine, 0), column_of(affine, 1), column_of(affine, 2), column_of(affine, 3)};
 }
 
-void choose_origin(Bounds bounds, double origin[3]) {
-    vec3 centre = (bounds.min + bounds.max) * 0.5f;
-    bool far_off = !bounds_empty(bounds) && length(centre) > length(bounds.max - bounds.min);
-    for (int axis = 0; axis < 3; axis++) origin[axis] = far_off ? centre[axis] : 0;
-}
-
-bool scene_open(Context *cx, Device *device, const SceneOptions *options, GpuScene *scene) {
+bool gpu_scene_open(Context *cx, Device *device, const SceneOptions *options, GpuScene *scene) {
     scene->device = device;
     SceneStore *store = scene->store = NEW(cx, SceneStore, 1);
     if (!store) return false;
@@ -69,6 +63,7 @@ static void drop_instances(GpuScene *scene) {
     while (scene->bakes.count) release(scene->bakes.at[--scene->bakes.count]);
     map_free(&store->index_by_material);
     volume_store_empty(&store->volumes);
+    instance_ranges_clear(&store->ranges);
     scene->instance_count = store->shown_instances = 0;
     store->instances.count = store->states.count = store->traced.count = store->pages.count = 0;
     store->vacant_materials.count = store->materials.count = store->textures.count = 0;
@@ -112,6 +107,7 @@ bool scene_commit(Context *cx, GpuScene *scene) {
 void gpu_scene_free(GpuScene *scene) {
     SceneStore *store = scene->store;
     if (!store) return;
+    gpu_scene_end_staging(scene, false);
     drop_instances(scene);
     release(store->sharp_sky);
     release(store->blurred_sky);

@@ -4,6 +4,7 @@
 
 #include "asset/rig.h"
 #include "gpu_scene/gpu_scene.h"
+#include "gpu_scene/instance_ranges.h"
 #include "gpu_scene/light_tree.h"
 #include "gpu_scene/residents.h"
 #include "gpu_scene/table.h"
@@ -72,7 +73,10 @@ typedef struct SceneStore {
     Parcel parcel;
     Buffer root, decode_tables;
     Scene sent_root;
+    struct StagedUpload *staged; // Or null.
+    bool may_have_garbage;       // In this update, an asset may have lost its last user.
 
+    InstanceRanges ranges;
     ARRAY(GpuInstance) instances;
     ARRAY(InstanceState) states;
     ARRAY(AccelInstance) traced;
@@ -116,24 +120,25 @@ typedef struct SceneStore {
     uint64_t instances_written, accel_builds, accel_updates;
 } SceneStore;
 
-// `scene` starts as all zeros.
-bool scene_open(Context *cx, Device *device, const SceneOptions *options, GpuScene *scene);
 // Drops the parts, and the assets that nothing else holds. The scene's zero moves to `origin`.
 bool scene_empty(Context *cx, GpuScene *scene, const double origin[3]);
 bool scene_commit(Context *cx, GpuScene *scene);
 
-// An origin for what lies in `bounds`: the world's own, unless that is far off.
-void choose_origin(Bounds bounds, double origin[3]);
+typedef ARRAY(const MeshInstance *) MeshList;
+bool list_meshes_by_age(Context *cx, const SceneDesc *desc, MeshList *list); // Oldest first, and no vacant one.
+
+// One primitive of a mesh that is drawn with `lightmap`, which may be null.
+InstanceDesc instance_desc(const MeshInstance *mesh, const Lightmap *lightmap, uint32_t primitive);
 
 bool scene_add_instances(Context *cx, GpuScene *scene, uint32_t count); // They are vacant.
 bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source);
 
 AccelInstance accel_instance_from(const GpuScene *scene, const InstanceDesc *source, MaterialTraits traits); // Unposed.
 
-bool scene_set_lights(Context *cx, GpuScene *scene, const Snapshot *snapshot); // After the parts, which bring bakes.
-bool scene_set_volumes(Context *cx, GpuScene *scene, const Snapshot *snapshot);
+bool scene_set_lights(Context *cx, GpuScene *scene, const SceneDesc *desc); // After the parts, which bring bakes.
+bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc);
 bool scene_set_sky(Context *cx, GpuScene *scene, const Environment *environment);
-bool scene_set_probes(Context *cx, GpuScene *scene, const Snapshot *snapshot);
+bool scene_set_probes(Context *cx, GpuScene *scene, const SceneDesc *desc);
 bool scene_find_emitters(Context *cx, GpuScene *scene);
 
 MaterialTraits material_traits(const Material *material);

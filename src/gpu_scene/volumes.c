@@ -87,7 +87,7 @@ static bool send_grid(Context *cx, GpuScene *scene, Mirror *mirror) {
                      sizeof(Brick));
 }
 
-static bool write_instance(Context *cx, GpuScene *scene, const PlacedVolume *placed, const Affine *scene_from_cell,
+static bool write_instance(Context *cx, GpuScene *scene, const VolumeInstance *placed, const Affine *scene_from_cell,
                            uint32_t *index) {
     SceneStore *store = scene->store;
     uint32_t number = (uint32_t)store->volumes.volumes.count;
@@ -110,14 +110,14 @@ static bool write_instance(Context *cx, GpuScene *scene, const PlacedVolume *pla
     return table_touch(cx, &store->instance_table, *index);
 }
 
-static uint32_t mask_of(const PlacedVolume *placed) {
+static uint32_t mask_of(const VolumeInstance *placed) {
     uint32_t blocks = !placed->settings.cast_shadows ? 0
                       : placed->movable              ? MASK_SHADOW
                                                      : MASK_SHADOW | MASK_STATIC_SHADOW;
     return MASK_VISIBLE | blocks | (placed->settings.pickable ? MASK_PICKABLE : 0);
 }
 
-static bool add_volume(Context *cx, GpuScene *scene, const PlacedVolume *placed) {
+static bool add_volume(Context *cx, GpuScene *scene, const VolumeInstance *placed) {
     SceneStore *store = scene->store;
     Affine scene_from_cell = gpu_scene_from_world(scene, &placed->world_from_cell), cell_from_scene;
     if (!affine_invert(&scene_from_cell, &cell_from_scene)) return true;
@@ -146,13 +146,13 @@ static bool add_volume(Context *cx, GpuScene *scene, const PlacedVolume *placed)
            array_push(cx, &store->volumes.volumes, volume);
 }
 
-bool scene_set_volumes(Context *cx, GpuScene *scene, const Snapshot *snapshot) {
+bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     VolumeStore *store = &scene->store->volumes;
     store->volumes.count = scene->store->boxes.count = 0;
-    if (snapshot->volumes.count) device_expect_volumes(scene->device);
+    if (desc->volumes.count) device_expect_volumes(scene->device);
     if (!sweep_mirrors(cx, store)) return false;
-    for (size_t i = 0; i < snapshot->volumes.count; i++)
-        if (!add_volume(cx, scene, &snapshot->volumes.at[i])) return false;
+    for (size_t i = 0; i < desc->volumes.count; i++)
+        if (!add_volume(cx, scene, &desc->volumes.at[i])) return false;
     return SEND_ARRAY(cx, scene, store->volumes, &store->buffer, &scene->root.volumes) &&
            scene_send_box_tree(cx, scene, &store->tree, &scene->root.volume_tree);
 }

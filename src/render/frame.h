@@ -5,9 +5,9 @@
 // image.
 #pragma once
 
-#include "gpu_scene/sync.h"
 #include "render/overlay.h"
 #include "render/overlay_quads.h"
+#include "render/scene_sync.h"
 #include "world/lens.h"
 
 #include "shaders/frame/camera.h"
@@ -118,7 +118,7 @@ bool frame_reserve(Context *cx, Frame *frame, FrameBuffer which, size_t size);
 static inline uint32_t frame_pixels(const Frame *frame) { return frame->width * frame->height; }
 static inline void *frame_address(const Frame *frame, FrameBuffer which) { return frame->buffers[which].address; }
 static inline const lx_environment *frame_environment(const Frame *frame) {
-    return &frame->sync.surroundings.environment.settings;
+    return &frame->sync.desc.environment.settings;
 }
 
 // Whether some of it may lie outside every viewport.

@@ -7,7 +7,8 @@ static bool record_subtree(Context *cx, Frame *frame, const Entity *root) {
         const Entity *owner = entity;
         while (!owner->stencil) owner = owner->parent;
         if (owner == root && entity->renderer &&
-            !array_push(cx, &frame->stencils, (StencilRun){frame->sync.runs.at[entity->id.index], root->stencil}))
+            !array_push(cx, &frame->stencils,
+                        (StencilRun){gpu_scene_instances_of(&frame->sync.scene, entity->id.index), root->stencil}))
             return false;
     }
     return true;

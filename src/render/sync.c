@@ -10,12 +10,13 @@ bool frame_sync(Context *cx, Frame *frame) {
 
 static bool sync_and_count(Context *cx, Frame *frame) {
     double start = clock_seconds();
-    uint64_t written = sync_counts(&frame->sync).instances_written, sent = device_counts(frame->device).bytes_sent;
+    uint64_t written = gpu_scene_counts(&frame->sync.scene).instances_written,
+             sent = device_counts(frame->device).bytes_sent;
     bool no_shadows = !has(frame->features, LX_FEATURE_SHADOWS) ||
                       (frame->options.quality == LX_QUALITY_LOW && !frame->options.reference);
     sync_set_shadows(&frame->sync, !no_shadows);
     if (!frame_sync(cx, frame)) return false;
-    SyncCounts counts = sync_counts(&frame->sync);
+    SceneCounts counts = gpu_scene_counts(&frame->sync.scene);
     lx_frame_report *report = &frame->report;
     report->lights = frame->sync.scene.root.light_count;
     report->meshes = counts.shown_instances;

@@ -1,38 +1,38 @@
 #include "world/internal.h"
 
-const WorldChanges *world_changes(const World *world) { return &world->changes; }
+const SceneChanges *world_changes(const World *world) { return &world->changes; }
 
 bool world_has_changed(const World *world) {
-    const WorldChanges *changes = &world->changes;
-    return changes->entities.count || changes->lights || changes->surroundings || changes->volumes ||
-           changes->materials || world->joints_moved;
+    const SceneChanges *changes = &world->changes;
+    return changes->meshes.count || changes->lights || changes->environment || changes->volumes || changes->materials ||
+           world->joints_moved;
 }
 
 Entity *world_entity_at(const World *world, uint32_t index) { return world->ids.slots.at[index].object; }
 
 void world_note(World *world, const Entity *entity) {
-    WorldChanges *changes = &world->changes;
+    SceneChanges *changes = &world->changes;
     bool surrounds = entity->environment || (entity->model && entity->model->asset && entity->model->asset->lighting);
     world->joints_moved |= entity->is_joint || entity->deformer;
     changes->lights |= entity->light != NULL;
     changes->volumes |= entity->volume != NULL;
-    changes->surroundings |= surrounds;
+    changes->environment |= surrounds;
     if (!(entity->renderer || entity->volume || entity->light || surrounds) || world->noted.at[entity->id.index])
         return;
     world->noted.at[entity->id.index] = true;
-    changes->entities.at[changes->entities.count++] = entity->id.index;
+    changes->meshes.at[changes->meshes.count++] = entity->id.index;
 }
 
 // A change is passed down only to settled entities, so each that matters must be either noted or settled.
 void world_forget_changes(World *world) {
-    Indices entities = world->changes.entities;
+    Indices entities = world->changes.meshes;
     for (; entities.count; entities.count--) {
         uint32_t index = entities.at[entities.count - 1];
         Entity *entity = world_entity_at(world, index);
         if (entity) entity_placement(entity);
         world->noted.at[index] = false;
     }
-    world->changes = (WorldChanges){.entities = entities};
+    world->changes = (SceneChanges){.meshes = entities};
 }
 
 void world_note_edit(World *world, Material *material) {

@@ -74,7 +74,7 @@ static void add_measure(Estimate *estimate, const Measure *measured, const Affin
     estimate->lumens += scale * measured->lumens;
 }
 
-static bool add_mesh(Context *cx, Estimate *estimate, const PlacedMesh *placed) {
+static bool add_mesh(Context *cx, Estimate *estimate, const MeshInstance *placed) {
     for (uint32_t i = 0; i < placed->mesh->primitive_count; i++) {
         const Primitive *primitive = &placed->mesh->primitives[i];
         const Material *material = placed->materials[primitive->slot];
@@ -93,7 +93,7 @@ static bool add_mesh(Context *cx, Estimate *estimate, const PlacedMesh *placed) 
 }
 
 // By its mesh, so that a grid gets one answer whether it is drawn as a volume or baked.
-static bool add_volume(Context *cx, Estimate *estimate, const PlacedVolume *placed) {
+static bool add_volume(Context *cx, Estimate *estimate, const VolumeInstance *placed) {
     HELD Mesh *mesh = voxels_mesh(cx, placed->voxels, "", 1);
     for (uint32_t i = 0; mesh && i < mesh->primitive_count; i++) {
         Measure measured = measure(estimate, mesh->primitives[i].geometry, mesh->primitives[i].material);
@@ -102,13 +102,13 @@ static bool add_volume(Context *cx, Estimate *estimate, const PlacedVolume *plac
     return mesh != NULL;
 }
 
-bool estimate_emitted_lux(Context *cx, const Snapshot *snapshot, float *lux) {
+bool estimate_emitted_lux(Context *cx, const SceneDesc *desc, float *lux) {
     SCOPED(estimate_free) Estimate estimate = {0};
     for (int byte = 0; byte < 256; byte++) estimate.decode[byte] = linear_from_srgb((float)byte / 255);
-    for (size_t i = 0; i < snapshot->meshes.count; i++)
-        if (!add_mesh(cx, &estimate, &snapshot->meshes.at[i])) return false;
-    for (size_t i = 0; i < snapshot->volumes.count; i++)
-        if (!add_volume(cx, &estimate, &snapshot->volumes.at[i])) return false;
+    for (size_t i = 0; i < desc->meshes.count; i++)
+        if (!add_mesh(cx, &estimate, &desc->meshes.at[i])) return false;
+    for (size_t i = 0; i < desc->volumes.count; i++)
+        if (!add_volume(cx, &estimate, &desc->volumes.at[i])) return false;
     *lux = estimate.area > 0 ? (float)(estimate.lumens / estimate.area) : 0;
     return true;
 }

@@ -11,7 +11,7 @@ struct World {
     IdTable ids;
     Entity *oldest, *newest;
     uint64_t next_serial;
-    WorldChanges changes;
+    SceneChanges changes;
     Bytes noted; // For each id's index, whether `changes` has it. Both always have room for all.
     Map index_by_key;
     bool keys_collide;
@@ -35,9 +35,6 @@ void world_note(World *world, const Entity *entity);
 // After a change that descendants inherit.
 void world_unsettle(World *world, Entity *root);
 
-// Devices work in floats, and nested transforms can pass their range though each one is within it.
-bool fits_floats(const Affine *affine);
-
 // Frees the entity's components, and leaves a model's nodes where they are.
 void world_strip(World *world, Entity *entity);
 
@@ -46,11 +43,3 @@ void world_remove_deformer(World *world, Entity *entity);
 
 // The entity is in the list.
 void world_unlist(Entities *list, const Entity *entity);
-
-// Points a variable that holds a Shared at another.
-#define REPLACE_HELD(variable, object)   \
-    ({                                   \
-        const void *former = (variable); \
-        (variable) = retain(object);     \
-        release(former);                 \
-    })

@@ -5,7 +5,7 @@
 #include "asset/voxels.h"
 #include "base/map.h"
 #include "world/deformer.h"
-#include "world/snapshot.h"
+#include "world/describe.h"
 
 #include "shaders/geometry/voxel_traversal.h"
 
@@ -79,12 +79,12 @@ static bool has_pickable_mesh(Entity *entity) {
     return entity_is_drawn(entity) && entity->renderer->pickable && entity_placement(entity)->model_pickable;
 }
 
-static bool has_pickable_volume(Entity *entity, PlacedVolume *placed) {
+static bool has_pickable_volume(Entity *entity, VolumeInstance *placed) {
     return entity_volume(entity, placed) && placed->settings.pickable;
 }
 
 bool entity_can_be_picked(Entity *entity, const lx_pick_options *options) {
-    return (has_pickable_mesh(entity) || has_pickable_volume(entity, &(PlacedVolume){0})) &&
+    return (has_pickable_mesh(entity) || has_pickable_volume(entity, &(VolumeInstance){0})) &&
            (!options->filter || options->filter(options->filter_user, entity->id));
 }
 
@@ -182,7 +182,7 @@ static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *ent
     return true;
 }
 
-static void cast_at_volume(const PlacedVolume *placed, const WorldRay *ray, WorldHit *best) {
+static void cast_at_volume(const VolumeInstance *placed, const WorldRay *ray, WorldHit *best) {
     Affine cell_from_world = AFFINE_IDENTITY;
     affine_invert(&placed->world_from_cell, &cell_from_world);
     WorldRay local = {.length = best->distance};
@@ -210,7 +210,7 @@ bool world_raycast(Context *cx, Raycaster *raycaster, World *world, const WorldR
     for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
         if (!entity_can_be_picked(entity, options)) continue;
         if (has_pickable_mesh(entity) && !cast_at(cx, raycaster, world, entity, ray, hit)) return false;
-        PlacedVolume placed;
+        VolumeInstance placed;
         if (has_pickable_volume(entity, &placed)) cast_at_volume(&placed, ray, hit);
     }
     return true;

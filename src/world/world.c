@@ -21,7 +21,7 @@ void world_destroy(World *world) {
     array_free(&world->deformers);
     array_free(&world->volumes);
     mem_free(world->point_lights);
-    array_free(&world->changes.entities);
+    array_free(&world->changes.meshes);
     array_free(&world->noted);
     map_free(&world->index_by_key);
     release(world->neutral);
@@ -31,7 +31,7 @@ void world_destroy(World *world) {
 
 static bool make_room_for_changes(Context *cx, World *world) {
     size_t slots = world->ids.slots.count + 1;
-    return array_reserve(cx, &world->changes.entities, slots) &&
+    return array_reserve(cx, &world->changes.meshes, slots) &&
            (world->noted.count >= slots || array_push(cx, &world->noted, false));
 }
 
@@ -182,11 +182,4 @@ void world_set_active(World *world, Entity *entity, bool active) {
 void world_set_bake_settings(World *world, Entity *entity, const lx_bake_settings *settings) {
     entity->settings = *settings;
     world_unsettle(world, entity);
-}
-
-BakedLighting *world_lighting(const World *world) { return world->lighting; }
-
-void world_set_lighting(World *world, const BakedLighting *lighting) {
-    REPLACE_HELD(world->lighting, lighting);
-    world->changes.surroundings = true;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "asset/model.h"
+#include "scene/bake_result.h"
 
 #include <luxel/effects.h>
 
@@ -166,6 +167,10 @@ Bounds world_bounds(World *world, Entity *root);
 // The latest bake of this world, or null. A baked model brings a lighting of its own.
 BakedLighting *world_lighting(const World *world);
 void world_set_lighting(World *world, const BakedLighting *lighting); // Its probes lie at its `scene_from_bake`.
+
+// Replaces all of the world's baked light. An entity that the result does not name is left with none, and one that has
+// gone is skipped. It cannot fail.
+void world_apply_bake(World *world, const BakeResult *result);
 
 // The lighting whose probes count: the world's own, else that of the oldest baked model that is shown. Or null.
 BakedLighting *world_leading_lighting(World *world, Affine *world_from_bake);

@@ -3,6 +3,7 @@
 
 #include "api/app.h"
 #include "bake/stages.h"
+#include "world/describe.h"
 
 #define OPTIONS BAKE_OPTIONS(.texels_per_meter = 8, .samples = 128, .denoise = LX_DENOISE_OFF)
 
@@ -10,11 +11,15 @@ static lx_bake_report bake_whole_paths(lx_app *app) {
     static bool every_cell[1 << 16];
     memset(every_cell, true, sizeof every_cell);
     SCOPED(bake_free) Bake bake = BAKE_CLOSED;
-    assert_true(bake_open(&app->cx, &bake, app->device, app->world, &OPTIONS));
+    SceneDesc desc = {0};
+    assert_true(world_describe(&app->cx, app->world, &desc) &&
+                bake_open(&app->cx, &bake, app->device, &desc, &OPTIONS));
     bake.subset = every_cell;
     assert_true(bake_run(&app->cx, &bake));
     lx_bake_report report;
-    bake_apply(&bake, app->world, &report);
+    SCOPED(bake_result_free) BakeResult result = {0};
+    bake_take_result(&bake, &result, &report);
+    world_apply_bake(app->world, &result);
     return report;
 }
 

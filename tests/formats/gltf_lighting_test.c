@@ -3,7 +3,7 @@
 
 #include "formats/gltf.h"
 #include "formats/gltf/save/writer.h"
-#include "world/snapshot.h"
+#include "world/describe.h"
 
 #define OPTIONS(...) (&LX_DESC(lx_bake_options, .texels_per_meter = 4, ##__VA_ARGS__))
 #define ROOT "extensions/LUXEL_lightmap"
@@ -49,8 +49,8 @@ TEST(probes_come_back_with_no_lightmap_beside_them) {
     APP lx_app *loaded = open_deviceless_app(fixture);
     lx_entity model = spawn_model(loaded, "model", assert_round_trip(fixture, app, "first.glb"));
     lx_set_position(loaded, model, (lx_vec3){7, 0, 0});
-    SCOPED(snapshot_free) Snapshot snapshot = {0};
-    assert_ok(cx, world_snapshot(cx, loaded->world, &snapshot));
+    SCOPED(scene_desc_free) SceneDesc snapshot = {0};
+    assert_ok(cx, world_describe(cx, loaded->world, &snapshot));
     assert_true(snapshot.lighting && !snapshot.lighting->page_count && snapshot.lighting->probes.probe_count);
     assert_near(snapshot.world_from_bake.m[0][3], 7, 0);
     assert_round_trip(fixture, loaded, "moved.glb");

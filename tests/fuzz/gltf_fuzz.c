@@ -5,7 +5,7 @@
 #include "formats/gltf.h"
 #include "world/animator.h"
 #include "world/deformer.h"
-#include "world/snapshot.h"
+#include "world/describe.h"
 
 #include <string.h>
 
@@ -102,9 +102,9 @@ static size_t check_world(World *world) {
         REQUIRE(light->type == LX_LIGHT_DISC ? light->radius > 0
                                              : light->type != LX_LIGHT_DIRECTIONAL || light->radius <= 90);
     }
-    Snapshot snapshot = {0};
-    REQUIRE(world_snapshot(&context, world, &snapshot));
-    snapshot_free(&snapshot);
+    SceneDesc snapshot = {0};
+    REQUIRE(world_describe(&context, world, &snapshot));
+    scene_desc_free(&snapshot);
     return count;
 }
 

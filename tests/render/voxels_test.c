@@ -4,7 +4,7 @@
 #include "support/devices.h"
 
 #include "api/app.h"
-#include "gpu_scene/sync.h"
+#include "render/scene_sync.h"
 #include "shaders/layout/voxel_tree.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "api/app.h"
 #include "bake/unwrap/footprints.h"
 #include "base/map.h"
-#include "world/snapshot.h"
+#include "world/describe.h"
 
 static vec3 fetch(const BakedLighting *lighting, const AtlasRect *rect, vec2 uv) {
     vec3 sum = {0};
@@ -21,7 +21,7 @@ static vec3 fetch(const BakedLighting *lighting, const AtlasRect *rect, vec2 uv)
     return sum * page->scale;
 }
 
-static bool read_primitive(const PlacedMesh *placed, uint32_t primitive, vec3 point, vec3 normal, vec3 *light) {
+static bool read_primitive(const MeshInstance *placed, uint32_t primitive, vec3 point, vec3 normal, vec3 *light) {
     const Geometry *geometry = placed->lightmap->layout->mesh->primitives[primitive].geometry;
     for (size_t triangle = 0; geometry->lightmap_uvs && triangle < geometry->triangle_count; triangle++) {
         vec3 corners[3];
@@ -48,12 +48,12 @@ static bool read_primitive(const PlacedMesh *placed, uint32_t primitive, vec3 po
 }
 
 vec3 baked_at(lx_app *app, vec3 point, vec3 normal) {
-    SCOPED(snapshot_free) Snapshot snapshot = {0};
-    assert_ok(&app->cx, world_snapshot(&app->cx, app->world, &snapshot));
+    SCOPED(scene_desc_free) SceneDesc snapshot = {0};
+    assert_ok(&app->cx, world_describe(&app->cx, app->world, &snapshot));
     vec3 light = {0};
     bool found = false;
     for (size_t i = 0; i < snapshot.meshes.count; i++) {
-        const PlacedMesh *placed = &snapshot.meshes.at[i];
+        const MeshInstance *placed = &snapshot.meshes.at[i];
         for (uint32_t k = 0; placed->lightmap && k < placed->lightmap->layout->mesh->primitive_count; k++)
             found |= read_primitive(placed, k, point, normal, &light);
     }

@@ -2,7 +2,7 @@
 
 #include "bake/unwrap/layout.h"
 #include "base/map.h"
-#include "world/snapshot.h"
+#include "world/describe.h"
 
 #include <string.h>
 
@@ -38,9 +38,9 @@ static bool fill_pages(Context *cx, BakedLighting *lighting) {
     return true;
 }
 
-static bool receives(const PlacedMesh *placed) { return !placed->movable && placed->role == LX_ROLE_RECEIVER; }
+static bool receives(const MeshInstance *placed) { return !placed->movable && placed->role == LX_ROLE_RECEIVER; }
 
-static bool lay_out(Context *cx, const Snapshot *snapshot, const lx_bake_options *options, Layout *layout) {
+static bool lay_out(Context *cx, const SceneDesc *snapshot, const lx_bake_options *options, Layout *layout) {
     size_t primitive_count = 0, count = 0;
     uint32_t most_triangles = 0;
     for (size_t i = 0; i < snapshot->meshes.count; i++) {
@@ -57,7 +57,7 @@ static bool lay_out(Context *cx, const Snapshot *snapshot, const lx_bake_options
 
     ReceiverPrimitive *next = primitives;
     for (size_t i = 0; i < snapshot->meshes.count; i++) {
-        const PlacedMesh *placed = &snapshot->meshes.at[i];
+        const MeshInstance *placed = &snapshot->meshes.at[i];
         if (!receives(placed)) continue;
         receivers[count++] = (Receiver){placed->name, placed->mesh, placed->world_from_local, next};
         for (uint32_t k = 0; k < placed->mesh->primitive_count; k++) {
@@ -69,9 +69,9 @@ static bool lay_out(Context *cx, const Snapshot *snapshot, const lx_bake_options
 }
 
 bool mock_bake_world(Context *cx, World *world, const lx_bake_options *options) {
-    SCOPED(snapshot_free) Snapshot snapshot = {0};
+    SCOPED(scene_desc_free) SceneDesc snapshot = {0};
     SCOPED(layout_free) Layout layout = {0};
-    if (!world_snapshot(cx, world, &snapshot) || !lay_out(cx, &snapshot, options, &layout)) return false;
+    if (!world_describe(cx, world, &snapshot) || !lay_out(cx, &snapshot, options, &layout)) return false;
 
     HELD LightmapLayout *whole = lightmap_layout_create(cx, (uint32_t)layout.pages.count);
     if (!whole) return false;
@@ -84,18 +84,19 @@ bool mock_bake_world(Context *cx, World *world, const lx_bake_options *options) 
     if (!fill_pages(cx, lighting) || (options->probes && !fill_probes(cx, options->seed, &lighting->probes)))
         return false;
 
+    SCOPED(bake_result_free) BakeResult result = {.lighting = retain(lighting)};
     for (size_t i = 0, next = 0; i < snapshot.meshes.count; i++) {
-        PlacedMesh *placed = &snapshot.meshes.at[i];
-        release(TAKE(placed->lightmap));
-        if (!receives(placed) || next == layout.lightmaps.count) continue;
-        placed->lightmap = lightmap_create(cx, layout.lightmaps.at[next++], lighting);
-        if (!placed->lightmap) return false;
+        const MeshInstance *mesh = &snapshot.meshes.at[i];
+        if (!receives(mesh) || next == layout.lightmaps.count) continue;
+        HELD Lightmap *lightmap = lightmap_create(cx, layout.lightmaps.at[next++], lighting);
+        if (!lightmap || !bake_result_add_mesh(cx, &result, mesh->entity, mesh->mesh, lightmap)) return false;
     }
     for (size_t i = 0; i < snapshot.lights.count; i++) {
-        PlacedLight *placed = &snapshot.lights.at[i];
-        release(placed->baked_in);
-        placed->baked_in = placed->light.mode == LX_LIGHT_MODE_BAKED && !placed->movable ? retain(lighting) : NULL;
+        const LightInstance *light = &snapshot.lights.at[i];
+        if (light->light.mode == LX_LIGHT_MODE_BAKED && !light->movable &&
+            !bake_result_add_light(cx, &result, light->entity, lighting))
+            return false;
     }
-    world_apply_bake(world, &snapshot, lighting);
+    world_apply_bake(world, &result);
     return true;
 }

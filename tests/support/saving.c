@@ -2,7 +2,7 @@
 
 #include "formats/gltf.h"
 #include "support/mock_bake.h"
-#include "world/snapshot.h"
+#include "world/describe.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,7 +77,7 @@ static void same_page(const LightmapPage *a, const LightmapPage *b) {
     same_block(a->direction, b->direction, (size_t)4 * a->width * a->height);
 }
 
-static bool is_baked(const PlacedMesh *placed, uint32_t i) {
+static bool is_baked(const MeshInstance *placed, uint32_t i) {
     return placed->lightmap && placed->lightmap->layout->primitives[i].baked;
 }
 
@@ -92,7 +92,7 @@ static void same_rects(const Lightmap *a, const Lightmap *b, uint32_t i) {
     }
 }
 
-static void same_mesh(const PlacedMesh *a, const PlacedMesh *b) {
+static void same_mesh(const MeshInstance *a, const MeshInstance *b) {
     same_affine(&a->world_from_local, &b->world_from_local);
     SAME(movable), SAME(role), SAME(density), SAME(cast_shadows), SAME(receive_shadows);
     const Mesh *from = a->lightmap ? a->lightmap->layout->mesh : a->mesh,
@@ -137,14 +137,14 @@ static void same_options(const lx_bake_options *a, const lx_bake_options *b) {
     SAME(probes);
 }
 
-static const PlacedMesh *mesh_named(const Snapshot *snapshot, const char *name) {
+static const MeshInstance *mesh_named(const SceneDesc *snapshot, const char *name) {
     for (size_t i = 0; i < snapshot->meshes.count; i++)
         if (!strcmp(snapshot->meshes.at[i].name, name)) return &snapshot->meshes.at[i];
     fail_msg("the mesh \"%s\" is lost", name);
 }
 
-static const PlacedLight *light_named(lx_app *app, const Snapshot *snapshot, const char *name) {
-    for (size_t i = 0; i < snapshot->lights.count; i++)
+static const LightInstance *light_named(lx_app *app, const SceneDesc *snapshot, const char *name) {
+    for (size_t i = scene_desc_has_sun(snapshot); i < snapshot->lights.count; i++)
         if (!strcmp(lx_get_name(app, snapshot->lights.at[i].entity), name)) return &snapshot->lights.at[i];
     fail_msg("the light \"%s\" is lost", name);
 }
@@ -162,14 +162,14 @@ static void same_camera(World *world, World *other) {
 }
 
 static void same_world(lx_app *app, lx_app *other) {
-    SCOPED(snapshot_free) Snapshot a = {0};
-    SCOPED(snapshot_free) Snapshot b = {0};
-    assert_true(world_snapshot(&app->cx, app->world, &a) && world_snapshot(&other->cx, other->world, &b));
+    SCOPED(scene_desc_free) SceneDesc a = {0};
+    SCOPED(scene_desc_free) SceneDesc b = {0};
+    assert_true(world_describe(&app->cx, app->world, &a) && world_describe(&other->cx, other->world, &b));
     assert_int_equal(a.meshes.count, b.meshes.count);
     assert_int_equal(a.lights.count, b.lights.count);
     for (size_t i = 0; i < a.meshes.count; i++) same_mesh(&a.meshes.at[i], mesh_named(&b, a.meshes.at[i].name));
-    for (size_t i = 0; i < a.lights.count; i++) {
-        const PlacedLight *from = &a.lights.at[i], *to = light_named(other, &b, lx_get_name(app, from->entity));
+    for (size_t i = scene_desc_has_sun(&a); i < a.lights.count; i++) {
+        const LightInstance *from = &a.lights.at[i], *to = light_named(other, &b, lx_get_name(app, from->entity));
         same_affine(&from->world_from_local, &to->world_from_local);
         same_light(&from->light, &to->light);
         assert_true(from->movable == to->movable && !from->baked_in == !to->baked_in);

@@ -57,7 +57,7 @@ static bool hash_geometry(Context *cx, Map *seen, const Geometry *geometry, uint
 }
 
 // By the meshes' places in the set, since entities' ids may differ from one process to the next.
-static uint64_t hash_list(const Snapshot *set, const PlacedLight *light, uint64_t hash) {
+static uint64_t hash_list(const SceneDesc *set, const LightInstance *light, uint64_t hash) {
     HASH(light->includes);
     for (size_t i = 0; light->listed_count && i < set->meshes.count; i++)
         if (bsearch(&set->meshes.at[i].entity.index, &set->listed.at[light->first_listed], light->listed_count,
@@ -66,7 +66,7 @@ static uint64_t hash_list(const Snapshot *set, const PlacedLight *light, uint64_
     return hash;
 }
 
-static uint64_t hash_lights(const Snapshot *set, uint64_t hash) {
+static uint64_t hash_lights(const SceneDesc *set, uint64_t hash) {
     for (size_t i = 0; i < set->lights.count; i++) {
         const lx_light *light = &set->lights.at[i].light;
         HASH(set->lights.at[i].world_from_local);
@@ -76,7 +76,7 @@ static uint64_t hash_lights(const Snapshot *set, uint64_t hash) {
     }
     HASH_RUN(&set->environment.settings, sky_nits, sky_intensity);
     if (set->environment.settings.has_ground) HASH(set->environment.settings.ground_nits);
-    HASH_RUN(&set->environment.settings, sky_rotation_degrees, sun_mode);
+    HASH(set->environment.settings.sky_rotation_degrees);
     return hash;
 }
 
@@ -88,9 +88,9 @@ static bool hash_block(void *so_far, const VoxelBlock *block) {
     return true;
 }
 
-static uint64_t hash_volumes(const Snapshot *set, uint64_t hash) {
+static uint64_t hash_volumes(const SceneDesc *set, uint64_t hash) {
     for (size_t i = 0; i < set->volumes.count; i++) {
-        const PlacedVolume *placed = &set->volumes.at[i];
+        const VolumeInstance *placed = &set->volumes.at[i];
         HASH(placed->world_from_cell);
         HASH(placed->settings.cast_shadows);
         for (int slot = 1; slot < VOXEL_SLOTS; slot++)
@@ -101,7 +101,7 @@ static uint64_t hash_volumes(const Snapshot *set, uint64_t hash) {
 }
 
 bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint) {
-    const Snapshot *set = &bake->set;
+    const SceneDesc *set = &bake->desc;
     uint64_t hash = hash_lights(set, 0);
     hash = hash_volumes(set, hash);
     HASH_RUN(&bake->options, samples, texels_per_meter);
@@ -110,7 +110,7 @@ bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint) {
 
     OWNED Map seen = {0};
     for (size_t i = 0; i < set->meshes.count; i++) {
-        const PlacedMesh *placed = &set->meshes.at[i];
+        const MeshInstance *placed = &set->meshes.at[i];
         const Mesh *mesh = drawn_mesh(placed);
         HASH(placed->world_from_local);
         HASH_RUN(placed, role, cast_shadows);

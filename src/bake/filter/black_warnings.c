@@ -21,7 +21,7 @@ static void count_texels(Bake *bake, Tally *tallies) {
         if (!tally || atlas->owners[texel] != owner) {
             owner = atlas->owners[texel];
             const PrimitiveSide *side = atlas_side_of(atlas, owner);
-            tally = &tallies[side->placed - bake->set.meshes.at];
+            tally = &tallies[side->placed - bake->desc.meshes.at];
             tally->texel_area = square(side->texel_size);
         }
         bool black = largest(unpack4(bake->light[texel])) == 0;
@@ -34,14 +34,14 @@ static void count_texels(Bake *bake, Tally *tallies) {
 }
 
 bool warn_of_black_receivers(Context *cx, Bake *bake) {
-    OWNED Tally *tallies = NEW(cx, Tally, bake->set.meshes.count);
+    OWNED Tally *tallies = NEW(cx, Tally, bake->desc.meshes.count);
     if (!tallies) return false;
     count_texels(bake, tallies);
 
     size_t buried = 0, unlit = 0;
-    for (size_t i = 0; i < bake->set.meshes.count; i++) {
+    for (size_t i = 0; i < bake->desc.meshes.count; i++) {
         Tally tally = tallies[i];
-        const char *name = bake->set.meshes.at[i].name;
+        const char *name = bake->desc.meshes.at[i].name;
         if (4 * tally.buried > 3 * tally.texels && (float)tally.buried * tally.texel_area > SMALLEST_AREA) {
             if (buried++ < MOST_NAMED)
                 log_warning(

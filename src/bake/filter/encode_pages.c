@@ -74,7 +74,7 @@ static bool tally_sides(Context *cx, const Atlas *atlas, const ChartTally *chart
 static void finish_lightmaps(const Bake *bake) {
     double seconds_a_texel = (clock_seconds() - bake->rebake.started) / fmax((double)bake->report.texels, 1);
     for (size_t i = 0; i < bake->rebake.items.count; i++) {
-        Lightmap *lightmap = bake->rebake.items.at[i].placed->lightmap;
+        Lightmap *lightmap = bake->rebake.items.at[i].instance->lightmap;
         if (!lightmap) continue;
         if (!lightmap->held) lightmap->cache_key.seconds = seconds_a_texel * lightmap->cache_key.valid_texels;
     }
@@ -112,5 +112,5 @@ bool fill_pages(Context *cx, Bake *bake) {
     if (!for_each_tile(cx, bake, fill_tile, bake) || !tally_sides(cx, &bake->atlas, charts, bake->lighting))
         return false;
     finish_lightmaps(bake);
-    return rebake_close(cx, &bake->rebake, &bake->set, bake->lighting);
+    return rebake_close(cx, &bake->rebake, bake->lighting);
 }

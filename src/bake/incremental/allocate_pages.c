@@ -74,7 +74,7 @@ static MeshLayout *copy_to_kept_pages(Context *cx, const PageAllocator *allocato
 
 static bool keep_rects(Context *cx, const PageAllocator *allocator, const RebakeItem *item, bool reuse) {
     HELD MeshLayout *layout = reuse ? retain(item->former->layout) : copy_to_kept_pages(cx, allocator, item->former);
-    Lightmap *lightmap = item->placed->lightmap = layout ? lightmap_create(cx, layout, NULL) : NULL;
+    Lightmap *lightmap = item->instance->lightmap = layout ? lightmap_create(cx, layout, NULL) : NULL;
     if (!lightmap) return false;
     lightmap->cache_key = item->former->cache_key;
     lightmap->held = item->action == REBAKE_KEEP;
@@ -93,7 +93,7 @@ static bool mark_kept_texels(Context *cx, const Rebake *rebake, PageAllocator *a
     }
     for (size_t i = 0; i < rebake->items.count; i++) {
         if (!keeps_its_place(&rebake->items.at[i])) continue;
-        const MeshLayout *layout = rebake->items.at[i].placed->lightmap->layout;
+        const MeshLayout *layout = rebake->items.at[i].instance->lightmap->layout;
         FOR_EACH_RECT(layout) {
             AllocatedPage *page = &allocator->pages.at[rect->page];
             visit_footprint(layout->mesh->primitives[primitive].geometry, rect, page->size, take_texel, &page->taken);
@@ -153,7 +153,7 @@ static LightmapLayout *create_layout(Context *cx, const Rebake *rebake, const Pa
     if (!layout) return NULL;
     for (size_t i = 0; i < allocator->pages.count; i++) layout->pages[i] = allocator->pages.at[i].size;
     for (size_t i = 0; i < rebake->items.count; i++) {
-        const Lightmap *lightmap = rebake->items.at[i].placed->lightmap;
+        const Lightmap *lightmap = rebake->items.at[i].instance->lightmap;
         if (lightmap) lightmap_layout_add(layout, lightmap->layout);
     }
     return layout;
@@ -206,7 +206,7 @@ bool place_on_pages(Context *cx, Bake *bake, const Layout *packed) {
     rebake->held = baked_lighting_create(cx, layout);
     if (!bake->lighting || !rebake->held) return false;
     for (size_t i = 0; i < rebake->items.count; i++) {
-        Lightmap *lightmap = rebake->items.at[i].placed->lightmap;
+        Lightmap *lightmap = rebake->items.at[i].instance->lightmap;
         if (!lightmap) continue;
         lightmap->lighting = retain(bake->lighting);
         if (lightmap->held && !keep_texels(cx, rebake, &allocator, rebake->items.at[i].former)) return false;

@@ -14,57 +14,57 @@ static uint64_t hash_place(uint64_t hash, const Affine *place) {
 }
 
 // Of what the settings and materials ask of each primitive of a laid-out mesh.
-static uint64_t hash_settings(const PlacedMesh *placed, const Mesh *mesh) {
+static uint64_t hash_settings(const MeshInstance *instance, const Mesh *mesh) {
     uint64_t hash = 0;
     for (const Primitive *primitive = mesh->primitives; primitive < mesh->primitives + mesh->primitive_count;
          primitive++)
-        hash = hash_roughly(hash + placed->materials[primitive->slot]->double_sided,
-                            log2f(primitive_density(placed, primitive)));
+        hash = hash_roughly(hash + instance->materials[primitive->slot]->double_sided,
+                            log2f(primitive_density(instance, primitive)));
     return hash;
 }
 
 // Of what decides which sides light can reach, whatever its colour and whatever the sky and suns do.
 static bool hash_reach(Context *cx, const Bake *bake, MeshHashes *hashes, uint64_t *sum) {
-    const Snapshot *set = &bake->set;
+    const SceneDesc *desc = &bake->desc;
     *sum = hash_u64(float_bits(bake->options.ray_max));
-    for (size_t i = 0; i < set->meshes.count; i++) {
-        const PlacedMesh *placed = &set->meshes.at[i];
-        const Mesh *mesh = drawn_mesh(placed);
+    for (size_t i = 0; i < desc->meshes.count; i++) {
+        const MeshInstance *instance = &desc->meshes.at[i];
+        const Mesh *mesh = drawn_mesh(instance);
         MeshHash of_mesh;
         if (!hash_mesh(cx, hashes, mesh, &of_mesh)) return false;
-        uint64_t hash = hash_place(of_mesh.shape + placed->cast_shadows, &placed->world_from_local);
+        uint64_t hash = hash_place(of_mesh.shape + instance->cast_shadows, &instance->world_from_local);
         for (uint32_t k = 0; k < mesh->primitive_count; k++) {
-            const Material *material = placed->materials[mesh->primitives[k].slot];
+            const Material *material = instance->materials[mesh->primitives[k].slot];
             bool non_opaque = material->alpha_mode != LX_ALPHA_OPAQUE || material->transmission > 0;
             bool emits = largest(unpack3(material->emission_nits)) > 0;
             hash = hash_u64(hash + 4 * (uint64_t)(material->role == LX_ROLE_IGNORE) + 2 * (uint64_t)non_opaque + emits);
         }
         *sum += hash;
     }
-    for (size_t i = 0; i < set->lights.count; i++) {
-        const lx_light *light = &set->lights.at[i].light;
+    for (size_t i = 0; i < desc->lights.count; i++) {
+        const lx_light *light = &desc->lights.at[i].light;
         bool dark = !(light->intensity * (light->color.x + light->color.y + light->color.z) > 0);
         if (dark || (light->type == LX_LIGHT_DIRECTIONAL && light->cast_shadows)) continue;
         uint64_t hash = hash_roughly(hash_roughly(light->cast_shadows, light->range), light->spot_degrees);
-        *sum += hash_place(hash + set->lights.at[i].listed_count, &set->lights.at[i].world_from_local);
+        *sum += hash_place(hash + desc->lights.at[i].listed_count, &desc->lights.at[i].world_from_local);
     }
     return true;
 }
 
-static bool receives(const PlacedMesh *placed) {
-    for (uint32_t k = 0; k < placed->mesh->primitive_count; k++)
-        if (primitive_density(placed, &placed->mesh->primitives[k]) > 0) return true;
+static bool receives(const MeshInstance *instance) {
+    for (uint32_t k = 0; k < instance->mesh->primitive_count; k++)
+        if (primitive_density(instance, &instance->mesh->primitives[k]) > 0) return true;
     return false;
 }
 
 bool takes_own_uvs(const Bake *bake, const RebakeItem *item) {
-    const Mesh *mesh = item->placed->mesh;
+    const Mesh *mesh = item->instance->mesh;
     bool had = item->former && item->former->cache_key.own_uvs;
     if (!bake->options.keep_uvs && !(bake->rebake.partial && had)) return false;
     for (uint32_t k = 0; k < mesh->primitive_count; k++) {
         const Geometry *geometry = mesh->primitives[k].geometry;
         // The second set of a mesh from a baked file may be that bake's.
-        if (primitive_density(item->placed, &mesh->primitives[k]) > 0 &&
+        if (primitive_density(item->instance, &mesh->primitives[k]) > 0 &&
             (!geometry->uvs[1] || (geometry->lightmap_uvs && !had)))
             return false;
     }
@@ -86,17 +86,17 @@ static bool suits_options(const Bake *bake, const Lightmap *former) {
 
 static bool choose_action(Context *cx, const Bake *bake, MeshHashes *hashes, RebakeItem *item) {
     const Lightmap *former = item->former;
-    const PlacedMesh *placed = item->placed;
-    item->action = !item->chosen      ? (former ? REBAKE_KEEP : REBAKE_NONE)
-                   : receives(placed) ? REBAKE_UNWRAP
-                                      : REBAKE_NONE;
+    const MeshInstance *instance = item->instance;
+    item->action = !item->selected      ? (former ? REBAKE_KEEP : REBAKE_NONE)
+                   : receives(instance) ? REBAKE_UNWRAP
+                                        : REBAKE_NONE;
     if (item->action != REBAKE_UNWRAP || !former) return true;
     const CacheKey *made = &former->cache_key;
     MeshHash hash;
     if (!hash_mesh(cx, hashes, former->layout->mesh, &hash)) return false;
     if (made->known && hash.shape == made->shape_hash &&
-        hash_settings(placed, former->layout->mesh) == made->settings_hash &&
-        same_scale(&placed->world_from_local, &made->world_from_local) && suits_options(bake, former) &&
+        hash_settings(instance, former->layout->mesh) == made->settings_hash &&
+        same_scale(&instance->world_from_local, &made->world_from_local) && suits_options(bake, former) &&
         takes_own_uvs(bake, item) == made->own_uvs)
         item->action = REBAKE_RETRACE;
     return true;
@@ -151,9 +151,9 @@ static void keep_all_or_none(Bake *bake) {
 // A lamp that has moved may shine on a side for which the earlier layout saw no need.
 static bool check_reach(Context *cx, Bake *bake, MeshHashes *hashes) {
     RebakeItem *items = bake->rebake.items.at;
-    size_t count = bake->set.meshes.count;
+    size_t count = bake->desc.meshes.count;
     for (size_t i = 0; i < count; i++)
-        if (keeps_its_place(&items[i])) items[i].placed->lightmap = retain(items[i].former);
+        if (keeps_its_place(&items[i])) items[i].instance->lightmap = retain(items[i].former);
     uint64_t reach;
     OWNED bool *doubted = NEW(cx, bool, count);
     if (!doubted || !hash_reach(cx, bake, hashes, &reach)) return false;
@@ -162,7 +162,7 @@ static bool check_reach(Context *cx, Bake *bake, MeshHashes *hashes) {
     if (!find_newly_lit(cx, bake, doubted)) return false;
     for (size_t i = 0; i < count; i++) {
         if (doubted[i]) items[i].action = REBAKE_UNWRAP;
-        release(TAKE(items[i].placed->lightmap));
+        release(TAKE(items[i].instance->lightmap));
     }
     return true;
 }
@@ -191,7 +191,7 @@ bool choose_actions(Context *cx, Bake *bake) {
 static bool trace_ancestry(Context *cx, MeshHashes *hashes, const RebakeItem *item, Lightmap *lightmap) {
     const Lightmap *former = item->former;
     MeshHash own, formers = {0};
-    if (!hash_mesh(cx, hashes, item->placed->mesh, &own) ||
+    if (!hash_mesh(cx, hashes, item->instance->mesh, &own) ||
         (former && !hash_mesh(cx, hashes, former->layout->mesh, &formers)))
         return false;
     bool inherits = former && former->cache_key.known && formers.shape == former->cache_key.shape_hash;
@@ -210,9 +210,9 @@ bool record_cache_keys(Context *cx, Bake *bake) {
     SCOPED(mesh_hashes_free) MeshHashes hashes = {0};
     uint64_t reach;
     if (!hash_reach(cx, bake, &hashes, &reach)) return false;
-    for (size_t i = 0; i < bake->set.meshes.count; i++) {
+    for (size_t i = 0; i < bake->desc.meshes.count; i++) {
         const RebakeItem *item = &bake->rebake.items.at[i];
-        Lightmap *lightmap = item->placed->lightmap;
+        Lightmap *lightmap = item->instance->lightmap;
         MeshHash hash;
         if (item->action < REBAKE_RETRACE) continue;
         if (!hash_mesh(cx, &hashes, lightmap->layout->mesh, &hash) ||
@@ -220,11 +220,11 @@ bool record_cache_keys(Context *cx, Bake *bake) {
             return false;
         CacheKey *made = &lightmap->cache_key;
         made->known = true;
-        made->key_hash = item->identity;
+        made->key_hash = item->instance->identity;
         made->shape_hash = hash.shape;
-        made->settings_hash = hash_settings(item->placed, lightmap->layout->mesh);
+        made->settings_hash = hash_settings(item->instance, lightmap->layout->mesh);
         made->reach_hash = reach;
-        made->world_from_local = item->placed->world_from_local;
+        made->world_from_local = item->instance->world_from_local;
     }
     return true;
 }

@@ -31,12 +31,12 @@ static bool add_side(Context *cx, Atlas *atlas, const BakedLighting *lighting, C
     return true;
 }
 
-static bool list_sides(Context *cx, Atlas *atlas, const Snapshot *set, const BakedLighting *lighting) {
+static bool list_sides(Context *cx, Atlas *atlas, const SceneDesc *set, const BakedLighting *lighting) {
     OWNED ChartFinder finder = {0};
     atlas->owner_count = 2;
     uint32_t instance = 0;
     for (size_t i = 0; i < set->meshes.count; i++) {
-        const PlacedMesh *placed = &set->meshes.at[i];
+        const MeshInstance *placed = &set->meshes.at[i];
         const Mesh *mesh = drawn_mesh(placed);
         for (uint32_t k = 0; k < mesh->primitive_count; k++, instance++) {
             if (!placed->lightmap || placed->lightmap->held || !placed->lightmap->layout->primitives[k].baked) continue;
@@ -127,7 +127,7 @@ static bool claim_texels(Context *cx, void *user, size_t index) {
     return true;
 }
 
-static bool list_triangles(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas) {
+static bool list_triangles(Context *cx, const SceneDesc *set, const BakedLighting *lighting, Atlas *atlas) {
     OWNED size_t *first_tiles = NEW(cx, size_t, lighting->page_count);
     if (!first_tiles || !list_sides(cx, atlas, set, lighting) || !list_tiles(cx, atlas, lighting, first_tiles))
         return false;
@@ -145,13 +145,13 @@ static bool list_triangles(Context *cx, const Snapshot *set, const BakedLighting
     return atlas->triangles;
 }
 
-bool atlas_build(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas) {
+bool atlas_build(Context *cx, const SceneDesc *set, const BakedLighting *lighting, Atlas *atlas) {
     if (!list_triangles(cx, set, lighting, atlas)) return false;
     atlas->owners = NEW(cx, uint32_t, atlas->texel_count);
     return atlas->owners && parallel_for(cx, atlas->tiles.count, claim_texels, atlas);
 }
 
-bool atlas_sketch(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas) {
+bool atlas_sketch(Context *cx, const SceneDesc *set, const BakedLighting *lighting, Atlas *atlas) {
     return list_triangles(cx, set, lighting, atlas) && parallel_for(cx, atlas->tiles.count, claim_texels, atlas);
 }
 

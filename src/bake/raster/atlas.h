@@ -11,7 +11,7 @@
 
 // One side of one baked primitive.
 typedef struct PrimitiveSide {
-    const PlacedMesh *placed;
+    const MeshInstance *placed;
     const Geometry *geometry;
     const uint32_t *charts; // For each triangle: the geometry's, or else found from its UVs.
     const AtlasRect *rect;
@@ -48,9 +48,9 @@ typedef struct Atlas {
 
 // `atlas` starts as all zeros, and is to be freed even after a failure. It points into `set`. Lightmaps that a
 // rebake keeps have no primitive sides, and their texels no owners.
-bool atlas_build(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas);
+bool atlas_build(Context *cx, const SceneDesc *set, const BakedLighting *lighting, Atlas *atlas);
 // The same with no `owners`, so that texels are counted without memory for them.
-bool atlas_sketch(Context *cx, const Snapshot *set, const BakedLighting *lighting, Atlas *atlas);
+bool atlas_sketch(Context *cx, const SceneDesc *set, const BakedLighting *lighting, Atlas *atlas);
 void atlas_free(Atlas *atlas);
 
 uint64_t atlas_texel_count(const Atlas *atlas);

@@ -2,7 +2,7 @@
 
 static bool bends_normals(const Atlas *atlas) {
     for (size_t i = 0; i < atlas->primitive_sides.count; i++) {
-        const PlacedMesh *placed = atlas->primitive_sides.at[i].placed;
+        const MeshInstance *placed = atlas->primitive_sides.at[i].placed;
         for (uint32_t slot = 0; slot < placed->material_count; slot++)
             if (placed->materials[slot] && placed->materials[slot]->textures[TEXTURE_NORMAL].image) return true;
     }

@@ -55,7 +55,7 @@ static Box child_of(Box box, uint32_t child) {
 }
 
 // In texels, or for a surface that has none, in what it would have. A huge one counts as a hall's floor at most.
-static float triangle_weight(const PlacedMesh *placed, uint32_t primitive, uint32_t triangle, float density) {
+static float triangle_weight(const MeshInstance *placed, uint32_t primitive, uint32_t triangle, float density) {
     const Geometry *geometry = drawn_mesh(placed)->primitives[primitive].geometry;
     const PrimitiveLayout *baked = placed->lightmap ? &placed->lightmap->layout->primitives[primitive] : NULL;
     if (!baked || !baked->baked)
@@ -98,7 +98,7 @@ static bool scatter_on_block(void *user, const VoxelBlock *block) {
 }
 
 // With a `step` of infinity it only sums the weights.
-static bool scatter(Context *cx, const Snapshot *set, const GpuScene *scene, double step, Grid *grid, double *total) {
+static bool scatter(Context *cx, const SceneDesc *set, const GpuScene *scene, double step, Grid *grid, double *total) {
     float density = scene->bakes.count ? scene->bakes.at[0]->options.texels_per_meter : 1;
     *total = 0;
     for (size_t i = 0; i < set->meshes.count; i++) {
@@ -122,7 +122,7 @@ static bool scatter(Context *cx, const Snapshot *set, const GpuScene *scene, dou
         }
     }
     for (size_t i = 0; i < set->volumes.count; i++) {
-        const PlacedVolume *placed = &set->volumes.at[i];
+        const VolumeInstance *placed = &set->volumes.at[i];
         double face_area = pow(fabs(affine_determinant(&placed->world_from_cell)), 2.0 / 3);
         Scatter on = {cx,
                       grid,
@@ -209,7 +209,7 @@ static bool write_cell(Context *cx, Grid *grid, Box box, uint32_t index) {
 }
 _Static_assert(MAP_ABSENT == NO_PROBE, "a corner that is not in use has no probe");
 
-bool place_probe_grid(Context *cx, const Snapshot *set, const GpuScene *scene, uint32_t most_probes,
+bool place_probe_grid(Context *cx, const SceneDesc *set, const GpuScene *scene, uint32_t most_probes,
                       float least_spacing, ProbeVolume *volume) {
     // Off centre by an odd amount, so that a scene's own round numbers do not put its floors on the grid's planes.
     SCOPED(grid_free) Grid grid = {.size = 1.13f * largest(scene->bounds.max - scene->bounds.min)};

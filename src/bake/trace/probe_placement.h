@@ -5,5 +5,5 @@
 
 // Fills in all of `field` but its scale and the probes' light. Positions are the grid's own, relative to the scene's
 // origin. No cell is smaller than `least_spacing`. It leaves the field empty for a scene with no surface.
-bool place_probe_grid(Context *cx, const Snapshot *set, const GpuScene *scene, uint32_t most_probes,
+bool place_probe_grid(Context *cx, const SceneDesc *set, const GpuScene *scene, uint32_t most_probes,
                       float least_spacing, ProbeVolume *volume);

@@ -12,7 +12,7 @@ bool place_probes(Context *cx, Bake *bake) {
     ProbeVolume *volume = &bake->lighting->probes;
     uint32_t most = minu(maxu((uint32_t)(bake->report.page_texels / TEXELS_A_PROBE), FEWEST_PROBES), MOST_PROBES);
     float density = bake->report.texels_per_meter;
-    if (!place_probe_grid(cx, &bake->set, &bake->scene, most, density > 0 ? LEAST_SPACING / density : 0, volume))
+    if (!place_probe_grid(cx, &bake->desc, &bake->scene, most, density > 0 ? LEAST_SPACING / density : 0, volume))
         return false;
     bake->report.probes = volume->probe_count;
     bake->probe_sums = SPILL_NEW(cx, &bake->scratch, ProbeSums, volume->probe_count);

@@ -2,7 +2,7 @@
 #include "bake/bake.h"
 #include "bake/stages.h"
 
-float primitive_density(const PlacedMesh *placed, const Primitive *primitive) {
+float primitive_density(const MeshInstance *placed, const Primitive *primitive) {
     const Material *material = placed->materials[primitive->slot];
     lx_role role = material->role == LX_ROLE_INHERIT ? placed->role : material->role;
     if (role != LX_ROLE_RECEIVER || material->unlit) return 0;
@@ -25,9 +25,9 @@ static void receivers_free(Receivers *receivers) {
 
 static void list_receivers(Bake *bake, const VisibleSides *visible, bool own_uvs, Receivers *receivers) {
     size_t instance = 0;
-    for (size_t i = 0; i < bake->set.meshes.count; i++) {
+    for (size_t i = 0; i < bake->desc.meshes.count; i++) {
         RebakeItem *item = &bake->rebake.items.at[i];
-        const PlacedMesh *placed = item->placed;
+        const MeshInstance *placed = item->instance;
         Receiver receiver = {placed->name, placed->mesh, placed->world_from_local, &receivers->primitives[instance]};
         for (uint32_t k = 0; k < placed->mesh->primitive_count; k++, instance++)
             receivers->primitives[instance] =
@@ -96,7 +96,8 @@ static bool build_layout(Context *cx, const Bake *bake, const Receivers *receive
 static bool adopt_layout(Context *cx, const Bake *bake, const Receivers *receivers, const Layout *layout) {
     const BakedLighting *kept = leaves_size_open(&bake->options) ? kept_lighting(&bake->rebake) : NULL;
     for (size_t i = 0; i < receivers->count; i++) {
-        Lightmap *lightmap = receivers->items[i]->placed->lightmap = lightmap_create(cx, layout->lightmaps.at[i], NULL);
+        Lightmap *lightmap = receivers->items[i]->instance->lightmap =
+            lightmap_create(cx, layout->lightmaps.at[i], NULL);
         if (!lightmap) return false;
         lightmap->cache_key = (CacheKey){.own_uvs = i >= receivers->unwrapped,
                                          .resolution = (kept ? &kept->options : &bake->options)->resolution,
@@ -112,7 +113,7 @@ static void describe_lighting(Bake *bake, const Layout *layout) {
     const BakedLighting *kept = kept_lighting(&bake->rebake);
     bool holds = false;
     for (size_t i = 0; i < bake->rebake.items.count; i++) holds |= bake->rebake.items.at[i].action == REBAKE_KEEP;
-    lighting->environment = bake->set.environment;
+    lighting->environment = bake->desc.environment;
     retain(lighting->environment.sky);
     lighting->options = kept && holds ? kept->options : bake->options;
     lighting->options.texels_per_meter = kept ? kept->options.texels_per_meter : layout->texels_per_meter;
@@ -130,8 +131,8 @@ static bool report_layout(Context *cx, Bake *bake, const Layout *layout) {
     report->surface_area = layout->surface_area;
     report->texels_per_meter =
         layout->lightmaps.count ? layout->texels_per_meter : bake->lighting->options.texels_per_meter;
-    for (size_t i = 0; i < bake->set.meshes.count; i++) {
-        const PlacedMesh *placed = &bake->set.meshes.at[i];
+    for (size_t i = 0; i < bake->desc.meshes.count; i++) {
+        const MeshInstance *placed = &bake->desc.meshes.at[i];
         report->receivers += bake->rebake.items.at[i].action >= REBAKE_RETRACE;
         if (bake->rebake.items.at[i].action != REBAKE_RETRACE) continue;
         report->relit_receivers++;
@@ -152,7 +153,7 @@ static bool report_layout(Context *cx, Bake *bake, const Layout *layout) {
 }
 
 bool lay_out_receivers(Context *cx, Bake *bake) {
-    Snapshot *set = &bake->set;
+    SceneDesc *set = &bake->desc;
     SCOPED(visible_sides_free) VisibleSides visible = {0};
     if (!scheduler_announce(cx, &bake->scheduler, "survey", 0) || !choose_actions(cx, bake) ||
         !find_visible_sides(cx, bake, &visible))

@@ -34,14 +34,14 @@ void visible_sides_free(VisibleSides *visible) {
 }
 
 // A side that already has texels needs no test.
-static bool needs_test(const PlacedMesh *placed, uint32_t primitive, uint32_t side) {
+static bool needs_test(const MeshInstance *placed, uint32_t primitive, uint32_t side) {
     return !placed->lightmap || !has_place(&placed->lightmap->layout->primitives[primitive].sides[side]);
 }
 
 static bool allocate_sides(Context *cx, const Bake *bake, const bool *wanted, VisibleSides *visible,
                            size_t *side_count) {
-    for (size_t i = 0; i < bake->set.meshes.count; i++) {
-        const PlacedMesh *placed = &bake->set.meshes.at[i];
+    for (size_t i = 0; i < bake->desc.meshes.count; i++) {
+        const MeshInstance *placed = &bake->desc.meshes.at[i];
         for (uint32_t k = 0; k < drawn_mesh(placed)->primitive_count; k++) {
             const Primitive *primitive = &drawn_mesh(placed)->primitives[k];
             if (!array_push(cx, visible, NULL)) return false;
@@ -59,8 +59,8 @@ static bool allocate_sides(Context *cx, const Bake *bake, const bool *wanted, Vi
 
 static void list_undecided(const Bake *bake, const VisibleSides *visible, UndecidedSides *undecided) {
     uint32_t instance = 0;
-    for (size_t i = 0; i < bake->set.meshes.count; i++) {
-        const PlacedMesh *placed = &bake->set.meshes.at[i];
+    for (size_t i = 0; i < bake->desc.meshes.count; i++) {
+        const MeshInstance *placed = &bake->desc.meshes.at[i];
         for (uint32_t k = 0; k < drawn_mesh(placed)->primitive_count; k++, instance++) {
             const Geometry *geometry = drawn_mesh(placed)->primitives[k].geometry;
             for (uint32_t triangle = 0; visible->at[instance] && triangle < geometry->triangle_count; triangle++) {
@@ -119,7 +119,7 @@ static bool test_meshes(Context *cx, Bake *bake, const bool *wanted, VisibleSide
     UndecidedSides undecided = {NEW(cx, SideVisibility, side_count), NEW(cx, float, side_count), 0};
     SCOPED(gpu_scene_free) GpuScene scene = {0};
     SceneOptions options = scene_options_of(bake);
-    if (!undecided.sides || !undecided.areas || !gpu_scene_build(cx, bake->device, &bake->set, &options, &scene))
+    if (!undecided.sides || !undecided.areas || !gpu_scene_build(cx, bake->device, &bake->desc, &options, &scene))
         return false;
     list_undecided(bake, visible, &undecided);
     for (uint32_t walks = 0; undecided.count;)
@@ -128,17 +128,17 @@ static bool test_meshes(Context *cx, Bake *bake, const bool *wanted, VisibleSide
 }
 
 bool find_visible_sides(Context *cx, Bake *bake, VisibleSides *visible) {
-    OWNED bool *wanted = NEW(cx, bool, bake->set.meshes.count);
+    OWNED bool *wanted = NEW(cx, bool, bake->desc.meshes.count);
     if (!wanted) return false;
-    for (size_t i = 0; i < bake->set.meshes.count; i++) wanted[i] = bake->rebake.items.at[i].action == REBAKE_UNWRAP;
+    for (size_t i = 0; i < bake->desc.meshes.count; i++) wanted[i] = bake->rebake.items.at[i].action == REBAKE_UNWRAP;
     return test_meshes(cx, bake, wanted, visible);
 }
 
 bool find_newly_lit(Context *cx, Bake *bake, bool *doubted) {
     SCOPED(visible_sides_free) VisibleSides visible = {0};
     if (!test_meshes(cx, bake, doubted, &visible)) return false;
-    for (size_t i = 0, instance = 0; i < bake->set.meshes.count; i++) {
-        const PlacedMesh *placed = &bake->set.meshes.at[i];
+    for (size_t i = 0, instance = 0; i < bake->desc.meshes.count; i++) {
+        const MeshInstance *placed = &bake->desc.meshes.at[i];
         double lit = 0, whole = 0;
         for (uint32_t k = 0; k < drawn_mesh(placed)->primitive_count; k++, instance++) {
             const Geometry *geometry = drawn_mesh(placed)->primitives[k].geometry;

@@ -1,31 +1,32 @@
 #include "support/calls.h"
+#include "support/mock_bake.h"
 
 #include "api/app.h"
 #include "world/changes.h"
-#include "world/snapshot.h"
+#include "world/describe.h"
 
 static const lx_material unset = {0};
 
-static Snapshot take(lx_app *app) {
-    Snapshot snapshot = {0};
-    assert_ok(&app->cx, world_snapshot(&app->cx, app->world, &snapshot));
-    return snapshot;
+static SceneDesc take(lx_app *app) {
+    SceneDesc desc = {0};
+    assert_ok(&app->cx, world_describe(&app->cx, app->world, &desc));
+    return desc;
 }
 
-APP_TEST(a_snapshot_outlives_what_it_shows) {
+APP_TEST(a_description_outlives_what_it_shows) {
     lx_mesh box = lx_create_box(app, NULL);
     lx_material red = lx_create_material(app, &LX_DESC(lx_material_desc, .name = "red"));
     lx_entity crate = spawn_mesh(app, "crate", box, red);
-    SCOPED(snapshot_free) Snapshot snapshot = take(app);
+    SCOPED(scene_desc_free) SceneDesc desc = take(app);
     assert_done(lx_despawn(app, crate));
     assert_done(lx_release_mesh(app, box));
     assert_done(lx_release_material(app, red));
-    assert_string_equal(snapshot.meshes.at[0].name, "crate");
-    assert_string_equal(snapshot.meshes.at[0].materials[0]->name, "red");
-    assert_int_equal(snapshot.meshes.at[0].mesh->primitives[0].geometry->triangle_count, 12);
+    assert_string_equal(desc.meshes.at[0].name, "crate");
+    assert_string_equal(desc.meshes.at[0].materials[0]->name, "red");
+    assert_int_equal(desc.meshes.at[0].mesh->primitives[0].geometry->triangle_count, 12);
 }
 
-APP_TEST(a_snapshot_leaves_out_what_cannot_be_drawn) {
+APP_TEST(a_description_leaves_out_what_cannot_be_drawn) {
     lx_mesh box = lx_create_box(app, NULL);
     lx_entity hidden = lx_spawn(app, "hidden"), vast = lx_spawn(app, "vast");
     assert_done(lx_set_parent(app, spawn_mesh(app, "under hidden", box, unset), hidden));
@@ -39,20 +40,20 @@ APP_TEST(a_snapshot_leaves_out_what_cannot_be_drawn) {
     assert_done(lx_set_parent(app, spawn_mesh(app, "past floats", box, unset), vast));
     spawn_mesh(app, "shown", box, unset);
 
-    SCOPED(snapshot_free) Snapshot snapshot = take(app);
-    assert_int_equal(snapshot.lights.count, 0);
-    assert_int_equal(snapshot.meshes.count, 1);
-    assert_string_equal(snapshot.meshes.at[0].name, "shown");
-    assert_true(snapshot.meshes.at[0].materials[0]->metallic == 0);
+    SCOPED(scene_desc_free) SceneDesc desc = take(app);
+    assert_int_equal(desc.lights.count, 0);
+    assert_int_equal(desc.meshes.count, 1);
+    assert_string_equal(desc.meshes.at[0].name, "shown");
+    assert_true(desc.meshes.at[0].materials[0]->metallic == 0);
 }
 
 APP_TEST(scale_does_not_reach_a_light) {
     lx_entity lamp = lx_spawn(app, "lamp");
     assert_done(lx_set_light(app, lamp, &LX_DESC(lx_light)));
     assert_done(lx_set_scale(app, lamp, (lx_vec3){3, 4, -5}));
-    SCOPED(snapshot_free) Snapshot snapshot = take(app);
-    assert_near(snapshot.lights.at[0].world_from_local.m[1][1], 1, 1e-12);
-    assert_near(snapshot.lights.at[0].world_from_local.m[2][2], -1, 1e-12);
+    SCOPED(scene_desc_free) SceneDesc desc = take(app);
+    assert_near(desc.lights.at[0].world_from_local.m[1][1], 1, 1e-12);
+    assert_near(desc.lights.at[0].world_from_local.m[2][2], -1, 1e-12);
 }
 
 APP_TEST(a_models_switches_reach_its_nodes_alone) {
@@ -61,14 +62,36 @@ APP_TEST(a_models_switches_reach_its_nodes_alone) {
                              &LX_DESC(lx_model, .asset = lx_load_model(app, path), .cast_shadows = false)));
     assert_done(
         lx_set_parent(app, spawn_mesh(app, "guest", lx_create_box(app, NULL), unset), lx_find_entity(app, "floor")));
-    SCOPED(snapshot_free) Snapshot snapshot = take(app);
-    assert_false(snapshot.meshes.at[0].cast_shadows);
-    assert_true(snapshot.meshes.at[1].cast_shadows);
+    SCOPED(scene_desc_free) SceneDesc desc = take(app);
+    assert_false(desc.meshes.at[0].cast_shadows);
+    assert_true(desc.meshes.at[1].cast_shadows);
+}
+
+APP_TEST(the_sun_is_a_directional_light_that_is_in_a_bake_until_it_changes) {
+    lx_entity sky = spawn_mesh(app, "crate", lx_create_box(app, NULL), unset);
+    lx_environment noon = LX_DESC(lx_environment, .toward_sun = {0, 2, 0}, .sun_lux = 7);
+    assert_done(lx_set_environment(app, sky, &noon));
+    assert_true(mock_bake_world(&app->cx, app->world, &LX_DESC(lx_bake_options, .max_texels = 1000)));
+    SCOPED(scene_desc_free) SceneDesc desc = {0};
+    assert_true(world_update_desc(&app->cx, app->world, &desc, &(SceneChanges){.all = true}));
+    world_forget_changes(app->world);
+    assert_int_equal(desc.lights.count, 1);
+    const LightInstance *sun = &desc.lights.at[0];
+    assert_true(sun->light.type == LX_LIGHT_DIRECTIONAL && sun->light.intensity == 7 &&
+                sun->world_from_local.m[1][2] < 0);
+    assert_ptr_equal(sun->baked_in, world_lighting(app->world));
+    assert_int_equal(world_info(app).lights, 0);
+
+    noon.sun_lux = 8;
+    assert_done(lx_set_environment(app, sky, &noon));
+    SceneChanges changes = *world_changes(app->world);
+    assert_true(world_update_desc(&app->cx, app->world, &desc, &changes) && changes.lights);
+    assert_null(desc.lights.at[0].baked_in);
 }
 
 static bool has_changes(const World *world) {
-    const WorldChanges *changes = world_changes(world);
-    return changes->entities.count || changes->lights || changes->surroundings || changes->materials;
+    const SceneChanges *changes = world_changes(world);
+    return changes->meshes.count || changes->lights || changes->environment || changes->materials;
 }
 
 #define assert_revises(wanted, call) \
@@ -96,15 +119,16 @@ APP_TEST(a_bake_skips_what_changed_while_it_ran) {
     lx_mesh box = lx_create_box(app, NULL), ball = lx_create_sphere(app, NULL);
     lx_entity kept = spawn_mesh(app, "kept", box, unset), swapped = spawn_mesh(app, "swapped", box, unset);
     lx_entity gone = spawn_mesh(app, "gone", box, unset);
-    SCOPED(snapshot_free) Snapshot baked = take(app);
-    HELD BakedLighting *lighting = baked_lighting_create(&app->cx, NULL);
-    for (size_t i = 0; i < baked.meshes.count; i++) {
-        HELD MeshLayout *layout = mesh_layout_create(&app->cx, baked.meshes.at[i].mesh);
-        baked.meshes.at[i].lightmap = lightmap_create(&app->cx, layout, lighting);
+    SCOPED(scene_desc_free) SceneDesc desc = take(app);
+    SCOPED(bake_result_free) BakeResult baked = {.lighting = baked_lighting_create(&app->cx, NULL)};
+    for (size_t i = 0; i < desc.meshes.count; i++) {
+        HELD MeshLayout *layout = mesh_layout_create(&app->cx, desc.meshes.at[i].mesh);
+        HELD Lightmap *lightmap = lightmap_create(&app->cx, layout, baked.lighting);
+        assert_true(bake_result_add_mesh(&app->cx, &baked, desc.meshes.at[i].entity, layout->mesh, lightmap));
     }
     assert_done(lx_despawn(app, gone));
     assert_done(lx_set_mesh_renderer(app, swapped, &LX_DESC(lx_mesh_renderer, .mesh = ball)));
-    world_apply_bake(app->world, &baked, lighting);
+    world_apply_bake(app->world, &baked);
     assert_ptr_equal(world_find(app->world, kept)->renderer->lightmap, baked.meshes.at[0].lightmap);
     assert_int_equal(world_info(app).lightmapped, 1);
 
@@ -143,7 +167,8 @@ APP_TEST(placements_never_go_stale) {
     }
 }
 
-RUN_TESTS(CASE(a_snapshot_outlives_what_it_shows), CASE(a_snapshot_leaves_out_what_cannot_be_drawn),
+RUN_TESTS(CASE(the_sun_is_a_directional_light_that_is_in_a_bake_until_it_changes),
+          CASE(a_description_outlives_what_it_shows), CASE(a_description_leaves_out_what_cannot_be_drawn),
           CASE(scale_does_not_reach_a_light), CASE(a_models_switches_reach_its_nodes_alone),
           CASE(all_changes_are_noted_but_those_of_cameras), CASE(a_bake_skips_what_changed_while_it_ran),
           CASE(placements_never_go_stale))

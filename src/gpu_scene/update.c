@@ -1,0 +1,141 @@
+// The one route from a scene description to a device. A rebuild empties the scene, and applies the changes "all".
+#include "gpu_scene/staged_upload.h"
+
+#include <stdlib.h>
+
+#define FLOATING_METERS 1024 // How far the focus may stray from the scene's zero, where a float's step is 0.1 mm.
+
+// ---- Meshes ----
+
+static int compare_serials(const void *a, const void *b) {
+    uint64_t left = (*(const MeshInstance *const *)a)->serial, right = (*(const MeshInstance *const *)b)->serial;
+    return (left > right) - (left < right);
+}
+
+bool list_meshes_by_age(Context *cx, const SceneDesc *desc, MeshList *list) {
+    bool sorted = true;
+    for (size_t i = 0; i < desc->meshes.count; i++) {
+        const MeshInstance *mesh = &desc->meshes.at[i];
+        if (!mesh->mesh) continue;
+        sorted &= !list->count || list->at[list->count - 1]->serial <= mesh->serial;
+        if (!array_push(cx, list, mesh)) return false;
+    }
+    if (!sorted) qsort(list->at, list->count, sizeof(const MeshInstance *), compare_serials);
+    return true;
+}
+
+static bool update_mesh(Context *cx, GpuScene *scene, const SceneDesc *desc, uint32_t index) {
+    SceneStore *store = scene->store;
+    const MeshInstance *mesh = &desc->meshes.at[index];
+    const Lightmap *lightmap = store->options.no_baked_light ? NULL : mesh->lightmap;
+    const Mesh *drawn = lightmap ? lightmap->layout->mesh : mesh->mesh;
+    const InstanceRange *range = scene_resize_range(cx, scene, index, drawn ? drawn->primitive_count : 0);
+    for (uint32_t i = 0; range && drawn && i < range->count; i++) {
+        const InstanceState *former = &store->states.at[range->first + i];
+        InstanceDesc source = instance_desc(mesh, lightmap, i);
+        store->may_have_garbage |=
+            former->geometry && (former->geometry != source.geometry || former->material != source.material);
+        if (!scene_set_instance(cx, scene, range->first + i, &source)) return false;
+    }
+    return range != NULL;
+}
+
+static bool update_all_meshes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
+    OWNED MeshList meshes = {0};
+    if (!list_meshes_by_age(cx, desc, &meshes)) return false;
+    for (size_t i = 0; i < meshes.count; i++)
+        if (!update_mesh(cx, scene, desc, (uint32_t)(meshes.at[i] - desc->meshes.at))) return false;
+    return true;
+}
+
+static bool update_meshes(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes) {
+    bool traits_changed = false;
+    if (changes->materials && !scene_refresh_materials(cx, scene, &traits_changed)) return false;
+    for (size_t i = 0; i < changes->meshes.count; i++)
+        if (!update_mesh(cx, scene, desc, changes->meshes.at[i])) return false;
+    return !(changes->all || traits_changed) || update_all_meshes(cx, scene, desc);
+}
+
+// Lights come after meshes, which bring the bakes that lights refer to.
+static bool apply_changes(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes) {
+    return update_meshes(cx, scene, desc, changes) && (!changes->volumes || scene_set_volumes(cx, scene, desc)) &&
+           (!changes->lights || scene_set_lights(cx, scene, desc)) &&
+           (!changes->environment ||
+            (scene_set_sky(cx, scene, &desc->environment) && scene_set_probes(cx, scene, desc)));
+}
+
+// ---- The origin ----
+
+// A camera that is as far from the scene as from its zero gains nothing by a new one.
+static bool has_strayed(const double focus[3], const double origin[3], Bounds about_origin) {
+    if (!focus || bounds_empty(about_origin)) return false;
+    vec3 at = vec3((float)(focus[0] - origin[0]), (float)(focus[1] - origin[1]), (float)(focus[2] - origin[2]));
+    return length(at) > FLOATING_METERS + 2 * length(at - min3(max3(at, about_origin.min), about_origin.max));
+}
+
+// The world's own, unless the scene or the focus is far from that.
+static void choose_origin(Bounds bounds, const double focus[3], double origin[3]) {
+    vec3 centre = (bounds.min + bounds.max) * 0.5f;
+    bool far_off = !bounds_empty(bounds) && length(centre) > length(bounds.max - bounds.min);
+    vec3 shift = far_off ? centre : splat3(0);
+    for (int axis = 0; axis < 3; axis++) origin[axis] = shift[axis];
+    if (has_strayed(focus, origin, (Bounds){bounds.min - shift, bounds.max - shift}))
+        memcpy(origin, focus, 3 * sizeof *origin);
+}
+
+// ---- Rebuilds ----
+
+static const SceneChanges ALL_CHANGED = {.all = true, .lights = true, .environment = true, .volumes = true};
+
+// Numbers the instances as the staged acceleration structures do. The ranges of meshes that have gone are left vacant.
+static bool take_staged_ranges(Context *cx, GpuScene *scene, const SceneDesc *desc, const StagedUpload *staged) {
+    for (size_t i = 0; i < staged->meshes.count; i++)
+        if (!scene_resize_range(cx, scene, staged->meshes.at[i].index, staged->meshes.at[i].mesh->primitive_count))
+            return false;
+    for (size_t i = 0; i < staged->meshes.count; i++) {
+        uint32_t index = staged->meshes.at[i].index;
+        bool gone = index >= desc->meshes.count || !desc->meshes.at[index].mesh;
+        if (gone && !scene_resize_range(cx, scene, index, 0)) return false;
+    }
+    return true;
+}
+
+static bool rebuild(Context *cx, GpuScene *scene, const SceneDesc *desc, const double focus[3]) {
+    StagedUpload *staged = scene->store->staged;
+    if (staged && staged->due) {
+        bool rebuilt = scene_empty(cx, scene, staged->origin) && take_staged_ranges(cx, scene, desc, staged) &&
+                       apply_changes(cx, scene, desc, &ALL_CHANGED) &&
+                       accels_adopt(cx, scene->store, &staged->prebuilt);
+        gpu_scene_end_staging(scene, false);
+        return rebuilt;
+    }
+    double origin[3];
+    choose_origin(scene_desc_bounds(desc), focus, origin);
+    return scene_empty(cx, scene, origin) && apply_changes(cx, scene, desc, &ALL_CHANGED);
+}
+
+// Sets `wants_rebuild` if the changes have left the scene slow to trace, or holding much that nothing uses.
+static bool update_in_place(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes,
+                            bool *wants_rebuild) {
+    SceneStore *store = scene->store;
+    store->may_have_garbage = changes->materials || changes->volumes || changes->environment;
+    if (!apply_changes(cx, scene, desc, changes) || (store->may_have_garbage && !scene_sweep_materials(cx, scene)))
+        return false;
+    *wants_rebuild = store->has_new_bake || accels_want_rebuilding(store) ||
+                     (store->may_have_garbage && residents_want_sweeping(&store->residents));
+    return true;
+}
+
+bool gpu_scene_update(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes,
+                      const double focus[3]) {
+    const StagedUpload *staged = scene->store->staged;
+    bool wants_rebuild = changes->all || (staged && staged->due);
+    if (!wants_rebuild && !update_in_place(cx, scene, desc, changes, &wants_rebuild)) return false;
+    if ((wants_rebuild || has_strayed(focus, scene->origin, scene->bounds)) && !rebuild(cx, scene, desc, focus))
+        return false;
+    return scene_commit(cx, scene);
+}
+
+bool gpu_scene_build(Context *cx, Device *device, const SceneDesc *desc, const SceneOptions *options, GpuScene *scene) {
+    return gpu_scene_open(cx, device, options, scene) && gpu_scene_update(cx, scene, desc, &ALL_CHANGED, NULL);
+}

@@ -1,0 +1,140 @@
+#include "scene/scene_desc.h"
+
+#include "asset/voxels.h"
+#include "base/map.h"
+
+void mesh_instance_free(MeshInstance *instance) {
+    for (uint32_t slot = 0; slot < instance->material_count; slot++) release(instance->materials[slot]);
+    mem_free(instance->materials);
+    mem_free(instance->name);
+    release(instance->mesh);
+    release(instance->lightmap);
+    *instance = (MeshInstance){0};
+}
+
+void scene_desc_free(SceneDesc *desc) {
+    for (size_t i = 0; i < desc->meshes.count; i++) mesh_instance_free(&desc->meshes.at[i]);
+    for (size_t i = 0; i < desc->lights.count; i++) release(desc->lights.at[i].baked_in);
+    for (size_t i = 0; i < desc->volumes.count; i++) release(desc->volumes.at[i].voxels);
+    array_free(&desc->volumes);
+    array_free(&desc->meshes);
+    array_free(&desc->lights);
+    array_free(&desc->listed);
+    array_free(&desc->bakes);
+    release(TAKE(desc->environment.sky));
+    release(TAKE(desc->lighting));
+}
+
+// ---- The sun ----
+
+bool scene_desc_list_bakes(Context *cx, SceneDesc *desc) {
+    desc->bakes.count = 0;
+    for (size_t i = 0; i < desc->meshes.count; i++) {
+        const Lightmap *lightmap = desc->meshes.at[i].lightmap;
+        if (!lightmap) continue;
+        size_t known = 0;
+        while (known < desc->bakes.count && desc->bakes.at[known] != lightmap->lighting) known++;
+        if (known == desc->bakes.count && !array_push(cx, &desc->bakes, lightmap->lighting)) return false;
+    }
+    return true;
+}
+
+static bool same_vector(lx_vec3 a, lx_vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+
+// The sun has no entity to remember its bake, so it is in the first bake that was made under the same sun.
+static const BakedLighting *bake_of_sun(const SceneDesc *desc) {
+    const lx_environment *now = &desc->environment.settings;
+    for (size_t i = 0; i < desc->bakes.count; i++) {
+        const lx_environment *then = &desc->bakes.at[i]->environment.settings;
+        if (then->sun_mode == LX_LIGHT_MODE_BAKED && then->sun_lux == now->sun_lux &&
+            same_vector(then->toward_sun, now->toward_sun) && same_vector(then->sun_color, now->sun_color))
+            return desc->bakes.at[i];
+    }
+    return NULL;
+}
+
+bool scene_desc_begin_lights(Context *cx, SceneDesc *desc) {
+    while (desc->lights.count) release(desc->lights.at[--desc->lights.count].baked_in);
+    desc->listed.count = 0;
+    if (!scene_desc_has_sun(desc)) return true;
+    const lx_environment *environment = &desc->environment.settings;
+    lx_vec3 toward = environment->toward_sun;
+    return array_push(
+        cx, &desc->lights,
+        (LightInstance){.world_from_local = {{{1, 0, -toward.x, 0}, {0, 1, -toward.y, 0}, {0, 0, -toward.z, 0}}},
+                        .light = LX_DESC(lx_light, .type = LX_LIGHT_DIRECTIONAL, .mode = environment->sun_mode,
+                                         .color = environment->sun_color, .intensity = environment->sun_lux,
+                                         .radius = environment->sun_radius_degrees),
+                        .baked_in = retain(bake_of_sun(desc))});
+}
+
+// ---- Copies ----
+
+bool scene_desc_copy_voxels(Context *cx, SceneDesc *desc) {
+    OWNED Map first_user = {0};
+    for (size_t i = 0; i < desc->volumes.count; i++) {
+        Voxels **voxels = &desc->volumes.at[i].voxels;
+        uint32_t first = map_get(&first_user, pointer_key(*voxels));
+        HELD Voxels *copy = first == MAP_ABSENT ? voxels_copy(cx, *voxels) : retain(desc->volumes.at[first].voxels);
+        if (!copy || !map_put(cx, &first_user, pointer_key(*voxels), (uint32_t)i)) return false;
+        REPLACE_HELD(*voxels, copy);
+    }
+    return true;
+}
+
+bool scene_desc_copy_materials(Context *cx, SceneDesc *desc) {
+    OWNED ARRAY(Material *) copies = {0};
+    OWNED Map copy_by_original = {0};
+    for (size_t i = 0; i < desc->meshes.count; i++) {
+        for (uint32_t slot = 0; slot < desc->meshes.at[i].material_count; slot++) {
+            Material **material = &desc->meshes.at[i].materials[slot];
+            if (!*material) continue;
+            uint32_t earlier = map_get(&copy_by_original, pointer_key(*material));
+            HELD Material *copy = earlier < copies.count ? retain(copies.at[earlier]) : material_copy(cx, *material);
+            if (!copy || !map_put(cx, &copy_by_original, pointer_key(*material), (uint32_t)copies.count) ||
+                !array_push(cx, &copies, copy))
+                return false;
+            REPLACE_HELD(*material, copy);
+        }
+    }
+    return true;
+}
+
+// ---- Bounds and transforms ----
+
+Bounds primitive_bounds(const Geometry *geometry, const SkinPose *skin_pose, const Affine *world_from_local) {
+    Bounds local = geometry->rig && skin_pose ? rig_bounds(geometry->rig, skin_pose) : geometry->bounds;
+    return bounds_empty(local) ? BOUNDS_EMPTY : affine_bounds(world_from_local, local);
+}
+
+Bounds volume_instance_bounds(const VolumeInstance *instance) {
+    return affine_bounds(&instance->world_from_cell, voxels_bounds(instance->voxels));
+}
+
+Bounds scene_desc_bounds(const SceneDesc *desc) {
+    Bounds bounds = BOUNDS_EMPTY;
+    for (size_t i = 0; i < desc->meshes.count; i++) {
+        const MeshInstance *instance = &desc->meshes.at[i];
+        for (uint32_t k = 0; instance->shown && k < instance->mesh->primitive_count; k++) {
+            const Primitive *primitive = &instance->mesh->primitives[k];
+            if (instance->materials[primitive->slot]->role != LX_ROLE_IGNORE)
+                bounds = bounds_join(
+                    bounds, primitive_bounds(primitive->geometry, instance->skin_pose, &instance->world_from_local));
+        }
+    }
+    for (size_t i = 0; i < desc->volumes.count; i++)
+        bounds = bounds_join(bounds, volume_instance_bounds(&desc->volumes.at[i]));
+    return bounds;
+}
+
+bool fits_floats(const Affine *affine) {
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            if (!(fabs(affine->m[row][column]) < 1e30)) return false;
+    return true;
+}
+
+bool is_traceable(const Affine *affine) {
+    Affine inverse;
+    return fits_floats(affine) && affine_invert(affine, &inverse) && fits_floats(&inverse);
+}

@@ -1,0 +1,101 @@
+// A scene description: flat lists of meshes, voxel volumes and lights in world space, with no hierarchy. It is all that
+// the baker and the GPU scene know of a scene. world/describe.h makes one from a world.
+#pragma once
+
+#include "asset/lighting.h"
+#include "asset/rig.h"
+
+#include <luxel/voxels.h>
+
+typedef struct Voxels Voxels;
+
+typedef struct MeshInstance {
+    lx_entity entity;
+    uint64_t serial;           // Its place in order of creation. Of two coincident surfaces, rays hit the older.
+    Affine world_from_local;   // Traceable, if it is shown.
+    Mesh *mesh;                // Null in a vacant entry.
+    Lightmap *lightmap;        // Or null. The baker reads an earlier bake's here.
+    const SkinPose *skin_pose; // Or null. Not owned: it lasts until the entity changes.
+    Material **materials;      // By slot. One for every slot that the mesh uses, and never null there.
+    uint32_t material_count;
+    bool shown, pickable, movable;
+    lx_role role;  // LX_ROLE_RECEIVER or LX_ROLE_OCCLUDER, if it is shown.
+    float density; // Above 0.
+    bool cast_shadows, receive_shadows;
+
+    // For the baker alone.
+    bool selected; // See SceneDesc.has_selection.
+    char *name;
+    uint64_t identity; // See world/identity.h.
+} MeshInstance;
+typedef ARRAY(MeshInstance) MeshInstances;
+
+typedef struct VolumeInstance {
+    lx_entity entity;
+    Affine world_from_cell; // Traceable.
+    Voxels *voxels;         // Not empty. It follows the world's edits, until scene_desc_copy_voxels().
+    lx_volume settings;
+    bool movable;
+} VolumeInstance;
+
+typedef struct LightInstance {
+    lx_entity entity;        // Null for the sun, and for the point lights that have no entity.
+    Affine world_from_local; // Rigid, but for the sun's: only the direction of its +Z counts.
+    lx_light light;
+    bool movable;
+    BakedLighting *baked_in; // The bake that holds its direct light, or null.
+    // A range of the description's `listed`. The light shines on those alone if `includes`, and else on all but those.
+    uint32_t first_listed, listed_count;
+    bool has_lists, includes;
+} LightInstance;
+
+// It holds all that it points to, but for skin poses. All zeros is an empty one, to be freed even after a failure.
+typedef struct SceneDesc {
+    MeshInstances meshes;
+    ARRAY(VolumeInstance) volumes;
+    ARRAY(LightInstance) lights; // The sun comes first, if scene_desc_has_sun().
+    Indices listed;          // Meshes, by the indices of their entities' ids. Each light's range is in rising order.
+    Environment environment; // The defaults, where the scene has none.
+    BakedLighting *lighting; // The bake whose probes count, or null.
+    Affine world_from_bake;  // Traceable. The identity, unless a baked model has been moved.
+    ARRAY(const BakedLighting *) bakes; // Those of the meshes' lightmaps, as of scene_desc_list_bakes().
+    bool has_selection; // A bake is to trace only the meshes that are `selected`, and keep the others' light.
+} SceneDesc;
+
+// What differs between a description and its earlier state.
+typedef struct SceneChanges {
+    bool all;         // Nothing is to be assumed of the earlier state.
+    Indices meshes;   // Each once, by its place in the description.
+    bool lights;      // Any light, or its transform.
+    bool environment; // The environment, or `lighting` and its transform.
+    bool volumes;     // Any volume, its transform, or its voxels.
+    bool materials;   // Any was edited in place.
+} SceneChanges;
+
+void mesh_instance_free(MeshInstance *instance); // Leaves it vacant.
+void scene_desc_free(SceneDesc *desc);
+
+bool scene_desc_list_bakes(Context *cx, SceneDesc *desc);
+
+// Begins the list of lights anew, with the environment's sun as a directional light. Call it once the environment is
+// set and the bakes are listed.
+bool scene_desc_begin_lights(Context *cx, SceneDesc *desc);
+static inline bool scene_desc_has_sun(const SceneDesc *desc) { return desc->environment.settings.sun_lux > 0; }
+
+// Voxels and materials are edited in place. With copies of its own, a description no longer follows those edits, and
+// another thread may read it.
+bool scene_desc_copy_voxels(Context *cx, SceneDesc *desc);
+bool scene_desc_copy_materials(Context *cx, SceneDesc *desc);
+
+Bounds scene_desc_bounds(const SceneDesc *desc); // Of all that is drawn.
+Bounds volume_instance_bounds(const VolumeInstance *instance);
+// In world space. `skin_pose` may be null.
+Bounds primitive_bounds(const Geometry *geometry, const SkinPose *skin_pose, const Affine *world_from_local);
+
+// Devices work in floats, and nested transforms can pass their range though each one is within it.
+bool fits_floats(const Affine *affine);
+bool is_traceable(const Affine *affine); // It has an inverse, and both fit.
+
+static inline const Mesh *drawn_mesh(const MeshInstance *instance) {
+    return instance->lightmap ? instance->lightmap->layout->mesh : instance->mesh;
+}

@@ -1,0 +1,241 @@
+#include "world/describe.h"
+
+#include "base/map.h"
+#include "world/deformer.h"
+#include "world/identity.h"
+#include "world/internal.h"
+
+#include <stdlib.h>
+
+// ---- Meshes ----
+
+bool entity_is_drawn(Entity *entity) {
+    if (!entity->renderer || !entity->renderer->enabled || !entity->renderer->mesh->primitive_count) return false;
+    return entity_takes_part(entity) && is_traceable(&entity_placement(entity)->world_from_local);
+}
+
+static uint32_t slot_count(const Mesh *mesh) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) count = maxu(count, mesh->primitives[i].slot + 1);
+    return count;
+}
+
+// Overwrites `instance`, and allocates only if the mesh is another than it had.
+static bool describe_mesh(Context *cx, const World *world, Entity *entity, MeshInstance *instance) {
+    const MeshRenderer *renderer = entity->renderer;
+    if (instance->mesh != renderer->mesh) {
+        mesh_instance_free(instance);
+        uint32_t slots = slot_count(renderer->mesh);
+        instance->materials = NEW(cx, Material *, slots);
+        if (!instance->materials) return false;
+        instance->material_count = slots;
+        instance->mesh = retain(renderer->mesh);
+    }
+    for (uint32_t i = 0; i < renderer->mesh->primitive_count; i++) {
+        const Primitive *primitive = &renderer->mesh->primitives[i];
+        const Material *material = world_material(world, renderer, primitive);
+        if (instance->materials[primitive->slot] != material)
+            REPLACE_HELD(instance->materials[primitive->slot], material);
+    }
+    if (instance->lightmap != renderer->lightmap) REPLACE_HELD(instance->lightmap, renderer->lightmap);
+
+    const Placement *placement = entity_placement(entity);
+    instance->entity = entity->id;
+    instance->serial = entity->serial;
+    instance->world_from_local = placement->world_from_local;
+    instance->shown = entity_is_drawn(entity);
+    instance->pickable = renderer->pickable && placement->model_pickable;
+    instance->movable = placement->movable;
+    instance->role = placement->role;
+    instance->density = placement->density;
+    instance->cast_shadows = renderer->cast_shadows && placement->model_casts_shadows;
+    instance->receive_shadows = renderer->receive_shadows && placement->model_receives_shadows;
+    return true;
+}
+
+// ---- Lights ----
+
+static bool shines(Entity *entity) {
+    if (!entity->light || !entity->light->settings.enabled) return false;
+    return entity_takes_part(entity) && fits_floats(&entity_placement(entity)->world_from_local);
+}
+
+static bool add_listed(Context *cx, const World *world, const Light *light, Indices *listed) {
+    size_t first = listed->count;
+    for (uint32_t i = 0; i < (light->include_count ? light->include_count : light->exclude_count); i++) {
+        const Entity *root = world_find(world, light->listed[i]);
+        for (const Entity *at = root; at; at = entity_next_within(at, root))
+            if (at->renderer && !array_push(cx, listed, at->id.index)) return false;
+    }
+    if (listed->count > first) qsort(&listed->at[first], listed->count - first, sizeof *listed->at, compare_indices);
+    return true;
+}
+
+static bool add_light(Context *cx, const World *world, Entity *entity, SceneDesc *desc) {
+    const Placement *placement = entity_placement(entity);
+    uint32_t first_listed = (uint32_t)desc->listed.count;
+    return add_listed(cx, world, entity->light, &desc->listed) &&
+           array_push(cx, &desc->lights,
+                      (LightInstance){.entity = entity->id,
+                                      .world_from_local = affine_rigid(&placement->world_from_local),
+                                      .light = entity->light->settings,
+                                      .movable = placement->movable,
+                                      .baked_in = retain(entity->light->baked_in),
+                                      .first_listed = first_listed,
+                                      .listed_count = (uint32_t)desc->listed.count - first_listed,
+                                      .has_lists = entity->light->include_count || entity->light->exclude_count,
+                                      .includes = entity->light->include_count > 0});
+}
+
+static LightInstance describe_point_light(const lx_point_light *point) {
+    lx_vec3 at = point->position;
+    return (LightInstance){.world_from_local = {{{1, 0, 0, at.x}, {0, 1, 0, at.y}, {0, 0, 1, at.z}}},
+                           .light = LX_DESC(lx_light, .type = LX_LIGHT_POINT, .mode = LX_LIGHT_MODE_REALTIME,
+                                            .cast_shadows = point->cast_shadows, .color = point->color,
+                                            .intensity = point->intensity, .range = point->range,
+                                            .radius = point->radius, .glow = point->glow),
+                           .movable = true};
+}
+
+static bool describe_lights(Context *cx, World *world, SceneDesc *desc) {
+    if (!scene_desc_begin_lights(cx, desc)) return false;
+    for (size_t i = 0; i < world->lights.count; i++)
+        if (shines(world->lights.at[i]) && !add_light(cx, world, world->lights.at[i], desc)) return false;
+    for (uint32_t i = 0; i < world->point_light_count; i++)
+        if (!array_push(cx, &desc->lights, describe_point_light(&world->point_lights[i]))) return false;
+    return true;
+}
+
+static bool has_light_lists(const SceneDesc *desc) {
+    for (size_t i = 0; i < desc->lights.count; i++)
+        if (desc->lights.at[i].has_lists) return true;
+    return false;
+}
+
+// ---- Volumes and the environment ----
+
+static bool describe_volumes(Context *cx, World *world, SceneDesc *desc) {
+    while (desc->volumes.count) release(desc->volumes.at[--desc->volumes.count].voxels);
+    for (size_t i = 0; i < world->volumes.count; i++) {
+        VolumeInstance instance;
+        if (!entity_volume(world->volumes.at[i], &instance)) continue;
+        if (!array_push(cx, &desc->volumes, instance)) return false;
+        retain(instance.voxels);
+    }
+    return true;
+}
+
+// Returns whether it has changed.
+static bool describe_environment(World *world, SceneDesc *desc) {
+    SceneDesc before = *desc;
+    const Entity *sky = world_active_environment(world);
+    desc->environment.settings = sky ? sky->environment->settings : LX_DESC(lx_environment);
+    REPLACE_HELD(desc->environment.sky, sky ? sky->environment->sky : NULL);
+    REPLACE_HELD(desc->lighting, world_leading_lighting(world, &desc->world_from_bake));
+    return !same_bits(&before, desc, sizeof before);
+}
+
+// ---- Whole descriptions ----
+
+static bool describe(Context *cx, World *world, bool with_hidden_lightmaps, SceneDesc *desc) {
+    for (Entity *entity = world->oldest; entity; entity = entity->newer) {
+        bool has_lightmap = entity->renderer && entity->renderer->lightmap;
+        if (!entity_is_drawn(entity) && !(with_hidden_lightmaps && has_lightmap)) continue;
+        if (!array_push(cx, &desc->meshes, (MeshInstance){0})) return false;
+        MeshInstance *instance = &desc->meshes.at[desc->meshes.count - 1];
+        if (!describe_mesh(cx, world, entity, instance)) return false;
+        instance->name = mem_string(cx, entity->name);
+        if (!instance->name) return false;
+    }
+    describe_environment(world, desc);
+    return scene_desc_list_bakes(cx, desc) && describe_volumes(cx, world, desc) && describe_lights(cx, world, desc);
+}
+
+bool world_describe(Context *cx, World *world, SceneDesc *desc) { return describe(cx, world, false, desc); }
+
+// The entities that the options name, with their descendants.
+static bool find_selection(Context *cx, World *world, const lx_bake_options *options, Map *selection) {
+    for (uint32_t i = 0; i < options->only_count; i++) {
+        Entity *root = world_find(world, options->only[i]);
+        if (!root) return fail(cx, LX_ERROR_STALE_ID, "options.only[%zu] is null, or has been despawned", (size_t)i);
+        if (entity_placement(root)->movable)
+            return fail(cx, LX_ERROR_INVALID_ARGUMENT,
+                        "\"%s\" is movable, and only static entities are baked; probes light it, unless its mobility "
+                        "is set to static",
+                        root->name);
+        for (const Entity *entity = root; entity; entity = entity_next_within(entity, root))
+            if (!map_put(cx, selection, pointer_key(entity), 0)) return false;
+    }
+    return true;
+}
+
+bool world_describe_for_bake(Context *cx, World *world, const lx_bake_options *options, SceneDesc *desc) {
+    OWNED Map selection = {0};
+    SCOPED(identities_free) Identities identities = {0};
+    desc->has_selection = options->only_count > 0;
+    if (!find_selection(cx, world, options, &selection) || !identities_find(cx, world, &identities) ||
+        !describe(cx, world, desc->has_selection, desc))
+        return false;
+    for (size_t i = 0; i < desc->meshes.count; i++) {
+        MeshInstance *instance = &desc->meshes.at[i];
+        const Entity *entity = world_find(world, instance->entity);
+        instance->identity = identity_of(&identities, entity);
+        instance->selected = map_get(&selection, pointer_key(entity)) != MAP_ABSENT;
+    }
+    return true;
+}
+
+// ---- Updates ----
+
+static bool update_mesh(Context *cx, World *world, uint32_t index, SceneDesc *desc, bool *lightmaps_changed) {
+    while (desc->meshes.count <= index)
+        if (!array_push(cx, &desc->meshes, (MeshInstance){0})) return false;
+    MeshInstance *instance = &desc->meshes.at[index];
+    Entity *entity = world_entity_at(world, index);
+    const MeshRenderer *renderer = entity ? entity->renderer : NULL;
+    *lightmaps_changed |= instance->lightmap != (renderer ? renderer->lightmap : NULL);
+    if (!renderer) {
+        mesh_instance_free(instance);
+        return true;
+    }
+    if (!describe_mesh(cx, world, entity, instance)) return false;
+    instance->skin_pose = entity_skin_pose(world, entity);
+    return true;
+}
+
+bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges *changes) {
+    bool all = changes->all, lightmaps_changed = false;
+    if (all) {
+        scene_desc_free(desc);
+        for (const Entity *entity = world->oldest; entity; entity = entity->newer)
+            if (entity->renderer && !update_mesh(cx, world, entity->id.index, desc, &lightmaps_changed)) return false;
+    }
+    for (size_t i = 0; !all && i < changes->meshes.count; i++)
+        if (!update_mesh(cx, world, changes->meshes.at[i], desc, &lightmaps_changed)) return false;
+    if (lightmaps_changed && !scene_desc_list_bakes(cx, desc)) return false;
+
+    // The world notes an environment whenever its entity moves, which is often a camera.
+    changes->environment = (all || changes->environment) && describe_environment(world, desc);
+    changes->lights |=
+        all || changes->environment || lightmaps_changed || (changes->meshes.count && has_light_lists(desc));
+    return (!(all || changes->volumes) || describe_volumes(cx, world, desc)) &&
+           (!changes->lights || describe_lights(cx, world, desc));
+}
+
+Bounds world_bounds(World *world, Entity *root) {
+    Bounds bounds = BOUNDS_EMPTY;
+    world_update_skin_poses(world);
+    for (Entity *at = root ? root : world->oldest; at; at = root ? entity_next_within(at, root) : at->newer) {
+        VolumeInstance volume;
+        if (entity_volume(at, &volume)) bounds = bounds_join(bounds, volume_instance_bounds(&volume));
+        if (!entity_is_drawn(at)) continue;
+        const Affine *world_from_local = &entity_placement(at)->world_from_local;
+        for (uint32_t i = 0; i < at->renderer->mesh->primitive_count; i++) {
+            const Primitive *primitive = &at->renderer->mesh->primitives[i];
+            if (world_material(world, at->renderer, primitive)->role != LX_ROLE_IGNORE)
+                bounds = bounds_join(
+                    bounds, primitive_bounds(primitive->geometry, entity_skin_pose(world, at), world_from_local));
+        }
+    }
+    return bounds;
+}
