@@ -6,7 +6,7 @@ TEST(it_prints_bytes_by_part_and_refuses_what_does_not_fit) {
     luxel_fails(fixture, "export scene.gltf -o out.glb", 1, "scene.gltf: has no baked light; bake it first");
     luxel_succeeds(fixture, "bake scene.gltf -o baked.glb --samples 1 --texels-per-meter 4 --sky 1,1,1");
     luxel_fails(fixture, "export -o out.glb", 2, "export needs the .glb");
-    luxel_fails(fixture, "export baked.glb -o baked.glb", 2, "would overwrite the bake");
+    luxel_fails(fixture, "export baked.glb -o baked.glb", 2, "the export would overwrite the scene");
     luxel_fails(fixture, "export baked.glb -o out", 2, "--form pages writes a folder");
     luxel_fails(fixture, "export baked.glb -o out.glb --form pages", 2, "--form pages writes a folder");
     luxel_fails(fixture, "export baked.glb -o out.glb --short-indices", 2, "needs --form lightmap or unlit");
