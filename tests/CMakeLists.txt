@@ -106,6 +106,9 @@ target_link_libraries(layout_survey PRIVATE test_support)
 add_executable(package_user EXCLUDE_FROM_ALL package/user/wall.c) # For the linter. package/run builds it as users do.
 target_link_libraries(package_user PRIVATE luxel)
 
+add_executable(save_world EXCLUDE_FROM_ALL compatibility/save_world.c) # For the linter.
+target_link_libraries(save_world PRIVATE luxel)
+
 # The first program of docs/api.md, as it stands there.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../docs/api.md)
 file(READ ../docs/api.md manual)

@@ -20,7 +20,8 @@ typedef struct lx_clip_info {
 LX_API lx_status lx_get_clip_info(lx_app *app, lx_model_asset asset, uint32_t clip, lx_clip_info *info);
 LX_API lx_status lx_find_clip(lx_app *app, lx_model_asset asset, const char *name, uint32_t *clip);
 
-// A component of an entity that has a model: it plays one of the model's clips, and goes when the asset changes.
+// A component of an entity that has a model, or else is one of a model's nodes: it plays one of that model's clips, and
+// goes when the asset changes.
 typedef struct lx_animator {
     uint32_t struct_size;
     uint32_t clip;

@@ -115,7 +115,7 @@ typedef struct lx_load_options {
     float light_scale;         // Multiplies the file's lamps. Negative keeps what a bake stored, or else 1.
     float voxel_size;          // These three are for a .vox file. Metres.
     uint32_t voxel_frame;      // Of its animation, from 0.
-    bool voxels_as_meshes;     // Which can be lightmapped and saved, rather than as volumes, which can be edited.
+    bool voxels_as_meshes;     // Which can be lightmapped and exported, rather than as volumes, which can be edited.
     const char *settings_path; // A JSON file of bake settings by name, or null.
     const char *uri_root;      // A folder tree from which URIs may be read besides the file's own, or null.
     // Metres in one unit of the file. 0 keeps what a bake stored, or else 1. It converts the lengths in lights and

@@ -156,7 +156,8 @@ LX_API lx_status lx_get_bake_progress(lx_app *app, lx_bake_progress *progress);
 // device.
 LX_API lx_status lx_plan_bake(lx_app *app, const lx_bake_options *options, lx_bake_report *report);
 
-// Writes the world and its baked lighting as one .glb. A failure leaves an earlier file whole.
+// Writes the world, with all of its components and its baked lighting, as one .glb that loads as a model. A failure
+// leaves an earlier file whole.
 LX_API lx_status lx_save_baked(lx_app *app, const char *path);
 
 #endif

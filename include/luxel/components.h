@@ -95,7 +95,7 @@ typedef struct lx_point_light {
 #define lx_point_light_DEFAULTS LX_SIZED(lx_point_light), .cast_shadows = true, .color = {1, 1, 1}, .intensity = 1
 
 // Replaces the world's one list of them, which may be of any length. They lie `stride` bytes apart, for which
-// 0 means the first one's `struct_size`.
+// 0 means the first one's `struct_size`. A baked file's lights join the list, until it is replaced or the model goes.
 LX_API lx_status lx_set_point_lights(lx_app *app, const lx_point_light *lights, uint32_t count, size_t stride);
 LX_API lx_status lx_get_point_light(lx_app *app, uint32_t index, lx_point_light *light); // Or LX_ERROR_NOT_FOUND.
 

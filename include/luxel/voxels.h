@@ -74,7 +74,7 @@ typedef struct lx_voxels_info {
 LX_API lx_status lx_get_voxels_info(lx_app *app, lx_voxels voxels, lx_voxels_info *info);
 
 // The grid's surface as it is now, with its materials: merged faces that meet only at their corners. It can be
-// lightmapped and saved, as a volume cannot.
+// lightmapped and exported, as a volume cannot.
 LX_API lx_mesh lx_create_voxel_mesh(lx_app *app, lx_voxels voxels, float voxel_size);
 
 // A component, like those of components.h. Any number of volumes may show one grid.

@@ -34,8 +34,8 @@ LX_API lx_status lx_get_world_info(lx_app *app, lx_world_info *info);
 // Estimates how well emissive surfaces light the world: the lumens that they give, over the area of all surfaces.
 LX_API lx_status lx_estimate_emitted_lux(lx_app *app, float *lux);
 
-// Writes every entity and component, hidden or not, with the meshes, materials, voxels, skies and baked light that they
-// use, as one .glb. Animation is left out, with a warning. A failure leaves an earlier file whole.
+// Writes every entity and component, hidden or not, with the meshes, materials, clips, voxels, skies and baked light
+// that they use, as one .glb. A failure leaves an earlier file whole.
 LX_API lx_status lx_save_world(lx_app *app, const char *path);
 
 // Adds such a file's entities to the world, with new ids: find them by key or by name. Its point lights join the

@@ -29,7 +29,8 @@ lx_status lx_find_clip(lx_app *app, lx_model_asset asset, const char *name, uint
 }
 
 static bool can_play(lx_app *app, const Entity *owner, uint32_t clip) {
-    return has_component(app, owner, owner->model, "model") && has_clip(&app->cx, owner->model->asset, clip);
+    const Model *model = animated_model(app->world, owner);
+    return has_component(app, owner, model, "model") && has_clip(&app->cx, model->asset, clip);
 }
 
 static bool set_animator(lx_app *app, Entity *owner, const lx_animator *given) {

@@ -179,10 +179,8 @@ static bool check_material(Context *cx, lx_material_desc desc) {
 }
 
 static bool find_plugin(Context *cx, const char *name, uint32_t *plugin) {
-    *plugin = 0;
-    if (!name) return true;
-    while (material_plugin_names[*plugin])
-        if (strcmp(material_plugin_names[(*plugin)++], name) == 0) return true;
+    *plugin = name ? material_plugin_find(name) : 0;
+    if (!name || *plugin) return true;
     return fail(cx, LX_ERROR_NOT_FOUND, "desc.plugin is \"%s\", which luxel_add_material_plugins() has not built in",
                 name);
 }

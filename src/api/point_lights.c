@@ -25,7 +25,8 @@ lx_status lx_set_point_lights(lx_app *app, const lx_point_light *lights, uint32_
 }
 
 lx_status lx_get_point_light(lx_app *app, uint32_t index, lx_point_light *light) {
-    const lx_point_light *found = app ? world_point_light(app->world, index) : NULL;
-    if (app && !found) error_set(&app->cx, LX_ERROR_NOT_FOUND, "the list of point lights has no entry %u", index);
-    return status_of(app, found && WRITE_RESULT(&app->cx, lx_point_light, found, light));
+    lx_point_light found;
+    if (app && !world_point_light(app->world, index, &found))
+        return status_of(app, fail(&app->cx, LX_ERROR_NOT_FOUND, "the list of point lights has no entry %u", index));
+    return status_of(app, app && WRITE_RESULT(&app->cx, lx_point_light, &found, light));
 }

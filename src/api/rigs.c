@@ -3,7 +3,7 @@
 
 #include "world/deformer.h"
 
-enum { MAX_JOINTS = 1 << 16, MAX_JOINTS_PER_VERTEX = 64, MAX_TARGETS = 1 << 16 };
+enum { MAX_JOINTS_PER_VERTEX = 64, MAX_TARGETS = 1 << 16 };
 
 static bool check_rig(Context *cx, lx_rig_desc rig, size_t vertices) {
     return CHECK_RANGE(cx, rig.joints_per_vertex, 0, MAX_JOINTS_PER_VERTEX) &&

@@ -88,18 +88,8 @@ lx_status lx_estimate_emitted_lux(lx_app *app, float *lux) {
                               estimate_emitted_lux(&app->cx, &snapshot, lux));
 }
 
-static void warn_of_unsaved_animation(Context *cx, const World *world, const char *path) {
-    const Entity *entity = world_oldest(world);
-    while (entity && !entity->deformer && !(entity->model && entity->model->asset->clips.count)) entity = entity->newer;
-    if (entity)
-        log_warning(cx, "%s: clips, skeletons and morph weights, as on \"%s\", are not restored with a world", path,
-                    entity->name);
-}
-
 lx_status lx_save_world(lx_app *app, const char *path) {
-    bool saved = app && CHECK_POINTER(&app->cx, path) && gltf_save_world(&app->cx, app->world, path);
-    if (saved) warn_of_unsaved_animation(&app->cx, app->world, path);
-    return status_of(app, saved);
+    return status_of(app, app && CHECK_POINTER(&app->cx, path) && gltf_save_world(&app->cx, app->world, path));
 }
 
 lx_status lx_load_world(lx_app *app, const char *path) {

@@ -2,6 +2,17 @@
 
 #include "base/transform.h"
 
+#include <stdlib.h>
+
+static int compare_tracks(const void *a, const void *b) {
+    uint64_t left = track_rank(a), right = track_rank(b);
+    return (left > right) - (left < right);
+}
+
+void clip_sort_tracks(Clip *clip) {
+    if (clip->tracks.count) qsort(clip->tracks.at, clip->tracks.count, sizeof(Track), compare_tracks);
+}
+
 Moment track_moment(const Track *track, double seconds) {
     uint32_t key = 0;
     for (uint32_t left = track->key_count; left > 1; left -= left / 2)

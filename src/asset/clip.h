@@ -3,6 +3,8 @@
 
 #include "base/array.h"
 
+#include <luxel/animation.h>
+
 typedef enum Property { PROPERTY_POSITION, PROPERTY_ROTATION, PROPERTY_SCALE, PROPERTY_WEIGHTS } Property;
 typedef enum Interpolation { INTERPOLATE_LINEAR, INTERPOLATE_STEP, INTERPOLATE_CUBIC } Interpolation;
 
@@ -23,7 +25,16 @@ typedef struct Clip {
     ARRAY(Track) tracks; // In order of track_rank(), and no two of the same.
 } Clip;
 
+// The Animator component.
+typedef struct Animator {
+    lx_animator playing;
+    lx_animator fading;   // The clip before, which goes on while it fades out.
+    double faded_seconds; // Since `playing` took over. Infinite once nothing fades.
+} Animator;
+
 static inline uint64_t track_rank(const Track *track) { return (uint64_t)track->node << 2 | track->property; }
+
+void clip_sort_tracks(Clip *clip);
 
 // A moment in a track. Before the first key and after the last, that key holds.
 typedef struct Moment {

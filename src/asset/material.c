@@ -6,6 +6,12 @@ static void material_clear(void *object) {
     mem_free(material->name);
 }
 
+uint32_t material_plugin_find(const char *name) {
+    for (uint32_t i = 0; material_plugin_names[i]; i++)
+        if (strcmp(material_plugin_names[i], name) == 0) return i + 1;
+    return 0;
+}
+
 Material *material_create(Context *cx, const char *name) {
     HELD Material *material = shared_create(cx, sizeof(Material), material_clear);
     if (!material) return NULL;

@@ -54,6 +54,8 @@ typedef struct Material {
 
 extern const char *const material_plugin_names[]; // Those built into this program. Ends with null.
 
+uint32_t material_plugin_find(const char *name); // As a Material has it, so 0 for none.
+
 // Has glTF's defaults.
 Material *material_create(Context *cx, const char *name);
 

@@ -1,17 +1,20 @@
 #include "asset/model.h"
 
+static void node_clear(ModelNode *node) {
+    if (node->environment) release(node->environment->sky);
+    void *blocks[] = {node->name,         node->key,      node->listed,    node->weights,     node->environment,
+                      node->post_process, node->animator, node->rest_pose, node->rest_weights};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) mem_free(blocks[i]);
+    release(node->mesh);
+    release(node->lightmap);
+    release(node->skin);
+    release(node->voxels);
+}
+
 static void model_asset_clear(void *object) {
     ModelAsset *model = object;
-    for (size_t i = 0; i < model->nodes.count; i++) {
-        mem_free(model->nodes.at[i].name);
-        mem_free(model->nodes.at[i].key);
-        mem_free(model->nodes.at[i].listed);
-        release(model->nodes.at[i].mesh);
-        release(model->nodes.at[i].lightmap);
-        release(model->nodes.at[i].skin);
-        mem_free(model->nodes.at[i].weights);
-        release(model->nodes.at[i].voxels);
-    }
+    for (size_t i = 0; i < model->nodes.count; i++) node_clear(&model->nodes.at[i]);
+    for (size_t i = 0; i < model->materials.count; i++) release(model->materials.at[i]);
     for (size_t i = 0; i < model->clips.count; i++) {
         mem_free(model->clips.at[i].name);
         array_free(&model->clips.at[i].tracks);
@@ -20,6 +23,9 @@ static void model_asset_clear(void *object) {
     array_free(&model->nodes);
     array_free(&model->clips);
     array_free(&model->keys);
+    array_free(&model->materials);
+    array_free(&model->point_lights);
+    release(model->key_owner);
     release(model->lighting);
     release(model->source);
     mem_free(model->name);
@@ -42,6 +48,7 @@ ModelNode *model_asset_add_node(Context *cx, ModelAsset *model, const char *name
                         .settings = LX_DESC(lx_bake_settings),
                         .light = LX_DESC(lx_light),
                         .camera = LX_DESC(lx_camera),
+                        .volume = LX_DESC(lx_volume),
                         .source_node = NO_INDEX,
                         .source_instance = NO_INDEX};
     if (!node->name) return NULL;

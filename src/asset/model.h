@@ -30,8 +30,8 @@ typedef struct ModelNode {
     struct Skin *skin;  // Held, or null.
     float *weights;     // Owned: one for each of the mesh's morph targets.
     uint32_t weight_count;
-    Voxels *voxels; // Held, or null.
-    float voxel_size;
+    Voxels *voxels;   // Held, or null.
+    lx_volume volume; // How they are shown.
     Shadows shadows;
     bool unpickable;
     bool has_light, has_camera;
@@ -41,18 +41,42 @@ typedef struct ModelNode {
     uint32_t include_count, exclude_count;
     uint32_t *listed; // Owned, or null: the nodes that its light includes, then those it excludes. Any may be NO_INDEX.
 
+    // The state of the entity from which a file's node was saved. Each pointer is owned, or null.
+    bool inactive, mesh_disabled;
+    bool weights_applied;                             // Its mesh's shape at rest is not the one that `weights` give.
+    bool has_main_environment, has_main_post_process; // It takes the model's.
+    uint8_t stencil;
+    uint32_t controlled; // Of lx_control.
+    Environment *environment;
+    lx_post_process *post_process;
+    Animator *animator; // It plays this model's clips.
+    Pose *rest_pose;    // These two are where it returns when a clip ends, if it was saved elsewhere.
+    float *rest_weights;
+
     // The file's node. One of those may give several: a child turned to face along +Z for its light or camera, and a
     // child for each of its GPU instances, which `source_instance` numbers. That is NO_INDEX for any other.
     uint32_t source_node;
     uint32_t source_instance;
 } ModelNode;
 
+static inline const Pose *node_rest_pose(const ModelNode *node) {
+    return node->rest_pose ? node->rest_pose : &node->pose;
+}
+static inline const float *node_rest_weights(const ModelNode *node) {
+    return node->rest_weights ? node->rest_weights : node->weights;
+}
+
+typedef ARRAY(lx_point_light) PointLights;
+
 typedef struct ModelAsset {
     Shared shared;
     char *name;
     ARRAY(ModelNode) nodes;
     ARRAY(Clip) clips;
-    ARRAY(float *) keys;     // The blocks into which their tracks point.
+    ARRAY(float *) keys;          // The blocks into which their tracks point.
+    struct ModelAsset *key_owner; // Held, or null: another that has those blocks instead.
+    ARRAY(Material *) materials;  // Held. Of a saved world alone: all of the file's, by index.
+    PointLights point_lights;
     BakedLighting *lighting; // Held, or null.
     bool has_environment;    // Of a file that is not baked.
     lx_environment environment;

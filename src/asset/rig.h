@@ -45,11 +45,14 @@ Joint joint_from(const Affine *local_from_bound);
 
 uint32_t mesh_target_count(const Mesh *mesh);
 
+#define MAX_JOINTS (1u << 16)
+#define DESPAWNED_JOINT (UINT32_MAX - 1)
+
 // The joints of a model's skinned node.
 typedef struct Skin {
     Shared shared;
     uint32_t joint_count;
-    uint32_t *nodes; // Of the model. NO_INDEX stands for the model's root.
+    uint32_t *nodes; // Of the model. NO_INDEX stands for the model's root, and DESPAWNED_JOINT for none.
     Affine *joint_from_bound;
 } Skin;
 

@@ -39,8 +39,8 @@ static void warn_of_losses(const Export *job) {
     const lx_environment *environment = &job->lighting->environment.settings;
     uint32_t live_lights = environment->sun_lux > 0 && environment->sun_mode != LX_LIGHT_MODE_BAKED, unmapped = 0;
     for (const ModelNode *node = job->model->nodes.at; node < job->model->nodes.at + job->model->nodes.count; node++) {
-        live_lights +=
-            node->has_light && node->light.intensity > 0 && !node->light_is_baked && !is_ignored(job->model, node);
+        live_lights += node->has_light && node->light.enabled && node->light.intensity > 0 && !node->light_is_baked &&
+                       !is_ignored(job->model, node);
         unmapped += node->mesh && !node->lightmap && !is_ignored(job->model, node);
     }
     if (live_lights)
@@ -62,13 +62,21 @@ static void remove_baked_lights(Export *job) {
     if (count) log_info(job->cx, "The lightmaps take the place of %u light%s", count, count == 1 ? "" : "s");
 }
 
+static void remove_everywhere(json_t *at, const char *extension) {
+    const char *key;
+    json_t *value;
+    remove_within(at, "extensions", extension);
+    json_object_foreach(at, key, value) {
+        if (strcmp(key, "extras") != 0) remove_everywhere(value, extension);
+    }
+    for (size_t i = 0; i < json_array_size(at); i++) remove_everywhere(json_array_get(at, i), extension);
+}
+
 static void remove_extension(Writer *writer, const char *name) {
     json_t *used = json_object_get(writer->root, "extensionsUsed");
     json_array_remove(used, position_of(used, name));
     if (!json_array_size(used)) json_object_del(writer->root, "extensionsUsed");
-    remove_within(writer->root, "extensions", name);
-    for (uint32_t i = 0; i < count_in(writer, "nodes"); i++)
-        remove_within(item_in(writer, "nodes", i), "extensions", name);
+    remove_everywhere(writer->root, name);
 }
 
 // Many of the programs that these forms are for have no decoder.

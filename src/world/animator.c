@@ -23,7 +23,7 @@ static void mix_weights(World *world, Entity *entity, const ModelNode *node, con
     bool changed = false;
     for (uint32_t i = 0; i < node->weight_count; i++) {
         float *weight = &entity->deformer->skin_pose.weights[i];
-        double wanted = toward->track ? moment_number(toward, i) : node->weights[i];
+        double wanted = toward->track ? moment_number(toward, i) : node_rest_weights(node)[i];
         float mixed = (float)fmin(fmax((1 - share) * *weight + share * wanted, -1e30), 1e30);
         changed |= mixed != *weight;
         *weight = mixed;
@@ -37,22 +37,30 @@ static void mix_property(World *world, const Model *model, const Track *subject,
     Entity *entity = world_find(world, model->nodes[subject->node]);
     if (!entity || entity->controlled >> subject->property & 1) return;
     const ModelNode *node = &model->asset->nodes.at[subject->node];
+    const Pose *rest = node_rest_pose(node);
     Pose pose = entity->pose;
     switch (subject->property) {
-    case PROPERTY_POSITION: mix_vector(pose.position, &toward, node->pose.position, share); break;
-    case PROPERTY_ROTATION: mix_rotation(pose.rotation, &toward, node->pose.rotation, share); break;
-    case PROPERTY_SCALE: mix_vector(pose.scale, &toward, node->pose.scale, share); break;
+    case PROPERTY_POSITION: mix_vector(pose.position, &toward, rest->position, share); break;
+    case PROPERTY_ROTATION: mix_rotation(pose.rotation, &toward, rest->rotation, share); break;
+    case PROPERTY_SCALE: mix_vector(pose.scale, &toward, rest->scale, share); break;
     case PROPERTY_WEIGHTS: mix_weights(world, entity, node, &toward, share); return;
     }
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a needless change does no harm
     if (memcmp(&pose, &entity->pose, sizeof pose) != 0) world_set_pose(world, entity, &pose);
 }
 
+const Model *animated_model(const World *world, const Entity *entity) {
+    if (entity->model) return entity->model;
+    const Entity *owner = world_find(world, entity->origin.owner);
+    return owner && owner->model && owner->model->asset == entity->origin.asset ? owner->model : NULL;
+}
+
 void world_apply_clip(World *world, const Entity *owner, uint32_t clip, double seconds, double share) {
-    const Clip *applied = &owner->model->asset->clips.at[clip];
+    const Model *model = animated_model(world, owner);
+    const Clip *applied = &model->asset->clips.at[clip];
     for (size_t i = 0; i < applied->tracks.count; i++) {
         const Track *track = &applied->tracks.at[i];
-        mix_property(world, owner->model, track, track_moment(track, seconds), share);
+        mix_property(world, model, track, track_moment(track, seconds), share);
     }
 }
 
@@ -78,15 +86,17 @@ static void advance(const Model *model, lx_animator *head, double seconds) {
 
 static void play(World *world, const Entity *owner, double seconds) {
     Animator *animator = owner->animator;
-    advance(owner->model, &animator->playing, seconds);
+    const Model *model = animated_model(world, owner);
+    if (!model) return; // A node has outlived its model.
+    advance(model, &animator->playing, seconds);
     if (isinf(animator->faded_seconds)) {
         world_apply_clip(world, owner, animator->playing.clip, animator->playing.seconds, 1);
         return;
     }
-    advance(owner->model, &animator->fading, seconds);
+    advance(model, &animator->fading, seconds);
     animator->faded_seconds += seconds;
     bool over = animator->faded_seconds >= animator->playing.fade_seconds;
-    cross_fade(world, owner->model, &animator->fading, &animator->playing,
+    cross_fade(world, model, &animator->fading, &animator->playing,
                over ? 1 : animator->faded_seconds / animator->playing.fade_seconds);
     if (over) animator->faded_seconds = INFINITY;
 }
@@ -101,11 +111,19 @@ void world_remove_animator(World *world, Entity *entity) {
     mem_free(TAKE(entity->animator));
 }
 
+bool world_restore_animator(Context *cx, World *world, Entity *owner, const Animator *state) {
+    OWNED Animator *added = COPY(cx, state, 1);
+    if (!added || !array_push(cx, &world->animators, owner)) return false;
+    owner->animator = TAKE(added);
+    return true;
+}
+
 bool world_set_animator(Context *cx, World *world, Entity *owner, const lx_animator *settings) {
     Animator *animator = owner->animator;
-    if (animator && (!settings || settings->clip != animator->playing.clip)) {
-        if (!isinf(animator->faded_seconds)) cross_fade(world, owner->model, &animator->fading, NULL, 1);
-        if (!settings) cross_fade(world, owner->model, &animator->playing, NULL, 1);
+    const Model *model = animated_model(world, owner);
+    if (animator && model && (!settings || settings->clip != animator->playing.clip)) {
+        if (!isinf(animator->faded_seconds)) cross_fade(world, model, &animator->fading, NULL, 1);
+        if (!settings) cross_fade(world, model, &animator->playing, NULL, 1);
         animator->fading = animator->playing;
         animator->faded_seconds = 0;
     }
@@ -113,13 +131,8 @@ bool world_set_animator(Context *cx, World *world, Entity *owner, const lx_anima
         world_remove_animator(world, owner);
         return true;
     }
-    if (!animator) {
-        OWNED Animator *added = NEW(cx, Animator, 1);
-        if (!added || !array_push(cx, &world->animators, owner)) return false;
-        added->faded_seconds = INFINITY;
-        animator = owner->animator = TAKE(added);
-    }
-    animator->playing = *settings;
+    if (!animator && !world_restore_animator(cx, world, owner, &(Animator){.faded_seconds = INFINITY})) return false;
+    owner->animator->playing = *settings;
     play(world, owner, 0);
     return true;
 }

@@ -3,15 +3,13 @@
 
 #include "world/world.h"
 
-#include <luxel/animation.h>
+// The model whose clips an entity's animator plays: its own, or else the one of which it is a node. Or null.
+const Model *animated_model(const World *world, const Entity *entity);
 
-struct Animator {
-    lx_animator playing;
-    lx_animator fading;   // The clip before, which goes on while it fades out.
-    double faded_seconds; // Since `playing` took over. Infinite once nothing fades.
-};
+// Each needs an entity whose animated model has that clip.
 
-// Each needs an entity whose model has that clip.
+// Gives an entity that has no animator one in this state, and poses nothing.
+bool world_restore_animator(Context *cx, World *world, Entity *owner, const Animator *state);
 
 // Poses the model at once. Null returns what it played to rest, and cannot fail.
 bool world_set_animator(Context *cx, World *world, Entity *owner, const lx_animator *settings);

@@ -14,7 +14,7 @@ void world_note(World *world, const Entity *entity) {
     SceneChanges *changes = &world->changes;
     bool surrounds = entity->environment || (entity->model && entity->model->asset && entity->model->asset->lighting);
     world->joints_moved |= entity->is_joint || entity->deformer;
-    changes->lights |= entity->light != NULL;
+    changes->lights |= entity->light || entity->lists_point_lights;
     changes->volumes |= entity->volume != NULL;
     changes->environment |= surrounds;
     if (!(entity->renderer || entity->volume || entity->light || surrounds) || world->noted.at[entity->id.index])

@@ -58,6 +58,7 @@ void world_strip(World *world, Entity *entity) {
     world_remove_animator(world, entity);
     world_remove_deformer(world, entity);
     world_set_volume(NULL, world, entity, NULL);
+    world_unlist_point_lights(world, entity);
     if (!entity->model) return;
     release(entity->model->asset);
     mem_free(entity->model->nodes);
@@ -132,17 +133,6 @@ bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *
     entity->light->settings = *light;
     world_note(world, entity);
     return true;
-}
-
-void world_set_point_lights(World *world, lx_point_light *lights, uint32_t count) {
-    mem_free(world->point_lights);
-    world->point_lights = lights;
-    world->point_light_count = count;
-    world->changes.lights = true;
-}
-
-const lx_point_light *world_point_light(const World *world, uint32_t index) {
-    return index < world->point_light_count ? &world->point_lights[index] : NULL;
 }
 
 bool world_set_light_lists(Context *cx, World *world, Entity *entity, const lx_light_lists *lists) {
@@ -227,12 +217,33 @@ bool world_has_rival_environments(World *world) {
 Entity *world_active_post_process(World *world) {
     Entity *camera = world_active_camera(world);
     if (camera && camera->post_process) return camera->post_process->enabled ? camera : NULL;
+    return world_default_post_process(world);
+}
+
+Entity *world_default_post_process(World *world) {
     for (size_t i = world->post_processes.count; i--;) {
         Entity *entity = world->post_processes.at[i];
         if (!entity->camera && entity->post_process->enabled && entity_is_shown(entity)) return entity;
     }
     return NULL;
 }
+
+static Entity *listed_at(const Entities *list, size_t index) { return index < list->count ? list->at[index] : NULL; }
+
+Entity *world_environment_at(const World *world, size_t index) { return listed_at(&world->environments, index); }
+Entity *world_post_process_at(const World *world, size_t index) { return listed_at(&world->post_processes, index); }
+
+static void move_to_end(Entities *list, Entity *entity) {
+    world_unlist(list, entity);
+    list->at[list->count++] = entity;
+}
+
+void world_renew_environment(World *world, Entity *entity) {
+    move_to_end(&world->environments, entity);
+    world_note(world, entity);
+}
+
+void world_renew_post_process(World *world, Entity *entity) { move_to_end(&world->post_processes, entity); }
 
 Material *world_material(const World *world, const MeshRenderer *renderer, const Primitive *primitive) {
     if (primitive->slot < renderer->material_count && renderer->materials[primitive->slot])

@@ -39,8 +39,9 @@ bool world_set_skeleton(Context *cx, World *world, Entity *entity, const lx_enti
     for (uint32_t i = 0; i < count; i++) {
         ids[i] = joints[i];
         binds[i] = joint_from_bound[i];
-        matrices[i] = joint_from(&AFFINE_IDENTITY);
-        world_find(world, joints[i])->is_joint = true;
+        Entity *joint = world_find(world, joints[i]);
+        matrices[i] = joint_from(joint ? &AFFINE_IDENTITY : &binds[i]);
+        if (joint) joint->is_joint = true;
     }
     drop_skeleton(deformer);
     deformer->joints = TAKE(ids);

@@ -11,7 +11,7 @@ struct Deformer {
     void *lent;         // Owned, or null. The app reads the skeleton's matrices back into it.
 };
 
-// Both copy their arrays. No joints is no skeleton.
+// Both copy their arrays. No joints is no skeleton. For a joint that has gone, the matrix is its last posed one.
 bool world_set_skeleton(Context *cx, World *world, Entity *entity, const lx_entity *joints,
                         const Affine *joint_from_bound, uint32_t count);
 // They take effect at world_note_weights(), which is also for a change in place.

@@ -101,8 +101,9 @@ static bool describe_lights(Context *cx, World *world, SceneDesc *desc) {
     if (!scene_desc_begin_lights(cx, desc)) return false;
     for (size_t i = 0; i < world->lights.count; i++)
         if (shines(world->lights.at[i]) && !add_light(cx, world, world->lights.at[i], desc)) return false;
-    for (uint32_t i = 0; i < world->point_light_count; i++)
-        if (!array_push(cx, &desc->lights, describe_point_light(&world->point_lights[i]))) return false;
+    lx_point_light point;
+    for (uint32_t i = 0; world_point_light(world, i, &point); i++)
+        if (!array_push(cx, &desc->lights, describe_point_light(&point))) return false;
     return true;
 }
 

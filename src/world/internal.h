@@ -24,6 +24,7 @@ struct World {
     Entities volumes;
     lx_point_light *point_lights;
     uint32_t point_light_count;
+    Entities point_light_models;
     Material *neutral;
     BakedLighting *lighting;
 };
@@ -39,6 +40,7 @@ void world_unsettle(World *world, Entity *root);
 void world_strip(World *world, Entity *entity);
 
 void world_remove_animator(World *world, Entity *entity);
+void world_unlist_point_lights(World *world, Entity *owner);
 void world_remove_deformer(World *world, Entity *entity);
 
 // The entity is in the list.

@@ -1,8 +1,9 @@
 // The Model component: a loaded file's nodes, spawned as entities.
+#include "world/animator.h"
 #include "world/deformer.h"
 #include "world/internal.h"
 
-static Entity *spawn_instance(Context *cx, World *world, const char *name, Entity *parent, Origin origin) {
+static Entity *spawn_node(Context *cx, World *world, const char *name, Entity *parent, Origin origin) {
     Entity *entity = world_spawn(cx, world, name);
     if (!entity) return NULL;
     entity->origin = origin;
@@ -14,9 +15,15 @@ static Entity *spawn_instance(Context *cx, World *world, const char *name, Entit
 static bool furnish(Context *cx, World *world, Entity *entity, const ModelAsset *asset, const ModelNode *node) {
     world_set_pose(world, entity, &node->pose);
     world_set_bake_settings(world, entity, &node->settings);
+    world_set_active(world, entity, !node->inactive);
+    if (!world_set_stencil(cx, world, entity, node->stencil) ||
+        !world_set_environment(cx, world, entity, node->environment) ||
+        !world_set_post_process(cx, world, entity, node->post_process) ||
+        (node->animator && !world_restore_animator(cx, world, entity, node->animator)))
+        return false;
     if (node->key && !world_find_key(world, node->key) && !world_set_key(cx, world, entity, node->key)) return false;
     if (node->mesh) {
-        MeshRenderer renderer = {.enabled = true,
+        MeshRenderer renderer = {.enabled = !node->mesh_disabled,
                                  .cast_shadows = !node->shadows.casts_none,
                                  .receive_shadows = !node->shadows.receives_none,
                                  .pickable = !node->unpickable,
@@ -24,7 +31,7 @@ static bool furnish(Context *cx, World *world, Entity *entity, const ModelAsset 
         if (!world_set_renderer(cx, world, entity, &renderer)) return false;
         entity->renderer->lightmap = retain(node->lightmap);
     }
-    VoxelVolume volume = {LX_DESC(lx_volume, .voxel_size = node->voxel_size), node->voxels};
+    VoxelVolume volume = {node->volume, node->voxels};
     if (node->voxels && !world_set_volume(cx, world, entity, &volume)) return false;
     if (node->has_light) {
         if (!world_set_light(cx, world, entity, &node->light)) return false;
@@ -33,14 +40,16 @@ static bool furnish(Context *cx, World *world, Entity *entity, const ModelAsset 
     return !node->has_camera || world_set_camera(cx, world, entity, &node->camera);
 }
 
-static bool add_deformer(Context *cx, World *world, const Entity *owner, const lx_entity *spawned, Entity *entity,
-                         const ModelNode *node) {
+bool world_rig_entity(Context *cx, World *world, Entity *entity, const ModelNode *node, const lx_entity *spawned,
+                      lx_entity root) {
+    entity->controlled = node->controlled;
     if (node->weight_count && !world_set_weights(cx, world, entity, node->weights, node->weight_count)) return false;
+    if (node->weight_count && node->weights_applied) world_note_weights(world, entity);
     const Skin *skin = node->skin;
     if (!skin) return true;
     OWNED lx_entity *joints = NEW(cx, lx_entity, skin->joint_count);
     for (uint32_t i = 0; joints && i < skin->joint_count; i++)
-        joints[i] = skin->nodes[i] == NO_INDEX ? owner->id : spawned[skin->nodes[i]];
+        if (skin->nodes[i] != DESPAWNED_JOINT) joints[i] = skin->nodes[i] == NO_INDEX ? root : spawned[skin->nodes[i]];
     return joints && world_set_skeleton(cx, world, entity, joints, skin->joint_from_bound, skin->joint_count);
 }
 
@@ -65,34 +74,44 @@ static void inherit_keys(World *world, const Entity *owner, const ModelAsset *as
     }
 }
 
-static bool spawn_surroundings(Context *cx, World *world, Entity *owner, ModelAsset *asset) {
+// The main environment and post-process stack go on the nodes that had them, or else on an entity of their own.
+static bool spawn_surroundings(Context *cx, World *world, Entity *owner, ModelAsset *asset, const lx_entity *spawned) {
     bool has_sky = asset->lighting || asset->has_environment;
-    if (!has_sky && !asset->has_post_process) return true;
-    Entity *entity = spawn_instance(cx, world, "environment", owner, (Origin){owner->id, asset, NO_INDEX});
+    Entity *sky = NULL, *stack = NULL;
+    for (uint32_t i = 0; i < asset->nodes.count; i++) {
+        if (asset->nodes.at[i].has_main_environment) sky = world_find(world, spawned[i]);
+        if (asset->nodes.at[i].has_main_post_process) stack = world_find(world, spawned[i]);
+    }
+    if ((has_sky && !sky) || (asset->has_post_process && !stack)) {
+        Entity *entity = spawn_node(cx, world, "environment", owner, (Origin){owner->id, asset, NO_INDEX});
+        if (!entity) return false;
+        if (!sky) sky = entity;
+        if (!stack) stack = entity;
+    }
     Environment environment =
         asset->lighting ? asset->lighting->environment : (Environment){.settings = asset->environment};
-    return entity && (!has_sky || world_set_environment(cx, world, entity, &environment)) &&
-           (!asset->has_post_process || world_set_post_process(cx, world, entity, &asset->post_process));
+    return (!has_sky || world_set_environment(cx, world, sky, &environment)) &&
+           (!asset->has_post_process || world_set_post_process(cx, world, stack, &asset->post_process));
 }
 
-static bool spawn_instances(Context *cx, World *world, Entity *owner, ModelAsset *asset, lx_entity *spawned) {
+static bool spawn_nodes(Context *cx, World *world, Entity *owner, ModelAsset *asset, lx_entity *spawned) {
     for (uint32_t i = 0; i < asset->nodes.count; i++) {
         const ModelNode *node = &asset->nodes.at[i];
         Entity *parent = node->parent == NO_INDEX ? owner : world_find(world, spawned[node->parent]);
-        Entity *entity = spawn_instance(cx, world, node->name, parent, (Origin){owner->id, asset, i});
+        Entity *entity = spawn_node(cx, world, node->name, parent, (Origin){owner->id, asset, i});
         if (!entity || !furnish(cx, world, entity, asset, node)) return false;
         spawned[i] = entity->id;
     }
     for (uint32_t i = 0; i < asset->nodes.count; i++) {
         Entity *entity = world_find(world, spawned[i]);
-        if (!add_deformer(cx, world, owner, spawned, entity, &asset->nodes.at[i]) ||
+        if (!world_rig_entity(cx, world, entity, &asset->nodes.at[i], spawned, owner->id) ||
             !add_light_lists(cx, world, spawned, entity, &asset->nodes.at[i]))
             return false;
     }
-    return spawn_surroundings(cx, world, owner, asset);
+    return spawn_surroundings(cx, world, owner, asset, spawned);
 }
 
-static void despawn_instances(World *world, Entity *owner, const ModelAsset *asset) {
+static void despawn_nodes(World *world, Entity *owner, const ModelAsset *asset) {
     for (Entity *child = owner->last_child, *previous; child; child = previous) {
         previous = child->previous_sibling;
         if (child->origin.asset == asset && world_find(world, child->origin.owner) == owner)
@@ -104,16 +123,26 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
     OWNED Model *copy = model ? COPY(cx, model, 1) : NULL;
     if (model && !copy) return false;
     ModelAsset *asset = model ? model->asset : NULL, *former = entity->model ? entity->model->asset : NULL;
+    bool brings_lights = asset && asset != former && asset->point_lights.count;
+    Entities *light_models = &world->point_light_models;
+    if (brings_lights && !array_reserve(cx, light_models, light_models->count + 1)) return false;
     OWNED lx_entity *nodes = asset && asset != former ? NEW(cx, lx_entity, asset->nodes.count) : NULL;
-    if (asset && asset != former && (!nodes || !spawn_instances(cx, world, entity, asset, nodes))) {
-        despawn_instances(world, entity, asset);
+    if (asset && asset != former && (!nodes || !spawn_nodes(cx, world, entity, asset, nodes))) {
+        despawn_nodes(world, entity, asset);
         return false;
     }
     if (copy) copy->nodes = asset == former && former ? TAKE(entity->model->nodes) : TAKE(nodes);
+    if (asset != former) {
+        world_remove_animator(world, entity);
+        world_unlist_point_lights(world, entity);
+    }
+    if (brings_lights) {
+        light_models->at[light_models->count++] = entity;
+        entity->lists_point_lights = true;
+    }
     if (former && asset != former) {
         if (asset) inherit_keys(world, entity, asset, copy->nodes);
-        world_remove_animator(world, entity);
-        despawn_instances(world, entity, former);
+        despawn_nodes(world, entity, former);
         mem_free(entity->model->nodes);
     }
     world_note(world, entity);
@@ -130,26 +159,6 @@ Entity *model_next_node(const Entity *owner, const Entity *previous) {
     while (at && !(at->origin.asset == owner->model->asset && LX_IS_SAME(at->origin.owner, owner->id)))
         at = entity_next_within(at, owner);
     return at;
-}
-
-bool world_adopt_node(Context *cx, World *world, Entity *owner, Entity *entity) {
-    ModelAsset *asset = owner->model->asset;
-    const Entity *above = entity->parent;
-    ModelNode *node = model_asset_add_node(cx, asset, entity->name,
-                                           above && above->origin.asset == asset ? above->origin.node : NO_INDEX);
-    if (!node) return false;
-    node->pose = entity->pose;
-    node->settings = entity->settings;
-    if (entity->renderer) {
-        node->mesh = retain(entity->renderer->mesh);
-        node->shadows = (Shadows){!entity->renderer->cast_shadows, !entity->renderer->receive_shadows};
-        node->unpickable = !entity->renderer->pickable;
-    }
-    if (entity->light) node->has_light = true, node->light = entity->light->settings;
-    if (entity->camera) node->has_camera = true, node->camera = *entity->camera;
-    entity->origin = (Origin){owner->id, retain(asset), (uint32_t)asset->nodes.count - 1};
-    world_unsettle(world, entity);
-    return true;
 }
 
 static bool make_slot(Context *cx, MeshRenderer *renderer, uint32_t slot) {

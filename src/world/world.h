@@ -11,7 +11,6 @@
 
 typedef struct World World;
 typedef struct Entity Entity;
-typedef struct Animator Animator;
 typedef struct Deformer Deformer;
 
 typedef struct Light {
@@ -70,8 +69,9 @@ struct Entity {
     Pose pose;
     lx_bake_settings settings;
     Origin origin;
-    uint32_t controlled; // Of lx_control: what clips leave alone.
-    bool is_joint;       // It is in a skeleton, or has been.
+    uint32_t controlled;     // Of lx_control: what clips leave alone.
+    bool is_joint;           // It is in a skeleton, or has been.
+    bool lists_point_lights; // Those of its model's asset are in the world's list.
 
     Entity *older, *newer; // Among all entities.
     Entity *parent, *first_child, *last_child, *previous_sibling, *next_sibling;
@@ -134,14 +134,18 @@ bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRen
 // Spawns the asset's nodes under the entity, in place of an earlier asset's. With the same asset they stay as they are.
 bool world_set_model(Context *cx, World *world, Entity *entity, const Model *model);
 
-void world_set_point_lights(World *world, lx_point_light *lights, uint32_t count); // Takes over the block.
-const lx_point_light *world_point_light(const World *world, uint32_t index);       // Null past the last.
+// The list has the world's own lights, and then those of each shown model, which move with it.
+// Setting it takes over the block, and replaces the models' lights too.
+void world_set_point_lights(World *world, lx_point_light *lights, uint32_t count);
+bool world_add_point_lights(Context *cx, World *world, const lx_point_light *lights, uint32_t count);
+bool world_point_light(const World *world, uint32_t index, lx_point_light *light); // False past the last.
 
 // Walks the entities that a model has spawned and that are still below it: pass the owner to start, and stop at null.
 Entity *model_next_node(const Entity *owner, const Entity *previous);
-// Makes an entity that came from no model one of the owner's nodes, and adds it to that model's asset, which nothing
-// else may be using yet.
-bool world_adopt_node(Context *cx, World *world, Entity *owner, Entity *entity);
+// Gives an entity a node's morph weights, skeleton and bone control. `spawned` has the entity of each of the asset's
+// nodes, and `root` stands for the model's root.
+bool world_rig_entity(Context *cx, World *world, Entity *entity, const ModelNode *node, const lx_entity *spawned,
+                      lx_entity root);
 // Sets the slots of those nodes whose file has a material of that name, and counts them. `material` may be null.
 bool world_override_material(Context *cx, World *world, Entity *owner, const char *name, Material *material,
                              size_t *slots);
@@ -153,6 +157,14 @@ Entity *world_next_camera(World *world, const Entity *previous);
 Entity *world_active_environment(World *world);
 bool world_has_rival_environments(World *world); // More than one is enabled and shown.
 Entity *world_active_post_process(World *world);
+Entity *world_default_post_process(World *world); // The one for cameras that have none.
+
+// These list the entities that have the component, in the order in which they got it, and end with null.
+Entity *world_environment_at(const World *world, size_t index);
+Entity *world_post_process_at(const World *world, size_t index);
+// Each makes the entity's component the newest of its kind.
+void world_renew_environment(World *world, Entity *entity);
+void world_renew_post_process(World *world, Entity *entity);
 
 bool world_set_stencil(Context *cx, World *world, Entity *entity, uint8_t value); // 0 cannot fail.
 Entity *world_stencilled(const World *world,

@@ -206,18 +206,6 @@ TEST(a_files_skin_and_targets_follow_its_clip) {
     assert_true(is_hit(app, 10.8f, 3.6f) && is_hit(app, 8.2f, 1));
 }
 
-TEST(saving_a_world_warns_that_it_will_not_animate) {
-    DRAFT(draft);
-    lx_app *app = draft->app;
-    draft_rig(draft);
-    draft_load(draft);
-    assert_done(lx_save_world(app, fixture_path(fixture, "world.glb")));
-    assert_contains(fixture->log, "are not restored with a world");
-    assert_done(lx_despawn(app, draft->root));
-    assert_done(lx_load_world(app, fixture_path(fixture, "world.glb")));
-    assert_true(is_hit(app, 0.8f, 0.1f));
-}
-
 TEST(a_damaged_clip_is_a_warning_and_does_not_play) {
     static const char *const cases[][2] = {
         {"animations/0/samplers/0/output=0", "samplers[0].output: has 3 elements, where 2 are needed"},
@@ -270,7 +258,8 @@ TEST(bad_arguments_are_refused_by_name) {
     assert_true(clip == 1 && info.seconds == 1 && !strcmp(info.name, "grow"));
     assert_refused(lx_find_clip(app, draft->asset, "fly", &clip), LX_ERROR_NOT_FOUND, "no clip named \"fly\"");
     assert_refused(lx_get_clip_info(app, draft->asset, 2, &info), LX_ERROR_NOT_FOUND, "clip is 2");
-    assert_refused(lx_set_animator(app, thing, &LX_DESC(lx_animator)), LX_ERROR_NOT_FOUND, "has no model");
+    assert_refused(lx_set_animator(app, lx_spawn(app, NULL), &LX_DESC(lx_animator)), LX_ERROR_NOT_FOUND,
+                   "has no model");
 
     const lx_status invalid = LX_ERROR_INVALID_ARGUMENT;
     assert_refused(lx_set_animator(app, root, &LX_DESC(lx_animator, .speed = NAN)), invalid, "animator.speed");
@@ -322,6 +311,6 @@ RUN_TESTS(CASE(each_interpolation_gives_what_the_specification_does),
           CASE(rotations_turn_evenly_and_the_short_way_round), CASE(an_animator_loops_or_stops_at_any_speed),
           CASE(clips_fade_into_each_other_and_what_only_one_moves_comes_to_rest),
           CASE(clips_leave_alone_what_a_program_controls), CASE(a_files_skin_and_targets_follow_its_clip),
-          CASE(saving_a_world_warns_that_it_will_not_animate), CASE(a_damaged_clip_is_a_warning_and_does_not_play),
+          CASE(a_damaged_clip_is_a_warning_and_does_not_play),
           CASE(animation_pointers_are_warned_of_or_if_required_refused), CASE(bad_arguments_are_refused_by_name),
           CASE(any_allocation_may_fail))

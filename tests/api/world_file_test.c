@@ -1,5 +1,6 @@
 // A world, saved and loaded back.
 #include "support/frames.h"
+#include "support/random_world.h"
 
 #include <stdio.h>
 
@@ -163,19 +164,19 @@ TEST(a_baked_file_keeps_how_its_frames_look) {
     lx_app_destroy(app);
 }
 
-APP_TEST(a_whole_grid_comes_back_in_a_saved_world_and_is_warned_of_in_a_baked_file) {
+APP_TEST(a_whole_grid_comes_back) {
     lx_voxels grid = lx_create_voxels(app);
     const lx_cell low = {LX_MIN_CELL, LX_MIN_CELL, LX_MIN_CELL}, high = {LX_MAX_CELL, LX_MAX_CELL, LX_MAX_CELL};
     lx_entity solid = lx_spawn(app, "solid");
     assert_done(lx_fill_voxels(app, grid, low, high, 7) |
                 lx_set_volume(app, solid, &LX_DESC(lx_volume, .voxels = grid)));
     assert_done(lx_save_world(app, fixture_path(fixture, "world.glb")));
-    assert_string_equal(fixture->log, "");
     assert_done(lx_save_baked(app, fixture_path(fixture, "baked.glb")));
-    assert_contains(fixture->log, "\"solid\": a baked file cannot hold a volume");
     assert_done(lx_despawn(app, solid));
     assert_done(lx_load_world(app, fixture_path(fixture, "world.glb")));
-    assert_int_equal(world_info(app).voxels, (uint64_t)1 << 48);
+    spawn_model(app, "baked", fixture_path(fixture, "baked.glb"));
+    assert_int_equal(world_info(app).voxels, (uint64_t)2 << 48);
+    assert_string_equal(fixture->log, "");
 }
 
 APP_TEST(a_bad_grid_is_refused) {
@@ -289,6 +290,93 @@ APP_TEST(a_bad_file_adds_nothing) {
     assert_int_equal(world_info(app).entities, 0);
 }
 
+APP_TEST(a_baked_files_point_lights_come_move_and_go_with_its_model) {
+    const char *path = fixture_path(fixture, "baked.glb");
+    lx_point_light light = LX_DESC(lx_point_light, .position = {1, 2, 3});
+    assert_done(lx_set_point_lights(app, &light, 1, 0));
+    assert_done(lx_save_baked(app, path));
+    lx_entity model = spawn_model(app, "model", path);
+    assert_done(lx_set_position(app, model, (lx_vec3){10, 0, 0}));
+    assert_done(lx_get_point_light(app, 1, &light));
+    assert_vec3(light.position, 11, 2, 3);
+    assert_done(lx_set_active(app, model, false));
+    assert_int_equal(world_info(app).lights, 1);
+    assert_done(lx_set_active(app, model, true));
+    assert_int_equal(world_info(app).lights, 2);
+    assert_done(lx_despawn(app, model));
+    assert_int_equal(world_info(app).lights, 1);
+    spawn_model(app, "model", path);
+    assert_done(lx_set_point_lights(app, NULL, 0, 0));
+    assert_int_equal(world_info(app).lights, 0);
+}
+
+static lx_bounds bounds_of(lx_app *app, lx_entity entity) {
+    lx_bounds bounds;
+    assert_done(lx_get_bounds(app, entity, &bounds));
+    return bounds;
+}
+
+TEST(a_loaded_models_asset_spawns_a_copy_at_rest_that_animates) {
+    DRAFT(draft);
+    lx_app *app = draft->app;
+    lx_entity hero = spawn_model(app, "hero", write_animated_model(draft));
+    const lx_animator walk = LX_DESC(lx_animator, .seconds = 1);
+    lx_bounds rest = bounds_of(app, hero);
+    assert_done(lx_set_animator(app, hero, &walk));
+    lx_bounds walking = bounds_of(app, hero);
+    assert_true(walking.min.x > rest.min.x + 3);
+    assert_done(lx_save_world(app, fixture_path(fixture, "world.glb")));
+    assert_done(lx_despawn(app, hero));
+    assert_done(lx_load_world(app, fixture_path(fixture, "world.glb")));
+
+    lx_model model = LX_DESC(lx_model);
+    lx_entity copy = lx_spawn(app, "copy");
+    assert_done(lx_get_model(app, lx_find_entity(app, "hero"), &model));
+    assert_done(lx_set_model(app, copy, &model));
+    assert_done(lx_despawn(app, lx_find_entity(app, "hero")));
+    assert_true(same_bytes(bounds_of(app, copy), rest));
+    assert_done(lx_set_animator(app, copy, &walk));
+    assert_true(same_bytes(bounds_of(app, copy), walking));
+}
+
+APP_TEST(a_plugin_that_the_program_lacks_is_a_warning) {
+    spawn_model(
+        app, "model",
+        write_squares(fixture, "plugin.gltf", "0",
+                      "'nodes': [{'mesh': 0}], 'materials': [{'extensions': {'LUXEL_lightmap': {'plugin': 'rust'}}}]"));
+    assert_contains(fixture->log, "without its plugin \"rust\"");
+}
+
+APP_TEST(bad_animation_is_refused) {
+    // A node's members, the entities, and the error.
+    static const char *const refused[][3] = {
+        {"'animator': {'clip': 2}", "", "animator.clip"},
+        {"'animator': {'clip': 0, 'fading': {}}", "", "fading"},
+        {"'animator': {'clip': 0, 'seconds': 'soon'}", "", "animator.seconds"},
+        {"'boneControl': 16", "", "boneControl"},
+        {"'rest': {'rotation': [0, 0, 0, 0]}", "", "of unit length"},
+        {"'skeleton': {'joints': []}", "", "joints: must be a list of 1"},
+        {"'skeleton': {'joints': [0], 'matrices': [1]}", "", "matrices"},
+        {"'skeleton': {'joints': [1], 'matrices': [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]}", "", "a node's index"},
+        {"'volume': {'grid': 0}", "", "volume.grid"},
+        {"'animator': {'clip': 0}", "{'node': 0}", "an animator, and no model"},
+        {"'animator': {'clip': 0}", "{'node': 0, 'model': {'firstClip': 1, 'clipCount': 1}}", "not its model's"},
+        {"", "{'model': {'firstClip': 1, 'clipCount': 2}}", "clipCount"},
+        {"", "{'model': {'clipCount': 1}}, {'model': {'firstClip': 0}}", "after an earlier model's"},
+        {"", "{'node': 0}, {'node': 0}", "another entity's"},
+        {"", "{'meshRenderer': {'node': 0, 'materials': [1]}}", "a material's index"}};
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        char text[400];
+        snprintf(text, sizeof text,
+                 "'animations': [{}, {}], 'nodes': [{'mesh': 0, 'extensions': {'LUXEL_lightmap': {%s}}}],"
+                 "'extensions': {'LUXEL_world': {'version': 1, 'entities': [%s]}}",
+                 refused[i][0], refused[i][1]);
+        assert_refused(lx_load_world(app, write_squares(fixture, "bad.gltf", "0", text)), LX_ERROR_BAD_FILE,
+                       refused[i][2]);
+    }
+    assert_int_equal(world_info(app).entities, 0);
+}
+
 static lx_status load_saved(Fixture *fixture, void *path) {
     long countdown = atomic_exchange(&fixture->allocations_until_failure, 0);
     lx_app *app = open_deviceless_app(fixture);
@@ -306,9 +394,30 @@ APP_TEST(each_allocation_of_a_load_may_fail) {
     fail_each_allocation(fixture, load_saved, (void *)path);
 }
 
+static lx_status save_both_ways(Fixture *fixture, void *app) {
+    lx_status status = lx_save_world(app, fixture_path(fixture, "world.glb"));
+    return status ? status : lx_save_baked(app, fixture_path(fixture, "baked.glb"));
+}
+
+TEST(each_allocation_for_animation_may_fail) {
+    DRAFT(draft);
+    lx_app *app = draft->app;
+    for (int i = 0; i < 2; i++) {
+        lx_entity model = spawn_model(app, "model", write_animated_model(draft));
+        assert_done(lx_set_animator(app, model, &LX_DESC(lx_animator, .seconds = 1)));
+    }
+    fail_each_allocation(fixture, save_both_ways, app);
+    char path[256];
+    snprintf(path, sizeof path, "%s", fixture_path(fixture, "world.glb"));
+    fail_each_allocation(fixture, load_saved, path);
+}
+
 RUN_TESTS(CASE(a_world_comes_back_with_every_component_and_draws_the_same),
           CASE(a_baked_file_keeps_a_hemispheric_light), CASE(a_baked_file_keeps_how_its_frames_look),
-          CASE(a_whole_grid_comes_back_in_a_saved_world_and_is_warned_of_in_a_baked_file), CASE(a_bad_grid_is_refused),
+          CASE(a_whole_grid_comes_back), CASE(a_bad_grid_is_refused),
           CASE(a_baked_file_keeps_keys_light_lists_viewports_and_what_is_pickable),
           CASE(the_largest_lights_and_cameras_load_again), CASE(a_bad_file_adds_nothing),
-          CASE(each_allocation_of_a_load_may_fail))
+          CASE(a_baked_files_point_lights_come_move_and_go_with_its_model),
+          CASE(a_loaded_models_asset_spawns_a_copy_at_rest_that_animates),
+          CASE(a_plugin_that_the_program_lacks_is_a_warning), CASE(bad_animation_is_refused),
+          CASE(each_allocation_of_a_load_may_fail), CASE(each_allocation_for_animation_may_fail))

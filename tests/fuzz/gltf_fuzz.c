@@ -73,6 +73,7 @@ static void play_clips(ModelAsset *model) {
     World *world = world_create(&context);
     Entity *owner = world ? world_spawn(&context, world, "model") : NULL;
     REQUIRE(owner && world_set_model(&context, world, owner, &(Model){.asset = model}));
+    world_animate(world, 0.6);
     for (uint32_t clip = 0; clip < model->clips.count && clip < 3; clip++) {
         REQUIRE(world_set_animator(&context, world, owner, &LX_DESC(lx_animator, .clip = clip, .fade_seconds = 1)));
         world_animate(world, 0.6);
@@ -114,6 +115,7 @@ static void load_as_world(void) {
     context.error = (lx_error){0};
     bool loaded = gltf_load_world(&context, world, path);
     size_t count = check_world(world);
+    world_animate(world, 0.6);
     REQUIRE(loaded || (context.error.status != LX_OK && !count));
     if (loaded && gltf_save_world(&context, world, path)) {
         if (!gltf_load_world(&context, again, path)) fprintf(stderr, "%s\n", context.error.message);
@@ -134,7 +136,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     ModelAsset *model = gltf_load(&context, path, NULL);
     if (model) check_model(model);
-    if (model && model->clips.count) play_clips(model);
+    if (model) play_clips(model);
     REQUIRE(model || (context.error.status != LX_OK && !strncmp(context.error.message, path, strlen(path))));
     if (model && memmem(data, size, "LUXEL_world", strlen("LUXEL_world"))) load_as_world();
     release(model);

@@ -43,5 +43,25 @@ APP_TEST(a_plugin_is_named_and_read_back) {
     assert_refused(lx_set_material(app, material, &desc), LX_ERROR_NOT_FOUND, "\"rust\"");
 }
 
+APP_TEST(a_plugin_is_saved_with_its_values) {
+    lx_material_desc desc = LX_DESC(lx_material_desc, .plugin = "ember", .plugin_values = {1, 2, 3, 4});
+    lx_entity box = spawn_mesh(app, "box", lx_create_box(app, NULL), lx_create_material(app, &desc));
+    assert_done(lx_save_world(app, fixture_path(fixture, "world.glb")));
+    assert_done(lx_save_baked(app, fixture_path(fixture, "baked.glb")));
+    assert_done(lx_despawn(app, box));
+    assert_done(lx_load_world(app, fixture_path(fixture, "world.glb")));
+    lx_entity boxes[] = {lx_find_entity(app, "box"),
+                         lx_find_node(app, spawn_model(app, "model", fixture_path(fixture, "baked.glb")), "box")};
+    for (size_t i = 0; i < COUNT_OF(boxes); i++) {
+        lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
+        desc = LX_DESC(lx_material_desc);
+        assert_done(lx_get_mesh_renderer(app, boxes[i], &renderer));
+        assert_done(lx_get_material(app, renderer.materials[0], &desc));
+        assert_string_equal(desc.plugin, "ember");
+        assert_true(desc.plugin_values.x == 1 && desc.plugin_values.w == 4);
+    }
+}
+
 RUN_TESTS(CASE(plugins_alter_a_surface_before_it_is_lit_on_cpu), CASE(plugins_alter_a_surface_before_it_is_lit_on_gpu),
-          CASE(without_the_feature_materials_are_plain), CASE(a_plugin_is_named_and_read_back))
+          CASE(without_the_feature_materials_are_plain), CASE(a_plugin_is_named_and_read_back),
+          CASE(a_plugin_is_saved_with_its_values))

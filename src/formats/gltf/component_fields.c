@@ -1,7 +1,6 @@
 #include "formats/gltf/component_fields.h"
 
 #include "asset/voxels.h"
-#include "world/world.h"
 
 #include <float.h>
 
@@ -56,7 +55,7 @@ const Field RENDERER_FIELDS[] = {DRAWING, {0}};
 const Field MODEL_FIELDS[] = {DRAWING, {0}};
 #undef OF
 #define OF lx_point_light
-const Field POINT_LIGHT_FIELDS[] = {
+static const Field POINT_LIGHT_FIELDS[] = {
     SWITCH("castShadows", cast_shadows), FIELD("position", position, .type = FIELD_VEC3, -MOST, MOST),
     FIELD("color", color, .type = FIELD_VEC3, 0, MOST), NUMBER("intensity", intensity, 0, MOST),
     NUMBER("range", range, 0, MOST), NUMBER("radius", radius, 0, MOST), NUMBER("glow", glow, 0, MOST), {0}};
@@ -71,4 +70,78 @@ const Field VOXEL_MATERIAL_FIELDS[] = {
     CHOICE("kind", kind, "diffuse, metal, glass, emit, water"), FIELD("color", color, .type = FIELD_VEC3, 0, 1),
     NUMBER("roughness", roughness, 0, 1), NUMBER("metallic", metallic, 0, 1), NUMBER("nits", nits, 0, MOST),
     NUMBER("ior", ior, 1, MOST), NUMBER("alpha", alpha, 0, 1), NUMBER("attenuation", attenuation, 0, 1000), {0}};
+#undef OF
+#define OF lx_animator
+static const Field PLAYBACK_FIELDS[] = {
+    SWITCH("loop", loop), NUMBER("speed", speed, -MOST, MOST), NUMBER("fadeSeconds", fade_seconds, 0, MOST),
+    FIELD("seconds", seconds, .type = FIELD_DOUBLE, -FLT_MAX, FLT_MAX), {0}};
+#undef OF
+#define OF Animator
+static const Field FADE_FIELDS[] = {FIELD("fadedSeconds", faded_seconds, .type = FIELD_DOUBLE, 0, MOST), {0}};
 // clang-format on
+
+void write_pose_members(Writer *writer, json_t *object, const Pose *pose) {
+    put(writer, object, "position", new_doubles(pose->position, 3));
+    put(writer, object, "rotation", new_doubles(pose->rotation, 4));
+    put(writer, object, "scale", new_doubles(pose->scale, 3));
+}
+
+bool read_pose_members(Context *cx, Json object, Pose *pose) {
+    *pose = POSE_IDENTITY;
+    if (!field_doubles(cx, object, "position", 3, pose->position) ||
+        !field_doubles(cx, object, "scale", 3, pose->scale) ||
+        !field_doubles(cx, object, "rotation", 4, pose->rotation))
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        if (fabs(pose->position[axis]) > MOST || fabs(pose->scale[axis]) > MOST)
+            return fail_field(cx, object, NULL, LX_ERROR_LIMIT, "its position or scale passes %g", MOST);
+    const double *q = pose->rotation;
+    return fabs(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] - 1) < 1e-3 ||
+           fail_field(cx, object, "rotation", LX_ERROR_BAD_FILE, "must be of unit length");
+}
+
+static void write_playback(Writer *writer, json_t *object, const lx_animator *playback, uint32_t first_clip) {
+    put(writer, object, "clip", json_integer(first_clip + playback->clip));
+    write_fields(writer, object, PLAYBACK_FIELDS, playback);
+}
+
+static bool read_playback(Context *cx, Json object, uint32_t clip_count, lx_animator *playback) {
+    *playback = LX_DESC(lx_animator);
+    return field_present(cx, object, "clip") && field_index(cx, object, "clip", clip_count, &playback->clip) &&
+           read_fields(cx, object, PLAYBACK_FIELDS, playback);
+}
+
+void write_animator(Writer *writer, json_t *object, const Animator *animator, uint32_t first_clip) {
+    write_playback(writer, object, &animator->playing, first_clip);
+    if (isinf(animator->faded_seconds)) return;
+    write_playback(writer, object_in(writer, object, "fading"), &animator->fading, first_clip);
+    write_fields(writer, object, FADE_FIELDS, animator);
+}
+
+bool read_animator(Context *cx, Json object, uint32_t clip_count, Animator *animator) {
+    Json fading;
+    if (!read_playback(cx, object, clip_count, &animator->playing) || !field_object(cx, object, "fading", &fading))
+        return false;
+    animator->fading = animator->playing;
+    animator->faded_seconds = fading.value ? 0 : INFINITY;
+    return !fading.value ||
+           (read_playback(cx, fading, clip_count, &animator->fading) && read_fields(cx, object, FADE_FIELDS, animator));
+}
+
+void write_point_lights(Writer *writer, json_t *extension, const World *world) {
+    lx_point_light light;
+    for (uint32_t i = 0; world_point_light(world, i, &light); i++)
+        write_fields(writer, push(writer, list_in(writer, extension, "pointLights"), json_object()), POINT_LIGHT_FIELDS,
+                     &light);
+}
+
+bool read_point_lights(Context *cx, Json extension, PointLights *lights) {
+    Json list;
+    if (!field_objects(cx, extension, "pointLights", &list)) return false;
+    for (uint32_t i = 0; i < length_of(list); i++) {
+        lx_point_light light = LX_DESC(lx_point_light);
+        if (!read_fields(cx, item_of(list, i), POINT_LIGHT_FIELDS, &light) || !array_push(cx, lights, light))
+            return false;
+    }
+    return true;
+}

@@ -1,10 +1,23 @@
-// The members that a component has in a saved world. A field that is added to one of these structs needs its row.
+// The members that a component has in a file. A field that is added to one of these structs needs its row.
 #pragma once
 
 #include "formats/gltf/fields.h"
+#include "world/world.h"
 
 #define MOST 1e15 // As for the public calls.
 
-extern const Field CAMERA_FIELDS[], LIGHT_FIELDS[], POINT_LIGHT_FIELDS[], BAKE_FIELDS[], STACK_FIELDS[];
+extern const Field CAMERA_FIELDS[], LIGHT_FIELDS[], BAKE_FIELDS[], STACK_FIELDS[];
 extern const Field VOLUME_FIELDS[], VOXEL_MATERIAL_FIELDS[];
 extern const Field RENDERER_FIELDS[], MODEL_FIELDS[]; // Of a MeshRenderer and a Model.
+
+// "position", "rotation" and "scale".
+void write_pose_members(Writer *writer, json_t *object, const Pose *pose);
+bool read_pose_members(Context *cx, Json object, Pose *pose);
+
+// In the file its clips are indices of animations, among which its model's start at `first_clip`.
+void write_animator(Writer *writer, json_t *object, const Animator *animator, uint32_t first_clip);
+bool read_animator(Context *cx, Json object, uint32_t clip_count, Animator *animator);
+
+// The member "pointLights".
+void write_point_lights(Writer *writer, json_t *extension, const World *world);
+bool read_point_lights(Context *cx, Json extension, PointLights *lights);

@@ -8,5 +8,6 @@
 // `nodes` are the entities that have become nodes, which hold their meshes.
 void write_entity_records(Writer *writer, World *world, const SavedNodes *nodes);
 
-// `file` has its hidden nodes' meshes too. After a failure the world is as it was.
-bool spawn_entity_records(Context *cx, World *world, const ModelAsset *file);
+// `file` has its hidden nodes' meshes and all its materials, and is good for nothing else afterwards. After a failure
+// the world is as it was.
+bool spawn_entity_records(Context *cx, World *world, ModelAsset *file);

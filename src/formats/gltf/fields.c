@@ -11,6 +11,7 @@ static json_t *field_value(const Field *field, const void *at) {
     case FIELD_UINT: return json_integer(*(const uint32_t *)at);
     case FIELD_UINT64: return json_integer((json_int_t)fmin((double)*(const uint64_t *)at, field->most));
     case FIELD_FLOAT: return json_real(clampf(*(const float *)at, -FLT_MAX, FLT_MAX));
+    case FIELD_DOUBLE: return json_real(*(const double *)at);
     case FIELD_VEC3: return new_floats(at, 3);
     case FIELD_VEC4: return new_floats(at, 4);
     case FIELD_CHOICE: return new_choice(field->choices, *(const uint32_t *)at);
@@ -48,6 +49,13 @@ static bool read_uint(Context *cx, Json object, const Field *field, uint32_t *re
             fail_field(cx, object, field->key, LX_ERROR_BAD_FILE, "must be at least %g", field->least));
 }
 
+static bool read_double(Context *cx, Json object, const Field *field, double *result) {
+    float checked;
+    if (!field_float(cx, object, field->key, (float)field->least, (float)field->most, &checked)) return false;
+    if (has_field(object, field->key)) *result = json_number_value(member_of(object, field->key).value);
+    return true;
+}
+
 static bool read_hash(Context *cx, Json object, const char *key, uint64_t *hash) {
     const char *text = NULL;
     if (!field_string(cx, object, key, &text)) return false;
@@ -64,6 +72,7 @@ static bool read_field(Context *cx, Json object, const Field *field, void *at) {
     case FIELD_UINT: return read_uint(cx, object, field, at);
     case FIELD_UINT64: return field_size(cx, object, field->key, (size_t)field->most, at);
     case FIELD_FLOAT: return field_float(cx, object, field->key, (float)field->least, (float)field->most, at);
+    case FIELD_DOUBLE: return read_double(cx, object, field, at);
     case FIELD_VEC3: return read_floats(cx, object, field->key, 3, field->least, field->most, at);
     case FIELD_VEC4: return read_floats(cx, object, field->key, 4, field->least, field->most, at);
     case FIELD_CHOICE: return field_choice(cx, object, field->key, field->choices, at);

@@ -9,6 +9,7 @@ typedef enum FieldType {
     FIELD_UINT,
     FIELD_UINT64,
     FIELD_FLOAT,
+    FIELD_DOUBLE,
     FIELD_VEC3,
     FIELD_VEC4,
     FIELD_CHOICE,

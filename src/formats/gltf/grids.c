@@ -50,7 +50,7 @@ static void write_palette(Writer *writer, json_t *object, const Voxels *grid) {
     }
 }
 
-void write_grid(Writer *writer, json_t *object, const Voxels *grid) {
+static void write_grid(Writer *writer, json_t *object, const Voxels *grid) {
     write_palette(writer, object, grid);
     SCOPED(records_free) Records records = {.cx = writer->cx};
     if (!succeeds(writer, voxels_visit(grid, record_block, &records))) return;
@@ -58,6 +58,15 @@ void write_grid(Writer *writer, json_t *object, const Voxels *grid) {
         write_records(writer, object, "cubes", records.cubes.at, (uint32_t)records.cubes.count, sizeof(CubeRecord));
     if (records.bricks.count)
         write_records(writer, object, "bricks", records.bricks.at, (uint32_t)records.bricks.count, sizeof(BrickRecord));
+}
+
+void write_volume(Writer *writer, json_t *object, const VoxelVolume *volume, json_t *extension, Map *index_by_grid) {
+    uint64_t key = pointer_key(volume->voxels);
+    if (map_get(index_by_grid, key) == MAP_ABSENT &&
+        succeeds(writer, map_put(writer->cx, index_by_grid, key, (uint32_t)index_by_grid->count)))
+        write_grid(writer, push(writer, list_in(writer, extension, "grids"), json_object()), volume->voxels);
+    write_fields(writer, object, VOLUME_FIELDS, &volume->settings);
+    put(writer, object, "grid", json_integer(map_get(index_by_grid, key)));
 }
 
 // ---- In ----
@@ -118,9 +127,44 @@ static bool read_bricks(Context *cx, const GltfDocument *document, Json object, 
     return bricks;
 }
 
-Voxels *read_grid(Context *cx, const GltfDocument *document, Json object) {
+static Voxels *read_grid(Context *cx, const GltfDocument *document, Json object) {
     HELD Voxels *grid = voxels_create(cx, NULL);
     bool read = grid && read_palette(cx, object, grid) && read_cubes(cx, document, object, grid) &&
                 read_bricks(cx, document, object, grid);
     return read ? TAKE(grid) : NULL;
+}
+
+void grids_free(Grids *grids) {
+    for (size_t i = 0; i < grids->count; i++) release(grids->at[i]);
+    array_free(grids);
+}
+
+static double records_bytes(Json grid, const char *key, size_t size) {
+    return fmax(json_number_value(member_of(member_of(grid, key), "count").value), 0) * (double)size;
+}
+
+bool read_grids(Context *cx, const GltfDocument *document, Json extension, Grids *grids) {
+    Json list;
+    if (!field_objects(cx, extension, "grids", &list) || !array_reserve(cx, grids, length_of(list))) return false;
+    double bytes = 0; // Many grids may name one view.
+    for (uint32_t i = 0; i < length_of(list); i++) {
+        Json json = item_of(list, i);
+        Voxels *grid = read_grid(cx, document, json);
+        if (!grid) return false;
+        grids->at[grids->count++] = grid;
+        bytes += sizeof *grid + records_bytes(json, "cubes", sizeof(CubeRecord)) +
+                 records_bytes(json, "bricks", sizeof(BrickRecord));
+        if (!gltf_check_expansion(cx, document, bytes)) return fail_within_field(cx, json, NULL);
+    }
+    return true;
+}
+
+bool read_volume(Context *cx, Json object, const Grids *grids, VoxelVolume *volume) {
+    uint32_t grid = 0;
+    volume->settings = LX_DESC(lx_volume);
+    if (!read_fields(cx, object, VOLUME_FIELDS, &volume->settings) || !field_present(cx, object, "grid") ||
+        !field_index(cx, object, "grid", (uint32_t)grids->count, &grid))
+        return false;
+    volume->voxels = grids->at[grid];
+    return true;
 }

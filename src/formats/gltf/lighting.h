@@ -7,6 +7,11 @@
 #define LIGHTMAP_EXTENSION "LUXEL_lightmap"
 #define LIGHTMAP_VERSION 1
 
+// The extension's object at a node, a material or the like. It reads as absent unless it is an object.
+static inline Json luxel_extension(Json object) {
+    return member_of(member_of(object, "extensions"), LIGHTMAP_EXTENSION);
+}
+
 // Gives a model, whose nodes and meshes have been loaded, whatever lighting its document stores.
 bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *model);
 

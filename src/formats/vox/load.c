@@ -90,9 +90,9 @@ static bool place_model(Loader *loader, uint32_t index, uint32_t parent) {
     const int *size = loader->file.models.at[index].size;
     double pivot[3] = {floor(size[0] / 2.0), floor(size[2] / 2.0), ceil(size[1] / 2.0)};
     double base[3] = {size[0] / 2.0, 0, size[1] / 2.0};
-    node->voxel_size = loader->options->voxel_size;
+    node->volume.voxel_size = loader->options->voxel_size;
     for (int axis = 0; axis < 3; axis++)
-        node->pose.position[axis] = -(parent == NO_INDEX ? base : pivot)[axis] * node->voxel_size;
+        node->pose.position[axis] = -(parent == NO_INDEX ? base : pivot)[axis] * node->volume.voxel_size;
     node->mesh = retain(shape->mesh);
     node->voxels = loader->options->voxels_as_meshes ? NULL : retain(shape->voxels);
     return true;

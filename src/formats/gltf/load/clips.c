@@ -2,8 +2,9 @@
 #include "formats/gltf/load/loader.h"
 
 #include "formats/gltf/extensions.h"
+#include "formats/gltf/lighting.h"
 
-#include <stdlib.h>
+#include <float.h>
 
 #define KEY_BYTES 8.0 // For each number: as it is stored, and as a float.
 
@@ -91,19 +92,16 @@ static bool read_channel(Context *cx, ClipReader *reader, Json channel, Json sam
     return array_push(cx, &clip->tracks, track);
 }
 
-static int compare_tracks(const void *a, const void *b) {
-    uint64_t left = track_rank(a), right = track_rank(b);
-    return (left > right) - (left < right);
-}
-
 static bool read_tracks(Context *cx, ClipReader *reader, Json animation, Clip *clip) {
     Json channels = member_of(animation, "channels"), samplers;
-    if (!field_objects(cx, animation, "samplers", &samplers)) return false;
+    if (!field_objects(cx, animation, "samplers", &samplers) ||
+        !field_float(cx, luxel_extension(animation), "seconds", 0, FLT_MAX, &clip->seconds))
+        return false;
     for (uint32_t i = 0; i < length_of(channels); i++)
         if (!read_channel(cx, reader, item_of(channels, i), samplers, clip)) return false;
-    if (clip->tracks.count) qsort(clip->tracks.at, clip->tracks.count, sizeof(Track), compare_tracks);
+    clip_sort_tracks(clip);
     for (size_t i = 1; i < clip->tracks.count; i++)
-        if (!compare_tracks(&clip->tracks.at[i - 1], &clip->tracks.at[i]))
+        if (track_rank(&clip->tracks.at[i - 1]) == track_rank(&clip->tracks.at[i]))
             return fail_field(cx, animation, "channels", LX_ERROR_BAD_FILE, "two of them have the same target");
     return true;
 }

@@ -3,6 +3,7 @@
 #include "formats/gltf/load/loader.h"
 
 #include "asset/rig.h"
+#include "formats/gltf/lighting.h"
 
 #include <stdio.h>
 
@@ -24,10 +25,13 @@ static bool read_target(Context *cx, const GltfPrimitive *primitive, Json target
            rig_add_target(cx, rig, positions, normals, tangents);
 }
 
+// Joints that no skin can drive are in attributes of Luxel's own: _JOINTS_0 and _WEIGHTS_0.
+static const char *joints_prefix(Json attributes) { return has_field(attributes, "JOINTS_0") ? "" : "_"; }
+
 static uint32_t count_joint_sets(Json attributes) {
     for (uint32_t set = 0;; set++) {
         char name[32];
-        snprintf(name, sizeof name, "JOINTS_%u", set);
+        snprintf(name, sizeof name, "%sJOINTS_%u", joints_prefix(attributes), set);
         if (!has_field(attributes, name)) return set;
     }
 }
@@ -35,8 +39,8 @@ static uint32_t count_joint_sets(Json attributes) {
 static bool read_influences(Context *cx, const GltfPrimitive *primitive, uint32_t set, uint32_t joint_count, Rig *rig) {
     Json attributes = member_of(primitive->json, "attributes");
     char joints_name[32], weights_name[32];
-    snprintf(joints_name, sizeof joints_name, "JOINTS_%u", set);
-    snprintf(weights_name, sizeof weights_name, "WEIGHTS_%u", set);
+    snprintf(joints_name, sizeof joints_name, "%sJOINTS_%u", joints_prefix(attributes), set);
+    snprintf(weights_name, sizeof weights_name, "%sWEIGHTS_%u", joints_prefix(attributes), set);
     OWNED float *joints = gltf_primitive_floats(cx, primitive, attributes, joints_name, 4);
     OWNED float *weights = joints ? gltf_primitive_floats(cx, primitive, attributes, weights_name, 4) : NULL;
     for (size_t i = 0; weights && i < 4 * (size_t)primitive->vertex_count; i++) {
@@ -96,26 +100,55 @@ static float *weights_at_rest(Context *cx, Json list, uint32_t count) {
     return weights;
 }
 
-bool deform_geometry(Context *cx, const Loader *loader, const GltfPrimitive *primitive, Deformation deformation,
+static bool read_rig(Context *cx, const GltfPrimitive *primitive, Json targets, uint32_t joint_count, uint32_t sets,
                      Geometry *geometry) {
-    Json targets;
-    if (!field_objects(cx, primitive->json, "targets", &targets)) return false;
-    bool skinned = deformation.skin != NO_INDEX;
-    if (!skinned && !length_of(targets)) return true;
-
-    uint32_t joint_count = 0, sets = skinned ? count_joint_sets(member_of(primitive->json, "attributes")) : 0;
-    OWNED Joint *joints = skinned ? joints_at_rest(cx, loader, deformation, &joint_count) : NULL;
-    if (skinned && !joints) return false;
-    OWNED float *weights = weights_at_rest(cx, deformation.weights, length_of(targets));
-    Rig *rig = geometry->rig = weights ? rig_create(cx, geometry, 4 * sets) : NULL;
+    Rig *rig = geometry->rig = rig_create(cx, geometry, 4 * sets);
     if (!rig) return false;
     for (uint32_t set = 0; set < sets; set++)
         if (!read_influences(cx, primitive, set, joint_count, rig)) return false;
     for (uint32_t i = 0; i < length_of(targets); i++)
         if (!read_target(cx, primitive, item_of(targets, i), rig)) return false;
-    if (!rig_finish(cx, rig)) return false;
+    return rig_finish(cx, rig);
+}
+
+// Overwrites an array that the geometry has, if the primitive has that attribute.
+static bool read_rest_attribute(Context *cx, const GltfPrimitive *primitive, const char *name, uint32_t width,
+                                void *array) {
+    Json attributes = member_of(primitive->json, "attributes");
+    if (!array || !has_field(attributes, name)) return true;
+    OWNED float *values = gltf_primitive_floats(cx, primitive, attributes, name, width);
+    if (values) memcpy(array, values, sizeof *values * width * primitive->vertex_count);
+    return values != NULL;
+}
+
+// A rig that Luxel wrote needs no skin, and has its shape at rest with it, since its nodes may have been saved in any
+// pose.
+static bool read_saved_rig(Context *cx, const GltfPrimitive *primitive, Json targets, Geometry *geometry) {
+    uint32_t joint_count = 0;
+    return field_uint(cx, luxel_extension(primitive->json), "jointCount", MAX_JOINTS, &joint_count) &&
+           read_rig(cx, primitive, targets, joint_count, count_joint_sets(member_of(primitive->json, "attributes")),
+                    geometry) &&
+           read_rest_attribute(cx, primitive, "_REST_POSITION", 3, geometry->positions) &&
+           read_rest_attribute(cx, primitive, "_REST_NORMAL", 3, geometry->normals) &&
+           read_rest_attribute(cx, primitive, "_REST_TANGENT", 4, geometry->tangents);
+}
+
+bool deform_geometry(Context *cx, const Loader *loader, const GltfPrimitive *primitive, Deformation deformation,
+                     Geometry *geometry) {
+    Json targets, attributes = member_of(primitive->json, "attributes");
+    if (!field_objects(cx, primitive->json, "targets", &targets)) return false;
+    if (has_field(luxel_extension(primitive->json), "jointCount"))
+        return read_saved_rig(cx, primitive, targets, geometry);
+    bool skinned = deformation.skin != NO_INDEX;
+    if (!skinned && !length_of(targets)) return true;
+
+    uint32_t joint_count = 0, sets = skinned && has_field(attributes, "JOINTS_0") ? count_joint_sets(attributes) : 0;
+    OWNED Joint *joints = skinned ? joints_at_rest(cx, loader, deformation, &joint_count) : NULL;
+    if (skinned && !joints) return false;
+    OWNED float *weights = weights_at_rest(cx, deformation.weights, length_of(targets));
+    if (!weights || !read_rig(cx, primitive, targets, joint_count, sets, geometry)) return false;
     if (skinned || deformation.weights.value)
-        rig_pose(rig, &(SkinPose){joints, weights, joint_count, length_of(targets), 0},
+        rig_pose(geometry->rig, &(SkinPose){joints, weights, joint_count, length_of(targets), 0},
                  (Vertices){geometry->positions, geometry->normals, geometry->tangents});
     return true;
 }

@@ -42,6 +42,18 @@ static bool read_light_scale(Context *cx, GltfDocument *document, float wanted) 
     return true;
 }
 
+// A saved world's records name materials that no primitive has.
+static bool plan_all_materials(Context *cx, Loader *loader) {
+    uint32_t count = gltf_count(loader->document, "materials");
+    if (!array_reserve(cx, &loader->model->materials, count)) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        Material *material;
+        if (!plan_material(cx, loader, i, false, &material)) return false;
+        loader->model->materials.at[loader->model->materials.count++] = retain(material);
+    }
+    return true;
+}
+
 static bool load_model(Context *cx, Loader *loader, const lx_load_options *options) {
     GltfDocument *document = loader->document;
     const char *slash = strrchr(loader->path, '/');
@@ -54,8 +66,9 @@ static bool load_model(Context *cx, Loader *loader, const lx_load_options *optio
     return read_light_scale(cx, document, options->light_scale) && convert_unit(cx, loader, options->meters_per_unit) &&
            gltf_settings_read(cx, document, loader->path, options->settings_path, &loader->settings) &&
            gltf_hierarchy_read(cx, document, &loader->hierarchy) && load_nodes(cx, loader) &&
-           build_geometries(cx, loader) && load_animation(cx, loader) && decode_images(cx, loader) &&
-           convert_specular_glossiness(cx, loader) && gltf_read_lighting(cx, document, loader->model);
+           (!loader->shows_all || plan_all_materials(cx, loader)) && build_geometries(cx, loader) &&
+           load_animation(cx, loader) && decode_images(cx, loader) && convert_specular_glossiness(cx, loader) &&
+           gltf_read_lighting(cx, document, loader->model);
 }
 
 // With no `file`, it reads the path.

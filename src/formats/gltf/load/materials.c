@@ -1,6 +1,8 @@
 // Materials, and how they read their textures.
 #include "formats/gltf/load/loader.h"
 
+#include "formats/gltf/lighting.h"
+
 #include <float.h>
 
 #define MAX_EMISSION 1e12f
@@ -149,9 +151,28 @@ static bool read_extensions(Context *cx, Loader *loader, Json json, bool glass, 
     return glass || plan_texture(cx, loader, transmission, "transmissionTexture", material, TEXTURE_TRANSMISSION);
 }
 
+// What glTF has no place for. Where it has one after all, that is read later, and wins.
+static bool read_luxel_members(Context *cx, const Loader *loader, Json extension, Material *material) {
+    const char *plugin = NULL;
+    if (!field_float(cx, extension, "alphaCutoff", 0, FLT_MAX, &material->alpha_cutoff) ||
+        !field_float(cx, extension, "normalScale", -1e15f, 1e15f, &material->normal_scale) ||
+        !read_factor(cx, extension, "occlusionStrength", &material->occlusion_strength) ||
+        !field_floats(cx, extension, "pluginValues", 4, (float *)&material->plugin_values) ||
+        !field_string(cx, extension, "plugin", &plugin))
+        return false;
+    material->plugin = plugin ? material_plugin_find(plugin) : 0;
+    if (plugin && !material->plugin)
+        log_warning(
+            cx, "%s: material \"%.60s\" is drawn without its plugin \"%.60s\", which is not built into this program",
+            loader->path, material->name, plugin);
+    return true;
+}
+
 static bool read_material(Context *cx, Loader *loader, Json json, bool glass, Material *material) {
-    return read_surface(cx, loader, json, glass, material) && read_emission(cx, loader, json, material) &&
-           read_extensions(cx, loader, json, glass, material) &&
+    Json own = luxel_extension(json); // An unlit material may have no other extensions, so they are in here.
+    return read_luxel_members(cx, loader, own, material) && read_surface(cx, loader, json, glass, material) &&
+           read_emission(cx, loader, json, material) &&
+           read_extensions(cx, loader, has_field(own, "extensions") ? own : json, glass, material) &&
            field_choice(cx, json, "alphaMode", "OPAQUE, MASK, BLEND", &material->alpha_mode) &&
            read_factors(cx, json, "alphaCutoff", 1, 2, &material->alpha_cutoff) &&
            field_bool(cx, json, "doubleSided", &material->double_sided) &&

@@ -1,7 +1,9 @@
 // Meshes, and the geometry of their primitives.
 #include "formats/gltf/load/loader.h"
 
+#include "asset/rig.h"
 #include "base/pool.h"
+#include "formats/gltf/lighting.h"
 
 #include <stdio.h>
 
@@ -77,10 +79,13 @@ static bool plan_primitive(Context *cx, Loader *loader, Json mesh_json, uint32_t
     *primitive = (Primitive){.material = retain(material), .slot = slot};
 
     Json joints = member_of(gltf_item(document, "skins", deformation.skin), "joints");
+    uint32_t rig_joints = 0;
+    if (!field_uint(cx, luxel_extension(json), "jointCount", MAX_JOINTS, &rig_joints)) return false;
     double attributes = (double)json_object_size(member_of(json, "attributes").value);
     double targets = length_of(member_of(json, "targets"));
     double bytes = ATTRIBUTE_BYTES * attributes * vertex_count + INDEX_BYTES * index_count +
-                   JOINT_BYTES * length_of(joints) + (TARGET_BYTES + MORPHED_VERTEX_BYTES * vertex_count) * targets;
+                   JOINT_BYTES * length_of(joints) + (double)sizeof(Bounds) * rig_joints +
+                   (TARGET_BYTES + MORPHED_VERTEX_BYTES * vertex_count) * targets;
     return plan_geometry(cx, loader, (GeometryJob){json, deformation, NULL}, bytes, primitive);
 }
 

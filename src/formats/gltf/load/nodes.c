@@ -1,6 +1,8 @@
 // Converts the default scene's nodes to a model's.
 #include "formats/gltf/load/loader.h"
 
+#include "formats/gltf/lighting.h"
+
 #include <stdio.h>
 
 // What an instance comes to cost, with its entity and its records on a device.
@@ -114,12 +116,15 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, Inherited abo
     Json json = gltf_item(loader->document, "nodes", index), visibility;
     GltfTransform transform;
     uint32_t mesh;
-    bool visible = true;
+    bool visible = true, auto_movable = true;
     if (!gltf_node_transform(cx, json, &transform) ||
         !gltf_reference(cx, loader->document, json, "mesh", "meshes", &mesh) ||
         !field_extension(cx, json, "KHR_node_visibility", &visibility) ||
-        !field_bool(cx, visibility, "visible", &visible))
+        !field_bool(cx, visibility, "visible", &visible) ||
+        !field_bool(cx, luxel_extension(json), "autoMovable", &auto_movable))
         return false;
+    // What Luxel has hidden is loaded, and comes back inactive or disabled.
+    visible |= has_field(luxel_extension(json), "active");
 
     Settings own = loader->settings.of[OF_NODES][index];
     uint32_t light = settings_attachment(&loader->settings, index, OF_LIGHTS);
@@ -127,7 +132,8 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, Inherited abo
     if (mesh != NO_INDEX) own = settings_overlay(loader->settings.of[OF_MESHES][mesh], own);
     *state = (Inherited){.settings = settings_overlay(above.settings, own),
                          .hidden = above.hidden || !(visible || loader->shows_all)};
-    if (!state->settings.mobility && changes_over_time(loader, index, mesh)) own.mobility = LX_MOBILITY_MOVABLE;
+    if (!state->settings.mobility && auto_movable && changes_over_time(loader, index, mesh))
+        own.mobility = LX_MOBILITY_MOVABLE;
 
     uint32_t parent = above.model_node;
     if (transform.shears) {

@@ -91,6 +91,7 @@ void write_light(Writer *writer, json_t *node, const lx_light *light) {
         put(writer, json, "groundColor", new_color(light->ground_color));
     }
     put_setting(writer, node, true, "luxel_light_mode", new_choice("baked, mixed, realtime", light->mode));
+    if (!light->enabled) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "lightEnabled", json_false());
     if (!light->cast_shadows) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "lightShadows", json_false());
     if (light->glow > 0)
         put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "lightGlow", json_real(light->glow));
@@ -136,6 +137,7 @@ void write_camera(Writer *writer, json_t *node, const lx_camera *camera) {
     put(writer, lens, "znear", json_real(minf(camera->near_plane, MAX_NEAR_PLANE)));
     put(writer, lens, "zfar", json_real(minf(camera->far_plane, FLT_MAX)));
     put(writer, node, "camera", add_item(writer, "cameras", json));
+    if (!camera->enabled) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "cameraEnabled", json_false());
     if (camera->priority)
         put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "cameraPriority", json_integer(camera->priority));
     if (!same_vec4(viewport_of(camera), (lx_vec4){0, 0, 1, 1}))

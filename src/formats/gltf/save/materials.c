@@ -1,6 +1,9 @@
 // Materials and textures that have no JSON to be copied from.
+#include "formats/gltf/lighting.h"
 #include "formats/gltf/save/parts.h"
 #include "formats/image_file.h"
+
+#include <float.h>
 
 static json_t *write_image(Writer *writer, const Image *image) {
     uint32_t known = map_get(&writer->images, pointer_key(image));
@@ -68,27 +71,59 @@ static void write_emission(Writer *writer, json_t *json, const Material *materia
     write_texture(writer, json, "emissiveTexture", &material->textures[TEXTURE_EMISSION]);
 }
 
-static void write_extensions(Writer *writer, json_t *json, const Material *material) {
+static bool has_specular(const Material *material) {
     Float3 tint = material->specular_color;
+    return material->specular != 1 || tint.x != 1 || tint.y != 1 || tint.z != 1 ||
+           material->textures[TEXTURE_SPECULAR].image || material->textures[TEXTURE_SPECULAR_COLOR].image;
+}
+
+static bool has_transmission(const Material *material) {
+    return material->transmission > 0 || material->textures[TEXTURE_TRANSMISSION].image;
+}
+
+static void write_extensions(Writer *writer, json_t *json, const Material *material) {
     if (material->unlit) {
         extension_in(writer, json, "KHR_materials_unlit");
-        return; // It allows none of the others.
+        if (!has_specular(material) && material->ior == 1.5f && !has_transmission(material)) return;
+        json = extension_in(writer, json, LIGHTMAP_EXTENSION); // It allows none of the others beside it.
+        extension_in(writer, json, "KHR_materials_unlit");
     }
-    if (material->specular != 1 || tint.x != 1 || tint.y != 1 || tint.z != 1 ||
-        material->textures[TEXTURE_SPECULAR].image || material->textures[TEXTURE_SPECULAR_COLOR].image) {
+    if (has_specular(material)) {
         json_t *specular = extension_in(writer, json, "KHR_materials_specular");
         put(writer, specular, "specularFactor", json_real(material->specular));
-        put(writer, specular, "specularColorFactor", new_float3(tint));
+        put(writer, specular, "specularColorFactor", new_float3(material->specular_color));
         write_texture(writer, specular, "specularTexture", &material->textures[TEXTURE_SPECULAR]);
         write_texture(writer, specular, "specularColorTexture", &material->textures[TEXTURE_SPECULAR_COLOR]);
     }
     if (material->ior != 1.5f)
         put(writer, extension_in(writer, json, "KHR_materials_ior"), "ior", json_real(material->ior));
-    if (material->transmission > 0) {
+    if (has_transmission(material)) {
         json_t *transmission = extension_in(writer, json, "KHR_materials_transmission");
         put(writer, transmission, "transmissionFactor", json_real(material->transmission));
         write_texture(writer, transmission, "transmissionTexture", &material->textures[TEXTURE_TRANSMISSION]);
     }
+}
+
+static void write_unless_default(Writer *writer, json_t *json, const char *key, float value, float usual) {
+    if (value != usual) put(writer, extension_in(writer, json, LIGHTMAP_EXTENSION), key, json_real(value));
+}
+
+// What glTF has no place for: the plugin, and factors that are not in use.
+static void write_luxel_members(Writer *writer, json_t *json, const Material *material) {
+    if (material->alpha_mode != LX_ALPHA_MASK)
+        write_unless_default(writer, json, "alphaCutoff", material->alpha_cutoff, 0.5f);
+    if (!material->textures[TEXTURE_NORMAL].image)
+        write_unless_default(writer, json, "normalScale", material->normal_scale, 1);
+    if (!material->textures[TEXTURE_OCCLUSION].image)
+        write_unless_default(writer, json, "occlusionStrength", material->occlusion_strength, 1);
+    if (material->plugin)
+        put(writer, extension_in(writer, json, LIGHTMAP_EXTENSION), "plugin",
+            new_text(material_plugin_names[material->plugin - 1]));
+    if (same_bits(&material->plugin_values, &(lx_vec4){0}, sizeof(lx_vec4))) return;
+    float values[4];
+    memcpy(values, &material->plugin_values, sizeof values);
+    for (int i = 0; i < 4; i++) values[i] = fminf(fmaxf(values[i], -FLT_MAX), FLT_MAX); // JSON has only finite numbers.
+    put(writer, extension_in(writer, json, LIGHTMAP_EXTENSION), "pluginValues", new_floats(values, 4));
 }
 
 json_t *write_material(Writer *writer, const Material *material) {
@@ -118,6 +153,7 @@ json_t *write_material(Writer *writer, const Material *material) {
     if (material->double_sided) put(writer, json, "doubleSided", json_true());
     write_emission(writer, json, material);
     write_extensions(writer, json, material);
+    write_luxel_members(writer, json, material);
     write_bake_settings(writer, json, false,
                         &LX_DESC(lx_bake_settings, .role = material->role, .density = material->density),
                         &LX_DESC(lx_bake_settings));

@@ -29,10 +29,6 @@ static void meshes_free(Meshes *meshes) {
     array_free(&meshes->pieces);
 }
 
-static const Mesh *drawn_mesh(const MeshRenderer *renderer) {
-    return renderer->lightmap ? renderer->lightmap->layout->mesh : renderer->mesh;
-}
-
 static bool is_baked(const MeshRenderer *renderer, uint32_t primitive) {
     return renderer->lightmap && renderer->lightmap->layout->primitives[primitive].baked;
 }
@@ -52,9 +48,10 @@ static bool is_restored(const MeshRenderer *renderer) {
     return false;
 }
 
-static bool has_source_mesh(const SavedNode *node) {
+bool has_source_mesh(const SavedNode *node) {
     const MeshRenderer *renderer = node->entity->renderer;
-    return node->original && renderer && node->original->mesh == renderer->mesh && !is_restored(renderer);
+    return node->original && renderer && node->original->mesh == renderer->mesh && !is_restored(renderer) &&
+           !node->rewrites_rig;
 }
 
 static Json source_node(const Writer *writer, const SavedNode *node) {
@@ -73,7 +70,8 @@ static uint32_t source_mesh(const Writer *writer, const SavedNode *node) {
 bool renderer_is_unchanged(const Entity *entity, const ModelNode *original) {
     const MeshRenderer *renderer = entity->renderer;
     if (!renderer) return !original->mesh;
-    if (renderer->mesh != original->mesh || !renderer->enabled || renderer->lightmap || original->lightmap)
+    if (renderer->mesh != original->mesh || renderer->enabled == original->mesh_disabled || renderer->lightmap ||
+        original->lightmap)
         return false;
     for (uint32_t i = 0; i < renderer->mesh->primitive_count; i++)
         if (replacement(renderer, &renderer->mesh->primitives[i])) return false;
@@ -89,8 +87,9 @@ static void add_piece(Meshes *meshes, json_t *primitives, json_t *json, const Me
     succeeds(writer, array_push(writer->cx, &meshes->pieces, piece));
 }
 
-static json_t *mesh_from_asset(Meshes *meshes, const MeshRenderer *renderer) {
+static json_t *mesh_from_asset(Meshes *meshes, const SavedNode *node) {
     Writer *writer = meshes->writer;
+    const MeshRenderer *renderer = node->entity->renderer;
     const Mesh *mesh = drawn_mesh(renderer);
     json_t *json = json_object(), *primitives = list_in(writer, json, "primitives");
     put_name(writer, json, renderer->mesh->name);
@@ -99,7 +98,7 @@ static json_t *mesh_from_asset(Meshes *meshes, const MeshRenderer *renderer) {
         const Material *material = replacement(renderer, primitive);
         if (!material) material = primitive->material;
         json_t *index = material ? write_material(writer, material) : NULL;
-        add_piece(meshes, primitives, write_primitive(writer, primitive->geometry, index), renderer, i);
+        add_piece(meshes, primitives, write_rigged_primitive(writer, node, i, index), renderer, i);
     }
     return json;
 }
@@ -147,7 +146,7 @@ static json_t *mesh_from_source(Meshes *meshes, const SavedNode *node) {
 static uint64_t variant_key(const Writer *writer, const SavedNode *node) {
     const MeshRenderer *renderer = node->entity->renderer;
     const Mesh *mesh = drawn_mesh(renderer);
-    uint64_t key = hash_u64(hash_u64(pointer_key(mesh)) ^ source_mesh(writer, node));
+    uint64_t key = hash_u64(hash_u64(pointer_key(mesh) | node->has_skin) ^ source_mesh(writer, node));
     for (uint32_t i = 0; i < mesh->primitive_count; i++)
         key = hash_u64(key ^ (pointer_key(replacement(renderer, &mesh->primitives[i])) | is_baked(renderer, i)));
     return key;
@@ -161,8 +160,7 @@ static const Variant *variant_for(Meshes *meshes, const SavedNode *node) {
     if (known != MAP_ABSENT) return &meshes->variants.at[known];
 
     Variant variant = {.mesh = source_mesh(writer, node), .first_piece = meshes->pieces.count};
-    json_t *json =
-        has_source_mesh(node) ? mesh_from_source(meshes, node) : mesh_from_asset(meshes, node->entity->renderer);
+    json_t *json = has_source_mesh(node) ? mesh_from_source(meshes, node) : mesh_from_asset(meshes, node);
     variant.piece_count = meshes->pieces.count - variant.first_piece;
     if (variant.mesh != NO_INDEX && !meshes->taken[variant.mesh]) {
         meshes->taken[variant.mesh] = true;
@@ -191,7 +189,8 @@ static void write_entries(Meshes *meshes, json_t *node, const Variant *variant, 
 }
 
 static bool keeps_its_mesh(const SavedNode *node) {
-    return node->original && renderer_is_unchanged(node->entity, node->original);
+    return node->original && node->mesh_node == node->index && !node->rewrites_rig &&
+           renderer_is_unchanged(node->entity, node->original);
 }
 
 // Takes the mesh from each node that gets another, to see which of the source's are still in use.
@@ -214,14 +213,9 @@ void write_meshes(Writer *writer, const SavedNodes *nodes, const Lightings *ligh
     for (size_t i = 0; i < nodes->count && !writer->failed; i++) {
         const SavedNode *node = &nodes->at[i];
         const MeshRenderer *renderer = node->entity->renderer;
-        json_t *json = item_in(writer, "nodes", node->index);
+        json_t *json = item_in(writer, "nodes", node->mesh_node);
         if (keeps_its_mesh(node)) continue;
-        bool drawn = renderer && (renderer->enabled || node->even_disabled) &&
-                     (renderer->mesh->primitive_count || has_source_mesh(node));
-        if (!drawn || !has_source_mesh(node)) {
-            json_object_del(json, "skin");
-            json_object_del(json, "weights");
-        }
+        bool drawn = renderer && (renderer->mesh->primitive_count || has_source_mesh(node));
         const Variant *variant = drawn ? variant_for(&meshes, node) : NULL;
         if (!variant) continue;
         put(writer, json, "mesh", json_integer(variant->mesh));

@@ -4,8 +4,10 @@
 // speaks for them. Once one is changed, or an instance is baked, it gets a node of its own like any other entity.
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/save/parts.h"
+#include "world/deformer.h"
 
 #define INSTANCING "EXT_mesh_gpu_instancing"
+#define VISIBILITY "KHR_node_visibility"
 
 typedef enum PartKind { PART_NODE, PART_SHEAR, PART_INSTANCE, PART_LIGHT_OR_CAMERA } PartKind;
 
@@ -18,13 +20,18 @@ typedef struct Part {
 
 typedef struct Tree {
     Writer *writer;
-    const Entity *owner; // Of the model whose document is the source, or null.
+    World *world;
+    bool is_saved_world;
+    bool has_moved_nodes, has_reparented_nodes;         // Among the source's.
+    const Entity *main_environment, *main_post_process; // The root has these.
+    const Entity *owner;                                // Of the model whose document is the source, or null.
     const ModelNode *originals;
     Part *parts;
     size_t part_count;
-    Map listed;         // Has the entities that any light lists.
-    Map *node_by_light; // By the light's entity.
-    Map host_by_entity; // The node that takes an entity's children. Absent for the scene itself.
+    Map listed;           // Has the entities that any light or new skeleton lists.
+    Map mobility_changed; // Has the entities whose children may inherit another mobility than in the source.
+    Map *node_by_light;   // By the light's entity.
+    Map host_by_entity;   // The node that takes an entity's children. Absent for the scene itself.
     json_t *scene;
     SavedNodes *saved;
 } Tree;
@@ -32,6 +39,7 @@ typedef struct Tree {
 static void tree_free(Tree *tree) {
     mem_free(tree->parts);
     map_free(&tree->listed);
+    map_free(&tree->mobility_changed);
     map_free(&tree->host_by_entity);
 }
 
@@ -68,9 +76,11 @@ static bool only_places(const Entity *entity, const Pose *pose) {
 
 static bool is_bare(const Entity *entity) { return !entity->renderer && !entity->light && !entity->camera; }
 
-// Whether a key or a light's list names it, for which it needs a node.
-static bool is_named(const Tree *tree, const Entity *entity) {
-    return entity->key || map_get(&tree->listed, pointer_key(entity)) != MAP_ABSENT;
+// Whether something names it, or it has state that only a node of its own can hold.
+static bool needs_node(const Tree *tree, const Entity *entity) {
+    return tree->is_saved_world || entity->key || map_get(&tree->listed, pointer_key(entity)) != MAP_ABSENT ||
+           entity->animator || entity->deformer || entity->controlled ||
+           has_extra_components(entity, tree->main_environment, tree->main_post_process);
 }
 
 // In these two, a model's own switches count too.
@@ -89,7 +99,7 @@ static bool is_as_loaded(const Tree *tree, size_t index) {
     const ModelNode *original = &tree->originals[index];
     Entity *entity = tree->parts[index].entity;
     if (!entity || !only_places(entity, &original->pose) || !renderer_is_unchanged(entity, original)) return false;
-    if (is_named(tree, entity) || is_unpickable(entity) != original->unpickable) return false;
+    if (needs_node(tree, entity) || is_unpickable(entity) != original->unpickable) return false;
     if (!entity->light != !original->has_light || !entity->camera != !original->has_camera ||
         (entity->light && !lights_match(&entity->light->settings, &original->light)) ||
         (entity->camera && !cameras_match(entity->camera, &original->camera)))
@@ -100,23 +110,87 @@ static bool is_as_loaded(const Tree *tree, size_t index) {
                poses_match(&inner->pose, &original[1].pose);
     }
     Shadows shadows = shadows_of(entity);
+    // A disabled light hides its node, which must then have nothing else to show.
+    if (entity->light && !entity->light->settings.enabled && entity->parent &&
+        (entity->parent->renderer || entity->parent->first_child != entity->parent->last_child))
+        return false;
     return !entity->first_child && entity->parent && entity->parent == tree->parts[original->parent].entity &&
            !shadows.casts_none && !shadows.receives_none;
+}
+
+// What the entity was spawned from, if the source has that as a node.
+static const ModelNode *source_of(const Tree *tree, const Entity *entity) {
+    uint32_t part = part_of(tree, entity);
+    return part != NO_INDEX && kind_of(&tree->originals[part]) == PART_NODE ? &tree->originals[part] : NULL;
+}
+
+static bool has_children(const Entity *entity) { return entity->first_child || entity->light || entity->camera; }
+
+// KHR_node_visibility hides a node's children too.
+static bool hides_mesh_in_child(const Tree *tree, const Entity *entity) {
+    return !tree->is_saved_world && entity->renderer && !entity->renderer->enabled && has_children(entity);
+}
+
+// Loading poses a mesh as its nodes stand, but one that has a lightmap must keep the shape in which it was baked.
+static bool would_load_in_another_shape(const Tree *tree, const Entity *entity, const ModelNode *original) {
+    if (!entity->deformer || !entity->renderer || !entity->renderer->lightmap) return false;
+    return (original->skin && tree->has_moved_nodes) || !weights_are_unchanged(entity, original);
+}
+
+// The model's own entity does not count as a root, since it may get no node.
+static bool joints_have_parted(const Tree *tree, const Deformer *deformer) {
+    const Entity *first_root = NULL;
+    for (uint32_t i = 0; tree->has_reparented_nodes && i < deformer->skin_pose.joint_count; i++) {
+        const Entity *root = world_find(tree->world, deformer->joints[i]);
+        while (root && root->parent && root->parent != tree->owner) root = root->parent;
+        if (i && root != first_root) return true;
+        first_root = root;
+    }
+    return false;
+}
+
+static bool rewrites_rig(const Tree *tree, const Entity *entity) {
+    const ModelNode *original = source_of(tree, entity);
+    if (!original) return entity->deformer && entity->deformer->skin_pose.joint_count;
+    SavedNode node = {(Entity *)entity, .original = original};
+    return !skeleton_is_unchanged(tree->world, entity, original) ||
+           would_load_in_another_shape(tree, entity, original) ||
+           (original->skin && (!has_source_mesh(&node) || hides_mesh_in_child(tree, entity) ||
+                               joints_have_parted(tree, entity->deformer)));
+}
+
+static void note_listed(Tree *tree, const lx_entity *ids, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const Entity *listed = world_find(tree->world, ids[i]);
+        if (listed) succeeds(tree->writer, map_put(tree->writer->cx, &tree->listed, pointer_key(listed), 0));
+    }
+}
+
+static const Entity *loaded_parent(const Tree *tree, const ModelNode *original) {
+    return original->parent == NO_INDEX ? tree->owner : tree->parts[original->parent].entity;
+}
+
+static void find_entities(Tree *tree) {
+    for (Entity *entity = world_oldest(tree->world); entity; entity = entity->newer)
+        if (part_of(tree, entity) != NO_INDEX) tree->parts[part_of(tree, entity)].entity = entity;
+    for (size_t i = 0; i < tree->part_count; i++) {
+        const Entity *entity = tree->parts[i].entity;
+        const ModelNode *original = &tree->originals[i];
+        tree->has_reparented_nodes |= entity && entity->parent != loaded_parent(tree, original);
+        tree->has_moved_nodes |= tree->has_reparented_nodes || (entity && !poses_match(&entity->pose, &original->pose));
+    }
 }
 
 static void survey_lists(Tree *tree, World *world) {
     for (const Entity *entity = world_oldest(world); entity; entity = entity->newer) {
         const Light *light = entity->light;
-        for (size_t i = 0; light && i < (size_t)light->include_count + light->exclude_count; i++) {
-            const Entity *listed = world_find(world, light->listed[i]);
-            if (listed) succeeds(tree->writer, map_put(tree->writer->cx, &tree->listed, pointer_key(listed), 0));
-        }
+        if (light) note_listed(tree, light->listed, (size_t)light->include_count + light->exclude_count);
+        if (entity->deformer && rewrites_rig(tree, entity))
+            note_listed(tree, entity->deformer->joints, entity->deformer->skin_pose.joint_count);
     }
 }
 
-static void survey_parts(Tree *tree, World *world) {
-    for (Entity *entity = world_oldest(world); entity; entity = entity->newer)
-        if (part_of(tree, entity) != NO_INDEX) tree->parts[part_of(tree, entity)].entity = entity;
+static void survey_parts(Tree *tree) {
     for (size_t i = 0; i < tree->part_count; i++) {
         PartKind kind = kind_of(&tree->originals[i]);
         tree->parts[i].folded = kind != PART_NODE && is_as_loaded(tree, i);
@@ -129,30 +203,48 @@ static void survey_parts(Tree *tree, World *world) {
             tree->parts[i].folded = false;
 }
 
-static void remove_switch(json_t *node, const char *key) {
+json_t *members_of(Writer *writer, uint32_t node) {
+    return extension_in(writer, item_in(writer, "nodes", node), LIGHTMAP_EXTENSION);
+}
+
+void keep_mobility(Writer *writer, uint32_t node) {
+    put(writer, members_of(writer, node), "autoMovable", json_false());
+}
+
+void remove_member(json_t *node, const char *key) {
     json_t *extension = json_object_get(json_object_get(node, "extensions"), LIGHTMAP_EXTENSION);
     json_object_del(extension, key);
     if (!json_object_size(extension)) remove_within(node, "extensions", LIGHTMAP_EXTENSION);
+}
+
+static void strip_entity_state(json_t *node) {
+    static const char *const KEYS[] = {
+        "active",      "meshEnabled",     "stencil",     "boneControl",     "animator",          "rest",
+        "environment", "mainEnvironment", "postProcess", "mainPostProcess", "cameraPostProcess", "volume"};
+    if (has_field(luxel_extension((Json){node, node}), "active")) remove_within(node, "extensions", VISIBILITY);
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) remove_member(node, KEYS[i]);
 }
 
 // Takes off the source's nodes whatever the entities are about to put back, or now have nodes for.
 static void strip_source_nodes(const Tree *tree) {
     for (uint32_t i = 0; i < count_in(tree->writer, "nodes"); i++) {
         json_t *node = item_in(tree->writer, "nodes", i);
-        remove_switch(node, "primitives");
-        remove_switch(node, "provenance");
+        remove_member(node, "primitives");
+        remove_member(node, "provenance");
     }
     for (size_t i = 0; i < tree->part_count; i++) {
         const ModelNode *original = &tree->originals[i];
         json_t *node = item_in(tree->writer, "nodes", original->source_node);
         if (kind_of(original) == PART_NODE) json_array_clear(json_object_get(node, "children"));
-        if (original->key) remove_switch(node, "key");
+        if (kind_of(original) == PART_NODE) strip_entity_state(node);
+        if (original->key) remove_member(node, "key");
         if (original->unpickable && (kind_of(original) == PART_NODE || !tree->parts[i].folded))
-            remove_switch(node, "pickable");
-        if (original->listed) remove_switch(node, "lightIncludeOnly"), remove_switch(node, "lightExclude");
+            remove_member(node, "pickable");
+        if (original->listed) remove_member(node, "lightIncludeOnly"), remove_member(node, "lightExclude");
         if (kind_of(original) == PART_LIGHT_OR_CAMERA && !tree->parts[i].folded) {
             if (original->has_light) remove_light(node);
             json_object_del(node, "camera");
+            remove_member(node, "lightEnabled"), remove_member(node, "cameraEnabled");
         }
         if (!tree->parts[i].expands) continue;
         remove_within(node, "extensions", INSTANCING);
@@ -194,9 +286,18 @@ static uint32_t add_node(Writer *writer, const char *name, const Pose *pose) {
     return index;
 }
 
-static void note_light(const Tree *tree, const Entity *entity, uint32_t node) {
+// Other programs then show nothing of the node, while Luxel loads it and goes by "active".
+static void hide(Writer *writer, json_t *node, bool active) {
+    put(writer, extension_in(writer, node, VISIBILITY), "visible", json_false());
+    json_t *extension = extension_in(writer, node, LIGHTMAP_EXTENSION);
+    if (!json_object_get(extension, "active")) put(writer, extension, "active", json_boolean(active));
+}
+
+static void note_light_and_camera(const Tree *tree, const Entity *entity, uint32_t node) {
     Writer *writer = tree->writer;
+    if (entity->camera) succeeds(writer, map_put(writer->cx, &tree->saved->node_by_camera, pointer_key(entity), node));
     if (!entity->light) return;
+    if (!entity->light->settings.enabled) hide(writer, item_in(writer, "nodes", node), true);
     succeeds(writer, map_put(writer->cx, tree->node_by_light, pointer_key(entity), node));
     if (entity->light->baked_in)
         push(writer, list_in(writer, extension_in(writer, writer->root, LIGHTMAP_EXTENSION), "bakedLights"),
@@ -206,14 +307,12 @@ static void note_light(const Tree *tree, const Entity *entity, uint32_t node) {
 // They point along an entity's +Z and a node's -Z, so they go on a child that is turned half round.
 static void write_light_and_camera(const Tree *tree, const Entity *entity, uint32_t parent) {
     Writer *writer = tree->writer;
-    bool shines = entity->light && entity->light->settings.enabled, sees = entity->camera && entity->camera->enabled;
-    if (!shines && !sees) return;
+    if (!entity->light && !entity->camera) return;
     uint32_t index = add_node(writer, entity->name, &(Pose){{0, 0, 0}, {0, 1, 0, 0}, {1, 1, 1}});
     attach(tree, index, parent);
-    if (sees) write_camera(writer, item_in(writer, "nodes", index), entity->camera);
-    if (!shines) return;
-    write_light(writer, item_in(writer, "nodes", index), &entity->light->settings);
-    note_light(tree, entity, index);
+    if (entity->camera) write_camera(writer, item_in(writer, "nodes", index), entity->camera);
+    if (entity->light) write_light(writer, item_in(writer, "nodes", index), &entity->light->settings);
+    note_light_and_camera(tree, entity, index);
 }
 
 static void write_instance(Writer *writer, json_t *node, const ModelNode *original) {
@@ -246,6 +345,18 @@ static void write_instance_extras(const Tree *tree, size_t parent) {
     }
 }
 
+// Loading makes a node movable if it is animated or bends, and inherits no mobility. This is whether the program's
+// edits may have changed what it would make of the entity's node.
+static bool mobility_may_differ(const Tree *tree, const Entity *entity) {
+    const ModelNode *original = source_of(tree, entity);
+    if (map_get(&tree->mobility_changed, pointer_key(entity->parent)) != MAP_ABSENT) return true;
+    if (!original) return entity->settings.mobility;
+    return entity->parent != loaded_parent(tree, original) ||
+           entity->settings.mobility != original->settings.mobility ||
+           (entity->renderer ? entity->renderer->mesh : NULL) != original->mesh || hides_mesh_in_child(tree, entity) ||
+           rewrites_rig(tree, entity);
+}
+
 static uint32_t update_source_node(const Tree *tree, Entity *entity, uint32_t part) {
     Writer *writer = tree->writer;
     const ModelNode *original = &tree->originals[part];
@@ -254,9 +365,34 @@ static uint32_t update_source_node(const Tree *tree, Entity *entity, uint32_t pa
                       !tree->parts[original->parent].folded;
     if (strcmp(entity->name, original->name) != 0) put_name(writer, node, entity->name);
     if (lost_shear || !poses_match(&entity->pose, &original->pose)) write_pose(writer, node, &entity->pose);
-    write_bake_settings(writer, node, true, &entity->settings, &original->settings);
+    lx_bake_settings former = original->settings;
+    if (former.mobility && map_get(&tree->mobility_changed, pointer_key(entity)) != MAP_ABSENT) {
+        if (entity->settings.mobility)
+            former.mobility = LX_MOBILITY_INHERIT; // So that it is written, whatever it was.
+        else
+            keep_mobility(writer, original->source_node);
+    }
+    write_bake_settings(writer, node, true, &entity->settings, &former);
     write_shadows(writer, node, shadows_of(entity), original->shadows);
     return original->source_node;
+}
+
+// Returns the node that takes the entity's mesh.
+static uint32_t write_renderer_switches(const Tree *tree, Entity *entity, uint32_t index) {
+    Writer *writer = tree->writer;
+    if (hides_mesh_in_child(tree, entity)) {
+        uint32_t parent = index;
+        index = add_node(writer, entity->name, &POSE_IDENTITY);
+        attach(tree, index, parent);
+        write_shadows(writer, item_in(writer, "nodes", index), shadows_of(entity), (Shadows){0});
+    }
+    json_t *node = item_in(writer, "nodes", index);
+    if (is_unpickable(entity)) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "pickable", json_false());
+    if (entity->renderer && !entity->renderer->enabled) {
+        put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "meshEnabled", json_false());
+        if (!tree->is_saved_world || !has_children(entity)) hide(writer, node, true);
+    }
+    return index;
 }
 
 // Returns the node that takes the entity's children.
@@ -265,12 +401,12 @@ static uint32_t write_entity(const Tree *tree, Entity *entity, uint32_t parent) 
     uint32_t part = part_of(tree, entity);
     const ModelNode *original = part == NO_INDEX ? NULL : &tree->originals[part];
     if (original && tree->parts[part].folded) {
-        note_light(tree, entity, parent);
+        note_light_and_camera(tree, entity, parent);
         return parent;
     }
     // Nodes for these would pile up, as a file is baked again and again.
     if ((entity == tree->owner || entity->environment || entity->post_process) && !original && is_bare(entity) &&
-        !is_named(tree, entity) && (only_places(entity, &POSE_IDENTITY) || !entity->first_child))
+        !needs_node(tree, entity) && (only_places(entity, &POSE_IDENTITY) || !entity->first_child))
         return parent;
 
     bool in_source = original && kind_of(original) == PART_NODE;
@@ -283,12 +419,13 @@ static uint32_t write_entity(const Tree *tree, Entity *entity, uint32_t parent) 
         write_shadows(writer, node, shadows_of(entity), (Shadows){0});
     }
     if (entity->key) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "key", new_text(entity->key));
-    if (is_unpickable(entity)) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "pickable", json_false());
-    if (!is_visible(entity)) put(writer, extension_in(writer, node, "KHR_node_visibility"), "visible", json_false());
+    if (!is_visible(entity)) hide(writer, node, false);
     attach(tree, index, parent);
     write_light_and_camera(tree, entity, index);
-    SavedNode saved = {entity, index, in_source || is_instance ? original : NULL, false};
-    succeeds(writer, array_push(writer->cx, tree->saved, saved));
+    SavedNode saved = {entity, index, in_source || is_instance ? original : NULL,
+                       write_renderer_switches(tree, entity, index), .rewrites_rig = rewrites_rig(tree, entity)};
+    succeeds(writer, map_put(writer->cx, &tree->saved->by_entity, pointer_key(entity), (uint32_t)tree->saved->count) &&
+                         array_push(writer->cx, tree->saved, saved));
     return index;
 }
 
@@ -297,6 +434,8 @@ static void write_entities(Tree *tree, World *world) {
     for (Entity *root = world_oldest(world); root; root = root->newer) {
         if (root->parent) continue;
         for (Entity *entity = root; entity && !writer->failed; entity = entity_next_within(entity, root)) {
+            if (tree->owner && mobility_may_differ(tree, entity))
+                succeeds(writer, map_put(writer->cx, &tree->mobility_changed, pointer_key(entity), 0));
             uint32_t host = write_entity(tree, entity, map_get(&tree->host_by_entity, pointer_key(entity->parent)));
             if (host != NO_INDEX)
                 succeeds(writer, map_put(writer->cx, &tree->host_by_entity, pointer_key(entity), host));
@@ -319,12 +458,16 @@ static void write_light_lists(const Tree *tree, World *world, const Entity *enti
     }
 }
 
-void write_nodes(Writer *writer, World *world, const Entity *model, SavedNodes *nodes) {
+void write_nodes(Writer *writer, World *world, const Entity *model, bool is_saved_world, SavedNodes *nodes) {
     _Static_assert(MAP_ABSENT == NO_INDEX, "an entity with no host leaves its children to the scene");
     const ModelAsset *asset = model ? model->model->asset : NULL;
     OWNED Map node_by_light = {0};
     SCOPED(tree_free)
     Tree tree = {.writer = writer,
+                 .world = world,
+                 .is_saved_world = is_saved_world,
+                 .main_environment = world_active_environment(world),
+                 .main_post_process = world_default_post_process(world),
                  .owner = model,
                  .originals = asset ? asset->nodes.at : NULL,
                  .part_count = asset ? asset->nodes.count : 0,
@@ -333,8 +476,9 @@ void write_nodes(Writer *writer, World *world, const Entity *model, SavedNodes *
                  .saved = nodes};
     tree.parts = NEW(writer->cx, Part, tree.part_count);
     if (!succeeds(writer, tree.parts)) return;
+    find_entities(&tree);
     survey_lists(&tree, world);
-    survey_parts(&tree, world);
+    survey_parts(&tree);
     strip_source_nodes(&tree);
     write_entities(&tree, world);
     for (const Entity *entity = world_oldest(world); entity; entity = entity->newer)

@@ -33,7 +33,7 @@ static bool is_vector(const GltfElements *elements) {
     return !type || type[0] != 'M';
 }
 
-static GltfElements float_elements(const void *floats, uint32_t count, uint32_t width) {
+GltfElements float_elements(const void *floats, uint32_t count, uint32_t width) {
     return (GltfElements){.data = (uint8_t *)floats,
                           .count = count,
                           .component_type = GLTF_FLOAT,
@@ -58,8 +58,7 @@ static void put_bounds(Writer *writer, json_t *accessor, const GltfElements *ele
     }
 }
 
-// A new value: the index of an accessor that keeps the name and extras of the one that the elements came from.
-static json_t *add_accessor(Writer *writer, const GltfElements *elements, ViewTarget target, bool needs_bounds) {
+json_t *add_accessor(Writer *writer, const GltfElements *elements, ViewTarget target, bool needs_bounds) {
     json_t *former = elements->accessor.value, *accessor = former ? json_deep_copy(former) : json_object();
     if (!former) put(writer, accessor, "type", new_choice("SCALAR, VEC2, VEC3, VEC4", elements->width - 1));
     put(writer, accessor, "componentType", json_integer(elements->component_type));
@@ -310,6 +309,8 @@ json_t *resample_primitive(Writer *writer, const GltfPrimitive *source, const Ge
         resample_attributes(writer, source, item_of(targets, i), geometry,
                             json_array_get(json_object_get(primitive, "targets"), i));
     if (displaced != NO_INDEX) renumber_set(writer, primitive, displaced, stale_set);
+    for (uint32_t set = 0; material && set < MAX_UV_SETS; set++) // Another material may read a set that is missing.
+        if (texture_uses(writer, primitive, set)) fill_sets_below(writer, primitive, set + 1, geometry, NULL);
 
     put_triangles(writer, primitive, geometry);
     if (index_from(json_object_get(primitive, "mode")) != GLTF_TRIANGLES) json_object_del(primitive, "mode");
@@ -362,7 +363,8 @@ json_t *write_primitive(Writer *writer, const Geometry *geometry, json_t *materi
     uint32_t sets = 0;
     for (uint32_t set = 0; set < MAX_UV_SETS; set++) {
         SetName name = set_name(set);
-        if (!texture_uses(writer, primitive, set) && (set || !geometry->uvs[0])) continue;
+        bool stale = set && geometry->lightmap_uvs; // It may be an earlier bake's.
+        if (!texture_uses(writer, primitive, set) && (stale || !geometry->uvs[set])) continue;
         if (geometry->uvs[set])
             put(writer, attributes, name.text, add_floats(writer, geometry->uvs[set], geometry, 2, false));
         sets = set + 1;

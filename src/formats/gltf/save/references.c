@@ -62,6 +62,7 @@ static GltfList list_by_schema(const Search *search, Place place) {
     static const char *const OF_NODES[] = {"children", "joints", "skeleton"};
     static const char *const OF_ACCESSORS[] = {"indices", "input", "output", "inverseBindMatrices"};
     if (is(place.object_key, "attributes") || is(place.object_key, "targets")) return LIST_ACCESSORS;
+    if (is(place.key, "meshMaterials")) return LIST_MATERIALS; // Of LUXEL_world.
     // Every node keeps its transform, so a channel needs no more of one unless it animates its mesh.
     const char *path = json_string_value(json_object_get(place.object, "path"));
     if (is(place.object_key, "target") && path && !is(path, "weights")) return LIST_COUNT;

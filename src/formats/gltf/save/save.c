@@ -56,7 +56,8 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings,
         write_environment(writer, extension, active->environment);
     }
 
-    const Entity *stack = world_active_post_process(world);
+    const Entity *stack = world_default_post_process(world);
+    if (!stack) stack = world_active_post_process(world);
     if (stack) write_fields(writer, object_in(writer, extension, "postProcess"), STACK_FIELDS, stack->post_process);
 
     const GltfDocument *source = writer->source;
@@ -66,16 +67,16 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings,
     if (source && source->settings) put(writer, extension, "settings", json_deep_copy(source->settings));
 }
 
-static void warn_of_volumes(Context *cx, const World *world) {
-    for (const Entity *entity = world_oldest(world); entity; entity = entity->newer)
-        if (entity->volume)
-            log_warning(cx, "\"%s\": a baked file cannot hold a volume; lx_create_voxel_mesh() makes a mesh of one",
-                        entity->name);
+static void saved_nodes_free(SavedNodes *nodes) {
+    array_free(nodes);
+    map_free(&nodes->by_entity);
+    map_free(&nodes->node_by_camera);
+    map_free(&nodes->first_clip_by_model);
 }
 
 static bool save(Context *cx, World *world, const char *path, bool with_entities) {
     OWNED Lightings lightings = {0};
-    OWNED SavedNodes nodes = {0};
+    SCOPED(saved_nodes_free) SavedNodes nodes = {0};
     Affine world_from_first;
     SCOPED(identities_free) Identities identities = {0};
     if (!identities_find(cx, world, &identities) || !list_lightings(cx, world, &lightings, &world_from_first))
@@ -89,14 +90,16 @@ static bool save(Context *cx, World *world, const char *path, bool with_entities
     put(&writer, extension, "version", json_integer(LIGHTMAP_VERSION));
     list_in(&writer, extension, "pages");
 
-    write_nodes(&writer, world, model, &nodes);
-    for (size_t i = 0; i < nodes.count; i++) nodes.at[i].even_disabled = with_entities;
+    write_nodes(&writer, world, model, with_entities, &nodes);
+    write_skeletons(&writer, world, model, &nodes);
     write_meshes(&writer, &nodes, &lightings, &identities);
+    write_morph_weights(&writer, &nodes);
+    write_animations(&writer, world, model, &nodes);
     write_root(&writer, world, &lightings, &world_from_first);
     if (with_entities)
         write_entity_records(&writer, world, &nodes);
     else
-        warn_of_volumes(cx, world);
+        write_extra_components(&writer, world, &nodes);
     sweep(&writer);
     return writer_save(&writer, path);
 }

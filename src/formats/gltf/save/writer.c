@@ -72,9 +72,13 @@ json_t *new_doubles(const double *values, size_t count) {
 }
 
 json_t *new_floats(const float *values, size_t count) {
-    double wide[16];
-    for (size_t i = 0; i < count; i++) wide[i] = values[i];
-    return new_doubles(wide, count);
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        if (!json_array_append_new(list, json_real(values[i]))) continue;
+        json_decref(list);
+        return NULL;
+    }
+    return list;
 }
 
 json_t *new_choice(const char *choices, uint32_t position) {

@@ -42,7 +42,7 @@ json_t *extension_in(Writer *writer, json_t *object, const char *name); // It al
 // Removes `key` from an object's "extensions" or "extras", and that too if it is then empty.
 void remove_within(json_t *object, const char *group, const char *key);
 
-// New values, of up to 16 floats. Text that is not UTF-8 is taken as Latin-1. `choices` is as for field_choice().
+// New values. Text that is not UTF-8 is taken as Latin-1. `choices` is as for field_choice().
 json_t *new_text(const char *text);
 json_t *new_floats(const float *values, size_t count);
 static inline json_t *new_float3(Float3 v) { return new_floats((float[]){v.x, v.y, v.z}, 3); }
