@@ -5,33 +5,33 @@
 #include "formats/gltf.h"
 #include "world/emission.h"
 
-typedef struct Survey {
+typedef struct Totals {
     Map seen;
     lx_world_info info;
     bool failed;
-} Survey;
+} Totals;
 
-static bool is_new(Context *cx, Survey *survey, const void *object) {
-    if (!object || map_get(&survey->seen, pointer_key(object)) != MAP_ABSENT) return false;
-    survey->failed |= !map_put(cx, &survey->seen, pointer_key(object), 0);
+static bool is_new(Context *cx, Totals *totals, const void *object) {
+    if (!object || map_get(&totals->seen, pointer_key(object)) != MAP_ABSENT) return false;
+    totals->failed |= !map_put(cx, &totals->seen, pointer_key(object), 0);
     return true;
 }
 
 static bool is_black(Float3 color) { return color.x <= 0 && color.y <= 0 && color.z <= 0; }
 
-static void survey_material(Context *cx, Survey *survey, const Material *material) {
-    if (!is_new(cx, survey, material)) return;
-    survey->info.materials++;
+static void count_material(Context *cx, Totals *totals, const Material *material) {
+    if (!is_new(cx, totals, material)) return;
+    totals->info.materials++;
     for (int role = 0; role < TEXTURE_ROLES; role++) {
         const Image *image = material->textures[role].image;
-        if (!is_new(cx, survey, image)) continue;
-        survey->info.textures++;
-        survey->info.texture_bytes += image_size(image);
+        if (!is_new(cx, totals, image)) continue;
+        totals->info.textures++;
+        totals->info.texture_bytes += image_size(image);
     }
 }
 
-static void survey_mesh(Context *cx, Survey *survey, const MeshInstance *placed) {
-    lx_world_info *info = &survey->info;
+static void count_mesh(Context *cx, Totals *totals, const MeshInstance *placed) {
+    lx_world_info *info = &totals->info;
     bool drawn = false, receives = false;
     for (uint32_t i = 0; i < placed->mesh->primitive_count; i++) {
         const Primitive *primitive = &placed->mesh->primitives[i];
@@ -41,18 +41,18 @@ static void survey_mesh(Context *cx, Survey *survey, const MeshInstance *placed)
         receives |= placed->role == LX_ROLE_RECEIVER && material->role != LX_ROLE_OCCLUDER;
         info->triangles += primitive->geometry->triangle_count;
         if (!is_black(material->emission_nits)) info->emissive_triangles += primitive->geometry->triangle_count;
-        survey_material(cx, survey, material);
+        count_material(cx, totals, material);
     }
     *(placed->movable ? &info->movables : receives ? &info->receivers : &info->occluders) += drawn;
 
     const BakedLighting *lighting = placed->lightmap ? placed->lightmap->lighting : NULL;
     info->lightmapped += lighting != NULL;
-    if (is_new(cx, survey, lighting))
+    if (is_new(cx, totals, lighting))
         for (uint32_t i = 0; i < lighting->page_count; i++)
             info->lightmap_texels += (uint64_t)lighting->pages[i].width * lighting->pages[i].height;
 }
 
-static void survey_volume(lx_world_info *info, const Voxels *voxels) {
+static void count_volume(lx_world_info *info, const Voxels *voxels) {
     uint64_t counts[VOXEL_SLOTS] = {0};
     voxels_count(voxels, counts);
     for (int slot = 1; slot < VOXEL_SLOTS; slot++) {
@@ -64,18 +64,18 @@ static void survey_volume(lx_world_info *info, const Voxels *voxels) {
 static bool describe_world(Context *cx, World *world, lx_world_info *result) {
     SCOPED(scene_desc_free) SceneDesc snapshot = {0};
     if (!world_describe(cx, world, &snapshot)) return false;
-    OWNED Survey survey = {0};
-    for (size_t i = 0; i < snapshot.meshes.count; i++) survey_mesh(cx, &survey, &snapshot.meshes.at[i]);
-    for (size_t i = 0; i < snapshot.volumes.count; i++) survey_volume(&survey.info, snapshot.volumes.at[i].voxels);
+    OWNED Totals totals = {0};
+    for (size_t i = 0; i < snapshot.meshes.count; i++) count_mesh(cx, &totals, &snapshot.meshes.at[i]);
+    for (size_t i = 0; i < snapshot.volumes.count; i++) count_volume(&totals.info, snapshot.volumes.at[i].voxels);
     for (size_t i = scene_desc_has_sun(&snapshot); i < snapshot.lights.count; i++) {
         const lx_light *light = &snapshot.lights.at[i].light;
-        survey.info.lights += light->intensity > 0 && !is_black(float3_from(light->color));
+        totals.info.lights += light->intensity > 0 && !is_black(float3_from(light->color));
     }
     for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
-        survey.info.entities++;
-        survey.info.cameras += entity->camera && entity->camera->enabled && entity_takes_part(entity);
+        totals.info.entities++;
+        totals.info.cameras += entity->camera && entity->camera->enabled && entity_takes_part(entity);
     }
-    return !survey.failed && WRITE_RESULT(cx, lx_world_info, &survey.info, result);
+    return !totals.failed && WRITE_RESULT(cx, lx_world_info, &totals.info, result);
 }
 
 lx_status lx_get_world_info(lx_app *app, lx_world_info *info) {

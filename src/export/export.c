@@ -1,7 +1,7 @@
 #include "export/steps.h"
 
 #include "formats/gltf/lighting.h"
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 
 bool export_progress(Export *job, const char *stage, float fraction) {
     const lx_export_options *options = job->options;

@@ -1,7 +1,7 @@
 // What has the role `ignore`, such as a collision hull. It stays, since a game may want it, but is not to be drawn.
 #include "export/steps.h"
 
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 
 bool is_ignored(const ModelAsset *model, const ModelNode *node) {
     while (!node->settings.role && node->parent != NO_INDEX) node = &model->nodes.at[node->parent];

@@ -2,7 +2,7 @@
 #include "export/steps.h"
 
 #include "formats/gltf/extensions.h"
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 #include "formats/image_file.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 
 #include "export/cache_order.h"
 #include "formats/gltf/lighting.h"
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -12,7 +12,7 @@ static Entity *spawn_node(Context *cx, World *world, const char *name, Entity *p
     return entity;
 }
 
-static bool furnish(Context *cx, World *world, Entity *entity, const ModelAsset *asset, const ModelNode *node) {
+static bool add_components(Context *cx, World *world, Entity *entity, const ModelAsset *asset, const ModelNode *node) {
     world_set_pose(world, entity, &node->pose);
     world_set_bake_settings(world, entity, &node->settings);
     world_set_active(world, entity, !node->inactive);
@@ -75,7 +75,7 @@ static void inherit_keys(World *world, const Entity *owner, const ModelAsset *as
 }
 
 // The main environment and post-process stack go on the nodes that had them, or else on an entity of their own.
-static bool spawn_surroundings(Context *cx, World *world, Entity *owner, ModelAsset *asset, const lx_entity *spawned) {
+static bool spawn_environment(Context *cx, World *world, Entity *owner, ModelAsset *asset, const lx_entity *spawned) {
     bool has_sky = asset->lighting || asset->has_environment;
     Entity *sky = NULL, *stack = NULL;
     for (uint32_t i = 0; i < asset->nodes.count; i++) {
@@ -99,7 +99,7 @@ static bool spawn_nodes(Context *cx, World *world, Entity *owner, ModelAsset *as
         const ModelNode *node = &asset->nodes.at[i];
         Entity *parent = node->parent == NO_INDEX ? owner : world_find(world, spawned[node->parent]);
         Entity *entity = spawn_node(cx, world, node->name, parent, (Origin){owner->id, asset, i});
-        if (!entity || !furnish(cx, world, entity, asset, node)) return false;
+        if (!entity || !add_components(cx, world, entity, asset, node)) return false;
         spawned[i] = entity->id;
     }
     for (uint32_t i = 0; i < asset->nodes.count; i++) {
@@ -108,7 +108,7 @@ static bool spawn_nodes(Context *cx, World *world, Entity *owner, ModelAsset *as
             !add_light_lists(cx, world, spawned, entity, &asset->nodes.at[i]))
             return false;
     }
-    return spawn_surroundings(cx, world, owner, asset, spawned);
+    return spawn_environment(cx, world, owner, asset, spawned);
 }
 
 static void despawn_nodes(World *world, Entity *owner, const ModelAsset *asset) {

@@ -113,7 +113,7 @@ static Placement place(const Entity *entity) {
     if (entity->settings.role) placement.role = entity->settings.role;
     if (entity->settings.density > 0) placement.density = entity->settings.density;
 
-    // A Model's switches reach its own nodes, and not what a program hangs on them.
+    // A Model's flags reach its own nodes, and not what a program hangs on them.
     if (!parent || !entity->origin.asset) {
         placement.model_enabled = placement.model_casts_shadows = placement.model_receives_shadows = true;
         placement.model_pickable = true;

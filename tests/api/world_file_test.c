@@ -37,7 +37,7 @@ static void check_rocks(lx_app *app) {
     assert_true(slot == 255 && material.kind == LX_VOXEL_EMIT && material.nits == 3);
 }
 
-static void furnish(Fixture *fixture, lx_app *app) {
+static void build_world(Fixture *fixture, lx_app *app) {
     lx_entity spare = keyed(app, lx_spawn(app, "spare"), "spare"), sky = keyed(app, lx_spawn(app, "sky"), "sky");
     Yard yard = spawn_yard(app);
     assert_done(lx_set_parent(app, spare, yard.floor) |
@@ -73,7 +73,7 @@ static void furnish(Fixture *fixture, lx_app *app) {
 TEST(a_world_comes_back_with_every_component_and_draws_the_same) {
     for (int baked = 0; baked < 2; baked++) {
         lx_app *app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
-        furnish(fixture, app);
+        build_world(fixture, app);
         if (baked) assert_done(lx_bake_all(app, &LX_DESC(lx_bake_options, .texels_per_meter = 3, .samples = 4), NULL));
         Picture before = draw_picture(app);
         uint32_t entities = world_info(app).entities;
@@ -196,7 +196,7 @@ APP_TEST(a_bad_grid_is_refused) {
     assert_int_equal(world_info(app).entities, 0);
 }
 
-static void check_switches(lx_app *app) {
+static void check_node_state(lx_app *app) {
     lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
     assert_done(lx_get_mesh_renderer(app, lx_find_by_key(app, "ghost"), &renderer));
     assert_false(renderer.pickable);
@@ -240,7 +240,7 @@ APP_TEST(a_baked_file_keeps_keys_light_lists_viewports_and_what_is_pickable) {
         assert_done(lx_save_baked(app, path));
         if (round == 0) assert_done(lx_despawn(app, ghost));
         assert_done(lx_set_model(app, stage, &LX_DESC(lx_model, .asset = lx_load_model(app, path))));
-        check_switches(app);
+        check_node_state(app);
         entities[round] = world_info(app).entities;
     }
     assert_int_equal(entities[0], entities[1]);
@@ -253,7 +253,7 @@ APP_TEST(a_baked_file_keeps_keys_light_lists_viewports_and_what_is_pickable) {
 APP_TEST(the_largest_lights_and_cameras_load_again) {
     const float most = 9e14f;
     for (lx_light_type type = LX_LIGHT_POINT; type <= LX_LIGHT_HEMISPHERIC; type++)
-        assert_done(lx_set_light(app, lx_spawn(app, "lamp"),
+        assert_done(lx_set_light(app, lx_spawn(app, "light"),
                                  &LX_DESC(lx_light, .type = type, .intensity = most, .radius = most, .width = most,
                                           .height = most, .color = {most, 1, 1}, .ground_color = {most, 0, 0})));
     assert_done(
@@ -388,7 +388,7 @@ static lx_status load_saved(Fixture *fixture, void *path) {
 }
 
 APP_TEST(each_allocation_of_a_load_may_fail) {
-    furnish(fixture, app);
+    build_world(fixture, app);
     const char *path = fixture_path(fixture, "world.glb");
     assert_done(lx_save_world(app, path));
     fail_each_allocation(fixture, load_saved, (void *)path);

@@ -8,5 +8,5 @@
 const char *write_animated_model(Draft *draft);
 
 // Each entity gets a key. `model_path` is that file. `for_baked_file` leaves out what such a file stores in another
-// form: the switches of a model, and a light's colour above 1.
+// form: the flags of a model, and a light's colour above 1.
 void build_random_world(lx_app *app, const char *model_path, uint32_t seed, bool for_baked_file);

@@ -6,26 +6,26 @@
 
 #define FIELD(key, member, ...) \
     { key, offsetof(OF, member), __VA_ARGS__ }
-#define SWITCH(key, member) FIELD(key, member, .type = FIELD_BOOL)
+#define FLAG(key, member) FIELD(key, member, .type = FIELD_BOOL)
 #define NUMBER(key, member, least, most) FIELD(key, member, .type = FIELD_FLOAT, least, most)
 #define CHOICE(key, member, words) FIELD(key, member, .type = FIELD_CHOICE, .choices = (words))
-#define DRAWING                                                                                                 \
-    SWITCH("enabled", enabled), SWITCH("castShadows", cast_shadows), SWITCH("receiveShadows", receive_shadows), \
-        SWITCH("pickable", pickable)
+#define DRAWING                                                                                           \
+    FLAG("enabled", enabled), FLAG("castShadows", cast_shadows), FLAG("receiveShadows", receive_shadows), \
+        FLAG("pickable", pickable)
 
 // clang-format off
 #define OF lx_camera
 const Field CAMERA_FIELDS[] = {
-    SWITCH("enabled", enabled), CHOICE("projection", projection, "perspective, orthographic"),
+    FLAG("enabled", enabled), CHOICE("projection", projection, "perspective, orthographic"),
     NUMBER("fovDegrees", fov_degrees, 1, 179), NUMBER("orthographicSize", orthographic_size, FLT_MIN, MOST),
     NUMBER("near", near_plane, 0, MOST), NUMBER("far", far_plane, 0, FLT_MAX),
     FIELD("priority", priority, .type = FIELD_INT), FIELD("viewport", viewport, .type = FIELD_VEC4, 0, 1),
-    SWITCH("alwaysDrawn", always_drawn), SWITCH("hasClearColor", has_clear_color),
+    FLAG("alwaysDrawn", always_drawn), FLAG("hasClearColor", has_clear_color),
     FIELD("clearColor", clear_color, .type = FIELD_VEC4, 0, 1), {0}};
 #undef OF
 #define OF lx_light
 const Field LIGHT_FIELDS[] = {
-    SWITCH("enabled", enabled), SWITCH("castShadows", cast_shadows),
+    FLAG("enabled", enabled), FLAG("castShadows", cast_shadows),
     CHOICE("type", type, "directional, point, spot, rectangle, disc, hemispheric"),
     CHOICE("mode", mode, "baked, mixed, realtime"), FIELD("color", color, .type = FIELD_VEC3, 0, (float)MOST),
     FIELD("groundColor", ground_color, .type = FIELD_VEC3, 0, (float)MOST), NUMBER("intensity", intensity, 0, MOST),
@@ -39,12 +39,12 @@ const Field BAKE_FIELDS[] = {
     NUMBER("density", density, 0, MOST), {0}};
 #undef OF
 #define OF lx_post_process
-const Field STACK_FIELDS[] = {
-    SWITCH("enabled", enabled), SWITCH("bloom", bloom), FIELD("bloomOrder", bloom_order, .type = FIELD_INT),
+const Field POST_PROCESS_FIELDS[] = {
+    FLAG("enabled", enabled), FLAG("bloom", bloom), FIELD("bloomOrder", bloom_order, .type = FIELD_INT),
     NUMBER("bloomWeight", bloom_weight, 0, MOST), NUMBER("bloomThreshold", bloom_threshold, 0, MOST),
     NUMBER("bloomExposure", bloom_exposure, 0, MOST), NUMBER("bloomPixels", bloom_pixels, 1, MOST),
-    NUMBER("bloomScale", bloom_scale, 0.05f, 1), SWITCH("smaa", smaa), SWITCH("smaaDiagonals", smaa_diagonals),
-    SWITCH("smaaCorners", smaa_corners), FIELD("smaaOrder", smaa_order, .type = FIELD_INT),
+    NUMBER("bloomScale", bloom_scale, 0.05f, 1), FLAG("smaa", smaa), FLAG("smaaDiagonals", smaa_diagonals),
+    FLAG("smaaCorners", smaa_corners), FIELD("smaaOrder", smaa_order, .type = FIELD_INT),
     NUMBER("smaaThreshold", smaa_threshold, 0, 1),
     FIELD("smaaSearchPixels", smaa_search_pixels, .type = FIELD_UINT, 1, 256), {0}};
 #undef OF
@@ -56,7 +56,7 @@ const Field MODEL_FIELDS[] = {DRAWING, {0}};
 #undef OF
 #define OF lx_point_light
 static const Field POINT_LIGHT_FIELDS[] = {
-    SWITCH("castShadows", cast_shadows), FIELD("position", position, .type = FIELD_VEC3, -MOST, MOST),
+    FLAG("castShadows", cast_shadows), FIELD("position", position, .type = FIELD_VEC3, -MOST, MOST),
     FIELD("color", color, .type = FIELD_VEC3, 0, MOST), NUMBER("intensity", intensity, 0, MOST),
     NUMBER("range", range, 0, MOST), NUMBER("radius", radius, 0, MOST), NUMBER("glow", glow, 0, MOST), {0}};
 #undef OF
@@ -73,7 +73,7 @@ const Field VOXEL_MATERIAL_FIELDS[] = {
 #undef OF
 #define OF lx_animator
 static const Field PLAYBACK_FIELDS[] = {
-    SWITCH("loop", loop), NUMBER("speed", speed, -MOST, MOST), NUMBER("fadeSeconds", fade_seconds, 0, MOST),
+    FLAG("loop", loop), NUMBER("speed", speed, -MOST, MOST), NUMBER("fadeSeconds", fade_seconds, 0, MOST),
     FIELD("seconds", seconds, .type = FIELD_DOUBLE, -FLT_MAX, FLT_MAX), {0}};
 #undef OF
 #define OF Animator

@@ -6,7 +6,7 @@
 
 #define MOST 1e15 // As for the public calls.
 
-extern const Field CAMERA_FIELDS[], LIGHT_FIELDS[], BAKE_FIELDS[], STACK_FIELDS[];
+extern const Field CAMERA_FIELDS[], LIGHT_FIELDS[], BAKE_FIELDS[], POST_PROCESS_FIELDS[];
 extern const Field VOLUME_FIELDS[], VOXEL_MATERIAL_FIELDS[];
 extern const Field RENDERER_FIELDS[], MODEL_FIELDS[]; // Of a MeshRenderer and a Model.
 

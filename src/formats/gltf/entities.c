@@ -89,7 +89,7 @@ static void write_record(Saving *saving, json_t *record, const Entity *entity) {
 
     if (entity->camera) write_component(writer, record, "camera", CAMERA_FIELDS, entity->camera);
     if (entity->stencil) put(writer, record, "stencil", json_integer(entity->stencil));
-    if (entity->post_process) write_component(writer, record, "postProcess", STACK_FIELDS, entity->post_process);
+    if (entity->post_process) write_component(writer, record, "postProcess", POST_PROCESS_FIELDS, entity->post_process);
     if (entity->model) write_model(saving, record, entity->model);
     if (entity->renderer) {
         json_t *json = write_component(writer, record, "meshRenderer", RENDERER_FIELDS, entity->renderer);
@@ -288,7 +288,7 @@ static bool read_renderer(Context *cx, const Loading *loading, Json json, Entity
     return true;
 }
 
-static bool read_surroundings(Context *cx, const Loading *loading, Json json, Entity *entity) {
+static bool read_entity_environment(Context *cx, const Loading *loading, Json json, Entity *entity) {
     Environment environment = {.settings = LX_DESC(lx_environment)};
     bool ok = read_environment(cx, loading->file->source, json, &environment) &&
               world_set_environment(cx, loading->world, entity, &environment);
@@ -296,9 +296,10 @@ static bool read_surroundings(Context *cx, const Loading *loading, Json json, En
     return ok;
 }
 
-static bool read_stack(Context *cx, const Loading *loading, Json json, Entity *entity) {
+static bool read_post_process(Context *cx, const Loading *loading, Json json, Entity *entity) {
     lx_post_process stack = LX_DESC(lx_post_process);
-    return read_fields(cx, json, STACK_FIELDS, &stack) && world_set_post_process(cx, loading->world, entity, &stack);
+    return read_fields(cx, json, POST_PROCESS_FIELDS, &stack) &&
+           world_set_post_process(cx, loading->world, entity, &stack);
 }
 
 static bool read_voxel_volume(Context *cx, const Loading *loading, Json json, Entity *entity) {
@@ -317,9 +318,12 @@ static bool read_components(Context *cx, const Loading *loading, Json record, En
     static const struct {
         const char *key;
         bool (*read)(Context *, const Loading *, Json, Entity *);
-    } components[] = {{"camera", read_camera},         {"light", read_light},
-                      {"meshRenderer", read_renderer}, {"environment", read_surroundings},
-                      {"postProcess", read_stack},     {"model", read_model},
+    } components[] = {{"camera", read_camera},
+                      {"light", read_light},
+                      {"meshRenderer", read_renderer},
+                      {"environment", read_entity_environment},
+                      {"postProcess", read_post_process},
+                      {"model", read_model},
                       {"volume", read_voxel_volume}};
     for (size_t i = 0; i < COUNT_OF(components); i++) {
         Json json;

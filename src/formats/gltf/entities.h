@@ -1,7 +1,7 @@
 // The LUXEL_world extension, out and back in: what glTF's nodes cannot say of a world. See docs/file-format.md.
 #pragma once
 
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 
 #define WORLD_EXTENSION "LUXEL_world"
 

@@ -3,8 +3,8 @@
 
 #include "base/pool.h"
 #include "formats/gltf/fields.h"
+#include "formats/gltf/node_state.h"
 #include "formats/gltf/probes.h"
-#include "formats/gltf/switches.h"
 #include "formats/packed_image.h"
 
 #include <float.h>
@@ -411,7 +411,7 @@ bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *m
     if (!check_version(cx, document) || !field_objects(cx, extension, "pages", &pages) ||
         !field_object(cx, extension, "environment", &environment))
         return false;
-    if (!read_switches(cx, document, model)) return false;
+    if (!read_node_state(cx, document, model)) return false;
     if (!length_of(pages) && !environment.value && !has_field(extension, "probes")) return true;
 
     HELD LightmapLayout *layout = lightmap_layout_create(cx, length_of(pages));

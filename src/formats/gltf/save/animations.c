@@ -2,7 +2,7 @@
 #include "formats/gltf/component_fields.h"
 #include "formats/gltf/extensions.h"
 #include "formats/gltf/lighting.h"
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 #include "world/animator.h"
 #include "world/deformer.h"
 

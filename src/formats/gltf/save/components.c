@@ -2,7 +2,7 @@
 #include "formats/gltf/component_fields.h"
 #include "formats/gltf/grids.h"
 #include "formats/gltf/lighting.h"
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 
 bool has_extra_components(const Entity *entity, const Entity *main_environment, const Entity *main_post_process) {
     return entity->stencil || entity->volume || (entity->environment && entity != main_environment) ||
@@ -10,7 +10,7 @@ bool has_extra_components(const Entity *entity, const Entity *main_environment, 
 }
 
 static void write_post_process(Writer *writer, uint32_t node, const char *key, const Entity *entity) {
-    write_fields(writer, object_in(writer, members_of(writer, node), key), STACK_FIELDS, entity->post_process);
+    write_fields(writer, object_in(writer, members_of(writer, node), key), POST_PROCESS_FIELDS, entity->post_process);
 }
 
 void write_extra_components(Writer *writer, World *world, const SavedNodes *nodes) {

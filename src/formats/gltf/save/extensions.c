@@ -1,7 +1,7 @@
 // Extensions that Luxel does not read, where a save changes what they describe. Each is brought up to date, or else
 // removed and named.
-#include "formats/gltf/save/parts.h"
 #include "formats/gltf/save/references.h"
+#include "formats/gltf/save/steps.h"
 #include "formats/gltf/uri.h"
 
 #include <stdio.h>

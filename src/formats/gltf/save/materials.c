@@ -1,6 +1,6 @@
 // Materials and textures that have no JSON to be copied from.
 #include "formats/gltf/lighting.h"
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 #include "formats/image_file.h"
 
 #include <float.h>

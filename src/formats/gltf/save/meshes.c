@@ -1,6 +1,6 @@
 // Which glTF mesh each node gets, and where its primitives lie in the pages.
 #include "formats/gltf/lighting.h"
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 
 // Where one primitive of a written mesh came from.
 typedef struct Piece {

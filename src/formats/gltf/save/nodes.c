@@ -3,20 +3,20 @@
 // Loading makes several entities of one node: see ModelNode. While those extra ones are as they were loaded, the node
 // speaks for them. Once one is changed, or an instance is baked, it gets a node of its own like any other entity.
 #include "formats/gltf/lighting.h"
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 #include "world/deformer.h"
 
 #define INSTANCING "EXT_mesh_gpu_instancing"
 #define VISIBILITY "KHR_node_visibility"
 
-typedef enum PartKind { PART_NODE, PART_SHEAR, PART_INSTANCE, PART_LIGHT_OR_CAMERA } PartKind;
+typedef enum NodeKind { KIND_PLAIN, KIND_SHEAR, KIND_INSTANCE, KIND_LIGHT_OR_CAMERA } NodeKind;
 
 // One of the model's ModelNodes, as it now stands in the world.
-typedef struct Part {
+typedef struct SpawnedNode {
     Entity *entity; // Null once it is despawned.
     bool folded;    // It needs no node of its own.
     bool expands;   // Its instances get nodes.
-} Part;
+} SpawnedNode;
 
 typedef struct Tree {
     Writer *writer;
@@ -26,30 +26,30 @@ typedef struct Tree {
     const Entity *main_environment, *main_post_process; // The root has these.
     const Entity *owner;                                // Of the model whose document is the source, or null.
     const ModelNode *originals;
-    Part *parts;
-    size_t part_count;
-    Map listed;           // Has the entities that any light or new skeleton lists.
-    Map mobility_changed; // Has the entities whose children may inherit another mobility than in the source.
-    Map *node_by_light;   // By the light's entity.
-    Map host_by_entity;   // The node that takes an entity's children. Absent for the scene itself.
+    SpawnedNode *spawned;
+    size_t spawned_count;
+    Map listed;                // Has the entities that any light or new skeleton lists.
+    Map mobility_changed;      // Has the entities whose children may inherit another mobility than in the source.
+    Map *node_by_light;        // By the light's entity.
+    Map parent_node_by_entity; // The node that takes an entity's children. Absent for the scene itself.
     json_t *scene;
     SavedNodes *saved;
 } Tree;
 
 static void tree_free(Tree *tree) {
-    mem_free(tree->parts);
+    mem_free(tree->spawned);
     map_free(&tree->listed);
     map_free(&tree->mobility_changed);
-    map_free(&tree->host_by_entity);
+    map_free(&tree->parent_node_by_entity);
 }
 
-static PartKind kind_of(const ModelNode *node) {
-    if (node->source_node == NO_INDEX) return PART_SHEAR;
-    if (node->source_instance != NO_INDEX) return PART_INSTANCE;
-    return node->has_light || node->has_camera ? PART_LIGHT_OR_CAMERA : PART_NODE;
+static NodeKind kind_of(const ModelNode *node) {
+    if (node->source_node == NO_INDEX) return KIND_SHEAR;
+    if (node->source_instance != NO_INDEX) return KIND_INSTANCE;
+    return node->has_light || node->has_camera ? KIND_LIGHT_OR_CAMERA : KIND_PLAIN;
 }
 
-static uint32_t part_of(const Tree *tree, const Entity *entity) {
+static uint32_t model_node_of(const Tree *tree, const Entity *entity) {
     const Entity *owner = tree->owner;
     bool ours = owner && entity->origin.asset == owner->model->asset && LX_IS_SAME(entity->origin.owner, owner->id);
     return ours ? entity->origin.node : NO_INDEX;
@@ -83,7 +83,7 @@ static bool needs_node(const Tree *tree, const Entity *entity) {
            has_extra_components(entity, tree->main_environment, tree->main_post_process);
 }
 
-// In these two, a model's own switches count too.
+// In these two, a model's own flags count too.
 static bool is_unpickable(Entity *entity) {
     return entity->renderer && !(entity->renderer->pickable && entity_placement(entity)->model_pickable);
 }
@@ -97,15 +97,15 @@ static Shadows shadows_of(Entity *entity) {
 
 static bool is_as_loaded(const Tree *tree, size_t index) {
     const ModelNode *original = &tree->originals[index];
-    Entity *entity = tree->parts[index].entity;
+    Entity *entity = tree->spawned[index].entity;
     if (!entity || !only_places(entity, &original->pose) || !renderer_is_unchanged(entity, original)) return false;
     if (needs_node(tree, entity) || is_unpickable(entity) != original->unpickable) return false;
     if (!entity->light != !original->has_light || !entity->camera != !original->has_camera ||
         (entity->light && !lights_match(&entity->light->settings, &original->light)) ||
         (entity->camera && !cameras_match(entity->camera, &original->camera)))
         return false;
-    if (kind_of(original) == PART_SHEAR) { // The node whose matrix it is part of comes next.
-        const Entity *inner = tree->parts[index + 1].entity;
+    if (kind_of(original) == KIND_SHEAR) { // The node whose matrix it is part of comes next.
+        const Entity *inner = tree->spawned[index + 1].entity;
         return inner && entity->first_child == inner && entity->last_child == inner &&
                poses_match(&inner->pose, &original[1].pose);
     }
@@ -114,14 +114,15 @@ static bool is_as_loaded(const Tree *tree, size_t index) {
     if (entity->light && !entity->light->settings.enabled && entity->parent &&
         (entity->parent->renderer || entity->parent->first_child != entity->parent->last_child))
         return false;
-    return !entity->first_child && entity->parent && entity->parent == tree->parts[original->parent].entity &&
+    return !entity->first_child && entity->parent && entity->parent == tree->spawned[original->parent].entity &&
            !shadows.casts_none && !shadows.receives_none;
 }
 
 // What the entity was spawned from, if the source has that as a node.
 static const ModelNode *source_of(const Tree *tree, const Entity *entity) {
-    uint32_t part = part_of(tree, entity);
-    return part != NO_INDEX && kind_of(&tree->originals[part]) == PART_NODE ? &tree->originals[part] : NULL;
+    uint32_t model_node = model_node_of(tree, entity);
+    return model_node != NO_INDEX && kind_of(&tree->originals[model_node]) == KIND_PLAIN ? &tree->originals[model_node]
+                                                                                         : NULL;
 }
 
 static bool has_children(const Entity *entity) { return entity->first_child || entity->light || entity->camera; }
@@ -167,21 +168,21 @@ static void note_listed(Tree *tree, const lx_entity *ids, size_t count) {
 }
 
 static const Entity *loaded_parent(const Tree *tree, const ModelNode *original) {
-    return original->parent == NO_INDEX ? tree->owner : tree->parts[original->parent].entity;
+    return original->parent == NO_INDEX ? tree->owner : tree->spawned[original->parent].entity;
 }
 
 static void find_entities(Tree *tree) {
     for (Entity *entity = world_oldest(tree->world); entity; entity = entity->newer)
-        if (part_of(tree, entity) != NO_INDEX) tree->parts[part_of(tree, entity)].entity = entity;
-    for (size_t i = 0; i < tree->part_count; i++) {
-        const Entity *entity = tree->parts[i].entity;
+        if (model_node_of(tree, entity) != NO_INDEX) tree->spawned[model_node_of(tree, entity)].entity = entity;
+    for (size_t i = 0; i < tree->spawned_count; i++) {
+        const Entity *entity = tree->spawned[i].entity;
         const ModelNode *original = &tree->originals[i];
         tree->has_reparented_nodes |= entity && entity->parent != loaded_parent(tree, original);
         tree->has_moved_nodes |= tree->has_reparented_nodes || (entity && !poses_match(&entity->pose, &original->pose));
     }
 }
 
-static void survey_lists(Tree *tree, World *world) {
+static void find_listed_entities(Tree *tree, World *world) {
     for (const Entity *entity = world_oldest(world); entity; entity = entity->newer) {
         const Light *light = entity->light;
         if (light) note_listed(tree, light->listed, (size_t)light->include_count + light->exclude_count);
@@ -190,17 +191,17 @@ static void survey_lists(Tree *tree, World *world) {
     }
 }
 
-static void survey_parts(Tree *tree) {
-    for (size_t i = 0; i < tree->part_count; i++) {
-        PartKind kind = kind_of(&tree->originals[i]);
-        tree->parts[i].folded = kind != PART_NODE && is_as_loaded(tree, i);
-        if (kind != PART_INSTANCE) continue;
-        Part *parent = &tree->parts[tree->originals[i].parent];
-        parent->expands |= !tree->parts[i].folded || parent->entity->renderer;
+static void find_folded_nodes(Tree *tree) {
+    for (size_t i = 0; i < tree->spawned_count; i++) {
+        NodeKind kind = kind_of(&tree->originals[i]);
+        tree->spawned[i].folded = kind != KIND_PLAIN && is_as_loaded(tree, i);
+        if (kind != KIND_INSTANCE) continue;
+        SpawnedNode *parent = &tree->spawned[tree->originals[i].parent];
+        parent->expands |= !tree->spawned[i].folded || parent->entity->renderer;
     }
-    for (size_t i = 0; i < tree->part_count; i++)
-        if (kind_of(&tree->originals[i]) == PART_INSTANCE && tree->parts[tree->originals[i].parent].expands)
-            tree->parts[i].folded = false;
+    for (size_t i = 0; i < tree->spawned_count; i++)
+        if (kind_of(&tree->originals[i]) == KIND_INSTANCE && tree->spawned[tree->originals[i].parent].expands)
+            tree->spawned[i].folded = false;
 }
 
 json_t *members_of(Writer *writer, uint32_t node) {
@@ -232,21 +233,21 @@ static void strip_source_nodes(const Tree *tree) {
         remove_member(node, "primitives");
         remove_member(node, "provenance");
     }
-    for (size_t i = 0; i < tree->part_count; i++) {
+    for (size_t i = 0; i < tree->spawned_count; i++) {
         const ModelNode *original = &tree->originals[i];
         json_t *node = item_in(tree->writer, "nodes", original->source_node);
-        if (kind_of(original) == PART_NODE) json_array_clear(json_object_get(node, "children"));
-        if (kind_of(original) == PART_NODE) strip_entity_state(node);
+        if (kind_of(original) == KIND_PLAIN) json_array_clear(json_object_get(node, "children"));
+        if (kind_of(original) == KIND_PLAIN) strip_entity_state(node);
         if (original->key) remove_member(node, "key");
-        if (original->unpickable && (kind_of(original) == PART_NODE || !tree->parts[i].folded))
+        if (original->unpickable && (kind_of(original) == KIND_PLAIN || !tree->spawned[i].folded))
             remove_member(node, "pickable");
         if (original->listed) remove_member(node, "lightIncludeOnly"), remove_member(node, "lightExclude");
-        if (kind_of(original) == PART_LIGHT_OR_CAMERA && !tree->parts[i].folded) {
+        if (kind_of(original) == KIND_LIGHT_OR_CAMERA && !tree->spawned[i].folded) {
             if (original->has_light) remove_light(node);
             json_object_del(node, "camera");
             remove_member(node, "lightEnabled"), remove_member(node, "cameraEnabled");
         }
-        if (!tree->parts[i].expands) continue;
+        if (!tree->spawned[i].expands) continue;
         remove_within(node, "extensions", INSTANCING);
         json_object_del(node, "mesh");
         json_object_del(node, "weights");
@@ -336,8 +337,8 @@ static void write_instance_extras(const Tree *tree, size_t parent) {
         OWNED float *values = gltf_elements_to_floats(writer->cx, &elements, elements.width);
         if (!succeeds(writer, values)) return;
         for (size_t i = 0; i < elements.count; i++) { // A node's instances come right after it.
-            const Entity *entity = tree->parts[parent + 1 + i].entity;
-            json_t *node = item_in(writer, "nodes", map_get(&tree->host_by_entity, pointer_key(entity)));
+            const Entity *entity = tree->spawned[parent + 1 + i].entity;
+            json_t *node = item_in(writer, "nodes", map_get(&tree->parent_node_by_entity, pointer_key(entity)));
             if (node)
                 put(writer, object_in(writer, node, "extras"), name,
                     new_floats(values + i * elements.width, elements.width));
@@ -357,12 +358,12 @@ static bool mobility_may_differ(const Tree *tree, const Entity *entity) {
            rewrites_rig(tree, entity);
 }
 
-static uint32_t update_source_node(const Tree *tree, Entity *entity, uint32_t part) {
+static uint32_t update_source_node(const Tree *tree, Entity *entity, uint32_t model_node) {
     Writer *writer = tree->writer;
-    const ModelNode *original = &tree->originals[part];
+    const ModelNode *original = &tree->originals[model_node];
     json_t *node = item_in(writer, "nodes", original->source_node);
-    bool lost_shear = original->parent != NO_INDEX && kind_of(&tree->originals[original->parent]) == PART_SHEAR &&
-                      !tree->parts[original->parent].folded;
+    bool lost_shear = original->parent != NO_INDEX && kind_of(&tree->originals[original->parent]) == KIND_SHEAR &&
+                      !tree->spawned[original->parent].folded;
     if (strcmp(entity->name, original->name) != 0) put_name(writer, node, entity->name);
     if (lost_shear || !poses_match(&entity->pose, &original->pose)) write_pose(writer, node, &entity->pose);
     lx_bake_settings former = original->settings;
@@ -378,7 +379,7 @@ static uint32_t update_source_node(const Tree *tree, Entity *entity, uint32_t pa
 }
 
 // Returns the node that takes the entity's mesh.
-static uint32_t write_renderer_switches(const Tree *tree, Entity *entity, uint32_t index) {
+static uint32_t write_renderer_flags(const Tree *tree, Entity *entity, uint32_t index) {
     Writer *writer = tree->writer;
     if (hides_mesh_in_child(tree, entity)) {
         uint32_t parent = index;
@@ -398,9 +399,9 @@ static uint32_t write_renderer_switches(const Tree *tree, Entity *entity, uint32
 // Returns the node that takes the entity's children.
 static uint32_t write_entity(const Tree *tree, Entity *entity, uint32_t parent) {
     Writer *writer = tree->writer;
-    uint32_t part = part_of(tree, entity);
-    const ModelNode *original = part == NO_INDEX ? NULL : &tree->originals[part];
-    if (original && tree->parts[part].folded) {
+    uint32_t model_node = model_node_of(tree, entity);
+    const ModelNode *original = model_node == NO_INDEX ? NULL : &tree->originals[model_node];
+    if (original && tree->spawned[model_node].folded) {
         note_light_and_camera(tree, entity, parent);
         return parent;
     }
@@ -409,9 +410,10 @@ static uint32_t write_entity(const Tree *tree, Entity *entity, uint32_t parent) 
         !needs_node(tree, entity) && (only_places(entity, &POSE_IDENTITY) || !entity->first_child))
         return parent;
 
-    bool in_source = original && kind_of(original) == PART_NODE;
-    bool is_instance = original && kind_of(original) == PART_INSTANCE;
-    uint32_t index = in_source ? update_source_node(tree, entity, part) : add_node(writer, entity->name, &entity->pose);
+    bool in_source = original && kind_of(original) == KIND_PLAIN;
+    bool is_instance = original && kind_of(original) == KIND_INSTANCE;
+    uint32_t index =
+        in_source ? update_source_node(tree, entity, model_node) : add_node(writer, entity->name, &entity->pose);
     json_t *node = item_in(writer, "nodes", index);
     if (is_instance) write_instance(writer, node, original);
     if (!in_source) {
@@ -423,7 +425,7 @@ static uint32_t write_entity(const Tree *tree, Entity *entity, uint32_t parent) 
     attach(tree, index, parent);
     write_light_and_camera(tree, entity, index);
     SavedNode saved = {entity, index, in_source || is_instance ? original : NULL,
-                       write_renderer_switches(tree, entity, index), .rewrites_rig = rewrites_rig(tree, entity)};
+                       write_renderer_flags(tree, entity, index), .rewrites_rig = rewrites_rig(tree, entity)};
     succeeds(writer, map_put(writer->cx, &tree->saved->by_entity, pointer_key(entity), (uint32_t)tree->saved->count) &&
                          array_push(writer->cx, tree->saved, saved));
     return index;
@@ -436,13 +438,14 @@ static void write_entities(Tree *tree, World *world) {
         for (Entity *entity = root; entity && !writer->failed; entity = entity_next_within(entity, root)) {
             if (tree->owner && mobility_may_differ(tree, entity))
                 succeeds(writer, map_put(writer->cx, &tree->mobility_changed, pointer_key(entity), 0));
-            uint32_t host = write_entity(tree, entity, map_get(&tree->host_by_entity, pointer_key(entity->parent)));
-            if (host != NO_INDEX)
-                succeeds(writer, map_put(writer->cx, &tree->host_by_entity, pointer_key(entity), host));
+            uint32_t node =
+                write_entity(tree, entity, map_get(&tree->parent_node_by_entity, pointer_key(entity->parent)));
+            if (node != NO_INDEX)
+                succeeds(writer, map_put(writer->cx, &tree->parent_node_by_entity, pointer_key(entity), node));
         }
     }
-    for (size_t i = 0; i < tree->part_count; i++)
-        if (tree->parts[i].expands) write_instance_extras(tree, i);
+    for (size_t i = 0; i < tree->spawned_count; i++)
+        if (tree->spawned[i].expands) write_instance_extras(tree, i);
 }
 
 // A list whose entities have all gone is still there, and empty.
@@ -453,13 +456,13 @@ static void write_light_lists(const Tree *tree, World *world, const Entity *enti
     for (size_t i = 0; node && i < (size_t)light->include_count + light->exclude_count; i++) {
         json_t *list = list_in(writer, extension_in(writer, node, LIGHTMAP_EXTENSION),
                                i < light->include_count ? "lightIncludeOnly" : "lightExclude");
-        uint32_t listed = map_get(&tree->host_by_entity, pointer_key(world_find(world, light->listed[i])));
+        uint32_t listed = map_get(&tree->parent_node_by_entity, pointer_key(world_find(world, light->listed[i])));
         if (listed != NO_INDEX) push(writer, list, json_integer(listed));
     }
 }
 
 void write_nodes(Writer *writer, World *world, const Entity *model, bool is_saved_world, SavedNodes *nodes) {
-    _Static_assert(MAP_ABSENT == NO_INDEX, "an entity with no host leaves its children to the scene");
+    _Static_assert(MAP_ABSENT == NO_INDEX, "an entity with no node leaves its children to the scene");
     const ModelAsset *asset = model ? model->model->asset : NULL;
     OWNED Map node_by_light = {0};
     SCOPED(tree_free)
@@ -470,18 +473,18 @@ void write_nodes(Writer *writer, World *world, const Entity *model, bool is_save
                  .main_post_process = world_default_post_process(world),
                  .owner = model,
                  .originals = asset ? asset->nodes.at : NULL,
-                 .part_count = asset ? asset->nodes.count : 0,
+                 .spawned_count = asset ? asset->nodes.count : 0,
                  .node_by_light = &node_by_light,
                  .scene = empty_default_scene(writer),
                  .saved = nodes};
-    tree.parts = NEW(writer->cx, Part, tree.part_count);
-    if (!succeeds(writer, tree.parts)) return;
+    tree.spawned = NEW(writer->cx, SpawnedNode, tree.spawned_count);
+    if (!succeeds(writer, tree.spawned)) return;
     find_entities(&tree);
-    survey_lists(&tree, world);
-    survey_parts(&tree);
+    find_listed_entities(&tree, world);
+    find_folded_nodes(&tree);
     strip_source_nodes(&tree);
     write_entities(&tree, world);
     for (const Entity *entity = world_oldest(world); entity; entity = entity->newer)
         if (entity->light) write_light_lists(&tree, world, entity);
-    settle_scenes(writer, tree.scene, map_get(&tree.host_by_entity, pointer_key(model)));
+    repair_scenes(writer, tree.scene, map_get(&tree.parent_node_by_entity, pointer_key(model)));
 }

@@ -1,5 +1,5 @@
 // Triangle lists with dense, plain accessors.
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 
 #include <float.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // A geometry's rig, as glTF's joints, weights and morph targets.
 #include "asset/rig.h"
 #include "formats/gltf/lighting.h"
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,10 +4,10 @@
 #include "formats/gltf/entities.h"
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/probes.h"
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 
 // The oldest model that came from a glTF file. The output is its document, changed.
-static const Entity *principal_model(const World *world) {
+static const Entity *source_model(const World *world) {
     const Entity *entity = world_oldest(world);
     while (entity && !(entity->model && entity->model->asset && entity->model->asset->source)) entity = entity->newer;
     return entity;
@@ -58,7 +58,8 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings,
 
     const Entity *stack = world_default_post_process(world);
     if (!stack) stack = world_active_post_process(world);
-    if (stack) write_fields(writer, object_in(writer, extension, "postProcess"), STACK_FIELDS, stack->post_process);
+    if (stack)
+        write_fields(writer, object_in(writer, extension, "postProcess"), POST_PROCESS_FIELDS, stack->post_process);
 
     const GltfDocument *source = writer->source;
     put(writer, extension, "lightScale", json_real(source ? source->light_scale : 1));
@@ -82,7 +83,7 @@ static bool save(Context *cx, World *world, const char *path, bool with_entities
     if (!identities_find(cx, world, &identities) || !list_lightings(cx, world, &lightings, &world_from_first))
         return false;
 
-    const Entity *model = with_entities ? NULL : principal_model(world);
+    const Entity *model = with_entities ? NULL : source_model(world);
     SCOPED(writer_close) Writer writer;
     writer_open(cx, model ? model->model->asset->source : NULL, &writer);
     json_t *extension = extension_in(&writer, writer.root, LIGHTMAP_EXTENSION);

@@ -1,6 +1,6 @@
 // Skeletons and morph weights. A skeleton is a glTF skin where glTF's rules allow one.
 #include "formats/gltf/lighting.h"
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 #include "world/deformer.h"
 
 #include <float.h>

@@ -4,8 +4,8 @@
 // An unknown extension may hold the index of any item, so the source's items never move. One that is dropped leaves a
 // placeholder, unless it is last. New accessors and views fill such gaps.
 #include "formats/bytes.h"
-#include "formats/gltf/save/parts.h"
 #include "formats/gltf/save/references.h"
+#include "formats/gltf/save/steps.h"
 #include "formats/gltf/uri.h"
 #include "formats/image_file.h"
 

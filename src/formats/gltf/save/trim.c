@@ -1,7 +1,7 @@
 // Cuts from a buffer view the bytes that no used accessor reads. Exporters often put all meshes in one view, and a view
 // may span any file.
-#include "formats/gltf/save/parts.h"
 #include "formats/gltf/save/references.h"
+#include "formats/gltf/save/steps.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // What a node carries besides its mesh: settings, a light and a camera.
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/ranges.h"
-#include "formats/gltf/save/parts.h"
+#include "formats/gltf/save/steps.h"
 
 #include <float.h>
 

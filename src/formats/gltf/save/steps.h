@@ -51,7 +51,7 @@ bool cameras_match(const lx_camera *a, const lx_camera *b);
 // The first gives the default scene, with no nodes. Once that is filled, the second makes all scenes valid again.
 // `wrapper` is the node that holds the model's roots, or NO_INDEX.
 json_t *empty_default_scene(Writer *writer);
-void settle_scenes(Writer *writer, json_t *shown, uint32_t wrapper);
+void repair_scenes(Writer *writer, json_t *shown, uint32_t wrapper);
 
 // An entity that has become a node.
 typedef struct SavedNode {

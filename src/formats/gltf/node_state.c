@@ -1,4 +1,4 @@
-#include "formats/gltf/switches.h"
+#include "formats/gltf/node_state.h"
 
 #include "asset/rig.h"
 #include "formats/gltf/component_fields.h"
@@ -8,19 +8,19 @@
 typedef struct NodeReader {
     const GltfDocument *document;
     ModelAsset *model;
-    uint32_t node_count;  // Of the file.
-    uint32_t *principals; // The model's node for each of those, or NO_INDEX.
+    uint32_t node_count;   // Of the file.
+    uint32_t *model_nodes; // The model's node for each of those, or NO_INDEX.
     Grids grids;
     double sky_bytes;
 } NodeReader;
 
 static void reader_free(NodeReader *reader) {
-    mem_free(reader->principals);
+    mem_free(reader->model_nodes);
     grids_free(&reader->grids);
 }
 
 // Whether it is the file's node itself, and not one of the others that loading makes of it.
-static bool is_principal(const ModelNode *node) {
+static bool is_primary(const ModelNode *node) {
     return node->source_node != NO_INDEX && node->source_instance == NO_INDEX && !node->has_light && !node->has_camera;
 }
 
@@ -47,7 +47,7 @@ static bool read_post_process(Context *cx, Json extension, const char *key, Mode
     if (!field_object(cx, extension, key, &json)) return false;
     if (!json.value) return true;
     node->post_process = COPY(cx, &LX_DESC(lx_post_process), 1);
-    return node->post_process && read_fields(cx, json, STACK_FIELDS, node->post_process);
+    return node->post_process && read_fields(cx, json, POST_PROCESS_FIELDS, node->post_process);
 }
 
 static bool read_camera(Context *cx, Json extension, ModelNode *node) {
@@ -62,7 +62,7 @@ static bool read_camera(Context *cx, Json extension, ModelNode *node) {
            read_post_process(cx, extension, "cameraPostProcess", node);
 }
 
-static bool read_light(Context *cx, Json extension, const uint32_t *principals, uint32_t node_count, ModelNode *node) {
+static bool read_light(Context *cx, Json extension, const uint32_t *model_nodes, uint32_t node_count, ModelNode *node) {
     Json included, excluded;
     if (!field_bool(cx, extension, "lightEnabled", &node->light.enabled) ||
         !field_bool(cx, extension, "lightShadows", &node->light.cast_shadows) ||
@@ -77,8 +77,8 @@ static bool read_light(Context *cx, Json extension, const uint32_t *principals, 
     node->listed = NEW(cx, uint32_t, (size_t)includes + excludes);
     if (!node->listed) return false;
     for (uint32_t i = 0; i < includes; i++)
-        node->listed[i] = length_of(included) ? principals[index_at(included, i)] : NO_INDEX;
-    for (uint32_t i = 0; i < excludes; i++) node->listed[includes + i] = principals[index_at(excluded, i)];
+        node->listed[i] = length_of(included) ? model_nodes[index_at(included, i)] : NO_INDEX;
+    for (uint32_t i = 0; i < excludes; i++) node->listed[includes + i] = model_nodes[index_at(excluded, i)];
     node->include_count = includes;
     node->exclude_count = excludes;
     return true;
@@ -99,8 +99,8 @@ static bool read_skeleton(Context *cx, const NodeReader *reader, Json json, Mode
         uint32_t index = index_from(item);
         if (index >= reader->node_count && !json_is_null(item))
             return fail_field(cx, json, "joints", LX_ERROR_BAD_FILE, "item %u must be a node's index, or null", i);
-        bool spawned = index != NO_INDEX && reader->principals[index] != NO_INDEX;
-        skin->nodes[i] = spawned ? reader->principals[index] : DESPAWNED_JOINT;
+        bool spawned = index != NO_INDEX && reader->model_nodes[index] != NO_INDEX;
+        skin->nodes[i] = spawned ? reader->model_nodes[index] : DESPAWNED_JOINT;
     }
     return true;
 }
@@ -158,11 +158,11 @@ static bool read_node(Context *cx, NodeReader *reader, ModelNode *node) {
     Json extension;
     if (!field_extension(cx, gltf_item(reader->document, "nodes", node->source_node), LIGHTMAP_EXTENSION, &extension))
         return false;
-    if (is_principal(node) && !(read_key(cx, extension, node) && read_components(cx, reader, extension, node) &&
-                                read_animation(cx, reader, extension, node)))
+    if (is_primary(node) && !(read_key(cx, extension, node) && read_components(cx, reader, extension, node) &&
+                              read_animation(cx, reader, extension, node)))
         return false;
     return (!node->mesh || read_mesh(cx, extension, node)) && (!node->has_camera || read_camera(cx, extension, node)) &&
-           (!node->has_light || read_light(cx, extension, reader->principals, reader->node_count, node));
+           (!node->has_light || read_light(cx, extension, reader->model_nodes, reader->node_count, node));
 }
 
 static bool read_root(Context *cx, NodeReader *reader) {
@@ -171,18 +171,18 @@ static bool read_root(Context *cx, NodeReader *reader) {
     if (!field_object(cx, extension, "postProcess", &json)) return false;
     model->has_post_process = json.value != NULL;
     model->post_process = LX_DESC(lx_post_process);
-    return read_fields(cx, json, STACK_FIELDS, &model->post_process) &&
+    return read_fields(cx, json, POST_PROCESS_FIELDS, &model->post_process) &&
            read_point_lights(cx, extension, &model->point_lights) &&
            read_grids(cx, reader->document, extension, &reader->grids);
 }
 
-bool read_switches(Context *cx, const GltfDocument *document, ModelAsset *model) {
+bool read_node_state(Context *cx, const GltfDocument *document, ModelAsset *model) {
     SCOPED(reader_free) NodeReader reader = {document, model, .node_count = gltf_count(document, "nodes")};
-    reader.principals = NEW(cx, uint32_t, reader.node_count);
-    if (!reader.principals || !read_root(cx, &reader)) return false;
-    for (uint32_t i = 0; i < reader.node_count; i++) reader.principals[i] = NO_INDEX;
+    reader.model_nodes = NEW(cx, uint32_t, reader.node_count);
+    if (!reader.model_nodes || !read_root(cx, &reader)) return false;
+    for (uint32_t i = 0; i < reader.node_count; i++) reader.model_nodes[i] = NO_INDEX;
     for (uint32_t i = 0; i < model->nodes.count; i++)
-        if (is_principal(&model->nodes.at[i])) reader.principals[model->nodes.at[i].source_node] = i;
+        if (is_primary(&model->nodes.at[i])) reader.model_nodes[model->nodes.at[i].source_node] = i;
     for (size_t i = 0; i < model->nodes.count; i++)
         if (!read_node(cx, &reader, &model->nodes.at[i])) return false;
     return true;
