@@ -1,175 +1,177 @@
 // Clips from a file, and the calls that play them.
-#include "support/calls.h"
-#include "support/gltf_draft.h"
+#include "support/gltf_builder.h"
+#include "support/scene.h"
 
 #define HALF_ROOT 0.70710678f
 
 // Appends a channel of the node, with its sampler, to a clip. `keys` and `values` are accessors.
-static void add_channel(Draft *draft, int clip, int channel, int node, const char *path, const char *interpolation,
+static void add_channel(GltfBuilder *gltf, int clip, int channel, int node, const char *path, const char *interpolation,
                         int keys, int values) {
-    draft_edit(draft,
-               "animations/%d/samplers/%d={'input': %d, 'output': %d, 'interpolation': '%s'}; "
-               "animations/%d/channels/%d={'sampler': %d, 'target': {'node': %d, 'path': '%s'}}",
-               clip, channel, keys, values, interpolation, clip, channel, channel, node, path);
+    builder_edit(gltf,
+                 "animations/%d/samplers/%d={'input': %d, 'output': %d, 'interpolation': '%s'}; "
+                 "animations/%d/channels/%d={'sampler': %d, 'target': {'node': %d, 'path': '%s'}}",
+                 clip, channel, keys, values, interpolation, clip, channel, channel, node, path);
 }
 
-static lx_vec3 position_of(const Draft *draft) {
-    lx_app *app = draft->app;
+static lx_vec3 position_of(const GltfBuilder *gltf) {
+    lx_app *app = gltf->app;
     lx_vec3 position;
-    assert_done(lx_get_position(app, draft_entity(draft, "thing"), &position));
+    assert_done(lx_get_position(app, builder_entity(gltf, "thing"), &position));
     return position;
 }
 
-static float x_at(const Draft *draft, uint32_t clip, double seconds) {
-    lx_app *app = draft->app;
-    assert_done(lx_apply_clip(app, draft->root, clip, seconds, 1));
-    return position_of(draft).x;
+static float x_at(const GltfBuilder *gltf, uint32_t clip, double seconds) {
+    lx_app *app = gltf->app;
+    assert_done(lx_apply_clip(app, gltf->root, clip, seconds, 1));
+    return position_of(gltf).x;
 }
 
 // About +Z, from -180 to 180.
-static double degrees_at(const Draft *draft, uint32_t clip, double seconds) {
-    lx_app *app = draft->app;
+static double degrees_at(const GltfBuilder *gltf, uint32_t clip, double seconds) {
+    lx_app *app = gltf->app;
     lx_quat q;
-    assert_done(lx_apply_clip(app, draft->root, clip, seconds, 1));
-    assert_done(lx_get_rotation(app, draft_entity(draft, "thing"), &q));
+    assert_done(lx_apply_clip(app, gltf->root, clip, seconds, 1));
+    assert_done(lx_get_rotation(app, builder_entity(gltf, "thing"), &q));
     assert_near(q.z * q.z + q.w * q.w, 1, 1e-6);
     return 2 * atan((double)q.z / q.w) * 180 / M_PI;
 }
 
 TEST(each_interpolation_gives_what_the_specification_does) {
-    DRAFT(draft);
-    int keys = draft_floats(draft, "SCALAR", 1, 3, 4), places = draft_floats(draft, "VEC3", 2, 0, 0, 6, 0, 0, -2, 0, 0);
-    add_channel(draft, 0, 0, 0, "translation", "LINEAR", keys, places);
-    add_channel(draft, 1, 0, 0, "translation", "STEP", keys, places);
+    GLTF_BUILDER(gltf);
+    int keys = builder_floats(gltf, "SCALAR", 1, 3, 4),
+        places = builder_floats(gltf, "VEC3", 2, 0, 0, 6, 0, 0, -2, 0, 0);
+    add_channel(gltf, 0, 0, 0, "translation", "LINEAR", keys, places);
+    add_channel(gltf, 1, 0, 0, "translation", "STEP", keys, places);
     // x = t^3, whose slope is 3 t^2. The outer tangents are never used.
-    add_channel(draft, 2, 0, 0, "translation", "CUBICSPLINE", keys,
-                draft_floats(draft, "VEC3", 99, 0, 0, 1, 0, 0, 3, 0, 0, /**/ 27, 0, 0, 27, 0, 0, 27, 0, 0, /**/ 48, 0,
-                             0, 64, 0, 0, 99, 0, 0));
-    draft_load(draft);
+    add_channel(gltf, 2, 0, 0, "translation", "CUBICSPLINE", keys,
+                builder_floats(gltf, "VEC3", 99, 0, 0, 1, 0, 0, 3, 0, 0, /**/ 27, 0, 0, 27, 0, 0, 27, 0, 0, /**/ 48, 0,
+                               0, 64, 0, 0, 99, 0, 0));
+    builder_load(gltf);
     const float expected[][4] = {
         {-5, 2, 2, 1},   {1, 2, 2, 1},   {1.5f, 3, 2, 3.375f}, {3, 6, 6, 27}, {3.25f, 4, 6, 34.328125f},
         {4, -2, -2, 64}, {9, -2, -2, 64}};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         for (uint32_t clip = 0; clip < 3; clip++)
-            assert_near(x_at(draft, clip, expected[i][0]), expected[i][1 + clip], 1e-5);
+            assert_near(x_at(gltf, clip, expected[i][0]), expected[i][1 + clip], 1e-5);
 }
 
 TEST(rotations_turn_evenly_and_the_short_way_round) {
-    DRAFT(draft);
-    int keys = draft_floats(draft, "SCALAR", 0, 1);
-    add_channel(draft, 0, 0, 0, "rotation", "LINEAR", keys,
-                draft_floats(draft, "VEC4", 0, 0, 0, 1, 0, 0, -HALF_ROOT, -HALF_ROOT));
-    int shorts = draft_accessor(draft, "VEC4", GLTF_SHORT, VALUES(int16_t, 0, 0, 0, 32767, 0, 0, 23170, 23170));
-    draft_edit(draft, "accessors/%d/normalized=true", shorts);
-    add_channel(draft, 1, 0, 0, "rotation", "LINEAR", keys, shorts);
-    add_channel(draft, 2, 0, 0, "rotation", "CUBICSPLINE", keys,
-                draft_floats(draft, "VEC4", 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, /**/ 0, 0, 0, 0, 0, 0, HALF_ROOT,
-                             HALF_ROOT, 0, 0, 0, 0));
-    draft_load(draft);
-    assert_near(degrees_at(draft, 0, 0.25), 22.5, 1e-4);
-    assert_near(degrees_at(draft, 1, 0.25), 22.5, 1e-4);
-    assert_near(degrees_at(draft, 2, 0.5), 45, 1e-4);
-    assert_near(degrees_at(draft, 2, 0.25), 2 * atan(5 * M_SQRT1_2 / (27 + 5 * M_SQRT1_2)) * 180 / M_PI, 1e-4);
+    GLTF_BUILDER(gltf);
+    int keys = builder_floats(gltf, "SCALAR", 0, 1);
+    add_channel(gltf, 0, 0, 0, "rotation", "LINEAR", keys,
+                builder_floats(gltf, "VEC4", 0, 0, 0, 1, 0, 0, -HALF_ROOT, -HALF_ROOT));
+    int shorts = builder_accessor(gltf, "VEC4", GLTF_SHORT, VALUES(int16_t, 0, 0, 0, 32767, 0, 0, 23170, 23170));
+    builder_edit(gltf, "accessors/%d/normalized=true", shorts);
+    add_channel(gltf, 1, 0, 0, "rotation", "LINEAR", keys, shorts);
+    add_channel(gltf, 2, 0, 0, "rotation", "CUBICSPLINE", keys,
+                builder_floats(gltf, "VEC4", 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, /**/ 0, 0, 0, 0, 0, 0, HALF_ROOT,
+                               HALF_ROOT, 0, 0, 0, 0));
+    builder_load(gltf);
+    assert_near(degrees_at(gltf, 0, 0.25), 22.5, 1e-4);
+    assert_near(degrees_at(gltf, 1, 0.25), 22.5, 1e-4);
+    assert_near(degrees_at(gltf, 2, 0.5), 45, 1e-4);
+    assert_near(degrees_at(gltf, 2, 0.25), 2 * atan(5 * M_SQRT1_2 / (27 + 5 * M_SQRT1_2)) * 180 / M_PI, 1e-4);
 }
 
 // "walk" takes x from 0 to 8 in 2 s, and "grow" holds x at 20 and the scale at 3.
-static void load_two_clips(Draft *draft) {
-    int keys = draft_floats(draft, "SCALAR", 0, 2), once = draft_floats(draft, "SCALAR", 1);
-    add_channel(draft, 0, 0, 0, "translation", "LINEAR", keys, draft_floats(draft, "VEC3", 0, 0, 0, 8, 0, 0));
-    add_channel(draft, 1, 0, 0, "scale", "LINEAR", once, draft_floats(draft, "VEC3", 3, 3, 3));
-    add_channel(draft, 1, 1, 0, "translation", "LINEAR", once, draft_floats(draft, "VEC3", 20, 0, 0));
-    draft_edit(draft, "animations/0/name='walk'; animations/1/name='grow'; nodes/0/translation=[-1, 0, 0]");
-    draft_load(draft);
+static void load_two_clips(GltfBuilder *gltf) {
+    int keys = builder_floats(gltf, "SCALAR", 0, 2), once = builder_floats(gltf, "SCALAR", 1);
+    add_channel(gltf, 0, 0, 0, "translation", "LINEAR", keys, builder_floats(gltf, "VEC3", 0, 0, 0, 8, 0, 0));
+    add_channel(gltf, 1, 0, 0, "scale", "LINEAR", once, builder_floats(gltf, "VEC3", 3, 3, 3));
+    add_channel(gltf, 1, 1, 0, "translation", "LINEAR", once, builder_floats(gltf, "VEC3", 20, 0, 0));
+    builder_edit(gltf, "animations/0/name='walk'; animations/1/name='grow'; nodes/0/translation=[-1, 0, 0]");
+    builder_load(gltf);
 }
 
-static float x_after(const Draft *draft, double seconds) {
-    lx_app *app = draft->app;
+static float x_after(const GltfBuilder *gltf, double seconds) {
+    lx_app *app = gltf->app;
     assert_done(lx_animate(app, seconds));
-    return position_of(draft).x;
+    return position_of(gltf).x;
 }
 
-static float scale_of(const Draft *draft) {
-    lx_app *app = draft->app;
+static float scale_of(const GltfBuilder *gltf) {
+    lx_app *app = gltf->app;
     lx_vec3 scale;
-    assert_done(lx_get_scale(app, draft_entity(draft, "thing"), &scale));
+    assert_done(lx_get_scale(app, builder_entity(gltf, "thing"), &scale));
     return scale.y;
 }
 
 TEST(an_animator_loops_or_stops_at_any_speed) {
-    DRAFT(draft);
-    lx_app *app = draft->app;
-    load_two_clips(draft);
-    assert_near(x_after(draft, 1), -1, 0);
-    assert_done(lx_set_animator(app, draft->root, &LX_DESC(lx_animator, .seconds = 0.5)));
-    assert_near(position_of(draft).x, 2, 1e-6);
-    assert_near(x_after(draft, 5.75), 1, 1e-6);
+    GLTF_BUILDER(gltf);
+    lx_app *app = gltf->app;
+    load_two_clips(gltf);
+    assert_near(x_after(gltf, 1), -1, 0);
+    assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator, .seconds = 0.5)));
+    assert_near(position_of(gltf).x, 2, 1e-6);
+    assert_near(x_after(gltf, 5.75), 1, 1e-6);
 
     lx_animator animator = LX_DESC(lx_animator);
-    assert_done(lx_get_animator(app, draft->root, &animator));
+    assert_done(lx_get_animator(app, gltf->root, &animator));
     assert_near(animator.seconds, 0.25, 1e-9);
     animator.speed = -2;
-    assert_done(lx_set_animator(app, draft->root, &animator));
-    assert_near(x_after(draft, 0.25), 7, 1e-6);
-    assert_done(lx_set_animator(app, draft->root, &LX_DESC(lx_animator, .loop = false)));
-    assert_near(x_after(draft, 7), 8, 0);
+    assert_done(lx_set_animator(app, gltf->root, &animator));
+    assert_near(x_after(gltf, 0.25), 7, 1e-6);
+    assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator, .loop = false)));
+    assert_near(x_after(gltf, 7), 8, 0);
 
-    assert_done(lx_set_animator(app, draft->root, NULL));
-    assert_near(x_after(draft, 1), -1, 0);
-    assert_done(lx_set_animator(app, draft->root, &LX_DESC(lx_animator)));
-    assert_done(lx_despawn(app, draft_entity(draft, "thing")));
+    assert_done(lx_set_animator(app, gltf->root, NULL));
+    assert_near(x_after(gltf, 1), -1, 0);
+    assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator)));
+    assert_done(lx_despawn(app, builder_entity(gltf, "thing")));
     assert_done(lx_animate(app, 1));
-    assert_done(lx_set_model(app, draft->root, NULL));
-    assert_refused(lx_get_animator(app, draft->root, &animator), LX_ERROR_NOT_FOUND, "has no animator");
+    assert_done(lx_set_model(app, gltf->root, NULL));
+    assert_refused(lx_get_animator(app, gltf->root, &animator), LX_ERROR_NOT_FOUND, "has no animator");
     assert_done(lx_animate(app, 1));
 }
 
 TEST(clips_fade_into_each_other_and_what_only_one_moves_comes_to_rest) {
-    DRAFT(draft);
-    lx_app *app = draft->app;
-    load_two_clips(draft);
-    assert_done(lx_set_animator(app, draft->root, &LX_DESC(lx_animator)));
-    assert_done(lx_set_animator(app, draft->root, &LX_DESC(lx_animator, .clip = 1, .fade_seconds = 2)));
-    assert_near(x_after(draft, 0.5), 0.75 * 2 + 0.25 * 20, 1e-6);
-    assert_near(scale_of(draft), 1.5, 1e-6);
-    assert_near(x_after(draft, 2), 20, 0);
-    assert_done(lx_set_animator(app, draft->root, &LX_DESC(lx_animator, .fade_seconds = 1)));
-    assert_near(x_after(draft, 0.5), 11, 1e-6);
-    assert_near(scale_of(draft), 2, 1e-6);
-    assert_near(x_after(draft, 0.5), 4, 1e-6);
-    assert_near(scale_of(draft), 1, 0);
+    GLTF_BUILDER(gltf);
+    lx_app *app = gltf->app;
+    load_two_clips(gltf);
+    assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator)));
+    assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator, .clip = 1, .fade_seconds = 2)));
+    assert_near(x_after(gltf, 0.5), 0.75 * 2 + 0.25 * 20, 1e-6);
+    assert_near(scale_of(gltf), 1.5, 1e-6);
+    assert_near(x_after(gltf, 2), 20, 0);
+    assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator, .fade_seconds = 1)));
+    assert_near(x_after(gltf, 0.5), 11, 1e-6);
+    assert_near(scale_of(gltf), 2, 1e-6);
+    assert_near(x_after(gltf, 0.5), 4, 1e-6);
+    assert_near(scale_of(gltf), 1, 0);
 
-    assert_done(lx_apply_clip(app, draft->root, 1, 0, 0.5f));
-    assert_near(position_of(draft).x, 12, 1e-6);
+    assert_done(lx_apply_clip(app, gltf->root, 1, 0, 0.5f));
+    assert_near(position_of(gltf).x, 12, 1e-6);
 }
 
 TEST(clips_leave_alone_what_a_program_controls) {
-    DRAFT(draft);
-    lx_app *app = draft->app;
-    load_two_clips(draft);
-    lx_entity bone = lx_find_node(app, draft->root, "thing");
+    GLTF_BUILDER(gltf);
+    lx_app *app = gltf->app;
+    load_two_clips(gltf);
+    lx_entity bone = lx_find_node(app, gltf->root, "thing");
     uint32_t controlled;
     assert_done(lx_set_bone_control(app, bone, LX_CONTROL_POSITION));
     assert_done(lx_get_bone_control(app, bone, &controlled));
     assert_int_equal(controlled, LX_CONTROL_POSITION);
     assert_done(lx_set_position(app, bone, (lx_vec3){5, 0, 0}));
-    assert_true(x_at(draft, 1, 0) == 5 && scale_of(draft) == 3);
+    assert_true(x_at(gltf, 1, 0) == 5 && scale_of(gltf) == 3);
     assert_done(lx_set_bone_control(app, bone, 0));
-    assert_true(x_at(draft, 1, 0) == 20);
+    assert_true(x_at(gltf, 1, 0) == 20);
 }
 
 // The triangle's second corner follows a joint that rises by 4 m, while a target moves its third 2 m along -x.
-static void draft_rig(Draft *draft) {
-    int joints = draft_accessor(draft, "VEC4", GLTF_UNSIGNED_BYTE, VALUES(uint8_t, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0));
-    int weights = draft_floats(draft, "VEC4", 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0);
-    int target = draft_floats(draft, "VEC3", 0, 0, 0, 0, 0, 0, -2, 0, 0), keys = draft_floats(draft, "SCALAR", 0, 1);
-    draft_edit(draft,
-               ATTRIBUTES "={'POSITION': 0, 'JOINTS_0': %d, 'WEIGHTS_0': %d}; " PRIMITIVE
-                          "/targets=[{}, {'POSITION': %d}]; meshes/0/weights=[0.25, 0]; skins/0/joints=[2, 1]; "
-                          "nodes/0/skin=0; nodes/0/translation=[50, 0, 0]; nodes/1/name='bone'; "
-                          "nodes/2={'name': 'in no scene'}; scenes/0/nodes=[0, 1]",
-               joints, weights, target);
-    add_channel(draft, 0, 0, 1, "translation", "LINEAR", keys, draft_floats(draft, "VEC3", 0, 0, 0, 0, 4, 0));
-    add_channel(draft, 0, 1, 0, "weights", "LINEAR", keys, draft_floats(draft, "SCALAR", 0, 0, 0.5f, 1));
+static void builder_rig(GltfBuilder *gltf) {
+    int joints =
+        builder_accessor(gltf, "VEC4", GLTF_UNSIGNED_BYTE, VALUES(uint8_t, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0));
+    int weights = builder_floats(gltf, "VEC4", 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0);
+    int target = builder_floats(gltf, "VEC3", 0, 0, 0, 0, 0, 0, -2, 0, 0), keys = builder_floats(gltf, "SCALAR", 0, 1);
+    builder_edit(gltf,
+                 ATTRIBUTES "={'POSITION': 0, 'JOINTS_0': %d, 'WEIGHTS_0': %d}; " PRIMITIVE
+                            "/targets=[{}, {'POSITION': %d}]; meshes/0/weights=[0.25, 0]; skins/0/joints=[2, 1]; "
+                            "nodes/0/skin=0; nodes/0/translation=[50, 0, 0]; nodes/1/name='bone'; "
+                            "nodes/2={'name': 'in no scene'}; scenes/0/nodes=[0, 1]",
+                 joints, weights, target);
+    add_channel(gltf, 0, 0, 1, "translation", "LINEAR", keys, builder_floats(gltf, "VEC3", 0, 0, 0, 0, 4, 0));
+    add_channel(gltf, 0, 1, 0, "weights", "LINEAR", keys, builder_floats(gltf, "SCALAR", 0, 0, 0.5f, 1));
 }
 
 static bool is_hit(lx_app *app, float x, float y) {
@@ -179,30 +181,30 @@ static bool is_hit(lx_app *app, float x, float y) {
 }
 
 TEST(a_files_skin_and_targets_follow_its_clip) {
-    DRAFT(draft);
-    lx_app *app = draft->app;
-    draft_rig(draft);
-    draft_load(draft);
+    GLTF_BUILDER(gltf);
+    lx_app *app = gltf->app;
+    builder_rig(gltf);
+    builder_load(gltf);
     float weights[2];
     uint32_t count;
-    assert_done(lx_get_morph_weights(app, draft_entity(draft, "thing"), weights, 2, &count));
+    assert_done(lx_get_morph_weights(app, builder_entity(gltf, "thing"), weights, 2, &count));
     assert_true(count == 2 && weights[0] == 0.25f && weights[1] == 0);
     assert_true(is_hit(app, 0.8f, 0.1f) && !is_hit(app, 0.8f, 3.6f) && !is_hit(app, -1.8f, 1));
 
-    assert_done(lx_apply_clip(app, draft->root, 0, 1, 1));
-    assert_done(lx_get_morph_weights(app, draft_entity(draft, "thing"), weights, 2, &count));
+    assert_done(lx_apply_clip(app, gltf->root, 0, 1, 1));
+    assert_done(lx_get_morph_weights(app, builder_entity(gltf, "thing"), weights, 2, &count));
     assert_floats(weights, 0.5f, 1);
     assert_true(!is_hit(app, 0.8f, 0.1f) && is_hit(app, 0.8f, 3.6f) && is_hit(app, -1.8f, 1));
     lx_bounds box;
-    assert_done(lx_get_bounds(app, draft->root, &box));
+    assert_done(lx_get_bounds(app, gltf->root, &box));
     assert_true(box.min.x <= -2 && box.min.x > -2.01f && box.max.y >= 4 && box.max.y < 4.01f);
 
-    assert_done(lx_set_position(app, draft->root, (lx_vec3){10, 0, 0}));
+    assert_done(lx_set_position(app, gltf->root, (lx_vec3){10, 0, 0}));
     assert_true(is_hit(app, 10.8f, 3.6f) && is_hit(app, 8.2f, 1));
     lx_skeleton skeleton = LX_DESC(lx_skeleton);
-    assert_done(lx_get_skeleton(app, draft_entity(draft, "thing"), &skeleton));
-    assert_same_id(skeleton.joints[1], draft_entity(draft, "bone"));
-    assert_done(lx_set_skeleton(app, draft_entity(draft, "thing"), &skeleton));
+    assert_done(lx_get_skeleton(app, builder_entity(gltf, "thing"), &skeleton));
+    assert_same_id(skeleton.joints[1], builder_entity(gltf, "bone"));
+    assert_done(lx_set_skeleton(app, builder_entity(gltf, "thing"), &skeleton));
     assert_true(is_hit(app, 10.8f, 3.6f) && is_hit(app, 8.2f, 1));
 }
 
@@ -217,47 +219,47 @@ TEST(a_damaged_clip_is_a_warning_and_does_not_play) {
         {"animations/0/channels/1={'sampler': 0, 'target': {'node': 0, 'path': 'translation'}}", "the same target"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        DRAFT(draft);
-        int keys = draft_floats(draft, "SCALAR", 0, 1), places = draft_floats(draft, "VEC3", 1, 0, 0, 2, 0, 0);
-        draft_floats(draft, "SCALAR", 1, 0);
-        add_channel(draft, 0, 0, 0, "translation", "LINEAR", keys, places);
-        add_channel(draft, 1, 0, 0, "translation", "LINEAR", keys, places);
-        draft_edit(draft, "%s", cases[i][0]);
+        GLTF_BUILDER(gltf);
+        int keys = builder_floats(gltf, "SCALAR", 0, 1), places = builder_floats(gltf, "VEC3", 1, 0, 0, 2, 0, 0);
+        builder_floats(gltf, "SCALAR", 1, 0);
+        add_channel(gltf, 0, 0, 0, "translation", "LINEAR", keys, places);
+        add_channel(gltf, 1, 0, 0, "translation", "LINEAR", keys, places);
+        builder_edit(gltf, "%s", cases[i][0]);
         fixture->log[0] = 0;
-        draft_load(draft);
+        builder_load(gltf);
         assert_contains(fixture->log, "a damaged animation does not play: animations[0]");
         assert_contains(fixture->log, cases[i][1]);
-        assert_true(x_at(draft, 0, 1) == 0 && x_at(draft, 1, 1) == 2);
+        assert_true(x_at(gltf, 0, 1) == 0 && x_at(gltf, 1, 1) == 2);
     }
 }
 
 TEST(animation_pointers_are_warned_of_or_if_required_refused) {
-    DRAFT(draft);
-    int keys = draft_floats(draft, "SCALAR", 0, 1);
-    add_channel(draft, 0, 0, 0, "translation", "LINEAR", keys, draft_floats(draft, "VEC3", 1, 0, 0, 2, 0, 0));
-    add_channel(draft, 0, 1, 0, "pointer", "LINEAR", keys, keys);
-    draft_edit(draft, "extensionsUsed=['KHR_animation_pointer']; animations/0/channels/1/target={'path': 'pointer', "
-                      "'extensions': {'KHR_animation_pointer': {'pointer': '/materials/0/alphaCutoff'}}}");
-    draft_load(draft);
+    GLTF_BUILDER(gltf);
+    int keys = builder_floats(gltf, "SCALAR", 0, 1);
+    add_channel(gltf, 0, 0, 0, "translation", "LINEAR", keys, builder_floats(gltf, "VEC3", 1, 0, 0, 2, 0, 0));
+    add_channel(gltf, 0, 1, 0, "pointer", "LINEAR", keys, keys);
+    builder_edit(gltf, "extensionsUsed=['KHR_animation_pointer']; animations/0/channels/1/target={'path': 'pointer', "
+                       "'extensions': {'KHR_animation_pointer': {'pointer': '/materials/0/alphaCutoff'}}}");
+    builder_load(gltf);
     assert_contains(fixture->log, "ignores, and a bake keeps: KHR_animation_pointer");
     assert_null(strstr(fixture->log, "damaged"));
-    assert_true(x_at(draft, 0, 1) == 2);
-    draft_edit(draft, "extensionsRequired=['KHR_animation_pointer']");
-    draft_refuse(draft, LX_ERROR_UNSUPPORTED, "KHR_animation_pointer");
+    assert_true(x_at(gltf, 0, 1) == 2);
+    builder_edit(gltf, "extensionsRequired=['KHR_animation_pointer']");
+    builder_refuse(gltf, LX_ERROR_UNSUPPORTED, "KHR_animation_pointer");
 }
 
 TEST(bad_arguments_are_refused_by_name) {
-    DRAFT(draft);
-    lx_app *app = draft->app;
-    load_two_clips(draft);
-    lx_entity root = draft->root, thing = draft_entity(draft, "thing");
+    GLTF_BUILDER(gltf);
+    lx_app *app = gltf->app;
+    load_two_clips(gltf);
+    lx_entity root = gltf->root, thing = builder_entity(gltf, "thing");
     lx_clip_info info = LX_DESC(lx_clip_info);
     uint32_t clip;
-    assert_done(lx_find_clip(app, draft->asset, "grow", &clip));
-    assert_done(lx_get_clip_info(app, draft->asset, clip, &info));
+    assert_done(lx_find_clip(app, gltf->asset, "grow", &clip));
+    assert_done(lx_get_clip_info(app, gltf->asset, clip, &info));
     assert_true(clip == 1 && info.seconds == 1 && !strcmp(info.name, "grow"));
-    assert_refused(lx_find_clip(app, draft->asset, "fly", &clip), LX_ERROR_NOT_FOUND, "no clip named \"fly\"");
-    assert_refused(lx_get_clip_info(app, draft->asset, 2, &info), LX_ERROR_NOT_FOUND, "clip is 2");
+    assert_refused(lx_find_clip(app, gltf->asset, "fly", &clip), LX_ERROR_NOT_FOUND, "no clip named \"fly\"");
+    assert_refused(lx_get_clip_info(app, gltf->asset, 2, &info), LX_ERROR_NOT_FOUND, "clip is 2");
     assert_refused(lx_set_animator(app, lx_spawn(app, NULL), &LX_DESC(lx_animator)), LX_ERROR_NOT_FOUND,
                    "has no model");
 
@@ -302,9 +304,9 @@ static lx_status play_and_draw(Fixture *fixture, void *path) {
 }
 
 TEST(any_allocation_may_fail) {
-    DRAFT(draft);
-    draft_rig(draft);
-    fail_each_allocation(fixture, play_and_draw, (void *)draft_save(draft));
+    GLTF_BUILDER(gltf);
+    builder_rig(gltf);
+    fail_each_allocation(fixture, play_and_draw, (void *)builder_save(gltf));
 }
 
 RUN_TESTS(CASE(each_interpolation_gives_what_the_specification_does),

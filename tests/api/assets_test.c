@@ -1,4 +1,5 @@
-#include "support/calls.h"
+#include "support/files.h"
+#include "support/scene.h"
 
 #include "api/app.h"
 
@@ -43,7 +44,7 @@ APP_TEST(a_released_asset_lives_while_it_is_used) {
     lx_material material =
         lx_create_material(app, &LX_DESC(lx_material_desc, .name = "tile", .base_color_texture = texture));
     lx_mesh mesh = lx_create_mesh(app, &LX_DESC(lx_mesh_desc, .vertex_count = 3, .positions = corners));
-    lx_entity entity = spawn_mesh(app, "tile", mesh, material);
+    lx_entity entity = add_mesh(app, "tile", mesh, material);
     assert_done(lx_release_texture(app, texture));
     assert_done(lx_release_material(app, material));
     assert_done(lx_release_mesh(app, mesh));
@@ -88,7 +89,7 @@ APP_TEST(one_kind_of_id_does_not_pass_for_another) {
 
 APP_TEST(a_material_changes_for_its_users_or_not_at_all) {
     lx_material material = lx_create_material(app, &LX_DESC(lx_material_desc, .name = "bulb"));
-    spawn_mesh(app, NULL, lx_create_box(app, NULL), material);
+    add_mesh(app, NULL, lx_create_box(app, NULL), material);
     assert_done(lx_set_material(app, material, &LX_DESC(lx_material_desc, .emission_nits = {1, 2, 3})));
     assert_int_equal(world_info(app).emissive_triangles, 12);
     assert_refused(

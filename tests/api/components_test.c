@@ -1,4 +1,5 @@
-#include "support/calls.h"
+#include "support/files.h"
+#include "support/scene.h"
 
 static const lx_entity none = {0};
 
@@ -39,7 +40,7 @@ APP_TEST(a_bad_field_is_named) {
 }
 
 APP_TEST(the_camera_is_the_oldest_of_highest_priority) {
-    lx_entity older = lx_spawn(app, "older"), rig = lx_spawn(app, "rig"), newer = spawn_under(app, rig, "newer");
+    lx_entity older = lx_spawn(app, "older"), rig = lx_spawn(app, "rig"), newer = add_child(app, rig, "newer");
     assert_same_id(lx_find_main_camera(app), none);
     assert_done(lx_set_camera(app, newer, &LX_DESC(lx_camera)));
     assert_done(lx_set_camera(app, older, &LX_DESC(lx_camera)));
@@ -71,7 +72,7 @@ static lx_model_asset load_hut(Fixture *fixture, lx_app *app) {
 }
 
 APP_TEST(a_model_brings_its_nodes_and_takes_only_them_away) {
-    lx_entity hut = lx_spawn(app, "hut"), guest = spawn_under(app, hut, "guest"), parent;
+    lx_entity hut = lx_spawn(app, "hut"), guest = add_child(app, hut, "guest"), parent;
     lx_model_asset asset = load_hut(fixture, app);
     assert_done(lx_set_model(app, hut, &LX_DESC(lx_model, .asset = asset)));
     lx_entity roof = lx_find_entity(app, "roof");
@@ -122,12 +123,12 @@ APP_TEST(world_info_counts_by_treatment) {
     lx_mesh box = lx_create_box(app, NULL);
     lx_material plain = lx_create_material(app, NULL),
                 glowing = lx_create_material(app, &LX_DESC(lx_material_desc, .emission_nits = {0, 2, 0}));
-    spawn_mesh(app, "wall", box, glowing);
-    assert_done(lx_set_bake_settings(app, spawn_mesh(app, "door", box, plain),
+    add_mesh(app, "wall", box, glowing);
+    assert_done(lx_set_bake_settings(app, add_mesh(app, "door", box, plain),
                                      &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE)));
-    assert_done(lx_set_bake_settings(app, spawn_mesh(app, "tree", box, plain),
+    assert_done(lx_set_bake_settings(app, add_mesh(app, "tree", box, plain),
                                      &LX_DESC(lx_bake_settings, .role = LX_ROLE_OCCLUDER)));
-    assert_done(lx_set_bake_settings(app, spawn_mesh(app, "hull", box, glowing),
+    assert_done(lx_set_bake_settings(app, add_mesh(app, "hull", box, glowing),
                                      &LX_DESC(lx_bake_settings, .role = LX_ROLE_IGNORE)));
     assert_done(lx_set_light(app, lx_spawn(app, "on"), &LX_DESC(lx_light)));
     assert_done(lx_set_light(app, lx_spawn(app, "dark"), &LX_DESC(lx_light, .intensity = 0)));

@@ -1,5 +1,6 @@
 // What every public call keeps to: descriptors, null arguments, and failed allocations.
-#include "support/calls.h"
+#include "support/files.h"
+#include "support/scene.h"
 
 #include "api/descriptor.h"
 

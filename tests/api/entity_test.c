@@ -1,4 +1,4 @@
-#include "support/calls.h"
+#include "support/scene.h"
 
 #include "base/vector.h"
 
@@ -55,7 +55,7 @@ APP_TEST(entities_are_walked_and_found_oldest_first) {
 }
 
 APP_TEST(a_child_follows_its_parent) {
-    lx_entity parent = lx_spawn(app, "parent"), child = spawn_under(app, parent, "child");
+    lx_entity parent = lx_spawn(app, "parent"), child = add_child(app, parent, "child");
     assert_done(lx_set_position(app, child, (lx_vec3){1, 0, 0}));
     assert_vec3(world_column(app, child, 3), 1, 0, 0);
     assert_done(lx_set_scale(app, parent, (lx_vec3){2, 1, 1}));
@@ -67,7 +67,7 @@ APP_TEST(a_child_follows_its_parent) {
 }
 
 APP_TEST(a_cycle_is_refused_and_changes_nothing) {
-    lx_entity top = lx_spawn(app, "top"), bottom = spawn_under(app, spawn_under(app, top, "middle"), "bottom"), parent;
+    lx_entity top = lx_spawn(app, "top"), bottom = add_child(app, add_child(app, top, "middle"), "bottom"), parent;
     assert_refused(lx_set_parent(app, top, bottom), LX_ERROR_INVALID_ARGUMENT, "cycle");
     assert_refused(lx_set_parent(app, bottom, bottom), LX_ERROR_INVALID_ARGUMENT, "cycle");
     assert_done(lx_get_parent(app, top, &parent));
@@ -78,7 +78,7 @@ APP_TEST(a_hierarchy_may_be_of_any_depth) {
     enum { DEPTH = 100000 };
     lx_entity root = lx_spawn(app, "root"), tip = root, bystander = lx_spawn(app, "bystander");
     for (int i = 0; i < DEPTH; i++) {
-        tip = spawn_under(app, tip, NULL);
+        tip = add_child(app, tip, NULL);
         assert_done(lx_set_position(app, tip, up));
     }
     assert_vec3(world_column(app, tip, 3), 0, DEPTH, 0);
@@ -113,7 +113,7 @@ static vec3 world_axis(lx_app *app, lx_entity entity, int column) {
 }
 
 APP_TEST(look_at_aims_through_any_mirroring) {
-    lx_entity parent = lx_spawn(app, "parent"), child = spawn_under(app, parent, "child");
+    lx_entity parent = lx_spawn(app, "parent"), child = add_child(app, parent, "child");
     assert_done(lx_set_rotation(app, parent, lx_quat_from_axis((lx_vec3){1, 2, 3}, 70)));
     for (int signs = 0; signs < 64; signs++) {
         float s[6];
@@ -138,8 +138,7 @@ APP_TEST(bounds_hold_only_what_is_drawn) {
     lx_bounds bounds;
     assert_refused(lx_get_bounds(app, none, &bounds), LX_ERROR_NOT_FOUND, "no mesh");
     lx_mesh box = lx_create_box(app, NULL);
-    lx_entity near = spawn_mesh(app, "near", box, (lx_material){0}),
-              far = spawn_mesh(app, "far", box, (lx_material){0});
+    lx_entity near = add_mesh(app, "near", box, (lx_material){0}), far = add_mesh(app, "far", box, (lx_material){0});
     assert_done(lx_set_position(app, far, (lx_vec3){10, 0, 0}));
     assert_done(lx_get_bounds(app, none, &bounds));
     assert_vec3(bounds.max, 10.5f, 0.5f, 0.5f);
@@ -152,7 +151,7 @@ APP_TEST(bounds_hold_only_what_is_drawn) {
 }
 
 APP_TEST(bake_settings_are_inherited_field_by_field) {
-    lx_entity door = lx_spawn(app, "door"), handle = spawn_under(app, door, "handle");
+    lx_entity door = lx_spawn(app, "door"), handle = add_child(app, door, "handle");
     lx_bake_settings settings = LX_DESC(lx_bake_settings);
     assert_done(lx_resolve_bake_settings(app, handle, &settings));
     assert_true(settings.mobility == LX_MOBILITY_STATIC && settings.role == LX_ROLE_RECEIVER && settings.density == 1);

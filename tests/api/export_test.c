@@ -1,6 +1,7 @@
 // lx_export_baked(). tests/engines checks the same files from outside.
-#include "support/baking.h"
-#include "support/saving.h"
+#include "support/bake.h"
+#include "support/files.h"
+#include "support/saved_file.h"
 
 #include "formats/gltf/accessor.h"
 #include "formats/image_file.h"
@@ -33,18 +34,12 @@ static int files_in(const char *path) {
     return count;
 }
 
-static uint64_t size_of(const char *path) {
-    struct stat status;
-    assert_int_equal(stat(path, &status), 0);
-    return (uint64_t)status.st_size;
-}
-
 BAKE_TEST(bad_arguments_are_refused) {
     const char *path = fixture_path(fixture, "out.glb");
     add_corner(app);
     assert_refused(lx_export_baked(app, saved(fixture, app), path, NULL, NULL), LX_ERROR_NOT_FOUND,
                    "baked.glb: has no baked light; bake it first");
-    add_quad(app, "strip", vec3(0, -1, 0), vec3(70, 0, 0), vec3(0, 0, -0.1f), MATT(app, 1));
+    add_quad(app, "strip", vec3(0, -1, 0), vec3(70, 0, 0), vec3(0, 0, -0.1f), DIFFUSE(app, 1));
     BAKE(app, .samples = 1, .texels_per_meter = 8);
     lx_model_asset baked = saved(fixture, app);
     assert_int_equal(lx_export_baked(NULL, baked, path, NULL, NULL), LX_ERROR_INVALID_ARGUMENT);
@@ -60,8 +55,8 @@ BAKE_TEST(bad_arguments_are_refused) {
 BAKE_TEST(the_web_form_is_small_and_luxel_draws_it_as_the_bake) {
     lx_export_report report = LX_DESC(lx_export_report);
     assert_done(lx_export_baked(app, baked_corner(fixture, app), fixture_path(fixture, "web.glb"), NULL, &report));
-    assert_int_equal(report.total_bytes, size_of(fixture_path(fixture, "web.glb")));
-    assert_true(report.total_bytes < size_of(fixture_path(fixture, "baked.glb")));
+    assert_int_equal(report.total_bytes, size_of_file(fixture_path(fixture, "web.glb")));
+    assert_true(report.total_bytes < size_of_file(fixture_path(fixture, "baked.glb")));
     assert_true(report.geometry_bytes && report.lightmap_bytes && report.probe_bytes && report.other_bytes < 200);
     APP lx_app *other = open_file(fixture, "web.glb");
     const lx_render_options *options = &LX_DESC(lx_render_options, .show = LX_SHOW_LIGHTMAP);
@@ -116,8 +111,8 @@ APP_TEST(short_indices_split_a_large_primitive_and_lose_no_triangle) {
     OWNED lx_vec3 *positions = NEW(&fixture->cx, lx_vec3, COUNT);
     for (int i = 0; i < COUNT; i++) positions[i] = (lx_vec3){(float)i, 0, i % 3 == 1};
     lx_mesh large = lx_create_mesh(app, &LX_DESC(lx_mesh_desc, .vertex_count = COUNT, .positions = positions));
-    make_movable(app, spawn_mesh(app, "large", large, MATT(app, 1)));
-    add_floor(app, vec3(0, 0, 0), 1, MATT(app, 1));
+    make_movable(app, add_mesh(app, "large", large, DIFFUSE(app, 1)));
+    add_floor(app, vec3(0, 0, 0), 1, DIFFUSE(app, 1));
     mock_bake(app, &BAKE_OPTIONS());
     const char *path = fixture_path(fixture, "out.glb");
     assert_done(lx_export_baked(app, saved(fixture, app), path, FORM(LIGHTMAP, .short_indices = true), NULL));
@@ -170,11 +165,11 @@ BAKE_TEST(a_failure_leaves_nothing_new_and_an_earlier_export_whole) {
     assert_int_equal(mkdir(fixture_path(fixture, "out/manifest.json"), 0777), 0);
     int count = files_in(folder);
     assert_refused(lx_export_baked(app, baked, folder, FORM(PAGES), NULL), LX_ERROR_IO, "manifest.json: cannot write");
-    assert_int_equal(size_of(fixture_path(fixture, "out/page_0.ktx2")), 7);
+    assert_int_equal(size_of_file(fixture_path(fixture, "out/page_0.ktx2")), 7);
     assert_int_equal(rmdir(fixture_path(fixture, "out/manifest.json")), 0);
     assert_done(lx_export_baked(app, baked, folder, FORM(PAGES), NULL));
     assert_int_equal(files_in(folder), count);
-    assert_true(size_of(fixture_path(fixture, "out/page_0.ktx2")) > 7);
+    assert_true(size_of_file(fixture_path(fixture, "out/page_0.ktx2")) > 7);
 }
 
 typedef struct Attempt {
@@ -195,7 +190,7 @@ static lx_status try_export(Fixture *fixture, void *user) {
 
 TEST(a_failed_allocation_is_an_error) {
     APP lx_app *app = open_baker(fixture, LX_DEVICE_CPU, 1);
-    add_floor(app, vec3(0, 0, 0), 1, MATT(app, 0.5f, .double_sided = true));
+    add_floor(app, vec3(0, 0, 0), 1, DIFFUSE(app, 0.5f, .double_sided = true));
     set_sky(app, vec3(1, 1, 1), UP, 0);
     BAKE(app, .probes = true, .samples = 1, .texels_per_meter = 2);
     Attempt attempt = {app, saved(fixture, app), 0};

@@ -1,10 +1,10 @@
 // A random world, saved in either way and loaded, reads back equal through every lx_get_* call.
 //
 // With LUXEL_TEST_SAVE_FOLDER set, the files are also left there, for Khronos' validator.
-#include "support/calls.h"
-#include "support/gltf_draft.h"
+#include "support/gltf_builder.h"
 #include "support/random_world.h"
 #include "support/same_worlds.h"
+#include "support/scene.h"
 
 #include <stdio.h>
 
@@ -22,7 +22,7 @@ static lx_app *save_and_load(Fixture *fixture, lx_app *app, bool as_baked, uint3
     assert_done((as_baked ? lx_save_baked : lx_save_world)(app, path));
     app = open_deviceless_app(fixture);
     if (as_baked)
-        spawn_model(app, "file", path);
+        add_model(app, "file", path);
     else
         assert_done(lx_load_world(app, path));
     return app;
@@ -55,9 +55,9 @@ static void check_seed(Fixture *fixture, const char *model, bool as_baked, uint3
 }
 
 static void check_seeds(Fixture *fixture, bool as_baked) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     char model[256];
-    snprintf(model, sizeof model, "%s", write_animated_model(draft));
+    snprintf(model, sizeof model, "%s", write_animated_model(gltf));
     for (uint32_t seed = 0; seed < SEEDS; seed++) {
         fixture->log[0] = 0;
         check_seed(fixture, model, as_baked, seed);

@@ -1,5 +1,6 @@
 // A world, saved and loaded back.
-#include "support/frames.h"
+#include "support/files.h"
+#include "support/frame.h"
 #include "support/random_world.h"
 
 #include <stdio.h>
@@ -39,7 +40,7 @@ static void check_rocks(lx_app *app) {
 
 static void build_world(Fixture *fixture, lx_app *app) {
     lx_entity spare = keyed(app, lx_spawn(app, "spare"), "spare"), sky = keyed(app, lx_spawn(app, "sky"), "sky");
-    Yard yard = spawn_yard(app);
+    SunlitFloor yard = add_sunlit_floor(app);
     assert_done(lx_set_parent(app, spare, yard.floor) |
                 lx_set_precise_position(app, spare, (double[]){1e9 + 0.125, 0, 0}));
     assert_done(lx_set_camera(app, spare,
@@ -57,11 +58,11 @@ static void build_world(Fixture *fixture, lx_app *app) {
     assert_done(lx_set_mesh_renderer(
         app, box, &LX_DESC(lx_mesh_renderer, .mesh = lx_create_box(app, NULL), .enabled = false, .pickable = false)));
     assert_done(
-        lx_set_active(app, keyed(app, spawn_floor(app, 1, (lx_vec3){0, 2, 0}, GLOWING(0, 1, 0)), "hidden"), false));
+        lx_set_active(app, keyed(app, add_plane(app, 1, (lx_vec3){0, 2, 0}, UNLIT(app, 0, 1, 0)), "hidden"), false));
     const char *path =
         write_squares(fixture, "model.gltf", "0", "'nodes': [{'name': 'deck', 'mesh': 0, 'translation': [1, 0.5, 0]}]");
     assert_done(lx_set_model(app, model, &LX_DESC(lx_model, .asset = lx_load_model(app, path), .pickable = false)));
-    assert_done(lx_set_material_override(app, model, "grey", MATERIAL(.base_color = {0, 0, 1})));
+    assert_done(lx_set_material_override(app, model, "grey", DIFFUSE(app, 1, .base_color = {0, 0, 1})));
     lx_entity fill = keyed(app, lx_spawn(app, "fill"), "fill");
     assert_done(lx_set_light(app, fill, &LX_DESC(lx_light, .type = LX_LIGHT_HEMISPHERIC, .ground_color = {1, 0, 0})));
     assert_done(lx_set_light_lists(app, fill, &LX_DESC(lx_light_lists, .exclude_count = 1, .exclude = &model)));
@@ -75,14 +76,14 @@ TEST(a_world_comes_back_with_every_component_and_draws_the_same) {
         lx_app *app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
         build_world(fixture, app);
         if (baked) assert_done(lx_bake_all(app, &LX_DESC(lx_bake_options, .texels_per_meter = 3, .samples = 4), NULL));
-        Picture before = draw_picture(app);
+        Frame before = render_frame(app);
         uint32_t entities = world_info(app).entities;
         assert_done(lx_save_world(app, fixture_path(fixture, "world.glb")));
         lx_app_destroy(app);
 
         app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
         assert_done(lx_load_world(app, fixture_path(fixture, "world.glb")));
-        Picture after = draw_picture(app);
+        Frame after = render_frame(app);
         assert_near(largest_difference(&before, &after), 0, 1e-4);
         assert_int_equal(world_info(app).entities, entities);
 
@@ -111,7 +112,7 @@ TEST(a_world_comes_back_with_every_component_and_draws_the_same) {
         assert_same_id(lx_find_main_environment(app), spare);
         assert_done(STATUS_OF(lx_find_node(app, model, "deck")) |
                     lx_set_active(app, lx_find_by_key(app, "hidden"), true));
-        assert_near(AT_PLAN(draw_picture(app), 0, 0).y, 1, 0);
+        assert_near(RADIANCE_AT(render_frame(app), 0, 0).y, 1, 0);
 
         assert_refused(lx_load_world(app, fixture_path(fixture, "world.glb")), LX_ERROR_INVALID_ARGUMENT,
                        "has \"spare\" already");
@@ -138,7 +139,7 @@ APP_TEST(a_baked_file_keeps_a_hemispheric_light) {
 // The effects are set after the bake, and the second file is made from the first.
 TEST(a_baked_file_keeps_how_its_frames_look) {
     lx_app *app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
-    Yard yard = spawn_yard(app);
+    SunlitFloor yard = add_sunlit_floor(app);
     add_light(app, vec3(1, 1, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .glow = 0.5f));
     set_grey_sky(app, 1);
     assert_done(
@@ -147,14 +148,14 @@ TEST(a_baked_file_keeps_how_its_frames_look) {
     assert_done(lx_set_environment(app, lx_find_main_environment(app),
                                    &LX_DESC(lx_environment, .sky_nits = {1, 1, 1}, .fog_mode = LX_FOG_EXP,
                                             .fog_density = 0.2f, .fog_falloff = 1, .has_clear_color = true)));
-    const Picture before = draw_picture(app);
+    const Frame before = render_frame(app);
     const char *path = fixture_path(fixture, "baked.glb");
     for (int round = 0; round < 2; round++) {
         assert_done(lx_save_baked(app, path));
         lx_app_destroy(app);
         app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
-        spawn_model(app, "model", path);
-        const Picture after = draw_picture(app);
+        add_model(app, "model", path);
+        const Frame after = render_frame(app);
         assert_near(largest_difference(&before, &after), 0, 1e-4);
         assert_memory_equal(before.bytes, after.bytes, sizeof after.bytes);
         lx_environment environment = LX_DESC(lx_environment);
@@ -174,7 +175,7 @@ APP_TEST(a_whole_grid_comes_back) {
     assert_done(lx_save_baked(app, fixture_path(fixture, "baked.glb")));
     assert_done(lx_despawn(app, solid));
     assert_done(lx_load_world(app, fixture_path(fixture, "world.glb")));
-    spawn_model(app, "baked", fixture_path(fixture, "baked.glb"));
+    add_model(app, "baked", fixture_path(fixture, "baked.glb"));
     assert_int_equal(world_info(app).voxels, (uint64_t)2 << 48);
     assert_string_equal(fixture->log, "");
 }
@@ -295,7 +296,7 @@ APP_TEST(a_baked_files_point_lights_come_move_and_go_with_its_model) {
     lx_point_light light = LX_DESC(lx_point_light, .position = {1, 2, 3});
     assert_done(lx_set_point_lights(app, &light, 1, 0));
     assert_done(lx_save_baked(app, path));
-    lx_entity model = spawn_model(app, "model", path);
+    lx_entity model = add_model(app, "model", path);
     assert_done(lx_set_position(app, model, (lx_vec3){10, 0, 0}));
     assert_done(lx_get_point_light(app, 1, &light));
     assert_vec3(light.position, 11, 2, 3);
@@ -305,7 +306,7 @@ APP_TEST(a_baked_files_point_lights_come_move_and_go_with_its_model) {
     assert_int_equal(world_info(app).lights, 2);
     assert_done(lx_despawn(app, model));
     assert_int_equal(world_info(app).lights, 1);
-    spawn_model(app, "model", path);
+    add_model(app, "model", path);
     assert_done(lx_set_point_lights(app, NULL, 0, 0));
     assert_int_equal(world_info(app).lights, 0);
 }
@@ -317,9 +318,9 @@ static lx_bounds bounds_of(lx_app *app, lx_entity entity) {
 }
 
 TEST(a_loaded_models_asset_spawns_a_copy_at_rest_that_animates) {
-    DRAFT(draft);
-    lx_app *app = draft->app;
-    lx_entity hero = spawn_model(app, "hero", write_animated_model(draft));
+    GLTF_BUILDER(gltf);
+    lx_app *app = gltf->app;
+    lx_entity hero = add_model(app, "hero", write_animated_model(gltf));
     const lx_animator walk = LX_DESC(lx_animator, .seconds = 1);
     lx_bounds rest = bounds_of(app, hero);
     assert_done(lx_set_animator(app, hero, &walk));
@@ -340,7 +341,7 @@ TEST(a_loaded_models_asset_spawns_a_copy_at_rest_that_animates) {
 }
 
 APP_TEST(a_plugin_that_the_program_lacks_is_a_warning) {
-    spawn_model(
+    add_model(
         app, "model",
         write_squares(fixture, "plugin.gltf", "0",
                       "'nodes': [{'mesh': 0}], 'materials': [{'extensions': {'LUXEL_lightmap': {'plugin': 'rust'}}}]"));
@@ -400,10 +401,10 @@ static lx_status save_both_ways(Fixture *fixture, void *app) {
 }
 
 TEST(each_allocation_for_animation_may_fail) {
-    DRAFT(draft);
-    lx_app *app = draft->app;
+    GLTF_BUILDER(gltf);
+    lx_app *app = gltf->app;
     for (int i = 0; i < 2; i++) {
-        lx_entity model = spawn_model(app, "model", write_animated_model(draft));
+        lx_entity model = add_model(app, "model", write_animated_model(gltf));
         assert_done(lx_set_animator(app, model, &LX_DESC(lx_animator, .seconds = 1)));
     }
     fail_each_allocation(fixture, save_both_ways, app);

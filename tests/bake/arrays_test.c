@@ -1,5 +1,5 @@
 // include/luxel/arrays.h, and lightmap UVs that a program brings.
-#include "support/baking.h"
+#include "support/bake.h"
 
 // Two level squares of 2 m with a gap between them, from x = -2.5 to 2.5.
 static const lx_vec3 POSITIONS[] = {{-2.5f, 0, -1}, {-2.5f, 0, 1}, {-0.5f, 0, 1}, {-0.5f, 0, -1},

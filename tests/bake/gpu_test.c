@@ -1,5 +1,5 @@
 // Bakes on the GPU: against the CPU, cut up in other ways, and with the device lost beneath them.
-#include "support/baking.h"
+#include "support/bake.h"
 
 #include "device/vulkan/stream.h"
 
@@ -86,7 +86,7 @@ static bool bake_until_lost(Fixture *fixture, long nth, bool stepped) {
         fixture->app_desc; // No validation: the layers would see waits that succeed, and work that stops.
     desc.device = LX_DEVICE_GPU;
     lx_app *app = open_app(desc);
-    add_floor(app, vec3(0, 0, 0), 0.5f, MATT(app, 0.5f));
+    add_floor(app, vec3(0, 0, 0), 0.5f, DIFFUSE(app, 0.5f));
     set_sky(app, vec3(1, 1, 1), UP, 0);
 
     waits_until_loss = nth;

@@ -1,5 +1,5 @@
 // Paths that end on patches, against paths that go all the way.
-#include "support/baking.h"
+#include "support/bake.h"
 
 #include "api/app.h"
 #include "bake/stages.h"
@@ -45,8 +45,9 @@ static double assert_same_light(lx_app *app) {
 }
 
 static void add_screened_room(lx_app *app) {
-    add_box(app, "room", vec3(0, 1, 0), vec3(1.5f, 1, 1), true, MATT(app, 0.7f));
-    add_quad(app, "screen", vec3(0, 0.5f, 0), vec3(0, 0.5f, 0), vec3(0, 0, 1), MATT(app, 0.7f, .double_sided = true));
+    add_box(app, "room", vec3(0, 1, 0), vec3(1.5f, 1, 1), true, DIFFUSE(app, 0.7f));
+    add_quad(app, "screen", vec3(0, 0.5f, 0), vec3(0, 0.5f, 0), vec3(0, 0, 1),
+             DIFFUSE(app, 0.7f, .double_sided = true));
 }
 
 BAKE_TEST(behind_a_screen_a_lamp_gives_the_same_light_from_fewer_rays) {
@@ -58,13 +59,13 @@ BAKE_TEST(behind_a_screen_a_lamp_gives_the_same_light_from_fewer_rays) {
 BAKE_TEST(an_emitter_is_counted_once_between_a_patch_and_who_lands_on_it) {
     add_screened_room(app);
     add_quad(app, "panel", vec3(0.1f, 0.5f, 0), vec3(0, 0.45f, 0), vec3(0, 0, 0.9f),
-             MATT(app, 0, .emission_nits = {5, 5, 5}));
+             DIFFUSE(app, 0, .emission_nits = {5, 5, 5}));
     assert_true(assert_same_light(app) < 0.8);
 }
 
 BAKE_TEST(no_light_crosses_a_patch_under_a_thin_wall_that_leans) {
-    add_floor(app, vec3(0, 0, 0), 2.5f, MATT(app, 0.8f));
-    lx_entity hut = add_box(app, "hut", vec3(0, 0, 0), vec3(1, 1, 1), true, MATT(app, 0.8f));
+    add_floor(app, vec3(0, 0, 0), 2.5f, DIFFUSE(app, 0.8f));
+    lx_entity hut = add_box(app, "hut", vec3(0, 0, 0), vec3(1, 1, 1), true, DIFFUSE(app, 0.8f));
     set_sky(app, vec3(1000, 1000, 1000), UP, 0);
     for (int i = 0; i < 4; i++) {
         assert_done(lx_set_rotation(app, hut, lx_quat_from_axis((lx_vec3){1, 0.3f * (float)i, 0.5f}, 20 * (float)i)));
@@ -74,12 +75,12 @@ BAKE_TEST(no_light_crosses_a_patch_under_a_thin_wall_that_leans) {
 }
 
 BAKE_TEST(a_rug_that_lies_within_a_patch_does_not_darken_the_floor_round_it) {
-    lx_entity floor = add_floor(app, vec3(0, 0, 0), 1, MATT(app, 0.8f)),
-              ground = add_floor(app, DOWN, 1000, MATT(app, 0));
+    lx_entity floor = add_floor(app, vec3(0, 0, 0), 1, DIFFUSE(app, 0.8f)),
+              ground = add_floor(app, DOWN, 1000, DIFFUSE(app, 0));
     assert_done(lx_set_bake_settings(app, floor, &LX_DESC(lx_bake_settings, .density = 0.1f)));
     assert_done(lx_set_bake_settings(app, ground, &LX_DESC(lx_bake_settings, .role = LX_ROLE_OCCLUDER)));
-    add_floor(app, vec3(0, 0.005f, 0), 0.7f, MATT(app, 0));
-    add_quad(app, "canopy", vec3(0, 5, 0), vec3(0.5f, 0, 0), vec3(0, 0, 0.5f), MATT(app, 0));
+    add_floor(app, vec3(0, 0.005f, 0), 0.7f, DIFFUSE(app, 0));
+    add_quad(app, "canopy", vec3(0, 5, 0), vec3(0.5f, 0, 0), vec3(0, 0, 0.5f), DIFFUSE(app, 0));
     set_grey_sky(app, 1);
     bake_whole_paths(app);
     float whole = mean_light_at(app, vec3(0, 5, 0), DOWN);
@@ -88,11 +89,11 @@ BAKE_TEST(a_rug_that_lies_within_a_patch_does_not_darken_the_floor_round_it) {
 }
 
 BAKE_TEST(only_red_light_crosses_a_patch_under_red_glass) {
-    add_floor(app, vec3(0, 0, 0), 2, MATT(app, 0.8f));
+    add_floor(app, vec3(0, 0, 0), 2, DIFFUSE(app, 0.8f));
     set_sky(app, vec3(1, 1, 1), UP, 0);
     add_box(app, "case", vec3(0, 0, 0), vec3(1.1f, 1.5f, 1.1f), false,
-            MATT(app, 0, .base_color = {1, 0, 0}, .transmission = 1));
-    add_quad(app, "shelf", vec3(0, 1, 0), vec3(0.5f, 0, 0), vec3(0, 0, 0.5f), MATT(app, 0.8f));
+            DIFFUSE(app, 0, .base_color = {1, 0, 0}, .transmission = 1));
+    add_quad(app, "shelf", vec3(0, 1, 0), vec3(0.5f, 0, 0), vec3(0, 0, 0.5f), DIFFUSE(app, 0.8f));
     BAKE(app, .texels_per_meter = 8, .samples = 64, .denoise = LX_DENOISE_OFF);
     vec3 light = baked_at(app, vec3(0, 1, 0), DOWN);
     assert_true(light[0] > 0.3f);
@@ -100,7 +101,7 @@ BAKE_TEST(only_red_light_crosses_a_patch_under_red_glass) {
 }
 
 BAKE_TEST(no_light_crosses_a_patch_under_a_wall_of_voxels) {
-    add_floor(app, vec3(0, 0, 0), 2, MATT(app, 0.8f));
+    add_floor(app, vec3(0, 0, 0), 2, DIFFUSE(app, 0.8f));
     set_grey_sky(app, 1000);
     lx_voxels voxels = lx_create_voxels(app);
     assert_done(lx_fill_voxels(app, voxels, (lx_cell){-11, 0, -11}, (lx_cell){10, 10, 10}, 1));

@@ -1,11 +1,11 @@
 // Leaks, halos and seams, on geometry as people really build it.
-#include "support/baking.h"
+#include "support/bake.h"
 
 typedef enum Winding { OUTWARD, INWARD, TWO_SIDED, WINDINGS } Winding;
 
 static lx_entity add_solid(lx_app *app, vec3 centre, vec3 half, Winding winding, float grey) {
     return add_box(app, "solid", centre, half, winding == INWARD,
-                   MATT(app, grey, .double_sided = winding == TWO_SIDED));
+                   DIFFUSE(app, grey, .double_sided = winding == TWO_SIDED));
 }
 
 static void clear_world(lx_app *app) {
@@ -40,7 +40,7 @@ static void read_round(lx_app *app, float half, float degrees, int channel, floa
 // One floor runs under four walls, whose inner faces are 1 m from the middle.
 static void add_hut(lx_app *app, float thickness, Winding winding, float degrees, float grey) {
     float middle = 1 + thickness / 2, outer = 1 + thickness;
-    add_floor(app, vec3(0, 0, 0), 2, MATT(app, grey));
+    add_floor(app, vec3(0, 0, 0), 2, DIFFUSE(app, grey));
     for (int side = 0; side < 5; side++) {
         lx_entity solid = side < 4
                               ? add_solid(app, vec3(middle, 1, 0), vec3(thickness / 2, 1.05f, outer), winding, grey)
@@ -73,8 +73,8 @@ BAKE_TEST(a_red_room_under_a_green_sky_has_no_green_denoised_or_not) {
     for (int thin = 0; thin < 2; thin++) {
         clear_world(app);
         if (thin) {
-            add_floor(app, vec3(0, 0, 0), 2, MATT(app, 0.5f));
-            add_box(app, "room", vec3(0, 0.9f, 0), vec3(1, 1, 1), true, MATT(app, 0.5f));
+            add_floor(app, vec3(0, 0, 0), 2, DIFFUSE(app, 0.5f));
+            add_box(app, "room", vec3(0, 0.9f, 0), vec3(1, 1, 1), true, DIFFUSE(app, 0.5f));
         } else {
             add_hut(app, 0.05f, OUTWARD, 0, 0.5f);
         }
@@ -99,7 +99,7 @@ BAKE_TEST(a_box_has_no_dark_halo_standing_sunk_or_just_above_the_floor) {
         Winding winding = i / 3 % WINDINGS;
         if (winding == INWARD && half > 0.5f) continue; // That is a room.
         clear_world(app);
-        add_floor(app, vec3(0, 0, 0), 1.5f, MATT(app, 0));
+        add_floor(app, vec3(0, 0, 0), 1.5f, DIFFUSE(app, 0));
         lx_entity box = add_solid(app, vec3(0, half + lift, 0), vec3(half, half, half), winding, 0);
         turn(app, box, degrees);
         assert_done(lx_set_bake_settings(app, box, &LX_DESC(lx_bake_settings, .density = 0.2f)));
@@ -135,8 +135,8 @@ BAKE_TEST(a_sealed_room_gets_its_texels_once_light_can_enter) {
 }
 
 BAKE_TEST(a_coarse_smooth_sphere_has_no_stepped_terminator) {
-    lx_entity ball = spawn_mesh(
-        app, "ball", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 2, .segments = 8)), MATT(app, 1));
+    lx_entity ball = add_mesh(
+        app, "ball", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 2, .segments = 8)), DIFFUSE(app, 1));
     assert_false(LX_IS_NULL(ball));
     vec3 sun = normalize(vec3(1, 0.3f, 0.2f));
     set_sky(app, vec3(0, 0, 0), sun, PI);
@@ -150,10 +150,10 @@ BAKE_TEST(a_coarse_smooth_sphere_has_no_stepped_terminator) {
 }
 
 BAKE_TEST(tiles_that_are_turned_and_unlike_in_density_meet_without_a_line) {
-    add_floor(app, vec3(-0.5f, 0, 0), 0.5f, MATT(app, 0));
-    lx_entity other = add_quad(app, "tile", vec3(0.5f, 0, 0.13f), vec3(0, 0, 0.5f), vec3(0.5f, 0, 0), MATT(app, 0));
+    add_floor(app, vec3(-0.5f, 0, 0), 0.5f, DIFFUSE(app, 0));
+    lx_entity other = add_quad(app, "tile", vec3(0.5f, 0, 0.13f), vec3(0, 0, 0.5f), vec3(0.5f, 0, 0), DIFFUSE(app, 0));
     assert_done(lx_set_bake_settings(app, other, &LX_DESC(lx_bake_settings, .density = 0.7f)));
-    add_quad(app, "roof", vec3(0.3f, 0.7f, 0), vec3(1, 0, 0), vec3(0, 0, 1), MATT(app, 0));
+    add_quad(app, "roof", vec3(0.3f, 0.7f, 0), vec3(1, 0, 0), vec3(0, 0, 1), DIFFUSE(app, 0));
     set_sky(app, vec3(1, 1, 1), UP, 0);
     BAKE(app, .samples = 8);
     for (int i = 0; i < 40; i++) {
@@ -163,9 +163,9 @@ BAKE_TEST(tiles_that_are_turned_and_unlike_in_density_meet_without_a_line) {
 }
 
 BAKE_TEST(tiles_that_meet_under_a_thin_wall_are_not_joined) {
-    add_floor(app, vec3(-1, 0, 0), 1, MATT(app, 0));
-    add_floor(app, vec3(1, 0, 0), 1, MATT(app, 0));
-    add_quad(app, "wall", vec3(0, 1, 0), vec3(0, 0, 1.5f), vec3(0, 1.1f, 0), MATT(app, 0, .double_sided = true));
+    add_floor(app, vec3(-1, 0, 0), 1, DIFFUSE(app, 0));
+    add_floor(app, vec3(1, 0, 0), 1, DIFFUSE(app, 0));
+    add_quad(app, "wall", vec3(0, 1, 0), vec3(0, 0, 1.5f), vec3(0, 1.1f, 0), DIFFUSE(app, 0, .double_sided = true));
     set_sky(app, vec3(0, 0, 0), vec3(1, 1, 0), PI * sqrtf(2));
     BAKE(app);
     assert_near(baked_at(app, vec3(0.002f, 0, 0.3f), UP)[0], 1, 0.01);
@@ -173,9 +173,9 @@ BAKE_TEST(tiles_that_meet_under_a_thin_wall_are_not_joined) {
 }
 
 BAKE_TEST(warnings_name_what_is_buried_and_a_room_with_no_light) {
-    add_box(app, "Rock", vec3(5, 0, 0), vec3(1, 1, 1), false, MATT(app, 0.5f));
-    add_box(app, "Fossil", vec3(5, 0, 0), vec3(0.4f, 0.4f, 0.4f), false, MATT(app, 0.5f));
-    add_box(app, "Cellar", vec3(0, 0, 0), vec3(1, 1, 1), true, MATT(app, 0.5f));
+    add_box(app, "Rock", vec3(5, 0, 0), vec3(1, 1, 1), false, DIFFUSE(app, 0.5f));
+    add_box(app, "Fossil", vec3(5, 0, 0), vec3(0.4f, 0.4f, 0.4f), false, DIFFUSE(app, 0.5f));
+    add_box(app, "Cellar", vec3(0, 0, 0), vec3(1, 1, 1), true, DIFFUSE(app, 0.5f));
     set_sky(app, vec3(1, 1, 1), UP, 0);
     assert_true(BAKE(app, .samples = 1, .texels_per_meter = 8).buried_texels > 0);
     assert_contains(fixture->log, "\"Fossil\" is mostly buried");

@@ -1,5 +1,5 @@
 // Baked light against closed forms.
-#include "support/baking.h"
+#include "support/bake.h"
 
 #define NO_SUN UP, 0
 #define assert_within(value, expected, share) assert_near(value, expected, (share) * (expected))
@@ -11,7 +11,7 @@ static float rectangle_form_factor(float a, float b, float h) {
 }
 
 BAKE_TEST(an_open_sky_reads_its_own_radiance_to_the_last_millimetre) {
-    add_box(app, "box", vec3(0, 0, 0), vec3(0.5f, 0.3f, 0.7f), false, MATT(app, 0.5f));
+    add_box(app, "box", vec3(0, 0, 0), vec3(0.5f, 0.3f, 0.7f), false, DIFFUSE(app, 0.5f));
     set_sky(app, vec3(1, 2, 3), NO_SUN);
     BAKE(app, .intensity = 2);
     assert_within(baked_at(app, vec3(0.1f, 0.3f, 0), UP)[0], 2, 0.002);
@@ -21,7 +21,7 @@ BAKE_TEST(an_open_sky_reads_its_own_radiance_to_the_last_millimetre) {
 }
 
 BAKE_TEST(each_bounce_of_a_furnace_adds_its_term) {
-    add_box(app, "room", vec3(0, 0, 0), vec3(0.5f, 0.5f, 0.5f), true, MATT(app, 0.5f, .emission_nits = {1, 1, 1}));
+    add_box(app, "room", vec3(0, 0, 0), vec3(0.5f, 0.5f, 0.5f), true, DIFFUSE(app, 0.5f, .emission_nits = {1, 1, 1}));
     for (uint32_t bounces = 1; bounces <= 3; bounces++) {
         BAKE(app, .bounces = bounces, .samples = 32, .texels_per_meter = 12);
         assert_within(baked_at(app, vec3(0.1f, -0.5f, 0.1f), UP)[0], 2 - exp2(-(double)bounces), 0.02);
@@ -29,7 +29,7 @@ BAKE_TEST(each_bounce_of_a_furnace_adds_its_term) {
 }
 
 BAKE_TEST(a_lamp_falls_off_and_a_sun_past_the_largest_half_is_kept) {
-    add_floor(app, vec3(0, 0, 0), 1, MATT(app, 0));
+    add_floor(app, vec3(0, 0, 0), 1, DIFFUSE(app, 0));
     add_light(app, vec3(0, 2, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 10));
     BAKE(app, .samples = 0);
     assert_within(baked_at(app, vec3(0.7f, 0, 0), UP)[0], 10 * 2 / pow(4.49, 1.5) / PI, 0.005);
@@ -39,8 +39,8 @@ BAKE_TEST(a_lamp_falls_off_and_a_sun_past_the_largest_half_is_kept) {
 }
 
 BAKE_TEST(rectangle_and_disc_lights_shine_forward_by_their_form_factors) {
-    add_floor(app, vec3(0, 0, 0), 0.5f, MATT(app, 0));
-    add_quad(app, "ceiling", vec3(0, 2, 0), vec3(0.5f, 0, 0), vec3(0, 0, 0.5f), MATT(app, 0));
+    add_floor(app, vec3(0, 0, 0), 0.5f, DIFFUSE(app, 0));
+    add_quad(app, "ceiling", vec3(0, 2, 0), vec3(0.5f, 0, 0), vec3(0, 0, 0.5f), DIFFUSE(app, 0));
     lx_entity lamp =
         add_light(app, vec3(0, 1, 0), DOWN,
                   &LX_DESC(lx_light, .type = LX_LIGHT_RECTANGLE, .intensity = 10, .width = 2, .height = 1));
@@ -60,7 +60,7 @@ BAKE_TEST(a_sky_image_with_one_bright_pixel_is_sampled_as_a_light) {
                                                      .width = WIDTH, .height = HEIGHT));
     assert_done(lx_set_environment(app, lx_spawn(app, "sky"),
                                    &LX_DESC(lx_environment, .sky_nits = {1, 1, 1}, .sky_texture = sky)));
-    add_floor(app, vec3(0, 0, 0), 0.5f, MATT(app, 0));
+    add_floor(app, vec3(0, 0, 0), 0.5f, DIFFUSE(app, 0));
     BAKE(app, .denoise = LX_DENOISE_OFF);
     double expected = 1000.0 / WIDTH * (pow(sin(M_PI * (ROW + 1) / HEIGHT), 2) - pow(sin(M_PI * ROW / HEIGHT), 2));
     assert_within(baked_at(app, vec3(0.2f, 0, 0.1f), UP)[0], expected, 0.02);
@@ -68,8 +68,8 @@ BAKE_TEST(a_sky_image_with_one_bright_pixel_is_sampled_as_a_light) {
 
 // A roof 1 m up covers x < 0.
 static void add_half_roof(lx_app *app) {
-    add_floor(app, vec3(0, 0, 0), 0.75f, MATT(app, 0));
-    lx_entity roof = add_floor(app, vec3(-50, 1, 0), 50, MATT(app, 0));
+    add_floor(app, vec3(0, 0, 0), 0.75f, DIFFUSE(app, 0));
+    lx_entity roof = add_floor(app, vec3(-50, 1, 0), 50, DIFFUSE(app, 0));
     assert_done(lx_set_bake_settings(app, roof, &LX_DESC(lx_bake_settings, .role = LX_ROLE_OCCLUDER)));
 }
 
@@ -95,17 +95,17 @@ BAKE_TEST(past_ray_max_a_ray_has_reached_the_sky) {
     BAKE(app, .ray_max = 0.9f);
     assert_near(baked_at(app, vec3(0, 0, 0), UP)[0], 1, 0.002);
     add_quad(app, "panel", vec3(0, 0.95f, 0), vec3(0.5f, 0, 0), vec3(0, 0, 0.5f),
-             MATT(app, 0, .emission_nits = {1, 1, 1}));
+             DIFFUSE(app, 0, .emission_nits = {1, 1, 1}));
     BAKE(app, .ray_max = 0.9f); // An emitter still shines from there, as a lamp does.
     assert_near(baked_at(app, vec3(0, 0, 0), UP)[0], 1 + rectangle_form_factor(0.5f, 0.5f, 0.95f), 0.01);
 }
 
 BAKE_TEST(an_occluder_bounces_its_colour_and_a_pane_without_shadows_passes_light) {
-    add_floor(app, vec3(0, 0, 0), 0.5f, MATT(app, 0));
+    add_floor(app, vec3(0, 0, 0), 0.5f, DIFFUSE(app, 0));
     lx_entity wall = add_quad(app, "wall", vec3(0, 100, -0.6f), vec3(100, 0, 0), vec3(0, 100, 0),
-                              MATT(app, 0, .base_color = {0.8f, 0, 0}));
+                              DIFFUSE(app, 0, .base_color = {0.8f, 0, 0}));
     assert_done(lx_set_bake_settings(app, wall, &LX_DESC(lx_bake_settings, .role = LX_ROLE_OCCLUDER)));
-    lx_entity pane = add_floor(app, vec3(0, 0.2f, 0), 1, MATT(app, 0));
+    lx_entity pane = add_floor(app, vec3(0, 0.2f, 0), 1, DIFFUSE(app, 0));
     lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
     assert_done(lx_get_mesh_renderer(app, pane, &renderer));
     renderer.cast_shadows = false;
@@ -119,9 +119,9 @@ BAKE_TEST(an_occluder_bounces_its_colour_and_a_pane_without_shadows_passes_light
 }
 
 BAKE_TEST(a_panel_that_touches_a_wall_leaves_no_specks_and_loses_no_energy) {
-    add_quad(app, "wall", vec3(0, 0.5f, 0), vec3(0.5f, 0, 0), vec3(0, 0.5f, 0), MATT(app, 0));
+    add_quad(app, "wall", vec3(0, 0.5f, 0), vec3(0.5f, 0, 0), vec3(0, 0.5f, 0), DIFFUSE(app, 0));
     add_quad(app, "panel", vec3(0, 1, 0.5f), vec3(0.5f, 0, 0), vec3(0, 0, 0.5f),
-             MATT(app, 0, .emission_nits = {10, 10, 10}));
+             DIFFUSE(app, 0, .emission_nits = {10, 10, 10}));
     for (int denoised = 0; denoised < 2; denoised++) {
         BAKE(app, .samples = 64, .denoise = denoised ? LX_DENOISE_BUILTIN : LX_DENOISE_OFF);
         float sum = 0, brightest = 0;
@@ -143,7 +143,7 @@ static vec3 lit_floor(lx_app *app) {
 }
 
 BAKE_TEST(no_light_mode_counts_a_lamp_twice) {
-    add_box(app, "room", vec3(0, 1, 0), vec3(1, 1, 1), true, MATT(app, 0.5f));
+    add_box(app, "room", vec3(0, 1, 0), vec3(1, 1, 1), true, DIFFUSE(app, 0.5f));
     lx_light light = LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = PI);
     lx_entity lamp = add_light(app, vec3(0, 1, 0), DOWN, &light);
     float whole = seen_from(app, vec3(0, 0.5f, 0), vec3(0, 0, 0),
@@ -173,7 +173,7 @@ static void set_normal(lx_app *app, lx_material material, vec3 normal) {
 }
 
 BAKE_TEST(normal_maps_show_under_baked_light_and_the_plain_pages_do_not_change) {
-    lx_material material = MATT(app, 1, .normal_texture = normal_map(app, vec3(0, 0, 1)));
+    lx_material material = DIFFUSE(app, 1, .normal_texture = normal_map(app, vec3(0, 0, 1)));
     add_floor(app, vec3(0, 0, 0), 0.5f, material);
     set_sky(app, vec3(0, 0, 0), vec3(1, 1, 0), PI);
     BAKE(app, .directional = false);
@@ -190,7 +190,7 @@ BAKE_TEST(normal_maps_show_under_baked_light_and_the_plain_pages_do_not_change) 
 }
 
 BAKE_TEST(a_grazing_spot_in_a_black_room_is_finite_for_every_normal) {
-    lx_material material = MATT(app, 1, .normal_texture = normal_map(app, vec3(0, 0, 1)));
+    lx_material material = DIFFUSE(app, 1, .normal_texture = normal_map(app, vec3(0, 0, 1)));
     add_floor(app, vec3(0, 0, 0), 1, material);
     add_light(app, vec3(-0.9f, 0.002f, 0), vec3(1, 0, 0),
               &LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .intensity = 100, .spot_degrees = 20));

@@ -1,5 +1,7 @@
 // include/luxel/lightmap.h: one entity's bake, and restoring from a file.
-#include "support/baking.h"
+#include "support/bake.h"
+#include "support/files.h"
+#include "support/frame.h"
 
 #include "api/app.h"
 
@@ -60,7 +62,7 @@ BAKE_TEST(what_a_file_animates_is_movable_until_overridden) {
                   "'nodes': [{'name': 'hinge', 'children': [1]}, {'name': 'door', 'mesh': 0}],"
                   "'animations': [{'channels': [{'sampler': 0, 'target': {'node': 0, 'path': 'translation'}}],"
                   "'samplers': [{'input': 0, 'output': 0}]}]");
-    spawn_model(app, "model", fixture_path(fixture, "door.gltf"));
+    add_model(app, "model", fixture_path(fixture, "door.gltf"));
     lx_entity door = lx_find_entity(app, "door");
     assert_refused(lx_bake_entity(app, door, QUICK(), NULL), LX_ERROR_INVALID_ARGUMENT, "\"door\" is movable");
     assert_done(lx_set_bake_settings(app, door, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_STATIC)));
@@ -120,9 +122,9 @@ static lx_app *build_yard(Fixture *fixture, bool backwards) {
                                   (lx_vec3){0, 0.3f * (float)which, 0.5f * (float)which});
         if (which) assert_done(lx_set_key(app, tile, which == 1 ? "lower" : "upper"));
     }
-    add_lamp(app, "lamp", (lx_vec3){0.3f, 2, 0}, 5);
-    lx_entity mover = spawn_mesh(app, "mover", lx_create_box(app, &LX_DESC(lx_box_desc, .size = 0.5f)),
-                                 lx_create_material(app, &LX_DESC(lx_material_desc, .metallic = 0)));
+    add_point_light(app, "lamp", (lx_vec3){0.3f, 2, 0}, 5);
+    lx_entity mover = add_mesh(app, "mover", lx_create_box(app, &LX_DESC(lx_box_desc, .size = 0.5f)),
+                               lx_create_material(app, &LX_DESC(lx_material_desc, .metallic = 0)));
     assert_done(lx_set_position(app, mover, (lx_vec3){1, 0.5f, 0}));
     assert_done(lx_set_bake_settings(app, mover, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE)));
     set_grey_sky(app, 0.2f);
@@ -133,30 +135,13 @@ static lx_app *build_yard(Fixture *fixture, bool backwards) {
     return app;
 }
 
-typedef struct Picture {
-    float values[16 * 16 * 4];
-} Picture;
-
-static Picture draw(lx_app *app) {
-    Picture picture;
-    assert_done(lx_render(app));
-    assert_done(lx_read_pixels(app, LX_PIXELS_RGBA32F, picture.values, sizeof picture.values));
-    return picture;
-}
-
-static double difference(const Picture *a, const Picture *b) {
-    double most = 0;
-    for (size_t i = 0; i < COUNT_OF(a->values); i++) most = fmax(most, fabsf(a->values[i] - b->values[i]));
-    return most;
-}
-
-static Picture bake_yard(Fixture *fixture) {
+static Frame bake_yard(Fixture *fixture) {
     lx_app *app = build_yard(fixture, false);
     bake_with(app, QUICK(.probes = true, .samples = 2));
-    Picture picture = draw(app);
+    Frame frame = render_frame(app);
     assert_done(lx_save_baked(app, fixture_path(fixture, "yard.glb")));
     lx_app_destroy(app);
-    return picture;
+    return frame;
 }
 
 static lx_restore_report restore(Fixture *fixture, lx_app *app, const char *name) {
@@ -168,15 +153,15 @@ static lx_restore_report restore(Fixture *fixture, lx_app *app, const char *name
 }
 
 TEST(a_world_built_in_code_is_restored) {
-    Picture baked = bake_yard(fixture);
+    Frame baked = bake_yard(fixture);
     lx_app *app = build_yard(fixture, true);
     lx_restore_report report = restore(fixture, app, "yard.glb");
     assert_int_equal(report.restored, 3);
     assert_int_equal(report.stale + report.missing, 0);
     assert_int_equal(report.lights, 1);
     assert_true(report.probes > 0);
-    Picture restored = draw(app);
-    assert_near(difference(&baked, &restored), 0, 1e-4);
+    Frame restored = render_frame(app);
+    assert_near(largest_difference(&baked, &restored), 0, 1e-4);
     assert_int_equal(bake_with(app, QUICK()).relit_receivers, 3);
     lx_app_destroy(app);
 }
@@ -214,7 +199,7 @@ TEST(a_loaded_world_is_restored_and_saved) {
     for (int from_baked = 0; from_baked < 2; from_baked++) {
         app = open_deviceless_app(fixture);
         const char *name = from_baked ? "baked.glb" : "scene.gltf";
-        spawn_model(app, name, fixture_path(fixture, name));
+        add_model(app, name, fixture_path(fixture, name));
         assert_int_equal(restore(fixture, app, "baked.glb").restored, 3);
         assert_int_equal(info_of(app, "floor").id, id);
         assert_done(lx_save_baked(app, fixture_path(fixture, "saved.glb")));
@@ -261,7 +246,7 @@ TEST(clearing_takes_the_lightmap_and_its_entry) {
     lx_entity floor = lx_find_entity(app, "floor");
     assert_done(lx_clear_lightmap(app, floor));
     assert_done(lx_clear_lightmap(app, (lx_entity){0}));
-    Picture unbaked = draw(app);
+    Frame unbaked = render_frame(app);
     bake_with(app, QUICK(.probes = true, .samples = 1));
     assert_done(lx_clear_lightmap(app, floor));
     assert_int_equal(world_info(app).lightmapped, 2);
@@ -272,8 +257,8 @@ TEST(clearing_takes_the_lightmap_and_its_entry) {
     assert_done(lx_clear_lightmap(app, lx_find_by_key(app, "upper")));
     assert_refused(lx_get_baked_options(app, &LX_DESC(lx_bake_options)), LX_ERROR_NOT_FOUND, "no baked lighting");
     assert_null(world_find(app->world, lx_find_entity(app, "lamp"))->light->baked_in);
-    Picture cleared = draw(app);
-    assert_near(difference(&cleared, &unbaked), 0, 1e-4);
+    Frame cleared = render_frame(app);
+    assert_near(largest_difference(&cleared, &unbaked), 0, 1e-4);
     lx_app_destroy(app);
 }
 

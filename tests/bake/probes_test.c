@@ -1,11 +1,11 @@
 // The light that probes give to what moves.
-#include "support/baking.h"
+#include "support/bake.h"
 
 #define FRAME (&LX_DESC(lx_render_options))
 #define CUBE 0.05f // Half its side.
 
 static lx_entity add_moving_cube(lx_app *app) {
-    lx_entity cube = add_box(app, "cube", vec3(0, 0, 0), vec3(CUBE, CUBE, CUBE), false, MATT(app, 1));
+    lx_entity cube = add_box(app, "cube", vec3(0, 0, 0), vec3(CUBE, CUBE, CUBE), false, DIFFUSE(app, 1));
     make_movable(app, cube);
     return cube;
 }
@@ -24,7 +24,7 @@ static vec3 scattered(int i) {
 }
 
 BAKE_TEST(a_glowing_room_reads_the_same_with_probes_in_a_wall_and_on_its_floor) {
-    lx_material glow = MATT(app, 0, .emission_nits = {1, 1, 1});
+    lx_material glow = DIFFUSE(app, 0, .emission_nits = {1, 1, 1});
     add_box(app, "room", vec3(0, 0, 0), vec3(2, 2, 2), true, glow);
     BAKE(app, .probes = true, .samples = 1, .texels_per_meter = 6);
     const ProbeVolume *field = &baked_lighting(app)->probes;
@@ -45,8 +45,8 @@ BAKE_TEST(a_glowing_room_reads_the_same_with_probes_in_a_wall_and_on_its_floor) 
 
 BAKE_TEST(a_cube_in_a_sealed_room_stays_dark_under_a_bright_sky) {
     add_box(app, "room", vec3(0, 0, 0), vec3(1, 1, 1), false,
-            MATT(app, 0.5f, .double_sided = true, .alpha_mode = LX_ALPHA_MASK));
-    add_floor(app, vec3(0, -1.2f, 0), 3, MATT(app, 0.5f));
+            DIFFUSE(app, 0.5f, .double_sided = true, .alpha_mode = LX_ALPHA_MASK));
+    add_floor(app, vec3(0, -1.2f, 0), 3, DIFFUSE(app, 0.5f));
     set_sky(app, vec3(1000, 1000, 1000), UP, 0);
     lx_entity cube = add_moving_cube(app);
     BAKE(app, .probes = true, .samples = 4, .texels_per_meter = 8);
@@ -60,8 +60,8 @@ BAKE_TEST(a_cube_in_a_sealed_room_stays_dark_under_a_bright_sky) {
 }
 
 BAKE_TEST(light_is_continuous_across_the_grid_and_past_its_edge) {
-    add_floor(app, vec3(0, 0, 0), 2, MATT(app, 0.2f));
-    add_box(app, "block", vec3(0, 0.5f, -1), vec3(0.5f, 0.5f, 0.5f), false, MATT(app, 0));
+    add_floor(app, vec3(0, 0, 0), 2, DIFFUSE(app, 0.2f));
+    add_box(app, "block", vec3(0, 0.5f, -1), vec3(0.5f, 0.5f, 0.5f), false, DIFFUSE(app, 0));
     set_sky(app, vec3(1, 1, 1), UP, 0);
     lx_entity cube = add_moving_cube(app);
     BAKE(app, .probes = true, .samples = 16, .texels_per_meter = 12);
@@ -80,13 +80,13 @@ BAKE_TEST(light_is_continuous_across_the_grid_and_past_its_edge) {
 static float ringing(float cosine) { return 3.0f / 32 + cosine / 2 + 15.0f / 32 * cosine * cosine - maxf(cosine, 0); }
 
 BAKE_TEST(a_moving_cube_matches_a_static_one_in_a_dim_room) {
-    add_box(app, "room", vec3(0, 1.25f, 0), vec3(2, 1.25f, 2), true, MATT(app, 0.6f));
+    add_box(app, "room", vec3(0, 1.25f, 0), vec3(2, 1.25f, 2), true, DIFFUSE(app, 0.6f));
     add_light(app, vec3(0, 2, 1.5f), UP,
               &LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .intensity = 0.01f, .spot_degrees = 120));
 
     add_quad(app, "night light", vec3(0, 1, -1.99f), vec3(0.1f, 0, 0), vec3(0, 0.1f, 0),
-             MATT(app, 0, .emission_nits = {0.1f, 0.1f, 0.1f}));
-    lx_entity fixed = add_box(app, "fixed", vec3(-0.5f, 1, 0), vec3(CUBE, CUBE, CUBE), false, MATT(app, 1)),
+             DIFFUSE(app, 0, .emission_nits = {0.1f, 0.1f, 0.1f}));
+    lx_entity fixed = add_box(app, "fixed", vec3(-0.5f, 1, 0), vec3(CUBE, CUBE, CUBE), false, DIFFUSE(app, 1)),
               cube = add_moving_cube(app);
     assert_done(lx_set_bake_settings(app, fixed, &LX_DESC(lx_bake_settings, .density = 20)));
     BAKE(app, .probes = true, .samples = 64, .texels_per_meter = 5);
@@ -100,7 +100,7 @@ BAKE_TEST(a_moving_cube_matches_a_static_one_in_a_dim_room) {
 }
 
 BAKE_TEST(a_mirror_indoors_shows_the_room_and_not_the_sky) {
-    add_box(app, "room", vec3(0, 0, 0), vec3(1, 1, 1), true, MATT(app, 0, .base_color = {0.5f, 0, 0}));
+    add_box(app, "room", vec3(0, 0, 0), vec3(1, 1, 1), true, DIFFUSE(app, 0, .base_color = {0.5f, 0, 0}));
     add_light(app, vec3(0.5f, 0, 0), DOWN,
               &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .color = {1, 0, 0}, .intensity = 5));
     set_sky(app, vec3(0, 0, 100), UP, 0);
@@ -113,7 +113,7 @@ BAKE_TEST(a_mirror_indoors_shows_the_room_and_not_the_sky) {
 }
 
 BAKE_TEST(the_debug_views_show_the_lightmap_the_probes_and_the_texels) {
-    add_floor(app, vec3(0, 0, 0), 1, MATT(app, 0));
+    add_floor(app, vec3(0, 0, 0), 1, DIFFUSE(app, 0));
     set_sky(app, vec3(1, 1, 1), UP, 2 * PI);
     BAKE(app, .probes = true, .texels_per_meter = 8);
 #define SHOWN(view, x) seen_from(app, vec3(x, 0.1f, 0), vec3(x, 0, 0), &LX_DESC(lx_render_options, .show = (view)))[0]

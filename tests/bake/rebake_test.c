@@ -1,5 +1,5 @@
 // Relighting and partial rebakes.
-#include "support/baking.h"
+#include "support/bake.h"
 
 #include "api/app.h"
 
@@ -8,8 +8,8 @@
 static void add_yard(lx_app *app) {
     add_tile(app, "floor", 4, (lx_vec3){0, 0, 0});
     add_tile(app, "table", 1, (lx_vec3){0, 1, 0});
-    lx_entity ball = spawn_mesh(app, "ball", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .segments = 6)),
-                                lx_create_material(app, NULL));
+    lx_entity ball = add_mesh(app, "ball", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .segments = 6)),
+                              lx_create_material(app, NULL));
     assert_done(lx_set_position(app, ball, (lx_vec3){1.2f, 0.5f, 1}));
     set_grey_sky(app, 1);
 }
@@ -64,7 +64,7 @@ TEST(baking_a_baked_file_again_changes_nothing) {
     lx_app *app = open_baker(fixture, LX_DEVICE_CPU, 0);
     add_yard(app);
     add_room(app, "room", (lx_vec3){5, 1, 0});
-    add_lamp(app, "lamp", (lx_vec3){5, 1, 0}, 3);
+    add_point_light(app, "lamp", (lx_vec3){5, 1, 0}, 3);
     lx_bake_report first = bake_with(app, QUICK());
     Reading ball = read_lightmap(app, "ball"), room = read_lightmap(app, "room");
     const char *const names[] = {"0.glb", "1.glb", "2.glb"};
@@ -113,7 +113,7 @@ BAKE_TEST(a_lamp_in_a_sealed_room_gives_its_inside_a_place) {
     bake_with(app, QUICK());
     assert_false(has_place(&lightmap_of(app, "room")->layout->primitives[0].sides[SIDE_BACK]));
     uint64_t layout = read_lightmap(app, "tile").layout;
-    add_lamp(app, "lamp", (lx_vec3){0, 0, 0}, 3);
+    add_point_light(app, "lamp", (lx_vec3){0, 0, 0}, 3);
     assert_int_equal(bake_with(app, QUICK()).relit_receivers, 1);
     assert_true(rect_is_lit(baked_lighting(app), &lightmap_of(app, "room")->layout->primitives[0].sides[SIDE_BACK]));
     assert_int_equal(read_lightmap(app, "tile").layout, layout);
@@ -123,8 +123,8 @@ BAKE_TEST(a_lamp_in_a_sealed_room_gives_its_inside_a_place) {
 BAKE_TEST(of_two_sealed_rooms_the_other_keeps_its_bytes) {
     add_room(app, "west", (lx_vec3){-2, 0, 0});
     lx_entity east = add_room(app, "east", (lx_vec3){2, 0, 0});
-    add_lamp(app, "west lamp", (lx_vec3){-2, 0, 0}, 3);
-    lx_entity lamp = add_lamp(app, "east lamp", (lx_vec3){2, 0, 0}, 3);
+    add_point_light(app, "west lamp", (lx_vec3){-2, 0, 0}, 3);
+    lx_entity lamp = add_point_light(app, "east lamp", (lx_vec3){2, 0, 0}, 3);
     bake_with(app, QUICK());
     Reading west = read_lightmap(app, "west"), before = read_lightmap(app, "east");
 

@@ -1,5 +1,6 @@
 // How a bake's work is cut up: budgets, steps, cancels, checkpoints and shards. None may change a byte.
-#include "support/baking.h"
+#include "support/bake.h"
+#include "support/files.h"
 
 #include <sched.h>
 #include <sys/stat.h>
@@ -40,7 +41,7 @@ TEST(no_budget_or_thread_count_changes_the_bytes_and_the_seed_does) {
 }
 
 BAKE_TEST(with_256_soft_lights_every_dispatch_is_inside_a_tiny_budget) {
-    add_floor(app, vec3(0, 0, 0), 0.5f, MATT(app, 0.5f));
+    add_floor(app, vec3(0, 0, 0), 0.5f, DIFFUSE(app, 0.5f));
     for (int row = 0; row < 16; row++)
         for (int column = 0; column < 16; column++)
             add_light(app, vec3((float)column - 7.5f, 100, (float)row - 7.5f), DOWN,
@@ -65,12 +66,6 @@ BAKE_TEST(a_bad_option_is_refused_by_name_with_its_range) {
                    "max_frames_in_flight");
 }
 
-static lx_bake_progress progress_of(lx_app *app) {
-    lx_bake_progress progress = LX_DESC(lx_bake_progress);
-    assert_done(lx_get_bake_progress(app, &progress));
-    return progress;
-}
-
 BAKE_TEST(a_stepped_bake_does_a_frame_a_step_and_ignores_changes_to_the_world) {
     add_corner(app);
     assert_done(lx_start_bake(app, &OPTIONS(.ray_budget = 100000, .max_frames_in_flight = 3)));
@@ -83,7 +78,7 @@ BAKE_TEST(a_stepped_bake_does_a_frame_a_step_and_ignores_changes_to_the_world) {
     lx_bake_report report = LX_DESC(lx_bake_report);
     uint64_t granted = 0;
     float fraction = 0;
-    for (lx_bake_progress progress; (progress = progress_of(app)).running; sched_yield()) {
+    for (lx_bake_progress progress; (progress = bake_progress(app)).running; sched_yield()) {
         assert_true(progress.frames <= granted && progress.frames_in_flight <= 3 && progress.fraction >= fraction);
         assert_int_equal(baked_hash(app), 0);
         fraction = progress.fraction;
@@ -109,7 +104,7 @@ BAKE_TEST(a_stepped_bake_can_be_finished_cancelled_or_left_running) {
     assert_done(lx_start_bake(app, &OPTIONS(.seed = 1)));
     assert_done(lx_step_bake(app, NULL));
     assert_done(lx_cancel_bake(app));
-    assert_false(progress_of(app).running);
+    assert_false(bake_progress(app).running);
     assert_int_equal(baked_hash(app), unbroken_hash(fixture));
     assert_done(lx_start_bake(app, &OPTIONS()));
 }
@@ -124,19 +119,13 @@ static void interrupt(lx_app *app, lx_bake_options options, float fraction) {
     assert_refused(lx_bake_all(app, &options, NULL), LX_ERROR_CANCELLED, "cancelled");
 }
 
-static off_t size_of(const char *path) {
-    struct stat status;
-    assert_int_equal(stat(path, &status), 0);
-    return status.st_size;
-}
-
 BAKE_TEST(a_bake_goes_on_from_its_checkpoint_even_one_that_was_cut_off) {
     add_corner(app);
     const char *path = fixture_path(fixture, "checkpoint");
     lx_bake_options options = OPTIONS(.checkpoint_path = path);
     interrupt(app, options, 0.1f);
     assert_int_equal(baked_hash(app), 0);
-    assert_int_equal(truncate(path, size_of(path) - 1000), 0);
+    assert_int_equal(truncate(path, size_of_file(path) - 1000), 0);
     lx_bake_report resumed = bake_with(app, &options);
     assert_int_equal(baked_hash(app), unbroken_hash(fixture));
     assert_true(resumed.resumed_blocks > 0 && resumed.paths > 0 && resumed.paths < 3 * resumed.texels);
@@ -161,11 +150,11 @@ BAKE_TEST(a_checkpoint_of_other_options_or_another_scene_is_not_used) {
 }
 
 BAKE_TEST(a_file_that_is_no_checkpoint_is_left_alone) {
-    add_floor(app, vec3(0, 0, 0), 0.5f, MATT(app, 0.5f));
+    add_floor(app, vec3(0, 0, 0), 0.5f, DIFFUSE(app, 0.5f));
     const char *path = write_quoted(fixture, "notes", "my own notes");
     BAKE(app, .checkpoint_path = path);
     assert_contains(fixture->log, "is not a checkpoint; the bake goes on");
-    assert_int_equal(size_of(path), 12);
+    assert_int_equal(size_of_file(path), 12);
 }
 
 static uint64_t trace_shard(lx_app *app, const lx_bake_options *options, uint32_t index, const char *path) {
@@ -200,12 +189,12 @@ BAKE_TEST(shards_merge_to_the_bytes_of_one_bake_and_a_wrong_set_is_named) {
     assert_refused(MERGE(OPTIONS(.samples = 4), one, two, three), LX_ERROR_BAD_FILE, "another scene or other options");
     assert_done(MERGE(OPTIONS(), two, three, one));
     assert_int_equal(baked_hash(app), unbroken_hash(fixture));
-    assert_int_equal(truncate(three, size_of(three) - 1), 0);
+    assert_int_equal(truncate(three, size_of_file(three) - 1), 0);
     assert_refused(MERGE(OPTIONS(), one, two, three), LX_ERROR_BAD_FILE, "three: is cut off or damaged");
 }
 
 BAKE_TEST(a_level_that_is_one_mesh_is_shared_evenly) {
-    add_floor(app, vec3(0, 0, 0), 9, MATT(app, 0.5f));
+    add_floor(app, vec3(0, 0, 0), 9, DIFFUSE(app, 0.5f));
     set_sky(app, vec3(1, 1, 1), UP, 0);
     for (uint32_t index = 1; index <= 3; index++)
         assert_near((double)trace_shard(app, &BAKE_OPTIONS(.samples = 1), index, fixture_path(fixture, "shard")),
@@ -224,7 +213,7 @@ static lx_status try_to_bake(Fixture *fixture, void *user) {
 
 TEST(each_allocation_of_a_bake_may_fail) {
     lx_app *app = open_baker(fixture, LX_DEVICE_CPU, 1);
-    add_floor(app, vec3(0, 0, 0), 1, MATT(app, 0.5f, .double_sided = true, .emission_nits = {1, 1, 1}));
+    add_floor(app, vec3(0, 0, 0), 1, DIFFUSE(app, 0.5f, .double_sided = true, .emission_nits = {1, 1, 1}));
     add_light(app, vec3(0, 1, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_POINT));
     fail_each_allocation(fixture, try_to_bake, app);
     assert_int_not_equal(baked_hash(app), 0);

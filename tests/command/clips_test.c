@@ -1,6 +1,6 @@
 // --clip and --clip-time.
 #include "support/command.h"
-#include "support/gltf_draft.h"
+#include "support/gltf_builder.h"
 
 #define VIEW " -o out.pfm --size 9x9 --eye 4.2,0.2,2 --target 4.2,0.2,0 --fov 5 --sky 0,0,0 --show albedo"
 
@@ -10,16 +10,16 @@ static bool shows_triangle(Fixture *fixture, const char *line) {
 }
 
 TEST(a_picture_shows_a_clip_at_a_moment) {
-    DRAFT(draft);
-    draft_save(draft);
+    GLTF_BUILDER(gltf);
+    builder_save(gltf);
     luxel_fails(fixture, "render scene.glb --clip-time 1" VIEW, 1, "--clip-time: scene.glb has no animations");
-    int keys = draft_floats(draft, "SCALAR", 0, 2);
+    int keys = builder_floats(gltf, "SCALAR", 0, 2);
     for (int i = 0; i < 2; i++)
-        draft_edit(draft,
-                   "animations/%d={'name': '%s', 'samplers': [{'input': %d, 'output': %d}], "
-                   "'channels': [{'sampler': 0, 'target': {'node': 0, 'path': 'translation'}}]}",
-                   i, i ? "stroll" : "dash", keys, draft_floats(draft, "VEC3", 0, 0, 0, i ? 4 : 8, 0, 0));
-    draft_save(draft);
+        builder_edit(gltf,
+                     "animations/%d={'name': '%s', 'samplers': [{'input': %d, 'output': %d}], "
+                     "'channels': [{'sampler': 0, 'target': {'node': 0, 'path': 'translation'}}]}",
+                     i, i ? "stroll" : "dash", keys, builder_floats(gltf, "VEC3", 0, 0, 0, i ? 4 : 8, 0, 0));
+    builder_save(gltf);
     assert_false(shows_triangle(fixture, "render scene.glb" VIEW));
     assert_true(shows_triangle(fixture, "render scene.glb --clip-time 1" VIEW));
     assert_false(shows_triangle(fixture, "render scene.glb --clip stroll --clip-time 1" VIEW));

@@ -1,5 +1,5 @@
 // luxel bake on a baked file, and with a file's own lightmap UVs.
-#include "support/baking.h"
+#include "support/bake.h"
 #include "support/command.h"
 
 #include <jansson.h>

@@ -1,6 +1,6 @@
 // `luxel view`, on an X server that tests/CMakeLists.txt starts for this program alone.
 #include "command/desktop.h"
-#include "support/gltf_draft.h"
+#include "support/gltf_builder.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -260,13 +260,13 @@ TEST(it_draws_only_while_there_is_something_new) {
 }
 
 TEST(an_animation_plays) {
-    DRAFT(draft);
-    int times = draft_floats(draft, "SCALAR", 0, 0.3f, 1000); // The triangle leaves, and stays away.
-    draft_edit(draft,
-               "animations/0={'samplers': [{'input': %d, 'output': %d}], "
-               "'channels': [{'sampler': 0, 'target': {'node': 0, 'path': 'translation'}}]}",
-               times, draft_floats(draft, "VEC3", 0, 0, 0, 9, 0, 0, 9, 0, 0));
-    draft_save(draft);
+    GLTF_BUILDER(gltf);
+    int times = builder_floats(gltf, "SCALAR", 0, 0.3f, 1000); // The triangle leaves, and stays away.
+    builder_edit(gltf,
+                 "animations/0={'samplers': [{'input': %d, 'output': %d}], "
+                 "'channels': [{'sampler': 0, 'target': {'node': 0, 'path': 'translation'}}]}",
+                 times, builder_floats(gltf, "VEC3", 0, 0, 0, 9, 0, 0, 9, 0, 0));
+    builder_save(gltf);
     Desktop desktop =
         open_viewer(fixture, "view scene.glb --clip-time 0 --show albedo --eye 0.3,0.3,2 --target 0.3,0.3,0" SIZE);
     tap_key(&desktop, XK_Tab);

@@ -2,7 +2,7 @@
 //
 // Its squares lie in one plane, so none lights another and each has a closed form. The bake's intensity takes its light
 // past the largest half float, and would fail a frame that fell back on the sky and the lamp.
-#include "support/baking.h"
+#include "support/bake.h"
 
 #define BAKED TESTS_FOLDER "/compatibility/version_1.glb"
 #define INTENSITY 30000

@@ -1,5 +1,5 @@
 // world_1.glb, which the first release saved with save_world.c, opens whole.
-#include "support/baking.h"
+#include "support/bake.h"
 
 #define SAVED TESTS_FOLDER "/compatibility/world_1.glb"
 

@@ -1,13 +1,13 @@
 // The probe sampler for other engines, against the one that frames use.
 #include "../../engines/luxel_probes.h"
-#include "support/baking.h"
+#include "support/bake.h"
 
 #define CARD 0.002f // Half its side.
 
 // Of a white card there.
 static vec3 frames_read(lx_app *app, vec3 at, vec3 normal) {
     vec3 u = normalize(cross(normal, vec3(0.3f, 0.5f, 0.8f))) * CARD;
-    lx_entity card = add_quad(app, "card", at, u, cross(normal, u), MATT(app, 1));
+    lx_entity card = add_quad(app, "card", at, u, cross(normal, u), DIFFUSE(app, 1));
     make_movable(app, card);
     vec3 light = seen_from(app, at + normal * 0.015f, at, &LX_DESC(lx_render_options));
     assert_done(lx_despawn(app, card));
@@ -35,15 +35,15 @@ static vec3 scattered(int i) {
 }
 
 BAKE_TEST(it_agrees_with_frames_in_a_scene_that_has_been_moved) {
-    add_floor(app, vec3(0, 0, 0), 2, MATT(app, 0.6f, .base_color = {0.7f, 0.3f, 0.1f}));
-    add_box(app, "block", vec3(0.6f, 0.5f, -1), vec3(0.5f, 0.5f, 0.5f), false, MATT(app, 0.3f));
-    add_box(app, "wall", vec3(-1.3f, 0.75f, 0), vec3(0.01f, 0.75f, 2), false, MATT(app, 0.8f));
+    add_floor(app, vec3(0, 0, 0), 2, DIFFUSE(app, 0.6f, .base_color = {0.7f, 0.3f, 0.1f}));
+    add_box(app, "block", vec3(0.6f, 0.5f, -1), vec3(0.5f, 0.5f, 0.5f), false, DIFFUSE(app, 0.3f));
+    add_box(app, "wall", vec3(-1.3f, 0.75f, 0), vec3(0.01f, 0.75f, 2), false, DIFFUSE(app, 0.8f));
     set_sky(app, vec3(0.4f, 0.7f, 1), UP, 0);
     BAKE(app, .probes = true, .samples = 16, .texels_per_meter = 8);
     assert_done(lx_save_baked(app, fixture_path(fixture, "first.glb")));
 
     app = open_baker(fixture, LX_DEVICE_CPU, 0);
-    lx_entity model = spawn_model(app, "model", fixture_path(fixture, "first.glb"));
+    lx_entity model = add_model(app, "model", fixture_path(fixture, "first.glb"));
     assert_done(lx_set_position(app, model, (lx_vec3){5, 1, 0}));
     assert_done(lx_set_rotation(app, model, (lx_quat){0, sqrtf(0.5f), 0, sqrtf(0.5f)}));
     OWNED Bytes table = {0};
@@ -62,9 +62,10 @@ BAKE_TEST(it_agrees_with_frames_in_a_scene_that_has_been_moved) {
 }
 
 BAKE_TEST(no_light_passes_the_walls_of_a_sealed_room_that_have_no_thickness) {
-    lx_entity room = add_box(app, "room", vec3(0, 0, 0), vec3(1, 1, 1), false, MATT(app, 0.5f, .double_sided = true));
+    lx_entity room =
+        add_box(app, "room", vec3(0, 0, 0), vec3(1, 1, 1), false, DIFFUSE(app, 0.5f, .double_sided = true));
     assert_done(lx_set_rotation(app, room, (lx_quat){0, 0.28f, 0, 0.96f}));
-    add_floor(app, vec3(0, -1.2f, 0), 3, MATT(app, 0.5f));
+    add_floor(app, vec3(0, -1.2f, 0), 3, DIFFUSE(app, 0.5f));
     set_sky(app, vec3(1000, 1000, 1000), UP, 0);
     BAKE(app, .probes = true, .samples = 4, .texels_per_meter = 8);
     OWNED Bytes table = {0};

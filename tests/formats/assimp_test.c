@@ -1,4 +1,4 @@
-#include "support/gltf_draft.h"
+#include "support/gltf_builder.h"
 
 #include "formats/assimp.h"
 
@@ -17,10 +17,10 @@ static const uint8_t BMP[62] = {
     'B', 'M', 62, [10] = 54, [14] = 40, [18] = 2, [22] = 1, [26] = 1, 0, 24, [57] = 255, 255, 255};
 static const uint8_t RED_AND_BLUE[] = {255, 0, 0, 255, 0, 0, 255, 255};
 
-static const Material *load_floor(Draft *draft, const char *library) {
-    draft_put_text(draft, "room.mtl", library);
-    draft_load_file(draft, draft_put_text(draft, "room.obj", FLOOR));
-    return draft_primitive(draft, "floor")->material;
+static const Material *load_floor(GltfBuilder *gltf, const char *library) {
+    write_quoted(gltf->fixture, "room.mtl", library);
+    builder_load_file(gltf, write_quoted(gltf->fixture, "room.obj", FLOOR));
+    return builder_primitive(gltf, "floor")->material;
 }
 
 static void make_folder(Fixture *fixture, const char *name) {
@@ -28,15 +28,15 @@ static void make_folder(Fixture *fixture, const char *name) {
 }
 
 TEST(an_obj_keeps_its_names_and_is_no_metal) {
-    DRAFT(draft);
-    draft_put_text(draft, "room.mtl",
-                   PAINT "Ks 1 1 1\nNs 250\nillum 3\nnewmtl steel\nPm 1\nPr 0.25\nKe 8 4 0\nd 0.5\n");
-    draft_load_file(draft, draft_put_text(draft, "room.obj",
-                                          "mtllib room.mtl\n" SQUARE "o bare\n" FACE "o floor\nusemtl paint\n" FACE
-                                          "usemtl steel\n" FACE));
+    GLTF_BUILDER(gltf);
+    write_quoted(fixture, "room.mtl",
+                 PAINT "Ks 1 1 1\nNs 250\nillum 3\nnewmtl steel\nPm 1\nPr 0.25\nKe 8 4 0\nd 0.5\n");
+    builder_load_file(gltf, write_quoted(fixture, "room.obj",
+                                         "mtllib room.mtl\n" SQUARE "o bare\n" FACE "o floor\nusemtl paint\n" FACE
+                                         "usemtl steel\n" FACE));
     assert_string_equal(fixture->log, "");
-    assert_null(draft_primitive(draft, "bare")->material);
-    const Primitive *floor = draft_primitive(draft, "floor");
+    assert_null(builder_primitive(gltf, "bare")->material);
+    const Primitive *floor = builder_primitive(gltf, "floor");
     assert_int_equal(floor->geometry->vertex_count, 4);
     assert_int_equal(floor->geometry->triangle_count, 2);
     assert_floats(floor->geometry->positions, 0, 0, 0, 2, 0, 0);
@@ -51,43 +51,43 @@ TEST(an_obj_keeps_its_names_and_is_no_metal) {
 }
 
 // Writes ASCII text as Notepad does: with CRLF and a byte order mark, in UTF-8 or UTF-16.
-static const char *put_windows_text(Draft *draft, const char *name, const char *text, size_t width) {
-    Context *cx = &draft->fixture->cx;
+static const char *put_windows_text(GltfBuilder *gltf, const char *name, const char *text, size_t width) {
+    Context *cx = &gltf->fixture->cx;
     OWNED Bytes file = {0};
     assert_ok(cx, bytes_append(cx, &file, width == 1 ? "\xef\xbb\xbf" : "\xff\xfe", 4 - width));
     for (; *text; text++)
         assert_ok(cx, (*text != '\n' || bytes_append(cx, &file, "\r", width)) &&
                           bytes_append(cx, &file, (char[]){*text, 0}, width));
-    return draft_put_file(draft, name, file.at, file.count);
+    return write_file(gltf->fixture, name, file.at, file.count);
 }
 
 TEST(text_opens_as_people_save_it) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     for (size_t width = 1; width <= 2; width++) {
-        put_windows_text(draft, "My Room.MTL", "Kd 1 1 1\nnewmtl paint \n\tKd 0.5 0.25 0.125", width);
-        draft_load_file(draft,
-                        put_windows_text(draft, "LEVEL.OBJ",
-                                         "mtllib .\\my room.mtl \n" SQUARE "  o floor\n  usemtl paint\n  f 1 2 \\\n3 4",
-                                         width));
+        put_windows_text(gltf, "My Room.MTL", "Kd 1 1 1\nnewmtl paint \n\tKd 0.5 0.25 0.125", width);
+        builder_load_file(gltf, put_windows_text(gltf, "LEVEL.OBJ",
+                                                 "mtllib .\\my room.mtl \n" SQUARE
+                                                 "  o floor\n  usemtl paint\n  f 1 2 \\\n3 4",
+                                                 width));
         assert_string_equal(fixture->log, "");
-        assert_floats(&draft_primitive(draft, "floor")->material->base_color, 0.5f, 0.25f, 0.125f);
-        assert_int_equal(draft_info(draft).triangles, 2);
+        assert_floats(&builder_primitive(gltf, "floor")->material->base_color, 0.5f, 0.25f, 0.125f);
+        assert_int_equal(world_info(gltf->app).triangles, 2);
     }
 }
 
 TEST(textures_are_found_from_the_paths_of_another_machine) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     make_folder(fixture, "maps");
     make_folder(fixture, "Textures");
-    draft_put_file(draft, "maps/Old Wood.tga", TGA, sizeof TGA);
-    draft_put_file(draft, "Textures/tiles[1].tga", TGA, sizeof TGA);
+    write_file(fixture, "maps/Old Wood.tga", TGA, sizeof TGA);
+    write_file(fixture, "Textures/tiles[1].tga", TGA, sizeof TGA);
     const char *paths[] = {
         "maps\\Old Wood.tga",         "C:\\art\\maps\\OLD WOOD.TGA", "/home/artist/maps/Old Wood.tga",
         "..\\..\\maps\\Old Wood.tga", "'maps/Old Wood.tga'",         "D:\\tiles[1].tga"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         char library[200];
         snprintf(library, sizeof library, PAINT "map_Kd %s\n", paths[i]);
-        const Material *material = load_floor(draft, library);
+        const Material *material = load_floor(gltf, library);
         assert_string_equal(fixture->log, "");
         assert_floats(&material->base_color, 1, 1, 1);
         assert_memory_equal(material->textures[TEXTURE_BASE_COLOR].image->pixels, RED_AND_BLUE, 8);
@@ -95,11 +95,11 @@ TEST(textures_are_found_from_the_paths_of_another_machine) {
 }
 
 TEST(separate_maps_are_packed_into_channels) {
-    DRAFT(draft);
-    draft_put_file(draft, "color.tga", TGA, sizeof TGA);
-    draft_put_file(draft, "mask.bmp", BMP, sizeof BMP);
+    GLTF_BUILDER(gltf);
+    write_file(fixture, "color.tga", TGA, sizeof TGA);
+    write_file(fixture, "mask.bmp", BMP, sizeof BMP);
     const Material *material =
-        load_floor(draft, PAINT "map_Kd color.tga\nmap_d mask.bmp\nmap_Pr mask.bmp\nmap_Bump mask.bmp\n");
+        load_floor(gltf, PAINT "map_Kd color.tga\nmap_d mask.bmp\nmap_Pr mask.bmp\nmap_Bump mask.bmp\n");
     assert_memory_equal(material->textures[TEXTURE_BASE_COLOR].image->pixels,
                         ((uint8_t[]){255, 0, 0, 0, 0, 0, 255, 255}), 8);
     const uint8_t *packed = material->textures[TEXTURE_METALLIC_ROUGHNESS].image->pixels;
@@ -107,95 +107,95 @@ TEST(separate_maps_are_packed_into_channels) {
     assert_floats(&material->metallic, 0, 1);
     assert_null(material->textures[TEXTURE_NORMAL].image); // It is a height map.
 
-    draft_put_file(draft, "color.tga", TGA, sizeof TGA - 1);
-    draft_refuse_file(draft, fixture_path(fixture, "room.obj"), LX_ERROR_BAD_FILE,
-                      "color.tga: bad TGA or BMP: the file is cut off");
+    write_file(fixture, "color.tga", TGA, sizeof TGA - 1);
+    builder_refuse_file(gltf, fixture_path(fixture, "room.obj"), LX_ERROR_BAD_FILE,
+                        "color.tga: bad TGA or BMP: the file is cut off");
 }
 
 TEST(a_texture_keeps_its_offset_and_scale) {
-    DRAFT(draft);
-    draft_put_file(draft, "old wood.tga", TGA, sizeof TGA);
-    const Material *material = load_floor(draft, PAINT "map_Kd -s 2 4 -clamp on -o 0.5 0.25 0 old wood.tga\n");
+    GLTF_BUILDER(gltf);
+    write_file(fixture, "old wood.tga", TGA, sizeof TGA);
+    const Material *material = load_floor(gltf, PAINT "map_Kd -s 2 4 -clamp on -o 0.5 0.25 0 old wood.tga\n");
     assert_floats(material->textures[TEXTURE_BASE_COLOR].transform, 2, 0, 0.5f, 0, 4, -3.25f);
     assert_int_equal(material->textures[TEXTURE_BASE_COLOR].wrap_u, LX_WRAP_CLAMP);
 }
 
 TEST(a_material_may_have_the_name_of_assimps_own) {
-    DRAFT(draft);
-    draft_put_text(draft, "a.mtl", PAINT);
-    draft_put_text(draft, "b.mtl", "newmtl DefaultMaterial\nKd 1 0 0\n");
-    draft_load_file(draft, draft_put_text(draft, "room.obj",
-                                          "mtllib a.mtl b.mtl\n" SQUARE "o floor\nusemtl DefaultMaterial\n" FACE));
-    assert_floats(&draft_primitive(draft, "floor")->material->base_color, 1, 0, 0);
+    GLTF_BUILDER(gltf);
+    write_quoted(fixture, "a.mtl", PAINT);
+    write_quoted(fixture, "b.mtl", "newmtl DefaultMaterial\nKd 1 0 0\n");
+    builder_load_file(gltf, write_quoted(fixture, "room.obj",
+                                         "mtllib a.mtl b.mtl\n" SQUARE "o floor\nusemtl DefaultMaterial\n" FACE));
+    assert_floats(&builder_primitive(gltf, "floor")->material->base_color, 1, 0, 0);
 }
 
 TEST(a_missing_file_is_named_and_left_out) {
-    DRAFT(draft);
-    draft_load_file(draft, draft_put_text(draft, "room.obj", FLOOR));
+    GLTF_BUILDER(gltf);
+    builder_load_file(gltf, write_quoted(fixture, "room.obj", FLOOR));
     assert_contains(fixture->log, "cannot read \"room.mtl\"");
-    assert_floats(&draft_primitive(draft, "floor")->material->metallic, 0);
-    assert_floats(&load_floor(draft, PAINT "map_Kd gone.png\n")->base_color, 0.5f, 0.25f, 0.125f);
+    assert_floats(&builder_primitive(gltf, "floor")->material->metallic, 0);
+    assert_floats(&load_floor(gltf, PAINT "map_Kd gone.png\n")->base_color, 0.5f, 0.25f, 0.125f);
     assert_contains(fixture->log, "a texture is left out: cannot read \"gone.png\"");
 }
 
 TEST(only_images_that_are_used_and_within_the_folder_are_taken) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     make_folder(fixture, "scene");
-    draft_put_file(draft, "private.tga", TGA, sizeof TGA);
-    draft_put_file(draft, "scene/unused.tga", TGA, sizeof TGA);
-    draft_put_text(draft, "scene/notes.txt", "a password");
-    draft_put_text(draft, "scene/room.mtl",
-                   PAINT "map_Kd ../private.tga\nmap_Ke notes.txt\nnewmtl spare\nmap_Kd unused.tga\n");
-    const char *scene = draft_put_text(draft, "scene/room.obj", FLOOR);
-    draft_load_file(draft, scene);
+    write_file(fixture, "private.tga", TGA, sizeof TGA);
+    write_file(fixture, "scene/unused.tga", TGA, sizeof TGA);
+    write_quoted(fixture, "scene/notes.txt", "a password");
+    write_quoted(fixture, "scene/room.mtl",
+                 PAINT "map_Kd ../private.tga\nmap_Ke notes.txt\nnewmtl spare\nmap_Kd unused.tga\n");
+    const char *scene = write_quoted(fixture, "scene/room.obj", FLOOR);
+    builder_load_file(gltf, scene);
     assert_contains(fixture->log, "\"../private.tga\" is outside the scene's folder");
     assert_contains(fixture->log, "\"notes.txt\" is not PNG");
-    assert_int_equal(gltf_count(draft->model->source, "images"), 0);
-    draft->options.uri_root = fixture->folder;
-    draft_load_file(draft, scene);
-    assert_int_equal(gltf_count(draft->model->source, "images"), 1);
+    assert_int_equal(gltf_count(gltf->model->source, "images"), 0);
+    gltf->options.uri_root = fixture->folder;
+    builder_load_file(gltf, scene);
+    assert_int_equal(gltf_count(gltf->model->source, "images"), 1);
 }
 
 // A column of the world matrix of the last entity with this name, of unit length unless it is the position.
-static Float3 column(const Draft *draft, const char *name, size_t index) {
+static Float3 column(const GltfBuilder *gltf, const char *name, size_t index) {
     double m[16] = {0};
-    for (lx_entity entity = {0}; entity = lx_next_entity(draft->app, entity), !LX_IS_NULL(entity);)
-        if (!strcmp(lx_get_name(draft->app, entity), name)) lx_get_world_matrix(draft->app, entity, m);
+    for (lx_entity entity = {0}; entity = lx_next_entity(gltf->app, entity), !LX_IS_NULL(entity);)
+        if (!strcmp(lx_get_name(gltf->app, entity), name)) lx_get_world_matrix(gltf->app, entity, m);
     vec3 v = vec3((float)m[4 * index], (float)m[4 * index + 1], (float)m[4 * index + 2]);
     return pack3(index < 3 ? normalize(v) : v);
 }
 
 TEST(an_fbx_comes_in_metres_with_y_up) {
-    DRAFT(draft);
-    draft_load_file(draft, LAMP_POST);
+    GLTF_BUILDER(gltf);
+    builder_load_file(gltf, LAMP_POST);
     assert_string_equal(fixture->log, "");
-    const Float3 places[] = {column(draft, "post", 3), column(draft, "post", 0), column(draft, "lamp", 3)};
+    const Float3 places[] = {column(gltf, "post", 3), column(gltf, "post", 0), column(gltf, "lamp", 3)};
     assert_floats(places, 1, 3, -2, 0, 0, -1, 1, 3, -2.5f);
-    const Float3 forwards[] = {column(draft, "lamp", 2), column(draft, "eye", 2)};
+    const Float3 forwards[] = {column(gltf, "lamp", 2), column(gltf, "eye", 2)};
     assert_floats(forwards, 0, -1, 0, 1, 0, 0);
 
-    lx_light light = draft_light(draft, "lamp");
+    lx_light light = builder_light(gltf, "lamp");
     assert_floats(((float[]){light.intensity, light.spot_inner_degrees, light.spot_degrees}), 2 * PI, 20, 60);
     lx_camera camera = LX_DESC(lx_camera);
-    assert_int_equal(lx_get_camera(draft->app, lx_find_main_camera(draft->app), &camera), LX_OK);
+    assert_int_equal(lx_get_camera(gltf->app, lx_find_main_camera(gltf->app), &camera), LX_OK);
     assert_near(camera.fov_degrees, 2 * atan(0.5) * 180 / PI, 1e-3);
 
-    const Primitive *post = draft_primitive(draft, "post");
-    assert_ptr_equal(post, draft_primitive(draft, "cart"));
+    const Primitive *post = builder_primitive(gltf, "post");
+    assert_ptr_equal(post, builder_primitive(gltf, "cart"));
     assert_floats(&post->material->base_color, 0.5f, 0.25f, 0.125f);
     assert_floats(&post->material->metallic, 0);
     lx_bake_settings settings = LX_DESC(lx_bake_settings);
-    assert_int_equal(lx_get_bake_settings(draft->app, draft_entity(draft, "post"), &settings), LX_OK);
+    assert_int_equal(lx_get_bake_settings(gltf->app, builder_entity(gltf, "post"), &settings), LX_OK);
     assert_floats(&settings.density, 2);
 
-    assert_int_equal(lx_find_clip(draft->app, draft->asset, "roll", &(uint32_t){0}), LX_OK);
-    assert_floats(&draft->model->clips.at[0].seconds, 2);
-    assert_int_equal(draft_info(draft).receivers, 1);
-    assert_int_equal(draft_info(draft).movables, 2);
+    assert_int_equal(lx_find_clip(gltf->app, gltf->asset, "roll", &(uint32_t){0}), LX_OK);
+    assert_floats(&gltf->model->clips.at[0].seconds, 2);
+    assert_int_equal(world_info(gltf->app).receivers, 1);
+    assert_int_equal(world_info(gltf->app).movables, 2);
 
     // Its bone has risen by a metre since it was bound.
     lx_hit hit = LX_DESC(lx_hit);
-    assert_int_equal(lx_raycast(draft->app,
+    assert_int_equal(lx_raycast(gltf->app,
                                 (lx_ray){.origin = {10.25f, 5, -0.25f}, .direction = {0, -1, 0}, .length = 10}, NULL,
                                 &hit),
                      LX_OK);
@@ -203,7 +203,7 @@ TEST(an_fbx_comes_in_metres_with_y_up) {
 }
 
 TEST(a_bad_file_is_refused_by_name) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     static const char *const FILES[][3] = {
         {"a.obj", "", "is empty"},
         {"a.obj", "<html>This is no scene at all.</html>", "is not an OBJ file"},
@@ -213,7 +213,7 @@ TEST(a_bad_file_is_refused_by_name) {
         {"a.fbx", "Objects: {\nModel: 1, {\n}\nModel: 2, {\n}\nC: 'OO',1,2\nC: 'OO', 2, 1", "own ancestor"},
         {"a.fbx", "Kaydara FBX Binary  ", "bad FBX"}};
     for (size_t i = 0; i < COUNT_OF(FILES); i++)
-        draft_refuse_file(draft, draft_put_text(draft, FILES[i][0], FILES[i][1]), LX_ERROR_BAD_FILE, FILES[i][2]);
+        builder_refuse_file(gltf, write_quoted(fixture, FILES[i][0], FILES[i][1]), LX_ERROR_BAD_FILE, FILES[i][2]);
 }
 
 static lx_status load_once(Fixture *fixture, void *path) {
@@ -222,9 +222,9 @@ static lx_status load_once(Fixture *fixture, void *path) {
 }
 
 TEST(loading_survives_failed_allocations) {
-    DRAFT(draft);
-    draft_put_file(draft, "color.tga", TGA, sizeof TGA);
-    load_floor(draft, PAINT "map_Kd color.tga\nmap_d color.tga\nmap_Ke color.tga\n");
+    GLTF_BUILDER(gltf);
+    write_file(fixture, "color.tga", TGA, sizeof TGA);
+    load_floor(gltf, PAINT "map_Kd color.tga\nmap_d color.tga\nmap_Ke color.tga\n");
     fail_each_allocation(fixture, load_once, (void *)fixture_path(fixture, "room.obj"));
     fail_each_allocation(fixture, load_once, LAMP_POST);
 }

@@ -1,5 +1,5 @@
 // Reading the LUXEL_lightmap extension: probes, later versions, and files that are broken.
-#include "support/saving.h"
+#include "support/saved_file.h"
 
 #include "formats/gltf.h"
 #include "formats/gltf/save/writer.h"
@@ -11,7 +11,7 @@
 
 static lx_app *open_baked_box(Fixture *fixture) {
     lx_app *app = open_deviceless_app(fixture);
-    spawn_mesh(app, "box", lx_create_box(app, NULL), (lx_material){0});
+    add_mesh(app, "box", lx_create_box(app, NULL), (lx_material){0});
     static const uint8_t sky[4] = {1, 2, 3, 255};
     lx_texture texture = lx_create_texture(app, &LX_DESC(lx_texture_desc, .pixels = sky, .width = 1, .height = 1));
     lx_set_environment(app, lx_spawn(app, "sky"), &LX_DESC(lx_environment, .sky_texture = texture, .sun_lux = 1));
@@ -42,12 +42,12 @@ static const char *with_member(Fixture *fixture, const char *path, const char *p
 
 TEST(probes_come_back_with_no_lightmap_beside_them) {
     APP lx_app *app = open_deviceless_app(fixture);
-    lx_entity box = spawn_mesh(app, "box", lx_create_box(app, NULL), (lx_material){0});
+    lx_entity box = add_mesh(app, "box", lx_create_box(app, NULL), (lx_material){0});
     lx_set_bake_settings(app, box, &LX_DESC(lx_bake_settings, .role = LX_ROLE_OCCLUDER));
     mock_bake(app, OPTIONS());
 
     APP lx_app *loaded = open_deviceless_app(fixture);
-    lx_entity model = spawn_model(loaded, "model", assert_round_trip(fixture, app, "first.glb"));
+    lx_entity model = add_model(loaded, "model", assert_round_trip(fixture, app, "first.glb"));
     lx_set_position(loaded, model, (lx_vec3){7, 0, 0});
     SCOPED(scene_desc_free) SceneDesc snapshot = {0};
     assert_ok(cx, world_describe(cx, loaded->world, &snapshot));

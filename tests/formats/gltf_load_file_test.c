@@ -1,20 +1,20 @@
 // The containers, and what their URIs may lead to.
-#include "support/gltf_draft.h"
+#include "support/gltf_builder.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-// The draft's positions and indices.
+// The builder's positions and indices.
 #define BASE64 "AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAAABAAIAAAA="
 
-static void assert_triangle(Draft *draft, const char *path) {
-    draft_load_file(draft, path);
-    assert_floats(draft_primitive(draft, "thing")->geometry->positions, 0, 0, 0, 1, 0, 0, 0, 1, 0);
+static void assert_triangle(GltfBuilder *gltf, const char *path) {
+    builder_load_file(gltf, path);
+    assert_floats(builder_primitive(gltf, "thing")->geometry->positions, 0, 0, 0, 1, 0, 0, 0, 1, 0);
 }
 
-static const char *put_binary(Draft *draft, const char *name) {
-    return draft_put_file(draft, name, draft->binary.at, draft->binary.count);
+static const char *put_binary(GltfBuilder *gltf, const char *name) {
+    return write_file(gltf->fixture, name, gltf->binary.at, gltf->binary.count);
 }
 
 static void make_folder(Fixture *fixture, const char *name) {
@@ -22,48 +22,48 @@ static void make_folder(Fixture *fixture, const char *name) {
 }
 
 // Saves a .gltf in the folder "scene", whose buffer is at `uri`.
-static const char *save_with_uri(Draft *draft, const char *uri) {
-    draft_edit(draft, "buffers/0/uri='%s'", uri);
-    return draft_save_json(draft, "scene/scene.gltf");
+static const char *save_with_uri(GltfBuilder *gltf, const char *uri) {
+    builder_edit(gltf, "buffers/0/uri='%s'", uri);
+    return builder_save_json(gltf, "scene/scene.gltf");
 }
 
 TEST(the_kind_of_file_goes_by_content) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     const char *names[] = {"SCENE.GLB", "binary.gltf", "no extension"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        assert_int_equal(rename(draft_save(draft), fixture_path(fixture, names[i])), 0);
-        assert_triangle(draft, fixture_path(fixture, names[i]));
+        assert_int_equal(rename(builder_save(gltf), fixture_path(fixture, names[i])), 0);
+        assert_triangle(gltf, fixture_path(fixture, names[i]));
     }
-    draft_edit(draft, "buffers/0/uri='data:application/octet-stream;base64," BASE64 "'");
-    assert_triangle(draft, draft_save_json(draft, "text.glb"));
+    builder_edit(gltf, "buffers/0/uri='data:application/octet-stream;base64," BASE64 "'");
+    assert_triangle(gltf, builder_save_json(gltf, "text.glb"));
 }
 
 TEST(text_may_have_a_byte_order_mark_and_any_line_ends) {
-    DRAFT(draft);
-    draft_load_file(draft, draft_put_text(draft, "a.gltf",
-                                          "\xef\xbb\xbf\r\n{'asset': {'version': '2.0'},\r\n\t'scene': 0.0, 'scenes': "
-                                          "[{'nodes': [0]}], 'nodes': [{'name': 'caf\\u00e9', "
-                                          "'extras': 100000000000000000000}]}\r\n"));
-    draft_entity(draft, "café");
-    draft_refuse_file(draft, draft_put_file(draft, "a.gltf", "\xff\xfe{\0}\0", 6), LX_ERROR_BAD_FILE,
-                      "save it as UTF-8");
+    GLTF_BUILDER(gltf);
+    builder_load_file(gltf, write_quoted(fixture, "a.gltf",
+                                         "\xef\xbb\xbf\r\n{'asset': {'version': '2.0'},\r\n\t'scene': 0.0, 'scenes': "
+                                         "[{'nodes': [0]}], 'nodes': [{'name': 'caf\\u00e9', "
+                                         "'extras': 100000000000000000000}]}\r\n"));
+    builder_entity(gltf, "café");
+    builder_refuse_file(gltf, write_file(fixture, "a.gltf", "\xff\xfe{\0}\0", 6), LX_ERROR_BAD_FILE,
+                        "save it as UTF-8");
 }
 
 TEST(data_uris_may_be_base64_or_escaped) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     make_folder(fixture, "scene");
-    assert_triangle(draft, save_with_uri(draft, "DATA:application/gltf-buffer;BASE64," BASE64));
+    assert_triangle(gltf, save_with_uri(gltf, "DATA:application/gltf-buffer;BASE64," BASE64));
     char escaped[256] = "data:,";
-    for (size_t i = 0; i < draft->binary.count; i++) sprintf(escaped + 6 + 3 * i, "%%%02X", draft->binary.at[i]);
-    assert_triangle(draft, save_with_uri(draft, escaped));
-    draft_refuse_file(draft, save_with_uri(draft, "data:;base64,AA!A"), LX_ERROR_BAD_FILE,
-                      "buffers[0].uri: character 3 of the data is not base64");
-    draft_refuse_file(draft, save_with_uri(draft, "data:;base64,AAAA"), LX_ERROR_BAD_FILE,
-                      "buffers[0]: its data is cut off: it has 3 of 44 bytes");
+    for (size_t i = 0; i < gltf->binary.count; i++) sprintf(escaped + 6 + 3 * i, "%%%02X", gltf->binary.at[i]);
+    assert_triangle(gltf, save_with_uri(gltf, escaped));
+    builder_refuse_file(gltf, save_with_uri(gltf, "data:;base64,AA!A"), LX_ERROR_BAD_FILE,
+                        "buffers[0].uri: character 3 of the data is not base64");
+    builder_refuse_file(gltf, save_with_uri(gltf, "data:;base64,AAAA"), LX_ERROR_BAD_FILE,
+                        "buffers[0]: its data is cut off: it has 3 of 44 bytes");
 }
 
 TEST(file_names_may_have_spaces_escapes_and_other_scripts) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     make_folder(fixture, "scene");
     make_folder(fixture, "scene/sub");
     const char *cases[][2] = {{"scene/a b.bin", "a b.bin"},        {"scene/c d.bin", "c%20d.bin"},
@@ -72,18 +72,18 @@ TEST(file_names_may_have_spaces_escapes_and_other_scripts) {
                               {"scene/g+h#1.bin", "g+h#1.bin"},    {"scene/sub/i.bin", "./sub/../sub/i.bin"},
                               {"scene/sub/j.bin", "sub\\\\j.bin"}, {"scene/k.bin", "../scene/k.bin"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        put_binary(draft, cases[i][0]);
-        assert_triangle(draft, save_with_uri(draft, cases[i][1]));
+        put_binary(gltf, cases[i][0]);
+        assert_triangle(gltf, save_with_uri(gltf, cases[i][1]));
     }
 }
 
 TEST(a_uri_stays_in_the_scenes_folder_unless_the_root_is_wider) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     make_folder(fixture, "scene");
     make_folder(fixture, "scenery");
     char absolute[256];
-    snprintf(absolute, sizeof absolute, "%s", put_binary(draft, "outside.bin"));
-    put_binary(draft, "scenery/a.bin");
+    snprintf(absolute, sizeof absolute, "%s", put_binary(gltf, "outside.bin"));
+    put_binary(gltf, "scenery/a.bin");
     assert_int_equal(symlink("../outside.bin", fixture_path(fixture, "scene/link.bin")), 0);
     assert_int_equal(symlink("..", fixture_path(fixture, "scene/up")), 0);
 
@@ -91,65 +91,66 @@ TEST(a_uri_stays_in_the_scenes_folder_unless_the_root_is_wider) {
         "../outside.bin", "%2e%2E%2foutside.bin", "..\\\\outside.bin", "../scenery/a.bin", "link.bin", "up/outside.bin",
         absolute};
     for (size_t i = 0; i < COUNT_OF(uris); i++) {
-        const char *path = save_with_uri(draft, uris[i]);
-        draft->options.uri_root = NULL;
-        draft_refuse_file(draft, path, LX_ERROR_FORBIDDEN_URI, "is outside the scene's folder; --uri-root allows more");
-        draft->options.uri_root = fixture->folder;
-        assert_triangle(draft, path);
+        const char *path = save_with_uri(gltf, uris[i]);
+        gltf->options.uri_root = NULL;
+        builder_refuse_file(gltf, path, LX_ERROR_FORBIDDEN_URI,
+                            "is outside the scene's folder; --uri-root allows more");
+        gltf->options.uri_root = fixture->folder;
+        assert_triangle(gltf, path);
     }
-    draft->options.uri_root = fixture_path(fixture, "nowhere");
-    draft_refuse(draft, LX_ERROR_NOT_FOUND, "nowhere does not exist");
+    gltf->options.uri_root = fixture_path(fixture, "nowhere");
+    builder_refuse(gltf, LX_ERROR_NOT_FOUND, "nowhere does not exist");
 }
 
 TEST(a_wider_root_still_has_the_scenes_own_folder) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     make_folder(fixture, "scene");
     make_folder(fixture, "library");
-    put_binary(draft, "scene/own.bin");
-    put_binary(draft, "library/shared.bin");
-    put_binary(draft, "outside.bin");
+    put_binary(gltf, "scene/own.bin");
+    put_binary(gltf, "library/shared.bin");
+    put_binary(gltf, "outside.bin");
     char library[256];
     snprintf(library, sizeof library, "%s", fixture_path(fixture, "library"));
-    draft->options.uri_root = library;
-    assert_triangle(draft, save_with_uri(draft, "own.bin"));
-    assert_triangle(draft, save_with_uri(draft, "../library/shared.bin"));
-    draft_refuse_file(draft, save_with_uri(draft, "../outside.bin"), LX_ERROR_FORBIDDEN_URI, "is outside");
+    gltf->options.uri_root = library;
+    assert_triangle(gltf, save_with_uri(gltf, "own.bin"));
+    assert_triangle(gltf, save_with_uri(gltf, "../library/shared.bin"));
+    builder_refuse_file(gltf, save_with_uri(gltf, "../outside.bin"), LX_ERROR_FORBIDDEN_URI, "is outside");
 }
 
 TEST(a_refusal_does_not_tell_what_exists_outside) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     make_folder(fixture, "scene");
-    draft_refuse_file(draft, save_with_uri(draft, "../missing.bin"), LX_ERROR_FORBIDDEN_URI, "is outside");
-    draft_refuse_file(draft, save_with_uri(draft, "../no/such/folder.bin"), LX_ERROR_FORBIDDEN_URI, "is outside");
-    draft_refuse_file(draft, save_with_uri(draft, "no/such/folder.bin"), LX_ERROR_NOT_FOUND, "cannot read");
+    builder_refuse_file(gltf, save_with_uri(gltf, "../missing.bin"), LX_ERROR_FORBIDDEN_URI, "is outside");
+    builder_refuse_file(gltf, save_with_uri(gltf, "../no/such/folder.bin"), LX_ERROR_FORBIDDEN_URI, "is outside");
+    builder_refuse_file(gltf, save_with_uri(gltf, "no/such/folder.bin"), LX_ERROR_NOT_FOUND, "cannot read");
 }
 
 TEST(a_uri_with_a_scheme_or_a_host_is_refused_whatever_the_root) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     make_folder(fixture, "scene");
-    draft->options.uri_root = fixture->folder;
+    gltf->options.uri_root = fixture->folder;
     char file[300], host[300];
-    snprintf(file, sizeof file, "file://%s", put_binary(draft, "scene/a.bin"));
+    snprintf(file, sizeof file, "file://%s", put_binary(gltf, "scene/a.bin"));
     snprintf(host, sizeof host, "/%s", fixture_path(fixture, "scene/a.bin"));
     const char *uris[] = {"https:a.bin", "HTTP:a.bin", "C:\\\\a.bin", file, host};
     for (size_t i = 0; i < COUNT_OF(uris); i++)
-        draft_refuse_file(draft, save_with_uri(draft, uris[i]), LX_ERROR_FORBIDDEN_URI, "is not a relative path");
+        builder_refuse_file(gltf, save_with_uri(gltf, uris[i]), LX_ERROR_FORBIDDEN_URI, "is not a relative path");
 }
 
 TEST(only_regular_files_are_read) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     make_folder(fixture, "scene");
     assert_int_equal(mkfifo(fixture_path(fixture, "scene/pipe"), 0600), 0);
-    put_binary(draft, "scene/a.bin");
-    draft_refuse_file(draft, save_with_uri(draft, "pipe"), LX_ERROR_IO, "is not a regular file");
-    draft_refuse_file(draft, save_with_uri(draft, ""), LX_ERROR_IO, "is a folder");
-    draft_refuse_file(draft, save_with_uri(draft, "a.bin%00.png"), LX_ERROR_BAD_FILE, "is not a file's name");
-    draft_refuse_file(draft, fixture_path(fixture, "scene"), LX_ERROR_IO, "is a folder");
-    draft_refuse_file(draft, fixture_path(fixture, "missing.glb"), LX_ERROR_NOT_FOUND, "No such file");
+    put_binary(gltf, "scene/a.bin");
+    builder_refuse_file(gltf, save_with_uri(gltf, "pipe"), LX_ERROR_IO, "is not a regular file");
+    builder_refuse_file(gltf, save_with_uri(gltf, ""), LX_ERROR_IO, "is a folder");
+    builder_refuse_file(gltf, save_with_uri(gltf, "a.bin%00.png"), LX_ERROR_BAD_FILE, "is not a file's name");
+    builder_refuse_file(gltf, fixture_path(fixture, "scene"), LX_ERROR_IO, "is a folder");
+    builder_refuse_file(gltf, fixture_path(fixture, "missing.glb"), LX_ERROR_NOT_FOUND, "No such file");
 }
 
 TEST(a_foreign_file_is_told_apart) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     const struct {
         const char *text, *message;
         lx_status status;
@@ -163,35 +164,35 @@ TEST(a_foreign_file_is_told_apart) {
         {"{'asset': {'version': '1.0'}}", "is glTF 1.0; export it as glTF 2.0", LX_ERROR_UNSUPPORTED},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        draft_refuse_file(draft, draft_put_text(draft, "a.glb", cases[i].text), cases[i].status, cases[i].message);
-    draft_refuse_file(draft, draft_put_file(draft, "a.glb", VALUES(uint32_t, 0x46546c67, 1, 12)), LX_ERROR_UNSUPPORTED,
-                      "is binary glTF version 1");
-    draft_refuse_file(draft, draft_put_file(draft, "a.glb", VALUES(uint32_t, 0x46546c67, 2, 20, ~0u, 0x4e4f534a)),
-                      LX_ERROR_BAD_FILE, "the chunk at byte 12 runs past the end");
+        builder_refuse_file(gltf, write_quoted(fixture, "a.glb", cases[i].text), cases[i].status, cases[i].message);
+    builder_refuse_file(gltf, write_file(fixture, "a.glb", VALUES(uint32_t, 0x46546c67, 1, 12)), LX_ERROR_UNSUPPORTED,
+                        "is binary glTF version 1");
+    builder_refuse_file(gltf, write_file(fixture, "a.glb", VALUES(uint32_t, 0x46546c67, 2, 20, ~0u, 0x4e4f534a)),
+                        LX_ERROR_BAD_FILE, "the chunk at byte 12 runs past the end");
 }
 
 TEST(a_file_that_is_cut_off_anywhere_says_so) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     OWNED Bytes binary = {0};
     OWNED Bytes text = {0};
-    assert_ok(cx, file_read(cx, draft_save(draft), SIZE_MAX, &binary));
-    assert_ok(cx, file_read(cx, draft_save_json(draft, "a.gltf"), SIZE_MAX, &text));
+    assert_ok(cx, file_read(cx, builder_save(gltf), SIZE_MAX, &binary));
+    assert_ok(cx, file_read(cx, builder_save_json(gltf, "a.gltf"), SIZE_MAX, &text));
     for (size_t size = 4; size < binary.count; size++)
-        draft_refuse_file(draft, draft_put_file(draft, "cut", binary.at, size), LX_ERROR_BAD_FILE, "is cut off");
+        builder_refuse_file(gltf, write_file(fixture, "cut", binary.at, size), LX_ERROR_BAD_FILE, "is cut off");
     for (size_t size = 1; size < text.count; size++)
-        draft_refuse_file(draft, draft_put_file(draft, "cut", text.at, size), LX_ERROR_BAD_FILE, "is cut off");
+        builder_refuse_file(gltf, write_file(fixture, "cut", text.at, size), LX_ERROR_BAD_FILE, "is cut off");
 }
 
 TEST(names_stay_text_in_errors_and_warnings) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     const char *name = "%s%n\\u001b[2J\\n\\u009b\\u202e部屋", *shown = "%s%n?[2J??????部屋";
-    draft_edit(draft, "meshes/0/name='%s'; " PRIMITIVE "/mode=1", name);
-    draft_load(draft);
+    builder_edit(gltf, "meshes/0/name='%s'; " PRIMITIVE "/mode=1", name);
+    builder_load(gltf);
     assert_contains(fixture->log, shown);
-    draft_edit(draft, "images/0/uri='%s'", name);
-    draft_refuse(draft, LX_ERROR_NOT_FOUND, shown);
-    draft_edit(draft, "extensionsRequired=['%s']", name);
-    draft_refuse(draft, LX_ERROR_UNSUPPORTED, shown);
+    builder_edit(gltf, "images/0/uri='%s'", name);
+    builder_refuse(gltf, LX_ERROR_NOT_FOUND, shown);
+    builder_edit(gltf, "extensionsRequired=['%s']", name);
+    builder_refuse(gltf, LX_ERROR_UNSUPPORTED, shown);
 }
 
 RUN_TESTS(CASE(the_kind_of_file_goes_by_content), CASE(text_may_have_a_byte_order_mark_and_any_line_ends),

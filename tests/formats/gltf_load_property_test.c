@@ -1,5 +1,5 @@
 // What holds for any file: random ones, damaged ones, and loads that run out of memory.
-#include "support/gltf_draft.h"
+#include "support/gltf_builder.h"
 
 #include "base/map.h"
 
@@ -14,7 +14,7 @@ typedef struct Stored {
 } Stored;
 
 // Stores whole numbers as a VEC3 accessor of a random type, stride and offset, with a random part of them sparse.
-static void store_somehow(Draft *draft, uint64_t *state, uint32_t count, float *expected) {
+static void store_somehow(GltfBuilder *gltf, uint64_t *state, uint32_t count, float *expected) {
     static const Stored types[] = {{GLTF_BYTE, 1, -127, 127},
                                    {GLTF_UNSIGNED_BYTE, 1, 0, 255},
                                    {GLTF_SHORT, 2, -32767, 32767},
@@ -33,32 +33,32 @@ static void store_somehow(Draft *draft, uint64_t *state, uint32_t count, float *
             expected[3 * i + k] = (float)value / (normalized ? (float)type.most : 1);
         }
     }
-    int view = draft_view(draft, dense, offset + (count - 1) * stride + size);
-    draft_edit(draft,
-               "bufferViews/%d/byteStride=%u; accessors/0={'bufferView': %d, 'byteOffset': %u, 'type': 'VEC3', "
-               "'componentType': %d, 'count': %u, 'normalized': %s}",
-               view, stride, view, offset, type.component_type, count, normalized ? "true" : "false");
+    int view = builder_view(gltf, dense, offset + (count - 1) * stride + size);
+    builder_edit(gltf,
+                 "bufferViews/%d/byteStride=%u; accessors/0={'bufferView': %d, 'byteOffset': %u, 'type': 'VEC3', "
+                 "'componentType': %d, 'count': %u, 'normalized': %s}",
+                 view, stride, view, offset, type.component_type, count, normalized ? "true" : "false");
     if (!sparse_count) return;
-    draft_view(draft, sparse_indices, sparse_count);
-    draft_view(draft, sparse_values, sparse_count * size);
-    draft_edit(draft,
-               "accessors/0/sparse={'count': %u, 'indices': {'bufferView': %d, 'componentType': 5121}, "
-               "'values': {'bufferView': %d}}",
-               sparse_count, view + 1, view + 2);
+    builder_view(gltf, sparse_indices, sparse_count);
+    builder_view(gltf, sparse_values, sparse_count * size);
+    builder_edit(gltf,
+                 "accessors/0/sparse={'count': %u, 'indices': {'bufferView': %d, 'componentType': 5121}, "
+                 "'values': {'bufferView': %d}}",
+                 sparse_count, view + 1, view + 2);
 }
 
 TEST(corners_are_the_same_however_they_are_stored) {
     uint64_t state = 0;
     for (int trial = 0; trial < 300; trial++) {
-        DRAFT(draft);
+        GLTF_BUILDER(gltf);
         uint32_t count = 1 + roll(&state, 64), corners = 3 + 3 * roll(&state, 20), indices[60];
         float expected[3 * 64];
-        store_somehow(draft, &state, count, expected);
+        store_somehow(gltf, &state, count, expected);
         for (uint32_t i = 0; i < corners; i++) indices[i] = roll(&state, count);
-        draft_edit(draft, PRIMITIVE "/indices=%d",
-                   draft_accessor(draft, "SCALAR", GLTF_UNSIGNED_INT, indices, corners * sizeof *indices));
-        draft_load(draft);
-        const Geometry *geometry = draft_primitive(draft, "thing")->geometry;
+        builder_edit(gltf, PRIMITIVE "/indices=%d",
+                     builder_accessor(gltf, "SCALAR", GLTF_UNSIGNED_INT, indices, corners * sizeof *indices));
+        builder_load(gltf);
+        const Geometry *geometry = builder_primitive(gltf, "thing")->geometry;
         assert_int_equal(geometry->triangle_count, corners / 3);
         for (uint32_t i = 0; i < corners; i++)
             assert_memory_equal(&geometry->positions[geometry->indices[i]], &expected[3 * indices[i]], sizeof(Float3));
@@ -67,16 +67,16 @@ TEST(corners_are_the_same_however_they_are_stored) {
 
 // Small whole numbers make many that mirror, shear or flatten.
 TEST(any_matrix_survives_as_poses) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     uint64_t state = 0;
     for (int trial = 0; trial < 1000; trial++) {
         double given[16], loaded[16];
         for (int i = 0; i < 16; i++) {
             given[i] = i % 4 == 3 ? i == 15 : trial % 2 ? roll(&state, 3) - 1.0 : roll(&state, 2001) - 1000.0;
-            draft_edit(draft, "nodes/0/matrix/%d=%g", i, given[i]);
+            builder_edit(gltf, "nodes/0/matrix/%d=%g", i, given[i]);
         }
-        draft_load(draft);
-        assert_int_equal(lx_get_world_matrix(draft->app, draft_entity(draft, "thing"), loaded), LX_OK);
+        builder_load(gltf);
+        assert_int_equal(lx_get_world_matrix(gltf->app, builder_entity(gltf, "thing"), loaded), LX_OK);
         for (int i = 0; i < 16; i++) assert_near(loaded[i], given[i], 1e-6);
     }
 }
@@ -99,7 +99,7 @@ static void set_each_component_again(lx_app *app) {
 }
 
 // Puts each of some awkward values in the place of each value under `holder`, in turn.
-static void spoil_each_value(Draft *draft, json_t *holder, const json_t *awkward) {
+static void spoil_each_value(GltfBuilder *gltf, json_t *holder, const json_t *awkward) {
     void *member = json_object_iter(holder);
     for (size_t i = 0; member || i < json_array_size(holder); i++, member = json_object_iter_next(holder, member)) {
         json_t *original = json_incref(member ? json_object_iter_value(member) : json_array_get(holder, i));
@@ -107,25 +107,25 @@ static void spoil_each_value(Draft *draft, json_t *holder, const json_t *awkward
             json_t *value = k < json_array_size(awkward) ? json_array_get(awkward, k) : original;
             assert_false(member ? json_object_iter_set(holder, member, value) : json_array_set(holder, i, value));
             if (value == original) continue;
-            const char *path = draft_save_json(draft, "spoilt.gltf");
-            lx_status status = draft_try(draft, path);
+            const char *path = builder_save_json(gltf, "spoilt.gltf");
+            lx_status status = builder_try(gltf, path);
             assert_true(status != LX_ERROR_OUT_OF_MEMORY);
-            if (status == LX_OK) set_each_component_again(draft->app);
-            if (status != LX_OK) assert_contains(lx_last_error(draft->app)->message, path);
+            if (status == LX_OK) set_each_component_again(gltf->app);
+            if (status != LX_OK) assert_contains(lx_last_error(gltf->app)->message, path);
         }
-        spoil_each_value(draft, original, awkward);
+        spoil_each_value(gltf, original, awkward);
         json_decref(original);
     }
 }
 
 TEST(a_file_with_any_one_value_spoilt_is_refused_or_sound) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     json_t *awkward = json_loads("[null, -1, 0, 1e9, 3e38, [\"text\"]]", 0, NULL);
     for (size_t i = 0; i < COUNT_OF(SEEDS); i++) {
-        json_decref(draft->json);
-        draft->json = json_load_file(gltf_seed_path(fixture, SEEDS[i]), 0, NULL);
-        draft_load_file(draft, draft_save_json(draft, "whole.gltf"));
-        spoil_each_value(draft, draft->json, awkward);
+        json_decref(gltf->json);
+        gltf->json = json_load_file(gltf_seed_path(fixture, SEEDS[i]), 0, NULL);
+        builder_load_file(gltf, builder_save_json(gltf, "whole.gltf"));
+        spoil_each_value(gltf, gltf->json, awkward);
     }
     json_decref(awkward);
 }
@@ -155,13 +155,13 @@ TEST(each_allocation_of_a_load_may_fail) {
         fail_each_allocation(fixture, load_and_spawn,
                              &(Load){gltf_seed_path(fixture, SEEDS[i]), LX_DESC(lx_load_options)});
 
-    DRAFT(draft);
-    draft_edit(draft, "buffers/1={'byteLength': 36, 'uri': 'a.bin'}; bufferViews/0/buffer=1; accessors/0/count=4; "
-                      "accessors/0/componentType=5123");
-    draft_put_file(draft, "a.bin", draft->binary.at, 36);
-    const char *rules = draft_put_text(draft, "rules.json", "{'th*': {'luxel_glass': true}}");
+    GLTF_BUILDER(gltf);
+    builder_edit(gltf, "buffers/1={'byteLength': 36, 'uri': 'a.bin'}; bufferViews/0/buffer=1; accessors/0/count=4; "
+                       "accessors/0/componentType=5123");
+    write_file(fixture, "a.bin", gltf->binary.at, 36);
+    const char *rules = write_quoted(fixture, "rules.json", "{'th*': {'luxel_glass': true}}");
     fail_each_allocation(fixture, load_and_spawn,
-                         &(Load){draft_save(draft), LX_DESC(lx_load_options, .settings_path = rules)});
+                         &(Load){builder_save(gltf), LX_DESC(lx_load_options, .settings_path = rules)});
 }
 
 RUN_TESTS(CASE(corners_are_the_same_however_they_are_stored), CASE(any_matrix_survives_as_poses),

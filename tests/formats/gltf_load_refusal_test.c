@@ -1,5 +1,5 @@
 // Broken files: each gets one line that names the place, and costs little memory.
-#include "support/gltf_draft.h"
+#include "support/gltf_builder.h"
 
 #include "formats/gltf/load/hierarchy.h"
 
@@ -9,18 +9,18 @@ typedef struct Fault {
     const char *edits, *message;
 } Fault;
 
-static void refuse_cheaply(Draft *draft, lx_status status, const char *message) {
-    draft_refuse(draft, status, message);
+static void refuse_cheaply(GltfBuilder *gltf, lx_status status, const char *message) {
+    builder_refuse(gltf, status, message);
     lx_app_info info = LX_DESC(lx_app_info);
-    assert_int_equal(lx_get_app_info(draft->app, &info), LX_OK);
+    assert_int_equal(lx_get_app_info(gltf->app, &info), LX_OK);
     assert_in_range(info.peak_bytes, 0, 16 << 20);
 }
 
 static void refuse_each(Fixture *fixture, lx_status status, const Fault *faults, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        DRAFT(draft);
-        draft_edit(draft, "%s", faults[i].edits);
-        refuse_cheaply(draft, status, faults[i].message);
+        GLTF_BUILDER(gltf);
+        builder_edit(gltf, "%s", faults[i].edits);
+        refuse_cheaply(gltf, status, faults[i].message);
     }
 }
 
@@ -112,15 +112,15 @@ TEST(nodes_that_are_no_tree) {
 TEST(values_that_are_not_finite) {
     const char *attributes[] = {"POSITION", "NORMAL", "COLOR_0"};
     for (size_t i = 0; i < COUNT_OF(attributes); i++) {
-        DRAFT(draft);
-        draft_edit(draft, ATTRIBUTES "/%s=%d", attributes[i], draft_floats(draft, "VEC3", [4] = NAN, [8] = 0));
-        refuse_cheaply(draft, LX_ERROR_BAD_FILE, ": accessors[2]: element 1 is NaN");
-        draft_edit(draft, ATTRIBUTES "/%s=%d", attributes[i], draft_floats(draft, "VEC3", [8] = -INFINITY));
-        refuse_cheaply(draft, LX_ERROR_BAD_FILE, ": accessors[3]: element 2 is infinite");
+        GLTF_BUILDER(gltf);
+        builder_edit(gltf, ATTRIBUTES "/%s=%d", attributes[i], builder_floats(gltf, "VEC3", [4] = NAN, [8] = 0));
+        refuse_cheaply(gltf, LX_ERROR_BAD_FILE, ": accessors[2]: element 1 is NaN");
+        builder_edit(gltf, ATTRIBUTES "/%s=%d", attributes[i], builder_floats(gltf, "VEC3", [8] = -INFINITY));
+        refuse_cheaply(gltf, LX_ERROR_BAD_FILE, ": accessors[3]: element 2 is infinite");
     }
-    DRAFT(draft);
-    draft_edit(draft, ATTRIBUTES "/POSITION=%d", draft_floats(draft, "VEC3", [8] = 3e38f));
-    refuse_cheaply(draft, LX_ERROR_LIMIT, "meshes[0].primitives[0]: vertex 2 has a coordinate past 1e+15");
+    GLTF_BUILDER(gltf);
+    builder_edit(gltf, ATTRIBUTES "/POSITION=%d", builder_floats(gltf, "VEC3", [8] = 3e38f));
+    refuse_cheaply(gltf, LX_ERROR_LIMIT, "meshes[0].primitives[0]: vertex 2 has a coordinate past 1e+15");
 }
 
 TEST(counts_that_promise_gigabytes) {
@@ -137,10 +137,10 @@ TEST(counts_that_promise_gigabytes) {
     };
     refuse_each(fixture, LX_ERROR_LIMIT, faults, COUNT_OF(faults));
 
-    DRAFT(draft);
-    draft_edit(draft, PRIMITIVE "/extensions/KHR_draco_mesh_compression/bufferView=%d",
-               draft_view(draft, "DRACO\2\2\1\0\0\0\xff\xff\xff\x7f\3", 16)); // Of 2^28 triangles.
-    refuse_cheaply(draft, LX_ERROR_LIMIT, "KHR_draco_mesh_compression: would unpack to");
+    GLTF_BUILDER(gltf);
+    builder_edit(gltf, PRIMITIVE "/extensions/KHR_draco_mesh_compression/bufferView=%d",
+                 builder_view(gltf, "DRACO\2\2\1\0\0\0\xff\xff\xff\x7f\3", 16)); // Of 2^28 triangles.
+    refuse_cheaply(gltf, LX_ERROR_LIMIT, "KHR_draco_mesh_compression: would unpack to");
 
     // 2^17 triangles, whose indices are all 0, and 2^18 vertices of 255 floats.
     const char head[] = "DRACO\2\2\1\0\0\0\x80\x80\x08\x80\x80\x10\1", attribute[] = "\1\1\0\x09\xff\0\0\0";
@@ -148,63 +148,64 @@ TEST(counts_that_promise_gigabytes) {
     OWNED char *wide = NEW(cx, char, size);
     memcpy(wide, head, sizeof head);
     memcpy(wide + attribute_start, attribute, sizeof attribute);
-    draft_edit(draft, PRIMITIVE "/extensions/KHR_draco_mesh_compression/bufferView=%d", draft_view(draft, wide, size));
-    refuse_cheaply(draft, LX_ERROR_LIMIT, "meshes[0].primitives[0]: would unpack to 765 MiB");
+    builder_edit(gltf, PRIMITIVE "/extensions/KHR_draco_mesh_compression/bufferView=%d",
+                 builder_view(gltf, wide, size));
+    refuse_cheaply(gltf, LX_ERROR_LIMIT, "meshes[0].primitives[0]: would unpack to 765 MiB");
 }
 
 TEST(one_thing_used_too_many_times) {
-    DRAFT(draft);
-    draft_edit(draft, "accessors/0/bufferView=null; accessors/0/count=90000; scenes=null; " PRIMITIVE
-                      "={'attributes': {'POSITION': 0}, 'targets': [{'POSITION': 0}]}");
-    for (int i = 0; i < 1000; i++) draft_edit(draft, "nodes/%d={'mesh': 0, 'weights': [%d]}", i, i + 1);
-    refuse_cheaply(draft, LX_ERROR_LIMIT, "meshes[0].primitives[0]: would unpack to");
+    GLTF_BUILDER(gltf);
+    builder_edit(gltf, "accessors/0/bufferView=null; accessors/0/count=90000; scenes=null; " PRIMITIVE
+                       "={'attributes': {'POSITION': 0}, 'targets': [{'POSITION': 0}]}");
+    for (int i = 0; i < 1000; i++) builder_edit(gltf, "nodes/%d={'mesh': 0, 'weights': [%d]}", i, i + 1);
+    refuse_cheaply(gltf, LX_ERROR_LIMIT, "meshes[0].primitives[0]: would unpack to");
 }
 
 TEST(patterns_that_would_take_minutes_to_match) {
-    DRAFT(draft);
+    GLTF_BUILDER(gltf);
     char name[2000] = "";
     memset(name, 'a', sizeof name - 1);
     for (int i = 0; i < 100; i++)
-        draft_edit(draft, "nodes/%d/name='%s'; extensions/LUXEL_lightmap/settings/*%s%d*={}", i, name, name, i);
-    refuse_cheaply(draft, LX_ERROR_LIMIT, "LUXEL_lightmap.settings: 100 patterns are too many, or too long");
+        builder_edit(gltf, "nodes/%d/name='%s'; extensions/LUXEL_lightmap/settings/*%s%d*={}", i, name, name, i);
+    refuse_cheaply(gltf, LX_ERROR_LIMIT, "LUXEL_lightmap.settings: 100 patterns are too many, or too long");
 }
 
 // Gives the primitive `slot` a PNG of one pixel, whose header claims a square of `side`.
-static void add_lying_png(Draft *draft, int slot, uint32_t side) {
-    size_t start = draft->binary.count;
-    draft_edit(draft,
-               "materials/%d/normalTexture/index=%d; meshes/0/primitives/%d={'attributes': {'POSITION': 0}, "
-               "'material': %d}",
-               slot, draft_png(draft, 1, 1, (uint8_t[4]){0}), slot, slot);
-    uint8_t *chunk = draft->binary.at + start + 12;
+static void add_lying_png(GltfBuilder *gltf, int slot, uint32_t side) {
+    size_t start = gltf->binary.count;
+    builder_edit(gltf,
+                 "materials/%d/normalTexture/index=%d; meshes/0/primitives/%d={'attributes': {'POSITION': 0}, "
+                 "'material': %d}",
+                 slot, builder_png(gltf, 1, 1, (uint8_t[4]){0}), slot, slot);
+    uint8_t *chunk = gltf->binary.at + start + 12;
     memcpy(chunk + 4, VALUES(uint32_t, __builtin_bswap32(side), __builtin_bswap32(side)));
     memcpy(chunk + 17, VALUES(uint32_t, __builtin_bswap32((uint32_t)crc32(0, chunk, 17))));
 }
 
 TEST(images_that_promise_gigabytes) {
-    DRAFT(draft);
-    add_lying_png(draft, 0, 60000);
-    refuse_cheaply(draft, LX_ERROR_LIMIT, "16384");
-    add_lying_png(draft, 0, 16384);
-    refuse_cheaply(draft, LX_ERROR_BAD_FILE, "images[1]: bad PNG");
-    add_lying_png(draft, 1, 16384);
-    add_lying_png(draft, 2, 16384);
-    refuse_cheaply(draft, LX_ERROR_LIMIT, "images[3]: would unpack to 3072 MiB");
+    GLTF_BUILDER(gltf);
+    add_lying_png(gltf, 0, 60000);
+    refuse_cheaply(gltf, LX_ERROR_LIMIT, "16384");
+    add_lying_png(gltf, 0, 16384);
+    refuse_cheaply(gltf, LX_ERROR_BAD_FILE, "images[1]: bad PNG");
+    add_lying_png(gltf, 1, 16384);
+    add_lying_png(gltf, 2, 16384);
+    refuse_cheaply(gltf, LX_ERROR_LIMIT, "images[3]: would unpack to 3072 MiB");
 }
 
 TEST(nesting_has_a_limit) {
-    DRAFT(draft);
-    draft_edit(draft, "scenes=null");
-    for (int i = 1; i < MAX_NODE_DEPTH; i++) draft_edit(draft, "nodes/%d/children=[%d]", i, i - 1);
-    draft_load(draft);
-    assert_int_equal(draft_info(draft).triangles, 1);
-    draft_edit(draft, "nodes/%d/children=[%d]", MAX_NODE_DEPTH, MAX_NODE_DEPTH - 1);
-    refuse_cheaply(draft, LX_ERROR_LIMIT, "nodes[0]: is nested more than 1024 nodes deep");
+    GLTF_BUILDER(gltf);
+    builder_edit(gltf, "scenes=null");
+    for (int i = 1; i < MAX_NODE_DEPTH; i++) builder_edit(gltf, "nodes/%d/children=[%d]", i, i - 1);
+    builder_load(gltf);
+    assert_int_equal(world_info(gltf->app).triangles, 1);
+    builder_edit(gltf, "nodes/%d/children=[%d]", MAX_NODE_DEPTH, MAX_NODE_DEPTH - 1);
+    refuse_cheaply(gltf, LX_ERROR_LIMIT, "nodes[0]: is nested more than 1024 nodes deep");
 
     OWNED char *text = NEW(cx, char, 1 << 20);
     memset(stpcpy(text, "{'extras': "), '[', 1000000);
-    draft_refuse_file(draft, draft_put_text(draft, "deep.gltf", text), LX_ERROR_LIMIT,
-                      "JSON, byte 266: is nested more than 256 deep");
+    builder_refuse_file(gltf, write_quoted(fixture, "deep.gltf", text), LX_ERROR_LIMIT,
+                        "JSON, byte 266: is nested more than 256 deep");
 }
 
 RUN_TESTS(CASE(an_index_out_of_range), CASE(bytes_out_of_range), CASE(a_field_of_the_wrong_kind),

@@ -1,10 +1,10 @@
 // What gltf_save() makes of worlds: those built in code, those loaded from a file, and those changed since.
-#include "support/saving.h"
+#include "support/saved_file.h"
 
 #include "formats/gltf.h"
 #include "formats/gltf/accessor.h"
 #include "formats/image_file.h"
-#include "support/gltf_draft.h"
+#include "support/gltf_builder.h"
 
 #include <dirent.h>
 #include <signal.h>
@@ -20,12 +20,6 @@
 #define ONE_NODE "'scenes': [{'nodes': [0]}], 'nodes': [{'name': 'wall', 'mesh': 0}],"
 #define ONE_TEXTURE "'images': [{'uri': 'dot.png'}], 'textures': [{'source': 0}],"
 
-static GltfDocument *read_document(Context *cx, const char *path) {
-    GltfDocument *document = gltf_document_read(cx, path, NULL);
-    assert_ok(cx, document);
-    return document;
-}
-
 static size_t length_at(const GltfDocument *document, const char *path) {
     json_t *value = value_at(document, path);
     return json_array_size(value) + json_object_size(value);
@@ -39,9 +33,38 @@ static void write_png(Fixture *fixture) {
     assert_ok(cx, file_write(cx, fixture_path(fixture, "dot.png"), &(Span){file.at, file.count}, 1));
 }
 
+// Writes a .gltf of these members, and returns its path. It adds these accessors: 0 to 3, the positions, normals and
+// two different UV sets of a unit square; 4, its indices; and 5, two translations.
+static const char *write_gltf(Fixture *fixture, const char *members) {
+    static const struct {
+        float positions[12], normals[12], uvs[2][8];
+        uint16_t indices[6];
+        float translations[6];
+    } data = {{0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0},
+              {0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1},
+              {{0, 0, 2, 0, 2, 2, 0, 2}, {5, 5, 6, 5, 6, 7, 5, 7}},
+              {0, 1, 2, 0, 2, 3},
+              {0, 0, 0, 3, 0, 0}};
+    char text[4096];
+    size_t size = (size_t)snprintf(
+        text, sizeof text,
+        "{'asset': {'version': '2.0'}, 'buffers': [{'uri': 'square.bin', 'byteLength': 196}],"
+        "'bufferViews': [{'buffer': 0, 'byteLength': 196}], 'accessors': ["
+        "{'bufferView': 0, 'componentType': 5126, 'count': 4, 'type': 'VEC3', 'min': [0, 0, 0], 'max': [1, 1, 0]},"
+        "{'bufferView': 0, 'byteOffset': 48, 'componentType': 5126, 'count': 4, 'type': 'VEC3'},"
+        "{'bufferView': 0, 'byteOffset': 96, 'componentType': 5126, 'count': 4, 'type': 'VEC2'},"
+        "{'bufferView': 0, 'byteOffset': 128, 'componentType': 5126, 'count': 4, 'type': 'VEC2', 'name': 'second'},"
+        "{'bufferView': 0, 'byteOffset': 160, 'componentType': 5123, 'count': 6, 'type': 'SCALAR'},"
+        "{'bufferView': 0, 'byteOffset': 172, 'componentType': 5126, 'count': 2, 'type': 'VEC3'}], %s}",
+        members);
+    assert_true(size < sizeof text);
+    write_file(fixture, "square.bin", &data, sizeof data);
+    return write_quoted(fixture, "scene.gltf", text);
+}
+
 static const char *bake_file(Fixture *fixture, const char *input, const char *name, const lx_bake_options *options) {
     APP lx_app *app = open_deviceless_app(fixture);
-    spawn_model(app, "model", input);
+    add_model(app, "model", input);
     mock_bake(app, options);
     return assert_round_trip(fixture, app, name);
 }
@@ -81,15 +104,15 @@ static void add_lights(lx_app *app) {
 
 static void build_room(lx_app *app) {
     lx_mesh box = lx_create_box(app, NULL);
-    lx_entity floor = spawn_mesh(app, "floor", lx_create_ground(app, NULL), textured_material(app));
-    lx_entity crate = spawn_mesh(app, "crate", box, NO_MATERIAL), door = spawn_mesh(app, "door", box, NO_MATERIAL);
+    lx_entity floor = add_mesh(app, "floor", lx_create_ground(app, NULL), textured_material(app));
+    lx_entity crate = add_mesh(app, "crate", box, NO_MATERIAL), door = add_mesh(app, "door", box, NO_MATERIAL);
     lx_set_scale(app, floor, (lx_vec3){-3, 1, 2});
     lx_set_parent(app, crate, floor);
     lx_set_rotation(app, crate, lx_quat_from_axis((lx_vec3){0, 1, 0}, 30));
     lx_set_bake_settings(app, crate, &LX_DESC(lx_bake_settings, .density = 0.5f));
     lx_set_bake_settings(app, door, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE));
     lx_set_mesh_renderer(app, door, &LX_DESC(lx_mesh_renderer, .mesh = box, .cast_shadows = false));
-    lx_set_active(app, spawn_mesh(app, "hidden", box, NO_MATERIAL), false);
+    lx_set_active(app, add_mesh(app, "hidden", box, NO_MATERIAL), false);
     add_lights(app);
 
     lx_entity eye = lx_spawn(app, "eye");
@@ -130,8 +153,8 @@ TEST(a_name_that_is_not_utf8_is_taken_as_latin1) {
 TEST(instances_share_a_mesh_and_not_their_texels) {
     APP lx_app *app = open_deviceless_app(fixture);
     lx_mesh box = lx_create_box(app, NULL);
-    spawn_mesh(app, "one", box, NO_MATERIAL);
-    lx_set_position(app, spawn_mesh(app, "two", box, NO_MATERIAL), (lx_vec3){5, 0, 0});
+    add_mesh(app, "one", box, NO_MATERIAL);
+    lx_set_position(app, add_mesh(app, "two", box, NO_MATERIAL), (lx_vec3){5, 0, 0});
     mock_bake(app, OPTIONS());
     HELD GltfDocument *file = read_document(cx, assert_round_trip(fixture, app, "out.glb"));
     assert_int_equal(length_at(file, "meshes"), 1);
@@ -166,7 +189,7 @@ static json_int_t accessor_field(const GltfDocument *file, const char *path, con
 // The mesh goes through a file first, as most do.
 static void assert_whole_once_baked(Fixture *fixture, lx_app *app, lx_mesh mesh, uint32_t index_type_before) {
     Context *cx = &fixture->cx;
-    spawn_mesh(app, "large", mesh, NO_MATERIAL);
+    add_mesh(app, "large", mesh, NO_MATERIAL);
     const char *plain = save(fixture, app, "plain.glb");
     HELD GltfDocument *before = read_document(cx, plain);
     HELD GltfDocument *after = read_document(cx, bake_file(fixture, plain, "baked.glb", OPTIONS()));
@@ -306,13 +329,13 @@ static void assert_same_counts(Context *cx, const char *path, const char *other)
 TEST(nothing_piles_up_in_a_file_that_is_saved_or_baked_again) {
     for (int from_code = 0; from_code < 2; from_code++) {
         APP lx_app *app = open_deviceless_app(fixture);
-        from_code ? build_room(app) : (void)spawn_model(app, "model", write_house(fixture));
+        from_code ? build_room(app) : (void)add_model(app, "model", write_house(fixture));
         mock_bake(app, OPTIONS());
         char first[256];
         snprintf(first, sizeof first, "%s", save(fixture, app, "first.glb"));
 
         APP lx_app *loaded = open_deviceless_app(fixture);
-        spawn_model(loaded, "model", first);
+        add_model(loaded, "model", first);
         const char *path = assert_round_trip(fixture, loaded, "again.glb");
         assert_same_counts(cx, first, path);
         for (uint32_t seed = 1; seed < 4; seed++) {
@@ -324,7 +347,7 @@ TEST(nothing_piles_up_in_a_file_that_is_saved_or_baked_again) {
 
 TEST(a_receiver_that_becomes_movable_gets_its_own_sets_back) {
     APP lx_app *app = open_deviceless_app(fixture);
-    lx_entity model = spawn_model(app, "model", bake_file(fixture, write_house(fixture), "first.glb", OPTIONS()));
+    lx_entity model = add_model(app, "model", bake_file(fixture, write_house(fixture), "first.glb", OPTIONS()));
     lx_set_bake_settings(app, model, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE));
     mock_bake(app, OPTIONS());
     HELD GltfDocument *file = read_document(cx, assert_round_trip(fixture, app, "second.glb"));
@@ -374,7 +397,7 @@ TEST(edits_to_a_loaded_file_are_saved) {
     enum { EDITS = 12 };
     for (int first = 0; first < EDITS; first++) { // Each alone, and with those after it.
         APP lx_app *app = open_deviceless_app(fixture);
-        lx_entity model = spawn_model(app, "model", write_house(fixture));
+        lx_entity model = add_model(app, "model", write_house(fixture));
         for (int edit = first; edit < EDITS; edit++) {
             assert_ok(&app->cx, edit_house(app, model, edit));
             assert_round_trip(fixture, app, "out.glb");
@@ -387,7 +410,7 @@ TEST(edits_to_a_loaded_file_are_saved) {
 
 TEST(a_loaded_material_that_is_changed_in_place_is_saved) {
     APP lx_app *app = open_deviceless_app(fixture);
-    spawn_model(app, "model", write_house(fixture));
+    add_model(app, "model", write_house(fixture));
     lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
     assert_ok(&app->cx, !lx_get_mesh_renderer(app, lx_find_entity(app, "wall"), &renderer));
     assert_true(renderer.material_count == 1 && renderer.materials[0].generation);
@@ -399,7 +422,7 @@ TEST(a_sky_that_no_bake_holds_is_saved_as_it_stands) {
     APP lx_app *app = open_deviceless_app(fixture);
     build_room(app);
     APP lx_app *loaded = open_deviceless_app(fixture);
-    spawn_model(loaded, "model", save(fixture, app, "unbaked.glb"));
+    add_model(loaded, "model", save(fixture, app, "unbaked.glb"));
     lx_set_environment(loaded, lx_find_main_environment(loaded), &LX_DESC(lx_environment, .sun_lux = 3));
     assert_round_trip(fixture, loaded, "out.glb");
 }
@@ -409,8 +432,8 @@ TEST(two_baked_models_keep_their_pages) {
     build_room(room);
     mock_bake(room, OPTIONS(.seed = 9));
     APP lx_app *app = open_deviceless_app(fixture);
-    lx_entity house = spawn_model(app, "model", bake_file(fixture, write_house(fixture), "house.glb", OPTIONS()));
-    spawn_model(app, "model", save(fixture, room, "room.glb"));
+    lx_entity house = add_model(app, "model", bake_file(fixture, write_house(fixture), "house.glb", OPTIONS()));
+    add_model(app, "model", save(fixture, room, "room.glb"));
     lx_set_environment(app, lx_find_main_environment(app), NULL);
     lx_set_position(app, house, (lx_vec3){10, 0, 0});
     HELD GltfDocument *file = read_document(cx, assert_round_trip(fixture, app, "out.glb"));
@@ -418,11 +441,11 @@ TEST(two_baked_models_keep_their_pages) {
 }
 
 TEST(a_view_that_is_replaced_may_name_another) {
-    DRAFT(draft);
-    draft_edit(draft, "bufferViews/0/extensions/ACME_detail={'bufferView': 9}");
-    draft_load(draft);
-    mock_bake(draft->app, OPTIONS());
-    assert_round_trip(fixture, draft->app, "out.glb");
+    GLTF_BUILDER(gltf);
+    builder_edit(gltf, "bufferViews/0/extensions/ACME_detail={'bufferView': 9}");
+    builder_load(gltf);
+    mock_bake(gltf->app, OPTIONS());
+    assert_round_trip(fixture, gltf->app, "out.glb");
 }
 
 TEST(the_bytes_do_not_depend_on_the_threads) {
@@ -462,7 +485,7 @@ TEST(a_failed_save_leaves_the_earlier_file) {
 // The largest mix of what saving does: a baked file, changed, joined by a world from code, and baked again.
 static lx_app *open_busy_app(Fixture *fixture) {
     lx_app *app = open_deviceless_app(fixture);
-    lx_entity model = spawn_model(app, "model", bake_file(fixture, write_house(fixture), "house.glb", OPTIONS()));
+    lx_entity model = add_model(app, "model", bake_file(fixture, write_house(fixture), "house.glb", OPTIONS()));
     for (int edit = 0; edit < 3; edit++) assert_ok(&app->cx, edit_house(app, model, edit));
     build_room(app);
     lx_spawn(app, "caf\xc3\xa9");

@@ -1,5 +1,5 @@
 // The sync writes what has changed, and the result is what a sync from scratch gives.
-#include "support/frames.h"
+#include "support/frame.h"
 
 #include "api/app.h"
 #include "base/map.h"
@@ -11,7 +11,7 @@ enum { CRATES = 24 };
 static void spawn_crates(lx_app *app, lx_mesh mesh, lx_entity crates[CRATES]) {
     for (int i = 0; i < CRATES; i++) {
         int row = i / 6;
-        crates[i] = spawn_mesh(app, "crate", mesh, (lx_material){0});
+        crates[i] = add_mesh(app, "crate", mesh, (lx_material){0});
         assert_done(
             lx_set_position(app, crates[i], (lx_vec3){0.61f * (float)(i % 6) - 1.5f, 0.3f, 0.83f * (float)row - 1.2f}));
     }
@@ -20,45 +20,45 @@ static void spawn_crates(lx_app *app, lx_mesh mesh, lx_entity crates[CRATES]) {
 static lx_mesh small_box(lx_app *app) { return lx_create_box(app, &LX_DESC(lx_box_desc, .size = 0.3f)); }
 
 FRAME_TEST(only_what_changed_is_written) {
-    Yard yard = spawn_yard(app);
+    SunlitFloor yard = add_sunlit_floor(app);
     lx_entity crates[CRATES];
     spawn_crates(app, small_box(app), crates);
     assert_done(lx_set_environment(app, yard.camera, &LX_DESC(lx_environment, .sky_nits = {1, 1, 1})));
-    assert_int_equal(draw_picture(app).report.meshes_written, CRATES + 1);
+    assert_int_equal(render_frame(app).report.meshes_written, CRATES + 1);
     assert_done(lx_set_position(app, yard.camera, (lx_vec3){0, 9, 0}));
-    lx_frame_report report = draw_picture(app).report;
+    lx_frame_report report = render_frame(app).report;
     assert_true(report.meshes_written == 0 && report.bytes_sent == 0 && report.tree_updates == 0);
 
     for (int i = 0; i < 7; i++) assert_done(lx_set_position(app, crates[i], (lx_vec3){(float)i, 1, 0}));
-    report = draw_picture(app).report;
+    report = render_frame(app).report;
     assert_true(report.meshes_written == 7 && report.tree_updates == 1 && report.rebuilds == 1);
     assert_true(report.cameras == 1 && report.lights == 1 && report.meshes == CRATES + 1);
 }
 
 FRAME_TEST(a_frames_arrivals_are_one_rebuild_and_a_small_one_is_none) {
-    spawn_yard(app);
-    draw_picture(app);
+    add_sunlit_floor(app);
+    render_frame(app);
     lx_entity crates[CRATES];
     spawn_crates(app, small_box(app), crates);
     add_light(app, vec3(0, 3, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_POINT));
-    assert_int_equal(draw_picture(app).report.rebuilds, 2);
-    spawn_floor(app, 1, (lx_vec3){0, 2, 0}, GLOWING(0, 1, 0));
+    assert_int_equal(render_frame(app).report.rebuilds, 2);
+    add_plane(app, 1, (lx_vec3){0, 2, 0}, UNLIT(app, 0, 1, 0));
     assert_done(lx_despawn(app, crates[0]));
-    Picture picture = draw_picture(app);
-    assert_true(picture.report.rebuilds == 2 && picture.report.tree_updates == 1);
-    assert_bytes(picture.bytes[MIDDLE][MIDDLE], 0, 255, 0, 255);
+    Frame frame = render_frame(app);
+    assert_true(frame.report.rebuilds == 2 && frame.report.tree_updates == 1);
+    assert_bytes(frame.bytes[MIDDLE][MIDDLE], 0, 255, 0, 255);
 }
 
 FRAME_TEST(hiding_frees_nothing_and_showing_sends_no_asset) {
-    spawn_yard(app);
-    lx_entity ball = spawn_mesh(app, "ball", lx_create_sphere(app, NULL), GLOWING(1, 0, 0));
-    Picture shown = draw_picture(app);
+    add_sunlit_floor(app);
+    lx_entity ball = add_mesh(app, "ball", lx_create_sphere(app, NULL), UNLIT(app, 1, 0, 0));
+    Frame shown = render_frame(app);
     assert_done(lx_set_active(app, ball, false));
-    Picture hidden = draw_picture(app);
+    Frame hidden = render_frame(app);
     assert_near(mean_red(&hidden), SUNLIT, 1e-4);
     assert_true(hidden.report.device_bytes >= shown.report.device_bytes && hidden.report.meshes == 1);
     assert_done(lx_set_active(app, ball, true));
-    Picture again = draw_picture(app);
+    Frame again = render_frame(app);
     assert_near(largest_difference(&shown, &again), 0, 0);
     assert_true(again.report.buffers_made == hidden.report.buffers_made && again.report.rebuilds == 1);
     assert_true(again.report.bytes_sent < 512);
@@ -72,7 +72,7 @@ TEST(a_mesh_that_was_drawn_and_raycast_goes_when_it_is_released) {
     lx_app_info early = LX_DESC(lx_app_info), late = early;
     for (int round = 0; round < 60; round++) {
         lx_mesh mesh = lx_create_sphere(app, NULL);
-        lx_entity ball = spawn_mesh(app, "ball", mesh, (lx_material){0});
+        lx_entity ball = add_mesh(app, "ball", mesh, (lx_material){0});
         assert_done(lx_render(app));
         assert_done(lx_raycast(app, (lx_ray){{0.1f, 2, 0.1f}, {0, -1, 0}, 5}, NULL, &LX_DESC(lx_hit)));
         assert_done(lx_despawn(app, ball));
@@ -84,7 +84,7 @@ TEST(a_mesh_that_was_drawn_and_raycast_goes_when_it_is_released) {
 }
 
 FRAME_TEST(a_steady_frame_allocates_nothing) {
-    Yard yard = spawn_yard(app);
+    SunlitFloor yard = add_sunlit_floor(app);
     lx_entity crates[CRATES];
     spawn_crates(app, small_box(app), crates);
     assert_done(lx_set_environment(app, yard.camera, &LX_DESC(lx_environment, .auto_exposure = true)));
@@ -93,7 +93,7 @@ FRAME_TEST(a_steady_frame_allocates_nothing) {
         if (frame == 3) fixture->allocations_until_failure = 1;
         for (int i = 0; i < 8; i++) assert_done(lx_set_position(app, crates[i], (lx_vec3){(float)i, (float)frame, 0}));
         assert_done(lx_set_position(app, yard.sun, (lx_vec3){0, (float)frame, 0}));
-        lx_frame_report report = draw_picture(app).report;
+        lx_frame_report report = render_frame(app).report;
         if (frame >= 3) assert_int_equal(report.buffers_made, buffers);
         buffers = report.buffers_made;
     }
@@ -102,28 +102,28 @@ FRAME_TEST(a_steady_frame_allocates_nothing) {
 }
 
 FRAME_TEST(a_new_light_and_material_show_at_once_with_nothing_compiled) {
-    spawn_plan_camera(app);
-    spawn_floor(app, 8, (lx_vec3){0}, (lx_material){0});
+    add_top_camera(app);
+    add_plane(app, 8, (lx_vec3){0}, (lx_material){0});
     assert_done(lx_set_size(app, 1, 1));
     for (int frame = 0; frame < 99; frame++) assert_done(lx_render(app));
-    uint64_t compiles = draw_picture(app).report.compiles;
+    uint64_t compiles = render_frame(app).report.compiles;
     assert_done(lx_set_size(app, SIDE, SIDE));
     add_light(app, vec3(0, 2, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .spot_degrees = 120, .intensity = 9));
     lx_texture blue = lx_create_texture(
         app, &LX_DESC(lx_texture_desc, .pixels = (uint32_t[]){0xffff0000, 0xffff0000}, .width = 2, .height = 1));
-    spawn_floor(app, 1, (lx_vec3){0, 0.1f, 0}, MATERIAL(.base_color_texture = blue, .alpha_mode = LX_ALPHA_MASK));
-    Picture picture = draw_picture(app);
-    assert_true(AT_PLAN(picture, 0, 0).z > 0.5f && AT_PLAN(picture, 0, 0).x == 0);
+    add_plane(app, 1, (lx_vec3){0, 0.1f, 0}, DIFFUSE(app, 1, .base_color_texture = blue, .alpha_mode = LX_ALPHA_MASK));
+    Frame picture = render_frame(app);
+    assert_true(RADIANCE_AT(picture, 0, 0).z > 0.5f && RADIANCE_AT(picture, 0, 0).x == 0);
     assert_int_equal(picture.report.compiles, compiles);
 }
 
 FRAME_TEST(memory_stays_flat_as_things_come_and_go) {
-    spawn_yard(app);
+    add_sunlit_floor(app);
     uint64_t most[2] = {0};
     for (int round = 0; round < 40; round++) {
-        lx_material paint = GLOWING(1, 0, 0);
-        lx_entity sheet = spawn_floor(app, 1, (lx_vec3){0, 1, 0}, paint);
-        uint64_t bytes = draw_picture(app).report.device_bytes;
+        lx_material paint = UNLIT(app, 1, 0, 0);
+        lx_entity sheet = add_plane(app, 1, (lx_vec3){0, 1, 0}, paint);
+        uint64_t bytes = render_frame(app).report.device_bytes;
         if (bytes > most[round / 20]) most[round / 20] = bytes;
         assert_done(lx_despawn(app, sheet) | lx_release_material(app, paint));
     }
@@ -132,17 +132,17 @@ FRAME_TEST(memory_stays_flat_as_things_come_and_go) {
 
 TEST(many_things_that_have_stopped_moving_are_built_in_again) {
     lx_app *app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
-    lx_entity heap = lx_spawn(app, "heap"), fly = spawn_floor(app, 1, (lx_vec3){0}, (lx_material){0});
+    lx_entity heap = lx_spawn(app, "heap"), fly = add_plane(app, 1, (lx_vec3){0}, (lx_material){0});
     lx_mesh mesh = lx_create_plane(app, NULL);
     for (int i = 0; i < 2100; i++) {
-        lx_entity leaf = spawn_mesh(app, "leaf", mesh, (lx_material){0});
+        lx_entity leaf = add_mesh(app, "leaf", mesh, (lx_material){0});
         assert_done(lx_set_parent(app, leaf, heap) | lx_set_position(app, leaf, (lx_vec3){(float)i, 0, 0}));
     }
-    draw_picture(app);
+    render_frame(app);
     assert_done(lx_set_position(app, heap, (lx_vec3){0, 1, 0}));
-    for (int frame = 0; frame < 260; frame++) assert_int_equal(draw_picture(app).report.rebuilds, 1);
+    for (int frame = 0; frame < 260; frame++) assert_int_equal(render_frame(app).report.rebuilds, 1);
     assert_done(lx_set_position(app, fly, (lx_vec3){0, 1, 0}));
-    assert_int_equal(draw_picture(app).report.rebuilds, 2);
+    assert_int_equal(render_frame(app).report.rebuilds, 2);
     lx_app_destroy(app);
 }
 
@@ -153,7 +153,7 @@ static void edit_at_random(lx_app *app, uint64_t rng, lx_entity crates[CRATES], 
     float x = (float)(bits % 1009) / 300 - 1.7f, z = (float)(bits % 997) / 300 - 1.7f;
     if (choice == 0) {
         assert_done(lx_despawn(app, *crate));
-        *crate = spawn_mesh(app, "new", meshes[bits & 1], paint);
+        *crate = add_mesh(app, "new", meshes[bits & 1], paint);
     }
     if (choice <= 2) assert_done(lx_set_position(app, *crate, (lx_vec3){x, 0.3f + (float)(bits % 991) / 1000, z}));
     if (choice == 3) assert_done(lx_set_active(app, *crate, bits & 1));
@@ -170,32 +170,26 @@ static void edit_at_random(lx_app *app, uint64_t rng, lx_entity crates[CRATES], 
 }
 
 FRAME_TEST(any_run_of_edits_gives_the_picture_of_a_fresh_scene) {
-    spawn_yard(app);
-    spawn_mesh(app, "ballast", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 0.2f)), (lx_material){0});
+    add_sunlit_floor(app);
+    add_mesh(app, "ballast", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 0.2f)), (lx_material){0});
     lx_entity crates[CRATES];
     lx_mesh meshes[2] = {small_box(app), lx_create_cylinder(app, &LX_DESC(lx_cylinder_desc, .height = 0.2f,
                                                                           .diameter = 0.4f, .tessellation = 5))};
-    lx_material paint = MATERIAL(.base_color = {1, 0, 0});
+    lx_material paint = DIFFUSE(app, 1, .base_color = {1, 0, 0});
     spawn_crates(app, meshes[0], crates);
     SET_OPTIONS(.coverage_samples = 1);
-    draw_picture(app);
+    render_frame(app);
     for (uint64_t round = 0, edit = 0; round < 4; round++) {
-        Picture followed;
+        Frame followed;
         for (int frame = 0; frame < 6; frame++) {
             for (int i = 0; i < 9; i++) edit_at_random(app, hash_u64(++edit), crates, meshes, paint);
-            followed = draw_picture(app);
+            followed = render_frame(app);
         }
         assert_true(followed.report.tree_updates >= 4);
         assert_done(lx_inject_device_loss(app));
-        Picture fresh = draw_picture(app);
+        Frame fresh = render_frame(app);
         assert_near(largest_difference(&followed, &fresh), 0, 1e-3);
     }
-}
-
-static lx_bake_progress bake_progress(lx_app *app) {
-    lx_bake_progress progress = LX_DESC(lx_bake_progress);
-    assert_done(lx_get_bake_progress(app, &progress));
-    return progress;
 }
 
 // Steps a bake until the next step would light the world.
@@ -209,57 +203,57 @@ static void step_to_the_brink(lx_app *app, float density) {
 }
 
 FRAME_TEST(a_stepped_bake_is_sent_ahead_of_its_frame_and_the_world_may_change_meanwhile) {
-    spawn_yard(app);
+    add_sunlit_floor(app);
     lx_entity crates[CRATES];
     lx_mesh meshes[2] = {small_box(app), lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 0.2f))};
-    lx_material paint = MATERIAL(.base_color = {1, 0, 0});
+    lx_material paint = DIFFUSE(app, 1, .base_color = {1, 0, 0});
     spawn_crates(app, meshes[0], crates);
     SET_OPTIONS(.coverage_samples = 1);
     app->second_device.device = device_create(&app->cx, LX_DEVICE_CPU, false); // Spares the GPU a bake's kernels.
     for (uint64_t round = 0, edit = 0; round < 3; round++) {
-        lx_frame_report former = draw_picture(app).report;
+        lx_frame_report former = render_frame(app).report;
         step_to_the_brink(app, round ? 8 : 68); // The first is too large to send in one step.
         for (uint64_t i = 0; i < 20 * round; i++) edit_at_random(app, hash_u64(++edit), crates, meshes, paint);
         assert_done(lx_step_bake(app, NULL));
         assert_false(bake_progress(app).running);
-        Picture followed = draw_picture(app);
+        Frame followed = render_frame(app);
         assert_int_equal(followed.report.rebuilds, former.rebuilds);
         assert_done(lx_inject_device_loss(app));
-        Picture fresh = draw_picture(app);
+        Frame fresh = render_frame(app);
         assert_near(largest_difference(&followed, &fresh), 0, 1e-3);
         if (!round)
             assert_true(followed.report.device_bytes > former.device_bytes + (2 << 20) &&
                         followed.report.bytes_sent < 32 << 10);
     }
     step_to_the_brink(app, 8);
-    Picture before = draw_picture(app);
+    Frame before = render_frame(app);
     assert_done(lx_cancel_bake(app));
-    Picture after = draw_picture(app);
+    Frame after = render_frame(app);
     assert_near(largest_difference(&before, &after), 0, 0);
     step_to_the_brink(app, 8); // The app is destroyed with it waiting.
 }
 
 FRAME_TEST(an_emitter_that_moves_takes_its_light_along) {
-    spawn_plan_camera(app);
-    spawn_floor(app, 8, (lx_vec3){0}, (lx_material){0});
-    lx_entity lamp =
-        spawn_floor(app, 0.1f, (lx_vec3){-1, 0.5f, 0}, MATERIAL(.emission_nits = {99, 99, 99}, .double_sided = true));
-    Picture before = draw_picture(app);
+    add_top_camera(app);
+    add_plane(app, 8, (lx_vec3){0}, (lx_material){0});
+    lx_entity lamp = add_plane(app, 0.1f, (lx_vec3){-1, 0.5f, 0},
+                               DIFFUSE(app, 1, .emission_nits = {99, 99, 99}, .double_sided = true));
+    Frame before = render_frame(app);
     assert_done(lx_set_position(app, lamp, (lx_vec3){1, 0.5f, 0}));
-    Picture after = draw_picture(app);
-    assert_true(AT_PLAN(before, -1, 0.3).x > 20 * AT_PLAN(before, 1, 0.3).x);
-    assert_true(AT_PLAN(after, 1, 0.3).x > 20 * AT_PLAN(after, -1, 0.3).x);
+    Frame after = render_frame(app);
+    assert_true(RADIANCE_AT(before, -1, 0.3).x > 20 * RADIANCE_AT(before, 1, 0.3).x);
+    assert_true(RADIANCE_AT(after, 1, 0.3).x > 20 * RADIANCE_AT(after, -1, 0.3).x);
 }
 
 FRAME_TEST(the_origin_follows_a_camera_far_from_home) {
-    Yard yard = spawn_yard(app);
-    lx_entity stage = lx_spawn(app, "stage"), home = spawn_floor(app, 1, (lx_vec3){-30, 0, 0}, (lx_material){0});
+    SunlitFloor yard = add_sunlit_floor(app);
+    lx_entity stage = lx_spawn(app, "stage"), home = add_plane(app, 1, (lx_vec3){-30, 0, 0}, (lx_material){0});
     lx_entity instances[] = {yard.camera, yard.floor,
-                             spawn_floor(app, 0.7f, (lx_vec3){0.02f, 0.3f, 0}, GLOWING(1, 0, 0))};
+                             add_plane(app, 0.7f, (lx_vec3){0.02f, 0.3f, 0}, UNLIT(app, 1, 0, 0))};
     for (size_t i = 0; i < COUNT_OF(instances); i++) assert_done(lx_set_parent(app, instances[i], stage));
-    Picture near = draw_picture(app);
+    Frame near = render_frame(app);
     assert_done(lx_set_precise_position(app, stage, (double[]){40000000.123, 0, -9000000.456}));
-    Picture far = draw_picture(app);
+    Frame far = render_frame(app);
     assert_true(lx_is_alive(app, home));
     assert_near(largest_difference(&near, &far), 0, 1e-4);
 }
@@ -268,12 +262,12 @@ static lx_status draw_a_changing_scene(Fixture *fixture, void *user) {
     (void)user;
     long countdown = atomic_exchange(&fixture->allocations_until_failure, 0);
     lx_app *app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
-    spawn_yard(app);
+    add_sunlit_floor(app);
     lx_texture white =
         lx_create_texture(app, &LX_DESC(lx_texture_desc, .pixels = (uint32_t[]){~0u, ~0u}, .width = 2, .height = 1));
     lx_entity sheet =
-        spawn_floor(app, 1, (lx_vec3){0, 1, 0},
-                    MATERIAL(.emission_nits = {1, 1, 1}, .emission_texture = white, .alpha_mode = LX_ALPHA_MASK));
+        add_plane(app, 1, (lx_vec3){0, 1, 0},
+                  DIFFUSE(app, 1, .emission_nits = {1, 1, 1}, .emission_texture = white, .alpha_mode = LX_ALPHA_MASK));
     assert_done(lx_set_environment(
         app, sheet, &LX_DESC(lx_environment, .sky_nits = {1, 1, 1}, .sky_texture = white, .auto_exposure = true)));
     fixture->allocations_until_failure = countdown;
@@ -282,7 +276,7 @@ static lx_status draw_a_changing_scene(Fixture *fixture, void *user) {
     if (!status) status = lx_render(app);
 
     countdown = atomic_exchange(&fixture->allocations_until_failure, 0);
-    assert_true(AT_PLAN(draw_picture(app), 1, 0).x > 3); // The next frame is whole.
+    assert_true(RADIANCE_AT(render_frame(app), 1, 0).x > 3); // The next frame is whole.
     lx_app_destroy(app);
     fixture->allocations_until_failure = countdown;
     return status;

@@ -1,12 +1,12 @@
 // Materials, by their pixels.
-#include "support/studio.h"
+#include "support/frame.h"
 
 #include "base/transform.h"
 
-static double mean_green(const Studio *studio, int top, int left, int side) {
+static double mean_green(const FrontView *view, int top, int left, int side) {
     double sum = 0;
     for (int y = top; y < top + side; y++)
-        for (int x = left; x < left + side; x++) sum += studio->radiance[y][x].y;
+        for (int x = left; x < left + side; x++) sum += view->frame.radiance[y][x].y;
     return sum / (side * side);
 }
 
@@ -15,23 +15,22 @@ static void lean_back(lx_app *app, lx_entity card, float cosine) {
     assert_done(lx_set_rotation(app, card, (lx_quat){-sinf(half_turn), 0, 0, cosf(half_turn)}));
 }
 
-STUDIO_TEST(a_white_furnace_neither_gains_nor_loses_energy) {
-    SET_SKY(.sky_nits = {1, 1, 1});
-    studio_set_samples(studio, 32, false);
-    assert_done(lx_set_position(app, studio->camera, (lx_vec3){0, 0, 200}));
+VIEW_TEST(a_white_furnace_neither_gains_nor_loses_energy) {
+    SET_ENVIRONMENT(app, .sky_nits = {1, 1, 1});
+    view_set_samples(view, 32, false);
+    assert_done(lx_set_position(app, view->camera, (lx_vec3){0, 0, 200}));
     const float cosines[] = {1, 0.5f, 0.12f};
     double least = 1, most = 1;
     for (int metal = 0; metal <= 2; metal++) {
         for (int rough = 0; rough <= 5; rough++) {
-            lx_entity card =
-                studio_card(studio, (lx_vec3){0}, 20, 20, 0,
-                            &LX_DESC(lx_material_desc, .metallic = (float)metal / 2, .roughness = (float)rough / 5));
+            lx_entity card = add_card(app, (lx_vec3){0}, 20, 20, 0,
+                                      PBR(app, .metallic = (float)metal / 2, .roughness = (float)rough / 5));
             for (size_t i = 0; i < COUNT_OF(cosines); i++) {
                 lean_back(app, card, cosines[i]);
                 assert_done(lx_set_scale(app, card, (lx_vec3){1, 1 / cosines[i], 1}));
-                studio_shoot(studio);
-                least = fmin(least, mean_green(studio, 24, 24, 16));
-                most = fmax(most, mean_green(studio, 24, 24, 16));
+                view_render(view);
+                least = fmin(least, mean_green(view, 24, 24, 16));
+                most = fmax(most, mean_green(view, 24, 24, 16));
             }
             assert_done(lx_despawn(app, card));
         }
@@ -47,25 +46,24 @@ static lx_texture create_stripes(lx_app *app, bool upright) {
     return lx_create_texture(app, &LX_DESC(lx_texture_desc, .pixels = pixels, .width = 64, .height = 64));
 }
 
-static lx_entity shoot_slanted_stripes(Studio *studio, bool upright) {
-    lx_app *app = studio->app;
-    assert_done(lx_set_position(app, studio->camera, (lx_vec3){0, 0, 200}));
-    lx_entity card =
-        studio_card(studio, (lx_vec3){0}, 64, 64, 0,
-                    &LX_DESC(lx_material_desc, .unlit = true, .base_color_texture = create_stripes(app, upright)));
+static lx_entity shoot_slanted_stripes(FrontView *view, bool upright) {
+    lx_app *app = view->app;
+    assert_done(lx_set_position(app, view->camera, (lx_vec3){0, 0, 200}));
+    lx_entity card = add_card(app, (lx_vec3){0}, 64, 64, 0,
+                              PBR(app, .unlit = true, .base_color_texture = create_stripes(app, upright)));
     lean_back(app, card, 0.11f);
-    studio_shoot(studio);
+    view_render(view);
     return card;
 }
 
 static void check_slant(Fixture *fixture, lx_device_kind kind) {
-    Studio *studio = studio_open(fixture, kind, 0);
-    lx_app *app = studio->app;
-    assert_done(lx_despawn(app, shoot_slanted_stripes(studio, true)));
-    for (int x = 0; x < STUDIO_SIDE; x++) assert_near(studio->radiance[32][x].y, x / 4 % 2 ? 1 : 0, 0.02);
-    shoot_slanted_stripes(studio, false); // Nine texels to a pixel, which must not shimmer.
-    for (int y = 29; y < 35; y++) assert_near(studio->radiance[y][20].y, 0.5, 0.15);
-    studio_close(studio);
+    FrontView *view = view_open(fixture, kind, 0);
+    lx_app *app = view->app;
+    assert_done(lx_despawn(app, shoot_slanted_stripes(view, true)));
+    for (int x = 0; x < VIEW_SIDE; x++) assert_near(view->frame.radiance[32][x].y, x / 4 % 2 ? 1 : 0, 0.02);
+    shoot_slanted_stripes(view, false); // Nine texels to a pixel, which must not shimmer.
+    for (int y = 29; y < 35; y++) assert_near(view->frame.radiance[y][20].y, 0.5, 0.15);
+    view_close(view);
 }
 
 TEST(a_texture_at_a_slant_is_sharp_across_and_smooth_along_on_cpu) { check_slant(fixture, LX_DEVICE_CPU); }
@@ -75,49 +73,46 @@ static lx_texture create_flat(lx_app *app, uint32_t abgr) {
     return lx_create_texture(app, &LX_DESC(lx_texture_desc, .pixels = &abgr, .width = 1, .height = 1));
 }
 
-STUDIO_TEST(the_specular_maps_scale_and_tint_the_reflection) {
-    SET_SKY(.sky_nits = {1, 1, 1});
-    studio_card(studio, (lx_vec3){0}, 20, 20, 0,
-                &LX_DESC(lx_material_desc, .base_color = {0}, .metallic = 0, .roughness = 0,
-                         .specular_color = {50, 1, 1}, .specular_texture = create_flat(app, 0x33000000),
-                         .specular_color_texture = create_flat(app, 0xff00bcff)));
-    studio_shoot(studio);
-    assert_near(studio->radiance[32][32].x, 0.2, 1e-4); // Cut to 1 before the strength applies.
-    assert_near(studio->radiance[32][32].y, 0.2 * 0.04 * 0.5, 1e-4);
-    assert_near(studio->radiance[32][32].z, 0, 1e-4);
+VIEW_TEST(the_specular_maps_scale_and_tint_the_reflection) {
+    SET_ENVIRONMENT(app, .sky_nits = {1, 1, 1});
+    add_card(app, (lx_vec3){0}, 20, 20, 0,
+             PBR(app, .base_color = {0}, .metallic = 0, .roughness = 0, .specular_color = {50, 1, 1},
+                 .specular_texture = create_flat(app, 0x33000000),
+                 .specular_color_texture = create_flat(app, 0xff00bcff)));
+    view_render(view);
+    assert_near(view->frame.radiance[32][32].x, 0.2, 1e-4); // Cut to 1 before the strength applies.
+    assert_near(view->frame.radiance[32][32].y, 0.2 * 0.04 * 0.5, 1e-4);
+    assert_near(view->frame.radiance[32][32].z, 0, 1e-4);
 }
 
-STUDIO_TEST(veils_are_laid_over_each_other_by_depth) {
-    studio_card(studio, (lx_vec3){0, 0, 3}, 20, 20, 0,
-                &LX_DESC(lx_material_desc, .unlit = true, .base_color = {1, 0, 0}, .alpha = 0.5f,
-                         .alpha_mode = LX_ALPHA_BLEND));
-    studio_card(studio, (lx_vec3){0, 0, 0}, 20, 20, 0, UNLIT(1, 1, 1));
-    studio_card(studio, (lx_vec3){0, 0, 4}, 20, 20, 0,
-                &LX_DESC(lx_material_desc, .alpha = 0.4f, .alpha_mode = LX_ALPHA_MASK));
-    studio_card(
-        studio, (lx_vec3){0, 0, 2}, 20, 20, 0,
-        &LX_DESC(lx_material_desc, .base_color = {0, 0.5f, 1}, .metallic = 0, .specular = 0, .transmission = 1));
-    studio_shoot(studio);
-    assert_vec3(((lx_vec3){studio->radiance[30][36].x, studio->radiance[30][36].y, studio->radiance[30][36].z}), 0.5f,
-                0.25f, 0.5f);
-    assert_done(lx_set_camera(app, studio->camera, NULL));
+VIEW_TEST(veils_are_laid_over_each_other_by_depth) {
+    add_card(app, (lx_vec3){0, 0, 3}, 20, 20, 0,
+             PBR(app, .unlit = true, .base_color = {1, 0, 0}, .alpha = 0.5f, .alpha_mode = LX_ALPHA_BLEND));
+    add_card(app, (lx_vec3){0, 0, 0}, 20, 20, 0, UNLIT(app, 1, 1, 1));
+    add_card(app, (lx_vec3){0, 0, 4}, 20, 20, 0, PBR(app, .alpha = 0.4f, .alpha_mode = LX_ALPHA_MASK));
+    add_card(app, (lx_vec3){0, 0, 2}, 20, 20, 0,
+             PBR(app, .base_color = {0, 0.5f, 1}, .metallic = 0, .specular = 0, .transmission = 1));
+    view_render(view);
+    assert_vec3(
+        ((lx_vec3){view->frame.radiance[30][36].x, view->frame.radiance[30][36].y, view->frame.radiance[30][36].z}),
+        0.5f, 0.25f, 0.5f);
+    assert_done(lx_set_camera(app, view->camera, NULL));
 }
 
-STUDIO_TEST(a_supplied_brdf_table_replaces_the_computed_one) {
+VIEW_TEST(a_supplied_brdf_table_replaces_the_computed_one) {
     // The lamp's reflection is the table's word alone.
     lx_entity lamp = lx_spawn(app, "lamp");
     assert_done(lx_set_light(
         app, lamp, &LX_DESC(lx_light, .type = LX_LIGHT_HEMISPHERIC, .intensity = PI, .ground_color = {1, 1, 1})));
-    studio_card(studio, (lx_vec3){0}, 20, 20, 0,
-                &LX_DESC(lx_material_desc, .base_color = {0}, .metallic = 0, .roughness = 0));
+    add_card(app, (lx_vec3){0}, 20, 20, 0, PBR(app, .base_color = {0}, .metallic = 0, .roughness = 0));
     lx_texture supplied = create_flat(app, 0xff003380), read_back;
     const lx_texture tables[] = {{0}, supplied, {0}};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         assert_done(lx_set_brdf_table(app, tables[i]));
         assert_done(lx_get_brdf_table(app, &read_back));
         assert_same_id(read_back, tables[i]);
-        studio_shoot(studio);
-        assert_near(studio->radiance[32][32].y, i == 1 ? 0.04 * 0.5 + 0.2 : 0.04, 1e-3);
+        view_render(view);
+        assert_near(view->frame.radiance[32][32].y, i == 1 ? 0.04 * 0.5 + 0.2 : 0.04, 1e-3);
     }
 }
 

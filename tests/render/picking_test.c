@@ -1,5 +1,5 @@
 // A camera's queries, the raycast and the device's pick.
-#include "support/frames.h"
+#include "support/frame.h"
 
 static void transform(const double m[16], double v[4]) {
     double in[4] = {v[0], v[1], v[2], v[3]};
@@ -9,7 +9,7 @@ static void transform(const double m[16], double v[4]) {
 
 APP_TEST(the_six_queries_agree_with_no_device) {
     assert_done(lx_set_size(app, 400, 100));
-    lx_entity camera = spawn_plan_camera(app);
+    lx_entity camera = add_top_camera(app);
     for (lx_projection projection = LX_PROJECTION_PERSPECTIVE; projection <= LX_PROJECTION_ORTHOGRAPHIC; projection++) {
         // Either way, the right half of the screen is 8 m by 4 m at a depth of 2 m.
         assert_done(
@@ -41,7 +41,7 @@ APP_TEST(the_six_queries_agree_with_no_device) {
 }
 
 APP_TEST(a_raycast_needs_no_device) {
-    lx_entity box = spawn_mesh(app, "box", lx_create_box(app, NULL), (lx_material){0});
+    lx_entity box = add_mesh(app, "box", lx_create_box(app, NULL), (lx_material){0});
     assert_done(lx_set_scale(app, box, (lx_vec3){4, 1, 1}));
     lx_hit hit = LX_DESC(lx_hit);
     assert_done(lx_raycast(app, (lx_ray){{9, 0.1f, 0}, {-3, 0, -0.0f}, INFINITY}, NULL, &hit));
@@ -70,17 +70,17 @@ APP_TEST(a_key_names_one_entity) {
 static bool is_not(void *user, lx_entity entity) { return !same_bytes(entity, *(lx_entity *)user); }
 
 FRAME_TEST(the_pick_and_the_raycast_agree) {
-    Yard yard = spawn_yard(app);
+    SunlitFloor yard = add_sunlit_floor(app);
     assert_done(lx_set_camera(app, yard.camera, &LX_DESC(lx_camera, .fov_degrees = 50)));
-    lx_entity lid = spawn_floor(app, 3, (lx_vec3){0, 3, 0}, MATERIAL(.alpha_mode = LX_ALPHA_BLEND, .alpha = 0.5f));
-    lx_entity ring = spawn_mesh(
-        app, "ring", lx_create_torus(app, &LX_DESC(lx_torus_desc, .diameter = 3, .thickness = 1)), (lx_material){0});
+    lx_entity lid = add_plane(app, 3, (lx_vec3){0, 3, 0}, DIFFUSE(app, 1, .alpha_mode = LX_ALPHA_BLEND, .alpha = 0.5f));
+    lx_entity ring = add_mesh(app, "ring", lx_create_torus(app, &LX_DESC(lx_torus_desc, .diameter = 3, .thickness = 1)),
+                              (lx_material){0});
     assert_done(lx_set_scale(app, ring, (lx_vec3){-1, 2, 1.3f}));
     lx_texture holes = lx_create_texture(
         app, &LX_DESC(lx_texture_desc, .pixels = (uint32_t[]){~0u, 0, 0, ~0u}, .width = 2, .height = 2));
-    lx_entity leaf =
-        spawn_floor(app, 6, (lx_vec3){0, 5, 0}, MATERIAL(.alpha_mode = LX_ALPHA_MASK, .base_color_texture = holes));
-    lx_entity ghost = lx_spawn(app, "ghost"), hidden = spawn_floor(app, 9, (lx_vec3){0, 4, 0}, (lx_material){0});
+    lx_entity leaf = add_plane(app, 6, (lx_vec3){0, 5, 0},
+                               DIFFUSE(app, 1, .alpha_mode = LX_ALPHA_MASK, .base_color_texture = holes));
+    lx_entity ghost = lx_spawn(app, "ghost"), hidden = add_plane(app, 9, (lx_vec3){0, 4, 0}, (lx_material){0});
     assert_done(lx_set_mesh_renderer(
         app, ghost,
         &LX_DESC(lx_mesh_renderer, .mesh = lx_create_box(app, &LX_DESC(lx_box_desc, .size = 9)), .pickable = false)));

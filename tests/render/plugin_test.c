@@ -1,35 +1,34 @@
 // Material plugins. tests/CMakeLists.txt builds those of plugins/ into this program.
-#include "support/studio.h"
+#include "support/frame.h"
 
-static void shoot_plugins(Studio *studio) {
-    SET_SKY(.sky_nits = {1, 1, 1});
-    studio_card(studio, (lx_vec3){0, 16, 0}, 64, 32, 0,
-                &LX_DESC(lx_material_desc, .metallic = 0, .specular = 0, .plugin = "stripes",
-                         .plugin_values = {0, 0.25f, 0, 8}));
-    studio_card(
-        studio, (lx_vec3){0, -16, 0}, 64, 32, 0,
-        &LX_DESC(lx_material_desc, .metallic = 0, .specular = 0, .plugin = "ember", .plugin_values = {0, 64, 0, 0}));
-    studio_shoot(studio);
+static void shoot_plugins(FrontView *view) {
+    lx_app *app = view->app;
+    SET_ENVIRONMENT(app, .sky_nits = {1, 1, 1});
+    add_card(app, (lx_vec3){0, 16, 0}, 64, 32, 0,
+             PBR(app, .metallic = 0, .specular = 0, .plugin = "stripes", .plugin_values = {0, 0.25f, 0, 8}));
+    add_card(app, (lx_vec3){0, -16, 0}, 64, 32, 0,
+             PBR(app, .metallic = 0, .specular = 0, .plugin = "ember", .plugin_values = {0, 64, 0, 0}));
+    view_render(view);
 }
 
 static void check_plugins(Fixture *fixture, lx_device_kind kind) {
-    Studio *studio = studio_open(fixture, kind, LX_FEATURE_MATERIAL_PLUGINS);
-    shoot_plugins(studio);
-    for (int x = 0; x < STUDIO_SIDE; x++) {
-        assert_near(studio->radiance[10][x].y, x / 8 % 2 ? 1 : 0.25, 1e-4);
-        assert_near(studio->radiance[50][x].y, 1 + x + 0.5, 1e-3);
+    FrontView *view = view_open(fixture, kind, LX_FEATURE_MATERIAL_PLUGINS);
+    shoot_plugins(view);
+    for (int x = 0; x < VIEW_SIDE; x++) {
+        assert_near(view->frame.radiance[10][x].y, x / 8 % 2 ? 1 : 0.25, 1e-4);
+        assert_near(view->frame.radiance[50][x].y, 1 + x + 0.5, 1e-3);
     }
-    studio_close(studio);
+    view_close(view);
 }
 
 TEST(plugins_alter_a_surface_before_it_is_lit_on_cpu) { check_plugins(fixture, LX_DEVICE_CPU); }
 TEST(plugins_alter_a_surface_before_it_is_lit_on_gpu) { check_plugins(fixture, LX_DEVICE_GPU); }
 
 TEST(without_the_feature_materials_are_plain) {
-    Studio *studio = studio_open(fixture, LX_DEVICE_CPU, 0);
-    shoot_plugins(studio);
-    FOR_PIXELS assert_near(studio->radiance[y][x].y, 1, 1e-4);
-    studio_close(studio);
+    FrontView *view = view_open(fixture, LX_DEVICE_CPU, 0);
+    shoot_plugins(view);
+    FOR_PIXELS assert_near(view->frame.radiance[y][x].y, 1, 1e-4);
+    view_close(view);
 }
 
 APP_TEST(a_plugin_is_named_and_read_back) {
@@ -45,13 +44,13 @@ APP_TEST(a_plugin_is_named_and_read_back) {
 
 APP_TEST(a_plugin_is_saved_with_its_values) {
     lx_material_desc desc = LX_DESC(lx_material_desc, .plugin = "ember", .plugin_values = {1, 2, 3, 4});
-    lx_entity box = spawn_mesh(app, "box", lx_create_box(app, NULL), lx_create_material(app, &desc));
+    lx_entity box = add_mesh(app, "box", lx_create_box(app, NULL), lx_create_material(app, &desc));
     assert_done(lx_save_world(app, fixture_path(fixture, "world.glb")));
     assert_done(lx_save_baked(app, fixture_path(fixture, "baked.glb")));
     assert_done(lx_despawn(app, box));
     assert_done(lx_load_world(app, fixture_path(fixture, "world.glb")));
     lx_entity boxes[] = {lx_find_entity(app, "box"),
-                         lx_find_node(app, spawn_model(app, "model", fixture_path(fixture, "baked.glb")), "box")};
+                         lx_find_node(app, add_model(app, "model", fixture_path(fixture, "baked.glb")), "box")};
     for (size_t i = 0; i < COUNT_OF(boxes); i++) {
         lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
         desc = LX_DESC(lx_material_desc);

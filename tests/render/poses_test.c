@@ -1,5 +1,5 @@
 // Skinned and morphed meshes, by their pixels: each frame must equal that of static meshes in the same shapes.
-#include "support/studio.h"
+#include "support/frame.h"
 
 enum { RINGS = 13, AROUND = 12, VERTICES = RINGS * AROUND, CORNERS = 6 * (RINGS - 1) * AROUND, ARMS = 3 };
 
@@ -20,11 +20,11 @@ typedef struct Arm {
 } Arm;
 
 typedef struct Stage {
-    Studio *studio;
+    FrontView *view;
     Tube tube;
     lx_material material;
     Arm arms[ARMS];
-    Float4 expected[STUDIO_SIDE][STUDIO_SIDE];
+    Float4 expected[VIEW_SIDE][VIEW_SIDE];
 } Stage;
 
 static void make_tube(Tube *tube) {
@@ -65,15 +65,15 @@ static lx_mesh static_tube(lx_app *app, const Tube *tube, Bend bend) {
 static Stage *stage_open(Fixture *fixture, lx_device_kind kind, uint32_t features) {
     Stage *stage = NEW(&fixture->cx, Stage, 1);
     assert_ok(&fixture->cx, stage);
-    Studio *studio = stage->studio = studio_open(fixture, kind, features);
-    lx_app *app = studio->app;
+    FrontView *view = stage->view = view_open(fixture, kind, features);
+    lx_app *app = view->app;
     const Tube *tube = &stage->tube;
     make_tube(&stage->tube);
     lx_material_desc matt = LX_DESC(lx_material_desc, .metallic = 0, .specular = 0);
-    studio_card(studio, (lx_vec3){0, 0, -8}, 80, 80, 0, &matt);
+    add_card(app, (lx_vec3){0, 0, -8}, 80, 80, 0, add_material(app, &matt));
     matt.base_color = (lx_vec3){1, 0.5f, 0};
     stage->material = lx_create_material(app, &matt);
-    assert_done(lx_set_environment(app, studio->sky, &LX_DESC(lx_environment, .toward_sun = {5, 3, 8}, .sun_lux = 3)));
+    assert_done(lx_set_environment(app, view->sky, &LX_DESC(lx_environment, .toward_sun = {5, 3, 8}, .sun_lux = 3)));
 
     lx_mesh mesh = lx_create_rigged_mesh(
         app,
@@ -85,9 +85,9 @@ static Stage *stage_open(Fixture *fixture, lx_device_kind kind, uint32_t feature
     for (int i = 0; i < ARMS; i++) {
         Arm *arm = &stage->arms[i];
         arm->root = lx_spawn(app, "shoulder");
-        arm->elbow = spawn_under(app, arm->root, "elbow");
-        arm->still = spawn_under(app, arm->root, "still");
-        arm->bent = spawn_mesh(app, "bent", mesh, stage->material);
+        arm->elbow = add_child(app, arm->root, "elbow");
+        arm->still = add_child(app, arm->root, "still");
+        arm->bent = add_mesh(app, "bent", mesh, stage->material);
         assert_done(lx_set_parent(app, arm->bent, arm->root));
         assert_done(lx_set_position(app, arm->elbow, (lx_vec3){0, 12, 0}));
         assert_done(lx_set_position(app, arm->root, (lx_vec3){17.3f * (float)(i - 1), -12.2f, 0}));
@@ -99,7 +99,7 @@ static Stage *stage_open(Fixture *fixture, lx_device_kind kind, uint32_t feature
 }
 
 static void stage_close(Stage *stage) {
-    studio_close(stage->studio);
+    view_close(stage->view);
     mem_free(stage);
 }
 
@@ -108,7 +108,7 @@ static Bend bend_of(Bend first, int arm) {
 }
 
 static void bend_arms(const Stage *stage, Bend first) {
-    lx_app *app = stage->studio->app;
+    lx_app *app = stage->view->app;
     for (int i = 0; i < ARMS; i++) {
         Bend bend = bend_of(first, i);
         assert_done(lx_set_rotation(app, stage->arms[i].elbow, lx_quat_from_axis((lx_vec3){0, 0, 1}, bend.degrees)));
@@ -119,7 +119,7 @@ static void bend_arms(const Stage *stage, Bend first) {
 
 // Draws static meshes in the arms' places, and leaves the picture in `expected`.
 static void expect_shapes(Stage *stage, Bend first) {
-    lx_app *app = stage->studio->app;
+    lx_app *app = stage->view->app;
     for (int i = 0; i < ARMS; i++) {
         lx_mesh mesh = static_tube(app, &stage->tube, bend_of(first, i));
         assert_done(lx_set_active(app, stage->arms[i].bent, false));
@@ -127,33 +127,33 @@ static void expect_shapes(Stage *stage, Bend first) {
             app, stage->arms[i].still,
             &LX_DESC(lx_mesh_renderer, .mesh = mesh, .material_count = 1, .materials = &stage->material)));
     }
-    studio_shoot(stage->studio);
-    memcpy(stage->expected, stage->studio->radiance, sizeof stage->expected);
+    view_render(stage->view);
+    memcpy(stage->expected, stage->view->frame.radiance, sizeof stage->expected);
     for (int i = 0; i < ARMS; i++) {
         assert_done(lx_set_active(app, stage->arms[i].bent, true));
         assert_done(lx_set_mesh_renderer(app, stage->arms[i].still, NULL));
     }
 }
 
-static int differing_pixels(const Stage *stage, Float4 (*expected)[STUDIO_SIDE]) {
+static int differing_pixels(const Stage *stage, Float4 (*expected)[VIEW_SIDE]) {
     int count = 0;
-    for (int i = 0; i < STUDIO_PIXELS; i++) {
-        int row = i / STUDIO_SIDE, column = i % STUDIO_SIDE;
-        count += !(length(unpack4(stage->studio->radiance[row][column]) - unpack4(expected[row][column])) < 1e-4f);
+    for (int i = 0; i < VIEW_PIXELS; i++) {
+        int row = i / VIEW_SIDE, column = i % VIEW_SIDE;
+        count += !(length(unpack4(stage->view->frame.radiance[row][column]) - unpack4(expected[row][column])) < 1e-4f);
     }
     return count;
 }
 
 // Both picks, through a scattering of pixels, must find an arm just where the frame shows one.
 static void check_picks(const Stage *stage) {
-    lx_app *app = stage->studio->app;
+    lx_app *app = stage->view->app;
     int on_arms = 0;
-    for (int i = 0; i < STUDIO_PIXELS; i += 23) {
-        int row = i / STUDIO_SIDE, column = i % STUDIO_SIDE;
+    for (int i = 0; i < VIEW_PIXELS; i += 23) {
+        int row = i / VIEW_SIDE, column = i % VIEW_SIDE;
         float x = (float)column + 0.5f, y = (float)row + 0.5f;
         lx_ray ray;
         lx_hit host = LX_DESC(lx_hit), device = LX_DESC(lx_hit);
-        assert_done(lx_screen_to_ray(app, stage->studio->camera, x, y, &ray));
+        assert_done(lx_screen_to_ray(app, stage->view->camera, x, y, &ray));
         assert_done(lx_raycast(app, ray, NULL, &host));
         assert_done(lx_finish_pick(app, lx_start_pick(app, x, y, NULL), &device));
         assert_same_id(host.entity, device.entity);
@@ -170,21 +170,21 @@ static void check_picks(const Stage *stage) {
 static void frames_follow_the_pose(Fixture *fixture, lx_device_kind kind) {
     static const Bend bends[] = {{50, 0, 1}, {-80, 2.5f, 1.4f}, {0, -1, 0.7f}, {110, 1, 1}};
     Stage *stage = stage_open(fixture, kind, LX_FEATURE_ALL);
-    lx_app *app = stage->studio->app;
-    Float4(*frames)[STUDIO_SIDE][STUDIO_SIDE] = mem_alloc(&fixture->cx, COUNT_OF(bends), sizeof *frames);
+    lx_app *app = stage->view->app;
+    Float4(*frames)[VIEW_SIDE][VIEW_SIDE] = mem_alloc(&fixture->cx, COUNT_OF(bends), sizeof *frames);
     assert_ok(&fixture->cx, frames);
 
     // One pose after another, so that all but the first are refits.
     lx_frame_report first = LX_DESC(lx_frame_report), last = LX_DESC(lx_frame_report);
     for (size_t i = 0; i < COUNT_OF(bends); i++) {
         bend_arms(stage, bends[i]);
-        studio_shoot(stage->studio);
-        memcpy(frames[i], stage->studio->radiance, sizeof *frames);
+        view_render(stage->view);
+        memcpy(frames[i], stage->view->frame.radiance, sizeof *frames);
         assert_done(lx_get_frame_report(app, i == 1 ? &first : &last));
         assert_true(!i || differing_pixels(stage, frames[i - 1]) > 300);
     }
     assert_true(last.rebuilds == first.rebuilds && last.buffers_made == first.buffers_made);
-    studio_shoot(stage->studio);
+    view_render(stage->view);
     assert_done(lx_get_frame_report(app, &last));
     assert_int_equal(last.bytes_sent, 0);
 
@@ -193,14 +193,14 @@ static void frames_follow_the_pose(Fixture *fixture, lx_device_kind kind) {
         assert_int_equal(differing_pixels(stage, frames[i]), 0);
     }
     int shadowed = 0;
-    for (int i = 0; i < STUDIO_PIXELS; i++) shadowed += stage->expected[i / STUDIO_SIDE][i % STUDIO_SIDE].x == 0;
+    for (int i = 0; i < VIEW_PIXELS; i++) shadowed += stage->expected[i / VIEW_SIDE][i % VIEW_SIDE].x == 0;
     assert_true(shadowed > 150);
     check_picks(stage);
 
     // When the first goes, the others take over its tree.
     assert_done(lx_set_active(app, stage->arms[0].root, false));
-    studio_shoot(stage->studio);
-    memcpy(frames[0], stage->studio->radiance, sizeof *frames);
+    view_render(stage->view);
+    memcpy(frames[0], stage->view->frame.radiance, sizeof *frames);
     expect_shapes(stage, bends[COUNT_OF(bends) - 1]);
     assert_int_equal(differing_pixels(stage, frames[0]), 0);
     mem_free(frames);
@@ -214,7 +214,7 @@ TEST(without_the_feature_a_skinned_mesh_stays_at_rest) {
     Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL & ~LX_FEATURE_SKELETONS);
     bend_arms(stage, (Bend){70, 0, 1});
     expect_shapes(stage, (Bend){0, 0, 1});
-    studio_shoot(stage->studio);
+    view_render(stage->view);
     assert_int_equal(differing_pixels(stage, stage->expected), 0);
     check_picks(stage);
     stage_close(stage);
@@ -222,49 +222,50 @@ TEST(without_the_feature_a_skinned_mesh_stays_at_rest) {
 
 TEST(a_mesh_that_loses_its_skeleton_still_morphs) {
     Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL);
-    lx_app *app = stage->studio->app;
+    lx_app *app = stage->view->app;
     bend_arms(stage, (Bend){70, 2, 1});
     expect_shapes(stage, (Bend){0, 2, 1});
-    studio_shoot(stage->studio);
+    view_render(stage->view);
     for (int i = 0; i < ARMS; i++) assert_done(lx_set_skeleton(app, stage->arms[i].bent, NULL));
-    studio_shoot(stage->studio);
+    view_render(stage->view);
     assert_int_equal(differing_pixels(stage, stage->expected), 0);
     stage_close(stage);
 }
 
 TEST(a_pose_past_the_range_of_floats_is_not_drawn_and_does_no_harm) {
     Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL);
-    lx_app *app = stage->studio->app;
+    lx_app *app = stage->view->app;
     expect_shapes(stage, (Bend){30, 0, 1});
     bend_arms(stage, (Bend){30, 9e14f, 9e14f});
-    studio_shoot(stage->studio);
-    for (int i = 0; i < STUDIO_PIXELS; i++)
-        assert_true(stage->studio->radiance[i / STUDIO_SIDE][i % STUDIO_SIDE].z > 0);
+    view_render(stage->view);
+    for (int i = 0; i < VIEW_PIXELS; i++) assert_true(stage->view->frame.radiance[i / VIEW_SIDE][i % VIEW_SIDE].z > 0);
     bend_arms(stage, (Bend){30, 0, 1});
-    studio_shoot(stage->studio);
+    view_render(stage->view);
     assert_int_equal(differing_pixels(stage, stage->expected), 0);
     for (int i = 0; i < ARMS; i++) assert_done(lx_despawn(app, stage->arms[i].elbow));
-    studio_shoot(stage->studio);
+    view_render(stage->view);
     assert_int_equal(differing_pixels(stage, stage->expected), 0);
     stage_close(stage);
 }
 
 TEST(a_glowing_mesh_shines_from_where_it_is_deformed) {
     Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL);
-    lx_app *app = stage->studio->app;
-    assert_done(lx_set_environment(app, stage->studio->sky, &LX_DESC(lx_environment)));
-    assert_done(lx_set_material(app, stage->material, GLOWING(1, 0, 0)));
-    studio_set_samples(stage->studio, 16, false);
+    lx_app *app = stage->view->app;
+    assert_done(lx_set_environment(app, stage->view->sky, &LX_DESC(lx_environment)));
+    assert_done(lx_set_material(
+        app, stage->material,
+        &LX_DESC(lx_material_desc, .base_color = {0}, .metallic = 0, .specular = 0, .emission_nits = {1, 0, 0})));
+    view_set_samples(stage->view, 16, false);
     expect_shapes(stage, (Bend){100, 0, 1});
-    studio_shoot(stage->studio);
+    view_render(stage->view);
     bend_arms(stage, (Bend){100, 0, 1});
-    studio_shoot(stage->studio);
+    view_render(stage->view);
     for (int half = 0; half < 2; half++) {
         double deformed = 0, still = 0;
-        for (int i = half * STUDIO_PIXELS / 2; i < (half + 1) * STUDIO_PIXELS / 2; i++) {
-            if (stage->expected[i / STUDIO_SIDE][i % STUDIO_SIDE].x > 0.6f) continue; // The glow itself.
-            deformed += stage->studio->radiance[i / STUDIO_SIDE][i % STUDIO_SIDE].x;
-            still += stage->expected[i / STUDIO_SIDE][i % STUDIO_SIDE].x;
+        for (int i = half * VIEW_PIXELS / 2; i < (half + 1) * VIEW_PIXELS / 2; i++) {
+            if (stage->expected[i / VIEW_SIDE][i % VIEW_SIDE].x > 0.6f) continue; // The glow itself.
+            deformed += stage->view->frame.radiance[i / VIEW_SIDE][i % VIEW_SIDE].x;
+            still += stage->expected[i / VIEW_SIDE][i % VIEW_SIDE].x;
         }
         assert_true(still > 50);
         assert_near(deformed / still, 1, 0.04);

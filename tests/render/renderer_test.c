@@ -1,5 +1,6 @@
 // Cameras, the renderer's options and features, and the loss of its device.
-#include "support/frames.h"
+#include "support/files.h"
+#include "support/frame.h"
 
 #include <luxel/vulkan.h>
 
@@ -9,23 +10,23 @@
 FRAME_TEST(the_clear_colours_rank_and_a_missing_camera_is_logged_once) {
     SET_OPTIONS(.clear_color = {1, 0, 0, 1});
     assert_refused(lx_save_screenshot(app, "none.png"), LX_ERROR_NOTHING_TO_DO, "no frame");
-    for (int frame = 0; frame < 2; frame++) assert_bytes(draw_picture(app).bytes[0][0], 255, 0, 0, 255);
+    for (int frame = 0; frame < 2; frame++) assert_bytes(render_frame(app).bytes[0][0], 255, 0, 0, 255);
     assert_string_equal(fixture->log, "warning: no camera is enabled, so the frame is empty\n");
 
-    lx_entity camera = spawn_plan_camera(app), sky = lx_spawn(app, "sky");
-    assert_bytes(draw_picture(app).bytes[0][0], 255, 0, 0, 255);
+    lx_entity camera = add_top_camera(app), sky = lx_spawn(app, "sky");
+    assert_bytes(render_frame(app).bytes[0][0], 255, 0, 0, 255);
     assert_done(lx_set_environment(app, sky, &LX_DESC(lx_environment, .sky_nits = {1, 1, 1})));
-    assert_bytes(draw_picture(app).bytes[0][0], 255, 255, 255, 255);
+    assert_bytes(render_frame(app).bytes[0][0], 255, 255, 255, 255);
     assert_done(lx_set_environment(
         app, sky, &LX_DESC(lx_environment, .has_clear_color = true, .clear_color = {0, 1, 0, 1}, .exposure = 0.1f)));
-    assert_bytes(draw_picture(app).bytes[0][0], 0, 255, 0, 255);
+    assert_bytes(render_frame(app).bytes[0][0], 0, 255, 0, 255);
     assert_done(lx_set_camera(app, camera, &LX_DESC(lx_camera, .has_clear_color = true, .clear_color = {0, 0, 1, 1})));
-    assert_bytes(draw_picture(app).bytes[0][0], 0, 0, 255, 255);
+    assert_bytes(render_frame(app).bytes[0][0], 0, 0, 255, 255);
 }
 
 FRAME_TEST(further_cameras_are_drawn_into_their_viewports) {
-    spawn_floor(app, 8, (lx_vec3){0}, GLOWING(1, 0, 0));
-    lx_entity left = spawn_plan_camera(app), right = lx_spawn(app, "right"), inset = lx_spawn(app, "inset");
+    add_plane(app, 8, (lx_vec3){0}, UNLIT(app, 1, 0, 0));
+    lx_entity left = add_top_camera(app), right = lx_spawn(app, "right"), inset = lx_spawn(app, "inset");
     assert_done(
         lx_set_camera(app, left, &LX_DESC(lx_camera, .fov_degrees = 9, .viewport = {0, 0, 0.5f, 1}, .priority = 9)));
     assert_done(lx_set_camera(app, inset,
@@ -34,29 +35,30 @@ FRAME_TEST(further_cameras_are_drawn_into_their_viewports) {
     lx_camera camera =
         LX_DESC(lx_camera, .viewport = {0.5f, 0, 0.5f, 1}, .has_clear_color = true, .clear_color = {0, 1, 0, 1});
     assert_done(lx_set_camera(app, right, &camera));
-    assert_bytes(draw_picture(app).bytes[0][MIDDLE], 0, 0, 0, 255);
+    assert_bytes(render_frame(app).bytes[0][MIDDLE], 0, 0, 0, 255);
     camera.always_drawn = true;
     assert_done(lx_set_camera(app, right, &camera));
-    Picture picture = draw_picture(app);
-    assert_int_equal(picture.report.cameras, 3);
-    assert_bytes(picture.bytes[0][MIDDLE - 1], 255, 0, 0, 255);
-    assert_bytes(picture.bytes[0][MIDDLE], 0, 255, 0, 255);
-    assert_bytes(picture.bytes[SIDE - 1][MIDDLE - 1], 0, 0, 255, 255);
-    assert_bytes(picture.bytes[SIDE - 1][MIDDLE], 0, 0, 255, 255);
+    Frame frame = render_frame(app);
+    assert_int_equal(frame.report.cameras, 3);
+    assert_bytes(frame.bytes[0][MIDDLE - 1], 255, 0, 0, 255);
+    assert_bytes(frame.bytes[0][MIDDLE], 0, 255, 0, 255);
+    assert_bytes(frame.bytes[SIDE - 1][MIDDLE - 1], 0, 0, 255, 255);
+    assert_bytes(frame.bytes[SIDE - 1][MIDDLE], 0, 0, 255, 255);
 }
 
 FRAME_TEST(the_output_follows_the_options) {
-    spawn_plan_camera(app);
-    spawn_floor(app, 2, (lx_vec3){0},
-                MATERIAL(.base_color = {1, 0, 0}, .alpha = 0.6f, .alpha_mode = LX_ALPHA_BLEND, .unlit = true));
-    spawn_floor(app, 1, (lx_vec3){0, 1, 0}, GLOWING(0.5029f, 0, 0));
+    add_top_camera(app);
+    add_plane(app, 2, (lx_vec3){0},
+              DIFFUSE(app, 1, .base_color = {1, 0, 0}, .alpha = 0.6f, .alpha_mode = LX_ALPHA_BLEND, .unlit = true));
+    add_plane(app, 1, (lx_vec3){0, 1, 0}, UNLIT(app, 0.5029f, 0, 0));
     SET_OPTIONS(.premultiplied_alpha = true, .clear_color = {0}, .format = LX_OUTPUT_BGRA8, .srgb = false,
                 .time_passes = true);
-    Picture picture = draw_picture(app);
-    assert_bytes(picture.bytes[0][0], 0, 0, 0, 0);
-    assert_bytes(picture.bytes[MIDDLE][MIDDLE + 6], 153, 0, 0, 153);
-    assert_done(lx_read_output(app, picture.bytes, sizeof picture.bytes));
-    assert_bytes(picture.bytes[MIDDLE][MIDDLE], 0, 0, 128, 255);
+    Frame frame = render_frame(app);
+    assert_bytes(frame.bytes[0][0], 0, 0, 0, 0);
+    assert_bytes(frame.bytes[MIDDLE][MIDDLE + 6], 153, 0, 0, 153);
+    uint8_t output[SIDE][SIDE][4];
+    assert_done(lx_read_output(app, output, sizeof output));
+    assert_bytes(output[MIDDLE][MIDDLE], 0, 0, 128, 255);
 
     lx_pass_timing pass = LX_DESC(lx_pass_timing);
     uint32_t count = 0, width, height;
@@ -68,8 +70,8 @@ FRAME_TEST(the_output_follows_the_options) {
     assert_done(lx_set_size(app, 20, 10));
     SET_OPTIONS(.pixel_ratio = 3, .max_pixel_ratio = 2, .resolution_scale = 0.75f);
     assert_done(lx_get_frame_size(app, &width, &height));
-    picture = draw_picture(app);
-    assert_true(width == 30 && height == 15 && picture.report.width == 30 && picture.report.height == 15);
+    frame = render_frame(app);
+    assert_true(width == 30 && height == 15 && frame.report.width == 30 && frame.report.height == 15);
     assert_refused(lx_get_pass_timing(app, 0, &pass), LX_ERROR_NOTHING_TO_DO, "time_passes");
     assert_refused(lx_set_render_options(app, &LX_DESC(lx_render_options, .resolution_scale = 0.2f)),
                    LX_ERROR_INVALID_ARGUMENT, "resolution_scale");
@@ -102,10 +104,10 @@ TEST(features_are_settled_at_the_start) {
         assert_done(lx_add_extension(
             app, &LX_DESC(lx_extension, .name = "dusk", .required_features = required ? LX_FEATURE_SHADOWS : 0,
                           .before_frame = count_frame, .after_frame = count_frame, .user = &calls)));
-        spawn_yard(app);
-        spawn_floor(app, 0.5f, (lx_vec3){0, 1, 0}, (lx_material){0});
+        add_sunlit_floor(app);
+        add_plane(app, 0.5f, (lx_vec3){0, 1, 0}, (lx_material){0});
         assert_false(lx_is_ready(app));
-        assert_near(AT_PLAN(draw_picture(app), 1, 0).x, required ? 0 : SUNLIT, 1e-4);
+        assert_near(RADIANCE_AT(render_frame(app), 1, 0).x, required ? 0 : SUNLIT, 1e-4);
         assert_true(calls == 2 && lx_is_ready(app));
         assert_refused(lx_render(app), LX_ERROR_BUSY, "extension \"dusk\": a frame is being drawn");
         assert_refused(
@@ -123,15 +125,15 @@ TEST(a_bake_shows_in_the_next_frame_unless_lightmaps_are_off) {
         lx_app_desc desc = frame_app_desc(fixture, LX_DEVICE_CPU);
         desc.features = on ? LX_FEATURE_LIGHTMAPS : 0;
         lx_app *app = open_app(desc);
-        Yard yard = spawn_yard(app);
+        SunlitFloor yard = add_sunlit_floor(app);
         uint64_t bytes[4];
         for (size_t i = 0; i < COUNT_OF(bytes); i++) {
-            bytes[i] = draw_picture(app).report.device_bytes;
+            bytes[i] = render_frame(app).report.device_bytes;
             assert_done(lx_bake_all(app, &LX_DESC(lx_bake_options, .texels_per_meter = 2, .samples = 4), NULL));
         }
         assert_int_equal(bytes[3], bytes[2]);
         assert_done(lx_despawn(app, yard.sun));
-        assert_near(AT_PLAN(draw_picture(app), 0, 0).x, on ? SUNLIT : 0, 0.01);
+        assert_near(RADIANCE_AT(render_frame(app), 0, 0).x, on ? SUNLIT : 0, 0.01);
         lx_app_destroy(app);
     }
 }
@@ -149,16 +151,16 @@ TEST(warming_up_leaves_a_frame_nothing_to_do_and_a_damaged_cache_is_replaced_on_
     desc.pipeline_cache_path = write_quoted(fixture, "pipelines", "no driver wrote this");
     for (int run = 0; run < 2; run++) {
         lx_app *app = open_app(desc);
-        spawn_yard(app);
+        add_sunlit_floor(app);
         assert_done(lx_start_renderer(app));
         while (!lx_is_ready(app)) usleep(1000);
         assert_done(lx_warm_up(app));
         OWNED Bytes file = {0};
         assert_ok(cx, file_read(cx, desc.pipeline_cache_path, SIZE_MAX, &file));
         assert_true(file.count >= sizeof(uint64_t) + sizeof(VkPipelineCacheHeaderVersionOne));
-        Picture picture = draw_picture(app);
-        assert_near(mean_red(&picture), SUNLIT, 1e-4);
-        assert_int_equal(picture.report.bytes_sent, 0);
+        Frame frame = render_frame(app);
+        assert_near(mean_red(&frame), SUNLIT, 1e-4);
+        assert_int_equal(frame.report.bytes_sent, 0);
         lx_app_destroy(app);
     }
 }
@@ -181,8 +183,8 @@ static void lose_device(Fixture *fixture, lx_device_kind kind) {
     desc.device_event = hear;
     desc.device_event_user = &signals;
     lx_app *app = open_app(desc);
-    spawn_yard(app);
-    spawn_mesh(app, "box", lx_create_box(app, NULL), MATERIAL(.metallic = 1, .roughness = 0.2f));
+    add_sunlit_floor(app);
+    add_mesh(app, "box", lx_create_box(app, NULL), DIFFUSE(app, 1, .metallic = 1, .roughness = 0.2f));
     const float sky[] = {9, 1, 1, 1, 0, 1, 2, 1};
     lx_texture image = lx_create_texture(
         app, &LX_DESC(lx_texture_desc, .format = LX_PIXELS_RGBA32F, .pixels = sky, .width = 2, .height = 1));
@@ -190,13 +192,13 @@ static void lose_device(Fixture *fixture, lx_device_kind kind) {
                                    &LX_DESC(lx_environment, .sky_nits = {1, 1, 1}, .sky_texture = image)));
     if (kind == LX_DEVICE_CPU)
         assert_done(lx_bake_all(app, &LX_DESC(lx_bake_options, .texels_per_meter = 3, .samples = 8), NULL));
-    Picture before = draw_picture(app);
+    Frame before = render_frame(app);
     lx_pick pick = lx_start_pick(app, 1, 1, NULL);
     retire_shared_gpu();
     assert_done(lx_inject_device_loss(app));
-    Picture after = draw_picture(app);
+    Frame after = render_frame(app);
     assert_string_equal(signals.heard, "LR");
-    assert_memory_equal(before.nits, after.nits, sizeof after.nits);
+    assert_memory_equal(before.radiance, after.radiance, sizeof after.radiance);
     assert_refused(lx_finish_pick(app, pick, &LX_DESC(lx_hit)), LX_ERROR_DEVICE_LOST, "during the pick");
 
     signals.starved = fixture;
@@ -212,11 +214,12 @@ TEST(the_picture_after_a_loss_is_the_one_before_on_gpu) { lose_device(fixture, L
 // A host clears the frame's first row, with commands of its own.
 FRAME_TEST(a_hosts_vulkan_code_reaches_the_frame) {
     SET_OPTIONS(.clear_color = {1, 0, 0, 1});
-    Picture picture = draw_picture(app);
+    render_frame(app);
+    uint8_t output[SIDE][SIDE][4];
     lx_vulkan_frame frame = LX_DESC(lx_vulkan_frame);
     assert_int_equal(lx_get_vulkan_frame(app, &frame), kind == LX_DEVICE_GPU ? LX_OK : LX_ERROR_NO_DEVICE);
     if (kind != LX_DEVICE_GPU) return;
-    assert_true(frame.format == VK_FORMAT_R8G8B8A8_SRGB && frame.size == sizeof picture.bytes);
+    assert_true(frame.format == VK_FORMAT_R8G8B8A8_SRGB && frame.size == sizeof output);
 #define VK(name) ((PFN_vk##name)((PFN_vkGetInstanceProcAddr)frame.get_instance_proc_addr)(frame.instance, "vk" #name))
     VkCommandPool pool;
     VkCommandBuffer commands;
@@ -227,31 +230,31 @@ FRAME_TEST(a_hosts_vulkan_code_reaches_the_frame) {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool, .commandBufferCount = 1};
     assert_false(VK(AllocateCommandBuffers)(frame.device, &info, &commands));
     VK(BeginCommandBuffer)(commands, &(VkCommandBufferBeginInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO});
-    VK(CmdFillBuffer)(commands, frame.buffer, frame.offset, sizeof picture.bytes[0], 0);
+    VK(CmdFillBuffer)(commands, frame.buffer, frame.offset, sizeof output[0], 0);
     VK(EndCommandBuffer)(commands);
     VkSubmitInfo submit = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
     assert_false(VK(QueueSubmit)(frame.queue, 1, &submit, NULL));
-    assert_done(lx_read_output(app, picture.bytes, sizeof picture.bytes));
+    assert_done(lx_read_output(app, output, sizeof output));
     VK(DestroyCommandPool)(frame.device, pool, NULL);
-    assert_bytes(picture.bytes[0][SIDE - 1], 0, 0, 0, 0);
-    assert_bytes(picture.bytes[1][0], 255, 0, 0, 255);
+    assert_bytes(output[0][SIDE - 1], 0, 0, 0, 0);
+    assert_bytes(output[1][0], 255, 0, 0, 255);
 }
 
 FRAME_TEST(a_models_materials_can_be_overridden_and_its_nodes_carry_things) {
-    spawn_plan_camera(app);
+    add_top_camera(app);
     const char *path =
         write_squares(fixture, "model.gltf", "0", "'nodes': [{'name': 'deck', 'mesh': 0, 'translation': [1, 0, 0]}]");
-    lx_entity model = lx_spawn(app, "model"), flag = spawn_floor(app, 0.5f, (lx_vec3){0, 1, 0}, GLOWING(0, 1, 0));
+    lx_entity model = lx_spawn(app, "model"), flag = add_plane(app, 0.5f, (lx_vec3){0, 1, 0}, UNLIT(app, 0, 1, 0));
     assert_done(lx_set_model(app, model, &LX_DESC(lx_model, .asset = lx_load_model(app, path))));
-    lx_material red = GLOWING(1, 0, 0), read;
+    lx_material red = UNLIT(app, 1, 0, 0), read;
     assert_done(lx_set_material_override(app, model, "grey", red) | lx_attach_to_node(app, model, "deck", flag));
-    Picture picture = draw_picture(app);
-    assert_true(AT_PLAN(picture, 0.3, 0).x == 1 && AT_PLAN(picture, 1, 0).y == 1);
+    Frame frame = render_frame(app);
+    assert_true(RADIANCE_AT(frame, 0.3, 0).x == 1 && RADIANCE_AT(frame, 1, 0).y == 1);
     assert_done(lx_get_material_override(app, model, "grey", &read));
     assert_same_id(read, red);
     assert_done(lx_set_material_override(app, model, "grey", (lx_material){0}));
-    assert_near(AT_PLAN(draw_picture(app), 0.3, 0).x, 0, 0);
+    assert_near(RADIANCE_AT(render_frame(app), 0.3, 0).x, 0, 0);
     assert_refused(lx_set_material_override(app, model, "gold", red), LX_ERROR_NOT_FOUND, "no material named \"gold\"");
     assert_refused(lx_attach_to_node(app, model, "mast", flag), LX_ERROR_NOT_FOUND, "no node named \"mast\"");
 

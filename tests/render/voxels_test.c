@@ -1,7 +1,5 @@
 // Volumes in frames, picks and bakes.
-#include "support/studio.h"
-
-#include "support/devices.h"
+#include "support/frame.h"
 
 #include "api/app.h"
 #include "render/scene_sync.h"
@@ -9,8 +7,6 @@
 
 #include <stdlib.h>
 
-#define MIDDLE (STUDIO_SIDE / 2)
-#define MATT(r, g, b) (&LX_DESC(lx_material_desc, .base_color = {r, g, b}, .metallic = 0, .specular = 0))
 #define PAINT(voxels, slot, ...) \
     assert_done(lx_set_voxel_material(app, voxels, slot, &LX_DESC(lx_voxel_material, __VA_ARGS__)))
 
@@ -24,48 +20,45 @@ static void fill(lx_app *app, lx_voxels voxels, lx_cell low, lx_cell high, uint8
     assert_done(lx_fill_voxels(app, voxels, low, high, slot));
 }
 
-static void light(Studio *studio, float sky, float lux) {
-    lx_app *app = studio->app;
-    lx_environment environment =
-        LX_DESC(lx_environment, .sky_nits = {sky, sky, sky}, .toward_sun = {0.6f, 0.13f, 0.8f}, .sun_lux = lux);
-    assert_done(lx_set_environment(app, studio->sky, &environment));
+static void light(FrontView *view, float sky, float lux) {
+    set_sky(view->app, vec3(sky, sky, sky), vec3(0.6f, 0.13f, 0.8f), lux);
 }
 
-static Float4 seen_at(Studio *studio, int x, int y) { return studio->radiance[MIDDLE - 1 - y][MIDDLE + x]; }
+static Float4 seen_at(FrontView *view, int x, int y) {
+    return view->frame.radiance[VIEW_MIDDLE - 1 - y][VIEW_MIDDLE + x];
+}
 
-static uint64_t shoot_and_count_bytes(Studio *studio) {
-    lx_frame_report report = LX_DESC(lx_frame_report);
-    studio_shoot(studio);
-    lx_get_frame_report(studio->app, &report);
-    return report.bytes_sent;
+static uint64_t shoot_and_count_bytes(FrontView *view) {
+    view_render(view);
+    return view->frame.report.bytes_sent;
 }
 
 // Cubes of each solid kind and of glass, turned and mirrored, before a mesh wall and behind a mesh card.
-static void compare_with_meshes(Studio *studio, lx_app *app) {
+static void compare_with_meshes(FrontView *view, lx_app *app) {
     lx_voxels voxels = lx_create_voxels(app);
     PAINT(voxels, 1, .color = {0.7f, 0.3f, 0.1f});
     PAINT(voxels, 2, .kind = LX_VOXEL_METAL, .color = {0.9f, 0.8f, 0.3f});
     PAINT(voxels, 3, .kind = LX_VOXEL_GLASS, .color = {0.1f, 0.8f, 0.3f});
     for (int i = 0; i < 3; i++)
         fill(app, voxels, (lx_cell){16 * i - 22, -7, -5}, (lx_cell){16 * i - 11, 6, 4}, (uint8_t)(i + 1));
-    light(studio, 0.5f, 3);
-    studio_card(studio, (lx_vec3){0, 0, -30}, 100, 100, 0, MATT(0.5f, 0.5f, 0.5f));
-    studio_card(studio, (lx_vec3){-5, 3, 8}, 7.3f, 4.3f, 20, MATT(0.5f, 0.5f, 0.5f));
+    light(view, 0.5f, 3);
+    add_card(app, (lx_vec3){0, 0, -30}, 100, 100, 0, DIFFUSE(app, 0.5f));
+    add_card(app, (lx_vec3){-5, 3, 8}, 7.3f, 4.3f, 20, DIFFUSE(app, 0.5f));
     lx_entity cubes = show(app, voxels);
     assert_done(lx_set_position(app, cubes, (lx_vec3){0.21f, 0.37f, -14}));
     assert_done(lx_look_at(app, cubes, (lx_vec3){2, 3, -4}, (lx_vec3){0.2f, 1, 0}));
     assert_done(lx_set_scale(app, cubes, (lx_vec3){-1, 1.2f, 0.9f}));
 
-    static Float4 as_voxels[STUDIO_PIXELS];
-    studio_shoot(studio);
-    memcpy(as_voxels, studio->radiance, sizeof as_voxels);
+    static Float4 as_voxels[VIEW_PIXELS];
+    view_render(view);
+    memcpy(as_voxels, view->frame.radiance, sizeof as_voxels);
     assert_done(lx_set_volume(app, cubes, NULL));
     assert_done(
         lx_set_mesh_renderer(app, cubes, &LX_DESC(lx_mesh_renderer, .mesh = lx_create_voxel_mesh(app, voxels, 1))));
-    studio_shoot(studio);
+    view_render(view);
     int unlike = 0, coloured = 0;
-    for (int i = 0; i < STUDIO_PIXELS; i++) {
-        vec3 mesh = unpack4(studio->radiance[i / STUDIO_SIDE][i % STUDIO_SIDE]);
+    for (int i = 0; i < VIEW_PIXELS; i++) {
+        vec3 mesh = unpack4(view->frame.radiance[i / VIEW_SIDE][i % VIEW_SIDE]);
         unlike += !(length(mesh - unpack4(as_voxels[i])) < 0.01f);
         coloured += fabsf(mesh[0] - mesh[2]) > 0.1f;
     }
@@ -74,24 +67,24 @@ static void compare_with_meshes(Studio *studio, lx_app *app) {
     assert_done(lx_despawn(app, cubes));
 }
 
-static void edit_and_pick(Studio *studio, lx_app *app) {
+static void edit_and_pick(FrontView *view, lx_app *app) {
     lx_voxels voxels = lx_create_voxels(app);
     PAINT(voxels, 1, .kind = LX_VOXEL_EMIT, .color = {0}, .nits = 0);
     PAINT(voxels, 2, .kind = LX_VOXEL_EMIT, .color = {1, 0.5f, 0}, .nits = 7);
     fill(app, voxels, (lx_cell){-99, -99, -9}, (lx_cell){98, 98, -2}, 1);
     lx_entity wall = show(app, voxels);
-    light(studio, 0, 0);
-    uint64_t whole = shoot_and_count_bytes(studio);
+    light(view, 0, 0);
+    uint64_t whole = shoot_and_count_bytes(view);
     for (uint8_t slot = 2, turn = 0; turn < 3; turn++, slot ^= 2) {
         for (int i = 0; i < 6; i++) assert_done(lx_set_voxel(app, voxels, (lx_cell){-1 - 5 * i, -1, -1}, slot));
-        assert_in_range(shoot_and_count_bytes(studio), 1, whole / 50);
-        assert_near(seen_at(studio, -1, -1).x, slot ? 7 : 0, 0);
-        assert_near(seen_at(studio, -26, -1).y, slot ? 3.5 : 0, 0);
-        assert_near(seen_at(studio, 0, -1).x, 0, 0);
+        assert_in_range(shoot_and_count_bytes(view), 1, whole / 50);
+        assert_near(seen_at(view, -1, -1).x, slot ? 7 : 0, 0);
+        assert_near(seen_at(view, -26, -1).y, slot ? 3.5 : 0, 0);
+        assert_near(seen_at(view, 0, -1).x, 0, 0);
     }
     lx_hit hits[] = {LX_DESC(lx_hit), LX_DESC(lx_hit)};
     assert_done(
-        lx_finish_pick(app, lx_start_pick(app, STUDIO_SIDE / 2.0f - 0.5f, STUDIO_SIDE / 2.0f + 0.5f, NULL), &hits[0]));
+        lx_finish_pick(app, lx_start_pick(app, VIEW_SIDE / 2.0f - 0.5f, VIEW_SIDE / 2.0f + 0.5f, NULL), &hits[0]));
     assert_done(lx_raycast(app, (lx_ray){{-0.5f, -0.5f, 9}, {0, 0, -1}, INFINITY}, NULL, &hits[1]));
     for (int i = 0; i < 2; i++) {
         assert_same_id(hits[i].entity, wall);
@@ -101,16 +94,16 @@ static void edit_and_pick(Studio *studio, lx_app *app) {
         assert_int_equal(hits[i].slot, 2);
     }
     assert_done(lx_clear_voxels(app, voxels));
-    studio_shoot(studio);
-    assert_near(seen_at(studio, -1, -1).x, 0, 0);
+    view_render(view);
+    assert_near(seen_at(view, -1, -1).x, 0, 0);
 }
 
 static void check_frames(Fixture *fixture, lx_device_kind kind) {
-    Studio *studio = studio_open(fixture, kind, LX_FEATURE_ALL & ~(uint32_t)LX_FEATURE_ASYNC_PIPELINES);
-    lx_app *app = studio->app;
-    compare_with_meshes(studio, app);
-    edit_and_pick(studio, app);
-    studio_close(studio);
+    FrontView *view = view_open(fixture, kind, LX_FEATURE_ALL & ~(uint32_t)LX_FEATURE_ASYNC_PIPELINES);
+    lx_app *app = view->app;
+    compare_with_meshes(view, app);
+    edit_and_pick(view, app);
+    view_close(view);
 }
 
 TEST(voxels_shade_as_meshes_do_and_follow_edits_on_cpu) { check_frames(fixture, LX_DEVICE_CPU); }
@@ -149,7 +142,7 @@ DEVICE_TEST(a_device_finds_the_cells_that_the_host_does_after_each_edit) {
     lx_app_destroy(app);
 }
 
-STUDIO_TEST(deep_water_hides_its_bed) {
+VIEW_TEST(deep_water_hides_its_bed) {
     lx_voxels voxels = lx_create_voxels(app);
     PAINT(voxels, 1, .kind = LX_VOXEL_WATER, .color = {1, 1, 1}, .alpha = 0, .attenuation = 0.1f);
     PAINT(voxels, 2, .kind = LX_VOXEL_EMIT, .color = {1, 1, 1});
@@ -157,13 +150,13 @@ STUDIO_TEST(deep_water_hides_its_bed) {
     fill(app, voxels, (lx_cell){-10, -5, -2}, (lx_cell){-1, 5, -1}, 1);
     fill(app, voxels, (lx_cell){0, -5, -12}, (lx_cell){10, 5, -1}, 1);
     show(app, voxels);
-    studio_shoot(studio);
-    assert_near(seen_at(studio, -5, 0).x, 0.98 * exp(-0.2), 0.01);
-    assert_near(seen_at(studio, 5, 0).x, 0.98 * exp(-1.2), 0.01);
+    view_render(view);
+    assert_near(seen_at(view, -5, 0).x, 0.98 * exp(-0.2), 0.01);
+    assert_near(seen_at(view, 5, 0).x, 0.98 * exp(-1.2), 0.01);
 }
 
 // Two closed rooms with a card and a moving volume in each: one has walls that glow, and the other is dark.
-STUDIO_TEST(a_bake_is_lit_and_blocked_by_voxels_and_its_probes_light_them) {
+VIEW_TEST(a_bake_is_lit_and_blocked_by_voxels_and_its_probes_light_them) {
     lx_voxels rooms = lx_create_voxels(app), crates = lx_create_voxels(app);
     PAINT(rooms, 1, .kind = LX_VOXEL_EMIT, .color = {0.5f, 0.5f, 0.5f}, .nits = 2);
     PAINT(crates, 1, .color = {1, 1, 1});
@@ -171,17 +164,17 @@ STUDIO_TEST(a_bake_is_lit_and_blocked_by_voxels_and_its_probes_light_them) {
         fill(app, rooms, (lx_cell){20 * i - 19, -9, -6}, (lx_cell){20 * i - 2, 9, 12}, (uint8_t)(1 + i));
         fill(app, rooms, (lx_cell){20 * i - 18, -8, -5}, (lx_cell){20 * i - 3, 8, 11}, 0);
         fill(app, crates, (lx_cell){20 * i - 11, -5, 0}, (lx_cell){20 * i - 10, -4, 1}, 1);
-        studio_card(studio, (lx_vec3){20 * (float)i - 10, 3, 0}, 2, 2, 0, MATT(1, 1, 1));
+        add_card(app, (lx_vec3){20 * (float)i - 10, 3, 0}, 2, 2, 0, DIFFUSE(app, 1));
     }
     show(app, rooms);
     assert_done(
         lx_set_bake_settings(app, show(app, crates), &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE)));
-    light(studio, 5, 5);
+    light(view, 5, 5);
     assert_done(lx_bake_all(app, &LX_DESC(lx_bake_options, .samples = 64, .bounces = 2, .texels_per_meter = 2), NULL));
-    studio_shoot(studio);
+    view_render(view);
     for (int y = -4; y <= 3; y += 7) {
-        assert_near(seen_at(studio, -10, y).x, 1 + 0.5 + 0.25, 0.08);
-        assert_near(seen_at(studio, 10, y).x, 0, 1e-3);
+        assert_near(seen_at(view, -10, y).x, 1 + 0.5 + 0.25, 0.08);
+        assert_near(seen_at(view, 10, y).x, 0, 1e-3);
     }
 }
 

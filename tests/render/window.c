@@ -1,5 +1,5 @@
 // Frames in a window of an X server, which tests/CMakeLists.txt starts for this program alone.
-#include "support/frames.h"
+#include "support/frame.h"
 
 #include <X11/Xlib.h>
 #include <X11/Xutil.h>
@@ -26,8 +26,8 @@ FRAME_TEST(frames_reach_a_window_through_a_resize_and_a_loss) {
     assert_refused(lx_present(app), LX_ERROR_NOT_FOUND, "no window");
     assert_done(lx_set_window(app, &LX_DESC(lx_window, .display = display, .window = window)));
 
-    spawn_plan_camera(app);
-    spawn_floor(app, 2, (lx_vec3){1, 0, -1}, GLOWING(1, 0, 0));
+    add_top_camera(app);
+    add_plane(app, 2, (lx_vec3){1, 0, -1}, UNLIT(app, 1, 0, 0));
     SET_OPTIONS(.clear_color = {0, 0, 1, 1});
     assert_done(lx_render(app));
     assert_done(lx_present(app));

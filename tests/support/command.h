@@ -1,7 +1,8 @@
 // Runs the luxel command as a user would, in the fixture's folder.
 #pragma once
 
-#include "support/calls.h"
+#include "support/app.h"
+#include "support/files.h"
 
 #include <sys/types.h>
 

@@ -1,7 +1,7 @@
 // Ways to read what a bake has made.
 #pragma once
 
-#include "support/calls.h"
+#include "support/app.h"
 
 #include "asset/lighting.h"
 

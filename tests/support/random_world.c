@@ -1,40 +1,42 @@
 #include "support/random_world.h"
 
 #include "base/map.h"
-#include "support/calls.h"
-#include "support/saving.h"
+#include "support/saved_file.h"
+#include "support/scene.h"
 
 #include <stdio.h>
 
-static void add_channel(Draft *draft, int clip, int channel, int node, const char *path, const char *interpolation,
+static void add_channel(GltfBuilder *gltf, int clip, int channel, int node, const char *path, const char *interpolation,
                         int keys, int values) {
-    draft_edit(draft,
-               "animations/%d/samplers/%d={'input': %d, 'output': %d, 'interpolation': '%s'}; "
-               "animations/%d/channels/%d={'sampler': %d, 'target': {'node': %d, 'path': '%s'}}",
-               clip, channel, keys, values, interpolation, clip, channel, channel, node, path);
+    builder_edit(gltf,
+                 "animations/%d/samplers/%d={'input': %d, 'output': %d, 'interpolation': '%s'}; "
+                 "animations/%d/channels/%d={'sampler': %d, 'target': {'node': %d, 'path': '%s'}}",
+                 clip, channel, keys, values, interpolation, clip, channel, channel, node, path);
 }
 
-const char *write_animated_model(Draft *draft) {
-    int joints = draft_accessor(draft, "VEC4", GLTF_UNSIGNED_BYTE, VALUES(uint8_t, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0));
-    int weights = draft_floats(draft, "VEC4", 1, 0, 0, 0, 0.5f, 0.5f, 0, 0, 1, 0, 0, 0);
-    int offsets = draft_floats(draft, "VEC3", 0, 0, 0, 0, 0, 1, 0, 0, 0), keys = draft_floats(draft, "SCALAR", 0, 2);
-    draft_edit(draft,
-               ATTRIBUTES "/JOINTS_0=%d; " ATTRIBUTES "/WEIGHTS_0=%d; " PRIMITIVE
-                          "/targets=[{'POSITION': %d}]; " PRIMITIVE
-                          "/material=0; materials=[{'name': 'skin'}]; meshes/0/weights=[0.25]",
-               joints, weights, offsets);
-    draft_edit(draft,
-               "accessors/0/min=[0, 0, 0]; accessors/0/max=[1, 1, 0]; accessors/%d/min=[0, 0, 0]; accessors/%d/max=[0, "
-               "0, 1]; accessors/%d/min=[0]; accessors/%d/max=[2]",
-               offsets, offsets, keys, keys);
-    draft_edit(draft, "nodes/0/skin=0; nodes/1={'name': 'hip', 'children': [2]}; nodes/2={'name': 'knee', "
-                      "'translation': [0, 1, 0]}; skins=[{'joints': [1, 2]}]; scenes/0/nodes=[0, 1]");
-    add_channel(draft, 0, 0, 1, "translation", "LINEAR", keys, draft_floats(draft, "VEC3", 0, 0, 0, 8, 0, 0));
-    add_channel(draft, 0, 1, 2, "scale", "STEP", keys, draft_floats(draft, "VEC3", 2, 2, 2, 1, 3, 1));
-    add_channel(draft, 1, 0, 2, "rotation", "LINEAR", keys, draft_floats(draft, "VEC4", 0, 0, 0, 1, 0, 0, 0.6f, 0.8f));
-    add_channel(draft, 2, 0, 0, "weights", "CUBICSPLINE", keys, draft_floats(draft, "SCALAR", 0, 0, 1, -1, 1, 0));
-    draft_edit(draft, "animations/0/name='walk'; animations/1/name='turn'; animations/2/name='smile'");
-    return draft_save(draft);
+const char *write_animated_model(GltfBuilder *gltf) {
+    int joints =
+        builder_accessor(gltf, "VEC4", GLTF_UNSIGNED_BYTE, VALUES(uint8_t, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0));
+    int weights = builder_floats(gltf, "VEC4", 1, 0, 0, 0, 0.5f, 0.5f, 0, 0, 1, 0, 0, 0);
+    int offsets = builder_floats(gltf, "VEC3", 0, 0, 0, 0, 0, 1, 0, 0, 0), keys = builder_floats(gltf, "SCALAR", 0, 2);
+    builder_edit(gltf,
+                 ATTRIBUTES "/JOINTS_0=%d; " ATTRIBUTES "/WEIGHTS_0=%d; " PRIMITIVE
+                            "/targets=[{'POSITION': %d}]; " PRIMITIVE
+                            "/material=0; materials=[{'name': 'skin'}]; meshes/0/weights=[0.25]",
+                 joints, weights, offsets);
+    builder_edit(
+        gltf,
+        "accessors/0/min=[0, 0, 0]; accessors/0/max=[1, 1, 0]; accessors/%d/min=[0, 0, 0]; accessors/%d/max=[0, "
+        "0, 1]; accessors/%d/min=[0]; accessors/%d/max=[2]",
+        offsets, offsets, keys, keys);
+    builder_edit(gltf, "nodes/0/skin=0; nodes/1={'name': 'hip', 'children': [2]}; nodes/2={'name': 'knee', "
+                       "'translation': [0, 1, 0]}; skins=[{'joints': [1, 2]}]; scenes/0/nodes=[0, 1]");
+    add_channel(gltf, 0, 0, 1, "translation", "LINEAR", keys, builder_floats(gltf, "VEC3", 0, 0, 0, 8, 0, 0));
+    add_channel(gltf, 0, 1, 2, "scale", "STEP", keys, builder_floats(gltf, "VEC3", 2, 2, 2, 1, 3, 1));
+    add_channel(gltf, 1, 0, 2, "rotation", "LINEAR", keys, builder_floats(gltf, "VEC4", 0, 0, 0, 1, 0, 0, 0.6f, 0.8f));
+    add_channel(gltf, 2, 0, 0, "weights", "CUBICSPLINE", keys, builder_floats(gltf, "SCALAR", 0, 0, 1, -1, 1, 0));
+    builder_edit(gltf, "animations/0/name='walk'; animations/1/name='turn'; animations/2/name='smile'");
+    return builder_save(gltf);
 }
 
 enum { MOST_ENTITIES = 64 };
@@ -189,7 +191,7 @@ static void set_camera(Builder *b, lx_entity entity) {
     if (one_in(b, 2)) set_post_process(b, entity);
 }
 
-static void set_environment(Builder *b, lx_entity entity) {
+static void set_sky_and_fog(Builder *b, lx_entity entity) {
     lx_app *app = b->app;
     assert_done(lx_set_environment(
         app, entity,
@@ -252,7 +254,7 @@ static void set_point_lights(Builder *b) {
 void build_random_world(lx_app *app, const char *model_path, uint32_t seed, bool for_baked_file) {
     static void (*const EDITS[])(Builder *, lx_entity) = {set_transform, set_transform,    set_state,       set_parent,
                                                           set_renderer,  set_rig,          set_rig,         set_light,
-                                                          set_camera,    set_post_process, set_environment, set_volume};
+                                                          set_camera,    set_post_process, set_sky_and_fog, set_volume};
     Builder builder = {app, (uint64_t)seed << 32, for_baked_file, lx_load_model(app, model_path),
                        .grid = lx_create_voxels(app)},
             *b = &builder;

@@ -1,6 +1,6 @@
 #include "support/same_worlds.h"
 
-#include "support/calls.h"
+#include "support/scene.h"
 
 // In each function `a` is the original's, and `b` the copy's.
 typedef struct Comparison {

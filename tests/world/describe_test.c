@@ -1,5 +1,6 @@
-#include "support/calls.h"
+#include "support/files.h"
 #include "support/mock_bake.h"
+#include "support/scene.h"
 
 #include "api/app.h"
 #include "world/changes.h"
@@ -16,7 +17,7 @@ static SceneDesc take(lx_app *app) {
 APP_TEST(a_description_outlives_what_it_shows) {
     lx_mesh box = lx_create_box(app, NULL);
     lx_material red = lx_create_material(app, &LX_DESC(lx_material_desc, .name = "red"));
-    lx_entity crate = spawn_mesh(app, "crate", box, red);
+    lx_entity crate = add_mesh(app, "crate", box, red);
     SCOPED(scene_desc_free) SceneDesc desc = take(app);
     assert_done(lx_despawn(app, crate));
     assert_done(lx_release_mesh(app, box));
@@ -29,16 +30,16 @@ APP_TEST(a_description_outlives_what_it_shows) {
 APP_TEST(a_description_leaves_out_what_cannot_be_drawn) {
     lx_mesh box = lx_create_box(app, NULL);
     lx_entity hidden = lx_spawn(app, "hidden"), vast = lx_spawn(app, "vast");
-    assert_done(lx_set_parent(app, spawn_mesh(app, "under hidden", box, unset), hidden));
+    assert_done(lx_set_parent(app, add_mesh(app, "under hidden", box, unset), hidden));
     assert_done(lx_set_light(app, hidden, &LX_DESC(lx_light)));
     assert_done(lx_set_active(app, hidden, false));
-    assert_done(lx_set_scale(app, spawn_mesh(app, "flat", box, unset), (lx_vec3){0, 0, 0}));
+    assert_done(lx_set_scale(app, add_mesh(app, "flat", box, unset), (lx_vec3){0, 0, 0}));
     for (int i = 0; i < 3; i++) {
-        vast = spawn_under(app, vast, "vast");
+        vast = add_child(app, vast, "vast");
         assert_done(lx_set_scale(app, vast, (lx_vec3){1e14f, 1e14f, 1e14f}));
     }
-    assert_done(lx_set_parent(app, spawn_mesh(app, "past floats", box, unset), vast));
-    spawn_mesh(app, "shown", box, unset);
+    assert_done(lx_set_parent(app, add_mesh(app, "past floats", box, unset), vast));
+    add_mesh(app, "shown", box, unset);
 
     SCOPED(scene_desc_free) SceneDesc desc = take(app);
     assert_int_equal(desc.lights.count, 0);
@@ -61,14 +62,14 @@ APP_TEST(a_models_switches_reach_its_nodes_alone) {
     assert_done(lx_set_model(app, lx_spawn(app, NULL),
                              &LX_DESC(lx_model, .asset = lx_load_model(app, path), .cast_shadows = false)));
     assert_done(
-        lx_set_parent(app, spawn_mesh(app, "guest", lx_create_box(app, NULL), unset), lx_find_entity(app, "floor")));
+        lx_set_parent(app, add_mesh(app, "guest", lx_create_box(app, NULL), unset), lx_find_entity(app, "floor")));
     SCOPED(scene_desc_free) SceneDesc desc = take(app);
     assert_false(desc.meshes.at[0].cast_shadows);
     assert_true(desc.meshes.at[1].cast_shadows);
 }
 
 APP_TEST(the_sun_is_a_directional_light_that_is_in_a_bake_until_it_changes) {
-    lx_entity sky = spawn_mesh(app, "crate", lx_create_box(app, NULL), unset);
+    lx_entity sky = add_mesh(app, "crate", lx_create_box(app, NULL), unset);
     lx_environment noon = LX_DESC(lx_environment, .toward_sun = {0, 2, 0}, .sun_lux = 7);
     assert_done(lx_set_environment(app, sky, &noon));
     assert_true(mock_bake_world(&app->cx, app->world, &LX_DESC(lx_bake_options, .max_texels = 1000)));
@@ -100,7 +101,7 @@ static bool has_changes(const World *world) {
 APP_TEST(all_changes_are_noted_but_those_of_cameras) {
     lx_material paint = lx_create_material(app, NULL);
     lx_entity group = lx_spawn(app, "group"), eye = lx_spawn(app, "eye");
-    lx_entity crate = spawn_mesh(app, "crate", lx_create_box(app, NULL), paint);
+    lx_entity crate = add_mesh(app, "crate", lx_create_box(app, NULL), paint);
     assert_revises(false, lx_set_camera(app, eye, &LX_DESC(lx_camera)));
     assert_revises(false, lx_set_position(app, eye, (lx_vec3){1, 2, 3}));
     assert_revises(true, lx_set_parent(app, crate, group));
@@ -117,8 +118,8 @@ APP_TEST(all_changes_are_noted_but_those_of_cameras) {
 
 APP_TEST(a_bake_skips_what_changed_while_it_ran) {
     lx_mesh box = lx_create_box(app, NULL), ball = lx_create_sphere(app, NULL);
-    lx_entity kept = spawn_mesh(app, "kept", box, unset), swapped = spawn_mesh(app, "swapped", box, unset);
-    lx_entity gone = spawn_mesh(app, "gone", box, unset);
+    lx_entity kept = add_mesh(app, "kept", box, unset), swapped = add_mesh(app, "swapped", box, unset);
+    lx_entity gone = add_mesh(app, "gone", box, unset);
     SCOPED(scene_desc_free) SceneDesc desc = take(app);
     SCOPED(bake_result_free) BakeResult baked = {.lighting = baked_lighting_create(&app->cx, NULL)};
     for (size_t i = 0; i < desc.meshes.count; i++) {

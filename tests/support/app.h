@@ -1,22 +1,27 @@
-// Tests of the public calls.
+// Opening an app for a test, and checking what the public calls return.
 #pragma once
 
 #include "support/test.h"
 
 #include <luxel/luxel.h>
 
-// Defines a test with `fixture` and `app` in scope. The app has no device.
-#define APP_TEST(name)                                    \
+// These fail the test if there is no app.
+lx_app *open_app(lx_app_desc desc);
+lx_app *open_deviceless_app(Fixture *fixture);
+
+// `APP lx_app *app = open_deviceless_app(fixture)` is destroyed with its scope.
+void close_app(lx_app **app);
+#define APP SCOPED(close_app)
+
+// Defines a test with `fixture` and `app` in scope. `open` is an expression that gives the app.
+#define TEST_WITH_APP(name, open)                         \
     static void name##_in(Fixture *fixture, lx_app *app); \
     TEST(name) {                                          \
-        lx_app *app = open_deviceless_app(fixture);       \
+        APP lx_app *app = open;                           \
         name##_in(fixture, app);                          \
-        lx_app_destroy(app);                              \
     }                                                     \
     static void name##_in(__attribute__((unused)) Fixture *fixture, lx_app *app)
-
-lx_app *open_app(lx_app_desc desc); // Fails the test if there is none.
-lx_app *open_deviceless_app(Fixture *fixture);
+#define APP_TEST(name) TEST_WITH_APP(name, open_deviceless_app(fixture))
 
 // These two take a call that returns a status, and need `app` in scope. `words` are in the error's message.
 #define assert_done(call) check_status(app, call, LX_OK, "", __FILE__, __LINE__)
@@ -36,16 +41,6 @@ void check_status(lx_app *app, lx_status got, lx_status wanted, const char *word
 #define assert_vec3(v, ex, ey, ez) check_vec3(v, (lx_vec3){ex, ey, ez}, __FILE__, __LINE__)
 void check_vec3(lx_vec3 got, lx_vec3 wanted, const char *file, int line);
 
-lx_entity spawn_under(lx_app *app, lx_entity parent, const char *name);
-lx_entity spawn_mesh(lx_app *app, const char *name, lx_mesh mesh, lx_material material);
-lx_entity spawn_model(lx_app *app, const char *name, const char *path);
 lx_world_info world_info(lx_app *app);
+lx_bake_progress bake_progress(lx_app *app);
 uint64_t live_bytes(lx_app *app);
-
-// Writes a file in the fixture's folder, and returns its path. Each ' becomes ", for the sake of JSON.
-const char *write_quoted(Fixture *fixture, const char *name, const char *text);
-
-// Writes a .gltf whose mesh 0 is a level square of 2 m round the origin, facing up, with material 0: "grey", which is
-// matt and reflects half. `members` are more of its root's, such as the nodes, quoted likewise. `roots` lists the
-// scene's.
-const char *write_squares(Fixture *fixture, const char *name, const char *roots, const char *members);

@@ -1,18 +1,11 @@
-// Tests of bakes.
+// Running small bakes.
 #pragma once
 
 #include "support/lightmaps.h"
-#include "support/props.h"
+#include "support/scene.h"
 
 // Defines a test with `fixture` and `app` in scope. The app has the CPU device.
-#define BAKE_TEST(name)                                      \
-    static void name##_in(Fixture *fixture, lx_app *app);    \
-    TEST(name) {                                             \
-        lx_app *app = open_baker(fixture, LX_DEVICE_CPU, 0); \
-        name##_in(fixture, app);                             \
-        lx_app_destroy(app);                                 \
-    }                                                        \
-    static void name##_in(__attribute__((unused)) Fixture *fixture, lx_app *app)
+#define BAKE_TEST(name) TEST_WITH_APP(name, open_baker(fixture, LX_DEVICE_CPU, 0))
 
 lx_app *open_baker(Fixture *fixture, lx_device_kind kind, uint32_t threads);
 lx_app *open_file(Fixture *fixture, const char *name); // On the CPU, with a model of that file in the fixture's folder.

@@ -1,4 +1,4 @@
-#include "support/baking.h"
+#include "support/bake.h"
 
 #include "support/devices.h"
 
@@ -11,7 +11,7 @@ lx_app *open_baker(Fixture *fixture, lx_device_kind kind, uint32_t threads) {
 
 lx_app *open_file(Fixture *fixture, const char *name) {
     lx_app *app = open_baker(fixture, LX_DEVICE_CPU, 0);
-    spawn_model(app, name, fixture_path(fixture, name));
+    add_model(app, name, fixture_path(fixture, name));
     return app;
 }
 

@@ -1,4 +1,4 @@
-#include "support/saving.h"
+#include "support/saved_file.h"
 
 #include "formats/gltf.h"
 #include "support/mock_bake.h"
@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-
-void close_app(lx_app **app) { lx_app_destroy(*app); }
 
 void mock_bake(lx_app *app, const lx_bake_options *options) {
     assert_ok(&app->cx, mock_bake_world(&app->cx, app->world, options));
@@ -195,9 +193,15 @@ const char *save(Fixture *fixture, lx_app *app, const char *name) {
 const char *assert_round_trip(Fixture *fixture, lx_app *app, const char *name) {
     const char *path = save(fixture, app, name);
     APP lx_app *other = open_deviceless_app(fixture);
-    spawn_model(other, "model", path);
+    add_model(other, "model", path);
     same_world(app, other);
     return path;
+}
+
+GltfDocument *read_document(Context *cx, const char *path) {
+    GltfDocument *document = gltf_document_read(cx, path, NULL);
+    assert_ok(cx, document);
+    return document;
 }
 
 json_t *value_at(const GltfDocument *document, const char *path) {
@@ -205,11 +209,6 @@ json_t *value_at(const GltfDocument *document, const char *path) {
     for (size_t length; (length = strcspn(path, "/")); path += length + (path[length] == '/'))
         at = json_is_array(at) ? json_array_get(at, strtoul(path, NULL, 10)) : json_object_getn(at, path, length);
     return at;
-}
-
-static char *with_double_quotes(char *text) {
-    for (char *at = text; (at = strchr(at, '\''));) *at = '"';
-    return text;
 }
 
 void assert_json(const GltfDocument *document, const char *path, const char *json) {
@@ -220,34 +219,4 @@ void assert_json(const GltfDocument *document, const char *path, const char *jso
     json_decref(wanted);
     if (!same)
         fail_msg("%s is %s, and should be %s", path, found ? json_dumps(found, JSON_ENCODE_ANY) : "absent", text);
-}
-
-const char *write_gltf(Fixture *fixture, const char *members) {
-    static const struct {
-        float positions[12], normals[12], uvs[2][8];
-        uint16_t indices[6];
-        float translations[6];
-    } data = {{0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0},
-              {0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1},
-              {{0, 0, 2, 0, 2, 2, 0, 2}, {5, 5, 6, 5, 6, 7, 5, 7}},
-              {0, 1, 2, 0, 2, 3},
-              {0, 0, 0, 3, 0, 0}};
-    char text[4096];
-    size_t size = (size_t)snprintf(
-        text, sizeof text,
-        "{'asset': {'version': '2.0'}, 'buffers': [{'uri': 'square.bin', 'byteLength': 196}],"
-        "'bufferViews': [{'buffer': 0, 'byteLength': 196}], 'accessors': ["
-        "{'bufferView': 0, 'componentType': 5126, 'count': 4, 'type': 'VEC3', 'min': [0, 0, 0], 'max': [1, 1, 0]},"
-        "{'bufferView': 0, 'byteOffset': 48, 'componentType': 5126, 'count': 4, 'type': 'VEC3'},"
-        "{'bufferView': 0, 'byteOffset': 96, 'componentType': 5126, 'count': 4, 'type': 'VEC2'},"
-        "{'bufferView': 0, 'byteOffset': 128, 'componentType': 5126, 'count': 4, 'type': 'VEC2', 'name': 'second'},"
-        "{'bufferView': 0, 'byteOffset': 160, 'componentType': 5123, 'count': 6, 'type': 'SCALAR'},"
-        "{'bufferView': 0, 'byteOffset': 172, 'componentType': 5126, 'count': 2, 'type': 'VEC3'}], %s}",
-        members);
-    assert_true(size < sizeof text);
-    Context *cx = &fixture->cx;
-    const char *path = fixture_path(fixture, "scene.gltf");
-    assert_ok(cx, file_write(cx, fixture_path(fixture, "square.bin"), &(Span){(const uint8_t *)&data, sizeof data}, 1));
-    assert_ok(cx, file_write(cx, path, &(Span){(const uint8_t *)with_double_quotes(text), size}, 1));
-    return path;
 }

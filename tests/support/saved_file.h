@@ -1,13 +1,10 @@
-// For tests of baked files: small worlds and files, and comparisons of them.
+// Saving a world as a baked file, and checking what the file holds.
 #pragma once
 
 #include "api/app.h"
 #include "formats/gltf/document.h"
-#include "support/calls.h"
-
-// `APP lx_app *app = open_deviceless_app(fixture)` is destroyed with its scope.
-void close_app(lx_app **app);
-#define APP SCOPED(close_app)
+#include "support/files.h"
+#include "support/scene.h"
 
 void mock_bake(lx_app *app, const lx_bake_options *options);
 
@@ -18,12 +15,10 @@ const char *save(Fixture *fixture, lx_app *app, const char *name);
 // Meshes and lights are matched by name.
 const char *assert_round_trip(Fixture *fixture, lx_app *app, const char *name);
 
+GltfDocument *read_document(Context *cx, const char *path);
+
 // The value at a path such as "meshes/0/primitives", or null.
 json_t *value_at(const GltfDocument *document, const char *path);
 
 // `json` has single quotes for double ones. Null expects no value.
 void assert_json(const GltfDocument *document, const char *path, const char *json);
-
-// Writes a .gltf of these members, with single quotes for double ones, and returns its path. It adds these accessors:
-// 0 to 3, the positions, normals and two different UV sets of a unit square; 4, its indices; and 5, two translations.
-const char *write_gltf(Fixture *fixture, const char *members);
