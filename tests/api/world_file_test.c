@@ -268,6 +268,25 @@ APP_TEST(the_largest_lights_and_cameras_load_again) {
     assert_true(camera.near_plane == most);
 }
 
+APP_TEST(a_world_too_deep_to_load_is_not_saved) {
+    const char *path = fixture_path(fixture, "world.glb");
+    lx_entity last = lx_spawn(app, NULL);
+    for (int depth = 1; depth < 1024; depth++) last = add_child(app, last, NULL);
+    assert_done(lx_save_world(app, path));
+    add_child(app, last, NULL);
+    assert_refused(lx_save_world(app, path), LX_ERROR_LIMIT, "more than 1024 deep");
+    assert_done(lx_load_world(app, path));
+}
+
+// So that the fuzzers start from a file which gets past every check.
+APP_TEST(the_seed_with_animation_loads_both_ways) {
+    const char *path = TESTS_FOLDER "/fuzz/gltf/animated_world.gltf";
+    assert_done(lx_load_world(app, path));
+    assert_done(lx_get_animator(app, lx_next_entity(app, (lx_entity){0}), &LX_DESC(lx_animator)));
+    add_model(app, "model", path);
+    assert_int_equal(world_info(app).voxels, 64);
+}
+
 APP_TEST(a_bad_file_adds_nothing) {
     assert_refused(lx_load_world(app, write_squares(fixture, "plain.gltf", "0", "'nodes': [{}]")), LX_ERROR_BAD_FILE,
                    "no saved world");
@@ -317,6 +336,11 @@ static lx_bounds bounds_of(lx_app *app, lx_entity entity) {
     return bounds;
 }
 
+static void assert_bounds(lx_app *app, lx_entity entity, lx_bounds expected) {
+    lx_bounds bounds = bounds_of(app, entity);
+    assert_memory_equal(&bounds, &expected, sizeof bounds);
+}
+
 TEST(a_loaded_models_asset_spawns_a_copy_at_rest_that_animates) {
     GLTF_BUILDER(gltf);
     lx_app *app = gltf->app;
@@ -335,9 +359,9 @@ TEST(a_loaded_models_asset_spawns_a_copy_at_rest_that_animates) {
     assert_done(lx_get_model(app, lx_find_entity(app, "hero"), &model));
     assert_done(lx_set_model(app, copy, &model));
     assert_done(lx_despawn(app, lx_find_entity(app, "hero")));
-    assert_true(same_bytes(bounds_of(app, copy), rest));
+    assert_bounds(app, copy, rest);
     assert_done(lx_set_animator(app, copy, &walk));
-    assert_true(same_bytes(bounds_of(app, copy), walking));
+    assert_bounds(app, copy, walking);
 }
 
 APP_TEST(a_plugin_that_the_program_lacks_is_a_warning) {
@@ -417,7 +441,8 @@ RUN_TESTS(CASE(a_world_comes_back_with_every_component_and_draws_the_same),
           CASE(a_baked_file_keeps_a_hemispheric_light), CASE(a_baked_file_keeps_how_its_frames_look),
           CASE(a_whole_grid_comes_back), CASE(a_bad_grid_is_refused),
           CASE(a_baked_file_keeps_keys_light_lists_viewports_and_what_is_pickable),
-          CASE(the_largest_lights_and_cameras_load_again), CASE(a_bad_file_adds_nothing),
+          CASE(the_largest_lights_and_cameras_load_again), CASE(a_world_too_deep_to_load_is_not_saved),
+          CASE(the_seed_with_animation_loads_both_ways), CASE(a_bad_file_adds_nothing),
           CASE(a_baked_files_point_lights_come_move_and_go_with_its_model),
           CASE(a_loaded_models_asset_spawns_a_copy_at_rest_that_animates),
           CASE(a_plugin_that_the_program_lacks_is_a_warning), CASE(bad_animation_is_refused),

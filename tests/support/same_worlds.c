@@ -12,9 +12,8 @@ typedef struct Comparison {
 #define CHECK(condition) \
     ((condition) ? (void)0 : fail_msg("%s, \"%s\": line %d: %s", c->label, c->key, __LINE__, #condition))
 #define SAME(field) CHECK(a.field == b.field)
-#define NEAR(field) \
-    CHECK(are_near((const float *)&a.field, (const float *)&b.field, sizeof a.field / sizeof(float), 2e-6))
-#define SAME_BYTES(field) CHECK(!memcmp(&a.field, &b.field, sizeof a.field))
+#define NEAR(field) CHECK(are_near(&a.field, &b.field, sizeof a.field, 2e-6))
+#define SAME_BYTES(field) CHECK(same_bits(&a.field, &b.field, sizeof a.field))
 
 // Declares `a` and `b`, reads them with `call`, and returns where neither world has one.
 #define READ(type, call, from, to, ...)                     \
@@ -23,10 +22,12 @@ typedef struct Comparison {
     CHECK(call(c->b, to, ##__VA_ARGS__, &b) == status);     \
     if (status) return
 
-static bool are_near(const float *a, const float *b, size_t count, double tolerance) {
+// Of `size` bytes of floats, or of two null arrays.
+static bool are_near(const void *first, const void *second, size_t size, double tolerance) {
+    const float *a = first, *b = second;
     if (!a || !b) return !a == !b;
-    for (size_t i = 0; i < count; i++)
-        if (a[i] != b[i] && !(fabs(a[i] - b[i]) <= tolerance * fmax(1, fabs(a[i])))) return false;
+    for (size_t i = 0; i < size / sizeof *a; i++)
+        if (a[i] != b[i] && !(fabsf(a[i] - b[i]) <= tolerance * fmaxf(1, fabsf(a[i])))) return false;
     return true;
 }
 
@@ -74,9 +75,7 @@ static void same_mesh(const Comparison *c, lx_mesh from, lx_mesh to, bool is_at_
     READ(lx_mesh_desc, lx_get_mesh, from, to, 0);
     SAME(vertex_count), SAME(index_count);
     CHECK(!strcmp(a.name, b.name) && !memcmp(a.indices, b.indices, a.index_count * sizeof *a.indices));
-#define SAME_ARRAY(field)                                                                                            \
-    CHECK(are_near((const float *)a.field, (const float *)b.field, a.vertex_count * sizeof *a.field / sizeof(float), \
-                   2e-6))
+#define SAME_ARRAY(field) CHECK(are_near(a.field, b.field, a.vertex_count * sizeof *a.field, 2e-6))
     if (is_at_rest) SAME_ARRAY(positions);
     SAME_ARRAY(normals), SAME_ARRAY(colors), SAME_ARRAY(lightmap_uvs);
     if (a.uvs) SAME_ARRAY(uvs); // A texture that reads a set which is missing has it written as zeros.
@@ -257,7 +256,7 @@ static void same_placement(const Comparison *c, lx_entity from, lx_entity to) {
     NEAR(rotation), SAME_BYTES(scale), SAME(controlled), SAME(stencil), SAME(active);
     for (int i = 0; i < 3; i++) SAME(position[i]);
     for (int i = 0; i < 16; i++) CHECK(fabs(a.matrix[i] - b.matrix[i]) < 1e-9);
-    CHECK(are_near(&a.bounds.min.x, &b.bounds.min.x, 6, 1e-4));
+    CHECK(are_near(&a.bounds, &b.bounds, sizeof a.bounds, 1e-4));
     CHECK(same_entity(c, a.parent, b.parent) && !strcmp(lx_get_name(c->a, from), lx_get_name(c->b, to)));
 }
 

@@ -3,6 +3,7 @@
 // Loading makes several entities of one node: see ModelNode. While those extra ones are as they were loaded, the node
 // speaks for them. Once one is changed, or an instance is baked, it gets a node of its own like any other entity.
 #include "formats/gltf/lighting.h"
+#include "formats/gltf/load/hierarchy.h"
 #include "formats/gltf/save/steps.h"
 #include "world/deformer.h"
 
@@ -28,8 +29,9 @@ typedef struct Tree {
     const ModelNode *originals;
     SpawnedNode *spawned;
     size_t spawned_count;
-    Map listed;                // Has the entities that any light or new skeleton lists.
-    Map mobility_changed;      // Has the entities whose children may inherit another mobility than in the source.
+    Map listed;           // Has the entities that any light or new skeleton lists.
+    Map mobility_changed; // Has the entities whose children may inherit another mobility than in the source.
+    Map *depth_by_node;
     Map *node_by_light;        // By the light's entity.
     Map parent_node_by_entity; // The node that takes an entity's children. Absent for the scene itself.
     json_t *scene;
@@ -277,6 +279,10 @@ static void attach(const Tree *tree, uint32_t child, uint32_t parent) {
     json_t *list = parent == NO_INDEX ? list_in(writer, tree->scene, "nodes")
                                       : list_in(writer, item_in(writer, "nodes", parent), "children");
     push(writer, list, json_integer(child));
+    uint32_t depth = parent == NO_INDEX ? 1 : map_get(tree->depth_by_node, parent) + 1;
+    if (depth > MAX_NODE_DEPTH) // The file would not load.
+        succeeds(writer, fail(writer->cx, LX_ERROR_LIMIT, "entities are nested more than %d deep", MAX_NODE_DEPTH));
+    succeeds(writer, !writer->failed && map_put(writer->cx, tree->depth_by_node, child, depth));
 }
 
 static uint32_t add_node(Writer *writer, const char *name, const Pose *pose) {
@@ -464,6 +470,7 @@ static void write_light_lists(const Tree *tree, World *world, const Entity *enti
 void write_nodes(Writer *writer, World *world, const Entity *model, bool is_saved_world, SavedNodes *nodes) {
     _Static_assert(MAP_ABSENT == NO_INDEX, "an entity with no node leaves its children to the scene");
     const ModelAsset *asset = model ? model->model->asset : NULL;
+    OWNED Map depth_by_node = {0};
     OWNED Map node_by_light = {0};
     SCOPED(tree_free)
     Tree tree = {.writer = writer,
@@ -474,6 +481,7 @@ void write_nodes(Writer *writer, World *world, const Entity *model, bool is_save
                  .owner = model,
                  .originals = asset ? asset->nodes.at : NULL,
                  .spawned_count = asset ? asset->nodes.count : 0,
+                 .depth_by_node = &depth_by_node,
                  .node_by_light = &node_by_light,
                  .scene = empty_default_scene(writer),
                  .saved = nodes};
