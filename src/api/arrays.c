@@ -4,9 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-_Static_assert(sizeof(lx_vertex_origin) == sizeof(VertexOrigin) && sizeof(lx_probe) == sizeof(Probe) &&
-                   sizeof(lx_probe_cell) == sizeof(ProbeCell),
-               "the public records are the bake's own");
+_Static_assert(sizeof(lx_vertex_origin) == sizeof(VertexOrigin), "the public record is the bake's own");
 
 typedef struct FlatMesh {
     uint32_t vertex_count;
@@ -259,13 +257,13 @@ lx_status lx_get_baked_page(lx_app *app, uint32_t index, lx_baked_page *result) 
 lx_status lx_get_baked_probes(lx_app *app, lx_baked_probes *result) {
     const BakedArrays *arrays = result_of(app);
     if (!arrays) return status_of(app, false);
-    const ProbeVolume *field = &arrays->lighting->probes;
-    lx_baked_probes probes = {.origin = {field->origin[0], field->origin[1], field->origin[2]},
-                              .size = field->size,
-                              .scale = field->scale,
-                              .probe_count = field->probe_count,
-                              .cell_count = field->cell_count,
-                              .probes = (const lx_probe *)field->probes,
-                              .cells = (const lx_probe_cell *)field->cells};
+    const ProbeVolume *volume = &arrays->lighting->probes;
+    lx_baked_probes probes = {.origin = {volume->origin[0], volume->origin[1], volume->origin[2]},
+                              .size = volume->size,
+                              .scale = volume->scale,
+                              .probe_count = volume->probe_count,
+                              .cell_count = volume->cell_count,
+                              .probes = volume->probes,
+                              .cells = volume->cells};
     return status_of(app, WRITE_RESULT(&app->cx, lx_baked_probes, &probes, result));
 }

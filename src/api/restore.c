@@ -1,3 +1,4 @@
+// Gives entities the lightmaps of a baked file, matched by identity and checked against each lightmap's cache key.
 #include "api/restore.h"
 
 #include "asset/cache_key.h"

@@ -3,6 +3,7 @@
 
 #include "asset/lightmap_layout.h"
 
+#include <luxel/arrays.h>
 #include <luxel/components.h>
 
 // An lx_environment, with the image in place of the texture's id.
@@ -28,18 +29,14 @@ typedef struct LightmapPage {
 #define NO_PROBE 0xFFFFFFFFu
 #define MAX_PROBE_DEPTH 24 // Steps from the octree's root to a leaf.
 
-// A baked file holds arrays of this and of ProbeCell byte for byte.
-typedef struct Probe {
-    float position[3];
-    float spacing;        // Metres to its neighbours.
-    uint16_t light[9][3]; // Halves: L2 spherical harmonics of irradiance / pi, times ProbeVolume.scale.
-    uint16_t unused;
-} Probe;
+// A baked file holds arrays of both byte for byte, as docs/file-format.md describes.
+typedef lx_probe
+    Probe; // L2 spherical harmonics of irradiance / pi, as half floats to be multiplied by ProbeVolume.scale.
+typedef lx_probe_cell ProbeCell; // NO_PROBE at a corner that has none. Its children come after it; 0 in a leaf.
 
-typedef struct ProbeCell {
-    uint32_t corners[8]; // Probes, x fastest. NO_PROBE where there is none.
-    uint32_t children;   // The first of its 8 children, which come after it in the array. 0 in a leaf.
-} ProbeCell;
+static inline vec3 probe_position(const Probe *probe) {
+    return vec3(probe->position.x, probe->position.y, probe->position.z);
+}
 
 // An octree, whose root is the first cell. All zeros where there are no probes.
 typedef struct ProbeVolume {

@@ -3,6 +3,7 @@
 
 #include "asset/image.h"
 #include "base/vector.h"
+#include "shaders/layout/texture_roles.h"
 
 #include <luxel/bake.h>
 
@@ -15,17 +16,7 @@ typedef struct TextureUse {
     float transform[2][3]; // Rows that take (u, v, 1) to the coordinate that is read.
 } TextureUse;
 
-typedef enum TextureRole {
-    TEXTURE_BASE_COLOR,         // sRGB and alpha.
-    TEXTURE_METALLIC_ROUGHNESS, // Roughness in green, metallic in blue.
-    TEXTURE_NORMAL,
-    TEXTURE_OCCLUSION,      // Red.
-    TEXTURE_EMISSION,       // sRGB.
-    TEXTURE_TRANSMISSION,   // Red.
-    TEXTURE_SPECULAR,       // Alpha.
-    TEXTURE_SPECULAR_COLOR, // sRGB.
-    TEXTURE_ROLES
-} TextureRole;
+typedef int TextureRole; // One of TEXTURE_*.
 
 typedef struct Material {
     Shared shared;
@@ -61,5 +52,5 @@ Material *material_create(Context *cx, const char *name);
 
 Material *material_copy(Context *cx, const Material *material);
 
-// The matt light grey of a mesh that has no material.
+// The diffuse light grey of a mesh that has no material.
 Material *material_create_neutral(Context *cx);

@@ -114,8 +114,8 @@ Bounds rig_bounds(const Rig *rig, const SkinPose *skin_pose) {
         Bounds box = rig->joint_bounds[i];
         if (bounds_empty(box)) continue;
         vec3 centre = (box.min + morph.min + box.max + morph.max) * 0.5f, reach = box.max + morph.max - centre;
-        Joint joint =
-            i < minu(rig->joint_count, skin_pose->joint_count) ? skin_pose->joints[i] : joint_from(&AFFINE_IDENTITY);
+        Transform joint = i < minu(rig->joint_count, skin_pose->joint_count) ? skin_pose->joints[i]
+                                                                             : transform_from(&AFFINE_IDENTITY);
         Basis axes = {unpack3(joint.x_axis), unpack3(joint.y_axis), unpack3(joint.z_axis)};
         Basis sizes = {abs3(axes.x), abs3(axes.y), abs3(axes.z)};
         vec3 size = from_basis(sizes, abs3(centre) + reach + morph_size) + abs3(unpack3(joint.origin));
@@ -128,9 +128,8 @@ Bounds rig_bounds(const Rig *rig, const SkinPose *skin_pose) {
     return (Bounds){whole.min - rounding, whole.max + rounding};
 }
 
-Joint joint_from(const Affine *local_from_bound) {
-    return (Joint){column_of(local_from_bound, 0), column_of(local_from_bound, 1), column_of(local_from_bound, 2),
-                   column_of(local_from_bound, 3)};
+Transform transform_from(const Affine *affine) {
+    return (Transform){column_of(affine, 0), column_of(affine, 1), column_of(affine, 2), column_of(affine, 3)};
 }
 
 uint32_t mesh_target_count(const Mesh *mesh) {

@@ -7,10 +7,10 @@
 
 // A pose in which to show a rig. Joints that it lacks move nothing, and targets that it lacks have no weight.
 typedef struct SkinPose {
-    Joint *joints;
+    Transform *joints;
     float *weights;
     uint32_t joint_count, weight_count;
-    uint64_t stamp; // Postures with the same stamp are equal.
+    uint64_t stamp; // Poses with the same stamp are equal.
 } SkinPose;
 
 typedef struct Rig {
@@ -35,13 +35,13 @@ bool rig_add_target(Context *cx, Rig *rig, const Float3 *positions, const Float3
 // Scales each vertex's weights, of which none is negative, to add up to 1.
 bool rig_finish(Context *cx, Rig *rig);
 
-// Poses it on the host. `posed` has no array that the rig lacks.
+// Poses it on the host. `deformed` has no array that the rig lacks.
 void rig_pose(const Rig *rig, const SkinPose *skin_pose, Vertices deformed);
 
 // A box round the posed vertices, found without posing them. Empty if one may lie too far off to be traced.
 Bounds rig_bounds(const Rig *rig, const SkinPose *skin_pose);
 
-Joint joint_from(const Affine *local_from_bound);
+Transform transform_from(const Affine *affine);
 
 uint32_t mesh_target_count(const Mesh *mesh);
 

@@ -9,8 +9,8 @@ static void voxels_free(void *object) {
     for (int slot = 0; slot < VOXEL_SLOTS; slot++) release(voxels->palette[slot].material);
     array_free(&voxels->nodes);
     array_free(&voxels->bricks);
-    array_free(&voxels->touched_nodes.rows);
-    array_free(&voxels->touched_bricks.rows);
+    array_free(&voxels->dirty_nodes.rows);
+    array_free(&voxels->dirty_bricks.rows);
 }
 
 void voxels_clear(Voxels *voxels) {
@@ -18,7 +18,7 @@ void voxels_clear(Voxels *voxels) {
     voxels->nodes.count = 1;
     voxels->bricks.count = 0;
     voxels->free_run = voxels->free_brick = NONE;
-    voxels->touched_nodes.all = voxels->touched_bricks.all = true;
+    voxels->dirty_nodes.all = voxels->dirty_bricks.all = true;
     for (int axis = 0; axis < 3; axis++) voxels->low[axis] = voxels->high[axis] = 0;
 }
 
@@ -53,17 +53,17 @@ Voxels *voxels_copy(Context *cx, const Voxels *voxels) {
 
 // ---- Nodes ----
 
-static void touch(Touched *touched, uint32_t row) {
-    Indices *rows = &touched->rows;
-    if (touched->all || (rows->count && rows->at[rows->count - 1] == row)) return;
-    touched->all = rows->count == rows->capacity;
-    if (!touched->all) rows->at[rows->count++] = row;
+static void mark_dirty(DirtyRows *dirty, uint32_t row) {
+    Indices *rows = &dirty->rows;
+    if (dirty->all || (rows->count && rows->at[rows->count - 1] == row)) return;
+    dirty->all = rows->count == rows->capacity;
+    if (!dirty->all) rows->at[rows->count++] = row;
 }
 
 static void write_node(Voxels *voxels, uint32_t at, VoxelNode node) {
     if (!memcmp(&voxels->nodes.at[at], &node, sizeof node)) return;
     voxels->nodes.at[at] = node;
-    touch(&voxels->touched_nodes, at);
+    mark_dirty(&voxels->dirty_nodes, at);
 }
 
 // A bit for each layer.
@@ -102,7 +102,7 @@ static uint32_t split(Voxels *voxels, uint32_t at, int shift) {
         voxels->nodes.count += 64;
     } else {
         voxels->free_run = voxels->nodes.at[run].masks[0];
-        for (uint32_t child = 0; child < 64; child++) touch(&voxels->touched_nodes, run + child);
+        for (uint32_t child = 0; child < 64; child++) mark_dirty(&voxels->dirty_nodes, run + child);
     }
     node.parent = at;
     for (uint32_t child = 0; child < 64; child++) voxels->nodes.at[run + child] = node;
@@ -166,7 +166,7 @@ static void fill_node(Voxels *voxels, uint32_t at, int shift, CellBox box, uint8
             }
         }
     }
-    if (!shift) touch(&voxels->touched_bricks, node.link);
+    if (!shift) mark_dirty(&voxels->dirty_bricks, node.link);
     settle(voxels, at, node, shift, slot);
 }
 
@@ -203,10 +203,10 @@ static bool visit_node(const Voxels *voxels, uint32_t link, int shift, ivec3 low
 // ---- Edits ----
 
 // A list of rows stops growing where sending them all would be as quick.
-static bool reserve_touches(Context *cx, Touched *touched, uint64_t more, size_t rows) {
-    uint64_t wanted = touched->rows.count + more, most = rows / 2 + 1024;
-    return touched->all || wanted <= touched->rows.capacity ||
-           array_reserve(cx, &touched->rows, wanted < most ? wanted : most);
+static bool reserve_dirty_rows(Context *cx, DirtyRows *dirty, uint64_t more, size_t rows) {
+    uint64_t wanted = dirty->rows.count + more, most = rows / 2 + 1024;
+    return dirty->all || wanted <= dirty->rows.capacity ||
+           array_reserve(cx, &dirty->rows, wanted < most ? wanted : most);
 }
 
 static bool reserve(Context *cx, Voxels *voxels, uint64_t runs, uint64_t bricks, uint64_t touches) {
@@ -216,8 +216,8 @@ static bool reserve(Context *cx, Voxels *voxels, uint64_t runs, uint64_t bricks,
                     MOST_NODES);
     return array_reserve(cx, &voxels->nodes, nodes) &&
            array_reserve(cx, &voxels->bricks, voxels->bricks.count + bricks) &&
-           reserve_touches(cx, &voxels->touched_nodes, touches, voxels->nodes.count) &&
-           reserve_touches(cx, &voxels->touched_bricks, bricks, voxels->bricks.count);
+           reserve_dirty_rows(cx, &voxels->dirty_nodes, touches, voxels->nodes.count) &&
+           reserve_dirty_rows(cx, &voxels->dirty_bricks, bricks, voxels->bricks.count);
 }
 
 // How many nodes of that shift the box's surface cuts through.
@@ -276,8 +276,8 @@ static bool set_in_mixed_brick(Voxels *voxels, uint32_t at, uint32_t child, uint
     }
     *cell = slot;
     mark_child(node, child, layers);
-    touch(&voxels->touched_nodes, at);
-    touch(&voxels->touched_bricks, node->link);
+    mark_dirty(&voxels->dirty_nodes, at);
+    mark_dirty(&voxels->dirty_bricks, node->link);
     return true;
 }
 
@@ -318,7 +318,7 @@ bool voxels_set_material(Context *cx, Voxels *voxels, uint8_t slot, const lx_vox
     release(entry->material);
     *entry = replacement;
     voxels->palette_edits++;
-    voxels->touched_nodes.all |= changes_layer;
+    voxels->dirty_nodes.all |= changes_layer;
     if (changes_layer) mark_anew(voxels, voxels->nodes.at, VOXEL_ROOT_SHIFT);
     return true;
 }

@@ -21,10 +21,10 @@ typedef struct Brick {
 } Brick;
 
 // The rows of an array that have changed since its one reader, the sync, last took them.
-typedef struct Touched {
+typedef struct DirtyRows {
     Indices rows;
     bool all;
-} Touched;
+} DirtyRows;
 
 typedef struct Voxels {
     Shared shared;
@@ -34,7 +34,7 @@ typedef struct Voxels {
     int low[3], high[3];           // As lx_voxels_info has them.
     PaletteEntry palette[VOXEL_SLOTS];
     uint32_t palette_edits;
-    Touched touched_nodes, touched_bricks;
+    DirtyRows dirty_nodes, dirty_bricks;
 } Voxels;
 
 // Cells, with both corners included.

@@ -77,7 +77,7 @@ void bake_free(Bake *bake) {
     bake_result_free(&bake->result);
 }
 
-static bool stage_scene(Context *cx, Bake *bake) {
+static bool upload_scene(Context *cx, Bake *bake) {
     SceneOptions options = scene_options_of(bake);
     return scheduler_announce(cx, &bake->scheduler, "upload", 0.02f) &&
            gpu_scene_build(cx, bake->device, &bake->desc, &options, &bake->scene) &&
@@ -106,14 +106,14 @@ static bool compile_ahead(Context *cx, const Bake *bake) {
 }
 
 bool bake_lay_out(Context *cx, Bake *bake) {
-    return compile_ahead(cx, bake) && lay_out_receivers(cx, bake) && stage_scene(cx, bake) && create_blocks(cx, bake);
+    return compile_ahead(cx, bake) && lay_out_receivers(cx, bake) && upload_scene(cx, bake) && create_blocks(cx, bake);
 }
 
 static bool trace_blocks(Context *cx, Bake *bake) {
     bool traced = checkpoint_resume(cx, bake) && trace_texels(cx, bake) && trace_probes(cx, bake);
     irradiance_cache_free(&bake->cache);
     if (traced) return bake->checkpoint.journal.file < 0 || checkpoint_save(cx, bake);
-    // What has been traced is sound, whatever stopped the rest.
+    // What has been traced is valid, whatever stopped the rest.
     Context saving = context_fork(cx);
     if (cx->error.status == LX_ERROR_CANCELLED || cx->error.status == LX_ERROR_DEVICE_LOST)
         checkpoint_save(&saving, bake);
@@ -139,7 +139,7 @@ static bool gather_result(Context *cx, Bake *bake) {
     return true;
 }
 
-static bool finish(Context *cx, Bake *bake) {
+static bool filter(Context *cx, Bake *bake) {
     store_probes(bake);
     return denoise(cx, bake) && sum_passes(cx, bake) && scheduler_announce(cx, &bake->scheduler, "stitch", 0.97f) &&
            stop_leaks(cx, bake) && dilate(cx, bake, bake->light) && dilate(cx, bake, bake->direction) &&
@@ -171,7 +171,7 @@ static bool conclude(Context *cx, Bake *bake, bool succeeded) {
 }
 
 bool bake_run(Context *cx, Bake *bake) {
-    return conclude(cx, bake, PHASE(bake_lay_out, layout) && PHASE(trace_blocks, trace) && PHASE(finish, finish));
+    return conclude(cx, bake, PHASE(bake_lay_out, layout) && PHASE(trace_blocks, trace) && PHASE(filter, finish));
 }
 
 void bake_take_result(Bake *bake, BakeResult *result, lx_bake_report *report) {
@@ -214,7 +214,7 @@ bool bake_shard(Context *cx, Device *device, SceneDesc *desc, const lx_bake_opti
 
 static bool run_merge(Context *cx, Bake *bake, const char *const *paths, uint32_t count) {
     return check_shard_set(cx, paths, count) && PHASE(bake_lay_out, layout) && read_shards(cx, bake, paths, count) &&
-           PHASE(finish, finish);
+           PHASE(filter, finish);
 }
 
 bool bake_merge(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, const char *const *paths,

@@ -35,16 +35,16 @@ struct Bake {
     BakeResult result; // Empty until the end.
 
     HostIrradianceCache cache;
-    const bool *subset; // Or null. For measuring error: only these cells get light, and no path ends on a patch.
+    const bool *subset; // Or null. For measuring error: only these texels get light, and no path ends in the cache.
 
     uint32_t block_count;
     uint8_t *block_states; // Each a BlockState.
     ProbeSums *probe_sums;
 
-    // These are from `scratch`, and have an entry for each of the atlas's cells.
+    // These are from `scratch`, and have an entry for each of the atlas's texels.
     DenoiserFeatures *features;
     Float4 *passes[BAKE_PASSES]; // Means. Null for a pass that could only be black, or is not wanted.
-    Float4 *light;               // The layers' sum, which takes their place.
+    Float4 *light;               // The passes' sum, which takes their place.
     Float4 *direction;           // The mean of the directions that it comes from. Or null.
 };
 #define BAKE_CLOSED ((Bake){.checkpoint.journal = JOURNAL_CLOSED})
@@ -70,25 +70,25 @@ void tell_of_texel_limit(Context *cx, const Bake *bake, bool size_is_chosen);
 
 // Lay out.
 
-// visibility.c: for each part, the sides of its triangles that need texels. Null for a part that is not a two-sided
+// visibility.c: for each primitive, the sides of its triangles that need texels. Null for one that is not a two-sided
 // receiver with REBAKE_UNWRAP.
 typedef ARRAY(uint8_t *) VisibleSides;
-bool find_visible_sides(Context *cx, Bake *bake, VisibleSides *survey);
-void visible_sides_free(VisibleSides *survey);
+bool find_visible_sides(Context *cx, Bake *bake, VisibleSides *sides);
+void visible_sides_free(VisibleSides *sides);
 // Leaves a mesh `doubted` only if light plainly reaches a side for which its lightmap has no place.
 bool find_newly_lit(Context *cx, Bake *bake, bool *doubted);
 
-// choose_actions.c: gives each of `rebake`'s shares its fate, and in the end each traced lightmap its provenance.
+// choose_actions.c: gives each of `rebake`'s items its action, and later each traced lightmap its cache key.
 bool choose_actions(Context *cx, Bake *bake);
 bool takes_own_uvs(const Bake *bake, const RebakeItem *item);
 bool record_cache_keys(Context *cx, Bake *bake);
 
-// allocate_pages.c: makes `lighting` and the lightmaps that keep their places, and moves the layout's onto its pages.
-bool place_on_pages(Context *cx, Bake *bake, const Layout *layout);
+// allocate_pages.c: makes `lighting` and its layout, from the rectangles that are kept and those of `packed`.
+bool place_on_pages(Context *cx, Bake *bake, const Layout *packed);
 
 // receivers.c: makes `lighting`, with pages that have sizes but no texels, and each receiver's lightmap.
 bool lay_out_receivers(Context *cx, Bake *bake);
-float primitive_density(const MeshInstance *placed, const Primitive *primitive); // A factor; 0 for no lightmap.
+float primitive_density(const MeshInstance *instance, const Primitive *primitive); // A factor; 0 for no lightmap.
 
 // bake.c: all the above, and then `scene`, `atlas` and the blocks.
 bool bake_lay_out(Context *cx, Bake *bake);
@@ -96,21 +96,21 @@ bool bake_lay_out(Context *cx, Bake *bake);
 // Trace. Each takes the blocks that are wanted.
 
 bool place_probes(Context *cx, Bake *bake); // probes.c, for create_blocks().
-bool trace_texels(Context *cx, Bake *bake); // texels.c: fills `patches`, `guides` and `layers`.
+bool trace_texels(Context *cx, Bake *bake); // texels.c: fills `cache`, `features` and `passes`.
 bool trace_probes(Context *cx, Bake *bake); // probes.c: fills `probe_sums`.
 
-// Finish.
+// Filter.
 
 void store_probes(Bake *bake);                // probes.c
 bool denoise_passes(Context *cx, Bake *bake); // denoise.c
-bool pass_is_noisy(const Bake *bake, uint32_t layer);
+bool pass_is_noisy(const Bake *bake, uint32_t pass);
 bool sum_passes(Context *cx, Bake *bake);              // sum_passes.c: turns `passes` into `light` and `direction`.
 bool stop_leaks(Context *cx, Bake *bake);              // leaks.c
 bool dilate(Context *cx, Bake *bake, Float4 *values);  // dilate.c
 bool stitch_seams(Context *cx, Bake *bake);            // stitch_seams.c
 bool warn_of_black_receivers(Context *cx, Bake *bake); // black_warnings.c
 bool fill_pages(Context *cx, Bake *bake);              // encode_pages.c
-float light_scale_for(float brightest);                // By which light is divided, to be held in halves.
+float light_scale_for(float brightest);                // Light is divided by this, to fit half floats.
 
 static inline SceneOptions scene_options_of(const Bake *bake) {
     return (SceneOptions){

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#define RAYS_A_FRAME (1 << 20)
+#define RAYS_PER_FRAME (1 << 20)
 
 struct Stepping {
     Context cx; // The thread's, as is the bake until it has ended.
@@ -19,7 +19,7 @@ struct Stepping {
     pthread_cond_t changed;
     lx_bake_progress progress;
     uint32_t most_in_flight;
-    bool in_frame, unchecked, cancelled;
+    bool in_frame, unthrottled, cancelled;
 };
 
 static bool note_progress(void *user, const char *stage, float fraction) {
@@ -41,7 +41,7 @@ static bool wait_for_frame(void *user, const WorkCounts *counts, bool late) {
     progress->peak_frame_rays = counts->peak_frame_rays;
     progress->peak_frame_dispatches = counts->peak_frame_dispatches;
     progress->frames_in_flight = late ? 0 : progress->frames_in_flight - stepping->in_frame;
-    while (!progress->frames_in_flight && !stepping->unchecked && !stepping->cancelled)
+    while (!progress->frames_in_flight && !stepping->unthrottled && !stepping->cancelled)
         pthread_cond_wait(&stepping->changed, &stepping->lock);
     stepping->in_frame = progress->frames_in_flight > 0;
     bool go_on = !stepping->cancelled;
@@ -110,7 +110,7 @@ Stepping *stepping_start(Context *cx, SecondDevice *second, SceneDesc *desc, con
     lx_bake_options options = *given;
     options.progress = note_progress;
     options.progress_user = stepping;
-    if (!options.ray_budget) options.ray_budget = RAYS_A_FRAME;
+    if (!options.ray_budget) options.ray_budget = RAYS_PER_FRAME;
     if (keep_path(cx, &options.checkpoint_path, &stepping->checkpoint_path) &&
         keep_path(cx, &options.scratch_folder, &stepping->scratch_folder) &&
         bake_open(cx, &stepping->bake, NULL, desc, &options) && scene_desc_copy_materials(cx, &stepping->bake.desc)) {
@@ -164,7 +164,7 @@ static void join_after_setting(Stepping *stepping, bool *flag) {
 }
 
 bool stepping_finish(Context *cx, Stepping *stepping, BakeResult *result, lx_bake_report *report) {
-    join_after_setting(stepping, &stepping->unchecked);
+    join_after_setting(stepping, &stepping->unthrottled);
     bool succeeded = stepping->succeeded;
     if (succeeded)
         bake_take_result(&stepping->bake, result, report);

@@ -26,7 +26,7 @@ lx_bake_progress stepping_progress(Stepping *stepping);
 // Null until it has ended, and if it has failed.
 const BakeResult *stepping_result(Stepping *stepping);
 
-// Lets the rest run unchecked, waits for it, and hands over the result. It frees `stepping` in any case.
+// Lets the rest run at full speed, waits for it, and hands over the result. It frees `stepping` in any case.
 bool stepping_finish(Context *cx, Stepping *stepping, BakeResult *result, lx_bake_report *report);
 
 void stepping_cancel(Stepping *stepping); // Frees it. Accepts null.

@@ -36,7 +36,7 @@ static void write_cell(const ProbeCell *cell, size_t first_probe, Float4 *texels
 
 static void write_probe(const BakedLighting *lighting, const Probe *probe, const ProbeWalls *walls, Float4 *texels) {
     const ProbeVolume *volume = &lighting->probes;
-    vec3 position = vector_from(probe->position), from_origin = position - vector_from(volume->origin);
+    vec3 position = probe_position(probe), from_origin = position - vector_from(volume->origin);
     for (int i = 0; i < 9; i++) *texels++ = texel_of(from_halves(probe->light[i]) * volume->scale, 0);
     for (int i = 0; i < PROBE_WALLS; i++) {
         vec3 wall = from_halves(walls->of[i]);

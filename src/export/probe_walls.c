@@ -133,13 +133,14 @@ static float fit_error(const float *visible, const float *limits, const float *d
 static bool fit_walls(Context *cx, void *user, size_t probe) {
     (void)cx;
     const WallFit *fit = user;
-    const float *position = fit->volume->probes[probe].position, radius = fit->radii[probe];
+    const vec3 position = probe_position(&fit->volume->probes[probe]);
+    const float radius = fit->radii[probe];
     vec3 candidates[RAYS];
     float visible[RAYS], limits[RAYS], distances[RAYS][RAYS];
     int count = 0;
     if (!(radius > 0)) return true;
     for (int i = 0; i < RAYS; i++) {
-        Ray ray = {vec3(position[0], position[1], position[2]), fit->directions[i], 0, radius, 1, 0};
+        Ray ray = {position, fit->directions[i], 0, radius, 1, 0};
         vec3 wall = wall_along(fit, ray);
         visible[i] = distance_to(wall, ray.direction, radius);
         limits[i] = radius;

@@ -1,10 +1,12 @@
-// Keeps the two tracers in step with the parts. Both number the parts alike, and each sees the other's as empty.
+// Keeps the two acceleration structures, of opaque and of non-opaque instances, in step with the scene. Both number the
+// instances alike, and each sees the other's as empty.
 //
-// A part that is only hidden or shown changes its mask. One that moves or arrives comes loose: see accel/instances.h.
+// An instance that is only hidden or shown changes its mask. One that moves or arrives becomes dynamic: see
+// accel/instances.h.
 #include "gpu_scene/store.h"
 
-// Rays find a loose part more slowly, so they are built in again once this many have lain still a while.
-enum { MANY_STILL_PARTS = 2048 };
+// Dynamic instances are slower to trace, so a rebuild makes them static once this many have been still for a while.
+enum { MANY_STILL_INSTANCES = 2048 };
 
 static bool is_built(const SceneStore *store) { return store->accels[ACCEL_OPAQUE].device != NULL; }
 
@@ -27,12 +29,12 @@ static bool add_pending(Context *cx, SceneStore *store, AccelKind kind, uint32_t
 }
 
 static void set_dynamic(SceneStore *store, InstanceState *state, bool dynamic) {
-    if (state->dynamic && store->commits - state->touched < STILL_COMMITS)
-        store->placed_lately[state->touched % STILL_COMMITS]--;
+    if (state->dynamic && store->commits - state->moved_at < STILL_COMMITS)
+        store->moved_recently[state->moved_at % STILL_COMMITS]--;
     store->dynamic_instances += (uint32_t)(dynamic - state->dynamic);
-    store->placed_lately[store->commits % STILL_COMMITS] += dynamic;
+    store->moved_recently[store->commits % STILL_COMMITS] += dynamic;
     state->dynamic = dynamic;
-    state->touched = store->commits;
+    state->moved_at = store->commits;
 }
 
 bool accels_follow_instance(Context *cx, SceneStore *store, uint32_t index, const AccelInstance *traced,
@@ -64,8 +66,8 @@ bool accels_want_rebuilding(const SceneStore *store) {
     if (store->arrived_triangles + store->departed_triangles > store->built_triangles / 2) return true;
     if (!store->dynamic_changed[ACCEL_OPAQUE] && !store->dynamic_changed[ACCEL_NON_OPAQUE]) return false;
     uint32_t still = store->dynamic_instances;
-    for (size_t i = 0; i < STILL_COMMITS; i++) still -= store->placed_lately[i];
-    return still > MANY_STILL_PARTS && still > store->dynamic_instances / 2;
+    for (size_t i = 0; i < STILL_COMMITS; i++) still -= store->moved_recently[i];
+    return still > MANY_STILL_INSTANCES && still > store->dynamic_instances / 2;
 }
 
 static bool build_accel(Context *cx, GpuScene *scene, AccelKind kind) {
@@ -117,21 +119,21 @@ static bool update_accel(Context *cx, SceneStore *store, AccelKind kind) {
 
 static void forget_changes(SceneStore *store) {
     store->built_triangles = store->departed_triangles = store->dynamic_instances = 0;
-    memset(store->placed_lately, 0, sizeof store->placed_lately);
+    memset(store->moved_recently, 0, sizeof store->moved_recently);
     for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++) {
         store->masks_changed[kind] = store->dynamic_changed[kind] = false;
         store->pending[kind].count = 0;
     }
 }
 
-bool accels_adopt(Context *cx, SceneStore *store, PrebuiltAccels *drafts) {
-    size_t count = drafts->instances[ACCEL_OPAQUE].count;
+bool accels_adopt(Context *cx, SceneStore *store, PrebuiltAccels *prebuilt) {
+    size_t count = prebuilt->instances[ACCEL_OPAQUE].count;
     forget_changes(store);
     for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++) {
         if (!array_reserve(cx, &store->masks[kind], count)) return false;
-        for (size_t i = 0; i < count; i++) store->masks[kind].at[i] = (uint8_t)drafts->instances[kind].at[i].mask;
-        store->accels[kind] = drafts->accels[kind];
-        drafts->accels[kind] = (Accel){0};
+        for (size_t i = 0; i < count; i++) store->masks[kind].at[i] = (uint8_t)prebuilt->instances[kind].at[i].mask;
+        store->accels[kind] = prebuilt->accels[kind];
+        prebuilt->accels[kind] = (Accel){0};
     }
     for (uint32_t i = 0; i < store->states.count; i++) {
         InstanceState *state = &store->states.at[i];
@@ -139,7 +141,7 @@ bool accels_adopt(Context *cx, SceneStore *store, PrebuiltAccels *drafts) {
         AccelKind kind = state->kind;
         state->kind = i < count && store->masks[ACCEL_NON_OPAQUE].at[i] ? ACCEL_NON_OPAQUE : ACCEL_OPAQUE;
         const AccelInstance *built = &store->traced.at[i];
-        store->traced.at[i] = i < count ? drafts->instances[state->kind].at[i] : (AccelInstance){0};
+        store->traced.at[i] = i < count ? prebuilt->instances[state->kind].at[i] : (AccelInstance){0};
         state->built = built->mask != 0;
         store->shown_instances += state->built - !!present.mask;
         store->built_triangles += built->triangle_count;
@@ -163,7 +165,7 @@ bool accels_commit(Context *cx, GpuScene *scene) {
     store->accel_updates += updated && !building;
     store->arrived_triangles = 0;
     store->has_new_bake = false;
-    store->placed_lately[++store->commits % STILL_COMMITS] = 0;
+    store->moved_recently[++store->commits % STILL_COMMITS] = 0;
     scene->root.solid = store->accels[ACCEL_OPAQUE].address;
     scene->root.non_opaque = store->accels[ACCEL_NON_OPAQUE].address;
     return true;

@@ -58,7 +58,8 @@ bool scene_find_emitters(Context *cx, GpuScene *scene) {
     for (uint32_t instance = 0; instance < scene->instance_count; instance++) {
         const InstanceState *state = &store->states.at[instance];
         uint32_t first = state->emits ? (uint32_t)store->emitters.count : NONE;
-        if (store->instances.at[instance].first_emitter != first && !table_touch(cx, &store->instance_table, instance))
+        if (store->instances.at[instance].first_emitter != first &&
+            !table_mark_dirty(cx, &store->instance_table, instance))
             return false;
         store->instances.at[instance].first_emitter = first;
         for (uint32_t triangle = 0; state->emits && triangle < state->geometry->triangle_count; triangle++) {

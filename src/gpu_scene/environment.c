@@ -50,7 +50,7 @@ static bool add_distribution(Context *cx, GpuScene *scene, const Image *image, c
     bool uneven = accumulate(cdf, sky->rows) > 0.01 * sum;
     Buffer buffer = {0};
     return (!uneven || buffer_upload(cx, scene->device, cdf, size * sizeof *cdf, &buffer)) &&
-           residents_add(cx, &scene->store->residents, image, KEY_DISTRIBUTION, buffer);
+           asset_cache_add(cx, &scene->store->asset_cache, image, KEY_DISTRIBUTION, buffer);
 }
 
 static bool add_srgb_sky(Context *cx, GpuScene *scene, const Image *image) {
@@ -62,11 +62,11 @@ static bool add_srgb_sky(Context *cx, GpuScene *scene, const Image *image) {
     const uint8_t *bytes = image->pixels;
     for (size_t i = 0; i < count; i++, bytes += 4)
         pixels[i] = (Float4){linear[bytes[0]], linear[bytes[1]], linear[bytes[2]], 1};
-    Residents *residents = &scene->store->residents;
+    AssetCache *cache = &scene->store->asset_cache;
     Buffer buffer;
-    return (residents_find(residents, image, KEY_LINEAR_PIXELS) ||
+    return (asset_cache_find(cache, image, KEY_LINEAR_PIXELS) ||
             (buffer_upload(cx, scene->device, pixels, count * sizeof *pixels, &buffer) &&
-             residents_add(cx, residents, image, KEY_LINEAR_PIXELS, buffer))) &&
+             asset_cache_add(cx, cache, image, KEY_LINEAR_PIXELS, buffer))) &&
            add_distribution(cx, scene, image, pixels);
 }
 
@@ -117,12 +117,12 @@ bool scene_set_sky(Context *cx, GpuScene *scene, const Environment *environment)
     sky->height = image->height;
     sky->columns = minu(sky->width, MAX_COLUMNS);
     sky->rows = minu(sky->height, MAX_COLUMNS / 2);
-    const Residents *residents = &scene->store->residents;
+    const AssetCache *cache = &scene->store->asset_cache;
     bool srgb = image->format == LX_PIXELS_RGBA8;
-    if (!residents_find(residents, image, KEY_DISTRIBUTION) &&
+    if (!asset_cache_find(cache, image, KEY_DISTRIBUTION) &&
         !(srgb ? add_srgb_sky(cx, scene, image) : add_distribution(cx, scene, image, image->pixels)))
         return false;
-    sky->cdf = residents_find(residents, image, KEY_DISTRIBUTION)->address;
-    if (srgb) sky->pixels = residents_find(residents, image, KEY_LINEAR_PIXELS)->address;
+    sky->cdf = asset_cache_find(cache, image, KEY_DISTRIBUTION)->address;
+    if (srgb) sky->pixels = asset_cache_find(cache, image, KEY_LINEAR_PIXELS)->address;
     return srgb || scene_borrow(cx, scene, image, image->pixels, image_size(image), &sky->pixels);
 }

@@ -1,4 +1,4 @@
-// Parts: a primitive, placed, with its material and its share of a lightmap.
+// Instances: each is a primitive with a transform, a material and its rectangles of a lightmap.
 #include "gpu_scene/store.h"
 
 static size_t light_size(const LightmapPage *page) { return 8 * (size_t)page->width * page->height; }
@@ -61,7 +61,7 @@ static bool place_lightmap(Context *cx, GpuScene *scene, const InstanceDesc *sou
     return true;
 }
 
-// Whether `visit(member, size)` is true for each of the arrays of `geometry` that a part has too.
+// Whether `visit(member, size)` is true for each of the arrays of `geometry` that an instance has too.
 #define VERTEX_ARRAY(visit, member) visit(member, geometry->vertex_count * sizeof *geometry->member)
 #define FOR_ALL_ARRAYS(visit)                                                                        \
     (visit(indices, 12 * (size_t)geometry->triangle_count) && VERTEX_ARRAY(visit, positions) &&      \
@@ -77,7 +77,7 @@ static bool place_geometry(Context *cx, GpuScene *scene, const Geometry *geometr
 
 bool uploads_add_geometry(Context *cx, Uploads *uploads, const GpuScene *scene, const Geometry *geometry) {
 #define ADD_UPLOAD(member, size) add_upload(cx, uploads, (Upload){geometry, geometry->member, size})
-    return residents_find(&scene->store->residents, geometry, pointer_key(geometry->indices)) ||
+    return asset_cache_find(&scene->store->asset_cache, geometry, pointer_key(geometry->indices)) ||
            FOR_ALL_ARRAYS(ADD_UPLOAD);
 }
 
@@ -149,7 +149,7 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
         return false;
     MaterialTraits traits = store->used_materials.at[instance.material].traits;
     AccelInstance traced = accel_instance_from(scene, source, traits);
-    if (source->skin_pose && !scene_pose_instance(cx, scene, index, source, &instance, &traced)) return false;
+    if (source->skin_pose && !scene_skin_instance(cx, scene, index, source, &instance, &traced)) return false;
     if (traced.mask) {
         Bounds bounds = source->skin_pose ? traced.deformed.bounds : geometry->bounds;
         instance.place = transform_from(&traced.world_from_local);
@@ -172,6 +172,6 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
     state->emits = emits;
     store->instances.at[index] = instance;
     store->instances_written += changed;
-    return (!changed || table_touch(cx, &store->instance_table, index)) &&
+    return (!changed || table_mark_dirty(cx, &store->instance_table, index)) &&
            accels_follow_instance(cx, store, index, &traced, traits.non_opaque ? ACCEL_NON_OPAQUE : ACCEL_OPAQUE);
 }

@@ -62,14 +62,14 @@ static bool add_if_lit(Context *cx, SceneStore *store, GpuLight gpu_light) {
 
 static bool add_lights(Context *cx, const GpuScene *scene, const SceneDesc *desc, bool distant) {
     for (size_t i = 0; i < desc->lights.count; i++) {
-        const LightInstance *placed = &desc->lights.at[i];
-        if ((placed->light.type == LX_LIGHT_DIRECTIONAL || placed->light.type == LX_LIGHT_HEMISPHERIC) != distant)
+        const LightInstance *instance = &desc->lights.at[i];
+        if ((instance->light.type == LX_LIGHT_DIRECTIONAL || instance->light.type == LX_LIGHT_HEMISPHERIC) != distant)
             continue;
-        Affine transform = gpu_scene_from_world(scene, &placed->world_from_local);
-        GpuLight gpu_light = gpu_light_from(&placed->light, &transform, bake_index(scene, placed->baked_in));
-        gpu_light.flags |= placed->includes ? LIGHT_INCLUDE_LIST : 0;
-        gpu_light.first_listed = placed->first_listed;
-        gpu_light.listed_count = placed->listed_count;
+        Affine transform = gpu_scene_from_world(scene, &instance->world_from_local);
+        GpuLight gpu_light = gpu_light_from(&instance->light, &transform, bake_index(scene, instance->baked_in));
+        gpu_light.flags |= instance->includes ? LIGHT_INCLUDE_LIST : 0;
+        gpu_light.first_listed = instance->first_listed;
+        gpu_light.listed_count = instance->listed_count;
         if (!add_if_lit(cx, scene->store, gpu_light)) return false;
     }
     return true;
@@ -105,15 +105,15 @@ static float range_of(const GpuLight *gpu_light) {
 
 static float halo_of(const GpuLight *gpu_light) { return HALO_REACH * gpu_light->glow; }
 
-// Of the lamps that have any reach.
-static bool send_reaches(Context *cx, GpuScene *scene, float (*reach_of)(const GpuLight *), Buffer *buffer,
-                         BoxNodes *tree) {
+// A box tree round the lights whose radius is above 0.
+static bool send_sphere_tree(Context *cx, GpuScene *scene, float (*radius_of)(const GpuLight *), Buffer *buffer,
+                             BoxNodes *tree) {
     SceneStore *store = scene->store;
     store->boxes.count = 0;
     for (uint32_t i = scene->root.directional_count; i < scene->root.light_count && !store->options.for_bake; i++) {
         vec3 position = unpack3(store->lights.at[i].position);
-        float reach = reach_of(&store->lights.at[i]);
-        if (reach > 0 && !scene_add_box(cx, store, (Bounds){position - reach, position + reach}, i)) return false;
+        float radius = radius_of(&store->lights.at[i]);
+        if (radius > 0 && !scene_add_box(cx, store, (Bounds){position - radius, position + radius}, i)) return false;
     }
     return scene_send_box_tree(cx, scene, buffer, tree);
 }
@@ -134,8 +134,8 @@ bool scene_set_lights(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     for (size_t i = 1; i < store->lights.count; i++)
         if (store->lights.at[i].bake != root->lights_bake) root->lights_bake = NONE;
     root->flags = (root->flags & ~SCENE_HAS_STOCHASTIC_LIGHTS) | (noisy ? SCENE_HAS_STOCHASTIC_LIGHTS : 0);
-    return send_light_tree(cx, scene) && send_reaches(cx, scene, range_of, &store->range_tree, &root->range_tree) &&
-           send_reaches(cx, scene, halo_of, &store->halo_tree, &root->halo_tree) &&
+    return send_light_tree(cx, scene) && send_sphere_tree(cx, scene, range_of, &store->range_tree, &root->range_tree) &&
+           send_sphere_tree(cx, scene, halo_of, &store->halo_tree, &root->halo_tree) &&
            SEND_ARRAY(cx, scene, store->lights, &store->light_buffer, &root->lights) &&
            SEND_ARRAY(cx, scene, desc->listed, &store->listed_buffer, &root->listed);
 }

@@ -9,11 +9,6 @@
 
 _Static_assert(WRAP_REPEAT == LX_WRAP_REPEAT && WRAP_CLAMP == LX_WRAP_CLAMP && WRAP_MIRROR == LX_WRAP_MIRROR, "wraps");
 
-_Static_assert(MAP_METALLIC_ROUGHNESS == TEXTURE_METALLIC_ROUGHNESS && MAP_NORMAL == TEXTURE_NORMAL &&
-                   MAP_OCCLUSION == TEXTURE_OCCLUSION && MAP_EMISSION == TEXTURE_EMISSION &&
-                   MAP_SPECULAR == TEXTURE_SPECULAR && MAP_ROLES == TEXTURE_ROLES,
-               "maps");
-
 static uint32_t level_texels(const Texture *texture, uint32_t level) {
     return level_side(texture->width, level) * level_side(texture->height, level);
 }
@@ -21,7 +16,7 @@ static uint32_t level_texels(const Texture *texture, uint32_t level) {
 // An image has one set of levels for being read as sRGB, and another for being read as data.
 static bool place_levels(Context *cx, GpuScene *scene, const Image *image, bool srgb, Texture *texture) {
     if (!scene_borrow(cx, scene, image, image->pixels, image_size(image), &texture->pixels)) return false;
-    const Buffer *there = residents_find(&scene->store->residents, image, srgb);
+    const Buffer *there = asset_cache_find(&scene->store->asset_cache, image, srgb);
     if (there) {
         texture->mips = there->address;
         return true;
@@ -40,7 +35,7 @@ static bool place_levels(Context *cx, GpuScene *scene, const Image *image, bool 
         ok = RUN_KERNEL(cx, scene->device, generate_mip, &args, level_texels(texture, level));
     }
     if (!ok) buffer_free(&mips);
-    return ok && residents_add(cx, &scene->store->residents, image, srgb, mips);
+    return ok && asset_cache_add(cx, &scene->store->asset_cache, image, srgb, mips);
 }
 
 bool gpu_scene_upload_texture(Context *cx, GpuScene *scene, const TextureUse *use, bool srgb, Texture *texture) {
@@ -60,7 +55,7 @@ static bool write_texture(Context *cx, GpuScene *scene, UsedMaterial *used, Text
         return array_push(cx, &store->textures, texture);
     }
     store->textures.at[used->textures[role]] = texture;
-    return table_touch(cx, &store->texture_table, used->textures[role]);
+    return table_mark_dirty(cx, &store->texture_table, used->textures[role]);
 }
 
 MaterialTraits material_traits(const Material *material) {
@@ -106,7 +101,7 @@ static bool write_material(Context *cx, GpuScene *scene, uint32_t index) {
     used->edits = material->edits;
     used->traits = material_traits(material);
     store->materials.at[index] = material_index;
-    return table_touch(cx, &store->material_table, index);
+    return table_mark_dirty(cx, &store->material_table, index);
 }
 
 bool scene_use_material(Context *cx, GpuScene *scene, const Material *material, uint32_t *material_index) {

@@ -1,4 +1,5 @@
-// Posed parts. Each has vertices of its own on the device, and one dispatch a commit poses all that have changed.
+// Skinned and morphed instances. Each has vertices of its own on the device, and one dispatch per commit deforms all
+// that have changed.
 #include "gpu_scene/store.h"
 
 #include "shaders/update/skin_vertices.h"
@@ -30,28 +31,28 @@ static bool give_own_vertices(Context *cx, Device *device, const Geometry *geome
 
 static bool add_job(Context *cx, GpuScene *scene, const Geometry *geometry, const SkinPose *skin_pose,
                     const GpuInstance *instance) {
-    SkinningBatch *posing = &scene->store->posing;
-    if (geometry->vertex_count > UINT32_MAX - posing->vertices)
+    SkinningBatch *skinning = &scene->store->skinning;
+    if (geometry->vertex_count > UINT32_MAX - skinning->vertices)
         return fail(cx, LX_ERROR_LIMIT, "a frame may pose %u vertices", UINT32_MAX);
-    // The primitives of a mesh come in a row, and share its posture.
-    if (!posing->jobs.count || posing->latest_stamp != skin_pose->stamp) {
+    // The primitives of a mesh come in a row, and share its skin pose.
+    if (!skinning->jobs.count || skinning->latest_stamp != skin_pose->stamp) {
         for (uint32_t i = 0; i < skin_pose->joint_count; i++)
-            if (!array_push(cx, &posing->joints, skin_pose->joints[i])) return false;
+            if (!array_push(cx, &skinning->joints, skin_pose->joints[i])) return false;
         for (uint32_t i = 0; i < skin_pose->weight_count; i++)
-            if (!array_push(cx, &posing->weights, skin_pose->weights[i])) return false;
-        posing->latest_stamp = skin_pose->stamp;
+            if (!array_push(cx, &skinning->weights, skin_pose->weights[i])) return false;
+        skinning->latest_stamp = skin_pose->stamp;
     }
     SkinJob job = {.deformed = {instance->positions, instance->normals, instance->tangents},
-                   .first = posing->vertices,
-                   .first_joint = (uint32_t)posing->joints.count - skin_pose->joint_count,
+                   .first = skinning->vertices,
+                   .first_joint = (uint32_t)skinning->joints.count - skin_pose->joint_count,
                    .joint_count = skin_pose->joint_count,
-                   .first_weight = (uint32_t)posing->weights.count - skin_pose->weight_count,
+                   .first_weight = (uint32_t)skinning->weights.count - skin_pose->weight_count,
                    .weight_count = skin_pose->weight_count};
-    posing->vertices += geometry->vertex_count;
-    return borrow_rig(cx, scene, geometry, &job.rig) && array_push(cx, &posing->jobs, job);
+    skinning->vertices += geometry->vertex_count;
+    return borrow_rig(cx, scene, geometry, &job.rig) && array_push(cx, &skinning->jobs, job);
 }
 
-bool scene_pose_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source,
+bool scene_skin_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source,
                          GpuInstance *instance, AccelInstance *traced) {
     InstanceState *state = &scene->store->states.at[index];
     const Geometry *geometry = source->geometry;
@@ -68,30 +69,30 @@ bool scene_pose_instance(Context *cx, GpuScene *scene, uint32_t index, const Ins
     return add_job(cx, scene, geometry, source->skin_pose, instance);
 }
 
-static void forget_jobs(SkinningBatch *posing) {
-    posing->jobs.count = posing->joints.count = posing->weights.count = posing->vertices = 0;
+static void forget_jobs(SkinningBatch *skinning) {
+    skinning->jobs.count = skinning->joints.count = skinning->weights.count = skinning->vertices = 0;
 }
 
-bool scene_run_poses(Context *cx, GpuScene *scene) {
-    SkinningBatch *posing = &scene->store->posing;
-    if (!posing->jobs.count) return true;
-    SkinVerticesArgs args = {.job_count = (uint32_t)posing->jobs.count};
-    bool ok = SEND_ARRAY(cx, scene, posing->jobs, &posing->job_buffer, &args.jobs) &&
-              SEND_ARRAY(cx, scene, posing->joints, &posing->joint_buffer, &args.joints) &&
-              SEND_ARRAY(cx, scene, posing->weights, &posing->weight_buffer, &args.weights) &&
-              RUN_KERNEL(cx, scene->device, skin_vertices, &args, posing->vertices);
-    forget_jobs(posing);
+bool scene_run_skinning(Context *cx, GpuScene *scene) {
+    SkinningBatch *skinning = &scene->store->skinning;
+    if (!skinning->jobs.count) return true;
+    SkinVerticesArgs args = {.job_count = (uint32_t)skinning->jobs.count};
+    bool ok = SEND_ARRAY(cx, scene, skinning->jobs, &skinning->job_buffer, &args.jobs) &&
+              SEND_ARRAY(cx, scene, skinning->joints, &skinning->joint_buffer, &args.joints) &&
+              SEND_ARRAY(cx, scene, skinning->weights, &skinning->weight_buffer, &args.weights) &&
+              RUN_KERNEL(cx, scene->device, skin_vertices, &args, skinning->vertices);
+    forget_jobs(skinning);
     return ok;
 }
 
-void scene_drop_poses(SceneStore *store) {
-    SkinningBatch *posing = &store->posing;
+void scene_free_skinning(SceneStore *store) {
+    SkinningBatch *skinning = &store->skinning;
     for (size_t i = 0; i < store->states.count; i++) buffer_free(&store->states.at[i].vertices);
-    buffer_free(&posing->job_buffer);
-    buffer_free(&posing->joint_buffer);
-    buffer_free(&posing->weight_buffer);
-    mem_free(posing->jobs.at);
-    mem_free(posing->joints.at);
-    mem_free(posing->weights.at);
-    *posing = (SkinningBatch){0};
+    buffer_free(&skinning->job_buffer);
+    buffer_free(&skinning->joint_buffer);
+    buffer_free(&skinning->weight_buffer);
+    mem_free(skinning->jobs.at);
+    mem_free(skinning->joints.at);
+    mem_free(skinning->weights.at);
+    *skinning = (SkinningBatch){0};
 }

@@ -1,7 +1,7 @@
 #include "gpu_scene/staged_upload.h"
 
-#define BYTES_A_STEP ((size_t)2 << 20)
-#define BYTES_LIKE_A_BUFFER ((size_t)16 << 10) // Making one takes about as long as sending this many.
+#define BYTES_PER_STEP ((size_t)2 << 20)
+#define BUFFER_COST_BYTES ((size_t)16 << 10) // Making one takes about as long as sending this many.
 
 static bool add_instance(Context *cx, StagedUpload *staged, const GpuScene *scene, const InstanceDesc *source) {
     MaterialTraits traits = material_traits(source->material);
@@ -70,23 +70,23 @@ bool gpu_scene_begin_staging(Context *cx, GpuScene *scene, const SceneDesc *desc
 }
 
 // An update may send the same array meanwhile, so it is looked for at each step.
-static bool send_upload(Context *cx, StagedUpload *staged, GpuScene *scene, size_t *allowance) {
+static bool send_upload(Context *cx, StagedUpload *staged, GpuScene *scene, size_t *budget) {
     Upload upload = staged->uploads.at[staged->next_upload];
-    Residents *residents = &scene->store->residents;
+    AssetCache *cache = &scene->store->asset_cache;
     Buffer *partial = &staged->partial;
-    if (residents_find(residents, upload.asset, pointer_key(upload.data))) {
+    if (asset_cache_find(cache, upload.asset, pointer_key(upload.data))) {
         buffer_free(partial);
-    } else if (!partial->device && upload.size <= *allowance) {
-        *allowance -= smaller_size(upload.size + BYTES_LIKE_A_BUFFER, *allowance);
+    } else if (!partial->device && upload.size <= *budget) {
+        *budget -= smaller_size(upload.size + BUFFER_COST_BYTES, *budget);
         if (!scene_borrow(cx, scene, upload.asset, upload.data, upload.size, &(void *){0})) return false;
     } else {
         if ((!partial->device && !buffer_create(cx, scene->device, upload.size, partial)) ||
-            !buffer_write_some(cx, partial, 0, (Span){upload.data, upload.size}, &staged->sent_bytes, allowance))
+            !buffer_write_some(cx, partial, 0, (Span){upload.data, upload.size}, &staged->sent_bytes, budget))
             return false;
         if (staged->sent_bytes < upload.size) return true;
         Buffer whole = *partial;
         *partial = (Buffer){0};
-        if (!residents_add(cx, residents, upload.asset, pointer_key(upload.data), whole)) return false;
+        if (!asset_cache_add(cx, cache, upload.asset, pointer_key(upload.data), whole)) return false;
     }
     staged->sent_bytes = 0;
     staged->next_upload++;
@@ -97,16 +97,16 @@ bool gpu_scene_step_staging(Context *cx, GpuScene *scene, bool *ready) {
     StagedUpload *staged = scene->store->staged;
     *ready = staged->ready;
     if (*ready) return true;
-    size_t allowance = device_info(scene->device)->kind == LX_DEVICE_CPU ? SIZE_MAX : BYTES_A_STEP;
-    while (allowance && staged->next_upload < staged->uploads.count)
-        if (!send_upload(cx, staged, scene, &allowance)) return false;
-    if (!allowance || !staged->thread_done) return true;
+    size_t budget = device_info(scene->device)->kind == LX_DEVICE_CPU ? SIZE_MAX : BYTES_PER_STEP;
+    while (budget && staged->next_upload < staged->uploads.count)
+        if (!send_upload(cx, staged, scene, &budget)) return false;
+    if (!budget || !staged->thread_done) return true;
     if (!staged->built) {
         cx->error = staged->cx.error;
         return false;
     }
     for (Accel *accel = staged->prebuilt.accels; accel < staged->prebuilt.accels + ACCEL_KINDS; accel++) {
-        if (!accel_send(cx, accel, &allowance)) return false;
+        if (!accel_send(cx, accel, &budget)) return false;
         if (!accel->address) return true;
     }
     staged->ready = true;

@@ -1,3 +1,4 @@
+// Opening, emptying, committing and freeing a SceneStore.
 #include "gpu_scene/store.h"
 
 static bool set_address(void *member, const void *address) {
@@ -7,11 +8,11 @@ static bool set_address(void *member, const void *address) {
 
 bool scene_borrow(Context *cx, GpuScene *scene, const void *asset, const void *data, size_t size, void *member) {
     if (!data) return set_address(member, NULL);
-    const Buffer *there = residents_find(&scene->store->residents, asset, pointer_key(data));
+    const Buffer *there = asset_cache_find(&scene->store->asset_cache, asset, pointer_key(data));
     if (there) return set_address(member, there->address);
     Buffer buffer;
     return buffer_borrow(cx, scene->device, data, size, &buffer) &&
-           residents_add(cx, &scene->store->residents, asset, pointer_key(data), buffer) &&
+           asset_cache_add(cx, &scene->store->asset_cache, asset, pointer_key(data), buffer) &&
            set_address(member, buffer.address);
 }
 
@@ -35,10 +36,6 @@ uint32_t bake_index(const GpuScene *scene, const BakedLighting *lighting) {
     return NONE;
 }
 
-Transform transform_from(const Affine *affine) {
-    return (Transform){column_of(affine, 0), column_of(affine, 1), column_of(affine, 2), column_of(affine, 3)};
-}
-
 bool gpu_scene_open(Context *cx, Device *device, const SceneOptions *options, GpuScene *scene) {
     scene->device = device;
     SceneStore *store = scene->store = NEW(cx, SceneStore, 1);
@@ -57,7 +54,7 @@ bool gpu_scene_open(Context *cx, Device *device, const SceneOptions *options, Gp
 static void drop_instances(GpuScene *scene) {
     SceneStore *store = scene->store;
     for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++) accel_free(&store->accels[kind]);
-    scene_drop_poses(store);
+    scene_free_skinning(store);
     while (store->used_materials.count)
         release_from_cache(store->used_materials.at[--store->used_materials.count].material);
     while (scene->bakes.count) release(scene->bakes.at[--scene->bakes.count]);
@@ -73,25 +70,25 @@ bool scene_empty(Context *cx, GpuScene *scene, const double origin[3]) {
     SceneStore *store = scene->store;
     drop_instances(scene);
     Table *tables[] = {&store->instance_table, &store->material_table, &store->texture_table, &store->page_table};
-    for (size_t i = 0; i < COUNT_OF(tables); i++) table_touch_all(tables[i]);
+    for (size_t i = 0; i < COUNT_OF(tables); i++) table_mark_all_dirty(tables[i]);
     store->emitters_changed = true;
     memmove(scene->origin, origin, sizeof scene->origin);
     scene->bounds = BOUNDS_EMPTY;
     scene->root = (Scene){.ray_counts = scene->ray_counts.address,
                           .ray_max = store->options.ray_max > 0 ? store->options.ray_max : FAR_AWAY,
                           .softness = cone_height(store->options.softness_degrees)};
-    return residents_sweep(cx, &store->residents);
+    return asset_cache_sweep(cx, &store->asset_cache);
 }
 
-#define SEND_TABLE(table, array)                                                                       \
-    (table_send(cx, scene->device, &store->parcel, &store->table, store->array.at, store->array.count, \
-                sizeof *store->array.at) &&                                                            \
+#define SEND_TABLE(table, array)                                                                        \
+    (table_send(cx, scene->device, &store->scatter, &store->table, store->array.at, store->array.count, \
+                sizeof *store->array.at) &&                                                             \
      set_address(&root->array, store->table.buffer.address))
 
 bool scene_commit(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
     Scene *root = &scene->root;
-    if ((store->emitters_changed && !scene_find_emitters(cx, scene)) || !scene_run_poses(cx, scene) ||
+    if ((store->emitters_changed && !scene_find_emitters(cx, scene)) || !scene_run_skinning(cx, scene) ||
         !accels_commit(cx, scene) || !SEND_TABLE(instance_table, instances) || !SEND_TABLE(material_table, materials) ||
         !SEND_TABLE(texture_table, textures) || !SEND_TABLE(page_table, pages))
         return false;
@@ -111,8 +108,8 @@ void gpu_scene_free(GpuScene *scene) {
     drop_instances(scene);
     release(store->sharp_sky);
     release(store->blurred_sky);
-    residents_free(&store->residents);
-    parcel_free(&store->parcel);
+    asset_cache_free(&store->asset_cache);
+    scatter_buffer_free(&store->scatter);
     volume_store_free(&store->volumes);
     array_free(&store->boxes);
     buffer_free(&store->range_tree);

@@ -1,16 +1,16 @@
-// The inside of a GpuScene, for src/gpu_scene alone. It is changed part by part on the host, and scene_commit() then
+// The inside of a GpuScene, for src/gpu_scene alone. It is changed piecemeal on the host, and scene_commit() then
 // sends the device all that has changed. After a failure it must be emptied or freed.
 #pragma once
 
 #include "asset/rig.h"
+#include "gpu_scene/asset_cache.h"
 #include "gpu_scene/gpu_scene.h"
 #include "gpu_scene/instance_ranges.h"
 #include "gpu_scene/light_tree.h"
-#include "gpu_scene/residents.h"
 #include "gpu_scene/table.h"
 #include "gpu_scene/volumes.h"
 
-// What a part is made from. All zeros is a vacant one.
+// What an instance is made from. All zeros is a vacant one.
 typedef struct InstanceDesc {
     const Geometry *geometry;
     const Material *material;
@@ -24,44 +24,45 @@ typedef struct InstanceDesc {
 
 typedef enum AccelKind { ACCEL_OPAQUE, ACCEL_NON_OPAQUE, ACCEL_KINDS } AccelKind;
 
-// Tracers that were built ahead of their scene, each from a list in which the other's parts are empty.
+// Acceleration structures that were built ahead of their scene, each from a list in which the other's instances are
+// empty.
 typedef struct PrebuiltAccels {
     ARRAY(AccelInstance) instances[ACCEL_KINDS];
     Accel accels[ACCEL_KINDS];
 } PrebuiltAccels;
 
-enum { STILL_COMMITS = 256 }; // After this many, a loose part has lain still for a while.
+enum { STILL_COMMITS = 256 }; // After this many, a dynamic instance counts as still.
 
 typedef struct InstanceState {
     const Geometry *geometry; // Null while it is vacant.
     const Material *material;
     AccelKind kind;
-    bool built;       // Its tracer was built with it, just where it is.
-    bool dynamic;     // It is loose, and not posed.
-    uint8_t pending;  // A bit for each list of `pending` that it is in.
-    bool emits;       // It is shown, and emits.
-    uint32_t touched; // The commit that last placed it.
-    Buffer vertices;  // Its own, while it is posed.
-    uint64_t stamp;   // Of the posture that they have.
+    bool built;        // It is static: its acceleration structure was built with it, just where it is.
+    bool dynamic;      // It has moved or arrived since the build, and is not skinned.
+    uint8_t pending;   // A bit for each list of `pending` that it is in.
+    bool emits;        // It is shown, and emits.
+    uint32_t moved_at; // The commit that last moved it.
+    Buffer vertices;   // Its own, while it is skinned or morphed.
+    uint64_t stamp;    // Of the skin pose that they have.
 } InstanceState;
 
 // The work for the kernel skin_vertices that has gathered since the last commit.
 typedef struct SkinningBatch {
     ARRAY(struct SkinJob) jobs;
-    ARRAY(Joint) joints;
+    ARRAY(Transform) joints;
     ARRAY(float) weights;
     uint32_t vertices;
     uint64_t latest_stamp;
     Buffer job_buffer, joint_buffer, weight_buffer;
 } SkinningBatch;
 
-// What decides how the parts that use a material are traced and sampled.
+// What decides how the instances that use a material are traced and sampled.
 typedef struct MaterialTraits {
     bool non_opaque, transparency, glass, two_sided, ignored, emits;
 } MaterialTraits;
 
 typedef struct UsedMaterial {
-    const Material *material; // Held. Null while its finish is vacant.
+    const Material *material; // Held. Null while its GpuMaterial is vacant.
     uint32_t edits;
     MaterialTraits traits;
     uint32_t textures[TEXTURE_ROLES]; // The rows that are its own, or NONE.
@@ -69,8 +70,8 @@ typedef struct UsedMaterial {
 
 typedef struct SceneStore {
     SceneOptions options;
-    Residents residents;
-    Parcel parcel;
+    AssetCache asset_cache;
+    ScatterBuffer scatter;
     Buffer root, decode_tables;
     Scene sent_root;
     struct StagedUpload *staged; // Or null.
@@ -82,19 +83,19 @@ typedef struct SceneStore {
     ARRAY(AccelInstance) traced;
     Table instance_table;
     uint32_t shown_instances;
-    SkinningBatch posing;
+    SkinningBatch skinning;
 
     Accel accels[ACCEL_KINDS];
-    Bytes masks[ACCEL_KINDS]; // Of the parts that were there when the tracers were built.
+    Bytes masks[ACCEL_KINDS]; // Of the instances that were there at the last build.
     bool masks_changed[ACCEL_KINDS], dynamic_changed[ACCEL_KINDS];
-    Indices pending[ACCEL_KINDS]; // The parts for a tracer's next update: those that have changed, or are posed.
-    // What decides when the tracers are best built anew.
+    Indices pending[ACCEL_KINDS]; // The instances for the next update: those that have changed, or are skinned.
+    // What decides when the acceleration structures are best built anew.
     uint64_t built_triangles, departed_triangles, arrived_triangles;
     uint32_t commits, dynamic_instances;
-    uint32_t placed_lately[STILL_COMMITS]; // How many of those were last placed by each of the latest commits.
+    uint32_t moved_recently[STILL_COMMITS]; // How many of those were last moved by each of the latest commits.
     bool has_new_bake;
 
-    ARRAY(UsedMaterial) used_materials; // One for each finish.
+    ARRAY(UsedMaterial) used_materials; // One for each of `materials`.
     Indices vacant_materials;
     Map index_by_material;
     ARRAY(GpuMaterial) materials;
@@ -120,7 +121,7 @@ typedef struct SceneStore {
     uint64_t instances_written, accel_builds, accel_updates;
 } SceneStore;
 
-// Drops the parts, and the assets that nothing else holds. The scene's zero moves to `origin`.
+// Drops the instances, and the assets that nothing else holds. The scene's zero moves to `origin`.
 bool scene_empty(Context *cx, GpuScene *scene, const double origin[3]);
 bool scene_commit(Context *cx, GpuScene *scene);
 
@@ -133,9 +134,10 @@ InstanceDesc instance_desc(const MeshInstance *mesh, const Lightmap *lightmap, u
 bool scene_add_instances(Context *cx, GpuScene *scene, uint32_t count); // They are vacant.
 bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source);
 
-AccelInstance accel_instance_from(const GpuScene *scene, const InstanceDesc *source, MaterialTraits traits); // Unposed.
+AccelInstance accel_instance_from(const GpuScene *scene, const InstanceDesc *source,
+                                  MaterialTraits traits); // Unskinned.
 
-bool scene_set_lights(Context *cx, GpuScene *scene, const SceneDesc *desc); // After the parts, which bring bakes.
+bool scene_set_lights(Context *cx, GpuScene *scene, const SceneDesc *desc); // After the instances, which bring bakes.
 bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc);
 bool scene_set_sky(Context *cx, GpuScene *scene, const Environment *environment);
 bool scene_set_probes(Context *cx, GpuScene *scene, const SceneDesc *desc);
@@ -143,22 +145,23 @@ bool scene_find_emitters(Context *cx, GpuScene *scene);
 
 MaterialTraits material_traits(const Material *material);
 bool scene_use_material(Context *cx, GpuScene *scene, const Material *material, uint32_t *material_index);
-// Follows edits. Where one has changed a material's traits, the caller must set the parts that use it again.
+// Follows edits. Where one has changed a material's traits, the caller must set the instances that use it again.
 bool scene_refresh_materials(Context *cx, GpuScene *scene, bool *traits_changed);
 bool scene_sweep_materials(Context *cx, GpuScene *scene); // Lets go of those that nothing else holds.
 
-// Points `part` and `traced` at vertices of the part's own, which scene_run_poses() fills.
-bool scene_pose_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source,
+// Points `instance` and `traced` at vertices of the instance's own, which scene_run_skinning() fills.
+bool scene_skin_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source,
                          GpuInstance *instance, AccelInstance *traced);
-bool scene_run_poses(Context *cx, GpuScene *scene);
-void scene_drop_poses(SceneStore *store);
+bool scene_run_skinning(Context *cx, GpuScene *scene);
+void scene_free_skinning(SceneStore *store);
 
-// Records how a part is to be traced from now on.
+// Records how an instance is to be traced from now on.
 bool accels_follow_instance(Context *cx, SceneStore *store, uint32_t index, const AccelInstance *traced,
                             AccelKind kind);
 bool accels_want_rebuilding(const SceneStore *store);
-// For a scene that has had no commit since it was emptied: takes the drafts' tracers, and follows the parts from there.
-bool accels_adopt(Context *cx, SceneStore *store, PrebuiltAccels *drafts);
+// For a scene that has had no commit since it was emptied: takes the prebuilt structures, and follows the instances
+// from there.
+bool accels_adopt(Context *cx, SceneStore *store, PrebuiltAccels *prebuilt);
 bool accels_commit(Context *cx, GpuScene *scene);
 
 // These set the device address at `member`, to null when there is no data. The first is for an array of `asset`.
@@ -181,9 +184,7 @@ bool uploads_add_lighting(Context *cx, Uploads *uploads, const BakedLighting *li
 // Builds a tree over `light_bounds`, into `light_nodes`.
 bool scene_build_light_tree(Context *cx, SceneStore *store);
 
-Transform transform_from(const Affine *affine);
-
-// NONE if no part is lit by it.
+// NONE if no instance is lit by it.
 uint32_t bake_index(const GpuScene *scene, const BakedLighting *lighting);
 
 // 1 - cos, without the cancellation.

@@ -7,25 +7,25 @@
 typedef struct Table {
     Buffer buffer;
     size_t sent_rows;
-    Indices touched; // In no order, and perhaps twice.
+    Indices dirty; // In no order, and perhaps twice.
 } Table;
 
-// Where rows are packed on their way. Tables may share one.
-typedef struct Parcel {
+// Where dirty rows are packed for the kernel scatter_rows. Tables may share one.
+typedef struct ScatterBuffer {
     Indices words;
     Buffer buffer;
-} Parcel;
+} ScatterBuffer;
 
 // To be called for a row that is changed or added.
-static inline bool table_touch(Context *cx, Table *table, uint32_t row) {
-    return row >= table->sent_rows || array_push(cx, &table->touched, row);
+static inline bool table_mark_dirty(Context *cx, Table *table, uint32_t row) {
+    return row >= table->sent_rows || array_push(cx, &table->dirty, row);
 }
 
-static inline void table_touch_all(Table *table) { table->sent_rows = table->touched.count = 0; }
+static inline void table_mark_all_dirty(Table *table) { table->sent_rows = table->dirty.count = 0; }
 
 // `row_size` is a multiple of four bytes. The buffer may move.
-bool table_send(Context *cx, Device *device, Parcel *parcel, Table *table, const void *rows, size_t row_count,
+bool table_send(Context *cx, Device *device, ScatterBuffer *scatter, Table *table, const void *rows, size_t row_count,
                 size_t row_size);
 
 void table_free(Table *table);
-void parcel_free(Parcel *parcel);
+void scatter_buffer_free(ScatterBuffer *scatter);

@@ -122,7 +122,7 @@ static bool update_in_place(Context *cx, GpuScene *scene, const SceneDesc *desc,
     if (!apply_changes(cx, scene, desc, changes) || (store->may_have_garbage && !scene_sweep_materials(cx, scene)))
         return false;
     *wants_rebuild = store->has_new_bake || accels_want_rebuilding(store) ||
-                     (store->may_have_garbage && residents_want_sweeping(&store->residents));
+                     (store->may_have_garbage && asset_cache_wants_sweeping(&store->asset_cache));
     return true;
 }
 

@@ -33,14 +33,14 @@ bool world_set_skeleton(Context *cx, World *world, Entity *entity, const lx_enti
                         const Affine *joint_from_bound, uint32_t count) {
     OWNED lx_entity *ids = NEW(cx, lx_entity, count);
     OWNED Affine *binds = ids ? NEW(cx, Affine, count) : NULL;
-    OWNED Joint *matrices = binds ? NEW(cx, Joint, count) : NULL;
+    OWNED Transform *matrices = binds ? NEW(cx, Transform, count) : NULL;
     Deformer *deformer = matrices ? deformer_for(cx, world, entity) : NULL;
     if (!deformer) return false;
     for (uint32_t i = 0; i < count; i++) {
         ids[i] = joints[i];
         binds[i] = joint_from_bound[i];
         Entity *joint = world_find(world, joints[i]);
-        matrices[i] = joint_from(joint ? &AFFINE_IDENTITY : &binds[i]);
+        matrices[i] = transform_from(joint ? &AFFINE_IDENTITY : &binds[i]);
         if (joint) joint->is_joint = true;
     }
     drop_skeleton(deformer);
@@ -81,7 +81,7 @@ static void update_skin_pose(World *world, Entity *entity) {
         if (!bone) continue;
         Affine local_from_joint = affine_multiply(&local_from_world, &entity_placement(bone)->world_from_local);
         Affine local_from_bound = affine_multiply(&local_from_joint, &deformer->joint_from_bound[i]);
-        Joint joint = joint_from(&local_from_bound);
+        Transform joint = transform_from(&local_from_bound);
         // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a needless change does no harm
         changed |= memcmp(&joint, &deformer->skin_pose.joints[i], sizeof joint) != 0;
         deformer->skin_pose.joints[i] = joint;

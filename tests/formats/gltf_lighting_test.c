@@ -85,7 +85,7 @@ static const char *spoil(Context *cx, BakedLighting *lighting, int fault) {
     case 3: return field->cells[2].children = field->cell_count - 7, "cell 2 must have its 8 children";
     case 4: return field->cells[2].children = UINT32_MAX - 3, "cell 2 must have its 8 children";
     case 5: return field->cells[2].children = 10, "cell 2 shares a child";
-    case 6: return field->probes[1].position[2] = NAN, "probes.points: probe 1 has a number that is not finite";
+    case 6: return field->probes[1].position.z = NAN, "probes.points: probe 1 has a number that is not finite";
     case 7: return field->probes[1].spacing = -1, "probe 1";
     case 8: return field->probes[4].light[8][2] = 0xfc00, "probe 4";
     case 9: return lighting->pages[0].light[5] = 0x7e00, "pages[0]: has a texel that is not finite";
@@ -153,7 +153,7 @@ TEST(a_file_of_version_1_still_opens) {
     const BakedLighting *lighting = model->lighting;
     assert_true(lighting->page_count == 1 && lighting->pages[0].width == 2 && lighting->pages[0].direction);
     assert_true(lighting->probes.probe_count == 2 && lighting->probes.cell_count == 9 && lighting->environment.sky);
-    assert_near(lighting->probes.probes[1].position[0], 1, 0);
+    assert_near(lighting->probes.probes[1].position.x, 1, 0);
     assert_near(half_to_float(lighting->probes.probes[1].light[8][2]), 0.5, 0);
     assert_near(lighting->scene_from_bake.m[0][3], 2, 0);
     const Lightmap *lightmap = model->nodes.at[0].lightmap;

@@ -1,4 +1,4 @@
-// Decides which receivers keep their places, and records what a later bake needs in order to decide the same.
+// Decides which receivers keep their rectangles, and records what a later bake needs in order to decide the same.
 #include "asset/cache_key.h"
 #include "bake/stages.h"
 
@@ -7,7 +7,7 @@ static uint64_t hash_roughly(uint64_t hash, double value) {
     return hash_u64(hash + (uint64_t)llround(fmax(fmin(value, 1e15), -1e15) * 1021));
 }
 
-static uint64_t hash_place(uint64_t hash, const Affine *place) {
+static uint64_t hash_transform(uint64_t hash, const Affine *place) {
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++) hash = hash_roughly(hash, place->m[row][column]);
     return hash;
@@ -32,7 +32,7 @@ static bool hash_reach(Context *cx, const Bake *bake, MeshHashes *hashes, uint64
         const Mesh *mesh = drawn_mesh(instance);
         MeshHash of_mesh;
         if (!hash_mesh(cx, hashes, mesh, &of_mesh)) return false;
-        uint64_t hash = hash_place(of_mesh.shape + instance->cast_shadows, &instance->world_from_local);
+        uint64_t hash = hash_transform(of_mesh.shape + instance->cast_shadows, &instance->world_from_local);
         for (uint32_t k = 0; k < mesh->primitive_count; k++) {
             const Material *material = instance->materials[mesh->primitives[k].slot];
             bool non_opaque = material->alpha_mode != LX_ALPHA_OPAQUE || material->transmission > 0;
@@ -46,7 +46,7 @@ static bool hash_reach(Context *cx, const Bake *bake, MeshHashes *hashes, uint64
         bool dark = !(light->intensity * (light->color.x + light->color.y + light->color.z) > 0);
         if (dark || (light->type == LX_LIGHT_DIRECTIONAL && light->cast_shadows)) continue;
         uint64_t hash = hash_roughly(hash_roughly(light->cast_shadows, light->range), light->spot_degrees);
-        *sum += hash_place(hash + desc->lights.at[i].listed_count, &desc->lights.at[i].world_from_local);
+        *sum += hash_transform(hash + desc->lights.at[i].listed_count, &desc->lights.at[i].world_from_local);
     }
     return true;
 }
@@ -71,7 +71,8 @@ bool takes_own_uvs(const Bake *bake, const RebakeItem *item) {
     return true;
 }
 
-// Options that leave the size open suit any place in a partial rebake, and in a whole one a place that they chose.
+// Whether the earlier lightmap has the size that the options ask for. If they name none, a partial rebake accepts any,
+// and a whole one only a size that was chosen from the same texel budget.
 static bool suits_options(const Bake *bake, const Lightmap *former) {
     const lx_bake_options *now = &bake->options, *then = &former->lighting->options;
     const CacheKey *made = &former->cache_key;
@@ -102,8 +103,8 @@ static bool choose_action(Context *cx, const Bake *bake, MeshHashes *hashes, Reb
     return true;
 }
 
-// No two charts share a texel, so one point of each primitive tells a place from all others.
-static uint64_t hash_claim(const Lightmap *lightmap) {
+// No two charts share a texel, so one point of each primitive tells a lightmap's texels from all others.
+static uint64_t hash_allocation(const Lightmap *lightmap) {
     uint64_t hash = pointer_key(lightmap->lighting);
     for (uint32_t i = 0; i < lightmap->layout->mesh->primitive_count; i++) {
         if (!lightmap->layout->primitives[i].baked) continue;
@@ -117,23 +118,22 @@ static uint64_t hash_claim(const Lightmap *lightmap) {
     return hash;
 }
 
-// Two copies of a baked model or of one of its nodes begin with one place between them, and a place has room for the
-// light of one.
-static bool settle_claims(Context *cx, Rebake *rebake) {
+// Two copies of a baked model, or of one of its nodes, share their texels. Only one can keep them in a rebake.
+static bool unwrap_duplicates(Context *cx, Rebake *rebake) {
     OWNED Map claimed = {0};
     for (RebakeAction action = REBAKE_KEEP; action <= REBAKE_RETRACE; action++) {
         for (size_t i = 0; i < rebake->items.count; i++) {
             RebakeItem *item = &rebake->items.at[i];
             if (item->action != action) continue;
-            if (action == REBAKE_RETRACE && map_get(&claimed, hash_claim(item->former)) != MAP_ABSENT)
+            if (action == REBAKE_RETRACE && map_get(&claimed, hash_allocation(item->former)) != MAP_ABSENT)
                 item->action = REBAKE_UNWRAP;
-            if (!map_put(cx, &claimed, hash_claim(item->former), 0)) return false;
+            if (!map_put(cx, &claimed, hash_allocation(item->former), 0)) return false;
         }
     }
     return true;
 }
 
-// A whole bake keeps every place or none. Places that were found a few at a time may have outgrown the budget.
+// A whole bake keeps every rectangle or none. Those that partial rebakes added may have outgrown the texel budget.
 static void keep_all_or_none(Bake *bake) {
     Rebake *rebake = &bake->rebake;
     uint64_t texels = 0;
@@ -148,20 +148,20 @@ static void keep_all_or_none(Bake *bake) {
         if (rebake->items.at[i].action == REBAKE_RETRACE) rebake->items.at[i].action = REBAKE_UNWRAP;
 }
 
-// A lamp that has moved may shine on a side for which the earlier layout saw no need.
+// A light that has moved may shine on a side for which the earlier layout saw no need.
 static bool check_reach(Context *cx, Bake *bake, MeshHashes *hashes) {
     RebakeItem *items = bake->rebake.items.at;
     size_t count = bake->desc.meshes.count;
     for (size_t i = 0; i < count; i++)
         if (keeps_its_place(&items[i])) items[i].instance->lightmap = retain(items[i].former);
     uint64_t reach;
-    OWNED bool *doubted = NEW(cx, bool, count);
-    if (!doubted || !hash_reach(cx, bake, hashes, &reach)) return false;
+    OWNED bool *may_be_stale = NEW(cx, bool, count);
+    if (!may_be_stale || !hash_reach(cx, bake, hashes, &reach)) return false;
     for (size_t i = 0; i < count; i++)
-        doubted[i] = items[i].action == REBAKE_RETRACE && items[i].former->cache_key.reach_hash != reach;
-    if (!find_newly_lit(cx, bake, doubted)) return false;
+        may_be_stale[i] = items[i].action == REBAKE_RETRACE && items[i].former->cache_key.reach_hash != reach;
+    if (!find_newly_lit(cx, bake, may_be_stale)) return false;
     for (size_t i = 0; i < count; i++) {
-        if (doubted[i]) items[i].action = REBAKE_UNWRAP;
+        if (may_be_stale[i]) items[i].action = REBAKE_UNWRAP;
         release(TAKE(items[i].instance->lightmap));
     }
     return true;
@@ -180,7 +180,7 @@ bool choose_actions(Context *cx, Bake *bake) {
         return fail(cx, LX_ERROR_NOTHING_TO_DO,
                     "nothing that was chosen gets a lightmap: a receiver has a mesh, is shown and static, and is "
                     "neither an occluder nor unlit");
-    if (!settle_claims(cx, rebake)) return false;
+    if (!unwrap_duplicates(cx, rebake)) return false;
     if (!rebake->partial) keep_all_or_none(bake);
     for (size_t i = 0; i < rebake->items.count; i++)
         if (rebake->items.at[i].action == REBAKE_RETRACE) return check_reach(cx, bake, &hashes);
@@ -188,7 +188,7 @@ bool choose_actions(Context *cx, Bake *bake) {
 }
 
 // The mesh that a lightmap was first made from stays its ancestor, however often a baked file is laid out again.
-static bool trace_ancestry(Context *cx, MeshHashes *hashes, const RebakeItem *item, Lightmap *lightmap) {
+static bool record_ancestors(Context *cx, MeshHashes *hashes, const RebakeItem *item, Lightmap *lightmap) {
     const Lightmap *former = item->former;
     MeshHash own, formers = {0};
     if (!hash_mesh(cx, hashes, item->instance->mesh, &own) ||
@@ -216,7 +216,7 @@ bool record_cache_keys(Context *cx, Bake *bake) {
         MeshHash hash;
         if (item->action < REBAKE_RETRACE) continue;
         if (!hash_mesh(cx, &hashes, lightmap->layout->mesh, &hash) ||
-            (item->action == REBAKE_UNWRAP && !trace_ancestry(cx, &hashes, item, lightmap)))
+            (item->action == REBAKE_UNWRAP && !record_ancestors(cx, &hashes, item, lightmap)))
             return false;
         CacheKey *made = &lightmap->cache_key;
         made->known = true;

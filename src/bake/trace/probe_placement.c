@@ -178,9 +178,10 @@ static bool use_point(Context *cx, Grid *grid, Box point) {
     uint32_t probe = map_get(&grid->probe_by_point, point_key(point));
     if (probe == MAP_ABSENT) {
         probe = (uint32_t)grid->probes.count;
-        Probe added = {.spacing = grid->size};
+        float at[3];
         for (int axis = 0; axis < 3; axis++)
-            added.position[axis] = grid->origin[axis] + grid->size * (float)point.at[axis] / GRID_SIDE;
+            at[axis] = grid->origin[axis] + grid->size * (float)point.at[axis] / GRID_SIDE;
+        Probe added = {.position = {at[0], at[1], at[2]}, .spacing = grid->size};
         if (!array_push(cx, &grid->probes, added) || !map_put(cx, &grid->probe_by_point, point_key(point), probe))
             return false;
     }

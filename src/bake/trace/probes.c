@@ -69,8 +69,7 @@ static bool batch_open(Context *cx, const Bake *bake, ProbeBatch *batch) {
         if (bake->block_states[probe_block(bake, i)] != BLOCK_WANTED) continue;
         const Probe *probe = &volume->probes[i];
         batch->host_numbers[batch->count] = i;
-        batch->host_places[batch->count++] =
-            (Float4){probe->position[0], probe->position[1], probe->position[2], probe->spacing};
+        batch->host_places[batch->count++] = pack4(with_w(probe_position(probe), probe->spacing));
     }
     size_t count = batch->count;
     return buffer_upload(cx, bake->device, batch->host_numbers, count * sizeof(uint32_t), &batch->numbers) &&
@@ -133,13 +132,12 @@ void store_probes(Bake *bake) {
             brightest = maxf(brightest, largest(abs3(irradiance_harmonic(bake, i, k))));
     volume->scale = light_scale_for(brightest);
 
-    for (int axis = 0; axis < 3; axis++) {
-        volume->origin[axis] += (float)bake->scene.origin[axis];
-        for (uint32_t i = 0; i < volume->probe_count; i++)
-            volume->probes[i].position[axis] =
-                (float)(unpack4(bake->probe_sums[i].place)[axis] + bake->scene.origin[axis]);
-    }
+    const double *origin = bake->scene.origin;
+    for (int axis = 0; axis < 3; axis++) volume->origin[axis] += (float)origin[axis];
     for (uint32_t i = 0; i < volume->probe_count; i++) {
+        Float4 place = bake->probe_sums[i].place;
+        volume->probes[i].position =
+            (lx_vec3){(float)(place.x + origin[0]), (float)(place.y + origin[1]), (float)(place.z + origin[2])};
         for (int k = 0; k < SH_COEFFICIENTS; k++) {
             vec3 light = irradiance_harmonic(bake, i, k) / volume->scale;
             for (int channel = 0; channel < 3; channel++)

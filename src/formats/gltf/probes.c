@@ -19,7 +19,7 @@ void write_probes(Writer *writer, json_t *extension, const ProbeVolume *field) {
 static bool is_sound(const Probe *probe) {
     bool sound = isfinite(probe->spacing) && probe->spacing >= 0;
     for (int channel = 0; channel < 3; channel++) {
-        sound &= isfinite(probe->position[channel]);
+        sound &= isfinite(probe_position(probe)[channel]);
         for (int k = 0; k < 9; k++) sound &= half_is_finite(probe->light[k][channel]);
     }
     return sound;

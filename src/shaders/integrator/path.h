@@ -44,7 +44,7 @@ FN void path_scatter(SceneAddress scene, INOUT(Path) path, SurfaceInteraction su
     TextureLookup lookup = {surface.at, square(0.03f * DEREF(path).ray_length) / maxf(surface.area, 1e-20f), false};
     vec3 throughput =
         DEREF(path).throughput *
-        xyz(base_color_at(scene, surface.at, sample_textures(scene, lookup, TEXTURE_BIT(MAP_BASE_COLOR))));
+        xyz(base_color_at(scene, surface.at, sample_textures(scene, lookup, TEXTURE_BIT(TEXTURE_BASE_COLOR))));
     float survival = survival_probability(throughput);
     if (u_roulette >= survival) return;
 

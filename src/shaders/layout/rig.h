@@ -2,7 +2,7 @@
 #ifndef SHADERS_LAYOUT_RIG_H
 #define SHADERS_LAYOUT_RIG_H
 
-#include "shaders/layout/dialect.h"
+#include "shaders/layout/transform.h"
 
 // A joint's weight in a vertex. A vertex's weights add up to 1.
 STRUCT(Influence) {
@@ -18,9 +18,8 @@ STRUCT(Displacement) {
 };
 DEVICE_TABLE(Displacements, Displacement, 4)
 
-// Takes the mesh as it was bound to where a joint now puts it, in its entity's space.
-STRUCT(Joint) { Float3 x_axis, y_axis, z_axis, origin; };
-DEVICE_TABLE(Joints, Joint, 16)
+// Each takes the mesh as it was bound to where a joint now puts it, in its entity's space.
+DEVICE_TABLE(Joints, Transform, 16)
 
 STRUCT(Vertices) {
     Float3s positions, normals; // Normals and tangents may be null.

@@ -5,6 +5,8 @@
 
 #include "shaders/layout/box_tree.h"
 #include "shaders/layout/ray.h"
+#include "shaders/layout/texture_roles.h"
+#include "shaders/layout/transform.h"
 #include "shaders/layout/voxel_tree.h"
 
 #define WRAP_REPEAT 0u
@@ -28,23 +30,11 @@ DEVICE_TABLE(Textures, Texture, 8)
 #define MATERIAL_ALPHA_BLEND 8u
 #define MATERIAL_TEXTURES_SHIFT 8 // From here up, a bit for each role that has a texture.
 
-// A TextureRole of asset/material.h.
-#define MAP_BASE_COLOR 0
-#define MAP_METALLIC_ROUGHNESS 1
-#define MAP_NORMAL 2
-#define MAP_OCCLUSION 3
-#define MAP_EMISSION 4
-#define MAP_TRANSMISSION 5
-#define PATH_TEXTURE_ROLES 6 // Only camera rays read the rest.
-#define MAP_SPECULAR 6
-#define MAP_SPECULAR_COLOR 7
-#define MAP_ROLES 8
-
 STRUCT(GpuMaterial) {
     Float4 base_color;
     Float3 emission;
     uint flags;
-    uint textures[MAP_ROLES]; // Textures, or NONE.
+    uint textures[TEXTURE_ROLES]; // Textures, or NONE.
     float metallic, roughness;
     Float3 reflectance; // The dielectric's f0. It is clamped to 1 after its texture has multiplied it.
     float specular;     // Scales the dielectric's specular lobe.
@@ -70,8 +60,6 @@ STRUCT(PageTransform) {
     uint page; // NONE for a side that is black.
     Float2 scale, offset;
 };
-
-STRUCT(Transform) { Float3 x_axis, y_axis, z_axis, origin; };
 
 FN Basis axes_from(Transform transform) {
     Basis axes = {unpack3(transform.x_axis), unpack3(transform.y_axis), unpack3(transform.z_axis)};
@@ -183,7 +171,7 @@ STRUCT(ProceduralBackground) {
     uint shown;
 };
 
-// A Probe and a ProbeCell of asset/lighting.h.
+// An lx_probe, with its half floats in pairs since GLSL has no 16-bit type; and an lx_probe_cell.
 STRUCT(PackedProbe) {
     Float3 position;
     float spacing;

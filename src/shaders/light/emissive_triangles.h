@@ -25,8 +25,9 @@ FN LightSample sample_emissive_triangle(SceneAddress scene, vec3 position, vec3 
     if (!(pdf > 0.0f)) return no_light_sample();
 
     bool non_opaque = has(MATERIAL_AT(scene, surface.at).flags, MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND);
-    TextureValues textures = sample_textures(
-        scene, sharp_lookup(surface.at), TEXTURE_BIT(MAP_EMISSION) | (non_opaque ? TEXTURE_BIT(MAP_BASE_COLOR) : 0u));
+    TextureValues textures =
+        sample_textures(scene, sharp_lookup(surface.at),
+                        TEXTURE_BIT(TEXTURE_EMISSION) | (non_opaque ? TEXTURE_BIT(TEXTURE_BASE_COLOR) : 0u));
     vec3 radiance = emission_at(scene, surface.at, textures);
     if (non_opaque) radiance *= alpha_from(scene, surface.at, base_color_at(scene, surface.at, textures));
     return light_sample(
@@ -41,7 +42,7 @@ FN vec3 emission_with_mis(SceneAddress scene, Hit hit, SurfaceInteraction surfac
     uint first = INSTANCE(scene, hit.instance).first_emitter;
     if (first == NONE || !is_drawn_side(scene, surface)) return splat3(0.0f);
     vec3 radiance =
-        emission_at(scene, surface.at, sample_textures(scene, sharp_lookup(surface.at), TEXTURE_BIT(MAP_EMISSION)));
+        emission_at(scene, surface.at, sample_textures(scene, sharp_lookup(surface.at), TEXTURE_BIT(TEXTURE_EMISSION)));
     uint leaf = AT(THE(scene).emitters, first + hit.element).leaf;
     if (leaf == NONE) return radiance;
     if (has(INSTANCE(scene, hit.instance).flags, INSTANCE_HIDDEN_EMITTER)) return splat3(0.0f);

@@ -59,13 +59,13 @@ HOT_FN TextureValues sample_textures(SceneAddress scene, TextureLookup lookup, u
 }
 
 FN vec4 base_color_at(SceneAddress scene, SurfacePoint at, TextureValues textures) {
-    vec4 color = unpack4(MATERIAL_AT(scene, at).base_color) * textures.of[MAP_BASE_COLOR];
+    vec4 color = unpack4(MATERIAL_AT(scene, at).base_color) * textures.of[TEXTURE_BASE_COLOR];
     Float4Table colors = INSTANCE(scene, at.instance).colors;
     return is_null(colors) ? color : color * INTERPOLATE(unpack4, colors, at);
 }
 
 FN vec3 emission_at(SceneAddress scene, SurfacePoint at, TextureValues textures) {
-    return unpack3(MATERIAL_AT(scene, at).emission) * xyz(textures.of[MAP_EMISSION]);
+    return unpack3(MATERIAL_AT(scene, at).emission) * xyz(textures.of[TEXTURE_EMISSION]);
 }
 
 // Whether this side is drawn and emits: the front, or either side of a double-sided material.

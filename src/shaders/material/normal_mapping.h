@@ -7,7 +7,7 @@
 // `mapped` is the normal map's value. The tangents are the mesh's if it has any, and else follow the map's UVs.
 FN vec3 normal_mapped(SceneAddress scene, SurfaceInteraction surface, vec4 mapped) {
     SurfacePoint at = surface.at;
-    uint index = MATERIAL_AT(scene, at).textures[MAP_NORMAL];
+    uint index = MATERIAL_AT(scene, at).textures[TEXTURE_NORMAL];
     if (index == NONE) return surface.normal;
     vec3 normal = surface.back ? -surface.normal : surface.normal, tangent, bitangent;
     Float4Table tangents = INSTANCE(scene, at.instance).tangents;

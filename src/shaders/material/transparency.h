@@ -22,12 +22,12 @@ FN float alpha_from(SceneAddress scene, SurfacePoint at, vec4 color) {
 FN Transparency transparency_at(SceneAddress scene, SurfacePoint at) {
     float transmission = MATERIAL_AT(scene, at).transmission;
     uint glass_textures =
-        transmission > 0.0f ? TEXTURE_BIT(MAP_TRANSMISSION) | TEXTURE_BIT(MAP_METALLIC_ROUGHNESS) : 0u;
-    TextureValues textures = sample_textures(scene, sharp_lookup(at), TEXTURE_BIT(MAP_BASE_COLOR) | glass_textures);
+        transmission > 0.0f ? TEXTURE_BIT(TEXTURE_TRANSMISSION) | TEXTURE_BIT(TEXTURE_METALLIC_ROUGHNESS) : 0u;
+    TextureValues textures = sample_textures(scene, sharp_lookup(at), TEXTURE_BIT(TEXTURE_BASE_COLOR) | glass_textures);
     vec4 color = base_color_at(scene, at, textures);
     float alpha = alpha_from(scene, at, color);
-    transmission *= textures.of[MAP_TRANSMISSION][0] *
-                    (1.0f - MATERIAL_AT(scene, at).metallic * textures.of[MAP_METALLIC_ROUGHNESS][2]);
+    transmission *= textures.of[TEXTURE_TRANSMISSION][0] *
+                    (1.0f - MATERIAL_AT(scene, at).metallic * textures.of[TEXTURE_METALLIC_ROUGHNESS][2]);
     Transparency transparency = {alpha, alpha * (1.0f - transmission),
                                  splat3(1.0f - alpha) + xyz(color) * (alpha * transmission)};
     return transparency;

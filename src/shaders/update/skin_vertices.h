@@ -50,7 +50,7 @@ FN RigVertex skinned_vertex(SkinJob job, Joints joints, uint vertex, RigVertex b
     for (uint i = 0u; i < job.rig.influences_each; i++) {
         Influence influence = AT(job.rig.influences, vertex * job.rig.influences_each + i);
         if (influence.weight == 0.0f) continue;
-        Joint joint = {{1.0f, 0.0f, 0.0f}, {0.0f, 1.0f, 0.0f}, {0.0f, 0.0f, 1.0f}, {0.0f, 0.0f, 0.0f}};
+        Transform joint = {{1.0f, 0.0f, 0.0f}, {0.0f, 1.0f, 0.0f}, {0.0f, 0.0f, 1.0f}, {0.0f, 0.0f, 0.0f}};
         if (influence.joint < job.joint_count) joint = AT(joints, job.first_joint + influence.joint);
         axes.x += unpack3(joint.x_axis) * influence.weight;
         axes.y += unpack3(joint.y_axis) * influence.weight;

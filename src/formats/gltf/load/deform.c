@@ -77,9 +77,9 @@ static Skin *read_skin(Context *cx, const GltfDocument *document, Json json) {
 }
 
 // glTF's joints put a vertex in the world whatever its node's transform, so each matrix ends by undoing that.
-static Joint *joints_at_rest(Context *cx, const Loader *loader, Deformation deformation, uint32_t *count) {
+static Transform *joints_at_rest(Context *cx, const Loader *loader, Deformation deformation, uint32_t *count) {
     HELD Skin *skin = read_skin(cx, loader->document, gltf_item(loader->document, "skins", deformation.skin));
-    Joint *joints = skin ? NEW(cx, Joint, skin->joint_count) : NULL;
+    Transform *joints = skin ? NEW(cx, Transform, skin->joint_count) : NULL;
     if (!joints) return NULL;
     *count = skin->joint_count;
     const GltfNode *nodes = loader->hierarchy.nodes;
@@ -88,7 +88,7 @@ static Joint *joints_at_rest(Context *cx, const Loader *loader, Deformation defo
     for (size_t i = 0; i < *count; i++) {
         Affine world_from_bound = affine_multiply(&nodes[skin->nodes[i]].world_from_local, &skin->joint_from_bound[i]);
         Affine local_from_bound = affine_multiply(&local_from_world, &world_from_bound);
-        joints[i] = joint_from(&local_from_bound);
+        joints[i] = transform_from(&local_from_bound);
     }
     return joints;
 }
@@ -143,7 +143,7 @@ bool deform_geometry(Context *cx, const Loader *loader, const GltfPrimitive *pri
     if (!skinned && !length_of(targets)) return true;
 
     uint32_t joint_count = 0, sets = skinned && has_field(attributes, "JOINTS_0") ? count_joint_sets(attributes) : 0;
-    OWNED Joint *joints = skinned ? joints_at_rest(cx, loader, deformation, &joint_count) : NULL;
+    OWNED Transform *joints = skinned ? joints_at_rest(cx, loader, deformation, &joint_count) : NULL;
     if (skinned && !joints) return false;
     OWNED float *weights = weights_at_rest(cx, deformation.weights, length_of(targets));
     if (!weights || !read_rig(cx, primitive, targets, joint_count, sets, geometry)) return false;

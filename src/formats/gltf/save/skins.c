@@ -95,7 +95,7 @@ static bool floats_are_exact(const Deformer *deformer) {
     return true;
 }
 
-static Affine affine_from_joint(const Joint *joint) {
+static Affine affine_from_joint(const Transform *joint) {
     Float3 x = joint->x_axis, y = joint->y_axis, z = joint->z_axis, at = joint->origin;
     return (Affine){{{x.x, y.x, z.x, at.x}, {x.y, y.y, z.y, at.y}, {x.z, y.z, z.z, at.z}}};
 }
