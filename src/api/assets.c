@@ -256,7 +256,7 @@ lx_status lx_set_material(lx_app *app, lx_material material, const lx_material_d
     const Entry *entry = app ? FIND(app, materials, material) : NULL;
     if (!entry || !CHECK_POINTER(&app->cx, desc) || !fill_material(app, entry->asset, desc))
         return status_of(app, false);
-    world_note_edit(app->world, entry->asset);
+    world_mark_material_edited(app->world, entry->asset);
     return LX_OK;
 }
 

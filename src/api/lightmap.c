@@ -87,7 +87,7 @@ lx_status lx_get_lightmap_name(lx_app *app, lx_entity id, char *name, size_t siz
 
 lx_status lx_get_baked_options(lx_app *app, lx_bake_options *options) {
     Affine unused;
-    const BakedLighting *lighting = app ? world_leading_lighting(app->world, &unused) : NULL;
+    const BakedLighting *lighting = app ? world_active_lighting(app->world, &unused) : NULL;
     bool baked = lighting && (lighting->page_count || lighting->probes.probe_count);
     return status_of(app, app && (baked ? WRITE_RESULT(&app->cx, lx_bake_options, &lighting->options, options)
                                         : fail(&app->cx, LX_ERROR_NOT_FOUND, "the world has no baked lighting")));

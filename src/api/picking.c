@@ -54,10 +54,10 @@ static WorldRay ray_through(lx_app *app, double x, double y) {
     frame_size(app, &width, &height);
     WorldRay ray = {0};
     for (Entity *camera = NULL; (camera = world_next_camera(app->world, camera));) {
-        Lens lens = lens_of(camera, width, height);
-        PixelRect rect = lens.rect;
+        Frustum frustum = frustum_of(camera, width, height);
+        PixelRect rect = frustum.rect;
         if (x >= rect.left && x < rect.left + rect.width && y >= rect.top && y < rect.top + rect.height)
-            ray = lens_ray_at(&lens, x, y);
+            ray = frustum_ray_at(&frustum, x, y);
     }
     return ray;
 }

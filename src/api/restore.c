@@ -54,7 +54,7 @@ bool clear_lightmaps(Context *cx, World *world, const Entity *root) {
     HELD BakedLighting *blank = baked_lighting_create(cx, NULL);
     if (!blank) return false;
     world_apply_bake(world, &(BakeResult){0});
-    if (world_leading_lighting(world, &unused)) world_apply_bake(world, &(BakeResult){.lighting = blank});
+    if (world_active_lighting(world, &unused)) world_apply_bake(world, &(BakeResult){.lighting = blank});
     return true;
 }
 

@@ -109,7 +109,7 @@ static bool set_weights(lx_app *app, Entity *entity, const float *weights, uint3
     if ((count && !CHECK_POINTER(cx, weights)) || !check_array(cx, "weights", weights, count, 1, -LARGEST, LARGEST) ||
         !world_set_weights(cx, app->world, entity, weights, count))
         return false;
-    world_note_weights(app->world, entity);
+    world_mark_weights_edited(app->world, entity);
     return true;
 }
 

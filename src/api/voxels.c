@@ -9,7 +9,7 @@ static Voxels *find_voxels(lx_app *app, lx_voxels voxels) {
 }
 
 static lx_status edited(lx_app *app, bool succeeded) {
-    if (app) world_note_voxel_edit(app->world);
+    if (app) world_mark_voxels_edited(app->world);
     return status_of(app, succeeded);
 }
 
@@ -51,9 +51,9 @@ static bool set_list(Context *cx, Voxels *grid, const lx_voxel *list, size_t cou
         if (!check_cell(cx, "cell", list[i].cell) ||
             (list[i].slot >= VOXEL_SLOTS && !check_range(cx, "slot", list[i].slot, 0, VOXEL_SLOTS - 1)))
             return fail_within(cx, "list[%zu]", i);
-    VoxelTrail trail = {0};
+    VoxelCursor cursor = {0};
     for (size_t i = 0; i < count; i++)
-        if (!voxels_set_next(cx, grid, &trail, cell_from(list[i].cell), (uint8_t)list[i].slot)) return false;
+        if (!voxels_set_next(cx, grid, &cursor, cell_from(list[i].cell), (uint8_t)list[i].slot)) return false;
     return true;
 }
 

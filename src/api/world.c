@@ -62,18 +62,18 @@ static void count_volume(lx_world_info *info, const Voxels *voxels) {
 }
 
 static bool describe_world(Context *cx, World *world, lx_world_info *result) {
-    SCOPED(scene_desc_free) SceneDesc snapshot = {0};
-    if (!world_describe(cx, world, &snapshot)) return false;
+    SCOPED(scene_desc_free) SceneDesc desc = {0};
+    if (!world_describe(cx, world, &desc)) return false;
     OWNED Totals totals = {0};
-    for (size_t i = 0; i < snapshot.meshes.count; i++) count_mesh(cx, &totals, &snapshot.meshes.at[i]);
-    for (size_t i = 0; i < snapshot.volumes.count; i++) count_volume(&totals.info, snapshot.volumes.at[i].voxels);
-    for (size_t i = scene_desc_has_sun(&snapshot); i < snapshot.lights.count; i++) {
-        const lx_light *light = &snapshot.lights.at[i].light;
+    for (size_t i = 0; i < desc.meshes.count; i++) count_mesh(cx, &totals, &desc.meshes.at[i]);
+    for (size_t i = 0; i < desc.volumes.count; i++) count_volume(&totals.info, desc.volumes.at[i].voxels);
+    for (size_t i = scene_desc_has_sun(&desc); i < desc.lights.count; i++) {
+        const lx_light *light = &desc.lights.at[i].light;
         totals.info.lights += light->intensity > 0 && !is_black(float3_from(light->color));
     }
     for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
         totals.info.entities++;
-        totals.info.cameras += entity->camera && entity->camera->enabled && entity_takes_part(entity);
+        totals.info.cameras += entity->camera && entity->camera->enabled && entity_is_included(entity);
     }
     return !totals.failed && WRITE_RESULT(cx, lx_world_info, &totals.info, result);
 }
@@ -83,9 +83,9 @@ lx_status lx_get_world_info(lx_app *app, lx_world_info *info) {
 }
 
 lx_status lx_estimate_emitted_lux(lx_app *app, float *lux) {
-    SCOPED(scene_desc_free) SceneDesc snapshot = {0};
-    return status_of(app, app && CHECK_POINTER(&app->cx, lux) && world_describe(&app->cx, app->world, &snapshot) &&
-                              estimate_emitted_lux(&app->cx, &snapshot, lux));
+    SCOPED(scene_desc_free) SceneDesc desc = {0};
+    return status_of(app, app && CHECK_POINTER(&app->cx, lux) && world_describe(&app->cx, app->world, &desc) &&
+                              estimate_emitted_lux(&app->cx, &desc, lux));
 }
 
 lx_status lx_save_world(lx_app *app, const char *path) {

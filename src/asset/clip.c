@@ -13,43 +13,43 @@ void clip_sort_tracks(Clip *clip) {
     if (clip->tracks.count) qsort(clip->tracks.at, clip->tracks.count, sizeof(Track), compare_tracks);
 }
 
-Moment track_moment(const Track *track, double seconds) {
+TrackSample sample_track(const Track *track, double seconds) {
     uint32_t key = 0;
     for (uint32_t left = track->key_count; left > 1; left -= left / 2)
         if (track->times[key + left / 2] <= seconds) key += left / 2;
     double start = track->times[key];
     if (seconds <= start || key + 1 == track->key_count || track->interpolation == INTERPOLATE_STEP)
-        return (Moment){track, key, key, 0, 0};
+        return (TrackSample){track, key, key, 0, 0};
     double gap = track->times[key + 1] - start;
-    return (Moment){track, key, key + 1, (seconds - start) / gap, gap};
+    return (TrackSample){track, key, key + 1, (seconds - start) / gap, gap};
 }
 
-double moment_number(const Moment *moment, uint32_t lane) {
-    const float *values = moment->track->values + lane;
-    size_t width = moment->track->width;
-    double t = moment->share, u = 1 - t;
-    if (moment->track->interpolation != INTERPOLATE_CUBIC)
-        return u * values[moment->key * width] + t * values[moment->next * width];
+double track_sample_value(const TrackSample *sample, uint32_t lane) {
+    const float *values = sample->track->values + lane;
+    size_t width = sample->track->width;
+    double t = sample->share, u = 1 - t;
+    if (sample->track->interpolation != INTERPOLATE_CUBIC)
+        return u * values[sample->key * width] + t * values[sample->next * width];
 
-    const float *from = values + 3 * width * moment->key, *to = values + 3 * width * moment->next;
+    const float *from = values + 3 * width * sample->key, *to = values + 3 * width * sample->next;
     return u * u * (1 + 2 * t) * from[width] + t * t * (1 + 2 * u) * to[width] +
-           moment->gap_seconds * t * u * (u * from[2 * width] - t * to[0]);
+           sample->gap_seconds * t * u * (u * from[2 * width] - t * to[0]);
 }
 
-static void read_rotation(const Moment *moment, double rotation[4]) {
-    for (uint32_t lane = 0; lane < 4; lane++) rotation[lane] = moment_number(moment, lane);
+static void read_rotation(const TrackSample *sample, double rotation[4]) {
+    for (uint32_t lane = 0; lane < 4; lane++) rotation[lane] = track_sample_value(sample, lane);
     normalize_rotation(rotation);
 }
 
-void moment_rotation(const Moment *moment, double rotation[4]) {
-    if (moment->track->interpolation != INTERPOLATE_LINEAR) {
-        read_rotation(moment, rotation);
+void track_sample_rotation(const TrackSample *sample, double rotation[4]) {
+    if (sample->track->interpolation != INTERPOLATE_LINEAR) {
+        read_rotation(sample, rotation);
         return;
     }
     double next[4];
-    read_rotation(&(Moment){moment->track, moment->key, moment->key, 0, 0}, rotation);
-    read_rotation(&(Moment){moment->track, moment->next, moment->next, 0, 0}, next);
-    slerp(rotation, next, moment->share);
+    read_rotation(&(TrackSample){sample->track, sample->key, sample->key, 0, 0}, rotation);
+    read_rotation(&(TrackSample){sample->track, sample->next, sample->next, 0, 0}, next);
+    slerp(rotation, next, sample->share);
 }
 
 void slerp(double from[4], const double to[4], double share) {

@@ -36,16 +36,17 @@ static inline uint64_t track_rank(const Track *track) { return (uint64_t)track->
 
 void clip_sort_tracks(Clip *clip);
 
-// A moment in a track. Before the first key and after the last, that key holds.
-typedef struct Moment {
+// A track at some time: the keys on either side, and how far between them. Before the first key and after the last,
+// that key holds.
+typedef struct TrackSample {
     const Track *track;
     uint32_t key, next;
     double share, gap_seconds; // Of the way to the next key, and the length of that.
-} Moment;
+} TrackSample;
 
-Moment track_moment(const Track *track, double seconds);
-double moment_number(const Moment *moment, uint32_t lane);
-void moment_rotation(const Moment *moment, double rotation[4]);
+TrackSample sample_track(const Track *track, double seconds);
+double track_sample_value(const TrackSample *sample, uint32_t lane);
+void track_sample_rotation(const TrackSample *sample, double rotation[4]);
 
 // Turns `from` toward `to` at an even rate, the short way round.
 void slerp(double from[4], const double to[4], double share);

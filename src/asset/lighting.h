@@ -21,7 +21,7 @@ static inline bool half_is_finite(uint16_t half) { return (half & 0x7c00) != 0x7
 typedef struct LightmapPage {
     uint32_t width, height;
     float scale;     // Light is RGB times this.
-    uint16_t *light; // RGBA halves, first row at v = 0. Alpha is coverage.
+    uint16_t *light; // RGBA half floats, first row at v = 0. Alpha is coverage.
     // RGBA bytes, or null. RGB / 127.5 - 1 is the mean world-space direction from which light comes. Alpha is coverage.
     uint8_t *direction;
 } LightmapPage;

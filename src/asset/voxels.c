@@ -282,18 +282,18 @@ static bool set_in_mixed_brick(Voxels *voxels, uint32_t at, uint32_t child, uint
 }
 
 // As a fill of one cell, but it descends and climbs only as far as it must.
-bool voxels_set_next(Context *cx, Voxels *voxels, VoxelTrail *trail, ivec3 cell, uint8_t slot) {
-    ivec3 crossed = (cell ^ trail->cell) & 0xffff;
-    int shift = trail->holds ? highest_bit(to_uint(crossed[0] | crossed[1] | crossed[2] | 1)) & ~1 : VOXEL_ROOT_SHIFT;
-    uint32_t *path = trail->nodes, at = path[shift / 2];
+bool voxels_set_next(Context *cx, Voxels *voxels, VoxelCursor *cursor, ivec3 cell, uint8_t slot) {
+    ivec3 crossed = (cell ^ cursor->cell) & 0xffff;
+    int shift = cursor->holds ? highest_bit(to_uint(crossed[0] | crossed[1] | crossed[2] | 1)) & ~1 : VOXEL_ROOT_SHIFT;
+    uint32_t *path = cursor->nodes, at = path[shift / 2];
     for (; shift && voxels->nodes.at[at].link < VOXEL_UNIFORM; shift -= 2)
         path[shift / 2 - 1] = at = voxels->nodes.at[at].link + child_holding(cell, shift);
     if (!reserve(cx, voxels, (uint64_t)shift / 2, 1, 32 * (uint64_t)shift + VOXEL_LEVELS)) return false;
     if (slot) grow_bounds(voxels, (CellBox){cell, cell});
-    trail->cell = cell;
-    trail->holds =
+    cursor->cell = cell;
+    cursor->holds =
         voxels->nodes.at[at].link < VOXEL_UNIFORM && set_in_mixed_brick(voxels, at, child_holding(cell, 0), slot);
-    if (trail->holds) return true;
+    if (cursor->holds) return true;
 
     uint32_t layers = layers_of_node(&voxels->nodes.at[at]);
     ivec3 within = cell & ((4 << shift) - 1);

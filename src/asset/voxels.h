@@ -48,16 +48,16 @@ Voxels *voxels_create(Context *cx, const PaletteEntry palette[VOXEL_SLOTS]); // 
 Voxels *voxels_copy(Context *cx, const Voxels *voxels);
 
 // The way down to the latest of a run of cells, between which no other edit is made. It starts as all zeros.
-typedef struct VoxelTrail {
+typedef struct VoxelCursor {
     ivec3 cell;
     uint32_t nodes[VOXEL_LEVELS];
     bool holds;
-} VoxelTrail;
+} VoxelCursor;
 
 // The cells are in range. A failure changes nothing.
-bool voxels_set_next(Context *cx, Voxels *voxels, VoxelTrail *trail, ivec3 cell, uint8_t slot);
+bool voxels_set_next(Context *cx, Voxels *voxels, VoxelCursor *cursor, ivec3 cell, uint8_t slot);
 static inline bool voxels_set(Context *cx, Voxels *voxels, ivec3 cell, uint8_t slot) {
-    return voxels_set_next(cx, voxels, &(VoxelTrail){0}, cell, slot);
+    return voxels_set_next(cx, voxels, &(VoxelCursor){0}, cell, slot);
 }
 bool voxels_fill(Context *cx, Voxels *voxels, CellBox box, uint8_t slot);
 void voxels_clear(Voxels *voxels);

@@ -20,7 +20,7 @@
 typedef struct WallFit {
     const ProbeVolume *volume;
     World *world;
-    SceneDesc snapshot;
+    SceneDesc desc;
     ARRAY(AccelInstance) instances;
     ARRAY(Primitive) primitives; // For each instance, with the material that it is drawn with.
     Builder *builder;
@@ -35,7 +35,7 @@ static void wall_fit_free(WallFit *fit) {
     builder_destroy(fit->builder);
     array_free(&fit->instances);
     array_free(&fit->primitives);
-    scene_desc_free(&fit->snapshot);
+    scene_desc_free(&fit->desc);
     world_destroy(fit->world);
     mem_free(fit->radii);
     mem_free(fit->walls);
@@ -68,12 +68,12 @@ static bool build_accel(Context *cx, ModelAsset *model, WallFit *fit) {
     fit->world = world_create(cx);
     Entity *root = fit->world ? world_spawn(cx, fit->world, "") : NULL;
     if (!root || !world_set_model(cx, fit->world, root, &(Model){.enabled = true, .asset = model}) ||
-        !world_describe(cx, fit->world, &fit->snapshot))
+        !world_describe(cx, fit->world, &fit->desc))
         return false;
     Affine bake_from_world = AFFINE_IDENTITY;
-    affine_invert(&fit->snapshot.world_from_bake, &bake_from_world);
-    for (size_t i = 0; i < fit->snapshot.meshes.count; i++) {
-        const MeshInstance *placed = &fit->snapshot.meshes.at[i];
+    affine_invert(&fit->desc.world_from_bake, &bake_from_world);
+    for (size_t i = 0; i < fit->desc.meshes.count; i++) {
+        const MeshInstance *placed = &fit->desc.meshes.at[i];
         if (!placed->movable && !add_instances(cx, fit, placed, &bake_from_world)) return false;
     }
     fit->builder = builder_create(cx);

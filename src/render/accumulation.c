@@ -26,7 +26,7 @@ static uint64_t hash_effects(World *world) {
 static bool viewports_overlap(const Frame *frame) {
     for (size_t i = 0; i < frame->viewports.count; i++) {
         for (size_t k = 0; k < i; k++) {
-            PixelRect a = frame->viewports.at[i].lens.rect, b = frame->viewports.at[k].lens.rect;
+            PixelRect a = frame->viewports.at[i].frustum.rect, b = frame->viewports.at[k].frustum.rect;
             if (a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height &&
                 b.top < a.top + a.height)
                 return true;

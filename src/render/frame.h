@@ -8,7 +8,7 @@
 #include "render/overlay.h"
 #include "render/overlay_quads.h"
 #include "render/scene_sync.h"
-#include "world/lens.h"
+#include "world/frustum.h"
 
 #include "shaders/frame/camera.h"
 
@@ -19,7 +19,7 @@
 // One camera's share of a frame.
 typedef struct Viewport {
     Entity *camera;
-    Lens lens; // Its rectangle is not empty.
+    Frustum frustum; // Its rectangle is not empty.
     View view;
     ViewAddress address;
     lx_vec4 clear_color;

@@ -10,14 +10,16 @@ typedef struct Projected {
     double x, y, depth;
 } Projected;
 
-static Projected project(const Lens *lens, const double point[3]) {
+static Projected project(const Frustum *frustum, const double point[3]) {
     Projected at;
-    lens_project(lens, point, &at.x, &at.y, &at.depth);
+    frustum_project(frustum, point, &at.x, &at.y, &at.depth);
     return at;
 }
 
-static double nearest_depth(const Lens *lens) { return lens->orthographic ? lens->near : fmax(lens->near, MIN_DEPTH); }
-static double depth_key_of(const Lens *lens, double depth) { return lens->orthographic ? -depth : 1 / depth; }
+static double nearest_depth(const Frustum *frustum) {
+    return frustum->orthographic ? frustum->near : fmax(frustum->near, MIN_DEPTH);
+}
+static double depth_key_of(const Frustum *frustum, double depth) { return frustum->orthographic ? -depth : 1 / depth; }
 
 static OverlayQuad quad_for(const OverlayCommand *command, uint32_t view) {
     lx_vec4 color = command->sprite.color;
@@ -59,25 +61,26 @@ static bool clip_span(double span[2], double start, double end, double least, do
     return span[0] < span[1];
 }
 
-static bool add_line(Context *cx, OverlayQuadList *quad_list, const OverlayCommand *command, const Lens *lens,
+static bool add_line(Context *cx, OverlayQuadList *quad_list, const OverlayCommand *command, const Frustum *frustum,
                      uint32_t view) {
     const double from[] = {command->sprite.center.x, command->sprite.center.y, command->sprite.center.z};
     const double to[] = {command->line_end.x, command->line_end.y, command->line_end.z};
     double span[] = {0, 1}, ends[2][3], width = command->sprite.size.y;
-    if (!clip_span(span, project(lens, from).depth, project(lens, to).depth, nearest_depth(lens), lens->far))
+    if (!clip_span(span, project(frustum, from).depth, project(frustum, to).depth, nearest_depth(frustum),
+                   frustum->far))
         return true;
     for (int i = 0; i < 6; i++) ends[i / 3][i % 3] = from[i % 3] + (to[i % 3] - from[i % 3]) * span[i / 3];
 
     // Floats would lose a line that runs far past the frame.
-    Projected a = project(lens, ends[0]), b = project(lens, ends[1]);
-    PixelRect rect = lens->rect;
+    Projected a = project(frustum, ends[0]), b = project(frustum, ends[1]);
+    PixelRect rect = frustum->rect;
     double seen[] = {0, 1}, length = hypot(b.x - a.x, b.y - a.y);
     if (!(length > 0) || !isfinite(length) ||
         !clip_span(seen, a.x, b.x, rect.left - width, rect.left + rect.width + width) ||
         !clip_span(seen, a.y, b.y, rect.top - width, rect.top + rect.height + width))
         return true;
-    double middle = (seen[0] + seen[1]) / 2, start = depth_key_of(lens, a.depth),
-           rise = depth_key_of(lens, b.depth) - start;
+    double middle = (seen[0] + seen[1]) / 2, start = depth_key_of(frustum, a.depth),
+           rise = depth_key_of(frustum, b.depth) - start;
     OverlayQuad quad = quad_for(command, view);
     quad.centre = (Float2){(float)(a.x + (b.x - a.x) * middle), (float)(a.y + (b.y - a.y) * middle)};
     quad.axis = (Float2){(float)((b.x - a.x) / length), (float)((b.y - a.y) / length)};
@@ -87,14 +90,14 @@ static bool add_line(Context *cx, OverlayQuadList *quad_list, const OverlayComma
     return add_quad(cx, quad_list, quad);
 }
 
-static bool add_billboard(Context *cx, OverlayQuadList *quad_list, const OverlayCommand *command, const Lens *lens,
-                          uint32_t view) {
+static bool add_billboard(Context *cx, OverlayQuadList *quad_list, const OverlayCommand *command,
+                          const Frustum *frustum, uint32_t view) {
     Projected at =
-        project(lens, (double[]){command->sprite.center.x, command->sprite.center.y, command->sprite.center.z});
-    if (!(at.depth >= nearest_depth(lens) && at.depth <= lens->far)) return true;
-    OverlayQuad quad =
-        sprite_quad(command, view, at.x, at.y, 1 / (lens_pixel_size(lens) * (lens->orthographic ? 1 : at.depth)));
-    quad.depth_key = (float)depth_key_of(lens, at.depth);
+        project(frustum, (double[]){command->sprite.center.x, command->sprite.center.y, command->sprite.center.z});
+    if (!(at.depth >= nearest_depth(frustum) && at.depth <= frustum->far)) return true;
+    OverlayQuad quad = sprite_quad(command, view, at.x, at.y,
+                                   1 / (frustum_pixel_size(frustum) * (frustum->orthographic ? 1 : at.depth)));
+    quad.depth_key = (float)depth_key_of(frustum, at.depth);
     return add_quad(cx, quad_list, quad);
 }
 
@@ -122,10 +125,10 @@ bool build_overlay_quads(Context *cx, Frame *frame) {
     const OverlayCommand *commands = frame->overlay->commands.at, *end = commands + frame->overlay->commands.count;
     quad_list->quads.count = quad_list->strokes.count = 0;
     for (uint32_t view = 0; view < frame->viewports.count; view++) {
-        const Lens *lens = &frame->viewports.at[view].lens;
+        const Frustum *frustum = &frame->viewports.at[view].frustum;
         for (const OverlayCommand *command = commands; command < end; command++)
-            if ((command->kind == OVERLAY_LINE && !add_line(cx, quad_list, command, lens, view)) ||
-                (command->kind == OVERLAY_BILLBOARD && !add_billboard(cx, quad_list, command, lens, view)))
+            if ((command->kind == OVERLAY_LINE && !add_line(cx, quad_list, command, frustum, view)) ||
+                (command->kind == OVERLAY_BILLBOARD && !add_billboard(cx, quad_list, command, frustum, view)))
                 return false;
     }
     if (quad_list->quads.count) qsort(quad_list->quads.at, quad_list->quads.count, sizeof(OverlayQuad), far_to_near);

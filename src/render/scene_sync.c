@@ -19,7 +19,7 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
     sync->valid = world_update_desc(cx, world, &sync->desc, &changes) &&
                   gpu_scene_update(cx, scene, &sync->desc, &changes, focus);
     if (!sync->valid) return false;
-    world_forget_changes(world);
+    world_clear_changes(world);
     sync->shadows_changed = false;
     return true;
 }

@@ -37,7 +37,7 @@ bool frame_read_stencil(Context *cx, const Frame *frame, uint8_t *mask) {
     }
     memset(mask, 0, frame_pixels(frame));
     for (size_t i = 0; i < frame->viewports.count; i++) {
-        PixelRect rect = frame->viewports.at[i].lens.rect;
+        PixelRect rect = frame->viewports.at[i].frustum.rect;
         for (uint32_t y = rect.top; y < rect.top + rect.height; y++)
             for (uint32_t at = y * frame->width + rect.left, end = at + rect.width; at < end; at++)
                 mask[at] = visibility[at].instance < instances ? values[visibility[at].instance] : 0;

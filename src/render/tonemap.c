@@ -25,7 +25,7 @@ static bool tonemap_frame(Context *cx, Frame *frame) {
         (frame_has_margins(frame) && !tonemap_rect(cx, frame, whole, frame->clear_color)))
         return false;
     for (size_t i = 0; i < frame->viewports.count; i++)
-        if (!tonemap_rect(cx, frame, frame->viewports.at[i].lens.rect, frame->viewports.at[i].clear_color))
+        if (!tonemap_rect(cx, frame, frame->viewports.at[i].frustum.rect, frame->viewports.at[i].clear_color))
             return false;
     return true;
 }

@@ -18,9 +18,9 @@ static lx_vec4 clear_color_of(const Frame *frame, const Entity *camera) {
                                                      : frame->options.clear_color;
 }
 
-static View view_from(const Frame *frame, const Entity *camera, const Lens *lens) {
+static View view_from(const Frame *frame, const Entity *camera, const Frustum *frustum) {
     const lx_render_options *options = &frame->options;
-    Affine scene_from_view = gpu_scene_from_world(&frame->sync.scene, &lens->world_from_view);
+    Affine scene_from_view = gpu_scene_from_world(&frame->sync.scene, &frustum->world_from_view);
     const lx_environment *environment = frame_environment(frame);
     const double *origin = frame->sync.scene.origin;
     bool cleared = camera->camera->has_clear_color || environment->has_clear_color || !environment->show_sky;
@@ -29,14 +29,14 @@ static View view_from(const Frame *frame, const Entity *camera, const Lens *lens
                   .right = pack3(affine_vector(&scene_from_view, vec3(1, 0, 0))),
                   .up = pack3(affine_vector(&scene_from_view, vec3(0, 1, 0))),
                   .forward = pack3(affine_vector(&scene_from_view, vec3(0, 0, -1))),
-                  .pixel_size = (float)lens_pixel_size(lens),
-                  .near = (float)lens->near,
-                  .far = minf((float)lens->far, FAR_AWAY),
-                  .orthographic = lens->orthographic,
-                  .left = lens->rect.left,
-                  .top = lens->rect.top,
-                  .width = lens->rect.width,
-                  .height = lens->rect.height,
+                  .pixel_size = (float)frustum_pixel_size(frustum),
+                  .near = (float)frustum->near,
+                  .far = minf((float)frustum->far, FAR_AWAY),
+                  .orthographic = frustum->orthographic,
+                  .left = frustum->rect.left,
+                  .top = frustum->rect.top,
+                  .width = frustum->rect.width,
+                  .height = frustum->rect.height,
                   .frame_width = frame->width,
                   .coverage = options->samples == 1 && options->coverage_samples > 1 ? COVERAGE_POINTS : 1,
                   .shows_sky = options->show == LX_SHOW_LIT && !cleared && world_active_environment(frame->world),
@@ -64,9 +64,9 @@ static bool find_views(Context *cx, Frame *frame) {
     frame->viewports.count = 0;
     frame->clear_color = clear_color_of(frame, world_active_camera(frame->world));
     for (Entity *camera = NULL; (camera = world_next_camera(frame->world, camera));) {
-        Lens lens = lens_of(camera, frame->width, frame->height);
-        if (!lens.rect.width || !lens.rect.height) continue;
-        Viewport viewport = {camera, lens, view_from(frame, camera, &lens), NULL, clear_color_of(frame, camera)};
+        Frustum frustum = frustum_of(camera, frame->width, frame->height);
+        if (!frustum.rect.width || !frustum.rect.height) continue;
+        Viewport viewport = {camera, frustum, view_from(frame, camera, &frustum), NULL, clear_color_of(frame, camera)};
         if (!array_push(cx, &frame->viewports, viewport)) return false;
     }
     frame->report.cameras = (uint32_t)frame->viewports.count;

@@ -53,7 +53,7 @@ bool world_adopt_nodes(Context *cx, World *world, Entity *owner, const AdoptedNo
         if (!add_node(cx, model->asset, entity, nodes[i].source)) return false;
         ids[i] = entity->id;
         entity->origin = (Origin){owner->id, retain(model->asset), i};
-        world_unsettle(world, entity);
+        world_invalidate_placements(world, entity);
     }
     for (uint32_t i = 0; i < count; i++)
         if (!add_skin(cx, world, owner, nodes[i].entity)) return false;

@@ -3,36 +3,36 @@
 #include "world/deformer.h"
 #include "world/internal.h"
 
-// Where a property's value comes from: a moment of a track, or with no track the node's rest.
-static Moment moment_or_rest(const Track *track, double seconds) {
-    return track ? track_moment(track, seconds) : (Moment){0};
+// Where a property's value comes from: a sample of a track, or with no track the node's rest.
+static TrackSample sample_or_rest(const Track *track, double seconds) {
+    return track ? sample_track(track, seconds) : (TrackSample){0};
 }
 
-static void mix_vector(double vector[3], const Moment *toward, const double rest[3], double share) {
+static void mix_vector(double vector[3], const TrackSample *toward, const double rest[3], double share) {
     for (uint32_t i = 0; i < 3; i++)
-        vector[i] = (1 - share) * vector[i] + share * (toward->track ? moment_number(toward, i) : rest[i]);
+        vector[i] = (1 - share) * vector[i] + share * (toward->track ? track_sample_value(toward, i) : rest[i]);
 }
 
-static void mix_rotation(double rotation[4], const Moment *toward, const double rest[4], double share) {
+static void mix_rotation(double rotation[4], const TrackSample *toward, const double rest[4], double share) {
     double sampled[4];
-    if (toward->track) moment_rotation(toward, sampled);
+    if (toward->track) track_sample_rotation(toward, sampled);
     slerp(rotation, toward->track ? sampled : rest, share);
 }
 
-static void mix_weights(World *world, Entity *entity, const ModelNode *node, const Moment *toward, double share) {
+static void mix_weights(World *world, Entity *entity, const ModelNode *node, const TrackSample *toward, double share) {
     bool changed = false;
     for (uint32_t i = 0; i < node->weight_count; i++) {
         float *weight = &entity->deformer->skin_pose.weights[i];
-        double wanted = toward->track ? moment_number(toward, i) : node_rest_weights(node)[i];
+        double wanted = toward->track ? track_sample_value(toward, i) : node_rest_weights(node)[i];
         float mixed = (float)fmin(fmax((1 - share) * *weight + share * wanted, -1e30), 1e30);
         changed |= mixed != *weight;
         *weight = mixed;
     }
-    if (changed) world_note_weights(world, entity);
+    if (changed) world_mark_weights_edited(world, entity);
 }
 
 // Moves the property that `subject` names, unless its node has gone or a program controls it.
-static void mix_property(World *world, const Model *model, const Track *subject, Moment toward, double share) {
+static void mix_property(World *world, const Model *model, const Track *subject, TrackSample toward, double share) {
     _Static_assert(LX_CONTROL_WEIGHTS == 1 << PROPERTY_WEIGHTS && LX_CONTROL_SCALE == 1 << PROPERTY_SCALE, "in step");
     Entity *entity = world_find(world, model->nodes[subject->node]);
     if (!entity || entity->controlled >> subject->property & 1) return;
@@ -60,7 +60,7 @@ void world_apply_clip(World *world, const Entity *owner, uint32_t clip, double s
     const Clip *applied = &model->asset->clips.at[clip];
     for (size_t i = 0; i < applied->tracks.count; i++) {
         const Track *track = &applied->tracks.at[i];
-        mix_property(world, model, track, track_moment(track, seconds), share);
+        mix_property(world, model, track, sample_track(track, seconds), share);
     }
 }
 
@@ -73,8 +73,8 @@ static void cross_fade(World *world, const Model *model, const lx_animator *from
         const Track *subject = rank_a <= rank_b ? &a->tracks.at[i] : &b->tracks.at[k];
         const Track *older = rank_a <= rank_b ? &a->tracks.at[i++] : NULL;
         const Track *newer = rank_b <= rank_a ? &b->tracks.at[k++] : NULL;
-        if (share < 1) mix_property(world, model, subject, moment_or_rest(older, from->seconds), 1);
-        mix_property(world, model, subject, moment_or_rest(newer, to ? to->seconds : 0), share);
+        if (share < 1) mix_property(world, model, subject, sample_or_rest(older, from->seconds), 1);
+        mix_property(world, model, subject, sample_or_rest(newer, to ? to->seconds : 0), share);
     }
 }
 

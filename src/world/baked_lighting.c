@@ -8,7 +8,7 @@ void world_set_lighting(World *world, const BakedLighting *lighting) {
     world->changes.environment = true;
 }
 
-BakedLighting *world_leading_lighting(World *world, Affine *world_from_bake) {
+BakedLighting *world_active_lighting(World *world, Affine *world_from_bake) {
     for (Entity *entity = world->lighting ? NULL : world->oldest; entity; entity = entity->newer) {
         BakedLighting *lighting = entity->model && entity->model->asset ? entity->model->asset->lighting : NULL;
         if (!lighting || !entity->model->enabled || !entity_is_shown(entity)) continue;
@@ -23,7 +23,7 @@ void world_apply_bake(World *world, const BakeResult *result) {
     for (Entity *entity = world->oldest; entity; entity = entity->newer) {
         if (entity->renderer) release(TAKE(entity->renderer->lightmap));
         if (entity->light) release(TAKE(entity->light->baked_in));
-        world_note(world, entity);
+        world_mark_dirty(world, entity);
     }
     for (size_t i = 0; i < result->meshes.count; i++) {
         const LightmapBinding *baked = &result->meshes.at[i];

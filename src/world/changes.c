@@ -10,32 +10,34 @@ bool world_has_changed(const World *world) {
 
 Entity *world_entity_at(const World *world, uint32_t index) { return world->ids.slots.at[index].object; }
 
-void world_note(World *world, const Entity *entity) {
+void world_mark_dirty(World *world, const Entity *entity) {
     SceneChanges *changes = &world->changes;
-    bool surrounds = entity->environment || (entity->model && entity->model->asset && entity->model->asset->lighting);
+    bool affects_environment =
+        entity->environment || (entity->model && entity->model->asset && entity->model->asset->lighting);
     world->joints_moved |= entity->is_joint || entity->deformer;
     changes->lights |= entity->light || entity->lists_point_lights;
     changes->volumes |= entity->volume != NULL;
-    changes->environment |= surrounds;
-    if (!(entity->renderer || entity->volume || entity->light || surrounds) || world->noted.at[entity->id.index])
+    changes->environment |= affects_environment;
+    if (!(entity->renderer || entity->volume || entity->light || affects_environment) ||
+        world->is_dirty.at[entity->id.index])
         return;
-    world->noted.at[entity->id.index] = true;
+    world->is_dirty.at[entity->id.index] = true;
     changes->meshes.at[changes->meshes.count++] = entity->id.index;
 }
 
-// A change is passed down only to settled entities, so each that matters must be either noted or settled.
-void world_forget_changes(World *world) {
+// Invalidation stops at a placement that is invalid already, so an entity that leaves the list must have a valid one.
+void world_clear_changes(World *world) {
     Indices entities = world->changes.meshes;
     for (; entities.count; entities.count--) {
         uint32_t index = entities.at[entities.count - 1];
         Entity *entity = world_entity_at(world, index);
         if (entity) entity_placement(entity);
-        world->noted.at[index] = false;
+        world->is_dirty.at[index] = false;
     }
     world->changes = (SceneChanges){.meshes = entities};
 }
 
-void world_note_edit(World *world, Material *material) {
+void world_mark_material_edited(World *world, Material *material) {
     material->edits++;
     world->changes.materials = true;
 }

@@ -1,4 +1,4 @@
-// What has changed in a world since its one reader, the sync, last looked. Noting a change never allocates.
+// What has changed in a world since its one reader, the sync, last looked. Recording a change never allocates.
 #pragma once
 
 #include "scene/scene_desc.h"
@@ -8,6 +8,6 @@
 // now. Cameras are not followed, since a frame reads them afresh.
 const SceneChanges *world_changes(const World *world);
 bool world_has_changed(const World *world);
-void world_forget_changes(World *world);
+void world_clear_changes(World *world);
 
 Entity *world_entity_at(const World *world, uint32_t index); // Null where there is none now.

@@ -15,7 +15,7 @@ static void remove_camera(World *world, Entity *entity) {
 
 static void remove_environment(World *world, Entity *entity) {
     if (!entity->environment) return;
-    world_note(world, entity);
+    world_mark_dirty(world, entity);
     world_unlist(&world->environments, entity);
     release(entity->environment->sky);
     mem_free(TAKE(entity->environment));
@@ -29,7 +29,7 @@ static void remove_post_process(World *world, Entity *entity) {
 
 static void remove_light(World *world, Entity *entity) {
     if (!entity->light) return;
-    world_note(world, entity);
+    world_mark_dirty(world, entity);
     world_unlist(&world->lights, entity);
     mem_free(entity->light->listed);
     release(entity->light->baked_in);
@@ -38,7 +38,7 @@ static void remove_light(World *world, Entity *entity) {
 
 static void remove_renderer(World *world, Entity *entity) {
     if (!entity->renderer) return;
-    world_note(world, entity);
+    world_mark_dirty(world, entity);
     OWNED MeshRenderer *renderer = TAKE(entity->renderer);
     for (uint32_t slot = 0; slot < renderer->material_count; slot++) release(renderer->materials[slot]);
     mem_free(renderer->materials);
@@ -47,8 +47,8 @@ static void remove_renderer(World *world, Entity *entity) {
     release(renderer->lightmap);
 }
 
-void world_strip(World *world, Entity *entity) {
-    world_note(world, entity);
+void world_remove_components(World *world, Entity *entity) {
+    world_mark_dirty(world, entity);
     remove_camera(world, entity);
     remove_environment(world, entity);
     remove_post_process(world, entity);
@@ -91,7 +91,7 @@ bool world_set_environment(Context *cx, World *world, Entity *entity, const Envi
     }
     entity->environment->settings = environment->settings;
     REPLACE_HELD(entity->environment->sky, environment->sky);
-    world_note(world, entity);
+    world_mark_dirty(world, entity);
     return true;
 }
 
@@ -131,7 +131,7 @@ bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *
         entity->light = TAKE(added);
     }
     entity->light->settings = *light;
-    world_note(world, entity);
+    world_mark_dirty(world, entity);
     return true;
 }
 
@@ -145,7 +145,7 @@ bool world_set_light_lists(Context *cx, World *world, Entity *entity, const lx_l
     light->listed = listed;
     light->include_count = lists->include_count;
     light->exclude_count = lists->exclude_count;
-    world_note(world, entity);
+    world_mark_dirty(world, entity);
     return true;
 }
 
@@ -169,7 +169,7 @@ bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRen
 
     remove_renderer(world, entity);
     entity->renderer = TAKE(copy);
-    world_note(world, entity);
+    world_mark_dirty(world, entity);
     return true;
 }
 
@@ -182,7 +182,7 @@ Entity *world_active_camera(World *world) {
     Entity *best = NULL;
     for (size_t i = 0; i < world->cameras.count; i++) {
         Entity *entity = world->cameras.at[i];
-        if (entity->camera->enabled && entity_takes_part(entity) && (!best || outranks(entity, best))) best = entity;
+        if (entity->camera->enabled && entity_is_included(entity) && (!best || outranks(entity, best))) best = entity;
     }
     return best;
 }
@@ -192,7 +192,7 @@ Entity *world_next_camera(World *world, const Entity *previous) {
     if (!previous) return main;
     for (size_t i = 0; i < world->cameras.count; i++) {
         Entity *entity = world->cameras.at[i];
-        if (entity == main || !entity->camera->always_drawn || !entity->camera->enabled || !entity_takes_part(entity))
+        if (entity == main || !entity->camera->always_drawn || !entity->camera->enabled || !entity_is_included(entity))
             continue;
         if ((previous == main || outranks(entity, previous)) && (!next || outranks(next, entity))) next = entity;
     }
@@ -240,7 +240,7 @@ static void move_to_end(Entities *list, Entity *entity) {
 
 void world_renew_environment(World *world, Entity *entity) {
     move_to_end(&world->environments, entity);
-    world_note(world, entity);
+    world_mark_dirty(world, entity);
 }
 
 void world_renew_post_process(World *world, Entity *entity) { move_to_end(&world->post_processes, entity); }

@@ -26,7 +26,7 @@ void world_remove_deformer(World *world, Entity *entity) {
 
 static void restamp(World *world, Entity *entity) {
     entity->deformer->skin_pose.stamp = ++world->skin_poses_made;
-    world_note(world, entity);
+    world_mark_dirty(world, entity);
 }
 
 bool world_set_skeleton(Context *cx, World *world, Entity *entity, const lx_entity *joints,
@@ -66,7 +66,7 @@ bool world_set_weights(Context *cx, World *world, Entity *entity, const float *w
     return true;
 }
 
-void world_note_weights(World *world, Entity *entity) { restamp(world, entity); }
+void world_mark_weights_edited(World *world, Entity *entity) { restamp(world, entity); }
 
 // Joints put a vertex in the world whatever its entity's transform, so each matrix ends by undoing that.
 static void update_skin_pose(World *world, Entity *entity) {

@@ -5,7 +5,7 @@
 #include "world/world.h"
 
 struct Deformer {
-    lx_entity *joints; // As many as the posture has. One that has gone leaves its vertices where they were.
+    lx_entity *joints; // As many as the skin pose has. One that has gone leaves its vertices where they were.
     Affine *joint_from_bound;
     SkinPose skin_pose; // Its stamp is 0 while the mesh has the shape that it came with.
     void *lent;         // Owned, or null. The app reads the skeleton's matrices back into it.
@@ -14,11 +14,11 @@ struct Deformer {
 // Both copy their arrays. No joints is no skeleton. For a joint that has gone, the matrix is its last posed one.
 bool world_set_skeleton(Context *cx, World *world, Entity *entity, const lx_entity *joints,
                         const Affine *joint_from_bound, uint32_t count);
-// They take effect at world_note_weights(), which is also for a change in place.
+// They take effect at world_mark_weights_edited(), which is also for a change in place.
 bool world_set_weights(Context *cx, World *world, Entity *entity, const float *weights, uint32_t count);
-void world_note_weights(World *world, Entity *entity);
+void world_mark_weights_edited(World *world, Entity *entity);
 
-// Brings every posture up to date with its joints, and notes the entities whose posture has changed.
+// Brings every skin pose up to date with its joints, and marks as dirty the entities whose skin pose has changed.
 void world_update_skin_poses(World *world);
 
 // After that, what bends the entity's rigged geometries, or null. A mesh with a lightmap stays as it was baked.

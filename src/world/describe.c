@@ -11,7 +11,7 @@
 
 bool entity_is_drawn(Entity *entity) {
     if (!entity->renderer || !entity->renderer->enabled || !entity->renderer->mesh->primitive_count) return false;
-    return entity_takes_part(entity) && is_traceable(&entity_placement(entity)->world_from_local);
+    return entity_is_included(entity) && is_traceable(&entity_placement(entity)->world_from_local);
 }
 
 static uint32_t slot_count(const Mesh *mesh) {
@@ -57,7 +57,7 @@ static bool describe_mesh(Context *cx, const World *world, Entity *entity, MeshI
 
 static bool shines(Entity *entity) {
     if (!entity->light || !entity->light->settings.enabled) return false;
-    return entity_takes_part(entity) && fits_floats(&entity_placement(entity)->world_from_local);
+    return entity_is_included(entity) && fits_floats(&entity_placement(entity)->world_from_local);
 }
 
 static bool add_listed(Context *cx, const World *world, const Light *light, Indices *listed) {
@@ -132,7 +132,7 @@ static bool describe_environment(World *world, SceneDesc *desc) {
     const Entity *sky = world_active_environment(world);
     desc->environment.settings = sky ? sky->environment->settings : LX_DESC(lx_environment);
     REPLACE_HELD(desc->environment.sky, sky ? sky->environment->sky : NULL);
-    REPLACE_HELD(desc->lighting, world_leading_lighting(world, &desc->world_from_bake));
+    REPLACE_HELD(desc->lighting, world_active_lighting(world, &desc->world_from_bake));
     return !same_bits(&before, desc, sizeof before);
 }
 
@@ -215,7 +215,7 @@ bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges 
         if (!update_mesh(cx, world, changes->meshes.at[i], desc, &lightmaps_changed)) return false;
     if (lightmaps_changed && !scene_desc_list_bakes(cx, desc)) return false;
 
-    // The world notes an environment whenever its entity moves, which is often a camera.
+    // An environment is marked dirty whenever its entity moves, which is often a camera.
     changes->environment = (all || changes->environment) && describe_environment(world, desc);
     changes->lights |=
         all || changes->environment || lightmaps_changed || (changes->meshes.count && has_light_lists(desc));

@@ -12,13 +12,13 @@ struct World {
     Entity *oldest, *newest;
     uint64_t next_serial;
     SceneChanges changes;
-    Bytes noted; // For each id's index, whether `changes` has it. Both always have room for all.
+    Bytes is_dirty; // For each id's index, whether `changes` has it. Both always have room for all.
     Map index_by_key;
     bool keys_collide;
     // Those that have one, in the order in which they got it, so that a frame finds its own without a walk.
     Entities cameras, environments, lights, post_processes, stencilled;
     Entities animators, deformers;
-    bool joints_moved; // A posture may be out of date.
+    bool joints_moved; // A skin pose may be out of date.
     bool no_skeletons;
     uint64_t skin_poses_made;
     Entities volumes;
@@ -29,15 +29,16 @@ struct World {
     BakedLighting *lighting;
 };
 
-// Before a component goes, and after one comes or changes.
 void world_pass_key(World *world, Entity *from, Entity *to); // To one that has none.
-void world_note(World *world, const Entity *entity);
+
+// Lists the entity among the changes: before a component goes, and after one comes or changes.
+void world_mark_dirty(World *world, const Entity *entity);
 
 // After a change that descendants inherit.
-void world_unsettle(World *world, Entity *root);
+void world_invalidate_placements(World *world, Entity *root);
 
 // Frees the entity's components, and leaves a model's nodes where they are.
-void world_strip(World *world, Entity *entity);
+void world_remove_components(World *world, Entity *entity);
 
 void world_remove_animator(World *world, Entity *entity);
 void world_unlist_point_lights(World *world, Entity *owner);

@@ -44,7 +44,7 @@ bool world_rig_entity(Context *cx, World *world, Entity *entity, const ModelNode
                       lx_entity root) {
     entity->controlled = node->controlled;
     if (node->weight_count && !world_set_weights(cx, world, entity, node->weights, node->weight_count)) return false;
-    if (node->weight_count && node->weights_applied) world_note_weights(world, entity);
+    if (node->weight_count && node->weights_applied) world_mark_weights_edited(world, entity);
     const Skin *skin = node->skin;
     if (!skin) return true;
     OWNED lx_entity *joints = NEW(cx, lx_entity, skin->joint_count);
@@ -145,12 +145,12 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
         despawn_nodes(world, entity, former);
         mem_free(entity->model->nodes);
     }
-    world_note(world, entity);
+    world_mark_dirty(world, entity);
     retain(asset);
     release(former);
     mem_free(entity->model);
     entity->model = TAKE(copy);
-    world_unsettle(world, entity);
+    world_invalidate_placements(world, entity);
     return true;
 }
 
@@ -184,7 +184,7 @@ bool world_override_material(Context *cx, World *world, Entity *owner, const cha
                 if (!make_slot(cx, renderer, primitive->slot)) return false;
                 if (!filling) continue;
                 REPLACE_HELD(renderer->materials[primitive->slot], material);
-                world_note(world, node);
+                world_mark_dirty(world, node);
                 ++*slots;
             }
         }

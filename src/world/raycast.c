@@ -17,7 +17,7 @@ typedef struct GeometryTree {
 struct Raycaster {
     Builder *builder;
     ARRAY(GeometryTree) trees;
-    Map place_by_geometry;
+    Map index_by_geometry;
 };
 
 Raycaster *raycaster_create(Context *cx) {
@@ -28,7 +28,7 @@ Raycaster *raycaster_create(Context *cx) {
 
 static void drop_last_tree(Raycaster *raycaster) {
     GeometryTree *last = &raycaster->trees.at[--raycaster->trees.count];
-    map_remove(&raycaster->place_by_geometry, pointer_key(last->geometry));
+    map_remove(&raycaster->index_by_geometry, pointer_key(last->geometry));
     cpu_accel_free(last->tree);
     release_from_cache(last->geometry);
 }
@@ -37,17 +37,17 @@ void raycaster_destroy(Raycaster *raycaster) {
     if (!raycaster) return;
     while (raycaster->trees.count) drop_last_tree(raycaster);
     array_free(&raycaster->trees);
-    map_free(&raycaster->place_by_geometry);
+    map_free(&raycaster->index_by_geometry);
     builder_destroy(raycaster->builder);
     mem_free(raycaster);
 }
 
-static bool drop_forsaken_trees(Context *cx, Raycaster *raycaster) {
+static bool drop_unused_trees(Context *cx, Raycaster *raycaster) {
     for (size_t i = raycaster->trees.count; i--;) {
         GeometryTree *at = &raycaster->trees.at[i], *last = &raycaster->trees.at[raycaster->trees.count - 1],
                      swapped = *at;
         if (!is_only_cached(at->geometry)) continue;
-        if (!map_put(cx, &raycaster->place_by_geometry, pointer_key(last->geometry), (uint32_t)i)) return false;
+        if (!map_put(cx, &raycaster->index_by_geometry, pointer_key(last->geometry), (uint32_t)i)) return false;
         *at = *last;
         *last = swapped;
         drop_last_tree(raycaster);
@@ -56,18 +56,18 @@ static bool drop_forsaken_trees(Context *cx, Raycaster *raycaster) {
 }
 
 static const CpuAccel *tree_of(Context *cx, Raycaster *raycaster, const Geometry *geometry) {
-    uint32_t place = map_get(&raycaster->place_by_geometry, pointer_key(geometry));
-    if (place != MAP_ABSENT) return raycaster->trees.at[place].tree;
+    uint32_t index = map_get(&raycaster->index_by_geometry, pointer_key(geometry));
+    if (index != MAP_ABSENT) return raycaster->trees.at[index].tree;
     AccelInstance instance = {.positions = geometry->positions,
                               .indices = geometry->indices,
                               .vertex_count = geometry->vertex_count,
                               .triangle_count = geometry->triangle_count,
                               .world_from_local = AFFINE_IDENTITY,
                               .mask = 1};
-    place = (uint32_t)raycaster->trees.count;
+    index = (uint32_t)raycaster->trees.count;
     CpuAccel *tree =
-        array_reserve(cx, &raycaster->trees, place + 1) ? cpu_accel_build(cx, raycaster->builder, &instance, 1) : NULL;
-    if (!tree || !map_put(cx, &raycaster->place_by_geometry, pointer_key(geometry), place)) {
+        array_reserve(cx, &raycaster->trees, index + 1) ? cpu_accel_build(cx, raycaster->builder, &instance, 1) : NULL;
+    if (!tree || !map_put(cx, &raycaster->index_by_geometry, pointer_key(geometry), index)) {
         cpu_accel_free(tree);
         return NULL;
     }
@@ -79,8 +79,8 @@ static bool has_pickable_mesh(Entity *entity) {
     return entity_is_drawn(entity) && entity->renderer->pickable && entity_placement(entity)->model_pickable;
 }
 
-static bool has_pickable_volume(Entity *entity, VolumeInstance *placed) {
-    return entity_volume(entity, placed) && placed->settings.pickable;
+static bool has_pickable_volume(Entity *entity, VolumeInstance *volume) {
+    return entity_volume(entity, volume) && volume->settings.pickable;
 }
 
 bool entity_can_be_picked(Entity *entity, const lx_pick_options *options) {
@@ -131,7 +131,7 @@ static Hit trace_every_triangle(const Geometry *geometry, const Ray *ray) {
     return hit;
 }
 
-// The triangles of a rigged geometry in a posture.
+// The triangles of a rigged geometry in a skin pose.
 static Geometry *deformed_copy(Context *cx, const Geometry *geometry, const SkinPose *skin_pose) {
     Geometry *deformed = geometry_create(cx, geometry->vertex_count, geometry->triangle_count);
     if (!deformed) return NULL;
@@ -182,36 +182,36 @@ static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *ent
     return true;
 }
 
-static void cast_at_volume(const VolumeInstance *placed, const WorldRay *ray, WorldHit *best) {
+static void cast_at_volume(const VolumeInstance *volume, const WorldRay *ray, WorldHit *best) {
     Affine cell_from_world = AFFINE_IDENTITY;
-    affine_invert(&placed->world_from_cell, &cell_from_world);
+    affine_invert(&volume->world_from_cell, &cell_from_world);
     WorldRay local = {.length = best->distance};
     affine_apply(&cell_from_world, ray->origin, 1, local.origin);
     affine_apply(&cell_from_world, ray->direction, 0, local.direction);
     double enter, start[3];
-    if (!enters(&local, voxels_bounds(placed->voxels), &enter)) return;
+    if (!enters(&local, voxels_bounds(volume->voxels), &enter)) return;
     for (int axis = 0; axis < 3; axis++) start[axis] = local.origin[axis] + enter * local.direction[axis];
     for (uint32_t layer = GEOMETRY_OPAQUE; layer <= GEOMETRY_NON_OPAQUE; layer++) {
         float reach = (float)fmin(best->distance - enter, FAR_AWAY);
         Ray near_ray = {floats_of(start), floats_of(local.direction), 0, reach, 1, RAY_CULL_BACKS};
-        Hit hit = trace_voxels(voxels_tree(placed->voxels), layer, near_ray, &(bool){false});
+        Hit hit = trace_voxels(voxels_tree(volume->voxels), layer, near_ray, &(bool){false});
         if (hit.instance == NONE || (!LX_IS_NULL(best->entity) && enter + hit.distance >= best->distance)) continue;
         uint32_t face = face_of(hit.element);
         vec3 normal = normalize(floats_of(cell_from_world.m[face / 2])) * (face & 1 ? -1.0f : 1.0f);
-        *best = (WorldHit){placed->entity, enter + hit.distance, pack3(normal), hit.element, pack2(hit.barycentrics)};
+        *best = (WorldHit){volume->entity, enter + hit.distance, pack3(normal), hit.element, pack2(hit.barycentrics)};
     }
 }
 
 bool world_raycast(Context *cx, Raycaster *raycaster, World *world, const WorldRay *ray, const lx_pick_options *options,
                    WorldHit *hit) {
     *hit = (WorldHit){.distance = ray->length};
-    if (!drop_forsaken_trees(cx, raycaster)) return false;
+    if (!drop_unused_trees(cx, raycaster)) return false;
     world_update_skin_poses(world);
     for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
         if (!entity_can_be_picked(entity, options)) continue;
         if (has_pickable_mesh(entity) && !cast_at(cx, raycaster, world, entity, ray, hit)) return false;
-        VolumeInstance placed;
-        if (has_pickable_volume(entity, &placed)) cast_at_volume(&placed, ray, hit);
+        VolumeInstance volume;
+        if (has_pickable_volume(entity, &volume)) cast_at_volume(&volume, ray, hit);
     }
     return true;
 }

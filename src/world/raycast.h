@@ -1,7 +1,7 @@
 // Rays against a world's meshes and volumes, on the host and with no device.
 #pragma once
 
-#include "world/lens.h"
+#include "world/frustum.h"
 
 #include <luxel/picking.h>
 

@@ -10,7 +10,7 @@ bool world_set_volume(Context *cx, World *world, Entity *entity, const VoxelVolu
         if (!added || !array_push(cx, &world->volumes, entity)) return false;
         entity->volume = TAKE(added);
     }
-    world_note(world, entity);
+    world_mark_dirty(world, entity);
     REPLACE_HELD(entity->volume->voxels, volume ? volume->voxels : NULL);
     if (volume) {
         entity->volume->settings = volume->settings;
@@ -21,7 +21,7 @@ bool world_set_volume(Context *cx, World *world, Entity *entity, const VoxelVolu
     return true;
 }
 
-void world_note_voxel_edit(World *world) { world->changes.volumes = true; }
+void world_mark_voxels_edited(World *world) { world->changes.volumes = true; }
 
 bool entity_volume(Entity *entity, VolumeInstance *instance) {
     const VoxelVolume *volume = entity->volume;
@@ -34,5 +34,5 @@ bool entity_volume(Entity *entity, VolumeInstance *instance) {
     instance->settings.cast_shadows &= placement->model_casts_shadows;
     instance->settings.receive_shadows &= placement->model_receives_shadows;
     instance->settings.pickable &= placement->model_pickable;
-    return entity_takes_part(entity) && is_traceable(&instance->world_from_cell);
+    return entity_is_included(entity) && is_traceable(&instance->world_from_cell);
 }

@@ -23,7 +23,7 @@ void world_destroy(World *world) {
     array_free(&world->point_light_models);
     mem_free(world->point_lights);
     array_free(&world->changes.meshes);
-    array_free(&world->noted);
+    array_free(&world->is_dirty);
     map_free(&world->index_by_key);
     release(world->neutral);
     release(world->lighting);
@@ -33,7 +33,7 @@ void world_destroy(World *world) {
 static bool make_room_for_changes(Context *cx, World *world) {
     size_t slots = world->ids.slots.count + 1;
     return array_reserve(cx, &world->changes.meshes, slots) &&
-           (world->noted.count >= slots || array_push(cx, &world->noted, false));
+           (world->is_dirty.count >= slots || array_push(cx, &world->is_dirty, false));
 }
 
 Entity *world_spawn(Context *cx, World *world, const char *name) {
@@ -62,7 +62,7 @@ static void detach(Entity *child) {
 }
 
 static void destroy_leaf(World *world, Entity *entity) {
-    world_strip(world, entity);
+    world_remove_components(world, entity);
     world_set_key(NULL, world, entity, NULL);
     detach(entity);
     *(entity->older ? &entity->older->newer : &world->oldest) = entity->newer;
@@ -128,13 +128,13 @@ static Placement place(const Entity *entity) {
 
 const Placement *entity_placement(Entity *entity) {
     Entity *top = NULL;
-    for (Entity *at = entity; at && !at->settled; at = at->parent) {
-        at->settle_next = top;
+    for (Entity *at = entity; at && !at->placement_is_valid; at = at->parent) {
+        at->next_to_place = top;
         top = at;
     }
-    for (Entity *at = top; at; at = at->settle_next) {
+    for (Entity *at = top; at; at = at->next_to_place) {
         at->placement = place(at);
-        at->settled = true;
+        at->placement_is_valid = true;
     }
     return &entity->placement;
 }
@@ -144,16 +144,16 @@ bool entity_is_shown(Entity *entity) {
     return placement->active && placement->model_enabled;
 }
 
-bool entity_takes_part(Entity *entity) {
+bool entity_is_included(Entity *entity) {
     return entity_is_shown(entity) && entity_placement(entity)->role != LX_ROLE_IGNORE;
 }
 
-void world_unsettle(World *world, Entity *root) {
+void world_invalidate_placements(World *world, Entity *root) {
     for (Entity *at = root; at;) {
-        bool was_settled = at->settled;
-        at->settled = false;
-        world_note(world, at);
-        at = was_settled ? entity_next_within(at, root) : next_after_descendants(at, root);
+        bool was_valid = at->placement_is_valid;
+        at->placement_is_valid = false;
+        world_mark_dirty(world, at);
+        at = was_valid ? entity_next_within(at, root) : next_after_descendants(at, root);
     }
 }
 
@@ -166,21 +166,21 @@ void world_set_parent(World *world, Entity *child, Entity *parent) {
         *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = child;
         parent->last_child = child;
     }
-    world_unsettle(world, child);
+    world_invalidate_placements(world, child);
 }
 
 void world_set_pose(World *world, Entity *entity, const Pose *pose) {
     entity->pose = *pose;
-    world_unsettle(world, entity);
+    world_invalidate_placements(world, entity);
 }
 
 void world_set_active(World *world, Entity *entity, bool active) {
     if (entity->active == active) return;
     entity->active = active;
-    world_unsettle(world, entity);
+    world_invalidate_placements(world, entity);
 }
 
 void world_set_bake_settings(World *world, Entity *entity, const lx_bake_settings *settings) {
     entity->settings = *settings;
-    world_unsettle(world, entity);
+    world_invalidate_placements(world, entity);
 }

@@ -86,9 +86,9 @@ struct Entity {
     Deformer *deformer;
     lx_post_process *post_process;
 
-    // For entity_placement() alone. Where one entity is unsettled, so are all its descendants.
-    bool settled;
-    Entity *settle_next;
+    // For entity_placement() alone. Where one placement is invalid, so are those of all descendants.
+    bool placement_is_valid;
+    Entity *next_to_place;
     Placement placement;
 };
 
@@ -112,7 +112,7 @@ Entity *entity_next_within(const Entity *entity, const Entity *root);
 bool entity_is_within(const Entity *entity, const Entity *root);
 const Placement *entity_placement(Entity *entity);
 bool entity_is_shown(Entity *entity); // Active, and in no disabled model.
-bool entity_takes_part(
+bool entity_is_included(
     Entity *entity);                  // Shown, and its role is not `ignore`: its mesh, volume, light and camera count.
 bool entity_is_drawn(Entity *entity); // Shown, with an enabled renderer, at a transform that a device can hold.
 
@@ -185,8 +185,8 @@ void world_set_lighting(World *world, const BakedLighting *lighting); // Its pro
 void world_apply_bake(World *world, const BakeResult *result);
 
 // The lighting whose probes count: the world's own, else that of the oldest baked model that is shown. Or null.
-BakedLighting *world_leading_lighting(World *world, Affine *world_from_bake);
+BakedLighting *world_active_lighting(World *world, Affine *world_from_bake);
 
 // To be called after a material is changed in place.
-void world_note_edit(World *world, Material *material);
-void world_note_voxel_edit(World *world); // Likewise, for any grid.
+void world_mark_material_edited(World *world, Material *material);
+void world_mark_voxels_edited(World *world); // Likewise, for any grid.

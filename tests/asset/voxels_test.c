@@ -58,7 +58,7 @@ TEST(a_run_of_cells_gives_the_tree_that_each_alone_would) {
     Twins run = {0}, alone = {0};
     edit_at_random(cx, &run, 500);
     edit_at_random(cx, &alone, 500);
-    VoxelTrail trail = {0};
+    VoxelCursor trail = {0};
     ivec3 cell = {0};
     for (int i = 0; i < 100000; i++) {
         cell = (cell + SIDE + roll_cell(&run, 3) - 1) % SIDE;

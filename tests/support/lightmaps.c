@@ -48,12 +48,12 @@ static bool read_primitive(const MeshInstance *placed, uint32_t primitive, vec3 
 }
 
 vec3 baked_at(lx_app *app, vec3 point, vec3 normal) {
-    SCOPED(scene_desc_free) SceneDesc snapshot = {0};
-    assert_ok(&app->cx, world_describe(&app->cx, app->world, &snapshot));
+    SCOPED(scene_desc_free) SceneDesc desc = {0};
+    assert_ok(&app->cx, world_describe(&app->cx, app->world, &desc));
     vec3 light = {0};
     bool found = false;
-    for (size_t i = 0; i < snapshot.meshes.count; i++) {
-        const MeshInstance *placed = &snapshot.meshes.at[i];
+    for (size_t i = 0; i < desc.meshes.count; i++) {
+        const MeshInstance *placed = &desc.meshes.at[i];
         for (uint32_t k = 0; placed->lightmap && k < placed->lightmap->layout->mesh->primitive_count; k++)
             found |= read_primitive(placed, k, point, normal, &light);
     }

@@ -40,24 +40,24 @@ static bool fill_pages(Context *cx, BakedLighting *lighting) {
 
 static bool receives(const MeshInstance *placed) { return !placed->movable && placed->role == LX_ROLE_RECEIVER; }
 
-static bool lay_out(Context *cx, const SceneDesc *snapshot, const lx_bake_options *options, Layout *layout) {
+static bool lay_out(Context *cx, const SceneDesc *desc, const lx_bake_options *options, Layout *layout) {
     size_t primitive_count = 0, count = 0;
     uint32_t most_triangles = 0;
-    for (size_t i = 0; i < snapshot->meshes.count; i++) {
-        const Mesh *mesh = snapshot->meshes.at[i].mesh;
+    for (size_t i = 0; i < desc->meshes.count; i++) {
+        const Mesh *mesh = desc->meshes.at[i].mesh;
         primitive_count += mesh->primitive_count;
         for (uint32_t k = 0; k < mesh->primitive_count; k++)
             most_triangles = maxu(most_triangles, mesh->primitives[k].geometry->triangle_count);
     }
     OWNED uint8_t *both = NEW(cx, uint8_t, most_triangles);
-    OWNED Receiver *receivers = NEW(cx, Receiver, snapshot->meshes.count);
+    OWNED Receiver *receivers = NEW(cx, Receiver, desc->meshes.count);
     OWNED ReceiverPrimitive *primitives = NEW(cx, ReceiverPrimitive, primitive_count);
     if (!both || !receivers || !primitives) return false;
     memset(both, FRONT_BIT | BACK_BIT, most_triangles);
 
     ReceiverPrimitive *next = primitives;
-    for (size_t i = 0; i < snapshot->meshes.count; i++) {
-        const MeshInstance *placed = &snapshot->meshes.at[i];
+    for (size_t i = 0; i < desc->meshes.count; i++) {
+        const MeshInstance *placed = &desc->meshes.at[i];
         if (!receives(placed)) continue;
         receivers[count++] = (Receiver){placed->name, placed->mesh, placed->world_from_local, next};
         for (uint32_t k = 0; k < placed->mesh->primitive_count; k++) {
@@ -69,9 +69,9 @@ static bool lay_out(Context *cx, const SceneDesc *snapshot, const lx_bake_option
 }
 
 bool mock_bake_world(Context *cx, World *world, const lx_bake_options *options) {
-    SCOPED(scene_desc_free) SceneDesc snapshot = {0};
+    SCOPED(scene_desc_free) SceneDesc desc = {0};
     SCOPED(layout_free) Layout layout = {0};
-    if (!world_describe(cx, world, &snapshot) || !lay_out(cx, &snapshot, options, &layout)) return false;
+    if (!world_describe(cx, world, &desc) || !lay_out(cx, &desc, options, &layout)) return false;
 
     HELD LightmapLayout *whole = lightmap_layout_create(cx, (uint32_t)layout.pages.count);
     if (!whole) return false;
@@ -80,19 +80,19 @@ bool mock_bake_world(Context *cx, World *world, const lx_bake_options *options) 
     HELD BakedLighting *lighting = baked_lighting_create(cx, whole);
     if (!lighting) return false;
     lighting->options = *options;
-    lighting->environment = (Environment){snapshot.environment.settings, retain(snapshot.environment.sky)};
+    lighting->environment = (Environment){desc.environment.settings, retain(desc.environment.sky)};
     if (!fill_pages(cx, lighting) || (options->probes && !fill_probes(cx, options->seed, &lighting->probes)))
         return false;
 
     SCOPED(bake_result_free) BakeResult result = {.lighting = retain(lighting)};
-    for (size_t i = 0, next = 0; i < snapshot.meshes.count; i++) {
-        const MeshInstance *mesh = &snapshot.meshes.at[i];
+    for (size_t i = 0, next = 0; i < desc.meshes.count; i++) {
+        const MeshInstance *mesh = &desc.meshes.at[i];
         if (!receives(mesh) || next == layout.lightmaps.count) continue;
         HELD Lightmap *lightmap = lightmap_create(cx, layout.lightmaps.at[next++], lighting);
         if (!lightmap || !bake_result_add_mesh(cx, &result, mesh->entity, mesh->mesh, lightmap)) return false;
     }
-    for (size_t i = 0; i < snapshot.lights.count; i++) {
-        const LightInstance *light = &snapshot.lights.at[i];
+    for (size_t i = 0; i < desc.lights.count; i++) {
+        const LightInstance *light = &desc.lights.at[i];
         if (light->light.mode == LX_LIGHT_MODE_BAKED && !light->movable &&
             !bake_result_add_light(cx, &result, light->entity, lighting))
             return false;

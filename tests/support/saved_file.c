@@ -135,15 +135,15 @@ static void same_options(const lx_bake_options *a, const lx_bake_options *b) {
     SAME(probes);
 }
 
-static const MeshInstance *mesh_named(const SceneDesc *snapshot, const char *name) {
-    for (size_t i = 0; i < snapshot->meshes.count; i++)
-        if (!strcmp(snapshot->meshes.at[i].name, name)) return &snapshot->meshes.at[i];
+static const MeshInstance *mesh_named(const SceneDesc *desc, const char *name) {
+    for (size_t i = 0; i < desc->meshes.count; i++)
+        if (!strcmp(desc->meshes.at[i].name, name)) return &desc->meshes.at[i];
     fail_msg("the mesh \"%s\" is lost", name);
 }
 
-static const LightInstance *light_named(lx_app *app, const SceneDesc *snapshot, const char *name) {
-    for (size_t i = scene_desc_has_sun(snapshot); i < snapshot->lights.count; i++)
-        if (!strcmp(lx_get_name(app, snapshot->lights.at[i].entity), name)) return &snapshot->lights.at[i];
+static const LightInstance *light_named(lx_app *app, const SceneDesc *desc, const char *name) {
+    for (size_t i = scene_desc_has_sun(desc); i < desc->lights.count; i++)
+        if (!strcmp(lx_get_name(app, desc->lights.at[i].entity), name)) return &desc->lights.at[i];
     fail_msg("the light \"%s\" is lost", name);
 }
 

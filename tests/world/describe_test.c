@@ -49,9 +49,9 @@ APP_TEST(a_description_leaves_out_what_cannot_be_drawn) {
 }
 
 APP_TEST(scale_does_not_reach_a_light) {
-    lx_entity lamp = lx_spawn(app, "lamp");
-    assert_done(lx_set_light(app, lamp, &LX_DESC(lx_light)));
-    assert_done(lx_set_scale(app, lamp, (lx_vec3){3, 4, -5}));
+    lx_entity light = lx_spawn(app, "light");
+    assert_done(lx_set_light(app, light, &LX_DESC(lx_light)));
+    assert_done(lx_set_scale(app, light, (lx_vec3){3, 4, -5}));
     SCOPED(scene_desc_free) SceneDesc desc = take(app);
     assert_near(desc.lights.at[0].world_from_local.m[1][1], 1, 1e-12);
     assert_near(desc.lights.at[0].world_from_local.m[2][2], -1, 1e-12);
@@ -75,7 +75,7 @@ APP_TEST(the_sun_is_a_directional_light_that_is_in_a_bake_until_it_changes) {
     assert_true(mock_bake_world(&app->cx, app->world, &LX_DESC(lx_bake_options, .max_texels = 1000)));
     SCOPED(scene_desc_free) SceneDesc desc = {0};
     assert_true(world_update_desc(&app->cx, app->world, &desc, &(SceneChanges){.all = true}));
-    world_forget_changes(app->world);
+    world_clear_changes(app->world);
     assert_int_equal(desc.lights.count, 1);
     const LightInstance *sun = &desc.lights.at[0];
     assert_true(sun->light.type == LX_LIGHT_DIRECTIONAL && sun->light.intensity == 7 &&
@@ -96,9 +96,9 @@ static bool has_changes(const World *world) {
 }
 
 #define assert_revises(wanted, call) \
-    (world_forget_changes(app->world), assert_done(call), assert_int_equal(has_changes(app->world), wanted))
+    (world_clear_changes(app->world), assert_done(call), assert_int_equal(has_changes(app->world), wanted))
 
-APP_TEST(all_changes_are_noted_but_those_of_cameras) {
+APP_TEST(all_changes_are_recorded_but_those_of_cameras) {
     lx_material paint = lx_create_material(app, NULL);
     lx_entity group = lx_spawn(app, "group"), eye = lx_spawn(app, "eye");
     lx_entity crate = add_mesh(app, "crate", lx_create_box(app, NULL), paint);
@@ -139,7 +139,7 @@ APP_TEST(a_bake_skips_what_changed_while_it_ran) {
     assert_int_equal(world_info(app).lightmapped, 0);
 }
 
-// Placements are settled lazily. This holds them against a sum up the parents, through random edits.
+// Placements are computed lazily. This holds them against a sum up the parents, through random edits.
 APP_TEST(placements_never_go_stale) {
     enum { ENTITIES = 24 };
     lx_entity entities[ENTITIES] = {0};
@@ -171,5 +171,5 @@ APP_TEST(placements_never_go_stale) {
 RUN_TESTS(CASE(the_sun_is_a_directional_light_that_is_in_a_bake_until_it_changes),
           CASE(a_description_outlives_what_it_shows), CASE(a_description_leaves_out_what_cannot_be_drawn),
           CASE(scale_does_not_reach_a_light), CASE(a_models_switches_reach_its_nodes_alone),
-          CASE(all_changes_are_noted_but_those_of_cameras), CASE(a_bake_skips_what_changed_while_it_ran),
+          CASE(all_changes_are_recorded_but_those_of_cameras), CASE(a_bake_skips_what_changed_while_it_ran),
           CASE(placements_never_go_stale))

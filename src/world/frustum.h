@@ -1,4 +1,4 @@
-// A camera's geometry in a frame of some size. Frames, picks and the public queries all go by it.
+// A camera's view frustum, in a frame of some size. Frames, picks and the public queries all go by it.
 #pragma once
 
 #include "world/world.h"
@@ -9,15 +9,15 @@ typedef struct PixelRect {
 } PixelRect;
 
 // View space is glTF's: +X right, +Y up, and the camera looks along -Z.
-typedef struct Lens {
+typedef struct Frustum {
     Affine world_from_view; // Rigid.
     PixelRect rect;         // May be empty.
     bool orthographic;
     double half_height; // Of the view, in metres: one metre ahead, or for an orthographic camera anywhere.
     double near, far;
-} Lens;
+} Frustum;
 
-Lens lens_of(Entity *camera, uint32_t frame_width, uint32_t frame_height);
+Frustum frustum_of(Entity *camera, uint32_t frame_width, uint32_t frame_height);
 
 typedef struct WorldRay {
     double origin[3];
@@ -26,8 +26,10 @@ typedef struct WorldRay {
 } WorldRay;
 
 // The rest need a rectangle that is not empty. `depth` is in metres along the camera's forward axis.
-void lens_point_at(const Lens *lens, double x, double y, double depth, double point[3]);
-WorldRay lens_ray_at(const Lens *lens, double x, double y); // From the near plane to the far one.
-void lens_project(const Lens *lens, const double point[3], double *x, double *y, double *depth);
+void frustum_point_at(const Frustum *frustum, double x, double y, double depth, double point[3]);
+WorldRay frustum_ray_at(const Frustum *frustum, double x, double y); // From the near plane to the far one.
+void frustum_project(const Frustum *frustum, const double point[3], double *x, double *y, double *depth);
 
-static inline double lens_pixel_size(const Lens *lens) { return 2 * lens->half_height / lens->rect.height; }
+static inline double frustum_pixel_size(const Frustum *frustum) {
+    return 2 * frustum->half_height / frustum->rect.height;
+}
