@@ -130,8 +130,8 @@ static bool children_are_all(const Voxels *voxels, uint32_t link, int shift, uin
     return true;
 }
 
-// Writes a node whose children have been given some of `slot`, and folds it if they are now all that.
-static void settle(Voxels *voxels, uint32_t at, VoxelNode node, int shift, uint8_t slot) {
+// Writes a node whose children have been given some of `slot`, and collapses it if they are now all that.
+static void store_or_collapse(Voxels *voxels, uint32_t at, VoxelNode node, int shift, uint8_t slot) {
     VoxelNode uniform = uniform_node(voxels, node.parent, slot);
     if (!memcmp(node.masks, uniform.masks, sizeof node.masks) && children_are_all(voxels, node.link, shift, slot)) {
         free_children(voxels, node.link, shift);
@@ -167,7 +167,7 @@ static void fill_node(Voxels *voxels, uint32_t at, int shift, CellBox box, uint8
         }
     }
     if (!shift) mark_dirty(&voxels->dirty_bricks, node.link);
-    settle(voxels, at, node, shift, slot);
+    store_or_collapse(voxels, at, node, shift, slot);
 }
 
 // After a slot has moved from one layer to the other.
@@ -284,16 +284,17 @@ static bool set_in_mixed_brick(Voxels *voxels, uint32_t at, uint32_t child, uint
 // As a fill of one cell, but it descends and climbs only as far as it must.
 bool voxels_set_next(Context *cx, Voxels *voxels, VoxelCursor *cursor, ivec3 cell, uint8_t slot) {
     ivec3 crossed = (cell ^ cursor->cell) & 0xffff;
-    int shift = cursor->holds ? highest_bit(to_uint(crossed[0] | crossed[1] | crossed[2] | 1)) & ~1 : VOXEL_ROOT_SHIFT;
+    int shift =
+        cursor->is_valid ? highest_bit(to_uint(crossed[0] | crossed[1] | crossed[2] | 1)) & ~1 : VOXEL_ROOT_SHIFT;
     uint32_t *path = cursor->nodes, at = path[shift / 2];
     for (; shift && voxels->nodes.at[at].link < VOXEL_UNIFORM; shift -= 2)
         path[shift / 2 - 1] = at = voxels->nodes.at[at].link + child_holding(cell, shift);
     if (!reserve(cx, voxels, (uint64_t)shift / 2, 1, 32 * (uint64_t)shift + VOXEL_LEVELS)) return false;
     if (slot) grow_bounds(voxels, (CellBox){cell, cell});
     cursor->cell = cell;
-    cursor->holds =
+    cursor->is_valid =
         voxels->nodes.at[at].link < VOXEL_UNIFORM && set_in_mixed_brick(voxels, at, child_holding(cell, 0), slot);
-    if (cursor->holds) return true;
+    if (cursor->is_valid) return true;
 
     uint32_t layers = layers_of_node(&voxels->nodes.at[at]);
     ivec3 within = cell & ((4 << shift) - 1);
@@ -306,7 +307,7 @@ bool voxels_set_next(Context *cx, Voxels *voxels, VoxelCursor *cursor, ivec3 cel
         VoxelNode node = voxels->nodes.at[at];
         layers = layers_of_node(&node);
         mark_child(&node, child_holding(cell, shift), layers_of_node(child));
-        settle(voxels, at, node, shift, slot);
+        store_or_collapse(voxels, at, node, shift, slot);
     }
     return true;
 }

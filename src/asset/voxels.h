@@ -47,11 +47,11 @@ typedef struct CellBox {
 Voxels *voxels_create(Context *cx, const PaletteEntry palette[VOXEL_SLOTS]); // Null gives the default palette.
 Voxels *voxels_copy(Context *cx, const Voxels *voxels);
 
-// The way down to the latest of a run of cells, between which no other edit is made. It starts as all zeros.
+// The path from the root to the latest of a run of cells, between which no other edit is made. It starts as all zeros.
 typedef struct VoxelCursor {
     ivec3 cell;
     uint32_t nodes[VOXEL_LEVELS];
-    bool holds;
+    bool is_valid;
 } VoxelCursor;
 
 // The cells are in range. A failure changes nothing.

@@ -75,7 +75,6 @@ typedef struct SceneStore {
     Buffer root, decode_tables;
     Scene sent_root;
     struct StagedUpload *staged; // Or null.
-    bool may_have_garbage;       // In this update, an asset may have lost its last user.
 
     InstanceRanges ranges;
     ARRAY(GpuInstance) instances;
@@ -94,6 +93,7 @@ typedef struct SceneStore {
     uint32_t commits, dynamic_instances;
     uint32_t moved_recently[STILL_COMMITS]; // How many of those were last moved by each of the latest commits.
     bool has_new_bake;
+    bool may_have_garbage; // In this update, an asset may have lost its last user.
 
     ARRAY(UsedMaterial) used_materials; // One for each of `materials`.
     Indices vacant_materials;

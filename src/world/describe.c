@@ -23,7 +23,7 @@ static uint32_t slot_count(const Mesh *mesh) {
 // Overwrites `instance`, and allocates only if the mesh is another than it had.
 static bool describe_mesh(Context *cx, const World *world, Entity *entity, MeshInstance *instance) {
     const MeshRenderer *renderer = entity->renderer;
-    if (instance->mesh != renderer->mesh) {
+    if (!instance->mesh || instance->mesh != renderer->mesh) {
         mesh_instance_free(instance);
         uint32_t slots = slot_count(renderer->mesh);
         instance->materials = NEW(cx, Material *, slots);
