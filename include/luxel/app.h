@@ -51,6 +51,27 @@ typedef enum lx_device_event LX_32_BITS {
 // Called from within the call that met the loss, and may make no call on the app. `error` is null for a recovery.
 typedef void (*lx_device_event_fn)(void *user, lx_device_event event, const lx_error *error);
 
+typedef enum lx_gpu_type LX_32_BITS {
+    LX_GPU_SOFTWARE = 0,
+    LX_GPU_VIRTUAL = 1,
+    LX_GPU_INTEGRATED = 2,
+    LX_GPU_DISCRETE = 3,
+} lx_gpu_type;
+
+typedef struct lx_gpu {
+    char name[256];
+    uint64_t memory_bytes;
+    lx_gpu_type type;
+    bool usable;     // It has all that Luxel needs of Vulkan.
+    bool is_default; // LX_DEVICE_GPU takes it when none is named. LX_DEVICE_AUTO does too, unless it is software.
+} lx_gpu;
+
+#define LX_MAX_GPUS 32
+
+// Lists this machine's GPUs in the order of their indices, and returns how many it wrote: 0 without a Vulkan driver.
+// It needs no app, and may be called from any thread.
+LX_API uint32_t lx_list_gpus(lx_gpu *gpus, uint32_t capacity);
+
 typedef struct lx_app_desc {
     uint32_t struct_size;
     lx_device_kind device;
@@ -66,6 +87,9 @@ typedef struct lx_app_desc {
     const char *pipeline_cache_path; // A file that keeps the GPU's compiled kernels from run to run, or null.
     lx_device_event_fn device_event;
     void *device_event_user;
+    // Which GPU of lx_list_gpus(): its index, such as "1", or part of its name in any case, such as "radeon" or "4090".
+    // Null takes the most capable. With one named, LX_DEVICE_AUTO is LX_DEVICE_GPU.
+    const char *gpu;
 } lx_app_desc;
 #define lx_app_desc_DEFAULTS LX_SIZED(lx_app_desc), .width = 1280, .height = 720, .features = LX_FEATURE_ALL
 
@@ -75,7 +99,7 @@ LX_API lx_app *lx_app_create(const lx_app_desc *desc, lx_error *error);
 // Frees everything that the app owns. Accepts null.
 LX_API void lx_app_destroy(lx_app *app);
 
-// What it was made with, but for the size and the features, which are as they are now. The path is the app's.
+// What it was made with, but for the size and the features, which are as they are now. The strings are the app's.
 LX_API lx_status lx_get_app_desc(lx_app *app, lx_app_desc *desc);
 
 // Why the latest failed call failed, or LX_OK if none has. Success does not clear it, so one look can check a run of

@@ -105,6 +105,7 @@ typedef struct lx_bake_report {
     uint64_t resumed_blocks;     // Taken from a checkpoint.
     uint64_t frames, dispatches; // What the scheduler issued. It counts the most rays that the work could take.
     uint64_t peak_frame_rays, peak_frame_dispatches; // The most that one of those frames had.
+    double longest_dispatch_seconds;                 // On a GPU, the longest submission, by its own clock.
 } lx_bake_report;
 #define lx_bake_report_DEFAULTS LX_SIZED(lx_bake_report)
 

@@ -252,6 +252,7 @@ typedef struct Query {
     const InstanceRule *rules;
     const Ray *ray;
     Hit hit;
+    bool rejects_all; // Hits are compared, and none shortens the ray.
 } Query;
 
 static InstanceRule rule_of(const Query *query, const struct RTCHit *hit) {
@@ -261,22 +262,21 @@ static InstanceRule rule_of(const Query *query, const struct RTCHit *hit) {
 // Embree rounds the distances to a box and to a triangle in it differently, so it is asked to look a little farther.
 static float with_slack(float distance) { return distance * (1 + 0x1p-19f); }
 
-// Embree offers each hit within its reach, and by itself would keep the last of equals.
+// Embree's filter. It is offered each hit up to the ray's end, and by itself would keep the last of equals. The ray
+// then ends at a hit that is accepted.
 static void keep_nearest(const struct RTCFilterFunctionNArguments *offer) {
-    Hit *best = &((Query *)offer->context)->hit;
+    Query *query = (Query *)offer->context;
+    Hit *best = &query->hit;
     const struct RTCHit *hit = (const struct RTCHit *)offer->hit;
-    float *reach = &((struct RTCRay *)offer->ray)->tfar, distance = *reach;
-    uint32_t instance = rule_of((const Query *)offer->context, hit).instance;
+    float distance = ((const struct RTCRay *)offer->ray)->tfar;
+    uint32_t instance = rule_of(query, hit).instance;
     bool wins_tie = instance < best->instance || (instance == best->instance && hit->primID < best->element);
-    if (distance < best->distance || (distance == best->distance && wins_tie)) {
-        *best = (Hit){instance, hit->primID, distance, vec2(hit->u, hit->v)};
-        *reach = with_slack(distance);
-    } else {
-        offer->valid[0] = 0;
-    }
+    bool wins = distance < best->distance || (distance == best->distance && wins_tie);
+    if (wins) *best = (Hit){instance, hit->primID, distance, vec2(hit->u, hit->v)};
+    if (!wins || query->rejects_all) offer->valid[0] = 0;
 }
 
-// In an instance, the ray and the normal are both in the shape's own space.
+// The same with masks and back faces. In an instance, the ray and the normal are both in the mesh's own space.
 static void keep_nearest_allowed(const struct RTCFilterFunctionNArguments *offer) {
     const Query *query = (const Query *)offer->context;
     const struct RTCHit *hit = (const struct RTCHit *)offer->hit;
@@ -287,6 +287,12 @@ static void keep_nearest_allowed(const struct RTCFilterFunctionNArguments *offer
         offer->valid[0] = 0;
     else
         keep_nearest(offer);
+}
+
+// Whether the box of an equal hit may have been culled by rounding: that of a neighbour across an edge, or that of
+// another instance, which was rounded in another space.
+static bool may_hide_a_tie(const struct RTCHit *hit) {
+    return minf(minf(hit->u, hit->v), 1 - hit->u - hit->v) < 0x1p-10f || hit->instID[0] != RTC_INVALID_GEOMETRY_ID;
 }
 
 static void cast(RTCScene scene, Query *query, struct RTCRayHit *record, bool any_hit, RTCFilterFunctionN filter) {
@@ -329,9 +335,18 @@ static void search_layer(const Layer *layer, Query *query, vec3 from, vec3 along
         (struct RTCRay){from[0], from[1], from[2], start, along[0], along[1], along[2], 0, reach, UINT32_MAX, 0, 0};
     record.hit.geomID = record.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
 
-    bool choosy = !(ray->mask & layer->common_mask) || (ray->flags & RAY_CULL_BACKS);
-    cast(layer->scene, query, &record, any_hit, choosy ? keep_nearest_allowed : any_hit ? NULL : keep_nearest);
+    bool has_rules = !(ray->mask & layer->common_mask) || (ray->flags & RAY_CULL_BACKS);
+    RTCFilterFunctionN filter = has_rules ? keep_nearest_allowed : any_hit ? NULL : keep_nearest;
+    cast(layer->scene, query, &record, any_hit, filter);
     if (any_hit && record.ray.tfar == -INFINITY) query->hit.instance = 0;
+    if (any_hit || record.hit.geomID == RTC_INVALID_GEOMETRY_ID || !may_hide_a_tie(&record.hit)) return;
+
+    // Embree's manual forbids a filter to lengthen the ray, so a second, short ray lists the hits round the first.
+    record.ray.tnear = maxf(start, query->hit.distance * (1 - 0x1p-14f));
+    record.ray.tfar = with_slack(query->hit.distance);
+    query->rejects_all = true;
+    cast(layer->scene, query, &record, true, filter);
+    query->rejects_all = false;
 }
 
 static void search_dynamic_instance(const DynamicInstance *instance, Query *query, vec3 along) {

@@ -24,7 +24,8 @@ static lx_app *create(Context *cx, const lx_app_desc *given) {
     *app = (lx_app){.cx = *cx, .desc = desc, .width = desc.width, .height = desc.height};
     app->render_options = LX_DESC(lx_render_options);
     app->desc.pipeline_cache_path = mem_string(&app->cx, desc.pipeline_cache_path);
-    if (app->desc.pipeline_cache_path) app->world = world_create(&app->cx);
+    app->desc.gpu = mem_string(&app->cx, desc.gpu);
+    if (app->desc.pipeline_cache_path && app->desc.gpu) app->world = world_create(&app->cx);
     if (app->world) world_allow_skeletons(app->world, desc.features & LX_FEATURE_SKELETONS);
     if (app->world && (desc.device == LX_DEVICE_NONE || open_device(app))) {
         app->cx.error = (lx_error){0}; // Choosing a device may have met a failure and got past it.
@@ -65,6 +66,7 @@ void lx_app_destroy(lx_app *app) {
     registry_free(&app->materials);
     registry_free(&app->textures);
     mem_free((char *)app->desc.pipeline_cache_path);
+    mem_free((char *)app->desc.gpu);
     Context cx = app->cx;
     mem_free(app);
     context_close(&cx);
@@ -78,6 +80,7 @@ lx_status lx_get_app_desc(lx_app *app, lx_app_desc *desc) {
     whole.width = app->width;
     whole.height = app->height;
     if (!*whole.pipeline_cache_path) whole.pipeline_cache_path = NULL;
+    if (!*whole.gpu) whole.gpu = NULL;
     return status_of(app, WRITE_RESULT(&app->cx, lx_app_desc, &whole, desc));
 }
 

@@ -7,12 +7,12 @@
 #define MAX_CACHE_BYTES ((size_t)1 << 30)
 
 static Device *device_with_memory(Context *cx, const lx_app_desc *desc, lx_device_kind kind) {
-    Device *device = device_create(cx, kind, desc->validate_gpu);
+    Device *device = device_open(cx, (DeviceChoice){kind, desc->gpu, desc->validate_gpu});
     if (!device || device_info(device)->memory_bytes >= desc->required_memory_bytes) return device;
     error_set(cx, LX_ERROR_NO_DEVICE, "desc.required_memory_bytes is %.0f, and %s has %.0f",
               (double)desc->required_memory_bytes, device_info(device)->name,
               (double)device_info(device)->memory_bytes);
-    bool try_cpu = kind == LX_DEVICE_AUTO && device_info(device)->kind == LX_DEVICE_GPU;
+    bool try_cpu = kind == LX_DEVICE_AUTO && !*desc->gpu && device_info(device)->kind == LX_DEVICE_GPU;
     device_destroy(device);
     return try_cpu ? device_with_memory(cx, desc, LX_DEVICE_CPU) : NULL;
 }
@@ -86,6 +86,14 @@ bool has_device(lx_app *app) {
     if (app->device) return !device_is_lost(app->device) || replace_device(app);
     if (app->desc.device != LX_DEVICE_NONE) return fail(&app->cx, LX_ERROR_DEVICE_LOST, "the device was lost for good");
     return fail(&app->cx, LX_ERROR_NO_DEVICE, "the app was created with LX_DEVICE_NONE");
+}
+
+uint32_t lx_list_gpus(lx_gpu *gpus, uint32_t capacity) {
+    Context cx = {0};
+    if (!gpus || !context_open(&cx, &LX_DESC(lx_app_desc, .threads = 1))) return 0;
+    uint32_t count = device_list_gpus(&cx, gpus, capacity);
+    context_close(&cx);
+    return count;
 }
 
 lx_status lx_inject_device_loss(lx_app *app) {

@@ -5,8 +5,7 @@
 #include "render/frame.h"
 
 static SecondDevice *second_device_of(lx_app *app) {
-    app->second_device.kind = device_info(app->device)->kind;
-    app->second_device.validate = app->desc.validate_gpu;
+    app->second_device.choice = (DeviceChoice){device_info(app->device)->kind, app->desc.gpu, app->desc.validate_gpu};
     return &app->second_device;
 }
 

@@ -6,7 +6,8 @@
 #include "render/presenter.h"
 
 static bool open_window(lx_app *app) {
-    if (!app->presenter) app->presenter = presenter_create(&app->cx, app->device, &app->window, app->desc.validate_gpu);
+    DeviceChoice gpu = {LX_DEVICE_GPU, app->desc.gpu, app->desc.validate_gpu};
+    if (!app->presenter) app->presenter = presenter_create(&app->cx, app->device, &app->window, gpu);
     return app->presenter != NULL;
 }
 

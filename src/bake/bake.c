@@ -45,6 +45,7 @@ bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const l
                    .report = LX_DESC(lx_bake_report),
                    .device = device,
                    .scheduler = {.ray_budget = options->ray_budget,
+                                 .one_at_a_time = options->max_frames_in_flight == 1,
                                  .progress = options->progress,
                                  .user = options->progress_user,
                                  .stage = "start"},
@@ -52,6 +53,7 @@ bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const l
                                .reserve = budget / 4 > LEAST_RESERVE ? budget / 4 : LEAST_RESERVE,
                                .folder = options->scratch_folder},
                    .checkpoint = {.path = options->checkpoint_path, .shard_count = 1, .journal = JOURNAL_CLOSED}};
+    if (device) device_take_longest_dispatch(device); // Of earlier work.
     bake->desc = *desc;
     *desc = (SceneDesc){0};
     keep_static_lights(&bake->desc);
@@ -165,6 +167,7 @@ static bool conclude(Context *cx, Bake *bake, bool succeeded) {
     report->dispatches = counts->dispatches;
     report->peak_frame_rays = counts->peak_frame_rays;
     report->peak_frame_dispatches = counts->peak_frame_dispatches;
+    report->longest_dispatch_seconds = device_take_longest_dispatch(bake->device);
     if (succeeded || cx->error.status != LX_ERROR_DEVICE_LOST) return succeeded;
     log_info(cx, "The device was lost during the bake, so none of it is applied");
     return fail_within(cx, "the device was lost during the bake");

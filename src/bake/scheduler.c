@@ -1,8 +1,5 @@
 #include "bake/scheduler.h"
 
-#define DISPATCH_SECONDS 0.2
-#define FIRST_BUDGET (1 << 17) // Rays: a fraction of a second, even on one core.
-#define MOST_GROWTH 8
 #define BYTES_A_FRAME (4 << 20)
 #define LONG_ABSENCE 0.004 // Seconds.
 
@@ -17,17 +14,6 @@ bool scheduler_announce(Context *cx, Scheduler *scheduler, const char *stage, fl
     scheduler->stage = stage;
     scheduler->fraction = fraction;
     return scheduler_go_on(cx, scheduler);
-}
-
-static uint64_t timed_budget(const Scheduler *scheduler, const Work *work) {
-    return scheduler->timed_budgets[work->kernel] ? scheduler->timed_budgets[work->kernel] : FIRST_BUDGET;
-}
-
-// How many things of that cost fit a dispatch: at least one, and at most `most`.
-static uint32_t fitting(const Scheduler *scheduler, const Work *work, uint64_t cost, uint32_t most) {
-    uint64_t budget = timed_budget(scheduler, work);
-    if (scheduler->ray_budget && scheduler->ray_budget < budget) budget = scheduler->ray_budget;
-    return budget / cost < most ? maxu((uint32_t)(budget / cost), 1) : most;
 }
 
 // A step comes just after the program's frame. After long work on the host, the next may be about to begin, and the
@@ -60,45 +46,23 @@ static bool admit(Context *cx, Scheduler *scheduler, uint64_t rays) {
     return true;
 }
 
-static bool dispatch(Context *cx, Scheduler *scheduler, const Work *work, uint32_t first, uint32_t end, uint64_t rays) {
-    if (!device_prepare(cx, work->device, work->kernel) || !admit(cx, scheduler, rays)) return false;
-    double start = clock_seconds();
-    if (!device_run_range(cx, work->device, work->kernel, work->args, work->args_size, first, end) ||
-        !device_wait(cx, work->device))
-        return false;
-    scheduler->idle_since = clock_seconds();
-    double seconds = scheduler->idle_since - start,
-           would_fit = (double)rays * fmin(DISPATCH_SECONDS / seconds, MOST_GROWTH);
-    // A scrap of work says little about how much would fit: its time is mostly overhead.
-    if (would_fit > (double)timed_budget(scheduler, work) ||
-        (seconds > DISPATCH_SECONDS && 4 * rays > timed_budget(scheduler, work)))
-        scheduler->timed_budgets[work->kernel] = (uint64_t)would_fit + 1;
-    return scheduler_go_on(cx, scheduler);
-}
-
-bool schedule(Context *cx, Scheduler *scheduler, const Work *work) {
-    for (uint32_t first = work->first, count; first < work->end; first += count) {
-        count = fitting(scheduler, work, work->rays, work->end - first);
-        if (!dispatch(cx, scheduler, work, first, first + count, (uint64_t)count * work->rays)) return false;
+static bool run_work(Context *cx, Scheduler *scheduler, const Work *work, const Samples *samples) {
+    Dispatcher dispatcher = dispatcher_for(work, samples, scheduler->ray_budget);
+    bool waits = scheduler->one_at_a_time || scheduler->next_frame; // A stepped frame's work ends within it.
+    while (dispatcher_plan(&dispatcher)) {
+        if (!device_prepare(cx, work->device, work->kernel) || !admit(cx, scheduler, dispatcher.rays) ||
+            !dispatcher_run(cx, &dispatcher))
+            return false;
+        if (waits && !device_wait(cx, work->device)) return false;
+        scheduler->idle_since = clock_seconds();
+        if (!scheduler_go_on(cx, scheduler)) return false;
     }
-    return true;
+    return device_wait(cx, work->device);
 }
 
-// Many samples of few invocations keep caches warm and a GPU's lanes evenly loaded, so long as the device is full.
+bool schedule(Context *cx, Scheduler *scheduler, const Work *work) { return run_work(cx, scheduler, work, NULL); }
+
 bool schedule_samples(Context *cx, Scheduler *scheduler, const Work *work, uint32_t samples, uint32_t *first,
                       uint32_t *end) {
-    const DeviceInfo *device = device_info(work->device);
-    uint32_t most_samples = minu(maxu(device->rays_per_invocation / work->rays, 1), maxu(samples, 1));
-    uint32_t least_count = fitting(scheduler, work, work->rays, maxu(device->width / 16, 1));
-    for (uint32_t begun = work->first, count; begun < work->end; begun += count) {
-        count = maxu(fitting(scheduler, work, (uint64_t)most_samples * work->rays, work->end - begun),
-                     fitting(scheduler, work, work->rays, minu(device->width, work->end - begun)));
-        for (*first = 0; *first < samples; *first = *end) {
-            // Few invocations take a GPU as long as many, and a game's frame waits for them.
-            uint64_t rays_a_sample = (uint64_t)maxu(count, scheduler->next_frame ? least_count : 1) * work->rays;
-            *end = *first + fitting(scheduler, work, rays_a_sample, minu(most_samples, samples - *first));
-            if (!dispatch(cx, scheduler, work, begun, begun + count, rays_a_sample * (*end - *first))) return false;
-        }
-    }
-    return true;
+    return run_work(cx, scheduler, work, &(Samples){samples, first, end});
 }

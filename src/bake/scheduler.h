@@ -1,10 +1,7 @@
-// Cuts a bake's work into dispatches of bounded size, groups those into frames, and reports progress between them.
-//
-// A kernel's first dispatch is small. Later ones are sized from how long that took, to last a fifth of a second, and
-// never pass the ray budget. Each is fenced, and waited for.
+// Runs a bake's work on a device, groups its dispatches into frames, and reports progress between them.
 #pragma once
 
-#include "device/device.h"
+#include "device/dispatch.h"
 
 #include <luxel/bake.h>
 
@@ -16,6 +13,7 @@ typedef struct WorkCounts {
 
 typedef struct Scheduler {
     uint64_t ray_budget; // For a frame. With 0, every dispatch is a frame.
+    bool one_at_a_time;  // No dispatch is queued behind another.
     lx_progress_fn progress;
     // For a bake that is stepped: waits until the next frame may begin, and returns false to cancel. Or null.
     // A `late` one takes no step that has been made already.
@@ -25,7 +23,6 @@ typedef struct Scheduler {
 
     const char *stage;
     float fraction;
-    uint64_t timed_budgets[KERNEL_COUNT]; // Rays a dispatch. 0 before a kernel's first.
     uint64_t frame_rays, frame_dispatches, frame_bytes;
     double idle_since;
     WorkCounts counts;
@@ -37,18 +34,6 @@ bool scheduler_go_on(Context *cx, Scheduler *scheduler);
 
 // A Pacer's function. A frame on a shared GPU moves only so many bytes.
 void scheduler_admit_bytes(void *scheduler, size_t bytes);
-
-typedef struct Work {
-    Device *device;
-    KernelId kernel;
-    void *args;
-    size_t args_size;
-    uint32_t first, end;
-    uint32_t rays; // The most for one invocation, or for one sample of one. Other work counts as rays of like cost.
-} Work;
-#define WORK_RANGE(device, name, args, first, end, rays) \
-    (&(Work){device, KERNEL_##name, args, sizeof *(args), first, end, rays})
-#define WORK(device, name, args, count, rays) WORK_RANGE(device, name, args, 0, count, rays)
 
 // Both return when the work is done. The smallest dispatch is one sample of one invocation, whatever the budget.
 bool schedule(Context *cx, Scheduler *scheduler, const Work *work);

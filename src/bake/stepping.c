@@ -50,7 +50,7 @@ static bool wait_for_frame(void *user, const WorkCounts *counts, bool late) {
 }
 
 bool second_device_open(Context *cx, SecondDevice *second) {
-    if (!second->device) second->device = device_create(cx, second->kind, second->validate);
+    if (!second->device) second->device = device_open(cx, second->choice);
     return second->device != NULL;
 }
 

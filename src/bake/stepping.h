@@ -7,8 +7,7 @@ typedef struct Stepping Stepping;
 
 // The device on which an app's stepped bakes run. It is kept between them: opening or closing one stalls the driver.
 typedef struct SecondDevice {
-    lx_device_kind kind;
-    bool validate;
+    DeviceChoice choice;
     Device *device; // Null until it is needed, and after it has been lost.
 } SecondDevice;
 

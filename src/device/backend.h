@@ -2,10 +2,27 @@
 #pragma once
 
 #include "accel/builder.h"
-#include "device/device.h"
+#include "device/dispatch.h"
 #include "device/kernel.h"
 
 #include <pthread.h>
+
+// The rays of each kernel in a dispatch.
+typedef struct DispatchLoad {
+    float rays[KERNEL_COUNT];
+} DispatchLoad;
+
+typedef struct Dispatch {
+    const Grid *grids; // Some may be empty.
+    size_t count;
+    const void *args;
+    bool continues, is_continued; // It may overlap the dispatch before it, and the one after.
+    DispatchLoad load;
+} Dispatch;
+
+typedef struct DispatchTime {
+    double rays, seconds;
+} DispatchTime;
 
 typedef struct Backend {
     void (*destroy)(Device *device);
@@ -27,13 +44,14 @@ typedef struct Backend {
     bool (*readback_create)(Context *cx, ReadbackBuffer *readback, size_t size);
     void (*readback_free)(const ReadbackBuffer *readback);
 
-    bool (*run)(Context *cx, Device *device, const KernelRange *ranges, size_t count, const void *args);
+    bool (*run)(Context *cx, Device *device, const Dispatch *dispatch); // Calls dispatch_timed(), now or later.
 
     // The rest are null where work is done at once, and nothing is compiled.
     bool (*prepare)(Context *cx, Device *device, KernelId kernel); // From any thread.
     bool (*load_cache)(Context *cx, Device *device, Span bytes);
     bool (*save_cache)(Context *cx, Device *device, Bytes *bytes);
     bool (*wait)(Context *cx, Device *device);
+    bool (*catch_up)(Context *cx, Device *device, uint32_t unfinished); // Waits for all but so many submissions.
     uint64_t (*mark)(Device *device);
     bool (*has_reached)(Context *cx, Device *device, uint64_t mark, bool *reached);
 } Backend;
@@ -57,9 +75,15 @@ struct Device {
     atomic_bool lost, with_volumes;
     Preparer preparer;
     Pacer pacer;
+
+    double first_sizes[KERNEL_COUNT]; // The rays with which a kernel's next work starts. 0 until it has been timed.
+    DispatchTime latest;
+    double longest_dispatch;
 };
 
 Device *cpu_device_create(Context *cx);
-Device *vulkan_device_create(Context *cx, bool accept_software, bool validate);
+Device *vulkan_device_create(Context *cx, DeviceChoice choice); // With LX_DEVICE_AUTO it takes no software.
 
 const Kernel *kernel_of(KernelId id);
+bool device_is_usable(Context *cx, const Device *device);
+void dispatch_timed(Device *device, const DispatchLoad *load, double seconds);

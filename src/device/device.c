@@ -13,22 +13,24 @@ const Kernel *kernel_of(KernelId id) {
     return kernels[id];
 }
 
-static Device *open_device(Context *cx, lx_device_kind kind, bool validate) {
+static Device *open_backend(Context *cx, DeviceChoice choice) {
+    lx_device_kind kind = choice.kind;
     if (kind == LX_DEVICE_CPU) return cpu_device_create(cx);
-    if (kind == LX_DEVICE_GPU) return vulkan_device_create(cx, true, validate);
+    if (kind == LX_DEVICE_GPU || (kind == LX_DEVICE_AUTO && choice.gpu && *choice.gpu))
+        return vulkan_device_create(cx, (DeviceChoice){LX_DEVICE_GPU, choice.gpu, choice.validate});
     if (kind != LX_DEVICE_AUTO) {
         error_set(cx, LX_ERROR_NO_DEVICE, "there is no device of kind %d", (int)kind);
         return NULL;
     }
     Context attempt = context_fork(cx);
-    Device *gpu = vulkan_device_create(&attempt, false, validate);
+    Device *gpu = vulkan_device_create(&attempt, choice);
     if (gpu) return gpu;
     if (attempt.error.status != LX_ERROR_NO_DEVICE) log_info(cx, "using the CPU: %s", attempt.error.message);
     return cpu_device_create(cx);
 }
 
-Device *device_create(Context *cx, lx_device_kind kind, bool validate) {
-    Device *device = open_device(cx, kind, validate);
+Device *device_open(Context *cx, DeviceChoice choice) {
+    Device *device = open_backend(cx, choice);
     if (!device || (device->builder = builder_create(cx))) return device;
     device_destroy(device);
     return NULL;
@@ -56,13 +58,13 @@ void device_expect_volumes(Device *device) { device->with_volumes = true; }
 bool device_is_lost(const Device *device) { return device->lost; }
 void device_lose(Device *device) { device->lost = true; }
 
-static bool is_usable(Context *cx, const Device *device) {
+bool device_is_usable(Context *cx, const Device *device) {
     return !device->lost || fail(cx, LX_ERROR_DEVICE_LOST, "the device was lost");
 }
 
 static bool make_buffer(Context *cx, Device *device, const void *data, size_t size, bool may_borrow, Buffer *buffer) {
     Buffer made = {.device = device, .size = size};
-    bool ok = is_usable(cx, device) && device->backend->buffer_create(cx, &made, size ? data : NULL, may_borrow);
+    bool ok = device_is_usable(cx, device) && device->backend->buffer_create(cx, &made, size ? data : NULL, may_borrow);
     *buffer = ok ? made : (Buffer){0};
     if (!ok) return false;
     device->counts.buffers_made++;
@@ -93,7 +95,8 @@ bool buffer_write(Context *cx, const Buffer *buffer, size_t offset, const void *
     if (!check_range(cx, buffer, offset, size)) return false;
     if (!size) return true;
     buffer->device->counts.bytes_sent += size;
-    return is_usable(cx, buffer->device) && buffer->device->backend->buffer_write(cx, buffer, offset, data, size);
+    return device_is_usable(cx, buffer->device) &&
+           buffer->device->backend->buffer_write(cx, buffer, offset, data, size);
 }
 
 bool buffer_write_some(Context *cx, const Buffer *buffer, size_t offset, Span data, size_t *sent, size_t *allowance) {
@@ -105,13 +108,13 @@ bool buffer_write_some(Context *cx, const Buffer *buffer, size_t offset, Span da
 }
 
 bool buffer_clear(Context *cx, const Buffer *buffer) {
-    return !buffer->size || (is_usable(cx, buffer->device) && buffer->device->backend->buffer_clear(cx, buffer));
+    return !buffer->size || (device_is_usable(cx, buffer->device) && buffer->device->backend->buffer_clear(cx, buffer));
 }
 
 bool buffer_read(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size) {
     if (!check_range(cx, buffer, offset, size)) return false;
-    return !size ||
-           (is_usable(cx, buffer->device) && buffer->device->backend->buffer_read(cx, buffer, offset, data, size));
+    return !size || (device_is_usable(cx, buffer->device) &&
+                     buffer->device->backend->buffer_read(cx, buffer, offset, data, size));
 }
 
 bool buffer_reserve(Context *cx, Device *device, size_t size, size_t kept, Buffer *buffer) {
@@ -136,13 +139,14 @@ void buffer_free(Buffer *buffer) {
 bool accel_prebuild(Context *cx, Device *device, const AccelInstance *instances, uint32_t instance_count,
                     Accel *accel) {
     Accel made = {.device = device};
-    bool ok = is_usable(cx, device) && device->backend->accel_prebuild(cx, &made, instances, instance_count);
+    bool ok = device_is_usable(cx, device) && device->backend->accel_prebuild(cx, &made, instances, instance_count);
     *accel = ok ? made : (Accel){0};
     return ok;
 }
 
 bool accel_send(Context *cx, Accel *accel, size_t *allowance) {
-    return accel->address || (is_usable(cx, accel->device) && accel->device->backend->accel_send(cx, accel, allowance));
+    return accel->address ||
+           (device_is_usable(cx, accel->device) && accel->device->backend->accel_send(cx, accel, allowance));
 }
 
 bool accel_build(Context *cx, Device *device, const AccelInstance *instances, uint32_t instance_count, Accel *accel) {
@@ -153,30 +157,12 @@ bool accel_build(Context *cx, Device *device, const AccelInstance *instances, ui
 }
 
 bool accel_update(Context *cx, Accel *accel, const InstanceChanges *changes) {
-    return is_usable(cx, accel->device) && accel->device->backend->accel_update(cx, accel, changes);
+    return device_is_usable(cx, accel->device) && accel->device->backend->accel_update(cx, accel, changes);
 }
 
 void accel_free(Accel *accel) {
     if (accel->device) accel->device->backend->accel_free(accel);
     *accel = (Accel){0};
-}
-
-bool device_run_together(Context *cx, Device *device, const KernelRange *ranges, size_t count, const void *args,
-                         size_t args_size) {
-    bool has_work = false;
-    for (size_t i = 0; i < count; i++) {
-        const Kernel *code = kernel_of(ranges[i].kernel);
-        if (args_size != code->args_size)
-            return fail(cx, LX_ERROR_INVALID_ARGUMENT, "kernel %s takes %zu bytes of arguments, not %zu", code->name,
-                        code->args_size, args_size);
-        has_work |= ranges[i].first < ranges[i].end;
-    }
-    return !has_work || (is_usable(cx, device) && device->backend->run(cx, device, ranges, count, args));
-}
-
-bool device_run_range(Context *cx, Device *device, KernelId kernel, const void *args, size_t args_size, uint32_t first,
-                      uint32_t end) {
-    return device_run_together(cx, device, &(KernelRange){kernel, minu(first, end), end}, 1, args, args_size);
 }
 
 bool device_prepare(Context *cx, Device *device, KernelId kernel) {
@@ -214,7 +200,7 @@ bool device_save_cache(Context *cx, Device *device, Bytes *bytes) {
 
 bool readback_create(Context *cx, Device *device, size_t size, ReadbackBuffer *readback) {
     ReadbackBuffer made = {.device = device};
-    bool ok = is_usable(cx, device) && device->backend->readback_create(cx, &made, size);
+    bool ok = device_is_usable(cx, device) && device->backend->readback_create(cx, &made, size);
     *readback = ok ? made : (ReadbackBuffer){0};
     return ok;
 }
@@ -228,10 +214,10 @@ uint64_t device_mark(Device *device) { return device->backend->mark ? device->ba
 
 bool device_has_reached(Context *cx, Device *device, uint64_t mark, bool *reached) {
     *reached = true;
-    return is_usable(cx, device) &&
+    return device_is_usable(cx, device) &&
            (!device->backend->has_reached || device->backend->has_reached(cx, device, mark, reached));
 }
 
 bool device_wait(Context *cx, Device *device) {
-    return is_usable(cx, device) && (!device->backend->wait || device->backend->wait(cx, device));
+    return device_is_usable(cx, device) && (!device->backend->wait || device->backend->wait(cx, device));
 }

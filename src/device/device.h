@@ -14,10 +14,21 @@ typedef struct DeviceInfo {
     uint64_t memory_bytes;
     uint32_t width;               // Invocations that it takes to keep the device busy.
     uint32_t rays_per_invocation; // The most that one invocation may trace.
+    double dispatch_seconds;      // How long a dispatch should take.
     bool ray_queries;             // The GPU's driver traces. The name says so too.
 } DeviceInfo;
 
-Device *device_create(Context *cx, lx_device_kind kind, bool validate);
+typedef struct DeviceChoice {
+    lx_device_kind kind;
+    const char *gpu; // As in lx_app_desc. Null or empty for the most capable.
+    bool validate;
+} DeviceChoice;
+
+uint32_t device_list_gpus(Context *cx, lx_gpu *gpus, uint32_t capacity);
+Device *device_open(Context *cx, DeviceChoice choice);
+static inline Device *device_create(Context *cx, lx_device_kind kind, bool validate) {
+    return device_open(cx, (DeviceChoice){kind, NULL, validate});
+}
 void device_destroy(Device *device); // Accepts null. Its buffers and tracers must have gone.
 const DeviceInfo *device_info(const Device *device);
 
@@ -83,6 +94,7 @@ typedef enum KernelId {
 } KernelId;
 
 // Starts the kernel for each index from `first` and below `end`. It may still be running when this returns.
+// A GPU cuts long work into short dispatches, as dispatch.h describes.
 bool device_run_range(Context *cx, Device *device, KernelId kernel, const void *args, size_t args_size, uint32_t first,
                       uint32_t end);
 
@@ -101,6 +113,9 @@ typedef struct KernelRange {
 // the next.
 bool device_run_together(Context *cx, Device *device, const KernelRange *ranges, size_t count, const void *args,
                          size_t args_size);
+
+// The seconds of the longest dispatch or transfer that has finished since the last call.
+double device_take_longest_dispatch(Device *device);
 
 // A GPU calls this before each piece of a transfer, and so waits while it does.
 typedef struct Pacer {

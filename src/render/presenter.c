@@ -16,11 +16,11 @@ struct Presenter {
     Frame *overlay_frame; // Of the window's size, for an overlay. Its world is empty, and its scene holds the textures.
 };
 
-Presenter *presenter_create(Context *cx, Device *device, const lx_window *window, bool validate) {
+Presenter *presenter_create(Context *cx, Device *device, const lx_window *window, DeviceChoice gpu) {
     Presenter *presenter = NEW(cx, Presenter, 1);
     if (!presenter) return NULL;
     presenter->owns_gpu = device_info(device)->kind != LX_DEVICE_GPU;
-    presenter->gpu = presenter->owns_gpu ? device_create(cx, LX_DEVICE_GPU, validate) : device;
+    presenter->gpu = presenter->owns_gpu ? device_open(cx, gpu) : device;
     if (presenter->gpu && device_prepare(cx, presenter->gpu, KERNEL_blit_output))
         presenter->swapchain = swapchain_open(cx, presenter->gpu, window);
     if (presenter->swapchain) return presenter;

@@ -7,7 +7,8 @@
 
 typedef struct Presenter Presenter;
 
-Presenter *presenter_create(Context *cx, Device *device, const lx_window *window, bool validate);
+// `gpu` shows the frames of a CPU device.
+Presenter *presenter_create(Context *cx, Device *device, const lx_window *window, DeviceChoice gpu);
 void presenter_destroy(Presenter *presenter); // Accepts null.
 
 // Stretches the frame's image to the window, and draws the overlay's quads and text over that. The size is for a

@@ -386,6 +386,28 @@ DEVICE_TEST(the_lowest_of_coincident_instances_wins) {
     }
 }
 
+// Their boxes are flat, so a ray reaches each box and its triangle within rounding of one another. There are more
+// copies than a leaf holds.
+DEVICE_TEST(the_lowest_of_coincident_floors_wins) {
+    enum { RAYS = 200000 };
+    uint64_t random = 5;
+    SOUP floor = floor_of(cx, 4);
+    AccelInstance instances[40];
+    for (uint32_t i = 0; i < COUNT_OF(instances); i++) {
+        instances[i] = instance_of(&floor);
+        instances[i].world_from_local.m[0][0] = 1.13;
+        instances[i].world_from_local.m[2][3] = -0.37;
+    }
+    uint32_t count = device_info(device)->kind == LX_DEVICE_CPU ? RAYS : RAYS / 100, wrong = 0;
+    OWNED RayRecord *rays = NEW(cx, RayRecord, count);
+    assert_ok(cx, rays);
+    for (uint32_t i = 0; i < count; i++)
+        rays[i] = ray_along(vec3(2, 2, 1) + random_point(&random) * 0.5f, random_point(&random) * 0.3f - vec3(0, 0, 1));
+    OWNED HitRecord *hits = cast(&(Trial){cx, device, instances, COUNT_OF(instances), rays, count}, 1, 0);
+    for (uint32_t i = 0; i < count; i++) wrong += hits[i].instance != 0;
+    assert_int_equal(wrong, 0);
+}
+
 DEVICE_TEST(a_ray_steps_through_layers_by_its_near_and_includes_its_far) {
     uint64_t random = 4;
     SOUP floor = floor_of(cx, 4);
@@ -549,7 +571,7 @@ RUN_TESTS(DEVICE_CASES(instances_mirrors_masks_and_culling_match_brute_force),
           DEVICE_CASES(built_instances_follow_their_masks), DEVICE_CASES(deformed_instances_follow_their_vertices),
           DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_an_edge), CASE(no_ray_leaves_a_closed_mesh_by_a_vertex_on_gpu),
           DEVICE_CASES(rays_with_zero_components_hit_edges_and_the_lowest_triangle_wins),
-          DEVICE_CASES(the_lowest_of_coincident_instances_wins),
+          DEVICE_CASES(the_lowest_of_coincident_instances_wins), DEVICE_CASES(the_lowest_of_coincident_floors_wins),
           DEVICE_CASES(a_ray_steps_through_layers_by_its_near_and_includes_its_far),
           DEVICE_CASES(a_small_blocker_hides_a_slanted_kilometre), DEVICE_CASES(ten_kilometres_out_matches_brute_force),
           DEVICE_CASES(rays_from_ten_kilometres_find_no_cracks), DEVICE_CASES(lopsided_trees_fit_the_stack),

@@ -62,6 +62,7 @@ void report_bake(Run *run, const lx_bake_options *options, const lx_bake_report 
     PUT_COUNT(section, bake, dispatches);
     PUT_COUNT(section, bake, peak_frame_rays);
     PUT_COUNT(section, bake, peak_frame_dispatches);
+    PUT_REAL(section, bake, longest_dispatch_seconds);
     report_seconds(run, "unwrap", bake->unwrap_seconds);
     report_seconds(run, "layout", bake->layout_seconds);
     report_seconds(run, "trace", bake->trace_seconds);

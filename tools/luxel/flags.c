@@ -259,7 +259,7 @@ static const Flag flags[] = {
     {BAKERS | MERGE, "--memory-budget", "BYTES", parse_bytes, AT(bake.memory_budget),
      "Working memory. What does not fit goes to disk, beside the output (1G).", 1, 1e15},
     {BAKERS | MERGE, "--ray-budget", "N", parse_whole, AT(bake.ray_budget),
-     "The most rays in a dispatch (what takes a fifth of a second).", 1, HUGE_VALUE},
+     "The most rays in a dispatch (what takes a GPU 50 ms).", 1, HUGE_VALUE},
     {BAKERS | MERGE, "--max-frames-in-flight", "N", parse_whole, AT(bake.max_frames_in_flight),
      "The most fenced frames that may be queued (2).", ANY_WHOLE},
 
@@ -295,6 +295,7 @@ static const Flag flags[] = {
      "Splits the lightmap or unlit form's primitives, for 16-bit indices."},
 
     {ALL, "--device", "auto|cpu|gpu", parse_choice, AT(device), "auto takes a hardware GPU if there is one (auto)."},
+    {ALL, "--gpu", "INDEX|NAME", parse_name, AT(gpu), "A GPU of luxel gpus, by index or part of its name (the best)."},
     {ALL, "--threads", "N", parse_whole, AT(threads), "Threads to work with (one a core).", 1, 1024},
     {ALL, "--report", "FILE.json", parse_path, AT(report), "Writes counts, warnings, times and peak memory."},
     {ALL, "--strict", NULL, set_true, AT(strict), "Fails on a warning, and writes nothing."},
@@ -364,6 +365,8 @@ static bool check_combination(unsigned command, const char *command_name, const 
         return complain("merge needs the shards that luxel bake --shard wrote");
     if (command & (BAKE | RENDER | MERGE | EXPORT) && !options->output)
         return complain("%s needs -o %s", command_name, find_flag(command, "-o")->value);
+    if (options->gpu && options->device == LX_DEVICE_CPU && command != VIEW)
+        return complain("--gpu cannot go with --device cpu");
     if (GIVEN(options, render.bounces) && !options->render.reference) return complain("--bounces needs --reference");
     if (GIVEN(options, render.samples) && options->render.reference)
         return complain("--samples cannot go with --reference, which gives its own");

@@ -36,6 +36,7 @@ typedef struct Options {
     char **words; // Those that were read.
     const char *scene, *output, *report;
     lx_device_kind device;
+    const char *gpu;
     uint32_t threads;
     bool help, quiet, strict;
     Quality quality;

@@ -34,6 +34,7 @@ static int print_overview(void) {
     puts("Luxel bakes and renders global illumination, on a GPU or the CPU.\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         printf("  luxel %-6s %-27s %s\n", commands[i].name, commands[i].arguments, commands[i].summary);
+    printf("  luxel %-34s %s\n", "gpus", "Lists the GPUs that --gpu can choose.");
     puts("\nluxel COMMAND --help lists a command's flags, and luxel --version prints the version.");
     return EXIT_SUCCESS;
 }
@@ -42,6 +43,26 @@ static int print_help(const Command *command) {
     printf("usage: luxel %s %s [FLAG...]\n\n%s Defaults are in brackets.\n\n", command->name, command->arguments,
            command->summary);
     print_flags(command->bit);
+    return EXIT_SUCCESS;
+}
+
+static int list_gpus(char **words) {
+    static const char *const types[] = {"software", "virtual", "integrated", "discrete"};
+    if (*words && (!strcmp(*words, "--help") || !strcmp(*words, "-h"))) return print_overview();
+    if (*words) {
+        print_line(stderr, "luxel: %s is one word too many; luxel gpus takes none", *words);
+        return EXIT_USAGE;
+    }
+    lx_gpu gpus[LX_MAX_GPUS];
+    uint32_t count = lx_list_gpus(gpus, LX_MAX_GPUS);
+    for (uint32_t i = 0; i < count; i++) {
+        const lx_gpu *gpu = &gpus[i];
+        const char *remark = gpu->is_default && gpu->type != LX_GPU_SOFTWARE ? ", the default" : "";
+        print_line(stdout, "%u  %s (%s, %.1f GiB)%s", i, gpu->name, types[gpu->type],
+                   (double)gpu->memory_bytes / 0x1p30,
+                   gpu->usable ? remark : ", which lacks features that Luxel needs");
+    }
+    if (!count) puts("Vulkan finds no GPU, so Luxel uses the CPU.");
     return EXIT_SUCCESS;
 }
 
@@ -87,14 +108,15 @@ int main(int count, char **words) {
     const char *first = count > 1 ? words[1] : "";
     const Command *command = find_command(first);
     if (command) return run_command(command, words + 2);
+    if (!strcmp(first, "gpus")) return list_gpus(words + 2);
     if (!strcmp(first, "--version")) return puts("luxel " LX_VERSION) == EOF;
     if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help")) {
         command = count > 2 ? find_command(words[2]) : NULL;
         return command ? print_help(command) : print_overview();
     }
-    print_line(
-        stderr,
-        "luxel: %s%s; the commands are bake, merge, render, view, export, info and demo, and luxel --help says more",
-        first, *first ? " is not a command" : "a command is needed");
+    print_line(stderr,
+               "luxel: %s%s; the commands are bake, merge, render, view, export, info, demo and gpus, and luxel --help "
+               "says more",
+               first, *first ? " is not a command" : "a command is needed");
     return EXIT_USAGE;
 }

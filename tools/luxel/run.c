@@ -49,11 +49,12 @@ bool run_open(Run *run, const char *command_name, const Options *options, RunFil
     *run = (Run){options, files, NULL, seconds_now(), json_object(), json_object(), json_array(), json_array(), false};
     if (!run->report || !run->seconds || !run->notes || !run->warnings) return complain("out of memory");
     lx_error error;
-    run->app = lx_app_create(&LX_DESC(lx_app_desc, .device = options->device, .threads = options->threads,
-                                      .width = options->size.width, .height = options->size.height, .log = on_log,
-                                      .log_user = run),
+    run->app = lx_app_create(&LX_DESC(lx_app_desc, .device = options->device, .gpu = options->gpu,
+                                      .threads = options->threads, .width = options->size.width,
+                                      .height = options->size.height, .log = on_log, .log_user = run),
                              &error);
-    if (!run->app) return complain("%s%s", options->device == LX_DEVICE_GPU ? "--device gpu: " : "", error.message);
+    const char *flag = options->gpu ? "--gpu: " : options->device == LX_DEVICE_GPU ? "--device gpu: " : "";
+    if (!run->app) return complain("%s%s", flag, error.message);
     lx_set_file_callback(run->app, files_on_access, files);
     report_seconds(run, "start", seconds_now() - run->started_at);
     json_object_set_new(run->report, "version", json_string(LX_VERSION));

@@ -94,12 +94,15 @@ static bool run_chunk(Context *cx, void *user, size_t index) {
     return true;
 }
 
-static bool run(Context *cx, Device *device, const KernelRange *ranges, size_t count, const void *args) {
-    for (const KernelRange *range = ranges; range < ranges + count; range++) {
-        uint32_t length = range->end - range->first, chunk = minu(maxu(length / device->info.width, 1), LONGEST_CHUNK);
-        Launch launch = {kernel_of(range->kernel), args, range->first, range->end, chunk};
+// Its grids have one row, or none.
+static bool run(Context *cx, Device *device, const Dispatch *dispatch) {
+    double start = clock_seconds();
+    for (const Grid *grid = dispatch->grids; grid < dispatch->grids + dispatch->count; grid++) {
+        uint32_t length = grid->columns * grid->rows, chunk = minu(maxu(length / device->info.width, 1), LONGEST_CHUNK);
+        Launch launch = {kernel_of(grid->kernel), dispatch->args, grid->first, grid->first + length, chunk};
         if (length && !parallel_for(cx, (length - 1) / chunk + 1, run_chunk, &launch)) return false;
     }
+    dispatch_timed(device, &dispatch->load, clock_seconds() - start);
     return true;
 }
 
@@ -128,6 +131,7 @@ Device *cpu_device_create(Context *cx) {
         .memory_bytes = memory_limit(),
         .width = threads * CHUNKS_PER_THREAD,
         .rays_per_invocation = UINT32_MAX,
+        .dispatch_seconds = 0.2, // Nothing resets a CPU, so this only paces progress and cancelling.
     };
     snprintf(device->info.name, sizeof device->info.name, "CPU, %u thread%s", threads, threads == 1 ? "" : "s");
     return device;

@@ -1,4 +1,4 @@
-#include "device/vulkan/driver.h"
+#include "device/vulkan/physical_device.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -110,60 +110,6 @@ static bool open_instance(Context *cx, Driver *vk, bool validate) {
     return !validate || driver_listen(cx, vk);
 }
 
-static bool find_compute_family(const Driver *vk, VkPhysicalDevice physical, uint32_t *family) {
-    VkQueueFamilyProperties families[16];
-    uint32_t count = COUNT_OF(families);
-    vk->GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
-    for (*family = 0; *family < count; ++*family)
-        if (families[*family].queueFlags & VK_QUEUE_COMPUTE_BIT) return true;
-    return false;
-}
-
-// Higher is better, and 0 will not do.
-static int rank_of(const Driver *vk, VkPhysicalDevice physical, bool accept_software) {
-    VkPhysicalDeviceProperties properties;
-    vk->GetPhysicalDeviceProperties(physical, &properties);
-    if (properties.apiVersion < VK_API_VERSION_1_2) return 0;
-
-    VkPhysicalDeviceVulkan12Features has = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
-    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &has};
-    vk->GetPhysicalDeviceFeatures2(physical, &features);
-    VkPhysicalDeviceSubgroupProperties subgroups = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
-    vk->GetPhysicalDeviceProperties2(
-        physical,
-        &(VkPhysicalDeviceProperties2){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &subgroups});
-    if (!features.features.shaderInt64 || !has.bufferDeviceAddress || !has.scalarBlockLayout ||
-        !(subgroups.supportedOperations & VK_SUBGROUP_FEATURE_VOTE_BIT))
-        return 0;
-
-    switch (properties.deviceType) {
-    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 4;
-    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: return 3;
-    case VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU: return 2;
-    default: return accept_software ? 1 : 0;
-    }
-}
-
-static bool choose_physical(Context *cx, Driver *vk, bool accept_software) {
-    VkPhysicalDevice all[32];
-    uint32_t count = COUNT_OF(all);
-    if (vk->EnumeratePhysicalDevices(vk->instance, &count, all) < 0) count = 0;
-    int best = 0;
-    for (uint32_t i = 0, family; i < count; i++) {
-        int rank = rank_of(vk, all[i], accept_software);
-        if (rank <= best || !find_compute_family(vk, all[i], &family)) continue;
-        best = rank;
-        vk->physical = all[i];
-        vk->queue_family = family;
-    }
-    if (!best)
-        return fail(cx, LX_ERROR_NO_DEVICE,
-                    "no GPU has Vulkan 1.2 with buffer addresses, scalar layout, 64-bit integers and subgroup votes");
-    vk->GetPhysicalDeviceProperties(vk->physical, &vk->properties);
-    vk->GetPhysicalDeviceMemoryProperties(vk->physical, &vk->memory);
-    return true;
-}
-
 static const char *const ray_query_extensions[] = {VK_KHR_RAY_QUERY_EXTENSION_NAME,
                                                    VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
                                                    VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME};
@@ -207,20 +153,26 @@ static bool open_device(Context *cx, Driver *vk) {
                                                    .rayQuery = VK_TRUE},
         .accelerationStructure = VK_TRUE,
     };
+    if (!vk->has_swapchains) vk->graphics_family = vk->queue_family;
+    VkDeviceQueueCreateInfo queues[2];
+    const float priority = 0.5f;
+    for (int i = 0; i < 2; i++)
+        queues[i] = (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                              .queueFamilyIndex = i ? vk->graphics_family : vk->queue_family,
+                                              .queueCount = 1,
+                                              .pQueuePriorities = &priority};
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = &(VkPhysicalDeviceVulkan12Features){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                                                      .pNext = vk->has_ray_queries ? &ray_queries : NULL,
                                                      .bufferDeviceAddress = VK_TRUE,
-                                                     .scalarBlockLayout = VK_TRUE},
+                                                     .scalarBlockLayout = VK_TRUE,
+                                                     .hostQueryReset = VK_TRUE},
         .pEnabledFeatures = &(VkPhysicalDeviceFeatures){.shaderInt64 = VK_TRUE},
         .enabledExtensionCount = extension_count,
         .ppEnabledExtensionNames = extensions,
-        .queueCreateInfoCount = 1,
-        .pQueueCreateInfos = &(VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                                        .queueFamilyIndex = vk->queue_family,
-                                                        .queueCount = 1,
-                                                        .pQueuePriorities = &(float){0.5f}},
+        .queueCreateInfoCount = vk->graphics_family == vk->queue_family ? 1 : 2,
+        .pQueueCreateInfos = queues,
     };
     VkDevice device;
     VkResult result = vk->CreateDevice(vk->physical, &info, NULL, &device);
@@ -230,12 +182,30 @@ static bool open_device(Context *cx, Driver *vk) {
         DEVICE_FUNCTIONS(LOAD)
 #undef LOAD
         vk->GetDeviceQueue(device, vk->queue_family, 0, &vk->queue);
+        vk->GetDeviceQueue(device, vk->graphics_family, 0, &vk->graphics_queue);
     }
     return driver_check(cx, vk, result, "open the GPU");
 }
 
-bool driver_open(Context *cx, Driver *vk, bool accept_software, bool validate) {
-    return open_instance(cx, vk, validate) && choose_physical(cx, vk, accept_software) && open_device(cx, vk);
+bool driver_open(Context *cx, Driver *vk, DeviceChoice choice) {
+    if (!open_instance(cx, vk, choice.validate) || !choose_physical_device(cx, vk, choice)) return false;
+    QueueFamilies families = queue_families_of(vk, vk->physical);
+    vk->queue_family = families.compute;
+    vk->graphics_family = families.graphics;
+    vk->timestamp_bits = families.timestamp_bits;
+    vk->GetPhysicalDeviceProperties(vk->physical, &vk->properties);
+    vk->GetPhysicalDeviceMemoryProperties(vk->physical, &vk->memory);
+    return open_device(cx, vk);
+}
+
+uint32_t device_list_gpus(Context *cx, lx_gpu *gpus, uint32_t capacity) {
+    atomic_bool lost = false;
+    SCOPED(driver_close) Driver vk = {.lost = &lost};
+    GpuList list = {0};
+    if (open_instance(cx, &vk, false)) list_physical_devices(&vk, &list);
+    uint32_t count = minu(list.count, capacity);
+    memcpy(gpus, list.gpus, count * sizeof *gpus);
+    return count;
 }
 
 void driver_close(Driver *vk) {

@@ -1,4 +1,4 @@
-// A Vulkan device and its one queue. The loader is opened at run time, and its functions live here, not in globals.
+// A Vulkan device and its queues. The loader is opened at run time, and its functions live here, not in globals.
 #pragma once
 
 #include "device/device.h"
@@ -17,6 +17,7 @@
 
 #define DEVICE_FUNCTIONS(X)                                                                                        \
     X(DestroyDevice) X(GetDeviceQueue) X(QueueSubmit) X(QueueWaitIdle)                                             \
+    X(CreateQueryPool) X(DestroyQueryPool) X(ResetQueryPool) X(GetQueryPoolResults) X(CmdWriteTimestamp)           \
     X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory) X(GetBufferDeviceAddress)  \
     X(AllocateMemory) X(FreeMemory) X(MapMemory)                                                                   \
     X(CreateFence) X(DestroyFence) X(WaitForFences) X(ResetFences)                                                 \
@@ -43,8 +44,10 @@ typedef struct Driver {
     VkPhysicalDeviceMemoryProperties memory;
     VkPhysicalDeviceAccelerationStructurePropertiesKHR structure_limits; // With ray queries.
     VkDevice device;
-    uint32_t queue_family;
+    uint32_t queue_family, timestamp_bits;
     VkQueue queue;
+    uint32_t graphics_family; // For presenting. The same as the other where there is no second.
+    VkQueue graphics_queue;
     atomic_bool *lost; // Raised when any call finds the device lost.
 
     atomic_flag complaint_claimed; // The layers may call from threads of their own.
@@ -57,8 +60,8 @@ typedef struct Driver {
 #undef DECLARE_FUNCTION
 } Driver;
 
-// Takes the most capable GPU. `vk` starts as zeros, does not move, and is closed whatever the result.
-bool driver_open(Context *cx, Driver *vk, bool accept_software, bool validate);
+// `vk` starts as zeros, does not move, and is closed whatever the result.
+bool driver_open(Context *cx, Driver *vk, DeviceChoice choice);
 void driver_close(Driver *vk);
 
 // Makes the messenger through which the validation layers complain to `vk`. driver_open() does so when it validates.

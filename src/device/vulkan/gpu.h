@@ -5,8 +5,6 @@
 #include "device/vulkan/heap.h"
 #include "device/vulkan/stream.h"
 
-#define WORKGROUP_SIZE 64
-
 typedef struct Gpu {
     Device device;
     Backend backend;
@@ -19,6 +17,7 @@ typedef struct Gpu {
     VkPipelineCache cache; // Or null.
     pthread_mutex_t compiling[KERNEL_COUNT];
     _Atomic(VkPipeline) pipelines[2][KERNEL_COUNT]; // Without volumes, and with.
+    VkPipeline latest_run[KERNEL_COUNT];
 } Gpu;
 
 static inline Gpu *gpu_of(Device *device) { return (Gpu *)device; }

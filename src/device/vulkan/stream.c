@@ -22,7 +22,11 @@ bool stream_open(Context *cx, Stream *stream, Driver *vk) {
         .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT | VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
         .queueFamilyIndex = vk->queue_family,
     };
-    bool ok = succeeds(stream, vk->CreateCommandPool(vk->device, &pool, NULL, &stream->pool));
+    VkQueryPoolCreateInfo queries = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                     .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                     .queryCount = 2 * STREAM_BATCHES};
+    bool ok = succeeds(stream, vk->CreateCommandPool(vk->device, &pool, NULL, &stream->pool)) &&
+              succeeds(stream, vk->CreateQueryPool(vk->device, &queries, NULL, &stream->timestamps));
     VkCommandBufferAllocateInfo commands = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = stream->pool, .commandBufferCount = 1};
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
@@ -38,6 +42,7 @@ void stream_close(Stream *stream) {
     if (!vk) return;
     vk->QueueWaitIdle(vk->queue);
     for (int i = 0; i < STREAM_BATCHES; i++) vk->DestroyFence(vk->device, stream->batches[i].done, NULL);
+    vk->DestroyQueryPool(vk->device, stream->timestamps, NULL);
     vk->DestroyCommandPool(vk->device, stream->pool, NULL);
     block_destroy(vk, &stream->staging);
 }
@@ -49,16 +54,44 @@ static void add_barrier(Stream *stream, VkPipelineStageFlags next_stages, VkAcce
                                    &barrier, 0, NULL, 0, NULL);
 }
 
+// A batch's time runs from when the one before it ended, if it had to wait for that.
+static bool read_time(Stream *stream, uint32_t index) {
+    Driver *vk = stream->vk;
+    uint64_t stamps[2];
+    if (!succeeds(stream, vk->GetQueryPoolResults(vk->device, stream->timestamps, 2 * index, 2, sizeof stamps, stamps,
+                                                  sizeof *stamps, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT)))
+        return false;
+    uint64_t mask = UINT64_MAX >> (64 - vk->timestamp_bits); // The clock wraps round.
+    double ticks = fmin((double)((stamps[1] - stamps[0]) & mask), (double)((stamps[1] - stream->latest_end) & mask));
+    stream->latest_end = stamps[1];
+    const Batch *batch = &stream->batches[index];
+    if (!batch->untimed)
+        dispatch_timed(stream->device, &batch->load, 1e-9 * vk->properties.limits.timestampPeriod * fmax(ticks, 1));
+    return true;
+}
+
+VkResult stream_catch_up(Stream *stream, uint32_t unfinished) {
+    Driver *vk = stream->vk;
+    while (!stream->failure && stream->finished + unfinished < stream->submissions) {
+        uint32_t index = stream->finished++ % STREAM_BATCHES;
+        if (succeeds(stream, vk->WaitForFences(vk->device, 1, &stream->batches[index].done, VK_TRUE, UINT64_MAX)))
+            read_time(stream, index);
+    }
+    return stream->failure;
+}
+
 static bool begin_batch(Stream *stream, Batch *batch) {
     Driver *vk = stream->vk;
-    if (batch->submitted && !(succeeds(stream, vk->WaitForFences(vk->device, 1, &batch->done, VK_TRUE, UINT64_MAX)) &&
-                              succeeds(stream, vk->ResetFences(vk->device, 1, &batch->done))))
+    if (stream_catch_up(stream, STREAM_BATCHES - 1) || !succeeds(stream, vk->ResetFences(vk->device, 1, &batch->done)))
         return false;
-    batch->submitted = false;
+    *batch = (Batch){.commands = batch->commands, .done = batch->done};
     VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     stream->recording = succeeds(stream, vk->BeginCommandBuffer(batch->commands, &info));
-    return stream->recording;
+    if (!stream->recording) return false;
+    vk->ResetQueryPool(vk->device, stream->timestamps, 2 * stream->current, 2);
+    vk->CmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, stream->timestamps, 2 * stream->current);
+    return true;
 }
 
 static VkCommandBuffer next_command(Stream *stream, bool fresh) {
@@ -71,31 +104,46 @@ static VkCommandBuffer next_command(Stream *stream, bool fresh) {
 
 VkCommandBuffer stream_next(Stream *stream) { return next_command(stream, false); }
 
+VkCommandBuffer stream_begin_dispatch(Stream *stream, const Dispatch *dispatch) {
+    Batch *batch = &stream->batches[stream->current];
+    bool overlaps = dispatch->continues && !stream->recording;
+    if (overlaps ? stream->failure || !begin_batch(stream, batch) : !stream_next(stream)) return NULL;
+    stream->only_fresh = false;
+    batch->load = dispatch->load;
+    batch->is_continued = dispatch->is_continued;
+    return batch->commands;
+}
+
 VkResult stream_submit(Stream *stream) {
     if (stream->failure || !stream->recording) return stream->failure;
     Driver *vk = stream->vk;
     Batch *batch = &stream->batches[stream->current];
-    add_barrier(stream, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    if (!batch->is_continued) add_barrier(stream, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    vk->CmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, stream->timestamps,
+                          2 * stream->current + 1);
     VkSubmitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &batch->commands};
-    batch->submitted = succeeds(stream, vk->EndCommandBuffer(batch->commands)) &&
-                       succeeds(stream, vk->QueueSubmit(vk->queue, 1, &info, batch->done));
+    if (succeeds(stream, vk->EndCommandBuffer(batch->commands)))
+        succeeds(stream, vk->QueueSubmit(vk->queue, 1, &info, batch->done));
     stream->current = ++stream->submissions % STREAM_BATCHES;
     stream->recording = false;
     stream->staged = 0;
     return stream->failure;
 }
 
+VkResult stream_submit_untimed(Stream *stream) {
+    stream->batches[stream->current].untimed = true;
+    return stream_submit(stream);
+}
+
 VkResult stream_wait(Stream *stream) {
     stream_submit(stream);
     succeeds(stream, stream->vk->QueueWaitIdle(stream->vk->queue));
-    return stream->failure;
+    return stream_catch_up(stream, 0);
 }
 
 bool stream_has_done(Stream *stream, uint64_t submissions) {
-    // A batch is used again only once it is done.
-    uint64_t begun = stream->submissions + stream->recording;
-    if (!submissions || stream->failure || begun >= submissions + STREAM_BATCHES) return true;
+    if (submissions <= stream->finished || stream->failure) return true;
     VkResult result =
         stream->vk->GetFenceStatus(stream->vk->device, stream->batches[(submissions - 1) % STREAM_BATCHES].done);
     return result != VK_NOT_READY && succeeds(stream, result);
@@ -105,7 +153,8 @@ bool stream_has_done(Stream *stream, uint64_t submissions) {
 static VkDeviceSize stage(Stream *stream, size_t *size) {
     if (*size > STAGING_BYTES) *size = STAGING_BYTES;
     if (stream->staged + *size > STAGING_BYTES) stream_submit(stream);
-    if (stream->pacer->admit) stream->pacer->admit(stream->pacer->user, *size);
+    Pacer pacer = stream->device->pacer;
+    if (pacer.admit) pacer.admit(pacer.user, *size);
     VkDeviceSize offset = stream->current * STAGING_BYTES + stream->staged;
     stream->staged += (*size + 15) / 16 * 16;
     return offset;

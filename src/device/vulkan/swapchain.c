@@ -1,4 +1,5 @@
-// A window's swapchain. Pixels are copied into its images, which any queue can do.
+// A window's swapchain. Pixels are copied into its images, which any queue can do. They are presented from the
+// graphics queue if that can, and else from the compute queue.
 #include "device/swapchain.h"
 
 #include "device/vulkan/gpu.h"
@@ -9,6 +10,7 @@ struct Swapchain {
     Gpu *gpu;
     bool vsync;
     VkSurfaceKHR surface;
+    VkQueue present_queue;
     VkSwapchainKHR swapchain;
     SwapchainFormat shape;
     bool outdated;
@@ -30,6 +32,14 @@ typedef struct SurfaceInfo {
 
 typedef VkResult (*CreateSurface)(VkInstance, const SurfaceInfo *, const VkAllocationCallbacks *, VkSurfaceKHR *);
 
+static bool try_queue(Context *cx, Swapchain *screen, uint32_t family, VkQueue queue) {
+    Driver *vk = &screen->gpu->vk;
+    VkBool32 supported = false;
+    VkResult result = vk->GetPhysicalDeviceSurfaceSupportKHR(vk->physical, family, screen->surface, &supported);
+    if (supported && !screen->present_queue) screen->present_queue = queue;
+    return driver_check(cx, vk, result, "ask about a surface");
+}
+
 static bool open_surface(Context *cx, Swapchain *screen, const lx_window *window) {
     static const struct {
         const char *name, *function;
@@ -41,16 +51,13 @@ static bool open_surface(Context *cx, Swapchain *screen, const lx_window *window
     CreateSurface create = (CreateSurface)vk->GetInstanceProcAddr(vk->instance, systems[window->system].function);
     SurfaceInfo info = {.type = systems[window->system].type, .display = window->display, .window = window->window};
     if (window->system == LX_WINDOW_XCB) info.xcb_window = (uint32_t)window->window;
-    VkBool32 supported = false;
     if (create && vk->has_swapchains &&
         (!driver_check(cx, vk, create(vk->instance, &info, NULL, &screen->surface), "make a surface") ||
-         !driver_check(
-             cx, vk,
-             vk->GetPhysicalDeviceSurfaceSupportKHR(vk->physical, vk->queue_family, screen->surface, &supported),
-             "ask about a surface")))
+         !try_queue(cx, screen, vk->graphics_family, vk->graphics_queue) ||
+         !try_queue(cx, screen, vk->queue_family, vk->queue)))
         return false;
-    return supported || fail(cx, LX_ERROR_NO_DEVICE, "%s cannot show frames in this %s window",
-                             screen->gpu->device.info.name, systems[window->system].name);
+    return screen->present_queue || fail(cx, LX_ERROR_NO_DEVICE, "%s cannot show frames in this %s window",
+                                         screen->gpu->device.info.name, systems[window->system].name);
 }
 
 Swapchain *swapchain_open(Context *cx, Device *gpu, const lx_window *window) {
@@ -69,6 +76,7 @@ Swapchain *swapchain_open(Context *cx, Device *gpu, const lx_window *window) {
 static void close_swapchain(Swapchain *screen) {
     Driver *vk = &screen->gpu->vk;
     stream_wait(&screen->gpu->stream);
+    if (screen->present_queue) vk->QueueWaitIdle(screen->present_queue);
     if (screen->swapchain) vk->DestroySwapchainKHR(vk->device, TAKE(screen->swapchain), NULL);
     screen->outdated = true;
 }
@@ -126,6 +134,9 @@ static bool open_swapchain(Context *cx, Swapchain *screen, const VkSurfaceCapabi
         .imageExtent = {screen->shape.width, screen->shape.height},
         .imageArrayLayers = 1,
         .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+        .imageSharingMode = screen->present_queue == vk->queue ? VK_SHARING_MODE_EXCLUSIVE : VK_SHARING_MODE_CONCURRENT,
+        .queueFamilyIndexCount = 2,
+        .pQueueFamilyIndices = (uint32_t[]){vk->queue_family, vk->graphics_family},
         .preTransform = can->currentTransform,
         .compositeAlpha = alphas & wanted_alpha ? wanted_alpha : alphas & -alphas,
         .presentMode = choose_mode(screen),
@@ -200,7 +211,7 @@ static VkResult copy_and_present(Swapchain *screen, const Buffer *pixels, uint32
                              .swapchainCount = 1,
                              .pSwapchains = &screen->swapchain,
                              .pImageIndices = &index};
-    return result ? result : vk->QueuePresentKHR(vk->queue, &info);
+    return result ? result : vk->QueuePresentKHR(screen->present_queue, &info);
 }
 
 // A window that changes between swapchain_fit() and here misses one picture.

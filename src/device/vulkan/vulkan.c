@@ -1,6 +1,7 @@
 // The Vulkan device: buffers are device addresses, a kernel is a compute pipeline, and its arguments are push
 // constants.
 #include "device/vulkan/acceleration_structure.h"
+#include "device/vulkan/physical_device.h"
 
 #include <stdio.h>
 
@@ -9,7 +10,7 @@
 // The push constants of entry.comp.in.
 typedef struct Launch {
     VkDeviceAddress cut_short;
-    uint32_t first, end;
+    uint32_t first, stride;
     uint8_t args[KERNEL_ARGS_LIMIT];
 } Launch;
 
@@ -127,58 +128,79 @@ static bool has_reached(Context *cx, Device *device, uint64_t submissions, bool 
     return driver_check(cx, &gpu->vk, gpu->stream.failure, "finish the GPU's work");
 }
 
-static bool record_range(Context *cx, Gpu *gpu, VkCommandBuffer commands, KernelRange range, const void *args) {
-    const Driver *vk = &gpu->vk;
-    VkPipeline pipeline = gpu_pipeline(cx, gpu, range.kernel);
-    if (!pipeline) return false;
-    vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    Launch launch = {.cut_short = gpu->cut_short.address + range.kernel * sizeof(uint32_t)};
-    memcpy(launch.args, args, kernel_of(range.kernel)->args_size);
-    for (launch.first = range.first; launch.first < range.end; launch.first = launch.end) {
-        uint32_t share = minu(range.end - launch.first, MOST_WORKGROUPS * WORKGROUP_SIZE);
-        launch.end = launch.first + share;
-        vk->CmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof launch, &launch);
-        vk->CmdDispatch(commands, (share + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE, 1, 1);
-    }
+static bool catch_up(Context *cx, Device *device, uint32_t unfinished) {
+    Gpu *gpu = gpu_of(device);
+    return driver_check(cx, &gpu->vk, stream_catch_up(&gpu->stream, unfinished), "finish the GPU's work");
+}
+
+static void record_launch(const Gpu *gpu, VkCommandBuffer commands, const Launch *launch, uint32_t columns,
+                          uint32_t rows) {
+    gpu->vk.CmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof *launch, launch);
+    gpu->vk.CmdDispatch(commands, (columns + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE, rows, 1);
+}
+
+// A driver may finish compiling a pipeline when it first runs, as lavapipe does. That is no measure of the kernel, so
+// its first run does nothing, and is not timed.
+static bool ready_pipeline(Context *cx, Gpu *gpu, KernelId kernel) {
+    VkPipeline pipeline = gpu_pipeline(cx, gpu, kernel);
+    if (!pipeline || pipeline == gpu->latest_run[kernel]) return pipeline != VK_NULL_HANDLE;
+    gpu->latest_run[kernel] = pipeline;
+    stream_submit(&gpu->stream);
+    VkCommandBuffer commands = stream_next(&gpu->stream);
+    if (!commands) return true; // The stream keeps its failure.
+    gpu->vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    record_launch(gpu, commands, &(Launch){0}, 1, 1);
+    stream_submit_untimed(&gpu->stream);
     return true;
 }
 
-static bool run(Context *cx, Device *device, const KernelRange *ranges, size_t count, const void *args) {
+static void record_grid(const Gpu *gpu, VkCommandBuffer commands, Grid grid, const void *args) {
+    gpu->vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->latest_run[grid.kernel]);
+    Launch launch = {.cut_short = gpu->cut_short.address + grid.kernel * sizeof(uint32_t)};
+    memcpy(launch.args, args, kernel_of(grid.kernel)->args_size);
+    for (uint32_t done = 0, columns; grid.rows && done < grid.columns; done += columns) {
+        columns = minu(grid.columns - done, MOST_WORKGROUPS * WORKGROUP_SIZE);
+        launch.first = grid.first + done;
+        launch.stride = grid.rows > 1 ? grid.stride : columns;
+        record_launch(gpu, commands, &launch, columns, grid.rows);
+    }
+}
+
+static bool run(Context *cx, Device *device, const Dispatch *dispatch) {
     Gpu *gpu = gpu_of(device);
-    VkCommandBuffer commands = stream_next(&gpu->stream);
-    for (size_t i = 0; commands && i < count; i++)
-        if (ranges[i].first < ranges[i].end && !record_range(cx, gpu, commands, ranges[i], args)) return false;
+    for (size_t i = 0; i < dispatch->count; i++)
+        if (!ready_pipeline(cx, gpu, dispatch->grids[i].kernel)) return false;
+    VkCommandBuffer commands = stream_begin_dispatch(&gpu->stream, dispatch);
+    for (size_t i = 0; commands && i < dispatch->count; i++)
+        record_grid(gpu, commands, dispatch->grids[i], dispatch->args);
     return driver_check(cx, &gpu->vk, stream_submit(&gpu->stream), "run it") ||
-           fail_within(cx, "kernel %s", kernel_of(ranges[0].kernel)->name);
+           fail_within(cx, "kernel %s", kernel_of(dispatch->grids[0].kernel)->name);
 }
 
 static DeviceInfo describe(const Driver *vk) {
     // lavapipe 22.3 allows an invocation 65,535 loop iterations, and a ray through a large scene takes a few hundred.
-    // On hardware the limit is the watchdog, which resets a GPU that spends seconds in one dispatch.
+    // On hardware one invocation must be well within a dispatch's time.
     bool software = vk->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     bool discrete = vk->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     DeviceInfo info = {
         .kind = LX_DEVICE_GPU,
+        .memory_bytes = local_memory_bytes(&vk->memory),
         .width = software   ? 1u << 10
                  : discrete ? 1u << 18
                             : 1u << 15,
         .rays_per_invocation = software ? 128 : 4096,
+        .dispatch_seconds = 0.05,
         .ray_queries = vk->has_ray_queries,
     };
     snprintf(info.name, sizeof info.name, "%.200s%s", vk->properties.deviceName,
              info.ray_queries ? " with ray queries" : "");
-    for (uint32_t i = 0; i < vk->memory.memoryHeapCount; i++) {
-        VkMemoryHeap heap = vk->memory.memoryHeaps[i];
-        if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) && heap.size > info.memory_bytes)
-            info.memory_bytes = heap.size;
-    }
     return info;
 }
 
-static bool open_gpu(Context *cx, Gpu *gpu, bool accept_software, bool validate) {
+static bool open_gpu(Context *cx, Gpu *gpu, DeviceChoice choice) {
     Driver *vk = &gpu->vk;
-    gpu->stream.pacer = &gpu->device.pacer;
-    if (!driver_open(cx, vk, accept_software, validate) || !stream_open(cx, &gpu->stream, vk) ||
+    gpu->stream.device = &gpu->device;
+    if (!driver_open(cx, vk, choice) || !stream_open(cx, &gpu->stream, vk) ||
         !block_create(cx, vk, KERNEL_COUNT * sizeof(uint32_t), true, &gpu->cut_short))
         return false;
     memset(gpu->cut_short.mapped, 0, gpu->cut_short.size);
@@ -197,7 +219,7 @@ static bool open_gpu(Context *cx, Gpu *gpu, bool accept_software, bool validate)
     return driver_check(cx, vk, vk->CreatePipelineLayout(vk->device, &info, NULL, &gpu->layout), "lay out pipelines");
 }
 
-Device *vulkan_device_create(Context *cx, bool accept_software, bool validate) {
+Device *vulkan_device_create(Context *cx, DeviceChoice choice) {
     static const Backend backend = {
         .destroy = destroy,
         .buffer_create = create_buffer,
@@ -217,6 +239,7 @@ Device *vulkan_device_create(Context *cx, bool accept_software, bool validate) {
         .load_cache = gpu_load_cache,
         .save_cache = gpu_save_cache,
         .wait = wait_for_work,
+        .catch_up = catch_up,
         .mark = mark,
         .has_reached = has_reached,
     };
@@ -226,7 +249,7 @@ Device *vulkan_device_create(Context *cx, bool accept_software, bool validate) {
     gpu->device.backend = &gpu->backend;
     gpu->vk.lost = &gpu->device.lost;
     for (int i = 0; i < KERNEL_COUNT; i++) pthread_mutex_init(&gpu->compiling[i], NULL);
-    if (open_gpu(cx, gpu, accept_software, validate)) return &gpu->device;
+    if (open_gpu(cx, gpu, choice)) return &gpu->device;
     destroy(&gpu->device);
     return NULL;
 }

@@ -28,8 +28,8 @@ static _Atomic(Driver *) borrower;
 static pthread_mutex_t shaders_lock = PTHREAD_MUTEX_INITIALIZER; // A device compiles on several threads.
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
-bool __real_driver_open(Context *cx, Driver *vk, bool accept_software, bool validate);
-bool __wrap_driver_open(Context *cx, Driver *vk, bool accept_software, bool validate);
+bool __real_driver_open(Context *cx, Driver *vk, DeviceChoice choice);
+bool __wrap_driver_open(Context *cx, Driver *vk, DeviceChoice choice);
 void __real_driver_close(Driver *vk);
 void __wrap_driver_close(Driver *vk);
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
@@ -108,7 +108,7 @@ static bool open_kept(Context *cx, bool validate) {
     if (kept.vk.device && !kept.retired && validate == (kept.vk.messenger != VK_NULL_HANDLE)) return true;
     close_kept();
     kept.vk.lost = &kept.lost;
-    if (__real_driver_open(cx, &kept.vk, true, validate)) {
+    if (__real_driver_open(cx, &kept.vk, (DeviceChoice){LX_DEVICE_GPU, NULL, validate})) {
         atexit(close_unless_borrowed); // Now, so that it runs before the driver's own destructors.
         return true;
     }
@@ -116,10 +116,10 @@ static bool open_kept(Context *cx, bool validate) {
     return false;
 }
 
-bool __wrap_driver_open(Context *cx, Driver *vk, bool accept_software, bool validate) {
+bool __wrap_driver_open(Context *cx, Driver *vk, DeviceChoice choice) {
     Driver *nobody = NULL;
-    if (!accept_software || !atomic_compare_exchange_strong(&borrower, &nobody, vk))
-        return __real_driver_open(cx, vk, accept_software, validate);
+    bool validate = choice.validate, is_usual = choice.kind == LX_DEVICE_GPU && !(choice.gpu && *choice.gpu);
+    if (!is_usual || !atomic_compare_exchange_strong(&borrower, &nobody, vk)) return __real_driver_open(cx, vk, choice);
     if (!open_kept(cx, validate)) return false;
 
     atomic_bool *lost = vk->lost;
