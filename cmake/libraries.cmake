@@ -12,6 +12,8 @@ pkg_check_modules(DRACO REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
 find_path(LUXEL_STB_HEADERS stb_image.h PATH_SUFFIXES stb REQUIRED)
 find_path(LUXEL_VULKAN_HEADERS vulkan/vulkan_core.h REQUIRED) # Vulkan itself is loaded at run time.
+find_path(LUXEL_VOLK_HEADERS volk.h PATH_SUFFIXES Volk REQUIRED)
+find_path(LUXEL_XLIB_HEADERS X11/Xlib.h REQUIRED) # For the types of its windows. It is not linked.
 
 set(dependencies embree PkgConfig::IMAGE_CODECS OpenEXR::OpenEXR OpenEXR::Iex PkgConfig::JANSSON PkgConfig::DRACO
                  PkgConfig::ASSIMP meshoptimizer::meshoptimizer)
@@ -21,7 +23,8 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 add_library(luxel_internal STATIC ${library_sources})
 add_library(luxel::internal ALIAS luxel_internal)
 target_include_directories(luxel_internal PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
-target_include_directories(luxel_internal SYSTEM PRIVATE ${LUXEL_VULKAN_HEADERS} ${LUXEL_STB_HEADERS})
+target_include_directories(luxel_internal SYSTEM PRIVATE ${LUXEL_VULKAN_HEADERS} ${LUXEL_VOLK_HEADERS}
+                           ${LUXEL_XLIB_HEADERS} ${LUXEL_STB_HEADERS})
 target_compile_definitions(luxel_internal PRIVATE LUXEL_EMBREE_VERSION=${embree_VERSION_MAJOR})
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/shaders/kernels.inc)

@@ -10,7 +10,7 @@ set_property(SOURCE support/command.c PROPERTY COMPILE_DEFINITIONS LUXEL_COMMAND
 # Linked into a program, this has its tests take turns on one Vulkan device, which compiles each kernel once.
 add_library(shared_gpu OBJECT support/shared_gpu/driver.c)
 target_link_libraries(shared_gpu PUBLIC test_support)
-target_include_directories(shared_gpu SYSTEM PRIVATE ${LUXEL_VULKAN_HEADERS})
+target_include_directories(shared_gpu SYSTEM PRIVATE ${LUXEL_VULKAN_HEADERS} ${LUXEL_VOLK_HEADERS})
 target_link_options(shared_gpu INTERFACE LINKER:--wrap=driver_open,--wrap=driver_close)
 
 include(CheckLinkerFlag)

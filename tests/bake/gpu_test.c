@@ -28,10 +28,10 @@ static VkResult wait_for_queue(VkQueue queue) { return unless_lost(real_wait_for
 bool __real_stream_open(Context *cx, Stream *stream, Driver *vk);
 bool __wrap_stream_open(Context *cx, Stream *stream, Driver *vk);
 bool __wrap_stream_open(Context *cx, Stream *stream, Driver *vk) {
-    real_wait_for_fences = vk->WaitForFences;
-    real_wait_for_queue = vk->QueueWaitIdle;
-    vk->WaitForFences = wait_for_fences;
-    vk->QueueWaitIdle = wait_for_queue;
+    real_wait_for_fences = vk->table.vkWaitForFences;
+    real_wait_for_queue = vk->table.vkQueueWaitIdle;
+    vk->table.vkWaitForFences = wait_for_fences;
+    vk->table.vkQueueWaitIdle = wait_for_queue;
     return __real_stream_open(cx, stream, vk);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

@@ -53,7 +53,7 @@ static bool make_handle(Context *cx, Gpu *gpu, Structure *structure) {
     Driver *vk = &gpu->vk;
     VkAccelerationStructureBuildGeometryInfoKHR build = describe_build(structure);
     structure->sizes.sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR;
-    vk->GetAccelerationStructureBuildSizesKHR(vk->device, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR, &build,
+    vk->table.vkGetAccelerationStructureBuildSizesKHR(vk->device, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR, &build,
                                               &structure->capacity, &structure->sizes);
     if (!buffer_create(cx, &gpu->device, structure->sizes.accelerationStructureSize + ALIGNMENT, &structure->storage))
         return false;
@@ -66,10 +66,10 @@ static bool make_handle(Context *cx, Gpu *gpu, Structure *structure) {
     };
     VkAccelerationStructureDeviceAddressInfoKHR made = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR};
-    VkResult result = vk->CreateAccelerationStructureKHR(vk->device, &info, NULL, &made.accelerationStructure);
+    VkResult result = vk->table.vkCreateAccelerationStructureKHR(vk->device, &info, NULL, &made.accelerationStructure);
     if (result == VK_SUCCESS) {
         structure->handle = made.accelerationStructure;
-        structure->address = vk->GetAccelerationStructureDeviceAddressKHR(vk->device, &made);
+        structure->address = vk->table.vkGetAccelerationStructureDeviceAddressKHR(vk->device, &made);
     }
     return driver_check(cx, vk, result, "make a ray-tracing structure");
 }
@@ -109,7 +109,7 @@ static bool build_batch(Context *cx, Gpu *gpu, Structure *const *structures, uin
         range_lists[i] = &ranges[i];
     }
     VkCommandBuffer commands = stream_next(&gpu->stream);
-    if (commands) gpu->vk.CmdBuildAccelerationStructuresKHR(commands, count, builds, range_lists);
+    if (commands) gpu->vk.table.vkCmdBuildAccelerationStructuresKHR(commands, count, builds, range_lists);
     for (uint32_t i = 0; i < count; i++) buffer_free(&structures[i]->input);
     return driver_check(cx, &gpu->vk, stream_submit(&gpu->stream), "build ray-tracing structures");
 }
@@ -147,7 +147,7 @@ void structures_sweep(Gpu *gpu, bool idle) {
         // A stream that has failed says that all is done, though the GPU may still be at work.
         if (idle || (last <= gpu->stream.submissions && stream_has_done(&gpu->stream, last) && !gpu->stream.failure)) {
             *link = structure->next_retired;
-            gpu->vk.DestroyAccelerationStructureKHR(gpu->vk.device, structure->handle, NULL);
+            gpu->vk.table.vkDestroyAccelerationStructureKHR(gpu->vk.device, structure->handle, NULL);
             mem_free(structure);
         } else {
             link = &structure->next_retired;

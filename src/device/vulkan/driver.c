@@ -1,8 +1,11 @@
+#define VOLK_IMPLEMENTATION
 #include "device/vulkan/physical_device.h"
 
-#include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+static pthread_mutex_t volk_lock = PTHREAD_MUTEX_INITIALIZER; // Guards volk's globals, which are only passed through.
 
 bool driver_check(Context *cx, Driver *vk, VkResult result, const char *action) {
     if (result == VK_ERROR_DEVICE_LOST) *vk->lost = true;
@@ -75,9 +78,10 @@ static bool add_surface_extensions(Context *cx, Driver *vk, const char **names, 
 }
 
 static bool open_instance(Context *cx, Driver *vk, bool validate) {
-    vk->loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    PFN_vkGetInstanceProcAddr find = vk->loader ? dlsym(vk->loader, "vkGetInstanceProcAddr") : NULL;
-    if (!find) return fail(cx, LX_ERROR_NO_DEVICE, "no GPU: the Vulkan loader, libvulkan.so.1, is not installed");
+    pthread_mutex_lock(&volk_lock);
+    PFN_vkGetInstanceProcAddr find = vkGetInstanceProcAddr || volkInitialize() == VK_SUCCESS ? vkGetInstanceProcAddr : NULL;
+    pthread_mutex_unlock(&volk_lock);
+    if (!find) return fail(cx, LX_ERROR_NO_DEVICE, "no GPU: the Vulkan loader is not installed");
 
     vk->GetInstanceProcAddr = find;
     const char *extensions[6] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
@@ -178,11 +182,12 @@ static bool open_device(Context *cx, Driver *vk) {
     VkResult result = vk->CreateDevice(vk->physical, &info, NULL, &device);
     if (result == VK_SUCCESS) {
         vk->device = device;
-#define LOAD(name) vk->name = (PFN_vk##name)vk->GetDeviceProcAddr(device, "vk" #name);
-        DEVICE_FUNCTIONS(LOAD)
-#undef LOAD
-        vk->GetDeviceQueue(device, vk->queue_family, 0, &vk->queue);
-        vk->GetDeviceQueue(device, vk->graphics_family, 0, &vk->graphics_queue);
+        pthread_mutex_lock(&volk_lock);
+        volkLoadInstanceOnly(vk->instance);
+        volkLoadDeviceTable(&vk->table, device);
+        pthread_mutex_unlock(&volk_lock);
+        vk->table.vkGetDeviceQueue(device, vk->queue_family, 0, &vk->queue);
+        vk->table.vkGetDeviceQueue(device, vk->graphics_family, 0, &vk->graphics_queue);
     }
     return driver_check(cx, vk, result, "open the GPU");
 }
@@ -209,16 +214,15 @@ uint32_t device_list_gpus(Context *cx, lx_gpu *gpus, uint32_t capacity) {
 }
 
 void driver_close(Driver *vk) {
-    if (vk->device) vk->DestroyDevice(vk->device, NULL);
+    if (vk->device) vk->table.vkDestroyDevice(vk->device, NULL);
     if (vk->messenger) vk->DestroyDebugUtilsMessengerEXT(vk->instance, vk->messenger, NULL);
     if (vk->instance) vk->DestroyInstance(vk->instance, NULL);
-    if (vk->loader) dlclose(vk->loader);
 }
 
 // Tries each memory type that has the `preferred` properties too, and then those that have only the `needed`.
 static VkResult allocate(Driver *vk, MemoryBlock *slab, VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred) {
     VkMemoryRequirements requirements;
-    vk->GetBufferMemoryRequirements(vk->device, slab->buffer, &requirements);
+    vk->table.vkGetBufferMemoryRequirements(vk->device, slab->buffer, &requirements);
     VkMemoryAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
         .pNext = &(VkMemoryAllocateFlagsInfo){.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
@@ -233,7 +237,7 @@ static VkResult allocate(Driver *vk, MemoryBlock *slab, VkMemoryPropertyFlags ne
             if (!suits || !fits || !(requirements.memoryTypeBits >> i & 1u)) continue;
             info.memoryTypeIndex = i;
             VkDeviceMemory memory;
-            VkResult result = vk->AllocateMemory(vk->device, &info, NULL, &memory);
+            VkResult result = vk->table.vkAllocateMemory(vk->device, &info, NULL, &memory);
             if (result == VK_SUCCESS) slab->memory = memory;
             if (result != VK_ERROR_OUT_OF_DEVICE_MEMORY) return result;
         }
@@ -252,18 +256,18 @@ static VkResult fill_block(Driver *vk, MemoryBlock *slab, bool on_host) {
         info.usage |= VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
                       VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
     VkBuffer buffer;
-    VkResult result = vk->CreateBuffer(vk->device, &info, NULL, &buffer);
+    VkResult result = vk->table.vkCreateBuffer(vk->device, &info, NULL, &buffer);
     if (result) return result;
     slab->buffer = buffer;
     result = on_host ? allocate(vk, slab, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
                                 VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
                      : allocate(vk, slab, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
-    if (!result) result = vk->BindBufferMemory(vk->device, buffer, slab->memory, 0);
+    if (!result) result = vk->table.vkBindBufferMemory(vk->device, buffer, slab->memory, 0);
     if (result) return result;
-    slab->address = vk->GetBufferDeviceAddress(
+    slab->address = vk->table.vkGetBufferDeviceAddress(
         vk->device,
         &(VkBufferDeviceAddressInfo){.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer});
-    return on_host ? vk->MapMemory(vk->device, slab->memory, 0, VK_WHOLE_SIZE, 0, (void **)&slab->mapped) : VK_SUCCESS;
+    return on_host ? vk->table.vkMapMemory(vk->device, slab->memory, 0, VK_WHOLE_SIZE, 0, (void **)&slab->mapped) : VK_SUCCESS;
 }
 
 bool block_create(Context *cx, Driver *vk, VkDeviceSize size, bool on_host, MemoryBlock *slab) {
@@ -274,7 +278,7 @@ bool block_create(Context *cx, Driver *vk, VkDeviceSize size, bool on_host, Memo
 }
 
 void block_destroy(Driver *vk, MemoryBlock *slab) {
-    if (slab->buffer) vk->DestroyBuffer(vk->device, slab->buffer, NULL);
-    if (slab->memory) vk->FreeMemory(vk->device, slab->memory, NULL);
+    if (slab->buffer) vk->table.vkDestroyBuffer(vk->device, slab->buffer, NULL);
+    if (slab->memory) vk->table.vkFreeMemory(vk->device, slab->memory, NULL);
     *slab = (MemoryBlock){0};
 }

@@ -1,40 +1,24 @@
-// A Vulkan device and its queues. The loader is opened at run time, and its functions live here, not in globals.
+// A Vulkan device and its queues. volk opens the loader at run time.
 #pragma once
 
 #include "device/device.h"
 
-#define VK_NO_PROTOTYPES
-#include <vulkan/vulkan_core.h>
+#include <volk.h>
 
+// Debian 12's volk has a table for a device's functions, but only globals for an instance's, and each app has its own.
 // clang-format off
 #define INSTANCE_FUNCTIONS(X)                                                                                      \
     X(DestroyInstance) X(EnumeratePhysicalDevices) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceFeatures2)    \
     X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceQueueFamilyProperties) X(CreateDevice)                 \
-    X(GetDeviceProcAddr) X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)                          \
+    X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)                          \
     X(EnumerateDeviceExtensionProperties) X(DestroySurfaceKHR) X(GetPhysicalDeviceSurfaceSupportKHR)               \
     X(GetPhysicalDeviceSurfaceCapabilitiesKHR) X(GetPhysicalDeviceSurfaceFormatsKHR)                               \
     X(GetPhysicalDeviceSurfacePresentModesKHR) X(GetPhysicalDeviceProperties2)
-
-#define DEVICE_FUNCTIONS(X)                                                                                        \
-    X(DestroyDevice) X(GetDeviceQueue) X(QueueSubmit) X(QueueWaitIdle)                                             \
-    X(CreateQueryPool) X(DestroyQueryPool) X(ResetQueryPool) X(GetQueryPoolResults) X(CmdWriteTimestamp)           \
-    X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory) X(GetBufferDeviceAddress)  \
-    X(AllocateMemory) X(FreeMemory) X(MapMemory)                                                                   \
-    X(CreateFence) X(DestroyFence) X(WaitForFences) X(ResetFences)                                                 \
-    X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(BeginCommandBuffer) X(EndCommandBuffer) \
-    X(CmdPipelineBarrier) X(CmdCopyBuffer) X(CmdFillBuffer) X(CmdBindPipeline) X(CmdPushConstants) X(CmdDispatch)  \
-    X(CreateShaderModule) X(DestroyShaderModule) X(CreatePipelineLayout) X(DestroyPipelineLayout)                  \
-    X(CreateComputePipelines) X(DestroyPipeline) X(GetFenceStatus)                                                 \
-    X(CreatePipelineCache) X(DestroyPipelineCache) X(GetPipelineCacheData) X(CmdCopyBufferToImage)                 \
-    X(CreateAccelerationStructureKHR) X(DestroyAccelerationStructureKHR) X(CmdBuildAccelerationStructuresKHR)      \
-    X(GetAccelerationStructureBuildSizesKHR) X(GetAccelerationStructureDeviceAddressKHR)                           \
-    X(CreateSwapchainKHR) X(DestroySwapchainKHR) X(GetSwapchainImagesKHR) X(AcquireNextImageKHR) X(QueuePresentKHR)
 // clang-format on
 
 #define RAY_QUERIES_SWITCH "LUXEL_RAY_QUERIES" // An environment variable. At 0 they are not used.
 
 typedef struct Driver {
-    void *loader;
     PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
     bool has_surfaces, has_swapchains, has_ray_queries;
     VkInstance instance;
@@ -56,8 +40,8 @@ typedef struct Driver {
 
 #define DECLARE_FUNCTION(name) PFN_vk##name name;
     INSTANCE_FUNCTIONS(DECLARE_FUNCTION)
-    DEVICE_FUNCTIONS(DECLARE_FUNCTION)
 #undef DECLARE_FUNCTION
+    struct VolkDeviceTable table;
 } Driver;
 
 // `vk` starts as zeros, does not move, and is closed whatever the result.

@@ -19,13 +19,13 @@ static bool compile(Context *cx, Gpu *gpu, KernelId id, bool with_volumes) {
                   .pSpecializationInfo = &constants},
         .layout = gpu->layout,
     };
-    VkResult result = vk->CreateShaderModule(vk->device, &code, NULL, &info.stage.module);
+    VkResult result = vk->table.vkCreateShaderModule(vk->device, &code, NULL, &info.stage.module);
     if (result == VK_SUCCESS) {
         VkPipeline pipeline = VK_NULL_HANDLE;
-        result = vk->CreateComputePipelines(vk->device, gpu->cache, 1, &info, NULL, &pipeline);
+        result = vk->table.vkCreateComputePipelines(vk->device, gpu->cache, 1, &info, NULL, &pipeline);
         gpu->device.compiles++;
         gpu->pipelines[with_volumes][id] = pipeline;
-        vk->DestroyShaderModule(vk->device, info.stage.module, NULL);
+        vk->table.vkDestroyShaderModule(vk->device, info.stage.module, NULL);
     }
     return driver_check(cx, vk, result, "compile it") || fail_within(cx, "kernel %s", kernel->name);
 }
@@ -58,7 +58,7 @@ bool gpu_load_cache(Context *cx, Device *device, Span bytes) {
         if (hash == seal(vk, info.pInitialData, bytes.size - sizeof hash))
             info.initialDataSize = bytes.size - sizeof hash;
     }
-    return driver_check(cx, vk, vk->CreatePipelineCache(vk->device, &info, NULL, &gpu->cache), "make a pipeline cache");
+    return driver_check(cx, vk, vk->table.vkCreatePipelineCache(vk->device, &info, NULL, &gpu->cache), "make a pipeline cache");
 }
 
 bool gpu_save_cache(Context *cx, Device *device, Bytes *bytes) {
@@ -67,12 +67,12 @@ bool gpu_save_cache(Context *cx, Device *device, Bytes *bytes) {
     uint64_t hash;
     size_t size;
     if (!gpu->cache) return true;
-    if (!driver_check(cx, vk, vk->GetPipelineCacheData(vk->device, gpu->cache, &size, NULL),
+    if (!driver_check(cx, vk, vk->table.vkGetPipelineCacheData(vk->device, gpu->cache, &size, NULL),
                       "read the pipeline cache") ||
         !array_reserve(cx, bytes, sizeof hash + size))
         return false;
     // It may have grown meanwhile, and what fits is then still a valid cache.
-    VkResult result = vk->GetPipelineCacheData(vk->device, gpu->cache, &size, bytes->at + sizeof hash);
+    VkResult result = vk->table.vkGetPipelineCacheData(vk->device, gpu->cache, &size, bytes->at + sizeof hash);
     if (!driver_check(cx, vk, result == VK_INCOMPLETE ? VK_SUCCESS : result, "read the pipeline cache")) return false;
     hash = seal(vk, bytes->at + sizeof hash, size);
     memcpy(bytes->at, &hash, sizeof hash);

@@ -25,14 +25,14 @@ bool stream_open(Context *cx, Stream *stream, Driver *vk) {
     VkQueryPoolCreateInfo queries = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                      .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                      .queryCount = 2 * STREAM_BATCHES};
-    bool ok = succeeds(stream, vk->CreateCommandPool(vk->device, &pool, NULL, &stream->pool)) &&
-              succeeds(stream, vk->CreateQueryPool(vk->device, &queries, NULL, &stream->timestamps));
+    bool ok = succeeds(stream, vk->table.vkCreateCommandPool(vk->device, &pool, NULL, &stream->pool)) &&
+              succeeds(stream, vk->table.vkCreateQueryPool(vk->device, &queries, NULL, &stream->timestamps));
     VkCommandBufferAllocateInfo commands = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = stream->pool, .commandBufferCount = 1};
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     for (Batch *batch = stream->batches; ok && batch < stream->batches + STREAM_BATCHES; batch++)
-        ok = succeeds(stream, vk->AllocateCommandBuffers(vk->device, &commands, &batch->commands)) &&
-             succeeds(stream, vk->CreateFence(vk->device, &fence, NULL, &batch->done));
+        ok = succeeds(stream, vk->table.vkAllocateCommandBuffers(vk->device, &commands, &batch->commands)) &&
+             succeeds(stream, vk->table.vkCreateFence(vk->device, &fence, NULL, &batch->done));
     return driver_check(cx, vk, stream->failure, "make command buffers") &&
            block_create(cx, vk, STREAM_BATCHES * STAGING_BYTES, true, &stream->staging);
 }
@@ -40,17 +40,17 @@ bool stream_open(Context *cx, Stream *stream, Driver *vk) {
 void stream_close(Stream *stream) {
     Driver *vk = stream->vk;
     if (!vk) return;
-    vk->QueueWaitIdle(vk->queue);
-    for (int i = 0; i < STREAM_BATCHES; i++) vk->DestroyFence(vk->device, stream->batches[i].done, NULL);
-    vk->DestroyQueryPool(vk->device, stream->timestamps, NULL);
-    vk->DestroyCommandPool(vk->device, stream->pool, NULL);
+    vk->table.vkQueueWaitIdle(vk->queue);
+    for (int i = 0; i < STREAM_BATCHES; i++) vk->table.vkDestroyFence(vk->device, stream->batches[i].done, NULL);
+    vk->table.vkDestroyQueryPool(vk->device, stream->timestamps, NULL);
+    vk->table.vkDestroyCommandPool(vk->device, stream->pool, NULL);
     block_destroy(vk, &stream->staging);
 }
 
 static void add_barrier(Stream *stream, VkPipelineStageFlags next_stages, VkAccessFlags next_access) {
     VkMemoryBarrier barrier = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = stream->writes, .dstAccessMask = next_access};
-    stream->vk->CmdPipelineBarrier(stream->batches[stream->current].commands, stream->stages, next_stages, 0, 1,
+    stream->vk->table.vkCmdPipelineBarrier(stream->batches[stream->current].commands, stream->stages, next_stages, 0, 1,
                                    &barrier, 0, NULL, 0, NULL);
 }
 
@@ -58,7 +58,7 @@ static void add_barrier(Stream *stream, VkPipelineStageFlags next_stages, VkAcce
 static bool read_time(Stream *stream, uint32_t index) {
     Driver *vk = stream->vk;
     uint64_t stamps[2];
-    if (!succeeds(stream, vk->GetQueryPoolResults(vk->device, stream->timestamps, 2 * index, 2, sizeof stamps, stamps,
+    if (!succeeds(stream, vk->table.vkGetQueryPoolResults(vk->device, stream->timestamps, 2 * index, 2, sizeof stamps, stamps,
                                                   sizeof *stamps, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT)))
         return false;
     uint64_t mask = UINT64_MAX >> (64 - vk->timestamp_bits); // The clock wraps round.
@@ -74,7 +74,7 @@ VkResult stream_catch_up(Stream *stream, uint32_t unfinished) {
     Driver *vk = stream->vk;
     while (!stream->failure && stream->finished + unfinished < stream->submissions) {
         uint32_t index = stream->finished++ % STREAM_BATCHES;
-        if (succeeds(stream, vk->WaitForFences(vk->device, 1, &stream->batches[index].done, VK_TRUE, UINT64_MAX)))
+        if (succeeds(stream, vk->table.vkWaitForFences(vk->device, 1, &stream->batches[index].done, VK_TRUE, UINT64_MAX)))
             read_time(stream, index);
     }
     return stream->failure;
@@ -82,15 +82,15 @@ VkResult stream_catch_up(Stream *stream, uint32_t unfinished) {
 
 static bool begin_batch(Stream *stream, Batch *batch) {
     Driver *vk = stream->vk;
-    if (stream_catch_up(stream, STREAM_BATCHES - 1) || !succeeds(stream, vk->ResetFences(vk->device, 1, &batch->done)))
+    if (stream_catch_up(stream, STREAM_BATCHES - 1) || !succeeds(stream, vk->table.vkResetFences(vk->device, 1, &batch->done)))
         return false;
     *batch = (Batch){.commands = batch->commands, .done = batch->done};
     VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    stream->recording = succeeds(stream, vk->BeginCommandBuffer(batch->commands, &info));
+    stream->recording = succeeds(stream, vk->table.vkBeginCommandBuffer(batch->commands, &info));
     if (!stream->recording) return false;
-    vk->ResetQueryPool(vk->device, stream->timestamps, 2 * stream->current, 2);
-    vk->CmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, stream->timestamps, 2 * stream->current);
+    vk->table.vkResetQueryPool(vk->device, stream->timestamps, 2 * stream->current, 2);
+    vk->table.vkCmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, stream->timestamps, 2 * stream->current);
     return true;
 }
 
@@ -119,12 +119,12 @@ VkResult stream_submit(Stream *stream) {
     Driver *vk = stream->vk;
     Batch *batch = &stream->batches[stream->current];
     if (!batch->is_continued) add_barrier(stream, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
-    vk->CmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, stream->timestamps,
+    vk->table.vkCmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, stream->timestamps,
                           2 * stream->current + 1);
     VkSubmitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &batch->commands};
-    if (succeeds(stream, vk->EndCommandBuffer(batch->commands)))
-        succeeds(stream, vk->QueueSubmit(vk->queue, 1, &info, batch->done));
+    if (succeeds(stream, vk->table.vkEndCommandBuffer(batch->commands)))
+        succeeds(stream, vk->table.vkQueueSubmit(vk->queue, 1, &info, batch->done));
     stream->current = ++stream->submissions % STREAM_BATCHES;
     stream->recording = false;
     stream->staged = 0;
@@ -138,14 +138,14 @@ VkResult stream_submit_untimed(Stream *stream) {
 
 VkResult stream_wait(Stream *stream) {
     stream_submit(stream);
-    succeeds(stream, stream->vk->QueueWaitIdle(stream->vk->queue));
+    succeeds(stream, stream->vk->table.vkQueueWaitIdle(stream->vk->queue));
     return stream_catch_up(stream, 0);
 }
 
 bool stream_has_done(Stream *stream, uint64_t submissions) {
     if (submissions <= stream->finished || stream->failure) return true;
     VkResult result =
-        stream->vk->GetFenceStatus(stream->vk->device, stream->batches[(submissions - 1) % STREAM_BATCHES].done);
+        stream->vk->table.vkGetFenceStatus(stream->vk->device, stream->batches[(submissions - 1) % STREAM_BATCHES].done);
     return result != VK_NOT_READY && succeeds(stream, result);
 }
 
@@ -163,7 +163,7 @@ static VkDeviceSize stage(Stream *stream, size_t *size) {
 VkResult stream_write(Stream *stream, VkBuffer buffer, VkDeviceSize offset, const void *data, size_t size, bool fresh) {
     if (!data) {
         VkCommandBuffer commands = next_command(stream, fresh);
-        if (commands) stream->vk->CmdFillBuffer(commands, buffer, offset, size, 0);
+        if (commands) stream->vk->table.vkCmdFillBuffer(commands, buffer, offset, size, 0);
         return stream->failure;
     }
     for (size_t done = 0, piece; done < size; done += piece) {
@@ -173,7 +173,7 @@ VkResult stream_write(Stream *stream, VkBuffer buffer, VkDeviceSize offset, cons
         if (!commands) break;
         memcpy(stream->staging.mapped + staged_at, (const uint8_t *)data + done, piece);
         VkBufferCopy copy = {staged_at, offset + done, piece};
-        stream->vk->CmdCopyBuffer(commands, stream->staging.buffer, buffer, 1, &copy);
+        stream->vk->table.vkCmdCopyBuffer(commands, stream->staging.buffer, buffer, 1, &copy);
     }
     return stream->failure;
 }
@@ -185,7 +185,7 @@ VkResult stream_read(Stream *stream, VkBuffer buffer, VkDeviceSize offset, void 
         VkCommandBuffer commands = stream_next(stream);
         if (!commands) break;
         VkBufferCopy copy = {offset + done, staged_at, piece};
-        stream->vk->CmdCopyBuffer(commands, buffer, stream->staging.buffer, 1, &copy);
+        stream->vk->table.vkCmdCopyBuffer(commands, buffer, stream->staging.buffer, 1, &copy);
         if (stream_wait(stream)) break;
         memcpy((uint8_t *)data + done, stream->staging.mapped + staged_at, piece);
     }

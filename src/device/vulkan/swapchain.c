@@ -3,6 +3,7 @@
 #include "device/swapchain.h"
 
 #include "device/vulkan/gpu.h"
+#include "device/vulkan/surface.h"
 
 #define MOST_IMAGES 16
 
@@ -18,20 +19,6 @@ struct Swapchain {
     VkFence acquired;
 };
 
-// The three systems' create-infos, whose own headers would need each system's.
-typedef struct SurfaceInfo {
-    VkStructureType type;
-    const void *next;
-    VkFlags flags;
-    void *display;
-    union {
-        uint64_t window;
-        uint32_t xcb_window;
-    };
-} SurfaceInfo;
-
-typedef VkResult (*CreateSurface)(VkInstance, const SurfaceInfo *, const VkAllocationCallbacks *, VkSurfaceKHR *);
-
 static bool try_queue(Context *cx, Swapchain *screen, uint32_t family, VkQueue queue) {
     Driver *vk = &screen->gpu->vk;
     VkBool32 supported = false;
@@ -41,23 +28,15 @@ static bool try_queue(Context *cx, Swapchain *screen, uint32_t family, VkQueue q
 }
 
 static bool open_surface(Context *cx, Swapchain *screen, const lx_window *window) {
-    static const struct {
-        const char *name, *function;
-        VkStructureType type;
-    } systems[] = {{"Xlib", "vkCreateXlibSurfaceKHR", VK_STRUCTURE_TYPE_XLIB_SURFACE_CREATE_INFO_KHR},
-                   {"XCB", "vkCreateXcbSurfaceKHR", VK_STRUCTURE_TYPE_XCB_SURFACE_CREATE_INFO_KHR},
-                   {"Wayland", "vkCreateWaylandSurfaceKHR", VK_STRUCTURE_TYPE_WAYLAND_SURFACE_CREATE_INFO_KHR}};
+    static const char *const systems[] = {[LX_WINDOW_XLIB] = "Xlib", [LX_WINDOW_XCB] = "XCB", [LX_WINDOW_WAYLAND] = "Wayland"};
     Driver *vk = &screen->gpu->vk;
-    CreateSurface create = (CreateSurface)vk->GetInstanceProcAddr(vk->instance, systems[window->system].function);
-    SurfaceInfo info = {.type = systems[window->system].type, .display = window->display, .window = window->window};
-    if (window->system == LX_WINDOW_XCB) info.xcb_window = (uint32_t)window->window;
-    if (create && vk->has_swapchains &&
-        (!driver_check(cx, vk, create(vk->instance, &info, NULL, &screen->surface), "make a surface") ||
-         !try_queue(cx, screen, vk->graphics_family, vk->graphics_queue) ||
-         !try_queue(cx, screen, vk->queue_family, vk->queue)))
+    if (vk->has_swapchains && !driver_check(cx, vk, surface_create(vk, window, &screen->surface), "make a surface"))
+        return false;
+    if (screen->surface && (!try_queue(cx, screen, vk->graphics_family, vk->graphics_queue) ||
+                            !try_queue(cx, screen, vk->queue_family, vk->queue)))
         return false;
     return screen->present_queue || fail(cx, LX_ERROR_NO_DEVICE, "%s cannot show frames in this %s window",
-                                         screen->gpu->device.info.name, systems[window->system].name);
+                                         screen->gpu->device.info.name, systems[window->system]);
 }
 
 Swapchain *swapchain_open(Context *cx, Device *gpu, const lx_window *window) {
@@ -67,7 +46,7 @@ Swapchain *swapchain_open(Context *cx, Device *gpu, const lx_window *window) {
     Driver *vk = &screen->gpu->vk;
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     if (open_surface(cx, screen, window) &&
-        driver_check(cx, vk, vk->CreateFence(vk->device, &fence, NULL, &screen->acquired), "make a fence"))
+        driver_check(cx, vk, vk->table.vkCreateFence(vk->device, &fence, NULL, &screen->acquired), "make a fence"))
         return screen;
     swapchain_close(screen);
     return NULL;
@@ -76,8 +55,8 @@ Swapchain *swapchain_open(Context *cx, Device *gpu, const lx_window *window) {
 static void close_swapchain(Swapchain *screen) {
     Driver *vk = &screen->gpu->vk;
     stream_wait(&screen->gpu->stream);
-    if (screen->present_queue) vk->QueueWaitIdle(screen->present_queue);
-    if (screen->swapchain) vk->DestroySwapchainKHR(vk->device, TAKE(screen->swapchain), NULL);
+    if (screen->present_queue) vk->table.vkQueueWaitIdle(screen->present_queue);
+    if (screen->swapchain) vk->table.vkDestroySwapchainKHR(vk->device, TAKE(screen->swapchain), NULL);
     screen->outdated = true;
 }
 
@@ -85,7 +64,7 @@ void swapchain_close(Swapchain *screen) {
     if (!screen) return;
     Driver *vk = &screen->gpu->vk;
     close_swapchain(screen);
-    vk->DestroyFence(vk->device, screen->acquired, NULL);
+    vk->table.vkDestroyFence(vk->device, screen->acquired, NULL);
     if (screen->surface) vk->DestroySurfaceKHR(vk->instance, screen->surface, NULL);
     mem_free(screen);
 }
@@ -145,10 +124,10 @@ static bool open_swapchain(Context *cx, Swapchain *screen, const VkSurfaceCapabi
     if (!info.imageFormat || !(can->supportedUsageFlags & info.imageUsage))
         return fail(cx, LX_ERROR_NO_DEVICE, "the window takes no copies of 8-bit sRGB pixels");
     uint32_t count;
-    VkResult result = vk->CreateSwapchainKHR(vk->device, &info, NULL, &screen->swapchain);
-    if (!result) result = vk->GetSwapchainImagesKHR(vk->device, screen->swapchain, &count, NULL);
+    VkResult result = vk->table.vkCreateSwapchainKHR(vk->device, &info, NULL, &screen->swapchain);
+    if (!result) result = vk->table.vkGetSwapchainImagesKHR(vk->device, screen->swapchain, &count, NULL);
     if (!result)
-        result = vk->GetSwapchainImagesKHR(vk->device, screen->swapchain, &(uint32_t){minu(count, MOST_IMAGES)},
+        result = vk->table.vkGetSwapchainImagesKHR(vk->device, screen->swapchain, &(uint32_t){minu(count, MOST_IMAGES)},
                                            screen->images);
     screen->outdated = result != VK_SUCCESS;
     return driver_check(cx, vk, result, "make a swapchain");
@@ -187,14 +166,14 @@ static void change_layout(const Driver *vk, VkCommandBuffer commands, VkImage im
         .image = image,
         .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1},
     };
-    vk->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0,
+    vk->table.vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0,
                            NULL, 1, &barrier);
 }
 
 static VkResult copy_and_present(Swapchain *screen, const Buffer *pixels, uint32_t index) {
     Driver *vk = &screen->gpu->vk;
-    VkResult result = vk->WaitForFences(vk->device, 1, &screen->acquired, VK_TRUE, UINT64_MAX);
-    if (!result) result = vk->ResetFences(vk->device, 1, &screen->acquired);
+    VkResult result = vk->table.vkWaitForFences(vk->device, 1, &screen->acquired, VK_TRUE, UINT64_MAX);
+    if (!result) result = vk->table.vkResetFences(vk->device, 1, &screen->acquired);
     VkCommandBuffer commands = result ? NULL : stream_next(&screen->gpu->stream);
     if (commands) {
         VkImage image = screen->images[index];
@@ -202,7 +181,7 @@ static VkResult copy_and_present(Swapchain *screen, const Buffer *pixels, uint32
                                   .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                                   .imageExtent = {screen->shape.width, screen->shape.height, 1}};
         change_layout(vk, commands, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
-        vk->CmdCopyBufferToImage(commands, block_of(pixels)->buffer, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1,
+        vk->table.vkCmdCopyBufferToImage(commands, block_of(pixels)->buffer, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1,
                                  &copy);
         change_layout(vk, commands, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
     }
@@ -211,7 +190,7 @@ static VkResult copy_and_present(Swapchain *screen, const Buffer *pixels, uint32
                              .swapchainCount = 1,
                              .pSwapchains = &screen->swapchain,
                              .pImageIndices = &index};
-    return result ? result : vk->QueuePresentKHR(screen->present_queue, &info);
+    return result ? result : vk->table.vkQueuePresentKHR(screen->present_queue, &info);
 }
 
 // A window that changes between swapchain_fit() and here misses one picture.
@@ -219,7 +198,7 @@ bool swapchain_present(Context *cx, Swapchain *screen, const Buffer *pixels) {
     Driver *vk = &screen->gpu->vk;
     uint32_t index;
     VkResult result =
-        vk->AcquireNextImageKHR(vk->device, screen->swapchain, UINT64_MAX, NULL, screen->acquired, &index);
+        vk->table.vkAcquireNextImageKHR(vk->device, screen->swapchain, UINT64_MAX, NULL, screen->acquired, &index);
     if (result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR) result = copy_and_present(screen, pixels, index);
     screen->outdated = result != VK_SUCCESS;
     bool resized = result == VK_SUBOPTIMAL_KHR || result == VK_ERROR_OUT_OF_DATE_KHR;

@@ -20,9 +20,9 @@ static void destroy(Device *device) {
     if (vk->device) {
         stream_close(&gpu->stream);
         structures_sweep(gpu, true);
-        for (int i = 0; i < 2 * KERNEL_COUNT; i++) vk->DestroyPipeline(vk->device, gpu->pipelines[i % 2][i / 2], NULL);
-        vk->DestroyPipelineCache(vk->device, gpu->cache, NULL);
-        vk->DestroyPipelineLayout(vk->device, gpu->layout, NULL);
+        for (int i = 0; i < 2 * KERNEL_COUNT; i++) vk->table.vkDestroyPipeline(vk->device, gpu->pipelines[i % 2][i / 2], NULL);
+        vk->table.vkDestroyPipelineCache(vk->device, gpu->cache, NULL);
+        vk->table.vkDestroyPipelineLayout(vk->device, gpu->layout, NULL);
         block_destroy(vk, &gpu->cut_short);
         heap_trim(vk, &gpu->heap, false);
     }
@@ -97,7 +97,7 @@ static bool copy_buffer(Context *cx, const Buffer *to, const Buffer *from, size_
     Gpu *gpu = gpu_of(to->device);
     VkCommandBuffer commands = stream_next(&gpu->stream);
     VkBufferCopy copy = {offset_of(from), offset_of(to), size};
-    if (commands) gpu->vk.CmdCopyBuffer(commands, block_of(from)->buffer, block_of(to)->buffer, 1, &copy);
+    if (commands) gpu->vk.table.vkCmdCopyBuffer(commands, block_of(from)->buffer, block_of(to)->buffer, 1, &copy);
     return driver_check(cx, &gpu->vk, gpu->stream.failure, "copy a buffer");
 }
 
@@ -135,8 +135,8 @@ static bool catch_up(Context *cx, Device *device, uint32_t unfinished) {
 
 static void record_launch(const Gpu *gpu, VkCommandBuffer commands, const Launch *launch, uint32_t columns,
                           uint32_t rows) {
-    gpu->vk.CmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof *launch, launch);
-    gpu->vk.CmdDispatch(commands, (columns + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE, rows, 1);
+    gpu->vk.table.vkCmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof *launch, launch);
+    gpu->vk.table.vkCmdDispatch(commands, (columns + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE, rows, 1);
 }
 
 // A driver may finish compiling a pipeline when it first runs, as lavapipe does. That is no measure of the kernel, so
@@ -148,14 +148,14 @@ static bool ready_pipeline(Context *cx, Gpu *gpu, KernelId kernel) {
     stream_submit(&gpu->stream);
     VkCommandBuffer commands = stream_next(&gpu->stream);
     if (!commands) return true; // The stream keeps its failure.
-    gpu->vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    gpu->vk.table.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     record_launch(gpu, commands, &(Launch){0}, 1, 1);
     stream_submit_untimed(&gpu->stream);
     return true;
 }
 
 static void record_grid(const Gpu *gpu, VkCommandBuffer commands, Grid grid, const void *args) {
-    gpu->vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->latest_run[grid.kernel]);
+    gpu->vk.table.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->latest_run[grid.kernel]);
     Launch launch = {.cut_short = gpu->cut_short.address + grid.kernel * sizeof(uint32_t)};
     memcpy(launch.args, args, kernel_of(grid.kernel)->args_size);
     for (uint32_t done = 0, columns; grid.rows && done < grid.columns; done += columns) {
@@ -216,7 +216,7 @@ static bool open_gpu(Context *cx, Gpu *gpu, DeviceChoice choice) {
         .pushConstantRangeCount = 1,
         .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(Launch)},
     };
-    return driver_check(cx, vk, vk->CreatePipelineLayout(vk->device, &info, NULL, &gpu->layout), "lay out pipelines");
+    return driver_check(cx, vk, vk->table.vkCreatePipelineLayout(vk->device, &info, NULL, &gpu->layout), "lay out pipelines");
 }
 
 Device *vulkan_device_create(Context *cx, DeviceChoice choice) {

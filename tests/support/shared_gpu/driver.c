@@ -36,7 +36,7 @@ void __wrap_driver_close(Driver *vk);
 
 static VkResult create_layout(VkDevice device, const VkPipelineLayoutCreateInfo *info,
                               const VkAllocationCallbacks *allocator, VkPipelineLayout *layout) {
-    VkResult result = kept.layout ? VK_SUCCESS : kept.vk.CreatePipelineLayout(device, info, allocator, &kept.layout);
+    VkResult result = kept.layout ? VK_SUCCESS : kept.vk.table.vkCreatePipelineLayout(device, info, allocator, &kept.layout);
     *layout = kept.layout;
     return result;
 }
@@ -49,7 +49,7 @@ static VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo *i
     while (i < kept.shader_count && kept.shaders[i].code_hash != hash) i++;
     VkResult result = i < COUNT_OF(kept.shaders) ? VK_SUCCESS : VK_ERROR_TOO_MANY_OBJECTS;
     if (result == VK_SUCCESS && i == kept.shader_count) {
-        result = kept.vk.CreateShaderModule(device, info, allocator, module);
+        result = kept.vk.table.vkCreateShaderModule(device, info, allocator, module);
         if (result == VK_SUCCESS) kept.shaders[kept.shader_count++] = (Shader){.code_hash = hash, .module = *module};
     }
     if (result == VK_SUCCESS) *module = kept.shaders[i].module;
@@ -71,7 +71,7 @@ static VkResult create_pipeline(VkDevice device, VkPipelineCache cache, uint32_t
         *pipeline = shader->pipelines[with_volumes];
         return VK_SUCCESS;
     }
-    VkResult result = kept.vk.CreateComputePipelines(device, cache, count, info, allocator, pipeline);
+    VkResult result = kept.vk.table.vkCreateComputePipelines(device, cache, count, info, allocator, pipeline);
     if (shader && result == VK_SUCCESS) shader->pipelines[with_volumes] = *pipeline;
     return result;
 }
@@ -79,7 +79,7 @@ static VkResult create_pipeline(VkDevice device, VkPipelineCache cache, uint32_t
 static void destroy_pipeline(VkDevice device, VkPipeline pipeline, const VkAllocationCallbacks *allocator) {
     for (size_t i = 0; i < kept.shader_count; i++)
         if (kept.shaders[i].pipelines[0] == pipeline || kept.shaders[i].pipelines[1] == pipeline) return;
-    kept.vk.DestroyPipeline(device, pipeline, allocator);
+    kept.vk.table.vkDestroyPipeline(device, pipeline, allocator);
 }
 
 static void keep_layout(VkDevice device, VkPipelineLayout layout, const VkAllocationCallbacks *allocator) {
@@ -92,10 +92,10 @@ static void keep_module(VkDevice device, VkShaderModule module, const VkAllocati
 
 static void close_kept(void) {
     for (size_t i = 0; i < kept.shader_count; i++) {
-        for (int k = 0; k < 2; k++) kept.vk.DestroyPipeline(kept.vk.device, kept.shaders[i].pipelines[k], NULL);
-        kept.vk.DestroyShaderModule(kept.vk.device, kept.shaders[i].module, NULL);
+        for (int k = 0; k < 2; k++) kept.vk.table.vkDestroyPipeline(kept.vk.device, kept.shaders[i].pipelines[k], NULL);
+        kept.vk.table.vkDestroyShaderModule(kept.vk.device, kept.shaders[i].module, NULL);
     }
-    if (kept.layout) kept.vk.DestroyPipelineLayout(kept.vk.device, kept.layout, NULL);
+    if (kept.layout) kept.vk.table.vkDestroyPipelineLayout(kept.vk.device, kept.layout, NULL);
     __real_driver_close(&kept.vk);
     memset(&kept, 0, sizeof kept);
 }
@@ -126,12 +126,12 @@ bool __wrap_driver_open(Context *cx, Driver *vk, DeviceChoice choice) {
     memcpy(vk, &kept.vk, sizeof *vk);
     vk->lost = lost;
     vk->messenger = VK_NULL_HANDLE;
-    vk->CreatePipelineLayout = create_layout;
-    vk->DestroyPipelineLayout = keep_layout;
-    vk->CreateShaderModule = create_module;
-    vk->DestroyShaderModule = keep_module;
-    vk->CreateComputePipelines = create_pipeline;
-    vk->DestroyPipeline = destroy_pipeline;
+    vk->table.vkCreatePipelineLayout = create_layout;
+    vk->table.vkDestroyPipelineLayout = keep_layout;
+    vk->table.vkCreateShaderModule = create_module;
+    vk->table.vkDestroyShaderModule = keep_module;
+    vk->table.vkCreateComputePipelines = create_pipeline;
+    vk->table.vkDestroyPipeline = destroy_pipeline;
     return !validate || driver_listen(cx, vk);
 }
 
@@ -141,8 +141,7 @@ void __wrap_driver_close(Driver *vk) {
         return;
     }
     if (vk->messenger) vk->DestroyDebugUtilsMessengerEXT(vk->instance, vk->messenger, NULL);
-    PFN_vkVoidFunction wait = vk->device ? vk->GetDeviceProcAddr(vk->device, "vkDeviceWaitIdle") : NULL;
-    if (!wait || ((PFN_vkDeviceWaitIdle)wait)(vk->device) != VK_SUCCESS || kept.vk.has_complaint) close_kept();
+    if (!vk->device || vk->table.vkDeviceWaitIdle(vk->device) != VK_SUCCESS || kept.vk.has_complaint) close_kept();
     borrower = NULL;
 }
 

@@ -1,49 +1,30 @@
-// GLFW keeps its binary interface throughout version 3. What is used of it is declared here, so no build needs it.
+// GLFW is loaded at run time, so that the command starts on a server that has no window system.
 #include "viewer/window.h"
 
 #include "terminal.h"
 
 #include <dlfcn.h>
 
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#define GLFW_EXPOSE_NATIVE_X11
+#define GLFW_EXPOSE_NATIVE_WAYLAND
+#include <GLFW/glfw3native.h>
+
 #define GLFW_LIBRARY "libglfw.so.3"
 
-enum { GLFW_RELEASE, GLFW_PRESS, GLFW_REPEAT };
-enum { GLFW_ICONIFIED = 0x20002, GLFW_CLIENT_API = 0x22001, GLFW_NO_API = 0 };
-enum { GLFW_KEY_LEFT_SHIFT = 340, GLFW_KEY_RIGHT_SHIFT = 344 };
-
-typedef struct GLFWwindow GLFWwindow;
-
 // clang-format off
-#define NEEDED_CALLS(X)                                                                        \
-    X(int, Init, void)                                                                         \
-    X(int, GetError, const char **)                                                            \
-    X(void, WindowHint, int, int)                                                              \
-    X(GLFWwindow *, CreateWindow, int, int, const char *, void *, GLFWwindow *)                \
-    X(void, DestroyWindow, GLFWwindow *)                                                       \
-    X(void, PollEvents, void)                                                                  \
-    X(void, WaitEventsTimeout, double)                                                         \
-    X(int, GetKey, GLFWwindow *, int)                                                          \
-    X(int, GetWindowAttrib, GLFWwindow *, int)                                                 \
-    X(void, GetWindowSize, GLFWwindow *, int *, int *)                                         \
-    X(void, GetFramebufferSize, GLFWwindow *, int *, int *)                                    \
-    X(void, GetWindowContentScale, GLFWwindow *, float *, float *)                             \
-    X(void *, SetKeyCallback, GLFWwindow *, void (*)(GLFWwindow *, int, int, int, int))        \
-    X(void *, SetMouseButtonCallback, GLFWwindow *, void (*)(GLFWwindow *, int, int, int))     \
-    X(void *, SetCursorPosCallback, GLFWwindow *, void (*)(GLFWwindow *, double, double))      \
-    X(void *, SetScrollCallback, GLFWwindow *, void (*)(GLFWwindow *, double, double))         \
-    X(void *, SetFramebufferSizeCallback, GLFWwindow *, void (*)(GLFWwindow *, int, int))      \
-    X(void *, SetWindowRefreshCallback, GLFWwindow *, void (*)(GLFWwindow *))                  \
-    X(void *, SetWindowCloseCallback, GLFWwindow *, void (*)(GLFWwindow *))
+#define NEEDED_CALLS(X)                                                                                          \
+    X(Init) X(GetError) X(WindowHint) X(CreateWindow) X(DestroyWindow) X(PollEvents) X(WaitEventsTimeout)        \
+    X(GetKey) X(GetWindowAttrib) X(GetWindowSize) X(GetFramebufferSize) X(GetWindowContentScale)                 \
+    X(SetKeyCallback) X(SetMouseButtonCallback) X(SetCursorPosCallback) X(SetScrollCallback)                     \
+    X(SetFramebufferSizeCallback) X(SetWindowRefreshCallback) X(SetWindowCloseCallback)
 
 // A build of GLFW has those of one window system, or of both.
-#define NATIVE_CALLS(X)                          \
-    X(void *, GetX11Display, void)               \
-    X(unsigned long, GetX11Window, GLFWwindow *) \
-    X(void *, GetWaylandDisplay, void)           \
-    X(void *, GetWaylandWindow, GLFWwindow *)
+#define NATIVE_CALLS(X) X(GetX11Display) X(GetX11Window) X(GetWaylandDisplay) X(GetWaylandWindow)
 // clang-format on
 
-#define DECLARE(result, name, ...) result (*name)(__VA_ARGS__); // NOLINT(bugprone-macro-parentheses): a declaration
+#define DECLARE(name) __typeof__(glfw##name) *(name);
 
 // GLFW's own state is the process's too.
 static struct {
@@ -68,8 +49,8 @@ bool window_connect(void) {
     void *library = dlopen(GLFW_LIBRARY, RTLD_NOW | RTLD_LOCAL);
     if (!library) return complain("view needs GLFW, which Debian has as libglfw3: %s", dlerror());
     bool whole = true;
-#define FIND(result, name, ...) glfw.name = dlsym(library, "glfw" #name);
-#define CHECK(result, name, ...) whole &= glfw.name != NULL;
+#define FIND(name) glfw.name = dlsym(library, "glfw" #name);
+#define CHECK(name) whole &= glfw.name != NULL;
     NEEDED_CALLS(FIND)
     NATIVE_CALLS(FIND)
     NEEDED_CALLS(CHECK)
