@@ -1,7 +1,7 @@
-// Which parts are traced as instances, and which are merged into one tree in world space.
+// Which instances keep a BLAS of their own, and which are merged into one tree in world space.
 //
 // A ray through overlapping instances walks each of their trees in turn, so merging is faster. It costs a copy of the
-// triangles, which is free for a shape that is used once.
+// triangles, which is free for a mesh that is used once.
 #pragma once
 
 #include "accel/instances.h"
@@ -15,16 +15,16 @@ typedef struct Shape {
     uint32_t triangle_count;
 } Shape;
 
-// Numbers shapes in the order in which they are met. All zeros is an empty one.
+// Numbers meshes in the order in which they are met. All zeros is an empty one.
 typedef struct BlasIndex {
-    ARRAY(Shape) shapes;
+    ARRAY(Shape) blases;
     Map number_by_hash;
 } BlasIndex;
 
 bool blas_number(Context *cx, BlasIndex *index, const AccelInstance *instance, uint32_t *number);
 void blas_index_free(BlasIndex *index);
 
-// For each part, whether it is merged rather than an instance. The caller frees the list. Null on failure.
+// For each instance, whether it is merged. The caller frees the list. Null on failure.
 bool *choose_merged(Context *cx, const AccelInstance *instances, uint32_t instance_count);
 
 bool can_be_hit(const AccelInstance *instance);

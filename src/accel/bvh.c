@@ -1,10 +1,11 @@
-// Turns parts into leaves: a tree for each shape, one for the world, and one for what is loose in it.
+// Turns instances into leaves: a tree for each mesh, one for the world, and one for the dynamic ones.
 #include "accel/bvh_nodes.h"
 #include "accel/bvh_refit.h"
 
-// The walk keeps a place on its stack for the end, one for the way out of an instance, and one for the loose tree.
-enum { STACK_FOR_TREES = BVH_STACK_SIZE - 3, STACK_FOR_SHAPES = STACK_FOR_TREES / 2 };
-_Static_assert(STACK_FOR_SHAPES + TLAS_STACK <= STACK_FOR_TREES, "any shape can come loose");
+// The traversal keeps a place on its stack for the end, one for the way out of an instance, and one for the dynamic
+// TLAS.
+enum { STACK_FOR_TREES = BVH_STACK_SIZE - 3, STACK_FOR_BLAS = STACK_FOR_TREES / 2 };
+_Static_assert(STACK_FOR_BLAS + TLAS_STACK <= STACK_FOR_TREES, "any blas can come loose");
 
 typedef struct Triangle {
     vec3 corners[3];
@@ -87,44 +88,43 @@ static bool add_pairs(Context *cx, const AccelInstance *instance, const Affine *
     return true;
 }
 
-static const Blas *find_shape(Context *cx, Builder *builder, const AccelInstance *instance, Bvh *bvh) {
+static const Blas *find_blas(Context *cx, Builder *builder, const AccelInstance *instance, Bvh *bvh) {
     uint32_t number;
     if (!blas_number(cx, &bvh->index, instance, &number)) return NULL;
-    if (number < bvh->shapes.count) return &bvh->shapes.at[number];
+    if (number < bvh->blases.count) return &bvh->blases.at[number];
 
     OWNED Leaves leaves = {0};
     BvhCells *cells = &bvh->fresh;
-    BvhTree tree = {.stack_limit = STACK_FOR_SHAPES};
+    BvhTree tree = {.stack_limit = STACK_FOR_BLAS};
     uint32_t place = (uint32_t)cells->count;
     if (!add_pairs(cx, instance, &AFFINE_IDENTITY, UINT32_MAX, 0xff, &leaves) || !bvh_add_cells(cx, cells, 1) ||
         !bvh_add_tree(cx, builder, leaves.at, leaves.count, &tree, cells) ||
-        !array_push(cx, &bvh->shapes, (Blas){cells->first + place, tree.stack_needed, tree.bounds}))
+        !array_push(cx, &bvh->blases, (Blas){cells->first + place, tree.stack_needed, tree.bounds}))
         return NULL;
     cells->at[place] = tree.root;
-    return &bvh->shapes.at[number];
+    return &bvh->blases.at[number];
 }
 
 static uint32_t bits_of(const AccelInstance *instance) {
     return (instance->mask & 0xffu) | (instance->two_sided ? BVH_TWO_SIDED : 0);
 }
 
-// The leaf's bounds are empty if no ray can hit the part.
+// The leaf's bounds are empty if no ray can hit the instance.
 static bool make_instance(Context *cx, Builder *builder, const AccelInstance *instance, uint32_t number, Bvh *bvh,
                           BvhLeaf *leaf) {
     Blas own;
-    if (instance->deformed.stamp && !bvh_pose_instance(cx, builder, instance, STACK_FOR_SHAPES, bvh, &own))
-        return false;
-    const Blas *shape = instance->deformed.stamp ? &own : find_shape(cx, builder, instance, bvh);
-    if (!shape) return false;
+    if (instance->deformed.stamp && !bvh_pose_instance(cx, builder, instance, STACK_FOR_BLAS, bvh, &own)) return false;
+    const Blas *blas = instance->deformed.stamp ? &own : find_blas(cx, builder, instance, bvh);
+    if (!blas) return false;
     *leaf = (BvhLeaf){
         .cell.leaf = {.instance = number,
-                      .elements = {shape->root << BVH_CELL_SHIFT},
+                      .elements = {blas->root << BVH_CELL_SHIFT},
                       .bits = bits_of(instance) | BVH_INSTANCE},
         .bounds = BOUNDS_EMPTY,
     };
     Affine local_from_world;
-    if (bounds_empty(shape->bounds) || !affine_invert(&instance->world_from_local, &local_from_world)) return true;
-    leaf->bounds = affine_bounds(&instance->world_from_local, shape->bounds);
+    if (bounds_empty(blas->bounds) || !affine_invert(&instance->world_from_local, &local_from_world)) return true;
+    leaf->bounds = affine_bounds(&instance->world_from_local, blas->bounds);
     for (int i = 0; i < 12; i++) leaf->cell.leaf.rows[i / 4][i % 4] = (float)local_from_world.m[i / 4][i % 4];
     return true;
 }
@@ -149,10 +149,10 @@ bool bvh_build(Context *cx, Builder *builder, const AccelInstance *instances, ui
                         : add_instance(cx, builder, instance, i, bvh, &leaves)))
             return false;
     }
-    uint32_t stack_for_shapes = 0;
-    for (size_t i = 0; i < bvh->shapes.count; i++)
-        stack_for_shapes = maxu(stack_for_shapes, bvh->shapes.at[i].stack_needed);
-    BvhTree world = {.stack_limit = STACK_FOR_TREES - stack_for_shapes, .leaf_cells = &bvh->built_leaves};
+    uint32_t stack_for_blas = 0;
+    for (size_t i = 0; i < bvh->blases.count; i++)
+        stack_for_blas = maxu(stack_for_blas, bvh->blases.at[i].stack_needed);
+    BvhTree world = {.stack_limit = STACK_FOR_TREES - stack_for_blas, .leaf_cells = &bvh->built_leaves};
     if (!bvh_add_tree(cx, builder, leaves.at, leaves.count, &world, &bvh->fresh)) return false;
     bvh->head[BVH_ROOT] = bvh->head[BVH_BUILT_ROOT] = world.root;
     bvh->built_bounds = world.bounds;
@@ -216,7 +216,7 @@ bool bvh_update(Context *cx, Builder *builder, const InstanceChanges *changes, B
 void bvh_free(Bvh *bvh) {
     array_free(&bvh->fresh);
     array_free(&bvh->built_leaves);
-    array_free(&bvh->shapes);
+    array_free(&bvh->blases);
     array_free(&bvh->edits);
     array_free(&bvh->dynamic_leaves);
     array_free(&bvh->dynamic_children);

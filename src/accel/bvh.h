@@ -15,7 +15,7 @@ typedef union BvhCell {
     struct {
         float rows[3][4];
         uint32_t instance;
-        uint32_t elements[2]; // An instance's first is the reference to its shape's root.
+        uint32_t elements[2]; // An instance's first is the reference to its mesh's root.
         uint32_t bits;
     } leaf;
 } BvhCell;
@@ -45,7 +45,7 @@ typedef struct BvhEdit {
     BvhCell cell;
 } BvhEdit;
 
-// Its cells are the head and the built tree, and then shapes' trees and loose nodes' children as they come.
+// Its cells are the head and the built tree, and then meshes' trees and dynamic nodes' children as they come.
 enum { BVH_ROOT, BVH_BUILT_ROOT, BVH_DYNAMIC_ROOT, BVH_HEAD_CELLS };
 
 // What the host keeps of a structure. It starts as zeros, and is freed whatever the result.
@@ -53,27 +53,27 @@ typedef struct Bvh {
     BvhCell head[BVH_HEAD_CELLS]; // These, `fresh` and then `edits` are the cells that the latest call has set.
     BvhCells fresh;
     ARRAY(BvhEdit) edits;
-    Indices built_leaves; // The cells that hold the masks of built parts.
+    Indices built_leaves; // The cells that hold the masks of built instances.
 
     uint32_t cell_count;
     Bounds built_bounds;
     BlasIndex index;
-    ARRAY(Blas) shapes;
+    ARRAY(Blas) blases;
 
     DynamicTlas dynamic;
     ARRAY(BvhCell) dynamic_leaves; // For each of its leaves.
     Indices dynamic_children;      // For each of its nodes, the first of the cells that it keeps for them.
 
     BlasIndex deformed_index; // These three are bvh_refit.c's.
-    ARRAY(struct DeformedBlas) deformed_shapes;
+    ARRAY(struct DeformedBlas) deformed_blases;
     ARRAY(struct Refit) refits;
     // What an update leaves for the kernel refit_bvh: one dispatch after another, each up to the next of these ends.
     ARRAY(struct RefitJob) refit_jobs;
     Indices refit_ends;
 } Bvh;
 
-// The bytes depend on the parts alone.
+// The bytes depend on the instances alone.
 bool bvh_build(Context *cx, Builder *builder, const AccelInstance *instances, uint32_t instance_count, Bvh *bvh);
-// Takes in the loose parts, and leaves the masks to the caller.
+// Takes in the dynamic instances, and leaves the masks to the caller.
 bool bvh_update(Context *cx, Builder *builder, const InstanceChanges *changes, Bvh *bvh);
 void bvh_free(Bvh *bvh);

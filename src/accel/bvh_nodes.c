@@ -12,12 +12,12 @@ enum {
 };
 
 // A node or a leaf of Embree's tree.
-typedef struct Draft {
+typedef struct BuildNode {
     uint32_t child_count; // 0 for a leaf, which ends after `leaf`.
     uint32_t leaf;
-    const struct Draft *children[WIDTH];
+    const struct BuildNode *children[WIDTH];
     Bounds boxes[WIDTH];
-} Draft;
+} BuildNode;
 
 static struct RTCBounds to_embree(Bounds box) {
     return (struct RTCBounds){box.min[0], box.min[1], box.min[2], 0, box.max[0], box.max[1], box.max[2], 0};
@@ -25,17 +25,17 @@ static struct RTCBounds to_embree(Bounds box) {
 
 static Bounds with_margin(Bounds box, const BvhLeaf *leaf) { return bounds_with_margin(box, leaf->bounds); }
 
-static void *draft_node(RTCThreadLocalAllocator allocator, unsigned child_count, void *user) {
+static void *create_node(RTCThreadLocalAllocator allocator, unsigned child_count, void *user) {
     (void)user;
-    Draft *node = rtcThreadLocalAlloc(allocator, sizeof(Draft), _Alignof(Draft));
+    BuildNode *node = rtcThreadLocalAlloc(allocator, sizeof(BuildNode), _Alignof(BuildNode));
     if (node) node->child_count = child_count;
     return node;
 }
 
-static void *draft_leaf(RTCThreadLocalAllocator allocator, const struct RTCBuildPrimitive *items, size_t count,
-                        void *user) {
+static void *create_leaf(RTCThreadLocalAllocator allocator, const struct RTCBuildPrimitive *items, size_t count,
+                         void *user) {
     (void)count, (void)user;
-    Draft *leaf = rtcThreadLocalAlloc(allocator, offsetof(Draft, children), _Alignof(Draft));
+    BuildNode *leaf = rtcThreadLocalAlloc(allocator, offsetof(BuildNode, children), _Alignof(BuildNode));
     if (!leaf) return NULL;
     leaf->child_count = 0;
     leaf->leaf = items->primID;
@@ -44,12 +44,12 @@ static void *draft_leaf(RTCThreadLocalAllocator allocator, const struct RTCBuild
 
 static void set_children(void *node, void **children, unsigned count, void *user) {
     (void)user;
-    for (unsigned i = 0; node && i < count; i++) ((Draft *)node)->children[i] = children[i];
+    for (unsigned i = 0; node && i < count; i++) ((BuildNode *)node)->children[i] = children[i];
 }
 
 static void set_boxes(void *node, const struct RTCBounds **boxes, unsigned count, void *user) {
     (void)user;
-    for (unsigned i = 0; node && i < count; i++) ((Draft *)node)->boxes[i] = from_embree(boxes[i]);
+    for (unsigned i = 0; node && i < count; i++) ((BuildNode *)node)->boxes[i] = from_embree(boxes[i]);
 }
 
 // The bounds of what lies below and above a plane. Most of a build's time goes here.
@@ -97,8 +97,8 @@ static void split_leaf(const struct RTCBuildPrimitive *item, unsigned axis, floa
 }
 
 // The tree lasts until `bvh` is built again or released.
-static const Draft *draft_tree(Context *cx, Builder *builder, RTCBVH bvh, const BvhLeaf *leaves, size_t leaf_count,
-                               uint32_t deepest, bool whole_leaves) {
+static const BuildNode *build_tree(Context *cx, Builder *builder, RTCBVH bvh, const BvhLeaf *leaves, size_t leaf_count,
+                                   uint32_t deepest, bool whole_leaves) {
     size_t capacity = leaf_count + leaf_count / 2; // The rest is for the halves of split leaves.
     OWNED char *block = mem_resize(cx, NULL, capacity + 1, sizeof(struct RTCBuildPrimitive));
     if (!block) return NULL;
@@ -117,20 +117,20 @@ static const Draft *draft_tree(Context *cx, Builder *builder, RTCBVH bvh, const 
     arguments.primitives = items;
     arguments.primitiveCount = leaf_count;
     arguments.primitiveArrayCapacity = capacity;
-    arguments.createNode = draft_node;
+    arguments.createNode = create_node;
     arguments.setNodeChildren = set_children;
     arguments.setNodeBounds = set_boxes;
-    arguments.createLeaf = draft_leaf;
+    arguments.createLeaf = create_leaf;
     arguments.splitPrimitive = split_leaf;
     arguments.userPtr = (void *)leaves;
-    const Draft *root = rtcBuildBVH(&arguments);
+    const BuildNode *root = rtcBuildBVH(&arguments);
     return embree_check(cx, embree_device(builder)) ? root : NULL;
 }
 
-static uint32_t stack_needed(const Draft *draft) {
+static uint32_t stack_needed(const BuildNode *built) {
     uint32_t most = 0;
-    for (uint32_t i = 0; i < draft->child_count; i++)
-        most = maxu(most, draft->child_count - 1 + stack_needed(draft->children[i]));
+    for (uint32_t i = 0; i < built->child_count; i++)
+        most = maxu(most, built->child_count - 1 + stack_needed(built->children[i]));
     return most;
 }
 
@@ -196,22 +196,22 @@ BvhCell bvh_quick_node(const Bounds *boxes, uint32_t count, uint32_t node_count,
     return cell;
 }
 
-static bool write_node(Context *cx, const Draft *draft, const BvhLeaf *leaves, const BvhTree *tree, BvhCell *node,
+static bool write_node(Context *cx, const BuildNode *built, const BvhLeaf *leaves, const BvhTree *tree, BvhCell *node,
                        BvhCells *cells) {
     uint32_t place = (uint32_t)cells->count, order[WIDTH], count = 0;
-    if (!bvh_add_cells(cx, cells, draft->child_count)) return false;
-    for (uint32_t i = 0; i < draft->child_count; i++)
-        if (draft->children[i]->child_count) order[count++] = i;
+    if (!bvh_add_cells(cx, cells, built->child_count)) return false;
+    for (uint32_t i = 0; i < built->child_count; i++)
+        if (built->children[i]->child_count) order[count++] = i;
     uint32_t node_count = count;
-    for (uint32_t i = 0; i < draft->child_count; i++)
-        if (!draft->children[i]->child_count) order[count++] = i;
+    for (uint32_t i = 0; i < built->child_count; i++)
+        if (!built->children[i]->child_count) order[count++] = i;
 
     Bounds boxes[WIDTH] = {0};
-    for (uint32_t i = 0; i < count; i++) boxes[i] = draft->boxes[order[i]];
+    for (uint32_t i = 0; i < count; i++) boxes[i] = built->boxes[order[i]];
     *node = encode_node(boxes, count, node_count, cells->first + place);
 
     for (uint32_t i = 0; i < count; i++) {
-        const Draft *child = draft->children[order[i]];
+        const BuildNode *child = built->children[order[i]];
         BvhCell cell;
         if (i < node_count) {
             if (!write_node(cx, child, leaves, tree, &cell, cells)) return false;
@@ -225,9 +225,9 @@ static bool write_node(Context *cx, const Draft *draft, const BvhLeaf *leaves, c
 }
 
 static bool write_lone_node(Context *cx, const BvhLeaf *leaves, size_t leaf_count, BvhTree *tree, BvhCells *cells) {
-    Draft node = {.child_count = (uint32_t)leaf_count}, children[WIDTH];
+    BuildNode node = {.child_count = (uint32_t)leaf_count}, children[WIDTH];
     for (uint32_t i = 0; i < leaf_count; i++) {
-        children[i] = (Draft){.leaf = i};
+        children[i] = (BuildNode){.leaf = i};
         node.children[i] = &children[i];
         node.boxes[i] = with_margin(leaves[i].bounds, &leaves[i]);
     }
@@ -244,10 +244,10 @@ bool bvh_add_tree(Context *cx, Builder *builder, const BvhLeaf *leaves, size_t l
 
     RTCBVH bvh = rtcNewBVH(embree_device(builder));
     if (!embree_check(cx, embree_device(builder))) return false;
-    const Draft *root = draft_tree(cx, builder, bvh, leaves, leaf_count, DEEPEST_FIRST_TRY, tree->whole_leaves);
+    const BuildNode *root = build_tree(cx, builder, bvh, leaves, leaf_count, DEEPEST_FIRST_TRY, tree->whole_leaves);
     // Few trees are so lopsided that they need the depth at which any tree fits.
     if (root && stack_needed(root) > tree->stack_limit)
-        root = draft_tree(cx, builder, bvh, leaves, leaf_count, tree->stack_limit / (WIDTH - 1), tree->whole_leaves);
+        root = build_tree(cx, builder, bvh, leaves, leaf_count, tree->stack_limit / (WIDTH - 1), tree->whole_leaves);
     if (root) tree->stack_needed = stack_needed(root);
     bool ok = root && write_node(cx, root, leaves, tree, &tree->root, cells);
     rtcReleaseBVH(bvh);

@@ -9,7 +9,7 @@ typedef struct BvhTree {
     Indices *leaf_cells; // Or null. The number of each cell that becomes a leaf is added to it.
 
     BvhCell root;          // These three are results.
-    uint32_t stack_needed; // The most references that a walk has waiting.
+    uint32_t stack_needed; // The most references that a traversal has waiting.
     Bounds bounds;
 } BvhTree;
 

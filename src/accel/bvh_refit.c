@@ -6,26 +6,26 @@
 
 enum { CELL_WORDS = sizeof(BvhCell) / sizeof(uint32_t) };
 
-typedef struct PosedCopy {
+typedef struct DeformedCopy {
     uint32_t root;
     uint64_t stamp; // Of the pose that it is fitted to.
-} PosedCopy;
+} DeformedCopy;
 
 typedef struct DeformedBlas {
     BvhCells cells;     // The root first, and links from there.
     Indices nodes;      // Which of them are nodes, the lowest first.
     Indices level_ends; // Where in that list each height ends.
     uint32_t schedule;  // The word of the structure from which it has that list.
-    ARRAY(PosedCopy) copies;
+    ARRAY(DeformedCopy) copies;
     size_t copies_taken;
 } DeformedBlas;
 
 typedef struct Refit {
-    uint32_t shape, root;
+    uint32_t blas, root;
     const AccelInstance *instance;
 } Refit;
 
-// Triangles that touch at rest may part, and one with no area may gain some; so each is a leaf of its own.
+// Triangles that touch at rest may separate, and one with no area may gain some; so each is a leaf of its own.
 static bool list_triangles(Context *cx, const AccelInstance *instance, Leaves *leaves) {
     for (uint32_t element = 0; element < instance->triangle_count; element++) {
         BvhLeaf leaf = {.cell.leaf = {.instance = UINT32_MAX, .elements = {element}, .bits = 0xff},
@@ -46,47 +46,47 @@ static uint8_t measure_heights(const BvhCell *cells, uint32_t node, uint8_t *hei
     return heights[node] = (uint8_t)(highest + 1);
 }
 
-static bool order_nodes(Context *cx, DeformedBlas *shape) {
-    OWNED uint8_t *heights = NEW(cx, uint8_t, shape->cells.count);
+static bool order_nodes(Context *cx, DeformedBlas *blas) {
+    OWNED uint8_t *heights = NEW(cx, uint8_t, blas->cells.count);
     if (!heights) return false;
-    uint32_t top = measure_heights(shape->cells.at, 0, heights);
+    uint32_t top = measure_heights(blas->cells.at, 0, heights);
     for (uint32_t height = 1; height <= top; height++) {
-        for (uint32_t cell = 0; cell < shape->cells.count; cell++)
-            if (heights[cell] == height && !array_push(cx, &shape->nodes, cell)) return false;
-        if (!array_push(cx, &shape->level_ends, (uint32_t)shape->nodes.count)) return false;
+        for (uint32_t cell = 0; cell < blas->cells.count; cell++)
+            if (heights[cell] == height && !array_push(cx, &blas->nodes, cell)) return false;
+        if (!array_push(cx, &blas->level_ends, (uint32_t)blas->nodes.count)) return false;
     }
     return true;
 }
 
-static bool build_shape(Context *cx, Builder *builder, const AccelInstance *instance, uint32_t stack_limit,
-                        DeformedBlas *shape, BvhCells *fresh) {
+static bool build_blas(Context *cx, Builder *builder, const AccelInstance *instance, uint32_t stack_limit,
+                       DeformedBlas *blas, BvhCells *fresh) {
     OWNED Leaves leaves = {0};
     BvhTree tree = {.stack_limit = stack_limit, .whole_leaves = true};
-    if (!list_triangles(cx, instance, &leaves) || !bvh_add_cells(cx, &shape->cells, 1) ||
-        !bvh_add_tree(cx, builder, leaves.at, leaves.count, &tree, &shape->cells))
+    if (!list_triangles(cx, instance, &leaves) || !bvh_add_cells(cx, &blas->cells, 1) ||
+        !bvh_add_tree(cx, builder, leaves.at, leaves.count, &tree, &blas->cells))
         return false;
-    shape->cells.at[0] = tree.root;
+    blas->cells.at[0] = tree.root;
 
     size_t place = fresh->count;
-    if (!order_nodes(cx, shape) || !bvh_add_cells(cx, fresh, (uint32_t)(shape->nodes.count / CELL_WORDS + 1)))
+    if (!order_nodes(cx, blas) || !bvh_add_cells(cx, fresh, (uint32_t)(blas->nodes.count / CELL_WORDS + 1)))
         return false;
-    memcpy(&fresh->at[place], shape->nodes.at, shape->nodes.count * sizeof *shape->nodes.at);
-    shape->schedule = (fresh->first + (uint32_t)place) * CELL_WORDS;
+    memcpy(&fresh->at[place], blas->nodes.at, blas->nodes.count * sizeof *blas->nodes.at);
+    blas->schedule = (fresh->first + (uint32_t)place) * CELL_WORDS;
     return true;
 }
 
-static bool add_copy(Context *cx, DeformedBlas *shape, BvhCells *fresh) {
+static bool add_copy(Context *cx, DeformedBlas *blas, BvhCells *fresh) {
     size_t place = fresh->count;
     uint32_t root = fresh->first + (uint32_t)place;
-    if (!bvh_add_cells(cx, fresh, (uint32_t)shape->cells.count)) return false;
-    memcpy(&fresh->at[place], shape->cells.at, shape->cells.count * sizeof(BvhCell));
-    for (size_t i = 0; i < shape->nodes.count; i++)
-        fresh->at[place + shape->nodes.at[i]].node.link += root << BVH_CELL_SHIFT;
-    return array_push(cx, &shape->copies, (PosedCopy){root, 0});
+    if (!bvh_add_cells(cx, fresh, (uint32_t)blas->cells.count)) return false;
+    memcpy(&fresh->at[place], blas->cells.at, blas->cells.count * sizeof(BvhCell));
+    for (size_t i = 0; i < blas->nodes.count; i++)
+        fresh->at[place + blas->nodes.at[i]].node.link += root << BVH_CELL_SHIFT;
+    return array_push(cx, &blas->copies, (DeformedCopy){root, 0});
 }
 
 void bvh_begin_posing(Bvh *bvh) {
-    for (size_t i = 0; i < bvh->deformed_shapes.count; i++) bvh->deformed_shapes.at[i].copies_taken = 0;
+    for (size_t i = 0; i < bvh->deformed_blases.count; i++) bvh->deformed_blases.at[i].copies_taken = 0;
     bvh->refits.count = bvh->refit_jobs.count = bvh->refit_ends.count = 0;
 }
 
@@ -94,13 +94,13 @@ bool bvh_pose_instance(Context *cx, Builder *builder, const AccelInstance *insta
                        Blas *tree) {
     uint32_t number;
     if (!blas_number(cx, &bvh->deformed_index, instance, &number)) return false;
-    if (number == bvh->deformed_shapes.count &&
-        (!array_push(cx, &bvh->deformed_shapes, (DeformedBlas){0}) ||
-         !build_shape(cx, builder, instance, stack_limit, &bvh->deformed_shapes.at[number], &bvh->fresh)))
+    if (number == bvh->deformed_blases.count &&
+        (!array_push(cx, &bvh->deformed_blases, (DeformedBlas){0}) ||
+         !build_blas(cx, builder, instance, stack_limit, &bvh->deformed_blases.at[number], &bvh->fresh)))
         return false;
-    DeformedBlas *shape = &bvh->deformed_shapes.at[number];
-    if (shape->copies_taken == shape->copies.count && !add_copy(cx, shape, &bvh->fresh)) return false;
-    PosedCopy *copy = &shape->copies.at[shape->copies_taken++];
+    DeformedBlas *blas = &bvh->deformed_blases.at[number];
+    if (blas->copies_taken == blas->copies.count && !add_copy(cx, blas, &bvh->fresh)) return false;
+    DeformedCopy *copy = &blas->copies.at[blas->copies_taken++];
     *tree = (Blas){.root = copy->root, .bounds = instance->deformed.bounds};
     if (copy->stamp == instance->deformed.stamp) return true;
     copy->stamp = instance->deformed.stamp;
@@ -112,17 +112,17 @@ bool bvh_plan_refits(Context *cx, Bvh *bvh) {
         uint32_t level_start = invocations;
         for (size_t i = 0; i < bvh->refits.count; i++) {
             const Refit *refit = &bvh->refits.at[i];
-            const DeformedBlas *shape = &bvh->deformed_shapes.at[refit->shape];
-            if (level >= shape->level_ends.count) continue;
-            uint32_t start = level ? shape->level_ends.at[level - 1] : 0;
+            const DeformedBlas *blas = &bvh->deformed_blases.at[refit->blas];
+            if (level >= blas->level_ends.count) continue;
+            uint32_t start = level ? blas->level_ends.at[level - 1] : 0;
             RefitJob job = {refit->instance->deformed.positions,
                             refit->instance->deformed.indices,
                             invocations,
                             refit->root,
-                            shape->schedule + start,
+                            blas->schedule + start,
                             0};
             if (!array_push(cx, &bvh->refit_jobs, job)) return false;
-            invocations += shape->level_ends.at[level] - start;
+            invocations += blas->level_ends.at[level] - start;
         }
         if (invocations == level_start) return true;
         if (!array_push(cx, &bvh->refit_ends, invocations)) return false;
@@ -130,14 +130,14 @@ bool bvh_plan_refits(Context *cx, Bvh *bvh) {
 }
 
 void bvh_free_deformed(Bvh *bvh) {
-    for (size_t i = 0; i < bvh->deformed_shapes.count; i++) {
-        DeformedBlas *shape = &bvh->deformed_shapes.at[i];
-        array_free(&shape->cells);
-        array_free(&shape->nodes);
-        array_free(&shape->level_ends);
-        array_free(&shape->copies);
+    for (size_t i = 0; i < bvh->deformed_blases.count; i++) {
+        DeformedBlas *blas = &bvh->deformed_blases.at[i];
+        array_free(&blas->cells);
+        array_free(&blas->nodes);
+        array_free(&blas->level_ends);
+        array_free(&blas->copies);
     }
-    array_free(&bvh->deformed_shapes);
+    array_free(&bvh->deformed_blases);
     array_free(&bvh->refits);
     array_free(&bvh->refit_jobs);
     array_free(&bvh->refit_ends);

@@ -1,8 +1,8 @@
 // Wald, Woop, Benthin, Johnson and Ernst, "Embree: A Kernel Framework for Efficient CPU Ray Tracing", 2014.
 //
-// Each part that is built is the geometry of its own number in one scene: triangles in world space, or an instance of
-// a shape's scene. Embree can only build a tree of instances anew, so the one over loose parts is ours, and a ray that
-// reaches a leaf of it is handed to Embree in the space of that shape.
+// Each static instance is one geometry in an Embree scene: triangles in world space, or an Embree instance of its
+// mesh's BLAS. Embree cannot update a TLAS in place, so the dynamic TLAS is ours, and a ray that reaches a leaf of it
+// is handed to Embree in that mesh's space.
 #include "accel/cpu_accel.h"
 
 #include "accel/blas_index.h"
@@ -26,31 +26,31 @@ typedef struct RTCIntersectContext EmbreeContext;
 typedef struct InstanceRule {
     uint32_t instance;
     uint8_t mask;
-    int8_t front; // The sign of Embree's normal on the front, or 0 for a part with two.
+    int8_t front; // The sign of Embree's normal on the front, or 0 for an instance with two.
 } InstanceRule;
 
 typedef struct Layer {
     RTCScene scene;
-    uint32_t common_mask;      // The bits that every part has.
+    uint32_t common_mask;      // The bits that every instance has.
     ARRAY(InstanceRule) rules; // By Embree's id.
 } Layer;
 
 typedef struct DynamicInstance {
     Affine local_from_world;
-    RTCScene shape;
+    RTCScene blas;
     InstanceRule rule;
 } DynamicInstance;
 
-typedef struct PosedScene {
+typedef struct DeformedScene {
     RTCScene scene;
     uint64_t stamp; // Of the pose that it is fitted to.
-} PosedScene;
+} DeformedScene;
 
-// The posed parts of one shape take its scenes in turn, at each update.
-typedef struct PosedScenes {
-    ARRAY(PosedScene) scenes;
+// The deformed instances of one mesh take its scenes in turn, at each update.
+typedef struct DeformedScenes {
+    ARRAY(DeformedScene) scenes;
     size_t taken;
-} PosedScenes;
+} DeformedScenes;
 
 struct CpuAccel {
     RTCDevice device;
@@ -58,9 +58,9 @@ struct CpuAccel {
     DynamicTlas dynamic;
     ARRAY(DynamicInstance) dynamic_instances; // For each of its leaves.
     BlasIndex index;
-    ARRAY(RTCScene) shapes;
+    ARRAY(RTCScene) blases;
     BlasIndex deformed_index;
-    ARRAY(PosedScenes) deformed;
+    ARRAY(DeformedScenes) deformed;
 };
 
 static RTCScene new_scene(RTCDevice device) {
@@ -91,25 +91,25 @@ static void add_triangles(RTCDevice device, RTCScene scene, uint32_t id, const A
     attach(scene, geometry, id);
 }
 
-static RTCScene find_shape(Context *cx, CpuAccel *tree, const AccelInstance *instance) {
+static RTCScene find_blas(Context *cx, CpuAccel *tree, const AccelInstance *instance) {
     uint32_t number;
     if (!blas_number(cx, &tree->index, instance, &number)) return NULL;
-    if (number < tree->shapes.count) return tree->shapes.at[number];
-    if (!array_reserve(cx, &tree->shapes, number + 1)) return NULL;
+    if (number < tree->blases.count) return tree->blases.at[number];
+    if (!array_reserve(cx, &tree->blases, number + 1)) return NULL;
     RTCScene scene = new_scene(tree->device);
     if (scene) {
-        tree->shapes.at[tree->shapes.count++] = scene;
+        tree->blases.at[tree->blases.count++] = scene;
         add_triangles(tree->device, scene, 0, instance, &AFFINE_IDENTITY);
         rtcCommitScene(scene);
     }
     return embree_check(cx, tree->device) ? scene : NULL;
 }
 
-static bool add_deformed_scene(Context *cx, RTCDevice device, const AccelInstance *instance, PosedScenes *pool) {
+static bool add_deformed_scene(Context *cx, RTCDevice device, const AccelInstance *instance, DeformedScenes *pool) {
     if (!array_reserve(cx, &pool->scenes, pool->scenes.count + 1)) return false;
     RTCScene scene = rtcNewScene(device);
     if (scene) {
-        pool->scenes.at[pool->scenes.count++] = (PosedScene){scene, 0};
+        pool->scenes.at[pool->scenes.count++] = (DeformedScene){scene, 0};
         rtcSetSceneFlags(scene, RTC_SCENE_FLAG_DYNAMIC | RTC_SCENE_FLAG_ROBUST | SCENE_FILTERS);
         rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_LOW); // At any other, Embree builds anew instead of refitting.
         add_triangles(device, scene, 0, instance, &AFFINE_IDENTITY);
@@ -120,11 +120,11 @@ static bool add_deformed_scene(Context *cx, RTCDevice device, const AccelInstanc
 static RTCScene fit_to_pose(Context *cx, CpuAccel *tree, const AccelInstance *instance) {
     uint32_t number;
     if (!blas_number(cx, &tree->deformed_index, instance, &number) ||
-        (number == tree->deformed.count && !array_push(cx, &tree->deformed, (PosedScenes){0})))
+        (number == tree->deformed.count && !array_push(cx, &tree->deformed, (DeformedScenes){0})))
         return NULL;
-    PosedScenes *pool = &tree->deformed.at[number];
+    DeformedScenes *pool = &tree->deformed.at[number];
     if (pool->taken == pool->scenes.count && !add_deformed_scene(cx, tree->device, instance, pool)) return NULL;
-    PosedScene *own = &pool->scenes.at[pool->taken++];
+    DeformedScene *own = &pool->scenes.at[pool->taken++];
     if (own->stamp == instance->deformed.stamp) return own->scene;
 
     own->stamp = instance->deformed.stamp;
@@ -139,13 +139,13 @@ static RTCScene fit_to_pose(Context *cx, CpuAccel *tree, const AccelInstance *in
 }
 
 static bool add_instance(Context *cx, CpuAccel *tree, uint32_t id, const AccelInstance *instance) {
-    RTCScene shape = find_shape(cx, tree, instance);
-    if (!shape) return false;
+    RTCScene blas = find_blas(cx, tree, instance);
+    if (!blas) return false;
     RTCGeometry geometry = rtcNewGeometry(tree->device, RTC_GEOMETRY_TYPE_INSTANCE);
     if (!geometry) return embree_check(cx, tree->device);
     float rows[3][4];
     for (int i = 0; i < 12; i++) rows[i / 4][i % 4] = (float)instance->world_from_local.m[i / 4][i % 4];
-    rtcSetGeometryInstancedScene(geometry, shape);
+    rtcSetGeometryInstancedScene(geometry, blas);
     rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, rows);
     attach(tree->built.scene, geometry, id);
     return true;
@@ -198,12 +198,12 @@ CpuAccel *cpu_accel_build(Context *cx, Builder *builder, const AccelInstance *in
 }
 
 static bool set_dynamic_instance(Context *cx, CpuAccel *tree, const AccelInstance *instance, uint32_t number) {
-    DynamicInstance dynamic = {.shape = instance->deformed.stamp ? fit_to_pose(cx, tree, instance)
-                                                                 : find_shape(cx, tree, instance),
+    DynamicInstance dynamic = {.blas = instance->deformed.stamp ? fit_to_pose(cx, tree, instance)
+                                                                : find_blas(cx, tree, instance),
                                .rule = rule_for(instance, number, false)};
-    if (!dynamic.shape) return false;
+    if (!dynamic.blas) return false;
     struct RTCBounds box;
-    rtcGetSceneBounds(dynamic.shape, &box);
+    rtcGetSceneBounds(dynamic.blas, &box);
     Bounds bounds = from_embree(&box);
     bool there = !bounds_empty(bounds) && affine_invert(&instance->world_from_local, &dynamic.local_from_world);
     uint32_t leaf = dynamic_tlas_set(&tree->dynamic, number,
@@ -234,11 +234,11 @@ void cpu_accel_free(CpuAccel *tree) {
     array_free(&tree->built.rules);
     dynamic_tlas_free(&tree->dynamic);
     array_free(&tree->dynamic_instances);
-    for (size_t i = 0; i < tree->shapes.count; i++) rtcReleaseScene(tree->shapes.at[i]);
-    array_free(&tree->shapes);
+    for (size_t i = 0; i < tree->blases.count; i++) rtcReleaseScene(tree->blases.at[i]);
+    array_free(&tree->blases);
     blas_index_free(&tree->index);
     for (size_t i = 0; i < tree->deformed.count; i++) {
-        PosedScenes *pool = &tree->deformed.at[i];
+        DeformedScenes *pool = &tree->deformed.at[i];
         for (size_t k = 0; k < pool->scenes.count; k++) rtcReleaseScene(pool->scenes.at[k].scene);
         array_free(&pool->scenes);
     }
@@ -354,10 +354,10 @@ static void search_dynamic_instance(const DynamicInstance *instance, Query *quer
     if (!(rule.mask & query->ray->mask)) return;
     vec3 from = affine_point(&instance->local_from_world, query->ray->origin);
     along = affine_vector(&instance->local_from_world, along);
-    if (is_sound(from, along)) search_layer(&(Layer){instance->shape, rule.mask, {&rule, 1, 1}}, query, from, along);
+    if (is_sound(from, along)) search_layer(&(Layer){instance->blas, rule.mask, {&rule, 1, 1}}, query, from, along);
 }
 
-// A node or a leaf of the loose tree, whose box the ray enters.
+// A node or a leaf of the dynamic TLAS, whose box the ray enters.
 typedef struct Waiting {
     uint32_t number;
     bool is_leaf;

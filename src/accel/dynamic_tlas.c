@@ -90,7 +90,7 @@ static uint32_t best_child(const DynamicTlas *tree, const TlasNode *node, Bounds
     return node->children[best % TLAS_WIDTH];
 }
 
-// Of a full node's children and one more, gives two to a new node: the two that leave rays the least to do.
+// Of a full node's children and one more, gives two to a new node: the two that give the least surface area.
 static uint32_t split(DynamicTlas *tree, uint32_t number, Child extra) {
     TlasNode *node = &tree->nodes.at[number];
     Child all[TLAS_WIDTH + 1] = {[TLAS_WIDTH] = extra};

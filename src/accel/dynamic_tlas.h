@@ -1,4 +1,5 @@
-// The tree over loose parts, for both devices. It is edited in place, so an update costs by what changes in it.
+// The top-level tree (TLAS) over dynamic instances, for both devices. It is edited in place, so an update costs by what
+// changes in it.
 #pragma once
 
 #include "accel/instances.h"
@@ -34,10 +35,10 @@ typedef struct DynamicTlas {
     ARRAY(struct TlasCentroid) centres;
 } DynamicTlas;
 
-// An update begins by dropping the parts that have gone, and makes all the room that the rest of it needs.
+// An update begins by dropping the instances that have gone, and makes all the room that the rest of it needs.
 bool dynamic_tlas_begin(Context *cx, DynamicTlas *tree, const InstanceChanges *changes);
-// For each of the changes' loose parts. Returns its leaf, which is its own until it goes; or NONE, and drops it, if no
-// ray can meet `bounds`.
+// For each of the changes' dynamic instances. Returns its leaf, which is its own until it goes; or NONE, and drops it,
+// if no ray can meet `bounds`.
 uint32_t dynamic_tlas_set(DynamicTlas *tree, uint32_t instance, Bounds bounds);
 void dynamic_tlas_end(DynamicTlas *tree);
 void dynamic_tlas_free(DynamicTlas *tree);

@@ -50,23 +50,23 @@ static bool merge_instance(Context *cx, const AccelInstance *instance, uint32_t 
     return add_triangles(cx, instance, &instance->world_from_local, mirrored, &group->triangles);
 }
 
-bool query_plan_find_shape(Context *cx, QueryPlan *plan, const AccelInstance *instance, uint32_t *number) {
+bool query_plan_find_blas(Context *cx, QueryPlan *plan, const AccelInstance *instance, uint32_t *number) {
     if (!blas_number(cx, &plan->index, instance, number)) return false;
-    return *number < plan->shapes.count ||
-           (array_push(cx, &plan->shapes, (TriangleList){.bounds = BOUNDS_EMPTY}) &&
-            add_triangles(cx, instance, &AFFINE_IDENTITY, false, &plan->shapes.at[*number]));
+    return *number < plan->blases.count ||
+           (array_push(cx, &plan->blases, (TriangleList){.bounds = BOUNDS_EMPTY}) &&
+            add_triangles(cx, instance, &AFFINE_IDENTITY, false, &plan->blases.at[*number]));
 }
 
 bool query_plan_make(Context *cx, const AccelInstance *instances, uint32_t instance_count, QueryPlan *plan) {
     OWNED bool *merged = choose_merged(cx, instances, instance_count);
     if (!merged) return false;
-    for (uint32_t i = 0, shape; i < instance_count; i++) {
+    for (uint32_t i = 0, blas; i < instance_count; i++) {
         if (!array_push(cx, &plan->group_of_instance, NONE) ||
             !array_push(cx, &plan->masks, (uint8_t)instances[i].mask))
             return false;
         if (!can_be_hit(&instances[i])) continue;
         if (!(merged[i] ? merge_instance(cx, &instances[i], i, plan)
-                        : query_plan_find_shape(cx, plan, &instances[i], &shape) &&
+                        : query_plan_find_blas(cx, plan, &instances[i], &blas) &&
                               array_push(cx, &plan->instanced, (UnmergedInstance){instances[i], i})))
             return false;
     }
@@ -83,11 +83,11 @@ void query_plan_free(QueryPlan *plan) {
         triangle_list_free(&plan->groups.at[i].triangles);
         array_free(&plan->groups.at[i].owners);
     }
-    for (size_t i = 0; i < plan->shapes.count; i++) triangle_list_free(&plan->shapes.at[i]);
+    for (size_t i = 0; i < plan->blases.count; i++) triangle_list_free(&plan->blases.at[i]);
     array_free(&plan->groups);
     array_free(&plan->group_of_instance);
     array_free(&plan->instanced);
     array_free(&plan->masks);
-    array_free(&plan->shapes);
+    array_free(&plan->blases);
     blas_index_free(&plan->index);
 }

@@ -1,4 +1,4 @@
-// Sorts parts into the lists of triangles from which a driver builds its own ray-tracing structures. It needs no
+// Sorts instances into the lists of triangles from which a driver builds its own ray-tracing structures. It needs no
 // device.
 #pragma once
 
@@ -12,7 +12,7 @@ typedef struct TriangleList {
     Bounds bounds; // Of the triangles that can be hit.
 } TriangleList;
 
-// Merged parts that agree in what a driver keeps for a whole instance.
+// Merged instances with one mask and sidedness, which become one instance of the driver's.
 typedef struct MergedGroup {
     TriangleList triangles;
     ARRAY(Owner) owners;
@@ -29,15 +29,15 @@ typedef struct UnmergedInstance {
 typedef struct QueryPlan {
     ARRAY(MergedGroup) groups;
     Indices group_of_instance;         // NONE for one that is not merged.
-    ARRAY(UnmergedInstance) instanced; // The other parts that can be hit.
-    Bytes masks;                       // Of every part.
+    ARRAY(UnmergedInstance) instanced; // The other instances that can be hit.
+    Bytes masks;                       // Of every instance.
     BlasIndex index;
-    ARRAY(TriangleList) shapes;
+    ARRAY(TriangleList) blases;
 } QueryPlan;
 
 bool query_plan_make(Context *cx, const AccelInstance *instances, uint32_t instance_count, QueryPlan *plan);
-// Finds the part's place in `shapes`, which gain its own if they lack it.
-bool query_plan_find_shape(Context *cx, QueryPlan *plan, const AccelInstance *instance, uint32_t *number);
+// Finds the instance's place in `blases`, which gain its own if they lack it.
+bool query_plan_find_blas(Context *cx, QueryPlan *plan, const AccelInstance *instance, uint32_t *number);
 void query_plan_free(QueryPlan *plan);
 
 void triangle_list_free(TriangleList *list); // Its bounds stay.

@@ -35,7 +35,8 @@ typedef struct Backend {
     bool (*buffer_copy)(Context *cx, const Buffer *to, const Buffer *from, size_t size);
     void (*buffer_free)(const Buffer *buffer);
 
-    // Sets the handle of a tracer that has its device, from any thread; and its address, if nothing is left to send.
+    // Sets the handle of an acceleration structure that has its device, from any thread; and its address, if nothing is
+    // left to send.
     bool (*accel_prebuild)(Context *cx, Accel *accel, const AccelInstance *instances, uint32_t instance_count);
     bool (*accel_send)(Context *cx, Accel *accel, size_t *allowance);
     bool (*accel_update)(Context *cx, Accel *accel, const InstanceChanges *changes);

@@ -29,7 +29,7 @@ Device *device_open(Context *cx, DeviceChoice choice);
 static inline Device *device_create(Context *cx, lx_device_kind kind, bool validate) {
     return device_open(cx, (DeviceChoice){kind, NULL, validate});
 }
-void device_destroy(Device *device); // Accepts null. Its buffers and tracers must have gone.
+void device_destroy(Device *device); // Accepts null. Its buffers and acceleration structures must have gone.
 const DeviceInfo *device_info(const Device *device);
 
 // Running totals.
@@ -70,7 +70,7 @@ bool buffer_read(Context *cx, const Buffer *buffer, size_t offset, void *data, s
 bool buffer_reserve(Context *cx, Device *device, size_t size, size_t kept, Buffer *buffer);
 void buffer_free(Buffer *buffer); // Safe while work that uses it is under way.
 
-// All zeros is no tracer, and may be freed.
+// All zeros is no acceleration structure, and may be freed.
 typedef struct Accel {
     Device *device;
     void *address; // A kernel's AccelAddress.
@@ -79,7 +79,8 @@ typedef struct Accel {
 
 bool accel_build(Context *cx, Device *device, const AccelInstance *instances, uint32_t instance_count, Accel *accel);
 // The same in two halves. The first is the host's work, which any thread may do while another uses the device. The
-// second takes the bytes that it sends from `*allowance`, and is repeated until the tracer has an address.
+// second takes the bytes that it sends from `*allowance`, and is repeated until the acceleration structure has an
+// address.
 bool accel_prebuild(Context *cx, Device *device, const AccelInstance *instances, uint32_t instance_count, Accel *accel);
 bool accel_send(Context *cx, Accel *accel, size_t *allowance);
 // Its address may change. After a failure it can only be freed.

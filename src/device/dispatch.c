@@ -87,7 +87,7 @@ static bool is_over(const SamplePass *pass) {
     return pass->next == pass->run_end && pass->column == pass->stripe_length;
 }
 
-// Takes whole columns of workgroups across the stripes, or part of one if so many do not fit.
+// Takes whole columns of workgroups across the stripes, or some rows of one if a column does not fit.
 static Grid take_from_stripes(SamplePass *pass, KernelId kernel, uint32_t workgroups) {
     if (!workgroups || pass->column == pass->stripe_length) return (Grid){.kernel = kernel};
     Grid grid = {kernel, pass->run_end + pass->row * pass->stripe_length + pass->column, WORKGROUP_SIZE,

@@ -16,5 +16,5 @@ typedef struct Kernel {
     size_t args_size;
     void (*run)(const void *args, uint32_t first, uint32_t end); // Natively, for the indices from `first` to `end`.
     Spirv spirv;
-    Spirv query_spirv; // With ray queries in place of the walk. Empty for a kernel that does not trace.
+    Spirv query_spirv; // With ray queries in place of the traversal. Empty for a kernel that does not trace.
 } Kernel;

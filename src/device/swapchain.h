@@ -9,16 +9,17 @@
 typedef struct Swapchain Swapchain;
 
 Swapchain *swapchain_open(Context *cx, Device *gpu, const lx_window *window);
-void swapchain_close(Swapchain *screen); // Accepts null.
+void swapchain_close(Swapchain *swapchain); // Accepts null.
 
 typedef struct SwapchainFormat {
     uint32_t width, height; // 0 while the window is minimised.
     bool translucent, blue_first;
 } SwapchainFormat;
 
-// Follows the window, and gives the shape that it wants. The size that is passed in serves where the program decides.
-bool swapchain_fit(Context *cx, Swapchain *screen, SwapchainFormat *shape);
-bool swapchain_present(Context *cx, Swapchain *screen, const Buffer *pixels); // Four bytes each, sRGB, in that shape.
+// Follows the window, and gives the format that it wants. The size that is passed in serves where the program decides.
+bool swapchain_fit(Context *cx, Swapchain *swapchain, SwapchainFormat *format);
+bool swapchain_present(Context *cx, Swapchain *swapchain,
+                       const Buffer *pixels); // Four bytes each, sRGB, in that format.
 
 // Fills in all but the sizes.
 void vulkan_describe(const Buffer *pixels, bool blue_first, bool srgb, lx_vulkan_frame *frame);

@@ -53,8 +53,8 @@ static bool make_handle(Context *cx, Gpu *gpu, Structure *structure) {
     Driver *vk = &gpu->vk;
     VkAccelerationStructureBuildGeometryInfoKHR build = describe_build(structure);
     structure->sizes.sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR;
-    vk->table.vkGetAccelerationStructureBuildSizesKHR(vk->device, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR, &build,
-                                              &structure->capacity, &structure->sizes);
+    vk->table.vkGetAccelerationStructureBuildSizesKHR(vk->device, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR,
+                                                      &build, &structure->capacity, &structure->sizes);
     if (!buffer_create(cx, &gpu->device, structure->sizes.accelerationStructureSize + ALIGNMENT, &structure->storage))
         return false;
     VkAccelerationStructureCreateInfoKHR info = {

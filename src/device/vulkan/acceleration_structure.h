@@ -1,4 +1,4 @@
-// The driver's acceleration structures: their memory, their builds, and their end.
+// The driver's acceleration structures: their memory, their builds, and their deferred destruction.
 #pragma once
 
 #include "device/vulkan/gpu.h"

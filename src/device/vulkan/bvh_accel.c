@@ -15,7 +15,7 @@ typedef struct BvhAccel {
     Buffer edits, refit_jobs;
 } BvhAccel;
 
-// The tracer has its address once all the fresh cells are there.
+// The acceleration structure has its address once all the fresh cells are there.
 static bool send_cells(Context *cx, Accel *accel, size_t *sent, size_t *allowance) {
     BvhAccel *own = accel->handle;
     Span fresh = {(const uint8_t *)own->bvh.fresh.at, own->bvh.fresh.count * sizeof(BvhCell)};

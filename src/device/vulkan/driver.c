@@ -1,4 +1,6 @@
+#ifndef __clang_analyzer__ // The linter is not to look inside volk.
 #define VOLK_IMPLEMENTATION
+#endif
 #include "device/vulkan/physical_device.h"
 
 #include <pthread.h>
@@ -79,7 +81,8 @@ static bool add_surface_extensions(Context *cx, Driver *vk, const char **names, 
 
 static bool open_instance(Context *cx, Driver *vk, bool validate) {
     pthread_mutex_lock(&volk_lock);
-    PFN_vkGetInstanceProcAddr find = vkGetInstanceProcAddr || volkInitialize() == VK_SUCCESS ? vkGetInstanceProcAddr : NULL;
+    PFN_vkGetInstanceProcAddr find =
+        vkGetInstanceProcAddr || volkInitialize() == VK_SUCCESS ? vkGetInstanceProcAddr : NULL;
     pthread_mutex_unlock(&volk_lock);
     if (!find) return fail(cx, LX_ERROR_NO_DEVICE, "no GPU: the Vulkan loader is not installed");
 
@@ -220,9 +223,10 @@ void driver_close(Driver *vk) {
 }
 
 // Tries each memory type that has the `preferred` properties too, and then those that have only the `needed`.
-static VkResult allocate(Driver *vk, MemoryBlock *slab, VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred) {
+static VkResult allocate(Driver *vk, MemoryBlock *block, VkMemoryPropertyFlags needed,
+                         VkMemoryPropertyFlags preferred) {
     VkMemoryRequirements requirements;
-    vk->table.vkGetBufferMemoryRequirements(vk->device, slab->buffer, &requirements);
+    vk->table.vkGetBufferMemoryRequirements(vk->device, block->buffer, &requirements);
     VkMemoryAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
         .pNext = &(VkMemoryAllocateFlagsInfo){.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
@@ -238,17 +242,17 @@ static VkResult allocate(Driver *vk, MemoryBlock *slab, VkMemoryPropertyFlags ne
             info.memoryTypeIndex = i;
             VkDeviceMemory memory;
             VkResult result = vk->table.vkAllocateMemory(vk->device, &info, NULL, &memory);
-            if (result == VK_SUCCESS) slab->memory = memory;
+            if (result == VK_SUCCESS) block->memory = memory;
             if (result != VK_ERROR_OUT_OF_DEVICE_MEMORY) return result;
         }
     }
     return VK_ERROR_OUT_OF_DEVICE_MEMORY;
 }
 
-static VkResult fill_block(Driver *vk, MemoryBlock *slab, bool on_host) {
+static VkResult fill_block(Driver *vk, MemoryBlock *block, bool on_host) {
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = slab->size,
+        .size = block->size,
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
     };
@@ -258,27 +262,28 @@ static VkResult fill_block(Driver *vk, MemoryBlock *slab, bool on_host) {
     VkBuffer buffer;
     VkResult result = vk->table.vkCreateBuffer(vk->device, &info, NULL, &buffer);
     if (result) return result;
-    slab->buffer = buffer;
-    result = on_host ? allocate(vk, slab, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+    block->buffer = buffer;
+    result = on_host ? allocate(vk, block, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
                                 VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
-                     : allocate(vk, slab, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
-    if (!result) result = vk->table.vkBindBufferMemory(vk->device, buffer, slab->memory, 0);
+                     : allocate(vk, block, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    if (!result) result = vk->table.vkBindBufferMemory(vk->device, buffer, block->memory, 0);
     if (result) return result;
-    slab->address = vk->table.vkGetBufferDeviceAddress(
+    block->address = vk->table.vkGetBufferDeviceAddress(
         vk->device,
         &(VkBufferDeviceAddressInfo){.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer});
-    return on_host ? vk->table.vkMapMemory(vk->device, slab->memory, 0, VK_WHOLE_SIZE, 0, (void **)&slab->mapped) : VK_SUCCESS;
+    return on_host ? vk->table.vkMapMemory(vk->device, block->memory, 0, VK_WHOLE_SIZE, 0, (void **)&block->mapped)
+                   : VK_SUCCESS;
 }
 
-bool block_create(Context *cx, Driver *vk, VkDeviceSize size, bool on_host, MemoryBlock *slab) {
-    *slab = (MemoryBlock){.size = size};
-    if (driver_check(cx, vk, fill_block(vk, slab, on_host), "make a buffer")) return true;
-    block_destroy(vk, slab);
+bool block_create(Context *cx, Driver *vk, VkDeviceSize size, bool on_host, MemoryBlock *block) {
+    *block = (MemoryBlock){.size = size};
+    if (driver_check(cx, vk, fill_block(vk, block, on_host), "make a buffer")) return true;
+    block_destroy(vk, block);
     return false;
 }
 
-void block_destroy(Driver *vk, MemoryBlock *slab) {
-    if (slab->buffer) vk->table.vkDestroyBuffer(vk->device, slab->buffer, NULL);
-    if (slab->memory) vk->table.vkFreeMemory(vk->device, slab->memory, NULL);
-    *slab = (MemoryBlock){0};
+void block_destroy(Driver *vk, MemoryBlock *block) {
+    if (block->buffer) vk->table.vkDestroyBuffer(vk->device, block->buffer, NULL);
+    if (block->memory) vk->table.vkFreeMemory(vk->device, block->memory, NULL);
+    *block = (MemoryBlock){0};
 }

@@ -63,5 +63,5 @@ typedef struct MemoryBlock {
     uint8_t *mapped; // Null unless it is on the host.
 } MemoryBlock;
 
-bool block_create(Context *cx, Driver *vk, VkDeviceSize size, bool on_host, MemoryBlock *slab);
-void block_destroy(Driver *vk, MemoryBlock *slab); // Accepts zeros. No work may still use it.
+bool block_create(Context *cx, Driver *vk, VkDeviceSize size, bool on_host, MemoryBlock *block);
+void block_destroy(Driver *vk, MemoryBlock *block); // Accepts zeros. No work may still use it.

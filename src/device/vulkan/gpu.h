@@ -21,7 +21,7 @@ typedef struct Gpu {
 } Gpu;
 
 static inline Gpu *gpu_of(Device *device) { return (Gpu *)device; }
-static inline const MemoryBlock *block_of(const Buffer *buffer) { return &((const Block *)buffer->handle)->slab; }
+static inline const MemoryBlock *block_of(const Buffer *buffer) { return &((const Block *)buffer->handle)->memory; }
 static inline VkDeviceSize offset_of(const Buffer *buffer) {
     return (uintptr_t)buffer->address - block_of(buffer)->address;
 }

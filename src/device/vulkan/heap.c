@@ -3,7 +3,7 @@
 #define BLOCK_BYTES (32u << 20) // A larger buffer has a block to itself.
 
 static void destroy_block(Driver *vk, Block *block) {
-    block_destroy(vk, &block->slab);
+    block_destroy(vk, &block->memory);
     array_free(&block->gaps);
     mem_free(block);
 }
@@ -11,7 +11,7 @@ static void destroy_block(Driver *vk, Block *block) {
 static Block *create_block(Context *cx, Driver *vk, VkDeviceSize size) {
     Block *block = NEW(cx, Block, 1);
     if (!block) return NULL;
-    if (array_reserve(cx, &block->gaps, 2) && block_create(cx, vk, size, false, &block->slab)) {
+    if (array_reserve(cx, &block->gaps, 2) && block_create(cx, vk, size, false, &block->memory)) {
         block->gaps.at[block->gaps.count++] = (Gap){0, size};
         return block;
     }
@@ -43,7 +43,7 @@ Block *heap_take(Context *cx, Driver *vk, Heap *heap, VkDeviceSize size, VkDevic
     }
 }
 
-static bool is_spare(const Block *block) { return !block->taken && block->slab.size == BLOCK_BYTES; }
+static bool is_spare(const Block *block) { return !block->taken && block->memory.size == BLOCK_BYTES; }
 
 bool heap_give_back(Heap *heap, Block *block, VkDeviceSize offset, VkDeviceSize size) {
     Gap *gaps = block->gaps.at, freed = {offset, offset + heap_size_for(size)};

@@ -1,4 +1,4 @@
-// Cuts buffers out of large slabs, since a scene has thousands and a driver allows few allocations.
+// Cuts buffers out of large memory blocks, since a scene has thousands and a driver allows few allocations.
 #pragma once
 
 #include "base/array.h"
@@ -12,7 +12,7 @@ typedef struct Gap {
 
 typedef struct Block {
     struct Block *next;
-    MemoryBlock slab;
+    MemoryBlock memory;
     size_t taken;    // How many ranges are in use.
     ARRAY(Gap) gaps; // In order, and never touching. There is always room for those that freeing can make.
 } Block;

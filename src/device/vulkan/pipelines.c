@@ -58,7 +58,8 @@ bool gpu_load_cache(Context *cx, Device *device, Span bytes) {
         if (hash == seal(vk, info.pInitialData, bytes.size - sizeof hash))
             info.initialDataSize = bytes.size - sizeof hash;
     }
-    return driver_check(cx, vk, vk->table.vkCreatePipelineCache(vk->device, &info, NULL, &gpu->cache), "make a pipeline cache");
+    return driver_check(cx, vk, vk->table.vkCreatePipelineCache(vk->device, &info, NULL, &gpu->cache),
+                        "make a pipeline cache");
 }
 
 bool gpu_save_cache(Context *cx, Device *device, Bytes *bytes) {

@@ -1,7 +1,7 @@
-// The tracer of a GPU that has ray queries: the driver's structures, laid out as shaders/layout/ray_query_format.h has
-// them.
+// The acceleration structure of a GPU that has ray queries: the driver's structures, laid out as
+// shaders/layout/ray_query_format.h has them.
 //
-// There is a structure for each group, each shape and each posed part, and one over their instances that is built anew
+// There is a structure for each group, each mesh and each deformed instance, and a TLAS over them that is built anew
 // at every update.
 #include "accel/ray_query_geometry.h"
 #include "device/vulkan/instances.h"
@@ -9,19 +9,19 @@
 // A tree suits the pose that it was built for, so every so many refits it is built again.
 enum { POSES_PER_BUILD = 32 };
 
-typedef struct PosedCopy {
+typedef struct DeformedCopy {
     Structure *structure;
     uint64_t stamp; // Of the pose that it is fitted to.
     uint32_t poses;
-} PosedCopy;
+} DeformedCopy;
 
-// The posed parts of one shape take its copies in turn, at each update.
-typedef struct PosedCopies {
-    ARRAY(PosedCopy) copies;
+// The deformed instances of one mesh take its copies in turn, at each update.
+typedef struct DeformedCopies {
+    ARRAY(DeformedCopy) copies;
     size_t taken;
-} PosedCopies;
+} DeformedCopies;
 
-// How far the sending of a group or a shape has come.
+// How far the sending of a group or a mesh has come.
 typedef struct Upload {
     Buffer buffer; // Positions, and then indices.
     size_t position_bytes, index_bytes, owner_bytes;
@@ -30,9 +30,9 @@ typedef struct Upload {
 typedef struct RayQueryAccel {
     Gpu *gpu;
     QueryPlan plan;
-    Structures groups, shapes; // As the plan numbers them. Null for a shape that no ray can hit.
+    Structures groups, blases; // As the plan numbers them. Null for a mesh that no ray can hit.
     BlasIndex deformed_index;
-    ARRAY(PosedCopies) deformed;
+    ARRAY(DeformedCopies) deformed;
     Upload upload;
     Structures unbuilt;
 
@@ -82,10 +82,10 @@ static bool send_group(Context *cx, RayQueryAccel *own, size_t *allowance) {
     return true;
 }
 
-static bool send_shape(Context *cx, RayQueryAccel *own, size_t *allowance) {
-    TriangleList *list = &own->plan.shapes.at[own->shapes.count];
-    return bounds_empty(list->bounds) ? array_push(cx, &own->shapes, NULL)
-                                      : send_triangles(cx, own, list, &own->shapes, allowance);
+static bool send_blas(Context *cx, RayQueryAccel *own, size_t *allowance) {
+    TriangleList *list = &own->plan.blases.at[own->blases.count];
+    return bounds_empty(list->bounds) ? array_push(cx, &own->blases, NULL)
+                                      : send_triangles(cx, own, list, &own->blases, allowance);
 }
 
 // A driver inverts the transform, in floats.
@@ -97,12 +97,12 @@ static bool can_be_placed(const AccelInstance *instance, Bounds local) {
            point_in_range(world.max);
 }
 
-static bool find_shape(Context *cx, RayQueryAccel *own, const AccelInstance *instance, const Structure **found) {
+static bool find_blas(Context *cx, RayQueryAccel *own, const AccelInstance *instance, const Structure **found) {
     uint32_t number;
-    if (!query_plan_find_shape(cx, &own->plan, instance, &number) ||
-        (number == own->shapes.count && !send_shape(cx, own, &(size_t){SIZE_MAX})))
+    if (!query_plan_find_blas(cx, &own->plan, instance, &number) ||
+        (number == own->blases.count && !send_blas(cx, own, &(size_t){SIZE_MAX})))
         return false;
-    if (can_be_placed(instance, own->plan.shapes.at[number].bounds)) *found = own->shapes.at[number];
+    if (can_be_placed(instance, own->plan.blases.at[number].bounds)) *found = own->blases.at[number];
     return true;
 }
 
@@ -110,11 +110,11 @@ static bool fit_to_pose(Context *cx, RayQueryAccel *own, const AccelInstance *in
     if (!can_be_placed(instance, instance->deformed.bounds)) return true;
     uint32_t number;
     if (!blas_number(cx, &own->deformed_index, instance, &number) ||
-        (number == own->deformed.count && !array_push(cx, &own->deformed, (PosedCopies){0})))
+        (number == own->deformed.count && !array_push(cx, &own->deformed, (DeformedCopies){0})))
         return false;
-    PosedCopies *pool = &own->deformed.at[number];
-    if (pool->taken == pool->copies.count && !array_push(cx, &pool->copies, (PosedCopy){0})) return false;
-    PosedCopy *copy = &pool->copies.at[pool->taken++];
+    DeformedCopies *pool = &own->deformed.at[number];
+    if (pool->taken == pool->copies.count && !array_push(cx, &pool->copies, (DeformedCopy){0})) return false;
+    DeformedCopy *copy = &pool->copies.at[pool->taken++];
 
     VkAccelerationStructureGeometryKHR geometry =
         geometry_of_triangles(instance->deformed.positions, instance->vertex_count, instance->deformed.indices);
@@ -130,7 +130,7 @@ static bool fit_to_pose(Context *cx, RayQueryAccel *own, const AccelInstance *in
     return array_push(cx, &own->unbuilt, copy->structure);
 }
 
-// A driver tells front from back in the instance's own space, as a AccelInstance does, so a mirror needs no flag.
+// A driver tells front from back in the instance's own space, as an AccelInstance does, so a mirror needs no flag.
 static Instance instance_of(const Structure *structure, const Affine *place, size_t label, uint8_t mask,
                             bool two_sided) {
     Instance record = {.instanceCustomIndex = (uint32_t)label,
@@ -141,16 +141,17 @@ static Instance instance_of(const Structure *structure, const Affine *place, siz
     return record;
 }
 
-// Leaves zeros if no ray can hit the part.
+// Leaves zeros if no ray can hit the instance.
 static bool make_instance(Context *cx, RayQueryAccel *own, const AccelInstance *instance, uint32_t number,
                           Instance *record) {
     const Structure *structure = NULL;
     *record = (Instance){0};
     size_t label = own->groups.count + number;
     if (label >= QUERY_LABELS)
-        return fail(cx, LX_ERROR_LIMIT, "ray queries take at most %zu parts; " RAY_QUERIES_SWITCH "=0 turns them off",
+        return fail(cx, LX_ERROR_LIMIT,
+                    "ray queries take at most %zu instances; " RAY_QUERIES_SWITCH "=0 turns them off",
                     QUERY_LABELS - own->groups.count);
-    if (can_be_hit(instance) && !(instance->deformed.stamp ? fit_to_pose : find_shape)(cx, own, instance, &structure))
+    if (can_be_hit(instance) && !(instance->deformed.stamp ? fit_to_pose : find_blas)(cx, own, instance, &structure))
         return false;
     if (structure)
         *record =
@@ -216,9 +217,9 @@ bool query_prebuild_accel(Context *cx, Accel *accel, const AccelInstance *instan
 bool query_send_accel(Context *cx, Accel *accel, size_t *allowance) {
     RayQueryAccel *own = accel->handle;
     const QueryPlan *plan = &own->plan;
-    while (own->groups.count < plan->groups.count || own->shapes.count < plan->shapes.count) {
+    while (own->groups.count < plan->groups.count || own->blases.count < plan->blases.count) {
         if (!*allowance) return build_unbuilt(cx, own);
-        if (!(own->groups.count < plan->groups.count ? send_group : send_shape)(cx, own, allowance)) return false;
+        if (!(own->groups.count < plan->groups.count ? send_group : send_blas)(cx, own, allowance)) return false;
     }
     // Masks are read by the word.
     if (!buffer_create(cx, accel->device, plan->masks.count + sizeof(uint32_t), &own->masks) ||
@@ -231,11 +232,11 @@ bool query_send_accel(Context *cx, Accel *accel, size_t *allowance) {
     return true;
 }
 
-// A group whose parts' masks have come to differ is not opaque, so that the shader is asked about each of its hits.
+// A group whose instances' masks have come to differ is not opaque, so that the shader is asked about each of its hits.
 static bool set_masks(Context *cx, RayQueryAccel *own, const uint8_t *masks) {
     const Indices *group_of_instance = &own->plan.group_of_instance;
     typedef struct Bits {
-        uint8_t present, absent; // In any of a group's parts.
+        uint8_t present, absent; // In any of a group's instances.
     } Bits;
     OWNED Bits *groups = NEW(cx, Bits, own->groups.count);
     if (!groups) return false;
@@ -280,9 +281,9 @@ void query_free_accel(const Accel *accel) {
     RayQueryAccel *own = accel->handle;
     query_plan_free(&own->plan);
     free_structures(own->gpu, &own->groups);
-    free_structures(own->gpu, &own->shapes);
+    free_structures(own->gpu, &own->blases);
     for (size_t i = 0; i < own->deformed.count; i++) {
-        PosedCopies *pool = &own->deformed.at[i];
+        DeformedCopies *pool = &own->deformed.at[i];
         for (size_t k = 0; k < pool->copies.count; k++) structure_free(own->gpu, pool->copies.at[k].structure);
         array_free(&pool->copies);
     }

@@ -51,14 +51,15 @@ static void add_barrier(Stream *stream, VkPipelineStageFlags next_stages, VkAcce
     VkMemoryBarrier barrier = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = stream->writes, .dstAccessMask = next_access};
     stream->vk->table.vkCmdPipelineBarrier(stream->batches[stream->current].commands, stream->stages, next_stages, 0, 1,
-                                   &barrier, 0, NULL, 0, NULL);
+                                           &barrier, 0, NULL, 0, NULL);
 }
 
 // A batch's time runs from when the one before it ended, if it had to wait for that.
 static bool read_time(Stream *stream, uint32_t index) {
     Driver *vk = stream->vk;
     uint64_t stamps[2];
-    if (!succeeds(stream, vk->table.vkGetQueryPoolResults(vk->device, stream->timestamps, 2 * index, 2, sizeof stamps, stamps,
+    if (!succeeds(stream,
+                  vk->table.vkGetQueryPoolResults(vk->device, stream->timestamps, 2 * index, 2, sizeof stamps, stamps,
                                                   sizeof *stamps, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT)))
         return false;
     uint64_t mask = UINT64_MAX >> (64 - vk->timestamp_bits); // The clock wraps round.
@@ -74,7 +75,8 @@ VkResult stream_catch_up(Stream *stream, uint32_t unfinished) {
     Driver *vk = stream->vk;
     while (!stream->failure && stream->finished + unfinished < stream->submissions) {
         uint32_t index = stream->finished++ % STREAM_BATCHES;
-        if (succeeds(stream, vk->table.vkWaitForFences(vk->device, 1, &stream->batches[index].done, VK_TRUE, UINT64_MAX)))
+        if (succeeds(stream,
+                     vk->table.vkWaitForFences(vk->device, 1, &stream->batches[index].done, VK_TRUE, UINT64_MAX)))
             read_time(stream, index);
     }
     return stream->failure;
@@ -82,7 +84,8 @@ VkResult stream_catch_up(Stream *stream, uint32_t unfinished) {
 
 static bool begin_batch(Stream *stream, Batch *batch) {
     Driver *vk = stream->vk;
-    if (stream_catch_up(stream, STREAM_BATCHES - 1) || !succeeds(stream, vk->table.vkResetFences(vk->device, 1, &batch->done)))
+    if (stream_catch_up(stream, STREAM_BATCHES - 1) ||
+        !succeeds(stream, vk->table.vkResetFences(vk->device, 1, &batch->done)))
         return false;
     *batch = (Batch){.commands = batch->commands, .done = batch->done};
     VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
@@ -90,7 +93,8 @@ static bool begin_batch(Stream *stream, Batch *batch) {
     stream->recording = succeeds(stream, vk->table.vkBeginCommandBuffer(batch->commands, &info));
     if (!stream->recording) return false;
     vk->table.vkResetQueryPool(vk->device, stream->timestamps, 2 * stream->current, 2);
-    vk->table.vkCmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, stream->timestamps, 2 * stream->current);
+    vk->table.vkCmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, stream->timestamps,
+                                  2 * stream->current);
     return true;
 }
 
@@ -120,7 +124,7 @@ VkResult stream_submit(Stream *stream) {
     Batch *batch = &stream->batches[stream->current];
     if (!batch->is_continued) add_barrier(stream, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
     vk->table.vkCmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, stream->timestamps,
-                          2 * stream->current + 1);
+                                  2 * stream->current + 1);
     VkSubmitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &batch->commands};
     if (succeeds(stream, vk->table.vkEndCommandBuffer(batch->commands)))
@@ -144,8 +148,8 @@ VkResult stream_wait(Stream *stream) {
 
 bool stream_has_done(Stream *stream, uint64_t submissions) {
     if (submissions <= stream->finished || stream->failure) return true;
-    VkResult result =
-        stream->vk->table.vkGetFenceStatus(stream->vk->device, stream->batches[(submissions - 1) % STREAM_BATCHES].done);
+    VkResult result = stream->vk->table.vkGetFenceStatus(stream->vk->device,
+                                                         stream->batches[(submissions - 1) % STREAM_BATCHES].done);
     return result != VK_NOT_READY && succeeds(stream, result);
 }
 

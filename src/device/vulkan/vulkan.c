@@ -20,7 +20,8 @@ static void destroy(Device *device) {
     if (vk->device) {
         stream_close(&gpu->stream);
         structures_sweep(gpu, true);
-        for (int i = 0; i < 2 * KERNEL_COUNT; i++) vk->table.vkDestroyPipeline(vk->device, gpu->pipelines[i % 2][i / 2], NULL);
+        for (int i = 0; i < 2 * KERNEL_COUNT; i++)
+            vk->table.vkDestroyPipeline(vk->device, gpu->pipelines[i % 2][i / 2], NULL);
         vk->table.vkDestroyPipelineCache(vk->device, gpu->cache, NULL);
         vk->table.vkDestroyPipelineLayout(vk->device, gpu->layout, NULL);
         block_destroy(vk, &gpu->cut_short);
@@ -102,11 +103,11 @@ static bool copy_buffer(Context *cx, const Buffer *to, const Buffer *from, size_
 }
 
 static bool create_readback(Context *cx, ReadbackBuffer *readback, size_t size) {
-    OWNED MemoryBlock *slab = NEW(cx, MemoryBlock, 1);
-    if (!slab || !block_create(cx, &gpu_of(readback->device)->vk, size, true, slab)) return false;
-    readback->address = (void *)(uintptr_t)slab->address; // NOLINT(performance-no-int-to-ptr)
-    readback->contents = slab->mapped;
-    readback->handle = TAKE(slab);
+    OWNED MemoryBlock *block = NEW(cx, MemoryBlock, 1);
+    if (!block || !block_create(cx, &gpu_of(readback->device)->vk, size, true, block)) return false;
+    readback->address = (void *)(uintptr_t)block->address; // NOLINT(performance-no-int-to-ptr)
+    readback->contents = block->mapped;
+    readback->handle = TAKE(block);
     return true;
 }
 
@@ -216,7 +217,8 @@ static bool open_gpu(Context *cx, Gpu *gpu, DeviceChoice choice) {
         .pushConstantRangeCount = 1,
         .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(Launch)},
     };
-    return driver_check(cx, vk, vk->table.vkCreatePipelineLayout(vk->device, &info, NULL, &gpu->layout), "lay out pipelines");
+    return driver_check(cx, vk, vk->table.vkCreatePipelineLayout(vk->device, &info, NULL, &gpu->layout),
+                        "lay out pipelines");
 }
 
 Device *vulkan_device_create(Context *cx, DeviceChoice choice) {

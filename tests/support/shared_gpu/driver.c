@@ -36,7 +36,8 @@ void __wrap_driver_close(Driver *vk);
 
 static VkResult create_layout(VkDevice device, const VkPipelineLayoutCreateInfo *info,
                               const VkAllocationCallbacks *allocator, VkPipelineLayout *layout) {
-    VkResult result = kept.layout ? VK_SUCCESS : kept.vk.table.vkCreatePipelineLayout(device, info, allocator, &kept.layout);
+    VkResult result =
+        kept.layout ? VK_SUCCESS : kept.vk.table.vkCreatePipelineLayout(device, info, allocator, &kept.layout);
     *layout = kept.layout;
     return result;
 }
