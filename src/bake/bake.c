@@ -97,7 +97,7 @@ static bool compile_kernel(Context *cx, void *device, size_t index) {
 }
 
 bool bake_prepare(Context *cx, Device *device) {
-    return device_prepare(cx, device, KERNEL_generate_mip) && device_prepare(cx, device, KERNEL_find_reachable_sides) &&
+    return device_prepare(cx, device, KERNEL_generate_mip) &&
            parallel_for(cx, COUNT_OF(usual_kernels), compile_kernel, device);
 }
 

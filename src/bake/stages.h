@@ -70,13 +70,17 @@ void tell_of_texel_limit(Context *cx, const Bake *bake, bool size_is_chosen);
 
 // Lay out.
 
-// visibility.c: for each primitive, the sides of its triangles that need texels. Null for one that is not a two-sided
-// receiver with REBAKE_UNWRAP.
-typedef ARRAY(uint8_t *) VisibleSides;
-bool find_visible_sides(Context *cx, Bake *bake, VisibleSides *sides);
-void visible_sides_free(VisibleSides *sides);
+// visibility.c
+typedef struct VisibleSides {
+    // For each primitive of each mesh, the sides of its triangles that need texels. Null unless it is a doubleSided
+    // receiver with REBAKE_UNWRAP.
+    ARRAY(const uint8_t *) of_primitive;
+    ARRAY(uint8_t *) blocks; // Into which those point.
+} VisibleSides;
+bool find_visible_sides(Context *cx, const Bake *bake, VisibleSides *visible);
+void visible_sides_free(VisibleSides *visible);
 // Leaves a mesh `doubted` only if light plainly reaches a side for which its lightmap has no place.
-bool find_newly_lit(Context *cx, Bake *bake, bool *doubted);
+bool find_newly_lit(Context *cx, const Bake *bake, bool *doubted);
 
 // choose_actions.c: gives each of `rebake`'s items its action, and later each traced lightmap its cache key.
 bool choose_actions(Context *cx, Bake *bake);

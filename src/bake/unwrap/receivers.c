@@ -30,8 +30,8 @@ static void list_receivers(Bake *bake, const VisibleSides *visible, bool own_uvs
         const MeshInstance *placed = item->instance;
         Receiver receiver = {placed->name, placed->mesh, placed->world_from_local, &receivers->primitives[instance]};
         for (uint32_t k = 0; k < placed->mesh->primitive_count; k++, instance++)
-            receivers->primitives[instance] =
-                (ReceiverPrimitive){primitive_density(placed, &placed->mesh->primitives[k]), visible->at[instance]};
+            receivers->primitives[instance] = (ReceiverPrimitive){
+                primitive_density(placed, &placed->mesh->primitives[k]), visible->of_primitive.at[instance]};
         if (item->action != REBAKE_UNWRAP || takes_own_uvs(bake, item) != own_uvs) continue;
         receivers->items[receivers->count] = item;
         receivers->at[receivers->count++] = receiver;
@@ -162,7 +162,7 @@ bool lay_out_receivers(Context *cx, Bake *bake) {
     SCOPED(receivers_free)
     Receivers receivers = {.at = NEW(cx, Receiver, set->meshes.count),
                            .items = NEW(cx, RebakeItem *, set->meshes.count),
-                           .primitives = NEW(cx, ReceiverPrimitive, visible.count)};
+                           .primitives = NEW(cx, ReceiverPrimitive, visible.of_primitive.count)};
     if (!receivers.at || !receivers.items || !receivers.primitives) return false;
     list_receivers(bake, &visible, false, &receivers);
     receivers.unwrapped = receivers.count;

@@ -5,8 +5,8 @@
 
 #include "asset/mesh.h"
 #include "base/array.h"
-
-#define NONE UINT32_MAX
+#include "base/map.h"
+#include "shaders/layout/dialect.h"
 
 // Triangles that are joined without a crease.
 typedef struct SmoothGroup {
