@@ -266,11 +266,11 @@ TEST(the_far_sides_of_thin_things_have_their_own_texels) {
 
 static vec3 on_bead(float u, float v) { return sample_sphere(u, v) * 0.005f; }
 
-TEST(a_bead_finer_than_a_texel_has_one_for_each_way_that_it_faces) {
+TEST(a_bead_finer_than_a_texel_has_a_few_for_each_way_that_it_faces) {
     Soup soup = {0};
     add_surface(cx, &soup, on_bead, 64, 32, true);
     RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 16));
-    assert_in_range(result.facts.footprint_texels, 6, 48);
+    assert_in_range(result.facts.footprint_texels, 24, 128);
     assert_true(result.facts.muddled_area == 0);
 }
 
@@ -570,7 +570,7 @@ RUN_TESTS(CASE(a_turned_rectangle_takes_whole_texels_and_no_gutter), CASE(crease
           CASE(hills_lie_in_one_chart), CASE(every_triangle_of_a_mess_survives),
           CASE(degenerate_objects_are_named_in_a_few_lines), CASE(nothing_to_lay_out_gives_no_pages),
           CASE(detail_finer_than_a_texel_takes_few), CASE(the_far_sides_of_thin_things_have_their_own_texels),
-          CASE(a_bead_finer_than_a_texel_has_one_for_each_way_that_it_faces),
+          CASE(a_bead_finer_than_a_texel_has_a_few_for_each_way_that_it_faces),
           CASE(receivers_that_need_a_page_each_get_one), CASE(small_charts_fill_the_holes_of_large_ones),
           CASE(instances_share_a_mesh_where_their_scales_allow), CASE(only_the_sides_that_are_needed_take_room),
           CASE(what_is_larger_than_a_page_is_cut), CASE(laying_out_again_adds_nothing),

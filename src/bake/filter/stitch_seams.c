@@ -88,12 +88,35 @@ static Fetch fetch_at(const Bake *bake, const System *system, uint32_t page, Flo
     return fetch;
 }
 
+// Whether the normal turns much between a texel that the seam reads and the next one, in its chart or across the seam.
+// The two sides then differ because they face different ways. On a wire or a small ball nearly every texel is on a
+// seam, and stitching would spread the dark side all round it.
+static bool is_tightly_curved(const Bake *bake, const Fetch sides[2]) {
+    const DenoiserFeatures *first = NULL;
+    for (const Fetch *side = sides; side < sides + 2; side++) {
+        for (uint32_t i = 0; i < side->count; i++) {
+            const DenoiserFeatures *own = &bake->features[side->texels[i]];
+            if (!has(own->flags, TEXEL_TRACED)) continue;
+            if (!first) first = own;
+            for (uint32_t dir = 0; dir <= AXIS_DIRECTIONS; dir++) {
+                uint32_t next = dir < AXIS_DIRECTIONS ? own->neighbors.to[dir] : NONE;
+                const DenoiserFeatures *other = next == NONE ? first : &bake->features[next >> 2];
+                if (has(other->flags, TEXEL_TRACED) &&
+                    dot(unpack_direction(own->normal), unpack_direction(other->normal)) < SMOOTH_COSINE)
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
 static bool add_stitch(Context *cx, const Bake *bake, System *system, const Seam *seam) {
     Fetch sides[2] = {fetch_at(bake, system, seam->pages[0], seam->at[0]),
                       fetch_at(bake, system, seam->pages[1], seam->at[1])};
     // Under a wall, the two sides may stand for two rooms.
     bool unlike = maxf(sides[0].brightness, sides[1].brightness) > 2 * minf(sides[0].brightness, sides[1].brightness);
     if (unlike && (sides[0].by_a_wall || sides[1].by_a_wall)) return true;
+    if (is_tightly_curved(bake, sides)) return true;
 
     Stitch stitch = {0};
     vec3 mass = splat3(0);

@@ -12,6 +12,8 @@
 
 static uint16_t texels_along(float meters, float bend, float density, uint32_t most) {
     float steps = meters * density;
+    // One texel would be sampled on one facet, and stand for others that face another way.
+    if (bend > RADIANS_PER_TEXEL && steps > LAYOUT_ROUNDING) steps = maxf(steps, COLLAPSE_TEXELS);
     steps = maxf(minf(minf(bend / RADIANS_PER_TEXEL, MAX_BEND_TEXELS), MAX_BEND_GAIN * steps), steps);
     if (!(steps >= COLLAPSE_TEXELS)) return 1;
     return (uint16_t)minf(ceilf(steps - 0.25f) + 1, (float)most);

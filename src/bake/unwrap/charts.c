@@ -379,6 +379,25 @@ static vec2 normal_gradient(const WeldedMesh *welded, uint32_t triangle, const v
     return vec2(length(to_second * b[1] - to_third * a[1]), length(to_third * a[0] - to_second * b[0]));
 }
 
+// Flat facets turn only at their edges. This is the turn of a linear fit to their normals, along u and along v.
+static vec2 bend_of_facets(const Grower *grower, const Chart *chart) {
+    vec2 mean = vec2(0, 0), squares = vec2(0, 0);
+    vec3 normal = vec3(0, 0, 0), by_u = normal, by_v = normal;
+    for (size_t i = 0; i < grower->members.count; i++) {
+        const Face *face = &grower->welded->faces[grower->members.at[i]];
+        const vec2 *uvs = &grower->mesh->uvs[3 * (size_t)grower->members.at[i]];
+        float share = face->area / chart->area;
+        vec2 centre = (uvs[0] + uvs[1] + uvs[2]) / (3 * chart->size);
+        mean += centre * share;
+        squares += centre * centre * share;
+        normal += unpack3(face->normal) * share;
+        by_u += unpack3(face->normal) * (centre[0] * share);
+        by_v += unpack3(face->normal) * (centre[1] * share);
+    }
+    vec2 covariance = vec2(length(by_u - normal * mean[0]), length(by_v - normal * mean[1]));
+    return covariance / max2(squares - mean * mean, vec2(1, 1) / 12);
+}
+
 // Turns the chart into its smallest box, and scales it to its true area.
 static bool finish_chart(Context *cx, Grower *grower) {
     UnwrapMesh *mesh = grower->mesh;
@@ -402,6 +421,7 @@ static bool finish_chart(Context *cx, Grower *grower) {
         chart.sides |= mesh->sides[triangle];
     }
     chart.bend *= chart.size / (2 * chart.area);
+    if (chart.size[0] * chart.size[1] > 0) chart.bend = max2(chart.bend, bend_of_facets(grower, &chart));
     return array_push(cx, &mesh->charts, chart);
 }
 
