@@ -301,7 +301,7 @@ TEST(instances_share_a_mesh_where_their_scales_allow) {
     assert_near(result.layout.surface_area, result.facts.area, 0.01 * result.facts.area);
 }
 
-TEST(only_the_sides_that_are_needed_take_room) {
+TEST(a_primitive_is_split_by_its_sides_only_to_save_many_texels) {
     Soup soups[2] = {0};
     add_box(cx, &soups[0], vec3(0, 0, 0), vec3(1, 1, 1));
     add_floor(cx, &soups[1], 9, 0, 1);
@@ -312,10 +312,34 @@ TEST(only_the_sides_that_are_needed_take_room) {
     receivers[0].primitives = seen;
     receivers[1].primitives = hidden;
     for (uint32_t count = 1; count <= 2; count++) {
-        RESULT result = lay_out(cx, receivers, count, OPTIONS(.texels_per_meter = 8), NO_LIMIT);
-        assert_int_equal(result.facts.footprint_texels, 4 * 17 * 17);
-        assert_int_equal(result.facts.pieces, 5 * count);
-        assert_near(result.layout.surface_area, 4, 1e-5);
+        RESULT whole = lay_out(cx, receivers, count, OPTIONS(.texels_per_meter = 8), NO_LIMIT);
+        assert_int_equal(whole.facts.footprint_texels, 12 * 17 * 17);
+        assert_int_equal(whole.facts.pieces, 2 * count);
+        RESULT split = lay_out(cx, receivers, count, OPTIONS(.texels_per_meter = 8, .max_texels = 64), NO_LIMIT);
+        assert_int_equal(split.facts.footprint_texels, 4 * 17 * 17);
+        assert_int_equal(split.facts.pieces, 5 * count);
+        assert_near(split.layout.surface_area, 4, 1e-5);
+    }
+}
+
+TEST(a_primitive_that_fits_a_page_lies_on_one) {
+    enum { PRIMITIVES = 30 };
+    Soup soups[PRIMITIVES] = {0};
+    ReceiverPrimitive fronts[PRIMITIVES];
+    uint64_t seed = 9;
+    for (int i = 0; i < PRIMITIVES; i++) {
+        fronts[i] = FRONTS[0];
+        for (int k = 0; k < (i ? 1 + i % 7 : 60); k++) // The first takes two pages.
+            add_box(cx, &soups[i], vec3(2 * (float)k, 0, 0), random_point(&seed));
+    }
+    HELD Mesh *mesh = mesh_of(cx, soups, PRIMITIVES);
+    Receiver receivers[2] = {scaled(mesh, 1, 1, 1), scaled(mesh, 1, 1, 1)};
+    receivers[0].primitives = receivers[1].primitives = fronts;
+    for (uint32_t count = 1; count <= 2; count++) {
+        RESULT result = lay_out(cx, receivers, count, OPTIONS(.texels_per_meter = 16, .page_size = 160), NO_LIMIT);
+        assert_true(result.layout.pages.count >= 4 * count);
+        assert_int_equal(result.facts.pieces, (PRIMITIVES + 1) * count);
+        assert_true((double)result.facts.footprint_texels > 0.85 * (double)result.facts.page_texels);
     }
 }
 
@@ -478,6 +502,81 @@ TEST(the_ground_is_fine_round_scattered_things_and_has_few_triangles) {
     }
 }
 
+typedef enum Ground { SHEET, INSTANCED_TILES, SMALL_TILES, SEPARATE_TILES, SLABS, FACETS, GROUNDS } Ground;
+
+static vec3 on_mountains(float u, float v) {
+    return vec3(2000 * u - 1000, 30 * sinf(94.25f * u) * sinf(94.25f * v) - 1, 1000 - 2000 * v);
+}
+
+// The texels a metre of the first triangle of a receiver.
+static double first_density(const Layout *layout, size_t receiver) {
+    const MeshLayout *lightmap = layout->lightmaps.at[receiver];
+    const Geometry *geometry = lightmap->mesh->primitives[0].geometry;
+    AtlasRect rect = lightmap->primitives[0].sides[SIDE_FRONT];
+    vec2 step =
+        unpack2(geometry->lightmap_uvs[geometry->indices[1]]) - unpack2(geometry->lightmap_uvs[geometry->indices[0]]);
+    step *=
+        unpack2(rect.scale) * vec2((float)layout->pages.at[rect.page].width, (float)layout->pages.at[rect.page].height);
+    return hypotf(step[0], step[1]) / length(corner_position(geometry, 0, 1) - corner_position(geometry, 0, 0));
+}
+
+// Returns the texels across a house of 8 units that stands on 2000 units of ground.
+static double house_texels(Context *cx, Ground ground, double unit) {
+    int across = ground == SMALL_TILES ? 125 : ground == INSTANCED_TILES || ground == SLABS ? 25 : 1;
+    float side = 2000 / (float)across;
+    Soup soup = {0};
+    if (ground == FACETS)
+        add_surface(cx, &soup, on_mountains, 60, 60, false);
+    else if (ground == SLABS)
+        add_box(cx, &soup, vec3(-side / 2, -5, -side / 2), vec3(side, 4, side));
+    else if (ground != SEPARATE_TILES)
+        add_floor(cx, &soup, side, -1, 1);
+    for (int x = -1000; ground == SEPARATE_TILES && x < 1000; x += 25)
+        for (int z = -1000; z < 1000; z += 25)
+            add_grid(cx, &soup, vec3((float)x, -1, (float)z), vec3(0, 0, 24.9f), vec3(24.9f, 0, 0), 1);
+    HELD Mesh *tile = mesh_of(cx, &soup, 1);
+    add_box(cx, &soup, vec3(-3, -1, -2), vec3(8, 4, 8));
+    HELD Mesh *house = mesh_of(cx, &soup, 1);
+
+    size_t tiles = (size_t)across * (size_t)across;
+    OWNED Receiver *receivers = NEW(cx, Receiver, tiles + 1);
+    for (size_t i = 0; i < tiles; i++) {
+        int column = (int)i % across - across / 2, row = (int)i / across - across / 2;
+        receivers[i] = scaled(tile, unit, unit, unit);
+        receivers[i].world_from_local.m[0][3] = unit * side * column;
+        receivers[i].world_from_local.m[2][3] = unit * side * row;
+    }
+    receivers[tiles] = scaled(house, unit, unit, unit);
+    RESULT result = lay_out(cx, receivers, tiles + 1, OPTIONS(.max_texels = 200000), NO_LIMIT);
+    assert_true(result.facts.page_texels <= 200000);
+    if (ground == SMALL_TILES)
+        assert_true(first_density(&result.layout, tiles / 2) > 8 * first_density(&result.layout, 0));
+    return 8 * unit * result.layout.texels_per_meter;
+}
+
+TEST(a_house_keeps_its_texels_however_the_ground_is_made) {
+    double on_a_sheet = house_texels(cx, SHEET, 1);
+    assert_true(on_a_sheet > 190);
+    for (Ground ground = SHEET + 1; ground < GROUNDS; ground++)
+        assert_near(house_texels(cx, ground, 1), on_a_sheet, 0.15 * on_a_sheet);
+    assert_near(house_texels(cx, INSTANCED_TILES, 0.01), on_a_sheet, 0.25 * on_a_sheet);
+    assert_near(house_texels(cx, INSTANCED_TILES, 100), on_a_sheet, 0.15 * on_a_sheet);
+}
+
+TEST(a_street_of_houses_is_not_taken_for_ground) {
+    Soup soup = {0};
+    add_box(cx, &soup, vec3(0, 0, 0), vec3(10, 6, 10));
+    HELD Mesh *house = mesh_of(cx, &soup, 1);
+    Receiver receivers[31];
+    for (int i = 0; i < 30; i++) {
+        receivers[i] = scaled(house, 1, 1, 1);
+        receivers[i].world_from_local.m[0][3] = 10 * i;
+    }
+    receivers[30] = scaled(house, 0.1, 0.1, 0.1);
+    RESULT result = lay_out(cx, receivers, 31, OPTIONS(.max_texels = 200000), NO_LIMIT);
+    assert_true(result.facts.least_scale > 0.9 * result.layout.texels_per_meter);
+}
+
 TEST(a_resolution_pins_each_receiver_to_a_square) {
     Soup soup = {0};
     add_room(cx, &soup);
@@ -572,9 +671,11 @@ RUN_TESTS(CASE(a_turned_rectangle_takes_whole_texels_and_no_gutter), CASE(crease
           CASE(detail_finer_than_a_texel_takes_few), CASE(the_far_sides_of_thin_things_have_their_own_texels),
           CASE(a_bead_finer_than_a_texel_has_a_few_for_each_way_that_it_faces),
           CASE(receivers_that_need_a_page_each_get_one), CASE(small_charts_fill_the_holes_of_large_ones),
-          CASE(instances_share_a_mesh_where_their_scales_allow), CASE(only_the_sides_that_are_needed_take_room),
-          CASE(what_is_larger_than_a_page_is_cut), CASE(laying_out_again_adds_nothing),
-          CASE(a_density_past_the_limit_is_cut_before_memory_is_spent),
+          CASE(instances_share_a_mesh_where_their_scales_allow),
+          CASE(a_primitive_is_split_by_its_sides_only_to_save_many_texels),
+          CASE(a_primitive_that_fits_a_page_lies_on_one), CASE(a_house_keeps_its_texels_however_the_ground_is_made),
+          CASE(a_street_of_houses_is_not_taken_for_ground), CASE(what_is_larger_than_a_page_is_cut),
+          CASE(laying_out_again_adds_nothing), CASE(a_density_past_the_limit_is_cut_before_memory_is_spent),
           CASE(what_would_be_cut_into_millions_of_triangles_is_refused), CASE(more_charts_than_texels_are_refused),
           CASE(the_automatic_density_fills_the_budget_within_reason),
           CASE(a_ground_plane_is_graded_and_costs_a_room_little),

@@ -227,7 +227,8 @@ static bool pack_on_pages(Context *cx, Squares *squares, uint32_t page_side, Lay
             if (!array_push(cx, &square->runs, (Run){0, y, side})) return false;
         square->shape = (Footprint){square->runs.at, side, side, side};
         for (int k = 0; k < SIDES; k++)
-            if (square->sides >> k & 1 && !array_push(cx, &items, (Item){&square->shape, NULL, &square->places[k]}))
+            if (square->sides >> k & 1 &&
+                !array_push(cx, &items, (Item){.upright = &square->shape, .place = &square->places[k]}))
                 return false;
     }
     if (!pack(cx, &items, page_side, &pages)) return false;

@@ -25,6 +25,7 @@ typedef struct Item {
     const Footprint *upright;
     const Footprint *turned; // After a quarter turn, or null if it may not turn.
     Place *place;            // Receives the result.
+    const void *set;         // For pack_sets(): items in a row that have the same one, other than null, are a set.
 } Item;
 
 typedef ARRAY(Item) Items;
@@ -32,6 +33,9 @@ typedef ARRAY(PageSize) Bins;
 
 // Places the items, none larger than `max_side`, on few and small bins, and appends their sizes to `bins`.
 bool pack(Context *cx, const Items *items, uint32_t max_side, Bins *bins);
+
+// As pack(), but a set lies on one bin unless it is too large for that.
+bool pack_sets(Context *cx, const Items *items, uint32_t max_side, Bins *bins);
 
 // As pack(), but each bin has the whole of `side` for its width.
 bool pack_squares(Context *cx, const Items *items, uint32_t side, Bins *bins);

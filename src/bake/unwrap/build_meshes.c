@@ -1,4 +1,4 @@
-// Turns packed charts into meshes and lightmaps. A primitive is split into a piece for each page and set of sides.
+// Turns packed charts into meshes and lightmaps. A primitive whose charts differ in their page or their sides is split.
 #include "bake/unwrap/plan.h"
 
 #include "base/map.h"

@@ -30,13 +30,13 @@ static double squared_scale(const Receiver *receiver) {
     return sum;
 }
 
-static bool form_groups(Context *cx, Plan *plan, size_t receiver_count) {
+static bool form_groups(Context *cx, Plan *plan, size_t receiver_count, const uint32_t *variants) {
     OWNED Map group_of_key = {0};
     for (uint32_t i = 0; i < receiver_count; i++) {
         const Receiver *receiver = &plan->receivers[i];
-        uint64_t key = layout_key(receiver);
+        uint64_t key = layout_key(receiver) + (variants ? variants[i] : 0);
         uint32_t index = map_get(&group_of_key, key);
-        if (index == MAP_ABSENT) {
+        if (index >= plan->groups.count) {
             index = (uint32_t)plan->groups.count;
             if (!array_push(cx, &plan->groups, (Group){.model = receiver}) || !map_put(cx, &group_of_key, key, index))
                 return false;
@@ -90,9 +90,35 @@ static bool prepare_mesh(Context *cx, void *user, size_t index) {
     return welded_mesh_build(cx, mesh->geometry, &mesh->group->model->world_from_local, &mesh->welded);
 }
 
-bool group_receivers(Context *cx, Plan *plan, size_t receiver_count) {
-    return form_groups(cx, plan, receiver_count) && list_meshes(cx, plan) &&
+static bool fill_plan(Context *cx, Plan *plan, size_t receiver_count, const uint32_t *variants) {
+    return form_groups(cx, plan, receiver_count, variants) && list_meshes(cx, plan) &&
            parallel_for(cx, plan->meshes.count, prepare_mesh, plan);
+}
+
+bool group_receivers(Context *cx, Plan *plan, size_t receiver_count) {
+    return fill_plan(cx, plan, receiver_count, NULL);
+}
+
+bool regroup_receivers(Context *cx, Plan *plan, const uint32_t *variants) {
+    size_t count = count_receivers(plan);
+    plan_free(plan);
+    return fill_plan(cx, plan, count, variants);
+}
+
+void unify_sides(Plan *plan, double most_demand) {
+    for (UnwrapMesh *mesh = plan->meshes.at; mesh && mesh < plan->meshes.at + plan->meshes.count; mesh++) {
+        double areas[SIDE_SETS] = {0};
+        uint8_t all = 0, unified[SIDE_SETS];
+        for (uint32_t t = 0; t < mesh->geometry->triangle_count; t++) {
+            all |= mesh->sides[t];
+            if (triangle_level(mesh, t) == FULL_DENSITY) areas[mesh->sides[t]] += mesh->welded.faces[t].area;
+        }
+        for (int sides = 0; sides <= BOTH_SIDES; sides++) {
+            double added = areas[sides] * __builtin_popcount(all & ~sides) * mesh->density * mesh->density;
+            unified[sides] = added * (double)mesh->group->instances.count <= most_demand ? all : (uint8_t)sides;
+        }
+        for (uint32_t t = 0; t < mesh->geometry->triangle_count; t++) mesh->sides[t] = unified[mesh->sides[t]];
+    }
 }
 
 void find_needs(const Plan *plan, Group *group) {

@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 #define MAX_ATTEMPTS 12
-#define CLOSE_ENOUGH 0.94 // Of a budget of texels.
+#define CLOSE_ENOUGH 0.94    // Of a budget of texels.
+#define DRAW_CALL_SHARE 0.25 // Of max_texels: the most that is spent to keep a primitive from being split.
 #define MIN_SQUARE_SIDE 4
 #define MAX_OBJECT_WARNINGS 8
 
@@ -107,9 +108,10 @@ static bool lay_out_by_density(Context *cx, Plan *plan, const lx_bake_options *o
                                float *density) {
     bool automatic = options->texels_per_meter == 0;
     uint64_t budget = automatic && options->max_texels < texel_limit ? options->max_texels : texel_limit;
-    TexelDemand demand = measure_texel_demand(plan);
     *density = options->texels_per_meter;
     if (automatic && !find_huge_surfaces(cx, plan, (double)budget, density)) return false;
+    unify_sides(plan, DRAW_CALL_SHARE * (double)options->max_texels / ((double)*density * *density));
+    TexelDemand demand = measure_texel_demand(plan);
     if (!plan->falloff.landmarks.count && demand.texels * *density * *density > (double)budget)
         *density = (float)sqrt((double)budget / demand.texels);
 
@@ -139,6 +141,7 @@ static bool lay_out_by_density(Context *cx, Plan *plan, const lx_bake_options *o
 
 static bool lay_out_in_squares(Context *cx, Plan *plan, uint32_t resolution, uint64_t texel_limit) {
     plan->square_side = minu(resolution, plan->page_side);
+    unify_sides(plan, INFINITY);
     for (size_t i = 0; i < plan->groups.count; i++) {
         Group *group = &plan->groups.at[i];
         double demand = 0;

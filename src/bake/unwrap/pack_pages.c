@@ -2,7 +2,7 @@
 //
 // A page's scale and offset can only move and scale a primitive's UVs as a whole. So charts that several instances or
 // both sides use are first packed into blocks, and the pages get a copy of a block for each use. Other charts are
-// loose.
+// loose. A primitive reads one page, so its charts are kept together.
 #include "bake/unwrap/plan.h"
 
 #include "base/pool.h"
@@ -27,7 +27,8 @@ static bool list_charts(Context *cx, const Plan *plan, Group *group, bool loose,
         for (size_t k = 0; k < group->meshes[i].charts.count; k++) {
             Chart *chart = &group->meshes[i].charts.at[k];
             if (!(side_sets >> chart->sides & 1) || chart_is_loose(plan, group, chart) != loose) continue;
-            if (!array_push(cx, items, (Item){&chart->upright, &chart->turned, &chart->place})) return false;
+            if (!array_push(cx, items, (Item){&chart->upright, &chart->turned, &chart->place, &group->meshes[i]}))
+                return false;
         }
     }
     return true;
@@ -60,7 +61,7 @@ static bool pack_blocks(Context *cx, void *user, size_t index) {
     OWNED Bins bins = {0};
     for (int sides = FRONT_BIT; sides <= BOTH_SIDES; sides++) {
         OWNED Items items = {0};
-        if (!list_charts(cx, plan, group, false, 1u << sides, &items) || !pack(cx, &items, plan->page_side, &bins))
+        if (!list_charts(cx, plan, group, false, 1u << sides, &items) || !pack_sets(cx, &items, plan->page_side, &bins))
             return false;
         for (size_t i = group->blocks.count; i < bins.count; i++)
             if (!add_block(cx, group, bins.at[i], (uint8_t)sides, &items)) return false;
@@ -144,7 +145,7 @@ bool build_atlas(Context *cx, Plan *plan) {
         if (!list_blocks(cx, group, &items) || !list_charts(cx, plan, group, true, ANY_SIDES, &items)) return false;
     }
     plan->pages.count = 0;
-    if (!pack(cx, &items, plan->page_side, &plan->pages)) return false;
+    if (!pack_sets(cx, &items, plan->page_side, &plan->pages)) return false;
     for (size_t i = 0; i < plan->pages.count; i++) {
         PageSize *page = &plan->pages.at[i];
         *page = (PageSize){(page->width + 3) / 4 * 4, (page->height + 3) / 4 * 4};

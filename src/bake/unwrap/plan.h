@@ -59,6 +59,7 @@ typedef struct Group {
     UnwrapMesh *meshes;
     uint32_t mesh_count;
     float texels_per_meter;
+    float distance; // From the nearest instance to a landmark, if there are several and they have huge surfaces.
     ARRAY(Block) blocks;
 } Group;
 
@@ -88,11 +89,19 @@ void plan_free(Plan *plan);
 // The texels that a triangle takes at one a metre, over all instances and sides, before the falloff.
 double triangle_demand(const UnwrapMesh *mesh, uint32_t triangle);
 
+// A primitive has one place for each side, so one whose triangles need different sides would be split. This gives them
+// all the same sides instead, wherever that adds no more than `most_demand`, in texels at one a metre.
+void unify_sides(Plan *plan, double most_demand);
+// Forms the groups anew, so that only receivers with the same variant share one. `variants` has one for each.
+bool regroup_receivers(Context *cx, Plan *plan, const uint32_t *variants);
+
 // density.c: marks the triangles of huge surfaces with NEAREST_LEVEL, and returns the most texels a metre worth trying.
+// It may form the groups anew.
 bool find_huge_surfaces(Context *cx, Plan *plan, double max_texels, float *texels_per_meter);
-// From the box round some points of a group's mesh to the nearest landmark, over all instances.
+// From the box round some points of a group's mesh to the nearest landmark. For several instances, it is `distance`.
 float landmark_distance(const Plan *plan, const Group *group, const vec3 *local_points, int count);
 uint8_t level_at(const DensityFalloff *falloff, float distance);
+bool spans_levels(const DensityFalloff *falloff, float size, float distance); // If so, it is worth subdividing.
 float level_factor(const DensityFalloff *falloff, uint8_t level);
 
 // subdivide.c: splits triangles that are larger than a page, or that span levels. May be run again.
@@ -124,6 +133,12 @@ bool emit_layout(Context *cx, const Plan *plan, Layout *layout);
 static inline const char *name_of(const Receiver *receiver) {
     if (receiver->name && *receiver->name) return receiver->name;
     return receiver->mesh->name && *receiver->mesh->name ? receiver->mesh->name : "an unnamed object";
+}
+
+static inline size_t count_receivers(const Plan *plan) {
+    size_t count = 0;
+    for (size_t i = 0; i < plan->groups.count; i++) count += plan->groups.at[i].instances.count;
+    return count;
 }
 
 static inline uint8_t triangle_level(const UnwrapMesh *mesh, uint32_t triangle) {

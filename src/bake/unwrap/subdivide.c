@@ -46,10 +46,8 @@ static float excess_length(const Splitter *splitter, vec3 a, vec3 b, Rule rule) 
     float most = (float)(splitter->plan->page_side - 1);
     if (rule & 1 && (meters > falloff->reach || texels > most)) {
         float distance = landmark_distance(splitter->plan, splitter->group, (vec3[]){a, b}, 2);
-        // However far its edges are, a triangle may have a landmark in its middle: but only if they are longer.
-        float nearest = maxf(distance - meters, 0);
-        if (meters > falloff->reach + distance / 2 && level_at(falloff, nearest) < falloff->last_level) return meters;
-        texels *= level_factor(falloff, level_at(falloff, nearest));
+        if (splitter->group->instances.count == 1 && spans_levels(falloff, meters, distance)) return meters;
+        texels *= level_factor(falloff, level_at(falloff, maxf(distance - meters, 0)));
     }
     return texels > most ? meters : 0;
 }
