@@ -105,14 +105,18 @@ static void close_unless_borrowed(void) {
     if (!borrower) close_kept();
 }
 
+// The driver and the layers register their own handlers for the exit as an instance opens, and ours must run first.
+static bool open_new(Context *cx, Driver *vk, DeviceChoice choice) {
+    bool opened = __real_driver_open(cx, vk, choice);
+    atexit(close_unless_borrowed);
+    return opened;
+}
+
 static bool open_kept(Context *cx, bool validate) {
     if (kept.vk.device && !kept.retired && validate == (kept.vk.messenger != VK_NULL_HANDLE)) return true;
     close_kept();
     kept.vk.lost = &kept.lost;
-    if (__real_driver_open(cx, &kept.vk, (DeviceChoice){LX_DEVICE_GPU, NULL, validate})) {
-        atexit(close_unless_borrowed); // Now, so that it runs before the driver's own destructors.
-        return true;
-    }
+    if (open_new(cx, &kept.vk, (DeviceChoice){LX_DEVICE_GPU, NULL, validate})) return true;
     close_kept();
     return false;
 }
@@ -120,7 +124,7 @@ static bool open_kept(Context *cx, bool validate) {
 bool __wrap_driver_open(Context *cx, Driver *vk, DeviceChoice choice) {
     Driver *nobody = NULL;
     bool validate = choice.validate, is_usual = choice.kind == LX_DEVICE_GPU && !(choice.gpu && *choice.gpu);
-    if (!is_usual || !atomic_compare_exchange_strong(&borrower, &nobody, vk)) return __real_driver_open(cx, vk, choice);
+    if (!is_usual || !atomic_compare_exchange_strong(&borrower, &nobody, vk)) return open_new(cx, vk, choice);
     if (!open_kept(cx, validate)) return false;
 
     atomic_bool *lost = vk->lost;
