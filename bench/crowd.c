@@ -1,6 +1,7 @@
 // usage: bench_crowd sponza.glb Fox.glb cpu|gpu [PICTURE.png]
 // Bakes Sponza, and times whole frames of it at 1920 x 1080 with a realtime sun, bloom, SMAA and 100 foxes that run up
 // and down the nave: from before the foxes are moved until the device is done.
+#include "app.h"
 #include "timing.h"
 
 #include <math.h>
@@ -46,7 +47,7 @@ static void spawn_foxes(Crowd *crowd, const char *path) {
 static void move_and_draw(void *user) {
     Crowd *crowd = user;
     lx_app *app = crowd->app;
-    double start = clock_seconds();
+    Seconds start = timer_start();
     crowd->seconds += FRAME_SECONDS;
     for (int i = 0; i < FOXES; i++) {
         int lane = i % LANES;
@@ -55,7 +56,7 @@ static void move_and_draw(void *user) {
         require(app, lx_set_position(app, crowd->foxes[i], place));
     }
     require(app, lx_animate(app, FRAME_SECONDS));
-    crowd->moving_seconds = clock_seconds() - start;
+    crowd->moving_seconds = elapsed(start).wall;
     require(app, lx_render(app));
 }
 
@@ -82,9 +83,9 @@ static void time_frames(Crowd *crowd, uint32_t coverage, size_t frames) {
     require(crowd->app, lx_set_render_options(crowd->app, &options));
     double seconds[FRAMES];
     time_calls(move_and_draw, crowd, seconds, frames);
-    printf("coverage %u: median %.2f ms, 99th percentile %.2f ms, worst %.2f ms\n", coverage,
-           1e3 * quantile(seconds, frames, 0.5), 1e3 * quantile(seconds, frames, 0.99),
-           1e3 * quantile(seconds, frames, 1));
+    printf("coverage %u: ", coverage);
+    print_times(seconds, frames);
+    printf("\n");
     options.time_passes = true;
     require(crowd->app, lx_set_render_options(crowd->app, &options));
     time_passes(crowd, frames);

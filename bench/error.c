@@ -3,21 +3,21 @@
 //     bench_error SCENE.glb cpu|gpu TEXELS_A_METRE MOST_SAMPLES [PEER]
 //
 // Error is the RMS, over the lit texels of a fixed subset, of the difference from a converged bake, each relative to
-// that bake plus a tenth of its median. The converged bake has other seeds, and no path of it ends on a patch. It comes
-// in two halves, and a difference from one is multiplied by that from the other, so that their own noise drops out.
-// Light is read before leaks and seams are mended.
+// that bake plus a tenth of its median. The converged bake has other seeds, and no path of it ends in the irradiance
+// cache. It comes in two halves, and a difference from one is multiplied by that from the other, so that their own
+// noise drops out. Light is read before leaks and seams are mended.
 //
 // PEER is a folder with another baker's `raw`, `half_0` and `half_1`, each four floats for every texel of every page.
 // The texels that its halves cover are then the subset, and samples double only until it is matched.
+#include "app.h"
 #include "oidn.h"
-#include "scene.h"
+#include "timing.h"
 
 #include "api/app.h"
 #include "bake/trace/blocks.h"
 #include "world/describe.h"
 
 #include <limits.h>
-#include <time.h>
 
 enum { SUBSET_TEXELS = 8192, HALF_SAMPLES = 1024, FEWEST_SAMPLES = 16 };
 
@@ -25,7 +25,7 @@ typedef struct Bench {
     lx_app *app;
     Bake bake;
     bool *in_subset;
-    ARRAY(uint32_t) subset; // Cells.
+    ARRAY(uint32_t) subset; // Atlas texels.
 } Bench;
 
 // Each has an entry for every texel of the subset.
@@ -38,7 +38,9 @@ typedef struct Error {
     double rms, shift; // The second is the mean of the relative differences.
 } Error;
 
-static void check(const Bench *bench, bool succeeded) { require(bench->app, status_of(bench->app, succeeded)); }
+static void check(const Bench *bench, bool succeeded) {
+    if (!succeeded) exit_with_error(bench->app);
+}
 
 static vec3 *new_readings(const Bench *bench) {
     vec3 *readings = NEW(&bench->app->cx, vec3, bench->subset.count);
@@ -46,11 +48,11 @@ static vec3 *new_readings(const Bench *bench) {
     return readings;
 }
 
-static vec3 *read_layers(const Bench *bench) {
+static vec3 *read_passes(const Bench *bench) {
     vec3 *readings = new_readings(bench);
-    for (uint32_t layer = PASS_DIRECT; layer <= PASS_INDIRECT; layer++)
-        for (size_t i = 0; bench->bake.passes[layer] && i < bench->subset.count; i++)
-            readings[i] += xyz(unpack4(bench->bake.passes[layer][bench->subset.at[i]]));
+    for (uint32_t pass = PASS_DIRECT; pass <= PASS_INDIRECT; pass++)
+        for (size_t i = 0; bench->bake.passes[pass] && i < bench->subset.count; i++)
+            readings[i] += xyz(unpack4(bench->bake.passes[pass][bench->subset.at[i]]));
     return readings;
 }
 
@@ -82,11 +84,10 @@ static vec3 *denoise_peer(Bench *bench, const char *folder) {
     Context *cx = &bench->app->cx;
     if (!check_oidn(cx)) return NULL;
     Float4 *texels = load_peer(bench, folder, "raw");
-    double start = clock_seconds();
-    clock_t cpu_start = clock();
+    Seconds start = timer_start();
     check(bench, filter_with_oidn(cx, bench->bake.lighting, texels));
-    printf("Open Image Denoise took %.2f s, %.2f CPU s, over the peer's pages\n", clock_seconds() - start,
-           (double)(clock() - cpu_start) / CLOCKS_PER_SEC);
+    Seconds took = elapsed(start);
+    printf("Open Image Denoise took %.2f s, %.2f CPU s, over the peer's pages\n", took.wall, took.cpu);
     return read_texels(bench, texels);
 }
 
@@ -118,10 +119,6 @@ static float brightness(const Truth *truth, size_t i) {
     return 0.5f * length(truth->halves[0][i] + truth->halves[1][i]);
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 // Takes out of the subset the texels that either baker finds black.
 static void keep_lit(Bench *bench, Truth *truths, size_t count) {
     size_t kept = 0;
@@ -131,12 +128,11 @@ static void keep_lit(Bench *bench, Truth *truths, size_t count) {
         bench->subset.at[kept++] = bench->subset.at[i];
     }
     bench->subset.count = kept;
-    OWNED float *sorted = NEW(&bench->app->cx, float, kept + 1);
-    check(bench, sorted && (kept || fail(&bench->app->cx, LX_ERROR_NOT_FOUND, "no texel of the subset is lit")));
+    OWNED double *values = NEW(&bench->app->cx, double, kept + 1);
+    check(bench, values && (kept || fail(&bench->app->cx, LX_ERROR_NOT_FOUND, "no texel of the subset is lit")));
     for (size_t k = 0; k < count; k++) {
-        for (size_t i = 0; i < kept; i++) sorted[i] = brightness(&truths[k], i);
-        qsort(sorted, kept, sizeof *sorted, ascending);
-        truths[k].floor = 0.1f * sorted[kept / 2];
+        for (size_t i = 0; i < kept; i++) values[i] = brightness(&truths[k], i);
+        truths[k].floor = 0.1f * (float)quantile(values, kept, 0.5);
     }
 }
 
@@ -173,7 +169,7 @@ int main(int count, char **words) {
     Truth truths[2] = {0};
     for (uint32_t half = 0; half < 2; half++) {
         retrace(&bench, HALF_SAMPLES, 1 + half, bench.in_subset);
-        truths[0].halves[half] = read_layers(&bench);
+        truths[0].halves[half] = read_passes(&bench);
         if (peer) truths[1].halves[half] = read_peer(&bench, peer, half ? "half_1" : "half_0");
     }
 
@@ -191,9 +187,9 @@ int main(int count, char **words) {
     }
     for (uint32_t samples = FEWEST_SAMPLES; samples <= strtoul(words[4], NULL, 10); samples *= 2) {
         retrace(&bench, samples, 0, NULL);
-        Error raw = error_of(&bench, &truths[0], read_layers(&bench));
+        Error raw = error_of(&bench, &truths[0], read_passes(&bench));
         check(&bench, denoise_passes(cx, &bench.bake));
-        Error denoised = error_of(&bench, &truths[0], read_layers(&bench));
+        Error denoised = error_of(&bench, &truths[0], read_passes(&bench));
         printf("%4u samples", samples);
         print_error("raw", raw);
         print_error("denoised", denoised);

@@ -1,6 +1,7 @@
 // usage: bench_frames SCENE cpu|gpu EYE_X EYE_Y EYE_Z TARGET_X TARGET_Y TARGET_Z [PICTURE.png]
 // Times whole frames, from the call until the device is done, at 1 and at 4 coverage samples. They are 1920 x 1080 on a
 // GPU, and 1280 x 720 on the CPU.
+#include "app.h"
 #include "timing.h"
 
 enum { FRAMES = 101, FRAMES_ON_CPU = 5 };
@@ -9,21 +10,20 @@ static lx_vec3 vector_at(char **words) {
     return (lx_vec3){strtof(words[0], NULL), strtof(words[1], NULL), strtof(words[2], NULL)};
 }
 
-static void draw_frame(void *app) { require(app, lx_render(app)); }
-
 static void time_frames(lx_app *app, uint32_t coverage, size_t frames) {
     lx_render_options options = LX_DESC(lx_render_options, .coverage_samples = coverage);
     require(app, lx_set_render_options(app, &options));
     double seconds[FRAMES];
-    time_calls(draw_frame, app, seconds, frames);
+    time_calls(render_frame, app, seconds, frames);
 
     lx_frame_report report = LX_DESC(lx_frame_report);
     options.time_passes = true;
     require(app, lx_set_render_options(app, &options));
-    draw_frame(app);
+    render_frame(app);
     require(app, lx_get_frame_report(app, &report));
-    printf("coverage %u: median %.2f ms, worst %.2f ms, %.1f million rays;", coverage,
-           1e3 * quantile(seconds, frames, 0.5), 1e3 * quantile(seconds, frames, 1), 1e-6 * (double)report.rays);
+    printf("coverage %u: ", coverage);
+    print_times(seconds, frames);
+    printf(", %.1f million rays;", 1e-6 * (double)report.rays);
     lx_pass_timing pass = LX_DESC(lx_pass_timing);
     for (uint32_t i = 0; !lx_get_pass_timing(app, i, &pass); i++) printf(" %s %.2f", pass.name, 1e3 * pass.seconds);
     printf("\n");

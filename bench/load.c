@@ -2,6 +2,8 @@
 //
 //     bench_load            how both grow with ten times the triangles
 //     bench_load FILE...    those files
+#include "timing.h"
+
 #include <luxel/luxel.h>
 
 #include <stdio.h>
@@ -9,7 +11,6 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { RUNS = 7 };
@@ -21,24 +22,21 @@ typedef struct Cost {
     lx_error error;
 } Cost;
 
-static Cost cost_so_far(void) {
-    struct timespec time;
+static double peak_mebibytes(void) {
     struct rusage usage;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
     getrusage(RUSAGE_SELF, &usage);
-    return (Cost){.seconds = time.tv_sec + time.tv_nsec * 1e-9, .mebibytes = usage.ru_maxrss / 1024.0};
+    return (double)usage.ru_maxrss / 1024;
 }
 
 static Cost load(const char *path) {
     lx_app *app = lx_app_create(&LX_DESC(lx_app_desc, .device = LX_DEVICE_NONE), NULL);
     lx_world_info world = LX_DESC(lx_world_info);
-    Cost before = cost_so_far();
+    double before = peak_mebibytes();
+    Seconds start = timer_start();
     lx_model_asset asset = lx_load_model(app, path);
     if (!LX_IS_NULL(asset)) lx_set_model(app, lx_spawn(app, NULL), &LX_DESC(lx_model, .asset = asset));
     lx_get_world_info(app, &world);
-    Cost after = cost_so_far();
-    Cost cost = {after.seconds - before.seconds, after.mebibytes - before.mebibytes, world.triangles,
-                 *lx_last_error(app)};
+    Cost cost = {elapsed(start).cpu, peak_mebibytes() - before, world.triangles, *lx_last_error(app)};
     lx_app_destroy(app);
     return cost;
 }

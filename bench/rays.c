@@ -1,28 +1,26 @@
 // The speed of the bare ray query: 1920 x 1080 diffuse paths of four rays from one point, with no shading.
 //
 //     bench_rays SCENE.glb cpu|gpu X Y Z
+#include "timing.h"
+
 #include "base/map.h"
 #include "device/device.h"
 #include "formats/gltf.h"
 #include "shaders/geometry/cast_rays.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
-
 enum { PATHS = 1920 * 1080, RAYS_PER_PATH = 4 };
 
-typedef ARRAY(AccelInstance) Parts;
+typedef ARRAY(AccelInstance) Instances;
 
 typedef struct Bench {
     Device *device;
-    Parts instances;
+    Instances instances;
     Accel accel;
     Buffer rays, hits;
     uint32_t ray_count;
 } Bench;
 
-static bool gather_instances(Context *cx, const ModelAsset *model, Parts *instances) {
+static bool gather_instances(Context *cx, const ModelAsset *model, Instances *instances) {
     OWNED Affine *places = NEW(cx, Affine, model->nodes.count);
     if (!places) return false;
     for (size_t i = 0; i < model->nodes.count; i++) {
@@ -46,7 +44,7 @@ static vec3 random_direction(uint64_t seed) {
     return vec3(ring * cosf(turn), y, ring * sinf(turn));
 }
 
-static RayRecord bounce(const Parts *instances, RayRecord ray, HitRecord hit, uint64_t seed) {
+static RayRecord bounce(const Instances *instances, RayRecord ray, HitRecord hit, uint64_t seed) {
     const AccelInstance *instance = &instances->at[hit.instance];
     vec3 corners[3], direction = unpack3(ray.direction);
     for (uint32_t i = 0; i < 3; i++)
@@ -88,15 +86,16 @@ static bool record_paths(Context *cx, Bench *bench, Float3 eye) {
 
 // Reports the best of as many runs as fit in a second, which is long enough for an idle GPU to raise its clock.
 static bool measure(Context *cx, const Bench *bench, const char *name, uint32_t flags) {
-    double best = INFINITY, begun = clock_seconds(), runs = 0;
-    clock_t cpu_begun = clock();
-    for (double start; (start = clock_seconds()) < begun + 1; runs++) {
+    double best = INFINITY, runs = 0;
+    Seconds begun = timer_start();
+    for (; elapsed(begun).wall < 1; runs++) {
+        Seconds start = timer_start();
         if (!cast(cx, bench, 0, bench->ray_count, flags) || !device_wait(cx, bench->device)) return false;
-        best = fmin(best, clock_seconds() - start);
+        best = fmin(best, elapsed(start).wall);
     }
     printf("%-12s %9.2f M rays/s", name, bench->ray_count / best / 1e6);
     if (device_info(bench->device)->kind == LX_DEVICE_CPU)
-        printf(", %.2f M a CPU second", bench->ray_count * runs / (double)(clock() - cpu_begun) * CLOCKS_PER_SEC / 1e6);
+        printf(", %.2f M a CPU second", bench->ray_count * runs / elapsed(begun).cpu / 1e6);
     printf("\n");
     return true;
 }
@@ -105,9 +104,9 @@ static bool run(Context *cx, const char *path, lx_device_kind kind, Float3 eye) 
     HELD ModelAsset *model = gltf_load(cx, path, &LX_DESC(lx_load_options));
     Bench bench = {.device = model ? device_create(cx, kind, false) : NULL};
     bool ok = bench.device && gather_instances(cx, model, &bench.instances);
-    double start = clock_seconds();
+    Seconds start = timer_start();
     ok = ok && accel_build(cx, bench.device, bench.instances.at, (uint32_t)bench.instances.count, &bench.accel);
-    double build_seconds = clock_seconds() - start;
+    double build_seconds = elapsed(start).wall;
     ok = ok && record_paths(cx, &bench, eye);
     if (ok)
         printf("%s: built in %.0f ms, %u rays\n", device_info(bench.device)->name, build_seconds * 1e3,

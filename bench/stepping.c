@@ -2,7 +2,8 @@
 // then 60 a second, at which a large GPU drops its clock.
 //
 //     bench_stepping SCENE.glb cpu|gpu [SAMPLES [THREADS]]
-#include "scene.h"
+#include "app.h"
+#include "timing.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -11,19 +12,19 @@
 #define MOST_FRAMES 100000
 
 static double play_frame(lx_app *app, lx_entity ball, int number, double period) {
-    double start = clock_seconds();
+    Seconds start = timer_start();
     require(app, lx_set_position(app, ball, (lx_vec3){3 * sinf(0.02f * (float)number), 1, 0}));
     require(app, lx_step_bake(app, NULL));
     require(app, lx_render(app));
-    double seconds = clock_seconds() - start;
+    double seconds = elapsed(start).wall;
     if (seconds < period) usleep((useconds_t)(1e6 * (period - seconds)));
     return seconds;
 }
 
-static void print_times(const char *name, double *seconds, size_t count) {
-    printf("%-9s %5zu frames: median %.2f ms, 99th percentile %.2f, worst %.2f\n", name, count,
-           1e3 * quantile(seconds, count, 0.5), 1e3 * quantile(seconds, count, 0.99),
-           1e3 * quantile(seconds, count, 1));
+static void print_frames(const char *name, double *seconds, size_t count) {
+    printf("%-9s %5zu frames: ", name, count);
+    print_times(seconds, count);
+    printf("\n");
 }
 
 // Of the picture of the static world.
@@ -41,11 +42,11 @@ static uint64_t picture_hash(lx_app *app, lx_entity ball) {
 static void play(lx_app *app, lx_entity ball, const lx_bake_options *options, double period) {
     static double seconds[MOST_FRAMES];
     for (int i = 0; i < 2 * CALM_FRAMES; i++) seconds[i % CALM_FRAMES] = play_frame(app, ball, i, period);
-    print_times("No bake", seconds, CALM_FRAMES);
+    print_frames("No bake", seconds, CALM_FRAMES);
 
-    double start = clock_seconds();
+    Seconds start = timer_start();
     require(app, lx_start_bake(app, options));
-    double starting = clock_seconds() - start;
+    double starting = elapsed(start).wall;
     size_t frames = 0, worst = 0;
     lx_bake_progress progress = LX_DESC(lx_bake_progress, .running = true), at_worst = progress;
     for (; progress.running && frames < MOST_FRAMES; frames++) {
@@ -57,7 +58,7 @@ static void play(lx_app *app, lx_entity ball, const lx_bake_options *options, do
     }
     printf("The frame that starts it takes %.2f ms, and the one that shows it %.2f. The worst is at \"%s\", %.0f %%\n",
            1e3 * seconds[0], 1e3 * seconds[frames - 1], at_worst.stage, 100 * at_worst.fraction);
-    print_times("Stepping", seconds, frames);
+    print_frames("Stepping", seconds, frames);
 }
 
 int main(int count, char **words) {

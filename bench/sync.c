@@ -1,5 +1,6 @@
 // usage: bench_sync cpu|gpu
 // Times the sync of 100,000 boxes on one thread: with none moving, the same 1,000 moving, and another 1,000 each time.
+#include "app.h"
 #include "timing.h"
 
 #include <math.h>
@@ -37,8 +38,9 @@ static void time_sync(lx_app *app, const char *name, int movers, int shift) {
         if (frame >= 0) seconds[frame] = report.sync_seconds;
     }
     long made = allocations - before;
-    printf("%-20s median %.4f ms, worst %.4f ms, %ld allocations in %d frames\n", name,
-           1e3 * quantile(seconds, FRAMES, 0.5), 1e3 * quantile(seconds, FRAMES, 1), made, FRAMES);
+    printf("%-20s ", name);
+    print_times(seconds, FRAMES);
+    printf(", %ld allocations in %d frames\n", made, FRAMES);
 }
 
 int main(int argc, char **argv) {

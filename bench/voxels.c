@@ -1,6 +1,7 @@
 // usage: bench_voxels cpu|gpu [SIDE [WIDTH HEIGHT [PICTURE.png]]]
 // A generated landscape of 2048 cells a side at 1920 x 1080 and 1 sample, from a camera that walks at head height.
 #include "../examples/landscape.h"
+#include "app.h"
 #include "timing.h"
 
 #include "api/app.h"
@@ -17,9 +18,11 @@ typedef struct Bench {
     lx_point_light lamps[MOST_LAMPS];
 } Bench;
 
-static void check(Bench *bench, bool succeeded) { require(bench->app, status_of(bench->app, succeeded)); }
+static void check(Bench *bench, bool succeeded) {
+    if (!succeeded) exit_with_error(bench->app);
+}
 
-static void draw_frame(void *bench) { require(((Bench *)bench)->app, lx_render(((Bench *)bench)->app)); }
+static void render_view(void *bench) { render_frame(((Bench *)bench)->app); }
 
 // Down a street, toward the lake.
 static void walk(void *user) {
@@ -29,10 +32,10 @@ static void walk(void *user) {
                    0.1f * (float)z};
     lx_set_position(bench->app, bench->camera, eye);
     lx_look_at(bench->app, bench->camera, (lx_vec3){eye.x + 1, eye.y - 1.5f, eye.z - 10}, (lx_vec3){0, 1, 0});
-    draw_frame(bench);
+    render_view(bench);
 }
 
-static void see(void *user) {
+static void trace_camera_rays(void *user) {
     Bench *bench = user;
     Frame *frame = bench->app->frame;
     FrameArgs args = {.scene = frame->sync.scene.address,
@@ -70,7 +73,7 @@ static double median_error(Bench *bench) {
     OWNED Float4 *pictures = NEW(&bench->app->cx, Float4, 2 * (size_t)bench->pixels);
     OWNED double *errors = NEW(&bench->app->cx, double, bench->pixels);
     check(bench, pictures && errors && lx_read_pixels(bench->app, LX_PIXELS_RGBA32F, pictures, size) == LX_OK);
-    while (!lx_is_settled(bench->app)) draw_frame(bench);
+    while (!lx_is_settled(bench->app)) render_view(bench);
     check(bench, lx_read_pixels(bench->app, LX_PIXELS_RGBA32F, pictures + bench->pixels, size) == LX_OK);
     for (uint32_t i = 0; i < bench->pixels; i++) {
         float settled = luminance(unpack4(pictures[bench->pixels + i]));
@@ -111,7 +114,7 @@ static void light_lamps(Bench *bench, int across, int count) {
         double error = median_error(bench);
         printf("%4d lamps, %-6s: moving %.2f ms, %.1f rays a pixel, median error %.1f %%; settled %.2f ms\n", count,
                (const char *[]){"low", "medium", "high"}[quality], moving, rays, 100 * error,
-               milliseconds(bench, draw_frame));
+               milliseconds(bench, render_view));
     }
     printf("8 or more reach %.0f %% of pixels\n", 100 * well_lit_share(bench, (uint32_t)count));
 }
@@ -128,12 +131,12 @@ int main(int argc, char **argv) {
     lx_create_voxels(app);
     printf("An empty grid: %zu bytes\n", mem_live_bytes(&app->cx) - bare_bytes);
 
-    double start = clock_seconds();
+    Seconds start = timer_start();
     bench.land = create_landscape(app, argc > 2 ? (int)strtol(argv[2], NULL, 10) / 16 * 16 : 2048);
     lx_voxels_info info = LX_DESC(lx_voxels_info);
     check(&bench, lx_get_voxels_info(app, bench.land.voxels, &info) == LX_OK);
     printf("%d x %d x %d cells, %.0f million filled, in %.1f s: %.0f MiB, and %.0f MiB on the host\n", info.max.x + 1,
-           info.max.y + 1, info.max.z + 1, 1e-6 * (double)info.count, clock_seconds() - start,
+           info.max.y + 1, info.max.z + 1, 1e-6 * (double)info.count, elapsed(start).wall,
            (double)info.bytes / (1 << 20), (double)mem_live_bytes(&app->cx) / (1 << 20));
 
     lx_environment night = LX_DESC(lx_environment);
@@ -142,7 +145,7 @@ int main(int argc, char **argv) {
                       !lx_set_camera(app, bench.camera, &LX_DESC(lx_camera)) &&
                       !lx_set_render_options(app, &LX_DESC(lx_render_options, .coverage_samples = 1)));
     walk(&bench);
-    printf("Camera rays: %.2f G a second\n", 1e-6 * bench.pixels / milliseconds(&bench, see));
+    printf("Camera rays: %.2f G a second\n", 1e-6 * bench.pixels / milliseconds(&bench, trace_camera_rays));
     light_lamps(&bench, 4, 32);
     light_lamps(&bench, 32, MOST_LAMPS);
     check(&bench, argc < 6 || lx_save_screenshot(app, argv[5]) == LX_OK);
