@@ -40,7 +40,7 @@ if(LUXEL_TESTS)
     add_subdirectory(tests)
 endif()
 
-if(LUXEL_EXAMPLES)
+if(LUXEL_EXAMPLES OR LUXEL_TESTS) # The tests check what they draw.
     add_subdirectory(examples)
 endif()
 

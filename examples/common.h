@@ -6,10 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#ifndef SAMPLES
-#define SAMPLES 16 // A pixel.
-#endif
-
 static inline lx_app *open_app(void) {
     lx_error error;
     lx_app *app = lx_app_create(&LX_DESC(lx_app_desc, .width = 400, .height = 225), &error);
@@ -50,7 +46,7 @@ static inline lx_entity add_onlooker(lx_app *app, const char *name, lx_vec3 posi
 
 // Draws the picture and ends the app. Returns the program's exit status, which is 1 if any call has failed.
 static inline int finish(lx_app *app, const char *path) {
-    lx_set_render_options(app, &LX_DESC(lx_render_options, .samples = SAMPLES));
+    lx_set_render_options(app, &LX_DESC(lx_render_options, .samples = 16));
     bool failed = lx_last_error(app)->status || lx_render(app) || lx_save_screenshot(app, path);
     if (failed) fprintf(stderr, "%s\n", lx_last_error(app)->message);
     lx_app_destroy(app);

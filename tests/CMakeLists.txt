@@ -46,6 +46,9 @@ if(LUXEL_SANITIZE) # It limits the address space and measures memory, and the sa
     set_tests_properties(command/memory PROPERTIES DISABLED ON)
 endif()
 
+# Debian 12's lavapipe has no ray queries, so tests/ray_queries/run runs these on a newer one.
+set_tests_properties(device/device PROPERTIES ENVIRONMENT LUXEL_TEST_SKIP=ray_queries_*)
+
 # Software Vulkan takes seconds to set up a frame's kernels, in each process. So one program has the tests of frames
 # that those above skip.
 add_executable(render_gpu_test ${frame_objects})
@@ -70,6 +73,8 @@ add_test(NAME api/headers
          COMMAND ${CMAKE_COMMAND} -Dc=${CMAKE_C_COMPILER} -Dcxx=${CMAKE_CXX_COMPILER} -Dinclude=${PROJECT_SOURCE_DIR}/include
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/api/headers.cmake)
 
+add_subdirectory(golden)
+add_subdirectory(threads)
 if(LUXEL_FUZZ)
     add_subdirectory(fuzz)
 endif()
@@ -78,27 +83,21 @@ add_test(NAME device/layout
          COMMAND ${CMAKE_COMMAND} -Dglslang=${LUXEL_GLSLANG} -Dcc=${CMAKE_C_COMPILER} -Droot=${PROJECT_SOURCE_DIR}
                  -Dscratch=${CMAKE_CURRENT_BINARY_DIR}/layout -P ${CMAKE_CURRENT_SOURCE_DIR}/device/layout_test.cmake)
 
-find_package(X11)
-find_program(LUXEL_XVFB_RUN xvfb-run)
-if(X11_FOUND AND LUXEL_XVFB_RUN)
-    add_executable(render_window_test render/window.c)
-    target_link_libraries(render_window_test PRIVATE test_support X11::X11)
-    add_test(NAME render/window COMMAND ${LUXEL_XVFB_RUN} --auto-servernum $<TARGET_FILE:render_window_test>)
-else()
-    message(STATUS "Windows are not tested: that needs Xlib and xvfb-run")
-endif()
+# `scripts/install-packages test` has all of these.
+find_package(X11 REQUIRED COMPONENTS Xtst Xrandr)
+find_package(glfw3 REQUIRED) # The viewer loads it, and the example game links it.
+find_program(LUXEL_XVFB_RUN xvfb-run REQUIRED)
 
-find_library(LUXEL_GLFW libglfw.so.3)
-if(X11_XTest_FOUND AND LUXEL_XVFB_RUN AND LUXEL_GLFW)
-    add_executable(command_view_test command/view.c command/desktop.c)
-    target_link_libraries(command_view_test PRIVATE test_support X11::X11 X11::Xtst)
-    add_dependencies(command_view_test luxel_command)
-    # A server that reset whenever a viewer had gone would refuse the next for a moment.
-    add_test(NAME command/view COMMAND ${LUXEL_XVFB_RUN} --auto-servernum "--server-args=-screen 0 640x480x24 -noreset"
-                                       $<TARGET_FILE:command_view_test>)
-else()
-    message(STATUS "The viewer is not tested: that needs GLFW, XTest and xvfb-run")
-endif()
+add_executable(render_window_test render/window.c)
+target_link_libraries(render_window_test PRIVATE test_support X11::X11)
+add_test(NAME render/window COMMAND ${LUXEL_XVFB_RUN} --auto-servernum $<TARGET_FILE:render_window_test>)
+
+add_executable(command_view_test command/view.c command/desktop.c)
+target_link_libraries(command_view_test PRIVATE test_support X11::X11 X11::Xtst)
+add_dependencies(command_view_test luxel_command)
+# A server that reset whenever a viewer had gone would refuse the next for a moment.
+add_test(NAME command/view COMMAND ${LUXEL_XVFB_RUN} --auto-servernum "--server-args=-screen 0 640x480x24 -noreset"
+                                   $<TARGET_FILE:command_view_test>)
 
 add_executable(layout_survey bake/layout_survey.c)
 target_link_libraries(layout_survey PRIVATE test_support)
@@ -122,14 +121,4 @@ set_tests_properties(api/first_program PROPERTIES ENVIRONMENT VK_ICD_FILENAMES=n
 
 # The longest tests start first. render/gpu leaves a frame's kernels in Mesa's cache, where render/window finds them.
 set_tests_properties(render/gpu render/plugin bake/gpu PROPERTIES COST 1000)
-if(TEST render/window)
-    set_tests_properties(render/window PROPERTIES DEPENDS render/gpu COST 1000)
-endif()
-
-# Under the sanitizers these take most of the time, so CI runs them only without.
-foreach(name IN ITEMS accel/trace bake/gpu bake/layout bake/leaks bake/light bake/work command/demo command/farm
-                      command/view render/gpu render/materials render/plugin render/window)
-    if(TEST ${name})
-        set_tests_properties(${name} PROPERTIES LABELS heavy)
-    endif()
-endforeach()
+set_tests_properties(render/window PROPERTIES DEPENDS render/gpu COST 1000)

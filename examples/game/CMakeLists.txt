@@ -4,7 +4,6 @@ project(cellar C)
 
 if(NOT TARGET luxel::luxel)
     find_package(luxel REQUIRED)
-    enable_testing()
 endif()
 
 add_library(cellar_rules STATIC level.c rules.c)
@@ -12,7 +11,6 @@ target_link_libraries(cellar_rules PUBLIC luxel::luxel m)
 
 add_executable(cellar_replay replay.c)
 target_link_libraries(cellar_replay PRIVATE cellar_rules)
-add_test(NAME examples/game COMMAND cellar_replay)
 
 find_package(glfw3 QUIET)
 find_package(X11 QUIET)

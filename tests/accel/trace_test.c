@@ -476,8 +476,10 @@ DEVICE_TEST(rays_from_ten_kilometres_find_no_cracks) {
     AccelInstance instance = instance_of(&floor);
     OWNED HitRecord *hits = cast(&(Trial){cx, device, &instance, 1, rays, COUNT_OF(rays)}, 1, 0);
     // The boxes of lavapipe's own trees have no margin at all, and a tenth of these rays slip between them.
-    if (device_info(device)->ray_queries && strstr(device_info(device)->name, "llvmpipe")) return;
-    for (uint32_t i = 0; i < COUNT_OF(rays); i++) assert_int_equal(hits[i].instance, 0);
+    bool on_lavapipes_trees = device_info(device)->ray_queries && strstr(device_info(device)->name, "llvmpipe");
+    uint32_t misses = 0;
+    for (uint32_t i = 0; i < COUNT_OF(rays); i++) misses += hits[i].instance != 0;
+    assert_in_range(misses, 0, on_lavapipes_trees ? COUNT_OF(rays) / 5 : 0);
 }
 
 // Nested triangles of growing size make a tree as deep as it is allowed to be, and copies of one give it no good split.

@@ -214,7 +214,7 @@ TEST(ray_queries_are_named_and_can_be_turned_off) {
         test_device_close(fixture, device);
         assert_int_equal(hit.instance, 0);
         assert_int_equal(strstr(info.name, " with ray queries") != NULL, info.ray_queries);
-        if (!off && !info.ray_queries) skip();
+        if (!off && !info.ray_queries) fail_msg("this driver has no ray queries; use tests/ray_queries/run");
         assert_int_equal(info.ray_queries, !off);
     }
 }

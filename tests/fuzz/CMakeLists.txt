@@ -10,9 +10,10 @@ foreach(source IN LISTS fuzz_sources)
     target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
 
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name}) # Takes what the run finds, so the seeds stay as they are.
-    file(GLOB seeds LIST_DIRECTORIES true ${name})
+    set(seeds ${CMAKE_CURRENT_SOURCE_DIR}/${name})
     set(runs 10000)
-    if(name STREQUAL journal) # Each of its runs is a bake.
+    if(name STREQUAL journal) # Each of its runs is a bake, and damages the checkpoint that it has made.
+        set(seeds "")
         set(runs 300)
     endif()
     add_test(NAME fuzz/${name} COMMAND ${name}_fuzz -seed=1 -runs=${runs} -timeout=20 ${name} ${seeds})

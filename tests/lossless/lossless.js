@@ -90,10 +90,9 @@ async function checkDemo() {
 function gltfFilesIn(path) {
     if (!statSync(path).isDirectory()) return [path];
     const names = readdirSync(path, { recursive: true, encoding: "utf8" });
-    return names
-        .filter((name) => /\.gl(b|tf)$/i.test(name))
-        .sort()
-        .map((name) => join(path, name));
+    const files = names.filter((name) => /\.gl(b|tf)$/i.test(name)).sort();
+    assert(files.length > 0, `${path} has no glTF file`);
+    return files.map((name) => join(path, name));
 }
 
 const own = writeScenes(folder);

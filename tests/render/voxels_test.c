@@ -107,12 +107,7 @@ static void check_frames(Fixture *fixture, lx_device_kind kind) {
 }
 
 TEST(voxels_shade_as_meshes_do_and_follow_edits_on_cpu) { check_frames(fixture, LX_DEVICE_CPU); }
-
-// Software Vulkan takes over a minute to compile the frame's kernels for voxels.
-TEST(voxels_shade_as_meshes_do_and_follow_edits_on_gpu) {
-    if (!getenv("LUXEL_TEST_SLOW")) skip();
-    check_frames(fixture, LX_DEVICE_GPU);
-}
+TEST(voxels_shade_as_meshes_do_and_follow_edits_on_gpu) { check_frames(fixture, LX_DEVICE_GPU); }
 
 DEVICE_TEST(a_device_finds_the_cells_that_the_host_does_after_each_edit) {
     lx_app *app = open_deviceless_app(fixture);

@@ -23,7 +23,10 @@ static void keep_line(void *user, lx_log_level level, const char *line) {
              line);
 }
 
+unsigned fixtures_opened;
+
 int fixture_open(void **state) {
+    fixtures_opened++;
     setenv("GALLIVM_PERF", "nopt", false); // lavapipe takes longer to optimise a kernel than any test takes to run it.
     Fixture *fixture = calloc(1, sizeof *fixture);
     if (!fixture) return 1;

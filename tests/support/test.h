@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 #undef fail // The library's own is meant; tests have fail_msg.
+#undef skip // A test that cannot run fails.
 #undef fail_msg
 #define fail_msg(...) (print_error(__VA_ARGS__), print_error("\n"), _fail(__FILE__, __LINE__), __builtin_unreachable())
 
@@ -30,6 +31,7 @@ typedef struct Fixture {
 
 int fixture_open(void **state);
 int fixture_close(void **state);
+extern unsigned fixtures_opened;
 
 // `name` in the fixture's folder. The latest eight stay valid.
 const char *fixture_path(Fixture *fixture, const char *name);
