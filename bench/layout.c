@@ -1,6 +1,7 @@
 // The time to lay out doubleSided scenes, beside that of their single-sided twins.
 //
 //     bench_layout [THREADS [SCENE...]]
+#include "app.h"
 #include "timing.h"
 
 #include "base/map.h"
