@@ -48,7 +48,9 @@ static int print_help(const Command *command) {
 
 static int list_gpus(char **words) {
     static const char *const types[] = {"software", "virtual", "integrated", "discrete"};
-    if (*words && (!strcmp(*words, "--help") || !strcmp(*words, "-h"))) return print_overview();
+    if (*words && (!strcmp(*words, "--help") || !strcmp(*words, "-h")))
+        return puts("usage: luxel gpus [--help]\n\nLists the GPUs that --gpu can choose.\n\n  --help  Prints this.") ==
+               EOF;
     if (*words) {
         print_line(stderr, "luxel: %s is one word too many; luxel gpus takes none", *words);
         return EXIT_USAGE;
