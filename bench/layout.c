@@ -7,7 +7,6 @@
 #include "base/map.h"
 #include "base/vector.h"
 
-#include <time.h>
 
 #define RUNS 3
 
@@ -120,10 +119,10 @@ static Timing time_layout(void (*build)(Builder *builder), bool double_sided, ui
     build(&(Builder){app, LX_DESC(lx_material_desc, .double_sided = double_sided), corners, 0, 0});
     Timing timing = {INFINITY, INFINITY, LX_DESC(lx_bake_report)};
     for (int run = 0; run < RUNS && (!run || timing.seconds < 1); run++) {
-        clock_t cpu_start = clock();
+        Seconds start = timer_start();
         require(app, lx_plan_bake(app, &LX_DESC(lx_bake_options), &timing.report));
         timing.seconds = fmin(timing.seconds, timing.report.layout_seconds);
-        timing.cpu_seconds = fmin(timing.cpu_seconds, (double)(clock() - cpu_start) / CLOCKS_PER_SEC);
+        timing.cpu_seconds = fmin(timing.cpu_seconds, elapsed(start).cpu);
     }
     lx_app_destroy(app);
     return timing;
