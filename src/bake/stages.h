@@ -84,8 +84,10 @@ bool find_newly_lit(Context *cx, const Bake *bake, bool *doubted);
 
 // choose_actions.c: gives each of `rebake`'s items its action, and later each traced lightmap its cache key.
 bool choose_actions(Context *cx, Bake *bake);
+bool is_receiver(const MeshInstance *instance);
 bool takes_own_uvs(const Bake *bake, const RebakeItem *item);
 bool record_cache_keys(Context *cx, Bake *bake);
+bool hash_surroundings(Context *cx, Bake *bake); // surroundings.c, for choose_actions().
 
 // allocate_pages.c: makes `lighting` and its layout, from the rectangles that are kept and those of `packed`.
 bool place_on_pages(Context *cx, Bake *bake, const Layout *packed);
@@ -109,7 +111,8 @@ void store_probes(Bake *bake);                // probes.c
 bool denoise_passes(Context *cx, Bake *bake); // denoise.c
 bool pass_is_noisy(const Bake *bake, uint32_t pass);
 bool sum_passes(Context *cx, Bake *bake);              // sum_passes.c: turns `passes` into `light` and `direction`.
-bool stop_leaks(Context *cx, Bake *bake);              // leaks.c
+bool fill_invalid_texels(Context *cx, Bake *bake);     // invalid_texels.c
+bool darken_at_uncut_walls(Context *cx, Bake *bake);   // uncut_walls.c
 bool dilate(Context *cx, Bake *bake, Float4 *values);  // dilate.c
 bool stitch_seams(Context *cx, Bake *bake);            // stitch_seams.c
 bool warn_of_black_receivers(Context *cx, Bake *bake); // black_warnings.c

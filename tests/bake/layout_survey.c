@@ -44,7 +44,7 @@ static void survey(Context *cx, const char *path, const lx_bake_options *options
     SCOPED(layout_free) Layout layout = {0};
     double start = clock_seconds();
     clock_t cpu_start = clock();
-    assert_ok(cx, layout_build(cx, receivers.at, receivers.count, options, UINT64_MAX, &layout));
+    assert_ok(cx, layout_build(cx, receivers.at, receivers.count, NULL, options, UINT64_MAX, &layout));
     double seconds = clock_seconds() - start, cpu_seconds = (double)(clock() - cpu_start) / CLOCKS_PER_SEC;
     size_t peak = mem_peak_bytes(cx);
 

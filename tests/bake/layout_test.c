@@ -110,7 +110,7 @@ static void result_free(Result *result) { layout_free(&result->layout); }
 static Result lay_out(Context *cx, const Receiver *receivers, size_t count, const lx_bake_options *options,
                       uint64_t limit) {
     Result result = {0};
-    assert_ok(cx, layout_build(cx, receivers, count, options, limit, &result.layout));
+    assert_ok(cx, layout_build(cx, receivers, count, NULL, options, limit, &result.layout));
     result.facts = check_layout(cx, receivers, count, &result.layout);
     for (size_t i = 0; i < result.layout.pages.count; i++)
         assert_true(maxu(result.layout.pages.at[i].width, result.layout.pages.at[i].height) <= options->page_size);
@@ -389,7 +389,7 @@ TEST(a_density_past_the_limit_is_cut_before_memory_is_spent) {
     HELD Mesh *mesh = mesh_of(cx, &soup, 1);
     Receiver receiver = scaled(mesh, 1, 1, 1);
     SCOPED(layout_free) Layout layout = {0};
-    assert_ok(cx, layout_build(cx, &receiver, 1, OPTIONS(.texels_per_meter = 100), 1000000, &layout));
+    assert_ok(cx, layout_build(cx, &receiver, 1, NULL, OPTIONS(.texels_per_meter = 100), 1000000, &layout));
     assert_true(mem_peak_bytes(cx) < 4 << 20);
     assert_in_range(check_layout(cx, &receiver, 1, &layout).page_texels, 900000, 1000000);
     assert_contains(fixture->log, "thing: the density is cut from 100 to 0.9");
@@ -402,7 +402,8 @@ TEST(what_would_be_cut_into_millions_of_triangles_is_refused) {
     HELD Mesh *mesh = mesh_of(cx, &soup, 1);
     Receiver receiver = scaled(mesh, 1, 1, 1);
     SCOPED(layout_free) Layout layout = {0};
-    assert_false(layout_build(cx, &receiver, 1, OPTIONS(.texels_per_meter = 1000, .page_size = 64), NO_LIMIT, &layout));
+    assert_false(
+        layout_build(cx, &receiver, 1, NULL, OPTIONS(.texels_per_meter = 1000, .page_size = 64), NO_LIMIT, &layout));
     assert_int_equal(cx->error.status, LX_ERROR_LIMIT);
     assert_contains(cx->error.message, "thing: is too large to lay out");
 }
@@ -416,7 +417,7 @@ TEST(more_charts_than_texels_are_refused) {
     assert_in_range(over.facts.page_texels, 600, 1000);
     assert_contains(fixture->log, "past max_texels of 64");
     SCOPED(layout_free) Layout layout = {0};
-    assert_false(layout_build(cx, &receiver, 1, DEFAULTS, 64, &layout));
+    assert_false(layout_build(cx, &receiver, 1, NULL, DEFAULTS, 64, &layout));
     assert_int_equal(cx->error.status, LX_ERROR_LIMIT);
 }
 
@@ -651,8 +652,9 @@ TEST(the_thread_count_changes_nothing) {
 static lx_status attempt_layout(Fixture *fixture, void *user) {
     const Job *job = user;
     SCOPED(layout_free) Layout layout = {0};
-    return layout_build(&fixture->cx, job->receivers, 3, &job->options, NO_LIMIT, &layout) ? LX_OK
-                                                                                           : fixture->cx.error.status;
+    return layout_build(&fixture->cx, job->receivers, 3, NULL, &job->options, NO_LIMIT, &layout)
+               ? LX_OK
+               : fixture->cx.error.status;
 }
 
 TEST(any_allocation_may_fail) {

@@ -62,7 +62,7 @@ BAKE_TEST(no_light_gets_under_a_wall_of_any_thickness_winding_or_slant) {
         read_round(app, 0.995f, degrees, 0, &least, &most);
         if (most > 0.1f)
             fail_msg("%g leaks under a wall of %g m, wound %d, at %g degrees", most, thickness, winding, degrees);
-        if (thickness < 0.2f) continue;
+
         read_round(app, 1.005f + thickness, degrees, 0, &least, &most);
         if (least < 35)
             fail_msg("the floor reads %g outside a wall that is wound %d, at %g degrees", least, winding, degrees);
@@ -97,7 +97,7 @@ BAKE_TEST(a_box_has_no_dark_halo_standing_sunk_or_just_above_the_floor) {
     for (int i = 0; i < 3 * WINDINGS * 2; i++) {
         float lift = lifts[i % 3], half = halves[i / (3 * WINDINGS)], degrees = i % 2 ? 0 : 30, least, most;
         Winding winding = i / 3 % WINDINGS;
-        if (winding == INWARD && half > 0.5f) continue; // That is a room.
+
         clear_world(app);
         add_floor(app, vec3(0, 0, 0), 1.5f, DIFFUSE(app, 0));
         lx_entity box = add_solid(app, vec3(0, half + lift, 0), vec3(half, half, half), winding, 0);
@@ -109,6 +109,68 @@ BAKE_TEST(a_box_has_no_dark_halo_standing_sunk_or_just_above_the_floor) {
         if (least < 0.4f)
             fail_msg("the floor reads %g by a box of %g m, lifted %g, wound %d, at %g degrees", least, 2 * half, lift,
                      winding, degrees);
+    }
+}
+
+BAKE_TEST(authored_uvs_let_no_light_under_a_wall_and_leave_no_halo_round_a_thick_one) {
+    const lx_vec3 corners[] = {{-2, 0, -2}, {-2, 0, 2}, {2, 0, 2}, {-2, 0, -2}, {2, 0, 2}, {2, 0, -2}};
+    const lx_vec2 uvs[] = {{0, 0}, {0, 1}, {1, 1}, {0, 0}, {1, 1}, {1, 0}};
+    const float thicknesses[] = {0, 0.01f, 0.0625f, 0.25f};
+    for (int i = 0; i < 8; i++) {
+        float thickness = thicknesses[i / 2], least, most;
+        clear_world(app);
+        if (thickness > 0) {
+            add_hut(app, thickness, i % 2 ? TWO_SIDED : OUTWARD, 17, 0);
+            assert_done(lx_despawn(app, lx_find_entity(app, "floor")));
+        } else {
+            turn(app, add_solid(app, vec3(0, 0.9f, 0), vec3(1, 1, 1), i % 2 ? TWO_SIDED : INWARD, 0), 17);
+            if (i % 2) add_point_light(app, "glimmer", (lx_vec3){0, 1, 0}, 0.01f);
+        }
+        add_mesh(
+            app, "floor",
+            lx_create_mesh(app, &LX_DESC(lx_mesh_desc, .vertex_count = 6, .positions = corners, .lightmap_uvs = uvs)),
+            DIFFUSE(app, 0));
+        set_grey_sky(app, 100);
+        BAKE(app, .samples = 8, .keep_uvs = true);
+        assert_true(lightmap_of(app, "floor")->cache_key.own_uvs);
+        read_round(app, 0.995f, 17, 0, &least, &most);
+        if (most > 0.1f) fail_msg("%g leaks under a wall of %g m, in case %d", most, thickness, i);
+        for (int step = -10; step <= 10 && thickness > 0.2f; step++)
+            assert_true(baked_at(app, turned(vec3(1.005f + thickness, 0, 0.08f * (float)step), 17), UP)[0] > 35);
+    }
+}
+
+BAKE_TEST(a_floor_is_evenly_lit_round_rugs_and_under_decals_and_overlapping_tiles) {
+    uint8_t stripes[40][4];
+    for (int i = 0; i < 40; i++) memcpy(stripes[i], (uint8_t[]){255, 255, 255, i % 2 ? 255 : 0}, 4);
+    lx_texture lettering =
+        lx_create_texture(app, &LX_DESC(lx_texture_desc, .pixels = stripes, .width = 40, .height = 1));
+    const struct {
+        float height, thickness;
+        lx_material material;
+        bool shows_through;
+    } covers[] = {{0, 0, DIFFUSE(app, 0), true},
+                  {1e-4f, 0, DIFFUSE(app, 0, .double_sided = true), true},
+                  {0.004f, 0, DIFFUSE(app, 0), false},
+                  {0.004f, 0.004f, DIFFUSE(app, 0, .double_sided = true), false},
+                  {0.001f, 0, DIFFUSE(app, 0, .alpha_mode = LX_ALPHA_BLEND, .alpha = 0.7f), true},
+                  {0.001f, 0, DIFFUSE(app, 0, .alpha_mode = LX_ALPHA_MASK, .base_color_texture = lettering), true}};
+    for (size_t i = 0; i < COUNT_OF(covers); i++) {
+        clear_world(app);
+        add_floor(app, vec3(0, 0, 0), 1.5f, DIFFUSE(app, 0));
+        vec3 centre = vec3(0, covers[i].height, 0);
+        lx_entity cover = covers[i].thickness > 0 ? add_box(app, "mat", centre, vec3(0.8f, covers[i].thickness, 0.8f),
+                                                            false, covers[i].material)
+                                                  : add_floor(app, centre, 0.8f, covers[i].material);
+        turn(app, cover, 20);
+        assert_done(lx_set_bake_settings(app, cover, &LX_DESC(lx_bake_settings, .role = LX_ROLE_OCCLUDER)));
+        set_sky(app, vec3(0, 0, 0), UP, PI);
+        BAKE(app, .samples = 0);
+        for (int ring = covers[i].shows_through ? 1 : 8; ring <= 8; ring++) {
+            float least, most;
+            read_round(app, 0.1f * (float)ring + 0.003f, 20, 0, &least, &most);
+            if (least < 0.98f) fail_msg("the floor reads %g by cover %zu, on ring %d", least, i, ring);
+        }
     }
 }
 
@@ -186,6 +248,8 @@ BAKE_TEST(warnings_name_what_is_buried_and_a_room_with_no_light) {
 RUN_TESTS(CASE(no_light_gets_under_a_wall_of_any_thickness_winding_or_slant),
           CASE(a_red_room_under_a_green_sky_has_no_green_denoised_or_not),
           CASE(a_box_has_no_dark_halo_standing_sunk_or_just_above_the_floor),
+          CASE(authored_uvs_let_no_light_under_a_wall_and_leave_no_halo_round_a_thick_one),
+          CASE(a_floor_is_evenly_lit_round_rugs_and_under_decals_and_overlapping_tiles),
           CASE(the_inside_of_a_two_sided_solid_costs_no_texels_unless_a_lamp_is_in_it),
           CASE(a_sealed_room_gets_its_texels_once_light_can_enter),
           CASE(a_coarse_smooth_sphere_has_no_stepped_terminator),

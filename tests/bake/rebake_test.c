@@ -29,6 +29,7 @@ static void assert_kept(lx_app *app, const char *name, Reading before) {
 
 BAKE_TEST(relighting_keeps_the_uvs) {
     add_yard(app);
+    assert_done(lx_set_position(app, lx_find_entity(app, "ball"), (lx_vec3){0, 5, 0})); // Where it cuts nothing.
     assert_int_equal(bake_with(app, QUICK()).relit_receivers, 0);
     Reading before = read_lightmap(app, "ball");
     const Mesh *mesh = lightmap_of(app, "ball")->layout->mesh;
@@ -38,7 +39,7 @@ BAKE_TEST(relighting_keeps_the_uvs) {
     assert_int_equal(read_lightmap(app, "ball").layout, before.layout);
     assert_near(read_lightmap(app, "ball").mean, 2 * before.mean, 0.01);
 
-    assert_done(lx_set_position(app, lx_find_entity(app, "ball"), (lx_vec3){-1, 0.5f, 0}));
+    assert_done(lx_set_position(app, lx_find_entity(app, "ball"), (lx_vec3){-1, 4, 0}));
     assert_done(lx_set_rotation(app, lx_find_entity(app, "ball"), lx_quat_from_axis((lx_vec3){1, 2, 3}, 40)));
     assert_int_equal(bake_with(app, QUICK()).relit_receivers, 3);
     check_pages_are_tidy(app);

@@ -11,6 +11,8 @@ static vec3 fetch(const BakedLighting *lighting, const AtlasRect *rect, vec2 uv)
     const LightmapPage *page = &lighting->pages[rect->page];
     vec2 at =
         (uv * unpack2(rect->scale) + unpack2(rect->offset)) * vec2((float)page->width, (float)page->height) - 0.5f;
+    for (int axis = 0; axis < 2; axis++) // As a GPU does, whose filter has 8 bits of fraction.
+        if (fabsf(at[axis] - roundf(at[axis])) < 1.0f / 512) at[axis] = roundf(at[axis]);
     for (int tap = 0; tap < 4; tap++) {
         float x = floorf(at[0]) + (float)(tap & 1), y = floorf(at[1]) + (float)(tap >> 1);
         size_t texel = (size_t)clampi((int)y, 0, (int)page->height - 1) * page->width +
@@ -21,7 +23,8 @@ static vec3 fetch(const BakedLighting *lighting, const AtlasRect *rect, vec2 uv)
     return sum * page->scale;
 }
 
-static bool read_primitive(const MeshInstance *placed, uint32_t primitive, vec3 point, vec3 normal, vec3 *light) {
+static bool read_primitive(const MeshInstance *placed, uint32_t primitive, vec3 point, vec3 normal, float tolerance,
+                           vec3 *light) {
     const Geometry *geometry = placed->lightmap->layout->mesh->primitives[primitive].geometry;
     for (size_t triangle = 0; geometry->lightmap_uvs && triangle < geometry->triangle_count; triangle++) {
         vec3 corners[3];
@@ -32,7 +35,7 @@ static bool read_primitive(const MeshInstance *placed, uint32_t primitive, vec3 
         float b = dot(cross(ap, ac), across) / dot(across, across),
               c = dot(cross(ab, ap), across) / dot(across, across);
         float facing = dot(normalize(across), normal);
-        if (!(minf(minf(b, c), 1 - b - c) > -1e-6f && fabsf(dot(normalize(across), ap)) < 1e-4f &&
+        if (!(minf(minf(b, c), 1 - b - c) > -1e-6f && fabsf(dot(normalize(across), ap)) < tolerance &&
               fabsf(facing) > 0.9f))
             continue;
         const AtlasRect *rect =
@@ -47,7 +50,7 @@ static bool read_primitive(const MeshInstance *placed, uint32_t primitive, vec3 
     return false;
 }
 
-vec3 baked_at(lx_app *app, vec3 point, vec3 normal) {
+vec3 baked_within(lx_app *app, vec3 point, vec3 normal, float tolerance) {
     SCOPED(scene_desc_free) SceneDesc desc = {0};
     assert_ok(&app->cx, world_describe(&app->cx, app->world, &desc));
     vec3 light = {0};
@@ -55,11 +58,13 @@ vec3 baked_at(lx_app *app, vec3 point, vec3 normal) {
     for (size_t i = 0; i < desc.meshes.count; i++) {
         const MeshInstance *placed = &desc.meshes.at[i];
         for (uint32_t k = 0; placed->lightmap && k < placed->lightmap->layout->mesh->primitive_count; k++)
-            found |= read_primitive(placed, k, point, normal, &light);
+            found |= read_primitive(placed, k, point, normal, tolerance, &light);
     }
     if (!found) fail_msg("no lightmap at %g, %g, %g", point[0], point[1], point[2]);
     return light;
 }
+
+vec3 baked_at(lx_app *app, vec3 point, vec3 normal) { return baked_within(app, point, normal, 1e-4f); }
 
 const BakedLighting *baked_lighting(lx_app *app) { return world_lighting(app->world); }
 

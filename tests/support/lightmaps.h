@@ -7,6 +7,7 @@
 
 // What a bilinear fetch gives on the surface through `point` that faces `normal`. Fails the test if there is none.
 vec3 baked_at(lx_app *app, vec3 point, vec3 normal);
+vec3 baked_within(lx_app *app, vec3 point, vec3 normal, float tolerance); // Of a surface within that distance.
 
 // Of the pages and probes of the world's bake. 0 if it has none.
 uint64_t baked_hash(lx_app *app);

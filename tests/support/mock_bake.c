@@ -65,7 +65,7 @@ static bool lay_out(Context *cx, const SceneDesc *desc, const lx_bake_options *o
             *next++ = (ReceiverPrimitive){material->unlit ? 0 : 1, material->double_sided ? both : NULL};
         }
     }
-    return !count || layout_build(cx, receivers, count, options, options->max_texels, layout);
+    return !count || layout_build(cx, receivers, count, NULL, options, options->max_texels, layout);
 }
 
 bool mock_bake_world(Context *cx, World *world, const lx_bake_options *options) {

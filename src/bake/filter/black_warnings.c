@@ -1,13 +1,13 @@
 // Warns of receivers that came out black, and says why they did.
 #include "bake/stages.h"
 
-#define MOST_NAMED 5        // Of each kind. The rest are counted.
-#define SMALLEST_AREA 0.25f // Square metres that are worth a warning.
-#define SMALLEST_ROOM 4.0f
+#define MOST_NAMED 5      // Of each kind. The rest are counted.
+#define LEAST_BURIED 1e-4 // Shares of the bake's texels that are worth a warning.
+#define LEAST_ROOM 3e-3
 
 typedef struct Tally {
     uint64_t texels, buried, unlit;
-    float texel_area;
+
 } Tally;
 
 static void count_texels(Bake *bake, Tally *tallies) {
@@ -22,10 +22,9 @@ static void count_texels(Bake *bake, Tally *tallies) {
             owner = atlas->owners[texel];
             const PrimitiveSide *side = atlas_side_of(atlas, owner);
             tally = &tallies[side->placed - bake->desc.meshes.at];
-            tally->texel_area = square(side->texel_size);
         }
         bool black = largest(unpack4(bake->light[texel])) == 0;
-        bool buried = has(flags, TEXEL_INVALID) || (black && has(flags, TEXEL_UNDER_BACK | TEXEL_COVERED));
+        bool buried = has(flags, TEXEL_ENCLOSED) || (black && has(flags, TEXEL_UNDER_BACK | TEXEL_INVALID));
         tally->texels++;
         tally->buried += buried;
         tally->unlit += black && !buried && has(flags, TEXEL_HEADROOM);
@@ -39,16 +38,16 @@ bool warn_of_black_receivers(Context *cx, Bake *bake) {
     count_texels(bake, tallies);
 
     size_t buried = 0, unlit = 0;
+    double all = (double)bake->report.page_texels;
     for (size_t i = 0; i < bake->desc.meshes.count; i++) {
         Tally tally = tallies[i];
         const char *name = bake->desc.meshes.at[i].name;
-        if (4 * tally.buried > 3 * tally.texels && (float)tally.buried * tally.texel_area > SMALLEST_AREA) {
+        if (4 * tally.buried > 3 * tally.texels && (double)tally.buried > LEAST_BURIED * all) {
             if (buried++ < MOST_NAMED)
                 log_warning(
                     cx, "\"%s\" is mostly buried: %.0f %% of its texels are inside other geometry, or face its inside",
                     name, 100.0 * (double)tally.buried / (double)tally.texels);
-        } else if (bake->options.samples && (float)tally.unlit * tally.texel_area > SMALLEST_ROOM &&
-                   20 * tally.unlit > tally.texels) {
+        } else if (bake->options.samples && (double)tally.unlit > LEAST_ROOM * all && 20 * tally.unlit > tally.texels) {
             if (unlit++ < MOST_NAMED)
                 log_warning(
                     cx,

@@ -14,7 +14,6 @@
 #define PADDING_MOBILITY 4.0f // The light of padding is only dilated, so it gives way first.
 #define SIDES_AT_ONCE 64
 #define POINTS_AT_ONCE (1u << 16) // Each run is solved by itself, which bounds the memory.
-#define BY_A_WALL (TEXEL_BLOCKED | TEXEL_MOVED | TEXEL_COVERED | TEXEL_INVALID)
 
 typedef struct Unknown {
     vec3 light, mobility;
@@ -66,8 +65,6 @@ static bool find_unknown(Context *cx, const Bake *bake, System *system, uint32_t
 typedef struct Fetch {
     vec4 weights;
     uint32_t texels[4], count;
-    float brightness;
-    bool by_a_wall;
 } Fetch;
 
 static Fetch fetch_at(const Bake *bake, const System *system, uint32_t page, Float2 at) {
@@ -78,8 +75,6 @@ static Fetch fetch_at(const Bake *bake, const System *system, uint32_t page, Flo
     for (int i = 0; i < 4; i++) {
         if (taps.weights[i] < LAYOUT_ROUNDING) continue;
         uint32_t texel = system->first_texels[page] + taps.texels[i];
-        fetch.by_a_wall |= has(bake->features[texel].flags, BY_A_WALL);
-        fetch.brightness += taps.weights[i] * luminance(light_at(bake, system, page, texel));
         fetch.weights[fetch.count] = taps.weights[i];
         fetch.texels[fetch.count++] = texel;
         total += taps.weights[i];
@@ -113,9 +108,6 @@ static bool is_tightly_curved(const Bake *bake, const Fetch sides[2]) {
 static bool add_stitch(Context *cx, const Bake *bake, System *system, const Seam *seam) {
     Fetch sides[2] = {fetch_at(bake, system, seam->pages[0], seam->at[0]),
                       fetch_at(bake, system, seam->pages[1], seam->at[1])};
-    // Under a wall, the two sides may stand for two rooms.
-    bool unlike = maxf(sides[0].brightness, sides[1].brightness) > 2 * minf(sides[0].brightness, sides[1].brightness);
-    if (unlike && (sides[0].by_a_wall || sides[1].by_a_wall)) return true;
     if (is_tightly_curved(bake, sides)) return true;
 
     Stitch stitch = {0};
@@ -158,7 +150,7 @@ static bool stitch_points(Context *cx, Bake *bake, System *system, const EdgePoi
         !buffer_create(cx, bake->device, count * sizeof *seams, &found))
         return false;
     FindSeamsArgs args = {bake->scene.address, edges.address, found.address};
-    if (!schedule(cx, &bake->scheduler, WORK(bake->device, find_seams, &args, count, 2)) ||
+    if (!schedule(cx, &bake->scheduler, WORK(bake->device, find_seams, &args, count, SEAM_RAYS)) ||
         !buffer_read(cx, &found, 0, seams, found.size))
         return false;
 

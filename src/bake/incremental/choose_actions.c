@@ -13,9 +13,10 @@ static uint64_t hash_transform(uint64_t hash, const Affine *place) {
     return hash;
 }
 
-// Of what the settings and materials ask of each primitive of a laid-out mesh.
-static uint64_t hash_settings(const MeshInstance *instance, const Mesh *mesh) {
-    uint64_t hash = 0;
+// Of what the settings and materials ask of each primitive of a laid-out mesh, and of what may cut it.
+static uint64_t hash_settings(const RebakeItem *item, const Mesh *mesh) {
+    const MeshInstance *instance = item->instance;
+    uint64_t hash = item->surroundings_hash;
     for (const Primitive *primitive = mesh->primitives; primitive < mesh->primitives + mesh->primitive_count;
          primitive++)
         hash = hash_roughly(hash + instance->materials[primitive->slot]->double_sided,
@@ -51,7 +52,7 @@ static bool hash_reach(Context *cx, const Bake *bake, MeshHashes *hashes, uint64
     return true;
 }
 
-static bool receives(const MeshInstance *instance) {
+bool is_receiver(const MeshInstance *instance) {
     for (uint32_t k = 0; k < instance->mesh->primitive_count; k++)
         if (primitive_density(instance, &instance->mesh->primitives[k]) > 0) return true;
     return false;
@@ -88,15 +89,15 @@ static bool suits_options(const Bake *bake, const Lightmap *former) {
 static bool choose_action(Context *cx, const Bake *bake, MeshHashes *hashes, RebakeItem *item) {
     const Lightmap *former = item->former;
     const MeshInstance *instance = item->instance;
-    item->action = !item->selected      ? (former ? REBAKE_KEEP : REBAKE_NONE)
-                   : receives(instance) ? REBAKE_UNWRAP
-                                        : REBAKE_NONE;
+    item->action = !item->selected         ? (former ? REBAKE_KEEP : REBAKE_NONE)
+                   : is_receiver(instance) ? REBAKE_UNWRAP
+                                           : REBAKE_NONE;
     if (item->action != REBAKE_UNWRAP || !former) return true;
     const CacheKey *made = &former->cache_key;
     MeshHash hash;
     if (!hash_mesh(cx, hashes, former->layout->mesh, &hash)) return false;
     if (made->known && hash.shape == made->shape_hash &&
-        hash_settings(instance, former->layout->mesh) == made->settings_hash &&
+        hash_settings(item, former->layout->mesh) == made->settings_hash &&
         same_scale(&instance->world_from_local, &made->world_from_local) && suits_options(bake, former) &&
         takes_own_uvs(bake, item) == made->own_uvs)
         item->action = REBAKE_RETRACE;
@@ -170,6 +171,7 @@ static bool check_reach(Context *cx, Bake *bake, MeshHashes *hashes) {
 bool choose_actions(Context *cx, Bake *bake) {
     Rebake *rebake = &bake->rebake;
     SCOPED(mesh_hashes_free) MeshHashes hashes = {0};
+    if (!hash_surroundings(cx, bake)) return false;
     bool any = false;
     for (size_t i = 0; i < rebake->items.count; i++) {
         RebakeItem *item = &rebake->items.at[i];
@@ -222,7 +224,7 @@ bool record_cache_keys(Context *cx, Bake *bake) {
         made->known = true;
         made->key_hash = item->instance->identity;
         made->shape_hash = hash.shape;
-        made->settings_hash = hash_settings(item->instance, lightmap->layout->mesh);
+        made->settings_hash = hash_settings(item, lightmap->layout->mesh);
         made->reach_hash = reach;
         made->world_from_local = item->instance->world_from_local;
     }

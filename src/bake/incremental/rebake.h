@@ -16,6 +16,7 @@ typedef struct RebakeItem {
     Lightmap *former; // Held, or null: its lightmap from an earlier bake.
     bool selected;    // The bake was asked for it.
     RebakeAction action;
+    uint64_t surroundings_hash; // Of what may touch it, and so cut its charts.
 } RebakeItem;
 
 typedef struct Rebake {

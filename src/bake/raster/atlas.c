@@ -48,6 +48,7 @@ static bool list_sides(Context *cx, Atlas *atlas, const SceneDesc *set, const Ba
                                       .rect = &placed->lightmap->layout->primitives[k].sides[which],
                                       .instance = instance,
                                       .back = which == SIDE_BACK,
+                                      .authored = placed->lightmap->cache_key.own_uvs,
                                       .texel_size = density > 0 ? 1 / density : 0.1f};
                 if (has_place(side.rect) && !add_side(cx, atlas, lighting, &finder, side)) return false;
             }

@@ -17,6 +17,7 @@ typedef struct PrimitiveSide {
     const AtlasRect *rect;
     uint32_t instance;
     bool back;
+    bool authored;        // Its UVs are the mesh's own, so its charts are not cut.
     vec2 scale, offset;   // From a lightmap UV to its page, in texels.
     float texel_size;     // In metres, before any density falloff.
     uint32_t first_chart; // Among its mesh's, and then among the atlas's.

@@ -169,7 +169,7 @@ static TexelSample sample_from(const Atlas *atlas, const Tile *tile, int x, int 
     const PrimitiveSide *side = &atlas->primitive_sides.at[picks->side];
     TexelSample sample = {.center = picks->center.point,
                           .index = texel_at(tile, x, y),
-                          .flags = side->back ? TEXEL_BACK : 0,
+                          .flags = (side->back ? TEXEL_BACK : 0) | (side->authored ? TEXEL_AUTHORED : 0),
                           .size = side->texel_size};
     for (int i = 0; i < 4; i++)
         sample.quarters[i] = picks->quarters[i].score > 0 ? picks->quarters[i].point : sample.center;

@@ -2,8 +2,8 @@
 #include "bake/raster/texel_samples.h"
 #include "bake/trace/blocks.h"
 #include "base/pool.h"
-#include "shaders/bake/detect_enclosed_texels.h"
 #include "shaders/bake/place_cache_samples.h"
+#include "shaders/bake/validate_texels.h"
 
 #define HARD_LIGHT_SAMPLES 16 // Enough to smooth a sharp shadow's edge.
 #define MOST_VARIANCE 1e34f
@@ -211,9 +211,7 @@ static bool run_kernels(Context *cx, const TileBatch *batch) {
     Scheduler *scheduler = &bake->scheduler;
     TexelArgs args = args_for(batch);
     uint32_t count = batch->texel_count, direct_rays = gpu_scene_rays_per_vertex(&bake->scene, LIGHT_SAMPLES_PRIMARY);
-    return schedule(cx, scheduler, WORK(device, push_out_texels, &args, count, 4 * (DIRECTIONS + 1))) &&
-           schedule(cx, scheduler,
-                    WORK(device, detect_enclosed_texels, &args, count, 2 * SOUNDING_WALKS * (SOUNDING_STEPS + 1))) &&
+    return schedule(cx, scheduler, WORK(device, validate_texels, &args, count, VALIDATION_RAYS)) &&
            schedule(cx, scheduler, WORK(device, find_texel_neighbors, &args, count, 2 * AXIS_DIRECTIONS)) &&
            schedule(cx, scheduler, WORK(device, place_texel_samples, &args, 4 * count, 2)) &&
            trace_samples(cx, bake, WORK(device, bake_direct, &args, count, direct_rays), direct_samples(bake)) &&

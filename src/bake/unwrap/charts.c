@@ -6,6 +6,7 @@
 #include "bake/unwrap/plan.h"
 
 #include "bake/unwrap/clearance.h"
+#include "bake/unwrap/heap.h"
 
 #define MAX_STRETCH 1.5f      // In any direction, either way.
 #define MAX_TEARS 0.3         // The length of a chart's tears, over the side of a square of its area.
@@ -17,12 +18,6 @@
 #define OVERLAP_TEXELS 0.001f // Rounding, where triangles touch without sharing corners.
 #define TINY_TEXELS 1.0f      // Smooth groups smaller than this may share a chart across creases,
 #define TINY_COSINE 0.72f     // as far as they face the same way as its seed.
-
-// An edge of the chart's front, across which a triangle may join it.
-typedef struct FrontEdge {
-    float distance;
-    uint32_t edge;
-} FrontEdge;
 
 typedef struct PointState {
     uint32_t attempt; // The rest is stale unless this is the one at hand.
@@ -36,7 +31,7 @@ typedef struct Grower {
     UnwrapMesh *mesh;
     const WeldedMesh *welded;
     PointState *points;
-    ARRAY(FrontEdge) front; // A heap, nearest the seed first.
+    Heap front;            // The edges across which a triangle may join, nearest the seed first.
     vec2 *edge_directions; // For each edge of an unfolded chart, the direction that it would have if nothing stretched.
     uint32_t *torn_from;   // For each triangle, the last attempt to refuse it.
     TriangleSet laid;
@@ -55,28 +50,6 @@ typedef struct Grower {
     vec2 low, high;
     float texel, max_side; // Metres.
 } Grower;
-
-static bool front_push(Context *cx, Grower *grower, FrontEdge entry) {
-    if (!array_push(cx, &grower->front, entry)) return false;
-    FrontEdge *heap = grower->front.at;
-    size_t at = grower->front.count - 1;
-    for (; at && entry.distance < heap[(at - 1) / 2].distance; at = (at - 1) / 2) heap[at] = heap[(at - 1) / 2];
-    heap[at] = entry;
-    return true;
-}
-
-static FrontEdge front_pop(Grower *grower) {
-    FrontEdge *heap = grower->front.at;
-    size_t count = --grower->front.count, at = 0;
-    FrontEdge nearest = heap[0], last = heap[count];
-    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        if (child + 1 < count && heap[child + 1].distance < heap[child].distance) child++;
-        if (last.distance <= heap[child].distance) break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return nearest;
-}
 
 // A triangle's true shape: its base runs from (0, 0) to (base, 0), and its apex is at (along, height).
 typedef struct TrueShape {
@@ -205,7 +178,7 @@ static bool extend_front(Context *cx, Grower *grower, uint32_t edge) {
         point->uv += (apex - point->uv) * (weight / point->weight);
     }
     // Flat charts grow as squares, which suit a page, and curved ones as discs, which stretch least.
-    return front_push(cx, grower, (FrontEdge){grower->projected ? larger_of(apex) : length2(apex), edge});
+    return heap_push(cx, &grower->front, grower->projected ? larger_of(apex) : length2(apex), edge);
 }
 
 static Mark mark_at(const Grower *grower, uint32_t corner, vec2 uv) {
@@ -324,7 +297,7 @@ static void shrink_chart(Grower *grower, size_t count) {
 static bool grow(Context *cx, Grower *grower) {
     size_t whole_count = 1;
     while (grower->front.count) {
-        uint32_t edge = front_pop(grower).edge, twin = grower->welded->twins[edge];
+        uint32_t edge = heap_pop(&grower->front), twin = grower->welded->twins[edge];
         if (in_chart(grower, edge)) continue;
         vec2 uvs[3] = {grower->mesh->uvs[next_corner(twin)], grower->mesh->uvs[twin]};
         bool flattens = choose_apex(grower, edge, uvs);

@@ -139,20 +139,21 @@ void find_needs(const Plan *plan, Group *group) {
     }
 }
 
+void unwrap_mesh_free(UnwrapMesh *mesh) {
+    release(mesh->geometry);
+    mem_free(mesh->parents);
+    welded_mesh_free(&mesh->welded);
+    mem_free(mesh->sides);
+    mem_free(mesh->levels);
+    array_free(&mesh->charts);
+    mem_free(mesh->chart_of);
+    buckets_free(&mesh->triangles);
+    mem_free(mesh->uvs);
+    array_free(&mesh->runs);
+}
+
 void plan_free(Plan *plan) {
-    for (size_t i = 0; i < plan->meshes.count; i++) {
-        UnwrapMesh *mesh = &plan->meshes.at[i];
-        release(mesh->geometry);
-        mem_free(mesh->parents);
-        welded_mesh_free(&mesh->welded);
-        mem_free(mesh->sides);
-        mem_free(mesh->levels);
-        array_free(&mesh->charts);
-        mem_free(mesh->chart_of);
-        buckets_free(&mesh->triangles);
-        mem_free(mesh->uvs);
-        array_free(&mesh->runs);
-    }
+    for (size_t i = 0; i < plan->meshes.count; i++) unwrap_mesh_free(&plan->meshes.at[i]);
     for (size_t i = 0; i < plan->groups.count; i++) {
         array_free(&plan->groups.at[i].instances);
         free_blocks(&plan->groups.at[i]);

@@ -72,6 +72,7 @@ static bool chart_job(Context *cx, void *user, size_t index) {
 
 static bool make_charts(Context *cx, Plan *plan) {
     if (!parallel_for(cx, plan->meshes.count, chart_job, plan)) return false;
+    if (plan->obstacles && !cut_charts(cx, plan)) return false;
     for (size_t i = 0; i < plan->groups.count; i++) find_needs(plan, &plan->groups.at[i]);
     return true;
 }
@@ -176,12 +177,12 @@ static bool lay_out_in_squares(Context *cx, Plan *plan, uint32_t resolution, uin
     return true;
 }
 
-bool layout_build(Context *cx, const Receiver *receivers, size_t receiver_count, const lx_bake_options *options,
-                  uint64_t texel_limit, Layout *layout) {
+bool layout_build(Context *cx, const Receiver *receivers, size_t receiver_count, const Obstacles *obstacles,
+                  const lx_bake_options *options, uint64_t texel_limit, Layout *layout) {
     for (size_t i = 0; i < receiver_count; i++)
         if (!array_push(cx, &layout->lightmaps, NULL)) return false;
     SCOPED(plan_free)
-    Plan plan = {.receivers = receivers, .page_side = options->page_size / 4 * 4};
+    Plan plan = {.receivers = receivers, .obstacles = obstacles, .page_side = options->page_size / 4 * 4};
     if (!group_receivers(cx, &plan, receiver_count)) return false;
     warn_of_degenerates(cx, &plan);
 

@@ -28,6 +28,8 @@ typedef struct Receiver {
     const ReceiverPrimitive *primitives; // One for each of the mesh's.
 } Receiver;
 
+typedef struct Obstacles Obstacles;
+
 typedef struct Layout {
     ARRAY(MeshLayout *) lightmaps; // Held, one for each receiver. Baked geometry has `origins` and `charts`.
     ARRAY(PageSize) pages;
@@ -37,10 +39,10 @@ typedef struct Layout {
 } Layout;
 
 // Follows `texels_per_meter`, `max_texels`, `resolution` and `page_size` in `options`. A density whose pages would
-// pass `texel_limit`, the most that the machine can bake, is cut with a warning. `layout` starts as all zeros, and is
-// to be freed even after a failure.
-bool layout_build(Context *cx, const Receiver *receivers, size_t receiver_count, const lx_bake_options *options,
-                  uint64_t texel_limit, Layout *layout);
+// pass `texel_limit`, the most that the machine can bake, is lowered with a warning. Charts are cut where `obstacles`
+// meet them, unless that is null. `layout` starts as all zeros, and is to be freed even after a failure.
+bool layout_build(Context *cx, const Receiver *receivers, size_t receiver_count, const Obstacles *obstacles,
+                  const lx_bake_options *options, uint64_t texel_limit, Layout *layout);
 
 // Adds receivers, and pages for them, whose second UV set is kept as the lightmap's. It refuses UVs that overlap or
 // leave the unit square. Their geometry keeps its vertices and triangles, and has no `charts`.

@@ -26,8 +26,8 @@ typedef struct UnwrapMesh {
     struct Group *group;
     uint32_t primitive;
     float density;      // A factor.
-    Geometry *geometry; // Held: the primitive's own, or that subdivided.
-    uint32_t *parents;  // For each triangle, the primitive's own that it came from. Null unless subdivided.
+    Geometry *geometry; // Held: the primitive's own, or that subdivided or cut.
+    uint32_t *parents;  // For each triangle, the primitive's own that it came from. Null if it is the same.
     WeldedMesh welded;
     uint8_t *sides;  // For each triangle, those that any instance needs.
     uint8_t *levels; // For each triangle, or null for all FULL_DENSITY.
@@ -75,6 +75,7 @@ typedef struct DensityFalloff {
 
 typedef struct Plan {
     const Receiver *receivers;
+    const Obstacles *obstacles; // Or null.
     uint32_t page_side;
     uint32_t square_side; // Of each receiver when they are pinned, or else 0.
     ARRAY(Group) groups;
@@ -86,6 +87,7 @@ typedef struct Plan {
 // group_instances.c: fills `groups` and `meshes`, welded and with their sides.
 bool group_receivers(Context *cx, Plan *plan, size_t receiver_count);
 void plan_free(Plan *plan);
+void unwrap_mesh_free(UnwrapMesh *mesh);
 // The texels that a triangle takes at one a metre, over all instances and sides, before the falloff.
 double triangle_demand(const UnwrapMesh *mesh, uint32_t triangle);
 
@@ -113,6 +115,10 @@ void choose_near_factor(Plan *plan, double max_texels, float texels_per_meter);
 
 // charts.c
 bool grow_charts(Context *cx, const Plan *plan, UnwrapMesh *mesh);
+
+// cut.c: cuts charts along the lines where obstacles meet them. It replaces `groups` and `meshes`, and a mesh that has
+// been cut has no `welded` or `levels`.
+bool cut_charts(Context *cx, Plan *plan);
 
 // group_instances.c: fills in each instance's `needs`.
 void find_needs(const Plan *plan, Group *group);

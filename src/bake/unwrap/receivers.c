@@ -1,6 +1,7 @@
 // Decides what gets a lightmap, and has it laid out.
 #include "bake/bake.h"
 #include "bake/stages.h"
+#include "bake/unwrap/obstacles.h"
 
 float primitive_density(const MeshInstance *placed, const Primitive *primitive) {
     const Material *material = placed->materials[primitive->slot];
@@ -86,8 +87,10 @@ static bool build_layout(Context *cx, const Bake *bake, const Receivers *receive
     first.max_texels = fraction_of(options.max_texels, fmax(fraction, 0.1));
     second.max_texels = fraction_of(options.max_texels, 1 - fraction);
     size_t unwrapped = receivers->unwrapped;
-    return (!unwrapped ||
-            layout_build(cx, receivers->at, unwrapped, &first, fraction_of(limit, fmax(fraction, 0.1)), layout)) &&
+    SCOPED(obstacles_free) Obstacles obstacles = {0};
+    if (unwrapped && !obstacles_build(cx, &bake->desc, &obstacles)) return false;
+    return (!unwrapped || layout_build(cx, receivers->at, unwrapped, &obstacles, &first,
+                                       fraction_of(limit, fmax(fraction, 0.1)), layout)) &&
            (unwrapped == receivers->count ||
             layout_add_own_uvs(cx, receivers->at + unwrapped, receivers->count - unwrapped, &second,
                                fraction_of(limit, fmax(1 - fraction, 0.1)), layout));

@@ -32,10 +32,7 @@ static Rule rule_of_triangle(const UnwrapMesh *mesh, uint32_t triangle) {
     return (float_bits(mesh->density) & ~1u) | (triangle_level(mesh, triangle) != FULL_DENSITY);
 }
 
-static uint64_t edge_key(vec3 a, vec3 b) {
-    Float3 ends[2] = {pack3(a + 0.0f), pack3(b + 0.0f)}; // The sum turns -0 into 0.
-    return hash_bytes(0, &ends[0], sizeof *ends) + hash_bytes(0, &ends[1], sizeof *ends);
-}
+static uint64_t edge_key(vec3 a, vec3 b) { return position_key(a) + position_key(b); }
 
 // The edge's length in metres if it must be split, and otherwise 0.
 static float excess_length(const Splitter *splitter, vec3 a, vec3 b, Rule rule) {

@@ -7,13 +7,26 @@
 #define FOLD_COSINE (-0.2f)    // Faces that turn further than this are creased whatever their vertex normals say.
 #define MAX_TWIN_CANDIDATES 16 // How far the search for a twin goes among the faces that share one edge.
 
-// Points are the same when they round to one node of a grid: 15 microns, or finer for a geometry under a metre.
+// The geometric mean of the triangles' sizes, to within a factor of 2.
+static double typical_size(const Geometry *geometry, const Affine *world_from_local) {
+    double sum = 0, count = 0;
+    for (uint32_t t = 0; t < geometry->triangle_count; t++) {
+        float size =
+            length(affine_vector(world_from_local, corner_position(geometry, t, 1) - corner_position(geometry, t, 0)));
+        if (!isnormal(size)) continue;
+        sum += ilogbf(size);
+        count++;
+    }
+    return count > 0 ? exp2(sum / count) : 1;
+}
+
+// Points are the same when they round to one node of a grid, which is fine beside both the geometry and its triangles.
 static bool weld(Context *cx, const Geometry *geometry, const Affine *world_from_local, WeldedMesh *welded) {
     OWNED uint32_t *point_of_vertex = NEW(cx, uint32_t, geometry->vertex_count);
     OWNED Map nodes = {0};
     if (!point_of_vertex) return false;
     float size = length(affine_vector(world_from_local, geometry->bounds.max - geometry->bounds.min));
-    double nodes_per_meter = 65536.0 / clampf(size, 1e-6f, 1);
+    double nodes_per_meter = fmax(65536.0 / maxf(size, 1e-30f), 4096 / typical_size(geometry, world_from_local));
 
     for (uint32_t i = 0; i < geometry->vertex_count; i++) {
         vec3 point = affine_vector(world_from_local, unpack3(geometry->positions[i]));

@@ -35,11 +35,18 @@ typedef struct WeldedMesh {
     ARRAY(SmoothGroup) smooth_groups;
 } WeldedMesh;
 
-// `surface` starts as all zeros, and is to be freed even after a failure.
+// `welded` starts as all zeros, and is to be freed even after a failure.
 bool welded_mesh_build(Context *cx, const Geometry *geometry, const Affine *world_from_local, WeldedMesh *welded);
 void welded_mesh_free(WeldedMesh *welded);
 
 vec3 shading_normal(const WeldedMesh *welded, uint32_t corner);
+
+// For a map from exact positions. The sum turns -0 into 0.
+static inline uint64_t position_key(vec3 position) {
+    position += 0.0f;
+    return hash_u64(hash_u64((uint64_t)float_bits(position[0]) << 32 | float_bits(position[1])) +
+                    float_bits(position[2]));
+}
 
 static inline uint32_t next_corner(uint32_t corner) { return corner % 3 == 2 ? corner - 2 : corner + 1; }
 static inline uint32_t previous_corner(uint32_t corner) { return corner % 3 == 0 ? corner + 2 : corner - 1; }

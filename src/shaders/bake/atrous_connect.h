@@ -10,10 +10,8 @@ FN void atrous_connect(DenoiseArgs args, uint texel) {
         uint neighbor = has(feature.flags, TEXEL_TRACED) ? feature.neighbors.to[dir] : NONE;
         if (neighbor != NONE) {
             uint flags = AT(args.features, neighbor >> 2).flags;
-            // To a texel that has been moved, its neighbours' feelers went where it first was.
-            bool blocked =
-                has(feature.flags, TEXEL_MOVED) ? has(flags, TEXEL_MOVED) : has(flags, 1u << ((neighbor & 3u) ^ 1u));
-            if (blocked || has(flags ^ feature.flags, TEXEL_TRACED | TEXEL_COVERED) || neighbor >> 2 == texel)
+            bool blocked = has(flags, 1u << ((neighbor & 3u) ^ 1u));
+            if (blocked || has(flags ^ feature.flags, TEXEL_TRACED | TEXEL_INVALID) || neighbor >> 2 == texel)
                 neighbor = NONE;
         }
         AT(args.neighbors, texel).to[dir] = neighbor;

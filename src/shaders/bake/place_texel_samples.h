@@ -4,13 +4,6 @@
 
 #include "shaders/bake/texel.h"
 
-FN float distance_to_edge(SurfaceInteraction surface) {
-    vec2 barycentrics = surface.at.barycentrics;
-    float least = minf(barycentrics[0] / length(surface.ac), barycentrics[1] / length(surface.ab));
-    return 2.0f * surface.area *
-           maxf(minf(least, (1.0f - barycentrics[0] - barycentrics[1]) / length(surface.ac - surface.ab)), 0.0f);
-}
-
 FN void place_texel_samples(TexelArgs args, uint index) {
     SceneAddress scene = args.scene;
     TexelSample texel = AT(args.texels, index / 4u);
@@ -18,12 +11,14 @@ FN void place_texel_samples(TexelArgs args, uint index) {
     SurfaceInteraction surface = surface_of(scene, texel.center, flags);
     float size = texel_axes(scene, surface, texel.size).size;
 
-    if (!has(flags, TEXEL_MOVED | TEXEL_COVERED)) {
+    if (!has(flags, TEXEL_INVALID)) {
         SurfaceInteraction quarter = surface_of(scene, AT(args.texels, index / 4u).quarters[index % 4u], flags);
         vec3 origin = test_ray_origin(surface, size);
         if (trace_segment(scene, origin, test_ray_origin(quarter, size) - origin).instance == NONE) surface = quarter;
         rays++;
     }
+
+    surface.position += surface.geometric_normal * texel.lift;
 
     // The curve that the normals describe may pass through something else, and then rays must not start from it.
     float terminator_offset = terminator_offset_at(scene, surface);
@@ -34,8 +29,9 @@ FN void place_texel_samples(TexelArgs args, uint index) {
         rays++;
     }
 
-    float radius =
-        has(flags, TEXEL_BLOCKED | TEXEL_COVERED) ? 0.0f : minf(0.28f * size, 0.9f * distance_to_edge(surface));
+    float radius = has(flags, TEXEL_BLOCKED | TEXEL_NEAR_COVER | TEXEL_INVALID)
+                       ? 0.0f
+                       : minf(0.28f * size, 0.9f * distance_to_edge(surface));
     // Packing tilts the face by up to 1e-4, so the disc is lifted by as much as that could sink its rim.
     SampleDisk disk = {pack3(offset_ray_origin(surface) + surface.geometric_normal * (1e-4f * radius)),
                        pack_direction(surface.geometric_normal),

@@ -20,30 +20,30 @@ FN int direction_y(uint dir) { return dir < 2u ? 0 : (dir < 6u ? 1 : -1) * (1 - 
 
 // The low byte of a texel's flags has a bit for each direction in which something stands.
 #define TEXEL_BLOCKED 0xffu
-#define TEXEL_TRACED 0x100u
-#define TEXEL_BACK 0x200u        // It is on the back of its surface.
-#define TEXEL_MOVED 0x400u       // Its centre lay in other geometry, and it is sampled just outside that.
-#define TEXEL_COVERED 0x800u     // Something lies right on top of it.
-#define TEXEL_INSIDE 0x1000u     // What blocks it shows it a side that nobody is meant to see.
-#define TEXEL_BEHIND 0x2000u     // What blocks it shows it only backs.
-#define TEXEL_CRAMPED 0x4000u    // It is blocked, and in a space too small to be a room.
-#define TEXEL_UNDER_BACK 0x8000u // Straight above it, at any distance, is a back.
-#define TEXEL_HEADROOM 0x10000u  // Straight above it, well away, is a front.
-#define TEXEL_INVALID 0x20000u   // Filtering has given it a neighbour's light.
-#define TEXEL_IDLE 0x40000u      // No light is gathered for it.
+#define TEXEL_FIRST_EXIT 0x100u // The next byte has one for each in which that is a single surface.
+#define TEXEL_TRACED 0x10000u
+#define TEXEL_BACK 0x20000u        // It is on the back of its surface.
+#define TEXEL_AUTHORED 0x40000u    // Its UVs are the mesh's own, so its chart has not been cut along walls.
+#define TEXEL_NEAR_COVER 0x80000u  // Something opaque lies just over a part of it.
+#define TEXEL_INVALID 0x100000u    // All its sample points are hidden, so it takes its neighbours' light if it can.
+#define TEXEL_ENCLOSED 0x200000u   // It is invalid because it is inside something.
+#define TEXEL_UNDER_BACK 0x400000u // Straight above it, at any distance, is a back.
+#define TEXEL_HEADROOM 0x800000u   // Straight above it, well away, is a front.
+#define TEXEL_IDLE 0x1000000u      // No light is gathered for it.
 
 // What the host finds by rasterising: the texel's centre, and the middle of each quarter, on the triangles there.
 STRUCT(TexelSample) {
     TrianglePoint center;
     TrianglePoint quarters[4];
-    TrianglePoint first_center; // Once it has been moved, where it was. `flags` are then those that it had there.
-    uint index;                 // In the atlas.
-    uint flags;                 // TEXEL_BACK.
-    uint neighbours;            // A bit for each direction in which its chart goes on.
-    float size;                 // In metres, should its UVs not tell.
-    uint neighbour_offsets[4];  // From their centres, as sixteen bits each.
+
+    uint index;                // In the atlas.
+    uint flags;                // TEXEL_BACK and TEXEL_AUTHORED.
+    uint neighbours;           // A bit for each direction in which its chart goes on.
+    float size;                // In metres, should its UVs not tell.
+    uint neighbour_offsets[4]; // From their centres, as sixteen bits each.
+    float lift;                // From validate_texels: how far over the surface its rays start, to clear decals.
 };
-DEVICE_ARRAY(TexelSamples, TexelSample, 16)
+DEVICE_ARRAY(TexelSamples, TexelSample, 4)
 
 FN uint pack_offset(vec2 texels) { return pack_bytes(vec4(texels[0] + 0.5f, texels[1] + 0.5f, 0.0f, 0.0f)); }
 FN vec2 unpack_offset(uint bits) { return vec2(unpack_bytes(bits)[0], unpack_bytes(bits)[1]) - 0.5f; }
@@ -131,11 +131,48 @@ FN TexelAxes texel_axes(SceneAddress scene, SurfaceInteraction surface, float si
     return axes;
 }
 
-// Test rays run this far above a surface, in texels, so that they pass over its own roughness.
-#define TEST_RAY_HEIGHT 0.1f
+FN float distance_to_edge(SurfaceInteraction surface) {
+    vec2 barycentrics = surface.at.barycentrics;
+    float least = minf(barycentrics[0] / length(surface.ac), barycentrics[1] / length(surface.ab));
+    return 2.0f * surface.area *
+           maxf(minf(least, (1.0f - barycentrics[0] - barycentrics[1]) / length(surface.ac - surface.ab)), 0.0f);
+}
+
+// What lies within COVER_HEIGHT texels over a surface covers it, as a rug does. What rises through that height is a
+// wall. Test rays run just under it, and so pass over a surface's own roughness.
+#define COVER_HEIGHT 0.25f
+#define TEST_RAY_HEIGHT (0.9f * COVER_HEIGHT)
+#define COINCIDENT_HEIGHT 0.03f // Parallel surfaces this close are one, as overlapping tiles or twin faces are.
+#define PARALLEL_COSINE 0.99f
+#define MAX_COVER_LAYERS 4u
 
 FN vec3 test_ray_origin(SurfaceInteraction surface, float size) {
     return offset_ray_origin(surface) + surface.geometric_normal * (TEST_RAY_HEIGHT * size);
+}
+
+// A surface that shows through a decal, or coincides with another, is lit as the topmost is.
+STRUCT(Cover) {
+    float lift; // The height of the topmost. 0 if an opaque surface that does not coincide is over it.
+    bool hides; // Something opaque is over it.
+};
+
+FN Cover cover_over(SceneAddress scene, SurfaceInteraction surface, float size) {
+    Ray ray = {offset_ray_origin(surface), surface.geometric_normal, 0.0f, COVER_HEIGHT * size, MASK_SHADOW, 0u};
+    Cover cover = {0.0f, false};
+    for (uint layer = 0u; layer < MAX_COVER_LAYERS; layer++) {
+        Hit hit = trace_transparent(scene, ray, STOP_EVEN_AT_HOLES).hit;
+        if (hit.instance == NONE) break;
+        SurfaceInteraction met = surface_hit(scene, hit, ray.direction);
+        bool parallel = dot(met.geometric_normal, ray.direction) < -PARALLEL_COSINE;
+        ray.near = hit.distance + met.offset;
+        if (parallel) cover.lift = ray.near;
+        if (transparency_at(scene, met.at).opacity < 1.0f) continue;
+        cover.hides = true;
+        if (parallel && hit.distance <= COINCIDENT_HEIGHT * size) continue;
+        cover.lift = 0.0f;
+        break;
+    }
+    return cover;
 }
 
 #define SMOOTH_COSINE 0.97f // Between the normals at an edge. A sharper one is meant to show.

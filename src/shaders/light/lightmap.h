@@ -21,12 +21,15 @@ STRUCT(BilinearTaps) {
     vec4 weights;
 };
 
+// A GPU's filter has 8 bits of fraction. A chart that lies on one row of centres relies on that to read no other.
+FN float filter_fraction(float t) { return t < 1.0f / 512.0f ? 0.0f : t > 511.0f / 512.0f ? 1.0f : t; }
+
 FN BilinearTaps bilinear_taps(vec2 position, uint width, uint height) {
     float x = clampf(position[0] - 0.5f, 0.0f, to_float(width - 1u)),
           y = clampf(position[1] - 0.5f, 0.0f, to_float(height - 1u));
     uint left = to_uint(x), top = to_uint(y);
     uint right = minu(left + 1u, width - 1u), bottom = minu(top + 1u, height - 1u);
-    float s = x - to_float(left), t = y - to_float(top);
+    float s = filter_fraction(x - to_float(left)), t = filter_fraction(y - to_float(top));
     BilinearTaps taps = {{top * width + left, top * width + right, bottom * width + left, bottom * width + right},
                          vec4((1.0f - s) * (1.0f - t), s * (1.0f - t), (1.0f - s) * t, s * t)};
     return taps;

@@ -45,6 +45,7 @@ FN float next_distance(float distance) { return distance * 1.000001f; }
 #define STOP_AT_OPAQUE 2.0f
 #define STOP_AT_MOSTLY_OPAQUE 0.5f // Only what is more than half opaque stops the ray.
 #define STOP_AT_ANY 0.0f
+#define STOP_EVEN_AT_HOLES (-1.0f)
 
 // With `u` uniform in [0, 1), this is stochastic transparency: a surface stops the ray with the probability of its
 // opacity, and the transmittance is weighted for that. With STOP_AT_OPAQUE, only opaque surfaces stop it.
