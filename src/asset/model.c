@@ -49,6 +49,7 @@ ModelNode *model_asset_add_node(Context *cx, ModelAsset *model, const char *name
                         .light = LX_DESC(lx_light),
                         .camera = LX_DESC(lx_camera),
                         .volume = LX_DESC(lx_volume),
+                        .coarser = NO_INDEX,
                         .source_node = NO_INDEX,
                         .source_instance = NO_INDEX};
     if (!node->name) return NULL;

@@ -24,6 +24,8 @@ typedef struct ModelNode {
     char *key;       // Owned, or null.
     uint32_t parent; // An earlier node, or NO_INDEX.
     Pose pose;
+    uint32_t coarser;   // The root of the next level of detail, or NO_INDEX.
+    bool is_substitute; // As an Entity's.
     lx_bake_settings settings;
     Mesh *mesh;         // Held, or null.
     Lightmap *lightmap; // Held, or null.

@@ -68,6 +68,7 @@ void bake_free_work(Bake *bake) {
     mem_free(TAKE(bake->block_states));
     irradiance_cache_free(&bake->cache);
     atlas_free(&bake->atlas);
+    lod_swaps_free(&bake->swaps);
     gpu_scene_free(&bake->scene);
 }
 
@@ -83,7 +84,7 @@ static bool upload_scene(Context *cx, Bake *bake) {
     SceneOptions options = scene_options_of(bake);
     return scheduler_announce(cx, &bake->scheduler, "upload", 0.02f) &&
            gpu_scene_build(cx, bake->device, &bake->desc, &options, &bake->scene) &&
-           atlas_build(cx, &bake->desc, bake->lighting, &bake->atlas);
+           lod_swaps_plan(cx, &bake->desc, &bake->swaps) && atlas_build(cx, &bake->desc, bake->lighting, &bake->atlas);
 }
 
 // The slowest first. A driver takes seconds over each, until its own cache has them.

@@ -4,6 +4,7 @@
 #include "bake/farm/checkpoint.h"
 #include "bake/incremental/rebake.h"
 #include "bake/raster/atlas.h"
+#include "bake/raster/lod_swaps.h"
 #include "bake/scheduler.h"
 #include "bake/trace/irradiance_cache.h"
 #include "bake/unwrap/layout.h"
@@ -31,6 +32,7 @@ struct Bake {
     Rebake rebake;
     BakedLighting *lighting;
     GpuScene scene;
+    LodSwaps swaps;
     Atlas atlas;
     BakeResult result; // Empty until the end.
 
@@ -118,6 +120,14 @@ bool stitch_seams(Context *cx, Bake *bake);            // stitch_seams.c
 bool warn_of_black_receivers(Context *cx, Bake *bake); // black_warnings.c
 bool fill_pages(Context *cx, Bake *bake);              // encode_pages.c
 float light_scale_for(float brightest);                // Light is divided by this, to fit half floats.
+
+static inline uint32_t swap_of(const Bake *bake, const PrimitiveSide *side) {
+    return bake->swaps.of_mesh[side->placed - bake->desc.meshes.at];
+}
+
+static inline bool show_swap(Context *cx, Bake *bake, uint32_t swap) {
+    return lod_swaps_show(cx, &bake->swaps, swap, &bake->desc, &bake->scene);
+}
 
 static inline SceneOptions scene_options_of(const Bake *bake) {
     return (SceneOptions){

@@ -4,6 +4,7 @@
 
 #include "asset/lighting.h"
 #include "asset/rig.h"
+#include "scene/level_of_detail.h"
 
 #include <luxel/voxels.h>
 
@@ -25,6 +26,7 @@ typedef struct MeshInstance {
 
     // For the baker alone.
     bool selected; // See SceneDesc.has_selection.
+    LevelOfDetail lod;
     char *name;
     uint64_t identity; // See world/identity.h.
 } MeshInstance;

@@ -9,10 +9,14 @@
 
 // ---- Meshes ----
 
-bool entity_is_drawn(Entity *entity) {
+// Whether it is drawn, or would be but for a finer level of detail.
+static bool is_in_scene(Entity *entity) {
     if (!entity->renderer || !entity->renderer->enabled || !entity->renderer->mesh->primitive_count) return false;
-    return entity_is_included(entity) && is_traceable(&entity_placement(entity)->world_from_local);
+    const Placement *placement = entity_placement(entity);
+    return entity_is_shown(entity) && placement->role != LX_ROLE_IGNORE && is_traceable(&placement->world_from_local);
 }
+
+bool entity_is_drawn(Entity *entity) { return is_in_scene(entity) && entity_is_included(entity); }
 
 static uint32_t slot_count(const Mesh *mesh) {
     uint32_t count = 0;
@@ -138,10 +142,11 @@ static bool describe_environment(World *world, SceneDesc *desc) {
 
 // ---- Whole descriptions ----
 
-static bool describe(Context *cx, World *world, bool with_hidden_lightmaps, SceneDesc *desc) {
+static bool describe(Context *cx, World *world, bool for_bake, SceneDesc *desc) {
     for (Entity *entity = world->oldest; entity; entity = entity->newer) {
         bool has_lightmap = entity->renderer && entity->renderer->lightmap;
-        if (!entity_is_drawn(entity) && !(with_hidden_lightmaps && has_lightmap)) continue;
+        if (!(for_bake ? is_in_scene(entity) || (desc->has_selection && has_lightmap) : entity_is_drawn(entity)))
+            continue;
         if (!array_push(cx, &desc->meshes, (MeshInstance){0})) return false;
         MeshInstance *instance = &desc->meshes.at[desc->meshes.count - 1];
         if (!describe_mesh(cx, world, entity, instance)) return false;
@@ -154,7 +159,7 @@ static bool describe(Context *cx, World *world, bool with_hidden_lightmaps, Scen
 
 bool world_describe(Context *cx, World *world, SceneDesc *desc) { return describe(cx, world, false, desc); }
 
-// The entities that the options name, with their descendants.
+// The entities that the options name, with their descendants and their substitutes.
 static bool find_selection(Context *cx, World *world, const lx_bake_options *options, Map *selection) {
     for (uint32_t i = 0; i < options->only_count; i++) {
         Entity *root = world_find(world, options->only[i]);
@@ -164,8 +169,9 @@ static bool find_selection(Context *cx, World *world, const lx_bake_options *opt
                         "\"%s\" is movable, and only static entities are baked; probes light it, unless its mobility "
                         "is set to static",
                         root->name);
-        for (const Entity *entity = root; entity; entity = entity_next_within(entity, root))
-            if (!map_put(cx, selection, pointer_key(entity), 0)) return false;
+        for (const Entity *level = root; level == root || (level && level->is_substitute); level = level->coarser)
+            for (const Entity *entity = level; entity; entity = entity_next_within(entity, level))
+                if (!map_put(cx, selection, pointer_key(entity), 0)) return false;
     }
     return true;
 }
@@ -175,11 +181,12 @@ bool world_describe_for_bake(Context *cx, World *world, const lx_bake_options *o
     SCOPED(identities_free) Identities identities = {0};
     desc->has_selection = options->only_count > 0;
     if (!find_selection(cx, world, options, &selection) || !identities_find(cx, world, &identities) ||
-        !describe(cx, world, desc->has_selection, desc))
+        !describe(cx, world, true, desc))
         return false;
     for (size_t i = 0; i < desc->meshes.count; i++) {
         MeshInstance *instance = &desc->meshes.at[i];
-        const Entity *entity = world_find(world, instance->entity);
+        Entity *entity = world_find(world, instance->entity);
+        if (is_in_scene(entity)) instance->lod = entity_placement(entity)->lod;
         instance->identity = identity_of(&identities, entity);
         instance->selected = map_get(&selection, pointer_key(entity)) != MAP_ABSENT;
     }

@@ -108,6 +108,7 @@ static bool spawn_nodes(Context *cx, World *world, Entity *owner, ModelAsset *as
             !add_light_lists(cx, world, spawned, entity, &asset->nodes.at[i]))
             return false;
     }
+    world_link_levels(world, asset, spawned);
     return spawn_environment(cx, world, owner, asset, spawned);
 }
 

@@ -61,7 +61,14 @@ static void detach(Entity *child) {
     child->parent = child->previous_sibling = child->next_sibling = NULL;
 }
 
+static void invalidate_levels(World *world, Entity *finest) {
+    for (Entity *level = finest; level; level = level->coarser) world_invalidate_placements(world, level);
+}
+
 static void destroy_leaf(World *world, Entity *entity) {
+    if (entity->finer) entity->finer->coarser = entity->coarser;
+    if (entity->coarser) entity->coarser->finer = entity->finer;
+    invalidate_levels(world, entity->coarser);
     world_remove_components(world, entity);
     world_set_key(NULL, world, entity, NULL);
     detach(entity);
@@ -101,6 +108,21 @@ bool entity_is_within(const Entity *entity, const Entity *root) {
     return entity != NULL;
 }
 
+static bool may_be_drawn(const Entity *level) { return level->active && level->settings.role != LX_ROLE_IGNORE; }
+
+static void place_among_levels(const Entity *entity, Placement *placement) {
+    const Entity *first = entity, *drawn = entity;
+    uint32_t level = 0;
+    while (first->finer) {
+        first = first->finer;
+        if (may_be_drawn(first)) drawn = first, level++;
+    }
+    if (entity->is_substitute) placement->active &= !first->is_substitute && may_be_drawn(first);
+    LevelOfDetail *lod = &placement->lod;
+    if (!lod->level && (entity->finer || entity->coarser))
+        *lod = (LevelOfDetail){drawn->serial + 1, lod->outermost ? lod->outermost : drawn->serial + 1, level};
+}
+
 static Placement place(const Entity *entity) {
     const Entity *parent = entity->parent;
     Placement placement = {.world_from_local = AFFINE_IDENTITY, .active = true, .role = LX_ROLE_RECEIVER, .density = 1};
@@ -112,6 +134,7 @@ static Placement place(const Entity *entity) {
     if (entity->settings.mobility) placement.movable = entity->settings.mobility == LX_MOBILITY_MOVABLE;
     if (entity->settings.role) placement.role = entity->settings.role;
     if (entity->settings.density > 0) placement.density = entity->settings.density;
+    place_among_levels(entity, &placement);
 
     // A Model's flags reach its own nodes, and not what a program hangs on them.
     if (!parent || !entity->origin.asset) {
@@ -145,7 +168,8 @@ bool entity_is_shown(Entity *entity) {
 }
 
 bool entity_is_included(Entity *entity) {
-    return entity_is_shown(entity) && entity_placement(entity)->role != LX_ROLE_IGNORE;
+    const Placement *placement = entity_placement(entity);
+    return entity_is_shown(entity) && placement->role != LX_ROLE_IGNORE && !placement->lod.level;
 }
 
 void world_invalidate_placements(World *world, Entity *root) {
@@ -174,13 +198,25 @@ void world_set_pose(World *world, Entity *entity, const Pose *pose) {
     world_invalidate_placements(world, entity);
 }
 
+void world_link_levels(World *world, const ModelAsset *asset, const lx_entity *spawned) {
+    for (size_t i = 0; i < asset->nodes.count; i++) {
+        const ModelNode *node = &asset->nodes.at[i];
+        Entity *entity = world_find(world, spawned[i]);
+        if (!entity || (node->coarser == NO_INDEX && !node->is_substitute)) continue;
+        entity->is_substitute = node->is_substitute;
+        entity->coarser = node->coarser == NO_INDEX ? NULL : world_find(world, spawned[node->coarser]);
+        if (entity->coarser) entity->coarser->finer = entity;
+        invalidate_levels(world, entity);
+    }
+}
+
 void world_set_active(World *world, Entity *entity, bool active) {
     if (entity->active == active) return;
     entity->active = active;
-    world_invalidate_placements(world, entity);
+    invalidate_levels(world, entity);
 }
 
 void world_set_bake_settings(World *world, Entity *entity, const lx_bake_settings *settings) {
     entity->settings = *settings;
-    world_invalidate_placements(world, entity);
+    invalidate_levels(world, entity);
 }

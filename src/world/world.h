@@ -6,6 +6,7 @@
 
 #include "asset/model.h"
 #include "scene/bake_result.h"
+#include "scene/level_of_detail.h"
 
 #include <luxel/effects.h>
 
@@ -56,6 +57,7 @@ typedef struct Placement {
     bool movable;
     lx_role role;  // Never LX_ROLE_INHERIT.
     float density; // Above 0.
+    LevelOfDetail lod;
 } Placement;
 
 // Its address holds for as long as it lives.
@@ -75,6 +77,11 @@ struct Entity {
 
     Entity *older, *newer; // Among all entities.
     Entity *parent, *first_child, *last_child, *previous_sibling, *next_sibling;
+
+    // The roots of an object's levels of detail form a list, in which the first that is active is drawn. A substitute,
+    // as MSFT_lod lists them, is active only while the first is, and is saved outside the hierarchy.
+    Entity *finer, *coarser;
+    bool is_substitute;
 
     lx_camera *camera; // Each component is its own block, or null.
     Light *light;
@@ -112,12 +119,14 @@ Entity *entity_next_within(const Entity *entity, const Entity *root);
 bool entity_is_within(const Entity *entity, const Entity *root);
 const Placement *entity_placement(Entity *entity);
 bool entity_is_shown(Entity *entity); // Active, and in no disabled model.
-bool entity_is_included(
-    Entity *entity);                  // Shown, and its role is not `ignore`: its mesh, volume, light and camera count.
+// Shown, not `ignore`, and in no coarser level of detail: its mesh, volume, light and camera count.
+bool entity_is_included(Entity *entity);
 bool entity_is_drawn(Entity *entity); // Shown, with an enabled renderer, at a transform that a device can hold.
 
 void world_set_parent(World *world, Entity *child, Entity *parent); // Null makes a root. It must close no cycle.
 void world_set_pose(World *world, Entity *entity, const Pose *pose);
+// Links the entities of a model's nodes as its levels of detail are linked. `spawned` has an id, or null, for each.
+void world_link_levels(World *world, const ModelAsset *asset, const lx_entity *spawned);
 void world_set_active(World *world, Entity *entity, bool active);
 void world_set_bake_settings(World *world, Entity *entity, const lx_bake_settings *settings);
 

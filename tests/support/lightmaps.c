@@ -52,7 +52,7 @@ static bool read_primitive(const MeshInstance *placed, uint32_t primitive, vec3 
 
 vec3 baked_within(lx_app *app, vec3 point, vec3 normal, float tolerance) {
     SCOPED(scene_desc_free) SceneDesc desc = {0};
-    assert_ok(&app->cx, world_describe(&app->cx, app->world, &desc));
+    assert_ok(&app->cx, world_describe_for_bake(&app->cx, app->world, &LX_DESC(lx_bake_options), &desc));
     vec3 light = {0};
     bool found = false;
     for (size_t i = 0; i < desc.meshes.count; i++) {

@@ -113,6 +113,7 @@ bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint) {
         const MeshInstance *placed = &set->meshes.at[i];
         const Mesh *mesh = drawn_mesh(placed);
         HASH(placed->world_from_local);
+        HASH(bake->swaps.of_mesh[i]);
         HASH_RUN(placed, role, cast_shadows);
         for (uint32_t k = 0; k < mesh->primitive_count; k++)
             if (!hash_geometry(cx, &seen, mesh->primitives[k].geometry, &hash) ||

@@ -57,6 +57,9 @@ static bool find_unknown(Context *cx, const Bake *bake, System *system, uint32_t
     vec3 light = light_at(bake, system, page, texel);
     uint32_t owner = bake->atlas.owners[texel];
     float mobility = has(owner, TOUCHED) ? 1 : owner ? PADDING_MOBILITY : 0;
+    // A coarse level of detail changes nothing round it.
+    if (owner && bake->swaps.current && swap_of(bake, atlas_side_of(&bake->atlas, owner)) != bake->swaps.current)
+        mobility = 0;
     return array_push(cx, &system->unknowns, (Unknown){light, light * mobility}) &&
            array_push(cx, &system->texels, texel) && map_put(cx, &system->unknown_by_texel, texel, *unknown);
 }
@@ -171,6 +174,7 @@ static bool stitch_points(Context *cx, Bake *bake, System *system, const EdgePoi
 }
 
 typedef struct Edges {
+    const Bake *bake;
     const PrimitiveSide *primitive_sides;
     Indices of_side[SIDES_AT_ONCE];
 } Edges;
@@ -182,13 +186,15 @@ static void edges_free(Edges *edges) {
 static bool list_edges(Context *cx, void *user, size_t index) {
     Edges *edges = user;
     edges->of_side[index].count = 0;
-    return list_chart_edges(cx, &edges->primitive_sides[index], &edges->of_side[index]);
+    const PrimitiveSide *side = &edges->primitive_sides[index];
+    return swap_of(edges->bake, side) != edges->bake->swaps.current ||
+           list_chart_edges(cx, side, &edges->of_side[index]);
 }
 
-bool stitch_seams(Context *cx, Bake *bake) {
+static bool stitch_current_swap(Context *cx, Bake *bake) {
     const Atlas *atlas = &bake->atlas;
     SCOPED(system_free) System system = {.first_texels = NEW(cx, uint32_t, bake->lighting->page_count)};
-    SCOPED(edges_free) Edges edges = {0};
+    SCOPED(edges_free) Edges edges = {.bake = bake};
     OWNED EdgePoint *points = NEW(cx, EdgePoint, POINTS_AT_ONCE);
     if (!system.first_texels || !points) return false;
     for (size_t i = 0; i < atlas->tiles.count; i++)
@@ -210,4 +216,10 @@ bool stitch_seams(Context *cx, Bake *bake) {
         }
     }
     return stitch_points(cx, bake, &system, points, count);
+}
+
+bool stitch_seams(Context *cx, Bake *bake) {
+    for (uint32_t swap = 0; swap < bake->swaps.count; swap++)
+        if (!show_swap(cx, bake, swap) || !stitch_current_swap(cx, bake)) return false;
+    return show_swap(cx, bake, 0);
 }

@@ -2,7 +2,9 @@
 
 #include "asset/cache_key.h"
 
-static bool is_baked(const MeshInstance *instance) { return instance->shown && !instance->movable; }
+static bool is_baked(const MeshInstance *instance) {
+    return (instance->shown || instance->lod.level) && !instance->movable;
+}
 
 static bool set_aside_absent(Context *cx, Rebake *rebake, MeshInstances *meshes) {
     for (size_t i = 0; rebake->partial && i < meshes->count; i++) {

@@ -38,7 +38,7 @@ static uint64_t make_grids(const Atlas *atlas, float edge_length, CacheGrid *gri
     for (size_t i = 0; i < atlas->primitive_sides.count; i++) {
         const PrimitiveSide *side = &atlas->primitive_sides.at[i];
         for (uint32_t triangle = 0; triangle < side->geometry->triangle_count; triangle++, grid++) {
-            *grid = grid_for(side, triangle, edge_length);
+            *grid = side->placed->lod.level ? (CacheGrid){0} : grid_for(side, triangle, edge_length);
             grid->first = (uint32_t)count;
             count += (uint64_t)grid_rows(*grid) * grid_columns(*grid);
         }

@@ -102,6 +102,7 @@ static bool scatter(Context *cx, const SceneDesc *set, const GpuScene *scene, do
     float density = scene->bakes.count ? scene->bakes.at[0]->options.texels_per_meter : 1;
     *total = 0;
     for (size_t i = 0; i < set->meshes.count; i++) {
+        if (!set->meshes.at[i].shown) continue;
         const Mesh *mesh = drawn_mesh(&set->meshes.at[i]);
         Affine transform = gpu_scene_from_world(scene, &set->meshes.at[i].world_from_local);
         for (uint32_t k = 0; k < mesh->primitive_count; k++) {

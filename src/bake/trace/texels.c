@@ -17,7 +17,8 @@
 
 typedef struct BatchedTile {
     uint32_t block;
-    uint32_t first;
+    uint32_t first, count; // Of the batch's texels.
+    bool finishes;         // No later swap has texels in it.
 } BatchedTile;
 
 typedef struct TileBatch {
@@ -65,18 +66,47 @@ static bool batch_open(Context *cx, TileBatch *batch, Bake *bake) {
            buffer_create(cx, device, BAKE_PASSES * capacity * sizeof(Float4), &batch->sums);
 }
 
+// Whether the current swap may have texels in the tile, and whether a later one may. The first takes empty tiles too.
+static bool is_in_swap(const Bake *bake, const Tile *tile, bool *later) {
+    bool now = !tile->triangle_count && !bake->swaps.current;
+    *later = false;
+    if (bake->swaps.count == 1) return true;
+    for (size_t i = tile->first_triangle; i < tile->first_triangle + tile->triangle_count; i++) {
+        uint32_t swap = swap_of(bake, &bake->atlas.primitive_sides.at[bake->atlas.triangles[i].side]);
+        now |= swap == bake->swaps.current;
+        *later |= swap > bake->swaps.current;
+    }
+    return now;
+}
+
 // Takes as many of the wanted tiles as fit, from `*next` on.
 static bool batch_fill(Context *cx, TileBatch *batch, uint32_t *next) {
     const Bake *bake = batch->bake;
     batch->tiles.count = batch->texel_count = 0;
     for (; *next < bake->atlas.tiles.count; ++*next) {
-        if (bake->block_states[*next] != BLOCK_WANTED) continue;
-        uint32_t texels = bake->atlas.tiles.at[*next].touched_count;
-        if (batch->texel_count + texels > batch->capacity) break;
-        if (!array_push(cx, &batch->tiles, (BatchedTile){*next, batch->texel_count})) return false;
-        batch->texel_count += texels;
+        const Tile *tile = &bake->atlas.tiles.at[*next];
+        bool later;
+        if (bake->block_states[*next] != BLOCK_WANTED || !is_in_swap(bake, tile, &later)) continue;
+        if (batch->texel_count + tile->touched_count > batch->capacity) break;
+        if (!array_push(cx, &batch->tiles, (BatchedTile){*next, batch->texel_count, tile->touched_count, !later}))
+            return false;
+        batch->texel_count += tile->touched_count;
     }
     return true;
+}
+
+static void drop_other_swaps(TileBatch *batch) {
+    const Bake *bake = batch->bake;
+    if (bake->swaps.count == 1) return;
+    batch->texel_count = 0;
+    for (BatchedTile *tile = batch->tiles.at; tile < batch->tiles.at + batch->tiles.count; tile++) {
+        const TexelSample *texels = &batch->host_texels[tile->first];
+        tile->first = batch->texel_count;
+        for (uint32_t i = 0; i < tile->count; i++)
+            if (swap_of(bake, atlas_side_of(&bake->atlas, bake->atlas.owners[texels[i].index])) == bake->swaps.current)
+                batch->host_texels[batch->texel_count++] = texels[i];
+        tile->count = batch->texel_count - tile->first;
+    }
 }
 
 static uint32_t direct_samples(const Bake *bake) {
@@ -110,8 +140,8 @@ static bool store_job(Context *cx, void *user, size_t index) {
     const TileBatch *batch = user;
     Bake *bake = batch->bake;
     BatchedTile tile = batch->tiles.at[index];
-    uint32_t first = tile.first, end = first + bake->atlas.tiles.at[tile.block].touched_count;
-    bake->block_states[tile.block] = BLOCK_TRACED;
+    uint32_t first = tile.first, end = first + tile.count;
+    if (tile.finishes) bake->block_states[tile.block] = BLOCK_TRACED;
     for (uint32_t i = first; i < end; i++) bake->features[batch->host_texels[i].index] = batch->host_features[i];
     for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) {
         if (!bake->passes[pass]) continue;
@@ -220,10 +250,12 @@ static bool run_kernels(Context *cx, const TileBatch *batch) {
 
 static bool trace_batch(Context *cx, TileBatch *batch) {
     Bake *bake = batch->bake;
+    if (!batch->tiles.count) return true;
+    if (!parallel_for(cx, batch->tiles.count, rasterize_job, batch)) return false;
+    drop_other_swaps(batch);
     size_t count = batch->texel_count;
     if (bake->passes[PASS_INDIRECT]) bake->report.paths += count * bake->options.samples;
-    return parallel_for(cx, batch->tiles.count, rasterize_job, batch) && send_texels(cx, batch, count) &&
-           run_kernels(cx, batch) && fetch_sums(cx, batch, count) &&
+    return send_texels(cx, batch, count) && run_kernels(cx, batch) && fetch_sums(cx, batch, count) &&
            parallel_for(cx, batch->tiles.count, store_job, batch);
 }
 
@@ -246,12 +278,15 @@ bool trace_texels(Context *cx, Bake *bake) {
         return false;
     if (!batch_open(cx, &batch, bake) || !trace_cache(cx, &batch)) return false;
     uint64_t done = 0, wanted = wanted_texels(bake);
-    for (uint32_t next = 0; next < bake->atlas.tiles.count; done += batch.texel_count) {
-        float fraction = lerp(0.09f, 0.88f, (float)done / (float)(wanted + 1));
-        if (!scheduler_announce(cx, &bake->scheduler, "trace", fraction) || !batch_fill(cx, &batch, &next) ||
-            !trace_batch(cx, &batch) || !checkpoint_keep_up(cx, bake))
-            return false;
-        spill_trim(&bake->scratch);
+    for (uint32_t swap = 0; swap < bake->swaps.count; swap++) {
+        if (!show_swap(cx, bake, swap)) return false;
+        for (uint32_t next = 0; next < bake->atlas.tiles.count; done += batch.texel_count) {
+            float fraction = lerp(0.09f, 0.88f, (float)done / (float)(wanted + 1));
+            if (!scheduler_announce(cx, &bake->scheduler, "trace", fraction) || !batch_fill(cx, &batch, &next) ||
+                !trace_batch(cx, &batch) || !checkpoint_keep_up(cx, bake))
+                return false;
+            spill_trim(&bake->scratch);
+        }
     }
-    return true;
+    return show_swap(cx, bake, 0);
 }

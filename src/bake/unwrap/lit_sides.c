@@ -182,6 +182,7 @@ static bool add_emitters(Context *cx, const ShellScene *scene, size_t most, Sour
         OWNED bool *emissive = NEW(cx, bool, mesh->primitive_count);
         if (!emissive) return false;
         bool any = false, double_sided = false;
+        if (!scene->desc->meshes.at[set->instances.at[0]].shown) continue;
         for (size_t i = 0; i < set->instances.count; i++) {
             for (uint32_t k = 0; k < mesh->primitive_count; k++) {
                 const Material *material =
@@ -337,7 +338,8 @@ static bool list_dark_sides(Context *cx, const ShellScene *scene, const ShellSet
         set->lit[side] |= shell.kind == SHELL_ONE_SIDED || (shell.kind == SHELL_CLOSED && side % 2 == 0);
         DarkSide dark = {set, side, shell.area * scale * (float)set->instances.count, 0, 0};
         DarkSides *list = shell.kind == SHELL_CLOSED && may_be_sealed ? insides : open;
-        if (!set->lit[side] && double_sided[side / 2] && !array_push(cx, list, dark)) return false;
+        set->lit[side] |= !instance->shown && list == open;
+        if (instance->shown && !set->lit[side] && double_sided[side / 2] && !array_push(cx, list, dark)) return false;
     }
     return true;
 }
@@ -367,6 +369,26 @@ static void find_light(Search *search, DarkSides *sides, uint64_t budget) {
     }
 }
 
+// Rays do not meet a coarse level of detail. Its closed shells have an inside if any of the finest level has two sides.
+static bool mark_coarse_levels(Context *cx, const ShellScene *scene) {
+    OWNED Map hollow = {0};
+    for (const ShellSet *set = scene->sets.at; set < scene->sets.at + scene->sets.count; set++) {
+        bool two_sides = false;
+        for (size_t i = 0; i < scene->shells.at[set->shells].list.count; i++)
+            two_sides |= set->lit[2 * i] && set->lit[2 * i + 1];
+        for (size_t i = 0; two_sides && i < set->instances.count; i++) {
+            LevelOfDetail lod = scene->desc->meshes.at[set->instances.at[i]].lod;
+            if (lod.object && !lod.level && !map_put(cx, &hollow, lod.object, 0)) return false;
+        }
+    }
+    for (uint32_t i = 0; i < scene->desc->meshes.count; i++) {
+        LevelOfDetail lod = scene->desc->meshes.at[i].lod;
+        if (lod.level && map_get(&hollow, lod.object) != MAP_ABSENT)
+            memset(shell_set_of(scene, i)->lit, true, SIDES * shells_of(scene, i)->list.count);
+    }
+    return true;
+}
+
 bool mark_lit_sides(Context *cx, ShellScene *scene, float ray_max) {
     Search search = {.scene = scene, .reach = ray_max > 0 ? ray_max : FAR_AWAY};
     uint64_t budget = BASE_BUDGET;
@@ -377,9 +399,8 @@ bool mark_lit_sides(Context *cx, ShellScene *scene, float ray_max) {
     OWNED DarkSides insides = {0};
     for (size_t i = 0; i < scene->sets.count; i++)
         if (!list_dark_sides(cx, scene, &scene->sets.at[i], ray_max == 0, &open, &insides)) return false;
-    if (!open.count && !insides.count) return true;
     if (!spread_light(cx, &search, budget)) return false;
     find_light(&search, &open, budget);
     for (size_t i = 0; i < insides.count; i++) check_inside(&search, &insides.at[i]);
-    return true;
+    return mark_coarse_levels(cx, scene);
 }

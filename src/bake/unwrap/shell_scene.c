@@ -17,7 +17,7 @@ bool blocks_light(const MeshInstance *instance, const Material *material) {
 
 static uint64_t shells_key(const MeshInstance *instance) {
     const Mesh *mesh = drawn_mesh(instance);
-    uint64_t key = pointer_key(mesh);
+    uint64_t key = pointer_key(mesh) + instance->shown;
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         const Material *material = instance->materials[mesh->primitives[i].slot];
         key = hash_u64(key) + 2 * (uint64_t)blocks_light(instance, material) + material->double_sided;

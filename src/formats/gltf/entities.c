@@ -478,6 +478,7 @@ static bool spawn_records(Context *cx, Loading *loading, Json extension) {
     for (uint32_t i = 0; i < loading->count; i++)
         if (!read_placement(cx, loading, item_of(records, i), entity_at(loading, i))) return false;
     order_children(loading);
+    world_link_levels(loading->world, loading->file, loading->entity_by_node);
     for (uint32_t i = 0; i < loading->count; i++)
         if (!read_components(cx, loading, item_of(records, i), entity_at(loading, i))) return false;
     return restore_models(cx, loading, records) && restore_order(cx, loading, extension);

@@ -22,7 +22,8 @@ static bool is_read(const char *name) {
                                         "KHR_node_visibility",
                                         "KHR_texture_transform",
                                         "LUXEL_lightmap",
-                                        "LUXEL_world"};
+                                        "LUXEL_world",
+                                        "MSFT_lod"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (!strcmp(name, names[i])) return true;
     return false;

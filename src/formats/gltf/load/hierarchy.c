@@ -1,5 +1,7 @@
 #include "formats/gltf/load/hierarchy.h"
 
+#define BYTES_A_COPIED_NODE 1024.0
+
 static bool columns_are_skewed(const Affine *affine, int a, int b, double cosine) {
     return fabs(column_dot(affine, a, b)) > cosine * sqrt(column_dot(affine, a, a) * column_dot(affine, b, b));
 }
@@ -49,7 +51,7 @@ bool gltf_node_transform(Context *cx, Json node, GltfTransform *transform) {
 
 static bool link_parents(Context *cx, const GltfDocument *document, GltfNode *nodes) {
     uint32_t count = gltf_count(document, "nodes");
-    for (uint32_t i = 0; i < count; i++) nodes[i] = (GltfNode){.parent = NO_INDEX};
+    for (uint32_t i = 0; i < count; i++) nodes[i] = (GltfNode){.parent = NO_INDEX, .replaces = NO_INDEX};
     for (uint32_t i = 0; i < count; i++) {
         Json json = gltf_item(document, "nodes", i), children;
         if (!field_indices(cx, json, "children", count, &children)) return false;
@@ -83,6 +85,24 @@ static bool place_node(Context *cx, Json json, GltfNode *nodes, uint32_t index) 
     return true;
 }
 
+static bool push_substitutes(Context *cx, const GltfDocument *document, GltfNode *nodes, uint32_t index,
+                             Indices *stack) {
+    Json extension, ids;
+    if (!field_extension(cx, gltf_item(document, "nodes", index), "MSFT_lod", &extension) ||
+        !field_indices(cx, extension, "ids", gltf_count(document, "nodes"), &ids))
+        return false;
+    if (length_of(ids) > MAX_COARSER_LEVELS)
+        return fail_field(cx, extension, "ids", LX_ERROR_LIMIT, "lists more than %d levels", MAX_COARSER_LEVELS);
+    for (uint32_t k = nodes[index].replaces == NO_INDEX ? length_of(ids) : 0; k--;) {
+        GltfNode *level = &nodes[index_at(ids, k)];
+        if (level->parent != NO_INDEX || level->replaces != NO_INDEX || level->in_scene || level->depth) continue;
+        level->parent = nodes[index].parent;
+        level->replaces = index;
+        if (!array_push(cx, stack, index_at(ids, k))) return false;
+    }
+    return true;
+}
+
 // Places the tree under `root`, and appends its nodes to `order`.
 static bool walk_tree(Context *cx, const GltfDocument *document, GltfNode *nodes, uint32_t root, Indices *stack,
                       Indices *order) {
@@ -90,7 +110,9 @@ static bool walk_tree(Context *cx, const GltfDocument *document, GltfNode *nodes
     while (stack->count) {
         uint32_t index = stack->at[--stack->count];
         Json json = gltf_item(document, "nodes", index), children = member_of(json, "children");
-        if (!place_node(cx, json, nodes, index) || !array_push(cx, order, index)) return false;
+        if (!place_node(cx, json, nodes, index) || !array_push(cx, order, index) ||
+            !push_substitutes(cx, document, nodes, index, stack))
+            return false;
         for (uint32_t k = length_of(children); k--;)
             if (!array_push(cx, stack, index_at(children, k))) return false;
     }
@@ -107,6 +129,7 @@ static bool walk_forest(Context *cx, const GltfDocument *document, Json scene, G
     OWNED Indices stack = {0};
     OWNED Indices others = {0};
     hierarchy->shown.count = 0;
+    for (uint32_t k = 0; k < length_of(roots); k++) nodes[index_at(roots, k)].in_scene = true;
     for (uint32_t k = 0; k < length_of(roots); k++) {
         uint32_t root = index_at(roots, k);
         if (nodes[root].parent != NO_INDEX || nodes[root].depth) continue;
@@ -156,6 +179,42 @@ static bool detach_scene_roots(Context *cx, GltfDocument *document, Json shown, 
     return true;
 }
 
+// Appends copies of the nodes in the tree that `list[place]` names, and puts the new root there. The trees are valid.
+static bool copy_tree(Context *cx, const GltfDocument *document, json_t *list, size_t place, double *bytes) {
+    json_t *nodes = gltf_list(document, "nodes").value;
+    size_t next = json_array_size(nodes);
+    for (size_t end = place + 1;; place = 0, end = json_array_size(list)) {
+        for (; place < end; place++) {
+            json_t *node = json_array_get(nodes, (size_t)json_number_value(json_array_get(list, place)));
+            *bytes += BYTES_A_COPIED_NODE + 16.0 * (double)json_dumpb(node, NULL, 0, JSON_COMPACT);
+            if (!gltf_check_expansion(cx, document, *bytes)) return fail_within(cx, "MSFT_lod");
+            if (json_array_set_new(list, place, json_integer((json_int_t)json_array_size(nodes))) ||
+                json_array_append_new(nodes, json_deep_copy(node)))
+                return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, copying a level of detail");
+        }
+        if (next == json_array_size(nodes)) return true;
+        list = json_object_get(json_array_get(nodes, next++), "children");
+    }
+}
+
+static bool copy_shared_levels(Context *cx, const GltfDocument *document, GltfHierarchy *hierarchy, bool *changed) {
+    double bytes = 0;
+    for (size_t i = 0; i < hierarchy->shown.count; i++) {
+        uint32_t index = hierarchy->shown.at[i];
+        Json ids = gltf_coarser_levels(gltf_item(document, "nodes", index));
+        for (uint32_t k = 0; hierarchy->nodes[index].replaces == NO_INDEX && k < length_of(ids); k++) {
+            uint32_t replaced = hierarchy->nodes[index_at(ids, k)].replaces;
+            if (replaced != NO_INDEX && replaced != index && !copy_tree(cx, document, ids.value, k, &bytes))
+                return false;
+        }
+    }
+    if (bytes == 0) return true;
+    *changed = true;
+    mem_free(hierarchy->nodes);
+    hierarchy->nodes = NEW(cx, GltfNode, gltf_count(document, "nodes"));
+    return hierarchy->nodes;
+}
+
 bool gltf_hierarchy_read(Context *cx, GltfDocument *document, GltfHierarchy *hierarchy) {
     uint32_t scene_index;
     hierarchy->nodes = NEW(cx, GltfNode, gltf_count(document, "nodes"));
@@ -165,6 +224,7 @@ bool gltf_hierarchy_read(Context *cx, GltfDocument *document, GltfHierarchy *hie
     bool changed = false;
     return walk_forest(cx, document, scene, hierarchy) &&
            detach_scene_roots(cx, document, scene, hierarchy->nodes, &changed) &&
+           copy_shared_levels(cx, document, hierarchy, &changed) &&
            (!changed || walk_forest(cx, document, scene, hierarchy));
 }
 

@@ -64,11 +64,11 @@ static bool load_model(Context *cx, Loader *loader, const lx_load_options *optio
     loader->model->source = retain(document);
 
     return read_light_scale(cx, document, options->light_scale) && convert_unit(cx, loader, options->meters_per_unit) &&
+           gltf_hierarchy_read(cx, document, &loader->hierarchy) &&
            gltf_settings_read(cx, document, loader->path, options->settings_path, &loader->settings) &&
-           gltf_hierarchy_read(cx, document, &loader->hierarchy) && load_nodes(cx, loader) &&
-           (!loader->shows_all || plan_all_materials(cx, loader)) && build_geometries(cx, loader) &&
-           load_animation(cx, loader) && decode_images(cx, loader) && convert_specular_glossiness(cx, loader) &&
-           gltf_read_lighting(cx, document, loader->model);
+           load_nodes(cx, loader) && (!loader->shows_all || plan_all_materials(cx, loader)) &&
+           build_geometries(cx, loader) && load_animation(cx, loader) && decode_images(cx, loader) &&
+           convert_specular_glossiness(cx, loader) && gltf_read_lighting(cx, document, loader->model);
 }
 
 // With no `file`, it reads the path.

@@ -89,6 +89,9 @@ bool changes_over_time(const Loader *loader, uint32_t node, uint32_t mesh);
 // nodes.c
 bool load_nodes(Context *cx, Loader *loader);
 
+// levels_of_detail.c. `model_nodes` has the model's node for each of the file's, or NO_INDEX for one that is hidden.
+bool link_levels_of_detail(Context *cx, const Loader *loader, uint32_t *model_nodes);
+
 // lights.c. Each reads what the file's `node` has into `holder`, which must point along the node's -Z.
 bool convert_unit(Context *cx, Loader *loader, double meters_per_unit); // Before the next two. 0 keeps the stored one.
 bool load_camera(Context *cx, const Loader *loader, uint32_t node, ModelNode *holder);

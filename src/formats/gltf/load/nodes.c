@@ -112,7 +112,9 @@ static bool add_light_and_camera(Context *cx, Loader *loader, uint32_t index, Se
     return true;
 }
 
-static bool load_node(Context *cx, Loader *loader, uint32_t index, Inherited above, Inherited *state) {
+// `replaced` is the model's node for which it is a substitute, or NO_INDEX. It takes that one's settings.
+static bool load_node(Context *cx, Loader *loader, uint32_t index, Inherited above, uint32_t replaced,
+                      Inherited *state) {
     Json json = gltf_item(loader->document, "nodes", index), visibility;
     GltfTransform transform;
     uint32_t mesh;
@@ -130,6 +132,11 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, Inherited abo
     uint32_t light = settings_attachment(&loader->settings, index, OF_LIGHTS);
     if (light != NO_INDEX && !own.role) own.role = loader->settings.of[OF_LIGHTS][light].role;
     if (mesh != NO_INDEX) own = settings_overlay(loader->settings.of[OF_MESHES][mesh], own);
+    if (replaced != NO_INDEX) {
+        lx_bake_settings finest = loader->model->nodes.at[replaced].settings;
+        own = settings_overlay((Settings){.mobility = finest.mobility, .role = finest.role, .density = finest.density},
+                               own);
+    }
     *state = (Inherited){.settings = settings_overlay(above.settings, own),
                          .hidden = above.hidden || !(visible || loader->shows_all)};
     if (!state->settings.mobility && auto_movable && changes_over_time(loader, index, mesh))
@@ -144,6 +151,7 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, Inherited abo
     ModelNode *node = add_node(cx, loader, gltf_name(json), parent, index, transform.inner);
     if (!node) return false;
     node->settings = LX_DESC(lx_bake_settings, .mobility = own.mobility, .role = own.role, .density = own.density);
+    node->is_substitute = loader->hierarchy.nodes[index].replaces != NO_INDEX;
 
     return (mesh == NO_INDEX || state->hidden || add_mesh(cx, loader, index, mesh, state)) &&
            add_light_and_camera(cx, loader, index, above.settings, state);
@@ -152,13 +160,22 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, Inherited abo
 bool load_nodes(Context *cx, Loader *loader) {
     const GltfHierarchy *hierarchy = &loader->hierarchy;
     OWNED Inherited *by_depth = NEW(cx, Inherited, MAX_NODE_DEPTH + 1);
-    if (!by_depth || !find_animated(cx, loader) || !array_reserve(cx, &loader->model->nodes, hierarchy->shown.count))
+    uint32_t count = gltf_count(loader->document, "nodes");
+    OWNED uint32_t *model_nodes = NEW(cx, uint32_t, count);
+    if (!by_depth || !model_nodes || !find_animated(cx, loader) ||
+        !array_reserve(cx, &loader->model->nodes, hierarchy->shown.count))
         return false;
 
+    memset(model_nodes, 0xff, count * sizeof *model_nodes);
     by_depth[0].model_node = NO_INDEX;
     for (size_t i = 0; i < hierarchy->shown.count; i++) {
         uint32_t index = hierarchy->shown.at[i], depth = hierarchy->nodes[index].depth;
-        if (!load_node(cx, loader, index, by_depth[depth - 1], &by_depth[depth])) return false;
+        uint32_t finest = hierarchy->nodes[index].replaces,
+                 replaced = finest == NO_INDEX ? NO_INDEX : model_nodes[finest];
+        Inherited above = by_depth[depth - 1];
+        above.hidden |= finest != NO_INDEX && replaced == NO_INDEX;
+        if (!load_node(cx, loader, index, above, replaced, &by_depth[depth])) return false;
+        if (!by_depth[depth].hidden) model_nodes[index] = by_depth[depth].model_node;
     }
-    return true;
+    return link_levels_of_detail(cx, loader, model_nodes);
 }

@@ -274,15 +274,20 @@ static void write_shadows(Writer *writer, json_t *node, Shadows shadows, Shadows
             json_boolean(!shadows.receives_none));
 }
 
+static void note_depth(const Tree *tree, uint32_t child, uint32_t parent) {
+    Writer *writer = tree->writer;
+    uint32_t depth = parent == NO_INDEX ? 1 : map_get(tree->depth_by_node, parent) + 1;
+    if (depth > MAX_NODE_DEPTH) // The file would not load.
+        succeeds(writer, fail(writer->cx, LX_ERROR_LIMIT, "entities are nested more than %d deep", MAX_NODE_DEPTH));
+    succeeds(writer, !writer->failed && map_put(writer->cx, tree->depth_by_node, child, depth));
+}
+
 static void attach(const Tree *tree, uint32_t child, uint32_t parent) {
     Writer *writer = tree->writer;
     json_t *list = parent == NO_INDEX ? list_in(writer, tree->scene, "nodes")
                                       : list_in(writer, item_in(writer, "nodes", parent), "children");
     push(writer, list, json_integer(child));
-    uint32_t depth = parent == NO_INDEX ? 1 : map_get(tree->depth_by_node, parent) + 1;
-    if (depth > MAX_NODE_DEPTH) // The file would not load.
-        succeeds(writer, fail(writer->cx, LX_ERROR_LIMIT, "entities are nested more than %d deep", MAX_NODE_DEPTH));
-    succeeds(writer, !writer->failed && map_put(writer->cx, tree->depth_by_node, child, depth));
+    note_depth(tree, child, parent);
 }
 
 static uint32_t add_node(Writer *writer, const char *name, const Pose *pose) {
@@ -428,7 +433,7 @@ static uint32_t write_entity(const Tree *tree, Entity *entity, uint32_t parent) 
     }
     if (entity->key) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "key", new_text(entity->key));
     if (!is_visible(entity)) hide(writer, node, false);
-    attach(tree, index, parent);
+    (entity->is_substitute ? note_depth : attach)(tree, index, parent);
     write_light_and_camera(tree, entity, index);
     SavedNode saved = {entity, index, in_source || is_instance ? original : NULL,
                        write_renderer_flags(tree, entity, index), .rewrites_rig = rewrites_rig(tree, entity)};
@@ -467,6 +472,22 @@ static void write_light_lists(const Tree *tree, World *world, const Entity *enti
     }
 }
 
+// A node of the source has the list already, unless the program has despawned a level.
+static void write_substitutes(const Tree *tree, const Entity *finest) {
+    Writer *writer = tree->writer;
+    const SavedNode *saved = saved_node_of(tree->saved, finest);
+    json_t *ids = json_array();
+    bool any = false;
+    for (const Entity *level = finest->coarser; level; level = level->coarser) {
+        any |= level->is_substitute;
+        if (saved_node_of(tree->saved, level))
+            push(writer, ids, json_integer(saved_node_of(tree->saved, level)->index));
+    }
+    if (saved && any)
+        put(writer, extension_in(writer, item_in(writer, "nodes", saved->index), "MSFT_lod"), "ids", json_incref(ids));
+    json_decref(ids);
+}
+
 void write_nodes(Writer *writer, World *world, const Entity *model, bool is_saved_world, SavedNodes *nodes) {
     _Static_assert(MAP_ABSENT == NO_INDEX, "an entity with no node leaves its children to the scene");
     const ModelAsset *asset = model ? model->model->asset : NULL;
@@ -492,7 +513,9 @@ void write_nodes(Writer *writer, World *world, const Entity *model, bool is_save
     find_folded_nodes(&tree);
     strip_source_nodes(&tree);
     write_entities(&tree, world);
-    for (const Entity *entity = world_oldest(world); entity; entity = entity->newer)
+    for (const Entity *entity = world_oldest(world); entity; entity = entity->newer) {
         if (entity->light) write_light_lists(&tree, world, entity);
+        if (entity->coarser && !entity->finer && !entity->is_substitute) write_substitutes(&tree, entity);
+    }
     repair_scenes(writer, tree.scene, map_get(&tree.parent_node_by_entity, pointer_key(model)));
 }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// A mesh's place among the levels of detail of an object. All zeros for a mesh that is in no such object.
+typedef struct LevelOfDetail {
+    uint64_t object;    // The same for all its levels.
+    uint64_t outermost; // The same, unless the object is a part of the finest level of another.
+    uint32_t level;     // 0 is the finest, which alone is shown.
+} LevelOfDetail;
