@@ -20,7 +20,8 @@ static void list_receivers(Context *cx, const ModelAsset *model, const ReceiverP
         Affine local = affine_from_pose(&node->pose);
         world_from_node[i] = node->parent == NO_INDEX ? local : affine_multiply(&world_from_node[node->parent], &local);
         if (node->mesh)
-            assert_ok(cx, array_push(cx, receivers, (Receiver){node->name, node->mesh, world_from_node[i], fronts}));
+            assert_ok(cx,
+                      array_push(cx, receivers, (Receiver){node->name, node->mesh, world_from_node[i], fronts, {0}}));
     }
 }
 

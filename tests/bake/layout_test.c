@@ -96,7 +96,7 @@ static Mesh *mesh_of(Context *cx, Soup *soups, uint32_t count) {
 static const ReceiverPrimitive FRONTS[] = {{.density = 1}, {.density = 1}};
 
 static Receiver scaled(const Mesh *mesh, double x, double y, double z) {
-    return (Receiver){"thing", mesh, {{{x, 0, 0, 0}, {0, y, 0, 0}, {0, 0, z, 0}}}, FRONTS};
+    return (Receiver){"thing", mesh, {{{x, 0, 0, 0}, {0, y, 0, 0}, {0, 0, z, 0}}}, FRONTS, {0}};
 }
 
 typedef struct Result {

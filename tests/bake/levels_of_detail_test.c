@@ -110,6 +110,25 @@ TEST(a_coarse_level_sees_the_finest_of_another_object) {
     lx_app_destroy(app);
 }
 
+// Two squares that cross are each cut in two by the other, if that is there.
+TEST(a_level_is_cut_only_by_what_it_meets) {
+    static const struct {
+        const char *names[2];
+        uint32_t charts;
+    } PAIRS[] = {{{"a", "b"}, 4}, {{"a_LOD0", "a_LOD1"}, 2}, {{"a", "b_LOD1"}, 3}};
+    for (size_t i = 0; i < COUNT_OF(PAIRS); i++) {
+        GLTF_BUILDER(gltf);
+        add_square(gltf);
+        builder_edit(gltf,
+                     "nodes=[{'name': '%s', 'mesh': 0}, {'name': '%s', 'mesh': 0, 'rotation': [0.7071, 0, 0, 0.7071]},"
+                     "{'name': 'b_LOD0'}]; scenes/0/nodes=[0, 1, 2]",
+                     PAIRS[i].names[0], PAIRS[i].names[1]);
+        lx_app *app = open_in_the_sun(fixture, builder_save(gltf));
+        assert_int_equal(bake_with(app, QUICK()).charts, PAIRS[i].charts);
+        lx_app_destroy(app);
+    }
+}
+
 TEST(a_level_that_two_nodes_list_is_lit_in_both_places) {
     GLTF_BUILDER(gltf);
     add_square(gltf);
@@ -164,7 +183,7 @@ TEST(lists_of_levels_that_make_no_sense_do_no_harm) {
     }
 }
 
-RUN_TESTS(CASE(each_level_is_lit_alone_and_the_rest_sees_the_finest),
+RUN_TESTS(CASE(a_level_is_cut_only_by_what_it_meets), CASE(each_level_is_lit_alone_and_the_rest_sees_the_finest),
           CASE(a_frame_draws_the_finest_level_that_is_active), CASE(a_coarse_level_sees_the_finest_of_another_object),
           CASE(a_level_that_two_nodes_list_is_lit_in_both_places), CASE(a_saved_world_keeps_its_levels),
           CASE(lists_of_levels_that_make_no_sense_do_no_harm))

@@ -59,7 +59,7 @@ static bool lay_out(Context *cx, const SceneDesc *desc, const lx_bake_options *o
     for (size_t i = 0; i < desc->meshes.count; i++) {
         const MeshInstance *placed = &desc->meshes.at[i];
         if (!receives(placed)) continue;
-        receivers[count++] = (Receiver){placed->name, placed->mesh, placed->world_from_local, next};
+        receivers[count++] = (Receiver){placed->name, placed->mesh, placed->world_from_local, next, placed->lod};
         for (uint32_t k = 0; k < placed->mesh->primitive_count; k++) {
             const Material *material = placed->materials[placed->mesh->primitives[k].slot];
             *next++ = (ReceiverPrimitive){material->unlit ? 0 : 1, material->double_sided ? both : NULL};

@@ -78,9 +78,9 @@ static bool list_charts(Context *cx, InstanceCut *cut) {
 static bool contacts_job(Context *cx, void *user, size_t index) {
     const InstanceCut *cut = user;
     ChartCut *chart = &cut->charts.at[index];
-    const Affine *world_from_local = &cut->plan->receivers[cut->instance.receiver].world_from_local;
+    const Receiver *receiver = &cut->plan->receivers[cut->instance.receiver];
     return !chart->mesh->charts.at[chart->chart].sides ||
-           (find_contacts(cx, cut->plan->obstacles, world_from_local, chart) && select_contacts(cx, chart));
+           (find_contacts(cx, cut->plan->obstacles, receiver, chart) && select_contacts(cx, chart));
 }
 
 static bool split_job(Context *cx, void *user, size_t index) {

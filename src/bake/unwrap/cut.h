@@ -47,7 +47,7 @@ static inline dvec2 corner_in_texels(const ChartCut *cut, const UnwrapMesh *mesh
 }
 
 // find_contacts.c
-bool find_contacts(Context *cx, const Obstacles *obstacles, const Affine *world_from_local, ChartCut *cut);
+bool find_contacts(Context *cx, const Obstacles *obstacles, const Receiver *receiver, ChartCut *cut);
 
 // select_contacts.c: drops those that are not worth a cut.
 bool select_contacts(Context *cx, ChartCut *cut);

@@ -199,15 +199,18 @@ static bool search_obstacle(Context *cx, Search *search, const Obstacle *obstacl
     return true;
 }
 
-bool find_contacts(Context *cx, const Obstacles *obstacles, const Affine *world_from_local, ChartCut *cut) {
-    SCOPED(search_free) Search search = {.obstacles = obstacles, .world_from_local = world_from_local, .cut = cut};
+bool find_contacts(Context *cx, const Obstacles *obstacles, const Receiver *receiver, ChartCut *cut) {
+    SCOPED(search_free)
+    Search search = {.obstacles = obstacles, .world_from_local = &receiver->world_from_local, .cut = cut};
     const Buckets *triangles = &cut->mesh->triangles;
     for (uint32_t i = 0; i < bucket_size(triangles, cut->chart); i++) {
         if (!enter_triangle(&search, bucket_items(triangles, cut->chart)[i])) continue;
         BoxQuery query = query_from(&search, &search.world_from_frame);
         if (!box_tree_query(cx, &obstacles->tree, &query, &search.instances)) return false;
-        for (size_t k = 0; k < search.instances.count; k++)
-            if (!search_obstacle(cx, &search, &obstacles->instances.at[search.instances.at[k]])) return false;
+        for (size_t k = 0; k < search.instances.count; k++) {
+            const Obstacle *obstacle = &obstacles->instances.at[search.instances.at[k]];
+            if (level_meets(receiver->lod, obstacle->lod) && !search_obstacle(cx, &search, obstacle)) return false;
+        }
     }
     return true;
 }

@@ -6,6 +6,7 @@
 
 #include "asset/lightmap_layout.h"
 #include "base/array.h"
+#include "scene/level_of_detail.h"
 
 // A chart thinner than a texel may lie exactly on a row of texel centres, or on one centre. Floats miss a centre by up
 // to this many texels, and a fetch that close to one counts as reading it alone, as it does on a GPU.
@@ -26,6 +27,7 @@ typedef struct Receiver {
     const Mesh *mesh;
     Affine world_from_local;
     const ReceiverPrimitive *primitives; // One for each of the mesh's.
+    LevelOfDetail lod;
 } Receiver;
 
 typedef struct Obstacles Obstacles;

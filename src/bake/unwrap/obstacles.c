@@ -137,12 +137,14 @@ bool obstacles_build(Context *cx, const SceneDesc *desc, Obstacles *obstacles) {
     OWNED Map shape_of_geometry = {0};
     for (size_t i = 0; i < desc->meshes.count; i++) {
         const MeshInstance *instance = &desc->meshes.at[i];
+        size_t first = obstacles->instances.count;
         for (uint32_t k = 0; instance->cast_shadows && k < instance->mesh->primitive_count; k++) {
             const Primitive *primitive = &instance->mesh->primitives[k];
             if (!add_obstacle(cx, obstacles, &shape_of_geometry, primitive->geometry,
                               instance->materials[primitive->slot], &instance->world_from_local))
                 return false;
         }
+        for (size_t k = first; k < obstacles->instances.count; k++) obstacles->instances.at[k].lod = instance->lod;
     }
     for (size_t i = 0; i < desc->volumes.count; i++)
         if (!add_volume(cx, obstacles, &shape_of_geometry, desc, &desc->volumes.at[i])) return false;

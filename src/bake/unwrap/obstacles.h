@@ -13,6 +13,7 @@ typedef struct ObstacleShape {
 
 typedef struct Obstacle {
     Affine world_from_local, local_from_world;
+    LevelOfDetail lod;
     uint32_t shape;
     float area_scale; // From `component_areas` to square metres, and less for a material that has holes.
 } Obstacle;

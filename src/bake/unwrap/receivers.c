@@ -29,7 +29,8 @@ static void list_receivers(Bake *bake, const VisibleSides *visible, bool own_uvs
     for (size_t i = 0; i < bake->desc.meshes.count; i++) {
         RebakeItem *item = &bake->rebake.items.at[i];
         const MeshInstance *placed = item->instance;
-        Receiver receiver = {placed->name, placed->mesh, placed->world_from_local, &receivers->primitives[instance]};
+        Receiver receiver = {placed->name, placed->mesh, placed->world_from_local, &receivers->primitives[instance],
+                             placed->lod};
         for (uint32_t k = 0; k < placed->mesh->primitive_count; k++, instance++)
             receivers->primitives[instance] = (ReceiverPrimitive){
                 primitive_density(placed, &placed->mesh->primitives[k]), visible->of_primitive.at[instance]};
