@@ -1,4 +1,4 @@
-// usage: bench_crowd sponza.glb Fox.glb cpu|gpu [PICTURE.png]
+// usage: bench_crowd sponza.glb Fox.glb cpu|gpu [IMAGE.png]
 // Bakes Sponza, and times whole frames of it at 1920 x 1080 with a realtime sun, bloom, SMAA and 100 foxes that run up
 // and down the nave: from before the foxes are moved until the device is done.
 #include "app.h"
@@ -93,7 +93,7 @@ static void time_frames(Crowd *crowd, uint32_t coverage, size_t frames) {
 
 int main(int argc, char **argv) {
     if (argc < 4) {
-        fprintf(stderr, "usage: bench_crowd sponza.glb Fox.glb cpu|gpu [PICTURE.png]\n");
+        fprintf(stderr, "usage: bench_crowd sponza.glb Fox.glb cpu|gpu [IMAGE.png]\n");
         return 2;
     }
     bool on_gpu = strcmp(argv[3], "gpu") == 0;

@@ -23,7 +23,7 @@ SKY, TOWARD_SUN, SUN_LUX = (0.6, 0.8, 1), (0.2, 1, 0.25), 10  # As in scene.h, f
 NO_MATERIAL = {"pbrMetallicRoughness": {"baseColorFactor": [0.8, 0.8, 0.8, 1]}}
 
 Json = dict[str, Any]
-Picture = Any  # Rows of RGBA, the top one first.
+Image = Any  # Rows of RGBA, the top one first.
 
 
 class Baked:
@@ -68,7 +68,7 @@ class Baked:
         return entry.get(side) or entry.get("dark" + side.title())
 
 
-def make_matt(material: Any, source: Json, flipped: bool) -> None:
+def make_diffuse(material: Any, source: Json, flipped: bool) -> None:
     """Gives a material the model of a bake: Lambertian, with glass and blending that pass light straight on."""
     tree = material.node_tree
     given: Any = next((node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"), None)
@@ -94,12 +94,12 @@ def make_matt(material: Any, source: Json, flipped: bool) -> None:
     if clear := source.get("extensions", {}).get("KHR_materials_transmission", {}).get("transmissionFactor"):
         shader = node("MixShader", clear, shader, node("BsdfTransparent", "Base Color"))
     if any(source.get("emissiveFactor", [])):
-        glow = node("Emission", "Emission", "Emission Strength")
+        emission = node("Emission", "Emission", "Emission Strength")
         if not source.get("doubleSided"):
             behind = tree.nodes.new("ShaderNodeNewGeometry").outputs["Backfacing"]
             dark = node("Emission", (0, 0, 0, 1), 0)
-            glow = node("MixShader", behind, *((dark, glow) if flipped else (glow, dark)))
-        shader = node("AddShader", shader, glow)
+            emission = node("MixShader", behind, *((dark, emission) if flipped else (emission, dark)))
+        shader = node("AddShader", shader, emission)
     if source.get("alphaMode", "OPAQUE") != "OPAQUE":
         shader = node("MixShader", "Alpha", node("BsdfTransparent"), shader)
     tree.links.new(shader, tree.get_output_node("CYCLES").inputs["Surface"])
@@ -154,7 +154,7 @@ def load(baked: Baked, side: str) -> Any:
     bpy.ops.import_scene.gltf(filepath=str(baked.path))
     set_light(baked)
     for material in bpy.data.materials:
-        make_matt(material, baked.gltf["materials"][int(material.name)], side == "back")
+        make_diffuse(material, baked.gltf["materials"][int(material.name)], side == "back")
     bpy.ops.object.select_all(action="DESELECT")
     for thing in (thing for thing in bpy.data.objects if thing.type == "MESH"):
         flatten(thing, side == "back")
@@ -172,7 +172,7 @@ def load(baked: Baked, side: str) -> Any:
 
 
 def page_uvs(baked: Baked, mesh: Any, side: str) -> Any:
-    """For each corner of each triangle. Those with no lightmap lie off the picture."""
+    """For each corner of each triangle. Those with no lightmap lie off the image."""
     uvs = np.full((len(mesh.polygons), 3, 2), -1, np.float32)
     slots = read(mesh.polygons, "material_index", 1, np.int32)[:, 0]
     sets = [read(layer.data, "uv", 2).reshape(-1, 3, 2) for layer in mesh.uv_layers]
@@ -184,7 +184,7 @@ def page_uvs(baked: Baked, mesh: Any, side: str) -> Any:
     return uvs
 
 
-def bake(baked: Baked, mesh: Any, uvs: Any, samples: int, seed: int, times: list[tuple[float, float]]) -> Picture:
+def bake(baked: Baked, mesh: Any, uvs: Any, samples: int, seed: int, times: list[tuple[float, float]]) -> Image:
     (mesh.uv_layers.get("page") or mesh.uv_layers.new(name="page")).data.foreach_set("uv", uvs.ravel())
     image = bpy.data.images.new("page", baked.width, baked.height, alpha=True, float_buffer=True)
     image.generated_color = (0, 0, 0, 0)
@@ -199,35 +199,35 @@ def bake(baked: Baked, mesh: Any, uvs: Any, samples: int, seed: int, times: list
     return np.array(image.pixels[:], np.float32).reshape(baked.height, baked.width, 4)
 
 
-def with_margins(picture: Picture) -> Picture:
+def with_margins(image: Image) -> Image:
     """Fills the gaps between charts, which a denoiser would otherwise blend in."""
     for _ in range(8):
-        around = sum(np.roll(picture, step, axis) for step in (-1, 1) for axis in (0, 1))
-        picture = np.where(picture[..., 3:] > 0, picture, around / np.maximum(around[..., 3:], 1))
-    return picture
+        around = sum(np.roll(image, step, axis) for step in (-1, 1) for axis in (0, 1))
+        image = np.where(image[..., 3:] > 0, image, around / np.maximum(around[..., 3:], 1))
+    return image
 
 
 def main(path: Path, folder: Path) -> None:
     vars(np).setdefault("bool", bool)  # Blender 3.4's importer is older than Debian 12's numpy.
     baked = Baked(path, folder / "separated.glb")
-    pictures: dict[str, Picture] = dict.fromkeys(("raw", "half_0", "half_1"), 0)
+    images: dict[str, Image] = dict.fromkeys(("raw", "half_0", "half_1"), 0)
     times: list[tuple[float, float]] = []
     for side in ("front", "back"):
         if not any(baked.place(number, side) for number in range(len(baked.entries))):
             continue
         mesh = load(baked, side)
         uvs = page_uvs(baked, mesh, side)
-        pictures["raw"] += bake(baked, mesh, uvs, SAMPLES, 0, times)
+        images["raw"] += bake(baked, mesh, uvs, SAMPLES, 0, times)
         share = SUBSET_TEXELS / (0.6 * sum(width * height for width, height in baked.sizes))
         uvs[np.random.default_rng(0).random(len(uvs)) > share] = -1
         for half in (0, 1):
-            pictures[f"half_{half}"] += bake(baked, mesh, uvs, HALF_SAMPLES, 1 + half, [])
-    paths = int((pictures["raw"][..., 3] > 0).sum()) * SAMPLES
-    pictures["raw"] = with_margins(pictures["raw"])
+            images[f"half_{half}"] += bake(baked, mesh, uvs, HALF_SAMPLES, 1 + half, [])
+    paths = int((images["raw"][..., 3] > 0).sum()) * SAMPLES
+    images["raw"] = with_margins(images["raw"])
 
-    for name, picture in pictures.items():
+    for name, image in images.items():
         pages = (
-            picture[top : top + height, :width] for top, (width, height) in zip(baked.tops, baked.sizes, strict=False)
+            image[top : top + height, :width] for top, (width, height) in zip(baked.tops, baked.sizes, strict=False)
         )
         (folder / name).write_bytes(b"".join(page.astype("<f4").tobytes() for page in pages))
     (folder / "cycles.json").write_text(

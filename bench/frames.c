@@ -1,4 +1,4 @@
-// usage: bench_frames SCENE cpu|gpu EYE_X EYE_Y EYE_Z TARGET_X TARGET_Y TARGET_Z [PICTURE.png]
+// usage: bench_frames SCENE cpu|gpu EYE_X EYE_Y EYE_Z TARGET_X TARGET_Y TARGET_Z [IMAGE.png]
 // Times whole frames, from the call until the device is done, at 1 and at 4 coverage samples. They are 1920 x 1080 on a
 // GPU, and 1280 x 720 on the CPU.
 #include "app.h"
@@ -31,7 +31,7 @@ static void time_frames(lx_app *app, uint32_t coverage, size_t frames) {
 
 int main(int argc, char **argv) {
     if (argc < 9) {
-        fputs("usage: bench_frames SCENE cpu|gpu EYE_X EYE_Y EYE_Z TARGET_X TARGET_Y TARGET_Z [PICTURE.png]\n", stderr);
+        fputs("usage: bench_frames SCENE cpu|gpu EYE_X EYE_Y EYE_Z TARGET_X TARGET_Y TARGET_Z [IMAGE.png]\n", stderr);
         return 2;
     }
     bool on_gpu = strcmp(argv[2], "gpu") == 0;

@@ -27,8 +27,8 @@ static void print_frames(const char *name, double *seconds, size_t count) {
     printf("\n");
 }
 
-// Of the picture of the static world.
-static uint64_t picture_hash(lx_app *app, lx_entity ball) {
+// Of the image of the static world.
+static uint64_t image_hash(lx_app *app, lx_entity ball) {
     static uint32_t pixels[1920 * 1080];
     require(app, lx_set_active(app, ball, false));
     require(app, lx_render(app));
@@ -72,12 +72,12 @@ int main(int count, char **words) {
                                       .samples = count > 3 ? (uint32_t)strtoul(words[3], NULL, 10) : 64);
     require(app, lx_bake_all(app, &options, NULL));
     require(app, lx_prepare_stepping(app));
-    uint64_t undisturbed = picture_hash(app, ball);
+    uint64_t undisturbed = image_hash(app, ball);
     for (int paced = 0; paced < 2; paced++) {
         puts(paced ? "At 60 frames a second" : "Back to back");
         play(app, ball, &options, paced / 60.0);
-        printf("The picture is %s as after an undisturbed bake\n",
-               picture_hash(app, ball) == undisturbed ? "the same" : "NOT the same");
+        printf("The image is %s as after an undisturbed bake\n",
+               image_hash(app, ball) == undisturbed ? "the same" : "NOT the same");
     }
     lx_app_destroy(app);
     return 0;

@@ -1,4 +1,4 @@
-// usage: bench_voxels cpu|gpu [SIDE [WIDTH HEIGHT [PICTURE.png]]]
+// usage: bench_voxels cpu|gpu [SIDE [WIDTH HEIGHT [IMAGE.png]]]
 // A generated landscape of 2048 cells a side at 1920 x 1080 and 1 sample, from a camera that walks at head height.
 #include "../examples/landscape.h"
 #include "app.h"
@@ -70,14 +70,14 @@ static double milliseconds(Bench *bench, void (*work)(void *bench)) {
 // Of the latest frame's luminance, against the view once it has settled.
 static double median_error(Bench *bench) {
     size_t size = bench->pixels * sizeof(Float4);
-    OWNED Float4 *pictures = NEW(&bench->app->cx, Float4, 2 * (size_t)bench->pixels);
+    OWNED Float4 *images = NEW(&bench->app->cx, Float4, 2 * (size_t)bench->pixels);
     OWNED double *errors = NEW(&bench->app->cx, double, bench->pixels);
-    check(bench, pictures && errors && lx_read_pixels(bench->app, LX_PIXELS_RGBA32F, pictures, size) == LX_OK);
+    check(bench, images && errors && lx_read_pixels(bench->app, LX_PIXELS_RGBA32F, images, size) == LX_OK);
     while (!lx_is_settled(bench->app)) render_view(bench);
-    check(bench, lx_read_pixels(bench->app, LX_PIXELS_RGBA32F, pictures + bench->pixels, size) == LX_OK);
+    check(bench, lx_read_pixels(bench->app, LX_PIXELS_RGBA32F, images + bench->pixels, size) == LX_OK);
     for (uint32_t i = 0; i < bench->pixels; i++) {
-        float settled = luminance(unpack4(pictures[bench->pixels + i]));
-        errors[i] = fabsf(luminance(unpack4(pictures[i])) - settled) / maxf(settled, 1e-6f);
+        float settled = luminance(unpack4(images[bench->pixels + i]));
+        errors[i] = fabsf(luminance(unpack4(images[i])) - settled) / maxf(settled, 1e-6f);
     }
     return quantile(errors, bench->pixels, 0.5);
 }
@@ -120,7 +120,7 @@ static void light_lamps(Bench *bench, int across, int count) {
 }
 
 int main(int argc, char **argv) {
-    if (argc < 2) return fprintf(stderr, "usage: bench_voxels cpu|gpu [SIDE [WIDTH HEIGHT [PICTURE.png]]]\n"), 2;
+    if (argc < 2) return fprintf(stderr, "usage: bench_voxels cpu|gpu [SIDE [WIDTH HEIGHT [IMAGE.png]]]\n"), 2;
     lx_app_desc desc = LX_DESC(lx_app_desc, .width = argc > 4 ? (uint32_t)strtoul(argv[3], NULL, 10) : 1920,
                                .height = argc > 4 ? (uint32_t)strtoul(argv[4], NULL, 10) : 1080);
     static Bench bench;

@@ -1,4 +1,4 @@
-// Bloom and fog, with lines, billboards and text over the picture.
+// Bloom and fog, with lines, billboards and text over the image.
 #include "common.h"
 
 int main(void) {
@@ -8,15 +8,15 @@ int main(void) {
     for (int i = 0; i < 6; i++)
         add_mesh(app, "ball", sphere, (lx_vec3){0.8f, 0.3f, 0.2f}, (lx_vec3){1, 0.5f, -2.0f * (float)i});
     lx_entity ember = lx_spawn(app, "ember");
-    lx_material glow = lx_create_material(app, &LX_DESC(lx_material_desc, .emission_nits = {9, 4, 1}));
+    lx_material emissive = lx_create_material(app, &LX_DESC(lx_material_desc, .emission_nits = {9, 4, 1}));
     lx_set_mesh_renderer(app, ember,
-                         &LX_DESC(lx_mesh_renderer, .mesh = sphere, .material_count = 1, .materials = &glow));
+                         &LX_DESC(lx_mesh_renderer, .mesh = sphere, .material_count = 1, .materials = &emissive));
     lx_set_position(app, ember, (lx_vec3){-1, 0.5f, 0});
 
     lx_set_environment(app, lx_spawn(app, "dusk"),
                        &LX_DESC(lx_environment, .sky_nits = {0.1f, 0.14f, 0.22f}, .tone_map = LX_TONE_MAP_NEUTRAL,
                                 .fog_mode = LX_FOG_EXP2, .fog_nits = {0.1f, 0.14f, 0.22f}, .fog_density = 0.09f));
-    lx_entity camera = add_onlooker(app, "camera", (lx_vec3){0, 1.5f, 6});
+    lx_entity camera = spawn_facing_centre(app, "camera", (lx_vec3){0, 1.5f, 6});
     lx_set_camera(app, camera, &LX_DESC(lx_camera, .fov_degrees = 30));
     lx_set_post_process(app, camera, &LX_DESC(lx_post_process, .bloom = true));
 

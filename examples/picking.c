@@ -5,7 +5,7 @@ static bool is_floor(void *floor, lx_entity entity) { return LX_IS_SAME(entity, 
 
 int main(void) {
     lx_app *app = open_app();
-    lx_entity floor = add_floor(app), camera = add_onlooker(app, "camera", (lx_vec3){1, 3, 6});
+    lx_entity floor = add_floor(app), camera = spawn_facing_centre(app, "camera", (lx_vec3){1, 3, 6});
     lx_set_camera(app, camera, &LX_DESC(lx_camera, .fov_degrees = 35));
     add_daylight(app);
     lx_mesh box = lx_create_box(app, NULL);

@@ -99,8 +99,8 @@ add_dependencies(command_view_test luxel_command)
 add_test(NAME command/view COMMAND ${LUXEL_XVFB_RUN} --auto-servernum "--server-args=-screen 0 640x480x24 -noreset"
                                    $<TARGET_FILE:command_view_test>)
 
-add_executable(layout_survey bake/layout_survey.c)
-target_link_libraries(layout_survey PRIVATE test_support)
+add_executable(layout_report bake/layout_report.c)
+target_link_libraries(layout_report PRIVATE test_support)
 
 add_executable(package_user EXCLUDE_FROM_ALL package/user/wall.c) # For the linter. package/run builds it as users do.
 target_link_libraries(package_user PRIVATE luxel)

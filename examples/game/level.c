@@ -6,7 +6,7 @@
 static const float WIDTH = 9, HEIGHT = 2.4f, DEPTH = 4.8f;
 static const lx_vec3 UP = {0, 1, 0}, FIRELIGHT = {1, 0.6f, 0.28f};
 
-static lx_material paint(lx_app *app, float red, float green, float blue) {
+static lx_material create_material(lx_app *app, float red, float green, float blue) {
     return lx_create_material(app, &LX_DESC(lx_material_desc, .base_color = {red, green, blue}, .metallic = 0));
 }
 
@@ -18,13 +18,13 @@ static lx_mesh ball(lx_app *app, float diameter) {
     return lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = diameter, .segments = 10));
 }
 
-static lx_entity add_part(lx_app *app, lx_entity parent, lx_mesh mesh, lx_material material, lx_vec3 position) {
-    lx_entity part = lx_spawn(app, NULL);
-    lx_set_parent(app, part, parent);
-    lx_set_position(app, part, position);
-    lx_set_mesh_renderer(app, part,
+static lx_entity add_mesh(lx_app *app, lx_entity parent, lx_mesh mesh, lx_material material, lx_vec3 position) {
+    lx_entity entity = lx_spawn(app, NULL);
+    lx_set_parent(app, entity, parent);
+    lx_set_position(app, entity, position);
+    lx_set_mesh_renderer(app, entity,
                          &LX_DESC(lx_mesh_renderer, .mesh = mesh, .material_count = 1, .materials = &material));
-    return part;
+    return entity;
 }
 
 // Bakes leave it and its descendants out, and the probes light them.
@@ -47,30 +47,31 @@ static lx_entity add_light(lx_app *app, lx_entity parent, lx_vec3 position, lx_v
 static void add_side(lx_app *app, lx_entity room, lx_vec3 middle, float width, float height, lx_material material) {
     lx_mesh plane = lx_create_plane(app, &LX_DESC(lx_plane_desc, .width = width, .height = height));
     lx_vec3 outside = {2 * middle.x, 2 * middle.y - HEIGHT / 2, 2 * middle.z};
-    lx_look_at(app, add_part(app, room, plane, material, middle), outside, UP);
+    lx_look_at(app, add_mesh(app, room, plane, material, middle), outside, UP);
 }
 
 static void add_room(lx_app *app) {
     lx_entity room = lx_spawn(app, "room");
-    lx_material plaster = paint(app, 0.75f, 0.72f, 0.65f), wood = paint(app, 0.4f, 0.22f, 0.1f);
-    add_side(app, room, (lx_vec3){0, 0, 0}, WIDTH, DEPTH, paint(app, 0.45f, 0.43f, 0.4f));
+    lx_material plaster = create_material(app, 0.75f, 0.72f, 0.65f), wood = create_material(app, 0.4f, 0.22f, 0.1f);
+    add_side(app, room, (lx_vec3){0, 0, 0}, WIDTH, DEPTH, create_material(app, 0.45f, 0.43f, 0.4f));
     add_side(app, room, (lx_vec3){0, HEIGHT, 0}, WIDTH, DEPTH, plaster);
     add_side(app, room, (lx_vec3){0, HEIGHT / 2, -DEPTH / 2}, WIDTH, HEIGHT, plaster);
     add_side(app, room, (lx_vec3){0, HEIGHT / 2, DEPTH / 2}, WIDTH, HEIGHT, plaster);
-    add_side(app, room, (lx_vec3){-WIDTH / 2, HEIGHT / 2, 0}, DEPTH, HEIGHT, paint(app, 0.1f, 0.45f, 0.4f));
-    add_side(app, room, (lx_vec3){WIDTH / 2, HEIGHT / 2, 0}, DEPTH, HEIGHT, paint(app, 0.6f, 0.12f, 0.08f));
+    add_side(app, room, (lx_vec3){-WIDTH / 2, HEIGHT / 2, 0}, DEPTH, HEIGHT, create_material(app, 0.1f, 0.45f, 0.4f));
+    add_side(app, room, (lx_vec3){WIDTH / 2, HEIGHT / 2, 0}, DEPTH, HEIGHT, create_material(app, 0.6f, 0.12f, 0.08f));
 
     lx_mesh crate = box(app, 0.8f, 0.8f, 0.8f);
-    add_part(app, room, crate, wood, (lx_vec3){-3.9f, 0.4f, -1.8f});
-    add_part(app, room, crate, wood, (lx_vec3){-3, 0.4f, -1.9f});
-    lx_set_rotation(app, add_part(app, room, crate, wood, (lx_vec3){-3.6f, 1.2f, -1.8f}), lx_quat_from_axis(UP, 20));
+    add_mesh(app, room, crate, wood, (lx_vec3){-3.9f, 0.4f, -1.8f});
+    add_mesh(app, room, crate, wood, (lx_vec3){-3, 0.4f, -1.9f});
+    lx_set_rotation(app, add_mesh(app, room, crate, wood, (lx_vec3){-3.6f, 1.2f, -1.8f}), lx_quat_from_axis(UP, 20));
     add_light(app, room, (lx_vec3){-2.6f, 1.9f, 0.2f}, (lx_vec3){0.75f, 0.88f, 1}, 5);
 }
 
 static Lamp add_lamp(lx_app *app, float x, float z) {
     lx_mesh mesh = lx_create_cylinder(
         app, &LX_DESC(lx_cylinder_desc, .height = 0.9f, .diameter_top = 0.14f, .diameter_bottom = 0.3f));
-    lx_entity stand = add_part(app, (lx_entity){0}, mesh, paint(app, 0.3f, 0.3f, 0.32f), (lx_vec3){x, 0.45f, z});
+    lx_entity stand =
+        add_mesh(app, (lx_entity){0}, mesh, create_material(app, 0.3f, 0.3f, 0.32f), (lx_vec3){x, 0.45f, z});
     Lamp lamp = {add_light(app, stand, (lx_vec3){0, 0.75f, 0}, FIRELIGHT, 2.5f), {x, 0, z}};
     make_movable(app, lamp.flame);
     lx_set_active(app, lamp.flame, false);
@@ -106,13 +107,13 @@ static void add_wall(Game *game) {
 static void add_miner(Game *game) {
     lx_app *app = game->app;
     lx_entity miner = game->miner = lx_spawn(app, "miner");
-    lx_material skin = paint(app, 0.8f, 0.55f, 0.4f), iron = paint(app, 0.55f, 0.57f, 0.6f);
-    add_part(app, miner, lx_create_capsule(app, &LX_DESC(lx_capsule_desc, .height = 0.8f, .radius = 0.22f)),
-             paint(app, 0.1f, 0.25f, 0.75f), (lx_vec3){0, 0.4f, 0});
-    add_part(app, miner, ball(app, 0.32f), skin, (lx_vec3){0, 0.92f, 0.02f});
-    add_part(app, miner, ball(app, 0.34f), paint(app, 0.9f, 0.7f, 0.05f), (lx_vec3){0, 0.99f, -0.02f});
-    add_part(app, miner, box(app, 0.04f, 0.55f, 0.04f), skin, (lx_vec3){-0.24f, 0.6f, 0.16f});
-    add_part(app, miner, box(app, 0.05f, 0.05f, 0.36f), iron, (lx_vec3){-0.24f, 0.86f, 0.16f});
+    lx_material skin = create_material(app, 0.8f, 0.55f, 0.4f), iron = create_material(app, 0.55f, 0.57f, 0.6f);
+    add_mesh(app, miner, lx_create_capsule(app, &LX_DESC(lx_capsule_desc, .height = 0.8f, .radius = 0.22f)),
+             create_material(app, 0.1f, 0.25f, 0.75f), (lx_vec3){0, 0.4f, 0});
+    add_mesh(app, miner, ball(app, 0.32f), skin, (lx_vec3){0, 0.92f, 0.02f});
+    add_mesh(app, miner, ball(app, 0.34f), create_material(app, 0.9f, 0.7f, 0.05f), (lx_vec3){0, 0.99f, -0.02f});
+    add_mesh(app, miner, box(app, 0.04f, 0.55f, 0.04f), skin, (lx_vec3){-0.24f, 0.6f, 0.16f});
+    add_mesh(app, miner, box(app, 0.05f, 0.05f, 0.36f), iron, (lx_vec3){-0.24f, 0.86f, 0.16f});
     lx_entity torch = lx_spawn(app, "torch"); // It shines along the miner's forward, +Z.
     lx_set_parent(app, torch, miner);
     lx_set_position(app, torch, (lx_vec3){0, 1, 0.2f});

@@ -8,7 +8,7 @@ enum { WIDTH = 640, HEIGHT = 360 };
 static const struct {
     Input input;
     int ticks, score;
-    const char *picture;
+    const char *image;
 } script[] = {
     {{1, 0, false}, 90, 0, NULL},             // The wall stops the miner,
     {{1, 0, true}, 45, 39, NULL},             // until it is dug through, which yields gold.
@@ -25,9 +25,9 @@ static bool follow_script(Game *game) {
             fprintf(stderr, "after move %zu the score is %d, not %d\n", move + 1, score_of(game), script[move].score);
             return false;
         }
-        if (!script[move].picture) continue;
+        if (!script[move].image) continue;
         draw_score(game, HEIGHT);
-        if (lx_render(game->app) || lx_save_screenshot(game->app, script[move].picture)) return false;
+        if (lx_render(game->app) || lx_save_screenshot(game->app, script[move].image)) return false;
     }
     return true;
 }

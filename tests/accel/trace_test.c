@@ -173,7 +173,7 @@ static void check_hit(const Trial *trial, const RayRecord *ray, HitRecord hit, u
             Crossing crossing = cross_triangle(instance, element, ray);
             if (crossing.inset > slack && is_allowed(instance, crossing, mask, flags) &&
                 crossing.distance > ray->near + slack && crossing.distance < reach * (1 - 1e-5) - slack)
-                fail_msg("ray %td passes through triangle %u of part %td", ray - trial->rays, element,
+                fail_msg("ray %td passes through triangle %u of instance %td", ray - trial->rays, element,
                          instance - trial->instances);
         }
     }
@@ -198,7 +198,7 @@ static uint32_t check_trial(const Trial *trial, uint32_t mask, uint32_t flags) {
     return check_accel(trial, &accel, mask, flags);
 }
 
-// Parts come, move and go, a few at a time and all at once.
+// Instances come, move and go, a few at a time and all at once.
 static void check_dynamic_instances(Trial trial, const Soup *shape, uint64_t *random) {
     AccelInstance instances[150] = {0};
     SCOPED(accel_free) Accel accel = {0};
@@ -248,14 +248,14 @@ DEVICE_TEST(instances_mirrors_masks_and_culling_match_brute_force) {
     check_dynamic_instances(trial, &shards, &random);
 }
 
-// Every part has a shape of its own, and there are more than a driver is asked to build at once.
+// Every instance has a BLAS of its own, and there are more than a driver is asked to build at once.
 DEVICE_TEST(built_instances_follow_their_masks) {
     uint64_t random = 10;
-    enum { PARTS = 600 };
-    SOUP shards = soup_of(cx, 3 * PARTS, PARTS);
+    enum { INSTANCES = 600 };
+    SOUP shards = soup_of(cx, 3 * INSTANCES, INSTANCES);
     for (uint32_t i = 0; i < shards.vertex_count; i++) shards.positions[i] = pack3(random_point(&random) * 0.6f);
-    OWNED AccelInstance *instances = NEW(cx, AccelInstance, PARTS);
-    for (uint32_t i = 0; i < PARTS; i++) {
+    OWNED AccelInstance *instances = NEW(cx, AccelInstance, INSTANCES);
+    for (uint32_t i = 0; i < INSTANCES; i++) {
         instances[i] = instance_of(&(Soup){&shards.positions[3 * i], shards.indices, 3, 1});
         instances[i].world_from_local = random_place(&random, 3, i % 3 == 0);
         instances[i].movable = i & 1;
@@ -263,14 +263,14 @@ DEVICE_TEST(built_instances_follow_their_masks) {
     }
     RayRecord rays[200];
     aim_at_the_middle(rays, COUNT_OF(rays), &random);
-    Trial trial = {cx, device, instances, PARTS, rays, COUNT_OF(rays)};
+    Trial trial = {cx, device, instances, INSTANCES, rays, COUNT_OF(rays)};
     SCOPED(accel_free) Accel accel = {0};
-    assert_ok(cx, accel_prebuild(cx, device, instances, PARTS, &accel));
+    assert_ok(cx, accel_prebuild(cx, device, instances, INSTANCES, &accel));
     for (int i = 0; i < 18; i++) assert_ok(cx, accel_send(cx, &accel, &(size_t){1000}));
     assert_ok(cx, accel_send(cx, &accel, &(size_t){SIZE_MAX}));
     for (int round = 0; round < 3; round++) {
-        uint8_t masks[PARTS];
-        for (uint32_t i = 0; i < PARTS; i++) instances[i].mask = masks[i] = round == 1 ? 2 : hash_u64(++random) % 4;
+        uint8_t masks[INSTANCES];
+        for (uint32_t i = 0; i < INSTANCES; i++) instances[i].mask = masks[i] = round == 1 ? 2 : hash_u64(++random) % 4;
         assert_ok(cx, accel_update(cx, &accel, &(InstanceChanges){.masks = masks, .instances = instances}));
         assert_int_equal(check_accel(&trial, &accel, 1, 0) == 0, round == 1);
         assert_in_range(check_accel(&trial, &accel, 2, RAY_CULL_BACKS), 20, 199);
@@ -539,7 +539,7 @@ TEST(the_devices_agree_and_threads_change_nothing) {
     SOUP ball = ball_of(cx, 100);
     AccelInstance instances[] = {instance_of(&ball), instance_of(&ball)};
     instances[1].world_from_local = random_place(&random, 0.5, true);
-    instances[1].triangle_count--; // Makes it another shape, so both are merged.
+    instances[1].triangle_count--; // Makes it another BLAS, so both are merged.
     enum { RAYS = 10000 };
     OWNED RayRecord *rays = NEW(cx, RayRecord, RAYS);
     for (uint32_t i = 0; i < RAYS; i++) {

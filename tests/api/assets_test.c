@@ -74,11 +74,11 @@ APP_TEST(a_mesh_and_a_texture_are_read_back) {
 
     lx_texture texture = lx_create_texture(
         app, &LX_DESC(lx_texture_desc, .pixels = "RGBAWXYZ", .width = 1, .height = 2, .wrap_v = LX_WRAP_MIRROR));
-    lx_texture_desc picture = LX_DESC(lx_texture_desc);
-    assert_done(lx_get_texture(app, texture, &picture));
-    assert_true(picture.width == 1 && picture.height == 2 && picture.format == LX_PIXELS_RGBA8);
-    assert_true(picture.wrap_u == LX_WRAP_REPEAT && picture.wrap_v == LX_WRAP_MIRROR);
-    assert_memory_equal(picture.pixels, "RGBAWXYZ", 8);
+    lx_texture_desc image = LX_DESC(lx_texture_desc);
+    assert_done(lx_get_texture(app, texture, &image));
+    assert_true(image.width == 1 && image.height == 2 && image.format == LX_PIXELS_RGBA8);
+    assert_true(image.wrap_u == LX_WRAP_REPEAT && image.wrap_v == LX_WRAP_MIRROR);
+    assert_memory_equal(image.pixels, "RGBAWXYZ", 8);
 }
 
 APP_TEST(one_kind_of_id_does_not_pass_for_another) {
@@ -134,7 +134,7 @@ APP_TEST(shapes_have_their_area_volume_and_side) {
                 6 * pi, 7 * pi / 3, 0.005);
     check_shape(app, lx_create_torus(app, &LX_DESC(lx_torus_desc, .tessellation = 64)), pi * pi / 2, pi * pi / 16,
                 0.005);
-    // A sheet sweeps out a pyramid, which is negative from its front.
+    // A plane sweeps out a pyramid, which is negative from its front.
     check_shape(app, lx_create_plane(app, &LX_DESC(lx_plane_desc, .width = 2)), 2, 2, 1e-6);
     check_shape(app, lx_create_ground(app, &LX_DESC(lx_ground_desc, .width = 3, .subdivisions = 5)), 3, -2, 1e-6);
 }

@@ -7,17 +7,17 @@ static const lx_entity none = {0};
     assert_refused(set(app, entity, &LX_DESC(type, __VA_ARGS__)), LX_ERROR_INVALID_ARGUMENT, words)
 
 APP_TEST(a_component_is_added_replaced_and_removed) {
-    lx_entity lamp = lx_spawn(app, "lamp");
+    lx_entity entity = lx_spawn(app, "light");
     lx_light light = LX_DESC(lx_light);
-    assert_refused(lx_get_light(app, lamp, &light), LX_ERROR_NOT_FOUND, "\"lamp\" has no light");
-    assert_done(lx_set_light(app, lamp, &LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .range = 7)));
-    assert_done(lx_set_light(app, lamp, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .cast_shadows = false)));
-    assert_refused(lx_set_light(app, lamp, &LX_DESC(lx_light, .intensity = -1)), LX_ERROR_INVALID_ARGUMENT, "");
-    assert_done(lx_get_light(app, lamp, &light));
+    assert_refused(lx_get_light(app, entity, &light), LX_ERROR_NOT_FOUND, "\"light\" has no light");
+    assert_done(lx_set_light(app, entity, &LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .range = 7)));
+    assert_done(lx_set_light(app, entity, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .cast_shadows = false)));
+    assert_refused(lx_set_light(app, entity, &LX_DESC(lx_light, .intensity = -1)), LX_ERROR_INVALID_ARGUMENT, "");
+    assert_done(lx_get_light(app, entity, &light));
     assert_true(light.type == LX_LIGHT_POINT && light.range == 0 && light.intensity == 1 && !light.cast_shadows);
-    assert_done(lx_set_light(app, lamp, NULL));
-    assert_done(lx_set_light(app, lamp, NULL));
-    assert_refused(lx_get_light(app, lamp, &light), LX_ERROR_NOT_FOUND, "no light");
+    assert_done(lx_set_light(app, entity, NULL));
+    assert_done(lx_set_light(app, entity, NULL));
+    assert_refused(lx_get_light(app, entity, &light), LX_ERROR_NOT_FOUND, "no light");
 }
 
 APP_TEST(a_bad_field_is_named) {

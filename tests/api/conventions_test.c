@@ -5,13 +5,13 @@
 #include "api/descriptor.h"
 
 APP_TEST(a_descriptor_of_another_size_is_refused) {
-    lx_entity lamp = lx_spawn(app, "lamp");
-    assert_done(lx_set_light(app, lamp, &LX_DESC(lx_light)));
-    assert_refused(lx_set_light(app, lamp, &(lx_light){.intensity = 1}), LX_ERROR_INVALID_ARGUMENT,
+    lx_entity light = lx_spawn(app, "light");
+    assert_done(lx_set_light(app, light, &LX_DESC(lx_light)));
+    assert_refused(lx_set_light(app, light, &(lx_light){.intensity = 1}), LX_ERROR_INVALID_ARGUMENT,
                    "start from LX_DESC");
-    assert_refused(lx_set_light(app, lamp, &LX_DESC(lx_light, .struct_size = sizeof(lx_light) + 8)),
+    assert_refused(lx_set_light(app, light, &LX_DESC(lx_light, .struct_size = sizeof(lx_light) + 8)),
                    LX_ERROR_INVALID_ARGUMENT, "this release's headers");
-    assert_refused(lx_get_light(app, lamp, &LX_DESC(lx_light, .struct_size = sizeof(lx_light) - 4)),
+    assert_refused(lx_get_light(app, light, &LX_DESC(lx_light, .struct_size = sizeof(lx_light) - 4)),
                    LX_ERROR_INVALID_ARGUMENT, "this release's headers");
     assert_refused(lx_get_world_info(app, &(lx_world_info){0}), LX_ERROR_INVALID_ARGUMENT, "lx_world_info.struct_size");
     assert_refused(lx_get_world_info(app, NULL), LX_ERROR_INVALID_ARGUMENT, "is null");

@@ -9,14 +9,14 @@ static const uint32_t INDICES[] = {0, 1, 2, 0, 2, 3, 4, 5, 6, 4, 6, 7};
     (&LX_DESC(lx_mesh_desc, .positions = POSITIONS, .vertex_count = 8, .indices = INDICES, .index_count = 12, \
               __VA_ARGS__))
 
-static lx_status bake_under_a_lamp(lx_app *app, const lx_array_mesh *meshes, uint32_t count,
-                                   const lx_bake_options *options, lx_bake_report *report) {
-    const lx_array_light *lamp = &LX_DESC(lx_array_light, .position = {1, 3, 0},
-                                          .light = &LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .intensity = 30,
-                                                            .spot_degrees = 170, .spot_inner_degrees = 160));
+static lx_status bake_under_a_light(lx_app *app, const lx_array_mesh *meshes, uint32_t count,
+                                    const lx_bake_options *options, lx_bake_report *report) {
+    const lx_array_light *light = &LX_DESC(lx_array_light, .position = {1, 3, 0},
+                                           .light = &LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .intensity = 30,
+                                                             .spot_degrees = 170, .spot_inner_degrees = 160));
     return lx_bake_arrays(
-        app, &LX_DESC(lx_array_scene, .meshes = meshes, .mesh_count = count, .lights = lamp, .light_count = 1), options,
-        report);
+        app, &LX_DESC(lx_array_scene, .meshes = meshes, .mesh_count = count, .lights = light, .light_count = 1),
+        options, report);
 }
 
 static float fetch(lx_app *app, uint32_t index, lx_vec2 uv) {
@@ -64,7 +64,7 @@ BAKE_TEST(arrays_go_in_and_come_out) {
         LX_DESC(lx_array_mesh, .mesh = squares, .position = {0, 0, 3}, .material = &LX_DESC(lx_material_desc)),
         LX_DESC(lx_array_mesh, .mesh = squares, .position = {0, -1, 0}, .role = LX_ROLE_OCCLUDER)};
     lx_bake_report report = LX_DESC(lx_bake_report);
-    assert_done(bake_under_a_lamp(app, meshes, 3, QUICK(.probes = true, .samples = 1), &report));
+    assert_done(bake_under_a_light(app, meshes, 3, QUICK(.probes = true, .samples = 1), &report));
     assert_int_equal(report.receivers, 2);
     check_light(app, 0, 0);
     check_light(app, 1, 3);
@@ -86,8 +86,8 @@ BAKE_TEST(arrays_go_in_and_come_out) {
 
 BAKE_TEST(triangles_that_pass_a_page_are_cut) {
     lx_bake_report report = LX_DESC(lx_bake_report);
-    assert_done(bake_under_a_lamp(app, &LX_DESC(lx_array_mesh, .mesh = SQUARES(.name = NULL)), 1,
-                                  QUICK(.samples = 0, .texels_per_meter = 40, .page_size = 64), &report));
+    assert_done(bake_under_a_light(app, &LX_DESC(lx_array_mesh, .mesh = SQUARES(.name = NULL)), 1,
+                                   QUICK(.samples = 0, .texels_per_meter = 40, .page_size = 64), &report));
     assert_true(report.pages > 1);
     assert_true(check_light(app, 0, 0).index_count > 12);
 }
@@ -98,7 +98,7 @@ static lx_status bake_with_uvs(lx_app *app, float second_begins, const lx_bake_o
                            {u, 0}, {u, 0.4f}, {u + 0.4f, 0.4f}, {u + 0.4f, 0}};
     lx_array_mesh meshes[] = {LX_DESC(lx_array_mesh, .mesh = SQUARES(.lightmap_uvs = uvs)),
                               LX_DESC(lx_array_mesh, .mesh = SQUARES(.name = "plain"), .position = {0, 0, 3})};
-    return bake_under_a_lamp(app, meshes, 2, options, NULL);
+    return bake_under_a_light(app, meshes, 2, options, NULL);
 }
 
 BAKE_TEST(own_uvs_are_kept) {
@@ -130,8 +130,8 @@ BAKE_TEST(own_uvs_are_checked) {
 BAKE_TEST(a_bad_item_is_named_and_the_last_result_stays) {
     lx_array_mesh meshes[] = {LX_DESC(lx_array_mesh, .mesh = SQUARES(.name = NULL)),
                               LX_DESC(lx_array_mesh, .mesh = SQUARES(.vertex_count = 7))};
-    assert_done(bake_under_a_lamp(app, meshes, 1, QUICK(.samples = 0), NULL));
-    assert_refused(bake_under_a_lamp(app, meshes, 2, QUICK(), NULL), LX_ERROR_INVALID_ARGUMENT,
+    assert_done(bake_under_a_light(app, meshes, 1, QUICK(.samples = 0), NULL));
+    assert_refused(bake_under_a_light(app, meshes, 2, QUICK(), NULL), LX_ERROR_INVALID_ARGUMENT,
                    "scene.meshes[1]: desc.indices[11] is 7");
     assert_refused(lx_bake_arrays(app, NULL, NULL, NULL), LX_ERROR_INVALID_ARGUMENT, "scene is null");
     check_light(app, 0, 0);

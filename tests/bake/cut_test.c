@@ -116,7 +116,7 @@ BAKE_TEST(a_cut_mesh_stays_watertight_and_keeps_its_area) {
     }
     assert_true(unpaired == 0);
     assert_near(area, 24, 1e-4);
-    check_pages_are_tidy(app);
+    check_page_ownership(app);
 }
 
 BAKE_TEST(instances_share_a_mesh_unless_they_are_cut_differently) {
@@ -156,7 +156,7 @@ BAKE_TEST(grass_and_table_legs_cut_nothing_and_leave_no_dark_spots) {
 BAKE_TEST(a_copy_of_a_concave_surface_does_not_cut_it) {
     lx_mesh ball = lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 2, .segments = 8));
     add_mesh(app, "room", ball, DIFFUSE(app, 0, .double_sided = true));
-    add_point_light(app, "lamp", (lx_vec3){0}, 1);
+    add_point_light(app, "light", (lx_vec3){0}, 1);
     uint32_t charts = BAKE(app, .samples = 0).charts, triangles = triangles_of(app, "room");
     add_mesh(app, "copy", ball, DIFFUSE(app, 0, .double_sided = true));
     assert_int_equal(BAKE(app, .samples = 0).charts, 2 * charts);
@@ -166,7 +166,7 @@ BAKE_TEST(a_copy_of_a_concave_surface_does_not_cut_it) {
 BAKE_TEST(relighting_keeps_the_cuts_and_moving_a_wall_makes_them_anew) {
     lx_entity floor = add_floor(app, vec3(0, 0, 0), 1.5f, DIFFUSE(app, 0)), sheet = add_sunlit_sheet(app, -0.1f, 0.8f);
     BAKE(app, .samples = 0);
-    add_point_light(app, "lamp", (lx_vec3){0, -5, 0}, 0);
+    add_point_light(app, "light", (lx_vec3){0, -5, 0}, 0);
     assert_int_equal(BAKE(app, .samples = 0).relit_receivers, 2);
     assert_done(lx_set_position(app, sheet, (lx_vec3){0.2f, 0, 0}));
     assert_int_equal(BAKE(app, .samples = 0).relit_receivers, 0);

@@ -37,10 +37,11 @@ bool __wrap_stream_open(Context *cx, Stream *stream, Driver *vk) {
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 static double mean_probe(lx_app *app) {
-    const ProbeVolume *field = &baked_lighting(app)->probes;
+    const ProbeVolume *volume = &baked_lighting(app)->probes;
     double sum = 0;
-    for (uint32_t i = 0; i < field->probe_count; i++) sum += half_to_float(field->probes[i].light[0][1]) * field->scale;
-    return sum / field->probe_count;
+    for (uint32_t i = 0; i < volume->probe_count; i++)
+        sum += half_to_float(volume->probes[i].light[0][1]) * volume->scale;
+    return sum / volume->probe_count;
 }
 
 TEST(the_gpu_agrees_with_the_cpu_and_with_itself_however_the_work_is_cut) {

@@ -1,4 +1,4 @@
-// Paths that end on patches, against paths that go all the way.
+// Paths that end in the irradiance cache, against paths that go all the way.
 #include "support/bake.h"
 
 #include "api/app.h"
@@ -50,20 +50,20 @@ static void add_screened_room(lx_app *app) {
              DIFFUSE(app, 0.7f, .double_sided = true));
 }
 
-BAKE_TEST(behind_a_screen_a_lamp_gives_the_same_light_from_fewer_rays) {
+BAKE_TEST(behind_a_screen_a_point_light_gives_the_same_irradiance_from_fewer_rays) {
     add_screened_room(app);
     add_light(app, vec3(0.8f, 0.8f, 0.2f), UP, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 10));
     assert_true(assert_same_light(app) < 0.7);
 }
 
-BAKE_TEST(an_emitter_is_counted_once_between_a_patch_and_who_lands_on_it) {
+BAKE_TEST(an_emitter_is_counted_once_between_a_cache_entry_and_the_path_that_reads_it) {
     add_screened_room(app);
     add_quad(app, "panel", vec3(0.1f, 0.5f, 0), vec3(0, 0.45f, 0), vec3(0, 0, 0.9f),
              DIFFUSE(app, 0, .emission_nits = {5, 5, 5}));
     assert_true(assert_same_light(app) < 0.8);
 }
 
-BAKE_TEST(no_light_crosses_a_patch_under_a_thin_wall_that_leans) {
+BAKE_TEST(no_light_crosses_a_cache_entry_under_a_thin_wall_that_leans) {
     add_floor(app, vec3(0, 0, 0), 2.5f, DIFFUSE(app, 0.8f));
     lx_entity hut = add_box(app, "hut", vec3(0, 0, 0), vec3(1, 1, 1), true, DIFFUSE(app, 0.8f));
     set_sky(app, vec3(1000, 1000, 1000), UP, 0);
@@ -74,7 +74,7 @@ BAKE_TEST(no_light_crosses_a_patch_under_a_thin_wall_that_leans) {
     }
 }
 
-BAKE_TEST(a_rug_that_lies_within_a_patch_does_not_darken_the_floor_round_it) {
+BAKE_TEST(a_rug_that_lies_within_a_cache_entry_does_not_darken_the_floor_round_it) {
     lx_entity floor = add_floor(app, vec3(0, 0, 0), 1, DIFFUSE(app, 0.8f)),
               ground = add_floor(app, DOWN, 1000, DIFFUSE(app, 0));
     assert_done(lx_set_bake_settings(app, floor, &LX_DESC(lx_bake_settings, .density = 0.1f)));
@@ -88,7 +88,7 @@ BAKE_TEST(a_rug_that_lies_within_a_patch_does_not_darken_the_floor_round_it) {
     assert_near(mean_light_at(app, vec3(0, 5, 0), DOWN), whole, 0.05f * whole);
 }
 
-BAKE_TEST(only_red_light_crosses_a_patch_under_red_glass) {
+BAKE_TEST(only_red_light_crosses_a_cache_entry_under_red_glass) {
     add_floor(app, vec3(0, 0, 0), 2, DIFFUSE(app, 0.8f));
     set_sky(app, vec3(1, 1, 1), UP, 0);
     add_box(app, "case", vec3(0, 0, 0), vec3(1.1f, 1.5f, 1.1f), false,
@@ -100,7 +100,7 @@ BAKE_TEST(only_red_light_crosses_a_patch_under_red_glass) {
     assert_near(light[1], 0, 0);
 }
 
-BAKE_TEST(no_light_crosses_a_patch_under_a_wall_of_voxels) {
+BAKE_TEST(no_light_crosses_a_cache_entry_under_a_wall_of_voxels) {
     add_floor(app, vec3(0, 0, 0), 2, DIFFUSE(app, 0.8f));
     set_grey_sky(app, 1000);
     lx_voxels voxels = lx_create_voxels(app);
@@ -114,9 +114,9 @@ BAKE_TEST(no_light_crosses_a_patch_under_a_wall_of_voxels) {
     assert_true(baked_at(app, vec3(1.9f, 0, 1.9f), UP)[0] > 500);
 }
 
-RUN_TESTS(CASE(no_light_crosses_a_patch_under_a_wall_of_voxels),
-          CASE(a_rug_that_lies_within_a_patch_does_not_darken_the_floor_round_it),
-          CASE(only_red_light_crosses_a_patch_under_red_glass),
-          CASE(behind_a_screen_a_lamp_gives_the_same_light_from_fewer_rays),
-          CASE(an_emitter_is_counted_once_between_a_patch_and_who_lands_on_it),
-          CASE(no_light_crosses_a_patch_under_a_thin_wall_that_leans))
+RUN_TESTS(CASE(no_light_crosses_a_cache_entry_under_a_wall_of_voxels),
+          CASE(a_rug_that_lies_within_a_cache_entry_does_not_darken_the_floor_round_it),
+          CASE(only_red_light_crosses_a_cache_entry_under_red_glass),
+          CASE(behind_a_screen_a_point_light_gives_the_same_irradiance_from_fewer_rays),
+          CASE(an_emitter_is_counted_once_between_a_cache_entry_and_the_path_that_reads_it),
+          CASE(no_light_crosses_a_cache_entry_under_a_thin_wall_that_leans))

@@ -101,7 +101,7 @@ static Receiver scaled(const Mesh *mesh, double x, double y, double z) {
 
 typedef struct Result {
     Layout layout;
-    LayoutFacts facts;
+    LayoutStats stats;
 } Result;
 
 static void result_free(Result *result) { layout_free(&result->layout); }
@@ -111,7 +111,7 @@ static Result lay_out(Context *cx, const Receiver *receivers, size_t count, cons
                       uint64_t limit) {
     Result result = {0};
     assert_ok(cx, layout_build(cx, receivers, count, NULL, options, limit, &result.layout));
-    result.facts = check_layout(cx, receivers, count, &result.layout);
+    result.stats = check_layout(cx, receivers, count, &result.layout);
     for (size_t i = 0; i < result.layout.pages.count; i++)
         assert_true(maxu(result.layout.pages.at[i].width, result.layout.pages.at[i].height) <= options->page_size);
     return result;
@@ -141,13 +141,13 @@ static double open_edge_meters(Context *cx, const Mesh *mesh) {
     return meters;
 }
 
-TEST(a_turned_rectangle_takes_whole_texels_and_no_gutter) {
+TEST(a_turned_rectangle_takes_whole_texels_and_no_padding) {
     Soup soup = {0};
     add_grid(cx, &soup, vec3(1, 2, 3), vec3(0.6f, 0, 0.8f) * 3.9375f, vec3(0.8f, 0, -0.6f) * 1.9375f, 5);
     RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 16));
     assert_int_equal(result.layout.chart_count, 1);
-    assert_int_equal(result.facts.page_texels, 64 * 32);
-    assert_near(result.facts.worst_skew, 1, 0.002);
+    assert_int_equal(result.stats.page_texels, 64 * 32);
+    assert_near(result.stats.worst_skew, 1, 0.002);
     assert_near(result.layout.surface_area, 3.9375 * 1.9375, 1e-4);
 }
 
@@ -170,8 +170,8 @@ TEST(a_column_unrolls) {
         add_surface(cx, &soup, on_column, 32, rows, false);
         RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 32));
         assert_int_equal(result.layout.chart_count, 1);
-        assert_near(result.facts.worst_skew, 1, 0.02);
-        assert_true(result.facts.uv_area > 0.85 * (double)result.facts.page_texels);
+        assert_near(result.stats.worst_skew, 1, 0.02);
+        assert_true(result.stats.uv_area > 0.85 * (double)result.stats.page_texels);
     }
 }
 
@@ -183,10 +183,10 @@ TEST(curved_surfaces_take_a_few_charts_of_bounded_distortion) {
         add_surface(cx, &soup, surfaces[i], columns[i], rows[i], surfaces[i] == sample_sphere);
         RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 64));
         assert_in_range(result.layout.chart_count, 2, most_charts[i]);
-        assert_true(result.facts.worst_skew < 2.1 && result.facts.mean_skew < 1.3);
-        assert_true(result.facts.least_scale > 64 / 1.6);
-        assert_true(result.facts.worst_reach < 4.0 / 64);
-        assert_near(result.facts.uv_area / result.facts.area, 64 * 64, 0.05 * 64 * 64);
+        assert_true(result.stats.worst_skew < 2.1 && result.stats.mean_skew < 1.3);
+        assert_true(result.stats.least_scale > 64 / 1.6);
+        assert_true(result.stats.worst_reach < 4.0 / 64);
+        assert_near(result.stats.uv_area / result.stats.area, 64 * 64, 0.05 * 64 * 64);
     }
 }
 
@@ -197,7 +197,7 @@ TEST(hills_lie_in_one_chart) {
     add_surface(cx, &soup, on_hills, 90, 90, false);
     RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 16));
     assert_int_equal(result.layout.chart_count, 1);
-    assert_true(result.facts.worst_skew < 1.3);
+    assert_true(result.stats.worst_skew < 1.3);
 }
 
 // Triangles on a few points: doubled, wound either way, many to an edge, and some with no area.
@@ -217,7 +217,7 @@ TEST(every_triangle_of_a_mess_survives) {
         Soup soup = {0};
         add_mess(cx, &soup, seed * 1001, 200);
         RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 1 + (float)seed));
-        assert_int_equal(result.facts.triangles, 200);
+        assert_int_equal(result.stats.triangles, 200);
     }
 }
 
@@ -228,7 +228,7 @@ TEST(degenerate_objects_are_named_in_a_few_lines) {
     Receiver receivers[20];
     for (int i = 0; i < 20; i++) receivers[i] = scaled(mesh, i ? 1 << i : 0, 1, 1);
     RESULT result = lay_out(cx, receivers, 20, DEFAULTS, NO_LIMIT);
-    assert_int_equal(result.facts.triangles, 20);
+    assert_int_equal(result.stats.triangles, 20);
     assert_contains(fixture->log, "thing: 1 of 1 triangles are degenerate");
     assert_contains(fixture->log, "12 more objects");
     assert_int_equal(warning_count(cx), 9);
@@ -244,7 +244,7 @@ TEST(detail_finer_than_a_texel_takes_few) {
     for (int i = 0; i < 100; i++) add_box(cx, &soup, vec3((float)i, 0, 0), vec3(0.01f, 0.01f, 0.01f));
     add_triangle(cx, &soup, vec3(3, 1, 0), vec3(4, 1, 0), vec3(3, 1, -0.0001f));
     RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 16));
-    assert_int_equal(result.facts.footprint_texels, 600 + 17);
+    assert_int_equal(result.stats.footprint_texels, 600 + 17);
 }
 
 // A strip a metre wide that runs out, round a rim 4 mm thick, and back.
@@ -260,7 +260,7 @@ TEST(the_far_sides_of_thin_things_have_their_own_texels) {
         add_surface(cx, &soup, surfaces[i], 96, 4, false);
         RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 16));
         assert_in_range(result.layout.chart_count, 2, 12);
-        assert_true(result.facts.muddled_area < 0.002 * result.facts.area);
+        assert_true(result.stats.mixed_normal_area < 0.002 * result.stats.area);
     }
 }
 
@@ -270,8 +270,8 @@ TEST(a_bead_finer_than_a_texel_has_a_few_for_each_way_that_it_faces) {
     Soup soup = {0};
     add_surface(cx, &soup, on_bead, 64, 32, true);
     RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 16));
-    assert_in_range(result.facts.footprint_texels, 24, 128);
-    assert_true(result.facts.muddled_area == 0);
+    assert_in_range(result.stats.footprint_texels, 24, 128);
+    assert_true(result.stats.mixed_normal_area == 0);
 }
 
 TEST(small_charts_fill_the_holes_of_large_ones) {
@@ -283,7 +283,7 @@ TEST(small_charts_fill_the_holes_of_large_ones) {
             add_grid(cx, &soup, vec3((float)x, (float)y, rim ? 0 : (float)i), vec3(1, 0, 0), vec3(0, 1, 0), 1);
     }
     RESULT result = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 16));
-    assert_int_equal(result.facts.page_texels, 164 * 164);
+    assert_int_equal(result.stats.page_texels, 164 * 164);
 }
 
 TEST(instances_share_a_mesh_where_their_scales_allow) {
@@ -296,9 +296,9 @@ TEST(instances_share_a_mesh_where_their_scales_allow) {
     RESULT result = lay_out(cx, receivers, COUNT_OF(receivers), OPTIONS(.texels_per_meter = 16), NO_LIMIT);
     assert_ptr_not_equal(result.layout.lightmaps.at[0]->mesh, result.layout.lightmaps.at[1]->mesh);
     assert_ptr_equal(result.layout.lightmaps.at[1]->mesh, result.layout.lightmaps.at[2]->mesh);
-    assert_true(result.facts.worst_skew < 1.1 && result.facts.least_scale > 15.5);
-    assert_true(result.facts.uv_area > 0.75 * (double)result.facts.page_texels);
-    assert_near(result.layout.surface_area, result.facts.area, 0.01 * result.facts.area);
+    assert_true(result.stats.worst_skew < 1.1 && result.stats.least_scale > 15.5);
+    assert_true(result.stats.uv_area > 0.75 * (double)result.stats.page_texels);
+    assert_near(result.layout.surface_area, result.stats.area, 0.01 * result.stats.area);
 }
 
 TEST(a_primitive_is_split_by_its_sides_only_to_save_many_texels) {
@@ -313,11 +313,11 @@ TEST(a_primitive_is_split_by_its_sides_only_to_save_many_texels) {
     receivers[1].primitives = hidden;
     for (uint32_t count = 1; count <= 2; count++) {
         RESULT whole = lay_out(cx, receivers, count, OPTIONS(.texels_per_meter = 8), NO_LIMIT);
-        assert_int_equal(whole.facts.footprint_texels, 12 * 17 * 17);
-        assert_int_equal(whole.facts.pieces, 2 * count);
+        assert_int_equal(whole.stats.footprint_texels, 12 * 17 * 17);
+        assert_int_equal(whole.stats.pieces, 2 * count);
         RESULT split = lay_out(cx, receivers, count, OPTIONS(.texels_per_meter = 8, .max_texels = 64), NO_LIMIT);
-        assert_int_equal(split.facts.footprint_texels, 4 * 17 * 17);
-        assert_int_equal(split.facts.pieces, 5 * count);
+        assert_int_equal(split.stats.footprint_texels, 4 * 17 * 17);
+        assert_int_equal(split.stats.pieces, 5 * count);
         assert_near(split.layout.surface_area, 4, 1e-5);
     }
 }
@@ -338,8 +338,8 @@ TEST(a_primitive_that_fits_a_page_lies_on_one) {
     for (uint32_t count = 1; count <= 2; count++) {
         RESULT result = lay_out(cx, receivers, count, OPTIONS(.texels_per_meter = 16, .page_size = 160), NO_LIMIT);
         assert_true(result.layout.pages.count >= 4 * count);
-        assert_int_equal(result.facts.pieces, (PRIMITIVES + 1) * count);
-        assert_true((double)result.facts.footprint_texels > 0.85 * (double)result.facts.page_texels);
+        assert_int_equal(result.stats.pieces, (PRIMITIVES + 1) * count);
+        assert_true((double)result.stats.footprint_texels > 0.85 * (double)result.stats.page_texels);
     }
 }
 
@@ -351,8 +351,8 @@ TEST(what_is_larger_than_a_page_is_cut) {
     Receiver receivers[2] = {scaled(mesh, 1, 1, 1), scaled(mesh, 1, 1, 1)};
     for (size_t count = 1; count <= 2; count++) {
         RESULT result = lay_out(cx, receivers, count, OPTIONS(.texels_per_meter = 16, .page_size = 130), NO_LIMIT);
-        assert_true(result.layout.pages.count >= 15 * count && result.facts.least_scale > 15.5);
-        assert_true(result.facts.uv_area > 0.6 * (double)result.facts.page_texels);
+        assert_true(result.layout.pages.count >= 15 * count && result.stats.least_scale > 15.5);
+        assert_true(result.stats.uv_area > 0.6 * (double)result.stats.page_texels);
         assert_near(open_edge_meters(cx, result.layout.lightmaps.at[0]->mesh), 120.2, 1e-3);
     }
     assert_int_equal(warning_count(cx), 0);
@@ -366,10 +366,10 @@ TEST(receivers_that_need_a_page_each_get_one) {
     for (size_t i = 0; i < COUNT_OF(receivers); i++) receivers[i] = scaled(mesh, 1, 1, 1);
     RESULT dense = lay_out(cx, receivers, 40, OPTIONS(.texels_per_meter = 16, .page_size = 64), NO_LIMIT);
     assert_int_equal(dense.layout.pages.count, 40);
-    assert_near(dense.facts.uv_area, 40 * 56 * 56, 0.002 * 40 * 56 * 56);
+    assert_near(dense.stats.uv_area, 40 * 56 * 56, 0.002 * 40 * 56 * 56);
     RESULT pinned = lay_out(cx, receivers, 40, OPTIONS(.resolution = 64, .page_size = 64), NO_LIMIT);
     assert_int_equal(pinned.layout.pages.count, 40);
-    assert_int_equal(pinned.facts.footprint_texels, 40 * 64 * 64);
+    assert_int_equal(pinned.stats.footprint_texels, 40 * 64 * 64);
     assert_int_equal(warning_count(cx), 0);
 }
 
@@ -379,8 +379,8 @@ TEST(laying_out_again_adds_nothing) {
     RESULT first = lay_out_soup(cx, &soup, OPTIONS(.texels_per_meter = 16));
     Receiver receiver = scaled(first.layout.lightmaps.at[0]->mesh, 1, 1, 1);
     RESULT second = lay_out(cx, &receiver, 1, OPTIONS(.texels_per_meter = 16), NO_LIMIT);
-    assert_int_equal(second.facts.vertices, first.facts.vertices);
-    assert_int_equal(second.facts.pieces, first.facts.pieces);
+    assert_int_equal(second.stats.vertices, first.stats.vertices);
+    assert_int_equal(second.stats.pieces, first.stats.pieces);
 }
 
 TEST(a_density_past_the_limit_is_cut_before_memory_is_spent) {
@@ -414,7 +414,7 @@ TEST(more_charts_than_texels_are_refused) {
     HELD Mesh *mesh = mesh_of(cx, &soup, 1);
     Receiver receiver = scaled(mesh, 1, 1, 1);
     RESULT over = lay_out(cx, &receiver, 1, OPTIONS(.max_texels = 64), NO_LIMIT);
-    assert_in_range(over.facts.page_texels, 600, 1000);
+    assert_in_range(over.stats.page_texels, 600, 1000);
     assert_contains(fixture->log, "past max_texels of 64");
     SCOPED(layout_free) Layout layout = {0};
     assert_false(layout_build(cx, &receiver, 1, NULL, DEFAULTS, 64, &layout));
@@ -434,10 +434,10 @@ TEST(the_automatic_density_fills_the_budget_within_reason) {
     Soup soup = {0};
     add_room(cx, &soup);
     RESULT room = lay_out_soup(cx, &soup, OPTIONS(.max_texels = 200000));
-    assert_in_range(room.facts.page_texels, 180000, 200000);
+    assert_in_range(room.stats.page_texels, 180000, 200000);
     add_box(cx, &soup, vec3(0, 0, 0), vec3(2, 2, 2));
     RESULT cube = lay_out_soup(cx, &soup, DEFAULTS);
-    assert_in_range(cube.facts.page_texels, 100000, 400000);
+    assert_in_range(cube.stats.page_texels, 100000, 400000);
     add_box(cx, &soup, vec3(0, 0, 0), vec3(0.55f, 0.55f, 0.55f));
     RESULT small = lay_out_soup(cx, &soup, DEFAULTS);
     assert_true(small.layout.texels_per_meter >= 256);
@@ -463,7 +463,7 @@ static double ground_density(const Layout *layout, float x, float z) {
     fail_msg("there is no ground at (%g, %g)", x, z);
 }
 
-TEST(a_ground_plane_is_graded_and_costs_a_room_little) {
+TEST(a_ground_plane_has_a_density_falloff_and_costs_a_room_little) {
     const lx_bake_options *options = OPTIONS(.max_texels = 500000);
     Soup soup = {0};
     add_room(cx, &soup);
@@ -479,7 +479,7 @@ TEST(a_ground_plane_is_graded_and_costs_a_room_little) {
         RESULT result = lay_out(cx, receivers + joined, 2 - joined, options, NO_LIMIT);
         double density = result.layout.texels_per_meter;
         assert_near(density, alone.layout.texels_per_meter, 0.1 * alone.layout.texels_per_meter);
-        assert_true(result.facts.page_texels <= options->max_texels);
+        assert_true(result.stats.page_texels <= options->max_texels);
         assert_true(ground_density(&result.layout, 19.9f, 33.1f) > density / 5);
         assert_true(ground_density(&result.layout, -400.1f, 300.3f) < density / 100);
         assert_near(open_edge_meters(cx, result.layout.lightmaps.at[1 - joined]->mesh), 4000, 0.01);
@@ -495,8 +495,8 @@ TEST(the_ground_is_fine_round_scattered_things_and_has_few_triangles) {
             add_box(cx, &soup, random_point(&seed) * vec3(800, 0, 800) - vec3(490, 0.9f, 490), vec3(0.2f, 0.2f, 0.2f));
         add_floor(cx, &soup, 1000, -1, 1);
         RESULT result = lay_out_soup(cx, &soup, OPTIONS(.max_texels = 300000, .page_size = 256));
-        assert_in_range(result.facts.triangles - 12 * (uint32_t)count, 100, 20000);
-        assert_true(result.facts.page_texels <= 300000);
+        assert_in_range(result.stats.triangles - 12 * (uint32_t)count, 100, 20000);
+        assert_true(result.stats.page_texels <= 300000);
         assert_near(open_edge_meters(cx, result.layout.lightmaps.at[0]->mesh), 4000, 0.1);
         assert_true(ground_density(&result.layout, 399.9f, 400.1f) >
                     4 * ground_density(&result.layout, -400.1f, 480.3f));
@@ -549,7 +549,7 @@ static double house_texels(Context *cx, Ground ground, double unit) {
     }
     receivers[tiles] = scaled(house, unit, unit, unit);
     RESULT result = lay_out(cx, receivers, tiles + 1, OPTIONS(.max_texels = 200000), NO_LIMIT);
-    assert_true(result.facts.page_texels <= 200000);
+    assert_true(result.stats.page_texels <= 200000);
     if (ground == SMALL_TILES)
         assert_true(first_density(&result.layout, tiles / 2) > 8 * first_density(&result.layout, 0));
     return 8 * unit * result.layout.texels_per_meter;
@@ -575,7 +575,7 @@ TEST(a_street_of_houses_is_not_taken_for_ground) {
     }
     receivers[30] = scaled(house, 0.1, 0.1, 0.1);
     RESULT result = lay_out(cx, receivers, 31, OPTIONS(.max_texels = 200000), NO_LIMIT);
-    assert_true(result.facts.least_scale > 0.9 * result.layout.texels_per_meter);
+    assert_true(result.stats.least_scale > 0.9 * result.layout.texels_per_meter);
 }
 
 TEST(a_resolution_pins_each_receiver_to_a_square) {
@@ -587,8 +587,8 @@ TEST(a_resolution_pins_each_receiver_to_a_square) {
     Receiver receivers[] = {scaled(room, 1, 1, 1), scaled(room, 1, 1, 1), scaled(room, 9, 9, 9),
                             scaled(ground, 1, 1, 1)};
     RESULT result = lay_out(cx, receivers, 4, OPTIONS(.resolution = 128), NO_LIMIT);
-    assert_int_equal(result.facts.page_texels, 4 * 128 * 128);
-    assert_true(result.facts.footprint_texels > 3 * 128 * 128);
+    assert_int_equal(result.stats.page_texels, 4 * 128 * 128);
+    assert_true(result.stats.footprint_texels > 3 * 128 * 128);
     for (size_t i = 0; i < 4; i++) {
         AtlasRect rect = result.layout.lightmaps.at[i]->primitives[0].sides[SIDE_FRONT];
         assert_near(rect.scale.x * (float)result.layout.pages.at[0].width, 128, 1e-3);
@@ -596,7 +596,7 @@ TEST(a_resolution_pins_each_receiver_to_a_square) {
     }
     assert_int_equal(warning_count(cx), 0);
     RESULT cut = lay_out(cx, receivers, 4, OPTIONS(.resolution = 4096), 20000);
-    assert_int_equal(cut.facts.page_texels, 4 * 64 * 64);
+    assert_int_equal(cut.stats.page_texels, 4 * 64 * 64);
     assert_contains(fixture->log, "the resolution is cut from 4096 to 64");
 }
 
@@ -609,7 +609,7 @@ TEST(a_receiver_with_more_charts_than_its_square_has_texels_takes_several) {
     receiver.name = NULL;
     RESULT result = lay_out(cx, &receiver, 1, OPTIONS(.resolution = 32), NO_LIMIT);
     assert_contains(fixture->log, "mesh: has too many charts for a resolution of 32");
-    assert_true(result.facts.page_texels <= 4 * 32 * 32 && result.layout.texels_per_meter > 2);
+    assert_true(result.stats.page_texels <= 4 * 32 * 32 && result.layout.texels_per_meter > 2);
 }
 
 typedef struct Job {
@@ -666,7 +666,7 @@ TEST(any_allocation_may_fail) {
     for (int i = 0; i < 2; i++) release(meshes[i]);
 }
 
-RUN_TESTS(CASE(a_turned_rectangle_takes_whole_texels_and_no_gutter), CASE(creases_and_opposite_faces_are_cut),
+RUN_TESTS(CASE(a_turned_rectangle_takes_whole_texels_and_no_padding), CASE(creases_and_opposite_faces_are_cut),
           CASE(a_column_unrolls), CASE(curved_surfaces_take_a_few_charts_of_bounded_distortion),
           CASE(hills_lie_in_one_chart), CASE(every_triangle_of_a_mess_survives),
           CASE(degenerate_objects_are_named_in_a_few_lines), CASE(nothing_to_lay_out_gives_no_pages),
@@ -680,7 +680,7 @@ RUN_TESTS(CASE(a_turned_rectangle_takes_whole_texels_and_no_gutter), CASE(crease
           CASE(laying_out_again_adds_nothing), CASE(a_density_past_the_limit_is_cut_before_memory_is_spent),
           CASE(what_would_be_cut_into_millions_of_triangles_is_refused), CASE(more_charts_than_texels_are_refused),
           CASE(the_automatic_density_fills_the_budget_within_reason),
-          CASE(a_ground_plane_is_graded_and_costs_a_room_little),
+          CASE(a_ground_plane_has_a_density_falloff_and_costs_a_room_little),
           CASE(the_ground_is_fine_round_scattered_things_and_has_few_triangles),
           CASE(a_resolution_pins_each_receiver_to_a_square),
           CASE(a_receiver_with_more_charts_than_its_square_has_texels_takes_several),

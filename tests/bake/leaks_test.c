@@ -174,7 +174,7 @@ BAKE_TEST(a_floor_is_evenly_lit_round_rugs_and_under_decals_and_overlapping_tile
     }
 }
 
-BAKE_TEST(the_inside_of_a_two_sided_solid_costs_no_texels_unless_a_lamp_is_in_it) {
+BAKE_TEST(the_inside_of_a_two_sided_solid_costs_no_texels_unless_a_light_is_in_it) {
     add_solid(app, vec3(0, 0, 0), vec3(1, 1, 1), TWO_SIDED, 0);
     set_sky(app, vec3(1, 1, 1), UP, 0);
     assert_near(BAKE(app, .samples = 1).surface_area, 24, 0.01);
@@ -234,7 +234,7 @@ BAKE_TEST(tiles_that_meet_under_a_thin_wall_are_not_joined) {
     assert_near(baked_at(app, vec3(-0.002f, 0, 0.3f), UP)[0], 0, 0.001);
 }
 
-BAKE_TEST(warnings_name_what_is_buried_and_a_room_with_no_light) {
+BAKE_TEST(warnings_name_what_is_inside_geometry_and_a_room_with_no_light) {
     add_box(app, "Rock", vec3(5, 0, 0), vec3(1, 1, 1), false, DIFFUSE(app, 0.5f));
     add_box(app, "Fossil", vec3(5, 0, 0), vec3(0.4f, 0.4f, 0.4f), false, DIFFUSE(app, 0.5f));
     add_box(app, "Cellar", vec3(0, 0, 0), vec3(1, 1, 1), true, DIFFUSE(app, 0.5f));
@@ -250,9 +250,9 @@ RUN_TESTS(CASE(no_light_gets_under_a_wall_of_any_thickness_winding_or_slant),
           CASE(a_box_has_no_dark_halo_standing_sunk_or_just_above_the_floor),
           CASE(authored_uvs_let_no_light_under_a_wall_and_leave_no_halo_round_a_thick_one),
           CASE(a_floor_is_evenly_lit_round_rugs_and_under_decals_and_overlapping_tiles),
-          CASE(the_inside_of_a_two_sided_solid_costs_no_texels_unless_a_lamp_is_in_it),
+          CASE(the_inside_of_a_two_sided_solid_costs_no_texels_unless_a_light_is_in_it),
           CASE(a_sealed_room_gets_its_texels_once_light_can_enter),
           CASE(a_coarse_smooth_sphere_has_no_stepped_terminator),
           CASE(tiles_that_are_turned_and_unlike_in_density_meet_without_a_line),
           CASE(tiles_that_meet_under_a_thin_wall_are_not_joined),
-          CASE(warnings_name_what_is_buried_and_a_room_with_no_light))
+          CASE(warnings_name_what_is_inside_geometry_and_a_room_with_no_light))

@@ -28,7 +28,7 @@ BAKE_TEST(each_bounce_of_a_furnace_adds_its_term) {
     }
 }
 
-BAKE_TEST(a_lamp_falls_off_and_a_sun_past_the_largest_half_is_kept) {
+BAKE_TEST(a_light_falls_off_and_a_sun_past_the_largest_half_is_kept) {
     add_floor(app, vec3(0, 0, 0), 1, DIFFUSE(app, 0));
     add_light(app, vec3(0, 2, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 10));
     BAKE(app, .samples = 0);
@@ -41,13 +41,13 @@ BAKE_TEST(a_lamp_falls_off_and_a_sun_past_the_largest_half_is_kept) {
 BAKE_TEST(rectangle_and_disc_lights_shine_forward_by_their_form_factors) {
     add_floor(app, vec3(0, 0, 0), 0.5f, DIFFUSE(app, 0));
     add_quad(app, "ceiling", vec3(0, 2, 0), vec3(0.5f, 0, 0), vec3(0, 0, 0.5f), DIFFUSE(app, 0));
-    lx_entity lamp =
+    lx_entity light =
         add_light(app, vec3(0, 1, 0), DOWN,
                   &LX_DESC(lx_light, .type = LX_LIGHT_RECTANGLE, .intensity = 10, .width = 2, .height = 1));
     BAKE(app, .samples = 128);
     assert_within(baked_at(app, vec3(0, 0, 0), UP)[0], 10 * rectangle_form_factor(1, 0.5f, 1), 0.01);
     assert_near(baked_at(app, vec3(0, 2, 0), DOWN)[0], 0, 0);
-    assert_done(lx_set_light(app, lamp, &LX_DESC(lx_light, .type = LX_LIGHT_DISC, .intensity = 10, .radius = 0.5f)));
+    assert_done(lx_set_light(app, light, &LX_DESC(lx_light, .type = LX_LIGHT_DISC, .intensity = 10, .radius = 0.5f)));
     BAKE(app, .samples = 128);
     assert_within(baked_at(app, vec3(0, 0, 0), UP)[0], 10 * 0.25 / 1.25, 0.02);
 }
@@ -96,7 +96,7 @@ BAKE_TEST(past_ray_max_a_ray_has_reached_the_sky) {
     assert_near(baked_at(app, vec3(0, 0, 0), UP)[0], 1, 0.002);
     add_quad(app, "panel", vec3(0, 0.95f, 0), vec3(0.5f, 0, 0), vec3(0, 0, 0.5f),
              DIFFUSE(app, 0, .emission_nits = {1, 1, 1}));
-    BAKE(app, .ray_max = 0.9f); // An emitter still shines from there, as a lamp does.
+    BAKE(app, .ray_max = 0.9f); // An emitter still shines from there, as a light does.
     assert_near(baked_at(app, vec3(0, 0, 0), UP)[0], 1 + rectangle_form_factor(0.5f, 0.5f, 0.95f), 0.01);
 }
 
@@ -142,16 +142,16 @@ static vec3 lit_floor(lx_app *app) {
     return seen_from(app, vec3(0, 0.5f, 0), vec3(0, 0, 0), &LX_DESC(lx_render_options));
 }
 
-BAKE_TEST(no_light_mode_counts_a_lamp_twice) {
+BAKE_TEST(no_light_mode_counts_a_light_twice) {
     add_box(app, "room", vec3(0, 1, 0), vec3(1, 1, 1), true, DIFFUSE(app, 0.5f));
     lx_light light = LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = PI);
-    lx_entity lamp = add_light(app, vec3(0, 1, 0), DOWN, &light);
+    lx_entity entity = add_light(app, vec3(0, 1, 0), DOWN, &light);
     float whole = seen_from(app, vec3(0, 0.5f, 0), vec3(0, 0, 0),
                             &LX_DESC(lx_render_options, .reference = true, .samples = 4096))[0];
     const float in_lightmap[] = {
         [LX_LIGHT_MODE_BAKED] = 2 * whole, [LX_LIGHT_MODE_MIXED] = 2 * whole - 1, [LX_LIGHT_MODE_REALTIME] = 0};
     for (light.mode = LX_LIGHT_MODE_BAKED; light.mode <= LX_LIGHT_MODE_REALTIME; light.mode++) {
-        assert_done(lx_set_light(app, lamp, &light));
+        assert_done(lx_set_light(app, entity, &light));
         BAKE(app, .samples = 32, .texels_per_meter = 8);
         assert_near(baked_at(app, vec3(0, 0, 0), UP)[0], in_lightmap[light.mode], 0.04);
         assert_near(lit_floor(app)[0], light.mode == LX_LIGHT_MODE_REALTIME ? 0.5 : whole, 0.02);
@@ -236,13 +236,13 @@ BAKE_TEST(the_denoiser_takes_most_of_the_error_and_none_of_the_energy) {
 }
 
 RUN_TESTS(CASE(an_open_sky_reads_its_own_radiance_to_the_last_millimetre), CASE(each_bounce_of_a_furnace_adds_its_term),
-          CASE(a_lamp_falls_off_and_a_sun_past_the_largest_half_is_kept),
+          CASE(a_light_falls_off_and_a_sun_past_the_largest_half_is_kept),
           CASE(rectangle_and_disc_lights_shine_forward_by_their_form_factors),
           CASE(a_sky_image_with_one_bright_pixel_is_sampled_as_a_light),
           CASE(a_sharp_shadow_stays_sharp_and_softness_widens_it), CASE(past_ray_max_a_ray_has_reached_the_sky),
           CASE(an_occluder_bounces_its_colour_and_a_pane_without_shadows_passes_light),
           CASE(a_panel_that_touches_a_wall_leaves_no_specks_and_loses_no_energy),
-          CASE(no_light_mode_counts_a_lamp_twice),
+          CASE(no_light_mode_counts_a_light_twice),
           CASE(normal_maps_show_under_baked_light_and_the_plain_pages_do_not_change),
           CASE(a_grazing_spot_in_a_black_room_is_finite_for_every_normal),
           CASE(the_denoiser_takes_most_of_the_error_and_none_of_the_energy))

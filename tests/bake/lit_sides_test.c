@@ -109,7 +109,7 @@ static void build_lamplit_room(Builder *builder) {
     finish(builder);
     put_box(builder, vec3(3, 0.5f, 3), vec3(0.5f, 2, 0.5f), ALL_FACES & ~LOW_Y);
     finish(builder);
-    add_point_light(builder->app, "lamp", lx_vec3_of(vec3(1, 3, 1) * builder->unit), 1);
+    add_point_light(builder->app, "light", lx_vec3_of(vec3(1, 3, 1) * builder->unit), 1);
     put_box(builder, vec3(6, 0, 0), splat3(4), ALL_FACES);
     finish(builder);
 }

@@ -23,16 +23,16 @@ static vec3 scattered(int i) {
     return vec3(fmodf(steps[0], 1), fmodf(steps[1], 1), fmodf(steps[2], 1)) * 2 - 1;
 }
 
-BAKE_TEST(a_glowing_room_reads_the_same_with_probes_in_a_wall_and_on_its_floor) {
-    lx_material glow = DIFFUSE(app, 0, .emission_nits = {1, 1, 1});
-    add_box(app, "room", vec3(0, 0, 0), vec3(2, 2, 2), true, glow);
+BAKE_TEST(an_emissive_room_reads_the_same_with_probes_in_a_wall_and_on_its_floor) {
+    lx_material emissive = DIFFUSE(app, 0, .emission_nits = {1, 1, 1});
+    add_box(app, "room", vec3(0, 0, 0), vec3(2, 2, 2), true, emissive);
     BAKE(app, .probes = true, .samples = 1, .texels_per_meter = 6);
-    const ProbeVolume *field = &baked_lighting(app)->probes;
-    float plane = field->origin[0] + field->size / 2, floor = field->origin[1] + field->size / 4;
+    const ProbeVolume *volume = &baked_lighting(app)->probes;
+    float plane = volume->origin[0] + volume->size / 2, floor = volume->origin[1] + volume->size / 4;
 
     // The room's bounds are the same, and so is the grid.
-    add_box(app, "wall", vec3(plane, 0, 0), vec3(0.1f, 2, 2), false, glow);
-    add_floor(app, vec3(0, floor, 0), 2, glow);
+    add_box(app, "wall", vec3(plane, 0, 0), vec3(0.1f, 2, 2), false, emissive);
+    add_floor(app, vec3(0, floor, 0), 2, emissive);
     lx_entity cube = add_moving_cube(app);
     BAKE(app, .probes = true, .samples = 32, .texels_per_meter = 6);
     assert_near(baked_lighting(app)->probes.origin[1] + baked_lighting(app)->probes.size / 4, floor, 1e-6);
@@ -125,7 +125,7 @@ BAKE_TEST(the_debug_views_show_the_lightmap_the_probes_and_the_texels) {
 }
 
 RUN_TESTS(CASE(the_debug_views_show_the_lightmap_the_probes_and_the_texels),
-          CASE(a_glowing_room_reads_the_same_with_probes_in_a_wall_and_on_its_floor),
+          CASE(an_emissive_room_reads_the_same_with_probes_in_a_wall_and_on_its_floor),
           CASE(a_cube_in_a_sealed_room_stays_dark_under_a_bright_sky),
           CASE(light_is_continuous_across_the_grid_and_past_its_edge),
           CASE(a_moving_cube_matches_a_static_one_in_a_dim_room), CASE(a_mirror_indoors_shows_the_room_and_not_the_sky))

@@ -42,7 +42,7 @@ BAKE_TEST(relighting_keeps_the_uvs) {
     assert_done(lx_set_position(app, lx_find_entity(app, "ball"), (lx_vec3){-1, 4, 0}));
     assert_done(lx_set_rotation(app, lx_find_entity(app, "ball"), lx_quat_from_axis((lx_vec3){1, 2, 3}, 40)));
     assert_int_equal(bake_with(app, QUICK()).relit_receivers, 3);
-    check_pages_are_tidy(app);
+    check_page_ownership(app);
 }
 
 BAKE_TEST(a_change_of_size_lays_all_out_again) {
@@ -57,7 +57,7 @@ BAKE_TEST(a_change_of_size_lays_all_out_again) {
     assert_int_equal(bake_with(app, automatic).relit_receivers, 0);
     assert_done(lx_set_bake_settings(app, lx_find_entity(app, "table"), &LX_DESC(lx_bake_settings, .density = 2)));
     assert_int_equal(bake_with(app, automatic).relit_receivers, 0);
-    check_pages_are_tidy(app);
+    check_page_ownership(app);
 }
 
 // So the charts that are found from the UVs are the layout's own, and nothing piles up.
@@ -65,7 +65,7 @@ TEST(baking_a_baked_file_again_changes_nothing) {
     lx_app *app = open_baker(fixture, LX_DEVICE_CPU, 0);
     add_yard(app);
     add_room(app, "room", (lx_vec3){5, 1, 0});
-    add_point_light(app, "lamp", (lx_vec3){5, 1, 0}, 3);
+    add_point_light(app, "light", (lx_vec3){5, 1, 0}, 3);
     lx_bake_report first = bake_with(app, QUICK());
     Reading ball = read_lightmap(app, "ball"), room = read_lightmap(app, "room");
     const char *const names[] = {"0.glb", "1.glb", "2.glb"};
@@ -108,29 +108,29 @@ TEST(a_black_side_keeps_its_place_in_the_file) {
     lx_app_destroy(app);
 }
 
-BAKE_TEST(a_lamp_in_a_sealed_room_gives_its_inside_a_place) {
+BAKE_TEST(a_light_in_a_sealed_room_gives_its_inside_a_place) {
     add_room(app, "room", (lx_vec3){0, 0, 0});
     add_tile(app, "tile", 1, (lx_vec3){5, 0, 0});
     bake_with(app, QUICK());
     assert_false(has_place(&lightmap_of(app, "room")->layout->primitives[0].sides[SIDE_BACK]));
     uint64_t layout = read_lightmap(app, "tile").layout;
-    add_point_light(app, "lamp", (lx_vec3){0, 0, 0}, 3);
+    add_point_light(app, "light", (lx_vec3){0, 0, 0}, 3);
     assert_int_equal(bake_with(app, QUICK()).relit_receivers, 1);
     assert_true(rect_is_lit(baked_lighting(app), &lightmap_of(app, "room")->layout->primitives[0].sides[SIDE_BACK]));
     assert_int_equal(read_lightmap(app, "tile").layout, layout);
-    check_pages_are_tidy(app);
+    check_page_ownership(app);
 }
 
 BAKE_TEST(of_two_sealed_rooms_the_other_keeps_its_bytes) {
     add_room(app, "west", (lx_vec3){-2, 0, 0});
     lx_entity east = add_room(app, "east", (lx_vec3){2, 0, 0});
-    add_point_light(app, "west lamp", (lx_vec3){-2, 0, 0}, 3);
-    lx_entity lamp = add_point_light(app, "east lamp", (lx_vec3){2, 0, 0}, 3);
+    add_point_light(app, "west light", (lx_vec3){-2, 0, 0}, 3);
+    lx_entity light = add_point_light(app, "east light", (lx_vec3){2, 0, 0}, 3);
     bake_with(app, QUICK());
     Reading west = read_lightmap(app, "west"), before = read_lightmap(app, "east");
 
     // Another seed would change every texel that is traced.
-    assert_done(lx_set_light(app, lamp, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 6)));
+    assert_done(lx_set_light(app, light, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 6)));
     lx_bake_report report = bake_with(app, QUICK(.seed = 7, .only = &east, .only_count = 1));
     assert_int_equal(report.receivers, 1);
     assert_int_equal(report.texels, info_of(app, "east").valid_texels);
@@ -143,7 +143,7 @@ BAKE_TEST(of_two_sealed_rooms_the_other_keeps_its_bytes) {
     assert_kept(app, "west", west);
     assert_near(info_of(app, "east").texels_per_meter, 8, 0);
     assert_true(read_lightmap(app, "east").mean > before.mean);
-    check_pages_are_tidy(app);
+    check_page_ownership(app);
 }
 
 static float light_at_vertex(const Lightmap *lightmap, float x) {
@@ -198,7 +198,7 @@ BAKE_TEST(a_hundred_rebakes_stay_flat) {
     assert_int_equal(world_info(app).lightmap_texels, texels);
     assert_int_equal(info_of(app, "table").id, id);
     assert_kept(app, "floor", floor);
-    check_pages_are_tidy(app);
+    check_page_ownership(app);
 }
 
 static void add_forty_tiles(lx_app *app) {
@@ -216,7 +216,7 @@ static void assert_forty_are_lit(lx_app *app) {
         snprintf(name, sizeof name, "%d", i);
         assert_near(read_lightmap(app, name).mean, 1, 0.01);
     }
-    check_pages_are_tidy(app);
+    check_page_ownership(app);
 }
 
 BAKE_TEST(forty_receivers_with_a_page_each_are_all_lit) {
@@ -247,7 +247,7 @@ BAKE_TEST(what_is_hidden_and_the_probes_outlast_a_partial_rebake) {
     assert_done(bake_one(app, "table", QUICK()));
     assert_kept(app, "ball", ball);
     assert_int_equal(world_lighting(app->world)->probes.probe_count, probes);
-    check_pages_are_tidy(app);
+    check_page_ownership(app);
 }
 
 TEST(two_copies_of_a_baked_model_get_places_of_their_own) {
@@ -267,7 +267,7 @@ TEST(two_copies_of_a_baked_model_get_places_of_their_own) {
     assert_done(lx_bake_entity(app, copy, QUICK(.seed = 3), NULL));
     assert_kept(app, "floor", floor);
     assert_int_equal(world_info(app).lightmapped, 6);
-    check_pages_are_tidy(app);
+    check_page_ownership(app);
     lx_app_destroy(app);
 }
 
@@ -306,7 +306,7 @@ BAKE_TEST(a_rebake_that_runs_out_of_memory_changes_nothing) {
 
 RUN_TESTS(CASE(relighting_keeps_the_uvs), CASE(a_change_of_size_lays_all_out_again),
           CASE(baking_a_baked_file_again_changes_nothing), CASE(a_black_side_keeps_its_place_in_the_file),
-          CASE(a_lamp_in_a_sealed_room_gives_its_inside_a_place), CASE(of_two_sealed_rooms_the_other_keeps_its_bytes),
+          CASE(a_light_in_a_sealed_room_gives_its_inside_a_place), CASE(of_two_sealed_rooms_the_other_keeps_its_bytes),
           CASE(a_seam_gives_way_on_the_rebaked_side_alone), CASE(a_page_keeps_its_scale),
           CASE(a_hundred_rebakes_stay_flat), CASE(forty_receivers_with_a_page_each_are_all_lit),
           CASE(receivers_that_are_baked_one_by_one_share_pages),

@@ -142,10 +142,10 @@ BAKE_TEST(a_checkpoint_of_other_options_or_another_scene_is_not_used) {
     assert_int_equal(bake_with(app, &options).resumed_blocks, 0);
     assert_int_equal(baked_hash(app), unbroken_hash(fixture));
     assert_contains(fixture->log, "starts afresh");
-    lx_light lamp = LX_DESC(lx_light);
-    assert_done(lx_get_light(app, lx_find_entity(app, "lamp"), &lamp));
-    lamp.ground_color.x += 1;
-    assert_done(lx_set_light(app, lx_find_entity(app, "lamp"), &lamp));
+    lx_light light = LX_DESC(lx_light);
+    assert_done(lx_get_light(app, lx_find_entity(app, "light"), &light));
+    light.ground_color.x += 1;
+    assert_done(lx_set_light(app, lx_find_entity(app, "light"), &light));
     assert_int_equal(bake_with(app, &options).resumed_blocks, 0);
 }
 

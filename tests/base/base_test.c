@@ -50,7 +50,7 @@ TEST(loops_nest_and_report_their_first_failure) {
     assert_string_equal(cx->error.message, "index 70");
 }
 
-TEST(a_written_file_replaces_the_earlier_one_and_leaves_no_draft) {
+TEST(a_written_file_replaces_the_earlier_one_and_leaves_no_temporary_file) {
     const char *path = fixture_path(fixture, "file");
     Span pieces[] = {{(const uint8_t *)"ab", 2}, {(const uint8_t *)"cd", 2}};
     assert_ok(cx, file_write(cx, path, pieces + 1, 1));
@@ -90,5 +90,5 @@ TEST(a_pose_survives_its_matrix) {
 
 RUN_TESTS(CASE(messages_stay_one_printable_line), CASE(an_impossible_allocation_is_an_error),
           CASE(containers_survive_failed_allocations), CASE(loops_nest_and_report_their_first_failure),
-          CASE(a_written_file_replaces_the_earlier_one_and_leaves_no_draft),
+          CASE(a_written_file_replaces_the_earlier_one_and_leaves_no_temporary_file),
           CASE(every_finite_half_survives_a_round_trip), CASE(a_pose_survives_its_matrix))

@@ -9,7 +9,7 @@ static bool shows_triangle(Fixture *fixture, const char *line) {
     return pixel_of(fixture, "out.pfm", 4, 4).y > 0;
 }
 
-TEST(a_picture_shows_a_clip_at_a_moment) {
+TEST(an_image_shows_a_clip_at_a_moment) {
     GLTF_BUILDER(gltf);
     builder_save(gltf);
     luxel_fails(fixture, "render scene.glb --clip-time 1" VIEW, 1, "--clip-time: scene.glb has no animations");
@@ -30,4 +30,4 @@ TEST(a_picture_shows_a_clip_at_a_moment) {
     assert_contains(luxel_succeeds(fixture, "info scene.glb").out, "1: stroll, 2 s");
 }
 
-RUN_TESTS(CASE(a_picture_shows_a_clip_at_a_moment))
+RUN_TESTS(CASE(an_image_shows_a_clip_at_a_moment))

@@ -155,7 +155,7 @@ double difference_from(Desktop *desktop, const char *name) {
     return difference;
 }
 
-void await_picture(Desktop *desktop, const char *name, double most_difference) {
+void await_image(Desktop *desktop, const char *name, double most_difference) {
     AWAIT(difference_from(desktop, name) <= most_difference, name);
 }
 

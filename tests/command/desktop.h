@@ -35,7 +35,7 @@ void await_pixel(Desktop *desktop, int x, int y, PixelTest test);
 // The mean difference between the window's bytes and those of a .png in the fixture's folder. 255 if their sizes
 // differ.
 double difference_from(Desktop *desktop, const char *name);
-void await_picture(Desktop *desktop, const char *name, double most_difference);
+void await_image(Desktop *desktop, const char *name, double most_difference);
 
 // Until the viewer has stopped using the processor.
 void await_idle(Desktop *desktop);

@@ -9,8 +9,8 @@
 #define QUICK " --samples 16 --texels-per-meter 4"
 #define FROM_ABOVE " -o out.pfm --size 9x9 --eye 0,1,0 --target 0,0,0 --up 0,0,-1 --fov 10"
 #define FLOOR "{'name': 'floor', 'mesh': 0}"
-#define LAMP_AT(height) \
-    "{'name': 'lamp', 'translation': [0, " #height ", 0], 'extensions': {'KHR_lights_punctual': {'light': 0}}}"
+#define LIGHT_AT(height) \
+    "{'name': 'light', 'translation': [0, " #height ", 0], 'extensions': {'KHR_lights_punctual': {'light': 0}}}"
 #define LIGHTS(fields) "'extensions': {'KHR_lights_punctual': {'lights': [{'type': 'point', " fields "}]}}"
 
 static void write_floor(Fixture *fixture) { write_squares(fixture, "floor.gltf", "0", "'nodes': [" FLOOR "]"); }
@@ -77,8 +77,8 @@ TEST(looking_for_a_gpu_prints_nothing_where_there_is_no_desktop) {
     assert_string_equal(luxel_succeeds(fixture, "render floor.gltf --device auto" FROM_ABOVE).err, "");
 }
 
-TEST(the_flags_join_the_files_own_lamps) {
-    write_squares(fixture, "lit.gltf", "0, 1", "'nodes': [" FLOOR ", " LAMP_AT(2) "], " LIGHTS("'intensity': 12.566"));
+TEST(the_flags_join_the_files_own_lights) {
+    write_squares(fixture, "lit.gltf", "0, 1", "'nodes': [" FLOOR ", " LIGHT_AT(2) "], " LIGHTS("'intensity': 12.566"));
     assert_near(render(fixture, "render lit.gltf" FROM_ABOVE), 0.5, 0.005);
     assert_near(render(fixture, "render lit.gltf --light-scale 3" FROM_ABOVE), 1.5, 0.015);
     assert_near(render(fixture, "render lit.gltf --sun 3,4,0,7.854" FROM_ABOVE), 0.5 + 1, 0.015);
@@ -107,7 +107,7 @@ TEST(a_sky_image_can_be_turned) {
 
 TEST(other_units_get_a_hint_and_scale_mends_them) {
     write_squares(fixture, "cm.gltf", "0, 1",
-                  "'nodes': [{'mesh': 0, 'scale': [250, 250, 250]}, " LAMP_AT(200) "], " LIGHTS(
+                  "'nodes': [{'mesh': 0, 'scale': [250, 250, 250]}, " LIGHT_AT(200) "], " LIGHTS(
                       "'intensity': 12.566, 'range': 400"));
     write_squares(fixture, "mm.gltf", "0", "'nodes': [{'mesh': 0, 'scale': [3000, 3000, 3000]}]");
     write_floor(fixture);
@@ -128,11 +128,11 @@ static void write_centimetres(Fixture *fixture) {
     "{'name': 'Shot', 'type': 'perspective', 'perspective': {'yfov': 1, 'aspectRatio': 1.5, 'znear': 10, 'zfar': " \
     "5000}}"
     write_squares(fixture, "cm.gltf", "0, 1, 2",
-                  "'nodes': [{'name': 'floor', 'mesh': 0, 'scale': [250, 250, 250]}, {'camera': 0}, " LAMP_AT(
+                  "'nodes': [{'name': 'floor', 'mesh': 0, 'scale': [250, 250, 250]}, {'camera': 0}, " LIGHT_AT(
                       200) "], 'cameras': [" SHOT "], " BULB);
 }
 
-TEST(scale_converts_the_files_own_camera_and_lamp) {
+TEST(scale_converts_the_files_own_camera_and_light) {
     write_centimetres(fixture);
     luxel_succeeds(fixture, "bake cm.gltf -o a.glb --scale 0.02" QUICK);
     luxel_succeeds(fixture, "bake a.glb -o a.glb --scale 0.01" QUICK);
@@ -168,7 +168,7 @@ TEST(a_bake_of_a_bake_with_the_same_flags_is_the_same_file) {
         "--scale 0.01 --sky sky.hdr --sky-intensity 2 --sky-rotation 40",
         "--scale 0.01 --time 0.4 --sky-intensity 2 --sky-rotation 40"};
     write_centimetres(fixture);
-    write_quoted(fixture, "s.json", "{'lamp': {'luxel_light_radius': 30}, 'floor': {'luxel_density': 2}}");
+    write_quoted(fixture, "s.json", "{'light': {'luxel_light_radius': 30}, 'floor': {'luxel_density': 2}}");
     write_quoted(fixture, "sky.hdr",
                  "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x80\x80\x80\x81\x80\x80\x80\x83");
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
@@ -236,7 +236,7 @@ TEST(what_blender_loses_is_told_until_it_is_mended) {
     write_quoted(fixture, "room.gltf",
                  "{'asset': {'version': '2.0', 'generator': 'Khronos glTF Blender I/O v3.4.50'}, 'scenes': [{'nodes': "
                  "[0, 1, 2, 3]}],"
-                 " 'nodes': [{'name': 'Area.001'}, {'name': 'Area 51', 'children': [4]}, " LAMP_AT(
+                 " 'nodes': [{'name': 'Area.001'}, {'name': 'Area 51', 'children': [4]}, " LIGHT_AT(
                      2) ", {'name': 'Marker'}, " FLOOR "],"
                         " 'meshes': [{'primitives': [{'attributes': {'POSITION': 0}, 'material': 0}]}], 'materials': "
                         "[{'name': 'Pane'}],"
@@ -284,9 +284,9 @@ TEST(names_from_a_file_stay_text) {
 }
 
 RUN_TESTS(CASE(a_faint_emissive_detail_leaves_daylight_on), CASE(the_time_is_a_phase_or_on_the_clock),
-          CASE(a_flag_that_misses_its_aim_is_named), CASE(scale_converts_the_files_own_camera_and_lamp),
+          CASE(a_flag_that_misses_its_aim_is_named), CASE(scale_converts_the_files_own_camera_and_light),
           CASE(a_bake_of_a_bake_with_the_same_flags_is_the_same_file),
-          CASE(a_dark_scene_gets_daylight_and_a_line_says_so), CASE(the_flags_join_the_files_own_lamps),
+          CASE(a_dark_scene_gets_daylight_and_a_line_says_so), CASE(the_flags_join_the_files_own_lights),
           CASE(a_bake_keeps_its_light_until_flags_replace_it), CASE(a_sky_image_can_be_turned),
           CASE(other_units_get_a_hint_and_scale_mends_them), CASE(with_no_camera_the_view_takes_in_the_whole_scene),
           CASE(the_files_camera_is_used_until_flags_move_it), CASE(info_tells_what_will_bake),

@@ -151,22 +151,22 @@ TEST(the_window_shows_what_render_draws) {
     char camera[sizeof desktop.line];
     memcpy(camera, desktop.line, sizeof camera);
     render(fixture, "lit.png", "scene.gltf %s" SIZE LIGHT, camera);
-    await_picture(&desktop, "lit.png", ALIKE);
+    await_image(&desktop, "lit.png", ALIKE);
 
     XResizeWindow(desktop.display, desktop.window, 60, 90);
     tap_key(&desktop, XK_3);
     render(fixture, "normal.png", "scene.gltf %s --size 60x90 --show normal" LIGHT, camera);
-    await_picture(&desktop, "normal.png", ALIKE);
+    await_image(&desktop, "normal.png", ALIKE);
     tap_key(&desktop, XK_p);
     await_words(&desktop, "Wrote scene-view.png");
     tap_key(&desktop, XK_p);
     await_words(&desktop, "Wrote scene-view-2.png");
-    await_picture(&desktop, "scene-view.png", ALIKE);
+    await_image(&desktop, "scene-view.png", ALIKE);
 
     tap_key(&desktop, XK_1);
     for (int i = 0; i < 3; i++) tap_key(&desktop, XK_period);
     render(fixture, "later.png", "scene.gltf %s --size 60x90 --time 0.53125 --exposure 1", camera);
-    await_picture(&desktop, "later.png", ALIKE);
+    await_image(&desktop, "later.png", ALIKE);
     quit(&desktop);
 }
 
@@ -177,7 +177,7 @@ TEST(it_reloads_and_a_broken_file_keeps_the_scene) {
     render(fixture, "right.png", "scene.gltf" SIZE CAMERA LIGHT);
     Desktop desktop = open_viewer(fixture, "view scene.gltf" SIZE CAMERA LIGHT);
     tap_key(&desktop, XK_Tab);
-    await_picture(&desktop, "right.png", ALIKE);
+    await_image(&desktop, "right.png", ALIKE);
     assert_true(difference_from(&desktop, "left.png") > 2 * ALIKE);
 
     assert_int_equal(truncate(fixture_path(fixture, "scene.gltf"), 100), 0);
@@ -187,7 +187,7 @@ TEST(it_reloads_and_a_broken_file_keeps_the_scene) {
     await_words(&desktop, "Picked shelf");
     write_scene(fixture, "-0.5");
     await_words(&desktop, "Reloaded");
-    await_picture(&desktop, "left.png", ALIKE);
+    await_image(&desktop, "left.png", ALIKE);
 
     assert_int_equal(unlink(fixture_path(fixture, "square.bin")), 0);
     await_words(&desktop, "Kept the earlier scene");
@@ -211,7 +211,7 @@ TEST(its_bake_is_that_of_the_command) {
     double coarse = strtod(await_words(&desktop, "Lit by a preview of "), NULL);
     double finer = strtod(await_words(&desktop, "Lit by a preview of "), NULL);
     assert_true(coarse < finer && finer < strtod(await_words(&desktop, "Baked "), NULL));
-    await_picture(&desktop, "light.png", ALIKE);
+    await_image(&desktop, "light.png", ALIKE);
 
     tap_with_control(&desktop, XK_q);
     await_words(&desktop, "The bake is not saved");
@@ -223,7 +223,7 @@ TEST(its_bake_is_that_of_the_command) {
     click_at(&desktop, Button1, 3, 20);
     tap_key(&desktop, XK_Tab);
     await_words(&desktop, "Baked ");
-    await_picture(&desktop, "night.png", ALIKE);
+    await_image(&desktop, "night.png", ALIKE);
     tap_key(&desktop, XK_r);
     await_words(&desktop, "Reloaded");
     quit(&desktop);
@@ -236,7 +236,7 @@ TEST(voxels_are_shown_as_volumes_and_baked_as_meshes) {
     Desktop desktop =
         open_viewer(fixture, "view scene.vox -o out.glb --show albedo --samples 4 --max-texels 5000 --probes off" SIZE);
     tap_key(&desktop, XK_Tab);
-    await_picture(&desktop, "albedo.png", ALIKE);
+    await_image(&desktop, "albedo.png", ALIKE);
     tap_key(&desktop, XK_b);
     tap_with_control(&desktop, XK_s);
     await_words(&desktop, "Wrote out.glb");

@@ -1,7 +1,7 @@
 // version_1.glb opens whole, with the light that it was baked with. Neither it nor squares.gltf may ever change.
 //
 // Its squares lie in one plane, so none lights another and each has a closed form. The bake's intensity takes its light
-// past the largest half float, and would fail a frame that fell back on the sky and the lamp.
+// past the largest half float, and would fail a frame that fell back on the sky and the point light.
 #include "support/bake.h"
 
 #define BAKED TESTS_FOLDER "/compatibility/version_1.glb"
@@ -34,7 +34,7 @@ static void check_light(lx_app *app, float x, float z, float side, vec3 light) {
 }
 
 // 10 candela, 1 m over the plane, with a range of 3 m.
-static float lamp_at(float offset) {
+static float point_light_at(float offset) {
     float distance = hypotf(offset, 1), fade = 1 - powf(distance / 3, 4);
     return 10 * fade * fade / powf(distance, 3) / PI;
 }
@@ -43,8 +43,8 @@ static void check_squares(lx_app *app) {
     check_light(app, 0, 0, 1, SKY_ABOVE + SUN);
     check_light(app, -3, 0, 1, SKY_ABOVE + SUN);
     check_light(app, -3, 0, -1, SKY_BELOW);
-    check_light(app, 6, 0, 1, SKY_ABOVE + SUN + lamp_at(0));
-    check_light(app, 6.3f, 0.4f, 1, SKY_ABOVE + SUN + lamp_at(0.5f));
+    check_light(app, 6, 0, 1, SKY_ABOVE + SUN + point_light_at(0));
+    check_light(app, 6.3f, 0.4f, 1, SKY_ABOVE + SUN + point_light_at(0.5f));
     for (int x = -5; x <= 5; x++) check_light(app, (float)x, -3, 1, SKY_ABOVE + SUN); // The strip spans pages.
 }
 

@@ -94,7 +94,7 @@ async function checkTables() {
     built.forEach((value, i) => assert(Math.abs(value - stored[i]) <= 1e-3 + 1e-4 * Math.abs(value), `float ${i}`));
 }
 
-// ---- The pictures ----
+// ---- The images ----
 
 /** The files that `rendered` has made. @type {Set<string>} */
 const renders = new Set();
@@ -108,19 +108,19 @@ function rendered(seconds, flags) {
     return floatsIn(readFileSync(join(folder, name)).subarray(-12 * WIDTH * HEIGHT));
 }
 
-/** Luxel smooths edges and this raster does not, so a pixel at which the picture steps or bends sharply is left
- * out. @param {Float32Array} picture @param {number} pixel */
-function isOnEdge(picture, pixel) {
+/** Luxel smooths edges and this raster does not, so a pixel at which the image steps or bends sharply is left
+ * out. @param {Float32Array} image @param {number} pixel */
+function isOnEdge(image, pixel) {
     const bends = (/** @type {number} */ at, /** @type {number} */ step) =>
-        !(Math.abs((picture[at - step] + picture[at + step]) / 2 - picture[at]) < 0.1 * picture[at]) ||
-        Math.abs(picture[at - step] - picture[at + step]) > 0.25 * picture[at];
+        !(Math.abs((image[at - step] + image[at + step]) / 2 - image[at]) < 0.1 * image[at]) ||
+        Math.abs(image[at - step] - image[at + step]) > 0.25 * image[at];
     return [0, 1, 2].some((c) => bends(3 * pixel + c, 3) || bends(3 * pixel + c, 3 * WIDTH));
 }
 
-/** @typedef {[name: string, kinds: number[]]} Part Of a picture, by the kinds of pixel that page.js tells apart. */
+/** @typedef {[name: string, kinds: number[]]} Region Of an image, by the kinds of pixel that page.js tells apart. */
 
 /** Each channel must be within 5 %, in 99 pixels of 100.
- * @param {Float32Array} drawn @param {Float32Array} expected @param {Part} part */
+ * @param {Float32Array} drawn @param {Float32Array} expected @param {Region} region */
 function comparePixels(drawn, expected, [name, kinds]) {
     assert(drawn.every(Number.isFinite), "a pixel is not a number");
     const pixels = [...Array(WIDTH * HEIGHT).keys()].filter((pixel) => kinds.includes(drawn[4 * pixel + 3]));
@@ -139,20 +139,20 @@ function comparePixels(drawn, expected, [name, kinds]) {
     console.log(`      ${verdict}`);
 }
 
-/** @param {string} form @param {string} name @param {Part[]} parts
+/** @param {string} form @param {string} name @param {Region[]} regions
  * @param {{moved?: boolean, seconds?: number[], exposure?: number, flags?: string[]}} options */
-async function checkPictures(form, name, parts, { moved, seconds = MOMENTS, exposure = 1, flags = [] } = {}) {
+async function checkImages(form, name, regions, { moved, seconds = MOMENTS, exposure = 1, flags = [] } = {}) {
     await assertNoNewError(open(name));
-    const shoot = { url: `/work/${name}`, form, width: WIDTH, height: HEIGHT, seconds, moved };
+    const job = { url: `/work/${name}`, form, width: WIDTH, height: HEIGHT, seconds, moved };
     /** @type {string[]} */
     const frames = await browser.page.evaluate(
-        async ([module, shoot]) => (await import(module)).draw(shoot),
-        /** @type {const} */ (["/tests/engines/page.js", shoot]),
+        async ([module, job]) => (await import(module)).draw(job),
+        /** @type {const} */ (["/tests/engines/page.js", job]),
     );
     assert.deepEqual(browser.problems, []);
     for (const [i, frame] of frames.entries()) {
         const expected = rendered(seconds[i], flags).map((nits) => nits * exposure);
-        for (const part of parts) comparePixels(floatsIn(Buffer.from(frame, "base64")), expected, part);
+        for (const region of regions) comparePixels(floatsIn(Buffer.from(frame, "base64")), expected, region);
     }
 }
 
@@ -188,22 +188,20 @@ luxel("export yard.glb -o lightmap.glb --form lightmap");
 luxel("export yard.glb -o unlit.glb --form unlit --detail 2 --exposure 0.25 --tone-map none");
 await report("the loader's table of probes is probes.bin", checkTables);
 
-/** @type {Part[]} */
+/** @type {Region[]} */
 const [ALL, BALL, FLAT] = [
-    ["the picture", [0, 1, 2, 3]],
+    ["the image", [0, 1, 2, 3]],
     ["the ball", [3]],
     ["what is baked, but for bumps", [1]],
 ];
 const browser = await openBrowser(folder);
 await browser.page.goto("/tests/engines/page.html");
 // Only an export has its probes' walls, so here the ball stays out of the shed.
-await report("three.js draws a baked file", () =>
-    checkPictures("baked", "yard.glb", [ALL, BALL], { seconds: [0, 0.2] }),
-);
-await report("its web form, moved and turned", () => checkPictures("web", "web.glb", [ALL, BALL], { moved: true }));
-await report("its lightmap form", () => checkPictures("lightmap", "lightmap.glb", [FLAT], { seconds: [1] }));
+await report("three.js draws a baked file", () => checkImages("baked", "yard.glb", [ALL, BALL], { seconds: [0, 0.2] }));
+await report("its web form, moved and turned", () => checkImages("web", "web.glb", [ALL, BALL], { moved: true }));
+await report("its lightmap form", () => checkImages("lightmap", "lightmap.glb", [FLAT], { seconds: [1] }));
 await report("its unlit form", () =>
-    checkPictures("unlit", "unlit.glb", [FLAT], { seconds: [1], exposure: 0.25, flags: ["--light-scale", "0"] }),
+    checkImages("unlit", "unlit.glb", [FLAT], { seconds: [1], exposure: 0.25, flags: ["--light-scale", "0"] }),
 );
 await report("the loader meters as the unlit form does", checkExposure);
 await report("the example page", checkExample);

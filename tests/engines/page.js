@@ -3,7 +3,7 @@ import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { loadBake } from "../../engines/three/luxel.js";
 
-/** @typedef {{url: string, form: string, width: number, height: number, seconds: number[], moved?: boolean}} Shoot */
+/** @typedef {{url: string, form: string, width: number, height: number, seconds: number[], moved?: boolean}} Job */
 
 /** Of what Luxel does not draw, that which neither the form nor its loader hides. @type {Record<string, string[]>} */
 const LEFT_TO_THE_USER = { baked: ["ignored"], web: [], lightmap: ["ignored", "hidden"], unlit: ["hidden"] };
@@ -25,7 +25,7 @@ function mozLightmap(parser) {
     };
 }
 
-/** @param {Shoot} shoot */
+/** @param {Job} job */
 async function load({ url, form }) {
     if (form === "lightmap" || form === "unlit")
         return { gltf: await new GLTFLoader().register(mozLightmap).loadAsync(url), sky: null };
@@ -41,14 +41,14 @@ const base64 = (floats) =>
     btoa(Array.from(new Uint8Array(floats.buffer), (byte) => String.fromCharCode(byte)).join(""));
 
 /** For each moment, RGBA in base 64, with the bottom row first. Alpha is 0 on the sky, 2 on bumps, 3 on the ball and else 1.
- * @param {Shoot} shoot */
-export async function draw(shoot) {
-    const { width, height } = shoot;
-    const { gltf, sky } = await load(shoot);
+ * @param {Job} job */
+export async function draw(job) {
+    const { width, height } = job;
+    const { gltf, sky } = await load(job);
     const scene = new THREE.Scene().add(gltf.scene);
-    for (const name of LEFT_TO_THE_USER[shoot.form])
+    for (const name of LEFT_TO_THE_USER[job.form])
         /** @type {THREE.Object3D} */ (scene.getObjectByName(name)).visible = false;
-    if (shoot.moved) gltf.scene.translateX(30).rotateZ(0.7).rotateY(2);
+    if (job.moved) gltf.scene.translateX(30).rotateZ(0.7).rotateY(2);
     scene.backgroundRotation.copy(gltf.scene.rotation);
     const camera = Object.assign(/** @type {THREE.PerspectiveCamera} */ (gltf.cameras[0]), { aspect: width / height });
     camera.updateProjectionMatrix();
@@ -85,7 +85,7 @@ export async function draw(shoot) {
         scene.background = background;
     };
     scene.background = sky;
-    return shoot.seconds.map((seconds) => {
+    return job.seconds.map((seconds) => {
         mixer.setTime(seconds);
         const pixels = frame();
         swap(null);

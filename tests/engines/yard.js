@@ -1,5 +1,5 @@
 // A walled yard with no symmetry: instances, one mirrored; a screen that is lit on both sides; a texture and a normal
-// map; a baked lamp and a realtime one; a wall with no material; hulls that are not to be drawn, each for another
+// map; a baked light and a realtime one; a wall with no material; hulls that are not to be drawn, each for another
 // reason; and a ball that moves from the sun into a shed.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -53,7 +53,7 @@ export function writeYard(folder) {
     const builder = new Builder(false);
     const turn = (/** @type {number} */ angle) => [0, Math.sin(angle / 2), 0, Math.cos(angle / 2)];
     /** @type {(color: number[], pbr?: object, members?: object) => object} */
-    const matt = (color, pbr = {}, members = {}) => ({
+    const diffuse = (color, pbr = {}, members = {}) => ({
         pbrMetallicRoughness: { baseColorFactor: [...color, 1], metallicFactor: 0, ...pbr },
         extensions: { KHR_materials_specular: { specularFactor: 0 } },
         ...members,
@@ -82,7 +82,7 @@ export function writeYard(folder) {
             [0.2, 0.6, 1.5],
         ]),
     };
-    const lamp = (/** @type {number} */ light) => ({ KHR_lights_punctual: { light } });
+    const punctual = (/** @type {number} */ light) => ({ KHR_lights_punctual: { light } });
     return builder.write(folder, "yard", {
         asset: { version: "2.0" },
         extensionsUsed: ["KHR_lights_punctual", "KHR_materials_specular", "KHR_node_visibility"],
@@ -104,8 +104,8 @@ export function writeYard(folder) {
             { name: "turned screen", mesh: 2, translation: [0.2, 0, -1.3], rotation: turn(2.9) },
             { name: "shed", mesh: 3 },
             { name: "ball", mesh: 4, translation: [0.2, 0.6, 1.5] },
-            { translation: [1.7, 0.4, 1.5], extensions: lamp(0), extras: { luxel_light_mode: "realtime" } },
-            { translation: [-2.7, 1.3, 0], extensions: lamp(1) },
+            { translation: [1.7, 0.4, 1.5], extensions: punctual(0), extras: { luxel_light_mode: "realtime" } },
+            { translation: [-2.7, 1.3, 0], extensions: punctual(1) },
             { camera: 0, translation: [1.4, 2.3, 5.2], rotation: [-0.1637, 0.1084, 0.0181, 0.98037] },
             { name: "ignored", children: [12, 14, 15] },
             { children: [13], extras: ignore },
@@ -124,13 +124,13 @@ export function writeYard(folder) {
         meshes: meshes.map((parts) => ({ primitives: parts.map((part) => primitive(builder, ...part)) })),
         animations: [{ samplers: [path], channels: [{ sampler: 0, target: { node: 7, path: "translation" } }] }],
         materials: [
-            matt([0.7, 0.7, 0.7], { baseColorTexture: { index: 0 } }),
-            matt([0.75, 0.72, 0.65], {}, { name: "bumpy", normalTexture: { index: 1 } }),
-            matt([0.7, 0.15, 0.1]),
-            matt([0.6, 0.45, 0.25]),
-            matt([0.2, 0.55, 0.25], {}, { doubleSided: true }),
-            matt([0.8, 0.8, 0.8]),
-            matt([1, 0, 1], {}, { name: "trigger" }),
+            diffuse([0.7, 0.7, 0.7], { baseColorTexture: { index: 0 } }),
+            diffuse([0.75, 0.72, 0.65], {}, { name: "bumpy", normalTexture: { index: 1 } }),
+            diffuse([0.7, 0.15, 0.1]),
+            diffuse([0.6, 0.45, 0.25]),
+            diffuse([0.2, 0.55, 0.25], {}, { doubleSided: true }),
+            diffuse([0.8, 0.8, 0.8]),
+            diffuse([1, 0, 1], {}, { name: "trigger" }),
         ],
         textures: [0, 1].map((source) => ({ source, sampler: 0 })),
         samplers: [{ wrapS: 33071, wrapT: 33071 }],

@@ -66,28 +66,28 @@ TEST(probes_and_directions_are_optional) {
 }
 
 // Each cell but the last eight is the first child of the one before.
-static void make_chain(Context *cx, ProbeVolume *field, uint32_t depth) {
-    mem_free(field->cells);
-    field->cell_count = 1 + 8 * depth;
-    field->cells = NEW(cx, ProbeCell, field->cell_count);
-    assert_ok(cx, field->cells);
-    for (uint32_t i = 0; i < depth; i++) field->cells[i ? 8 * i - 7 : 0].children = 8 * i + 1;
+static void make_chain(Context *cx, ProbeVolume *volume, uint32_t depth) {
+    mem_free(volume->cells);
+    volume->cell_count = 1 + 8 * depth;
+    volume->cells = NEW(cx, ProbeCell, volume->cell_count);
+    assert_ok(cx, volume->cells);
+    for (uint32_t i = 0; i < depth; i++) volume->cells[i ? 8 * i - 7 : 0].children = 8 * i + 1;
 }
 
 // Returns what the error should say, or null past the last fault.
 static const char *spoil(Context *cx, BakedLighting *lighting, int fault) {
-    ProbeVolume *field = &lighting->probes;
-    make_chain(cx, field, fault == 0 ? MAX_PROBE_DEPTH + 1 : MAX_PROBE_DEPTH);
+    ProbeVolume *volume = &lighting->probes;
+    make_chain(cx, volume, fault == 0 ? MAX_PROBE_DEPTH + 1 : MAX_PROBE_DEPTH);
     switch (fault) {
     case 0: return "probes.cells: cell 185 is split too deep";
-    case 1: return field->cells[3].corners[7] = field->probe_count, "cell 3 names a probe that does not exist";
-    case 2: return field->cells[2].children = 2, "cell 2 must have its 8 children among the cells after it";
-    case 3: return field->cells[2].children = field->cell_count - 7, "cell 2 must have its 8 children";
-    case 4: return field->cells[2].children = UINT32_MAX - 3, "cell 2 must have its 8 children";
-    case 5: return field->cells[2].children = 10, "cell 2 shares a child";
-    case 6: return field->probes[1].position.z = NAN, "probes.points: probe 1 has a number that is not finite";
-    case 7: return field->probes[1].spacing = -1, "probe 1";
-    case 8: return field->probes[4].light[8][2] = 0xfc00, "probe 4";
+    case 1: return volume->cells[3].corners[7] = volume->probe_count, "cell 3 names a probe that does not exist";
+    case 2: return volume->cells[2].children = 2, "cell 2 must have its 8 children among the cells after it";
+    case 3: return volume->cells[2].children = volume->cell_count - 7, "cell 2 must have its 8 children";
+    case 4: return volume->cells[2].children = UINT32_MAX - 3, "cell 2 must have its 8 children";
+    case 5: return volume->cells[2].children = 10, "cell 2 shares a child";
+    case 6: return volume->probes[1].position.z = NAN, "probes.points: probe 1 has a number that is not finite";
+    case 7: return volume->probes[1].spacing = -1, "probe 1";
+    case 8: return volume->probes[4].light[8][2] = 0xfc00, "probe 4";
     case 9: return lighting->pages[0].light[5] = 0x7e00, "pages[0]: has a texel that is not finite";
     default: return NULL;
     }

@@ -86,7 +86,7 @@ TEST(glass_on_a_node_leaves_other_users_of_the_material_alone) {
     assert_true(material_on(gltf, "thing")->transmission == 1 && material_on(gltf, "thing")->roughness == 0);
 }
 
-TEST(a_shape_makes_an_area_light_of_a_node_or_a_lamp) {
+TEST(a_shape_makes_an_area_light_of_a_node_or_a_punctual_light) {
     GLTF_BUILDER(gltf);
     build_house(gltf);
     builder_edit(gltf, "nodes/2/extras={'luxel_light_shape': 'rectangle', 'luxel_light_size': [2, 3], "
@@ -286,7 +286,7 @@ RUN_TESTS(CASE(the_name_index_finds_what_trying_every_name_would),
           CASE(a_settings_file_may_have_a_line_for_each_of_10000_objects),
           CASE(what_is_ignored_neither_shines_nor_is_a_camera), CASE(children_inherit_extras_until_they_say_otherwise),
           CASE(meshes_and_materials_have_settings_too), CASE(glass_on_a_node_leaves_other_users_of_the_material_alone),
-          CASE(a_shape_makes_an_area_light_of_a_node_or_a_lamp),
+          CASE(a_shape_makes_an_area_light_of_a_node_or_a_punctual_light),
           CASE(a_file_matches_names_by_glob_and_overrides_extras), CASE(later_patterns_win_and_a_prefix_picks_a_kind),
           CASE(a_later_pattern_wins_whatever_kind_of_object_each_names), CASE(globs_match_as_a_shells_do),
           CASE(a_value_may_be_typed_in_any_case), CASE(a_mistake_in_a_settings_file_is_an_error),

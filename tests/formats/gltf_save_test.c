@@ -95,10 +95,10 @@ static void add_lights(lx_app *app) {
         LX_DESC(lx_light, .type = LX_LIGHT_RECTANGLE, .width = 2, .height = 0.5f, .intensity = 30),
         LX_DESC(lx_light, .type = LX_LIGHT_DISC, .radius = 0.4f, .mode = LX_LIGHT_MODE_REALTIME)};
     for (size_t i = 0; i < COUNT_OF(lights); i++) {
-        lx_entity lamp = lx_spawn(app, (char[]){(char)('a' + i), 0});
-        lx_set_position(app, lamp, (lx_vec3){(float)i, 3, 1});
-        lx_look_at(app, lamp, (lx_vec3){0, 0, 0}, (lx_vec3){0, 1, 0});
-        assert_ok(&app->cx, !lx_set_light(app, lamp, &lights[i]));
+        lx_entity light = lx_spawn(app, (char[]){(char)('a' + i), 0});
+        lx_set_position(app, light, (lx_vec3){(float)i, 3, 1});
+        lx_look_at(app, light, (lx_vec3){0, 0, 0}, (lx_vec3){0, 1, 0});
+        assert_ok(&app->cx, !lx_set_light(app, light, &lights[i]));
     }
 }
 
@@ -293,7 +293,7 @@ TEST(gpu_instances_become_nodes_once_baked) {
     "'cameras': [{'type': 'orthographic', 'orthographic': {'xmag': 2, 'ymag': 2, 'znear': 1, 'zfar': 9}}],"          \
     "'extensionsUsed': ['KHR_lights_punctual'], 'extensions': {'KHR_lights_punctual': {'lights': [{'type': "         \
     "'point'}]}}, 'nodes': [{'name': 'wall', 'mesh': 0, 'children': [1, 2], 'extras': {'id': 1}},"                   \
-    "{'name': 'lamp', 'extensions': {'KHR_lights_punctual': {'light': 0}}}, {'name': 'eye', 'camera': 0},"           \
+    "{'name': 'light', 'extensions': {'KHR_lights_punctual': {'light': 0}}}, {'name': 'eye', 'camera': 0},"          \
     "{'name': 'leaning', 'mesh': 0, 'matrix': [1, 0, 0, 0, 0.5, 1, 0, 0, 0, 0, 1, 0, 4, 0, 0, 1]},"                  \
     "{'name': 'bare', 'mesh': 1}, {'name': 'posts', 'mesh': 1, 'extensions': {'EXT_mesh_gpu_instancing':"            \
     "{'attributes': {'TRANSLATION': 5}}}}], 'meshes': [{'primitives': [{'attributes': {'POSITION': 0,"               \

@@ -24,8 +24,8 @@ static void *round_trip(Context *cx, void *texels, Ktx2Format format) {
     return image.texels;
 }
 
-// At white, where it is finest, a step of an eight-bit picture is 0.9 %. So no exposure shows a band.
-TEST(light_errs_by_less_than_half_a_step_of_a_picture_however_dark) {
+// At white, where it is finest, a step of an eight-bit image is 0.9 %. So no exposure shows a band.
+TEST(light_errs_by_less_than_half_a_step_of_an_image_however_dark) {
     uint16_t halves[COUNT];
     float floats[COUNT];
     for (int i = 0; i < COUNT; i++) halves[i] = (uint16_t)float_to_half(floats[i] = light_at(i));
@@ -60,5 +60,5 @@ TEST(a_damaged_image_is_refused) {
     }
 }
 
-RUN_TESTS(CASE(light_errs_by_less_than_half_a_step_of_a_picture_however_dark), CASE(bytes_are_exact),
+RUN_TESTS(CASE(light_errs_by_less_than_half_a_step_of_an_image_however_dark), CASE(bytes_are_exact),
           CASE(a_damaged_image_is_refused))

@@ -120,7 +120,7 @@ APP_TEST(a_model_lands_right_in_each_of_the_48_turns) {
     assert_int_equal(turns, 48);
 }
 
-static VoxFile scene_draft(void) {
+static VoxFile two_model_scene(void) {
     VoxFile vox = {0};
     for (uint8_t slot = 1; slot <= 3; slot++) add_vox_model(&vox, (lx_cell){1, 1, 1}, (lx_cell){0}, slot);
     add_transform(&vox, 0, 1, -1, "_r=17,"); // A quarter turn about z: x goes to y.
@@ -135,7 +135,7 @@ static VoxFile scene_draft(void) {
 }
 
 APP_TEST(a_group_turns_its_children_and_a_hidden_layer_stays_hidden) {
-    VoxFile vox = scene_draft();
+    VoxFile vox = two_model_scene();
     spawn(fixture, app, &vox, 0, false);
     assert_int_equal(hit_at(app, -0.5f, 10.5f, 0.5f).slot, 1);
     assert_int_equal(hit_at(app, -0.5f, 0.5f, 5.5f).slot, 2);
@@ -210,10 +210,10 @@ APP_TEST(a_frame_chooses_the_model_and_moves_between_keys) {
 }
 
 APP_TEST(damaged_files_are_refused) {
-    VoxFile vox = scene_draft();
+    VoxFile vox = two_model_scene();
     vox.size -= 3;
     assert_refused(STATUS_OF(load(fixture, app, &vox, 0, false)), LX_ERROR_BAD_FILE, "scene.vox: is cut off");
-    vox = scene_draft();
+    vox = two_model_scene();
     add_transform(&vox, 3, 0, -1, "");
     assert_refused(STATUS_OF(load(fixture, app, &vox, 0, false)), LX_ERROR_BAD_FILE, "cycle");
     add_shape(&vox, 3, 3);
@@ -229,7 +229,7 @@ static lx_status decode_scene(Fixture *fixture, void *user) {
 }
 
 TEST(a_failed_allocation_is_an_error) {
-    VoxFile vox = scene_draft();
+    VoxFile vox = two_model_scene();
     fail_each_allocation(fixture, decode_scene, &vox);
 }
 

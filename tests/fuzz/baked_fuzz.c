@@ -19,13 +19,13 @@ static void check_rect(const AtlasRect *rect, const Geometry *geometry, const Ba
     }
 }
 
-static void check_cell(const ProbeVolume *field, uint32_t index, int depth) {
-    REQUIRE(index < field->cell_count && depth <= MAX_PROBE_DEPTH);
-    const ProbeCell *cell = &field->cells[index];
+static void check_cell(const ProbeVolume *volume, uint32_t index, int depth) {
+    REQUIRE(index < volume->cell_count && depth <= MAX_PROBE_DEPTH);
+    const ProbeCell *cell = &volume->cells[index];
     for (uint32_t k = 0; k < 8; k++) {
-        if (cell->children) check_cell(field, cell->children + k, depth + 1);
+        if (cell->children) check_cell(volume, cell->children + k, depth + 1);
         if (cell->corners[k] != NO_PROBE)
-            REQUIRE(isfinite(half_to_float(field->probes[cell->corners[k]].light[0][0]) * field->scale));
+            REQUIRE(isfinite(half_to_float(volume->probes[cell->corners[k]].light[0][0]) * volume->scale));
     }
 }
 

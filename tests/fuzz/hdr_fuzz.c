@@ -1,4 +1,4 @@
-// Decodes any bytes that begin as a Radiance picture. Its pixels must be finite, and not negative.
+// Decodes any bytes that begin as a Radiance image. Its pixels must be finite, and not negative.
 #include "fuzz.h"
 
 #include "formats/image_file.h"

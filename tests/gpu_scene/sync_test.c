@@ -112,9 +112,9 @@ FRAME_TEST(a_new_light_and_material_show_at_once_with_nothing_compiled) {
     lx_texture blue = lx_create_texture(
         app, &LX_DESC(lx_texture_desc, .pixels = (uint32_t[]){0xffff0000, 0xffff0000}, .width = 2, .height = 1));
     add_plane(app, 1, (lx_vec3){0, 0.1f, 0}, DIFFUSE(app, 1, .base_color_texture = blue, .alpha_mode = LX_ALPHA_MASK));
-    Frame picture = render_frame(app);
-    assert_true(RADIANCE_AT(picture, 0, 0).z > 0.5f && RADIANCE_AT(picture, 0, 0).x == 0);
-    assert_int_equal(picture.report.compiles, compiles);
+    Frame image = render_frame(app);
+    assert_true(RADIANCE_AT(image, 0, 0).z > 0.5f && RADIANCE_AT(image, 0, 0).x == 0);
+    assert_int_equal(image.report.compiles, compiles);
 }
 
 FRAME_TEST(memory_stays_flat_as_things_come_and_go) {
@@ -122,10 +122,10 @@ FRAME_TEST(memory_stays_flat_as_things_come_and_go) {
     uint64_t most[2] = {0};
     for (int round = 0; round < 40; round++) {
         lx_material paint = UNLIT(app, 1, 0, 0);
-        lx_entity sheet = add_plane(app, 1, (lx_vec3){0, 1, 0}, paint);
+        lx_entity plane = add_plane(app, 1, (lx_vec3){0, 1, 0}, paint);
         uint64_t bytes = render_frame(app).report.device_bytes;
         if (bytes > most[round / 20]) most[round / 20] = bytes;
-        assert_done(lx_despawn(app, sheet) | lx_release_material(app, paint));
+        assert_done(lx_despawn(app, plane) | lx_release_material(app, paint));
     }
     assert_true(most[1] <= most[0]);
 }
@@ -169,7 +169,7 @@ static void edit_at_random(lx_app *app, uint64_t rng, lx_entity crates[CRATES], 
                                      .alpha = 0.6f, .alpha_mode = bits % 3, .double_sided = bits & 4)));
 }
 
-FRAME_TEST(any_run_of_edits_gives_the_picture_of_a_fresh_scene) {
+FRAME_TEST(any_run_of_edits_gives_the_image_of_a_fresh_scene) {
     add_sunlit_floor(app);
     add_mesh(app, "ballast", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 0.2f)), (lx_material){0});
     lx_entity crates[CRATES];
@@ -236,10 +236,10 @@ FRAME_TEST(a_stepped_bake_is_sent_ahead_of_its_frame_and_the_world_may_change_me
 FRAME_TEST(an_emitter_that_moves_takes_its_light_along) {
     add_top_camera(app);
     add_plane(app, 8, (lx_vec3){0}, (lx_material){0});
-    lx_entity lamp = add_plane(app, 0.1f, (lx_vec3){-1, 0.5f, 0},
-                               DIFFUSE(app, 1, .emission_nits = {99, 99, 99}, .double_sided = true));
+    lx_entity emitter = add_plane(app, 0.1f, (lx_vec3){-1, 0.5f, 0},
+                                  DIFFUSE(app, 1, .emission_nits = {99, 99, 99}, .double_sided = true));
     Frame before = render_frame(app);
-    assert_done(lx_set_position(app, lamp, (lx_vec3){1, 0.5f, 0}));
+    assert_done(lx_set_position(app, emitter, (lx_vec3){1, 0.5f, 0}));
     Frame after = render_frame(app);
     assert_true(RADIANCE_AT(before, -1, 0.3).x > 20 * RADIANCE_AT(before, 1, 0.3).x);
     assert_true(RADIANCE_AT(after, 1, 0.3).x > 20 * RADIANCE_AT(after, -1, 0.3).x);
@@ -265,14 +265,14 @@ static lx_status draw_a_changing_scene(Fixture *fixture, void *user) {
     add_sunlit_floor(app);
     lx_texture white =
         lx_create_texture(app, &LX_DESC(lx_texture_desc, .pixels = (uint32_t[]){~0u, ~0u}, .width = 2, .height = 1));
-    lx_entity sheet =
+    lx_entity plane =
         add_plane(app, 1, (lx_vec3){0, 1, 0},
                   DIFFUSE(app, 1, .emission_nits = {1, 1, 1}, .emission_texture = white, .alpha_mode = LX_ALPHA_MASK));
     assert_done(lx_set_environment(
-        app, sheet, &LX_DESC(lx_environment, .sky_nits = {1, 1, 1}, .sky_texture = white, .auto_exposure = true)));
+        app, plane, &LX_DESC(lx_environment, .sky_nits = {1, 1, 1}, .sky_texture = white, .auto_exposure = true)));
     fixture->allocations_until_failure = countdown;
     lx_status status = lx_render(app);
-    assert_done(lx_set_position(app, sheet, (lx_vec3){1, 1, 0}));
+    assert_done(lx_set_position(app, plane, (lx_vec3){1, 1, 0}));
     if (!status) status = lx_render(app);
 
     countdown = atomic_exchange(&fixture->allocations_until_failure, 0);
@@ -289,7 +289,7 @@ RUN_TESTS(CASE(a_mesh_that_was_drawn_and_raycast_goes_when_it_is_released), DEVI
           DEVICE_CASES(hiding_frees_nothing_and_showing_sends_no_asset), DEVICE_CASES(a_steady_frame_allocates_nothing),
           DEVICE_CASES(a_new_light_and_material_show_at_once_with_nothing_compiled),
           DEVICE_CASES(memory_stays_flat_as_things_come_and_go),
-          DEVICE_CASES(any_run_of_edits_gives_the_picture_of_a_fresh_scene),
+          DEVICE_CASES(any_run_of_edits_gives_the_image_of_a_fresh_scene),
           DEVICE_CASES(a_stepped_bake_is_sent_ahead_of_its_frame_and_the_world_may_change_meanwhile),
           DEVICE_CASES(an_emitter_that_moves_takes_its_light_along),
           DEVICE_CASES(the_origin_follows_a_camera_far_from_home),

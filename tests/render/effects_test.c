@@ -3,16 +3,16 @@
 
 #include <stdlib.h>
 
-#define SHOOT_WITH(...) shoot_with(view, &LX_DESC(lx_post_process, __VA_ARGS__))
+#define RENDER_WITH(...) render_with(view, &LX_DESC(lx_post_process, __VA_ARGS__))
 
-static void shoot_with(FrontView *view, const lx_post_process *stack) {
+static void render_with(FrontView *view, const lx_post_process *stack) {
     lx_app *app = view->app;
     assert_done(lx_set_post_process(app, view->camera, stack));
     view_render(view);
 }
 
-// The light that the picture shows outside a square about its middle.
-static double glow_round_middle(const FrontView *view, int from_radius) {
+// The light that the output shows outside a square about its middle.
+static double light_round_middle(const FrontView *view, int from_radius) {
     double sum = 0;
     FOR_PIXELS
     if (maxi(abs(2 * x + 1 - VIEW_SIDE), abs(2 * y + 1 - VIEW_SIDE)) > 2 * from_radius)
@@ -21,22 +21,22 @@ static double glow_round_middle(const FrontView *view, int from_radius) {
 }
 
 VIEW_TEST(bloom_adds_its_weight_of_the_energy_above_the_threshold) {
-    // All stays below white, so the picture holds every bit of the energy.
+    // All stays below white, so the image holds every bit of the energy.
     add_card(app, (lx_vec3){0}, 16, 16, 0, UNLIT(app, 0.5f, 0.5f, 0.5f));
-    SHOOT_WITH(.enabled = false);
-    double plain = glow_round_middle(view, 0);
+    RENDER_WITH(.enabled = false);
+    double plain = light_round_middle(view, 0);
     const float scales[] = {1, 0.5f, 0.3f};
     for (size_t i = 0; i < COUNT_OF(scales); i++) {
-        SHOOT_WITH(.bloom = true, .bloom_weight = 0.8f, .bloom_threshold = 0.1f, .bloom_pixels = 22,
-                   .bloom_scale = scales[i]);
-        assert_near(glow_round_middle(view, 0) - plain, 0.8 * (0.5 - 0.1) * 256, 1.5);
-        assert_true(glow_round_middle(view, 8) > 5);
+        RENDER_WITH(.bloom = true, .bloom_weight = 0.8f, .bloom_threshold = 0.1f, .bloom_pixels = 22,
+                    .bloom_scale = scales[i]);
+        assert_near(light_round_middle(view, 0) - plain, 0.8 * (0.5 - 0.1) * 256, 1.5);
+        assert_true(light_round_middle(view, 8) > 5);
         assert_true(view->frame.radiance[32][32].y == 0.5f && view->frame.radiance[32][41].y == 0);
     }
-    SHOOT_WITH(.bloom = true, .bloom_weight = 0.8f, .bloom_threshold = 0.6f);
-    assert_near(glow_round_middle(view, 0), plain, 1e-6);
-    SHOOT_WITH(.bloom = true, .bloom_weight = 0.8f, .bloom_threshold = 0.6f, .bloom_exposure = 2, .bloom_pixels = 16);
-    assert_near(glow_round_middle(view, 0) - plain, 0.8 * (0.5 - 0.3) * 256, 1.5);
+    RENDER_WITH(.bloom = true, .bloom_weight = 0.8f, .bloom_threshold = 0.6f);
+    assert_near(light_round_middle(view, 0), plain, 1e-6);
+    RENDER_WITH(.bloom = true, .bloom_weight = 0.8f, .bloom_threshold = 0.6f, .bloom_exposure = 2, .bloom_pixels = 16);
+    assert_near(light_round_middle(view, 0) - plain, 0.8 * (0.5 - 0.3) * 256, 1.5);
     assert_done(lx_set_post_process(app, view->camera, NULL));
 }
 
@@ -45,9 +45,9 @@ VIEW_TEST(bloom_comes_before_the_tone_map_and_widens_with_its_kernel) {
     assert_done(lx_set_environment(app, view->sky, &LX_DESC(lx_environment, .tone_map = LX_TONE_MAP_ACES)));
     double former = 0;
     for (int pixels = 16; pixels <= 48; pixels += 8) {
-        SHOOT_WITH(.bloom = true, .bloom_order = 99, .bloom_pixels = (float)pixels);
-        assert_true(glow_round_middle(view, 6) > former);
-        former = glow_round_middle(view, 6);
+        RENDER_WITH(.bloom = true, .bloom_order = 99, .bloom_pixels = (float)pixels);
+        assert_true(light_round_middle(view, 6) > former);
+        former = light_round_middle(view, 6);
     }
     assert_true(former > 4); // More than the four white pixels hold.
 }
@@ -66,17 +66,17 @@ static FrontView *supersampled_card(Fixture *fixture, float degrees) {
     return truth;
 }
 
-VIEW_TEST(smaa_brings_a_slanted_edge_nearer_its_supersampled_picture) {
+VIEW_TEST(smaa_brings_a_slanted_edge_nearer_its_supersampled_image) {
     const float angles[] = {5, 20, 41, 49, 77};
     for (size_t i = 0; i < COUNT_OF(angles); i++) {
         FrontView *truth = supersampled_card(fixture, angles[i]);
         float nits = i % 2 ? 50 : 1; // What is far past white is smoothed as well.
         lx_entity card = add_card(app, (lx_vec3){0.3f, 0.1f, 0}, 42, 42, angles[i], EMISSIVE(app, nits, nits, nits));
-        SHOOT_WITH(.enabled = false);
+        RENDER_WITH(.enabled = false);
         double plain = error_from(view, truth);
-        SHOOT_WITH(.smaa = true);
+        RENDER_WITH(.smaa = true);
         double smoothed = error_from(view, truth);
-        SHOOT_WITH(.smaa = true, .smaa_diagonals = true);
+        RENDER_WITH(.smaa = true, .smaa_diagonals = true);
         double with_diagonals = error_from(view, truth);
         print_message("%g degrees: squared error %.2f, %.2f with SMAA, %.2f with diagonals\n", angles[i], plain,
                       smoothed, with_diagonals);
@@ -87,24 +87,24 @@ VIEW_TEST(smaa_brings_a_slanted_edge_nearer_its_supersampled_picture) {
     }
 }
 
-VIEW_TEST(smaa_keeps_corners_and_faint_steps_when_asked) {
+VIEW_TEST(smaa_keeps_corners_and_faint_edges_when_asked) {
     add_card(app, (lx_vec3){0}, 20, 20, 0, UNLIT(app, 0.25f, 0.25f, 0.25f));
-    SHOOT_WITH(.smaa = true);
+    RENDER_WITH(.smaa = true);
     float rounded = 0.25f - output_green(&view->frame, 22, 22);
     assert_true(rounded > 0.1f);
-    SHOOT_WITH(.smaa = true, .smaa_corners = true);
+    RENDER_WITH(.smaa = true, .smaa_corners = true);
     assert_near(0.25f - output_green(&view->frame, 22, 22), rounded / 4, 0.005);
-    SHOOT_WITH(.smaa = true, .smaa_threshold = 0.6f);
+    RENDER_WITH(.smaa = true, .smaa_threshold = 0.6f);
     assert_near(output_green(&view->frame, 22, 22), 0.25, 0.003);
     assert_done(lx_set_post_process(app, view->camera, NULL));
 }
 
 VIEW_TEST(effects_run_in_their_order) {
     add_card(app, (lx_vec3){0}, 20, 20, 10, EMISSIVE(app, 2, 2, 2));
-    SHOOT_WITH(.bloom = true, .smaa = true, .bloom_weight = 1);
-    double bloom_first = glow_round_middle(view, 16);
-    SHOOT_WITH(.bloom = true, .smaa = true, .bloom_weight = 1, .smaa_order = -1);
-    assert_true(glow_round_middle(view, 16) < 0.95 * bloom_first); // Smoothing has dimmed the rim that glows.
+    RENDER_WITH(.bloom = true, .smaa = true, .bloom_weight = 1);
+    double bloom_first = light_round_middle(view, 16);
+    RENDER_WITH(.bloom = true, .smaa = true, .bloom_weight = 1, .smaa_order = -1);
+    assert_true(light_round_middle(view, 16) < 0.95 * bloom_first); // Smoothing has dimmed the rim that blooms.
     assert_done(lx_set_post_process(app, view->camera, NULL));
 }
 
@@ -112,9 +112,9 @@ VIEW_TEST(the_main_cameras_stack_outranks_the_others_and_can_bypass_them) {
     add_card(app, (lx_vec3){0}, 2, 2, 0, EMISSIVE(app, 100, 100, 100));
     assert_done(lx_set_post_process(app, view->sky, &LX_DESC(lx_post_process, .bloom = true)));
     view_render(view);
-    assert_true(glow_round_middle(view, 1) > 10);
-    SHOOT_WITH(.bloom = true, .enabled = false);
-    assert_true(glow_round_middle(view, 1) == 0);
+    assert_true(light_round_middle(view, 1) > 10);
+    RENDER_WITH(.bloom = true, .enabled = false);
+    assert_true(light_round_middle(view, 1) == 0);
 
     lx_post_process stack = LX_DESC(lx_post_process);
     assert_done(lx_get_post_process(app, view->camera, &stack));
@@ -128,9 +128,9 @@ TEST(without_their_features_the_stack_and_the_stencil_say_so) {
     FrontView *view = view_open(fixture, LX_DEVICE_CPU, 0);
     lx_app *app = view->app;
     add_card(app, (lx_vec3){0}, 2, 2, 0, EMISSIVE(app, 100, 100, 100));
-    SHOOT_WITH(.bloom = true);
-    SHOOT_WITH(.bloom = true);
-    assert_true(glow_round_middle(view, 1) == 0);
+    RENDER_WITH(.bloom = true);
+    RENDER_WITH(.bloom = true);
+    assert_true(light_round_middle(view, 1) == 0);
     assert_string_equal(fixture->log,
                         "warning: LX_FEATURE_POST_PROCESSING is off, so the post-process stack does nothing\n");
     uint8_t mask[VIEW_PIXELS];
@@ -171,7 +171,7 @@ TEST(effects_match_the_cpus_on_gpu) {
         lx_app *app = view->app;
         add_card(app, (lx_vec3){-12.3f, 0.1f, 0}, 20, 30, 41, EMISSIVE(app, 3, 2, 1));
         add_card(app, (lx_vec3){12.3f, 0.1f, 1}, 20, 30, 8, UNLIT(app, 0.2f, 0.5f, 0.7f));
-        SHOOT_WITH(.bloom = true, .smaa = true, .smaa_diagonals = true, .smaa_corners = true);
+        RENDER_WITH(.bloom = true, .smaa = true, .smaa_diagonals = true, .smaa_corners = true);
     }
     FOR_PIXELS
     for (int k = 0; k < 4; k++) assert_near(both[1]->frame.bytes[y][x][k], both[0]->frame.bytes[y][x][k], 1);
@@ -180,8 +180,8 @@ TEST(effects_match_the_cpus_on_gpu) {
 
 RUN_TESTS(CASE(bloom_adds_its_weight_of_the_energy_above_the_threshold),
           CASE(bloom_comes_before_the_tone_map_and_widens_with_its_kernel),
-          CASE(smaa_brings_a_slanted_edge_nearer_its_supersampled_picture),
-          CASE(smaa_keeps_corners_and_faint_steps_when_asked), CASE(effects_run_in_their_order),
+          CASE(smaa_brings_a_slanted_edge_nearer_its_supersampled_image),
+          CASE(smaa_keeps_corners_and_faint_edges_when_asked), CASE(effects_run_in_their_order),
           CASE(the_main_cameras_stack_outranks_the_others_and_can_bypass_them),
           CASE(without_their_features_the_stack_and_the_stencil_say_so),
           CASE(the_stencil_holds_the_value_of_what_the_frame_showed), CASE(effects_match_the_cpus_on_gpu))

@@ -1,4 +1,4 @@
-// The environment, by its pixels: the sky's light, fog, and the way from radiance to a picture.
+// The environment, by its pixels: the sky's light, fog, and the way from radiance to an image.
 #include "support/frame.h"
 
 // A sky that brightens upward, with a window of 100 nits about +Z.
@@ -48,14 +48,14 @@ VIEW_TEST(the_sky_turns_hides_and_blurs_without_losing_light) {
     view_set_samples(view, 4, false);
     SET_ENVIRONMENT(app, .sky_nits = {1, 1, 1}, .sky_texture = sky);
     view_render(view);
-    double matt = mean_of_quarter(view, 0), mirror = mean_of_quarter(view, 1);
+    double diffuse = mean_of_quarter(view, 0), mirror = mean_of_quarter(view, 1);
     assert_near(mirror, 100, 1);
     assert_near(mean_of_quarter(view, 2), 0.61, 0.01);
     const float blurs[] = {0.52f, 0.6f};
     for (size_t i = 0; i < COUNT_OF(blurs); i++) {
         SET_ENVIRONMENT(app, .sky_nits = {1, 1, 1}, .sky_texture = sky, .sky_blur = blurs[i]);
         view_render(view);
-        assert_near(mean_of_quarter(view, 0) / matt, 1, 0.05);
+        assert_near(mean_of_quarter(view, 0) / diffuse, 1, 0.05);
         assert_true(mean_of_quarter(view, 1) < 0.9 * mirror);
         mirror = mean_of_quarter(view, 1);
     }
@@ -64,7 +64,7 @@ VIEW_TEST(the_sky_turns_hides_and_blurs_without_losing_light) {
     assert_near(mean_of_quarter(view, 2), 100, 0.01);
     SET_ENVIRONMENT(app, .sky_nits = {1, 1, 1}, .sky_texture = sky, .show_sky = false);
     view_render(view);
-    assert_true(mean_of_quarter(view, 2) == 0 && mean_of_quarter(view, 0) == matt);
+    assert_true(mean_of_quarter(view, 2) == 0 && mean_of_quarter(view, 0) == diffuse);
 }
 
 VIEW_TEST(fog_hides_what_its_formula_says_at_a_known_distance) {
@@ -123,8 +123,8 @@ static void check_recovery(Fixture *fixture, lx_device_kind kind) {
     view_close(view);
 }
 
-TEST(a_sunlit_yard_seen_from_the_shade_does_not_burn_out_on_cpu) { check_recovery(fixture, LX_DEVICE_CPU); }
-TEST(a_sunlit_yard_seen_from_the_shade_does_not_burn_out_on_gpu) { check_recovery(fixture, LX_DEVICE_GPU); }
+TEST(a_sunlit_yard_seen_from_the_shade_does_not_clip_on_cpu) { check_recovery(fixture, LX_DEVICE_CPU); }
+TEST(a_sunlit_yard_seen_from_the_shade_does_not_clip_on_gpu) { check_recovery(fixture, LX_DEVICE_GPU); }
 
 VIEW_TEST(a_thing_against_a_bright_sky_is_exposed_for_itself) {
     add_card(app, (lx_vec3){0}, 16, 16, 0, EMISSIVE(app, 50, 50, 50));
@@ -148,7 +148,7 @@ RUN_TESTS(CASE(the_light_of_an_image_is_within_5_percent_of_the_reference),
           CASE(the_sky_turns_hides_and_blurs_without_losing_light),
           CASE(fog_hides_what_its_formula_says_at_a_known_distance),
           CASE(exposure_contrast_and_the_tone_maps_follow_their_curves),
-          CASE(a_sunlit_yard_seen_from_the_shade_does_not_burn_out_on_cpu),
-          CASE(a_sunlit_yard_seen_from_the_shade_does_not_burn_out_on_gpu),
+          CASE(a_sunlit_yard_seen_from_the_shade_does_not_clip_on_cpu),
+          CASE(a_sunlit_yard_seen_from_the_shade_does_not_clip_on_gpu),
           CASE(a_thing_against_a_bright_sky_is_exposed_for_itself),
           CASE(the_newest_environment_is_used_and_the_log_says_so_once))

@@ -46,7 +46,7 @@ static lx_texture create_stripes(lx_app *app, bool upright) {
     return lx_create_texture(app, &LX_DESC(lx_texture_desc, .pixels = pixels, .width = 64, .height = 64));
 }
 
-static lx_entity shoot_slanted_stripes(FrontView *view, bool upright) {
+static lx_entity render_slanted_stripes(FrontView *view, bool upright) {
     lx_app *app = view->app;
     assert_done(lx_set_position(app, view->camera, (lx_vec3){0, 0, 200}));
     lx_entity card = add_card(app, (lx_vec3){0}, 64, 64, 0,
@@ -59,9 +59,9 @@ static lx_entity shoot_slanted_stripes(FrontView *view, bool upright) {
 static void check_slant(Fixture *fixture, lx_device_kind kind) {
     FrontView *view = view_open(fixture, kind, 0);
     lx_app *app = view->app;
-    assert_done(lx_despawn(app, shoot_slanted_stripes(view, true)));
+    assert_done(lx_despawn(app, render_slanted_stripes(view, true)));
     for (int x = 0; x < VIEW_SIDE; x++) assert_near(view->frame.radiance[32][x].y, x / 4 % 2 ? 1 : 0, 0.02);
-    shoot_slanted_stripes(view, false); // Nine texels to a pixel, which must not shimmer.
+    render_slanted_stripes(view, false); // Nine texels to a pixel, which must not shimmer.
     for (int y = 29; y < 35; y++) assert_near(view->frame.radiance[y][20].y, 0.5, 0.15);
     view_close(view);
 }
@@ -85,7 +85,7 @@ VIEW_TEST(the_specular_maps_scale_and_tint_the_reflection) {
     assert_near(view->frame.radiance[32][32].z, 0, 1e-4);
 }
 
-VIEW_TEST(veils_are_laid_over_each_other_by_depth) {
+VIEW_TEST(transparent_layers_are_composited_by_depth) {
     add_card(app, (lx_vec3){0, 0, 3}, 20, 20, 0,
              PBR(app, .unlit = true, .base_color = {1, 0, 0}, .alpha = 0.5f, .alpha_mode = LX_ALPHA_BLEND));
     add_card(app, (lx_vec3){0, 0, 0}, 20, 20, 0, UNLIT(app, 1, 1, 1));
@@ -100,10 +100,10 @@ VIEW_TEST(veils_are_laid_over_each_other_by_depth) {
 }
 
 VIEW_TEST(a_supplied_brdf_table_replaces_the_computed_one) {
-    // The lamp's reflection is the table's word alone.
-    lx_entity lamp = lx_spawn(app, "lamp");
+    // The light's reflection depends on the table alone.
+    lx_entity light = lx_spawn(app, "light");
     assert_done(lx_set_light(
-        app, lamp, &LX_DESC(lx_light, .type = LX_LIGHT_HEMISPHERIC, .intensity = PI, .ground_color = {1, 1, 1})));
+        app, light, &LX_DESC(lx_light, .type = LX_LIGHT_HEMISPHERIC, .intensity = PI, .ground_color = {1, 1, 1})));
     add_card(app, (lx_vec3){0}, 20, 20, 0, PBR(app, .base_color = {0}, .metallic = 0, .roughness = 0));
     lx_texture supplied = create_flat(app, 0xff003380), read_back;
     const lx_texture tables[] = {{0}, supplied, {0}};
@@ -119,5 +119,5 @@ VIEW_TEST(a_supplied_brdf_table_replaces_the_computed_one) {
 RUN_TESTS(CASE(a_white_furnace_neither_gains_nor_loses_energy),
           CASE(a_texture_at_a_slant_is_sharp_across_and_smooth_along_on_cpu),
           CASE(a_texture_at_a_slant_is_sharp_across_and_smooth_along_on_gpu),
-          CASE(the_specular_maps_scale_and_tint_the_reflection), CASE(veils_are_laid_over_each_other_by_depth),
+          CASE(the_specular_maps_scale_and_tint_the_reflection), CASE(transparent_layers_are_composited_by_depth),
           CASE(a_supplied_brdf_table_replaces_the_computed_one))

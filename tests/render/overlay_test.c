@@ -71,7 +71,7 @@ VIEW_TEST(billboards_shrink_with_distance_and_are_drawn_from_far_to_near) {
     assert_memory_equal(view->frame.bytes[32][30], ((uint8_t[]){255, 255, 0, 255}), 4);
 }
 
-VIEW_TEST(each_camera_draws_the_worlds_marks_in_its_own_viewport) {
+VIEW_TEST(each_camera_draws_the_overlay_in_its_own_viewport) {
     assert_done(lx_set_camera(app, lx_spawn(app, "inset"),
                               &LX_DESC(lx_camera, .always_drawn = true, .viewport = {0.5f, 0, 0.5f, 1})));
     DRAW_LINE(2, false, {-99, 0, -5}, {99, 0, -5}, GREEN); // The inset looks away from it.
@@ -164,7 +164,7 @@ RUN_TESTS(CASE(a_line_covers_its_area_at_any_angle_for_one_frame),
           CASE(a_line_is_hidden_from_where_it_enters_a_surface),
           CASE(a_line_on_a_floor_shows_whole_though_it_starts_behind_the_camera),
           CASE(billboards_shrink_with_distance_and_are_drawn_from_far_to_near),
-          CASE(each_camera_draws_the_worlds_marks_in_its_own_viewport),
+          CASE(each_camera_draws_the_overlay_in_its_own_viewport),
           CASE(a_quad_shows_its_textures_bytes_whatever_the_tone_map),
           CASE(every_character_has_its_own_shape_within_its_measure), CASE(a_batch_with_a_bad_item_draws_nothing),
           CASE(an_overlay_matches_the_cpus_on_gpu))

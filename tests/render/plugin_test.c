@@ -1,7 +1,7 @@
 // Material plugins. tests/CMakeLists.txt builds those of plugins/ into this program.
 #include "support/frame.h"
 
-static void shoot_plugins(FrontView *view) {
+static void render_plugins(FrontView *view) {
     lx_app *app = view->app;
     SET_ENVIRONMENT(app, .sky_nits = {1, 1, 1});
     add_card(app, (lx_vec3){0, 16, 0}, 64, 32, 0,
@@ -13,7 +13,7 @@ static void shoot_plugins(FrontView *view) {
 
 static void check_plugins(Fixture *fixture, lx_device_kind kind) {
     FrontView *view = view_open(fixture, kind, LX_FEATURE_MATERIAL_PLUGINS);
-    shoot_plugins(view);
+    render_plugins(view);
     for (int x = 0; x < VIEW_SIDE; x++) {
         assert_near(view->frame.radiance[10][x].y, x / 8 % 2 ? 1 : 0.25, 1e-4);
         assert_near(view->frame.radiance[50][x].y, 1 + x + 0.5, 1e-3);
@@ -26,7 +26,7 @@ TEST(plugins_alter_a_surface_before_it_is_lit_on_gpu) { check_plugins(fixture, L
 
 TEST(without_the_feature_materials_are_plain) {
     FrontView *view = view_open(fixture, LX_DEVICE_CPU, 0);
-    shoot_plugins(view);
+    render_plugins(view);
     FOR_PIXELS assert_near(view->frame.radiance[y][x].y, 1, 1e-4);
     view_close(view);
 }

@@ -69,10 +69,10 @@ static Stage *stage_open(Fixture *fixture, lx_device_kind kind, uint32_t feature
     lx_app *app = view->app;
     const Tube *tube = &stage->tube;
     make_tube(&stage->tube);
-    lx_material_desc matt = LX_DESC(lx_material_desc, .metallic = 0, .specular = 0);
-    add_card(app, (lx_vec3){0, 0, -8}, 80, 80, 0, add_material(app, &matt));
-    matt.base_color = (lx_vec3){1, 0.5f, 0};
-    stage->material = lx_create_material(app, &matt);
+    lx_material_desc diffuse = LX_DESC(lx_material_desc, .metallic = 0, .specular = 0);
+    add_card(app, (lx_vec3){0, 0, -8}, 80, 80, 0, add_material(app, &diffuse));
+    diffuse.base_color = (lx_vec3){1, 0.5f, 0};
+    stage->material = lx_create_material(app, &diffuse);
     assert_done(lx_set_environment(app, view->sky, &LX_DESC(lx_environment, .toward_sun = {5, 3, 8}, .sun_lux = 3)));
 
     lx_mesh mesh = lx_create_rigged_mesh(
@@ -117,7 +117,7 @@ static void bend_arms(const Stage *stage, Bend first) {
     }
 }
 
-// Draws static meshes in the arms' places, and leaves the picture in `expected`.
+// Draws static meshes in the arms' places, and leaves the image in `expected`.
 static void expect_shapes(Stage *stage, Bend first) {
     lx_app *app = stage->view->app;
     for (int i = 0; i < ARMS; i++) {
@@ -248,7 +248,7 @@ TEST(a_pose_past_the_range_of_floats_is_not_drawn_and_does_no_harm) {
     stage_close(stage);
 }
 
-TEST(a_glowing_mesh_shines_from_where_it_is_deformed) {
+TEST(an_emissive_mesh_shines_from_where_it_is_deformed) {
     Stage *stage = stage_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL);
     lx_app *app = stage->view->app;
     assert_done(lx_set_environment(app, stage->view->sky, &LX_DESC(lx_environment)));
@@ -263,7 +263,7 @@ TEST(a_glowing_mesh_shines_from_where_it_is_deformed) {
     for (int half = 0; half < 2; half++) {
         double deformed = 0, still = 0;
         for (int i = half * VIEW_PIXELS / 2; i < (half + 1) * VIEW_PIXELS / 2; i++) {
-            if (stage->expected[i / VIEW_SIDE][i % VIEW_SIDE].x > 0.6f) continue; // The glow itself.
+            if (stage->expected[i / VIEW_SIDE][i % VIEW_SIDE].x > 0.6f) continue; // The emitter itself.
             deformed += stage->view->frame.radiance[i / VIEW_SIDE][i % VIEW_SIDE].x;
             still += stage->expected[i / VIEW_SIDE][i % VIEW_SIDE].x;
         }
@@ -276,4 +276,4 @@ TEST(a_glowing_mesh_shines_from_where_it_is_deformed) {
 RUN_TESTS(CASE(frames_shadows_and_picks_follow_the_pose_on_cpu), CASE(frames_shadows_and_picks_follow_the_pose_on_gpu),
           CASE(without_the_feature_a_skinned_mesh_stays_at_rest), CASE(a_mesh_that_loses_its_skeleton_still_morphs),
           CASE(a_pose_past_the_range_of_floats_is_not_drawn_and_does_no_harm),
-          CASE(a_glowing_mesh_shines_from_where_it_is_deformed))
+          CASE(an_emissive_mesh_shines_from_where_it_is_deformed))

@@ -208,8 +208,8 @@ static void lose_device(Fixture *fixture, lx_device_kind kind) {
     lx_app_destroy(app);
 }
 
-TEST(the_picture_after_a_loss_is_the_one_before_on_cpu) { lose_device(fixture, LX_DEVICE_CPU); }
-TEST(the_picture_after_a_loss_is_the_one_before_on_gpu) { lose_device(fixture, LX_DEVICE_GPU); }
+TEST(the_image_after_a_loss_is_the_one_before_on_cpu) { lose_device(fixture, LX_DEVICE_CPU); }
+TEST(the_image_after_a_loss_is_the_one_before_on_gpu) { lose_device(fixture, LX_DEVICE_GPU); }
 
 // A host clears the frame's first row, with commands of its own.
 FRAME_TEST(a_hosts_vulkan_code_reaches_the_frame) {
@@ -270,5 +270,5 @@ RUN_TESTS(DEVICE_CASES(the_clear_colours_rank_and_a_missing_camera_is_logged_onc
           CASE(a_bake_shows_in_the_next_frame_unless_lightmaps_are_off),
           CASE(a_device_without_the_required_memory_is_refused),
           CASE(warming_up_leaves_a_frame_nothing_to_do_and_a_damaged_cache_is_replaced_on_gpu),
-          DEVICE_CASES(the_picture_after_a_loss_is_the_one_before), DEVICE_CASES(a_hosts_vulkan_code_reaches_the_frame),
+          DEVICE_CASES(the_image_after_a_loss_is_the_one_before), DEVICE_CASES(a_hosts_vulkan_code_reaches_the_frame),
           DEVICE_CASES(a_models_materials_can_be_overridden_and_its_nodes_carry_things))

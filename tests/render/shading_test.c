@@ -88,7 +88,7 @@ static lx_texture two_texels(lx_app *app, uint32_t left, uint32_t right) {
         app, &LX_DESC(lx_texture_desc, .pixels = (uint32_t[]){left, right}, .width = 2, .height = 1, .nearest = true));
 }
 
-FRAME_TEST(a_texture_is_decoded_and_a_cut_out_lets_sight_and_light_through) {
+FRAME_TEST(a_texture_is_decoded_and_an_alpha_mask_lets_camera_and_shadow_rays_through) {
     add_sunlit_floor(app);
     add_plane(app, 1, above,
               DIFFUSE(app, 1, .base_color_texture = two_texels(app, 0xff0000bc, 0), .alpha_mode = LX_ALPHA_MASK));
@@ -100,7 +100,7 @@ FRAME_TEST(a_texture_is_decoded_and_a_cut_out_lets_sight_and_light_through) {
     assert_near(RADIANCE_AT(frame, 1.3, 0).y, SUNLIT, 1e-4);
 }
 
-FRAME_TEST(veils_blend_in_order_and_dim_the_light) {
+FRAME_TEST(transparent_layers_blend_in_order_and_dim_the_light) {
     add_sunlit_floor(app);
     add_plane(app, 0.5f, above,
               DIFFUSE(app, 1, .base_color = {1, 0, 0}, .alpha = 0.5f, .alpha_mode = LX_ALPHA_BLEND, .unlit = true));
@@ -112,14 +112,14 @@ FRAME_TEST(veils_blend_in_order_and_dim_the_light) {
     assert_near(RADIANCE_AT(frame, 1, 0).z, 0.375 * SUNLIT, 1e-4);
 }
 
-FRAME_TEST(pooled_lamps_come_near_the_converged_shadows_and_leave_a_closed_shed_dark) {
+FRAME_TEST(reused_light_samples_come_near_the_converged_shadows_and_leave_a_closed_shed_dark) {
     SunlitFloor yard = add_sunlit_floor(app);
     assert_done(lx_despawn(app, yard.sun));
-    lx_point_light lamps[16];
+    lx_point_light lights[16];
     for (int i = 0; i < 16; i++)
-        lamps[i] = LX_DESC(lx_point_light, .position = {3 * cosf(0.4f * (float)i), 2, 3 * sinf(0.4f * (float)i)},
-                           .color = {1, (float)(i % 2), 0}, .range = 20);
-    assert_done(lx_set_point_lights(app, lamps, 16, sizeof *lamps));
+        lights[i] = LX_DESC(lx_point_light, .position = {3 * cosf(0.4f * (float)i), 2, 3 * sinf(0.4f * (float)i)},
+                            .color = {1, (float)(i % 2), 0}, .range = 20);
+    assert_done(lx_set_point_lights(app, lights, 16, sizeof *lights));
     add_plane(app, 1, above, DIFFUSE(app, 1));
     // Its walls are seen edge on, and its roof from behind.
     add_box(app, "shed", vec3(1.5f, 0.1f, 1.5f), vec3(0.25f, 0.2f, 0.25f), true, DIFFUSE(app, 1));
@@ -135,20 +135,20 @@ FRAME_TEST(pooled_lamps_come_near_the_converged_shadows_and_leave_a_closed_shed_
     assert_near(RADIANCE_AT(pooled, 1.5, 1.5).x, 0, 1e-6);
 }
 
-// Each lit veil takes a slot of its own, and these need several times as many as a frame has.
-FRAME_TEST(a_deep_stack_of_lit_veils_loses_none) {
-    enum { VEILS = 12 };
+// Each lit transparent layer takes a slot of its own, and these need several times as many as a frame has.
+FRAME_TEST(a_deep_stack_of_lit_transparent_layers_loses_none) {
+    enum { LAYERS = 12 };
     SunlitFloor yard = add_sunlit_floor(app);
     lx_light sun = LX_DESC(lx_light);
     assert_done(lx_get_light(app, yard.sun, &sun));
     sun.cast_shadows = false;
     assert_done(lx_set_light(app, yard.sun, &sun));
-    for (int i = 0; i < VEILS; i++)
+    for (int i = 0; i < LAYERS; i++)
         add_plane(app, 4, (lx_vec3){0, 0.1f * (float)(i + 1), 0},
                   DIFFUSE(app, 1, .base_color = {0.5f, 0, 0.5f * (float)(i % 2)}, .alpha = 0.25f,
                           .alpha_mode = LX_ALPHA_BLEND));
     Frame frame = render_frame(app);
-    double through = pow(0.75, VEILS), blue = SUNLIT * (through + (1 - through) * 0.25 / (1 - 0.75 * 0.75));
+    double through = pow(0.75, LAYERS), blue = SUNLIT * (through + (1 - through) * 0.25 / (1 - 0.75 * 0.75));
     for (int i = 0; i < FRAME_PIXELS; i++) {
         assert_near(frame.radiance[i / SIDE][i % SIDE].x, SUNLIT, 1e-4);
         assert_near(frame.radiance[i / SIDE][i % SIDE].y, SUNLIT * through, 1e-4);
@@ -223,9 +223,9 @@ FRAME_TEST(rays_along_axes_and_edges_see_what_is_there) {
 
 FRAME_TEST(four_coverage_samples_measure_an_edge) {
     add_top_camera(app);
-    lx_entity sheet = add_plane(app, 2, origin, UNLIT(app, 1, 1, 1));
+    lx_entity plane = add_plane(app, 2, origin, UNLIT(app, 1, 1, 1));
     for (int quarters = 0; quarters <= 4; quarters++) {
-        assert_done(lx_set_position(app, sheet, (lx_vec3){(float)quarters / 32, 0, 0}));
+        assert_done(lx_set_position(app, plane, (lx_vec3){(float)quarters / 32, 0, 0}));
         SET_OPTIONS(.coverage_samples = 2);
         assert_near(RADIANCE_AT(render_frame(app), 1, 0).x, quarters / 4.0, 1e-6);
         SET_OPTIONS(.coverage_samples = 1);
@@ -234,7 +234,7 @@ FRAME_TEST(four_coverage_samples_measure_an_edge) {
 }
 
 // Inside a closed surface that emits 1 and reflects half, each bounce adds half as much again.
-FRAME_TEST(the_reference_sums_the_bounces_of_a_glowing_room) {
+FRAME_TEST(the_reference_sums_the_bounces_of_an_emissive_room) {
     assert_done(lx_set_camera(app, lx_spawn(app, "camera"), &LX_DESC(lx_camera)));
     add_mesh(app, "room", lx_create_box(app, NULL),
              DIFFUSE(app, 1, .base_color = {0.5f, 0.5f, 0.5f}, .emission_nits = {1, 1, 1}, .double_sided = true));
@@ -243,7 +243,7 @@ FRAME_TEST(the_reference_sums_the_bounces_of_a_glowing_room) {
     assert_near(mean_red(&frame), 1.875, 0.02);
 }
 
-FRAME_TEST(exposure_scales_the_picture_and_metering_undoes_the_lights_strength) {
+FRAME_TEST(exposure_scales_the_image_and_metering_undoes_the_lights_strength) {
     add_top_camera(app);
     lx_entity sky = lx_spawn(app, "sky");
     assert_done(lx_set_environment(app, sky, &LX_DESC(lx_environment, .sky_nits = {2, 2, 2}, .exposure = 0.2514f)));
@@ -259,7 +259,7 @@ FRAME_TEST(exposure_scales_the_picture_and_metering_undoes_the_lights_strength) 
 }
 
 TEST(a_frame_matches_the_cpus_on_gpu) {
-    Frame pictures[2];
+    Frame images[2];
     for (int i = 0; i < 2; i++) {
         lx_app *app = open_app(frame_app_desc(fixture, i ? LX_DEVICE_GPU : LX_DEVICE_CPU));
         add_sunlit_floor(app);
@@ -269,24 +269,24 @@ TEST(a_frame_matches_the_cpus_on_gpu) {
                                   DIFFUSE(app, 1, .metallic = 1, .roughness = 0.5f));
         assert_done(lx_set_position(app, ring, (lx_vec3){0.03f, 0.5f, 0.01f}));
         SET_OPTIONS(.samples = 8);
-        pictures[i] = render_frame(app);
+        images[i] = render_frame(app);
         lx_app_destroy(app);
     }
-    assert_near(mean_red(&pictures[0]), mean_red(&pictures[1]), 1e-3);
-    assert_near(largest_difference(&pictures[0], &pictures[1]), 0, 0.05);
+    assert_near(mean_red(&images[0]), mean_red(&images[1]), 1e-3);
+    assert_near(largest_difference(&images[0], &images[1]), 0, 0.05);
 }
 
 RUN_TESTS(DEVICE_CASES(each_kind_of_light_gives_its_closed_form_and_casts_a_shadow),
           DEVICE_CASES(a_hemispheric_light_blends_its_colours_by_the_normal),
           DEVICE_CASES(a_lights_lists_choose_what_it_shines_on), DEVICE_CASES(shadows_follow_the_renderers_switches),
-          DEVICE_CASES(a_texture_is_decoded_and_a_cut_out_lets_sight_and_light_through),
-          DEVICE_CASES(veils_blend_in_order_and_dim_the_light),
-          DEVICE_CASES(pooled_lamps_come_near_the_converged_shadows_and_leave_a_closed_shed_dark),
-          DEVICE_CASES(a_deep_stack_of_lit_veils_loses_none),
+          DEVICE_CASES(a_texture_is_decoded_and_an_alpha_mask_lets_camera_and_shadow_rays_through),
+          DEVICE_CASES(transparent_layers_blend_in_order_and_dim_the_light),
+          DEVICE_CASES(reused_light_samples_come_near_the_converged_shadows_and_leave_a_closed_shed_dark),
+          DEVICE_CASES(a_deep_stack_of_lit_transparent_layers_loses_none),
           DEVICE_CASES(a_mirrored_mesh_is_the_mirror_image_in_shading_shadows_and_picks),
           DEVICE_CASES(a_lone_plane_under_a_grazing_light_never_shadows_itself),
           DEVICE_CASES(rays_along_axes_and_edges_see_what_is_there),
           DEVICE_CASES(four_coverage_samples_measure_an_edge),
-          DEVICE_CASES(the_reference_sums_the_bounces_of_a_glowing_room),
-          DEVICE_CASES(exposure_scales_the_picture_and_metering_undoes_the_lights_strength),
+          DEVICE_CASES(the_reference_sums_the_bounces_of_an_emissive_room),
+          DEVICE_CASES(exposure_scales_the_image_and_metering_undoes_the_lights_strength),
           CASE(a_frame_matches_the_cpus_on_gpu))

@@ -1,4 +1,4 @@
-// The time of day, many lamps, and still views.
+// The time of day, many lights, and still views.
 #include "support/frame.h"
 
 #include "shaders/layout/math.h"
@@ -17,7 +17,7 @@ static void set_options(FrontView *view, lx_quality quality, bool temporal) {
         app, &LX_DESC(lx_render_options, .coverage_samples = 1, .quality = quality, .temporal = temporal)));
 }
 
-static uint64_t rays_of_a_shot(FrontView *view) {
+static uint64_t rays_of_a_frame(FrontView *view) {
     view_render(view);
     return view->frame.report.rays;
 }
@@ -53,7 +53,7 @@ VIEW_TEST(the_painted_sky_is_seen_and_sky_and_ground_light) {
     assert_near(view->frame.radiance[0][0].z, 0.92, 1e-4);
     assert_near(view->frame.radiance[VIEW_MIDDLE][VIEW_MIDDLE].z, (0.6 + 0.27) / 2, 0.03);
     set_options(view, LX_QUALITY_MEDIUM, false);
-    assert_int_equal(rays_of_a_shot(view), VIEW_PIXELS);
+    assert_int_equal(rays_of_a_frame(view), VIEW_PIXELS);
     assert_near(view->frame.radiance[VIEW_MIDDLE][VIEW_MIDDLE].z, (0.6 + 0.27) / 2, 1e-5);
 }
 
@@ -68,39 +68,39 @@ VIEW_TEST(fog_thins_with_height) {
 }
 
 VIEW_TEST(a_halo_shows_against_the_sky_but_not_through_a_wall) {
-    lx_point_light lamp =
+    lx_point_light light =
         LX_DESC(lx_point_light, .position = {0.5f, 0.5f, -9}, .intensity = 8 * PI, .range = 1, .glow = 4);
-    assert_done(lx_set_point_lights(app, &lamp, 1, sizeof lamp));
+    assert_done(lx_set_point_lights(app, &light, 1, sizeof light));
     add_card(app, (lx_vec3){-11, 0, 0}, 20, 20, 0, DIFFUSE(app, 1));
     view_render(view);
     assert_near(view->frame.radiance[VIEW_MIDDLE - 1][VIEW_MIDDLE].x, 2, 1e-4);
     assert_near(view->frame.radiance[VIEW_MIDDLE - 1][VIEW_MIDDLE + 4].x, 2 * exp(-1), 1e-4);
     assert_near(view->frame.radiance[VIEW_MIDDLE - 1][VIEW_MIDDLE - 4].x, 0, 0);
-    lamp.range = -1;
-    assert_refused(lx_set_point_lights(app, &lamp, 1, sizeof lamp), LX_ERROR_INVALID_ARGUMENT,
+    light.range = -1;
+    assert_refused(lx_set_point_lights(app, &light, 1, sizeof light), LX_ERROR_INVALID_ARGUMENT,
                    "lights[0]: light.range");
-    assert_done(lx_get_point_light(app, 0, &lamp));
-    assert_near(lamp.range, 1, 0);
-    assert_refused(lx_get_point_light(app, 1, &lamp), LX_ERROR_NOT_FOUND, "no entry 1");
+    assert_done(lx_get_point_light(app, 0, &light));
+    assert_near(light.range, 1, 0);
+    assert_refused(lx_get_point_light(app, 1, &light), LX_ERROR_NOT_FOUND, "no entry 1");
 }
 
-VIEW_TEST(a_thousand_lamps_take_few_rays_and_sum_right) {
-    static lx_point_light lamps[1024];
+VIEW_TEST(a_thousand_lights_take_few_rays_and_sum_right) {
+    static lx_point_light lights[1024];
     for (int i = 0; i < 1024; i++) {
         int column = i % 32, row = i / 32;
-        lamps[i] = LX_DESC(lx_point_light, .position = {3 * (float)column - 47, 3 * (float)row - 47, 2},
-                           .color = {(float)(i % 7), 1, (float)(i % 3)}, .range = 9);
+        lights[i] = LX_DESC(lx_point_light, .position = {3 * (float)column - 47, 3 * (float)row - 47, 2},
+                            .color = {(float)(i % 7), 1, (float)(i % 3)}, .range = 9);
     }
-    assert_done(lx_set_point_lights(app, lamps, 1024, sizeof *lamps));
+    assert_done(lx_set_point_lights(app, lights, 1024, sizeof *lights));
     add_card(app, (lx_vec3){0}, 99, 99, 0, DIFFUSE(app, 1));
     set_options(view, LX_QUALITY_MEDIUM, false);
-    assert_in_range(rays_of_a_shot(view), 2.9 * VIEW_PIXELS, (1 + 2) * VIEW_PIXELS);
+    assert_in_range(rays_of_a_frame(view), 2.9 * VIEW_PIXELS, (1 + 2) * VIEW_PIXELS);
     for (int x = -30; x < 30; x += 7) {
         double red = 0;
         for (int i = 0; i < 1024; i++) {
-            float apart = length(vec3_of(lamps[i].position) - vec3((float)x + 0.5f, 0.5f, 0));
+            float apart = length(vec3_of(lights[i].position) - vec3((float)x + 0.5f, 0.5f, 0));
             red +=
-                lamps[i].color.x * square(saturate(1 - square(square(apart / 9)))) * 2 / (PI * apart * apart * apart);
+                lights[i].color.x * square(saturate(1 - square(square(apart / 9)))) * 2 / (PI * apart * apart * apart);
         }
         assert_near(view->frame.radiance[VIEW_MIDDLE - 1][VIEW_MIDDLE + x].x, red, 1e-3 * red);
     }
@@ -117,7 +117,7 @@ VIEW_TEST(a_still_view_converges_and_rests_and_a_change_leaves_no_ghost) {
     int frames = 0;
     for (; !lx_is_settled(app) && frames < 99; frames++) view_render(view);
     assert_int_equal(frames, 33);
-    assert_int_equal(rays_of_a_shot(view), 0);
+    assert_int_equal(rays_of_a_frame(view), 0);
     for (int row = 1; row < VIEW_SIDE; row++) // Along the middle of a penumbra.
         assert_near(view->frame.radiance[row][VIEW_MIDDLE].x, 0.36, 0.09);
 
@@ -144,7 +144,7 @@ VIEW_TEST(low_quality_keeps_lights_and_drops_shadows) {
     add_card(app, (lx_vec3){10, 0, 0}, 8, 8, 0, DIFFUSE(app, 1));
     for (int turn = 0; turn < 3; turn++) {
         set_options(view, turn == 1 ? LX_QUALITY_LOW : LX_QUALITY_HIGH, false);
-        assert_int_equal(rays_of_a_shot(view) == (uint64_t)VIEW_PIXELS, turn == 1);
+        assert_int_equal(rays_of_a_frame(view) == (uint64_t)VIEW_PIXELS, turn == 1);
         assert_near(view->frame.radiance[VIEW_MIDDLE][VIEW_MIDDLE].x, turn == 1 ? sqrt(0.5) : 0, 1e-5);
         assert_true(lx_is_settled(app));
     }
@@ -168,6 +168,6 @@ VIEW_TEST(a_voxel_is_darker_beside_its_neighbours) {
 
 RUN_TESTS(CASE(the_day_has_its_colours_and_no_jump), CASE(the_painted_sky_is_seen_and_sky_and_ground_light),
           CASE(fog_thins_with_height), CASE(a_halo_shows_against_the_sky_but_not_through_a_wall),
-          CASE(a_thousand_lamps_take_few_rays_and_sum_right),
+          CASE(a_thousand_lights_take_few_rays_and_sum_right),
           CASE(a_still_view_converges_and_rests_and_a_change_leaves_no_ghost),
           CASE(low_quality_keeps_lights_and_drops_shadows), CASE(a_voxel_is_darker_beside_its_neighbours))

@@ -28,7 +28,7 @@ static Float4 seen_at(FrontView *view, int x, int y) {
     return view->frame.radiance[VIEW_MIDDLE - 1 - y][VIEW_MIDDLE + x];
 }
 
-static uint64_t shoot_and_count_bytes(FrontView *view) {
+static uint64_t render_and_count_bytes(FrontView *view) {
     view_render(view);
     return view->frame.report.bytes_sent;
 }
@@ -74,10 +74,10 @@ static void edit_and_pick(FrontView *view, lx_app *app) {
     fill(app, voxels, (lx_cell){-99, -99, -9}, (lx_cell){98, 98, -2}, 1);
     lx_entity wall = show(app, voxels);
     light(view, 0, 0);
-    uint64_t whole = shoot_and_count_bytes(view);
+    uint64_t whole = render_and_count_bytes(view);
     for (uint8_t slot = 2, turn = 0; turn < 3; turn++, slot ^= 2) {
         for (int i = 0; i < 6; i++) assert_done(lx_set_voxel(app, voxels, (lx_cell){-1 - 5 * i, -1, -1}, slot));
-        assert_in_range(shoot_and_count_bytes(view), 1, whole / 50);
+        assert_in_range(render_and_count_bytes(view), 1, whole / 50);
         assert_near(seen_at(view, -1, -1).x, slot ? 7 : 0, 0);
         assert_near(seen_at(view, -26, -1).y, slot ? 3.5 : 0, 0);
         assert_near(seen_at(view, 0, -1).x, 0, 0);
@@ -150,7 +150,7 @@ VIEW_TEST(deep_water_hides_its_bed) {
     assert_near(seen_at(view, 5, 0).x, 0.98 * exp(-1.2), 0.01);
 }
 
-// Two closed rooms with a card and a moving volume in each: one has walls that glow, and the other is dark.
+// Two closed rooms with a card and a moving volume in each: one has emissive walls, and the other is dark.
 VIEW_TEST(a_bake_is_lit_and_blocked_by_voxels_and_its_probes_light_them) {
     lx_voxels rooms = lx_create_voxels(app), crates = lx_create_voxels(app);
     PAINT(rooms, 1, .kind = LX_VOXEL_EMIT, .color = {0.5f, 0.5f, 0.5f}, .nits = 2);

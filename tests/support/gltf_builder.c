@@ -123,11 +123,11 @@ void builder_load_file(GltfBuilder *gltf, const char *path) {
     if (builder_try(gltf, path) != LX_OK) fail_msg("%s", lx_last_error(gltf->app)->message);
 }
 
-void builder_refuse_file(GltfBuilder *gltf, const char *path, lx_status status, const char *part) {
+void builder_refuse_file(GltfBuilder *gltf, const char *path, lx_status status, const char *substring) {
     lx_status result = builder_try(gltf, path);
-    if (result == LX_OK) fail_msg("it loads, and should fail with \"%s\"", part);
+    if (result == LX_OK) fail_msg("it loads, and should fail with \"%s\"", substring);
     const char *message = lx_last_error(gltf->app)->message;
-    assert_contains(message, part);
+    assert_contains(message, substring);
     assert_string_equal(lx_status_name(result), lx_status_name(status));
     assert_memory_equal(message, path, strlen(path));
     for (const char *at = message; *at; at++) assert_false(iscntrl((unsigned char)*at));

@@ -53,10 +53,10 @@ lx_status builder_try(GltfBuilder *gltf, const char *path);
 void builder_load_file(GltfBuilder *gltf, const char *path);
 static inline void builder_load(GltfBuilder *gltf) { builder_load_file(gltf, builder_save(gltf)); }
 
-// The load must fail with one line that begins with the path, and has `part` in it.
-void builder_refuse_file(GltfBuilder *gltf, const char *path, lx_status status, const char *part);
-static inline void builder_refuse(GltfBuilder *gltf, lx_status status, const char *part) {
-    builder_refuse_file(gltf, builder_save(gltf), status, part);
+// The load must fail with one line that begins with the path, and has `substring` in it.
+void builder_refuse_file(GltfBuilder *gltf, const char *path, lx_status status, const char *substring);
+static inline void builder_refuse(GltfBuilder *gltf, lx_status status, const char *substring) {
+    builder_refuse_file(gltf, builder_save(gltf), status, substring);
 }
 
 // Of what was loaded. The name must be there.

@@ -9,7 +9,7 @@
 
 #define SIZEABLE_TEXELS 12 // Rounding to whole texels may stretch a chart that is smaller than this.
 #define MAX_SAMPLE_STEPS 12
-#define MUDDLED_DISTANCE 0.9f // Between a normal and a fetch of normals. A mean over all directions is 1 away.
+#define MIXED_NORMAL_DISTANCE 0.9f // Between a normal and a fetch of normals. A mean over all directions is 1 away.
 
 typedef struct Texel {
     uint32_t owner; // Numbers a chart of one side of one receiver, from 1.
@@ -19,37 +19,37 @@ typedef struct Texel {
     float area;
 } Texel;
 
-typedef struct Flat {
+typedef struct UvTriangle {
     double x[3], y[3]; // Texel centres are at whole numbers.
-} Flat;
+} UvTriangle;
 
-static Flat flatten(const Geometry *geometry, size_t triangle, AtlasRect rect, PageSize page) {
-    Flat flat;
+static UvTriangle flatten(const Geometry *geometry, size_t triangle, AtlasRect rect, PageSize page) {
+    UvTriangle uv;
     for (int k = 0; k < 3; k++) {
-        Float2 uv = geometry->lightmap_uvs[geometry->indices[3 * triangle + (size_t)k]];
-        flat.x[k] = (double)(uv.x * rect.scale.x + rect.offset.x) * page.width - 0.5;
-        flat.y[k] = (double)(uv.y * rect.scale.y + rect.offset.y) * page.height - 0.5;
+        Float2 corner = geometry->lightmap_uvs[geometry->indices[3 * triangle + (size_t)k]];
+        uv.x[k] = (double)(corner.x * rect.scale.x + rect.offset.x) * page.width - 0.5;
+        uv.y[k] = (double)(corner.y * rect.scale.y + rect.offset.y) * page.height - 0.5;
     }
-    return flat;
+    return uv;
 }
 
-static double side_of(const Flat *flat, int k, double x, double y) {
+static double side_of(const UvTriangle *uv, int k, double x, double y) {
     int next = (k + 1) % 3;
-    return (flat->x[next] - flat->x[k]) * (y - flat->y[k]) - (flat->y[next] - flat->y[k]) * (x - flat->x[k]);
+    return (uv->x[next] - uv->x[k]) * (y - uv->y[k]) - (uv->y[next] - uv->y[k]) * (x - uv->x[k]);
 }
 
 static double least(const double values[3]) { return fmin(fmin(values[0], values[1]), values[2]); }
 static double most(const double values[3]) { return fmax(fmax(values[0], values[1]), values[2]); }
 
-static void claim_texels(Texel *texels, PageSize page, const Flat *flat, uint32_t owner) {
-    double reach = 1 - LAYOUT_ROUNDING, area = side_of(flat, 0, flat->x[2], flat->y[2]);
-    for (int y = (int)floor(least(flat->y) - reach) + 1; y < most(flat->y) + reach; y++) {
-        for (int x = (int)floor(least(flat->x) - reach) + 1; x < most(flat->x) + reach; x++) {
+static void claim_texels(Texel *texels, PageSize page, const UvTriangle *uv, uint32_t owner) {
+    double reach = 1 - LAYOUT_ROUNDING, area = side_of(uv, 0, uv->x[2], uv->y[2]);
+    for (int y = (int)floor(least(uv->y) - reach) + 1; y < most(uv->y) + reach; y++) {
+        for (int x = (int)floor(least(uv->x) - reach) + 1; x < most(uv->x) + reach; x++) {
             bool read = true, inside = true;
             for (int k = 0; k < 3; k++) {
-                double span = fabs(flat->x[(k + 1) % 3] - flat->x[k]) + fabs(flat->y[(k + 1) % 3] - flat->y[k]);
-                read &= side_of(flat, k, x, y) * (area < 0 ? -1 : 1) >= -reach * span;
-                inside &= side_of(flat, k, x + 0.37, y + 0.21) > 2 * LAYOUT_ROUNDING * span;
+                double span = fabs(uv->x[(k + 1) % 3] - uv->x[k]) + fabs(uv->y[(k + 1) % 3] - uv->y[k]);
+                read &= side_of(uv, k, x, y) * (area < 0 ? -1 : 1) >= -reach * span;
+                inside &= side_of(uv, k, x + 0.37, y + 0.21) > 2 * LAYOUT_ROUNDING * span;
             }
             if (!read) continue;
             if (x < 0 || y < 0 || x >= (int)page.width || y >= (int)page.height) fail_msg("a chart leaves its page");
@@ -62,23 +62,23 @@ static void claim_texels(Texel *texels, PageSize page, const Flat *flat, uint32_
     }
 }
 
-static void measure_stretch(const Flat *flat, vec3 first, vec3 second, bool sizeable, LayoutFacts *facts) {
-    double area = length(cross(first, second)) / 2, uv_area = side_of(flat, 0, flat->x[2], flat->y[2]) / 2;
-    double span = most(flat->x) - least(flat->x) + most(flat->y) - least(flat->y);
+static void measure_stretch(const UvTriangle *uv, vec3 first, vec3 second, bool sizeable, LayoutStats *stats) {
+    double area = length(cross(first, second)) / 2, uv_area = side_of(uv, 0, uv->x[2], uv->y[2]) / 2;
+    double span = most(uv->x) - least(uv->x) + most(uv->y) - least(uv->y);
     if (uv_area < -LAYOUT_ROUNDING * span) fail_msg("a triangle is flipped");
-    facts->area += area;
-    facts->uv_area += uv_area;
+    stats->area += area;
+    stats->uv_area += uv_area;
     if (!sizeable || uv_area <= 0.5 * span) {
-        facts->mean_skew += area;
+        stats->mean_skew += area;
         return;
     }
     double base = length(first), along = dot(first, second) / base, height = 2 * area / base;
-    double a = (flat->x[1] - flat->x[0]) / base, b = (flat->x[2] - flat->x[0] - a * along) / height;
-    double c = (flat->y[1] - flat->y[0]) / base, d = (flat->y[2] - flat->y[0] - c * along) / height;
+    double a = (uv->x[1] - uv->x[0]) / base, b = (uv->x[2] - uv->x[0] - a * along) / height;
+    double c = (uv->y[1] - uv->y[0]) / base, d = (uv->y[2] - uv->y[0] - c * along) / height;
     double conformal = hypot(a + d, c - b) / 2, shear = hypot(a - d, c + b) / 2;
-    facts->worst_skew = fmax(facts->worst_skew, (conformal + shear) / (conformal - shear));
-    facts->mean_skew += area * (conformal + shear) / (conformal - shear);
-    facts->least_scale = fmin(facts->least_scale, conformal - shear);
+    stats->worst_skew = fmax(stats->worst_skew, (conformal + shear) / (conformal - shear));
+    stats->mean_skew += area * (conformal + shear) / (conformal - shear);
+    stats->least_scale = fmin(stats->least_scale, conformal - shear);
 }
 
 static vec3 edge_of(const Geometry *geometry, size_t triangle, int corner) {
@@ -91,17 +91,17 @@ typedef struct Sample {
     float area;
 } Sample;
 
-typedef void Visit(Texel *texels, PageSize page, Sample sample, LayoutFacts *facts);
+typedef void Visit(Texel *texels, PageSize page, Sample sample, LayoutStats *stats);
 
-static void store_sample(Texel *texels, PageSize page, Sample sample, LayoutFacts *facts) {
-    (void)facts;
+static void store_sample(Texel *texels, PageSize page, Sample sample, LayoutStats *stats) {
+    (void)stats;
     Texel *texel = &texels[(size_t)lround(sample.y) * page.width + (size_t)lround(sample.x)];
     texel->point = pack3(sample.point);
     texel->normal = pack3(unpack3(texel->normal) + sample.normal * sample.area);
     texel->area += sample.area;
 }
 
-static void fetch_sample(Texel *texels, PageSize page, Sample sample, LayoutFacts *facts) {
+static void fetch_sample(Texel *texels, PageSize page, Sample sample, LayoutStats *stats) {
     vec3 normal = vec3(0, 0, 0);
     float total = 0;
     for (int k = 0; k < 4; k++) {
@@ -110,16 +110,16 @@ static void fetch_sample(Texel *texels, PageSize page, Sample sample, LayoutFact
         if (weight < 0.05f) continue;
         const Texel *texel = &texels[(size_t)y * page.width + (size_t)x];
         if (texel->area == 0) continue;
-        facts->worst_reach = fmax(facts->worst_reach, length(unpack3(texel->point) - sample.point));
+        stats->worst_reach = fmax(stats->worst_reach, length(unpack3(texel->point) - sample.point));
         normal += unpack3(texel->normal) * (weight / texel->area);
         total += weight;
     }
-    if (length(normal / total - sample.normal) > MUDDLED_DISTANCE) facts->muddled_area += sample.area;
+    if (length(normal / total - sample.normal) > MIXED_NORMAL_DISTANCE) stats->mixed_normal_area += sample.area;
 }
 
 // Visits a lattice of points on a triangle, its edges included.
-static void sample_triangle(const Receiver *receiver, const Geometry *geometry, size_t triangle, const Flat *flat,
-                            Texel *texels, PageSize page, Visit *visit, LayoutFacts *facts) {
+static void sample_triangle(const Receiver *receiver, const Geometry *geometry, size_t triangle, const UvTriangle *uv,
+                            Texel *texels, PageSize page, Visit *visit, LayoutStats *stats) {
     vec3 points[3], normals[3], face = cross(edge_of(geometry, triangle, 1), edge_of(geometry, triangle, 2));
     for (int k = 0; k < 3; k++) {
         points[k] = affine_vector(&receiver->world_from_local, corner_position(geometry, triangle, k));
@@ -129,19 +129,19 @@ static void sample_triangle(const Receiver *receiver, const Geometry *geometry, 
     vec3 first = points[1] - points[0], second = points[2] - points[0];
     float area = length(cross(first, second)) / 2;
     if (!(area > 1e-6f * (dot(first, first) + dot(second, second)))) return;
-    double span = fmax(most(flat->x) - least(flat->x), most(flat->y) - least(flat->y));
+    double span = fmax(most(uv->x) - least(uv->x), most(uv->y) - least(uv->y));
     int steps = (int)fmin(1 + 2 * span, MAX_SAMPLE_STEPS);
     for (int i = 0; i <= steps; i++) {
         for (int j = 0; i + j <= steps; j++) {
             Sample sample = {.area = 2 * area / (float)((steps + 1) * (steps + 2))};
             for (int k = 0; k < 3; k++) {
                 float weight = (float)(k == 0 ? i : k == 1 ? j : steps - i - j) / (float)steps;
-                sample.x += flat->x[k] * weight;
-                sample.y += flat->y[k] * weight;
+                sample.x += uv->x[k] * weight;
+                sample.y += uv->y[k] * weight;
                 sample.point += points[k] * weight;
                 sample.normal += normals[k] * weight;
             }
-            visit(texels, page, sample, facts);
+            visit(texels, page, sample, stats);
         }
     }
 }
@@ -151,7 +151,7 @@ typedef struct Checker {
     Texel **pages;
     Map owners;
     ARRAY(Bounds) boxes; // For each owner.
-    LayoutFacts facts;
+    LayoutStats stats;
 } Checker;
 
 static void check_side(Context *cx, Checker *checker, const Receiver *receiver, const Geometry *geometry,
@@ -165,19 +165,19 @@ static void check_side(Context *cx, Checker *checker, const Receiver *receiver, 
             assert_ok(cx, map_put(cx, &checker->owners, key, (uint32_t)checker->boxes.count) &&
                               array_push(cx, &checker->boxes, BOUNDS_EMPTY));
         uint32_t owner = map_get(&checker->owners, key);
-        Flat flat = flatten(geometry, t, rect, page);
-        claim_texels(checker->pages[rect.page], page, &flat, owner + 1);
-        sample_triangle(receiver, geometry, t, &flat, checker->pages[rect.page], page, store_sample, NULL);
+        UvTriangle uv = flatten(geometry, t, rect, page);
+        claim_texels(checker->pages[rect.page], page, &uv, owner + 1);
+        sample_triangle(receiver, geometry, t, &uv, checker->pages[rect.page], page, store_sample, NULL);
         Bounds *box = &checker->boxes.at[owner];
-        for (int k = 0; k < 3; k++) *box = bounds_add(*box, vec3((float)flat.x[k], (float)flat.y[k], 0));
+        for (int k = 0; k < 3; k++) *box = bounds_add(*box, vec3((float)uv.x[k], (float)uv.y[k], 0));
     }
     for (size_t t = 0; t < geometry->triangle_count; t++) {
         Bounds box = checker->boxes.at[map_get(&checker->owners, use << 32 | geometry->charts[t])];
-        Flat flat = flatten(geometry, t, rect, page);
-        sample_triangle(receiver, geometry, t, &flat, checker->pages[rect.page], page, fetch_sample, &checker->facts);
-        measure_stretch(&flat, affine_vector(&receiver->world_from_local, edge_of(geometry, t, 1)),
+        UvTriangle uv = flatten(geometry, t, rect, page);
+        sample_triangle(receiver, geometry, t, &uv, checker->pages[rect.page], page, fetch_sample, &checker->stats);
+        measure_stretch(&uv, affine_vector(&receiver->world_from_local, edge_of(geometry, t, 1)),
                         affine_vector(&receiver->world_from_local, edge_of(geometry, t, 2)),
-                        minf(box.max[0] - box.min[0], box.max[1] - box.min[1]) > SIZEABLE_TEXELS, &checker->facts);
+                        minf(box.max[0] - box.min[0], box.max[1] - box.min[1]) > SIZEABLE_TEXELS, &checker->stats);
     }
 }
 
@@ -245,13 +245,13 @@ static void draw_page(Context *cx, PageSize page, const Texel *texels, const cha
     assert_ok(cx, png_encode(cx, image, &file) && file_write(cx, path, (Span[]){span_of(&file)}, 1));
 }
 
-LayoutFacts check_layout(Context *cx, const Receiver *receivers, size_t receiver_count, const Layout *layout) {
+LayoutStats check_layout(Context *cx, const Receiver *receivers, size_t receiver_count, const Layout *layout) {
     return check_and_draw_layout(cx, receivers, receiver_count, layout, NULL);
 }
 
-LayoutFacts check_and_draw_layout(Context *cx, const Receiver *receivers, size_t receiver_count, const Layout *layout,
-                                  const char *picture_prefix) {
-    Checker checker = {.layout = layout, .pages = NEW(cx, Texel *, layout->pages.count), .facts.least_scale = INFINITY};
+LayoutStats check_and_draw_layout(Context *cx, const Receiver *receivers, size_t receiver_count, const Layout *layout,
+                                  const char *image_prefix) {
+    Checker checker = {.layout = layout, .pages = NEW(cx, Texel *, layout->pages.count), .stats.least_scale = INFINITY};
     assert_non_null(checker.pages);
     for (size_t i = 0; i < layout->pages.count; i++) {
         PageSize page = layout->pages.at[i];
@@ -266,9 +266,9 @@ LayoutFacts check_and_draw_layout(Context *cx, const Receiver *receivers, size_t
             check_survival(cx, &receivers[r], lightmap, i);
         for (uint32_t i = 0; i < lightmap->mesh->primitive_count; i++) {
             const Geometry *geometry = lightmap->mesh->primitives[i].geometry;
-            checker.facts.triangles += geometry->triangle_count;
-            checker.facts.vertices += geometry->vertex_count;
-            checker.facts.pieces++;
+            checker.stats.triangles += geometry->triangle_count;
+            checker.stats.vertices += geometry->vertex_count;
+            checker.stats.pieces++;
             for (size_t side = 0; side < SIDES; side++)
                 if (lightmap->primitives[i].sides[side].placed)
                     check_side(cx, &checker, &receivers[r], geometry, lightmap->primitives[i].sides[side],
@@ -277,16 +277,16 @@ LayoutFacts check_and_draw_layout(Context *cx, const Receiver *receivers, size_t
     }
     for (size_t i = 0; i < layout->pages.count; i++) {
         size_t count = (size_t)layout->pages.at[i].width * layout->pages.at[i].height;
-        checker.facts.page_texels += count;
-        for (size_t k = 0; k < count; k++) checker.facts.footprint_texels += checker.pages[i][k].owner != 0;
-        if (picture_prefix) draw_page(cx, layout->pages.at[i], checker.pages[i], picture_prefix, i);
+        checker.stats.page_texels += count;
+        for (size_t k = 0; k < count; k++) checker.stats.footprint_texels += checker.pages[i][k].owner != 0;
+        if (image_prefix) draw_page(cx, layout->pages.at[i], checker.pages[i], image_prefix, i);
         mem_free(checker.pages[i]);
     }
     mem_free(checker.pages);
     map_free(&checker.owners);
     array_free(&checker.boxes);
-    checker.facts.mean_skew /= checker.facts.area;
-    return checker.facts;
+    checker.stats.mean_skew /= checker.stats.area;
+    return checker.stats;
 }
 
 uint64_t hash_layout(const Layout *layout) {

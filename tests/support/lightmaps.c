@@ -98,7 +98,7 @@ typedef struct Reader {
     double count;
 } Reader;
 
-static void read_cell(void *user, uint32_t triangle, uint32_t x, uint32_t y) {
+static void read_texel(void *user, uint32_t triangle, uint32_t x, uint32_t y) {
     (void)triangle;
     Reader *reader = user;
     const uint16_t *texel = &reader->page->light[4 * ((size_t)y * reader->page->width + x)];
@@ -117,7 +117,7 @@ Reading read_lightmap(lx_app *app, const char *name) {
             hash_bytes(reader.reading.layout, geometry->lightmap_uvs, geometry->vertex_count * sizeof(Float2));
         reader.reading.layout = hash_bytes(hash_bytes(hash, &rect->scale, 8), &rect->offset, 8);
         reader.page = &lightmap->lighting->pages[rect->page];
-        visit_footprint(geometry, rect, (PageSize){reader.page->width, reader.page->height}, read_cell, &reader);
+        visit_footprint(geometry, rect, (PageSize){reader.page->width, reader.page->height}, read_texel, &reader);
     }
     reader.reading.mean /= fmax(reader.count, 1);
     return reader.reading;
@@ -128,7 +128,7 @@ typedef struct Claims {
     uint32_t width;
 } Claims;
 
-static void claim_cell(void *user, uint32_t triangle, uint32_t x, uint32_t y) {
+static void claim_texel(void *user, uint32_t triangle, uint32_t x, uint32_t y) {
     (void)triangle;
     const Claims *claims = user;
     const AtlasRect **reader = &claims->readers[(size_t)y * claims->width + x];
@@ -136,12 +136,12 @@ static void claim_cell(void *user, uint32_t triangle, uint32_t x, uint32_t y) {
     *reader = claims->rect;
 }
 
-void check_pages_are_tidy(lx_app *app) {
+void check_page_ownership(lx_app *app) {
     const BakedLighting *lighting = world_lighting(app->world);
     for (uint32_t i = 0; i < lighting->page_count; i++) {
         const LightmapPage *page = &lighting->pages[i];
-        size_t cells = (size_t)page->width * page->height, read = 0;
-        OWNED Claims claims = {.readers = NEW(&app->cx, const AtlasRect *, cells), .width = page->width};
+        size_t texel_count = (size_t)page->width * page->height, read = 0;
+        OWNED Claims claims = {.readers = NEW(&app->cx, const AtlasRect *, texel_count), .width = page->width};
         assert_non_null(claims.readers);
         for (const Entity *entity = world_oldest(app->world); entity; entity = entity->newer) {
             const Lightmap *lightmap = entity->renderer ? entity->renderer->lightmap : NULL;
@@ -151,13 +151,13 @@ void check_pages_are_tidy(lx_app *app) {
                 claims.rect = rect;
                 if (rect->page == i)
                     visit_footprint(lightmap->layout->mesh->primitives[primitive].geometry, rect,
-                                    (PageSize){page->width, page->height}, claim_cell, &claims);
+                                    (PageSize){page->width, page->height}, claim_texel, &claims);
             }
         }
-        for (size_t cell = 0; cell < cells; cell++) {
-            read += claims.readers[cell] != NULL;
-            if (!claims.readers[cell] && page->light[4 * cell])
-                fail_msg("page %u has stale light in cell %zu", i, cell);
+        for (size_t texel = 0; texel < texel_count; texel++) {
+            read += claims.readers[texel] != NULL;
+            if (!claims.readers[texel] && page->light[4 * texel])
+                fail_msg("page %u has stale light in texel %zu", i, texel);
         }
         if (!read) fail_msg("nothing reads page %u", i);
     }

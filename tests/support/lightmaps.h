@@ -17,7 +17,7 @@ lx_lightmap_info info_of(lx_app *app, const char *name);
 const Lightmap *lightmap_of(lx_app *app, const char *name); // Or null.
 
 typedef struct Reading {
-    uint64_t layout; // A hash of the UVs and the regions, but for the pages' numbers.
+    uint64_t layout; // A hash of the UVs and the atlas rectangles, but for the pages' numbers.
     uint64_t texels; // A hash of the bytes that the surface reads, and of their pages' scales.
     double mean;     // Of their red light.
 } Reading;
@@ -25,4 +25,4 @@ typedef struct Reading {
 Reading read_lightmap(lx_app *app, const char *name);
 
 // Fails if two lightmaps of the world's own bake read one texel, or if a page has light that none reads.
-void check_pages_are_tidy(lx_app *app);
+void check_page_ownership(lx_app *app);

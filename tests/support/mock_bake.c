@@ -15,14 +15,14 @@ static void *new_noise(Context *cx, size_t size, uint64_t seed) {
 }
 
 // A root and its eight leaves.
-static bool fill_probes(Context *cx, uint32_t seed, ProbeVolume *field) {
+static bool fill_probes(Context *cx, uint32_t seed, ProbeVolume *volume) {
     enum { PROBES = 5, CELLS = 9 };
-    *field = (ProbeVolume){.origin = {-1, 0.1f, 3}, .size = 8, .scale = 0.3f, PROBES, CELLS};
-    field->probes = new_noise(cx, PROBES * sizeof(Probe), seed);
-    field->cells = NEW(cx, ProbeCell, CELLS);
-    if (!field->probes || !field->cells) return false;
-    for (uint32_t i = 0; i < 8 * CELLS; i++) field->cells[i / 8].corners[i % 8] = i % 7 < PROBES ? i % 7 : NO_PROBE;
-    field->cells[0].children = 1;
+    *volume = (ProbeVolume){.origin = {-1, 0.1f, 3}, .size = 8, .scale = 0.3f, PROBES, CELLS};
+    volume->probes = new_noise(cx, PROBES * sizeof(Probe), seed);
+    volume->cells = NEW(cx, ProbeCell, CELLS);
+    if (!volume->probes || !volume->cells) return false;
+    for (uint32_t i = 0; i < 8 * CELLS; i++) volume->cells[i / 8].corners[i % 8] = i % 7 < PROBES ? i % 7 : NO_PROBE;
+    volume->cells[0].children = 1;
     return true;
 }
 

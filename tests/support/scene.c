@@ -116,7 +116,7 @@ lx_entity add_card(lx_app *app, lx_vec3 position, float width, float height, flo
 }
 
 lx_entity add_light(lx_app *app, vec3 position, vec3 toward, const lx_light *light) {
-    lx_entity entity = lx_spawn(app, "lamp");
+    lx_entity entity = lx_spawn(app, "light");
     aim(app, entity, position, position + toward);
     assert_done(lx_set_light(app, entity, light));
     return entity;

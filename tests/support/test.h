@@ -69,8 +69,8 @@ void add_tests(TestList *list);
 
 #define assert_ok(cx, call) ((call) ? (void)0 : fail_msg("%s failed: %s", #call, (cx)->error.message))
 #define assert_near(value, expected, tolerance) check_near(#value, value, expected, tolerance, __FILE__, __LINE__)
-#define assert_contains(text, part) \
-    (strstr(text, part) ? (void)0 : fail_msg("\"%s\" does not contain \"%s\"", text, part))
+#define assert_contains(text, substring) \
+    (strstr(text, substring) ? (void)0 : fail_msg("\"%s\" does not contain \"%s\"", text, substring))
 
 void check_near(const char *what, double value, double expected, double tolerance, const char *file, int line);
 

@@ -35,7 +35,7 @@ static ReceiverPrimitive *enough_fronts(Context *cx, const ModelAsset *model) {
     return fronts;
 }
 
-static void survey(Context *cx, const char *path, const lx_bake_options *options, const char *picture_prefix) {
+static void report(Context *cx, const char *path, const lx_bake_options *options, const char *image_prefix) {
     HELD ModelAsset *model = gltf_load(cx, path, &LX_DESC(lx_load_options));
     assert_ok(cx, model);
     OWNED ReceiverPrimitive *fronts = enough_fronts(cx, model);
@@ -49,13 +49,13 @@ static void survey(Context *cx, const char *path, const lx_bake_options *options
     double seconds = clock_seconds() - start, cpu_seconds = (double)(clock() - cpu_start) / CLOCKS_PER_SEC;
     size_t peak = mem_peak_bytes(cx);
 
-    LayoutFacts facts = check_and_draw_layout(cx, receivers.at, receivers.count, &layout, picture_prefix);
-    double texels = fmax((double)facts.page_texels, 1), density = layout.texels_per_meter;
+    LayoutStats stats = check_and_draw_layout(cx, receivers.at, receivers.count, &layout, image_prefix);
+    double texels = fmax((double)stats.page_texels, 1), density = layout.texels_per_meter;
     printf("%u triangles, %u charts, %.1f texels/m, %zu pages, %.2f M texels, %.1f %% surface, %.1f %% read, "
            "skew %.3f (worst %.2f), reach %.1f, muddled %.3f %%, %.2f s (%.2f s CPU), %zu MiB\n",
-           facts.triangles, layout.chart_count, density, layout.pages.count, texels / 1e6,
-           100 * facts.area * density * density / texels, 100 * (double)facts.footprint_texels / texels,
-           facts.mean_skew, facts.worst_skew, facts.worst_reach * density, 100 * facts.muddled_area / facts.area,
+           stats.triangles, layout.chart_count, density, layout.pages.count, texels / 1e6,
+           100 * stats.area * density * density / texels, 100 * (double)stats.footprint_texels / texels,
+           stats.mean_skew, stats.worst_skew, stats.worst_reach * density, 100 * stats.mixed_normal_area / stats.area,
            seconds, cpu_seconds, peak >> 20);
 }
 
@@ -70,12 +70,12 @@ int main(int argc, char **argv) {
     if (argc > 3) options.page_size = (uint32_t)strtoul(argv[3], NULL, 10);
     if (argc < 2 || argc > 5 || !(options.texels_per_meter >= 0) || options.page_size < 64 ||
         options.page_size > 16384) {
-        fputs("usage: layout_survey SCENE [TEXELS_PER_METER [PAGE_SIZE [PICTURE_PREFIX]]]\n", stderr);
+        fputs("usage: layout_report SCENE [TEXELS_PER_METER [PAGE_SIZE [IMAGE_PREFIX]]]\n", stderr);
         return 2;
     }
     Context cx;
     assert_ok(&cx, context_open(&cx, &LX_DESC(lx_app_desc, .log = print_line, .log_user = stderr)));
-    survey(&cx, argv[1], &options, argc > 4 ? argv[4] : NULL);
+    report(&cx, argv[1], &options, argc > 4 ? argv[4] : NULL);
     context_close(&cx);
     return 0;
 }
