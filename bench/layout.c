@@ -7,7 +7,6 @@
 #include "base/map.h"
 #include "base/vector.h"
 
-
 #define RUNS 3
 
 typedef struct Builder {
