@@ -163,6 +163,15 @@ BAKE_TEST(a_copy_of_a_concave_surface_does_not_cut_it) {
     assert_int_equal(triangles_of(app, "room"), triangles);
 }
 
+BAKE_TEST(a_heap_of_crossing_cards_is_not_shattered) {
+    for (int i = 0; i < 200; i++) {
+        vec3 u = normalize(vec3(sinf((float)(i * i)), cosf((float)(3 * i)), sinf((float)(7 * i) + 1)));
+        add_quad(app, "card", u * 0.05f, u * 0.25f, normalize(cross(u, vec3(cosf((float)i), 1, 0.3f))) * 0.25f,
+                 DIFFUSE(app, 0));
+    }
+    assert_int_equal(BAKE(app, .samples = 0).charts, 200);
+}
+
 BAKE_TEST(relighting_keeps_the_cuts_and_moving_a_wall_makes_them_anew) {
     lx_entity floor = add_floor(app, vec3(0, 0, 0), 1.5f, DIFFUSE(app, 0)), sheet = add_sunlit_sheet(app, -0.1f, 0.8f);
     BAKE(app, .samples = 0);
@@ -198,5 +207,5 @@ RUN_TESTS(CASE(a_sheet_parts_a_floor_whether_it_is_sunk_stands_or_hovers),
           CASE(a_cut_mesh_stays_watertight_and_keeps_its_area),
           CASE(instances_share_a_mesh_unless_they_are_cut_differently),
           CASE(grass_and_table_legs_cut_nothing_and_leave_no_dark_spots),
-          CASE(a_copy_of_a_concave_surface_does_not_cut_it),
+          CASE(a_copy_of_a_concave_surface_does_not_cut_it), CASE(a_heap_of_crossing_cards_is_not_shattered),
           CASE(relighting_keeps_the_cuts_and_moving_a_wall_makes_them_anew), CASE(a_baked_file_is_not_cut_again))

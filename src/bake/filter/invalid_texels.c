@@ -9,14 +9,18 @@
 static bool has_exit(uint32_t flags, uint32_t dir) { return has(flags, TEXEL_FIRST_EXIT << dir); }
 static bool is_black(const Bake *bake, uint32_t texel) { return !(largest(unpack4(bake->light[texel])) > 0); }
 
-// A texel that gets no light at all, with a single surface between it and a lit one, is inside that surface.
+static bool is_walled_all_round(uint32_t flags) { return !has(~flags, (1u << AXIS_DIRECTIONS) - 1); }
+
+// A texel with a single surface between it and a lit one is inside that surface, if it gets no light at all or has
+// walls on every side.
 static void mark_enclosed(void *user, const Tile *tile) {
     const Bake *bake = user;
     FOR_EACH_TEXEL(tile) {
         uint32_t *flags = &bake->features[texel].flags;
         for (uint32_t dir = 0; dir < DIRECTIONS && has(*flags, TEXEL_BLOCKED) && !has(*flags, TEXEL_INVALID); dir++) {
             uint32_t other = has_exit(*flags, dir) ? chart_neighbour(&bake->atlas, tile, x, y, dir) : NONE;
-            if (other != NONE && is_black(bake, (uint32_t)texel) && !is_black(bake, other))
+            if (other != NONE && (is_black(bake, (uint32_t)texel) || is_walled_all_round(*flags)) &&
+                !is_black(bake, other))
                 *flags |= TEXEL_INVALID | TEXEL_ENCLOSED;
         }
     }

@@ -98,7 +98,7 @@ static bool may_meet(const BoxQuery *query, Bounds box) {
 
 bool box_tree_query(Context *cx, const BoxTree *tree, const BoxQuery *query, Indices *found) {
     found->count = 0;
-    for (size_t at = 0; at < tree->nodes.count;) {
+    for (size_t at = 0; at < tree->nodes.count && (!query->limit || found->count <= query->limit);) {
         const BoxTreeNode *node = &tree->nodes.at[at];
         bool meets = may_meet(query, node->box);
         for (uint32_t i = 0; meets && i < node->count; i++)

@@ -19,6 +19,7 @@ typedef struct BoxQuery {
     vec3 origin;
     vec4 x, y, z;   // The axes, one in each lane.
     vec4 low, high; // The ranges, from `origin`.
+    size_t limit;   // The search stops once it has found more than this. 0 is no limit.
 } BoxQuery;
 
 // The prism that a triangle sweeps along `extrusion`, widened by `margin` and by what floats may have lost.

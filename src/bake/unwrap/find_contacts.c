@@ -9,11 +9,17 @@
 #define PARALLEL_SINE 0.125f // Under a slope this gentle, the covered strip is wide enough to part the two sides.
 #define STEEP_SINE 0.7f
 
+// The most triangles that are tested against a chart. In a great fan or a heap of copies each meets all the others, and
+// such a chart is left whole.
+#define TESTS_A_CHART 4096
+#define TESTS_A_TEXEL 256 // And as many for each of its triangles.
+
 typedef struct Search {
     const Obstacles *obstacles;
     const Affine *world_from_local;
     ChartCut *cut;
     Indices instances, triangles;
+    size_t tests_left;
 
     // The chart's triangle at hand. Its frame has the weights of its last two corners, and the height in texels.
     uint32_t triangle;
@@ -175,8 +181,11 @@ static bool search_obstacle(Context *cx, Search *search, const Obstacle *obstacl
     const ObstacleShape *shape = &search->obstacles->shapes.at[obstacle->shape];
     Affine local_from_frame = affine_multiply(&obstacle->local_from_world, &search->world_from_frame);
     BoxQuery query = query_from(search, &local_from_frame);
+    query.limit = search->tests_left;
     if (!box_tree_query(cx, &shape->triangles, &query, &search->triangles)) return false;
-    if (!search->triangles.count) return true;
+    search->tests_left -=
+        search->triangles.count < search->tests_left ? search->triangles.count + 1 : search->tests_left;
+    if (!search->triangles.count || !search->tests_left) return true;
 
     Affine frame_from_local = affine_multiply(&search->frame_from_world, &obstacle->world_from_local);
     uint8_t sides = cut->mesh->charts.at[cut->chart].sides;
@@ -203,14 +212,18 @@ bool find_contacts(Context *cx, const Obstacles *obstacles, const Receiver *rece
     SCOPED(search_free)
     Search search = {.obstacles = obstacles, .world_from_local = &receiver->world_from_local, .cut = cut};
     const Buckets *triangles = &cut->mesh->triangles;
-    for (uint32_t i = 0; i < bucket_size(triangles, cut->chart); i++) {
+    vec2 size = cut->mesh->charts.at[cut->chart].size * (float)cut->density + 1;
+    search.tests_left =
+        TESTS_A_CHART + TESTS_A_TEXEL * ((size_t)minf(size[0] * size[1], 1e9f) + bucket_size(triangles, cut->chart));
+    for (uint32_t i = 0; i < bucket_size(triangles, cut->chart) && search.tests_left; i++) {
         if (!enter_triangle(&search, bucket_items(triangles, cut->chart)[i])) continue;
         BoxQuery query = query_from(&search, &search.world_from_frame);
         if (!box_tree_query(cx, &obstacles->tree, &query, &search.instances)) return false;
-        for (size_t k = 0; k < search.instances.count; k++) {
+        for (size_t k = 0; k < search.instances.count && search.tests_left; k++) {
             const Obstacle *obstacle = &obstacles->instances.at[search.instances.at[k]];
             if (level_meets(receiver->lod, obstacle->lod) && !search_obstacle(cx, &search, obstacle)) return false;
         }
     }
+    if (!search.tests_left) cut->contacts.count = 0;
     return true;
 }

@@ -24,29 +24,4 @@ FN bool is_inner_side(SceneAddress scene, SurfaceInteraction surface) {
            (INSTANCE(scene, surface.at.instance).bake != NONE && !has_texels(scene, surface));
 }
 
-// A random walk from surface to surface, as a path would take if all were white.
-STRUCT(Walk) {
-    ShadingPoint sp;
-    uint instance;
-    bool back;
-    float stride; // The length of the latest step. FAR_AWAY when that left the scene.
-};
-
-FN Walk walk_from(SurfaceInteraction surface) {
-    Walk walk = {shading_point_on(surface), surface.at.instance, surface.back, 0.0f};
-    return walk;
-}
-
-FN Walk walk_on(SceneAddress scene, Walk walk, Sampler rng) {
-    Ray ray = {walk.sp.origin, diffuse_bounce(walk.sp, rng).direction, 0.0f, THE(scene).ray_max, MASK_SHADOW, 0u};
-    Hit hit = trace_transparent(scene, ray, sample_2d(rng, DIM_ROULETTE)[0]).hit;
-    walk.stride = FAR_AWAY;
-    if (hit.instance == NONE) return walk;
-    SurfaceInteraction surface = surface_hit(scene, hit, ray.direction);
-    walk = walk_from(surface);
-    walk.sp.origin -= ray.direction * surface.offset;
-    walk.stride = hit.distance;
-    return walk;
-}
-
 #endif
