@@ -20,6 +20,7 @@
 #define MOST_RAYS 8192
 #define LEAST_SOURCE_RAYS 8
 #define MOST_SOURCE_RAYS 1024
+#define CARD_TRIANGLES 8
 #define TRIANGLES_A_CHECK 16 // Of a closed shell, for each walk that checks its inside.
 #define LEAST_GAP 0.001f     // Over the length of an open edge. A narrower gap beside it counts as shut.
 
@@ -291,8 +292,11 @@ static bool walk_past_edge(Search *search, DarkSide *dark, uint32_t edge_count) 
     vec3 span = gap.beyond - gap.before, direction = unit_or(span, splat3(0));
     Facet met;
     search->rays++;
+    // Foliage has so many cards that one with a free edge is not worth a walk.
+    bool is_card =
+        bucket_size(&search->scene->shells.at[dark->set->shells].triangles, dark->side / 2) <= CARD_TRIANGLES;
     bool lit = isinf(trace_shells(search->scene, gap.before, direction, 1.5f * length(span), &met)) &&
-               walk(search, gap.before, direction, FIND_LIGHT, WALK_STEPS);
+               (is_card || walk(search, gap.before, direction, FIND_LIGHT, WALK_STEPS));
     dark->set->lit[dark->side ^ 1] |= lit;
     return lit;
 }
