@@ -157,7 +157,7 @@ static void print_error(const char *name, Error error) {
 int main(int count, char **words) {
     if (count < 5) return fputs("usage: bench_error SCENE.glb cpu|gpu TEXELS_A_METRE MOST_SAMPLES [PEER]\n", stderr), 2;
     const char *peer = count > 5 ? words[5] : NULL;
-    Bench bench = {.app = open_scene(words[1], words[2], 0), .bake = BAKE_CLOSED};
+    Bench bench = {.app = open_scene(words[1], words[2], 0)};
     SceneDesc desc = {0};
     Context *cx = &bench.app->cx;
     lx_bake_options options = LX_DESC(lx_bake_options, .bounces = 3, .probes = false, .directional = false,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/context.h"
+#include "os/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@ typedef struct Seconds {
     double wall, cpu; // The second is summed over all threads.
 } Seconds;
 
-static inline Seconds timer_start(void) { return (Seconds){clock_seconds(), (double)clock() / CLOCKS_PER_SEC}; }
+static inline Seconds timer_start(void) { return (Seconds){os_clock_seconds(), (double)clock() / CLOCKS_PER_SEC}; }
 
 static inline Seconds elapsed(Seconds start) {
     Seconds now = timer_start();

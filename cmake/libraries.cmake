@@ -19,8 +19,16 @@ set(dependencies embree PkgConfig::IMAGE_CODECS OpenEXR::OpenEXR OpenEXR::Iex Pk
                  PkgConfig::ASSIMP meshoptimizer::meshoptimizer)
 set(system_libraries stdc++ m ${CMAKE_DL_LIBS})
 
+# src/os and src/base are compiled apart, since the command links them too. It alone has the terminal and signals.
+file(GLOB_RECURSE base_sources CONFIGURE_DEPENDS src/os/*.c src/base/*.c)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
-add_library(luxel_internal STATIC ${library_sources})
+list(REMOVE_ITEM library_sources ${base_sources})
+set(terminal_source ${PROJECT_SOURCE_DIR}/src/os/posix/terminal.c)
+list(REMOVE_ITEM base_sources ${terminal_source})
+add_library(luxel_base OBJECT ${base_sources})
+target_include_directories(luxel_base PUBLIC include src)
+
+add_library(luxel_internal STATIC ${library_sources} $<TARGET_OBJECTS:luxel_base>)
 add_library(luxel::internal ALIAS luxel_internal)
 target_include_directories(luxel_internal PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_include_directories(luxel_internal SYSTEM PRIVATE ${LUXEL_VULKAN_HEADERS} ${LUXEL_VOLK_HEADERS}
@@ -63,7 +71,7 @@ add_library(luxel STATIC ${PROJECT_BINARY_DIR}/luxel.o)
 add_library(luxel::static ALIAS luxel)
 set_target_properties(luxel PROPERTIES LINKER_LANGUAGE C EXPORT_NAME static)
 
-add_library(luxel_shared SHARED $<TARGET_OBJECTS:luxel_internal>)
+add_library(luxel_shared SHARED $<TARGET_OBJECTS:luxel_internal> $<TARGET_OBJECTS:luxel_base>)
 add_library(luxel::shared ALIAS luxel_shared)
 add_dependencies(luxel_shared luxel_internal)
 set_target_properties(luxel_shared PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME luxel EXPORT_NAME shared

@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = ["*.c", "*.h", "*.cpp", "*.glsl", "*.inc", "*.c.in", "*.comp.in"]
-USERS = ("tools", "examples")  # Of the public API alone.
+USERS = {"tools": ["src/os", "src/base"], "examples": []}  # Of the public API, and of these layers besides.
 STANDALONE = "engines"  # For other programs to copy.
 INSIDERS = ("tests", "bench")
 
@@ -19,6 +19,22 @@ KEEPERS = {
     "Vulkan": (re.compile(r"<vulkan/|\bVk[A-Z]\w+|\bVK_[A-Z]\w+"), "src/device/vulkan"),
 }
 INTEROP = Path("include/luxel/vulkan.h")  # It declares Vulkan's handles, for programs that ask for them.
+
+SYSTEM = "src/os/posix"  # The one folder of the library and the command that may call the operating system.
+ISO_C_HEADERS = re.compile(
+    r"(assert|ctype|errno|float|inttypes|limits|math|setjmp|std(align|arg|atomic|bool|def|int|io|lib)|string)\.h"
+)
+# The C++ library, and the other libraries that Luxel uses. Those of window systems give only the types of windows.
+LIBRARY_HEADERS = re.compile(
+    r"\w+|(luxel|embree\d|vulkan|assimp|avif|draco|webp|GLFW|X11|xcb)/.+"
+    r"|(Imf\w+|jansson|jerror|jpeglib|meshoptimizer|png|stb_image|vk_mem_alloc|volk|zstd\w*)\.h"
+)
+# What ISO C's headers declare here and not on Windows, and ISO C's calls that take no UTF-8 path there.
+UNPORTABLE = re.compile(
+    r"\bPATH_MAX\b|\bM_PI\w*f\b|\b(strn?casecmp|strcasestr|strsep|strndup|strchrnul|strerror_r|strto\w+_l|stpcpy"
+    r"|mem(pcpy|mem|rchr)|v?asprintf|open_memstream|fmemopen|getline|qsort_r|realpath|mko?stemp|secure_getenv"
+    r"|fopen|rename|remove)(?=\()"
+)
 
 
 def read_layers() -> list[str]:
@@ -52,7 +68,7 @@ def layer_faults(sources: dict[Path, str], layers: list[str]) -> Iterator[str]:
         if layer in layers:
             allowed = layers[: layers.index(layer) + 1] + [inner for inner in layers if inner.startswith(f"{layer}/")]
         elif layer in USERS:
-            allowed = [layers[0], layer]
+            allowed = [layers[0], layer, *USERS[layer]]
         elif layer == STANDALONE:
             allowed = []
         else:
@@ -74,9 +90,20 @@ def keeper_faults(sources: dict[Path, str]) -> Iterator[str]:
                 yield f"{path}: only {keeper} may know {library}"
 
 
+def system_faults(sources: dict[Path, str]) -> Iterator[str]:
+    for path, text in sources.items():
+        if path.parts[0] not in ("include", "src", "tools") or layer_of(path) == SYSTEM:
+            continue
+        for header in re.findall(r"^\s*#\s*include\s*<([^>]+)>", text, re.MULTILINE):
+            if not ISO_C_HEADERS.fullmatch(header) and not LIBRARY_HEADERS.fullmatch(header):
+                yield f"{path}: only {SYSTEM} may include <{header}>, unless it is added to LIBRARY_HEADERS"
+        for name in sorted({match[0] for match in UNPORTABLE.finditer(text)}):
+            yield f"{path}: only {SYSTEM} may use {name}"
+
+
 def main() -> int:
     sources = read_sources()
-    faults = [*layer_faults(sources, read_layers()), *keeper_faults(sources)]
+    faults = [*layer_faults(sources, read_layers()), *keeper_faults(sources), *system_faults(sources)]
     print(*faults, sep="\n", end="\n" if faults else "", file=sys.stderr)
     return 1 if faults else 0
 

@@ -9,31 +9,37 @@
 
 #include <luxel/assets.h>
 
+// One animation clip of a model.
 typedef struct lx_clip_info {
-    uint32_t struct_size;
-    float seconds;    // The time of its last key.
-    const char *name; // Perhaps "". Owned by the asset.
+    uint32_t struct_size; // Set by LX_DESC.
+    float seconds;        // The time of its last key.
+    const char *name;     // Its name, or "". The asset owns it.
 } lx_clip_info;
 #define lx_clip_info_DEFAULTS LX_SIZED(lx_clip_info)
 
-// Clips are numbered from 0, as in their file. LX_ERROR_NOT_FOUND past the last one, or for a name that none has.
+// Describes a clip. They are numbered from 0, as in their file. LX_ERROR_NOT_FOUND past the last.
 LX_API lx_status lx_get_clip_info(lx_app *app, lx_model_asset asset, uint32_t clip, lx_clip_info *info);
+
+// Finds the number of the clip of that name. LX_ERROR_NOT_FOUND if there is none.
 LX_API lx_status lx_find_clip(lx_app *app, lx_model_asset asset, const char *name, uint32_t *clip);
 
 // A component of an entity that has a model, or else is one of a model's nodes: it plays one of that model's clips, and
 // goes when the asset changes.
 typedef struct lx_animator {
-    uint32_t struct_size;
-    uint32_t clip;
-    bool loop;          // Or else it stops at either end.
-    float speed;        // 0 pauses, and a negative one plays backwards.
-    float fade_seconds; // For how long it fades in, when it takes the place of another clip.
-    double seconds;     // Where it is in the clip.
+    uint32_t struct_size; // Set by LX_DESC.
+    uint32_t clip;        // The clip's number.
+    bool loop;            // Repeats the clip. Otherwise it stops at either end. Default: true.
+    float speed;          // The playback rate. 0 pauses, and a negative one plays backwards. Default: 1.
+    float fade_seconds;   // For how long it fades in, when it takes the place of another clip.
+    double seconds;       // Where it is in the clip.
 } lx_animator;
 #define lx_animator_DEFAULTS LX_SIZED(lx_animator), .loop = true, .speed = 1
 
-// Poses the model at once. Null removes the animator, and returns what it moved to the pose that the file gave it.
+// Adds or replaces the animator, and poses the model at once. Null removes it, and returns what it moved to the pose
+// that the file gave it.
 LX_API lx_status lx_set_animator(lx_app *app, lx_entity model, const lx_animator *animator);
+
+// Reads the entity's animator. LX_ERROR_NOT_FOUND if it has none.
 LX_API lx_status lx_get_animator(lx_app *app, lx_entity model, lx_animator *animator);
 
 // Lets `seconds` pass for every animator, and poses their models. Nothing else moves a clip on.
@@ -43,20 +49,23 @@ LX_API lx_status lx_animate(lx_app *app, double seconds);
 // It needs no animator, and after lx_animate() it lays one clip over another.
 LX_API lx_status lx_apply_clip(lx_app *app, lx_entity model, uint32_t clip, double seconds, float weight);
 
+// The properties of a node that a clip can animate, as bits.
 typedef enum lx_control LX_32_BITS {
-    LX_CONTROL_POSITION = 1 << 0,
-    LX_CONTROL_ROTATION = 1 << 1,
-    LX_CONTROL_SCALE = 1 << 2,
-    LX_CONTROL_WEIGHTS = 1 << 3, // Of its morph targets.
-    LX_CONTROL_ALL = (1 << 4) - 1,
+    LX_CONTROL_POSITION = 1 << 0,  // Its position.
+    LX_CONTROL_ROTATION = 1 << 1,  // Its rotation.
+    LX_CONTROL_SCALE = 1 << 2,     // Its scale.
+    LX_CONTROL_WEIGHTS = 1 << 3,   // The weights of its morph targets.
+    LX_CONTROL_ALL = (1 << 4) - 1, // All of those.
 } lx_control;
 
-// Which of a bone's or other node's properties are the program's, and are left alone by clips. 0 hands all back.
-// Taking any needs LX_FEATURE_BONE_CONTROL.
+// Sets which properties of a bone or other node the program controls, as bits of lx_control. Clips leave those alone,
+// and 0 hands all back. Taking any needs LX_FEATURE_BONE_CONTROL.
 LX_API lx_status lx_set_bone_control(lx_app *app, lx_entity bone, uint32_t controlled);
+
+// Reads those bits.
 LX_API lx_status lx_get_bone_control(lx_app *app, lx_entity bone, uint32_t *controlled);
 
-// The weights of the first `count` morph targets of the entity's mesh. Any others get 0.
+// Sets the weights of the first `count` morph targets of the entity's mesh. Any others get 0.
 LX_API lx_status lx_set_morph_weights(lx_app *app, lx_entity entity, const float *weights, uint32_t count);
 // Sets `count` to how many targets the mesh has, and fills at most `capacity`.
 LX_API lx_status lx_get_morph_weights(lx_app *app, lx_entity entity, float *weights, uint32_t capacity,
@@ -65,29 +74,34 @@ LX_API lx_status lx_get_morph_weights(lx_app *app, lx_entity entity, float *weig
 // A component that skins the entity's mesh. As in glTF, the joints alone decide where in the world a vertex lies.
 // When read back, the lists are the app's and last until the component changes.
 typedef struct lx_skeleton {
-    uint32_t struct_size;
-    uint32_t joint_count; // From 1 to 65,536.
-    const lx_entity *joints;
+    uint32_t struct_size;    // Set by LX_DESC.
+    uint32_t joint_count;    // How many joints it has, from 1 to 65,536.
+    const lx_entity *joints; // The entities that are its joints.
     // 16 for each joint, column-major: from the mesh to the joint's space. Null binds the mesh to them as they stand.
     const double *inverse_bind_matrices;
 } lx_skeleton;
 #define lx_skeleton_DEFAULTS LX_SIZED(lx_skeleton)
 
+// Adds or replaces the entity's skeleton. Null removes it.
 LX_API lx_status lx_set_skeleton(lx_app *app, lx_entity entity, const lx_skeleton *skeleton);
+
+// Reads the entity's skeleton. LX_ERROR_NOT_FOUND if it has none.
 LX_API lx_status lx_get_skeleton(lx_app *app, lx_entity entity, lx_skeleton *skeleton);
 
+// The skin weights and morph targets of a mesh.
 typedef struct lx_rig_desc {
-    uint32_t struct_size;
-    uint32_t joints_per_vertex; // Up to 64. 0 is a mesh that only morphs.
-    const uint16_t *joints;     // That many for each vertex: places in a skeleton's list.
-    const float *joint_weights; // Likewise. A vertex's are scaled to add up to 1; if all are 0, no joint moves it.
-    uint32_t target_count;
+    uint32_t struct_size;            // Set by LX_DESC.
+    uint32_t joints_per_vertex;      // Up to 64. 0 is a mesh that only morphs.
+    const uint16_t *joints;          // That many for each vertex: indices into a skeleton's `joints`.
+    const float *joint_weights;      // Likewise. A vertex's are scaled to add up to 1; if all are 0, no joint moves it.
+    uint32_t target_count;           // How many morph targets it has.
     const lx_vec3 *target_positions; // For each morph target in turn, an offset for each vertex.
     const lx_vec3 *target_normals;   // Likewise, or null.
 } lx_rig_desc;
 #define lx_rig_desc_DEFAULTS LX_SIZED(lx_rig_desc)
 
-// A mesh that a skeleton and morph weights can bend. The rig is kept in another form, and cannot be read back.
+// Creates a mesh that a skeleton and morph weights can deform. The rig is kept in another form, and cannot be read
+// back.
 LX_API lx_mesh lx_create_rigged_mesh(lx_app *app, const lx_mesh_desc *desc, const lx_rig_desc *rig);
 
 #endif

@@ -11,35 +11,37 @@
 #include <luxel/bake.h>
 #include <luxel/components.h>
 
-// Scale first, then rotation, then position.
+// One mesh of the scene. It is scaled first, then rotated, then moved.
 typedef struct lx_array_mesh {
-    uint32_t struct_size;
-    lx_role role;
+    uint32_t struct_size;             // Set by LX_DESC.
+    lx_role role;                     // What it does in the bake. The default is a receiver.
     const lx_mesh_desc *mesh;         // Items that point to the same one are instances of it.
-    const lx_material_desc *material; // Null is matt light grey.
-    lx_vec3 position;
-    lx_quat rotation;
-    lx_vec3 scale;
-    bool cast_shadows;
-    float density; // A factor on the texels a metre.
+    const lx_material_desc *material; // Null is diffuse light grey.
+    lx_vec3 position;                 // In metres.
+    lx_quat rotation;                 // About its origin. Default: {0, 0, 0, 1}.
+    lx_vec3 scale;                    // Along each of its own axes. Default: {1, 1, 1}.
+    bool cast_shadows;                // Whether it blocks light. Default: true.
+    float density;                    // A factor on the texels a metre. Default: 1.
 } lx_array_mesh;
 #define lx_array_mesh_DEFAULTS \
     LX_SIZED(lx_array_mesh), .rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}, .density = 1, .cast_shadows = true
 
+// One light of the scene.
 typedef struct lx_array_light {
-    uint32_t struct_size;
-    lx_vec3 position;
-    lx_vec3 direction; // In which it shines.
-    lx_vec3 up;        // Near the height of a rectangle.
-    const lx_light *light;
+    uint32_t struct_size;  // Set by LX_DESC.
+    lx_vec3 position;      // In metres.
+    lx_vec3 direction;     // The direction in which it shines. Default: {0, -1, 0}.
+    lx_vec3 up;            // Roughly the direction of a rectangle's height. Default: {0, 1, 0}.
+    const lx_light *light; // Its type, strength and size.
 } lx_array_light;
 #define lx_array_light_DEFAULTS LX_SIZED(lx_array_light), .direction = {0, -1, 0}, .up = {0, 1, 0}
 
+// All that a bake from arrays sees.
 typedef struct lx_array_scene {
-    uint32_t struct_size;
-    uint32_t mesh_count, light_count;
-    const lx_array_mesh *meshes;
-    const lx_array_light *lights;
+    uint32_t struct_size;              // Set by LX_DESC.
+    uint32_t mesh_count, light_count;  // The lengths of the two arrays.
+    const lx_array_mesh *meshes;       // May be null if there are none.
+    const lx_array_light *lights;      // May be null if there are none.
     size_t mesh_stride, light_stride;  // Bytes from one item to the next. 0 is the first one's `struct_size`.
     const lx_environment *environment; // Null is a black sky and no sun.
 } lx_array_scene;
@@ -53,69 +55,74 @@ LX_API lx_status lx_bake_arrays(lx_app *app, const lx_array_scene *scene, const 
 // Frees the result. Until then, or the next lx_bake_arrays() that succeeds, pointers into it hold.
 LX_API lx_status lx_release_baked_arrays(lx_app *app);
 
+// The page of a vertex that has no lightmap.
 #define LX_NO_PAGE 0xFFFFFFFFu
 
-// A new vertex is the sum of these given ones times the weights. They are {1, 0, 0}, unless a triangle had to be cut.
+// Where a baked vertex comes from: it is the weighted sum of three of the given mesh's vertices.
 typedef struct lx_vertex_origin {
-    uint32_t vertices[3];
-    float weights[3];
+    uint32_t vertices[3]; // Indices into the given mesh.
+    float weights[3];     // They are {1, 0, 0}, unless a triangle had to be cut.
 } lx_vertex_origin;
 
 // The same surface, with vertices repeated along seams. One that keeps its own UVs, or gets no lightmap, keeps its
 // vertices and triangles too. All of a triangle's vertices are on one page.
 typedef struct lx_baked_mesh {
-    uint32_t struct_size;
-    uint32_t vertex_count;
-    uint64_t index_count;
-    const uint32_t *indices;
+    uint32_t struct_size;            // Set by LX_DESC.
+    uint32_t vertex_count;           // How many vertices it has.
+    uint64_t index_count;            // The length of `indices`.
+    const uint32_t *indices;         // Three for each triangle.
     const lx_vertex_origin *origins; // This and the rest have an item for each vertex.
-    const lx_vec2 *uvs;              // On the page, from 0 to 1.
+    const lx_vec2 *uvs;              // Lightmap coordinates on the page, from 0 to 1.
     const uint32_t *pages;           // LX_NO_PAGE where there is no lightmap, or no light can reach.
-    const lx_vec2 *back_uvs;         // These two are for the far side of a double-sided surface.
-    const uint32_t *back_pages;
+    const lx_vec2 *back_uvs;         // As `uvs`, for the back of a double-sided surface.
+    const uint32_t *back_pages;      // As `pages`, for the back of a double-sided surface.
 } lx_baked_mesh;
 #define lx_baked_mesh_DEFAULTS LX_SIZED(lx_baked_mesh)
 
-// `index` counts the scene's meshes.
+// Reads the result for one of the scene's meshes, which `index` counts from 0.
 LX_API lx_status lx_get_baked_mesh(lx_app *app, uint32_t index, lx_baked_mesh *mesh);
 
-// Packed, with the first row at v = 0. A plain bilinear fetch is right everywhere. docs/file-format.md has the rest.
+// One page of the atlas. Its texels are packed, with the first row at v = 0. A plain bilinear fetch is right
+// everywhere. docs/file-format.md has the rest.
 typedef struct lx_baked_page {
-    uint32_t struct_size;
-    uint32_t width, height;
-    float scale;
+    uint32_t struct_size;     // Set by LX_DESC.
+    uint32_t width, height;   // In texels.
+    float scale;              // Multiplies the RGB of `light`.
     const uint16_t *light;    // RGBA half floats. RGB times `scale` is irradiance / pi, and alpha is coverage.
-    const uint8_t *direction; // RGBA bytes, or null.
+    const uint8_t *direction; // RGBA bytes that say where light comes from, or null if the bake was not `directional`.
 } lx_baked_page;
 #define lx_baked_page_DEFAULTS LX_SIZED(lx_baked_page)
 
-// `index` is below the report's `pages`.
+// Reads one page. `index` is below the report's `pages`.
 LX_API lx_status lx_get_baked_page(lx_app *app, uint32_t index, lx_baked_page *page);
 
-// These two are the records of a baked file, as docs/file-format.md describes them.
+// A light probe, as a baked file stores it. docs/file-format.md says how to sample probes.
 typedef struct lx_probe {
-    lx_vec3 position;
-    float spacing;
-    uint16_t light[9][3];
-    uint16_t unused;
+    lx_vec3 position;     // In metres.
+    float spacing;        // About how far it is from its neighbours, in metres.
+    uint16_t light[9][3]; // Nine spherical harmonic coefficients, as RGB half floats.
+    uint16_t unused;      // Padding.
 } lx_probe;
 
+// A cell of the probes' octree, as a baked file stores it.
 typedef struct lx_probe_cell {
-    uint32_t corners[8];
-    uint32_t children;
+    uint32_t corners[8]; // The index of the probe at each corner.
+    uint32_t children;   // The index of the first of its eight children, or 0 for a leaf.
 } lx_probe_cell;
 
+// The probes of a bake, in their octree.
 typedef struct lx_baked_probes {
-    uint32_t struct_size;
-    lx_vec3 origin; // With `size`, the cube that the octree covers.
-    float size;
-    float scale;
-    uint32_t probe_count, cell_count;
-    const lx_probe *probes;
-    const lx_probe_cell *cells;
+    uint32_t struct_size;             // Set by LX_DESC.
+    lx_vec3 origin;                   // The lowest corner of the cube that the octree covers, in metres.
+    float size;                       // The side of that cube, in metres.
+    float scale;                      // Multiplies each probe's `light`.
+    uint32_t probe_count, cell_count; // The lengths of the two arrays.
+    const lx_probe *probes;           // The probes.
+    const lx_probe_cell *cells;       // The cells, with the root first.
 } lx_baked_probes;
 #define lx_baked_probes_DEFAULTS LX_SIZED(lx_baked_probes)
 
+// Reads the result's probes.
 LX_API lx_status lx_get_baked_probes(lx_app *app, lx_baked_probes *probes);
 
 #endif

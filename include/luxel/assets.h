@@ -10,112 +10,131 @@
 
 #include <luxel/core.h>
 
+// A triangle mesh. Each array but `indices` has an item for each vertex.
 typedef struct lx_mesh_desc {
-    uint32_t struct_size;
-    uint32_t vertex_count;
-    const char *name;
-    const lx_vec3 *positions;
-    const lx_vec3 *normals;  // Null shades flat.
-    const lx_vec2 *uvs;      // May be null.
-    const lx_vec4 *colors;   // May be null. They multiply the base colour.
-    const uint32_t *indices; // Three a triangle, anticlockwise from the front. Null takes the vertices in order.
-    uint64_t index_count;
+    uint32_t struct_size;        // Set by LX_DESC.
+    uint32_t vertex_count;       // How many vertices it has.
+    const char *name;            // May be null.
+    const lx_vec3 *positions;    // In metres. Required.
+    const lx_vec3 *normals;      // Null shades each triangle flat.
+    const lx_vec2 *uvs;          // Texture coordinates. May be null.
+    const lx_vec4 *colors;       // May be null. They multiply the base colour.
+    const uint32_t *indices;     // Three a triangle, anticlockwise from the front. Null takes the vertices in order.
+    uint64_t index_count;        // The length of `indices`, a multiple of 3.
     const lx_vec2 *lightmap_uvs; // May be null. The second UV set, which a bake with `keep_uvs` uses.
 } lx_mesh_desc;
 #define lx_mesh_desc_DEFAULTS LX_SIZED(lx_mesh_desc)
 
+// Creates a mesh of one primitive. Null on failure.
 LX_API lx_mesh lx_create_mesh(lx_app *app, const lx_mesh_desc *desc);
 
 // A mesh from a file or from voxels may have several primitives, numbered from 0; LX_ERROR_NOT_FOUND past the last.
-// The arrays and the name are the mesh's, and last as long as its id. A mesh that bends is given at rest.
+// The arrays and the name are the mesh's, and last as long as its id. A rigged mesh is given in its rest pose.
 LX_API lx_status lx_get_mesh(lx_app *app, lx_mesh mesh, uint32_t primitive, lx_mesh_desc *desc);
+
+// Ends the id. The mesh lives on while a component uses it.
 LX_API lx_status lx_release_mesh(lx_app *app, lx_mesh mesh);
 
+// The layout of a pixel.
 typedef enum lx_pixel_format LX_32_BITS {
     LX_PIXELS_RGBA8 = 0,   // Four bytes. Colour is sRGB-encoded, and data such as a normal is not.
     LX_PIXELS_RGBA32F = 1, // Four linear floats.
 } lx_pixel_format;
 
+// What a texture gives outside the range from 0 to 1.
 typedef enum lx_wrap LX_32_BITS {
-    LX_WRAP_REPEAT = 0,
-    LX_WRAP_CLAMP = 1,
-    LX_WRAP_MIRROR = 2,
+    LX_WRAP_REPEAT = 0, // It tiles.
+    LX_WRAP_CLAMP = 1,  // Its nearest edge.
+    LX_WRAP_MIRROR = 2, // It tiles, with every other tile mirrored.
 } lx_wrap;
 
+// An image, and how it is sampled.
 typedef struct lx_texture_desc {
-    uint32_t struct_size;
-    lx_pixel_format format;
-    const void *pixels; // Packed, top row first.
-    uint32_t width, height;
-    lx_wrap wrap_u, wrap_v;
-    bool nearest; // Magnifies without blending.
-    const char *name;
+    uint32_t struct_size;   // Set by LX_DESC.
+    lx_pixel_format format; // The layout of `pixels`. Default: LX_PIXELS_RGBA8.
+    const void *pixels;     // Packed, top row first. Required.
+    uint32_t width, height; // In pixels, from 1 to 16384.
+    lx_wrap wrap_u, wrap_v; // Along each axis. Default: LX_WRAP_REPEAT.
+    bool nearest;           // Magnifies with the nearest texel, and not bilinearly.
+    const char *name;       // May be null.
 } lx_texture_desc;
 #define lx_texture_desc_DEFAULTS LX_SIZED(lx_texture_desc)
 
+// Creates a texture. Null on failure.
 LX_API lx_texture lx_create_texture(lx_app *app, const lx_texture_desc *desc);
 
 // Reads PNG, JPEG, WebP, AVIF, Radiance .hdr or OpenEXR, going by the file's content.
 LX_API lx_texture lx_load_texture(lx_app *app, const char *path);
 
-// The pixels and the name are the texture's, and last as long as its id.
+// Reads a texture back. The pixels and the name are the texture's, and last as long as its id.
 LX_API lx_status lx_get_texture(lx_app *app, lx_texture texture, lx_texture_desc *desc);
+
+// Ends the id. The texture lives on while a material or a component uses it.
 LX_API lx_status lx_release_texture(lx_app *app, lx_texture texture);
 
+// What a material's alpha does, as in glTF.
 typedef enum lx_alpha_mode LX_32_BITS {
-    LX_ALPHA_OPAQUE = 0,
-    LX_ALPHA_MASK = 1,
-    LX_ALPHA_BLEND = 2,
+    LX_ALPHA_OPAQUE = 0, // Nothing.
+    LX_ALPHA_MASK = 1,   // The surface has holes where alpha is below `alpha_cutoff`.
+    LX_ALPHA_BLEND = 2,  // It is the surface's opacity.
 } lx_alpha_mode;
 
 // glTF's metallic-roughness material, with glTF's defaults. So it is a metal, unless you set `metallic` to 0.
 typedef struct lx_material_desc {
-    uint32_t struct_size;
-    lx_alpha_mode alpha_mode;
-    const char *name;
-    lx_vec3 base_color;
-    float alpha;
-    float alpha_cutoff;
-    float metallic;
-    float roughness;
-    float specular; // Scales a non-metal's reflection; 0 is matt.
-    float ior;
-    float transmission;
-    lx_vec3 emission_nits;
-    float normal_scale;
-    float occlusion_strength;
-    bool double_sided;
-    bool unlit;
-    lx_texture base_color_texture; // Each texture may be null, and must be LX_PIXELS_RGBA8.
-    lx_texture metallic_roughness_texture;
-    lx_texture normal_texture;
-    lx_texture occlusion_texture;
-    lx_texture emission_texture;
-    lx_texture transmission_texture; // Red.
-    lx_texture specular_texture;     // Alpha.
-    lx_texture specular_color_texture;
-    lx_vec3 specular_color; // Tints a non-metal's reflection, head on.
-    lx_vec4 plugin_values;
-    const char *plugin; // The name of a material plugin that is built into the program, or null.
+    uint32_t struct_size;     // Set by LX_DESC.
+    lx_alpha_mode alpha_mode; // Default: LX_ALPHA_OPAQUE.
+    const char *name;         // May be null.
+    lx_vec3 base_color;       // The albedo, or a metal's reflectance, from 0 to 1. Default: {1, 1, 1}.
+    float alpha;              // From 0 to 1. Default: 1.
+    float alpha_cutoff;       // The threshold of LX_ALPHA_MASK. Default: 0.5.
+    float metallic;           // From 0 for a dielectric to 1 for a metal. Default: 1.
+    float roughness;          // From 0 for a mirror to 1. Default: 1.
+    float specular;           // Scales a dielectric's reflection, up to 1. 0 is purely diffuse. Default: 1.
+    float ior;          // The index of refraction, from 1. As in glTF, 0 reflects fully at every angle. Default: 1.5.
+    float transmission; // The share of light that passes through, from 0 to 1.
+    lx_vec3 emission_nits;                 // The radiance that it emits.
+    float normal_scale;                    // Scales the normal texture's X and Y. Default: 1.
+    float occlusion_strength;              // How much of the occlusion texture applies, from 0 to 1. Default: 1.
+    bool double_sided;                     // Its back is drawn and emits too.
+    bool unlit;                            // It shows its base colour, whatever the light.
+    lx_texture base_color_texture;         // sRGB and alpha. Each texture may be null, and must be LX_PIXELS_RGBA8.
+    lx_texture metallic_roughness_texture; // Green multiplies `roughness`, and blue `metallic`.
+    lx_texture normal_texture;             // A normal map in tangent space.
+    lx_texture occlusion_texture;          // Red is ambient occlusion.
+    lx_texture emission_texture;           // sRGB, which multiplies `emission_nits`.
+    lx_texture transmission_texture;       // Red multiplies `transmission`.
+    lx_texture specular_texture;           // Alpha multiplies `specular`.
+    lx_texture specular_color_texture;     // sRGB, which multiplies `specular_color`.
+    lx_vec3 specular_color;                // Tints a dielectric's reflection at normal incidence. Default: {1, 1, 1}.
+    lx_vec4 plugin_values;                 // Passed to the plugin, as lx_surface's `values`.
+    const char *plugin;                    // The name of a material plugin that is built into the program, or null.
 } lx_material_desc;
 #define lx_material_desc_DEFAULTS                                                                         \
     LX_SIZED(lx_material_desc), .base_color = {1, 1, 1}, .alpha = 1, .alpha_cutoff = 0.5f, .metallic = 1, \
                                 .roughness = 1, .specular = 1, .ior = 1.5f, .normal_scale = 1,            \
                                 .occlusion_strength = 1, .specular_color = {1, 1, 1}
 
+// Creates a material. Null on failure.
 LX_API lx_material lx_create_material(lx_app *app, const lx_material_desc *desc);
-// Every user of the material changes. A null name keeps the one that it has.
-// When read back, the name is the material's, and lasts until it is changed.
+
+// Changes a material, for all that use it. A null name keeps the one that it has.
 LX_API lx_status lx_set_material(lx_app *app, lx_material material, const lx_material_desc *desc);
+
+// Reads a material back. The name is the material's, and lasts until it is changed.
 LX_API lx_status lx_get_material(lx_app *app, lx_material material, lx_material_desc *desc);
+
+// Ends the id. The material lives on while a component uses it.
 LX_API lx_status lx_release_material(lx_app *app, lx_material material);
 
+// How to load a scene file.
 typedef struct lx_load_options {
-    uint32_t struct_size;
-    float light_scale;         // Multiplies the file's lamps. Negative keeps what a bake stored, or else 1.
-    float voxel_size;          // These three are for a .vox file. Metres.
-    uint32_t voxel_frame;      // Of its animation, from 0.
-    bool voxels_as_meshes;     // Which can be lightmapped and exported, rather than as volumes, which can be edited.
+    uint32_t struct_size; // Set by LX_DESC.
+    // Multiplies the file's lights. A negative one keeps what a bake stored, or else is 1. Default: -1.
+    float light_scale;
+    float voxel_size;     // The side of a .vox file's voxels, in metres. Default: 0.1.
+    uint32_t voxel_frame; // The frame of a .vox file's animation, from 0.
+    // Loads a .vox file as meshes, which can be lightmapped and exported, and not as volumes, which can be edited.
+    bool voxels_as_meshes;
     const char *settings_path; // A JSON file of bake settings by name, or null.
     const char *uri_root;      // A folder tree from which URIs may be read besides the file's own, or null.
     // Metres in one unit of the file. 0 keeps what a bake stored, or else 1. It converts the lengths in lights and
@@ -126,18 +145,24 @@ typedef struct lx_load_options {
 
 // Reads a .glb or .gltf, with its baked lighting if it has any, or a file whose name ends in .obj, .fbx or .vox.
 LX_API lx_model_asset lx_load_model(lx_app *app, const char *path);
+
+// As lx_load_model(), with options, which may be null.
 LX_API lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_options *options);
+
+// Ends the id. The model lives on while a component uses it.
 LX_API lx_status lx_release_model(lx_app *app, lx_model_asset asset);
 
+// What is known of a loaded file.
 typedef struct lx_model_info {
-    uint32_t struct_size;
-    bool baked;
+    uint32_t struct_size;  // Set by LX_DESC.
+    bool baked;            // Whether it has baked lighting.
     uint32_t voxel_frames; // In a .vox file's animation, from 1. For any other file, 0.
     const char *generator; // The program that wrote the file, or "". Owned by the asset.
     double scale;          // The `meters_per_unit` that it was loaded with, over any that a bake has applied already.
 } lx_model_info;
 #define lx_model_info_DEFAULTS LX_SIZED(lx_model_info)
 
+// Describes a loaded file.
 LX_API lx_status lx_get_model_info(lx_app *app, lx_model_asset asset, lx_model_info *info);
 
 #endif

@@ -10,14 +10,16 @@
 
 #include <luxel/core.h>
 
+// Whether an entity stays where it is baked.
 typedef enum lx_mobility LX_32_BITS {
     LX_MOBILITY_INHERIT = 0, // The parent's. What a file animates, skins or morphs is movable, and all else static.
-    LX_MOBILITY_STATIC = 1,
+    LX_MOBILITY_STATIC = 1,  // Takes part in bakes.
     LX_MOBILITY_MOVABLE = 2, // Left out of bakes, and lit by probes.
 } lx_mobility;
 
+// What a static entity does in a bake.
 typedef enum lx_role LX_32_BITS {
-    LX_ROLE_INHERIT = 0,
+    LX_ROLE_INHERIT = 0,  // The parent's role. A root is a receiver.
     LX_ROLE_RECEIVER = 1, // Gets a lightmap. The default.
     LX_ROLE_OCCLUDER = 2, // Blocks and bounces light, and is lit by probes.
     LX_ROLE_IGNORE = 3,   // Neither baked nor drawn, as suits a collision mesh. Its light and camera are off.
@@ -25,55 +27,62 @@ typedef enum lx_role LX_32_BITS {
 
 // How a bake treats an entity and its descendants.
 typedef struct lx_bake_settings {
-    uint32_t struct_size;
-    lx_mobility mobility;
-    lx_role role;
-    float density; // A factor on the texels a metre. 0 inherits.
+    uint32_t struct_size; // Set by LX_DESC.
+    lx_mobility mobility; // Whether it takes part. Default: inherited.
+    lx_role role;         // What it does if it is static. Default: inherited.
+    float density;        // A factor on the texels a metre. 0 inherits.
 } lx_bake_settings;
 #define lx_bake_settings_DEFAULTS LX_SIZED(lx_bake_settings)
 
+// Sets the entity's own settings. Null restores the defaults.
 LX_API lx_status lx_set_bake_settings(lx_app *app, lx_entity entity, const lx_bake_settings *settings);
+
+// Reads the entity's own settings, as they were set.
 LX_API lx_status lx_get_bake_settings(lx_app *app, lx_entity entity, lx_bake_settings *settings);
 
 // The settings that apply to an entity, with what it inherits filled in.
 LX_API lx_status lx_resolve_bake_settings(lx_app *app, lx_entity entity, lx_bake_settings *settings);
 
+// How noise is filtered out of lightmaps.
 typedef enum lx_denoiser LX_32_BITS {
-    LX_DENOISE_BUILTIN = 0,
-    LX_DENOISE_OFF = 1,
+    LX_DENOISE_BUILTIN = 0, // An edge-aware a-trous wavelet filter.
+    LX_DENOISE_OFF = 1,     // No filter.
 } lx_denoiser;
 
+// How to bake.
 typedef struct lx_bake_options {
-    uint32_t struct_size;
-    uint32_t samples;       // Paths a texel, up to 65536. 0 bakes only the direct light of lamps and sun.
-    uint32_t bounces;       // The most reflections that light makes before it reaches a texel, from 1 to 64.
-    float texels_per_meter; // 0 chooses the most that fit `max_texels`.
-    uint64_t max_texels;
+    uint32_t struct_size; // Set by LX_DESC.
+    uint32_t samples; // Paths a texel, up to 65536. 0 bakes only the direct light of lights and the sun. Default: 128.
+    uint32_t bounces; // The most reflections that light makes before it reaches a texel, from 1 to 64. Default: 4.
+    float texels_per_meter;        // The lightmaps' density. 0 chooses the most that fits `max_texels`.
+    uint64_t max_texels;           // The texel budget for an automatic density. Default: 4 million.
     uint32_t resolution;           // Pins each receiver to a square of this side, a power of two from 32. 0 does not.
-    uint32_t page_size;            // The longest side of a page, from 64 to 16384.
-    float intensity;               // Multiplies the baked light.
+    uint32_t page_size;            // The longest side of a page, from 64 to 16384. Default: 4096.
+    float intensity;               // Multiplies the baked light. Default: 1.
     float ray_max;                 // Metres past which a ray counts as reaching the sky. 0 is no limit.
     float shadow_softness_degrees; // The least angular radius of any light, up to 45.
-    lx_denoiser denoise;
-    uint32_t seed;
-    bool directional; // Also stores where light comes from, so that normal maps show.
-    bool probes;      // Also bakes the probes that light whatever has no lightmap.
-    bool has_sky;     // Bakes under a uniform sky of `sky_nits`, whatever the world's is.
-    lx_vec3 sky_nits;
-    bool keep_uvs;         // A mesh that has a second UV set keeps it as its lightmap's, and is not unwrapped.
-    uint32_t only_count;   // 0 bakes all.
+    lx_denoiser denoise;           // The denoiser. Default: LX_DENOISE_BUILTIN.
+    uint32_t seed;                 // The random seed.
+    bool directional;              // Also stores where light comes from, so that normal maps show. Default: true.
+    bool probes;                   // Also bakes the probes that light whatever has no lightmap. Default: true.
+    bool has_sky;                  // Bakes under a uniform sky of `sky_nits`, whatever the world's is.
+    lx_vec3 sky_nits;              // The sky's radiance, where `has_sky` is set.
+    bool keep_uvs;                 // A mesh that has a second UV set keeps it as its lightmap's, and is not unwrapped.
+    uint32_t only_count;           // How many entities `only` has. 0 bakes all.
     const lx_entity *only; // A partial rebake: these and their descendants are baked, and the rest keep their texels.
 
-    // These never change the result.
-    lx_progress_fn progress; // May be null. Runs on the caller's thread.
-    void *progress_user;
-    // The most rays in a frame, and so in a dispatch. 0 goes by time, or is 2^20 for a stepped bake.
+    lx_progress_fn progress; // May be null. This field and those after it never change the result.
+    void *progress_user;     // Passed to `progress`.
+    // The most rays in a frame of the bake, which is one batch of its work, and so in a dispatch. 0 goes by time, or is
+    // 2^20 for a stepped bake.
     uint64_t ray_budget;
-    uint64_t memory_budget; // Bytes for the trace and the finish. What does not fit goes to files in `scratch_folder`.
-    uint32_t max_frames_in_flight; // Of a stepped bake, from 1 to 64.
-    const char *scratch_folder;    // Null is $TMPDIR, or else /var/tmp.
-    // Or null. What is traced is saved here every few seconds and on a cancel, and the same bake goes on from it.
-    // Call lx_remove_checkpoint() once the result is safe.
+    // Bytes of working memory for tracing and filtering. What does not fit goes to files in `scratch_folder`. Default:
+    // 1 GiB.
+    uint64_t memory_budget;
+    uint32_t max_frames_in_flight; // The most frames that a stepped bake may have queued, from 1 to 64. Default: 2.
+    const char *scratch_folder;    // Where temporary files go. Null is $TMPDIR, or else /var/tmp.
+    // A file to which what is traced is saved every few seconds and on a cancel, or null. The same bake resumes from
+    // it. Call lx_remove_checkpoint() once the result is safe.
     const char *checkpoint_path;
 } lx_bake_options;
 #define lx_bake_options_DEFAULTS                                                                                       \
@@ -81,31 +90,33 @@ typedef struct lx_bake_options {
                                .directional = true, .probes = true, .memory_budget = 1 << 30,                          \
                                .max_frames_in_flight = 2
 
+// What a bake made, and what it took.
 typedef struct lx_bake_report {
-    uint32_t struct_size;
-    uint32_t receivers;       // Entities that were baked.
-    uint32_t relit_receivers; // Of them, those that kept their UVs and places.
-    uint32_t charts;
-    uint32_t pages;
-    uint32_t probes;
-    float texels_per_meter;
-    double surface_area;    // Square metres, of every side that has texels.
-    uint64_t page_texels;   // The pages' sizes, summed.
-    uint64_t texels;        // Those that a triangle touches.
-    uint64_t buried_texels; // Of them, those inside other geometry.
-    uint64_t paths;
-    uint64_t rays;
-    double unwrap_seconds; // Charts and packing.
-    double layout_seconds; // The three phases. The first includes the unwrap.
-    double trace_seconds;
-    double finish_seconds;
+    uint32_t struct_size;        // Set by LX_DESC.
+    uint32_t receivers;          // Entities that were baked.
+    uint32_t relit_receivers;    // Of them, those that kept their UVs and places.
+    uint32_t charts;             // Charts in the atlas.
+    uint32_t pages;              // Pages in the atlas.
+    uint32_t probes;             // Light probes.
+    float texels_per_meter;      // The density that was used.
+    double surface_area;         // Square metres, of every side that has texels.
+    uint64_t page_texels;        // The pages' sizes, summed.
+    uint64_t texels;             // Texels that a triangle touches.
+    uint64_t buried_texels;      // Of them, those that are invalid, since they are inside other geometry.
+    uint64_t paths;              // Paths that were traced.
+    uint64_t rays;               // Rays that were traced.
+    double unwrap_seconds;       // Time spent making and packing charts.
+    double layout_seconds;       // Time spent on the layout, which includes `unwrap_seconds`.
+    double trace_seconds;        // Time spent tracing.
+    double finish_seconds;       // Time spent filtering: denoising, stitching and dilating.
     uint64_t memory_bytes;       // About what baking within the budget and saving take, beside the scene itself.
-    uint64_t peak_held_bytes;    // The most working memory that the trace and the finish held, on host and device.
-    uint64_t spilled_bytes;      // Of the scratch files, summed.
-    uint64_t resumed_blocks;     // Taken from a checkpoint.
-    uint64_t frames, dispatches; // What the scheduler issued. It counts the most rays that the work could take.
-    uint64_t peak_frame_rays, peak_frame_dispatches; // The most that one of those frames had.
-    double longest_dispatch_seconds;                 // On a GPU, the longest submission, by its own clock.
+    uint64_t peak_held_bytes;    // The most working memory that tracing and filtering held, on host and device.
+    uint64_t spilled_bytes;      // The sizes of the temporary files, summed.
+    uint64_t resumed_blocks;     // Blocks of texels or probes that were read from a checkpoint.
+    uint64_t frames, dispatches; // The batches of work that the scheduler issued, and their dispatches.
+    // The most that one batch had. Rays are counted as the most that its work could take.
+    uint64_t peak_frame_rays, peak_frame_dispatches;
+    double longest_dispatch_seconds; // On a GPU, the longest submission, by its own clock.
 } lx_bake_report;
 #define lx_bake_report_DEFAULTS LX_SIZED(lx_bake_report)
 
@@ -133,28 +144,30 @@ LX_API lx_status lx_prepare_stepping(lx_app *app);
 // With no bake running it does nothing.
 LX_API lx_status lx_step_bake(lx_app *app, lx_bake_report *report);
 
-// Waits for the rest of the bake, and lights the world.
+// Waits for the rest of the stepped bake, and lights the world. `report` may be null.
 LX_API lx_status lx_finish_bake(lx_app *app, lx_bake_report *report);
 
-// The world keeps the lighting that it had. With no bake running it does nothing.
+// Stops the stepped bake. The world keeps the lighting that it had. With no bake running it does nothing.
 LX_API lx_status lx_cancel_bake(lx_app *app);
 
+// The state of a stepped bake.
 typedef struct lx_bake_progress {
-    uint32_t struct_size;
-    bool running;      // From lx_start_bake() until the call that ends it. If not, all else is zero.
-    bool done;         // The next step will end it.
-    const char *stage; // Such as "trace". Never null, and never freed.
-    float fraction;
-    uint32_t frames_in_flight;   // Stepped, and not yet done.
-    uint64_t frames, dispatches; // As in the report.
-    uint64_t peak_frame_rays, peak_frame_dispatches;
+    uint32_t struct_size;        // Set by LX_DESC.
+    bool running;                // From lx_start_bake() until the call that ends it. If not, all else is zero.
+    bool done;                   // The next step will end it.
+    const char *stage;           // Such as "trace". Never null, and never freed.
+    float fraction;              // How much is done, from 0 to 1.
+    uint32_t frames_in_flight;   // Frames that have been stepped and are not yet done.
+    uint64_t frames, dispatches; // As in lx_bake_report, so far.
+    uint64_t peak_frame_rays, peak_frame_dispatches; // As in lx_bake_report, so far.
 } lx_bake_progress;
 #define lx_bake_progress_DEFAULTS LX_SIZED(lx_bake_progress), .stage = ""
 
+// Reads the state of the stepped bake.
 LX_API lx_status lx_get_bake_progress(lx_app *app, lx_bake_progress *progress);
 
-// Lays out as a bake would, and fills in the report's counts, density and memory. It changes nothing, and needs no
-// device.
+// Unwraps and packs as a bake would, and fills in the report's counts, density and memory. It changes nothing, and
+// needs no device. `options` may be null.
 LX_API lx_status lx_plan_bake(lx_app *app, const lx_bake_options *options, lx_bake_report *report);
 
 // Writes the world, with all of its components and its baked lighting, as one .glb that loads as a model. A failure

@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define LX_VERSION "0.1.0" // Of these headers.
+#define LX_VERSION "0.1.0" // The version of these headers.
 
 // Every enum has 32 bits, and may hold values that a later release adds.
 #ifdef __cplusplus
@@ -46,38 +46,43 @@ LX_API const char *lx_get_version(void);
     X(LX_ERROR_BUSY, 16, "a stepped bake or a frame is under way already")
 
 #define LX_STATUS_ENUMERATOR(name, number, meaning) name = (number),
+// The result of a call. LX_STATUSES lists the values.
 typedef enum lx_status LX_32_BITS { LX_STATUSES(LX_STATUS_ENUMERATOR) } lx_status;
 typedef char lx_needs_enums_of_32_bits[sizeof(lx_status) == 4 ? 1 : -1]; // So no -fshort-enums.
 
 // A call that can fail returns an lx_status, or else a null id or pointer. lx_last_error() then has the message.
 // A pointer may be null only where a comment says so, or where it is to options or a shape: that gives the defaults.
 typedef struct lx_error {
-    lx_status status;
+    lx_status status;  // What kind of failure it was.
     char message[508]; // One line of UTF-8, free of control characters, that names the file or field and the cause.
 } lx_error;
 
 // The enumerator's name, such as "LX_ERROR_IO". Never null.
 LX_API const char *lx_status_name(lx_status status);
 
+// A point or a vector in 2D.
 typedef struct lx_vec2 {
-    float x, y;
+    float x, y; // Its components.
 } lx_vec2;
 
+// A point, a vector or a linear RGB colour.
 typedef struct lx_vec3 {
-    float x, y, z;
+    float x, y, z; // Its components, or red, green and blue.
 } lx_vec3;
 
+// Four numbers, most often a linear RGB colour and its alpha.
 typedef struct lx_vec4 {
-    float x, y, z, w;
+    float x, y, z, w; // Its components, or red, green, blue and alpha.
 } lx_vec4;
 
-// A rotation; {0, 0, 0, 1} is none.
+// A rotation, as a quaternion. {0, 0, 0, 1} is no rotation.
 typedef struct lx_quat {
-    float x, y, z, w;
+    float x, y, z, w; // The vector part, and then the scalar part.
 } lx_quat;
 
+// An axis-aligned box.
 typedef struct lx_bounds {
-    lx_vec3 min, max;
+    lx_vec3 min, max; // Its lowest and highest corners, in metres.
 } lx_bounds;
 
 // Owns a world, its assets and a device. Calls on one app must not overlap; separate apps share nothing.
@@ -93,22 +98,35 @@ typedef bool (*lx_progress_fn)(void *user, const char *stage, float fraction);
         uint32_t index;      \
         uint32_t generation; \
     } name /* NOLINT(bugprone-macro-parentheses): a type's name */
-#define LX_IS_NULL(id) ((id).generation == 0)
-#define LX_IS_SAME(a, b) ((a).index == (b).index && (a).generation == (b).generation) // Evaluates each twice.
 
+// Whether an id is null.
+#define LX_IS_NULL(id) ((id).generation == 0)
+
+// Whether two ids are equal. It evaluates each twice.
+#define LX_IS_SAME(a, b) ((a).index == (b).index && (a).generation == (b).generation)
+
+// An entity of the app's world.
 LX_DECLARE_ID(lx_entity);
+
+// A mesh asset.
 LX_DECLARE_ID(lx_mesh);
+
+// A material asset.
 LX_DECLARE_ID(lx_material);
+
+// A texture asset.
 LX_DECLARE_ID(lx_texture);
+
+// A loaded scene file.
 LX_DECLARE_ID(lx_model_asset);
 
 // A struct that begins with `struct_size` is a descriptor. LX_DESC lays the size and the defaults under the fields
 // that you name, so zero means zero, and a field that a later release adds gets its default:
 //
-//     lx_set_light(app, lamp, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 130));
+//     lx_set_light(app, bulb, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 130));
 //
 // Results are descriptors too: pass `&LX_DESC(lx_light)`, or a variable that began as one, to be filled in.
-// Any other struct is a plain value.
+// A field whose comment names no default has zero, false or null. Any other struct is a plain value.
 #ifndef __cplusplus
 #define LX_DESC(...) LX_DESC_EXPANDED(__VA_ARGS__, )
 #define LX_DESC_EXPANDED(type, ...) ((type){type##_DEFAULTS, __VA_ARGS__})

@@ -8,6 +8,7 @@
 
 #include <luxel/components.h>
 
+// What an export writes.
 typedef enum lx_export_form LX_32_BITS {
     LX_EXPORT_FORM_WEB = 0,      // A small .glb, which Luxel and its three.js loader read.
     LX_EXPORT_FORM_LIGHTMAP = 1, // A .glb with final UVs, whose materials have MOZ_lightmap.
@@ -15,40 +16,42 @@ typedef enum lx_export_form LX_32_BITS {
     LX_EXPORT_FORM_PAGES = 3,    // A folder of images and probes, with a manifest.
 } lx_export_form;
 
+// The kind of image file for each lightmap page.
 typedef enum lx_page_format LX_32_BITS {
     LX_PAGE_FORMAT_KTX2 = 0, // Half floats, as the baked file has them.
-    LX_PAGE_FORMAT_EXR = 1,
-    LX_PAGE_FORMAT_HDR = 2,
-    LX_PAGE_FORMAT_PNG = 3, // Eight bits, sRGB.
+    LX_PAGE_FORMAT_EXR = 1,  // OpenEXR.
+    LX_PAGE_FORMAT_HDR = 2,  // Radiance RGBE.
+    LX_PAGE_FORMAT_PNG = 3,  // Eight bits, sRGB.
 } lx_page_format;
 
-// A form ignores the fields that are not its own.
+// How to export. A form ignores the fields that are not its own.
 typedef struct lx_export_options {
-    uint32_t struct_size;
-    lx_export_form form;
-    lx_page_format page_format; // Of the pages form.
+    uint32_t struct_size;       // Set by LX_DESC.
+    lx_export_form form;        // Default: LX_EXPORT_FORM_WEB.
+    lx_page_format page_format; // Of the pages form. Default: LX_PAGE_FORMAT_KTX2.
     float exposure;             // Multiplies light that goes into eight bits, where 1 is white. 0 meters the bake.
-    lx_tone_map tone_map;       // Of the unlit form.
-    uint32_t detail;            // Of the unlit form: its texels along the side of one of the bake's, from 1 to 16.
-    bool short_indices;         // Of the lightmap and unlit forms: splits primitives, so that 16 bits index each.
+    lx_tone_map tone_map;       // Of the unlit form. Default: LX_TONE_MAP_NEUTRAL.
+    uint32_t detail;    // Of the unlit form: its texels along the side of one of the bake's, from 1 to 16. Default: 1.
+    bool short_indices; // Of the lightmap and unlit forms: splits primitives, so that 16 bits index each.
     // May be null. Runs on the caller's thread, and last with the stage "write", before any file is touched.
     lx_progress_fn progress;
-    void *progress_user;
+    void *progress_user; // Passed to `progress`.
 } lx_export_options;
 #define lx_export_options_DEFAULTS LX_SIZED(lx_export_options), .tone_map = LX_TONE_MAP_NEUTRAL, .detail = 1
 
+// What an export wrote.
 typedef struct lx_export_report {
-    uint32_t struct_size;
-    float exposure; // The one that was used, or 0 where no light went into eight bits.
-    uint64_t files;
-    uint64_t total_bytes; // The rest are its parts.
-    uint64_t geometry_bytes;
-    uint64_t texture_bytes; // The scene's own images.
-    uint64_t lightmap_bytes;
-    uint64_t probe_bytes;
-    uint64_t sky_bytes;
-    uint64_t json_bytes;
-    uint64_t other_bytes; // Animations, skins, what unknown extensions hold, and padding.
+    uint32_t struct_size;    // Set by LX_DESC.
+    float exposure;          // The exposure that was used, or 0 where no light went into eight bits.
+    uint64_t files;          // How many files.
+    uint64_t total_bytes;    // Their size. The fields that follow add up to it.
+    uint64_t geometry_bytes; // Vertices and indices.
+    uint64_t texture_bytes;  // The scene's own images.
+    uint64_t lightmap_bytes; // Lightmap pages.
+    uint64_t probe_bytes;    // Probes.
+    uint64_t sky_bytes;      // The sky's image.
+    uint64_t json_bytes;     // The glTF's JSON, or the manifest.
+    uint64_t other_bytes;    // Animations, skins, what unknown extensions hold, and padding.
 } lx_export_report;
 #define lx_export_report_DEFAULTS LX_SIZED(lx_export_report)
 

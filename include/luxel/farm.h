@@ -9,13 +9,14 @@
 
 #include <luxel/bake.h>
 
+// One share of a bake, and its file.
 typedef struct lx_shard {
-    uint32_t struct_size;
-    uint32_t index;     // From 1 to `count`.
-    uint32_t count;     // Up to 65536.
-    uint32_t note_size; // Up to 2^20.
-    const void *note;   // Kept in the file for whoever merges: how to rebuild the world, say. May be null.
-    const char *path;
+    uint32_t struct_size; // Set by LX_DESC.
+    uint32_t index;       // Which share, from 1 to `count`. Default: 1.
+    uint32_t count;       // How many shares the bake has, up to 65536. Default: 1.
+    uint32_t note_size;   // The size of `note`, in bytes, up to 2^20.
+    const void *note;     // Kept in the file for whoever merges: how to rebuild the world, say. May be null.
+    const char *path;     // The shard's file.
 } lx_shard;
 #define lx_shard_DEFAULTS LX_SIZED(lx_shard), .index = 1, .count = 1
 
@@ -31,7 +32,8 @@ LX_API lx_status lx_read_shard(lx_app *app, lx_shard *shard, void *note, size_t 
 // Refuses any but one whole set of one bake's shards, in any order, and names one that is missing, doubled or foreign.
 LX_API lx_status lx_check_shards(lx_app *app, const char *const *paths, uint32_t count);
 
-// Finishes the bake from its shards, and lights the world as lx_bake_all() would have.
+// Combines the shards, filters the result, and lights the world as lx_bake_all() would have. `options` and `report` may
+// be null.
 LX_API lx_status lx_merge_shards(lx_app *app, const lx_bake_options *options, const char *const *paths, uint32_t count,
                                  lx_bake_report *report);
 

@@ -1,4 +1,4 @@
-// Lines, billboards, quads and text, laid over the finished picture. Each call copies what it is given, and the next
+// Lines, billboards, quads and text, drawn over the tone-mapped image. Each call copies what it is given, and the next
 // frame draws it once. Colours are linear with alpha, from 0 to 1, and are neither lit, exposed nor tone-mapped.
 //
 // Lines and billboards lie in the world, and are drawn from far to near for every camera. Quads and text come over them
@@ -12,57 +12,66 @@
 
 #include <luxel/core.h>
 
+// A line segment in the world.
 typedef struct lx_line {
-    lx_vec3 from, to;
-    lx_vec4 color;
+    lx_vec3 from, to; // Its ends, in metres.
+    lx_vec4 color;    // Linear, with alpha.
 } lx_line;
 
+// Lines that are drawn alike.
 typedef struct lx_line_batch {
-    uint32_t struct_size;
-    uint32_t count;
-    bool depth_test; // Opaque surfaces hide what is behind them.
-    float width_pixels;
-    const lx_line *lines;
+    uint32_t struct_size; // Set by LX_DESC.
+    uint32_t count;       // The length of `lines`.
+    bool depth_test;      // Opaque surfaces hide what is behind them. Default: true.
+    float width_pixels;   // The width of each line. Default: 1.
+    const lx_line *lines; // May be null if there are none.
 } lx_line_batch;
 #define lx_line_batch_DEFAULTS LX_SIZED(lx_line_batch), .depth_test = true, .width_pixels = 1
 
+// Adds lines to the next frame.
 LX_API lx_status lx_draw_lines(lx_app *app, const lx_line_batch *batch);
 
 // A rectangle that faces the viewer.
 typedef struct lx_sprite {
     lx_vec3 center;                       // Metres for a billboard. Pixels for a quad, which does not use z.
-    lx_vec2 size;                         // Likewise.
+    lx_vec2 size;                         // Its width and height, in the same unit.
     float rotation_degrees;               // Anticlockwise, about its centre.
     lx_vec4 color;                        // Multiplies the texture.
-    lx_vec2 uv_top_left, uv_bottom_right; // Both zero takes the whole texture.
+    lx_vec2 uv_top_left, uv_bottom_right; // Its rectangle of the texture. Both zero takes the whole texture.
 } lx_sprite;
 
+// Sprites that share a texture.
 typedef struct lx_sprite_batch {
-    uint32_t struct_size;
-    uint32_t count;
-    bool depth_test;    // Of billboards.
-    bool additive;      // Adds to the picture rather than covering it, as sparks and flames do.
-    lx_texture texture; // Null, or LX_PIXELS_RGBA8.
-    const lx_sprite *sprites;
+    uint32_t struct_size;     // Set by LX_DESC.
+    uint32_t count;           // The length of `sprites`.
+    bool depth_test;          // Opaque surfaces hide the billboards behind them. Default: true.
+    bool additive;            // Adds to the image rather than covering it, as sparks and flames do.
+    lx_texture texture;       // Null, or LX_PIXELS_RGBA8.
+    const lx_sprite *sprites; // May be null if there are none.
 } lx_sprite_batch;
 #define lx_sprite_batch_DEFAULTS LX_SIZED(lx_sprite_batch), .depth_test = true
 
+// Adds sprites that lie in the world to the next frame.
 LX_API lx_status lx_draw_billboards(lx_app *app, const lx_sprite_batch *batch);
+
+// Adds sprites that lie on the screen to the next frame.
 LX_API lx_status lx_draw_quads(lx_app *app, const lx_sprite_batch *batch);
 
-// Luxel's own font has printable ASCII, and draws a box for any other character. A newline starts a line.
+// Text on the screen. Luxel's own font has printable ASCII, and draws a box for any other character. A newline starts a
+// line.
 typedef struct lx_text {
-    uint32_t struct_size;
-    float size_pixels; // The height of a line. Every character is half as wide.
-    lx_vec2 top_left;
-    lx_vec4 color;
-    const char *text; // UTF-8.
+    uint32_t struct_size; // Set by LX_DESC.
+    float size_pixels;    // The height of a line. Every character is half as wide. Default: 20.
+    lx_vec2 top_left;     // Where it starts, in pixels.
+    lx_vec4 color;        // Linear, with alpha. Default: {1, 1, 1, 1}.
+    const char *text;     // UTF-8. Required.
 } lx_text;
 #define lx_text_DEFAULTS LX_SIZED(lx_text), .size_pixels = 20, .color = {1, 1, 1, 1}
 
+// Adds text to the next frame.
 LX_API lx_status lx_draw_text(lx_app *app, const lx_text *text);
 
-// The width and the height that it would take, in pixels.
+// Finds the width and the height that the text would take, in pixels.
 LX_API lx_status lx_measure_text(lx_app *app, const lx_text *text, lx_vec2 *size);
 
 #endif

@@ -8,10 +8,11 @@
 
 #include <luxel/assets.h>
 
+// What a frame shows: the lit scene, or a debug view.
 typedef enum lx_show LX_32_BITS {
-    LX_SHOW_LIT = 0,
-    LX_SHOW_ALBEDO = 1,
-    LX_SHOW_NORMAL = 2,
+    LX_SHOW_LIT = 0,      // The lit scene.
+    LX_SHOW_ALBEDO = 1,   // Base colours, with no light.
+    LX_SHOW_NORMAL = 2,   // Shading normals, as colours.
     LX_SHOW_LIGHTMAP = 3, // Baked light alone, on white surfaces.
     LX_SHOW_TEXELS = 4,   // A chequer of one square a lightmap texel.
     LX_SHOW_PROBES = 5,   // Every surface white, and lit by the probes alone.
@@ -19,59 +20,72 @@ typedef enum lx_show LX_32_BITS {
 
 // The order of a pixel's bytes, in lx_read_output() and for a host's Vulkan code.
 typedef enum lx_output_format LX_32_BITS {
-    LX_OUTPUT_RGBA8 = 0,
-    LX_OUTPUT_BGRA8 = 1,
+    LX_OUTPUT_RGBA8 = 0, // Red first.
+    LX_OUTPUT_BGRA8 = 1, // Blue first.
 } lx_output_format;
 
+// How much of the lighting a frame traces.
 typedef enum lx_quality LX_32_BITS {
     LX_QUALITY_LOW = 0,    // As medium, with no shadows and no ambient occlusion of voxels.
     LX_QUALITY_MEDIUM = 1, // Where nothing is baked, a sky that has no texture lights all evenly, and emission nothing.
     LX_QUALITY_HIGH = 2,   // Rays find how much of the sky and of emissive meshes each point sees.
 } lx_quality;
 
+// How frames are drawn.
 typedef struct lx_render_options {
-    uint32_t struct_size;
-    uint32_t samples; // A pixel, from 1. More smooth edges, soft shadows and rough reflections.
-    lx_quality quality;
-    bool temporal;    // While nothing changes, refines a frame of one sample with 32 more, and then traces no rays.
-    bool reference;   // Path-traces every pixel, and ignores baked light.
-    uint32_t bounces; // Of the reference, as in a bake. 0 takes the number that the scene was baked with, or else 4.
-    lx_show show;
-    uint32_t coverage_samples; // 1, or 4 to smooth edges; 2 and 3 act as 4. Used where `samples` is 1.
-    float pixel_ratio;         // The display's pixels to each of lx_set_size().
-    float max_pixel_ratio;     // A ceiling on that, or 0 for none.
-    float resolution_scale;    // From 0.25 to 1.
-    bool premultiplied_alpha;  // Keeps the clear colour's alpha, where else the frame is opaque.
-    bool srgb;                 // Whether the output's bytes are sRGB-encoded, or linear.
-    bool floating_origin;      // Keeps the device's floats fine near the main camera, however far it travels.
-    bool time_passes;          // Waits for the device after each pass, for lx_get_pass_timing().
-    lx_output_format format;
-    lx_vec4 clear_color;     // Where there is no environment, and the camera has none.
+    uint32_t struct_size; // Set by LX_DESC.
+    // Samples a pixel, from 1 to 2^20. More of them smooth edges, soft shadows and rough reflections. Default: 1.
+    uint32_t samples;
+    lx_quality quality; // How much is traced. Default: LX_QUALITY_HIGH.
+    bool temporal;      // While nothing changes, refines a frame of one sample with 32 more, and then traces no rays.
+    bool reference;     // Path-traces every pixel, and ignores baked light.
+    uint32_t bounces;   // Of the reference, as in a bake. 0 takes the number that the scene was baked with, or else 4.
+    lx_show show;       // Default: LX_SHOW_LIT.
+    uint32_t coverage_samples; // 1, or 4 to smooth edges; 2 and 3 act as 4. Used where `samples` is 1. Default: 4.
+    float pixel_ratio;         // The display's pixels to each of lx_set_size(), from 0.1 to 16. Default: 1.
+    float max_pixel_ratio;     // A limit on `pixel_ratio`, or 0 for none.
+    float resolution_scale;    // Multiplies the frame's width and height, from 0.25 to 1. Default: 1.
+    bool premultiplied_alpha;  // Keeps the clear colour's alpha. Otherwise the frame is opaque.
+    bool srgb;                 // Whether the output's bytes are sRGB-encoded, or linear. Default: true.
+    // Keeps the device's floats precise near the main camera, however far it travels. Default: true.
+    bool floating_origin;
+    bool time_passes;        // Waits for the device after each pass, for lx_get_pass_timing().
+    lx_output_format format; // The byte order of lx_read_output(). Default: LX_OUTPUT_RGBA8.
+    // The background where there is no environment, and the camera has no clear colour. Default: {0, 0, 0, 1}.
+    lx_vec4 clear_color;
     lx_progress_fn progress; // May be null. Called between the samples of a frame that has several.
-    void *progress_user;
+    void *progress_user;     // Passed to `progress`.
 } lx_render_options;
 #define lx_render_options_DEFAULTS                                                                             \
     LX_SIZED(lx_render_options), .samples = 1, .coverage_samples = 4, .pixel_ratio = 1, .resolution_scale = 1, \
                                  .srgb = true, .floating_origin = true, .quality = LX_QUALITY_HIGH,            \
                                  .clear_color = {0, 0, 0, 1}
 
+// Sets the options of the frames that follow. Null restores the defaults.
 LX_API lx_status lx_set_render_options(lx_app *app, const lx_render_options *options);
+
+// Reads the current options.
 LX_API lx_status lx_get_render_options(lx_app *app, lx_render_options *options);
 
-// From 1 to 16384, so not the 0 of a minimised window. They count before the pixel ratio and the resolution scale.
+// Sets the size of frames, before the pixel ratio and the resolution scale. Each side is from 1 to 16384, so the 0 of a
+// minimised window is refused.
 LX_API lx_status lx_set_size(lx_app *app, uint32_t width, uint32_t height);
+
+// Reads that size.
 LX_API lx_status lx_get_size(lx_app *app, uint32_t *width, uint32_t *height);
 
-// The next frame's pixels, after both. Picks and the camera's queries count in these, from the top left corner.
+// Reads the next frame's size in pixels, after the pixel ratio and the resolution scale. Picks and the camera's queries
+// count in these, from the top left corner.
 LX_API lx_status lx_get_frame_size(lx_app *app, uint32_t *width, uint32_t *height);
 
-// Replaces the computed table of how much a surface reflects; the null texture brings that back. The view's cosine
-// rises to the right and roughness downward. Red is the weight of the reflectance head on, and green of that at 90
-// degrees.
+// Replaces the computed DFG lookup table of the specular BRDF; the null texture brings that back. The view's cosine
+// rises to the right and roughness downward. Red is the weight of f0, and green of f90.
 LX_API lx_status lx_set_brdf_table(lx_app *app, lx_texture table);
+
+// Reads the table that was set, or the null texture.
 LX_API lx_status lx_get_brdf_table(lx_app *app, lx_texture *table);
 
-// Settles the features and compiles all that any frame can need. The first frame does so, if nothing has before.
+// Fixes the features and compiles all that any frame can need. The first frame does so, if nothing has before.
 LX_API lx_status lx_start_renderer(lx_app *app);
 
 // Whether the renderer has started and has nothing left to compile. A frame drawn earlier waits for what it needs.
@@ -89,42 +103,45 @@ LX_API bool lx_is_settled(const lx_app *app);
 // Makes the next frame start afresh. Changes to the world, the size and the options do so by themselves.
 LX_API lx_status lx_invalidate(lx_app *app);
 
-// Copies the latest frame, top row first, into `pixels`, which holds `size` bytes. LX_PIXELS_RGBA8 gives the finished
-// sRGB picture, and LX_PIXELS_RGBA32F radiance in nits, before exposure.
+// Copies the latest frame, top row first, into `pixels`, which holds `size` bytes. LX_PIXELS_RGBA8 gives the
+// tone-mapped sRGB image, and LX_PIXELS_RGBA32F radiance in nits, before exposure.
 LX_API lx_status lx_read_pixels(lx_app *app, lx_pixel_format format, void *pixels, size_t size);
 
-// The same picture, in the render options' `format` and encoding.
+// Copies the tone-mapped image likewise, in the render options' `format` and encoding.
 LX_API lx_status lx_read_output(lx_app *app, void *pixels, size_t size);
 
-// Writes the latest frame: the picture to a .png, or radiance to a .exr or .pfm. A failure leaves an earlier file
-// whole.
+// Writes the latest frame: the tone-mapped image to a .png, or radiance to a .exr or .pfm. A failure leaves an earlier
+// file whole.
 LX_API lx_status lx_save_screenshot(lx_app *app, const char *path);
 
+// What a frame drew, and what it took.
 typedef struct lx_frame_report {
-    uint32_t struct_size;
-    float exposure; // The multiplier that the picture got.
-    uint64_t paths; // Camera samples.
-    uint64_t rays;
-    double sync_seconds; // Bringing the device up to date with the world.
-    double draw_seconds;
-    uint32_t width, height;
+    uint32_t struct_size;             // Set by LX_DESC.
+    float exposure;                   // The multiplier that was applied to radiance.
+    uint64_t paths;                   // Camera samples.
+    uint64_t rays;                    // Rays that were traced.
+    double sync_seconds;              // Time spent bringing the device up to date with the world.
+    double draw_seconds;              // Time spent drawing.
+    uint32_t width, height;           // Its size in pixels.
     uint32_t cameras, lights, meshes; // Those that were drawn. A mesh counts once for each of its primitives.
-    uint32_t meshes_written;          // By this frame's sync.
-    uint64_t bytes_sent;              // To the device, likewise.
-    uint64_t device_bytes;            // Held there now, in buffers.
-    uint64_t rebuilds;                // So far on this device: of the whole scene,
-    uint64_t tree_updates;            // of only what has moved, come or gone,
-    uint64_t buffers_made;
-    uint64_t compiles;
+    uint32_t meshes_written;          // Meshes that this frame's sync updated on the device.
+    uint64_t bytes_sent;              // What that sync sent to the device.
+    uint64_t device_bytes;            // What the device's buffers hold now.
+    uint64_t rebuilds;                // Builds of the whole scene, so far on this device.
+    uint64_t tree_updates;            // Updates of only what has moved, come or gone, so far on this device.
+    uint64_t buffers_made;            // Buffers created so far on this device.
+    uint64_t compiles;                // Kernels compiled so far on this device.
 } lx_frame_report;
 #define lx_frame_report_DEFAULTS LX_SIZED(lx_frame_report)
 
+// Reads the latest frame's report. LX_ERROR_NOTHING_TO_DO if none has been drawn.
 LX_API lx_status lx_get_frame_report(lx_app *app, lx_frame_report *report);
 
+// The time that one pass of a frame took.
 typedef struct lx_pass_timing {
-    uint32_t struct_size;
-    const char *name; // Never freed. Passes may come and go between releases.
-    double seconds;
+    uint32_t struct_size; // Set by LX_DESC.
+    const char *name;     // The pass's name, which is never freed. Passes may come and go between releases.
+    double seconds;       // Its duration.
 } lx_pass_timing;
 #define lx_pass_timing_DEFAULTS LX_SIZED(lx_pass_timing)
 

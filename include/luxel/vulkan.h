@@ -10,30 +10,29 @@
 
 #include <luxel/core.h>
 
+// A frame on the GPU, and the Vulkan objects that it belongs to. The instance, the devices and the queue last until the
+// app is destroyed or its device is lost; destroy what you make with them before that. The buffer lasts until the next
+// lx_render(), which waits for transfers and compute shaders submitted before it.
 typedef struct lx_vulkan_frame {
-    uint32_t struct_size;
-    uint32_t queue_family;
+    uint32_t struct_size;  // Set by LX_DESC.
+    uint32_t queue_family; // The family of `queue`.
 
-    // These last until the app is destroyed or its device is lost. Destroy what you make with them before that.
-    // The queue has compute and transfer; use it only between calls on the app.
-    void (*get_instance_proc_addr)(void); // A PFN_vkGetInstanceProcAddr.
-    struct VkInstance_T *instance;
-    struct VkPhysicalDevice_T *physical_device;
-    struct VkDevice_T *device;
-    struct VkQueue_T *queue;
+    void (*get_instance_proc_addr)(void);       // A PFN_vkGetInstanceProcAddr.
+    struct VkInstance_T *instance;              // A VkInstance.
+    struct VkPhysicalDevice_T *physical_device; // A VkPhysicalDevice.
+    struct VkDevice_T *device;                  // A VkDevice.
+    struct VkQueue_T *queue; // A VkQueue with compute and transfer. Use it only between calls on the app.
 
-    // These last until the next lx_render(), which waits for transfers and compute shaders submitted before it. The
-    // buffer is for storage and transfer, and its pixels are complete: packed, top row first, and of a VkFormat that
-    // follows the render options' `format` and `srgb`.
+    // A VkBuffer for storage and transfer. Its pixels are complete, packed, and top row first.
     struct VkBuffer_T *buffer;
-    uint64_t offset, size;
-    uint32_t width, height;
-    uint32_t format;
-    uint64_t device_address; // Of the first pixel.
+    uint64_t offset, size;   // Where the pixels lie in the buffer, in bytes.
+    uint32_t width, height;  // The frame's size in pixels.
+    uint32_t format;         // A VkFormat, which follows the render options' `format` and `srgb`.
+    uint64_t device_address; // The buffer device address of the first pixel.
 } lx_vulkan_frame;
 #define lx_vulkan_frame_DEFAULTS LX_SIZED(lx_vulkan_frame)
 
-// The latest frame. LX_ERROR_NO_DEVICE unless the app draws on a GPU.
+// Describes the latest frame. LX_ERROR_NO_DEVICE unless the app draws on a GPU.
 LX_API lx_status lx_get_vulkan_frame(lx_app *app, lx_vulkan_frame *frame);
 
 #endif

@@ -8,27 +8,28 @@
 
 #include <luxel/core.h>
 
-// Past `entities`, it counts only what is active and enabled, and what a shown mesh uses.
+// What a world holds. Apart from `entities`, it counts only what is active and enabled, and what a shown mesh uses.
 typedef struct lx_world_info {
-    uint32_t struct_size;
-    uint32_t entities;
-    uint32_t cameras;
-    uint32_t lights;    // That give any light.
-    uint32_t receivers; // Mesh renderers, each in one of these three: static, and to get a lightmap;
-    uint32_t occluders; // static, and to get none;
-    uint32_t movables;  // and left out of bakes.
-    uint32_t materials;
-    uint32_t textures;
+    uint32_t struct_size;        // Set by LX_DESC.
+    uint32_t entities;           // All entities.
+    uint32_t cameras;            // Camera components.
+    uint32_t lights;             // Lights that give any light.
+    uint32_t receivers;          // Static mesh renderers that get a lightmap.
+    uint32_t occluders;          // Static mesh renderers that get none.
+    uint32_t movables;           // Mesh renderers that are left out of bakes.
+    uint32_t materials;          // Distinct materials.
+    uint32_t textures;           // Distinct textures.
     uint32_t lightmapped;        // Mesh renderers that have a lightmap now.
-    uint64_t triangles;          // Once for each mesh renderer that draws them.
+    uint64_t triangles;          // Triangles, counted once for each mesh renderer that draws them.
     uint64_t emissive_triangles; // Those whose material gives light.
-    uint64_t texture_bytes;      // Decoded.
+    uint64_t texture_bytes;      // The size of the textures, decoded.
     uint64_t lightmap_texels;    // The sizes of the pages that are in use, summed.
-    uint64_t emissive_voxels;
-    uint64_t voxels; // Once for each volume that shows them.
+    uint64_t emissive_voxels;    // Voxels whose material gives light.
+    uint64_t voxels;             // Voxels, counted once for each volume that shows them.
 } lx_world_info;
 #define lx_world_info_DEFAULTS LX_SIZED(lx_world_info)
 
+// Counts what the world holds.
 LX_API lx_status lx_get_world_info(lx_app *app, lx_world_info *info);
 
 // Estimates how well emissive surfaces light the world: the lumens that they give, over the area of all surfaces.

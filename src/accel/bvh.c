@@ -5,7 +5,7 @@
 // The traversal keeps a place on its stack for the end, one for the way out of an instance, and one for the dynamic
 // TLAS.
 enum { STACK_FOR_TREES = BVH_STACK_SIZE - 3, STACK_FOR_BLAS = STACK_FOR_TREES / 2 };
-_Static_assert(STACK_FOR_BLAS + TLAS_STACK <= STACK_FOR_TREES, "any blas can come loose");
+_Static_assert(STACK_FOR_BLAS + TLAS_STACK <= STACK_FOR_TREES, "any BLAS can go in the dynamic TLAS");
 
 typedef struct Triangle {
     vec3 corners[3];

@@ -1,4 +1,4 @@
-// include/luxel/animation.h: clips.
+// Implements include/luxel/animation.h: clips.
 #include "api/app.h"
 
 #include "world/animator.h"
@@ -9,7 +9,7 @@ static bool has_clip(Context *cx, const ModelAsset *asset, uint32_t clip) {
 }
 
 lx_status lx_get_clip_info(lx_app *app, lx_model_asset asset, uint32_t clip, lx_clip_info *info) {
-    const Entry *entry = app ? FIND(app, models, asset) : NULL;
+    const RegistryEntry *entry = app ? FIND(app, models, asset) : NULL;
     if (!entry || !has_clip(&app->cx, entry->asset, clip)) return status_of(app, false);
     const Clip *found = &((const ModelAsset *)entry->asset)->clips.at[clip];
     lx_clip_info whole = {.seconds = found->seconds, .name = found->name};
@@ -17,7 +17,7 @@ lx_status lx_get_clip_info(lx_app *app, lx_model_asset asset, uint32_t clip, lx_
 }
 
 lx_status lx_find_clip(lx_app *app, lx_model_asset asset, const char *name, uint32_t *clip) {
-    const Entry *entry = app ? FIND(app, models, asset) : NULL;
+    const RegistryEntry *entry = app ? FIND(app, models, asset) : NULL;
     if (!entry || !CHECK_POINTER(&app->cx, name) || !CHECK_POINTER(&app->cx, clip)) return status_of(app, false);
     const ModelAsset *model = entry->asset;
     for (uint32_t i = 0; i < model->clips.count; i++) {

@@ -1,4 +1,4 @@
-// include/luxel/app.h.
+// Implements include/luxel/app.h.
 #include "api/app.h"
 
 #include "base/pool.h"
@@ -73,6 +73,13 @@ void lx_app_destroy(lx_app *app) {
 }
 
 const char *lx_get_version(void) { return LX_VERSION; }
+
+const char *lx_status_name(lx_status status) {
+#define NAME_CASE(name, number, meaning) \
+    case name: return #name;
+    switch (status) { LX_STATUSES(NAME_CASE) }
+    return "an unknown status";
+}
 
 lx_status lx_get_app_desc(lx_app *app, lx_app_desc *desc) {
     if (!app) return LX_ERROR_INVALID_ARGUMENT;

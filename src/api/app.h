@@ -1,4 +1,4 @@
-// The inside of an app, and what every public call shares.
+// The state of an app, and the helpers that the public calls share.
 #pragma once
 
 #include "api/check.h"
@@ -16,7 +16,7 @@ typedef struct Extension {
 } Extension;
 
 typedef struct Pick {
-    bool under_way, lost;
+    bool pending, lost;
     WorldRay ray;
 } Pick;
 
@@ -27,12 +27,12 @@ struct lx_app {
     lx_app_desc desc; // As it was made, with its own copy of the path. Its features are the current ones.
     ARRAY(Extension) extensions;
     struct Frame *frame; // Null until the renderer has started on this device.
-    bool started, drawing, has_frame, said_no_camera;
-    bool said_rival_environments, said_inert_stack;
+    bool started, drawing, has_frame, logged_no_camera;
+    bool logged_several_environments, logged_unused_post_process;
     uint64_t cached_compiles; // How many kernels the device had compiled when its cache was last saved.
     SecondDevice second_device;
-    Stepping *stepping;   // The bake that is being stepped, or null.
-    bool bake_is_awaited; // It has ended, and the renderer is ready for its result.
+    Stepping *stepping;         // The bake that is being stepped, or null.
+    bool bake_result_is_staged; // The stepped bake has ended, and its result is being uploaded.
     uint32_t width, height;
     lx_render_options render_options;
     Raycaster *raycaster; // From the first raycast.
@@ -83,21 +83,22 @@ static inline bool has_component(lx_app *app, const Entity *entity, const void *
 static inline lx_entity id_or_null(const Entity *entity) { return entity ? entity->id : (lx_entity){0}; }
 
 // The public id of an asset that the caller has made. Null on failure, and for a null asset.
-#define PUBLISH(app, registry, type, ...)                                       \
-    ({                                                                          \
-        Id id_;                                                                 \
-        registry_add(&(app)->cx, &(app)->registry, (Entry){__VA_ARGS__}, &id_); \
-        (type){id_.index, id_.generation};                                      \
+#define PUBLISH(app, registry, type, ...)                                               \
+    ({                                                                                  \
+        Id id_;                                                                         \
+        registry_add(&(app)->cx, &(app)->registry, (RegistryEntry){__VA_ARGS__}, &id_); \
+        (type){id_.index, id_.generation};                                              \
     })
 
 // Reads back the public id of an asset that is in use, or the null id for none.
-#define LEND(app, registry, public_id, ...)                                                                \
-    ({                                                                                                     \
-        Id id_;                                                                                            \
-        bool lent_ = registry_add(&(app)->cx, &(app)->registry, (Entry){.lent = true, __VA_ARGS__}, &id_); \
-        (public_id)->index = id_.index;                                                                    \
-        (public_id)->generation = id_.generation;                                                          \
-        lent_;                                                                                             \
+#define READ_BACK_ID(app, registry, public_id, ...)                                                           \
+    ({                                                                                                        \
+        Id id_;                                                                                               \
+        bool added_ =                                                                                         \
+            registry_add(&(app)->cx, &(app)->registry, (RegistryEntry){.implicit = true, __VA_ARGS__}, &id_); \
+        (public_id)->index = id_.index;                                                                       \
+        (public_id)->generation = id_.generation;                                                             \
+        added_;                                                                                               \
     })
 
 #define FIND(app, registry, public_id) registry_find(&(app)->cx, &(app)->registry, #public_id, ID_OF(public_id))

@@ -1,4 +1,5 @@
-// include/luxel/arrays.h. The arrays become a scene description for the baker, and its result becomes arrays.
+// Implements include/luxel/arrays.h. The arrays become a scene description for the baker, and its result becomes
+// arrays.
 #include "api/bake.h"
 
 #include <stdio.h>
@@ -16,7 +17,7 @@ typedef struct FlatMesh {
 } FlatMesh;
 
 typedef struct BakedArrays {
-    Shared shared;
+    RefCounted ref;
     ARRAY(FlatMesh) meshes;
     BakedLighting *lighting; // Held.
 } BakedArrays;
@@ -181,7 +182,7 @@ static bool flatten(Context *cx, const Mesh *source, const MeshLayout *layout, F
 
 static bool keep_result(lx_app *app, const SourceMeshes *meshes, const BakeResult *result) {
     Context *cx = &app->cx;
-    HELD BakedArrays *arrays = shared_create(cx, sizeof(BakedArrays), baked_arrays_clear);
+    HELD BakedArrays *arrays = ref_counted_create(cx, sizeof(BakedArrays), baked_arrays_clear);
     if (!arrays) return false;
     arrays->lighting = retain(result->lighting);
     for (size_t i = 0, next = 0; i < meshes->list.count; i++) { // The result has its meshes in the scene's order.
@@ -201,7 +202,7 @@ lx_status lx_bake_arrays(lx_app *app, const lx_array_scene *given, const lx_bake
     lx_array_scene scene;
     lx_bake_options options;
     lx_bake_report whole;
-    if (!may_bake(app, given_options, &options, report)) return status_of(app, false);
+    if (!check_bake_call(app, given_options, &options, report)) return status_of(app, false);
     Context *cx = &app->cx;
     SCOPED(source_meshes_free) SourceMeshes meshes = {0};
     SCOPED(scene_desc_free) SceneDesc desc = {0};
@@ -209,7 +210,7 @@ lx_status lx_bake_arrays(lx_app *app, const lx_array_scene *given, const lx_bake
     return status_of(app, check_pointer(cx, "scene", given) && READ_DESCRIPTOR(cx, lx_array_scene, given, &scene) &&
                               CHECK_RANGE(cx, options.only_count, 0, 0) && describe_scene(app, scene, &meshes, &desc) &&
                               bake_scene(cx, app->device, &desc, &options, &result, &whole) &&
-                              keep_result(app, &meshes, &result) && give_report(app, &whole, report));
+                              keep_result(app, &meshes, &result) && write_report(app, &whole, report));
 }
 
 lx_status lx_release_baked_arrays(lx_app *app) {

@@ -1,4 +1,4 @@
-// include/luxel/assets.h.
+// Implements include/luxel/assets.h.
 #include "api/app.h"
 
 #include "asset/voxels.h"
@@ -80,7 +80,7 @@ lx_mesh lx_create_mesh(lx_app *app, const lx_mesh_desc *given) {
 }
 
 lx_status lx_get_mesh(lx_app *app, lx_mesh mesh, uint32_t primitive, lx_mesh_desc *desc) {
-    const Entry *entry = app ? FIND(app, meshes, mesh) : NULL;
+    const RegistryEntry *entry = app ? FIND(app, meshes, mesh) : NULL;
     if (!entry) return status_of(app, false);
     const Mesh *found = entry->asset;
     if (primitive >= found->primitive_count)
@@ -130,7 +130,7 @@ lx_texture lx_load_texture(lx_app *app, const char *path) {
 }
 
 lx_status lx_get_texture(lx_app *app, lx_texture texture, lx_texture_desc *desc) {
-    const Entry *entry = app ? FIND(app, textures, texture) : NULL;
+    const RegistryEntry *entry = app ? FIND(app, textures, texture) : NULL;
     if (!entry) return status_of(app, false);
     const Image *image = entry->asset;
     lx_texture_desc whole = {.format = image->format,
@@ -186,7 +186,7 @@ static bool find_plugin(Context *cx, const char *name, uint32_t *plugin) {
 }
 
 // Leaves null where the descriptor has no texture.
-static bool find_textures(lx_app *app, lx_material_desc *desc, const Entry *textures[]) {
+static bool find_textures(lx_app *app, lx_material_desc *desc, const RegistryEntry *textures[]) {
     for (size_t i = 0; i < COUNT_OF(texture_fields); i++) {
         lx_texture id = *texture_field(desc, i);
         if (LX_IS_NULL(id)) continue;
@@ -200,7 +200,7 @@ static bool find_textures(lx_app *app, lx_material_desc *desc, const Entry *text
 }
 
 // With the same image, a file's UV set, transform and sampler stay, so reading a material and setting it loses nothing.
-static void use_texture(TextureUse *use, const Entry *texture) {
+static void use_texture(TextureUse *use, const RegistryEntry *texture) {
     Image *image = texture ? texture->asset : NULL;
     if (use->image == image) return;
     TextureSampler sampler = texture ? texture->sampler : (TextureSampler){0};
@@ -212,14 +212,14 @@ static void use_texture(TextureUse *use, const Entry *texture) {
                         .transform = {{1, 0, 0}, {0, 1, 0}}};
 }
 
-// The fields that a descriptor and a material spell alike.
+// The fields that have the same names in lx_material_desc and Material.
 #define PLAIN_MATERIAL_FIELDS(X)                                                                                \
     (X(alpha_mode), X(alpha), X(alpha_cutoff), X(metallic), X(roughness), X(specular), X(ior), X(transmission), \
      X(normal_scale), X(occlusion_strength), X(double_sided), X(unlit), X(plugin_values))
 
 static bool fill_material(lx_app *app, Material *material, const lx_material_desc *given) {
     lx_material_desc desc;
-    const Entry *textures[COUNT_OF(texture_fields)] = {0};
+    const RegistryEntry *textures[COUNT_OF(texture_fields)] = {0};
     uint32_t plugin;
     if (!READ_DESCRIPTOR(&app->cx, lx_material_desc, given, &desc) || !check_material(&app->cx, desc) ||
         !find_textures(app, &desc, textures) || !find_plugin(&app->cx, desc.plugin, &plugin))
@@ -253,7 +253,7 @@ lx_material lx_create_material(lx_app *app, const lx_material_desc *desc) {
 }
 
 lx_status lx_set_material(lx_app *app, lx_material material, const lx_material_desc *desc) {
-    const Entry *entry = app ? FIND(app, materials, material) : NULL;
+    const RegistryEntry *entry = app ? FIND(app, materials, material) : NULL;
     if (!entry || !CHECK_POINTER(&app->cx, desc) || !fill_material(app, entry->asset, desc))
         return status_of(app, false);
     world_mark_material_edited(app->world, entry->asset);
@@ -271,21 +271,22 @@ static bool describe_material(lx_app *app, const Material *material, lx_material
     for (size_t i = 0; i < COUNT_OF(texture_fields); i++) {
         const TextureUse *use = &material->textures[texture_fields[i].role];
         lx_texture *id = texture_field(&desc, i);
-        if (!LEND(app, textures, id, .asset = use->image, .sampler = {use->wrap_u, use->wrap_v, use->nearest}))
+        if (!READ_BACK_ID(app, textures, id, .asset = use->image, .sampler = {use->wrap_u, use->wrap_v, use->nearest}))
             return false;
     }
     return WRITE_RESULT(&app->cx, lx_material_desc, &desc, result);
 }
 
 lx_status lx_get_material(lx_app *app, lx_material material, lx_material_desc *desc) {
-    const Entry *entry = app ? FIND(app, materials, material) : NULL;
+    const RegistryEntry *entry = app ? FIND(app, materials, material) : NULL;
     return status_of(app, entry && describe_material(app, entry->asset, desc));
 }
 
 lx_status lx_release_material(lx_app *app, lx_material material) { return RELEASE(app, materials, material); }
 
-// Each kind may hold those after it. It takes a walk of every id, so it is done only as models come and go.
-static void sweep_lent_ids(lx_app *app) {
+// In this order, since each kind of asset may refer to those after it. It visits every id, so it runs only when a model
+// is loaded or released.
+static void sweep_implicit_ids(lx_app *app) {
     registry_sweep(&app->models);
     registry_sweep(&app->grids);
     registry_sweep(&app->meshes);
@@ -302,7 +303,7 @@ lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_o
         (options.meters_per_unit != 0 && !CHECK_RANGE(&app->cx, options.meters_per_unit, LEAST_UNIT, MOST_UNIT)) ||
         !CHECK_RANGE(&app->cx, options.voxel_size, LEAST_VOXEL_SIZE, MOST_VOXEL_SIZE))
         return (lx_model_asset){0};
-    sweep_lent_ids(app);
+    sweep_implicit_ids(app);
     HELD ModelAsset *model = (is_vox_path(path)      ? vox_load
                               : is_assimp_path(path) ? assimp_load
                                                      : gltf_load)(&app->cx, path, &options);
@@ -310,7 +311,7 @@ lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_o
 }
 
 lx_status lx_get_model_info(lx_app *app, lx_model_asset asset, lx_model_info *info) {
-    const Entry *entry = app ? FIND(app, models, asset) : NULL;
+    const RegistryEntry *entry = app ? FIND(app, models, asset) : NULL;
     if (!entry) return status_of(app, false);
     const ModelAsset *model = entry->asset;
     const GltfDocument *source = model->source;
@@ -325,6 +326,6 @@ lx_status lx_get_model_info(lx_app *app, lx_model_asset asset, lx_model_info *in
 
 lx_status lx_release_model(lx_app *app, lx_model_asset asset) {
     lx_status status = RELEASE(app, models, asset);
-    if (status == LX_OK) sweep_lent_ids(app);
+    if (status == LX_OK) sweep_implicit_ids(app);
     return status;
 }

@@ -62,14 +62,15 @@ lx_status lx_check_bake_options(lx_app *app, const lx_bake_options *options) {
     return status_of(app, app && read_bake_options(&app->cx, options, &(lx_bake_options){0}));
 }
 
-bool may_bake(lx_app *app, const lx_bake_options *given, lx_bake_options *options, const lx_bake_report *report) {
+bool check_bake_call(lx_app *app, const lx_bake_options *given, lx_bake_options *options,
+                     const lx_bake_report *report) {
     if (!has_device(app)) return false;
     Context *cx = &app->cx;
     if (app->stepping) return fail(cx, LX_ERROR_BUSY, "a stepped bake is running: finish or cancel it first");
     return read_bake_options(cx, given, options) && (!report || CHECK_RESULT(cx, lx_bake_report, report));
 }
 
-bool give_report(lx_app *app, const lx_bake_report *whole, lx_bake_report *report) {
+bool write_report(lx_app *app, const lx_bake_report *whole, lx_bake_report *report) {
     return !report || WRITE_RESULT(&app->cx, lx_bake_report, whole, report);
 }
 
@@ -78,11 +79,11 @@ lx_status lx_bake_all(lx_app *app, const lx_bake_options *given, lx_bake_report 
     lx_bake_report whole;
     SCOPED(scene_desc_free) SceneDesc desc = {0};
     SCOPED(bake_result_free) BakeResult result = {0};
-    bool baked = may_bake(app, given, &options, report) &&
+    bool baked = check_bake_call(app, given, &options, report) &&
                  world_describe_for_bake(&app->cx, app->world, &options, &desc) &&
                  bake_scene(&app->cx, app->device, &desc, &options, &result, &whole);
     if (baked) world_apply_bake(app->world, &result);
-    return status_of(app, baked && give_report(app, &whole, report));
+    return status_of(app, baked && write_report(app, &whole, report));
 }
 
 lx_status lx_plan_bake(lx_app *app, const lx_bake_options *given, lx_bake_report *report) {

@@ -5,5 +5,5 @@
 #include "world/describe.h"
 
 // Checks the app, which may be null, the options and the caller's report, and fills in `options`.
-bool may_bake(lx_app *app, const lx_bake_options *given, lx_bake_options *options, const lx_bake_report *report);
-bool give_report(lx_app *app, const lx_bake_report *whole, lx_bake_report *report); // `report` may be null.
+bool check_bake_call(lx_app *app, const lx_bake_options *given, lx_bake_options *options, const lx_bake_report *report);
+bool write_report(lx_app *app, const lx_bake_report *whole, lx_bake_report *report); // `report` may be null.

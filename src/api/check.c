@@ -9,8 +9,8 @@ bool check_range(Context *cx, const char *name, double value, double least, doub
 
 bool check_vector(Context *cx, const char *name, lx_vec3 value, double least, double most) {
     return (within(value.x, least, most) && within(value.y, least, most) && within(value.z, least, most)) ||
-           fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s is (%g, %g, %g), and each part must be from %g to %g", name, value.x,
-                value.y, value.z, least, most);
+           fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s is (%g, %g, %g), and each component must be from %g to %g", name,
+                value.x, value.y, value.z, least, most);
 }
 
 bool check_positive(Context *cx, const char *name, double value) {

@@ -1,4 +1,4 @@
-// include/luxel/components.h, but for the list of point lights.
+// Implements include/luxel/components.h, but for the list of point lights.
 #include "api/app.h"
 
 static bool set_camera(lx_app *app, Entity *entity, const lx_camera *given) {
@@ -102,7 +102,7 @@ static bool set_mesh_renderer(lx_app *app, Entity *entity, const lx_mesh_rendere
     lx_mesh_renderer renderer;
     if (!given) return world_set_renderer(cx, app->world, entity, NULL);
     if (!READ_DESCRIPTOR(cx, lx_mesh_renderer, given, &renderer)) return false;
-    const Entry *mesh = FIND(app, meshes, renderer.mesh);
+    const RegistryEntry *mesh = FIND(app, meshes, renderer.mesh);
     if (!mesh || (renderer.material_count && !CHECK_POINTER(cx, renderer.materials))) return false;
 
     OWNED Material **materials = NEW(cx, Material *, renderer.material_count);
@@ -110,7 +110,7 @@ static bool set_mesh_renderer(lx_app *app, Entity *entity, const lx_mesh_rendere
     for (uint32_t slot = 0; slot < renderer.material_count; slot++) {
         lx_material material = renderer.materials[slot];
         if (LX_IS_NULL(material)) continue;
-        const Entry *entry = FIND(app, materials, material);
+        const RegistryEntry *entry = FIND(app, materials, material);
         if (!entry) return fail_within(cx, "renderer.materials[%u]", slot);
         materials[slot] = entry->asset;
     }
@@ -141,13 +141,13 @@ static bool list_materials(lx_app *app, MeshRenderer *renderer, lx_mesh_renderer
     if (!ids) return false;
 
     for (uint32_t slot = 0; slot < count; slot++)
-        if (!LEND(app, materials, &ids[slot],
-                  .asset = slot < renderer->material_count ? renderer->materials[slot] : NULL))
+        if (!READ_BACK_ID(app, materials, &ids[slot],
+                          .asset = slot < renderer->material_count ? renderer->materials[slot] : NULL))
             return false;
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         const Primitive *primitive = &mesh->primitives[i];
         if (primitive->material && LX_IS_NULL(ids[primitive->slot]) &&
-            !LEND(app, materials, &ids[primitive->slot], .asset = primitive->material))
+            !READ_BACK_ID(app, materials, &ids[primitive->slot], .asset = primitive->material))
             return false;
     }
     result->material_count = count;
@@ -163,7 +163,8 @@ lx_status lx_get_mesh_renderer(lx_app *app, lx_entity entity, lx_mesh_renderer *
                               .cast_shadows = held->cast_shadows,
                               .receive_shadows = held->receive_shadows,
                               .pickable = held->pickable};
-    return status_of(app, LEND(app, meshes, &whole.mesh, .asset = held->mesh) && list_materials(app, held, &whole) &&
+    return status_of(app, READ_BACK_ID(app, meshes, &whole.mesh, .asset = held->mesh) &&
+                              list_materials(app, held, &whole) &&
                               WRITE_RESULT(&app->cx, lx_mesh_renderer, &whole, renderer));
 }
 
@@ -172,7 +173,7 @@ static bool set_model(lx_app *app, Entity *entity, const lx_model *given) {
     lx_model model;
     if (!given) return world_set_model(cx, app->world, entity, NULL);
     if (!READ_DESCRIPTOR(cx, lx_model, given, &model)) return false;
-    const Entry *entry = FIND(app, models, model.asset);
+    const RegistryEntry *entry = FIND(app, models, model.asset);
     return entry && world_set_model(cx, app->world, entity,
                                     &(Model){.enabled = model.enabled,
                                              .cast_shadows = model.cast_shadows,
@@ -194,7 +195,7 @@ lx_status lx_get_model(lx_app *app, lx_entity entity, lx_model *model) {
                       .cast_shadows = held->cast_shadows,
                       .receive_shadows = held->receive_shadows,
                       .pickable = held->pickable};
-    return status_of(app, LEND(app, models, &whole.asset, .asset = held->asset) &&
+    return status_of(app, READ_BACK_ID(app, models, &whole.asset, .asset = held->asset) &&
                               WRITE_RESULT(&app->cx, lx_model, &whole, model));
 }
 
@@ -210,7 +211,9 @@ static bool lacks(lx_app *app, const Entity *owner, const char *kind, const char
 
 lx_status lx_set_material_override(lx_app *app, lx_entity model, const char *name, lx_material material) {
     Entity *owner = find_model(app, model, name);
-    const Entry *entry = !owner ? NULL : LX_IS_NULL(material) ? &(Entry){0} : FIND(app, materials, material);
+    const RegistryEntry *entry = !owner                 ? NULL
+                                 : LX_IS_NULL(material) ? &(RegistryEntry){0}
+                                                        : FIND(app, materials, material);
     size_t slots;
     return status_of(app, entry && world_override_material(&app->cx, app->world, owner, name, entry->asset, &slots) &&
                               (slots || lacks(app, owner, "material", name)));
@@ -224,7 +227,8 @@ lx_status lx_get_material_override(lx_app *app, lx_entity model, const char *nam
             const Primitive *primitive = &node->renderer->mesh->primitives[i];
             if (!primitive->material || strcmp(primitive->material->name, name) != 0) continue;
             Material *used = world_material(app->world, node->renderer, primitive);
-            return status_of(app, LEND(app, materials, material, .asset = used == primitive->material ? NULL : used));
+            return status_of(
+                app, READ_BACK_ID(app, materials, material, .asset = used == primitive->material ? NULL : used));
         }
     }
     return status_of(app, lacks(app, owner, "material", name));
@@ -242,7 +246,7 @@ lx_status lx_attach_to_node(lx_app *app, lx_entity model, const char *name, lx_e
     return LX_IS_NULL(node) ? status_of(app, false) : lx_set_parent(app, entity, node);
 }
 
-static bool check_painting(Context *cx, lx_environment environment) {
+static bool check_background(Context *cx, lx_environment environment) {
     return CHECK_VECTOR(cx, environment.painted_top, 0, LARGEST) &&
            CHECK_VECTOR(cx, environment.painted_horizon, 0, LARGEST) &&
            CHECK_VECTOR(cx, environment.painted_sun, 0, LARGEST) &&
@@ -252,7 +256,7 @@ static bool check_painting(Context *cx, lx_environment environment) {
 }
 
 static bool check_environment(Context *cx, lx_environment environment) {
-    return (!environment.painted || check_painting(cx, environment)) &&
+    return (!environment.painted || check_background(cx, environment)) &&
            CHECK_VECTOR(cx, environment.ground_nits, 0, LARGEST) &&
            CHECK_RANGE(cx, environment.fog_falloff, 0, LARGEST) && CHECK_VECTOR(cx, environment.sky_nits, 0, LARGEST) &&
            CHECK_RANGE(cx, environment.sky_intensity, 0, LARGEST) &&
@@ -272,7 +276,7 @@ bool read_environment_desc(lx_app *app, const lx_environment *given, Environment
     Context *cx = &app->cx;
     lx_environment environment;
     if (!READ_DESCRIPTOR(cx, lx_environment, given, &environment) || !check_environment(cx, environment)) return false;
-    const Entry *sky = NULL;
+    const RegistryEntry *sky = NULL;
     if (!LX_IS_NULL(environment.sky_texture)) {
         sky = FIND(app, textures, environment.sky_texture);
         if (!sky) return false;
@@ -298,7 +302,7 @@ lx_status lx_get_environment(lx_app *app, lx_entity entity, lx_environment *envi
     const Entity *found = find_entity(app, "entity", entity);
     if (!found || !has_component(app, found, found->environment, "environment")) return status_of(app, false);
     lx_environment whole = found->environment->settings;
-    return status_of(app, LEND(app, textures, &whole.sky_texture, .asset = found->environment->sky) &&
+    return status_of(app, READ_BACK_ID(app, textures, &whole.sky_texture, .asset = found->environment->sky) &&
                               WRITE_RESULT(&app->cx, lx_environment, &whole, environment));
 }
 

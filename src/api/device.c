@@ -62,7 +62,7 @@ static void announce(const lx_app *app, lx_device_event event, const lx_error *e
     if (app->desc.device_event) app->desc.device_event(app->desc.device_event_user, event, error);
 }
 
-// The host holds all that the device did, so a new device and a sync from scratch are the whole of a recovery.
+// The host has a copy of all device data, so recovery is a new device and a full sync.
 static bool replace_device(lx_app *app) {
     Context *cx = &app->cx;
     error_set(cx, LX_ERROR_DEVICE_LOST, "%s was lost", device_info(app->device)->name);

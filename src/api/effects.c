@@ -1,4 +1,4 @@
-// include/luxel/effects.h.
+// Implements include/luxel/effects.h.
 #include "api/app.h"
 
 #include "render/stencil.h"

@@ -1,4 +1,4 @@
-// include/luxel/entity.h.
+// Implements include/luxel/entity.h.
 #include "api/app.h"
 
 Entity *find_entity(lx_app *app, const char *name, lx_entity id) {
@@ -50,11 +50,11 @@ lx_status lx_set_key(lx_app *app, lx_entity entity, const char *key) {
     Entity *found = find_entity(app, "entity", entity);
     if (!found) return status_of(app, false);
     if (key && !*key) key = NULL;
-    const Entity *holder = key ? world_find_key(app->world, key) : NULL;
-    if (holder == found) return LX_OK;
+    const Entity *owner = key ? world_find_key(app->world, key) : NULL;
+    if (owner == found) return LX_OK;
     return status_of(
-        app, holder ? fail(&app->cx, LX_ERROR_INVALID_ARGUMENT, "\"%s\" has the key \"%s\" already", holder->name, key)
-                    : world_set_key(&app->cx, app->world, found, key));
+        app, owner ? fail(&app->cx, LX_ERROR_INVALID_ARGUMENT, "\"%s\" has the key \"%s\" already", owner->name, key)
+                   : world_set_key(&app->cx, app->world, found, key));
 }
 
 const char *lx_get_key(lx_app *app, lx_entity entity) {

@@ -1,4 +1,4 @@
-// include/luxel/export.h.
+// Implements include/luxel/export.h.
 #include "export/export.h"
 #include "api/app.h"
 
@@ -15,7 +15,7 @@ static bool read_options(Context *cx, const lx_export_options *given, lx_export_
 
 lx_status lx_export_baked(lx_app *app, lx_model_asset baked, const char *path, const lx_export_options *given,
                           lx_export_report *report) {
-    const Entry *entry = app ? FIND(app, models, baked) : NULL;
+    const RegistryEntry *entry = app ? FIND(app, models, baked) : NULL;
     if (!entry) return status_of(app, false);
     Context *cx = &app->cx;
     lx_export_options options;

@@ -1,4 +1,4 @@
-// include/luxel/farm.h.
+// Implements include/luxel/farm.h.
 #include "api/bake.h"
 
 #include "bake/bake.h"
@@ -20,25 +20,26 @@ lx_status lx_bake_shard(lx_app *app, const lx_bake_options *given, const lx_shar
     lx_shard shard;
     lx_bake_report whole;
     SCOPED(scene_desc_free) SceneDesc desc = {0};
-    return status_of(app, may_bake(app, given, &options, report) && read_shard_desc(&app->cx, given_shard, &shard) &&
+    return status_of(app, check_bake_call(app, given, &options, report) &&
+                              read_shard_desc(&app->cx, given_shard, &shard) &&
                               world_describe_for_bake(&app->cx, app->world, &options, &desc) &&
                               bake_shard(&app->cx, app->device, &desc, &options, &shard, &whole) &&
-                              give_report(app, &whole, report));
+                              write_report(app, &whole, report));
 }
 
 lx_status lx_read_shard(lx_app *app, lx_shard *given, void *note, size_t capacity) {
     if (!app) return LX_ERROR_INVALID_ARGUMENT;
     Context *cx = &app->cx;
     lx_shard shard;
-    SCOPED(journal_close) Journal journal = JOURNAL_CLOSED;
+    SCOPED(checkpoint_file_close) CheckpointFile file = {0};
     if (!check_pointer(cx, "shard", given) || !READ_DESCRIPTOR(cx, lx_shard, given, &shard) ||
         !CHECK_POINTER(cx, shard.path) || (capacity && !CHECK_POINTER(cx, note)) ||
-        !journal_open(cx, &journal, shard.path))
+        !checkpoint_file_open(cx, &file, shard.path))
         return status_of(app, false);
-    shard.index = journal.header.shard + 1;
-    shard.count = journal.header.shard_count;
-    shard.note_size = journal.header.note_size;
-    shard.note = capacity && capacity >= shard.note_size ? memcpy(note, journal.note.at, shard.note_size) : NULL;
+    shard.index = file.header.shard + 1;
+    shard.count = file.header.shard_count;
+    shard.note_size = file.header.note_size;
+    shard.note = capacity && capacity >= shard.note_size ? memcpy(note, file.note.at, shard.note_size) : NULL;
     return status_of(app, WRITE_RESULT(cx, lx_shard, &shard, given));
 }
 
@@ -59,13 +60,13 @@ lx_status lx_merge_shards(lx_app *app, const lx_bake_options *given, const char 
     lx_bake_report whole;
     SCOPED(scene_desc_free) SceneDesc desc = {0};
     SCOPED(bake_result_free) BakeResult result = {0};
-    bool merged = may_bake(app, given, &options, report) && check_paths(&app->cx, paths, count) &&
+    bool merged = check_bake_call(app, given, &options, report) && check_paths(&app->cx, paths, count) &&
                   world_describe_for_bake(&app->cx, app->world, &options, &desc) &&
                   bake_merge(&app->cx, app->device, &desc, &options, paths, count, &result, &whole);
     if (merged) world_apply_bake(app->world, &result);
-    return status_of(app, merged && give_report(app, &whole, report));
+    return status_of(app, merged && write_report(app, &whole, report));
 }
 
 lx_status lx_remove_checkpoint(lx_app *app, const char *path) {
-    return status_of(app, app && CHECK_POINTER(&app->cx, path) && journal_remove(&app->cx, path));
+    return status_of(app, app && CHECK_POINTER(&app->cx, path) && checkpoint_file_remove(&app->cx, path));
 }

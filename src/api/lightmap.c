@@ -1,4 +1,4 @@
-// include/luxel/lightmap.h.
+// Implements include/luxel/lightmap.h.
 #include "api/app.h"
 
 #include "api/restore.h"
@@ -120,7 +120,7 @@ lx_status lx_derive_resolution(lx_app *app, double square_meters, float texels_p
 }
 
 lx_status lx_restore_lighting(lx_app *app, lx_model_asset container, lx_restore_report *report) {
-    const Entry *entry = app ? FIND(app, models, container) : NULL;
+    const RegistryEntry *entry = app ? FIND(app, models, container) : NULL;
     lx_restore_report whole = {0};
     return status_of(app, entry && (!report || CHECK_RESULT(&app->cx, lx_restore_report, report)) &&
                               restore_lighting(&app->cx, app->world, entry->asset, &whole) &&
@@ -129,6 +129,6 @@ lx_status lx_restore_lighting(lx_app *app, lx_model_asset container, lx_restore_
 
 lx_status lx_restore_lightmap(lx_app *app, lx_entity id, lx_model_asset container) {
     Entity *entity = find_entity(app, "entity", id);
-    const Entry *entry = entity ? FIND(app, models, container) : NULL;
+    const RegistryEntry *entry = entity ? FIND(app, models, container) : NULL;
     return status_of(app, entry && restore_lightmap(&app->cx, app->world, entity, entry->asset));
 }

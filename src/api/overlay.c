@@ -1,4 +1,4 @@
-// include/luxel/overlay.h. A call that fails adds nothing.
+// Implements include/luxel/overlay.h. A call that fails adds nothing.
 #include "api/app.h"
 
 #define MAX_OVERLAY_COMMANDS (1u << 22)
@@ -58,7 +58,7 @@ static bool check_sprite(Context *cx, lx_sprite sprite) {
 }
 
 static bool add_texture(lx_app *app, lx_sprite_batch batch) {
-    const Entry *entry = FIND(app, textures, batch.texture);
+    const RegistryEntry *entry = FIND(app, textures, batch.texture);
     if (!entry) return false;
     if (((const Image *)entry->asset)->format != LX_PIXELS_RGBA8)
         return fail(&app->cx, LX_ERROR_INVALID_ARGUMENT, "batch.texture has float pixels, and must be LX_PIXELS_RGBA8");

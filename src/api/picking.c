@@ -69,16 +69,16 @@ static bool begin_pick(lx_app *app, float x, float y, const lx_pick_options *giv
         !READ_DESCRIPTOR(cx, lx_pick_options, given, &options))
         return false;
     uint32_t slot = 0;
-    while (slot < LX_MAX_PICKS && app->picks[slot].under_way) slot++;
+    while (slot < LX_MAX_PICKS && app->picks[slot].pending) slot++;
     if (slot == LX_MAX_PICKS) return fail(cx, LX_ERROR_LIMIT, "%d picks are under way already", LX_MAX_PICKS);
 
     Pick *pick = &app->picks[slot];
     Frame *frame = ready_frame(app);
     *pick = (Pick){.ray = ray_through(app, x, y)};
-    pick->under_way = frame && frame_sync(cx, frame) &&
-                      picker_begin(cx, &app->picker, slot, &frame->sync.scene, app->world, &pick->ray, &options) &&
-                      id_add(cx, &app->pick_ids, pick, id);
-    return pick->under_way;
+    pick->pending = frame && frame_sync(cx, frame) &&
+                    picker_begin(cx, &app->picker, slot, &frame->sync.scene, app->world, &pick->ray, &options) &&
+                    id_add(cx, &app->pick_ids, pick, id);
+    return pick->pending;
 }
 
 lx_pick lx_start_pick(lx_app *app, float x, float y, const lx_pick_options *options) {
@@ -96,7 +96,7 @@ static bool end_pick(lx_app *app, lx_pick id, bool wait, bool *done, lx_hit *res
               (!wait || device_wait(cx, app->device)) &&
               picker_poll(cx, &app->picker, (uint32_t)(pick - app->picks), done, &hit);
     if (ok && !*done) return true;
-    pick->under_way = false;
+    pick->pending = false;
     id_remove(&app->pick_ids, ID_OF(id));
     return ok && write_hit(app, &pick->ray, &hit, result);
 }

@@ -4,7 +4,7 @@ static Id id_at(const Registry *registry, uint32_t index) {
     return (Id){index, registry->ids.slots.at[index].generation};
 }
 
-bool registry_add(Context *cx, Registry *registry, Entry entry, Id *id) {
+bool registry_add(Context *cx, Registry *registry, RegistryEntry entry, Id *id) {
     *id = (Id){0};
     if (!entry.asset) return true;
     uint32_t index = map_get(&registry->index_by_address, pointer_key(entry.asset));
@@ -12,13 +12,13 @@ bool registry_add(Context *cx, Registry *registry, Entry entry, Id *id) {
         *id = id_at(registry, index);
         return true;
     }
-    Entry *copy = COPY(cx, &entry, 1);
+    RegistryEntry *copy = COPY(cx, &entry, 1);
     Id added;
     if (!copy || !id_add(cx, &registry->ids, copy, &added)) {
         mem_free(copy);
         return false;
     }
-    (entry.lent ? retain_in_cache : retain)(entry.asset);
+    (entry.implicit ? retain_in_cache : retain)(entry.asset);
     if (!map_put(cx, &registry->index_by_address, pointer_key(entry.asset), added.index)) {
         registry_remove(registry, added);
         return false;
@@ -36,23 +36,23 @@ void error_set_stale(Context *cx, const char *name, Id id) {
         error_set(cx, LX_ERROR_STALE_ID, "%s is null", name);
 }
 
-const Entry *registry_find(Context *cx, const Registry *registry, const char *name, Id id) {
-    const Entry *entry = id_find(&registry->ids, id);
+const RegistryEntry *registry_find(Context *cx, const Registry *registry, const char *name, Id id) {
+    const RegistryEntry *entry = id_find(&registry->ids, id);
     if (!entry) error_set_stale(cx, name, id);
     return entry;
 }
 
 void registry_remove(Registry *registry, Id id) {
-    OWNED Entry *entry = id_find(&registry->ids, id);
+    OWNED RegistryEntry *entry = id_find(&registry->ids, id);
     id_remove(&registry->ids, id);
     map_remove(&registry->index_by_address, pointer_key(entry->asset));
-    (entry->lent ? release_from_cache : release)(entry->asset);
+    (entry->implicit ? release_from_cache : release)(entry->asset);
 }
 
 void registry_sweep(Registry *registry) {
     for (uint32_t i = 0; i < registry->ids.slots.count; i++) {
-        const Entry *entry = registry->ids.slots.at[i].object;
-        if (entry && entry->lent && is_only_cached(entry->asset)) registry_remove(registry, id_at(registry, i));
+        const RegistryEntry *entry = registry->ids.slots.at[i].object;
+        if (entry && entry->implicit && is_only_cached(entry->asset)) registry_remove(registry, id_at(registry, i));
     }
 }
 

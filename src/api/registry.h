@@ -11,11 +11,11 @@ typedef struct TextureSampler {
     bool nearest;
 } TextureSampler;
 
-typedef struct Entry {
-    void *asset;            // A held Shared.
-    bool lent;              // Its id was made to be read back, and the program need not release it.
+typedef struct RegistryEntry {
+    void *asset;            // A RefCounted, which the entry retains.
+    bool implicit;          // The id was made by reading the asset back, so the program need not release it.
     TextureSampler sampler; // Of an Image.
-} Entry;
+} RegistryEntry;
 
 // All zeros is an empty one.
 typedef struct Registry {
@@ -24,13 +24,13 @@ typedef struct Registry {
 } Registry;
 
 // Gives the asset's id, and first makes one from `entry` if there is none. A null asset has the null id.
-bool registry_add(Context *cx, Registry *registry, Entry entry, Id *id);
+bool registry_add(Context *cx, Registry *registry, RegistryEntry entry, Id *id);
 
 // `name` is the argument or field that the id came in.
-const Entry *registry_find(Context *cx, const Registry *registry, const char *name, Id id);
+const RegistryEntry *registry_find(Context *cx, const Registry *registry, const char *name, Id id);
 void registry_remove(Registry *registry, Id id); // It must be there.
 
-// Ends the lent ids of assets that nothing else holds.
+// Removes the implicit ids of assets that nothing else refers to.
 void registry_sweep(Registry *registry);
 void registry_free(Registry *registry);
 

@@ -1,10 +1,9 @@
-// include/luxel/render.h.
+// Implements include/luxel/render.h.
 #include "api/app.h"
 
+#include "base/text.h"
 #include "formats/image_file.h"
 #include "render/renderer.h"
-
-#include <strings.h>
 
 lx_status lx_set_render_options(lx_app *app, const lx_render_options *given) {
     if (!app) return LX_ERROR_INVALID_ARGUMENT;
@@ -60,17 +59,17 @@ lx_status lx_get_frame_size(lx_app *app, uint32_t *width, uint32_t *height) {
 }
 
 lx_status lx_set_brdf_table(lx_app *app, lx_texture table) {
-    const Entry *entry = !app ? NULL : LX_IS_NULL(table) ? &(Entry){0} : FIND(app, textures, table);
+    const RegistryEntry *entry = !app ? NULL : LX_IS_NULL(table) ? &(RegistryEntry){0} : FIND(app, textures, table);
     if (!entry) return status_of(app, false);
-    release(app->brdf_table); // Its id still holds the new one.
+    release(app->brdf_table); // The new one stays alive, since its id holds it.
     app->brdf_table = retain(entry->asset);
     if (app->frame) app->frame->has_dfg_table = false;
     return lx_invalidate(app);
 }
 
 lx_status lx_get_brdf_table(lx_app *app, lx_texture *table) {
-    return status_of(app,
-                     app && CHECK_POINTER(&app->cx, table) && LEND(app, textures, table, .asset = app->brdf_table));
+    return status_of(app, app && CHECK_POINTER(&app->cx, table) &&
+                              READ_BACK_ID(app, textures, table, .asset = app->brdf_table));
 }
 
 static bool compile_kernels(lx_app *app, bool later) {
@@ -137,29 +136,29 @@ static bool draw_once(lx_app *app) {
     if (!frame) return false;
     frame->options = app->render_options;
     frame_size(app, &frame->width, &frame->height);
-    // The first frame waits for all kernels, so that no later one meets a compiler.
+    // The first frame waits for all kernels, so that no later one stalls to compile.
     app->has_frame = compile_kernels(app, false) && frame_draw(&app->cx, frame);
     return app->has_frame;
 }
 
 static void warn_of_idle_components(lx_app *app) {
-    if (!app->said_rival_environments && world_has_rival_environments(app->world)) {
+    if (!app->logged_several_environments && world_has_rival_environments(app->world)) {
         log_warning(&app->cx, "several environments are enabled, and only the newest is used: that of \"%s\"",
                     world_active_environment(app->world)->name);
-        app->said_rival_environments = true;
+        app->logged_several_environments = true;
     }
-    if (!app->said_inert_stack && !has(app->desc.features, LX_FEATURE_POST_PROCESSING) &&
+    if (!app->logged_unused_post_process && !has(app->desc.features, LX_FEATURE_POST_PROCESSING) &&
         world_active_post_process(app->world)) {
         log_warning(&app->cx, "LX_FEATURE_POST_PROCESSING is off, so the post-process stack does nothing");
-        app->said_inert_stack = true;
+        app->logged_unused_post_process = true;
     }
 }
 
 static bool draw_frame(lx_app *app) {
     if (!call_extensions(app, true)) return false;
-    if (!world_active_camera(app->world) && !app->said_no_camera) {
+    if (!world_active_camera(app->world) && !app->logged_no_camera) {
         log_warning(&app->cx, "no camera is enabled, so the frame is empty");
-        app->said_no_camera = true;
+        app->logged_no_camera = true;
     }
     warn_of_idle_components(app);
     bool drawn = draw_once(app) || (app->device && device_is_lost(app->device) && draw_once(app));
@@ -209,7 +208,7 @@ lx_status lx_read_pixels(lx_app *app, lx_pixel_format format, void *pixels, size
                               read_frame(&app->cx, frame, format, pixels, size));
 }
 
-// A PNG's colour is not multiplied by its alpha.
+// A PNG has straight alpha, and a frame premultiplied.
 static void divide_by_alpha(Image *image) {
     uint8_t *bytes = image->pixels;
     for (size_t i = 0; i < image_size(image); i += 4)
@@ -219,23 +218,22 @@ static void divide_by_alpha(Image *image) {
 
 static bool save_frame(Context *cx, const Frame *frame, const char *path) {
     static const struct {
-        const char *ending;
+        const char *extension;
         lx_pixel_format format;
         bool (*encode)(Context *, const Image *, Bytes *);
     } kinds[] = {{".png", LX_PIXELS_RGBA8, png_encode},
                  {".exr", LX_PIXELS_RGBA32F, exr_encode},
                  {".pfm", LX_PIXELS_RGBA32F, pfm_encode}};
 
-    const char *ending = strrchr(path, '.');
-    for (size_t i = 0; ending && i < COUNT_OF(kinds); i++) {
-        if (strcasecmp(ending, kinds[i].ending) != 0) continue;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (!has_extension(path, kinds[i].extension)) continue;
         HELD Image *image = image_create(cx, path, frame->width, frame->height, kinds[i].format);
         OWNED Bytes file = {0};
         if (!image || !read_frame(cx, frame, image->format, image->pixels, image_size(image))) return false;
         if (image->format == LX_PIXELS_RGBA8) divide_by_alpha(image);
         return kinds[i].encode(cx, image, &file) && file_write(cx, path, &(Span){file.at, file.count}, 1);
     }
-    return fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s: a picture's name must end in .png, .exr or .pfm", path);
+    return fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s: an image's name must end in .png, .exr or .pfm", path);
 }
 
 lx_status lx_save_screenshot(lx_app *app, const char *path) {

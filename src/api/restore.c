@@ -75,7 +75,7 @@ static const Lightmap *entry_for(const Restore *restore, const Entity *entity) {
     return node == MAP_ABSENT || !entity->renderer ? NULL : restore->container->nodes.at[node].lightmap;
 }
 
-// An entity's mesh is the one that was first baked, or else it is the laid-out one, from a baked file.
+// An entity's mesh is the one that was first baked, or else it is the unwrapped one, from a baked file.
 typedef struct Match {
     const char *fault; // Null if the entry still fits.
     bool is_ancestor;
@@ -89,15 +89,15 @@ static bool match_entry(Context *cx, Restore *restore, Entity *entity, const Lig
     if (!hash_mesh(cx, &restore->hashes, mesh, &own) || !hash_mesh(cx, &restore->hashes, entry->layout->mesh, &stored))
         return false;
     match->is_ancestor = own.whole == made->ancestor_hash;
-    bool is_laid_out = own.shape == made->shape_hash && mesh->primitive_count == entry->layout->mesh->primitive_count;
+    bool is_unwrapped = own.shape == made->shape_hash && mesh->primitive_count == entry->layout->mesh->primitive_count;
     for (uint32_t i = 0; i < entry->layout->mesh->primitive_count; i++) {
         match->is_ancestor &= entry->layout->primitives[i].ancestor < mesh->primitive_count;
-        is_laid_out =
-            is_laid_out && (!entry->layout->primitives[i].baked || mesh->primitives[i].geometry->lightmap_uvs);
+        is_unwrapped =
+            is_unwrapped && (!entry->layout->primitives[i].baked || mesh->primitives[i].geometry->lightmap_uvs);
     }
-    match->fault = stored.shape != made->shape_hash      ? "its mesh in the file was edited after the bake"
-                   : !match->is_ancestor && !is_laid_out ? "its geometry has changed since the bake"
-                   : placement->movable                  ? "it is movable now, and only static entities have one"
+    match->fault = stored.shape != made->shape_hash       ? "its mesh in the file was edited after the bake"
+                   : !match->is_ancestor && !is_unwrapped ? "its geometry has changed since the bake"
+                   : placement->movable                   ? "it is movable now, and only static entities have one"
                    : !same_scale(&made->world_from_local, &placement->world_from_local)
                        ? "its scale has changed since the bake"
                    : !same_place(&made->world_from_local, &placement->world_from_local) ? "it has moved since the bake"
@@ -148,7 +148,7 @@ static bool is_same_light(const lx_light *light, const Affine *place, const lx_l
     return light->type == other->type;
 }
 
-// A light is in the bake if the file has a baked one of its type in its place. Each of those stands for one.
+// A light is in the bake if the file has a baked one of its type in its place. Each stored light matches at most one.
 static bool find_baked_lights(Context *cx, Restore *restore, World *world, bool spare_baked) {
     const ModelAsset *container = restore->container;
     OWNED Affine *places = NEW(cx, Affine, container->nodes.count);

@@ -1,4 +1,4 @@
-// include/luxel/animation.h: rigged meshes, skeletons and morph weights.
+// Implements include/luxel/animation.h: rigged meshes, skeletons and morph weights.
 #include "api/app.h"
 
 #include "world/deformer.h"

@@ -1,4 +1,4 @@
-// include/luxel/shapes.h. Every shape is one or more grids of vertices: flat, or a profile turned about Y.
+// Implements include/luxel/shapes.h. Every shape is one or more grids of vertices: flat, or a profile revolved about Y.
 #include "api/app.h"
 
 #define MAX_STEPS 1024
@@ -13,14 +13,14 @@ typedef struct Builder {
     lx_app *app;
     ARRAY(Vertex) vertices;
     Indices indices;
-    bool failed; // Additions after a failure do nothing, so only the end need look.
+    bool failed; // Additions after a failure do nothing, so only the last step checks.
 } Builder;
 
 static void add_vertex(Builder *builder, Vertex vertex) {
     builder->failed = builder->failed || !array_push(&builder->app->cx, &builder->vertices, vertex);
 }
 
-// Leaves out what a pole or a cone's tip has squeezed to a line.
+// Skips the degenerate triangles at a pole or a cone's tip.
 static void add_triangle(Builder *builder, size_t a, size_t b, size_t c) {
     const size_t corners[] = {a, b, c};
     for (int i = 0; i < 3 && !builder->failed; i++) {
@@ -65,14 +65,14 @@ static Geometry *geometry_from(const Builder *builder) {
     return TAKE(geometry);
 }
 
-static lx_mesh finish(Builder *builder, const char *name) {
+static lx_mesh build_mesh(Builder *builder, const char *name) {
     HELD Geometry *geometry = geometry_from(builder);
     array_free(&builder->vertices);
     array_free(&builder->indices);
     return publish_geometry(builder->app, name, geometry);
 }
 
-static void add_sheet(Builder *builder, vec3 right, vec3 down, vec2 size, uint32_t steps, vec2 uv_scale) {
+static void add_flat_grid(Builder *builder, vec3 right, vec3 down, vec2 size, uint32_t steps, vec2 uv_scale) {
     for (uint32_t row = 0; row <= steps; row++)
         for (uint32_t column = 0; column <= steps; column++) {
             vec2 uv = vec2((float)column, (float)row) / (float)steps, offset = (uv - 0.5f) * size;
@@ -108,7 +108,7 @@ static vec2 turn(uint32_t step, uint32_t steps) {
     return vec2(fabs(sine) < 1e-9 ? 0 : (float)sine, fabs(cosine) < 1e-9 ? 0 : (float)cosine);
 }
 
-// One row of a turned grid. `point` and `normal` are (out from the axis, up).
+// One row of a surface of revolution. `point` and `normal` are (out from the axis, up).
 static void add_ring(Builder *builder, vec2 point, vec2 normal, float v, uint32_t steps) {
     for (uint32_t step = 0; step <= steps; step++) {
         vec2 way = turn(step, steps);
@@ -131,12 +131,12 @@ static void add_cap(Builder *builder, float radius, float half_height, float sid
     join_grid(builder, steps + 1, 2);
 }
 
-static bool check_side(Context *cx, const char *name, float *side, float stand_in) {
-    if (*side == 0) *side = stand_in;
+static bool check_side(Context *cx, const char *name, float *side, float fallback) {
+    if (*side == 0) *side = fallback;
     return check_positive(cx, name, *side);
 }
 
-#define CHECK_SIDE(cx, field, stand_in) check_side(cx, #field, &(field), stand_in)
+#define CHECK_SIDE(cx, field, fallback) check_side(cx, #field, &(field), fallback)
 
 lx_mesh lx_create_box(lx_app *app, const lx_box_desc *given) {
     lx_box_desc box;
@@ -151,7 +151,7 @@ lx_mesh lx_create_box(lx_app *app, const lx_box_desc *given) {
     Builder builder = {.app = app};
     for (int face = 0; face < 6; face++)
         add_box_face(&builder, rights[face], downs[face], vec3(box.width, box.height, box.depth) / 2, box.edge_radius);
-    return finish(&builder, "box");
+    return build_mesh(&builder, "box");
 }
 
 lx_mesh lx_create_sphere(lx_app *app, const lx_sphere_desc *given) {
@@ -167,7 +167,7 @@ lx_mesh lx_create_sphere(lx_app *app, const lx_sphere_desc *given) {
         add_ring(&builder, normal * (sphere.diameter / 2), normal, (float)row / (float)sphere.segments, steps);
     }
     join_grid(&builder, steps + 1, sphere.segments + 1);
-    return finish(&builder, "sphere");
+    return build_mesh(&builder, "sphere");
 }
 
 lx_mesh lx_create_plane(lx_app *app, const lx_plane_desc *given) {
@@ -177,8 +177,8 @@ lx_mesh lx_create_plane(lx_app *app, const lx_plane_desc *given) {
         !CHECK_SIDE(cx, plane.width, plane.size) || !CHECK_SIDE(cx, plane.height, plane.size))
         return (lx_mesh){0};
     Builder builder = {.app = app};
-    add_sheet(&builder, vec3(-1, 0, 0), vec3(0, -1, 0), vec2(plane.width, plane.height), 1, vec2(1, 1));
-    return finish(&builder, "plane");
+    add_flat_grid(&builder, vec3(-1, 0, 0), vec3(0, -1, 0), vec2(plane.width, plane.height), 1, vec2(1, 1));
+    return build_mesh(&builder, "plane");
 }
 
 lx_mesh lx_create_ground(lx_app *app, const lx_ground_desc *given) {
@@ -190,9 +190,9 @@ lx_mesh lx_create_ground(lx_app *app, const lx_ground_desc *given) {
         !CHECK_RANGE(cx, ground.uv_scale.y, -LARGEST, LARGEST))
         return (lx_mesh){0};
     Builder builder = {.app = app};
-    add_sheet(&builder, vec3(1, 0, 0), vec3(0, 0, 1), vec2(ground.width, ground.height), ground.subdivisions,
-              vec2(ground.uv_scale.x, ground.uv_scale.y));
-    return finish(&builder, "ground");
+    add_flat_grid(&builder, vec3(1, 0, 0), vec3(0, 0, 1), vec2(ground.width, ground.height), ground.subdivisions,
+                  vec2(ground.uv_scale.x, ground.uv_scale.y));
+    return build_mesh(&builder, "ground");
 }
 
 lx_mesh lx_create_cylinder(lx_app *app, const lx_cylinder_desc *given) {
@@ -215,7 +215,7 @@ lx_mesh lx_create_cylinder(lx_app *app, const lx_cylinder_desc *given) {
     join_grid(&builder, cylinder.tessellation + 1, 2);
     add_cap(&builder, top, half_height, 1, cylinder.tessellation);
     add_cap(&builder, bottom, half_height, -1, cylinder.tessellation);
-    return finish(&builder, "cylinder");
+    return build_mesh(&builder, "cylinder");
 }
 
 lx_mesh lx_create_capsule(lx_app *app, const lx_capsule_desc *given) {
@@ -234,7 +234,7 @@ lx_mesh lx_create_capsule(lx_app *app, const lx_capsule_desc *given) {
         add_ring(&builder, point, normal, 0.5f - point[1] / capsule.height, capsule.tessellation);
     }
     join_grid(&builder, capsule.tessellation + 1, rows);
-    return finish(&builder, "capsule");
+    return build_mesh(&builder, "capsule");
 }
 
 lx_mesh lx_create_torus(lx_app *app, const lx_torus_desc *given) {
@@ -251,5 +251,5 @@ lx_mesh lx_create_torus(lx_app *app, const lx_torus_desc *given) {
                  (float)row / (float)torus.tessellation, torus.tessellation);
     }
     join_grid(&builder, torus.tessellation + 1, torus.tessellation + 1);
-    return finish(&builder, "torus");
+    return build_mesh(&builder, "torus");
 }

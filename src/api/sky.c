@@ -1,11 +1,11 @@
-// include/luxel/sky.h. The colours and curves are those of Voxolith's timeOfDay().
+// Implements include/luxel/sky.h. The colours and curves are those of Voxolith's timeOfDay().
 #include "api/app.h"
 
 #include "shaders/layout/math.h"
 
 static lx_vec3 public_from(vec3 v) { return public_vec3(pack3(v)); }
 
-// A key light that stays above the horizon, where a sun does not.
+// The key light's direction, which is kept above the horizon.
 static vec3 raised(vec3 direction, float least_height) {
     direction[1] = maxf(direction[1], least_height);
     return normalize(direction);
@@ -16,7 +16,7 @@ static void set_time(float phase, lx_day_options options, lx_environment *sky) {
     float day = smooth_step(-0.12f, 0.2f, height), night = 1 - day, high = saturate(2 * height);
     vec3 toward_sun = normalize(vec3(cosf(angle) + 0.35f, 0.9f * height, 0.5f));
 
-    // The key passes from the moon to the sun at the middle of twilight, and is out at that moment.
+    // The key light switches between the moon and the sun in the middle of twilight, when its intensity is 0.
     vec3 key = lerp3(vec3(1, 0.62f, 0.38f), vec3(1, 0.98f, 0.94f), high) * smooth_step(0.35f, 1, day) +
                vec3(0.55f, 0.66f, 1) * (options.moonlight * smooth_step(0.35f, 1, night));
     sky->toward_sun = public_from(day >= 0.5f ? raised(toward_sun, 0.25f) : raised(-toward_sun, 0.35f));

@@ -10,7 +10,7 @@ static SecondDevice *second_device_of(lx_app *app) {
 }
 
 lx_status lx_prepare_stepping(lx_app *app) {
-    return status_of(app, may_bake(app, NULL, &(lx_bake_options){0}, NULL) &&
+    return status_of(app, check_bake_call(app, NULL, &(lx_bake_options){0}, NULL) &&
                               second_device_open(&app->cx, second_device_of(app)) &&
                               bake_prepare(&app->cx, app->second_device.device));
 }
@@ -18,7 +18,7 @@ lx_status lx_prepare_stepping(lx_app *app) {
 lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
     lx_bake_options options;
     SCOPED(scene_desc_free) SceneDesc desc = {0};
-    if (!may_bake(app, given, &options, NULL) || !world_describe_for_bake(&app->cx, app->world, &options, &desc))
+    if (!check_bake_call(app, given, &options, NULL) || !world_describe_for_bake(&app->cx, app->world, &options, &desc))
         return status_of(app, false);
     app->stepping = stepping_start(&app->cx, second_device_of(app), &desc, &options);
     return status_of(app, app->stepping != NULL);
@@ -26,7 +26,7 @@ lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
 
 static void stop_awaiting(lx_app *app, bool applied) {
     if (app->frame) sync_stop_awaiting(&app->frame->sync, applied);
-    app->bake_is_awaited = false;
+    app->bake_result_is_staged = false;
 }
 
 lx_status lx_finish_bake(lx_app *app, lx_bake_report *report) {
@@ -37,10 +37,10 @@ lx_status lx_finish_bake(lx_app *app, lx_bake_report *report) {
     bool applied = stepping_finish(&app->cx, TAKE(app->stepping), &result, &whole);
     if (applied) world_apply_bake(app->world, &result);
     stop_awaiting(app, applied);
-    return status_of(app, applied && give_report(app, &whole, report));
+    return status_of(app, applied && write_report(app, &whole, report));
 }
 
-// Returns whether it is ready. A failure costs no more than a long frame, so it is not the bake's.
+// Returns whether the renderer is ready for the result. A failure here only costs a long frame, so the bake goes on.
 static bool ready_renderer(lx_app *app) {
     const BakeResult *result = stepping_result(app->stepping);
     if (!result) return true;
@@ -51,14 +51,14 @@ static bool ready_renderer(lx_app *app) {
     return true;
 }
 
-static bool may_end(const lx_app *app) { return !app->frame || app->bake_is_awaited; }
+static bool may_end(const lx_app *app) { return !app->frame || app->bake_result_is_staged; }
 
 lx_status lx_step_bake(lx_app *app, lx_bake_report *report) {
     if (!app || !app->stepping) return status_of(app, app != NULL);
     if (!stepping_progress(app->stepping).done)
         stepping_step(app->stepping);
     else if (!may_end(app))
-        app->bake_is_awaited = ready_renderer(app);
+        app->bake_result_is_staged = ready_renderer(app);
     else
         return lx_finish_bake(app, report);
     return LX_OK;

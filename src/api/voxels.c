@@ -1,10 +1,10 @@
-// include/luxel/voxels.h.
+// Implements include/luxel/voxels.h.
 #include "api/app.h"
 
 #include "asset/voxels.h"
 
 static Voxels *find_voxels(lx_app *app, lx_voxels voxels) {
-    const Entry *entry = app ? FIND(app, grids, voxels) : NULL;
+    const RegistryEntry *entry = app ? FIND(app, grids, voxels) : NULL;
     return entry ? entry->asset : NULL;
 }
 
@@ -18,8 +18,8 @@ static ivec3 cell_from(lx_cell cell) { return ivec3(cell.x, cell.y, cell.z); }
 static bool check_cell(Context *cx, const char *name, lx_cell cell) {
     if (mini(mini(cell.x, cell.y), cell.z) >= LX_MIN_CELL && maxi(maxi(cell.x, cell.y), cell.z) <= LX_MAX_CELL)
         return true;
-    return fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s is (%d, %d, %d), and each part must be from %d to %d", name, cell.x,
-                cell.y, cell.z, LX_MIN_CELL, LX_MAX_CELL);
+    return fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s is (%d, %d, %d), and each component must be from %d to %d", name,
+                cell.x, cell.y, cell.z, LX_MIN_CELL, LX_MAX_CELL);
 }
 
 lx_voxels lx_create_voxels(lx_app *app) {
@@ -124,7 +124,7 @@ static bool set_volume(lx_app *app, Entity *entity, const lx_volume *given) {
         !CHECK_RANGE(cx, volume.voxel_size, LEAST_VOXEL_SIZE, MOST_VOXEL_SIZE) ||
         !CHECK_RANGE(cx, volume.ambient_occlusion, 0, 1) || !CHECK_RANGE(cx, volume.seconds, -LARGEST, LARGEST))
         return false;
-    const Entry *entry = FIND(app, grids, volume.voxels);
+    const RegistryEntry *entry = FIND(app, grids, volume.voxels);
     if (entry && app->device) device_expect_volumes(app->device);
     return entry && world_set_volume(cx, app->world, entity, &(VoxelVolume){volume, entry->asset});
 }
@@ -138,6 +138,6 @@ lx_status lx_get_volume(lx_app *app, lx_entity entity, lx_volume *volume) {
     const Entity *found = find_entity(app, "entity", entity);
     if (!found || !has_component(app, found, found->volume, "volume")) return status_of(app, false);
     lx_volume whole = found->volume->settings;
-    return status_of(app, LEND(app, grids, &whole.voxels, .asset = found->volume->voxels) &&
+    return status_of(app, READ_BACK_ID(app, grids, &whole.voxels, .asset = found->volume->voxels) &&
                               WRITE_RESULT(&app->cx, lx_volume, &whole, volume));
 }

@@ -1,4 +1,4 @@
-// include/luxel/window.h and include/luxel/vulkan.h.
+// Implements include/luxel/window.h and include/luxel/vulkan.h.
 #include "api/app.h"
 
 #include "device/swapchain.h"

@@ -1,4 +1,4 @@
-// include/luxel/world.h.
+// Implements include/luxel/world.h.
 #include "api/app.h"
 
 #include "asset/voxels.h"

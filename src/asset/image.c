@@ -14,7 +14,7 @@ bool image_check_size(Context *cx, uint32_t width, uint32_t height) {
 
 Image *image_create(Context *cx, const char *name, uint32_t width, uint32_t height, lx_pixel_format format) {
     if (!image_check_size(cx, width, height)) return NULL;
-    HELD Image *image = shared_create(cx, sizeof(Image), image_clear);
+    HELD Image *image = ref_counted_create(cx, sizeof(Image), image_clear);
     if (!image) return NULL;
     image->width = width;
     image->height = height;

@@ -8,7 +8,7 @@
 #define MAX_IMAGE_SIDE 16384
 
 typedef struct Image {
-    Shared shared;
+    RefCounted ref;
     char *name;
     uint32_t width, height;
     lx_pixel_format format;

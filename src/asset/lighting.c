@@ -15,7 +15,7 @@ static void baked_lighting_clear(void *object) {
 }
 
 BakedLighting *baked_lighting_create(Context *cx, const LightmapLayout *layout) {
-    HELD BakedLighting *lighting = shared_create(cx, sizeof(BakedLighting), baked_lighting_clear);
+    HELD BakedLighting *lighting = ref_counted_create(cx, sizeof(BakedLighting), baked_lighting_clear);
     if (!lighting) return NULL;
     lighting->layout = retain(layout);
     lighting->scene_from_bake = AFFINE_IDENTITY;
@@ -45,7 +45,7 @@ static void lightmap_clear(void *object) {
 }
 
 Lightmap *lightmap_create(Context *cx, const MeshLayout *layout, const BakedLighting *lighting) {
-    Lightmap *lightmap = shared_create(cx, sizeof(Lightmap), lightmap_clear);
+    Lightmap *lightmap = ref_counted_create(cx, sizeof(Lightmap), lightmap_clear);
     if (!lightmap) return NULL;
     lightmap->layout = retain(layout);
     lightmap->lighting = retain(lighting);

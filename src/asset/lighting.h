@@ -50,7 +50,7 @@ typedef struct ProbeVolume {
 
 // One set of light for a layout. A whole rebake that moves no rectangle shares the layout of the bake before it.
 typedef struct BakedLighting {
-    Shared shared;
+    RefCounted ref;
     LightmapLayout *layout; // Held. May be null where there are no pages.
     uint32_t page_count;
     LightmapPage *pages;     // One for each of the layout's. Owned, with their arrays.
@@ -90,7 +90,7 @@ typedef struct CacheKey {
 
 // A receiver's lightmap: its share of a layout, and the set of light that it shows.
 typedef struct Lightmap {
-    Shared shared;
+    RefCounted ref;
     MeshLayout *layout;      // Held. A share of `lighting->layout`.
     BakedLighting *lighting; // Held. Null while a bake has not yet made its pages.
     CacheKey cache_key;

@@ -7,7 +7,7 @@ static void mesh_layout_clear(void *object) {
 }
 
 MeshLayout *mesh_layout_create(Context *cx, const Mesh *mesh) {
-    HELD MeshLayout *layout = shared_create(cx, sizeof(MeshLayout), mesh_layout_clear);
+    HELD MeshLayout *layout = ref_counted_create(cx, sizeof(MeshLayout), mesh_layout_clear);
     if (!layout) return NULL;
     layout->mesh = retain(mesh);
     layout->primitives = NEW(cx, PrimitiveLayout, mesh->primitive_count);
@@ -23,7 +23,7 @@ MeshLayout *mesh_layout_copy(Context *cx, const MeshLayout *source, const Mesh *
 static void lightmap_layout_clear(void *object) { mem_free(((LightmapLayout *)object)->pages); }
 
 LightmapLayout *lightmap_layout_create(Context *cx, uint32_t page_count) {
-    HELD LightmapLayout *layout = shared_create(cx, sizeof(LightmapLayout), lightmap_layout_clear);
+    HELD LightmapLayout *layout = ref_counted_create(cx, sizeof(LightmapLayout), lightmap_layout_clear);
     if (!layout) return NULL;
     layout->page_count = page_count;
     layout->pages = NEW(cx, PageSize, page_count);

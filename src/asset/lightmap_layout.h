@@ -30,7 +30,7 @@ typedef struct PrimitiveLayout {
 
 // One receiver's share of a LightmapLayout.
 typedef struct MeshLayout {
-    Shared shared;
+    RefCounted ref;
     Mesh *mesh; // Held. Drawn in place of the renderer's own: the same surface, unwrapped. Instances may share it.
     PrimitiveLayout *primitives; // One for each of that mesh's.
 } MeshLayout;
@@ -48,7 +48,7 @@ MeshLayout *mesh_layout_copy(Context *cx, const MeshLayout *source, const Mesh *
 
 // The pages that MeshLayouts are packed into. Receivers hold those, so that a mesh is freed with its last user.
 typedef struct LightmapLayout {
-    Shared shared;
+    RefCounted ref;
     uint32_t page_count;
     PageSize *pages;
     size_t rect_count;

@@ -13,7 +13,7 @@ uint32_t material_plugin_find(const char *name) {
 }
 
 Material *material_create(Context *cx, const char *name) {
-    HELD Material *material = shared_create(cx, sizeof(Material), material_clear);
+    HELD Material *material = ref_counted_create(cx, sizeof(Material), material_clear);
     if (!material) return NULL;
     material->base_color = material->specular_color = (Float3){1, 1, 1};
     material->alpha = material->metallic = material->roughness = material->specular = 1;

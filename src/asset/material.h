@@ -19,7 +19,7 @@ typedef struct TextureUse {
 typedef int TextureRole; // One of TEXTURE_*.
 
 typedef struct Material {
-    Shared shared;
+    RefCounted ref;
     char *name;
     Float3 base_color;
     float alpha;

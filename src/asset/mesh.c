@@ -15,7 +15,7 @@ static void geometry_clear(void *object) {
 }
 
 Geometry *geometry_create(Context *cx, uint32_t vertex_count, uint32_t triangle_count) {
-    HELD Geometry *geometry = shared_create(cx, sizeof(Geometry), geometry_clear);
+    HELD Geometry *geometry = ref_counted_create(cx, sizeof(Geometry), geometry_clear);
     if (!geometry) return NULL;
     geometry->vertex_count = vertex_count;
     geometry->triangle_count = triangle_count;
@@ -86,7 +86,7 @@ static void mesh_clear(void *object) {
 }
 
 Mesh *mesh_create(Context *cx, const char *name, uint32_t primitive_count) {
-    HELD Mesh *mesh = shared_create(cx, sizeof(Mesh), mesh_clear);
+    HELD Mesh *mesh = ref_counted_create(cx, sizeof(Mesh), mesh_clear);
     if (!mesh) return NULL;
     mesh->name = mem_string(cx, name);
     mesh->primitives = NEW(cx, Primitive, primitive_count);

@@ -14,7 +14,7 @@ typedef struct VertexOrigin {
 
 // A list of triangles. Indices are in range, and values are finite. Each array is its own block, owned by the geometry.
 typedef struct Geometry {
-    Shared shared;
+    RefCounted ref;
     uint32_t vertex_count;
     uint32_t triangle_count; // At least 1.
     Bounds bounds;
@@ -57,7 +57,7 @@ typedef struct Primitive {
 } Primitive;
 
 typedef struct Mesh {
-    Shared shared;
+    RefCounted ref;
     char *name;
     uint32_t primitive_count;
     Primitive *primitives; // The mesh holds what they point to.

@@ -32,7 +32,7 @@ static void model_asset_clear(void *object) {
 }
 
 ModelAsset *model_asset_create(Context *cx, const char *name) {
-    HELD ModelAsset *model = shared_create(cx, sizeof(ModelAsset), model_asset_clear);
+    HELD ModelAsset *model = ref_counted_create(cx, sizeof(ModelAsset), model_asset_clear);
     if (!model) return NULL;
     model->name = mem_string(cx, name);
     model->scale = 1;

@@ -71,7 +71,7 @@ static inline const float *node_rest_weights(const ModelNode *node) {
 typedef ARRAY(lx_point_light) PointLights;
 
 typedef struct ModelAsset {
-    Shared shared;
+    RefCounted ref;
     char *name;
     ARRAY(ModelNode) nodes;
     ARRAY(Clip) clips;
@@ -86,7 +86,7 @@ typedef struct ModelAsset {
     lx_post_process post_process;
     uint32_t voxel_frames;
     double scale; // As lx_model_info has it.
-    void *source; // A held Shared: the parsed file, from which a bake copies all that it does not change.
+    void *source; // A held RefCounted: the parsed file, from which a bake copies all that it does not change.
 } ModelAsset;
 
 ModelAsset *model_asset_create(Context *cx, const char *name);

@@ -19,7 +19,7 @@ static bool check_count(Context *cx, uint64_t count, const char *what) {
 Rig *rig_create(Context *cx, const Geometry *geometry, uint32_t influences_each) {
     size_t count = geometry->vertex_count;
     if (!check_count(cx, (uint64_t)count * influences_each, "joint weights")) return NULL;
-    HELD Rig *rig = shared_create(cx, sizeof(Rig), rig_clear);
+    HELD Rig *rig = ref_counted_create(cx, sizeof(Rig), rig_clear);
     if (!rig) return NULL;
     rig->vertex_count = geometry->vertex_count;
     rig->influences_each = influences_each;
@@ -148,7 +148,7 @@ static void skin_clear(void *object) {
 }
 
 Skin *skin_create(Context *cx, uint32_t joint_count) {
-    HELD Skin *skin = shared_create(cx, sizeof(Skin), skin_clear);
+    HELD Skin *skin = ref_counted_create(cx, sizeof(Skin), skin_clear);
     if (!skin) return NULL;
     skin->joint_count = joint_count;
     skin->nodes = NEW(cx, uint32_t, joint_count);

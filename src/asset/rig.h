@@ -14,7 +14,7 @@ typedef struct SkinPose {
 } SkinPose;
 
 typedef struct Rig {
-    Shared shared;
+    RefCounted ref;
     uint32_t vertex_count;
     uint32_t joint_count; // One past the highest that moves a vertex.
     Vertices bound;
@@ -50,7 +50,7 @@ uint32_t mesh_target_count(const Mesh *mesh);
 
 // The joints of a model's skinned node.
 typedef struct Skin {
-    Shared shared;
+    RefCounted ref;
     uint32_t joint_count;
     uint32_t *nodes; // Of the model. NO_INDEX stands for the model's root, and DESPAWNED_JOINT for none.
     Affine *joint_from_bound;

@@ -23,7 +23,7 @@ void voxels_clear(Voxels *voxels) {
 }
 
 Voxels *voxels_create(Context *cx, const PaletteEntry palette[VOXEL_SLOTS]) {
-    HELD Voxels *voxels = shared_create(cx, sizeof(Voxels), voxels_free);
+    HELD Voxels *voxels = ref_counted_create(cx, sizeof(Voxels), voxels_free);
     const lx_voxel_material plain = LX_DESC(lx_voxel_material);
     HELD Material *grey = voxels && !palette ? material_from_voxel(cx, &plain) : NULL;
     if (!voxels || (!palette && !grey) || !array_reserve(cx, &voxels->nodes, 1)) return NULL;

@@ -27,7 +27,7 @@ typedef struct DirtyRows {
 } DirtyRows;
 
 typedef struct Voxels {
-    Shared shared;
+    RefCounted ref;
     ARRAY(VoxelNode) nodes; // The root, and then runs of 64.
     ARRAY(Brick) bricks;
     uint32_t free_run, free_brick; // Each heads a list that is linked through first words, and ends with NONE.

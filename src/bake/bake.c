@@ -3,9 +3,8 @@
 
 #include "bake/trace/blocks.h"
 #include "base/pool.h"
-
-#include <limits.h>
-#include <stdio.h>
+#include "os/clock.h"
+#include "os/path.h"
 
 #define LEAST_RESERVE (24u << 20) // For a batch of texels, or a run of seams.
 
@@ -49,10 +48,10 @@ bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const l
                                  .progress = options->progress,
                                  .user = options->progress_user,
                                  .stage = "start"},
-                   .scratch = {.budget = budget,
-                               .reserve = budget / 4 > LEAST_RESERVE ? budget / 4 : LEAST_RESERVE,
-                               .folder = options->scratch_folder},
-                   .checkpoint = {.path = options->checkpoint_path, .shard_count = 1, .journal = JOURNAL_CLOSED}};
+                   .spill = {.budget = budget,
+                             .reserve = budget / 4 > LEAST_RESERVE ? budget / 4 : LEAST_RESERVE,
+                             .folder = options->scratch_folder},
+                   .checkpoint = {.path = options->checkpoint_path, .shard_count = 1}};
     if (device) device_take_longest_dispatch(device); // Of earlier work.
     bake->desc = *desc;
     *desc = (SceneDesc){0};
@@ -63,8 +62,8 @@ bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const l
 }
 
 void bake_free_work(Bake *bake) {
-    journal_close(&bake->checkpoint.journal);
-    spill_free(&bake->scratch);
+    checkpoint_file_close(&bake->checkpoint.file);
+    spill_free(&bake->spill);
     mem_free(TAKE(bake->block_states));
     irradiance_cache_free(&bake->cache);
     atlas_free(&bake->atlas);
@@ -114,7 +113,7 @@ bool bake_lay_out(Context *cx, Bake *bake) {
 static bool trace_blocks(Context *cx, Bake *bake) {
     bool traced = checkpoint_resume(cx, bake) && trace_texels(cx, bake) && trace_probes(cx, bake);
     irradiance_cache_free(&bake->cache);
-    if (traced) return bake->checkpoint.journal.file < 0 || checkpoint_save(cx, bake);
+    if (traced) return !os_file_is_open(bake->checkpoint.file.handle) || checkpoint_save(cx, bake);
     // What has been traced is valid, whatever stopped the rest.
     Context saving = context_fork(cx);
     if (cx->error.status == LX_ERROR_CANCELLED || cx->error.status == LX_ERROR_DEVICE_LOST)
@@ -150,9 +149,9 @@ static bool filter(Context *cx, Bake *bake) {
 }
 
 static bool timed(Context *cx, Bake *bake, bool (*phase)(Context *, Bake *), double *seconds) {
-    double start = clock_seconds();
+    double start = os_clock_seconds();
     bool done = phase(cx, bake);
-    *seconds = clock_seconds() - start;
+    *seconds = os_clock_seconds() - start;
     return done;
 }
 
@@ -161,8 +160,8 @@ static bool timed(Context *cx, Bake *bake, bool (*phase)(Context *, Bake *), dou
 static bool conclude(Context *cx, Bake *bake, bool succeeded) {
     lx_bake_report *report = &bake->report;
     const WorkCounts *counts = &bake->scheduler.counts;
-    report->peak_held_bytes = bake->scratch.peak;
-    report->spilled_bytes = bake->scratch.spilled;
+    report->peak_held_bytes = bake->spill.peak;
+    report->spilled_bytes = bake->spill.spilled;
     report->frames = counts->frames;
     report->dispatches = counts->dispatches;
     report->peak_frame_rays = counts->peak_frame_rays;
@@ -185,7 +184,7 @@ void bake_take_result(Bake *bake, BakeResult *result, lx_bake_report *report) {
 
 bool bake_scene(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, BakeResult *result,
                 lx_bake_report *report) {
-    SCOPED(bake_free) Bake bake = BAKE_CLOSED;
+    SCOPED(bake_free) Bake bake = {0};
     if (!bake_open(cx, &bake, device, desc, options) || !bake_run(cx, &bake)) return false;
     bake_take_result(&bake, result, report);
     return true;
@@ -193,23 +192,22 @@ bool bake_scene(Context *cx, Device *device, SceneDesc *desc, const lx_bake_opti
 
 // A shard is a checkpoint until it is whole.
 static bool run_shard(Context *cx, Bake *bake, const lx_shard *shard) {
-    char draft[PATH_MAX + 16];
-    snprintf(draft, sizeof draft, "%s.checkpoint", shard->path);
-    bake->checkpoint = (Checkpoint){.path = draft,
+    OS_PATH char *checkpoint_path = os_path_format("%s.checkpoint", shard->path);
+    if (!checkpoint_path) return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory");
+    bake->checkpoint = (Checkpoint){.path = checkpoint_path,
                                     .shard = shard->index - 1,
                                     .shard_count = shard->count,
                                     .note = {shard->note, shard->note_size},
-                                    .essential = true,
-                                    .journal = JOURNAL_CLOSED};
-    bool whole = journal_may_replace(cx, shard->path) && PHASE(bake_lay_out, layout) &&
+                                    .essential = true};
+    bool whole = checkpoint_file_may_replace(cx, shard->path) && PHASE(bake_lay_out, layout) &&
                  share_blocks(cx, bake, shard->index - 1, shard->count) && PHASE(trace_blocks, trace);
     bake->checkpoint.path = NULL;
-    return whole && journal_rename(cx, &bake->checkpoint.journal, shard->path);
+    return whole && checkpoint_file_rename(cx, &bake->checkpoint.file, shard->path);
 }
 
 bool bake_shard(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, const lx_shard *shard,
                 lx_bake_report *report) {
-    SCOPED(bake_free) Bake bake = BAKE_CLOSED;
+    SCOPED(bake_free) Bake bake = {0};
     if (!bake_open(cx, &bake, device, desc, options) || !conclude(cx, &bake, run_shard(cx, &bake, shard))) return false;
     *report = bake.report;
     return true;
@@ -222,7 +220,7 @@ static bool run_merge(Context *cx, Bake *bake, const char *const *paths, uint32_
 
 bool bake_merge(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, const char *const *paths,
                 uint32_t count, BakeResult *result, lx_bake_report *report) {
-    SCOPED(bake_free) Bake bake = BAKE_CLOSED;
+    SCOPED(bake_free) Bake bake = {0};
     if (!bake_open(cx, &bake, device, desc, options) || !conclude(cx, &bake, run_merge(cx, &bake, paths, count)))
         return false;
     bake_take_result(&bake, result, report);
@@ -230,7 +228,7 @@ bool bake_merge(Context *cx, Device *device, SceneDesc *desc, const lx_bake_opti
 }
 
 bool bake_plan(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, lx_bake_report *report) {
-    SCOPED(bake_free) Bake bake = BAKE_CLOSED;
+    SCOPED(bake_free) Bake bake = {0};
     if (!bake_open(cx, &bake, device, desc, options) ||
         !timed(cx, &bake, lay_out_receivers, &bake.report.layout_seconds) ||
         !atlas_sketch(cx, &bake.desc, bake.lighting, &bake.atlas))

@@ -1,7 +1,7 @@
 // How much memory a bake takes, and how many texels the machine can hold.
 #include "bake/bake.h"
 #include "bake/stages.h"
-#include "base/machine.h"
+#include "os/machine.h"
 
 #include <inttypes.h>
 
@@ -17,7 +17,7 @@ enum {
 
 // Texels are numbered in 30 bits, and may take half of the machine's memory.
 uint64_t texel_limit(void) {
-    uint64_t fitting = memory_limit() / 2 / BYTES_A_TEXEL;
+    uint64_t fitting = os_memory_limit() / 2 / BYTES_A_TEXEL;
     return fitting < MAX_ATLAS_TEXELS ? fitting : MAX_ATLAS_TEXELS;
 }
 
@@ -25,7 +25,7 @@ uint64_t texel_limit(void) {
 void tell_of_texel_limit(Context *cx, const Bake *bake, bool size_is_chosen) {
     uint64_t limit = texel_limit();
     if (bake->report.page_texels <= limit / 2) return;
-    double gibibytes = (double)memory_limit() / (1 << 30);
+    double gibibytes = (double)os_memory_limit() / (1 << 30);
     if (!size_is_chosen)
         log_info(cx, "The limit is %" PRIu64 " texels on this machine, which has %.3g GiB of memory", limit, gibibytes);
     else if (bake->options.max_texels > limit)

@@ -1,5 +1,7 @@
 #include "bake/scheduler.h"
 
+#include "os/clock.h"
+
 #define BYTES_A_FRAME (4 << 20)
 #define LONG_ABSENCE 0.004 // Seconds.
 
@@ -19,7 +21,7 @@ bool scheduler_announce(Context *cx, Scheduler *scheduler, const char *stage, fl
 // A step comes just after the program's frame. After long work on the host, the next may be about to begin, and the
 // steps that have piled up would all fall on it.
 static bool enter_frame(Scheduler *scheduler, bool is_full) {
-    bool late = scheduler->shares_gpu && clock_seconds() > scheduler->idle_since + LONG_ABSENCE;
+    bool late = scheduler->shares_gpu && os_clock_seconds() > scheduler->idle_since + LONG_ABSENCE;
     if (scheduler->counts.frames && !is_full && !late) return true;
     if (scheduler->next_frame && !scheduler->next_frame(scheduler->user, &scheduler->counts, late)) return false;
     scheduler->counts.frames++;
@@ -31,7 +33,7 @@ void scheduler_admit_bytes(void *user, size_t bytes) {
     Scheduler *scheduler = user;
     enter_frame(scheduler, scheduler->frame_bytes + bytes > BYTES_A_FRAME); // The next dispatch learns of a cancelling.
     scheduler->frame_bytes += bytes;
-    scheduler->idle_since = clock_seconds();
+    scheduler->idle_since = os_clock_seconds();
 }
 
 static bool admit(Context *cx, Scheduler *scheduler, uint64_t rays) {
@@ -54,7 +56,7 @@ static bool run_work(Context *cx, Scheduler *scheduler, const Work *work, const 
             !dispatcher_run(cx, &dispatcher))
             return false;
         if (waits && !device_wait(cx, work->device)) return false;
-        scheduler->idle_since = clock_seconds();
+        scheduler->idle_since = os_clock_seconds();
         if (!scheduler_go_on(cx, scheduler)) return false;
     }
     return device_wait(cx, work->device);

@@ -25,7 +25,7 @@ struct Bake {
     lx_bake_report report;
     Device *device;
     Scheduler scheduler;
-    SpillMemory scratch;
+    SpillMemory spill;
     Checkpoint checkpoint;
 
     SceneDesc desc; // What does not move. The layout gives its meshes their lightmaps.
@@ -43,16 +43,15 @@ struct Bake {
     uint8_t *block_states; // Each a BlockState.
     ProbeSums *probe_sums;
 
-    // These are from `scratch`, and have an entry for each of the atlas's texels.
+    // These are from `spill`, and have an entry for each of the atlas's texels.
     DenoiserFeatures *features;
     Float4 *passes[BAKE_PASSES]; // Means. Null for a pass that could only be black, or is not wanted.
     Float4 *light;               // The passes' sum, which takes their place.
     Float4 *direction;           // The mean of the directions that it comes from. Or null.
 };
-#define BAKE_CLOSED ((Bake){.checkpoint.journal = JOURNAL_CLOSED})
-#define NEW_TEXELS(cx, bake, type) SPILL_NEW(cx, &(bake)->scratch, type, (bake)->atlas.texel_count)
+#define NEW_TEXELS(cx, bake, type) SPILL_NEW(cx, &(bake)->spill, type, (bake)->atlas.texel_count)
 
-// bake.c. `bake` starts as BAKE_CLOSED, and is to be freed even after a failure. It takes over `desc`.
+// bake.c. `bake` starts as all zeros, and is to be freed even after a failure. It takes over `desc`.
 bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const lx_bake_options *options);
 bool bake_run(Context *cx, Bake *bake); // All three phases.
 void bake_take_result(Bake *bake, BakeResult *result, lx_bake_report *report);

@@ -1,8 +1,7 @@
 #include "bake/stepping.h"
 
 #include "bake/stages.h"
-
-#include <pthread.h>
+#include "os/thread.h"
 
 #define RAYS_PER_FRAME (1 << 20)
 
@@ -11,12 +10,12 @@ struct Stepping {
     Bake bake;
     SecondDevice *second;
     char *checkpoint_path, *scratch_folder;
-    pthread_t thread;
+    OsThread thread;
     bool succeeded;
     bool drawn_since_step, step_owed; // The program's thread's.
 
-    pthread_mutex_t lock; // Guards what follows.
-    pthread_cond_t changed;
+    OsMutex lock; // Guards what follows.
+    OsCondition changed;
     lx_bake_progress progress;
     uint32_t most_in_flight;
     bool in_frame, unthrottled, cancelled;
@@ -24,28 +23,28 @@ struct Stepping {
 
 static bool note_progress(void *user, const char *stage, float fraction) {
     Stepping *stepping = user;
-    pthread_mutex_lock(&stepping->lock);
+    os_mutex_lock(&stepping->lock);
     stepping->progress.stage = stage;
     stepping->progress.fraction = fraction;
     bool go_on = !stepping->cancelled;
-    pthread_mutex_unlock(&stepping->lock);
+    os_mutex_unlock(&stepping->lock);
     return go_on;
 }
 
 static bool wait_for_frame(void *user, const WorkCounts *counts, bool late) {
     Stepping *stepping = user;
     lx_bake_progress *progress = &stepping->progress;
-    pthread_mutex_lock(&stepping->lock);
+    os_mutex_lock(&stepping->lock);
     progress->frames = counts->frames;
     progress->dispatches = counts->dispatches;
     progress->peak_frame_rays = counts->peak_frame_rays;
     progress->peak_frame_dispatches = counts->peak_frame_dispatches;
     progress->frames_in_flight = late ? 0 : progress->frames_in_flight - stepping->in_frame;
     while (!progress->frames_in_flight && !stepping->unthrottled && !stepping->cancelled)
-        pthread_cond_wait(&stepping->changed, &stepping->lock);
+        os_condition_wait(&stepping->changed, &stepping->lock);
     stepping->in_frame = progress->frames_in_flight > 0;
     bool go_on = !stepping->cancelled;
-    pthread_mutex_unlock(&stepping->lock);
+    os_mutex_unlock(&stepping->lock);
     return go_on;
 }
 
@@ -64,7 +63,7 @@ static bool run_on(Stepping *stepping, Device *device) {
     return succeeded;
 }
 
-static void *run(void *user) {
+static void run(void *user) {
     Stepping *stepping = user;
     Bake *bake = &stepping->bake;
     stepping->succeeded =
@@ -73,17 +72,14 @@ static void *run(void *user) {
     if (!stepping->succeeded && stepping->cx.error.status != LX_ERROR_CANCELLED)
         device_destroy(TAKE(stepping->second->device));
 
-    pthread_mutex_lock(&stepping->lock);
+    os_mutex_lock(&stepping->lock);
     stepping->progress.done = true;
     stepping->progress.frames_in_flight = 0;
-    pthread_mutex_unlock(&stepping->lock);
-    return NULL;
+    os_mutex_unlock(&stepping->lock);
 }
 
 static void stepping_free(Stepping *stepping) {
     bake_free(&stepping->bake);
-    pthread_cond_destroy(&stepping->changed);
-    pthread_mutex_destroy(&stepping->lock);
     mem_free(stepping->checkpoint_path);
     mem_free(stepping->scratch_folder);
     mem_free(stepping);
@@ -101,10 +97,7 @@ Stepping *stepping_start(Context *cx, SecondDevice *second, SceneDesc *desc, con
     Stepping *stepping = NEW(cx, Stepping, 1);
     if (!stepping) return NULL;
     *stepping = (Stepping){.cx = context_fork(cx),
-                           .bake = BAKE_CLOSED,
                            .second = second,
-                           .lock = PTHREAD_MUTEX_INITIALIZER,
-                           .changed = PTHREAD_COND_INITIALIZER,
                            .progress = LX_DESC(lx_bake_progress, .running = true, .stage = "start"),
                            .most_in_flight = given->max_frames_in_flight};
     lx_bake_options options = *given;
@@ -115,7 +108,7 @@ Stepping *stepping_start(Context *cx, SecondDevice *second, SceneDesc *desc, con
         keep_path(cx, &options.scratch_folder, &stepping->scratch_folder) &&
         bake_open(cx, &stepping->bake, NULL, desc, &options) && scene_desc_copy_materials(cx, &stepping->bake.desc)) {
         stepping->bake.scheduler.next_frame = wait_for_frame;
-        if (pthread_create(&stepping->thread, NULL, run, stepping) == 0) return stepping;
+        if (os_thread_start(&stepping->thread, run, stepping)) return stepping;
         error_set(cx, LX_ERROR_OUT_OF_MEMORY, "could not start the bake's thread");
     }
     stepping_free(stepping);
@@ -123,11 +116,11 @@ Stepping *stepping_start(Context *cx, SecondDevice *second, SceneDesc *desc, con
 }
 
 static void grant_frame(Stepping *stepping) {
-    pthread_mutex_lock(&stepping->lock);
+    os_mutex_lock(&stepping->lock);
     if (!stepping->progress.done && stepping->progress.frames_in_flight < stepping->most_in_flight)
         stepping->progress.frames_in_flight++;
-    pthread_cond_signal(&stepping->changed);
-    pthread_mutex_unlock(&stepping->lock);
+    os_condition_wake_all(&stepping->changed);
+    os_mutex_unlock(&stepping->lock);
 }
 
 void stepping_step(Stepping *stepping) {
@@ -145,9 +138,9 @@ void stepping_note_drawn(Stepping *stepping) {
 }
 
 lx_bake_progress stepping_progress(Stepping *stepping) {
-    pthread_mutex_lock(&stepping->lock);
+    os_mutex_lock(&stepping->lock);
     lx_bake_progress progress = stepping->progress;
-    pthread_mutex_unlock(&stepping->lock);
+    os_mutex_unlock(&stepping->lock);
     return progress;
 }
 
@@ -156,11 +149,11 @@ const BakeResult *stepping_result(Stepping *stepping) {
 }
 
 static void join_after_setting(Stepping *stepping, bool *flag) {
-    pthread_mutex_lock(&stepping->lock);
+    os_mutex_lock(&stepping->lock);
     *flag = true;
-    pthread_cond_signal(&stepping->changed);
-    pthread_mutex_unlock(&stepping->lock);
-    pthread_join(stepping->thread, NULL);
+    os_condition_wake_all(&stepping->changed);
+    os_mutex_unlock(&stepping->lock);
+    os_thread_join(&stepping->thread);
 }
 
 bool stepping_finish(Context *cx, Stepping *stepping, BakeResult *result, lx_bake_report *report) {

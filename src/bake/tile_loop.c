@@ -6,7 +6,7 @@
 #define MAX_WINDOW_TEXELS (1u << 22)
 
 uint32_t window_texels(const Bake *bake) {
-    uint64_t texels = bake->scratch.spilled ? bake->scratch.reserve / BYTES_TOUCHED_A_TEXEL : MAX_WINDOW_TEXELS;
+    uint64_t texels = bake->spill.spilled ? bake->spill.reserve / BYTES_TOUCHED_A_TEXEL : MAX_WINDOW_TEXELS;
     return texels < MAX_WINDOW_TEXELS ? maxu((uint32_t)texels, ATLAS_TILE_SIZE * ATLAS_TILE_SIZE) : MAX_WINDOW_TEXELS;
 }
 
@@ -30,7 +30,7 @@ bool for_each_tile(Context *cx, Bake *bake, TileJob job, void *user) {
         if (!parallel_for(cx, minu(at_once, tiles - first), run_tile,
                           &(Window){job, user, &bake->atlas.tiles.at[first]}))
             return false;
-        spill_trim(&bake->scratch);
+        spill_trim(&bake->spill);
     }
     return scheduler_go_on(cx, &bake->scheduler);
 }

@@ -10,12 +10,12 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-typedef struct Host Host; // The allocator and the log, shared by all of an app's threads.
+typedef struct Callbacks Callbacks; // The allocator and the log, shared by all of an app's threads.
 typedef struct Pool Pool;
 
-// One for each thread at work, since each may fail for its own reason.
+// One for each running thread, since each may fail for its own reason.
 typedef struct Context {
-    Host *host;
+    Callbacks *callbacks;
     Pool *pool;
     lx_error error;
 } Context;
@@ -24,8 +24,10 @@ typedef struct Context {
 bool context_open(Context *cx, const lx_app_desc *desc);
 void context_close(Context *cx);
 
-// A context for another thread, on the same host and pool.
-static inline Context context_fork(const Context *cx) { return (Context){.host = cx->host, .pool = cx->pool}; }
+// A context for another thread, with the same callbacks and thread pool.
+static inline Context context_fork(const Context *cx) {
+    return (Context){.callbacks = cx->callbacks, .pool = cx->pool};
+}
 
 // Control characters and malformed UTF-8 in a message become '?', so names from a file are safe to pass.
 void error_set(Context *cx, lx_status status, const char *format, ...) PRINTF_LIKE(3);
@@ -39,9 +41,6 @@ void log_info(Context *cx, const char *format, ...) PRINTF_LIKE(2);
 void log_warning(Context *cx, const char *format, ...) PRINTF_LIKE(2);
 uint32_t warning_count(const Context *cx);
 
-// Whatever opens a file asks the program's callback first.
+// Code that opens a file calls may_access_file() first, which asks the program's callback.
 void set_file_callback(Context *cx, lx_file_fn callback, void *user);
 bool may_access_file(Context *cx, lx_file_access access, const char *path);
-
-// Seconds since some fixed moment.
-double clock_seconds(void);

@@ -1,130 +1,140 @@
 #include "base/file.h"
 
+#include "os/machine.h"
+#include "os/path.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 bool fail_from_errno(Context *cx, lx_status status, const char *path, const char *action) {
-    char buffer[128];
-    const char *reason = strerror_r(errno, buffer, sizeof buffer);
-    return fail(cx, status, "%s: cannot %s: %s", path, action, reason);
+    return fail(cx, status, "%s: cannot %s: %s", path, action, os_error_text(errno).text);
 }
 
-void close_variable(const int *file) {
-    if (*file >= 0) close(*file);
+static bool fail_to_write(Context *cx, const char *path) { return fail_from_errno(cx, LX_ERROR_IO, path, "write"); }
+
+static bool open_regular(Context *cx, OsFile *file, const char *path, OsOpenMode mode, OsFileInfo *info) {
+    bool reading = mode == OS_OPEN_READ;
+    if (!may_access_file(cx, reading ? LX_FILE_READ : LX_FILE_WRITE, path)) return false;
+    if (!os_file_open(file, path, mode) || !os_file_info(*file, info)) {
+        fail_from_errno(cx, errno == ENOENT ? LX_ERROR_NOT_FOUND : LX_ERROR_IO, path, reading ? "read" : "write");
+        return false;
+    }
+    return info->kind == OS_FILE_REGULAR ||
+           fail(cx, LX_ERROR_IO, "%s: is %s", path, info->kind == OS_FILE_FOLDER ? "a folder" : "not a regular file");
+}
+
+bool file_open(Context *cx, OsFile *file, const char *path, OsOpenMode mode) {
+    OsFileInfo info;
+    return open_regular(cx, file, path, mode, &info);
 }
 
 bool file_read(Context *cx, const char *path, size_t limit, Bytes *bytes) {
-    if (!may_access_file(cx, LX_FILE_READ, path)) return false;
-    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-    SCOPED(close_variable) int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat status;
-    if (file < 0 || fstat(file, &status))
-        return fail_from_errno(cx, errno == ENOENT ? LX_ERROR_NOT_FOUND : LX_ERROR_IO, path, "read");
-    if (!S_ISREG(status.st_mode))
-        return fail(cx, LX_ERROR_IO, "%s: is %s", path, S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
-    size_t left = (size_t)status.st_size;
-    if (left > limit) return fail(cx, LX_ERROR_LIMIT, "%s: has %zu bytes, and the limit is %zu", path, left, limit);
-    if (!array_reserve(cx, bytes, bytes->count + left + 1)) return false;
-
-    while (left) {
-        ssize_t got = read(file, bytes->at + bytes->count, left);
-        if (got < 0 && errno == EINTR) continue;
-        if (got < 0) return fail_from_errno(cx, LX_ERROR_IO, path, "read");
-        if (got == 0) break;
-        bytes->count += (size_t)got;
-        left -= (size_t)got;
-    }
+    SCOPED(os_file_close) OsFile file = {0};
+    OsFileInfo info;
+    if (!open_regular(cx, &file, path, OS_OPEN_READ, &info)) return false;
+    size_t size = info.size, read_size;
+    if (size > limit) return fail(cx, LX_ERROR_LIMIT, "%s: has %zu bytes, and the limit is %zu", path, size, limit);
+    if (!array_reserve(cx, bytes, bytes->count + size + 1)) return false;
+    if (!os_file_read_at(file, 0, bytes->at + bytes->count, size, &read_size))
+        return fail_from_errno(cx, LX_ERROR_IO, path, "read");
+    bytes->count += read_size;
     return true;
 }
 
-bool write_pieces(int file, const Span *pieces, size_t piece_count) {
+bool write_pieces(OsFile file, const Span *pieces, size_t piece_count) {
     for (size_t i = 0; i < piece_count; i++)
-        for (size_t done = 0; done < pieces[i].size;) {
-            ssize_t put = write(file, pieces[i].at + done, pieces[i].size - done);
-            if (put < 0 && errno != EINTR) return false;
-            if (put > 0) done += (size_t)put;
-        }
+        if (!os_file_write(file, pieces[i].at, pieces[i].size)) return false;
     return true;
 }
 
-// Opens a new file in the folder of `path`, and leaves its name in `draft`.
-static int create_draft(const char *path, char *draft, size_t size) {
-    const char *slash = strrchr(path, '/');
-    int folder_length = slash ? (int)(slash + 1 - path) : 0;
+// A file that is to replace another. All zeros is none.
+typedef struct TemporaryFile {
+    char *target; // What it replaces, past any symbolic link.
+    char *path;   // Null unless the file exists.
+} TemporaryFile;
+
+// Removes the file, unless it has been committed.
+static void temporary_free(TemporaryFile *temporary) {
+    if (temporary->path) os_remove_file(temporary->path);
+    os_path_free(&temporary->path);
+    os_path_free(&temporary->target);
+}
+
+// Creates it in the target's folder, since a rename cannot leave its file system.
+static bool create_beside_target(TemporaryFile *temporary, OsFile *file) {
+    const char *target = temporary->target;
+    int folder_size = (int)(os_path_name(target) - target);
     for (int attempt = 0;; attempt++) {
-        snprintf(draft, size, "%.*s.luxel-%d-%d.part", folder_length, path, getpid(), attempt);
-        int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (file >= 0 || errno != EEXIST) return file;
+        temporary->path = os_path_format("%.*s.luxel-%u-%d.part", folder_size, target, os_process_id(), attempt);
+        if (temporary->path && os_file_open(file, temporary->path, OS_OPEN_CREATE_NEW)) return true;
+        os_path_free(&temporary->path);
+        if (errno != EEXIST) return false;
     }
 }
 
-typedef struct Draft {
-    char target[PATH_MAX + 64], path[PATH_MAX + 128];
-} Draft;
-
-// Writes a new file beside the one that it is to replace. A failure leaves none.
-static bool write_draft(Context *cx, const char *path, const Span *pieces, size_t piece_count, Draft *draft) {
-    struct stat earlier;
-    bool exists = stat(path, &earlier) == 0;
-    if (exists && S_ISDIR(earlier.st_mode)) errno = EISDIR;
-    if (exists ? S_ISDIR(earlier.st_mode) || access(path, W_OK) : errno == ENAMETOOLONG)
-        return fail_from_errno(cx, LX_ERROR_IO, path, "write");
-    if (exists && !S_ISREG(earlier.st_mode)) return fail(cx, LX_ERROR_IO, "%s: is not a regular file", path);
-    if (!exists || !realpath(path, draft->target)) // A symbolic link stays one.
-        snprintf(draft->target, sizeof draft->target, "%s", path);
-    SCOPED(close_variable) int file = create_draft(draft->target, draft->path, sizeof draft->path);
-    if (file < 0) return fail_from_errno(cx, LX_ERROR_IO, path, "write");
-    if (exists) fchmod(file, earlier.st_mode & 0777);
-    if (write_pieces(file, pieces, piece_count) && fsync(file) == 0) return true;
-    fail_from_errno(cx, LX_ERROR_IO, path, "write");
-    unlink(draft->path);
-    return false;
+static bool temporary_open(Context *cx, TemporaryFile *temporary, const char *path, OsFile *file) {
+    OsFileInfo earlier;
+    bool exists = os_path_info(path, &earlier);
+    if (exists && earlier.kind == OS_FILE_FOLDER)
+        return fail(cx, LX_ERROR_IO, "%s: cannot write: it is a folder", path);
+    if (exists ? !os_is_writable(path) : errno != ENOENT) return fail_to_write(cx, path);
+    if (exists && earlier.kind != OS_FILE_REGULAR) return fail(cx, LX_ERROR_IO, "%s: is not a regular file", path);
+    if (exists) temporary->target = os_path_resolve(path); // A symbolic link stays one.
+    if (!temporary->target) temporary->target = os_path_format("%s", path);
+    if (!temporary->target || !create_beside_target(temporary, file)) return fail_to_write(cx, path);
+    if (exists) os_file_set_permissions(*file, earlier.permissions);
+    return true;
 }
 
-static bool commit_draft(Context *cx, const char *path, const Draft *draft) {
-    if (rename(draft->path, draft->target) == 0) return true;
-    fail_from_errno(cx, LX_ERROR_IO, path, "write");
-    unlink(draft->path);
-    return false;
+static bool temporary_write(Context *cx, TemporaryFile *temporary, const char *path, const Span *pieces, size_t count) {
+    SCOPED(os_file_close) OsFile file = {0};
+    return temporary_open(cx, temporary, path, &file) &&
+           ((write_pieces(file, pieces, count) && os_file_sync(file)) || fail_to_write(cx, path));
+}
+
+static bool temporary_commit(Context *cx, TemporaryFile *temporary, const char *path) {
+    if (!os_rename(temporary->path, temporary->target)) return fail_to_write(cx, path);
+    os_path_free(&temporary->path);
+    return true;
+}
+
+static bool is_special(const char *path) {
+    OsFileInfo info;
+    return os_path_info(path, &info) && info.kind == OS_FILE_SPECIAL;
 }
 
 bool file_write(Context *cx, const char *path, const Span *pieces, size_t piece_count) {
     if (!may_access_file(cx, LX_FILE_WRITE, path)) return false;
-    struct stat earlier;
-    if (stat(path, &earlier) == 0 && !S_ISREG(earlier.st_mode)) { // A device or a pipe is written to, not replaced.
-        SCOPED(close_variable) int file = open(path, O_WRONLY | O_CLOEXEC);
-        return (file >= 0 && write_pieces(file, pieces, piece_count)) ||
-               fail_from_errno(cx, LX_ERROR_IO, path, "write");
+    if (is_special(path)) {
+        SCOPED(os_file_close) OsFile file = {0};
+        return (os_file_open(&file, path, OS_OPEN_STREAM) && write_pieces(file, pieces, piece_count)) ||
+               fail_to_write(cx, path);
     }
-    Draft draft;
-    return write_draft(cx, path, pieces, piece_count, &draft) && commit_draft(cx, path, &draft);
+    SCOPED(temporary_free) TemporaryFile temporary = {0};
+    return temporary_write(cx, &temporary, path, pieces, piece_count) && temporary_commit(cx, &temporary, path);
+}
+
+bool file_check_writable(Context *cx, const char *path) {
+    if (is_special(path)) return os_is_writable(path) || fail_to_write(cx, path);
+    SCOPED(temporary_free) TemporaryFile temporary = {0};
+    SCOPED(os_file_close) OsFile file = {0};
+    return temporary_open(cx, &temporary, path, &file);
 }
 
 bool folder_write(Context *cx, const char *folder, const FolderFile *files, size_t count) {
-    OWNED Draft *drafts = NEW(cx, Draft, count);
-    if (!drafts) return false;
-    bool made = mkdir(folder, 0777) == 0;
-    if (!made && errno != EEXIST) return fail_from_errno(cx, LX_ERROR_IO, folder, "write");
-    size_t written = 0;
-    for (; written < count; written++) {
-        char path[PATH_MAX + sizeof files->name];
-        snprintf(path, sizeof path, "%s/%s", folder, files[written].name);
-        if (!may_access_file(cx, LX_FILE_WRITE, path) ||
-            !write_draft(cx, path, &files[written].bytes, 1, &drafts[written]))
-            break;
+    OWNED TemporaryFile *temporaries = NEW(cx, TemporaryFile, count);
+    if (!temporaries) return false;
+    bool made = os_make_folder(folder);
+    if (!made && errno != EEXIST) return fail_to_write(cx, folder);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        OS_PATH char *path = os_path_format("%s/%s", folder, files[i].name);
+        ok = (path || fail_to_write(cx, folder)) && may_access_file(cx, LX_FILE_WRITE, path) &&
+             temporary_write(cx, &temporaries[i], path, &files[i].bytes, 1);
     }
-    bool ok = written == count;
-    for (size_t i = 0; i < written; i++)
-        if (ok)
-            ok = commit_draft(cx, drafts[i].target, &drafts[i]);
-        else
-            unlink(drafts[i].path);
-    if (!ok && made) rmdir(folder);
+    for (size_t i = 0; i < count; i++) {
+        ok = ok && temporary_commit(cx, &temporaries[i], temporaries[i].target);
+        temporary_free(&temporaries[i]);
+    }
+    if (!ok && made) os_remove_folder(folder);
     return ok;
 }

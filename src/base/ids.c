@@ -1,12 +1,14 @@
 #include "base/ids.h"
 
 #include "base/map.h"
+#include "os/clock.h"
 
-// Tables count from unrelated places, so one's id all but never passes for another's, even where a new app has the
-// address of one that has gone.
+// Each table starts its generations at a hash of its address and the time. So an id from another table is almost never
+// valid in this one, even if a new app has the address of a destroyed one.
 static uint32_t next_generation(IdTable *table) {
     if (!table->latest_generation)
-        table->latest_generation = (uint32_t)hash_u64(hash_u64(pointer_key(table)) + (uint64_t)(clock_seconds() * 1e9));
+        table->latest_generation =
+            (uint32_t)hash_u64(hash_u64(pointer_key(table)) + (uint64_t)(os_clock_seconds() * 1e9));
     return ++table->latest_generation ? table->latest_generation : ++table->latest_generation;
 }
 

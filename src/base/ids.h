@@ -1,9 +1,10 @@
-// A table that gives objects ids, and knows an id that is stale or from another table.
+// Generational ids: a table that maps ids to objects, and detects an id that is stale or from another table.
 #pragma once
 
 #include "base/array.h"
 
-// What every public id is. The index is the same from run to run and the generation is not, so no result may use it.
+// The layout of every public id. The index is the same from run to run and the generation is not, so no result may use
+// it.
 typedef struct Id {
     uint32_t index, generation;
 } Id;
@@ -13,13 +14,13 @@ typedef struct Id {
 typedef struct IdSlot {
     void *object; // Null while the slot is free.
     uint32_t generation;
-    uint32_t next_free; // Plus 1.
+    uint32_t next_free; // The index of the next free slot plus 1, or 0.
 } IdSlot;
 
 // All zeros is an empty table. It does not own its objects.
 typedef struct IdTable {
     ARRAY(IdSlot) slots;
-    uint32_t first_free; // Plus 1.
+    uint32_t first_free; // The index of the first free slot plus 1, or 0.
     uint32_t latest_generation;
 } IdTable;
 

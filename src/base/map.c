@@ -58,7 +58,7 @@ void map_remove(Map *map, uint64_t key) {
     MapSlot *gap = slot_for(map, key);
     gap->used = false;
     map->count--;
-    // The keys that follow may have been pushed past this one.
+    // Linear probing may have pushed the keys that follow past this slot, so they are inserted again.
     size_t mask = map->capacity - 1;
     for (size_t at = (size_t)(gap - map->slots + 1) & mask; map->slots[at].used; at = (at + 1) & mask) {
         MapSlot moved = map->slots[at];

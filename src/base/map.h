@@ -10,7 +10,7 @@ static inline uint64_t hash_u64(uint64_t x) {
     return x ^ x >> 31;
 }
 
-// Continues `hash` over some bytes. It tells accidents apart, and is no defence against forgery.
+// Continues `hash` over some bytes. It is not cryptographic. Baked files hold its values, so it must not change.
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
 
 #define MAP_ABSENT UINT32_MAX

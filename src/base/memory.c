@@ -1,34 +1,34 @@
 #include "base/memory.h"
 
-#include "base/host.h"
+#include "base/callbacks.h"
 
 #include <string.h>
 
-// Stands before every block, so that freeing needs no context.
+// Precedes every block, so that freeing needs no context.
 typedef struct Header {
-    _Alignas(16) Host *host;
+    _Alignas(16) Callbacks *callbacks;
     size_t size;
 } Header;
 
-static void count_bytes(Host *host, size_t freed, size_t taken) {
-    size_t live = atomic_fetch_add(&host->live_bytes, taken - freed) + taken - freed;
-    size_t peak = host->peak_bytes;
-    while (live > peak && !atomic_compare_exchange_weak(&host->peak_bytes, &peak, live)) continue;
+static void count_bytes(Callbacks *callbacks, size_t freed, size_t taken) {
+    size_t live = atomic_fetch_add(&callbacks->live_bytes, taken - freed) + taken - freed;
+    size_t peak = callbacks->peak_bytes;
+    while (live > peak && !atomic_compare_exchange_weak(&callbacks->peak_bytes, &peak, live)) continue;
 }
 
 void *mem_resize(Context *cx, void *block, size_t count, size_t size) {
-    Host *host = cx->host;
+    Callbacks *callbacks = cx->callbacks;
     Header *header = block ? (Header *)block - 1 : NULL;
     size_t old_bytes = header ? header->size : 0;
     size_t bytes;
-    bool absurd = __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2;
-    header = absurd ? NULL : host->allocate(host->allocate_user, header, sizeof(Header) + bytes);
+    bool too_large = __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2;
+    header = too_large ? NULL : callbacks->allocate(callbacks->allocate_user, header, sizeof(Header) + bytes);
     if (!header) {
         error_set(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, asking for %.0f bytes", (double)count * (double)size);
         return NULL;
     }
-    *header = (Header){host, bytes};
-    count_bytes(host, old_bytes, bytes);
+    *header = (Header){callbacks, bytes};
+    count_bytes(callbacks, old_bytes, bytes);
     return header + 1;
 }
 
@@ -50,31 +50,31 @@ char *mem_string(Context *cx, const char *text) {
 void mem_free(void *block) {
     if (!block) return;
     Header *header = (Header *)block - 1;
-    Host *host = header->host;
-    count_bytes(host, header->size, 0);
-    host->allocate(host->allocate_user, header, 0);
+    Callbacks *callbacks = header->callbacks;
+    count_bytes(callbacks, header->size, 0);
+    callbacks->allocate(callbacks->allocate_user, header, 0);
 }
 
-size_t mem_live_bytes(const Context *cx) { return cx->host->live_bytes; }
-size_t mem_peak_bytes(const Context *cx) { return cx->host->peak_bytes; }
+size_t mem_live_bytes(const Context *cx) { return cx->callbacks->live_bytes; }
+size_t mem_peak_bytes(const Context *cx) { return cx->callbacks->peak_bytes; }
 
-void *shared_create(Context *cx, size_t size, void (*clear)(void *object)) {
-    Shared *shared = mem_alloc(cx, 1, size);
-    if (shared) *shared = (Shared){.holders = 1, .clear = clear};
-    return shared;
+void *ref_counted_create(Context *cx, size_t size, void (*clear)(void *object)) {
+    RefCounted *ref = mem_alloc(cx, 1, size);
+    if (ref) *ref = (RefCounted){.count = 1, .clear = clear};
+    return ref;
 }
 
 void *retain(const void *object) {
-    Shared *shared = (Shared *)object;
-    if (shared) shared->holders++;
-    return shared;
+    RefCounted *ref = (RefCounted *)object;
+    if (ref) ref->count++;
+    return ref;
 }
 
 void release(const void *object) {
-    Shared *shared = (Shared *)object;
-    if (!shared || --shared->holders) return;
-    if (shared->clear) shared->clear(shared);
-    mem_free(shared);
+    RefCounted *ref = (RefCounted *)object;
+    if (!ref || --ref->count) return;
+    if (ref->clear) ref->clear(ref);
+    mem_free(ref);
 }
 
 static void *pointer_in(const void *variable) {
@@ -87,13 +87,13 @@ void free_variable(void *variable) { mem_free(pointer_in(variable)); }
 void release_variable(void *variable) { release(pointer_in(variable)); }
 
 void *retain_in_cache(const void *object) {
-    if (object) ((Shared *)object)->caches++;
+    if (object) ((RefCounted *)object)->cache_count++;
     return retain(object);
 }
 
 void release_from_cache(const void *object) {
-    if (object) ((Shared *)object)->caches--;
+    if (object) ((RefCounted *)object)->cache_count--;
     release(object);
 }
 
-bool is_only_cached(const void *object) { return ((Shared *)object)->holders == ((Shared *)object)->caches; }
+bool is_only_cached(const void *object) { return ((RefCounted *)object)->count == ((RefCounted *)object)->cache_count; }

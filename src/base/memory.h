@@ -1,4 +1,4 @@
-// Memory: plain blocks, blocks that are freed with their scope, and objects that count their holders.
+// Memory: plain blocks, blocks that are freed with their scope, and reference-counted objects.
 #pragma once
 
 #include "base/context.h"
@@ -20,19 +20,19 @@ size_t mem_peak_bytes(const Context *cx);
 #define NEW(cx, type, count) ((type *)mem_alloc(cx, count, sizeof(type)))
 #define COPY(cx, source, count) mem_copy(cx, source, count, sizeof *(source))
 
-// An object that begins with a Shared lives until its last holder lets go, on whichever thread.
-typedef struct Shared {
-    atomic_uint holders;
-    atomic_uint caches;          // Those of the holders that keep it only while someone else does.
+// The first member of a reference-counted object. Any thread may retain and release it, and the last release frees it.
+typedef struct RefCounted {
+    atomic_uint count;
+    atomic_uint cache_count;     // How many of the references belong to caches.
     void (*clear)(void *object); // Frees what the object owns, but not the object. May be null.
-} Shared;
+} RefCounted;
 
-// A zeroed object with one holder.
-void *shared_create(Context *cx, size_t size, void (*clear)(void *object));
+// A zeroed object with one reference.
+void *ref_counted_create(Context *cx, size_t size, void (*clear)(void *object));
 void *retain(const void *object); // Both accept null.
 void release(const void *object);
 
-// Points a variable that holds a Shared at another.
+// Retains `object`, stores it in `variable`, and releases what that held before.
 #define REPLACE_HELD(variable, object)   \
     ({                                   \
         const void *former = (variable); \
@@ -40,12 +40,13 @@ void release(const void *object);
         release(former);                 \
     })
 
-// retain() and release() for a cache. Two caches that each waited to be the last holder would keep an object for ever.
+// retain() and release() for a cache, which drops an object once is_only_cached(). Waiting for a count of 1 instead
+// would keep an object for ever that is in two caches.
 void *retain_in_cache(const void *object);
 void release_from_cache(const void *object);
 bool is_only_cached(const void *object);
 
-// For telling whether anything has changed, where a needless "yes" does no harm.
+// Compares bytes, padding included. It suits a test for change in which a false alarm does no harm.
 static inline bool same_bits(const void *a, const void *b, size_t size) { return memcmp(a, b, size) == 0; }
 
 // `OWNED float *weights = NEW(...)` is freed, and `HELD Mesh *mesh = ...` released, when its scope ends.

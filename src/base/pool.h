@@ -1,4 +1,4 @@
-// Worker threads.
+// The thread pool, and a parallel loop on it.
 #pragma once
 
 #include "base/context.h"

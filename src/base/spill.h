@@ -11,23 +11,23 @@ typedef struct SpillBlock {
 
 typedef struct SpillMemory {
     uint64_t budget;
-    uint64_t reserve;             // Of the budget, what is kept for spill_count().
+    uint64_t reserve;             // The share of the budget that is kept for memory that spill_count() reports.
     const char *folder;           // For the files, which have no names. Null is $TMPDIR, or else /var/tmp.
-    uint64_t held, peak, spilled; // Bytes. What is spilled is not held.
+    uint64_t held, peak, spilled; // Bytes in memory, now and at most, and in files.
     ARRAY(SpillBlock) blocks;
 } SpillMemory;
 
 // Zeroed, and aligned to 16 bytes.
-void *spill_allocate(Context *cx, SpillMemory *scratch, size_t count, size_t size);
-#define SPILL_NEW(cx, scratch, type, count) ((type *)spill_allocate(cx, scratch, count, sizeof(type)))
+void *spill_allocate(Context *cx, SpillMemory *spill, size_t count, size_t size);
+#define SPILL_NEW(cx, spill, type, count) ((type *)spill_allocate(cx, spill, count, sizeof(type)))
 
-void spill_release(SpillMemory *scratch, void *block); // Accepts null.
-void spill_free(SpillMemory *scratch);                 // Gives back all that is left.
+void spill_release(SpillMemory *spill, void *block); // Accepts null.
+void spill_free(SpillMemory *spill);                 // Gives back all that is left.
 
-// Counts working memory that is held some other way for a while.
-static inline void spill_count(SpillMemory *scratch, uint64_t bytes) {
-    if (scratch->held + bytes > scratch->peak) scratch->peak = scratch->held + bytes;
+// Counts toward the peak some working memory that was allocated elsewhere.
+static inline void spill_count(SpillMemory *spill, uint64_t bytes) {
+    if (spill->held + bytes > spill->peak) spill->peak = spill->held + bytes;
 }
 
-// Hands the pages of the files back to the system. What they hold is kept.
-void spill_trim(const SpillMemory *scratch);
+// Takes the files' pages out of resident memory. Their content is kept.
+void spill_trim(const SpillMemory *spill);

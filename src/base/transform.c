@@ -130,7 +130,7 @@ Affine affine_rigid(const Affine *affine) {
     normalize_column(&frame, 1, 0);
     cross_columns(&frame, 0);
     if (!normalize_column(&frame, 0, 1e-6)) {        // +Y is nothing, or lies along +Z.
-        bool vertical = fabs(frame.m[1][2]) > 0.999; // Looking down, -Z is then up in the picture, as on a map.
+        bool vertical = fabs(frame.m[1][2]) > 0.999; // Looking down, -Z is then up in the image, as on a map.
         set_column(&frame, 1, vertical ? vec3(0, 0, frame.m[1][2] > 0 ? 1 : -1) : vec3(0, 1, 0));
         cross_columns(&frame, 0);
         normalize_column(&frame, 0, 0);

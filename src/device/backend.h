@@ -4,8 +4,7 @@
 #include "accel/builder.h"
 #include "device/dispatch.h"
 #include "device/kernel.h"
-
-#include <pthread.h>
+#include "os/thread.h"
 
 // The rays of each kernel in a dispatch.
 typedef struct DispatchLoad {
@@ -59,7 +58,7 @@ typedef struct Backend {
 
 // The thread of device_prepare_later().
 typedef struct Preparer {
-    pthread_t thread;
+    OsThread thread;
     Context cx;
     bool wanted[KERNEL_COUNT];
     bool started;

@@ -39,7 +39,7 @@ Device *device_open(Context *cx, DeviceChoice choice) {
 void device_destroy(Device *device) {
     if (!device) return;
     device->preparer.stop = true;
-    if (device->preparer.started) pthread_join(device->preparer.thread, NULL);
+    os_thread_join(&device->preparer.thread);
     builder_destroy(device->builder);
     device->backend->destroy(device);
 }
@@ -169,13 +169,12 @@ bool device_prepare(Context *cx, Device *device, KernelId kernel) {
     return !device->backend->prepare || device->backend->prepare(cx, device, kernel);
 }
 
-static void *prepare_wanted(void *user) {
+static void prepare_wanted(void *user) {
     Device *device = user;
     Preparer *preparer = &device->preparer;
     for (KernelId kernel = 0; kernel < KERNEL_COUNT && !preparer->stop; kernel++)
         if (preparer->wanted[kernel]) device_prepare(&preparer->cx, device, kernel);
     preparer->busy = false;
-    return NULL;
 }
 
 void device_prepare_later(Context *cx, Device *device, const KernelId *kernels, size_t count) {
@@ -184,7 +183,7 @@ void device_prepare_later(Context *cx, Device *device, const KernelId *kernels, 
     preparer->cx = context_fork(cx);
     for (size_t i = 0; i < count; i++) preparer->wanted[kernels[i]] = true;
     preparer->busy = true;
-    preparer->started = pthread_create(&preparer->thread, NULL, prepare_wanted, device) == 0;
+    preparer->started = os_thread_start(&preparer->thread, prepare_wanted, device);
     if (!preparer->started) prepare_wanted(device);
 }
 

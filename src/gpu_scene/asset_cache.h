@@ -10,7 +10,7 @@ typedef struct CachedBuffer {
 } CachedBuffer;
 
 typedef struct CachedAsset {
-    const Shared *asset; // Held.
+    const RefCounted *asset; // Held.
     ARRAY(CachedBuffer) buffers;
 } CachedAsset;
 

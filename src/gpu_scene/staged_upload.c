@@ -43,7 +43,7 @@ static bool add_meshes(Context *cx, StagedUpload *staged, const GpuScene *scene,
     return true;
 }
 
-static void *prebuild_accels(void *user) {
+static void prebuild_accels(void *user) {
     StagedUpload *staged = user;
     PrebuiltAccels *prebuilt = &staged->prebuilt;
     staged->built = true;
@@ -51,7 +51,6 @@ static void *prebuild_accels(void *user) {
         staged->built = accel_prebuild(&staged->cx, staged->device, prebuilt->instances[kind].at,
                                        (uint32_t)prebuilt->instances[kind].count, &prebuilt->accels[kind]);
     staged->thread_done = true;
-    return NULL;
 }
 
 bool gpu_scene_begin_staging(Context *cx, GpuScene *scene, const SceneDesc *desc, const BakeResult *bake) {
@@ -64,7 +63,7 @@ bool gpu_scene_begin_staging(Context *cx, GpuScene *scene, const SceneDesc *desc
         gpu_scene_end_staging(scene, false);
         return false;
     }
-    staged->joinable = pthread_create(&staged->thread, NULL, prebuild_accels, staged) == 0;
+    staged->joinable = os_thread_start(&staged->thread, prebuild_accels, staged);
     if (!staged->joinable) prebuild_accels(staged);
     return true;
 }
@@ -114,7 +113,7 @@ bool gpu_scene_step_staging(Context *cx, GpuScene *scene, bool *ready) {
 }
 
 static void staged_upload_free(StagedUpload *staged) {
-    if (staged->joinable) pthread_join(staged->thread, NULL);
+    if (staged->joinable) os_thread_join(&staged->thread);
     for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++) {
         accel_free(&staged->prebuilt.accels[kind]);
         array_free(&staged->prebuilt.instances[kind]);

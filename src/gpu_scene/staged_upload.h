@@ -5,8 +5,7 @@
 #pragma once
 
 #include "gpu_scene/store.h"
-
-#include <pthread.h>
+#include "os/thread.h"
 
 // A mesh's instances are numbered after those of the one before.
 typedef struct StagedMesh {
@@ -28,7 +27,7 @@ typedef struct StagedUpload {
 
     Device *device;
     Context cx; // The thread's, as is `prebuilt`, until it is done.
-    pthread_t thread;
+    OsThread thread;
     bool joinable, built;
     atomic_bool thread_done;
 } StagedUpload;

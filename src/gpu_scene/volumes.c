@@ -29,7 +29,7 @@ void volume_store_free(VolumeStore *store) {
 static bool sweep_grids(Context *cx, VolumeStore *store) {
     for (size_t i = store->grids.count; i--;) {
         GpuVoxels *grid = &store->grids.at[i];
-        if (grid->voxels->shared.holders > 1) continue;
+        if (grid->voxels->ref.count > 1) continue;
         const GpuVoxels *last = &store->grids.at[store->grids.count - 1];
         if (!map_put(cx, &store->grid_by_voxels, pointer_key(last->voxels), (uint32_t)i)) return false;
         map_remove(&store->grid_by_voxels, pointer_key(grid->voxels));

@@ -1,7 +1,8 @@
 // Runs a frame's passes, and owns the buffers that they keep.
 #include "render/renderer.h"
 
-#include "base/machine.h"
+#include "os/clock.h"
+#include "os/machine.h"
 
 Frame *frame_create(Context *cx, Device *device, uint32_t features) {
     Frame *frame = NEW(cx, Frame, 1);
@@ -9,7 +10,7 @@ Frame *frame_create(Context *cx, Device *device, uint32_t features) {
     frame->device = device;
     frame->features = features;
     // A device may share the host's memory, of which the other half is for the scene and a picture that is read back.
-    frame->memory_limit = smaller_size(device_info(device)->memory_bytes, memory_limit() / 2);
+    frame->memory_limit = smaller_size(device_info(device)->memory_bytes, os_memory_limit() / 2);
     frame->sync.options = (SceneOptions){.no_shadows = !has(features, LX_FEATURE_SHADOWS),
                                          .no_baked_light = !has(features, LX_FEATURE_LIGHTMAPS)};
     return frame;
@@ -62,11 +63,11 @@ bool frame_check_size(Context *cx, const Frame *frame) {
 
 static bool run_pass(Context *cx, Frame *frame, const Pass *pass) {
     if (!is_due(pass, frame)) return true;
-    double start = clock_seconds();
+    double start = os_clock_seconds();
     if (!pass->run(cx, frame)) return false;
     if (!frame->options.time_passes) return true;
     if (!device_wait(cx, frame->device)) return false;
-    frame->timings[frame->timing_count++] = (lx_pass_timing){.name = pass->name, .seconds = clock_seconds() - start};
+    frame->timings[frame->timing_count++] = (lx_pass_timing){.name = pass->name, .seconds = os_clock_seconds() - start};
     return true;
 }
 
@@ -75,11 +76,11 @@ bool frame_draw(Context *cx, Frame *frame) {
     *report = LX_DESC(lx_frame_report, .exposure = 1, .width = frame->width, .height = frame->height);
     frame->timing_count = 0;
     frame->light = FRAME_RADIANCE;
-    double start = clock_seconds();
+    double start = os_clock_seconds();
     for (const Pass *const *pass = frame_passes; *pass; pass++)
         if (!run_pass(cx, frame, *pass)) return false;
     if (!gpu_scene_count_rays(cx, &frame->sync.scene, &report->rays)) return false;
-    report->draw_seconds = clock_seconds() - start - report->sync_seconds;
+    report->draw_seconds = os_clock_seconds() - start - report->sync_seconds;
     DeviceCounts counts = device_counts(frame->device);
     report->device_bytes = counts.buffer_bytes;
     report->buffers_made = counts.buffers_made;

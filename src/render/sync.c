@@ -1,6 +1,8 @@
 // Pass: brings the device's scene up to date with the world.
 #include "render/renderer.h"
 
+#include "os/clock.h"
+
 bool frame_sync(Context *cx, Frame *frame) {
     Entity *camera = frame->floating_origin ? world_active_camera(frame->world) : NULL;
     double focus[3];
@@ -9,7 +11,7 @@ bool frame_sync(Context *cx, Frame *frame) {
 }
 
 static bool sync_and_count(Context *cx, Frame *frame) {
-    double start = clock_seconds();
+    double start = os_clock_seconds();
     uint64_t written = gpu_scene_counts(&frame->sync.scene).instances_written,
              sent = device_counts(frame->device).bytes_sent;
     bool no_shadows = !has(frame->features, LX_FEATURE_SHADOWS) ||
@@ -24,7 +26,7 @@ static bool sync_and_count(Context *cx, Frame *frame) {
     report->bytes_sent = device_counts(frame->device).bytes_sent - sent;
     report->rebuilds = counts.rebuilds;
     report->tree_updates = counts.tree_updates;
-    report->sync_seconds = clock_seconds() - start;
+    report->sync_seconds = os_clock_seconds() - start;
     return true;
 }
 

@@ -10,7 +10,7 @@
 static lx_bake_report bake_whole_paths(lx_app *app) {
     static bool every_cell[1 << 16];
     memset(every_cell, true, sizeof every_cell);
-    SCOPED(bake_free) Bake bake = BAKE_CLOSED;
+    SCOPED(bake_free) Bake bake = {0};
     SceneDesc desc = {0};
     assert_true(world_describe(&app->cx, app->world, &desc) &&
                 bake_open(&app->cx, &bake, app->device, &desc, &OPTIONS));

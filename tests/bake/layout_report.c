@@ -4,6 +4,7 @@
 #include "support/test.h"
 
 #include "formats/gltf.h"
+#include "os/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,10 +44,10 @@ static void report(Context *cx, const char *path, const lx_bake_options *options
     list_receivers(cx, model, fronts, &receivers);
 
     SCOPED(layout_free) Layout layout = {0};
-    double start = clock_seconds();
+    double start = os_clock_seconds();
     clock_t cpu_start = clock();
     assert_ok(cx, layout_build(cx, receivers.at, receivers.count, NULL, options, UINT64_MAX, &layout));
-    double seconds = clock_seconds() - start, cpu_seconds = (double)(clock() - cpu_start) / CLOCKS_PER_SEC;
+    double seconds = os_clock_seconds() - start, cpu_seconds = (double)(clock() - cpu_start) / CLOCKS_PER_SEC;
     size_t peak = mem_peak_bytes(cx);
 
     LayoutStats stats = check_and_draw_layout(cx, receivers.at, receivers.count, &layout, image_prefix);

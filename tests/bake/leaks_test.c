@@ -240,7 +240,7 @@ BAKE_TEST(warnings_name_what_is_inside_geometry_and_a_room_with_no_light) {
     add_box(app, "Cellar", vec3(0, 0, 0), vec3(1, 1, 1), true, DIFFUSE(app, 0.5f));
     set_sky(app, vec3(1, 1, 1), UP, 0);
     assert_true(BAKE(app, .samples = 1, .texels_per_meter = 8).buried_texels > 0);
-    assert_contains(fixture->log, "\"Fossil\" is mostly buried");
+    assert_contains(fixture->log, "\"Fossil\" is mostly inside other geometry");
     assert_contains(fixture->log, "\"Cellar\" is in a room that no light reaches");
     assert_null(strstr(fixture->log, "Rock"));
 }

@@ -60,10 +60,10 @@ static void mark_as_of_another_build(Fixture *fixture, const char *name) {
     Context *cx = &fixture->cx;
     OWNED Bytes file = {0};
     assert_ok(cx, file_read(cx, fixture_path(fixture, name), 1 << 24, &file));
-    JournalHeader *header = (JournalHeader *)file.at;
+    CheckpointHeader *header = (CheckpointHeader *)file.at;
     header->build++;
     header->checksum =
-        hash_bytes(hash_bytes(0, header, offsetof(JournalHeader, checksum)), header + 1, header->note_size);
+        hash_bytes(hash_bytes(0, header, offsetof(CheckpointHeader, checksum)), header + 1, header->note_size);
     assert_ok(cx, file_write(cx, fixture_path(fixture, name), &(Span){file.at, file.count}, 1));
 }
 

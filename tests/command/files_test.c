@@ -45,7 +45,7 @@ TEST(no_output_replaces_what_the_scene_is_made_of) {
     make_link(fixture, "link.glb", "square.bin");
     make_link(fixture, "here", ".");
     assert_int_equal(link(fixture_path(fixture, "house.png"), fixture_path(fixture, "hard.png")), 0);
-    assert_spares(fixture, "house.png", "render house.gltf -o house.png --size 2x2", 1, "house.png: the picture " READ);
+    assert_spares(fixture, "house.png", "render house.gltf -o house.png --size 2x2", 1, "house.png: the image " READ);
     assert_spares(fixture, "house.png", "render house.gltf -o link.png --size 2x2", 1, READ);
     assert_spares(fixture, "hard.png", "render house.gltf -o here/hard.png --size 2x2", 1, READ);
     assert_spares(fixture, "square.bin", "info house.gltf --report square.bin" QUICK, 1, READ);
@@ -60,7 +60,7 @@ TEST(no_output_replaces_another) {
     make_link(fixture, "here", ".");
     luxel_fails(fixture, "bake floor.gltf -o a.glb --report here/a.glb", 2, "the report would overwrite the bake");
     luxel_fails(fixture, "bake floor.gltf -o a.glb --report a.glb.checkpoint", 2, "would overwrite the checkpoint");
-    luxel_fails(fixture, "demo --report demo.png", 2, "the report would overwrite the picture");
+    luxel_fails(fixture, "demo --report demo.png", 2, "the report would overwrite the image");
     assert_false(file_exists(fixture, "a.glb"));
 
     make_link(fixture, "link.json", "a.glb"); // It leads nowhere until the bake is written.

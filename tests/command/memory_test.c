@@ -1,7 +1,7 @@
 // The command on a machine with little memory.
 #include "support/command.h"
 
-#include "base/machine.h"
+#include "os/posix/cgroup.h"
 
 #include <jansson.h>
 #include <stdio.h>

@@ -196,6 +196,19 @@ TEST(it_reloads_and_a_broken_file_keeps_the_scene) {
     assert_contains(outcome.err, "square.bin");
 }
 
+TEST(it_reloads_when_an_objs_material_library_changes) {
+    write_quoted(fixture, "floor.obj", "mtllib paint.mtl\nusemtl paint\nv -1 0 1\nv 1 0 1\nv 0 0 -1\nf 1 2 3\n");
+    write_quoted(fixture, "paint.mtl", "newmtl paint\nKd 0 1 0\n");
+    render(fixture, "green.png", "floor.obj" SIZE CAMERA LIGHT);
+    write_quoted(fixture, "paint.mtl", "newmtl paint\nKd 1 0 0\n");
+    Desktop desktop = open_viewer(fixture, "view floor.obj" SIZE CAMERA LIGHT);
+    tap_key(&desktop, XK_Tab);
+    write_quoted(fixture, "paint.mtl", "newmtl paint\nKd 0 1 0\n");
+    await_words(&desktop, "Reloaded");
+    await_image(&desktop, "green.png", ALIKE);
+    quit(&desktop);
+}
+
 TEST(its_bake_is_that_of_the_command) {
     write_scene(fixture, "0.5");
     luxel_succeeds(fixture, "bake scene.gltf -o baked.glb --sky 0.2,0.4,0.8 --sun 1,2,0,2" BAKE);
@@ -283,5 +296,6 @@ TEST(an_animation_plays) {
 
 RUN_TESTS(CASE(without_glfw_or_a_display_one_line_says_so), CASE(the_mouse_and_the_keys_move_the_camera_and_pick),
           CASE(the_window_shows_what_render_draws), CASE(it_reloads_and_a_broken_file_keeps_the_scene),
-          CASE(its_bake_is_that_of_the_command), CASE(voxels_are_shown_as_volumes_and_baked_as_meshes),
-          CASE(it_draws_only_while_there_is_something_new), CASE(an_animation_plays))
+          CASE(it_reloads_when_an_objs_material_library_changes), CASE(its_bake_is_that_of_the_command),
+          CASE(voxels_are_shown_as_volumes_and_baked_as_meshes), CASE(it_draws_only_while_there_is_something_new),
+          CASE(an_animation_plays))

@@ -1,8 +1,8 @@
 // The luxel_* settings, from extras and from a settings file.
 #include "support/gltf_builder.h"
 
+#include "base/glob.h"
 #include "base/map.h"
-#include "formats/gltf/load/glob.h"
 #include "formats/gltf/load/name_index.h"
 
 #include <fnmatch.h>

@@ -12,7 +12,7 @@ foreach(source IN LISTS fuzz_sources)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name}) # Takes what the run finds, so the seeds stay as they are.
     set(seeds ${CMAKE_CURRENT_SOURCE_DIR}/${name})
     set(runs 10000)
-    if(name STREQUAL journal) # Each of its runs is a bake, and damages the checkpoint that it has made.
+    if(name STREQUAL checkpoint) # Each of its runs is a bake, and damages the checkpoint that it has made.
         set(seeds "")
         set(runs 300)
     endif()

@@ -13,7 +13,7 @@ from typing import Any
 
 import bpy
 
-LUMENS_PER_WATT = 683  # The exporter multiplies lamps by this, and emission by nothing.
+LUMENS_PER_WATT = 683  # The exporter multiplies lights by this, and emission by nothing.
 SKY_WIDTH = 1024
 
 # Shaders that the exporter would write as white metal, and the Principled BSDF's inputs that stand in for each.
@@ -72,7 +72,7 @@ def convert_lamp(lamp: Any) -> None:
             settings = {"luxel_light_shape": "disc", "luxel_light_size": math.sqrt(width * height)}
         else:
             settings = {"luxel_light_shape": "rectangle", "luxel_light_size": [width, height]}
-        # It leaves as a point lamp that is as bright as it is along its axis.
+        # It leaves as a point light that is as bright as it is along its axis.
         light.energy *= 4 if bpy.app.version >= (4, 0) else math.pi
         light.type = "POINT"
     for key, value in settings.items():

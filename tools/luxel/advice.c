@@ -47,7 +47,7 @@ static bool is_blank(const lx_material_desc *material) {
 
 typedef struct Findings {
     Names lost_lights, blank_materials;
-    float brightest_lamp;
+    float brightest_light;
 } Findings;
 
 static void inspect(lx_app *app, lx_entity entity, Findings *findings) {
@@ -55,7 +55,7 @@ static void inspect(lx_app *app, lx_entity entity, Findings *findings) {
     lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
     lx_light light = LX_DESC(lx_light, .intensity = 0);
     lx_get_light(app, entity, &light);
-    if (light.type <= LX_LIGHT_SPOT) findings->brightest_lamp = fmaxf(findings->brightest_lamp, light.intensity);
+    if (light.type <= LX_LIGHT_SPOT) findings->brightest_light = fmaxf(findings->brightest_light, light.intensity);
     if (lx_resolve_bake_settings(app, entity, &settings) != LX_OK || settings.role == LX_ROLE_IGNORE) return;
 
     lx_get_mesh_renderer(app, entity, &renderer);
@@ -75,15 +75,15 @@ static void inspect(lx_app *app, lx_entity entity, Findings *findings) {
 }
 
 static void advise_on_blender(Run *run, lx_entity root) {
-    // In Blender's own units a lamp needs 2500 W for this, and as it exports them 4 W.
-    const float telltale_intensity = 200;
+    // In Blender's own units a light needs 2500 W for this, and as it exports them 4 W.
+    const float suspect_intensity = 200;
     const Options *options = run->options;
     Findings findings = {0};
     for (lx_entity at = root; !LX_IS_NULL(at); at = lx_next_entity(run->app, at)) inspect(run->app, at, &findings);
 
-    if (findings.brightest_lamp > telltale_intensity && !GIVEN(options, load.light_scale))
+    if (findings.brightest_light > suspect_intensity && !GIVEN(options, load.light_scale))
         warn(run,
-             "%s: Blender exports lamps 683 times brighter than emission and sky; --light-scale 0.001464 undoes that, "
+             "%s: Blender exports lights 683 times brighter than emission and sky; --light-scale 0.001464 undoes that, "
              "and --light-scale 1 keeps it",
              options->scene);
     if (*findings.lost_lights.text)
@@ -113,12 +113,12 @@ static void advise_on_flags(Run *run, const lx_model_info *model, const lx_world
     if (is_linear && (GIVEN(options, exposure) || GIVEN(options, tone_map)))
         note(run, "%s holds linear radiance, which --exposure and --tone-map do not change", options->output);
     if (options->load.light_scale > 0 && !world->lights)
-        note(run, "--light-scale multiplies lamps, and the scene has none");
+        note(run, "--light-scale multiplies lights, and the scene has none");
     if (options->sun.lux > 0 && options->sun.toward.y < 0)
         note(run, "The sun is below the horizon, since --sun points toward it and +Y is up");
     if (options->bake.memory_budget < 1 << 20)
         note(run, "--memory-budget is only %s; a unit follows the number, as in 512M",
-             words_for_bytes((double)options->bake.memory_budget).text);
+             format_bytes((double)options->bake.memory_budget).text);
 }
 
 bool advise(Run *run, lx_entity root, lx_model_asset asset, const lx_world_info *world) {

@@ -34,7 +34,7 @@ static lx_vec3 three_quarter_direction(lx_vec3 up, lx_bounds bounds) {
 
 // Each side of the view is a plane, which is pushed out until it touches the box.
 lx_vec3 fitting_eye(const View *view, lx_vec3 target, bool centered, lx_bounds bounds, Size size) {
-    const float margin = 1.1f, slope = tanf(view->camera.fov_degrees * RADIANS_A_DEGREE / 2) / margin;
+    const float margin = 1.1f, slope = tanf(view->camera.fov_degrees * RADIANS_PER_DEGREE / 2) / margin;
     const lx_vec3 right = normalize(cross(view->forward, view->up)), axes[] = {right, cross(right, view->forward)};
     const float slopes[] = {slope * (float)size.width / (float)size.height, slope};
     lx_vec3 eye = target;

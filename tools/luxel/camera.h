@@ -16,7 +16,7 @@ bool read_view(Run *run, lx_entity entity, View *view);
 // Makes `entity` the main camera, with all of `bounds` between its planes. It is spawned unless it is alive.
 bool place_camera(Run *run, const View *view, lx_bounds bounds, lx_entity *entity);
 
-// The nearest eye that has all of the box in its picture, with `target` in the middle if it is to be `centered`.
+// The nearest eye that has all of the box in its image, with `target` in the middle if it is to be `centered`.
 lx_vec3 fitting_eye(const View *view, lx_vec3 target, bool centered, lx_bounds bounds, Size size);
 
 lx_bounds scene_bounds(Run *run); // An empty scene has some too.

@@ -22,12 +22,12 @@ bool pose_scene(Run *run, lx_entity root, lx_model_asset asset) {
     if (!options->clip && !GIVEN(options, clip_seconds)) return true;
     lx_clip_info info = LX_DESC(lx_clip_info);
     uint32_t first = 0, end = count_clips(run->app, asset);
-    if (!end) return complain("%s: %s has no animations", options->clip ? "--clip" : "--clip-time", options->scene);
+    if (!end) return fail_with("%s: %s has no animations", options->clip ? "--clip" : "--clip-time", options->scene);
     if (options->clip) {
         first = clip_named(run->app, asset, options->clip);
         if (first >= end)
-            return complain("--clip: %s has no animation \"%s\"; luxel info lists those that it has", options->scene,
-                            options->clip);
+            return fail_with("--clip: %s has no animation \"%s\"; luxel info lists those that it has", options->scene,
+                             options->clip);
         end = first + 1;
     }
     // Backwards, so that the earlier of two clips wins where both move one thing.

@@ -1,13 +1,12 @@
-// bake, render and demo.
+// luxel bake, merge, render and demo.
 #include "commands.h"
 
 #include "camera.h"
 #include "demo/room.h"
 #include "farm.h"
-#include "only.h"
+#include "partial_rebake.h"
 #include "scene.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 
 #define PUT_COUNT(object, source, field) json_object_set_new(object, #field, json_integer((json_int_t)(source)->field))
@@ -77,9 +76,9 @@ static const char *device_name(Run *run) {
 
 bool save_file(Run *run, lx_status (*write_file)(lx_app *, const char *), const char *path, const char *stage) {
     handle_interrupts(INTERRUPTS_WAIT);
-    double started_at = seconds_now();
-    if (!may_go_on(run) || !succeeded(run, write_file(run->app, path))) return false;
-    report_seconds(run, stage, seconds_now() - started_at);
+    double started_at = os_clock_seconds();
+    if (!may_continue(run) || !succeeded(run, write_file(run->app, path))) return false;
+    report_seconds(run, stage, os_clock_seconds() - started_at);
     note(run, "Wrote %s", path);
     return true;
 }
@@ -88,22 +87,22 @@ static bool call_baker(Run *run, lx_bake_options options, lx_bake_report *report
     const Options *given = run->options;
     options.progress = run_progress;
     options.progress_user = run;
-    Path folder = path_from(given->output ? given->output : ".", "");
-    options.scratch_folder = dirname(folder.text);
+    OS_PATH char *folder = os_path_folder(given->output ? given->output : ".");
+    if (!folder) return fail_with("out of memory");
+    options.scratch_folder = folder;
     if (given->shard.count) return trace_shard(run, &options, report);
     if (given->shard_count)
         return succeeded(run, lx_merge_shards(run->app, &options, given->shards, given->shard_count, report));
-    Path checkpoint = given->scene ? checkpoint_path(given) : (Path){0};
-    options.checkpoint_path = given->scene ? checkpoint.text : NULL;
+    options.checkpoint_path = run->files->outputs[OUTPUT_CHECKPOINT];
     return succeeded(run, lx_bake_all(run->app, &options, report));
 }
 
 static bool bake_with(Run *run, lx_bake_options options) {
     lx_world_info world;
     lx_bake_report report = LX_DESC(lx_bake_report);
-    double started_at = seconds_now();
+    double started_at = os_clock_seconds();
     handle_interrupts(INTERRUPTS_REQUEST);
-    if (!may_go_on(run) || !report_world(run, &world) || !call_baker(run, options, &report)) return false;
+    if (!may_continue(run) || !report_world(run, &world) || !call_baker(run, options, &report)) return false;
     handle_interrupts(INTERRUPTS_EXIT);
     report_bake(run, &options, &report);
     if (!report.receivers) {
@@ -114,19 +113,19 @@ static bool bake_with(Run *run, lx_bake_options options) {
     const Shard *shard = &run->options->shard;
     if (shard->count) {
         note(run, "Traced shard %u/%u, %s paths, in %.1f s on %s", shard->index, shard->count,
-             words_for_count((double)report.paths).text, seconds_now() - started_at, device_name(run));
+             format_count((double)report.paths).text, os_clock_seconds() - started_at, device_name(run));
         return true;
     }
     note(run, "Baked %s texels at %.3g a metre, on %u page%s, in %.1f s on %s",
-         words_for_count((double)report.texels).text, report.texels_per_meter, report.pages,
-         report.pages == 1 ? "" : "s", seconds_now() - started_at, device_name(run));
+         format_count((double)report.texels).text, report.texels_per_meter, report.pages, report.pages == 1 ? "" : "s",
+         os_clock_seconds() - started_at, device_name(run));
     return true;
 }
 
 static bool bake(Run *run) {
     lx_bake_options options;
     if (!choose_bake_options(run, &options)) return false;
-    bool baked = choose_only(run, &options) && bake_with(run, options);
+    bool baked = choose_partial_rebake(run, &options) && bake_with(run, options);
     free((void *)options.only);
     return baked;
 }
@@ -137,7 +136,7 @@ static bool draw(Run *run) {
     lx_render_options render = options->render;
     render.progress = run_progress;
     render.progress_user = run;
-    if (!may_go_on(run) || !succeeded(run, lx_set_render_options(run->app, &render)) ||
+    if (!may_continue(run) || !succeeded(run, lx_set_render_options(run->app, &render)) ||
         !succeeded(run, lx_render(run->app)) || !succeeded(run, lx_get_frame_report(run->app, &frame)))
         return false;
     json_t *section = add_section(run, "frame");
@@ -159,18 +158,18 @@ bool run_bake(Run *run) {
     if (!load_scene(run) || !files_check_clashes(run->files) || !bake(run)) return false;
     if (run->options->shard.count) return true;
     if (!save_file(run, lx_save_baked, run->options->output, "save")) return false;
-    if (lx_remove_checkpoint(run->app, checkpoint_path(run->options).text) != LX_OK)
+    if (lx_remove_checkpoint(run->app, run->files->outputs[OUTPUT_CHECKPOINT]) != LX_OK)
         note(run, "%s", lx_last_error(run->app)->message);
     return true;
 }
 
 bool run_merge(Run *run) {
     const Options *own = run->options;
-    Recipe recipe = {0};
-    bool done = load_recipe(run, &recipe) && files_check_clashes(run->files) && bake(run) &&
+    ShardCommand command = {0};
+    bool done = load_shard_command(run, &command) && files_check_clashes(run->files) && bake(run) &&
                 save_file(run, lx_save_baked, own->output, "save");
     run->options = own;
-    recipe_free(&recipe);
+    shard_command_free(&command);
     return done;
 }
 
@@ -183,7 +182,7 @@ bool run_render(Run *run) {
 
 bool run_demo(Run *run) {
     lx_error error;
-    if (!build_room(run->app, &error)) return complain("%s", error.message);
-    return bake(run) && draw(run) && save_file(run, lx_save_baked, demo_path(run->options, ".glb").text, "save") &&
-           save_file(run, lx_save_screenshot, demo_path(run->options, ".png").text, "save_picture");
+    if (!build_room(run->app, &error)) return fail_with("%s", error.message);
+    return bake(run) && draw(run) && save_file(run, lx_save_baked, run->files->outputs[OUTPUT_BAKE], "save") &&
+           save_file(run, lx_save_screenshot, run->files->outputs[OUTPUT_IMAGE], "save_picture");
 }

@@ -1,3 +1,4 @@
+// The default sky, for a scene that has no light.
 #pragma once
 
 #include <luxel/assets.h>

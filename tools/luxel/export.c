@@ -1,4 +1,4 @@
-// export.
+// luxel export.
 #include "commands.h"
 
 // From the last stage on, files are being written.
@@ -7,11 +7,11 @@ static bool on_progress(void *run, const char *stage, float fraction) {
     return run_progress(run, stage, fraction);
 }
 
-static void report_parts(Run *run, const lx_export_report *report) {
+static void report_sizes(Run *run, const lx_export_report *report) {
     const struct {
         const char *name;
         uint64_t bytes;
-    } parts[] = {{"geometry", report->geometry_bytes},
+    } sizes[] = {{"geometry", report->geometry_bytes},
                  {"textures", report->texture_bytes},
                  {"lightmaps", report->lightmap_bytes},
                  {"probes", report->probe_bytes},
@@ -20,9 +20,9 @@ static void report_parts(Run *run, const lx_export_report *report) {
                  {"other", report->other_bytes},
                  {"total", report->total_bytes}};
     json_t *bytes = json_object();
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        json_object_set_new(bytes, parts[i].name, json_integer((json_int_t)parts[i].bytes));
-        if (parts[i].bytes) note(run, "  %-10s %10ju bytes", parts[i].name, (uintmax_t)parts[i].bytes);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        json_object_set_new(bytes, sizes[i].name, json_integer((json_int_t)sizes[i].bytes));
+        if (sizes[i].bytes) note(run, "  %-10s %10ju bytes", sizes[i].name, (uintmax_t)sizes[i].bytes);
     }
     json_object_set_new(run->report, "export",
                         json_pack("{s:I, s:f, s:o}", "files", (json_int_t)report->files, "exposure",
@@ -31,22 +31,22 @@ static void report_parts(Run *run, const lx_export_report *report) {
 
 bool run_export(Run *run) {
     const Options *given = run->options;
-    double started_at = seconds_now();
+    double started_at = os_clock_seconds();
     lx_model_asset baked = lx_load_model(run->app, given->scene);
     if (!CREATED(run, baked) || !files_check_clashes(run->files)) return false;
-    report_seconds(run, "load", seconds_now() - started_at);
+    report_seconds(run, "load", os_clock_seconds() - started_at);
 
     lx_export_options options = given->export;
     options.progress = on_progress;
     options.progress_user = run;
     lx_export_report report = LX_DESC(lx_export_report);
-    started_at = seconds_now();
+    started_at = os_clock_seconds();
     if (!succeeded(run, lx_export_baked(run->app, baked, given->output, &options, &report))) return false;
-    report_seconds(run, "export", seconds_now() - started_at);
+    report_seconds(run, "export", os_clock_seconds() - started_at);
     if (report.exposure > 0 && !GIVEN(given, export.exposure))
         note(run, "Light is exposed by %.3g; --exposure chooses another factor", report.exposure);
     note(run, "Wrote %s", given->output);
-    report_parts(run, &report);
+    report_sizes(run, &report);
     return true;
 }
 
@@ -55,13 +55,13 @@ bool check_export_usage(const Options *options) {
     bool pages = wanted->form == LX_EXPORT_FORM_PAGES, unlit = wanted->form == LX_EXPORT_FORM_UNLIT;
     bool materials = unlit || wanted->form == LX_EXPORT_FORM_LIGHTMAP;
     if (pages == has_extension(options->output, ".glb"))
-        return complain("-o %s: --form pages writes a folder, and every other form a .glb file", options->output);
-    if (GIVEN(options, export.page_format) && !pages) return complain("--page-format needs --form pages");
+        return fail_with("-o %s: --form pages writes a folder, and every other form a .glb file", options->output);
+    if (GIVEN(options, export.page_format) && !pages) return fail_with("--page-format needs --form pages");
     if (GIVEN(options, export.short_indices) && !materials)
-        return complain("--short-indices needs --form lightmap or unlit");
-    if (GIVEN(options, export.detail) && !unlit) return complain("--detail needs --form unlit");
-    if (GIVEN(options, export.tone_map) && !unlit) return complain("--tone-map needs --form unlit");
+        return fail_with("--short-indices needs --form lightmap or unlit");
+    if (GIVEN(options, export.detail) && !unlit) return fail_with("--detail needs --form unlit");
+    if (GIVEN(options, export.tone_map) && !unlit) return fail_with("--tone-map needs --form unlit");
     if (GIVEN(options, export.exposure) && !materials && wanted->page_format != LX_PAGE_FORMAT_PNG)
-        return complain("--exposure needs --form lightmap or unlit, or --page-format png");
+        return fail_with("--exposure needs --form lightmap or unlit, or --page-format png");
     return true;
 }

@@ -1,66 +1,60 @@
 #include "farm.h"
 
+#include "base/file.h"
 #include "scene.h"
 
-#include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 bool trace_shard(Run *run, const lx_bake_options *options, lx_bake_report *report) {
-    char folder[PATH_MAX], *note = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&note, &size);
-    if (!stream) return complain("out of memory");
-    fprintf(stream, "%s%c", getcwd(folder, sizeof folder) ? folder : ".", 0);
-    write_shaping_words(run->options, stream);
+    Context *cx = &run->files->cx;
+    OS_PATH char *working_folder = os_working_folder();
+    const char *folder = working_folder ? working_folder : ".";
+    OWNED Bytes note = {0};
+    if (!bytes_append(cx, &note, folder, strlen(folder) + 1) || !append_bake_arguments(cx, run->options, &note))
+        return fail_with("%s", cx->error.message);
     const Shard *shard = &run->options->shard;
-    bool traced =
-        (fclose(stream) == 0 || complain("out of memory")) &&
-        succeeded(run, lx_bake_shard(run->app, options,
-                                     &LX_DESC(lx_shard, .index = shard->index, .count = shard->count, .note = note,
-                                              .note_size = (uint32_t)size, .path = run->options->output),
-                                     report));
-    free(note);
-    return traced;
+    return succeeded(run,
+                     lx_bake_shard(run->app, options,
+                                   &LX_DESC(lx_shard, .index = shard->index, .count = shard->count, .note = note.at,
+                                            .note_size = (uint32_t)note.count, .path = run->options->output),
+                                   report));
 }
 
-static bool read_words(Run *run, const char *path, Recipe *recipe) {
+static bool read_arguments(Run *run, const char *path, ShardCommand *command) {
     lx_shard shard = LX_DESC(lx_shard, .path = path);
     if (!succeeded(run, lx_read_shard(run->app, &shard, NULL, 0))) return false;
     size_t size = shard.note_size;
-    if (!size) return complain("%s: was traced by a program of its own, which alone can merge it", path);
-    recipe->note = calloc(size + 1, 1);
-    recipe->words = calloc(size + 1, sizeof *recipe->words);
-    if (!recipe->note || !recipe->words) return complain("out of memory");
-    if (!succeeded(run, lx_read_shard(run->app, &shard, recipe->note, size))) return false;
+    if (!size) return fail_with("%s: was traced by a program of its own, which alone can merge it", path);
+    command->note = calloc(size + 1, 1);
+    command->arguments = calloc(size + 1, sizeof *command->arguments);
+    if (!command->note || !command->arguments) return fail_with("out of memory");
+    if (!succeeded(run, lx_read_shard(run->app, &shard, command->note, size))) return false;
     size_t count = 0;
-    for (size_t at = strlen(recipe->note) + 1; at < size; at += strlen(recipe->note + at) + 1)
-        recipe->words[count++] = recipe->note + at;
+    for (size_t at = strlen(command->note) + 1; at < size; at += strlen(command->note + at) + 1)
+        command->arguments[count++] = command->note + at;
     return true;
 }
 
-// The words' paths are from the folder in which the shards were traced. Where that has gone, they are from this one.
+// Relative paths start from the folder in which the shards were traced or, if that is gone, from the working folder.
 static bool load_scene_from(Run *run, const char *folder) {
-    int here = open(".", O_PATH | O_CLOEXEC);
-    bool moved = here >= 0 && chdir(folder) == 0;
-    bool loaded = load_scene(run);
-    if (moved && fchdir(here) != 0 && loaded) loaded = complain("cannot go back to the working folder");
-    if (here >= 0) close(here);
+    OsFile former;
+    bool entered = os_enter_folder(folder, &former), loaded = load_scene(run);
+    if (entered && !os_leave_folder(&former) && loaded) return fail_with("cannot go back to the working folder");
     return loaded;
 }
 
-bool load_recipe(Run *run, Recipe *recipe) {
+bool load_shard_command(Run *run, ShardCommand *command) {
     const Options *own = run->options;
     if (!succeeded(run, lx_check_shards(run->app, own->shards, own->shard_count)) ||
-        !read_words(run, own->shards[0], recipe) || !parse_shaping_words(recipe->words, own, &recipe->options))
+        !read_arguments(run, own->shards[0], command) ||
+        !parse_bake_arguments(command->arguments, own, &command->options))
         return false;
-    run->options = &recipe->options;
-    return load_scene_from(run, recipe->note);
+    run->options = &command->options;
+    return load_scene_from(run, command->note);
 }
 
-void recipe_free(Recipe *recipe) {
-    free(recipe->note);
-    free(recipe->words);
+void shard_command_free(ShardCommand *command) {
+    free(command->note);
+    free(command->arguments);
 }

@@ -29,7 +29,7 @@ struct Flag {
 };
 
 static bool refuse(const Flag *flag, const char *text, const char *wanted) {
-    return complain("%s takes %s, not \"%s\"", flag->name, wanted, text);
+    return fail_with("%s takes %s, not \"%s\"", flag->name, wanted, text);
 }
 
 // Exactly `count` finite numbers, with `separator` between them.
@@ -46,8 +46,8 @@ static bool read_numbers(const char *text, char separator, double *numbers, int 
 static bool in_range(const Flag *flag, const char *text, const double *numbers, int count) {
     for (int i = 0; i < count; i++)
         if (numbers[i] < flag->least || numbers[i] > flag->most)
-            return complain("%s is %s, and %s be from %.10g to %.10g", flag->name, text,
-                            count > 1 ? "each part must" : "must", flag->least, flag->most);
+            return fail_with("%s is %s, and %s be from %.10g to %.10g", flag->name, text,
+                             count > 1 ? "each number must" : "must", flag->least, flag->most);
     return true;
 }
 
@@ -68,7 +68,7 @@ static bool parse_path(const Flag *flag, const char *text, void *field) {
 static bool add_name(const Flag *flag, const char *text, void *field) {
     Patterns *names = field;
     if (names->count == COUNT_OF(names->at))
-        return complain("%s takes at most %zu names; a glob stands for many", flag->name, names->count);
+        return fail_with("%s takes at most %zu names; a glob stands for many", flag->name, names->count);
     names->at[names->count++] = text;
     return *text || refuse(flag, text, "a name");
 }
@@ -188,7 +188,7 @@ static bool parse_bytes(const Flag *flag, const char *text, void *field) {
     const char *unit = *end && end != text ? strchr(units, toupper((unsigned char)*end)) : NULL;
     if (unit) {
         number = ldexp(number, 10 * (int)(unit - units + 1));
-        end += !strcasecmp(end + 1, "B") || !strcasecmp(end + 1, "iB") ? strlen(end) : 1;
+        end += equal_ignoring_case(end + 1, "B") || equal_ignoring_case(end + 1, "iB") ? strlen(end) : 1;
     }
     if (end == text || *end || !isfinite(number)) return refuse(flag, text, "a number of bytes, such as 512M or 2G");
     if (!in_range(flag, text, &number, 1)) return false;
@@ -204,26 +204,26 @@ static bool parse_bytes(const Flag *flag, const char *text, void *field) {
 static const Flag flags[] = {
     {BAKE, "-o", "OUT.glb", parse_path, AT(output), "The baked file. It may be SCENE itself."},
     {MERGE, "-o", "OUT.glb", parse_path, AT(output), "The baked file."},
-    {RENDER, "-o", "OUT.png|.exr|.pfm", parse_path, AT(output), "A finished picture, or linear radiance."},
+    {RENDER, "-o", "OUT.png|.exr|.pfm", parse_path, AT(output), "A tone-mapped image, or linear radiance."},
     {VIEW, "-o", "OUT.glb", parse_path, AT(output), "Where Ctrl+S saves a bake (SCENE-baked.glb, in this folder)."},
     {EXPORT, "-o", "OUT.glb|FOLDER", parse_path, AT(output), "A folder for --form pages, and else a .glb."},
     {DEMO, "-o", "NAME", parse_path, AT(output), "Writes NAME.glb and NAME.png (demo)."},
     {BAKERS, "--quality", "draft|normal|final", parse_choice, AT(quality),
      "32, 128 or 512 samples, on 1, 4 or 16 million texels (normal)."},
     {RENDER, "--quality", "draft|normal|final", parse_choice, AT(quality), "4, 32 or 256 samples a pixel (normal)."},
-    {DEMO, "--quality", "draft|normal|final", parse_choice, AT(quality), "Of both the bake and the picture (normal)."},
+    {DEMO, "--quality", "draft|normal|final", parse_choice, AT(quality), "Of both the bake and the image (normal)."},
 
     {READERS, "--sky", "R,G,B|FILE", parse_sky, AT(sky), "A uniform sky in nits, or an equirectangular image.",
      0, HUGE_VALUE},
     {READERS, "--sky-intensity", "FACTOR", parse_float, AT(sky_intensity), "Multiplies the sky (1).", 0, HUGE_VALUE},
     {READERS, "--sky-rotation", "DEGREES", parse_float, AT(sky_rotation_degrees), "Turns the sky about +Y (0).",
      ANY_FLOAT},
-    {READERS, "--sun", "X,Y,Z,LUX", parse_sun, AT(sun), "The way to the sun, and its strength.", ANY_FLOAT},
+    {READERS, "--sun", "X,Y,Z,LUX", parse_sun, AT(sun), "The direction toward the sun, and its illuminance.", ANY_FLOAT},
     {READERS, "--time", "HH:MM|PHASE", parse_time, AT(time),
      "The time of day, as sky and sun. As a phase, 0 is midnight and 0.5 noon."},
-    {READERS, "--light-scale", "FACTOR", parse_float, AT(load.light_scale), "Multiplies the file's lamps (1).",
+    {READERS, "--light-scale", "FACTOR", parse_float, AT(load.light_scale), "Multiplies the file's lights (1).",
      0, HUGE_VALUE},
-    {READERS, "--voxel-size", "METRES", parse_float, AT(load.voxel_size), "The side of a .vox file's cells (0.1).", 1e-6, 1e6},
+    {READERS, "--voxel-size", "METRES", parse_float, AT(load.voxel_size), "The side of a .vox file's voxels (0.1).", 1e-6, 1e6},
     {READERS, "--frame", "N", parse_whole, AT(load.voxel_frame), "Of a .vox file's animation (0).", 0, 1e9},
     {READERS, "--scale", "FACTOR", parse_float, AT(load.meters_per_unit),
      "Metres in one unit of the file: 0.01 for centimetres (1).", 1e-6, 1e6},
@@ -233,12 +233,12 @@ static const Flag flags[] = {
      "A folder tree from which the scene may read files, besides its own."},
 
     {BAKERS, "--samples", "N", parse_whole, AT(bake.samples),
-     "Paths a texel. 0 bakes only the direct light of lamps and sun (128).", ANY_WHOLE},
+     "Paths a texel. 0 bakes only direct light, without sky or emission (128).", ANY_WHOLE},
     {BAKERS, "--bounces", "N", parse_whole, AT(bake.bounces), "The most reflections on the way to a texel (4).",
      ANY_WHOLE},
     {BAKERS, "--texels-per-meter", "N", parse_float, AT(bake.texels_per_meter),
      "The lightmaps' density (the most that fits --max-texels).", 1e-6, HUGE_VALUE},
-    {BAKERS, "--max-texels", "N", parse_whole, AT(bake.max_texels), "What a chosen density fits (4e6).", 0, HUGE_VALUE},
+    {BAKERS, "--max-texels", "N", parse_whole, AT(bake.max_texels), "The texel budget for an automatic density (4e6).", 0, HUGE_VALUE},
     {BAKERS, "--resolution", "N", parse_whole, AT(bake.resolution),
      "Pins each receiver to a square of this side, a power of two from 32.", 1, UINT32_MAX},
     {BAKERS, "--page-size", "N", parse_whole, AT(bake.page_size), "The longest side of a page (4096).", ANY_WHOLE},
@@ -254,19 +254,19 @@ static const Flag flags[] = {
     {BAKERS, "--lightmap-uvs", "unwrap|keep", parse_choice, AT(bake.keep_uvs),
      "keep uses a mesh's TEXCOORD_1, where it has one (unwrap)."},
     {BAKE, "--only", "NAME...", add_name, AT(only), "Rebakes these nodes, and keeps the rest of a baked file's light."},
-    {BAKERS, "--seed", "N", parse_whole, AT(bake.seed), "Chooses the random numbers (0).", ANY_WHOLE},
+    {BAKERS, "--seed", "N", parse_whole, AT(bake.seed), "The random seed (0).", ANY_WHOLE},
     {BAKE, "--shard", "I/N", parse_shard, AT(shard), "Traces one of N shares, into a file for luxel merge.", 1, 65536},
     {BAKERS | MERGE, "--memory-budget", "BYTES", parse_bytes, AT(bake.memory_budget),
      "Working memory. What does not fit goes to disk, beside the output (1G).", 1, 1e15},
     {BAKERS | MERGE, "--ray-budget", "N", parse_whole, AT(bake.ray_budget),
      "The most rays in a dispatch (what takes a GPU 50 ms).", 1, HUGE_VALUE},
     {BAKERS | MERGE, "--max-frames-in-flight", "N", parse_whole, AT(bake.max_frames_in_flight),
-     "The most fenced frames that may be queued (2).", ANY_WHOLE},
+     "The most batches of rays that may be queued (2).", ANY_WHOLE},
 
     {DRAWERS | DEMO, "--size", "WxH", parse_size, AT(size), "In pixels (1280x720).", 1, 16384},
     {DRAWERS, "--eye", "X,Y,Z", parse_point, AT(eye), "Where the camera is.", ANY_FLOAT},
     {DRAWERS, "--target", "X,Y,Z", parse_point, AT(target), "What it looks at.", ANY_FLOAT},
-    {DRAWERS, "--up", "X,Y,Z", parse_direction, AT(up), "Which way is up in the picture.", ANY_FLOAT},
+    {DRAWERS, "--up", "X,Y,Z", parse_direction, AT(up), "Which way is up in the image.", ANY_FLOAT},
     {DRAWERS, "--fov", "DEGREES", parse_float, AT(fov_degrees), "The vertical angle of view.", 1, 179},
     {RENDER, "--clip", "NAME|NUMBER", parse_name, AT(clip), "Poses the scene by one of its animations, numbered from 0."},
     {RENDER, "--clip-time", "SECONDS", parse_float, AT(clip_seconds),
@@ -314,29 +314,29 @@ bool flag_given(const Options *options, size_t offset) {
     return false;
 }
 
-static const Flag *find_flag(unsigned commands, const char *word) {
+static const Flag *find_flag(unsigned commands, const char *argument) {
     static const char *const aliases[][2] = {{"-h", "--help"}, {"-q", "--quiet"}, {"--output", "-o"}};
     char name[64];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    word = name;
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
+    argument = name;
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
-        if (!strcmp(name, aliases[i][0])) word = aliases[i][1];
+        if (!strcmp(name, aliases[i][0])) argument = aliases[i][1];
     for (size_t row = 0; row < COUNT_OF(flags); row++)
-        if (flags[row].commands & commands && !strcmp(word, flags[row].name)) return &flags[row];
+        if (flags[row].commands & commands && !strcmp(argument, flags[row].name)) return &flags[row];
     return NULL;
 }
 
-// Reads the flag at `*words`, and leaves that at its last word.
-static bool parse_flag(unsigned command, const char *command_name, char ***words, Options *options) {
-    const char *word = **words, *equals = strchr(word, '='), *value = equals ? equals + 1 : NULL;
-    const Flag *flag = find_flag(command, word);
+// Reads the flag at `*arguments`, and leaves that at its last argument.
+static bool parse_flag(unsigned command, const char *command_name, char ***arguments, Options *options) {
+    const char *argument = **arguments, *equals = strchr(argument, '='), *value = equals ? equals + 1 : NULL;
+    const Flag *flag = find_flag(command, argument);
     if (!flag)
-        return complain("%s is not a flag of %s; see luxel %s --help", word,
-                        find_flag(ALL, word) ? "this command" : "any command", command_name);
-    if (value && !flag->value) return complain("%s takes no value", flag->name);
+        return fail_with("%s is not a flag of %s; see luxel %s --help", argument,
+                         find_flag(ALL, argument) ? "this command" : "any command", command_name);
+    if (value && !flag->value) return fail_with("%s takes no value", flag->name);
     if (!value && flag->value) {
-        value = *++*words;
-        if (!value || find_flag(command, value)) return complain("%s needs a value: %s", flag->name, flag->value);
+        value = *++*arguments;
+        if (!value || find_flag(command, value)) return fail_with("%s needs a value: %s", flag->name, flag->value);
     }
     size_t row = (size_t)(flag - flags);
     options->given[row / 64] |= (uint64_t)1 << row % 64;
@@ -359,20 +359,20 @@ static void apply_quality(unsigned command, Options *options) {
 }
 
 static bool check_combination(unsigned command, const char *command_name, const Options *options) {
-    if (command & READERS && !options->scene) return complain("%s needs a scene: a .glb or .gltf file", command_name);
-    if (command == EXPORT && !options->scene) return complain("export needs the .glb that luxel bake wrote");
+    if (command & READERS && !options->scene) return fail_with("%s needs a scene: a .glb or .gltf file", command_name);
+    if (command == EXPORT && !options->scene) return fail_with("export needs the .glb that luxel bake wrote");
     if (command == MERGE && !options->shard_count)
-        return complain("merge needs the shards that luxel bake --shard wrote");
+        return fail_with("merge needs the shards that luxel bake --shard wrote");
     if (command & (BAKE | RENDER | MERGE | EXPORT) && !options->output)
-        return complain("%s needs -o %s", command_name, find_flag(command, "-o")->value);
+        return fail_with("%s needs -o %s", command_name, find_flag(command, "-o")->value);
     if (options->gpu && options->device == LX_DEVICE_CPU && command != VIEW)
-        return complain("--gpu cannot go with --device cpu");
-    if (GIVEN(options, render.bounces) && !options->render.reference) return complain("--bounces needs --reference");
+        return fail_with("--gpu cannot go with --device cpu");
+    if (GIVEN(options, render.bounces) && !options->render.reference) return fail_with("--bounces needs --reference");
     if (GIVEN(options, render.samples) && options->render.reference)
-        return complain("--samples cannot go with --reference, which gives its own");
+        return fail_with("--samples cannot go with --reference, which gives its own");
     lx_vec3 eye = options->eye, target = options->target;
     if (GIVEN(options, eye) && GIVEN(options, target) && eye.x == target.x && eye.y == target.y && eye.z == target.z)
-        return complain("--eye and --target are the same point");
+        return fail_with("--eye and --target are the same point");
     return true;
 }
 
@@ -386,26 +386,27 @@ static Options default_options(void) {
                      .render = LX_DESC(lx_render_options)};
 }
 
-static bool read_words(unsigned command, const char *command_name, char **words, Options *options) {
+static bool read_arguments(unsigned command, const char *command_name, char **arguments, Options *options) {
     *options = default_options();
-    options->words = words;
+    options->arguments = arguments;
     options->load.voxels_as_meshes = !(command & DRAWERS);
     size_t names_before = 0; // As of the latest flag.
-    for (bool flags_ended = false; *words && !options->help; words++) {
-        if (!flags_ended && !strcmp(*words, "--")) {
+    for (bool flags_ended = false; *arguments && !options->help; arguments++) {
+        if (!flags_ended && !strcmp(*arguments, "--")) {
             flags_ended = true;
-        } else if (!flags_ended && **words == '-') {
+        } else if (!flags_ended && **arguments == '-') {
             names_before = options->only.count;
-            if (!parse_flag(command, command_name, &words, options)) return false;
+            if (!parse_flag(command, command_name, &arguments, options)) return false;
         } else if (command & (READERS | EXPORT) && !options->scene) {
-            options->scene = *words;
-        } else if (command == MERGE) { // The shards gather at the front of the words, over those that have been read.
-            options->words[options->shard_count++] = *words;
-            options->shards = (const char *const *)options->words;
+            options->scene = *arguments;
+        } else if (command ==
+                   MERGE) { // The shards gather at the front of the arguments, over those that have been read.
+            options->arguments[options->shard_count++] = *arguments;
+            options->shards = (const char *const *)options->arguments;
         } else if (options->only.count > names_before) {
-            if (!add_name(find_flag(command, "--only"), *words, &options->only)) return false;
+            if (!add_name(find_flag(command, "--only"), *arguments, &options->only)) return false;
         } else {
-            return complain("%s is one word too many; see luxel %s --help", *words, command_name);
+            return fail_with("%s is one word too many; see luxel %s --help", *arguments, command_name);
         }
     }
     apply_quality(command, options);
@@ -413,28 +414,30 @@ static bool read_words(unsigned command, const char *command_name, char **words,
     return true;
 }
 
-bool parse_flags(unsigned command, const char *command_name, char **words, Options *options) {
-    return read_words(command, command_name, words, options) &&
+bool parse_flags(unsigned command, const char *command_name, char **arguments, Options *options) {
+    return read_arguments(command, command_name, arguments, options) &&
            (options->help || check_combination(command, command_name, options));
 }
 
-static bool shapes_bake(const Flag *flag) {
+static bool affects_result(const Flag *flag) {
     return !(flag->commands & MERGE) && flag->offset != offsetof(Options, output) && flag->parse != parse_shard;
 }
 
-void write_shaping_words(const Options *options, FILE *stream) {
-    for (char **word = options->words; *word; word++) {
-        const Flag *flag = **word == '-' ? find_flag(BAKE, *word) : NULL;
-        bool has_value = flag && flag->value && !strchr(*word, '=') && word[1];
-        if (!flag || shapes_bake(flag))
-            for (int i = 0; i <= has_value; i++) fprintf(stream, "%s%c", word[i], 0);
-        word += has_value;
+bool append_bake_arguments(Context *cx, const Options *options, Bytes *bytes) {
+    for (char **argument = options->arguments; *argument; argument++) {
+        const Flag *flag = **argument == '-' ? find_flag(BAKE, *argument) : NULL;
+        bool has_value = flag && flag->value && !strchr(*argument, '=') && argument[1];
+        if (!flag || affects_result(flag))
+            for (int i = 0; i <= has_value; i++)
+                if (!bytes_append(cx, bytes, argument[i], strlen(argument[i]) + 1)) return false;
+        argument += has_value;
     }
+    return true;
 }
 
-bool parse_shaping_words(char **words, const Options *merge, Options *options) {
-    if (!read_words(BAKE, "bake", words, options)) return false;
-    if (!options->scene) return complain("%s: names no scene", merge->shards[0]);
+bool parse_bake_arguments(char **arguments, const Options *merge, Options *options) {
+    if (!read_arguments(BAKE, "bake", arguments, options)) return false;
+    if (!options->scene) return fail_with("%s: names no scene", merge->shards[0]);
     for (size_t row = 0; row < COUNT_OF(flags); row++)
         if (flags[row].commands & MERGE)
             memcpy((char *)options + flags[row].offset, (const char *)merge + flags[row].offset, flags[row].size);
@@ -455,16 +458,16 @@ bool check_bake_flags(lx_app *app, const Options *options) {
         memcpy((char *)&without + flag->offset, (const char *)&defaults + flag->offset, flag->size);
         if (row_given(options, row) && (lx_check_bake_options(app, &without.bake) == LX_OK ||
                                         strcmp(lx_last_error(app)->message, error.message) != 0))
-            return complain("%s: %s", flag->name, error.message);
+            return fail_with("%s: %s", flag->name, error.message);
     }
-    return complain("%s", error.message);
+    return fail_with("%s", error.message);
 }
 
 lx_bake_options bake_options_after(const Options *options, const lx_bake_options *earlier) {
     lx_bake_options merged = options->bake;
     for (size_t row = 0; row < COUNT_OF(flags); row++) {
         size_t within = flags[row].offset - offsetof(Options, bake);
-        if (within < sizeof merged && !row_given(options, row) && shapes_bake(&flags[row]))
+        if (within < sizeof merged && !row_given(options, row) && affects_result(&flags[row]))
             memcpy((char *)&merged + within, (const char *)earlier + within, flags[row].size);
     }
     if (GIVEN(options, quality)) merged.samples = options->bake.samples;

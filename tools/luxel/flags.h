@@ -1,9 +1,9 @@
 // The command line. A new flag is a field here and a row in flags.c.
 #pragma once
 
-#include <luxel/luxel.h>
+#include "base/array.h"
 
-#include <stdio.h>
+#include <luxel/luxel.h>
 
 enum { BAKE = 1, RENDER = 2, INFO = 4, DEMO = 8, MERGE = 16, EXPORT = 32, VIEW = 64 }; // Commands, as bits.
 
@@ -33,7 +33,7 @@ typedef struct Patterns {
 } Patterns;
 
 typedef struct Options {
-    char **words; // Those that were read.
+    char **arguments; // Those that were read.
     const char *scene, *output, *report;
     lx_device_kind device;
     const char *gpu;
@@ -67,13 +67,13 @@ typedef struct Options {
     uint64_t given[2]; // A bit for each flag.
 } Options;
 
-// Reads the words after the command's name. On wrong usage it prints the one line, and is false.
-bool parse_flags(unsigned command, const char *command_name, char **words, Options *options);
+// Reads the arguments after the command's name. On wrong usage it prints the one line, and is false.
+bool parse_flags(unsigned command, const char *command_name, char **arguments, Options *options);
 
-// The words that shape a bake, each ended by a 0: all but the flags that a merge has for itself.
-void write_shaping_words(const Options *options, FILE *stream);
-// Reads those words, and takes the rest from the merge's own options.
-bool parse_shaping_words(char **words, const Options *merge, Options *options);
+// Appends the arguments that affect a bake's result, each ended by a 0: all but the flags that a merge has for itself.
+bool append_bake_arguments(Context *cx, const Options *options, Bytes *bytes);
+// Reads those arguments, and takes the rest from the merge's own options.
+bool parse_bake_arguments(char **arguments, const Options *merge, Options *options);
 
 // The library alone knows the ranges of bake options. This names the flag that it refuses.
 bool check_bake_flags(lx_app *app, const Options *options);

@@ -1,6 +1,7 @@
 // luxel info: what a file holds, and what a bake of it would take.
 #include "commands.h"
 
+#include "os/machine.h"
 #include "scene.h"
 #include "vector.h"
 
@@ -49,7 +50,7 @@ static bool print_meshes(Run *run) {
         json_object_set_new(section, keys[i], json_array());
         names[i] = json_object_get(section, keys[i]);
     }
-    if (json_object_set_new(run->report, "names", section) != 0) return complain("out of memory");
+    if (json_object_set_new(run->report, "names", section) != 0) return fail_with("out of memory");
     if (!sort_meshes(run, names)) return false;
     for (int i = 0; i < TREATMENTS; i++) print_names(labels[i], names[i]);
     return true;
@@ -61,7 +62,7 @@ static void print_lights(Run *run, const lx_world_info *world) {
     static const char *const modes[] = {"baked", "mixed", "realtime"};
     lx_app *app = run->app;
     print_row("Lights", "%u, and %s emissive triangles", world->lights,
-              words_for_count((double)world->emissive_triangles).text);
+              format_count((double)world->emissive_triangles).text);
     int listed = 0;
     for (lx_entity at = lx_next_entity(app, (lx_entity){0}); !LX_IS_NULL(at); at = lx_next_entity(app, at)) {
         lx_light light = LX_DESC(lx_light);
@@ -93,7 +94,7 @@ static bool print_plan(Run *run) {
     lx_bake_report plan = LX_DESC(lx_bake_report);
     lx_bake_options options;
     if (!choose_bake_options(run, &options) || !succeeded(run, lx_plan_bake(run->app, &options, &plan))) return false;
-    plan.memory_bytes += peak_memory_bytes(); // The scene and its layout are measured, since they are here.
+    plan.memory_bytes += os_peak_memory(); // The scene and its layout are in memory now, so they are measured.
     report_bake(run, &run->options->bake, &plan);
     if (!plan.receivers) {
         print_row("A bake", "%s", "makes no lightmaps");
@@ -101,9 +102,9 @@ static bool print_plan(Run *run) {
     }
     print_row("A bake", "%.4g texels a metre over %.6g square metres, in %u charts", plan.texels_per_meter,
               plan.surface_area, plan.charts);
-    print_row("", "%s texels on %u page%s", words_for_count((double)plan.page_texels).text, plan.pages,
+    print_row("", "%s texels on %u page%s", format_count((double)plan.page_texels).text, plan.pages,
               plan.pages == 1 ? "" : "s");
-    print_row("", "about %s of memory", words_for_bytes((double)plan.memory_bytes).text);
+    print_row("", "about %s of memory", format_bytes((double)plan.memory_bytes).text);
     return true;
 }
 
@@ -117,15 +118,15 @@ bool run_info(Run *run) {
         print_row("Size", "%.4g x %.4g x %.4g metres, from %.4g, %.4g, %.4g", size.x, size.y, size.z, box.min.x,
                   box.min.y, box.min.z);
     }
-    print_row("Triangles", "%s", words_for_count((double)world.triangles).text);
+    print_row("Triangles", "%s", format_count((double)world.triangles).text);
     print_row("Materials", "%u, with %u textures that take %s", world.materials, world.textures,
-              words_for_bytes((double)world.texture_bytes).text);
+              format_bytes((double)world.texture_bytes).text);
     print_row("Cameras", "%u", world.cameras);
     print_lights(run, &world);
     print_clips(run);
     if (!print_meshes(run)) return false;
     if (world.lightmapped)
         print_row("Baked", "%u mesh%s, on %s texels", world.lightmapped, world.lightmapped == 1 ? "" : "es",
-                  words_for_count((double)world.lightmap_texels).text);
-    return print_plan(run) && may_go_on(run);
+                  format_count((double)world.lightmap_texels).text);
+    return print_plan(run) && may_continue(run);
 }

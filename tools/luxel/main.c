@@ -1,4 +1,4 @@
-// The luxel command. It uses the public API alone.
+// The luxel command. It uses the public API, and src/os and src/base for its plumbing.
 #include "commands.h"
 
 #include <stdlib.h>
@@ -16,7 +16,7 @@ typedef struct Command {
 static const Command commands[] = {
     {"bake", BAKE, run_bake, "SCENE -o OUT.glb",
      "Bakes a .glb, .gltf, .obj, .fbx or .vox scene's light into one .glb."},
-    {"merge", MERGE, run_merge, "SHARD... -o OUT.glb", "Finishes a bake from the shards of bake --shard."},
+    {"merge", MERGE, run_merge, "SHARD... -o OUT.glb", "Combines the shards of bake --shard into one bake."},
     {"render", RENDER, run_render, "SCENE -o OUT.png|.exr|.pfm", "Draws a scene, baked or not."},
     {"view", VIEW, run_view, "SCENE", "Shows a scene in a window, and bakes it there. H lists the keys."},
     {"export", EXPORT, run_export, "BAKED.glb -o OUT.glb|FOLDER", "Writes a bake in a form that other engines read."},
@@ -46,13 +46,13 @@ static int print_help(const Command *command) {
     return EXIT_SUCCESS;
 }
 
-static int list_gpus(char **words) {
+static int list_gpus(char **arguments) {
     static const char *const types[] = {"software", "virtual", "integrated", "discrete"};
-    if (*words && (!strcmp(*words, "--help") || !strcmp(*words, "-h")))
+    if (*arguments && (!strcmp(*arguments, "--help") || !strcmp(*arguments, "-h")))
         return puts("usage: luxel gpus [--help]\n\nLists the GPUs that --gpu can choose.\n\n  --help  Prints this.") ==
                EOF;
-    if (*words) {
-        print_line(stderr, "luxel: %s is one word too many; luxel gpus takes none", *words);
+    if (*arguments) {
+        print_line(stderr, "luxel: %s is one word too many; luxel gpus takes none", *arguments);
         return EXIT_USAGE;
     }
     lx_gpu gpus[LX_MAX_GPUS];
@@ -71,10 +71,10 @@ static int list_gpus(char **words) {
 static bool check_usage(const Command *command, const Options *options) {
     const char *output = options->output;
     if (command->bit & (BAKE | MERGE | VIEW) && output && !options->shard.count && !has_extension(output, ".glb"))
-        return complain("-o %s: a bake is a .glb file", output);
+        return fail_with("-o %s: a bake is a .glb file", output);
     if (command->bit == RENDER && !has_extension(output, ".png") && !has_extension(output, ".exr") &&
         !has_extension(output, ".pfm"))
-        return complain("-o %s: a picture is a .png, .exr or .pfm file", output);
+        return fail_with("-o %s: an image is a .png, .exr or .pfm file", output);
     if (command->bit == EXPORT && !check_export_usage(options)) return false;
 
     // An app with no device, since wrong usage should not wait for a GPU to start.
@@ -94,9 +94,9 @@ static int run_with_files(const Command *command, const Options *options, RunFil
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int run_command(const Command *command, char **words) {
+static int run_command(const Command *command, char **arguments) {
     Options options;
-    if (!parse_flags(command->bit, command->name, words, &options)) return EXIT_USAGE;
+    if (!parse_flags(command->bit, command->name, arguments, &options)) return EXIT_USAGE;
     if (options.help) return print_help(command);
     if (!check_usage(command, &options)) return EXIT_USAGE;
     RunFiles files;
@@ -105,15 +105,15 @@ static int run_command(const Command *command, char **words) {
     return code;
 }
 
-int main(int count, char **words) {
+int main(int count, char **arguments) {
     terminal_open();
-    const char *first = count > 1 ? words[1] : "";
+    const char *first = count > 1 ? arguments[1] : "";
     const Command *command = find_command(first);
-    if (command) return run_command(command, words + 2);
-    if (!strcmp(first, "gpus")) return list_gpus(words + 2);
+    if (command) return run_command(command, arguments + 2);
+    if (!strcmp(first, "gpus")) return list_gpus(arguments + 2);
     if (!strcmp(first, "--version")) return puts("luxel " LX_VERSION) == EOF;
     if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help")) {
-        command = count > 2 ? find_command(words[2]) : NULL;
+        command = count > 2 ? find_command(arguments[2]) : NULL;
         return command ? print_help(command) : print_overview();
     }
     print_line(stderr,

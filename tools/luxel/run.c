@@ -1,7 +1,10 @@
 #include "run.h"
 
-#include <pthread.h>
-#include <sys/resource.h>
+#include "base/file.h"
+#include "os/machine.h"
+#include "os/thread.h"
+
+#include <stdlib.h>
 
 json_t *json_text(const char *text) {
     char line[MAX_LINE];
@@ -10,13 +13,13 @@ json_t *json_text(const char *text) {
     return json_string(line);
 }
 
-// Of the notes and the warnings, to which a bake in the background adds from a thread of its own.
-static pthread_mutex_t lines_lock = PTHREAD_MUTEX_INITIALIZER;
+// Guards the notes and the warnings, to which a stepped bake adds from its own thread.
+static OsMutex lines_lock;
 
 static void keep_line(json_t *lines, const char *line) {
-    pthread_mutex_lock(&lines_lock);
+    os_mutex_lock(&lines_lock);
     json_array_append_new(lines, json_text(line));
-    pthread_mutex_unlock(&lines_lock);
+    os_mutex_unlock(&lines_lock);
 }
 
 void note(Run *run, const char *format, ...) {
@@ -25,7 +28,7 @@ void note(Run *run, const char *format, ...) {
     if (!run->options->quiet) print_line(stdout, "%s", line);
 }
 
-// Under --strict it waits to become the line of the failure.
+// Under --strict it is not printed here, since it becomes the error.
 void warn(Run *run, const char *format, ...) {
     FORMAT_LINE(line, format);
     keep_line(run->warnings, line);
@@ -46,17 +49,18 @@ void report_seconds(Run *run, const char *stage, double seconds) {
 }
 
 bool run_open(Run *run, const char *command_name, const Options *options, RunFiles *files) {
-    *run = (Run){options, files, NULL, seconds_now(), json_object(), json_object(), json_array(), json_array(), false};
-    if (!run->report || !run->seconds || !run->notes || !run->warnings) return complain("out of memory");
+    *run = (Run){options,      files,        NULL, os_clock_seconds(), json_object(), json_object(),
+                 json_array(), json_array(), false};
+    if (!run->report || !run->seconds || !run->notes || !run->warnings) return fail_with("out of memory");
     lx_error error;
     run->app = lx_app_create(&LX_DESC(lx_app_desc, .device = options->device, .gpu = options->gpu,
                                       .threads = options->threads, .width = options->size.width,
                                       .height = options->size.height, .log = on_log, .log_user = run),
                              &error);
     const char *flag = options->gpu ? "--gpu: " : options->device == LX_DEVICE_GPU ? "--device gpu: " : "";
-    if (!run->app) return complain("%s%s", flag, error.message);
+    if (!run->app) return fail_with("%s%s", flag, error.message);
     lx_set_file_callback(run->app, files_on_access, files);
-    report_seconds(run, "start", seconds_now() - run->started_at);
+    report_seconds(run, "start", os_clock_seconds() - run->started_at);
     json_object_set_new(run->report, "version", json_string(LX_VERSION));
     json_object_set_new(run->report, "command", json_string(command_name));
     return true;
@@ -72,19 +76,19 @@ void run_close(Run *run) {
 
 bool succeeded(Run *run, lx_status status) {
     if (status == LX_OK) return true;
-    if (status == LX_ERROR_CANCELLED && !may_go_on(run)) return false;
-    return complain("%s", lx_last_error(run->app)->message);
+    if (status == LX_ERROR_CANCELLED && !may_continue(run)) return false;
+    return fail_with("%s", lx_last_error(run->app)->message);
 }
 
-bool may_go_on(Run *run) {
-    if (interrupted()) return complain("interrupted");
-    pthread_mutex_lock(&lines_lock);
+bool may_continue(Run *run) {
+    if (interrupted()) return fail_with("interrupted");
+    os_mutex_lock(&lines_lock);
     size_t warnings = json_array_size(run->warnings);
     const char *first = json_string_value(json_array_get(run->warnings, 0));
-    pthread_mutex_unlock(&lines_lock);
+    os_mutex_unlock(&lines_lock);
     if (!run->options->strict || !warnings) return true;
-    return warnings == 1 ? complain("--strict: %s", first)
-                         : complain("--strict: %s (the first of %zu warnings)", first, warnings);
+    return warnings == 1 ? fail_with("--strict: %s", first)
+                         : fail_with("--strict: %s (the first of %zu warnings)", first, warnings);
 }
 
 bool run_progress(void *user, const char *stage, float fraction) {
@@ -96,23 +100,27 @@ bool run_progress(void *user, const char *stage, float fraction) {
     return !refused && !interrupted();
 }
 
-uint64_t peak_memory_bytes(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return (uint64_t)usage.ru_maxrss * 1024;
+static bool write_report(Run *run) {
+    char *text = json_dumps(run->report, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(7));
+    if (!text) return fail_with("out of memory");
+    Context *cx = &run->files->cx;
+    const Span pieces[] = {{(const uint8_t *)text, strlen(text)}, {(const uint8_t *)"\n", 1}};
+    bool written = file_write(cx, run->options->report, pieces, COUNT_OF(pieces)) || fail_with("%s", cx->error.message);
+    free(text);
+    return written;
 }
 
 bool run_finish(Run *run) {
     if (!run->options->report) return true;
     lx_app_info info = LX_DESC(lx_app_info);
     if (!succeeded(run, lx_get_app_info(run->app, &info))) return false;
-    report_seconds(run, "total", seconds_now() - run->started_at);
+    report_seconds(run, "total", os_clock_seconds() - run->started_at);
     json_t *closing = json_pack("{s:{s:s, s:o, s:i}, s:O, s:I, s:O, s:O}", "device", "kind",
                                 info.device == LX_DEVICE_GPU ? "gpu" : "cpu", "name", json_text(info.device_name),
                                 "threads", (int)info.threads, "seconds", run->seconds, "peak_memory_bytes",
-                                (json_int_t)peak_memory_bytes(), "notes", run->notes, "warnings", run->warnings);
-    if (json_object_update_new(run->report, closing) != 0) return complain("out of memory");
+                                (json_int_t)os_peak_memory(), "notes", run->notes, "warnings", run->warnings);
+    if (json_object_update_new(run->report, closing) != 0) return fail_with("out of memory");
     handle_interrupts(INTERRUPTS_WAIT);
-    // Again, since a link to another output leads nowhere until that is written.
-    return files_check_clashes(run->files) && write_json(run->report, run->options->report);
+    // Checked again, since a link to another output cannot be followed until that has been written.
+    return files_check_clashes(run->files) && write_report(run);
 }

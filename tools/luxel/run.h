@@ -28,15 +28,13 @@ void note(Run *run, const char *format, ...) PRINTF_LIKE(2);
 void warn(Run *run, const char *format, ...) PRINTF_LIKE(2);
 
 // False after an interrupt, or a warning under --strict. It comes before long work, and before a file is written.
-bool may_go_on(Run *run);
+bool may_continue(Run *run);
 
 // An lx_progress_fn, for a Run. It cancels what may not go on.
 bool run_progress(void *run, const char *stage, float fraction);
 
 void report_seconds(Run *run, const char *stage, double seconds);
 json_t *json_text(const char *text); // Takes any bytes.
-
-uint64_t peak_memory_bytes(void); // The process's largest resident size so far.
 
 // Writes the report, if one was asked for.
 bool run_finish(Run *run);

@@ -82,8 +82,8 @@ static bool rescale(Run *run, lx_entity root, lx_model_asset asset) {
 
 bool load_scene(Run *run) {
     const Options *options = run->options;
-    double started_at = seconds_now();
-    files_set_scene(run->files, options->scene);
+    double started_at = os_clock_seconds();
+    if (!files_set_scene(run->files, options->scene)) return false;
     lx_model_asset asset = lx_load_model_with(run->app, options->scene, &options->load);
     if (!CREATED(run, asset)) return false;
     lx_entity root = lx_spawn(run->app, NULL);
@@ -93,7 +93,7 @@ bool load_scene(Run *run) {
         !succeeded(run, lx_get_world_info(run->app, &world)) || !light_scene(run, &world))
         return false;
     if (!advise(run, root, asset, &world)) return false;
-    report_seconds(run, "load", seconds_now() - started_at);
+    report_seconds(run, "load", os_clock_seconds() - started_at);
     return true;
 }
 

@@ -9,7 +9,7 @@ bool load_scene(Run *run);
 // The flags' options. For a .vox file, an automatic density becomes a whole number of texels to a voxel.
 bool choose_bake_options(Run *run, lx_bake_options *options);
 
-// Sets how radiance becomes a picture.
+// Sets how radiance becomes an image.
 bool choose_exposure(Run *run);
 
 // The environment in use, or else the defaults.

@@ -1,12 +1,12 @@
 // What the command prints, and how it is interrupted.
 #pragma once
 
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stdio.h>
+#include "base/context.h"
+#include "base/text.h"
+#include "os/clock.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#include <stdarg.h>
+#include <stdio.h>
 
 #define MAX_LINE 1024
 
@@ -20,16 +20,13 @@
 
 void terminal_open(void);
 
-// Replaces control characters and malformed UTF-8 with '?', so that a name from a file stays text.
-void make_printable(char *text);
-
 // One printable line, above the progress bar if there is one.
 void print_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
 
-// The one line of a failure. `return complain(...)` is false.
-#define complain(...) (print_complaint(__VA_ARGS__), (bool)false)
-void print_complaint(const char *format, ...) PRINTF_LIKE(1);
-const char *latest_complaint(void);
+// Prints the one line that explains a failure. `return fail_with(...)` is false.
+#define fail_with(...) (print_error(__VA_ARGS__), (bool)false)
+void print_error(const char *format, ...) PRINTF_LIKE(1);
+const char *last_error(void);
 
 // On standard error, and only if that is a terminal.
 void progress_show(const char *stage, float fraction);
@@ -46,11 +43,9 @@ void handle_interrupts(Interrupts how);
 bool interrupted(void);
 
 // Such as "1.25 million" and "38.1 MiB". They last until the end of the statement.
-typedef struct Words {
+typedef struct NumberText {
     char text[32];
-} Words;
+} NumberText;
 
-Words words_for_count(double count);
-Words words_for_bytes(double bytes);
-
-double seconds_now(void);
+NumberText format_count(double count);
+NumberText format_bytes(double bytes);

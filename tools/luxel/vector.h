@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define RADIANS_A_DEGREE ((float)M_PI / 180)
+#define RADIANS_PER_DEGREE ((float)M_PI / 180)
 
 static inline lx_vec3 add(lx_vec3 a, lx_vec3 b) { return (lx_vec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
 static inline lx_vec3 subtract(lx_vec3 a, lx_vec3 b) { return (lx_vec3){a.x - b.x, a.y - b.y, a.z - b.z}; }

@@ -4,18 +4,18 @@
 #ifndef LUXEL_PLUGIN_SURFACE_H
 #define LUXEL_PLUGIN_SURFACE_H
 
+// The point that is being shaded, in world space. A plugin reads the first four fields, and may change the rest. Those
+// arrive with the material's textures applied, and are clamped to their ranges afterward.
 STRUCT(lx_surface) {
-    // To read. Directions and the position are the world's.
-    vec3 position;
-    vec3 toward_viewer;
-    vec2 uv;     // The mesh's first set, or 0.
-    vec4 values; // The material's `plugin_values`.
+    vec3 position;      // In metres.
+    vec3 toward_viewer; // The unit direction toward the viewer.
+    vec2 uv;            // The mesh's first UV set, or 0.
+    vec4 values;        // The material's `plugin_values`.
 
-    // To read and to change. They arrive with the material's maps applied, and are held to their ranges afterward.
-    vec3 normal;
-    vec3 base_color;
-    vec3 emission_nits;
-    float metallic, roughness, occlusion;
+    vec3 normal;                          // The shading normal.
+    vec3 base_color;                      // Linear RGB, from 0 to 1.
+    vec3 emission_nits;                   // The radiance that it emits.
+    float metallic, roughness, occlusion; // Each from 0 to 1.
 };
 
 #endif

@@ -1,28 +1,27 @@
 #include "bake/farm/checkpoint.h"
 
 #include "bake/trace/blocks.h"
-
-#include <unistd.h>
+#include "os/clock.h"
 
 #define SECONDS_BETWEEN_SAVES 5
 #define MOST_BLOCK_BYTES \
     ((size_t)ATLAS_TILE_SIZE * ATLAS_TILE_SIZE * (sizeof(DenoiserFeatures) + BAKE_PASSES * sizeof(Float4)))
 #define TILES_BETWEEN_TRIMS 16
 
-// Takes the records that are wanted, up to the first that is not sound.
-static bool read_blocks(Context *cx, Bake *bake, Journal *journal, uint32_t *taken) {
+// Reads records, up to the first that is damaged or is not a block that the bake wants.
+static bool read_blocks(Context *cx, Bake *bake, CheckpointFile *file, uint32_t *taken) {
     OWNED Bytes sums = {0};
     for (*taken = 0;; ++*taken) {
-        uint64_t start = journal->end;
+        uint64_t start = file->end;
         uint32_t block;
-        if (!journal_read(cx, journal, MOST_BLOCK_BYTES, &block, &sums)) return false;
+        if (!checkpoint_file_read(cx, file, MOST_BLOCK_BYTES, &block, &sums)) return false;
         if (block >= bake->block_count || bake->block_states[block] != BLOCK_WANTED ||
             sums.count != block_size(bake, block) || !block_unpack(bake, block, sums.at)) {
-            journal->end = start;
+            file->end = start;
             return true;
         }
         bake->block_states[block] = BLOCK_SAVED;
-        if (*taken % TILES_BETWEEN_TRIMS == 0) spill_trim(&bake->scratch);
+        if (*taken % TILES_BETWEEN_TRIMS == 0) spill_trim(&bake->spill);
     }
 }
 
@@ -32,80 +31,80 @@ static uint64_t device_hash(const Bake *bake) {
     return device->kind == LX_DEVICE_CPU ? 0 : hash_bytes(0, device->name, strlen(device->name));
 }
 
-static bool open_journal(Context *cx, Bake *bake) {
+static bool open_checkpoint(Context *cx, Bake *bake) {
     Checkpoint *checkpoint = &bake->checkpoint;
-    Journal *journal = &checkpoint->journal;
-    JournalHeader wanted = {
+    CheckpointFile *file = &checkpoint->file;
+    CheckpointHeader wanted = {
         .device = device_hash(bake), .shard = checkpoint->shard, .shard_count = checkpoint->shard_count};
-    if (!journal_open_to_write(cx, journal, checkpoint->path) || !fingerprint_bake(cx, bake, &wanted.fingerprint))
+    if (!checkpoint_file_open_to_write(cx, file, checkpoint->path) || !fingerprint_bake(cx, bake, &wanted.fingerprint))
         return false;
 
-    const JournalHeader *found = &journal->header;
+    const CheckpointHeader *found = &file->header;
     Span note = checkpoint->note;
     if (found->fingerprint != wanted.fingerprint || found->device != wanted.device || found->shard != wanted.shard ||
         found->shard_count != wanted.shard_count || found->note_size != note.size ||
-        (note.size && memcmp(journal->note.at, note.at, note.size) != 0)) {
-        if (journal->end)
+        (note.size && memcmp(file->note.at, note.at, note.size) != 0)) {
+        if (file->end)
             log_info(cx, "%s is of another scene, other options or another device, so the bake starts afresh",
                      checkpoint->path);
-        return journal_restart(cx, journal, wanted, note);
+        return checkpoint_file_restart(cx, file, wanted, note);
     }
     uint32_t taken;
-    if (!read_blocks(cx, bake, journal, &taken)) return false;
+    if (!read_blocks(cx, bake, file, &taken)) return false;
     bake->report.resumed_blocks = taken;
     if (taken) log_info(cx, "Going on from %s, which has %u of %u blocks", checkpoint->path, taken, bake->block_count);
     return true;
 }
 
 static bool write_blocks(Context *cx, Bake *bake) {
-    Journal *journal = &bake->checkpoint.journal;
+    CheckpointFile *file = &bake->checkpoint.file;
     OWNED uint8_t *sums = NEW(cx, uint8_t, MOST_BLOCK_BYTES);
-    if (!sums || (journal->file < 0 && !open_journal(cx, bake))) return false;
+    if (!sums || (!os_file_is_open(file->handle) && !open_checkpoint(cx, bake))) return false;
     for (uint32_t block = 0, written = 0; block < bake->block_count; block++) {
         if (bake->block_states[block] != BLOCK_TRACED) continue;
         block_pack(bake, block, sums);
-        if (!journal_append(cx, journal, block, (Span){sums, block_size(bake, block)})) return false;
+        if (!checkpoint_file_append(cx, file, block, (Span){sums, block_size(bake, block)})) return false;
         bake->block_states[block] = BLOCK_SAVED;
-        if (written++ % TILES_BETWEEN_TRIMS == 0) spill_trim(&bake->scratch);
+        if (written++ % TILES_BETWEEN_TRIMS == 0) spill_trim(&bake->spill);
     }
-    return journal_sync(cx, journal);
+    return checkpoint_file_sync(cx, file);
 }
 
-// A bake is worth more than its checkpoint.
-static bool do_without(Context *cx, Checkpoint *checkpoint) {
+// After a failure of an optional checkpoint, the bake goes on with a warning.
+static bool drop_checkpoint(Context *cx, Checkpoint *checkpoint) {
     if (checkpoint->essential || cx->error.status == LX_ERROR_OUT_OF_MEMORY) return false;
     log_warning(cx, "%s; the bake goes on with no checkpoint", cx->error.message);
-    journal_close(&checkpoint->journal);
+    checkpoint_file_close(&checkpoint->file);
     checkpoint->path = NULL;
     return true;
 }
 
 bool checkpoint_resume(Context *cx, Bake *bake) {
     Checkpoint *checkpoint = &bake->checkpoint;
-    checkpoint->saved_at = clock_seconds();
-    if (!checkpoint->path || (!checkpoint->essential && access(checkpoint->path, F_OK) != 0)) return true;
-    return open_journal(cx, bake) || do_without(cx, checkpoint);
+    checkpoint->saved_at = os_clock_seconds();
+    if (!checkpoint->path || (!checkpoint->essential && !os_exists(checkpoint->path))) return true;
+    return open_checkpoint(cx, bake) || drop_checkpoint(cx, checkpoint);
 }
 
 bool checkpoint_save(Context *cx, Bake *bake) {
     Checkpoint *checkpoint = &bake->checkpoint;
     if (!checkpoint->path || (!checkpoint->essential && !memchr(bake->block_states, BLOCK_TRACED, bake->block_count)))
         return true;
-    bool saved = write_blocks(cx, bake) || do_without(cx, checkpoint);
-    checkpoint->saved_at = clock_seconds();
+    bool saved = write_blocks(cx, bake) || drop_checkpoint(cx, checkpoint);
+    checkpoint->saved_at = os_clock_seconds();
     return saved;
 }
 
-bool checkpoint_keep_up(Context *cx, Bake *bake) {
-    return clock_seconds() - bake->checkpoint.saved_at < SECONDS_BETWEEN_SAVES || checkpoint_save(cx, bake);
+bool checkpoint_save_if_due(Context *cx, Bake *bake) {
+    return os_clock_seconds() - bake->checkpoint.saved_at < SECONDS_BETWEEN_SAVES || checkpoint_save(cx, bake);
 }
 
-static bool same_bake(const JournalHeader *a, const JournalHeader *b) {
+static bool same_bake(const CheckpointHeader *a, const CheckpointHeader *b) {
     return a->fingerprint == b->fingerprint && a->shard_count == b->shard_count;
 }
 
-// One of the bake to which most belong.
-static uint32_t commonest(const JournalHeader *headers, uint32_t count) {
+// The index of a header of the bake that most shards belong to (Boyer and Moore's majority vote).
+static uint32_t find_majority(const CheckpointHeader *headers, uint32_t count) {
     uint32_t candidate = 0, lead = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (lead == 0) candidate = i;
@@ -118,15 +117,15 @@ static uint32_t commonest(const JournalHeader *headers, uint32_t count) {
 }
 
 bool check_shard_set(Context *cx, const char *const *paths, uint32_t count) {
-    OWNED JournalHeader *headers = NEW(cx, JournalHeader, count);
+    OWNED CheckpointHeader *headers = NEW(cx, CheckpointHeader, count);
     if (!headers) return false;
     for (uint32_t i = 0; i < count; i++) {
-        SCOPED(journal_close) Journal journal = JOURNAL_CLOSED;
-        if (!journal_open(cx, &journal, paths[i])) return false;
-        headers[i] = journal.header;
+        SCOPED(checkpoint_file_close) CheckpointFile file = {0};
+        if (!checkpoint_file_open(cx, &file, paths[i])) return false;
+        headers[i] = file.header;
     }
 
-    uint32_t model = commonest(headers, count), shards = headers[model].shard_count;
+    uint32_t model = find_majority(headers, count), shards = headers[model].shard_count;
     OWNED Map path_by_shard = {0};
     for (uint32_t i = 0; i < count; i++) {
         if (!same_bake(&headers[i], &headers[model]))
@@ -150,15 +149,14 @@ bool read_shards(Context *cx, Bake *bake, const char *const *paths, uint32_t cou
     uint64_t fingerprint;
     if (!fingerprint_bake(cx, bake, &fingerprint)) return false;
     for (uint32_t i = 0; i < count; i++) {
-        SCOPED(journal_close) Journal journal = JOURNAL_CLOSED;
-        if (!journal_open(cx, &journal, paths[i])) return false;
-        if (journal.header.fingerprint != fingerprint || journal.header.shard_count != count)
+        SCOPED(checkpoint_file_close) CheckpointFile file = {0};
+        if (!checkpoint_file_open(cx, &file, paths[i])) return false;
+        if (file.header.fingerprint != fingerprint || file.header.shard_count != count)
             return fail(cx, LX_ERROR_BAD_FILE, "%s: was traced from another scene or other options%s", paths[i],
-                        journal.header.device == device_hash(bake) ? ""
-                                                                   : ", or its device laid the scene out differently");
+                        file.header.device == device_hash(bake) ? ""
+                                                                : ", or its device unwrapped the scene differently");
         uint32_t taken;
-        if (!share_blocks(cx, bake, journal.header.shard, count) || !read_blocks(cx, bake, &journal, &taken))
-            return false;
+        if (!share_blocks(cx, bake, file.header.shard, count) || !read_blocks(cx, bake, &file, &taken)) return false;
         if (memchr(bake->block_states, BLOCK_WANTED, bake->block_count))
             return fail(cx, LX_ERROR_BAD_FILE, "%s: is cut off or damaged", paths[i]);
     }

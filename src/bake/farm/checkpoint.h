@@ -1,4 +1,4 @@
-// Saving a bake's blocks as they are traced, and taking them up again: from a checkpoint, or from shards.
+// Saving a bake's blocks as they are traced, and reading them back: from a checkpoint, or from shards.
 #pragma once
 
 #include "bake/farm/checkpoint_file.h"
@@ -10,16 +10,16 @@ typedef struct Checkpoint {
     uint32_t shard, shard_count;
     Span note;
     bool essential; // Whether a failure to write it fails the bake, or is a warning.
-    Journal journal;
+    CheckpointFile file;
     double saved_at;
 } Checkpoint;
 
-// Takes up the blocks of the bake's checkpoint, if there is one and it is of this bake.
+// Reads the blocks of the bake's checkpoint, if there is one and it is of this bake.
 bool checkpoint_resume(Context *cx, Bake *bake);
 
-// Saves the blocks traced since the last time. checkpoint_keep_up() does so only every few seconds.
+// Saves the blocks traced since the last time. checkpoint_save_if_due() does so only every few seconds.
 bool checkpoint_save(Context *cx, Bake *bake);
-bool checkpoint_keep_up(Context *cx, Bake *bake);
+bool checkpoint_save_if_due(Context *cx, Bake *bake);
 
 // Refuses any but one whole set of one bake's shards, naming what is missing, doubled or foreign.
 bool check_shard_set(Context *cx, const char *const *paths, uint32_t count);

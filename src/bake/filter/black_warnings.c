@@ -15,7 +15,7 @@ static void count_texels(Bake *bake, Tally *tallies) {
     uint32_t owner = 0, window = window_texels(bake);
     Tally *tally = NULL;
     for (uint32_t texel = 0; texel < atlas->texel_count; texel++) {
-        if (texel % window == 0) spill_trim(&bake->scratch);
+        if (texel % window == 0) spill_trim(&bake->spill);
         uint32_t flags = bake->features[texel].flags;
         if (!has(flags, TEXEL_TRACED)) continue;
         if (!tally || atlas->owners[texel] != owner) {
@@ -45,17 +45,18 @@ bool warn_of_black_receivers(Context *cx, Bake *bake) {
         if (4 * tally.buried > 3 * tally.texels && (double)tally.buried > LEAST_BURIED * all) {
             if (buried++ < MOST_NAMED)
                 log_warning(
-                    cx, "\"%s\" is mostly buried: %.0f %% of its texels are inside other geometry, or face its inside",
+                    cx,
+                    "\"%s\" is mostly inside other geometry: %.0f %% of its texels are inside it, or face its inside",
                     name, 100.0 * (double)tally.buried / (double)tally.texels);
         } else if (bake->options.samples && (double)tally.unlit > LEAST_ROOM * all && 20 * tally.unlit > tally.texels) {
             if (unlit++ < MOST_NAMED)
                 log_warning(
                     cx,
-                    "\"%s\" is in a room that no light reaches: add a lamp, or mark its window panes with luxel_glass",
+                    "\"%s\" is in a room that no light reaches: add a light, or mark its window panes with luxel_glass",
                     name);
         }
     }
-    if (buried > MOST_NAMED) log_warning(cx, "%zu more objects are mostly buried", buried - MOST_NAMED);
+    if (buried > MOST_NAMED) log_warning(cx, "%zu more objects are mostly inside other geometry", buried - MOST_NAMED);
     if (unlit > MOST_NAMED) log_warning(cx, "%zu more objects are in rooms that no light reaches", unlit - MOST_NAMED);
     return true;
 }

@@ -20,9 +20,9 @@ typedef struct Filter {
 
 static void filter_free(Filter *filter) {
     device_destroy(filter->cpu);
-    spill_release(&filter->bake->scratch, filter->neighbors);
-    spill_release(&filter->bake->scratch, filter->wider_neighbors);
-    spill_release(&filter->bake->scratch, filter->smoothed);
+    spill_release(&filter->bake->spill, filter->neighbors);
+    spill_release(&filter->bake->spill, filter->wider_neighbors);
+    spill_release(&filter->bake->spill, filter->smoothed);
 }
 
 static bool run_over_texels(Context *cx, const Filter *filter, KernelId kernel, DenoiseArgs *args) {
@@ -31,7 +31,7 @@ static bool run_over_texels(Context *cx, const Filter *filter, KernelId kernel, 
     for (; work.first < bake->atlas.texel_count; work.first = work.end) {
         work.end = minu(work.first + window_texels(bake), bake->atlas.texel_count);
         if (!schedule(cx, &bake->scheduler, &work)) return false;
-        spill_trim(&bake->scratch);
+        spill_trim(&bake->spill);
     }
     return true;
 }

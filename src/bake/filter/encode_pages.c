@@ -1,6 +1,8 @@
 // Turns the filtered light into pages, and leaves out the sides that got none.
 #include "bake/stages.h"
 
+#include "os/clock.h"
+
 #define HALF_ONE 0x3c00
 #define LARGEST_HALF 65504.0f
 
@@ -40,7 +42,7 @@ typedef struct ChartTally {
 static float tally_page(const Bake *bake, uint32_t first, uint32_t count, ChartTally *charts) {
     float brightest = 0;
     for (uint32_t texel = first, window = window_texels(bake); texel < first + count; texel++) {
-        if (texel % window == 0) spill_trim(&bake->scratch);
+        if (texel % window == 0) spill_trim(&bake->spill);
         uint32_t owner = bake->atlas.owners[texel];
         if (!owner) continue;
         float light = largest(unpack4(bake->light[texel]));
@@ -72,7 +74,7 @@ static bool tally_sides(Context *cx, const Atlas *atlas, const ChartTally *chart
 }
 
 static void finish_lightmaps(const Bake *bake) {
-    double seconds_a_texel = (clock_seconds() - bake->rebake.started) / fmax((double)bake->report.texels, 1);
+    double seconds_a_texel = (os_clock_seconds() - bake->rebake.started) / fmax((double)bake->report.texels, 1);
     for (size_t i = 0; i < bake->rebake.items.count; i++) {
         Lightmap *lightmap = bake->rebake.items.at[i].instance->lightmap;
         if (!lightmap) continue;

@@ -166,10 +166,10 @@ static bool stitch_points(Context *cx, Bake *bake, System *system, const EdgePoi
         if (bake->atlas.owners[system->texels.at[i]])
             bake->light[system->texels.at[i]] = pack4(max3(system->unknowns.at[i].light, splat3(0)));
 
-    spill_count(&bake->scratch, 2 * (edges.size + found.size) + system->stitches.capacity * sizeof(Stitch) +
-                                    system->unknowns.capacity * (sizeof(Unknown) + sizeof(uint32_t)) +
-                                    system->unknown_by_texel.capacity * 2 * sizeof(uint64_t));
-    spill_trim(&bake->scratch);
+    spill_count(&bake->spill, 2 * (edges.size + found.size) + system->stitches.capacity * sizeof(Stitch) +
+                                  system->unknowns.capacity * (sizeof(Unknown) + sizeof(uint32_t)) +
+                                  system->unknown_by_texel.capacity * 2 * sizeof(uint64_t));
+    spill_trim(&bake->spill);
     return true;
 }
 

@@ -38,6 +38,6 @@ bool sum_passes(Context *cx, Bake *bake) {
     bake->direction = take_one(bake, PASS_DIRECT_DIRECTION, PASS_OTHER_DIRECTION);
     if (!bake->light) bake->light = NEW_TEXELS(cx, bake, Float4);
     if (!bake->light || !for_each_tile(cx, bake, blend_tile, &blend)) return false;
-    for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) spill_release(&bake->scratch, TAKE(bake->passes[pass]));
+    for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) spill_release(&bake->spill, TAKE(bake->passes[pass]));
     return true;
 }

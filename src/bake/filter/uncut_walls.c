@@ -29,7 +29,7 @@ bool darken_at_uncut_walls(Context *cx, Bake *bake) {
     if (!any) return true;
     Limit limit = {bake, NEW_TEXELS(cx, bake, Float4)};
     if (!limit.light || !for_each_tile(cx, bake, limit_tile, &limit)) return false;
-    spill_release(&bake->scratch, bake->light);
+    spill_release(&bake->spill, bake->light);
     bake->light = limit.light;
     return true;
 }

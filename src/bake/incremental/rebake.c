@@ -1,6 +1,7 @@
 #include "bake/incremental/rebake.h"
 
 #include "asset/cache_key.h"
+#include "os/clock.h"
 
 static bool is_baked(const MeshInstance *instance) {
     return (instance->shown || instance->lod.level) && !instance->movable;
@@ -35,7 +36,7 @@ static bool add_items(Context *cx, Rebake *rebake, MeshInstances *meshes) {
 }
 
 bool rebake_open(Context *cx, Rebake *rebake, SceneDesc *desc) {
-    rebake->started = clock_seconds();
+    rebake->started = os_clock_seconds();
     rebake->partial = desc->has_selection;
     rebake->former = TAKE(desc->lighting);
     rebake->former_has_moved = !same_place(&desc->world_from_bake, &AFFINE_IDENTITY);

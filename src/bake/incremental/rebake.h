@@ -21,7 +21,7 @@ typedef struct RebakeItem {
 
 typedef struct Rebake {
     bool partial;
-    double started;          // By clock_seconds().
+    double started;          // By os_clock_seconds().
     ARRAY(RebakeItem) items; // One for each of the bake's meshes, and then for each absent one.
     MeshInstances absent;    // What is hidden or movable now, and keeps its lightmap through a partial rebake.
     BakedLighting *former;   // Held: the earlier bake whose probes counted. Or null.

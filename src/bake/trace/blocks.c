@@ -70,6 +70,11 @@ size_t block_size(const Bake *bake, uint32_t block) {
     return size * tile_of(bake, block)->touched_count;
 }
 
+static uint8_t *write_bytes(uint8_t *bytes, const void *data, size_t size) {
+    memcpy(bytes, data, size);
+    return bytes + size;
+}
+
 void block_pack(const Bake *bake, uint32_t block, uint8_t *bytes) {
     const Tile *tile = tile_of(bake, block);
     if (!tile) {
@@ -78,9 +83,9 @@ void block_pack(const Bake *bake, uint32_t block, uint8_t *bytes) {
     }
     FOR_EACH_TEXEL(tile) {
         if (!is_to_trace(&bake->atlas, texel)) continue;
-        bytes = mempcpy(bytes, &bake->features[texel], sizeof(DenoiserFeatures));
+        bytes = write_bytes(bytes, &bake->features[texel], sizeof(DenoiserFeatures));
         for (uint32_t pass = 0; pass < BAKE_PASSES; pass++)
-            if (bake->passes[pass]) bytes = mempcpy(bytes, &bake->passes[pass][texel], sizeof(Float4));
+            if (bake->passes[pass]) bytes = write_bytes(bytes, &bake->passes[pass][texel], sizeof(Float4));
     }
 }
 

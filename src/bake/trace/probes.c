@@ -15,7 +15,7 @@ bool place_probes(Context *cx, Bake *bake) {
     if (!place_probe_grid(cx, &bake->desc, &bake->scene, most, density > 0 ? LEAST_SPACING / density : 0, volume))
         return false;
     bake->report.probes = volume->probe_count;
-    bake->probe_sums = SPILL_NEW(cx, &bake->scratch, ProbeSums, volume->probe_count);
+    bake->probe_sums = SPILL_NEW(cx, &bake->spill, ProbeSums, volume->probe_count);
     return bake->probe_sums != NULL;
 }
 
@@ -95,8 +95,8 @@ bool trace_probes(Context *cx, Bake *bake) {
     if (!bake->report.probes) return true;
     SCOPED(batch_free) ProbeBatch batch = {0};
     if (!scheduler_announce(cx, &bake->scheduler, "probes", 0.88f) || !batch_open(cx, bake, &batch)) return false;
-    spill_count(&bake->scratch, bake->cache.light.size +
-                                    2 * (uint64_t)batch.count * (sizeof(ProbeSums) + PROBE_CANDIDATES * sizeof(float)));
+    spill_count(&bake->spill, bake->cache.light.size +
+                                  2 * (uint64_t)batch.count * (sizeof(ProbeSums) + PROBE_CANDIDATES * sizeof(float)));
     ProbeArgs *args = &batch.args;
     *args = (ProbeArgs){.scene = bake->scene.address,
                         .numbers = batch.numbers.address,

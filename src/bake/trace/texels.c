@@ -50,10 +50,10 @@ static bool batch_open(Context *cx, TileBatch *batch, Bake *bake) {
     uint32_t wanted = maxu(2 * device_info(device)->width,
                            pool_threads(cx->pool) * TILES_A_THREAD * ATLAS_TILE_SIZE * ATLAS_TILE_SIZE);
     uint64_t capacity = minu(wanted, bake->scheduler.next_frame ? MOST_IN_STEPPED_BATCH : MOST_IN_BATCH);
-    uint64_t room = bake->scratch.reserve - bake->cache.light.size;
+    uint64_t room = bake->spill.reserve - bake->cache.light.size;
     if (capacity * BYTES_A_TEXEL > room) capacity = room / BYTES_A_TEXEL;
     if (capacity > bake->report.texels) capacity = bake->report.texels;
-    spill_count(&bake->scratch, capacity * BYTES_A_TEXEL + bake->cache.light.size);
+    spill_count(&bake->spill, capacity * BYTES_A_TEXEL + bake->cache.light.size);
     *batch = (TileBatch){.bake = bake,
                          .capacity = (uint32_t)capacity,
                          .host_texels = NEW(cx, TexelSample, capacity),
@@ -283,9 +283,9 @@ bool trace_texels(Context *cx, Bake *bake) {
         for (uint32_t next = 0; next < bake->atlas.tiles.count; done += batch.texel_count) {
             float fraction = lerp(0.09f, 0.88f, (float)done / (float)(wanted + 1));
             if (!scheduler_announce(cx, &bake->scheduler, "trace", fraction) || !batch_fill(cx, &batch, &next) ||
-                !trace_batch(cx, &batch) || !checkpoint_keep_up(cx, bake))
+                !trace_batch(cx, &batch) || !checkpoint_save_if_due(cx, bake))
                 return false;
-            spill_trim(&bake->scratch);
+            spill_trim(&bake->spill);
         }
     }
     return show_swap(cx, bake, 0);

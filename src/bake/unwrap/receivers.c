@@ -3,6 +3,8 @@
 #include "bake/stages.h"
 #include "bake/unwrap/obstacles.h"
 
+#include "os/clock.h"
+
 float primitive_density(const MeshInstance *placed, const Primitive *primitive) {
     const Material *material = placed->materials[primitive->slot];
     lx_role role = material->role == LX_ROLE_INHERIT ? placed->role : material->role;
@@ -159,7 +161,7 @@ static bool report_layout(Context *cx, Bake *bake, const Layout *layout) {
 bool lay_out_receivers(Context *cx, Bake *bake) {
     SceneDesc *set = &bake->desc;
     SCOPED(visible_sides_free) VisibleSides visible = {0};
-    if (!scheduler_announce(cx, &bake->scheduler, "survey", 0) || !choose_actions(cx, bake) ||
+    if (!scheduler_announce(cx, &bake->scheduler, "visibility", 0) || !choose_actions(cx, bake) ||
         !find_visible_sides(cx, bake, &visible))
         return false;
 
@@ -173,10 +175,10 @@ bool lay_out_receivers(Context *cx, Bake *bake) {
     list_receivers(bake, &visible, true, &receivers);
 
     SCOPED(layout_free) Layout layout = {0};
-    double start = clock_seconds();
+    double start = os_clock_seconds();
     if (!scheduler_announce(cx, &bake->scheduler, "unwrap", 0.01f) || !build_layout(cx, bake, &receivers, &layout))
         return false;
-    bake->report.unwrap_seconds = clock_seconds() - start;
+    bake->report.unwrap_seconds = os_clock_seconds() - start;
     if (!adopt_layout(cx, bake, &receivers, &layout) || !place_on_pages(cx, bake, &layout) ||
         !record_cache_keys(cx, bake))
         return false;

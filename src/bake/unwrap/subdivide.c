@@ -108,7 +108,7 @@ static bool split(Context *cx, Splitter *splitter, const uint32_t vertices[3], c
     if (edge < 0) {
         if (splitter->parents.count > (size_t)splitter->parent + MAX_ADDED_TRIANGLES)
             return fail(cx, LX_ERROR_LIMIT,
-                        "%s: is too large to lay out, as it would be cut into over %d triangles; "
+                        "%s: is too large to unwrap, as it would be cut into over %d triangles; "
                         "check its scale, or try larger pages or a lower density",
                         name_of(splitter->group->model), MAX_ADDED_TRIANGLES);
         for (int k = 0; k < 3; k++)

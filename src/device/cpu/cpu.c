@@ -1,8 +1,10 @@
 // The CPU device: buffers are host memory, and a kernel has run on the pool by the time its call returns.
 #include "accel/cpu_accel.h"
-#include "base/machine.h"
 #include "base/pool.h"
 #include "device/backend.h"
+#include "os/machine.h"
+
+#include "os/clock.h"
 
 #include <stdio.h>
 
@@ -96,13 +98,13 @@ static bool run_chunk(Context *cx, void *user, size_t index) {
 
 // Its grids have one row, or none.
 static bool run(Context *cx, Device *device, const Dispatch *dispatch) {
-    double start = clock_seconds();
+    double start = os_clock_seconds();
     for (const Grid *grid = dispatch->grids; grid < dispatch->grids + dispatch->count; grid++) {
         uint32_t length = grid->columns * grid->rows, chunk = minu(maxu(length / device->info.width, 1), LONGEST_CHUNK);
         Launch launch = {kernel_of(grid->kernel), dispatch->args, grid->first, grid->first + length, chunk};
         if (length && !parallel_for(cx, (length - 1) / chunk + 1, run_chunk, &launch)) return false;
     }
-    dispatch_timed(device, &dispatch->load, clock_seconds() - start);
+    dispatch_timed(device, &dispatch->load, os_clock_seconds() - start);
     return true;
 }
 
@@ -128,7 +130,7 @@ Device *cpu_device_create(Context *cx) {
     device->backend = &backend;
     device->info = (DeviceInfo){
         .kind = LX_DEVICE_CPU,
-        .memory_bytes = memory_limit(),
+        .memory_bytes = os_memory_limit(),
         .width = threads * CHUNKS_PER_THREAD,
         .rays_per_invocation = UINT32_MAX,
         .dispatch_seconds = 0.2, // Nothing resets a CPU, so this only paces progress and cancelling.

@@ -3,11 +3,13 @@
 #endif
 #include "device/vulkan/physical_device.h"
 
-#include <pthread.h>
+#include "os/path.h"
+#include "os/thread.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
-static pthread_mutex_t volk_lock = PTHREAD_MUTEX_INITIALIZER; // Guards volk's globals, which are only passed through.
+static OsMutex volk_lock; // Guards volk's globals, which are only passed through.
 
 bool driver_check(Context *cx, Driver *vk, VkResult result, const char *action) {
     if (result == VK_ERROR_DEVICE_LOST) *vk->lost = true;
@@ -59,7 +61,7 @@ static bool is_listed(const VkExtensionProperties *list, uint32_t count, const c
 
 static bool holds_absolute_path(const char *variable) {
     const char *value = getenv(variable);
-    return value && value[0] == '/';
+    return value && os_path_is_absolute(value);
 }
 
 // A window may come at any time, so every kind that there can be gets its extension. Given Wayland's, Mesa looks for a
@@ -80,10 +82,10 @@ static bool add_surface_extensions(Context *cx, Driver *vk, const char **names, 
 }
 
 static bool open_instance(Context *cx, Driver *vk, bool validate) {
-    pthread_mutex_lock(&volk_lock);
+    os_mutex_lock(&volk_lock);
     PFN_vkGetInstanceProcAddr find =
         vkGetInstanceProcAddr || volkInitialize() == VK_SUCCESS ? vkGetInstanceProcAddr : NULL;
-    pthread_mutex_unlock(&volk_lock);
+    os_mutex_unlock(&volk_lock);
     if (!find) return fail(cx, LX_ERROR_NO_DEVICE, "no GPU: the Vulkan loader is not installed");
 
     vk->GetInstanceProcAddr = find;
@@ -185,10 +187,10 @@ static bool open_device(Context *cx, Driver *vk) {
     VkResult result = vk->CreateDevice(vk->physical, &info, NULL, &device);
     if (result == VK_SUCCESS) {
         vk->device = device;
-        pthread_mutex_lock(&volk_lock);
+        os_mutex_lock(&volk_lock);
         volkLoadInstanceOnly(vk->instance);
         volkLoadDeviceTable(&vk->table, device);
-        pthread_mutex_unlock(&volk_lock);
+        os_mutex_unlock(&volk_lock);
         vk->table.vkGetDeviceQueue(device, vk->queue_family, 0, &vk->queue);
         vk->table.vkGetDeviceQueue(device, vk->graphics_family, 0, &vk->graphics_queue);
     }

@@ -15,7 +15,7 @@ typedef struct Gpu {
     MemoryBlock cut_short;     // A flag for each kernel, which entry.comp.in raises.
     VkPipelineLayout layout;
     VkPipelineCache cache; // Or null.
-    pthread_mutex_t compiling[KERNEL_COUNT];
+    OsMutex compiling[KERNEL_COUNT];
     _Atomic(VkPipeline) pipelines[2][KERNEL_COUNT]; // Without volumes, and with.
     VkPipeline latest_run[KERNEL_COUNT];
 } Gpu;

@@ -33,9 +33,9 @@ static bool compile(Context *cx, Gpu *gpu, KernelId id, bool with_volumes) {
 VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id) {
     bool with_volumes = gpu->device.with_volumes;
     if (gpu->pipelines[with_volumes][id]) return gpu->pipelines[with_volumes][id];
-    pthread_mutex_lock(&gpu->compiling[id]);
+    os_mutex_lock(&gpu->compiling[id]);
     bool ok = gpu->pipelines[with_volumes][id] || compile(cx, gpu, id, with_volumes);
-    pthread_mutex_unlock(&gpu->compiling[id]);
+    os_mutex_unlock(&gpu->compiling[id]);
     return ok ? gpu->pipelines[with_volumes][id] : VK_NULL_HANDLE;
 }
 

@@ -28,7 +28,6 @@ static void destroy(Device *device) {
         heap_trim(vk, &gpu->heap, false);
     }
     driver_close(vk);
-    for (int i = 0; i < KERNEL_COUNT; i++) pthread_mutex_destroy(&gpu->compiling[i]);
     mem_free(gpu);
 }
 
@@ -218,7 +217,7 @@ static bool open_gpu(Context *cx, Gpu *gpu, DeviceChoice choice) {
         .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(Launch)},
     };
     return driver_check(cx, vk, vk->table.vkCreatePipelineLayout(vk->device, &info, NULL, &gpu->layout),
-                        "lay out pipelines");
+                        "create the pipeline layout");
 }
 
 Device *vulkan_device_create(Context *cx, DeviceChoice choice) {
@@ -250,7 +249,6 @@ Device *vulkan_device_create(Context *cx, DeviceChoice choice) {
     gpu->backend = backend;
     gpu->device.backend = &gpu->backend;
     gpu->vk.lost = &gpu->device.lost;
-    for (int i = 0; i < KERNEL_COUNT; i++) pthread_mutex_init(&gpu->compiling[i], NULL);
     if (open_gpu(cx, gpu, choice)) return &gpu->device;
     destroy(&gpu->device);
     return NULL;

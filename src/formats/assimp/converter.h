@@ -65,9 +65,9 @@ static inline json_t *add_named(Writer *writer, const char *list, const char *na
 }
 
 // files.c
-// Finds a file that the scene names, within the folders that its URIs could reach.
-bool find_side_file(Converter *converter, const char *name, char path[PATH_MAX]);
-bool find_material_library(Converter *converter, const char *name, char path[PATH_MAX]);
+// Finds a file that the scene names, within the folders that its URIs could reach. An OS_PATH, or null.
+char *find_side_file(Converter *converter, const char *name);
+char *find_material_library(Converter *converter, const char *name);
 
 // text.c. Turns the bytes of a text file into UTF-8 lines with no white space at their ends.
 bool normalize_text(Context *cx, Bytes *text);

@@ -28,8 +28,10 @@ static void graph_free(Graph *graph) {
 }
 
 static bool skip_past(Span *rest, Span pattern) {
-    const uint8_t *at = memmem(rest->at, rest->size, pattern.at, pattern.size);
-    return at && span_take(rest, (size_t)(at - rest->at) + pattern.size);
+    for (size_t at = 0; span_holds(*rest, at, pattern.size); at++)
+        if (rest->at[at] == pattern.at[0] && !memcmp(rest->at + at, pattern.at, pattern.size))
+            return span_take(rest, at + pattern.size);
+    return false;
 }
 
 // Text ends with a line break, which ends any number.

@@ -1,21 +1,16 @@
 #include "formats/assimp.h"
 
+#include "base/text.h"
 #include "formats/assimp/converter.h"
 #include "formats/bytes.h"
 #include "formats/gltf.h"
 
-#include <strings.h>
-
-static bool has_ending(const char *path, const char *ending) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strcasecmp(dot, ending);
-}
-
-bool is_assimp_path(const char *path) { return has_ending(path, ".obj") || has_ending(path, ".fbx"); }
+bool is_assimp_path(const char *path) { return has_extension(path, ".obj") || has_extension(path, ".fbx"); }
 
 static void converter_close(Converter *converter) {
     for (size_t i = 0; i < converter->texture_files.count; i++) array_free(&converter->texture_files.at[i]);
     array_free(&converter->texture_files);
+    uri_scope_close(&converter->scope);
     array_free(&converter->library);
     array_free(&converter->mesh_nodes);
     array_free(&converter->uv_transforms);
@@ -71,7 +66,7 @@ static bool read_as_glb(Context *cx, const char *path, const char *uri_root, Byt
     SCOPED(writer_close) Writer writer;
     writer_open(cx, NULL, &writer);
     SCOPED(converter_close)
-    Converter converter = {.cx = cx, .path = path, .writer = &writer, .is_fbx = has_ending(path, ".fbx")};
+    Converter converter = {.cx = cx, .path = path, .writer = &writer, .is_fbx = has_extension(path, ".fbx")};
     succeeds(&writer, uri_scope_open(cx, path, uri_root, &converter.scope) && convert(&converter, &file));
     return writer_pack(&writer, path, glb);
 }

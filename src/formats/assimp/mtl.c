@@ -1,10 +1,8 @@
 // An OBJ scene's material libraries, on their way to Assimp.
 #include "formats/assimp/converter.h"
 
-#include <locale.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <strings.h>
+#include "base/text.h"
+#include "os/text.h"
 
 #define MAX_LIBRARY_BYTES ((size_t)1 << 28)
 
@@ -15,13 +13,13 @@ uint64_t mtl_texture_key(const char *material, const char *file) {
 }
 
 // Takes an option such as " -s 2 2 1" out of a line. It has one to three numbers, and `uv` gets the first two.
-static bool take_option(char *line, const char *option, locale_t locale, float uv[2]) {
+static bool take_option(char *line, const char *option, float uv[2]) {
     char *start = strstr(line, option), *rest;
     if (!start) return false;
     rest = start + strlen(option);
     int count = 0;
     for (char *end; count < 3; count++, rest = end) {
-        float value = strtof_l(rest, &end, locale);
+        float value = os_parse_float(rest, &end);
         if (end == rest || *end != ' ') break;
         if (count < 2) uv[count] = value;
     }
@@ -32,16 +30,15 @@ static bool take_option(char *line, const char *option, locale_t locale, float u
 // Assimp passes over a texture's offset and scale, so they are taken out and kept here.
 static bool append_lines(Converter *converter, Bytes *text) {
     Context *cx = converter->cx;
-    locale_t locale = array_push(cx, text, 0) ? newlocale(LC_ALL_MASK, "C", (locale_t)0) : (locale_t)0;
-    if (!locale) return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, reading materials");
+    if (!array_push(cx, text, 0)) return false;
     const char *material = "";
     bool ok = true;
-    for (char *rest = (char *)text->at, *line; ok && (line = strsep(&rest, "\n"));) {
+    for (char *line = (char *)text->at, *next; ok && line; line = next) {
+        if ((next = strchr(line, '\n'))) *next++ = 0;
         UvTransform transform = {.scale = {1, 1}};
         if (!strncmp(line, "newmtl ", 7)) {
             material = line + 7 + strspn(line + 7, " ");
-        } else if (take_option(line, " -o ", locale, transform.offset) +
-                   take_option(line, " -s ", locale, transform.scale)) {
+        } else if (take_option(line, " -o ", transform.offset) + take_option(line, " -s ", transform.scale)) {
             ok = map_put(cx, &converter->uv_transforms_by_texture, mtl_texture_key(material, line),
                          (uint32_t)converter->uv_transforms.count) &&
                  array_push(cx, &converter->uv_transforms, transform);
@@ -49,15 +46,14 @@ static bool append_lines(Converter *converter, Bytes *text) {
         ok = ok && bytes_append(cx, &converter->library, line, strlen(line)) &&
              array_push(cx, &converter->library, '\n');
     }
-    freelocale(locale);
     return ok;
 }
 
 // A missing file gets a warning.
 static bool append_library(Converter *converter, const char *name) {
     Context *cx = converter->cx;
-    char path[PATH_MAX];
-    if (!find_material_library(converter, name, path)) {
+    OS_PATH char *path = find_material_library(converter, name);
+    if (!path) {
         log_warning(cx, "%s: its materials are left plain grey: %s", converter->path, cx->error.message);
         return true;
     }
@@ -68,8 +64,9 @@ static bool append_library(Converter *converter, const char *name) {
 
 // A line may name several libraries, and a name may have spaces.
 static size_t first_name_size(const char *names) {
-    const char *end = strcasestr(names, ".mtl ");
-    return end ? (size_t)(end - names) + strlen(".mtl") : strlen(names);
+    for (const char *dot = names; (dot = strchr(dot, '.')); dot++)
+        if (prefix_equal_ignoring_case(dot, ".mtl ", 5)) return (size_t)(dot - names) + strlen(".mtl");
+    return strlen(names);
 }
 
 AssimpFile open_material_library(void *user, const char *names) {
@@ -81,10 +78,10 @@ AssimpFile open_material_library(void *user, const char *names) {
     library->count = 0;
     bool ok = !converter->writer->failed && bytes_append(cx, library, DEFAULT, strlen(DEFAULT));
     for (size_t size; ok && *names; names += size + strspn(names + size, " ")) {
-        char name[PATH_MAX];
         size = first_name_size(names);
-        snprintf(name, sizeof name, "%.*s", (int)size, names);
-        ok = append_library(converter, name) && bytes_append(cx, library, DEFAULT, strlen(DEFAULT));
+        OWNED char *name = NEW(cx, char, size + 1);
+        if (name) memcpy(name, names, size);
+        ok = name && append_library(converter, name) && bytes_append(cx, library, DEFAULT, strlen(DEFAULT));
     }
     return succeeds(converter->writer, ok) ? (AssimpFile){library->at, library->count} : (AssimpFile){0};
 }

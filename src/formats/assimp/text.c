@@ -1,21 +1,17 @@
 // Text files, in the one form that Assimp's parsers read without fault.
+#include "os/text.h"
 #include "formats/assimp/converter.h"
 #include "formats/bytes.h"
 
-#include <iconv.h>
-
 static bool convert_utf16(Context *cx, Bytes *text) {
     OWNED Bytes utf8 = {0};
-    size_t in_left = text->count, room = in_left / 2 * 3, out_left = room;
-    if (!array_reserve(cx, &utf8, room)) return false;
-    iconv_t decoder = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)decoder == -1) return fail(cx, LX_ERROR_UNSUPPORTED, "is UTF-16; save it as UTF-8");
-    char *in = (char *)text->at, *out = (char *)utf8.at;
-    iconv(decoder, &in, &in_left, &out, &out_left);
-    iconv_close(decoder);
-    if (in_left) return fail(cx, LX_ERROR_BAD_FILE, "byte %zu is not UTF-16", text->count - in_left);
+    size_t read_size;
+    if (!array_reserve(cx, &utf8, text->count / 2 * 3)) return false;
+    if (!os_utf8_from_utf16(text->at, text->count, (char *)utf8.at, &read_size, &utf8.count))
+        return fail(cx, LX_ERROR_UNSUPPORTED, "is UTF-16; save it as UTF-8");
+    if (read_size < text->count) return fail(cx, LX_ERROR_BAD_FILE, "byte %zu is not UTF-16", read_size);
     text->count = 0;
-    return bytes_append(cx, text, utf8.at, room - out_left);
+    return bytes_append(cx, text, utf8.at, utf8.count);
 }
 
 static bool is_blank(uint8_t c) { return c == ' ' || c == '\t'; }

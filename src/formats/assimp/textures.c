@@ -20,18 +20,18 @@ static bool is_readable(Span file) {
 // Leaves `file` empty, with a warning, if the texture is missing or of a kind that is not read.
 static bool read_texture_file(Converter *converter, const char *name, Bytes *file) {
     Context *cx = converter->cx;
-    char path[PATH_MAX];
     size_t embedded = name[0] == '*' ? strtoul(name + 1, NULL, 10) : SIZE_MAX;
     if (embedded < converter->scene->mNumTextures) {
         const struct aiTexture *texture = converter->scene->mTextures[embedded];
         name = texture->mFilename.data;
         if (texture->pcData && !bytes_append(cx, file, texture->pcData, texture->mWidth)) return false;
     }
-    if (!file->count && !find_side_file(converter, name, path)) {
+    OS_PATH char *path = file->count ? NULL : find_side_file(converter, name);
+    if (!file->count && !path) {
         log_warning(cx, "%s: a texture is left out: %s", converter->path, cx->error.message);
         return true;
     }
-    if (!file->count && !file_read(cx, path, MAX_GLTF_FILE_BYTES, file)) return false;
+    if (path && !file_read(cx, path, MAX_GLTF_FILE_BYTES, file)) return false;
     if (is_readable(span_of(file))) return true;
     log_warning(cx, "%s: a texture is left out: \"%.200s\" is not PNG, JPEG, TGA, BMP, WebP or AVIF", converter->path,
                 name);

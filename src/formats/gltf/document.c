@@ -127,8 +127,8 @@ static bool fetch(Context *cx, Reader *reader, const char *uri, Span *span) {
     if (uri_is_data(uri)) {
         if (!uri_decode_data(cx, uri, &bytes)) return false;
     } else {
-        char path[PATH_MAX];
-        if (!uri_resolve(cx, &reader->scope, uri, path)) return false;
+        OS_PATH char *path = uri_resolve(cx, &reader->scope, uri);
+        if (!path) return false;
         uint64_t key = hash_bytes(0, path, strlen(path));
         uint32_t known = map_get(&reader->file_by_path, key);
         if (known < reader->files.count) {
@@ -263,12 +263,13 @@ GltfDocument *gltf_document_read(Context *cx, const char *path, const char *uri_
 }
 
 GltfDocument *gltf_document_decode(Context *cx, const char *path, Bytes *file, const char *uri_root) {
-    HELD GltfDocument *document = shared_create(cx, sizeof(GltfDocument), document_clear);
+    HELD GltfDocument *document = ref_counted_create(cx, sizeof(GltfDocument), document_clear);
     if (!document) return NULL;
     document->light_scale = document->meters_per_unit = 1;
 
     Reader reader = {.document = document};
     bool done = uri_scope_open(cx, path, uri_root, &reader.scope) && read_document(cx, &reader, file);
+    uri_scope_close(&reader.scope);
     array_free(&reader.files);
     map_free(&reader.file_by_path);
     if (!done) error_prefix(cx, "%s", path);

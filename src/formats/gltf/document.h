@@ -13,7 +13,7 @@ typedef struct GltfView {
 
 // Once its model is loaded it never changes.
 typedef struct GltfDocument {
-    Shared shared;
+    RefCounted ref;
     Json json; // The root. Each of glTF's top-level lists is absent or holds objects alone.
 
     // One for each item of the lists of the same names.

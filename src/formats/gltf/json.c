@@ -1,10 +1,11 @@
 #include "formats/gltf/json.h"
 
+#include "base/text.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 // Jansson recurses, and spends some hundreds of bytes on a value, so both are bounded before it starts.
 static bool check_shape(Context *cx, Span text) {
@@ -243,7 +244,8 @@ static bool choose(Context *cx, Json object, const char *key, const char *choice
     while (!exact && text_size && text[text_size - 1] == ' ') text_size--;
     for (uint32_t position = 0; text && *choice; position++) {
         size_t size = strcspn(choice, ",");
-        if (size == text_size && !(exact ? strncmp : strncasecmp)(choice, text, size)) {
+        if (size == text_size &&
+            (exact ? !strncmp(choice, text, size) : prefix_equal_ignoring_case(choice, text, size))) {
             *result = position;
             return true;
         }

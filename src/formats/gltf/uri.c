@@ -1,21 +1,24 @@
 #include "formats/gltf/uri.h"
 
+#include "base/text.h"
+
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 #define DIGITS "0123456789"
 
 bool uri_scope_open(Context *cx, const char *scene_path, const char *root, UriScope *scope) {
-    const char *slash = strrchr(scene_path, '/');
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - scene_path) : 0, scene_path);
-    if (!realpath(folder, scope->folder)) return fail(cx, LX_ERROR_IO, "cannot find its folder");
-    return realpath(root ? root : folder, scope->root) ||
-           fail(cx, LX_ERROR_NOT_FOUND, "the URI root %s does not exist", root ? root : folder);
+    OS_PATH char *folder = os_path_folder(scene_path);
+    *scope = (UriScope){.folder = folder ? os_path_resolve(folder) : NULL};
+    if (!scope->folder) return fail(cx, LX_ERROR_IO, "cannot find its folder");
+    scope->root = os_path_resolve(root ? root : folder);
+    return scope->root || fail(cx, LX_ERROR_NOT_FOUND, "the URI root %s does not exist", root ? root : folder);
+}
+
+void uri_scope_close(UriScope *scope) {
+    os_path_free(&scope->folder);
+    os_path_free(&scope->root);
 }
 
 static int hex_value(char c) {
@@ -55,12 +58,12 @@ static bool decode_base64(Context *cx, const char *text, Bytes *bytes) {
     return true;
 }
 
-bool uri_is_data(const char *uri) { return !strncasecmp(uri, "data:", 5); }
+bool uri_is_data(const char *uri) { return prefix_equal_ignoring_case(uri, "data:", 5); }
 
 bool uri_decode_data(Context *cx, const char *uri, Bytes *bytes) {
     const char *comma = strchr(uri, ',');
     if (!comma) return fail(cx, LX_ERROR_BAD_FILE, "a data URI needs a comma before its data");
-    bool base64 = comma - uri >= 7 && !strncasecmp(comma - 7, ";base64", 7);
+    bool base64 = comma - uri >= 7 && prefix_equal_ignoring_case(comma - 7, ";base64", 7);
     size_t size = strlen(comma);
     if (!array_reserve(cx, bytes, bytes->count + (base64 ? size / 4 * 3 + 3 : size))) return false;
     if (base64) return decode_base64(cx, comma + 1, bytes);
@@ -69,54 +72,65 @@ bool uri_decode_data(Context *cx, const char *uri, Bytes *bytes) {
 }
 
 // Joins the URI to the folder. Exporters on Windows write backslashes, and many forget to escape a '%'.
-static bool join_path(const UriScope *scope, const char *uri, bool unescape, char path[PATH_MAX]) {
-    size_t size = uri[0] == '/' ? 0 : (size_t)snprintf(path, PATH_MAX, "%.*s/", PATH_MAX - 2, scope->folder);
-    while (*uri && size < PATH_MAX - 1) {
+// Null if it can name no file.
+static char *join_path(const UriScope *scope, const char *uri, bool unescape) {
+    size_t uri_size = strlen(uri);
+    if (uri_size > MAX_PATH_URI_SIZE) return NULL;
+    OS_PATH char *path = uri[0] == '/' ? os_path_format("%s", uri) : os_path_format("%s/%s", scope->folder, uri);
+    if (!path) return NULL;
+    char *out = path + strlen(path) - uri_size;
+    while (*uri) {
         char c = (char)(unescape ? next_unescaped(&uri) : *uri++);
-        if (!c) return false;
-        path[size++] = (char)(c == '\\' ? '/' : c);
+        if (!c) return NULL;
+        *out++ = (char)(c == '\\' ? '/' : c);
     }
-    path[size] = 0;
-    return !*uri;
-}
-
-static bool is_under(const char *folder, const char *path) {
-    size_t size = strlen(folder);
-    return size == 1 || (!strncmp(path, folder, size) && (path[size] == '/' || !path[size]));
+    *out = 0;
+    return TAKE(path);
 }
 
 static bool is_within(const UriScope *scope, const char *path) {
-    return is_under(scope->folder, path) || is_under(scope->root, path);
+    return os_path_is_within(scope->folder, path) || os_path_is_within(scope->root, path);
 }
 
 // Whether the deepest folder of `path` that exists is within the scope. A file outside is refused in the same words
 // whether it exists or not, so that an error tells nothing about the rest of the machine.
 static bool would_be_within(const UriScope *scope, char *path) {
-    char resolved[PATH_MAX];
     for (char *slash; (slash = strrchr(path, '/'));) {
         *slash = 0;
-        if (realpath(path, resolved)) return is_within(scope, resolved);
+        OS_PATH char *resolved = os_path_resolve(path);
+        if (resolved) return is_within(scope, resolved);
     }
     return false;
 }
 
-bool uri_resolve(Context *cx, const UriScope *scope, const char *uri, char path[PATH_MAX]) {
+// The file of the URI as it is spelled, escapes and all, if that is within the scope.
+static char *resolve_literal(const UriScope *scope, const char *uri) {
+    OS_PATH char *literal = join_path(scope, uri, false);
+    OS_PATH char *path = literal ? os_path_resolve(literal) : NULL;
+    return path && is_within(scope, path) ? TAKE(path) : NULL;
+}
+
+char *uri_resolve(Context *cx, const UriScope *scope, const char *uri) {
     bool has_scheme = strspn(uri, LETTERS) && uri[strspn(uri, LETTERS DIGITS "+-.")] == ':';
-    if (has_scheme || !strncmp(uri, "//", 2))
-        return fail(cx, LX_ERROR_FORBIDDEN_URI, "\"%.200s\" is not a relative path; put the file beside the scene",
-                    uri);
-
-    char literal[PATH_MAX], unescaped[PATH_MAX];
-    if (!join_path(scope, uri, true, unescaped))
-        return fail(cx, LX_ERROR_BAD_FILE, "\"%.200s\" is not a file's name", uri);
-    bool found = realpath(unescaped, path);
+    if (has_scheme || !strncmp(uri, "//", 2)) {
+        error_set(cx, LX_ERROR_FORBIDDEN_URI, "\"%.200s\" is not a relative path; put the file beside the scene", uri);
+        return NULL;
+    }
+    OS_PATH char *unescaped = join_path(scope, uri, true);
+    if (!unescaped) {
+        error_set(cx, LX_ERROR_BAD_FILE, "\"%.200s\" is not a file's name", uri);
+        return NULL;
+    }
+    OS_PATH char *path = os_path_resolve(unescaped);
     int cause = errno;
-    if (!found && join_path(scope, uri, false, literal) && realpath(literal, path)) found = is_within(scope, path);
+    if (!path) path = resolve_literal(scope, uri);
 
-    if (found ? !is_within(scope, path) : !would_be_within(scope, unescaped))
-        return fail(cx, LX_ERROR_FORBIDDEN_URI, "\"%.200s\" is outside the scene's folder; --uri-root allows more",
-                    uri);
-    char buffer[128];
-    return found || fail(cx, cause == ENOENT ? LX_ERROR_NOT_FOUND : LX_ERROR_IO, "cannot read \"%.200s\": %s", uri,
-                         strerror_r(cause, buffer, sizeof buffer));
+    if (path ? !is_within(scope, path) : !would_be_within(scope, unescaped))
+        error_set(cx, LX_ERROR_FORBIDDEN_URI, "\"%.200s\" is outside the scene's folder; --uri-root allows more", uri);
+    else if (!path)
+        error_set(cx, cause == ENOENT ? LX_ERROR_NOT_FOUND : LX_ERROR_IO, "cannot read \"%.200s\": %s", uri,
+                  os_error_text(cause).text);
+    else
+        return TAKE(path);
+    return NULL;
 }

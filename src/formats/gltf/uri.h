@@ -2,19 +2,22 @@
 #pragma once
 
 #include "base/file.h"
+#include "os/path.h"
 
-#include <limits.h>
+#define MAX_PATH_URI_SIZE 4095 // Bytes. The search for a missing file's deepest folder grows faster than its length.
 
 typedef struct UriScope {
-    char folder[PATH_MAX]; // Where relative URIs start. Both are absolute, and free of symbolic links.
-    char root[PATH_MAX];   // The other tree that they may lead into.
+    char *folder; // Where relative URIs start. Both are absolute, and free of symbolic links.
+    char *root;   // The other tree that they may lead into.
 } UriScope;
 
-// A null `root` is the folder of the scene.
+// A null `root` is the folder of the scene. `scope` is to be closed even after a failure.
 bool uri_scope_open(Context *cx, const char *scene_path, const char *root, UriScope *scope);
+void uri_scope_close(UriScope *scope);
 
 bool uri_is_data(const char *uri);
 bool uri_decode_data(Context *cx, const char *uri, Bytes *bytes);
 
 // Finds the file that a URI names. Refuses any scheme, and any path that ends up outside both trees.
-bool uri_resolve(Context *cx, const UriScope *scope, const char *uri, char path[PATH_MAX]);
+// The result is an OS_PATH, or null on failure.
+char *uri_resolve(Context *cx, const UriScope *scope, const char *uri);

@@ -1,10 +1,11 @@
 // From a .vox file's scene graph, at one frame, to a model. Its (x, y, z) is our (x, z, -y).
 #include "formats/vox.h"
 
+#include "base/text.h"
 #include "formats/vox/chunks.h"
+#include "os/path.h"
 
 #include <stdio.h>
-#include <strings.h>
 
 #define MAX_FILE_BYTES ((size_t)1 << 31)
 #define MAX_DEPTH 256
@@ -216,17 +217,13 @@ ModelAsset *vox_decode(Context *cx, const char *name, Span bytes, const lx_load_
     return TAKE(loader.model);
 }
 
-bool is_vox_path(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return ending && !strcasecmp(ending, ".vox");
-}
+bool is_vox_path(const char *path) { return has_extension(path, ".vox"); }
 
 ModelAsset *vox_load(Context *cx, const char *path, const lx_load_options *options) {
     OWNED Bytes file = {0};
     if (!file_read(cx, path, MAX_FILE_BYTES, &file)) return NULL;
-    const char *folder_end = strrchr(path, '/');
     if (options->settings_path) log_warning(cx, "%s: settings apply to glTF files alone", options->settings_path);
-    ModelAsset *model = vox_decode(cx, folder_end ? folder_end + 1 : path, span_of(&file), options);
+    ModelAsset *model = vox_decode(cx, os_path_name(path), span_of(&file), options);
     if (!model) error_prefix(cx, "%s", path);
     if (model && options->meters_per_unit > 0) model->scale = options->meters_per_unit;
     return model;

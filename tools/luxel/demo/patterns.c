@@ -51,7 +51,7 @@ lx_vec3 kilim(float u, float v) {
 }
 
 // Brightest beside the bulb, and dim at the hems.
-lx_vec3 shade_glow(float u, float v) {
+lx_vec3 shade_emission(float u, float v) {
     float near_bulb = 1 / (1 + 9 * (v - 0.5f) * (v - 0.5f)), hem = zigzag(v) > 0.9f ? 0.55f : 1;
     return times(mix(V(0.3, 0.09, 0.015), V(1, 0.66, 0.3), near_bulb * near_bulb),
                  hem * (0.92f + 0.08f * zigzag(48 * u)));

@@ -1,7 +1,7 @@
 // The demo's textures, as functions from (u, v) to linear colour.
 #pragma once
 
-#include "demo/workshop.h"
+#include "demo/builder.h"
 
 // From 0 to 1, and the same every time.
 float random_at(int x, int y);
@@ -9,7 +9,7 @@ float random_at(int x, int y);
 lx_vec3 floorboards(float u, float v);
 lx_vec3 wood_grain(float u, float v);
 lx_vec3 kilim(float u, float v);
-lx_vec3 shade_glow(float u, float v);
+lx_vec3 shade_emission(float u, float v);
 lx_vec3 garden(float u, float v);
 lx_vec3 painted_hills(float u, float v);
 lx_vec3 painted_arches(float u, float v);

@@ -39,10 +39,10 @@ static bool start_pass(Viewer *viewer, uint32_t pass) {
     Baker *baker = &viewer->baker;
     baker->pass = pass;
     baker->state = BAKER_RUNNING;
-    viewer->run->muted = is_preview(baker); // What a preview would warn of, the bake either repeats or has not.
+    viewer->run->muted =
+        is_preview(baker); // A preview's warnings are either repeated by the last pass or untrue of it.
     lx_bake_options options = options_for(baker);
-    return succeeded(viewer->run, lx_start_bake(viewer->run->app, &options)) ||
-           (show_complaint(viewer) && give_up(viewer));
+    return succeeded(viewer->run, lx_start_bake(viewer->run->app, &options)) || (show_error(viewer) && give_up(viewer));
 }
 
 static bool start(Viewer *viewer) {
@@ -50,13 +50,13 @@ static bool start(Viewer *viewer) {
     lx_load_options *load = &viewer->options.load;
     if (has_extension(viewer->options.scene, ".vox") && !load->voxels_as_meshes) { // A volume has no lightmap.
         load->voxels_as_meshes = true;
-        if (!stage_reload(viewer)) return false;
-        load->voxels_as_meshes = !*viewer->stage.problem;
+        if (!scene_reload(viewer)) return false;
+        load->voxels_as_meshes = !*viewer->scene.problem;
         if (!load->voxels_as_meshes) return give_up(viewer);
     }
-    baker->started_at = seconds_now();
+    baker->started_at = os_clock_seconds();
     viewer->run->muted = true;
-    if (!choose_bake_options(viewer->run, &baker->options)) return show_complaint(viewer) && give_up(viewer);
+    if (!choose_bake_options(viewer->run, &baker->options)) return show_error(viewer) && give_up(viewer);
     if (!GIVEN(&viewer->options, bake.max_frames_in_flight) && viewer->on_gpu)
         baker->options.max_frames_in_flight = GPU_FRAMES_IN_FLIGHT;
     return start_pass(viewer, 0);
@@ -71,7 +71,8 @@ static lx_bake_progress progress_of(const Viewer *viewer) {
 static bool end_pass(Viewer *viewer, lx_status status, const lx_bake_report *report) {
     Baker *baker = &viewer->baker;
     if (status == LX_OK && !report->receivers)
-        return give_up(viewer) && tell(viewer, "Nothing gets a lightmap: no mesh is a static receiver with some area");
+        return give_up(viewer) &&
+               notify(viewer, "Nothing gets a lightmap: no mesh is a static receiver with some area");
     if (status == LX_OK) {
         baker->has_result = baker->unsaved = true;
         viewer->controls.warned = false;
@@ -79,21 +80,22 @@ static bool end_pass(Viewer *viewer, lx_status status, const lx_bake_report *rep
     }
     if (is_preview(baker)) { // One may fail where the bake will not, for want of texels.
         if (status == LX_OK)
-            note(viewer->run, "Lit by a preview of %s texels", words_for_count((double)report->texels).text);
+            note(viewer->run, "Lit by a preview of %s texels", format_count((double)report->texels).text);
         return start_pass(viewer, baker->pass + 1);
     }
-    if (!succeeded(viewer->run, status)) return show_complaint(viewer) && give_up(viewer);
+    if (!succeeded(viewer->run, status)) return show_error(viewer) && give_up(viewer);
     baker->state = BAKER_IDLE;
     report_bake(viewer->run, &baker->options, report);
-    tell(viewer, "Baked %s texels at %.3g a metre in %.1f s%s", words_for_count((double)report->texels).text,
-         report->texels_per_meter, seconds_now() - baker->started_at, baker->saves_at_end ? "" : "; Ctrl+S saves them");
+    notify(viewer, "Baked %s texels at %.3g a metre in %.1f s%s", format_count((double)report->texels).text,
+           report->texels_per_meter, os_clock_seconds() - baker->started_at,
+           baker->saves_at_end ? "" : "; Ctrl+S saves them");
     return !baker->saves_at_end || baker_save(viewer);
 }
 
 bool baker_step(Viewer *viewer) {
     Baker *baker = &viewer->baker;
     if (baker->state == BAKER_IDLE) return true;
-    if (baker->state == BAKER_DUE) return (frames_in_motion(viewer) && !viewer->stage.playing) || start(viewer);
+    if (baker->state == BAKER_DUE) return (frames_in_motion(viewer) && !viewer->scene.playing) || start(viewer);
 
     // While the view moves, its frames get the larger share of the device.
     uint32_t most_in_flight = frames_in_motion(viewer) ? 1 : baker->options.max_frames_in_flight;
@@ -107,7 +109,7 @@ bool baker_step(Viewer *viewer) {
 
 bool baker_toggle(Viewer *viewer) {
     Baker *baker = &viewer->baker;
-    if (baker->state != BAKER_IDLE) return give_up(viewer) && tell(viewer, "Stopped the bake");
+    if (baker->state != BAKER_IDLE) return give_up(viewer) && notify(viewer, "Stopped the bake");
     baker->state = BAKER_DUE;
     baker->follows = true;
     return true;
@@ -124,11 +126,12 @@ bool baker_restart(Viewer *viewer) {
 bool baker_save(Viewer *viewer) {
     Baker *baker = &viewer->baker;
     baker->saves_at_end = baker->state != BAKER_IDLE;
-    if (baker->saves_at_end) return tell(viewer, "The bake will be saved when it is done");
-    if (!baker->has_result) return tell(viewer, "There is no bake to save; B starts one");
-    Path unused = unused_path(viewer, "baked", ".glb");
+    if (baker->saves_at_end) return notify(viewer, "The bake will be saved when it is done");
+    if (!baker->has_result) return notify(viewer, "There is no bake to save; B starts one");
+    OS_PATH char *unused = unused_path(viewer, "baked", ".glb");
+    if (!unused) return show_error(viewer);
     bool saved;
-    if (!stage_save(viewer, viewer->options.output ? viewer->options.output : unused.text, &saved)) return false;
+    if (!scene_save(viewer, viewer->options.output ? viewer->options.output : unused, &saved)) return false;
     baker->unsaved &= !saved;
     return true;
 }

@@ -6,9 +6,9 @@
 #define CLICK_PIXELS 4     // A press that moves further is a drag.
 #define ORBIT_RADIANS 3.2f // For a drag of the window's height.
 #define LOOK_RADIANS 2.0f
-#define ARROW_RADIANS (5 * RADIANS_A_DEGREE)
+#define ARROW_RADIANS (5 * RADIANS_PER_DEGREE)
 #define NOTCH_FACTOR 1.2f
-#define HURRY_FACTOR 4
+#define SHIFT_SPEED_FACTOR 4
 #define TAP_SECONDS 0.02f // Of flight, for a key that goes down and up between two frames.
 #define TIME_STEPS 96     // In a day.
 #define MOST_STOPS 16
@@ -29,31 +29,31 @@ static bool fly(Viewer *viewer, unsigned keys, float seconds) {
     for (size_t i = 0; i < COUNT_OF(flights); i++)
         if (keys >> i & 1) way = add(way, flights[i].way);
     if (length(way) == 0) return true;
-    return moved(viewer,
-                 rig_fly(&viewer->rig, normalize(way), window_has_shift_down() ? HURRY_FACTOR * seconds : seconds));
+    return moved(viewer, camera_fly(&viewer->camera, normalize(way),
+                                    window_has_shift_down() ? SHIFT_SPEED_FACTOR * seconds : seconds));
 }
 
 bool controls_fly(Viewer *viewer, float seconds) { return fly(viewer, viewer->controls.held, seconds); }
 
 static bool orbit_across(Viewer *viewer, int sign) {
-    return moved(viewer, rig_orbit(&viewer->rig, (lx_vec2){(float)sign * ARROW_RADIANS, 0}));
+    return moved(viewer, camera_orbit(&viewer->camera, (lx_vec2){(float)sign * ARROW_RADIANS, 0}));
 }
 
 static bool orbit_over(Viewer *viewer, int sign) {
-    return moved(viewer, rig_orbit(&viewer->rig, (lx_vec2){0, (float)sign * ARROW_RADIANS}));
+    return moved(viewer, camera_orbit(&viewer->camera, (lx_vec2){0, (float)sign * ARROW_RADIANS}));
 }
 
 static bool frame_picked(Viewer *viewer) {
     lx_bounds bounds;
-    if (lx_get_bounds(viewer->run->app, viewer->picked.entity, &bounds) != LX_OK) bounds = viewer->rig.bounds;
-    return moved(viewer, rig_frame(&viewer->rig, bounds));
+    if (lx_get_bounds(viewer->run->app, viewer->picked.entity, &bounds) != LX_OK) bounds = viewer->camera.bounds;
+    return moved(viewer, camera_frame(&viewer->camera, bounds));
 }
 
-static bool go_home(Viewer *viewer) { return moved(viewer, rig_reset(&viewer->rig)); }
+static bool go_home(Viewer *viewer) { return moved(viewer, camera_reset(&viewer->camera)); }
 
 static bool print_camera(Viewer *viewer) {
     char flags[512];
-    return rig_describe(&viewer->rig, flags, sizeof flags) && tell(viewer, "Camera: %s", flags);
+    return camera_describe(&viewer->camera, flags, sizeof flags) && notify(viewer, "Camera: %s", flags);
 }
 
 // The one after the last is the path tracer's.
@@ -61,34 +61,34 @@ static bool choose_view(Viewer *viewer, int view) {
     lx_render_options *render = &viewer->options.render;
     render->reference = view > LX_SHOW_PROBES;
     render->show = render->reference ? LX_SHOW_LIT : (lx_show)view;
-    return stage_light(viewer);
+    return scene_update_light(viewer);
 }
 
 static bool step_time(Viewer *viewer, int steps) {
-    int step = ((int)lroundf(viewer->stage.time * TIME_STEPS) + steps + TIME_STEPS) % TIME_STEPS;
-    return stage_set_time(viewer, (float)step / TIME_STEPS);
+    int step = ((int)lroundf(viewer->scene.time * TIME_STEPS) + steps + TIME_STEPS) % TIME_STEPS;
+    return scene_set_time(viewer, (float)step / TIME_STEPS);
 }
 
 static bool step_exposure(Viewer *viewer, int halves) {
-    float *stops = &viewer->stage.exposure_stops;
+    float *stops = &viewer->scene.exposure_stops;
     *stops = fminf(fmaxf(*stops + (float)halves / 2, -MOST_STOPS), MOST_STOPS);
-    return stage_light(viewer);
+    return scene_update_light(viewer);
 }
 
 static bool toggle_play(Viewer *viewer) {
-    viewer->stage.playing = viewer->stage.clips && !viewer->stage.playing;
-    return viewer->stage.clips || tell(viewer, "The scene has no animations");
+    viewer->scene.playing = viewer->scene.clips && !viewer->scene.playing;
+    return viewer->scene.clips || notify(viewer, "The scene has no animations");
 }
 
 static bool next_clip(Viewer *viewer) {
-    return viewer->stage.clips ? stage_play(viewer, (viewer->stage.clip + 1) % viewer->stage.clips)
+    return viewer->scene.clips ? scene_play(viewer, (viewer->scene.clip + 1) % viewer->scene.clips)
                                : toggle_play(viewer);
 }
 
 static bool revert(Viewer *viewer) {
     viewer->baker.follows = viewer->baker.saves_at_end = false;
-    stage_forget_time(viewer);
-    return stage_reload(viewer) && stage_light(viewer);
+    scene_forget_time(viewer);
+    return scene_reload(viewer) && scene_update_light(viewer);
 }
 
 static bool toggle_timing(Viewer *viewer) {
@@ -120,7 +120,7 @@ static bool close_window(Viewer *viewer) {
     if (viewer->closed) return true;
     viewer->controls.warned = true;
     viewer->hud.hidden = false;
-    return tell(viewer, "The bake is not saved: Ctrl+S saves it, and closing again drops it");
+    return notify(viewer, "The bake is not saved: Ctrl+S saves it, and closing again drops it");
 }
 
 typedef struct Binding {
@@ -205,7 +205,7 @@ static bool follow_pointer(Viewer *viewer, lx_vec2 pointer) {
     if (controls->drag == DRAG_TIME) {
         float time;
         hud_time_at(viewer, pointer, &time);
-        return stage_set_time(viewer, time);
+        return scene_set_time(viewer, time);
     }
     Drag drag = controls->drag;
     float scale = (drag == DRAG_ORBIT  ? ORBIT_RADIANS
@@ -213,7 +213,9 @@ static bool follow_pointer(Viewer *viewer, lx_vec2 pointer) {
                                        : 1) /
                   (float)viewer->options.size.height;
     step = (lx_vec2){step.x * scale, step.y * scale};
-    return moved(viewer, (drag == DRAG_ORBIT ? rig_orbit : drag == DRAG_LOOK ? rig_look : rig_pan)(&viewer->rig, step));
+    return moved(viewer, (drag == DRAG_ORBIT  ? camera_orbit
+                          : drag == DRAG_LOOK ? camera_look
+                                              : camera_pan)(&viewer->camera, step));
 }
 
 static bool press_button(Viewer *viewer, Event event) {
@@ -234,13 +236,13 @@ static bool release_button(Viewer *viewer, Event event) {
     if (event.code != controls->button) return true;
     bool clicked = controls->drag == DRAG_UNDECIDED;
     controls->drag = DRAG_NONE;
-    return !clicked || picked_choose(viewer, controls->pointer);
+    return !clicked || selection_choose(viewer, controls->pointer);
 }
 
 static bool turn_wheel(Viewer *viewer, float notches) {
-    float factor = powf(NOTCH_FACTOR, notches), *pace = &viewer->rig.pace;
-    if (viewer->controls.drag != DRAG_LOOK) return moved(viewer, rig_zoom(&viewer->rig, 1 / factor));
-    *pace = fminf(fmaxf(*pace * factor, 1e-4f), 100);
+    float factor = powf(NOTCH_FACTOR, notches), *speed_factor = &viewer->camera.speed_factor;
+    if (viewer->controls.drag != DRAG_LOOK) return moved(viewer, camera_zoom(&viewer->camera, 1 / factor));
+    *speed_factor = fminf(fmaxf(*speed_factor * factor, 1e-4f), 100);
     return true;
 }
 

@@ -14,13 +14,13 @@
 
 void frames_note_motion(Viewer *viewer) {
     viewer->frames.moved = true;
-    viewer->frames.moved_at = seconds_now();
+    viewer->frames.moved_at = os_clock_seconds();
 }
 
 // Input waits while a whole frame is drawn. So the longer one takes, the longer the view must rest first.
 static double rest_left(const Frames *frames) {
     return frames->moved_at + fmin(fmax(frames->whole_seconds, SHORTEST_REST_SECONDS), LONGEST_REST_SECONDS) -
-           seconds_now();
+           os_clock_seconds();
 }
 
 static bool is_dragging(const Viewer *viewer) { return viewer->controls.drag > DRAG_UNDECIDED; }
@@ -38,7 +38,7 @@ bool frames_resize(Viewer *viewer) {
                                               now.height < MOST_SIDE ? now.height : MOST_SIDE));
 }
 
-// It changes in steps, and only when it is a whole step out, so that it does not flutter.
+// It changes in steps, and only when it is a whole step out, so that it does not oscillate.
 static void adapt_scale(Viewer *viewer) {
     Frames *frames = &viewer->frames;
     double whole = frames->report.draw_seconds / (frames->scale * frames->scale);
@@ -90,17 +90,17 @@ bool frames_update(Viewer *viewer) {
     if (!set_scale(viewer, moving ? frames->scale : 1)) return false;
     if (!viewer->needs_frame && lx_is_settled(viewer->run->app)) return true;
     viewer->needs_frame = false;
-    if (!picked_outline(viewer) || !draw(viewer)) return false;
+    if (!selection_outline(viewer) || !draw(viewer)) return false;
     if (moved) { // The rest counts from the end of a frame, however long that took.
         adapt_scale(viewer);
-        frames->moved_at = seconds_now();
+        frames->moved_at = os_clock_seconds();
     }
     return true;
 }
 
-double frames_patience(const Viewer *viewer) {
+double frames_seconds_until_due(const Viewer *viewer) {
     if (window_is_minimized()) return INFINITY;
-    if (viewer->controls.held || viewer->stage.playing || !lx_is_settled(viewer->run->app)) return 0;
+    if (viewer->controls.held || viewer->scene.playing || !lx_is_settled(viewer->run->app)) return 0;
     if (!viewer->frames.reduced || is_dragging(viewer)) return INFINITY;
     return rest_left(&viewer->frames);
 }
@@ -109,6 +109,8 @@ double frames_patience(const Viewer *viewer) {
 bool frames_save_screenshot(Viewer *viewer) {
     viewer->needs_frame = true;
     if (!set_scale(viewer, 1) || !draw(viewer)) return false;
-    save_and_tell(viewer, lx_save_screenshot, unused_path(viewer, "view", ".png").text, "save_picture");
+    OS_PATH char *path = unused_path(viewer, "view", ".png");
+    if (!path) return show_error(viewer);
+    save_and_notify(viewer, lx_save_screenshot, path, "save_picture");
     return true;
 }

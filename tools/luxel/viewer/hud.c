@@ -1,4 +1,4 @@
-// The words and the slider that lie over the picture. They have the window's pixels, whatever the frame's are.
+// The text and the slider that are drawn over the frame. They have the window's pixels, whatever the frame's are.
 #include "viewer/viewer.h"
 
 #include <math.h>
@@ -8,8 +8,8 @@
 #define LEAST_LINES 34 // Text shrinks in a window that would hold fewer, as far as it can be read.
 #define SLIDER_LINES 8 // Its length.
 
-static const lx_vec4 paper = {0, 0, 0, 0.62f}, ink = {1, 1, 1, 1}, alarm = {1, 0.25f, 0.2f, 1},
-                     accent = {1, 0.45f, 0.02f, 1};
+static const lx_vec4 panel_color = {0, 0, 0, 0.62f}, text_color = {1, 1, 1, 1}, error_color = {1, 0.25f, 0.2f, 1},
+                     accent_color = {1, 0.45f, 0.02f, 1};
 
 void append_line(char *text, size_t size, const char *format, ...) {
     FORMAT_LINE(line, format);
@@ -21,7 +21,7 @@ void append_line(char *text, size_t size, const char *format, ...) {
 
 static void write_status(const Viewer *viewer, Captions *captions) {
     static const char *const views[] = {"Lit", "Albedo", "Normals", "Baked light", "Texels", "Probes"};
-    const Stage *stage = &viewer->stage;
+    const ShownScene *scene = &viewer->scene;
     const lx_frame_report *frame = &viewer->frames.report;
     const lx_render_options *render = &viewer->options.render;
     APPEND(captions->status, "%.1f ms, %u x %u, %s%s", 1000 * (frame->sync_seconds + frame->draw_seconds), frame->width,
@@ -32,28 +32,28 @@ static void write_status(const Viewer *viewer, Captions *captions) {
         snprintf(captions->status + used, sizeof captions->status - used, "\n%s", viewer->frames.passes);
     if (render->reference || render->show != LX_SHOW_LIT)
         APPEND(captions->status, "%s", render->reference ? "Path-traced" : views[render->show]);
-    if (stage->exposure_stops != 0) APPEND(captions->status, "Exposure %+.1f stops", stage->exposure_stops);
-    if (stage->clips)
-        APPEND(captions->status, "Animation %u of %u%s", stage->clip + 1, stage->clips,
-               stage->playing ? "" : ", paused");
+    if (scene->exposure_stops != 0) APPEND(captions->status, "Exposure %+.1f stops", scene->exposure_stops);
+    if (scene->clips)
+        APPEND(captions->status, "Animation %u of %u%s", scene->clip + 1, scene->clips,
+               scene->playing ? "" : ", paused");
     baker_describe(viewer, captions->status, sizeof captions->status);
 }
 
-static bool knows_time(const Viewer *viewer) { return viewer->stage.has_time || GIVEN(&viewer->options, time); }
+static bool knows_time(const Viewer *viewer) { return viewer->scene.has_time || GIVEN(&viewer->options, time); }
 
 static void write_captions(const Viewer *viewer, Captions *captions) {
     const Hud *hud = &viewer->hud;
-    if (*viewer->stage.problem) APPEND(captions->problem, "Not reloaded: %s", viewer->stage.problem);
+    if (*viewer->scene.problem) APPEND(captions->problem, "Not reloaded: %s", viewer->scene.problem);
     if (hud->hidden) return;
     write_status(viewer, captions);
-    int minutes = (int)lroundf(viewer->stage.time * 24 * 60);
+    int minutes = (int)lroundf(viewer->scene.time * 24 * 60);
     if (knows_time(viewer))
         APPEND(captions->clock, "Time %02d:%02d", minutes / 60, minutes % 60);
     else
         APPEND(captions->clock, "Time of day");
     if (hud->shows_help) controls_describe(captions->help, sizeof captions->help);
-    picked_describe(viewer, captions->picked, sizeof captions->picked);
-    if (seconds_now() < hud->notice_ends_at) APPEND(captions->notice, "%s", hud->notice);
+    selection_describe(viewer, captions->picked, sizeof captions->picked);
+    if (os_clock_seconds() < hud->notice_ends_at) APPEND(captions->notice, "%s", hud->notice);
 }
 
 typedef struct Box {
@@ -89,12 +89,12 @@ static void wrap(char *text, size_t columns) {
 typedef enum Side { SIDE_TOP, SIDE_BOTTOM } Side;
 
 // A panel at the left, next to those that have been stacked from that side. `used` is their height.
-static bool stack_panel(Viewer *viewer, Side side, float *used, const char *words, lx_vec4 color) {
-    if (!*words) return true;
+static bool stack_panel(Viewer *viewer, Side side, float *used, const char *caption, lx_vec4 color) {
+    if (!*caption) return true;
     lx_app *app = viewer->run->app;
     float line = line_height(viewer), gap = line / 2;
     char wrapped[sizeof viewer->hud.shown.help];
-    snprintf(wrapped, sizeof wrapped, "%s", words);
+    snprintf(wrapped, sizeof wrapped, "%s", caption);
     wrap(wrapped, (size_t)fmaxf((float)viewer->options.size.width / (line / 2) - 4, 16));
     lx_text text = LX_DESC(lx_text, .text = wrapped, .size_pixels = line, .color = color);
     lx_vec2 size;
@@ -103,7 +103,7 @@ static bool stack_panel(Viewer *viewer, Side side, float *used, const char *word
     *used += gap + box.height;
     if (side == SIDE_BOTTOM) box.top = (float)viewer->options.size.height - *used;
     text.top_left = (lx_vec2){box.left + gap, floorf(box.top + gap / 2)};
-    return fill(viewer, box, paper) && succeeded(viewer->run, lx_draw_text(app, &text));
+    return fill(viewer, box, panel_color) && succeeded(viewer->run, lx_draw_text(app, &text));
 }
 
 static Box slider_panel(const Viewer *viewer) {
@@ -123,12 +123,12 @@ static bool draw_slider(Viewer *viewer, const char *clock) {
     Box panel = slider_panel(viewer);
     float line = line_height(viewer);
     Box track = {panel.left + line / 2, floorf(panel.top + 1.75f * line), SLIDER_LINES * line, 2};
-    Box knob = {floorf(track.left + viewer->stage.time * track.width) - 3, track.top + 1 - floorf(line / 3), 6,
+    Box knob = {floorf(track.left + viewer->scene.time * track.width) - 3, track.top + 1 - floorf(line / 3), 6,
                 2 * floorf(line / 3)};
     lx_text text =
         LX_DESC(lx_text, .text = clock, .size_pixels = line, .top_left = {track.left, floorf(panel.top + line / 4)});
-    return fill(viewer, panel, paper) && succeeded(viewer->run, lx_draw_text(viewer->run->app, &text)) &&
-           fill(viewer, track, ink) && fill(viewer, knob, knows_time(viewer) ? accent : ink);
+    return fill(viewer, panel, panel_color) && succeeded(viewer->run, lx_draw_text(viewer->run->app, &text)) &&
+           fill(viewer, track, text_color) && fill(viewer, knob, knows_time(viewer) ? accent_color : text_color);
 }
 
 bool hud_present(Viewer *viewer) {
@@ -139,10 +139,11 @@ bool hud_present(Viewer *viewer) {
     *shown = captions;
     viewer->needs_present = false;
     float above = 0, below = 0;
-    return stack_panel(viewer, SIDE_TOP, &above, shown->status, ink) && draw_slider(viewer, shown->clock) &&
-           stack_panel(viewer, SIDE_BOTTOM, &below, shown->picked, ink) &&
-           stack_panel(viewer, SIDE_BOTTOM, &below, shown->problem, alarm) &&
-           stack_panel(viewer, SIDE_BOTTOM, &below, shown->notice, viewer->hud.notice_is_failure ? alarm : ink) &&
-           stack_panel(viewer, SIDE_TOP, &above, shown->help, ink) &&
+    return stack_panel(viewer, SIDE_TOP, &above, shown->status, text_color) && draw_slider(viewer, shown->clock) &&
+           stack_panel(viewer, SIDE_BOTTOM, &below, shown->picked, text_color) &&
+           stack_panel(viewer, SIDE_BOTTOM, &below, shown->problem, error_color) &&
+           stack_panel(viewer, SIDE_BOTTOM, &below, shown->notice,
+                       viewer->hud.notice_is_failure ? error_color : text_color) &&
+           stack_panel(viewer, SIDE_TOP, &above, shown->help, text_color) &&
            succeeded(viewer->run, lx_present_with_overlay(viewer->run->app));
 }

@@ -4,11 +4,11 @@
 #pragma once
 
 #include "commands.h"
-#include "viewer/rig.h"
+#include "viewer/orbit_camera.h"
 #include "viewer/watch.h"
 #include "viewer/window.h"
 
-typedef struct Stage {
+typedef struct ShownScene {
     lx_entity root;
     lx_environment light; // As it was loaded.
     bool has_time;        // The user has set the time of day, which then takes the place of that sky and sun.
@@ -18,7 +18,7 @@ typedef struct Stage {
     bool playing;
     Watch watch;
     char problem[MAX_LINE]; // Why the file as it is now is not what is shown, or "".
-} Stage;
+} ShownScene;
 
 typedef enum BakerState { BAKER_IDLE, BAKER_DUE, BAKER_RUNNING } BakerState;
 
@@ -42,7 +42,7 @@ typedef struct Frames {
     uint64_t drawn, drawn_reduced;
 } Frames;
 
-// The overlay's words. The window is shown again whenever they change.
+// The overlay's text. The window is presented again whenever it changes.
 typedef struct Captions {
     char status[1024], clock[32], help[2048], picked[512], notice[MAX_LINE], problem[MAX_LINE + 32];
 } Captions;
@@ -69,8 +69,8 @@ typedef struct Viewer {
     Run *run;
     Options options; // The run's, while it lasts. Their size, view and way of loading change.
     bool on_gpu;
-    Stage stage;
-    Rig rig;
+    ShownScene scene;
+    OrbitCamera camera;
     Baker baker;
     Frames frames;
     Hud hud;
@@ -82,23 +82,24 @@ typedef struct Viewer {
 } Viewer;
 
 // viewer.c
-// A note, on the terminal and for a while in the window; and the latest complaint, in the window. Both are true.
-bool tell(Viewer *viewer, const char *format, ...) PRINTF_LIKE(2);
-bool show_complaint(Viewer *viewer);
+// A note, on the terminal and for a while in the window; and the latest error, in the window. Both are true.
+bool notify(Viewer *viewer, const char *format, ...) PRINTF_LIKE(2);
+bool show_error(Viewer *viewer);
 // As save_file(), and the window says how it went.
-bool save_and_tell(Viewer *viewer, lx_status (*write_file)(lx_app *, const char *), const char *path,
-                   const char *stage);
+bool save_and_notify(Viewer *viewer, lx_status (*write_file)(lx_app *, const char *), const char *path,
+                     const char *stage);
 // The first of SCENE-TAG.EXTENSION, SCENE-TAG-2.EXTENSION and so on that the current folder does not have.
-Path unused_path(const Viewer *viewer, const char *tag, const char *extension);
+// An OS_PATH, or null after printing an error.
+char *unused_path(const Viewer *viewer, const char *tag, const char *extension);
 
-// stage.c: the scene, its light and its animation.
-bool stage_open(Viewer *viewer);
-bool stage_reload(Viewer *viewer); // Keeps the scene that it has, and sets `problem`, if the new one fails to load.
-bool stage_light(Viewer *viewer);  // After a change of the exposure or of the debug view.
-bool stage_set_time(Viewer *viewer, float time);
-void stage_forget_time(Viewer *viewer);
-bool stage_play(Viewer *viewer, uint32_t clip);
-bool stage_save(Viewer *viewer, const char *path, bool *saved); // Without the viewer's camera, exposure and poses.
+// shown_scene.c: the scene, its light and its animation.
+bool scene_open(Viewer *viewer);
+bool scene_reload(Viewer *viewer); // Keeps the scene that it has, and sets `problem`, if the new one fails to load.
+bool scene_update_light(Viewer *viewer); // After a change of the exposure or of the debug view.
+bool scene_set_time(Viewer *viewer, float time);
+void scene_forget_time(Viewer *viewer);
+bool scene_play(Viewer *viewer, uint32_t clip);
+bool scene_save(Viewer *viewer, const char *path, bool *saved); // Without the viewer's camera, exposure and poses.
 
 // baker.c: bakes in the background, coarsely at first.
 bool baker_toggle(Viewer *viewer);
@@ -112,13 +113,13 @@ void frames_note_motion(Viewer *viewer);
 bool frames_in_motion(const Viewer *viewer);
 bool frames_resize(Viewer *viewer);
 bool frames_update(Viewer *viewer);
-double frames_patience(const Viewer *viewer); // Seconds until another is due. May be infinite.
+double frames_seconds_until_due(const Viewer *viewer); // Until the next frame. May be infinite.
 bool frames_save_screenshot(Viewer *viewer);
 
-// picked.c
-bool picked_choose(Viewer *viewer, lx_vec2 pointer);
-void picked_describe(const Viewer *viewer, char *text, size_t size);
-bool picked_outline(Viewer *viewer); // For the next frame.
+// selection.c
+bool selection_choose(Viewer *viewer, lx_vec2 pointer);
+void selection_describe(const Viewer *viewer, char *text, size_t size);
+bool selection_outline(Viewer *viewer); // For the next frame.
 
 // hud.c
 bool hud_present(Viewer *viewer);

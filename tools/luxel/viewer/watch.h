@@ -1,22 +1,21 @@
-// Notices changes to the files that a scene is made from. Asking the file system now and then works on a network's
-// disks too, and whether a program writes a file in place, renames another over it or points a link elsewhere.
+// Notices changes to the files that a scene is made from. It polls, which works on network disks too, and whether a
+// program writes a file in place, renames another over it or points a link elsewhere.
 #pragma once
 
-#include "flags.h"
-
-#include <jansson.h>
+#include "run.h"
 
 #define WATCH_SECONDS 0.25
 
 typedef struct Watch {
-    json_t *paths;
-    uint64_t loaded, seen; // Stamps of all the files: as they were read, and at the latest look.
-    double seen_at;
+    json_t *named; // From a path to its file_stamp() at the start, for the files that the flags and the scene name.
+    json_t *read;  // Likewise for every file that has been read since. It is RunFiles.inputs, and not owned.
+    uint64_t last_hash; // Of all the stamps, at the last poll.
+    double polled_at;
 } Watch;
 
-// Takes the files as they are now for those that are loaded. It comes before they are read, so no change is missed.
-void watch_start(Watch *watch, const Options *options);
+// It comes before the scene is loaded, so that no change is missed.
+void watch_start(Watch *watch, Run *run);
 void watch_free(Watch *watch);
 
-// Whether they have changed, and have then lain still from one look to the next.
+// Whether a file has changed, and all have then stayed the same from one poll to the next.
 bool watch_finds_change(Watch *watch);

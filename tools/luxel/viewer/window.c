@@ -1,9 +1,8 @@
 // GLFW is loaded at run time, so that the command starts on a server that has no window system.
 #include "viewer/window.h"
 
+#include "os/library.h"
 #include "terminal.h"
-
-#include <dlfcn.h>
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
@@ -46,16 +45,17 @@ static const char *glfw_error(void) {
 }
 
 bool window_connect(void) {
-    void *library = dlopen(GLFW_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    if (!library) return complain("view needs GLFW, which Debian has as libglfw3: %s", dlerror());
+    const char *reason;
+    OsLibrary *library = os_library_load(GLFW_LIBRARY, &reason);
+    if (!library) return fail_with("view needs GLFW, which Debian has as libglfw3: %s", reason);
     bool whole = true;
-#define FIND(name) glfw.name = dlsym(library, "glfw" #name);
+#define FIND(name) glfw.name = os_library_symbol(library, "glfw" #name);
 #define CHECK(name) whole &= glfw.name != NULL;
     NEEDED_CALLS(FIND)
     NATIVE_CALLS(FIND)
     NEEDED_CALLS(CHECK)
-    if (!whole) return complain("view needs GLFW 3.3 or later, and " GLFW_LIBRARY " is older");
-    return glfw.Init() || complain("view needs a display: %s", glfw_error());
+    if (!whole) return fail_with("view needs GLFW 3.3 or later, and " GLFW_LIBRARY " is older");
+    return glfw.Init() || fail_with("view needs a display: %s", glfw_error());
 }
 
 static void send(Event event) {
@@ -113,13 +113,13 @@ static bool find_native(lx_window *native) {
         native->system = LX_WINDOW_WAYLAND;
         native->window = (uintptr_t)glfw.GetWaylandWindow(window.handle);
     }
-    return native->display || complain("view needs a display: GLFW found neither X11 nor Wayland");
+    return native->display || fail_with("view needs a display: GLFW found neither X11 nor Wayland");
 }
 
 bool window_open(const char *title, Size size, EventFn handle, void *user, lx_window *native) {
     glfw.WindowHint(GLFW_CLIENT_API, GLFW_NO_API);
     window.handle = glfw.CreateWindow((int)size.width, (int)size.height, title, NULL, NULL);
-    if (!window.handle) return complain("view cannot open a window: %s", glfw_error());
+    if (!window.handle) return fail_with("view cannot open a window: %s", glfw_error());
     window.handle_event = handle;
     window.user = user;
     glfw.SetKeyCallback(window.handle, on_key);

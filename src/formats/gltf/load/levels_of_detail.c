@@ -1,9 +1,10 @@
 // Links a model's levels of detail: the nodes that MSFT_lod lists, and siblings that are named NAME_LOD0, NAME_LOD1...
 #include "formats/gltf/load/loader.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <stdlib.h>
-#include <strings.h>
 
 typedef struct Levels {
     const Loader *loader;
@@ -39,7 +40,8 @@ typedef struct NamedLevel {
 // Reads "_LOD" in either case, or "LOD" at the start, and one or two digits. Other text may follow, such as ".001".
 static bool parse_name(const char *name, uint32_t parent, NamedLevel *named) {
     for (const char *at = name; *at; at++) {
-        if ((at > name && at[-1] != '_') || strncasecmp(at, "lod", 3) != 0 || !isdigit((unsigned char)at[3])) continue;
+        if ((at > name && at[-1] != '_') || !prefix_equal_ignoring_case(at, "lod", 3) || !isdigit((unsigned char)at[3]))
+            continue;
         char *rest;
         named->level = (uint32_t)strtoul(at + 3, &rest, 10);
         named->object = hash_bytes(hash_bytes(parent, name, (size_t)(at - name)), rest, strlen(rest));

@@ -4,6 +4,7 @@
 #include "formats/gltf/extensions.h"
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/load/loader.h"
+#include "os/path.h"
 
 #include <float.h>
 
@@ -56,8 +57,7 @@ static bool plan_all_materials(Context *cx, Loader *loader) {
 
 static bool load_model(Context *cx, Loader *loader, const lx_load_options *options) {
     GltfDocument *document = loader->document;
-    const char *slash = strrchr(loader->path, '/');
-    loader->model = model_asset_create(cx, slash ? slash + 1 : loader->path);
+    loader->model = model_asset_create(cx, os_path_name(loader->path));
     loader->meshes = NEW(cx, Mesh *, mesh_places(loader));
     loader->materials = NEW(cx, Material *, material_places(loader));
     if (!loader->model || !loader->meshes || !loader->materials) return false;

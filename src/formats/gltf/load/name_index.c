@@ -1,7 +1,7 @@
 #include "formats/gltf/load/name_index.h"
 
+#include "base/glob.h"
 #include "formats/gltf/document.h"
-#include "formats/gltf/load/glob.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -92,7 +92,7 @@ static Range narrow(Range range, const char *bytes, size_t size) {
 static bool split(Context *cx, Range range, const char *part, Ranges *ranges, MatchCost *cost) {
     for (range.first = lower_bound(range, 1); range.first < range.end && cost->steps <= cost->limit;) {
         const char *character = range.first->text + range.matched, *after = character, *rest = part;
-        bool accepted = glob_take_part(&rest, &after);
+        bool accepted = glob_take_element(&rest, &after);
         Range branch = narrow(range, character, (size_t)(after - character));
         if (accepted && !array_push(cx, ranges, branch)) return false;
         cost->steps += STEPS_PER_TRY + (double)(rest - part);
@@ -116,7 +116,7 @@ static bool narrow_by_start(Context *cx, const NameIndex *index, const char *pat
         Ranges spent = *ranges;
         *ranges = next;
         next = spent;
-        pattern += literal ? literal : glob_part_size(pattern);
+        pattern += literal ? literal : glob_element_size(pattern);
     }
     return true;
 }

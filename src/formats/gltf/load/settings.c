@@ -1,9 +1,8 @@
 #include "formats/gltf/load/settings.h"
 
+#include "base/text.h"
 #include "formats/gltf/load/name_index.h"
 #include "formats/gltf/ranges.h"
-
-#include <strings.h>
 
 #define MAX_SETTINGS_BYTES (16u << 20)
 #define MAX_WARNINGS 8
@@ -93,7 +92,8 @@ static void warn_of_unknown_extras(Context *cx, const char *path, SettingsKind k
     const char *key, *name = gltf_name(object);
     json_t *value;
     json_object_foreach(member_of(object, "extras").value, key, value) {
-        if (strncasecmp(key, "luxel", 5) != 0 || kinds_with(key) & 1u << kind || ++*warnings > MAX_WARNINGS) continue;
+        if (!prefix_equal_ignoring_case(key, "luxel", 5) || kinds_with(key) & 1u << kind || ++*warnings > MAX_WARNINGS)
+            continue;
         if (kinds_with(key))
             log_warning(cx, "%s: %s \"%.60s\": %s does nothing on a %s; put it on the node", path, kind_names[kind],
                         name, key, kind_names[kind]);

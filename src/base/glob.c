@@ -1,4 +1,4 @@
-#include "formats/gltf/load/glob.h"
+#include "base/glob.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -29,15 +29,15 @@ static bool take_set(const char **pattern, uint32_t character) {
     return found != inverted;
 }
 
-bool glob_take_part(const char **pattern, const char **name) {
+bool glob_take_element(const char **pattern, const char **name) {
     uint32_t character = take_character(name);
     if (**pattern != '?' && **pattern != '[') return **pattern && take_literal(pattern) == character;
     return *(*pattern)++ == '?' || take_set(pattern, character);
 }
 
-size_t glob_part_size(const char *pattern) {
+size_t glob_element_size(const char *pattern) {
     const char *rest = pattern, *any = " ";
-    glob_take_part(&rest, &any);
+    glob_take_element(&rest, &any);
     return (size_t)(rest - pattern);
 }
 
@@ -48,7 +48,7 @@ bool glob_matches(const char *pattern, const char *name) {
         if (*pattern == '*') {
             after_star = ++pattern;
             after_taken = name;
-        } else if (!glob_take_part(&pattern, &name)) {
+        } else if (!glob_take_element(&pattern, &name)) {
             if (!after_star) return false;
             take_character(&after_taken);
             pattern = after_star;

@@ -1,11 +1,9 @@
-#include "base/machine.h"
+#include "os/posix/cgroup.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
@@ -45,11 +43,4 @@ uint64_t cgroup_memory_limit(const char *membership, const char *root) {
     }
     fclose(file);
     return limit;
-}
-
-uint64_t memory_limit(void) {
-    uint64_t limit = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    struct rlimit address_space;
-    if (getrlimit(RLIMIT_AS, &address_space) == 0) limit = least(limit, address_space.rlim_cur);
-    return least(limit, cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup"));
 }

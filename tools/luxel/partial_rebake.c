@@ -1,6 +1,7 @@
-#include "only.h"
+#include "partial_rebake.h"
 
-#include <fnmatch.h>
+#include "base/glob.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,18 +9,18 @@ static bool add_matches(Run *run, const char *pattern, lx_bake_options *options)
     uint32_t before = options->only_count;
     for (lx_entity at = lx_next_entity(run->app, (lx_entity){0}); !LX_IS_NULL(at); at = lx_next_entity(run->app, at)) {
         const char *name = lx_get_name(run->app, at);
-        if (!*name || (strcmp(pattern, name) != 0 && fnmatch(pattern, name, 0) != 0)) continue;
+        if (!*name || (strcmp(pattern, name) != 0 && !glob_matches(pattern, name))) continue;
         lx_entity *longer = realloc((void *)options->only, (options->only_count + 1) * sizeof at);
-        if (!longer) return complain("--only: out of memory");
+        if (!longer) return fail_with("--only: out of memory");
         longer[options->only_count++] = at;
         options->only = longer;
     }
     return options->only_count > before ||
-           complain("--only: %s has no node named \"%s\"; luxel info lists its receivers", run->options->scene,
-                    pattern);
+           fail_with("--only: %s has no node named \"%s\"; luxel info lists its receivers", run->options->scene,
+                     pattern);
 }
 
-bool choose_only(Run *run, lx_bake_options *options) {
+bool choose_partial_rebake(Run *run, lx_bake_options *options) {
     const Patterns *names = &run->options->only;
     lx_bake_options earlier = LX_DESC(lx_bake_options);
     if (!names->count) return true;

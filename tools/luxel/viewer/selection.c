@@ -1,4 +1,4 @@
-// What the user has clicked on: words about it, and a box round it.
+// What the user has clicked on: its description, and its bounding box.
 #include "viewer/viewer.h"
 
 #include "vector.h"
@@ -8,7 +8,7 @@ static const char *name_of(lx_app *app, lx_entity entity) {
     return name && *name ? name : "(no name)";
 }
 
-bool picked_choose(Viewer *viewer, lx_vec2 pointer) {
+bool selection_choose(Viewer *viewer, lx_vec2 pointer) {
     Run *run = viewer->run;
     Size size = viewer->options.size;
     lx_hit *hit = &viewer->picked;
@@ -39,7 +39,7 @@ static void describe_mesh(lx_app *app, lx_entity entity, char *text, size_t size
     lx_bake_settings settings = LX_DESC(lx_bake_settings);
     lx_resolve_bake_settings(app, entity, &settings);
     if (lx_get_lightmap_info(app, entity, &lightmap) == LX_OK)
-        append_line(text, size, "%s texels at %.3g a metre, on page %u", words_for_count((double)lightmap.texels).text,
+        append_line(text, size, "%s texels at %.3g a metre, on page %u", format_count((double)lightmap.texels).text,
                     lightmap.texels_per_meter, lightmap.page);
     else
         append_line(text, size, "%s, with no lightmap",
@@ -48,7 +48,7 @@ static void describe_mesh(lx_app *app, lx_entity entity, char *text, size_t size
                                                              : "a receiver");
 }
 
-void picked_describe(const Viewer *viewer, char *text, size_t size) {
+void selection_describe(const Viewer *viewer, char *text, size_t size) {
     lx_app *app = viewer->run->app;
     const lx_hit *hit = &viewer->picked;
     if (LX_IS_NULL(hit->entity)) return;
@@ -61,7 +61,7 @@ void picked_describe(const Viewer *viewer, char *text, size_t size) {
 }
 
 // What is hidden of it shows faintly.
-bool picked_outline(Viewer *viewer) {
+bool selection_outline(Viewer *viewer) {
     Run *run = viewer->run;
     const lx_hit *hit = &viewer->picked;
     lx_bounds bounds;

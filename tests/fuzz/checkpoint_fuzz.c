@@ -52,14 +52,15 @@ static void write_spoiled_file(const uint8_t *data, size_t size, size_t dropped)
 }
 
 static void write_spoiled_sums(const uint8_t *data, size_t size) {
-    SCOPED(journal_close) Journal from = JOURNAL_CLOSED;
-    SCOPED(journal_close) Journal to = JOURNAL_CLOSED;
+    SCOPED(checkpoint_file_close) CheckpointFile from = {0};
+    SCOPED(checkpoint_file_close) CheckpointFile to = {0};
     OWNED Bytes sums = {0};
     uint32_t block;
-    REQUIRE(journal_open(&cx, &from, true_path) && journal_read(&cx, &from, 1 << 20, &block, &sums));
+    REQUIRE(checkpoint_file_open(&cx, &from, true_path) && checkpoint_file_read(&cx, &from, 1 << 20, &block, &sums));
     spoil(&sums, data, size);
-    REQUIRE(journal_open_to_write(&cx, &to, path) && journal_restart(&cx, &to, from.header, span_of(&from.note)) &&
-            journal_append(&cx, &to, block, span_of(&sums)));
+    REQUIRE(checkpoint_file_open_to_write(&cx, &to, path) &&
+            checkpoint_file_restart(&cx, &to, from.header, span_of(&from.note)) &&
+            checkpoint_file_append(&cx, &to, block, span_of(&sums)));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,17 +1,16 @@
-// The inside of a Host, for src/base alone.
+// An app's allocator, log and file callbacks, with their counters. For src/base alone.
 #pragma once
 
 #include "base/context.h"
+#include "os/thread.h"
 
-#include <pthread.h>
-
-struct Host {
+struct Callbacks {
     lx_allocate_fn allocate;
     void *allocate_user;
     atomic_size_t live_bytes;
     atomic_size_t peak_bytes;
 
-    pthread_mutex_t callback_lock; // Of the log and the file callback.
+    OsMutex lock; // Held while the log or the file callback runs.
     lx_log_fn log;
     void *log_user;
     atomic_uint warnings;

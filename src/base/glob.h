@@ -8,10 +8,10 @@
 // It takes at most a step for each pair of a character of the pattern and one of the name.
 bool glob_matches(const char *pattern, const char *name);
 
-// A part of a pattern stands for one character. This takes a part off the pattern and a character off the name, and
-// tells whether they match.
-bool glob_take_part(const char **pattern, const char **name);
-size_t glob_part_size(const char *pattern); // Of the first, in bytes.
+// An element of a pattern is a literal, a `?` or a set. This takes one off the pattern and a character off the name,
+// and tells whether they match.
+bool glob_take_element(const char **pattern, const char **name);
+size_t glob_element_size(const char *pattern); // Of the first, in bytes.
 
 // How many bytes at the pattern's start, or at its end, stand for themselves.
 size_t glob_literal_prefix(const char *pattern);

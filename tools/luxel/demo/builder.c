@@ -1,70 +1,73 @@
-#include "demo/workshop.h"
+#include "demo/builder.h"
 
 #include <stdlib.h>
 
-void check(Workshop *shop, lx_status status) {
-    if (status != LX_OK && shop->error.status == LX_OK) shop->error = *lx_last_error(shop->app);
+void check(Builder *builder, lx_status status) {
+    if (status != LX_OK && builder->error.status == LX_OK) builder->error = *lx_last_error(builder->app);
 }
 
-static bool allocated(Workshop *shop, bool succeeded) {
-    if (!succeeded && shop->error.status == LX_OK) shop->error = (lx_error){LX_ERROR_OUT_OF_MEMORY, "out of memory"};
+static bool allocated(Builder *builder, bool succeeded) {
+    if (!succeeded && builder->error.status == LX_OK)
+        builder->error = (lx_error){LX_ERROR_OUT_OF_MEMORY, "out of memory"};
     return succeeded;
 }
 
-void begin_piece(Workshop *shop, const char *name, lx_vec3 position, float degrees) {
-    shop->piece = (lx_entity){0};
-    shop->piece_name = name;
-    shop->piece = add_empty(shop, position);
-    turn(shop, shop->piece, V(0, 1, 0), degrees);
+void begin_object(Builder *builder, const char *name, lx_vec3 position, float degrees) {
+    builder->object = (lx_entity){0};
+    builder->object_name = name;
+    builder->object = add_empty(builder, position);
+    turn(builder, builder->object, V(0, 1, 0), degrees);
 }
 
-lx_entity add_empty(Workshop *shop, lx_vec3 position) {
-    lx_entity entity = CHECKED(shop, lx_spawn(shop->app, shop->piece_name));
-    check(shop, lx_set_parent(shop->app, entity, shop->piece));
-    check(shop, lx_set_position(shop->app, entity, position));
+lx_entity add_empty(Builder *builder, lx_vec3 position) {
+    lx_entity entity = CHECKED(builder, lx_spawn(builder->app, builder->object_name));
+    check(builder, lx_set_parent(builder->app, entity, builder->object));
+    check(builder, lx_set_position(builder->app, entity, position));
     return entity;
 }
 
-lx_entity add_part(Workshop *shop, lx_mesh mesh, lx_material material, lx_vec3 position) {
-    lx_entity part = add_empty(shop, position);
-    check(shop,
-          lx_set_mesh_renderer(shop->app, part,
+lx_entity add_mesh(Builder *builder, lx_mesh mesh, lx_material material, lx_vec3 position) {
+    lx_entity entity = add_empty(builder, position);
+    check(builder,
+          lx_set_mesh_renderer(builder->app, entity,
                                &LX_DESC(lx_mesh_renderer, .mesh = mesh, .material_count = 1, .materials = &material)));
-    return part;
+    return entity;
 }
 
-lx_entity add_box(Workshop *shop, lx_material material, lx_vec3 min, lx_vec3 max, float edge_radius) {
+lx_entity add_box(Builder *builder, lx_material material, lx_vec3 min, lx_vec3 max, float edge_radius) {
     lx_vec3 size = subtract(max, min);
     lx_box_desc box =
         LX_DESC(lx_box_desc, .width = size.x, .height = size.y, .depth = size.z, .edge_radius = edge_radius);
-    return add_part(shop, CHECKED(shop, lx_create_box(shop->app, &box)), material, mix(min, max, 0.5f));
+    return add_mesh(builder, CHECKED(builder, lx_create_box(builder->app, &box)), material, mix(min, max, 0.5f));
 }
 
-lx_entity add_rod(Workshop *shop, lx_material material, lx_vec3 from, lx_vec3 to, float diameter_from,
+lx_entity add_rod(Builder *builder, lx_material material, lx_vec3 from, lx_vec3 to, float diameter_from,
                   float diameter_to) {
     lx_vec3 span = subtract(to, from), up = {0, 1, 0};
     lx_cylinder_desc rod = LX_DESC(lx_cylinder_desc, .height = length(span), .diameter_bottom = diameter_from,
                                    .diameter_top = diameter_to, .tessellation = diameter_from > 0.1f ? 64 : 12);
-    lx_entity part = add_part(shop, CHECKED(shop, lx_create_cylinder(shop->app, &rod)), material, mix(from, to, 0.5f));
-    turn(shop, part, cross(up, span), atan2f(length(cross(up, span)), span.y) / RADIANS_A_DEGREE);
-    return part;
+    lx_entity entity =
+        add_mesh(builder, CHECKED(builder, lx_create_cylinder(builder->app, &rod)), material, mix(from, to, 0.5f));
+    turn(builder, entity, cross(up, span), atan2f(length(cross(up, span)), span.y) / RADIANS_PER_DEGREE);
+    return entity;
 }
 
-lx_entity add_panel(Workshop *shop, lx_material material, lx_vec3 top_left, lx_vec3 right, lx_vec3 down) {
+lx_entity add_panel(Builder *builder, lx_material material, lx_vec3 top_left, lx_vec3 right, lx_vec3 down) {
     const lx_vec3 positions[] = {{0}, right, down, add(right, down)};
     const lx_vec2 uvs[] = {{0, 0}, {1, 0}, {0, 1}, {1, 1}};
     const uint32_t indices[] = {0, 2, 1, 1, 2, 3};
     lx_mesh_desc panel = LX_DESC(lx_mesh_desc, .vertex_count = 4, .positions = positions, .uvs = uvs,
                                  .indices = indices, .index_count = 6);
-    return add_part(shop, CHECKED(shop, lx_create_mesh(shop->app, &panel)), material, top_left);
+    return add_mesh(builder, CHECKED(builder, lx_create_mesh(builder->app, &panel)), material, top_left);
 }
 
-void turn(Workshop *shop, lx_entity part, lx_vec3 axis, float degrees) {
+void turn(Builder *builder, lx_entity entity, lx_vec3 axis, float degrees) {
     lx_quat a = lx_quat_from_axis(axis, degrees), b = {0, 0, 0, 1};
-    check(shop, lx_get_rotation(shop->app, part, &b));
+    check(builder, lx_get_rotation(builder->app, entity, &b));
     lx_vec3 a_axis = {a.x, a.y, a.z}, b_axis = {b.x, b.y, b.z};
     lx_vec3 both = add(add(times(b_axis, a.w), times(a_axis, b.w)), cross(a_axis, b_axis));
-    check(shop, lx_set_rotation(shop->app, part, (lx_quat){both.x, both.y, both.z, a.w * b.w - dot(a_axis, b_axis)}));
+    check(builder,
+          lx_set_rotation(builder->app, entity, (lx_quat){both.x, both.y, both.z, a.w * b.w - dot(a_axis, b_axis)}));
 }
 
 // Taken a little way inside the edges, where a pole or a tip has no normal.
@@ -82,13 +85,13 @@ static bool has_area(const lx_vec3 *positions, const uint32_t corners[3]) {
     return length(cross(subtract(positions[corners[1]], first), subtract(positions[corners[2]], first))) > 1e-8f;
 }
 
-lx_mesh create_surface(Workshop *shop, Surface surface, uint32_t columns, uint32_t rows) {
+lx_mesh create_surface(Builder *builder, Surface surface, uint32_t columns, uint32_t rows) {
     uint32_t stride = columns + 1, count = stride * (rows + 1), index_count = 0;
     lx_vec3 *positions = calloc(count, sizeof *positions), *normals = calloc(count, sizeof *normals);
     lx_vec2 *uvs = calloc(count, sizeof *uvs);
     uint32_t *indices = calloc(count, 6 * sizeof *indices);
     lx_mesh mesh = {0};
-    if (allocated(shop, positions && normals && uvs && indices)) {
+    if (allocated(builder, positions && normals && uvs && indices)) {
         for (uint32_t row = 0, at = 0; row <= rows; row++)
             for (uint32_t column = 0; column <= columns; column++, at++) {
                 float u = (float)column / (float)columns, v = (float)row / (float)rows;
@@ -100,9 +103,10 @@ lx_mesh create_surface(Workshop *shop, Surface surface, uint32_t columns, uint32
                 for (int i = 0; i < 6; i++)
                     if (has_area(positions, triangles[i / 3])) indices[index_count++] = triangles[i / 3][i % 3];
             }
-        mesh = CHECKED(shop, lx_create_mesh(shop->app, &LX_DESC(lx_mesh_desc, .vertex_count = count,
-                                                                .positions = positions, .normals = normals, .uvs = uvs,
-                                                                .indices = indices, .index_count = index_count)));
+        mesh = CHECKED(builder,
+                       lx_create_mesh(builder->app, &LX_DESC(lx_mesh_desc, .vertex_count = count,
+                                                             .positions = positions, .normals = normals, .uvs = uvs,
+                                                             .indices = indices, .index_count = index_count)));
     }
     free(positions);
     free(normals);
@@ -116,19 +120,20 @@ static uint8_t srgb_byte(float linear) {
     return (uint8_t)lrintf(255 * (linear < 0.0031308f ? 12.92f * linear : 1.055f * powf(linear, 1 / 2.4f) - 0.055f));
 }
 
-lx_texture create_pattern(Workshop *shop, const char *name, Pattern pattern, uint32_t side) {
+lx_texture create_pattern(Builder *builder, const char *name, Pattern pattern, uint32_t side) {
     struct {
         uint8_t r, g, b, a;
     } *pixels = calloc((size_t)side * side, sizeof *pixels);
-    if (!allocated(shop, pixels)) return (lx_texture){0};
+    if (!allocated(builder, pixels)) return (lx_texture){0};
     for (uint32_t row = 0; row < side; row++)
         for (uint32_t column = 0; column < side; column++) {
             lx_vec3 color = pattern(((float)column + 0.5f) / (float)side, ((float)row + 0.5f) / (float)side);
             pixels[row * side + column] =
                 (__typeof__(*pixels)){srgb_byte(color.x), srgb_byte(color.y), srgb_byte(color.z), 255};
         }
-    lx_texture texture = CHECKED(
-        shop, lx_create_texture(shop->app, &LX_DESC(lx_texture_desc, .name = name, .pixels = pixels, .width = side,
+    lx_texture texture =
+        CHECKED(builder, lx_create_texture(builder->app,
+                                           &LX_DESC(lx_texture_desc, .name = name, .pixels = pixels, .width = side,
                                                     .height = side, .wrap_u = LX_WRAP_CLAMP, .wrap_v = LX_WRAP_CLAMP)));
     free(pixels);
     return texture;

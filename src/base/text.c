@@ -1,0 +1,45 @@
+#include "base/text.h"
+
+#include <stdint.h>
+#include <string.h>
+
+// The length of the printable UTF-8 character at `text`, or 0 if there is none.
+static size_t printable_length(const unsigned char *text) {
+    if (text[0] < 0x80) return text[0] >= 0x20 && text[0] != 0x7f;
+    if (text[0] < 0xc2 || text[0] > 0xf4) return 0;
+    size_t length = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
+    uint32_t code = text[0] & (0x7fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80) return 0;
+        code = code << 6 | (text[i] & 0x3fu);
+    }
+    static const uint32_t least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
+    bool malformed = code < least[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff);
+    bool breaks_or_reorders_line = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return malformed || breaks_or_reorders_line ? 0 : length;
+}
+
+void make_printable(char *text) {
+    while (*text) {
+        size_t length = printable_length((const unsigned char *)text);
+        if (!length) *text = '?';
+        text += length ? length : 1;
+    }
+}
+
+static int lower_case(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
+
+bool prefix_equal_ignoring_case(const char *a, const char *b, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        if (lower_case(a[i]) != lower_case(b[i])) return false;
+        if (!a[i]) break;
+    }
+    return true;
+}
+
+bool equal_ignoring_case(const char *a, const char *b) { return prefix_equal_ignoring_case(a, b, SIZE_MAX); }
+
+bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && equal_ignoring_case(dot, extension);
+}

@@ -1,0 +1,5 @@
+// The monotonic clock.
+#pragma once
+
+// Seconds since some fixed moment. It never goes back.
+double os_clock_seconds(void);
