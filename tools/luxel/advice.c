@@ -9,16 +9,16 @@
 static void hint_at_scale(Run *run) {
     lx_bounds bounds;
     if (lx_get_bounds(run->app, (lx_entity){0}, &bounds) != LX_OK) return;
-    lx_vec3 size = subtract(bounds.max, bounds.min);
-    float width = fmaxf(size.x, size.z);
-    if (size.y < 100 && width < 300) return;
+    vec3 size = size_of(bounds);
+    float width = fmaxf(size[0], size[2]);
+    if (size[1] < 100 && width < 300) return;
     double unit = run->options->load.meters_per_unit;
     if (unit > 1)
-        note(run, "The scene is now %.0f x %.0f x %.0f metres; if it was to shrink, use --scale %g", size.x, size.y,
-             size.z, 1 / unit);
+        note(run, "The scene is now %.0f x %.0f x %.0f metres; if it was to shrink, use --scale %g", size[0], size[1],
+             size[2], 1 / unit);
     if (unit > 0) return;
-    bool millimetres = size.y > 1500 || width > 5000;
-    note(run, "The scene is %.0f x %.0f x %.0f metres; if those are %s, add --scale %s", size.x, size.y, size.z,
+    bool millimetres = size[1] > 1500 || width > 5000;
+    note(run, "The scene is %.0f x %.0f x %.0f metres; if those are %s, add --scale %s", size[0], size[1], size[2],
          millimetres ? "millimetres" : "centimetres", millimetres ? "0.001" : "0.01");
 }
 
@@ -41,8 +41,9 @@ static void add_name(Names *names, const char *name) {
 static bool is_blank(const lx_material_desc *material) {
     lx_vec3 color = material->base_color;
     return color.x == 1 && color.y == 1 && color.z == 1 && material->metallic == 1 && material->roughness == 1 &&
-           material->alpha_mode == LX_ALPHA_OPAQUE && !material->unlit && length(material->emission_nits) == 0 &&
-           LX_IS_NULL(material->base_color_texture) && LX_IS_NULL(material->metallic_roughness_texture);
+           material->alpha_mode == LX_ALPHA_OPAQUE && !material->unlit &&
+           length(from_public(material->emission_nits)) == 0 && LX_IS_NULL(material->base_color_texture) &&
+           LX_IS_NULL(material->metallic_roughness_texture);
 }
 
 typedef struct Findings {
@@ -97,7 +98,7 @@ static void advise_on_blender(Run *run, lx_entity root) {
              "with tools/blender/export.py, or give glass luxel_glass",
              options->scene, findings.blank_materials.text);
     lx_environment light;
-    if (!GIVEN(options, sky) && get_environment(run, &light) && length(light.sky_nits) == 0)
+    if (!GIVEN(options, sky) && get_environment(run, &light) && length(from_public(light.sky_nits)) == 0)
         note(run, "Blender does not export the world, so the sky is black; --sky gives one");
 }
 

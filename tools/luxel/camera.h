@@ -2,9 +2,10 @@
 #pragma once
 
 #include "run.h"
+#include "vector.h"
 
 typedef struct View {
-    lx_vec3 eye, forward, up;
+    vec3 eye, forward, up;
     lx_camera camera;
 } View;
 
@@ -17,6 +18,6 @@ bool read_view(Run *run, lx_entity entity, View *view);
 bool place_camera(Run *run, const View *view, lx_bounds bounds, lx_entity *entity);
 
 // The nearest eye that has all of the box in its image, with `target` in the middle if it is to be `centered`.
-lx_vec3 fitting_eye(const View *view, lx_vec3 target, bool centered, lx_bounds bounds, Size size);
+vec3 fitting_eye(const View *view, vec3 target, bool centered, lx_bounds bounds, Size size);
 
 lx_bounds scene_bounds(Run *run); // An empty scene has some too.

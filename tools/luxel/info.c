@@ -74,10 +74,11 @@ static void print_lights(Run *run, const lx_world_info *world) {
 
     lx_environment sky = LX_DESC(lx_environment);
     if (lx_get_environment(app, lx_find_main_environment(app), &sky) != LX_OK) return;
-    lx_vec3 nits = times(sky.sky_nits, sky.sky_intensity), sun = sky.toward_sun;
+    vec3 nits = from_public(sky.sky_nits) * sky.sky_intensity;
+    lx_vec3 sun = sky.toward_sun;
     if (length(nits) > 0)
-        print_row("Sky", "%s%g, %g, %g nits", LX_IS_NULL(sky.sky_texture) ? "" : "an image, times ", nits.x, nits.y,
-                  nits.z);
+        print_row("Sky", "%s%g, %g, %g nits", LX_IS_NULL(sky.sky_texture) ? "" : "an image, times ", nits[0], nits[1],
+                  nits[2]);
     if (sky.sun_lux > 0) print_row("Sun", "%g lux from %g, %g, %g", sky.sun_lux, sun.x, sun.y, sun.z);
 }
 
@@ -114,8 +115,8 @@ bool run_info(Run *run) {
     print_row("File", "%s", run->options->scene);
     lx_bounds box;
     if (lx_get_bounds(run->app, (lx_entity){0}, &box) == LX_OK) {
-        lx_vec3 size = subtract(box.max, box.min);
-        print_row("Size", "%.4g x %.4g x %.4g metres, from %.4g, %.4g, %.4g", size.x, size.y, size.z, box.min.x,
+        vec3 size = size_of(box);
+        print_row("Size", "%.4g x %.4g x %.4g metres, from %.4g, %.4g, %.4g", size[0], size[1], size[2], box.min.x,
                   box.min.y, box.min.z);
     }
     print_row("Triangles", "%s", format_count((double)world.triangles).text);

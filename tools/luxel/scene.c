@@ -59,7 +59,7 @@ static bool light_scene(Run *run, const lx_world_info *world) {
 
     if (GIVEN(options, sky_intensity)) environment.sky_intensity = options->sky_intensity;
     if (GIVEN(options, sky_rotation_degrees)) environment.sky_rotation_degrees = options->sky_rotation_degrees;
-    if (GIVEN(options, sky_intensity) && !GIVEN(options, sky) && length(environment.sky_nits) == 0)
+    if (GIVEN(options, sky_intensity) && !GIVEN(options, sky) && length(from_public(environment.sky_nits)) == 0)
         warn(run, "--sky-intensity does nothing, since there is no sky; --sky gives one");
     if (environment.sky_rotation_degrees != 0 && GIVEN(options, sky_rotation_degrees) &&
         LX_IS_NULL(environment.sky_texture))

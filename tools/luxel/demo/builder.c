@@ -12,21 +12,21 @@ static bool allocated(Builder *builder, bool succeeded) {
     return succeeded;
 }
 
-void begin_object(Builder *builder, const char *name, lx_vec3 position, float degrees) {
+void begin_object(Builder *builder, const char *name, vec3 position, float degrees) {
     builder->object = (lx_entity){0};
     builder->object_name = name;
     builder->object = add_empty(builder, position);
     turn(builder, builder->object, V(0, 1, 0), degrees);
 }
 
-lx_entity add_empty(Builder *builder, lx_vec3 position) {
+lx_entity add_empty(Builder *builder, vec3 position) {
     lx_entity entity = CHECKED(builder, lx_spawn(builder->app, builder->object_name));
     check(builder, lx_set_parent(builder->app, entity, builder->object));
-    check(builder, lx_set_position(builder->app, entity, position));
+    check(builder, lx_set_position(builder->app, entity, to_public(position)));
     return entity;
 }
 
-lx_entity add_mesh(Builder *builder, lx_mesh mesh, lx_material material, lx_vec3 position) {
+lx_entity add_mesh(Builder *builder, lx_mesh mesh, lx_material material, vec3 position) {
     lx_entity entity = add_empty(builder, position);
     check(builder,
           lx_set_mesh_renderer(builder->app, entity,
@@ -34,26 +34,25 @@ lx_entity add_mesh(Builder *builder, lx_mesh mesh, lx_material material, lx_vec3
     return entity;
 }
 
-lx_entity add_box(Builder *builder, lx_material material, lx_vec3 min, lx_vec3 max, float edge_radius) {
-    lx_vec3 size = subtract(max, min);
+lx_entity add_box(Builder *builder, lx_material material, vec3 min, vec3 max, float edge_radius) {
+    vec3 size = max - min;
     lx_box_desc box =
-        LX_DESC(lx_box_desc, .width = size.x, .height = size.y, .depth = size.z, .edge_radius = edge_radius);
+        LX_DESC(lx_box_desc, .width = size[0], .height = size[1], .depth = size[2], .edge_radius = edge_radius);
     return add_mesh(builder, CHECKED(builder, lx_create_box(builder->app, &box)), material, mix(min, max, 0.5f));
 }
 
-lx_entity add_rod(Builder *builder, lx_material material, lx_vec3 from, lx_vec3 to, float diameter_from,
-                  float diameter_to) {
-    lx_vec3 span = subtract(to, from), up = {0, 1, 0};
+lx_entity add_rod(Builder *builder, lx_material material, vec3 from, vec3 to, float diameter_from, float diameter_to) {
+    vec3 span = to - from, up = {0, 1, 0};
     lx_cylinder_desc rod = LX_DESC(lx_cylinder_desc, .height = length(span), .diameter_bottom = diameter_from,
                                    .diameter_top = diameter_to, .tessellation = diameter_from > 0.1f ? 64 : 12);
     lx_entity entity =
         add_mesh(builder, CHECKED(builder, lx_create_cylinder(builder->app, &rod)), material, mix(from, to, 0.5f));
-    turn(builder, entity, cross(up, span), atan2f(length(cross(up, span)), span.y) / RADIANS_PER_DEGREE);
+    turn(builder, entity, cross(up, span), atan2f(length(cross(up, span)), span[1]) / RADIANS_PER_DEGREE);
     return entity;
 }
 
-lx_entity add_panel(Builder *builder, lx_material material, lx_vec3 top_left, lx_vec3 right, lx_vec3 down) {
-    const lx_vec3 positions[] = {{0}, right, down, add(right, down)};
+lx_entity add_panel(Builder *builder, lx_material material, vec3 top_left, vec3 right, vec3 down) {
+    const lx_vec3 positions[] = {{0}, to_public(right), to_public(down), to_public(right + down)};
     const lx_vec2 uvs[] = {{0, 0}, {1, 0}, {0, 1}, {1, 1}};
     const uint32_t indices[] = {0, 2, 1, 1, 2, 3};
     lx_mesh_desc panel = LX_DESC(lx_mesh_desc, .vertex_count = 4, .positions = positions, .uvs = uvs,
@@ -61,28 +60,29 @@ lx_entity add_panel(Builder *builder, lx_material material, lx_vec3 top_left, lx
     return add_mesh(builder, CHECKED(builder, lx_create_mesh(builder->app, &panel)), material, top_left);
 }
 
-void turn(Builder *builder, lx_entity entity, lx_vec3 axis, float degrees) {
-    lx_quat a = lx_quat_from_axis(axis, degrees), b = {0, 0, 0, 1};
+void turn(Builder *builder, lx_entity entity, vec3 axis, float degrees) {
+    lx_quat a = lx_quat_from_axis(to_public(axis), degrees), b = {0, 0, 0, 1};
     check(builder, lx_get_rotation(builder->app, entity, &b));
-    lx_vec3 a_axis = {a.x, a.y, a.z}, b_axis = {b.x, b.y, b.z};
-    lx_vec3 both = add(add(times(b_axis, a.w), times(a_axis, b.w)), cross(a_axis, b_axis));
+    vec3 a_axis = {a.x, a.y, a.z}, b_axis = {b.x, b.y, b.z};
+    vec3 both = b_axis * a.w + a_axis * b.w + cross(a_axis, b_axis);
     check(builder,
-          lx_set_rotation(builder->app, entity, (lx_quat){both.x, both.y, both.z, a.w * b.w - dot(a_axis, b_axis)}));
+          lx_set_rotation(builder->app, entity, (lx_quat){both[0], both[1], both[2], a.w * b.w - dot(a_axis, b_axis)}));
 }
 
 // Taken a little way inside the edges, where a pole or a tip has no normal.
-static lx_vec3 surface_normal(Surface surface, float u, float v) {
+static vec3 surface_normal(Surface surface, float u, float v) {
     const float step = 1e-3f;
     u = fminf(fmaxf(u, 2 * step), 1 - 2 * step);
     v = fminf(fmaxf(v, 2 * step), 1 - 2 * step);
-    lx_vec3 right = subtract(surface(u + step, v), surface(u - step, v));
-    lx_vec3 down = subtract(surface(u, v + step), surface(u, v - step));
+    vec3 right = surface(u + step, v) - surface(u - step, v);
+    vec3 down = surface(u, v + step) - surface(u, v - step);
     return cross(normalize(down), normalize(right));
 }
 
 static bool has_area(const lx_vec3 *positions, const uint32_t corners[3]) {
-    lx_vec3 first = positions[corners[0]];
-    return length(cross(subtract(positions[corners[1]], first), subtract(positions[corners[2]], first))) > 1e-8f;
+    vec3 first = from_public(positions[corners[0]]);
+    return length(cross(from_public(positions[corners[1]]) - first, from_public(positions[corners[2]]) - first)) >
+           1e-8f;
 }
 
 lx_mesh create_surface(Builder *builder, Surface surface, uint32_t columns, uint32_t rows) {
@@ -95,8 +95,8 @@ lx_mesh create_surface(Builder *builder, Surface surface, uint32_t columns, uint
         for (uint32_t row = 0, at = 0; row <= rows; row++)
             for (uint32_t column = 0; column <= columns; column++, at++) {
                 float u = (float)column / (float)columns, v = (float)row / (float)rows;
-                positions[at] = surface(u, v);
-                normals[at] = surface_normal(surface, u, v);
+                positions[at] = to_public(surface(u, v));
+                normals[at] = to_public(surface_normal(surface, u, v));
                 uvs[at] = (lx_vec2){u, v};
                 if (!row || !column) continue;
                 const uint32_t triangles[2][3] = {{at - stride - 1, at - 1, at - stride}, {at - stride, at - 1, at}};
@@ -127,9 +127,9 @@ lx_texture create_pattern(Builder *builder, const char *name, Pattern pattern, u
     if (!allocated(builder, pixels)) return (lx_texture){0};
     for (uint32_t row = 0; row < side; row++)
         for (uint32_t column = 0; column < side; column++) {
-            lx_vec3 color = pattern(((float)column + 0.5f) / (float)side, ((float)row + 0.5f) / (float)side);
+            vec3 color = pattern(((float)column + 0.5f) / (float)side, ((float)row + 0.5f) / (float)side);
             pixels[row * side + column] =
-                (__typeof__(*pixels)){srgb_byte(color.x), srgb_byte(color.y), srgb_byte(color.z), 255};
+                (__typeof__(*pixels)){srgb_byte(color[0]), srgb_byte(color[1]), srgb_byte(color[2]), 255};
         }
     lx_texture texture =
         CHECKED(builder, lx_create_texture(builder->app,

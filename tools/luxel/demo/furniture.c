@@ -4,8 +4,8 @@
 
 #define TURN (360 * RADIANS_PER_DEGREE)
 
-lx_material create_cloth(Builder *builder, const char *name, lx_vec3 color) {
-    return MATERIAL(builder, .name = name, .base_color = color, .specular = 0);
+lx_material create_cloth(Builder *builder, const char *name, vec3 color) {
+    return MATERIAL(builder, .name = name, .base_color = to_public(color), .specular = 0);
 }
 
 Palette create_palette(Builder *builder) {
@@ -13,20 +13,18 @@ Palette create_palette(Builder *builder) {
     Palette palette;
     palette.walnut = MATERIAL(builder, .name = "walnut", .base_color_texture = walnut, .roughness = 0.7f);
     palette.brass =
-        MATERIAL(builder, .name = "brass", .base_color = V(0.9, 0.68, 0.32), .metallic = 1, .roughness = 0.25f);
-    palette.paint = MATERIAL(builder, .name = "white paint", .base_color = V(0.84, 0.84, 0.82), .roughness = 0.5f);
+        MATERIAL(builder, .name = "brass", .base_color = {0.9f, 0.68f, 0.32f}, .metallic = 1, .roughness = 0.25f);
+    palette.paint = MATERIAL(builder, .name = "white paint", .base_color = {0.84f, 0.84f, 0.82f}, .roughness = 0.5f);
     palette.linen =
-        MATERIAL(builder, .name = "linen", .base_color = V(0.82, 0.78, 0.7), .specular = 0, .double_sided = true);
-    palette.pottery =
-        MATERIAL(builder, .name = "pottery", .base_color = V(0.82, 0.8, 0.74), .roughness = 0.2f, .double_sided = true);
-    palette.leaf =
-        MATERIAL(builder, .name = "leaf", .base_color = V(0.07, 0.24, 0.04), .roughness = 0.45f, .double_sided = true);
+        MATERIAL(builder, .name = "linen", .base_color = {0.82f, 0.78f, 0.7f}, .specular = 0, .double_sided = true);
+    palette.pottery = MATERIAL(builder, .name = "pottery", .base_color = {0.82f, 0.8f, 0.74f}, .roughness = 0.2f,
+                               .double_sided = true);
+    palette.leaf = MATERIAL(builder, .name = "leaf", .base_color = {0.07f, 0.24f, 0.04f}, .roughness = 0.45f,
+                            .double_sided = true);
     return palette;
 }
 
-static lx_vec3 round_y(float u, float radius, float y) {
-    return V(radius * sinf(TURN * u), y, radius * cosf(TURN * u));
-}
+static vec3 round_y(float u, float radius, float y) { return V(radius * sinf(TURN * u), y, radius * cosf(TURN * u)); }
 
 void make_sofa(Builder *builder, const Palette *palette, lx_material cloth, int seats) {
     const float seat = 0.64f, half = seat * (float)seats / 2, arm = 0.15f;
@@ -47,12 +45,12 @@ void make_sofa(Builder *builder, const Palette *palette, lx_material cloth, int 
 }
 
 // One face of a square pillow, whose edges pull in between its corners.
-static lx_vec3 pillow_face(float u, float v) {
+static vec3 pillow_face(float u, float v) {
     float x = -cosf(TURN * u / 2), y = cosf(TURN * v / 2), plump = (1 - x * x) * (1 - y * y);
     return V(0.21f * x * (0.92f + 0.08f * y * y), 0.21f * y * (0.92f + 0.08f * x * x), 0.08f * sqrtf(plump));
 }
 
-void make_pillow(Builder *builder, lx_material cloth, lx_vec3 position, float degrees) {
+void make_pillow(Builder *builder, lx_material cloth, vec3 position, float degrees) {
     lx_mesh face = create_surface(builder, pillow_face, 16, 16);
     for (int side = 0; side < 2; side++) {
         lx_entity half = add_mesh(builder, face, cloth, position);
@@ -72,40 +70,38 @@ void make_table(Builder *builder, const Palette *palette, float diameter, float 
 }
 
 // 1 high.
-static lx_vec3 vase_side(float u, float v) {
+static vec3 vase_side(float u, float v) {
     float belly = 0.23f * smoothstep(0.1f, 0.62f, v) - 0.16f * smoothstep(0.62f, 1.15f, v);
     return round_y(u, 0.09f + 0.05f * smoothstep(0.2f, -0.1f, v) + belly, 1 - v);
 }
 
-void make_vase(Builder *builder, lx_material material, lx_vec3 position, float height) {
+void make_vase(Builder *builder, lx_material material, vec3 position, float height) {
     lx_entity vase = add_mesh(builder, create_surface(builder, vase_side, 32, 20), material, position);
-    check(builder, lx_set_scale(builder->app, vase, V(height, height, height)));
+    check(builder, lx_set_scale(builder->app, vase, (lx_vec3){height, height, height}));
 }
 
-static lx_vec3 bowl_side(float u, float v) { return round_y(u, 0.15f * (1 - v), 0.002f + 0.07f * powf(1 - v, 3)); }
+static vec3 bowl_side(float u, float v) { return round_y(u, 0.15f * (1 - v), 0.002f + 0.07f * powf(1 - v, 3)); }
 
-void make_fruit_bowl(Builder *builder, const Palette *palette, lx_vec3 position) {
+void make_fruit_bowl(Builder *builder, const Palette *palette, vec3 position) {
     add_mesh(builder, create_surface(builder, bowl_side, 40, 10), palette->pottery, position);
-    lx_material peel = MATERIAL(builder, .name = "orange", .base_color = V(0.9, 0.3, 0.02), .roughness = 0.45f);
+    lx_material peel = MATERIAL(builder, .name = "orange", .base_color = {0.9f, 0.3f, 0.02f}, .roughness = 0.45f);
     lx_mesh orange =
         CHECKED(builder, lx_create_sphere(builder->app, &LX_DESC(lx_sphere_desc, .diameter = 0.08f, .segments = 12)));
-    for (int i = 0; i < 3; i++) add_mesh(builder, orange, peel, add(position, round_y((float)i / 3, 0.048f, 0.046f)));
-    add_mesh(builder, orange, peel, add(position, V(0, 0.11, 0)));
+    for (int i = 0; i < 3; i++) add_mesh(builder, orange, peel, position + round_y((float)i / 3, 0.048f, 0.046f));
+    add_mesh(builder, orange, peel, position + V(0, 0.11, 0));
 }
 
 static lx_material create_binding(Builder *builder, int index) {
-    static const lx_vec3 colors[] = {{0.5f, 0.1f, 0.05f},   {0.78f, 0.72f, 0.6f}, {0.04f, 0.1f, 0.2f},
-                                     {0.72f, 0.42f, 0.08f}, {0.1f, 0.24f, 0.18f}, {0.7f, 0.66f, 0.6f},
-                                     {0.06f, 0.05f, 0.05f}};
+    static const vec3 colors[] = {{0.5f, 0.1f, 0.05f},   {0.78f, 0.72f, 0.6f}, {0.04f, 0.1f, 0.2f},
+                                  {0.72f, 0.42f, 0.08f}, {0.1f, 0.24f, 0.18f}, {0.7f, 0.66f, 0.6f},
+                                  {0.06f, 0.05f, 0.05f}};
     return create_cloth(builder, "binding", colors[(int)(7 * random_at(index, 9))]);
 }
 
-void make_book_pile(Builder *builder, lx_vec3 position, int count) {
+void make_book_pile(Builder *builder, vec3 position, int count) {
     for (int i = 0; i < count; i++) {
-        lx_vec3 half = V(0.13 - 0.012 * i, 0.014, 0.095 - 0.008 * i),
-                center = add(position, V(0, half.y * (2 * i + 1), 0));
-        lx_entity book =
-            add_box(builder, create_binding(builder, count + i), subtract(center, half), add(center, half), 0);
+        vec3 half = V(0.13 - 0.012 * i, 0.014, 0.095 - 0.008 * i), center = position + V(0, half[1] * (2 * i + 1), 0);
+        lx_entity book = add_box(builder, create_binding(builder, count + i), center - half, center + half, 0);
         turn(builder, book, V(0, 1, 0), 30 * random_at(i, count) - 15);
     }
 }
@@ -140,23 +136,23 @@ void make_bookcase(Builder *builder, const Palette *palette) {
     make_vase(builder, palette->pottery, V(0.18, y[5], 0), 0.34f);
 }
 
-static lx_vec3 lampshade_side(float u, float v) { return round_y(u, 0.17f + 0.07f * v, 0.16f - 0.32f * v); }
+static vec3 lampshade_side(float u, float v) { return round_y(u, 0.17f + 0.07f * v, 0.16f - 0.32f * v); }
 
 void make_floor_lamp(Builder *builder, const Palette *palette) {
-    const lx_vec3 bulb = {0, 1.5f, 0}, warm = {1, 0.62f, 0.28f};
+    const vec3 bulb = {0, 1.5f, 0}, warm = {1, 0.62f, 0.28f};
     add_rod(builder, palette->walnut, V(0, 0, 0), V(0, 0.025, 0), 0.3f, 0.29f);
-    add_rod(builder, palette->walnut, V(0, 0.02, 0), V(0, bulb.y - 0.1, 0), 0.022f, 0.022f);
+    add_rod(builder, palette->walnut, V(0, 0.02, 0), V(0, bulb[1] - 0.1, 0), 0.022f, 0.022f);
     lx_texture glow = create_pattern(builder, "lampshade", shade_emission, 256);
-    lx_material shade = MATERIAL(builder, .name = "lampshade", .base_color = V(0.3, 0.22, 0.12), .specular = 0,
+    lx_material shade = MATERIAL(builder, .name = "lampshade", .base_color = {0.3f, 0.22f, 0.12f}, .specular = 0,
                                  .emission_nits = {0.8f, 0.8f, 0.8f}, .emission_texture = glow, .double_sided = true);
     add_mesh(builder, create_surface(builder, lampshade_side, 40, 1), shade, bulb);
-    check(builder,
-          lx_set_light(builder->app, add_empty(builder, bulb),
-                       &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .color = warm, .intensity = 0.9f, .radius = 0.035f)));
+    check(builder, lx_set_light(builder->app, add_empty(builder, bulb),
+                                &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .color = to_public(warm), .intensity = 0.9f,
+                                         .radius = 0.035f)));
 }
 
 // From its tip at +Z to its stalk at the origin, drooping, and folded along its rib.
-static lx_vec3 leaf_blade(float u, float v) {
+static vec3 leaf_blade(float u, float v) {
     float along = 1 - v, across = (1 - 2 * u) * 0.1f * sinf(TURN / 2 * powf(along, 0.8f));
     return V(across, 0.3f * fabsf(across) - 0.12f * along * along, 0.36f * along);
 }
@@ -168,7 +164,7 @@ void make_plant(Builder *builder, const Palette *palette) {
     lx_material soil = create_cloth(builder, "soil", V(0.05, 0.035, 0.025));
     add_rod(builder, clay, V(0, 0, 0), V(0, 0.36, 0), 0.27f, 0.37f);
     add_rod(builder, soil, V(0, 0.355, 0), V(0, 0.365, 0), 0.33f, 0.32f);
-    const lx_vec3 root = {0, 0.36f, 0}, tops[] = {{0.04f, 1.62f, 0.02f}, {0.17f, 1.12f, 0.14f}};
+    const vec3 root = {0, 0.36f, 0}, tops[] = {{0.04f, 1.62f, 0.02f}, {0.17f, 1.12f, 0.14f}};
     lx_mesh blade = create_surface(builder, leaf_blade, 4, 12);
     for (int stem = 0; stem < 2; stem++) add_rod(builder, palette->walnut, root, tops[stem], 0.024f, 0.01f);
     for (int i = 0; i < LEAVES; i++) {
@@ -190,7 +186,7 @@ void make_picture(Builder *builder, const Palette *palette, lx_texture canvas, f
 }
 
 // Its folds loosen toward the hem.
-static lx_vec3 curtain_folds(float u, float v) {
+static vec3 curtain_folds(float u, float v) {
     float fold = sinf(TURN * 5 * u + 1.2f * v * sinf(9 * u));
     return V((u - 0.5f) * (0.46f + 0.08f * v), -2.54f * v, (0.028f + 0.018f * v) * fold);
 }

@@ -8,14 +8,14 @@ typedef struct Palette {
 } Palette;
 
 Palette create_palette(Builder *builder);
-lx_material create_cloth(Builder *builder, const char *name, lx_vec3 color);
+lx_material create_cloth(Builder *builder, const char *name, vec3 color);
 
 void make_sofa(Builder *builder, const Palette *palette, lx_material cloth, int seats);
-void make_pillow(Builder *builder, lx_material cloth, lx_vec3 position, float degrees);
+void make_pillow(Builder *builder, lx_material cloth, vec3 position, float degrees);
 void make_table(Builder *builder, const Palette *palette, float diameter, float height);
-void make_vase(Builder *builder, lx_material material, lx_vec3 position, float height);
-void make_fruit_bowl(Builder *builder, const Palette *palette, lx_vec3 position);
-void make_book_pile(Builder *builder, lx_vec3 position, int count);
+void make_vase(Builder *builder, lx_material material, vec3 position, float height);
+void make_fruit_bowl(Builder *builder, const Palette *palette, vec3 position);
+void make_book_pile(Builder *builder, vec3 position, int count);
 void make_bookcase(Builder *builder, const Palette *palette);
 void make_floor_lamp(Builder *builder, const Palette *palette);
 void make_plant(Builder *builder, const Palette *palette);

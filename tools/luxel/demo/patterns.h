@@ -6,10 +6,10 @@
 // From 0 to 1, and the same every time.
 float random_at(int x, int y);
 
-lx_vec3 floorboards(float u, float v);
-lx_vec3 wood_grain(float u, float v);
-lx_vec3 kilim(float u, float v);
-lx_vec3 shade_emission(float u, float v);
-lx_vec3 garden(float u, float v);
-lx_vec3 painted_hills(float u, float v);
-lx_vec3 painted_arches(float u, float v);
+vec3 floorboards(float u, float v);
+vec3 wood_grain(float u, float v);
+vec3 kilim(float u, float v);
+vec3 shade_emission(float u, float v);
+vec3 garden(float u, float v);
+vec3 painted_hills(float u, float v);
+vec3 painted_arches(float u, float v);

@@ -17,8 +17,8 @@ static void add_window_wall(Builder *builder, lx_material plaster) {
     lx_vec3 positions[3][4];
     for (int ring = 0; ring < 3; ring++)
         for (int corner = 0; corner < 4; corner++)
-            positions[ring][corner] = V(rings[ring].x, corner < 2 ? rings[ring].bottom : rings[ring].top,
-                                        corner % 3 ? rings[ring].right : rings[ring].left);
+            positions[ring][corner] = to_public(V(rings[ring].x, corner < 2 ? rings[ring].bottom : rings[ring].top,
+                                                  corner % 3 ? rings[ring].right : rings[ring].left));
     uint32_t indices[8 * 6];
     for (uint32_t quad = 0; quad < 8; quad++) {
         uint32_t next = (quad & 4) + (quad + 1) % 4;
@@ -36,7 +36,7 @@ static void build_shell(Builder *builder, const Palette *palette) {
     lx_texture boards = create_pattern(builder, "floorboards", floorboards, 1024);
     lx_material oak =
         MATERIAL(builder, .name = "oak", .base_color_texture = boards, .roughness = 0.6f, .specular = 0.5f);
-    const lx_vec3 down = {0, -height, 0};
+    const vec3 down = {0, -height, 0};
 
     begin_object(builder, "floor", V(0, 0, 0), 0);
     add_panel(builder, oak, V(0, 0, 0), V(width, 0, 0), V(0, 0, depth));
@@ -137,7 +137,7 @@ static void light_and_frame(Builder *builder) {
                                          .height = lintel - sill, .color = {0.8f, 0.9f, 1}, .intensity = 1.6f)));
 
     begin_object(builder, "camera", V(4.35, 1.25, 4.85), 0);
-    check(builder, lx_look_at(builder->app, builder->object, V(2.1, 1.08, 0.6), V(0, 1, 0)));
+    check(builder, lx_look_at(builder->app, builder->object, (lx_vec3){2.1f, 1.08f, 0.6f}, (lx_vec3){0, 1, 0}));
     check(builder, lx_set_camera(builder->app, builder->object, &LX_DESC(lx_camera, .fov_degrees = 47)));
 }
 

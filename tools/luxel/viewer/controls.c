@@ -20,14 +20,14 @@ static bool moved(Viewer *viewer, bool done) {
 
 static const struct {
     int key;
-    lx_vec3 way;
+    vec3 way;
 } flights[] = {{'W', {0, 0, 1}},  {'S', {0, 0, -1}}, {'D', {1, 0, 0}},
                {'A', {-1, 0, 0}}, {'E', {0, 1, 0}},  {'Q', {0, -1, 0}}};
 
 static bool fly(Viewer *viewer, unsigned keys, float seconds) {
-    lx_vec3 way = {0};
+    vec3 way = {0};
     for (size_t i = 0; i < COUNT_OF(flights); i++)
-        if (keys >> i & 1) way = add(way, flights[i].way);
+        if (keys >> i & 1) way += flights[i].way;
     if (length(way) == 0) return true;
     return moved(viewer, camera_fly(&viewer->camera, normalize(way),
                                     window_has_shift_down() ? SHIFT_SPEED_FACTOR * seconds : seconds));

@@ -1,16 +1,14 @@
 #include "viewer/orbit_camera.h"
 
-#include "vector.h"
-
 #define CROSSING_SECONDS 6 // For a flight from one corner of the scene to the other.
 
-static float span_of(lx_bounds bounds) { return fmaxf(length(subtract(bounds.max, bounds.min)), 1e-6f); }
-static lx_vec3 right_of(const View *view) { return normalize(cross(view->forward, view->up)); }
-static lx_vec3 vertical_of(const OrbitCamera *camera) { return normalize(camera->run->options->up); }
+static float span_of(lx_bounds bounds) { return fmaxf(length(size_of(bounds)), 1e-6f); }
+static vec3 right_of(const View *view) { return normalize(cross(view->forward, view->up)); }
+static vec3 vertical_of(const OrbitCamera *camera) { return normalize(from_public(camera->run->options->up)); }
 static bool is_orthographic(const View *view) { return view->camera.projection == LX_PROJECTION_ORTHOGRAPHIC; }
 
-static bool move(OrbitCamera *camera, lx_vec3 step) {
-    camera->view.eye = add(camera->view.eye, step);
+static bool move(OrbitCamera *camera, vec3 step) {
+    camera->view.eye += step;
     return place_camera(camera->run, &camera->view, camera->bounds, &camera->entity);
 }
 
@@ -29,7 +27,7 @@ bool pick_at(Run *run, lx_vec2 place, lx_hit *hit) {
     return CREATED(run, pick) && succeeded(run, lx_finish_pick(run->app, pick, hit));
 }
 
-static float depth_of(const View *view, lx_vec3 point) { return dot(subtract(point, view->eye), view->forward); }
+static float depth_of(const View *view, vec3 point) { return dot(point - view->eye, view->forward); }
 
 static bool find_pivot(OrbitCamera *camera) {
     lx_hit hit;
@@ -38,7 +36,7 @@ static bool find_pivot(OrbitCamera *camera) {
     if (!pick_at(camera->run, (lx_vec2){0.5f, 0.5f}, &hit)) return false;
     float span = span_of(camera->bounds);
     camera->distance = LX_IS_NULL(hit.entity) ? fmaxf(depth_of(&camera->view, center_of(camera->bounds)), span / 4)
-                                              : fmaxf(depth_of(&camera->view, hit.point), span / 100);
+                                              : fmaxf(depth_of(&camera->view, from_public(hit.point)), span / 100);
     return true;
 }
 
@@ -49,7 +47,7 @@ bool camera_reset(OrbitCamera *camera) {
     camera->bounds = scene_bounds(camera->run);
     camera->speed_factor = 1;
     bool overview = !LX_IS_NULL(camera->entity) && !GIVEN(options, eye);
-    camera->distance = GIVEN(options, target) ? depth_of(&camera->view, options->target)
+    camera->distance = GIVEN(options, target) ? depth_of(&camera->view, from_public(options->target))
                        : overview             ? depth_of(&camera->view, center_of(camera->bounds))
                                               : 0;
     return true;
@@ -66,17 +64,17 @@ bool camera_leave_world(OrbitCamera *camera) {
            succeeded(camera->run, lx_despawn(camera->run->app, camera->entity));
 }
 
-bool camera_enter_world(OrbitCamera *camera) { return LX_IS_NULL(camera->entity) || move(camera, (lx_vec3){0}); }
+bool camera_enter_world(OrbitCamera *camera) { return LX_IS_NULL(camera->entity) || move(camera, vec3(0, 0, 0)); }
 
-static lx_vec3 rotated(lx_vec3 v, lx_vec3 axis, float angle) {
-    lx_vec3 along = times(axis, dot(axis, v));
-    return normalize(add(along, add(times(subtract(v, along), cosf(angle)), times(cross(axis, v), sinf(angle)))));
+static vec3 rotated(vec3 v, vec3 axis, float angle) {
+    vec3 along = axis * dot(axis, v);
+    return normalize(along + ((v - along) * cosf(angle) + cross(axis, v) * sinf(angle)));
 }
 
 // It stops at straight up and straight down, and keeps whatever roll the file's camera had.
 static void turn(OrbitCamera *camera, lx_vec2 angles) {
     View *view = &camera->view;
-    lx_vec3 vertical = vertical_of(camera), right = right_of(view);
+    vec3 vertical = vertical_of(camera), right = right_of(view);
     float pitch = atan2f(dot(view->forward, vertical), dot(view->up, vertical)),
           most = fmaxf((float)M_PI / 2, fabsf(pitch));
     float rise = fminf(fmaxf(pitch - angles.y, -most), most) - pitch;
@@ -86,16 +84,16 @@ static void turn(OrbitCamera *camera, lx_vec2 angles) {
 
 bool camera_orbit(OrbitCamera *camera, lx_vec2 angles) {
     if (!find_pivot(camera)) return false;
-    lx_vec3 before = camera->view.forward;
+    vec3 before = camera->view.forward;
     turn(camera, angles);
-    return move(camera, times(subtract(before, camera->view.forward), camera->distance));
+    return move(camera, (before - camera->view.forward) * camera->distance);
 }
 
 bool camera_look(OrbitCamera *camera, lx_vec2 angles) {
     if (!refresh_view(camera)) return false;
     turn(camera, angles);
     camera->distance = 0;
-    return move(camera, (lx_vec3){0});
+    return move(camera, vec3(0, 0, 0));
 }
 
 bool camera_pan(OrbitCamera *camera, lx_vec2 shift) {
@@ -104,7 +102,7 @@ bool camera_pan(OrbitCamera *camera, lx_vec2 shift) {
     float height =
         2 * (is_orthographic(view) ? view->camera.orthographic_size
                                    : camera->distance * tanf(view->camera.fov_degrees * RADIANS_PER_DEGREE / 2));
-    return move(camera, add(times(right_of(view), -shift.x * height), times(view->up, shift.y * height)));
+    return move(camera, right_of(view) * (-shift.x * height) + view->up * (shift.y * height));
 }
 
 bool camera_zoom(OrbitCamera *camera, float factor) {
@@ -112,43 +110,43 @@ bool camera_zoom(OrbitCamera *camera, float factor) {
     float *size = is_orthographic(&camera->view) ? &camera->view.camera.orthographic_size : &camera->distance;
     float span = span_of(camera->bounds), before = *size;
     *size = fminf(fmaxf(before * factor, fminf(before, span * 1e-4f)), fmaxf(before, span * 100));
-    return move(camera, times(camera->view.forward, is_orthographic(&camera->view) ? 0 : before - *size));
+    return move(camera, camera->view.forward * (is_orthographic(&camera->view) ? 0 : before - *size));
 }
 
-bool camera_fly(OrbitCamera *camera, lx_vec3 way, float seconds) {
+bool camera_fly(OrbitCamera *camera, vec3 way, float seconds) {
     if (!refresh_view(camera)) return false;
-    lx_vec3 step = add(times(right_of(&camera->view), way.x), times(camera->view.forward, way.z));
-    step = add(step, times(vertical_of(camera), way.y));
+    vec3 step = right_of(&camera->view) * way[0] + camera->view.forward * way[2];
+    step += vertical_of(camera) * way[1];
     camera->distance = 0;
-    return move(camera, times(step, seconds * camera->speed_factor * span_of(camera->bounds) / CROSSING_SECONDS));
+    return move(camera, step * (seconds * camera->speed_factor * span_of(camera->bounds) / CROSSING_SECONDS));
 }
 
 bool camera_frame(OrbitCamera *camera, lx_bounds bounds) {
     if (!refresh_view(camera)) return false;
     View *view = &camera->view;
-    lx_vec3 center = center_of(bounds);
-    view->eye = is_orthographic(view) ? subtract(center, times(view->forward, span_of(camera->bounds)))
+    vec3 center = center_of(bounds);
+    view->eye = is_orthographic(view) ? center - view->forward * span_of(camera->bounds)
                                       : fitting_eye(view, center, true, bounds, camera->run->options->size);
     view->camera.orthographic_size = span_of(bounds) / 2;
     camera->distance = depth_of(view, center);
-    return move(camera, (lx_vec3){0});
+    return move(camera, vec3(0, 0, 0));
 }
 
 typedef struct PointText {
     char text[96];
 } PointText;
 
-static PointText format_point(lx_vec3 v, int decimals) {
+static PointText format_point(vec3 v, int decimals) {
     PointText point;
-    snprintf(point.text, sizeof point.text, "%.*f,%.*f,%.*f", decimals, v.x, decimals, v.y, decimals, v.z);
+    snprintf(point.text, sizeof point.text, "%.*f,%.*f,%.*f", decimals, v[0], decimals, v[1], decimals, v[2]);
     return point;
 }
 
 bool camera_describe(OrbitCamera *camera, char *text, size_t size) {
     if (!find_pivot(camera)) return false;
     const View *view = &camera->view;
-    lx_vec3 eye = view->eye, target = add(eye, times(view->forward, camera->distance)), up = view->up;
-    bool level = fabsf(right_of(view).y) < 1e-4f && up.y > 0.05f;
+    vec3 eye = view->eye, target = eye + view->forward * camera->distance, up = view->up;
+    bool level = fabsf(right_of(view)[1]) < 1e-4f && up[1] > 0.05f;
     int decimals = (int)fminf(fmaxf(4.5f - log10f(camera->distance), 0), 12); // Enough to keep the direction.
     char tilt[sizeof(PointText) + 8] = "";
     if (!level) snprintf(tilt, sizeof tilt, " --up %s", format_point(up, 4).text);

@@ -30,7 +30,7 @@ bool camera_pan(OrbitCamera *camera, lx_vec2 shift);
 // Multiplies the distance to the pivot.
 bool camera_zoom(OrbitCamera *camera, float factor);
 // `way` is right, up and forward.
-bool camera_fly(OrbitCamera *camera, lx_vec3 way, float seconds);
+bool camera_fly(OrbitCamera *camera, vec3 way, float seconds);
 bool camera_frame(OrbitCamera *camera, lx_bounds bounds);
 
 // The flags with which `luxel render` draws this view.

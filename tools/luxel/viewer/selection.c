@@ -67,12 +67,14 @@ bool selection_outline(Viewer *viewer) {
     lx_bounds bounds;
     if (LX_IS_NULL(hit->entity) || viewer->hud.hidden || lx_get_bounds(run->app, hit->entity, &bounds) != LX_OK)
         return true;
-    lx_line lines[13] = {{.from = hit->point, .to = add(hit->point, times(hit->normal, hit->distance / 25))}};
+    vec3 normal_tip = from_public(hit->point) + from_public(hit->normal) * (hit->distance / 25);
+    lx_line lines[13] = {{.from = hit->point, .to = to_public(normal_tip)}};
     uint32_t count = 1;
     for (int corner = 0; corner < 8; corner++)
         for (int axis = 1; axis < 8; axis *= 2)
             if (!(corner & axis))
-                lines[count++] = (lx_line){.from = corner_of(bounds, corner), .to = corner_of(bounds, corner | axis)};
+                lines[count++] = (lx_line){.from = to_public(corner_of(bounds, corner)),
+                                           .to = to_public(corner_of(bounds, corner | axis))};
     for (int seen = 0; seen < 2; seen++) {
         for (uint32_t i = 0; i < count; i++) lines[i].color = (lx_vec4){1, 0.45f, 0.02f, seen ? 1 : 0.35f};
         lx_line_batch batch = LX_DESC(lx_line_batch, .lines = lines, .count = count, .depth_test = seen,
