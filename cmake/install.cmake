@@ -39,7 +39,7 @@ set_target_properties(luxel_shared luxel_command PROPERTIES INSTALL_RPATH_USE_LI
 install(TARGETS luxel_command)
 install(TARGETS luxel luxel_shared EXPORT luxel INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/luxel TYPE INCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs examples TYPE DOC)
 install(DIRECTORY engines farm tools/blender DESTINATION ${CMAKE_INSTALL_DATADIR}/luxel USE_SOURCE_PERMISSIONS

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that each source file includes only what its layer may know. docs/architecture.md has the layers, in order."""
+"""Checks that each source file includes only what its layer may know. CONTRIBUTING.md has the layers, in order."""
 
 import re
 import subprocess
@@ -38,7 +38,7 @@ UNPORTABLE = re.compile(
 
 
 def read_layers() -> list[str]:
-    return re.findall(r"^\| `(include/luxel|src/[\w/]+)` \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+    return re.findall(r"^\| `(include/luxel|src/[\w/]+)` \|", (ROOT / "CONTRIBUTING.md").read_text(), re.MULTILINE)
 
 
 def read_sources() -> dict[Path, str]:
@@ -73,7 +73,7 @@ def layer_faults(sources: dict[Path, str], layers: list[str]) -> Iterator[str]:
             allowed = []
         else:
             if layer not in INSIDERS:
-                yield f"{path}: {layer} is not among the layers of docs/architecture.md"
+                yield f"{path}: {layer} is not among the layers of CONTRIBUTING.md"
             continue
         for header in includes(path, text):
             if layer_of(header) not in allowed:

@@ -108,13 +108,19 @@ target_link_libraries(package_user PRIVATE luxel)
 add_executable(save_world EXCLUDE_FROM_ALL compatibility/save_world.c) # For the linter.
 target_link_libraries(save_world PRIVATE luxel)
 
-# The first program of docs/api.md, as it stands there.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../docs/api.md)
-file(READ ../docs/api.md manual)
-string(REGEX MATCH "```c\n([^`]*)```" block "${manual}")
-file(CONFIGURE OUTPUT first_program.c CONTENT "${CMAKE_MATCH_1}" @ONLY)
-add_executable(first_program ${CMAKE_CURRENT_BINARY_DIR}/first_program.c)
-target_link_libraries(first_program PRIVATE luxel)
+# Builds the first C block of a page of the manual, as it stands there.
+function(add_manual_program name page)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+    file(READ ${page} manual)
+    string(REGEX MATCH "```c\n([^`]*)```" block "${manual}")
+    file(CONFIGURE OUTPUT ${name}.c CONTENT "${CMAKE_MATCH_1}" @ONLY)
+    add_executable(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+    target_link_libraries(${name} PRIVATE luxel ${ARGN})
+endfunction()
+
+find_package(glfw3 REQUIRED)
+add_manual_program(game_loop ../docs/game-loop.md glfw m)
+add_manual_program(first_program ../docs/api.md)
 add_test(NAME api/first_program COMMAND first_program)
 # With no driver to be found, as on a server, so the automatic choice of a device must fall back to the CPU.
 set_tests_properties(api/first_program PROPERTIES ENVIRONMENT VK_ICD_FILENAMES=no-such-driver.json)

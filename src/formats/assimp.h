@@ -1,4 +1,4 @@
-// OBJ and FBX, as docs/obj-and-fbx.md describes. Assimp parses them, and they become glTF in memory.
+// OBJ and FBX, as docs/input.md describes. Assimp parses them, and they become glTF in memory.
 #pragma once
 
 #include "asset/model.h"

@@ -1,4 +1,4 @@
-// MagicaVoxel's .vox files, as docs/voxels.md describes.
+// MagicaVoxel's .vox files, as docs/input.md describes.
 #pragma once
 
 #include "asset/model.h"

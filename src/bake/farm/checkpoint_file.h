@@ -1,6 +1,6 @@
 // The file to which a bake appends the blocks that it has traced. A shard is a complete checkpoint file.
 //
-// docs/farms.md has the format. Errors begin with the path.
+// docs/file-format.md has the format. Errors begin with the path.
 #pragma once
 
 #include "base/file.h"

@@ -1,4 +1,4 @@
-// The subset of GNU C that is also GLSL, in which every kernel is written. docs/devices.md has its rules.
+// The subset of GNU C that is also GLSL, in which every kernel is written. docs/dialect.md has its rules.
 #ifndef SHADERS_LAYOUT_DIALECT_H
 #define SHADERS_LAYOUT_DIALECT_H
 
