@@ -35,7 +35,7 @@ static void check_geometry(const Geometry *geometry) {
 static void check_material(const Material *material) {
     check_finite(&material->base_color, 3);
     check_finite(&material->emission_nits, 3);
-    REQUIRE(material->metallic >= 0 && material->metallic <= 1 && material->ior >= 1);
+    REQUIRE(material->metallic >= 0 && material->metallic <= 1 && (material->ior == 0 || material->ior >= 1));
     for (int role = 0; role < TEXTURE_ROLES; role++) {
         const TextureUse *texture = &material->textures[role];
         check_finite(texture->transform, 6);

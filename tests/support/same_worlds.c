@@ -58,7 +58,8 @@ static void same_texture(const Comparison *c, lx_texture from, lx_texture to, bo
     READ(lx_texture_desc, lx_get_texture, from, to);
     SAME(format), SAME(width), SAME(height);
     CHECK(!memcmp(a.pixels, b.pixels, (size_t)4 * a.width * a.height));
-    if (!is_sky) SAME(wrap_u), SAME(wrap_v), SAME(nearest), CHECK(!strcmp(a.name, b.name));
+    CHECK(!strcmp(a.name, b.name));
+    if (!is_sky) SAME(wrap_u), SAME(wrap_v), SAME(nearest);
 }
 
 static void same_material(const Comparison *c, lx_material from, lx_material to) {

@@ -135,7 +135,10 @@ Ktx2Image sky_texels(const Image *sky) {
 void write_environment(Writer *writer, json_t *extension, const Environment *environment) {
     json_t *json = object_in(writer, extension, "environment");
     write_fields(writer, json, ENVIRONMENT_FIELDS, &environment->settings);
-    if (environment->sky) write_image(writer, object_in(writer, json, "skyImage"), sky_texels(environment->sky));
+    if (!environment->sky) return;
+    json_t *image = object_in(writer, json, "skyImage");
+    write_image(writer, image, sky_texels(environment->sky));
+    put_name(writer, image, environment->sky->name);
 }
 
 static bool read_sky(Context *cx, const GltfDocument *document, Json json, Image **sky) {
@@ -149,7 +152,7 @@ static bool read_sky(Context *cx, const GltfDocument *document, Json json, Image
         if (!(values[i] >= 0 && values[i] <= FLT_MAX))
             return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "pixel %zu is negative, or not finite", i / 4);
 
-    *sky = image_create(cx, "sky", stored.width, stored.height, floats ? LX_PIXELS_RGBA32F : LX_PIXELS_RGBA8);
+    *sky = image_create(cx, gltf_name(json), stored.width, stored.height, floats ? LX_PIXELS_RGBA32F : LX_PIXELS_RGBA8);
     if (*sky) memcpy((*sky)->pixels, stored.texels, image_size(*sky));
     return *sky;
 }

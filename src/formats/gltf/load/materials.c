@@ -141,12 +141,12 @@ static bool read_extensions(Context *cx, Loader *loader, Json json, bool glass, 
         !plan_texture(cx, loader, specular, "specularTexture", material, TEXTURE_SPECULAR) ||
         !plan_texture(cx, loader, specular, "specularColorTexture", material, TEXTURE_SPECULAR_COLOR) ||
         !field_extension(cx, json, "KHR_materials_ior", &ior) ||
-        !read_factors(cx, ior, "ior", 1, 1000, &material->ior) ||
+        !read_factors(cx, ior, "ior", 1, 1e15f, &material->ior) ||
         !field_extension(cx, json, "KHR_materials_transmission", &transmission) ||
         !read_factor(cx, transmission, "transmissionFactor", &material->transmission) ||
         !field_extension(cx, json, "KHR_materials_unlit", &unlit))
         return false;
-    material->ior = material->ior == 0 ? 1000 : maxf(material->ior, 1); // The extension's 0 stands for infinity.
+    if (material->ior != 0) material->ior = maxf(material->ior, 1); // 0 stands for infinity.
     material->unlit = unlit.value != NULL;
     return glass || plan_texture(cx, loader, transmission, "transmissionTexture", material, TEXTURE_TRANSMISSION);
 }
