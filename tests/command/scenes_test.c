@@ -162,6 +162,26 @@ TEST(scale_converts_the_files_own_camera_and_light) {
     assert_near(light.radius, 0.2, 1e-6);
 }
 
+TEST(scale_converts_how_far_light_goes_in_a_volume) {
+    write_quoted(fixture, "cm.gltf",
+                 "{'asset': {'version': '2.0'}, 'scenes': [{}],"
+                 " 'materials': [{'extensions': {'KHR_materials_volume': {'attenuationDistance': 50}}}]}");
+    assert_int_equal(run_luxel(fixture, "bake cm.gltf -o a.glb --scale 0.01" QUICK).exit_code, 0);
+    HELD GltfDocument *file = gltf_document_read(cx, fixture_path(fixture, "a.glb"), NULL);
+    assert_non_null(file);
+    Json volume = member_of(member_of(gltf_item(file, "materials", 0), "extensions"), "KHR_materials_volume");
+    assert_near(json_number_value(member_of(volume, "attenuationDistance").value), 0.5, 1e-6);
+}
+
+TEST(a_vox_file_is_scaled_once) {
+    static const char cube[] = "VOX \x96\0\0\0MAIN\0\0\0\0\x2c\0\0\0SIZE\x0c\0\0\0\0\0\0\0\1\0\0\0\1\0\0\0\1\0\0\0"
+                               "XYZI\x08\0\0\0\0\0\0\0\1\0\0\0\0\0\0\1";
+    write_file(fixture, "cube.vox", cube, sizeof cube - 1);
+    luxel_succeeds(fixture, "bake cube.vox -o a.glb --scale 10" QUICK);
+    luxel_succeeds(fixture, "bake a.glb -o a.glb --scale 10 --report report.json" QUICK);
+    assert_near(reported(fixture, "report.json", "bake.surface_area"), 6, 1e-4);
+}
+
 TEST(a_bake_of_a_bake_with_the_same_flags_is_the_same_file) {
     static const char *const flags[] = {
         "--scale 0.01 --light-scale 2 --intensity 3 --shadow-softness 5 --settings s.json --sun 1,2,0,3",
@@ -285,6 +305,7 @@ TEST(names_from_a_file_stay_text) {
 
 RUN_TESTS(CASE(a_faint_emissive_detail_leaves_daylight_on), CASE(the_time_is_a_phase_or_on_the_clock),
           CASE(a_flag_that_misses_its_aim_is_named), CASE(scale_converts_the_files_own_camera_and_light),
+          CASE(scale_converts_how_far_light_goes_in_a_volume), CASE(a_vox_file_is_scaled_once),
           CASE(a_bake_of_a_bake_with_the_same_flags_is_the_same_file),
           CASE(a_dark_scene_gets_daylight_and_a_line_says_so), CASE(the_flags_join_the_files_own_lights),
           CASE(a_bake_keeps_its_light_until_flags_replace_it), CASE(a_sky_image_can_be_turned),

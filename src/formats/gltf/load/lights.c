@@ -41,6 +41,10 @@ bool convert_unit(Context *cx, Loader *loader, double meters_per_unit) {
         Json extensions = member_of(gltf_item(document, "nodes", i), "extensions");
         scale_length(member_of(extensions, "LUXEL_lightmap").value, "lightGlow", factor, &failed);
     }
+    for (uint32_t i = 0; i < gltf_count(document, "materials"); i++) {
+        Json extensions = member_of(gltf_item(document, "materials", i), "extensions");
+        scale_length(member_of(extensions, "KHR_materials_volume").value, "attenuationDistance", factor, &failed);
+    }
     return !failed || fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, converting its unit");
 }
 

@@ -97,7 +97,7 @@ void write_light(Writer *writer, json_t *node, const lx_light *light) {
         put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "lightGlow", json_real(light->glow));
     // Loading multiplies these lengths by the unit. A directional light's radius is an angle.
     bool is_angle = light->type == LX_LIGHT_DIRECTIONAL;
-    float unit = writer->source && !is_angle ? writer->source->meters_per_unit : 1;
+    float unit = is_angle ? 1 : writer->meters_per_unit;
     if (!has_area(light)) {
         put_setting(writer, node, true, "luxel_light_radius", json_real(minf(light->radius / unit, MAX_LIGHT_METERS)));
         return;

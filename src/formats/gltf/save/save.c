@@ -13,6 +13,14 @@ static const Entity *source_model(const World *world) {
     return entity;
 }
 
+// For a world with no such model: the unit that its oldest .vox file was loaded with.
+static float vox_meters_per_unit(const World *world) {
+    for (const Entity *entity = world_oldest(world); entity; entity = entity->newer)
+        if (entity->model && entity->model->asset && entity->model->asset->voxel_frames)
+            return (float)entity->model->asset->scale;
+    return 1;
+}
+
 static bool note_lighting(Context *cx, Lightings *lightings, const BakedLighting *lighting) {
     for (size_t i = 0; i < lightings->count; i++)
         if (lightings->at[i] == lighting) return true;
@@ -63,8 +71,7 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings,
 
     const GltfDocument *source = writer->source;
     put(writer, extension, "lightScale", json_real(source ? source->light_scale : 1));
-    if (source && source->meters_per_unit != 1)
-        put(writer, extension, "metersPerUnit", json_real(source->meters_per_unit));
+    if (writer->meters_per_unit != 1) put(writer, extension, "metersPerUnit", json_real(writer->meters_per_unit));
     if (source && source->settings) put(writer, extension, "settings", json_deep_copy(source->settings));
 }
 
@@ -86,6 +93,7 @@ static bool save(Context *cx, World *world, const char *path, bool with_entities
     const Entity *model = with_entities ? NULL : source_model(world);
     SCOPED(writer_close) Writer writer;
     writer_open(cx, model ? model->model->asset->source : NULL, &writer);
+    if (!with_entities && !model) writer.meters_per_unit = vox_meters_per_unit(world);
     json_t *extension = extension_in(&writer, writer.root, LIGHTMAP_EXTENSION);
     json_object_clear(extension);
     put(&writer, extension, "version", json_integer(LIGHTMAP_VERSION));

@@ -197,7 +197,7 @@ static void embed_image(Writer *writer, json_t *image, Span file) {
 }
 
 void writer_open(Context *cx, const GltfDocument *source, Writer *writer) {
-    *writer = (Writer){.cx = cx, .source = source};
+    *writer = (Writer){.cx = cx, .source = source, .meters_per_unit = source ? source->meters_per_unit : 1};
     writer->root = source ? json_deep_copy(source->json.value)
                           : json_pack("{s{ssss}}", "asset", "version", "2.0", "generator", "Luxel");
     if (!stored(writer, !writer->root, writer->root) || !source) return;
