@@ -137,14 +137,16 @@ static Placement place(const Entity *entity) {
     place_among_levels(entity, &placement);
 
     // A Model's flags reach its own nodes, and not what a program hangs on them.
-    if (!parent || !entity->origin.asset) {
-        placement.model_enabled = placement.model_casts_shadows = placement.model_receives_shadows = true;
-        placement.model_pickable = true;
-    } else if (parent->model && parent->id.generation == entity->origin.owner.generation) {
+    const Origin *origin = &entity->origin;
+    bool is_node = parent && origin->asset;
+    if (is_node && parent->model && parent->model->asset == origin->asset && LX_IS_SAME(parent->id, origin->owner)) {
         placement.model_enabled = parent->model->enabled;
         placement.model_casts_shadows = parent->model->cast_shadows;
         placement.model_receives_shadows = parent->model->receive_shadows;
         placement.model_pickable = parent->model->pickable;
+    } else if (!is_node || parent->origin.asset != origin->asset || !LX_IS_SAME(parent->origin.owner, origin->owner)) {
+        placement.model_enabled = placement.model_casts_shadows = placement.model_receives_shadows = true;
+        placement.model_pickable = true;
     }
     return placement;
 }

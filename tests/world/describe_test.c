@@ -63,9 +63,13 @@ APP_TEST(a_models_switches_reach_its_nodes_alone) {
                              &LX_DESC(lx_model, .asset = lx_load_model(app, path), .cast_shadows = false)));
     assert_done(
         lx_set_parent(app, add_mesh(app, "guest", lx_create_box(app, NULL), unset), lx_find_entity(app, "floor")));
+    path = write_squares(fixture, "rug.gltf", "0", "'nodes': [{'name': 'rug', 'mesh': 0}]");
+    assert_done(lx_set_model(app, lx_spawn(app, NULL), &LX_DESC(lx_model, .asset = lx_load_model(app, path))));
+    assert_done(lx_set_parent(app, lx_find_entity(app, "rug"), lx_find_entity(app, "floor")));
     SCOPED(scene_desc_free) SceneDesc desc = take(app);
     assert_false(desc.meshes.at[0].cast_shadows);
     assert_true(desc.meshes.at[1].cast_shadows);
+    assert_true(desc.meshes.at[2].cast_shadows);
 }
 
 APP_TEST(the_sun_is_a_directional_light_that_is_in_a_bake_until_it_changes) {
