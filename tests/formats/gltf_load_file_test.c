@@ -45,8 +45,11 @@ TEST(text_may_have_a_byte_order_mark_and_any_line_ends) {
                                          "[{'nodes': [0]}], 'nodes': [{'name': 'caf\\u00e9', "
                                          "'extras': 100000000000000000000}]}\r\n"));
     builder_entity(gltf, "café");
-    builder_refuse_file(gltf, write_file(fixture, "a.gltf", "\xff\xfe{\0}\0", 6), LX_ERROR_BAD_FILE,
-                        "save it as UTF-8");
+    static const uint16_t wide[] = u"\ufeff{\"asset\": {\"version\": \"2.0\"}, \"scenes\": [{\"nodes\": [0]}],\r\n"
+                                   u"\"nodes\": [{\"name\": \"t\u00fcr\"}]}\r\n";
+    builder_load_file(gltf, write_file(fixture, "a.gltf", wide, sizeof wide - 2));
+    builder_entity(gltf, "tür");
+    builder_refuse_file(gltf, write_file(fixture, "a.gltf", wide, sizeof wide - 3), LX_ERROR_BAD_FILE, "is not UTF-16");
 }
 
 TEST(data_uris_may_be_base64_or_escaped) {

@@ -34,6 +34,16 @@ static const Material *material_on(const GltfBuilder *gltf, const char *name) {
     return builder_primitive(gltf, name)->material;
 }
 
+TEST(a_settings_file_may_be_utf16) {
+    GLTF_BUILDER(gltf);
+    build_house(gltf);
+    static const uint16_t rules[] = u"\ufeff{\"door\": {\"luxel_density\": 3}}\r\n";
+    use_rules(gltf, "");
+    write_file(fixture, "rules.json", rules, sizeof rules - 2);
+    builder_load(gltf);
+    assert_near(resolved(gltf, "thing").density, 3, 0);
+}
+
 TEST(children_inherit_extras_until_they_say_otherwise) {
     GLTF_BUILDER(gltf);
     build_house(gltf);
@@ -282,7 +292,7 @@ TEST(what_is_ignored_neither_shines_nor_is_a_camera) {
     }
 }
 
-RUN_TESTS(CASE(the_name_index_finds_what_trying_every_name_would),
+RUN_TESTS(CASE(a_settings_file_may_be_utf16), CASE(the_name_index_finds_what_trying_every_name_would),
           CASE(a_settings_file_may_have_a_line_for_each_of_10000_objects),
           CASE(what_is_ignored_neither_shines_nor_is_a_camera), CASE(children_inherit_extras_until_they_say_otherwise),
           CASE(meshes_and_materials_have_settings_too), CASE(glass_on_a_node_leaves_other_users_of_the_material_alone),

@@ -1,6 +1,7 @@
 #include "formats/gltf/json.h"
 
 #include "base/text.h"
+#include "formats/utf16.h"
 
 #include <float.h>
 #include <math.h>
@@ -35,9 +36,10 @@ static const char *hint_for(Span text, const json_error_t *error) {
 }
 
 json_t *parse_json_object(Context *cx, Span text, size_t flags) {
-    if (text.size >= 2 && (!memcmp(text.at, "\xff\xfe", 2) || !memcmp(text.at, "\xfe\xff", 2))) {
-        error_set(cx, LX_ERROR_BAD_FILE, "is UTF-16 text; save it as UTF-8");
-        return NULL;
+    OWNED Bytes utf8 = {0};
+    if (is_utf16(text)) {
+        if (!utf16_decode(cx, text, &utf8)) return NULL;
+        text = span_of(&utf8);
     }
     if (text.size >= 3 && !memcmp(text.at, "\xef\xbb\xbf", 3)) text = (Span){text.at + 3, text.size - 3};
     while (text.size && !text.at[text.size - 1]) text.size--; // Some exporters pad a chunk with zeros.
