@@ -138,6 +138,19 @@ TEST(a_missing_file_is_named_and_left_out) {
     assert_contains(fixture->log, "a texture is left out: cannot read \"gone.png\"");
 }
 
+TEST(a_material_that_is_not_defined_is_named) {
+    GLTF_BUILDER(gltf);
+    const char *libraries[] = {"", "newmtl other\nKd 1 0 0\n"};
+    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+        fixture->log[0] = 0;
+        load_floor(gltf, libraries[i]);
+        assert_contains(fixture->log, "no .mtl file defines, such as \"paint\"");
+    }
+    fixture->log[0] = 0;
+    load_floor(gltf, "newmtl\tpaint\n");
+    assert_string_equal(fixture->log, "");
+}
+
 TEST(only_images_that_are_used_and_within_the_folder_are_taken) {
     GLTF_BUILDER(gltf);
     make_folder(fixture, "scene");
@@ -229,9 +242,9 @@ TEST(loading_survives_failed_allocations) {
     fail_each_allocation(fixture, load_once, LAMP_POST);
 }
 
-RUN_TESTS(CASE(an_obj_keeps_its_names_and_is_no_metal), CASE(text_opens_as_people_save_it),
-          CASE(textures_are_found_from_the_paths_of_another_machine), CASE(separate_maps_are_packed_into_channels),
-          CASE(a_texture_keeps_its_offset_and_scale), CASE(a_material_may_have_the_name_of_assimps_own),
-          CASE(a_missing_file_is_named_and_left_out), CASE(only_images_that_are_used_and_within_the_folder_are_taken),
-          CASE(an_fbx_comes_in_metres_with_y_up), CASE(a_bad_file_is_refused_by_name),
-          CASE(loading_survives_failed_allocations))
+RUN_TESTS(CASE(a_material_that_is_not_defined_is_named), CASE(an_obj_keeps_its_names_and_is_no_metal),
+          CASE(text_opens_as_people_save_it), CASE(textures_are_found_from_the_paths_of_another_machine),
+          CASE(separate_maps_are_packed_into_channels), CASE(a_texture_keeps_its_offset_and_scale),
+          CASE(a_material_may_have_the_name_of_assimps_own), CASE(a_missing_file_is_named_and_left_out),
+          CASE(only_images_that_are_used_and_within_the_folder_are_taken), CASE(an_fbx_comes_in_metres_with_y_up),
+          CASE(a_bad_file_is_refused_by_name), CASE(loading_survives_failed_allocations))

@@ -34,6 +34,8 @@ typedef struct Converter {
     ARRAY(Bytes) texture_files;       // Empty for one that is left out.
     ARRAY(UvTransform) uv_transforms; // Of an .mtl file's textures,
     Map uv_transforms_by_texture;     // by mtl_texture_key().
+    Map defined_materials;            // Has the hash of each name that follows a "newmtl".
+    bool warned_of_materials;         // That some are left plain grey.
     ARRAY(MeshNode) mesh_nodes;
 
     // From the hash of a name to an index.

@@ -22,7 +22,8 @@ static void converter_close(Converter *converter) {
                    &converter->images,
                    &converter->materials,
                    &converter->meshes,
-                   &converter->uv_transforms_by_texture};
+                   &converter->uv_transforms_by_texture,
+                   &converter->defined_materials};
     for (size_t i = 0; i < COUNT_OF(maps); i++) map_free(maps[i]);
 }
 

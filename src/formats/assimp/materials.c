@@ -95,6 +95,16 @@ static bool is_placeholder(const Converter *converter, const AiMaterial *source,
            largest(get_color(source, AI_MATKEY_COLOR_EMISSIVE, vec3(0, 0, 0))) == 0;
 }
 
+// Assimp makes up a grey material for a "usemtl" of any name. Blender writes "(null)" or "None" for faces with none.
+static void warn_if_undefined(Converter *converter, const struct aiString *name) {
+    if (converter->is_fbx || converter->warned_of_materials || !strcmp(name->data, "(null)") ||
+        !strcmp(name->data, "None") || map_get(&converter->defined_materials, name_key(name)) != MAP_ABSENT)
+        return;
+    log_warning(converter->cx, "%s: materials that no .mtl file defines, such as \"%.60s\", are left plain grey",
+                converter->path, name->data);
+    converter->warned_of_materials = true;
+}
+
 uint32_t convert_material(Converter *converter, uint32_t source_index) {
     uint32_t index = map_get(&converter->materials, source_index);
     if (index != MAP_ABSENT || source_index >= converter->scene->mNumMaterials) return index;
@@ -102,6 +112,7 @@ uint32_t convert_material(Converter *converter, uint32_t source_index) {
     struct aiString name = {0};
     aiGetMaterialString(source, AI_MATKEY_NAME, &name);
     if (is_placeholder(converter, source, name.data)) return NO_INDEX;
+    warn_if_undefined(converter, &name);
 
     json_t *material = add_named(converter->writer, "materials", name.data, &index);
     json_t *pbr = object_in(converter->writer, material, "pbrMetallicRoughness");

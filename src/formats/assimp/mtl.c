@@ -36,8 +36,9 @@ static bool append_lines(Converter *converter, Bytes *text) {
     for (char *line = (char *)text->at, *next; ok && line; line = next) {
         if ((next = strchr(line, '\n'))) *next++ = 0;
         UvTransform transform = {.scale = {1, 1}};
-        if (!strncmp(line, "newmtl ", 7)) {
-            material = line + 7 + strspn(line + 7, " ");
+        if (!strncmp(line, "newmtl", 6) && strspn(line + 6, " \t")) {
+            material = line + 6 + strspn(line + 6, " \t");
+            ok = map_put(cx, &converter->defined_materials, hash_bytes(0, material, strlen(material)), 0);
         } else if (take_option(line, " -o ", transform.offset) + take_option(line, " -s ", transform.scale)) {
             ok = map_put(cx, &converter->uv_transforms_by_texture, mtl_texture_key(material, line),
                          (uint32_t)converter->uv_transforms.count) &&
@@ -55,6 +56,7 @@ static bool append_library(Converter *converter, const char *name) {
     OS_PATH char *path = find_material_library(converter, name);
     if (!path) {
         log_warning(cx, "%s: its materials are left plain grey: %s", converter->path, cx->error.message);
+        converter->warned_of_materials = true;
         return true;
     }
     OWNED Bytes text = {0};
