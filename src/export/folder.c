@@ -4,6 +4,7 @@
 #include "formats/gltf/lighting.h"
 #include "formats/image_file.h"
 #include "formats/ktx2.h"
+#include "os/path.h"
 
 #include <stdio.h>
 
@@ -114,6 +115,37 @@ static void add_nodes(Export *job) {
     }
 }
 
+// The path is opened as for writing, since the export is to replace it.
+static bool is_export_manifest(Context *cx, const char *path, bool *answer) {
+    SCOPED(os_file_close) OsFile file = {0};
+    char text[64] = "", key[8] = "";
+    size_t size;
+    if (!file_open(cx, &file, path, OS_OPEN_UPDATE)) return false;
+    if (!os_file_read_at(file, 0, text, sizeof text - 1, &size)) return fail_from_errno(cx, LX_ERROR_IO, path, "read");
+    *answer = sscanf(text, " { \"version\" : %*[0-9] , \"%7[a-z]", key) == 1 && !strcmp(key, "pages");
+    return true;
+}
+
+// The user names only the folder, where a web app's manifest or the scene's own sky may have the name of one of these
+// files. They are replaced only where an earlier export has left its manifest.
+static bool check_replaceable(Context *cx, const char *folder, const Files *files) {
+    static const char *const COMMON_NAMES[] = {"manifest.json", "sky.hdr", "sky.png"};
+    bool has_export = false;
+    for (size_t i = 0; i < COUNT_OF(COMMON_NAMES) && !has_export; i++) {
+        size_t index = 0;
+        while (index < files->count && strcmp(files->at[index].name, COMMON_NAMES[i]) != 0) index++;
+        OS_PATH char *path = os_path_format("%s/%s", folder, COMMON_NAMES[i]);
+        OsFileInfo info;
+        if (!path) return fail_from_errno(cx, LX_ERROR_OUT_OF_MEMORY, folder, "write");
+        if (index == files->count || !os_path_info(path, &info) || info.kind != OS_FILE_REGULAR) continue;
+        if (i == 0 && !is_export_manifest(cx, path, &has_export)) return false;
+        if (!has_export)
+            return fail(cx, LX_ERROR_IO, "%s: is not from an export, and would be overwritten; choose another folder",
+                        path);
+    }
+    return true;
+}
+
 bool export_folder(Export *job, const char *path) {
     Writer *writer = job->writer;
     OWNED Files files = {0};
@@ -137,5 +169,6 @@ bool export_folder(Export *job, const char *path) {
                              bytes_append(job->cx, &text, "\n", 1)))
         add_file(job, &files, &text, &job->report->json_bytes, NULL, "manifest.json");
     job->report->files = files.count;
-    return export_progress(job, "write", 1) && folder_write(job->cx, path, files.at, files.count);
+    return export_progress(job, "write", 1) && check_replaceable(job->cx, path, &files) &&
+           folder_write(job->cx, path, files.at, files.count);
 }

@@ -80,6 +80,23 @@ TEST(an_exports_side_files_are_outputs_too) {
     assert_spares(fixture, "a.glb", "export a.glb -o linked --form pages", 1, "would overwrite the scene");
 }
 
+TEST(an_export_to_a_folder_spares_what_is_not_an_earlier_export) {
+    write_squares(fixture, "floor.gltf", "0", "'nodes': [{'mesh': 0}]");
+    luxel_succeeds(fixture, "bake floor.gltf -o a.glb" QUICK);
+    write_quoted(fixture, "sky.hdr", "the sky that the scene was baked with");
+    assert_spares(fixture, "sky.hdr", "export a.glb -o . --form pages", 1, "sky.hdr: is not from an export");
+    write_quoted(fixture, "manifest.json", "{'version': 1, 'name': 'A web app'}");
+    assert_spares(fixture, "manifest.json", "export a.glb -o . --form pages", 1, "manifest.json: is not from an");
+    luxel_succeeds(fixture, "export a.glb -o pages --form pages");
+    luxel_succeeds(fixture, "export a.glb -o pages --form pages --page-format exr");
+}
+
+TEST(a_bake_does_not_replace_a_scene_of_another_format) {
+    write_quoted(fixture, "floor.obj", "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n");
+    make_link(fixture, "link.glb", "floor.obj");
+    assert_spares(fixture, "floor.obj", "bake floor.obj -o link.glb" QUICK, 2, "the bake would overwrite the scene");
+}
+
 TEST(a_shard_replaces_only_a_shard_and_a_merge_only_its_scene) {
     write_house(fixture);
     luxel_succeeds(fixture, "bake house.gltf -o a.glb" QUICK);
@@ -104,6 +121,8 @@ TEST(a_second_bake_leaves_the_running_ones_checkpoint) {
     assert_false(file_exists(fixture, "a.glb.checkpoint"));
 }
 
-RUN_TESTS(CASE(no_output_replaces_what_the_scene_is_made_of), CASE(no_output_replaces_another),
-          CASE(an_exports_side_files_are_outputs_too), CASE(a_shard_replaces_only_a_shard_and_a_merge_only_its_scene),
+RUN_TESTS(CASE(an_export_to_a_folder_spares_what_is_not_an_earlier_export),
+          CASE(a_bake_does_not_replace_a_scene_of_another_format), CASE(no_output_replaces_what_the_scene_is_made_of),
+          CASE(no_output_replaces_another), CASE(an_exports_side_files_are_outputs_too),
+          CASE(a_shard_replaces_only_a_shard_and_a_merge_only_its_scene),
           CASE(a_second_bake_leaves_the_running_ones_checkpoint))

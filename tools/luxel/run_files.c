@@ -86,11 +86,16 @@ bool files_set_scene(RunFiles *files, const char *path) {
     return files->scene || fail_with("out of memory");
 }
 
+// A bake holds all that a glTF scene did, and only part of any other.
+static bool is_converted(const char *scene) {
+    return has_extension(scene, ".obj") || has_extension(scene, ".fbx") || has_extension(scene, ".vox");
+}
+
 // What a write to `path` would replace, or null. `own` is OUTPUT_KINDS for a file that no flag names.
 static const char *find_clash(const RunFiles *files, const char *path, OutputKind own) {
     for (OutputKind other = 0; other < OUTPUT_KINDS; other++)
         if (other != own && is_same_file(path, files->outputs[other])) return output_names[other];
-    if (is_same_file(path, files->scene)) return own == OUTPUT_BAKE ? NULL : "the scene";
+    if (is_same_file(path, files->scene)) return own == OUTPUT_BAKE && !is_converted(files->scene) ? NULL : "the scene";
     const char *input;
     const json_t *unused;
     json_object_foreach(files->inputs, input, unused) {
