@@ -73,12 +73,13 @@ static lx_texture random_texture(Builder *b) {
 }
 
 static lx_material random_material(Builder *b) {
-    lx_material_desc desc = LX_DESC(
-        lx_material_desc, .name = "paint", .alpha_mode = below(b, 3), .base_color = color(b), .alpha = unit(b),
-        .alpha_cutoff = unit(b), .metallic = unit(b), .roughness = unit(b), .specular = unit(b), .ior = one_in(b, 4) ? 0 : 1 / (unit(b) / 2000 + 1e-6f),
-        .transmission = one_in(b, 2) ? 0 : unit(b), .emission_nits = {9 * unit(b), unit(b), 0}, .normal_scale = unit(b),
-        .occlusion_strength = unit(b), .double_sided = one_in(b, 2), .unlit = one_in(b, 3), .specular_color = color(b),
-        .plugin_values = {unit(b), -2, 3, unit(b)});
+    lx_material_desc desc =
+        LX_DESC(lx_material_desc, .name = "paint", .alpha_mode = below(b, 3), .base_color = color(b), .alpha = unit(b),
+                .alpha_cutoff = unit(b), .metallic = unit(b), .roughness = unit(b), .specular = unit(b),
+                .ior = one_in(b, 4) ? 0 : 1 / (unit(b) / 2000 + 1e-6f), .transmission = one_in(b, 2) ? 0 : unit(b),
+                .emission_nits = {9 * unit(b), unit(b), 0}, .normal_scale = unit(b), .occlusion_strength = unit(b),
+                .double_sided = one_in(b, 2), .unlit = one_in(b, 3), .specular_color = color(b),
+                .plugin_values = {unit(b), -2, 3, unit(b)});
     for (lx_texture *texture = &desc.base_color_texture; texture <= &desc.specular_color_texture; texture++)
         *texture = random_texture(b);
     return lx_create_material(b->app, &desc);

@@ -12,7 +12,7 @@ typedef struct Writer {
     bool failed;
     const GltfDocument *source; // What `root` began as a copy of, or null. Its items keep their indices.
     json_t *root;
-    float meters_per_unit; // The file's "metersPerUnit". It starts as the source's.
+    float meters_per_unit;              // The file's "metersPerUnit". It starts as the source's.
     ARRAY(Span) views;                  // What each bufferView puts into the binary chunk.
     ARRAY(void *) blocks;               // Owned: what the new ones point into.
     Map materials;                      // From a Material to its index,
