@@ -36,9 +36,8 @@ LX_API lx_status lx_get_world_info(lx_app *app, lx_world_info *info);
 LX_API lx_status lx_estimate_emitted_lux(lx_app *app, float *lux);
 
 // Writes every entity and component, hidden or not, with the meshes, materials, clips, voxels, skies and baked light
-// that they use, as one .glb. A failure leaves an earlier file whole. Of a model's file, only what lx_get_*() and
-// frames show is kept: not its extras, unknown extensions, points or lines, nor its lx_model_info. A mesh with no
-// triangles comes back as no mesh.
+// that they use, as one .glb. A failure leaves an earlier file whole. It leaves out a model's lx_model_info, and the
+// extras, unknown extensions, points and lines of its file. A mesh with no triangles comes back as no mesh.
 LX_API lx_status lx_save_world(lx_app *app, const char *path);
 
 // Adds such a file's entities to the world, with new ids: find them by key or by name. Its point lights join the
