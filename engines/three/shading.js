@@ -24,7 +24,7 @@ const SPACES = /* glsl */ `
 `;
 
 const LIGHTMAP = /* glsl */ `
-    varying vec2 vLuxelUv;
+    centroid varying vec2 vLuxelUv; // Multisampling would otherwise extrapolate it into another chart.
     uniform sampler2D luxelPages[2]; // For the front and the back, as are the next three.
     uniform sampler2D luxelDirections[2];
     uniform vec4 luxelPlaces[2];
@@ -80,7 +80,7 @@ function addToFragments(shader, declarations, statement) {
 export function addLightmap(shader, directions) {
     shader.vertexShader = shader.vertexShader.replace(
         "void main() {",
-        "attribute vec2 luxelUv;\nvarying vec2 vLuxelUv;\n$&\nvLuxelUv = luxelUv;",
+        "attribute vec2 luxelUv;\ncentroid varying vec2 vLuxelUv;\n$&\nvLuxelUv = luxelUv;",
     );
     const declarations = (directions ? "#define LUXEL_DIRECTIONS\n" : "") + LIGHTMAP;
     addToFragments(shader, declarations, "luxelLight = luxelLightmap(nonPerturbedNormal, normal);");
