@@ -35,11 +35,11 @@ def picture(name: str, *paths: str) -> None:
     joined = Image.new("RGB", (step * len(images) - GAP_PIXELS, images[0].height), "white")
     for index, image in enumerate(images):
         joined.paste(image, (step * index, 0))
-    joined.save(ROOT / f"docs/pictures/{name}.jpg", quality=88, subsampling=0, optimize=True)
+    joined.save(ROOT / f"docs/pictures/{name}.jpg", quality=85, subsampling=0, optimize=True)
 
 
 def blender(code: str, *arguments: str) -> None:
-    command = ["blender", "--background", "room.blend", "--python-exit-code", "1", "--python-expr"]
+    command = ["blender", "--background", os.path.abspath("room.blend"), "--python-exit-code", "1", "--python-expr"]
     subprocess.run([*command, f"import bpy\n{code}", *arguments], check=True, stdout=subprocess.DEVNULL)
 
 
@@ -61,7 +61,7 @@ def draw(luxel: Path) -> None:
         return shot(name, "sliding.glb", f"--settings {name}.json --probes on", "--clip-time 1")
 
     right = shot("right", "room.glb")
-    blender('bpy.ops.export_scene.gltf(filepath="plain.glb", export_lights=True, export_cameras=True)')
+    blender("bpy.ops.export_scene.gltf(filepath=bpy.path.abspath('//plain'), export_lights=True, export_cameras=True)")
     picture("wrong-window", shot("opaque", "plain.glb", "--light-scale 0.001464"), right)
 
     export_after('bpy.data.objects["Ceiling"].location.z += 0.1', "gap.glb")

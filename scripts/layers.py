@@ -9,7 +9,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = ["*.c", "*.h", "*.cpp", "*.glsl", "*.inc", "*.c.in", "*.comp.in"]
-USERS = {"tools": ["src/os", "src/base"], "examples": []}  # Of the public API, and of these layers besides.
+# Users of the public API, and of these layers besides.
+USERS: dict[str, list[str]] = {"tools": ["src/os", "src/base"], "examples": []}
 STANDALONE = "engines"  # For other programs to copy.
 INSIDERS = ("tests", "bench")
 
@@ -59,7 +60,9 @@ def includes(path: Path, text: str) -> Iterator[Path]:
 
 def layer_of(path: Path) -> str:
     """Every folder of src is a layer, however deep."""
-    return path.parent.as_posix() if path.parts[0] == "src" else "/".join(path.parts[: 1 + (path.parts[0] == "include")])
+    return (
+        path.parent.as_posix() if path.parts[0] == "src" else "/".join(path.parts[: 1 + (path.parts[0] == "include")])
+    )
 
 
 def layer_faults(sources: dict[Path, str], layers: list[str]) -> Iterator[str]:

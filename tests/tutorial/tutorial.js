@@ -7,7 +7,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openBrowser } from "../engines/browser.js";
 
-const MOST_MEAN_DIFFERENCE = 20; // Levels of 255. The two are exposed differently.
+const MOST_MEAN_DIFFERENCE = 15; // Levels of 255. The two are exposed differently.
 
 const folder = process.argv[2];
 const manual = readFileSync(new URL("../../docs/tutorial.md", import.meta.url), "utf8");
