@@ -199,8 +199,9 @@ static bool run_shard(Context *cx, Bake *bake, const lx_shard *shard) {
                                     .shard_count = shard->count,
                                     .note = {shard->note, shard->note_size},
                                     .essential = true};
-    bool whole = checkpoint_file_may_replace(cx, shard->path) && PHASE(bake_lay_out, layout) &&
-                 share_blocks(cx, bake, shard->index - 1, shard->count) && PHASE(trace_blocks, trace);
+    bool whole = checkpoint_file_may_replace(cx, shard->path, shard->index - 1, shard->count) &&
+                 PHASE(bake_lay_out, layout) && share_blocks(cx, bake, shard->index - 1, shard->count) &&
+                 PHASE(trace_blocks, trace);
     bake->checkpoint.path = NULL;
     return whole && checkpoint_file_rename(cx, &bake->checkpoint.file, shard->path);
 }

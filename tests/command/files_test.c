@@ -107,6 +107,8 @@ TEST(a_shard_replaces_only_a_shard_and_a_merge_only_its_scene) {
     assert_spares(fixture, "house.gltf", "merge shard.glb -o b.glb --report house.gltf", 1, "overwrite the scene");
     luxel_succeeds(fixture, "bake a.glb -o shard.glb --shard 1/1" QUICK);
     luxel_succeeds(fixture, "merge shard.glb -o a.glb");
+    luxel_succeeds(fixture, "bake house.gltf -o shard.glb --shard 1/2" QUICK);
+    assert_spares(fixture, "shard.glb", "bake house.gltf -o shard.glb --shard 2/2" QUICK, 1, "holds shard 1/2");
 }
 
 // The test holds the checkpoint as a running bake does.

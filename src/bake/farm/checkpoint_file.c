@@ -99,16 +99,18 @@ static bool open_earlier(Context *cx, CheckpointFile *file, const char *path, He
     return false;
 }
 
-bool checkpoint_file_may_replace(Context *cx, const char *path) {
+bool checkpoint_file_may_replace(Context *cx, const char *path, uint32_t shard, uint32_t shard_count) {
     SCOPED(checkpoint_file_close) CheckpointFile earlier = {0};
     HeaderKind kind = HEADER_DAMAGED;
-    return open_earlier(cx, &earlier, path, &kind) &&
-           (kind != HEADER_FOREIGN ||
-            fail(cx, LX_ERROR_IO, "%s: is not a shard, and a shard would overwrite it", path));
+    if (!open_earlier(cx, &earlier, path, &kind)) return false;
+    if (kind == HEADER_VALID && earlier.header.shard_count == shard_count && earlier.header.shard != shard)
+        return fail(cx, LX_ERROR_IO, "%s: holds shard %u/%u; give each shard a file of its own", path,
+                    earlier.header.shard + 1, shard_count);
+    return kind != HEADER_FOREIGN || fail(cx, LX_ERROR_IO, "%s: is not a shard, and a shard would overwrite it", path);
 }
 
 bool checkpoint_file_rename(Context *cx, const CheckpointFile *file, const char *path) {
-    return checkpoint_file_may_replace(cx, path) &&
+    return checkpoint_file_may_replace(cx, path, file->header.shard, file->header.shard_count) &&
            (os_rename(file->path, path) || fail_from_errno(cx, LX_ERROR_IO, path, "write"));
 }
 

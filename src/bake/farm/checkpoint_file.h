@@ -34,8 +34,8 @@ void checkpoint_file_close(CheckpointFile *file);
 // from this build. It refuses a file of another kind.
 bool checkpoint_file_open_to_write(Context *cx, CheckpointFile *file, const char *path);
 
-// Refuses a path that holds anything but a checkpoint file, since putting one there would lose it.
-bool checkpoint_file_may_replace(Context *cx, const char *path);
+// Refuses a path that holds anything but a checkpoint file, or holds another shard of the set: it would be lost.
+bool checkpoint_file_may_replace(Context *cx, const char *path, uint32_t shard, uint32_t shard_count);
 bool checkpoint_file_rename(Context *cx, const CheckpointFile *file, const char *path); // Checks that first.
 
 // Removes the file if it is a checkpoint file that nobody is writing.
