@@ -66,6 +66,7 @@ TEST(what_no_scene_uses_stays_out) {
         PRIMITIVE "/material=0; " CLEARCOAT "=1",
         "extensions/KHR_lights_punctual/lights=[{'type': 'point', 'intensity': 2, 'color': [1, 0, 0]}]",
         "extensions/ACME_fog={'mode': 1, 'texCoord': 2}",
+        "nodes/0/extensions/OMI_physics_body/motion={'mass': 2, 'centerOfMass': [0, 0, 0]}",
         "nodes/0/extensions/ACME_glow/glowTexture/index=1"};
     for (size_t i = 0; i < COUNT_OF(EDITS); i++) {
         GLTF_BUILDER(gltf);
@@ -93,6 +94,7 @@ TEST(what_a_scene_or_an_unknown_extension_refers_to_is_kept) {
         add_private_files(gltf);
         builder_edit(gltf, "%s", EDITS[i]);
         Path baked = bake(gltf);
+        if (strstr(EDITS[i], "ACME_sky")) assert_contains(fixture->log, "\"private.png\" is copied only because");
         if (!has_secret(cx, baked.text) || !has_secret(cx, export_as(gltf, baked.text, LX_EXPORT_FORM_LIGHTMAP).text))
             fail_msg("it is lost, with %s", EDITS[i]);
     }

@@ -15,16 +15,22 @@ bool has_known_schema(const char *extension) {
                                            "EXT_texture_webp",
                                            "KHR_animation_pointer",
                                            "KHR_draco_mesh_compression",
+                                           "KHR_implicit_shapes",
                                            "KHR_lights_punctual",
                                            "KHR_materials_",
                                            "KHR_meshopt_compression",
                                            "KHR_node_",
+                                           "KHR_physics_rigid_bodies",
                                            "KHR_texture_basisu",
                                            "KHR_texture_transform",
                                            "KHR_xmp",
                                            "LUXEL_",
                                            "MOZ_lightmap",
-                                           "MSFT_texture_dds"};
+                                           "MSFT_texture_dds",
+                                           "OMI_collider",
+                                           "OMI_physics_",
+                                           "OMI_seat",
+                                           "OMI_spawn_point"};
     for (size_t i = 0; i < COUNT_OF(PREFIXES); i++)
         if (!strncmp(extension, PREFIXES[i], strlen(PREFIXES[i]))) return true;
     return false;

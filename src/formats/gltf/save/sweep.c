@@ -20,15 +20,18 @@ typedef struct Sweep {
     Writer *writer;
     Marks lists[LIST_COUNT];
     bool *view_has_owner;   // For each of the source's views: whether glTF's own schema says what it holds.
+    bool *image_is_named;   // For each image: whether it is reached without following a bare number.
     bool *image_is_vouched; // For each image: whether an unknown extension names it, and so may know its format.
-    References pending;
+    References pending, bare_numbers; // The second wait until all else is marked.
 } Sweep;
 
 static void sweep_free(Sweep *sweep) {
     for (GltfList list = 0; list < LIST_COUNT; list++) mem_free(sweep->lists[list].used);
     mem_free(sweep->view_has_owner);
+    mem_free(sweep->image_is_named);
     mem_free(sweep->image_is_vouched);
     array_free(&sweep->pending);
+    array_free(&sweep->bare_numbers);
 }
 
 static const char *name_of(json_t *item) { return gltf_name((Json){item, item}); }
@@ -65,13 +68,17 @@ static void mark_item(Sweep *sweep, GltfList list, uint32_t index) {
                         &sweep->pending);
 }
 
-static void mark_pending(Sweep *sweep) {
+static void mark_pending(Sweep *sweep, bool follows_bare_numbers) {
     while (sweep->pending.count && !sweep->writer->failed) {
         Reference reference = sweep->pending.at[--sweep->pending.count];
         Marks *marks = &sweep->lists[reference.list];
         if (reference.index >= (reference.evidence == BY_SCHEMA ? marks->count : marks->source_count) ||
             (reference.evidence == BY_VALUE_ALONE && !is_plausible(sweep, reference)))
             continue;
+        if (reference.evidence == BY_VALUE_ALONE && !follows_bare_numbers) {
+            succeeds(sweep->writer, array_push(sweep->writer->cx, &sweep->bare_numbers, reference));
+            continue;
+        }
         if (reference.list == LIST_IMAGES && reference.evidence == BY_EXTENSION_KEY &&
             has_bad_content(sweep, reference.index)) {
             sweep->image_is_vouched[reference.index] = true;
@@ -120,7 +127,12 @@ static void mark_from_roots(Sweep *sweep) {
     }
     for (GltfList list = 0; list < LIST_ACCESSORS; list++)
         for (uint32_t i = sweep->lists[list].source_count; i < sweep->lists[list].count; i++) mark_item(sweep, list, i);
-    mark_pending(sweep);
+    mark_pending(sweep, false);
+
+    memcpy(sweep->image_is_named, sweep->lists[LIST_IMAGES].used, sweep->lists[LIST_IMAGES].count * sizeof(bool));
+    for (size_t i = 0; i < sweep->bare_numbers.count; i++)
+        succeeds(writer, !writer->failed && array_push(writer->cx, &sweep->pending, sweep->bare_numbers.at[i]));
+    mark_pending(sweep, true);
 }
 
 static bool mark(Sweep *sweep) {
@@ -133,7 +145,8 @@ static bool mark(Sweep *sweep) {
     uint32_t view_count = sweep->lists[LIST_VIEWS].source_count;
     sweep->view_has_owner = NEW(writer->cx, bool, view_count);
     sweep->image_is_vouched = NEW(writer->cx, bool, sweep->lists[LIST_IMAGES].count);
-    if (!succeeds(writer, sweep->view_has_owner && sweep->image_is_vouched)) return false;
+    sweep->image_is_named = NEW(writer->cx, bool, sweep->lists[LIST_IMAGES].count);
+    if (!succeeds(writer, sweep->view_has_owner && sweep->image_is_named && sweep->image_is_vouched)) return false;
 
     OWNED References all = {0};
     find_all_references(writer, writer->source->json.value, &all);
@@ -229,6 +242,12 @@ static void sweep_list(const Sweep *sweep, GltfList list) {
         bool is_no_image = marks->used[i] && list == LIST_IMAGES && has_bad_content(sweep, i);
         if (is_no_image)
             log_warning(writer->cx, "images[%u] \"%.100s\" is no image, and is left out", i, label_of(writer, list, i));
+        else if (marks->used[i] && list == LIST_IMAGES && i < marks->source_count && !sweep->image_is_named[i])
+            log_warning(
+                writer->cx,
+                "images[%u] \"%.100s\" is copied only because a number in an unknown extension may be an index; "
+                "if it is private, take it out of the scene",
+                i, label_of(writer, list, i));
         if (marks->used[i] && !is_no_image) continue;
         if (stays_when_unused(list))
             remove_data(list, item_in(writer, LIST_NAMES[list], i));
