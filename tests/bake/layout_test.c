@@ -405,7 +405,7 @@ TEST(what_would_be_cut_into_millions_of_triangles_is_refused) {
     assert_false(
         layout_build(cx, &receiver, 1, NULL, OPTIONS(.texels_per_meter = 1000, .page_size = 64), NO_LIMIT, &layout));
     assert_int_equal(cx->error.status, LX_ERROR_LIMIT);
-    assert_contains(cx->error.message, "thing: is too large to lay out");
+    assert_contains(cx->error.message, "thing: is too large to unwrap");
 }
 
 TEST(more_charts_than_texels_are_refused) {
