@@ -7,15 +7,30 @@ vec4 luxel_texel(highp sampler2D table, int address) {
     return texelFetch(table, ivec2(address & 1023, address >> 10), 0);
 }
 
+// What to add to the harmonics for a lobe, as a share of its light head on: it takes out their ringing, and aims the
+// lobe from the shaded point. `offset` runs from the probe to that point.
+float luxel_lobe_correction(vec4 lobe, vec3 offset, vec3 normal) {
+    float sharpness = clamp(length(lobe.xyz), 0.5, 1.0), spread = 1.0 - sharpness;
+    float cosine = dot(lobe.xyz, normal), cos_angle = 2.0 * sharpness - 1.0;
+    float mean_square = cosine * cosine * cos_angle / sharpness + (1.0 - sharpness * cos_angle) / 3.0;
+    float in_harmonics = 3.0 / 32.0 + 0.5 * cosine + 15.0 / 32.0 * mean_square;
+
+    vec3 aimed = lobe.xyz / sharpness - offset * lobe.w;
+    float squared = dot(aimed, aimed) + 1e-6, penumbra = 1.7 * sqrt(spread);
+    cosine = dot(aimed, normal) * sharpness / sqrt(squared);
+    float absolute = abs(cosine) < penumbra ? 0.5 * (cosine * cosine / penumbra + penumbra) : abs(cosine);
+    return min((1.0 + 4.0 * spread) / (squared + 4.0 * spread), 4.0) * 0.5 * (cosine + absolute) - in_harmonics;
+}
+
 // The light on a surface at `position` that faces `normal`, as irradiance / pi: times albedo, it is the radiance that
-// leaves. It lacks what comes straight from lamps and the sun. Both arguments are in the space of the baked scene.
+// leaves. It lacks what comes straight from lights and the sun. Both arguments are in the space of the baked scene.
 vec3 luxel_probe_light(highp sampler2D table, vec3 position, vec3 normal) {
     vec3 point, n;
     for (int i = 0; i < 3; i++) {
         point[i] = dot(luxel_texel(table, i), vec4(position, 1.0));
         n[i] = dot(luxel_texel(table, 3 + i).xyz, normal);
     }
-    vec3 inside = clamp(point, 0.0, 0.9999999);
+    vec3 inside = clamp(point, 0.0, 0.9999999), unstepped = point;
 
     int cells[25];
     int depth = 0;
@@ -49,6 +64,10 @@ vec3 luxel_probe_light(highp sampler2D table, vec3 position, vec3 normal) {
             vec3 light = vec3(0.0);
             for (int k = 0; k < 9; k++) light += luxel_texel(table, probe + k).rgb * harmonics[k];
             for (int k = 9; k < 15; k++) seen = clamp(dot(luxel_texel(table, probe + k), vec4(point, 1.0)), 0.0, seen);
+            int lobes = int(luxel_texel(table, probe + 15).w);
+            vec3 offset = unstepped - luxel_texel(table, lobes).xyz;
+            for (int k = lobes + 1; lobes != 0 && k < lobes + 9; k += 2)
+                light += luxel_texel(table, k + 1).rgb * luxel_lobe_correction(luxel_texel(table, k), offset, n);
             light = max(light, 0.0);
             sum += vec4(light, 1.0) * ((weight + 1e-4 * share) * seen);
             float luminance = dot(light, vec3(0.2126, 0.7152, 0.0722));

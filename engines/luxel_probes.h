@@ -8,7 +8,9 @@
 //     6         The root cell.
 //     A cell    Three texels: the addresses of its 8 corners' probes, x fastest, and of the first of its 8 children.
 //     A probe   16 texels: an RGB for each of 9 spherical harmonics; its 6 walls, as planes in the cube's space; and
-//               its position in the scene.
+//               its position in the scene, with the address of its lobes.
+//     Lobes     9 texels: the probe's position in the cube; then for each of 4 narrow sources, its mean direction with
+//               one over its distance in the cube, and its RGB.
 #ifndef LUXEL_PROBES_H
 #define LUXEL_PROBES_H
 
@@ -23,13 +25,28 @@ static inline float luxel_within_cell(float x, int depth) {
     return scaled - floorf(scaled);
 }
 
+// What to add to the harmonics for a lobe, as a share of its light head on: it takes out their ringing, and aims the
+// lobe from the shaded point. `offset` runs from the probe to that point.
+static inline float luxel_lobe_correction(const float *lobe, const float *offset, const float *normal) {
+    float sharpness = luxel_clamp(sqrtf(luxel_dot(lobe, lobe)), 0.5f, 1), spread = 1 - sharpness, aimed[3];
+    float cosine = luxel_dot(lobe, normal), cos_angle = 2 * sharpness - 1;
+    float mean_square = cosine * cosine * cos_angle / sharpness + (1 - sharpness * cos_angle) / 3;
+    float in_harmonics = 3.0f / 32 + 0.5f * cosine + 15.0f / 32 * mean_square;
+
+    for (int i = 0; i < 3; i++) aimed[i] = lobe[i] / sharpness - offset[i] * lobe[3];
+    float squared = luxel_dot(aimed, aimed) + 1e-6f, penumbra = 1.7f * sqrtf(spread);
+    cosine = luxel_dot(aimed, normal) * sharpness / sqrtf(squared);
+    float absolute = fabsf(cosine) < penumbra ? 0.5f * (cosine * cosine / penumbra + penumbra) : fabsf(cosine);
+    return luxel_clamp((1 + 4 * spread) / (squared + 4 * spread), 0, 4) * 0.5f * (cosine + absolute) - in_harmonics;
+}
+
 // The light on a surface at `position` that faces `normal`, as irradiance / pi: times albedo, it is the radiance that
-// leaves. It lacks what comes straight from lamps and the sun. Both arguments are in the space of the baked scene.
+// leaves. It lacks what comes straight from lights and the sun. Both arguments are in the space of the baked scene.
 static inline void luxel_probe_light(const float *table, const float position[3], const float normal[3], float rgb[3]) {
     static const float luminance[3] = {0.2126f, 0.7152f, 0.0722f};
-    float point[3], inside[3], n[3];
+    float point[3], unstepped[3], inside[3], n[3];
     for (int i = 0; i < 3; i++) {
-        point[i] = luxel_dot(table + 4 * i, position) + table[4 * i + 3];
+        point[i] = unstepped[i] = luxel_dot(table + 4 * i, position) + table[4 * i + 3];
         inside[i] = luxel_clamp(point[i], 0, 0.9999999f);
         n[i] = luxel_dot(table + 12 + 4 * i, normal);
     }
@@ -73,6 +90,12 @@ static inline void luxel_probe_light(const float *table, const float position[3]
             }
             for (int k = 9; k < 15; k++)
                 seen = luxel_clamp(luxel_dot(probe + 4 * k, point) + probe[4 * k + 3], 0, seen);
+            const float *lobes = table + 4 * (long)probe[63];
+            for (int k = 0; k < 4 && lobes != table; k++) {
+                float offset[3] = {unstepped[0] - lobes[0], unstepped[1] - lobes[1], unstepped[2] - lobes[2]};
+                float correction = luxel_lobe_correction(lobes + 4 + 8 * k, offset, n);
+                for (int i = 0; i < 3; i++) light[i] += lobes[8 + 8 * k + i] * correction;
+            }
             for (int i = 0; i < 3; i++) {
                 for (int k = 0; k < 9; k++) light[i] += probe[4 * k + i] * harmonics[k];
                 light[i] = light[i] > 0 ? light[i] : 0;

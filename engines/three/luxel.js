@@ -21,7 +21,8 @@ import { addLightmap, addProbes, lightsInOrder } from "./shading.js";
  * @typedef {{page: number, scale?: number[], offset?: number[]}} Side
  * @typedef {{texCoord?: number, front?: Side, back?: Side}} Entry
  * @typedef {{light: THREE.DataTexture, direction?: THREE.Texture, scale: number}} Page
- * @typedef {{origin: number[], size: number, scale?: number, points: Stored, cells: Stored, walls?: Stored}} Probes
+ * @typedef {{points: Stored, cells: Stored, lobes?: Stored, walls?: Stored}} ProbeArrays
+ * @typedef {{origin: number[], size: number, scale?: number} & ProbeArrays} Probes
  *
  * @typedef {object} Environment As in the baked file, which has more.
  * @property {number[]} [skyNits]
@@ -219,6 +220,7 @@ export class Bake {
             scale: probes.scale ?? 1,
             points: await this.#bytes(probes.points),
             cells: await this.#bytes(probes.cells),
+            lobes: probes.lobes && (await this.#bytes(probes.lobes)),
             walls: probes.walls && (await this.#bytes(probes.walls)),
         });
         const image = { width: TABLE_WIDTH, height: texels.length / 4 / TABLE_WIDTH, texels };

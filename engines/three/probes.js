@@ -4,6 +4,7 @@ import { DataUtils, Matrix4, Vector3 } from "three";
 export const TABLE_WIDTH = 1024;
 const [HEAD_TEXELS, CELL_TEXELS, PROBE_TEXELS, WALLS, WALL_SHARPNESS] = [6, 3, 16, 6, 10];
 const [POINT_BYTES, CELL_WORDS, NO_PROBE] = [72, 9, 0xffffffff];
+const [LOBES_TEXELS, LOBES_HALVES] = [9, 32];
 
 /**
  * @typedef {object} Field
@@ -12,15 +13,18 @@ const [POINT_BYTES, CELL_WORDS, NO_PROBE] = [72, 9, 0xffffffff];
  * @property {number} scale
  * @property {ArrayBuffer} points
  * @property {ArrayBuffer} cells
+ * @property {ArrayBuffer} [lobes]
  * @property {ArrayBuffer} [walls] Only the web form has them.
  */
 
 /** The table, for positions and normals in the space of the bake. @param {Field} field */
-export function probeTable({ origin, size, scale, points, cells, walls }) {
+export function probeTable({ origin, size, scale, points, cells, lobes, walls }) {
     const words = new Uint32Array(cells);
     const [cellCount, probeCount] = [words.length / CELL_WORDS, points.byteLength / POINT_BYTES];
     const firstProbe = HEAD_TEXELS + CELL_TEXELS * cellCount;
-    const table = new Float32Array(4 * TABLE_WIDTH * Math.ceil((firstProbe + PROBE_TEXELS * probeCount) / TABLE_WIDTH));
+    const firstLobes = firstProbe + PROBE_TEXELS * probeCount;
+    const texelCount = firstLobes + (lobes ? LOBES_TEXELS * probeCount : 0);
+    const table = new Float32Array(4 * TABLE_WIDTH * Math.ceil(texelCount / TABLE_WIDTH));
 
     const corner = new Vector3().fromArray(origin);
     const cubeFromBake = new Matrix4().makeScale(size, size, size).setPosition(corner).invert();
@@ -36,6 +40,7 @@ export function probeTable({ origin, size, scale, points, cells, walls }) {
 
     const [floats, halves] = [new Float32Array(points), new Uint16Array(points)];
     const wallHalves = new Uint16Array(walls ?? new ArrayBuffer(2 * 3 * WALLS * probeCount));
+    const lobeHalves = lobes && new Uint16Array(lobes);
     const [position, vector] = [new Vector3(), new Vector3()];
     const vectorAt = (/** @type {Uint16Array} */ array, /** @type {number} */ at) =>
         vector.set(
@@ -56,6 +61,12 @@ export function probeTable({ origin, size, scale, points, cells, walls }) {
             table[to + 3] = WALL_SHARPNESS * (1 + wall.dot(position));
             wall.multiplyScalar(-WALL_SHARPNESS * size).toArray(table, to);
         }
+        const own = lobeHalves?.subarray(LOBES_HALVES * probe, LOBES_HALVES * (probe + 1));
+        if (!own?.some(Boolean)) continue;
+        const address = (table[to + 3] = firstLobes + LOBES_TEXELS * probe);
+        position.divideScalar(size).toArray(table, 4 * address);
+        const factors = [1, 1, 1, size, scale, scale, scale, 0];
+        own.forEach((half, k) => (table[4 * (address + 1) + k] = DataUtils.fromHalfFloat(half) * factors[k % 8]));
     }
     return table;
 }

@@ -39,7 +39,7 @@ typedef struct lx_array_light {
 // All that a bake from arrays sees.
 typedef struct lx_array_scene {
     uint32_t struct_size;              // Set by LX_DESC.
-    uint32_t mesh_count, light_count;  // The lengths of the two arrays.
+    uint32_t mesh_count, light_count;  // The lengths of `probes` and `cells`.
     const lx_array_mesh *meshes;       // May be null if there are none.
     const lx_array_light *lights;      // May be null if there are none.
     size_t mesh_stride, light_stride;  // Bytes from one item to the next. 0 is the first one's `struct_size`.
@@ -104,6 +104,19 @@ typedef struct lx_probe {
     uint16_t unused;      // Padding.
 } lx_probe;
 
+// A narrow source among a probe's light, in half floats. docs/file-format.md says how it corrects the harmonics.
+typedef struct lx_probe_lobe {
+    uint16_t direction[3];     // The mean of its directions.
+    uint16_t inverse_distance; // 0 for the sky.
+    uint16_t light[3];         // Irradiance / pi head on, to be multiplied by the probes' `scale`.
+    uint16_t unused;           // Zero.
+} lx_probe_lobe;
+
+// A probe's lobes.
+typedef struct lx_probe_lobes {
+    lx_probe_lobe of[4]; // The brightest come first, and unused ones are zeros.
+} lx_probe_lobes;
+
 // A cell of the probes' octree, as a baked file stores it.
 typedef struct lx_probe_cell {
     uint32_t corners[8]; // The index of the probe at each corner.
@@ -116,9 +129,10 @@ typedef struct lx_baked_probes {
     lx_vec3 origin;                   // The lowest corner of the cube that the octree covers, in metres.
     float size;                       // The side of that cube, in metres.
     float scale;                      // Multiplies each probe's `light`.
-    uint32_t probe_count, cell_count; // The lengths of the two arrays.
+    uint32_t probe_count, cell_count; // The lengths of `probes` and `cells`.
     const lx_probe *probes;           // The probes.
     const lx_probe_cell *cells;       // The cells, with the root first.
+    const lx_probe_lobes *lobes;      // One for each probe, or null if none has any.
 } lx_baked_probes;
 #define lx_baked_probes_DEFAULTS LX_SIZED(lx_baked_probes)
 

@@ -265,6 +265,7 @@ lx_status lx_get_baked_probes(lx_app *app, lx_baked_probes *result) {
                               .probe_count = volume->probe_count,
                               .cell_count = volume->cell_count,
                               .probes = volume->probes,
-                              .cells = volume->cells};
+                              .cells = volume->cells,
+                              .lobes = volume->lobes};
     return status_of(app, WRITE_RESULT(&app->cx, lx_baked_probes, &probes, result));
 }

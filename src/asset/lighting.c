@@ -9,6 +9,7 @@ static void baked_lighting_clear(void *object) {
     mem_free(lighting->pages);
     mem_free(lighting->probes.probes);
     mem_free(lighting->probes.cells);
+    mem_free(lighting->probes.lobes);
     array_free(&lighting->dark_rects);
     release(lighting->environment.sky);
     release(lighting->layout);

@@ -29,10 +29,10 @@ typedef struct LightmapPage {
 #define NO_PROBE 0xFFFFFFFFu
 #define MAX_PROBE_DEPTH 24 // Steps from the octree's root to a leaf.
 
-// A baked file holds arrays of both byte for byte, as docs/file-format.md describes.
-typedef lx_probe
-    Probe; // L2 spherical harmonics of irradiance / pi, as half floats to be multiplied by ProbeVolume.scale.
-typedef lx_probe_cell ProbeCell; // NO_PROBE at a corner that has none. Its children come after it; 0 in a leaf.
+// A baked file holds arrays of these byte for byte, as docs/file-format.md describes.
+typedef lx_probe Probe;            // L2 spherical harmonics of irradiance / pi: halves, to be times ProbeVolume.scale.
+typedef lx_probe_lobes ProbeLobes; // The narrow sources among a probe's light, whose ringing a reader takes out.
+typedef lx_probe_cell ProbeCell;   // NO_PROBE at a corner that has none. Its children come after it; 0 in a leaf.
 
 static inline vec3 probe_position(const Probe *probe) {
     return vec3(probe->position.x, probe->position.y, probe->position.z);
@@ -46,6 +46,7 @@ typedef struct ProbeVolume {
     uint32_t probe_count, cell_count;
     Probe *probes;
     ProbeCell *cells;
+    ProbeLobes *lobes; // For each probe, or null.
 } ProbeVolume;
 
 // One set of light for a layout. A whole rebake that moves no rectangle shares the layout of the bake before it.

@@ -7,6 +7,7 @@
 #include "bake/raster/lod_swaps.h"
 #include "bake/scheduler.h"
 #include "bake/trace/irradiance_cache.h"
+#include "bake/trace/probe_lobes.h"
 #include "bake/unwrap/layout.h"
 #include "base/spill.h"
 #include "shaders/bake/texel.h"
@@ -18,6 +19,7 @@
 typedef struct ProbeSums {
     Float4 place; // Position and spacing.
     Float4 light[SH_COEFFICIENTS];
+    LobeSums lobes[PROBE_LOBES];
 } ProbeSums;
 
 struct Bake {

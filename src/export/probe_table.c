@@ -4,7 +4,7 @@
 #define WALL_SHARPNESS 10.0f  // A probe fades out over the last tenth of its way to a wall.
 #define MAX_TEXELS (1u << 24) // Past this a float cannot hold an address.
 
-enum { HEAD_TEXELS = 6, CELL_TEXELS = 3, PROBE_TEXELS = 9 + PROBE_WALLS + 1 };
+enum { HEAD_TEXELS = 6, CELL_TEXELS = 3, PROBE_TEXELS = 9 + PROBE_WALLS + 1, LOBES_TEXELS = 9 };
 
 static vec3 vector_from(const float *floats) { return vec3(floats[0], floats[1], floats[2]); }
 
@@ -45,10 +45,25 @@ static void write_probe(const BakedLighting *lighting, const Probe *probe, const
     *texels = texel_of(affine_point(&lighting->scene_from_bake, position), 0);
 }
 
+static bool has_lobes(const ProbeVolume *volume, size_t probe) {
+    return volume->lobes && length(from_halves(volume->lobes[probe].of[0].direction)) > 0;
+}
+
+static void write_lobes(const ProbeVolume *volume, size_t probe, Float4 *texels) {
+    const ProbeLobes *lobes = &volume->lobes[probe];
+    *texels++ = texel_of((probe_position(&volume->probes[probe]) - vector_from(volume->origin)) / volume->size, 0);
+    for (size_t i = 0; i < COUNT_OF(lobes->of); i++) {
+        *texels++ =
+            texel_of(from_halves(lobes->of[i].direction), half_to_float(lobes->of[i].inverse_distance) * volume->size);
+        *texels++ = texel_of(from_halves(lobes->of[i].light) * volume->scale, 0);
+    }
+}
+
 bool write_probe_table(const Export *job, Bytes *file) {
     const ProbeVolume *volume = &job->lighting->probes;
     size_t first_probe = HEAD_TEXELS + CELL_TEXELS * (size_t)volume->cell_count;
-    size_t count = first_probe + PROBE_TEXELS * (size_t)volume->probe_count;
+    size_t next_lobes = first_probe + PROBE_TEXELS * (size_t)volume->probe_count, count = next_lobes;
+    for (size_t i = 0; i < volume->probe_count; i++) count += has_lobes(volume, i) ? LOBES_TEXELS : 0;
     count += -count % PROBE_TABLE_WIDTH;
     if (count > MAX_TEXELS)
         return fail(job->cx, LX_ERROR_LIMIT, "%s: its probes would take %zu texels, and the limit is %u",
@@ -59,7 +74,13 @@ bool write_probe_table(const Export *job, Bytes *file) {
     write_head(job->lighting, texels);
     for (size_t i = 0; i < volume->cell_count; i++)
         write_cell(&volume->cells[i], first_probe, texels + HEAD_TEXELS + CELL_TEXELS * i);
-    for (size_t i = 0; i < volume->probe_count; i++)
-        write_probe(job->lighting, &volume->probes[i], &walls[i], texels + first_probe + PROBE_TEXELS * i);
+    for (size_t i = 0; i < volume->probe_count; i++) {
+        Float4 *probe = texels + first_probe + PROBE_TEXELS * i;
+        write_probe(job->lighting, &volume->probes[i], &walls[i], probe);
+        if (!has_lobes(volume, i)) continue;
+        probe[PROBE_TEXELS - 1].w = (float)next_lobes;
+        write_lobes(volume, i, texels + next_lobes);
+        next_lobes += LOBES_TEXELS;
+    }
     return bytes_append(job->cx, file, texels, count * sizeof *texels);
 }

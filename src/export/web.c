@@ -210,6 +210,7 @@ static void pack_probes(Export *job, json_t *json) {
     if (!succeeds(job->writer, walls)) return;
     pack_records(job->writer, json, "points", volume->probes, volume->probe_count, sizeof(Probe));
     pack_records(job->writer, json, "cells", volume->cells, volume->cell_count, sizeof(ProbeCell));
+    if (volume->lobes) pack_records(job->writer, json, "lobes", volume->lobes, volume->probe_count, sizeof(ProbeLobes));
     pack_records(job->writer, json, "walls", walls, volume->probe_count, sizeof(ProbeWalls));
 }
 

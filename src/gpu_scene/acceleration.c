@@ -166,7 +166,7 @@ bool accels_commit(Context *cx, GpuScene *scene) {
     store->arrived_triangles = 0;
     store->has_new_bake = false;
     store->moved_recently[++store->commits % STILL_COMMITS] = 0;
-    scene->root.solid = store->accels[ACCEL_OPAQUE].address;
+    scene->root.opaque = store->accels[ACCEL_OPAQUE].address;
     scene->root.non_opaque = store->accels[ACCEL_NON_OPAQUE].address;
     return true;
 }

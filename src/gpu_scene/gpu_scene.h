@@ -19,7 +19,7 @@ typedef struct GpuScene {
     Device *device;
     SceneAddress address;
     double origin[3]; // The world position of the scene's zero.
-    Bounds bounds;    // Relative to it.
+    Bounds bounds;    // Relative to it, and without backdrops.
     uint32_t instance_count;
 
     Scene root; // What lies at `address`.
@@ -55,6 +55,8 @@ typedef struct InstanceRange {
 } InstanceRange;
 
 InstanceRange gpu_scene_instances_of(const GpuScene *scene, uint32_t mesh); // By its place in the description.
+
+bool gpu_scene_is_backdrop(const GpuScene *scene, uint32_t instance); // See backdrops.c.
 
 typedef struct SceneCounts {
     uint32_t shown_instances;

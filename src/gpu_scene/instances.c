@@ -17,6 +17,8 @@ bool uploads_add_lighting(Context *cx, Uploads *uploads, const BakedLighting *li
     return add_upload(cx, uploads,
                       (Upload){lighting, probe_volume->probes, probe_volume->probe_count * sizeof(Probe)}) &&
            add_upload(cx, uploads,
+                      (Upload){lighting, probe_volume->lobes, probe_volume->probe_count * sizeof(ProbeLobes)}) &&
+           add_upload(cx, uploads,
                       (Upload){lighting, probe_volume->cells, probe_volume->cell_count * sizeof(ProbeCell)});
 }
 
@@ -118,7 +120,7 @@ AccelInstance accel_instance_from(const GpuScene *scene, const InstanceDesc *sou
 bool scene_add_instances(Context *cx, GpuScene *scene, uint32_t count) {
     SceneStore *store = scene->store;
     for (uint32_t i = 0; i < count; i++, scene->instance_count++)
-        if (!array_push(cx, &store->instances, (GpuInstance){.first_emitter = NONE}) ||
+        if (!array_push(cx, &store->instances, (GpuInstance){.first_deformed_emitter = NONE}) ||
             !array_push(cx, &store->states, (InstanceState){0}) || !array_push(cx, &store->traced, (AccelInstance){0}))
             return false;
     return true;
@@ -127,6 +129,8 @@ bool scene_add_instances(Context *cx, GpuScene *scene, uint32_t count) {
 static bool vacate(Context *cx, SceneStore *store, uint32_t index) {
     InstanceState *state = &store->states.at[index];
     store->emitters_changed |= state->emits;
+    store->backdrops_changed = true;
+    state->is_backdrop = false;
     state->geometry = NULL;
     state->material = NULL;
     state->emits = false;
@@ -150,13 +154,24 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
     MaterialTraits traits = store->used_materials.at[instance.material].traits;
     AccelInstance traced = accel_instance_from(scene, source, traits);
     if (source->skin_pose && !scene_skin_instance(cx, scene, index, source, &instance, &traced)) return false;
+    store->backdrops_changed |= reshaped || source->material != state->material || traits.unlit != state->unlit ||
+                                !traced.mask != !store->traced.at[index].mask || state->is_backdrop;
+    state->unlit = traits.unlit;
+    state->shadow_mask = traced.mask & (MASK_SHADOW | MASK_STATIC_SHADOW);
+    if (state->is_backdrop) traced.mask &= ~state->shadow_mask;
     if (traced.mask) {
-        Bounds bounds = source->skin_pose ? traced.deformed.bounds : geometry->bounds;
-        instance.place = transform_from(&traced.world_from_local);
+        Bounds bounds =
+            affine_bounds(&traced.world_from_local, source->skin_pose ? traced.deformed.bounds : geometry->bounds);
+        instance.scene_from_local = transform_from(&traced.world_from_local);
         instance.flags = (affine_determinant(&traced.world_from_local) < 0 ? INSTANCE_MIRRORED : 0) |
                          (source->receive_shadows ? INSTANCE_RECEIVES_SHADOWS : 0) |
                          (!source->cast_shadows || traits.glass ? INSTANCE_HIDDEN_EMITTER : 0);
-        scene->bounds = bounds_join(scene->bounds, affine_bounds(&traced.world_from_local, bounds));
+        bool large_unlit = traits.unlit && may_be_backdrop(scene, bounds);
+        store->has_unlit |= traits.unlit;
+        store->has_large_unlit |= large_unlit;
+        store->backdrops_changed |= large_unlit;
+        store->bulbs_changed |= traits.unlit;
+        if (!state->is_backdrop) scene->bounds = bounds_join(scene->bounds, bounds);
         scene->root.flags |= SCENE_HAS_MESHES |
                              (traits.non_opaque ? SCENE_HAS_NON_OPAQUE | SCENE_HAS_NON_OPAQUE_MESHES : 0) |
                              (traits.transparency ? SCENE_HAS_TRANSPARENCY : 0);

@@ -2,6 +2,7 @@
 #include "gpu_scene/box_tree.h"
 
 #include "shaders/frame/light_halos.h"
+#include "shaders/light/find_bulbs.h"
 #include "shaders/light/many_lights.h"
 
 static GpuLight gpu_light_from(const lx_light *light, const Affine *transform, uint32_t bake) {
@@ -18,7 +19,8 @@ static GpuLight gpu_light_from(const lx_light *light, const Affine *transform, u
                           .inverse_range = light->range > 0 ? 1 / light->range : 0,
                           .half_size = {light->radius, light->radius},
                           .cone_offset = 1,
-                          .glow = light->type == LX_LIGHT_POINT || light->type == LX_LIGHT_SPOT ? light->glow : 0};
+                          .halo_radius =
+                              light->type == LX_LIGHT_POINT || light->type == LX_LIGHT_SPOT ? light->glow : 0};
     switch (light->type) {
     case LX_LIGHT_DIRECTIONAL:
         gpu_light.kind = LIGHT_DIRECTIONAL;
@@ -103,7 +105,7 @@ static float range_of(const GpuLight *gpu_light) {
     return gpu_light->inverse_range > 0 ? 1 / gpu_light->inverse_range + size : FAR_AWAY;
 }
 
-static float halo_of(const GpuLight *gpu_light) { return HALO_REACH * gpu_light->glow; }
+static float halo_of(const GpuLight *gpu_light) { return HALO_REACH * gpu_light->halo_radius; }
 
 // A box tree round the lights whose radius is above 0.
 static bool send_sphere_tree(Context *cx, GpuScene *scene, float (*radius_of)(const GpuLight *), Buffer *buffer,
@@ -118,10 +120,21 @@ static bool send_sphere_tree(Context *cx, GpuScene *scene, float (*radius_of)(co
     return scene_send_box_tree(cx, scene, buffer, tree);
 }
 
+bool scene_find_bulbs(Context *cx, GpuScene *scene) {
+    const Scene *root = &scene->root;
+    scene->store->bulbs_changed = false;
+    bool anything_glows = root->emitters || has(root->flags, SCENE_HAS_EMISSIVE_VOXELS) || scene->store->has_unlit;
+    if (!anything_glows || root->light_count == root->directional_count) return true;
+    FindBulbsArgs args = {scene->address, root->lights + root->directional_count,
+                          .largest_bulb = LARGEST_BULB * length(scene->bounds.max - scene->bounds.min)};
+    return RUN_KERNEL(cx, scene->device, find_bulbs, &args, root->light_count - root->directional_count);
+}
+
 bool scene_set_lights(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     SceneStore *store = scene->store;
     Scene *root = &scene->root;
     store->lights.count = 0;
+    store->bulbs_changed = true;
     if (!add_lights(cx, scene, desc, true)) return false;
     root->directional_count = (uint32_t)store->lights.count;
     if (!add_lights(cx, scene, desc, false)) return false;

@@ -65,15 +65,16 @@ MaterialTraits material_traits(const Material *material) {
                             .glass = material->transmission > 0,
                             .two_sided = material->double_sided,
                             .ignored = material->role == LX_ROLE_IGNORE,
-                            .emits = !material->unlit && largest(unpack3(material->emission_nits)) > 0};
+                            .emits = !material->unlit && largest(unpack3(material->emission_nits)) > 0,
+                            .unlit = material->unlit};
 }
 
 static bool write_material(Context *cx, GpuScene *scene, uint32_t index) {
     SceneStore *store = scene->store;
     UsedMaterial *used = &store->used_materials.at[index];
     const Material *material = used->material;
-    vec3 reflectance = unpack3(material->specular_color) * square((material->ior - 1) / (material->ior + 1));
-    GpuMaterial material_index = {
+    vec3 f0 = unpack3(material->specular_color) * square((material->ior - 1) / (material->ior + 1));
+    GpuMaterial row = {
         .base_color = pack4(with_w(unpack3(material->base_color), material->alpha)),
         .emission = material->unlit ? (Float3){0} : material->emission_nits,
         .flags = (material->double_sided ? MATERIAL_DOUBLE_SIDED : 0) | (material->unlit ? MATERIAL_UNLIT : 0) |
@@ -81,7 +82,7 @@ static bool write_material(Context *cx, GpuScene *scene, uint32_t index) {
                  (material->alpha_mode == LX_ALPHA_BLEND ? MATERIAL_ALPHA_BLEND : 0),
         .metallic = material->metallic,
         .roughness = material->roughness,
-        .reflectance = pack3(reflectance),
+        .f0 = pack3(f0),
         .specular = material->specular,
         .transmission = material->transmission,
         .alpha_cutoff = material->alpha_cutoff,
@@ -92,15 +93,15 @@ static bool write_material(Context *cx, GpuScene *scene, uint32_t index) {
         .plugin = material->plugin,
     };
     for (TextureRole role = 0; role < TEXTURE_ROLES; role++) {
-        material_index.textures[role] = NONE;
+        row.textures[role] = NONE;
         if (!material->textures[role].image) continue;
         if (!write_texture(cx, scene, used, role)) return false;
-        material_index.textures[role] = used->textures[role];
-        material_index.flags |= TEXTURE_BIT(role) << MATERIAL_TEXTURES_SHIFT;
+        row.textures[role] = used->textures[role];
+        row.flags |= TEXTURE_BIT(role) << MATERIAL_TEXTURES_SHIFT;
     }
     used->edits = material->edits;
     used->traits = material_traits(material);
-    store->materials.at[index] = material_index;
+    store->materials.at[index] = row;
     return table_mark_dirty(cx, &store->material_table, index);
 }
 

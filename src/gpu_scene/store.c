@@ -72,6 +72,7 @@ bool scene_empty(Context *cx, GpuScene *scene, const double origin[3]) {
     Table *tables[] = {&store->instance_table, &store->material_table, &store->texture_table, &store->page_table};
     for (size_t i = 0; i < COUNT_OF(tables); i++) table_mark_all_dirty(tables[i]);
     store->emitters_changed = true;
+    store->has_unlit = store->has_large_unlit = false;
     memmove(scene->origin, origin, sizeof scene->origin);
     scene->bounds = BOUNDS_EMPTY;
     scene->root = (Scene){.ray_counts = scene->ray_counts.address,
@@ -88,17 +89,18 @@ bool scene_empty(Context *cx, GpuScene *scene, const double origin[3]) {
 bool scene_commit(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
     Scene *root = &scene->root;
-    if ((store->emitters_changed && !scene_find_emitters(cx, scene)) || !scene_run_skinning(cx, scene) ||
+    if ((store->backdrops_changed && store->has_large_unlit && !scene_find_backdrops(cx, scene)) ||
+        (store->emitters_changed && !scene_find_emitters(cx, scene)) || !scene_run_skinning(cx, scene) ||
         !accels_commit(cx, scene) || !SEND_TABLE(instance_table, instances) || !SEND_TABLE(material_table, materials) ||
         !SEND_TABLE(texture_table, textures) || !SEND_TABLE(page_table, pages))
         return false;
     if (bounds_empty(scene->bounds)) scene->bounds = (Bounds){0};
     // Surfaces that were modelled as coplanar differ by about a rounding of the scene's size.
     root->least_offset = minf(5e-7f * length(scene->bounds.max - scene->bounds.min), 1e-4f);
-    if (same_bits(root, &store->sent_root, sizeof *root)) return true;
-    if (!buffer_write(cx, &store->root, 0, root, sizeof *root)) return false;
+    if (!same_bits(root, &store->sent_root, sizeof *root) && !buffer_write(cx, &store->root, 0, root, sizeof *root))
+        return false;
     store->sent_root = *root;
-    return true;
+    return !store->bulbs_changed || scene_find_bulbs(cx, scene);
 }
 
 void gpu_scene_free(GpuScene *scene) {
@@ -111,7 +113,9 @@ void gpu_scene_free(GpuScene *scene) {
     asset_cache_free(&store->asset_cache);
     scatter_buffer_free(&store->scatter);
     volume_store_free(&store->volumes);
+    emission_map_cache_free(&store->emission_maps);
     array_free(&store->boxes);
+    buffer_free(&store->emitter_boxes);
     buffer_free(&store->range_tree);
     buffer_free(&store->halo_tree);
     Table *tables[] = {&store->instance_table, &store->material_table, &store->texture_table, &store->page_table};

@@ -4,6 +4,7 @@
 
 #include "asset/rig.h"
 #include "gpu_scene/asset_cache.h"
+#include "gpu_scene/emission_map.h"
 #include "gpu_scene/gpu_scene.h"
 #include "gpu_scene/instance_ranges.h"
 #include "gpu_scene/light_tree.h"
@@ -37,13 +38,15 @@ typedef struct InstanceState {
     const Geometry *geometry; // Null while it is vacant.
     const Material *material;
     AccelKind kind;
-    bool built;        // It is static: its acceleration structure was built with it, just where it is.
-    bool dynamic;      // It has moved or arrived since the build, and is not skinned.
-    uint8_t pending;   // A bit for each list of `pending` that it is in.
-    bool emits;        // It is shown, and emits.
-    uint32_t moved_at; // The commit that last moved it.
-    Buffer vertices;   // Its own, while it is skinned or morphed.
-    uint64_t stamp;    // Of the skin pose that they have.
+    bool built;      // It is static: its acceleration structure was built with it, just where it is.
+    bool dynamic;    // It has moved or arrived since the build, and is not skinned.
+    uint8_t pending; // A bit for each list of `pending` that it is in.
+    bool emits;      // It is shown, and emits.
+    bool unlit, is_backdrop;
+    uint8_t shadow_mask; // The bits of its mask that it has unless it is a backdrop.
+    uint32_t moved_at;   // The commit that last moved it.
+    Buffer vertices;     // Its own, while it is skinned or morphed.
+    uint64_t stamp;      // Of the skin pose that they have.
 } InstanceState;
 
 // The work for the kernel skin_vertices that has gathered since the last commit.
@@ -58,7 +61,7 @@ typedef struct SkinningBatch {
 
 // What decides how the instances that use a material are traced and sampled.
 typedef struct MaterialTraits {
-    bool non_opaque, transparency, glass, two_sided, ignored, emits;
+    bool non_opaque, transparency, glass, two_sided, ignored, emits, unlit;
 } MaterialTraits;
 
 typedef struct UsedMaterial {
@@ -108,11 +111,13 @@ typedef struct SceneStore {
     ARRAY(Page) pages;
     ARRAY(GpuLight) lights;
     ARRAY(EmissiveTriangle) emitters;
-    bool emitters_changed;
-    ARRAY(LightBound) light_bounds; // These two are scratch.
+    EmissionMapCache emission_maps;
+    bool emitters_changed, bulbs_changed, backdrops_changed;
+    bool has_unlit, has_large_unlit; // Since the scene was emptied.
+    ARRAY(LightBound) light_bounds;  // These two are scratch.
     ARRAY(LightNode) light_nodes;
     Table page_table;
-    Buffer light_buffer, listed_buffer, light_tree, emitter_buffer, emitter_tree;
+    Buffer light_buffer, listed_buffer, light_tree, emitter_buffer, emitter_tree, emitter_boxes;
 
     Buffer range_tree, halo_tree;
     VolumeStore volumes;
@@ -142,6 +147,9 @@ bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc);
 bool scene_set_sky(Context *cx, GpuScene *scene, const Environment *environment);
 bool scene_set_probes(Context *cx, GpuScene *scene, const SceneDesc *desc);
 bool scene_find_emitters(Context *cx, GpuScene *scene);
+bool scene_find_bulbs(Context *cx, GpuScene *scene); // Traces rays, so the device must have all of the scene.
+bool scene_find_backdrops(Context *cx, GpuScene *scene);
+bool may_be_backdrop(const GpuScene *scene, Bounds box); // By its size alone.
 
 MaterialTraits material_traits(const Material *material);
 bool scene_use_material(Context *cx, GpuScene *scene, const Material *material, uint32_t *material_index);

@@ -4,15 +4,20 @@
 
 #define LEAST_ATTENUATION 0.01f
 
+// Of each palette slot. A frame's trees of emitters are built anew whenever one changes.
+#define MAX_EMISSIVE_FACES_IN_BAKE (1u << 17)
+#define MAX_EMISSIVE_FACES_IN_FRAME (1u << 12)
+
 static void gpu_voxels_free(GpuVoxels *grid) {
     table_free(&grid->nodes);
     table_free(&grid->bricks);
     buffer_free(&grid->palette);
+    emissive_voxels_free(&grid->emissive);
     release(grid->voxels);
 }
 
 void volume_store_empty(VolumeStore *store) {
-    store->instances.count = 0;
+    store->instances.count = store->placed.count = 0;
     for (size_t i = 0; i < store->grids.count; i++) store->grids.at[i].has_palette = false;
 }
 
@@ -21,6 +26,7 @@ void volume_store_free(VolumeStore *store) {
     array_free(&store->grids);
     map_free(&store->grid_by_voxels);
     array_free(&store->volumes);
+    array_free(&store->placed);
     array_free(&store->instances);
     buffer_free(&store->buffer);
     buffer_free(&store->tree);
@@ -81,7 +87,11 @@ static bool send_palette(Context *cx, GpuScene *scene, GpuVoxels *grid) {
 
 static bool send_grid(Context *cx, GpuScene *scene, GpuVoxels *grid) {
     Voxels *voxels = grid->voxels;
-    return send_palette(cx, scene, grid) &&
+    bool palette_changed = !grid->has_palette || grid->palette_edits != voxels->palette_edits;
+    uint32_t max_faces = scene->store->options.for_bake ? MAX_EMISSIVE_FACES_IN_BAKE : MAX_EMISSIVE_FACES_IN_FRAME;
+    if (!send_palette(cx, scene, grid)) return false;
+    if (!grid->emits) emissive_voxels_free(&grid->emissive);
+    return (!grid->emits || emissive_voxels_update(cx, voxels, palette_changed, max_faces, &grid->emissive)) &&
            send_rows(cx, scene, &grid->nodes, &voxels->dirty_nodes, voxels->nodes.at, voxels->nodes.count,
                      sizeof(VoxelNode)) &&
            send_rows(cx, scene, &grid->bricks, &voxels->dirty_bricks, voxels->bricks.at, voxels->bricks.count,
@@ -96,12 +106,13 @@ static bool write_instance(Context *cx, GpuScene *scene, const VolumeInstance *s
         !(scene_add_instances(cx, scene, 1) && array_push(cx, &store->volumes.instances, scene->instance_count - 1)))
         return false;
     *index = store->volumes.instances.at[number];
-    GpuInstance instance = {.place = transform_from(scene_from_cell),
+    GpuInstance instance = {.scene_from_local = transform_from(scene_from_cell),
                             .material = number,
                             .flags = INSTANCE_VOLUME |
                                      (affine_determinant(scene_from_cell) < 0 ? INSTANCE_MIRRORED : 0) |
-                                     (source->settings.receive_shadows ? INSTANCE_RECEIVES_SHADOWS : 0),
-                            .first_emitter = NONE,
+                                     (source->settings.receive_shadows ? INSTANCE_RECEIVES_SHADOWS : 0) |
+                                     (source->settings.cast_shadows ? 0 : INSTANCE_HIDDEN_EMITTER),
+                            .first_deformed_emitter = NONE,
                             .bake = NONE,
                             .sides = {{.page = NONE}, {.page = NONE}},
                             .entity = source->entity.index,
@@ -142,18 +153,37 @@ static bool add_volume(Context *cx, GpuScene *scene, const VolumeInstance *sourc
     vec3 slack = (abs3(bounds.min) + abs3(bounds.max)) * 1e-6f;
     scene->bounds = bounds_join(scene->bounds, bounds);
     return write_instance(cx, scene, source, &scene_from_cell, &volume.instance) &&
+           array_push(
+               cx, &store->volumes.placed,
+               (PlacedGrid){(uint32_t)(grid - store->volumes.grids.at), volume.instance, scene_from_cell, bounds}) &&
            scene_add_box(cx, store, (Bounds){bounds.min - slack, bounds.max + slack},
                          (uint32_t)store->volumes.volumes.count) &&
            array_push(cx, &store->volumes.volumes, volume);
 }
 
+static uint64_t hash_emitters(const VolumeStore *store) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < store->placed.count; i++) {
+        const PlacedGrid *placed = &store->placed.at[i];
+        const GpuVoxels *grid = &store->grids.at[placed->grid];
+        if (!grid->emissive.faces.count) continue;
+        hash = hash_u64(hash ^ pointer_key(grid->voxels)) ^ hash_u64(grid->emissive.hash + placed->instance);
+        hash = hash_bytes(hash, &placed->scene_from_cell, sizeof placed->scene_from_cell);
+    }
+    return hash;
+}
+
 bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     VolumeStore *store = &scene->store->volumes;
-    store->volumes.count = scene->store->boxes.count = 0;
+    store->volumes.count = store->placed.count = scene->store->boxes.count = 0;
     if (desc->volumes.count) device_expect_volumes(scene->device);
     if (!sweep_grids(cx, store)) return false;
     for (size_t i = 0; i < desc->volumes.count; i++)
         if (!add_volume(cx, scene, &desc->volumes.at[i])) return false;
+    uint64_t emitters_hash = hash_emitters(store);
+    scene->store->emitters_changed |= emitters_hash != store->emitters_hash;
+    scene->store->backdrops_changed = true;
+    store->emitters_hash = emitters_hash;
     return SEND_ARRAY(cx, scene, store->volumes, &store->buffer, &scene->root.volumes) &&
            scene_send_box_tree(cx, scene, &store->tree, &scene->root.volume_tree);
 }

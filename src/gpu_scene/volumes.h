@@ -3,6 +3,7 @@
 
 #include "asset/voxels.h"
 #include "base/map.h"
+#include "gpu_scene/emissive_voxels.h"
 #include "gpu_scene/table.h"
 #include "shaders/layout/scene.h"
 
@@ -13,14 +14,24 @@ typedef struct GpuVoxels {
     Buffer palette;
     bool has_palette, emits;
     uint32_t palette_edits;
+    EmissiveVoxels emissive;
 } GpuVoxels;
+
+// The host's side of a Volume.
+typedef struct PlacedGrid {
+    uint32_t grid, instance;
+    Affine scene_from_cell;
+    Bounds bounds;
+} PlacedGrid;
 
 // All zeros is an empty one.
 typedef struct VolumeStore {
     ARRAY(GpuVoxels) grids;
     Map grid_by_voxels;
     ARRAY(Volume) volumes;
-    Indices instances; // Those that volumes have taken, in their order.
+    ARRAY(PlacedGrid) placed;
+    uint64_t emitters_hash; // Of all that the volumes' emitters depend on.
+    Indices instances;      // Those that volumes have taken, in their order.
     Buffer buffer, tree;
 } VolumeStore;
 

@@ -78,7 +78,7 @@ static bool add_mesh(Context *cx, Estimate *estimate, const MeshInstance *placed
     for (uint32_t i = 0; i < placed->mesh->primitive_count; i++) {
         const Primitive *primitive = &placed->mesh->primitives[i];
         const Material *material = placed->materials[primitive->slot];
-        if (material->role == LX_ROLE_IGNORE) continue;
+        if (material->role == LX_ROLE_IGNORE || material->unlit) continue;
         uint64_t key = hash_u64(pointer_key(primitive->geometry)) ^ pointer_key(material);
         uint32_t index = map_get(&estimate->measure_by_key, key);
         if (index == MAP_ABSENT) {

@@ -76,8 +76,18 @@ BAKE_TEST(light_is_continuous_across_the_grid_and_past_its_edge) {
     assert_true(cube_reads(app, cube, vec3(500, 20, 0), UP) > 0.8f);
 }
 
-// By how much nine harmonics overstate a small light, as a share of what it gives a face that is turned to it.
-static float ringing(float cosine) { return 3.0f / 32 + cosine / 2 + 15.0f / 32 * cosine * cosine - maxf(cosine, 0); }
+// Nine harmonics alone would give a face that a light only grazes 3/32 of it, and one that is turned away 1/16.
+BAKE_TEST(small_bright_lights_do_not_ring) {
+    add_box(app, "room", vec3(0, 0, 0), vec3(2, 2, 2), true, DIFFUSE(app, 0, .emission_nits = {0.1f, 0.1f, 0.1f}));
+    add_quad(app, "above", vec3(0, 1.9f, 0), vec3(0.05f, 0, 0), vec3(0, 0, 0.05f), EMISSIVE(app, 1134, 0, 0));
+    add_quad(app, "beside", vec3(1.9f, 0, 0), vec3(0, 0, 0.05f), vec3(0, 0.05f, 0), EMISSIVE(app, 567, 0, 0));
+    lx_entity cube = add_moving_cube(app);
+    BAKE(app, .probes = true, .samples = 64, .bounces = 1, .texels_per_meter = 3);
+    assert_near(cube_reads(app, cube, vec3(0, -CUBE, 0), UP), 1.1, 0.1);
+    assert_near(cube_reads(app, cube, vec3(0, 0.95f - CUBE, 0), UP), 4.1, 1);
+    assert_near(cube_reads(app, cube, vec3(0, 0, 0), DOWN), 0.1, 0.025);
+    assert_near(cube_reads(app, cube, vec3(0, 0, 0), vec3(0, 0, 1)), 0.1, 0.025);
+}
 
 BAKE_TEST(a_moving_cube_matches_a_static_one_in_a_dim_room) {
     add_box(app, "room", vec3(0, 1.25f, 0), vec3(2, 1.25f, 2), true, DIFFUSE(app, 0.6f));
@@ -90,12 +100,9 @@ BAKE_TEST(a_moving_cube_matches_a_static_one_in_a_dim_room) {
               cube = add_moving_cube(app);
     assert_done(lx_set_bake_settings(app, fixed, &LX_DESC(lx_bake_settings, .density = 20)));
     BAKE(app, .probes = true, .samples = 64, .texels_per_meter = 5);
-    vec3 to_light = vec3(-0.5f, 0, -1.99f), toward = normalize(to_light);
-    float night_light = 0.1f * 0.04f * -toward[2] / dot(to_light, to_light) / PI;
     for (int face = 2; face < 6; face++) {
         float baked = baked_at(app, vec3(-0.5f, 1, 0) + normals[face] * CUBE, normals[face])[0];
-        assert_near(cube_reads(app, cube, vec3(0.5f, 1, 0), normals[face]),
-                    baked + night_light * ringing(dot(toward, normals[face])), 0.1 * baked);
+        assert_near(cube_reads(app, cube, vec3(0.5f, 1, 0), normals[face]), baked, 0.1 * baked);
     }
 }
 
@@ -124,7 +131,7 @@ BAKE_TEST(the_debug_views_show_the_lightmap_the_probes_and_the_texels) {
     assert_true(maxf(here, next) > 1.3f * minf(here, next));
 }
 
-RUN_TESTS(CASE(the_debug_views_show_the_lightmap_the_probes_and_the_texels),
+RUN_TESTS(CASE(small_bright_lights_do_not_ring), CASE(the_debug_views_show_the_lightmap_the_probes_and_the_texels),
           CASE(an_emissive_room_reads_the_same_with_probes_in_a_wall_and_on_its_floor),
           CASE(a_cube_in_a_sealed_room_stays_dark_under_a_bright_sky),
           CASE(light_is_continuous_across_the_grid_and_past_its_edge),

@@ -38,6 +38,7 @@ BAKE_TEST(it_agrees_with_frames_in_a_scene_that_has_been_moved) {
     add_floor(app, vec3(0, 0, 0), 2, DIFFUSE(app, 0.6f, .base_color = {0.7f, 0.3f, 0.1f}));
     add_box(app, "block", vec3(0.6f, 0.5f, -1), vec3(0.5f, 0.5f, 0.5f), false, DIFFUSE(app, 0.3f));
     add_box(app, "wall", vec3(-1.3f, 0.75f, 0), vec3(0.01f, 0.75f, 2), false, DIFFUSE(app, 0.8f));
+    add_quad(app, "panel", vec3(0, 1.45f, 1), vec3(0.02f, 0, 0), vec3(0, 0, 0.02f), EMISSIVE(app, 3000, 1500, 500));
     set_sky(app, vec3(0.4f, 0.7f, 1), UP, 0);
     BAKE(app, .probes = true, .samples = 16, .texels_per_meter = 8);
     assert_done(lx_save_baked(app, fixture_path(fixture, "first.glb")));

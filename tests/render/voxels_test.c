@@ -77,7 +77,10 @@ static void edit_and_pick(FrontView *view, lx_app *app) {
     uint64_t whole = render_and_count_bytes(view);
     for (uint8_t slot = 2, turn = 0; turn < 3; turn++, slot ^= 2) {
         for (int i = 0; i < 6; i++) assert_done(lx_set_voxel(app, voxels, (lx_cell){-1 - 5 * i, -1, -1}, slot));
-        assert_in_range(render_and_count_bytes(view), 1, whole / 50);
+        // An emissive cell has five exposed faces, each of two emitters, and each of those is in two trees.
+        size_t emitters =
+            slot ? 6 * 5 * 2 * (sizeof(EmissiveTriangle) + 2 * sizeof(LightNode) + 2 * sizeof(BoxNode)) : 0;
+        assert_in_range(render_and_count_bytes(view), emitters / 2 + 1, emitters + whole / 50);
         assert_near(seen_at(view, -1, -1).x, slot ? 7 : 0, 0);
         assert_near(seen_at(view, -26, -1).y, slot ? 3.5 : 0, 0);
         assert_near(seen_at(view, 0, -1).x, 0, 0);
@@ -145,6 +148,7 @@ VIEW_TEST(deep_water_hides_its_bed) {
     fill(app, voxels, (lx_cell){-10, -5, -2}, (lx_cell){-1, 5, -1}, 1);
     fill(app, voxels, (lx_cell){0, -5, -12}, (lx_cell){10, 5, -1}, 1);
     show(app, voxels);
+    SET_OPTIONS(.coverage_samples = 1, .quality = LX_QUALITY_MEDIUM); // So that the bed does not light the water.
     view_render(view);
     assert_near(seen_at(view, -5, 0).x, 0.98 * exp(-0.2), 0.01);
     assert_near(seen_at(view, 5, 0).x, 0.98 * exp(-1.2), 0.01);

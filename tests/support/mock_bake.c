@@ -20,7 +20,8 @@ static bool fill_probes(Context *cx, uint32_t seed, ProbeVolume *volume) {
     *volume = (ProbeVolume){.origin = {-1, 0.1f, 3}, .size = 8, .scale = 0.3f, PROBES, CELLS};
     volume->probes = new_noise(cx, PROBES * sizeof(Probe), seed);
     volume->cells = NEW(cx, ProbeCell, CELLS);
-    if (!volume->probes || !volume->cells) return false;
+    volume->lobes = new_noise(cx, PROBES * sizeof(ProbeLobes), seed + 1);
+    if (!volume->probes || !volume->cells || !volume->lobes) return false;
     for (uint32_t i = 0; i < 8 * CELLS; i++) volume->cells[i / 8].corners[i % 8] = i % 7 < PROBES ? i % 7 : NO_PROBE;
     volume->cells[0].children = 1;
     return true;

@@ -126,6 +126,7 @@ static void same_environment(const lx_environment *a, const lx_environment *b) {
 static void same_probes(const ProbeVolume *a, const ProbeVolume *b) {
     assert_memory_equal(a, b, offsetof(ProbeVolume, cell_count) + sizeof a->cell_count);
     same_block(a->probes, b->probes, a->probe_count * sizeof(Probe));
+    same_block(a->lobes, b->lobes, a->probe_count * sizeof(ProbeLobes));
     same_block(a->cells, b->cells, a->cell_count * sizeof(ProbeCell));
 }
 

@@ -65,7 +65,8 @@ static bool copy_probes(Context *cx, const ProbeVolume *from, ProbeVolume *to) {
     *to = *from;
     to->probes = COPY(cx, from->probes, from->probe_count);
     to->cells = COPY(cx, from->cells, from->cell_count);
-    return to->probes && to->cells;
+    to->lobes = from->lobes ? COPY(cx, from->lobes, from->probe_count) : NULL;
+    return to->probes && to->cells && (to->lobes || !from->lobes);
 }
 
 static bool keep_dark_sides(Context *cx, const RebakeItem *item, BakedLighting *lighting) {

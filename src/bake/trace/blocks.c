@@ -103,6 +103,10 @@ bool block_unpack(Bake *bake, uint32_t block, const uint8_t *bytes) {
             ProbeSums *probe = &bake->probe_sums[first_probe(bake, block) + i];
             bytes = read_sums(&probe->place, bytes, &sound);
             for (int k = 0; k < SH_COEFFICIENTS; k++) bytes = read_sums(&probe->light[k], bytes, &sound);
+            for (uint32_t k = 0; k < PROBE_LOBES; k++) {
+                bytes = read_sums(&probe->lobes[k].light, bytes, &sound);
+                bytes = read_sums(&probe->lobes[k].direction, bytes, &sound);
+            }
         }
         return sound;
     }

@@ -106,6 +106,7 @@ static bool scatter(Context *cx, const SceneDesc *set, const GpuScene *scene, do
         const Mesh *mesh = drawn_mesh(&set->meshes.at[i]);
         Affine transform = gpu_scene_from_world(scene, &set->meshes.at[i].world_from_local);
         for (uint32_t k = 0; k < mesh->primitive_count; k++) {
+            if (gpu_scene_is_backdrop(scene, gpu_scene_instances_of(scene, (uint32_t)i).first + k)) continue;
             const Geometry *geometry = mesh->primitives[k].geometry;
             for (uint32_t triangle = 0; triangle < geometry->triangle_count; triangle++) {
                 *total += triangle_weight(&set->meshes.at[i], k, triangle, density);

@@ -5,7 +5,8 @@
 
 #define FEWEST_PROBES 400
 #define MOST_PROBES 32768
-#define LEAST_SPACING 6.0f // Texels.
+#define LEAST_SPACING 6.0f            // Texels.
+#define MAX_INVERSE_DISTANCE 65504.0f // The largest half float.
 
 bool place_probes(Context *cx, Bake *bake) {
     if (!bake->options.probes || !bake->options.samples) return true;
@@ -16,7 +17,8 @@ bool place_probes(Context *cx, Bake *bake) {
         return false;
     bake->report.probes = volume->probe_count;
     bake->probe_sums = SPILL_NEW(cx, &bake->spill, ProbeSums, volume->probe_count);
-    return bake->probe_sums != NULL;
+    if (volume->probe_count) volume->lobes = NEW(cx, ProbeLobes, volume->probe_count);
+    return bake->probe_sums && (volume->lobes || !volume->probe_count);
 }
 
 // The probes that are wanted.
@@ -63,7 +65,7 @@ static bool batch_open(Context *cx, const Bake *bake, ProbeBatch *batch) {
     const ProbeVolume *volume = &bake->lighting->probes;
     batch->host_numbers = NEW(cx, uint32_t, volume->probe_count);
     batch->host_places = NEW(cx, Float4, volume->probe_count);
-    batch->host_sums = NEW(cx, Float4, SH_COEFFICIENTS * (size_t)volume->probe_count);
+    batch->host_sums = NEW(cx, Float4, PROBE_SUMS * (size_t)volume->probe_count);
     if (!batch->host_numbers || !batch->host_places || !batch->host_sums) return false;
     for (uint32_t i = 0; i < volume->probe_count; i++) {
         if (bake->block_states[probe_block(bake, i)] != BLOCK_WANTED) continue;
@@ -74,17 +76,18 @@ static bool batch_open(Context *cx, const Bake *bake, ProbeBatch *batch) {
     size_t count = batch->count;
     return buffer_upload(cx, bake->device, batch->host_numbers, count * sizeof(uint32_t), &batch->numbers) &&
            buffer_upload(cx, bake->device, batch->host_places, count * sizeof(Float4), &batch->places) &&
-           buffer_create(cx, bake->device, SH_COEFFICIENTS * count * sizeof(Float4), &batch->sums);
+           buffer_create(cx, bake->device, PROBE_SUMS * count * sizeof(Float4), &batch->sums);
 }
 
 static void store_sums(Bake *bake, const ProbeBatch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
         ProbeSums *probe = &bake->probe_sums[batch->host_numbers[i]];
         probe->place = batch->host_places[i];
-        for (size_t k = 0; k < SH_COEFFICIENTS; k++) {
-            Float4 sum = batch->host_sums[i * SH_COEFFICIENTS + k];
-            probe->light[k] = isfinite(sum.x + sum.y + sum.z) ? sum : (Float4){0};
-        }
+        Float4 *sums = &batch->host_sums[i * PROBE_SUMS];
+        for (size_t k = 0; k < PROBE_SUMS; k++)
+            if (!isfinite(sums[k].x + sums[k].y + sums[k].z + sums[k].w)) sums[k] = (Float4){0};
+        memcpy(probe->light, sums, sizeof probe->light);
+        find_probe_lobes((const LobeSums *)&sums[SH_COEFFICIENTS], probe->lobes);
         bake->block_states[probe_block(bake, batch->host_numbers[i])] = BLOCK_TRACED;
     }
 }
@@ -95,8 +98,9 @@ bool trace_probes(Context *cx, Bake *bake) {
     if (!bake->report.probes) return true;
     SCOPED(batch_free) ProbeBatch batch = {0};
     if (!scheduler_announce(cx, &bake->scheduler, "probes", 0.88f) || !batch_open(cx, bake, &batch)) return false;
-    spill_count(&bake->spill, bake->cache.light.size +
-                                  2 * (uint64_t)batch.count * (sizeof(ProbeSums) + PROBE_CANDIDATES * sizeof(float)));
+    spill_count(&bake->spill,
+                bake->cache.light.size +
+                    2 * (uint64_t)batch.count * (PROBE_SUMS * sizeof(Float4) + PROBE_CANDIDATES * sizeof(float)));
     ProbeArgs *args = &batch.args;
     *args = (ProbeArgs){.scene = bake->scene.address,
                         .numbers = batch.numbers.address,
@@ -123,6 +127,16 @@ static vec3 irradiance_harmonic(const Bake *bake, uint32_t probe, int harmonic) 
            (4 * PI * cosine_lobe * bake->options.intensity / (float)probe_samples(bake));
 }
 
+// Irradiance / pi on a surface that faces it.
+static vec3 lobe_light(const Bake *bake, uint32_t probe, uint32_t lobe) {
+    return xyz(unpack4(bake->probe_sums[probe].lobes[lobe].light)) *
+           (4 * bake->options.intensity / (float)probe_samples(bake));
+}
+
+static void store_halves(uint16_t halves[3], vec3 value) {
+    for (int i = 0; i < 3; i++) halves[i] = (uint16_t)float_to_half(value[i]);
+}
+
 void store_probes(Bake *bake) {
     if (!bake->report.probes) return;
     ProbeVolume *volume = &bake->lighting->probes;
@@ -130,7 +144,12 @@ void store_probes(Bake *bake) {
     for (uint32_t i = 0; i < volume->probe_count; i++)
         for (int k = 0; k < SH_COEFFICIENTS; k++)
             brightest = maxf(brightest, largest(abs3(irradiance_harmonic(bake, i, k))));
-    volume->scale = light_scale_for(brightest);
+    float brightest_lobe = 0;
+    for (uint32_t i = 0; i < volume->probe_count; i++)
+        for (uint32_t k = 0; k < PROBE_LOBES; k++)
+            brightest_lobe = maxf(brightest_lobe, largest(lobe_light(bake, i, k)));
+    if (brightest_lobe == 0) mem_free(TAKE(volume->lobes));
+    volume->scale = light_scale_for(maxf(brightest, brightest_lobe));
 
     const double *origin = bake->scene.origin;
     for (int axis = 0; axis < 3; axis++) volume->origin[axis] += (float)origin[axis];
@@ -138,10 +157,13 @@ void store_probes(Bake *bake) {
         Float4 place = bake->probe_sums[i].place;
         volume->probes[i].position =
             (lx_vec3){(float)(place.x + origin[0]), (float)(place.y + origin[1]), (float)(place.z + origin[2])};
-        for (int k = 0; k < SH_COEFFICIENTS; k++) {
-            vec3 light = irradiance_harmonic(bake, i, k) / volume->scale;
-            for (int channel = 0; channel < 3; channel++)
-                volume->probes[i].light[k][channel] = (uint16_t)float_to_half(light[channel]);
+        for (int k = 0; k < SH_COEFFICIENTS; k++)
+            store_halves(volume->probes[i].light[k], irradiance_harmonic(bake, i, k) / volume->scale);
+        for (uint32_t k = 0; volume->lobes && k < PROBE_LOBES; k++) {
+            vec4 mean = lobe_mean_direction(bake->probe_sums[i].lobes[k]);
+            store_halves(volume->lobes[i].of[k].direction, xyz(mean));
+            volume->lobes[i].of[k].inverse_distance = (uint16_t)float_to_half(minf(mean[3], MAX_INVERSE_DISTANCE));
+            store_halves(volume->lobes[i].of[k].light, lobe_light(bake, i, k) / volume->scale);
         }
     }
 }

@@ -4,7 +4,8 @@
 
 #include <float.h>
 
-_Static_assert(sizeof(Probe) == 72 && sizeof(ProbeCell) == 36, "the file format fixes both");
+_Static_assert(sizeof(Probe) == 72 && sizeof(ProbeCell) == 36 && sizeof(ProbeLobes) == 64,
+               "the file format fixes them");
 
 void write_probes(Writer *writer, json_t *extension, const ProbeVolume *field) {
     if (!field->probe_count || !field->cell_count) return;
@@ -14,6 +15,7 @@ void write_probes(Writer *writer, json_t *extension, const ProbeVolume *field) {
     put(writer, json, "scale", json_real(field->scale));
     write_records(writer, json, "points", field->probes, field->probe_count, sizeof(Probe));
     write_records(writer, json, "cells", field->cells, field->cell_count, sizeof(ProbeCell));
+    if (field->lobes) write_records(writer, json, "lobes", field->lobes, field->probe_count, sizeof(ProbeLobes));
 }
 
 static bool is_sound(const Probe *probe) {
@@ -30,6 +32,21 @@ static bool check_points(Context *cx, Json json, const ProbeVolume *field) {
         if (!is_sound(&field->probes[i]))
             return fail_field(cx, json, "points", LX_ERROR_BAD_FILE,
                               "probe %u has a number that is not finite, or a negative spacing", i);
+    return true;
+}
+
+static bool read_lobes(Context *cx, const GltfDocument *document, Json json, ProbeVolume *field) {
+    if (!json_object_get(json.value, "lobes")) return true;
+    uint32_t count;
+    field->lobes = read_records(cx, document, json, "lobes", sizeof(ProbeLobes), &count);
+    if (!field->lobes) return false;
+    if (count != field->probe_count)
+        return fail_field(cx, json, "lobes", LX_ERROR_BAD_FILE, "must have one record for each of the %u points",
+                          field->probe_count);
+    const uint16_t *halves = (const uint16_t *)field->lobes;
+    for (size_t i = 0; i < count * sizeof(ProbeLobes) / sizeof *halves; i++)
+        if (!half_is_finite(halves[i]))
+            return fail_field(cx, json, "lobes", LX_ERROR_BAD_FILE, "has a number that is not finite");
     return true;
 }
 
@@ -71,5 +88,6 @@ bool read_probes(Context *cx, const GltfDocument *document, Json extension, Prob
     field->probes = read_records(cx, document, json, "points", sizeof(Probe), &field->probe_count);
     if (!field->probes) return false;
     field->cells = read_records(cx, document, json, "cells", sizeof(ProbeCell), &field->cell_count);
-    return field->cells && check_points(cx, json, field) && check_cells(cx, json, field);
+    return field->cells && check_points(cx, json, field) && check_cells(cx, json, field) &&
+           read_lobes(cx, document, json, field);
 }

@@ -30,9 +30,13 @@ FN void bake_indirect(TexelArgs args, uint index) {
         if (!path.alive) {
             Sampler rng = sampler_at_index(first, begun++);
             rays += path.rays;
-            path = path_from(args.fills_cache != 0u ? sample_cache_entry(args, index, rng)
-                                                    : sample_origin(args, index, rng).sp,
-                             rng, args.bounces, false);
+            SampleOrigin start = {nowhere, 0.0f};
+            if (args.fills_cache != 0u)
+                start.sp = sample_cache_entry(args, index, rng);
+            else
+                start = sample_origin(args, index, rng);
+            path = path_from(start.sp, rng, args.bounces, false);
+            path.terminator_offset = start.terminator_offset;
             path.cache = args.cache;
             sum = no_light_sum();
         }

@@ -29,6 +29,8 @@ FN void place_texel_samples(TexelArgs args, uint index) {
         rays++;
     }
 
+    if (terminator_offset < 0.0f && !is_free_standing_card(scene, shading_point_on(surface))) terminator_offset = 0.0f;
+
     float radius = has(flags, TEXEL_BLOCKED | TEXEL_NEAR_COVER | TEXEL_INVALID)
                        ? 0.0f
                        : minf(0.28f * size, 0.9f * distance_to_edge(surface));

@@ -5,11 +5,16 @@
 #include "shaders/bake/test_rays.h"
 #include "shaders/integrator/path.h"
 
+// A probe's sums are its spherical harmonics, and then two for each of the 3 x 3 x 3 bins of directions from which its
+// lobes are chosen: the light, and each direction and inverse distance times its luminance.
+#define DIRECTION_BINS 27u
+#define PROBE_SUMS (to_uint(SH_COEFFICIENTS) + 2u * DIRECTION_BINS)
+
 STRUCT(ProbeArgs) {
     SceneAddress scene;
     Uints numbers;                // Among all of the bake's probes.
     Float4s places;               // Position and spacing.
-    Float4s sums;                 // SH_COEFFICIENTS a probe.
+    Float4s sums;                 // PROBE_SUMS a probe.
     Floats scores;                // PROBE_CANDIDATES a probe.
     IrradianceCacheAddress cache; // Or null.
     uint seed, bounces;
@@ -20,8 +25,8 @@ STRUCT(ProbeArgs) {
 #define PROBE_CANDIDATES 27u
 
 FN vec3 candidate_place(vec4 place, uint candidate) {
-    uint row = candidate / 3u, pass = candidate / 9u;
-    vec3 way = vec3(to_float((candidate + 1u) % 3u), to_float((row + 1u) % 3u), to_float((pass + 1u) % 3u)) - 1.0f;
+    uint row = candidate / 3u, layer = candidate / 9u;
+    vec3 way = vec3(to_float((candidate + 1u) % 3u), to_float((row + 1u) % 3u), to_float((layer + 1u) % 3u)) - 1.0f;
     return xyz(place) + way * (0.37f * place[3]);
 }
 

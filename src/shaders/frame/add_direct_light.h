@@ -22,6 +22,7 @@ FN void add_direct_light_at(FrameArgs args, uint index, uint slot) {
     bool shadowed = has(INSTANCE(scene, sp.instance).flags, INSTANCE_RECEIVES_SHADOWS);
     bool from_baked = reflects_baked_light(view, point), reuses = reuses_shadows(args, slot);
     uint budget = light_budget(view, point, reuses), rays = 0u;
+    if (point.terminator_offset < 0.0f && !is_free_standing_card(scene, sp)) point.terminator_offset = 0.0f;
     LightSelector selector;
     bool has_selector = begin_light_selection(scene, sp, budget, view.asked_samples, view_ray.rng, REF(selector));
 

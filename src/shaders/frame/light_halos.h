@@ -18,7 +18,7 @@ FN vec3 halos_along(SceneAddress scene, Ray ray, Fog fog, float height) {
         at = crossed ? at + 1u : node.after;
         if (!crossed || node.item == NONE) continue;
         vec3 to_light = unpack3(AT(THE(scene).lights, node.item).position) - ray.origin;
-        float along = dot(to_light, ray.direction), radius = AT(THE(scene).lights, node.item).glow;
+        float along = dot(to_light, ray.direction), radius = AT(THE(scene).lights, node.item).halo_radius;
         if (along < 0.0f || along > ray.far + radius) continue;
         float gap = length(to_light - ray.direction * minf(along, ray.far));
         float fog_transmittance = 1.0f - fog_along(fog, height, ray.direction[1], along);

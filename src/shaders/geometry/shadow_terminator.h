@@ -7,10 +7,13 @@
 
 #include "shaders/geometry/surface.h"
 
-// How far that curved surface lies above the triangle.
+// How far that curved surface lies above the triangle. Negative on a foliage card, which must not shadow itself at all:
+// it is then the step to the card's other side, and is to be used only if is_free_standing_card().
 FN float terminator_offset_at(SceneAddress scene, SurfaceInteraction surface) {
     Float3Table normals = INSTANCE(scene, surface.at.instance).normals;
     if (is_null(normals)) return 0.0f;
+    if (has_card_normal(surface.normal, surface.geometric_normal))
+        return -4.0f * surface.offset - 2e-4f * sqrtf(surface.area);
     vec2 barycentrics = surface.at.barycentrics;
     vec3 from_a = surface.ab * barycentrics[0] + surface.ac * barycentrics[1];
     float offset = 0.0f;
@@ -27,9 +30,10 @@ FN float terminator_offset_at(SceneAddress scene, SurfaceInteraction surface) {
     return offset;
 }
 
-// How much of the offset a ray takes, from its cosine to the geometric normal. Only grazing rays need it, and the rest
-// keep their contact shadows.
+// How much of the offset a ray takes, from its cosine to the geometric normal. On a curve only grazing rays need it,
+// and the rest keep their contact shadows.
 FN float terminator_lift(float terminator_offset, float cosine) {
+    if (terminator_offset < 0.0f) return cosine <= 0.0f ? terminator_offset : 0.0f;
     return terminator_offset * saturate(2.0f - 4.0f * cosine);
 }
 

@@ -33,7 +33,7 @@ FN SurfacePoint surface_point(SceneAddress scene, uint instance, uint triangle, 
 FN vec3 transformed(Transform transform, vec3 point) {
     return from_basis(axes_from(transform), point) + unpack3(transform.origin);
 }
-FN Basis axes_of(SceneAddress scene, uint instance) { return axes_from(INSTANCE(scene, instance).place); }
+FN Basis axes_of(SceneAddress scene, uint instance) { return axes_from(INSTANCE(scene, instance).scene_from_local); }
 
 FN float handedness(SceneAddress scene, uint instance) {
     return has(INSTANCE(scene, instance).flags, INSTANCE_MIRRORED) ? -1.0f : 1.0f;
@@ -60,7 +60,7 @@ STRUCT(SurfaceInteraction) {
 // A cell's face is a parallelogram with the edges `ab` and `ac`.
 FN SurfaceInteraction surface_on_cell(SceneAddress scene, SurfacePoint at) {
     Basis axes = axes_of(scene, at.instance), sizes = {abs3(axes.x), abs3(axes.y), abs3(axes.z)};
-    vec3 origin = unpack3(INSTANCE(scene, at.instance).place.origin),
+    vec3 origin = unpack3(INSTANCE(scene, at.instance).scene_from_local.origin),
          local = point_on_face(at.a, at.barycentrics, 0.0f);
     uint face = face_of(at.a);
     SurfaceInteraction surface;
@@ -77,13 +77,19 @@ FN SurfaceInteraction surface_on_cell(SceneAddress scene, SurfacePoint at) {
     return surface;
 }
 
+// Grass and leaf cards are given normals that point up, so that they shade like the ground. Both sides of such a card
+// keep that normal.
+FN bool has_card_normal(vec3 normal, vec3 geometric_normal) {
+    return normal[1] > 0.7f && fabsf(dot(normal, geometric_normal)) < 0.65f;
+}
+
 // The front side.
 HOT_FN SurfaceInteraction surface_at(SceneAddress scene, uint instance, uint triangle, vec2 barycentrics) {
     SurfaceInteraction surface;
     surface.at = surface_point(scene, instance, triangle, barycentrics);
     Float3Table positions = INSTANCE(scene, instance).positions;
     Basis axes = axes_of(scene, instance);
-    vec3 origin = unpack3(INSTANCE(scene, instance).place.origin), a = unpack3(AT(positions, surface.at.a));
+    vec3 origin = unpack3(INSTANCE(scene, instance).scene_from_local.origin), a = unpack3(AT(positions, surface.at.a));
     surface.ab = from_basis(axes, unpack3(AT(positions, surface.at.b)) - a);
     surface.ac = from_basis(axes, unpack3(AT(positions, surface.at.c)) - a);
     surface.position = origin + (from_basis(axes, a) + surface.ab * barycentrics[0] + surface.ac * barycentrics[1]);
@@ -97,7 +103,9 @@ HOT_FN SurfaceInteraction surface_at(SceneAddress scene, uint instance, uint tri
     if (!is_null(normals)) {
         vec3 normal =
             unit_or(world_normal(scene, instance, INTERPOLATE(unpack3, normals, surface.at)), surface.geometric_normal);
-        surface.normal = dot(normal, surface.geometric_normal) < 0.0f ? -normal : normal;
+        bool inverted =
+            dot(normal, surface.geometric_normal) < 0.0f && !has_card_normal(normal, surface.geometric_normal);
+        surface.normal = inverted ? -normal : normal;
     }
 
     // Rounding errors grow with every number that went into the position, and with the triangle's size.
@@ -109,7 +117,7 @@ HOT_FN SurfaceInteraction surface_at(SceneAddress scene, uint instance, uint tri
 
 FN SurfaceInteraction turned_over(SurfaceInteraction surface) {
     surface.geometric_normal = -surface.geometric_normal;
-    surface.normal = -surface.normal;
+    if (!has_card_normal(surface.normal, surface.geometric_normal)) surface.normal = -surface.normal;
     surface.back = !surface.back;
     return surface;
 }

@@ -40,7 +40,7 @@ FN Hit trace_scene_layer(SceneAddress scene, uint layer, Ray ray, INOUT(bool) ne
     Hit hit = {NONE, NONE, ray.far, vec2(0.0f, 0.0f)};
     if (!WITH_VOLUMES ||
         has(THE(scene).flags, layer == GEOMETRY_OPAQUE ? SCENE_HAS_MESHES : SCENE_HAS_NON_OPAQUE_MESHES))
-        hit = trace(layer == GEOMETRY_OPAQUE ? THE(scene).solid : THE(scene).non_opaque, ray);
+        hit = trace(layer == GEOMETRY_OPAQUE ? THE(scene).opaque : THE(scene).non_opaque, ray);
     if (WITH_VOLUMES && !is_null(THE(scene).volume_tree) && (layer == GEOMETRY_OPAQUE || DEREF(near_non_opaque)))
         hit = trace_volumes(scene, layer, ray, hit, near_non_opaque);
     return hit;

@@ -11,8 +11,6 @@
 
 // The BSDF times the cosine and the MIS weight: the radiance that each lux of a light sample sends along `wo`.
 HOT_FN vec3 light_response(Bsdf bsdf, vec3 wo, LightSample light, uint lobes) {
-    // An analytic light shades by the plain cosine, as in any engine, so nothing is folded for it.
-    if (light.pdf == 0.0f) bsdf.geometric_normal = bsdf.normal;
     BsdfEval eval = bsdf_evaluate(bsdf, wo, light.direction, lobes);
     return light.pdf == 0.0f ? eval.value : eval.value * mis_weight(light.pdf, eval.pdf);
 }
@@ -40,14 +38,14 @@ FN LightSum light_sum_add(LightSum sum, vec3 light, vec3 direction) {
 }
 
 // Takes the light samples from `first` to before `end` at a path's vertex, but for lights that `baked` already holds.
-HOT_FN LightSum estimate_direct(SceneAddress scene, ShadingPoint sp, vec3 throughput, BakedLight baked, uint first,
-                                uint end, Sampler rng, INOUT(uint) rays) {
+HOT_FN LightSum estimate_direct(SceneAddress scene, ShadingPoint sp, float terminator_offset, vec3 throughput,
+                                BakedLight baked, uint first, uint end, Sampler rng, INOUT(uint) rays) {
     LightSum sum = no_light_sum();
     for (uint number = first; number < end; number++) {
         LightSample light = sample_light(scene, sp, number, LIGHT_SAMPLES_INDIRECT, rng);
         vec3 reflected = throughput * light.lux * diffuse_response(sp, light);
         if (!(largest(reflected) > 0.0f) || already_baked(scene, baked, light.index)) continue;
-        reflected *= trace_shadow(scene, sp, 0.0f, light, rays);
+        reflected *= trace_shadow(scene, sp, terminator_offset, light, rays);
         sum = light_sum_add(sum, reflected, light.direction);
     }
     return sum;

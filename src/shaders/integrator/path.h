@@ -12,7 +12,8 @@
 #include "shaders/light/procedural_background.h"
 
 STRUCT(Path) {
-    ShadingPoint sp; // The current vertex.
+    ShadingPoint sp;         // The current vertex.
+    float terminator_offset; // At the first vertex, if its caller sets it.
     vec3 throughput;
     Sampler rng;
     uint bounces_left;
@@ -26,11 +27,17 @@ STRUCT(Path) {
 };
 
 FN Path path_from(ShadingPoint sp, Sampler rng, uint bounces, bool reads_baked) {
-    Path path = {sp,          splat3(1.0f),
-                 rng,         bounces,
-                 0u,          true,
-                 reads_baked, no_baked_light(),
-                 0.0f,        NULL_ARRAY(IrradianceCacheAddress),
+    Path path = {sp,
+                 0.0f,
+                 splat3(1.0f),
+                 rng,
+                 bounces,
+                 0u,
+                 true,
+                 reads_baked,
+                 no_baked_light(),
+                 0.0f,
+                 NULL_ARRAY(IrradianceCacheAddress),
                  NOT_CACHED};
     return path;
 }
@@ -52,6 +59,7 @@ FN void path_scatter(SceneAddress scene, INOUT(Path) path, SurfaceInteraction su
     DEREF(path).bounces_left -= 1u;
     DEREF(path).throughput = throughput * (1.0f / survival);
     DEREF(path).rng = sampler_next_vertex(DEREF(path).rng);
+    DEREF(path).terminator_offset = 0.0f;
     DEREF(path).sp = shading_point_on(surface);
     DEREF(path).sp.origin -= direction * surface.offset; // In a corner, this keeps it on its own side of the wall.
     if (DEREF(path).reads_baked) DEREF(path).baked = baked_light(scene, surface);
@@ -62,9 +70,7 @@ FN void path_scatter(SceneAddress scene, INOUT(Path) path, SurfaceInteraction su
 FN vec3 path_extend(SceneAddress scene, INOUT(Path) path, vec3 direction, float pdf, uint mask) {
     ShadingPoint sp = DEREF(path).sp;
     bool last = DEREF(path).bounces_left == 0u;
-    // A frame sees emissive voxels and their reflections. Only a bake and the reference are lit by them.
-    bool voxels_emit =
-        WITH_VOLUMES && has(THE(scene).flags, SCENE_HAS_EMISSIVE_VOXELS) && !(last && DEREF(path).reads_baked);
+    bool voxels_emit = WITH_VOLUMES && has(THE(scene).flags, SCENE_HAS_EMISSIVE_VOXELS);
     bool only_misses_count = last && is_null(THE(scene).emitters) && !voxels_emit;
     vec2 u = has(THE(scene).flags, SCENE_HAS_TRANSPARENCY) ? sample_2d(DEREF(path).rng, DIM_ROULETTE)
                                                            : sample_2d_unstratified(DEREF(path).rng, DIM_ROULETTE);
@@ -83,11 +89,14 @@ FN vec3 path_extend(SceneAddress scene, INOUT(Path) path, vec3 direction, float 
     if (only_misses_count) return splat3(0.0f);
 
     SurfaceInteraction surface = surface_hit(scene, traced.hit, direction);
-    vec3 emitted = DEREF(path).throughput * emission_with_mis(scene, traced.hit, surface, sp.origin, sp.normal, pdf);
-    if (voxels_emit && is_volume(scene, traced.hit.instance) && !surface.back)
-        emitted = DEREF(path).throughput * unpack3(MATERIAL_AT(scene, surface.at).emission);
+    vec3 emitted = DEREF(path).throughput * emission_with_mis(scene, sp, direction, pdf, traced.hit, surface);
     DEREF(path).ray_length = traced.hit.distance;
     if (!last) path_scatter(scene, path, surface, direction, u[1]);
+    // A reflection shows an unlit surface as a camera does, in its base colour, which is now in the throughput.
+    if (mask == MASK_VISIBLE && DEREF(path).alive && has(MATERIAL_AT(scene, surface.at).flags, MATERIAL_UNLIT)) {
+        emitted += DEREF(path).throughput;
+        DEREF(path).alive = false;
+    }
     if (DEREF(path).alive && !is_null(DEREF(path).cache))
         DEREF(path).cached = cached_irradiance(DEREF(path).cache, traced.hit, surface.back, DEREF(path).bounces_left);
     return emitted;
@@ -98,8 +107,9 @@ FN vec3 path_extend(SceneAddress scene, INOUT(Path) path, vec3 direction, float 
 FN LightSum path_next_event(SceneAddress scene, INOUT(Path) path, bool with_analytic) {
     uint analytic = analytic_sample_count(scene, LIGHT_SAMPLES_INDIRECT);
     uint end = is_cached(DEREF(path)) ? analytic : light_sample_count(scene, LIGHT_SAMPLES_INDIRECT);
-    LightSum sum = estimate_direct(scene, DEREF(path).sp, DEREF(path).throughput, DEREF(path).baked,
-                                   with_analytic ? 0u : analytic, end, DEREF(path).rng, REF(DEREF(path).rays));
+    LightSum sum =
+        estimate_direct(scene, DEREF(path).sp, DEREF(path).terminator_offset, DEREF(path).throughput, DEREF(path).baked,
+                        with_analytic ? 0u : analytic, end, DEREF(path).rng, REF(DEREF(path).rays));
     if (DEREF(path).baked.known || is_cached(DEREF(path))) {
         sum.light += DEREF(path).throughput * (DEREF(path).baked.known ? DEREF(path).baked.light : DEREF(path).cached);
         DEREF(path).alive = false;

@@ -1,5 +1,5 @@
-// A binary BVH of boxes, for voxel volumes and lights' ranges. It is stored depth first and traversed with no stack: a
-// node that is entered leads to the next one, and one that is not leads to `after`.
+// A binary BVH of boxes, for voxel volumes, emitters and lights' ranges. It is stored depth first and traversed with no
+// stack: a node that is entered leads to the next one, and one that is not leads to `after`.
 #ifndef SHADERS_LAYOUT_BOX_TREE_H
 #define SHADERS_LAYOUT_BOX_TREE_H
 
@@ -15,9 +15,12 @@ DEVICE_TABLE(BoxNodes, BoxNode, 16)
 
 FN float smallest(vec3 v) { return minf(minf(v[0], v[1]), v[2]); }
 
-FN bool box_holds(BoxNode box, vec3 point) {
-    return largest(max3(unpack3(box.low) - point, point - unpack3(box.high))) <= 0.0f;
+// Along the axis on which it is farthest. Not positive inside.
+FN float distance_to_box(BoxNode box, vec3 point) {
+    return largest(max3(unpack3(box.low) - point, point - unpack3(box.high)));
 }
+
+FN bool box_holds(BoxNode box, vec3 point) { return distance_to_box(box, point) <= 0.0f; }
 
 // Finite, and positive for a zero of either sign.
 FN vec3 inverse_direction(vec3 direction) {

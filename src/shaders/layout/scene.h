@@ -36,8 +36,8 @@ STRUCT(GpuMaterial) {
     uint flags;
     uint textures[TEXTURE_ROLES]; // Textures, or NONE.
     float metallic, roughness;
-    Float3 reflectance; // The dielectric's f0. It is clamped to 1 after its texture has multiplied it.
-    float specular;     // Scales the dielectric's specular lobe.
+    Float3 f0;      // The dielectric's f0. It is clamped to 1 after its texture has multiplied it.
+    float specular; // Scales the dielectric's specular lobe.
     float transmission, alpha_cutoff, normal_scale, occlusion_strength;
     Float4 plugin_values;
     uint plugin; // From 1, or 0 for none.
@@ -77,11 +77,11 @@ STRUCT(GpuInstance) {
     Float3Table positions, normals;
     Float4Table tangents, colors;
     Float2Table uvs[4], lightmap_uvs;
-    Transform place;
+    Transform scene_from_local;
     uint material;
     uint flags;
-    uint first_emitter; // Or NONE.
-    uint bake;          // Which bake its lightmap is from, or NONE.
+    uint first_deformed_emitter; // If it is deformed and emissive, its first triangle's emitter. Else NONE.
+    uint bake;                   // Which bake its lightmap is from, or NONE.
     PageTransform sides[2];
     uint entity, generation; // Its entity's id.
 };
@@ -130,8 +130,8 @@ STRUCT(GpuLight) {
     Float2 half_size;                // For a point light, x is the radius; for a directional one, 1 - cos of its angle.
     float cone_scale, cone_offset;   // From the cosine off the axis to the strength's square root.
     uint first_listed, listed_count; // For light linking: a range of the scene's `listed`.
-    float glow;
-    uint padding;
+    float halo_radius;
+    float bulb_radius; // From find_bulbs: within this, glowing surfaces do not shadow it.
 };
 DEVICE_TABLE(GpuLights, GpuLight, 16)
 
@@ -147,9 +147,17 @@ STRUCT(LightNode) {
 };
 DEVICE_TABLE(LightNodes, LightNode, 16)
 
+#define EMITTER_DOUBLE_SIDED 1u
+#define EMITTER_HAS_ALPHA 2u
+
+// An emitter: all or part of a mesh's triangle, or half of a rectangle of voxel faces.
 STRUCT(EmissiveTriangle) {
-    uint instance, triangle;
-    uint leaf; // Its node, or NONE if it is too dim to be in the tree.
+    uint instance, element; // As in a Hit.
+    Float2 corners[3];      // As a Hit's barycentrics.
+    Float3 a, b, c;         // The same in the scene, anticlockwise from the front. Not valid if it is deformed.
+    float area_share;       // Its area, over that of the triangle or of one voxel face.
+    uint flags;
+    uint leaf; // Its node of the emitter tree, or NONE if it is black.
 };
 DEVICE_TABLE(EmissiveTriangles, EmissiveTriangle, 4)
 
@@ -179,6 +187,12 @@ STRUCT(PackedProbe) {
 };
 DEVICE_TABLE(PackedProbes, PackedProbe, 4)
 
+#define PROBE_LOBES 4u
+
+// One of the four in an lx_probe_lobes.
+STRUCT(PackedLobe) { uint direction[2], light[2]; };
+DEVICE_TABLE(PackedLobes, PackedLobe, 4)
+
 STRUCT(OctreeCell) {
     uint corners[8];
     uint children;
@@ -187,9 +201,10 @@ DEVICE_TABLE(OctreeCells, OctreeCell, 4)
 
 STRUCT(GpuProbeVolume) {
     PackedProbes probes; // Null when there are none.
+    PackedLobes lobes;   // PROBE_LOBES a probe, or null.
     OctreeCells cells;
-    Transform cube_from_scene; // To the octree's root, which runs from 0 to 1.
-    Transform scene_from_bake; // For the probes' positions.
+    Transform cube_from_scene;                  // To the octree's root, which runs from 0 to 1.
+    Transform scene_from_bake, bake_from_scene; // For the probes' positions.
     float scale;
     uint padding;
 };
@@ -208,7 +223,7 @@ STRUCT(GpuProbeVolume) {
 #define SCENE_HAS_EMISSIVE_VOXELS 32u
 
 STRUCT(Scene) {
-    AccelAddress solid;      // Instances that stop every ray.
+    AccelAddress opaque;     // Instances that stop every ray.
     AccelAddress non_opaque; // Alpha-masked, blended and transmissive ones.
     GpuInstances instances;
     GpuMaterials materials;
@@ -218,6 +233,7 @@ STRUCT(Scene) {
     EmissiveTriangles emitters;
     LightNodes light_tree, emitter_tree; // Null when empty.
     Volumes volumes;
+    BoxNodes emitter_boxes;                      // Of the emitters that are not deformed. Null when empty.
     BoxNodes volume_tree, range_tree, halo_tree; // The last two are of lights. Each is null when empty.
     Uints ray_counts;
     UintTable listed; // Entities, in rising order within each light's range.

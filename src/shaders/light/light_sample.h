@@ -6,15 +6,16 @@
 #include "shaders/sampling/sampler.h"
 
 STRUCT(LightSample) {
-    vec3 direction; // Toward the light.
-    float distance; // The length of its shadow ray. 0 if it needs none.
-    vec3 lux;       // Irradiance on a surface that faces it, already divided by the pdf and the pmf of its light.
-    float pdf;      // Per steradian, for MIS. 0 for a light that BSDF sampling cannot find.
-    uint index;     // Among the scene's analytic lights. NONE for an emitter or the environment.
+    vec3 direction;    // Toward the light.
+    float distance;    // The length of its shadow ray. 0 if it needs none.
+    vec3 lux;          // Irradiance on a surface that faces it, already divided by the pdf and the pmf of its light.
+    float pdf;         // Per steradian, for MIS. 0 for a light that BSDF sampling cannot find.
+    uint index;        // Among the scene's analytic lights. NONE for an emitter or the environment.
+    float bulb_radius; // As in GpuLight.
 };
 
 FN LightSample light_sample(vec3 direction, float distance, vec3 lux, float pdf) {
-    LightSample light = {direction, distance, lux, pdf, NONE};
+    LightSample light = {direction, distance, lux, pdf, NONE, 0.0f};
     return light;
 }
 

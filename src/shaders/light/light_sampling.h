@@ -42,6 +42,7 @@ HOT_FN LightSample sample_chosen_light(SceneAddress scene, ShadingPoint sp, uint
     LightSample sampled = sample_analytic_light(light, sp.origin, sp.normal, THE(scene).softness, u);
     sampled.lux *= is_linked(scene, light, sp.instance) ? 1.0f / expected_count : 0.0f;
     sampled.index = index;
+    sampled.bulb_radius = light.bulb_radius;
     return sampled;
 }
 

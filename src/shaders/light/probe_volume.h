@@ -5,15 +5,31 @@
 #ifndef SHADERS_LIGHT_PROBE_VOLUME_H
 #define SHADERS_LIGHT_PROBE_VOLUME_H
 
+#include "shaders/light/probe_lobes.h"
 #include "shaders/light/spherical_harmonics.h"
 #include "shaders/material/transparency.h"
 
 #define MAX_PROBE_OCTREE_DEPTH 24
 
-FN vec3 read_probe(PackedProbes probes, uint probe, ShBasis basis) {
-    vec3 light = splat3(0.0f);
+FN vec4 unpack_halves(uint x_y, uint z_w) {
+    return vec4(half_to_float(x_y & 0xffffu), half_to_float(x_y >> 16), half_to_float(z_w & 0xffffu),
+                half_to_float(z_w >> 16));
+}
+
+// `point` and `normal` are in the space of the bake.
+FN vec3 read_probe(SceneAddress scene, uint probe, vec3 point, vec3 normal, ShBasis basis) {
+    PackedProbes probes = THE(scene).probe_volume.probes;
+    PackedLobes lobes = THE(scene).probe_volume.lobes;
+    vec3 light = splat3(0.0f), offset = point - unpack3(AT(probes, probe).position);
     for (int i = 0; i < 3 * SH_COEFFICIENTS; i++)
         light[i % 3] += half_to_float(AT(probes, probe).light[i >> 1] >> (16 * (i & 1)) & 0xffffu) * basis.of[i / 3];
+    for (uint i = 0u; i < (is_null(lobes) ? 0u : PROBE_LOBES); i++) {
+        uint lobe = PROBE_LOBES * probe + i;
+        vec4 color = unpack_halves(AT(lobes, lobe).light[0], AT(lobes, lobe).light[1]);
+        if (largest(xyz(color)) == 0.0f) break;
+        vec4 mean = unpack_halves(AT(lobes, lobe).direction[0], AT(lobes, lobe).direction[1]);
+        light += xyz(color) * lobe_correction(xyz(mean), offset * mean[3], normal);
+    }
     return max3(light, splat3(0.0f));
 }
 
@@ -49,7 +65,9 @@ FN vec3 probe_irradiance(SceneAddress scene, vec3 origin, vec3 normal) {
                                4u * to_uint(half_way[2]);
     }
 
-    ShBasis basis = sh_basis(normalize(into_basis(axes_from(THE(scene).probe_volume.scene_from_bake), normal)));
+    normal = normalize(into_basis(axes_from(THE(scene).probe_volume.scene_from_bake), normal));
+    ShBasis basis = sh_basis(normal);
+    vec3 in_bake = transformed(THE(scene).probe_volume.bake_from_scene, origin);
     vec3 sum = splat3(0.0f), darkest = splat3(FAR_AWAY);
     float total = 0.0f;
     for (float share = 1.0f; depth >= 0 && share > 0.0f; depth--) {
@@ -63,8 +81,7 @@ FN vec3 probe_irradiance(SceneAddress scene, vec3 origin, vec3 normal) {
                 missing_weight += weight;
                 continue;
             }
-            PackedProbes probes = THE(scene).probe_volume.probes;
-            vec3 light = read_probe(probes, probe, basis);
+            vec3 light = read_probe(scene, probe, in_bake, normal, basis);
             if (luminance(light) < luminance(darkest)) darkest = light;
             if (!is_probe_visible(scene, origin, probe)) continue;
             sum += light * (share * weight + 1e-9f);

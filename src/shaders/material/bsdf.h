@@ -69,7 +69,7 @@ STRUCT(BsdfEval) {
 };
 
 HOT_FN BsdfEval diffuse_evaluate(Bsdf bsdf, vec3 wi) {
-    float pdf = lambert_pdf(bsdf.normal, bsdf.geometric_normal, wi);
+    float pdf = lambert_pdf(bsdf.normal, wi);
     BsdfEval eval = {bsdf.diffuse_albedo * pdf, pdf};
     return eval;
 }
@@ -90,7 +90,7 @@ HOT_FN BsdfEval specular_evaluate(Bsdf bsdf, vec3 wo, vec3 wi) {
 }
 
 HOT_FN vec3 lobe_sample(Bsdf bsdf, uint lobe, vec3 wo, vec2 u) {
-    if (lobe == LOBE_DIFFUSE) return lambert_sample(bsdf.normal, bsdf.geometric_normal, u);
+    if (lobe == LOBE_DIFFUSE) return lambert_sample(bsdf.normal, u);
     return ggx_sample_reflection(bsdf.alpha, specular_normal(bsdf.normal, wo), wo, u);
 }
 
@@ -140,9 +140,10 @@ HOT_FN BsdfSample bsdf_sample(Bsdf bsdf, vec3 wo, float u_lobe, vec2 u, uint lob
     vec3 wi = lobe_sample(bsdf, choose_lobe(bsdf, lobes, u_lobe), wo, u);
     BsdfEval eval = bsdf_evaluate(bsdf, wo, wi, lobes);
     BsdfSample sampled = {wi, bsdf.diffuse_albedo, maxf(eval.pdf, MIN_BSDF_PDF)};
-    if (lobes == LOBE_DIFFUSE) return sampled; // It is sampled exactly, so its weight is its albedo.
-    sampled.weight = eval.value * (1.0f / sampled.pdf);
-    // A reflection that a shading normal sends beneath the surface is folded back, as the diffuse lobe is.
+    // The diffuse lobe is sampled exactly, so alone its weight is its albedo.
+    if (lobes != LOBE_DIFFUSE) sampled.weight = eval.value * (1.0f / sampled.pdf);
+    // Where the shading normal leans, a sample may go beneath the surface. Its mirror image is traced in its place, so
+    // no energy is lost, and a uniform sky lights every facet fully.
     if (dot(wi, bsdf.geometric_normal) < 0.0f) sampled.direction = mirrored(wi, bsdf.geometric_normal);
     return sampled;
 }

@@ -5,6 +5,8 @@
 #include "shaders/geometry/surface.h"
 #include "shaders/material/texture.h"
 
+#define NEARLY_BLACK 0.01f // A lossy image leaves this much where its artist painted black.
+
 // `footprint` is the share of the triangle that a lookup covers, which chooses the mip level. 0 reads the finest.
 STRUCT(TextureLookup) {
     SurfacePoint at;
@@ -66,6 +68,16 @@ FN vec4 base_color_at(SceneAddress scene, SurfacePoint at, TextureValues texture
 
 FN vec3 emission_at(SceneAddress scene, SurfacePoint at, TextureValues textures) {
     return unpack3(MATERIAL_AT(scene, at).emission) * xyz(textures.of[TEXTURE_EMISSION]);
+}
+
+// Whether a point is drawn as if it shone: it is emissive or unlit, and not black.
+FN bool glows_at(SceneAddress scene, SurfacePoint at) {
+    bool unlit = has(MATERIAL_AT(scene, at).flags, MATERIAL_UNLIT);
+    vec3 color = unlit ? xyz(unpack4(MATERIAL_AT(scene, at).base_color)) : unpack3(MATERIAL_AT(scene, at).emission);
+    uint texture = MATERIAL_AT(scene, at).textures[unlit ? TEXTURE_BASE_COLOR : TEXTURE_EMISSION];
+    if (largest(color) <= 0.0f || texture == NONE) return largest(color) > 0.0f;
+    TextureLookup nearest = {at, 0.0f, false};
+    return largest(xyz(sample_texture(scene, texture, nearest))) > NEARLY_BLACK;
 }
 
 // Whether this side is drawn and emits: the front, or either side of a double-sided material.

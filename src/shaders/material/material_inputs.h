@@ -21,7 +21,7 @@ FN MaterialInputs material_inputs_at(SceneAddress scene, SurfaceInteraction surf
     inputs.base_color = xyz(base_color_at(scene, surface.at, filtered.textures));
     inputs.emission = emission_at(scene, surface.at, filtered.textures);
     inputs.f90 = material.specular * filtered.specular;
-    inputs.f0 = min3(unpack3(material.reflectance) * filtered.specular_color, splat3(1.0f)) * inputs.f90;
+    inputs.f0 = min3(unpack3(material.f0) * filtered.specular_color, splat3(1.0f)) * inputs.f90;
     inputs.metallic = material.metallic * filtered.textures.of[TEXTURE_METALLIC_ROUGHNESS][2];
     inputs.roughness = material.roughness * filtered.textures.of[TEXTURE_METALLIC_ROUGHNESS][1];
     inputs.occlusion = lerp(1.0f, filtered.textures.of[TEXTURE_OCCLUSION][0], material.occlusion_strength);

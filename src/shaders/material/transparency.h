@@ -49,20 +49,30 @@ FN float next_distance(float distance) { return distance * 1.000001f; }
 
 // With `u` uniform in [0, 1), this is stochastic transparency: a surface stops the ray with the probability of its
 // opacity, and the transmittance is weighted for that. With STOP_AT_OPAQUE, only opaque surfaces stop it.
-FN TransparentHit trace_transparent(SceneAddress scene, Ray ray, float u) {
+// Past the distance `bulb_start`, the ray ignores surfaces that glow. That must be FAR_AWAY with RAY_ANY_HIT.
+FN TransparentHit trace_past_bulb(SceneAddress scene, Ray ray, float u, float bulb_start) {
     Hit miss = {NONE, 0u, FAR_AWAY, vec2(0.0f, 0.0f)};
     TransparentHit traced = {miss, splat3(1.0f), false};
     bool near_non_opaque = false;
-    // Turn 0 traces the opaque geometry. With one call to trace(), a shader holds one copy of the traversal.
+    float near = ray.near;
+    // Opaque geometry comes first. With one call to trace(), a shader holds one copy of the traversal.
+    uint layer = GEOMETRY_OPAQUE;
     for (int turn = 0;; turn++) {
-        Hit hit =
-            trace_scene_layer(scene, turn == 0 ? GEOMETRY_OPAQUE : GEOMETRY_NON_OPAQUE, ray, REF(near_non_opaque));
-        if (turn == 0) {
+        Hit hit = trace_scene_layer(scene, layer, ray, REF(near_non_opaque));
+        if (bulb_start < FAR_AWAY && hit.instance != NONE && hit.distance > bulb_start &&
+            turn <= MAX_TRANSPARENT_LAYERS &&
+            glows_at(scene, surface_point(scene, hit.instance, hit.element, hit.barycentrics))) {
+            ray.near = next_distance(hit.distance);
+            continue;
+        }
+        if (layer == GEOMETRY_OPAQUE) {
             traced.hit = hit;
             if (!near_non_opaque && !has(THE(scene).flags, SCENE_HAS_NON_OPAQUE_MESHES)) break;
             if (hit.instance != NONE && has(ray.flags, RAY_ANY_HIT)) break;
             if (hit.instance != NONE) ray.far = hit.distance;
+            ray.near = near;
             ray.flags &= ~RAY_ANY_HIT;
+            layer = GEOMETRY_NON_OPAQUE;
             continue;
         }
         if (hit.instance == NONE) break;
@@ -81,6 +91,10 @@ FN TransparentHit trace_transparent(SceneAddress scene, Ray ray, float u) {
         ray.near = next_distance(hit.distance);
     }
     return traced;
+}
+
+FN TransparentHit trace_transparent(SceneAddress scene, Ray ray, float u) {
+    return trace_past_bulb(scene, ray, u, FAR_AWAY);
 }
 
 #endif

@@ -21,6 +21,12 @@ FN vec3 sample_cone(vec3 axis, float height, vec2 u) {
 
 FN vec3 sample_sphere(vec2 u) { return sample_cone(vec3(0.0f, 0.0f, 1.0f), 2.0f, u); }
 
+// One of `count` directions that are spread evenly over the sphere, by the golden angle.
+FN vec3 fibonacci_sphere(uint index, uint count) {
+    float turns = to_float(index) * 0.618034f;
+    return sample_sphere(vec2((to_float(index) + 0.5f) / to_float(count), turns - floorf(turns)));
+}
+
 // Uniform barycentrics.
 FN vec2 sample_triangle(vec2 u) {
     float root = sqrtf(u[0]);
