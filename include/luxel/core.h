@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define LX_VERSION "0.1.0" // The version of these headers.
+#define LX_VERSION "0.2.0" // The version of these headers.
 
 // Every enum has 32 bits, and may hold values that a later release adds.
 #ifdef __cplusplus
