@@ -103,7 +103,7 @@ APP_TEST(a_material_changes_for_its_users_or_not_at_all) {
 
 // A shape is closed and wound outward if the volume that it sweeps out is its own, from whichever point.
 static void check_shape(lx_app *app, lx_mesh mesh, double area, double volume, double tolerance) {
-    const Entry *entry = FIND(app, meshes, mesh);
+    const RegistryEntry *entry = FIND(app, meshes, mesh);
     if (!entry) fail_msg("%s", lx_last_error(app)->message);
     const Geometry *geometry = ((const Mesh *)entry->asset)->primitives[0].geometry;
     double area_sum = 0, volume_sum = 0;
