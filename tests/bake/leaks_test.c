@@ -245,7 +245,19 @@ BAKE_TEST(warnings_name_what_is_inside_geometry_and_a_room_with_no_light) {
     assert_null(strstr(fixture->log, "Rock"));
 }
 
-RUN_TESTS(CASE(no_light_gets_under_a_wall_of_any_thickness_winding_or_slant),
+// Over each wall the ceiling is black, and looks down through the wall at the floor, in which the wall stands.
+BAKE_TEST(a_lit_ceiling_that_rests_on_thick_walls_is_in_no_dark_room) {
+    add_box(app, "Floor", vec3(0, -0.1f, 0), vec3(2, 0.1f, 2), false, DIFFUSE(app, 0.5f));
+    add_box(app, "Ceiling", vec3(0, 2.6f, 0), vec3(2, 0.1f, 2), false, DIFFUSE(app, 0.5f));
+    for (int side = -1; side <= 1; side += 2)
+        add_box(app, "Wall", vec3(1.7f * (float)side, 1.25f, 0), vec3(0.25f, 1.3f, 1.9f), false, DIFFUSE(app, 0.5f));
+    set_sky(app, vec3(1, 1, 1), UP, 0);
+    assert_true(BAKE(app, .samples = 16, .texels_per_meter = 8).buried_texels > 0);
+    assert_null(strstr(fixture->log, "no light reaches"));
+}
+
+RUN_TESTS(CASE(a_lit_ceiling_that_rests_on_thick_walls_is_in_no_dark_room),
+          CASE(no_light_gets_under_a_wall_of_any_thickness_winding_or_slant),
           CASE(a_red_room_under_a_green_sky_has_no_green_denoised_or_not),
           CASE(a_box_has_no_dark_halo_standing_sunk_or_just_above_the_floor),
           CASE(authored_uvs_let_no_light_under_a_wall_and_leave_no_halo_round_a_thick_one),

@@ -59,18 +59,21 @@ FN uint find_walls(SceneAddress scene, TexelSample texel, INOUT(uint) rays) {
     SurfaceInteraction surface = surface_of(scene, texel.center, texel.flags);
     TexelAxes axes = texel_axes(scene, surface, texel.size);
     uint flags = 0u;
-    // The last ray goes straight up.
-    for (uint dir = 0u; dir <= DIRECTIONS; dir++) {
-        vec3 span =
-            dir < DIRECTIONS ? span_to_neighbour(scene, surface, axes, texel, dir) : surface.geometric_normal * 1e15f;
+    // The last two rays tell a room from the inside of a solid. One goes straight up. Within a wall that stands in a
+    // floor that one meets the floor's front, so the other goes almost level.
+    for (uint dir = 0u; dir < DIRECTIONS + 2u; dir++) {
+        vec3 span = surface.geometric_normal * 1e14f;
+        if (dir < DIRECTIONS) span = span_to_neighbour(scene, surface, axes, texel, dir);
+        if (dir > DIRECTIONS) span += unit_or(axes.x + axes.y, surface.ab) * 1e15f;
         Ray ray = {test_ray_origin(surface, axes.size), unit_or(span, surface.ab), 0.0f, length(span), MASK_SHADOW, 0u};
         for (uint crossed = 0u; crossed < 2u; crossed++) {
             Hit hit = trace_transparent(scene, ray, STOP_AT_MOSTLY_OPAQUE).hit;
             DEREF(rays) += 1u;
             if (hit.instance == NONE) break;
             SurfaceInteraction met = surface_hit(scene, hit, ray.direction);
-            if (dir == DIRECTIONS) {
-                flags |= met.back ? TEXEL_UNDER_BACK : hit.distance > HEADROOM_TEXELS * axes.size ? TEXEL_HEADROOM : 0u;
+            if (dir >= DIRECTIONS) {
+                if (met.back) flags |= TEXEL_SEES_BACK;
+                if (dir == DIRECTIONS && hit.distance > HEADROOM_TEXELS * axes.size) flags |= TEXEL_HEADROOM;
                 break;
             }
             if (crossed == 0u && is_slope(surface, met)) break;
