@@ -183,10 +183,11 @@ static void mark_anew(Voxels *voxels, VoxelNode *node, int shift) {
 
 static ivec3 wrapped(ivec3 cell) { return ((cell + 0x8000) & 0xffff) - 0x8000; }
 
-static bool visit_node(const Voxels *voxels, uint32_t link, int shift, ivec3 low,
+static bool visit_node(const Voxels *voxels, uint32_t link, int shift, ivec3 low, const CellBox *box,
                        bool (*visit)(void *, const VoxelBlock *), void *user) {
     bool uniform = link >= VOXEL_UNIFORM;
     if (link == VOXEL_UNIFORM) return true;
+    if (shift < VOXEL_ROOT_SHIFT && !cell_boxes_meet(*box, (CellBox){low, low + (4 << shift) - 1})) return true;
     if (uniform || !shift) {
         VoxelBlock block = {shift == VOXEL_ROOT_SHIFT ? low + LX_MIN_CELL : low, 4 << shift,
                             uniform ? NULL : &voxels->bricks.at[link], (uint8_t)link};
@@ -194,7 +195,7 @@ static bool visit_node(const Voxels *voxels, uint32_t link, int shift, ivec3 low
     }
     for (uint32_t child = 0; child < 64; child++)
         if (!visit_node(voxels, voxels->nodes.at[link + child].link, shift - 2,
-                        wrapped(low + (child_offset(child) << shift)), visit, user))
+                        wrapped(low + (child_offset(child) << shift)), box, visit, user))
             return false;
     return true;
 }
@@ -240,6 +241,12 @@ static void grow_bounds(Voxels *voxels, CellBox box) {
     }
 }
 
+static void mark_cells_dirty(Voxels *voxels, CellBox box) {
+    CellBox before = voxels->has_dirty_cells ? voxels->dirty_cells : box;
+    voxels->dirty_cells = (CellBox){min_ints(before.low, box.low), max_ints(before.high, box.high)};
+    voxels->has_dirty_cells = true;
+}
+
 bool voxels_fill(Context *cx, Voxels *voxels, CellBox box, uint8_t slot) {
     VoxelTree tree = voxels_tree(voxels);
     if (!slot) box = (CellBox){max_ints(box.low, lowest_cell(tree)), min_ints(box.high, highest_cell(tree))};
@@ -252,6 +259,7 @@ bool voxels_fill(Context *cx, Voxels *voxels, CellBox box, uint8_t slot) {
     for (int shift = 2; shift <= VOXEL_ROOT_SHIFT; shift += 2) runs += nodes_cut(box, shift);
     if (!reserve(cx, voxels, runs, nodes_cut(box, 0), 128 * runs)) return false;
     if (slot) grow_bounds(voxels, box);
+    mark_cells_dirty(voxels, box);
 
     // In the root, negative coordinates come after positive ones, so each octant is filled by itself.
     for (int octant = 0; octant < 8; octant++) {
@@ -291,6 +299,7 @@ bool voxels_set_next(Context *cx, Voxels *voxels, VoxelCursor *cursor, ivec3 cel
         path[shift / 2 - 1] = at = voxels->nodes.at[at].link + child_holding(cell, shift);
     if (!reserve(cx, voxels, (uint64_t)shift / 2, 1, 32 * (uint64_t)shift + VOXEL_LEVELS)) return false;
     if (slot) grow_bounds(voxels, (CellBox){cell, cell});
+    mark_cells_dirty(voxels, (CellBox){cell, cell});
     cursor->cell = cell;
     cursor->is_valid =
         voxels->nodes.at[at].link < VOXEL_UNIFORM && set_in_mixed_brick(voxels, at, child_holding(cell, 0), slot);
@@ -339,7 +348,13 @@ VoxelTree voxels_tree(const Voxels *voxels) {
 }
 
 bool voxels_visit(const Voxels *voxels, bool (*visit)(void *user, const VoxelBlock *block), void *user) {
-    return visit_node(voxels, voxels->nodes.at[0].link, VOXEL_ROOT_SHIFT, (ivec3){0}, visit, user);
+    CellBox all = {ivec3(LX_MIN_CELL, LX_MIN_CELL, LX_MIN_CELL), ivec3(LX_MAX_CELL, LX_MAX_CELL, LX_MAX_CELL)};
+    return voxels_visit_within(voxels, all, visit, user);
+}
+
+bool voxels_visit_within(const Voxels *voxels, CellBox box, bool (*visit)(void *user, const VoxelBlock *block),
+                         void *user) {
+    return visit_node(voxels, voxels->nodes.at[0].link, VOXEL_ROOT_SHIFT, (ivec3){0}, &box, visit, user);
 }
 
 static bool count_block(void *user, const VoxelBlock *block) {

@@ -26,6 +26,13 @@ typedef struct DirtyRows {
     bool all;
 } DirtyRows;
 
+// Cells, with both corners included.
+typedef struct CellBox {
+    ivec3 low, high;
+} CellBox;
+
+static inline bool cell_boxes_meet(CellBox a, CellBox b) { return !any_negative((a.high - b.low) | (b.high - a.low)); }
+
 typedef struct Voxels {
     RefCounted ref;
     ARRAY(VoxelNode) nodes; // The root, and then runs of 64.
@@ -35,12 +42,9 @@ typedef struct Voxels {
     PaletteEntry palette[VOXEL_SLOTS];
     uint32_t palette_edits;
     DirtyRows dirty_nodes, dirty_bricks;
+    CellBox dirty_cells; // Round the edits that made those rows dirty.
+    bool has_dirty_cells;
 } Voxels;
-
-// Cells, with both corners included.
-typedef struct CellBox {
-    ivec3 low, high;
-} CellBox;
 
 // voxels.c
 
@@ -73,6 +77,9 @@ typedef struct VoxelBlock {
     uint8_t slot;
 } VoxelBlock;
 bool voxels_visit(const Voxels *voxels, bool (*visit)(void *user, const VoxelBlock *block), void *user);
+// The same for the blocks that meet a box.
+bool voxels_visit_within(const Voxels *voxels, CellBox box, bool (*visit)(void *user, const VoxelBlock *block),
+                         void *user);
 
 // Adds the number of cells that hold each slot from 1.
 void voxels_count(const Voxels *voxels, uint64_t counts[VOXEL_SLOTS]);

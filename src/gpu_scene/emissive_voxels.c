@@ -63,16 +63,35 @@ static bool mark_bricks(const FaceSearch *search, bool all) {
     return true;
 }
 
+static bool is_dark_block(void *user, const VoxelBlock *block) {
+    const FaceSearch *search = user;
+    return block->brick ? !search->found->brick_emits.at[block->brick - search->voxels->bricks.at]
+                        : !search->emits[block->slot];
+}
+
+// Whether an emissive cell is, or was, among the edited cells or next to them. No other edit changes a face.
+static bool edits_touch_emission(FaceSearch *search) {
+    CellBox near = {search->voxels->dirty_cells.low - 1, search->voxels->dirty_cells.high + 1};
+    for (size_t i = 0; i < search->found->faces.count; i++) {
+        VoxelFace face = search->found->faces.at[i];
+        vec2 low = unpack2(face.low);
+        CellBox cells = {cell_under(face.element, low + 0.5f), cell_under(face.element, low + (face.side - 0.5f))};
+        if (cell_boxes_meet(near, cells)) return true;
+    }
+    return !voxels_visit_within(search->voxels, near, is_dark_block, search);
+}
+
 bool emissive_voxels_update(Context *cx, const Voxels *voxels, bool palette_changed, uint32_t max_faces,
                             EmissiveVoxels *emissive) {
     bool all = palette_changed || voxels->dirty_bricks.all;
-    if (!all && !voxels->dirty_bricks.rows.count && !voxels->dirty_nodes.all && !voxels->dirty_nodes.rows.count)
-        return true;
+    if (!all && !voxels->has_dirty_cells) return true;
     FaceSearch search = {cx, voxels, voxels_tree(voxels), .max_faces = max_faces, .found = emissive};
     for (int slot = 1; slot < VOXEL_SLOTS; slot++)
         search.emits[slot] = largest(unpack3(voxels->palette[slot].material->emission_nits)) > 0;
+    if (!mark_bricks(&search, all)) return false;
+    if (!all && !edits_touch_emission(&search)) return true;
     emissive->faces.count = 0;
-    if (!mark_bricks(&search, all) || !voxels_visit(voxels, add_block, &search)) return false;
+    if (!voxels_visit(voxels, add_block, &search)) return false;
 
     size_t kept = 0;
     for (size_t i = 0; i < emissive->faces.count; i++)

@@ -91,8 +91,9 @@ static bool send_grid(Context *cx, GpuScene *scene, GpuVoxels *grid) {
     uint32_t max_faces = scene->store->options.for_bake ? MAX_EMISSIVE_FACES_IN_BAKE : MAX_EMISSIVE_FACES_IN_FRAME;
     if (!send_palette(cx, scene, grid)) return false;
     if (!grid->emits) emissive_voxels_free(&grid->emissive);
-    return (!grid->emits || emissive_voxels_update(cx, voxels, palette_changed, max_faces, &grid->emissive)) &&
-           send_rows(cx, scene, &grid->nodes, &voxels->dirty_nodes, voxels->nodes.at, voxels->nodes.count,
+    if (grid->emits && !emissive_voxels_update(cx, voxels, palette_changed, max_faces, &grid->emissive)) return false;
+    voxels->has_dirty_cells = false;
+    return send_rows(cx, scene, &grid->nodes, &voxels->dirty_nodes, voxels->nodes.at, voxels->nodes.count,
                      sizeof(VoxelNode)) &&
            send_rows(cx, scene, &grid->bricks, &voxels->dirty_bricks, voxels->bricks.at, voxels->bricks.count,
                      sizeof(Brick));

@@ -2,6 +2,7 @@
 #include "support/frame.h"
 
 #include "api/app.h"
+#include "gpu_scene/store.h"
 #include "render/scene_sync.h"
 #include "shaders/layout/voxel_tree.h"
 
@@ -140,6 +141,31 @@ DEVICE_TEST(a_device_finds_the_cells_that_the_host_does_after_each_edit) {
     lx_app_destroy(app);
 }
 
+TEST(the_emissive_faces_after_each_edit_are_those_of_a_new_scene) {
+    Device *device = device_create(cx, LX_DEVICE_CPU, NULL);
+    lx_app *app = open_deviceless_app(fixture);
+    lx_voxels voxels = lx_create_voxels(app);
+    PAINT(voxels, 2, .kind = LX_VOXEL_EMIT, .nits = 5);
+    show(app, voxels);
+    Voxels *grid = FIND(app, grids, voxels)->asset;
+    Sync sync = {0};
+    size_t most = 0;
+    for (int i = 0; i < 300; i++) {
+        lx_cell low = {i * 7 % 23 - 14, i * 5 % 19 - 12, i * 3 % 17 - 8};
+        uint8_t slot = i % 25 == 0 ? 2 : (uint8_t)(i % 2);
+        fill(app, voxels, low, (lx_cell){low.x + i % 4, low.y + i % 3, low.z + i % 7}, slot);
+        assert_ok(cx, sync_run(cx, device, app->world, NULL, &sync));
+        SCOPED(emissive_voxels_free) EmissiveVoxels fresh = {0};
+        assert_ok(cx, emissive_voxels_update(cx, grid, true, UINT32_MAX, &fresh));
+        assert_int_equal(sync.scene.store->emitters.count, 2 * fresh.faces.count);
+        most = fresh.faces.count > most ? fresh.faces.count : most;
+    }
+    assert_true(most > 100);
+    sync_free(&sync);
+    lx_app_destroy(app);
+    device_destroy(device);
+}
+
 VIEW_TEST(deep_water_hides_its_bed) {
     lx_voxels voxels = lx_create_voxels(app);
     PAINT(voxels, 1, .kind = LX_VOXEL_WATER, .color = {1, 1, 1}, .alpha = 0, .attenuation = 0.1f);
@@ -201,7 +227,8 @@ APP_TEST(voxel_calls_check_and_read_back) {
     assert_same_id(info.min, ((lx_cell){-1, 0, 1}));
 }
 
-RUN_TESTS(CASE(voxels_shade_as_meshes_do_and_follow_edits_on_cpu),
+RUN_TESTS(CASE(the_emissive_faces_after_each_edit_are_those_of_a_new_scene),
+          CASE(voxels_shade_as_meshes_do_and_follow_edits_on_cpu),
           CASE(voxels_shade_as_meshes_do_and_follow_edits_on_gpu),
           DEVICE_CASES(a_device_finds_the_cells_that_the_host_does_after_each_edit), CASE(deep_water_hides_its_bed),
           CASE(a_bake_is_lit_and_blocked_by_voxels_and_its_probes_light_them), CASE(voxel_calls_check_and_read_back))

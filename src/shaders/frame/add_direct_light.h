@@ -22,28 +22,37 @@ FN void add_direct_light_at(FrameArgs args, uint index, uint slot) {
     bool shadowed = has(INSTANCE(scene, sp.instance).flags, INSTANCE_RECEIVES_SHADOWS);
     bool from_baked = reflects_baked_light(view, point), reuses = reuses_shadows(args, slot);
     uint budget = light_budget(view, point, reuses), rays = 0u;
-    if (point.terminator_offset < 0.0f && !is_free_standing_card(scene, sp)) point.terminator_offset = 0.0f;
     LightSelector selector;
     bool has_selector = begin_light_selection(scene, sp, budget, view.asked_samples, view_ray.rng, REF(selector));
 
     // The selector's lights are summed apart for the ratio estimator, and their diffuse light without its albedo.
     vec3 sum = splat3(0.0f), selected_diffuse = splat3(0.0f), selected = splat3(0.0f);
-    for (uint number = 0u, count = light_sample_count(scene, LIGHT_SAMPLES_PRIMARY); number < count;) {
+    uint analytic_count = analytic_sample_count(scene, LIGHT_SAMPLES_PRIMARY);
+    bool wants_area_lights = !point.baked.known || (has(bsdf_lobes(point.bsdf), LOBE_SPECULAR) && !from_baked);
+    uint count = wants_area_lights ? light_sample_count(scene, LIGHT_SAMPLES_PRIMARY) : analytic_count;
+    // A foliage card's test takes the first turn. With a call of its own, the shader would hold a second copy of the
+    // traversal, and voxel scenes would take nearly twice as long on NVIDIA's GPUs.
+    bool tests_card = point.terminator_offset < 0.0f;
+    for (uint number = 0u; number < count;) {
         // They take the place of the light samples for analytic lights that are not directional.
-        bool selecting = has_selector && number == THE(scene).directional_count;
+        bool selecting = !tests_card && has_selector && number == THE(scene).directional_count;
         SelectedLight next = {NONE, 0.0f};
         if (selecting) next = select_next_light(scene, sp, REF(selector));
         if (selecting && next.index == NONE) {
-            number = analytic_sample_count(scene, LIGHT_SAMPLES_PRIMARY);
+            number = analytic_count;
             continue;
         }
-        LightSample light = selecting ? sample_selected_light(scene, sp, next, view_ray.rng)
-                                      : sample_light(scene, sp, number++, LIGHT_SAMPLES_PRIMARY, view_ray.rng);
+        LightSample light = tests_card  ? card_test(scene, sp)
+                            : selecting ? sample_selected_light(scene, sp, next, view_ray.rng)
+                                        : sample_light(scene, sp, number++, LIGHT_SAMPLES_PRIMARY, view_ray.rng);
         float diffuse = already_baked(scene, point.baked, light.index) ? 0.0f : diffuse_response(sp, light);
         vec3 specular = specular_response(scene, point, view_ray.wo, from_baked, light), lux = light.lux;
-        if (!(largest(lux * (specular + diffuse)) > 0.0f)) continue;
+        if (!tests_card && !(largest(lux * (specular + diffuse)) > 0.0f)) continue;
         if (shadowed || light.index == NONE) lux *= trace_shadow(scene, sp, point.terminator_offset, light, REF(rays));
-        if (selecting) {
+        if (tests_card) {
+            if (largest(lux) == 0.0f) point.terminator_offset = 0.0f;
+            tests_card = false;
+        } else if (selecting) {
             selected_diffuse += lux * diffuse;
             selected += lux * specular;
         } else {

@@ -39,14 +39,18 @@ FN vec3 trace_shadow(SceneAddress scene, ShadingPoint sp, float terminator_offse
 
 // Light may pass through a foliage card, but not through a wall whose normals happen to point up. A surface with alpha
 // is taken for a card. An opaque one must have open sky above it, as no wall of a closed room has.
-FN bool is_free_standing_card(SceneAddress scene, ShadingPoint sp) {
+// This gives the light sample whose shadow ray must be clear.
+FN LightSample card_test(SceneAddress scene, ShadingPoint sp) {
     uint flags = AT(THE(scene).materials, INSTANCE(scene, sp.instance).material).flags;
-    if (has(flags, MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND)) return true;
     vec3 up = vec3(0.0f, 1.0f, 0.0f), along_card = unit_or(up - sp.geometric_normal * sp.geometric_normal[1], up);
     // It leans away a little, to clear the card's own rounding errors.
-    Ray ray = {sp.origin,  normalize(along_card + sp.geometric_normal * 1e-3f), 0.0f, FAR_AWAY, MASK_SHADOW,
-               RAY_ANY_HIT};
-    return trace_scene(scene, GEOMETRY_OPAQUE, ray).instance == NONE;
+    return light_sample(normalize(along_card + sp.geometric_normal * 1e-3f),
+                        has(flags, MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND) ? 0.0f : FAR_AWAY, splat3(1.0f), 0.0f);
+}
+
+FN bool is_free_standing_card(SceneAddress scene, ShadingPoint sp) {
+    uint rays = 0u;
+    return largest(trace_shadow(scene, sp, 0.0f, card_test(scene, sp), REF(rays))) > 0.0f;
 }
 
 #endif
