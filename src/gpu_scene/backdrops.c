@@ -75,14 +75,19 @@ bool scene_find_backdrops(Context *cx, GpuScene *scene) {
 
     Bounds level = BOUNDS_EMPTY;
     for (size_t i = 0; i < lit.count; i++) level = bounds_join(level, lit.at[i]);
-    scene->bounds = level;
+    Bounds bounds = level;
+    bool has_new_backdrop = false;
     for (size_t i = 0; i < unlit.count; i++) {
         Bounds box = instance_bounds(store, unlit.at[i]);
         bool is_backdrop = (has_skybox && size_of(box) >= largest_unlit / 2) ||
                            (size_of(box) >= SMALLEST_BACKDROP * size_of(level) && surrounds_level(box, &lit));
-        if (!is_backdrop) scene->bounds = bounds_join(scene->bounds, box);
+        if (!is_backdrop) bounds = bounds_join(bounds, box);
+        has_new_backdrop |= is_backdrop && !store->states.at[unlit.at[i]].is_backdrop;
         if (!set_backdrop(cx, store, unlit.at[i], is_backdrop)) return false;
     }
+    // Ray offsets follow the scene's bounds, so those shrink only to leave a backdrop out, and not whenever something
+    // hides.
+    scene->bounds = has_new_backdrop ? bounds : bounds_join(scene->bounds, bounds);
     return true;
 }
 
