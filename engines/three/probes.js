@@ -23,7 +23,12 @@ export function probeTable({ origin, size, scale, points, cells, lobes, walls })
     const [cellCount, probeCount] = [words.length / CELL_WORDS, points.byteLength / POINT_BYTES];
     const firstProbe = HEAD_TEXELS + CELL_TEXELS * cellCount;
     const firstLobes = firstProbe + PROBE_TEXELS * probeCount;
-    const texelCount = firstLobes + (lobes ? LOBES_TEXELS * probeCount : 0);
+    const lobeHalves = new Uint16Array(lobes ?? new ArrayBuffer(0));
+    const lobesOf = (/** @type {number} */ probe) =>
+        lobeHalves.subarray(LOBES_HALVES * probe, LOBES_HALVES * (probe + 1));
+    const hasLobes = (/** @type {number} */ probe) => lobesOf(probe).subarray(0, 3).some(Boolean);
+    let [texelCount, nextLobes] = [firstLobes, firstLobes];
+    for (let probe = 0; probe < probeCount; probe++) if (hasLobes(probe)) texelCount += LOBES_TEXELS;
     const table = new Float32Array(4 * TABLE_WIDTH * Math.ceil(texelCount / TABLE_WIDTH));
 
     const corner = new Vector3().fromArray(origin);
@@ -40,7 +45,6 @@ export function probeTable({ origin, size, scale, points, cells, lobes, walls })
 
     const [floats, halves] = [new Float32Array(points), new Uint16Array(points)];
     const wallHalves = new Uint16Array(walls ?? new ArrayBuffer(2 * 3 * WALLS * probeCount));
-    const lobeHalves = lobes && new Uint16Array(lobes);
     const [position, vector] = [new Vector3(), new Vector3()];
     const vectorAt = (/** @type {Uint16Array} */ array, /** @type {number} */ at) =>
         vector.set(
@@ -61,9 +65,10 @@ export function probeTable({ origin, size, scale, points, cells, lobes, walls })
             table[to + 3] = WALL_SHARPNESS * (1 + wall.dot(position));
             wall.multiplyScalar(-WALL_SHARPNESS * size).toArray(table, to);
         }
-        const own = lobeHalves?.subarray(LOBES_HALVES * probe, LOBES_HALVES * (probe + 1));
-        if (!own?.some(Boolean)) continue;
-        const address = (table[to + 3] = firstLobes + LOBES_TEXELS * probe);
+        if (!hasLobes(probe)) continue;
+        const [own, address] = [lobesOf(probe), nextLobes];
+        table[to + 3] = address;
+        nextLobes += LOBES_TEXELS;
         position.divideScalar(size).toArray(table, 4 * address);
         const factors = [1, 1, 1, size, scale, scale, scale, 0];
         own.forEach((half, k) => (table[4 * (address + 1) + k] = DataUtils.fromHalfFloat(half) * factors[k % 8]));

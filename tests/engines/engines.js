@@ -85,10 +85,10 @@ async function checkTables() {
     luxel("export yard.glb -o pages --form pages");
     const { json, views } = open("web.glb");
     const { probes } = json.extensions.LUXEL_lightmap;
-    const [points, cells, walls] = ["points", "cells", "walls"].map(
+    const [points, cells, walls, lobes] = ["points", "cells", "walls", "lobes"].map(
         (key) => floatsIn(views[probes[key].bufferView]).buffer,
     );
-    const built = probeTable({ ...probes, points, cells, walls });
+    const built = probeTable({ ...probes, points, cells, walls, lobes });
     const stored = floatsIn(readFileSync(join(folder, "pages", "probes.bin")));
     assert.equal(built.length, stored.length);
     built.forEach((value, i) => assert(Math.abs(value - stored[i]) <= 1e-3 + 1e-4 * Math.abs(value), `float ${i}`));
