@@ -90,14 +90,14 @@ find_program(LUXEL_XVFB_RUN xvfb-run REQUIRED)
 
 add_executable(render_window_test render/window.c)
 target_link_libraries(render_window_test PRIVATE test_support X11::X11)
-add_test(NAME render/window COMMAND ${LUXEL_XVFB_RUN} --auto-servernum $<TARGET_FILE:render_window_test>)
+# A server that reset whenever a client had gone would refuse the next for a moment.
+set(in_xvfb ${LUXEL_XVFB_RUN} --auto-servernum "--server-args=-screen 0 640x480x24 -noreset")
+add_test(NAME render/window COMMAND ${in_xvfb} $<TARGET_FILE:render_window_test>)
 
 add_executable(command_view_test command/view.c command/desktop.c)
 target_link_libraries(command_view_test PRIVATE test_support X11::X11 X11::Xtst)
 add_dependencies(command_view_test luxel_command)
-# A server that reset whenever a viewer had gone would refuse the next for a moment.
-add_test(NAME command/view COMMAND ${LUXEL_XVFB_RUN} --auto-servernum "--server-args=-screen 0 640x480x24 -noreset"
-                                   $<TARGET_FILE:command_view_test>)
+add_test(NAME command/view COMMAND ${in_xvfb} $<TARGET_FILE:command_view_test>)
 
 add_executable(layout_report bake/layout_report.c)
 target_link_libraries(layout_report PRIVATE test_support)

@@ -196,9 +196,10 @@ BAKE_TEST(shards_merge_to_the_bytes_of_one_bake_and_a_wrong_set_is_named) {
 BAKE_TEST(a_level_that_is_one_mesh_is_shared_evenly) {
     add_floor(app, vec3(0, 0, 0), 9, DIFFUSE(app, 0.5f));
     set_sky(app, vec3(1, 1, 1), UP, 0);
-    for (uint32_t index = 1; index <= 3; index++)
-        assert_near((double)trace_shard(app, &BAKE_OPTIONS(.samples = 1), index, fixture_path(fixture, "shard")),
-                    289 * 289 / 3.0, 2500);
+    for (uint32_t index = 1; index <= 3; index++) {
+        const char *path = fixture_path(fixture, (const char *[]){"first", "second", "third"}[index - 1]);
+        assert_near((double)trace_shard(app, &BAKE_OPTIONS(.samples = 1), index, path), 289 * 289 / 3.0, 2500);
+    }
 }
 
 static lx_status try_to_bake(Fixture *fixture, void *user) {
