@@ -119,6 +119,32 @@ BAKE_TEST(a_cut_mesh_stays_watertight_and_keeps_its_area) {
     check_page_ownership(app);
 }
 
+// A square, and a triangle that has collapsed onto its diagonal.
+static const lx_vec3 SQUARE[] = {{-1, 0, -1}, {-1, 0, 1}, {1, 0, 1}, {1, 0, -1}};
+static const uint32_t SQUARE_INDICES[] = {0, 1, 2, 0, 2, 3, 0, 2, 2};
+#define SQUARE_DESC(count) \
+    LX_DESC(lx_mesh_desc, .vertex_count = 4, .positions = SQUARE, .indices = SQUARE_INDICES, .index_count = 3 * (count))
+
+BAKE_TEST(a_collapsed_triangle_stays_whole) {
+    add_mesh(app, "floor", lx_create_mesh(app, &SQUARE_DESC(3)), DIFFUSE(app, 0));
+    add_sunlit_sheet(app, -0.1f, 1.5f);
+    BAKE(app, .samples = 0);
+    const Geometry *geometry = baked_mesh(app, "floor")->primitives[0].geometry;
+    uint32_t collapsed = 0;
+    for (uint32_t t = 0; t < geometry->triangle_count; t++) collapsed += world_area(geometry, t, &AFFINE_IDENTITY) == 0;
+    assert_true(geometry->triangle_count > 3);
+    assert_int_equal(collapsed, 1);
+}
+
+BAKE_TEST(a_skinned_mesh_is_not_cut) {
+    lx_rig_desc rig = LX_DESC(lx_rig_desc, .joints_per_vertex = 1, .joints = (uint16_t[]){0, 0, 1, 1},
+                              .joint_weights = (float[]){1, 1, 1, 1});
+    add_mesh(app, "floor", lx_create_rigged_mesh(app, &SQUARE_DESC(2), &rig), DIFFUSE(app, 0));
+    add_sunlit_sheet(app, -0.1f, 1.5f);
+    BAKE(app, .samples = 0);
+    assert_int_equal(triangles_of(app, "floor"), 2);
+}
+
 BAKE_TEST(instances_share_a_mesh_unless_they_are_cut_differently) {
     const char *names[] = {"bare", "also bare", "crossed", "crossed alike", "crossed elsewhere"};
     lx_mesh tile = lx_create_ground(app, &LX_DESC(lx_ground_desc));
@@ -204,8 +230,8 @@ BAKE_TEST(a_baked_file_is_not_cut_again) {
 RUN_TESTS(CASE(a_sheet_parts_a_floor_whether_it_is_sunk_stands_or_hovers),
           CASE(the_seam_past_the_end_of_a_sheet_does_not_show), CASE(a_pinned_resolution_is_cut_too),
           CASE(a_wall_of_voxels_cuts_a_mesh), CASE(a_finely_divided_dome_that_is_sunk_in_the_ground_is_dark_inside),
-          CASE(a_cut_mesh_stays_watertight_and_keeps_its_area),
-          CASE(instances_share_a_mesh_unless_they_are_cut_differently),
+          CASE(a_cut_mesh_stays_watertight_and_keeps_its_area), CASE(a_collapsed_triangle_stays_whole),
+          CASE(a_skinned_mesh_is_not_cut), CASE(instances_share_a_mesh_unless_they_are_cut_differently),
           CASE(grass_and_table_legs_cut_nothing_and_leave_no_dark_spots),
           CASE(a_copy_of_a_concave_surface_does_not_cut_it), CASE(a_heap_of_crossing_cards_is_not_shattered),
           CASE(relighting_keeps_the_cuts_and_moving_a_wall_makes_them_anew), CASE(a_baked_file_is_not_cut_again))

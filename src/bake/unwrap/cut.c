@@ -1,6 +1,7 @@
 // Cuts each instance's charts, and regroups the instances: those that are cut alike share a copy of their mesh.
 #include "bake/unwrap/cut.h"
 
+#include "asset/rig.h"
 #include "base/map.h"
 #include "base/pool.h"
 #include "shaders/layout/math.h"
@@ -54,6 +55,15 @@ static bool can_afford_copies(const Plan *plan, const Group *group) {
             texels += mesh->charts.at[i].area * square(mesh_density(plan, mesh, mesh->charts.at[i].level));
     }
     return (count - 1) * triangles <= fmax(FREE_TRIANGLES, count * texels / TEXELS_A_TRIANGLE);
+}
+
+// A new vertex would take the joints of the nearest corner, so the mesh would bend differently.
+static bool is_skinned(const Group *group) {
+    for (uint32_t i = 0; i < group->mesh_count; i++) {
+        const Rig *rig = source_geometry(&group->meshes[i])->rig;
+        if (rig && rig->influences_each) return true;
+    }
+    return false;
 }
 
 static bool list_charts(Context *cx, InstanceCut *cut) {
@@ -182,7 +192,7 @@ bool cut_charts(Context *cx, Plan *plan) {
     SCOPED(instance_cuts_free) InstanceCuts cuts = {0};
     for (size_t i = 0; i < plan->groups.count; i++) {
         const Group *group = &plan->groups.at[i];
-        InstanceCut cut = {plan, group, .wanted = can_afford_copies(plan, group)};
+        InstanceCut cut = {plan, group, .wanted = !is_skinned(group) && can_afford_copies(plan, group)};
         for (size_t k = 0; k < group->instances.count; k++) {
             cut.instance = group->instances.at[k];
             if (!array_push(cx, &cuts, cut)) return false;

@@ -330,9 +330,16 @@ static double area_of(Corner a, Corner b, Corner c) {
            (b.weights[2] - a.weights[2]) * (c.weights[1] - a.weights[1]);
 }
 
+// Whether it is a triangle with two corners at one point. Its other two edges pair up, so it leaves no crack if whole.
+static bool is_collapsed(const Cutter *cutter, Polygon polygon) {
+    for (uint32_t i = 0; i < 3 && polygon.count == 3; i++)
+        if (corner_of(cutter, polygon, i).point == corner_of(cutter, polygon, i + 1).point) return true;
+    return false;
+}
+
 // Ear clipping. The best ear is compact and leaves a polygon that has area, so no triangle has its corners in a line.
 static bool emit_polygon(Context *cx, Cutter *cutter, Output *output, Polygon polygon) {
-    if (!take_in_splits(cx, cutter, &polygon)) return false;
+    if (!is_collapsed(cutter, polygon) && !take_in_splits(cx, cutter, &polygon)) return false;
     Corner *corners = &cutter->corners.at[polygon.first];
     double remaining = 0;
     for (uint32_t i = 2; i < polygon.count; i++) remaining += area_of(corners[0], corners[i - 1], corners[i]);
