@@ -7,7 +7,8 @@ import { basename, join } from "node:path";
 import { assertNoNewError, errorsIn, report } from "./checks.js";
 import { compare } from "./compare.js";
 import { Gltf } from "./gltf.js";
-import { writeScenes } from "./scenes.js";
+import { writeCrossing, writeScenes } from "./scenes.js";
+import { Surface } from "./surface.js";
 
 const [luxel, ...given] = process.argv.slice(2);
 const folder = mkdtempSync(join(tmpdir(), "luxel-lossless-"));
@@ -80,6 +81,43 @@ async function checkComparison(path) {
     await assert.rejects(assertNoNewError(output), /validator says/);
 }
 
+/** The same for the parts of cut triangles. `at` is where the indices of one start, and `vertex` is its new corner.
+ * @type {((part: {indices: Float64Array, at: number, vertex: number, values: (name: string) => Float64Array}) => unknown)[]} */
+const PART_LOSSES = [
+    ({ indices, at }) => indices.fill(indices[at], at, at + 3),
+    ({ indices, at }) => indices.subarray(at, at + 3).reverse(),
+    ({ indices, at }) => indices.copyWithin((at + 3) % indices.length, at, at + 3),
+    ({ values, vertex }) => (values("POSITION")[3 * vertex + 2] += 1e-5),
+    ({ values, vertex }) => (values("NORMAL")[3 * vertex] += 1e-3),
+    ({ values, vertex }) => (values("_WEAR")[vertex] += 0.01),
+];
+
+/** Damages each part that has a new corner, in each way. @param {string} path */
+async function checkCutComparison(path) {
+    const [input, output] = [new Gltf(path), bake(path, "--texels-per-meter", "32")];
+    compare(input, output);
+    const whole = input.vertices(input.json.meshes[0].primitives[0]);
+    const read = () => output.vertices(output.json.meshes[output.json.nodes[0].mesh].primitives[0]);
+    const valuesOf = (/** @type {typeof whole} */ { columns }, /** @type {string} */ name) =>
+        columns.get(name)?.values ?? assert.fail(`${name} is lost`);
+    const [cut, old] = [read(), valuesOf(whole, "_WEAR")];
+    const fresh = [...cut.indices.keys()].filter((i) => !old.includes(valuesOf(cut, "_WEAR")[cut.indices[i]]));
+    assert(fresh.length > 0, "no triangle was cut");
+    for (const corner of fresh)
+        for (const lose of PART_LOSSES) {
+            const [piece, surface] = [read(), new Surface(whole, 4)];
+            const { indices } = piece;
+            lose({
+                indices,
+                at: corner - (corner % 3),
+                vertex: indices[corner],
+                values: (name) => valuesOf(piece, name),
+            });
+            const check = () => (surface.find(piece), assert.equal(surface.missing.size, 0));
+            assert.throws(check, assert.AssertionError, `it misses ${lose}`);
+        }
+}
+
 async function checkDemo() {
     const flags = ["--device", "cpu", "--quiet", "--quality", "draft", "--size", "16x16"];
     execFileSync(luxel, ["demo", "-o", join(folder, "demo"), ...flags], { stdio: "pipe" });
@@ -98,6 +136,7 @@ function gltfFilesIn(path) {
 const own = writeScenes(folder);
 for (const path of own) await report(basename(path), () => checkOwnFile(path));
 await report("the checks notice damage", () => checkComparison(own[0]));
+await report("the checks notice damage to cut triangles", () => checkCutComparison(writeCrossing(folder)));
 await report("the demo, a world built in code", checkDemo);
 for (const path of given.flatMap(gltfFilesIn)) await report(path, () => checkFile(path));
 rmSync(folder, { recursive: true });

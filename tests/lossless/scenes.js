@@ -235,3 +235,20 @@ function writeScene(folder, name, packed) {
 export function writeScenes(folder) {
     return [writeScene(folder, "all of it", false), writeScene(folder, "packed", true)];
 }
+
+/** Two squares that cut each other. @param {string} folder */
+export function writeCrossing(folder) {
+    const builder = new Builder(false);
+    const { POSITION, NORMAL, _WEAR } = builder.sheet(false).plain.attributes;
+    const indices = builder.accessor(
+        [0, 3, 15, 0, 15, 12].map((i) => [i]),
+        { componentType: UNSIGNED_BYTE },
+    );
+    return builder.write(folder, "crossing", {
+        asset: { version: "2.0" },
+        scene: 0,
+        scenes: [{ nodes: [0, 1] }],
+        nodes: [{ mesh: 0 }, { mesh: 0, translation: [0.13, -0.5, 1], rotation: [0, 0.6, 0, 0.8], scale: [2, 2, 2] }],
+        meshes: [{ primitives: [{ attributes: { POSITION, NORMAL, _WEAR }, indices }] }],
+    });
+}
