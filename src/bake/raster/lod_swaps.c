@@ -16,7 +16,8 @@ typedef ARRAY(LodObject) LodObjects;
 
 static bool list_objects(Context *cx, const SceneDesc *desc, LodObjects *objects) {
     OWNED Map number_of_id = {0};
-    for (const MeshInstance *mesh = desc->meshes.at; mesh < desc->meshes.at + desc->meshes.count; mesh++) {
+    for (size_t m = 0; m < desc->meshes.count; m++) {
+        const MeshInstance *mesh = &desc->meshes.at[m];
         if (!mesh->lod.object) continue;
         uint32_t number = minu(map_get(&number_of_id, mesh->lod.object), (uint32_t)objects->count);
         if (number == objects->count && (!array_push(cx, objects, (LodObject){mesh->lod.object, BOUNDS_EMPTY, 0}) ||
