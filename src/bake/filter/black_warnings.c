@@ -23,7 +23,7 @@ static void count_texels(Bake *bake, Tally *tallies) {
             tally = &tallies[side->placed - bake->desc.meshes.at];
         }
         bool black = largest(unpack4(bake->light[texel])) == 0;
-        bool buried = has(flags, TEXEL_ENCLOSED) || (black && has(flags, TEXEL_SEES_BACK | TEXEL_INVALID));
+        bool buried = has(flags, TEXEL_ENCLOSED) || (black && has(flags, TEXEL_UNDER_BACK | TEXEL_INVALID));
         tally->texels++;
         tally->buried += buried;
         tally->unlit += black && !buried && has(flags, TEXEL_HEADROOM);

@@ -22,14 +22,14 @@ FN int direction_y(uint dir) { return dir < 2u ? 0 : (dir < 6u ? 1 : -1) * (1 - 
 #define TEXEL_BLOCKED 0xffu
 #define TEXEL_FIRST_EXIT 0x100u // The next byte has one for each in which that is a single surface.
 #define TEXEL_TRACED 0x10000u
-#define TEXEL_BACK 0x20000u       // It is on the back of its surface.
-#define TEXEL_AUTHORED 0x40000u   // Its UVs are the mesh's own, so its chart has not been cut along walls.
-#define TEXEL_NEAR_COVER 0x80000u // Something opaque lies just over a part of it.
-#define TEXEL_INVALID 0x100000u   // All its sample points are hidden, so it takes its neighbours' light if it can.
-#define TEXEL_ENCLOSED 0x200000u  // It is invalid because it is inside something.
-#define TEXEL_SEES_BACK 0x400000u // Straight above it or beside it, at any distance, is a back face.
-#define TEXEL_HEADROOM 0x800000u  // Straight above it, well away, is a surface.
-#define TEXEL_IDLE 0x1000000u     // No light is gathered for it.
+#define TEXEL_BACK 0x20000u        // It is on the back of its surface.
+#define TEXEL_AUTHORED 0x40000u    // Its UVs are the mesh's own, so its chart has not been cut along walls.
+#define TEXEL_NEAR_COVER 0x80000u  // Something opaque lies just over a part of it.
+#define TEXEL_INVALID 0x100000u    // All its sample points are hidden, so it takes its neighbours' light if it can.
+#define TEXEL_ENCLOSED 0x200000u   // It is invalid because it is inside something.
+#define TEXEL_UNDER_BACK 0x400000u // Straight above it, at any distance, is a back face.
+#define TEXEL_HEADROOM 0x800000u   // Straight above it, well away, is a front face, and no back face is beside it.
+#define TEXEL_IDLE 0x1000000u      // No light is gathered for it.
 
 // What the host finds by rasterising: the texel's centre, and the middle of each quarter, on the triangles there.
 STRUCT(TexelSample) {

@@ -72,8 +72,8 @@ FN uint find_walls(SceneAddress scene, TexelSample texel, INOUT(uint) rays) {
             if (hit.instance == NONE) break;
             SurfaceInteraction met = surface_hit(scene, hit, ray.direction);
             if (dir >= DIRECTIONS) {
-                if (met.back) flags |= TEXEL_SEES_BACK;
                 if (dir == DIRECTIONS && hit.distance > HEADROOM_TEXELS * axes.size) flags |= TEXEL_HEADROOM;
+                if (met.back) flags = (flags & ~TEXEL_HEADROOM) | (dir == DIRECTIONS ? TEXEL_UNDER_BACK : 0u);
                 break;
             }
             if (crossed == 0u && is_slope(surface, met)) break;
