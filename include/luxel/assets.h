@@ -79,7 +79,7 @@ typedef enum lx_alpha_mode LX_32_BITS {
     LX_ALPHA_BLEND = 2,  // It is the surface's opacity.
 } lx_alpha_mode;
 
-// glTF's metallic-roughness material, with glTF's defaults. So it is a metal, unless you set `metallic` to 0.
+// glTF's material and its extensions, with glTF's defaults. So it is a metal, unless you set `metallic` to 0.
 typedef struct lx_material_desc {
     uint32_t struct_size;     // Set by LX_DESC.
     lx_alpha_mode alpha_mode; // Default: LX_ALPHA_OPAQUE.
@@ -92,27 +92,56 @@ typedef struct lx_material_desc {
     float specular;           // Scales a dielectric's reflection, up to 1. 0 is purely diffuse. Default: 1.
     float ior;          // The index of refraction, from 1. As in glTF, 0 reflects fully at every angle. Default: 1.5.
     float transmission; // The share of light that passes through, from 0 to 1.
-    lx_vec3 emission_nits;                 // The radiance that it emits.
-    float normal_scale;                    // Scales the normal texture's X and Y. Default: 1.
-    float occlusion_strength;              // How much of the occlusion texture applies, from 0 to 1. Default: 1.
-    bool double_sided;                     // Its back is drawn and emits too.
-    bool unlit;                            // It shows its base colour, whatever the light.
-    lx_texture base_color_texture;         // sRGB and alpha. Each texture may be null, and must be LX_PIXELS_RGBA8.
-    lx_texture metallic_roughness_texture; // Green multiplies `roughness`, and blue `metallic`.
-    lx_texture normal_texture;             // A normal map in tangent space.
-    lx_texture occlusion_texture;          // Red is ambient occlusion.
-    lx_texture emission_texture;           // sRGB, which multiplies `emission_nits`.
-    lx_texture transmission_texture;       // Red multiplies `transmission`.
-    lx_texture specular_texture;           // Alpha multiplies `specular`.
-    lx_texture specular_color_texture;     // sRGB, which multiplies `specular_color`.
-    lx_vec3 specular_color;                // Tints a dielectric's reflection at normal incidence. Default: {1, 1, 1}.
-    lx_vec4 plugin_values;                 // Passed to the plugin, as lx_surface's `values`.
-    const char *plugin;                    // The name of a material plugin that is built into the program, or null.
+    lx_vec3 emission_nits;                    // The radiance that it emits.
+    float normal_scale;                       // Scales the normal texture's X and Y. Default: 1.
+    float occlusion_strength;                 // How much of the occlusion texture applies, from 0 to 1. Default: 1.
+    bool double_sided;                        // Its back is drawn and emits too.
+    bool unlit;                               // It shows its base colour, whatever the light.
+    lx_texture base_color_texture;            // sRGB and alpha. Each texture may be null, and must be LX_PIXELS_RGBA8.
+    lx_texture metallic_roughness_texture;    // Green multiplies `roughness`, and blue `metallic`.
+    lx_texture normal_texture;                // A normal map in tangent space.
+    lx_texture occlusion_texture;             // Red is ambient occlusion.
+    lx_texture emission_texture;              // sRGB, which multiplies `emission_nits`.
+    lx_texture transmission_texture;          // Red multiplies `transmission`.
+    lx_texture specular_texture;              // Alpha multiplies `specular`.
+    lx_texture specular_color_texture;        // sRGB, which multiplies `specular_color`.
+    lx_texture clearcoat_texture;             // Red multiplies `clearcoat`.
+    lx_texture clearcoat_roughness_texture;   // Green multiplies `clearcoat_roughness`.
+    lx_texture clearcoat_normal_texture;      // The clearcoat's own normal map.
+    lx_texture sheen_color_texture;           // sRGB, which multiplies `sheen_color`.
+    lx_texture sheen_roughness_texture;       // Alpha multiplies `sheen_roughness`.
+    lx_texture anisotropy_texture;            // Red and green are a direction, and blue multiplies `anisotropy`.
+    lx_texture iridescence_texture;           // Red multiplies `iridescence`.
+    lx_texture iridescence_thickness_texture; // Green goes from `iridescence_min_nm` to `iridescence_max_nm`.
+    lx_texture diffuse_transmission_texture;  // Alpha multiplies `diffuse_transmission`.
+    lx_texture diffuse_transmission_color_texture; // sRGB, which multiplies `diffuse_transmission_color`.
+    lx_texture thickness_texture;                  // Saved for other renderers. Luxel measures the mesh.
+    lx_vec3 specular_color;             // Tints a dielectric's reflection at normal incidence. Default: {1, 1, 1}.
+    float clearcoat;                    // How much of a clear varnish lies over the rest, from 0 to 1.
+    float clearcoat_roughness;          // From 0 to 1.
+    float clearcoat_normal_scale;       // Scales its normal texture's X and Y. Default: 1.
+    lx_vec3 sheen_color;                // Of the fibres of cloth, from 0 to 1. Black is no sheen.
+    float sheen_roughness;              // From 0 to 1.
+    float anisotropy;                   // How far reflections are stretched, from 0 to 1.
+    float anisotropy_radians;           // Which way, anticlockwise from the tangent.
+    float iridescence;                  // How much of a thin film colours the reflection, from 0 to 1.
+    float iridescence_ior;              // The film's index of refraction, from 1. Default: 1.3.
+    float iridescence_min_nm;           // Its thickness where its texture is 0. Default: 100.
+    float iridescence_max_nm;           // Its thickness where that is 1, or it has none. Default: 400.
+    float diffuse_transmission;         // The share of diffuse light that leaves by the far side, from 0 to 1.
+    lx_vec3 diffuse_transmission_color; // That light's albedo, from 0 to 1. Default: {1, 1, 1}.
+    float thickness;                    // Above 0, a transmissive mesh is a solid that refracts. 0 is a thin wall.
+    lx_vec3 attenuation_color;          // What white becomes within that solid, from 0 to 1. Default: {1, 1, 1}.
+    float attenuation_distance;         // After how many metres it does. 0 absorbs nothing.
+    lx_vec4 plugin_values;              // Passed to the plugin, as lx_surface's `values`.
+    const char *plugin;                 // The name of a material plugin that is built into the program, or null.
 } lx_material_desc;
-#define lx_material_desc_DEFAULTS                                                                         \
-    LX_SIZED(lx_material_desc), .base_color = {1, 1, 1}, .alpha = 1, .alpha_cutoff = 0.5f, .metallic = 1, \
-                                .roughness = 1, .specular = 1, .ior = 1.5f, .normal_scale = 1,            \
-                                .occlusion_strength = 1, .specular_color = {1, 1, 1}
+#define lx_material_desc_DEFAULTS                                                                                  \
+    LX_SIZED(lx_material_desc), .base_color = {1, 1, 1}, .alpha = 1, .alpha_cutoff = 0.5f, .metallic = 1,          \
+                                .roughness = 1, .specular = 1, .ior = 1.5f, .normal_scale = 1,                     \
+                                .occlusion_strength = 1, .specular_color = {1, 1, 1}, .clearcoat_normal_scale = 1, \
+                                .iridescence_ior = 1.3f, .iridescence_min_nm = 100, .iridescence_max_nm = 400,     \
+                                .diffuse_transmission_color = {1, 1, 1}, .attenuation_color = {1, 1, 1}
 
 // Creates a material. Null on failure.
 LX_API lx_material lx_create_material(lx_app *app, const lx_material_desc *desc);

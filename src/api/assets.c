@@ -161,10 +161,33 @@ static const struct {
     TEXTURE_FIELD(transmission_texture, TEXTURE_TRANSMISSION),
     TEXTURE_FIELD(specular_texture, TEXTURE_SPECULAR),
     TEXTURE_FIELD(specular_color_texture, TEXTURE_SPECULAR_COLOR),
+    TEXTURE_FIELD(clearcoat_texture, TEXTURE_CLEARCOAT),
+    TEXTURE_FIELD(clearcoat_roughness_texture, TEXTURE_CLEARCOAT_ROUGHNESS),
+    TEXTURE_FIELD(clearcoat_normal_texture, TEXTURE_CLEARCOAT_NORMAL),
+    TEXTURE_FIELD(sheen_color_texture, TEXTURE_SHEEN_COLOR),
+    TEXTURE_FIELD(sheen_roughness_texture, TEXTURE_SHEEN_ROUGHNESS),
+    TEXTURE_FIELD(anisotropy_texture, TEXTURE_ANISOTROPY),
+    TEXTURE_FIELD(iridescence_texture, TEXTURE_IRIDESCENCE),
+    TEXTURE_FIELD(iridescence_thickness_texture, TEXTURE_IRIDESCENCE_THICKNESS),
+    TEXTURE_FIELD(diffuse_transmission_texture, TEXTURE_DIFFUSE_TRANSMISSION),
+    TEXTURE_FIELD(diffuse_transmission_color_texture, TEXTURE_DIFFUSE_TRANSMISSION_COLOR),
+    TEXTURE_FIELD(thickness_texture, TEXTURE_THICKNESS),
 };
 
 static lx_texture *texture_field(lx_material_desc *desc, size_t i) {
     return (lx_texture *)((char *)desc + texture_fields[i].offset);
+}
+
+static bool check_layers(Context *cx, lx_material_desc desc) {
+    return CHECK_RANGE(cx, desc.clearcoat, 0, 1) && CHECK_RANGE(cx, desc.clearcoat_roughness, 0, 1) &&
+           CHECK_RANGE(cx, desc.clearcoat_normal_scale, -LARGEST, LARGEST) &&
+           CHECK_VECTOR(cx, desc.sheen_color, 0, 1) && CHECK_RANGE(cx, desc.sheen_roughness, 0, 1) &&
+           CHECK_RANGE(cx, desc.anisotropy, 0, 1) && CHECK_RANGE(cx, desc.anisotropy_radians, -LARGEST, LARGEST) &&
+           CHECK_RANGE(cx, desc.iridescence, 0, 1) && CHECK_RANGE(cx, desc.iridescence_ior, 1, LARGEST) &&
+           CHECK_RANGE(cx, desc.iridescence_min_nm, 0, LARGEST) &&
+           CHECK_RANGE(cx, desc.iridescence_max_nm, 0, LARGEST) && CHECK_RANGE(cx, desc.diffuse_transmission, 0, 1) &&
+           CHECK_VECTOR(cx, desc.diffuse_transmission_color, 0, 1) && CHECK_RANGE(cx, desc.thickness, 0, LARGEST) &&
+           CHECK_VECTOR(cx, desc.attenuation_color, 0, 1) && CHECK_RANGE(cx, desc.attenuation_distance, 0, LARGEST);
 }
 
 static bool check_material(Context *cx, lx_material_desc desc) {
@@ -175,7 +198,7 @@ static bool check_material(Context *cx, lx_material_desc desc) {
            CHECK_RANGE(cx, desc.specular, 0, 1) && (desc.ior == 0 || CHECK_RANGE(cx, desc.ior, 1, LARGEST)) &&
            CHECK_RANGE(cx, desc.transmission, 0, 1) && CHECK_VECTOR(cx, desc.emission_nits, 0, LARGEST) &&
            CHECK_RANGE(cx, desc.normal_scale, -LARGEST, LARGEST) && CHECK_RANGE(cx, desc.occlusion_strength, 0, 1) &&
-           CHECK_VECTOR(cx, desc.specular_color, 0, LARGEST);
+           CHECK_VECTOR(cx, desc.specular_color, 0, LARGEST) && check_layers(cx, desc);
 }
 
 static bool find_plugin(Context *cx, const char *name, uint32_t *plugin) {
@@ -213,9 +236,20 @@ static void use_texture(TextureUse *use, const RegistryEntry *texture) {
 }
 
 // The fields that have the same names in lx_material_desc and Material.
-#define PLAIN_MATERIAL_FIELDS(X)                                                                                \
-    (X(alpha_mode), X(alpha), X(alpha_cutoff), X(metallic), X(roughness), X(specular), X(ior), X(transmission), \
-     X(normal_scale), X(occlusion_strength), X(double_sided), X(unlit), X(plugin_values))
+#define PLAIN_MATERIAL_FIELDS(X)                                                                                  \
+    (X(alpha_mode), X(alpha), X(alpha_cutoff), X(metallic), X(roughness), X(specular), X(ior), X(transmission),   \
+     X(normal_scale), X(occlusion_strength), X(double_sided), X(unlit), X(plugin_values), X(clearcoat),           \
+     X(clearcoat_roughness), X(clearcoat_normal_scale), X(sheen_roughness), X(anisotropy), X(anisotropy_radians), \
+     X(iridescence), X(iridescence_ior), X(iridescence_min_nm), X(iridescence_max_nm), X(diffuse_transmission),   \
+     X(thickness), X(attenuation_distance))
+#define MATERIAL_COLORS(X)                                                                              \
+    (X(base_color), X(emission_nits), X(specular_color), X(sheen_color), X(diffuse_transmission_color), \
+     X(attenuation_color))
+
+// Kernels that a GPU compiles ahead of the first frame then have the code for it.
+static void expect_material(lx_app *app, const Material *material) {
+    if (app->device && material) device_expect(app->device, kernel_features_of(material));
+}
 
 static bool fill_material(lx_app *app, Material *material, const lx_material_desc *given) {
     lx_material_desc desc;
@@ -232,12 +266,12 @@ static bool fill_material(lx_app *app, Material *material, const lx_material_des
     }
 #define FROM_DESCRIPTOR(field) (material->field = desc.field)
     PLAIN_MATERIAL_FIELDS(FROM_DESCRIPTOR);
-    material->base_color = float3_from(desc.base_color);
-    material->emission_nits = float3_from(desc.emission_nits);
-    material->specular_color = float3_from(desc.specular_color);
+#define COLOR_FROM_DESCRIPTOR(field) (material->field = float3_from(desc.field))
+    MATERIAL_COLORS(COLOR_FROM_DESCRIPTOR);
     material->plugin = plugin;
     for (size_t i = 0; i < COUNT_OF(texture_fields); i++)
         use_texture(&material->textures[texture_fields[i].role], textures[i]);
+    expect_material(app, material);
     return true;
 }
 
@@ -262,12 +296,11 @@ lx_status lx_set_material(lx_app *app, lx_material material, const lx_material_d
 
 static bool describe_material(lx_app *app, const Material *material, lx_material_desc *result) {
     lx_material_desc desc = {.name = material->name,
-                             .base_color = public_vec3(material->base_color),
-                             .emission_nits = public_vec3(material->emission_nits),
-                             .specular_color = public_vec3(material->specular_color),
                              .plugin = material->plugin ? material_plugin_names[material->plugin - 1] : NULL};
 #define TO_DESCRIPTOR(field) (desc.field = material->field)
     PLAIN_MATERIAL_FIELDS(TO_DESCRIPTOR);
+#define COLOR_TO_DESCRIPTOR(field) (desc.field = public_vec3(material->field))
+    MATERIAL_COLORS(COLOR_TO_DESCRIPTOR);
     for (size_t i = 0; i < COUNT_OF(texture_fields); i++) {
         const TextureUse *use = &material->textures[texture_fields[i].role];
         lx_texture *id = texture_field(&desc, i);
@@ -307,6 +340,10 @@ lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_o
     HELD ModelAsset *model = (is_vox_path(path)      ? vox_load
                               : is_assimp_path(path) ? assimp_load
                                                      : gltf_load)(&app->cx, path, &options);
+    for (size_t i = 0; model && i < model->nodes.count; i++) {
+        const Mesh *mesh = model->nodes.at[i].mesh;
+        for (uint32_t k = 0; mesh && k < mesh->primitive_count; k++) expect_material(app, mesh->primitives[k].material);
+    }
     return PUBLISH(app, models, lx_model_asset, .asset = model);
 }
 

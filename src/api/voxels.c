@@ -125,7 +125,7 @@ static bool set_volume(lx_app *app, Entity *entity, const lx_volume *given) {
         !CHECK_RANGE(cx, volume.ambient_occlusion, 0, 1) || !CHECK_RANGE(cx, volume.seconds, -LARGEST, LARGEST))
         return false;
     const RegistryEntry *entry = FIND(app, grids, volume.voxels);
-    if (entry && app->device) device_expect_volumes(app->device);
+    if (entry && app->device) device_expect(app->device, FEATURE_VOLUMES);
     return entry && world_set_volume(cx, app->world, entity, &(VoxelVolume){volume, entry->asset});
 }
 

@@ -1,4 +1,4 @@
-// Materials: glTF's metallic-roughness model.
+// Materials: glTF's metallic-roughness model, and its extensions.
 #pragma once
 
 #include "asset/image.h"
@@ -32,6 +32,16 @@ typedef struct Material {
     float transmission;
     Float3 emission_nits;
     float normal_scale, occlusion_strength;
+    float clearcoat, clearcoat_roughness, clearcoat_normal_scale;
+    Float3 sheen_color;
+    float sheen_roughness;
+    float anisotropy, anisotropy_radians;
+    float iridescence, iridescence_ior, iridescence_min_nm, iridescence_max_nm;
+    float diffuse_transmission;
+    Float3 diffuse_transmission_color;
+    float thickness;
+    Float3 attenuation_color;
+    float attenuation_distance; // 0 for no absorption.
     bool double_sided, unlit;
     TextureUse textures[TEXTURE_ROLES]; // The material holds their images.
     uint32_t plugin;                    // One more than its place in material_plugin_names, or 0.
@@ -47,6 +57,8 @@ extern const char *const material_plugin_names[]; // Those built into this progr
 
 uint32_t material_plugin_find(const char *name); // As a Material has it, so 0 for none.
 
+extern const Material DEFAULT_MATERIAL; // glTF's factors.
+
 // Has glTF's defaults.
 Material *material_create(Context *cx, const char *name);
 
@@ -54,3 +66,16 @@ Material *material_copy(Context *cx, const Material *material);
 
 // The diffuse light grey of a mesh that has no material.
 Material *material_create_neutral(Context *cx);
+
+// Whether it is glass that a closed mesh makes a solid of.
+static inline bool material_is_thick(const Material *material) {
+    return material->transmission > 0 && material->thickness > 0 && !material->unlit;
+}
+
+static inline bool material_is_translucent(const Material *material) {
+    return material->diffuse_transmission > 0 && !material->unlit;
+}
+
+// Whether the diffuse light on its back can be seen: directly, through the surface, or through the glass that it
+// bounds.
+bool material_shows_back_light(const Material *material);

@@ -72,7 +72,8 @@ struct Device {
     DeviceInfo info;
     DeviceCounts counts;
     _Atomic uint64_t compiles;
-    atomic_bool lost, with_volumes;
+    atomic_bool lost;
+    atomic_uint kernel_features;
     Preparer preparer;
     Pacer pacer;
 

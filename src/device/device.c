@@ -53,7 +53,7 @@ DeviceCounts device_counts(const Device *device) {
 }
 
 void device_set_pacer(Device *device, Pacer pacer) { device->pacer = pacer; }
-void device_expect_volumes(Device *device) { device->with_volumes = true; }
+void device_expect(Device *device, uint32_t kernel_features) { device->kernel_features |= kernel_features; }
 
 bool device_is_lost(const Device *device) { return device->lost; }
 void device_lose(Device *device) { device->lost = true; }

@@ -125,8 +125,8 @@ typedef struct Pacer {
 } Pacer;
 void device_set_pacer(Device *device, Pacer pacer);
 
-// From now on kernels can trace voxels. A GPU compiles each anew for that, when it is next prepared or run.
-void device_expect_volumes(Device *device);
+// From now on kernels have these of the dialect's FEATUREs. A GPU compiles each anew, when it is next prepared or run.
+void device_expect(Device *device, uint32_t kernel_features);
 
 // Compiles a kernel now, rather than at its first run. Several threads may call it at once.
 bool device_prepare(Context *cx, Device *device, KernelId kernel);

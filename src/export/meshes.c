@@ -260,11 +260,14 @@ static void write_lit_sides(Meshes *meshes, Json source, Json entry, const Light
     uint32_t set = has_field(entry, "texCoord") ? index_from(member_of(entry, "texCoord").value) : 1;
     char name[24];
     snprintf(name, sizeof name, "TEXCOORD_%u", set);
-    bool front_lit = rect_is_lit(lightmap->lighting, front), back_lit = rect_is_lit(lightmap->lighting, back);
+    const Material *material = material_of(meshes->job, drawn);
+    bool hides_back = !material->double_sided && material_shows_back_light(material);
+    bool front_lit = rect_is_lit(lightmap->lighting, front),
+         back_lit = !hides_back && rect_is_lit(lightmap->lighting, back);
     DrawnSide side = {drawn->geometry, front_lit || (!back_lit && has_place(front)) ? front : back, set,
                       index_from(member_of(member_of(source, "attributes"), name).value),
                       .one_sided = front_lit && back_lit};
-    if (!has_place(side.rect) || !can_show_page(meshes->job, material_of(meshes->job, drawn))) side = (DrawnSide){0};
+    if (!has_place(side.rect) || !can_show_page(meshes->job, material)) side = (DrawnSide){0};
     write_side(meshes, source, &side, primitives);
     if (!side.one_sided) return;
     side.rect = back;

@@ -15,6 +15,7 @@ typedef struct Surface {
     const Geometry *geometry;
     const Material *material;
     const AtlasRect *rect;
+    const AtlasRect *far_rect; // The other side's, if light comes through from there.
     bool emits;
 } Surface;
 
@@ -116,15 +117,35 @@ static vec4 texture_at(const Target *target, const Surface *surface, TextureRole
     return use->image ? read_host_texture(use, surface->geometry, at, target->decode) : vec4(1, 1, 1, 1);
 }
 
-// A finer texel is lit as its nearest point of the triangle, since its centre may read another chart.
-static vec3 light_at(const Target *target, const Triangle *triangle, vec2 centre) {
-    const LightmapPage *page = target->page;
-    uint32_t detail = target->job->options->detail;
-    vec2 point = detail == 1 ? centre : point_at(triangle, nearest_barycentrics(triangle, centre)) / (float)detail;
+static vec3 bilinear_light(const LightmapPage *page, vec2 point) {
     BilinearTaps taps = bilinear_taps(point, page->width, page->height);
     vec3 light = splat3(0);
     for (int i = 0; i < 4; i++) light += texel_light(page, taps.texels[i]) * taps.weights[i];
     return light;
+}
+
+// A finer texel is lit as its nearest point of the triangle, since its centre may read another chart.
+static vec3 light_at(const Target *target, const Triangle *triangle, vec2 centre) {
+    uint32_t detail = target->job->options->detail;
+    vec2 point = detail == 1 ? centre : point_at(triangle, nearest_barycentrics(triangle, centre)) / (float)detail;
+    return bilinear_light(target->page, point);
+}
+
+static vec3 far_light_at(const Target *target, const Surface *surface, SurfacePoint at) {
+    const AtlasRect *rect = surface->far_rect;
+    if (!rect_is_lit(target->job->lighting, rect)) return splat3(0);
+    const LightmapPage *page = &target->job->lighting->pages[rect->page];
+    vec2 uv = INTERPOLATE(unpack2, surface->geometry->lightmap_uvs, at) * unpack2(rect->scale) + unpack2(rect->offset);
+    return bilinear_light(page, uv * vec2((float)page->width, (float)page->height));
+}
+
+// Gives a share of the reflected colour to the light that comes through the surface.
+static vec4 with_diffuse_transmission(const Target *target, const Surface *surface, SurfacePoint at, vec4 color) {
+    const Material *material = surface->material;
+    float share = material->diffuse_transmission * texture_at(target, surface, TEXTURE_DIFFUSE_TRANSMISSION, at)[3];
+    vec3 albedo = unpack3(material->diffuse_transmission_color) *
+                  texture_at(target, surface, TEXTURE_DIFFUSE_TRANSMISSION_COLOR, at);
+    return with_w(lerp3(color, albedo * far_light_at(target, surface, at), share), color[3]);
 }
 
 static vec4 radiance_at(const Target *target, const Fragment *fragment, vec2 centre) {
@@ -141,7 +162,8 @@ static vec4 radiance_at(const Target *target, const Fragment *fragment, vec2 cen
         vec2 offset = (vec2((float)column, (float)row) + 0.5f) / (float)taps - 0.5f;
         SurfacePoint at = {0, vertices[0], vertices[1], vertices[2], nearest_barycentrics(&triangle, centre + offset)};
         vec4 color = tint * texture_at(target, surface, TEXTURE_BASE_COLOR, at);
-        sum += surface->geometry->colors ? color * INTERPOLATE(unpack4, surface->geometry->colors, at) : color;
+        if (surface->geometry->colors) color *= INTERPOLATE(unpack4, surface->geometry->colors, at);
+        sum += surface->far_rect ? with_diffuse_transmission(target, surface, at, color) : color;
         if (surface->emits) sum += unpack3(material->emission_nits) * texture_at(target, surface, TEXTURE_EMISSION, at);
     }
     sum /= (float)(taps * taps);
@@ -173,7 +195,9 @@ static bool list_surfaces(const Export *job, const Lightmap *lightmap, uint32_t 
     FOR_EACH_RECT(lightmap->layout) {
         const Primitive *drawn = &lightmap->layout->mesh->primitives[primitive];
         const Material *material = material_of(job, drawn);
-        Surface surface = {drawn->geometry, material, rect, largest(unpack3(material->emission_nits)) > 0};
+        const AtlasRect *sides = lightmap->layout->primitives[primitive].sides, *other = sides + (rect == sides);
+        Surface surface = {drawn->geometry, material, rect, material_is_translucent(material) ? other : NULL,
+                           largest(unpack3(material->emission_nits)) > 0};
         if (rect->page == page && !array_push(job->cx, &target->surfaces, surface)) return false;
     }
     return true;

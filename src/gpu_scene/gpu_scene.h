@@ -50,6 +50,12 @@ void gpu_scene_end_staging(GpuScene *scene, bool applied);
 
 void gpu_scene_set_shadows(GpuScene *scene, bool shadows); // From the next update in which the lights change.
 
+// A program's own DFG table, or null for the computed one. From the next update.
+void gpu_scene_set_dfg_source(GpuScene *scene, const Image *source);
+
+// The FEATUREs of the kernel dialect that a material needs.
+uint32_t kernel_features_of(const Material *material);
+
 typedef struct InstanceRange {
     uint32_t first, count;
 } InstanceRange;

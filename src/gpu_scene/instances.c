@@ -157,13 +157,16 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
     store->backdrops_changed |= reshaped || source->material != state->material || traits.unlit != state->unlit ||
                                 !traced.mask != !store->traced.at[index].mask || state->is_backdrop;
     state->unlit = traits.unlit;
+    state->thick = traits.thick;
     state->shadow_mask = traced.mask & (MASK_SHADOW | MASK_STATIC_SHADOW);
     if (state->is_backdrop) traced.mask &= ~state->shadow_mask;
+    instance.flags = (instance.flags & ~INSTANCE_THICK) | (traits.thick && source->bounds_solid ? INSTANCE_THICK : 0);
     if (traced.mask) {
         Bounds bounds =
             affine_bounds(&traced.world_from_local, source->skin_pose ? traced.deformed.bounds : geometry->bounds);
         instance.scene_from_local = transform_from(&traced.world_from_local);
-        instance.flags = (affine_determinant(&traced.world_from_local) < 0 ? INSTANCE_MIRRORED : 0) |
+        instance.flags = (instance.flags & INSTANCE_THICK) | (traits.frosted ? INSTANCE_FROSTED : 0) |
+                         (affine_determinant(&traced.world_from_local) < 0 ? INSTANCE_MIRRORED : 0) |
                          (source->receive_shadows ? INSTANCE_RECEIVES_SHADOWS : 0) |
                          (!source->cast_shadows || traits.glass ? INSTANCE_HIDDEN_EMITTER : 0);
         bool large_unlit = traits.unlit && may_be_backdrop(scene, bounds);

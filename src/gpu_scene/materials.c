@@ -1,6 +1,7 @@
 // Materials and their textures, with mip levels made on the device.
+#include "gpu_scene/dfg_tables.h"
 #include "gpu_scene/store.h"
-#include "shaders/material/material.h"
+#include "shaders/material/glass.h"
 
 #include "asset/texture_lookup.h"
 
@@ -47,7 +48,8 @@ bool gpu_scene_upload_texture(Context *cx, GpuScene *scene, const TextureUse *us
 static bool write_texture(Context *cx, GpuScene *scene, UsedMaterial *used, TextureRole role) {
     SceneStore *store = scene->store;
     const TextureUse *use = &used->material->textures[role];
-    bool srgb = role == TEXTURE_BASE_COLOR || role == TEXTURE_EMISSION || role == TEXTURE_SPECULAR_COLOR;
+    bool srgb = role == TEXTURE_BASE_COLOR || role == TEXTURE_EMISSION || role == TEXTURE_SPECULAR_COLOR ||
+                role == TEXTURE_SHEEN_COLOR || role == TEXTURE_DIFFUSE_TRANSMISSION_COLOR;
     Texture texture;
     if (!gpu_scene_upload_texture(cx, scene, use, srgb, &texture)) return false;
     if (used->textures[role] == NONE) {
@@ -58,12 +60,63 @@ static bool write_texture(Context *cx, GpuScene *scene, UsedMaterial *used, Text
     return table_mark_dirty(cx, &store->texture_table, used->textures[role]);
 }
 
+static float bounded_ior(const Material *material) {
+    return material->ior == 0 ? MAX_FRESNEL_IOR : minf(material->ior, MAX_FRESNEL_IOR);
+}
+
+static bool is_frosted(const Material *material) {
+    return material->transmission > 0 && !material->unlit &&
+           transmission_alpha(material->roughness, bounded_ior(material), false) > 0;
+}
+
+static bool has_layers(const Material *material) {
+    return !material->unlit &&
+           (material->clearcoat > 0 || largest(unpack3(material->sheen_color)) > 0 || material->anisotropy > 0 ||
+            material->iridescence > 0 || material->diffuse_transmission > 0);
+}
+
+// An unlit material has no lobes, and paths take it for a matt one.
+static bool has_diffuse_lobe_alone(const Material *material) {
+    bool reflects = material->specular > 0 || material->metallic > 0 || material->plugin || has_layers(material);
+    return material->transmission == 0 && (material->unlit || !reflects);
+}
+
+uint32_t kernel_features_of(const Material *material) {
+    return (has_layers(material) ? FEATURE_LAYERS : 0) |
+           (material_is_thick(material) || is_frosted(material) ? FEATURE_REFRACTION : 0);
+}
+
+static Float3 absorption_of(const Material *material) {
+    vec3 color = unpack3(material->attenuation_color), absorption = splat3(0);
+    for (int i = 0; i < 3 && material->attenuation_distance > 0; i++)
+        absorption[i] = minf(-logf(maxf(color[i], 1e-12f)) / material->attenuation_distance, 1e7f);
+    return pack3(absorption);
+}
+
+static void write_layers(const Material *material, GpuMaterial *row) {
+    row->clearcoat = material->clearcoat;
+    row->clearcoat_roughness = material->clearcoat_roughness;
+    row->clearcoat_normal_scale = material->clearcoat_normal_scale;
+    row->sheen_color = material->sheen_color;
+    row->sheen_roughness = material->sheen_roughness;
+    row->anisotropy = material->anisotropy;
+    row->anisotropy_direction = (Float2){cosf(material->anisotropy_radians), sinf(material->anisotropy_radians)};
+    row->iridescence = material->iridescence;
+    row->film_ior = minf(material->iridescence_ior, MAX_FRESNEL_IOR);
+    row->film_min_nm = material->iridescence_min_nm;
+    row->film_max_nm = material->iridescence_max_nm;
+    row->diffuse_transmission = material->diffuse_transmission;
+    row->diffuse_transmission_color = material->diffuse_transmission_color;
+}
+
 MaterialTraits material_traits(const Material *material) {
     bool transparency = material->alpha_mode == LX_ALPHA_BLEND || material->transmission > 0;
     return (MaterialTraits){.non_opaque = transparency || material->alpha_mode == LX_ALPHA_MASK,
                             .transparency = transparency,
                             .glass = material->transmission > 0,
-                            .two_sided = material->double_sided,
+                            .thick = material_is_thick(material),
+                            .frosted = is_frosted(material),
+                            .two_sided = material->double_sided || material_is_thick(material),
                             .ignored = material->role == LX_ROLE_IGNORE,
                             .emits = !material->unlit && largest(unpack3(material->emission_nits)) > 0,
                             .unlit = material->unlit};
@@ -73,13 +126,14 @@ static bool write_material(Context *cx, GpuScene *scene, uint32_t index) {
     SceneStore *store = scene->store;
     UsedMaterial *used = &store->used_materials.at[index];
     const Material *material = used->material;
-    vec3 f0 = unpack3(material->specular_color) * square((material->ior - 1) / (material->ior + 1));
+    vec3 f0 = unpack3(material->specular_color) * f0_from_ior(material->ior);
     GpuMaterial row = {
         .base_color = pack4(with_w(unpack3(material->base_color), material->alpha)),
         .emission = material->unlit ? (Float3){0} : material->emission_nits,
         .flags = (material->double_sided ? MATERIAL_DOUBLE_SIDED : 0) | (material->unlit ? MATERIAL_UNLIT : 0) |
                  (material->alpha_mode == LX_ALPHA_MASK ? MATERIAL_ALPHA_MASK : 0) |
-                 (material->alpha_mode == LX_ALPHA_BLEND ? MATERIAL_ALPHA_BLEND : 0),
+                 (material->alpha_mode == LX_ALPHA_BLEND ? MATERIAL_ALPHA_BLEND : 0) |
+                 (has_diffuse_lobe_alone(material) ? MATERIAL_MATT : 0),
         .metallic = material->metallic,
         .roughness = material->roughness,
         .f0 = pack3(f0),
@@ -91,8 +145,19 @@ static bool write_material(Context *cx, GpuScene *scene, uint32_t index) {
         .plugin_values = {material->plugin_values.x, material->plugin_values.y, material->plugin_values.z,
                           material->plugin_values.w},
         .plugin = material->plugin,
+        .ior = bounded_ior(material),
+        .absorption = absorption_of(material),
+        .thickness = material_is_thick(material) ? material->thickness : 0,
     };
-    for (TextureRole role = 0; role < TEXTURE_ROLES; role++) {
+    if (has_layers(material)) {
+        write_layers(material, &row);
+        scene->root.flags |= SCENE_HAS_LAYERS;
+    }
+    device_expect(scene->device, kernel_features_of(material));
+    store->wants_ggx_dfg |= !has(row.flags, MATERIAL_MATT);
+    store->wants_sheen_dfg |= largest(unpack3(row.sheen_color)) > 0;
+    store->wants_anisotropic_dfg |= row.anisotropy > 0;
+    for (TextureRole role = 0; role < SHADED_TEXTURE_ROLES; role++) {
         row.textures[role] = NONE;
         if (!material->textures[role].image) continue;
         if (!write_texture(cx, scene, used, role)) return false;
@@ -145,5 +210,37 @@ bool scene_sweep_materials(Context *cx, GpuScene *scene) {
         map_remove(&store->index_by_material, pointer_key(used->material));
         release_from_cache(TAKE(used->material));
     }
+    return true;
+}
+
+void gpu_scene_set_dfg_source(GpuScene *scene, const Image *source) {
+    SceneStore *store = scene->store;
+    if (source == store->dfg_source) return;
+    release(store->dfg_source);
+    store->dfg_source = retain(source);
+    buffer_free(&store->ggx_dfg);
+}
+
+bool scene_send_dfg_tables(Context *cx, GpuScene *scene) {
+    SceneStore *store = scene->store;
+    if (store->wants_ggx_dfg && !store->ggx_dfg.address) {
+        OWNED Float4 *table = NEW(cx, Float4, GGX_DFG_ENTRIES);
+        if (table) fill_ggx_dfg(store->dfg_source, table);
+        if (!table || !buffer_upload(cx, scene->device, table, GGX_DFG_ENTRIES * sizeof *table, &store->ggx_dfg))
+            return false;
+    }
+    if (store->wants_sheen_dfg && !store->sheen_dfg.address) {
+        Float4 table[DFG_SLICE_ENTRIES];
+        fill_sheen_dfg(table);
+        if (!buffer_upload(cx, scene->device, table, sizeof table, &store->sheen_dfg)) return false;
+    }
+    if (store->wants_anisotropic_dfg && !store->anisotropic_dfg.address) {
+        OWNED Float2 *table = NEW(cx, Float2, ANISOTROPIC_DFG_ENTRIES);
+        if (table) fill_anisotropic_dfg(table);
+        if (!table ||
+            !buffer_upload(cx, scene->device, table, ANISOTROPIC_DFG_ENTRIES * sizeof *table, &store->anisotropic_dfg))
+            return false;
+    }
+    scene->root.dfg = (DfgTables){store->ggx_dfg.address, store->sheen_dfg.address, store->anisotropic_dfg.address};
     return true;
 }

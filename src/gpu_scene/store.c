@@ -91,8 +91,9 @@ bool scene_commit(Context *cx, GpuScene *scene) {
     Scene *root = &scene->root;
     if ((store->backdrops_changed && store->has_large_unlit && !scene_find_backdrops(cx, scene)) ||
         (store->emitters_changed && !scene_find_emitters(cx, scene)) || !scene_run_skinning(cx, scene) ||
-        !accels_commit(cx, scene) || !SEND_TABLE(instance_table, instances) || !SEND_TABLE(material_table, materials) ||
-        !SEND_TABLE(texture_table, textures) || !SEND_TABLE(page_table, pages))
+        !scene_send_dfg_tables(cx, scene) || !accels_commit(cx, scene) || !SEND_TABLE(instance_table, instances) ||
+        !SEND_TABLE(material_table, materials) || !SEND_TABLE(texture_table, textures) ||
+        !SEND_TABLE(page_table, pages))
         return false;
     if (bounds_empty(scene->bounds)) scene->bounds = (Bounds){0};
     // Surfaces that were modelled as coplanar differ by about a rounding of the scene's size.
@@ -108,6 +109,7 @@ void gpu_scene_free(GpuScene *scene) {
     if (!store) return;
     gpu_scene_end_staging(scene, false);
     drop_instances(scene);
+    release(store->dfg_source);
     release(store->sharp_sky);
     release(store->blurred_sky);
     asset_cache_free(&store->asset_cache);
@@ -121,7 +123,8 @@ void gpu_scene_free(GpuScene *scene) {
     Table *tables[] = {&store->instance_table, &store->material_table, &store->texture_table, &store->page_table};
     for (size_t i = 0; i < COUNT_OF(tables); i++) table_free(tables[i]);
     Buffer *buffers[] = {&scene->ray_counts,    &store->root,       &store->decode_tables,  &store->light_buffer,
-                         &store->listed_buffer, &store->light_tree, &store->emitter_buffer, &store->emitter_tree};
+                         &store->listed_buffer, &store->light_tree, &store->emitter_buffer, &store->emitter_tree,
+                         &store->ggx_dfg,       &store->sheen_dfg,  &store->anisotropic_dfg};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
     void *blocks[] = {store->instances.at,   store->states.at,         store->traced.at,
                       store->masks[0].at,    store->masks[1].at,       store->pending[0].at,

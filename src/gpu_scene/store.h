@@ -17,6 +17,7 @@ typedef struct InstanceDesc {
     const Material *material;
     const Lightmap *lightmap; // Or null. If so, `geometry` is that of its mesh's primitive `primitive`.
     uint32_t primitive;
+    bool bounds_solid;         // If its material is thick.
     const SkinPose *skin_pose; // Or null. If so, the geometry has a rig.
     const Affine *world_from_local;
     lx_entity entity;
@@ -42,7 +43,7 @@ typedef struct InstanceState {
     bool dynamic;    // It has moved or arrived since the build, and is not skinned.
     uint8_t pending; // A bit for each list of `pending` that it is in.
     bool emits;      // It is shown, and emits.
-    bool unlit, is_backdrop;
+    bool unlit, thick, is_backdrop;
     uint8_t shadow_mask; // The bits of its mask that it has unless it is a backdrop.
     uint32_t moved_at;   // The commit that last moved it.
     Buffer vertices;     // Its own, while it is skinned or morphed.
@@ -61,7 +62,7 @@ typedef struct SkinningBatch {
 
 // What decides how the instances that use a material are traced and sampled.
 typedef struct MaterialTraits {
-    bool non_opaque, transparency, glass, two_sided, ignored, emits, unlit;
+    bool non_opaque, transparency, glass, thick, frosted, two_sided, ignored, emits, unlit;
 } MaterialTraits;
 
 typedef struct UsedMaterial {
@@ -104,6 +105,9 @@ typedef struct SceneStore {
     ARRAY(GpuMaterial) materials;
     ARRAY(Texture) textures;
     Table material_table, texture_table;
+    bool wants_ggx_dfg, wants_sheen_dfg, wants_anisotropic_dfg;
+    Buffer ggx_dfg, sheen_dfg, anisotropic_dfg;
+    const Image *dfg_source; // Held, or null.
 
     const Image *sharp_sky, *blurred_sky; // Held, or null: the latest that was blurred, and the result.
     float sky_blur;
@@ -155,6 +159,7 @@ MaterialTraits material_traits(const Material *material);
 bool scene_use_material(Context *cx, GpuScene *scene, const Material *material, uint32_t *material_index);
 // Follows edits. Where one has changed a material's traits, the caller must set the instances that use it again.
 bool scene_refresh_materials(Context *cx, GpuScene *scene, bool *traits_changed);
+bool scene_send_dfg_tables(Context *cx, GpuScene *scene); // Those that the materials need.
 bool scene_sweep_materials(Context *cx, GpuScene *scene); // Lets go of those that nothing else holds.
 
 // Points `instance` and `traced` at vertices of the instance's own, which scene_run_skinning() fills.

@@ -1,4 +1,5 @@
 // The one route from a scene description to a device. A rebuild empties the scene, and applies the changes "all".
+#include "gpu_scene/solids.h"
 #include "gpu_scene/staged_upload.h"
 
 #include <stdlib.h>
@@ -24,15 +25,30 @@ bool list_meshes_by_age(Context *cx, const SceneDesc *desc, MeshList *list) {
     return true;
 }
 
+// It takes a look at every triangle, so the answer is kept for as long as the mesh has the same thick primitives.
+static bool is_solid(const SceneStore *store, InstanceRange range, const Mesh *drawn, const MeshInstance *mesh) {
+    bool any_thick = false, changed = false, was_solid = false;
+    for (uint32_t i = 0; i < range.count; i++) {
+        const InstanceState *former = &store->states.at[range.first + i];
+        bool thick = material_is_thick(mesh->materials[drawn->primitives[i].slot]);
+        any_thick |= thick;
+        changed |= thick != former->thick || drawn->primitives[i].geometry != former->geometry;
+        was_solid |= has(store->instances.at[range.first + i].flags, INSTANCE_THICK);
+    }
+    return any_thick && (changed ? bounds_a_solid(drawn, mesh->materials) : was_solid);
+}
+
 static bool update_mesh(Context *cx, GpuScene *scene, const SceneDesc *desc, uint32_t index) {
     SceneStore *store = scene->store;
     const MeshInstance *mesh = &desc->meshes.at[index];
     const Lightmap *lightmap = store->options.no_baked_light ? NULL : mesh->lightmap;
     const Mesh *drawn = lightmap ? lightmap->layout->mesh : mesh->mesh;
     const InstanceRange *range = scene_resize_range(cx, scene, index, drawn ? drawn->primitive_count : 0);
+    bool solid = range && drawn && is_solid(store, *range, drawn, mesh);
     for (uint32_t i = 0; range && drawn && i < range->count; i++) {
         const InstanceState *former = &store->states.at[range->first + i];
         InstanceDesc source = instance_desc(mesh, lightmap, i);
+        source.bounds_solid = solid;
         store->may_have_garbage |=
             former->geometry && (former->geometry != source.geometry || former->material != source.material);
         if (!scene_set_instance(cx, scene, range->first + i, &source)) return false;

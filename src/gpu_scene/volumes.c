@@ -177,7 +177,7 @@ static uint64_t hash_emitters(const VolumeStore *store) {
 bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     VolumeStore *store = &scene->store->volumes;
     store->volumes.count = store->placed.count = scene->store->boxes.count = 0;
-    if (desc->volumes.count) device_expect_volumes(scene->device);
+    if (desc->volumes.count) device_expect(scene->device, FEATURE_VOLUMES);
     if (!sweep_grids(cx, store)) return false;
     for (size_t i = 0; i < desc->volumes.count; i++)
         if (!add_volume(cx, scene, &desc->volumes.at[i])) return false;

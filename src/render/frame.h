@@ -36,7 +36,6 @@ typedef enum FrameBuffer {
     FRAME_COUNTS,
     FRAME_CHANNELS,
     FRAME_LINKS,
-    FRAME_DFG_TABLE,
     FRAME_HISTOGRAM,
     FRAME_LOCAL_EXPOSURE_TABLE,
     FRAME_LOCALLY_EXPOSED,
@@ -74,7 +73,6 @@ typedef struct Frame {
     uint64_t memory_limit; // Bytes that its pixels' buffers may take.
     World *world;
     bool floating_origin;
-    bool has_dfg_table;
     uint32_t width, height;
     lx_render_options options;
     ARRAY(Viewport) viewports; // Each lies over those before it. Their cameras hold only while the frame is drawn.
@@ -82,7 +80,6 @@ typedef struct Frame {
     FrameBuffer light;         // The HDR image to be tone-mapped: the radiance, or the latest effect's output.
     Buffer buffers[FRAME_BUFFERS];
     ARRAY(StencilRun) stencils;
-    const Image *dfg_source; // The program's own table, or null. A change must clear `has_dfg_table`.
     const Overlay *overlay;
     OverlayQuadList quad_list;
 

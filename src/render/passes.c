@@ -3,7 +3,6 @@
 
 #define PASSES(X)                                                       \
     X(sync)          /* The world's changes, to the device. */          \
-    X(dfg_table)     /* Once. */                                        \
     X(views)         /* The cameras, and their clear colours. */        \
     X(history)       /* How long the view has been still. */            \
     X(shade)         /* The visibility buffer, and from it radiance. */ \

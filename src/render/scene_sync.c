@@ -11,6 +11,7 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
         if (!gpu_scene_open(cx, device, &sync->options, scene)) return false;
     }
     gpu_scene_set_shadows(scene, !sync->options.no_shadows);
+    gpu_scene_set_dfg_source(scene, sync->dfg_source);
     world_update_skin_poses(world);
     SceneChanges changes = *world_changes(world);
     changes.all = !sync->valid;

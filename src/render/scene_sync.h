@@ -6,6 +6,7 @@
 
 // It starts as zeros but for `options`, and is the only reader of its world's changes.
 typedef struct Sync {
+    const Image *dfg_source; // The program's own DFG table, or null.
     SceneOptions options;
     SceneDesc desc;
     GpuScene scene;

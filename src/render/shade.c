@@ -4,7 +4,7 @@
 #include "shaders/frame/gbuffer.h"
 #include "shaders/light/many_lights.h"
 
-#define SLOT_BYTES (CHANNELS * sizeof(ChannelTexel) + 2 * sizeof(uint32_t))
+#define SLOT_BYTES (CHANNEL_TANGENT * sizeof(ChannelTexel) + 2 * sizeof(uint32_t))
 
 // What kernels leave in FRAME_COUNTS.
 typedef struct Counts {
@@ -25,7 +25,8 @@ static uint32_t longest_run(const Frame *frame) {
     return minu(run, invocations_for(frame->width, frame->height));
 }
 
-static uint32_t slots_for(uint32_t run) { return run + run / 4 + TILE_PIXELS * MAX_TRANSPARENT_LAYERS; }
+// One tile always fits, though each of its surfaces is lit on both sides.
+static uint32_t slots_for(uint32_t run) { return run + run / 4 + TILE_PIXELS * (2 * MAX_TRANSPARENT_LAYERS + 1); }
 
 static bool report_progress(Context *cx, const Frame *frame, const View *view, const FrameArgs *args, uint32_t count) {
     if (!frame->options.progress || view->asked_samples == 1) return true;
@@ -112,9 +113,13 @@ static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) 
     return true;
 }
 
+static size_t channels_for(Scene *scene) {
+    return has(scene->flags, SCENE_HAS_LAYERS) ? CHANNELS : has_many_lights(scene) ? CHANNEL_TANGENT : CHANNEL_SHADOWED;
+}
+
 static bool shade_frame(Context *cx, Frame *frame) {
     size_t slots = slots_for(longest_run(frame));
-    size_t channels = has_many_lights(&frame->sync.scene.root) ? CHANNELS : CHANNEL_SHADOWED;
+    size_t channels = channels_for(&frame->sync.scene.root);
     if (!frame_check_size(cx, frame) ||
         !frame_reserve(cx, frame, FRAME_RADIANCE, frame_pixels(frame) * sizeof(Float4)) ||
         !frame_reserve(cx, frame, FRAME_VISIBILITY, frame_pixels(frame) * sizeof(VisibilitySample)) ||

@@ -24,8 +24,7 @@ static View view_from(const Frame *frame, const Entity *camera, const Frustum *f
     const lx_environment *environment = frame_environment(frame);
     const double *origin = frame->sync.scene.origin;
     bool cleared = camera->camera->has_clear_color || environment->has_clear_color || !environment->show_sky;
-    return (View){.dfg_table = frame_address(frame, FRAME_DFG_TABLE),
-                  .eye = pack3(affine_point(&scene_from_view, splat3(0))),
+    return (View){.eye = pack3(affine_point(&scene_from_view, splat3(0))),
                   .right = pack3(affine_vector(&scene_from_view, vec3(1, 0, 0))),
                   .up = pack3(affine_vector(&scene_from_view, vec3(0, 1, 0))),
                   .forward = pack3(affine_vector(&scene_from_view, vec3(0, 0, -1))),

@@ -52,7 +52,7 @@ static void add_private_files(GltfBuilder *gltf) {
                        "images=[{'uri': 'private.png'}, {'uri': '.env'}]; textures=[{'source': 0}, {'source': 1}]");
 }
 
-#define CLEARCOAT "materials/0/extensions/KHR_materials_clearcoat/clearcoatTexture/index"
+#define UNREAD_TEXTURE "materials/0/extensions/KHR_materials_coat/coatTexture/index"
 #define SECRET_MESH "meshes/1/primitives=[{'attributes': {'_X': 2}, 'mode': 0}]; "
 
 TEST(what_no_scene_uses_stays_out) {
@@ -63,7 +63,7 @@ TEST(what_no_scene_uses_stays_out) {
         "skins/0={'joints': [0], 'inverseBindMatrices': 2}",
         "animations/0={'channels': [{'sampler': 1, 'target': {}}], 'samplers': [{'input': 2, 'output': 2}, "
         "{'input': 1, 'output': 1}]}",
-        PRIMITIVE "/material=0; " CLEARCOAT "=1",
+        PRIMITIVE "/material=0; " UNREAD_TEXTURE "=1",
         "extensions/KHR_lights_punctual/lights=[{'type': 'point', 'intensity': 2, 'color': [1, 0, 0]}]",
         "extensions/ACME_fog={'mode': 1, 'texCoord': 2}",
         "nodes/0/extensions/OMI_physics_body/motion={'mass': 2, 'centerOfMass': [0, 0, 0]}",
@@ -80,7 +80,7 @@ TEST(what_no_scene_uses_stays_out) {
 }
 
 TEST(what_a_scene_or_an_unknown_extension_refers_to_is_kept) {
-    static const char *const EDITS[] = {PRIMITIVE "/material=0; " CLEARCOAT "=0",
+    static const char *const EDITS[] = {PRIMITIVE "/material=0; " UNREAD_TEXTURE "=0",
                                         SECRET_MESH "nodes/1/mesh=1; scenes/1/nodes=[1]",
                                         SECRET_MESH "nodes/1/mesh=1; nodes/0/extensions/MSFT_lod/ids=[1]",
                                         "extensions/ACME_data/bufferView=2",
@@ -88,7 +88,7 @@ TEST(what_a_scene_or_an_unknown_extension_refers_to_is_kept) {
                                         "extensions/ACME_sky/faces=[[0]]",
                                         "extras/additionalTextures=[{'index': 0}]",
                                         "textures/0={'extensions': {'ACME_codec': {'source': 1}}}; " PRIMITIVE
-                                        "/material=0; " CLEARCOAT "=0"};
+                                        "/material=0; " UNREAD_TEXTURE "=0"};
     for (size_t i = 0; i < COUNT_OF(EDITS); i++) {
         GLTF_BUILDER(gltf);
         add_private_files(gltf);

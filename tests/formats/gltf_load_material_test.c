@@ -56,6 +56,30 @@ TEST(every_factor_is_read) {
     assert_true(m.ior == 2 && m.transmission == 0.5f && m.unlit);
 }
 
+TEST(the_layers_and_the_volume_are_read) {
+    GLTF_BUILDER(gltf);
+    builder_edit(
+        gltf,
+        "materials/0/extensions={'KHR_materials_clearcoat': {'clearcoatFactor': 1.5, 'clearcoatRoughnessFactor': "
+        "0.25}, "
+        "'KHR_materials_sheen': {'sheenColorFactor': [1, 0.5, 0], 'sheenRoughnessFactor': 0.75}, "
+        "'KHR_materials_anisotropy': {'anisotropyStrength': 0.5, 'anisotropyRotation': -2}, "
+        "'KHR_materials_iridescence': {'iridescenceFactor': 0.125, 'iridescenceIor': 2, 'iridescenceThicknessMinimum': "
+        "50, 'iridescenceThicknessMaximum': 900}, "
+        "'KHR_materials_diffuse_transmission': {'diffuseTransmissionFactor': 0.375, 'diffuseTransmissionColorFactor': "
+        "[0, 1, 0.5]}, "
+        "'KHR_materials_volume': {'thicknessFactor': 3, 'attenuationColor': [0.5, 0, 1], 'attenuationDistance': 4}}");
+    const Material *m = load_material(gltf);
+    assert_true(m->clearcoat == 1 && m->clearcoat_roughness == 0.25f && m->sheen_roughness == 0.75f);
+    assert_true(m->anisotropy == 0.5f && m->anisotropy_radians == -2 && m->diffuse_transmission == 0.375f);
+    assert_true(m->iridescence == 0.125f && m->iridescence_ior == 2);
+    assert_true(m->iridescence_min_nm == 50 && m->iridescence_max_nm == 900);
+    assert_true(m->thickness == 3 && m->attenuation_distance == 4);
+    assert_floats(&m->sheen_color, 1, 0.5f, 0);
+    assert_floats(&m->diffuse_transmission_color, 0, 1, 0.5f);
+    assert_floats(&m->attenuation_color, 0.5f, 0, 1);
+}
+
 TEST(each_texture_goes_to_its_role) {
     GLTF_BUILDER(gltf);
     for (int role = 0; role < TEXTURE_ROLES; role++) builder_png(gltf, 1, 1, (uint8_t[]){(uint8_t)role, 0, 0, 255});
@@ -64,11 +88,22 @@ TEST(each_texture_goes_to_its_role) {
                  "'occlusionTexture': {'index': 3, 'strength': 0.5}, 'pbrMetallicRoughness': "
                  "{'baseColorTexture': {'index': 0}, 'metallicRoughnessTexture': {'index': 1}}, "
                  "'extensions': {'KHR_materials_transmission': {'transmissionTexture': {'index': 5}}, "
-                 "'KHR_materials_specular': {'specularTexture': {'index': 6}, 'specularColorTexture': {'index': 7}}}}");
+                 "'KHR_materials_specular': {'specularTexture': {'index': 6}, 'specularColorTexture': {'index': 7}}, "
+                 "'KHR_materials_clearcoat': {'clearcoatTexture': {'index': 8}, "
+                 "'clearcoatRoughnessTexture': {'index': 9}, 'clearcoatNormalTexture': {'index': 10, 'scale': 2}}}}");
+    builder_edit(gltf, "materials/0/extensions/KHR_materials_sheen={'sheenColorTexture': {'index': 11}, "
+                       "'sheenRoughnessTexture': {'index': 12}}; "
+                       "materials/0/extensions/KHR_materials_anisotropy/anisotropyTexture/index=13; "
+                       "materials/0/extensions/KHR_materials_iridescence={'iridescenceTexture': {'index': 14}, "
+                       "'iridescenceThicknessTexture': {'index': 15}}; "
+                       "materials/0/extensions/KHR_materials_diffuse_transmission={'diffuseTransmissionTexture': "
+                       "{'index': 16}, 'diffuseTransmissionColorTexture': {'index': 17}}; "
+                       "materials/0/extensions/KHR_materials_volume/thicknessTexture/index=18");
     const Material *material = load_material(gltf);
     for (int role = 0; role < TEXTURE_ROLES; role++)
         assert_int_equal(*(const uint8_t *)material->textures[role].image->pixels, role);
-    assert_true(material->normal_scale == 3 && material->occlusion_strength == 0.5f);
+    assert_true(material->normal_scale == 3 && material->occlusion_strength == 0.5f &&
+                material->clearcoat_normal_scale == 2);
 
     for (int role = 1; role < TEXTURE_ROLES; role++) builder_edit(gltf, "images/%d/bufferView=2", role);
     load_material(gltf);
@@ -191,8 +226,8 @@ TEST(specular_glossiness_textures_are_converted_texel_by_texel) {
 }
 
 RUN_TESTS(CASE(an_empty_material_has_the_defaults_of_gltf), CASE(every_factor_is_read),
-          CASE(each_texture_goes_to_its_role), CASE(every_sampler_mode_is_read),
-          CASE(a_texture_has_its_uv_set_and_transform), CASE(avif_needs_no_fallback),
+          CASE(the_layers_and_the_volume_are_read), CASE(each_texture_goes_to_its_role),
+          CASE(every_sampler_mode_is_read), CASE(a_texture_has_its_uv_set_and_transform), CASE(avif_needs_no_fallback),
           CASE(webp_is_preferred_and_goes_by_content), CASE(a_texture_that_cannot_be_read_is_named),
           CASE(specular_glossiness_factors_become_a_plastic_or_a_metal),
           CASE(specular_glossiness_textures_are_converted_texel_by_texel))

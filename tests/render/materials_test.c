@@ -91,7 +91,7 @@ VIEW_TEST(transparent_layers_are_composited_by_depth) {
     add_card(app, (lx_vec3){0, 0, 0}, 20, 20, 0, UNLIT(app, 1, 1, 1));
     add_card(app, (lx_vec3){0, 0, 4}, 20, 20, 0, PBR(app, .alpha = 0.4f, .alpha_mode = LX_ALPHA_MASK));
     add_card(app, (lx_vec3){0, 0, 2}, 20, 20, 0,
-             PBR(app, .base_color = {0, 0.5f, 1}, .metallic = 0, .specular = 0, .transmission = 1));
+             PBR(app, .base_color = {0, 0.5f, 1}, .metallic = 0, .roughness = 0, .specular = 0, .transmission = 1));
     view_render(view);
     assert_vec3(
         ((lx_vec3){view->frame.radiance[30][36].x, view->frame.radiance[30][36].y, view->frame.radiance[30][36].z}),

@@ -72,6 +72,29 @@ static lx_texture random_texture(Builder *b) {
                                       .wrap_u = below(b, 3), .wrap_v = below(b, 3), .nearest = one_in(b, 2)));
 }
 
+static void add_random_layers(Builder *b, lx_material_desc *desc) {
+    float *factors[] = {&desc->clearcoat,
+                        &desc->clearcoat_roughness,
+                        &desc->clearcoat_normal_scale,
+                        &desc->sheen_roughness,
+                        &desc->anisotropy,
+                        &desc->anisotropy_radians,
+                        &desc->iridescence,
+                        &desc->iridescence_min_nm,
+                        &desc->iridescence_max_nm,
+                        &desc->diffuse_transmission,
+                        &desc->thickness,
+                        &desc->attenuation_distance};
+    for (size_t i = 0; i < COUNT_OF(factors); i++)
+        if (one_in(b, 2)) *factors[i] = unit(b);
+    desc->iridescence_ior = 1 + unit(b);
+    desc->sheen_color = color(b);
+    desc->diffuse_transmission_color = color(b);
+    desc->attenuation_color = color(b);
+    for (lx_texture *texture = &desc->clearcoat_texture; texture <= &desc->thickness_texture; texture++)
+        *texture = random_texture(b);
+}
+
 static lx_material random_material(Builder *b) {
     lx_material_desc desc =
         LX_DESC(lx_material_desc, .name = "paint", .alpha_mode = below(b, 3), .base_color = color(b), .alpha = unit(b),
@@ -82,6 +105,7 @@ static lx_material random_material(Builder *b) {
                 .plugin_values = {unit(b), -2, 3, unit(b)});
     for (lx_texture *texture = &desc.base_color_texture; texture <= &desc.specular_color_texture; texture++)
         *texture = random_texture(b);
+    if (one_in(b, 2)) add_random_layers(b, &desc);
     return lx_create_material(b->app, &desc);
 }
 

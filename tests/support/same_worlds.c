@@ -68,7 +68,13 @@ static void same_material(const Comparison *c, lx_material from, lx_material to)
     SAME(alpha_mode), SAME_BYTES(base_color), SAME(alpha), SAME(alpha_cutoff), SAME(metallic), SAME(roughness);
     SAME(specular), SAME(ior), SAME(transmission), NEAR(emission_nits), SAME(normal_scale), SAME(occlusion_strength);
     SAME(double_sided), SAME(unlit), SAME_BYTES(specular_color), SAME_BYTES(plugin_values), SAME(plugin);
-    for (ptrdiff_t i = 0; i <= &a.specular_color_texture - &a.base_color_texture; i++)
+    SAME(clearcoat), SAME(clearcoat_roughness), SAME(clearcoat_normal_scale);
+    SAME(sheen_roughness), SAME(anisotropy), SAME(anisotropy_radians);
+    SAME(iridescence), SAME(iridescence_ior), SAME(iridescence_min_nm);
+    SAME(iridescence_max_nm), SAME(diffuse_transmission), SAME(thickness);
+    SAME(attenuation_distance), SAME_BYTES(sheen_color), SAME_BYTES(diffuse_transmission_color);
+    SAME_BYTES(attenuation_color);
+    for (ptrdiff_t i = 0; i <= &a.thickness_texture - &a.base_color_texture; i++)
         same_texture(c, (&a.base_color_texture)[i], (&b.base_color_texture)[i], false);
 }
 

@@ -45,6 +45,12 @@ static void same_material(const Material *a, const Material *b) {
     SAME3(base_color), SAME3(emission_nits), SAME3(specular_color);
     SAME(alpha), SAME(alpha_mode), SAME(alpha_cutoff), SAME(metallic), SAME(roughness), SAME(specular), SAME(ior);
     SAME(transmission), SAME(normal_scale), SAME(occlusion_strength), SAME(double_sided), SAME(unlit), SAME(role);
+    SAME(clearcoat), SAME(clearcoat_roughness), SAME(clearcoat_normal_scale);
+    SAME(sheen_roughness), SAME(anisotropy), SAME(anisotropy_radians);
+    SAME(iridescence), SAME(iridescence_ior), SAME(iridescence_min_nm);
+    SAME(iridescence_max_nm), SAME(diffuse_transmission), SAME(thickness);
+    SAME(attenuation_distance), SAME3(sheen_color), SAME3(diffuse_transmission_color);
+    SAME3(attenuation_color);
     for (int role = 0; role < TEXTURE_ROLES; role++) same_texture(&a->textures[role], &b->textures[role]);
 }
 

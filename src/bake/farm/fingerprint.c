@@ -49,6 +49,7 @@ static bool hash_geometry(Context *cx, Map *seen, const Geometry *geometry, uint
     HASH_ARRAY(geometry->indices, 3 * (size_t)geometry->triangle_count);
     HASH_ARRAY(geometry->positions, geometry->vertex_count);
     HASH_ARRAY(geometry->normals, geometry->vertex_count);
+    HASH_ARRAY(geometry->tangents, geometry->vertex_count);
     HASH_ARRAY(geometry->colors, geometry->vertex_count);
     HASH_ARRAY(geometry->lightmap_uvs, geometry->vertex_count);
     for (int set = 0; set < MAX_UV_SETS; set++) HASH_ARRAY(geometry->uvs[set], geometry->vertex_count);

@@ -19,7 +19,7 @@ static uint64_t hash_settings(const RebakeItem *item, const Mesh *mesh) {
     uint64_t hash = item->surroundings_hash;
     for (const Primitive *primitive = mesh->primitives; primitive < mesh->primitives + mesh->primitive_count;
          primitive++)
-        hash = hash_roughly(hash + instance->materials[primitive->slot]->double_sided,
+        hash = hash_roughly(hash + material_shows_back_light(instance->materials[primitive->slot]),
                             log2f(primitive_density(instance, primitive)));
     return hash;
 }
@@ -36,7 +36,8 @@ static bool hash_reach(Context *cx, const Bake *bake, MeshHashes *hashes, uint64
         uint64_t hash = hash_transform(of_mesh.shape + instance->cast_shadows, &instance->world_from_local);
         for (uint32_t k = 0; k < mesh->primitive_count; k++) {
             const Material *material = instance->materials[mesh->primitives[k].slot];
-            bool non_opaque = material->alpha_mode != LX_ALPHA_OPAQUE || material->transmission > 0;
+            bool non_opaque = material->alpha_mode != LX_ALPHA_OPAQUE || material->transmission > 0 ||
+                              material_is_translucent(material);
             bool emits = largest(unpack3(material->emission_nits)) > 0;
             hash = hash_u64(hash + 4 * (uint64_t)(material->role == LX_ROLE_IGNORE) + 2 * (uint64_t)non_opaque + emits);
         }

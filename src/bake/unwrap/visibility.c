@@ -15,7 +15,8 @@ void visible_sides_free(VisibleSides *visible) {
 
 static bool has_two_sides_to_light(const MeshInstance *instance, uint32_t index) {
     const Primitive *primitive = &drawn_mesh(instance)->primitives[index];
-    return instance->materials[primitive->slot]->double_sided && primitive_density(instance, primitive) > 0;
+    return material_shows_back_light(instance->materials[primitive->slot]) &&
+           primitive_density(instance, primitive) > 0;
 }
 
 // For each triangle of the set's mesh. A triangle that is in no shell needs both sides, unless it is degenerate.

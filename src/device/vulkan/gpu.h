@@ -4,6 +4,7 @@
 #include "device/backend.h"
 #include "device/vulkan/heap.h"
 #include "device/vulkan/stream.h"
+#include "shaders/layout/dialect.h"
 
 typedef struct Gpu {
     Device device;
@@ -16,7 +17,7 @@ typedef struct Gpu {
     VkPipelineLayout layout;
     VkPipelineCache cache; // Or null.
     OsMutex compiling[KERNEL_COUNT];
-    _Atomic(VkPipeline) pipelines[2][KERNEL_COUNT]; // Without volumes, and with.
+    _Atomic(VkPipeline) pipelines[FEATURE_SETS][KERNEL_COUNT];
     VkPipeline latest_run[KERNEL_COUNT];
 } Gpu;
 

@@ -2,13 +2,13 @@
 #include "base/map.h"
 #include "device/vulkan/gpu.h"
 
-static bool compile(Context *cx, Gpu *gpu, KernelId id, bool with_volumes) {
+static bool compile(Context *cx, Gpu *gpu, KernelId id, uint32_t features) {
     Driver *vk = &gpu->vk;
     const Kernel *kernel = kernel_of(id);
     Spirv spirv = vk->has_ray_queries && kernel->query_spirv.size ? kernel->query_spirv : kernel->spirv;
     VkShaderModuleCreateInfo code = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = spirv.size, .pCode = spirv.words};
-    const uint32_t values[] = {WORKGROUP_SIZE, with_volumes};
+    const uint32_t values[] = {WORKGROUP_SIZE, features};
     const VkSpecializationMapEntry entries[] = {{0, 0, sizeof *values}, {1, sizeof *values, sizeof *values}};
     VkSpecializationInfo constants = {COUNT_OF(entries), entries, sizeof values, values};
     VkComputePipelineCreateInfo info = {
@@ -24,19 +24,19 @@ static bool compile(Context *cx, Gpu *gpu, KernelId id, bool with_volumes) {
         VkPipeline pipeline = VK_NULL_HANDLE;
         result = vk->table.vkCreateComputePipelines(vk->device, gpu->cache, 1, &info, NULL, &pipeline);
         gpu->device.compiles++;
-        gpu->pipelines[with_volumes][id] = pipeline;
+        gpu->pipelines[features][id] = pipeline;
         vk->table.vkDestroyShaderModule(vk->device, info.stage.module, NULL);
     }
     return driver_check(cx, vk, result, "compile it") || fail_within(cx, "kernel %s", kernel->name);
 }
 
 VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id) {
-    bool with_volumes = gpu->device.with_volumes;
-    if (gpu->pipelines[with_volumes][id]) return gpu->pipelines[with_volumes][id];
+    uint32_t features = gpu->device.kernel_features;
+    if (gpu->pipelines[features][id]) return gpu->pipelines[features][id];
     os_mutex_lock(&gpu->compiling[id]);
-    bool ok = gpu->pipelines[with_volumes][id] || compile(cx, gpu, id, with_volumes);
+    bool ok = gpu->pipelines[features][id] || compile(cx, gpu, id, features);
     os_mutex_unlock(&gpu->compiling[id]);
-    return ok ? gpu->pipelines[with_volumes][id] : VK_NULL_HANDLE;
+    return ok ? gpu->pipelines[features][id] : VK_NULL_HANDLE;
 }
 
 bool gpu_prepare(Context *cx, Device *device, KernelId id) { return gpu_pipeline(cx, gpu_of(device), id) != NULL; }

@@ -1,5 +1,7 @@
 #include "formats/gltf/extensions.h"
 
+#include "formats/gltf/material_extensions.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,10 +14,7 @@ static bool is_read(const char *name) {
                                         "KHR_draco_mesh_compression",
                                         "KHR_lights_punctual",
                                         "KHR_materials_emissive_strength",
-                                        "KHR_materials_ior",
                                         "KHR_materials_pbrSpecularGlossiness",
-                                        "KHR_materials_specular",
-                                        "KHR_materials_transmission",
                                         "KHR_materials_unlit",
                                         "KHR_mesh_quantization",
                                         "KHR_meshopt_compression",
@@ -26,6 +25,8 @@ static bool is_read(const char *name) {
                                         "MSFT_lod"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (!strcmp(name, names[i])) return true;
+    for (const MaterialExtension *extension = MATERIAL_EXTENSIONS; extension->name; extension++)
+        if (!strcmp(name, extension->name)) return true;
     return false;
 }
 

@@ -38,7 +38,7 @@ FN void bake_probes(ProbeArgs args, uint index) {
         // The path's direction is drawn first, so that those are evenly spread, and then a normal that could give it.
         vec3 direction = sample_sphere(sample_2d(rng, DIM_DIRECTION));
         ShadingPoint sp = {position, direction, direction, NONE};
-        sp.normal = bsdf_sample(white_bsdf(sp), direction, 0.0f, sample_2d(rng, DIM_POSITION), LOBE_DIFFUSE).direction;
+        sp.normal = bsdf_sample(white_bsdf(sp), direction, sample_2d(rng, DIM_POSITION), LOBE_DIFFUSE).direction;
         sp.geometric_normal = sp.normal;
 
         for (uint i = analytic_sample_count(scene, LIGHT_SAMPLES_INDIRECT); i < light_samples; i++) {

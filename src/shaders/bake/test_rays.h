@@ -18,9 +18,10 @@ FN Hit trace_down(SceneAddress scene, vec3 origin, vec3 up, float depth) {
 
 FN bool has_texels(SceneAddress scene, SurfaceInteraction surface) { return page_of(scene, surface) != NONE; }
 
-// Whether nobody is meant to see this side: it is not drawn, or no light reaches it.
+// Whether nobody is meant to see this side: it is not drawn and lets no light through, or no light reaches it.
 FN bool is_inner_side(SceneAddress scene, SurfaceInteraction surface) {
-    return !is_drawn_side(scene, surface) ||
+    bool translucent = WITH_LAYERS && MATERIAL_AT(scene, surface.at).diffuse_transmission > 0.0f;
+    return !(translucent || is_drawn_side(scene, surface)) ||
            (INSTANCE(scene, surface.at.instance).bake != NONE && !has_texels(scene, surface));
 }
 

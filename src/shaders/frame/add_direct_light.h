@@ -6,21 +6,24 @@
 #include "shaders/integrator/next_event_estimation.h"
 
 // Baked light is diffuse only, so a baked light still gives its highlight here.
-FN vec3 specular_response(SceneAddress scene, GBufferSample point, vec3 wo, bool from_baked, LightSample light) {
+HOT_FN vec3 glossy_response(SceneAddress scene, GBufferSample point, vec3 wo, uint lobes, LightSample light) {
     if (light.index != NONE && AT(THE(scene).lights, light.index).kind == LIGHT_HEMISPHERE)
-        return point.bsdf.specular_albedo * diffuse_response(point.sp, light);
-    if (!has(bsdf_lobes(point.bsdf), LOBE_SPECULAR) || (from_baked && light.index == NONE)) return splat3(0.0f);
-    return light_response(point.bsdf, wo, light, LOBE_SPECULAR);
+        return bsdf_albedo(point.bsdf, lobes) * diffuse_response(point.sp, light);
+    vec3 sum = splat3(0.0f);
+    for (; lobes != 0u; lobes &= lobes - 1u)
+        sum += light_response(point.bsdf, wo, light, WITH_LAYERS ? first_lobe(lobes) : LOBE_SPECULAR);
+    return sum;
 }
 
 FN void add_direct_light_at(FrameArgs args, uint index, uint slot) {
     SceneAddress scene = args.scene;
     View view = AT(args.view, 0);
     GBufferSample point = read_gbuffer(args, slot);
-    ViewRay view_ray = view_ray_of(args, index);
+    ViewRay view_ray = view_ray_of(args, index, slot);
     ShadingPoint sp = point.sp;
     bool shadowed = has(INSTANCE(scene, sp.instance).flags, INSTANCE_RECEIVES_SHADOWS);
-    bool from_baked = reflects_baked_light(view, point), reuses = reuses_shadows(args, slot);
+    uint glossy = bsdf_lobes(point.bsdf) & GLOSSY_LOBES, traced = traced_lobes(view, point);
+    bool reuses = reuses_shadows(args, slot);
     uint budget = light_budget(view, point, reuses), rays = 0u;
     LightSelector selector;
     bool has_selector = begin_light_selection(scene, sp, budget, view.asked_samples, view_ray.rng, REF(selector));
@@ -28,8 +31,7 @@ FN void add_direct_light_at(FrameArgs args, uint index, uint slot) {
     // The selector's lights are summed apart for the ratio estimator, and their diffuse light without its albedo.
     vec3 sum = splat3(0.0f), selected_diffuse = splat3(0.0f), selected = splat3(0.0f);
     uint analytic_count = analytic_sample_count(scene, LIGHT_SAMPLES_PRIMARY);
-    bool wants_area_lights = !point.baked.known || (has(bsdf_lobes(point.bsdf), LOBE_SPECULAR) && !from_baked);
-    uint count = wants_area_lights ? light_sample_count(scene, LIGHT_SAMPLES_PRIMARY) : analytic_count;
+    uint count = traced != 0u ? light_sample_count(scene, LIGHT_SAMPLES_PRIMARY) : analytic_count;
     // A foliage card's test takes the first turn. With a call of its own, the shader would hold a second copy of the
     // traversal, and voxel scenes would take nearly twice as long on NVIDIA's GPUs.
     bool tests_card = point.terminator_offset < 0.0f;
@@ -46,7 +48,8 @@ FN void add_direct_light_at(FrameArgs args, uint index, uint slot) {
                             : selecting ? sample_selected_light(scene, sp, next, view_ray.rng)
                                         : sample_light(scene, sp, number++, LIGHT_SAMPLES_PRIMARY, view_ray.rng);
         float diffuse = already_baked(scene, point.baked, light.index) ? 0.0f : diffuse_response(sp, light);
-        vec3 specular = specular_response(scene, point, view_ray.wo, from_baked, light), lux = light.lux;
+        uint lobes = light.index == NONE ? glossy & traced : glossy;
+        vec3 specular = glossy_response(scene, point, view_ray.wo, lobes, light), lux = light.lux;
         if (!tests_card && !(largest(lux * (specular + diffuse)) > 0.0f)) continue;
         if (shadowed || light.index == NONE) lux *= trace_shadow(scene, sp, point.terminator_offset, light, REF(rays));
         if (tests_card) {

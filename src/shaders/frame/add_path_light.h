@@ -8,16 +8,15 @@
 #include "shaders/frame/gbuffer.h"
 #include "shaders/integrator/path.h"
 
-FN vec3 path_light(SceneAddress scene, GBufferSample point, ViewRay view_ray, uint reference_bounces,
+FN vec3 path_light(SceneAddress scene, GBufferSample point, ViewRay view_ray, uint lobes, uint reference_bounces,
                    INOUT(uint) rays) {
     vec3 sum = splat3(0.0f);
     bool reference = reference_bounces > 0u;
-    uint lobes = bsdf_lobes(point.bsdf) & ~(point.baked.known ? LOBE_DIFFUSE : 0u);
     for (; lobes != 0u; lobes &= lobes - 1u) {
         uint lobe = 1u << lowest_bit(lobes);
         bool diffuse = lobe == LOBE_DIFFUSE;
         vec2 u = sample_2d(view_ray.rng, diffuse ? DIM_DIRECTION : DIM_SPECULAR);
-        BsdfSample bounce = bsdf_sample(point.bsdf, view_ray.wo, 0.0f, u, lobe);
+        BsdfSample bounce = bsdf_sample(point.bsdf, view_ray.wo, u, lobe);
         if (!(largest(bounce.weight) > 0.0f)) continue;
         Path path = path_from(point.sp, view_ray.rng, reference ? reference_bounces : diffuse ? 0u : 1u, !reference);
         sum += bounce.weight * path_trace(scene, REF(path), bounce, diffuse ? MASK_SHADOW : MASK_VISIBLE);
@@ -30,8 +29,9 @@ FN void add_path_light(FrameArgs args, uint entry) {
     uint index = AT(args.links, args.slots + entry);
     for (uint slot = index; (slot = first_needing(args, slot, NEEDS_PATHS)) != NONE; slot = next_slot(args, slot)) {
         uint rays = 0u;
-        vec3 light = path_light(args.scene, read_gbuffer(args, slot), view_ray_of(args, index),
-                                AT(args.view, 0).reference_bounces, REF(rays));
+        GBufferSample point = read_gbuffer(args, slot);
+        vec3 light = path_light(args.scene, point, view_ray_of(args, index, slot),
+                                traced_lobes(AT(args.view, 0), point), AT(args.view, 0).reference_bounces, REF(rays));
         add_to_channel(args, CHANNEL_INDIRECT, index, light);
         count_rays(args.scene, index, rays);
     }

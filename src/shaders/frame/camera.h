@@ -14,7 +14,6 @@
 #define SHOW_PROBES 5u
 
 STRUCT(View) {
-    Float2Table dfg_table;
     Float3 eye, right, up, forward;
     float pixel_size; // In metres: one metre ahead, or for an orthographic camera anywhere.
     float near, far;
@@ -28,12 +27,12 @@ STRUCT(View) {
     uint reference_bounces; // 0 unless the frame is the path-traced reference.
     uint asked_samples;     // The options' count, which stays 1 while a still view accumulates.
     uint traces_sky, occludes_voxels;
-    uint light_budget, padding; // How many of many lights a pixel with one sample selects.
+    uint light_budget; // How many of many lights a pixel with one sample selects.
     Fog fog;
     uint runs_plugins;
     Float3 origin; // The world position of the scene's zero.
 };
-DEVICE_TABLE(ViewAddress, View, 8)
+DEVICE_TABLE(ViewAddress, View, 4)
 
 // As in MSAA, visibility is sampled at four points of a pixel, and each surface is shaded once.
 #define COVERAGE_POINTS 4u

@@ -19,6 +19,8 @@
 // then these,
 #define GBUFFER_BAKED 8u
 #define GBUFFER_GLOSSY 16u
+#define GBUFFER_LAYERED 32u
+#define GBUFFER_REFRACTED 64u
 // and from this bit up, the next slot of its chain, or 0.
 #define LINK_SHIFT 8
 
@@ -30,7 +32,7 @@
 
 #define NO_PIXEL 0u // As a `pixel_coverage`. A real one has at least one coverage point.
 
-// Its BSDF is already multiplied by the transmittance to the camera.
+// Its BSDF is already multiplied by the transmittance to the camera. Only its reflection lobes are kept.
 STRUCT(GBufferSample) {
     ShadingPoint sp;
     float terminator_offset;
@@ -42,18 +44,23 @@ STRUCT(GBufferSample) {
 // Each channel has four words for each slot.
 #define CHANNEL_POSITION 0u
 #define CHANNEL_GEOMETRIC_NORMAL 1u
-#define CHANNEL_NORMAL 2u
+#define CHANNEL_NORMAL 2u // With `wo`, where glass has bent that.
 #define CHANNEL_DIFFUSE 3u
 #define CHANNEL_SPECULAR_ALBEDO 4u
 #define CHANNEL_F0 5u // This and the next are written only where there is a specular lobe.
-#define CHANNEL_ENERGY_COMPENSATION 6u
-// The rest are for each visibility sample, not each surface.
+#define CHANNEL_F90 6u
+// These five are for each visibility sample, not each surface.
 #define CHANNEL_RADIANCE 7u // All light but that of paths, and its alpha.
 #define CHANNEL_INDIRECT 8u // The light of paths, and the sample's `pixel_coverage`.
 #define CHANNEL_SHADOWED 9u // These three are there only for spatial_reuse.h.
 #define CHANNEL_UNSHADOWED 10u
 #define CHANNEL_RATIO_SCALE 11u
-#define CHANNELS 12u
+// These are for each surface again, and are there only in a scene with layers.
+#define CHANNEL_TANGENT 12u
+#define CHANNEL_CLEARCOAT_NORMAL 13u
+#define CHANNEL_CLEARCOAT 14u
+#define CHANNEL_SHEEN 15u
+#define CHANNELS 16u
 
 FN void write_channel(FrameArgs args, uint channel, uint slot, vec3 vector, uint word) {
     ChannelTexel entry = {pack3(vector), word};
@@ -68,19 +75,46 @@ FN uint channel_word(FrameArgs args, uint channel, uint slot) {
     return AT(args.channels, channel * args.slots + slot).word;
 }
 
-// Returns its bits of `links`.
-FN uint write_gbuffer(FrameArgs args, uint slot, GBufferSample point) {
+FN void write_layers_of(FrameArgs args, uint slot, BsdfLayers layers) {
+    write_channel(args, CHANNEL_TANGENT, slot, vec3(layers.extra_alpha, layers.sheen_alpha, 0.0f),
+                  layers.extra_alpha > 0.0f ? pack_direction(layers.tangent) : 0u);
+    write_channel(args, CHANNEL_CLEARCOAT_NORMAL, slot, layers.clearcoat_normal, float_bits(layers.clearcoat_alpha));
+    write_channel(args, CHANNEL_CLEARCOAT, slot, layers.clearcoat_albedo, float_bits(layers.clearcoat_scale));
+    write_channel(args, CHANNEL_SHEEN, slot, layers.sheen_albedo, float_bits(layers.sheen_scale));
+}
+
+FN BsdfLayers read_layers_of(FrameArgs args, uint slot) {
+    vec3 alphas = channel_vector(args, CHANNEL_TANGENT, slot);
+    BsdfLayers layers = {unpack_direction(channel_word(args, CHANNEL_TANGENT, slot)),
+                         alphas[0],
+                         channel_vector(args, CHANNEL_CLEARCOAT_NORMAL, slot),
+                         channel_vector(args, CHANNEL_CLEARCOAT, slot),
+                         bits_float(channel_word(args, CHANNEL_CLEARCOAT, slot)),
+                         bits_float(channel_word(args, CHANNEL_CLEARCOAT_NORMAL, slot)),
+                         channel_vector(args, CHANNEL_SHEEN, slot),
+                         bits_float(channel_word(args, CHANNEL_SHEEN, slot)),
+                         alphas[1],
+                         splat3(0.0f)};
+    return layers;
+}
+
+// Returns its bits of `links`. `wo` is kept only if it is `refracted`, and so not the camera ray's.
+HOT_FN uint write_gbuffer(FrameArgs args, uint slot, GBufferSample point, vec3 wo, bool refracted) {
     Bsdf bsdf = point.bsdf;
+    uint lobes = bsdf_lobes(bsdf);
+    bool layered = WITH_LAYERS && (has(lobes, LOBE_CLEARCOAT | LOBE_SHEEN) || bsdf.layers.extra_alpha > 0.0f);
     write_channel(args, CHANNEL_POSITION, slot, point.sp.origin, point.sp.instance);
     write_channel(args, CHANNEL_GEOMETRIC_NORMAL, slot, point.sp.geometric_normal, float_bits(point.terminator_offset));
-    write_channel(args, CHANNEL_NORMAL, slot, point.sp.normal, 0u);
+    write_channel(args, CHANNEL_NORMAL, slot, point.sp.normal, refracted ? pack_direction(wo) : 0u);
     write_channel(args, CHANNEL_DIFFUSE, slot, bsdf.diffuse_albedo, point.baked.bake);
     write_channel(args, CHANNEL_SPECULAR_ALBEDO, slot, bsdf.specular_albedo, float_bits(point.occlusion));
-    if (bsdf.f90 > 0.0f) {
-        write_channel(args, CHANNEL_F0, slot, bsdf.f0, float_bits(bsdf.f90));
-        write_channel(args, CHANNEL_ENERGY_COMPENSATION, slot, bsdf.energy_compensation, float_bits(bsdf.alpha));
+    if (has(lobes, LOBE_SPECULAR)) {
+        write_channel(args, CHANNEL_F0, slot, bsdf.f0, float_bits(bsdf.ior));
+        write_channel(args, CHANNEL_F90, slot, bsdf.f90, float_bits(bsdf.alpha));
     }
-    return (point.baked.known ? GBUFFER_BAKED : 0u) | (bsdf.f90 > 0.0f ? GBUFFER_GLOSSY : 0u);
+    if (layered) write_layers_of(args, slot, bsdf.layers);
+    return (point.baked.known ? GBUFFER_BAKED : 0u) | (has(lobes, LOBE_SPECULAR) ? GBUFFER_GLOSSY : 0u) |
+           (layered ? GBUFFER_LAYERED : 0u) | (refracted ? GBUFFER_REFRACTED : 0u);
 }
 
 FN uint next_slot(FrameArgs args, uint slot) {
@@ -103,10 +137,11 @@ HOT_FN GBufferSample read_gbuffer(FrameArgs args, uint slot) {
     float occlusion = bits_float(channel_word(args, CHANNEL_SPECULAR_ALBEDO, slot));
     if (has(AT(args.links, slot), GBUFFER_GLOSSY)) {
         bsdf.f0 = channel_vector(args, CHANNEL_F0, slot);
-        bsdf.f90 = bits_float(channel_word(args, CHANNEL_F0, slot));
-        bsdf.energy_compensation = channel_vector(args, CHANNEL_ENERGY_COMPENSATION, slot);
-        bsdf.alpha = bits_float(channel_word(args, CHANNEL_ENERGY_COMPENSATION, slot));
+        bsdf.ior = bits_float(channel_word(args, CHANNEL_F0, slot));
+        bsdf.f90 = channel_vector(args, CHANNEL_F90, slot);
+        bsdf.alpha = bits_float(channel_word(args, CHANNEL_F90, slot));
     }
+    if (WITH_LAYERS && has(AT(args.links, slot), GBUFFER_LAYERED)) bsdf.layers = read_layers_of(args, slot);
     BakedLight baked = {has(AT(args.links, slot), GBUFFER_BAKED), splat3(0.0f),
                         channel_word(args, CHANNEL_DIFFUSE, slot)};
     GBufferSample point = {sp, bits_float(channel_word(args, CHANNEL_GEOMETRIC_NORMAL, slot)), bsdf, occlusion, baked};
@@ -117,17 +152,19 @@ FN void add_to_channel(FrameArgs args, uint channel, uint index, vec3 nits) {
     AT(args.channels, channel * args.slots + index).vector = pack3(channel_vector(args, channel, index) + nits);
 }
 
-// The direction from a visibility sample to the camera, and its pixel's sampler.
+// The direction in which light leaves a slot for the camera, and its pixel's sampler.
 STRUCT(ViewRay) {
     vec3 wo;
     Sampler rng;
 };
 
-FN ViewRay view_ray_of(FrameArgs args, uint index) {
+FN ViewRay view_ray_of(FrameArgs args, uint index, uint slot) {
     View view = AT(args.view, 0);
     uint pixel_coverage = channel_word(args, CHANNEL_INDIRECT, index);
     Sampler rng = pixel_sampler(view, pixel_coverage >> 4, args.sample_index);
     ViewRay view_ray = {-camera_ray(view, pixel_coverage >> 4, pixel_coverage, rng).direction, rng};
+    if (WITH_REFRACTION && has(AT(args.links, slot), GBUFFER_REFRACTED))
+        view_ray.wo = unpack_direction(channel_word(args, CHANNEL_NORMAL, slot));
     return view_ray;
 }
 
@@ -136,16 +173,22 @@ FN bool is_single_sample(View view) { return view.samples == 1u; }
 
 #define ROUGH_ALPHA 0.25f
 
-// Whether the specular lobe is so rough that it takes the point's own baked irradiance in place of a ray.
-FN bool reflects_baked_light(View view, GBufferSample point) {
-    return is_single_sample(view) && point.baked.known && point.bsdf.alpha >= ROUGH_ALPHA;
+// The lobes that reflect the point's baked light. At one sample a pixel, rough ones take that in place of a ray.
+HOT_FN uint baked_lobes(View view, GBufferSample point) {
+    if (!point.baked.known) return 0u;
+    if (!is_single_sample(view)) return LOBE_DIFFUSE;
+    return LOBE_DIFFUSE | LOBE_SHEEN | (lobe_alpha(point.bsdf, LOBE_SPECULAR) >= ROUGH_ALPHA ? LOBE_SPECULAR : 0u) |
+           (lobe_alpha(point.bsdf, LOBE_CLEARCOAT) >= ROUGH_ALPHA ? LOBE_CLEARCOAT : 0u);
+}
+
+// The others, each of which takes a path.
+HOT_FN uint traced_lobes(View view, GBufferSample point) {
+    return bsdf_lobes(point.bsdf) & REFLECTION_LOBES & ~baked_lobes(view, point);
 }
 
 // The albedo by which the point reflects its baked light.
-FN vec3 baked_albedo(View view, GBufferSample point) {
-    Bsdf bsdf = point.bsdf;
-    return (reflects_baked_light(view, point) ? bsdf.diffuse_albedo + bsdf.specular_albedo : bsdf.diffuse_albedo) *
-           point.occlusion;
+HOT_FN vec3 baked_albedo(View view, GBufferSample point) {
+    return bsdf_albedo(point.bsdf, bsdf_lobes(point.bsdf) & baked_lobes(view, point)) * point.occlusion;
 }
 
 #endif

@@ -29,7 +29,7 @@ FN bool reuses_shadows(FrameArgs args, uint slot) {
 // Specular light is not reused, so only a purely diffuse point can select fewer lights.
 FN uint light_budget(View view, GBufferSample point, bool reuses) {
     if (!is_single_sample(view)) return LIGHT_SAMPLES_PRIMARY;
-    return reuses && point.bsdf.f90 <= 0.0f ? view.light_budget / 2u : view.light_budget;
+    return reuses && !has(bsdf_lobes(point.bsdf), GLOSSY_LOBES) ? view.light_budget / 2u : view.light_budget;
 }
 
 FN void write_shadow_ratio(FrameArgs args, uint index, ShadowRatio ratio) {

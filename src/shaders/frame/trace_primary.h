@@ -5,6 +5,8 @@
 #include "shaders/frame/camera.h"
 #include "shaders/material/transparency.h"
 
+#define SAME_TRANSMITTANCE 0.01f // What glass reflects changes by less than this across a pixel, but at its outline.
+
 #define KERNEL_IS_HOT
 FN void trace_primary(FrameArgs args, uint index) {
     View view = AT(args.view, 0);
@@ -12,7 +14,7 @@ FN void trace_primary(FrameArgs args, uint index) {
     if (pixel == NONE) return;
     Sampler rng = pixel_sampler(view, pixel, args.sample_index);
 
-    // Coverage points that see one triangle with the same transmittance merge into one sample, at their centroid.
+    // Coverage points that see one triangle with much the same transmittance merge into one sample, at their centroid.
     VisibilitySample visibility[COVERAGE_POINTS];
     float transmitted_to[COVERAGE_POINTS];
     for (uint point = 0u; point < view.coverage; point++) {
@@ -23,8 +25,10 @@ FN void trace_primary(FrameArgs args, uint index) {
         VisibilitySample visible = {hit.instance,        hit.instance == NONE ? NONE : hit.element,
                                     hit.distance,        pack2(hit.barycentrics),
                                     pixel << 4 | points, traced.behind_transparency ? 1u : 0u};
-        while (layer < found && (visibility[layer].instance != visible.instance ||
-                                 visibility[layer].element != visible.element || transmitted_to[layer] != transmitted))
+        while (layer < found &&
+               (visibility[layer].instance != visible.instance || visibility[layer].element != visible.element ||
+                visibility[layer].behind_transparency != visible.behind_transparency ||
+                fabsf(transmitted_to[layer] - transmitted) > SAME_TRANSMITTANCE))
             layer++;
         if (layer < found) {
             VisibilitySample earlier = visibility[layer];
@@ -33,7 +37,6 @@ FN void trace_primary(FrameArgs args, uint index) {
             visible.barycentrics =
                 pack2(unpack2(earlier.barycentrics) + (hit.barycentrics - unpack2(earlier.barycentrics)) * weight);
             visible.pixel_coverage |= earlier.pixel_coverage;
-            visible.behind_transparency |= earlier.behind_transparency;
         }
         visibility[layer] = visible;
         transmitted_to[layer] = transmitted;

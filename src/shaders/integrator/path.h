@@ -10,6 +10,7 @@
 #include "shaders/integrator/next_event_estimation.h"
 #include "shaders/integrator/russian_roulette.h"
 #include "shaders/light/procedural_background.h"
+#include "shaders/material/layering.h"
 
 STRUCT(Path) {
     ShadingPoint sp;         // The current vertex.
@@ -49,9 +50,8 @@ FN void path_scatter(SceneAddress scene, INOUT(Path) path, SurfaceInteraction su
                      float u_roulette) {
     // A diffuse ray stands for a wide cone, so a coarse mip level is as right, and stays in the processor's cache.
     TextureLookup lookup = {surface.at, square(0.03f * DEREF(path).ray_length) / maxf(surface.area, 1e-20f), false};
-    vec3 throughput =
-        DEREF(path).throughput *
-        xyz(base_color_at(scene, surface.at, sample_textures(scene, lookup, TEXTURE_BIT(TEXTURE_BASE_COLOR))));
+    Bsdf bsdf = bsdf_at(scene, surface, lookup, -direction, false);
+    vec3 throughput = DEREF(path).throughput * bsdf_albedo(bsdf, bsdf_lobes(bsdf) & REFLECTION_LOBES);
     float survival = survival_probability(throughput);
     if (u_roulette >= survival) return;
 
@@ -118,7 +118,7 @@ FN LightSum path_next_event(SceneAddress scene, INOUT(Path) path, bool with_anal
 }
 
 HOT_FN BsdfSample diffuse_bounce(ShadingPoint sp, Sampler rng) {
-    return bsdf_sample(white_bsdf(sp), sp.normal, 0.0f, sample_2d(rng, DIM_DIRECTION), LOBE_DIFFUSE);
+    return bsdf_sample(white_bsdf(sp), sp.normal, sample_2d(rng, DIM_DIRECTION), LOBE_DIFFUSE);
 }
 
 // The radiance that arrives along a BSDF sample, without its weight. The first ray meets the instances in `mask`.

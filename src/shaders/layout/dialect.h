@@ -2,6 +2,16 @@
 #ifndef SHADERS_LAYOUT_DIALECT_H
 #define SHADERS_LAYOUT_DIALECT_H
 
+// Code that few scenes need. A GPU compiles it only once it has met such a scene, so that others pay nothing for it.
+#define FEATURE_VOLUMES 1u    // Voxels.
+#define FEATURE_LAYERS 2u     // Clearcoat, sheen, anisotropy, iridescence and diffuse transmission.
+#define FEATURE_REFRACTION 4u // Thick or frosted glass.
+#define FEATURE_SETS 8u
+
+#define WITH_VOLUMES ((KERNEL_FEATURES & FEATURE_VOLUMES) != 0u)
+#define WITH_LAYERS ((KERNEL_FEATURES & FEATURE_LAYERS) != 0u)
+#define WITH_REFRACTION ((KERNEL_FEATURES & FEATURE_REFRACTION) != 0u)
+
 #ifdef VULKAN
 
 #extension GL_EXT_buffer_reference2 : require
@@ -10,8 +20,7 @@
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_KHR_shader_subgroup_vote : require
 
-// Code for voxels is compiled only once a device has met some, so that other scenes pay nothing for it.
-layout(constant_id = 1) const bool WITH_VOLUMES = false;
+layout(constant_id = 1) const uint KERNEL_FEATURES = 0u;
 
 #define FN
 #define HOT_FN
@@ -31,7 +40,8 @@ layout(constant_id = 1) const bool WITH_VOLUMES = false;
 // for memory, which Vulkan forbids (VUID-StandaloneSpirv-None-10684). So a shader's first function has plain ones.
 #define PLAIN_ARRAYS(type) \
     type type##_2[2], type##_3[3], type##_4[4], type##_5[5], type##_6[6], type##_7[7], type##_8[8], type##_9[9], \
-         type##_10[10], type##_11[11], type##_12[12], type##_13[13], type##_14[14], type##_15[15], type##_16[16];
+         type##_10[10], type##_11[11], type##_12[12], type##_13[13], type##_14[14], type##_15[15], type##_16[16], \
+         type##_17[17], type##_18[18];
 struct PlainArrays { PLAIN_ARRAYS(uint) PLAIN_ARRAYS(int) PLAIN_ARRAYS(float) };
 void declare_plain_arrays(out PlainArrays unused) {}
 // clang-format on
@@ -137,7 +147,7 @@ Float4 pack4(vec4 v) { return Float4(v.x, v.y, v.z, v.w); }
 #define to_uint(x) ((uint)(x))
 #define lowest_bit __builtin_ctz
 #define highest_bit(x) (31 - __builtin_clz(x))
-#define WITH_VOLUMES true
+#define KERNEL_FEATURES (FEATURE_SETS - 1u)
 #define atomic_add(variable, amount) __atomic_fetch_add(&(variable), amount, __ATOMIC_RELAXED)
 // Sets a word to 1. It looks first, so that many threads do not fight over it.
 #define raise_flag(variable) \

@@ -8,6 +8,8 @@ FN vec3 splat3(float x) { return vec3(x, x, x); }
 FN vec3 xyz(vec4 v) { return vec3(v[0], v[1], v[2]); }
 FN vec4 with_w(vec3 v, float w) { return vec4(v[0], v[1], v[2], w); }
 FN float largest(vec3 v) { return maxf(maxf(v[0], v[1]), v[2]); }
+FN vec3 sqrt3(vec3 v) { return vec3(sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2])); }
+FN vec3 exp3(vec3 v) { return vec3(expf(v[0]), expf(v[1]), expf(v[2])); }
 FN float luminance(vec3 rgb) { return dot(rgb, vec3(0.2126f, 0.7152f, 0.0722f)); }
 FN float square(float x) { return x * x; }
 FN float saturate(float x) { return clampf(x, 0.0f, 1.0f); }

@@ -28,22 +28,39 @@ DEVICE_TABLE(Textures, Texture, 8)
 #define MATERIAL_UNLIT 2u
 #define MATERIAL_ALPHA_MASK 4u
 #define MATERIAL_ALPHA_BLEND 8u
+#define MATERIAL_MATT 16u         // It has the diffuse lobe alone.
 #define MATERIAL_TEXTURES_SHIFT 8 // From here up, a bit for each role that has a texture.
 
 STRUCT(GpuMaterial) {
     Float4 base_color;
     Float3 emission;
     uint flags;
-    uint textures[TEXTURE_ROLES]; // Textures, or NONE.
+    uint textures[SHADED_TEXTURE_ROLES]; // Textures, or NONE.
     float metallic, roughness;
     Float3 f0;      // The dielectric's f0. It is clamped to 1 after its texture has multiplied it.
     float specular; // Scales the dielectric's specular lobe.
     float transmission, alpha_cutoff, normal_scale, occlusion_strength;
     Float4 plugin_values;
-    uint plugin; // From 1, or 0 for none.
-    uint padding;
+    uint plugin;       // From 1, or 0 for none.
+    float ior;         // From 1 to MAX_FRESNEL_IOR.
+    Float3 absorption; // For each metre within the glass.
+    float thickness;   // In the mesh's space.
+    float clearcoat, clearcoat_roughness, clearcoat_normal_scale;
+    Float3 sheen_color;
+    float sheen_roughness;
+    float anisotropy;
+    Float2 anisotropy_direction; // In tangent space.
+    float iridescence, film_ior, film_min_nm, film_max_nm;
+    float diffuse_transmission;
+    Float3 diffuse_transmission_color;
 };
 DEVICE_TABLE(GpuMaterials, GpuMaterial, 16)
+
+// See material/dfg_lookup.h. Each is null until a material needs it.
+STRUCT(DfgTables) {
+    Float4Table ggx, sheen;
+    Float2Table anisotropic;
+};
 
 // A lightmap page.
 STRUCT(Page) {
@@ -69,6 +86,8 @@ FN Basis axes_from(Transform transform) {
 #define INSTANCE_MIRRORED 1u
 #define INSTANCE_RECEIVES_SHADOWS 2u
 #define INSTANCE_HIDDEN_EMITTER 4u // It casts no shadow, so paths miss it, and only light sampling finds its emission.
+#define INSTANCE_THICK 8u          // Glass that bounds a solid.
+#define INSTANCE_FROSTED 16u       // Glass that is rough enough to blur what lies behind it.
 #define INSTANCE_VOLUME 64u        // A voxel volume. It has no arrays, and its `material` is its index among volumes.
 
 // One primitive of one entity. Any array but the first two may be null.
@@ -221,6 +240,7 @@ STRUCT(GpuProbeVolume) {
 #define SCENE_HAS_NON_OPAQUE_MESHES 8u // Something is in the `non_opaque` acceleration structure.
 #define SCENE_HAS_MESHES 16u
 #define SCENE_HAS_EMISSIVE_VOXELS 32u
+#define SCENE_HAS_LAYERS 1024u // A material needs FEATURE_LAYERS.
 
 STRUCT(Scene) {
     AccelAddress opaque;     // Instances that stop every ray.
@@ -228,6 +248,7 @@ STRUCT(Scene) {
     GpuInstances instances;
     GpuMaterials materials;
     Textures textures;
+    DfgTables dfg;
     Pages pages;
     GpuLights lights; // Directional ones first.
     EmissiveTriangles emitters;

@@ -10,8 +10,20 @@
 #define TEXTURE_TRANSMISSION 5   // Red.
 #define TEXTURE_SPECULAR 6       // Alpha.
 #define TEXTURE_SPECULAR_COLOR 7 // sRGB.
-#define TEXTURE_ROLES 8
+// The layers.
+#define TEXTURE_CLEARCOAT 8           // Red.
+#define TEXTURE_CLEARCOAT_ROUGHNESS 9 // Green.
+#define TEXTURE_CLEARCOAT_NORMAL 10
+#define TEXTURE_SHEEN_COLOR 11                // sRGB.
+#define TEXTURE_SHEEN_ROUGHNESS 12            // Alpha.
+#define TEXTURE_ANISOTROPY 13                 // The direction in red and green, and the strength in blue.
+#define TEXTURE_IRIDESCENCE 14                // Red.
+#define TEXTURE_IRIDESCENCE_THICKNESS 15      // Green.
+#define TEXTURE_DIFFUSE_TRANSMISSION 16       // Alpha.
+#define TEXTURE_DIFFUSE_TRANSMISSION_COLOR 17 // sRGB.
+#define SHADED_TEXTURE_ROLES 18
 
-#define PATH_TEXTURE_ROLES 6 // Only camera rays read the rest.
+#define TEXTURE_THICKNESS 18 // Green. It is kept for rasterisers, and rays measure the mesh.
+#define TEXTURE_ROLES 19
 
 #endif

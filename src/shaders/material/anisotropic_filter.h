@@ -74,25 +74,4 @@ FN vec4 filter_material_texture(SceneAddress scene, uint index, SurfacePoint at,
                           ab * footprint.along[0] + ac * footprint.along[1]);
 }
 
-// With the two specular textures, which only camera rays read.
-STRUCT(FilteredTextures) {
-    TextureValues textures;
-    vec3 specular_color;
-    float specular;
-};
-
-// All but the transmission texture, which transparency_at() reads.
-FN FilteredTextures filter_material_textures(SceneAddress scene, SurfacePoint at, PixelFootprint footprint) {
-    FilteredTextures filtered = {white_textures(), splat3(1.0f), 1.0f};
-    uint wanted = MATERIAL_AT(scene, at).flags >> MATERIAL_TEXTURES_SHIFT & ~TEXTURE_BIT(TEXTURE_TRANSMISSION);
-    for (; wanted != 0u; wanted &= wanted - 1u) {
-        int role = lowest_bit(wanted);
-        vec4 value = filter_material_texture(scene, MATERIAL_AT(scene, at).textures[role], at, footprint);
-        if (role < PATH_TEXTURE_ROLES) filtered.textures.of[role] = value;
-        if (role == TEXTURE_SPECULAR) filtered.specular = value[3];
-        if (role == TEXTURE_SPECULAR_COLOR) filtered.specular_color = xyz(value);
-    }
-    return filtered;
-}
-
 #endif

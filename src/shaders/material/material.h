@@ -38,32 +38,41 @@ FN uint material_index_at(SceneAddress scene, SurfacePoint at) {
 }
 #define MATERIAL_AT(scene, point) AT(THE(scene).materials, material_index_at(scene, point))
 
-// A material's textures at a point, by role. White where it has none, or it was not asked for.
-STRUCT(TextureValues) { vec4 of[PATH_TEXTURE_ROLES]; };
+FN bool is_matt(SceneAddress scene, SurfacePoint at) { return has(MATERIAL_AT(scene, at).flags, MATERIAL_MATT); }
+
+// A mask of TEXTURE_BITs.
+FN uint texture_roles_at(SceneAddress scene, SurfacePoint at) {
+    return MATERIAL_AT(scene, at).flags >> MATERIAL_TEXTURES_SHIFT;
+}
+
+// The textures of emission and transparency at a point, by role. White where it has none, or it was not asked for.
+STRUCT(TextureValues) { vec4 of[TEXTURE_TRANSMISSION + 1]; };
 
 #define TEXTURE_BIT(role) (1u << (role))
 
 FN TextureValues white_textures(void) {
     TextureValues textures;
-    for (int role = 0; role < PATH_TEXTURE_ROLES; role++) textures.of[role] = vec4(1.0f, 1.0f, 1.0f, 1.0f);
+    for (int role = 0; role <= TEXTURE_TRANSMISSION; role++) textures.of[role] = vec4(1.0f, 1.0f, 1.0f, 1.0f);
     return textures;
 }
 
 // `wanted` is a mask of TEXTURE_BITs. One loop reads them all, since a shader holds a copy of the filter for each call.
 HOT_FN TextureValues sample_textures(SceneAddress scene, TextureLookup lookup, uint wanted) {
     TextureValues textures = white_textures();
-    for (wanted &= MATERIAL_AT(scene, lookup.at).flags >> MATERIAL_TEXTURES_SHIFT; wanted != 0u;
-         wanted &= wanted - 1u) {
+    for (wanted &= texture_roles_at(scene, lookup.at); wanted != 0u; wanted &= wanted - 1u) {
         int role = lowest_bit(wanted);
         textures.of[role] = sample_texture(scene, MATERIAL_AT(scene, lookup.at).textures[role], lookup);
     }
     return textures;
 }
 
-FN vec4 base_color_at(SceneAddress scene, SurfacePoint at, TextureValues textures) {
-    vec4 color = unpack4(MATERIAL_AT(scene, at).base_color) * textures.of[TEXTURE_BASE_COLOR];
+FN vec4 vertex_colored(SceneAddress scene, SurfacePoint at, vec4 color) {
     Float4Table colors = INSTANCE(scene, at.instance).colors;
     return is_null(colors) ? color : color * INTERPOLATE(unpack4, colors, at);
+}
+
+FN vec4 base_color_at(SceneAddress scene, SurfacePoint at, TextureValues textures) {
+    return vertex_colored(scene, at, unpack4(MATERIAL_AT(scene, at).base_color) * textures.of[TEXTURE_BASE_COLOR]);
 }
 
 FN vec3 emission_at(SceneAddress scene, SurfacePoint at, TextureValues textures) {

@@ -4,19 +4,26 @@
 
 #include "shaders/material/material.h"
 
-// `mapped` is the normal map's value. The tangents are the mesh's if it has any, and else follow the map's UVs.
-FN vec3 normal_mapped(SceneAddress scene, SurfaceInteraction surface, vec4 mapped) {
+FN vec3 decode_normal(vec4 value, float scale) { return (xyz(value) * 2.0f - 1.0f) * vec3(scale, scale, 1.0f); }
+
+// A direction, on the side that is looked at. The tangents are the mesh's if it has any. Else they follow the UVs of
+// the texture with that role, or with none the first UV set.
+FN vec3 from_tangent_space(SceneAddress scene, SurfaceInteraction surface, int role, vec3 local) {
     SurfacePoint at = surface.at;
-    uint index = MATERIAL_AT(scene, at).textures[TEXTURE_NORMAL];
-    if (index == NONE) return surface.normal;
     vec3 normal = surface.back ? -surface.normal : surface.normal, tangent, bitangent;
     Float4Table tangents = INSTANCE(scene, at.instance).tangents;
     if (is_null(tangents)) {
-        Texture texture = AT(THE(scene).textures, index);
-        Float2Table uvs = INSTANCE(scene, at.instance).uvs[texture.uv_set];
+        uint index = MATERIAL_AT(scene, at).textures[role], uv_set = 0u;
+        vec2 u_row = vec2(1.0f, 0.0f), v_row = vec2(0.0f, 1.0f);
+        if (index != NONE) {
+            Texture texture = AT(THE(scene).textures, index);
+            uv_set = texture.uv_set;
+            u_row = vec2(texture.u_row.x, texture.u_row.y);
+            v_row = vec2(texture.v_row.x, texture.v_row.y);
+        }
+        Float2Table uvs = INSTANCE(scene, at.instance).uvs[uv_set];
         if (is_null(uvs)) return surface.normal;
         vec2 ab = unpack2(AT(uvs, at.b)) - unpack2(AT(uvs, at.a)), ac = unpack2(AT(uvs, at.c)) - unpack2(AT(uvs, at.a));
-        vec2 u_row = vec2(texture.u_row.x, texture.u_row.y), v_row = vec2(texture.v_row.x, texture.v_row.y);
         vec2 du = vec2(ab[0], ac[0]) * u_row[0] + vec2(ab[1], ac[1]) * u_row[1];
         vec2 dv = vec2(ab[0], ac[0]) * v_row[0] + vec2(ab[1], ac[1]) * v_row[1];
         float flip = cross2(du, dv) < 0.0f ? -1.0f : 1.0f;
@@ -31,8 +38,6 @@ FN vec3 normal_mapped(SceneAddress scene, SurfaceInteraction surface, vec4 mappe
     Basis basis = {tangent, cross(normal, tangent), normal};
     if (dot(basis.y, bitangent) < 0.0f) basis.y = -basis.y;
 
-    float scale = MATERIAL_AT(scene, at).normal_scale;
-    vec3 local = (xyz(mapped) * 2.0f - 1.0f) * vec3(scale, scale, 1.0f);
     normal = unit_or(from_basis(basis, local), normal);
     return surface.back ? -normal : normal;
 }

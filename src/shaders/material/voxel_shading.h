@@ -2,7 +2,7 @@
 #ifndef SHADERS_MATERIAL_VOXEL_SHADING_H
 #define SHADERS_MATERIAL_VOXEL_SHADING_H
 
-#include "shaders/material/bsdf.h"
+#include "shaders/geometry/surface.h"
 
 // Each of the eight cells round the empty one in front of a face occludes a share of its light: 0.10 across an edge,
 // and 0.05 across a corner. Those are means over the face, which is darkest beside the occluding cell.
@@ -27,6 +27,8 @@ FN float voxel_occlusion(SceneAddress scene, SurfacePoint at) {
 FN GpuPaletteEntry palette_entry_at(SceneAddress scene, SurfacePoint at) {
     return AT(VOLUME(scene, INSTANCE(scene, at.instance).material).palette, slot_of(at.a));
 }
+
+FN bool is_water(SceneAddress scene, SurfacePoint at) { return palette_entry_at(scene, at).attenuation > 0.0f; }
 
 // The normal of water: three sine waves, on the faces that look up.
 FN vec3 rippled_normal(SceneAddress scene, SurfaceInteraction surface) {

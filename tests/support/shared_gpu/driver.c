@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "device/vulkan/driver.h"
+#include "shaders/layout/dialect.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@
 typedef struct Shader {
     uint64_t code_hash;
     VkShaderModule module;
-    VkPipeline pipelines[2]; // Without volumes, and with.
+    VkPipeline pipelines[FEATURE_SETS];
 } Shader;
 
 static struct {
@@ -67,19 +68,20 @@ static VkResult create_pipeline(VkDevice device, VkPipelineCache cache, uint32_t
     for (size_t i = 0; !cache && count == 1 && i < kept.shader_count; i++)
         if (kept.shaders[i].module == info->stage.module) shader = &kept.shaders[i];
     pthread_mutex_unlock(&shaders_lock);
-    uint32_t with_volumes = ((const uint32_t *)info->stage.pSpecializationInfo->pData)[1];
-    if (shader && shader->pipelines[with_volumes]) {
-        *pipeline = shader->pipelines[with_volumes];
+    uint32_t features = ((const uint32_t *)info->stage.pSpecializationInfo->pData)[1];
+    if (shader && shader->pipelines[features]) {
+        *pipeline = shader->pipelines[features];
         return VK_SUCCESS;
     }
     VkResult result = kept.vk.table.vkCreateComputePipelines(device, cache, count, info, allocator, pipeline);
-    if (shader && result == VK_SUCCESS) shader->pipelines[with_volumes] = *pipeline;
+    if (shader && result == VK_SUCCESS) shader->pipelines[features] = *pipeline;
     return result;
 }
 
 static void destroy_pipeline(VkDevice device, VkPipeline pipeline, const VkAllocationCallbacks *allocator) {
     for (size_t i = 0; i < kept.shader_count; i++)
-        if (kept.shaders[i].pipelines[0] == pipeline || kept.shaders[i].pipelines[1] == pipeline) return;
+        for (uint32_t k = 0; k < FEATURE_SETS; k++)
+            if (kept.shaders[i].pipelines[k] == pipeline) return;
     kept.vk.table.vkDestroyPipeline(device, pipeline, allocator);
 }
 
@@ -93,7 +95,8 @@ static void keep_module(VkDevice device, VkShaderModule module, const VkAllocati
 
 static void close_kept(void) {
     for (size_t i = 0; i < kept.shader_count; i++) {
-        for (int k = 0; k < 2; k++) kept.vk.table.vkDestroyPipeline(kept.vk.device, kept.shaders[i].pipelines[k], NULL);
+        for (uint32_t k = 0; k < FEATURE_SETS; k++)
+            kept.vk.table.vkDestroyPipeline(kept.vk.device, kept.shaders[i].pipelines[k], NULL);
         kept.vk.table.vkDestroyShaderModule(kept.vk.device, kept.shaders[i].module, NULL);
     }
     if (kept.layout) kept.vk.table.vkDestroyPipelineLayout(kept.vk.device, kept.layout, NULL);

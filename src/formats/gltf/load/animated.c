@@ -19,7 +19,8 @@ static bool moves_node(const char *property) {
 static bool changes_lighting(Json material, const char *property) {
     static const char *const PROPERTIES[] = {"emissiveFactor",
                                              "extensions/KHR_materials_emissive_strength/emissiveStrength",
-                                             "extensions/KHR_materials_transmission/transmissionFactor"};
+                                             "extensions/KHR_materials_transmission/transmissionFactor",
+                                             "extensions/KHR_materials_diffuse_transmission/diffuseTransmissionFactor"};
     static const char *const OF_ALPHA[] = {"pbrMetallicRoughness/baseColorFactor", "alphaCutoff"};
     const char *alpha_mode = json_string_value(member_of(material, "alphaMode").value);
     return is_any_of(property, PROPERTIES, COUNT_OF(PROPERTIES)) ||

@@ -2,6 +2,7 @@
 #include "formats/gltf/load/loader.h"
 
 #include "formats/gltf/lighting.h"
+#include "formats/gltf/material_extensions.h"
 
 #include <float.h>
 
@@ -10,28 +11,29 @@
 enum { GLTF_NEAREST = 9728, GLTF_REPEAT = 10497, GLTF_CLAMP_TO_EDGE = 33071, GLTF_MIRRORED_REPEAT = 33648 };
 
 // Exporters write factors a little out of range, and viewers clamp them.
-static bool read_factors(Context *cx, Json json, const char *key, size_t count, float most, float *factors) {
+static bool read_factors(Context *cx, Json json, const char *key, size_t count, float least, float most,
+                         float *factors) {
     if (!(count == 1 ? field_float(cx, json, key, -FLT_MAX, FLT_MAX, factors)
                      : field_floats(cx, json, key, count, factors)))
         return false;
-    for (size_t i = 0; i < count; i++) factors[i] = clampf(factors[i], 0, most);
+    for (size_t i = 0; i < count; i++) factors[i] = clampf(factors[i], least, most);
     return true;
 }
 
 static bool read_factor(Context *cx, Json json, const char *key, float *factor) {
-    return read_factors(cx, json, key, 1, 1, factor);
+    return read_factors(cx, json, key, 1, 0, 1, factor);
 }
 
 static bool read_color(Context *cx, Json json, const char *key, float most, Float3 *color) {
     float rgb[3] = {color->x, color->y, color->z};
-    if (!read_factors(cx, json, key, 3, most, rgb)) return false;
+    if (!read_factors(cx, json, key, 3, 0, most, rgb)) return false;
     *color = (Float3){rgb[0], rgb[1], rgb[2]};
     return true;
 }
 
 static bool read_base_color(Context *cx, Json json, const char *key, Material *material) {
     float rgba[4] = {1, 1, 1, 1};
-    if (!read_factors(cx, json, key, 4, 1, rgba)) return false;
+    if (!read_factors(cx, json, key, 4, 0, 1, rgba)) return false;
     material->base_color = (Float3){rgba[0], rgba[1], rgba[2]};
     material->alpha = rgba[3];
     return true;
@@ -133,22 +135,31 @@ static bool read_emission(Context *cx, Loader *loader, Json json, Material *mate
     return plan_texture(cx, loader, json, "emissiveTexture", material, TEXTURE_EMISSION);
 }
 
+static bool read_extension(Context *cx, Loader *loader, Json json, const MaterialExtension *extension, bool glass,
+                           Material *material) {
+    Json object;
+    if (!field_extension(cx, json, extension->name, &object)) return false;
+    if (!object.value) return true;
+    for (const ExtensionFactor *factor = extension->factors; factor->key; factor++)
+        if (!read_factors(cx, object, factor->key, factor->count, factor->least, factor->most,
+                          (float *)((char *)material + factor->offset)))
+            return false;
+    for (const ExtensionTexture *texture = extension->textures; texture->key; texture++)
+        if (!(glass && texture->role == TEXTURE_TRANSMISSION) &&
+            !plan_texture(cx, loader, object, texture->key, material, texture->role))
+            return false;
+    return true;
+}
+
 static bool read_extensions(Context *cx, Loader *loader, Json json, bool glass, Material *material) {
-    Json specular, ior, transmission, unlit;
-    if (!field_extension(cx, json, "KHR_materials_specular", &specular) ||
-        !read_factor(cx, specular, "specularFactor", &material->specular) ||
-        !read_color(cx, specular, "specularColorFactor", 1e6f, &material->specular_color) ||
-        !plan_texture(cx, loader, specular, "specularTexture", material, TEXTURE_SPECULAR) ||
-        !plan_texture(cx, loader, specular, "specularColorTexture", material, TEXTURE_SPECULAR_COLOR) ||
-        !field_extension(cx, json, "KHR_materials_ior", &ior) ||
-        !read_factors(cx, ior, "ior", 1, 1e15f, &material->ior) ||
-        !field_extension(cx, json, "KHR_materials_transmission", &transmission) ||
-        !read_factor(cx, transmission, "transmissionFactor", &material->transmission) ||
-        !field_extension(cx, json, "KHR_materials_unlit", &unlit))
-        return false;
-    if (material->ior != 0) material->ior = maxf(material->ior, 1); // 0 stands for infinity.
+    for (const MaterialExtension *extension = MATERIAL_EXTENSIONS; extension->name; extension++)
+        if (!read_extension(cx, loader, json, extension, glass, material)) return false;
+    Json unlit, clearcoat = member_of(member_of(json, "extensions"), "KHR_materials_clearcoat");
+    if (!field_extension(cx, json, "KHR_materials_unlit", &unlit)) return false;
     material->unlit = unlit.value != NULL;
-    return glass || plan_texture(cx, loader, transmission, "transmissionTexture", material, TEXTURE_TRANSMISSION);
+    if (material->ior != 0) material->ior = maxf(material->ior, 1); // 0 stands for infinity.
+    return field_float(cx, member_of(clearcoat, "clearcoatNormalTexture"), "scale", -1e15f, 1e15f,
+                       &material->clearcoat_normal_scale);
 }
 
 // What glTF has no place for. Where it has one after all, that is read later, and wins.
@@ -156,6 +167,7 @@ static bool read_luxel_members(Context *cx, const Loader *loader, Json extension
     const char *plugin = NULL;
     if (!field_float(cx, extension, "alphaCutoff", 0, FLT_MAX, &material->alpha_cutoff) ||
         !field_float(cx, extension, "normalScale", -1e15f, 1e15f, &material->normal_scale) ||
+        !field_float(cx, extension, "clearcoatNormalScale", -1e15f, 1e15f, &material->clearcoat_normal_scale) ||
         !read_factor(cx, extension, "occlusionStrength", &material->occlusion_strength) ||
         !field_floats(cx, extension, "pluginValues", 4, (float *)&material->plugin_values) ||
         !field_string(cx, extension, "plugin", &plugin))
@@ -174,7 +186,7 @@ static bool read_material(Context *cx, Loader *loader, Json json, bool glass, Ma
            read_emission(cx, loader, json, material) &&
            read_extensions(cx, loader, has_field(own, "extensions") ? own : json, glass, material) &&
            field_choice(cx, json, "alphaMode", "OPAQUE, MASK, BLEND", &material->alpha_mode) &&
-           read_factors(cx, json, "alphaCutoff", 1, 2, &material->alpha_cutoff) &&
+           read_factors(cx, json, "alphaCutoff", 1, 0, 2, &material->alpha_cutoff) &&
            field_bool(cx, json, "doubleSided", &material->double_sided) &&
            plan_texture(cx, loader, json, "normalTexture", material, TEXTURE_NORMAL) &&
            field_float(cx, member_of(json, "normalTexture"), "scale", -1e6f, 1e6f, &material->normal_scale) &&
@@ -183,6 +195,7 @@ static bool read_material(Context *cx, Loader *loader, Json json, bool glass, Ma
 }
 
 void make_glass(Material *material) {
+    if (material->transmission == 0) material->roughness = 0; // It was not meant as frosting.
     material->transmission = 1;
     material->metallic = 0;
     material->unlit = false;
@@ -200,7 +213,6 @@ bool plan_material(Context *cx, Loader *loader, uint32_t index, bool glass, Mate
     if (!created || !read_material(cx, loader, json, glass, created)) return false;
     created->role = settings.role;
     created->density = settings.density;
-    if (index == NO_INDEX) created->roughness = 0;
     if (glass) make_glass(created);
     return true;
 }

@@ -1,5 +1,6 @@
 // Materials and textures that have no JSON to be copied from.
 #include "formats/gltf/lighting.h"
+#include "formats/gltf/material_extensions.h"
 #include "formats/gltf/save/steps.h"
 #include "formats/image_file.h"
 
@@ -71,37 +72,43 @@ static void write_emission(Writer *writer, json_t *json, const Material *materia
     write_texture(writer, json, "emissiveTexture", &material->textures[TEXTURE_EMISSION]);
 }
 
-static bool has_specular(const Material *material) {
-    Float3 tint = material->specular_color;
-    return material->specular != 1 || tint.x != 1 || tint.y != 1 || tint.z != 1 ||
-           material->textures[TEXTURE_SPECULAR].image || material->textures[TEXTURE_SPECULAR_COLOR].image;
+static const float *factor_in(const Material *material, const ExtensionFactor *factor) {
+    return (const float *)((const char *)material + factor->offset);
 }
 
-static bool has_transmission(const Material *material) {
-    return material->transmission > 0 || material->textures[TEXTURE_TRANSMISSION].image;
+// An unlit material allows no other extension beside it, so Luxel's own holds them.
+static json_t *material_extension_in(Writer *writer, json_t *json, const Material *material, const char *name) {
+    if (material->unlit) {
+        json = extension_in(writer, json, LIGHTMAP_EXTENSION);
+        extension_in(writer, json, "KHR_materials_unlit");
+    }
+    return extension_in(writer, json, name);
+}
+
+// Leaves out what has its default, and the whole extension if all has.
+static void write_extension(Writer *writer, json_t *json, const MaterialExtension *extension,
+                            const Material *material) {
+    for (const ExtensionFactor *factor = extension->factors; factor->key; factor++) {
+        const float *values = factor_in(material, factor), *usual = factor_in(&DEFAULT_MATERIAL, factor);
+        bool differs = false;
+        for (size_t i = 0; i < factor->count; i++) differs |= values[i] != usual[i];
+        if (differs)
+            put(writer, material_extension_in(writer, json, material, extension->name), factor->key,
+                factor->count == 1 ? json_real(*values) : new_floats(values, factor->count));
+    }
+    for (const ExtensionTexture *texture = extension->textures; texture->key; texture++) {
+        if (!material->textures[texture->role].image) continue;
+        json_t *info = write_texture(writer, material_extension_in(writer, json, material, extension->name),
+                                     texture->key, &material->textures[texture->role]);
+        if (texture->role == TEXTURE_CLEARCOAT_NORMAL)
+            put(writer, info, "scale", json_real(material->clearcoat_normal_scale));
+    }
 }
 
 static void write_extensions(Writer *writer, json_t *json, const Material *material) {
-    if (material->unlit) {
-        extension_in(writer, json, "KHR_materials_unlit");
-        if (!has_specular(material) && material->ior == 1.5f && !has_transmission(material)) return;
-        json = extension_in(writer, json, LIGHTMAP_EXTENSION); // It allows none of the others beside it.
-        extension_in(writer, json, "KHR_materials_unlit");
-    }
-    if (has_specular(material)) {
-        json_t *specular = extension_in(writer, json, "KHR_materials_specular");
-        put(writer, specular, "specularFactor", json_real(material->specular));
-        put(writer, specular, "specularColorFactor", new_float3(material->specular_color));
-        write_texture(writer, specular, "specularTexture", &material->textures[TEXTURE_SPECULAR]);
-        write_texture(writer, specular, "specularColorTexture", &material->textures[TEXTURE_SPECULAR_COLOR]);
-    }
-    if (material->ior != 1.5f)
-        put(writer, extension_in(writer, json, "KHR_materials_ior"), "ior", json_real(material->ior));
-    if (has_transmission(material)) {
-        json_t *transmission = extension_in(writer, json, "KHR_materials_transmission");
-        put(writer, transmission, "transmissionFactor", json_real(material->transmission));
-        write_texture(writer, transmission, "transmissionTexture", &material->textures[TEXTURE_TRANSMISSION]);
-    }
+    if (material->unlit) extension_in(writer, json, "KHR_materials_unlit");
+    for (const MaterialExtension *extension = MATERIAL_EXTENSIONS; extension->name; extension++)
+        write_extension(writer, json, extension, material);
 }
 
 static void write_unless_default(Writer *writer, json_t *json, const char *key, float value, float usual) {
@@ -114,6 +121,8 @@ static void write_luxel_members(Writer *writer, json_t *json, const Material *ma
         write_unless_default(writer, json, "alphaCutoff", material->alpha_cutoff, 0.5f);
     if (!material->textures[TEXTURE_NORMAL].image)
         write_unless_default(writer, json, "normalScale", material->normal_scale, 1);
+    if (!material->textures[TEXTURE_CLEARCOAT_NORMAL].image)
+        write_unless_default(writer, json, "clearcoatNormalScale", material->clearcoat_normal_scale, 1);
     if (!material->textures[TEXTURE_OCCLUSION].image)
         write_unless_default(writer, json, "occlusionStrength", material->occlusion_strength, 1);
     if (material->plugin)

@@ -1,0 +1,115 @@
+// Shading one surface that a camera sees: its BSDF, and the light that needs no ray.
+#ifndef SHADERS_FRAME_SHADE_SURFACE_H
+#define SHADERS_FRAME_SHADE_SURFACE_H
+
+#include "shaders/frame/gbuffer.h"
+#include "shaders/geometry/shadow_terminator.h"
+#include "shaders/material/layering.h"
+#include "shaders/material/plugin.h"
+#include "shaders/material/voxel_shading.h"
+
+STRUCT(SeenSurface) {
+    SurfaceInteraction surface;
+    Bsdf bsdf;
+    vec3 base_color, emission;
+    float occlusion;
+    bool lit; // Or else it is unlit, or the view shows data.
+};
+
+// `width` is the pixel's there, and `depth` how far behind it the next opaque surface lies.
+HOT_FN SeenSurface see_surface(SceneAddress scene, View view, SurfaceInteraction surface, vec3 wo, float width,
+                               float depth, Transparency transparency, bool refracts) {
+    MaterialInputs inputs = filtered_inputs(scene, surface, footprint_on(surface, wo, width));
+    inputs.transmission = transparency.opacity < transparency.alpha ? transparency.transmission : 0.0f;
+    if (view.runs_plugins != 0u) inputs = apply_material_plugin(scene, surface, wo, unpack3(view.origin), inputs);
+    SeenSurface seen = {
+        surface,           bsdf_from_inputs(scene, surface, inputs, wo, refracts),
+        inputs.base_color, inputs.emission,
+        inputs.occlusion,  view.show == SHOW_LIT && !has(MATERIAL_AT(scene, surface.at).flags, MATERIAL_UNLIT)};
+    if (is_volume(scene, surface.at.instance) && is_water(scene, surface.at)) {
+        GpuPaletteEntry water = palette_entry_at(scene, surface.at);
+        float bed = water_transmittance(water, surface, depth);
+        seen.bsdf.normal = rippled_normal(scene, surface);
+        seen.bsdf.diffuse_albedo = unpack3(water.color) * lerp(1.0f, transparency.opacity, bed);
+        seen.bsdf.transmission.share *= bed;
+    }
+    return seen;
+}
+
+// The side from which light comes by diffuse transmission, as a matt surface of its own.
+HOT_FN SeenSurface far_side(SeenSurface seen) {
+    vec3 bump = seen.bsdf.normal - seen.surface.normal;
+    seen.surface = turned_over(seen.surface);
+    ShadingPoint sp = shading_point_on(seen.surface);
+    sp.normal = unit_or(sp.normal - bump, sp.normal);
+    seen.bsdf = diffuse_bsdf(sp, seen.bsdf.layers.diffuse_transmittance);
+    seen.emission = splat3(0.0f);
+    return seen;
+}
+
+FN vec3 texel_checker(SceneAddress scene, SurfaceInteraction surface) {
+    if (INSTANCE(scene, surface.at.instance).bake == NONE || page_of(scene, surface) == NONE)
+        return vec3(0.3f, 0.02f, 0.02f);
+    vec2 at = page_position(scene, surface.at, surface.back);
+    uint x = to_uint(maxf(at[0], 0.0f)), y = to_uint(maxf(at[1], 0.0f));
+    vec3 tint = xyz(unpack_bytes(hash32(x >> 3 | y >> 3 << 16))) * 0.4f + 0.5f;
+    return tint * (((x ^ y) & 1u) == 0u ? 1.0f : 0.4f);
+}
+
+// Whether any light that is sampled could add to what the point's bake has.
+HOT_FN bool needs_direct_light(SceneAddress scene, View view, GBufferSample point) {
+    uint lobes = bsdf_lobes(point.bsdf);
+    bool lights_baked = point.baked.bake != NONE && point.baked.bake == THE(scene).lights_bake;
+    bool has_area_lights = !is_null(THE(scene).emitter_tree) || !is_null(THE(scene).environment.cdf);
+    return (THE(scene).light_count > 0u && has(lobes, lights_baked ? GLOSSY_LOBES : REFLECTION_LOBES)) ||
+           (has_area_lights && traced_lobes(view, point) != 0u);
+}
+
+STRUCT(ShadedSurface) {
+    vec3 radiance; // All that needs no ray.
+    GBufferSample point;
+    uint needs; // A bit for each kind of light.
+};
+
+// `away` leads from the surface on the side that is shaded. `weight` is what reaches the camera of the light that
+// leaves.
+HOT_FN ShadedSurface shade_surface(SceneAddress scene, View view, SeenSurface seen, vec3 away, vec3 weight) {
+    SurfaceInteraction surface = seen.surface;
+    BakedLight baked = no_baked_light();
+    if (view.reference_bounces == 0u && view.show != SHOW_PROBES)
+        baked.bake = INSTANCE(scene, surface.at.instance).bake;
+    bool by_probes = view.reference_bounces == 0u && baked.bake == NONE && !is_null(THE(scene).probe_volume.probes);
+    baked.known = baked.bake != NONE || by_probes || view.traces_sky == 0u;
+    if (baked.bake != NONE)
+        baked.light = lightmap_irradiance(scene, surface, seen.bsdf.normal);
+    else if (baked.known && !by_probes)
+        baked.light = constant_environment_irradiance(THE(scene).environment, seen.bsdf.normal);
+
+    GBufferSample point = {shading_point_on(surface), 0.0f, seen.bsdf, seen.occlusion, baked};
+    point.sp.origin += away * surface.offset;
+    point.sp.normal = seen.bsdf.normal;
+    if (is_volume(scene, surface.at.instance) && baked.known && view.occludes_voxels != 0u &&
+        !is_water(scene, surface.at))
+        point.occlusion = voxel_occlusion(scene, surface.at);
+    vec3 radiance = seen.base_color;
+    uint needs = by_probes ? 1u << NEEDS_PROBES : 0u;
+    if (view.show == SHOW_LIGHTMAP || view.show == SHOW_PROBES) {
+        point.bsdf = white_bsdf(point.sp);
+        point.occlusion = 1.0f;
+        radiance = baked.light;
+    } else if (!seen.lit) {
+        if (view.show == SHOW_NORMAL) radiance = seen.bsdf.normal * 0.5f + 0.5f;
+        if (view.show == SHOW_TEXELS) radiance = texel_checker(scene, surface);
+        needs = 0u;
+    } else {
+        radiance = seen.emission + baked.light * baked_albedo(view, point);
+        if (needs_direct_light(scene, view, point)) needs |= 1u << NEEDS_DIRECT;
+        if (traced_lobes(view, point) != 0u) needs |= 1u << NEEDS_PATHS;
+    }
+    if (has(needs, 1u << NEEDS_DIRECT)) point.terminator_offset = terminator_offset_at(scene, surface);
+    point.bsdf = bsdf_scaled(point.bsdf, weight);
+    ShadedSurface shaded = {radiance * weight, point, needs};
+    return shaded;
+}
+
+#endif
