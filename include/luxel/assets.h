@@ -1,4 +1,4 @@
-// Meshes, materials, textures and models.
+// Meshes, materials, textures, light profiles and models.
 //
 // Units: metres and nits. Colours are linear RGB, but for the bytes of a colour texture.
 // Ownership: all that is passed in is copied. Releasing an asset ends its id, and its data lives on for as long as a
@@ -154,6 +154,28 @@ LX_API lx_status lx_get_material(lx_app *app, lx_material material, lx_material_
 
 // Ends the id. The material lives on while a component uses it.
 LX_API lx_status lx_release_material(lx_app *app, lx_material material);
+
+// Reads an IES LM-63 file: a luminaire's measured candela in each direction, for lx_light's `profile`. Null on failure.
+LX_API lx_light_profile lx_load_light_profile(lx_app *app, const char *path);
+
+// As lx_load_light_profile(), from the `size` bytes of such a file.
+LX_API lx_light_profile lx_create_light_profile(lx_app *app, const void *file, size_t size);
+
+// What is known of a light profile.
+typedef struct lx_light_profile_info {
+    uint32_t struct_size; // Set by LX_DESC.
+    float peak_candela;   // Its greatest intensity, with the file's multiplier and ballast factor.
+    float lumens;         // Its intensity, integrated over all directions.
+    const void *file;     // The file's bytes. They are the profile's, and last as long as its id.
+    uint64_t file_size;   // How many there are.
+} lx_light_profile_info;
+#define lx_light_profile_info_DEFAULTS LX_SIZED(lx_light_profile_info)
+
+// Describes a light profile.
+LX_API lx_status lx_get_light_profile(lx_app *app, lx_light_profile profile, lx_light_profile_info *info);
+
+// Ends the id. The profile lives on while a light uses it.
+LX_API lx_status lx_release_light_profile(lx_app *app, lx_light_profile profile);
 
 // How to load a scene file.
 typedef struct lx_load_options {

@@ -82,6 +82,11 @@ typedef struct lx_light {
     float width, height;      // Of a rectangle, in metres. Default: 1.
     lx_vec3 ground_color;     // Of a hemispheric light.
     float glow;               // Of a point or spot light: the radius, in metres, of a halo that frames show. 0 is none.
+    // From 1000 to 20000: multiplies `color` by a black body's, whose luminance is 1. 0 is none.
+    float temperature_kelvin;
+    // Of a point, spot, rectangle or disc light. The profile then gives its candela in each direction, and `intensity`
+    // multiplies that. Its nadir is along +Z, and its planes of 0 and 90 degrees along -X and +Y. May be null.
+    lx_light_profile profile;
 } lx_light;
 #define lx_light_DEFAULTS                                                                                              \
     LX_SIZED(lx_light), .enabled = true, .cast_shadows = true, .color = {1, 1, 1}, .intensity = 1, .spot_degrees = 45, \
@@ -216,6 +221,7 @@ typedef struct lx_environment {
     float sun_lux;            // The sun's illuminance. 0 is no sun.
     float sun_radius_degrees; // Its angular radius, up to 90, which softens shadows.
     lx_light_mode sun_mode;   // How much of it goes into a bake. Default: LX_LIGHT_MODE_BAKED.
+    bool show_sun;            // Cameras see its disc in the sky, if it has a radius. The disc adds no light.
 
     bool show_sky;        // False leaves the render options' clear colour behind the scene. Default: true.
     bool has_clear_color; // Shows `clear_color` in place of the sky, which still lights the scene.

@@ -117,6 +117,9 @@ LX_DECLARE_ID(lx_material);
 // A texture asset.
 LX_DECLARE_ID(lx_texture);
 
+// A light profile asset, from an IES file.
+LX_DECLARE_ID(lx_light_profile);
+
 // A loaded scene file.
 LX_DECLARE_ID(lx_model_asset);
 

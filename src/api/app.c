@@ -65,6 +65,7 @@ void lx_app_destroy(lx_app *app) {
     registry_free(&app->meshes);
     registry_free(&app->materials);
     registry_free(&app->textures);
+    registry_free(&app->profiles);
     mem_free((char *)app->desc.pipeline_cache_path);
     mem_free((char *)app->desc.gpu);
     Context cx = app->cx;

@@ -43,7 +43,7 @@ struct lx_app {
     struct Presenter *presenter; // Null until the window is opened on this device.
     Overlay overlay;
     Image *brdf_table; // Held, or null.
-    Registry meshes, materials, textures, models, grids;
+    Registry meshes, materials, textures, profiles, models, grids;
     struct BakedArrays *baked_arrays; // Held, or null.
 };
 
@@ -103,8 +103,8 @@ static inline lx_entity id_or_null(const Entity *entity) { return entity ? entit
 
 #define FIND(app, registry, public_id) registry_find(&(app)->cx, &(app)->registry, #public_id, ID_OF(public_id))
 
-// Each checks what a caller gave, and fills in its last argument. The environment does not hold its sky.
-bool read_light_desc(Context *cx, const lx_light *given, lx_light *whole);
+// Each checks what a caller gave, and fills in what follows it. Neither the profile nor the environment's sky is held.
+bool read_light_desc(lx_app *app, const lx_light *given, lx_light *whole, LightProfile **profile);
 bool read_environment_desc(lx_app *app, const lx_environment *given, Environment *whole);
 bool read_rotation(Context *cx, lx_quat rotation, double unit[4]);
 

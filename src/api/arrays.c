@@ -105,17 +105,21 @@ static bool add_mesh(lx_app *app, SourceMeshes *meshes, const Material *neutral,
     return instance->materials[0] != NULL;
 }
 
-static bool add_light(Context *cx, const lx_array_light *given, SceneDesc *desc) {
+static bool add_light(lx_app *app, const lx_array_light *given, SceneDesc *desc) {
+    Context *cx = &app->cx;
+    LightProfile *profile;
     lx_array_light item;
     lx_light light;
     if (!READ_DESCRIPTOR(cx, lx_array_light, given, &item) || !CHECK_POINTER(cx, item.light) ||
         !CHECK_DIRECTION(cx, item.direction) || !CHECK_DIRECTION(cx, item.up) ||
-        !CHECK_VECTOR(cx, item.position, -LARGEST, LARGEST) || !read_light_desc(cx, item.light, &light))
+        !CHECK_VECTOR(cx, item.position, -LARGEST, LARGEST) || !read_light_desc(app, item.light, &light, &profile))
         return false;
     lx_vec3 up = item.up, forward = item.direction, at = item.position;
     Affine axes = {{{0, up.x, forward.x, at.x}, {0, up.y, forward.y, at.y}, {0, up.z, forward.z, at.z}}};
     return !light.enabled ||
-           array_push(cx, &desc->lights, (LightInstance){.world_from_local = affine_rigid(&axes), .light = light});
+           array_push(
+               cx, &desc->lights,
+               (LightInstance){.world_from_local = affine_rigid(&axes), .light = light, .profile = retain(profile)});
 }
 
 static bool describe_scene(lx_app *app, lx_array_scene scene, SourceMeshes *meshes, SceneDesc *desc) {
@@ -135,7 +139,7 @@ static bool describe_scene(lx_app *app, lx_array_scene scene, SourceMeshes *mesh
         if (!add_mesh(app, meshes, neutral, descriptor_at(scene.meshes, scene.mesh_stride, i), desc))
             return fail_within(cx, "scene.meshes[%u]", i);
     for (size_t i = 0; i < scene.light_count; i++)
-        if (!add_light(cx, descriptor_at(scene.lights, scene.light_stride, i), desc))
+        if (!add_light(app, descriptor_at(scene.lights, scene.light_stride, i), desc))
             return fail_within(cx, "scene.lights[%zu]", i);
     return true;
 }

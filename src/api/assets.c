@@ -5,6 +5,7 @@
 #include "formats/assimp.h"
 #include "formats/gltf.h"
 #include "formats/gltf/document.h"
+#include "formats/ies.h"
 #include "formats/image_file.h"
 #include "formats/vox.h"
 
@@ -145,6 +146,32 @@ lx_status lx_get_texture(lx_app *app, lx_texture texture, lx_texture_desc *desc)
 }
 
 lx_status lx_release_texture(lx_app *app, lx_texture texture) { return RELEASE(app, textures, texture); }
+
+lx_light_profile lx_load_light_profile(lx_app *app, const char *path) {
+    if (!app || !CHECK_POINTER(&app->cx, path)) return (lx_light_profile){0};
+    HELD LightProfile *profile = ies_read(&app->cx, path);
+    return PUBLISH(app, profiles, lx_light_profile, .asset = profile);
+}
+
+lx_light_profile lx_create_light_profile(lx_app *app, const void *file, size_t size) {
+    if (!app || !CHECK_POINTER(&app->cx, file)) return (lx_light_profile){0};
+    HELD LightProfile *profile = ies_decode(&app->cx, (Span){file, size});
+    if (!profile) error_prefix(&app->cx, "file");
+    return PUBLISH(app, profiles, lx_light_profile, .asset = profile);
+}
+
+lx_status lx_get_light_profile(lx_app *app, lx_light_profile profile, lx_light_profile_info *info) {
+    const RegistryEntry *entry = app ? FIND(app, profiles, profile) : NULL;
+    if (!entry) return status_of(app, false);
+    const LightProfile *found = entry->asset;
+    lx_light_profile_info whole = {.peak_candela = found->peak_candela,
+                                   .lumens = found->lumens,
+                                   .file = found->file.at,
+                                   .file_size = found->file.count};
+    return status_of(app, WRITE_RESULT(&app->cx, lx_light_profile_info, &whole, info));
+}
+
+lx_status lx_release_light_profile(lx_app *app, lx_light_profile profile) { return RELEASE(app, profiles, profile); }
 
 static const struct {
     const char *name;
@@ -325,6 +352,7 @@ static void sweep_implicit_ids(lx_app *app) {
     registry_sweep(&app->meshes);
     registry_sweep(&app->materials);
     registry_sweep(&app->textures);
+    registry_sweep(&app->profiles);
 }
 
 lx_model_asset lx_load_model(lx_app *app, const char *path) { return lx_load_model_with(app, path, NULL); }

@@ -1,6 +1,8 @@
 // Implements include/luxel/components.h, but for the list of point lights.
 #include "api/app.h"
 
+#include "base/color_temperature.h"
+
 static bool set_camera(lx_app *app, Entity *entity, const lx_camera *given) {
     Context *cx = &app->cx;
     lx_camera camera;
@@ -38,9 +40,7 @@ lx_entity lx_find_main_camera(lx_app *app) {
     return id_of_main(app, app ? world_active_camera(app->world) : NULL, "camera");
 }
 
-bool read_light_desc(Context *cx, const lx_light *given, lx_light *whole) {
-    if (!READ_DESCRIPTOR(cx, lx_light, given, whole)) return false;
-    const lx_light light = *whole;
+static bool check_light(Context *cx, lx_light light) {
     return CHECK_ENUM(cx, light.type, LX_LIGHT_HEMISPHERIC) && CHECK_VECTOR(cx, light.ground_color, 0, LARGEST) &&
            CHECK_ENUM(cx, light.mode, LX_LIGHT_MODE_REALTIME) && CHECK_VECTOR(cx, light.color, 0, LARGEST) &&
            CHECK_RANGE(cx, light.intensity, 0, LARGEST) && CHECK_RANGE(cx, light.range, 0, LARGEST) &&
@@ -49,13 +49,31 @@ bool read_light_desc(Context *cx, const lx_light *given, lx_light *whole) {
            (light.type != LX_LIGHT_DISC || CHECK_POSITIVE(cx, light.radius)) &&
            CHECK_RANGE(cx, light.spot_degrees, 0, 180) &&
            CHECK_RANGE(cx, light.spot_inner_degrees, 0, light.spot_degrees) && CHECK_POSITIVE(cx, light.width) &&
-           CHECK_POSITIVE(cx, light.height);
+           CHECK_POSITIVE(cx, light.height) &&
+           (light.temperature_kelvin == 0 || CHECK_RANGE(cx, light.temperature_kelvin, MIN_KELVIN, MAX_KELVIN));
+}
+
+bool read_light_desc(lx_app *app, const lx_light *given, lx_light *whole, LightProfile **profile) {
+    Context *cx = &app->cx;
+    lx_light light;
+    if (!READ_DESCRIPTOR(cx, lx_light, given, &light) || !check_light(cx, light)) return false;
+    *whole = light;
+    whole->profile = (lx_light_profile){0};
+    *profile = NULL;
+    if (LX_IS_NULL(light.profile)) return true;
+    const RegistryEntry *entry = FIND(app, profiles, light.profile);
+    if (!entry) return false;
+    *profile = entry->asset;
+    return takes_profile(&light) ||
+           fail(cx, LX_ERROR_INVALID_ARGUMENT, "light.profile needs a light.type of point, spot, rectangle or disc");
 }
 
 static bool set_light(lx_app *app, Entity *entity, const lx_light *given) {
     lx_light light;
-    if (!given) return world_set_light(&app->cx, app->world, entity, NULL);
-    return read_light_desc(&app->cx, given, &light) && world_set_light(&app->cx, app->world, entity, &light);
+    LightProfile *profile;
+    if (!given) return world_set_light(&app->cx, app->world, entity, NULL, NULL);
+    return read_light_desc(app, given, &light, &profile) &&
+           world_set_light(&app->cx, app->world, entity, &light, profile);
 }
 
 lx_status lx_set_light(lx_app *app, lx_entity entity, const lx_light *light) {
@@ -65,8 +83,10 @@ lx_status lx_set_light(lx_app *app, lx_entity entity, const lx_light *light) {
 
 lx_status lx_get_light(lx_app *app, lx_entity entity, lx_light *light) {
     const Entity *found = find_entity(app, "entity", entity);
-    return status_of(app, found && has_component(app, found, found->light, "light") &&
-                              WRITE_RESULT(&app->cx, lx_light, &found->light->settings, light));
+    if (!found || !has_component(app, found, found->light, "light")) return status_of(app, false);
+    lx_light whole = found->light->settings;
+    return status_of(app, READ_BACK_ID(app, profiles, &whole.profile, .asset = found->light->profile) &&
+                              WRITE_RESULT(&app->cx, lx_light, &whole, light));
 }
 
 static bool check_entities(lx_app *app, const char *name, const lx_entity *entities, uint32_t count) {

@@ -27,6 +27,7 @@
     X(lx_clip_info)        \
     X(lx_cylinder_desc)    \
     X(lx_day_options)      \
+    X(lx_daylight)         \
     X(lx_environment)      \
     X(lx_export_options)   \
     X(lx_export_report)    \
@@ -36,6 +37,7 @@
     X(lx_hit)              \
     X(lx_light)            \
     X(lx_light_lists)      \
+    X(lx_light_profile_info) \
     X(lx_lightmap_info)    \
     X(lx_line_batch)       \
     X(lx_load_options)     \

@@ -4,6 +4,7 @@ static void image_clear(void *object) {
     Image *image = object;
     mem_free(image->pixels);
     mem_free(image->name);
+    mem_free(image->daylight);
 }
 
 bool image_check_size(Context *cx, uint32_t width, uint32_t height) {

@@ -12,7 +12,8 @@ typedef struct Image {
     char *name;
     uint32_t width, height;
     lx_pixel_format format;
-    void *pixels; // Packed, top row first, alpha not premultiplied. Floats are finite and not negative.
+    void *pixels;                 // Packed, top row first, alpha not premultiplied. Floats are finite and not negative.
+    struct lx_daylight *daylight; // Owned, or null: what it was made from, if it is a physical sky.
 } Image;
 
 // Refuses a side of 0, or past MAX_IMAGE_SIDE.

@@ -1,10 +1,15 @@
 // Baked light: lightmap texels and probes. Once shared it never changes.
 #pragma once
 
+#include "asset/light_profile.h"
 #include "asset/lightmap_layout.h"
 
 #include <luxel/arrays.h>
 #include <luxel/components.h>
+
+// Its colour, times that of its temperature.
+vec3 light_color(const lx_light *light);
+bool takes_profile(const lx_light *light); // By its type.
 
 // An lx_environment, with the image in place of the texture's id.
 typedef struct Environment {

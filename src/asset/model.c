@@ -9,6 +9,7 @@ static void node_clear(ModelNode *node) {
     release(node->lightmap);
     release(node->skin);
     release(node->voxels);
+    release(node->light_profile);
 }
 
 static void model_asset_clear(void *object) {

@@ -40,6 +40,7 @@ typedef struct ModelNode {
     bool light_is_baked; // Its direct light is in the model's lightmaps.
     lx_light light;      // Both point along the node's +Z.
     lx_camera camera;
+    LightProfile *light_profile; // Held, or null.
     uint32_t include_count, exclude_count;
     uint32_t *listed; // Owned, or null: the nodes that its light includes, then those it excludes. Any may be NO_INDEX.
 

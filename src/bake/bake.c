@@ -14,7 +14,10 @@ static void keep_static_lights(SceneDesc *desc) {
     for (size_t i = 0; i < desc->lights.count; i++) {
         LightInstance *instance = &desc->lights.at[i];
         release(TAKE(instance->baked_in));
-        if (!instance->movable && instance->light.mode != LX_LIGHT_MODE_REALTIME) desc->lights.at[kept++] = *instance;
+        if (!instance->movable && instance->light.mode != LX_LIGHT_MODE_REALTIME)
+            desc->lights.at[kept++] = *instance;
+        else
+            light_instance_free(instance);
     }
     desc->lights.count = kept;
 }

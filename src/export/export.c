@@ -138,6 +138,7 @@ static void count_parts(Export *job) {
 
 static bool export_glb(Export *job, const char *path) {
     Writer *writer = job->writer;
+    restate_lights(job);
     if (uses_lit_materials(job) && export_progress(job, "pages", 0)) {
         warn_of_losses(job);
         unpack_views(writer);

@@ -53,6 +53,9 @@ bool can_show_page(const Export *job, const Material *material);
 bool is_ignored(const ModelAsset *model, const ModelNode *node);
 void mark_ignored(Export *job);
 
+// lights.c. It comes before any light is removed.
+void restate_lights(Export *job);
+
 // ldr.c. The first sets the report's exposure, which the others use.
 void choose_exposure(Export *job);
 void tonemap_texels(const Export *job, Float4 *radiance, uint32_t count, uint32_t *pixels);

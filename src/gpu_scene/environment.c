@@ -98,6 +98,16 @@ static ProceduralBackground background_from(const lx_environment *settings) {
                                   .shown = true};
 }
 
+// The disc's radiance, times its projected solid angle, is the sun's illuminance.
+static void add_sun_disc(const lx_environment *settings, EnvironmentLight *sky) {
+    float height = cone_height(settings->sun_radius_degrees);
+    if (!settings->show_sun || height < 1e-12f) return;
+    vec3 nits = vec3_from(settings->sun_color) * (settings->sun_lux / (PI * height * (2 - height)));
+    sky->toward_sun = pack3(unit_or(vec3_from(settings->toward_sun), vec3(0, 1, 0)));
+    sky->sun_nits = pack3(min3(nits, splat3(FAR_AWAY)));
+    sky->sun_height = height;
+}
+
 bool scene_set_sky(Context *cx, GpuScene *scene, const Environment *environment) {
     const lx_environment *settings = &environment->settings;
     const Image *image = environment->sky;
@@ -106,6 +116,7 @@ bool scene_set_sky(Context *cx, GpuScene *scene, const Environment *environment)
     *sky = (EnvironmentLight){.tint = pack3(tint), .turns = fmodf(settings->sky_rotation_degrees, 360) / 360};
     sky->ground =
         pack3(settings->has_ground && !image ? vec3_from(settings->ground_nits) * settings->sky_intensity : tint);
+    add_sun_disc(settings, sky);
     scene->root.background = background_from(settings);
     if (!image || largest(tint) <= 0) return true;
     if (settings->sky_blur > 0 && !scene->store->options.for_bake) {

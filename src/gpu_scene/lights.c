@@ -13,7 +13,7 @@ static GpuLight gpu_light_from(const lx_light *light, const Affine *transform, u
                           .forward = pack3(forward),
                           .flags = (light->cast_shadows ? LIGHT_CASTS_SHADOWS : 0) |
                                    (light->mode == LX_LIGHT_MODE_MIXED ? LIGHT_MIXED : 0),
-                          .strength = pack3(vec3(light->color.x, light->color.y, light->color.z) * light->intensity),
+                          .strength = pack3(light_color(light) * light->intensity),
                           .bake = bake,
                           .right = pack3(unit_or(right - forward * dot(right, forward), basis_about(forward).x)),
                           .inverse_range = light->range > 0 ? 1 / light->range : 0,
@@ -48,21 +48,49 @@ static GpuLight gpu_light_from(const lx_light *light, const Affine *transform, u
     return gpu_light;
 }
 
+// 1 for a light whose strength is not a radiance.
+static float area_of(const GpuLight *gpu_light) {
+    float quarter = gpu_light->half_size.x * gpu_light->half_size.y;
+    return gpu_light->kind == LIGHT_RECTANGLE ? 4 * quarter : gpu_light->kind == LIGHT_DISK ? PI * quarter : 1;
+}
+
 static float power_of(const GpuLight *gpu_light) {
     if (gpu_light->kind == LIGHT_HEMISPHERE)
         return luminance(unpack3(gpu_light->strength) + unpack3(gpu_light->position));
-    float area = gpu_light->kind == LIGHT_RECTANGLE ? 4 : PI;
-    bool panel = gpu_light->kind == LIGHT_RECTANGLE || gpu_light->kind == LIGHT_DISK;
-    return luminance(unpack3(gpu_light->strength)) *
-           (panel ? area * gpu_light->half_size.x * gpu_light->half_size.y : 1);
+    return luminance(unpack3(gpu_light->strength)) * area_of(gpu_light);
 }
 
-static bool add_if_lit(Context *cx, SceneStore *store, GpuLight gpu_light) {
-    if (store->options.no_shadows) gpu_light.flags &= ~LIGHT_CASTS_SHADOWS;
-    return power_of(&gpu_light) <= 0 || array_push(cx, &store->lights, gpu_light);
+static bool add_profile(Context *cx, GpuScene *scene, const LightProfile *profile, GpuLight *gpu_light) {
+    float candela = light_profile_candela(profile, unpack3(gpu_light->forward));
+    vec3 strength = unpack3(gpu_light->strength) * candela / maxf(area_of(gpu_light), 1e-30f);
+    gpu_light->strength = pack3(min3(strength, splat3(FAR_AWAY)));
+    // A new one may have taken the place of another.
+    scene->store->may_have_garbage |=
+        !asset_cache_find(&scene->store->asset_cache, profile, pointer_key(profile->web.at));
+    return scene_borrow(cx, scene, profile, profile->web.at, profile->web.count * sizeof(float), &gpu_light->profile);
 }
 
-static bool add_lights(Context *cx, const GpuScene *scene, const SceneDesc *desc, bool distant) {
+static LightBound bound_of(const GpuLight *gpu_light, const LightProfile *profile, uint32_t index) {
+    vec3 position = unpack3(gpu_light->position), forward = unpack3(gpu_light->forward),
+         right = unpack3(gpu_light->right);
+    vec3 extent = gpu_light->kind == LIGHT_POINT
+                      ? splat3(gpu_light->half_size.x)
+                      : abs3(right) * gpu_light->half_size.x + abs3(cross(forward, right)) * gpu_light->half_size.y;
+    bool is_point = gpu_light->kind == LIGHT_POINT, has_cone = is_point && gpu_light->cone_scale != 0;
+    return (LightBound){.box = {position - extent, position + extent},
+                        .axis = forward,
+                        .spread_radians = has_cone   ? 0
+                                          : profile  ? profile->spread_radians
+                                          : is_point ? PI
+                                                     : 0,
+                        .power = power_of(gpu_light),
+                        .range = gpu_light->inverse_range > 0 ? 1 / gpu_light->inverse_range : FAR_AWAY,
+                        .light = index};
+}
+
+// Those that are not distant get their bounds too.
+static bool add_lights(Context *cx, GpuScene *scene, const SceneDesc *desc, bool distant) {
+    SceneStore *store = scene->store;
     for (size_t i = 0; i < desc->lights.count; i++) {
         const LightInstance *instance = &desc->lights.at[i];
         if ((instance->light.type == LX_LIGHT_DIRECTIONAL || instance->light.type == LX_LIGHT_HEMISPHERIC) != distant)
@@ -72,30 +100,19 @@ static bool add_lights(Context *cx, const GpuScene *scene, const SceneDesc *desc
         gpu_light.flags |= instance->includes ? LIGHT_INCLUDE_LIST : 0;
         gpu_light.first_listed = instance->first_listed;
         gpu_light.listed_count = instance->listed_count;
-        if (!add_if_lit(cx, scene->store, gpu_light)) return false;
+        if (store->options.no_shadows) gpu_light.flags &= ~LIGHT_CASTS_SHADOWS;
+        if (instance->profile && !add_profile(cx, scene, instance->profile, &gpu_light)) return false;
+        if (power_of(&gpu_light) <= 0) continue;
+        uint32_t index = (uint32_t)store->lights.count;
+        if (!array_push(cx, &store->lights, gpu_light) ||
+            (!distant && !array_push(cx, &store->light_bounds, bound_of(&gpu_light, instance->profile, index))))
+            return false;
     }
     return true;
 }
 
-static LightBound bound_of(const GpuLight *gpu_light, uint32_t index) {
-    vec3 position = unpack3(gpu_light->position), forward = unpack3(gpu_light->forward),
-         right = unpack3(gpu_light->right);
-    vec3 extent = gpu_light->kind == LIGHT_POINT
-                      ? splat3(gpu_light->half_size.x)
-                      : abs3(right) * gpu_light->half_size.x + abs3(cross(forward, right)) * gpu_light->half_size.y;
-    return (LightBound){.box = {position - extent, position + extent},
-                        .axis = forward,
-                        .spread_radians = gpu_light->kind == LIGHT_POINT && gpu_light->cone_scale == 0 ? PI : 0,
-                        .power = power_of(gpu_light),
-                        .range = gpu_light->inverse_range > 0 ? 1 / gpu_light->inverse_range : FAR_AWAY,
-                        .light = index};
-}
-
 static bool send_light_tree(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
-    store->light_bounds.count = 0;
-    for (uint32_t i = scene->root.directional_count; i < scene->root.light_count; i++)
-        if (!array_push(cx, &store->light_bounds, bound_of(&store->lights.at[i], i))) return false;
     return scene_build_light_tree(cx, store) &&
            SEND_ARRAY(cx, scene, store->light_nodes, &store->light_tree, &scene->root.light_tree);
 }
@@ -133,7 +150,7 @@ bool scene_find_bulbs(Context *cx, GpuScene *scene) {
 bool scene_set_lights(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     SceneStore *store = scene->store;
     Scene *root = &scene->root;
-    store->lights.count = 0;
+    store->lights.count = store->light_bounds.count = 0;
     store->bulbs_changed = true;
     if (!add_lights(cx, scene, desc, true)) return false;
     root->directional_count = (uint32_t)store->lights.count;

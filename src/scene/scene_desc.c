@@ -12,9 +12,14 @@ void mesh_instance_free(MeshInstance *instance) {
     *instance = (MeshInstance){0};
 }
 
+void light_instance_free(LightInstance *instance) {
+    release(TAKE(instance->profile));
+    release(TAKE(instance->baked_in));
+}
+
 void scene_desc_free(SceneDesc *desc) {
     for (size_t i = 0; i < desc->meshes.count; i++) mesh_instance_free(&desc->meshes.at[i]);
-    for (size_t i = 0; i < desc->lights.count; i++) release(desc->lights.at[i].baked_in);
+    for (size_t i = 0; i < desc->lights.count; i++) light_instance_free(&desc->lights.at[i]);
     for (size_t i = 0; i < desc->volumes.count; i++) release(desc->volumes.at[i].voxels);
     array_free(&desc->volumes);
     array_free(&desc->meshes);
@@ -54,7 +59,7 @@ static const BakedLighting *bake_of_sun(const SceneDesc *desc) {
 }
 
 bool scene_desc_begin_lights(Context *cx, SceneDesc *desc) {
-    while (desc->lights.count) release(desc->lights.at[--desc->lights.count].baked_in);
+    while (desc->lights.count) light_instance_free(&desc->lights.at[--desc->lights.count]);
     desc->listed.count = 0;
     if (!scene_desc_has_sun(desc)) return true;
     const lx_environment *environment = &desc->environment.settings;

@@ -44,6 +44,7 @@ typedef struct LightInstance {
     lx_entity entity;        // Null for the sun, and for the point lights that have no entity.
     Affine world_from_local; // Rigid, but for the sun's: only the direction of its +Z counts.
     lx_light light;
+    LightProfile *profile; // Or null.
     bool movable;
     BakedLighting *baked_in; // The bake that holds its direct light, or null.
     // A range of the description's `listed`. The light shines on those alone if `includes`, and else on all but those.
@@ -75,6 +76,7 @@ typedef struct SceneChanges {
 } SceneChanges;
 
 void mesh_instance_free(MeshInstance *instance); // Leaves it vacant.
+void light_instance_free(LightInstance *instance);
 void scene_desc_free(SceneDesc *desc);
 
 bool scene_desc_list_bakes(Context *cx, SceneDesc *desc);

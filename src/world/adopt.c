@@ -19,6 +19,7 @@ static bool add_node(Context *cx, ModelAsset *asset, const Entity *entity, const
     }
     if (entity->volume) node->voxels = retain(entity->volume->voxels), node->volume = entity->volume->settings;
     if (entity->light) node->has_light = true, node->light = entity->light->settings;
+    if (entity->light) node->light_profile = retain(entity->light->profile);
     if (entity->camera) node->has_camera = true, node->camera = *entity->camera;
     if (!source || !source->weight_count) return true;
     node->weights = COPY(cx, node_rest_weights(source), source->weight_count);

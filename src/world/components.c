@@ -32,6 +32,7 @@ static void remove_light(World *world, Entity *entity) {
     world_mark_dirty(world, entity);
     world_unlist(&world->lights, entity);
     mem_free(entity->light->listed);
+    release(entity->light->profile);
     release(entity->light->baked_in);
     mem_free(TAKE(entity->light));
 }
@@ -120,7 +121,7 @@ Entity *world_stencilled(const World *world, size_t index) {
     return index < world->stencilled.count ? world->stencilled.at[index] : NULL;
 }
 
-bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *light) {
+bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *light, const LightProfile *profile) {
     if (!light) {
         remove_light(world, entity);
         return true;
@@ -131,6 +132,7 @@ bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *
         entity->light = TAKE(added);
     }
     entity->light->settings = *light;
+    REPLACE_HELD(entity->light->profile, profile);
     world_mark_dirty(world, entity);
     return true;
 }

@@ -83,6 +83,7 @@ static bool add_light(Context *cx, const World *world, Entity *entity, SceneDesc
                       (LightInstance){.entity = entity->id,
                                       .world_from_local = affine_rigid(&placement->world_from_local),
                                       .light = entity->light->settings,
+                                      .profile = retain(entity->light->profile),
                                       .movable = placement->movable,
                                       .baked_in = retain(entity->light->baked_in),
                                       .first_listed = first_listed,

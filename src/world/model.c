@@ -34,7 +34,7 @@ static bool add_components(Context *cx, World *world, Entity *entity, const Mode
     VoxelVolume volume = {node->volume, node->voxels};
     if (node->voxels && !world_set_volume(cx, world, entity, &volume)) return false;
     if (node->has_light) {
-        if (!world_set_light(cx, world, entity, &node->light)) return false;
+        if (!world_set_light(cx, world, entity, &node->light, node->light_profile)) return false;
         if (node->light_is_baked) entity->light->baked_in = retain(asset->lighting);
     }
     return !node->has_camera || world_set_camera(cx, world, entity, &node->camera);

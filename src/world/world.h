@@ -16,6 +16,7 @@ typedef struct Deformer Deformer;
 
 typedef struct Light {
     lx_light settings;
+    LightProfile *profile;   // Held, or null. It takes the place of the id in `settings`.
     BakedLighting *baked_in; // Held: the bake that holds its direct light. Or null.
     uint32_t include_count, exclude_count;
     lx_entity *listed; // Owned, or null: those included, then those excluded. Any may have gone.
@@ -136,7 +137,7 @@ bool world_set_environment(Context *cx, World *world, Entity *entity, const Envi
 bool world_set_post_process(Context *cx, World *world, Entity *entity, const lx_post_process *stack);
 bool world_set_volume(Context *cx, World *world, Entity *entity, const VoxelVolume *volume);
 // A light stays in the bake that it was in.
-bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *light);
+bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *light, const LightProfile *profile);
 bool world_set_light_lists(Context *cx, World *world, Entity *entity, const lx_light_lists *lists); // It has a light.
 // `renderer->lightmap` is not read: a renderer keeps the one that it has, until its mesh changes.
 bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRenderer *renderer);

@@ -1,6 +1,7 @@
 #include "support/random_world.h"
 
 #include "base/map.h"
+#include "support/ies.h"
 #include "support/saved_file.h"
 #include "support/scene.h"
 
@@ -187,6 +188,9 @@ static void set_light(Builder *b, lx_entity entity) {
                              .radius = unit(b), .spot_degrees = 40 + unit(b), .spot_inner_degrees = unit(b),
                              .width = unit(b), .height = unit(b), .ground_color = color(b), .glow = unit(b));
     if (!b->for_baked_file) light.color.x *= 3;
+    if (one_in(b, 2)) light.temperature_kelvin = 1000 + 9000 * unit(b);
+    if (light.type != LX_LIGHT_DIRECTIONAL && light.type != LX_LIGHT_HEMISPHERIC && one_in(b, 2))
+        light.profile = one_in(b, 2) ? CREATE_PROFILE(app, DOWNLIGHT_IES) : CREATE_PROFILE(app, UNEVEN_IES);
     assert_done(lx_set_light(app, entity, &light));
     lx_entity listed[] = {any_entity(b), any_entity(b), any_entity(b)};
     assert_done(lx_set_light_lists(app, entity,
@@ -216,21 +220,36 @@ static void set_camera(Builder *b, lx_entity entity) {
     if (one_in(b, 2)) set_post_process(b, entity);
 }
 
+// It is overcast, which is quick to make.
+static lx_texture random_sky(Builder *b) {
+    if (!one_in(b, 40)) return random_texture(b);
+    lx_app *app = b->app;
+    lx_environment sky = LX_DESC(lx_environment);
+    lx_daylight daylight =
+        LX_DESC(lx_daylight, .weather = LX_WEATHER_OVERCAST, .turbidity = 1 + unit(b), .ground_albedo = unit(b),
+                .north_degrees = unit(b), .sun_azimuth_degrees = unit(b), .sun_elevation_degrees = unit(b),
+                .has_place = one_in(b, 2), .latitude_degrees = unit(b), .longitude_degrees = unit(b),
+                .year = 1990 + below(b, 9), .month = 1 + below(b, 12), .day = 1 + below(b, 28), .hour = unit(b),
+                .utc_offset_hours = unit(b));
+    assert_done(lx_physical_sky(app, &daylight, &sky));
+    return sky.sky_texture;
+}
+
 static void set_sky_and_fog(Builder *b, lx_entity entity) {
     lx_app *app = b->app;
     assert_done(lx_set_environment(
         app, entity,
         &LX_DESC(lx_environment, .enabled = !one_in(b, 3), .sky_nits = color(b), .sky_intensity = unit(b),
-                 .sky_texture = random_texture(b), .sky_blur = unit(b), .has_ground = one_in(b, 2),
-                 .ground_nits = color(b), .sky_rotation_degrees = unit(b), .toward_sun = color(b),
-                 .sun_color = color(b), .sun_lux = unit(b), .sun_radius_degrees = unit(b), .sun_mode = below(b, 3),
-                 .show_sky = one_in(b, 2), .has_clear_color = one_in(b, 2), .clear_color = {unit(b), 0, 0, 1},
-                 .painted = one_in(b, 2), .painted_top = color(b), .painted_horizon = color(b), .painted_sun = color(b),
-                 .painted_moon = color(b), .painted_stars = unit(b), .toward_painted_sun = color(b),
-                 .toward_painted_moon = color(b), .fog_mode = below(b, 4), .fog_nits = color(b), .fog_density = unit(b),
-                 .fog_start = unit(b), .fog_end = 1 + unit(b), .fog_falloff = unit(b), .exposure = unit(b),
-                 .auto_exposure = one_in(b, 2), .highlight_recovery = unit(b), .contrast = unit(b),
-                 .tone_map = below(b, 4))));
+                 .sky_texture = random_sky(b), .show_sun = one_in(b, 2), .sky_blur = unit(b),
+                 .has_ground = one_in(b, 2), .ground_nits = color(b), .sky_rotation_degrees = unit(b),
+                 .toward_sun = color(b), .sun_color = color(b), .sun_lux = unit(b), .sun_radius_degrees = unit(b),
+                 .sun_mode = below(b, 3), .show_sky = one_in(b, 2), .has_clear_color = one_in(b, 2),
+                 .clear_color = {unit(b), 0, 0, 1}, .painted = one_in(b, 2), .painted_top = color(b),
+                 .painted_horizon = color(b), .painted_sun = color(b), .painted_moon = color(b),
+                 .painted_stars = unit(b), .toward_painted_sun = color(b), .toward_painted_moon = color(b),
+                 .fog_mode = below(b, 4), .fog_nits = color(b), .fog_density = unit(b), .fog_start = unit(b),
+                 .fog_end = 1 + unit(b), .fog_falloff = unit(b), .exposure = unit(b), .auto_exposure = one_in(b, 2),
+                 .highlight_recovery = unit(b), .contrast = unit(b), .tone_map = below(b, 4))));
 }
 
 static void set_volume(Builder *b, lx_entity entity) {

@@ -142,10 +142,18 @@ static void same_light_lists(const Comparison *c, lx_entity from, lx_entity to) 
     same_list(c, a.exclude, a.exclude_count, b.exclude, b.exclude_count);
 }
 
+static void same_profile(const Comparison *c, lx_light_profile from, lx_light_profile to) {
+    READ(lx_light_profile_info, lx_get_light_profile, from, to);
+    SAME(peak_candela), SAME(lumens), SAME(file_size);
+    CHECK(!memcmp(a.file, b.file, a.file_size));
+}
+
 static void same_light(const Comparison *c, lx_entity from, lx_entity to) {
     same_light_lists(c, from, to);
     READ(lx_light, lx_get_light, from, to);
     SAME(enabled), SAME(cast_shadows), SAME(type), SAME(mode), NEAR(color), NEAR(intensity), SAME(glow);
+    SAME(temperature_kelvin);
+    same_profile(c, a.profile, b.profile);
     if (!c->baked || a.type != LX_LIGHT_DIRECTIONAL) SAME(range);
     if (!c->baked || a.type != LX_LIGHT_RECTANGLE) SAME(radius);
     if (!c->baked || a.type == LX_LIGHT_SPOT) NEAR(spot_degrees), NEAR(spot_inner_degrees);
@@ -169,9 +177,18 @@ static void same_post_process(const Comparison *c, lx_entity from, lx_entity to)
     SAME(smaa_threshold), SAME(smaa_search_pixels);
 }
 
+static void same_daylight(const Comparison *c, lx_texture from, lx_texture to) {
+    READ(lx_daylight, lx_get_daylight, from, to);
+    SAME(weather), SAME(turbidity), SAME(ground_albedo), SAME(north_degrees), SAME(sun_azimuth_degrees);
+    SAME(sun_elevation_degrees), SAME(has_place), SAME(latitude_degrees), SAME(longitude_degrees);
+    SAME(year), SAME(month), SAME(day), SAME(hour), SAME(utc_offset_hours);
+}
+
 static void same_environment(const Comparison *c, lx_entity from, lx_entity to) {
     READ(lx_environment, lx_get_environment, from, to);
     same_texture(c, a.sky_texture, b.sky_texture, true);
+    same_daylight(c, a.sky_texture, b.sky_texture);
+    SAME(show_sun);
     SAME(enabled), SAME_BYTES(sky_nits), SAME(sky_intensity), SAME(sky_blur), SAME(has_ground), SAME_BYTES(ground_nits);
     SAME(sky_rotation_degrees), SAME_BYTES(toward_sun), SAME_BYTES(sun_color), SAME(sun_lux), SAME(sun_radius_degrees);
     SAME(sun_mode), SAME(show_sky), SAME(has_clear_color), SAME_BYTES(clear_color), SAME(painted),

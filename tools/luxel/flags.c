@@ -162,6 +162,49 @@ static bool parse_sun(const Flag *flag, const char *text, void *field) {
     return is_direction(flag, text, vec3_from(numbers));
 }
 
+static bool parse_sun_direction(const Flag *flag, const char *text, void *field) {
+    SunDirection *direction = field;
+    double angles[2];
+    direction->is_vector = !read_numbers(text, ',', angles, 2);
+    if (direction->is_vector) return parse_direction(flag, text, &direction->values);
+    if (fabs(angles[0]) > 360 || fabs(angles[1]) > 90)
+        return refuse(flag, text, "an azimuth from -360 to 360 degrees, and then an elevation from -90 to 90");
+    direction->values = (lx_vec3){(float)angles[0], (float)angles[1], 0};
+    return true;
+}
+
+static bool parse_place(const Flag *flag, const char *text, void *field) {
+    double degrees[2];
+    if (!read_numbers(text, ',', degrees, 2) || fabs(degrees[0]) > 90 || fabs(degrees[1]) > 180)
+        return refuse(flag, text, "a latitude and a longitude in degrees, south and west negative, such as 40.7,-74");
+    *(lx_vec2 *)field = (lx_vec2){(float)degrees[0], (float)degrees[1]};
+    return true;
+}
+
+// The year must come first, since the order of the other two differs by country.
+static bool parse_date(const Flag *flag, const char *text, void *field) {
+    static const uint8_t days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    double parts[3];
+    if (text[strspn(text, "0123456789-")] || !read_numbers(text, '-', parts, 3) || parts[0] < flag->least ||
+        parts[0] > flag->most || parts[1] < 1 || parts[1] > 12 || parts[2] < 1 || parts[2] > 31)
+        return refuse(flag, text, "a date as YYYY-MM-DD, from 1600 to 2400");
+    Date date = *(Date *)field = (Date){(uint32_t)parts[0], (uint32_t)parts[1], (uint32_t)parts[2]};
+    bool has_leap_day = date.month == 2 && date.year % 4 == 0 && (date.year % 100 != 0 || date.year % 400 == 0);
+    return date.day - has_leap_day <= days[date.month - 1] || refuse(flag, text, "a day that the month has");
+}
+
+// Hours, or hours and minutes.
+static bool parse_utc_offset(const Flag *flag, const char *text, void *field) {
+    double hours, clock[2];
+    if (read_numbers(text, ':', clock, 2) && clock[1] >= 0 && clock[1] < 60)
+        hours = clock[0] + copysign(clock[1] / 60, clock[0]);
+    else if (!read_numbers(text, 0, &hours, 1))
+        return refuse(flag, text, "hours ahead of UTC, such as -5 or +5:30");
+    if (!in_range(flag, text, &hours, 1)) return false;
+    *(float *)field = (float)hours;
+    return true;
+}
+
 static bool parse_size(const Flag *flag, const char *text, void *field) {
     double numbers[2];
     bool decimal = !text[strspn(text, "0123456789x")] && text[0] != '0'; // strtod would take 0x10 as sixteen.
@@ -221,6 +264,19 @@ static const Flag flags[] = {
     {READERS, "--sun", "X,Y,Z,LUX", parse_sun, AT(sun), "The direction toward the sun, and its illuminance.", ANY_FLOAT},
     {READERS, "--time", "HH:MM|PHASE", parse_time, AT(time),
      "The time of day, as sky and sun. As a phase, 0 is midnight and 0.5 noon."},
+    {READERS, "--daylight", "clear|overcast", parse_choice, AT(daylight.weather),
+     "A physical sky and its sun, in real nits and lux. The next seven flags imply it (clear)."},
+    {READERS, "--sun-direction", "AZIMUTH,ELEVATION|X,Y,Z", parse_sun_direction, AT(sun_direction),
+     "Its sun, in degrees clockwise from north and above the horizon, or as a vector (200,50).", ANY_FLOAT},
+    {READERS, "--place", "LATITUDE,LONGITUDE", parse_place, AT(place),
+     "Puts its sun where it is seen from there, at --time on the local clock (12:00)."},
+    {READERS, "--date", "YYYY-MM-DD", parse_date, AT(date), "The date at that place (2025-03-20).", 1600, 2400},
+    {READERS, "--utc-offset", "HOURS", parse_utc_offset, AT(daylight.utc_offset_hours),
+     "How far its clock is ahead of UTC, with any daylight saving (by the longitude).", -14, 14},
+    {READERS, "--north", "DEGREES", parse_float, AT(daylight.north_degrees),
+     "Where north lies, clockwise from -Z as seen from above (0).", -360, 360},
+    {READERS, "--turbidity", "N", parse_float, AT(daylight.turbidity), "Haze: 1 is pure air, and 10 thick (2).", 1, 10},
+    {READERS, "--ground-albedo", "N", parse_float, AT(daylight.ground_albedo), "Of the land round the scene (0.2).", 0, 1},
     {READERS, "--light-scale", "FACTOR", parse_float, AT(load.light_scale), "Multiplies the file's lights (1).",
      0, HUGE_VALUE},
     {READERS, "--voxel-size", "METRES", parse_float, AT(load.voxel_size), "The side of a .vox file's voxels (0.1).", 1e-6, 1e6},
@@ -367,6 +423,10 @@ static bool check_combination(unsigned command, const char *command_name, const 
         return fail_with("%s needs -o %s", command_name, find_flag(command, "-o")->value);
     if (options->gpu && options->device == LX_DEVICE_CPU && command != VIEW)
         return fail_with("--gpu cannot go with --device cpu");
+    if (GIVEN(options, sun_direction) && (GIVEN(options, place) || GIVEN(options, time) || GIVEN(options, sun)))
+        return fail_with("--sun-direction cannot go with --place, --time or --sun, which each place the sun too");
+    if (GIVEN(options, place) && GIVEN(options, sun))
+        return fail_with("--place cannot go with --sun, which places the sun too");
     if (GIVEN(options, render.bounces) && !options->render.reference) return fail_with("--bounces needs --reference");
     if (GIVEN(options, render.samples) && options->render.reference)
         return fail_with("--samples cannot go with --reference, which gives its own");

@@ -19,6 +19,16 @@ typedef struct Sun {
     float lux;
 } Sun;
 
+// A bearing and a height in degrees, or else a vector.
+typedef struct SunDirection {
+    bool is_vector;
+    lx_vec3 values;
+} SunDirection;
+
+typedef struct Date {
+    uint32_t year, month, day;
+} Date;
+
 typedef struct Size {
     uint32_t width, height;
 } Size;
@@ -45,6 +55,10 @@ typedef struct Options {
     float sky_intensity, sky_rotation_degrees;
     Sun sun;
     float time;
+    lx_daylight daylight; // But for the next three, and the hour.
+    SunDirection sun_direction;
+    lx_vec2 place;
+    Date date;
     lx_load_options load;
 
     lx_bake_options bake;

@@ -1,6 +1,7 @@
 // luxel info: what a file holds, and what a bake of it would take.
 #include "commands.h"
 
+#include "daylight.h"
 #include "os/machine.h"
 #include "scene.h"
 #include "vector.h"
@@ -56,10 +57,36 @@ static bool print_meshes(Run *run) {
     return true;
 }
 
-static void print_lights(Run *run, const lx_world_info *world) {
-    static const char *const types[] = {"directional", "point", "spot", "rectangle", "disc"};
-    static const char *const units[] = {"lux", "cd", "cd", "nits", "nits"};
+static void print_light(lx_app *app, const char *name, const lx_light *light) {
+    static const char *const types[] = {"directional", "point", "spot", "rectangle", "disc", "hemispheric"};
+    static const char *const units[] = {"lux", "cd", "cd", "nits", "nits", "lux"};
     static const char *const modes[] = {"baked", "mixed", "realtime"};
+    char strength[80], temperature[24] = "";
+    lx_light_profile_info profile = LX_DESC(lx_light_profile_info);
+    if (!LX_IS_NULL(light->profile) && lx_get_light_profile(app, light->profile, &profile) == LX_OK)
+        snprintf(strength, sizeof strength, "an IES profile of %.5g lm and up to %.5g cd",
+                 profile.lumens * light->intensity, profile.peak_candela * light->intensity);
+    else
+        snprintf(strength, sizeof strength, "%g %s", light->intensity, units[light->type]);
+    if (light->temperature_kelvin > 0) snprintf(temperature, sizeof temperature, ", %g K", light->temperature_kelvin);
+    print_row("", "%s: %s, %s%s, %s", name, types[light->type], strength, temperature, modes[light->mode]);
+}
+
+static void print_daylight(const lx_daylight *sky) {
+    if (sky->weather == LX_WEATHER_CLEAR)
+        print_row("Sky", "physical and clear, with turbidity %g and ground albedo %g", sky->turbidity,
+                  sky->ground_albedo);
+    else
+        print_row("Sky", "physical and overcast, with ground albedo %g", sky->ground_albedo);
+    int minutes = (int)lroundf(sky->hour * 60);
+    if (sky->has_place)
+        print_row("", "at %g, %g on %u-%02u-%02u, %02d:%02d UTC%+g", sky->latitude_degrees, sky->longitude_degrees,
+                  sky->year, sky->month, sky->day, minutes / 60, minutes % 60, sky->utc_offset_hours);
+    print_row("", "its sun at azimuth %.2f and elevation %.2f degrees, with north at %g", sky->sun_azimuth_degrees,
+              sky->sun_elevation_degrees, sky->north_degrees);
+}
+
+static void print_lights(Run *run, const lx_world_info *world) {
     lx_app *app = run->app;
     print_row("Lights", "%u, and %s emissive triangles", world->lights,
               format_count((double)world->emissive_triangles).text);
@@ -67,8 +94,7 @@ static void print_lights(Run *run, const lx_world_info *world) {
     for (lx_entity at = lx_next_entity(app, (lx_entity){0}); !LX_IS_NULL(at); at = lx_next_entity(app, at)) {
         lx_light light = LX_DESC(lx_light);
         if (lx_get_light(app, at, &light) != LX_OK || ++listed > MAX_LISTED) continue;
-        print_row("", "%s: %s, %g %s, %s", lx_get_name(app, at), types[light.type], light.intensity, units[light.type],
-                  modes[light.mode]);
+        print_light(app, lx_get_name(app, at), &light);
     }
     if (listed > MAX_LISTED) print_row("", "%s", "...");
 
@@ -76,7 +102,10 @@ static void print_lights(Run *run, const lx_world_info *world) {
     if (lx_get_environment(app, lx_find_main_environment(app), &sky) != LX_OK) return;
     vec3 nits = from_public(sky.sky_nits) * sky.sky_intensity;
     lx_vec3 sun = sky.toward_sun;
-    if (length(nits) > 0)
+    lx_daylight daylight;
+    if (get_daylight(app, &sky, &daylight))
+        print_daylight(&daylight);
+    else if (length(nits) > 0)
         print_row("Sky", "%s%g, %g, %g nits", LX_IS_NULL(sky.sky_texture) ? "" : "an image, times ", nits[0], nits[1],
                   nits[2]);
     if (sky.sun_lux > 0) print_row("Sun", "%g lux from %g, %g, %g", sky.sun_lux, sun.x, sun.y, sun.z);

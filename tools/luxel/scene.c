@@ -41,7 +41,7 @@ static bool use_sky_flag(Run *run, lx_environment *environment) {
     environment->sky_nits = sky->nits;
     environment->sky_intensity = 1;
     environment->sky_rotation_degrees = 0;
-    environment->has_ground = environment->painted = false;
+    environment->has_ground = environment->painted = environment->show_sun = false;
     environment->sky_texture = sky->path ? lx_load_texture(run->app, sky->path) : (lx_texture){0};
     return !sky->path || CREATED(run, environment->sky_texture);
 }
@@ -49,22 +49,22 @@ static bool use_sky_flag(Run *run, lx_environment *environment) {
 static bool light_scene(Run *run, const lx_world_info *world) {
     const Options *options = run->options;
     bool stored = !LX_IS_NULL(lx_find_main_environment(run->app));
-    bool asked = GIVEN(options, sky) || GIVEN(options, sun) || GIVEN(options, time) || options->load.light_scale == 0;
+    bool asked = GIVEN(options, sky) || GIVEN(options, sun) || GIVEN(options, time) || asks_for_physical_sky(options) ||
+                 options->load.light_scale == 0;
     bool unlit = !stored && !asked && !world->lights;
     lx_environment environment;
     if (!get_environment(run, &environment) || (unlit && !use_daylight_if_dark(run, world, &environment)) ||
-        (GIVEN(options, time) && !succeeded(run, lx_time_of_day(run->app, options->time, NULL, &environment))) ||
-        (GIVEN(options, sky) && !use_sky_flag(run, &environment)))
+        !use_daylight_flags(run, &environment) || (GIVEN(options, sky) && !use_sky_flag(run, &environment)))
         return false;
 
     if (GIVEN(options, sky_intensity)) environment.sky_intensity = options->sky_intensity;
-    if (GIVEN(options, sky_rotation_degrees)) environment.sky_rotation_degrees = options->sky_rotation_degrees;
+    if (GIVEN(options, sky_rotation_degrees)) rotate_sky(run, options->sky_rotation_degrees, &environment);
     if (GIVEN(options, sky_intensity) && !GIVEN(options, sky) && length(from_public(environment.sky_nits)) == 0)
         warn(run, "--sky-intensity does nothing, since there is no sky; --sky gives one");
     if (environment.sky_rotation_degrees != 0 && GIVEN(options, sky_rotation_degrees) &&
         LX_IS_NULL(environment.sky_texture))
         note(run, "--sky-rotation turns a sky image, and there is none; --sky FILE gives one");
-    if (GIVEN(options, sun)) {
+    if (GIVEN(options, sun) && !asks_for_physical_sky(options)) {
         environment.toward_sun = options->sun.toward;
         environment.sun_lux = options->sun.lux;
         environment.sun_color = (lx_vec3){1, 1, 1};

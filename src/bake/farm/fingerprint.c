@@ -73,6 +73,8 @@ static uint64_t hash_lights(const SceneDesc *scene, uint64_t hash) {
         HASH(scene->lights.at[i].world_from_local);
         HASH(light->cast_shadows);
         HASH_RUN(light, type, ground_color);
+        HASH(light->temperature_kelvin);
+        if (scene->lights.at[i].profile) HASH(scene->lights.at[i].profile->hash);
         hash = hash_list(scene, &scene->lights.at[i], hash);
     }
     HASH_RUN(&scene->environment.settings, sky_nits, sky_intensity);

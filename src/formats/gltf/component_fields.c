@@ -1,6 +1,7 @@
 #include "formats/gltf/component_fields.h"
 
 #include "asset/voxels.h"
+#include "base/color_temperature.h"
 
 #include <float.h>
 
@@ -31,7 +32,8 @@ const Field LIGHT_FIELDS[] = {
     FIELD("groundColor", ground_color, .type = FIELD_VEC3, 0, (float)MOST), NUMBER("intensity", intensity, 0, MOST),
     NUMBER("range", range, 0, MOST), NUMBER("radius", radius, 0, MOST), NUMBER("spotDegrees", spot_degrees, 0, 180),
     NUMBER("spotInnerDegrees", spot_inner_degrees, 0, 180), NUMBER("width", width, FLT_MIN, MOST),
-    NUMBER("height", height, FLT_MIN, MOST), NUMBER("glow", glow, 0, MOST), {0}};
+    NUMBER("height", height, FLT_MIN, MOST), NUMBER("glow", glow, 0, MOST),
+    NUMBER("temperatureKelvin", temperature_kelvin, 0, MAX_KELVIN), {0}};
 #undef OF
 #define OF lx_bake_settings
 const Field BAKE_FIELDS[] = {

@@ -4,6 +4,7 @@
 #include "formats/bytes.h"
 #include "formats/gltf/extensions.h"
 #include "formats/gltf/meshopt.h"
+#include "formats/gltf/profiles.h"
 #include "formats/gltf/uri.h"
 
 #define MIB (1024.0 * 1024.0)
@@ -243,7 +244,8 @@ static bool read_document(Context *cx, Reader *reader, Bytes *file) {
     document->views = NEW(cx, GltfView, gltf_count(document, "bufferViews"));
     document->images = NEW(cx, Span, gltf_count(document, "images"));
     return document->buffers && document->views && document->images && read_each(cx, reader, "buffers", read_buffer) &&
-           read_each(cx, reader, "bufferViews", read_view) && read_each(cx, reader, "images", read_image);
+           read_each(cx, reader, "bufferViews", read_view) && read_each(cx, reader, "images", read_image) &&
+           read_profiles(cx, document, &reader->scope);
 }
 
 static void document_clear(void *object) {
@@ -253,6 +255,13 @@ static void document_clear(void *object) {
     mem_free(document->buffers);
     mem_free(document->views);
     mem_free(document->images);
+    for (size_t i = 0; i < document->profiles.count; i++) {
+        release(document->profiles.at[i].profile);
+        mem_free(document->profiles.at[i].name);
+    }
+    array_free(&document->profiles);
+    map_free(&document->profiles.by_name);
+    map_free(&document->profiles.by_content);
     json_decref(document->json.root);
     json_decref(document->settings);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asset/model.h"
+#include "base/map.h"
 #include "formats/gltf/json.h"
 
 #define MAX_GLTF_FILE_BYTES ((size_t)1 << 34)
@@ -10,6 +11,18 @@ typedef struct GltfView {
     Span bytes;      // Decoded, if the file holds them compressed.
     uint32_t stride; // 0 is packed.
 } GltfView;
+
+typedef struct GltfProfile {
+    LightProfile *profile; // Held.
+    char *name;
+} GltfProfile;
+
+// See profiles.h.
+typedef struct GltfProfiles {
+    GltfProfile *at;
+    size_t count, capacity;
+    Map by_name, by_content; // From a hash to an index.
+} GltfProfiles;
 
 // Once its model is loaded it never changes.
 typedef struct GltfDocument {
@@ -20,9 +33,10 @@ typedef struct GltfDocument {
     Span *buffers; // As in the file. The fallback buffer of compressed views is empty, with a null `at`.
     GltfView *views;
     Span *images; // Whole files, from a view, a data URI or a path.
+    GltfProfiles profiles;
 
     size_t source_bytes;  // Of all the files that were read.
-    size_t decoded_bytes; // Of the compressed views.
+    size_t decoded_bytes; // Of the compressed views, and the profiles.
     ARRAY(void *) blocks; // What the spans point into.
 
     // What the model was loaded with, for a bake to store as LUXEL_lightmap's "lightScale", "metersPerUnit"

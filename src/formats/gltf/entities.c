@@ -1,8 +1,10 @@
 #include "formats/gltf/entities.h"
 
+#include "base/color_temperature.h"
 #include "formats/gltf/component_fields.h"
 #include "formats/gltf/grids.h"
 #include "formats/gltf/lighting.h"
+#include "formats/gltf/profiles.h"
 #include "world/adopt.h"
 #include "world/animator.h"
 
@@ -103,6 +105,7 @@ static void write_record(Saving *saving, json_t *record, const Entity *entity) {
     const Light *light = entity->light;
     if (!light) return;
     json_t *json = write_component(writer, record, "light", LIGHT_FIELDS, &light->settings);
+    if (light->profile) put(writer, json, "profile", write_profile(writer, light->profile));
     put(writer, json, "baked", json_boolean(light->baked_in));
     write_list(saving, json, "includeOnly", light->listed, light->include_count);
     if (light->exclude_count)
@@ -217,7 +220,11 @@ static bool read_camera(Context *cx, const Loading *loading, Json json, Entity *
 }
 
 // What the table of fields cannot say.
-static bool check_light(Context *cx, Json json, const lx_light *light) {
+static bool check_light(Context *cx, Json json, const lx_light *light, bool has_profile) {
+    if (has_profile && !takes_profile(light))
+        return fail_field(cx, json, "profile", LX_ERROR_BAD_FILE, "does not go with this type of light");
+    if (light->temperature_kelvin > 0 && light->temperature_kelvin < MIN_KELVIN)
+        return fail_field(cx, json, "temperatureKelvin", LX_ERROR_BAD_FILE, "must be 0, or at least %d", MIN_KELVIN);
     if (light->spot_inner_degrees > light->spot_degrees)
         return fail_field(cx, json, "spotInnerDegrees", LX_ERROR_BAD_FILE, "must not pass \"spotDegrees\"");
     if (light->type == LX_LIGHT_DIRECTIONAL && light->radius > 90)
@@ -230,10 +237,15 @@ static bool read_light(Context *cx, const Loading *loading, Json json, Entity *e
     lx_light light = LX_DESC(lx_light);
     bool baked = false;
     Json included, excluded;
-    if (!read_fields(cx, json, LIGHT_FIELDS, &light) || !check_light(cx, json, &light) ||
-        !field_bool(cx, json, "baked", &baked) || !field_indices(cx, json, "includeOnly", loading->count, &included) ||
+    const GltfProfiles *profiles = &((const GltfDocument *)loading->file->source)->profiles;
+    uint32_t profile = NO_INDEX;
+    if (!read_fields(cx, json, LIGHT_FIELDS, &light) ||
+        !field_index(cx, json, "profile", (uint32_t)profiles->count, &profile) ||
+        !check_light(cx, json, &light, profile != NO_INDEX) || !field_bool(cx, json, "baked", &baked) ||
+        !field_indices(cx, json, "includeOnly", loading->count, &included) ||
         !field_indices(cx, json, "exclude", loading->count, &excluded) ||
-        !world_set_light(cx, loading->world, entity, &light))
+        !world_set_light(cx, loading->world, entity, &light,
+                         profile == NO_INDEX ? NULL : profiles->at[profile].profile))
         return false;
     if (baked) entity->light->baked_in = retain(loading->lighting);
 

@@ -7,7 +7,8 @@
 #include <string.h>
 
 static bool is_read(const char *name) {
-    static const char *const names[] = {"EXT_mesh_gpu_instancing",
+    static const char *const names[] = {"EXT_lights_ies",
+                                        "EXT_mesh_gpu_instancing",
                                         "EXT_meshopt_compression",
                                         "EXT_texture_avif",
                                         "EXT_texture_webp",

@@ -6,6 +6,7 @@
 #include "formats/gltf/node_state.h"
 #include "formats/gltf/probes.h"
 #include "formats/packed_image.h"
+#include "sky/daylight.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -31,6 +32,7 @@ static const Field ENVIRONMENT_FIELDS[] = {
     ENVIRONMENT("sunLux", sun_lux, .type = FIELD_FLOAT, 0, FLT_MAX),
     ENVIRONMENT("sunRadiusDegrees", sun_radius_degrees, .type = FIELD_FLOAT, 0, 90),
     ENVIRONMENT("sunMode", sun_mode, .type = FIELD_CHOICE, .choices = "baked, mixed, realtime"),
+    ENVIRONMENT("showSun", show_sun, .type = FIELD_BOOL),
     ENVIRONMENT("exposure", exposure, .type = FIELD_FLOAT, 0, FLT_MAX),
     ENVIRONMENT("autoExposure", auto_exposure, .type = FIELD_BOOL),
     ENVIRONMENT("toneMap", tone_map, .type = FIELD_CHOICE, .choices = "none, neutral, aces, standard"),
@@ -56,6 +58,25 @@ static const Field ENVIRONMENT_FIELDS[] = {
     ENVIRONMENT("paintedStars", painted_stars, .type = FIELD_FLOAT, 0, FLT_MAX),
     ENVIRONMENT("towardPaintedSun", toward_painted_sun, .type = FIELD_VEC3, -FLT_MAX, FLT_MAX),
     ENVIRONMENT("towardPaintedMoon", toward_painted_moon, .type = FIELD_VEC3, -FLT_MAX, FLT_MAX),
+    {0}};
+
+#define DAYLIGHT(key, member, ...) \
+    { key, offsetof(lx_daylight, member), __VA_ARGS__ }
+static const Field DAYLIGHT_FIELDS[] = {
+    DAYLIGHT("weather", weather, .type = FIELD_CHOICE, .choices = "clear, overcast"),
+    DAYLIGHT("turbidity", turbidity, .type = FIELD_FLOAT, 1, MAX_TURBIDITY),
+    DAYLIGHT("groundAlbedo", ground_albedo, .type = FIELD_FLOAT, 0, 1),
+    DAYLIGHT("northDegrees", north_degrees, .type = FIELD_FLOAT, -360, 360),
+    DAYLIGHT("sunAzimuthDegrees", sun_azimuth_degrees, .type = FIELD_FLOAT, -360, 360),
+    DAYLIGHT("sunElevationDegrees", sun_elevation_degrees, .type = FIELD_FLOAT, -90, 90),
+    DAYLIGHT("hasPlace", has_place, .type = FIELD_BOOL),
+    DAYLIGHT("latitudeDegrees", latitude_degrees, .type = FIELD_FLOAT, -90, 90),
+    DAYLIGHT("longitudeDegrees", longitude_degrees, .type = FIELD_FLOAT, -180, 180),
+    DAYLIGHT("year", year, .type = FIELD_UINT, FIRST_YEAR, LAST_YEAR),
+    DAYLIGHT("month", month, .type = FIELD_UINT, 1, 12),
+    DAYLIGHT("day", day, .type = FIELD_UINT, 1, 31),
+    DAYLIGHT("hour", hour, .type = FIELD_FLOAT, 0, 24),
+    DAYLIGHT("utcOffsetHours", utc_offset_hours, .type = FIELD_FLOAT, -MAX_UTC_OFFSET, MAX_UTC_OFFSET),
     {0}};
 
 #define OPTION(key, member, ...) \
@@ -139,6 +160,16 @@ void write_environment(Writer *writer, json_t *extension, const Environment *env
     json_t *image = object_in(writer, json, "skyImage");
     write_image(writer, image, sky_texels(environment->sky));
     put_name(writer, image, environment->sky->name);
+    if (environment->sky->daylight)
+        write_fields(writer, object_in(writer, image, "daylight"), DAYLIGHT_FIELDS, environment->sky->daylight);
+}
+
+static bool read_daylight(Context *cx, Json image, Image *sky) {
+    Json json;
+    if (!field_object(cx, image, "daylight", &json)) return false;
+    if (!json.value) return true;
+    sky->daylight = COPY(cx, &LX_DESC(lx_daylight), 1);
+    return sky->daylight && read_fields(cx, json, DAYLIGHT_FIELDS, sky->daylight);
 }
 
 static bool read_sky(Context *cx, const GltfDocument *document, Json json, Image **sky) {
@@ -154,7 +185,7 @@ static bool read_sky(Context *cx, const GltfDocument *document, Json json, Image
 
     *sky = image_create(cx, gltf_name(json), stored.width, stored.height, floats ? LX_PIXELS_RGBA32F : LX_PIXELS_RGBA8);
     if (*sky) memcpy((*sky)->pixels, stored.texels, image_size(*sky));
-    return *sky;
+    return *sky && read_daylight(cx, json, *sky);
 }
 
 bool read_environment(Context *cx, const GltfDocument *document, Json json, Environment *environment) {

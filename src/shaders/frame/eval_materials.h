@@ -18,6 +18,7 @@
 FN vec3 background_along(SceneAddress scene, View view, Ray ray) {
     vec3 sky = THE(scene).background.shown != 0u ? background_radiance(THE(scene).background, ray.direction)
                                                  : environment_bilinear(THE(scene).environment, ray.direction);
+    sky += sun_disc(THE(scene).environment, ray.direction);
     if (view.fog.falloff <= 0.0f) return sky;
     return lerp3(sky, unpack3(view.fog.nits),
                  fog_along(view.fog, view.origin.y + ray.origin[1], ray.direction[1], SKY_METERS));

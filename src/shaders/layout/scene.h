@@ -150,7 +150,9 @@ STRUCT(GpuLight) {
     float cone_scale, cone_offset;   // From the cosine off the axis to the strength's square root.
     uint first_listed, listed_count; // For light linking: a range of the scene's `listed`.
     float halo_radius;
-    float bulb_radius; // From find_bulbs: within this, glowing surfaces do not shadow it.
+    float bulb_radius;  // From find_bulbs: within this, glowing surfaces do not shadow it.
+    FloatTable profile; // A photometric web, which multiplies `strength`. Or null.
+    uint padding[2];
 };
 DEVICE_TABLE(GpuLights, GpuLight, 16)
 
@@ -188,7 +190,8 @@ STRUCT(EnvironmentLight) {
     float turns; // Its rotation about +Y.
     uint width, height, columns, rows;
     Float3 ground; // Where it has no pixels, takes the place of `tint` below the horizon.
-    uint padding;
+    Float3 toward_sun, sun_nits;
+    float sun_height; // 1 - cos of the angular radius of the disc that cameras see. 0 for none.
 };
 
 STRUCT(ProceduralBackground) {

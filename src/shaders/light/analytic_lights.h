@@ -3,12 +3,22 @@
 #define SHADERS_LIGHT_ANALYTIC_LIGHTS_H
 
 #include "shaders/light/light_sample.h"
+#include "shaders/light/photometric_web.h"
 #include "shaders/sampling/spherical_rectangle.h"
 #include "shaders/sampling/warps.h"
 
 // KHR_lights_punctual's smooth cut-off at a light's range.
 FN float range_window(GpuLight light, float distance) {
     return square(saturate(1.0f - square(square(distance * light.inverse_range))));
+}
+
+// What a light that has a profile multiplies its `strength` by, in the unit direction `outward`. For an area light
+// that is a radiance, which gives the profile's intensity once it is multiplied by the projected area.
+FN float profile_factor(GpuLight light, vec3 outward) {
+    vec3 right = unpack3(light.right), forward = unpack3(light.forward);
+    Basis basis = {-right, cross(forward, right), forward};
+    vec3 local = into_basis(basis, outward);
+    return web_value(light.profile, local) / (light.kind == LIGHT_POINT ? 1.0f : maxf(local[2], 1e-6f));
 }
 
 // `softness` and `height` are 1 - cos of an angular radius.
@@ -72,6 +82,10 @@ FN LightSample sample_analytic_light(GpuLight light, vec3 position, vec3 normal,
         sampled = sample_hemisphere_light(light, normal, u);
     else
         sampled = sample_area_light(light, position, u);
+    if (!is_null(light.profile)) { // As with a cone, a point light's radius softens its shadows and not its beam.
+        vec3 outward = light.kind == LIGHT_POINT ? position - unpack3(light.position) : -sampled.direction;
+        sampled.lux *= profile_factor(light, unit_or(outward, unpack3(light.forward)));
+    }
     if (!has(light.flags, LIGHT_CASTS_SHADOWS)) sampled.distance = 0.0f;
     return sampled;
 }

@@ -42,6 +42,12 @@ FN vec3 environment_bilinear(EnvironmentLight light, vec3 direction) {
                  lerp3(environment_texel(light, left, below), environment_texel(light, right, below), s), t);
 }
 
+// For camera rays alone. Surfaces, mirrors among them, have the sun's light from its directional light.
+FN vec3 sun_disc(EnvironmentLight light, vec3 direction) {
+    vec3 chord = direction - unpack3(light.toward_sun);
+    return dot(chord, chord) < 2.0f * light.sun_height && direction[1] >= 0.0f ? unpack3(light.sun_nits) : splat3(0.0f);
+}
+
 // Where a row's conditional CDF starts. The marginal CDF of the rows comes first.
 FN uint conditional_cdf_start(EnvironmentLight light, uint row) { return light.rows + 1u + row * (light.columns + 1u); }
 

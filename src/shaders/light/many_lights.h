@@ -23,6 +23,7 @@ FN vec3 estimate_irradiance(GpuLight light, ShadingPoint sp) {
         light.kind == LIGHT_POINT
             ? square(saturate(light.cone_offset - dot(to_light, unpack3(light.forward)) / distance * light.cone_scale))
             : 4.0f * light.half_size.x * light.half_size.y;
+    if (!is_null(light.profile) && light.kind == LIGHT_POINT) emitted *= profile_factor(light, to_light / -distance);
     float window = range_window(light, light.kind == LIGHT_POINT ? distance : maxf(distance - size, 0.0f));
     return unpack3(light.strength) * (emitted * window * maxf(cosine, 0.01f) / (square(distance) + square(size)));
 }

@@ -39,7 +39,9 @@ static void write_status(const Viewer *viewer, Captions *captions) {
     baker_describe(viewer, captions->status, sizeof captions->status);
 }
 
-static bool knows_time(const Viewer *viewer) { return viewer->scene.has_time || GIVEN(&viewer->options, time); }
+static bool knows_time(const Viewer *viewer) {
+    return viewer->scene.has_time || viewer->scene.has_place || GIVEN(&viewer->options, time);
+}
 
 static void write_captions(const Viewer *viewer, Captions *captions) {
     const Hud *hud = &viewer->hud;

@@ -2,16 +2,24 @@
 #include "viewer/viewer.h"
 
 #include "clips.h"
+#include "daylight.h"
 #include "scene.h"
 
 #include <math.h>
 
 // Sets the scene's own environment and time of day, without the viewer's exposure.
 static bool set_light(Viewer *viewer) {
-    Run *run = viewer->run;
-    lx_environment light = viewer->scene.light;
-    return (!viewer->scene.has_time || succeeded(run, lx_time_of_day(run->app, viewer->scene.time, NULL, &light))) &&
-           set_environment(run, &light);
+    return set_environment(viewer->run, viewer->scene.has_time ? &viewer->scene.timed_light : &viewer->scene.light);
+}
+
+static bool make_timed_light(Viewer *viewer) {
+    ShownScene *scene = &viewer->scene;
+    lx_environment light = scene->light;
+    if (!set_time_of_day(viewer->run, scene->time, &light)) return false;
+    if (!LX_IS_NULL(scene->timed_light.sky_texture))
+        lx_release_texture(viewer->run->app, scene->timed_light.sky_texture);
+    scene->timed_light = light;
+    return true;
 }
 
 bool scene_update_light(Viewer *viewer) {
@@ -34,7 +42,7 @@ static bool drop_baked_light(Viewer *viewer) {
 bool scene_set_time(Viewer *viewer, float time) {
     viewer->scene.has_time = true;
     viewer->scene.time = time;
-    return baker_restart(viewer) && drop_baked_light(viewer) && scene_update_light(viewer);
+    return baker_restart(viewer) && drop_baked_light(viewer) && make_timed_light(viewer) && scene_update_light(viewer);
 }
 
 void scene_forget_time(Viewer *viewer) {
@@ -82,9 +90,13 @@ static bool take_scene(Viewer *viewer, lx_entity root, bool first_load) {
     lx_world_info world;
     scene->root = root;
     viewer->picked = LX_DESC(lx_hit);
-    return report_world(viewer->run, &world) && get_environment(viewer->run, &scene->light) &&
-           start_clip(viewer, first_load) && (!scene->has_time || drop_baked_light(viewer)) &&
-           scene_update_light(viewer) && camera_follow_scene(&viewer->camera);
+    if (!report_world(viewer->run, &world) || !get_environment(viewer->run, &scene->light)) return false;
+    lx_daylight daylight;
+    scene->has_place = get_daylight(viewer->run->app, &scene->light, &daylight) && daylight.has_place;
+    if (scene->has_place && !scene->has_time) scene->time = daylight.hour / 24;
+    return start_clip(viewer, first_load) &&
+           (!scene->has_time || (drop_baked_light(viewer) && make_timed_light(viewer))) && scene_update_light(viewer) &&
+           camera_follow_scene(&viewer->camera);
 }
 
 bool scene_open(Viewer *viewer) {

@@ -13,6 +13,8 @@ typedef struct ShownScene {
     lx_environment light; // As it was loaded.
     bool has_time;        // The user has set the time of day, which then takes the place of that sky and sun.
     float time;
+    lx_environment timed_light; // At that time. The viewer releases its sky texture.
+    bool has_place;             // Its sky is a physical one, which has an hour of its own.
     float exposure_stops;
     uint32_t clips, clip;
     bool playing;

@@ -2,6 +2,7 @@
 #include "formats/gltf/load/loader.h"
 
 #include "formats/gltf/fields.h"
+#include "formats/gltf/profiles.h"
 #include "formats/gltf/ranges.h"
 
 #include <float.h>
@@ -93,14 +94,38 @@ static bool read_punctual(Context *cx, Json json, float scale, lx_light *light) 
     return true;
 }
 
-// Without nits of its own, it is as bright along its axis as the light that it replaces.
-static void make_area_light(Settings settings, float meters_per_unit, lx_light *light) {
+// A light of EXT_lights_ies. A punctual light on the same node stands in for it, in programs that lack the extension.
+static bool read_ies_light(Context *cx, const GltfDocument *document, Json json, lx_light *light, uint32_t *profile) {
+    float color[3] = {1, 1, 1};
+    if (!field_present(cx, json, "light") ||
+        !field_index(cx, json, "light", (uint32_t)document->profiles.count, profile) ||
+        !field_float(cx, json, "multiplier", 0, MAX_INTENSITY, &light->intensity) ||
+        !field_floats(cx, json, "color", 3, color))
+        return false;
+    light->type = LX_LIGHT_POINT;
+    light->color = (lx_vec3){clampf(color[0], 0, 1), clampf(color[1], 0, 1), clampf(color[2], 0, 1)};
+    light->intensity = minf(light->intensity * document->light_scale, MAX_INTENSITY);
+    return true;
+}
+
+// The profile's candela take the place of the light's own.
+static void apply_ies_settings(Settings settings, lx_light *light, uint32_t *profile) {
+    if (settings.has_ies && settings.ies != NO_INDEX && (settings.has_light_shape || takes_profile(light))) {
+        if (*profile == NO_INDEX) light->intensity = 1;
+        *profile = settings.ies;
+    }
+    if (*profile != NO_INDEX && settings.has_ies_multiplier) light->intensity = settings.ies_multiplier;
+}
+
+// Without a profile or nits of its own, it is as bright along its axis as the light that it replaces.
+static void make_area_light(Settings settings, float meters_per_unit, bool has_profile, lx_light *light) {
     light->type = settings.light_shape;
     if (settings.light_size[0] > 0) light->width = settings.light_size[0], light->height = settings.light_size[1];
     light->width *= meters_per_unit;
     light->height *= meters_per_unit;
     bool is_disc = light->type == LX_LIGHT_DISC;
     light->radius = is_disc ? light->width / 2 : 0;
+    if (has_profile) return;
     float area = is_disc ? PI * light->radius * light->radius : light->width * light->height;
     light->intensity = settings.has_light_nits ? settings.light_nits : minf(light->intensity / area, MAX_INTENSITY);
 }
@@ -118,32 +143,56 @@ static bool read_hemisphere(Context *cx, Json node, lx_light *light) {
 }
 
 bool load_light(Context *cx, const Loader *loader, uint32_t node, Settings inherited, ModelNode *holder) {
-    Json json = gltf_item(loader->document, "nodes", node), lights = loader->settings.objects[OF_LIGHTS], extension;
-    uint32_t index = NO_INDEX;
+    Json json = gltf_item(loader->document, "nodes", node), lights = loader->settings.objects[OF_LIGHTS], extension,
+         ies;
+    const GltfDocument *document = loader->document;
+    uint32_t index = NO_INDEX, profile = NO_INDEX;
     if (!field_extension(cx, json, "KHR_lights_punctual", &extension) ||
-        !field_index(cx, extension, "light", length_of(lights), &index))
+        !field_index(cx, extension, "light", length_of(lights), &index) ||
+        !field_extension(cx, json, IES_EXTENSION, &ies))
         return false;
 
     // A shape makes a light where there was none, so it is the one setting that children do not inherit.
     inherited.has_light_shape = false;
     if (index != NO_INDEX) inherited = settings_overlay(inherited, loader->settings.of[OF_LIGHTS][index]);
     Settings settings = settings_overlay(inherited, loader->settings.of[OF_NODES][node]);
-    if (index == NO_INDEX && !settings.has_light_shape) return true;
-    if (index == NO_INDEX && !settings.has_light_nits)
+    bool has_light = index != NO_INDEX || ies.value;
+    if (!has_light && !settings.has_light_shape) return true;
+    if (!has_light && !settings.has_light_nits && !(settings.has_ies && settings.ies != NO_INDEX))
         return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE,
-                          "\"%.60s\" has luxel_light_shape, and needs luxel_light_nits", gltf_name(json));
+                          "\"%.60s\" has luxel_light_shape, and needs luxel_light_nits or luxel_ies", gltf_name(json));
 
     if (index != NO_INDEX && loader->animated[OF_LIGHTS][index] && !settings.has_light_mode &&
         settings.mobility != LX_MOBILITY_STATIC)
         settings.light_mode = LX_LIGHT_MODE_REALTIME;
-    lx_light light = LX_DESC(lx_light, .mode = settings.light_mode, .radius = settings.light_radius);
-    if (index != NO_INDEX && !read_punctual(cx, item_of(lights, index), loader->document->light_scale, &light))
+    lx_light light = LX_DESC(lx_light, .mode = settings.light_mode, .radius = settings.light_radius,
+                             .temperature_kelvin = settings.temperature);
+    if (ies.value ? !read_ies_light(cx, document, ies, &light, &profile)
+                  : has_light && !read_punctual(cx, item_of(lights, index), document->light_scale, &light))
         return false;
-    float meters_per_unit = loader->document->meters_per_unit;
+    apply_ies_settings(settings, &light, &profile);
+    float meters_per_unit = document->meters_per_unit;
     light.radius = light.type == LX_LIGHT_DIRECTIONAL ? minf(light.radius, 90) : light.radius * meters_per_unit;
-    if (settings.has_light_shape) make_area_light(settings, meters_per_unit, &light);
+    if (settings.has_light_shape) make_area_light(settings, meters_per_unit, profile != NO_INDEX, &light);
     if (!read_hemisphere(cx, json, &light)) return false;
     holder->has_light = true;
     holder->light = light;
+    holder->light_profile =
+        profile != NO_INDEX && takes_profile(&light) ? document->profiles.at[profile].profile : NULL;
     return true;
+}
+
+void warn_of_unused_profiles(Context *cx, const Loader *loader) {
+    const GltfProfiles *profiles = &loader->document->profiles;
+    const ModelAsset *model = loader->model;
+    Json listed = member_of(member_of(member_of(loader->document->json, "extensions"), IES_EXTENSION), "lights");
+    for (size_t i = length_of(listed); i < profiles->count; i++) {
+        size_t user = 0;
+        while (user < model->nodes.count && model->nodes.at[user].light_profile != profiles->at[i].profile) user++;
+        if (user < model->nodes.count) continue;
+        log_warning(cx,
+                    "%s: luxel_ies gives \"%.60s\" to no light; it goes on a point, spot or area light, or above one",
+                    loader->path, profiles->at[i].name);
+        return;
+    }
 }

@@ -65,10 +65,10 @@ static bool load_model(Context *cx, Loader *loader, const lx_load_options *optio
 
     return read_light_scale(cx, document, options->light_scale) && convert_unit(cx, loader, options->meters_per_unit) &&
            gltf_hierarchy_read(cx, document, &loader->hierarchy) &&
-           gltf_settings_read(cx, document, loader->path, options->settings_path, &loader->settings) &&
-           load_nodes(cx, loader) && (!loader->shows_all || plan_all_materials(cx, loader)) &&
-           build_geometries(cx, loader) && load_animation(cx, loader) && decode_images(cx, loader) &&
-           convert_specular_glossiness(cx, loader) && gltf_read_lighting(cx, document, loader->model);
+           gltf_settings_read(cx, document, loader->path, options, &loader->settings) && load_nodes(cx, loader) &&
+           (!loader->shows_all || plan_all_materials(cx, loader)) && build_geometries(cx, loader) &&
+           load_animation(cx, loader) && decode_images(cx, loader) && convert_specular_glossiness(cx, loader) &&
+           gltf_read_lighting(cx, document, loader->model);
 }
 
 // With no `file`, it reads the path.
@@ -86,6 +86,7 @@ static ModelAsset *load(Context *cx, const char *path, Bytes *file, const lx_loa
     }
 
     gltf_warn_of_extensions(cx, path, loader.document->json);
+    warn_of_unused_profiles(cx, &loader);
     if (loader.first_with_lines.value)
         log_warning(cx, "%s: points and lines, as in mesh \"%.60s\", are kept but neither drawn nor baked", path,
                     gltf_name(loader.first_with_lines));

@@ -92,10 +92,12 @@ bool load_nodes(Context *cx, Loader *loader);
 // levels_of_detail.c. `model_nodes` has the model's node for each of the file's, or NO_INDEX for one that is hidden.
 bool link_levels_of_detail(Context *cx, const Loader *loader, uint32_t *model_nodes);
 
-// lights.c. Each reads what the file's `node` has into `holder`, which must point along the node's -Z.
+// lights.c. Each reads what the file's `node` has into `holder`, which must point along the node's -Z. It does not
+// hold the light's profile.
 bool convert_unit(Context *cx, Loader *loader, double meters_per_unit); // Before the next two. 0 keeps the stored one.
 bool load_camera(Context *cx, const Loader *loader, uint32_t node, ModelNode *holder);
 bool load_light(Context *cx, const Loader *loader, uint32_t node, Settings inherited, ModelNode *holder);
+void warn_of_unused_profiles(Context *cx, const Loader *loader); // Of those that settings have added to the document.
 
 // meshes.c. Gives the caller a hold on the mesh `index` as `node` shows it. It has no primitives if none is a surface.
 Mesh *plan_mesh(Context *cx, Loader *loader, uint32_t index, uint32_t node, bool glass);

@@ -109,6 +109,7 @@ static bool add_light_and_camera(Context *cx, Loader *loader, uint32_t index, Se
     if (!node) return false;
     if (parts.has_camera) node->has_camera = true, node->camera = parts.camera;
     if (parts.has_light) node->has_light = true, node->light = parts.light;
+    node->light_profile = retain(parts.light_profile);
     return true;
 }
 

@@ -1,7 +1,9 @@
 #include "formats/gltf/load/settings.h"
 
+#include "base/color_temperature.h"
 #include "base/text.h"
 #include "formats/gltf/load/name_index.h"
+#include "formats/gltf/profiles.h"
 #include "formats/gltf/ranges.h"
 
 #define MAX_SETTINGS_BYTES (16u << 20)
@@ -17,18 +19,25 @@ static const char *const kind_names[SETTINGS_KINDS] = {"node", "mesh", "material
 
 #define KEY_NAMES                                                                                    \
     "luxel_mobility, luxel_role, luxel_density, luxel_glass, luxel_light_mode, luxel_light_radius, " \
-    "luxel_light_shape, luxel_light_size and luxel_light_nits"
+    "luxel_light_shape, luxel_light_size, luxel_light_nits, luxel_temperature, luxel_ies and luxel_ies_multiplier"
 
 // The kinds of object that can have a setting; none if there is no such setting.
 static unsigned kinds_with(const char *key) {
     static const struct {
         const char *name;
         unsigned kinds;
-    } keys[] = {{"luxel_mobility", NODE | MESH},           {"luxel_role", NODE | MESH | MATERIAL | LIGHT},
-                {"luxel_density", NODE | MESH | MATERIAL}, {"luxel_glass", NODE | MESH | MATERIAL},
-                {"luxel_light_mode", NODE | LIGHT},        {"luxel_light_radius", NODE | LIGHT},
-                {"luxel_light_shape", NODE | LIGHT},       {"luxel_light_size", NODE | LIGHT},
-                {"luxel_light_nits", NODE | LIGHT}};
+    } keys[] = {{"luxel_mobility", NODE | MESH},
+                {"luxel_role", NODE | MESH | MATERIAL | LIGHT},
+                {"luxel_density", NODE | MESH | MATERIAL},
+                {"luxel_glass", NODE | MESH | MATERIAL},
+                {"luxel_light_mode", NODE | LIGHT},
+                {"luxel_light_radius", NODE | LIGHT},
+                {"luxel_light_shape", NODE | LIGHT},
+                {"luxel_light_size", NODE | LIGHT},
+                {"luxel_light_nits", NODE | LIGHT},
+                {"luxel_temperature", NODE | LIGHT},
+                {"luxel_ies", NODE | LIGHT},
+                {"luxel_ies_multiplier", NODE | LIGHT}};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (!strcmp(key, keys[i].name)) return keys[i].kinds;
     return 0;
@@ -43,6 +52,9 @@ Settings settings_overlay(Settings under, Settings over) {
     if (over.has_light_radius) under.has_light_radius = true, under.light_radius = over.light_radius;
     if (over.has_light_shape) under.has_light_shape = true, under.light_shape = over.light_shape;
     if (over.has_light_nits) under.has_light_nits = true, under.light_nits = over.light_nits;
+    if (over.has_temperature) under.has_temperature = true, under.temperature = over.temperature;
+    if (over.has_ies) under.has_ies = true, under.ies = over.ies;
+    if (over.has_ies_multiplier) under.has_ies_multiplier = true, under.ies_multiplier = over.ies_multiplier;
     if (over.light_size[0] > 0) memcpy(under.light_size, over.light_size, sizeof under.light_size);
     return under;
 }
@@ -65,13 +77,32 @@ static bool read_light_size(Context *cx, Json json, float size[2]) {
            fail_field(cx, json, key, LX_ERROR_BAD_FILE, "must be one length or two, from 1e-06 to 1e+06 metres");
 }
 
-static bool read_values(Context *cx, Json json, Settings *settings) {
+static bool read_temperature(Context *cx, Json json, float *kelvin) {
+    const json_t *value = member_of(json, "luxel_temperature").value;
+    return (json_is_number(value) && json_number_value(value) == 0) ||
+           field_float(cx, json, "luxel_temperature", MIN_KELVIN, MAX_KELVIN, kelvin);
+}
+
+// A name, "" for none, or the index that saving gives it.
+static bool read_ies(Context *cx, const GltfSettings *all, Json json, uint32_t *index) {
+    const char *key = "luxel_ies", *name = "";
+    *index = NO_INDEX;
+    if (json_is_number(member_of(json, key).value))
+        return field_index(cx, json, key, (uint32_t)all->document->profiles.count, index);
+    return field_string(cx, json, key, &name) &&
+           (!*name || find_profile(cx, all->document, &all->scope, name, index) || fail_within_field(cx, json, key));
+}
+
+static bool read_values(Context *cx, const GltfSettings *all, Json json, Settings *settings) {
     uint32_t mobility = 0, role = 0, shape = 0;
     *settings = (Settings){.has_glass = has_field(json, "luxel_glass"),
                            .has_light_mode = has_field(json, "luxel_light_mode"),
                            .has_light_radius = has_field(json, "luxel_light_radius"),
                            .has_light_shape = has_field(json, "luxel_light_shape"),
-                           .has_light_nits = has_field(json, "luxel_light_nits")};
+                           .has_light_nits = has_field(json, "luxel_light_nits"),
+                           .has_temperature = has_field(json, "luxel_temperature"),
+                           .has_ies = has_field(json, "luxel_ies"),
+                           .has_ies_multiplier = has_field(json, "luxel_ies_multiplier")};
     if (!field_word(cx, json, "luxel_mobility", "static, movable", &mobility) ||
         !field_word(cx, json, "luxel_role", "receiver, occluder, ignore", &role) ||
         !field_float(cx, json, "luxel_density", 1e-3f, 1e3f, &settings->density) ||
@@ -80,7 +111,9 @@ static bool read_values(Context *cx, Json json, Settings *settings) {
         !field_float(cx, json, "luxel_light_radius", 0, MAX_LIGHT_METERS, &settings->light_radius) ||
         !field_word(cx, json, "luxel_light_shape", "rectangle, disc", &shape) ||
         !field_float(cx, json, "luxel_light_nits", 0, MAX_LIGHT_NITS, &settings->light_nits) ||
-        !read_light_size(cx, json, settings->light_size))
+        !read_light_size(cx, json, settings->light_size) || !read_temperature(cx, json, &settings->temperature) ||
+        !read_ies(cx, all, json, &settings->ies) ||
+        !field_float(cx, json, "luxel_ies_multiplier", 0, MAX_INTENSITY, &settings->ies_multiplier))
         return false;
     if (has_field(json, "luxel_mobility")) settings->mobility = LX_MOBILITY_STATIC + mobility;
     if (has_field(json, "luxel_role")) settings->role = LX_ROLE_RECEIVER + role;
@@ -113,7 +146,7 @@ static bool read_extras(Context *cx, const char *path, GltfSettings *settings) {
             if (!json_is_object(extras.value)) continue;
             warn_of_unknown_extras(cx, path, kind, object, &warnings);
             Settings values;
-            if (!read_values(cx, extras, &values)) return false;
+            if (!read_values(cx, settings, extras, &values)) return false;
             settings->of[kind][i] = applicable_to(kind, values);
         }
     }
@@ -203,7 +236,7 @@ static bool apply_rule(Context *cx, const Matcher *matcher, const char *glob, Se
 static bool read_rule(Context *cx, const Matcher *matcher, Json rules, const char *pattern, bool must_match) {
     Json rule;
     Settings values;
-    if (!field_object(cx, rules, pattern, &rule) || !read_values(cx, rule, &values)) return false;
+    if (!field_object(cx, rules, pattern, &rule) || !read_values(cx, matcher->settings, rule, &values)) return false;
     const char *glob = pattern, *key;
     unsigned kinds = take_kinds(&glob), matched = 0;
     for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++)
@@ -268,12 +301,34 @@ static bool join_rules(Context *cx, GltfDocument *document, json_t *rules) {
     return true;
 }
 
+// A settings file names IES files from its own folder. The rules get indices in their place, since a bake stores them.
+static bool read_ies_files(Context *cx, GltfDocument *document, const char *path, json_t *rules) {
+    OS_PATH char *folder = os_path_folder(path);
+    const char *pattern;
+    json_t *rule;
+    json_object_foreach(rules, pattern, rule) {
+        const char *name = json_string_value(json_object_get(rule, "luxel_ies"));
+        if (!name || !*name) continue;
+        OS_PATH char *file = !folder                     ? NULL
+                             : os_path_is_absolute(name) ? os_path_format("%s", name)
+                                                         : os_path_format("%s/%s", folder, name);
+        uint32_t index;
+        if (!file) return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory");
+        for (char *at = file + strlen(file) - strlen(name); (at = strchr(at, '\\'));) *at = '/';
+        if (!add_profile_file(cx, document, file, &index))
+            return fail_within_field(cx, ((Json){rule, rules}), "luxel_ies");
+        if (json_object_set_new(rule, "luxel_ies", json_integer(index)))
+            return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory");
+    }
+    return true;
+}
+
 static bool read_settings_file(Context *cx, GltfDocument *document, const char *path, GltfSettings *settings) {
     OWNED Bytes text = {0};
     if (!file_read(cx, path, MAX_SETTINGS_BYTES, &text)) return false;
     json_t *rules = parse_json_object(cx, span_of(&text), JSON_REJECT_DUPLICATES);
-    bool done =
-        rules && read_rules(cx, document, settings, (Json){rules, rules}, true) && join_rules(cx, document, rules);
+    bool done = rules && read_ies_files(cx, document, path, rules) &&
+                read_rules(cx, document, settings, (Json){rules, rules}, true) && join_rules(cx, document, rules);
     json_decref(rules);
     return done || fail_within(cx, "%s", path);
 }
@@ -284,27 +339,30 @@ static bool read_overrides(Context *cx, GltfSettings *settings) {
         Json extension, json;
         Settings overrides;
         if (!field_extension(cx, item_of(settings->objects[OF_NODES], i), "LUXEL_lightmap", &extension) ||
-            !field_object(cx, extension, "settings", &json) || !read_values(cx, json, &overrides))
+            !field_object(cx, extension, "settings", &json) || !read_values(cx, settings, json, &overrides))
             return false;
         settings->of[OF_NODES][i] = settings_overlay(settings->of[OF_NODES][i], overrides);
     }
     return true;
 }
 
-bool gltf_settings_read(Context *cx, GltfDocument *document, const char *path, const char *settings_path,
+bool gltf_settings_read(Context *cx, GltfDocument *document, const char *path, const lx_load_options *options,
                         GltfSettings *settings) {
     Json lights, baked, stored;
+    settings->document = document;
     settings->objects[OF_NODES] = gltf_list(document, "nodes");
     settings->objects[OF_MESHES] = gltf_list(document, "meshes");
     settings->objects[OF_MATERIALS] = gltf_list(document, "materials");
-    return field_extension(cx, document->json, "KHR_lights_punctual", &lights) &&
+    return uri_scope_open(cx, path, options->uri_root, &settings->scope) &&
+           field_extension(cx, document->json, "KHR_lights_punctual", &lights) &&
            field_objects(cx, lights, "lights", &settings->objects[OF_LIGHTS]) && read_extras(cx, path, settings) &&
            field_extension(cx, document->json, "LUXEL_lightmap", &baked) &&
            field_object(cx, baked, "settings", &stored) && read_rules(cx, document, settings, stored, false) &&
            join_rules(cx, document, stored.value) && read_overrides(cx, settings) &&
-           (!settings_path || read_settings_file(cx, document, settings_path, settings));
+           (!options->settings_path || read_settings_file(cx, document, options->settings_path, settings));
 }
 
 void gltf_settings_free(GltfSettings *settings) {
     for (SettingsKind kind = 0; kind < SETTINGS_KINDS; kind++) mem_free(settings->of[kind]);
+    uri_scope_close(&settings->scope);
 }

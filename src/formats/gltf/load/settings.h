@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/gltf/document.h"
+#include "formats/gltf/uri.h"
 
 typedef enum SettingsKind { OF_NODES, OF_MESHES, OF_MATERIALS, OF_LIGHTS, SETTINGS_KINDS } SettingsKind;
 
@@ -17,6 +18,9 @@ typedef struct Settings {
     lx_light_type light_shape;
     float light_size[2];
     float light_nits;
+    bool has_temperature, has_ies, has_ies_multiplier;
+    float temperature, ies_multiplier;
+    uint32_t ies; // One of the document's profiles, or NO_INDEX.
 } Settings;
 
 // `over`, with what it does not set taken from `under`.
@@ -25,11 +29,13 @@ Settings settings_overlay(Settings under, Settings over);
 typedef struct GltfSettings {
     Json objects[SETTINGS_KINDS];
     Settings *of[SETTINGS_KINDS]; // One for each of those.
+    GltfDocument *document;       // The files that luxel_ies names join its profiles.
+    UriScope scope;
 } GltfSettings;
 
-// Applies the extras, then the settings that a bake stored in the document, then the file at `settings_path` unless
-// that is null. The last two, joined, become the document's.
-bool gltf_settings_read(Context *cx, GltfDocument *document, const char *path, const char *settings_path,
+// Applies the extras, then the settings that a bake stored in the document, then the options' settings file if
+// there is one. The last two, joined, become the document's.
+bool gltf_settings_read(Context *cx, GltfDocument *document, const char *path, const lx_load_options *options,
                         GltfSettings *settings);
 void gltf_settings_free(GltfSettings *settings); // Also after a failure.
 

@@ -1,5 +1,6 @@
 // What a node carries besides its mesh: settings, a light and a camera.
 #include "formats/gltf/lighting.h"
+#include "formats/gltf/profiles.h"
 #include "formats/gltf/ranges.h"
 #include "formats/gltf/save/steps.h"
 
@@ -50,12 +51,18 @@ static double color_peak(const lx_light *light) {
     return maxf(1, maxf(light->color.x, maxf(light->color.y, light->color.z)));
 }
 
-// For other programs an area light is a wide spot, as bright along its axis, and a hemispheric one is dark.
-static json_t *punctual_light(Writer *writer, const lx_light *light) {
-    double area = light->type == LX_LIGHT_DISC          ? M_PI * light->radius * light->radius
-                  : light->type == LX_LIGHT_RECTANGLE   ? (double)light->width * light->height
-                  : light->type == LX_LIGHT_HEMISPHERIC ? 0
-                                                        : 1;
+// What multiplies the intensity for other programs. To them an area light is a wide spot, as bright along its axis; a
+// hemispheric one is dark; and a profile gives its lumens to a point light, and its peak to any other.
+static double punctual_factor(const lx_light *light, const LightProfile *profile) {
+    if (profile) return light->type == LX_LIGHT_POINT ? profile->lumens / (4 * M_PI) : profile->peak_candela;
+    return light->type == LX_LIGHT_DISC          ? M_PI * light->radius * light->radius
+           : light->type == LX_LIGHT_RECTANGLE   ? (double)light->width * light->height
+           : light->type == LX_LIGHT_HEMISPHERIC ? 0
+                                                 : 1;
+}
+
+static json_t *punctual_light(Writer *writer, const lx_light *light, const LightProfile *profile) {
+    double factor = punctual_factor(light, profile);
     // Loading multiplies by the light scale.
     double scale = writer->source && writer->source->light_scale > 0 ? writer->source->light_scale : 1;
     lx_vec3 color = light->color;
@@ -64,7 +71,7 @@ static json_t *punctual_light(Writer *writer, const lx_light *light) {
     json_t *json = json_object();
     put(writer, json, "type", new_choice("directional, point, spot, spot, spot, directional", light->type));
     put(writer, json, "color", new_doubles((double[]){color.x / peak, color.y / peak, color.z / peak}, 3));
-    put(writer, json, "intensity", json_real(fmin(light->intensity * area * peak / scale, MAX_INTENSITY)));
+    put(writer, json, "intensity", json_real(fmin(light->intensity * factor * peak / scale, MAX_INTENSITY)));
     if (light->range > 0 && light->type != LX_LIGHT_DIRECTIONAL) put(writer, json, "range", json_real(light->range));
     if (light->type == LX_LIGHT_SPOT || has_area(light)) {
         double outer = has_area(light) ? M_PI / 2 : fmax(light->spot_degrees, 0.01) * M_PI / 360;
@@ -79,11 +86,25 @@ static json_t *new_color(lx_vec3 color) {
         (Float3){minf(color.x, MAX_INTENSITY), minf(color.y, MAX_INTENSITY), minf(color.z, MAX_INTENSITY)});
 }
 
-void write_light(Writer *writer, json_t *node, const lx_light *light) {
+// Under a source's nodes and patterns, a light that has neither must say so, or it might inherit one.
+static void write_temperature_and_profile(Writer *writer, json_t *node, const lx_light *light,
+                                          const LightProfile *profile) {
+    if (light->temperature_kelvin > 0 || writer->source)
+        put_setting(writer, node, true, "luxel_temperature", json_real(light->temperature_kelvin));
+    if (profile) {
+        put_setting(writer, node, true, "luxel_ies", write_profile(writer, profile));
+        put_setting(writer, node, true, "luxel_ies_multiplier",
+                    json_real(fmin(light->intensity * color_peak(light), MAX_INTENSITY)));
+    } else if (writer->source && writer->source->profiles.count) {
+        put_setting(writer, node, true, "luxel_ies", json_string(""));
+    }
+}
+
+void write_light(Writer *writer, json_t *node, const lx_light *light, const LightProfile *profile) {
     json_t *lights = list_in(writer, extension_in(writer, writer->root, LIGHTS_EXTENSION), "lights");
     put(writer, extension_in(writer, node, LIGHTS_EXTENSION), "light",
         json_integer((json_int_t)json_array_size(lights)));
-    put_name(writer, push(writer, lights, punctual_light(writer, light)), gltf_name((Json){node, node}));
+    put_name(writer, push(writer, lights, punctual_light(writer, light, profile)), gltf_name((Json){node, node}));
     if (light->type == LX_LIGHT_HEMISPHERIC) {
         json_t *json = object_in(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "hemisphere");
         put(writer, json, "lux", json_real(minf(light->intensity, MAX_INTENSITY)));
@@ -91,6 +112,7 @@ void write_light(Writer *writer, json_t *node, const lx_light *light) {
         put(writer, json, "groundColor", new_color(light->ground_color));
     }
     put_setting(writer, node, true, "luxel_light_mode", new_choice("baked, mixed, realtime", light->mode));
+    write_temperature_and_profile(writer, node, light, profile);
     if (!light->enabled) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "lightEnabled", json_false());
     if (!light->cast_shadows) put(writer, extension_in(writer, node, LIGHTMAP_EXTENSION), "lightShadows", json_false());
     if (light->glow > 0)
@@ -113,6 +135,7 @@ void write_light(Writer *writer, json_t *node, const lx_light *light) {
 
 void remove_light(json_t *node) {
     remove_within(node, "extensions", LIGHTS_EXTENSION);
+    remove_within(node, "extensions", IES_EXTENSION);
     remove_setting(node, "luxel_light_shape");
 }
 
@@ -154,7 +177,7 @@ bool lights_match(const lx_light *a, const lx_light *b) {
     return SAME(enabled) && SAME(cast_shadows) && SAME(type) && SAME(mode) && SAME(color.x) && SAME(color.y) &&
            SAME(color.z) && SAME(intensity) && SAME(range) && SAME(radius) && SAME(spot_degrees) &&
            SAME(spot_inner_degrees) && SAME(width) && SAME(height) && SAME(ground_color.x) && SAME(ground_color.y) &&
-           SAME(ground_color.z) && SAME(glow);
+           SAME(ground_color.z) && SAME(glow) && SAME(temperature_kelvin);
 }
 
 bool cameras_match(const lx_camera *a, const lx_camera *b) {

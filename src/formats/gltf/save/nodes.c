@@ -103,7 +103,8 @@ static bool is_as_loaded(const Tree *tree, size_t index) {
     if (!entity || !only_places(entity, &original->pose) || !renderer_is_unchanged(entity, original)) return false;
     if (needs_node(tree, entity) || is_unpickable(entity) != original->unpickable) return false;
     if (!entity->light != !original->has_light || !entity->camera != !original->has_camera ||
-        (entity->light && !lights_match(&entity->light->settings, &original->light)) ||
+        (entity->light && (!lights_match(&entity->light->settings, &original->light) ||
+                           entity->light->profile != original->light_profile)) ||
         (entity->camera && !cameras_match(entity->camera, &original->camera)))
         return false;
     if (kind_of(original) == KIND_SHEAR) { // The node whose matrix it is part of comes next.
@@ -323,7 +324,8 @@ static void write_light_and_camera(const Tree *tree, const Entity *entity, uint3
     uint32_t index = add_node(writer, entity->name, &(Pose){{0, 0, 0}, {0, 1, 0, 0}, {1, 1, 1}});
     attach(tree, index, parent);
     if (entity->camera) write_camera(writer, item_in(writer, "nodes", index), entity->camera);
-    if (entity->light) write_light(writer, item_in(writer, "nodes", index), &entity->light->settings);
+    if (entity->light)
+        write_light(writer, item_in(writer, "nodes", index), &entity->light->settings, entity->light->profile);
     note_light_and_camera(tree, entity, index);
 }
 

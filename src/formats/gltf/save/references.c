@@ -8,6 +8,7 @@ const char *const LIST_NAMES[LIST_COUNT] = {"nodes",    "skins",  "meshes",    "
 bool has_known_schema(const char *extension) {
     static const char *const PREFIXES[] = {"CESIUM_primitive_outline",
                                            "EXT_instance_features",
+                                           "EXT_lights_ies",
                                            "EXT_mesh_features",
                                            "EXT_mesh_gpu_instancing",
                                            "EXT_meshopt_compression",

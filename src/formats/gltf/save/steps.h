@@ -42,7 +42,7 @@ void write_bake_settings(Writer *writer, json_t *object, bool is_node, const lx_
                          const lx_bake_settings *former);
 
 // For a node that points along -Z.
-void write_light(Writer *writer, json_t *node, const lx_light *light);
+void write_light(Writer *writer, json_t *node, const lx_light *light, const LightProfile *profile);
 void write_camera(Writer *writer, json_t *node, const lx_camera *camera);
 void remove_light(json_t *node);
 bool lights_match(const lx_light *a, const lx_light *b);

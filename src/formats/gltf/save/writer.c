@@ -1,5 +1,6 @@
 #include "formats/gltf/save/writer.h"
 
+#include "formats/gltf/profiles.h"
 #include "formats/image_file.h"
 
 #include <stdio.h>
@@ -207,6 +208,7 @@ void writer_open(Context *cx, const GltfDocument *source, Writer *writer) {
     for (uint32_t i = 0; i < view_count; i++) adopt_view(writer, (uint32_t)writer->views.count++);
     for (uint32_t i = 0; i < gltf_count(source, "images"); i++)
         embed_image(writer, item_in(writer, "images", i), source->images[i]);
+    embed_profiles(writer);
 }
 
 void writer_close(Writer *writer) {
@@ -215,6 +217,7 @@ void writer_close(Writer *writer) {
     array_free(&writer->views);
     map_free(&writer->materials);
     map_free(&writer->images);
+    map_free(&writer->profiles);
     map_free(&writer->warned);
     json_decref(writer->root);
 }

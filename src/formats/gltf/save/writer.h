@@ -17,6 +17,7 @@ typedef struct Writer {
     ARRAY(void *) blocks;               // Owned: what the new ones point into.
     Map materials;                      // From a Material to its index,
     Map images;                         // and from an Image to its.
+    Map profiles;                       // From a light profile's hash to its index.
     Map warned;                         // Has the hash of each extension's name that a warning has given.
     size_t saved_size, saved_json_size; // Bytes, once it has been saved.
 } Writer;
