@@ -170,6 +170,17 @@ TEST(the_window_shows_what_render_draws) {
     quit(&desktop);
 }
 
+TEST(the_time_of_a_physical_sky_moves_within_its_day) {
+#define PLACE " --place 47,8 --date 2025-06-21 --exposure 1e-4"
+    write_scene(fixture, "0.5");
+    render(fixture, "later.png", "scene.gltf" SIZE CAMERA PLACE " --time 18:30");
+    Desktop desktop = open_viewer(fixture, "view scene.gltf" SIZE CAMERA PLACE " --time 18:00");
+    tap_key(&desktop, XK_Tab);
+    for (int i = 0; i < 2; i++) tap_key(&desktop, XK_period);
+    await_image(&desktop, "later.png", ALIKE);
+    quit(&desktop);
+}
+
 TEST(it_reloads_and_a_broken_file_keeps_the_scene) {
     write_scene(fixture, "-0.5");
     render(fixture, "left.png", "scene.gltf" SIZE CAMERA LIGHT);
@@ -295,7 +306,7 @@ TEST(an_animation_plays) {
 }
 
 RUN_TESTS(CASE(without_glfw_or_a_display_one_line_says_so), CASE(the_mouse_and_the_keys_move_the_camera_and_pick),
-          CASE(the_window_shows_what_render_draws), CASE(it_reloads_and_a_broken_file_keeps_the_scene),
-          CASE(it_reloads_when_an_objs_material_library_changes), CASE(its_bake_is_that_of_the_command),
-          CASE(voxels_are_shown_as_volumes_and_baked_as_meshes), CASE(it_draws_only_while_there_is_something_new),
-          CASE(an_animation_plays))
+          CASE(the_window_shows_what_render_draws), CASE(the_time_of_a_physical_sky_moves_within_its_day),
+          CASE(it_reloads_and_a_broken_file_keeps_the_scene), CASE(it_reloads_when_an_objs_material_library_changes),
+          CASE(its_bake_is_that_of_the_command), CASE(voxels_are_shown_as_volumes_and_baked_as_meshes),
+          CASE(it_draws_only_while_there_is_something_new), CASE(an_animation_plays))
