@@ -1,6 +1,7 @@
 // Shows a bake, with a ball that circles in it and is lit by its probes. example.html?scene=URL opens one at once.
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import { meterView } from "./look.js";
 import { loadBake } from "./luxel.js";
 
 const [file, stops] = document.querySelectorAll("input");
@@ -60,10 +61,12 @@ async function show(url) {
     scene.background = bake.sky;
     const mixer = new THREE.AnimationMixer(bake.scene);
     for (const clip of bake.gltf.animations.slice(0, 1)) mixer.clipAction(clip).play();
+    let exposure = meterView(renderer, scene, camera);
+    renderer.domElement.onpointerup = () => (exposure = meterView(renderer, scene, camera));
     renderer.setAnimationLoop((milliseconds) => {
         mixer.setTime(milliseconds / 1000);
         ball.position.setFromCylindricalCoords(radius / 10, milliseconds / 2000, 0).add(centre);
-        renderer.toneMappingExposure = bake.exposure * 2 ** stops.valueAsNumber;
+        renderer.toneMappingExposure = exposure * 2 ** stops.valueAsNumber;
         renderer.render(scene, camera);
         status.value = "Drag to look round.";
     });

@@ -46,6 +46,10 @@ LX_API lx_status lx_set_camera(lx_app *app, lx_entity entity, const lx_camera *c
 // Reads the entity's camera. LX_ERROR_NOT_FOUND if it has none.
 LX_API lx_status lx_get_camera(lx_app *app, lx_entity entity, lx_camera *camera);
 
+// The name that its file gives the entity's camera, which may differ from its node's, or else "". It lasts as long as
+// the entity. Null if the entity has no camera.
+LX_API const char *lx_get_camera_name(lx_app *app, lx_entity entity);
+
 // The entity that has the main camera, or null.
 LX_API lx_entity lx_find_main_camera(lx_app *app);
 
@@ -193,6 +197,7 @@ typedef enum lx_tone_map LX_32_BITS {
     LX_TONE_MAP_NEUTRAL = 1,  // Khronos PBR Neutral: keeps base colours and rolls highlights off.
     LX_TONE_MAP_ACES = 2,     // Filmic, with more contrast.
     LX_TONE_MAP_STANDARD = 3, // An exponential curve that approaches white.
+    LX_TONE_MAP_AGX = 4,      // AgX, as three.js has it: a long shoulder, on which bright colours fade to white.
 } lx_tone_map;
 
 // How much fog hides of a surface that is d metres from the camera. It leaves the sky alone.
@@ -203,7 +208,8 @@ typedef enum lx_fog_mode LX_32_BITS {
     LX_FOG_EXP2 = 3,   // 1 - exp(-(fog_density d)^2).
 } lx_fog_mode;
 
-// The sky, the sun, fog, exposure and tone mapping. The newest enabled one is used; with none, the sky is black.
+// The sky, the sun, fog, exposure, white balance and tone mapping. The newest enabled one is used; with none, the sky
+// is black.
 typedef struct lx_environment {
     uint32_t struct_size; // Set by LX_DESC.
     bool enabled;         // False passes it over. Default: true.
@@ -248,6 +254,12 @@ typedef struct lx_environment {
     float highlight_recovery;
     float contrast;       // An exponent about middle grey, up to 4. Default: 1.
     lx_tone_map tone_map; // Default: LX_TONE_MAP_NONE.
+
+    // The colour temperature of the light that is to look white, from 1000 to 20000. 0 is no white balance.
+    float white_balance_kelvin;
+    // How much greener than a black body that light is, from -150 to 150, in steps of 1/3000 in CIE 1960 uv.
+    float white_balance_tint;
+    bool auto_white_balance; // Meters the light in each frame, and chooses those two in their place.
 } lx_environment;
 #define lx_environment_DEFAULTS                                                                                     \
     LX_SIZED(lx_environment), .enabled = true, .sky_intensity = 1, .toward_sun = {0, 1, 0}, .sun_color = {1, 1, 1}, \

@@ -13,6 +13,7 @@
 #include <luxel/entity.h>
 #include <luxel/export.h>
 #include <luxel/farm.h>
+#include <luxel/framing.h>
 #include <luxel/lightmap.h>
 #include <luxel/overlay.h>
 #include <luxel/picking.h>

@@ -131,6 +131,8 @@ typedef struct lx_frame_report {
     uint64_t tree_updates;            // Updates of only what has moved, come or gone, so far on this device.
     uint64_t buffers_made;            // Buffers created so far on this device.
     uint64_t compiles;                // Kernels compiled so far on this device.
+    // The white balance that was applied, as lx_environment has it. The temperature is 0 if there was none.
+    float white_balance_kelvin, white_balance_tint;
 } lx_frame_report;
 #define lx_frame_report_DEFAULTS LX_SIZED(lx_frame_report)
 

@@ -2,6 +2,7 @@
 #include "api/app.h"
 
 #include "base/color_temperature.h"
+#include "base/white_point.h"
 
 static bool set_camera(lx_app *app, Entity *entity, const lx_camera *given) {
     Context *cx = &app->cx;
@@ -29,6 +30,15 @@ lx_status lx_get_camera(lx_app *app, lx_entity entity, lx_camera *camera) {
     const Entity *found = find_entity(app, "entity", entity);
     return status_of(app, found && has_component(app, found, found->camera, "camera") &&
                               WRITE_RESULT(&app->cx, lx_camera, found->camera, camera));
+}
+
+const char *lx_get_camera_name(lx_app *app, lx_entity entity) {
+    const Entity *found = find_entity(app, "entity", entity);
+    if (!found || !has_component(app, found, found->camera, "camera")) return NULL;
+    const Origin *origin = &found->origin;
+    const char *name =
+        origin->asset && origin->node != NO_INDEX ? origin->asset->nodes.at[origin->node].camera_name : NULL;
+    return name ? name : "";
 }
 
 static lx_entity id_of_main(lx_app *app, const Entity *entity, const char *kind) {
@@ -275,8 +285,14 @@ static bool check_background(Context *cx, lx_environment environment) {
            CHECK_DIRECTION(cx, environment.toward_painted_sun) && CHECK_DIRECTION(cx, environment.toward_painted_moon);
 }
 
+static bool check_white_balance(Context *cx, lx_environment environment) {
+    return (environment.white_balance_kelvin == 0 ||
+            CHECK_RANGE(cx, environment.white_balance_kelvin, MIN_KELVIN, MAX_KELVIN)) &&
+           CHECK_RANGE(cx, environment.white_balance_tint, -MAX_TINT, MAX_TINT);
+}
+
 static bool check_environment(Context *cx, lx_environment environment) {
-    return (!environment.painted || check_background(cx, environment)) &&
+    return (!environment.painted || check_background(cx, environment)) && check_white_balance(cx, environment) &&
            CHECK_VECTOR(cx, environment.ground_nits, 0, LARGEST) &&
            CHECK_RANGE(cx, environment.fog_falloff, 0, LARGEST) && CHECK_VECTOR(cx, environment.sky_nits, 0, LARGEST) &&
            CHECK_RANGE(cx, environment.sky_intensity, 0, LARGEST) &&
@@ -284,7 +300,7 @@ static bool check_environment(Context *cx, lx_environment environment) {
            CHECK_DIRECTION(cx, environment.toward_sun) && CHECK_VECTOR(cx, environment.sun_color, 0, LARGEST) &&
            CHECK_RANGE(cx, environment.sun_lux, 0, LARGEST) && CHECK_RANGE(cx, environment.sun_radius_degrees, 0, 90) &&
            CHECK_ENUM(cx, environment.sun_mode, LX_LIGHT_MODE_REALTIME) && CHECK_POSITIVE(cx, environment.exposure) &&
-           CHECK_ENUM(cx, environment.tone_map, LX_TONE_MAP_STANDARD) && CHECK_COLOR(cx, environment.clear_color) &&
+           CHECK_ENUM(cx, environment.tone_map, LX_TONE_MAP_AGX) && CHECK_COLOR(cx, environment.clear_color) &&
            CHECK_RANGE(cx, environment.sky_blur, 0, 1) && CHECK_RANGE(cx, environment.contrast, 0, 4) &&
            CHECK_RANGE(cx, environment.highlight_recovery, 0, 1) && CHECK_ENUM(cx, environment.fog_mode, LX_FOG_EXP2) &&
            CHECK_VECTOR(cx, environment.fog_nits, 0, LARGEST) && CHECK_RANGE(cx, environment.fog_density, 0, LARGEST) &&

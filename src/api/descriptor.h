@@ -33,6 +33,8 @@
     X(lx_export_report)    \
     X(lx_extension)        \
     X(lx_frame_report)     \
+    X(lx_framing)          \
+    X(lx_framing_options)  \
     X(lx_ground_desc)      \
     X(lx_hit)              \
     X(lx_light)            \

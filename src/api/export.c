@@ -10,7 +10,7 @@ static bool read_options(Context *cx, const lx_export_options *given, lx_export_
     return CHECK_ENUM(cx, options.form, LX_EXPORT_FORM_PAGES) &&
            CHECK_ENUM(cx, options.page_format, LX_PAGE_FORMAT_PNG) &&
            (options.exposure == 0 || CHECK_RANGE(cx, options.exposure, 1 / LARGEST, LARGEST)) &&
-           CHECK_ENUM(cx, options.tone_map, LX_TONE_MAP_STANDARD) && CHECK_RANGE(cx, options.detail, 1, MAX_DETAIL);
+           CHECK_ENUM(cx, options.tone_map, LX_TONE_MAP_AGX) && CHECK_RANGE(cx, options.detail, 1, MAX_DETAIL);
 }
 
 lx_status lx_export_baked(lx_app *app, lx_model_asset baked, const char *path, const lx_export_options *given,

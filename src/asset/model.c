@@ -2,8 +2,8 @@
 
 static void node_clear(ModelNode *node) {
     if (node->environment) release(node->environment->sky);
-    void *blocks[] = {node->name,         node->key,      node->listed,    node->weights,     node->environment,
-                      node->post_process, node->animator, node->rest_pose, node->rest_weights};
+    void *blocks[] = {node->name,         node->key,      node->listed,    node->weights,      node->environment,
+                      node->post_process, node->animator, node->rest_pose, node->rest_weights, node->camera_name};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) mem_free(blocks[i]);
     release(node->mesh);
     release(node->lightmap);

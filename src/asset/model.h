@@ -41,6 +41,7 @@ typedef struct ModelNode {
     lx_light light;      // Both point along the node's +Z.
     lx_camera camera;
     LightProfile *light_profile; // Held, or null.
+    char *camera_name;           // Owned, or null.
     uint32_t include_count, exclude_count;
     uint32_t *listed; // Owned, or null: the nodes that its light includes, then those it excludes. Any may be NO_INDEX.
 

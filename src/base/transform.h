@@ -49,6 +49,8 @@ typedef struct Bounds {
 static inline bool bounds_empty(Bounds box) { return box.min[0] > box.max[0]; }
 static inline Bounds bounds_add(Bounds box, vec3 p) { return (Bounds){min3(box.min, p), max3(box.max, p)}; }
 static inline Bounds bounds_join(Bounds a, Bounds b) { return (Bounds){min3(a.min, b.min), max3(a.max, b.max)}; }
+static inline vec3 bounds_center(Bounds box) { return 0.5f * box.min + 0.5f * box.max; }
+static inline float bounds_diagonal(Bounds box) { return length(box.max - box.min); }
 Bounds affine_bounds(const Affine *affine, Bounds box);
 
 static inline float half_area(Bounds box) {

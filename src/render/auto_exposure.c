@@ -10,6 +10,8 @@
 #define METERED_PIXELS 65536
 #define MOST_BACKLIGHT 2.0f // Stops by which a sky may be taken past middle grey.
 #define SUBJECT_LIFT 0.7f   // Stops more for a thing that stands alone, as in a studio.
+#define USUAL_ALBEDO 0.4f
+#define PAINT_LIFT 0.8f // Stops more for each stop by which the paint is paler than that.
 #define ZONES (HISTOGRAM_ZONES * HISTOGRAM_ZONES)
 
 // In stops from the image's white.
@@ -109,6 +111,8 @@ static bool auto_exposure(Context *cx, Frame *frame) {
     float subject = mean_stop(histograms.surfaces, 0.25, 0.9);
     if (!isnan(subject))
         middle = clampf(subject - SUBJECT_LIFT * background_share(&histograms), middle - MOST_BACKLIGHT, middle);
+    // A white room should not come out grey.
+    middle -= PAINT_LIFT * frame->metered.coverage * log2f(maxf(frame->metered.albedo / USUAL_ALBEDO, 1));
     float white = maxf(middle - log2f(0.2f), bright - log2f(1.2f) - 2 * environment->highlight_recovery);
     frame->report.exposure *= exp2f(-white);
 

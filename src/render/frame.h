@@ -36,6 +36,7 @@ typedef enum FrameBuffer {
     FRAME_COUNTS,
     FRAME_CHANNELS,
     FRAME_LINKS,
+    FRAME_LIGHT_READINGS,
     FRAME_HISTOGRAM,
     FRAME_LOCAL_EXPOSURE_TABLE,
     FRAME_LOCALLY_EXPOSED,
@@ -65,10 +66,20 @@ typedef struct History {
     uint64_t effects_hash;   // And of the effects.
 } History;
 
+// Means over the surfaces that the main camera sees, without those that shine. All zeros if none was metered.
+typedef struct MeteredLight {
+    vec3 light;           // The lux that reach them.
+    vec3 lamps, daylight; // As in LightReading.
+    float albedo;
+    float coverage; // Their share of the view.
+} MeteredLight;
+
 typedef struct Frame {
     Device *device;
     uint32_t features;
     Sync sync;
+    MeteredLight metered;
+    struct LightReading *readings; // Owned, or null: the host's copy of FRAME_LIGHT_READINGS.
 
     uint64_t memory_limit; // Bytes that its pixels' buffers may take.
     World *world;

@@ -7,6 +7,8 @@
     X(history)       /* How long the view has been still. */            \
     X(shade)         /* The visibility buffer, and from it radiance. */ \
     X(stencil)       /* Which instances leave a value. */               \
+    X(light_meter)   /* Light and paint, for the next two. */           \
+    X(white_balance) /* The white point. */                             \
     X(auto_exposure) /* The exposure. */                                \
     X(early_smaa)    /* The post-process stack, in either order. */     \
     X(bloom)                                                            \

@@ -23,6 +23,7 @@ void frame_destroy(Frame *frame) {
     array_free(&frame->viewports);
     array_free(&frame->stencils);
     quad_list_free(&frame->quad_list);
+    mem_free(frame->readings);
     mem_free(frame);
 }
 
@@ -76,6 +77,7 @@ bool frame_draw(Context *cx, Frame *frame) {
     *report = LX_DESC(lx_frame_report, .exposure = 1, .width = frame->width, .height = frame->height);
     frame->timing_count = 0;
     frame->light = FRAME_RADIANCE;
+    frame->metered = (MeteredLight){0};
     double start = os_clock_seconds();
     for (const Pass *const *pass = frame_passes; *pass; pass++)
         if (!run_pass(cx, frame, *pass)) return false;

@@ -1,9 +1,19 @@
-// Pass: exposes and tone-maps the radiance, and composites it over the clear colours.
+// Pass: exposes, white-balances and tone-maps the radiance, and composites it over the clear colours.
 #include "render/frame.h"
 
+#include "base/white_point.h"
 #include "shaders/post/tonemap.h"
 
-_Static_assert(TONE_MAP_NEUTRAL == LX_TONE_MAP_NEUTRAL && TONE_MAP_STANDARD == LX_TONE_MAP_STANDARD, "tone maps");
+_Static_assert(TONE_MAP_NEUTRAL == LX_TONE_MAP_NEUTRAL && TONE_MAP_AGX == LX_TONE_MAP_AGX, "tone maps");
+
+static void set_white_balance(TonemapArgs *args, const lx_frame_report *report) {
+    args->balances = report->white_balance_kelvin > 0;
+    if (!args->balances) return;
+    WhitePoint white = {1e6f / report->white_balance_kelvin, report->white_balance_tint};
+    args->red = pack3(adapt_to_white(white, vec3(1, 0, 0)));
+    args->green = pack3(adapt_to_white(white, vec3(0, 1, 0)));
+    args->blue = pack3(adapt_to_white(white, vec3(0, 0, 1)));
+}
 
 static bool tonemap_rect(Context *cx, const Frame *frame, PixelRect rect, lx_vec4 clear) {
     TonemapArgs args = {.radiance = frame_address(frame, frame->light),
@@ -16,6 +26,7 @@ static bool tonemap_rect(Context *cx, const Frame *frame, PixelRect rect, lx_vec
                         .frame_width = frame->width,
                         .opaque = !frame->options.premultiplied_alpha,
                         .clear_color = {clear.x, clear.y, clear.z, clear.w}};
+    set_white_balance(&args, &frame->report);
     return RUN_KERNEL(cx, frame->device, tonemap, &args, rect.width * rect.height);
 }
 

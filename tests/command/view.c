@@ -207,6 +207,27 @@ TEST(it_reloads_and_a_broken_file_keeps_the_scene) {
     assert_contains(outcome.err, "square.bin");
 }
 
+TEST(a_named_camera_is_shown_and_stays_out_of_a_saved_bake) {
+    write_squares(fixture, "scene.gltf", "0, 1, 2",
+                  "'nodes': [{'mesh': 0}, {'camera': 0, 'translation': [0, 1, 9]},"
+                  " {'name': 'Near', 'camera': 0, 'translation': [0, 0.5, 2]}],"
+                  "'cameras': [{'type': 'perspective', 'perspective': {'yfov': 1, 'znear': 0.1}}]");
+    luxel_succeeds(fixture, "bake scene.gltf -o baked.glb --sky 0.2,0.4,0.8 --sun 1,2,0,2" BAKE);
+    render(fixture, "near.png", "baked.glb --camera Near --exposure 1" SIZE);
+    Desktop desktop = open_viewer(fixture, "view scene.gltf --camera Near" SIZE LIGHT BAKE);
+    tap_key(&desktop, XK_Tab);
+    tap_key(&desktop, XK_r);
+    await_words(&desktop, "Reloaded");
+    tap_key(&desktop, XK_b);
+    await_words(&desktop, "Baked ");
+    tap_with_control(&desktop, XK_s);
+    await_words(&desktop, "Wrote scene-baked.glb");
+    assert_same_files(fixture, "scene-baked.glb", "baked.glb");
+    await_image(&desktop, "near.png", ALIKE);
+    assert_near(apart(ask_aim(&desktop).eye, (lx_vec3){0, 0.5f, 2}), 0, 1e-3);
+    quit(&desktop);
+}
+
 TEST(it_reloads_when_an_objs_material_library_changes) {
     write_quoted(fixture, "floor.obj", "mtllib paint.mtl\nusemtl paint\nv -1 0 1\nv 1 0 1\nv 0 0 -1\nf 1 2 3\n");
     write_quoted(fixture, "paint.mtl", "newmtl paint\nKd 0 1 0\n");
@@ -306,7 +327,8 @@ TEST(an_animation_plays) {
 }
 
 RUN_TESTS(CASE(without_glfw_or_a_display_one_line_says_so), CASE(the_mouse_and_the_keys_move_the_camera_and_pick),
-          CASE(the_window_shows_what_render_draws), CASE(the_time_of_a_physical_sky_moves_within_its_day),
-          CASE(it_reloads_and_a_broken_file_keeps_the_scene), CASE(it_reloads_when_an_objs_material_library_changes),
-          CASE(its_bake_is_that_of_the_command), CASE(voxels_are_shown_as_volumes_and_baked_as_meshes),
-          CASE(it_draws_only_while_there_is_something_new), CASE(an_animation_plays))
+          CASE(a_named_camera_is_shown_and_stays_out_of_a_saved_bake), CASE(the_window_shows_what_render_draws),
+          CASE(the_time_of_a_physical_sky_moves_within_its_day), CASE(it_reloads_and_a_broken_file_keeps_the_scene),
+          CASE(it_reloads_when_an_objs_material_library_changes), CASE(its_bake_is_that_of_the_command),
+          CASE(voxels_are_shown_as_volumes_and_baked_as_meshes), CASE(it_draws_only_while_there_is_something_new),
+          CASE(an_animation_plays))

@@ -166,6 +166,22 @@ async function checkExposure() {
     assert(Math.abs(Math.log2(guess / exposure)) < 0.5, `${guess} is over half a stop from ${exposure}`);
 }
 
+/** @param {string} flags */
+async function checkLook(flags) {
+    luxel(`render yard.glb -o look.png --device cpu --size ${WIDTH}x${HEIGHT} --samples 1 --report look.json ${flags}`);
+    const { frame } = JSON.parse(readFileSync(join(folder, "look.json"), "utf8"));
+    const job = { url: "/work/web.glb", form: "web", width: WIDTH, height: HEIGHT, picture: "/work/look.png", frame };
+    await browser.page.goto("/tests/engines/page.html");
+    const { metered, error } = await browser.page.evaluate(
+        async ([module, job]) => (await import(module)).drawWithLook(job),
+        /** @type {const} */ (["/tests/engines/page.js", job]),
+    );
+    assert.deepEqual(browser.problems, []);
+    assert(error <= 3, `a quarter of the bytes are off by ${error} or more`);
+    if (!flags.includes("--exposure"))
+        assert(Math.abs(Math.log2(metered / frame.exposure)) < 0.5, `${metered} is far from ${frame.exposure}`);
+}
+
 async function checkExample() {
     const { page, problems } = browser;
     await page.goto("/engines/three/example.html?scene=/work/unlit.glb");
@@ -204,6 +220,8 @@ await report("its unlit form", () =>
     checkImages("unlit", "unlit.glb", [FLAT], { seconds: [1], exposure: 0.25, flags: ["--light-scale", "0"] }),
 );
 await report("the loader meters as the unlit form does", checkExposure);
+await report("a page meters and looks as luxel render does", () => checkLook("--white-balance auto"));
+await report("with AgX and a white balance", () => checkLook("--exposure 2 --tone-map agx --white-balance 3500,20"));
 await report("the example page", checkExample);
 await browser.close();
 if (!kept) rmSync(folder, { recursive: true });

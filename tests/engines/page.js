@@ -1,6 +1,7 @@
 // What runs in the browser: draws a file from its own camera, into floats.
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { meterView, useLookOf } from "../../engines/three/look.js";
 import { loadBake } from "../../engines/three/luxel.js";
 
 /** @typedef {{url: string, form: string, width: number, height: number, seconds: number[], moved?: boolean}} Job */
@@ -39,6 +40,33 @@ async function load({ url, form }) {
 /** Numbers take far longer than text to leave the browser. @param {Float32Array} floats */
 const base64 = (floats) =>
     btoa(Array.from(new Uint8Array(floats.buffer), (byte) => String.fromCharCode(byte)).join(""));
+
+/** What meterView() says of a bake's own view, and by how many levels three quarters of that view's bytes stay within
+ * those of `picture`, with the look of a report's frame.
+ * @param {Job & {picture: string, frame: Parameters<typeof useLookOf>[1]}} job */
+export async function drawWithLook(job) {
+    const { width, height } = job;
+    const { gltf, sky } = await load(job);
+    const scene = Object.assign(new THREE.Scene().add(gltf.scene), { background: sky });
+    const camera = Object.assign(/** @type {THREE.PerspectiveCamera} */ (gltf.cameras[0]), { aspect: width / height });
+    camera.updateProjectionMatrix();
+    const metered = meterView(renderer, scene, camera);
+    useLookOf(renderer, job.frame);
+    renderer.setRenderTarget(null);
+    renderer.setSize(width, height);
+    renderer.render(scene, camera);
+    const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
+        new OffscreenCanvas(width, height).getContext("2d")
+    );
+    const bytesOf = (/** @type {CanvasImageSource} */ image) => {
+        context.drawImage(image, 0, 0);
+        return context.getImageData(0, 0, width, height).data;
+    };
+    const drawn = bytesOf(renderer.domElement);
+    const expected = bytesOf(await new THREE.ImageLoader().loadAsync(job.picture));
+    const errors = Array.from(drawn, (byte, i) => Math.abs(byte - expected[i])).filter((_, i) => i % 4 < 3);
+    return { metered, error: errors.sort((a, b) => a - b)[Math.floor(0.75 * errors.length)] };
+}
 
 /** For each moment, RGBA in base 64, with the bottom row first. Alpha is 0 on the sky, 2 on bumps, 3 on the ball and else 1.
  * @param {Job} job */

@@ -239,17 +239,19 @@ static void set_sky_and_fog(Builder *b, lx_entity entity) {
     lx_app *app = b->app;
     assert_done(lx_set_environment(
         app, entity,
-        &LX_DESC(lx_environment, .enabled = !one_in(b, 3), .sky_nits = color(b), .sky_intensity = unit(b),
-                 .sky_texture = random_sky(b), .show_sun = one_in(b, 2), .sky_blur = unit(b),
-                 .has_ground = one_in(b, 2), .ground_nits = color(b), .sky_rotation_degrees = unit(b),
-                 .toward_sun = color(b), .sun_color = color(b), .sun_lux = unit(b), .sun_radius_degrees = unit(b),
-                 .sun_mode = below(b, 3), .show_sky = one_in(b, 2), .has_clear_color = one_in(b, 2),
-                 .clear_color = {unit(b), 0, 0, 1}, .painted = one_in(b, 2), .painted_top = color(b),
-                 .painted_horizon = color(b), .painted_sun = color(b), .painted_moon = color(b),
-                 .painted_stars = unit(b), .toward_painted_sun = color(b), .toward_painted_moon = color(b),
-                 .fog_mode = below(b, 4), .fog_nits = color(b), .fog_density = unit(b), .fog_start = unit(b),
-                 .fog_end = 1 + unit(b), .fog_falloff = unit(b), .exposure = unit(b), .auto_exposure = one_in(b, 2),
-                 .highlight_recovery = unit(b), .contrast = unit(b), .tone_map = below(b, 4))));
+        &LX_DESC(
+            lx_environment, .enabled = !one_in(b, 3), .sky_nits = color(b), .sky_intensity = unit(b),
+            .sky_texture = random_sky(b), .show_sun = one_in(b, 2), .sky_blur = unit(b), .has_ground = one_in(b, 2),
+            .ground_nits = color(b), .sky_rotation_degrees = unit(b), .toward_sun = color(b), .sun_color = color(b),
+            .sun_lux = unit(b), .sun_radius_degrees = unit(b), .sun_mode = below(b, 3), .show_sky = one_in(b, 2),
+            .has_clear_color = one_in(b, 2), .clear_color = {unit(b), 0, 0, 1}, .painted = one_in(b, 2),
+            .painted_top = color(b), .painted_horizon = color(b), .painted_sun = color(b), .painted_moon = color(b),
+            .painted_stars = unit(b), .toward_painted_sun = color(b), .toward_painted_moon = color(b),
+            .fog_mode = below(b, 4), .fog_nits = color(b), .fog_density = unit(b), .fog_start = unit(b),
+            .fog_end = 1 + unit(b), .fog_falloff = unit(b), .exposure = unit(b), .auto_exposure = one_in(b, 2),
+            .highlight_recovery = unit(b), .contrast = unit(b),
+            .white_balance_kelvin = one_in(b, 2) ? 0 : 1000 + 19000 * unit(b),
+            .white_balance_tint = 300 * unit(b) - 150, .auto_white_balance = one_in(b, 2), .tone_map = below(b, 5))));
 }
 
 static void set_volume(Builder *b, lx_entity entity) {

@@ -197,7 +197,7 @@ static void same_environment(const Comparison *c, lx_entity from, lx_entity to) 
     SAME_BYTES(toward_painted_sun), SAME_BYTES(toward_painted_moon), SAME(fog_mode), SAME_BYTES(fog_nits),
         SAME(fog_density);
     SAME(fog_start), SAME(fog_end), SAME(fog_falloff), SAME(exposure), SAME(auto_exposure), SAME(highlight_recovery);
-    SAME(contrast), SAME(tone_map);
+    SAME(contrast), SAME(tone_map), SAME(white_balance_kelvin), SAME(white_balance_tint), SAME(auto_white_balance);
 }
 
 static void same_voxel_material(const Comparison *c, lx_voxels from, lx_voxels to, uint8_t slot) {

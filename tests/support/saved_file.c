@@ -127,6 +127,7 @@ static void same_environment(const lx_environment *a, const lx_environment *b) {
     SAME3(sky_nits), SAME3(toward_sun), SAME3(sun_color);
     SAME(sky_intensity), SAME(sky_rotation_degrees), SAME(sun_lux), SAME(sun_radius_degrees), SAME(sun_mode);
     SAME(exposure), SAME(auto_exposure), SAME(tone_map);
+    SAME(white_balance_kelvin), SAME(white_balance_tint), SAME(auto_white_balance);
 }
 
 static void same_probes(const ProbeVolume *a, const ProbeVolume *b) {

@@ -111,8 +111,9 @@ static void advise_on_flags(Run *run, const lx_model_info *model, const lx_world
         warn(run, "--texels-per-meter does nothing, since --resolution sets the size of the lightmaps");
     bool is_linear =
         options->output && (has_extension(options->output, ".exr") || has_extension(options->output, ".pfm"));
-    if (is_linear && (GIVEN(options, exposure) || GIVEN(options, tone_map)))
-        note(run, "%s holds linear radiance, which --exposure and --tone-map do not change", options->output);
+    if (is_linear && (GIVEN(options, exposure) || GIVEN(options, tone_map) || GIVEN(options, white_balance)))
+        note(run, "%s holds linear radiance, which --exposure, --white-balance and --tone-map do not change",
+             options->output);
     if (options->load.light_scale > 0 && !world->lights)
         note(run, "--light-scale multiplies lights, and the scene has none");
     if (options->sun.lux > 0 && options->sun.toward.y < 0)

@@ -1,6 +1,9 @@
 #include "camera.h"
 
-#define OVERVIEW_FOV_DEGREES 35
+#include "base/view_fit.h"
+#include "named_cameras.h"
+
+#include <float.h>
 
 lx_bounds scene_bounds(Run *run) {
     lx_bounds bounds;
@@ -20,43 +23,19 @@ bool read_view(Run *run, lx_entity entity, View *view) {
     return succeeded(run, lx_get_camera(run->app, entity, &view->camera));
 }
 
-// From the front, which in glTF is +Z, and somewhat to the right. The flatter the scene, the more from above.
-static vec3 three_quarter_direction(vec3 up, lx_bounds bounds) {
-    up = normalize(up);
-    vec3 size = size_of(bounds);
-    float tallness = dot(size, vec3(fabsf(up[0]), fabsf(up[1]), fabsf(up[2]))) / length(size);
-    float drop = 1 - 0.6f * smoothstep(0.15f, 0.55f, tallness);
-    vec3 right = normalize(cross(up, fabsf(up[2]) < 0.9f ? vec3(0, 0, 1) : vec3(0, -up[2], 0)));
-    return normalize(cross(right, up) * -0.75f + right * -0.5f + up * -drop);
-}
-
-// Each side of the view is a plane, which is pushed out until it touches the box.
-vec3 fitting_eye(const View *view, vec3 target, bool centered, lx_bounds bounds, Size size) {
-    const float margin = 1.1f, slope = tanf(view->camera.fov_degrees * RADIANS_PER_DEGREE / 2) / margin;
-    const vec3 right = normalize(cross(view->forward, view->up)), axes[] = {right, cross(right, view->forward)};
-    const float slopes[] = {slope * (float)size.width / (float)size.height, slope};
-    vec3 eye = target;
-    float distance = 0;
-    for (int axis = 0; axis < 2; axis++) {
-        float high = -INFINITY, low = -INFINITY;
-        for (int i = 0; i < 8; i++) {
-            vec3 offset = corner_of(bounds, i) - target;
-            float aside = dot(offset, axes[axis]), room = slopes[axis] * dot(offset, view->forward);
-            high = fmaxf(high, aside - room);
-            low = fmaxf(low, -aside - room);
-        }
-        if (centered) high = low = fmaxf(high, low);
-        eye += axes[axis] * ((high - low) / 2);
-        distance = fmaxf(distance, (high + low) / (2 * slopes[axis]));
-    }
-    return eye - view->forward * distance;
+vec3 centered_eye(Run *run, const View *view, lx_bounds bounds, vec3 target) {
+    Size size = run->options->size;
+    Lens lens = {view->camera.fov_degrees, (float)size.width / (float)size.height};
+    Bounds box = box_from(bounds);
+    return fitting_eye(lens, view->forward, view->up, &box, 1, &target);
 }
 
 bool place_camera(Run *run, const View *view, lx_bounds bounds, lx_entity *entity) {
     float span = length(size_of(bounds));
     lx_camera camera = view->camera;
-    camera.near_plane = fminf(1e-4f * span, 1e-3f);
-    camera.far_plane = 2 * (length(center_of(bounds) - view->eye) + span) + 1;
+    camera.near_plane = 1e-7f * span;
+    camera.far_plane = 2 * (length(center_of(bounds) - view->eye) + span) + FLT_MIN;
+    camera.enabled = true;
     camera.priority = INT32_MAX;
     if (!lx_is_alive(run->app, *entity)) *entity = lx_spawn(run->app, "view");
     // It turns at the origin, since a float far from there has too few digits for eye + forward.
@@ -66,30 +45,54 @@ bool place_camera(Run *run, const View *view, lx_bounds bounds, lx_entity *entit
            succeeded(run, lx_set_camera(run->app, *entity, &camera));
 }
 
-bool aim_camera(Run *run, lx_entity *spawned) {
-    *spawned = (lx_entity){0};
-    const Options *options = run->options;
-    lx_entity own = lx_find_main_camera(run->app);
-    bool has_own = !LX_IS_NULL(own), has_eye = GIVEN(options, eye), has_target = GIVEN(options, target);
-    lx_bounds bounds = scene_bounds(run);
-    View view = {.forward = three_quarter_direction(from_public(options->up), bounds), .camera = LX_DESC(lx_camera)};
-    if (!has_eye) view.camera.fov_degrees = OVERVIEW_FOV_DEGREES;
-    if (has_own && !read_view(run, own, &view)) return false;
-    view.up = from_public(options->up);
-    if (GIVEN(options, fov_degrees)) {
-        view.camera.projection = LX_PROJECTION_PERSPECTIVE;
-        view.camera.fov_degrees = options->fov_degrees;
-    }
-    if (has_own && !has_eye && !has_target && !GIVEN(options, up))
-        return !GIVEN(options, fov_degrees) || succeeded(run, lx_set_camera(run->app, own, &view.camera));
+static bool attach_camera(Run *run, lx_entity own, lx_camera camera, lx_entity *entity) {
+    camera.enabled = true;
+    camera.priority = INT32_MAX - 1;
+    *entity = lx_spawn(run->app, "view");
+    lx_post_process stack = LX_DESC(lx_post_process);
+    return CREATED(run, *entity) && succeeded(run, lx_set_parent(run->app, *entity, own)) &&
+           succeeded(run, lx_set_camera(run->app, *entity, &camera)) &&
+           (lx_get_post_process(run->app, own, &stack) != LX_OK ||
+            succeeded(run, lx_set_post_process(run->app, *entity, &stack)));
+}
 
-    vec3 target = has_target ? from_public(options->target) : center_of(bounds);
+static bool find_framing(Run *run, lx_framing *framing) {
+    const Options *options = run->options;
+    lx_status status = lx_find_framing(
+        run->app, &LX_DESC(lx_framing_options, .up = options->up, .fov_degrees = options->fov_degrees), framing);
+    return status == LX_ERROR_NOT_FOUND || succeeded(run, status);
+}
+
+bool aim_camera(Run *run, Aim *aim) {
+    const Options *options = run->options;
+    lx_bounds bounds = scene_bounds(run);
+    *aim = (Aim){.subject = bounds};
+    lx_entity own;
+    View view = {.forward = {0, 0, -1}, .up = {0, 1, 0}, .camera = LX_DESC(lx_camera)};
+    if (!choose_camera(run, &own) || (!LX_IS_NULL(own) && !read_view(run, own, &view))) return false;
+    bool has_own = !LX_IS_NULL(own), has_eye = GIVEN(options, eye), has_target = GIVEN(options, target);
+    if (GIVEN(options, fov_degrees)) view.camera.fov_degrees = options->fov_degrees;
+    if (GIVEN(options, fov_degrees) || has_eye) view.camera.projection = LX_PROJECTION_PERSPECTIVE;
+    if (has_own && !has_eye && !has_target && !GIVEN(options, up))
+        return !(options->camera || GIVEN(options, fov_degrees)) ||
+               attach_camera(run, own, view.camera, &aim->attached);
+
+    // An empty scene leaves this as it is.
+    lx_framing framing =
+        LX_DESC(lx_framing, .forward = {0, 0, -1}, .fov_degrees = view.camera.fov_degrees, .subject = bounds);
+    if ((has_eye ? !has_target : !has_own) && !find_framing(run, &framing)) return false;
+    aim->subject = framing.subject;
+    vec3 target = has_target ? from_public(options->target) : center_of(framing.subject);
+    view.up = from_public(options->up);
     if (has_eye) {
         view.eye = from_public(options->eye);
-        view.camera.projection = LX_PROJECTION_PERSPECTIVE;
     } else if (!has_own) {
-        view.eye = fitting_eye(&view, target, has_target, bounds, options->size);
+        view.camera.fov_degrees = framing.fov_degrees;
+        view.forward = from_public(framing.forward);
+        view.eye = has_target && !framing.inside ? centered_eye(run, &view, framing.subject, target)
+                                                 : from_public(framing.eye);
     }
     if ((has_eye || has_target) && length(target - view.eye) > 0) view.forward = normalize(target - view.eye);
-    return place_camera(run, &view, bounds, spawned);
+    if (has_target || !(has_eye || has_own)) aim->distance = dot(target - view.eye, view.forward);
+    return place_camera(run, &view, bounds, &aim->placed);
 }

@@ -1,4 +1,4 @@
-// The camera: the file's, changed as far as the flags say, or else one that takes in the whole scene.
+// The camera: the file's, changed as far as the flags say, or else one that frames the scene's subject.
 #pragma once
 
 #include "run.h"
@@ -9,15 +9,22 @@ typedef struct View {
     lx_camera camera;
 } View;
 
-// Sets the camera as the flags ask. `spawned` gets its entity, or null if the file's own serves.
-bool aim_camera(Run *run, lx_entity *spawned);
+typedef struct Aim {
+    lx_entity placed;   // A camera of the command's own, or null.
+    lx_entity attached; // Or else one that rides on a camera of the file's, which is left as it is. Or null.
+    lx_bounds subject;  // That of the framing, or else the whole scene.
+    float distance;     // To what a placed camera looks at, or 0 if that is not known.
+} Aim;
+
+// Sets the camera as the flags ask.
+bool aim_camera(Run *run, Aim *aim);
 
 bool read_view(Run *run, lx_entity entity, View *view);
 
 // Makes `entity` the main camera, with all of `bounds` between its planes. It is spawned unless it is alive.
 bool place_camera(Run *run, const View *view, lx_bounds bounds, lx_entity *entity);
 
-// The nearest eye that has all of the box in its image, with `target` in the middle if it is to be `centered`.
-vec3 fitting_eye(const View *view, vec3 target, bool centered, lx_bounds bounds, Size size);
+// The nearest eye that has all of the box in its image, and `target` in the middle.
+vec3 centered_eye(Run *run, const View *view, lx_bounds bounds, vec3 target);
 
 lx_bounds scene_bounds(Run *run); // An empty scene has some too.

@@ -1,6 +1,7 @@
 // luxel bake, merge, render and demo.
 #include "commands.h"
 
+#include "base/white_point.h"
 #include "camera.h"
 #include "demo/room.h"
 #include "farm.h"
@@ -8,6 +9,7 @@
 #include "scene.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define PUT_COUNT(object, source, field) json_object_set_new(object, #field, json_integer((json_int_t)(source)->field))
 #define PUT_REAL(object, source, field) json_object_set_new(object, #field, json_real((source)->field))
@@ -83,10 +85,35 @@ bool save_file(Run *run, lx_status (*write_file)(lx_app *, const char *), const 
     return true;
 }
 
+typedef struct BakeProgress {
+    Run *run;
+    TimeLeft time_left;
+} BakeProgress;
+
+static bool on_bake_progress(void *user, const char *stage, float fraction) {
+    BakeProgress *progress = user;
+    double now = os_clock_seconds(), left = bake_seconds_left(&progress->time_left, now, stage, fraction);
+    bool told = progress->time_left.told_at_fraction > 0;
+    if (time_left_take_news(&progress->time_left, now))
+        note(progress->run, "%s will %stake about %s more",
+             progress->run->options->shard.count ? "The shard" : "The bake", told ? "now " : "",
+             format_duration(left).text);
+    char label[96];
+    if (left >= 1) snprintf(label, sizeof label, "%s, %s left", stage, format_duration(left).text);
+    return run_progress(progress->run, left >= 1 ? label : stage, fraction);
+}
+
+// Only tracing is measured. It is nearly all of a long bake, and no other stage's fraction follows its work.
+double bake_seconds_left(TimeLeft *estimate, double now, const char *stage, float fraction) {
+    if (!strcmp(stage, "trace")) time_left_update(estimate, now, fraction);
+    return time_left_seconds(estimate, now);
+}
+
 static bool call_baker(Run *run, lx_bake_options options, lx_bake_report *report) {
     const Options *given = run->options;
-    options.progress = run_progress;
-    options.progress_user = run;
+    BakeProgress progress = {.run = run};
+    options.progress = on_bake_progress;
+    options.progress_user = &progress;
     OS_PATH char *folder = os_path_folder(given->output ? given->output : ".");
     if (!folder) return fail_with("out of memory");
     options.scratch_folder = folder;
@@ -130,6 +157,26 @@ static bool bake(Run *run) {
     return baked;
 }
 
+// All that another renderer needs to show radiance as this frame did.
+static bool report_look(Run *run, json_t *section, const lx_frame_report *frame) {
+    static const char *const tone_maps[] = {"none", "neutral", "aces", "standard", "agx"};
+    lx_environment environment;
+    if (!get_environment(run, &environment)) return false;
+    PUT_REAL(section, frame, exposure);
+    PUT_REAL(section, frame, white_balance_kelvin);
+    PUT_REAL(section, frame, white_balance_tint);
+    json_t *matrix = json_array();
+    for (int column = 0; column < 3; column++) {
+        vec3 color = {column == 0, column == 1, column == 2};
+        if (frame->white_balance_kelvin > 0)
+            color = adapt_to_white((WhitePoint){1e6f / frame->white_balance_kelvin, frame->white_balance_tint}, color);
+        for (int row = 0; row < 3; row++) json_array_append_new(matrix, json_real(color[row]));
+    }
+    json_object_set_new(section, "white_balance_matrix", matrix);
+    json_object_set_new(section, "tone_map", json_string(tone_maps[environment.tone_map]));
+    return true;
+}
+
 static bool draw(Run *run) {
     const Options *options = run->options;
     lx_frame_report frame = LX_DESC(lx_frame_report);
@@ -143,7 +190,7 @@ static bool draw(Run *run) {
     PUT_COUNT(section, &options->size, width);
     PUT_COUNT(section, &options->size, height);
     PUT_COUNT(section, &options->render, samples);
-    PUT_REAL(section, &frame, exposure);
+    if (!report_look(run, section, &frame)) return false;
     PUT_COUNT(section, &frame, paths);
     PUT_COUNT(section, &frame, rays);
     report_seconds(run, "sync", frame.sync_seconds);
@@ -176,7 +223,7 @@ bool run_merge(Run *run) {
 bool run_render(Run *run) {
     lx_world_info world;
     return load_scene(run) && files_check_clashes(run->files) && report_world(run, &world) &&
-           aim_camera(run, &(lx_entity){0}) && choose_exposure(run) && draw(run) &&
+           aim_camera(run, &(Aim){0}) && choose_exposure(run) && draw(run) &&
            save_file(run, lx_save_screenshot, run->options->output, "save_picture");
 }
 

@@ -1,5 +1,6 @@
 #include "flags.h"
 
+#include "base/white_point.h"
 #include "terminal.h"
 
 #include <ctype.h>
@@ -205,6 +206,19 @@ static bool parse_utc_offset(const Flag *flag, const char *text, void *field) {
     return true;
 }
 
+static bool parse_white_balance(const Flag *flag, const char *text, void *field) {
+    WhiteBalance *balance = field;
+    *balance = (WhiteBalance){.automatic = !strcmp(text, "auto")};
+    if (balance->automatic || !strcmp(text, "off")) return true;
+    double numbers[2] = {0};
+    if (!read_numbers(text, ',', numbers, strchr(text, ',') ? 2 : 1)) return refuse(flag, text, flag->value);
+    if (numbers[0] < MIN_KELVIN || numbers[0] > MAX_KELVIN || fabs(numbers[1]) > MAX_TINT)
+        return fail_with("%s is %s, and must be from %d to %d kelvin, with a tint from %d to %d", flag->name, text,
+                         MIN_KELVIN, MAX_KELVIN, -MAX_TINT, MAX_TINT);
+    *balance = (WhiteBalance){false, (float)numbers[0], (float)numbers[1]};
+    return true;
+}
+
 static bool parse_size(const Flag *flag, const char *text, void *field) {
     double numbers[2];
     bool decimal = !text[strspn(text, "0123456789x")] && text[0] != '0'; // strtod would take 0x10 as sixteen.
@@ -320,6 +334,7 @@ static const Flag flags[] = {
      "The most batches of rays that may be queued (2).", ANY_WHOLE},
 
     {DRAWERS | DEMO, "--size", "WxH", parse_size, AT(size), "In pixels (1280x720).", 1, 16384},
+    {DRAWERS, "--camera", "NAME|NUMBER", parse_name, AT(camera), "One of the file's cameras, numbered from 0 (the first)."},
     {DRAWERS, "--eye", "X,Y,Z", parse_point, AT(eye), "Where the camera is.", ANY_FLOAT},
     {DRAWERS, "--target", "X,Y,Z", parse_point, AT(target), "What it looks at.", ANY_FLOAT},
     {DRAWERS, "--up", "X,Y,Z", parse_direction, AT(up), "Which way is up in the image.", ANY_FLOAT},
@@ -336,14 +351,17 @@ static const Flag flags[] = {
     {DRAWERS, "--show", "lit|albedo|normal|lightmap|texels|probes", parse_choice, AT(render.show), "Debug views (lit)."},
     {DRAWERS, "--exposure", "FACTOR", parse_float, AT(exposure),
      "Multiplies radiance for a .png, in place of metering and tone mapping.", 1e-12, HUGE_VALUE},
-    {DRAWERS, "--tone-map", "none|neutral|aces|standard", parse_choice, AT(tone_map), "How a .png's highlights roll off (neutral)."},
+    {DRAWERS, "--tone-map", "none|neutral|aces|standard|agx", parse_choice, AT(tone_map),
+     "How a .png's highlights roll off (neutral)."},
+    {DRAWERS, "--white-balance", "auto|off|KELVIN[,TINT]", parse_white_balance, AT(white_balance),
+     "The light that looks white in a .png (auto, or off with --exposure)."},
 
     {EXPORT, "--form", "web|lightmap|unlit|pages", parse_choice, AT(export.form),
      "Small, for three.js; with MOZ_lightmap; for any viewer; or images and a manifest (web)."},
     {EXPORT, "--page-format", "ktx2|exr|hdr|png", parse_choice, AT(export.page_format), "Of the pages form (ktx2)."},
     {EXPORT, "--exposure", "FACTOR", parse_float, AT(export.exposure),
      "Multiplies light that goes into eight bits (metered).", 1e-12, HUGE_VALUE},
-    {EXPORT, "--tone-map", "none|neutral|aces|standard", parse_choice, AT(export.tone_map),
+    {EXPORT, "--tone-map", "none|neutral|aces|standard|agx", parse_choice, AT(export.tone_map),
      "How the unlit form's highlights roll off (neutral)."},
     {EXPORT, "--detail", "N", parse_whole, AT(export.detail),
      "Makes the unlit form's textures N times as fine as the lightmaps (1).", 1, 16},

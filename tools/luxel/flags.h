@@ -33,6 +33,11 @@ typedef struct Size {
     uint32_t width, height;
 } Size;
 
+typedef struct WhiteBalance {
+    bool automatic;
+    float kelvin, tint; // As in lx_environment.
+} WhiteBalance;
+
 typedef struct Shard {
     uint32_t index, count; // Both 0 for a whole bake.
 } Shard;
@@ -72,9 +77,11 @@ typedef struct Options {
     const char *clip;
     float clip_seconds;
     Size size;
+    const char *camera;
     lx_vec3 eye, target, up;
     float fov_degrees, exposure;
     lx_tone_map tone_map;
+    WhiteBalance white_balance;
     uint32_t reference_samples;
     lx_render_options render;
 

@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "daylight.h"
+#include "named_cameras.h"
 #include "os/machine.h"
 #include "scene.h"
 #include "vector.h"
@@ -111,6 +112,13 @@ static void print_lights(Run *run, const lx_world_info *world) {
     if (sky.sun_lux > 0) print_row("Sun", "%g lux from %g, %g, %g", sky.sun_lux, sun.x, sun.y, sun.z);
 }
 
+static void print_cameras(Run *run) {
+    unsigned count = 0;
+    for (lx_entity at = {0}; at = next_camera(run, at), !LX_IS_NULL(at); count++)
+        print_row(count ? "" : "Cameras", "%u: %s", count, camera_label(run, at).text);
+    if (!count) print_row("Cameras", "%s", "none");
+}
+
 static void print_clips(Run *run) {
     lx_entity root = lx_next_entity(run->app, (lx_entity){0});
     lx_model model = LX_DESC(lx_model);
@@ -151,7 +159,7 @@ bool run_info(Run *run) {
     print_row("Triangles", "%s", format_count((double)world.triangles).text);
     print_row("Materials", "%u, with %u textures that take %s", world.materials, world.textures,
               format_bytes((double)world.texture_bytes).text);
-    print_row("Cameras", "%u", world.cameras);
+    print_cameras(run);
     print_lights(run, &world);
     print_clips(run);
     if (!print_meshes(run)) return false;

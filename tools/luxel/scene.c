@@ -4,6 +4,7 @@
 #include "clips.h"
 #include "commands.h"
 #include "daylight.h"
+#include "named_cameras.h"
 #include "vector.h"
 
 bool get_environment(Run *run, lx_environment *environment) {
@@ -89,7 +90,7 @@ bool load_scene(Run *run) {
     lx_entity root = lx_spawn(run->app, NULL);
     lx_world_info world = LX_DESC(lx_world_info);
     if (!CREATED(run, root) || !succeeded(run, lx_set_model(run->app, root, &LX_DESC(lx_model, .asset = asset))) ||
-        !rescale(run, root, asset) || !pose_scene(run, root, asset) ||
+        !rescale(run, root, asset) || !pose_scene(run, root, asset) || !choose_camera(run, &(lx_entity){0}) ||
         !succeeded(run, lx_get_world_info(run->app, &world)) || !light_scene(run, &world))
         return false;
     if (!advise(run, root, asset, &world)) return false;
@@ -120,10 +121,17 @@ bool choose_exposure(Run *run) {
         environment.auto_exposure = false;
         environment.exposure = GIVEN(options, exposure) ? options->exposure : 1;
         environment.tone_map = LX_TONE_MAP_NONE;
+        environment.auto_white_balance = false;
     } else if (!stores_choices) {
         environment.auto_exposure = true;
+        environment.auto_white_balance |= environment.white_balance_kelvin == 0;
         environment.tone_map = LX_TONE_MAP_NEUTRAL;
     }
     if (GIVEN(options, tone_map)) environment.tone_map = options->tone_map;
+    if (GIVEN(options, white_balance)) {
+        environment.auto_white_balance = options->white_balance.automatic;
+        environment.white_balance_kelvin = options->white_balance.kelvin;
+        environment.white_balance_tint = options->white_balance.tint;
+    }
     return set_environment(run, &environment);
 }

@@ -2,6 +2,7 @@
 
 #include "os/terminal.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -81,5 +82,16 @@ NumberText format_bytes(double bytes) {
     for (bytes /= 1024; bytes >= 1024 && unit + 1 < COUNT_OF(units); bytes /= 1024) unit++;
     NumberText number;
     snprintf(number.text, sizeof number.text, "%.1f %s", bytes, units[unit]);
+    return number;
+}
+
+NumberText format_duration(double seconds) {
+    NumberText number;
+    if (seconds < 100)
+        snprintf(number.text, sizeof number.text, "%.0f seconds", 5 * ceil(seconds / 5));
+    else if (seconds < 100 * 60)
+        snprintf(number.text, sizeof number.text, "%.0f minutes", seconds / 60);
+    else
+        snprintf(number.text, sizeof number.text, "%.1f hours", seconds / 3600);
     return number;
 }

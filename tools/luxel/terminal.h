@@ -42,10 +42,11 @@ typedef enum Interrupts {
 void handle_interrupts(Interrupts how);
 bool interrupted(void);
 
-// Such as "1.25 million" and "38.1 MiB". They last until the end of the statement.
+// Such as "1.25 million", "38.1 MiB" and "12 minutes". They last until the end of the statement.
 typedef struct NumberText {
     char text[32];
 } NumberText;
 
 NumberText format_count(double count);
 NumberText format_bytes(double bytes);
+NumberText format_duration(double seconds); // Rounded, as suits an estimate.

@@ -1,7 +1,7 @@
 // Conversions between the public vector and that of base/vector.h, in which the command does its arithmetic.
 #pragma once
 
-#include "base/vector.h"
+#include "base/transform.h"
 
 #include <luxel/core.h>
 
@@ -17,6 +17,7 @@ static inline float smoothstep(float from, float to, float x) {
     return t * t * (3 - 2 * t);
 }
 
+static inline Bounds box_from(lx_bounds bounds) { return (Bounds){from_public(bounds.min), from_public(bounds.max)}; }
 static inline vec3 size_of(lx_bounds bounds) { return from_public(bounds.max) - from_public(bounds.min); }
 static inline vec3 center_of(lx_bounds bounds) { return mix(from_public(bounds.min), from_public(bounds.max), 0.5f); }
 

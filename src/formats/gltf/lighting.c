@@ -2,6 +2,7 @@
 #include "formats/gltf/lighting.h"
 
 #include "base/pool.h"
+#include "base/white_point.h"
 #include "formats/gltf/fields.h"
 #include "formats/gltf/node_state.h"
 #include "formats/gltf/probes.h"
@@ -35,7 +36,10 @@ static const Field ENVIRONMENT_FIELDS[] = {
     ENVIRONMENT("showSun", show_sun, .type = FIELD_BOOL),
     ENVIRONMENT("exposure", exposure, .type = FIELD_FLOAT, 0, FLT_MAX),
     ENVIRONMENT("autoExposure", auto_exposure, .type = FIELD_BOOL),
-    ENVIRONMENT("toneMap", tone_map, .type = FIELD_CHOICE, .choices = "none, neutral, aces, standard"),
+    ENVIRONMENT("toneMap", tone_map, .type = FIELD_CHOICE, .choices = "none, neutral, aces, standard, agx"),
+    ENVIRONMENT("whiteBalanceKelvin", white_balance_kelvin, .type = FIELD_FLOAT, 0, MAX_KELVIN),
+    ENVIRONMENT("whiteBalanceTint", white_balance_tint, .type = FIELD_FLOAT, -MAX_TINT, MAX_TINT),
+    ENVIRONMENT("autoWhiteBalance", auto_white_balance, .type = FIELD_BOOL),
     ENVIRONMENT("showSky", show_sky, .type = FIELD_BOOL),
     ENVIRONMENT("hasClearColor", has_clear_color, .type = FIELD_BOOL),
     ENVIRONMENT("clearColor", clear_color, .type = FIELD_VEC4, 0, 1),

@@ -38,6 +38,8 @@ static bool give_up(Viewer *viewer) {
 static bool start_pass(Viewer *viewer, uint32_t pass) {
     Baker *baker = &viewer->baker;
     baker->pass = pass;
+    baker->time_left = (TimeLeft){0};
+    baker->seconds_left = -1;
     baker->state = BAKER_RUNNING;
     viewer->run->muted =
         is_preview(baker); // A preview's warnings are either repeated by the last pass or untrue of it.
@@ -104,6 +106,8 @@ bool baker_step(Viewer *viewer) {
         lx_status status = lx_step_bake(viewer->run->app, &report);
         if (!progress_of(viewer).running) return end_pass(viewer, status, &report);
     }
+    lx_bake_progress progress = progress_of(viewer);
+    baker->seconds_left = bake_seconds_left(&baker->time_left, os_clock_seconds(), progress.stage, progress.fraction);
     return true;
 }
 
@@ -146,4 +150,6 @@ void baker_describe(const Viewer *viewer, char *text, size_t size) {
         append_line(text, size, "Baking");
     else if (baker->unsaved)
         append_line(text, size, "The bake is not saved");
+    if (baker->state == BAKER_RUNNING && baker->seconds_left >= 1)
+        append_line(text, size, "About %s left of this pass", format_duration(baker->seconds_left).text);
 }

@@ -64,7 +64,7 @@ static void note_passes(Viewer *viewer) {
     lx_pass_timing timing = LX_DESC(lx_pass_timing);
     *frames->passes = 0;
     for (uint32_t pass = 0; lx_get_pass_timing(viewer->run->app, pass, &timing) == LX_OK; pass++)
-        append_line(frames->passes, sizeof frames->passes, "  %-10s %7.2f ms", timing.name, 1000 * timing.seconds);
+        append_line(frames->passes, sizeof frames->passes, "  %-13s %7.2f ms", timing.name, 1000 * timing.seconds);
 }
 
 static bool draw(Viewer *viewer) {

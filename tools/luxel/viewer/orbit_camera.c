@@ -1,6 +1,6 @@
 #include "viewer/orbit_camera.h"
 
-#define CROSSING_SECONDS 6 // For a flight from one corner of the scene to the other.
+#define CROSSING_SECONDS 6 // For a flight from one corner of the subject to the other.
 
 static float span_of(lx_bounds bounds) { return fmaxf(length(size_of(bounds)), 1e-6f); }
 static vec3 right_of(const View *view) { return normalize(cross(view->forward, view->up)); }
@@ -34,37 +34,41 @@ static bool find_pivot(OrbitCamera *camera) {
     if (!refresh_view(camera)) return false;
     if (camera->distance > 0) return true;
     if (!pick_at(camera->run, (lx_vec2){0.5f, 0.5f}, &hit)) return false;
-    float span = span_of(camera->bounds);
-    camera->distance = LX_IS_NULL(hit.entity) ? fmaxf(depth_of(&camera->view, center_of(camera->bounds)), span / 4)
+    float span = span_of(camera->subject);
+    camera->distance = LX_IS_NULL(hit.entity) ? fmaxf(depth_of(&camera->view, center_of(camera->subject)), span / 4)
                                               : fmaxf(depth_of(&camera->view, from_public(hit.point)), span / 100);
     return true;
 }
 
 bool camera_reset(OrbitCamera *camera) {
-    const Options *options = camera->run->options;
-    if (!camera_leave_world(camera) || !aim_camera(camera->run, &camera->entity) || !read_main_camera(camera))
-        return false;
-    camera->bounds = scene_bounds(camera->run);
-    camera->speed_factor = 1;
-    bool overview = !LX_IS_NULL(camera->entity) && !GIVEN(options, eye);
-    camera->distance = GIVEN(options, target) ? depth_of(&camera->view, from_public(options->target))
-                       : overview             ? depth_of(&camera->view, center_of(camera->bounds))
-                                              : 0;
-    return true;
+    Aim aim;
+    if (!camera_leave_world(camera) || !aim_camera(camera->run, &aim)) return false;
+    *camera = (OrbitCamera){.run = camera->run,
+                            .entity = aim.placed,
+                            .attached = aim.attached,
+                            .subject = aim.subject,
+                            .bounds = scene_bounds(camera->run),
+                            .distance = aim.distance,
+                            .speed_factor = 1};
+    return read_main_camera(camera);
 }
 
 bool camera_follow_scene(OrbitCamera *camera) {
-    if (LX_IS_NULL(camera->entity)) return camera_reset(camera);
     camera->bounds = scene_bounds(camera->run);
     return camera_enter_world(camera);
 }
 
-bool camera_leave_world(OrbitCamera *camera) {
-    return !lx_is_alive(camera->run->app, camera->entity) ||
-           succeeded(camera->run, lx_despawn(camera->run->app, camera->entity));
+static bool despawn(Run *run, lx_entity entity) {
+    return !lx_is_alive(run->app, entity) || succeeded(run, lx_despawn(run->app, entity));
 }
 
-bool camera_enter_world(OrbitCamera *camera) { return LX_IS_NULL(camera->entity) || move(camera, vec3(0, 0, 0)); }
+bool camera_leave_world(OrbitCamera *camera) {
+    return despawn(camera->run, camera->entity) && despawn(camera->run, camera->attached);
+}
+
+bool camera_enter_world(OrbitCamera *camera) {
+    return LX_IS_NULL(camera->entity) ? camera_reset(camera) : move(camera, vec3(0, 0, 0));
+}
 
 static vec3 rotated(vec3 v, vec3 axis, float angle) {
     vec3 along = axis * dot(axis, v);
@@ -108,8 +112,8 @@ bool camera_pan(OrbitCamera *camera, lx_vec2 shift) {
 bool camera_zoom(OrbitCamera *camera, float factor) {
     if (!find_pivot(camera)) return false;
     float *size = is_orthographic(&camera->view) ? &camera->view.camera.orthographic_size : &camera->distance;
-    float span = span_of(camera->bounds), before = *size;
-    *size = fminf(fmaxf(before * factor, fminf(before, span * 1e-4f)), fmaxf(before, span * 100));
+    float span = span_of(camera->subject), before = *size;
+    *size = fminf(fmaxf(before * factor, fminf(before, span * 1e-4f)), fmaxf(before, span_of(camera->bounds) * 100));
     return move(camera, camera->view.forward * (is_orthographic(&camera->view) ? 0 : before - *size));
 }
 
@@ -118,7 +122,7 @@ bool camera_fly(OrbitCamera *camera, vec3 way, float seconds) {
     vec3 step = right_of(&camera->view) * way[0] + camera->view.forward * way[2];
     step += vertical_of(camera) * way[1];
     camera->distance = 0;
-    return move(camera, step * (seconds * camera->speed_factor * span_of(camera->bounds) / CROSSING_SECONDS));
+    return move(camera, step * (seconds * camera->speed_factor * span_of(camera->subject) / CROSSING_SECONDS));
 }
 
 bool camera_frame(OrbitCamera *camera, lx_bounds bounds) {
@@ -126,7 +130,7 @@ bool camera_frame(OrbitCamera *camera, lx_bounds bounds) {
     View *view = &camera->view;
     vec3 center = center_of(bounds);
     view->eye = is_orthographic(view) ? center - view->forward * span_of(camera->bounds)
-                                      : fitting_eye(view, center, true, bounds, camera->run->options->size);
+                                      : centered_eye(camera->run, view, bounds, center);
     view->camera.orthographic_size = span_of(bounds) / 2;
     camera->distance = depth_of(view, center);
     return move(camera, vec3(0, 0, 0));

@@ -7,6 +7,8 @@
 typedef struct OrbitCamera {
     Run *run;
     lx_entity entity;   // Null while the file's camera is used.
+    lx_entity attached; // As in Aim.
+    lx_bounds subject;  // Likewise. It sets the speed of flight.
     View view;          // Its `up` is at right angles to its `forward`.
     lx_bounds bounds;   // The scene's.
     float distance;     // To the pivot. 0 until it is next needed, and then that of whatever lies ahead.

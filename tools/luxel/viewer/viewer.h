@@ -30,6 +30,8 @@ typedef struct Baker {
     lx_bake_options options;
     uint32_t pass;
     double started_at;
+    TimeLeft time_left;  // Of the pass,
+    double seconds_left; // and what that last gave.
     bool has_result, unsaved, saves_at_end;
 } Baker;
 

@@ -49,6 +49,11 @@ bool convert_unit(Context *cx, Loader *loader, double meters_per_unit) {
     return !failed || fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory, converting its unit");
 }
 
+const char *camera_name_of(const Loader *loader, uint32_t node) {
+    Json index = member_of(gltf_item(loader->document, "nodes", node), "camera");
+    return gltf_name(gltf_item(loader->document, "cameras", (uint32_t)json_number_value(index.value)));
+}
+
 bool load_camera(Context *cx, const Loader *loader, uint32_t node, ModelNode *holder) {
     const GltfDocument *document = loader->document;
     uint32_t index;

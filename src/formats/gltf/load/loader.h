@@ -96,6 +96,7 @@ bool link_levels_of_detail(Context *cx, const Loader *loader, uint32_t *model_no
 // hold the light's profile.
 bool convert_unit(Context *cx, Loader *loader, double meters_per_unit); // Before the next two. 0 keeps the stored one.
 bool load_camera(Context *cx, const Loader *loader, uint32_t node, ModelNode *holder);
+const char *camera_name_of(const Loader *loader, uint32_t node); // For a node whose camera has been loaded.
 bool load_light(Context *cx, const Loader *loader, uint32_t node, Settings inherited, ModelNode *holder);
 void warn_of_unused_profiles(Context *cx, const Loader *loader); // Of those that settings have added to the document.
 

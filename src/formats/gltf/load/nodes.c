@@ -110,7 +110,9 @@ static bool add_light_and_camera(Context *cx, Loader *loader, uint32_t index, Se
     if (parts.has_camera) node->has_camera = true, node->camera = parts.camera;
     if (parts.has_light) node->has_light = true, node->light = parts.light;
     node->light_profile = retain(parts.light_profile);
-    return true;
+    if (!parts.has_camera) return true;
+    node->camera_name = mem_string(cx, camera_name_of(loader, index));
+    return node->camera_name;
 }
 
 // `replaced` is the model's node for which it is a substitute, or NO_INDEX. It takes that one's settings.
