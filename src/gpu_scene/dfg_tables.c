@@ -107,10 +107,10 @@ void fill_anisotropic_dfg(Float2 table[ANISOTROPIC_DFG_ENTRIES]) {
         float cosine = cosine_of_column(i % size, size);
         vec2 alpha =
             vec2(ggx_alpha(coordinate(i / size % size, size)), ggx_alpha(coordinate(i / size / size % size, size)));
-        float across = coordinate(i / size / size / size, ANISOTROPIC_DFG_AZIMUTHS);
-        vec3 wo = normalize(vec3((1 - across) / sqrtf(alpha[0]), across / sqrtf(alpha[1]), 0)) * sine_from(cosine) +
-                  vec3(0, 0, cosine);
+        float along = square(coordinate(i / size / size / size, ANISOTROPIC_DFG_AZIMUTHS));
+        vec3 wo = vec3(along * sine_from(cosine), sine_from(along) * sine_from(cosine), cosine);
         table[i] = (Float2){0};
+        if (i / size / size % size > i / size % size + 1) continue; // The lobe is never narrower along its tangent.
         for (uint32_t k = 0; k < GGX_SAMPLES; k++) {
             Reflection sampled = reflection(alpha, wo, k);
             table[i].x += sampled.weight;

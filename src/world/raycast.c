@@ -169,7 +169,7 @@ static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *ent
                         0,
                         (float)fmin(best->distance - enter, FAR_AWAY),
                         1,
-                        material->double_sided ? 0 : RAY_CULL_BACKS};
+                        material->double_sided || material_is_thick(material) ? 0 : RAY_CULL_BACKS};
         Hit hit;
         do {
             hit = deformed ? trace_every_triangle(deformed, &near_ray) : cpu_accel_trace(tree, &near_ray);

@@ -152,7 +152,7 @@ TEST(widened_lobes_keep_their_albedo) {
 
 // ---- Chi-square tests ----
 
-enum { RINGS = 20, SECTORS = 20, STEPS = 16, DRAWS = 100000 };
+enum { RINGS = 20, SECTORS = 20, STEPS = 32, DRAWS = 100000 };
 
 // The density of a transmission lobe's samples, from the Jacobians of reflection and refraction. A sample that would
 // end on the wrong side is mirrored, so each direction is reached in two ways.
@@ -172,9 +172,9 @@ static double transmission_pdf(TransmissionLobe lobe, vec3 wo, vec3 wi) {
     return pdf;
 }
 
-// Pearson's test, over cells of the sphere. Those with few expected samples are pooled with the samples that were lost.
+// Pearson's test, over cells of the sphere. Those with few expected samples are pooled.
 static void check_distribution(Bsdf bsdf, vec3 wo, uint32_t lobe) {
-    double seen[RINGS][SECTORS] = {{0}}, pooled_seen = DRAWS, pooled_expected = DRAWS, chi_square = 0, freedom = 0;
+    double seen[RINGS][SECTORS] = {{0}}, pooled_seen = 0, pooled_expected = 0, surplus = 0, chi_square = 0, freedom = 0;
     for (uint32_t i = 0; i < DRAWS; i++) {
         vec2 u = vec2((float)(hash32(2 * i) >> 8), (float)(hash32(2 * i + 1) >> 8)) * 0x1p-24f;
         BsdfSample drawn =
@@ -196,13 +196,17 @@ static void check_distribution(Bsdf bsdf, vec3 wo, uint32_t lobe) {
                 lobe == LOBE_TRANSMISSION ? transmission_pdf(bsdf.transmission, wo, wi) : bsdf_pdf(bsdf, wo, wi, lobe);
             expected += pdf * sinf(polar) * DRAWS * 2 * PI * PI / (RINGS * SECTORS * STEPS * STEPS);
         }
-        if (expected < 5) continue;
+        surplus += seen[ring][sector] - expected;
+        if (expected < 5) {
+            pooled_seen += seen[ring][sector];
+            pooled_expected += expected;
+            continue;
+        }
         chi_square += pow(seen[ring][sector] - expected, 2) / expected;
         freedom++;
-        pooled_seen -= seen[ring][sector];
-        pooled_expected -= expected;
     }
-    chi_square += pow(pooled_seen - pooled_expected, 2) / fmax(pooled_expected, 0.002 * DRAWS);
+    chi_square += pow(pooled_seen - pooled_expected, 2) / fmax(pooled_expected, 5);
+    assert_near(surplus / DRAWS, 0, 0.006);
     // Wilson and Hilferty's normal approximation. Chance passes 4 once in 30,000 tests.
     double deviations = (cbrt(chi_square / freedom) - 1 + 2 / (9 * freedom)) / sqrt(2 / (9 * freedom));
     if (!(freedom > 20 && deviations < 4))

@@ -41,7 +41,8 @@ static void add_name(Names *names, const char *name) {
 static bool is_blank(const lx_material_desc *material) {
     lx_vec3 color = material->base_color;
     return color.x == 1 && color.y == 1 && color.z == 1 && material->metallic == 1 && material->roughness == 1 &&
-           material->alpha_mode == LX_ALPHA_OPAQUE && !material->unlit &&
+           material->alpha_mode == LX_ALPHA_OPAQUE && !material->unlit && material->anisotropy == 0 &&
+           material->clearcoat == 0 && material->iridescence == 0 &&
            length(from_public(material->emission_nits)) == 0 && LX_IS_NULL(material->base_color_texture) &&
            LX_IS_NULL(material->metallic_roughness_texture);
 }

@@ -7,7 +7,6 @@
 #include "shaders/frame/light_halos.h"
 #include "shaders/frame/shade_surface.h"
 #include "shaders/light/procedural_background.h"
-#include "shaders/material/transmission.h"
 
 #define MAX_BENDS 16u           // After so many, a ray goes straight on.
 #define CLEAR_ALPHA 0.02f       // At one sample a pixel, glass that is smoother than this is not frosted.
@@ -106,6 +105,7 @@ FN void eval_materials(FrameArgs args, uint index) {
     CameraPath path = {first_ray, opaque, false, 0u, 0.0f, in_air(), splat3(1.0f)};
     vec3 radiance = splat3(0.0f);
     float alpha = 1.0f;
+    bool glows = false;
     Chain chain = {NONE, 0u, 0u};
     // Both layers are traced from one call, so that the shader holds one copy of the traversal.
     for (int turn = 0; largest(path.throughput) > 1e-3f; turn++) {
@@ -159,12 +159,17 @@ FN void eval_materials(FrameArgs args, uint index) {
             path.throughput *= transparency.transmittance;
         radiance += unpack3(view.fog.nits) * (in_front - path.throughput) * fog;
 
-        for (vec3 away = wo;; away = mirrored(wo, surface.geometric_normal)) {
+        // Shadow rays go straight through further glass, so only the first frosted surface samples the lights beyond.
+        bool frosted = refracts && seen.lit && !glows && shows_lights_beyond(seen.bsdf, wo);
+        bool two_sides = frosted || (seen.lit && has(bsdf_lobes(seen.bsdf), LOBE_DIFFUSE_TRANSMISSION));
+        glows = glows || frosted;
+        for (vec3 away = wo;; away = mirrored(away, surface.geometric_normal)) {
             ShadedSurface shaded = shade_surface(scene, view, seen, away, weight);
             if (shaded.needs != 0u) chain = chain_append(args, index, chain, shaded, wo, refracted);
             radiance += shaded.radiance;
-            if (!seen.lit || !has(bsdf_lobes(seen.bsdf), LOBE_DIFFUSE_TRANSMISSION)) break;
-            seen = far_side(seen);
+            if (!two_sides || seen.far_side) break;
+            seen = far_side_of(scene, seen, frosted, REF(wo));
+            refracted = refracted || frosted;
         }
     }
     if (view.show == SHOW_LIT) radiance += halos_along(scene, first_ray, view.fog, height);

@@ -21,6 +21,7 @@
 #define GBUFFER_GLOSSY 16u
 #define GBUFFER_LAYERED 32u
 #define GBUFFER_REFRACTED 64u
+#define GBUFFER_FAR_SIDE 128u
 // and from this bit up, the next slot of its chain, or 0.
 #define LINK_SHIFT 8
 
@@ -39,6 +40,9 @@ STRUCT(GBufferSample) {
     Bsdf bsdf;
     float occlusion;  // Ambient occlusion, which dims baked light and paths.
     BakedLight baked; // Without its light.
+    // Its light gets to the camera through the surface. Its specular lobe then stands for frosted glass, and takes only
+    // analytic lights, since the camera's ray goes on to find all others.
+    bool far_side;
 };
 
 // Each channel has four words for each slot.
@@ -114,7 +118,8 @@ HOT_FN uint write_gbuffer(FrameArgs args, uint slot, GBufferSample point, vec3 w
     }
     if (layered) write_layers_of(args, slot, bsdf.layers);
     return (point.baked.known ? GBUFFER_BAKED : 0u) | (has(lobes, LOBE_SPECULAR) ? GBUFFER_GLOSSY : 0u) |
-           (layered ? GBUFFER_LAYERED : 0u) | (refracted ? GBUFFER_REFRACTED : 0u);
+           (layered ? GBUFFER_LAYERED : 0u) | (refracted ? GBUFFER_REFRACTED : 0u) |
+           (point.far_side ? GBUFFER_FAR_SIDE : 0u);
 }
 
 FN uint next_slot(FrameArgs args, uint slot) {
@@ -144,7 +149,8 @@ HOT_FN GBufferSample read_gbuffer(FrameArgs args, uint slot) {
     if (WITH_LAYERS && has(AT(args.links, slot), GBUFFER_LAYERED)) bsdf.layers = read_layers_of(args, slot);
     BakedLight baked = {has(AT(args.links, slot), GBUFFER_BAKED), splat3(0.0f),
                         channel_word(args, CHANNEL_DIFFUSE, slot)};
-    GBufferSample point = {sp, bits_float(channel_word(args, CHANNEL_GEOMETRIC_NORMAL, slot)), bsdf, occlusion, baked};
+    GBufferSample point = {sp,    bits_float(channel_word(args, CHANNEL_GEOMETRIC_NORMAL, slot)), bsdf, occlusion,
+                           baked, WITH_REFRACTION && has(AT(args.links, slot), GBUFFER_FAR_SIDE)};
     return point;
 }
 
@@ -176,14 +182,14 @@ FN bool is_single_sample(View view) { return view.samples == 1u; }
 // The lobes that reflect the point's baked light. At one sample a pixel, rough ones take that in place of a ray.
 HOT_FN uint baked_lobes(View view, GBufferSample point) {
     if (!point.baked.known) return 0u;
-    if (!is_single_sample(view)) return LOBE_DIFFUSE;
+    if (!is_single_sample(view) || point.far_side) return LOBE_DIFFUSE;
     return LOBE_DIFFUSE | LOBE_SHEEN | (lobe_alpha(point.bsdf, LOBE_SPECULAR) >= ROUGH_ALPHA ? LOBE_SPECULAR : 0u) |
            (lobe_alpha(point.bsdf, LOBE_CLEARCOAT) >= ROUGH_ALPHA ? LOBE_CLEARCOAT : 0u);
 }
 
 // The others, each of which takes a path.
 HOT_FN uint traced_lobes(View view, GBufferSample point) {
-    return bsdf_lobes(point.bsdf) & REFLECTION_LOBES & ~baked_lobes(view, point);
+    return bsdf_lobes(point.bsdf) & (point.far_side ? LOBE_DIFFUSE : REFLECTION_LOBES) & ~baked_lobes(view, point);
 }
 
 // The albedo by which the point reflects its baked light.

@@ -6,6 +6,7 @@
 #include "shaders/geometry/shadow_terminator.h"
 #include "shaders/material/layering.h"
 #include "shaders/material/plugin.h"
+#include "shaders/material/transmission.h"
 #include "shaders/material/voxel_shading.h"
 
 STRUCT(SeenSurface) {
@@ -14,6 +15,7 @@ STRUCT(SeenSurface) {
     vec3 base_color, emission;
     float occlusion;
     bool lit; // Or else it is unlit, or the view shows data.
+    bool far_side;
 };
 
 // `width` is the pixel's there, and `depth` how far behind it the next opaque surface lies.
@@ -21,11 +23,23 @@ HOT_FN SeenSurface see_surface(SceneAddress scene, View view, SurfaceInteraction
                                float depth, Transparency transparency, bool refracts) {
     MaterialInputs inputs = filtered_inputs(scene, surface, footprint_on(surface, wo, width));
     inputs.transmission = transparency.opacity < transparency.alpha ? transparency.transmission : 0.0f;
+    // The back of thick glass is seen even if it is single-sided, but does not emit.
+    if (WITH_REFRACTION && MATERIAL_AT(scene, surface.at).thickness > 0.0f && !is_drawn_side(scene, surface))
+        inputs.emission = splat3(0.0f);
     if (view.runs_plugins != 0u) inputs = apply_material_plugin(scene, surface, wo, unpack3(view.origin), inputs);
-    SeenSurface seen = {
-        surface,           bsdf_from_inputs(scene, surface, inputs, wo, refracts),
-        inputs.base_color, inputs.emission,
-        inputs.occlusion,  view.show == SHOW_LIT && !has(MATERIAL_AT(scene, surface.at).flags, MATERIAL_UNLIT)};
+    SeenSurface seen = {surface,
+                        bsdf_from_inputs(scene, surface, inputs, wo, refracts),
+                        inputs.base_color,
+                        inputs.emission,
+                        inputs.occlusion,
+                        view.show == SHOW_LIT && !has(MATERIAL_AT(scene, surface.at).flags, MATERIAL_UNLIT),
+                        false};
+    // A reflection within a solid has to cross the glass again, by chance. One sample would show that as noise.
+    if (WITH_REFRACTION && is_single_sample(view) && seen.bsdf.transmission.ior < 1.0f) {
+        seen.bsdf.transmission.share +=
+            largest(seen.bsdf.specular_albedo) * inputs.transmission * (1.0f - inputs.metallic);
+        seen.bsdf.specular_albedo = splat3(0.0f);
+    }
     if (is_volume(scene, surface.at.instance) && is_water(scene, surface.at)) {
         GpuPaletteEntry water = palette_entry_at(scene, surface.at);
         float bed = water_transmittance(water, surface, depth);
@@ -36,14 +50,35 @@ HOT_FN SeenSurface see_surface(SceneAddress scene, View view, SurfaceInteraction
     return seen;
 }
 
-// The side from which light comes by diffuse transmission, as a matt surface of its own.
-HOT_FN SeenSurface far_side(SeenSurface seen) {
-    vec3 bump = seen.bsdf.normal - seen.surface.normal;
+// Whether a lamp beyond the surface makes it glow: it is frosted, and the ray is on its way out of the glass.
+HOT_FN bool shows_lights_beyond(Bsdf bsdf, vec3 wo) {
+    TransmissionLobe lobe = bsdf.transmission;
+    return WITH_REFRACTION && lobe.share > 0.0f && lobe.alpha > 0.0f && lobe.ior <= 1.0f &&
+           refracted_cosine(lobe.ior, dot(bsdf.normal, wo)) > 0.0f;
+}
+
+// The side from which light comes through, as a surface of its own that reflects it. Diffuse transmission is its
+// diffuse lobe. If `frosted`, its specular lobe is the transmission lobe, seen from the mirror image of the transmitted
+// ray.
+HOT_FN SeenSurface far_side_of(SceneAddress scene, SeenSurface seen, bool frosted, INOUT(vec3) wo) {
+    Bsdf near = seen.bsdf;
+    vec3 bump = near.normal - seen.surface.normal;
     seen.surface = turned_over(seen.surface);
     ShadingPoint sp = shading_point_on(seen.surface);
     sp.normal = unit_or(sp.normal - bump, sp.normal);
-    seen.bsdf = diffuse_bsdf(sp, seen.bsdf.layers.diffuse_transmittance);
+    seen.bsdf = diffuse_bsdf(sp, lobe_albedo(near, LOBE_DIFFUSE_TRANSMISSION));
     seen.emission = splat3(0.0f);
+    seen.far_side = true;
+    if (!frosted) return seen;
+
+    // One face of a solid turns a ray by ior - 1 times a facet's lean, and a reflection by twice it.
+    float spread = near.transmission.ior < 1.0f ? 0.5f * (1.0f / near.transmission.ior - 1.0f) : 1.0f;
+    seen.bsdf.alpha = clampf(near.transmission.alpha * spread, MIN_ALPHA, 1.0f);
+    near.transmission.alpha = 0.0f;
+    DEREF(wo) = mirrored(-transmission_sample(near, DEREF(wo), vec2(0.0f, 0.0f)).direction, sp.normal);
+    seen.bsdf.specular_albedo = lobe_albedo(near, LOBE_TRANSMISSION);
+    Dfg dfg = dfg_lookup(THE(scene).dfg, SCHLICK, sqrtf(seen.bsdf.alpha), dot(sp.normal, DEREF(wo)));
+    seen.bsdf.f0 = seen.bsdf.f90 = seen.bsdf.specular_albedo * (1.0f / maxf(dfg.white, 0.1f));
     return seen;
 }
 
@@ -85,7 +120,7 @@ HOT_FN ShadedSurface shade_surface(SceneAddress scene, View view, SeenSurface se
     else if (baked.known && !by_probes)
         baked.light = constant_environment_irradiance(THE(scene).environment, seen.bsdf.normal);
 
-    GBufferSample point = {shading_point_on(surface), 0.0f, seen.bsdf, seen.occlusion, baked};
+    GBufferSample point = {shading_point_on(surface), 0.0f, seen.bsdf, seen.occlusion, baked, seen.far_side};
     point.sp.origin += away * surface.offset;
     point.sp.normal = seen.bsdf.normal;
     if (is_volume(scene, surface.at.instance) && baked.known && view.occludes_voxels != 0u &&

@@ -11,7 +11,7 @@
 #define DFG_TABLE_SIZE 32u
 #define DFG_IOR_SLICES 9u // Slice k is for the index at which sqrt(f0) is k^2 / 80. So 1, 1.5 and 9 have their own.
 #define ANISOTROPIC_DFG_SIZE 12u
-#define ANISOTROPIC_DFG_AZIMUTHS 6u
+#define ANISOTROPIC_DFG_AZIMUTHS 8u
 
 // What the GGX lobe reflects by single scattering, if its Fresnel term is...
 STRUCT(Dfg) {
@@ -48,12 +48,13 @@ FN float mean_roughness(vec2 alpha) { return sqrtf(0.5f * (alpha[0] + alpha[1]))
 
 // Corrects the entry at mean_roughness(). `wo` is in the surface's space.
 FN Dfg anisotropic_dfg(DfgTables tables, Dfg isotropic, vec2 alpha, vec3 wo) {
-    // Masking depends on the azimuth as the stretched surface has it.
-    float along = fabsf(wo[0]) * sqrtf(alpha[0]), across = fabsf(wo[1]) * sqrtf(alpha[1]);
-    vec4 at = vec4(table_position(sqrtf(saturate(wo[2])), ANISOTROPIC_DFG_SIZE),
-                   table_position(sqrtf(alpha[0]), ANISOTROPIC_DFG_SIZE),
-                   table_position(sqrtf(alpha[1]), ANISOTROPIC_DFG_SIZE),
-                   table_position(across / maxf(along + across, 1e-12f), ANISOTROPIC_DFG_AZIMUTHS));
+    // The azimuth goes by the square root of its cosine, since masking changes fastest where the view crosses the
+    // grain.
+    float along = sqrtf(fabsf(wo[0]) / sqrtf(maxf(square(wo[0]) + square(wo[1]), 1e-12f)));
+    vec4 at =
+        vec4(table_position(sqrtf(saturate(wo[2])), ANISOTROPIC_DFG_SIZE),
+             table_position(sqrtf(alpha[0]), ANISOTROPIC_DFG_SIZE),
+             table_position(sqrtf(alpha[1]), ANISOTROPIC_DFG_SIZE), table_position(along, ANISOTROPIC_DFG_AZIMUTHS));
     vec2 sum = vec2(0.0f, 0.0f);
     for (uint corner = 0u; corner < 16u; corner++) {
         uint index = 0u;
@@ -65,9 +66,8 @@ FN Dfg anisotropic_dfg(DfgTables tables, Dfg isotropic, vec2 alpha, vec3 wo) {
         }
         sum += unpack2(AT(tables.anisotropic, index)) * weight;
     }
-    Dfg dfg = {sum[0], sum[1], isotropic.dielectric * sum[1] / maxf(isotropic.schlick, 1e-12f), isotropic.mean_white};
-    if (sum[1] > isotropic.schlick)
-        dfg.dielectric = minf(dfg.dielectric, isotropic.dielectric + sum[1] - isotropic.schlick);
+    float change = (sum[1] - isotropic.schlick) * saturate(isotropic.dielectric / maxf(isotropic.schlick, 1e-12f));
+    Dfg dfg = {sum[0], sum[1], isotropic.dielectric + change, isotropic.mean_white};
     return dfg;
 }
 
