@@ -158,6 +158,7 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
                                 !traced.mask != !store->traced.at[index].mask || state->is_backdrop;
     state->unlit = traits.unlit;
     state->thick = traits.thick;
+    if (traits.thick || traits.frosted) device_expect(scene->device, FEATURE_REFRACTION);
     state->shadow_mask = traced.mask & (MASK_SHADOW | MASK_STATIC_SHADOW);
     if (state->is_backdrop) traced.mask &= ~state->shadow_mask;
     instance.flags = (instance.flags & ~INSTANCE_THICK) | (traits.thick && source->bounds_solid ? INSTANCE_THICK : 0);

@@ -152,8 +152,8 @@ static bool write_material(Context *cx, GpuScene *scene, uint32_t index) {
     if (has_layers(material)) {
         write_layers(material, &row);
         scene->root.flags |= SCENE_HAS_LAYERS;
+        device_expect(scene->device, FEATURE_LAYERS);
     }
-    device_expect(scene->device, kernel_features_of(material));
     store->wants_ggx_dfg |= !has(row.flags, MATERIAL_MATT);
     store->wants_sheen_dfg |= largest(unpack3(row.sheen_color)) > 0;
     store->wants_anisotropic_dfg |= row.anisotropy > 0;

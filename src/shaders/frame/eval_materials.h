@@ -48,6 +48,22 @@ FN void request_light(FrameArgs args, uint index, uint needs) {
     AT(args.links, args.slots + entry) = index;
 }
 
+// Shades a surface, and its far side if light comes through from there. Returns the light that needs no ray.
+HOT_FN vec3 shade_sides(FrameArgs args, View view, uint index, INOUT(Chain) chain, SeenSurface seen, vec3 wo,
+                        vec3 weight, bool refracted, bool frosted) {
+    bool two_sides = frosted || (seen.lit && has(bsdf_lobes(seen.bsdf), LOBE_DIFFUSE_TRANSMISSION));
+    vec3 radiance = splat3(0.0f);
+    for (vec3 away = wo;; away = mirrored(away, seen.surface.geometric_normal)) {
+        ShadedSurface shaded = shade_surface(args.scene, view, seen, away, weight);
+        if (shaded.needs != 0u) DEREF(chain) = chain_append(args, index, DEREF(chain), shaded, wo, refracted);
+        radiance += shaded.radiance;
+        if (!two_sides || seen.far_side) break;
+        seen = far_side_of(args.scene, seen, frosted, REF(wo));
+        refracted = refracted || frosted;
+    }
+    return radiance;
+}
+
 // A camera ray, as far as it has been followed.
 STRUCT(CameraPath) {
     Ray ray;           // Its latest straight part.
@@ -85,6 +101,28 @@ HOT_FN CameraPath pass_surface(SceneAddress scene, View view, CameraPath path, S
     return path;
 }
 
+// The next surface along the path, or a miss. Both layers are traced from one call, so that the shader holds one copy
+// of the traversal. `transparency` is left as it is if the surface is the opaque one.
+HOT_FN Hit next_surface(SceneAddress scene, INOUT(CameraPath) path, bool behind_transparency,
+                        INOUT(Transparency) transparency) {
+    for (;;) {
+        bool needs_opaque = WITH_REFRACTION && DEREF(path).needs_opaque;
+        if (!needs_opaque && !behind_transparency) break;
+        Hit hit = trace_scene(scene, needs_opaque ? GEOMETRY_OPAQUE : GEOMETRY_NON_OPAQUE, DEREF(path).ray);
+        if (!needs_opaque) {
+            if (hit.instance == NONE) break;
+            DEREF(transparency) =
+                transparency_at(scene, surface_point(scene, hit.instance, hit.element, hit.barycentrics));
+            DEREF(path).ray.near = next_distance(hit.distance);
+            return hit;
+        }
+        DEREF(path).opaque = hit;
+        DEREF(path).needs_opaque = false;
+        if (hit.instance != NONE) DEREF(path).ray.far = hit.distance;
+    }
+    return DEREF(path).opaque;
+}
+
 #define KERNEL_IS_HOT
 FN void eval_materials(FrameArgs args, uint index) {
     SceneAddress scene = args.scene;
@@ -107,26 +145,10 @@ FN void eval_materials(FrameArgs args, uint index) {
     float alpha = 1.0f;
     bool glows = false;
     Chain chain = {NONE, 0u, 0u};
-    // Both layers are traced from one call, so that the shader holds one copy of the traversal.
-    for (int turn = 0; largest(path.throughput) > 1e-3f; turn++) {
-        Hit hit = path.opaque;
+    for (int layer = 0; largest(path.throughput) > 1e-3f; layer++) {
         Transparency transparency = {1.0f, 1.0f, splat3(0.0f), 0.0f, 0.0f};
-        bool needs_opaque = WITH_REFRACTION && path.needs_opaque;
-        if (needs_opaque || (visible.behind_transparency != 0u && turn < MAX_TRANSPARENT_LAYERS)) {
-            Hit nearer = trace_scene(scene, needs_opaque ? GEOMETRY_OPAQUE : GEOMETRY_NON_OPAQUE, path.ray);
-            if (needs_opaque) {
-                path.opaque = nearer;
-                path.needs_opaque = false;
-                if (nearer.instance != NONE) path.ray.far = nearer.distance;
-                continue;
-            }
-            if (nearer.instance != NONE) {
-                hit = nearer;
-                transparency =
-                    transparency_at(scene, surface_point(scene, hit.instance, hit.element, hit.barycentrics));
-                path.ray.near = next_distance(hit.distance);
-            }
-        }
+        Hit hit = next_surface(scene, REF(path), visible.behind_transparency != 0u && layer < MAX_TRANSPARENT_LAYERS,
+                               REF(transparency));
         if (hit.instance == NONE) {
             if (view.shows_sky != 0u)
                 radiance += path.throughput * background_along(scene, view, path.ray);
@@ -161,16 +183,8 @@ FN void eval_materials(FrameArgs args, uint index) {
 
         // Shadow rays go straight through further glass, so only the first frosted surface samples the lights beyond.
         bool frosted = refracts && seen.lit && !glows && shows_lights_beyond(seen.bsdf, wo);
-        bool two_sides = frosted || (seen.lit && has(bsdf_lobes(seen.bsdf), LOBE_DIFFUSE_TRANSMISSION));
         glows = glows || frosted;
-        for (vec3 away = wo;; away = mirrored(away, surface.geometric_normal)) {
-            ShadedSurface shaded = shade_surface(scene, view, seen, away, weight);
-            if (shaded.needs != 0u) chain = chain_append(args, index, chain, shaded, wo, refracted);
-            radiance += shaded.radiance;
-            if (!two_sides || seen.far_side) break;
-            seen = far_side_of(scene, seen, frosted, REF(wo));
-            refracted = refracted || frosted;
-        }
+        radiance += shade_sides(args, view, index, REF(chain), seen, wo, weight, refracted, frosted);
     }
     if (view.show == SHOW_LIT) radiance += halos_along(scene, first_ray, view.fog, height);
     write_channel(args, CHANNEL_RADIANCE, index, radiance, float_bits(alpha));

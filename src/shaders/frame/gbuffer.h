@@ -36,10 +36,10 @@
 // Its BSDF is already multiplied by the transmittance to the camera. Only its reflection lobes are kept.
 STRUCT(GBufferSample) {
     ShadingPoint sp;
-    float terminator_offset;
     Bsdf bsdf;
-    float occlusion;  // Ambient occlusion, which dims baked light and paths.
     BakedLight baked; // Without its light.
+    float terminator_offset;
+    float occlusion; // Ambient occlusion, which dims baked light and paths.
     // Its light gets to the camera through the surface. Its specular lobe then stands for frosted glass, and takes only
     // analytic lights, since the camera's ray goes on to find all others.
     bool far_side;
@@ -149,8 +149,9 @@ HOT_FN GBufferSample read_gbuffer(FrameArgs args, uint slot) {
     if (WITH_LAYERS && has(AT(args.links, slot), GBUFFER_LAYERED)) bsdf.layers = read_layers_of(args, slot);
     BakedLight baked = {has(AT(args.links, slot), GBUFFER_BAKED), splat3(0.0f),
                         channel_word(args, CHANNEL_DIFFUSE, slot)};
-    GBufferSample point = {sp,    bits_float(channel_word(args, CHANNEL_GEOMETRIC_NORMAL, slot)), bsdf, occlusion,
-                           baked, WITH_REFRACTION && has(AT(args.links, slot), GBUFFER_FAR_SIDE)};
+    GBufferSample point = {sp,        bsdf,
+                           baked,     bits_float(channel_word(args, CHANNEL_GEOMETRIC_NORMAL, slot)),
+                           occlusion, WITH_REFRACTION && has(AT(args.links, slot), GBUFFER_FAR_SIDE)};
     return point;
 }
 

@@ -120,7 +120,7 @@ HOT_FN ShadedSurface shade_surface(SceneAddress scene, View view, SeenSurface se
     else if (baked.known && !by_probes)
         baked.light = constant_environment_irradiance(THE(scene).environment, seen.bsdf.normal);
 
-    GBufferSample point = {shading_point_on(surface), 0.0f, seen.bsdf, seen.occlusion, baked, seen.far_side};
+    GBufferSample point = {shading_point_on(surface), seen.bsdf, baked, 0.0f, seen.occlusion, seen.far_side};
     point.sp.origin += away * surface.offset;
     point.sp.normal = seen.bsdf.normal;
     if (is_volume(scene, surface.at.instance) && baked.known && view.occludes_voxels != 0u &&
