@@ -111,8 +111,8 @@ static void retrace(Bench *bench, uint32_t samples, uint32_t seed, const bool *s
     bake->options.seed = seed;
     bake->subset = subset;
     memset(bake->block_states, BLOCK_WANTED, bake->block_count);
-    irradiance_cache_free(&bake->cache);
-    check(bench, trace_texels(&bench->app->cx, bake));
+    bake_free_tracing_aids(bake);
+    check(bench, run_prepasses(&bench->app->cx, bake) && trace_texels(&bench->app->cx, bake));
 }
 
 static float brightness(const Truth *truth, size_t i) {

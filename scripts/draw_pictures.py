@@ -67,7 +67,7 @@ def draw(luxel: Path) -> None:
     export_after('bpy.data.objects["Ceiling"].location.z += 0.1', "gap.glb")
     picture("wrong-gap", shot("gap", "gap.glb"), right)
 
-    picture("wrong-bounces", shot("short", "room.glb", "--bounces 1"), shot("long", "room.glb", "--bounces 8"))
+    picture("wrong-bounces", shot("short", "room.glb", "--bounces 1"), right)
     picture("wrong-samples", shot("few", "room.glb", "--samples 2"), shot("many", "room.glb", "--samples 128"))
 
     densities = {"coarse": 4, "fine": 32}

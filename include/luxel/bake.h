@@ -49,11 +49,15 @@ typedef enum lx_denoiser LX_32_BITS {
     LX_DENOISE_OFF = 1,     // No filter.
 } lx_denoiser;
 
+// As a number of bounces: light goes on until Russian roulette ends it, which all but always comes long before so many.
+#define LX_ALL_BOUNCES 256
+
 // How to bake.
 typedef struct lx_bake_options {
     uint32_t struct_size; // Set by LX_DESC.
     uint32_t samples; // Paths a texel, up to 65536. 0 bakes only the direct light of lights and the sun. Default: 128.
-    uint32_t bounces; // The most reflections that light makes before it reaches a texel, from 1 to 64. Default: 4.
+    // The most reflections that light makes before it reaches a texel, from 1 to 64. Default: LX_ALL_BOUNCES.
+    uint32_t bounces;
     float texels_per_meter;        // The lightmaps' density. 0 chooses the most that fits `max_texels`.
     uint64_t max_texels;           // The texel budget for an automatic density. Default: 4 million.
     uint32_t resolution;           // Pins each receiver to a square of this side, a power of two from 32. 0 does not.
@@ -85,9 +89,9 @@ typedef struct lx_bake_options {
     // it. Call lx_remove_checkpoint() once the result is safe.
     const char *checkpoint_path;
 } lx_bake_options;
-#define lx_bake_options_DEFAULTS                                                                                       \
-    LX_SIZED(lx_bake_options), .samples = 128, .bounces = 4, .max_texels = 4000000, .page_size = 4096, .intensity = 1, \
-                               .directional = true, .probes = true, .memory_budget = 1 << 30,                          \
+#define lx_bake_options_DEFAULTS                                                                                    \
+    LX_SIZED(lx_bake_options), .samples = 128, .bounces = LX_ALL_BOUNCES, .max_texels = 4000000, .page_size = 4096, \
+                               .intensity = 1, .directional = true, .probes = true, .memory_budget = 1 << 30,       \
                                .max_frames_in_flight = 2
 
 // What a bake made, and what it took.

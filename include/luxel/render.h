@@ -39,8 +39,8 @@ typedef struct lx_render_options {
     lx_quality quality; // How much is traced. Default: LX_QUALITY_HIGH.
     bool temporal;      // While nothing changes, refines a frame of one sample with 32 more, and then traces no rays.
     bool reference;     // Path-traces every pixel, and ignores baked light.
-    uint32_t bounces;   // Of the reference, as in a bake. 0 takes the number that the scene was baked with, or else 4.
-    lx_show show;       // Default: LX_SHOW_LIT.
+    uint32_t bounces; // Of the reference, as in a bake. 0 takes the number that the scene was baked with, or else all.
+    lx_show show;     // Default: LX_SHOW_LIT.
     uint32_t coverage_samples; // 1, or 4 to smooth edges; 2 and 3 act as 4. Used where `samples` is 1. Default: 4.
     float pixel_ratio;         // The display's pixels to each of lx_set_size(), from 0.1 to 16. Default: 1.
     float max_pixel_ratio;     // A limit on `pixel_ratio`, or 0 for none.

@@ -46,7 +46,8 @@ static bool read_bake_options(Context *cx, const lx_bake_options *given, lx_bake
     if (!READ_DESCRIPTOR(cx, lx_bake_options, given, whole)) return false;
     const lx_bake_options options = *whole;
     return (!options.only_count || CHECK_POINTER(cx, options.only)) &&
-           CHECK_RANGE(cx, options.samples, 0, MAX_TEXEL_SAMPLES) && CHECK_RANGE(cx, options.bounces, 1, MAX_BOUNCES) &&
+           CHECK_RANGE(cx, options.samples, 0, MAX_TEXEL_SAMPLES) &&
+           (options.bounces == LX_ALL_BOUNCES || CHECK_RANGE(cx, options.bounces, 1, MAX_BOUNCES)) &&
            CHECK_RANGE(cx, options.texels_per_meter, 0, 1e6) &&
            check_range(cx, "options.max_texels", (double)options.max_texels, 1, LARGEST) &&
            CHECK_RANGE(cx, options.page_size, 64, MAX_PAGE_SIDE) && check_resolution(cx, &options) &&

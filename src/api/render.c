@@ -9,13 +9,13 @@ lx_status lx_set_render_options(lx_app *app, const lx_render_options *given) {
     if (!app) return LX_ERROR_INVALID_ARGUMENT;
     Context *cx = &app->cx;
     lx_render_options options;
-    bool valid = READ_DESCRIPTOR(cx, lx_render_options, given, &options) &&
-                 CHECK_RANGE(cx, options.samples, 1, MAX_SAMPLES) && CHECK_RANGE(cx, options.bounces, 0, MAX_BOUNCES) &&
-                 CHECK_ENUM(cx, options.show, LX_SHOW_PROBES) && CHECK_ENUM(cx, options.quality, LX_QUALITY_HIGH) &&
-                 CHECK_RANGE(cx, options.coverage_samples, 1, 4) && CHECK_RANGE(cx, options.pixel_ratio, 0.1, 16) &&
-                 CHECK_RANGE(cx, options.max_pixel_ratio, 0, 16) &&
-                 CHECK_RANGE(cx, options.resolution_scale, 0.25, 1) &&
-                 CHECK_ENUM(cx, options.format, LX_OUTPUT_BGRA8) && CHECK_COLOR(cx, options.clear_color);
+    bool valid =
+        READ_DESCRIPTOR(cx, lx_render_options, given, &options) && CHECK_RANGE(cx, options.samples, 1, MAX_SAMPLES) &&
+        (options.bounces == LX_ALL_BOUNCES || CHECK_RANGE(cx, options.bounces, 0, MAX_BOUNCES)) &&
+        CHECK_ENUM(cx, options.show, LX_SHOW_PROBES) && CHECK_ENUM(cx, options.quality, LX_QUALITY_HIGH) &&
+        CHECK_RANGE(cx, options.coverage_samples, 1, 4) && CHECK_RANGE(cx, options.pixel_ratio, 0.1, 16) &&
+        CHECK_RANGE(cx, options.max_pixel_ratio, 0, 16) && CHECK_RANGE(cx, options.resolution_scale, 0.25, 1) &&
+        CHECK_ENUM(cx, options.format, LX_OUTPUT_BGRA8) && CHECK_COLOR(cx, options.clear_color);
     if (valid) app->render_options = options;
     return status_of(app, valid);
 }

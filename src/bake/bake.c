@@ -64,11 +64,17 @@ bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const l
     return scene_desc_copy_voxels(cx, &bake->desc) && rebake_open(cx, &bake->rebake, &bake->desc);
 }
 
+void bake_free_tracing_aids(Bake *bake) {
+    path_guide_free(&bake->guide);
+    caustics_free(&bake->caustics);
+    irradiance_cache_free(&bake->cache);
+}
+
 void bake_free_work(Bake *bake) {
     checkpoint_file_close(&bake->checkpoint.file);
     spill_free(&bake->spill);
     mem_free(TAKE(bake->block_states));
-    irradiance_cache_free(&bake->cache);
+    bake_free_tracing_aids(bake);
     atlas_free(&bake->atlas);
     lod_swaps_free(&bake->swaps);
     gpu_scene_free(&bake->scene);
@@ -90,9 +96,11 @@ static bool upload_scene(Context *cx, Bake *bake) {
 }
 
 // The slowest first. A driver takes seconds over each, until its own cache has them.
-static const KernelId usual_kernels[] = {KERNEL_bake_probes, KERNEL_bake_indirect,        KERNEL_validate_texels,
-                                         KERNEL_bake_direct, KERNEL_find_texel_neighbors, KERNEL_place_texel_samples,
-                                         KERNEL_find_seams,  KERNEL_place_cache_samples,  KERNEL_score_probe_positions};
+static const KernelId usual_kernels[] = {
+    KERNEL_bake_probes,         KERNEL_bake_indirect,         KERNEL_trace_pilots,        KERNEL_validate_texels,
+    KERNEL_bake_direct,         KERNEL_find_texel_neighbors,  KERNEL_place_texel_samples, KERNEL_find_seams,
+    KERNEL_place_cache_samples, KERNEL_score_probe_positions, KERNEL_trace_from_lights,   KERNEL_locate_hot_spots,
+    KERNEL_connect_hot_spots,   KERNEL_reflect_photons,       KERNEL_emit_photons,        KERNEL_bake_caustics};
 
 static bool compile_kernel(Context *cx, void *device, size_t index) {
     return device_prepare(cx, device, usual_kernels[index]);
@@ -114,8 +122,9 @@ bool bake_lay_out(Context *cx, Bake *bake) {
 }
 
 static bool trace_blocks(Context *cx, Bake *bake) {
-    bool traced = checkpoint_resume(cx, bake) && trace_texels(cx, bake) && trace_probes(cx, bake);
-    irradiance_cache_free(&bake->cache);
+    bool traced =
+        checkpoint_resume(cx, bake) && run_prepasses(cx, bake) && trace_texels(cx, bake) && trace_probes(cx, bake);
+    bake_free_tracing_aids(bake);
     if (traced) return !os_file_is_open(bake->checkpoint.file.handle) || checkpoint_save(cx, bake);
     // What has been traced is valid, whatever stopped the rest.
     Context saving = context_fork(cx);

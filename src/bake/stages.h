@@ -7,9 +7,11 @@
 #include "bake/raster/lod_swaps.h"
 #include "bake/scheduler.h"
 #include "bake/trace/irradiance_cache.h"
+#include "bake/trace/path_guide.h"
 #include "bake/trace/probe_lobes.h"
 #include "bake/unwrap/layout.h"
 #include "base/spill.h"
+#include "gpu_scene/caustics.h"
 #include "shaders/bake/texel.h"
 
 // With these, probes take about a sixteenth of a bake's paths.
@@ -38,6 +40,8 @@ struct Bake {
     Atlas atlas;
     BakeResult result; // Empty until the end.
 
+    HostPathGuide guide;
+    HostCaustics caustics;
     HostIrradianceCache cache;
     const bool *subset; // Or null. For measuring error: only these texels get light, and no path ends in the cache.
 
@@ -57,7 +61,8 @@ struct Bake {
 bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const lx_bake_options *options);
 bool bake_run(Context *cx, Bake *bake); // All three phases.
 void bake_take_result(Bake *bake, BakeResult *result, lx_bake_report *report);
-void bake_free_work(Bake *bake); // All but the result.
+void bake_free_tracing_aids(Bake *bake); // `guide`, `caustics` and `cache`.
+void bake_free_work(Bake *bake);         // All but the result.
 void bake_free(Bake *bake);
 
 // tile_loop.c
@@ -104,9 +109,10 @@ bool bake_lay_out(Context *cx, Bake *bake);
 
 // Trace. Each takes the blocks that are wanted.
 
-bool place_probes(Context *cx, Bake *bake); // probes.c, for create_blocks().
-bool trace_texels(Context *cx, Bake *bake); // texels.c: fills `cache`, `features` and `passes`.
-bool trace_probes(Context *cx, Bake *bake); // probes.c: fills `probe_sums`.
+bool place_probes(Context *cx, Bake *bake);  // probes.c, for create_blocks().
+bool run_prepasses(Context *cx, Bake *bake); // prepasses.c: fills `guide` and `caustics`.
+bool trace_texels(Context *cx, Bake *bake);  // texels.c: fills `cache`, `features` and `passes`.
+bool trace_probes(Context *cx, Bake *bake);  // probes.c: fills `probe_sums`.
 
 // Filter.
 

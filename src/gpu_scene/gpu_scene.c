@@ -1,6 +1,9 @@
 // The small queries and settings of gpu_scene.h. update.c has the rest.
 #include "gpu_scene/store.h"
 
+#include "shaders/integrator/russian_roulette.h"
+#include "shaders/light/light_sampling.h"
+
 Affine gpu_scene_from_world(const GpuScene *scene, const Affine *world_from_local) {
     Affine placed = *world_from_local;
     for (int axis = 0; axis < 3; axis++) placed.m[axis][3] -= scene->origin[axis];
@@ -31,4 +34,9 @@ uint32_t gpu_scene_rays_per_vertex(const GpuScene *scene, uint32_t lights) {
     uint32_t queries =
         1 + minu(root->light_count, root->directional_count + lights) + !!root->emitter_tree + !!root->environment.cdf;
     return queries * (has(root->flags, SCENE_HAS_NON_OPAQUE) ? 3 : 1);
+}
+
+uint32_t gpu_scene_rays_per_path(const GpuScene *scene, uint32_t bounces) {
+    uint32_t vertices = 1 + (bounces == LX_ALL_BOUNCES ? LONG_PATH : bounces);
+    return vertices * gpu_scene_rays_per_vertex(scene, LIGHT_SAMPLES_INDIRECT);
 }

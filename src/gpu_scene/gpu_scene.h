@@ -77,6 +77,9 @@ bool gpu_scene_count_rays(Context *cx, GpuScene *scene, uint64_t *rays);
 // The most rays that sampling the lights once and following one ray can take.
 uint32_t gpu_scene_rays_per_vertex(const GpuScene *scene, uint32_t lights);
 
+// The same for a whole path. One that makes all bounces has no most, and counts as a long one.
+uint32_t gpu_scene_rays_per_path(const GpuScene *scene, uint32_t bounces);
+
 // Sends the image with its mip levels, unless they are there. They stay for as long as anything else holds it.
 bool gpu_scene_upload_texture(Context *cx, GpuScene *scene, const TextureUse *use, bool srgb, Texture *texture);
 

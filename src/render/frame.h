@@ -5,6 +5,7 @@
 // image.
 #pragma once
 
+#include "gpu_scene/caustics.h"
 #include "render/overlay.h"
 #include "render/overlay_quads.h"
 #include "render/scene_sync.h"
@@ -95,7 +96,8 @@ typedef struct Frame {
     OverlayQuadList quad_list;
 
     History history;
-    float chained_share; // G-buffer slots lately taken by surfaces behind transparent ones, per sample.
+    HostCaustics caustics; // Of the reference.
+    float chained_share;   // G-buffer slots lately taken by surfaces behind transparent ones, per sample.
 
     lx_frame_report report;
     lx_pass_timing timings[MAX_PASSES];
@@ -119,6 +121,8 @@ extern const Pass *const frame_passes[]; // Ends with null.
 
 // Refuses a frame whose passes would pass its memory limit. It comes before any of their buffers is made.
 bool frame_check_size(Context *cx, const Frame *frame);
+
+uint32_t reference_bounces(const Frame *frame); // 0 unless the frame is the reference.
 
 // Makes a buffer hold at least `size` bytes. What it held is lost if it must grow, or is far too large.
 bool frame_reserve(Context *cx, Frame *frame, FrameBuffer which, size_t size);

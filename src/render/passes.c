@@ -5,6 +5,7 @@
     X(sync)          /* The world's changes, to the device. */          \
     X(views)         /* The cameras, and their clear colours. */        \
     X(history)       /* How long the view has been still. */            \
+    X(caustics)      /* The photons of the reference. */                \
     X(shade)         /* The visibility buffer, and from it radiance. */ \
     X(stencil)       /* Which instances leave a value. */               \
     X(light_meter)   /* Light and paint, for the next two. */           \

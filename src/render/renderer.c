@@ -18,6 +18,7 @@ Frame *frame_create(Context *cx, Device *device, uint32_t features) {
 
 void frame_destroy(Frame *frame) {
     if (!frame) return;
+    caustics_free(&frame->caustics);
     sync_free(&frame->sync);
     for (int i = 0; i < FRAME_BUFFERS; i++) buffer_free(&frame->buffers[i]);
     array_free(&frame->viewports);

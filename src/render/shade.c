@@ -41,6 +41,7 @@ static bool add_light(Context *cx, Device *device, const FrameArgs *args, const 
     const KernelRange lights[] = {{KERNEL_add_path_light, .end = needed[NEEDS_PATHS]},
                                   {KERNEL_add_direct_light, .end = needed[NEEDS_DIRECT] ? args->samples_shaded : 0}};
     return (!needed[NEEDS_PROBES] || RUN_KERNEL(cx, device, add_probe_light, args, args->samples_shaded)) &&
+           (!args->caustics || RUN_KERNEL(cx, device, add_caustic_light, args, args->samples_shaded)) &&
            device_run_together(cx, device, lights, COUNT_OF(lights), args, sizeof *args) &&
            RUN_KERNEL(cx, device, accumulate, args, args->samples_shaded);
 }
@@ -103,6 +104,7 @@ static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) 
                       .radiance = frame_address(frame, FRAME_RADIANCE),
                       .channels = frame_address(frame, FRAME_CHANNELS),
                       .links = frame_address(frame, FRAME_LINKS),
+                      .caustics = frame->caustics.root.address,
                       .edge_capacity = capacity,
                       .slots = slots_for(capacity)};
     uint32_t count = invocations_for(view->width, view->height);

@@ -6,10 +6,11 @@
 _Static_assert(SHOW_LIT == LX_SHOW_LIT && SHOW_PROBES == LX_SHOW_PROBES, "views");
 _Static_assert(FOG_LINEAR == LX_FOG_LINEAR && FOG_EXP2 == LX_FOG_EXP2, "fogs");
 
-static uint32_t reference_bounces(const GpuScene *scene, const lx_render_options *options) {
-    if (!options->reference) return 0;
-    if (options->bounces) return options->bounces;
-    return scene->bakes.count ? scene->bakes.at[0]->options.bounces : LX_DESC(lx_bake_options).bounces;
+uint32_t reference_bounces(const Frame *frame) {
+    const GpuScene *scene = &frame->sync.scene;
+    if (!frame->options.reference) return 0;
+    if (frame->options.bounces) return frame->options.bounces;
+    return scene->bakes.count ? scene->bakes.at[0]->options.bounces : LX_ALL_BOUNCES;
 }
 
 static lx_vec4 clear_color_of(const Frame *frame, const Entity *camera) {
@@ -42,7 +43,7 @@ static View view_from(const Frame *frame, const Entity *camera, const Frustum *f
                   .samples = options->samples,
                   .sample_bits = bits_for(options->samples),
                   .show = options->show,
-                  .reference_bounces = reference_bounces(&frame->sync.scene, options),
+                  .reference_bounces = reference_bounces(frame),
                   .asked_samples = options->samples,
                   .traces_sky = options->quality == LX_QUALITY_HIGH || options->reference ||
                                 frame->sync.scene.root.environment.pixels,

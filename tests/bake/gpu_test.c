@@ -44,6 +44,30 @@ static double mean_probe(lx_app *app) {
     return sum / volume->probe_count;
 }
 
+static double mean_over(lx_app *app, float height, vec3 normal) {
+    double sum = 0;
+    for (int i = 0; i < 20; i++) sum += baked_at(app, vec3(0.12f * (float)i - 1.2f, height, 0.6f), normal)[0];
+    return sum / 20;
+}
+
+TEST(the_gpu_guides_paths_and_traces_photons_as_the_cpu_does) {
+    waits_until_loss = -1;
+    lx_app *cpu = open_baker(fixture, LX_DEVICE_CPU, 0), *app = open_baker(fixture, LX_DEVICE_GPU, 0);
+    add_hall_of_hard_light(cpu);
+    add_hall_of_hard_light(app);
+    lx_bake_options options = BAKE_OPTIONS(.texels_per_meter = 10, .samples = 64);
+    bake_with(cpu, &options);
+    bake_with(app, &options);
+    assert_near(mean_over(app, 0, UP), mean_over(cpu, 0, UP), 0.02 * mean_over(cpu, 0, UP));
+    assert_near(mean_over(app, 2, DOWN), mean_over(cpu, 2, DOWN), 0.03 * mean_over(cpu, 2, DOWN));
+    uint64_t hash = baked_hash(app);
+    options.ray_budget = 200000;
+    bake_with(app, &options);
+    assert_int_equal(baked_hash(app), hash);
+    lx_app_destroy(app);
+    lx_app_destroy(cpu);
+}
+
 TEST(the_gpu_agrees_with_the_cpu_and_with_itself_however_the_work_is_cut) {
     waits_until_loss = -1;
     lx_app *cpu = open_baker(fixture, LX_DEVICE_CPU, 0), *app = open_baker(fixture, LX_DEVICE_GPU, 0);
@@ -114,5 +138,6 @@ TEST(a_device_lost_at_any_wait_gives_one_error_and_one_notice_and_applies_nothin
     assert_false(bake_until_lost(fixture, 3, true));
 }
 
-RUN_TESTS(CASE(the_gpu_agrees_with_the_cpu_and_with_itself_however_the_work_is_cut),
+RUN_TESTS(CASE(the_gpu_guides_paths_and_traces_photons_as_the_cpu_does),
+          CASE(the_gpu_agrees_with_the_cpu_and_with_itself_however_the_work_is_cut),
           CASE(a_device_lost_at_any_wait_gives_one_error_and_one_notice_and_applies_nothing))

@@ -2,7 +2,6 @@
 #include "support/bake.h"
 
 #define NO_SUN UP, 0
-#define assert_within(value, expected, share) assert_near(value, expected, (share) * (expected))
 
 // Of a rectangle of half-sides a and b, from a point a distance h under its middle.
 static float rectangle_form_factor(float a, float b, float h) {

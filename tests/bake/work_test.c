@@ -123,7 +123,7 @@ BAKE_TEST(a_bake_goes_on_from_its_checkpoint_even_one_that_was_cut_off) {
     add_corner(app);
     const char *path = fixture_path(fixture, "checkpoint");
     lx_bake_options options = OPTIONS(.checkpoint_path = path);
-    interrupt(app, options, 0.1f);
+    interrupt(app, options, 0.5f);
     assert_int_equal(baked_hash(app), 0);
     assert_int_equal(truncate(path, size_of_file(path) - 1000), 0);
     lx_bake_report resumed = bake_with(app, &options);
@@ -138,7 +138,7 @@ BAKE_TEST(a_checkpoint_of_other_options_or_another_scene_is_not_used) {
     add_corner(app);
     lx_bake_options options = OPTIONS(.checkpoint_path = fixture_path(fixture, "checkpoint")), other = options;
     other.bounces = 1;
-    interrupt(app, other, 0.1f);
+    interrupt(app, other, 0.5f);
     assert_int_equal(bake_with(app, &options).resumed_blocks, 0);
     assert_int_equal(baked_hash(app), unbroken_hash(fixture));
     assert_contains(fixture->log, "starts afresh");

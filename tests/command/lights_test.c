@@ -14,7 +14,6 @@
 #define PUNCTUAL "'KHR_lights_punctual': {'lights': [{'type': 'point', 'intensity': 999}]}"
 #define HAS_PUNCTUAL "'KHR_lights_punctual': {'light': 0}"
 #define ZURICH " --place 47.37,8.54 --date 2025-06-21 --utc-offset 2"
-#define assert_within(value, expected, share) assert_near(value, expected, (share) * (expected))
 
 static lx_vec3 color_seen(Fixture *fixture, const char *line) {
     luxel_succeeds(fixture, line);

@@ -7,8 +7,6 @@
 
 #include "shaders/layout/math.h"
 
-#define assert_within(value, expected, share) assert_near(value, expected, (share) * (expected))
-
 // Where the top camera's pixel has its middle.
 static vec3 ground_at(int row, int column) {
     return vec3(((float)(column - MIDDLE) + 0.5f) / 8, 0, ((float)(row - MIDDLE) + 0.5f) / 8);

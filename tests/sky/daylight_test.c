@@ -6,7 +6,6 @@
 
 #include "shaders/layout/math.h"
 
-#define assert_within(value, expected, share) assert_near(value, expected, (share) * (expected))
 #define SKY(...) measure(app, &LX_DESC(lx_daylight, __VA_ARGS__))
 
 typedef struct Measured {

@@ -1,5 +1,7 @@
 #include "support/scene.h"
 
+#include "shaders/layout/math.h"
+
 #include "base/transform.h"
 
 lx_material add_material(lx_app *app, const lx_material_desc *desc) {
@@ -158,6 +160,25 @@ SunlitFloor add_sunlit_floor(lx_app *app) {
     scene.floor = add_plane(app, 8, (lx_vec3){0}, DIFFUSE(app, 0.5f));
     scene.sun = add_light(app, vec3(-1, 1, 0), vec3(1, -1, 0), &LX_DESC(lx_light, .intensity = 2 * (float)M_PI));
     return scene;
+}
+
+void add_room_with_skylight(lx_app *app, lx_material floor) {
+    lx_material black = DIFFUSE(app, 0);
+    add_floor(app, splat3(0), 1.5f, floor);
+    float middle = 0.75f + SKYLIGHT / 4, half = 0.75f - SKYLIGHT / 4;
+    vec3 outward = vec3(1, 0, 0);
+    for (int i = 0; i < 4; i++, outward = cross(outward, UP)) {
+        vec3 along = cross(outward, UP);
+        add_quad(app, "wall", outward * 1.5f + UP, along * 1.5f, UP, black);
+        add_quad(app, "roof", outward * middle + along * half + UP * 2, outward * half, along * middle, black);
+    }
+}
+
+void add_hall_of_hard_light(lx_app *app) {
+    add_room_with_skylight(app, DIFFUSE(app, 0.8f));
+    add_quad(app, "mirror", vec3(-1.45f, 1, 0), vec3(0, 0.8f, 0), vec3(0, 0, 1), METAL(app, 1, 0));
+    add_point_light(app, "lamp", (lx_vec3){-1, 1.5f, 0}, 0.3f);
+    set_sky(app, splat3(1), UP, 300);
 }
 
 void add_corner(lx_app *app) {

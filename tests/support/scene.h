@@ -15,6 +15,7 @@ static inline lx_vec3 lx_vec3_of(vec3 v) { return (lx_vec3){v[0], v[1], v[2]}; }
 
 #define PBR(app, ...) add_material(app, &(lx_material_desc){lx_material_desc_DEFAULTS, __VA_ARGS__})
 #define DIFFUSE(app, grey, ...) PBR(app, .base_color = {grey, grey, grey}, .metallic = 0, .specular = 0, __VA_ARGS__)
+#define METAL(app, grey, rough) PBR(app, .base_color = {grey, grey, grey}, .roughness = (rough))
 #define UNLIT(app, r, g, b) DIFFUSE(app, 1, .base_color = {r, g, b}, .unlit = true)
 #define EMISSIVE(app, r, g, b) DIFFUSE(app, 0, .emission_nits = {r, g, b})
 lx_material add_material(lx_app *app, const lx_material_desc *desc);
@@ -69,6 +70,14 @@ typedef struct SunlitFloor {
 } SunlitFloor;
 SunlitFloor add_sunlit_floor(lx_app *app);
 #define SUNLIT M_SQRT1_2
+
+// A black room 3 m square and 2 m high, which stands on the origin. Its roof has a square hole in the middle.
+#define SKYLIGHT 0.2f // Its side.
+void add_room_with_skylight(lx_app *app, lx_material floor);
+
+// The same with a white floor, a mirror on its -X wall, a sun from above and a lamp: work for the guide and for
+// photons.
+void add_hall_of_hard_light(lx_app *app);
 
 // A floor, a wall and a block, under a sky, a sun, a soft point light and an emissive panel: work for every kernel.
 void add_corner(lx_app *app);

@@ -69,6 +69,7 @@ void add_tests(TestList *list);
 
 #define assert_ok(cx, call) ((call) ? (void)0 : fail_msg("%s failed: %s", #call, (cx)->error.message))
 #define assert_near(value, expected, tolerance) check_near(#value, value, expected, tolerance, __FILE__, __LINE__)
+#define assert_within(value, expected, share) assert_near(value, expected, (share) * (expected))
 #define assert_contains(text, substring) \
     (strstr(text, substring) ? (void)0 : fail_msg("\"%s\" does not contain \"%s\"", text, substring))
 

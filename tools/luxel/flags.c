@@ -113,6 +113,11 @@ static bool parse_whole(const Flag *flag, const char *text, void *field) {
     return true;
 }
 
+static bool parse_bounces(const Flag *flag, const char *text, void *field) {
+    *(uint32_t *)field = LX_ALL_BOUNCES;
+    return !strcmp(text, "all") || parse_whole(flag, text, field);
+}
+
 // The field is an enum, whose order the names follow, or a bool for "off|on".
 static bool parse_choice(const Flag *flag, const char *text, void *field) {
     const char *name = flag->value;
@@ -304,8 +309,8 @@ static const Flag flags[] = {
 
     {BAKERS, "--samples", "N", parse_whole, AT(bake.samples),
      "Paths a texel. 0 bakes only direct light, without sky or emission (128).", ANY_WHOLE},
-    {BAKERS, "--bounces", "N", parse_whole, AT(bake.bounces), "The most reflections on the way to a texel (4).",
-     ANY_WHOLE},
+    {BAKERS, "--bounces", "N|all", parse_bounces, AT(bake.bounces), "The most reflections on the way to a texel (all).",
+     1, 64},
     {BAKERS, "--texels-per-meter", "N", parse_float, AT(bake.texels_per_meter),
      "The lightmaps' density (the most that fits --max-texels).", 1e-6, HUGE_VALUE},
     {BAKERS, "--max-texels", "N", parse_whole, AT(bake.max_texels), "The texel budget for an automatic density (4e6).", 0, HUGE_VALUE},
@@ -347,7 +352,7 @@ static const Flag flags[] = {
     {RENDER, "--samples", "N", parse_whole, AT(render.samples), "Samples a pixel, in place of --quality.", 1, 1 << 20},
     {RENDER, "--reference", "SAMPLES", parse_whole, AT(reference_samples),
      "Path-traces every pixel, and ignores baked light.", 1, 1 << 20},
-    {RENDER, "--bounces", "N", parse_whole, AT(render.bounces), "Of --reference (the bake's, or else 4).", 1, 64},
+    {RENDER, "--bounces", "N|all", parse_bounces, AT(render.bounces), "Of --reference (the bake's, or else all).", 1, 64},
     {DRAWERS, "--show", "lit|albedo|normal|lightmap|texels|probes", parse_choice, AT(render.show), "Debug views (lit)."},
     {DRAWERS, "--exposure", "FACTOR", parse_float, AT(exposure),
      "Multiplies radiance for a .png, in place of metering and tone mapping.", 1e-12, HUGE_VALUE},

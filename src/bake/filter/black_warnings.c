@@ -7,6 +7,7 @@
 
 typedef struct Tally {
     uint64_t texels, buried, unlit;
+    uint64_t covered; // Of the buried, those that only lie against something, as the sides of shelved books do.
 } Tally;
 
 static void count_texels(Bake *bake, Tally *tallies) {
@@ -26,6 +27,7 @@ static void count_texels(Bake *bake, Tally *tallies) {
         bool buried = has(flags, TEXEL_ENCLOSED) || (black && has(flags, TEXEL_UNDER_BACK | TEXEL_INVALID));
         tally->texels++;
         tally->buried += buried;
+        tally->covered += buried && has(flags, TEXEL_INVALID) && !has(flags, TEXEL_ENCLOSED);
         tally->unlit += black && !buried && has(flags, TEXEL_HEADROOM);
         bake->report.buried_texels += buried;
     }
@@ -41,7 +43,8 @@ bool warn_of_black_receivers(Context *cx, Bake *bake) {
     for (size_t i = 0; i < bake->desc.meshes.count; i++) {
         Tally tally = tallies[i];
         const char *name = bake->desc.meshes.at[i].name;
-        if (4 * tally.buried > 3 * tally.texels && (double)tally.buried > LEAST_BURIED * all) {
+        if (4 * (tally.buried - tally.covered) >= 3 * (tally.texels - tally.covered) &&
+            (double)tally.buried > LEAST_BURIED * all) {
             if (buried++ < MOST_NAMED)
                 log_warning(
                     cx,

@@ -107,9 +107,10 @@ bool trace_probes(Context *cx, Bake *bake) {
                         .places = batch.places.address,
                         .sums = batch.sums.address,
                         .cache = bake->cache.on_device.address,
+                        .guide = bake->guide.root.address,
                         .seed = bake->options.seed,
                         .bounces = bake->options.bounces};
-    uint32_t rays = (args->bounces + 1) * gpu_scene_rays_per_vertex(&bake->scene, LIGHT_SAMPLES_INDIRECT);
+    uint32_t rays = gpu_scene_rays_per_path(&bake->scene, args->bounces);
     if (!move_out_of_walls(cx, bake, &batch) ||
         !schedule_samples(cx, &bake->scheduler, WORK(bake->device, bake_probes, args, batch.count, rays),
                           probe_samples(bake), &args->first_sample, &args->end_sample) ||

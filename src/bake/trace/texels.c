@@ -6,8 +6,11 @@
 #include "shaders/bake/validate_texels.h"
 
 #define HARD_LIGHT_SAMPLES 16 // Enough to smooth a sharp shadow's edge.
+#define CAUSTIC_RAYS 32       // Its shadow rays, and what the search for beams costs.
 #define MOST_VARIANCE 1e34f
 #define TILES_A_THREAD 2
+#define TILES_A_RUN 4
+#define ATLAS_STRIPES 16
 #define MOST_IN_BATCH (1u << 20)
 #define MOST_IN_STEPPED_BATCH (1u << 15) // Its transfers share the bus with a game's frames.
 
@@ -79,16 +82,30 @@ static bool is_in_swap(const Bake *bake, const Tile *tile, bool *later) {
     return now;
 }
 
-// Takes as many of the wanted tiles as fit, from `*next` on.
-static bool batch_fill(Context *cx, TileBatch *batch, uint32_t *next) {
+// Tiles take their turns in runs from all over the atlas, so that the time of the first foretells that of the rest. A
+// run's tiles share pages of memory.
+static uint32_t turn_count(const Atlas *atlas) {
+    uint32_t round = ATLAS_STRIPES * TILES_A_RUN;
+    return ((uint32_t)atlas->tiles.count + round - 1) / round * round;
+}
+
+static uint32_t tile_in_turn(const Atlas *atlas, uint32_t turn) {
+    uint32_t run = turn / TILES_A_RUN, stripe = reverse_bits(run) >> (32 - bits_for(ATLAS_STRIPES));
+    return stripe * (turn_count(atlas) / ATLAS_STRIPES) + run / ATLAS_STRIPES * TILES_A_RUN + turn % TILES_A_RUN;
+}
+
+// Takes as many of the wanted tiles as fit, from `*turn` on.
+static bool batch_fill(Context *cx, TileBatch *batch, uint32_t *turn) {
     const Bake *bake = batch->bake;
     batch->tiles.count = batch->texel_count = 0;
-    for (; *next < bake->atlas.tiles.count; ++*next) {
-        const Tile *tile = &bake->atlas.tiles.at[*next];
+    for (; *turn < turn_count(&bake->atlas); ++*turn) {
+        uint32_t block = tile_in_turn(&bake->atlas, *turn);
+        if (block >= bake->atlas.tiles.count) continue;
+        const Tile *tile = &bake->atlas.tiles.at[block];
         bool later;
-        if (bake->block_states[*next] != BLOCK_WANTED || !is_in_swap(bake, tile, &later)) continue;
+        if (bake->block_states[block] != BLOCK_WANTED || !is_in_swap(bake, tile, &later)) continue;
         if (batch->texel_count + tile->touched_count > batch->capacity) break;
-        if (!array_push(cx, &batch->tiles, (BatchedTile){*next, batch->texel_count, tile->touched_count, !later}))
+        if (!array_push(cx, &batch->tiles, (BatchedTile){block, batch->texel_count, tile->touched_count, !later}))
             return false;
         batch->texel_count += tile->touched_count;
     }
@@ -168,12 +185,14 @@ static TexelArgs args_for(const TileBatch *batch) {
                        .disks = batch->disks.address,
                        .sums = batch->sums.address,
                        .cache = bake->cache.on_device.address,
+                       .guide = bake->guide.root.address,
+                       .caustics = bake->caustics.root.address,
                        .seed = bake->options.seed,
                        .bounces = bake->options.bounces};
 }
 
 static bool bake_indirect(Context *cx, Bake *bake, TexelArgs *args, uint32_t count, uint32_t samples) {
-    uint32_t rays = (args->bounces + 1) * gpu_scene_rays_per_vertex(&bake->scene, LIGHT_SAMPLES_INDIRECT);
+    uint32_t rays = gpu_scene_rays_per_path(&bake->scene, bake->options.bounces);
     return trace_samples(cx, bake, WORK(bake->device, bake_indirect, args, count, rays), samples);
 }
 
@@ -219,16 +238,35 @@ static bool trace_cache_batch(Context *cx, const TileBatch *batch, uint32_t firs
     return irradiance_cache_set(cx, &bake->cache, first, count, light);
 }
 
+// What is to be traced, in units of a texel's path.
+typedef struct Progress {
+    double done, total;
+} Progress;
+
+#define PLACING_COST 8    // Of a texel or a cache entry.
+#define WHOLE_PATH_COST 2 // Of one that has no cache to end in.
+
+static double cache_entry_cost(const Bake *bake, uint32_t bounces) {
+    bool whole = bounces == bake->cache.root.fewest_bounces && bounces > 0;
+    return PLACING_COST + (whole ? WHOLE_PATH_COST : 1) * cache_samples(&bake->options, bounces);
+}
+
+static double texel_cost(const Bake *bake) { return PLACING_COST + bake->options.samples; }
+
+static bool announce(Context *cx, Bake *bake, Progress progress) {
+    return scheduler_announce(cx, &bake->scheduler, "trace",
+                              lerp(0.03f, 0.88f, (float)(progress.done / progress.total)));
+}
+
 // Each level's paths have one bounce more, and may end on the cache entries of the levels before.
-static bool trace_cache(Context *cx, const TileBatch *batch) {
+static bool trace_cache(Context *cx, const TileBatch *batch, Progress *progress) {
     Bake *bake = batch->bake;
     const IrradianceCache *root = &bake->cache.root;
-    for (uint32_t levels = bake->options.bounces - root->fewest_bounces; root->count && root->levels < levels;) {
+    for (uint32_t bounces; root->count && (bounces = root->fewest_bounces + root->levels) < bake->options.bounces;) {
         for (uint32_t first = 0; first < root->count; first += batch->capacity) {
-            float done = ((float)root->levels + (float)first / (float)root->count) / (float)levels;
-            if (!scheduler_announce(cx, &bake->scheduler, "trace", lerp(0.03f, 0.09f, done)) ||
-                !trace_cache_batch(cx, batch, first, minu(batch->capacity, root->count - first)))
-                return false;
+            uint32_t count = minu(batch->capacity, root->count - first);
+            if (!announce(cx, bake, *progress) || !trace_cache_batch(cx, batch, first, count)) return false;
+            progress->done += count * cache_entry_cost(bake, bounces);
         }
         if (!irradiance_cache_end_level(cx, &bake->cache)) return false;
     }
@@ -245,7 +283,8 @@ static bool run_kernels(Context *cx, const TileBatch *batch) {
            schedule(cx, scheduler, WORK(device, find_texel_neighbors, &args, count, 2 * AXIS_DIRECTIONS)) &&
            schedule(cx, scheduler, WORK(device, place_texel_samples, &args, 4 * count, 2)) &&
            trace_samples(cx, bake, WORK(device, bake_direct, &args, count, direct_rays), direct_samples(bake)) &&
-           bake_indirect(cx, bake, &args, count, bake->passes[PASS_INDIRECT] ? bake->options.samples : 0);
+           bake_indirect(cx, bake, &args, count, bake->passes[PASS_INDIRECT] ? bake->options.samples : 0) &&
+           (!args.caustics || schedule(cx, scheduler, WORK(device, bake_caustics, &args, count, CAUSTIC_RAYS)));
 }
 
 static bool trace_batch(Context *cx, TileBatch *batch) {
@@ -259,11 +298,14 @@ static bool trace_batch(Context *cx, TileBatch *batch) {
            parallel_for(cx, batch->tiles.count, store_job, batch);
 }
 
-static uint64_t wanted_texels(const Bake *bake) {
-    uint64_t texels = 0;
+static double total_cost(const Bake *bake) {
+    const IrradianceCache *root = &bake->cache.root;
+    double cost = 1;
+    for (uint32_t bounces = root->fewest_bounces; bounces < bake->options.bounces; bounces++)
+        cost += root->count * cache_entry_cost(bake, bounces);
     for (size_t i = 0; i < bake->atlas.tiles.count; i++)
-        texels += bake->block_states[i] == BLOCK_WANTED ? bake->atlas.tiles.at[i].touched_count : 0;
-    return texels;
+        if (bake->block_states[i] == BLOCK_WANTED) cost += bake->atlas.tiles.at[i].touched_count * texel_cost(bake);
+    return cost;
 }
 
 static bool wants_cache(const Bake *bake) {
@@ -276,14 +318,14 @@ bool trace_texels(Context *cx, Bake *bake) {
     if (wants_cache(bake) &&
         !irradiance_cache_create(cx, &bake->atlas, &bake->scene, bake->options.bounces, &bake->cache))
         return false;
-    if (!batch_open(cx, &batch, bake) || !trace_cache(cx, &batch)) return false;
-    uint64_t done = 0, wanted = wanted_texels(bake);
+    Progress progress = {0, total_cost(bake)};
+    if (!batch_open(cx, &batch, bake) || !trace_cache(cx, &batch, &progress)) return false;
     for (uint32_t swap = 0; swap < bake->swaps.count; swap++) {
         if (!show_swap(cx, bake, swap)) return false;
-        for (uint32_t next = 0; next < bake->atlas.tiles.count; done += batch.texel_count) {
-            float fraction = lerp(0.09f, 0.88f, (float)done / (float)(wanted + 1));
-            if (!scheduler_announce(cx, &bake->scheduler, "trace", fraction) || !batch_fill(cx, &batch, &next) ||
-                !trace_batch(cx, &batch) || !checkpoint_save_if_due(cx, bake))
+        for (uint32_t turn = 0; turn < turn_count(&bake->atlas);
+             progress.done += batch.texel_count * texel_cost(bake)) {
+            if (!announce(cx, bake, progress) || !batch_fill(cx, &batch, &turn) || !trace_batch(cx, &batch) ||
+                !checkpoint_save_if_due(cx, bake))
                 return false;
             spill_trim(&bake->spill);
         }

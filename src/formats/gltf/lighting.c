@@ -87,7 +87,7 @@ static const Field DAYLIGHT_FIELDS[] = {
     { key, offsetof(lx_bake_options, member), __VA_ARGS__ }
 static const Field OPTION_FIELDS[] = {
     OPTION("samples", samples, .type = FIELD_UINT, 0, 1 << 20),
-    OPTION("bounces", bounces, .type = FIELD_UINT, 0, 64),
+    OPTION("bounces", bounces, .type = FIELD_UINT, 0, LX_ALL_BOUNCES),
     OPTION("texelsPerMeter", texels_per_meter, .type = FIELD_FLOAT, 0, FLT_MAX),
     OPTION("maxTexels", max_texels, .type = FIELD_UINT64, 0, 0x1p53),
     OPTION("resolution", resolution, .type = FIELD_UINT, 0, UINT32_MAX),

@@ -18,9 +18,12 @@ FN void bake_indirect(TexelArgs args, uint index) {
     bool samples_lights_first =
         light_sample_count(scene, LIGHT_SAMPLES_INDIRECT) > analytic_sample_count(scene, LIGHT_SAMPLES_INDIRECT);
 
+    SampleDisk disk = AT(args.disks, 4u * index);
+    uint first_cell = guide_cell(args.guide, unpack3(disk.origin), facing_of(unpack_direction(disk.geometric_normal)));
+
     // One loop over vertices, not one over paths round another: a GPU lane whose path ends starts its next at once.
     ShadingPoint nowhere = {splat3(0.0f), splat3(0.0f), splat3(0.0f), NONE};
-    Path path = path_from(nowhere, first, 0u, false);
+    Path path = path_from(nowhere, first, 0u);
     path.alive = false;
     vec3 first_direction = splat3(0.0f);
     LightSum sum = no_light_sum();
@@ -35,24 +38,26 @@ FN void bake_indirect(TexelArgs args, uint index) {
                 start.sp = sample_cache_entry(args, index, rng);
             else
                 start = sample_origin(args, index, rng);
-            path = path_from(start.sp, rng, args.bounces, false);
+            path = path_from(start.sp, rng, args.bounces);
             path.terminator_offset = start.terminator_offset;
+            path.caustic_share = args.fills_cache != 0u ? 0.0f : 1.0f;
             path.cache = args.cache;
+            path.guide = args.guide;
+            path.guide_cell = first_cell;
             sum = no_light_sum();
         }
         if (!stays) {
-            bool setting_out = path.bounces_left == args.bounces;
-            BsdfSample bounce = diffuse_bounce(path.sp, path.rng);
+            bool setting_out = path.depth == 0u;
+            BsdfSample bounce = path_sample(path);
             if (setting_out) first_direction = bounce.direction;
-            sum = light_sum_add(sum, path_extend(scene, REF(path), bounce.direction, bounce.pdf, MASK_SHADOW),
-                                first_direction);
+            sum = light_sum_add(sum, path_extend(scene, REF(path), bounce), first_direction);
             if (setting_out) {
                 emission += pass_term(sum.light);
                 sum.light = splat3(0.0f);
             }
         }
         if (path.alive) {
-            LightSum found = path_next_event(scene, REF(path), !stays);
+            LightSum found = path_next_event(scene, REF(path));
             sum = stays ? found : light_sum_add(sum, found.light, first_direction);
         }
         if (path.alive) continue;

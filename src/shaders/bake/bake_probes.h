@@ -29,6 +29,25 @@ FN void add_to_probe(ProbeArgs args, uint index, vec3 direction, float distance,
     add_to_sum(args, bin + 1u, with_w(direction, 1.0f / distance) * luminance(light));
 }
 
+// A surface whose diffuse lobe could have sampled the direction.
+FN ShadingPoint facing_toward(vec3 position, vec3 direction, Sampler rng) {
+    vec3 normal = lambert_sample(direction, sample_2d(rng, DIM_POSITION));
+    ShadingPoint sp = {position, normal, normal, NONE};
+    return sp;
+}
+
+// Turns a uniform direction into a guided one. Each face of a cube of directions follows the cell that faces that way.
+FN BsdfSample guided_direction(PathGuideAddress guide, vec3 position, vec3 direction, Sampler rng) {
+    uint facing = facing_of(direction), cell = guide_cell(guide, position, facing);
+    BsdfSample sampled = {direction, splat3(1.0f), to_float(FACINGS) / (4.0f * PI)};
+    if (cell == NONE) return sampled;
+    GuideSample guided = guide_sample(guide, cell, position, sample_2d(rng, DIM_GUIDE));
+    if (guided.guided) sampled.direction = guided.direction;
+    float pdf = guided_pdf(guide, cell, position, sampled.direction, sampled.pdf);
+    sampled.weight = splat3(facing_of(sampled.direction) == facing ? sampled.pdf / pdf : 0.0f);
+    return sampled;
+}
+
 FN void bake_probes(ProbeArgs args, uint index) {
     SceneAddress scene = args.scene;
     vec3 position = xyz(unpack4(AT(args.places, index)));
@@ -37,10 +56,7 @@ FN void bake_probes(ProbeArgs args, uint index) {
         Sampler rng = sampler_for(hash32(hash32(args.seed) ^ ~AT(args.numbers, index)), 0u, 0u, number, 0u);
         // The path's direction is drawn first, so that those are evenly spread, and then a normal that could give it.
         vec3 direction = sample_sphere(sample_2d(rng, DIM_DIRECTION));
-        ShadingPoint sp = {position, direction, direction, NONE};
-        sp.normal = bsdf_sample(white_bsdf(sp), direction, sample_2d(rng, DIM_POSITION), LOBE_DIFFUSE).direction;
-        sp.geometric_normal = sp.normal;
-
+        ShadingPoint sp = facing_toward(position, direction, rng);
         for (uint i = analytic_sample_count(scene, LIGHT_SAMPLES_INDIRECT); i < light_samples; i++) {
             LightSample light = sample_light(scene, sp, i, LIGHT_SAMPLES_INDIRECT, rng);
             vec3 reflected = light.lux * diffuse_response(sp, light);
@@ -48,11 +64,13 @@ FN void bake_probes(ProbeArgs args, uint index) {
                 add_to_probe(args, index, light.direction, light.distance,
                              reflected * trace_shadow(scene, sp, 0.0f, light, REF(rays)));
         }
-        Path path = path_from(sp, rng, args.bounces, false);
+
+        BsdfSample bounce = guided_direction(args.guide, position, direction, rng);
+        Path path = path_from(facing_toward(position, bounce.direction, rng), rng, args.bounces);
         path.cache = args.cache;
-        float pdf = bsdf_pdf(white_bsdf(sp), sp.normal, direction, LOBE_DIFFUSE);
-        BsdfSample bounce = {direction, splat3(1.0f), maxf(pdf, MIN_BSDF_PDF)};
-        add_to_probe(args, index, direction, FAR_AWAY, path_trace(scene, REF(path), bounce, MASK_SHADOW));
+        path.guide = args.guide;
+        bounce.pdf = maxf(lambert_pdf(path.sp.normal, bounce.direction), MIN_BSDF_PDF);
+        add_to_probe(args, index, bounce.direction, FAR_AWAY, bounce.weight * path_trace(scene, REF(path), bounce));
         rays += path.rays;
     }
     count_rays(scene, index, rays);

@@ -16,7 +16,8 @@ STRUCT(ProbeArgs) {
     Float4s places;               // Position and spacing.
     Float4s sums;                 // PROBE_SUMS a probe.
     Floats scores;                // PROBE_CANDIDATES a probe.
-    IrradianceCacheAddress cache; // Or null.
+    IrradianceCacheAddress cache; // These two may be null.
+    PathGuideAddress guide;
     uint seed, bounces;
     uint first_sample, end_sample;
 };

@@ -3,7 +3,9 @@
 #define SHADERS_BAKE_TEXEL_H
 
 #include "shaders/bake/test_rays.h"
+#include "shaders/integrator/caustics.h"
 #include "shaders/integrator/irradiance_cache.h"
+#include "shaders/integrator/path_guide.h"
 #include "shaders/sampling/warps.h"
 
 STRUCT(TrianglePoint) {
@@ -85,7 +87,9 @@ STRUCT(TexelArgs) {
     DenoiserFeatureArray features;
     SampleDisks disks;            // Four a texel.
     Float4s sums;                 // BAKE_PASSES a texel.
-    IrradianceCacheAddress cache; // Or null.
+    IrradianceCacheAddress cache; // These three may be null.
+    PathGuideAddress guide;
+    CausticsAddress caustics;
     uint seed, bounces;
     uint sample_bits, fills_cache;
     uint first_sample, end_sample; // This dispatch's share.

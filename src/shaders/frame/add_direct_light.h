@@ -7,8 +7,7 @@
 
 // Baked light is diffuse only, so a baked light still gives its highlight here.
 HOT_FN vec3 glossy_response(SceneAddress scene, GBufferSample point, vec3 wo, uint lobes, LightSample light) {
-    if (light.index != NONE && AT(THE(scene).lights, light.index).kind == LIGHT_HEMISPHERE)
-        return bsdf_albedo(point.bsdf, lobes) * diffuse_response(point.sp, light);
+    if (is_hemisphere_light(scene, light)) return bsdf_albedo(point.bsdf, lobes) * diffuse_response(point.sp, light);
     vec3 sum = splat3(0.0f);
     for (; lobes != 0u; lobes &= lobes - 1u)
         sum += light_response(point.bsdf, wo, light, WITH_LAYERS ? first_lobe(lobes) : LOBE_SPECULAR);

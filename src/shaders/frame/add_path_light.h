@@ -1,25 +1,30 @@
 // Kernel: traces a path for each lobe of a G-buffer sample's BSDF, but for the diffuse lobe where that is baked.
 //
 // In the reference these are whole paths. In other frames the diffuse ray finds only the environment and emitters, and
-// the specular ray takes the direct or baked light of the surface that it hits.
+// a glossy ray goes by way of mirrors and glass to a surface whose direct or baked light it takes.
 #ifndef SHADERS_FRAME_ADD_PATH_LIGHT_H
 #define SHADERS_FRAME_ADD_PATH_LIGHT_H
 
 #include "shaders/frame/gbuffer.h"
 #include "shaders/integrator/path.h"
 
+#define REAL_TIME_BOUNCES 6u
+
 FN vec3 path_light(SceneAddress scene, GBufferSample point, ViewRay view_ray, uint lobes, uint reference_bounces,
                    INOUT(uint) rays) {
     vec3 sum = splat3(0.0f);
     bool reference = reference_bounces > 0u;
     for (; lobes != 0u; lobes &= lobes - 1u) {
-        uint lobe = 1u << lowest_bit(lobes);
+        uint lobe = first_lobe(lobes);
         bool diffuse = lobe == LOBE_DIFFUSE;
-        vec2 u = sample_2d(view_ray.rng, diffuse ? DIM_DIRECTION : DIM_SPECULAR);
-        BsdfSample bounce = bsdf_sample(point.bsdf, view_ray.wo, u, lobe);
-        if (!(largest(bounce.weight) > 0.0f)) continue;
-        Path path = path_from(point.sp, view_ray.rng, reference ? reference_bounces : diffuse ? 0u : 1u, !reference);
-        sum += bounce.weight * path_trace(scene, REF(path), bounce, diffuse ? MASK_SHADOW : MASK_VISIBLE);
+        uint bounces = reference ? reference_bounces : diffuse ? 0u : REAL_TIME_BOUNCES;
+        Path path = path_from_camera(point.sp, point.bsdf, view_ray.wo, lobe, view_ray.rng, bounces);
+        path.real_time = !reference;
+        path.caustic_share = reference && diffuse ? 1.0f : 0.0f;
+        BsdfSample bounce = path_sample(path);
+        vec3 weight = diffuse ? point.bsdf.diffuse_albedo : bounce.weight;
+        if (!(largest(weight) > 0.0f)) continue;
+        sum += weight * path_trace(scene, REF(path), bounce);
         DEREF(rays) += path.rays;
     }
     return sum * point.occlusion;

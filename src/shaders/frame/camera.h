@@ -3,6 +3,7 @@
 #define SHADERS_FRAME_CAMERA_H
 
 #include "shaders/frame/fog.h"
+#include "shaders/layout/beams.h"
 #include "shaders/layout/scene.h"
 #include "shaders/sampling/sampler.h"
 
@@ -65,6 +66,7 @@ STRUCT(FrameArgs) {
     Float4s radiance;       // For the whole frame. Alpha is how much of the clear colour is covered.
     Channels channels;      // These two are of gbuffer.h, and have `slots` entries a channel.
     Uints links;
+    CausticsAddress caustics; // Of the reference, or null.
     uint first_index, edge_capacity;
     uint samples_shaded, slots;
     uint sample_index, layer;

@@ -38,12 +38,16 @@ STRUCT(IrradianceCache) {
 };
 DEVICE_ARRAY(IrradianceCacheAddress, IrradianceCache, 8)
 
+// A path with more bounces left than this is to make all of them, so the latest level serves it at any depth.
+#define MOST_COUNTED_BOUNCES 64u
+
 #define NOT_CACHED splat3(-1.0f)
 
 // Irradiance / pi at a hit, less the analytic lights' direct light, for a path with so many bounces left; or
 // NOT_CACHED.
 FN vec3 cached_irradiance(IrradianceCacheAddress cache, Hit hit, bool back, uint bounces_left) {
-    uint level = bounces_left - AT(cache, 0).fewest_bounces;
+    uint level =
+        bounces_left > MOST_COUNTED_BOUNCES ? AT(cache, 0).levels - 1u : bounces_left - AT(cache, 0).fewest_bounces;
     if (level >= AT(cache, 0).levels) return NOT_CACHED;
     uint first_grid = AT(AT(cache, 0).first_grids, 2u * hit.instance + (back ? 1u : 0u));
     if (first_grid == NONE) return NOT_CACHED;

@@ -37,18 +37,4 @@ FN LightSum light_sum_add(LightSum sum, vec3 light, vec3 direction) {
     return sum;
 }
 
-// Takes the light samples from `first` to before `end` at a path's vertex, but for lights that `baked` already holds.
-HOT_FN LightSum estimate_direct(SceneAddress scene, ShadingPoint sp, float terminator_offset, vec3 throughput,
-                                BakedLight baked, uint first, uint end, Sampler rng, INOUT(uint) rays) {
-    LightSum sum = no_light_sum();
-    for (uint number = first; number < end; number++) {
-        LightSample light = sample_light(scene, sp, number, LIGHT_SAMPLES_INDIRECT, rng);
-        vec3 reflected = throughput * light.lux * diffuse_response(sp, light);
-        if (!(largest(reflected) > 0.0f) || already_baked(scene, baked, light.index)) continue;
-        reflected *= trace_shadow(scene, sp, terminator_offset, light, rays);
-        sum = light_sum_add(sum, reflected, light.direction);
-    }
-    return sum;
-}
-
 #endif

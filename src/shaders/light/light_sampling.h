@@ -22,6 +22,10 @@ FN uint light_sample_count(SceneAddress scene, uint budget) {
            (is_null(THE(scene).environment.cdf) ? 0u : 1u);
 }
 
+FN bool is_hemisphere_light(SceneAddress scene, LightSample light) {
+    return light.index != NONE && AT(THE(scene).lights, light.index).kind == LIGHT_HEMISPHERE;
+}
+
 // Light linking: whether the light's include or exclude list lets it light an instance.
 FN bool is_linked(SceneAddress scene, GpuLight light, uint instance) {
     bool listed = false;

@@ -8,7 +8,7 @@
 
 #include "shaders/material/bsdf.h"
 
-#define UNRIVALLED_PDF 1e15f // No light is sampled for this lobe, so MIS must give its samples all the weight.
+#define UNRIVALLED_PDF 1e15f // No light is sampled for this lobe.
 
 // The direction is on the far side of the surface, unless the ray is totally reflected.
 HOT_FN BsdfSample transmission_sample(Bsdf bsdf, vec3 wo, vec2 u) {

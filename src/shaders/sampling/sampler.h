@@ -18,7 +18,7 @@ STRUCT(Sampler) {
 #define DIM_POSITION 0u
 #define DIM_DIRECTION 1u
 #define DIM_ROULETTE 2u // Stochastic transparency, and Russian roulette.
-#define DIM_SPECULAR 3u
+#define DIM_GUIDE 3u
 #define DIM_LIGHT_CHOICE 4u
 #define DIM_LIGHT 5u // And up, one for each light sampled.
 

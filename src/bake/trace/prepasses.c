@@ -1,0 +1,14 @@
+// What is traced before any texel, to find the light that their paths would seldom find.
+#include "bake/trace/blocks.h"
+
+static bool run_work(Context *cx, void *scheduler, const Work *work) { return schedule(cx, scheduler, work); }
+
+bool run_prepasses(Context *cx, Bake *bake) {
+    const lx_bake_options *options = &bake->options;
+    if (!bake->passes[PASS_INDIRECT] || !memchr(bake->block_states, BLOCK_WANTED, bake->block_count)) return true;
+    GuideJob guide = {&bake->atlas, &bake->scene, &bake->scheduler, options->samples, options->bounces, options->seed};
+    CausticsJob caustics = {&bake->scene, bake->atlas.texel_count, options->samples, options->bounces, options->seed,
+                            run_work,     &bake->scheduler};
+    return scheduler_announce(cx, &bake->scheduler, "trace", 0.025f) && path_guide_train(cx, &guide, &bake->guide) &&
+           caustics_trace(cx, &caustics, &bake->caustics);
+}
