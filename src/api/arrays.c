@@ -131,7 +131,6 @@ static bool describe_scene(lx_app *app, lx_array_scene scene, SourceMeshes *mesh
         return false;
     desc->environment = environment.settings.enabled ? (Environment){environment.settings, retain(environment.sky)}
                                                      : (Environment){.settings = LX_DESC(lx_environment)};
-    desc->world_from_bake = AFFINE_IDENTITY;
 
     HELD Material *neutral = material_create_neutral(cx);
     if (!neutral || !scene_desc_begin_lights(cx, desc)) return false;

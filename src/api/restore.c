@@ -13,7 +13,9 @@ typedef struct Restore {
     Identities identities;
     MeshHashes hashes;
     Map node_by_identity;
-    Map twin_by_meshes; // An earlier mesh of the result that pairs the same own and stored mesh.
+    Map twin_by_meshes;         // An earlier mesh of the result that pairs the same own and stored mesh.
+    Affine *model_from_node;    // Owned: for each of the container's nodes.
+    ARRAY(PlacedProbes) probes; // Their lighting is not held.
 } Restore;
 
 static void restore_free(Restore *restore) {
@@ -22,6 +24,8 @@ static void restore_free(Restore *restore) {
     mesh_hashes_free(&restore->hashes);
     map_free(&restore->node_by_identity);
     map_free(&restore->twin_by_meshes);
+    mem_free(restore->model_from_node);
+    array_free(&restore->probes);
 }
 
 // All that the world has now, but for the lightmaps of `spared`, and with `descendants` of those too.
@@ -46,10 +50,11 @@ bool clear_lightmaps(Context *cx, World *world, const Entity *root) {
     if (!keep_the_rest(cx, world, root, true, &rest)) return false;
     if (rest.meshes.count) {
         rest.lighting = retain(world_lighting(world));
-        world_apply_bake(world, &rest);
+        world_apply_lightmaps(world, &rest);
+        world_remove_probes(world, root);
         return true;
     }
-    // With no lighting of its own, the world would take the probes of a baked model.
+    // With no lighting of its own, the world would take the options of a baked model.
     Affine unused;
     HELD BakedLighting *blank = baked_lighting_create(cx, NULL);
     if (!blank) return false;
@@ -67,12 +72,19 @@ static bool restore_open(Context *cx, Restore *restore, World *world, const Mode
         if (entry && entry->cache_key.known && !map_put(cx, &restore->node_by_identity, entry->cache_key.key_hash, i))
             return false;
     }
-    return identities_find(cx, world, &restore->identities);
+    restore->model_from_node = model_node_transforms(cx, container);
+    return restore->model_from_node && identities_find(cx, world, &restore->identities);
+}
+
+// The container's node that has the entity's lightmap, or NO_INDEX.
+static uint32_t node_for(const Restore *restore, const Entity *entity) {
+    _Static_assert(MAP_ABSENT == NO_INDEX, "an identity that the container lacks has no node");
+    return entity->renderer ? map_get(&restore->node_by_identity, identity_of(&restore->identities, entity)) : NO_INDEX;
 }
 
 static const Lightmap *entry_for(const Restore *restore, const Entity *entity) {
-    uint32_t node = map_get(&restore->node_by_identity, identity_of(&restore->identities, entity));
-    return node == MAP_ABSENT || !entity->renderer ? NULL : restore->container->nodes.at[node].lightmap;
+    uint32_t node = node_for(restore, entity);
+    return node == NO_INDEX ? NULL : restore->container->nodes.at[node].lightmap;
 }
 
 // An entity's mesh is the one that was first baked, or else it is the unwrapped one, from a baked file.
@@ -151,17 +163,11 @@ static bool is_same_light(const lx_light *light, const Affine *place, const lx_l
 // A light is in the bake if the file has a baked one of its type in its place. Each stored light matches at most one.
 static bool find_baked_lights(Context *cx, Restore *restore, World *world, bool spare_baked) {
     const ModelAsset *container = restore->container;
-    OWNED Affine *places = NEW(cx, Affine, container->nodes.count);
     OWNED Indices unmatched = {0};
     Affine bake_from_scene;
-    if (!places) return false;
     if (!affine_invert(&container->lighting->scene_from_bake, &bake_from_scene)) return true;
-    for (uint32_t i = 0; i < container->nodes.count; i++) {
-        const ModelNode *node = &container->nodes.at[i];
-        Affine local = affine_from_pose(&node->pose);
-        places[i] = affine_multiply(node->parent == NO_INDEX ? &bake_from_scene : &places[node->parent], &local);
-        if (node->light_is_baked && !array_push(cx, &unmatched, i)) return false;
-    }
+    for (uint32_t i = 0; i < container->nodes.count; i++)
+        if (container->nodes.at[i].light_is_baked && !array_push(cx, &unmatched, i)) return false;
     for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
         const Light *light = entity->light;
         if (!light || light->settings.mode != LX_LIGHT_MODE_BAKED || entity_placement(entity)->movable ||
@@ -169,8 +175,9 @@ static bool find_baked_lights(Context *cx, Restore *restore, World *world, bool 
             continue;
         for (size_t i = 0; i < unmatched.count; i++) {
             uint32_t node = unmatched.at[i];
+            Affine place = affine_multiply(&bake_from_scene, &restore->model_from_node[node]);
             if (!is_same_light(&light->settings, &entity_placement(entity)->world_from_local,
-                               &container->nodes.at[node].light, &places[node]))
+                               &container->nodes.at[node].light, &place))
                 continue;
             if (!bake_result_add_light(cx, &restore->result, entity->id, container->lighting)) return false;
             unmatched.at[i] = unmatched.at[--unmatched.count];
@@ -178,6 +185,47 @@ static bool find_baked_lights(Context *cx, Restore *restore, World *world, bool 
         }
     }
     return true;
+}
+
+// Pairs the container's nodes with entities: those that have a lightmap by identity, and then their ancestors in turn.
+static Entity **pair_nodes(Context *cx, const Restore *restore, World *world) {
+    const ModelAsset *container = restore->container;
+    Entity **paired = NEW(cx, Entity *, container->nodes.count);
+    for (Entity *entity = world_oldest(world); paired && entity; entity = entity->newer) {
+        uint32_t node = node_for(restore, entity);
+        for (Entity *at = entity; at && node != NO_INDEX && !paired[node]; at = at->parent) {
+            paired[node] = at;
+            node = container->nodes.at[node].parent;
+        }
+    }
+    return paired;
+}
+
+static bool is_hidden_node(const ModelAsset *model, uint32_t node) {
+    while (node != NO_INDEX && !model->nodes.at[node].inactive) node = model->nodes.at[node].parent;
+    return node != NO_INDEX;
+}
+
+// Each probe volume lies where the container has it. It goes to its node's entity, if that stands in the same place.
+static bool find_probes(Context *cx, Restore *restore, World *world) {
+    const ModelAsset *container = restore->container;
+    OWNED Entity **paired = pair_nodes(cx, restore, world);
+    if (!paired) return false;
+    for (size_t i = 0; i < container->probes.count; i++) {
+        const ModelProbes *probes = &container->probes.at[i];
+        Entity *owner = probes->node == NO_INDEX ? NULL : paired[probes->node];
+        if (owner && !same_place(&restore->model_from_node[probes->node], &entity_placement(owner)->world_from_local))
+            owner = NULL;
+        PlacedProbes placed = {probes->lighting, owner, owner ? probes->node_from_bake : probes->model_from_bake};
+        if ((owner || !is_hidden_node(container, probes->node)) && !array_push(cx, &restore->probes, placed))
+            return false;
+    }
+    return world_reserve_probes(cx, world, restore->probes.count);
+}
+
+static void apply(const Restore *restore, World *world) {
+    world_apply_lightmaps(world, &restore->result);
+    for (size_t i = 0; i < restore->probes.count; i++) world_add_probes(world, restore->probes.at[i]);
 }
 
 #define STALE "the lightmap of \"%s\" is stale: %s"
@@ -198,12 +246,14 @@ bool restore_lighting(Context *cx, World *world, const ModelAsset *container, lx
         if (match.fault && report->stale++ < MOST_NAMED) log_warning(cx, STALE, entity->name, match.fault);
     }
     if (report->stale > MOST_NAMED) log_warning(cx, "%u more lightmaps are stale", report->stale - MOST_NAMED);
-    if (!find_baked_lights(cx, &restore, world, false)) return false;
+    if (!find_baked_lights(cx, &restore, world, false) || !find_probes(cx, &restore, world)) return false;
     report->restored = (uint32_t)restore.result.meshes.count;
     report->lights = (uint32_t)restore.result.lights.count;
-    report->probes = container->lighting->probes.probe_count;
+    for (size_t i = 0; i < restore.probes.count; i++)
+        report->probes += restore.probes.at[i].lighting->probes.probe_count;
     restore.result.lighting = retain(container->lighting);
-    world_apply_bake(world, &restore.result);
+    world_remove_probes(world, NULL);
+    apply(&restore, world);
     return true;
 }
 
@@ -216,10 +266,11 @@ bool restore_lightmap(Context *cx, World *world, Entity *entity, const ModelAsse
     if (!match_entry(cx, &restore, entity, entry, &match)) return false;
     if (match.fault) return fail(cx, LX_ERROR_STALE_LIGHTMAP, STALE, entity->name, match.fault);
     if (!keep_the_rest(cx, world, entity, false, &restore.result) || !adopt(cx, &restore, entity, entry, match) ||
-        !find_baked_lights(cx, &restore, world, true))
+        !find_baked_lights(cx, &restore, world, true) ||
+        (!world_probes_at(world, 0) && !find_probes(cx, &restore, world)))
         return false;
     const BakedLighting *own = world_lighting(world);
     restore.result.lighting = retain(own && own->page_count ? own : container->lighting);
-    world_apply_bake(world, &restore.result);
+    apply(&restore, world);
     return true;
 }

@@ -39,6 +39,8 @@ typedef lx_probe Probe;            // L2 spherical harmonics of irradiance / pi:
 typedef lx_probe_lobes ProbeLobes; // The narrow sources among a probe's light, whose ringing a reader takes out.
 typedef lx_probe_cell ProbeCell;   // NO_PROBE at a corner that has none. Its children come after it; 0 in a leaf.
 
+static inline vec3 vector_from(const float *floats) { return vec3(floats[0], floats[1], floats[2]); }
+
 static inline vec3 probe_position(const Probe *probe) {
     return vec3(probe->position.x, probe->position.y, probe->position.z);
 }
@@ -47,6 +49,7 @@ static inline vec3 probe_position(const Probe *probe) {
 typedef struct ProbeVolume {
     float origin[3]; // With `size`, the cube that the octree covers.
     float size;
+    float low[3], high[3]; // The box round what was baked, from `origin`.
     float scale;
     uint32_t probe_count, cell_count;
     Probe *probes;
@@ -69,6 +72,10 @@ typedef struct BakedLighting {
 
 // Its pages have the layout's sizes, and no texels yet. `layout` may be null.
 BakedLighting *baked_lighting_create(Context *cx, const LightmapLayout *layout);
+
+static inline bool has_probes(const BakedLighting *lighting) {
+    return lighting && lighting->probes.probe_count && lighting->probes.cell_count;
+}
 
 // A side that came out black is not read, and keeps its rectangle for a later bake.
 bool mark_rect_dark(Context *cx, BakedLighting *lighting, const AtlasRect *rect);

@@ -28,6 +28,8 @@ static void model_asset_clear(void *object) {
     array_free(&model->point_lights);
     release(model->key_owner);
     release(model->lighting);
+    for (size_t i = 0; i < model->probes.count; i++) release(model->probes.at[i].lighting);
+    array_free(&model->probes);
     release(model->source);
     mem_free(model->name);
 }
@@ -56,4 +58,14 @@ ModelNode *model_asset_add_node(Context *cx, ModelAsset *model, const char *name
     if (!node->name) return NULL;
     model->nodes.count++;
     return node;
+}
+
+Affine *model_node_transforms(Context *cx, const ModelAsset *model) {
+    Affine *transforms = NEW(cx, Affine, model->nodes.count);
+    for (size_t i = 0; transforms && i < model->nodes.count; i++) {
+        const ModelNode *node = &model->nodes.at[i];
+        Affine local = affine_from_pose(&node->pose);
+        transforms[i] = node->parent == NO_INDEX ? local : affine_multiply(&transforms[node->parent], &local);
+    }
+    return transforms;
 }

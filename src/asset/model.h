@@ -72,6 +72,13 @@ static inline const float *node_rest_weights(const ModelNode *node) {
 
 typedef ARRAY(lx_point_light) PointLights;
 
+// Where a model has a probe volume.
+typedef struct ModelProbes {
+    BakedLighting *lighting; // Held. It has probes.
+    uint32_t node;           // The one that they move and hide with, or NO_INDEX for the whole model.
+    Affine model_from_bake, node_from_bake;
+} ModelProbes;
+
 typedef struct ModelAsset {
     RefCounted ref;
     char *name;
@@ -82,7 +89,8 @@ typedef struct ModelAsset {
     ARRAY(Material *) materials;  // Held. Of a saved world alone: all of the file's, by index.
     PointLights point_lights;
     BakedLighting *lighting; // Held, or null.
-    bool has_environment;    // Of a file that is not baked.
+    ARRAY(ModelProbes) probes;
+    bool has_environment; // Of a file that is not baked.
     lx_environment environment;
     bool has_post_process;
     lx_post_process post_process;
@@ -92,6 +100,9 @@ typedef struct ModelAsset {
 } ModelAsset;
 
 ModelAsset *model_asset_create(Context *cx, const char *name);
+
+// Each node's transform to the model's space. The caller frees them.
+Affine *model_node_transforms(Context *cx, const ModelAsset *model);
 
 // A node at the origin with nothing on it. The pointer lasts until the next one is added.
 ModelNode *model_asset_add_node(Context *cx, ModelAsset *model, const char *name, uint32_t parent);

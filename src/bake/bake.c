@@ -140,6 +140,7 @@ static bool denoise(Context *cx, Bake *bake) {
 
 static bool gather_result(Context *cx, Bake *bake) {
     bake->result.lighting = retain(bake->lighting);
+    bake->result.partial = bake->rebake.partial;
     for (size_t i = 0; i < bake->rebake.items.count; i++) {
         const MeshInstance *mesh = bake->rebake.items.at[i].instance;
         if (mesh->lightmap && !bake_result_add_mesh(cx, &bake->result, mesh->entity, mesh->mesh, mesh->lightmap))

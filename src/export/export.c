@@ -1,5 +1,6 @@
 #include "export/steps.h"
 
+#include "asset/cache_key.h"
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/save/steps.h"
 
@@ -130,7 +131,8 @@ static void count_parts(Export *job) {
             take_views(writer, item_in(writer, "images", i), taken);
     json_t *extension = json_object_get(json_object_get(writer->root, "extensions"), LIGHTMAP_EXTENSION);
     report->lightmap_bytes += take_views(writer, json_object_get(extension, "pages"), taken);
-    report->probe_bytes = take_views(writer, json_object_get(extension, "probes"), taken);
+    report->probe_bytes = take_views(writer, json_object_get(extension, "probes"), taken) +
+                          take_views(writer, json_object_get(extension, "probeVolumes"), taken);
     report->sky_bytes = take_views(writer, json_object_get(extension, "environment"), taken);
 }
 
@@ -169,6 +171,12 @@ static void export_close(Export *job) {
     release(job->neutral);
 }
 
+// Whether it has any but the root's probes, at the root's matrix.
+static bool has_placed_probes(const ModelAsset *model) {
+    return model->probes.count > 1 || (model->probes.count && !same_place(&model->probes.at[0].model_from_bake,
+                                                                          &model->lighting->scene_from_bake));
+}
+
 bool export_baked(Context *cx, ModelAsset *model, const char *path, const lx_export_options *options,
                   lx_export_report *report) {
     *report = LX_DESC(lx_export_report);
@@ -177,6 +185,11 @@ bool export_baked(Context *cx, ModelAsset *model, const char *path, const lx_exp
     if (!lighting || (!lighting->page_count && (uses_lit_materials(&job) || !lighting->probes.probe_count)))
         return fail(cx, LX_ERROR_NOT_FOUND, "%s: has no %s; bake it first, with a static mesh that receives light",
                     model->name, lighting && lighting->probes.probe_count ? "lightmap" : "baked light");
+    if (!uses_lit_materials(&job) && has_placed_probes(model))
+        log_warning(cx,
+                    "%s: other engines read the probes of only one level, where it was baked; bake the scene as a "
+                    "whole, or export each level",
+                    model->name);
     job.neutral = material_create_neutral(cx);
     if (!job.neutral) return false;
 

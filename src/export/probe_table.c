@@ -6,8 +6,6 @@
 
 enum { HEAD_TEXELS = 6, CELL_TEXELS = 3, PROBE_TEXELS = 9 + PROBE_WALLS + 1, LOBES_TEXELS = 9 };
 
-static vec3 vector_from(const float *floats) { return vec3(floats[0], floats[1], floats[2]); }
-
 static vec3 from_halves(const uint16_t *halves) {
     return vec3(half_to_float(halves[0]), half_to_float(halves[1]), half_to_float(halves[2]));
 }

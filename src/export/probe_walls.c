@@ -71,7 +71,7 @@ static bool build_accel(Context *cx, ModelAsset *model, WallFit *fit) {
         !world_describe(cx, fit->world, &fit->desc))
         return false;
     Affine bake_from_world = AFFINE_IDENTITY;
-    affine_invert(&fit->desc.world_from_bake, &bake_from_world);
+    affine_invert(&model->lighting->scene_from_bake, &bake_from_world);
     for (size_t i = 0; i < fit->desc.meshes.count; i++) {
         const MeshInstance *placed = &fit->desc.meshes.at[i];
         if (!placed->movable && !add_instances(cx, fit, placed, &bake_from_world)) return false;

@@ -88,6 +88,17 @@ static LightBound bound_of(const GpuLight *gpu_light, const LightProfile *profil
                         .light = index};
 }
 
+// Levels that were baked apart, under the same sun, all hold it.
+static bool find_bakes_of_sun(Context *cx, GpuScene *scene, const SceneDesc *desc, GpuLight *sun) {
+    Indices *holds_sun = &scene->store->holds_sun;
+    if (scene->bakes.count < 2 || scene->store->options.for_bake) return true;
+    holds_sun->count = 0;
+    for (size_t i = 0; i < scene->bakes.count; i++)
+        if (!array_push(cx, holds_sun, bake_holds_sun(scene->bakes.at[i], desc))) return false;
+    sun->bake = SEVERAL_BAKES;
+    return SEND_ARRAY(cx, scene, *holds_sun, &scene->store->holds_sun_buffer, &scene->root.holds_sun);
+}
+
 // Those that are not distant get their bounds too.
 static bool add_lights(Context *cx, GpuScene *scene, const SceneDesc *desc, bool distant) {
     SceneStore *store = scene->store;
@@ -97,6 +108,7 @@ static bool add_lights(Context *cx, GpuScene *scene, const SceneDesc *desc, bool
             continue;
         Affine transform = gpu_scene_from_world(scene, &instance->world_from_local);
         GpuLight gpu_light = gpu_light_from(&instance->light, &transform, bake_index(scene, instance->baked_in));
+        if (i == 0 && scene_desc_has_sun(desc) && !find_bakes_of_sun(cx, scene, desc, &gpu_light)) return false;
         gpu_light.flags |= instance->includes ? LIGHT_INCLUDE_LIST : 0;
         gpu_light.first_listed = instance->first_listed;
         gpu_light.listed_count = instance->listed_count;

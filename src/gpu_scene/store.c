@@ -120,6 +120,12 @@ void gpu_scene_free(GpuScene *scene) {
     buffer_free(&store->emitter_boxes);
     buffer_free(&store->range_tree);
     buffer_free(&store->halo_tree);
+    array_free(&store->ranked_probes);
+    array_free(&store->probe_volumes);
+    array_free(&store->holds_sun);
+    buffer_free(&store->probe_volume_buffer);
+    buffer_free(&store->probe_tree);
+    buffer_free(&store->holds_sun_buffer);
     Table *tables[] = {&store->instance_table, &store->material_table, &store->texture_table, &store->page_table};
     for (size_t i = 0; i < COUNT_OF(tables); i++) table_free(tables[i]);
     Buffer *buffers[] = {&scene->ray_counts,    &store->root,       &store->decode_tables,  &store->light_buffer,

@@ -123,6 +123,11 @@ typedef struct SceneStore {
     Table page_table;
     Buffer light_buffer, listed_buffer, light_tree, emitter_buffer, emitter_tree, emitter_boxes;
 
+    ARRAY(struct RankedProbes) ranked_probes; // Scratch.
+    ARRAY(GpuProbeVolume) probe_volumes;
+    Indices holds_sun;
+    Buffer probe_volume_buffer, probe_tree, holds_sun_buffer;
+
     Buffer range_tree, halo_tree;
     VolumeStore volumes;
     ARRAY(BoxNode) boxes; // Scratch, for gpu_scene/box_tree.h.

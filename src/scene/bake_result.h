@@ -16,9 +16,10 @@ typedef struct LightBinding {
 
 // It holds all that it points to. All zeros is no baked light at all.
 typedef struct BakeResult {
-    BakedLighting *lighting;       // The bake whose probes count, or null.
+    BakedLighting *lighting;       // Or null.
     ARRAY(LightmapBinding) meshes; // Those that have a lightmap.
     ARRAY(LightBinding) lights;
+    bool partial; // It is of a partial rebake.
 } BakeResult;
 
 bool bake_result_add_mesh(Context *cx, BakeResult *result, lx_entity entity, const Mesh *mesh,

@@ -27,7 +27,12 @@ void scene_desc_free(SceneDesc *desc) {
     array_free(&desc->listed);
     array_free(&desc->bakes);
     release(TAKE(desc->environment.sky));
-    release(TAKE(desc->lighting));
+    scene_desc_drop_probes(desc);
+    array_free(&desc->probes);
+}
+
+void scene_desc_drop_probes(SceneDesc *desc) {
+    while (desc->probes.count) release(desc->probes.at[--desc->probes.count].lighting);
 }
 
 // ---- The sun ----
@@ -46,15 +51,16 @@ bool scene_desc_list_bakes(Context *cx, SceneDesc *desc) {
 
 static bool same_vector(lx_vec3 a, lx_vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
 
-// The sun has no entity to remember its bake, so it is in the first bake that was made under the same sun.
+bool bake_holds_sun(const BakedLighting *bake, const SceneDesc *desc) {
+    const lx_environment *now = &desc->environment.settings, *then = &bake->environment.settings;
+    return then->sun_mode == LX_LIGHT_MODE_BAKED && then->sun_lux == now->sun_lux &&
+           same_vector(then->toward_sun, now->toward_sun) && same_vector(then->sun_color, now->sun_color);
+}
+
+// The sun has no entity to remember its bakes. This is the first of them.
 static const BakedLighting *bake_of_sun(const SceneDesc *desc) {
-    const lx_environment *now = &desc->environment.settings;
-    for (size_t i = 0; i < desc->bakes.count; i++) {
-        const lx_environment *then = &desc->bakes.at[i]->environment.settings;
-        if (then->sun_mode == LX_LIGHT_MODE_BAKED && then->sun_lux == now->sun_lux &&
-            same_vector(then->toward_sun, now->toward_sun) && same_vector(then->sun_color, now->sun_color))
-            return desc->bakes.at[i];
-    }
+    for (size_t i = 0; i < desc->bakes.count; i++)
+        if (bake_holds_sun(desc->bakes.at[i], desc)) return desc->bakes.at[i];
     return NULL;
 }
 

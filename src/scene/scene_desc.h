@@ -52,6 +52,11 @@ typedef struct LightInstance {
     bool has_lists, includes;
 } LightInstance;
 
+typedef struct ProbeInstance {
+    BakedLighting *lighting; // It has probes.
+    Affine world_from_bake;  // Traceable.
+} ProbeInstance;
+
 // It holds all that it points to, but for skin poses. All zeros is an empty one, to be freed even after a failure.
 typedef struct SceneDesc {
     MeshInstances meshes;
@@ -59,8 +64,7 @@ typedef struct SceneDesc {
     ARRAY(LightInstance) lights; // The sun comes first, if scene_desc_has_sun().
     Indices listed;          // Meshes, by the indices of their entities' ids. Each light's range is in rising order.
     Environment environment; // The defaults, where the scene has none.
-    BakedLighting *lighting; // The bake whose probes count, or null.
-    Affine world_from_bake;  // Traceable. The identity, unless a baked model has been moved.
+    ARRAY(ProbeInstance) probes;        // The probe volumes that count, oldest first.
     ARRAY(const BakedLighting *) bakes; // Those of the meshes' lightmaps, as of scene_desc_list_bakes().
     bool has_selection; // A bake is to trace only the meshes that are `selected`, and keep the others' light.
 } SceneDesc;
@@ -70,7 +74,7 @@ typedef struct SceneChanges {
     bool all;         // Nothing is to be assumed of the earlier state.
     Indices meshes;   // Each once, by its place in the description.
     bool lights;      // Any light, or its transform.
-    bool environment; // The environment, or `lighting` and its transform.
+    bool environment; // The environment, any probe volume, or its transform.
     bool volumes;     // Any volume, its transform, or its voxels.
     bool materials;   // Any was edited in place.
 } SceneChanges;
@@ -78,6 +82,7 @@ typedef struct SceneChanges {
 void mesh_instance_free(MeshInstance *instance); // Leaves it vacant.
 void light_instance_free(LightInstance *instance);
 void scene_desc_free(SceneDesc *desc);
+void scene_desc_drop_probes(SceneDesc *desc);
 
 bool scene_desc_list_bakes(Context *cx, SceneDesc *desc);
 
@@ -85,6 +90,7 @@ bool scene_desc_list_bakes(Context *cx, SceneDesc *desc);
 // set and the bakes are listed.
 bool scene_desc_begin_lights(Context *cx, SceneDesc *desc);
 static inline bool scene_desc_has_sun(const SceneDesc *desc) { return desc->environment.settings.sun_lux > 0; }
+bool bake_holds_sun(const BakedLighting *bake, const SceneDesc *desc); // It was made under the same sun.
 
 // Voxels and materials are edited in place. With copies of its own, a description no longer follows those edits, and
 // another thread may read it.

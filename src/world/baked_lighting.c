@@ -19,7 +19,7 @@ BakedLighting *world_active_lighting(World *world, Affine *world_from_bake) {
     return world->lighting;
 }
 
-void world_apply_bake(World *world, const BakeResult *result) {
+void world_apply_lightmaps(World *world, const BakeResult *result) {
     for (Entity *entity = world->oldest; entity; entity = entity->newer) {
         if (entity->renderer) release(TAKE(entity->renderer->lightmap));
         if (entity->light) release(TAKE(entity->light->baked_in));
@@ -36,4 +36,85 @@ void world_apply_bake(World *world, const BakeResult *result) {
         if (entity && entity->light) entity->light->baked_in = retain(result->lights.at[i].baked_in);
     }
     world_set_lighting(world, result->lighting);
+}
+
+// ---- Probe volumes ----
+
+const PlacedProbes *world_probes_at(const World *world, size_t index) {
+    return index < world->probes.count ? &world->probes.at[index] : NULL;
+}
+
+bool placed_probes_transform(const PlacedProbes *placed, Affine *world_from_bake) {
+    *world_from_bake =
+        placed->owner ? affine_multiply(&entity_placement(placed->owner)->world_from_local, &placed->owner_from_bake)
+                      : placed->owner_from_bake;
+    return is_traceable(world_from_bake);
+}
+
+bool placed_probes_are_shown(const PlacedProbes *placed) {
+    Entity *owner = placed->owner;
+    return !owner || (entity_is_shown(owner) && (!owner->model || owner->model->enabled));
+}
+
+bool world_reserve_probes(Context *cx, World *world, size_t count) {
+    return array_reserve(cx, &world->probes, world->probes.count + count + 1);
+}
+
+void world_add_probes(World *world, PlacedProbes placed) {
+    retain(placed.lighting);
+    world->probes.at[world->probes.count++] = placed;
+    world->changes.environment = true;
+    if (!placed.owner) return;
+    placed.owner->owns_probes = true;
+    world_mark_dirty(world, placed.owner);
+}
+
+void world_add_model_probes(World *world, const ModelAsset *asset, const lx_entity *spawned, Entity *root) {
+    for (size_t i = 0; i < asset->probes.count; i++) {
+        const ModelProbes *probes = &asset->probes.at[i];
+        Entity *node = probes->node == NO_INDEX ? NULL : world_find(world, spawned[probes->node]);
+        world_add_probes(world, node ? (PlacedProbes){probes->lighting, node, probes->node_from_bake}
+                                     : (PlacedProbes){probes->lighting, root, probes->model_from_bake});
+    }
+}
+
+// `goes` gives the same answer for all the volumes of one owner.
+static void remove_probes(World *world, bool (*goes)(const PlacedProbes *, const Entity *), const Entity *entity) {
+    size_t kept = 0;
+    for (size_t i = 0; i < world->probes.count; i++) {
+        PlacedProbes placed = world->probes.at[i];
+        if (!goes(&placed, entity)) {
+            world->probes.at[kept++] = placed;
+            continue;
+        }
+        release(placed.lighting);
+        if (placed.owner) placed.owner->owns_probes = false;
+        world->changes.environment = true;
+    }
+    world->probes.count = kept;
+}
+
+static bool is_owned_by(const PlacedProbes *placed, const Entity *owner) { return placed->owner == owner; }
+
+static bool is_within(const PlacedProbes *placed, const Entity *root) {
+    return !root || (placed->owner && entity_is_within(placed->owner, root));
+}
+
+static bool is_shown(const PlacedProbes *placed, const Entity *unused) {
+    (void)unused;
+    return placed_probes_are_shown(placed);
+}
+
+void world_remove_own_probes(World *world, Entity *owner) {
+    if (owner->owns_probes) remove_probes(world, is_owned_by, owner);
+}
+
+void world_remove_probes(World *world, const Entity *root) { remove_probes(world, is_within, root); }
+
+void world_apply_bake(World *world, const BakeResult *result) {
+    world_apply_lightmaps(world, result);
+    if (!result->partial) world_remove_probes(world, NULL);
+    if (!has_probes(result->lighting)) return;
+    remove_probes(world, is_shown, NULL);
+    world_add_probes(world, (PlacedProbes){result->lighting, NULL, result->lighting->scene_from_bake});
 }

@@ -12,8 +12,7 @@ Entity *world_entity_at(const World *world, uint32_t index) { return world->ids.
 
 void world_mark_dirty(World *world, const Entity *entity) {
     SceneChanges *changes = &world->changes;
-    bool affects_environment =
-        entity->environment || (entity->model && entity->model->asset && entity->model->asset->lighting);
+    bool affects_environment = entity->environment || entity->owns_probes;
     world->joints_moved |= entity->is_joint || entity->deformer;
     changes->lights |= entity->light || entity->lists_point_lights;
     changes->volumes |= entity->volume != NULL;

@@ -118,7 +118,7 @@ static bool has_light_lists(const SceneDesc *desc) {
     return false;
 }
 
-// ---- Volumes and the environment ----
+// ---- Volumes, the environment and probes ----
 
 static bool describe_volumes(Context *cx, World *world, SceneDesc *desc) {
     while (desc->volumes.count) release(desc->volumes.at[--desc->volumes.count].voxels);
@@ -133,12 +133,29 @@ static bool describe_volumes(Context *cx, World *world, SceneDesc *desc) {
 
 // Returns whether it has changed.
 static bool describe_environment(World *world, SceneDesc *desc) {
-    SceneDesc before = *desc;
+    Environment before = desc->environment;
     const Entity *sky = world_active_environment(world);
     desc->environment.settings = sky ? sky->environment->settings : LX_DESC(lx_environment);
     REPLACE_HELD(desc->environment.sky, sky ? sky->environment->sky : NULL);
-    REPLACE_HELD(desc->lighting, world_active_lighting(world, &desc->world_from_bake));
-    return !same_bits(&before, desc, sizeof before);
+    return !same_bits(&before, &desc->environment, sizeof before);
+}
+
+// Sets `changed` if they have.
+static bool describe_probes(Context *cx, World *world, SceneDesc *desc, bool *changed) {
+    size_t count = 0;
+    for (size_t i = 0; i < world->probes.count; i++) {
+        const PlacedProbes *placed = &world->probes.at[i];
+        Affine world_from_bake;
+        if (!placed_probes_are_shown(placed) || !placed_probes_transform(placed, &world_from_bake)) continue;
+        if (count == desc->probes.count && !array_push(cx, &desc->probes, (ProbeInstance){0})) return false;
+        ProbeInstance *instance = &desc->probes.at[count++], before = *instance;
+        REPLACE_HELD(instance->lighting, placed->lighting);
+        instance->world_from_bake = world_from_bake;
+        *changed |= !same_bits(&before, instance, sizeof before);
+    }
+    *changed |= count < desc->probes.count;
+    while (count < desc->probes.count) release(desc->probes.at[--desc->probes.count].lighting);
+    return true;
 }
 
 // ---- Whole descriptions ----
@@ -155,7 +172,8 @@ static bool describe(Context *cx, World *world, bool for_bake, SceneDesc *desc) 
         if (!instance->name) return false;
     }
     describe_environment(world, desc);
-    return scene_desc_list_bakes(cx, desc) && describe_volumes(cx, world, desc) && describe_lights(cx, world, desc);
+    return describe_probes(cx, world, desc, &(bool){0}) && scene_desc_list_bakes(cx, desc) &&
+           describe_volumes(cx, world, desc) && describe_lights(cx, world, desc);
 }
 
 bool world_describe(Context *cx, World *world, SceneDesc *desc) { return describe(cx, world, false, desc); }
@@ -224,7 +242,10 @@ bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges 
     if (lightmaps_changed && !scene_desc_list_bakes(cx, desc)) return false;
 
     // An environment is marked dirty whenever its entity moves, which is often a camera.
-    changes->environment = (all || changes->environment) && describe_environment(world, desc);
+    if (all || changes->environment) {
+        changes->environment = describe_environment(world, desc);
+        if (!describe_probes(cx, world, desc, &changes->environment)) return false;
+    }
     changes->lights |=
         all || changes->environment || lightmaps_changed || (changes->meshes.count && has_light_lists(desc));
     return (!(all || changes->volumes) || describe_volumes(cx, world, desc)) &&

@@ -27,6 +27,7 @@ struct World {
     Entities point_light_models;
     Material *neutral;
     BakedLighting *lighting;
+    ARRAY(PlacedProbes) probes; // It always has room for those of a bake.
 };
 
 void world_pass_key(World *world, Entity *from, Entity *to); // To one that has none.
@@ -42,6 +43,7 @@ void world_remove_components(World *world, Entity *entity);
 
 void world_remove_animator(World *world, Entity *entity);
 void world_unlist_point_lights(World *world, Entity *owner);
+void world_remove_own_probes(World *world, Entity *owner);
 void world_remove_deformer(World *world, Entity *entity);
 
 // The entity is in the list.

@@ -127,6 +127,7 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
     bool brings_lights = asset && asset != former && asset->point_lights.count;
     Entities *light_models = &world->point_light_models;
     if (brings_lights && !array_reserve(cx, light_models, light_models->count + 1)) return false;
+    if (asset && !world_reserve_probes(cx, world, asset->probes.count)) return false;
     OWNED lx_entity *nodes = asset && asset != former ? NEW(cx, lx_entity, asset->nodes.count) : NULL;
     if (asset && asset != former && (!nodes || !spawn_nodes(cx, world, entity, asset, nodes))) {
         despawn_nodes(world, entity, asset);
@@ -136,6 +137,8 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
     if (asset != former) {
         world_remove_animator(world, entity);
         world_unlist_point_lights(world, entity);
+        if (former) world_remove_own_probes(world, entity);
+        if (asset) world_add_model_probes(world, asset, copy->nodes, entity);
     }
     if (brings_lights) {
         light_models->at[light_models->count++] = entity;

@@ -5,7 +5,9 @@ World *world_create(Context *cx) {
     OWNED World *world = NEW(cx, World, 1);
     if (!world) return NULL;
     world->neutral = material_create_neutral(cx);
-    return world->neutral ? TAKE(world) : NULL;
+    if (world->neutral && world_reserve_probes(cx, world, 0)) return TAKE(world);
+    release(world->neutral);
+    return NULL;
 }
 
 void world_destroy(World *world) {
@@ -27,6 +29,8 @@ void world_destroy(World *world) {
     map_free(&world->index_by_key);
     release(world->neutral);
     release(world->lighting);
+    world_remove_probes(world, NULL);
+    array_free(&world->probes);
     mem_free(world);
 }
 

@@ -75,6 +75,7 @@ struct Entity {
     uint32_t controlled;     // Of lx_control: what clips leave alone.
     bool is_joint;           // It is in a skeleton, or has been.
     bool lists_point_lights; // Those of its model's asset are in the world's list.
+    bool owns_probes;        // A probe volume moves with it.
 
     Entity *older, *newer; // Among all entities.
     Entity *parent, *first_child, *last_child, *previous_sibling, *next_sibling;
@@ -188,14 +189,36 @@ Bounds world_bounds(World *world, Entity *root);
 
 // The latest bake of this world, or null. A baked model brings a lighting of its own.
 BakedLighting *world_lighting(const World *world);
-void world_set_lighting(World *world, const BakedLighting *lighting); // Its probes lie at its `scene_from_bake`.
+void world_set_lighting(World *world, const BakedLighting *lighting); // Leaves the probe volumes as they are.
 
-// Replaces all of the world's baked light. An entity that the result does not name is left with none, and one that has
-// gone is skipped. It cannot fail.
+// The lighting whose options and sky count: the world's own, else that of the oldest baked model that is shown. Or
+// null.
+BakedLighting *world_active_lighting(World *world, Affine *world_from_bake);
+
+// Replaces the world's lighting, lightmaps and baked lights. An entity that the result does not name is left with none,
+// and one that has gone is skipped. Neither can fail.
+void world_apply_lightmaps(World *world, const BakeResult *result);
+// Replaces the probe volumes too. A partial rebake keeps those that are hidden, and all if it has made none.
 void world_apply_bake(World *world, const BakeResult *result);
 
-// The lighting whose probes count: the world's own, else that of the oldest baked model that is shown. Or null.
-BakedLighting *world_active_lighting(World *world, Affine *world_from_bake);
+// A bake's probe volume, where it stands in a world.
+typedef struct PlacedProbes {
+    BakedLighting *lighting; // Held. It has probes.
+    Entity *owner;           // They move, hide and go with it. Or null.
+    Affine owner_from_bake;  // With no owner, to the world.
+} PlacedProbes;
+
+const PlacedProbes *world_probes_at(const World *world, size_t index);             // Oldest first. Ends with null.
+bool placed_probes_transform(const PlacedProbes *placed, Affine *world_from_bake); // False if it is not traceable.
+bool placed_probes_are_shown(const PlacedProbes *placed);
+
+// The second cannot fail, since the first has made room for `count` more.
+bool world_reserve_probes(Context *cx, World *world, size_t count);
+void world_add_probes(World *world, PlacedProbes placed);
+// Adds a model's. `spawned` has the entity of each of its nodes, and `root` stands for the model's root. Where that is
+// null, they lie in the world as they do in the model.
+void world_add_model_probes(World *world, const ModelAsset *asset, const lx_entity *spawned, Entity *root);
+void world_remove_probes(World *world, const Entity *root); // Of it and its descendants, or all for null.
 
 // To be called after a material is changed in place.
 void world_mark_material_edited(World *world, Material *material);

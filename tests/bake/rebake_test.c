@@ -246,7 +246,7 @@ BAKE_TEST(what_is_hidden_and_the_probes_outlast_a_partial_rebake) {
     assert_done(lx_set_active(app, lx_find_entity(app, "ball"), false));
     assert_done(bake_one(app, "table", QUICK()));
     assert_kept(app, "ball", ball);
-    assert_int_equal(world_lighting(app->world)->probes.probe_count, probes);
+    assert_int_equal(world_probes_at(app->world, 0)->lighting->probes.probe_count, probes);
     check_page_ownership(app);
 }
 

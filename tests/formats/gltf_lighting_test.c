@@ -51,8 +51,8 @@ TEST(probes_come_back_with_no_lightmap_beside_them) {
     lx_set_position(loaded, model, (lx_vec3){7, 0, 0});
     SCOPED(scene_desc_free) SceneDesc snapshot = {0};
     assert_ok(cx, world_describe(cx, loaded->world, &snapshot));
-    assert_true(snapshot.lighting && !snapshot.lighting->page_count && snapshot.lighting->probes.probe_count);
-    assert_near(snapshot.world_from_bake.m[0][3], 7, 0);
+    assert_true(snapshot.probes.count == 1 && !snapshot.probes.at[0].lighting->page_count);
+    assert_near(snapshot.probes.at[0].world_from_bake.m[0][3], 7, 0);
     assert_round_trip(fixture, loaded, "moved.glb");
 }
 
@@ -120,6 +120,10 @@ TEST(a_broken_member_is_refused_by_name) {
         {ROOT "/environment", "towardSun", "[0, 0, 0]", "towardSun: has no length"},
         {ROOT "/environment", "skyNits", "[0, -1, 0]", "skyNits: item 1"},
         {ROOT "/probes", "size", "0", "probes.size"},
+        {ROOT "/probes", "max", "[9, 8, 8]", "probes.max"},
+        {ROOT "/probes", "min", "[7.5, 0, 0]", "probes.min: must not pass"},
+        {ROOT, "probePlacements", "[{\"volume\": 0}]", "probePlacements[0].volume"},
+        {ROOT, "probePlacements", "[{\"node\": 99}]", "probePlacements[0].node"},
         {ROOT "/probes", "cells", "null", "probes.cells"},
         {ROOT "/probes/points", "count", "2000000000", "points.count: must be from 1 to the 5"},
         {"nodes/0/" ROOT, "primitives", "[null, null]", "an entry for each of the mesh's 1 primitives"},

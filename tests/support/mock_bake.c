@@ -17,7 +17,8 @@ static void *new_noise(Context *cx, size_t size, uint64_t seed) {
 // A root and its eight leaves.
 static bool fill_probes(Context *cx, uint32_t seed, ProbeVolume *volume) {
     enum { PROBES = 5, CELLS = 9 };
-    *volume = (ProbeVolume){.origin = {-1, 0.1f, 3}, .size = 8, .scale = 0.3f, PROBES, CELLS};
+    *volume = (ProbeVolume){
+        .origin = {-1, 0.1f, 3}, .size = 8, .low = {1, 2, 0.5f}, .high = {7, 6, 8}, .scale = 0.3f, PROBES, CELLS};
     volume->probes = new_noise(cx, PROBES * sizeof(Probe), seed);
     volume->cells = NEW(cx, ProbeCell, CELLS);
     volume->lobes = new_noise(cx, PROBES * sizeof(ProbeLobes), seed + 1);

@@ -183,11 +183,18 @@ static void same_world(lx_app *app, lx_app *other) {
     same_camera(app->world, other->world);
     same_environment(&a.environment.settings, &b.environment.settings);
     same_image(a.environment.sky, b.environment.sky);
-    if (!a.lighting) return;
-    if (!b.lighting) fail_msg("the lighting is lost");
-    same_affine(&a.world_from_bake, &b.world_from_bake);
-    same_probes(&a.lighting->probes, &b.lighting->probes);
-    same_options(&a.lighting->options, &b.lighting->options);
+    assert_int_equal(a.probes.count, b.probes.count);
+    for (size_t i = 0; i < a.probes.count; i++) {
+        same_affine(&a.probes.at[i].world_from_bake, &b.probes.at[i].world_from_bake);
+        same_probes(&a.probes.at[i].lighting->probes, &b.probes.at[i].lighting->probes);
+    }
+    Affine from, to;
+    const BakedLighting *saved = world_active_lighting(app->world, &from),
+                        *loaded = world_active_lighting(other->world, &to);
+    if (!saved) return;
+    if (!loaded) fail_msg("the lighting is lost");
+    same_affine(&from, &to);
+    same_options(&saved->options, &loaded->options);
 }
 
 // ---- Files ----

@@ -38,8 +38,7 @@ static bool add_items(Context *cx, Rebake *rebake, MeshInstances *meshes) {
 bool rebake_open(Context *cx, Rebake *rebake, SceneDesc *desc) {
     rebake->started = os_clock_seconds();
     rebake->partial = desc->has_selection;
-    rebake->former = TAKE(desc->lighting);
-    rebake->former_has_moved = !same_place(&desc->world_from_bake, &AFFINE_IDENTITY);
+    scene_desc_drop_probes(desc);
     desc->bakes.count = 0;
     return set_aside_absent(cx, rebake, &desc->meshes) && add_items(cx, rebake, &desc->meshes) &&
            add_items(cx, rebake, &rebake->absent);
@@ -50,7 +49,6 @@ void rebake_free(Rebake *rebake) {
     array_free(&rebake->items);
     for (size_t i = 0; i < rebake->absent.count; i++) mesh_instance_free(&rebake->absent.at[i]);
     array_free(&rebake->absent);
-    release(TAKE(rebake->former));
     release(TAKE(rebake->held));
 }
 
@@ -59,14 +57,6 @@ vec3 held_light(const Rebake *rebake, uint32_t page, uint32_t within) {
     if (!held->light) return vec3(0, 0, 0);
     const uint16_t *halves = &held->light[4 * (size_t)within];
     return vec3(half_to_float(halves[0]), half_to_float(halves[1]), half_to_float(halves[2])) * held->scale;
-}
-
-static bool copy_probes(Context *cx, const ProbeVolume *from, ProbeVolume *to) {
-    *to = *from;
-    to->probes = COPY(cx, from->probes, from->probe_count);
-    to->cells = COPY(cx, from->cells, from->cell_count);
-    to->lobes = from->lobes ? COPY(cx, from->lobes, from->probe_count) : NULL;
-    return to->probes && to->cells && (to->lobes || !from->lobes);
 }
 
 static bool keep_dark_sides(Context *cx, const RebakeItem *item, BakedLighting *lighting) {
@@ -83,7 +73,5 @@ bool rebake_close(Context *cx, Rebake *rebake, BakedLighting *lighting) {
     for (size_t i = 0; i < rebake->items.count; i++)
         if (rebake->items.at[i].action == REBAKE_KEEP && !keep_dark_sides(cx, &rebake->items.at[i], lighting))
             return false;
-    const BakedLighting *former = rebake->partial && !rebake->former_has_moved ? rebake->former : NULL;
-    return !former || !former->probes.probe_count || lighting->probes.probes ||
-           copy_probes(cx, &former->probes, &lighting->probes);
+    return true;
 }

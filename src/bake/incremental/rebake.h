@@ -24,8 +24,6 @@ typedef struct Rebake {
     double started;          // By os_clock_seconds().
     ARRAY(RebakeItem) items; // One for each of the bake's meshes, and then for each absent one.
     MeshInstances absent;    // What is hidden or movable now, and keeps its lightmap through a partial rebake.
-    BakedLighting *former;   // Held: the earlier bake whose probes counted. Or null.
-    bool former_has_moved;   // With its model.
     BakedLighting *held;     // The bake's own pages, with the texels that are kept. Other pages have no arrays.
 } Rebake;
 
@@ -37,7 +35,7 @@ void rebake_free(Rebake *rebake);
 // The light that a texel of a page keeps from an earlier bake. `within` counts from the page's first.
 vec3 held_light(const Rebake *rebake, uint32_t page, uint32_t within);
 
-// Gives `lighting` the dark sides of the lightmaps that are kept, and the probes that a partial rebake does not redo.
+// Gives `lighting` the dark sides of the lightmaps that are kept.
 bool rebake_close(Context *cx, Rebake *rebake, BakedLighting *lighting);
 
 static inline bool keeps_its_place(const RebakeItem *item) {

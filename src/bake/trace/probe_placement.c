@@ -240,5 +240,9 @@ bool place_probe_grid(Context *cx, const SceneDesc *set, const GpuScene *scene, 
                             .cell_count = (uint32_t)grid.cells.count,
                             .probes = TAKE(grid.probes.at),
                             .cells = TAKE(grid.cells.at)};
+    for (int axis = 0; axis < 3; axis++) {
+        volume->low[axis] = clampf(scene->bounds.min[axis] - grid.origin[axis], 0, grid.size);
+        volume->high[axis] = clampf(scene->bounds.max[axis] - grid.origin[axis], 0, grid.size);
+    }
     return true;
 }

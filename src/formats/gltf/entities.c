@@ -529,7 +529,9 @@ bool spawn_entity_records(Context *cx, World *world, ModelAsset *file) {
     OWNED PointLights lights = {0};
     if (prepare(cx, &loading) && read_grids(cx, document, extension, &loading.grids) &&
         read_point_lights(cx, extension, &lights) && spawn_records(cx, &loading, extension) &&
+        world_reserve_probes(cx, world, file->probes.count) &&
         world_add_point_lights(cx, world, lights.at, (uint32_t)lights.count)) {
+        world_add_model_probes(world, file, loading.entity_by_node, NULL);
         if (baked && !world_lighting(world)) world_set_lighting(world, lighting);
         return true;
     }

@@ -5,7 +5,7 @@
 #include "base/white_point.h"
 #include "formats/gltf/fields.h"
 #include "formats/gltf/node_state.h"
-#include "formats/gltf/probes.h"
+#include "formats/gltf/probe_placements.h"
 #include "formats/packed_image.h"
 #include "sky/daylight.h"
 
@@ -288,7 +288,7 @@ void write_bake_matrix(Writer *writer, json_t *extension, const Affine *scene_fr
     if (moved) put(writer, extension, "matrix", new_doubles(columns, 16));
 }
 
-static bool read_bake_matrix(Context *cx, Json extension, Affine *scene_from_bake) {
+bool read_bake_matrix(Context *cx, Json extension, Affine *scene_from_bake) {
     double columns[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
     if (!field_doubles(cx, extension, "matrix", 16, columns)) return false;
     for (int row = 0; row < 3; row++)
@@ -457,5 +457,5 @@ bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *m
     return lighting && read_options(cx, extension, &lighting->options) && read_nodes(cx, document, extension, model) &&
            read_environment(cx, document, environment, &lighting->environment) &&
            read_bake_matrix(cx, extension, &lighting->scene_from_bake) &&
-           read_probes(cx, document, extension, &lighting->probes) && read_pages(cx, document, pages, lighting);
+           read_probe_placements(cx, document, extension, model) && read_pages(cx, document, pages, lighting);
 }

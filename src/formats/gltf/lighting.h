@@ -17,6 +17,7 @@ bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *m
 
 // From the object that write_environment() adds. The caller releases the sky.
 bool read_environment(Context *cx, const GltfDocument *document, Json json, Environment *environment);
+bool read_bake_matrix(Context *cx, Json extension, Affine *scene_from_bake);
 
 Ktx2Image sky_texels(const Image *sky); // They are still the image's.
 

@@ -7,11 +7,11 @@
 _Static_assert(sizeof(Probe) == 72 && sizeof(ProbeCell) == 36 && sizeof(ProbeLobes) == 64,
                "the file format fixes them");
 
-void write_probes(Writer *writer, json_t *extension, const ProbeVolume *field) {
-    if (!field->probe_count || !field->cell_count) return;
-    json_t *json = object_in(writer, extension, "probes");
+void write_probes(Writer *writer, json_t *json, const ProbeVolume *field) {
     put(writer, json, "origin", new_floats(field->origin, 3));
     put(writer, json, "size", json_real(field->size));
+    put(writer, json, "min", new_floats(field->low, 3));
+    put(writer, json, "max", new_floats(field->high, 3));
     put(writer, json, "scale", json_real(field->scale));
     write_records(writer, json, "points", field->probes, field->probe_count, sizeof(Probe));
     write_records(writer, json, "cells", field->cells, field->cell_count, sizeof(ProbeCell));
@@ -76,14 +76,22 @@ static bool check_cells(Context *cx, Json json, const ProbeVolume *field) {
     return depths;
 }
 
-bool read_probes(Context *cx, const GltfDocument *document, Json extension, ProbeVolume *field) {
-    Json json;
-    if (!field_object(cx, extension, "probes", &json)) return false;
-    if (!json.value) return true;
+static bool read_box(Context *cx, Json json, ProbeVolume *field) {
+    for (int axis = 0; axis < 3; axis++) field->high[axis] = field->size;
+    if (!read_floats(cx, json, "min", 3, 0, field->size, field->low) ||
+        !read_floats(cx, json, "max", 3, 0, field->size, field->high))
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        if (field->low[axis] > field->high[axis])
+            return fail_field(cx, json, "min", LX_ERROR_BAD_FILE, "must not pass \"max\"");
+    return true;
+}
+
+bool read_probes(Context *cx, const GltfDocument *document, Json json, ProbeVolume *field) {
     field->scale = 1;
     if (!field_floats(cx, json, "origin", 3, field->origin) || !field_present(cx, json, "size") ||
         !field_float(cx, json, "size", FLT_MIN, FLT_MAX, &field->size) ||
-        !field_float(cx, json, "scale", 0, MAX_LIGHT_SCALE, &field->scale))
+        !field_float(cx, json, "scale", 0, MAX_LIGHT_SCALE, &field->scale) || !read_box(cx, json, field))
         return false;
     field->probes = read_records(cx, document, json, "points", sizeof(Probe), &field->probe_count);
     if (!field->probes) return false;

@@ -1,9 +1,9 @@
-// The "probes" of the LUXEL_lightmap extension, out and back in.
+// One probe volume of the LUXEL_lightmap extension, out and back in.
 #pragma once
 
 #include "formats/gltf/save/writer.h"
 
-void write_probes(Writer *writer, json_t *extension, const ProbeVolume *field);
+void write_probes(Writer *writer, json_t *json, const ProbeVolume *field);
 
 // `field` starts as all zeros, and its arrays are to be freed even after a failure. What is read is safe to walk.
-bool read_probes(Context *cx, const GltfDocument *document, Json extension, ProbeVolume *field);
+bool read_probes(Context *cx, const GltfDocument *document, Json json, ProbeVolume *field);

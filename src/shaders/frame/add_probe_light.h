@@ -1,4 +1,4 @@
-// Kernel: adds the light of the probe volume to each G-buffer sample that has no lightmap.
+// Kernel: adds the light of the probe volumes to each G-buffer sample that has no lightmap.
 #ifndef SHADERS_FRAME_ADD_PROBE_LIGHT_H
 #define SHADERS_FRAME_ADD_PROBE_LIGHT_H
 

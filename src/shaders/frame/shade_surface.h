@@ -113,7 +113,7 @@ HOT_FN ShadedSurface shade_surface(SceneAddress scene, View view, SeenSurface se
     BakedLight baked = no_baked_light();
     if (view.reference_bounces == 0u && view.show != SHOW_PROBES)
         baked.bake = INSTANCE(scene, surface.at.instance).bake;
-    bool by_probes = view.reference_bounces == 0u && baked.bake == NONE && !is_null(THE(scene).probe_volume.probes);
+    bool by_probes = view.reference_bounces == 0u && baked.bake == NONE && !is_null(THE(scene).probe_volumes);
     baked.known = baked.bake != NONE || by_probes || view.traces_sky == 0u;
     if (baked.bake != NONE)
         baked.light = lightmap_irradiance(scene, surface, seen.bsdf.normal);

@@ -136,6 +136,8 @@ DEVICE_TABLE(Volumes, Volume, 8)
 #define LIGHT_MIXED 2u        // A bake takes only its bounced light.
 #define LIGHT_INCLUDE_LIST 4u // It shines only on the entities that it lists, rather than on all others.
 
+#define SEVERAL_BAKES 0xfffffffeu // The scene's `holds_sun` says which.
+
 // An analytic light.
 STRUCT(GpuLight) {
     Float3 position;
@@ -143,7 +145,7 @@ STRUCT(GpuLight) {
     Float3 forward;
     uint flags;
     Float3 strength; // Lux, candela or nits.
-    uint bake;       // Which bake holds its direct light, or NONE.
+    uint bake;       // Which bake holds its direct light, SEVERAL_BAKES, or NONE.
     Float3 right;
     float inverse_range;
     Float2 half_size;                // For a point light, x is the radius; for a directional one, 1 - cos of its angle.
@@ -222,14 +224,16 @@ STRUCT(OctreeCell) {
 DEVICE_TABLE(OctreeCells, OctreeCell, 4)
 
 STRUCT(GpuProbeVolume) {
-    PackedProbes probes; // Null when there are none.
-    PackedLobes lobes;   // PROBE_LOBES a probe, or null.
+    PackedProbes probes;
+    PackedLobes lobes; // PROBE_LOBES a probe, or null.
     OctreeCells cells;
     Transform cube_from_scene;                  // To the octree's root, which runs from 0 to 1.
     Transform scene_from_bake, bake_from_scene; // For the probes' positions.
+    Float3 low, high;                           // The box round what was baked, in the bake's space.
+    float fade;                                 // Over this distance outside the box, it gives way to a neighbour.
     float scale;
-    uint padding;
 };
+DEVICE_TABLE(GpuProbeVolumes, GpuProbeVolume, 8)
 
 // Ray masks.
 #define MASK_VISIBLE 1u       // Every instance.
@@ -259,11 +263,13 @@ STRUCT(Scene) {
     Volumes volumes;
     BoxNodes emitter_boxes;                      // Of the emitters that are not deformed. Null when empty.
     BoxNodes volume_tree, range_tree, halo_tree; // The last two are of lights. Each is null when empty.
+    GpuProbeVolumes probe_volumes;               // Smallest first. Null when there are none.
+    BoxNodes probe_tree;                         // Of their boxes and fades. Null unless there are several.
+    UintTable holds_sun;                         // By bake, for a sun that is in SEVERAL_BAKES.
     Uints ray_counts;
     UintTable listed; // Entities, in rising order within each light's range.
     EnvironmentLight environment;
     ProceduralBackground background;
-    GpuProbeVolume probe_volume;
     uint directional_count, light_count;
     uint lights_bake; // The bake that holds the direct light of every analytic light, or NONE.
     uint flags;
@@ -277,6 +283,7 @@ DEVICE_TABLE(SceneAddress, Scene, 8)
 // These name a thing in place, so that reading one member does not copy the rest.
 #define THE(scene) AT(scene, 0)
 #define INSTANCE(scene, index) AT(THE(scene).instances, index)
+#define PROBE_VOLUME(scene, index) AT(THE(scene).probe_volumes, index)
 #define VOLUME(scene, index) AT(THE(scene).volumes, index)
 
 FN bool is_volume(SceneAddress scene, uint instance) {

@@ -76,7 +76,7 @@ FN BakedLight no_baked_light(void) {
 // From the surface's lightmap, or else from the probes.
 FN BakedLight baked_light(SceneAddress scene, SurfaceInteraction surface) {
     uint bake = INSTANCE(scene, surface.at.instance).bake;
-    if (bake == NONE && is_null(THE(scene).probe_volume.probes)) return no_baked_light();
+    if (bake == NONE && is_null(THE(scene).probe_volumes)) return no_baked_light();
     vec3 light = bake == NONE ? probe_irradiance(scene, offset_ray_origin(surface), surface.normal)
                               : lightmap_irradiance(scene, surface, surface.normal);
     BakedLight baked = {true, light, bake};
@@ -86,7 +86,9 @@ FN BakedLight baked_light(SceneAddress scene, SurfaceInteraction surface) {
 // Whether baked light already holds a light's direct light. `light` is a LightSample's index.
 FN bool already_baked(SceneAddress scene, BakedLight baked, uint light) {
     if (light == NONE) return baked.known;
-    return baked.bake != NONE && AT(THE(scene).lights, light).bake == baked.bake;
+    if (baked.bake == NONE) return false;
+    uint bake = AT(THE(scene).lights, light).bake;
+    return bake == SEVERAL_BAKES ? AT(THE(scene).holds_sun, baked.bake) != 0u : bake == baked.bake;
 }
 
 #endif

@@ -1,4 +1,4 @@
-// Reading the probe volume: irradiance probes at the corners of an octree's cells, interpolated trilinearly.
+// Reading probe volumes: irradiance probes at the corners of an octree's cells, interpolated trilinearly.
 //
 // A probe counts only if a ray reaches it, so nothing leaks through a wall, however thin. A cell lacks the corners that
 // it shares with coarser neighbours, and their weight passes to its parent, so light is continuous across levels.
@@ -6,10 +6,14 @@
 #define SHADERS_LIGHT_PROBE_VOLUME_H
 
 #include "shaders/light/probe_lobes.h"
+#include "shaders/light/probe_volume_search.h"
 #include "shaders/light/spherical_harmonics.h"
 #include "shaders/material/transparency.h"
 
 #define MAX_PROBE_OCTREE_DEPTH 24
+#define ALL_NORMALS splat3(0.0f) // In place of a normal, it asks for the mean over them all.
+#define OPEN_SHARE \
+    0.25f // A point that sees this much of the probes within a neighbour's edge is not walled off from it.
 
 FN vec4 unpack_halves(uint x_y, uint z_w) {
     return vec4(half_to_float(x_y & 0xffffu), half_to_float(x_y >> 16), half_to_float(z_w & 0xffffu),
@@ -17,9 +21,7 @@ FN vec4 unpack_halves(uint x_y, uint z_w) {
 }
 
 // `point` and `normal` are in the space of the bake.
-FN vec3 read_probe(SceneAddress scene, uint probe, vec3 point, vec3 normal, ShBasis basis) {
-    PackedProbes probes = THE(scene).probe_volume.probes;
-    PackedLobes lobes = THE(scene).probe_volume.lobes;
+FN vec3 read_probe(PackedProbes probes, PackedLobes lobes, uint probe, vec3 point, vec3 normal, ShBasis basis) {
     vec3 light = splat3(0.0f), offset = point - unpack3(AT(probes, probe).position);
     for (int i = 0; i < 3 * SH_COEFFICIENTS; i++)
         light[i % 3] += half_to_float(AT(probes, probe).light[i >> 1] >> (16 * (i & 1)) & 0xffffu) * basis.of[i / 3];
@@ -43,20 +45,25 @@ FN vec3 within_cell(vec3 point, int depth) {
     return scaled - vec3(floorf(scaled[0]), floorf(scaled[1]), floorf(scaled[2]));
 }
 
-FN bool is_probe_visible(SceneAddress scene, vec3 origin, uint probe) {
-    vec3 to_probe = transformed(THE(scene).probe_volume.scene_from_bake,
-                                unpack3(AT(THE(scene).probe_volume.probes, probe).position)) -
-                    origin;
+FN bool is_probe_visible(SceneAddress scene, vec3 origin, vec3 position) {
+    vec3 to_probe = position - origin;
     Ray ray = {origin,     unit_or(to_probe, vec3(0.0f, 1.0f, 0.0f)), 0.0f, length(to_probe), MASK_STATIC_SHADOW,
                RAY_ANY_HIT};
     return trace_transparent(scene, ray, STOP_AT_MOSTLY_OPAQUE).hit.instance == NONE;
 }
 
-// Irradiance / pi at `origin`, which is offset from its surface. Outside the volume, the nearest probes are used.
-FN vec3 probe_irradiance(SceneAddress scene, vec3 origin, vec3 normal) {
-    OctreeCells cells = THE(scene).probe_volume.cells;
-    vec3 point =
-        min3(max3(transformed(THE(scene).probe_volume.cube_from_scene, origin), splat3(0.0f)), splat3(0.9999999f));
+STRUCT(VolumeLight) {
+    vec3 light;
+    float openness; // 0 where walls hide all the probes within the volume's box.
+};
+
+// One volume's light at `position`, by the probes that `origin` sees. Outside the volume, the nearest probes are used.
+FN VolumeLight read_probe_volume(SceneAddress scene, uint volume, vec3 position, vec3 origin, vec3 normal) {
+    OctreeCells cells = PROBE_VOLUME(scene, volume).cells;
+    PackedProbes probes = PROBE_VOLUME(scene, volume).probes;
+    PackedLobes lobes = PROBE_VOLUME(scene, volume).lobes;
+    vec3 point = min3(max3(transformed(PROBE_VOLUME(scene, volume).cube_from_scene, position), splat3(0.0f)),
+                      splat3(0.9999999f));
     uint ancestors[MAX_PROBE_OCTREE_DEPTH + 1];
     int depth = 0;
     for (ancestors[0] = 0u; depth < MAX_PROBE_OCTREE_DEPTH && AT(cells, ancestors[depth]).children != 0u; depth++) {
@@ -65,11 +72,16 @@ FN vec3 probe_irradiance(SceneAddress scene, vec3 origin, vec3 normal) {
                                4u * to_uint(half_way[2]);
     }
 
-    normal = normalize(into_basis(axes_from(THE(scene).probe_volume.scene_from_bake), normal));
+    bool is_mean = dot(normal, normal) == 0.0f;
+    if (!is_mean) normal = normalize(into_basis(axes_from(PROBE_VOLUME(scene, volume).scene_from_bake), normal));
     ShBasis basis = sh_basis(normal);
-    vec3 in_bake = transformed(THE(scene).probe_volume.bake_from_scene, origin);
+    if (is_mean) { // Band 0 is the mean, and lobes do not change it.
+        for (int i = 1; i < SH_COEFFICIENTS; i++) basis.of[i] = 0.0f;
+        lobes = NULL_ARRAY(PackedLobes);
+    }
+    vec3 in_bake = transformed(PROBE_VOLUME(scene, volume).bake_from_scene, position);
     vec3 sum = splat3(0.0f), darkest = splat3(FAR_AWAY);
-    float total = 0.0f;
+    float total = 0.0f, in_box = 0.0f, visible_in_box = 0.0f;
     for (float share = 1.0f; depth >= 0 && share > 0.0f; depth--) {
         vec3 within = within_cell(point, depth);
         float missing_weight = 0.0f;
@@ -81,17 +93,47 @@ FN vec3 probe_irradiance(SceneAddress scene, vec3 origin, vec3 normal) {
                 missing_weight += weight;
                 continue;
             }
-            vec3 light = read_probe(scene, probe, in_bake, normal, basis);
+            vec3 light = read_probe(probes, lobes, probe, in_bake, normal, basis),
+                 at = unpack3(AT(probes, probe).position);
             if (luminance(light) < luminance(darkest)) darkest = light;
-            if (!is_probe_visible(scene, origin, probe)) continue;
-            sum += light * (share * weight + 1e-9f);
-            total += share * weight + 1e-9f;
+            weight = share * weight + 1e-9f;
+            vec3 way = way_into_box(PROBE_VOLUME(scene, volume).low, PROBE_VOLUME(scene, volume).high, at);
+            float box_weight = dot(way, way) == 0.0f ? weight : 0.0f;
+            in_box += box_weight;
+            if (!is_probe_visible(scene, origin, transformed(PROBE_VOLUME(scene, volume).scene_from_bake, at)))
+                continue;
+            sum += light * weight;
+            total += weight;
+            visible_in_box += box_weight;
         }
         if (total > 0.0f) share *= missing_weight;
     }
     // Where no probe is visible, the darkest is used, since it cannot be a leak.
-    if (total == 0.0f) return darkest[0] < FAR_AWAY ? darkest * THE(scene).probe_volume.scale : splat3(0.0f);
-    return sum * (THE(scene).probe_volume.scale / total);
+    float scale = PROBE_VOLUME(scene, volume).scale;
+    VolumeLight read = {darkest[0] < FAR_AWAY ? darkest * scale : splat3(0.0f), 0.0f};
+    if (total == 0.0f) return read;
+    read.light = sum * (scale / total);
+    read.openness = in_box > 0.0f ? saturate(visible_in_box / (OPEN_SHARE * in_box)) : 1.0f;
+    return read;
+}
+
+// Irradiance / pi at `origin`, which is offset from its surface. The volumes that light it are laid over one another,
+// with the smallest on top. A neighbour's fades out, but not through a wall: its outer probes never saw this level.
+FN vec3 probe_irradiance(SceneAddress scene, vec3 origin, vec3 normal) {
+    NearestVolume nearest = {0u, 0.0f};
+    if (!is_null(THE(scene).probe_tree)) nearest = nearest_probe_volume(scene, origin);
+    vec3 sum = splat3(0.0f);
+    float left = 1.0f;
+    uint first = 0u;
+    while (left > 0.0f) {
+        VolumeChoice choice = next_probe_volume(scene, origin, nearest, first);
+        VolumeLight read = read_probe_volume(scene, choice.volume, origin + choice.shift, origin, normal);
+        float weight = dot(choice.shift, choice.shift) > 0.0f ? choice.weight * read.openness : 1.0f;
+        sum += read.light * (left * weight);
+        left *= 1.0f - weight;
+        first = choice.volume + 1u;
+    }
+    return sum;
 }
 
 #endif

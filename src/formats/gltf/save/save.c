@@ -3,7 +3,7 @@
 #include "formats/gltf/component_fields.h"
 #include "formats/gltf/entities.h"
 #include "formats/gltf/lighting.h"
-#include "formats/gltf/probes.h"
+#include "formats/gltf/probe_placements.h"
 #include "formats/gltf/save/steps.h"
 
 // The oldest model that came from a glTF file. The output is its document, changed.
@@ -58,7 +58,6 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings,
         }
         write_environment(writer, extension, &environment);
         write_options(writer, extension, &lightings->at[0]->options);
-        write_probes(writer, extension, &lightings->at[0]->probes);
         write_bake_matrix(writer, extension, world_from_first);
     } else if (active) {
         write_environment(writer, extension, active->environment);
@@ -105,6 +104,7 @@ static bool save(Context *cx, World *world, const char *path, bool with_entities
     write_morph_weights(&writer, &nodes);
     write_animations(&writer, world, model, &nodes);
     write_root(&writer, world, &lightings, &world_from_first);
+    write_probe_placements(&writer, world, &nodes, &world_from_first, with_entities);
     if (with_entities)
         write_entity_records(&writer, world, &nodes);
     else
