@@ -24,7 +24,7 @@ int main(void) {
     const lx_sprite marker = {
         .center = {1, 1.2f, 0}, .size = {0.15f, 0.15f}, .rotation_degrees = 45, .color = {1, 0.8f, 0, 1}};
     lx_draw_lines(app, &LX_DESC(lx_line_batch, .count = 1, .lines = &path, .width_pixels = 2));
-    lx_draw_billboards(app, &LX_DESC(lx_sprite_batch, .count = 1, .sprites = &marker));
+    lx_draw_billboards(app, &LX_DESC(lx_sprite_batch, .count = 1, .sprites = &marker, .fogged = false));
     lx_draw_text(app, &LX_DESC(lx_text, .text = "Score: 1250", .top_left = {10, 8}));
     return finish(app, "effects.png");
 }

@@ -42,7 +42,8 @@ LX_API lx_status lx_set_animator(lx_app *app, lx_entity model, const lx_animator
 // Reads the entity's animator. LX_ERROR_NOT_FOUND if it has none.
 LX_API lx_status lx_get_animator(lx_app *app, lx_entity model, lx_animator *animator);
 
-// Lets `seconds` pass for every animator, and poses their models. Nothing else moves a clip on.
+// Lets `seconds` pass for every animator, and poses their models. Nothing else moves a clip on. Automatic
+// exposure and white balance adapt for as long in the next frame.
 LX_API lx_status lx_animate(lx_app *app, double seconds);
 
 // Moves what a clip animates from where it is toward the clip's pose at `seconds`: all the way for a `weight` of 1.

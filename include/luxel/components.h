@@ -249,7 +249,7 @@ typedef struct lx_environment {
     float fog_falloff;
 
     float exposure;     // Multiplies radiance before tone mapping. Default: 1.
-    bool auto_exposure; // Meters each frame, and applies `exposure` on top.
+    bool auto_exposure; // Meters each frame, adapts over time, and applies `exposure` on top.
     // Local exposure, from 0 to 1: how far `auto_exposure` darkens regions that would clip. Default: 1.
     float highlight_recovery;
     float contrast;       // An exponent about middle grey, up to 4. Default: 1.
@@ -259,7 +259,7 @@ typedef struct lx_environment {
     float white_balance_kelvin;
     // How much greener than a black body that light is, from -150 to 150, in steps of 1/3000 in CIE 1960 uv.
     float white_balance_tint;
-    bool auto_white_balance; // Meters the light in each frame, and chooses those two in their place.
+    bool auto_white_balance; // Meters the light in each frame, and adapts to it in place of those two.
 } lx_environment;
 #define lx_environment_DEFAULTS                                                                                     \
     LX_SIZED(lx_environment), .enabled = true, .sky_intensity = 1, .toward_sun = {0, 1, 0}, .sun_color = {1, 1, 1}, \

@@ -1,5 +1,6 @@
 // Lines, billboards, quads and text, drawn over the tone-mapped image. Each call copies what it is given, and the next
-// frame draws it once. Colours are linear with alpha, from 0 to 1, and are neither lit, exposed nor tone-mapped.
+// frame draws it once. Colours are linear with alpha, from 0 to 1, and are neither exposed nor tone-mapped. Only
+// billboards take fog and light.
 //
 // Lines and billboards lie in the world, and are drawn from far to near for every camera. Quads and text come over them
 // in the order of the calls, in the pixels of lx_get_frame_size() from the top left corner.
@@ -48,8 +49,10 @@ typedef struct lx_sprite_batch {
     bool additive;            // Adds to the image rather than covering it, as sparks and flames do.
     lx_texture texture;       // Null, or LX_PIXELS_RGBA8.
     const lx_sprite *sprites; // May be null if there are none.
+    bool fogged;              // Fog covers billboards as it does surfaces. Default: true.
+    bool lit; // A billboard's colour is its albedo, and it takes the light at its centre, as smoke does.
 } lx_sprite_batch;
-#define lx_sprite_batch_DEFAULTS LX_SIZED(lx_sprite_batch), .depth_test = true
+#define lx_sprite_batch_DEFAULTS LX_SIZED(lx_sprite_batch), .depth_test = true, .fogged = true
 
 // Adds sprites that lie in the world to the next frame.
 LX_API lx_status lx_draw_billboards(lx_app *app, const lx_sprite_batch *batch);

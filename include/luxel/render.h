@@ -100,8 +100,12 @@ LX_API lx_status lx_render(lx_app *app);
 // Whether another frame would be the same as the latest. A program that draws on demand draws until it is.
 LX_API bool lx_is_settled(const lx_app *app);
 
-// Makes the next frame start afresh. Changes to the world, the size and the options do so by themselves.
+// Makes the next frame start afresh, as a first frame does. Changes to the world, the size and the options restart a
+// still view's samples by themselves.
 LX_API lx_status lx_invalidate(lx_app *app);
+
+// Makes automatic exposure and white balance take the next frame as they meter it, as after a cut.
+LX_API lx_status lx_reset_adaptation(lx_app *app);
 
 // Copies the latest frame, top row first, into `pixels`, which holds `size` bytes. LX_PIXELS_RGBA8 gives the
 // tone-mapped sRGB image, and LX_PIXELS_RGBA32F radiance in nits, before exposure.

@@ -56,6 +56,8 @@ lx_status lx_get_animator(lx_app *app, lx_entity model, lx_animator *animator) {
 lx_status lx_animate(lx_app *app, double seconds) {
     if (!app || !CHECK_RANGE(&app->cx, seconds, 0, LARGEST)) return status_of(app, false);
     world_animate(app->world, seconds);
+    app->is_animated = true;
+    app->animated_seconds += seconds;
     return LX_OK;
 }
 

@@ -33,6 +33,8 @@ struct lx_app {
     SecondDevice second_device;
     Stepping *stepping;         // The bake that is being stepped, or null.
     bool bake_result_is_staged; // The stepped bake has ended, and its result is being uploaded.
+    bool is_animated;           // lx_animate() has been called since the latest frame,
+    double animated_seconds;    // and has let this much time pass.
     uint32_t width, height;
     lx_render_options render_options;
     Raycaster *raycaster; // From the first raycast.

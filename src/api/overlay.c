@@ -35,8 +35,7 @@ static bool draw_lines(lx_app *app, const lx_line_batch *given) {
                                           {line.from, {0, batch.width_pixels}, .color = line.color},
                                           line.to,
                                           NONE,
-                                          batch.depth_test,
-                                          false});
+                                          .depth_test = batch.depth_test});
     }
     return true;
 }
@@ -78,7 +77,7 @@ static bool draw_sprites(lx_app *app, OverlayCommandKind kind, const lx_sprite_b
     if (texture != NONE && !add_texture(app, batch)) return false;
     for (uint32_t i = 0; i < batch.count; i++)
         add_command(app, (OverlayCommand){kind, batch.sprites[i], .content = texture, .depth_test = batch.depth_test,
-                                          .additive = batch.additive});
+                                          .additive = batch.additive, .fogged = batch.fogged, .lit = batch.lit});
     return true;
 }
 

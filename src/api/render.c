@@ -5,6 +5,8 @@
 #include "formats/image_file.h"
 #include "render/renderer.h"
 
+#define USUAL_FRAME_SECONDS (1.0 / 60)
+
 lx_status lx_set_render_options(lx_app *app, const lx_render_options *given) {
     if (!app) return LX_ERROR_INVALID_ARGUMENT;
     Context *cx = &app->cx;
@@ -115,6 +117,11 @@ bool lx_is_settled(const lx_app *app) {
 
 lx_status lx_invalidate(lx_app *app) {
     if (app && app->frame) app->frame->history.frames = 0;
+    return lx_reset_adaptation(app);
+}
+
+lx_status lx_reset_adaptation(lx_app *app) {
+    if (app && app->frame) app->frame->adaptation.camera = (lx_entity){0};
     return status_of(app, app != NULL);
 }
 
@@ -130,11 +137,17 @@ static bool call_extensions(lx_app *app, bool before) {
     return true;
 }
 
+// Frames in a window are a film even where the program does not say how time passes.
+static double frame_seconds(const lx_app *app) {
+    return app->is_animated ? app->animated_seconds : app->window.display ? USUAL_FRAME_SECONDS : INFINITY;
+}
+
 static bool draw_once(lx_app *app) {
     app->has_frame = false;
     Frame *frame = has_device(app) ? ready_frame(app) : NULL;
     if (!frame) return false;
     frame->options = app->render_options;
+    frame->seconds = frame_seconds(app);
     frame_size(app, &frame->width, &frame->height);
     // The first frame waits for all kernels, so that no later one stalls to compile.
     app->has_frame = compile_kernels(app, false) && frame_draw(&app->cx, frame);
@@ -163,6 +176,8 @@ static bool draw_frame(lx_app *app) {
     warn_of_idle_components(app);
     bool drawn = draw_once(app) || (app->device && device_is_lost(app->device) && draw_once(app));
     overlay_clear(&app->overlay);
+    app->is_animated = false;
+    app->animated_seconds = 0;
     return drawn && call_extensions(app, false);
 }
 

@@ -41,12 +41,13 @@ void choose_exposure(Export *job) {
 }
 
 void tonemap_texels(const Export *job, Float4 *radiance, uint32_t count, uint32_t *pixels) {
-    TonemapArgs args = {.radiance = radiance,
-                        .image = pixels,
-                        .exposure = job->report->exposure,
-                        .contrast = 1,
-                        .tone_map = is_form(job, LX_EXPORT_FORM_UNLIT) ? job->options->tone_map : TONE_MAP_NONE,
-                        .width = count};
+    TonemapArgs args = {
+        .radiance = radiance,
+        .image = pixels,
+        .mapping = {.exposure = job->report->exposure,
+                    .contrast = 1,
+                    .tone_map = is_form(job, LX_EXPORT_FORM_UNLIT) ? job->options->tone_map : TONE_MAP_NONE},
+        .width = count};
     for (uint32_t i = 0; i < count; i++) {
         float alpha = radiance[i].w; // tonemap() would premultiply the colour by it.
         radiance[i].w = 1;

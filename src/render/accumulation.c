@@ -61,7 +61,8 @@ static bool update_history(Context *cx, Frame *frame) {
 bool frame_is_settled(const Frame *frame, uint32_t width, uint32_t height, const lx_render_options *options) {
     const History *history = &frame->history;
     return history->frames && history->frames >= history->wanted && history->revision == frame->sync.revision &&
-           !world_has_changed(frame->world) && history->effects_hash == hash_effects(frame->world) &&
+           !frame->adaptation.under_way && !world_has_changed(frame->world) &&
+           history->effects_hash == hash_effects(frame->world) &&
            history->view_hash == hash_view(frame->world, width, height, options);
 }
 

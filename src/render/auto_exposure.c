@@ -84,10 +84,24 @@ static bool apply_local_exposure(Context *cx, Frame *frame, const Histograms *hi
     if (!frame_reserve(cx, frame, FRAME_LOCAL_EXPOSURE_TABLE, sizeof table) ||
         !buffer_write(cx, &frame->buffers[FRAME_LOCAL_EXPOSURE_TABLE], 0, table, sizeof table))
         return false;
-    LocalExposureArgs args = {frame_light(frame), frame_address(frame, FRAME_LOCALLY_EXPOSED),
-                              frame_address(frame, FRAME_LOCAL_EXPOSURE_TABLE), first_stop};
+    frame->local_exposure = (LocalExposure){frame_address(frame, FRAME_LOCAL_EXPOSURE_TABLE), first_stop, 0};
+    LocalExposureArgs args = {frame_light(frame), frame_address(frame, FRAME_LOCALLY_EXPOSED), frame->local_exposure};
     frame->light = FRAME_LOCALLY_EXPOSED;
     return RUN_KERNEL(cx, frame->device, local_exposure, &args, frame_pixels(frame));
+}
+
+// The stop of nits that should be white. NaN for a black frame.
+static float metered_white(const Frame *frame, const Histograms *histograms) {
+    // Middle tones go to middle grey, unless that would take a tenth of the image far past white.
+    float middle = mean_stop(histograms->whole, 0.25, 0.9), bright = mean_stop(histograms->whole, 0.85, 0.95);
+    if (isnan(middle)) return NAN;
+    // A thing against a bright sky is the subject, and would be left dull.
+    float subject = mean_stop(histograms->surfaces, 0.25, 0.9);
+    if (!isnan(subject))
+        middle = clampf(subject - SUBJECT_LIFT * background_share(histograms), middle - MOST_BACKLIGHT, middle);
+    // A white room should not come out grey.
+    middle -= PAINT_LIFT * frame->metered.coverage * log2f(maxf(frame->metered.albedo / USUAL_ALBEDO, 1));
+    return maxf(middle - log2f(0.2f), bright - log2f(1.2f) - 2 * frame_environment(frame)->highlight_recovery);
 }
 
 static bool auto_exposure(Context *cx, Frame *frame) {
@@ -104,20 +118,12 @@ static bool auto_exposure(Context *cx, Frame *frame) {
         !buffer_read(cx, bins, 0, &histograms, sizeof histograms))
         return false;
 
-    // Middle tones go to middle grey, unless that would take a tenth of the image far past white.
-    float middle = mean_stop(histograms.whole, 0.25, 0.9), bright = mean_stop(histograms.whole, 0.85, 0.95);
-    if (isnan(middle)) return true;
-    // A thing against a bright sky is the subject, and would be left dull.
-    float subject = mean_stop(histograms.surfaces, 0.25, 0.9);
-    if (!isnan(subject))
-        middle = clampf(subject - SUBJECT_LIFT * background_share(&histograms), middle - MOST_BACKLIGHT, middle);
-    // A white room should not come out grey.
-    middle -= PAINT_LIFT * frame->metered.coverage * log2f(maxf(frame->metered.albedo / USUAL_ALBEDO, 1));
-    float white = maxf(middle - log2f(0.2f), bright - log2f(1.2f) - 2 * environment->highlight_recovery);
+    float white = adapt(frame, ADAPTED_WHITE, metered_white(frame, &histograms));
+    if (isnan(white)) return true;
     frame->report.exposure *= exp2f(-white);
 
     // The top 1.5 % are left out, so that lights and glints do not count.
-    float brightest = mean_stop(histograms.whole, 0.95, 0.985);
+    float brightest = adapt(frame, ADAPTED_BRIGHTEST, mean_stop(histograms.whole, 0.95, 0.985));
     float excess = maxf(brightest - white - LOCAL_EXPOSURE_TOP, 0);
     if (environment->highlight_recovery <= 0) return true;
     float strength = environment->highlight_recovery *

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "gpu_scene/caustics.h"
+#include "render/adaptation.h"
 #include "render/overlay.h"
 #include "render/overlay_quads.h"
 #include "render/scene_sync.h"
@@ -50,6 +51,8 @@ typedef enum FrameBuffer {
     FRAME_STROKES,
     FRAME_OVERLAY_TILES,
     FRAME_OVERLAY_ENTRIES,
+    FRAME_BILLBOARD_LIGHTS,
+    FRAME_DISPLAY,
     FRAME_BUFFERS
 } FrameBuffer;
 
@@ -73,6 +76,7 @@ typedef struct MeteredLight {
     vec3 lamps, daylight; // As in LightReading.
     float albedo;
     float coverage; // Their share of the view.
+    float distance; // From the camera, in metres.
 } MeteredLight;
 
 typedef struct Frame {
@@ -80,12 +84,15 @@ typedef struct Frame {
     uint32_t features;
     Sync sync;
     MeteredLight metered;
+    Adaptation adaptation;
+    LocalExposure local_exposure;  // Its table is null where the frame has none.
     struct LightReading *readings; // Owned, or null: the host's copy of FRAME_LIGHT_READINGS.
 
     uint64_t memory_limit; // Bytes that its pixels' buffers may take.
     World *world;
     bool floating_origin;
     uint32_t width, height;
+    double seconds; // Since the frame before. Infinite for a picture that stands alone.
     lx_render_options options;
     ARRAY(Viewport) viewports; // Each lies over those before it. Their cameras hold only while the frame is drawn.
     lx_vec4 clear_color;       // Outside them.
@@ -132,6 +139,8 @@ static inline void *frame_address(const Frame *frame, FrameBuffer which) { retur
 static inline const lx_environment *frame_environment(const Frame *frame) {
     return &frame->sync.desc.environment.settings;
 }
+
+ToneMapping frame_tone_mapping(const Frame *frame); // Once it has been exposed.
 
 // Whether some of it may lie outside every viewport.
 static inline bool frame_has_margins(const Frame *frame) {

@@ -24,6 +24,7 @@ static MeteredLight mean_of(const LightReading *readings, uint32_t count) {
         if (!is_usable(at)) continue;
         radiance += unpack3(at->radiance) * minf(BRIGHTEST_READING * nits / used / luminance(unpack3(at->radiance)), 1);
         albedo += unpack3(at->albedo);
+        mean.distance += at->distance / used;
         mean.lamps += unpack3(at->lamps) / used;
         mean.daylight += unpack3(at->daylight) / used;
     }

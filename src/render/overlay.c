@@ -16,6 +16,7 @@ void overlay_free(Overlay *overlay) {
 
 void quad_list_free(OverlayQuadList *quad_list) {
     array_free(&quad_list->quads);
+    array_free(&quad_list->lights);
     array_free(&quad_list->textures);
     array_free(&quad_list->strokes);
     array_free(&quad_list->tiles);
@@ -100,11 +101,25 @@ static bool send(Context *cx, Frame *frame, FrameBuffer which, const void *data,
 }
 #define SEND(which, array) send(cx, frame, which, (array).at, (array).count * sizeof *(array).at)
 
+// Few programs light billboards, so these kernels are compiled when one first does.
+static bool light_billboards(Context *cx, Frame *frame) {
+    uint32_t count = (uint32_t)frame->quad_list.lights.count;
+    if (!count) return true;
+    if (!SEND(FRAME_BILLBOARD_LIGHTS, frame->quad_list.lights)) return false;
+    BillboardLightArgs args = {frame->sync.scene.address, frame->viewports.at[0].address,
+                               frame_address(frame, FRAME_BILLBOARD_LIGHTS)};
+    return RUN_KERNEL(cx, frame->device, add_billboard_direct_light, &args, count) &&
+           (!frame->sync.scene.root.probe_volumes ||
+            RUN_KERNEL(cx, frame->device, add_billboard_probe_light, &args, count));
+}
+
 static bool draw_overlay_pass(Context *cx, Frame *frame) {
     const OverlayQuadList *quad_list = &frame->quad_list;
     if (!build_overlay_quads(cx, frame) || !bin_quads(cx, frame)) return false;
     if (!quad_list->tiles.count) return true;
-    if (!upload_textures(cx, frame) || !SEND(FRAME_OVERLAY_QUADS, quad_list->quads) ||
+    DisplayTransform display = {frame->local_exposure, frame_tone_mapping(frame), 0};
+    if (!light_billboards(cx, frame) || !send(cx, frame, FRAME_DISPLAY, &display, sizeof display) ||
+        !upload_textures(cx, frame) || !SEND(FRAME_OVERLAY_QUADS, quad_list->quads) ||
         !SEND(FRAME_OVERLAY_TEXTURES, quad_list->textures) || !SEND(FRAME_STROKES, quad_list->strokes) ||
         !SEND(FRAME_OVERLAY_TILES, quad_list->tiles) || !SEND(FRAME_OVERLAY_ENTRIES, quad_list->entries))
         return false;
@@ -116,6 +131,8 @@ static bool draw_overlay_pass(Context *cx, Frame *frame) {
                             .strokes = frame_address(frame, FRAME_STROKES),
                             .tiles = frame_address(frame, FRAME_OVERLAY_TILES),
                             .entries = frame_address(frame, FRAME_OVERLAY_ENTRIES),
+                            .lights = frame_address(frame, FRAME_BILLBOARD_LIGHTS),
+                            .display = frame_address(frame, FRAME_DISPLAY),
                             .view_count = (uint32_t)frame->viewports.count,
                             .width = frame->width,
                             .height = frame->height};

@@ -13,7 +13,7 @@ typedef struct OverlayCommand {
     lx_sprite sprite; // Of a line, the centre is its start and size.y its width.
     lx_vec3 line_end;
     uint32_t content; // A character; else an index among the textures, or NONE.
-    bool depth_test, additive;
+    bool depth_test, additive, fogged, lit;
 } OverlayCommand;
 
 typedef struct Overlay {

@@ -26,6 +26,7 @@ static OverlayQuad quad_for(const OverlayCommand *command, uint32_t view) {
     return (OverlayQuad){.color = pack4(with_w(encode_srgb(vec3(color.x, color.y, color.z)), color.w)),
                          .view = view,
                          .texture = command->kind == OVERLAY_CHARACTER ? NONE : command->content,
+                         .light = NONE,
                          .flags =
                              (command->depth_test ? QUAD_DEPTH_TEST : 0) | (command->additive ? QUAD_ADDITIVE : 0)};
 }
@@ -90,15 +91,33 @@ static bool add_line(Context *cx, OverlayQuadList *quad_list, const OverlayComma
     return add_quad(cx, quad_list, quad);
 }
 
-static bool add_billboard(Context *cx, OverlayQuadList *quad_list, const OverlayCommand *command,
-                          const Frustum *frustum, uint32_t view) {
+static bool may_show(const OverlayQuad *quad, PixelRect rect) {
+    float reach = length2(unpack2(quad->half_size)) + 1;
+    return fabsf(quad->centre.x - ((float)rect.left + (float)rect.width / 2)) < reach + (float)rect.width / 2 &&
+           fabsf(quad->centre.y - ((float)rect.top + (float)rect.height / 2)) < reach + (float)rect.height / 2;
+}
+
+static bool ask_for_light(Context *cx, Frame *frame, lx_vec3 at, OverlayQuad *quad) {
+    const double *origin = frame->sync.scene.origin;
+    Float3 position = {(float)(at.x - origin[0]), (float)(at.y - origin[1]), (float)(at.z - origin[2])};
+    quad->light = (uint32_t)frame->quad_list.lights.count;
+    return array_push(cx, &frame->quad_list.lights, (BillboardLight){.position = position});
+}
+
+static bool add_billboard(Context *cx, Frame *frame, const OverlayCommand *command, uint32_t view) {
+    const Frustum *frustum = &frame->viewports.at[view].frustum;
     Projected at =
         project(frustum, (double[]){command->sprite.center.x, command->sprite.center.y, command->sprite.center.z});
     if (!(at.depth >= nearest_depth(frustum) && at.depth <= frustum->far)) return true;
     OverlayQuad quad = sprite_quad(command, view, at.x, at.y,
                                    1 / (frustum_pixel_size(frustum) * (frustum->orthographic ? 1 : at.depth)));
     quad.depth_key = (float)depth_key_of(frustum, at.depth);
-    return add_quad(cx, quad_list, quad);
+    if (!may_show(&quad, frustum->rect)) return true;
+    if (frame->options.show == LX_SHOW_LIT) {
+        if (command->fogged && frame_environment(frame)->fog_mode != LX_FOG_NONE) quad.flags |= QUAD_FOGGED;
+        if (command->lit && !ask_for_light(cx, frame, command->sprite.center, &quad)) return false;
+    }
+    return add_quad(cx, &frame->quad_list, quad);
 }
 
 static bool add_screen_quad(Context *cx, OverlayQuadList *quad_list, const OverlayCommand *command) {
@@ -123,12 +142,12 @@ static int far_to_near(const void *a, const void *b) {
 bool build_overlay_quads(Context *cx, Frame *frame) {
     OverlayQuadList *quad_list = &frame->quad_list;
     const OverlayCommand *commands = frame->overlay->commands.at, *end = commands + frame->overlay->commands.count;
-    quad_list->quads.count = quad_list->strokes.count = 0;
+    quad_list->quads.count = quad_list->lights.count = quad_list->strokes.count = 0;
     for (uint32_t view = 0; view < frame->viewports.count; view++) {
         const Frustum *frustum = &frame->viewports.at[view].frustum;
         for (const OverlayCommand *command = commands; command < end; command++)
             if ((command->kind == OVERLAY_LINE && !add_line(cx, quad_list, command, frustum, view)) ||
-                (command->kind == OVERLAY_BILLBOARD && !add_billboard(cx, quad_list, command, frustum, view)))
+                (command->kind == OVERLAY_BILLBOARD && !add_billboard(cx, frame, command, view)))
                 return false;
     }
     if (quad_list->quads.count) qsort(quad_list->quads.at, quad_list->quads.count, sizeof(OverlayQuad), far_to_near);

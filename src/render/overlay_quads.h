@@ -7,6 +7,7 @@
 // The commands as rectangles of pixels, in the order in which they are drawn.
 typedef struct OverlayQuadList {
     ARRAY(OverlayQuad) quads;
+    ARRAY(BillboardLight) lights;
     ARRAY(Texture) textures;
     Indices strokes;
     ARRAY(OverlayTile) tiles;

@@ -8,7 +8,8 @@
     X(caustics)      /* The photons of the reference. */                \
     X(shade)         /* The visibility buffer, and from it radiance. */ \
     X(stencil)       /* Which instances leave a value. */               \
-    X(light_meter)   /* Light and paint, for the next two. */           \
+    X(light_meter)   /* Light and paint, for the next three. */         \
+    X(adaptation)    /* Whether this is a cut. */                       \
     X(white_balance) /* The white point. */                             \
     X(auto_exposure) /* The exposure. */                                \
     X(early_smaa)    /* The post-process stack, in either order. */     \

@@ -79,6 +79,7 @@ bool frame_draw(Context *cx, Frame *frame) {
     frame->timing_count = 0;
     frame->light = FRAME_RADIANCE;
     frame->metered = (MeteredLight){0};
+    frame->local_exposure = (LocalExposure){0};
     double start = os_clock_seconds();
     for (const Pass *const *pass = frame_passes; *pass; pass++)
         if (!run_pass(cx, frame, *pass)) return false;

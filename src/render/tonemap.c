@@ -6,27 +6,29 @@
 
 _Static_assert(TONE_MAP_NEUTRAL == LX_TONE_MAP_NEUTRAL && TONE_MAP_AGX == LX_TONE_MAP_AGX, "tone maps");
 
-static void set_white_balance(TonemapArgs *args, const lx_frame_report *report) {
-    args->balances = report->white_balance_kelvin > 0;
-    if (!args->balances) return;
+ToneMapping frame_tone_mapping(const Frame *frame) {
+    const lx_frame_report *report = &frame->report;
+    ToneMapping mapping = {.exposure = report->exposure,
+                           .contrast = frame_shows_light(frame) ? frame_environment(frame)->contrast : 1,
+                           .tone_map = frame_shows_light(frame) ? frame_environment(frame)->tone_map : TONE_MAP_NONE,
+                           .balances = report->white_balance_kelvin > 0};
+    if (!mapping.balances) return mapping;
     WhitePoint white = {1e6f / report->white_balance_kelvin, report->white_balance_tint};
-    args->red = pack3(adapt_to_white(white, vec3(1, 0, 0)));
-    args->green = pack3(adapt_to_white(white, vec3(0, 1, 0)));
-    args->blue = pack3(adapt_to_white(white, vec3(0, 0, 1)));
+    mapping.red = pack3(adapt_to_white(white, vec3(1, 0, 0)));
+    mapping.green = pack3(adapt_to_white(white, vec3(0, 1, 0)));
+    mapping.blue = pack3(adapt_to_white(white, vec3(0, 0, 1)));
+    return mapping;
 }
 
 static bool tonemap_rect(Context *cx, const Frame *frame, PixelRect rect, lx_vec4 clear) {
     TonemapArgs args = {.radiance = frame_address(frame, frame->light),
                         .image = frame_address(frame, FRAME_LDR),
-                        .exposure = frame->report.exposure,
-                        .contrast = frame_shows_light(frame) ? frame_environment(frame)->contrast : 1,
-                        .tone_map = frame_shows_light(frame) ? frame_environment(frame)->tone_map : TONE_MAP_NONE,
+                        .mapping = frame_tone_mapping(frame),
                         .first_pixel = rect.top * frame->width + rect.left,
                         .width = rect.width,
                         .frame_width = frame->width,
                         .opaque = !frame->options.premultiplied_alpha,
                         .clear_color = {clear.x, clear.y, clear.z, clear.w}};
-    set_white_balance(&args, &frame->report);
     return RUN_KERNEL(cx, frame->device, tonemap, &args, rect.width * rect.height);
 }
 

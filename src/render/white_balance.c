@@ -57,6 +57,7 @@ static bool white_balance(Context *cx, Frame *frame) {
         return true;
     }
     vec2 cast = cast_to_remove(frame->metered);
+    cast = vec2(adapt(frame, ADAPTED_MIRED, cast[0]), adapt(frame, ADAPTED_TINT, cast[1]));
     if (length2(cast) < FAINTEST_CAST) return true;
     WhitePoint white = white_point_of(splat3(1));
     report->white_balance_kelvin = 1e6f / (white.mired + cast[0]);

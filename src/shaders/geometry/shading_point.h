@@ -4,6 +4,8 @@
 
 #include "shaders/geometry/surface.h"
 
+#define ALL_NORMALS splat3(0.0f) // In place of a normal, it asks for the mean over them all.
+
 STRUCT(ShadingPoint) {
     vec3 origin; // Of rays that leave it: already offset from the surface.
     vec3 geometric_normal, normal;

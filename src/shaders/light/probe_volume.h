@@ -11,7 +11,6 @@
 #include "shaders/material/transparency.h"
 
 #define MAX_PROBE_OCTREE_DEPTH 24
-#define ALL_NORMALS splat3(0.0f) // In place of a normal, it asks for the mean over them all.
 #define OPEN_SHARE \
     0.25f // A point that sees this much of the probes within a neighbour's edge is not walled off from it.
 
@@ -118,7 +117,8 @@ FN VolumeLight read_probe_volume(SceneAddress scene, uint volume, vec3 position,
 }
 
 // Irradiance / pi at `origin`, which is offset from its surface. The volumes that light it are laid over one another,
-// with the smallest on top. A neighbour's fades out, but not through a wall: its outer probes never saw this level.
+// with the smallest on top. A zero normal gives the mean over all normals. A neighbour's light fades out, but not
+// through a wall: its outer probes never saw this level.
 FN vec3 probe_irradiance(SceneAddress scene, vec3 origin, vec3 normal) {
     NearestVolume nearest = {0u, 0.0f};
     if (!is_null(THE(scene).probe_tree)) nearest = nearest_probe_volume(scene, origin);

@@ -5,11 +5,15 @@
 
 #include "shaders/frame/camera.h"
 #include "shaders/material/anisotropic_filter.h"
+#include "shaders/post/billboard_light.h"
+#include "shaders/post/local_exposure.h"
+#include "shaders/post/tonemap.h"
 
 #define OVERLAY_TILE_SIZE 16u
 
 #define QUAD_DEPTH_TEST 1u
 #define QUAD_ADDITIVE 2u
+#define QUAD_FOGGED 4u
 
 // A character's box is 6 by 10 of the font's units.
 #define GLYPH_MIDDLE vec2(2.0f, 4.5f)
@@ -27,7 +31,8 @@ STRUCT(OverlayQuad) {
     uint texture; // Or NONE.
     uint flags, serial;
     uint first_stroke, stroke_count;
-    uint padding[2];
+    uint light; // Among the billboards' lights, or NONE if it is not lit.
+    uint padding;
 };
 DEVICE_TABLE(OverlayQuads, OverlayQuad, 16)
 
@@ -36,6 +41,14 @@ STRUCT(OverlayTile) {
     uint first, end; // Of the entries.
 };
 DEVICE_ARRAY(OverlayTiles, OverlayTile, 16)
+
+// What the frame made of radiance, which light and fog on billboards must match.
+STRUCT(DisplayTransform) {
+    LocalExposure local_exposure; // Its table may be null.
+    ToneMapping mapping;
+    uint padding;
+};
+DEVICE_TABLE(DisplayAddress, DisplayTransform, 8)
 
 STRUCT(DrawOverlayArgs) {
     Uints image;
@@ -46,6 +59,8 @@ STRUCT(DrawOverlayArgs) {
     Uints strokes; // A byte for each coordinate of two points.
     OverlayTiles tiles;
     Uints entries;
+    BillboardLights lights;
+    DisplayAddress display;
     uint view_count, width, height;
 };
 
@@ -115,6 +130,30 @@ FN float glyph_coverage(DrawOverlayArgs args, OverlayQuad quad, vec2 local) {
     return band_coverage(sqrtf(least), GLYPH_WEIGHT * quad.half_size.y);
 }
 
+FN float fog_before(DrawOverlayArgs args, OverlayQuad quad, uint pixel) {
+    View view = AT(args.views, quad.view);
+    view.samples = 1u;
+    Ray ray = camera_ray(view, pixel, ALL_POINTS, pixel_sampler(view, pixel, 0u));
+    float depth = view.orthographic != 0u ? -quad.depth_key : 1.0f / quad.depth_key;
+    return fog_along(view.fog, view.origin.y + ray.origin[1], ray.direction[1],
+                     maxf(depth, 0.0f) / dot(ray.direction, unpack3(view.forward)));
+}
+
+// A billboard's encoded colour, in its light and behind the fog. What is additive only fades, as it hides no fog.
+FN vec3 shade_billboard(DrawOverlayArgs args, OverlayQuad quad, uint pixel, vec3 color) {
+    float fog = has(quad.flags, QUAD_FOGGED) ? fog_before(args, quad, pixel) : 0.0f;
+    vec3 nits = has(quad.flags, QUAD_ADDITIVE) ? splat3(0.0f) : unpack3(AT(args.views, quad.view).fog.nits);
+    for (int i = 0; i < 3; i++) color[i] = linear_from_srgb(color[i]);
+    if (quad.light != NONE) nits = lerp3(color * unpack3(AT(args.lights, quad.light).light), nits, fog);
+
+    DisplayTransform display = AT(args.display, 0);
+    HdrImage frame = {NULL_ARRAY(Float4s), args.width, args.height};
+    if (!is_null(display.local_exposure.table))
+        nits = locally_exposed(display.local_exposure, zone_of(frame, pixel), nits);
+    vec3 shown = min3(tone_mapped(display.mapping, nits), splat3(1.0f));
+    return encode_srgb(quad.light != NONE ? shown : lerp3(color, shown, fog));
+}
+
 FN void draw_overlay(DrawOverlayArgs args, uint index) {
     OverlayTile tile = AT(args.tiles, index / (OVERLAY_TILE_SIZE * OVERLAY_TILE_SIZE));
     uint x = tile.left + index % OVERLAY_TILE_SIZE, y = tile.top + index / OVERLAY_TILE_SIZE % OVERLAY_TILE_SIZE;
@@ -140,6 +179,8 @@ FN void draw_overlay(DrawOverlayArgs args, uint index) {
                 filter_texture(AT(args.textures, quad.texture), unpack2(quad.uv_centre) + local * unpack2(quad.uv_step),
                                vec2(quad.uv_step.x, 0.0f), vec2(0.0f, quad.uv_step.y));
         float alpha = color[3] * coverage;
+        if (alpha > 0.0f && (quad.light != NONE || has(quad.flags, QUAD_FOGGED)))
+            color = with_w(shade_billboard(args, quad, y * args.width + x, xyz(color)), color[3]);
         if (has(quad.flags, QUAD_ADDITIVE)) {
             vec3 sum = min3(xyz(pixel) + xyz(color) * alpha, splat3(1.0f));
             pixel = with_w(sum, maxf(pixel[3], largest(sum)));

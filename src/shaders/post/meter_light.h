@@ -9,6 +9,7 @@
 STRUCT(LightReading) {
     Float3 radiance, albedo;
     Float3 lamps, daylight; // The lux that each would give there with nothing in its way. Daylight is sun and sky.
+    float distance;
 };
 DEVICE_ARRAY(LightReadings, LightReading, 4)
 
@@ -50,7 +51,7 @@ FN void meter_light(MeterLightArgs args, uint index) {
             lamps += lux;
     }
     LightReading reading = {pack3(radiance), pack3(xyz(base_color_at(scene, surface.at, textures))), pack3(lamps),
-                            pack3(daylight)};
+                            pack3(daylight), visible.distance};
     AT(args.readings, index) = reading;
 }
 

@@ -12,16 +12,20 @@
 
 #define MIDDLE_GREY 0.18f
 
+STRUCT(ToneMapping) {
+    float exposure, contrast;
+    uint tone_map;
+    uint balances;
+    Float3 red, green, blue; // What white balance makes of each primary, where `balances` is set.
+};
+
 STRUCT(TonemapArgs) {
     Float4s radiance;
     Uints image;
-    float exposure, contrast;
-    uint tone_map;
+    Float4 clear_color;
     uint first_pixel, width, frame_width;
     uint opaque;
-    Float4 clear_color;
-    uint balances;
-    Float3 red, green, blue; // What white balance makes of each primary, where `balances` is set.
+    ToneMapping mapping;
 };
 
 // The Khronos PBR Neutral tone mapper, 2024.
@@ -68,17 +72,23 @@ FN vec3 with_contrast(vec3 color, float contrast) {
     return color;
 }
 
+// A linear colour, in which 1 is the display's white.
+FN vec3 tone_mapped(ToneMapping mapping, vec3 nits) {
+    vec3 color = min3(max3(nits * mapping.exposure, splat3(0.0f)), splat3(1e6f));
+    Basis balance = {unpack3(mapping.red), unpack3(mapping.green), unpack3(mapping.blue)};
+    if (mapping.balances != 0u) color = max3(from_basis(balance, color), splat3(0.0f));
+    if (mapping.contrast != 1.0f) color = with_contrast(color, mapping.contrast);
+    if (mapping.tone_map == TONE_MAP_STANDARD) color = tone_map_standard(color);
+    if (mapping.tone_map == TONE_MAP_NEUTRAL) color = tone_map_neutral(color);
+    if (mapping.tone_map == TONE_MAP_ACES) color = tone_map_aces(color);
+    if (mapping.tone_map == TONE_MAP_AGX) color = tone_map_agx(color);
+    return color;
+}
+
 FN void tonemap(TonemapArgs args, uint index) {
     uint pixel = args.first_pixel + index / args.width * args.frame_width + index % args.width;
     vec4 radiance = unpack4(AT(args.radiance, pixel)), clear = unpack4(args.clear_color);
-    vec3 color = min3(max3(xyz(radiance) * args.exposure, splat3(0.0f)), splat3(1e6f));
-    Basis balance = {unpack3(args.red), unpack3(args.green), unpack3(args.blue)};
-    if (args.balances != 0u) color = max3(from_basis(balance, color), splat3(0.0f));
-    if (args.contrast != 1.0f) color = with_contrast(color, args.contrast);
-    if (args.tone_map == TONE_MAP_STANDARD) color = tone_map_standard(color);
-    if (args.tone_map == TONE_MAP_NEUTRAL) color = tone_map_neutral(color);
-    if (args.tone_map == TONE_MAP_ACES) color = tone_map_aces(color);
-    if (args.tone_map == TONE_MAP_AGX) color = tone_map_agx(color);
+    vec3 color = tone_mapped(args.mapping, xyz(radiance));
     float behind = saturate(1.0f - radiance[3]) * (args.opaque != 0u ? 1.0f : clear[3]);
     float alpha = saturate(radiance[3] + behind);
     // Compositors expect encoded colour, premultiplied by alpha.

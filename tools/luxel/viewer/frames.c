@@ -108,7 +108,8 @@ double frames_seconds_until_due(const Viewer *viewer) {
 // At the window's size, and without the outline.
 bool frames_save_screenshot(Viewer *viewer) {
     viewer->needs_frame = true;
-    if (!set_scale(viewer, 1) || !draw(viewer)) return false;
+    if (!set_scale(viewer, 1) || !succeeded(viewer->run, lx_reset_adaptation(viewer->run->app)) || !draw(viewer))
+        return false;
     OS_PATH char *path = unused_path(viewer, "view", ".png");
     if (!path) return show_error(viewer);
     save_and_notify(viewer, lx_save_screenshot, path, "save_picture");
