@@ -18,19 +18,18 @@
 STRUCT(Path) {
     // The current vertex.
     ShadingPoint sp;
-    float terminator_offset; // At the first, if its caller sets it.
-    uint lobe;
-    Bsdf bsdf; // These two are set unless the lobe is diffuse.
+    Bsdf bsdf; // This, `wo` and `offset` are set unless its lobe is diffuse.
     vec3 wo;
-    float offset;     // Of `sp` from the surface.
-    BakedLight baked; // These three are set only if it is.
+    BakedLight baked; // This, `cached` and `guide_cell` are set only if it is.
     vec3 cached;      // What the irradiance cache holds there, or NOT_CACHED.
-    uint guide_cell;
-    float u_roulette;
+    uint lobe, guide_cell;
+    float offset;            // Of `sp` from the surface.
+    float terminator_offset; // At the first vertex, if its caller sets it.
 
     // What has led to it.
     vec3 throughput;
     Sampler rng;
+    float u_roulette;
     uint depth;        // Its own number, from 0.
     uint bounces_left; // After it.
     float alpha;       // The widest lobe before it, up to WIDENED_ALPHA.
