@@ -5,6 +5,7 @@
 
 #define FEWEST_PROBES 400
 #define MOST_PROBES 32768
+#define MOST_PARTS 16384
 #define LEAST_SPACING 6.0f            // Texels.
 #define MAX_INVERSE_DISTANCE 65504.0f // The largest half float.
 
@@ -21,9 +22,17 @@ bool place_probes(Context *cx, Bake *bake) {
     return bake->probe_sums && (volume->lobes || !volume->probe_count);
 }
 
+// A few probes would leave most of a GPU idle, so each is traced in parts. Their number goes by the whole volume, and
+// so is the same in every shard.
+static uint32_t parts_a_probe(const Bake *bake) {
+    uint32_t parts = PATHS_A_TEXEL_PATH;
+    while (parts > 1 && parts * bake->report.probes > MOST_PARTS) parts /= 2;
+    return parts;
+}
+
 // The probes that are wanted.
 typedef struct ProbeBatch {
-    uint32_t count;
+    uint32_t count, parts;
     uint32_t *host_numbers;
     Float4 *host_places, *host_sums;
     Buffer numbers, places, sums;
@@ -63,9 +72,10 @@ static bool move_out_of_walls(Context *cx, Bake *bake, ProbeBatch *batch) {
 
 static bool batch_open(Context *cx, const Bake *bake, ProbeBatch *batch) {
     const ProbeVolume *volume = &bake->lighting->probes;
+    batch->parts = parts_a_probe(bake);
     batch->host_numbers = NEW(cx, uint32_t, volume->probe_count);
     batch->host_places = NEW(cx, Float4, volume->probe_count);
-    batch->host_sums = NEW(cx, Float4, PROBE_SUMS * (size_t)volume->probe_count);
+    batch->host_sums = NEW(cx, Float4, PROBE_SUMS * (size_t)volume->probe_count * batch->parts);
     if (!batch->host_numbers || !batch->host_places || !batch->host_sums) return false;
     for (uint32_t i = 0; i < volume->probe_count; i++) {
         if (bake->block_states[probe_block(bake, i)] != BLOCK_WANTED) continue;
@@ -76,14 +86,16 @@ static bool batch_open(Context *cx, const Bake *bake, ProbeBatch *batch) {
     size_t count = batch->count;
     return buffer_upload(cx, bake->device, batch->host_numbers, count * sizeof(uint32_t), &batch->numbers) &&
            buffer_upload(cx, bake->device, batch->host_places, count * sizeof(Float4), &batch->places) &&
-           buffer_create(cx, bake->device, PROBE_SUMS * count * sizeof(Float4), &batch->sums);
+           buffer_create(cx, bake->device, PROBE_SUMS * count * batch->parts * sizeof(Float4), &batch->sums);
 }
 
 static void store_sums(Bake *bake, const ProbeBatch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
         ProbeSums *probe = &bake->probe_sums[batch->host_numbers[i]];
         probe->place = batch->host_places[i];
-        Float4 *sums = &batch->host_sums[i * PROBE_SUMS];
+        Float4 *sums = &batch->host_sums[i * batch->parts * PROBE_SUMS];
+        for (size_t k = PROBE_SUMS; k < (size_t)batch->parts * PROBE_SUMS; k++)
+            sums[k % PROBE_SUMS] = pack4(unpack4(sums[k % PROBE_SUMS]) + unpack4(sums[k]));
         for (size_t k = 0; k < PROBE_SUMS; k++)
             if (!isfinite(sums[k].x + sums[k].y + sums[k].z + sums[k].w)) sums[k] = (Float4){0};
         memcpy(probe->light, sums, sizeof probe->light);
@@ -98,9 +110,9 @@ bool trace_probes(Context *cx, Bake *bake) {
     if (!bake->report.probes) return true;
     SCOPED(batch_free) ProbeBatch batch = {0};
     if (!scheduler_announce(cx, &bake->scheduler, "probes", 0.88f) || !batch_open(cx, bake, &batch)) return false;
-    spill_count(&bake->spill,
-                bake->cache.light.size +
-                    2 * (uint64_t)batch.count * (PROBE_SUMS * sizeof(Float4) + PROBE_CANDIDATES * sizeof(float)));
+    spill_count(&bake->spill, bake->cache.light.size +
+                                  2 * (uint64_t)batch.count *
+                                      (PROBE_SUMS * sizeof(Float4) * batch.parts + PROBE_CANDIDATES * sizeof(float)));
     ProbeArgs *args = &batch.args;
     *args = (ProbeArgs){.scene = bake->scene.address,
                         .numbers = batch.numbers.address,
@@ -109,11 +121,13 @@ bool trace_probes(Context *cx, Bake *bake) {
                         .cache = bake->cache.on_device.address,
                         .guide = bake->guide.root.address,
                         .seed = bake->options.seed,
-                        .bounces = bake->options.bounces};
+                        .bounces = bake->options.bounces,
+                        .parts = batch.parts,
+                        .part_samples = probe_samples(bake) / batch.parts};
     uint32_t rays = gpu_scene_rays_per_path(&bake->scene, args->bounces);
     if (!move_out_of_walls(cx, bake, &batch) ||
-        !schedule_samples(cx, &bake->scheduler, WORK(bake->device, bake_probes, args, batch.count, rays),
-                          probe_samples(bake), &args->first_sample, &args->end_sample) ||
+        !schedule_samples(cx, &bake->scheduler, WORK(bake->device, bake_probes, args, batch.count * batch.parts, rays),
+                          args->part_samples, &args->first_sample, &args->end_sample) ||
         !buffer_read(cx, &batch.sums, 0, batch.host_sums, batch.sums.size))
         return false;
     store_sums(bake, &batch);

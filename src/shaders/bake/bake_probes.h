@@ -50,10 +50,11 @@ FN BsdfSample guided_direction(PathGuideAddress guide, vec3 position, vec3 direc
 
 FN void bake_probes(ProbeArgs args, uint index) {
     SceneAddress scene = args.scene;
-    vec3 position = xyz(unpack4(AT(args.places, index)));
+    uint probe = index / args.parts, first = index % args.parts * args.part_samples;
+    vec3 position = xyz(unpack4(AT(args.places, probe)));
     uint rays = 0u, light_samples = light_sample_count(scene, LIGHT_SAMPLES_INDIRECT);
-    for (uint number = args.first_sample; number < args.end_sample; number++) {
-        Sampler rng = sampler_for(hash32(hash32(args.seed) ^ ~AT(args.numbers, index)), 0u, 0u, number, 0u);
+    for (uint number = first + args.first_sample; number < first + args.end_sample; number++) {
+        Sampler rng = sampler_for(hash32(hash32(args.seed) ^ ~AT(args.numbers, probe)), 0u, 0u, number, 0u);
         // The path's direction is drawn first, so that those are evenly spread, and then a normal that could give it.
         vec3 direction = sample_sphere(sample_2d(rng, DIM_DIRECTION));
         ShadingPoint sp = facing_toward(position, direction, rng);

@@ -14,12 +14,14 @@ STRUCT(ProbeArgs) {
     SceneAddress scene;
     Uints numbers;                // Among all of the bake's probes.
     Float4s places;               // Position and spacing.
-    Float4s sums;                 // PROBE_SUMS a probe.
+    Float4s sums;                 // PROBE_SUMS a part.
     Floats scores;                // PROBE_CANDIDATES a probe.
     IrradianceCacheAddress cache; // These two may be null.
     PathGuideAddress guide;
     uint seed, bounces;
-    uint first_sample, end_sample;
+    // bake_probes has `parts` invocations a probe, each with sums of its own and a run of `part_samples` samples.
+    uint parts, part_samples;
+    uint first_sample, end_sample; // Within that run.
 };
 
 // A probe may stay at its grid point, or go toward one of the 26 round it.
