@@ -180,6 +180,14 @@ static bool read_luxel_members(Context *cx, const Loader *loader, Json extension
     return true;
 }
 
+// A flat one is in the file only to give other readers tangents.
+static bool read_normal_map(Context *cx, Loader *loader, Json json, Material *material) {
+    bool flat = false;
+    return field_bool(cx, luxel_extension(json), "flatNormalTexture", &flat) &&
+           (flat || (plan_texture(cx, loader, json, "normalTexture", material, TEXTURE_NORMAL) &&
+                     field_float(cx, member_of(json, "normalTexture"), "scale", -1e6f, 1e6f, &material->normal_scale)));
+}
+
 static bool read_material(Context *cx, Loader *loader, Json json, bool glass, Material *material) {
     Json own = luxel_extension(json); // An unlit material may have no other extensions, so they are in here.
     return read_luxel_members(cx, loader, own, material) && read_surface(cx, loader, json, glass, material) &&
@@ -188,8 +196,7 @@ static bool read_material(Context *cx, Loader *loader, Json json, bool glass, Ma
            field_choice(cx, json, "alphaMode", "OPAQUE, MASK, BLEND", &material->alpha_mode) &&
            read_factors(cx, json, "alphaCutoff", 1, 0, 2, &material->alpha_cutoff) &&
            field_bool(cx, json, "doubleSided", &material->double_sided) &&
-           plan_texture(cx, loader, json, "normalTexture", material, TEXTURE_NORMAL) &&
-           field_float(cx, member_of(json, "normalTexture"), "scale", -1e6f, 1e6f, &material->normal_scale) &&
+           read_normal_map(cx, loader, json, material) &&
            plan_texture(cx, loader, json, "occlusionTexture", material, TEXTURE_OCCLUSION) &&
            read_factor(cx, member_of(json, "occlusionTexture"), "strength", &material->occlusion_strength);
 }
