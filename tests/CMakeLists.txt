@@ -127,4 +127,5 @@ set_tests_properties(api/first_program PROPERTIES ENVIRONMENT VK_ICD_FILENAMES=n
 
 # The longest tests start first. render/gpu leaves a frame's kernels in Mesa's cache, where render/window finds them.
 set_tests_properties(render/gpu render/plugin bake/gpu PROPERTIES COST 1000)
+set_tests_properties(render/gpu bake/gpu PROPERTIES TIMEOUT 2400) # Nearly all of it is lavapipe compiling.
 set_tests_properties(render/window PROPERTIES DEPENDS render/gpu COST 1000)

@@ -53,10 +53,11 @@ static bool place_pilots(Context *cx, Training *training) {
     double texels = 0;
     FOR_EACH_TRIANGLE(job->atlas) texels += texels_of(side, triangle);
     double spacing = fmax((double)PATHS_A_PILOT_PATH * PILOT_PATHS / job->samples, texels / MOST_PILOTS);
-    double next = spacing / 2;
+    double passed = 0;
     FOR_EACH_TRIANGLE(job->atlas) {
         float own = texels_of(side, triangle);
-        for (next -= own; next < 0; next += spacing) {
+        passed += own;
+        while (((double)training->pilots.count + 0.5) * spacing < passed) {
             vec2 u = sample_2d(sampler_for(job->seed, 0, 0, (uint32_t)training->pilots.count, 0), DIM_POSITION);
             Pilot pilot = {{side->instance, triangle, pack2(sample_triangle(u))},
                            side->back ? TEXEL_BACK : 0,

@@ -68,7 +68,14 @@ static VkResult create_pipeline(VkDevice device, VkPipelineCache cache, uint32_t
     for (size_t i = 0; !cache && count == 1 && i < kept.shader_count; i++)
         if (kept.shaders[i].module == info->stage.module) shader = &kept.shaders[i];
     pthread_mutex_unlock(&shaders_lock);
-    uint32_t features = ((const uint32_t *)info->stage.pSpecializationInfo->pData)[1];
+    // Each set of features takes a minute to compile, so the two for rare materials come together.
+    VkSpecializationInfo constants = *info->stage.pSpecializationInfo;
+    const uint32_t *asked = constants.pData, rare = FEATURE_LAYERS | FEATURE_REFRACTION;
+    const uint32_t features = asked[1] & rare ? asked[1] | rare : asked[1], values[] = {asked[0], features};
+    VkComputePipelineCreateInfo widened = *info;
+    constants.pData = values;
+    widened.stage.pSpecializationInfo = &constants;
+    if (shader) info = &widened;
     if (shader && shader->pipelines[features]) {
         *pipeline = shader->pipelines[features];
         return VK_SUCCESS;
