@@ -135,16 +135,15 @@ static void write_luxel_members(Writer *writer, json_t *json, const Material *ma
     put(writer, extension_in(writer, json, LIGHTMAP_EXTENSION), "pluginValues", new_floats(values, 4));
 }
 
-// glTF lets a mesh without tangents be anisotropic only if its material has a normal map, from whose UVs they then
-// follow. So a material that has none gets a flat one, on the UVs that Luxel takes its tangents from.
+// glTF lets a mesh without tangents have anisotropy or a clearcoat's normal map only if its material has a normal map,
+// from whose UVs they then follow. So one that has none gets a flat one, on the UVs that Luxel takes its tangents from.
 static void write_flat_normal_map(Writer *writer, json_t *json, const Material *material) {
     static uint8_t up[] = {128, 128, 255, 255};
     static char name[] = "flat";
     static Image flat = {.name = name, .width = 1, .height = 1, .format = LX_PIXELS_RGBA8, .pixels = up};
-    if (material->textures[TEXTURE_NORMAL].image ||
-        !json_object_get(json_object_get(json, "extensions"), "KHR_materials_anisotropy"))
-        return;
-    TextureUse use = material->textures[TEXTURE_ANISOTROPY];
+    bool anisotropic = json_object_get(json_object_get(json, "extensions"), "KHR_materials_anisotropy");
+    TextureUse use = material->textures[anisotropic ? TEXTURE_ANISOTROPY : TEXTURE_CLEARCOAT_NORMAL];
+    if (material->unlit || material->textures[TEXTURE_NORMAL].image || !(anisotropic || use.image)) return;
     if (!use.image) use = (TextureUse){.transform = {{1, 0, 0}, {0, 1, 0}}};
     use.image = &flat;
     put(writer, write_texture(writer, json, "normalTexture", &use), "scale", json_real(0));
