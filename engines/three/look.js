@@ -48,8 +48,8 @@ export function meterView(renderer, scene, camera) {
 /** Takes the exposure, white balance and tone map of a `luxel render --report`. It replaces three's custom tone
  * mapping, so call it before anything is drawn.
  * @param {THREE.WebGLRenderer} renderer
- * @param {{exposure: number, white_balance_matrix: number[], tone_map: string}} frame The report's `frame`. */
-export function useLookOf(renderer, { exposure, white_balance_matrix, tone_map }) {
+ * @param {{mean_exposure: number, white_balance_matrix: number[], tone_map: string}} frame From the report. */
+export function useLookOf(renderer, { mean_exposure, white_balance_matrix, tone_map }) {
     const curve = { none: "Linear", aces: "ACESFilmic", agx: "AgX" }[tone_map] ?? "Neutral";
     const balanced = `max(mat3(${white_balance_matrix.map((value) => value.toFixed(6))}) * color, 0.0)`;
     THREE.ShaderChunk.tonemapping_pars_fragment = STOCK_TONE_MAPPING.replace(
@@ -57,5 +57,5 @@ export function useLookOf(renderer, { exposure, white_balance_matrix, tone_map }
         `vec3 CustomToneMapping(vec3 color) { return ${curve}ToneMapping(${balanced}); }`,
     );
     renderer.toneMapping = THREE.CustomToneMapping;
-    renderer.toneMappingExposure = exposure;
+    renderer.toneMappingExposure = mean_exposure;
 }

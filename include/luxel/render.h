@@ -120,12 +120,13 @@ LX_API lx_status lx_save_screenshot(lx_app *app, const char *path);
 
 // What a frame drew, and what it took.
 typedef struct lx_frame_report {
-    uint32_t struct_size;             // Set by LX_DESC.
-    float exposure;                   // The multiplier that was applied to radiance.
-    uint64_t paths;                   // Camera samples.
-    uint64_t rays;                    // Rays that were traced.
-    double sync_seconds;              // Time spent bringing the device up to date with the world.
-    double draw_seconds;              // Time spent drawing.
+    uint32_t struct_size; // Set by LX_DESC.
+    float exposure;       // The multiplier that was applied to radiance.
+    float mean_exposure; // The same after highlight recovery has darkened bright regions: a geometric mean over pixels.
+    uint64_t paths;      // Camera samples.
+    uint64_t rays;       // Rays that were traced.
+    double sync_seconds; // Time spent bringing the device up to date with the world.
+    double draw_seconds; // Time spent drawing.
     uint32_t width, height;           // Its size in pixels.
     uint32_t cameras, lights, meshes; // Those that were drawn. A mesh counts once for each of its primitives.
     uint32_t meshes_written;          // Meshes that this frame's sync updated on the device.

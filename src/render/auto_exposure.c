@@ -76,11 +76,20 @@ static bool apply_local_exposure(Context *cx, Frame *frame, const Histograms *hi
     }
     for (int stride = 1; stride < (int)COUNT_OF(grid); stride *= LOCAL_EXPOSURE_STOPS) blur_grid(grid, stride);
 
-    float table[COUNT_OF(grid)];
+    float table[COUNT_OF(grid)], pixels = 0, stops = 0;
     for (size_t i = 0; i < COUNT_OF(grid); i++) {
         float above = minf(grid[i][1] / grid[i][0], brightest + 1) - knee;
         table[i] = strength * (above > 1 ? above : square(maxf(above + 1, 0)) / 4);
     }
+    for (int zone = 0; zone < (int)ZONES; zone++) {
+        for (int bin = 0; bin < (int)HISTOGRAM_STOPS; bin++) {
+            float count = (float)histograms->zones[zone][bin];
+            pixels += count;
+            stops +=
+                count * table[zone * (int)LOCAL_EXPOSURE_STOPS + clampi(bin - first_bin, 0, LOCAL_EXPOSURE_STOPS - 1)];
+        }
+    }
+    frame->report.mean_exposure *= exp2f(-stops / maxf(pixels, 1));
     if (!frame_reserve(cx, frame, FRAME_LOCAL_EXPOSURE_TABLE, sizeof table) ||
         !buffer_write(cx, &frame->buffers[FRAME_LOCAL_EXPOSURE_TABLE], 0, table, sizeof table))
         return false;
@@ -106,7 +115,7 @@ static float metered_white(const Frame *frame, const Histograms *histograms) {
 
 static bool auto_exposure(Context *cx, Frame *frame) {
     const lx_environment *environment = frame_environment(frame);
-    frame->report.exposure = environment->exposure;
+    frame->report.mean_exposure = frame->report.exposure = environment->exposure;
     if (!environment->auto_exposure) return true;
     Histograms histograms;
     uint32_t pixels = frame_pixels(frame);
@@ -120,7 +129,7 @@ static bool auto_exposure(Context *cx, Frame *frame) {
 
     float white = adapt(frame, ADAPTED_WHITE, metered_white(frame, &histograms));
     if (isnan(white)) return true;
-    frame->report.exposure *= exp2f(-white);
+    frame->report.mean_exposure = frame->report.exposure *= exp2f(-white);
 
     // The top 1.5 % are left out, so that lights and glints do not count.
     float brightest = adapt(frame, ADAPTED_BRIGHTEST, mean_stop(histograms.whole, 0.95, 0.985));

@@ -75,7 +75,8 @@ static bool run_pass(Context *cx, Frame *frame, const Pass *pass) {
 
 bool frame_draw(Context *cx, Frame *frame) {
     lx_frame_report *report = &frame->report;
-    *report = LX_DESC(lx_frame_report, .exposure = 1, .width = frame->width, .height = frame->height);
+    *report =
+        LX_DESC(lx_frame_report, .exposure = 1, .mean_exposure = 1, .width = frame->width, .height = frame->height);
     frame->timing_count = 0;
     frame->light = FRAME_RADIANCE;
     frame->metered = (MeteredLight){0};

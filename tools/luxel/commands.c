@@ -163,6 +163,7 @@ static bool report_look(Run *run, json_t *section, const lx_frame_report *frame)
     lx_environment environment;
     if (!get_environment(run, &environment)) return false;
     PUT_REAL(section, frame, exposure);
+    PUT_REAL(section, frame, mean_exposure);
     PUT_REAL(section, frame, white_balance_kelvin);
     PUT_REAL(section, frame, white_balance_tint);
     json_t *matrix = json_array();
