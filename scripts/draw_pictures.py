@@ -58,7 +58,7 @@ def draw(luxel: Path) -> None:
 
     def slid_crate(name: str, settings: dict[str, dict[str, str]]) -> str:
         Path(f"{name}.json").write_text(json.dumps(settings))
-        return shot(name, "sliding.glb", f"--settings {name}.json --probes on", "--clip-time 1")
+        return shot(name, "sliding.glb", f"--settings {name}.json --probes on", "--clip-time 1 --frame-quality medium")
 
     right = shot("right", "room.glb")
     blender("bpy.ops.export_scene.gltf(filepath=bpy.path.abspath('//plain'), export_lights=True, export_cameras=True)")

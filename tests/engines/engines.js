@@ -96,6 +96,9 @@ async function checkTables() {
 
 // ---- The images ----
 
+/** A page shows the bake as it is, and traces no light round what moves. */
+const AS_BAKED = "--device cpu --samples 1 --frame-quality medium";
+
 /** The files that `rendered` has made. @type {Set<string>} */
 const renders = new Set();
 
@@ -103,7 +106,7 @@ const renders = new Set();
 function rendered(seconds, flags) {
     const [size, name] = [`${WIDTH}x${HEIGHT}`, `${seconds}${flags.join("")}.pfm`];
     if (!renders.has(name))
-        luxel(`render yard.glb -o ${name} --device cpu --size ${size} --samples 1 --clip-time ${seconds}`, ...flags);
+        luxel(`render yard.glb -o ${name} ${AS_BAKED} --size ${size} --clip-time ${seconds}`, ...flags);
     renders.add(name);
     return floatsIn(readFileSync(join(folder, name)).subarray(-12 * WIDTH * HEIGHT));
 }
@@ -168,7 +171,7 @@ async function checkExposure() {
 
 /** @param {string} flags */
 async function checkLook(flags) {
-    luxel(`render yard.glb -o look.png --device cpu --size ${WIDTH}x${HEIGHT} --samples 1 --report look.json ${flags}`);
+    luxel(`render yard.glb -o look.png ${AS_BAKED} --size ${WIDTH}x${HEIGHT} --report look.json ${flags}`);
     const { frame } = JSON.parse(readFileSync(join(folder, "look.json"), "utf8"));
     const job = { url: "/work/web.glb", form: "web", width: WIDTH, height: HEIGHT, picture: "/work/look.png", frame };
     await browser.page.goto("/tests/engines/page.html");

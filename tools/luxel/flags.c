@@ -350,6 +350,8 @@ static const Flag flags[] = {
     {VIEW, "--clip", "NAME|NUMBER", parse_name, AT(clip), "The animation to play, numbered from 0 (0)."},
     {VIEW, "--clip-time", "SECONDS", parse_float, AT(clip_seconds), "Starts paused, at that moment of it.", 0, HUGE_VALUE},
     {RENDER, "--samples", "N", parse_whole, AT(render.samples), "Samples a pixel, in place of --quality.", 1, 1 << 20},
+    {RENDER, "--frame-quality", "low|medium|high", parse_choice, AT(render.quality),
+     "Below high, shows a bake as it is and traces no bounces, as other engines do (high)."},
     {RENDER, "--reference", "SAMPLES", parse_whole, AT(reference_samples),
      "Path-traces every pixel, and ignores baked light.", 1, 1 << 20},
     {RENDER, "--bounces", "N|all", parse_bounces, AT(render.bounces), "Of --reference (the bake's, or else all).", 1, 64},
