@@ -14,7 +14,7 @@
 typedef enum lx_mobility LX_32_BITS {
     LX_MOBILITY_INHERIT = 0, // The parent's. What a file animates, skins or morphs is movable, and all else static.
     LX_MOBILITY_STATIC = 1,  // Takes part in bakes.
-    LX_MOBILITY_MOVABLE = 2, // Left out of bakes, and lit by probes.
+    LX_MOBILITY_MOVABLE = 2, // Left out of bakes. Traced light or probes light it.
 } lx_mobility;
 
 // What a static entity does in a bake.
@@ -62,7 +62,7 @@ typedef struct lx_bake_options {
     uint64_t max_texels;           // The texel budget for an automatic density. Default: 4 million.
     uint32_t resolution;           // Pins each receiver to a square of this side, a power of two from 32. 0 does not.
     uint32_t page_size;            // The longest side of a page, from 64 to 16384. Default: 4096.
-    float intensity;               // Multiplies the baked light. Default: 1.
+    float intensity;               // Multiplies the baked light, which frames then never correct. Default: 1.
     float ray_max;                 // Metres past which a ray counts as reaching the sky. 0 is no limit.
     float shadow_softness_degrees; // The least angular radius of any light, up to 45.
     lx_denoiser denoise;           // The denoiser. Default: LX_DENOISE_BUILTIN.

@@ -63,7 +63,7 @@ typedef enum lx_light_type LX_32_BITS {
     LX_LIGHT_HEMISPHERIC = 5, // Lux: `color` from the half of the sky about its +Y, and `ground_color` from the other.
 } lx_light_type;
 
-// How much of a light goes into a bake. A frame adds whatever direct light a bake does not hold.
+// How much of a light goes into a bake. A frame adds what a bake does not hold.
 typedef enum lx_light_mode LX_32_BITS {
     LX_LIGHT_MODE_BAKED = 0,    // Its direct and its bounced light.
     LX_LIGHT_MODE_MIXED = 1,    // Only its bounced light.

@@ -27,8 +27,8 @@ typedef enum lx_output_format LX_32_BITS {
 // How much of the lighting a frame traces.
 typedef enum lx_quality LX_32_BITS {
     LX_QUALITY_LOW = 0,    // As medium, with no shadows and no ambient occlusion of voxels.
-    LX_QUALITY_MEDIUM = 1, // Where nothing is baked, a sky that has no texture lights all evenly, and emission nothing.
-    LX_QUALITY_HIGH = 2,   // Rays find how much of the sky and of emissive meshes each point sees.
+    LX_QUALITY_MEDIUM = 1, // Shows a bake as it is. Elsewhere nothing bounces, and a plain sky lights all evenly.
+    LX_QUALITY_HIGH = 2,   // Traces and denoises all light that no bake holds, or that has changed since.
 } lx_quality;
 
 // How frames are drawn.
@@ -37,7 +37,7 @@ typedef struct lx_render_options {
     // Samples a pixel, from 1 to 2^20. More of them smooth edges, soft shadows and rough reflections. Default: 1.
     uint32_t samples;
     lx_quality quality; // How much is traced. Default: LX_QUALITY_HIGH.
-    bool temporal;      // While nothing changes, refines a frame of one sample with 32 more, and then traces no rays.
+    bool temporal;      // At one sample: temporal anti-aliasing in motion, and 32 more samples for a still view.
     bool reference;     // Path-traces every pixel, and ignores baked light.
     uint32_t bounces; // Of the reference, as in a bake. 0 takes the number that the scene was baked with, or else all.
     lx_show show;     // Default: LX_SHOW_LIT.
@@ -100,8 +100,8 @@ LX_API lx_status lx_render(lx_app *app);
 // Whether another frame would be the same as the latest. A program that draws on demand draws until it is.
 LX_API bool lx_is_settled(const lx_app *app);
 
-// Makes the next frame start afresh, as a first frame does. Changes to the world, the size and the options restart a
-// still view's samples by themselves.
+// Makes the next frame start afresh, as a first frame does: it takes nothing from the frames before it. Call it between
+// pictures that are to be independent. A game never needs to.
 LX_API lx_status lx_invalidate(lx_app *app);
 
 // Makes automatic exposure and white balance take the next frame as they meter it, as after a cut.
@@ -138,6 +138,7 @@ typedef struct lx_frame_report {
     uint64_t compiles;                // Kernels compiled so far on this device.
     // The white balance that was applied, as lx_environment has it. The temperature is 0 if there was none.
     float white_balance_kelvin, white_balance_tint;
+    bool bake_is_stale; // Something that a bake saw has changed since. At high quality, all light was then traced.
 } lx_frame_report;
 #define lx_frame_report_DEFAULTS LX_SIZED(lx_frame_report)
 

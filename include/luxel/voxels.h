@@ -98,7 +98,7 @@ LX_API lx_status lx_get_voxels_info(lx_app *app, lx_voxels voxels, lx_voxels_inf
 LX_API lx_mesh lx_create_voxel_mesh(lx_app *app, lx_voxels voxels, float voxel_size);
 
 // A component that shows a grid. Any number of volumes may show the same one. If it is to be edited after a bake, make
-// its entity movable, or the bake keeps the shadows of voxels that have gone.
+// its entity movable, or the first edit makes the whole bake stale.
 typedef struct lx_volume {
     uint32_t struct_size; // Set by LX_DESC.
     bool enabled;         // False leaves it out of frames and bakes. Default: true.

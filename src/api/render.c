@@ -116,7 +116,7 @@ bool lx_is_settled(const lx_app *app) {
 }
 
 lx_status lx_invalidate(lx_app *app) {
-    if (app && app->frame) app->frame->history.frames = 0;
+    if (app && app->frame) frame_forget_history(app->frame);
     return lx_reset_adaptation(app);
 }
 

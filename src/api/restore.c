@@ -2,7 +2,9 @@
 #include "api/restore.h"
 
 #include "asset/cache_key.h"
+#include "scene/baked_environment.h"
 #include "world/identity.h"
+#include "world/staleness.h"
 
 #define MOST_NAMED 8
 
@@ -16,6 +18,7 @@ typedef struct Restore {
     Map twin_by_meshes;         // An earlier mesh of the result that pairs the same own and stored mesh.
     Affine *model_from_node;    // Owned: for each of the container's nodes.
     ARRAY(PlacedProbes) probes; // Their lighting is not held.
+    bool is_stale;              // Something that the bake saw has changed or gone.
 } Restore;
 
 static void restore_free(Restore *restore) {
@@ -160,6 +163,12 @@ static bool is_same_light(const lx_light *light, const Affine *place, const lx_l
     return light->type == other->type;
 }
 
+static bool is_as_bright(const lx_light *light, const lx_light *stored) {
+    vec3 baked = light_color(stored) * stored->intensity;
+    return light->enabled &&
+           largest(abs3(light_color(light) * light->intensity - baked)) <= SAME_LIGHT * largest(baked);
+}
+
 // A light is in the bake if the file has a baked one of its type in its place. Each stored light matches at most one.
 static bool find_baked_lights(Context *cx, Restore *restore, World *world, bool spare_baked) {
     const ModelAsset *container = restore->container;
@@ -180,10 +189,12 @@ static bool find_baked_lights(Context *cx, Restore *restore, World *world, bool 
                                &container->nodes.at[node].light, &place))
                 continue;
             if (!bake_result_add_light(cx, &restore->result, entity->id, container->lighting)) return false;
+            restore->is_stale |= !is_as_bright(&light->settings, &container->nodes.at[node].light);
             unmatched.at[i] = unmatched.at[--unmatched.count];
             break;
         }
     }
+    restore->is_stale |= unmatched.count && !spare_baked;
     return true;
 }
 
@@ -228,6 +239,26 @@ static void apply(const Restore *restore, World *world) {
     for (size_t i = 0; i < restore->probes.count; i++) world_add_probes(world, restore->probes.at[i]);
 }
 
+// The bake is taken to have seen the world as it is, but for receivers that it has no entry for.
+static void note_entities(const Restore *restore, World *world) {
+    for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
+        bool is_receiver = entity->renderer && entity_placement(entity)->role == LX_ROLE_RECEIVER;
+        if (!is_receiver || entry_for(restore, entity)) world_add_to_bake(world, entity);
+    }
+    if (restore->is_stale || restore->container->bake_is_stale) world_mark_bake_stale(world);
+}
+
+static bool lacks_a_receiver(const Restore *restore, World *world) {
+    size_t stored = 0, there = 0;
+    for (uint32_t i = 0; i < restore->container->nodes.count; i++)
+        stored += restore->container->nodes.at[i].lightmap && !is_hidden_node(restore->container, i);
+    for (size_t i = 0; i < restore->result.meshes.count; i++) {
+        Entity *entity = world_find(world, restore->result.meshes.at[i].entity);
+        there += entity->renderer->enabled && (entity_is_shown(entity) || entity_placement(entity)->lod.object);
+    }
+    return there < stored;
+}
+
 #define STALE "the lightmap of \"%s\" is stale: %s"
 
 bool restore_lighting(Context *cx, World *world, const ModelAsset *container, lx_restore_report *report) {
@@ -247,6 +278,7 @@ bool restore_lighting(Context *cx, World *world, const ModelAsset *container, lx
     }
     if (report->stale > MOST_NAMED) log_warning(cx, "%u more lightmaps are stale", report->stale - MOST_NAMED);
     if (!find_baked_lights(cx, &restore, world, false) || !find_probes(cx, &restore, world)) return false;
+    restore.is_stale |= report->stale > 0 || lacks_a_receiver(&restore, world);
     report->restored = (uint32_t)restore.result.meshes.count;
     report->lights = (uint32_t)restore.result.lights.count;
     for (size_t i = 0; i < restore.probes.count; i++)
@@ -254,6 +286,9 @@ bool restore_lighting(Context *cx, World *world, const ModelAsset *container, lx
     restore.result.lighting = retain(container->lighting);
     world_remove_probes(world, NULL);
     apply(&restore, world);
+    world_forget_levels(world, false);
+    world_begin_own_bake(world);
+    note_entities(&restore, world);
     return true;
 }
 
@@ -270,7 +305,14 @@ bool restore_lightmap(Context *cx, World *world, Entity *entity, const ModelAsse
         (!world_probes_at(world, 0) && !find_probes(cx, &restore, world)))
         return false;
     const BakedLighting *own = world_lighting(world);
-    restore.result.lighting = retain(own && own->page_count ? own : container->lighting);
+    bool has_own = own && own->page_count;
+    restore.result.lighting = retain(has_own ? own : container->lighting);
     apply(&restore, world);
+    if (has_own) {
+        world_add_to_bake(world, entity);
+    } else {
+        world_begin_own_bake(world);
+        note_entities(&restore, world);
+    }
     return true;
 }

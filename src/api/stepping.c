@@ -3,6 +3,7 @@
 
 #include "bake/bake.h"
 #include "render/frame.h"
+#include "world/staleness.h"
 
 static SecondDevice *second_device_of(lx_app *app) {
     app->second_device.choice = (DeviceChoice){device_info(app->device)->kind, app->desc.gpu, app->desc.validate_gpu};
@@ -21,6 +22,7 @@ lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
     if (!check_bake_call(app, given, &options, NULL) || !world_describe_for_bake(&app->cx, app->world, &options, &desc))
         return status_of(app, false);
     app->stepping = stepping_start(&app->cx, second_device_of(app), &desc, &options);
+    if (app->stepping) world_note_bake_start(app->world);
     return status_of(app, app->stepping != NULL);
 }
 
@@ -35,7 +37,10 @@ lx_status lx_finish_bake(lx_app *app, lx_bake_report *report) {
     lx_bake_report whole;
     SCOPED(bake_result_free) BakeResult result = {0};
     bool applied = stepping_finish(&app->cx, TAKE(app->stepping), &result, &whole);
-    if (applied) world_apply_bake(app->world, &result);
+    if (applied) {
+        world_apply_bake(app->world, &result);
+        world_backdate_bake(app->world);
+    }
     stop_awaiting(app, applied);
     return status_of(app, applied && write_report(app, &whole, report));
 }

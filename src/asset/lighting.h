@@ -39,6 +39,7 @@ typedef lx_probe Probe;            // L2 spherical harmonics of irradiance / pi:
 typedef lx_probe_lobes ProbeLobes; // The narrow sources among a probe's light, whose ringing a reader takes out.
 typedef lx_probe_cell ProbeCell;   // NO_PROBE at a corner that has none. Its children come after it; 0 in a leaf.
 
+static inline vec3 vec3_from(lx_vec3 v) { return vec3(v.x, v.y, v.z); }
 static inline vec3 vector_from(const float *floats) { return vec3(floats[0], floats[1], floats[2]); }
 
 static inline vec3 probe_position(const Probe *probe) {
@@ -76,6 +77,9 @@ BakedLighting *baked_lighting_create(Context *cx, const LightmapLayout *layout);
 static inline bool has_probes(const BakedLighting *lighting) {
     return lighting && lighting->probes.probe_count && lighting->probes.cell_count;
 }
+
+// One that was made brighter or dimmer on purpose is no cache of the world's light, and frames show it as it is.
+static inline bool bake_is_scaled(const BakedLighting *lighting) { return lighting->options.intensity != 1; }
 
 // A side that came out black is not read, and keeps its rectangle for a later bake.
 bool mark_rect_dark(Context *cx, BakedLighting *lighting, const AtlasRect *rect);

@@ -50,7 +50,8 @@ typedef struct Material {
     lx_role role; // As an entity's bake settings, for the primitives that use this material.
     float density;
 
-    uint32_t edits; // How often it has been changed in place, which alone among assets a material can be.
+    uint32_t edits;    // How often it has been changed in place, which alone among assets a material can be.
+    bool may_be_baked; // A static entity had it at a bake, so an edit may make that stale.
 } Material;
 
 extern const char *const material_plugin_names[]; // Those built into this program. Ends with null.

@@ -89,6 +89,7 @@ typedef struct ModelAsset {
     ARRAY(Material *) materials;  // Held. Of a saved world alone: all of the file's, by index.
     PointLights point_lights;
     BakedLighting *lighting; // Held, or null.
+    bool bake_is_stale;      // The world had changed between its bake and its saving.
     ARRAY(ModelProbes) probes;
     bool has_environment; // Of a file that is not baked.
     lx_environment environment;

@@ -19,6 +19,7 @@ void voxels_clear(Voxels *voxels) {
     voxels->bricks.count = 0;
     voxels->free_run = voxels->free_brick = NONE;
     voxels->dirty_nodes.all = voxels->dirty_bricks.all = true;
+    voxels->cell_edits++;
     for (int axis = 0; axis < 3; axis++) voxels->low[axis] = voxels->high[axis] = 0;
 }
 
@@ -245,6 +246,7 @@ static void mark_cells_dirty(Voxels *voxels, CellBox box) {
     CellBox before = voxels->has_dirty_cells ? voxels->dirty_cells : box;
     voxels->dirty_cells = (CellBox){min_ints(before.low, box.low), max_ints(before.high, box.high)};
     voxels->has_dirty_cells = true;
+    voxels->cell_edits++;
 }
 
 bool voxels_fill(Context *cx, Voxels *voxels, CellBox box, uint8_t slot) {

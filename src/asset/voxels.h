@@ -40,7 +40,7 @@ typedef struct Voxels {
     uint32_t free_run, free_brick; // Each heads a list that is linked through first words, and ends with NONE.
     int low[3], high[3];           // As lx_voxels_info has them.
     PaletteEntry palette[VOXEL_SLOTS];
-    uint32_t palette_edits;
+    uint32_t cell_edits, palette_edits;
     DirtyRows dirty_nodes, dirty_bricks;
     CellBox dirty_cells; // Round the edits that made those rows dirty.
     bool has_dirty_cells;

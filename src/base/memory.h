@@ -62,3 +62,10 @@ void release_variable(void *variable);
         (variable) = NULL;               \
         taken_;                          \
     })
+
+#define SWAP(a, b)                 \
+    do {                           \
+        __auto_type swapped = (a); \
+        (a) = (b);                 \
+        (b) = swapped;             \
+    } while (0)

@@ -82,8 +82,6 @@ static bool blur_sky(Context *cx, SceneStore *store, const Image *image, float b
     return true;
 }
 
-static vec3 vec3_from(lx_vec3 v) { return vec3(v.x, v.y, v.z); }
-
 static ProceduralBackground background_from(const lx_environment *settings) {
     if (!settings->painted) return (ProceduralBackground){0};
     float scale = settings->sky_intensity;

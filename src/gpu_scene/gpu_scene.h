@@ -21,6 +21,7 @@ typedef struct GpuScene {
     double origin[3]; // The world position of the scene's zero.
     Bounds bounds;    // Relative to it, and without backdrops.
     uint32_t instance_count;
+    uint32_t frame; // The number, from 1, of the frame for which updates note motion. Its owner counts.
 
     Scene root; // What lies at `address`.
     Buffer ray_counts;

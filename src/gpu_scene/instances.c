@@ -96,7 +96,8 @@ InstanceDesc instance_desc(const MeshInstance *mesh, const Lightmap *lightmap, u
                           .movable = mesh->movable,
                           .cast_shadows = mesh->cast_shadows,
                           .receive_shadows = mesh->receive_shadows,
-                          .pickable = mesh->pickable};
+                          .pickable = mesh->pickable,
+                          .is_unbaked = mesh->is_unbaked};
 }
 
 static uint32_t mask_of(const InstanceDesc *source, MaterialTraits traits) {
@@ -135,7 +136,16 @@ static bool vacate(Context *cx, SceneStore *store, uint32_t index) {
     state->material = NULL;
     state->emits = false;
     buffer_free(&state->vertices);
-    return accels_follow_instance(cx, store, index, &(AccelInstance){0}, state->kind);
+    return scene_note_unbaked(cx, store, index, false) &&
+           accels_follow_instance(cx, store, index, &(AccelInstance){0}, state->kind);
+}
+
+void scene_note_motion(const GpuScene *scene, const GpuInstance *former, GpuInstance *instance) {
+    bool was_there = former->entity == instance->entity && former->generation == instance->generation;
+    bool stays = same_bits(&former->scene_from_local, &instance->scene_from_local, sizeof(Transform));
+    bool keeps = stays || former->moved_in == scene->frame;
+    instance->previous_scene_from_local = keeps ? former->previous_scene_from_local : former->scene_from_local;
+    instance->moved_in = !was_there ? 0 : keeps ? former->moved_in : scene->frame;
 }
 
 bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source) {
@@ -146,7 +156,10 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
     InstanceState *state = &store->states.at[index];
     GpuInstance instance = store->instances.at[index];
     bool reshaped = geometry != state->geometry || (state->vertices.device && !source->skin_pose);
-    if (reshaped) buffer_free(&state->vertices);
+    if (reshaped) {
+        buffer_free(&state->vertices);
+        instance.previous_vertices = NULL;
+    }
     if ((reshaped && !place_geometry(cx, scene, geometry, &instance)) ||
         (source->material != state->material && !scene_use_material(cx, scene, source->material, &instance.material)) ||
         !place_lightmap(cx, scene, source, &instance))
@@ -175,6 +188,7 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
         store->has_large_unlit |= large_unlit;
         store->backdrops_changed |= large_unlit;
         store->bulbs_changed |= traits.unlit;
+        state->bounds = bounds;
         if (!state->is_backdrop) scene->bounds = bounds_join(scene->bounds, bounds);
         scene->root.flags |= SCENE_HAS_MESHES |
                              (traits.non_opaque ? SCENE_HAS_NON_OPAQUE | SCENE_HAS_NON_OPAQUE_MESHES : 0) |
@@ -182,6 +196,7 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
     }
     instance.entity = source->entity.index;
     instance.generation = source->entity.generation;
+    if (store->traced.at[index].mask) scene_note_motion(scene, &store->instances.at[index], &instance);
 
     bool emits = traced.mask && traits.emits,
          changed = !same_bits(&instance, &store->instances.at[index], sizeof instance);
@@ -192,5 +207,6 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
     store->instances.at[index] = instance;
     store->instances_written += changed;
     return (!changed || table_mark_dirty(cx, &store->instance_table, index)) &&
+           scene_note_unbaked(cx, store, index, traced.mask && source->is_unbaked) &&
            accels_follow_instance(cx, store, index, &traced, traits.non_opaque ? ACCEL_NON_OPAQUE : ACCEL_OPAQUE);
 }

@@ -54,7 +54,7 @@ static float area_of(const GpuLight *gpu_light) {
     return gpu_light->kind == LIGHT_RECTANGLE ? 4 * quarter : gpu_light->kind == LIGHT_DISK ? PI * quarter : 1;
 }
 
-static float power_of(const GpuLight *gpu_light) {
+float light_power(const GpuLight *gpu_light) {
     if (gpu_light->kind == LIGHT_HEMISPHERE)
         return luminance(unpack3(gpu_light->strength) + unpack3(gpu_light->position));
     return luminance(unpack3(gpu_light->strength)) * area_of(gpu_light);
@@ -83,18 +83,18 @@ static LightBound bound_of(const GpuLight *gpu_light, const LightProfile *profil
                                           : profile  ? profile->spread_radians
                                           : is_point ? PI
                                                      : 0,
-                        .power = power_of(gpu_light),
+                        .power = light_power(gpu_light),
                         .range = gpu_light->inverse_range > 0 ? 1 / gpu_light->inverse_range : FAR_AWAY,
                         .light = index};
 }
 
-// Levels that were baked apart, under the same sun, all hold it.
-static bool find_bakes_of_sun(Context *cx, GpuScene *scene, const SceneDesc *desc, GpuLight *sun) {
+// Levels that were baked apart may each hold it.
+static bool find_bakes_of_sun(Context *cx, GpuScene *scene, GpuLight *sun) {
     Indices *holds_sun = &scene->store->holds_sun;
     if (scene->bakes.count < 2 || scene->store->options.for_bake) return true;
     holds_sun->count = 0;
     for (size_t i = 0; i < scene->bakes.count; i++)
-        if (!array_push(cx, holds_sun, bake_holds_sun(scene->bakes.at[i], desc))) return false;
+        if (!array_push(cx, holds_sun, bake_holds_sun(scene->bakes.at[i]))) return false;
     sun->bake = SEVERAL_BAKES;
     return SEND_ARRAY(cx, scene, *holds_sun, &scene->store->holds_sun_buffer, &scene->root.holds_sun);
 }
@@ -108,13 +108,13 @@ static bool add_lights(Context *cx, GpuScene *scene, const SceneDesc *desc, bool
             continue;
         Affine transform = gpu_scene_from_world(scene, &instance->world_from_local);
         GpuLight gpu_light = gpu_light_from(&instance->light, &transform, bake_index(scene, instance->baked_in));
-        if (i == 0 && scene_desc_has_sun(desc) && !find_bakes_of_sun(cx, scene, desc, &gpu_light)) return false;
-        gpu_light.flags |= instance->includes ? LIGHT_INCLUDE_LIST : 0;
+        if (i == 0 && scene_desc_has_sun(desc) && !find_bakes_of_sun(cx, scene, &gpu_light)) return false;
+        gpu_light.flags |= (instance->includes ? LIGHT_INCLUDE_LIST : 0) | (instance->is_unbaked ? LIGHT_UNBAKED : 0);
         gpu_light.first_listed = instance->first_listed;
         gpu_light.listed_count = instance->listed_count;
         if (store->options.no_shadows) gpu_light.flags &= ~LIGHT_CASTS_SHADOWS;
         if (instance->profile && !add_profile(cx, scene, instance->profile, &gpu_light)) return false;
-        if (power_of(&gpu_light) <= 0) continue;
+        if (light_power(&gpu_light) <= 0) continue;
         uint32_t index = (uint32_t)store->lights.count;
         if (!array_push(cx, &store->lights, gpu_light) ||
             (!distant && !array_push(cx, &store->light_bounds, bound_of(&gpu_light, instance->profile, index))))
@@ -163,7 +163,7 @@ bool scene_set_lights(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     SceneStore *store = scene->store;
     Scene *root = &scene->root;
     store->lights.count = store->light_bounds.count = 0;
-    store->bulbs_changed = true;
+    store->bulbs_changed = store->unbaked_changed = true;
     if (!add_lights(cx, scene, desc, true)) return false;
     root->directional_count = (uint32_t)store->lights.count;
     if (!add_lights(cx, scene, desc, false)) return false;

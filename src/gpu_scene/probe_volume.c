@@ -47,6 +47,7 @@ static bool add_volume(Context *cx, GpuScene *scene, const RankedProbes *source)
                              .fade = source->scale * size / cbrtf((float)probes->probe_count),
                              .scale = probes->scale};
     box = affine_bounds(&scene_from_bake, box);
+    store->has_unscaled_probes |= !bake_is_scaled(lighting);
     return scene_borrow(cx, scene, lighting, probes->lobes, probes->probe_count * sizeof(ProbeLobes), &volume.lobes) &&
            scene_borrow(cx, scene, lighting, probes->probes, probes->probe_count * sizeof(Probe), &volume.probes) &&
            scene_borrow(cx, scene, lighting, probes->cells, probes->cell_count * sizeof(ProbeCell), &volume.cells) &&
@@ -59,6 +60,8 @@ bool scene_set_probes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     SceneStore *store = scene->store;
     size_t count = store->options.no_baked_light ? 0 : desc->probes.count;
     store->probe_volumes.count = store->boxes.count = 0;
+    store->unbaked_changed = true;
+    store->has_unscaled_probes = false;
     if (!array_reserve(cx, &store->ranked_probes, count)) return false;
     for (size_t i = 0; i < count; i++) store->ranked_probes.at[i] = ranked(&desc->probes.at[i]);
     if (count > 1) qsort(store->ranked_probes.at, count, sizeof(RankedProbes), smallest_first);

@@ -17,14 +17,18 @@ static bool borrow_rig(Context *cx, GpuScene *scene, const Geometry *geometry, R
            BORROW(rig->displacement_starts, vertices + 1, displacement_starts);
 }
 
-// The tangents come first, for their alignment.
+// The arrays with the wider alignment come first.
 static bool give_own_vertices(Context *cx, Device *device, const Geometry *geometry, Buffer *buffer,
                               GpuInstance *instance) {
-    size_t count = geometry->vertex_count, tangent_bytes = geometry->tangents ? count * sizeof(Float4) : 0;
-    if (!buffer_create(cx, device, tangent_bytes + (geometry->normals ? 2 : 1) * count * sizeof(Float3), buffer))
+    size_t count = geometry->vertex_count, tangents = geometry->tangents ? count : 0;
+    size_t vectors = geometry->normals ? 2 * count : count;
+    if (!buffer_create(cx, device,
+                       count * sizeof(PreviousVertex) + tangents * sizeof(Float4) + vectors * sizeof(Float3), buffer))
         return false;
-    instance->tangents = geometry->tangents ? buffer->address : NULL;
-    instance->positions = (Float3 *)((char *)buffer->address + tangent_bytes);
+    instance->previous_vertices = buffer->address;
+    Float4 *first_tangent = (Float4 *)(instance->previous_vertices + count);
+    instance->tangents = tangents ? first_tangent : NULL;
+    instance->positions = (Float3 *)(first_tangent + tangents);
     instance->normals = geometry->normals ? instance->positions + count : NULL;
     return true;
 }
@@ -43,6 +47,7 @@ static bool add_job(Context *cx, GpuScene *scene, const Geometry *geometry, cons
         skinning->latest_stamp = skin_pose->stamp;
     }
     SkinJob job = {.deformed = {instance->positions, instance->normals, instance->tangents},
+                   .previous = instance->previous_vertices,
                    .first = skinning->vertices,
                    .first_joint = (uint32_t)skinning->joints.count - skin_pose->joint_count,
                    .joint_count = skin_pose->joint_count,
@@ -76,7 +81,7 @@ static void forget_jobs(SkinningBatch *skinning) {
 bool scene_run_skinning(Context *cx, GpuScene *scene) {
     SkinningBatch *skinning = &scene->store->skinning;
     if (!skinning->jobs.count) return true;
-    SkinVerticesArgs args = {.job_count = (uint32_t)skinning->jobs.count};
+    SkinVerticesArgs args = {.job_count = (uint32_t)skinning->jobs.count, .frame = scene->frame};
     bool ok = SEND_ARRAY(cx, scene, skinning->jobs, &skinning->job_buffer, &args.jobs) &&
               SEND_ARRAY(cx, scene, skinning->joints, &skinning->joint_buffer, &args.joints) &&
               SEND_ARRAY(cx, scene, skinning->weights, &skinning->weight_buffer, &args.weights) &&

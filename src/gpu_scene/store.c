@@ -38,6 +38,7 @@ uint32_t bake_index(const GpuScene *scene, const BakedLighting *lighting) {
 
 bool gpu_scene_open(Context *cx, Device *device, const SceneOptions *options, GpuScene *scene) {
     scene->device = device;
+    scene->frame = 1;
     SceneStore *store = scene->store = NEW(cx, SceneStore, 1);
     if (!store) return false;
     store->options = *options;
@@ -64,6 +65,7 @@ static void drop_instances(GpuScene *scene) {
     scene->instance_count = store->shown_instances = 0;
     store->instances.count = store->states.count = store->traced.count = store->pages.count = 0;
     store->vacant_materials.count = store->materials.count = store->textures.count = 0;
+    store->unbaked_instances.count = 0;
 }
 
 bool scene_empty(Context *cx, GpuScene *scene, const double origin[3]) {
@@ -90,6 +92,7 @@ bool scene_commit(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
     Scene *root = &scene->root;
     if ((store->backdrops_changed && store->has_large_unlit && !scene_find_backdrops(cx, scene)) ||
+        (store->unbaked_changed && !store->options.for_bake && !scene_list_unbaked_objects(cx, scene)) ||
         (store->emitters_changed && !scene_find_emitters(cx, scene)) || !scene_run_skinning(cx, scene) ||
         !scene_send_dfg_tables(cx, scene) || !accels_commit(cx, scene) || !SEND_TABLE(instance_table, instances) ||
         !SEND_TABLE(material_table, materials) || !SEND_TABLE(texture_table, textures) ||
@@ -120,6 +123,10 @@ void gpu_scene_free(GpuScene *scene) {
     buffer_free(&store->emitter_boxes);
     buffer_free(&store->range_tree);
     buffer_free(&store->halo_tree);
+    array_free(&store->unbaked_instances);
+    array_free(&store->unbaked_objects);
+    buffer_free(&store->unbaked_buffer);
+    buffer_free(&store->unbaked_tree);
     array_free(&store->ranked_probes);
     array_free(&store->probe_volumes);
     array_free(&store->holds_sun);

@@ -21,7 +21,7 @@ typedef struct InstanceDesc {
     const SkinPose *skin_pose; // Or null. If so, the geometry has a rig.
     const Affine *world_from_local;
     lx_entity entity;
-    bool shown, movable, cast_shadows, receive_shadows, pickable;
+    bool shown, movable, cast_shadows, receive_shadows, pickable, is_unbaked;
 } InstanceDesc;
 
 typedef enum AccelKind { ACCEL_OPAQUE, ACCEL_NON_OPAQUE, ACCEL_KINDS } AccelKind;
@@ -44,10 +44,12 @@ typedef struct InstanceState {
     uint8_t pending; // A bit for each list of `pending` that it is in.
     bool emits;      // It is shown, and emits.
     bool unlit, thick, is_backdrop;
-    uint8_t shadow_mask; // The bits of its mask that it has unless it is a backdrop.
-    uint32_t moved_at;   // The commit that last moved it.
-    Buffer vertices;     // Its own, while it is skinned or morphed.
-    uint64_t stamp;      // Of the skin pose that they have.
+    bool is_unbaked, is_listed_unbaked; // It is shown, and no bake saw it; and it is in `unbaked_instances`.
+    Bounds bounds;                      // While it is shown.
+    uint8_t shadow_mask;                // The bits of its mask that it has unless it is a backdrop.
+    uint32_t moved_at;                  // The commit that last moved it.
+    Buffer vertices;                    // Its own, while it is skinned or morphed.
+    uint64_t stamp;                     // Of the skin pose that they have.
 } InstanceState;
 
 // The work for the kernel skin_vertices that has gathered since the last commit.
@@ -128,6 +130,11 @@ typedef struct SceneStore {
     Indices holds_sun;
     Buffer probe_volume_buffer, probe_tree, holds_sun_buffer;
 
+    Indices unbaked_instances;
+    ARRAY(UnbakedObject) unbaked_objects;
+    Buffer unbaked_buffer, unbaked_tree;
+    bool unbaked_changed, has_unscaled_probes;
+
     Buffer range_tree, halo_tree;
     VolumeStore volumes;
     ARRAY(BoxNode) boxes; // Scratch, for gpu_scene/box_tree.h.
@@ -158,7 +165,14 @@ bool scene_set_probes(Context *cx, GpuScene *scene, const SceneDesc *desc);
 bool scene_find_emitters(Context *cx, GpuScene *scene);
 bool scene_find_bulbs(Context *cx, GpuScene *scene); // Traces rays, so the device must have all of the scene.
 bool scene_find_backdrops(Context *cx, GpuScene *scene);
-bool may_be_backdrop(const GpuScene *scene, Bounds box); // By its size alone.
+bool may_be_backdrop(const GpuScene *scene, Bounds box);                                  // By its size alone.
+bool scene_note_unbaked(Context *cx, SceneStore *store, uint32_t index, bool is_unbaked); // Of an instance.
+bool scene_list_unbaked_objects(Context *cx, GpuScene *scene);
+
+float light_power(const GpuLight *gpu_light); // Its candela along its axis, or the lux of a distant one.
+
+// Keeps in `instance`, which is to replace `former`, where the previous frame had it.
+void scene_note_motion(const GpuScene *scene, const GpuInstance *former, GpuInstance *instance);
 
 MaterialTraits material_traits(const Material *material);
 bool scene_use_material(Context *cx, GpuScene *scene, const Material *material, uint32_t *material_index);

@@ -66,6 +66,7 @@ static bool update_all_meshes(Context *cx, GpuScene *scene, const SceneDesc *des
 
 static bool update_meshes(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes) {
     bool traits_changed = false;
+    scene->store->unbaked_changed |= changes->materials;
     if (changes->materials && !scene_refresh_materials(cx, scene, &traits_changed)) return false;
     for (size_t i = 0; i < changes->meshes.count; i++)
         if (!update_mesh(cx, scene, desc, changes->meshes.at[i])) return false;

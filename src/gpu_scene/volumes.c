@@ -118,6 +118,7 @@ static bool write_instance(Context *cx, GpuScene *scene, const VolumeInstance *s
                             .sides = {{.page = NONE}, {.page = NONE}},
                             .entity = source->entity.index,
                             .generation = source->entity.generation};
+    scene_note_motion(scene, &store->instances.at[*index], &instance);
     if (same_bits(&instance, &store->instances.at[*index], sizeof instance)) return true;
     store->instances.at[*index] = instance;
     return table_mark_dirty(cx, &store->instance_table, *index);
@@ -154,9 +155,9 @@ static bool add_volume(Context *cx, GpuScene *scene, const VolumeInstance *sourc
     vec3 slack = (abs3(bounds.min) + abs3(bounds.max)) * 1e-6f;
     scene->bounds = bounds_join(scene->bounds, bounds);
     return write_instance(cx, scene, source, &scene_from_cell, &volume.instance) &&
-           array_push(
-               cx, &store->volumes.placed,
-               (PlacedGrid){(uint32_t)(grid - store->volumes.grids.at), volume.instance, scene_from_cell, bounds}) &&
+           array_push(cx, &store->volumes.placed,
+                      (PlacedGrid){(uint32_t)(grid - store->volumes.grids.at), volume.instance, scene_from_cell, bounds,
+                                   source->is_unbaked}) &&
            scene_add_box(cx, store, (Bounds){bounds.min - slack, bounds.max + slack},
                          (uint32_t)store->volumes.volumes.count) &&
            array_push(cx, &store->volumes.volumes, volume);
@@ -183,7 +184,7 @@ bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
         if (!add_volume(cx, scene, &desc->volumes.at[i])) return false;
     uint64_t emitters_hash = hash_emitters(store);
     scene->store->emitters_changed |= emitters_hash != store->emitters_hash;
-    scene->store->backdrops_changed = true;
+    scene->store->backdrops_changed = scene->store->unbaked_changed = true;
     store->emitters_hash = emitters_hash;
     return SEND_ARRAY(cx, scene, store->volumes, &store->buffer, &scene->root.volumes) &&
            scene_send_box_tree(cx, scene, &store->tree, &scene->root.volume_tree);

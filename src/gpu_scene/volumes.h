@@ -22,6 +22,7 @@ typedef struct PlacedGrid {
     uint32_t grid, instance;
     Affine scene_from_cell;
     Bounds bounds;
+    bool is_unbaked;
 } PlacedGrid;
 
 // All zeros is an empty one.

@@ -1,5 +1,5 @@
-// Pass: progressive accumulation of a still view. Counts the frames for which nothing has changed. Any change restarts
-// the count, so nothing leaves a ghost.
+// Pass: counts the frames for which nothing has changed, and so decides whether this one is shaded at all, and whether
+// it adds to a still view's running mean.
 #include "render/renderer.h"
 
 #include "world/changes.h"
@@ -35,25 +35,33 @@ static bool viewports_overlap(const Frame *frame) {
     return false;
 }
 
+// Whether the denoiser would still improve a view that has no running mean.
+static bool is_converging(const Frame *frame) {
+    return frame->denoiser.has_noise && frame->history.wanted == 1 &&
+           frame->history.still_frames + 1 < CONVERGED_FRAMES;
+}
+
 static bool update_history(Context *cx, Frame *frame) {
+    (void)cx;
     History *history = &frame->history;
     uint64_t view_hash = hash_view(frame->world, frame->width, frame->height, &frame->options);
-    if (view_hash != history->view_hash || history->revision != frame->sync.revision || !frame->options.temporal)
-        history->frames = 0;
+    bool is_still = history->frames && view_hash == history->view_hash && history->revision == frame->sync.revision;
+    bool is_kept = (frame->options.temporal || frame->denoiser.has_noise) && !is_converging(frame);
+    if (!is_still || !is_kept) history->frames = 0;
+    history->still_frames = is_still ? minu(history->still_frames + 1, CONVERGED_FRAMES) : 0;
     history->view_hash = view_hash;
     history->effects_hash = hash_effects(frame->world);
     history->revision = frame->sync.revision;
     bool accumulates = frame->options.temporal && frame->options.samples == 1 && !viewports_overlap(frame);
     history->wanted = accumulates ? 1 + ACCUMULATED_FRAMES : 1;
-    if (!history->frames || history->frames >= history->wanted) return true;
+    frame->is_shaded = history->frames < history->wanted;
 
     // From the second frame on, each is one sample of an image that has many.
-    for (size_t i = 0; i < frame->viewports.count; i++) {
+    for (size_t i = 0; frame->is_shaded && history->frames && i < frame->viewports.count; i++) {
         View *view = &frame->viewports.at[i].view;
         view->samples = ACCUMULATED_FRAMES;
         view->sample_bits = bits_for(ACCUMULATED_FRAMES);
         view->coverage = 1;
-        if (!buffer_write(cx, &frame->buffers[FRAME_VIEWS], i * sizeof(View), view, sizeof(View))) return false;
     }
     return true;
 }
@@ -61,7 +69,7 @@ static bool update_history(Context *cx, Frame *frame) {
 bool frame_is_settled(const Frame *frame, uint32_t width, uint32_t height, const lx_render_options *options) {
     const History *history = &frame->history;
     return history->frames && history->frames >= history->wanted && history->revision == frame->sync.revision &&
-           !frame->adaptation.under_way && !world_has_changed(frame->world) &&
+           !is_converging(frame) && !frame->adaptation.under_way && !world_has_changed(frame->world) &&
            history->effects_hash == hash_effects(frame->world) &&
            history->view_hash == hash_view(frame->world, width, height, options);
 }

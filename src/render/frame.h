@@ -7,6 +7,7 @@
 
 #include "gpu_scene/caustics.h"
 #include "render/adaptation.h"
+#include "render/denoiser.h"
 #include "render/overlay.h"
 #include "render/overlay_quads.h"
 #include "render/scene_sync.h"
@@ -38,6 +39,10 @@ typedef enum FrameBuffer {
     FRAME_COUNTS,
     FRAME_CHANNELS,
     FRAME_LINKS,
+    FRAME_REPROJECTION,
+    FRAME_PREVIOUS_VIEWS,
+    FRAME_PREVIOUS_RADIANCE,
+    FRAME_TAA_RESOLVED,
     FRAME_LIGHT_READINGS,
     FRAME_HISTOGRAM,
     FRAME_LOCAL_EXPOSURE_TABLE,
@@ -68,7 +73,18 @@ typedef struct History {
     uint64_t revision;       // The sync's revision when they were drawn.
     uint64_t view_hash;      // A hash of the cameras and the options.
     uint64_t effects_hash;   // And of the effects.
+    uint32_t still_frames;   // Those that have been shaded since anything changed.
 } History;
+
+// What the latest frame that was shaded leaves for the next to reproject.
+typedef struct PreviousFrame {
+    uint32_t count; // How many there have been in a row. 0 if there is none to use.
+    uint32_t width, height;
+    ARRAY(View) views;
+    double origin[3];    // The scene's.
+    bool has_radiance;   // In FRAME_RADIANCE, for temporal anti-aliasing.
+    bool lights_changed; // Between the frame before it and itself.
+} PreviousFrame;
 
 // Means over the surfaces that the main camera sees, without those that shine. All zeros if none was metered.
 typedef struct MeteredLight {
@@ -103,6 +119,11 @@ typedef struct Frame {
     OverlayQuadList quad_list;
 
     History history;
+    PreviousFrame previous;
+    Denoiser denoiser;
+    bool is_shaded; // In this frame, rather than kept from the last.
+    bool is_denoised;
+    bool has_taa;          // This frame is jittered, and is to be blended with the last.
     HostCaustics caustics; // Of the reference.
     float chained_share;   // G-buffer slots lately taken by surfaces behind transparent ones, per sample.
 
@@ -126,14 +147,23 @@ typedef struct Pass {
 
 extern const Pass *const frame_passes[]; // Ends with null.
 
+uint64_t frame_bytes(const Frame *frame); // What its passes' buffers take, but for the denoiser's.
+
 // Refuses a frame whose passes would pass its memory limit. It comes before any of their buffers is made.
 bool frame_check_size(Context *cx, const Frame *frame);
 
 uint32_t reference_bounces(const Frame *frame); // 0 unless the frame is the reference.
 
 // Makes a buffer hold at least `size` bytes. What it held is lost if it must grow, or is far too large.
-bool frame_reserve(Context *cx, Frame *frame, FrameBuffer which, size_t size);
+bool frame_reserve_buffer(Context *cx, const Frame *frame, Buffer *buffer, size_t size);
+static inline bool frame_reserve(Context *cx, Frame *frame, FrameBuffer which, size_t size) {
+    return frame_reserve_buffer(cx, frame, &frame->buffers[which], size);
+}
 
+// The next frame leans on none before it.
+static inline void frame_forget_history(Frame *frame) { frame->history.frames = frame->previous.count = 0; }
+
+static inline bool frame_is_shaded(const Frame *frame) { return frame->is_shaded; }
 static inline uint32_t frame_pixels(const Frame *frame) { return frame->width * frame->height; }
 static inline void *frame_address(const Frame *frame, FrameBuffer which) { return frame->buffers[which].address; }
 static inline const lx_environment *frame_environment(const Frame *frame) {
@@ -153,6 +183,13 @@ static inline bool frame_shows_light(const Frame *frame) {
     lx_show show = frame->options.show;
     return show == LX_SHOW_LIT || show == LX_SHOW_LIGHTMAP || show == LX_SHOW_PROBES;
 }
+
+// Whether it is lit by one sample a pixel, and so may lean on the frames before it.
+static inline bool frame_is_real_time(const Frame *frame) {
+    return frame->options.samples == 1 && !frame->options.reference && frame->options.show == LX_SHOW_LIT;
+}
+
+bool frame_send_views(Context *cx, Frame *frame); // Once the passes have settled on them.
 
 // Whether the output is FRAME_OUTPUT, rather than FRAME_LDR as it is.
 static inline bool frame_converts_output(const Frame *frame) {

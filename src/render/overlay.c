@@ -109,7 +109,7 @@ static bool light_billboards(Context *cx, Frame *frame) {
     BillboardLightArgs args = {frame->sync.scene.address, frame->viewports.at[0].address,
                                frame_address(frame, FRAME_BILLBOARD_LIGHTS)};
     return RUN_KERNEL(cx, frame->device, add_billboard_direct_light, &args, count) &&
-           (!frame->sync.scene.root.probe_volumes ||
+           (!frame->sync.scene.root.probe_volumes || !frame->viewports.at[0].view.reads_bake ||
             RUN_KERNEL(cx, frame->device, add_billboard_probe_light, &args, count));
 }
 

@@ -5,8 +5,12 @@
     X(sync)          /* The world's changes, to the device. */          \
     X(views)         /* The cameras, and their clear colours. */        \
     X(history)       /* How long the view has been still. */            \
+    X(reprojection)  /* What is to be had of the last frame. */         \
     X(caustics)      /* The photons of the reference. */                \
     X(shade)         /* The visibility buffer, and from it radiance. */ \
+    X(denoise)       /* Its noisy light. */                             \
+    X(taa)           /* A blend with the last frame. */                 \
+    X(keep_frame)    /* For the next. */                                \
     X(stencil)       /* Which instances leave a value. */               \
     X(light_meter)   /* Light and paint, for the next three. */         \
     X(adaptation)    /* Whether this is a cut. */                       \

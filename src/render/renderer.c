@@ -19,6 +19,8 @@ Frame *frame_create(Context *cx, Device *device, uint32_t features) {
 void frame_destroy(Frame *frame) {
     if (!frame) return;
     caustics_free(&frame->caustics);
+    denoiser_free(&frame->denoiser);
+    array_free(&frame->previous.views);
     sync_free(&frame->sync);
     for (int i = 0; i < FRAME_BUFFERS; i++) buffer_free(&frame->buffers[i]);
     array_free(&frame->viewports);
@@ -29,8 +31,7 @@ void frame_destroy(Frame *frame) {
 }
 
 // A change of the resolution scale alone never shrinks one.
-bool frame_reserve(Context *cx, Frame *frame, FrameBuffer which, size_t size) {
-    Buffer *buffer = &frame->buffers[which];
+bool frame_reserve_buffer(Context *cx, const Frame *frame, Buffer *buffer, size_t size) {
     if (size <= buffer->size && size >= buffer->size / 20) return true;
     buffer_free(buffer);
     return buffer_create(cx, frame->device, size, buffer);
@@ -53,10 +54,15 @@ static bool is_due(const Pass *pass, const Frame *frame) {
     return is_allowed(pass, frame->features) && (!pass->wanted || pass->wanted(frame));
 }
 
-bool frame_check_size(Context *cx, const Frame *frame) {
+uint64_t frame_bytes(const Frame *frame) {
     uint64_t bytes = 0;
     for (const Pass *const *pass = frame_passes; *pass; pass++)
         if (is_due(*pass, frame)) bytes += (*pass)->pixel_bytes * frame_pixels(frame);
+    return bytes;
+}
+
+bool frame_check_size(Context *cx, const Frame *frame) {
+    uint64_t bytes = frame_bytes(frame);
     return bytes <= frame->memory_limit ||
            fail(cx, LX_ERROR_LIMIT,
                 "a frame of %u x %u pixels takes %.3g GiB of memory, and the limit on this machine is %.3g",
@@ -82,8 +88,11 @@ bool frame_draw(Context *cx, Frame *frame) {
     frame->metered = (MeteredLight){0};
     frame->local_exposure = (LocalExposure){0};
     double start = os_clock_seconds();
-    for (const Pass *const *pass = frame_passes; *pass; pass++)
-        if (!run_pass(cx, frame, *pass)) return false;
+    for (const Pass *const *pass = frame_passes; *pass; pass++) {
+        if (run_pass(cx, frame, *pass)) continue;
+        frame_forget_history(frame);
+        return false;
+    }
     if (!gpu_scene_count_rays(cx, &frame->sync.scene, &report->rays)) return false;
     report->draw_seconds = os_clock_seconds() - start - report->sync_seconds;
     DeviceCounts counts = device_counts(frame->device);

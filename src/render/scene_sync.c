@@ -17,9 +17,15 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
     changes.all = !sync->valid;
     changes.lights |= sync->shadows_changed;
     sync->revision += changes.all || changes.lights || world_has_changed(world);
+    SceneCounts before = gpu_scene_counts(scene);
     sync->valid = world_update_desc(cx, world, &sync->desc, &changes) &&
                   gpu_scene_update(cx, scene, &sync->desc, &changes, focus);
     if (!sync->valid) return false;
+    sync->lights_changed |= changes.lights;
+    SceneCounts after = gpu_scene_counts(scene);
+    sync->light_revision += changes.lights || changes.volumes || changes.materials ||
+                            after.instances_written != before.instances_written ||
+                            after.tree_updates != before.tree_updates;
     world_clear_changes(world);
     sync->shadows_changed = false;
     return true;

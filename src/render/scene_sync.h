@@ -10,8 +10,10 @@ typedef struct Sync {
     SceneOptions options;
     SceneDesc desc;
     GpuScene scene;
-    uint64_t revision; // Rises whenever the scene may have changed.
-    bool valid;        // The description and the scene are equal to the world, but for its changes.
+    uint64_t revision;       // Rises whenever the scene may have changed.
+    uint64_t light_revision; // And whenever its light may have. A camera that carries the environment moves alone.
+    bool lights_changed;     // Any, or the environment, since this was last cleared.
+    bool valid;              // The description and the scene are equal to the world, but for its changes.
     bool shadows_changed;
     bool staging;
 } Sync;

@@ -90,7 +90,7 @@ static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs arg
     return true;
 }
 
-static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) {
+static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport, SignalsAddress signals) {
     const View *view = &viewport->view;
     uint32_t capacity = longest_run(frame);
     if (!frame->history.frames &&
@@ -105,6 +105,7 @@ static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) 
                       .channels = frame_address(frame, FRAME_CHANNELS),
                       .links = frame_address(frame, FRAME_LINKS),
                       .caustics = frame->caustics.root.address,
+                      .signals = signals,
                       .edge_capacity = capacity,
                       .slots = slots_for(capacity)};
     uint32_t count = invocations_for(view->width, view->height);
@@ -115,31 +116,29 @@ static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport) 
     return true;
 }
 
-static size_t channels_for(Scene *scene) {
-    return has(scene->flags, SCENE_HAS_LAYERS) ? CHANNELS : has_many_lights(scene) ? CHANNEL_TANGENT : CHANNEL_SHADOWED;
+static size_t channels_for(Scene *scene, bool is_denoised) {
+    if (has(scene->flags, SCENE_HAS_LAYERS)) return CHANNELS;
+    return is_denoised ? CHANNEL_TANGENT : has_many_lights(scene) ? CHANNEL_SPECULAR_DIRECT : CHANNEL_SHADOWED;
 }
 
 static bool shade_frame(Context *cx, Frame *frame) {
+    SignalsAddress signals;
+    if (!denoiser_begin(cx, frame, &signals)) return false;
     size_t slots = slots_for(longest_run(frame));
-    size_t channels = channels_for(&frame->sync.scene.root);
-    if (!frame_check_size(cx, frame) ||
-        !frame_reserve(cx, frame, FRAME_RADIANCE, frame_pixels(frame) * sizeof(Float4)) ||
-        !frame_reserve(cx, frame, FRAME_VISIBILITY, frame_pixels(frame) * sizeof(VisibilitySample)) ||
+    size_t channels = channels_for(&frame->sync.scene.root, signals != NULL);
+    if (!frame_reserve(cx, frame, FRAME_RADIANCE, frame_pixels(frame) * sizeof(Float4)) ||
         !frame_reserve(cx, frame, FRAME_CHANNELS, slots * channels * sizeof(ChannelTexel)) ||
         !frame_reserve(cx, frame, FRAME_LINKS, 2 * slots * sizeof(uint32_t)) ||
         !frame_reserve(cx, frame, FRAME_COUNTS, sizeof(Counts)) || !buffer_clear(cx, &frame->buffers[FRAME_COUNTS]) ||
         (frame_has_margins(frame) && !frame->history.frames && !buffer_clear(cx, &frame->buffers[FRAME_RADIANCE])))
         return false;
-    bool shaded = true;
-    for (size_t i = 0; shaded && i < frame->viewports.count; i++)
-        shaded = shade_viewport(cx, frame, &frame->viewports.at[i]);
-    frame->history.frames = shaded ? frame->history.frames + 1 : 0;
-    return shaded;
+    for (size_t i = 0; i < frame->viewports.count; i++)
+        if (!shade_viewport(cx, frame, &frame->viewports.at[i], signals)) return false;
+    frame->history.frames++;
+    return true;
 }
 
-static bool is_unfinished(const Frame *frame) { return frame->history.frames < frame->history.wanted; }
-
-const Pass shade_pass = {"shade", .wanted = is_unfinished, .run = shade_frame,
+const Pass shade_pass = {"shade", .wanted = frame_is_shaded, .run = shade_frame,
                          .pixel_bytes = sizeof(Float4) + sizeof(VisibilitySample),
                          PASS_KERNELS(KERNEL_trace_primary, KERNEL_eval_materials, KERNEL_add_direct_light,
                                       KERNEL_add_probe_light, KERNEL_add_path_light, KERNEL_accumulate)};

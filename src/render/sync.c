@@ -21,6 +21,7 @@ static bool sync_and_count(Context *cx, Frame *frame) {
     SceneCounts counts = gpu_scene_counts(&frame->sync.scene);
     lx_frame_report *report = &frame->report;
     report->lights = frame->sync.scene.root.light_count;
+    report->bake_is_stale = frame->sync.desc.bake_is_stale;
     report->meshes = counts.shown_instances;
     report->meshes_written = (uint32_t)(counts.instances_written - written);
     report->bytes_sent = device_counts(frame->device).bytes_sent - sent;

@@ -25,6 +25,7 @@ static View view_from(const Frame *frame, const Entity *camera, const Frustum *f
     const lx_environment *environment = frame_environment(frame);
     const double *origin = frame->sync.scene.origin;
     bool cleared = camera->camera->has_clear_color || environment->has_clear_color || !environment->show_sky;
+    bool traces_bounces = options->quality == LX_QUALITY_HIGH && !options->reference && options->show == LX_SHOW_LIT;
     return (View){.eye = pack3(affine_point(&scene_from_view, splat3(0))),
                   .right = pack3(affine_vector(&scene_from_view, vec3(1, 0, 0))),
                   .up = pack3(affine_vector(&scene_from_view, vec3(0, 1, 0))),
@@ -50,6 +51,8 @@ static View view_from(const Frame *frame, const Entity *camera, const Frustum *f
                   .light_budget =
                       options->quality == LX_QUALITY_HIGH ? LIGHT_SAMPLES_PRIMARY : LIGHT_SAMPLES_PRIMARY / 2,
                   .occludes_voxels = options->quality != LX_QUALITY_LOW,
+                  .reads_bake = !options->reference && !(traces_bounces && frame->sync.desc.bake_is_stale),
+                  .traces_bounces = traces_bounces,
                   .fog = {environment->fog_mode,
                           {environment->fog_nits.x, environment->fog_nits.y, environment->fog_nits.z},
                           environment->fog_density,
@@ -58,6 +61,14 @@ static View view_from(const Frame *frame, const Entity *camera, const Frustum *f
                           environment->fog_falloff},
                   .runs_plugins = has(frame->features, LX_FEATURE_MATERIAL_PLUGINS),
                   .origin = {(float)origin[0], (float)origin[1], (float)origin[2]}};
+}
+
+bool frame_send_views(Context *cx, Frame *frame) {
+    for (size_t i = 0; i < frame->viewports.count; i++)
+        if (!buffer_write(cx, &frame->buffers[FRAME_VIEWS], i * sizeof(View), &frame->viewports.at[i].view,
+                          sizeof(View)))
+            return false;
+    return true;
 }
 
 static bool find_views(Context *cx, Frame *frame) {
@@ -71,12 +82,8 @@ static bool find_views(Context *cx, Frame *frame) {
     }
     frame->report.cameras = (uint32_t)frame->viewports.count;
     if (!frame_reserve(cx, frame, FRAME_VIEWS, frame->viewports.count * sizeof(View))) return false;
-    for (size_t i = 0; i < frame->viewports.count; i++) {
-        Viewport *viewport = &frame->viewports.at[i];
-        viewport->address = (View *)frame_address(frame, FRAME_VIEWS) + i;
-        if (!buffer_write(cx, &frame->buffers[FRAME_VIEWS], i * sizeof(View), &viewport->view, sizeof(View)))
-            return false;
-    }
+    for (size_t i = 0; i < frame->viewports.count; i++)
+        frame->viewports.at[i].address = (View *)frame_address(frame, FRAME_VIEWS) + i;
     return true;
 }
 

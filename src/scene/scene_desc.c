@@ -49,18 +49,10 @@ bool scene_desc_list_bakes(Context *cx, SceneDesc *desc) {
     return true;
 }
 
-static bool same_vector(lx_vec3 a, lx_vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
-
-bool bake_holds_sun(const BakedLighting *bake, const SceneDesc *desc) {
-    const lx_environment *now = &desc->environment.settings, *then = &bake->environment.settings;
-    return then->sun_mode == LX_LIGHT_MODE_BAKED && then->sun_lux == now->sun_lux &&
-           same_vector(then->toward_sun, now->toward_sun) && same_vector(then->sun_color, now->sun_color);
-}
-
 // The sun has no entity to remember its bakes. This is the first of them.
 static const BakedLighting *bake_of_sun(const SceneDesc *desc) {
     for (size_t i = 0; i < desc->bakes.count; i++)
-        if (bake_holds_sun(desc->bakes.at[i], desc)) return desc->bakes.at[i];
+        if (bake_holds_sun(desc->bakes.at[i])) return desc->bakes.at[i];
     return NULL;
 }
 
@@ -76,6 +68,7 @@ bool scene_desc_begin_lights(Context *cx, SceneDesc *desc) {
                         .light = LX_DESC(lx_light, .type = LX_LIGHT_DIRECTIONAL, .mode = environment->sun_mode,
                                          .color = environment->sun_color, .intensity = environment->sun_lux,
                                          .radius = environment->sun_radius_degrees),
+                        .is_unbaked = environment->sun_mode == LX_LIGHT_MODE_REALTIME,
                         .baked_in = retain(bake_of_sun(desc))});
 }
 

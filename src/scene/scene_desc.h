@@ -23,6 +23,7 @@ typedef struct MeshInstance {
     lx_role role;  // LX_ROLE_RECEIVER or LX_ROLE_OCCLUDER, if it is shown.
     float density; // Above 0.
     bool cast_shadows, receive_shadows;
+    bool is_unbaked; // No bake saw it.
 
     // For the baker alone.
     bool selected; // See SceneDesc.has_selection.
@@ -37,7 +38,7 @@ typedef struct VolumeInstance {
     Affine world_from_cell; // Traceable.
     Voxels *voxels;         // Not empty. It follows the world's edits, until scene_desc_copy_voxels().
     lx_volume settings;
-    bool movable;
+    bool movable, is_unbaked;
 } VolumeInstance;
 
 typedef struct LightInstance {
@@ -46,6 +47,7 @@ typedef struct LightInstance {
     lx_light light;
     LightProfile *profile; // Or null.
     bool movable;
+    bool is_unbaked;         // No bake holds even its bounced light.
     BakedLighting *baked_in; // The bake that holds its direct light, or null.
     // A range of the description's `listed`. The light shines on those alone if `includes`, and else on all but those.
     uint32_t first_listed, listed_count;
@@ -66,6 +68,7 @@ typedef struct SceneDesc {
     Environment environment; // The defaults, where the scene has none.
     ARRAY(ProbeInstance) probes;        // The probe volumes that count, oldest first.
     ARRAY(const BakedLighting *) bakes; // Those of the meshes' lightmaps, as of scene_desc_list_bakes().
+    bool bake_is_stale;                 // As world/staleness.h has it. Only world_update_desc() sets it.
     bool has_selection; // A bake is to trace only the meshes that are `selected`, and keep the others' light.
 } SceneDesc;
 
@@ -90,7 +93,11 @@ bool scene_desc_list_bakes(Context *cx, SceneDesc *desc);
 // set and the bakes are listed.
 bool scene_desc_begin_lights(Context *cx, SceneDesc *desc);
 static inline bool scene_desc_has_sun(const SceneDesc *desc) { return desc->environment.settings.sun_lux > 0; }
-bool bake_holds_sun(const BakedLighting *bake, const SceneDesc *desc); // It was made under the same sun.
+
+// Whether it holds the direct light of a sun. That stands for the scene's own wherever a stale bake is still shown.
+static inline bool bake_holds_sun(const BakedLighting *bake) {
+    return bake->environment.settings.sun_mode == LX_LIGHT_MODE_BAKED && bake->environment.settings.sun_lux > 0;
+}
 
 // Voxels and materials are edited in place. With copies of its own, a description no longer follows those edits, and
 // another thread may read it.

@@ -1,5 +1,6 @@
 // The baked light that a world shows.
 #include "world/internal.h"
+#include "world/staleness.h"
 
 BakedLighting *world_lighting(const World *world) { return world->lighting; }
 
@@ -111,8 +112,22 @@ void world_remove_own_probes(World *world, Entity *owner) {
 
 void world_remove_probes(World *world, const Entity *root) { remove_probes(world, is_within, root); }
 
+// Whether a partial rebake shows lightmaps that it has kept from a bake of some other world.
+static bool keeps_stale_light(World *world, const BakeResult *result) {
+    bool keeps = false;
+    for (size_t i = 0; i < result->meshes.count; i++) {
+        Entity *entity = world_find(world, result->meshes.at[i].entity);
+        keeps |= result->meshes.at[i].lightmap->held && entity && entity_is_shown(entity);
+    }
+    return keeps && (!world_is_as_baked(world) ||
+                     world_update_staleness(world, &(SceneChanges){0}, &result->lighting->environment));
+}
+
 void world_apply_bake(World *world, const BakeResult *result) {
+    bool is_stale = result->partial && keeps_stale_light(world, result);
     world_apply_lightmaps(world, result);
+    world_note_bake(world, result->partial);
+    if (is_stale) world_mark_bake_stale(world);
     if (!result->partial) world_remove_probes(world, NULL);
     if (!has_probes(result->lighting)) return;
     remove_probes(world, is_shown, NULL);

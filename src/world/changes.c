@@ -38,5 +38,6 @@ void world_clear_changes(World *world) {
 
 void world_mark_material_edited(World *world, Material *material) {
     material->edits++;
+    world->baked_material_edited |= material->may_be_baked;
     world->changes.materials = true;
 }

@@ -4,6 +4,7 @@
 #include "world/deformer.h"
 #include "world/identity.h"
 #include "world/internal.h"
+#include "world/staleness.h"
 
 #include <stdlib.h>
 
@@ -25,7 +26,7 @@ static uint32_t slot_count(const Mesh *mesh) {
 }
 
 // Overwrites `instance`, and allocates only if the mesh is another than it had.
-static bool describe_mesh(Context *cx, const World *world, Entity *entity, MeshInstance *instance) {
+static bool describe_mesh(Context *cx, World *world, Entity *entity, MeshInstance *instance) {
     const MeshRenderer *renderer = entity->renderer;
     if (!instance->mesh || instance->mesh != renderer->mesh) {
         mesh_instance_free(instance);
@@ -54,6 +55,7 @@ static bool describe_mesh(Context *cx, const World *world, Entity *entity, MeshI
     instance->density = placement->density;
     instance->cast_shadows = renderer->cast_shadows && placement->model_casts_shadows;
     instance->receive_shadows = renderer->receive_shadows && placement->model_receives_shadows;
+    instance->is_unbaked = !entity_is_in_bake(world, entity);
     return true;
 }
 
@@ -75,9 +77,11 @@ static bool add_listed(Context *cx, const World *world, const Light *light, Indi
     return true;
 }
 
-static bool add_light(Context *cx, const World *world, Entity *entity, SceneDesc *desc) {
+static bool add_light(Context *cx, World *world, Entity *entity, SceneDesc *desc) {
     const Placement *placement = entity_placement(entity);
     uint32_t first_listed = (uint32_t)desc->listed.count;
+    bool is_baked = entity_is_in_bake(world, entity) &&
+                    (entity->light->baked_in || entity->light->settings.mode == LX_LIGHT_MODE_MIXED);
     return add_listed(cx, world, entity->light, &desc->listed) &&
            array_push(cx, &desc->lights,
                       (LightInstance){.entity = entity->id,
@@ -85,6 +89,7 @@ static bool add_light(Context *cx, const World *world, Entity *entity, SceneDesc
                                       .light = entity->light->settings,
                                       .profile = retain(entity->light->profile),
                                       .movable = placement->movable,
+                                      .is_unbaked = !is_baked,
                                       .baked_in = retain(entity->light->baked_in),
                                       .first_listed = first_listed,
                                       .listed_count = (uint32_t)desc->listed.count - first_listed,
@@ -99,7 +104,8 @@ static LightInstance describe_point_light(const lx_point_light *point) {
                                             .cast_shadows = point->cast_shadows, .color = point->color,
                                             .intensity = point->intensity, .range = point->range,
                                             .radius = point->radius, .glow = point->glow),
-                           .movable = true};
+                           .movable = true,
+                           .is_unbaked = true};
 }
 
 static bool describe_lights(Context *cx, World *world, SceneDesc *desc) {
@@ -125,6 +131,7 @@ static bool describe_volumes(Context *cx, World *world, SceneDesc *desc) {
     for (size_t i = 0; i < world->volumes.count; i++) {
         VolumeInstance instance;
         if (!entity_volume(world->volumes.at[i], &instance)) continue;
+        instance.is_unbaked = !entity_is_in_bake(world, world->volumes.at[i]);
         if (!array_push(cx, &desc->volumes, instance)) return false;
         retain(instance.voxels);
     }
@@ -246,6 +253,7 @@ bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges 
         changes->environment = describe_environment(world, desc);
         if (!describe_probes(cx, world, desc, &changes->environment)) return false;
     }
+    desc->bake_is_stale = world_update_staleness(world, changes, &desc->environment);
     changes->lights |=
         all || changes->environment || lightmaps_changed || (changes->meshes.count && has_light_lists(desc));
     return (!(all || changes->volumes) || describe_volumes(cx, world, desc)) &&

@@ -7,6 +7,17 @@
 
 typedef ARRAY(Entity *) Entities;
 
+// A bake, and how far the entities that it saw have changed. See staleness.h.
+typedef struct BakedLevel {
+    uint32_t serial;
+    Entity *root;            // Has the baked model. Null for the world's own bake.
+    BakedLighting *lighting; // Held. Null if it holds no light.
+    Image *equal_sky;        // Held, or null: another image that was found equal to its sky.
+    uint32_t changed;
+    bool is_lost; // It cannot be fresh again.
+    bool has_lamps;
+} BakedLevel;
+
 struct World {
     IdTable ids;
     Entity *oldest, *newest;
@@ -28,6 +39,10 @@ struct World {
     Material *neutral;
     BakedLighting *lighting;
     ARRAY(PlacedProbes) probes; // It always has room for those of a bake.
+    BakedLevel own_level;
+    Entities baked_models;
+    uint32_t levels_made;
+    bool baked_material_edited, lost_since_bake_start;
 };
 
 void world_pass_key(World *world, Entity *from, Entity *to); // To one that has none.
@@ -45,6 +60,12 @@ void world_remove_animator(World *world, Entity *entity);
 void world_unlist_point_lights(World *world, Entity *owner);
 void world_remove_own_probes(World *world, Entity *owner);
 void world_remove_deformer(World *world, Entity *entity);
+
+// Takes over `level`, which is all zeros. `baked_models` has room for the root.
+void world_note_baked_model(World *world, Entity *root, BakedLevel *level);
+void world_remove_level(World *world, Entity *root);
+void world_note_loss(World *world, const Entity *entity); // It is being despawned.
+void level_free(BakedLevel *level);
 
 // The entity is in the list.
 void world_unlist(Entities *list, const Entity *entity);

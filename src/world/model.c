@@ -128,6 +128,9 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
     Entities *light_models = &world->point_light_models;
     if (brings_lights && !array_reserve(cx, light_models, light_models->count + 1)) return false;
     if (asset && !world_reserve_probes(cx, world, asset->probes.count)) return false;
+    bool brings_bake = asset && asset != former && asset->lighting;
+    OWNED BakedLevel *level = brings_bake ? NEW(cx, BakedLevel, 1) : NULL;
+    if (brings_bake && !(level && array_reserve(cx, &world->baked_models, world->baked_models.count + 1))) return false;
     OWNED lx_entity *nodes = asset && asset != former ? NEW(cx, lx_entity, asset->nodes.count) : NULL;
     if (asset && asset != former && (!nodes || !spawn_nodes(cx, world, entity, asset, nodes))) {
         despawn_nodes(world, entity, asset);
@@ -137,6 +140,7 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
     if (asset != former) {
         world_remove_animator(world, entity);
         world_unlist_point_lights(world, entity);
+        world_remove_level(world, entity);
         if (former) world_remove_own_probes(world, entity);
         if (asset) world_add_model_probes(world, asset, copy->nodes, entity);
     }
@@ -155,6 +159,7 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
     mem_free(entity->model);
     entity->model = TAKE(copy);
     world_invalidate_placements(world, entity);
+    if (brings_bake) world_note_baked_model(world, entity, TAKE(level));
     return true;
 }
 

@@ -29,6 +29,8 @@ void world_destroy(World *world) {
     map_free(&world->index_by_key);
     release(world->neutral);
     release(world->lighting);
+    level_free(&world->own_level);
+    array_free(&world->baked_models);
     world_remove_probes(world, NULL);
     array_free(&world->probes);
     mem_free(world);
@@ -73,6 +75,7 @@ static void destroy_leaf(World *world, Entity *entity) {
     if (entity->finer) entity->finer->coarser = entity->coarser;
     if (entity->coarser) entity->coarser->finer = entity->finer;
     invalidate_levels(world, entity->coarser);
+    world_note_loss(world, entity);
     world_remove_components(world, entity);
     world_set_key(NULL, world, entity, NULL);
     detach(entity);
@@ -135,6 +138,7 @@ static Placement place(const Entity *entity) {
     Affine parent_from_local = affine_from_pose(&entity->pose);
     placement.world_from_local = affine_multiply(&placement.world_from_local, &parent_from_local);
     placement.active &= entity->active;
+    placement.active_in_model &= entity->active;
     if (entity->settings.mobility) placement.movable = entity->settings.mobility == LX_MOBILITY_MOVABLE;
     if (entity->settings.role) placement.role = entity->settings.role;
     if (entity->settings.density > 0) placement.density = entity->settings.density;
@@ -144,6 +148,7 @@ static Placement place(const Entity *entity) {
     const Origin *origin = &entity->origin;
     bool is_node = parent && origin->asset;
     if (is_node && parent->model && parent->model->asset == origin->asset && LX_IS_SAME(parent->id, origin->owner)) {
+        placement.active_in_model = entity->active;
         placement.model_enabled = parent->model->enabled;
         placement.model_casts_shadows = parent->model->cast_shadows;
         placement.model_receives_shadows = parent->model->receive_shadows;

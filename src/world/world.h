@@ -54,12 +54,21 @@ typedef struct Placement {
     Affine world_from_local;
     bool active;
     bool model_enabled, model_casts_shadows, model_receives_shadows,
-        model_pickable; // All true, but for a model's nodes.
+        model_pickable;   // All true, but for a model's nodes.
+    bool active_in_model; // As `active`, but whatever the entity that has its model is.
     bool movable;
     lx_role role;  // Never LX_ROLE_INHERIT.
     float density; // Above 0.
     LevelOfDetail lod;
 } Placement;
+
+// What a bake saw of an entity. See staleness.h.
+typedef struct BakedState {
+    uint64_t hash;   // 0 if no bake saw it.
+    lx_entity root;  // Has the baked model that it came with. Null for the world's own bake.
+    uint32_t serial; // Of that one's BakedLevel at the time.
+    bool changed;
+} BakedState;
 
 // Its address holds for as long as it lives.
 struct Entity {
@@ -76,6 +85,10 @@ struct Entity {
     bool is_joint;           // It is in a skeleton, or has been.
     bool lists_point_lights; // Those of its model's asset are in the world's list.
     bool owns_probes;        // A probe volume moves with it.
+
+    BakedState baked;
+    uint64_t hash_at_bake_start;
+    struct BakedLevel *level; // Owned, or null: its model's bake.
 
     Entity *older, *newer; // Among all entities.
     Entity *parent, *first_child, *last_child, *previous_sibling, *next_sibling;

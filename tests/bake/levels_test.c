@@ -4,7 +4,6 @@
 #include "api/app.h"
 #include "shaders/layout/math.h"
 
-#define FRAME (&LX_DESC(lx_render_options))
 #define RED vec3(1, 0, 0)
 #define GREEN vec3(0, 1, 0)
 #define BLUE vec3(0, 0, 1)
@@ -41,7 +40,7 @@ static lx_entity add_level(Fixture *fixture, lx_app *app, const char *file, cons
 static vec3 light_at(lx_app *app, float x, float y) {
     lx_entity chip = add_floor(app, vec3(x, y, 0.1f), CHIP, DIFFUSE(app, 1));
     make_movable(app, chip);
-    vec3 light = seen_from(app, vec3(x, y + 2 * CHIP, 0.1f), vec3(x, y, 0.1f), FRAME);
+    vec3 light = seen_from(app, vec3(x, y + 2 * CHIP, 0.1f), vec3(x, y, 0.1f), AS_BAKED);
     assert_done(lx_despawn(app, chip));
     return light;
 }
@@ -161,7 +160,7 @@ BAKE_TEST(a_sun_that_several_levels_hold_is_counted_once_in_each) {
     bake_yard(fixture, "sunless.glb", splat3(0), 0);
     add_level(fixture, app, "sunless.glb", "yard", 0);
     for (int i = 1; i < 3; i++) add_level(fixture, app, "sunlit.glb", "yard", 8 * (float)i);
-    for (float x = 0; x < 17; x += 8) assert_near(seen_from(app, vec3(x, 1, 0), vec3(x, 0, 0), FRAME)[0], 1, 0.02);
+    for (float x = 0; x < 17; x += 8) assert_near(seen_from(app, vec3(x, 1, 0), vec3(x, 0, 0), AS_BAKED)[0], 1, 0.02);
 }
 
 RUN_TESTS(CASE(probes_move_hide_and_go_with_their_level), CASE(saving_and_restoring_keep_the_probes_of_every_level),

@@ -138,7 +138,7 @@ BAKE_TEST(a_panel_that_touches_a_wall_leaves_no_specks_and_loses_no_energy) {
 }
 
 static vec3 lit_floor(lx_app *app) {
-    return seen_from(app, vec3(0, 0.5f, 0), vec3(0, 0, 0), &LX_DESC(lx_render_options));
+    return seen_from(app, vec3(0, 0.5f, 0), vec3(0, 0, 0), &LX_DESC(lx_render_options, .samples = 1024));
 }
 
 BAKE_TEST(no_light_mode_counts_a_light_twice) {
@@ -153,7 +153,9 @@ BAKE_TEST(no_light_mode_counts_a_light_twice) {
         assert_done(lx_set_light(app, entity, &light));
         BAKE(app, .samples = 32, .texels_per_meter = 8);
         assert_near(baked_at(app, vec3(0, 0, 0), UP)[0], in_lightmap[light.mode], 0.04);
-        assert_near(lit_floor(app)[0], light.mode == LX_LIGHT_MODE_REALTIME ? 0.5 : whole, 0.02);
+        assert_near(lit_floor(app)[0], whole, 0.02);
+        assert_near(seen_from(app, vec3(0, 0.5f, 0), vec3(0, 0, 0), AS_BAKED)[0],
+                    light.mode == LX_LIGHT_MODE_REALTIME ? 0.5 : whole, 0.02);
     }
 }
 

@@ -257,6 +257,7 @@ TEST(clearing_takes_the_lightmap_and_its_entry) {
     assert_done(lx_clear_lightmap(app, lx_find_by_key(app, "upper")));
     assert_refused(lx_get_baked_options(app, &LX_DESC(lx_bake_options)), LX_ERROR_NOT_FOUND, "no baked lighting");
     assert_null(world_find(app->world, lx_find_entity(app, "light"))->light->baked_in);
+    assert_done(lx_invalidate(app));
     Frame cleared = render_frame(app);
     assert_near(largest_difference(&cleared, &unbaked), 0, 1e-4);
     lx_app_destroy(app);

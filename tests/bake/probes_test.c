@@ -1,7 +1,6 @@
 // The light that probes give to what moves.
 #include "support/bake.h"
 
-#define FRAME (&LX_DESC(lx_render_options))
 #define CUBE 0.05f // Half its side.
 
 static lx_entity add_moving_cube(lx_app *app) {
@@ -12,7 +11,7 @@ static lx_entity add_moving_cube(lx_app *app) {
 
 static float cube_reads(lx_app *app, lx_entity cube, vec3 at, vec3 normal) {
     assert_done(lx_set_position(app, cube, (lx_vec3){at[0], at[1], at[2]}));
-    return seen_from(app, at + normal * (CUBE + 0.02f), at, FRAME)[0];
+    return seen_from(app, at + normal * (CUBE + 0.02f), at, AS_BAKED)[0];
 }
 
 static const vec3 normals[] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}};
@@ -114,7 +113,7 @@ BAKE_TEST(a_mirror_indoors_shows_the_room_and_not_the_sky) {
     make_movable(app, add_floor(app, vec3(0, -0.5f, 0), 0.2f,
                                 lx_create_material(app, &LX_DESC(lx_material_desc, .roughness = 0))));
     BAKE(app, .probes = true, .samples = 8, .texels_per_meter = 8);
-    vec3 seen = seen_from(app, vec3(0, 0, 0), vec3(0, -1, 0), FRAME);
+    vec3 seen = seen_from(app, vec3(0, 0, 0), vec3(0, -1, 0), AS_BAKED);
     assert_near(seen[0], 0.5 * baked_at(app, vec3(0, 1, 0), DOWN)[0], 0.02 * seen[0]);
     assert_near(seen[2], 0, 0);
 }

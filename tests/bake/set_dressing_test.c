@@ -107,7 +107,7 @@ BAKE_TEST(a_recessed_light_shines_through_its_diffuser_alone) {
     }
     add_panel(app, vec3(0, 2, 0), 0.5f, 0.5f, DIFFUSE(app, 1));
     assert_near(seen_from(app, UP * 0.05f, ORIGIN, FRAME)[0], 1, 0.02);
-    assert_near(seen_from(app, UP * 1.9f, UP * 2, FRAME)[0], 0, 0);
+    assert_near(seen_from(app, UP * 1.9f, UP * 2, AS_BAKED)[0], 0, 0); // With no bounce off the floor.
 }
 
 BAKE_TEST(a_glowing_screen_or_room_still_shadows_a_light) {

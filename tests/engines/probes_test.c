@@ -9,7 +9,7 @@ static vec3 frames_read(lx_app *app, vec3 at, vec3 normal) {
     vec3 u = normalize(cross(normal, vec3(0.3f, 0.5f, 0.8f))) * CARD;
     lx_entity card = add_quad(app, "card", at, u, cross(normal, u), DIFFUSE(app, 1));
     make_movable(app, card);
-    vec3 light = seen_from(app, at + normal * 0.015f, at, &LX_DESC(lx_render_options));
+    vec3 light = seen_from(app, at + normal * 0.015f, at, AS_BAKED);
     assert_done(lx_despawn(app, card));
     return light;
 }

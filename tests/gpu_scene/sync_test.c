@@ -50,6 +50,7 @@ FRAME_TEST(a_frames_arrivals_are_one_rebuild_and_a_small_one_is_none) {
 }
 
 FRAME_TEST(hiding_frees_nothing_and_showing_sends_no_asset) {
+    SET_NO_BOUNCES();
     add_sunlit_floor(app);
     lx_entity ball = add_mesh(app, "ball", lx_create_sphere(app, NULL), UNLIT(app, 1, 0, 0));
     Frame shown = render_frame(app);
@@ -177,7 +178,7 @@ FRAME_TEST(any_run_of_edits_gives_the_image_of_a_fresh_scene) {
                                                                           .diameter = 0.4f, .tessellation = 5))};
     lx_material paint = DIFFUSE(app, 1, .base_color = {1, 0, 0});
     spawn_crates(app, meshes[0], crates);
-    SET_OPTIONS(.coverage_samples = 1);
+    SET_NO_BOUNCES(.coverage_samples = 1);
     render_frame(app);
     for (uint64_t round = 0, edit = 0; round < 4; round++) {
         Frame followed;
@@ -208,7 +209,7 @@ FRAME_TEST(a_stepped_bake_is_sent_ahead_of_its_frame_and_the_world_may_change_me
     lx_mesh meshes[2] = {small_box(app), lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 0.2f))};
     lx_material paint = DIFFUSE(app, 1, .base_color = {1, 0, 0});
     spawn_crates(app, meshes[0], crates);
-    SET_OPTIONS(.coverage_samples = 1);
+    SET_NO_BOUNCES(.coverage_samples = 1);
     app->second_device.device = device_create(&app->cx, LX_DEVICE_CPU, false); // Spares the GPU a bake's kernels.
     for (uint64_t round = 0, edit = 0; round < 3; round++) {
         lx_frame_report former = render_frame(app).report;
@@ -246,6 +247,7 @@ FRAME_TEST(an_emitter_that_moves_takes_its_light_along) {
 }
 
 FRAME_TEST(the_origin_follows_a_camera_far_from_home) {
+    SET_NO_BOUNCES();
     SunlitFloor yard = add_sunlit_floor(app);
     lx_entity stage = lx_spawn(app, "stage"), home = add_plane(app, 1, (lx_vec3){-30, 0, 0}, (lx_material){0});
     lx_entity instances[] = {yard.camera, yard.floor,

@@ -17,6 +17,7 @@ static float stops_after(lx_app *app, double seconds) { return log2f(report_afte
 // Returns the exposure's stops under a sky of 1.
 static float begin(FrontView *view) {
     lx_app *app = view->app;
+    SET_NO_BOUNCES(); // So only adaptation keeps the view from being settled.
     add_card(app, (lx_vec3){0}, 100, 100, 0, DIFFUSE(app, 0.3f));
     set_light(app, splat3(1));
     float stops = stops_after(app, 0);
@@ -65,7 +66,7 @@ VIEW_TEST(a_cut_and_a_picture_are_exposed_at_once) {
             assert_done(lx_despawn(app, view->camera));
             view->camera = add_orthographic_camera(app, vec3(0, 0, 10), UP, VIEW_SIDE);
         }
-        view_set_samples(view, cut == 5 ? 2 : 1, cut == 6);
+        SET_NO_BOUNCES(.samples = cut == 5 ? 2 : 1, .reference = cut == 6, .coverage_samples = 1);
         if (cut != 7) assert_done(lx_animate(app, 0.01));
         assert_near(first - log2f(render_frame(app).report.exposure), cut, 0.15);
         assert_true(lx_is_settled(app));
@@ -76,6 +77,7 @@ VIEW_TEST(a_cut_and_a_picture_are_exposed_at_once) {
 }
 
 VIEW_TEST(white_balance_adapts_too) {
+    SET_NO_BOUNCES();
     add_card(app, (lx_vec3){0}, 100, 100, 0, DIFFUSE(app, 0.3f));
     SET_ENVIRONMENT(app, .auto_white_balance = true);
     lx_light lamp = LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 1000, .temperature_kelvin = 2700);

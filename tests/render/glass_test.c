@@ -154,6 +154,7 @@ FRAME_TEST(frosted_glass_glows_with_a_light_behind_it) {
 
 // The camera looks under the glass, from the side.
 FRAME_TEST(sunlight_goes_straight_through_glass_less_its_reflection) {
+    SET_NO_BOUNCES();
     add_orthographic_camera(app, vec3(0, 0.5f, 1), UP, 0.1f);
     add_floor(app, splat3(0), 1, DIFFUSE(app, 1));
     set_sky(app, splat3(0), UP, PI);

@@ -67,6 +67,7 @@ static Stage *stage_open(Fixture *fixture, lx_device_kind kind, uint32_t feature
     assert_ok(&fixture->cx, stage);
     FrontView *view = stage->view = view_open(fixture, kind, features);
     lx_app *app = view->app;
+    SET_NO_BOUNCES(.coverage_samples = 1);
     const Tube *tube = &stage->tube;
     make_tube(&stage->tube);
     lx_material_desc diffuse = LX_DESC(lx_material_desc, .metallic = 0, .specular = 0);

@@ -104,6 +104,7 @@ TEST(features_are_settled_at_the_start) {
         assert_done(lx_add_extension(
             app, &LX_DESC(lx_extension, .name = "dusk", .required_features = required ? LX_FEATURE_SHADOWS : 0,
                           .before_frame = count_frame, .after_frame = count_frame, .user = &calls)));
+        SET_NO_BOUNCES();
         add_sunlit_floor(app);
         add_plane(app, 0.5f, (lx_vec3){0, 1, 0}, (lx_material){0});
         assert_false(lx_is_ready(app));
@@ -133,6 +134,7 @@ TEST(a_bake_shows_in_the_next_frame_unless_lightmaps_are_off) {
         }
         assert_int_equal(bytes[3], bytes[2]);
         assert_done(lx_despawn(app, yard.sun));
+        SET_NO_BOUNCES();
         assert_near(RADIANCE_AT(render_frame(app), 0, 0).x, on ? SUNLIT : 0, 0.01);
         lx_app_destroy(app);
     }

@@ -4,6 +4,7 @@
 static const lx_vec3 origin = {0, 0, 0}, above = {0, 1, 0};
 
 FRAME_TEST(each_kind_of_light_gives_its_closed_form_and_casts_a_shadow) {
+    SET_NO_BOUNCES();
     SunlitFloor yard = add_sunlit_floor(app);
     lx_entity blind = add_plane(app, 40, (lx_vec3){0, 0.5f, 0}, (lx_material){0});
     assert_done(lx_set_rotation(app, blind, lx_quat_from_axis((lx_vec3){1, 0, 0}, 180))); // The camera sees through it.
@@ -66,6 +67,7 @@ FRAME_TEST(a_lights_lists_choose_what_it_shines_on) {
 }
 
 FRAME_TEST(shadows_follow_the_renderers_switches) {
+    SET_NO_BOUNCES();
     SunlitFloor yard = add_sunlit_floor(app);
     lx_entity roof = add_plane(app, 0.5f, above, (lx_material){0});
     assert_near(RADIANCE_AT(render_frame(app), 1, 0).x, 0, 0);
@@ -101,6 +103,7 @@ FRAME_TEST(a_texture_is_decoded_and_an_alpha_mask_lets_camera_and_shadow_rays_th
 }
 
 FRAME_TEST(transparent_layers_blend_in_order_and_dim_the_light) {
+    SET_NO_BOUNCES();
     add_sunlit_floor(app);
     add_plane(app, 0.5f, above,
               DIFFUSE(app, 1, .base_color = {1, 0, 0}, .alpha = 0.5f, .alpha_mode = LX_ALPHA_BLEND, .unlit = true));
@@ -123,9 +126,9 @@ FRAME_TEST(reused_light_samples_come_near_the_converged_shadows_and_leave_a_clos
     add_plane(app, 1, above, DIFFUSE(app, 1));
     // Its walls are seen edge on, and its roof from behind.
     add_box(app, "shed", vec3(1.5f, 0.1f, 1.5f), vec3(0.25f, 0.2f, 0.25f), true, DIFFUSE(app, 1));
-    SET_OPTIONS(.samples = 64);
+    SET_NO_BOUNCES(.samples = 64);
     Frame converged = render_frame(app);
-    SET_OPTIONS(.coverage_samples = 1);
+    SET_NO_BOUNCES(.coverage_samples = 1);
     Frame pooled = render_frame(app);
     double error = 0;
     for (int i = 0; i < FRAME_PIXELS; i++)
@@ -137,6 +140,7 @@ FRAME_TEST(reused_light_samples_come_near_the_converged_shadows_and_leave_a_clos
 
 // Each lit transparent layer takes a slot of its own, and these need several times as many as a frame has.
 FRAME_TEST(a_deep_stack_of_lit_transparent_layers_loses_none) {
+    SET_NO_BOUNCES();
     enum { LAYERS = 12 };
     SunlitFloor yard = add_sunlit_floor(app);
     lx_light sun = LX_DESC(lx_light);
@@ -163,7 +167,7 @@ FRAME_TEST(a_mirrored_mesh_is_the_mirror_image_in_shading_shadows_and_picks) {
     const lx_vec3 corners[] = {{0.21f, 0.3f, -1.03f}, {0.33f, 0.6f, 0.52f}, {1.71f, 1, -0.41f}};
     lx_mesh mesh = lx_create_mesh(app, &LX_DESC(lx_mesh_desc, .positions = corners, .vertex_count = 3));
     lx_entity sail = add_mesh(app, "sail", mesh, (lx_material){0});
-    SET_OPTIONS(.coverage_samples = 1);
+    SET_NO_BOUNCES(.coverage_samples = 1);
     Frame plain = render_frame(app), wanted = plain;
     assert_true(fabs(RADIANCE_AT(plain, 0.7, -0.3).x - SUNLIT) > 0.1);
     for (int i = 0; i < FRAME_PIXELS; i++)

@@ -106,7 +106,7 @@ VIEW_TEST(a_thousand_lights_take_few_rays_and_sum_right) {
     }
 }
 
-VIEW_TEST(a_still_view_converges_and_rests_and_a_change_leaves_no_ghost) {
+VIEW_TEST(a_still_view_converges_and_rests_until_something_changes) {
     lx_environment sky = LX_DESC(lx_environment, .toward_sun = {1, 0, 1}, .sun_lux = PI, .sun_radius_degrees = 20);
     assert_done(lx_set_environment(app, view->sky, &sky));
     add_card(app, (lx_vec3){0, 0, -10}, 99, 99, 0, DIFFUSE(app, 1));
@@ -121,7 +121,6 @@ VIEW_TEST(a_still_view_converges_and_rests_and_a_change_leaves_no_ghost) {
     for (int row = 1; row < VIEW_SIDE; row++) // Along the middle of a penumbra.
         assert_near(view->frame.radiance[row][VIEW_MIDDLE].x, 0.36, 0.09);
 
-    static Float4 changed[VIEW_PIXELS];
     for (int change = 0; change < 4; change++) {
         assert_done(change == 0   ? lx_set_position(app, blocker, (lx_vec3){5, 0, 0})
                     : change == 1 ? lx_set_position(app, view->camera, (lx_vec3){3, 0, 10})
@@ -129,12 +128,8 @@ VIEW_TEST(a_still_view_converges_and_rests_and_a_change_leaves_no_ghost) {
                                   : lx_set_point_lights(app, &LX_DESC(lx_point_light, .position = {0, 0, 2}), 1,
                                                         sizeof(lx_point_light)));
         assert_false(lx_is_settled(app));
-        view_render(view);
-        memcpy(changed, view->frame.radiance, sizeof changed);
-        assert_done(lx_invalidate(app));
-        view_render(view);
-        assert_memory_equal(changed, view->frame.radiance, sizeof changed);
-        view_render(view);
+        for (frames = 0; !lx_is_settled(app) && frames < 99; frames++) view_render(view);
+        assert_int_equal(frames, 33);
     }
 }
 
@@ -143,7 +138,7 @@ VIEW_TEST(low_quality_keeps_lights_and_drops_shadows) {
     add_card(app, (lx_vec3){0, 0, -10}, 99, 99, 0, DIFFUSE(app, 1));
     add_card(app, (lx_vec3){10, 0, 0}, 8, 8, 0, DIFFUSE(app, 1));
     for (int turn = 0; turn < 3; turn++) {
-        set_options(view, turn == 1 ? LX_QUALITY_LOW : LX_QUALITY_HIGH, false);
+        set_options(view, turn == 1 ? LX_QUALITY_LOW : LX_QUALITY_MEDIUM, false);
         assert_int_equal(rays_of_a_frame(view) == (uint64_t)VIEW_PIXELS, turn == 1);
         assert_near(view->frame.radiance[VIEW_MIDDLE][VIEW_MIDDLE].x, turn == 1 ? sqrt(0.5) : 0, 1e-5);
         assert_true(lx_is_settled(app));
@@ -169,5 +164,5 @@ VIEW_TEST(a_voxel_is_darker_beside_its_neighbours) {
 RUN_TESTS(CASE(the_day_has_its_colours_and_no_jump), CASE(the_painted_sky_is_seen_and_sky_and_ground_light),
           CASE(fog_thins_with_height), CASE(a_halo_shows_against_the_sky_but_not_through_a_wall),
           CASE(a_thousand_lights_take_few_rays_and_sum_right),
-          CASE(a_still_view_converges_and_rests_and_a_change_leaves_no_ghost),
+          CASE(a_still_view_converges_and_rests_until_something_changes),
           CASE(low_quality_keeps_lights_and_drops_shadows), CASE(a_voxel_is_darker_beside_its_neighbours))

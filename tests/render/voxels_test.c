@@ -56,6 +56,7 @@ static void compare_with_meshes(FrontView *view, lx_app *app) {
     assert_done(lx_set_volume(app, cubes, NULL));
     assert_done(
         lx_set_mesh_renderer(app, cubes, &LX_DESC(lx_mesh_renderer, .mesh = lx_create_voxel_mesh(app, voxels, 1))));
+    assert_done(lx_invalidate(app));
     view_render(view);
     int unlike = 0, coloured = 0;
     for (int i = 0; i < VIEW_PIXELS; i++) {
@@ -182,6 +183,7 @@ VIEW_TEST(deep_water_hides_its_bed) {
 
 // Two closed rooms with a card and a moving volume in each: one has emissive walls, and the other is dark.
 VIEW_TEST(a_bake_is_lit_and_blocked_by_voxels_and_its_probes_light_them) {
+    SET_NO_BOUNCES(.coverage_samples = 1);
     lx_voxels rooms = lx_create_voxels(app), crates = lx_create_voxels(app);
     PAINT(rooms, 1, .kind = LX_VOXEL_EMIT, .color = {0.5f, 0.5f, 0.5f}, .nits = 2);
     PAINT(crates, 1, .color = {1, 1, 1});

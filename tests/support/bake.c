@@ -29,7 +29,7 @@ vec3 seen_from(lx_app *app, vec3 eye, vec3 target, const lx_render_options *opti
     }
     aim(app, camera, eye, target);
     Float4 pixel;
-    assert_done(lx_set_render_options(app, options));
+    assert_done(lx_set_render_options(app, options) | lx_invalidate(app));
     assert_done(lx_render(app));
     assert_done(lx_read_pixels(app, LX_PIXELS_RGBA32F, &pixel, sizeof pixel));
     return vec3(pixel.x, pixel.y, pixel.z);

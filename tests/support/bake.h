@@ -19,3 +19,6 @@ lx_bake_report bake_with(lx_app *app, const lx_bake_options *options);
 
 // The radiance that a camera at `eye` sees toward `target`.
 vec3 seen_from(lx_app *app, vec3 eye, vec3 target, const lx_render_options *options);
+
+// Options for a frame that shows baked light as it is, whatever has moved or changed.
+#define AS_BAKED (&LX_DESC(lx_render_options, .quality = LX_QUALITY_MEDIUM))

@@ -18,7 +18,9 @@ double largest_difference(const Frame *a, const Frame *b); // In nits, summed ov
 double mean_red(const Frame *frame);
 float output_green(const Frame *frame, int row, int column); // Made linear.
 
-#define SET_OPTIONS(...) assert_done(lx_set_render_options(app, &LX_DESC(lx_render_options, __VA_ARGS__)))
+#define SET_OPTIONS(...) \
+    assert_done(lx_set_render_options(app, &(lx_render_options){lx_render_options_DEFAULTS, __VA_ARGS__}))
+#define SET_NO_BOUNCES(...) SET_OPTIONS(.quality = LX_QUALITY_MEDIUM, __VA_ARGS__)
 #define assert_bytes(pixel, r, g, b, a) assert_memory_equal(pixel, ((uint8_t[]){r, g, b, a}), 4)
 
 // ---- Frames of SIDE pixels square, on both devices ----
@@ -64,11 +66,12 @@ void view_set_samples(FrontView *view, uint32_t samples, bool reference); // The
         for (int x = 0; x < VIEW_SIDE; x++)
 
 // Defines a test on the CPU, with `fixture`, `view` and `app` in scope.
-#define VIEW_TEST(name)                                                      \
-    static void name##_in(Fixture *fixture, FrontView *view, lx_app *app);   \
-    TEST(name) {                                                             \
-        FrontView *view = view_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL); \
-        name##_in(fixture, view, view->app);                                 \
-        view_close(view);                                                    \
-    }                                                                        \
-    static void name##_in(__attribute__((unused)) Fixture *fixture, FrontView *view, lx_app *app)
+#define VIEW_TEST(name)                                                                                      \
+    static void name##_in(Fixture *fixture, FrontView *view, lx_app *app);                                   \
+    TEST(name) {                                                                                             \
+        FrontView *view = view_open(fixture, LX_DEVICE_CPU, LX_FEATURE_ALL);                                 \
+        name##_in(fixture, view, view->app);                                                                 \
+        view_close(view);                                                                                    \
+    }                                                                                                        \
+    static void name##_in(__attribute__((unused)) Fixture *fixture, __attribute__((unused)) FrontView *view, \
+                          lx_app *app)

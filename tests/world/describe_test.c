@@ -72,7 +72,7 @@ APP_TEST(a_models_switches_reach_its_nodes_alone) {
     assert_true(desc.meshes.at[2].cast_shadows);
 }
 
-APP_TEST(the_sun_is_a_directional_light_that_is_in_a_bake_until_it_changes) {
+APP_TEST(the_sun_is_a_directional_light_whose_change_makes_a_bake_stale) {
     lx_entity sky = add_mesh(app, "crate", lx_create_box(app, NULL), unset);
     lx_environment noon = LX_DESC(lx_environment, .toward_sun = {0, 2, 0}, .sun_lux = 7);
     assert_done(lx_set_environment(app, sky, &noon));
@@ -86,12 +86,13 @@ APP_TEST(the_sun_is_a_directional_light_that_is_in_a_bake_until_it_changes) {
                 sun->world_from_local.m[1][2] < 0);
     assert_ptr_equal(sun->baked_in, world_lighting(app->world));
     assert_int_equal(world_info(app).lights, 0);
+    assert_false(desc.bake_is_stale);
 
     noon.sun_lux = 8;
     assert_done(lx_set_environment(app, sky, &noon));
     SceneChanges changes = *world_changes(app->world);
     assert_true(world_update_desc(&app->cx, app->world, &desc, &changes) && changes.lights);
-    assert_null(desc.lights.at[0].baked_in);
+    assert_true(desc.bake_is_stale);
 }
 
 static bool has_changes(const World *world) {
@@ -172,7 +173,7 @@ APP_TEST(placements_never_go_stale) {
     }
 }
 
-RUN_TESTS(CASE(the_sun_is_a_directional_light_that_is_in_a_bake_until_it_changes),
+RUN_TESTS(CASE(the_sun_is_a_directional_light_whose_change_makes_a_bake_stale),
           CASE(a_description_outlives_what_it_shows), CASE(a_description_leaves_out_what_cannot_be_drawn),
           CASE(scale_does_not_reach_a_light), CASE(a_models_switches_reach_its_nodes_alone),
           CASE(all_changes_are_recorded_but_those_of_cameras), CASE(a_bake_skips_what_changed_while_it_ran),

@@ -194,6 +194,9 @@ static bool draw(Run *run) {
     if (!report_look(run, section, &frame)) return false;
     PUT_COUNT(section, &frame, paths);
     PUT_COUNT(section, &frame, rays);
+    json_object_set_new(section, "bake_is_stale", json_boolean(frame.bake_is_stale));
+    if (frame.bake_is_stale && render.quality == LX_QUALITY_HIGH && !render.reference && render.show == LX_SHOW_LIT)
+        note(run, "The scene or its light differs from what was baked, so all of its light was traced");
     report_seconds(run, "sync", frame.sync_seconds);
     report_seconds(run, "draw", frame.draw_seconds);
     note(run, "Drew %u x %u pixels at %u sample%s in %.1f s on %s", options->size.width, options->size.height,

@@ -36,13 +36,6 @@ static bool run_over_texels(Context *cx, const Filter *filter, KernelId kernel, 
     return true;
 }
 
-#define SWAP(a, b)                 \
-    do {                           \
-        __auto_type swapped = (a); \
-        (a) = (b);                 \
-        (b) = swapped;             \
-    } while (0)
-
 bool pass_is_noisy(const Bake *bake, uint32_t pass) {
     bool of_lights = pass == PASS_DIRECT || pass == PASS_DIRECT_DIRECTION;
     return bake->passes[pass] && (!of_lights || has(bake->scene.root.flags, SCENE_HAS_STOCHASTIC_LIGHTS));

@@ -70,13 +70,14 @@ static void gather_influences(const AiMesh *mesh, const Joints *joints, Influenc
     }
 }
 
-static vec3 vec3_from(struct aiVector3D v) { return vec3(v.x, v.y, v.z); }
+static vec3 vec3_from_assimp(struct aiVector3D v) { return vec3(v.x, v.y, v.z); }
 
 // Where the file's normal has no direction, the face's stands in.
 static vec3 unit_normal(const AiMesh *mesh, const unsigned *face, unsigned index) {
-    vec3 normal = vec3_from(mesh->mNormals[index]), corner = vec3_from(mesh->mVertices[face[0]]);
+    vec3 normal = vec3_from_assimp(mesh->mNormals[index]), corner = vec3_from_assimp(mesh->mVertices[face[0]]);
     if (!isnormal(dot(normal, normal)))
-        normal = cross(vec3_from(mesh->mVertices[face[1]]) - corner, vec3_from(mesh->mVertices[face[2]]) - corner);
+        normal = cross(vec3_from_assimp(mesh->mVertices[face[1]]) - corner,
+                       vec3_from_assimp(mesh->mVertices[face[2]]) - corner);
     return isnormal(dot(normal, normal)) ? normalize(normal) : vec3(0, 1, 0);
 }
 

@@ -7,6 +7,7 @@
 #include "formats/gltf/profiles.h"
 #include "world/adopt.h"
 #include "world/animator.h"
+#include "world/staleness.h"
 
 #include <float.h>
 
@@ -511,6 +512,18 @@ static bool prepare(Context *cx, Loading *loading) {
     return true;
 }
 
+// A second saved world joins the first, whose sky and sun are then taken for those of both.
+static void adopt_bake(const Loading *loading) {
+    World *world = loading->world;
+    if (!world_lighting(world)) {
+        world_set_lighting(world, loading->lighting);
+        world_begin_own_bake(world);
+    }
+    for (uint32_t i = 0; i < loading->spawned.count; i++)
+        if (entity_at(loading, i)) world_add_to_bake(world, entity_at(loading, i));
+    if (loading->file->bake_is_stale) world_mark_bake_stale(world);
+}
+
 bool spawn_entity_records(Context *cx, World *world, ModelAsset *file) {
     const GltfDocument *document = file->source;
     Json extension;
@@ -532,7 +545,7 @@ bool spawn_entity_records(Context *cx, World *world, ModelAsset *file) {
         world_reserve_probes(cx, world, file->probes.count) &&
         world_add_point_lights(cx, world, lights.at, (uint32_t)lights.count)) {
         world_add_model_probes(world, file, loading.entity_by_node, NULL);
-        if (baked && !world_lighting(world)) world_set_lighting(world, lighting);
+        if (baked) adopt_bake(&loading);
         return true;
     }
     for (uint32_t i = 0; i < loading.spawned.count; i++)

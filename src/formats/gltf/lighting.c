@@ -454,7 +454,8 @@ bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *m
 
     HELD LightmapLayout *layout = lightmap_layout_create(cx, length_of(pages));
     BakedLighting *lighting = model->lighting = layout ? baked_lighting_create(cx, layout) : NULL;
-    return lighting && read_options(cx, extension, &lighting->options) && read_nodes(cx, document, extension, model) &&
+    return lighting && field_bool(cx, extension, "stale", &model->bake_is_stale) &&
+           read_options(cx, extension, &lighting->options) && read_nodes(cx, document, extension, model) &&
            read_environment(cx, document, environment, &lighting->environment) &&
            read_bake_matrix(cx, extension, &lighting->scene_from_bake) &&
            read_probe_placements(cx, document, extension, model) && read_pages(cx, document, pages, lighting);

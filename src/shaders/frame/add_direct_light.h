@@ -2,35 +2,78 @@
 #ifndef SHADERS_FRAME_ADD_DIRECT_LIGHT_H
 #define SHADERS_FRAME_ADD_DIRECT_LIGHT_H
 
+#include "shaders/frame/noisy_light.h"
 #include "shaders/frame/spatial_reuse.h"
 #include "shaders/integrator/next_event_estimation.h"
 
-// Baked light is diffuse only, so a baked light still gives its highlight here.
-HOT_FN vec3 glossy_response(SceneAddress scene, GBufferSample point, vec3 wo, uint lobes, LightSample light) {
+// A visibility sample's direct light in nits, by the signals that a denoiser would take it for.
+STRUCT(DirectLight) {
+    vec3 clean; // Highlights of small lights, and the diffuse light of the few that cast hard shadows.
+    vec3 shadowed, unshadowed;
+    vec3 diffuse, specular; // Of emitters and the environment.
+    uint shadowed_slot;     // That with the most `unshadowed`.
+    float most_unshadowed;
+};
+
+// Baked light is diffuse only, so an analytic light gives all of its highlight here, baked or not.
+HOT_FN vec3 glossy_response(SceneAddress scene, GBufferSample point, vec3 wo, TracedLobes traced, LightSample light) {
+    uint lobes = GLOSSY_LOBES & (light.index == NONE ? traced.lobes : bsdf_lobes(point.bsdf));
     if (is_hemisphere_light(scene, light)) return bsdf_albedo(point.bsdf, lobes) * diffuse_response(point.sp, light);
     vec3 sum = splat3(0.0f);
-    for (; lobes != 0u; lobes &= lobes - 1u)
-        sum += light_response(point.bsdf, wo, light, WITH_LAYERS ? first_lobe(lobes) : LOBE_SPECULAR);
+    for (; lobes != 0u; lobes &= lobes - 1u) {
+        uint lobe = WITH_LAYERS ? first_lobe(lobes) : LOBE_SPECULAR;
+        sum += light_response(point.bsdf, wo, light, lobe) *
+               (light.index == NONE ? glossy_share(point, traced, lobe) : 1.0f);
+    }
     return sum;
 }
 
-FN void add_direct_light_at(FrameArgs args, uint index, uint slot) {
+// How much of an analytic light's diffuse light the point's bake does not give.
+FN float unbaked_share(SceneAddress scene, GBufferSample point, uint light) {
+    return already_baked(scene, point.baked, light) ? point.traced_share : 1.0f;
+}
+
+FN bool is_area_light(SceneAddress scene, uint light) {
+    return AT(THE(scene).lights, light).kind == LIGHT_RECTANGLE || AT(THE(scene).lights, light).kind == LIGHT_DISK;
+}
+
+FN bool has_noisy_shadow(SceneAddress scene, uint light) {
+    return AT(THE(scene).lights, light).half_size.x > 0.0f || AT(THE(scene).lights, light).kind == LIGHT_HEMISPHERE ||
+           (has_many_lights(scene) && light >= THE(scene).directional_count);
+}
+
+// The lux that those lights would give with no shadows, roughly. Just 1 where a point may have too many to weigh.
+FN float unshadowed_lux(SceneAddress scene, GBufferSample point, LightSelector selector) {
+    if (THE(scene).light_count > THE(scene).directional_count + MAX_CANDIDATES_REALTIME) return 1.0f;
+    float lux = luminance(selector.unshadowed_all);
+    uint count = has_many_lights(scene) ? THE(scene).directional_count : THE(scene).light_count;
+    for (uint i = 0u; i < count; i++)
+        if (has_noisy_shadow(scene, i))
+            lux += estimate_lux(AT(THE(scene).lights, i), point.sp) * unbaked_share(scene, point, i);
+    return lux;
+}
+
+FN void add_direct_light_at(FrameArgs args, uint index, uint slot, INOUT(DirectLight) sum) {
     SceneAddress scene = args.scene;
     View view = AT(args.view, 0);
     GBufferSample point = read_gbuffer(args, slot);
     ViewRay view_ray = view_ray_of(args, index, slot);
     ShadingPoint sp = point.sp;
     bool shadowed = has(INSTANCE(scene, sp.instance).flags, INSTANCE_RECEIVES_SHADOWS);
-    uint glossy = bsdf_lobes(point.bsdf) & GLOSSY_LOBES, traced = traced_lobes(view, point);
-    bool reuses = reuses_shadows(args, slot);
-    uint budget = light_budget(view, point, reuses), rays = 0u;
+    TracedLobes traced = traced_lobes(view, point);
+    // A large light's highlight is as noisy as an emitter's, and joins it where the point has that signal.
+    bool denoises_highlights =
+        has(traced.lobes, GLOSSY_LOBES) && !has(traced.baked, GLOSSY_LOBES) && !is_null(args.signals);
+    traced.lobes &= ~lobes_traced_already(args, index);
+    bool reuses = reuses_shadows(args, slot), denoises = is_denoised(args, SIGNAL_SHADOWS);
+    uint budget = light_budget(view, point, reuses || denoises), rays = 0u;
     LightSelector selector;
     bool has_selector = begin_light_selection(scene, sp, budget, view.asked_samples, view_ray.rng, REF(selector));
 
-    // The selector's lights are summed apart for the ratio estimator, and their diffuse light without its albedo.
-    vec3 sum = splat3(0.0f), selected_diffuse = splat3(0.0f), selected = splat3(0.0f);
+    // Diffuse light is summed without its albedo, and the selector's lights apart, for the ratio estimator.
+    vec3 hard = splat3(0.0f), soft = splat3(0.0f), selected_diffuse = splat3(0.0f), selected = splat3(0.0f);
     uint analytic_count = analytic_sample_count(scene, LIGHT_SAMPLES_PRIMARY);
-    uint count = traced != 0u ? light_sample_count(scene, LIGHT_SAMPLES_PRIMARY) : analytic_count;
+    uint count = traced.lobes != 0u ? light_sample_count(scene, LIGHT_SAMPLES_PRIMARY) : analytic_count;
     // A foliage card's test takes the first turn. With a call of its own, the shader would hold a second copy of the
     // traversal, and voxel scenes would take nearly twice as long on NVIDIA's GPUs.
     bool tests_card = point.terminator_offset < 0.0f;
@@ -46,9 +89,11 @@ FN void add_direct_light_at(FrameArgs args, uint index, uint slot) {
         LightSample light = tests_card  ? card_test(scene, sp)
                             : selecting ? sample_selected_light(scene, sp, next, view_ray.rng)
                                         : sample_light(scene, sp, number++, LIGHT_SAMPLES_PRIMARY, view_ray.rng);
-        float diffuse = already_baked(scene, point.baked, light.index) ? 0.0f : diffuse_response(sp, light);
-        uint lobes = light.index == NONE ? glossy & traced : glossy;
-        vec3 specular = glossy_response(scene, point, view_ray.wo, lobes, light), lux = light.lux;
+        float share = light.index != NONE               ? unbaked_share(scene, point, light.index)
+                      : has(traced.lobes, LOBE_DIFFUSE) ? 1.0f
+                                                        : 0.0f;
+        float diffuse = share * diffuse_response(sp, light);
+        vec3 specular = glossy_response(scene, point, view_ray.wo, traced, light), lux = light.lux;
         if (!tests_card && !(largest(lux * (specular + diffuse)) > 0.0f)) continue;
         if (shadowed || light.index == NONE) lux *= trace_shadow(scene, sp, point.terminator_offset, light, REF(rays));
         if (tests_card) {
@@ -57,25 +102,55 @@ FN void add_direct_light_at(FrameArgs args, uint index, uint slot) {
         } else if (selecting) {
             selected_diffuse += lux * diffuse;
             selected += lux * specular;
+        } else if (light.index == NONE) {
+            DEREF(sum).diffuse += lux * never_black(args, traced.diffuse_albedo) * diffuse;
+            DEREF(sum).specular += lux * never_black(args, specular);
         } else {
-            sum += lux * (point.bsdf.diffuse_albedo * diffuse + specular);
+            bool is_soft = denoises && has_noisy_shadow(scene, light.index);
+            soft += lux * (is_soft ? diffuse : 0.0f);
+            hard += lux * (is_soft ? 0.0f : diffuse);
+            if (denoises_highlights && is_area_light(scene, light.index))
+                DEREF(sum).specular += lux * never_black(args, specular);
+            else
+                DEREF(sum).clean += lux * specular;
         }
     }
+    count_rays(scene, index, rays);
 
+    vec3 albedo = point.bsdf.diffuse_albedo, correction = splat3(1.0f);
+    if (is_single_sample(view)) correction = ratio_correction(selector.unshadowed_all, selector.unshadowed_selected);
     ShadowRatio ratio = {selected_diffuse, selector.unshadowed_selected, splat3(0.0f)};
     if (reuses && selector.min_probability < 1.0f)
-        ratio.scale = point.bsdf.diffuse_albedo * selector.unshadowed_all;
+        ratio.scale = albedo * selector.unshadowed_all;
     else
-        selected += point.bsdf.diffuse_albedo * selected_diffuse;
+        soft += selected_diffuse * correction;
     if (reuses) write_shadow_ratio(args, index, ratio);
-    if (is_single_sample(view)) selected *= ratio_correction(selector.unshadowed_all, selector.unshadowed_selected);
-    add_to_channel(args, CHANNEL_RADIANCE, index, sum + selected);
-    count_rays(scene, index, rays);
+    DEREF(sum).clean += albedo * (denoises ? hard : hard + soft) + selected * correction;
+    if (!denoises) return;
+
+    vec3 unshadowed = albedo * unshadowed_lux(scene, point, selector);
+    DEREF(sum).shadowed += never_black(args, albedo) * soft;
+    DEREF(sum).unshadowed += unshadowed;
+    if (luminance(unshadowed) <= DEREF(sum).most_unshadowed) return;
+    DEREF(sum).most_unshadowed = luminance(unshadowed);
+    DEREF(sum).shadowed_slot = slot;
 }
 
 FN void add_direct_light(FrameArgs args, uint index) {
-    for (uint slot = index; (slot = first_needing(args, slot, NEEDS_DIRECT)) != NONE; slot = next_slot(args, slot))
-        add_direct_light_at(args, index, slot);
+    uint slot = first_needing(args, index, NEEDS_DIRECT);
+    if (slot == NONE) return;
+    DirectLight sum = {splat3(0.0f), splat3(0.0f), splat3(0.0f), splat3(0.0f), splat3(0.0f), NONE, 0.0f};
+    for (; slot != NONE; slot = first_needing(args, next_slot(args, slot), NEEDS_DIRECT))
+        add_direct_light_at(args, index, slot, REF(sum));
+    if (is_null(args.signals)) {
+        sum.clean += sum.diffuse + sum.specular;
+    } else {
+        write_channel(args, CHANNEL_SHADOWED, index, sum.shadowed, 0u);
+        write_channel(args, CHANNEL_UNSHADOWED, index, sum.unshadowed, sum.shadowed_slot);
+        write_channel(args, CHANNEL_DIFFUSE_DIRECT, index, sum.diffuse, 0u);
+        write_channel(args, CHANNEL_SPECULAR_DIRECT, index, sum.specular, 0u);
+    }
+    add_to_channel(args, CHANNEL_RADIANCE, index, sum.clean);
 }
 
 #endif

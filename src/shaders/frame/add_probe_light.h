@@ -2,7 +2,7 @@
 #ifndef SHADERS_FRAME_ADD_PROBE_LIGHT_H
 #define SHADERS_FRAME_ADD_PROBE_LIGHT_H
 
-#include "shaders/frame/gbuffer.h"
+#include "shaders/frame/lobe_shares.h"
 
 FN void add_probe_light(FrameArgs args, uint index) {
     for (uint slot = index; (slot = first_needing(args, slot, NEEDS_PROBES)) != NONE; slot = next_slot(args, slot)) {

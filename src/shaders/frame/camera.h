@@ -5,6 +5,7 @@
 #include "shaders/frame/fog.h"
 #include "shaders/layout/beams.h"
 #include "shaders/layout/scene.h"
+#include "shaders/layout/signals.h"
 #include "shaders/sampling/sampler.h"
 
 #define SHOW_LIT 0u
@@ -24,11 +25,15 @@ STRUCT(View) {
     uint coverage;  // Camera rays a sample: 1 or COVERAGE_POINTS.
     uint shows_sky; // Or else leaves the clear colour to show through.
     uint samples, sample_bits;
+    uint seed;
+    Float2 jitter; // In pixels: moves all of the coverage points, for temporal anti-aliasing.
     uint show;
     uint reference_bounces; // 0 unless the frame is the path-traced reference.
     uint asked_samples;     // The options' count, which stays 1 while a still view accumulates.
     uint traces_sky, occludes_voxels;
-    uint light_budget; // How many of many lights a pixel with one sample selects.
+    uint reads_bake;
+    uint traces_bounces; // Wherever baked light is missing, or is no longer valid.
+    uint light_budget;   // How many of many lights a pixel with one sample selects.
     Fog fog;
     uint runs_plugins;
     Float3 origin; // The world position of the scene's zero.
@@ -67,6 +72,7 @@ STRUCT(FrameArgs) {
     Channels channels;      // These two are of gbuffer.h, and have `slots` entries a channel.
     Uints links;
     CausticsAddress caustics; // Of the reference, or null.
+    SignalsAddress signals;   // Of a frame that is denoised, or null.
     uint first_index, edge_capacity;
     uint samples_shaded, slots;
     uint sample_index, layer;
@@ -88,7 +94,7 @@ FN uint pixel_of(View view, uint index) {
 }
 
 FN Sampler pixel_sampler(View view, uint pixel, uint sample_index) {
-    return sampler_for(0u, pixel % view.frame_width, pixel / view.frame_width, sample_index, view.sample_bits);
+    return sampler_for(view.seed, pixel % view.frame_width, pixel / view.frame_width, sample_index, view.sample_bits);
 }
 
 FN float coverage_count(uint points) {
@@ -105,7 +111,7 @@ FN vec2 coverage_centroid(uint points) {
 }
 
 FN Ray camera_ray(View view, uint pixel, uint points, Sampler rng) {
-    vec2 within = view.samples > 1u ? sample_2d(rng, DIM_POSITION) : coverage_centroid(points);
+    vec2 within = view.samples > 1u ? sample_2d(rng, DIM_POSITION) : coverage_centroid(points) + unpack2(view.jitter);
     uint column = pixel % view.frame_width - view.left, row = pixel / view.frame_width - view.top;
     float x = to_float(column) + within[0] - 0.5f * to_float(view.width);
     float y = to_float(row) + within[1] - 0.5f * to_float(view.height);

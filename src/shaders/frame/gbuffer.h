@@ -37,7 +37,8 @@
 STRUCT(GBufferSample) {
     ShadingPoint sp;
     Bsdf bsdf;
-    BakedLight baked; // Without its light.
+    BakedLight baked;   // Without its light.
+    float traced_share; // Of the light that `baked` holds, how much is traced in its place: 1 less its validity.
     float terminator_offset;
     float occlusion; // Ambient occlusion, which dims baked light and paths.
     // Its light gets to the camera through the surface. Its specular lobe then stands for frosted glass, and takes only
@@ -53,18 +54,21 @@ STRUCT(GBufferSample) {
 #define CHANNEL_SPECULAR_ALBEDO 4u
 #define CHANNEL_F0 5u // This and the next are written only where there is a specular lobe.
 #define CHANNEL_F90 6u
-// These five are for each visibility sample, not each surface.
-#define CHANNEL_RADIANCE 7u // All light but that of paths, and its alpha.
+// These are for each visibility sample, not each surface.
+#define CHANNEL_RADIANCE 7u // All light but that of paths and of the channels below, and its alpha.
 #define CHANNEL_INDIRECT 8u // The light of paths, and the sample's `pixel_coverage`.
-#define CHANNEL_SHADOWED 9u // These three are there only for spatial_reuse.h.
+#define CHANNEL_SHADOWED 9u // These three are there only for spatial_reuse.h, or for noisy_light.h.
 #define CHANNEL_UNSHADOWED 10u
 #define CHANNEL_RATIO_SCALE 11u
+#define CHANNEL_DIFFUSE_DIRECT CHANNEL_RATIO_SCALE // These three are there only for the latter.
+#define CHANNEL_SPECULAR_DIRECT 12u
+#define CHANNEL_SPECULAR_INDIRECT 13u
 // These are for each surface again, and are there only in a scene with layers.
-#define CHANNEL_TANGENT 12u
-#define CHANNEL_CLEARCOAT_NORMAL 13u
-#define CHANNEL_CLEARCOAT 14u
-#define CHANNEL_SHEEN 15u
-#define CHANNELS 16u
+#define CHANNEL_TANGENT 14u
+#define CHANNEL_CLEARCOAT_NORMAL 15u
+#define CHANNEL_CLEARCOAT 16u
+#define CHANNEL_SHEEN 17u
+#define CHANNELS 18u
 
 FN void write_channel(FrameArgs args, uint channel, uint slot, vec3 vector, uint word) {
     ChannelTexel entry = {pack3(vector), word};
@@ -78,6 +82,9 @@ FN vec3 channel_vector(FrameArgs args, uint channel, uint slot) {
 FN uint channel_word(FrameArgs args, uint channel, uint slot) {
     return AT(args.channels, channel * args.slots + slot).word;
 }
+
+FN uint pack_share(float share) { return to_uint(saturate(share) * 32768.0f + 0.5f); }
+FN float unpack_share(uint bits) { return to_float(to_int(bits & 0xffffu)) * (1.0f / 32768.0f); }
 
 FN void write_layers_of(FrameArgs args, uint slot, BsdfLayers layers) {
     write_channel(args, CHANNEL_TANGENT, slot, vec3(layers.extra_alpha, layers.sheen_alpha, 0.0f),
@@ -111,7 +118,8 @@ HOT_FN uint write_gbuffer(FrameArgs args, uint slot, GBufferSample point, vec3 w
     write_channel(args, CHANNEL_GEOMETRIC_NORMAL, slot, point.sp.geometric_normal, float_bits(point.terminator_offset));
     write_channel(args, CHANNEL_NORMAL, slot, point.sp.normal, refracted ? pack_direction(wo) : 0u);
     write_channel(args, CHANNEL_DIFFUSE, slot, bsdf.diffuse_albedo, point.baked.bake);
-    write_channel(args, CHANNEL_SPECULAR_ALBEDO, slot, bsdf.specular_albedo, float_bits(point.occlusion));
+    write_channel(args, CHANNEL_SPECULAR_ALBEDO, slot, bsdf.specular_albedo,
+                  pack_share(point.occlusion) | pack_share(point.traced_share) << 16);
     if (has(lobes, LOBE_SPECULAR)) {
         write_channel(args, CHANNEL_F0, slot, bsdf.f0, float_bits(bsdf.ior));
         write_channel(args, CHANNEL_F90, slot, bsdf.f90, float_bits(bsdf.alpha));
@@ -139,7 +147,7 @@ HOT_FN GBufferSample read_gbuffer(FrameArgs args, uint slot) {
                        channel_word(args, CHANNEL_POSITION, slot)};
     Bsdf bsdf = diffuse_bsdf(sp, channel_vector(args, CHANNEL_DIFFUSE, slot));
     bsdf.specular_albedo = channel_vector(args, CHANNEL_SPECULAR_ALBEDO, slot);
-    float occlusion = bits_float(channel_word(args, CHANNEL_SPECULAR_ALBEDO, slot));
+    uint shares = channel_word(args, CHANNEL_SPECULAR_ALBEDO, slot);
     if (has(AT(args.links, slot), GBUFFER_GLOSSY)) {
         bsdf.f0 = channel_vector(args, CHANNEL_F0, slot);
         bsdf.ior = bits_float(channel_word(args, CHANNEL_F0, slot));
@@ -149,9 +157,13 @@ HOT_FN GBufferSample read_gbuffer(FrameArgs args, uint slot) {
     if (WITH_LAYERS && has(AT(args.links, slot), GBUFFER_LAYERED)) bsdf.layers = read_layers_of(args, slot);
     BakedLight baked = {has(AT(args.links, slot), GBUFFER_BAKED), splat3(0.0f),
                         channel_word(args, CHANNEL_DIFFUSE, slot)};
-    GBufferSample point = {sp,        bsdf,
-                           baked,     bits_float(channel_word(args, CHANNEL_GEOMETRIC_NORMAL, slot)),
-                           occlusion, WITH_REFRACTION && has(AT(args.links, slot), GBUFFER_FAR_SIDE)};
+    GBufferSample point = {sp,
+                           bsdf,
+                           baked,
+                           unpack_share(shares >> 16),
+                           bits_float(channel_word(args, CHANNEL_GEOMETRIC_NORMAL, slot)),
+                           unpack_share(shares),
+                           WITH_REFRACTION && has(AT(args.links, slot), GBUFFER_FAR_SIDE)};
     return point;
 }
 
@@ -173,29 +185,6 @@ FN ViewRay view_ray_of(FrameArgs args, uint index, uint slot) {
     if (WITH_REFRACTION && has(AT(args.links, slot), GBUFFER_REFRACTED))
         view_ray.wo = unpack_direction(channel_word(args, CHANNEL_NORMAL, slot));
     return view_ray;
-}
-
-// With one sample a pixel, a biased estimate with little noise looks better than an unbiased one.
-FN bool is_single_sample(View view) { return view.samples == 1u; }
-
-#define ROUGH_ALPHA 0.25f
-
-// The lobes that reflect the point's baked light. At one sample a pixel, rough ones take that in place of a ray.
-HOT_FN uint baked_lobes(View view, GBufferSample point) {
-    if (!point.baked.known) return 0u;
-    if (!is_single_sample(view) || point.far_side) return LOBE_DIFFUSE;
-    return LOBE_DIFFUSE | LOBE_SHEEN | (lobe_alpha(point.bsdf, LOBE_SPECULAR) >= ROUGH_ALPHA ? LOBE_SPECULAR : 0u) |
-           (lobe_alpha(point.bsdf, LOBE_CLEARCOAT) >= ROUGH_ALPHA ? LOBE_CLEARCOAT : 0u);
-}
-
-// The others, each of which takes a path.
-HOT_FN uint traced_lobes(View view, GBufferSample point) {
-    return bsdf_lobes(point.bsdf) & (point.far_side ? LOBE_DIFFUSE : REFLECTION_LOBES) & ~baked_lobes(view, point);
-}
-
-// The albedo by which the point reflects its baked light.
-HOT_FN vec3 baked_albedo(View view, GBufferSample point) {
-    return bsdf_albedo(point.bsdf, bsdf_lobes(point.bsdf) & baked_lobes(view, point)) * point.occlusion;
 }
 
 #endif

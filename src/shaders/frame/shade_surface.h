@@ -2,8 +2,9 @@
 #ifndef SHADERS_FRAME_SHADE_SURFACE_H
 #define SHADERS_FRAME_SHADE_SURFACE_H
 
-#include "shaders/frame/gbuffer.h"
+#include "shaders/frame/lobe_shares.h"
 #include "shaders/geometry/shadow_terminator.h"
+#include "shaders/light/bake_validity.h"
 #include "shaders/material/layering.h"
 #include "shaders/material/plugin.h"
 #include "shaders/material/transmission.h"
@@ -94,10 +95,11 @@ FN vec3 texel_checker(SceneAddress scene, SurfaceInteraction surface) {
 // Whether any light that is sampled could add to what the point's bake has.
 HOT_FN bool needs_direct_light(SceneAddress scene, View view, GBufferSample point) {
     uint lobes = bsdf_lobes(point.bsdf);
-    bool lights_baked = point.baked.bake != NONE && point.baked.bake == THE(scene).lights_bake;
+    bool lights_baked =
+        point.traced_share == 0.0f && point.baked.bake != NONE && point.baked.bake == THE(scene).lights_bake;
     bool has_area_lights = !is_null(THE(scene).emitter_tree) || !is_null(THE(scene).environment.cdf);
     return (THE(scene).light_count > 0u && has(lobes, lights_baked ? GLOSSY_LOBES : REFLECTION_LOBES)) ||
-           (has_area_lights && traced_lobes(view, point) != 0u);
+           (has_area_lights && traced_lobes(view, point).lobes != 0u);
 }
 
 STRUCT(ShadedSurface) {
@@ -110,22 +112,31 @@ STRUCT(ShadedSurface) {
 // leaves.
 HOT_FN ShadedSurface shade_surface(SceneAddress scene, View view, SeenSurface seen, vec3 away, vec3 weight) {
     SurfaceInteraction surface = seen.surface;
-    BakedLight baked = no_baked_light();
-    if (view.reference_bounces == 0u && view.show != SHOW_PROBES)
-        baked.bake = INSTANCE(scene, surface.at.instance).bake;
-    bool by_probes = view.reference_bounces == 0u && baked.bake == NONE && !is_null(THE(scene).probe_volumes);
-    baked.known = baked.bake != NONE || by_probes || view.traces_sky == 0u;
-    if (baked.bake != NONE)
-        baked.light = lightmap_irradiance(scene, surface, seen.bsdf.normal);
-    else if (baked.known && !by_probes)
-        baked.light = constant_environment_irradiance(THE(scene).environment, seen.bsdf.normal);
-
-    GBufferSample point = {shading_point_on(surface), seen.bsdf, baked, 0.0f, seen.occlusion, seen.far_side};
+    GBufferSample point = {
+        shading_point_on(surface), seen.bsdf, no_baked_light(), 1.0f, 0.0f, seen.occlusion, seen.far_side};
     point.sp.origin += away * surface.offset;
     point.sp.normal = seen.bsdf.normal;
+
+    BakedLight baked = no_baked_light();
+    if (view.reads_bake != 0u && view.show == SHOW_PROBES)
+        baked.known = !is_null(THE(scene).probe_volumes);
+    else if (view.reads_bake != 0u)
+        baked = lightmap_light(scene, surface, seen.bsdf.normal);
+    if (baked.known && view.traces_bounces != 0u && seen.lit) {
+        point.traced_share = unpack_share(pack_share(1.0f - bake_validity(scene, point.sp, baked)));
+        if (point.traced_share == 1.0f) baked = no_baked_light();
+    } else if (baked.known || view.traces_sky == 0u) {
+        point.traced_share = 0.0f;
+    }
+    bool by_probes = baked.known && baked.bake == NONE;
+    if (!baked.known && view.traces_sky == 0u) {
+        baked.known = true;
+        baked.light = constant_environment_irradiance(THE(scene).environment, seen.bsdf.normal);
+    }
+    point.baked = baked;
     if (is_volume(scene, surface.at.instance) && baked.known && view.occludes_voxels != 0u &&
         !is_water(scene, surface.at))
-        point.occlusion = voxel_occlusion(scene, surface.at);
+        point.occlusion = lerp(voxel_occlusion(scene, surface.at), 1.0f, point.traced_share);
     vec3 radiance = seen.base_color;
     uint needs = by_probes ? 1u << NEEDS_PROBES : 0u;
     if (view.show == SHOW_LIGHTMAP || view.show == SHOW_PROBES) {
@@ -139,7 +150,7 @@ HOT_FN ShadedSurface shade_surface(SceneAddress scene, View view, SeenSurface se
     } else {
         radiance = seen.emission + baked.light * baked_albedo(view, point);
         if (needs_direct_light(scene, view, point)) needs |= 1u << NEEDS_DIRECT;
-        if (traced_lobes(view, point) != 0u) needs |= 1u << NEEDS_PATHS;
+        if (traced_lobes(view, point).lobes != 0u) needs |= 1u << NEEDS_PATHS;
     }
     if (has(needs, 1u << NEEDS_DIRECT)) point.terminator_offset = terminator_offset_at(scene, surface);
     point.bsdf = bsdf_scaled(point.bsdf, weight);

@@ -1,12 +1,13 @@
-// Spatial reuse of shadow rays, in a frame of one sample with many lights. Each pixel knows its own unshadowed light,
-// so neighbours share only the ratio of shadowed to unshadowed light. Textures, creases and falloff stay sharp, and the
-// edge of a shadow softens by a pixel. Reuse stays within a tile, however a frame is cut into dispatches.
+// Spatial reuse of shadow rays, in a frame of one sample that has many lights and no denoiser. Each pixel knows its own
+// unshadowed light, so neighbours share only the ratio of shadowed to unshadowed light. Textures, creases and falloff
+// stay sharp, and the edge of a shadow softens by a pixel. Reuse stays within a tile, however a frame is cut into
+// dispatches.
 //
 // Keller and Heidrich, "Interleaved Sampling", 2001.
 #ifndef SHADERS_FRAME_SPATIAL_REUSE_H
 #define SHADERS_FRAME_SPATIAL_REUSE_H
 
-#include "shaders/frame/gbuffer.h"
+#include "shaders/frame/lobe_shares.h"
 #include "shaders/light/many_lights.h"
 
 #define REUSE_PLANE_DISTANCE 3.0f // In pixels' widths: how far from a point's plane its neighbours may lie.
@@ -19,17 +20,17 @@ STRUCT(ShadowRatio) {
 };
 
 FN bool view_reuses_shadows(FrameArgs args) {
-    return args.layer == 0u && AT(args.view, 0).samples == 1u && has_many_lights(args.scene);
+    return is_null(args.signals) && args.layer == 0u && AT(args.view, 0).samples == 1u && has_many_lights(args.scene);
 }
 
 FN bool reuses_shadows(FrameArgs args, uint slot) {
     return view_reuses_shadows(args) && slot < args.samples_shaded && has(AT(args.links, slot), 1u << NEEDS_DIRECT);
 }
 
-// Specular light is not reused, so only a purely diffuse point can select fewer lights.
-FN uint light_budget(View view, GBufferSample point, bool reuses) {
+// Highlights are not filtered, so only a purely diffuse point can select fewer lights.
+FN uint light_budget(View view, GBufferSample point, bool is_filtered) {
     if (!is_single_sample(view)) return LIGHT_SAMPLES_PRIMARY;
-    return reuses && !has(bsdf_lobes(point.bsdf), GLOSSY_LOBES) ? view.light_budget / 2u : view.light_budget;
+    return is_filtered && !has(bsdf_lobes(point.bsdf), GLOSSY_LOBES) ? view.light_budget / 2u : view.light_budget;
 }
 
 FN void write_shadow_ratio(FrameArgs args, uint index, ShadowRatio ratio) {

@@ -11,9 +11,12 @@
 #include "shaders/integrator/path_guide.h"
 #include "shaders/integrator/photon.h"
 #include "shaders/integrator/russian_roulette.h"
+#include "shaders/light/bake_validity.h"
 #include "shaders/light/procedural_background.h"
 #include "shaders/material/layering.h"
 #include "shaders/material/transmission.h"
+
+#define MIRROR_BOUNCES 6u // A camera's view is followed so far in real time, with no Russian roulette.
 
 STRUCT(Path) {
     // The current vertex.
@@ -41,8 +44,12 @@ STRUCT(Path) {
     uint rays;
     bool alive;
 
-    // A frame's reflection ends at the first surface that is not a mirror, with that one's direct and baked light.
-    bool real_time;
+    // In a frame that is not the reference, a vertex is a mirror or else diffuse. The path ends at the first diffuse
+    // one, with its direct and its baked light, unless it `traces_bounces` and no baked light is valid there.
+    bool real_time, reads_bake, traces_bounces;
+    bool has_noise;       // It has gone on from such a vertex.
+    float first_distance; // The length of its first ray.
+
     IrradianceCacheAddress cache; // In which it may end. Either may be null.
     PathGuideAddress guide;
 };
@@ -66,7 +73,8 @@ HOT_FN Path path_from(ShadingPoint sp, Sampler rng, uint bounces) {
     path.alpha = WIDENED_ALPHA;
     path.mask = MASK_SHADOW;
     path.alive = true;
-    path.real_time = false;
+    path.real_time = path.reads_bake = path.traces_bounces = path.has_noise = false;
+    path.first_distance = 0.0f;
     path.cache = NULL_ARRAY(IrradianceCacheAddress);
     path.guide = NULL_ARRAY(PathGuideAddress);
     return path;
@@ -124,13 +132,24 @@ HOT_FN uint lobes_in_real_time(INOUT(Bsdf) bsdf, uint lobes, uint bounces_left) 
     return bsdf_lobes(DEREF(bsdf)) & (LOBE_DIFFUSE | LOBE_DIFFUSE_TRANSMISSION);
 }
 
+// Baked light is taken with the probability of its validity.
+HOT_FN void find_baked_light(SceneAddress scene, INOUT(Path) path, SurfaceInteraction surface) {
+    BakedLight baked = DEREF(path).reads_bake ? lightmap_light(scene, surface, surface.normal) : no_baked_light();
+    if (baked.known && DEREF(path).traces_bounces) {
+        float validity = bake_validity(scene, DEREF(path).sp, baked);
+        if (validity < 1.0f && sample_2d(DEREF(path).rng, DIM_GUIDE)[0] >= validity) baked = no_baked_light();
+    }
+    if (baked.known && baked.bake == NONE)
+        baked.light = probe_irradiance(scene, offset_ray_origin(surface), surface.normal);
+    DEREF(path).baked = baked;
+    DEREF(path).has_noise = DEREF(path).has_noise || !baked.known;
+    if (!DEREF(path).traces_bounces) DEREF(path).bounces_left = 0u;
+}
+
 HOT_FN void scatter_diffusely(SceneAddress scene, INOUT(Path) path, SurfaceInteraction surface, Hit hit) {
     DEREF(path).lobe = LOBE_DIFFUSE;
     DEREF(path).caustic_share = 0.0f;
-    if (DEREF(path).real_time) {
-        DEREF(path).baked = baked_light(scene, surface);
-        DEREF(path).bounces_left = 0u;
-    }
+    if (DEREF(path).real_time) find_baked_light(scene, path, surface);
     if (!is_null(DEREF(path).cache))
         DEREF(path).cached = cached_irradiance(DEREF(path).cache, hit, surface.back, DEREF(path).bounces_left);
     if (!is_cached(DEREF(path)))
@@ -226,6 +245,8 @@ FN vec3 path_extend(SceneAddress scene, INOUT(Path) path, BsdfSample bounce) {
     bool refracts = ray.mask == MASK_VISIBLE && DEREF(path).alpha < WIDENED_ALPHA && !last;
     TransparentHit traced = trace_to_refraction(scene, ray, only_misses_count ? STOP_AT_OPAQUE : u[0], refracts);
     DEREF(path).throughput *= traced.transmittance;
+    if (DEREF(path).depth == 1u)
+        DEREF(path).first_distance = traced.hit.instance == NONE ? FAR_AWAY : traced.hit.distance;
     if (traced.hit.instance == NONE) return DEREF(path).throughput * light_of_miss(scene, ray, DEREF(path).pdf);
     if (only_misses_count) return splat3(0.0f);
 
@@ -261,6 +282,11 @@ HOT_FN vec3 vertex_response(SceneAddress scene, Path path, LightSample light) {
     return eval.value * (weight * (1.0f - path.caustic_share));
 }
 
+HOT_FN bool plays_roulette(Path path) {
+    if (!path.real_time) return path.depth > 0u;
+    return path.traces_bounces && (path.has_noise || path.mask != MASK_VISIBLE || path.depth > MIRROR_BOUNCES);
+}
+
 HOT_FN void path_roulette(INOUT(Path) path) {
     vec3 albedo = DEREF(path).lobe == LOBE_DIFFUSE ? splat3(1.0f) : lobe_albedo(DEREF(path).bsdf, DEREF(path).lobe);
     float survival = survival_probability(DEREF(path).throughput * albedo, DEREF(path).depth);
@@ -286,7 +312,7 @@ FN LightSum path_next_event(SceneAddress scene, INOUT(Path) path) {
     if (DEREF(path).baked.known || is_cached(DEREF(path))) {
         sum.light += DEREF(path).throughput * (DEREF(path).baked.known ? DEREF(path).baked.light : DEREF(path).cached);
         DEREF(path).alive = false;
-    } else if (DEREF(path).depth > 0u && !DEREF(path).real_time) {
+    } else if (plays_roulette(DEREF(path))) {
         path_roulette(path);
     }
     return sum;

@@ -90,6 +90,13 @@ FN Basis axes_from(Transform transform) {
 #define INSTANCE_FROSTED 16u       // Glass that is rough enough to blur what lies behind it.
 #define INSTANCE_VOLUME 64u        // A voxel volume. It has no arrays, and its `material` is its index among volumes.
 
+// Where a skinned or morphed vertex was before a frame moved it.
+STRUCT(PreviousVertex) {
+    Float3 position;
+    uint frame;
+};
+DEVICE_ARRAY(PreviousVertices, PreviousVertex, 16)
+
 // One primitive of one entity. Any array but the first two may be null.
 STRUCT(GpuInstance) {
     UintTable indices;
@@ -103,6 +110,9 @@ STRUCT(GpuInstance) {
     uint bake;                   // Which bake its lightmap is from, or NONE.
     PageTransform sides[2];
     uint entity, generation; // Its entity's id.
+    PreviousVertices previous_vertices;
+    Transform previous_scene_from_local; // Before the frame `moved_in`, the latest that moved it.
+    uint moved_in, padding;
 };
 DEVICE_TABLE(GpuInstances, GpuInstance, 8)
 
@@ -135,6 +145,7 @@ DEVICE_TABLE(Volumes, Volume, 8)
 #define LIGHT_CASTS_SHADOWS 1u
 #define LIGHT_MIXED 2u        // A bake takes only its bounced light.
 #define LIGHT_INCLUDE_LIST 4u // It shines only on the entities that it lists, rather than on all others.
+#define LIGHT_UNBAKED 8u      // No bake holds even its bounced light.
 
 #define SEVERAL_BAKES 0xfffffffeu // The scene's `holds_sun` says which.
 
@@ -235,6 +246,16 @@ STRUCT(GpuProbeVolume) {
 };
 DEVICE_TABLE(GpuProbeVolumes, GpuProbeVolume, 8)
 
+// Something that no bake saw, and that blocks or gives light.
+STRUCT(UnbakedObject) {
+    Float3 low;
+    float area; // The mean projected area of its box, or 0 if it casts no shadow.
+    Float3 high;
+    float candela; // What it sends to the surfaces round it, but for an analytic light's direct light.
+    float reach;   // How far from its box that goes.
+};
+DEVICE_TABLE(UnbakedObjects, UnbakedObject, 4)
+
 // Ray masks.
 #define MASK_VISIBLE 1u       // Every instance.
 #define MASK_SHADOW 2u        // Those that cast shadows.
@@ -266,6 +287,8 @@ STRUCT(Scene) {
     GpuProbeVolumes probe_volumes;               // Smallest first. Null when there are none.
     BoxNodes probe_tree;                         // Of their boxes and fades. Null unless there are several.
     UintTable holds_sun;                         // By bake, for a sun that is in SEVERAL_BAKES.
+    UnbakedObjects unbaked;
+    BoxNodes unbaked_tree; // Round where each may change baked light. Null when empty.
     Uints ray_counts;
     UintTable listed; // Entities, in rising order within each light's range.
     EnvironmentLight environment;
@@ -276,7 +299,7 @@ STRUCT(Scene) {
     float least_offset; // How far a ray starts from a surface, at the least.
     float ray_max;      // Past this, a ray has reached the sky.
     float softness;     // 1 - cos of the least angular radius of a light.
-    uint padding;
+    float unbaked_lux;  // Of the directional lights that no bake saw.
 };
 DEVICE_TABLE(SceneAddress, Scene, 8)
 

@@ -73,13 +73,11 @@ FN BakedLight no_baked_light(void) {
     return baked;
 }
 
-// From the surface's lightmap, or else from the probes.
-FN BakedLight baked_light(SceneAddress scene, SurfaceInteraction surface) {
+// From the surface's lightmap. Where it has none and probes are to light it, that is `known` but not yet read.
+HOT_FN BakedLight lightmap_light(SceneAddress scene, SurfaceInteraction surface, vec3 mapped_normal) {
     uint bake = INSTANCE(scene, surface.at.instance).bake;
-    if (bake == NONE && is_null(THE(scene).probe_volumes)) return no_baked_light();
-    vec3 light = bake == NONE ? probe_irradiance(scene, offset_ray_origin(surface), surface.normal)
-                              : lightmap_irradiance(scene, surface, surface.normal);
-    BakedLight baked = {true, light, bake};
+    BakedLight baked = {bake != NONE || !is_null(THE(scene).probe_volumes), splat3(0.0f), bake};
+    if (bake != NONE) baked.light = lightmap_irradiance(scene, surface, mapped_normal);
     return baked;
 }
 

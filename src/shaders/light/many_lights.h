@@ -28,6 +28,15 @@ FN vec3 estimate_irradiance(GpuLight light, ShadingPoint sp) {
     return unpack3(light.strength) * (emitted * window * maxf(cosine, 0.01f) / (square(distance) + square(size)));
 }
 
+// The luminance of that, for a light of any kind.
+FN float estimate_lux(GpuLight light, ShadingPoint sp) {
+    if (light.kind == LIGHT_HEMISPHERE) return luminance(unpack3(light.strength) + unpack3(light.position));
+    if (light.kind != LIGHT_DIRECTIONAL) return luminance(estimate_irradiance(light, sp));
+    float spread = sine_from(1.0f - light.half_size.x);
+    return luminance(unpack3(light.strength)) *
+           maxf((spread - dot(unpack3(light.forward), sp.normal)) / (1.0f + spread), 0.01f);
+}
+
 #define CANDIDATE_BATCH 48u // Where more lights are in range, they are found and weighed twice: to sum, and to select.
 
 THREAD_LOCAL uint candidate_lights[CANDIDATE_BATCH];

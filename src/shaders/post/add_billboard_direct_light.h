@@ -29,7 +29,8 @@ FN float mean_response(SceneAddress scene, LightSample light, float side) {
 FN void add_billboard_direct_light(BillboardLightArgs args, uint index) {
     SceneAddress scene = args.scene;
     BillboardLight billboard = AT(args.billboards, index);
-    bool by_probes = !is_null(THE(scene).probe_volumes), traces_sky = !by_probes && AT(args.view, 0).traces_sky != 0u;
+    bool by_probes = AT(args.view, 0).reads_bake != 0u && !is_null(THE(scene).probe_volumes);
+    bool traces_sky = !by_probes && AT(args.view, 0).traces_sky != 0u;
     uint count = traces_sky ? light_sample_count(scene, LIGHT_SAMPLES_PRIMARY)
                             : analytic_sample_count(scene, LIGHT_SAMPLES_PRIMARY);
     uint turns = count + (traces_sky && is_null(THE(scene).environment.cdf) ? 1u : 0u);

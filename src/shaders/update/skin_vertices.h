@@ -5,11 +5,13 @@
 #include "shaders/layout/jobs.h"
 #include "shaders/layout/math.h"
 #include "shaders/layout/rig.h"
+#include "shaders/layout/scene.h"
 
 // A joint past `joint_count` moves nothing, and a target past `weight_count` has no weight.
 STRUCT(SkinJob) {
     RigArrays rig;
     Vertices deformed;
+    PreviousVertices previous; // Or null. All zeros before the first pose.
     uint first;
     uint first_joint, joint_count;
     uint first_weight, weight_count;
@@ -21,7 +23,7 @@ STRUCT(SkinVerticesArgs) {
     SkinJobs jobs;
     Joints joints;
     Floats weights;
-    uint job_count, padding;
+    uint job_count, frame;
 };
 
 STRUCT(RigVertex) { vec3 position, normal, tangent; };
@@ -74,6 +76,12 @@ FN void skin_vertices(SkinVerticesArgs args, uint index) {
     RigVertex deformed = morphed_vertex(job, args.weights, vertex);
     if (job.rig.influences_each != 0u) deformed = skinned_vertex(job, args.joints, vertex, deformed);
 
+    if (!is_null(job.previous) && AT(job.previous, vertex).frame != args.frame) {
+        bool is_first = AT(job.previous, vertex).frame == 0u;
+        PreviousVertex previous = {pack3(is_first ? deformed.position : unpack3(AT(job.deformed.positions, vertex))),
+                                   args.frame};
+        AT(job.previous, vertex) = previous;
+    }
     AT(job.deformed.positions, vertex) = pack3(deformed.position);
     if (!is_null(job.deformed.normals)) AT(job.deformed.normals, vertex) = pack3(deformed_direction(deformed.normal));
     if (!is_null(job.deformed.tangents)) {

@@ -30,19 +30,10 @@ bool scene_update_light(Viewer *viewer) {
     return set_environment(viewer->run, &light);
 }
 
-// Baked light is that of another time, and would hide the change.
-static bool drop_baked_light(Viewer *viewer) {
-    Run *run = viewer->run;
-    if (lx_get_baked_options(run->app, &LX_DESC(lx_bake_options)) != LX_OK) return true;
-    if (!viewer->baker.follows)
-        notify(viewer, "The baked light was of another time: B bakes this one, and R goes back");
-    return succeeded(run, lx_clear_lightmap(run->app, viewer->scene.root));
-}
-
 bool scene_set_time(Viewer *viewer, float time) {
     viewer->scene.has_time = true;
     viewer->scene.time = time;
-    return baker_restart(viewer) && drop_baked_light(viewer) && make_timed_light(viewer) && scene_update_light(viewer);
+    return baker_restart(viewer) && make_timed_light(viewer) && scene_update_light(viewer);
 }
 
 void scene_forget_time(Viewer *viewer) {
@@ -94,9 +85,8 @@ static bool take_scene(Viewer *viewer, lx_entity root, bool first_load) {
     lx_daylight daylight;
     scene->has_place = get_daylight(viewer->run->app, &scene->light, &daylight) && daylight.has_place;
     if (scene->has_place && !scene->has_time) scene->time = daylight.hour / 24;
-    return start_clip(viewer, first_load) &&
-           (!scene->has_time || (drop_baked_light(viewer) && make_timed_light(viewer))) && scene_update_light(viewer) &&
-           camera_follow_scene(&viewer->camera);
+    return start_clip(viewer, first_load) && (!scene->has_time || make_timed_light(viewer)) &&
+           scene_update_light(viewer) && camera_follow_scene(&viewer->camera);
 }
 
 bool scene_open(Viewer *viewer) {

@@ -5,6 +5,7 @@
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/probe_placements.h"
 #include "formats/gltf/save/steps.h"
+#include "world/staleness.h"
 
 // The oldest model that came from a glTF file. The output is its document, changed.
 static const Entity *source_model(const World *world) {
@@ -59,6 +60,7 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings,
         write_environment(writer, extension, &environment);
         write_options(writer, extension, &lightings->at[0]->options);
         write_bake_matrix(writer, extension, world_from_first);
+        if (!world_is_as_baked(world)) put(writer, extension, "stale", json_true());
     } else if (active) {
         write_environment(writer, extension, active->environment);
     }

@@ -1,0 +1,143 @@
+// Pass: denoises each signal that shading has left, and adds it to the radiance.
+#include "render/frame.h"
+
+#include "shaders/temporal/denoiser.h"
+
+#define MOST_DENOISED_SAMPLES 256 // A mean of more would outgrow a PackedColor's precision.
+#define MOST_DENOISED_PIXELS (1u << 24)
+#define FRAMES_WHILE_CHANGING 12 // The longest history while the light may be changing, and for so long after.
+
+static void signal_state_free(SignalState *state) {
+    Buffer *buffers[] = {&state->samples, &state->surfaces, &state->previous_surfaces, &state->history};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+    state->has_history = false;
+}
+
+void denoiser_free(Denoiser *denoiser) {
+    for (uint32_t signal = 0; signal < SIGNALS; signal++) signal_state_free(&denoiser->signals[signal]);
+    Buffer *buffers[] = {&denoiser->root,         &denoiser->present,      &denoiser->edge_surfaces,
+                         &denoiser->estimates[0], &denoiser->estimates[1], &denoiser->changes};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+}
+
+static bool reserve_pixels(Context *cx, const Frame *frame, Buffer *buffer, size_t pixel_bytes) {
+    return frame_reserve_buffer(cx, frame, buffer, frame_pixels(frame) * pixel_bytes);
+}
+
+static bool may_have_signal(const Frame *frame, uint32_t signal) {
+    const Scene *root = &frame->sync.scene.root;
+    if (signal == SIGNAL_SHADOWS) return has(root->flags, SCENE_HAS_STOCHASTIC_LIGHTS) && frame_is_real_time(frame);
+    if (signal == SIGNAL_SPECULAR) return root->dfg.ggx || root->dfg.sheen;
+    return !frame->viewports.at[0].view.reads_bake || !root->probe_volumes || root->unbaked_tree ||
+           root->unbaked_lux > 0;
+}
+
+bool denoiser_suits(const Frame *frame) {
+    if (!frame->viewports.count || !frame->viewports.at[0].view.traces_bounces ||
+        frame->options.samples > MOST_DENOISED_SAMPLES || frame_pixels(frame) > MOST_DENOISED_PIXELS)
+        return false;
+    size_t kept = frame_is_real_time(frame) ? sizeof(PixelSurface) + sizeof(SignalEstimate) : 0, bytes = 0;
+    for (uint32_t signal = 0; signal < SIGNALS; signal++)
+        if (may_have_signal(frame, signal)) bytes += sizeof(SignalSample) + sizeof(PixelSurface) + kept;
+    return bytes &&
+           frame_bytes(frame) + (bytes + sizeof(PixelSurface) + 2 * sizeof(SignalEstimate)) * frame_pixels(frame) <=
+               frame->memory_limit;
+}
+
+bool denoiser_begin(Context *cx, Frame *frame, SignalsAddress *address) {
+    Denoiser *denoiser = &frame->denoiser;
+    *address = NULL;
+    denoiser->has_noise = false;
+    Signals signals = {0};
+    for (uint32_t signal = 0; signal < SIGNALS; signal++) {
+        SignalState *state = &denoiser->signals[signal];
+        bool wanted = frame->is_denoised && may_have_signal(frame, signal);
+        state->has_history &= wanted && frame->previous.count;
+        if (!wanted) continue;
+        if (state->has_history) SWAP(state->surfaces, state->previous_surfaces);
+        if (!reserve_pixels(cx, frame, &state->samples, sizeof(SignalSample)) ||
+            !reserve_pixels(cx, frame, &state->surfaces, sizeof(PixelSurface)))
+            return false;
+        signals.of[signal] = (SignalBuffers){state->samples.address, state->surfaces.address};
+    }
+    if (!frame->is_denoised) return true;
+    if (!reserve_pixels(cx, frame, &denoiser->edge_surfaces, sizeof(PixelSurface)) ||
+        !frame_reserve_buffer(cx, frame, &denoiser->present, SIGNALS * sizeof(uint32_t)) ||
+        !frame_reserve_buffer(cx, frame, &denoiser->root, sizeof signals))
+        return false;
+    signals.edge_surfaces = denoiser->edge_surfaces.address;
+    signals.present = denoiser->present.address;
+    *address = denoiser->root.address;
+    return buffer_clear(cx, &denoiser->present) && buffer_write(cx, &denoiser->root, 0, &signals, sizeof signals);
+}
+
+// Each doubles the filter's reach, up to an eighth of the frame.
+static uint32_t filter_steps(const Frame *frame, uint32_t signal) {
+    uint32_t most = signal == SIGNAL_SHADOWS ? 3 : 5;
+    return minu(bits_for(minu(frame->width, frame->height) / 8), most);
+}
+
+static bool denoise_signal(Context *cx, Frame *frame, uint32_t signal) {
+    Denoiser *denoiser = &frame->denoiser;
+    SignalState *state = &denoiser->signals[signal];
+    uint32_t pixels = frame_pixels(frame), tiles = change_tiles_along(frame->width) * change_tiles_along(frame->height);
+    bool keeps_history = frame_is_real_time(frame);
+    if ((keeps_history && !(reserve_pixels(cx, frame, &state->history, sizeof(SignalEstimate)) &&
+                            reserve_pixels(cx, frame, &state->previous_surfaces, sizeof(PixelSurface)))) ||
+        !reserve_pixels(cx, frame, &denoiser->estimates[0], sizeof(SignalEstimate)) ||
+        !reserve_pixels(cx, frame, &denoiser->estimates[1], sizeof(SignalEstimate)) ||
+        !frame_reserve_buffer(cx, frame, &denoiser->changes, tiles * sizeof(TileChange)))
+        return false;
+
+    // A reflection changes with the view too.
+    uint32_t calm_frames = signal == SIGNAL_SPECULAR ? frame->history.still_frames : denoiser->frames_since_change;
+    bool may_change = calm_frames < FRAMES_WHILE_CHANGING;
+    SignalArgs args = {.frame = frame_address(frame, FRAME_REPROJECTION),
+                       .samples = state->samples.address,
+                       .surfaces = state->surfaces.address,
+                       .previous_surfaces = state->has_history ? state->previous_surfaces.address : NULL,
+                       .edge_surfaces = denoiser->edge_surfaces.address,
+                       .history = keeps_history ? state->history.address : NULL,
+                       .source = denoiser->estimates[0].address,
+                       .target = denoiser->estimates[1].address,
+                       .changes = may_change && state->has_history ? denoiser->changes.address : NULL,
+                       .radiance = frame_address(frame, FRAME_RADIANCE),
+                       .signal = signal,
+                       .most_frames = may_change ? FRAMES_WHILE_CHANGING : CONVERGED_FRAMES,
+                       .samples_each = (float)frame->options.samples};
+    if (!RUN_KERNEL(cx, frame->device, reproject_history, &args, pixels)) return false;
+    SWAP(args.source, args.target);
+    if ((args.changes && !RUN_KERNEL(cx, frame->device, measure_change, &args, tiles)) ||
+        !RUN_KERNEL(cx, frame->device, blend_history, &args, pixels))
+        return false;
+    for (uint32_t step = 0; step < filter_steps(frame, signal); step++) {
+        SWAP(args.source, args.target);
+        args.stride = 1u << step;
+        if (!RUN_KERNEL(cx, frame->device, filter_signal, &args, pixels)) return false;
+    }
+    args.source = args.target;
+    return RUN_KERNEL(cx, frame->device, add_signal, &args, pixels);
+}
+
+static bool denoise(Context *cx, Frame *frame) {
+    Denoiser *denoiser = &frame->denoiser;
+    bool has_changed = frame->previous.count && denoiser->light_revision != frame->sync.light_revision;
+    denoiser->frames_since_change = !frame->previous.count ? CONVERGED_FRAMES
+                                    : has_changed          ? 0
+                                                           : minu(denoiser->frames_since_change + 1, CONVERGED_FRAMES);
+    denoiser->light_revision = frame->sync.light_revision;
+    uint32_t present[SIGNALS];
+    if (!buffer_read(cx, &denoiser->present, 0, present, sizeof present)) return false;
+    for (uint32_t signal = 0; signal < SIGNALS; signal++) {
+        if (present[signal] && !denoise_signal(cx, frame, signal)) return false;
+        denoiser->signals[signal].has_history = present[signal];
+        denoiser->has_noise |= present[signal] && frame_is_real_time(frame);
+    }
+    return true;
+}
+
+static bool wants_denoising(const Frame *frame) { return frame->is_shaded && frame->is_denoised; }
+
+const Pass denoise_pass = {"denoise", .wanted = wants_denoising, .run = denoise,
+                           PASS_KERNELS(KERNEL_reproject_history, KERNEL_measure_change, KERNEL_blend_history,
+                                        KERNEL_filter_signal, KERNEL_add_signal)};

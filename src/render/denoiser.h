@@ -1,0 +1,31 @@
+// The buffers and the state of a frame's denoiser. See shaders/temporal/denoiser.h.
+#pragma once
+
+#include "device/device.h"
+#include "shaders/layout/signals.h"
+
+#define CONVERGED_FRAMES 32 // The longest history. After so many still frames, more would gain nothing.
+
+typedef struct SignalState {
+    Buffer samples, surfaces, previous_surfaces, history;
+    bool has_history;
+} SignalState;
+
+// All zeros is one that has seen nothing.
+typedef struct Denoiser {
+    SignalState signals[SIGNALS];
+    Buffer root, present, edge_surfaces; // Of Signals.
+    Buffer estimates[2], changes;
+    uint64_t light_revision;      // The sync's, at the latest frame.
+    uint32_t frames_since_change; // Of that.
+    bool has_noise;               // That frame left a history, to which the next would add.
+} Denoiser;
+
+struct Frame;
+
+// Whether a frame may have noise, and the memory to be rid of it.
+bool denoiser_suits(const struct Frame *frame);
+
+// Readies the buffers that shading is to fill, and sets `signals` to their address, or to null if it is not denoised.
+bool denoiser_begin(Context *cx, struct Frame *frame, SignalsAddress *signals);
+void denoiser_free(Denoiser *denoiser);

@@ -1,0 +1,254 @@
+#include "world/staleness.h"
+
+#include "asset/voxels.h"
+#include "scene/baked_environment.h"
+#include "world/internal.h"
+
+#define HASH(value) (hash = hash_bytes(hash, &(value), sizeof(value)))
+#define HASH_SPAN(from, to) (hash = hash_bytes(hash, &(from), (size_t)((const char *)&(to) - (const char *)&(from))))
+#define HASH_ASSET(pointer) (hash = hash_u64(hash + pointer_key(pointer)))
+
+// ---- What a bake sees of an entity ----
+
+// To about a float's precision, since a level may be moved as a whole, which rounds its entities' places.
+static uint64_t hash_place(Entity *entity, Entity *root) {
+    Affine place = entity_placement(entity)->world_from_local, root_from_world;
+    if (root && affine_invert(&entity_placement(root)->world_from_local, &root_from_world))
+        place = affine_multiply(&root_from_world, &place);
+    // It does not matter where a directional light stands, nor which way a plain point light faces.
+    const Light *light = entity->renderer || entity->volume ? NULL : entity->light;
+    for (int row = 0; light && row < 3; row++) {
+        if (light->settings.type == LX_LIGHT_DIRECTIONAL) place.m[row][3] = 0;
+        if (light->settings.type == LX_LIGHT_POINT && !light->profile) memset(place.m[row], 0, 3 * sizeof(double));
+    }
+    double size = 1e-30;
+    for (int i = 0; i < 12; i++) size = fmax(size, fabs(place.m[i / 4][i % 4]));
+    if (!isfinite(size)) return 0;
+    // The odd numbers keep round ones away from the steps.
+    int exponent = ilogb(1.1 * size);
+    uint64_t hash = (uint64_t)exponent;
+    for (int i = 0; i < 12; i++)
+        hash = hash_u64(hash + (uint64_t)llround(ldexp(place.m[i / 4][i % 4], 20 - exponent) + 0.0137));
+    return hash;
+}
+
+static uint64_t hash_material(uint64_t hash, const Material *material) {
+    HASH_SPAN(material->base_color, material->unlit);
+    HASH(material->unlit);
+    for (int role = 0; role < TEXTURE_ROLES; role++) HASH_ASSET(material->textures[role].image);
+    return hash;
+}
+
+static uint64_t hash_mesh(World *world, Entity *entity) {
+    const MeshRenderer *renderer = entity->renderer;
+    if (!renderer || !renderer->enabled) return 0;
+    uint64_t hash = renderer->cast_shadows && entity_placement(entity)->model_casts_shadows;
+    HASH_ASSET(renderer->mesh);
+    for (uint32_t i = 0; i < renderer->mesh->primitive_count; i++) {
+        Material *material = world_material(world, renderer, &renderer->mesh->primitives[i]);
+        material->may_be_baked = true;
+        hash = hash_material(hash, material);
+    }
+    return hash;
+}
+
+static uint64_t hash_volume(const VoxelVolume *volume) {
+    if (!volume || !volume->settings.enabled) return 0;
+    uint64_t hash = volume->settings.cast_shadows;
+    HASH_ASSET(volume->voxels);
+    HASH(volume->voxels->cell_edits);
+    HASH(volume->voxels->palette_edits);
+    return HASH(volume->settings.voxel_size);
+}
+
+static uint64_t hash_light(const Light *light) {
+    if (!light || !light->settings.enabled || light->settings.mode == LX_LIGHT_MODE_REALTIME) return 0;
+    uint64_t hash = light->settings.cast_shadows;
+    HASH_SPAN(light->settings.type, light->settings.glow);
+    HASH(light->settings.temperature_kelvin);
+    HASH_ASSET(light->profile);
+    HASH(light->include_count);
+    for (uint32_t i = 0; i < light->include_count + light->exclude_count; i++) HASH(light->listed[i]);
+    return hash;
+}
+
+static bool has_active_level(const Entity *level) {
+    while (level->finer) level = level->finer;
+    while (level && (!level->active || level->is_substitute)) level = level->coarser;
+    return level != NULL;
+}
+
+// Whether it would be shown if `root` were. All levels of detail are baked, so any one of them stands for the rest.
+static bool is_there(Entity *entity, const Entity *root) {
+    const Placement *placement = entity_placement(entity);
+    if (!placement->lod.object) return root ? placement->active_in_model : entity_is_shown(entity);
+    for (const Entity *at = entity; at && at != root; at = at->parent)
+        if (!has_active_level(at)) return false;
+    return root || placement->model_enabled;
+}
+
+// 0 for one that a bake leaves out. `root` has the model that it came with, or is null.
+static uint64_t hash_entity(World *world, Entity *entity, Entity *root) {
+    const Placement *placement = entity_placement(entity);
+    if (!is_there(entity, root) || placement->movable || placement->role == LX_ROLE_IGNORE) return 0;
+    uint64_t hash = hash_mesh(world, entity) + hash_volume(entity->volume) + hash_light(entity->light);
+    return hash ? hash_u64(hash + hash_place(entity, root)) | 1 : 0;
+}
+
+// ---- Levels ----
+
+static BakedLevel *level_of(World *world, const Entity *entity) {
+    Entity *root = world_find(world, entity->baked.root);
+    BakedLevel *level = root ? root->level : &world->own_level;
+    return entity->baked.hash && level && level->serial == entity->baked.serial ? level : NULL;
+}
+
+bool entity_is_in_bake(World *world, const Entity *entity) { return level_of(world, entity) != NULL; }
+
+void level_free(BakedLevel *level) {
+    release(level->lighting);
+    release(level->equal_sky);
+    *level = (BakedLevel){0};
+}
+
+static void level_begin(World *world, BakedLevel *level, Entity *root, const BakedLighting *lighting) {
+    level_free(level);
+    *level = (BakedLevel){.serial = ++world->levels_made, .root = root};
+    if (lighting && (lighting->page_count || has_probes(lighting))) level->lighting = retain(lighting);
+}
+
+static void set_changed(BakedLevel *level, Entity *entity, bool changed) {
+    level->changed += (uint32_t)(changed - entity->baked.changed);
+    entity->baked.changed = changed;
+}
+
+static void look_again(World *world, Entity *entity) {
+    BakedLevel *level = entity ? level_of(world, entity) : NULL;
+    if (level) set_changed(level, entity, hash_entity(world, entity, level->root) != entity->baked.hash);
+}
+
+static void leave_level(World *world, Entity *entity) {
+    BakedLevel *level = level_of(world, entity);
+    if (level) set_changed(level, entity, false);
+    entity->baked = (BakedState){0};
+}
+
+static void level_add(World *world, BakedLevel *level, Entity *entity, uint64_t hash) {
+    leave_level(world, entity);
+    if (!level->lighting) return;
+    entity->baked = (BakedState){hash, level->root ? level->root->id : (lx_entity){0}, level->serial, false};
+    level->has_lamps |= hash && entity->light && entity->light->settings.type != LX_LIGHT_DIRECTIONAL;
+}
+
+void world_note_baked_model(World *world, Entity *root, BakedLevel *level) {
+    const ModelAsset *asset = root->model->asset;
+    root->level = level;
+    world->baked_models.at[world->baked_models.count++] = root;
+    level_begin(world, level, root, asset->lighting);
+    level->is_lost = asset->bake_is_stale;
+    for (size_t i = 0; i < asset->nodes.count; i++) {
+        Entity *entity = world_find(world, root->model->nodes[i]);
+        if (entity) level_add(world, level, entity, hash_entity(world, entity, root));
+    }
+}
+
+void world_remove_level(World *world, Entity *root) {
+    if (!root->level) return;
+    world_unlist(&world->baked_models, root);
+    level_free(root->level);
+    mem_free(TAKE(root->level));
+}
+
+void world_note_loss(World *world, const Entity *entity) {
+    BakedLevel *level = level_of(world, entity);
+    if (level) level->is_lost = true;
+    world->lost_since_bake_start |= entity->hash_at_bake_start != 0;
+}
+
+static bool level_is_shown(const BakedLevel *level) {
+    return level->lighting && (!level->root || (entity_is_shown(level->root) && level->root->model->enabled));
+}
+
+void world_begin_own_bake(World *world) { level_begin(world, &world->own_level, NULL, world->lighting); }
+
+void world_add_to_bake(World *world, Entity *entity) {
+    if (!level_of(world, entity)) level_add(world, &world->own_level, entity, hash_entity(world, entity, NULL));
+}
+
+void world_forget_levels(World *world, bool shown_only) {
+    for (size_t i = world->baked_models.count; i--;)
+        if (!shown_only || level_is_shown(world->baked_models.at[i]->level))
+            world_remove_level(world, world->baked_models.at[i]);
+}
+
+void world_note_bake(World *world, bool partial) {
+    world_forget_levels(world, partial);
+    world_begin_own_bake(world);
+    for (Entity *entity = world->oldest; entity; entity = entity->newer) world_add_to_bake(world, entity);
+}
+
+void world_note_bake_start(World *world) {
+    world->lost_since_bake_start = false;
+    for (Entity *entity = world->oldest; entity; entity = entity->newer)
+        entity->hash_at_bake_start = hash_entity(world, entity, NULL);
+}
+
+void world_backdate_bake(World *world) {
+    BakedLevel *own = &world->own_level;
+    own->is_lost |= world->lost_since_bake_start;
+    for (Entity *entity = world->oldest; entity; entity = entity->newer) {
+        if (!entity->hash_at_bake_start && level_of(world, entity) != own) continue;
+        level_add(world, own, entity, entity->hash_at_bake_start);
+        look_again(world, entity);
+    }
+}
+
+void world_mark_bake_stale(World *world) { world->own_level.is_lost = true; }
+
+// ---- Staleness ----
+
+// Two levels that were baked under one sky each bring a copy of it.
+static bool has_sky_image(BakedLevel *level, const Image *sky) {
+    const Image *baked = level->lighting->environment.sky;
+    if (sky == baked || (sky && sky == level->equal_sky)) return true;
+    if (!sky || !baked || sky->width != baked->width || sky->height != baked->height || sky->format != baked->format ||
+        memcmp(sky->pixels, baked->pixels, image_size(sky)) != 0)
+        return false;
+    REPLACE_HELD(level->equal_sky, sky);
+    return true;
+}
+
+static bool level_is_stale(BakedLevel *level, const Environment *environment) {
+    if (!level_is_shown(level) || bake_is_scaled(level->lighting)) return false;
+    if (level->is_lost || level->changed) return true;
+    Affine world_from_bake = level->lighting->scene_from_bake;
+    if (level->root)
+        world_from_bake = affine_multiply(&entity_placement(level->root)->world_from_local, &world_from_bake);
+    bool is_scaled = fabs(cbrt(fabs(affine_determinant(&world_from_bake))) - 1) > SAME_LIGHT;
+    return (is_scaled && level->has_lamps) ||
+           (!level->lighting->options.has_sky && !has_sky_image(level, environment->sky)) ||
+           !bake_has_environment(level->lighting, &world_from_bake, environment);
+}
+
+bool world_update_staleness(World *world, const SceneChanges *changes, const Environment *environment) {
+    if (changes->all || world->baked_material_edited)
+        for (Entity *entity = world->oldest; entity; entity = entity->newer) look_again(world, entity);
+    world->baked_material_edited = false;
+    for (size_t i = 0; i < changes->meshes.count; i++) look_again(world, world_entity_at(world, changes->meshes.at[i]));
+    for (size_t i = 0; changes->volumes && i < world->volumes.count; i++) look_again(world, world->volumes.at[i]);
+
+    for (size_t i = 0; i < world->baked_models.count; i++)
+        if (level_is_stale(world->baked_models.at[i]->level, environment)) return true;
+    return level_is_stale(&world->own_level, environment);
+}
+
+bool world_is_as_baked(World *world) {
+    bool is_baked = false, differs = world->own_level.is_lost;
+    for (Entity *entity = world->oldest; entity; entity = entity->newer) {
+        look_again(world, entity);
+        const BakedLevel *level = level_of(world, entity);
+        is_baked |= level != NULL;
+        differs |= level ? level->is_lost || entity->baked.changed : hash_entity(world, entity, NULL) != 0;
+    }
+    return !is_baked || !differs;
+}
