@@ -27,7 +27,7 @@ static lx_entity add_mesh(lx_app *app, lx_entity parent, lx_mesh mesh, lx_materi
     return entity;
 }
 
-// Bakes leave it and its descendants out, and the probes light them.
+// Bakes leave it and its descendants out, so they may move or change.
 static void make_movable(lx_app *app, lx_entity entity) {
     lx_set_bake_settings(app, entity, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE));
 }

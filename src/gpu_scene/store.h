@@ -118,7 +118,8 @@ typedef struct SceneStore {
     ARRAY(GpuLight) lights;
     ARRAY(EmissiveTriangle) emitters;
     EmissionMapCache emission_maps;
-    bool emitters_changed, bulbs_changed, backdrops_changed;
+    bool emitters_changed, bulbs_changed, backdrops_changed, unbaked_changed;
+    bool has_unscaled_probes;
     bool has_unlit, has_large_unlit; // Since the scene was emptied.
     ARRAY(LightBound) light_bounds;  // These two are scratch.
     ARRAY(LightNode) light_nodes;
@@ -133,7 +134,6 @@ typedef struct SceneStore {
     Indices unbaked_instances;
     ARRAY(UnbakedObject) unbaked_objects;
     Buffer unbaked_buffer, unbaked_tree;
-    bool unbaked_changed, has_unscaled_probes;
 
     Buffer range_tree, halo_tree;
     VolumeStore volumes;

@@ -107,6 +107,9 @@ typedef struct Frame {
     uint64_t memory_limit; // Bytes that its pixels' buffers may take.
     World *world;
     bool floating_origin;
+    bool is_shaded; // In this frame, rather than kept from the last.
+    bool is_denoised;
+    bool has_taa; // This frame is jittered, and is to be blended with the last.
     uint32_t width, height;
     double seconds; // Since the frame before. Infinite for a picture that stands alone.
     lx_render_options options;
@@ -121,9 +124,6 @@ typedef struct Frame {
     History history;
     PreviousFrame previous;
     Denoiser denoiser;
-    bool is_shaded; // In this frame, rather than kept from the last.
-    bool is_denoised;
-    bool has_taa;          // This frame is jittered, and is to be blended with the last.
     HostCaustics caustics; // Of the reference.
     float chained_share;   // G-buffer slots lately taken by surfaces behind transparent ones, per sample.
 

@@ -53,6 +53,14 @@ FN float unshadowed_lux(SceneAddress scene, GBufferSample point, LightSelector s
     return lux;
 }
 
+FN void add_noisy_shadows(INOUT(DirectLight) sum, uint slot, vec3 shadowed, vec3 unshadowed) {
+    DEREF(sum).shadowed += shadowed;
+    DEREF(sum).unshadowed += unshadowed;
+    if (luminance(unshadowed) <= DEREF(sum).most_unshadowed) return;
+    DEREF(sum).most_unshadowed = luminance(unshadowed);
+    DEREF(sum).shadowed_slot = slot;
+}
+
 FN void add_direct_light_at(FrameArgs args, uint index, uint slot, INOUT(DirectLight) sum) {
     SceneAddress scene = args.scene;
     View view = AT(args.view, 0);
@@ -126,14 +134,8 @@ FN void add_direct_light_at(FrameArgs args, uint index, uint slot, INOUT(DirectL
         soft += selected_diffuse * correction;
     if (reuses) write_shadow_ratio(args, index, ratio);
     DEREF(sum).clean += albedo * (denoises ? hard : hard + soft) + selected * correction;
-    if (!denoises) return;
-
-    vec3 unshadowed = albedo * unshadowed_lux(scene, point, selector);
-    DEREF(sum).shadowed += never_black(args, albedo) * soft;
-    DEREF(sum).unshadowed += unshadowed;
-    if (luminance(unshadowed) <= DEREF(sum).most_unshadowed) return;
-    DEREF(sum).most_unshadowed = luminance(unshadowed);
-    DEREF(sum).shadowed_slot = slot;
+    if (denoises)
+        add_noisy_shadows(sum, slot, never_black(args, albedo) * soft, albedo * unshadowed_lux(scene, point, selector));
 }
 
 FN void add_direct_light(FrameArgs args, uint index) {
