@@ -21,12 +21,10 @@ typedef struct Bench {
 } Bench;
 
 static bool gather_instances(Context *cx, const ModelAsset *model, Instances *instances) {
-    OWNED Affine *places = NEW(cx, Affine, model->nodes.count);
+    OWNED Affine *places = model_node_transforms(cx, model);
     if (!places) return false;
     for (size_t i = 0; i < model->nodes.count; i++) {
         const ModelNode *node = &model->nodes.at[i];
-        places[i] = affine_from_pose(&node->pose);
-        if (node->parent != NO_INDEX) places[i] = affine_multiply(&places[node->parent], &places[i]);
         for (uint32_t j = 0; node->mesh && j < node->mesh->primitive_count; j++) {
             const Geometry *shape = node->mesh->primitives[j].geometry;
             AccelInstance instance = {GEOMETRY_TRIANGLES,    shape->positions, shape->indices, shape->vertex_count,

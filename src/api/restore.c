@@ -164,9 +164,8 @@ static bool is_same_light(const lx_light *light, const Affine *place, const lx_l
 }
 
 static bool is_as_bright(const lx_light *light, const lx_light *stored) {
-    vec3 baked = light_color(stored) * stored->intensity;
     return light->enabled &&
-           largest(abs3(light_color(light) * light->intensity - baked)) <= SAME_LIGHT * largest(baked);
+           is_as_baked(light_color(stored) * stored->intensity, light_color(light) * light->intensity);
 }
 
 // A light is in the bake if the file has a baked one of its type in its place. Each stored light matches at most one.

@@ -1,12 +1,10 @@
 // Implements include/luxel/sky.h.
 #include "api/app.h"
 
+#include "base/calendar.h"
 #include "sky/daylight.h"
-#include "sky/solar_position.h"
 
 #include "shaders/layout/math.h"
-
-static lx_vec3 public_from(vec3 v) { return public_vec3(pack3(v)); }
 
 // ---- The physical sky ----
 

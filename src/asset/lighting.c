@@ -3,12 +3,8 @@
 #include "base/color_temperature.h"
 
 vec3 light_color(const lx_light *light) {
-    vec3 color = vec3(light->color.x, light->color.y, light->color.z);
+    vec3 color = vec3_from(light->color);
     return light->temperature_kelvin > 0 ? color * rgb_from_kelvin(light->temperature_kelvin) : color;
-}
-
-bool takes_profile(const lx_light *light) {
-    return light->type != LX_LIGHT_DIRECTIONAL && light->type != LX_LIGHT_HEMISPHERIC;
 }
 
 static void baked_lighting_clear(void *object) {

@@ -9,7 +9,11 @@
 
 // Its colour, times that of its temperature.
 vec3 light_color(const lx_light *light);
-bool takes_profile(const lx_light *light); // By its type.
+
+static inline bool light_is_distant(const lx_light *light) {
+    return light->type == LX_LIGHT_DIRECTIONAL || light->type == LX_LIGHT_HEMISPHERIC;
+}
+static inline bool takes_profile(const lx_light *light) { return !light_is_distant(light); }
 
 // An lx_environment, with the image in place of the texture's id.
 typedef struct Environment {
@@ -40,6 +44,7 @@ typedef lx_probe_lobes ProbeLobes; // The narrow sources among a probe's light, 
 typedef lx_probe_cell ProbeCell;   // NO_PROBE at a corner that has none. Its children come after it; 0 in a leaf.
 
 static inline vec3 vec3_from(lx_vec3 v) { return vec3(v.x, v.y, v.z); }
+static inline lx_vec3 public_from(vec3 v) { return (lx_vec3){v[0], v[1], v[2]}; }
 static inline vec3 vector_from(const float *floats) { return vec3(floats[0], floats[1], floats[2]); }
 
 static inline vec3 probe_position(const Probe *probe) {

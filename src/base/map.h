@@ -13,6 +13,13 @@ static inline uint64_t hash_u64(uint64_t x) {
 // Continues `hash` over some bytes. It is not cryptographic. Baked files hold its values, so it must not change.
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
 
+// These continue a variable named `hash`.
+#define HASH(value) (hash = hash_bytes(hash, &(value), sizeof(value)))
+// Members that lie one after another, with no padding between them.
+#define HASH_RUN(object, first, last)          \
+    (hash = hash_bytes(hash, &(object)->first, \
+                       (size_t)((const char *)(&(object)->last + 1) - (const char *)&(object)->first)))
+
 #define MAP_ABSENT UINT32_MAX
 
 // All zeros is an empty map; `OWNED Map map = {0}` is freed with its scope.

@@ -18,8 +18,7 @@ static void find_animated_lights(Export *job, Map *animated) {
 
 static void restate_light(Writer *writer, json_t *json, const ModelNode *node) {
     lx_light light = node->light;
-    vec3 color = light_color(&light);
-    light.color = (lx_vec3){color[0], color[1], color[2]};
+    light.color = public_from(light_color(&light));
     light.temperature_kelvin = 0;
     remove_light(json);
     write_light(writer, json, &light, node->light_profile);

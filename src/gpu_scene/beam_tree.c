@@ -48,9 +48,8 @@ static size_t split(Bundle bundle) {
     size_t below = 0;
     for (size_t i = 0; i < bundle.count; i++) {
         if (!(position_at(&bundle.photons[i], split_distance)[axis] < mean)) continue;
-        Photon moved = bundle.photons[i];
-        bundle.photons[i] = bundle.photons[below];
-        bundle.photons[below++] = moved;
+        SWAP(bundle.photons[i], bundle.photons[below]);
+        below++;
     }
     return below;
 }

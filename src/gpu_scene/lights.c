@@ -104,8 +104,7 @@ static bool add_lights(Context *cx, GpuScene *scene, const SceneDesc *desc, bool
     SceneStore *store = scene->store;
     for (size_t i = 0; i < desc->lights.count; i++) {
         const LightInstance *instance = &desc->lights.at[i];
-        if ((instance->light.type == LX_LIGHT_DIRECTIONAL || instance->light.type == LX_LIGHT_HEMISPHERIC) != distant)
-            continue;
+        if (light_is_distant(&instance->light) != distant) continue;
         Affine transform = gpu_scene_from_world(scene, &instance->world_from_local);
         GpuLight gpu_light = gpu_light_from(&instance->light, &transform, bake_index(scene, instance->baked_in));
         if (i == 0 && scene_desc_has_sun(desc) && !find_bakes_of_sun(cx, scene, &gpu_light)) return false;

@@ -2,9 +2,8 @@
 // it adds to a still view's running mean.
 #include "render/renderer.h"
 
+#include "base/map.h"
 #include "world/changes.h"
-
-#define HASH(value) (hash = hash_bytes(hash, &(value), sizeof(value)))
 
 // All that affects a frame's radiance and is not among the world's changes.
 static uint64_t hash_view(World *world, uint32_t width, uint32_t height, const lx_render_options *options) {

@@ -3,8 +3,7 @@
 #define SAME_RADIANS 0.002f
 
 static bool is_same_light(lx_vec3 color, float factor, lx_vec3 other_color, float other_factor) {
-    vec3 light = vec3_from(color) * factor, other = vec3_from(other_color) * other_factor;
-    return largest(abs3(light - other)) <= SAME_LIGHT * largest(light);
+    return is_as_baked(vec3_from(color) * factor, vec3_from(other_color) * other_factor);
 }
 
 static bool is_same_direction(const Affine *world_from_bake, vec3 baked, vec3 now) {

@@ -2,14 +2,11 @@
 // to about 0.01 degrees.
 #include "sky/solar_position.h"
 
+#include "base/calendar.h"
+
 #include <math.h>
 
 #define DEGREE (M_PI / 180)
-
-uint32_t days_in_month(uint32_t year, uint32_t month) {
-    if (month == 2) return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 29 : 28;
-    return month == 4 || month == 6 || month == 9 || month == 11 ? 30 : 31;
-}
 
 // Since noon on 1 January 2000, in UTC.
 static double days_since_j2000(const lx_daylight *when) {

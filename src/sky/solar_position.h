@@ -10,5 +10,3 @@ typedef struct SolarPosition {
 } SolarPosition;
 
 SolarPosition solar_position(const lx_daylight *daylight); // Of its place, date and hour.
-
-uint32_t days_in_month(uint32_t year, uint32_t month);

@@ -47,7 +47,7 @@ typedef struct Sight {
 static const vec3 UP = {0, 1, 0};
 
 static Affine level_basis(lx_vec3 given) {
-    vec3 up = vec3(given.x, given.y, given.z);
+    vec3 up = vec3_from(given);
     up = normalize(up / largest(abs3(up)));
     vec3 right = normalize(cross(up, fabsf(up[2]) < 0.9f ? vec3(0, 0, 1) : vec3(0, -up[2], 0)));
     vec3 front = cross(right, up);
@@ -168,8 +168,8 @@ static Contents contents_of(const Search *search, const Parts *parts) {
         const lx_light *light = entity->light && entity_is_included(entity) ? &entity->light->settings : NULL;
         if (!light || !light->enabled) continue;
         vec3 position = unpack3(column_of(&entity_placement(entity)->world_from_local, 3));
-        bool within = light->type != LX_LIGHT_DIRECTIONAL && light->type != LX_LIGHT_HEMISPHERIC &&
-                      holds(search->subject, affine_point(&search->level_from_world, position), 0);
+        bool within =
+            !light_is_distant(light) && holds(search->subject, affine_point(&search->level_from_world, position), 0);
         contents.furnished |= within;
         contents.lit |= within;
         contents.lit_outside |= !within;
@@ -224,8 +224,6 @@ static bool choose_inside_view(Context *cx, const Search *search, bool lit, View
     if (*found) *best = chosen;
     return true;
 }
-
-static lx_vec3 public_from(vec3 v) { return (lx_vec3){v[0], v[1], v[2]}; }
 
 static void describe(const Search *search, Viewpoint view, lx_framing *framing) {
     const Affine *world_from_level = &search->world_from_level;

@@ -124,15 +124,16 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
     OWNED Model *copy = model ? COPY(cx, model, 1) : NULL;
     if (model && !copy) return false;
     ModelAsset *asset = model ? model->asset : NULL, *former = entity->model ? entity->model->asset : NULL;
-    bool brings_lights = asset && asset != former && asset->point_lights.count;
+    bool is_new = asset && asset != former;
+    bool brings_lights = is_new && asset->point_lights.count;
     Entities *light_models = &world->point_light_models;
     if (brings_lights && !array_reserve(cx, light_models, light_models->count + 1)) return false;
     if (asset && !world_reserve_probes(cx, world, asset->probes.count)) return false;
-    bool brings_bake = asset && asset != former && asset->lighting;
+    bool brings_bake = is_new && asset->lighting;
     OWNED BakedLevel *level = brings_bake ? NEW(cx, BakedLevel, 1) : NULL;
     if (brings_bake && !(level && array_reserve(cx, &world->baked_models, world->baked_models.count + 1))) return false;
-    OWNED lx_entity *nodes = asset && asset != former ? NEW(cx, lx_entity, asset->nodes.count) : NULL;
-    if (asset && asset != former && (!nodes || !spawn_nodes(cx, world, entity, asset, nodes))) {
+    OWNED lx_entity *nodes = is_new ? NEW(cx, lx_entity, asset->nodes.count) : NULL;
+    if (is_new && (!nodes || !spawn_nodes(cx, world, entity, asset, nodes))) {
         despawn_nodes(world, entity, asset);
         return false;
     }

@@ -38,11 +38,6 @@ static void survey_free(Survey *survey) {
     array_free(&survey->pieces);
 }
 
-static void join(uint32_t *parents, uint32_t a, uint32_t b) {
-    a = union_find_root(parents, a);
-    parents[union_find_root(parents, b)] = a;
-}
-
 // Returns disjoint sets of the mesh's vertices, which are numbered through all of its primitives.
 static uint32_t *connect_vertices(Context *cx, const Mesh *mesh, size_t count) {
     OWNED uint32_t *parents = NEW(cx, uint32_t, count);
@@ -57,7 +52,7 @@ static uint32_t *connect_vertices(Context *cx, const Mesh *mesh, size_t count) {
             if (twin == MAP_ABSENT && !map_put(cx, &vertex_by_position, key, first + vertex)) return NULL;
         }
         for (size_t corner = 0; corner < 3 * (size_t)geometry->triangle_count; corner++)
-            join(parents, first + geometry->indices[corner - corner % 3], first + geometry->indices[corner]);
+            union_find_join(parents, first + geometry->indices[corner - corner % 3], first + geometry->indices[corner]);
         first += geometry->vertex_count;
     }
     return TAKE(parents);

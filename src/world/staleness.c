@@ -4,8 +4,6 @@
 #include "scene/baked_environment.h"
 #include "world/internal.h"
 
-#define HASH(value) (hash = hash_bytes(hash, &(value), sizeof(value)))
-#define HASH_SPAN(from, to) (hash = hash_bytes(hash, &(from), (size_t)((const char *)&(to) - (const char *)&(from))))
 #define HASH_ASSET(pointer) (hash = hash_u64(hash + pointer_key(pointer)))
 
 // ---- What a bake sees of an entity ----
@@ -33,8 +31,7 @@ static uint64_t hash_place(Entity *entity, Entity *root) {
 }
 
 static uint64_t hash_material(uint64_t hash, const Material *material) {
-    HASH_SPAN(material->base_color, material->unlit);
-    HASH(material->unlit);
+    HASH_RUN(material, base_color, unlit);
     for (int role = 0; role < TEXTURE_ROLES; role++) HASH_ASSET(material->textures[role].image);
     return hash;
 }
@@ -64,7 +61,7 @@ static uint64_t hash_volume(const VoxelVolume *volume) {
 static uint64_t hash_light(const Light *light) {
     if (!light || !light->settings.enabled || light->settings.mode == LX_LIGHT_MODE_REALTIME) return 0;
     uint64_t hash = light->settings.cast_shadows;
-    HASH_SPAN(light->settings.type, light->settings.glow);
+    HASH_RUN(&light->settings, type, ground_color);
     HASH(light->settings.temperature_kelvin);
     HASH_ASSET(light->profile);
     HASH(light->include_count);

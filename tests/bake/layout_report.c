@@ -14,12 +14,10 @@ typedef ARRAY(Receiver) Receivers;
 
 static void list_receivers(Context *cx, const ModelAsset *model, const ReceiverPrimitive *fronts,
                            Receivers *receivers) {
-    OWNED Affine *world_from_node = NEW(cx, Affine, model->nodes.count);
+    OWNED Affine *world_from_node = model_node_transforms(cx, model);
     assert_non_null(world_from_node);
     for (size_t i = 0; i < model->nodes.count; i++) {
         const ModelNode *node = &model->nodes.at[i];
-        Affine local = affine_from_pose(&node->pose);
-        world_from_node[i] = node->parent == NO_INDEX ? local : affine_multiply(&world_from_node[node->parent], &local);
         if (node->mesh)
             assert_ok(cx,
                       array_push(cx, receivers, (Receiver){node->name, node->mesh, world_from_node[i], fronts, {0}}));

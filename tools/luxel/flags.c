@@ -1,5 +1,6 @@
 #include "flags.h"
 
+#include "base/calendar.h"
 #include "base/white_point.h"
 #include "terminal.h"
 
@@ -189,14 +190,12 @@ static bool parse_place(const Flag *flag, const char *text, void *field) {
 
 // The year must come first, since the order of the other two differs by country.
 static bool parse_date(const Flag *flag, const char *text, void *field) {
-    static const uint8_t days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     double parts[3];
     if (text[strspn(text, "0123456789-")] || !read_numbers(text, '-', parts, 3) || parts[0] < flag->least ||
         parts[0] > flag->most || parts[1] < 1 || parts[1] > 12 || parts[2] < 1 || parts[2] > 31)
         return refuse(flag, text, "a date as YYYY-MM-DD, from 1600 to 2400");
     Date date = *(Date *)field = (Date){(uint32_t)parts[0], (uint32_t)parts[1], (uint32_t)parts[2]};
-    bool has_leap_day = date.month == 2 && date.year % 4 == 0 && (date.year % 100 != 0 || date.year % 400 == 0);
-    return date.day - has_leap_day <= days[date.month - 1] || refuse(flag, text, "a day that the month has");
+    return date.day <= days_in_month(date.year, date.month) || refuse(flag, text, "a day that the month has");
 }
 
 // Hours, or hours and minutes.

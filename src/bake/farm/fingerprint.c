@@ -5,12 +5,7 @@
 
 #include <stdlib.h>
 
-#define HASH(value) (hash = hash_bytes(hash, &(value), sizeof(value)))
 #define HASH_ARRAY(array, count) (hash = hash_bytes(hash, array, (array) ? (count) * sizeof *(array) : 0))
-// Members that lie one after another, with no padding between them.
-#define HASH_RUN(object, first, last)          \
-    (hash = hash_bytes(hash, &(object)->first, \
-                       (size_t)((const char *)(&(object)->last + 1) - (const char *)&(object)->first)))
 
 // Sets `first` to whether the object is new. One that was met before is hashed by its serial number. False on failure.
 static bool first_visit(Context *cx, Map *seen, const void *object, uint64_t *hash, bool *first) {

@@ -48,9 +48,8 @@ static uint32_t split_cluster(const Cluster *cluster) {
     uint32_t axis = widest_axis(cluster), below = 0;
     for (uint32_t i = 0; i < cluster->count; i++) {
         if (!(cluster->points[i].position[axis] < cluster->mean[axis])) continue;
-        Point moved = cluster->points[i];
-        cluster->points[i] = cluster->points[below];
-        cluster->points[below++] = moved;
+        SWAP(cluster->points[i], cluster->points[below]);
+        below++;
     }
     return below;
 }

@@ -144,7 +144,7 @@ static bool add_lights(Context *cx, const ShellScene *scene, Sources *sources) {
     for (size_t i = 0; i < scene->desc->lights.count; i++) {
         const LightInstance *instance = &scene->desc->lights.at[i];
         const lx_light *light = &instance->light;
-        bool distant = light->type == LX_LIGHT_DIRECTIONAL || light->type == LX_LIGHT_HEMISPHERIC;
+        bool distant = light_is_distant(light);
         if (!(light->intensity > 0)) continue;
         Source source = {unpack3(column_of(&instance->world_from_local, 3)) - scene->origin, splat3(0), light->radius};
         if (light->type == LX_LIGHT_RECTANGLE) source.radius = minf(light->width, light->height) / 2;

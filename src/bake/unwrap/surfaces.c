@@ -51,12 +51,6 @@ void surfaces_free(Surfaces *surfaces) {
     mem_free(surfaces->firsts);
 }
 
-static void unite(uint32_t *parents, uint32_t a, uint32_t b) {
-    a = union_find_root(parents, a);
-    b = union_find_root(parents, b);
-    parents[maxu(a, b)] = minu(a, b);
-}
-
 static bool is_level(const SmoothGroup *group) {
     return fabsf(group->normal[1]) * group->mean_flatness > GROUND_COSINE;
 }
@@ -80,7 +74,7 @@ static bool connect_ground(Context *cx, Joiner *joiner, const UnwrapMesh *mesh) 
         uint32_t other =
             twin != NONE ? ground_of(joiner, mesh, twin / 3) : map_get(&joiner->ground_at, point_key(mesh, edge));
         if (other != NONE)
-            unite(joiner->piece_of, own, other);
+            union_find_join(joiner->piece_of, own, other);
         else if (twin == NONE && !map_put(cx, &joiner->ground_at, point_key(mesh, edge), own))
             return false;
     }
@@ -146,7 +140,7 @@ static void join_neighbours(Joiner *joiner, uint32_t number) {
     for (int i = 0, octave = octave_of(tile); i < 18; i++) {
         uint32_t other = map_get(&joiner->last_in_cell, cell_key(tile, octave + i / 9, i % 3 - 1, i / 3 % 3 - 1));
         for (int tried = 0; other != NONE && tried < TILES_A_CELL; tried++, other = tiles[other].next_in_cell)
-            if (lie_side_by_side(tile, &tiles[other])) unite(joiner->surface_of.at, number, other);
+            if (lie_side_by_side(tile, &tiles[other])) union_find_join(joiner->surface_of.at, number, other);
     }
 }
 

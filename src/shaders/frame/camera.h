@@ -40,6 +40,12 @@ STRUCT(View) {
 };
 DEVICE_TABLE(ViewAddress, View, 4)
 
+// In metres.
+FN float pixel_width_at(ViewAddress views, uint view, vec3 position) {
+    float distance = AT(views, view).orthographic != 0u ? 1.0f : length(position - unpack3(AT(views, view).eye));
+    return AT(views, view).pixel_size * distance;
+}
+
 // As in MSAA, visibility is sampled at four points of a pixel, and each surface is shaded once.
 #define COVERAGE_POINTS 4u
 #define ALL_POINTS 15u

@@ -80,11 +80,10 @@ FN SignalSample with_reflection(SignalSample sampled, View view, float alpha, ui
     return sampled;
 }
 
-FN bool lies_on(FrameArgs args, View view, uint slot, PixelSurface surface, uint geometric_normal) {
+FN bool lies_on(FrameArgs args, uint slot, PixelSurface surface, uint geometric_normal) {
     vec3 position = channel_vector(args, CHANNEL_POSITION, slot), normal = unpack_normal(geometric_normal);
-    float width = view.pixel_size * (view.orthographic != 0u ? 1.0f : length(position - unpack3(view.eye)));
     return dot(channel_vector(args, CHANNEL_GEOMETRIC_NORMAL, slot), normal) > 0.7f &&
-           fabsf(dot(position - unpack3(surface.position), normal)) <= width;
+           fabsf(dot(position - unpack3(surface.position), normal)) <= pixel_width_at(args.view, 0u, position);
 }
 
 // Adds a further sample to a pixel's, weighted by its albedo. Their product stays the sum of their nits.
@@ -113,8 +112,8 @@ HOT_FN vec3 write_signal(FrameArgs args, View view, uint index, uint signal, flo
     PixelSurface surface = {pack3(channel_vector(args, CHANNEL_POSITION, noisy.slot)),
                             pack_normal(channel_vector(args, CHANNEL_NORMAL, noisy.slot))};
     bool has_earlier = AT(surfaces, pixel).normal != NO_SURFACE;
-    if (has_earlier && (args.layer != 0u ||
-                        !lies_on(args, view, noisy.slot, AT(surfaces, pixel), AT(samples, pixel).geometric_normal))) {
+    if (has_earlier &&
+        (args.layer != 0u || !lies_on(args, noisy.slot, AT(surfaces, pixel), AT(samples, pixel).geometric_normal))) {
         if (view.asked_samples >= MANY_SAMPLES) return noisy.nits; // Their own light is better than a neighbour's.
         AT(samples, pixel).edge_albedo =
             pack_color(unpack_color(AT(samples, pixel).edge_albedo) + noisy.albedo * weight);

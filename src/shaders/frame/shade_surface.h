@@ -93,13 +93,13 @@ FN vec3 texel_checker(SceneAddress scene, SurfaceInteraction surface) {
 }
 
 // Whether any light that is sampled could add to what the point's bake has.
-HOT_FN bool needs_direct_light(SceneAddress scene, View view, GBufferSample point) {
+HOT_FN bool needs_direct_light(SceneAddress scene, GBufferSample point, bool needs_paths) {
     uint lobes = bsdf_lobes(point.bsdf);
     bool lights_baked =
         point.traced_share == 0.0f && point.baked.bake != NONE && point.baked.bake == THE(scene).lights_bake;
     bool has_area_lights = !is_null(THE(scene).emitter_tree) || !is_null(THE(scene).environment.cdf);
     return (THE(scene).light_count > 0u && has(lobes, lights_baked ? GLOSSY_LOBES : REFLECTION_LOBES)) ||
-           (has_area_lights && traced_lobes(view, point).lobes != 0u);
+           (has_area_lights && needs_paths);
 }
 
 STRUCT(ShadedSurface) {
@@ -149,8 +149,8 @@ HOT_FN ShadedSurface shade_surface(SceneAddress scene, View view, SeenSurface se
         needs = 0u;
     } else {
         radiance = seen.emission + baked.light * baked_albedo(view, point);
-        if (needs_direct_light(scene, view, point)) needs |= 1u << NEEDS_DIRECT;
         if (traced_lobes(view, point).lobes != 0u) needs |= 1u << NEEDS_PATHS;
+        if (needs_direct_light(scene, point, has(needs, 1u << NEEDS_PATHS))) needs |= 1u << NEEDS_DIRECT;
     }
     if (has(needs, 1u << NEEDS_DIRECT)) point.terminator_offset = terminator_offset_at(scene, surface);
     point.bsdf = bsdf_scaled(point.bsdf, weight);

@@ -44,8 +44,7 @@ FN vec3 reused_direct_light(FrameArgs args, uint index) {
     if (!(largest(scale) > 0.0f)) return splat3(0.0f);
     vec3 origin = channel_vector(args, CHANNEL_POSITION, index),
          geometric_normal = channel_vector(args, CHANNEL_GEOMETRIC_NORMAL, index);
-    float distance = AT(args.view, 0).orthographic != 0u ? 1.0f : length(origin - unpack3(AT(args.view, 0).eye));
-    float max_height = REUSE_PLANE_DISTANCE * AT(args.view, 0).pixel_size * distance;
+    float max_height = REUSE_PLANE_DISTANCE * pixel_width_at(args.view, 0u, origin);
     uint instance = channel_word(args, CHANNEL_POSITION, index);
 
     vec3 shadowed = splat3(0.0f), unshadowed = splat3(0.0f);

@@ -31,7 +31,7 @@ FN ChangeEstimate change_from_nearby(SceneAddress scene, vec3 point, float lux) 
         at = within ? at + 1u : node.after;
         if (!within || node.item == NONE) continue;
         UnbakedObject object = AT(THE(scene).unbaked, node.item);
-        float distance = length(max3(max3(unpack3(object.low) - point, point - unpack3(object.high)), splat3(0.0f)));
+        float distance = length(way_into_box(object.low, object.high, point));
         float added = object.candela * saturate(1.0f - distance / object.reach) / lux;
         change.share += maxf((object.area / PI + added) / maxf(square(distance), 1e-20f) - UNSEEN_CHANGE, 0.0f);
     }

@@ -4,7 +4,7 @@
 #ifndef SHADERS_LIGHT_PHOTOMETRIC_WEB_H
 #define SHADERS_LIGHT_PHOTOMETRIC_WEB_H
 
-#include "shaders/layout/math.h"
+#include "shaders/sampling/piecewise_constant.h"
 
 // Which way the web's polar axis lies.
 #define PHOTOMETRY_C 1u // Along the aim. Vertical angles start at the aim, and horizontal ones go round it.
@@ -25,14 +25,7 @@ STRUCT(WebInterval) {
 
 // Past either end, it gives that end.
 FN WebInterval find_interval(FloatTable angles, uint start, uint count, float angle) {
-    uint low = 0u, high = count - 1u;
-    while (high - low > 1u) {
-        uint middle = (low + high) >> 1;
-        if (AT(angles, start + middle) <= angle)
-            low = middle;
-        else
-            high = middle;
-    }
+    uint low = search_intervals(angles, start, count - 1u, angle), high = minu(low + 1u, count - 1u);
     float from = AT(angles, start + low);
     WebInterval interval = {low, high, saturate((angle - from) / maxf(AT(angles, start + high) - from, 1e-6f))};
     return interval;

@@ -164,10 +164,9 @@ HOT_FN Bsdf bsdf_widened(DfgTables tables, Bsdf bsdf, vec3 wo, float alpha) {
         bsdf.f90 *= ratio;
     }
     if (WITH_LAYERS && bsdf.layers.clearcoat_alpha < alpha) {
-        Dfg dfg = dfg_lookup(tables, CLEARCOAT_IOR, sqrtf(alpha),
-                             maxf(dot(bsdf.layers.clearcoat_normal, wo), MIN_VIEW_COSINE));
+        float cosine = maxf(dot(bsdf.layers.clearcoat_normal, wo), MIN_VIEW_COSINE);
         bsdf.layers.clearcoat_alpha = alpha;
-        bsdf.layers.clearcoat_scale = 1.0f / lerp(dfg.dielectric, dfg.white, f0_from_ior(CLEARCOAT_IOR));
+        bsdf.layers.clearcoat_scale = 1.0f / clearcoat_dfg(tables, sqrtf(alpha), cosine);
     }
     return bsdf;
 }

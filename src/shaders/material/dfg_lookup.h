@@ -78,4 +78,10 @@ FN float sheen_dfg(DfgTables tables, float roughness, float cosine) {
     return read_dfg_slice(tables.sheen, 0u, roughness, cosine)[0];
 }
 
+// The directional albedo of a whole clearcoat.
+HOT_FN float clearcoat_dfg(DfgTables tables, float roughness, float cosine) {
+    Dfg dfg = dfg_lookup(tables, CLEARCOAT_IOR, roughness, cosine);
+    return lerp(dfg.dielectric, dfg.white, f0_from_ior(CLEARCOAT_IOR));
+}
+
 #endif

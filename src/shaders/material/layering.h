@@ -23,9 +23,8 @@ STRUCT(Boundary) {
 HOT_FN float add_clearcoat_and_sheen(DfgTables tables, LayerInputs inputs, vec3 wo, INOUT(Bsdf) bsdf) {
     float left = 1.0f;
     if (inputs.clearcoat > 0.0f) {
-        Dfg dfg = dfg_lookup(tables, CLEARCOAT_IOR, inputs.clearcoat_roughness,
-                             dot(specular_normal(inputs.clearcoat_normal, wo), wo));
-        float albedo = maxf(lerp(dfg.dielectric, dfg.white, f0_from_ior(CLEARCOAT_IOR)), 1e-6f);
+        float cosine = dot(specular_normal(inputs.clearcoat_normal, wo), wo);
+        float albedo = maxf(clearcoat_dfg(tables, inputs.clearcoat_roughness, cosine), 1e-6f);
         DEREF(bsdf).layers.clearcoat_normal = inputs.clearcoat_normal;
         DEREF(bsdf).layers.clearcoat_albedo = splat3(inputs.clearcoat * albedo);
         DEREF(bsdf).layers.clearcoat_scale = 1.0f / albedo;

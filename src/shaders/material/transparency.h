@@ -43,9 +43,8 @@ FN float glass_reflectance(SceneAddress scene, SurfacePoint at, float roughness,
     float f0 = minf(largest(unpack3(MATERIAL_AT(scene, at).f0)), 1.0f);
     float reflectance = saturate(MATERIAL_AT(scene, at).specular * lerp(dfg.dielectric, dfg.white, f0));
     if (!WITH_LAYERS || MATERIAL_AT(scene, at).clearcoat == 0.0f) return reflectance;
-    dfg = dfg_lookup(THE(scene).dfg, CLEARCOAT_IOR, MATERIAL_AT(scene, at).clearcoat_roughness, cosine);
-    return lerp(reflectance, 1.0f,
-                MATERIAL_AT(scene, at).clearcoat * lerp(dfg.dielectric, dfg.white, f0_from_ior(CLEARCOAT_IOR)));
+    float coat = clearcoat_dfg(THE(scene).dfg, MATERIAL_AT(scene, at).clearcoat_roughness, cosine);
+    return lerp(reflectance, 1.0f, MATERIAL_AT(scene, at).clearcoat * coat);
 }
 
 STRUCT(TransparentHit) {

@@ -22,7 +22,7 @@ FN LightSample sample_sky_evenly(SceneAddress scene, vec2 u) {
 // The mean over all normals of what a sample gives. A hemisphere light's is that over the two that face up and down.
 FN float mean_response(SceneAddress scene, LightSample light, float side) {
     float cosine = light.direction[1] * side;
-    if (light.index != NONE && AT(THE(scene).lights, light.index).kind == LIGHT_HEMISPHERE) return cosine * (0.5f / PI);
+    if (is_hemisphere_light(scene, light)) return cosine * (0.5f / PI);
     return (light.direction[1] >= 0.0f) == (side > 0.0f) ? 0.25f / PI : 0.0f;
 }
 

@@ -41,12 +41,6 @@ FN ViewPixel view_pixel(Reprojection frame, uint pixel) {
 
 FN uint pixel_index(Reprojection frame, int x, int y) { return to_uint(y) * frame.width + to_uint(x); }
 
-// In metres.
-FN float pixel_width_at(ViewAddress views, uint view, vec3 position) {
-    float distance = AT(views, view).orthographic != 0u ? 1.0f : length(position - unpack3(AT(views, view).eye));
-    return AT(views, view).pixel_size * distance;
-}
-
 // In pixels of the frame. Far outside it for a point that is not in front of the camera.
 FN vec2 project(ViewAddress views, uint view, vec3 position) {
     vec3 offset = position - unpack3(AT(views, view).eye);
