@@ -3,43 +3,11 @@
 // reason; and a ball that moves from the sun into a shed.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { crc32, deflateSync } from "node:zlib";
 import { BoxGeometry, PlaneGeometry, SphereGeometry } from "three";
 import { Builder } from "../lossless/scenes.js";
+import { embedded, png, primitive } from "./parts.js";
 
 const BUMPY = 1; // The material with a normal map.
-
-/** @param {number} side @param {(x: number, y: number) => number[]} rgbAt */
-function png(side, rgbAt) {
-    const range = Array.from({ length: side }, (_, i) => i);
-    const word = (/** @type {number} */ value) => Buffer.from(Uint32Array.of(value).buffer).reverse();
-    const chunk = (/** @type {string} */ type, /** @type {Buffer} */ data) => {
-        const body = Buffer.concat([Buffer.from(type), data]);
-        return [word(data.length), body, word(crc32(body))];
-    };
-    const rows = Buffer.from(range.flatMap((y) => [0, ...range.flatMap((x) => rgbAt(x, y))]));
-    return Buffer.concat([
-        Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
-        ...chunk("IHDR", Buffer.concat([word(side), word(side), Buffer.of(8, 2, 0, 0, 0)])),
-        ...chunk("IDAT", deflateSync(rows)),
-        ...chunk("IEND", Buffer.of()),
-    ]);
-}
-
-/** @param {Builder} builder @param {import("three").BufferGeometry} geometry @param {number} [material] */
-function primitive(builder, geometry, material) {
-    const rowsOf = (/** @type {ArrayLike<number>} */ array, /** @type {number} */ width) =>
-        Array.from({ length: array.length / width }, (_, i) =>
-            Array.from({ length: width }, (_, k) => array[i * width + k]),
-        );
-    geometry.computeTangents(); // Without them, three makes its own, which are not of unit length.
-    const [POSITION, NORMAL, TANGENT, TEXCOORD_0] = ["position", "normal", "tangent", "uv"].map((name) => {
-        const { array, itemSize } = geometry.attributes[name];
-        return builder.accessor(rowsOf(array, itemSize), { vertices: true });
-    });
-    const indices = builder.accessor(rowsOf(geometry.index?.array ?? [], 1), { componentType: 5123 });
-    return { attributes: { POSITION, NORMAL, ...(material === BUMPY && { TANGENT }), TEXCOORD_0 }, indices, material };
-}
 
 /** Returns its path, and writes sky.png and settings.json beside it. @param {string} folder */
 export function writeYard(folder) {
@@ -121,7 +89,9 @@ export function writeYard(folder) {
             },
         ],
         cameras: [{ type: "perspective", perspective: { yfov: 0.75, znear: 0.1, zfar: 100 } }],
-        meshes: meshes.map((parts) => ({ primitives: parts.map((part) => primitive(builder, ...part)) })),
+        meshes: meshes.map((parts) => ({
+            primitives: parts.map(([shape, material]) => primitive(builder, shape, material, material === BUMPY)),
+        })),
         animations: [{ samplers: [path], channels: [{ sampler: 0, target: { node: 7, path: "translation" } }] }],
         materials: [
             diffuse([0.7, 0.7, 0.7], { baseColorTexture: { index: 0 } }),
@@ -137,6 +107,6 @@ export function writeYard(folder) {
         images: [
             png(8, (x, y) => [150 + 14 * x, 200 + 20 * ((x + y) % 2), 250 - 14 * y]),
             png(8, (x) => [x % 2 ? 70 : 185, 128, 241]),
-        ].map((file) => ({ uri: `data:image/png;base64,${file.toString("base64")}` })),
+        ].map(embedded),
     });
 }
