@@ -4,7 +4,8 @@
 #include "asset/image.h"
 #include "base/file.h"
 
-// Goes by content. PNG, JPEG, WebP and AVIF give LX_PIXELS_RGBA8; Radiance .hdr and OpenEXR give LX_PIXELS_RGBA32F.
+// Goes by content. PNG, JPEG, WebP, AVIF and KTX2 give LX_PIXELS_RGBA8; Radiance .hdr and OpenEXR give
+// LX_PIXELS_RGBA32F.
 Image *image_decode(Context *cx, const char *name, Span file);
 
 // The bytes that the header promises for the pixels. It checks no more of the file than that.

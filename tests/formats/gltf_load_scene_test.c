@@ -190,13 +190,11 @@ TEST(what_is_animated_is_movable_with_all_below_it) {
 
 TEST(an_unknown_extension_is_a_warning_unless_it_is_required) {
     GLTF_BUILDER(gltf);
-    builder_edit(gltf, "extensionsUsed=['KHR_materials_dispersion', 'KHR_materials_sheen', 'KHR_texture_basisu']");
+    builder_edit(gltf, "extensionsUsed=['KHR_materials_dispersion', 'KHR_materials_sheen', 'MSFT_texture_dds']");
     builder_load(gltf);
     assert_contains(fixture->log, "warning: ");
-    assert_contains(fixture->log, "keeps: KHR_materials_dispersion, KHR_texture_basisu\n");
-    builder_edit(gltf, "extensionsRequired=['KHR_materials_ior', 'KHR_texture_basisu']");
-    builder_refuse(gltf, LX_ERROR_UNSUPPORTED, "requires KHR_texture_basisu, which Luxel does not read; convert");
-    builder_edit(gltf, "extensionsRequired=['ACME_fog']");
+    assert_contains(fixture->log, "keeps: KHR_materials_dispersion, MSFT_texture_dds\n");
+    builder_edit(gltf, "extensionsRequired=['KHR_materials_ior', 'ACME_fog']");
     builder_refuse(gltf, LX_ERROR_UNSUPPORTED, "requires ACME_fog, which Luxel does not read; export");
 }
 

@@ -20,6 +20,7 @@ static bool is_read(const char *name) {
                                         "KHR_mesh_quantization",
                                         "KHR_meshopt_compression",
                                         "KHR_node_visibility",
+                                        "KHR_texture_basisu",
                                         "KHR_texture_transform",
                                         "LUXEL_lightmap",
                                         "LUXEL_world",
@@ -31,20 +32,16 @@ static bool is_read(const char *name) {
     return false;
 }
 
-static const char *remedy_for(const char *name) {
-    if (!strcmp(name, "KHR_texture_basisu"))
-        return "convert its textures with `gltf-transform ktxdecompress IN.glb OUT.glb`";
-    return "export the scene again without it, or take it out of extensionsRequired to have it ignored";
-}
-
 bool gltf_check_required_extensions(Context *cx, Json root) {
     Json required = member_of(root, "extensionsRequired");
     for (uint32_t i = 0; i < length_of(required); i++) {
         const char *name = json_string_value(item_of(required, i).value);
         if (!name) return fail_field(cx, required, NULL, LX_ERROR_BAD_FILE, "item %u must be a string", i);
         if (!is_read(name))
-            return fail(cx, LX_ERROR_UNSUPPORTED, "requires %.80s, which Luxel does not read; %s", name,
-                        remedy_for(name));
+            return fail(cx, LX_ERROR_UNSUPPORTED,
+                        "requires %.80s, which Luxel does not read; export the scene again without it, or take it out "
+                        "of extensionsRequired to have it ignored",
+                        name);
     }
     return true;
 }

@@ -1,5 +1,7 @@
 #include "formats/image/readers.h"
 
+#include "formats/ktx2.h"
+
 typedef struct ImageFormat {
     const char *media_type;
     const char *signature;
@@ -14,6 +16,7 @@ static const ImageFormat FORMATS[] = {
     {"image/webp", "WEBPVP8", 8, LX_PIXELS_RGBA8, webp_read},
     {"image/avif", "ftypavif", 4, LX_PIXELS_RGBA8, avif_read},
     {"image/avif", "ftypavis", 4, LX_PIXELS_RGBA8, avif_read},
+    {"image/ktx2", KTX2_IDENTIFIER, 0, LX_PIXELS_RGBA8, basis_read},
     {"image/vnd.radiance", "#?", 0, LX_PIXELS_RGBA32F, hdr_read},
     {"image/x-exr", "\x76\x2f\x31\x01", 0, LX_PIXELS_RGBA32F, exr_read},
 };
@@ -30,7 +33,7 @@ const char *image_media_type(Span file) {
 }
 
 static bool read_size(Context *cx, const ImageFormat *format, Span file, Raster *raster) {
-    if (!format) return fail(cx, LX_ERROR_BAD_FILE, "not a PNG, JPEG, WebP, AVIF, Radiance .hdr or OpenEXR image");
+    if (!format) return fail(cx, LX_ERROR_BAD_FILE, "not a PNG, JPEG, WebP, AVIF, KTX2, Radiance .hdr or OpenEXR image");
     if (!format->read(cx, file, raster)) return false;
     if (!raster->width || !raster->height) return fail(cx, LX_ERROR_BAD_FILE, "the image has no pixels");
     return image_check_size(cx, raster->width, raster->height);

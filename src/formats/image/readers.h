@@ -18,5 +18,6 @@ bool png_read(Context *cx, Span file, Raster *raster);
 bool jpeg_read(Context *cx, Span file, Raster *raster);
 bool webp_read(Context *cx, Span file, Raster *raster);
 bool avif_read(Context *cx, Span file, Raster *raster);
+bool basis_read(Context *cx, Span file, Raster *raster);
 bool hdr_read(Context *cx, Span file, Raster *raster);
 bool exr_read(Context *cx, Span file, Raster *raster);

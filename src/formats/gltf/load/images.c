@@ -16,11 +16,17 @@ static bool fail_within_image(Context *cx, Json image) {
     return fail_within_field(cx, image, NULL);
 }
 
+static bool is_texture_type(const char *type) {
+    static const char *const TYPES[] = {"image/png", "image/jpeg", "image/webp", "image/avif", "image/ktx2"};
+    for (size_t i = 0; i < COUNT_OF(TYPES); i++)
+        if (!strcmp(type, TYPES[i])) return true;
+    return false;
+}
+
 static bool plan_pixels(Context *cx, Loader *loader, Span file) {
     const char *type = image_media_type(file);
-    if (type && strcmp(type, "image/png") != 0 && strcmp(type, "image/jpeg") != 0 && strcmp(type, "image/webp") != 0 &&
-        strcmp(type, "image/avif") != 0)
-        return fail(cx, LX_ERROR_UNSUPPORTED, "is %s, and a texture must be PNG, JPEG, WebP or AVIF", type);
+    if (type && !is_texture_type(type))
+        return fail(cx, LX_ERROR_UNSUPPORTED, "is %s, and a texture must be PNG, JPEG, WebP, AVIF or KTX2", type);
     size_t size;
     if (!image_decoded_size(cx, file, &size)) return false;
     loader->pixel_bytes += (double)size;

@@ -71,12 +71,13 @@ static bool read_mapping(Context *cx, Json info, TextureUse *use) {
 
 // An extension's image is preferred: the texture's own is only a fallback.
 static bool read_source(Context *cx, const GltfDocument *document, Json texture, uint32_t *image) {
-    Json webp, avif;
-    if (!field_extension(cx, texture, "EXT_texture_webp", &webp) ||
-        !field_extension(cx, texture, "EXT_texture_avif", &avif))
-        return false;
-    Json chosen = has_field(webp, "source") ? webp : has_field(avif, "source") ? avif : texture;
-    return gltf_reference(cx, document, chosen, "source", "images", image);
+    static const char *const NAMES[] = {"EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        Json extension;
+        if (!field_extension(cx, texture, NAMES[i], &extension)) return false;
+        if (has_field(extension, "source")) return gltf_reference(cx, document, extension, "source", "images", image);
+    }
+    return gltf_reference(cx, document, texture, "source", "images", image);
 }
 
 static bool plan_texture(Context *cx, Loader *loader, Json json, const char *key, Material *material,
