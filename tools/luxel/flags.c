@@ -380,6 +380,7 @@ static const Flag flags[] = {
     {ALL, "--report", "FILE.json", parse_path, AT(report), "Writes counts, warnings, times and peak memory."},
     {ALL, "--strict", NULL, set_true, AT(strict), "Fails on a warning, and writes nothing."},
     {ALL, "--quiet", NULL, set_true, AT(quiet), "Prints no notes, warnings or progress."},
+    {ALL, "--progress", NULL, set_true, AT(progress), "Prints progress as lines, for a program to read."},
     {ALL, "--help", NULL, set_true, AT(help), "Prints this."},
 };
 // clang-format on

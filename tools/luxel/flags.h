@@ -53,7 +53,7 @@ typedef struct Options {
     lx_device_kind device;
     const char *gpu;
     uint32_t threads;
-    bool help, quiet, strict;
+    bool help, quiet, strict, progress;
     Quality quality;
 
     Sky sky;

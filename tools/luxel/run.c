@@ -93,7 +93,10 @@ bool may_continue(Run *run) {
 
 bool run_progress(void *user, const char *stage, float fraction) {
     Run *run = user;
-    if (!run->options->quiet) progress_show(stage, fraction);
+    if (run->options->progress)
+        progress_print(stage, fraction);
+    else if (!run->options->quiet)
+        progress_show(stage, fraction);
     // The list of warnings belongs to the log, which a worker thread may be writing.
     lx_app_info info = LX_DESC(lx_app_info);
     bool refused = run->options->strict && lx_get_app_info(run->app, &info) == LX_OK && info.warnings;

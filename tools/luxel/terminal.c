@@ -61,6 +61,13 @@ void progress_show(const char *stage, float fraction) {
     fprintf(stderr, ERASE_LINE "%.*s", (int)columns - 1, line);
 }
 
+void progress_print(const char *stage, float fraction) {
+    static double printed_at;
+    if (printed_at > 0 && os_clock_seconds() - printed_at < 0.1) return;
+    printed_at = os_clock_seconds();
+    print_line(stderr, "progress %.3f %s", fraction, stage);
+}
+
 void progress_hide(void) {
     if (atomic_exchange(&bar_shown, false)) fputs(ERASE_LINE, stderr);
 }

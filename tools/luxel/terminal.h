@@ -32,6 +32,9 @@ const char *last_error(void);
 void progress_show(const char *stage, float fraction);
 void progress_hide(void);
 
+// The same as a line, up to ten times a second, whether or not standard error is a terminal.
+void progress_print(const char *stage, float fraction);
+
 // What Ctrl-C does, and SIGTERM and SIGHUP.
 typedef enum Interrupts {
     INTERRUPTS_EXIT,    // Nothing is half done, so the process just ends.
