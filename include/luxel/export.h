@@ -14,6 +14,7 @@ typedef enum lx_export_form LX_32_BITS {
     LX_EXPORT_FORM_LIGHTMAP = 1, // A .glb with final UVs, whose materials have MOZ_lightmap.
     LX_EXPORT_FORM_UNLIT = 2,    // A .glb whose textures hold the lit colour, for any viewer.
     LX_EXPORT_FORM_PAGES = 3,    // A folder of images and probes, with a manifest.
+    LX_EXPORT_FORM_ENGINE = 4,   // A .glb with final UVs and all of the light, for Godot, raylib or your own engine.
 } lx_export_form;
 
 // The kind of image file for each lightmap page.
@@ -32,7 +33,7 @@ typedef struct lx_export_options {
     float exposure;             // Multiplies light that goes into eight bits, where 1 is white. 0 meters the bake.
     lx_tone_map tone_map;       // Of the unlit form. Default: LX_TONE_MAP_NEUTRAL.
     uint32_t detail;    // Of the unlit form: its texels along the side of one of the bake's, from 1 to 16. Default: 1.
-    bool short_indices; // Of the lightmap and unlit forms: splits primitives, so that 16 bits index each.
+    bool short_indices; // Of the lightmap, unlit and engine forms: splits primitives, so that 16 bits index each.
     // May be null. Runs on the caller's thread, and last with the stage "write", before any file is touched.
     lx_progress_fn progress;
     void *progress_user; // Passed to `progress`.

@@ -129,7 +129,8 @@ static void count_parts(Export *job) {
     for (uint32_t i = 0; i < count_in(writer, "images"); i++)
         *(i < gltf_count(job->document, "images") ? &report->texture_bytes : &report->lightmap_bytes) +=
             take_views(writer, item_in(writer, "images", i), taken);
-    json_t *extension = json_object_get(json_object_get(writer->root, "extensions"), LIGHTMAP_EXTENSION);
+    json_t *extension = json_object_get(json_object_get(writer->root, "extensions"),
+                                        is_form(job, LX_EXPORT_FORM_ENGINE) ? ENGINE_EXTENSION : LIGHTMAP_EXTENSION);
     report->lightmap_bytes += take_views(writer, json_object_get(extension, "pages"), taken);
     report->probe_bytes = take_views(writer, json_object_get(extension, "probes"), taken) +
                           take_views(writer, json_object_get(extension, "probeVolumes"), taken);
@@ -144,7 +145,7 @@ static bool export_glb(Export *job, const char *path) {
     if (uses_lit_materials(job) && export_progress(job, "pages", 0)) {
         warn_of_losses(job);
         unpack_views(writer);
-        add_page_textures(job);
+        (is_form(job, LX_EXPORT_FORM_ENGINE) ? add_engine_manifest : add_page_textures)(job);
         if (is_form(job, LX_EXPORT_FORM_LIGHTMAP)) remove_baked_lights(job);
     }
     if (export_progress(job, "meshes", uses_lit_materials(job) ? 0.8f : 0)) rewrite_meshes(job);
@@ -168,6 +169,7 @@ static bool export_glb(Export *job, const char *path) {
 static void export_close(Export *job) {
     map_free(&job->material_by_use);
     array_free(&job->material_copies);
+    array_free(&job->files);
     release(job->neutral);
 }
 
@@ -182,10 +184,11 @@ bool export_baked(Context *cx, ModelAsset *model, const char *path, const lx_exp
     *report = LX_DESC(lx_export_report);
     const BakedLighting *lighting = model->source ? model->lighting : NULL;
     SCOPED(export_close) Export job = {cx, model, model->source, lighting, options, .report = report};
-    if (!lighting || (!lighting->page_count && (uses_lit_materials(&job) || !lighting->probes.probe_count)))
+    bool has_probes = !uses_lit_materials(&job) || is_form(&job, LX_EXPORT_FORM_ENGINE);
+    if (!lighting || (!lighting->page_count && (!has_probes || !lighting->probes.probe_count)))
         return fail(cx, LX_ERROR_NOT_FOUND, "%s: has no %s; bake it first, with a static mesh that receives light",
                     model->name, lighting && lighting->probes.probe_count ? "lightmap" : "baked light");
-    if (!uses_lit_materials(&job) && has_placed_probes(model))
+    if (has_probes && has_placed_probes(model))
         log_warning(cx,
                     "%s: other engines read the probes of only one level, where it was baked; bake the scene as a "
                     "whole, or export each level",

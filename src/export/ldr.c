@@ -31,10 +31,11 @@ void choose_exposure(Export *job) {
             histogram.total++;
         }
     }
-    // A lightmap is exposed again by its engine, so only the hot spots beside lights may clip. An unlit surface is seen
-    // as it is: middle tones go to middle grey, unless that would take a tenth of the scene past white.
+    // A lightmap is exposed again by its engine, so only the hot spots beside lights may clip. The unlit and engine
+    // forms are seen at this exposure: middle tones go to middle grey, unless that would take a tenth of the scene past
+    // white.
     const float usual_albedo = 0.5f;
-    float white = is_form(job, LX_EXPORT_FORM_UNLIT)
+    float white = is_form(job, LX_EXPORT_FORM_UNLIT) || is_form(job, LX_EXPORT_FORM_ENGINE)
                       ? usual_albedo * maxf(percentile(&histogram, 0.5) / MIDDLE_GREY, percentile(&histogram, 0.9))
                       : percentile(&histogram, 0.999);
     job->report->exposure = 1 / white;

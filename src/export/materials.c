@@ -60,6 +60,12 @@ static json_t *lightmapped_copy(Export *job, const json_t *source, uint32_t text
     return material;
 }
 
+static json_t *engine_copy(Writer *writer, const json_t *source, uint32_t page) {
+    json_t *material = json_deep_copy(source);
+    put(writer, extension_in(writer, material, ENGINE_EXTENSION), "page", json_integer(page));
+    return material;
+}
+
 json_t *lit_material(Export *job, uint32_t index, uint32_t page, uint32_t uv_set, bool one_sided) {
     Writer *writer = job->writer;
     const uint32_t use[] = {index, page, uv_set, one_sided};
@@ -75,8 +81,9 @@ json_t *lit_material(Export *job, uint32_t index, uint32_t page, uint32_t uv_set
     const json_t *source = item_in(writer, "materials", index);
     if (!source && !writer->failed)
         succeeds(writer, fail(job->cx, LX_ERROR_BAD_FILE, "%s: has no material %u", job->model->name, index));
-    json_t *material = is_form(job, LX_EXPORT_FORM_UNLIT) ? unlit_copy(writer, source, texture)
-                                                          : lightmapped_copy(job, source, texture, uv_set);
+    json_t *material = is_form(job, LX_EXPORT_FORM_UNLIT)    ? unlit_copy(writer, source, texture)
+                       : is_form(job, LX_EXPORT_FORM_ENGINE) ? engine_copy(writer, source, page)
+                                                             : lightmapped_copy(job, source, texture, uv_set);
     if (one_sided) json_object_del(material, "doubleSided");
     succeeds(writer,
              map_put(job->cx, &job->material_by_use, key, count_in(writer, "materials")) &&

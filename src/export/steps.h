@@ -8,6 +8,8 @@ typedef struct MaterialCopy {
     uint32_t original, copy;
 } MaterialCopy;
 
+typedef ARRAY(FolderFile) FolderFiles;
+
 typedef struct Export {
     Context *cx;
     ModelAsset *model;
@@ -17,7 +19,11 @@ typedef struct Export {
     lx_export_report *report;
     Writer *writer; // The .glb, or else the folder's manifest.
 
-    // Of the lightmap and unlit forms.
+    // Of the pages and engine forms.
+    json_t *manifest;  // Within the writer's document.
+    FolderFiles files; // The writer holds their bytes.
+
+    // Of the lightmap, unlit and engine forms.
     uint32_t first_page_texture;
     Map material_by_use;
     ARRAY(MaterialCopy) material_copies;
@@ -28,7 +34,8 @@ static inline bool is_form(const Export *job, lx_export_form form) { return job-
 
 // These forms put the light in materials, and have no LUXEL_lightmap.
 static inline bool uses_lit_materials(const Export *job) {
-    return is_form(job, LX_EXPORT_FORM_LIGHTMAP) || is_form(job, LX_EXPORT_FORM_UNLIT);
+    return is_form(job, LX_EXPORT_FORM_LIGHTMAP) || is_form(job, LX_EXPORT_FORM_UNLIT) ||
+           is_form(job, LX_EXPORT_FORM_ENGINE);
 }
 
 static inline const Material *material_of(const Export *job, const Primitive *primitive) {
@@ -70,6 +77,15 @@ Image *render_unlit_page(const Export *job, uint32_t page);
 
 // web.c. Packs what has been written since the writer was opened, and the lighting.
 void pack_for_web(Export *job);
+
+// manifest.c
+void write_manifest(Export *job, json_t *manifest);
+// Takes over `bytes`, and has `json` name them. A file's size is added to `part`, and its `json` may be null.
+PRINTF_LIKE(5) void add_file(Export *job, Bytes *bytes, uint64_t *part, json_t *json, const char *format, ...);
+
+// engine.c
+#define ENGINE_EXTENSION "LUXEL_engine"
+void add_engine_manifest(Export *job);
 
 // folder.c
 bool export_folder(Export *job, const char *path);

@@ -144,7 +144,7 @@ BAKE_TEST(a_failure_leaves_nothing_new_and_an_earlier_export_whole) {
     lx_model_asset baked = baked_corner(fixture, app);
     char folder[256];
     snprintf(folder, sizeof folder, "%s", fixture_path(fixture, "out"));
-    for (lx_export_form form = 0; form <= LX_EXPORT_FORM_PAGES; form++)
+    for (lx_export_form form = 0; form <= LX_EXPORT_FORM_ENGINE; form++)
         assert_refused(lx_export_baked(app, baked, folder, FORM(WEB, .form = form, .progress = stop_at_the_last), NULL),
                        LX_ERROR_CANCELLED, "cancelled");
 
@@ -179,7 +179,7 @@ typedef struct Attempt {
 } Attempt;
 
 static lx_status try_export(Fixture *fixture, void *user) {
-    static const char *const NAMES[] = {"web.glb", "lightmap.glb", "unlit.glb", "pages"};
+    static const char *const NAMES[] = {"web.glb", "lightmap.glb", "unlit.glb", "pages", "engine.glb"};
     const Attempt *attempt = user;
     int count = files_in(fixture->folder);
     lx_status status = lx_export_baked(attempt->app, attempt->baked, fixture_path(fixture, NAMES[attempt->form]),
@@ -194,7 +194,7 @@ TEST(a_failed_allocation_is_an_error) {
     set_sky(app, vec3(1, 1, 1), UP, 0);
     BAKE(app, .probes = true, .samples = 1, .texels_per_meter = 2);
     Attempt attempt = {app, saved(fixture, app), 0};
-    for (; attempt.form <= LX_EXPORT_FORM_PAGES; attempt.form++) fail_each_allocation(fixture, try_export, &attempt);
+    for (; attempt.form <= LX_EXPORT_FORM_ENGINE; attempt.form++) fail_each_allocation(fixture, try_export, &attempt);
 }
 
 RUN_TESTS(CASE(bad_arguments_are_refused), CASE(the_web_form_is_small_and_luxel_draws_it_as_the_bake),

@@ -53,15 +53,15 @@ bool run_export(Run *run) {
 bool check_export_usage(const Options *options) {
     const lx_export_options *wanted = &options->export;
     bool pages = wanted->form == LX_EXPORT_FORM_PAGES, unlit = wanted->form == LX_EXPORT_FORM_UNLIT;
-    bool materials = unlit || wanted->form == LX_EXPORT_FORM_LIGHTMAP;
+    bool materials = unlit || wanted->form == LX_EXPORT_FORM_LIGHTMAP || wanted->form == LX_EXPORT_FORM_ENGINE;
     if (pages == has_extension(options->output, ".glb"))
         return fail_with("-o %s: --form pages writes a folder, and every other form a .glb file", options->output);
     if (GIVEN(options, export.page_format) && !pages) return fail_with("--page-format needs --form pages");
     if (GIVEN(options, export.short_indices) && !materials)
-        return fail_with("--short-indices needs --form lightmap or unlit");
+        return fail_with("--short-indices needs --form lightmap, unlit or engine");
     if (GIVEN(options, export.detail) && !unlit) return fail_with("--detail needs --form unlit");
     if (GIVEN(options, export.tone_map) && !unlit) return fail_with("--tone-map needs --form unlit");
     if (GIVEN(options, export.exposure) && !materials && wanted->page_format != LX_PAGE_FORMAT_PNG)
-        return fail_with("--exposure needs --form lightmap or unlit, or --page-format png");
+        return fail_with("--exposure needs --form lightmap, unlit or engine, or --page-format png");
     return true;
 }

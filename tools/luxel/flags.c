@@ -362,8 +362,8 @@ static const Flag flags[] = {
     {DRAWERS, "--white-balance", "auto|off|KELVIN[,TINT]", parse_white_balance, AT(white_balance),
      "The light that looks white in a .png (auto, or off with --exposure)."},
 
-    {EXPORT, "--form", "web|lightmap|unlit|pages", parse_choice, AT(export.form),
-     "Small, for three.js; with MOZ_lightmap; for any viewer; or images and a manifest (web)."},
+    {EXPORT, "--form", "web|lightmap|unlit|pages|engine", parse_choice, AT(export.form),
+     "For three.js; MOZ_lightmap; any viewer; images and a manifest; Godot or raylib (web)."},
     {EXPORT, "--page-format", "ktx2|exr|hdr|png", parse_choice, AT(export.page_format), "Of the pages form (ktx2)."},
     {EXPORT, "--exposure", "FACTOR", parse_float, AT(export.exposure),
      "Multiplies light that goes into eight bits (metered).", 1e-12, HUGE_VALUE},
@@ -372,7 +372,7 @@ static const Flag flags[] = {
     {EXPORT, "--detail", "N", parse_whole, AT(export.detail),
      "Makes the unlit form's textures N times as fine as the lightmaps (1).", 1, 16},
     {EXPORT, "--short-indices", NULL, set_true, AT(export.short_indices),
-     "Splits the lightmap or unlit form's primitives, for 16-bit indices."},
+     "Splits the lightmap, unlit or engine form's primitives, for 16-bit indices."},
 
     {ALL, "--device", "auto|cpu|gpu", parse_choice, AT(device), "auto takes a hardware GPU if there is one (auto)."},
     {ALL, "--gpu", "INDEX|NAME", parse_name, AT(gpu), "A GPU of luxel gpus, by index or part of its name (the best)."},

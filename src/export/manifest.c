@@ -1,0 +1,155 @@
+// The manifest, and the images and probes that it names. They are files in the pages form, and views in the engine
+// form.
+#include "export/steps.h"
+
+#include "formats/gltf/lighting.h"
+#include "formats/image_file.h"
+#include "formats/ktx2.h"
+
+#include <stdio.h>
+
+static const char *const ENDINGS[] = {[LX_PAGE_FORMAT_KTX2] = "ktx2",
+                                      [LX_PAGE_FORMAT_EXR] = "exr",
+                                      [LX_PAGE_FORMAT_HDR] = "hdr",
+                                      [LX_PAGE_FORMAT_PNG] = "png"};
+
+void add_file(Export *job, Bytes *bytes, uint64_t *part, json_t *json, const char *format, ...) {
+    if (is_form(job, LX_EXPORT_FORM_ENGINE)) {
+        put(job->writer, json, "bufferView", add_view(job->writer, TAKE(bytes->at), bytes->count));
+        return;
+    }
+    FolderFile file = {.bytes = span_of(bytes)};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(file.name, sizeof file.name, format, arguments);
+    va_end(arguments);
+    if (!keep_block(job->writer, TAKE(bytes->at)) || !succeeds(job->writer, array_push(job->cx, &job->files, file)))
+        return;
+    if (json) put(job->writer, json, "uri", json_string(file.name));
+    *part += file.bytes.size;
+    job->report->total_bytes += file.bytes.size;
+}
+
+static Image *float_page(Context *cx, const LightmapPage *page) {
+    Image *image = image_create(cx, "", page->width, page->height, LX_PIXELS_RGBA32F);
+    for (size_t i = 0; image && i < (size_t)page->width * page->height; i++) {
+        vec3 light = texel_light(page, i);
+        ((Float4 *)image->pixels)[i] = (Float4){light[0], light[1], light[2], half_to_float(page->light[4 * i + 3])};
+    }
+    return image;
+}
+
+static lx_page_format page_format(const Export *job) {
+    return is_form(job, LX_EXPORT_FORM_ENGINE) ? LX_PAGE_FORMAT_KTX2 : job->options->page_format;
+}
+
+// An image of bytes that are data. The engine form has no image but KTX2, so that its readers need one decoder.
+static bool encode_data(Export *job, const LightmapPage *page, uint8_t *texels, Bytes *file) {
+    if (is_form(job, LX_EXPORT_FORM_ENGINE))
+        return ktx2_encode(job->cx, &(Ktx2Image){texels, KTX2_RGBA8_UNORM, page->width, page->height}, file);
+    Image image = {.width = page->width, .height = page->height, .format = LX_PIXELS_RGBA8, .pixels = texels};
+    return png_encode(job->cx, &image, file);
+}
+
+static bool encode_light(Export *job, const LightmapPage *page, Bytes *file, float *scale) {
+    lx_page_format format = page_format(job);
+    *scale = format == LX_PAGE_FORMAT_KTX2 ? page->scale : format == LX_PAGE_FORMAT_PNG ? 1 / job->report->exposure : 1;
+    if (format == LX_PAGE_FORMAT_KTX2)
+        return ktx2_encode(job->cx, &(Ktx2Image){page->light, KTX2_RGBA16_SFLOAT, page->width, page->height}, file);
+    HELD Image *image = format == LX_PAGE_FORMAT_PNG ? tonemap_page(job, page) : float_page(job->cx, page);
+    return image && (format == LX_PAGE_FORMAT_PNG   ? png_encode
+                     : format == LX_PAGE_FORMAT_EXR ? exr_encode
+                                                    : hdr_encode)(job->cx, image, file);
+}
+
+static void add_page(Export *job, uint32_t index) {
+    Writer *writer = job->writer;
+    const LightmapPage *page = &job->lighting->pages[index];
+    uint64_t *part = &job->report->lightmap_bytes;
+    json_t *json = push(writer, list_in(writer, job->manifest, "pages"), json_object());
+    OWNED Bytes light = {0};
+    OWNED Bytes direction = {0};
+    float scale;
+    if (!succeeds(writer, encode_light(job, page, &light, &scale))) return;
+    add_file(job, &light, part, json, "page_%u.%s", index, ENDINGS[page_format(job)]);
+    put(writer, json, "width", json_integer(page->width));
+    put(writer, json, "height", json_integer(page->height));
+    put(writer, json, "scale", json_real(scale));
+
+    if (page->direction && succeeds(writer, encode_data(job, page, page->direction, &direction)))
+        add_file(job, &direction, part, object_in(writer, json, "direction"), "page_%u_direction.png", index);
+}
+
+static void add_probes(Export *job) {
+    Writer *writer = job->writer;
+    OWNED Bytes table = {0};
+    if (!job->lighting->probes.probe_count || !export_progress(job, "probes", 0.6f) ||
+        !succeeds(writer, write_probe_table(job, &table)))
+        return;
+    uint32_t height = (uint32_t)(table.count / (PROBE_TABLE_WIDTH * sizeof(Float4)));
+    Ktx2Image image = {table.at, KTX2_RGBA32_SFLOAT, PROBE_TABLE_WIDTH, height};
+    OWNED Bytes ktx2 = {0};
+    bool as_image = is_form(job, LX_EXPORT_FORM_ENGINE);
+    if (as_image && !succeeds(writer, ktx2_encode(job->cx, &image, &ktx2))) return;
+    json_t *json = object_in(writer, job->manifest, "probes");
+    add_file(job, as_image ? &ktx2 : &table, &job->report->probe_bytes, json, "probes.bin");
+    put(writer, json, "width", json_integer(PROBE_TABLE_WIDTH));
+    put(writer, json, "height", json_integer(height));
+}
+
+static void add_environment(Export *job) {
+    Writer *writer = job->writer;
+    if (is_form(job, LX_EXPORT_FORM_ENGINE)) {
+        write_environment(writer, job->manifest, &job->lighting->environment);
+        return;
+    }
+    write_environment(writer, job->manifest, &(Environment){.settings = job->lighting->environment.settings});
+    const Image *sky = job->lighting->environment.sky;
+    OWNED Bytes file = {0};
+    bool floats = sky && sky->format == LX_PIXELS_RGBA32F;
+    if (sky && succeeds(writer, (floats ? hdr_encode : png_encode)(job->cx, sky, &file)))
+        add_file(job, &file, &job->report->sky_bytes,
+                 object_in(writer, object_in(writer, job->manifest, "environment"), "skyImage"), "sky.%s",
+                 floats ? "hdr" : "png");
+}
+
+static json_t *add_node(Export *job, const char *list, const ModelNode *node) {
+    Writer *writer = job->writer;
+    json_t *json = push(writer, list_in(writer, job->manifest, list), json_object());
+    put(writer, json, "node", json_integer(node->source_node));
+    put_name(writer, json, gltf_name(gltf_item(job->document, "nodes", node->source_node)));
+    return json;
+}
+
+static void add_nodes(Export *job) {
+    Writer *writer = job->writer;
+    for (const ModelNode *node = job->model->nodes.at; node < job->model->nodes.at + job->model->nodes.count; node++) {
+        if (node->light_is_baked) add_node(job, "bakedLights", node);
+        if (!node->lightmap || is_form(job, LX_EXPORT_FORM_ENGINE)) continue; // That form's UVs are final.
+        Json extensions = member_of(gltf_item(job->document, "nodes", node->source_node), "extensions");
+        json_t *entries = put(writer, add_node(job, "nodes", node), "primitives",
+                              json_deep_copy(member_of(member_of(extensions, LIGHTMAP_EXTENSION), "primitives").value));
+        for (size_t i = 0; i < json_array_size(entries); i++) {
+            json_object_del(json_array_get(entries, i), "darkFront");
+            json_object_del(json_array_get(entries, i), "darkBack");
+        }
+    }
+}
+
+void write_manifest(Export *job, json_t *manifest) {
+    Writer *writer = job->writer;
+    job->manifest = manifest;
+    put(writer, manifest, "version", json_integer(LIGHTMAP_VERSION));
+    list_in(writer, manifest, "pages");
+    if (is_form(job, LX_EXPORT_FORM_PAGES)) list_in(writer, manifest, "nodes");
+    list_in(writer, manifest, "bakedLights");
+    put(writer, manifest, "lightScale", json_real(job->document->light_scale));
+    write_bake_matrix(writer, manifest, &job->lighting->scene_from_bake);
+    if (page_format(job) == LX_PAGE_FORMAT_PNG) choose_exposure(job);
+    uint32_t count = job->lighting->page_count;
+    for (uint32_t i = 0; i < count && export_progress(job, "pages", 0.6f * (float)i / (float)count); i++)
+        add_page(job, i);
+    add_probes(job);
+    add_environment(job);
+    add_nodes(job);
+}
