@@ -17,6 +17,7 @@
 #include <luxel/lightmap.h>
 #include <luxel/overlay.h>
 #include <luxel/picking.h>
+#include <luxel/reflections.h>
 #include <luxel/render.h>
 #include <luxel/shapes.h>
 #include <luxel/sky.h>

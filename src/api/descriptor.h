@@ -54,7 +54,7 @@
     X(lx_point_light)      \
     X(lx_post_process)     \
     X(lx_render_options)   \
-    X(lx_resolution)       \
+    X(lx_reflections) X(lx_resolution)       \
     X(lx_restore_report)   \
     X(lx_rig_desc)         \
     X(lx_shard)            \
