@@ -22,9 +22,26 @@ float luxel_lobe_correction(vec4 lobe, vec3 offset, vec3 normal) {
     return min((1.0 + 4.0 * spread) / (squared + 4.0 * spread), 4.0) * 0.5 * (cosine + absolute) - in_harmonics;
 }
 
-// The light on a surface at `position` that faces `normal`, as irradiance / pi: times albedo, it is the radiance that
-// leaves. It lacks what comes straight from lights and the sun. Both arguments are in the space of the baked scene.
-vec3 luxel_probe_light(highp sampler2D table, vec3 position, vec3 normal) {
+// What one probe holds: the visibility in a shadowmask's `channel`, or else the light of `group`, or else all its light.
+vec3 luxel_probe_value(highp sampler2D table, int probe, int group, int channel, vec3 point, vec3 n) {
+    if (channel >= 0) {
+        int masks = int(luxel_texel(table, probe).w), count = int(luxel_texel(table, probe + 1).w);
+        return vec3(channel < 4 * count ? luxel_texel(table, masks + (channel >> 2))[channel & 3] : 1.0);
+    }
+    int first = group < 0 ? probe : int(luxel_texel(table, probe + 2).w) + 9 * group;
+    int lobes = int(luxel_texel(table, group < 0 ? probe + 15 : first).w);
+    float harmonics[9] = float[9](0.2820948, 0.4886025 * n.y, 0.4886025 * n.z, 0.4886025 * n.x, 1.0925484 * n.x * n.y,
+                                  1.0925484 * n.y * n.z, 0.3153916 * (3.0 * n.z * n.z - 1.0), 1.0925484 * n.x * n.z,
+                                  0.5462742 * (n.x * n.x - n.y * n.y));
+    vec3 light = vec3(0.0), offset = point - luxel_texel(table, lobes).xyz;
+    for (int k = 0; k < 9; k++) light += luxel_texel(table, first + k).rgb * harmonics[k];
+    for (int k = lobes + 1; lobes != 0 && k < lobes + 9; k += 2)
+        light += luxel_texel(table, k + 1).rgb * luxel_lobe_correction(luxel_texel(table, k), offset, n);
+    return max(light, 0.0);
+}
+
+// Blends that value from the probes that see a point.
+vec3 luxel_probe_blend(highp sampler2D table, vec3 position, vec3 normal, int group, int channel) {
     vec3 point, n;
     for (int i = 0; i < 3; i++) {
         point[i] = dot(luxel_texel(table, i), vec4(position, 1.0));
@@ -34,7 +51,8 @@ vec3 luxel_probe_light(highp sampler2D table, vec3 position, vec3 normal) {
 
     int cells[25];
     int depth = 0;
-    for (cells[0] = 6; depth < 24; depth++) {
+    cells[0] = 6;
+    for (; depth < 24; depth++) {
         int children = int(luxel_texel(table, cells[depth] + 2).x);
         if (children == 0) break;
         ivec3 upper = ivec3(fract(inside * float(1 << depth)) * 2.0);
@@ -44,9 +62,6 @@ vec3 luxel_probe_light(highp sampler2D table, vec3 position, vec3 normal) {
     // The point steps off its surface, which may be a wall itself.
     n = normalize(n);
     point += n * (0.02 / float(1 << depth));
-    float harmonics[9] = float[9](0.2820948, 0.4886025 * n.y, 0.4886025 * n.z, 0.4886025 * n.x, 1.0925484 * n.x * n.y,
-                                  1.0925484 * n.y * n.z, 0.3153916 * (3.0 * n.z * n.z - 1.0), 1.0925484 * n.x * n.z,
-                                  0.5462742 * (n.x * n.x - n.y * n.y));
 
     // The weight of a corner that has no probe passes to the parent cell.
     vec4 sum = vec4(0.0), darkest = vec4(0.0, 0.0, 0.0, 3e38);
@@ -54,21 +69,15 @@ vec3 luxel_probe_light(highp sampler2D table, vec3 position, vec3 normal) {
         vec3 within = fract(inside * float(1 << depth));
         float lacking = 0.0;
         for (int corner = 0; corner < 8; corner++) {
-            vec3 nearness = abs(within + vec3(ivec3(corner, corner >> 1, corner >> 2) & 1) - 1.0);
+            vec3 nearness = abs(within + vec3(ivec3(corner, corner >> 1, corner >> 2) & ivec3(1)) - 1.0);
             float weight = share * nearness.x * nearness.y * nearness.z, seen = 1.0;
             int probe = int(luxel_texel(table, cells[depth] + (corner >> 2))[corner & 3]);
             if (probe == 0) {
                 lacking += weight;
                 continue;
             }
-            vec3 light = vec3(0.0);
-            for (int k = 0; k < 9; k++) light += luxel_texel(table, probe + k).rgb * harmonics[k];
             for (int k = 9; k < 15; k++) seen = clamp(dot(luxel_texel(table, probe + k), vec4(point, 1.0)), 0.0, seen);
-            int lobes = int(luxel_texel(table, probe + 15).w);
-            vec3 offset = unstepped - luxel_texel(table, lobes).xyz;
-            for (int k = lobes + 1; lobes != 0 && k < lobes + 9; k += 2)
-                light += luxel_texel(table, k + 1).rgb * luxel_lobe_correction(luxel_texel(table, k), offset, n);
-            light = max(light, 0.0);
+            vec3 light = luxel_probe_value(table, probe, group, channel, unstepped, n);
             sum += vec4(light, 1.0) * ((weight + 1e-4 * share) * seen);
             float luminance = dot(light, vec3(0.2126, 0.7152, 0.0722));
             if (luminance < darkest.w) darkest = vec4(light, luminance);
@@ -77,4 +86,20 @@ vec3 luxel_probe_light(highp sampler2D table, vec3 position, vec3 normal) {
     }
     // Where no probe is seen, the darkest of any level is the best guess, and is no leak.
     return (sum.rgb + 1e-7 * darkest.rgb) / (sum.w + 1e-7);
+}
+
+// The light on a surface at `position` that faces `normal`, as irradiance / pi: times albedo, it is the radiance that
+// leaves. It lacks what comes straight from lights and the sun. Both arguments are in the space of the baked scene.
+vec3 luxel_probe_light(highp sampler2D table, vec3 position, vec3 normal) {
+    return luxel_probe_blend(table, position, normal, -1, -1);
+}
+
+// One light group's part of that. `group` is an index into the manifest's lightGroups.
+vec3 luxel_probe_group_light(highp sampler2D table, vec3 position, vec3 normal, int group) {
+    return luxel_probe_blend(table, position, normal, group, -1);
+}
+
+// The share of a mixed light that static geometry lets through. `channel` is that light's shadowmaskChannel.
+float luxel_probe_shadowmask(highp sampler2D table, vec3 position, vec3 normal, int channel) {
+    return luxel_probe_blend(table, position, normal, -1, channel).x;
 }
