@@ -142,6 +142,7 @@ static void count_parts(Export *job) {
 static bool export_glb(Export *job, const char *path) {
     Writer *writer = job->writer;
     restate_lights(job);
+    if (uses_lit_materials(job) && !is_form(job, LX_EXPORT_FORM_ENGINE)) state_root_lighting(job);
     if (uses_lit_materials(job) && export_progress(job, "pages", 0)) {
         warn_of_losses(job);
         unpack_views(writer);

@@ -1,4 +1,4 @@
-// Lightmaps as 8-bit images: automatic exposure, and the tone map and sRGB encoding that frames use.
+// Lightmaps as plain images: automatic exposure, and the tone map and sRGB encoding that frames use.
 #include "export/steps.h"
 
 #include "shaders/post/tonemap.h"
@@ -66,5 +66,23 @@ Image *tonemap_page(const Export *job, const LightmapPage *page) {
         for (uint32_t i = 0; i < size; i++) run[i] = pack4(with_w(texel_light(page, first + i), 1));
         tonemap_texels(job, run, size, (uint32_t *)image->pixels + first);
     }
+    return image;
+}
+
+// Dithered by a whole step, so that the mean of a dim region is right though its texels are few steps from black.
+Image *linear_page(const Export *job, const LightmapPage *page) {
+    Image *image = image_create(job->cx, "", page->width, page->height, LX_PIXELS_RGBA8);
+    for (uint32_t i = 0; image && i < page->width * page->height; i++) {
+        float dither = ((float)(hash32(i) >> 24) - 127.5f) / (256 * 255);
+        ((uint32_t *)image->pixels)[i] = pack_bytes(with_w(texel_light(page, i) * job->report->exposure + dither, 1));
+    }
+    return image;
+}
+
+Image *float_page(Context *cx, const LightmapPage *page, float factor) {
+    Image *image = image_create(cx, "", page->width, page->height, LX_PIXELS_RGBA32F);
+    for (size_t i = 0; image && i < (size_t)page->width * page->height; i++)
+        ((Float4 *)image->pixels)[i] =
+            pack4(with_w(texel_light(page, i) * factor, half_to_float(page->light[4 * i + 3])));
     return image;
 }

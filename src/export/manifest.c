@@ -30,15 +30,6 @@ void add_file(Export *job, Bytes *bytes, uint64_t *part, json_t *json, const cha
     job->report->total_bytes += file.bytes.size;
 }
 
-static Image *float_page(Context *cx, const LightmapPage *page) {
-    Image *image = image_create(cx, "", page->width, page->height, LX_PIXELS_RGBA32F);
-    for (size_t i = 0; image && i < (size_t)page->width * page->height; i++) {
-        vec3 light = texel_light(page, i);
-        ((Float4 *)image->pixels)[i] = (Float4){light[0], light[1], light[2], half_to_float(page->light[4 * i + 3])};
-    }
-    return image;
-}
-
 static lx_page_format page_format(const Export *job) {
     return is_form(job, LX_EXPORT_FORM_ENGINE) ? LX_PAGE_FORMAT_KTX2 : job->options->page_format;
 }
@@ -56,7 +47,7 @@ static bool encode_light(Export *job, const LightmapPage *page, Bytes *file, flo
     *scale = format == LX_PAGE_FORMAT_KTX2 ? page->scale : format == LX_PAGE_FORMAT_PNG ? 1 / job->report->exposure : 1;
     if (format == LX_PAGE_FORMAT_KTX2)
         return ktx2_encode(job->cx, &(Ktx2Image){page->light, KTX2_RGBA16_SFLOAT, page->width, page->height}, file);
-    HELD Image *image = format == LX_PAGE_FORMAT_PNG ? tonemap_page(job, page) : float_page(job->cx, page);
+    HELD Image *image = format == LX_PAGE_FORMAT_PNG ? tonemap_page(job, page) : float_page(job->cx, page, 1);
     return image && (format == LX_PAGE_FORMAT_PNG   ? png_encode
                      : format == LX_PAGE_FORMAT_EXR ? exr_encode
                                                     : hdr_encode)(job->cx, image, file);

@@ -1,4 +1,4 @@
-// Pages as glTF textures, and the materials that show them.
+// Pages as glTF textures, and the copies of materials that show them or state their glass.
 #include "export/steps.h"
 
 #include "formats/gltf/extensions.h"
@@ -7,18 +7,34 @@
 
 #include <stdlib.h>
 
-static void add_page_texture(Export *job, uint32_t page, uint32_t sampler) {
+// A new value: the index of an image. It takes over `image`.
+static json_t *add_page_image(Export *job, uint32_t page, Image *image) {
     Writer *writer = job->writer;
     OWNED Bytes file = {0};
-    HELD Image *image = is_form(job, LX_EXPORT_FORM_UNLIT) ? render_unlit_page(job, page)
-                                                           : tonemap_page(job, &job->lighting->pages[page]);
-    if (!succeeds(writer, image && png_encode(job->cx, image, &file))) return;
-    json_t *json = json_object(), *texture = json_object();
+    bool floats = image && image->format == LX_PIXELS_RGBA32F;
+    succeeds(writer, image && (floats ? hdr_encode : png_encode)(job->cx, image, &file));
+    release(image);
+    if (writer->failed) return NULL;
+    json_t *json = json_object();
     put(writer, json, "name", json_sprintf("luxel_page_%u", page));
-    put(writer, json, "mimeType", json_string("image/png"));
+    put(writer, json, "mimeType", json_string(floats ? "image/vnd.radiance" : "image/png"));
     put(writer, json, "bufferView", add_view(writer, TAKE(file.at), file.count));
-    put(writer, texture, "source", add_item(writer, "images", json));
+    return add_item(writer, "images", json);
+}
+
+// MOZ_lightmap's texture is linear, for which eight bits are coarse. So it has floats too, in the form that Hubs reads.
+static void add_page_texture(Export *job, uint32_t index, uint32_t sampler) {
+    Writer *writer = job->writer;
+    const LightmapPage *page = &job->lighting->pages[index];
+    bool unlit = is_form(job, LX_EXPORT_FORM_UNLIT);
+    json_t *texture = json_object();
+    put(writer, texture, "source",
+        add_page_image(job, index, unlit ? render_unlit_page(job, index) : linear_page(job, page)));
     put(writer, texture, "sampler", json_integer(sampler));
+    if (!unlit && !writer->failed) {
+        json_t *extension = extension_in(writer, texture, "MOZ_texture_rgbe");
+        put(writer, extension, "source", add_page_image(job, index, float_page(job->cx, page, job->report->exposure)));
+    }
     json_decref(add_item(writer, "textures", texture));
 }
 
@@ -50,44 +66,51 @@ static json_t *unlit_copy(Writer *writer, const json_t *source, uint32_t texture
     return material;
 }
 
-// Its readers take texel times intensity for irradiance.
-static json_t *lightmapped_copy(Export *job, const json_t *source, uint32_t texture, uint32_t uv_set) {
+// Readers of MOZ_lightmap take texel times intensity for irradiance.
+static void show_page(Export *job, json_t *material, uint32_t page) {
     Writer *writer = job->writer;
-    json_t *material = json_deep_copy(source), *extension = extension_in(writer, material, "MOZ_lightmap");
-    put(writer, extension, "index", json_integer(texture));
-    put(writer, extension, "texCoord", json_integer(uv_set));
+    if (is_form(job, LX_EXPORT_FORM_ENGINE)) {
+        put(writer, extension_in(writer, material, ENGINE_EXTENSION), "page", json_integer(page));
+        return;
+    }
+    json_t *extension = extension_in(writer, material, "MOZ_lightmap");
+    put(writer, extension, "index", json_integer(job->first_page_texture + page));
+    put(writer, extension, "texCoord", json_integer(LIGHTMAP_UV_SET));
     put(writer, extension, "intensity", json_real(PI / job->report->exposure));
+}
+
+static json_t *edited_copy(Export *job, const json_t *source, const MaterialUse *use) {
+    json_t *material = source ? json_deep_copy(source) : json_object();
+    if (use->glass) state_glass(job->writer, material, use->glass);
+    if (use->page == NO_INDEX) return material;
+    move_textures(job->writer, material, use->uv_move);
+    show_page(job, material, use->page);
     return material;
 }
 
-static json_t *engine_copy(Writer *writer, const json_t *source, uint32_t page) {
-    json_t *material = json_deep_copy(source);
-    put(writer, extension_in(writer, material, ENGINE_EXTENSION), "page", json_integer(page));
-    return material;
-}
-
-json_t *lit_material(Export *job, uint32_t index, uint32_t page, uint32_t uv_set, bool one_sided) {
+json_t *copy_for_use(Export *job, uint32_t index, const MaterialUse *use) {
     Writer *writer = job->writer;
-    const uint32_t use[] = {index, page, uv_set, one_sided};
-    uint64_t key = hash_bytes(0, use, sizeof use);
-    uint32_t known = map_get(&job->material_by_use, key), texture = job->first_page_texture + page;
+    const uint32_t words[] = {index,          use->page,         use->uv_move.lightmap_from, use->uv_move.second_to,
+                              use->one_sided, use->glass != NULL};
+    uint64_t key = hash_bytes(0, words, sizeof words);
+    uint32_t known = map_get(&job->material_by_use, key);
     if (known != MAP_ABSENT) return new_index(writer, known);
 
-    if (index == NO_INDEX) {
+    if (index == NO_INDEX && !use->glass) {
         json_t *neutral = write_material(writer, job->neutral);
         index = index_from(neutral);
         json_decref(neutral);
     }
     const json_t *source = item_in(writer, "materials", index);
-    if (!source && !writer->failed)
+    if (!source && index != NO_INDEX && !writer->failed)
         succeeds(writer, fail(job->cx, LX_ERROR_BAD_FILE, "%s: has no material %u", job->model->name, index));
-    json_t *material = is_form(job, LX_EXPORT_FORM_UNLIT)    ? unlit_copy(writer, source, texture)
-                       : is_form(job, LX_EXPORT_FORM_ENGINE) ? engine_copy(writer, source, page)
-                                                             : lightmapped_copy(job, source, texture, uv_set);
-    if (one_sided) json_object_del(material, "doubleSided");
-    succeeds(writer,
-             map_put(job->cx, &job->material_by_use, key, count_in(writer, "materials")) &&
-                 array_push(job->cx, &job->material_copies, (MaterialCopy){index, count_in(writer, "materials")}));
+    MaterialCopy copy = {index, count_in(writer, "materials"),
+                         is_form(job, LX_EXPORT_FORM_UNLIT) && use->page != NO_INDEX};
+    json_t *material =
+        copy.is_unlit ? unlit_copy(writer, source, job->first_page_texture + use->page) : edited_copy(job, source, use);
+    if (use->one_sided) json_object_del(material, "doubleSided");
+    succeeds(writer, map_put(job->cx, &job->material_by_use, key, copy.copy) &&
+                         array_push(job->cx, &job->material_copies, copy));
     return add_item(writer, "materials", material);
 }
 
@@ -110,19 +133,21 @@ static size_t first_copy(const Export *job, uint32_t material) {
     return low;
 }
 
-// Returns whether the channel animates a material that has copies. An unlit copy has nothing that it could animate.
+// Returns whether the channel's material has an unlit copy, which has nothing that it could animate.
 static bool copy_channel(Export *job, Json channel, json_t *channels) {
     uint32_t material;
     const char *property = gltf_pointer_within(gltf_channel_pointer(channel), "materials", &material);
-    size_t first = property ? first_copy(job, material) : job->material_copies.count, i = first;
-    for (; i < job->material_copies.count && job->material_copies.at[i].original == material; i++) {
-        if (is_form(job, LX_EXPORT_FORM_UNLIT)) return true;
+    bool is_lost = false;
+    size_t first = property ? first_copy(job, material) : job->material_copies.count;
+    for (size_t i = first; i < job->material_copies.count && job->material_copies.at[i].original == material; i++) {
+        is_lost |= job->material_copies.at[i].is_unlit;
+        if (job->material_copies.at[i].is_unlit) continue;
         json_t *copy = push(job->writer, channels, json_deep_copy(channel.value));
         json_t *extensions = json_object_get(json_object_get(copy, "target"), "extensions");
         put(job->writer, json_object_get(extensions, "KHR_animation_pointer"), "pointer",
             json_sprintf("/materials/%u/%s", job->material_copies.at[i].copy, property));
     }
-    return i > first;
+    return is_lost;
 }
 
 void animate_material_copies(Export *job) {
@@ -135,7 +160,7 @@ void animate_material_copies(Export *job) {
             any |= copy_channel(job, item_of(channels, k),
                                 json_object_get(item_in(job->writer, "animations", i), "channels"));
     }
-    if (any && is_form(job, LX_EXPORT_FORM_UNLIT))
+    if (any)
         log_warning(job->cx, "%s: unlit surfaces lose what KHR_animation_pointer does to their materials",
                     job->model->name);
 }

@@ -23,13 +23,16 @@ typedef struct Meshes {
     Writer *writer;
     ARRAY(Submesh) submeshes;
     json_t *first_submesh_by_key;
+    Map copy_by_mesh; // For the nodes that need a copy only for their glass, by their Mesh.
 } Meshes;
 
 // One side of a primitive, as a node shows it.
 typedef struct DrawnSide {
     const Geometry *geometry;
-    const AtlasRect *rect;        // Null where it keeps its material and UVs.
-    uint32_t uv_set, uv_accessor; // The lightmap's.
+    const AtlasRect *rect; // Null where it shows no page, and keeps its UVs.
+    uint32_t uv_accessor;  // The lightmap's.
+    UvMove uv_move;
+    const Material *glass; // Or null. See is_unstated_glass().
     bool one_sided, flipped;
 } DrawnSide;
 
@@ -40,6 +43,7 @@ static void meshes_free(Meshes *meshes) {
     }
     array_free(&meshes->submeshes);
     json_decref(meshes->first_submesh_by_key);
+    map_free(&meshes->copy_by_mesh);
 }
 
 // ---- Submeshes ----
@@ -222,11 +226,12 @@ static void restore_uv_sets(Meshes *meshes, json_t *given, const Submesh *submes
     }
 }
 
-// `holder` is a primitive, or one of its variants.
-static void assign_lit_material(Meshes *meshes, json_t *holder, const DrawnSide *side) {
+// `holder` is a primitive, or one of its variants. Luxel draws only the first's material.
+static void assign_material(Meshes *meshes, Json source, json_t *holder, const DrawnSide *side) {
     uint32_t material = index_from(json_object_get(holder, "material"));
-    put(meshes->writer, holder, "material",
-        lit_material(meshes->job, material, side->rect->page, side->uv_set, side->one_sided));
+    MaterialUse use = {material == index_from(member_of(source, "material").value) ? side->glass : NULL,
+                       side->rect ? side->rect->page : NO_INDEX, side->uv_move, side->one_sided};
+    if (side->rect || use.glass) put(meshes->writer, holder, "material", copy_for_use(meshes->job, material, &use));
 }
 
 static void write_side(Meshes *meshes, Json source, const DrawnSide *side, json_t *primitives) {
@@ -245,10 +250,15 @@ static void write_side(Meshes *meshes, Json source, const DrawnSide *side, json_
                         json_object_get(primitive, "attributes"));
         json_t *variants = json_object_get(json_object_get(primitive, "extensions"), VARIANTS);
         json_t *mappings = json_object_get(variants, "mappings");
-        for (size_t i = 0; side->rect && i <= json_array_size(mappings); i++)
-            assign_lit_material(meshes, i ? json_array_get(mappings, i - 1) : primitive, side);
+        for (size_t i = 0; i <= json_array_size(mappings); i++)
+            assign_material(meshes, source, i ? json_array_get(mappings, i - 1) : primitive, side);
+        if (side->rect && !is_unlit(meshes, side)) move_uv_sets(writer, primitive, side->uv_move);
         if (submesh->last) break;
     }
+}
+
+static const Material *unstated_glass(const Meshes *meshes, Json source, const Primitive *drawn) {
+    return is_unstated_glass(meshes->job, source, drawn->material) ? drawn->material : NULL;
 }
 
 // A material has one lightmap, so a surface that is lit on both sides becomes two. Any other shows its one side's
@@ -264,10 +274,13 @@ static void write_lit_sides(Meshes *meshes, Json source, Json entry, const Light
     bool hides_back = !material->double_sided && material_shows_back_light(material);
     bool front_lit = rect_is_lit(lightmap->lighting, front),
          back_lit = !hides_back && rect_is_lit(lightmap->lighting, back);
-    DrawnSide side = {drawn->geometry, front_lit || (!back_lit && has_place(front)) ? front : back, set,
+    DrawnSide side = {drawn->geometry,
+                      front_lit || (!back_lit && has_place(front)) ? front : back,
                       index_from(member_of(member_of(source, "attributes"), name).value),
+                      plan_uv_move(source, material, set),
+                      unstated_glass(meshes, source, drawn),
                       .one_sided = front_lit && back_lit};
-    if (!has_place(side.rect) || !can_show_page(meshes->job, material)) side = (DrawnSide){0};
+    if (!has_place(side.rect) || !can_show_page(meshes->job, material)) side = (DrawnSide){.glass = side.glass};
     write_side(meshes, source, &side, primitives);
     if (!side.one_sided) return;
     side.rect = back;
@@ -277,7 +290,9 @@ static void write_lit_sides(Meshes *meshes, Json source, Json entry, const Light
 
 // ---- Meshes ----
 
-// A new value. `node` has a lightmap, or is null for the mesh as it is.
+static bool shows_pages(const Export *job, const ModelNode *node) { return node->lightmap && uses_lit_materials(job); }
+
+// A new value: the mesh as `node` draws it, or for null as it is.
 static json_t *mesh_copy(Meshes *meshes, uint32_t index, const ModelNode *node) {
     const GltfDocument *document = meshes->job->document;
     Json source = gltf_item(document, "meshes", index), given = member_of(source, "primitives");
@@ -285,12 +300,46 @@ static json_t *mesh_copy(Meshes *meshes, uint32_t index, const ModelNode *node) 
     Json entries = member_of(member_of(extensions, LIGHTMAP_EXTENSION), "primitives");
     json_t *mesh = json_deep_copy(source.value), *primitives = put(meshes->writer, mesh, "primitives", json_array());
     for (uint32_t slot = 0, next = 0; slot < length_of(given) && !meshes->writer->failed; slot++) {
-        if (node && next < node->mesh->primitive_count && node->mesh->primitives[next].slot == slot)
-            write_lit_sides(meshes, item_of(given, slot), item_of(entries, slot), node->lightmap, next++, primitives);
+        Json primitive = item_of(given, slot);
+        if (!node || next == node->mesh->primitive_count || node->mesh->primitives[next].slot != slot)
+            write_side(meshes, primitive, &(DrawnSide){0}, primitives);
+        else if (shows_pages(meshes->job, node))
+            write_lit_sides(meshes, primitive, item_of(entries, slot), node->lightmap, next++, primitives);
         else
-            write_side(meshes, item_of(given, slot), &(DrawnSide){0}, primitives);
+            write_side(meshes, primitive,
+                       &(DrawnSide){.glass = unstated_glass(meshes, primitive, &node->mesh->primitives[next++])},
+                       primitives);
     }
     return mesh;
+}
+
+static bool has_unstated_glass(const Meshes *meshes, uint32_t mesh, const ModelNode *node) {
+    Json primitives = member_of(gltf_item(meshes->job->document, "meshes", mesh), "primitives");
+    for (const Primitive *drawn = node->mesh->primitives; drawn < node->mesh->primitives + node->mesh->primitive_count;
+         drawn++)
+        if (unstated_glass(meshes, item_of(primitives, drawn->slot), drawn)) return true;
+    return false;
+}
+
+// The last user's copy takes the mesh's place.
+static void give_own_mesh(Meshes *meshes, const ModelNode *node, uint32_t *users) {
+    Writer *writer = meshes->writer;
+    json_t *json = item_in(writer, "nodes", node->source_node);
+    uint32_t mesh = index_from(json_object_get(json, "mesh")), own = MAP_ABSENT;
+    bool is_shared = !shows_pages(meshes->job, node);
+    if (is_shared && !has_unstated_glass(meshes, mesh, node)) return;
+    if (is_shared) own = map_get(&meshes->copy_by_mesh, pointer_key(node->mesh));
+    users[mesh]--;
+    if (own == MAP_ABSENT) {
+        json_t *copy = mesh_copy(meshes, mesh, node);
+        own = users[mesh] ? count_in(writer, "meshes") : mesh;
+        if (own == mesh)
+            replace_item(writer, "meshes", mesh, copy), users[mesh] = NO_INDEX;
+        else
+            json_decref(add_item(writer, "meshes", copy));
+        if (is_shared) succeeds(writer, map_put(writer->cx, &meshes->copy_by_mesh, pointer_key(node->mesh), own));
+    }
+    put(writer, json, "mesh", json_integer(own));
 }
 
 void rewrite_meshes(Export *job) {
@@ -304,19 +353,10 @@ void rewrite_meshes(Export *job) {
         if (mesh < count) users[mesh]++;
     }
 
-    // The last user's copy takes the mesh's place.
-    for (size_t i = 0; uses_lit_materials(job) && i < job->model->nodes.count && !writer->failed; i++) {
+    for (size_t i = 0; i < job->model->nodes.count && !writer->failed; i++) {
         const ModelNode *node = &job->model->nodes.at[i];
-        if (!node->lightmap) continue;
-        json_t *json = item_in(writer, "nodes", node->source_node);
-        uint32_t mesh = index_from(json_object_get(json, "mesh"));
-        json_t *copy = mesh_copy(&meshes, mesh, node);
-        if (--users[mesh]) {
-            put(writer, json, "mesh", add_item(writer, "meshes", copy));
-        } else {
-            replace_item(writer, "meshes", mesh, copy);
-            users[mesh] = NO_INDEX;
-        }
+        if (node->mesh && (node->source_instance == NO_INDEX || node->source_instance == 0))
+            give_own_mesh(&meshes, node, users);
     }
     for (uint32_t mesh = 0; mesh < count && !writer->failed; mesh++)
         if (users[mesh] != NO_INDEX) replace_item(writer, "meshes", mesh, mesh_copy(&meshes, mesh, NULL));

@@ -6,6 +6,7 @@
 
 typedef struct MaterialCopy {
     uint32_t original, copy;
+    bool is_unlit;
 } MaterialCopy;
 
 typedef ARRAY(FolderFile) FolderFiles;
@@ -45,13 +46,33 @@ static inline const Material *material_of(const Export *job, const Primitive *pr
 // Reports progress to the caller. False after any failure, and if the caller cancels.
 bool export_progress(Export *job, const char *stage, float fraction);
 
-// meshes.c. Writes every mesh anew, and where the light goes into materials, a copy for each node that has a lightmap.
+// meshes.c. Writes every mesh anew, and a copy for the nodes whose light or glass goes into materials.
 void rewrite_meshes(Export *job);
+
+// uv_sets.c
+#define LIGHTMAP_UV_SET 1
+typedef struct UvMove {
+    uint32_t lightmap_from; // The set that becomes LIGHTMAP_UV_SET,
+    uint32_t second_to;     // and where that one goes.
+} UvMove;
+UvMove plan_uv_move(Json primitive, const Material *material, uint32_t lightmap_set);
+void move_uv_sets(Writer *writer, json_t *primitive, UvMove move);
+void move_textures(Writer *writer, json_t *material, UvMove move);
+
+// glass.c. The first is whether Luxel draws a primitive as glass, though its material in the file is none.
+bool is_unstated_glass(const Export *job, Json primitive, const Material *material);
+void state_glass(Writer *writer, json_t *json, const Material *glass);
 
 // materials.c
 void add_page_textures(Export *job);
-// A new value: the index of a copy of the material `index`, which may be NO_INDEX, that shows a page.
-json_t *lit_material(Export *job, uint32_t index, uint32_t page, uint32_t uv_set, bool one_sided);
+typedef struct MaterialUse {
+    const Material *glass; // What it is to be restated as, or null.
+    uint32_t page;         // That it shows, or NO_INDEX.
+    UvMove uv_move;
+    bool one_sided;
+} MaterialUse;
+// A new value: the index of a copy of the material `index`, which may be NO_INDEX, for that use.
+json_t *copy_for_use(Export *job, uint32_t index, const MaterialUse *use);
 // Gives the copies the channels of KHR_animation_pointer that their originals have.
 void animate_material_copies(Export *job);
 bool can_show_page(const Export *job, const Material *material);
@@ -60,13 +81,16 @@ bool can_show_page(const Export *job, const Material *material);
 bool is_ignored(const ModelAsset *model, const ModelNode *node);
 void mark_ignored(Export *job);
 
-// lights.c. It comes before any light is removed.
+// lights.c. The first comes before any light is removed. The second is for the forms that have no manifest.
 void restate_lights(Export *job);
+void state_root_lighting(Export *job);
 
 // ldr.c. The first sets the report's exposure, which the others use.
 void choose_exposure(Export *job);
 void tonemap_texels(const Export *job, Float4 *radiance, uint32_t count, uint32_t *pixels);
 Image *tonemap_page(const Export *job, const LightmapPage *page);
+Image *linear_page(const Export *job, const LightmapPage *page); // As the last, but not sRGB.
+Image *float_page(Context *cx, const LightmapPage *page, float factor);
 static inline vec3 texel_light(const LightmapPage *page, size_t texel) {
     const uint16_t *halves = page->light + 4 * texel;
     return vec3(half_to_float(halves[0]), half_to_float(halves[1]), half_to_float(halves[2])) * page->scale;
