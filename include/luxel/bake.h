@@ -27,10 +27,13 @@ typedef enum lx_role LX_32_BITS {
 
 // How a bake treats an entity and its descendants.
 typedef struct lx_bake_settings {
-    uint32_t struct_size; // Set by LX_DESC.
-    lx_mobility mobility; // Whether it takes part. Default: inherited.
-    lx_role role;         // What it does if it is static. Default: inherited.
-    float density;        // A factor on the texels a metre. 0 inherits.
+    uint32_t struct_size;  // Set by LX_DESC.
+    lx_mobility mobility;  // Whether it takes part. Default: inherited.
+    lx_role role;          // What it does if it is static. Default: inherited.
+    float density;         // A factor on the texels a metre. 0 inherits.
+    bool reflection_probe; // A reflection probe is captured at the entity. Its descendants do not inherit this.
+    // The size of that probe's box, about the entity and in its own space. Zeros fit one to the room.
+    lx_vec3 reflection_box;
 } lx_bake_settings;
 #define lx_bake_settings_DEFAULTS LX_SIZED(lx_bake_settings)
 
@@ -72,6 +75,8 @@ typedef struct lx_bake_options {
     bool has_sky;                  // Bakes under a uniform sky of `sky_nits`, whatever the world's is.
     lx_vec3 sky_nits;              // The sky's radiance, where `has_sky` is set.
     bool keep_uvs;                 // A mesh that has a second UV set keeps it as its lightmap's, and is not unwrapped.
+    bool reflections;              // With `probes`, also bakes reflection probes. Default: true.
+    uint32_t reflection_size;      // Their side in texels, a power of two from 64 to 512. 0 suits the lightmaps.
     uint32_t only_count;           // How many entities `only` has. 0 bakes all.
     const lx_entity *only; // A partial rebake: these and their descendants are baked, and the rest keep their texels.
 
@@ -92,7 +97,7 @@ typedef struct lx_bake_options {
 #define lx_bake_options_DEFAULTS                                                                                    \
     LX_SIZED(lx_bake_options), .samples = 128, .bounces = LX_ALL_BOUNCES, .max_texels = 4000000, .page_size = 4096, \
                                .intensity = 1, .directional = true, .probes = true, .memory_budget = 1 << 30,       \
-                               .max_frames_in_flight = 2
+                               .max_frames_in_flight = 2, .reflections = true
 
 // What a bake made, and what it took.
 typedef struct lx_bake_report {
@@ -102,6 +107,7 @@ typedef struct lx_bake_report {
     uint32_t charts;             // Charts in the atlas.
     uint32_t pages;              // Pages in the atlas.
     uint32_t probes;             // Light probes.
+    uint32_t reflection_probes;  // Reflection probes.
     float texels_per_meter;      // The density that was used.
     double surface_area;         // Square metres, of every side that has texels.
     uint64_t page_texels;        // The pages' sizes, summed.

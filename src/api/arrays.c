@@ -1,6 +1,7 @@
 // Implements include/luxel/arrays.h. The arrays become a scene description for the baker, and its result becomes
 // arrays.
 #include "api/bake.h"
+#include "api/reflections.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -271,4 +272,9 @@ lx_status lx_get_baked_probes(lx_app *app, lx_baked_probes *result) {
                               .cells = volume->cells,
                               .lobes = volume->lobes};
     return status_of(app, WRITE_RESULT(&app->cx, lx_baked_probes, &probes, result));
+}
+
+lx_status lx_get_baked_reflections(lx_app *app, const char *group, lx_reflections *result) {
+    const BakedArrays *arrays = result_of(app);
+    return status_of(app, arrays && get_reflections(&app->cx, arrays->lighting, group, result));
 }

@@ -1,6 +1,7 @@
 // The calls of include/luxel/bake.h, but for those of stepped bakes.
 #include "api/bake.h"
 
+#include "api/reflections.h"
 #include "bake/bake.h"
 #include "formats/gltf.h"
 
@@ -14,7 +15,8 @@ lx_status lx_set_bake_settings(lx_app *app, lx_entity entity, const lx_bake_sett
     lx_bake_settings settings;
     bool valid = READ_DESCRIPTOR(cx, lx_bake_settings, given, &settings) &&
                  CHECK_ENUM(cx, settings.mobility, LX_MOBILITY_MOVABLE) &&
-                 CHECK_ENUM(cx, settings.role, LX_ROLE_IGNORE) && CHECK_RANGE(cx, settings.density, 0, LARGEST);
+                 CHECK_ENUM(cx, settings.role, LX_ROLE_IGNORE) && CHECK_RANGE(cx, settings.density, 0, LARGEST) &&
+                 check_reflection_box(cx, settings.reflection_box);
     if (valid) world_set_bake_settings(app->world, found, &settings);
     return status_of(app, valid);
 }
@@ -30,7 +32,9 @@ lx_status lx_resolve_bake_settings(lx_app *app, lx_entity entity, lx_bake_settin
     const Placement *placement = entity_placement(found);
     lx_bake_settings whole = {.mobility = placement->movable ? LX_MOBILITY_MOVABLE : LX_MOBILITY_STATIC,
                               .role = placement->role,
-                              .density = placement->density};
+                              .density = placement->density,
+                              .reflection_probe = found->settings.reflection_probe,
+                              .reflection_box = found->settings.reflection_box};
     return status_of(app, WRITE_RESULT(&app->cx, lx_bake_settings, &whole, settings));
 }
 
@@ -53,7 +57,7 @@ static bool read_bake_options(Context *cx, const lx_bake_options *given, lx_bake
            CHECK_RANGE(cx, options.page_size, 64, MAX_PAGE_SIDE) && check_resolution(cx, &options) &&
            CHECK_RANGE(cx, options.intensity, 0, LARGEST) && CHECK_RANGE(cx, options.ray_max, 0, LARGEST) &&
            CHECK_RANGE(cx, options.shadow_softness_degrees, 0, 45) && CHECK_ENUM(cx, options.denoise, LX_DENOISE_OFF) &&
-           CHECK_VECTOR(cx, options.sky_nits, 0, LARGEST) &&
+           CHECK_VECTOR(cx, options.sky_nits, 0, LARGEST) && check_reflection_size(cx, options.reflection_size) &&
            check_range(cx, "options.ray_budget", (double)options.ray_budget, 0, LARGEST) &&
            check_range(cx, "options.memory_budget", (double)options.memory_budget, 1, LARGEST) &&
            CHECK_RANGE(cx, options.max_frames_in_flight, 1, 64);

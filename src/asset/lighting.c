@@ -18,6 +18,7 @@ static void baked_lighting_clear(void *object) {
     mem_free(lighting->probes.cells);
     mem_free(lighting->probes.lobes);
     array_free(&lighting->dark_rects);
+    reflections_free(&lighting->probes.reflections);
     release(lighting->environment.sky);
     release(lighting->layout);
 }

@@ -3,6 +3,7 @@
 
 #include "asset/light_profile.h"
 #include "asset/lightmap_layout.h"
+#include "asset/reflections.h"
 
 #include <luxel/arrays.h>
 #include <luxel/components.h>
@@ -56,6 +57,7 @@ typedef struct ProbeVolume {
     float origin[3]; // With `size`, the cube that the octree covers.
     float size;
     float low[3], high[3]; // The box round what was baked, from `origin`.
+    Reflections reflections;
     float scale;
     uint32_t probe_count, cell_count;
     Probe *probes;

@@ -97,10 +97,11 @@ static bool upload_scene(Context *cx, Bake *bake) {
 
 // The slowest first. A driver takes seconds over each, until its own cache has them.
 static const KernelId usual_kernels[] = {
-    KERNEL_bake_probes,         KERNEL_bake_indirect,         KERNEL_trace_pilots,        KERNEL_validate_texels,
-    KERNEL_bake_direct,         KERNEL_find_texel_neighbors,  KERNEL_place_texel_samples, KERNEL_find_seams,
-    KERNEL_place_cache_samples, KERNEL_score_probe_positions, KERNEL_trace_from_lights,   KERNEL_locate_hot_spots,
-    KERNEL_connect_hot_spots,   KERNEL_reflect_photons,       KERNEL_emit_photons,        KERNEL_bake_caustics};
+    KERNEL_bake_probes,         KERNEL_bake_indirect,         KERNEL_trace_pilots,         KERNEL_validate_texels,
+    KERNEL_bake_direct,         KERNEL_find_texel_neighbors,  KERNEL_place_texel_samples,  KERNEL_find_seams,
+    KERNEL_place_cache_samples, KERNEL_score_probe_positions, KERNEL_trace_from_lights,    KERNEL_locate_hot_spots,
+    KERNEL_connect_hot_spots,   KERNEL_reflect_photons,       KERNEL_emit_photons,         KERNEL_bake_caustics,
+    KERNEL_capture_reflections, KERNEL_survey_surroundings,   KERNEL_prefilter_reflections};
 
 static bool compile_kernel(Context *cx, void *device, size_t index) {
     return device_prepare(cx, device, usual_kernels[index]);
@@ -158,7 +159,8 @@ static bool filter(Context *cx, Bake *bake) {
     return denoise(cx, bake) && sum_passes(cx, bake) && scheduler_announce(cx, &bake->scheduler, "stitch", 0.97f) &&
            fill_invalid_texels(cx, bake) && darken_at_uncut_walls(cx, bake) && dilate(cx, bake, bake->light) &&
            dilate(cx, bake, bake->direction) && stitch_seams(cx, bake) && warn_of_black_receivers(cx, bake) &&
-           fill_pages(cx, bake) && gather_result(cx, bake) && scheduler_announce(cx, &bake->scheduler, "done", 1);
+           fill_pages(cx, bake) && bake_reflections(cx, bake) && gather_result(cx, bake) &&
+           scheduler_announce(cx, &bake->scheduler, "done", 1);
 }
 
 static bool timed(Context *cx, Bake *bake, bool (*phase)(Context *, Bake *), double *seconds) {

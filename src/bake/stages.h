@@ -128,6 +128,8 @@ bool warn_of_black_receivers(Context *cx, Bake *bake); // black_warnings.c
 bool fill_pages(Context *cx, Bake *bake);              // encode_pages.c
 float light_scale_for(float brightest);                // Light is divided by this, to fit half floats.
 
+bool bake_reflections(Context *cx, Bake *bake); // reflections.c, once the pages and the probes are finished.
+
 static inline uint32_t swap_of(const Bake *bake, const PrimitiveSide *side) {
     return bake->swaps.of_mesh[side->placed - bake->desc.meshes.at];
 }

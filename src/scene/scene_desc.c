@@ -29,6 +29,7 @@ void scene_desc_free(SceneDesc *desc) {
     release(TAKE(desc->environment.sky));
     scene_desc_drop_probes(desc);
     array_free(&desc->probes);
+    array_free(&desc->reflection_probes);
 }
 
 void scene_desc_drop_probes(SceneDesc *desc) {

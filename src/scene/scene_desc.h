@@ -59,11 +59,18 @@ typedef struct ProbeInstance {
     Affine world_from_bake;  // Traceable.
 } ProbeInstance;
 
+// One that an entity asks for.
+typedef struct ReflectionProbeInstance {
+    Affine world_from_local; // Traceable.
+    lx_vec3 size;            // Of its box, in its own space. Zeros where that is to be fitted.
+} ReflectionProbeInstance;
+
 // It holds all that it points to, but for skin poses. All zeros is an empty one, to be freed even after a failure.
 typedef struct SceneDesc {
     MeshInstances meshes;
     ARRAY(VolumeInstance) volumes;
-    ARRAY(LightInstance) lights; // The sun comes first, if scene_desc_has_sun().
+    ARRAY(ReflectionProbeInstance) reflection_probes; // For the baker alone.
+    ARRAY(LightInstance) lights;                      // The sun comes first, if scene_desc_has_sun().
     Indices listed;          // Meshes, by the indices of their entities' ids. Each light's range is in rising order.
     Environment environment; // The defaults, where the scene has none.
     ARRAY(ProbeInstance) probes;        // The probe volumes that count, oldest first.

@@ -4,6 +4,7 @@
 #include "world/deformer.h"
 #include "world/identity.h"
 #include "world/internal.h"
+#include "world/reflection_probes.h"
 #include "world/staleness.h"
 
 #include <stdlib.h>
@@ -216,7 +217,7 @@ bool world_describe_for_bake(Context *cx, World *world, const lx_bake_options *o
         instance->identity = identity_of(&identities, entity);
         instance->selected = map_get(&selection, pointer_key(entity)) != MAP_ABSENT;
     }
-    return true;
+    return describe_reflection_probes(cx, world, desc);
 }
 
 // ---- Updates ----

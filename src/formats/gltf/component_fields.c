@@ -38,7 +38,8 @@ const Field LIGHT_FIELDS[] = {
 #define OF lx_bake_settings
 const Field BAKE_FIELDS[] = {
     CHOICE("mobility", mobility, "inherit, static, movable"), CHOICE("role", role, "inherit, receiver, occluder, ignore"),
-    NUMBER("density", density, 0, MOST), {0}};
+    NUMBER("density", density, 0, MOST), FLAG("reflectionProbe", reflection_probe),
+    FIELD("reflectionBox", reflection_box, .type = FIELD_VEC3, 0, MAX_REFLECTION_BOX), {0}};
 #undef OF
 #define OF lx_post_process
 const Field POST_PROCESS_FIELDS[] = {

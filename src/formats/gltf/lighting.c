@@ -99,6 +99,8 @@ static const Field OPTION_FIELDS[] = {
     OPTION("seed", seed, .type = FIELD_UINT, 0, UINT32_MAX),
     OPTION("directional", directional, .type = FIELD_BOOL),
     OPTION("probes", probes, .type = FIELD_BOOL),
+    OPTION("reflections", reflections, .type = FIELD_BOOL),
+    OPTION("reflectionSize", reflection_size, .type = FIELD_UINT, 0, MAX_REFLECTION_SIZE),
     OPTION("keepUvs", keep_uvs, .type = FIELD_BOOL),
     {0}};
 
@@ -132,22 +134,29 @@ static bool read_options(Context *cx, Json extension, lx_bake_options *options) 
 
 // ---- Images: objects whose "bufferView" holds a KTX2 file, or a packed image ----
 
-static void write_image(Writer *writer, json_t *object, Ktx2Image image) {
+void write_stored_image(Writer *writer, json_t *object, Ktx2Image image) {
     OWNED Bytes file = {0};
     if (!writer->failed && succeeds(writer, ktx2_encode(writer->cx, &image, &file)))
         put(writer, object, "bufferView", add_view(writer, TAKE(file.at), file.count));
 }
 
-static bool read_image(Context *cx, const GltfDocument *document, Json object, Ktx2Image *image) {
+bool read_stored_image(Context *cx, const GltfDocument *document, Json object, Ktx2Image *image) {
     const GltfView *view = gltf_view(cx, document, object);
     return view && ((is_packed_image(view->bytes) ? packed_image_decode : ktx2_decode)(cx, view->bytes, image) ||
                     fail_within_field(cx, object, NULL));
 }
 
-static bool measure_image(Context *cx, const GltfDocument *document, Json object, Ktx2Image *image) {
+bool measure_stored_image(Context *cx, const GltfDocument *document, Json object, Ktx2Image *image) {
     const GltfView *view = gltf_view(cx, document, object);
     return view && ((is_packed_image(view->bytes) ? packed_image_measure : ktx2_measure)(cx, view->bytes, image) ||
                     fail_within_field(cx, object, NULL));
+}
+
+bool check_unpacked_size(Context *cx, const GltfDocument *document, Json images, double bytes) {
+    double limit = PAGE_BYTES_FLOOR + PAGE_BYTES_RATIO * (double)document->source_bytes;
+    return bytes <= limit || fail_field(cx, images, NULL, LX_ERROR_LIMIT,
+                                        "would unpack to %.0f MiB, and the limit for a file of %zu bytes is %.0f MiB",
+                                        bytes / 0x1p20, document->source_bytes, limit / 0x1p20);
 }
 
 // ---- The environment ----
@@ -162,7 +171,7 @@ void write_environment(Writer *writer, json_t *extension, const Environment *env
     write_fields(writer, json, ENVIRONMENT_FIELDS, &environment->settings);
     if (!environment->sky) return;
     json_t *image = object_in(writer, json, "skyImage");
-    write_image(writer, image, sky_texels(environment->sky));
+    write_stored_image(writer, image, sky_texels(environment->sky));
     put_name(writer, image, environment->sky->name);
     if (environment->sky->daylight)
         write_fields(writer, object_in(writer, image, "daylight"), DAYLIGHT_FIELDS, environment->sky->daylight);
@@ -178,7 +187,7 @@ static bool read_daylight(Context *cx, Json image, Image *sky) {
 
 static bool read_sky(Context *cx, const GltfDocument *document, Json json, Image **sky) {
     OWNED Ktx2Image stored = {0};
-    if (!read_image(cx, document, json, &stored)) return false;
+    if (!read_stored_image(cx, document, json, &stored)) return false;
     bool floats = stored.format == KTX2_RGBA32_SFLOAT;
     if (!floats && stored.format != KTX2_RGBA8_SRGB)
         return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "must be R32G32B32A32_SFLOAT or R8G8B8A8_SRGB");
@@ -208,11 +217,11 @@ void write_pages(Writer *writer, json_t *extension, const BakedLighting *lightin
     for (uint32_t i = 0; i < lighting->page_count; i++) {
         const LightmapPage *page = &lighting->pages[i];
         json_t *json = push(writer, list_in(writer, extension, "pages"), json_object());
-        write_image(writer, json, (Ktx2Image){page->light, KTX2_RGBA16_SFLOAT, page->width, page->height});
+        write_stored_image(writer, json, (Ktx2Image){page->light, KTX2_RGBA16_SFLOAT, page->width, page->height});
         put(writer, json, "scale", json_real(page->scale));
         if (page->direction)
-            write_image(writer, object_in(writer, json, "direction"),
-                        (Ktx2Image){page->direction, KTX2_RGBA8_UNORM, page->width, page->height});
+            write_stored_image(writer, object_in(writer, json, "direction"),
+                               (Ktx2Image){page->direction, KTX2_RGBA8_UNORM, page->width, page->height});
     }
 }
 
@@ -228,7 +237,7 @@ static bool measure_page(Context *cx, const GltfDocument *document, Json json, L
     Ktx2Image image;
     page->scale = 1;
     if (!field_float(cx, json, "scale", 0, MAX_LIGHT_SCALE, &page->scale) ||
-        !field_object(cx, json, "direction", &direction) || !measure_image(cx, document, json, &image))
+        !field_object(cx, json, "direction", &direction) || !measure_stored_image(cx, document, json, &image))
         return false;
     if (image.format != KTX2_RGBA16_SFLOAT)
         return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "must be R16G16B16A16_SFLOAT");
@@ -236,7 +245,7 @@ static bool measure_page(Context *cx, const GltfDocument *document, Json json, L
     page->height = image.height;
     *bytes += (direction.value ? 12.0 : 8.0) * page->width * page->height;
     if (!direction.value) return true;
-    return measure_image(cx, document, direction, &image) &&
+    return measure_stored_image(cx, document, direction, &image) &&
            ((image.format == KTX2_RGBA8_UNORM && image.width == page->width && image.height == page->height) ||
             fail_field(cx, direction, NULL, LX_ERROR_BAD_FILE, "must be R8G8B8A8_UNORM, and of its page's size"));
 }
@@ -247,7 +256,7 @@ static bool unpack_page(Context *cx, void *user, size_t index) {
     LightmapPage *page = &pages->pages[index];
     Json json = item_of(pages->list, index), direction = member_of(json, "direction");
     Ktx2Image image;
-    if (!read_image(cx, pages->document, json, &image)) return false;
+    if (!read_stored_image(cx, pages->document, json, &image)) return false;
     uint16_t *halves = page->light = image.texels, not_finite = 0;
     size_t count = (size_t)4 * page->width * page->height;
     for (size_t i = 0; i < count; i++) {
@@ -257,21 +266,18 @@ static bool unpack_page(Context *cx, void *user, size_t index) {
     if (not_finite) return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "has a texel that is not finite");
 
     if (!json_is_object(direction.value)) return true;
-    if (!read_image(cx, pages->document, direction, &image)) return false;
+    if (!read_stored_image(cx, pages->document, direction, &image)) return false;
     page->direction = image.texels;
     return true;
 }
 
 static bool read_pages(Context *cx, const GltfDocument *document, Json list, BakedLighting *lighting) {
-    double bytes = 0, limit = PAGE_BYTES_FLOOR + PAGE_BYTES_RATIO * (double)document->source_bytes;
+    double bytes = 0;
     for (uint32_t i = 0; i < lighting->page_count; i++) {
         if (!measure_page(cx, document, item_of(list, i), &lighting->pages[i], &bytes)) return false;
         lighting->layout->pages[i] = (PageSize){lighting->pages[i].width, lighting->pages[i].height};
     }
-    if (bytes > limit)
-        return fail_field(cx, list, NULL, LX_ERROR_LIMIT,
-                          "would unpack to %.0f MiB, and the limit for a file of %zu bytes is %.0f MiB", bytes / 0x1p20,
-                          document->source_bytes, limit / 0x1p20);
+    if (!check_unpacked_size(cx, document, list, bytes)) return false;
     return parallel_for(cx, lighting->page_count, unpack_page, &(Pages){document, list, lighting->pages});
 }
 

@@ -19,6 +19,12 @@ bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *m
 bool read_environment(Context *cx, const GltfDocument *document, Json json, Environment *environment);
 bool read_bake_matrix(Context *cx, Json extension, Affine *scene_from_bake);
 
+// An image is an object whose "bufferView" holds a KTX2 file, or a packed image.
+void write_stored_image(Writer *writer, json_t *object, Ktx2Image image);
+bool read_stored_image(Context *cx, const GltfDocument *document, Json object, Ktx2Image *image);
+bool measure_stored_image(Context *cx, const GltfDocument *document, Json object, Ktx2Image *image);
+bool check_unpacked_size(Context *cx, const GltfDocument *document, Json images, double bytes);
+
 Ktx2Image sky_texels(const Image *sky); // They are still the image's.
 
 // Each adds its members to the extension's object at the root.

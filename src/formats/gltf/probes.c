@@ -1,6 +1,7 @@
 #include "formats/gltf/probes.h"
 
 #include "formats/gltf/fields.h"
+#include "formats/gltf/reflections.h"
 
 #include <float.h>
 
@@ -12,6 +13,7 @@ void write_probes(Writer *writer, json_t *json, const ProbeVolume *field) {
     put(writer, json, "size", json_real(field->size));
     put(writer, json, "min", new_floats(field->low, 3));
     put(writer, json, "max", new_floats(field->high, 3));
+    write_reflections(writer, json, &field->reflections);
     put(writer, json, "scale", json_real(field->scale));
     write_records(writer, json, "points", field->probes, field->probe_count, sizeof(Probe));
     write_records(writer, json, "cells", field->cells, field->cell_count, sizeof(ProbeCell));
@@ -91,7 +93,8 @@ bool read_probes(Context *cx, const GltfDocument *document, Json json, ProbeVolu
     field->scale = 1;
     if (!field_floats(cx, json, "origin", 3, field->origin) || !field_present(cx, json, "size") ||
         !field_float(cx, json, "size", FLT_MIN, FLT_MAX, &field->size) ||
-        !field_float(cx, json, "scale", 0, MAX_LIGHT_SCALE, &field->scale) || !read_box(cx, json, field))
+        !field_float(cx, json, "scale", 0, MAX_LIGHT_SCALE, &field->scale) || !read_box(cx, json, field) ||
+        !read_reflections(cx, document, json, &field->reflections))
         return false;
     field->probes = read_records(cx, document, json, "points", sizeof(Probe), &field->probe_count);
     if (!field->probes) return false;

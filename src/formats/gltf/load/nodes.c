@@ -154,6 +154,8 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, Inherited abo
     ModelNode *node = add_node(cx, loader, gltf_name(json), parent, index, transform.inner);
     if (!node) return false;
     node->settings = LX_DESC(lx_bake_settings, .mobility = own.mobility, .role = own.role, .density = own.density);
+    node->settings.reflection_probe = own.reflection_probe;
+    node->settings.reflection_box = own.reflection_box;
     node->is_substitute = loader->hierarchy.nodes[index].replaces != NO_INDEX;
 
     return (mesh == NO_INDEX || state->hidden || add_mesh(cx, loader, index, mesh, state)) &&

@@ -17,8 +17,9 @@ enum { NODE = 1 << OF_NODES, MESH = 1 << OF_MESHES, MATERIAL = 1 << OF_MATERIALS
 
 static const char *const kind_names[SETTINGS_KINDS] = {"node", "mesh", "material", "light"};
 
-#define KEY_NAMES                                                                                    \
-    "luxel_mobility, luxel_role, luxel_density, luxel_glass, luxel_light_mode, luxel_light_radius, " \
+#define KEY_NAMES                                                                      \
+    "luxel_mobility, luxel_role, luxel_density, luxel_glass, luxel_reflection_probe, " \
+    "luxel_light_mode, luxel_light_radius, "                                           \
     "luxel_light_shape, luxel_light_size, luxel_light_nits, luxel_temperature, luxel_ies and luxel_ies_multiplier"
 
 // The kinds of object that can have a setting; none if there is no such setting.
@@ -26,17 +27,12 @@ static unsigned kinds_with(const char *key) {
     static const struct {
         const char *name;
         unsigned kinds;
-    } keys[] = {{"luxel_mobility", NODE | MESH},
-                {"luxel_role", NODE | MESH | MATERIAL | LIGHT},
-                {"luxel_density", NODE | MESH | MATERIAL},
-                {"luxel_glass", NODE | MESH | MATERIAL},
-                {"luxel_light_mode", NODE | LIGHT},
-                {"luxel_light_radius", NODE | LIGHT},
-                {"luxel_light_shape", NODE | LIGHT},
-                {"luxel_light_size", NODE | LIGHT},
-                {"luxel_light_nits", NODE | LIGHT},
-                {"luxel_temperature", NODE | LIGHT},
-                {"luxel_ies", NODE | LIGHT},
+    } keys[] = {{"luxel_mobility", NODE | MESH},           {"luxel_role", NODE | MESH | MATERIAL | LIGHT},
+                {"luxel_density", NODE | MESH | MATERIAL}, {"luxel_glass", NODE | MESH | MATERIAL},
+                {"luxel_reflection_probe", NODE},          {"luxel_light_mode", NODE | LIGHT},
+                {"luxel_light_radius", NODE | LIGHT},      {"luxel_light_shape", NODE | LIGHT},
+                {"luxel_light_size", NODE | LIGHT},        {"luxel_light_nits", NODE | LIGHT},
+                {"luxel_temperature", NODE | LIGHT},       {"luxel_ies", NODE | LIGHT},
                 {"luxel_ies_multiplier", NODE | LIGHT}};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (!strcmp(key, keys[i].name)) return keys[i].kinds;
@@ -48,6 +44,11 @@ Settings settings_overlay(Settings under, Settings over) {
     if (over.role) under.role = over.role;
     if (over.density > 0) under.density = over.density;
     if (over.has_glass) under.has_glass = true, under.glass = over.glass;
+    if (over.has_reflection_probe) {
+        under.has_reflection_probe = true;
+        under.reflection_probe = over.reflection_probe;
+        under.reflection_box = over.reflection_box;
+    }
     if (over.has_light_mode) under.has_light_mode = true, under.light_mode = over.light_mode;
     if (over.has_light_radius) under.has_light_radius = true, under.light_radius = over.light_radius;
     if (over.has_light_shape) under.has_light_shape = true, under.light_shape = over.light_shape;
@@ -63,7 +64,8 @@ Settings settings_overlay(Settings under, Settings over) {
 static Settings applicable_to(SettingsKind kind, Settings all) {
     if (kind == OF_MESHES || kind == OF_MATERIALS)
         return (Settings){all.mobility, all.role, all.density, .has_glass = all.has_glass, .glass = all.glass};
-    if (kind == OF_LIGHTS) all.mobility = LX_MOBILITY_INHERIT, all.density = 0, all.has_glass = false;
+    if (kind == OF_LIGHTS)
+        all.mobility = LX_MOBILITY_INHERIT, all.density = 0, all.has_glass = all.has_reflection_probe = false;
     return all;
 }
 
@@ -75,6 +77,20 @@ static bool read_light_size(Context *cx, Json json, float size[2]) {
     if (!is_list) size[0] = size[1] = (float)json_number_value(member_of(json, key).value);
     return (minf(size[0], size[1]) >= 1e-6f && maxf(size[0], size[1]) <= MAX_LIGHT_METERS) ||
            fail_field(cx, json, key, LX_ERROR_BAD_FILE, "must be one length or two, from 1e-06 to 1e+06 metres");
+}
+
+// True, or the size of its box.
+static bool read_reflection_probe(Context *cx, Json json, Settings *settings) {
+    const char *key = "luxel_reflection_probe";
+    float size[3];
+    settings->has_reflection_probe = has_field(json, key);
+    if (!json_is_array(member_of(json, key).value)) return field_bool(cx, json, key, &settings->reflection_probe);
+    if (!field_floats(cx, json, key, 3, size)) return false;
+    settings->reflection_probe = true;
+    settings->reflection_box = (lx_vec3){size[0], size[1], size[2]};
+    return is_reflection_box(settings->reflection_box) ||
+           fail_field(cx, json, key, LX_ERROR_BAD_FILE, "must be true, false, or three lengths from %g to %g",
+                      MIN_REFLECTION_BOX, MAX_REFLECTION_BOX);
 }
 
 static bool read_temperature(Context *cx, Json json, float *kelvin) {
@@ -112,7 +128,7 @@ static bool read_values(Context *cx, const GltfSettings *all, Json json, Setting
         !field_word(cx, json, "luxel_light_shape", "rectangle, disc", &shape) ||
         !field_float(cx, json, "luxel_light_nits", 0, MAX_LIGHT_NITS, &settings->light_nits) ||
         !read_light_size(cx, json, settings->light_size) || !read_temperature(cx, json, &settings->temperature) ||
-        !read_ies(cx, all, json, &settings->ies) ||
+        !read_ies(cx, all, json, &settings->ies) || !read_reflection_probe(cx, json, settings) ||
         !field_float(cx, json, "luxel_ies_multiplier", 0, MAX_INTENSITY, &settings->ies_multiplier))
         return false;
     if (has_field(json, "luxel_mobility")) settings->mobility = LX_MOBILITY_STATIC + mobility;

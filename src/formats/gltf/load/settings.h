@@ -12,6 +12,8 @@ typedef struct Settings {
     lx_role role;
     float density;
     bool has_glass, glass;
+    bool has_reflection_probe, reflection_probe;
+    lx_vec3 reflection_box;
     bool has_light_mode, has_light_radius, has_light_shape, has_light_nits;
     lx_light_mode light_mode;
     float light_radius;

@@ -40,6 +40,12 @@ void write_bake_settings(Writer *writer, json_t *object, bool is_node, const lx_
         if (settings->density > 0)
             put_setting(writer, object, is_node, "luxel_density", json_real(clampf(settings->density, 1e-3f, 1e3f)));
     }
+    lx_vec3 box = settings->reflection_box;
+    if (settings->reflection_probe != former->reflection_probe ||
+        (settings->reflection_probe && !same_bits(&box, &former->reflection_box, sizeof box)))
+        put_setting(writer, object, is_node, "luxel_reflection_probe",
+                    settings->reflection_probe && box.x > 0 ? new_floats((float[]){box.x, box.y, box.z}, 3)
+                                                            : json_boolean(settings->reflection_probe));
 }
 
 static bool has_area(const lx_light *light) {

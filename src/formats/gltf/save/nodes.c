@@ -73,7 +73,7 @@ static bool is_visible(const Entity *entity) { return entity->active && (!entity
 static bool only_places(const Entity *entity, const Pose *pose) {
     const lx_bake_settings *settings = &entity->settings;
     return is_visible(entity) && poses_match(&entity->pose, pose) && !settings->mobility && !settings->role &&
-           settings->density == 0;
+           settings->density == 0 && !settings->reflection_probe;
 }
 
 static bool is_bare(const Entity *entity) { return !entity->renderer && !entity->light && !entity->camera; }
