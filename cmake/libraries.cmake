@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(embree REQUIRED)
 find_package(meshoptimizer REQUIRED)
+find_package(astcenc CONFIG REQUIRED)
 find_package(OpenEXR 3 CONFIG REQUIRED)
 pkg_check_modules(IMAGE_CODECS REQUIRED IMPORTED_TARGET libpng libjpeg libwebp libavif libzstd)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
@@ -16,7 +17,7 @@ find_path(LUXEL_VOLK_HEADERS volk.h PATH_SUFFIXES Volk REQUIRED)
 find_path(LUXEL_XLIB_HEADERS X11/Xlib.h REQUIRED) # For the types of its windows. It is not linked.
 
 set(dependencies embree PkgConfig::IMAGE_CODECS OpenEXR::OpenEXR OpenEXR::Iex PkgConfig::JANSSON PkgConfig::DRACO
-                 PkgConfig::ASSIMP meshoptimizer::meshoptimizer)
+                 PkgConfig::ASSIMP meshoptimizer::meshoptimizer astcenc::astcenc)
 set(system_libraries stdc++ m ${CMAKE_DL_LIBS})
 
 # src/os and src/base are compiled apart, since the command links them too. It alone has the terminal and signals.

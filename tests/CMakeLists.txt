@@ -102,6 +102,10 @@ add_test(NAME command/view COMMAND ${in_xvfb} $<TARGET_FILE:command_view_test>)
 add_executable(layout_report bake/layout_report.c)
 target_link_libraries(layout_report PRIVATE test_support)
 
+add_executable(decode_image web_tools/decode_image.c)
+target_include_directories(decode_image PRIVATE ../src)
+target_link_libraries(decode_image PRIVATE luxel_internal)
+
 add_executable(package_user EXCLUDE_FROM_ALL package/user/wall.c) # For the linter. package/run builds it as users do.
 target_link_libraries(package_user PRIVATE luxel)
 

@@ -63,7 +63,7 @@ typedef struct lx_texture_desc {
 // Creates a texture. Null on failure.
 LX_API lx_texture lx_create_texture(lx_app *app, const lx_texture_desc *desc);
 
-// Reads PNG, JPEG, WebP, AVIF, Radiance .hdr or OpenEXR, going by the file's content.
+// Reads PNG, JPEG, WebP, AVIF, KTX2, Radiance .hdr or OpenEXR, going by the file's content.
 LX_API lx_texture lx_load_texture(lx_app *app, const char *path);
 
 // Reads a texture back. The pixels and the name are the texture's, and last as long as its id.
@@ -191,6 +191,8 @@ typedef struct lx_load_options {
     // Metres in one unit of the file. 0 keeps what a bake stored, or else 1. It converts the lengths in lights and
     // cameras, which no transform changes. To convert the rest, give the model's entity lx_model_info's `scale`.
     double meters_per_unit;
+    // Loads a baked file from which a tool such as gltfpack has dropped the light, with a warning. Else it is refused.
+    bool allow_lost_light;
 } lx_load_options;
 #define lx_load_options_DEFAULTS LX_SIZED(lx_load_options), .light_scale = -1, .voxel_size = 0.1f
 

@@ -223,7 +223,12 @@ export function compare(input, output) {
     const plain = /** @type {const} */ (["skins", "materials", "textures"]);
     const lists = ["nodes", "meshes", "accessors", "bufferViews", "buffers", "images", ...plain];
     if (!input.list("scenes").length) lists.push("scenes", "scene"); // It gets one.
-    sameMembers(output.json, input.json, ...lists, "extensionsUsed", "extensionsRequired");
+    sameMembers(output.json, input.json, ...lists, "asset", "extensionsUsed", "extensionsRequired");
+    const { asset } = input.json;
+    const hasRoom = asset.extras === undefined || asset.extras.constructor === Object;
+    const root = output.json.extensions[LIGHTMAP];
+    const isMarked = hasRoom && (root.pages.length > 0 || root.probes);
+    sameMembers(output.json.asset, isMarked ? { ...asset, extras: { ...asset.extras, luxel_light: LIGHTMAP } } : asset);
     comparison.extensionLists();
     forEach(input, "nodes", (node, i) => {
         if (used.nodes.has(i)) comparison.node(node, output.json.nodes[i]);

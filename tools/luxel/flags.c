@@ -475,6 +475,7 @@ static bool read_arguments(unsigned command, const char *command_name, char **ar
     *options = default_options();
     options->arguments = arguments;
     options->load.voxels_as_meshes = !(command & DRAWERS);
+    options->load.allow_lost_light = !(command & DRAWERS);
     size_t names_before = 0; // As of the latest flag.
     for (bool flags_ended = false; *arguments && !options->help; arguments++) {
         if (!flags_ended && !strcmp(*arguments, "--")) {

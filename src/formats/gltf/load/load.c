@@ -4,6 +4,7 @@
 #include "formats/gltf/extensions.h"
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/load/loader.h"
+#include "formats/gltf/lost_light.h"
 #include "os/path.h"
 
 #include <float.h>
@@ -63,7 +64,8 @@ static bool load_model(Context *cx, Loader *loader, const lx_load_options *optio
     if (!loader->model || !loader->meshes || !loader->materials) return false;
     loader->model->source = retain(document);
 
-    return read_light_scale(cx, document, options->light_scale) && convert_unit(cx, loader, options->meters_per_unit) &&
+    return check_light_is_kept(cx, loader->path, document->json, options->allow_lost_light) &&
+           read_light_scale(cx, document, options->light_scale) && convert_unit(cx, loader, options->meters_per_unit) &&
            gltf_hierarchy_read(cx, document, &loader->hierarchy) &&
            gltf_settings_read(cx, document, loader->path, options, &loader->settings) && load_nodes(cx, loader) &&
            (!loader->shows_all || plan_all_materials(cx, loader)) && build_geometries(cx, loader) &&

@@ -1,5 +1,6 @@
 #include "formats/gltf/save/writer.h"
 
+#include "formats/gltf/lost_light.h"
 #include "formats/gltf/profiles.h"
 #include "formats/image_file.h"
 
@@ -281,6 +282,7 @@ bool write_json(Writer *writer, const json_t *value, size_t flags, Bytes *bytes)
 static bool write_glb(Writer *writer, const char *path, Bytes *memory) {
     Context *cx = writer->cx;
     OWNED Bytes text = {0};
+    name_light_extension(writer);
     size_t binary_size = writer->failed ? 0 : lay_out_buffers(writer);
     if (writer->failed || !write_json(writer, writer->root, JSON_COMPACT, &text) ||
         !bytes_append(cx, &text, "   ", padding_after(text.count)))
