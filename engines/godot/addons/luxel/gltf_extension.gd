@@ -15,12 +15,17 @@ func _get_supported_extensions() -> PackedStringArray:
 func _import_preflight(state: GLTFState, extensions: PackedStringArray) -> Error:
 	if "LUXEL_lightmap" in extensions:
 		push_warning("%s: Godot does not read a baked file's light; use luxel export --form engine" % state.filename)
-	if NAME not in extensions:
+	var extras: Variant = state.json.asset.get("extras")
+	if extras is Dictionary and str(extras.get("luxel_light")) == NAME and not _extension_of(state.json):
+		push_error("%s: its baked light was lost, when %s dropped %s; run such a tool before the bake" % [
+			state.filename, state.json.asset.get("generator", "another tool"), NAME,
+		])
+	if not _extension_of(state.json):
 		return ERR_SKIP
 	var version: int = _extension_of(state.json).get("version", 0)
 	if version != 1:
 		push_error("%s: has %s version %d, and this add-on reads 1" % [state.filename, NAME, version])
-		return ERR_FILE_UNRECOGNIZED
+		return ERR_SKIP
 	return OK
 
 
