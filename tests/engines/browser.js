@@ -30,7 +30,15 @@ export async function openBrowser(folder) {
 
     const browser = await chromium.launch({
         executablePath: process.env.CHROMIUM ?? execSync(FIND_CHROMIUM, { encoding: "utf8" }).trim(),
-        args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"],
+        args: [
+            "--use-angle=swiftshader",
+            "--enable-unsafe-swiftshader",
+            "--enable-unsafe-webgpu",
+            "--use-webgpu-adapter=swiftshader",
+            "--enable-features=Vulkan",
+            "--use-vulkan=swiftshader",
+            "--disable-quic",
+        ],
     });
     const page = await browser.newPage({ baseURL: `http://127.0.0.1:${port}`, viewport: { width: 240, height: 160 } });
     page.setDefaultTimeout(300_000);
@@ -38,5 +46,10 @@ export async function openBrowser(folder) {
     const problems = [];
     page.on("pageerror", (error) => problems.push(error.message));
     page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+    // Nothing may come from another site, as Babylon.js's decoders do by default.
+    await page.route(
+        ({ protocol, hostname }) => protocol.startsWith("http") && hostname !== "127.0.0.1",
+        (route) => (problems.push(`asked for ${route.request().url()}`), route.abort()),
+    );
     return { page, problems, close: () => browser.close().finally(() => server.close()) };
 }

@@ -1,14 +1,17 @@
-// Checks every form of export from outside: with Khronos' validator, and with three.js in a browser.
+// Checks every form of export from outside: with Khronos' validator, and with three.js and Babylon.js in a browser.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { probeTable } from "../../engines/three/probes.js";
+import { LightGroups } from "../../engines/core/groups.js";
+import { readProbes } from "../../engines/core/probes.js";
 import { assertNoNewError, report } from "../lossless/checks.js";
 import { Gltf } from "../lossless/gltf.js";
 import { writeScenes } from "../lossless/scenes.js";
 import { openBrowser } from "./browser.js";
+import { buildPages, checkTypes, installPackage } from "./package.js";
+import { openViewer, PAGES } from "./viewers.js";
 import { writeYard } from "./yard.js";
 
 const [program, kept] = process.argv.slice(2);
@@ -80,17 +83,25 @@ async function checkForms(path) {
     }
 }
 
-// So the GLSL sampler, which the browser tests on the loader's table, reads probes.bin as well.
+// So the browser's checks of the package's sampler hold for probes.bin as well.
 async function checkTables() {
     luxel("export yard.glb -o pages --form pages");
     const { json, views } = open("web.glb");
-    const { probes } = json.extensions.LUXEL_lightmap;
-    const [points, cells, walls, lobes] = ["points", "cells", "walls", "lobes"].map(
-        (key) => floatsIn(views[probes[key].bufferView]).buffer,
+    const source = {
+        name: "web.glb",
+        json,
+        view: async (/** @type {number} */ i) => Uint8Array.from(views[i]),
+        inflate: assert.fail,
+    };
+    const table = await readProbes(
+        /** @type {any} */ (source),
+        json.extensions.LUXEL_lightmap.probes,
+        new LightGroups([]),
     );
-    const built = probeTable({ ...probes, points, cells, walls, lobes });
+    table.blend();
+    const built = table.texels.subarray(0, 4 * table.firstBox);
     const stored = floatsIn(readFileSync(join(folder, "pages", "probes.bin")));
-    assert.equal(built.length, stored.length);
+    assert.equal(Math.ceil(table.firstBox / table.width), stored.length / 4 / table.width);
     built.forEach((value, i) => assert(Math.abs(value - stored[i]) <= 1e-3 + 1e-4 * Math.abs(value), `float ${i}`));
 }
 
@@ -142,6 +153,9 @@ function comparePixels(drawn, expected, [name, kinds]) {
     console.log(`      ${verdict}`);
 }
 
+/** What page.js last drew of the web form at each moment, for the kinds of its pixels. @type {Float32Array[]} */
+let webFrames = [];
+
 /** @param {string} form @param {string} name @param {Region[]} regions
  * @param {{moved?: boolean, seconds?: number[], exposure?: number, flags?: string[]}} options */
 async function checkImages(form, name, regions, { moved, seconds = MOMENTS, exposure = 1, flags = [] } = {}) {
@@ -153,10 +167,33 @@ async function checkImages(form, name, regions, { moved, seconds = MOMENTS, expo
         /** @type {const} */ (["/tests/engines/page.js", job]),
     );
     assert.deepEqual(browser.problems, []);
+    if (form === "web") webFrames = frames.map((frame) => floatsIn(Buffer.from(frame, "base64")));
     for (const [i, frame] of frames.entries()) {
         const expected = rendered(seconds[i], flags).map((nits) => nits * exposure);
         for (const region of regions) comparePixels(floatsIn(Buffer.from(frame, "base64")), expected, region);
     }
+}
+
+/** The web form by a page of app/: moved, with cloned materials, and with a sky that must not be counted twice.
+ * @param {string} name */
+async function checkViewer(name, forceWebGL = false) {
+    const options = { moved: true, cloned: true, environment: true, bakedShadows: true, antialias: false, forceWebGL };
+    const viewer = await openViewer(browser, name, { url: "/work/web.glb", width: WIDTH, height: HEIGHT, ...options });
+    for (const seconds of MOMENTS) {
+        const { rgb } = await viewer.draw({ seconds, exposure: 0.5 }, join(folder, `yard_${name}_${seconds}.png`));
+        const drawn = webFrames[seconds].map((kind, i) => {
+            const [x, y] = [(i >> 2) % WIDTH, Math.floor(i / 4 / WIDTH)];
+            return i % 4 === 3 ? kind : 2 * rgb[3 * ((HEIGHT - 1 - y) * WIDTH + x) + (i % 4)];
+        });
+        for (const region of [ALL, BALL]) comparePixels(drawn, rendered(seconds, []), region);
+    }
+}
+
+async function checkPackage() {
+    const { version } = installPackage(join(folder, "app"));
+    assert.equal(`luxel ${version}`, execFileSync(program, ["--version"], { encoding: "utf8" }).trim());
+    buildPages(join(folder, "app"), [...PAGES.keys()]);
+    checkTypes(join(folder, "app"), [...PAGES.keys()]);
 }
 
 async function checkExposure() {
@@ -226,5 +263,8 @@ await report("the loader meters as the unlit form does", checkExposure);
 await report("a page meters and looks as luxel render does", () => checkLook("--white-balance auto"));
 await report("with AgX and a white balance", () => checkLook("--exposure 2 --tone-map agx --white-balance 3500,20"));
 await report("the example page", checkExample);
+await report("the npm package packs, bundles and has its types", checkPackage);
+for (const [name, backEnd] of PAGES) await report(`${name}, on ${backEnd}: the yard`, () => checkViewer(name));
+await report("three_webgpu, on WebGL 2: the yard", () => checkViewer("three_webgpu", true));
 await browser.close();
 if (!kept) rmSync(folder, { recursive: true });

@@ -21,7 +21,7 @@ function mozLightmap(parser) {
             const json = parser.json.materials[index].extensions?.MOZ_lightmap;
             if (!json) return;
             members.lightMapIntensity = json.intensity;
-            await parser.assignTexture(members, "lightMap", json, THREE.SRGBColorSpace);
+            await parser.assignTexture(members, "lightMap", json, THREE.LinearSRGBColorSpace);
         },
     };
 }
