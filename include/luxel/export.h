@@ -1,4 +1,4 @@
-// Taking a bake into other engines. docs/engines.md describes each form.
+// Taking a bake into other engines. docs/exports.md describes each form.
 //
 // Units: bytes. An exposure is a multiplier.
 // Ownership: the files are yours, and the model is only read.

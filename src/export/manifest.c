@@ -3,6 +3,7 @@
 #include "export/steps.h"
 
 #include "formats/gltf/lighting.h"
+#include "formats/gltf/reflections.h"
 #include "formats/image_file.h"
 #include "formats/ktx2.h"
 
@@ -42,8 +43,7 @@ static bool encode_data(Export *job, const LightmapPage *page, uint8_t *texels, 
     return png_encode(job->cx, &image, file);
 }
 
-static bool encode_light(Export *job, const LightmapPage *page, Bytes *file, float *scale) {
-    lx_page_format format = page_format(job);
+static bool encode_light(Export *job, const LightmapPage *page, lx_page_format format, Bytes *file, float *scale) {
     *scale = format == LX_PAGE_FORMAT_KTX2 ? page->scale : format == LX_PAGE_FORMAT_PNG ? 1 / job->report->exposure : 1;
     if (format == LX_PAGE_FORMAT_KTX2)
         return ktx2_encode(job->cx, &(Ktx2Image){page->light, KTX2_RGBA16_SFLOAT, page->width, page->height}, file);
@@ -61,7 +61,7 @@ static void add_page(Export *job, uint32_t index) {
     OWNED Bytes light = {0};
     OWNED Bytes direction = {0};
     float scale;
-    if (!succeeds(writer, encode_light(job, page, &light, &scale))) return;
+    if (!succeeds(writer, encode_light(job, page, page_format(job), &light, &scale))) return;
     add_file(job, &light, part, json, "page_%u.%s", index, ENDINGS[page_format(job)]);
     put(writer, json, "width", json_integer(page->width));
     put(writer, json, "height", json_integer(page->height));
@@ -69,6 +69,28 @@ static void add_page(Export *job, uint32_t index) {
 
     if (page->direction && succeeds(writer, encode_data(job, page, page->direction, &direction)))
         add_file(job, &direction, part, object_in(writer, json, "direction"), "page_%u_direction.png", index);
+}
+
+// A mirror shows light far brighter than a lightmap holds, so these are floats whatever the pages are.
+static void add_reflection_image(Export *job, json_t *json, uint32_t index) {
+    Writer *writer = job->writer;
+    const Reflections *reflections = &job->lighting->probes.reflections;
+    lx_page_format format = page_format(job) == LX_PAGE_FORMAT_PNG ? LX_PAGE_FORMAT_HDR : page_format(job);
+    if (format != LX_PAGE_FORMAT_EXR && format != LX_PAGE_FORMAT_HDR) format = LX_PAGE_FORMAT_KTX2;
+    LightmapPage page = {.width = reflections->width,
+                         .height = reflections->height,
+                         .scale = reflections->images[index].scale,
+                         .light = reflections->images[index].radiance};
+    OWNED Bytes file = {0};
+    float scale;
+    if (writer->failed || !succeeds(writer, encode_light(job, &page, format, &file, &scale))) return;
+    if (index)
+        add_file(job, &file, &job->report->probe_bytes, json, "reflections_group_%u.%s", index - 1, ENDINGS[format]);
+    else
+        add_file(job, &file, &job->report->probe_bytes, json, "reflections.%s", ENDINGS[format]);
+    put(writer, json, "width", json_integer(page.width));
+    put(writer, json, "height", json_integer(page.height));
+    put(writer, json, "scale", json_real(scale));
 }
 
 static void add_probes(Export *job) {
@@ -86,6 +108,11 @@ static void add_probes(Export *job) {
     add_file(job, as_image ? &ktx2 : &table, &job->report->probe_bytes, json, "probes.bin");
     put(writer, json, "width", json_integer(PROBE_TABLE_WIDTH));
     put(writer, json, "height", json_integer(height));
+
+    const Reflections *reflections = &job->lighting->probes.reflections;
+    write_reflection_probes(writer, json, reflections);
+    for (uint32_t i = 0; i < reflections->image_count; i++)
+        add_reflection_image(job, reflection_image_object(json, i), i);
 }
 
 static void add_environment(Export *job) {

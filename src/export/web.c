@@ -2,6 +2,7 @@
 #include "export/steps.h"
 
 #include "formats/gltf/lighting.h"
+#include "formats/gltf/reflections.h"
 #include "formats/packed_image.h"
 
 #include <meshoptimizer.h>
@@ -11,7 +12,8 @@
 // Floats become whole multiples of a power of two.
 #define MESH_BITS 17            // At least this many steps, as a power of two, cross a mesh,
 #define COARSEST_EXPONENT (-13) // and a step is at most this: an eighth of a millimetre.
-#define UV_EXPONENT (-16)       // A 16th of a texel of a page of 4096. Larger pages get as much.
+#define UV_EXPONENT (-16)       // Of the first set.
+#define TEXEL_BITS 8            // Any other may be the lightmap's, whose charts leave room for a 256th of a texel.
 #define MANTISSA_BITS 23        // What the exponential filter holds, beside the sign.
 #define DIRECTION_BITS 10
 
@@ -121,6 +123,17 @@ static int position_exponent(const Writer *writer, const json_t *primitives) {
     return mini(ilogb(fmin(fmax(extent, 0x1p-60), 0x1p60)) - MESH_BITS, COARSEST_EXPONENT);
 }
 
+// A bake fills a missing first set with the lightmap's.
+static bool is_only_first_set(json_t *attributes, const json_t *accessor) {
+    const char *name;
+    json_t *other;
+    json_object_foreach(attributes, name, other) {
+        if (starts_with(name, "TEXCOORD_") && strcmp(name, "TEXCOORD_0") != 0 && json_equal(other, accessor))
+            return false;
+    }
+    return true;
+}
+
 static void compress_attributes(Writer *writer, json_t *attributes, bool is_target, int position, int uv) {
     const char *name;
     json_t *index;
@@ -131,7 +144,7 @@ static void compress_attributes(Writer *writer, json_t *attributes, bool is_targ
         if (floats && !strcmp(name, "POSITION"))
             compress_floats(writer, source, position);
         else if (floats && starts_with(name, "TEXCOORD_"))
-            compress_floats(writer, source, uv);
+            compress_floats(writer, source, is_only_first_set(attributes, index) ? UV_EXPONENT : uv);
         else if (floats && !is_target && (!strcmp(name, "NORMAL") || !strcmp(name, "TANGENT")))
             compress_directions(writer, source);
         else
@@ -141,10 +154,10 @@ static void compress_attributes(Writer *writer, json_t *attributes, bool is_targ
 
 static void compress_meshes(Export *job) {
     Writer *writer = job->writer;
-    uint32_t side = 4096;
+    uint32_t side = 1;
     for (uint32_t i = 0; i < job->lighting->page_count; i++)
         side = maxu(side, maxu(job->lighting->pages[i].width, job->lighting->pages[i].height));
-    int uv = UV_EXPONENT - (int)ceilf(log2f((float)side / 4096));
+    int uv = mini(-TEXEL_BITS - (int)ceilf(log2f((float)side)), UV_EXPONENT);
     for (uint32_t mesh = 0; mesh < count_in(writer, "meshes"); mesh++) {
         json_t *primitives = json_object_get(item_in(writer, "meshes", mesh), "primitives");
         int position = position_exponent(writer, primitives);
@@ -203,6 +216,11 @@ static void pack_records(Writer *writer, json_t *probes, const char *key, const 
     if (!writer->failed) compress_records(writer, index_from(view), records, count, size, NULL);
 }
 
+static void pack_reflections(Writer *writer, json_t *probes, const Reflections *reflections) {
+    for (uint32_t i = 0; i < reflections->image_count; i++)
+        repack(writer, reflection_image_object(probes, i), reflection_texels(reflections, i));
+}
+
 static void pack_probes(Export *job, json_t *json) {
     const ProbeVolume *volume = &job->lighting->probes;
     if (!volume->probe_count || !export_progress(job, "probes", 0.6f)) return;
@@ -212,6 +230,7 @@ static void pack_probes(Export *job, json_t *json) {
     pack_records(job->writer, json, "cells", volume->cells, volume->cell_count, sizeof(ProbeCell));
     if (volume->lobes) pack_records(job->writer, json, "lobes", volume->lobes, volume->probe_count, sizeof(ProbeLobes));
     pack_records(job->writer, json, "walls", walls, volume->probe_count, sizeof(ProbeWalls));
+    pack_reflections(job->writer, json, &volume->reflections);
 }
 
 void pack_for_web(Export *job) {

@@ -106,6 +106,37 @@ BAKE_TEST(a_page_in_each_format_times_its_scale_is_the_light) {
     }
 }
 
+BAKE_TEST(reflection_probes_reach_the_web_and_pages_forms) {
+    Context *cx = &fixture->cx;
+    lx_model_asset baked = baked_corner(fixture, app);
+    assert_done(lx_export_baked(app, baked, fixture_path(fixture, "web.glb"), NULL, NULL));
+    APP lx_app *other = open_file(fixture, "web.glb");
+    lx_reflections own = LX_DESC(lx_reflections), packed = own;
+    assert_done(lx_get_reflections(app, NULL, &own));
+    assert_done(lx_get_reflections(other, NULL, &packed));
+    assert_memory_equal(packed.probes, own.probes, own.probe_count * sizeof *own.probes);
+
+    for (lx_page_format format = 0; format <= LX_PAGE_FORMAT_PNG; format++) {
+        assert_done(lx_export_baked(app, baked, fixture->folder, FORM(PAGES, .page_format = format), NULL));
+        json_t *manifest = json_load_file(fixture_path(fixture, "manifest.json"), 0, NULL), *probes;
+        const char *uri;
+        double scale;
+        assert_int_equal(json_unpack(manifest, "{s{s{sssFso}}}", "probes", "reflections", "uri", &uri, "scale", &scale,
+                                     "probes", &probes),
+                         0);
+        assert_int_equal(json_array_size(probes), own.probe_count);
+        OWNED Bytes file = {0};
+        assert_ok(cx, file_read(cx, fixture_path(fixture, uri), SIZE_MAX, &file));
+        json_decref(manifest);
+        lx_page_format stored = format == LX_PAGE_FORMAT_PNG ? LX_PAGE_FORMAT_HDR : format;
+        for (size_t i = 1; i < (size_t)4 * own.width * own.size; i += (size_t)4 * 211) {
+            float radiance = half_to_float(own.radiance[i]) * own.scale;
+            assert_near(half_to_float(packed.radiance[i]) * packed.scale, radiance, 0.004 * radiance + 1e-6);
+            assert_near(page_value(cx, span_of(&file), stored, i) * scale, radiance, 0.02 * radiance + 1e-6);
+        }
+    }
+}
+
 APP_TEST(short_indices_split_a_large_primitive_and_lose_no_triangle) {
     enum { COUNT = 3 * 25000 };
     OWNED lx_vec3 *positions = NEW(&fixture->cx, lx_vec3, COUNT);
@@ -199,5 +230,6 @@ TEST(a_failed_allocation_is_an_error) {
 
 RUN_TESTS(CASE(bad_arguments_are_refused), CASE(the_web_form_is_small_and_luxel_draws_it_as_the_bake),
           CASE(a_page_in_each_format_times_its_scale_is_the_light),
+          CASE(reflection_probes_reach_the_web_and_pages_forms),
           CASE(short_indices_split_a_large_primitive_and_lose_no_triangle),
           CASE(a_failure_leaves_nothing_new_and_an_earlier_export_whole), CASE(a_failed_allocation_is_an_error))
