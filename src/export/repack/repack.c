@@ -1,0 +1,61 @@
+#include "export/repack/steps.h"
+
+// Each further level doubles a cell's side, which small charts pay for. These are the most texels that an automatic
+// number of levels may take, as a multiple of the bake's. Past the second, half floats would be nearly as small.
+#define GROWTH_FOR_MORE_LEVELS 1.5
+#define GROWTH_FOR_TWO_LEVELS 4
+
+static void repack_free(Repack *repack) {
+    for (UvLayout *layout = repack->layouts.at; layout < repack->layouts.at + repack->layouts.count; layout++) {
+        mem_free(layout->triangles);
+        mem_free(layout->vertex_charts);
+        array_free(&layout->charts);
+        array_free(&layout->copies);
+        array_free(&layout->chart_runs);
+        array_free(&layout->block_runs);
+    }
+    array_free(&repack->layouts);
+    mem_free(repack->copy_by_rect);
+    array_free(&repack->pages);
+    array_free(&repack->source_pages);
+}
+
+static double texels_in(const BakedLighting *lighting) {
+    double texels = 0;
+    for (uint32_t i = 0; i < lighting->page_count; i++)
+        texels += (double)lighting->pages[i].width * lighting->pages[i].height;
+    return texels;
+}
+
+static bool choose_levels(Context *cx, Repack *repack, uint32_t wanted) {
+    for (repack->levels = wanted ? wanted : MAX_MIP_LEVELS;; repack->levels--) {
+        double texels, growth = repack->levels > 2 ? GROWTH_FOR_MORE_LEVELS : GROWTH_FOR_TWO_LEVELS;
+        if (!draw_cells(cx, repack, &texels)) return false;
+        if (wanted || repack->levels == 1 || texels <= growth * texels_in(repack->lighting)) return true;
+    }
+}
+
+bool repack_bake(Context *cx, const ModelAsset *model, uint32_t levels, Repacked *repacked) {
+    SCOPED(repack_free) Repack repack = {.model = model, .lighting = model->lighting};
+    if (!find_layouts(cx, &repack) || !choose_levels(cx, &repack, levels) || !pack_cells(cx, &repack))
+        return fail_within(cx, "%s", model->name);
+    repacked->levels = repack.levels;
+    repacked->pages = move_texels(cx, &repack);
+    if (!repacked->pages) return false;
+    repacked->lighting = *model->lighting;
+    repacked->lighting.layout = repacked->pages->layout;
+    repacked->lighting.pages = repacked->pages->pages;
+    repacked->lighting.page_count = repacked->pages->page_count;
+
+    writer_open(cx, model->source, &repacked->writer);
+    rewrite_document(&repacked->writer, &repack, &repacked->lighting);
+    if (repacked->writer.failed) return false;
+    log_info(cx, "With room for %u mip level%s, the pages have %.2f times the bake's texels", repack.levels,
+             repack.levels == 1 ? "" : "s", texels_in(repacked->pages) / fmax(texels_in(model->lighting), 1));
+    return true;
+}
+
+void repacked_free(Repacked *repacked) {
+    writer_close(&repacked->writer);
+    release(repacked->pages);
+}
