@@ -47,7 +47,6 @@ static bool capture(Context *cx, Bake *bake, Batch *batch) {
         return false;
     for (Float4 *texel = batch->texels; texel < batch->texels + count; texel++)
         *texel = isfinite(texel->x + texel->y + texel->z) ? pack4(unpack4(*texel) / (float)samples) : (Float4){0};
-    bake->report.paths += (uint64_t)count * samples;
     return true;
 }
 
