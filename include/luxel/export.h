@@ -23,6 +23,10 @@ typedef enum lx_page_format LX_32_BITS {
     LX_PAGE_FORMAT_EXR = 1,  // OpenEXR.
     LX_PAGE_FORMAT_HDR = 2,  // Radiance RGBE.
     LX_PAGE_FORMAT_PNG = 3,  // Eight bits, sRGB.
+    // These two are KTX2 files that GPUs read as they are, at a byte a texel, with mipmaps. The charts are packed anew
+    // for them, so the folder also gets the baked file with other UVs. docs/compression.md says more.
+    LX_PAGE_FORMAT_BC6H = 4, // For desktops and consoles.
+    LX_PAGE_FORMAT_ASTC = 5, // ASTC HDR, for phones and Apple's GPUs.
 } lx_page_format;
 
 // How to export. A form ignores the fields that are not its own.
@@ -37,6 +41,8 @@ typedef struct lx_export_options {
     // May be null. Runs on the caller's thread, and last with the stage "write", before any file is touched.
     lx_progress_fn progress;
     void *progress_user; // Passed to `progress`.
+    // Of BC6H and ASTC pages, from 1, for no mipmaps, to 5. 0 takes as many as cost little room.
+    uint32_t mip_levels;
 } lx_export_options;
 #define lx_export_options_DEFAULTS LX_SIZED(lx_export_options), .tone_map = LX_TONE_MAP_NEUTRAL, .detail = 1
 

@@ -1,6 +1,7 @@
 // Implements include/luxel/export.h.
 #include "export/export.h"
 #include "api/app.h"
+#include "export/repack.h"
 
 #define MAX_DETAIL 16
 
@@ -8,7 +9,8 @@ static bool read_options(Context *cx, const lx_export_options *given, lx_export_
     if (!READ_DESCRIPTOR(cx, lx_export_options, given, whole)) return false;
     const lx_export_options options = *whole;
     return CHECK_ENUM(cx, options.form, LX_EXPORT_FORM_ENGINE) &&
-           CHECK_ENUM(cx, options.page_format, LX_PAGE_FORMAT_PNG) &&
+           CHECK_ENUM(cx, options.page_format, LX_PAGE_FORMAT_ASTC) &&
+           (!options.mip_levels || CHECK_RANGE(cx, options.mip_levels, 1, MAX_MIP_LEVELS)) &&
            (options.exposure == 0 || CHECK_RANGE(cx, options.exposure, 1 / LARGEST, LARGEST)) &&
            CHECK_ENUM(cx, options.tone_map, LX_TONE_MAP_AGX) && CHECK_RANGE(cx, options.detail, 1, MAX_DETAIL);
 }

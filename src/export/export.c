@@ -171,6 +171,7 @@ static void export_close(Export *job) {
     map_free(&job->material_by_use);
     array_free(&job->material_copies);
     array_free(&job->files);
+    repacked_free(&job->repacked);
     release(job->neutral);
 }
 

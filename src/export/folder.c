@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+#define REPACKED_FILE "repacked.glb"
+
 // The path is opened as for writing, since the export is to replace it.
 static bool is_export_manifest(Context *cx, const char *path, bool *answer) {
     SCOPED(os_file_close) OsFile file = {0};
@@ -19,7 +21,7 @@ static bool is_export_manifest(Context *cx, const char *path, bool *answer) {
 // The user names only the folder, where a web app's manifest or the scene's own sky may have the name of one of these
 // files. They are replaced only where an earlier export has left its manifest.
 static bool check_replaceable(Context *cx, const char *folder, const FolderFiles *files) {
-    static const char *const COMMON_NAMES[] = {"manifest.json", "sky.hdr", "sky.png"};
+    static const char *const COMMON_NAMES[] = {"manifest.json", "sky.hdr", "sky.png", REPACKED_FILE};
     bool has_export = false;
     for (size_t i = 0; i < COUNT_OF(COMMON_NAMES) && !has_export; i++) {
         size_t index = 0;
@@ -36,10 +38,28 @@ static bool check_replaceable(Context *cx, const char *folder, const FolderFiles
     return true;
 }
 
+// Compressed pages have a layout of their own, and so their own copy of the meshes.
+static void repack(Export *job) {
+    Writer *writer = job->writer;
+    OWNED Bytes scene = {0};
+    if (!export_progress(job, "layout", 0) ||
+        !succeeds(writer, repack_bake(job->cx, job->model, job->options->mip_levels, &job->repacked) &&
+                              writer_pack(&job->repacked.writer, REPACKED_FILE, &scene)))
+        return;
+    job->lighting = &job->repacked.lighting;
+    add_file(job, &scene, &job->report->geometry_bytes, NULL, REPACKED_FILE);
+}
+
 bool export_folder(Export *job, const char *path) {
     Writer *writer = job->writer;
     json_object_clear(writer->root);
+    if (compresses_pages(job)) repack(job);
+    if (writer->failed) return false;
     write_manifest(job, writer->root);
+    if (compresses_pages(job)) {
+        put(writer, writer->root, "mipLevels", json_integer(job->repacked.levels));
+        put(writer, object_in(writer, writer->root, "scene"), "uri", json_string(REPACKED_FILE));
+    }
 
     OWNED Bytes text = {0};
     if (!writer->failed &&

@@ -31,8 +31,10 @@ void add_file(Export *job, Bytes *bytes, uint64_t *part, json_t *json, const cha
     job->report->total_bytes += file.bytes.size;
 }
 
+// The kind of file. Compressed pages are KTX2 files too.
 static lx_page_format page_format(const Export *job) {
-    return is_form(job, LX_EXPORT_FORM_ENGINE) ? LX_PAGE_FORMAT_KTX2 : job->options->page_format;
+    return is_form(job, LX_EXPORT_FORM_ENGINE) || compresses_pages(job) ? LX_PAGE_FORMAT_KTX2
+                                                                        : job->options->page_format;
 }
 
 // An image of bytes that are data. The engine form has no image but KTX2, so that its readers need one decoder.
@@ -53,6 +55,14 @@ static bool encode_light(Export *job, const LightmapPage *page, lx_page_format f
                                                     : hdr_encode)(job->cx, image, file);
 }
 
+// Of a lightmap's page, or of one of its groups. No other image has the layout that compression needs.
+static bool encode_page(Export *job, const LightmapPage *page, Bytes *file, float *scale) {
+    if (!compresses_pages(job)) return encode_light(job, page, page_format(job), file, scale);
+    Ktx2Format format = job->options->page_format == LX_PAGE_FORMAT_BC6H ? KTX2_BC6H_UFLOAT : KTX2_ASTC_4X4_SFLOAT;
+    *scale = page->scale;
+    return compress_page(job->cx, page, format, job->repacked.levels, file);
+}
+
 static void add_page(Export *job, uint32_t index) {
     Writer *writer = job->writer;
     const LightmapPage *page = &job->lighting->pages[index];
@@ -61,7 +71,7 @@ static void add_page(Export *job, uint32_t index) {
     OWNED Bytes light = {0};
     OWNED Bytes direction = {0};
     float scale;
-    if (!succeeds(writer, encode_light(job, page, page_format(job), &light, &scale))) return;
+    if (!succeeds(writer, encode_page(job, page, &light, &scale))) return;
     add_file(job, &light, part, json, "page_%u.%s", index, ENDINGS[page_format(job)]);
     put(writer, json, "width", json_integer(page->width));
     put(writer, json, "height", json_integer(page->height));
@@ -144,9 +154,10 @@ static void add_nodes(Export *job) {
     for (const ModelNode *node = job->model->nodes.at; node < job->model->nodes.at + job->model->nodes.count; node++) {
         if (node->light_is_baked) add_node(job, "bakedLights", node);
         if (!node->lightmap || is_form(job, LX_EXPORT_FORM_ENGINE)) continue; // That form's UVs are final.
-        Json extensions = member_of(gltf_item(job->document, "nodes", node->source_node), "extensions");
+        json_t *root = compresses_pages(job) ? job->repacked.writer.root : job->document->json.value;
+        Json baked = luxel_extension(item_of(member_of((Json){root, root}, "nodes"), node->source_node));
         json_t *entries = put(writer, add_node(job, "nodes", node), "primitives",
-                              json_deep_copy(member_of(member_of(extensions, LIGHTMAP_EXTENSION), "primitives").value));
+                              json_deep_copy(member_of(baked, "primitives").value));
         for (size_t i = 0; i < json_array_size(entries); i++) {
             json_object_del(json_array_get(entries, i), "darkFront");
             json_object_del(json_array_get(entries, i), "darkBack");

@@ -77,6 +77,13 @@ static void show_page(Export *job, json_t *material, uint32_t page) {
     put(writer, extension, "index", json_integer(job->first_page_texture + page));
     put(writer, extension, "texCoord", json_integer(LIGHTMAP_UV_SET));
     put(writer, extension, "intensity", json_real(PI / job->report->exposure));
+
+    // gltfpack and glTF-Transform drop the extension, and keep extras. They renumber images, and keep their names.
+    json_t *extras = json_object_get(material, "extras");
+    if (extras && !json_is_object(extras)) return;
+    json_t *copy = put(writer, object_in(writer, material, "extras"), "luxel_lightmap", json_deep_copy(extension));
+    json_object_del(copy, "index");
+    put(writer, copy, "page", json_integer(page));
 }
 
 static json_t *edited_copy(Export *job, const json_t *source, const MaterialUse *use) {

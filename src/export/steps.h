@@ -2,6 +2,7 @@
 #pragma once
 
 #include "export/export.h"
+#include "export/repack.h"
 #include "formats/gltf/save/writer.h"
 
 typedef struct MaterialCopy {
@@ -23,6 +24,7 @@ typedef struct Export {
     // Of the pages and engine forms.
     json_t *manifest;  // Within the writer's document.
     FolderFiles files; // The writer holds their bytes.
+    Repacked repacked; // Where pages are compressed. `lighting` is then its own.
 
     // Of the lightmap, unlit and engine forms.
     uint32_t first_page_texture;
@@ -37,6 +39,11 @@ static inline bool is_form(const Export *job, lx_export_form form) { return job-
 static inline bool uses_lit_materials(const Export *job) {
     return is_form(job, LX_EXPORT_FORM_LIGHTMAP) || is_form(job, LX_EXPORT_FORM_UNLIT) ||
            is_form(job, LX_EXPORT_FORM_ENGINE);
+}
+
+static inline bool compresses_pages(const Export *job) {
+    lx_page_format format = job->options->page_format;
+    return is_form(job, LX_EXPORT_FORM_PAGES) && (format == LX_PAGE_FORMAT_BC6H || format == LX_PAGE_FORMAT_ASTC);
 }
 
 static inline const Material *material_of(const Export *job, const Primitive *primitive) {

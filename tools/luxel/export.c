@@ -57,6 +57,9 @@ bool check_export_usage(const Options *options) {
     if (pages == has_extension(options->output, ".glb"))
         return fail_with("-o %s: --form pages writes a folder, and every other form a .glb file", options->output);
     if (GIVEN(options, export.page_format) && !pages) return fail_with("--page-format needs --form pages");
+    if (GIVEN(options, export.mip_levels) && wanted->page_format != LX_PAGE_FORMAT_BC6H &&
+        wanted->page_format != LX_PAGE_FORMAT_ASTC)
+        return fail_with("--mip-levels needs --page-format bc6h or astc");
     if (GIVEN(options, export.short_indices) && !materials)
         return fail_with("--short-indices needs --form lightmap, unlit or engine");
     if (GIVEN(options, export.detail) && !unlit) return fail_with("--detail needs --form unlit");
