@@ -73,7 +73,7 @@ def layer_faults(sources: dict[Path, str], layers: list[str]) -> Iterator[str]:
         elif layer in USERS:
             allowed = [layers[0], layer, *USERS[layer]]
         elif layer == STANDALONE:
-            allowed = []
+            allowed = [layer]
         else:
             if layer not in INSIDERS:
                 yield f"{path}: {layer} is not among the layers of CONTRIBUTING.md"
