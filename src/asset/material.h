@@ -42,6 +42,8 @@ typedef struct Material {
     float thickness;
     Float3 attenuation_color;
     float attenuation_distance; // 0 for no absorption.
+    // Ray visibility. What diffuse rays miss neither blocks the sky, bounces light nor lights other things.
+    bool hidden_from_camera, hidden_from_diffuse, hidden_from_shadow;
     bool double_sided, unlit;
     TextureUse textures[TEXTURE_ROLES]; // The material holds their images.
     uint32_t plugin;                    // One more than its place in material_plugin_names, or 0.

@@ -37,7 +37,8 @@ static void mark_materials(Export *job, const ModelNode *node) {
     Json mesh = gltf_item(job->document, "meshes", index_from(member_of(source, "mesh").value));
     for (uint32_t i = 0; i < node->mesh->primitive_count && !job->writer->failed; i++) {
         const Primitive *drawn = &node->mesh->primitives[i];
-        if (material_of(job, drawn)->role != LX_ROLE_IGNORE) continue;
+        const Material *material = material_of(job, drawn);
+        if (material->role != LX_ROLE_IGNORE && !material->hidden_from_camera) continue;
         uint32_t index = index_from(member_of(item_of(member_of(mesh, "primitives"), drawn->slot), "material").value);
         if (is_form(job, LX_EXPORT_FORM_UNLIT)) replace_item(job->writer, "materials", index, invisible_material());
         mark(job->writer, item_in(job->writer, "materials", index), false);

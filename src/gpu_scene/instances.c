@@ -103,7 +103,8 @@ InstanceDesc instance_desc(const MeshInstance *mesh, const Lightmap *lightmap, u
 static uint32_t mask_of(const InstanceDesc *source, MaterialTraits traits) {
     if (!source->shown || traits.ignored) return 0;
     uint32_t blocks = !source->cast_shadows ? 0 : source->movable ? MASK_SHADOW : MASK_SHADOW | MASK_STATIC_SHADOW;
-    return MASK_VISIBLE | blocks | (source->pickable ? MASK_PICKABLE : 0);
+    if (blocks) blocks |= MASK_SHADOW_RAY;
+    return (MASK_VISIBLE | blocks | (source->pickable ? MASK_PICKABLE : 0)) & ~traits.hidden_from;
 }
 
 AccelInstance accel_instance_from(const GpuScene *scene, const InstanceDesc *source, MaterialTraits traits) {
@@ -172,7 +173,7 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
     state->unlit = traits.unlit;
     state->thick = traits.thick;
     if (traits.thick || traits.frosted) device_expect(scene->device, FEATURE_REFRACTION);
-    state->shadow_mask = traced.mask & (MASK_SHADOW | MASK_STATIC_SHADOW);
+    state->shadow_mask = traced.mask & (MASK_SHADOW | MASK_STATIC_SHADOW | MASK_SHADOW_RAY);
     if (state->is_backdrop) traced.mask &= ~state->shadow_mask;
     instance.flags = (instance.flags & ~INSTANCE_THICK) | (traits.thick && source->bounds_solid ? INSTANCE_THICK : 0);
     if (traced.mask) {

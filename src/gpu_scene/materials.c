@@ -109,6 +109,12 @@ static void write_layers(const Material *material, GpuMaterial *row) {
     row->diffuse_transmission_color = material->diffuse_transmission_color;
 }
 
+static uint8_t hidden_from(const Material *material) {
+    return (material->hidden_from_camera ? MASK_VISIBLE | MASK_PICKABLE : 0) |
+           (material->hidden_from_diffuse ? MASK_SHADOW | MASK_STATIC_SHADOW : 0) |
+           (material->hidden_from_shadow ? MASK_SHADOW_RAY : 0);
+}
+
 MaterialTraits material_traits(const Material *material) {
     bool transparency = material->alpha_mode == LX_ALPHA_BLEND || material->transmission > 0;
     return (MaterialTraits){.non_opaque = transparency || material->alpha_mode == LX_ALPHA_MASK,
@@ -118,8 +124,10 @@ MaterialTraits material_traits(const Material *material) {
                             .frosted = is_frosted(material),
                             .two_sided = material->double_sided || material_is_thick(material),
                             .ignored = material->role == LX_ROLE_IGNORE,
-                            .emits = !material->unlit && largest(unpack3(material->emission_nits)) > 0,
-                            .unlit = material->unlit};
+                            .emits = !material->unlit && !material->hidden_from_diffuse &&
+                                     largest(unpack3(material->emission_nits)) > 0,
+                            .unlit = material->unlit,
+                            .hidden_from = hidden_from(material)};
 }
 
 static bool write_material(Context *cx, GpuScene *scene, uint32_t index) {

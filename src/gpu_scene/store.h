@@ -65,6 +65,7 @@ typedef struct SkinningBatch {
 // What decides how the instances that use a material are traced and sampled.
 typedef struct MaterialTraits {
     bool non_opaque, transparency, glass, thick, frosted, two_sided, ignored, emits, unlit;
+    uint8_t hidden_from; // Ray masks.
 } MaterialTraits;
 
 typedef struct UsedMaterial {

@@ -128,7 +128,7 @@ static uint32_t mask_of(const VolumeInstance *source) {
     uint32_t blocks = !source->settings.cast_shadows ? 0
                       : source->movable              ? MASK_SHADOW
                                                      : MASK_SHADOW | MASK_STATIC_SHADOW;
-    return MASK_VISIBLE | blocks | (source->settings.pickable ? MASK_PICKABLE : 0);
+    return MASK_VISIBLE | (blocks ? blocks | MASK_SHADOW_RAY : 0) | (source->settings.pickable ? MASK_PICKABLE : 0);
 }
 
 static bool add_volume(Context *cx, GpuScene *scene, const VolumeInstance *source) {

@@ -159,7 +159,9 @@ static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *ent
         const Geometry *geometry = primitive->geometry;
         const SkinPose *skin_pose = geometry->rig ? entity_skin_pose(world, entity) : NULL;
         Bounds bounds = skin_pose ? rig_bounds(geometry->rig, skin_pose) : geometry->bounds;
-        if (material->role == LX_ROLE_IGNORE || bounds_empty(bounds) || !enters(&local, bounds, &enter)) continue;
+        if (material->role == LX_ROLE_IGNORE || material->hidden_from_camera || bounds_empty(bounds) ||
+            !enters(&local, bounds, &enter))
+            continue;
         HELD Geometry *deformed = skin_pose ? deformed_copy(cx, geometry, skin_pose) : NULL;
         const CpuAccel *tree = skin_pose ? NULL : tree_of(cx, raycaster, geometry);
         if (!deformed && !tree) return false;

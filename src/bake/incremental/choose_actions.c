@@ -37,7 +37,8 @@ static bool hash_reach(Context *cx, const Bake *bake, MeshHashes *hashes, uint64
         for (uint32_t k = 0; k < mesh->primitive_count; k++) {
             const Material *material = instance->materials[mesh->primitives[k].slot];
             bool non_opaque = material->alpha_mode != LX_ALPHA_OPAQUE || material->transmission > 0 ||
-                              material_is_translucent(material);
+                              material_is_translucent(material) || material->hidden_from_diffuse ||
+                              material->hidden_from_shadow;
             bool emits = largest(unpack3(material->emission_nits)) > 0;
             hash = hash_u64(hash + 4 * (uint64_t)(material->role == LX_ROLE_IGNORE) + 2 * (uint64_t)non_opaque + emits);
         }

@@ -13,7 +13,7 @@ bool emits_light(const Material *material) {
 bool blocks_light(const MeshInstance *instance, const Material *material) {
     return instance->cast_shadows && material->role != LX_ROLE_IGNORE && material->alpha_mode == LX_ALPHA_OPAQUE &&
            material->transmission == 0 && !material_is_translucent(material) && !material->unlit &&
-           !emits_light(material);
+           !emits_light(material) && !material->hidden_from_diffuse && !material->hidden_from_shadow;
 }
 
 static uint64_t shells_key(const MeshInstance *instance) {

@@ -257,10 +257,11 @@ STRUCT(UnbakedObject) {
 DEVICE_TABLE(UnbakedObjects, UnbakedObject, 4)
 
 // Ray masks.
-#define MASK_VISIBLE 1u       // Every instance.
+#define MASK_VISIBLE 1u       // Those that cameras and mirrors see.
 #define MASK_SHADOW 2u        // Those that cast shadows.
 #define MASK_STATIC_SHADOW 4u // Those that cast shadows, and never move.
 #define MASK_PICKABLE 8u      // Those that a pick can find.
+#define MASK_SHADOW_RAY 16u   // For shadow rays alone. It is MASK_SHADOW, but for a material's ray visibility.
 
 #define SCENE_HAS_NON_OPAQUE 1u        // Something is alpha-masked, blended or transmissive.
 #define SCENE_HAS_TRANSPARENCY 2u      // Something is one of the last two.

@@ -11,7 +11,8 @@
 // that end are a light's bulb, and do not count.
 FN vec3 transmittance_to_light(SceneAddress scene, vec3 origin, vec3 direction, float distance, float bulb_radius) {
     bool in_bulb = bulb_radius > 0.0f;
-    Ray ray = {origin, direction, 0.0f, minf(distance, THE(scene).ray_max), MASK_SHADOW, in_bulb ? 0u : RAY_ANY_HIT};
+    Ray ray = {
+        origin, direction, 0.0f, minf(distance, THE(scene).ray_max), MASK_SHADOW_RAY, in_bulb ? 0u : RAY_ANY_HIT};
     TransparentHit traced = trace_past_bulb(scene, ray, STOP_AT_OPAQUE, in_bulb ? distance - bulb_radius : FAR_AWAY);
     return traced.hit.instance == NONE ? traced.transmittance : splat3(0.0f);
 }

@@ -166,7 +166,10 @@ static bool read_extensions(Context *cx, Loader *loader, Json json, bool glass, 
 // What glTF has no place for. Where it has one after all, that is read later, and wins.
 static bool read_luxel_members(Context *cx, const Loader *loader, Json extension, Material *material) {
     const char *plugin = NULL;
-    if (!field_float(cx, extension, "alphaCutoff", 0, FLT_MAX, &material->alpha_cutoff) ||
+    if (!field_bool(cx, extension, "hiddenFromCamera", &material->hidden_from_camera) ||
+        !field_bool(cx, extension, "hiddenFromDiffuse", &material->hidden_from_diffuse) ||
+        !field_bool(cx, extension, "hiddenFromShadow", &material->hidden_from_shadow) ||
+        !field_float(cx, extension, "alphaCutoff", 0, FLT_MAX, &material->alpha_cutoff) ||
         !field_float(cx, extension, "normalScale", -1e15f, 1e15f, &material->normal_scale) ||
         !field_float(cx, extension, "clearcoatNormalScale", -1e15f, 1e15f, &material->clearcoat_normal_scale) ||
         !read_factor(cx, extension, "occlusionStrength", &material->occlusion_strength) ||

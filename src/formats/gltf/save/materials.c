@@ -115,8 +115,15 @@ static void write_unless_default(Writer *writer, json_t *json, const char *key, 
     if (value != usual) put(writer, extension_in(writer, json, LIGHTMAP_EXTENSION), key, json_real(value));
 }
 
-// What glTF has no place for: the plugin, and factors that are not in use.
+static void write_if_true(Writer *writer, json_t *json, const char *key, bool value) {
+    if (value) put(writer, extension_in(writer, json, LIGHTMAP_EXTENSION), key, json_true());
+}
+
+// What glTF has no place for: ray visibility, the plugin, and factors that are not in use.
 static void write_luxel_members(Writer *writer, json_t *json, const Material *material) {
+    write_if_true(writer, json, "hiddenFromCamera", material->hidden_from_camera);
+    write_if_true(writer, json, "hiddenFromDiffuse", material->hidden_from_diffuse);
+    write_if_true(writer, json, "hiddenFromShadow", material->hidden_from_shadow);
     if (material->alpha_mode != LX_ALPHA_MASK)
         write_unless_default(writer, json, "alphaCutoff", material->alpha_cutoff, 0.5f);
     if (!material->textures[TEXTURE_NORMAL].image)
