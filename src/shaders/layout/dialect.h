@@ -72,6 +72,7 @@ void declare_plain_arrays(out PlainArrays unused) {}
 #define max_ints max
 #define half_to_float(bits) unpackHalf2x16(bits)[0]
 #define atomic_add(variable, amount) atomicAdd(variable, amount)
+#define atomic_max(variable, value) atomicMax(variable, value)
 #define raise_flag(variable) ((variable) != 0u ? 1u : atomicOr(variable, 1u))
 
 #define minf min
@@ -152,6 +153,14 @@ Float4 pack4(vec4 v) { return Float4(v.x, v.y, v.z, v.w); }
 // Sets a word to 1. It looks first, so that many threads do not fight over it.
 #define raise_flag(variable) \
     (void)(__atomic_load_n(&(variable), __ATOMIC_RELAXED) || __atomic_fetch_or(&(variable), 1u, __ATOMIC_RELAXED))
+
+FN uint fetch_max(uint *variable, uint value) {
+    uint before = __atomic_load_n(variable, __ATOMIC_RELAXED);
+    while (before < value &&
+           !__atomic_compare_exchange_n(variable, &before, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {}
+    return before;
+}
+#define atomic_max(variable, value) fetch_max(&(variable), value)
 
 FN uint reverse_bits(uint x) {
     x = __builtin_bswap32(x);
