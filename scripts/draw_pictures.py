@@ -15,6 +15,7 @@ from pathlib import Path
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[1]
+BLENDER = str(ROOT / "tests/blender/blender")
 GAP_PIXELS = 4
 BAKE_FLAGS = "--sky 1.2,1.6,2 --texels-per-meter 16 --samples 32 --probes off"
 RENDER_FLAGS = "--size 400x225 --samples 8 --exposure 3 --tone-map neutral"  # One exposure, so that pairs compare.
@@ -39,7 +40,7 @@ def picture(name: str, *paths: str) -> None:
 
 
 def blender(code: str, *arguments: str) -> None:
-    command = ["blender", "--background", os.path.abspath("room.blend"), "--python-exit-code", "1", "--python-expr"]
+    command = [BLENDER, "--background", os.path.abspath("room.blend"), "--python-exit-code", "1", "--python-expr"]
     subprocess.run([*command, f"import bpy\n{code}", *arguments], check=True, stdout=subprocess.DEVNULL)
 
 
@@ -78,6 +79,8 @@ def draw(luxel: Path) -> None:
     static = slid_crate("static", {"Crate": {"luxel_mobility": "static"}})
     picture("wrong-static", static, slid_crate("movable", {"light:*": {"luxel_light_mode": "mixed"}}))
 
+    picture("tutorial-panel", "panel.png")
+    picture("tutorial-viewport", "viewport.png")
     picture("tutorial-before", "before.png")
     picture("tutorial-baked", "baked.png")
     picture("tutorial-checks", "lightmap.png", "reference.png")

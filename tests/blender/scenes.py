@@ -4,7 +4,7 @@ import math
 
 import bpy
 
-CASES = {}
+CASES: dict[str, object] = {}
 FLOOR_ALBEDO = 0.5
 
 # Brighter toward the half plane of 90 degrees than toward any other.
@@ -114,7 +114,7 @@ def checks(n):
 
 
 def gradient_image():
-    image = bpy.data.images.new("Gradient", 64, 64)
+    image = bpy.data.images.new("Gradient", 64, 64, alpha=True)
     image.pixels = [part for y in range(64) for x in range(64) for part in (x / 63, y / 63, 0.5, x > 23)]
     image.alpha_mode = "CHANNEL_PACKED"
     image.pack()
@@ -189,6 +189,7 @@ def modifiers_only_for_rendering():
 def text_and_excluded_collections():
     lamp("SUN", angle=0.2)
     add("Text", assign(bpy.data.curves.new("Text", "FONT"), body="HM", size=3, offset=0.08), location=(-2, -1, 0.5))
+    square("Hidden child", None, parent=bpy.data.objects["Text"], hide_render=True)
     excluded = bpy.data.collections.new("Excluded")
     bpy.context.scene.collection.children.link(excluded)
     lamp("POINT", collection=excluded)

@@ -57,7 +57,7 @@ def steps(luxel: str, scene: Any, status: Status) -> Steps:
     found = json.loads((folder / "scene.json").read_text())
     status.warnings += found["losses"]
     yield Step("Baking", [luxel, "bake", exported, "-o", baked, "--progress", *flags, *found["flags"]], 0.92)
-    pages = ["-o", folder / "pages", "--form", "pages", "--page-format", "exr"]
+    pages: list[str | Path] = ["-o", folder / "pages", "--form", "pages", "--page-format", "exr"]
     yield Step("Reading the lightmaps", [luxel, "export", baked, *pages], 0.95)
     yield Step("Preparing the viewport", in_background("preview", folder), 1)
     if name in bpy.data.scenes:

@@ -19,6 +19,6 @@ def find() -> str | None:
     chosen = bpy.context.preferences.addons[__package__].preferences.command
     if chosen:
         path = Path(bpy.path.abspath(chosen))
-        return shutil.which("luxel", path=str(path)) if path.is_dir() else shutil.which(path)
+        return shutil.which("luxel", path=str(path)) if path.is_dir() else shutil.which(str(path))
     folders = [os.path.expandvars(os.path.expanduser(folder)) for folder in USUAL_FOLDERS]
     return shutil.which("luxel", path=os.pathsep.join([*os.get_exec_path(), *folders]))

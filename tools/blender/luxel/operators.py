@@ -149,7 +149,7 @@ class Export(JobOperator):
     def invoke(self, context: Any, _: Any) -> set[str]:
         if self.filepath or bpy.app.background:
             return self.execute(context)
-        self.filepath = usual_target(context.scene.luxel.engine)
+        self.filepath: str = usual_target(context.scene.luxel.engine)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 

@@ -73,11 +73,11 @@ def setting(key: str, kind: Any, default: Any, **options: Any) -> Any:
 
 def settings_by_type() -> dict[tuple[Any, str], Any]:
     thing, light, material = bpy.types.Object, bpy.types.Light, bpy.types.Material
-    density = {"name": "Density", "description": "A factor on its texels a metre", "min": 0.001, "max": 1000}
+    density: Any = {"name": "Density", "description": "A factor on its texels a metre", "min": 0.001, "max": 1000}
     glass = {"name": "Glass", "description": "Let light through, tinted by the base colour"}
     group = {"name": "Light Group", "description": "Lights and emission that a game can dim together", "maxlen": 31}
     probe = {"name": "Reflection Probe", "description": "Capture reflections here, in a box that is fitted to the room"}
-    listed = [
+    listed: list[Any] = [
         ((thing,), "luxel_mobility", word_setting, [MOBILITIES], {"name": "Mobility"}),
         ((thing, material), "luxel_role", word_setting, [ROLES], {"name": "Role"}),
         ((thing, material), "luxel_density", setting, [FloatProperty, 1.0], {**density, "soft_max": 16}),

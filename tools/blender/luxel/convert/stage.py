@@ -10,6 +10,7 @@ from mathutils import Matrix
 
 from . import materials, textures
 from .losses import Losses
+from .materials import Converted
 from .snapshot import Placement, Snapshot
 
 PROCEDURAL_TEXELS = 8e6  # For all the textures of procedural materials, shared out by area.
@@ -19,7 +20,7 @@ TAG = "exported_index"  # A custom property by which an exported node or materia
 @dataclass
 class Stage:
     objects: list[Any] = field(default_factory=list)  # By tag.
-    materials: list[materials.Converted] = field(default_factory=list)  # By tag.
+    materials: list[Converted] = field(default_factory=list)  # By tag.
     carriers: dict[int, Any] = field(default_factory=dict)  # For each placement's id, the object that has its mesh.
     prototypes: set[Any] = field(default_factory=set)  # The carriers that are there only for instances.
     mesh_names: dict[Any, str] = field(default_factory=dict)
@@ -52,7 +53,7 @@ def bends(thing: Any) -> bool:
 
 def realize_animated_collections() -> dict[Any, Any]:
     """An instance is exported as it stands. So those that move become objects. Returns the instancer of each."""
-    instancers = {}
+    instancers: dict[Any, Any] = {}
     pending = list(bpy.context.view_layer.objects)
     while pending:
         instancer = pending.pop()
@@ -81,7 +82,9 @@ def keep_only(objects: set[Any]) -> None:
         scene.collection.children.unlink(child)
     for thing in list(scene.collection.objects):
         scene.collection.objects.unlink(thing)
-    for thing in objects:
+    for thing in set(bpy.data.objects) - objects:
+        thing.parent = None  # The exporter follows children, even out of the scene.
+    for thing in sorted(objects, key=lambda thing: thing.name_full):
         scene.collection.objects.link(thing)
         thing.hide_viewport = thing.hide_render = False
         thing.instance_type = "NONE"
@@ -107,7 +110,7 @@ class Builder:
     def __init__(self, snapshot: Snapshot, losses: Losses) -> None:
         self.snapshot, self.losses = snapshot, losses
         self.stage = Stage(mesh_names=snapshot.mesh_names)
-        self.converted: dict[Any, materials.Converted] = {}
+        self.converted: dict[Any, Converted] = {}
 
     def convert_materials(self, mesh: Any) -> None:
         override = bpy.context.view_layer.material_override
@@ -121,7 +124,7 @@ class Builder:
                 self.stage.materials.append(self.converted[source])
             mesh.materials[index] = self.converted[source].material
 
-    def materials_of(self, mesh: Any) -> list[materials.Converted]:
+    def materials_of(self, mesh: Any) -> list[Converted]:
         return [self.stage.materials[material[TAG]] for material in mesh.materials]
 
     def copy_mesh(self, placement: Placement, mesh: Any) -> None:

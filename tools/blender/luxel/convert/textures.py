@@ -101,11 +101,15 @@ def use_texture(principled: Any, name: str, pixels: Any, vector: Any, extension:
     else:
         pixels = np.repeat((pixels @ nodes.LUMINANCE)[..., None], 3, axis=2)
     image = bpy.data.images.new(name, pixels.shape[1], pixels.shape[0], alpha=True, is_data=name not in COLORS)
-    alpha = pixels[..., :1] if name == "Alpha" else np.ones_like(pixels[..., :1])
-    image.pixels.foreach_set(np.concatenate([pixels, alpha], axis=2).astype(np.float32).ravel())
+    ones = np.ones_like(pixels)
+    rgba = np.dstack([ones, pixels[..., 0]] if name == "Alpha" else [pixels, ones[..., 0]])
+    image.pixels.foreach_set(rgba.astype(np.float32).ravel())
     image.pack()
     node = nodes.add_node(tree, "TexImage", vector, image=image, extension=extension)
-    nodes.set_input(socket, node.outputs["Alpha" if name == "Alpha" else "Color"])
+    result = node.outputs["Alpha" if name == "Alpha" else "Color"]
+    if name == "Alpha" and is_cutout(nodes.source_of(socket)):
+        result = nodes.add_node(tree, "Math", result, operation="ROUND").outputs[0]
+    nodes.set_input(socket, result)
 
 
 def bake_images(material: Any, principled: Any) -> list[str]:
@@ -117,6 +121,8 @@ def bake_images(material: Any, principled: Any) -> list[str]:
         images, only_images = images_under(values.values())
         lie_alike = len({mapping_of(image) for image in images}) <= 1
         odd = [name for name, value in values.items() if not is_plain(value, name)]
+        if list(values) == ["Alpha"]:
+            odd = ["Alpha"]  # Some exporters would take the image's colours along.
         if lie_alike and not odd:
             continue
         if not (images and only_images and lie_alike):

@@ -1,0 +1,94 @@
+"""Follows the tutorial's step in Blender's window, and leaves screenshots in the current folder.
+
+usage: blender room.blend --python in_blender.py
+
+It cancels one bake, lets another finish, and checks that Blender's events were handled all the while.
+"""
+
+import importlib
+import os
+import time
+import traceback
+from pathlib import Path
+
+import bpy
+
+LONGEST_PAUSE_SECONDS = 3
+latest = importlib.import_module("bl_ext.user_default.luxel.operators").Latest
+
+
+def areas():
+    return {area.type: area for area in bpy.context.window_manager.windows[0].screen.areas}
+
+
+def inside(kind):
+    area = areas()[kind]
+    region = next(region for region in area.regions if region.type == "WINDOW")
+    return bpy.context.temp_override(window=bpy.context.window_manager.windows[0], area=area, region=region)
+
+
+def press(operator, **properties):
+    with inside("PROPERTIES"):
+        return operator("INVOKE_DEFAULT", **properties)
+
+
+def wait_until(condition):
+    while not condition():
+        before = time.monotonic()
+        yield 0.1
+        assert not latest.job or time.monotonic() - before < LONGEST_PAUSE_SECONDS, "Blender has stopped responding"
+
+
+def arrange():
+    with inside("OUTLINER"):
+        bpy.ops.screen.area_close()
+    yield 1
+    areas()["PROPERTIES"].spaces.active.context = "RENDER"
+    view = areas()["VIEW_3D"].spaces.active
+    view.region_3d.view_perspective, view.region_3d.view_camera_zoom = "CAMERA", 30
+    view.overlay.show_overlays = False
+    yield 1
+    for _ in range(4):
+        with inside("PROPERTIES"):
+            bpy.ops.view2d.scroll_down(page=True)
+        yield 0.3
+
+
+def steps():
+    yield from arrange()
+    bpy.context.scene.luxel.quality = "DRAFT"
+    assert press(bpy.ops.luxel.bake) == {"RUNNING_MODAL"}
+    yield from wait_until(lambda: latest.status.fraction > 0.3 or not latest.job)
+    with inside("PROPERTIES"):
+        bpy.ops.screen.screenshot_area(filepath=os.path.abspath("panel.png"))
+    press(bpy.ops.luxel.cancel)
+    yield from wait_until(lambda: not latest.job)
+    assert not latest.error and not bpy.data.libraries
+
+    press(bpy.ops.luxel.bake)
+    yield from wait_until(lambda: not latest.job)
+    assert not latest.error and areas()["VIEW_3D"].spaces.active.shading.type == "MATERIAL"
+    yield 5
+    while bpy.app.is_job_running("SHADER_COMPILATION"):
+        yield 1
+    yield 20
+    with inside("VIEW_3D"):
+        bpy.ops.screen.screenshot(filepath=os.path.abspath("viewport.png"))
+
+    press(bpy.ops.luxel.export, filepath="room_three")
+    yield from wait_until(lambda: not latest.job)
+    assert not latest.error and Path("room_three/index.html").is_file()
+
+
+def advance(running):
+    try:
+        return next(running)
+    except StopIteration:
+        os._exit(0)
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)
+
+
+running = steps()
+bpy.app.timers.register(lambda: advance(running), first_interval=2)
