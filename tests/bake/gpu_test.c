@@ -44,6 +44,17 @@ static double mean_probe(lx_app *app) {
     return sum / volume->probe_count;
 }
 
+// Of one level of the last reflection probe.
+static double mean_reflection(lx_app *app, uint32_t level) {
+    const Reflections *reflections = &baked_lighting(app)->probes.reflections;
+    ReflectionLevel square = reflection_level(reflections, reflections->probe_count - 1, level);
+    double sum = 0;
+    for (size_t y = square.y; y < square.y + square.side; y++)
+        for (size_t x = square.x; x < square.x + square.side; x++)
+            sum += half_to_float(reflections->images->radiance[4 * (y * reflections->width + x) + 1]);
+    return sum * reflections->images->scale / (square.side * square.side);
+}
+
 static double mean_over(lx_app *app, float height, vec3 normal) {
     double sum = 0;
     for (int i = 0; i < 20; i++) sum += baked_at(app, vec3(0.12f * (float)i - 1.2f, height, 0.6f), normal)[0];
@@ -77,6 +88,9 @@ TEST(the_gpu_agrees_with_the_cpu_and_with_itself_however_the_work_is_cut) {
     assert_int_equal(on_gpu.texels, on_cpu.texels);
     assert_near((double)on_gpu.rays, (double)on_cpu.rays, 0.02 * (double)on_cpu.rays);
     assert_near(mean_probe(app), mean_probe(cpu), 0.02 * mean_probe(cpu));
+    assert_int_equal(on_gpu.reflection_probes, on_cpu.reflection_probes);
+    for (uint32_t level = 0; level < LX_REFLECTION_LEVELS; level++)
+        assert_within(mean_reflection(app, level), mean_reflection(cpu, level), 0.02);
     for (int i = 0; i < 40; i++) {
         vec3 at = vec3(0.1f * (float)i - 1.95f, 0, 0.6f), wanted = baked_at(cpu, at, UP);
         assert_near(baked_at(app, at, UP)[0], wanted[0], 0.05 * wanted[0]);

@@ -72,6 +72,9 @@ uint64_t baked_hash(lx_app *app) {
     const BakedLighting *lighting = baked_lighting(app);
     if (!lighting) return 0;
     uint64_t hash = hash_bytes(0, lighting->probes.probes, lighting->probes.probe_count * sizeof(Probe));
+    const Reflections *reflections = &lighting->probes.reflections;
+    for (uint32_t i = 0; i < reflections->image_count; i++)
+        hash = hash_bytes(hash, reflections->images[i].radiance, 8 * (size_t)reflections->width * reflections->height);
     for (uint32_t i = 0; i < lighting->page_count; i++) {
         const LightmapPage *page = &lighting->pages[i];
         size_t texels = (size_t)page->width * page->height;
