@@ -13,6 +13,7 @@
 //               position; and how far it fades beyond each.
 //
 // Lagarde and Zanuttini, "Local Image-based Lighting with Parallax-corrected Cubemaps", 2012.
+// Lagarde and de Rousiers, "Moving Frostbite to Physically Based Rendering", 2014, for distance-based roughness.
 
 vec3 luxel_rotated(vec4 quaternion, vec3 v) {
     return v + 2.0 * cross(quaternion.xyz, cross(quaternion.xyz, v) + quaternion.w * v);
@@ -61,19 +62,21 @@ vec3 luxel_reflection(highp sampler2D table, vec3 position, vec3 normal, vec3 re
         if (i == int(head.x) - 1) weight = 1.0; // The last takes what is left.
         if (weight == 0.0) continue;
 
-        // Box projection. A wide lobe has less parallax.
+        // Box projection. The patch that the lobe covers looks narrower from the probe, if that is further from it.
         at = clamp(at, low, high);
         vec3 way = luxel_rotated(inverse_rotation, r);
         vec3 exits = abs(mix(low, high, step(0.0, way)) - at) / max(abs(way), 1e-6);
-        vec3 direction = luxel_rotated(rotation, at + way * min(exits.x, min(exits.y, exits.z)));
-        direction = mix(normalize(direction + 1e-6 * r), r, roughness * roughness);
-        int level = min(int(5.0 * roughness), 4);
+        float reach = min(exits.x, min(exits.y, exits.z));
+        vec3 direction = luxel_rotated(rotation, at + way * reach) + 1e-6 * r;
+        float blur = 5.0 * min(roughness * sqrt(reach / length(direction)), 1.0);
+        int level = min(int(blur), 4);
         vec3 seen = mix(luxel_reflection_level(head, i, level, direction),
-                        luxel_reflection_level(head, i, level + 1, direction), 5.0 * roughness - float(level));
+                        luxel_reflection_level(head, i, level + 1, direction), blur - float(level));
 
-        // A surface that is far darker than the probe's place, as in a cupboard, reflects less.
-        float expected = dot(luxel_reflection_level(head, i, 5, n), luminance);
-        sum += seen * (min(4.0 * dot(light, luminance) / max(expected, 1e-20), 1.0) * weight * left);
+        // A surface that is darker than the probe's place reflects less: in proportion if it is rough, and if it is a
+        // mirror, only where it is far darker, as in a cupboard.
+        float brightness = dot(light, luminance) / max(dot(luxel_reflection_level(head, i, 5, n), luminance), 1e-20);
+        sum += seen * (min(brightness * max(4.0 - 6.0 * roughness, 1.0), 1.0) * weight * left);
         left *= 1.0 - weight;
     }
     return sum;

@@ -11,8 +11,9 @@ struct LuxelBsdf {
     float roughness;
 };
 
-// What the GGX lobe reflects if its Fresnel term is 1, and if that is Schlick's weight: a least-squares fit.
-vec2 luxel_dfg(float roughness, float cosine) {
+// What the GGX lobe reflects if its Fresnel term is 1; if that rises from 0 by Schlick's curve; and if it does so as
+// glass's does. They are least-squares fits.
+vec3 luxel_dfg(float roughness, float cosine) {
     float x = 1.0 - clamp(cosine, 0.0, 1.0);
     vec4 r = vec4(1.0, roughness, roughness * roughness, roughness * roughness * roughness);
     vec4 c = vec4(1.0, x, x * x, x * x * x * x * x);
@@ -20,13 +21,17 @@ vec2 luxel_dfg(float roughness, float cosine) {
                       vec4(0.019, -0.844, 1.723, -0.706), vec4(-0.009, -0.677, 3.014, -2.134));
     mat4 schlick = mat4(vec4(0.0, 0.024, -0.057, 0.033), vec4(0.002, -0.566, 1.338, -0.78),
                         vec4(-0.008, 1.692, -3.739, 2.068), vec4(1.022, -2.672, 1.832, -0.108));
-    return clamp(vec2(dot(r, white * c), dot(r, schlick * c)), 0.0, 1.0);
+    mat4 glass = mat4(vec4(-0.002, 0.021, -0.04, 0.022), vec4(0.032, -0.501, 1.139, -0.672),
+                      vec4(0.026, 1.573, -3.636, 2.057), vec4(0.862, -2.516, 2.157, -0.438));
+    return clamp(vec3(dot(r, white * c), dot(r, schlick * c), dot(r, glass * c)), 0.0, 1.0);
 }
 
 // `dielectric` has the f0 and f90 of what is not metal: 0.04 and 1 by default. `cosine` is of the view to the normal.
 LuxelBsdf luxel_bsdf(vec3 base_color, float metallic, float roughness, vec2 dielectric, float transmission,
                      float cosine) {
-    vec2 dfg = luxel_dfg(roughness, cosine), shares = vec2(dfg.x - dfg.y, dfg.y);
+    vec3 dfg = luxel_dfg(roughness, cosine);
+    float rise = mix(dfg.z, dfg.y, metallic);
+    vec2 shares = vec2(dfg.x - rise, rise);
     vec3 metal = metallic * (1.0 + base_color * base_color * (1.0 / dfg.x - 1.0)); // With multiple scattering.
     vec3 f0 = base_color * metal + dielectric.x * (1.0 - metallic), f90 = metal + dielectric.y * (1.0 - metallic);
     vec3 under = base_color * ((1.0 - metallic) * (1.0 - dot(dielectric, shares)));

@@ -118,6 +118,7 @@ float luxel_probe_shadowmask(highp sampler2D table, vec3 position, vec3 normal, 
 //               position; and how far it fades beyond each.
 //
 // Lagarde and Zanuttini, "Local Image-based Lighting with Parallax-corrected Cubemaps", 2012.
+// Lagarde and de Rousiers, "Moving Frostbite to Physically Based Rendering", 2014, for distance-based roughness.
 
 vec3 luxel_rotated(vec4 quaternion, vec3 v) {
     return v + 2.0 * cross(quaternion.xyz, cross(quaternion.xyz, v) + quaternion.w * v);
@@ -166,19 +167,21 @@ vec3 luxel_reflection(highp sampler2D table, vec3 position, vec3 normal, vec3 re
         if (i == int(head.x) - 1) weight = 1.0; // The last takes what is left.
         if (weight == 0.0) continue;
 
-        // Box projection. A wide lobe has less parallax.
+        // Box projection. The patch that the lobe covers looks narrower from the probe, if that is further from it.
         at = clamp(at, low, high);
         vec3 way = luxel_rotated(inverse_rotation, r);
         vec3 exits = abs(mix(low, high, step(0.0, way)) - at) / max(abs(way), 1e-6);
-        vec3 direction = luxel_rotated(rotation, at + way * min(exits.x, min(exits.y, exits.z)));
-        direction = mix(normalize(direction + 1e-6 * r), r, roughness * roughness);
-        int level = min(int(5.0 * roughness), 4);
+        float reach = min(exits.x, min(exits.y, exits.z));
+        vec3 direction = luxel_rotated(rotation, at + way * reach) + 1e-6 * r;
+        float blur = 5.0 * min(roughness * sqrt(reach / length(direction)), 1.0);
+        int level = min(int(blur), 4);
         vec3 seen = mix(luxel_reflection_level(head, i, level, direction),
-                        luxel_reflection_level(head, i, level + 1, direction), 5.0 * roughness - float(level));
+                        luxel_reflection_level(head, i, level + 1, direction), blur - float(level));
 
-        // A surface that is far darker than the probe's place, as in a cupboard, reflects less.
-        float expected = dot(luxel_reflection_level(head, i, 5, n), luminance);
-        sum += seen * (min(4.0 * dot(light, luminance) / max(expected, 1e-20), 1.0) * weight * left);
+        // A surface that is darker than the probe's place reflects less: in proportion if it is rough, and if it is a
+        // mirror, only where it is far darker, as in a cupboard.
+        float brightness = dot(light, luminance) / max(dot(luxel_reflection_level(head, i, 5, n), luminance), 1e-20);
+        sum += seen * (min(brightness * max(4.0 - 6.0 * roughness, 1.0), 1.0) * weight * left);
         left *= 1.0 - weight;
     }
     return sum;
@@ -196,8 +199,9 @@ struct LuxelBsdf {
     float roughness;
 };
 
-// What the GGX lobe reflects if its Fresnel term is 1, and if that is Schlick's weight: a least-squares fit.
-vec2 luxel_dfg(float roughness, float cosine) {
+// What the GGX lobe reflects if its Fresnel term is 1; if that rises from 0 by Schlick's curve; and if it does so as
+// glass's does. They are least-squares fits.
+vec3 luxel_dfg(float roughness, float cosine) {
     float x = 1.0 - clamp(cosine, 0.0, 1.0);
     vec4 r = vec4(1.0, roughness, roughness * roughness, roughness * roughness * roughness);
     vec4 c = vec4(1.0, x, x * x, x * x * x * x * x);
@@ -205,13 +209,17 @@ vec2 luxel_dfg(float roughness, float cosine) {
                       vec4(0.019, -0.844, 1.723, -0.706), vec4(-0.009, -0.677, 3.014, -2.134));
     mat4 schlick = mat4(vec4(0.0, 0.024, -0.057, 0.033), vec4(0.002, -0.566, 1.338, -0.78),
                         vec4(-0.008, 1.692, -3.739, 2.068), vec4(1.022, -2.672, 1.832, -0.108));
-    return clamp(vec2(dot(r, white * c), dot(r, schlick * c)), 0.0, 1.0);
+    mat4 glass = mat4(vec4(-0.002, 0.021, -0.04, 0.022), vec4(0.032, -0.501, 1.139, -0.672),
+                      vec4(0.026, 1.573, -3.636, 2.057), vec4(0.862, -2.516, 2.157, -0.438));
+    return clamp(vec3(dot(r, white * c), dot(r, schlick * c), dot(r, glass * c)), 0.0, 1.0);
 }
 
 // `dielectric` has the f0 and f90 of what is not metal: 0.04 and 1 by default. `cosine` is of the view to the normal.
 LuxelBsdf luxel_bsdf(vec3 base_color, float metallic, float roughness, vec2 dielectric, float transmission,
                      float cosine) {
-    vec2 dfg = luxel_dfg(roughness, cosine), shares = vec2(dfg.x - dfg.y, dfg.y);
+    vec3 dfg = luxel_dfg(roughness, cosine);
+    float rise = mix(dfg.z, dfg.y, metallic);
+    vec2 shares = vec2(dfg.x - rise, rise);
     vec3 metal = metallic * (1.0 + base_color * base_color * (1.0 / dfg.x - 1.0)); // With multiple scattering.
     vec3 f0 = base_color * metal + dielectric.x * (1.0 - metallic), f90 = metal + dielectric.y * (1.0 - metallic);
     vec3 under = base_color * ((1.0 - metallic) * (1.0 - dot(dielectric, shares)));
