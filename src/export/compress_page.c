@@ -29,8 +29,9 @@ bool compress_page(Context *cx, const LightmapPage *page, Ktx2Format format, uin
     uint8_t *next = blocks;
     for (uint32_t level = 0; level < levels; level++, next += size, size /= 4) {
         if (level) {
-            OWNED uint16_t *larger = smaller;
-            smaller = halve(cx, &image);
+            uint16_t *halved = halve(cx, &image);
+            mem_free(smaller);
+            smaller = halved;
             if (!smaller) return false;
             image = (Ktx2Image){smaller, image.format, image.width / 2, image.height / 2};
         }

@@ -124,7 +124,6 @@ static bool find_layout_charts(Context *cx, void *user, size_t index) {
     return true;
 }
 
-// Charts of a sound file lie on their pages and do not overlap, which bounds the work and the new pages.
 static bool check_on_pages(Context *cx, const Repack *repack, const UvLayout *layout) {
     for (const Copy *copy = layout->copies.at; copy < layout->copies.at + layout->copies.count; copy++) {
         const LightmapPage *page = &repack->lighting->pages[copy->rect->page];

@@ -5,6 +5,10 @@
 #define GROWTH_FOR_MORE_LEVELS 1.5
 #define GROWTH_FOR_TWO_LEVELS 4
 
+// The limit for any number. It has room for one level of any bake, even if each texel is a chart.
+#define MAX_GROWTH (BLOCK_SIDE * BLOCK_SIDE)
+#define MAX_EXTRA_TEXELS 0x1p24
+
 static void repack_free(Repack *repack) {
     for (UvLayout *layout = repack->layouts.at; layout < repack->layouts.at + repack->layouts.count; layout++) {
         mem_free(layout->triangles);
@@ -28,10 +32,14 @@ static double texels_in(const BakedLighting *lighting) {
 }
 
 static bool choose_levels(Context *cx, Repack *repack, uint32_t wanted) {
+    double baked = texels_in(repack->lighting);
     for (repack->levels = wanted ? wanted : MAX_MIP_LEVELS;; repack->levels--) {
         double texels, growth = repack->levels > 2 ? GROWTH_FOR_MORE_LEVELS : GROWTH_FOR_TWO_LEVELS;
         if (!draw_cells(cx, repack, &texels)) return false;
-        if (wanted || repack->levels == 1 || texels <= growth * texels_in(repack->lighting)) return true;
+        if (!wanted && repack->levels > 1 && texels > growth * baked) continue;
+        return texels <= MAX_GROWTH * baked + MAX_EXTRA_TEXELS ||
+               fail(cx, LX_ERROR_LIMIT, "with room for %u mip levels, pages of %.0f texels would have %.0f; %s",
+                    repack->levels, baked, texels, repack->levels > 1 ? "ask for fewer" : "their charts overlap");
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "formats/gltf/json.h"
 
-// Refuses a file that requires an extension which Luxel does not read, by name and with how to convert it.
+// Refuses a file that requires an extension which Luxel does not read, by name and with what to do.
 bool gltf_check_required_extensions(Context *cx, Json root);
 
 // One warning for all the extensions that a file uses, and that Luxel passes over.

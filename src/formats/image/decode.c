@@ -33,7 +33,8 @@ const char *image_media_type(Span file) {
 }
 
 static bool read_size(Context *cx, const ImageFormat *format, Span file, Raster *raster) {
-    if (!format) return fail(cx, LX_ERROR_BAD_FILE, "not a PNG, JPEG, WebP, AVIF, KTX2, Radiance .hdr or OpenEXR image");
+    if (!format)
+        return fail(cx, LX_ERROR_BAD_FILE, "not a PNG, JPEG, WebP, AVIF, KTX2, Radiance .hdr or OpenEXR image");
     if (!format->read(cx, file, raster)) return false;
     if (!raster->width || !raster->height) return fail(cx, LX_ERROR_BAD_FILE, "the image has no pixels");
     return image_check_size(cx, raster->width, raster->height);
