@@ -102,6 +102,9 @@ add_test(NAME command/view COMMAND ${in_xvfb} $<TARGET_FILE:command_view_test>)
 add_executable(layout_report bake/layout_report.c)
 target_link_libraries(layout_report PRIVATE test_support)
 
+add_executable(compression_report export/compression_report.c)
+target_link_libraries(compression_report PRIVATE test_support)
+
 add_executable(decode_image web_tools/decode_image.c)
 target_include_directories(decode_image PRIVATE ../src)
 target_link_libraries(decode_image PRIVATE luxel_internal)

@@ -368,7 +368,10 @@ static const Flag flags[] = {
 
     {EXPORT, "--form", "web|lightmap|unlit|pages|engine", parse_choice, AT(export.form),
      "For three.js; MOZ_lightmap; any viewer; images and a manifest; Godot or raylib (web)."},
-    {EXPORT, "--page-format", "ktx2|exr|hdr|png", parse_choice, AT(export.page_format), "Of the pages form (ktx2)."},
+    {EXPORT, "--page-format", "ktx2|exr|hdr|png|bc6h|astc", parse_choice, AT(export.page_format),
+     "Of the pages form. GPUs read the last two compressed (ktx2)."},
+    {EXPORT, "--mip-levels", "N", parse_whole, AT(export.mip_levels),
+     "Of bc6h and astc pages. 1 has no mipmaps (as many as cost little room).", 1, 5},
     {EXPORT, "--exposure", "FACTOR", parse_float, AT(export.exposure),
      "Multiplies light that goes into eight bits (metered).", 1e-12, HUGE_VALUE},
     {EXPORT, "--tone-map", "none|neutral|aces|standard|agx", parse_choice, AT(export.tone_map),
