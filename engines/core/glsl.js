@@ -6,6 +6,13 @@
 //     luxel_reflection()   Prefiltered radiance, for a split-sum specular term.
 import { MAX_GROUPS } from "./groups.js";
 
+/** A specular lobe's rays: their number, the share of the lobe's width over which each is blurred, and an axis that
+ * turns their pattern, along which no wall is likely to face. */
+export const LOBE = { rays: 8, blur: 0.21, axis: [0.31, 0.89, 0.33] };
+export const GOLDEN_ANGLE = 2.399963;
+/** A surface this many normal biases outside a box still belongs to it if it faces it, as a window in its recess does. */
+export const RECESS = 4;
+
 const COMMON = /* glsl */ `
     uniform mat4 luxelBakeFromWorld;
     uniform vec3 luxelEmission;
@@ -173,26 +180,57 @@ const REFLECTIONS = /* glsl */ `
         return sum;
     }
 
+    // What a ray from a point in a probe's box meets, blurred as by GGX's alpha. A wall that is nearer to the point than
+    // to the probe is less blurred.
+    vec3 luxel_project(int probe, vec4 turn, vec3 least, vec3 most, vec3 at, vec3 way, float alpha) {
+        vec3 t = abs(mix(least, most, step(0.0, way)) - at) / max(abs(way), 1e-6);
+        float reach = min(t.x, min(t.y, t.z));
+        vec3 hit = luxel_turn(turn, at + way * (reach + 1e-6));
+        float level = 5.0 * sqrt(min(alpha * reach / length(hit), 1.0));
+        int low = min(int(level), 4);
+        return mix(luxel_level(probe, low, hit), luxel_level(probe, low + 1, hit), level - float(low));
+    }
+
+    // A few rays through GGX's visible normals (Dupuy and Benyoub, 2023), each blurred over its share of the lobe
+    // (Krivanek and Colbert, 2008). One ray would put all of a wide lobe on one wall, and half of it below the horizon.
+    vec3 luxel_lobe(int probe, vec4 turn, vec3 least, vec3 most, vec3 at, vec3 toEye, vec3 normal, float alpha) {
+        vec3 across = normalize(cross(normal, vec3(${LOBE.axis})));
+        mat3 frame = mat3(cross(across, normal), across, normal);
+        vec3 v = toEye * frame;
+        v.z = max(v.z, 0.02);
+        vec3 stretched = normalize(vec3(v.xy * alpha, v.z));
+        vec4 sum = vec4(0.0);
+        for (int k = 0; k < ${LOBE.rays}; k++) {
+            float z = 1.0 - (float(k) + 0.5) / ${LOBE.rays}.0 * (1.0 + stretched.z), angle = ${GOLDEN_ANGLE} * float(k);
+            vec3 h = vec3(sqrt(1.0 - z * z) * vec2(cos(angle), sin(angle)), z) + stretched;
+            h = normalize(vec3(h.xy * alpha, h.z));
+            vec3 l = reflect(-v, h);
+            float up = max(l.z, 1e-6), unmasked = up / (up + sqrt(mix(up * up, 1.0, alpha * alpha)));
+            float blur = ${LOBE.blur} * (dot(h.xy, h.xy) / alpha + h.z * h.z * alpha);
+            sum += unmasked * vec4(luxel_project(probe, turn, least, most, at, frame * vec3(l.xy, abs(l.z)), blur), 1.0);
+        }
+        return sum.rgb / sum.w;
+    }
+
     // The first two are in the world's space.
     vec3 luxel_reflection(vec3 toEye, vec3 normal, float roughness) {
-        float alpha = roughness * roughness, level = 5.0 * roughness, left = 1.0;
-        vec3 r = normalize(mat3(luxelBakeFromWorld) * mix(reflect(-toEye, normal), normal, alpha * alpha));
+        toEye = normalize(mat3(luxelBakeFromWorld) * toEye);
+        normal = luxel_normal(normal);
+        float alpha = max(roughness * roughness, 1e-3), left = 1.0;
         vec3 sum = vec3(0.0);
-        int count = int(luxelBoxes.y), low = min(int(level), 4);
+        int count = int(luxelBoxes.y);
         for (int i = 0; i < count && left > 0.0; i++) {
             int box = int(luxelBoxes.x) + 5 * i;
             vec4 origin = luxel_texel(box), turn = luxel_texel(box + 1), unturn = vec4(-turn.xyz, turn.w);
             vec4 least = luxel_texel(box + 2), most = luxel_texel(box + 3), fade = luxel_texel(box + 4);
-            vec3 at = luxel_turn(unturn, luxelPoint - origin.xyz), off = at + luxel_turn(unturn, luxelNormal) * origin.w;
-            vec3 beyond = max((least.xyz - off) / fade.xyz, (off - most.xyz) / vec3(least.w, most.w, fade.w));
+            vec3 at = luxel_turn(unturn, luxelPoint - origin.xyz), bias = luxel_turn(unturn, luxelNormal) * origin.w;
+            vec3 low = at + max(bias, ${RECESS}.0 * bias), high = at + min(bias, ${RECESS}.0 * bias);
+            vec3 beyond = max((least.xyz - low) / fade.xyz, (high - most.xyz) / vec3(least.w, most.w, fade.w));
             float weight = i == count - 1 ? 1.0 : clamp(1.0 - max(beyond.x, max(beyond.y, beyond.z)), 0.0, 1.0);
             if (weight == 0.0) continue;
 
             at = clamp(at, least.xyz, most.xyz);
-            vec3 way = luxel_turn(unturn, r), t = abs(mix(least.xyz, most.xyz, step(0.0, way)) - at) / max(abs(way), 1e-6);
-            vec3 hit = luxel_turn(turn, at + way * min(t.x, min(t.y, t.z)));
-            vec3 d = mix(normalize(hit + 1e-6 * r), r, alpha); // A wide lobe has less parallax.
-            vec3 light = mix(luxel_level(i, low, d), luxel_level(i, low + 1, d), level - float(low));
+            vec3 light = luxel_lobe(i, turn, least.xyz, most.xyz, at, luxel_turn(unturn, toEye), luxel_turn(unturn, normal), alpha);
             // A surface that is far darker than the probe's place reflects less, so that no light leaks into a cupboard.
             light *= min(1.0, 4.0 * luxel_luminance(luxelLight) / max(luxel_luminance(luxel_level(i, 5, luxelNormal)), 1e-20));
             sum += light * (weight * left);

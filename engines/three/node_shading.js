@@ -21,7 +21,6 @@ const {
     negateOnBackSide,
     normalView,
     normalViewGeometry,
-    normalWorld,
     positionWorld,
     uniform,
     vec4,
@@ -63,18 +62,23 @@ function readBake(material, builder) {
     const bakeFromWorld = uniform(shared.bakeFromWorld()).onRenderUpdate(shared.bakeFromWorld);
     const normalMatrix = new Matrix3();
     const normals = uniform(normalMatrix).onRenderUpdate(() => normalMatrix.getNormalMatrix(shared.bakeFromWorld()));
-    const point = {
-        position: bakeFromWorld.mul(vec4(positionWorld, 1)).xyz.toVar(),
-        normal: normals.mul(normalWorld).normalize().toVar(),
-    };
-    const smooth = builder.isFlatShading() ? normalViewGeometry : negateOnBackSide(normalViewGeometry);
-    const smoothNormal = normals.mul(smooth.transformNormalByInverseViewMatrix(cameraViewMatrix)).normalize().toVar();
+    const inWorld = (/** @type {Node} */ viewed) => viewed.transformNormalByInverseViewMatrix(cameraViewMatrix);
+    const normalInBake = (/** @type {Node} */ viewed) => normals.mul(inWorld(viewed)).normalize().toVar();
+    const point = { position: bakeFromWorld.mul(vec4(positionWorld, 1)).xyz.toVar(), normal: normalInBake(normalView) };
+    const smoothNormal = normalInBake(
+        builder.isFlatShading() ? normalViewGeometry : negateOnBackSide(normalViewGeometry),
+    );
     const { light, masks } = surface.lightmap
         ? readLightmap(shared, surface.lightmap, features(material), smoothNormal, point.normal)
         : readProbes(shared, point, features(material).LUXEL_SHADOWMASKS);
-    /** @type {(direction: Node, roughness: Node) => Node} */
-    const reflection = (direction, roughness) =>
-        readReflections(shared, point, light, bakeFromWorld.mul(vec4(direction, 0)).xyz, roughness);
+    /** @type {(normal: Node, roughness: Node) => Node} The normal is in the camera's space. */
+    const reflection = (normal, roughness) => {
+        const toEye = bakeFromWorld
+            .mul(vec4(inWorld(TSL.positionViewDirection), 0))
+            .xyz.normalize()
+            .toVar();
+        return readReflections(shared, point, light, { toEye, normal: normalInBake(normal), roughness });
+    };
     return { light, masks, reflection };
 }
 
@@ -106,7 +110,16 @@ function addToModel(model, material, reflects) {
     };
     model.indirect = (/** @type {Node} */ builder) => {
         builder.context.irradiance.addAssign(bake.light.mul(Math.PI));
-        if (reflects) model.indirectRadiance(bake.reflection, builder);
+        if (reflects && "clearcoatRadiance" in model) {
+            const roughness = TSL.max(
+                builder.material.roughnessNode ?? TSL.materialRoughness,
+                TSL.getGeometryRoughness(),
+            );
+            builder.context.radiance.addAssign(
+                bake.reflection(model.anisotropy ? TSL.bentNormalView : normalView, roughness),
+            );
+            model.clearcoatRadiance?.addAssign(bake.reflection(TSL.clearcoatNormalView, TSL.clearcoatRoughness));
+        }
         indirect.call(model, builder);
     };
     return model;

@@ -59,7 +59,7 @@ const INDIRECT = /* glsl */ `
     #include <lights_fragment_maps>
     irradiance += PI * luxelLight;
     #if defined(RE_IndirectSpecular) && !defined(USE_ENVMAP)
-        radiance += luxel_reflection(geometryViewDir * luxelView, radianceNormal * luxelView, material.roughness);
+        radiance += luxel_reflection(geometryViewDir * luxelView, radianceNormal * luxelView, max(roughnessFactor, geometryRoughness));
         #ifdef USE_CLEARCOAT
             clearcoatRadiance += luxel_reflection(geometryViewDir * luxelView, clearcoatNormal * luxelView, material.clearcoatRoughness);
         #endif

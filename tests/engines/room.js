@@ -29,7 +29,7 @@ export function makeRoom(program, folder) {
     for (const seconds of BALL_PATH.keys()) {
         // At medium quality a frame shows the bake as it is, and traces shadows and reflections.
         const view = `--size ${WIDTH}x${HEIGHT} --clip-time ${seconds} --frame-quality medium`;
-        luxel(`render room.glb -o luxel_${seconds}.pfm ${view} --samples 32`);
+        luxel(`render room.glb -o luxel_${seconds}.pfm ${view} --samples 128`);
         luxel(`render regions.gltf -o regions_${seconds}.pfm ${view} --samples 1 --sky 0,0,0`);
         writePng(join(folder, `luxel_${seconds}.png`), readPicture(join(folder, `luxel_${seconds}.pfm`)));
     }
