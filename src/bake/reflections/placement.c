@@ -158,7 +158,7 @@ static bool add_probe_within(Context *cx, Placer *placer, const Room *room, Boun
     for (int i = 0; i < POSITIONS_TRIED; i++) {
         vec3 way = to_floats(ivec3(i % 3, i / 3 % 3, i / 9) - ivec3(1, 1, 1));
         vec3 local = bounds_center(region) + 0.25f * way * (region.max - region.min);
-        strays[i] = length(way);
+        strays[i] = length(way) + 0.5f * way[1]; // What reflects is mostly near the floor.
         if (!array_push(cx, &placer->places, pack4(room->position + from_basis(room->axes, local)))) return false;
     }
     if (!array_push(cx, &placer->places, pack4(room->position)) || !run_surveys(cx, placer)) return false;
