@@ -81,7 +81,7 @@ static void show_page(Export *job, json_t *material, uint32_t page) {
     // gltfpack and glTF-Transform drop the extension, and keep extras. They renumber images, and keep their names.
     json_t *extras = json_object_get(material, "extras");
     if (extras && !json_is_object(extras)) return;
-    json_t *copy = put(writer, object_in(writer, material, "extras"), "luxel_lightmap", json_deep_copy(extension));
+    json_t *copy = put(writer, object_in(writer, material, "extras"), "MOZ_lightmap", json_deep_copy(extension));
     json_object_del(copy, "index");
     put(writer, copy, "page", json_integer(page));
 }
