@@ -45,6 +45,11 @@ static Basis axes_of_probe(const lx_reflection_probe *probe) {
     return (Basis){unpack3(column_of(&turn, 0)), unpack3(column_of(&turn, 1)), unpack3(column_of(&turn, 2))};
 }
 
+static float beyond(const lx_reflection_probe *probe, vec3 at) {
+    return largest(max3((vec3_of(probe->min) - at) / vec3_of(probe->fade_min),
+                        (at - vec3_of(probe->max)) / vec3_of(probe->fade_max)));
+}
+
 // What a mirror at `point` shows along `ray`.
 static vec3 reflected(const lx_reflections *all, vec3 point, vec3 normal, vec3 ray) {
     vec3 sum = {0};
@@ -55,8 +60,7 @@ static vec3 reflected(const lx_reflections *all, vec3 point, vec3 normal, vec3 r
         vec3 low = vec3_of(probe->min), high = vec3_of(probe->max), way = into_basis(axes, ray);
         vec3 at = into_basis(axes, point - vec3_of(probe->position));
         vec3 q = at + into_basis(axes, normal) * probe->normal_bias;
-        float beyond = largest(max3((low - q) / vec3_of(probe->fade_min), (q - high) / vec3_of(probe->fade_max)));
-        float weight = i + 1 == all->probe_count ? 1 : saturate(1 - beyond);
+        float weight = i + 1 == all->probe_count ? 1 : saturate(maxf(1 - beyond(probe, q), -16 * beyond(probe, at)));
         at = min3(max3(at, low), high);
         float t = -largest(-abs3(select3(way < 0, low, high) - at) / max3(abs3(way), splat3(1e-6f)));
         sum += left * weight * level_light(all, i, 0, from_basis(axes, at + way * t));
@@ -194,6 +198,8 @@ BAKE_TEST(each_room_reflects_itself_and_the_next_through_its_door) {
         vec3 corner = vec3(3.5f * sign, 0, 1.2f);
         assert_near(reflected(&all, corner, UP, UP)[room], 1, 0.01);
         assert_near(reflected(&all, vec3(0, 1, 1), vec3(sign, 0, 0), vec3(sign, 0, 0))[room], 1, 0.01);
+        assert_near(reflected(&all, corner + 0.02f * UP, DOWN, DOWN)[room], 1, 0.01); // The underside of a ball.
+        assert_near(reflected(&all, vec3(4.15f * sign, 1, 1), vec3(-sign, 0, 0), UP)[room], 1, 0.01); // A recess.
         for (int step = -14; step <= 14; step += 4) {
             vec3 target = vec3(0, 1.2f, 0.1f * (float)step);
             assert_near(reflected(&all, corner, UP, normalize(target - corner))[room], abs(step) > 4, 0.01);

@@ -15,8 +15,9 @@
 #define TEXELS_A_SEED 1024
 #define POSITIONS_TRIED 27
 #define NESTED_AREA 0.4f // Of a room's floor.
-#define WALL_FADE 0.02f  // This and the next are shares of a box's shortest side.
+#define WALL_FADE 0.02f  // This and the next two are shares of a box's shortest side.
 #define OPENING_FADE 0.25f
+#define RECESS_DEPTH 0.08f // A pane or a door that is set so far back still belongs to the room that it faces.
 #define LEAST_OPENNESS 0.4f
 
 typedef struct Seed {
@@ -146,7 +147,7 @@ static bool add_probe(Context *cx, Placer *placer, const Survey *survey, const R
         .max = public_from(room_bounds(room).max),
         .fade_min = {fades[0], fades[2], fades[4]},
         .fade_max = {fades[1], fades[3], fades[5]},
-        .normal_bias = side * WALL_FADE};
+        .normal_bias = side * RECESS_DEPTH};
     return array_push(cx, &placer->placed, (Placed){probe, (double)size[0] * size[1] * size[2]});
 }
 
