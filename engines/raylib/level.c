@@ -109,15 +109,35 @@ static const char *read_parts(LuxelLevel *level, const Node *nodes) {
     return NULL;
 }
 
-static void filter_textures(Model *model) {
-    for (int i = 0; i < model->materialCount; i++)
-        for (int map = MATERIAL_MAP_ALBEDO; map <= MATERIAL_MAP_EMISSION; map++) {
-            Texture2D *texture = &model->materials[i].maps[map].texture;
-            if (!texture->id || texture->id == rlGetTextureIdDefault()) continue;
-            GenTextureMipmaps(texture);
-            SetTextureFilter(*texture, TEXTURE_FILTER_TRILINEAR);
-            SetTextureFilter(*texture, TEXTURE_FILTER_ANISOTROPIC_8X);
-        }
+// glTF and rlgl both use OpenGL's numbers.
+static void set_sampler(const Glb *glb, const json_t *info, Texture2D *texture) {
+    if (!texture->id || texture->id == rlGetTextureIdDefault()) return;
+    const json_t *json =
+        glb_item(glb, "samplers", gltf_index(glb_item(glb, "textures", gltf_index(info, "index")), "sampler"));
+    GenTextureMipmaps(texture);
+    SetTextureFilter(*texture, TEXTURE_FILTER_TRILINEAR);
+    if (gltf_index(json, "magFilter") == RL_TEXTURE_FILTER_NEAREST)
+        rlTextureParameters(texture->id, RL_TEXTURE_MAG_FILTER, RL_TEXTURE_FILTER_NEAREST);
+    else
+        SetTextureFilter(*texture, TEXTURE_FILTER_ANISOTROPIC_8X);
+    rlTextureParameters(texture->id, RL_TEXTURE_WRAP_S, (int)gltf_number(json, "wrapS", RL_TEXTURE_WRAP_REPEAT));
+    rlTextureParameters(texture->id, RL_TEXTURE_WRAP_T, (int)gltf_number(json, "wrapT", RL_TEXTURE_WRAP_REPEAT));
+}
+
+// raylib's first material is its default, and the file's follow.
+static void set_samplers(const Glb *glb, const Model *model) {
+    for (int i = 1; i < model->materialCount; i++) {
+        const json_t *material = glb_item(glb, "materials", i - 1),
+                     *pbr = json_object_get(material, "pbrMetallicRoughness");
+        const json_t *textures[] = {[MATERIAL_MAP_ALBEDO] = json_object_get(pbr, "baseColorTexture"),
+                                    [MATERIAL_MAP_METALNESS] = json_object_get(pbr, "metallicRoughnessTexture"),
+                                    [MATERIAL_MAP_NORMAL] = json_object_get(material, "normalTexture"),
+                                    [MATERIAL_MAP_ROUGHNESS] = json_object_get(pbr, "metallicRoughnessTexture"),
+                                    [MATERIAL_MAP_OCCLUSION] = json_object_get(material, "occlusionTexture"),
+                                    [MATERIAL_MAP_EMISSION] = json_object_get(material, "emissiveTexture")};
+        for (int map = 0; map <= MATERIAL_MAP_EMISSION; map++)
+            set_sampler(glb, textures[map], &model->materials[i].maps[map].texture);
+    }
 }
 
 // ---- Lights and the camera ----
@@ -257,7 +277,7 @@ static const char *load(LuxelLevel *level, const char *path, const char *engines
     if (!load_images(level)) return "an image of its light is damaged, or too large";
 
     level->model = LoadModel(path);
-    filter_textures(&level->model);
+    set_samplers(glb, &level->model);
     level->parts = MemAlloc((unsigned)((level->model.meshCount + 1) * sizeof *level->parts));
     Node *nodes = level->parts ? MemAlloc((unsigned)((count_of(glb->json, "nodes") + 1) * sizeof *nodes)) : NULL;
     if (!nodes) return "there is too little memory";

@@ -103,7 +103,7 @@ void main() {
     vec3 radiance = surface.emission * from_srgb(texture(emission_map, uv).rgb);
     float occlusion = texture(occlusion_map, uv).r;
     vec3 baked = baked_light(smooth_normal, normal), reflection = baked;
-    if (has_probes) reflection = luxel_reflection(table, position, normal, reflect(-to_view, normal), roughness, baked);
+    if (has_probes) reflection = luxel_reflection(table, position, normal, to_view, roughness, baked);
     radiance += (bsdf.diffuse * baked + bsdf.specular * reflection) * occlusion;
     for (int i = 0; i < light_count; i++) radiance += direct_light(i, bsdf, smooth_normal, normal, to_view, baked);
     result = vec4(min((surface.unlit ? color.rgb : radiance) * (exposure * alpha), 65504.0), pass == PASS_OPAQUE);

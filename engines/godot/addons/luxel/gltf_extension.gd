@@ -33,6 +33,7 @@ func _import_post_parse(state: GLTFState) -> Error:
 	var materials := state.get_materials()
 	for i in materials.size():
 		_complete_material(materials[i], state.json.materials[i])
+		_complete_wrapping(materials[i], state.json.materials[i], state.json)
 	var meshes := state.get_meshes()
 	for i in meshes.size():
 		_rebuild_mesh(meshes[i].mesh, state.json.meshes[i].primitives)
@@ -50,13 +51,8 @@ func _import_node(state: GLTFState, gltf_node: GLTFNode, json: Dictionary, node:
 			return is_same(state.json.nodes[baked.node], json))
 		_complete_light(node, own)
 	elif node is ImporterMeshInstance3D:
+		own.ignored = _is_ignored(json)
 		node.set_meta(&"luxel", own)
-		# In a bake, both sides of a wall stop light.
-		node.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_DOUBLE_SIDED
-		if _is_ignored(json) or not own.get("castShadows", true):
-			node.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
-		if _is_ignored(json):
-			node.layer_mask = 0 # Unlike `visible`, this leaves its children alone.
 	return OK
 
 
@@ -109,6 +105,17 @@ static func _complete_material(material: BaseMaterial3D, json: Dictionary) -> vo
 		material.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA_SCISSOR
 		material.albedo_color.a = 0.0
 	material.set_meta(&"luxel", own)
+
+
+# A material's textures all wrap alike, and Godot's importer looks only at the base colour's.
+static func _complete_wrapping(material: BaseMaterial3D, json: Dictionary, root: Dictionary) -> void:
+	const CLAMP_TO_EDGE := 33071
+	var pbr: Dictionary = json.get("pbrMetallicRoughness", {})
+	var others := [json.get("normalTexture"), json.get("emissiveTexture"), pbr.get("metallicRoughnessTexture")]
+	for info: Variant in [] if pbr.has("baseColorTexture") else others:
+		if info and root.textures[info.index].has("sampler"):
+			var sampler: Dictionary = root.samplers[root.textures[info.index].sampler]
+			material.texture_repeat = sampler.get("wrapS") != CLAMP_TO_EDGE or sampler.get("wrapT") != CLAMP_TO_EDGE
 
 
 # Godot would round the lightmap's UVs to 16 bits, and they would then reach into other charts.

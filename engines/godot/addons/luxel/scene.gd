@@ -64,6 +64,9 @@ func _ready() -> void:
 	for light: Light3D in find_children("*", "Light3D", true, false):
 		if light.has_meta(&"luxel") and _owns(light):
 			_lights.append(light)
+	for mesh: MeshInstance3D in find_children("*", "MeshInstance3D", true, false):
+		if mesh.has_meta(&"luxel"):
+			_set_visibility(mesh, mesh.get_meta(&"luxel"))
 	for node: Node3D in [self] + moving_objects:
 		if node:
 			light_with_probes(node)
@@ -115,6 +118,16 @@ func light_with_probes(node: Node) -> void:
 	for mesh: Node in [node] + node.find_children("*", "MeshInstance3D", true, false):
 		if mesh is MeshInstance3D and (_owns(mesh) or not is_ancestor_of(mesh)):
 			_light_mesh(mesh, made)
+
+
+# The importer would reset these.
+static func _set_visibility(mesh: MeshInstance3D, own: Dictionary) -> void:
+	if own.ignored:
+		mesh.layers = 0 # Unlike `visible`, this leaves its children alone.
+	if own.ignored or not own.get("castShadows", true):
+		mesh.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
+	elif mesh.cast_shadow == GeometryInstance3D.SHADOW_CASTING_SETTING_ON: # In a bake, both sides of a wall stop light.
+		mesh.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_DOUBLE_SIDED
 
 
 # Another export may stand within this one.

@@ -119,6 +119,8 @@ float luxel_probe_shadowmask(highp sampler2D table, vec3 position, vec3 normal, 
 //
 // Lagarde and Zanuttini, "Local Image-based Lighting with Parallax-corrected Cubemaps", 2012.
 // Lagarde and de Rousiers, "Moving Frostbite to Physically Based Rendering", 2014, for distance-based roughness.
+// Krivanek and Colbert, "Real-time Shading with Filtered Importance Sampling", 2008.
+// Dupuy and Benyoub, "Sampling Visible GGX Normals with Spherical Caps", 2023.
 
 vec3 luxel_rotated(vec4 quaternion, vec3 v) {
     return v + 2.0 * cross(quaternion.xyz, cross(quaternion.xyz, v) + quaternion.w * v);
@@ -135,48 +137,88 @@ vec3 luxel_reflection_level(vec4 head, int probe, int level, vec3 direction) {
     return luxel_reflection_image((corner + 0.5 + (0.5 * at + 0.5) * (square.z * head.y - 1.0)) / head.zw);
 }
 
+// A probe's box, along its own axes and from its position.
+struct LuxelBox {
+    int probe;
+    vec4 rotation;
+    vec3 low, high;
+};
+
+// Box projection: what a ray meets, blurred as by GGX's alpha. A wall that is nearer to the ray's start than to the
+// probe is less blurred.
+vec3 luxel_reflection_ray(vec4 head, LuxelBox box, vec3 start, vec3 way, float alpha) {
+    vec3 exits = abs(mix(box.low, box.high, step(0.0, way)) - start) / max(abs(way), 1e-6);
+    float reach = min(exits.x, min(exits.y, exits.z));
+    vec3 hit = luxel_rotated(box.rotation, start + way * (reach + 1e-6));
+    float blur = 5.0 * sqrt(min(alpha * reach / length(hit), 1.0));
+    int level = min(int(blur), 4);
+    return mix(luxel_reflection_level(head, box.probe, level, hit),
+               luxel_reflection_level(head, box.probe, level + 1, hit), blur - float(level));
+}
+
+// Eight rays through GGX's visible normals, each blurred over its share of the lobe. One ray would put all of a wide
+// lobe on one wall, and half of it below the horizon.
+vec3 luxel_reflection_lobe(vec4 head, LuxelBox box, vec3 start, vec3 normal, vec3 to_view, float alpha) {
+    const float GOLDEN_ANGLE = 2.399963, SHARE = 0.21;
+    vec3 across = normalize(cross(normal, vec3(0.31, 0.89, 0.33))); // No wall is likely to face that way.
+    mat3 frame = mat3(cross(across, normal), across, normal);
+    vec3 v = to_view * frame;
+    v.z = max(v.z, 0.02);
+    vec3 stretched = normalize(vec3(v.xy * alpha, v.z));
+    vec4 sum = vec4(0.0);
+    for (int k = 0; k < 8; k++) {
+        float z = 1.0 - (float(k) + 0.5) / 8.0 * (1.0 + stretched.z), angle = GOLDEN_ANGLE * float(k);
+        vec3 h = vec3(sqrt(1.0 - z * z) * vec2(cos(angle), sin(angle)), z) + stretched;
+        h = normalize(vec3(h.xy * alpha, h.z));
+        vec3 l = reflect(-v, h);
+        float up = max(l.z, 1e-6), unmasked = up / (up + sqrt(mix(up * up, 1.0, alpha * alpha)));
+        float width = SHARE * (dot(h.xy, h.xy) / alpha + h.z * h.z * alpha);
+        sum += unmasked * vec4(luxel_reflection_ray(head, box, start, frame * vec3(l.xy, abs(l.z)), width), 1.0);
+    }
+    return sum.rgb / sum.w;
+}
+
+// How far a point lies outside a box, in units of its fades. It is negative inside.
+float luxel_beyond(LuxelBox box, vec3 fade_low, vec3 fade_high, vec3 point) {
+    vec3 beyond = max((box.low - point) / fade_low, (point - box.high) / fade_high);
+    return max(beyond.x, max(beyond.y, beyond.z));
+}
+
 // The prefiltered radiance that a surface reflects, to be multiplied by its specular albedo. The vectors are in the
 // space of the baked scene. `light` is what its lightmap or the probes give it, which is all that it can reflect where
 // the bake has no reflection probes.
-vec3 luxel_reflection(highp sampler2D table, vec3 position, vec3 normal, vec3 reflected, float roughness, vec3 light) {
+vec3 luxel_reflection(highp sampler2D table, vec3 position, vec3 normal, vec3 to_view, float roughness, vec3 light) {
     int first = int(luxel_texel(table, 3).w);
     if (first == 0) return light;
     vec4 head = luxel_texel(table, first);
-    vec3 point, n, r;
+    vec3 point, n, v;
     for (int i = 0; i < 3; i++) {
         vec4 row = luxel_texel(table, first + 1 + i);
         point[i] = dot(row, vec4(position, 1.0));
         n[i] = dot(row.xyz, normal);
-        r[i] = dot(row.xyz, reflected);
+        v[i] = dot(row.xyz, to_view);
     }
     n = normalize(n);
-    r = normalize(r);
+    v = normalize(v);
 
     vec3 sum = vec3(0.0), luminance = vec3(0.2126, 0.7152, 0.0722);
-    float left = 1.0;
+    float alpha = max(roughness * roughness, 1e-3), left = 1.0;
     for (int i = 0; i < int(head.x) && left > 0.0; i++) {
-        int box = first + 4 + 6 * i;
-        vec4 place = luxel_texel(table, box), rotation = luxel_texel(table, box + 1);
-        vec4 inverse_rotation = vec4(-rotation.xyz, rotation.w);
-        vec3 low = luxel_texel(table, box + 2).xyz, high = luxel_texel(table, box + 3).xyz;
-        vec3 at = luxel_rotated(inverse_rotation, point - place.xyz);
-        vec3 biased = at + luxel_rotated(inverse_rotation, n) * place.w;
-        vec3 beyond =
-            max((low - biased) / luxel_texel(table, box + 4).xyz, (biased - high) / luxel_texel(table, box + 5).xyz);
-        float weight = clamp(1.0 - max(beyond.x, max(beyond.y, beyond.z)), 0.0, 1.0);
-        if (i == int(head.x) - 1) weight = 1.0; // The last takes what is left.
-        if (weight == 0.0) continue;
+        int at = first + 4 + 6 * i;
+        LuxelBox box = LuxelBox(i, luxel_texel(table, at + 1), luxel_texel(table, at + 2).xyz,
+                                luxel_texel(table, at + 3).xyz);
+        vec4 place = luxel_texel(table, at), back = vec4(-box.rotation.xyz, box.rotation.w);
+        vec3 fade_low = luxel_texel(table, at + 4).xyz, fade_high = luxel_texel(table, at + 5).xyz;
+        vec3 start = luxel_rotated(back, point - place.xyz), facing = luxel_rotated(back, n);
 
-        // Box projection. The patch that the lobe covers looks narrower from the probe, if that is further from it.
-        at = clamp(at, low, high);
-        vec3 way = luxel_rotated(inverse_rotation, r);
-        vec3 exits = abs(mix(low, high, step(0.0, way)) - at) / max(abs(way), 1e-6);
-        float reach = min(exits.x, min(exits.y, exits.z));
-        vec3 direction = luxel_rotated(rotation, at + way * reach) + 1e-6 * r;
-        float blur = 5.0 * min(roughness * sqrt(reach / length(direction)), 1.0);
-        int level = min(int(blur), 4);
-        vec3 seen = mix(luxel_reflection_level(head, i, level, direction),
-                        luxel_reflection_level(head, i, level + 1, direction), blur - float(level));
+        // A box takes what it holds, and what faces it from close by, as a pane in its reveal does. The last takes all
+        // that is left.
+        float weight = max(1.0 - luxel_beyond(box, fade_low, fade_high, start + facing * place.w),
+                           -16.0 * luxel_beyond(box, fade_low, fade_high, start));
+        weight = i == int(head.x) - 1 ? 1.0 : clamp(weight, 0.0, 1.0);
+        if (weight == 0.0) continue;
+        start = clamp(start, box.low, box.high);
+        vec3 seen = luxel_reflection_lobe(head, box, start, facing, luxel_rotated(back, v), alpha);
 
         // A surface that is darker than the probe's place reflects less: in proportion if it is rough, and if it is a
         // mirror, only where it is far darker, as in a cupboard.

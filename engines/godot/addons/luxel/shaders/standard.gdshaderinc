@@ -94,8 +94,7 @@ void fragment() {
 	LuxelBsdf bsdf = luxel_bsdf(color.rgb, metallic, roughness, vec2(f0, min(50.0 * f0, 1.0)), transmission_factor,
 			dot(normal, VIEW));
 	vec3 light = luxel_baked_light(point);
-	vec3 reflection = luxel_reflection(luxel_table, point.position, point.normal, turn * reflect(-VIEW, normal),
-			roughness, light) * occlusion;
+	vec3 reflection = luxel_reflection(luxel_table, point.position, point.normal, turn * VIEW, roughness, light) * occlusion;
 
 	scene_position = point.position;
 	scene_normal = point.normal;
