@@ -116,6 +116,12 @@ typedef struct Edge {
     vec2 texel;
 } Edge;
 
+// Two charts meet there, and neither a crease nor a step in the bake's light shows it.
+static bool is_hidden_seam(const Edge *a, const Edge *b) {
+    return larger_of(a->texel - b->texel) > 0.5f && dot(a->normal, b->normal) > 0.9f &&
+           largest(abs3(a->light - b->light)) < 0.05f * largest(a->light);
+}
+
 typedef struct Comparison {
     Context *cx;
     Samples surface, blocks, seams;
@@ -161,8 +167,7 @@ static void compare_side(Comparison *comparison, const Side sides[VIEWS], bool l
             uint32_t other = map_get(&edge_by_middle, key);
             if (other == MAP_ABSENT) {
                 assert_ok(cx, map_put(cx, &edge_by_middle, key, (uint32_t)edges.count) && array_push(cx, &edges, edge));
-            } else if (lit && dot(normal, edges.at[other].normal) > 0.9f &&
-                       larger_of(edges.at[other].texel - edge.texel) > 0.5f) {
+            } else if (lit && is_hidden_seam(&edge, &edges.at[other])) {
                 add_error(cx, &comparison->seams, edge.error - edges.at[other].error,
                           max3(light, edges.at[other].light));
             }

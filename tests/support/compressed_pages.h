@@ -14,7 +14,7 @@ typedef struct Errors {
 typedef struct LevelErrors {
     Errors surface; // Of bilinear fetches: about one for each texel, and at each corner and edge of each triangle.
     Errors blocks;  // Of the same fetches, against the same level uncompressed. So it leaves out a mipmap's blur.
-    Errors seams;   // Of the step between two charts of a primitive, at the middle of a shared edge that is no crease.
+    Errors seams;   // Of the step between two charts of a primitive, at the middle of an edge that the bake hides.
     float leak;     // The brightest fetch on any side that the bake left black.
 } LevelErrors;
 
