@@ -5,6 +5,8 @@ import { copyFileSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { RGBA_ASTC_4x4_Format } from "three";
+import { KTX2Loader } from "three/addons/loaders/KTX2Loader.js";
 import { assertNoNewError, errorsIn, report } from "../lossless/checks.js";
 import { Gltf } from "../lossless/gltf.js";
 import { checkBasis, SAMPLES } from "./basis.js";
@@ -56,6 +58,19 @@ async function checkTextures() {
     });
 }
 
+async function checkCompressedPage() {
+    const { pages, mipLevels } = JSON.parse(readFileSync(join(folder, "light/manifest.json"), "utf8"));
+    const loader = Object.assign(new KTX2Loader(), { workerConfig: { astcHDRSupported: true } });
+    const file = new Uint8Array(readFileSync(join(folder, "light", pages[0].uri)));
+    /** @type {import("three").CompressedTexture} */
+    const texture = await new Promise((done, failed) => loader.parse(file.buffer, done, failed));
+    assert.equal(texture.format, RGBA_ASTC_4x4_Format);
+    assert.deepEqual(
+        texture.mipmaps.map(({ data }) => data.length),
+        Array.from({ length: mipLevels }, (_, level) => (pages[0].width * pages[0].height) / 4 ** level),
+    );
+}
+
 // The manual's own lines, which read in.glb and write out.glb.
 async function checkDocumentedFlags() {
     const manual = readFileSync(join(ROOT, "docs/compression.md"), "utf8");
@@ -102,8 +117,9 @@ await checkBasis(join(build, "tests/decode_image"), folder, sampleFolders);
 writeScene(folder, join(SAMPLES, "etc1s_alpha_mipmaps.ktx2"));
 luxel(`bake scene.gltf -o baked.glb ${BAKE}`);
 for (const form of ["web", "lightmap", "unlit", "engine"]) luxel(`export baked.glb -o ${form}.glb --form ${form}`);
-luxel("export baked.glb -o light --form pages --page-format bc6h");
+luxel("export baked.glb -o light --form pages --page-format astc");
 await checkTextures();
+await report("three.js reads an ASTC page and its levels", checkCompressedPage);
 await checkDocumentedFlags();
 await checkRefusals();
 if (process.exitCode) console.log(`The files are in ${folder}`);
