@@ -6,7 +6,8 @@ import { METERED_SIDE, meterFrames } from "../core/meter.js";
 import { isSky } from "./sky.js";
 
 /** Meters what a camera sees, for the image processing's `exposure`. It draws three frames, so do not call it in each.
- * @param {import("@babylonjs/core/scene.js").Scene} scene @param {import("@babylonjs/core/Cameras/camera.js").Camera} camera */
+ * @param {import("@babylonjs/core/scene.js").Scene} scene
+ * @param {import("@babylonjs/core/Cameras/camera.js").Camera} camera */
 export async function meterView(scene, camera) {
     const target = new RenderTargetTexture("metered", METERED_SIDE, scene, {
         type: Constants.TEXTURETYPE_FLOAT,

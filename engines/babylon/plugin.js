@@ -29,8 +29,8 @@ const BEGIN = /* glsl */ `
     luxel_begin(vPositionW, geometricNormalW, normalW, !gl_FrontFacing);
 `;
 
-// After each light. luxelLights has its shadowmask's channel, and whether the lightmap has its light. Such a light gives
-// only its highlight, and no more of that than the lightmap shows to have arrived.
+// After each light. luxelLights has its shadowmask's channel, and whether the lightmap has its light. Such a light
+// gives only its highlight, and no more of that than the lightmap shows to have arrived.
 const DIRECT = /* glsl */ `
     #ifdef LUXEL
     shadow *= luxel_visibility(int(luxelLights[int(numLights)].x));
@@ -49,7 +49,8 @@ const DIRECT = /* glsl */ `
 const INDIRECT = /* glsl */ `
     finalEmissive *= luxelEmission;
     #ifndef UNLIT
-    vec3 luxelSpecular = colorSpecularEnvironmentReflectance, luxelDiffuse = surfaceAlbedo * luxelLight, luxelLayers = vec3(0.0);
+    vec3 luxelSpecular = colorSpecularEnvironmentReflectance;
+    vec3 luxelDiffuse = surfaceAlbedo * luxelLight, luxelLayers = vec3(0.0);
     #if defined(ENVIRONMENTBRDF) && defined(MS_BRDF_ENERGY_CONSERVATION)
     luxelSpecular *= coloredEnergyConservationFactor;
     #endif
@@ -71,14 +72,17 @@ const INDIRECT = /* glsl */ `
     luxelDiffuse *= 1.0 - subSurfaceOut.translucencyIntensity;
     #endif
     #if defined(SHEEN) && defined(ENVIRONMENTBRDF)
-    luxelLayers += luxelLight * getSheenReflectanceFromBRDFLookup(sheenOut.sheenColor, getBRDFLookup(NdotV, sheenOut.sheenRoughness));
+    vec3 luxelSheen = getBRDFLookup(NdotV, sheenOut.sheenRoughness);
+    luxelLayers += luxelLight * getSheenReflectanceFromBRDFLookup(sheenOut.sheenColor, luxelSheen);
     #endif
     #ifdef CLEARCOAT
     luxelDiffuse *= clearcoatOut.conservationFactor;
     #ifdef ENVIRONMENTBRDF
-    vec3 luxelCoat = getBRDFLookup(absEps(dot(clearcoatOut.clearCoatNormalW, viewDirectionW)), clearcoatOut.clearCoatRoughness);
-    luxelCoat = clearcoatOut.clearCoatIntensity * getReflectanceFromBRDFLookup(vec3(vClearCoatRefractionParams.x), luxelCoat);
-    luxelLayers += luxelCoat * luxel_reflection(viewDirectionW, clearcoatOut.clearCoatNormalW, clearcoatOut.clearCoatRoughness);
+    vec3 luxelCoatNormal = clearcoatOut.clearCoatNormalW;
+    vec3 luxelCoat = getBRDFLookup(absEps(dot(luxelCoatNormal, viewDirectionW)), clearcoatOut.clearCoatRoughness);
+    luxelCoat = getReflectanceFromBRDFLookup(vec3(vClearCoatRefractionParams.x), luxelCoat);
+    luxelCoat *= luxel_reflection(viewDirectionW, luxelCoatNormal, clearcoatOut.clearCoatRoughness);
+    luxelLayers += clearcoatOut.clearCoatIntensity * luxelCoat;
     #endif
     #endif
     finalAmbient += luxelDiffuse * aoOut.ambientOcclusionColor;
@@ -88,10 +92,11 @@ const INDIRECT = /* glsl */ `
     #endif
     #if !defined(REFLECTION) || LUXEL_REFLECTIONS > 0
     #ifdef ANISOTROPIC
-    finalAmbient += luxelSpecular * luxel_reflection(viewDirectionW, anisotropicOut.anisotropicNormal, roughness) + luxelLayers;
+    luxelSpecular *= luxel_reflection(viewDirectionW, anisotropicOut.anisotropicNormal, roughness);
     #else
-    finalAmbient += luxelSpecular * luxel_reflection(viewDirectionW, normalW, roughness) + luxelLayers;
+    luxelSpecular *= luxel_reflection(viewDirectionW, normalW, roughness);
     #endif
+    finalAmbient += luxelSpecular + luxelLayers;
     #ifdef REFLECTION
     finalRadianceScaled = vec3(0.0);
     #if defined(SHEEN) && defined(ENVIRONMENTBRDF)

@@ -79,5 +79,6 @@ export function rootExtension({ name, json }) {
     return extension;
 }
 
-/** A view's bytes in a buffer of their own, which any typed array may span. @param {Source} source @param {Stored} stored */
+/** A view's bytes in a buffer of their own, which any typed array may span. @param {Source} source
+ * @param {Stored} stored */
 export const bufferOf = async (source, stored) => (await source.view(stored.bufferView)).slice().buffer;

@@ -10,8 +10,6 @@ import { MAX_GROUPS } from "./groups.js";
  * turns their pattern, along which no wall is likely to face. */
 export const LOBE = { rays: 8, blur: 0.21, axis: [0.31, 0.89, 0.33] };
 export const GOLDEN_ANGLE = 2.399963;
-/** A surface this many normal biases outside a box still belongs to it if it faces it, as a window in its recess does. */
-export const RECESS = 4;
 
 const COMMON = /* glsl */ `
     uniform mat4 luxelBakeFromWorld;
@@ -60,7 +58,8 @@ const LIGHTMAP = /* glsl */ `
     uniform vec4 luxelPlaces[2];
     uniform vec2 luxelLitSides;
 
-    // How light from a mean direction shades a normal: as half-Lambert for an even sky, and by the cosine for one light.
+    // How light from a mean direction shades a normal: as half-Lambert for an even sky, and by the cosine for one
+    // light.
     float luxel_response(vec3 mean, vec3 normal) {
         float cosine = dot(mean, normal) / max(length(mean), 1e-6);
         return mix(0.5 + 0.5 * cosine, max(cosine, 0.0), clamp(3.0 * length(mean) - 2.0, 0.0, 1.0)) + 0.02;
@@ -83,8 +82,8 @@ const LIGHTMAP = /* glsl */ `
 
 // As ../luxel_probes.glsl, with shadowmasks.
 const PROBES = /* glsl */ `
-    // What to add to the harmonics for a lobe, as a share of its light head on: it takes out their ringing, and aims the
-    // lobe from the shaded point. The offset runs from the probe to that point.
+    // What to add to the harmonics for a lobe, as a share of its light head on: it takes out their ringing, and aims
+    // the lobe from the shaded point. The offset runs from the probe to that point.
     float luxel_lobe_correction(vec4 lobe, vec3 offset, vec3 normal) {
         float sharpness = clamp(length(lobe.xyz), 0.5, 1.0), spread = 1.0 - sharpness;
         float cosine = dot(lobe.xyz, normal), cos_angle = 2.0 * sharpness - 1.0;
@@ -118,9 +117,9 @@ const PROBES = /* glsl */ `
         // The point steps off its surface, which may be a wall itself.
         n = normalize(n);
         point += n * (0.02 / float(1 << depth));
-        float harmonics[9] = float[9](0.2820948, 0.4886025 * n.y, 0.4886025 * n.z, 0.4886025 * n.x, 1.0925484 * n.x * n.y,
-                                      1.0925484 * n.y * n.z, 0.3153916 * (3.0 * n.z * n.z - 1.0), 1.0925484 * n.x * n.z,
-                                      0.5462742 * (n.x * n.x - n.y * n.y));
+        float harmonics[9] = float[9](0.2820948, 0.4886025 * n.y, 0.4886025 * n.z, 0.4886025 * n.x,
+                                      1.0925484 * n.x * n.y, 1.0925484 * n.y * n.z, 0.3153916 * (3.0 * n.z * n.z - 1.0),
+                                      1.0925484 * n.x * n.z, 0.5462742 * (n.x * n.x - n.y * n.y));
 
         // The weight of a corner that has no probe passes to the parent cell.
         vec4 sum = vec4(0.0), darkest = vec4(0.0, 0.0, 0.0, 3e38);
@@ -137,7 +136,8 @@ const PROBES = /* glsl */ `
                 }
                 vec3 light = vec3(0.0);
                 for (int k = 0; k < 9; k++) light += luxel_texel(probe + k).rgb * harmonics[k];
-                for (int k = 9; k < 15; k++) seen = clamp(dot(luxel_texel(probe + k), vec4(point, 1.0)), 0.0, seen);
+                for (int k = 9; k < 15; k++)
+                    seen = clamp(dot(luxel_texel(probe + k), vec4(point, 1.0)), 0.0, seen);
                 int lobes = int(luxel_texel(probe + 15).w);
                 vec3 offset = unstepped - luxel_texel(lobes).xyz;
                 for (int k = lobes + 1; lobes != 0 && k < lobes + 9; k += 2)
@@ -166,22 +166,30 @@ const REFLECTIONS = /* glsl */ `
 
     vec3 luxel_turn(vec4 q, vec3 v) { return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v); }
 
+    // How far a point lies outside a box, in fades.
+    float luxel_beyond(vec3 at, vec4 least, vec4 most, vec4 fade) {
+        vec3 beyond = max((least.xyz - at) / fade.xyz, (at - most.xyz) / vec3(least.w, most.w, fade.w));
+        return max(beyond.x, max(beyond.y, beyond.z));
+    }
+
     // A level is an octahedral map within the probe's tile.
     vec3 luxel_level(int probe, int level, vec3 d) {
         vec2 o = d.xz / (abs(d.x) + abs(d.y) + abs(d.z));
         if (d.y < 0.0) o = (1.0 - abs(o.yx)) * (2.0 * step(0.0, o) - 1.0);
-        vec3 place = level == 0 ? vec3(0.0, 0.0, 1.0) : level == 1 ? vec3(1.0, 0.0, 0.5) : 0.25 * vec3(4 + (level & 1), 1 + (level >> 1), 1);
+        vec3 place = 0.25 * vec3(4 + (level & 1), 1 + (level >> 1), 1);
+        if (level < 2) place = vec3(level, 0, 1.0 - 0.5 * float(level));
         ivec3 size = textureSize(luxelReflections, 0);
         int columns = size.x / int(1.5 * luxelBoxes.z);
         vec2 corner = (vec2(probe % columns, probe / columns) * vec2(1.5, 1.0) + place.xy) * luxelBoxes.z;
         vec2 uv = (corner + 0.5 + (0.5 * o + 0.5) * (place.z * luxelBoxes.z - 1.0)) / vec2(size.xy);
         vec3 sum = vec3(0.0);
-        for (int i = 0; i < size.z; i++) sum += textureLod(luxelReflections, vec3(uv, i), 0.0).rgb * luxelReflectionFactors[i];
+        for (int i = 0; i < size.z; i++)
+            sum += textureLod(luxelReflections, vec3(uv, i), 0.0).rgb * luxelReflectionFactors[i];
         return sum;
     }
 
-    // What a ray from a point in a probe's box meets, blurred as by GGX's alpha. A wall that is nearer to the point than
-    // to the probe is less blurred.
+    // What a ray from a point in a probe's box meets, blurred as by GGX's alpha. A wall that is nearer to the point
+    // than to the probe is less blurred.
     vec3 luxel_project(int probe, vec4 turn, vec3 least, vec3 most, vec3 at, vec3 way, float alpha) {
         vec3 t = abs(mix(least, most, step(0.0, way)) - at) / max(abs(way), 1e-6);
         float reach = min(t.x, min(t.y, t.z));
@@ -207,7 +215,8 @@ const REFLECTIONS = /* glsl */ `
             vec3 l = reflect(-v, h);
             float up = max(l.z, 1e-6), unmasked = up / (up + sqrt(mix(up * up, 1.0, alpha * alpha)));
             float blur = ${LOBE.blur} * (dot(h.xy, h.xy) / alpha + h.z * h.z * alpha);
-            sum += unmasked * vec4(luxel_project(probe, turn, least, most, at, frame * vec3(l.xy, abs(l.z)), blur), 1.0);
+            vec3 way = frame * vec3(l.xy, abs(l.z));
+            sum += unmasked * vec4(luxel_project(probe, turn, least, most, at, way, blur), 1.0);
         }
         return sum.rgb / sum.w;
     }
@@ -224,15 +233,19 @@ const REFLECTIONS = /* glsl */ `
             vec4 origin = luxel_texel(box), turn = luxel_texel(box + 1), unturn = vec4(-turn.xyz, turn.w);
             vec4 least = luxel_texel(box + 2), most = luxel_texel(box + 3), fade = luxel_texel(box + 4);
             vec3 at = luxel_turn(unturn, luxelPoint - origin.xyz), bias = luxel_turn(unturn, luxelNormal) * origin.w;
-            vec3 low = at + max(bias, ${RECESS}.0 * bias), high = at + min(bias, ${RECESS}.0 * bias);
-            vec3 beyond = max((least.xyz - low) / fade.xyz, (high - most.xyz) / vec3(least.w, most.w, fade.w));
-            float weight = i == count - 1 ? 1.0 : clamp(1.0 - max(beyond.x, max(beyond.y, beyond.z)), 0.0, 1.0);
+            // A window in its reveal faces the box, and the underside of a ball on the floor is in it.
+            float facing = 1.0 - luxel_beyond(at + bias, least, most, fade);
+            float inside = -16.0 * luxel_beyond(at, least, most, fade);
+            float weight = i == count - 1 ? 1.0 : clamp(max(facing, inside), 0.0, 1.0);
             if (weight == 0.0) continue;
 
             at = clamp(at, least.xyz, most.xyz);
-            vec3 light = luxel_lobe(i, turn, least.xyz, most.xyz, at, luxel_turn(unturn, toEye), luxel_turn(unturn, normal), alpha);
-            // A surface that is far darker than the probe's place reflects less, so that no light leaks into a cupboard.
-            light *= min(1.0, 4.0 * luxel_luminance(luxelLight) / max(luxel_luminance(luxel_level(i, 5, luxelNormal)), 1e-20));
+            vec3 v = luxel_turn(unturn, toEye), n = luxel_turn(unturn, normal);
+            vec3 light = luxel_lobe(i, turn, least.xyz, most.xyz, at, v, n, alpha);
+            // A surface that is far darker than the probe's place reflects less, so that no light leaks into a
+            // cupboard.
+            float atProbe = luxel_luminance(luxel_level(i, 5, luxelNormal));
+            light *= min(1.0, 4.0 * luxel_luminance(luxelLight) / max(atProbe, 1e-20));
             sum += light * (weight * left);
             left *= 1.0 - weight;
         }

@@ -37,7 +37,8 @@ export class Lighting {
     pages = [];
     /** @type {import("./probes.js").ProbeTable | undefined} */
     probes;
-    /** The image of the reflection probes, and the side of their sharpest level. @type {(Page & {size: number}) | undefined} */
+    /** The image of the reflection probes, and the side of their sharpest level.
+     * @type {(Page & {size: number}) | undefined} */
     reflections;
     /** @type {import("./sky.js").Sky} */
     sky = { width: 0, height: 0, texels: new Uint16Array(), blend: () => false };

@@ -23,7 +23,8 @@ export function meterPages(pages) {
     return sorted.length ? 1 / (USUAL_ALBEDO * Math.max(middle / MIDDLE_GREY, high)) : 1;
 }
 
-/** The mean of those that rank between two fractions. @param {number[]} sorted @param {number} from @param {number} to */
+/** The mean of those that rank between two fractions. @param {number[]} sorted @param {number} from
+ * @param {number} to */
 function meanBetween(sorted, from, to) {
     const some = sorted.slice(Math.floor(from * sorted.length), Math.ceil(to * sorted.length));
     return some.reduce((sum, value) => sum + value, 0) / some.length;

@@ -10,5 +10,6 @@ import { webglShading } from "./webgl_shading.js";
 export { Bake };
 
 /** @param {string} url
- * @param {import("three/addons/loaders/GLTFLoader.js").GLTFLoader} [loader] One of your own, say with a Draco decoder. */
+ * @param {import("three/addons/loaders/GLTFLoader.js").GLTFLoader} [loader] One of your own, say with a Draco
+ * decoder. */
 export const loadBake = (url, loader) => Bake.load(url, webglShading, loader);

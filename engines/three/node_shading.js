@@ -17,6 +17,7 @@ import { readReflections } from "./nodes/reflections.js";
 /** @type {Record<string, Node>} */
 const {
     cameraViewMatrix,
+    getGeometryRoughness,
     materialEmissive,
     negateOnBackSide,
     normalView,
@@ -111,10 +112,7 @@ function addToModel(model, material, reflects) {
     model.indirect = (/** @type {Node} */ builder) => {
         builder.context.irradiance.addAssign(bake.light.mul(Math.PI));
         if (reflects && "clearcoatRadiance" in model) {
-            const roughness = TSL.max(
-                builder.material.roughnessNode ?? TSL.materialRoughness,
-                TSL.getGeometryRoughness(),
-            );
+            const roughness = TSL.max(builder.material.roughnessNode ?? TSL.materialRoughness, getGeometryRoughness());
             builder.context.radiance.addAssign(
                 bake.reflection(model.anisotropy ? TSL.bentNormalView : normalView, roughness),
             );

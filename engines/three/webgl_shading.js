@@ -46,7 +46,8 @@ const BEGIN = /* glsl */ `
         bool luxelBack = !gl_FrontFacing;
     #endif
     mat3 luxelView = mat3(viewMatrix);
-    luxel_begin((-vViewPosition - viewMatrix[3].xyz) * luxelView, nonPerturbedNormal * luxelView, normal * luxelView, luxelBack);
+    vec3 luxelPosition = (-vViewPosition - viewMatrix[3].xyz) * luxelView;
+    luxel_begin(luxelPosition, nonPerturbedNormal * luxelView, normal * luxelView, luxelBack);
     totalEmissiveRadiance *= luxelEmission;
 `;
 
@@ -59,9 +60,10 @@ const INDIRECT = /* glsl */ `
     #include <lights_fragment_maps>
     irradiance += PI * luxelLight;
     #if defined(RE_IndirectSpecular) && !defined(USE_ENVMAP)
-        radiance += luxel_reflection(geometryViewDir * luxelView, radianceNormal * luxelView, max(roughnessFactor, geometryRoughness));
+        vec3 luxelToEye = geometryViewDir * luxelView;
+        radiance += luxel_reflection(luxelToEye, radianceNormal * luxelView, max(roughnessFactor, geometryRoughness));
         #ifdef USE_CLEARCOAT
-            clearcoatRadiance += luxel_reflection(geometryViewDir * luxelView, clearcoatNormal * luxelView, material.clearcoatRoughness);
+            clearcoatRadiance += luxel_reflection(luxelToEye, clearcoatNormal * luxelView, material.clearcoatRoughness);
         #endif
     #endif
 `;

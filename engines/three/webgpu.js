@@ -1,4 +1,5 @@
-// Loads a Luxel bake into three.js, for WebGPURenderer on either of its back ends. It is used as luxel.js is. MIT licence.
+// Loads a Luxel bake into three.js, for WebGPURenderer on either of its back ends. It is used as luxel.js is. MIT
+// licence.
 import { Color, FloatType, RenderTarget } from "three/webgpu";
 import { METERED_SIDE, meterFrames } from "../core/meter.js";
 import { Bake } from "./bake.js";
@@ -7,7 +8,8 @@ import { nodeShading } from "./node_shading.js";
 export { Bake };
 
 /** @param {string} url
- * @param {import("three/addons/loaders/GLTFLoader.js").GLTFLoader} [loader] One of your own, say with a Draco decoder. */
+ * @param {import("three/addons/loaders/GLTFLoader.js").GLTFLoader} [loader] One of your own, say with a Draco
+ * decoder. */
 export const loadBake = (url, loader) => Bake.load(url, nodeShading, loader);
 
 /** Meters what a camera sees, for `toneMappingExposure`. It draws two small frames, so do not call it in every frame.

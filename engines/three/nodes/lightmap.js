@@ -24,7 +24,8 @@ function response(mean, normal) {
 }
 
 /** @param {import("./common.js").Shared} shared @param {import("../../core/lighting.js").Lightmap} lightmap
- * @param {{LUXEL_DIRECTIONS: number, LUXEL_SHADOWMASKS: number}} features @param {Node} smoothNormal @param {Node} normal
+ * @param {{LUXEL_DIRECTIONS: number, LUXEL_SHADOWMASKS: number}} features @param {Node} smoothNormal
+ * @param {Node} normal
  * @returns {import("./common.js").Baked} */
 export function readLightmap(shared, { pages, litSides }, features, smoothNormal, normal) {
     const light = vec3(0).toVar();

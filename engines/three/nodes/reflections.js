@@ -1,6 +1,6 @@
 // The reflection probes' prefiltered radiance, with box projection.
 import * as TSL from "three/tsl";
-import { GOLDEN_ANGLE, LOBE, RECESS } from "../../core/glsl.js";
+import { GOLDEN_ANGLE, LOBE } from "../../core/glsl.js";
 import { luminance, sumOf, tableReader, termsReader } from "./common.js";
 
 /** @typedef {import("./common.js").Node} Node */
@@ -74,7 +74,8 @@ function gatherLobe(box, toEye, normal, alpha) {
     return sum.rgb.div(sum.w);
 }
 
-/** @param {import("./common.js").Shared} shared @param {import("./common.js").Point} point @param {Node} baked Its light.
+/** @param {import("./common.js").Shared} shared @param {import("./common.js").Point} point
+ * @param {Node} baked Its light.
  * @param {{toEye: Node, normal: Node, roughness: Node}} lobe In the bake's space. */
 export function readReflections(shared, { position, normal }, baked, lobe) {
     const { probes, reflections } = shared.lighting;
@@ -88,13 +89,15 @@ export function readReflections(shared, { position, normal }, baked, lobe) {
         const back = vec4(rotation.xyz.negate(), rotation.w).toVar();
         const at = turn(back, position.sub(origin.xyz));
         const bias = turn(back, normal).mul(origin.w).toVar();
-        const [low, high] = [at.add(bias.max(bias.mul(RECESS))), at.add(bias.min(bias.mul(RECESS)))];
-        const beyond = least.xyz
-            .sub(low)
-            .div(fade.xyz)
-            .max(high.sub(most.xyz).div(vec3(least.w, most.w, fade.w)))
-            .toVar();
-        const weight = beyond.x.max(beyond.y, beyond.z).oneMinus().saturate().toVar();
+        const beyond = (/** @type {Node} */ point) => {
+            const fades = least.xyz
+                .sub(point)
+                .div(fade.xyz)
+                .max(point.sub(most.xyz).div(vec3(least.w, most.w, fade.w)))
+                .toVar();
+            return fades.x.max(fades.y, fades.z);
+        };
+        const weight = beyond(at.add(bias)).oneMinus().max(beyond(at).mul(-16)).saturate().toVar();
         If(probe.equal(probes.boxCount - 1), () => void weight.assign(1));
         If(weight.greaterThan(0), () => {
             at.assign(at.clamp(least.xyz, most.xyz));
