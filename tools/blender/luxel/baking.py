@@ -25,9 +25,9 @@ def flags_of(settings: Any) -> list[str]:
     if settings.light_groups:
         flags += ["--light-groups"]
     if not settings.shadowmask:
-        flags += ["--no-shadowmask"]
+        flags += ["--shadowmask", "off"]
     if not settings.reflections:
-        flags += ["--no-reflections"]
+        flags += ["--reflections", "off"]
     if settings.occlusion_distance:
         flags += ["--ambient-occlusion", f"{settings.occlusion_distance:g}"]
     return flags
