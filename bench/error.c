@@ -51,8 +51,8 @@ static vec3 *new_readings(const Bench *bench) {
 static vec3 *read_passes(const Bench *bench) {
     vec3 *readings = new_readings(bench);
     for (uint32_t pass = PASS_DIRECT; pass <= PASS_INDIRECT; pass++)
-        for (size_t i = 0; bench->bake.passes[pass] && i < bench->subset.count; i++)
-            readings[i] += xyz(unpack4(bench->bake.passes[pass][bench->subset.at[i]]));
+        for (size_t i = 0; bench->bake.groups[0].passes[pass] && i < bench->subset.count; i++)
+            readings[i] += xyz(unpack4(bench->bake.groups[0].passes[pass][bench->subset.at[i]]));
     return readings;
 }
 

@@ -13,26 +13,28 @@
 
 // One mesh of the scene. It is scaled first, then rotated, then moved.
 typedef struct lx_array_mesh {
-    uint32_t struct_size;             // Set by LX_DESC.
-    lx_role role;                     // What it does in the bake. The default is a receiver.
-    const lx_mesh_desc *mesh;         // Items that point to the same one are instances of it.
-    const lx_material_desc *material; // Null is diffuse light grey.
-    lx_vec3 position;                 // In metres.
-    lx_quat rotation;                 // About its origin. Default: {0, 0, 0, 1}.
-    lx_vec3 scale;                    // Along each of its own axes. Default: {1, 1, 1}.
-    bool cast_shadows;                // Whether it blocks light. Default: true.
-    float density;                    // A factor on the texels a metre. Default: 1.
+    uint32_t struct_size;                 // Set by LX_DESC.
+    lx_role role;                         // What it does in the bake. The default is a receiver.
+    const lx_mesh_desc *mesh;             // Items that point to the same one are instances of it.
+    const lx_material_desc *material;     // Null is diffuse light grey.
+    lx_vec3 position;                     // In metres.
+    lx_quat rotation;                     // About its origin. Default: {0, 0, 0, 1}.
+    lx_vec3 scale;                        // Along each of its own axes. Default: {1, 1, 1}.
+    bool cast_shadows;                    // Whether it blocks light. Default: true.
+    float density;                        // A factor on the texels a metre. Default: 1.
+    char light_group[LX_GROUP_NAME_SIZE]; // Of its emission. "" is the automatic one.
 } lx_array_mesh;
 #define lx_array_mesh_DEFAULTS \
     LX_SIZED(lx_array_mesh), .rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}, .density = 1, .cast_shadows = true
 
 // One light of the scene.
 typedef struct lx_array_light {
-    uint32_t struct_size;  // Set by LX_DESC.
-    lx_vec3 position;      // In metres.
-    lx_vec3 direction;     // The direction in which it shines. Default: {0, -1, 0}.
-    lx_vec3 up;            // Roughly the direction of a rectangle's height. Default: {0, 1, 0}.
-    const lx_light *light; // Its type, strength and size.
+    uint32_t struct_size;                 // Set by LX_DESC.
+    lx_vec3 position;                     // In metres.
+    lx_vec3 direction;                    // The direction in which it shines. Default: {0, -1, 0}.
+    lx_vec3 up;                           // Roughly the direction of a rectangle's height. Default: {0, 1, 0}.
+    const lx_light *light;                // Its type, strength and size.
+    char light_group[LX_GROUP_NAME_SIZE]; // "" is the automatic one.
 } lx_array_light;
 #define lx_array_light_DEFAULTS LX_SIZED(lx_array_light), .direction = {0, -1, 0}, .up = {0, 1, 0}
 
@@ -90,11 +92,20 @@ typedef struct lx_baked_page {
     float scale;              // Multiplies the RGB of `light`.
     const uint16_t *light;    // RGBA half floats. RGB times `scale` is irradiance / pi, and alpha is coverage.
     const uint8_t *direction; // RGBA bytes that say where light comes from, or null if the bake was not `directional`.
+    // RGBA bytes: in each channel, the share of a mixed light that is not in shadow. Those that it lacks are null.
+    const uint8_t *shadowmasks[LX_MAX_SHADOWMASKS];
+    const uint8_t *occlusion; // RGBA bytes whose RGB is ambient occlusion, or null if that was not baked.
 } lx_baked_page;
 #define lx_baked_page_DEFAULTS LX_SIZED(lx_baked_page)
 
 // Reads one page. `index` is below the report's `pages`.
 LX_API lx_status lx_get_baked_page(lx_app *app, uint32_t index, lx_baked_page *page);
+
+// The channel of a light that has no shadowmask.
+#define LX_NO_CHANNEL 0xFFFFFFFFu
+
+// Gives the channel of one of the scene's lights: c is channel c % 4 of shadowmask c / 4. A mixed sun has channel 0.
+LX_API lx_status lx_get_shadowmask_channel(lx_app *app, uint32_t light, uint32_t *channel);
 
 // A light probe, as a baked file stores it. docs/file-format.md says how to sample probes.
 typedef struct lx_probe {
@@ -125,18 +136,28 @@ typedef struct lx_probe_cell {
 
 // The probes of a bake, in their octree.
 typedef struct lx_baked_probes {
-    uint32_t struct_size;             // Set by LX_DESC.
-    lx_vec3 origin;                   // The lowest corner of the cube that the octree covers, in metres.
-    float size;                       // The side of that cube, in metres.
-    float scale;                      // Multiplies each probe's `light`.
-    uint32_t probe_count, cell_count; // The lengths of `probes` and `cells`.
-    const lx_probe *probes;           // The probes.
-    const lx_probe_cell *cells;       // The cells, with the root first.
-    const lx_probe_lobes *lobes;      // One for each probe, or null if none has any.
+    uint32_t struct_size;                           // Set by LX_DESC.
+    lx_vec3 origin;                                 // The lowest corner of the cube that the octree covers, in metres.
+    float size;                                     // The side of that cube, in metres.
+    float scale;                                    // Multiplies each probe's `light`.
+    uint32_t probe_count, cell_count;               // The lengths of `probes` and `cells`.
+    const lx_probe *probes;                         // The probes.
+    const lx_probe_cell *cells;                     // The cells, with the root first.
+    const lx_probe_lobes *lobes;                    // One for each probe, or null if none has any.
+    const uint8_t *shadowmasks[LX_MAX_SHADOWMASKS]; // As a page's, with four bytes for each probe.
 } lx_baked_probes;
 #define lx_baked_probes_DEFAULTS LX_SIZED(lx_baked_probes)
 
 // Reads the result's probes.
 LX_API lx_status lx_get_baked_probes(lx_app *app, lx_baked_probes *probes);
+
+// Gives the name of a light group, which holds as long as the result. `group` is below the report's `light_groups`.
+LX_API lx_status lx_get_baked_group_name(lx_app *app, uint32_t group, const char **name);
+
+// Reads one light group's share of a page, whose light is the sum of its groups'. `light` is null where it is black.
+LX_API lx_status lx_get_baked_group_page(lx_app *app, uint32_t group, uint32_t index, lx_baked_page *page);
+
+// Reads one light group's share of the probes. `probes` is null where it is black.
+LX_API lx_status lx_get_baked_group_probes(lx_app *app, uint32_t group, lx_baked_probes *probes);
 
 #endif

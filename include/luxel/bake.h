@@ -25,6 +25,13 @@ typedef enum lx_role LX_32_BITS {
     LX_ROLE_IGNORE = 3,   // Neither baked nor drawn, as suits a collision mesh. Its light and camera are off.
 } lx_role;
 
+// The most light groups in a bake, and the bytes of a group's name with its final zero.
+#define LX_MAX_LIGHT_GROUPS 16
+#define LX_GROUP_NAME_SIZE 32
+
+// The most shadowmasks that a page has. Each has four channels.
+#define LX_MAX_SHADOWMASKS 4
+
 // How a bake treats an entity and its descendants.
 typedef struct lx_bake_settings {
     uint32_t struct_size;  // Set by LX_DESC.
@@ -34,6 +41,8 @@ typedef struct lx_bake_settings {
     bool reflection_probe; // A reflection probe is captured at the entity. Its descendants do not inherit this.
     // The size of that probe's box, about the entity and in its own space. Zeros fit one to the room.
     lx_vec3 reflection_box;
+    // The light group of its light and its emissive surfaces. "" inherits, and at a root is an automatic group.
+    char light_group[LX_GROUP_NAME_SIZE];
 } lx_bake_settings;
 #define lx_bake_settings_DEFAULTS LX_SIZED(lx_bake_settings)
 
@@ -77,7 +86,11 @@ typedef struct lx_bake_options {
     bool keep_uvs;                 // A mesh that has a second UV set keeps it as its lightmap's, and is not unwrapped.
     bool reflections;              // With `probes`, also bakes reflection probes. Default: true.
     uint32_t reflection_size;      // Their side in texels, a power of two from 64 to 512. 0 suits the lightmaps.
-    uint32_t only_count;           // How many entities `only` has. 0 bakes all.
+    bool shadowmask;               // Also bakes the shadows of mixed lights, for other engines. Default: true.
+    // Also keeps each light group's light apart. A bake does so anyway if any source of light names its group.
+    bool light_groups;
+    float occlusion_distance; // Also bakes ambient occlusion, by what lies within this many metres. 0 does not.
+    uint32_t only_count;      // How many entities `only` has. 0 bakes all.
     const lx_entity *only; // A partial rebake: these and their descendants are baked, and the rest keep their texels.
 
     lx_progress_fn progress; // May be null. This field and those after it never change the result.
@@ -97,33 +110,35 @@ typedef struct lx_bake_options {
 #define lx_bake_options_DEFAULTS                                                                                    \
     LX_SIZED(lx_bake_options), .samples = 128, .bounces = LX_ALL_BOUNCES, .max_texels = 4000000, .page_size = 4096, \
                                .intensity = 1, .directional = true, .probes = true, .memory_budget = 1 << 30,       \
-                               .max_frames_in_flight = 2, .reflections = true
+                               .shadowmask = true, .max_frames_in_flight = 2, .reflections = true
 
 // What a bake made, and what it took.
 typedef struct lx_bake_report {
-    uint32_t struct_size;        // Set by LX_DESC.
-    uint32_t receivers;          // Entities that were baked.
-    uint32_t relit_receivers;    // Of them, those that kept their UVs and places.
-    uint32_t charts;             // Charts in the atlas.
-    uint32_t pages;              // Pages in the atlas.
-    uint32_t probes;             // Light probes.
-    uint32_t reflection_probes;  // Reflection probes.
-    float texels_per_meter;      // The density that was used.
-    double surface_area;         // Square metres, of every side that has texels.
-    uint64_t page_texels;        // The pages' sizes, summed.
-    uint64_t texels;             // Texels that a triangle touches.
-    uint64_t buried_texels;      // Of them, those that are invalid, since they are inside other geometry.
-    uint64_t paths;              // Paths that were traced.
-    uint64_t rays;               // Rays that were traced.
-    double unwrap_seconds;       // Time spent making and packing charts.
-    double layout_seconds;       // Time spent on the layout, which includes `unwrap_seconds`.
-    double trace_seconds;        // Time spent tracing.
-    double finish_seconds;       // Time spent filtering: denoising, stitching and dilating.
-    uint64_t memory_bytes;       // About what baking within the budget and saving take, beside the scene itself.
-    uint64_t peak_held_bytes;    // The most working memory that tracing and filtering held, on host and device.
-    uint64_t spilled_bytes;      // The sizes of the temporary files, summed.
-    uint64_t resumed_blocks;     // Blocks of texels or probes that were read from a checkpoint.
-    uint64_t frames, dispatches; // The batches of work that the scheduler issued, and their dispatches.
+    uint32_t struct_size;         // Set by LX_DESC.
+    uint32_t receivers;           // Entities that were baked.
+    uint32_t relit_receivers;     // Of them, those that kept their UVs and places.
+    uint32_t charts;              // Charts in the atlas.
+    uint32_t pages;               // Pages in the atlas.
+    uint32_t probes;              // Light probes.
+    uint32_t reflection_probes;   // Reflection probes.
+    uint32_t light_groups;        // Light groups. 0 if they were not kept apart.
+    uint32_t shadowmask_channels; // Channels of the shadowmasks that mixed lights have.
+    float texels_per_meter;       // The density that was used.
+    double surface_area;          // Square metres, of every side that has texels.
+    uint64_t page_texels;         // The pages' sizes, summed.
+    uint64_t texels;              // Texels that a triangle touches.
+    uint64_t buried_texels;       // Of them, those that are invalid, since they are inside other geometry.
+    uint64_t paths;               // Paths that were traced.
+    uint64_t rays;                // Rays that were traced.
+    double unwrap_seconds;        // Time spent making and packing charts.
+    double layout_seconds;        // Time spent on the layout, which includes `unwrap_seconds`.
+    double trace_seconds;         // Time spent tracing.
+    double finish_seconds;        // Time spent filtering: denoising, stitching and dilating.
+    uint64_t memory_bytes;        // About what baking within the budget and saving take, beside the scene itself.
+    uint64_t peak_held_bytes;     // The most working memory that tracing and filtering held, on host and device.
+    uint64_t spilled_bytes;       // The sizes of the temporary files, summed.
+    uint64_t resumed_blocks;      // Blocks of texels or probes that were read from a checkpoint.
+    uint64_t frames, dispatches;  // The batches of work that the scheduler issued, and their dispatches.
     // The most that one batch had. Rays are counted as the most that its work could take.
     uint64_t peak_frame_rays, peak_frame_dispatches;
     double longest_dispatch_seconds; // On a GPU, the longest submission, by its own clock.

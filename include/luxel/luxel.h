@@ -14,6 +14,7 @@
 #include <luxel/export.h>
 #include <luxel/farm.h>
 #include <luxel/framing.h>
+#include <luxel/light_groups.h>
 #include <luxel/lightmap.h>
 #include <luxel/overlay.h>
 #include <luxel/picking.h>

@@ -20,6 +20,7 @@ typedef struct FlatMesh {
 typedef struct BakedArrays {
     RefCounted ref;
     ARRAY(FlatMesh) meshes;
+    Indices channels;        // For each of the scene's lights.
     BakedLighting *lighting; // Held.
 } BakedArrays;
 
@@ -35,6 +36,7 @@ static void baked_arrays_clear(void *object) {
         }
     }
     array_free(&arrays->meshes);
+    array_free(&arrays->channels);
     release(arrays->lighting);
 }
 
@@ -78,7 +80,8 @@ static bool add_mesh(lx_app *app, SourceMeshes *meshes, const Material *neutral,
                  .scale = {item.scale.x, item.scale.y, item.scale.z}};
     if (!CHECK_POINTER(cx, item.mesh) || !CHECK_VECTOR(cx, item.position, -LARGEST, LARGEST) ||
         !read_rotation(cx, item.rotation, pose.rotation) || !CHECK_VECTOR(cx, item.scale, -LARGEST, LARGEST) ||
-        !CHECK_ENUM(cx, item.role, LX_ROLE_IGNORE) || !CHECK_RANGE(cx, item.density, 0, LARGEST))
+        !CHECK_ENUM(cx, item.role, LX_ROLE_IGNORE) || !CHECK_RANGE(cx, item.density, 0, LARGEST) ||
+        !check_group_name(cx, "light_group", item.light_group))
         return false;
 
     uint32_t index = (uint32_t)desc->meshes.count;
@@ -91,7 +94,8 @@ static bool add_mesh(lx_app *app, SourceMeshes *meshes, const Material *neutral,
                                    .role = item.role == LX_ROLE_INHERIT ? LX_ROLE_RECEIVER : item.role,
                                    .density = item.density > 0 ? item.density : 1,
                                    .cast_shadows = item.cast_shadows,
-                                   .receive_shadows = true}))
+                                   .receive_shadows = true,
+                                   .light_group = group_name_from(item.light_group)}))
         return false;
     MeshInstance *instance = &desc->meshes.at[index];
     instance->mesh = add_source_mesh(cx, meshes, item.mesh);
@@ -106,21 +110,24 @@ static bool add_mesh(lx_app *app, SourceMeshes *meshes, const Material *neutral,
     return instance->materials[0] != NULL;
 }
 
-static bool add_light(lx_app *app, const lx_array_light *given, SceneDesc *desc) {
+static bool add_light(lx_app *app, const lx_array_light *given, uint32_t index, SceneDesc *desc) {
     Context *cx = &app->cx;
     LightProfile *profile;
     lx_array_light item;
     lx_light light;
     if (!READ_DESCRIPTOR(cx, lx_array_light, given, &item) || !CHECK_POINTER(cx, item.light) ||
         !CHECK_DIRECTION(cx, item.direction) || !CHECK_DIRECTION(cx, item.up) ||
-        !CHECK_VECTOR(cx, item.position, -LARGEST, LARGEST) || !read_light_desc(app, item.light, &light, &profile))
+        !CHECK_VECTOR(cx, item.position, -LARGEST, LARGEST) || !check_group_name(cx, "light_group", item.light_group) ||
+        !read_light_desc(app, item.light, &light, &profile))
         return false;
     lx_vec3 up = item.up, forward = item.direction, at = item.position;
     Affine axes = {{{0, up.x, forward.x, at.x}, {0, up.y, forward.y, at.y}, {0, up.z, forward.z, at.z}}};
-    return !light.enabled ||
-           array_push(
-               cx, &desc->lights,
-               (LightInstance){.world_from_local = affine_rigid(&axes), .light = light, .profile = retain(profile)});
+    return !light.enabled || array_push(cx, &desc->lights,
+                                        (LightInstance){.entity = {index, 1},
+                                                        .world_from_local = affine_rigid(&axes),
+                                                        .light = light,
+                                                        .profile = retain(profile),
+                                                        .light_group = group_name_from(item.light_group)});
 }
 
 static bool describe_scene(lx_app *app, lx_array_scene scene, SourceMeshes *meshes, SceneDesc *desc) {
@@ -139,7 +146,7 @@ static bool describe_scene(lx_app *app, lx_array_scene scene, SourceMeshes *mesh
         if (!add_mesh(app, meshes, neutral, descriptor_at(scene.meshes, scene.mesh_stride, i), desc))
             return fail_within(cx, "scene.meshes[%u]", i);
     for (size_t i = 0; i < scene.light_count; i++)
-        if (!add_light(app, descriptor_at(scene.lights, scene.light_stride, i), desc))
+        if (!add_light(app, descriptor_at(scene.lights, scene.light_stride, i), (uint32_t)i, desc))
             return fail_within(cx, "scene.lights[%zu]", i);
     return true;
 }
@@ -184,7 +191,7 @@ static bool flatten(Context *cx, const Mesh *source, const MeshLayout *layout, F
     return true;
 }
 
-static bool keep_result(lx_app *app, const SourceMeshes *meshes, const BakeResult *result) {
+static bool keep_result(lx_app *app, const SourceMeshes *meshes, uint32_t light_count, const BakeResult *result) {
     Context *cx = &app->cx;
     HELD BakedArrays *arrays = ref_counted_create(cx, sizeof(BakedArrays), baked_arrays_clear);
     if (!arrays) return false;
@@ -195,6 +202,13 @@ static bool keep_result(lx_app *app, const SourceMeshes *meshes, const BakeResul
         if (!array_push(cx, &arrays->meshes, (FlatMesh){0}) ||
             !flatten(cx, meshes->list.at[i], layout, &arrays->meshes.at[i]))
             return false;
+    }
+    for (uint32_t i = 0; i < light_count; i++)
+        if (!array_push(cx, &arrays->channels, LX_NO_CHANNEL)) return false;
+    for (size_t i = 0; i < result->lights.count; i++) {
+        const LightBinding *light = &result->lights.at[i];
+        if (light->entity.generation && light->shadowmask_channel)
+            arrays->channels.at[light->entity.index] = light->shadowmask_channel - 1;
     }
     release(app->baked_arrays);
     app->baked_arrays = TAKE(arrays);
@@ -214,7 +228,8 @@ lx_status lx_bake_arrays(lx_app *app, const lx_array_scene *given, const lx_bake
     return status_of(app, check_pointer(cx, "scene", given) && READ_DESCRIPTOR(cx, lx_array_scene, given, &scene) &&
                               CHECK_RANGE(cx, options.only_count, 0, 0) && describe_scene(app, scene, &meshes, &desc) &&
                               bake_scene(cx, app->device, &desc, &options, &result, &whole) &&
-                              keep_result(app, &meshes, &result) && write_report(app, &whole, report));
+                              keep_result(app, &meshes, scene.light_count, &result) &&
+                              write_report(app, &whole, report));
 }
 
 lx_status lx_release_baked_arrays(lx_app *app) {
@@ -247,22 +262,32 @@ lx_status lx_get_baked_mesh(lx_app *app, uint32_t index, lx_baked_mesh *result) 
     return status_of(app, WRITE_RESULT(&app->cx, lx_baked_mesh, &mesh, result));
 }
 
-lx_status lx_get_baked_page(lx_app *app, uint32_t index, lx_baked_page *result) {
-    const BakedArrays *arrays = result_of(app);
-    if (!arrays || !check_index(&app->cx, index, arrays->lighting->page_count, "pages")) return status_of(app, false);
-    const LightmapPage *own = &arrays->lighting->pages[index];
+static bool write_page(Context *cx, const LightmapPage *own, lx_baked_page *result) {
     lx_baked_page page = {.width = own->width,
                           .height = own->height,
                           .scale = own->scale,
                           .light = own->light,
-                          .direction = own->direction};
-    return status_of(app, WRITE_RESULT(&app->cx, lx_baked_page, &page, result));
+                          .direction = own->direction,
+                          .occlusion = own->occlusion};
+    for (int i = 0; i < MAX_SHADOWMASKS; i++) page.shadowmasks[i] = own->shadowmasks[i];
+    return WRITE_RESULT(cx, lx_baked_page, &page, result);
 }
 
-lx_status lx_get_baked_probes(lx_app *app, lx_baked_probes *result) {
+lx_status lx_get_baked_page(lx_app *app, uint32_t index, lx_baked_page *result) {
     const BakedArrays *arrays = result_of(app);
-    if (!arrays) return status_of(app, false);
-    const ProbeVolume *volume = &arrays->lighting->probes;
+    return status_of(app, arrays && check_index(&app->cx, index, arrays->lighting->page_count, "pages") &&
+                              write_page(&app->cx, &arrays->lighting->pages[index], result));
+}
+
+lx_status lx_get_shadowmask_channel(lx_app *app, uint32_t light, uint32_t *channel) {
+    const BakedArrays *arrays = result_of(app);
+    bool found =
+        arrays && CHECK_POINTER(&app->cx, channel) && check_index(&app->cx, light, arrays->channels.count, "lights");
+    if (found) *channel = arrays->channels.at[light];
+    return status_of(app, found);
+}
+
+static bool write_volume(Context *cx, const ProbeVolume *volume, lx_baked_probes *result) {
     lx_baked_probes probes = {.origin = {volume->origin[0], volume->origin[1], volume->origin[2]},
                               .size = volume->size,
                               .scale = volume->scale,
@@ -271,7 +296,39 @@ lx_status lx_get_baked_probes(lx_app *app, lx_baked_probes *result) {
                               .probes = volume->probes,
                               .cells = volume->cells,
                               .lobes = volume->lobes};
-    return status_of(app, WRITE_RESULT(&app->cx, lx_baked_probes, &probes, result));
+    for (int i = 0; i < MAX_SHADOWMASKS; i++) probes.shadowmasks[i] = volume->shadowmasks[i];
+    return WRITE_RESULT(cx, lx_baked_probes, &probes, result);
+}
+
+lx_status lx_get_baked_probes(lx_app *app, lx_baked_probes *result) {
+    const BakedArrays *arrays = result_of(app);
+    return status_of(app, arrays && write_volume(&app->cx, &arrays->lighting->probes, result));
+}
+
+// The result's lighting, if it has the group.
+static const BakedLighting *lighting_with(lx_app *app, uint32_t group) {
+    const BakedArrays *arrays = result_of(app);
+    return arrays && check_index(&app->cx, group, arrays->lighting->group_count, "light groups") ? arrays->lighting
+                                                                                                 : NULL;
+}
+
+lx_status lx_get_baked_group_name(lx_app *app, uint32_t group, const char **name) {
+    const BakedLighting *lighting = lighting_with(app, group);
+    bool found = lighting && CHECK_POINTER(&app->cx, name);
+    if (found) *name = lighting->group_names[group].text;
+    return status_of(app, found);
+}
+
+lx_status lx_get_baked_group_page(lx_app *app, uint32_t group, uint32_t index, lx_baked_page *result) {
+    const BakedLighting *lighting = lighting_with(app, group);
+    return status_of(app, lighting && check_index(&app->cx, index, lighting->page_count, "pages") &&
+                              write_page(&app->cx, &lighting->pages[index].groups[group], result));
+}
+
+lx_status lx_get_baked_group_probes(lx_app *app, uint32_t group, lx_baked_probes *result) {
+    const BakedLighting *lighting = lighting_with(app, group);
+    const ProbeVolume *all = lighting ? &lighting->probes : NULL;
+    return status_of(app, all && write_volume(&app->cx, all->groups ? &all->groups[group] : all, result));
 }
 
 lx_status lx_get_baked_reflections(lx_app *app, const char *group, lx_reflections *result) {

@@ -8,6 +8,11 @@
 #define MAX_PAGE_SIDE 16384
 #define MAX_TEXEL_SAMPLES 65536 // Sums are floats, and would drift past this.
 
+bool check_group_name(Context *cx, const char *what, const char name[LX_GROUP_NAME_SIZE]) {
+    return memchr(name, 0, LX_GROUP_NAME_SIZE) ||
+           fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s must have at most %d bytes", what, LX_GROUP_NAME_SIZE - 1);
+}
+
 lx_status lx_set_bake_settings(lx_app *app, lx_entity entity, const lx_bake_settings *given) {
     Entity *found = find_entity(app, "entity", entity);
     if (!found) return status_of(app, false);
@@ -16,7 +21,8 @@ lx_status lx_set_bake_settings(lx_app *app, lx_entity entity, const lx_bake_sett
     bool valid = READ_DESCRIPTOR(cx, lx_bake_settings, given, &settings) &&
                  CHECK_ENUM(cx, settings.mobility, LX_MOBILITY_MOVABLE) &&
                  CHECK_ENUM(cx, settings.role, LX_ROLE_IGNORE) && CHECK_RANGE(cx, settings.density, 0, LARGEST) &&
-                 check_reflection_box(cx, settings.reflection_box);
+                 check_reflection_box(cx, settings.reflection_box) &&
+                 check_group_name(cx, "settings.light_group", settings.light_group);
     if (valid) world_set_bake_settings(app->world, found, &settings);
     return status_of(app, valid);
 }
@@ -35,6 +41,7 @@ lx_status lx_resolve_bake_settings(lx_app *app, lx_entity entity, lx_bake_settin
                               .density = placement->density,
                               .reflection_probe = found->settings.reflection_probe,
                               .reflection_box = found->settings.reflection_box};
+    copy_group_name(whole.light_group, placement->light_group);
     return status_of(app, WRITE_RESULT(&app->cx, lx_bake_settings, &whole, settings));
 }
 
@@ -58,6 +65,7 @@ static bool read_bake_options(Context *cx, const lx_bake_options *given, lx_bake
            CHECK_RANGE(cx, options.intensity, 0, LARGEST) && CHECK_RANGE(cx, options.ray_max, 0, LARGEST) &&
            CHECK_RANGE(cx, options.shadow_softness_degrees, 0, 45) && CHECK_ENUM(cx, options.denoise, LX_DENOISE_OFF) &&
            CHECK_VECTOR(cx, options.sky_nits, 0, LARGEST) && check_reflection_size(cx, options.reflection_size) &&
+           CHECK_RANGE(cx, options.occlusion_distance, 0, LARGEST) &&
            check_range(cx, "options.ray_budget", (double)options.ray_budget, 0, LARGEST) &&
            check_range(cx, "options.memory_budget", (double)options.memory_budget, 1, LARGEST) &&
            CHECK_RANGE(cx, options.max_frames_in_flight, 1, 64);

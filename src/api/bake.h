@@ -7,3 +7,6 @@
 // Checks the app, which may be null, the options and the caller's report, and fills in `options`.
 bool check_bake_call(lx_app *app, const lx_bake_options *given, lx_bake_options *options, const lx_bake_report *report);
 bool write_report(lx_app *app, const lx_bake_report *whole, lx_bake_report *report); // `report` may be null.
+
+bool check_group_name(Context *cx, const char *what,
+                      const char name[LX_GROUP_NAME_SIZE]); // That it has its final zero.

@@ -38,6 +38,7 @@
     X(lx_ground_desc)      \
     X(lx_hit)              \
     X(lx_light)            \
+    X(lx_light_group)      \
     X(lx_light_lists)      \
     X(lx_light_profile_info) \
     X(lx_lightmap_info)    \

@@ -39,7 +39,9 @@ static bool keep_the_rest(Context *cx, World *world, const Entity *spared, bool 
         if ((lightmap && !left_out &&
              !bake_result_add_mesh(cx, result, entity->id, entity->renderer->mesh, lightmap)) ||
             (entity->light && entity->light->baked_in &&
-             !bake_result_add_light(cx, result, entity->id, entity->light->baked_in)))
+             !bake_result_add_light(cx, result, entity->id, entity->light->baked_in)) ||
+            (entity->light && entity->light->shadowmask_channel &&
+             !bake_result_add_mixed_light(cx, result, entity->id, entity->light->shadowmask_channel)))
             return false;
     }
     return true;
@@ -197,6 +199,30 @@ static bool find_baked_lights(Context *cx, Restore *restore, World *world, bool 
     return true;
 }
 
+// Likewise, a mixed light takes the shadowmask channel of the file's light in its place.
+static bool find_mixed_lights(Context *cx, Restore *restore, World *world) {
+    const ModelAsset *container = restore->container;
+    OWNED Indices masked = {0};
+    Affine bake_from_scene;
+    if (!affine_invert(&container->lighting->scene_from_bake, &bake_from_scene)) return true;
+    for (uint32_t i = 0; i < container->nodes.count; i++)
+        if (container->nodes.at[i].shadowmask_channel && !array_push(cx, &masked, i)) return false;
+    for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
+        bool is_mixed = entity->light && entity->light->settings.mode == LX_LIGHT_MODE_MIXED;
+        for (size_t i = 0; is_mixed && i < masked.count; i++) {
+            const ModelNode *node = &container->nodes.at[masked.at[i]];
+            Affine place = affine_multiply(&bake_from_scene, &restore->model_from_node[masked.at[i]]);
+            if (!is_same_light(&entity->light->settings, &entity_placement(entity)->world_from_local, &node->light,
+                               &place))
+                continue;
+            if (!bake_result_add_mixed_light(cx, &restore->result, entity->id, node->shadowmask_channel)) return false;
+            masked.at[i] = masked.at[--masked.count];
+            break;
+        }
+    }
+    return true;
+}
+
 // Pairs the container's nodes with entities: those that have a lightmap by identity, and then their ancestors in turn.
 static Entity **pair_nodes(Context *cx, const Restore *restore, World *world) {
     const ModelAsset *container = restore->container;
@@ -276,10 +302,11 @@ bool restore_lighting(Context *cx, World *world, const ModelAsset *container, lx
         if (match.fault && report->stale++ < MOST_NAMED) log_warning(cx, STALE, entity->name, match.fault);
     }
     if (report->stale > MOST_NAMED) log_warning(cx, "%u more lightmaps are stale", report->stale - MOST_NAMED);
-    if (!find_baked_lights(cx, &restore, world, false) || !find_probes(cx, &restore, world)) return false;
+    if (!find_baked_lights(cx, &restore, world, false)) return false;
+    report->lights = (uint32_t)restore.result.lights.count;
+    if (!find_mixed_lights(cx, &restore, world) || !find_probes(cx, &restore, world)) return false;
     restore.is_stale |= report->stale > 0 || lacks_a_receiver(&restore, world);
     report->restored = (uint32_t)restore.result.meshes.count;
-    report->lights = (uint32_t)restore.result.lights.count;
     for (size_t i = 0; i < restore.probes.count; i++)
         report->probes += restore.probes.at[i].lighting->probes.probe_count;
     restore.result.lighting = retain(container->lighting);
@@ -300,7 +327,7 @@ bool restore_lightmap(Context *cx, World *world, Entity *entity, const ModelAsse
     if (!match_entry(cx, &restore, entity, entry, &match)) return false;
     if (match.fault) return fail(cx, LX_ERROR_STALE_LIGHTMAP, STALE, entity->name, match.fault);
     if (!keep_the_rest(cx, world, entity, false, &restore.result) || !adopt(cx, &restore, entity, entry, match) ||
-        !find_baked_lights(cx, &restore, world, true) ||
+        !find_baked_lights(cx, &restore, world, true) || !find_mixed_lights(cx, &restore, world) ||
         (!world_probes_at(world, 0) && !find_probes(cx, &restore, world)))
         return false;
     const BakedLighting *own = world_lighting(world);

@@ -7,16 +7,37 @@ vec3 light_color(const lx_light *light) {
     return light->temperature_kelvin > 0 ? color * rgb_from_kelvin(light->temperature_kelvin) : color;
 }
 
+static void page_free(LightmapPage *page) {
+    mem_free(page->light);
+    mem_free(page->direction);
+    for (int i = 0; i < MAX_SHADOWMASKS; i++) mem_free(page->shadowmasks[i]);
+    mem_free(page->occlusion);
+    mem_free(page->groups);
+}
+
+// All but its cells.
+static void probes_free(ProbeVolume *volume) {
+    mem_free(volume->probes);
+    mem_free(volume->lobes);
+    for (int i = 0; i < MAX_SHADOWMASKS; i++) mem_free(volume->shadowmasks[i]);
+    mem_free(volume->groups);
+}
+
 static void baked_lighting_clear(void *object) {
     BakedLighting *lighting = object;
     for (uint32_t i = 0; i < lighting->page_count; i++) {
-        mem_free(lighting->pages[i].light);
-        mem_free(lighting->pages[i].direction);
+        LightmapPage *page = &lighting->pages[i];
+        for (uint32_t group = 0; page->groups && group < lighting->group_count; group++)
+            page_free(&page->groups[group]);
+        page_free(page);
     }
     mem_free(lighting->pages);
-    mem_free(lighting->probes.probes);
-    mem_free(lighting->probes.cells);
-    mem_free(lighting->probes.lobes);
+    ProbeVolume *volume = &lighting->probes;
+    for (uint32_t group = 0; volume->groups && group < lighting->group_count; group++)
+        probes_free(&volume->groups[group]);
+    probes_free(volume);
+    mem_free(volume->cells);
+    mem_free(lighting->group_names);
     array_free(&lighting->dark_rects);
     reflections_free(&lighting->probes.reflections);
     release(lighting->environment.sky);
@@ -38,6 +59,31 @@ BakedLighting *baked_lighting_create(Context *cx, const LightmapLayout *layout) 
         lighting->pages[i] =
             (LightmapPage){.width = layout->pages[i].width, .height = layout->pages[i].height, .scale = 1};
     return TAKE(lighting);
+}
+
+bool baked_lighting_name_groups(Context *cx, BakedLighting *lighting, const GroupName *names, uint32_t count) {
+    if (!count) return true;
+    lighting->group_names = mem_copy(cx, names, count, sizeof *names);
+    lighting->group_count = lighting->group_names ? count : 0;
+    return lighting->group_names;
+}
+
+bool page_add_groups(Context *cx, const BakedLighting *lighting, LightmapPage *page) {
+    page->groups = NEW(cx, LightmapPage, lighting->group_count);
+    for (uint32_t i = 0; page->groups && i < lighting->group_count; i++)
+        page->groups[i] = (LightmapPage){.width = page->width, .height = page->height, .scale = 1};
+    return page->groups;
+}
+
+bool probes_add_groups(Context *cx, BakedLighting *lighting) {
+    ProbeVolume *volume = &lighting->probes, black = *volume;
+    black.probes = NULL;
+    black.lobes = NULL;
+    black.reflections = (Reflections){0};
+    memset(black.shadowmasks, 0, sizeof black.shadowmasks);
+    volume->groups = NEW(cx, ProbeVolume, lighting->group_count);
+    for (uint32_t i = 0; volume->groups && i < lighting->group_count; i++) volume->groups[i] = black;
+    return volume->groups;
 }
 
 bool mark_rect_dark(Context *cx, BakedLighting *lighting, const AtlasRect *rect) {

@@ -1,6 +1,7 @@
 // Baked light: lightmap texels and probes. Once shared it never changes.
 #pragma once
 
+#include "asset/group_name.h"
 #include "asset/light_profile.h"
 #include "asset/lightmap_layout.h"
 #include "asset/reflections.h"
@@ -27,6 +28,11 @@ typedef struct Environment {
 
 static inline bool half_is_finite(uint16_t half) { return (half & 0x7c00) != 0x7c00; }
 
+// A shadowmask holds the share of four mixed lights that is not in shadow, as RGBA bytes. Its channels are numbered on
+// from those of the one before it. A light's `shadowmask_channel` counts from 1, and is 0 for none.
+#define MAX_SHADOWMASKS LX_MAX_SHADOWMASKS
+#define MAX_SHADOWMASK_CHANNELS (4 * MAX_SHADOWMASKS)
+
 // The texels of one of a layout's pages.
 typedef struct LightmapPage {
     uint32_t width, height;
@@ -34,6 +40,10 @@ typedef struct LightmapPage {
     uint16_t *light; // RGBA half floats, first row at v = 0. Alpha is coverage.
     // RGBA bytes, or null. RGB / 127.5 - 1 is the mean world-space direction from which light comes. Alpha is coverage.
     uint8_t *direction;
+    uint8_t *shadowmasks[MAX_SHADOWMASKS]; // Those that it lacks are null, and come last.
+    uint8_t *occlusion;                    // RGBA bytes, or null. RGB is ambient occlusion, and alpha is coverage.
+    // Null, or a page for each of the lighting's groups, whose sum this is. A black one has null `light`.
+    struct LightmapPage *groups;
 } LightmapPage;
 
 #define NO_PROBE 0xFFFFFFFFu
@@ -62,7 +72,10 @@ typedef struct ProbeVolume {
     uint32_t probe_count, cell_count;
     Probe *probes;
     ProbeCell *cells;
-    ProbeLobes *lobes; // For each probe, or null.
+    ProbeLobes *lobes;                     // For each probe, or null.
+    uint8_t *shadowmasks[MAX_SHADOWMASKS]; // As a page's, with a texel for each probe.
+    // As a page's. A black one has null `probes`. Their `cells` are this volume's.
+    struct ProbeVolume *groups;
 } ProbeVolume;
 
 // One set of light for a layout. A whole rebake that moves no rectangle shares the layout of the bake before it.
@@ -76,10 +89,20 @@ typedef struct BakedLighting {
     Affine scene_from_bake;  // The identity, unless the scene was moved as a whole between its bake and its saving.
     Environment environment; // As it was baked.
     lx_bake_options options; // Those that shape the result; `texels_per_meter` is the one that was used.
+    uint32_t group_count;
+    GroupName *group_names;          // Owned.
+    uint32_t sun_shadowmask_channel; // Of the environment's sun.
 } BakedLighting;
 
 // Its pages have the layout's sizes, and no texels yet. `layout` may be null.
 BakedLighting *baked_lighting_create(Context *cx, const LightmapLayout *layout);
+
+// For one that has no groups yet. It copies the names.
+bool baked_lighting_name_groups(Context *cx, BakedLighting *lighting, const GroupName *names, uint32_t count);
+
+// Each gives `groups`, all of them black, to a page or to the probes of a lighting whose groups have been named.
+bool page_add_groups(Context *cx, const BakedLighting *lighting, LightmapPage *page);
+bool probes_add_groups(Context *cx, BakedLighting *lighting);
 
 static inline bool has_probes(const BakedLighting *lighting) {
     return lighting && lighting->probes.probe_count && lighting->probes.cell_count;

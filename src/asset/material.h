@@ -51,6 +51,7 @@ typedef struct Material {
 
     lx_role role; // As an entity's bake settings, for the primitives that use this material.
     float density;
+    char light_group[LX_GROUP_NAME_SIZE];
 
     uint32_t edits;    // How often it has been changed in place, which alone among assets a material can be.
     bool may_be_baked; // A static entity had it at a bake, so an edit may make that stale.
@@ -73,6 +74,11 @@ Material *material_create_neutral(Context *cx);
 // Whether it is glass that a closed mesh makes a solid of.
 static inline bool material_is_thick(const Material *material) {
     return material->transmission > 0 && material->thickness > 0 && !material->unlit;
+}
+
+static inline bool material_emits(const Material *material) {
+    Float3 nits = material->emission_nits;
+    return (nits.x > 0 || nits.y > 0 || nits.z > 0) && !material->unlit && material->role != LX_ROLE_IGNORE;
 }
 
 static inline bool material_is_translucent(const Material *material) {

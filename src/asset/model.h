@@ -37,8 +37,9 @@ typedef struct ModelNode {
     Shadows shadows;
     bool unpickable;
     bool has_light, has_camera;
-    bool light_is_baked; // Its direct light is in the model's lightmaps.
-    lx_light light;      // Both point along the node's +Z.
+    bool light_is_baked;         // Its direct light is in the model's lightmaps.
+    uint32_t shadowmask_channel; // Of its light.
+    lx_light light;              // Both point along the node's +Z.
     lx_camera camera;
     LightProfile *light_profile; // Held, or null.
     char *camera_name;           // Owned, or null.

@@ -66,7 +66,7 @@ bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const l
 
 void bake_free_tracing_aids(Bake *bake) {
     path_guide_free(&bake->guide);
-    caustics_free(&bake->caustics);
+    for (uint32_t i = 0; i < MAX_LIGHT_GROUPS; i++) caustics_free(&bake->caustics[i]);
     irradiance_cache_free(&bake->cache);
 }
 
@@ -119,6 +119,7 @@ static bool compile_ahead(Context *cx, const Bake *bake) {
 }
 
 bool bake_lay_out(Context *cx, Bake *bake) {
+    if (bake->options.light_groups) device_expect(bake->device, FEATURE_GROUPS);
     return compile_ahead(cx, bake) && lay_out_receivers(cx, bake) && upload_scene(cx, bake) && create_blocks(cx, bake);
 }
 
@@ -150,17 +151,19 @@ static bool gather_result(Context *cx, Bake *bake) {
     for (size_t i = 0; i < bake->desc.lights.count; i++) {
         const LightInstance *light = &bake->desc.lights.at[i];
         if (light->baked_in && !bake_result_add_light(cx, &bake->result, light->entity, light->baked_in)) return false;
+        if (light->shadowmask_channel &&
+            !bake_result_add_mixed_light(cx, &bake->result, light->entity, light->shadowmask_channel))
+            return false;
     }
     return true;
 }
 
 static bool filter(Context *cx, Bake *bake) {
-    store_probes(bake);
-    return denoise(cx, bake) && sum_passes(cx, bake) && scheduler_announce(cx, &bake->scheduler, "stitch", 0.97f) &&
-           fill_invalid_texels(cx, bake) && darken_at_uncut_walls(cx, bake) && dilate(cx, bake, bake->light) &&
-           dilate(cx, bake, bake->direction) && stitch_seams(cx, bake) && warn_of_black_receivers(cx, bake) &&
-           fill_pages(cx, bake) && bake_reflections(cx, bake) && gather_result(cx, bake) &&
-           scheduler_announce(cx, &bake->scheduler, "done", 1);
+    return store_probes(cx, bake) && denoise(cx, bake) && sum_passes(cx, bake) &&
+           scheduler_announce(cx, &bake->scheduler, "stitch", 0.97f) && fill_invalid_texels(cx, bake) &&
+           darken_at_uncut_walls(cx, bake) && dilate(cx, bake) && stitch_seams(cx, bake) &&
+           warn_of_black_receivers(cx, bake) && fill_pages(cx, bake) && bake_reflections(cx, bake) &&
+           gather_result(cx, bake) && scheduler_announce(cx, &bake->scheduler, "done", 1);
 }
 
 static bool timed(Context *cx, Bake *bake, bool (*phase)(Context *, Bake *), double *seconds) {

@@ -9,6 +9,7 @@
 enum {
     BYTES_A_TEXEL = 184,          // The peak, during filtering with directional pages.
     UNSPILLED_BYTES_A_TEXEL = 24, // Of those, the layout and the finished pages, which the budget does not bound.
+    BYTES_A_PAGE_TEXEL = 12,      // Of a light group's light and direction.
     BYTES_A_BAKED_TRIANGLE = 12,  // In the atlas's tiles, for each instance.
     BYTES_A_TRACED_TRIANGLE = 80, // In an acceleration structure, which instances share.
     BYTES_AN_INSTANCE = 5000,     // Of a primitive: mostly its JSON, while the result is saved.
@@ -58,7 +59,13 @@ static bool add_primitive(Context *cx, Map *seen, const MeshInstance *placed, co
 
 bool estimate_memory(Context *cx, const Bake *bake, uint64_t *bytes) {
     uint64_t texels = bake->report.page_texels;
-    *bytes = smaller_size(texels * BYTES_A_TEXEL, bake->options.memory_budget + texels * UNSPILLED_BYTES_A_TEXEL);
+    // Beyond those of a plain bake. No group has more than four passes, unless it has every kind of source.
+    uint64_t images = bake->shadowmask_count + (bake->options.occlusion_distance > 0);
+    uint64_t working = ((BAKE_PASSES - 1) * (bake->group_count - (uint64_t)1) + images) * sizeof(Float4);
+    uint64_t finished = light_group_count(bake) * (uint64_t)BYTES_A_PAGE_TEXEL + 4 * images;
+    *bytes = smaller_size(texels * (BYTES_A_TEXEL + working),
+                          bake->options.memory_budget + texels * UNSPILLED_BYTES_A_TEXEL) +
+             texels * finished;
     OWNED Map seen = {0};
     for (size_t i = 0; i < bake->desc.meshes.count; i++) {
         const MeshInstance *placed = &bake->desc.meshes.at[i];

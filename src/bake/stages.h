@@ -24,6 +24,14 @@ typedef struct ProbeSums {
     LobeSums lobes[PROBE_LOBES];
 } ProbeSums;
 
+// The light of one light group, or of a whole bake that has none.
+typedef struct GroupTexels {
+    bool has_baked_lights, has_emission; // Its sources: besides these, it may have mixed lights.
+    Float4 *passes[BAKE_PASSES];         // Means. Null for a pass that could only be black, or is not wanted.
+    Float4 *light;                       // The passes' sum, which takes their place.
+    Float4 *direction;                   // The mean of the directions that it comes from. Or null.
+} GroupTexels;
+
 struct Bake {
     lx_bake_options options;
     lx_bake_report report;
@@ -41,21 +49,29 @@ struct Bake {
     BakeResult result; // Empty until the end.
 
     HostPathGuide guide;
-    HostCaustics caustics;
+    HostCaustics caustics[MAX_LIGHT_GROUPS]; // One for each of `groups`.
     HostIrradianceCache cache;
     const bool *subset; // Or null. For measuring error: only these texels get light, and no path ends in the cache.
 
     uint32_t block_count;
-    uint8_t *block_states; // Each a BlockState.
-    ProbeSums *probe_sums;
+    uint8_t *block_states;     // Each a BlockState.
+    ProbeSums *probe_sums;     // For each probe, those of all its light, and then those of each light group.
+    Float4 *probe_shadowmasks; // `shadowmask_count` for each probe.
 
     // These are from `spill`, and have an entry for each of the atlas's texels.
     DenoiserFeatures *features;
-    Float4 *passes[BAKE_PASSES]; // Means. Null for a pass that could only be black, or is not wanted.
-    Float4 *light;               // The passes' sum, which takes their place.
-    Float4 *direction;           // The mean of the directions that it comes from. Or null.
+    GroupTexels groups[MAX_LIGHT_GROUPS];
+    Float4 *shadowmasks[MAX_SHADOWMASKS];   // A channel that no light has is zero.
+    Float4 *occlusion;                      // As a pass. Or null.
+    uint32_t group_count, shadowmask_count; // The first is at least 1.
 };
 #define NEW_TEXELS(cx, bake, type) SPILL_NEW(cx, &(bake)->spill, type, (bake)->atlas.texel_count)
+
+#define FOR_EACH_GROUP(bake) \
+    for (__auto_type group = &(bake)->groups[0]; group < (bake)->groups + (bake)->group_count; group++)
+
+// How many light groups are kept apart. With none, `group_count` is 1.
+static inline uint32_t light_group_count(const Bake *bake) { return (uint32_t)bake->desc.groups.count; }
 
 // bake.c. `bake` starts as all zeros, and is to be freed even after a failure. It takes over `desc`.
 bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const lx_bake_options *options);
@@ -97,8 +113,15 @@ bool takes_own_uvs(const Bake *bake, const RebakeItem *item);
 bool record_cache_keys(Context *cx, Bake *bake);
 bool hash_surroundings(Context *cx, Bake *bake); // surroundings.c, for choose_actions().
 
+bool plan_light_groups(Context *cx, Bake *bake); // light_groups.c: lists them in `desc`, and sets `group_count`.
+bool assign_shadowmask_channels(Context *cx, Bake *bake); // shadowmask_channels.c: also sets `shadowmask_count`.
+
 // allocate_pages.c: makes `lighting` and its layout, from the rectangles that are kept and those of `packed`.
 bool place_on_pages(Context *cx, Bake *bake, const Layout *packed);
+
+// keep_texels.c, for place_on_pages(): copies what a rectangle of an earlier lightmap reads to one of `rebake.held`.
+bool keep_texels(Context *cx, Bake *bake, const RebakeItem *item, uint32_t primitive, const AtlasRect *rect,
+                 uint32_t page);
 
 // receivers.c: makes `lighting`, with pages that have sizes but no texels, and each receiver's lightmap.
 bool lay_out_receivers(Context *cx, Bake *bake);
@@ -109,26 +132,60 @@ bool bake_lay_out(Context *cx, Bake *bake);
 
 // Trace. Each takes the blocks that are wanted.
 
-bool place_probes(Context *cx, Bake *bake);  // probes.c, for create_blocks().
-bool run_prepasses(Context *cx, Bake *bake); // prepasses.c: fills `guide` and `caustics`.
-bool trace_texels(Context *cx, Bake *bake);  // texels.c: fills `cache`, `features` and `passes`.
-bool trace_probes(Context *cx, Bake *bake);  // probes.c: fills `probe_sums`.
+uint32_t shadowmask_samples(const Bake *bake); // texels.c
+bool place_probes(Context *cx, Bake *bake);    // probes.c, for create_blocks().
+bool run_prepasses(Context *cx, Bake *bake);   // prepasses.c: fills `guide` and `caustics`.
+bool trace_texels(Context *cx, Bake *bake);    // texels.c: fills `cache`, `features` and `passes`.
+bool trace_probes(Context *cx, Bake *bake);    // probes.c: fills `probe_sums`.
 
 // Filter.
 
-void store_probes(Bake *bake);                // probes.c
-bool denoise_passes(Context *cx, Bake *bake); // denoise.c
-bool pass_is_noisy(const Bake *bake, uint32_t pass);
+// layers.c. A layer is one of the arrays that the filters treat alike, once the passes have been summed.
+typedef enum LayerKind { LAYER_LIGHT, LAYER_DIRECTION, LAYER_SHADOWMASK, LAYER_OCCLUSION } LayerKind;
+typedef struct Layer {
+    Float4 **values; // Where the bake has it.
+    LayerKind kind;
+    uint32_t index; // Of its group, or among the shadowmasks.
+} Layer;
+typedef struct Layers {
+    Layer at[2 * MAX_LIGHT_GROUPS + MAX_SHADOWMASKS + 1];
+    uint32_t count;
+} Layers;
+Layers list_layers(Bake *bake);
+// What a texel of a page keeps from an earlier bake. `within` counts from the page's first.
+vec4 held_value(const Bake *bake, const Layer *layer, uint32_t page, uint32_t within);
+bool texel_is_black(const Bake *bake, uint32_t texel); // No light reaches it, baked or mixed.
+
+bool store_probes(Context *cx, Bake *bake);            // encode_probes.c
+bool denoise_passes(Context *cx, Bake *bake);          // denoise.c
 bool sum_passes(Context *cx, Bake *bake);              // sum_passes.c: turns `passes` into `light` and `direction`.
 bool fill_invalid_texels(Context *cx, Bake *bake);     // invalid_texels.c
 bool darken_at_uncut_walls(Context *cx, Bake *bake);   // uncut_walls.c
-bool dilate(Context *cx, Bake *bake, Float4 *values);  // dilate.c
+bool dilate(Context *cx, Bake *bake);                  // dilate.c
 bool stitch_seams(Context *cx, Bake *bake);            // stitch_seams.c
 bool warn_of_black_receivers(Context *cx, Bake *bake); // black_warnings.c
 bool fill_pages(Context *cx, Bake *bake);              // encode_pages.c
 float light_scale_for(float brightest);                // Light is divided by this, to fit half floats.
 
 bool bake_reflections(Context *cx, Bake *bake); // reflections.c, once the pages and the probes are finished.
+
+// The share of light that is not in shadow, from the two sums of shaders/bake/shadowmask.h.
+static inline float shadowmask_ratio(Float4 sums) {
+    return sums.y > 0 && isfinite(sums.y) ? saturate(sums.x / sums.y) : 0;
+}
+
+// A channel that no light has reads as unshadowed.
+static inline void store_shadowmask(const Bake *bake, uint32_t index, Float4 mask, uint8_t bytes[4]) {
+    for (uint32_t i = 0; i < 4; i++)
+        bytes[i] =
+            4 * index + i < bake->report.shadowmask_channels ? (uint8_t)lrintf(255 * saturate(unpack4(mask)[i])) : 255;
+}
+
+static inline uint32_t probe_samples(const Bake *bake) { return PATHS_A_TEXEL_PATH * bake->options.samples; }
+
+static inline ProbeSums *sums_of_probe(const Bake *bake, uint32_t probe) {
+    return &bake->probe_sums[(size_t)probe * (1 + light_group_count(bake))];
+}
 
 static inline uint32_t swap_of(const Bake *bake, const PrimitiveSide *side) {
     return bake->swaps.of_mesh[side->placed - bake->desc.meshes.at];

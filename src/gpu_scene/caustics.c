@@ -62,14 +62,31 @@ static bool trace_later_bounces(Context *cx, Tracer *tracer) {
     return true;
 }
 
-static bool send_beams(Context *cx, Tracer *tracer, HostCaustics *caustics) {
-    Device *device = tracer->job->scene->device;
+static bool send_beams(Context *cx, Device *device, Photon *photons, size_t count, HostCaustics *caustics) {
+    if (!count) return true;
     SCOPED(beam_tree_free) BeamTree tree = {0};
-    return beam_tree_build(cx, tracer->kept.at, tracer->kept.count, &tree) &&
+    return beam_tree_build(cx, photons, count, &tree) &&
            buffer_upload(cx, device, tree.nodes.at, tree.nodes.count * sizeof(BeamNode), &caustics->nodes) &&
            buffer_upload(cx, device, tree.beams.at, tree.beams.count * sizeof(Beam), &caustics->beams) &&
            buffer_upload(cx, device, &(Caustics){caustics->nodes.address, caustics->beams.address}, sizeof(Caustics),
                          &caustics->root);
+}
+
+static bool send_groups(Context *cx, Tracer *tracer, HostCaustics *caustics) {
+    Device *device = tracer->job->scene->device;
+    Photon *first = tracer->kept.at, *end = first + tracer->kept.count;
+    if (!tracer->job->groups) return send_beams(cx, device, first, tracer->kept.count, caustics);
+    for (uint32_t group = 0; group < tracer->job->groups; group++) {
+        size_t count = 0;
+        for (Photon *photon = first; photon < end; photon++) {
+            if (photon->group != group) continue;
+            SWAP(*photon, first[count]);
+            count++;
+        }
+        if (!send_beams(cx, device, first, count, &caustics[group])) return false;
+        first += count;
+    }
+    return true;
 }
 
 bool caustics_trace(Context *cx, const CausticsJob *job, HostCaustics *caustics) {
@@ -97,7 +114,7 @@ bool caustics_trace(Context *cx, const CausticsJob *job, HostCaustics *caustics)
                                .most_bounces = minu(job->bounces, PHOTON_BOUNCES),
                                .survival = 1};
     return trace_first_bounce(cx, &tracer, tried) && trace_later_bounces(cx, &tracer) &&
-           (!tracer.kept.count || send_beams(cx, &tracer, caustics));
+           (!tracer.kept.count || send_groups(cx, &tracer, caustics));
 }
 
 void caustics_free(HostCaustics *caustics) {

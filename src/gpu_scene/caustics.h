@@ -14,6 +14,7 @@ typedef struct CausticsJob {
     uint32_t samples, bounces, seed;
     bool (*run)(Context *cx, void *user, const Work *work);
     void *user;
+    uint32_t groups; // If it is not 0, `caustics` has an item for each of so many light groups.
 } CausticsJob;
 
 // The result depends on nothing but the job. `caustics` starts as all zeros, and is to be freed even after a failure.

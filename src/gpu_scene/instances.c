@@ -32,7 +32,8 @@ static bool add_bake(Context *cx, GpuScene *scene, const BakedLighting *lighting
         Page page = {.width = source->width,
                      .height = source->height,
                      .scale = source->scale,
-                     .first_texel = last->first_texel + last->width * last->height};
+                     .first_texel = last->first_texel + last->width * last->height,
+                     .groups = {.first = NONE}};
         if (!scene_borrow(cx, scene, lighting, source->light, light_size(source), &page.light) ||
             !scene_borrow(cx, scene, lighting, source->direction, direction_size(source), &page.direction) ||
             !array_push(cx, &store->pages, page))
@@ -195,6 +196,7 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
                              (traits.non_opaque ? SCENE_HAS_NON_OPAQUE | SCENE_HAS_NON_OPAQUE_MESHES : 0) |
                              (traits.transparency ? SCENE_HAS_TRANSPARENCY : 0);
     }
+    instance.group = source->group;
     instance.entity = source->entity.index;
     instance.generation = source->entity.generation;
     if (store->traced.at[index].mask) scene_note_motion(scene, &store->instances.at[index], &instance);

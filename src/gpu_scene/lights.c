@@ -106,7 +106,10 @@ static bool add_lights(Context *cx, GpuScene *scene, const SceneDesc *desc, bool
         const LightInstance *instance = &desc->lights.at[i];
         if (light_is_distant(&instance->light) != distant) continue;
         Affine transform = gpu_scene_from_world(scene, &instance->world_from_local);
-        GpuLight gpu_light = gpu_light_from(&instance->light, &transform, bake_index(scene, instance->baked_in));
+        lx_light light = weighted_light(desc, instance);
+        GpuLight gpu_light = gpu_light_from(&light, &transform, bake_index(scene, instance->baked_in));
+        gpu_light.group = light_group_index(desc, instance);
+        gpu_light.shadowmask_channel = instance->shadowmask_channel;
         if (i == 0 && scene_desc_has_sun(desc) && !find_bakes_of_sun(cx, scene, &gpu_light)) return false;
         gpu_light.flags |= (instance->includes ? LIGHT_INCLUDE_LIST : 0) | (instance->is_unbaked ? LIGHT_UNBAKED : 0);
         gpu_light.first_listed = instance->first_listed;

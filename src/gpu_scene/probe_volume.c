@@ -26,7 +26,7 @@ static int smallest_first(const void *left, const void *right) {
     return (a->instance < b->instance) - (a->instance > b->instance);
 }
 
-static bool add_volume(Context *cx, GpuScene *scene, const RankedProbes *source) {
+static bool add_volume(Context *cx, GpuScene *scene, const SceneDesc *desc, const RankedProbes *source) {
     SceneStore *store = scene->store;
     const BakedLighting *lighting = source->instance->lighting;
     const ProbeVolume *probes = &lighting->probes;
@@ -46,6 +46,8 @@ static bool add_volume(Context *cx, GpuScene *scene, const RankedProbes *source)
                              .high = pack3(box.max),
                              .fade = source->scale * size / cbrtf((float)probes->probe_count),
                              .scale = probes->scale};
+    if (!scene_add_probe_groups(cx, scene, desc, lighting, &volume.groups)) return false;
+    if (volume.groups.first != NONE) volume.scale = 1;
     box = affine_bounds(&scene_from_bake, box);
     store->has_unscaled_probes |= !bake_is_scaled(lighting);
     return scene_borrow(cx, scene, lighting, probes->lobes, probes->probe_count * sizeof(ProbeLobes), &volume.lobes) &&
@@ -59,15 +61,16 @@ static bool add_volume(Context *cx, GpuScene *scene, const RankedProbes *source)
 bool scene_set_probes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     SceneStore *store = scene->store;
     size_t count = store->options.no_baked_light ? 0 : desc->probes.count;
-    store->probe_volumes.count = store->boxes.count = 0;
+    store->probe_volumes.count = store->groups.probes.count = store->boxes.count = 0;
     store->unbaked_changed = true;
     store->has_unscaled_probes = false;
     if (!array_reserve(cx, &store->ranked_probes, count)) return false;
     for (size_t i = 0; i < count; i++) store->ranked_probes.at[i] = ranked(&desc->probes.at[i]);
     if (count > 1) qsort(store->ranked_probes.at, count, sizeof(RankedProbes), smallest_first);
     for (size_t i = 0; i < count; i++)
-        if (!add_volume(cx, scene, &store->ranked_probes.at[i])) return false;
+        if (!add_volume(cx, scene, desc, &store->ranked_probes.at[i])) return false;
     if (store->boxes.count == 1) store->boxes.count = 0;
     return scene_send_box_tree(cx, scene, &store->probe_tree, &scene->root.probe_tree) &&
+           SEND_ARRAY(cx, scene, store->groups.probes, &store->groups.probe_buffer, &scene->root.group_probes) &&
            SEND_ARRAY(cx, scene, store->probe_volumes, &store->probe_volume_buffer, &scene->root.probe_volumes);
 }

@@ -118,6 +118,7 @@ void gpu_scene_free(GpuScene *scene) {
     asset_cache_free(&store->asset_cache);
     scatter_buffer_free(&store->scatter);
     volume_store_free(&store->volumes);
+    group_store_free(&store->groups);
     emission_map_cache_free(&store->emission_maps);
     array_free(&store->boxes);
     buffer_free(&store->emitter_boxes);

@@ -7,6 +7,7 @@
 #include "gpu_scene/emission_map.h"
 #include "gpu_scene/gpu_scene.h"
 #include "gpu_scene/instance_ranges.h"
+#include "gpu_scene/light_groups.h"
 #include "gpu_scene/light_tree.h"
 #include "gpu_scene/table.h"
 #include "gpu_scene/volumes.h"
@@ -21,6 +22,7 @@ typedef struct InstanceDesc {
     const SkinPose *skin_pose; // Or null. If so, the geometry has a rig.
     const Affine *world_from_local;
     lx_entity entity;
+    uint32_t group; // Of its emission.
     bool shown, movable, cast_shadows, receive_shadows, pickable, is_unbaked;
 } InstanceDesc;
 
@@ -138,6 +140,7 @@ typedef struct SceneStore {
 
     Buffer range_tree, halo_tree;
     VolumeStore volumes;
+    GroupStore groups;
     ARRAY(BoxNode) boxes; // Scratch, for gpu_scene/box_tree.h.
 
     uint64_t instances_written, accel_builds, accel_updates;

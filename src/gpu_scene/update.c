@@ -49,6 +49,7 @@ static bool update_mesh(Context *cx, GpuScene *scene, const SceneDesc *desc, uin
         const InstanceState *former = &store->states.at[range->first + i];
         InstanceDesc source = instance_desc(mesh, lightmap, i);
         source.bounds_solid = solid;
+        source.group = mesh_group_index(desc, mesh, source.material);
         store->may_have_garbage |=
             former->geometry && (former->geometry != source.geometry || former->material != source.material);
         if (!scene_set_instance(cx, scene, range->first + i, &source)) return false;
@@ -75,10 +76,11 @@ static bool update_meshes(Context *cx, GpuScene *scene, const SceneDesc *desc, c
 
 // Lights come after meshes, which bring the bakes that lights refer to.
 static bool apply_changes(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes) {
+    Environment environment = weighted_environment(desc);
     return update_meshes(cx, scene, desc, changes) && (!changes->volumes || scene_set_volumes(cx, scene, desc)) &&
            (!changes->lights || scene_set_lights(cx, scene, desc)) &&
-           (!changes->environment ||
-            (scene_set_sky(cx, scene, &desc->environment) && scene_set_probes(cx, scene, desc)));
+           (!changes->environment || (scene_set_sky(cx, scene, &environment) && scene_set_groups(cx, scene, desc) &&
+                                      scene_set_probes(cx, scene, desc)));
 }
 
 // ---- The origin ----

@@ -100,7 +100,7 @@ static bool send_grid(Context *cx, GpuScene *scene, GpuVoxels *grid) {
 }
 
 static bool write_instance(Context *cx, GpuScene *scene, const VolumeInstance *source, const Affine *scene_from_cell,
-                           uint32_t *index) {
+                           uint32_t group, uint32_t *index) {
     SceneStore *store = scene->store;
     uint32_t number = (uint32_t)store->volumes.volumes.count;
     if (number == store->volumes.instances.count &&
@@ -115,6 +115,7 @@ static bool write_instance(Context *cx, GpuScene *scene, const VolumeInstance *s
                                      (source->settings.cast_shadows ? 0 : INSTANCE_HIDDEN_EMITTER),
                             .first_deformed_emitter = NONE,
                             .bake = NONE,
+                            .group = group,
                             .sides = {{.page = NONE}, {.page = NONE}},
                             .entity = source->entity.index,
                             .generation = source->entity.generation};
@@ -131,7 +132,7 @@ static uint32_t mask_of(const VolumeInstance *source) {
     return MASK_VISIBLE | (blocks ? blocks | MASK_SHADOW_RAY : 0) | (source->settings.pickable ? MASK_PICKABLE : 0);
 }
 
-static bool add_volume(Context *cx, GpuScene *scene, const VolumeInstance *source) {
+static bool add_volume(Context *cx, GpuScene *scene, const VolumeInstance *source, uint32_t group) {
     SceneStore *store = scene->store;
     Affine scene_from_cell = gpu_scene_from_world(scene, &source->world_from_cell), cell_from_scene;
     if (!affine_invert(&scene_from_cell, &cell_from_scene)) return true;
@@ -154,7 +155,7 @@ static bool add_volume(Context *cx, GpuScene *scene, const VolumeInstance *sourc
     Bounds bounds = affine_bounds(&scene_from_cell, voxels_bounds(source->voxels));
     vec3 slack = (abs3(bounds.min) + abs3(bounds.max)) * 1e-6f;
     scene->bounds = bounds_join(scene->bounds, bounds);
-    return write_instance(cx, scene, source, &scene_from_cell, &volume.instance) &&
+    return write_instance(cx, scene, source, &scene_from_cell, group, &volume.instance) &&
            array_push(cx, &store->volumes.placed,
                       (PlacedGrid){(uint32_t)(grid - store->volumes.grids.at), volume.instance, scene_from_cell, bounds,
                                    source->is_unbaked}) &&
@@ -181,7 +182,7 @@ bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     if (desc->volumes.count) device_expect(scene->device, FEATURE_VOLUMES);
     if (!sweep_grids(cx, store)) return false;
     for (size_t i = 0; i < desc->volumes.count; i++)
-        if (!add_volume(cx, scene, &desc->volumes.at[i])) return false;
+        if (!add_volume(cx, scene, &desc->volumes.at[i], volume_group_index(desc, &desc->volumes.at[i]))) return false;
     uint64_t emitters_hash = hash_emitters(store);
     scene->store->emitters_changed |= emitters_hash != store->emitters_hash;
     scene->store->backdrops_changed = scene->store->unbaked_changed = true;

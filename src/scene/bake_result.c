@@ -6,7 +6,11 @@ bool bake_result_add_mesh(Context *cx, BakeResult *result, lx_entity entity, con
 }
 
 bool bake_result_add_light(Context *cx, BakeResult *result, lx_entity entity, const BakedLighting *baked_in) {
-    return array_push(cx, &result->lights, (LightBinding){entity, retain(baked_in)});
+    return array_push(cx, &result->lights, (LightBinding){entity, .baked_in = retain(baked_in)});
+}
+
+bool bake_result_add_mixed_light(Context *cx, BakeResult *result, lx_entity entity, uint32_t shadowmask_channel) {
+    return array_push(cx, &result->lights, (LightBinding){entity, .shadowmask_channel = shadowmask_channel});
 }
 
 void bake_result_free(BakeResult *result) {

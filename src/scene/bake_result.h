@@ -11,7 +11,8 @@ typedef struct LightmapBinding {
 
 typedef struct LightBinding {
     lx_entity entity;
-    BakedLighting *baked_in; // The bake that holds its direct light.
+    BakedLighting *baked_in; // The bake that holds its direct light, or null.
+    uint32_t shadowmask_channel;
 } LightBinding;
 
 // It holds all that it points to. All zeros is no baked light at all.
@@ -25,4 +26,5 @@ typedef struct BakeResult {
 bool bake_result_add_mesh(Context *cx, BakeResult *result, lx_entity entity, const Mesh *mesh,
                           const Lightmap *lightmap);
 bool bake_result_add_light(Context *cx, BakeResult *result, lx_entity entity, const BakedLighting *baked_in);
+bool bake_result_add_mixed_light(Context *cx, BakeResult *result, lx_entity entity, uint32_t shadowmask_channel);
 void bake_result_free(BakeResult *result);

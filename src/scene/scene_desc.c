@@ -26,6 +26,7 @@ void scene_desc_free(SceneDesc *desc) {
     array_free(&desc->lights);
     array_free(&desc->listed);
     array_free(&desc->bakes);
+    array_free(&desc->groups);
     release(TAKE(desc->environment.sky));
     scene_desc_drop_probes(desc);
     array_free(&desc->probes);

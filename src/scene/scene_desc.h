@@ -2,7 +2,7 @@
 // the baker and the GPU scene know of a scene. world/describe.h makes one from a world.
 #pragma once
 
-#include "asset/lighting.h"
+#include "asset/light_groups.h"
 #include "asset/rig.h"
 #include "scene/level_of_detail.h"
 
@@ -23,7 +23,8 @@ typedef struct MeshInstance {
     lx_role role;  // LX_ROLE_RECEIVER or LX_ROLE_OCCLUDER, if it is shown.
     float density; // Above 0.
     bool cast_shadows, receive_shadows;
-    bool is_unbaked; // No bake saw it.
+    bool is_unbaked;       // No bake saw it.
+    GroupName light_group; // As its settings name it. So too in a volume and a light.
 
     // For the baker alone.
     bool selected; // See SceneDesc.has_selection.
@@ -39,6 +40,7 @@ typedef struct VolumeInstance {
     Voxels *voxels;         // Not empty. It follows the world's edits, until scene_desc_copy_voxels().
     lx_volume settings;
     bool movable, is_unbaked;
+    GroupName light_group;
 } VolumeInstance;
 
 typedef struct LightInstance {
@@ -52,6 +54,8 @@ typedef struct LightInstance {
     // A range of the description's `listed`. The light shines on those alone if `includes`, and else on all but those.
     uint32_t first_listed, listed_count;
     bool has_lists, includes;
+    GroupName light_group;
+    uint32_t shadowmask_channel;
 } LightInstance;
 
 typedef struct ProbeInstance {
@@ -75,6 +79,7 @@ typedef struct SceneDesc {
     Environment environment; // The defaults, where the scene has none.
     ARRAY(ProbeInstance) probes;        // The probe volumes that count, oldest first.
     ARRAY(const BakedLighting *) bakes; // Those of the meshes' lightmaps, as of scene_desc_list_bakes().
+    LightGroups groups;                 // Those that a bake keeps apart, or that frames give a weight.
     bool bake_is_stale;                 // As world/staleness.h has it. Only world_update_desc() sets it.
     bool has_selection; // A bake is to trace only the meshes that are `selected`, and keep the others' light.
 } SceneDesc;
@@ -84,7 +89,7 @@ typedef struct SceneChanges {
     bool all;         // Nothing is to be assumed of the earlier state.
     Indices meshes;   // Each once, by its place in the description.
     bool lights;      // Any light, or its transform.
-    bool environment; // The environment, any probe volume, or its transform.
+    bool environment; // The environment, any probe volume or its transform, or a light group's weight.
     bool volumes;     // Any volume, its transform, or its voxels.
     bool materials;   // Any was edited in place.
 } SceneChanges;
@@ -100,6 +105,10 @@ bool scene_desc_list_bakes(Context *cx, SceneDesc *desc);
 // set and the bakes are listed.
 bool scene_desc_begin_lights(Context *cx, SceneDesc *desc);
 static inline bool scene_desc_has_sun(const SceneDesc *desc) { return desc->environment.settings.sun_lux > 0; }
+
+static inline bool is_sun(const SceneDesc *desc, const LightInstance *light) {
+    return light == desc->lights.at && scene_desc_has_sun(desc);
+}
 
 // Whether it holds the direct light of a sun. That stands for the scene's own wherever a stale bake is still shown.
 static inline bool bake_holds_sun(const BakedLighting *bake) {

@@ -23,7 +23,10 @@ BakedLighting *world_active_lighting(World *world, Affine *world_from_bake) {
 void world_apply_lightmaps(World *world, const BakeResult *result) {
     for (Entity *entity = world->oldest; entity; entity = entity->newer) {
         if (entity->renderer) release(TAKE(entity->renderer->lightmap));
-        if (entity->light) release(TAKE(entity->light->baked_in));
+        if (entity->light) {
+            release(TAKE(entity->light->baked_in));
+            entity->light->shadowmask_channel = 0;
+        }
         world_mark_dirty(world, entity);
     }
     for (size_t i = 0; i < result->meshes.count; i++) {
@@ -34,7 +37,9 @@ void world_apply_lightmaps(World *world, const BakeResult *result) {
     }
     for (size_t i = 0; i < result->lights.count; i++) {
         const Entity *entity = world_find(world, result->lights.at[i].entity);
-        if (entity && entity->light) entity->light->baked_in = retain(result->lights.at[i].baked_in);
+        if (!entity || !entity->light) continue;
+        entity->light->baked_in = retain(result->lights.at[i].baked_in);
+        entity->light->shadowmask_channel = result->lights.at[i].shadowmask_channel;
     }
     world_set_lighting(world, result->lighting);
 }

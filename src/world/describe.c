@@ -1,5 +1,6 @@
 #include "world/describe.h"
 
+#include "asset/light_groups.h"
 #include "base/map.h"
 #include "world/deformer.h"
 #include "world/identity.h"
@@ -57,6 +58,7 @@ static bool describe_mesh(Context *cx, World *world, Entity *entity, MeshInstanc
     instance->cast_shadows = renderer->cast_shadows && placement->model_casts_shadows;
     instance->receive_shadows = renderer->receive_shadows && placement->model_receives_shadows;
     instance->is_unbaked = !entity_is_in_bake(world, entity);
+    instance->light_group = group_name_from(placement->light_group);
     return true;
 }
 
@@ -95,7 +97,9 @@ static bool add_light(Context *cx, World *world, Entity *entity, SceneDesc *desc
                                       .first_listed = first_listed,
                                       .listed_count = (uint32_t)desc->listed.count - first_listed,
                                       .has_lists = entity->light->include_count || entity->light->exclude_count,
-                                      .includes = entity->light->include_count > 0});
+                                      .includes = entity->light->include_count > 0,
+                                      .light_group = group_name_from(placement->light_group),
+                                      .shadowmask_channel = entity->light->shadowmask_channel});
 }
 
 static LightInstance describe_point_light(const lx_point_light *point) {
@@ -163,6 +167,26 @@ static bool describe_probes(Context *cx, World *world, SceneDesc *desc, bool *ch
     }
     *changed |= count < desc->probes.count;
     while (count < desc->probes.count) release(desc->probes.at[--desc->probes.count].lighting);
+    return true;
+}
+
+static bool shows_group(const SceneDesc *desc, const char *name) {
+    bool shows = false;
+    for (size_t i = 0; i < desc->bakes.count; i++) shows |= baked_group(desc->bakes.at[i], name) != NO_GROUP;
+    for (size_t i = 0; i < desc->probes.count; i++) shows |= baked_group(desc->probes.at[i].lighting, name) != NO_GROUP;
+    return shows;
+}
+
+// A weight counts only while a bake has its group, or else the sources would not match their baked light. Sets
+// `changed` if they have.
+static bool describe_weights(Context *cx, const World *world, SceneDesc *desc, bool *changed) {
+    for (size_t i = 0; i < world->weights.count; i++) {
+        LightGroup group = world->weights.at[i];
+        if (!shows_group(desc, group.name.text)) group.weight = (lx_vec3){1, 1, 1};
+        if (i == desc->groups.count && !array_push(cx, &desc->groups, (LightGroup){0})) return false;
+        *changed |= !same_bits(&group, &desc->groups.at[i], sizeof group);
+        desc->groups.at[i] = group;
+    }
     return true;
 }
 
@@ -239,7 +263,7 @@ static bool update_mesh(Context *cx, World *world, uint32_t index, SceneDesc *de
 }
 
 bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges *changes) {
-    bool all = changes->all, lightmaps_changed = false;
+    bool all = changes->all, weights_may_differ = changes->environment, lightmaps_changed = false;
     if (all) {
         scene_desc_free(desc);
         for (const Entity *entity = world->oldest; entity; entity = entity->newer)
@@ -254,6 +278,8 @@ bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges 
         changes->environment = describe_environment(world, desc);
         if (!describe_probes(cx, world, desc, &changes->environment)) return false;
     }
+    if ((all || weights_may_differ || lightmaps_changed) && !describe_weights(cx, world, desc, &changes->environment))
+        return false;
     desc->bake_is_stale = world_update_staleness(world, changes, &desc->environment);
     changes->lights |=
         all || changes->environment || lightmaps_changed || (changes->meshes.count && has_light_lists(desc));

@@ -39,6 +39,7 @@ struct World {
     Material *neutral;
     BakedLighting *lighting;
     ARRAY(PlacedProbes) probes; // It always has room for those of a bake.
+    LightGroups weights;        // Of the groups that have ever been given one, in that order.
     BakedLevel own_level;
     Entities baked_models;
     uint32_t levels_made;

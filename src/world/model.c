@@ -36,6 +36,7 @@ static bool add_components(Context *cx, World *world, Entity *entity, const Mode
     if (node->has_light) {
         if (!world_set_light(cx, world, entity, &node->light, node->light_profile)) return false;
         if (node->light_is_baked) entity->light->baked_in = retain(asset->lighting);
+        entity->light->shadowmask_channel = node->shadowmask_channel;
     }
     return !node->has_camera || world_set_camera(cx, world, entity, &node->camera);
 }

@@ -29,8 +29,12 @@ bool entity_volume(Entity *entity, VolumeInstance *instance) {
     const Placement *placement = entity_placement(entity);
     double size = volume->settings.voxel_size;
     Affine local_from_cell = {{{size, 0, 0, 0}, {0, size, 0, 0}, {0, 0, size, 0}}};
-    *instance = (VolumeInstance){entity->id, affine_multiply(&placement->world_from_local, &local_from_cell),
-                                 volume->voxels, volume->settings, .movable = placement->movable};
+    *instance = (VolumeInstance){entity->id,
+                                 affine_multiply(&placement->world_from_local, &local_from_cell),
+                                 volume->voxels,
+                                 volume->settings,
+                                 .movable = placement->movable,
+                                 .light_group = group_name_from(placement->light_group)};
     instance->settings.cast_shadows &= placement->model_casts_shadows;
     instance->settings.receive_shadows &= placement->model_receives_shadows;
     instance->settings.pickable &= placement->model_pickable;

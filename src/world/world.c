@@ -33,6 +33,7 @@ void world_destroy(World *world) {
     array_free(&world->baked_models);
     world_remove_probes(world, NULL);
     array_free(&world->probes);
+    array_free(&world->weights);
     mem_free(world);
 }
 
@@ -132,7 +133,8 @@ static void place_among_levels(const Entity *entity, Placement *placement) {
 
 static Placement place(const Entity *entity) {
     const Entity *parent = entity->parent;
-    Placement placement = {.world_from_local = AFFINE_IDENTITY, .active = true, .role = LX_ROLE_RECEIVER, .density = 1};
+    Placement placement = {
+        .world_from_local = AFFINE_IDENTITY, .active = true, .role = LX_ROLE_RECEIVER, .density = 1, .light_group = ""};
     if (parent) placement = parent->placement;
 
     Affine parent_from_local = affine_from_pose(&entity->pose);
@@ -142,6 +144,7 @@ static Placement place(const Entity *entity) {
     if (entity->settings.mobility) placement.movable = entity->settings.mobility == LX_MOBILITY_MOVABLE;
     if (entity->settings.role) placement.role = entity->settings.role;
     if (entity->settings.density > 0) placement.density = entity->settings.density;
+    if (*entity->settings.light_group) placement.light_group = entity->settings.light_group;
     place_among_levels(entity, &placement);
 
     // A Model's flags reach its own nodes, and not what a program hangs on them.

@@ -16,8 +16,9 @@ typedef struct Deformer Deformer;
 
 typedef struct Light {
     lx_light settings;
-    LightProfile *profile;   // Held, or null. It takes the place of the id in `settings`.
-    BakedLighting *baked_in; // Held: the bake that holds its direct light. Or null.
+    LightProfile *profile;       // Held, or null. It takes the place of the id in `settings`.
+    BakedLighting *baked_in;     // Held: the bake that holds its direct light. Or null.
+    uint32_t shadowmask_channel; // As its bake gave it.
     uint32_t include_count, exclude_count;
     lx_entity *listed; // Owned, or null: those included, then those excluded. Any may have gone.
 } Light;
@@ -57,8 +58,9 @@ typedef struct Placement {
         model_pickable;   // All true, but for a model's nodes.
     bool active_in_model; // As `active`, but whatever the entity that has its model is.
     bool movable;
-    lx_role role;  // Never LX_ROLE_INHERIT.
-    float density; // Above 0.
+    lx_role role;            // Never LX_ROLE_INHERIT.
+    float density;           // Above 0.
+    const char *light_group; // In its own settings or an ancestor's. "" for none.
     LevelOfDetail lod;
 } Placement;
 

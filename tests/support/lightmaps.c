@@ -5,8 +5,31 @@
 #include "base/map.h"
 #include "world/describe.h"
 
-static vec3 fetch(const BakedLighting *lighting, const AtlasRect *rect, vec2 uv) {
-    vec3 sum = {0};
+// Which of a page's images is read. All zeros is its light.
+typedef struct ImageChoice {
+    const char *group;
+    bool shadowmask, occlusion;
+    uint32_t index; // Of the shadowmask.
+} ImageChoice;
+
+static vec4 texel_of(const BakedLighting *lighting, const LightmapPage *page, ImageChoice choice, size_t texel) {
+    if (choice.shadowmask || choice.occlusion) {
+        const uint8_t *bytes = choice.shadowmask ? page->shadowmasks[choice.index] : page->occlusion;
+        if (!bytes) fail_msg("the page lacks that image");
+        return vec4(bytes[4 * texel], bytes[4 * texel + 1], bytes[4 * texel + 2], bytes[4 * texel + 3]) / 255;
+    }
+    if (choice.group) {
+        uint32_t group = baked_group(lighting, choice.group);
+        if (group == NO_GROUP || !page->groups) fail_msg("the page has no group %s", choice.group);
+        page = &page->groups[group];
+    }
+    if (!page->light) return vec3(0, 0, 0);
+    const uint16_t *halves = &page->light[4 * texel];
+    return vec3(half_to_float(halves[0]), half_to_float(halves[1]), half_to_float(halves[2])) * page->scale;
+}
+
+static vec4 fetch(const BakedLighting *lighting, const AtlasRect *rect, ImageChoice choice, vec2 uv) {
+    vec4 sum = {0};
     if (!rect_is_lit(lighting, rect)) return sum;
     const LightmapPage *page = &lighting->pages[rect->page];
     vec2 at =
@@ -17,14 +40,13 @@ static vec3 fetch(const BakedLighting *lighting, const AtlasRect *rect, vec2 uv)
         float x = floorf(at[0]) + (float)(tap & 1), y = floorf(at[1]) + (float)(tap >> 1);
         size_t texel = (size_t)clampi((int)y, 0, (int)page->height - 1) * page->width +
                        (size_t)clampi((int)x, 0, (int)page->width - 1);
-        for (size_t i = 0; i < 3; i++)
-            sum[i] += half_to_float(page->light[4 * texel + i]) * (1 - fabsf(at[0] - x)) * (1 - fabsf(at[1] - y));
+        sum += texel_of(lighting, page, choice, texel) * (1 - fabsf(at[0] - x)) * (1 - fabsf(at[1] - y));
     }
-    return sum * page->scale;
+    return sum;
 }
 
 static bool read_primitive(const MeshInstance *placed, uint32_t primitive, vec3 point, vec3 normal, float tolerance,
-                           vec3 *light) {
+                           ImageChoice choice, vec3 *light) {
     const Geometry *geometry = placed->lightmap->layout->mesh->primitives[primitive].geometry;
     for (size_t triangle = 0; geometry->lightmap_uvs && triangle < geometry->triangle_count; triangle++) {
         vec3 corners[3];
@@ -42,7 +64,7 @@ static bool read_primitive(const MeshInstance *placed, uint32_t primitive, vec3 
             &placed->lightmap->layout->primitives[primitive].sides[facing > 0 ? SIDE_FRONT : SIDE_BACK];
         const uint32_t *vertices = &geometry->indices[3 * triangle];
         const Float2 *uvs = geometry->lightmap_uvs;
-        *light = max3(*light, fetch(placed->lightmap->lighting, rect,
+        *light = max3(*light, fetch(placed->lightmap->lighting, rect, choice,
                                     unpack2(uvs[vertices[0]]) * (1 - b - c) + unpack2(uvs[vertices[1]]) * b +
                                         unpack2(uvs[vertices[2]]) * c));
         return true;
@@ -50,7 +72,7 @@ static bool read_primitive(const MeshInstance *placed, uint32_t primitive, vec3 
     return false;
 }
 
-vec3 baked_within(lx_app *app, vec3 point, vec3 normal, float tolerance) {
+static vec4 image_within(lx_app *app, ImageChoice choice, vec3 point, vec3 normal, float tolerance) {
     SCOPED(scene_desc_free) SceneDesc desc = {0};
     assert_ok(&app->cx, world_describe_for_bake(&app->cx, app->world, &LX_DESC(lx_bake_options), &desc));
     vec3 light = {0};
@@ -58,30 +80,66 @@ vec3 baked_within(lx_app *app, vec3 point, vec3 normal, float tolerance) {
     for (size_t i = 0; i < desc.meshes.count; i++) {
         const MeshInstance *placed = &desc.meshes.at[i];
         for (uint32_t k = 0; placed->lightmap && k < placed->lightmap->layout->mesh->primitive_count; k++)
-            found |= read_primitive(placed, k, point, normal, tolerance, &light);
+            found |= read_primitive(placed, k, point, normal, tolerance, choice, &light);
     }
     if (!found) fail_msg("no lightmap at %g, %g, %g", point[0], point[1], point[2]);
     return light;
 }
 
+vec3 baked_within(lx_app *app, vec3 point, vec3 normal, float tolerance) {
+    return image_within(app, (ImageChoice){0}, point, normal, tolerance);
+}
+
 vec3 baked_at(lx_app *app, vec3 point, vec3 normal) { return baked_within(app, point, normal, 1e-4f); }
+
+vec3 group_at(lx_app *app, const char *group, vec3 point, vec3 normal) {
+    return image_within(app, (ImageChoice){.group = group}, point, normal, 1e-4f);
+}
+
+float shadowmask_at(lx_app *app, uint32_t channel, vec3 point, vec3 normal) {
+    return image_within(app, (ImageChoice){.shadowmask = true, .index = channel / 4}, point, normal,
+                        1e-4f)[channel % 4];
+}
+
+float occlusion_at(lx_app *app, vec3 point, vec3 normal) {
+    return image_within(app, (ImageChoice){.occlusion = true}, point, normal, 1e-4f)[0];
+}
 
 const BakedLighting *baked_lighting(lx_app *app) { return world_lighting(app->world); }
 
-uint64_t baked_hash(lx_app *app) {
-    const BakedLighting *lighting = baked_lighting(app);
+static uint64_t hash_array(uint64_t hash, const void *array, size_t size) {
+    return hash_bytes(hash, array, array ? size : 0);
+}
+
+static uint64_t hash_page(uint64_t hash, const LightmapPage *page) {
+    size_t texels = (size_t)page->width * page->height;
+    for (int i = 0; i < MAX_SHADOWMASKS; i++) hash = hash_array(hash, page->shadowmasks[i], 4 * texels);
+    return hash_array(hash_array(hash_array(hash, page->light, 8 * texels), page->direction, 4 * texels),
+                      page->occlusion, 4 * texels);
+}
+
+static uint64_t hash_probes(uint64_t hash, const ProbeVolume *volume) {
+    for (int i = 0; i < MAX_SHADOWMASKS; i++)
+        hash = hash_array(hash, volume->shadowmasks[i], 4 * (size_t)volume->probe_count);
+    return hash_array(hash, volume->probes, volume->probe_count * sizeof(Probe));
+}
+
+uint64_t hash_lighting(const BakedLighting *lighting) {
     if (!lighting) return 0;
-    uint64_t hash = hash_bytes(0, lighting->probes.probes, lighting->probes.probe_count * sizeof(Probe));
+    uint64_t hash = hash_probes(0, &lighting->probes);
     const Reflections *reflections = &lighting->probes.reflections;
     for (uint32_t i = 0; i < reflections->image_count; i++)
         hash = hash_bytes(hash, reflections->images[i].radiance, 8 * (size_t)reflections->width * reflections->height);
-    for (uint32_t i = 0; i < lighting->page_count; i++) {
-        const LightmapPage *page = &lighting->pages[i];
-        size_t texels = (size_t)page->width * page->height;
-        hash = hash_bytes(hash_bytes(hash, page->light, 8 * texels), page->direction, page->direction ? 4 * texels : 0);
+    for (uint32_t k = 0; lighting->probes.groups && k < lighting->group_count; k++)
+        hash = hash_probes(hash, &lighting->probes.groups[k]);
+    for (const LightmapPage *page = lighting->pages; page < lighting->pages + lighting->page_count; page++) {
+        hash = hash_page(hash, page);
+        for (uint32_t k = 0; page->groups && k < lighting->group_count; k++) hash = hash_page(hash, &page->groups[k]);
     }
     return hash;
 }
+
+uint64_t baked_hash(lx_app *app) { return hash_lighting(baked_lighting(app)); }
 
 lx_lightmap_info info_of(lx_app *app, const char *name) {
     lx_lightmap_info info = LX_DESC(lx_lightmap_info);

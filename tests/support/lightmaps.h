@@ -9,8 +9,14 @@
 vec3 baked_at(lx_app *app, vec3 point, vec3 normal);
 vec3 baked_within(lx_app *app, vec3 point, vec3 normal, float tolerance); // Of a surface within that distance.
 
+// The same of a page's other images, which it must have. `channel` counts from 0.
+vec3 group_at(lx_app *app, const char *group, vec3 point, vec3 normal);
+float shadowmask_at(lx_app *app, uint32_t channel, vec3 point, vec3 normal);
+float occlusion_at(lx_app *app, vec3 point, vec3 normal);
+
 // Of the pages and probes of the world's bake. 0 if it has none.
 uint64_t baked_hash(lx_app *app);
+uint64_t hash_lighting(const BakedLighting *lighting);
 const BakedLighting *baked_lighting(lx_app *app);
 
 lx_lightmap_info info_of(lx_app *app, const char *name);

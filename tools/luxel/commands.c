@@ -49,6 +49,8 @@ void report_bake(Run *run, const lx_bake_options *options, const lx_bake_report 
     PUT_COUNT(section, bake, pages);
     PUT_COUNT(section, bake, probes);
     PUT_COUNT(section, bake, reflection_probes);
+    PUT_COUNT(section, bake, light_groups);
+    PUT_COUNT(section, bake, shadowmask_channels);
     PUT_REAL(section, bake, texels_per_meter);
     PUT_REAL(section, bake, surface_area);
     PUT_COUNT(section, bake, page_texels);

@@ -144,6 +144,23 @@ static bool parse_point(const Flag *flag, const char *text, void *field) {
     return true;
 }
 
+static bool add_group_weight(const Flag *flag, const char *text, void *field) {
+    GroupWeights *weights = field;
+    const char *equals = strrchr(text, '=');
+    double numbers[3];
+    if (!equals || equals == text || equals - text >= LX_GROUP_NAME_SIZE) return refuse(flag, text, flag->value);
+    if (read_numbers(equals + 1, ',', numbers, 1))
+        numbers[1] = numbers[2] = numbers[0];
+    else if (!read_numbers(equals + 1, ',', numbers, 3))
+        return refuse(flag, text, flag->value);
+    if (weights->count == COUNT_OF(weights->at))
+        return fail_with("%s takes at most %zu groups", flag->name, weights->count);
+    lx_light_group *group = &weights->at[weights->count++];
+    *group = LX_DESC(lx_light_group, .weight = vec3_from(numbers));
+    memcpy(group->name, text, (size_t)(equals - text));
+    return in_range(flag, text, numbers, 3);
+}
+
 static bool is_direction(const Flag *flag, const char *text, lx_vec3 v) {
     return fabsf(v.x) + fabsf(v.y) + fabsf(v.z) > 1 / HUGE_VALUE || refuse(flag, text, "a direction with some length");
 }
@@ -329,6 +346,11 @@ static const Flag flags[] = {
      "Bakes reflection probes with them, for other engines (on)."},
     {BAKERS, "--reflection-size", "N", parse_whole, AT(bake.reflection_size),
      "A reflection probe's side: 64, 128, 256 or 512 (to suit the lightmaps).", ANY_WHOLE},
+    {BAKERS, "--shadowmask", "off|on", parse_choice, AT(bake.shadowmask), "Bakes the shadows of mixed lights, for other engines (on)."},
+    {BAKERS, "--light-groups", NULL, set_true, AT(bake.light_groups),
+     "Keeps apart the light of the sun, sky, lamps and emissive surfaces."},
+    {BAKERS, "--ambient-occlusion", "METRES", parse_float, AT(bake.occlusion_distance),
+     "Also bakes ambient occlusion, within this distance (none).", ANY_FLOAT},
     {BAKERS, "--lightmap-uvs", "unwrap|keep", parse_choice, AT(bake.keep_uvs),
      "keep uses a mesh's TEXCOORD_1, where it has one (unwrap)."},
     {BAKE, "--only", "NAME...", add_name, AT(only), "Rebakes these nodes, and keeps the rest of a baked file's light."},
@@ -358,6 +380,8 @@ static const Flag flags[] = {
     {RENDER, "--reference", "SAMPLES", parse_whole, AT(reference_samples),
      "Path-traces every pixel, and ignores baked light.", 1, 1 << 20},
     {RENDER, "--bounces", "N|all", parse_bounces, AT(render.bounces), "Of --reference (the bake's, or else all).", 1, 64},
+    {DRAWERS, "--group-weight", "NAME=WEIGHT|R,G,B", add_group_weight, AT(weights),
+     "Dims or tints a light group of a baked file. Give it once for each.", 0, 1e6},
     {DRAWERS, "--show", "lit|albedo|normal|lightmap|texels|probes", parse_choice, AT(render.show), "Debug views (lit)."},
     {DRAWERS, "--exposure", "FACTOR", parse_float, AT(exposure),
      "Multiplies radiance for a .png, in place of metering and tone mapping.", 1e-12, HUGE_VALUE},

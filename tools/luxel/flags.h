@@ -47,6 +47,11 @@ typedef struct Patterns {
     size_t count;
 } Patterns;
 
+typedef struct GroupWeights {
+    lx_light_group at[64];
+    size_t count;
+} GroupWeights;
+
 typedef struct Options {
     char **arguments; // Those that were read.
     const char *scene, *output, *report;
@@ -84,6 +89,7 @@ typedef struct Options {
     WhiteBalance white_balance;
     uint32_t reference_samples;
     lx_render_options render;
+    GroupWeights weights;
 
     uint64_t given[2]; // A bit for each flag.
 } Options;

@@ -81,6 +81,13 @@ static bool rescale(Run *run, lx_entity root, lx_model_asset asset) {
     return succeeded(run, lx_set_scale(run->app, root, (lx_vec3){scale, scale, scale}));
 }
 
+static bool weigh_groups(Run *run) {
+    const GroupWeights *weights = &run->options->weights;
+    for (const lx_light_group *group = weights->at; group < weights->at + weights->count; group++)
+        if (!succeeded(run, lx_set_light_group_weight(run->app, group->name, group->weight))) return false;
+    return true;
+}
+
 bool load_scene(Run *run) {
     const Options *options = run->options;
     double started_at = os_clock_seconds();
@@ -93,7 +100,7 @@ bool load_scene(Run *run) {
         !rescale(run, root, asset) || !pose_scene(run, root, asset) || !choose_camera(run, &(lx_entity){0}) ||
         !succeeded(run, lx_get_world_info(run->app, &world)) || !light_scene(run, &world))
         return false;
-    if (!advise(run, root, asset, &world)) return false;
+    if (!weigh_groups(run) || !advise(run, root, asset, &world)) return false;
     report_seconds(run, "load", os_clock_seconds() - started_at);
     return true;
 }

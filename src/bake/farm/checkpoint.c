@@ -4,8 +4,6 @@
 #include "os/clock.h"
 
 #define SECONDS_BETWEEN_SAVES 5
-#define MOST_BLOCK_BYTES \
-    ((size_t)ATLAS_TILE_SIZE * ATLAS_TILE_SIZE * (sizeof(DenoiserFeatures) + BAKE_PASSES * sizeof(Float4)))
 #define TILES_BETWEEN_TRIMS 16
 
 // Reads records, up to the first that is damaged or is not a block that the bake wants.
@@ -14,7 +12,7 @@ static bool read_blocks(Context *cx, Bake *bake, CheckpointFile *file, uint32_t 
     for (*taken = 0;; ++*taken) {
         uint64_t start = file->end;
         uint32_t block;
-        if (!checkpoint_file_read(cx, file, MOST_BLOCK_BYTES, &block, &sums)) return false;
+        if (!checkpoint_file_read(cx, file, largest_block_size(bake), &block, &sums)) return false;
         if (block >= bake->block_count || bake->block_states[block] != BLOCK_WANTED ||
             sums.count != block_size(bake, block) || !block_unpack(bake, block, sums.at)) {
             file->end = start;
@@ -58,7 +56,7 @@ static bool open_checkpoint(Context *cx, Bake *bake) {
 
 static bool write_blocks(Context *cx, Bake *bake) {
     CheckpointFile *file = &bake->checkpoint.file;
-    OWNED uint8_t *sums = NEW(cx, uint8_t, MOST_BLOCK_BYTES);
+    OWNED uint8_t *sums = NEW(cx, uint8_t, largest_block_size(bake));
     if (!sums || (!os_file_is_open(file->handle) && !open_checkpoint(cx, bake))) return false;
     for (uint32_t block = 0, written = 0; block < bake->block_count; block++) {
         if (bake->block_states[block] != BLOCK_TRACED) continue;

@@ -25,7 +25,7 @@ static bool hash_image(Context *cx, Map *seen, const Image *image, uint64_t *run
 static bool hash_material(Context *cx, Map *seen, const Material *material, uint64_t *running) {
     uint64_t hash = *running;
     HASH_RUN(material, base_color, unlit);
-    HASH_RUN(material, role, density);
+    HASH_RUN(material, role, light_group);
     for (int role = 0; role < TEXTURE_ROLES; role++) {
         const TextureUse *use = &material->textures[role];
         HASH_RUN(use, wrap_u, nearest);
@@ -69,6 +69,8 @@ static uint64_t hash_lights(const SceneDesc *scene, uint64_t hash) {
         HASH(light->cast_shadows);
         HASH_RUN(light, type, ground_color);
         HASH(light->temperature_kelvin);
+        HASH(scene->lights.at[i].light_group);
+        HASH(scene->lights.at[i].shadowmask_channel);
         if (scene->lights.at[i].profile) HASH(scene->lights.at[i].profile->hash);
         hash = hash_list(scene, &scene->lights.at[i], hash);
     }
@@ -91,6 +93,7 @@ static uint64_t hash_volumes(const SceneDesc *scene, uint64_t hash) {
         const VolumeInstance *instance = &scene->volumes.at[i];
         HASH(instance->world_from_cell);
         HASH(instance->settings.cast_shadows);
+        HASH(instance->light_group);
         for (int slot = 1; slot < VOXEL_SLOTS; slot++)
             HASH_RUN(&instance->voxels->palette[slot].settings, kind, attenuation);
         voxels_visit(instance->voxels, hash_block, &hash);
@@ -104,6 +107,8 @@ bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint) {
     hash = hash_volumes(scene, hash);
     HASH_RUN(&bake->options, samples, texels_per_meter);
     HASH_RUN(&bake->options, max_texels, probes);
+    HASH(bake->options.occlusion_distance);
+    HASH_ARRAY(scene->groups.at, scene->groups.count);
     HASH_ARRAY(bake->atlas.owners, bake->atlas.texel_count);
 
     OWNED Map seen = {0};
@@ -112,6 +117,7 @@ bool fingerprint_bake(Context *cx, const Bake *bake, uint64_t *fingerprint) {
         const Mesh *mesh = drawn_mesh(instance);
         HASH(instance->world_from_local);
         HASH(bake->swaps.of_mesh[i]);
+        HASH(instance->light_group);
         HASH_RUN(instance, role, cast_shadows);
         for (uint32_t k = 0; k < mesh->primitive_count; k++)
             if (!hash_geometry(cx, &seen, mesh->primitives[k].geometry, &hash) ||

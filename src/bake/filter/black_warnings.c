@@ -23,7 +23,7 @@ static void count_texels(Bake *bake, Tally *tallies) {
             const PrimitiveSide *side = atlas_side_of(atlas, owner);
             tally = &tallies[side->placed - bake->desc.meshes.at];
         }
-        bool black = largest(unpack4(bake->light[texel])) == 0;
+        bool black = texel_is_black(bake, texel);
         bool buried = has(flags, TEXEL_ENCLOSED) || (black && has(flags, TEXEL_UNDER_BACK | TEXEL_INVALID));
         tally->texels++;
         tally->buried += buried;

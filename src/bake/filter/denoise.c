@@ -36,9 +36,9 @@ static bool run_over_texels(Context *cx, const Filter *filter, KernelId kernel, 
     return true;
 }
 
-bool pass_is_noisy(const Bake *bake, uint32_t pass) {
+static bool pass_is_noisy(const Bake *bake, uint32_t pass) {
     bool of_lights = pass == PASS_DIRECT || pass == PASS_DIRECT_DIRECTION;
-    return bake->passes[pass] && (!of_lights || has(bake->scene.root.flags, SCENE_HAS_STOCHASTIC_LIGHTS));
+    return !of_lights || has(bake->scene.root.flags, SCENE_HAS_STOCHASTIC_LIGHTS);
 }
 
 // The variance of samples overstates the error of their mean where they are well stratified, as those of direct light
@@ -48,6 +48,22 @@ static float tolerance_for(const Bake *bake, uint32_t pass) {
     return TOLERANCE * (direct ? clampf(3 / sqrtf((float)maxu(bake->options.samples, 1)), 0.3f, 1) : 1);
 }
 
+// `values` may point to null.
+static bool filter_at_level(Context *cx, Filter *filter, DenoiseArgs args, Float4 **values, float tolerance) {
+    args.tolerance = tolerance;
+    args.edge_tolerance = EDGE_CAUTION * tolerance;
+    for (size_t iteration = 0; *values && iteration < ITERATIONS; iteration++) {
+        args.pass = *values;
+        args.smoothed = filter->smoothed;
+        if (!run_over_texels(cx, filter, KERNEL_atrous_variance, &args) ||
+            !run_over_texels(cx, filter, KERNEL_atrous_filter, &args))
+            return false;
+        SWAP(*values, filter->smoothed);
+    }
+    return true;
+}
+
+// Each light group is filtered by its own noise, since any of them may be shown alone.
 bool denoise_passes(Context *cx, Bake *bake) {
     SCOPED(filter_free) Filter filter = {.bake = bake, .cpu = device_create(cx, LX_DEVICE_CPU, false)};
     filter.smoothed = NEW_TEXELS(cx, bake, Float4);
@@ -66,16 +82,13 @@ bool denoise_passes(Context *cx, Bake *bake) {
         }
         args.neighbors = filter.neighbors;
         args.energies = (Float4 *)filter.wider_neighbors; // Idle until the next level.
-        for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) {
-            for (size_t iteration = 0; pass_is_noisy(bake, pass) && iteration < ITERATIONS; iteration++) {
-                args.pass = bake->passes[pass];
-                args.smoothed = filter.smoothed;
-                args.tolerance = tolerance_for(bake, pass);
-                args.edge_tolerance = EDGE_CAUTION * args.tolerance;
-                if (!RUN(atrous_variance) || !RUN(atrous_filter)) return false;
-                SWAP(bake->passes[pass], filter.smoothed);
-            }
+        FOR_EACH_GROUP(bake) {
+            for (uint32_t pass = 0; pass < BAKE_PASSES; pass++)
+                if (pass_is_noisy(bake, pass) &&
+                    !filter_at_level(cx, &filter, args, &group->passes[pass], tolerance_for(bake, pass)))
+                    return false;
         }
+        if (!filter_at_level(cx, &filter, args, &bake->occlusion, tolerance_for(bake, PASS_EMISSION))) return false;
     }
     return true;
 }

@@ -25,6 +25,9 @@ static void dilate_tile(void *user, const Tile *tile) {
     }
 }
 
-bool dilate(Context *cx, Bake *bake, Float4 *values) {
-    return !values || for_each_tile(cx, bake, dilate_tile, &(Dilation){&bake->atlas, values});
+bool dilate(Context *cx, Bake *bake) {
+    Layers layers = list_layers(bake);
+    for (uint32_t i = 0; i < layers.count; i++)
+        if (!for_each_tile(cx, bake, dilate_tile, &(Dilation){&bake->atlas, *layers.at[i].values})) return false;
+    return true;
 }

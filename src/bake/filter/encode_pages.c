@@ -12,9 +12,41 @@ float light_scale_for(float brightest) {
     return clampf(exp2f(ceilf(log2f(brightest < 1 ? brightest : brightest / 32768))), 0x1p-100f, MAX_LIGHT_SCALE);
 }
 
-static void store_direction(uint8_t *texel, vec3 direction, bool covered) {
-    uint32_t bytes = pack_bytes(with_w(direction * 0.5f + 0.5f, covered));
+static void store_bytes(uint8_t *texel, vec3 rgb, bool covered) {
+    uint32_t bytes = pack_bytes(with_w(rgb, covered));
     memcpy(texel, &bytes, sizeof bytes);
+}
+
+static void store_direction(uint8_t *texel, vec3 direction, bool covered) {
+    store_bytes(texel, direction * 0.5f + 0.5f, covered);
+}
+
+typedef struct TexelLight {
+    vec3 light, direction;
+} TexelLight;
+
+static TexelLight light_of_group(const GroupTexels *group, uint32_t texel) {
+    return (TexelLight){unpack4(group->light[texel]), group->direction ? unpack4(group->direction[texel]) : splat3(0)};
+}
+
+static TexelLight all_light(const Bake *bake, uint32_t texel) {
+    if (bake->group_count == 1) return light_of_group(bake->groups, texel);
+    TexelLight sum = {0};
+    FOR_EACH_GROUP(bake) {
+        TexelLight own = light_of_group(group, texel);
+        sum.light += own.light;
+        sum.direction += own.direction * luminance(own.light);
+    }
+    sum.direction /= maxf(luminance(sum.light), 1e-30f);
+    return sum;
+}
+
+static void store_light(const LightmapPage *page, size_t at, TexelLight texel, bool covered) {
+    if (!page->light) return;
+    vec3 light = min3(texel.light / page->scale, splat3(LARGEST_HALF));
+    for (size_t i = 0; i < 3; i++) page->light[at + i] = (uint16_t)float_to_half(light[i]);
+    page->light[at + 3] = covered ? HALF_ONE : 0;
+    if (page->direction) store_direction(&page->direction[at], texel.direction, covered);
 }
 
 static void fill_tile(void *user, const Tile *tile) {
@@ -24,32 +56,38 @@ static void fill_tile(void *user, const Tile *tile) {
         uint32_t owner = bake->atlas.owners[texel];
         if (!owner) continue;
         size_t at = 4 * (size_t)((uint32_t)texel - tile->first_texel);
-        vec3 light = min3(unpack4(bake->light[texel]) / page->scale, splat3(LARGEST_HALF));
-        for (size_t i = 0; i < 3; i++) page->light[at + i] = (uint16_t)float_to_half(light[i]);
-        page->light[at + 3] = has(owner, TOUCHED) ? HALF_ONE : 0;
-        if (!page->direction) continue;
-        store_direction(&page->direction[at], bake->direction ? unpack4(bake->direction[texel]) : splat3(0),
-                        has(owner, TOUCHED));
+        bool covered = has(owner, TOUCHED);
+        store_light(page, at, all_light(bake, (uint32_t)texel), covered);
+        for (uint32_t i = 0; i < light_group_count(bake); i++)
+            store_light(&page->groups[i], at, light_of_group(&bake->groups[i], (uint32_t)texel), covered);
+        for (uint32_t i = 0; i < bake->shadowmask_count; i++)
+            store_shadowmask(bake, i, bake->shadowmasks[i][texel], &page->shadowmasks[i][at]);
+        if (bake->occlusion) store_bytes(&page->occlusion[at], splat3(saturate(bake->occlusion[texel].x)), covered);
     }
 }
 
 typedef struct ChartTally {
     uint32_t texels, touched;
-    bool lit;
+    bool lit; // Or else it holds nothing: a side that is lit only by mixed lights still has its shadowmask.
 } ChartTally;
 
-// Returns the brightest light of the page whose texels run from `first`.
-static float tally_page(const Bake *bake, uint32_t first, uint32_t count, ChartTally *charts) {
-    float brightest = 0;
+typedef struct Brightest {
+    float of_all, of_group[MAX_LIGHT_GROUPS];
+} Brightest;
+
+// For the page whose texels run from `first`.
+static Brightest tally_page(const Bake *bake, uint32_t first, uint32_t count, ChartTally *charts) {
+    Brightest brightest = {0};
     for (uint32_t texel = first, window = window_texels(bake); texel < first + count; texel++) {
         if (texel % window == 0) spill_trim(&bake->spill);
         uint32_t owner = bake->atlas.owners[texel];
         if (!owner) continue;
-        float light = largest(unpack4(bake->light[texel]));
         charts[owner / 2].texels++;
         charts[owner / 2].touched += has(owner, TOUCHED);
-        charts[owner / 2].lit |= light > 0;
-        brightest = maxf(light, brightest);
+        charts[owner / 2].lit = charts[owner / 2].lit || bake->occlusion || !texel_is_black(bake, texel);
+        brightest.of_all = maxf(largest(all_light(bake, texel).light), brightest.of_all);
+        for (uint32_t i = 0; i < light_group_count(bake); i++)
+            brightest.of_group[i] = maxf(largest(unpack4(bake->groups[i].light[texel])), brightest.of_group[i]);
     }
     return brightest;
 }
@@ -83,8 +121,8 @@ static void finish_lightmaps(const Bake *bake) {
 }
 
 // A page on which a rebake keeps texels also keeps its scale.
-static bool begin_page(Context *cx, Bake *bake, uint32_t index, float brightest) {
-    LightmapPage *page = &bake->lighting->pages[index], *held = &bake->rebake.held->pages[index];
+static bool begin_light(Context *cx, uint32_t index, LightmapPage *page, LightmapPage *held, float brightest,
+                        bool directional) {
     size_t texels = (size_t)page->width * page->height;
     bool holds = held->light != NULL;
     page->scale = holds && held->scale > 0 ? held->scale : light_scale_for(brightest);
@@ -94,13 +132,34 @@ static bool begin_page(Context *cx, Bake *bake, uint32_t index, float brightest)
     page->light = holds ? TAKE(held->light) : NEW(cx, uint16_t, 4 * texels);
     page->direction = TAKE(held->direction);
     if (!page->light) return false;
-    if (page->direction || !bake->direction) return true;
+    if (page->direction || !directional) return true;
     page->direction = NEW(cx, uint8_t, 4 * texels);
     if (!page->direction) return false;
     for (size_t at = 0; holds && at < 4 * texels; at += 4)
         if (page->light[at] | page->light[at + 1] | page->light[at + 2] | page->light[at + 3])
             store_direction(&page->direction[at], splat3(0), page->light[at + 3]);
     return true;
+}
+
+static bool begin_image(Context *cx, const LightmapPage *page, uint8_t **held, uint8_t **image) {
+    *image = *held ? TAKE(*held) : NEW(cx, uint8_t, 4 * (size_t)page->width * page->height);
+    return *image;
+}
+
+static bool begin_page(Context *cx, Bake *bake, uint32_t index, Brightest brightest) {
+    LightmapPage *page = &bake->lighting->pages[index], *held = &bake->rebake.held->pages[index];
+    bool directional = false;
+    FOR_EACH_GROUP(bake) directional |= group->direction != NULL;
+    if (!begin_light(cx, index, page, held, brightest.of_all, directional)) return false;
+    for (uint32_t i = 0; i < light_group_count(bake); i++) {
+        bool is_lit = brightest.of_group[i] > 0 || held->groups[i].light;
+        if (is_lit &&
+            !begin_light(cx, index, &page->groups[i], &held->groups[i], brightest.of_group[i], page->direction))
+            return false;
+    }
+    for (uint32_t i = 0; i < bake->shadowmask_count; i++)
+        if (!begin_image(cx, page, &held->shadowmasks[i], &page->shadowmasks[i])) return false;
+    return !bake->occlusion || begin_image(cx, page, &held->occlusion, &page->occlusion);
 }
 
 bool fill_pages(Context *cx, Bake *bake) {

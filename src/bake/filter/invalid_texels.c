@@ -7,7 +7,6 @@
 #define FILL_RADIUS 2 // A texel may be partly visible though its samples are not, and a fetch there reads the next.
 
 static bool has_exit(uint32_t flags, uint32_t dir) { return has(flags, TEXEL_FIRST_EXIT << dir); }
-static bool is_black(const Bake *bake, uint32_t texel) { return !(largest(unpack4(bake->light[texel])) > 0); }
 
 static bool is_walled_all_round(uint32_t flags) { return !has(~flags, (1u << AXIS_DIRECTIONS) - 1); }
 
@@ -19,8 +18,8 @@ static void mark_enclosed(void *user, const Tile *tile) {
         uint32_t *flags = &bake->features[texel].flags;
         for (uint32_t dir = 0; dir < DIRECTIONS && has(*flags, TEXEL_BLOCKED) && !has(*flags, TEXEL_INVALID); dir++) {
             uint32_t other = has_exit(*flags, dir) ? chart_neighbour(&bake->atlas, tile, x, y, dir) : NONE;
-            if (other != NONE && (is_black(bake, (uint32_t)texel) || is_walled_all_round(*flags)) &&
-                !is_black(bake, other))
+            if (other != NONE && (texel_is_black(bake, (uint32_t)texel) || is_walled_all_round(*flags)) &&
+                !texel_is_black(bake, other))
                 *flags |= TEXEL_INVALID | TEXEL_ENCLOSED;
         }
     }
@@ -28,9 +27,8 @@ static void mark_enclosed(void *user, const Tile *tile) {
 
 // The nearest valid texels that have been offered.
 typedef struct Donors {
-    vec4 light, direction;
-    float count;
     int squared_distance;
+    uint32_t count, texels[DIRECTIONS]; // No more are at one distance.
 } Donors;
 
 static void offer_donor(const Bake *bake, const Tile *tile, int x, int y, int dx, int dy, Donors *donors) {
@@ -40,13 +38,17 @@ static void offer_donor(const Bake *bake, const Tile *tile, int x, int y, int dx
         has(bake->features[other].flags, TEXEL_INVALID) || squared_distance > donors->squared_distance)
         return;
     if (squared_distance < donors->squared_distance) *donors = (Donors){.squared_distance = squared_distance};
-    donors->light += unpack4(bake->light[other]);
-    if (bake->direction) donors->direction += unpack4(bake->direction[other]);
-    donors->count++;
+    donors->texels[donors->count++] = other;
 }
 
+typedef struct Fill {
+    const Bake *bake;
+    Layers layers;
+} Fill;
+
 static void fill_tile(void *user, const Tile *tile) {
-    const Bake *bake = user;
+    const Fill *fill = user;
+    const Bake *bake = fill->bake;
     FOR_EACH_TEXEL(tile) {
         uint32_t flags = bake->features[texel].flags;
         if (!has(flags, TEXEL_INVALID)) continue;
@@ -58,12 +60,16 @@ static void fill_tile(void *user, const Tile *tile) {
             for (int dy = -FILL_RADIUS; dy <= FILL_RADIUS; dy++)
                 for (int dx = -FILL_RADIUS; dx <= FILL_RADIUS; dx++) offer_donor(bake, tile, x, y, dx, dy, &donors);
         }
-        if (donors.count == 0) continue;
-        bake->light[texel] = pack4(donors.light / donors.count);
-        if (bake->direction) bake->direction[texel] = pack4(donors.direction / donors.count);
+        for (uint32_t layer = 0; donors.count && layer < fill->layers.count; layer++) {
+            Float4 *values = *fill->layers.at[layer].values;
+            vec4 sum = {0};
+            for (uint32_t i = 0; i < donors.count; i++) sum += unpack4(values[donors.texels[i]]);
+            values[texel] = pack4(sum / (float)donors.count);
+        }
     }
 }
 
 bool fill_invalid_texels(Context *cx, Bake *bake) {
-    return for_each_tile(cx, bake, mark_enclosed, bake) && for_each_tile(cx, bake, fill_tile, bake);
+    return for_each_tile(cx, bake, mark_enclosed, bake) &&
+           for_each_tile(cx, bake, fill_tile, &(Fill){bake, list_layers(bake)});
 }

@@ -16,12 +16,14 @@
 #define POINTS_AT_ONCE (1u << 16) // Each run is solved by itself, which bounds the memory.
 
 typedef struct Unknown {
-    vec3 light, mobility;
+    vec4 value, mobility;
+    uint32_t page, texel;
+    float freedom; // Its mobility, for each unit of its value.
 } Unknown;
 
 // The weighted sum of its unknowns should be zero.
 typedef struct Stitch {
-    vec3 multiplier, inverse_mass;
+    vec4 multiplier, inverse_mass;
     uint32_t unknowns[8];
     float weights[8];
     uint32_t count;
@@ -30,7 +32,6 @@ typedef struct Stitch {
 typedef struct System {
     ARRAY(Stitch) stitches;
     ARRAY(Unknown) unknowns;
-    Indices texels; // Of the unknowns.
     Map unknown_by_texel;
     uint32_t *first_texels; // Of the pages.
 } System;
@@ -38,30 +39,23 @@ typedef struct System {
 static void system_free(System *system) {
     array_free(&system->stitches);
     array_free(&system->unknowns);
-    array_free(&system->texels);
     map_free(&system->unknown_by_texel);
     mem_free(system->first_texels);
 }
 
 // A texel that has no owner is kept from an earlier bake, and does not give way.
-static vec3 light_at(const Bake *bake, const System *system, uint32_t page, uint32_t texel) {
-    if (bake->atlas.owners[texel]) return unpack4(bake->light[texel]);
-    return held_light(&bake->rebake, page, texel - system->first_texels[page]);
-}
-
 static bool find_unknown(Context *cx, const Bake *bake, System *system, uint32_t page, uint32_t texel,
                          uint32_t *unknown) {
     *unknown = map_get(&system->unknown_by_texel, texel);
     if (*unknown != MAP_ABSENT) return true;
     *unknown = (uint32_t)system->unknowns.count;
-    vec3 light = light_at(bake, system, page, texel);
     uint32_t owner = bake->atlas.owners[texel];
-    float mobility = has(owner, TOUCHED) ? 1 : owner ? PADDING_MOBILITY : 0;
+    float freedom = has(owner, TOUCHED) ? 1 : owner ? PADDING_MOBILITY : 0;
     // A coarse level of detail changes nothing round it.
     if (owner && bake->swaps.current && swap_of(bake, atlas_side_of(&bake->atlas, owner)) != bake->swaps.current)
-        mobility = 0;
-    return array_push(cx, &system->unknowns, (Unknown){light, light * mobility}) &&
-           array_push(cx, &system->texels, texel) && map_put(cx, &system->unknown_by_texel, texel, *unknown);
+        freedom = 0;
+    return array_push(cx, &system->unknowns, (Unknown){.page = page, .texel = texel, .freedom = freedom}) &&
+           map_put(cx, &system->unknown_by_texel, texel, *unknown);
 }
 
 // One side of a seam, with the taps that only rounding gives it left out.
@@ -114,34 +108,64 @@ static bool add_stitch(Context *cx, const Bake *bake, System *system, const Seam
     if (is_tightly_curved(bake, sides)) return true;
 
     Stitch stitch = {0};
-    vec3 mass = splat3(0);
     for (int which = 0; which < 2; which++) {
         for (uint32_t i = 0; i < sides[which].count; i++, stitch.count++) {
             if (!find_unknown(cx, bake, system, seam->pages[which], sides[which].texels[i],
                               &stitch.unknowns[stitch.count]))
                 return false;
             stitch.weights[stitch.count] = which ? -sides[which].weights[i] : sides[which].weights[i];
-            mass += system->unknowns.at[stitch.unknowns[stitch.count]].mobility * square(sides[which].weights[i]);
         }
     }
-    stitch.inverse_mass = 1 / (mass + 1e-30f);
     return array_push(cx, &system->stitches, stitch);
+}
+
+static void load_layer(const Bake *bake, const Layer *layer, System *system) {
+    for (size_t i = 0; i < system->unknowns.count; i++) {
+        Unknown *unknown = &system->unknowns.at[i];
+        unknown->value =
+            bake->atlas.owners[unknown->texel]
+                ? unpack4((*layer->values)[unknown->texel])
+                : held_value(bake, layer, unknown->page, unknown->texel - system->first_texels[unknown->page]);
+        unknown->mobility = unknown->value * unknown->freedom;
+    }
+    for (size_t k = 0; k < system->stitches.count; k++) {
+        Stitch *stitch = &system->stitches.at[k];
+        vec4 mass = stitch->multiplier = (vec4){0};
+        for (uint32_t i = 0; i < stitch->count; i++)
+            mass += system->unknowns.at[stitch->unknowns[i]].mobility * square(stitch->weights[i]);
+        stitch->inverse_mass = 1 / (mass + 1e-30f);
+    }
 }
 
 static void solve(System *system) {
     for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         for (size_t k = 0; k < system->stitches.count; k++) {
             Stitch *stitch = &system->stitches.at[k];
-            vec3 mismatch = splat3(0);
+            vec4 mismatch = {0};
             for (uint32_t i = 0; i < stitch->count; i++)
-                mismatch += system->unknowns.at[stitch->unknowns[i]].light * stitch->weights[i];
-            vec3 pull = -(mismatch * stitch->inverse_mass * STIFFNESS + stitch->multiplier) / (STIFFNESS + 1);
+                mismatch += system->unknowns.at[stitch->unknowns[i]].value * stitch->weights[i];
+            vec4 pull = -(mismatch * stitch->inverse_mass * STIFFNESS + stitch->multiplier) / (STIFFNESS + 1);
             stitch->multiplier += pull;
             for (uint32_t i = 0; i < stitch->count; i++) {
                 Unknown *unknown = &system->unknowns.at[stitch->unknowns[i]];
-                unknown->light += unknown->mobility * pull * stitch->weights[i];
+                unknown->value += unknown->mobility * pull * stitch->weights[i];
             }
         }
+    }
+}
+
+static void stitch_layers(Bake *bake, System *system) {
+    Layers layers = list_layers(bake);
+    for (const Layer *layer = layers.at; layer < layers.at + layers.count; layer++) {
+        if (layer->kind == LAYER_DIRECTION) continue;
+        load_layer(bake, layer, system);
+        solve(system);
+        for (size_t i = 0; i < system->unknowns.count; i++) {
+            const Unknown *unknown = &system->unknowns.at[i];
+            if (bake->atlas.owners[unknown->texel])
+                (*layer->values)[unknown->texel] = pack4(max3(unknown->value, splat3(0)));
+        }
+        spill_trim(&bake->spill);
     }
 }
 
@@ -157,19 +181,15 @@ static bool stitch_points(Context *cx, Bake *bake, System *system, const EdgePoi
         !buffer_read(cx, &found, 0, seams, found.size))
         return false;
 
-    system->stitches.count = system->unknowns.count = system->texels.count = 0;
+    system->stitches.count = system->unknowns.count = 0;
     map_free(&system->unknown_by_texel);
     for (uint32_t i = 0; i < count; i++)
         if (seams[i].pages[1] != NONE && !add_stitch(cx, bake, system, &seams[i])) return false;
-    solve(system);
-    for (size_t i = 0; i < system->texels.count; i++)
-        if (bake->atlas.owners[system->texels.at[i]])
-            bake->light[system->texels.at[i]] = pack4(max3(system->unknowns.at[i].light, splat3(0)));
+    stitch_layers(bake, system);
 
     spill_count(&bake->spill, 2 * (edges.size + found.size) + system->stitches.capacity * sizeof(Stitch) +
-                                  system->unknowns.capacity * (sizeof(Unknown) + sizeof(uint32_t)) +
+                                  system->unknowns.capacity * sizeof(Unknown) +
                                   system->unknown_by_texel.capacity * 2 * sizeof(uint64_t));
-    spill_trim(&bake->spill);
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 typedef struct Blend {
     const Bake *bake;
+    const GroupTexels *group;
     const Float4 *passes[BAKE_PASSES];
 } Blend;
 
@@ -15,29 +16,31 @@ static vec3 sum_of(const Blend *blend, int texel, uint32_t first, uint32_t last)
 
 static void blend_tile(void *user, const Tile *tile) {
     const Blend *blend = user;
-    const Bake *bake = blend->bake;
+    const GroupTexels *group = blend->group;
     FOR_EACH_TEXEL(tile) {
         vec3 light = sum_of(blend, texel, PASS_DIRECT, PASS_INDIRECT);
         vec3 toward = sum_of(blend, texel, PASS_DIRECT_DIRECTION, PASS_OTHER_DIRECTION);
-        bake->light[texel] = pack4(min3(max3(light, splat3(0)) * bake->options.intensity, splat3(FAR_AWAY)));
-        if (bake->direction)
-            bake->direction[texel] = pack4(toward * (1 / maxf(maxf(luminance(light), length(toward)), 1e-30f)));
+        group->light[texel] = pack4(min3(max3(light, splat3(0)) * blend->bake->options.intensity, splat3(FAR_AWAY)));
+        if (group->direction)
+            group->direction[texel] = pack4(toward * (1 / maxf(maxf(luminance(light), length(toward)), 1e-30f)));
     }
 }
 
-static Float4 *take_one(Bake *bake, uint32_t first, uint32_t last) {
+static Float4 *take_one(GroupTexels *group, uint32_t first, uint32_t last) {
     for (uint32_t pass = first; pass <= last; pass++)
-        if (bake->passes[pass]) return TAKE(bake->passes[pass]);
+        if (group->passes[pass]) return TAKE(group->passes[pass]);
     return NULL;
 }
 
 bool sum_passes(Context *cx, Bake *bake) {
-    Blend blend = {.bake = bake};
-    for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) blend.passes[pass] = bake->passes[pass];
-    bake->light = take_one(bake, PASS_DIRECT, PASS_INDIRECT);
-    bake->direction = take_one(bake, PASS_DIRECT_DIRECTION, PASS_OTHER_DIRECTION);
-    if (!bake->light) bake->light = NEW_TEXELS(cx, bake, Float4);
-    if (!bake->light || !for_each_tile(cx, bake, blend_tile, &blend)) return false;
-    for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) spill_release(&bake->spill, TAKE(bake->passes[pass]));
+    FOR_EACH_GROUP(bake) {
+        Blend blend = {.bake = bake, .group = group};
+        for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) blend.passes[pass] = group->passes[pass];
+        group->light = take_one(group, PASS_DIRECT, PASS_INDIRECT);
+        group->direction = take_one(group, PASS_DIRECT_DIRECTION, PASS_OTHER_DIRECTION);
+        if (!group->light) group->light = NEW_TEXELS(cx, bake, Float4);
+        if (!group->light || !for_each_tile(cx, bake, blend_tile, &blend)) return false;
+        for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) spill_release(&bake->spill, TAKE(group->passes[pass]));
+    }
     return true;
 }

@@ -5,7 +5,8 @@
 
 typedef struct Limit {
     const Bake *bake;
-    Float4 *light;
+    const Float4 *light;
+    Float4 *limited;
 } Limit;
 
 static void limit_tile(void *user, const Tile *tile) {
@@ -13,23 +14,26 @@ static void limit_tile(void *user, const Tile *tile) {
     const Bake *bake = limit->bake;
     FOR_EACH_TEXEL(tile) {
         uint32_t flags = bake->features[texel].flags;
-        vec4 light = unpack4(bake->light[texel]);
+        vec4 light = unpack4(limit->light[texel]);
         for (uint32_t dir = 0; dir < DIRECTIONS && has(flags, TEXEL_AUTHORED); dir++) {
             uint32_t other = has(flags, 1u << dir) ? chart_neighbour(&bake->atlas, tile, x, y, dir) : NONE;
             if (other != NONE && !has(bake->features[other].flags, TEXEL_INVALID))
-                light = min3(light, unpack4(bake->light[other]));
+                light = min3(light, unpack4(limit->light[other]));
         }
-        limit->light[texel] = pack4(light);
+        limit->limited[texel] = pack4(light);
     }
 }
 
 bool darken_at_uncut_walls(Context *cx, Bake *bake) {
     bool any = false;
     for (size_t i = 0; i < bake->atlas.primitive_sides.count; i++) any |= bake->atlas.primitive_sides.at[i].authored;
-    if (!any) return true;
-    Limit limit = {bake, NEW_TEXELS(cx, bake, Float4)};
-    if (!limit.light || !for_each_tile(cx, bake, limit_tile, &limit)) return false;
-    spill_release(&bake->spill, bake->light);
-    bake->light = limit.light;
+    Layers layers = list_layers(bake);
+    for (const Layer *layer = layers.at; any && layer < layers.at + layers.count; layer++) {
+        if (layer->kind == LAYER_DIRECTION) continue;
+        Limit limit = {bake, *layer->values, NEW_TEXELS(cx, bake, Float4)};
+        if (!limit.limited || !for_each_tile(cx, bake, limit_tile, &limit)) return false;
+        spill_release(&bake->spill, *layer->values);
+        *layer->values = limit.limited;
+    }
     return true;
 }

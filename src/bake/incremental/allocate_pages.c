@@ -159,33 +159,19 @@ static LightmapLayout *create_layout(Context *cx, const Rebake *rebake, const Pa
     return layout;
 }
 
-typedef struct PageCopy {
-    const LightmapPage *from;
-    LightmapPage *to;
-} PageCopy;
-
-static void copy_texel(void *user, uint32_t triangle, uint32_t x, uint32_t y) {
-    (void)triangle;
-    const PageCopy *copy = user;
-    size_t at = 4 * ((size_t)y * copy->to->width + x);
-    memcpy(&copy->to->light[at], &copy->from->light[at], 4 * sizeof *copy->to->light);
-    if (copy->from->direction) memcpy(&copy->to->direction[at], &copy->from->direction[at], 4);
+static BakedLighting *create_lighting(Context *cx, const Bake *bake, const LightmapLayout *layout) {
+    GroupName names[MAX_LIGHT_GROUPS];
+    for (uint32_t i = 0; i < light_group_count(bake); i++) names[i] = bake->desc.groups.at[i].name;
+    HELD BakedLighting *lighting = baked_lighting_create(cx, layout);
+    if (!lighting || !baked_lighting_name_groups(cx, lighting, names, light_group_count(bake))) return NULL;
+    for (uint32_t i = 0; lighting->group_count && i < lighting->page_count; i++)
+        if (!page_add_groups(cx, lighting, &lighting->pages[i])) return NULL;
+    return TAKE(lighting);
 }
 
-// Only the texels that the lightmap reads are copied, so nothing stays of receivers that have gone.
-static bool keep_texels(Context *cx, Rebake *rebake, const PageAllocator *allocator, const Lightmap *former) {
-    FOR_EACH_RECT(former->layout) {
-        const LightmapPage *from = &former->lighting->pages[rect->page];
-        LightmapPage *page = &rebake->held->pages[kept_page_index(allocator, former, rect)];
-        if (!page->light) {
-            size_t texels = (size_t)page->width * page->height;
-            page->scale = from->scale;
-            page->light = NEW(cx, uint16_t, 4 * texels);
-            if (from->direction) page->direction = NEW(cx, uint8_t, 4 * texels);
-            if (!page->light || !page->direction != !from->direction) return false;
-        }
-        visit_footprint(former->layout->mesh->primitives[primitive].geometry, rect,
-                        (PageSize){page->width, page->height}, copy_texel, &(PageCopy){from, page});
+static bool keep_lightmap(Context *cx, Bake *bake, const PageAllocator *allocator, const RebakeItem *item) {
+    FOR_EACH_RECT(item->former->layout) {
+        if (!keep_texels(cx, bake, item, primitive, rect, kept_page_index(allocator, item->former, rect))) return false;
     }
     return true;
 }
@@ -202,14 +188,14 @@ bool place_on_pages(Context *cx, Bake *bake, const Layout *packed) {
     if (!layout) layout = create_layout(cx, rebake, &allocator);
     if (!layout) return false;
 
-    bake->lighting = baked_lighting_create(cx, layout);
-    rebake->held = baked_lighting_create(cx, layout);
+    bake->lighting = create_lighting(cx, bake, layout);
+    rebake->held = create_lighting(cx, bake, layout);
     if (!bake->lighting || !rebake->held) return false;
     for (size_t i = 0; i < rebake->items.count; i++) {
         Lightmap *lightmap = rebake->items.at[i].instance->lightmap;
         if (!lightmap) continue;
         lightmap->lighting = retain(bake->lighting);
-        if (lightmap->held && !keep_texels(cx, rebake, &allocator, rebake->items.at[i].former)) return false;
+        if (lightmap->held && !keep_lightmap(cx, bake, &allocator, &rebake->items.at[i])) return false;
     }
     return true;
 }

@@ -52,11 +52,10 @@ void rebake_free(Rebake *rebake) {
     release(TAKE(rebake->held));
 }
 
-vec3 held_light(const Rebake *rebake, uint32_t page, uint32_t within) {
-    const LightmapPage *held = &rebake->held->pages[page];
-    if (!held->light) return vec3(0, 0, 0);
-    const uint16_t *halves = &held->light[4 * (size_t)within];
-    return vec3(half_to_float(halves[0]), half_to_float(halves[1]), half_to_float(halves[2])) * held->scale;
+const BakedLighting *rebake_kept_texels(const Rebake *rebake) {
+    for (size_t i = 0; i < rebake->items.count; i++)
+        if (rebake->items.at[i].action == REBAKE_KEEP) return rebake->items.at[i].former->lighting;
+    return NULL;
 }
 
 static bool keep_dark_sides(Context *cx, const RebakeItem *item, BakedLighting *lighting) {

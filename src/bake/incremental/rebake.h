@@ -32,8 +32,8 @@ typedef struct Rebake {
 bool rebake_open(Context *cx, Rebake *rebake, SceneDesc *desc);
 void rebake_free(Rebake *rebake);
 
-// The light that a texel of a page keeps from an earlier bake. `within` counts from the page's first.
-vec3 held_light(const Rebake *rebake, uint32_t page, uint32_t within);
+// The lighting of the first lightmap that keeps its texels, or null. It is known once the actions have been chosen.
+const BakedLighting *rebake_kept_texels(const Rebake *rebake);
 
 // Gives `lighting` the dark sides of the lightmaps that are kept.
 bool rebake_close(Context *cx, Rebake *rebake, BakedLighting *lighting);

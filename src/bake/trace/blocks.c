@@ -9,29 +9,35 @@ static bool bends_normals(const Atlas *atlas) {
     return false;
 }
 
-static bool create_passes(Context *cx, Bake *bake) {
-    const Scene *scene = &bake->scene.root;
-    bool lights = scene->light_count > 0,
-         emission = bake->options.samples &&
-                    (scene->emitters || has(scene->flags, SCENE_HAS_EMISSIVE_VOXELS) ||
-                     largest(unpack3(scene->environment.tint) + unpack3(scene->environment.ground)) > 0);
-    bool paths = bake->options.samples && (lights || emission),
-         directional = bake->options.directional && bends_normals(&bake->atlas);
+static bool create_texels(Context *cx, Bake *bake, bool wanted, Float4 **texels) {
+    if (wanted) *texels = NEW_TEXELS(cx, bake, Float4);
+    return !wanted || *texels;
+}
+
+static bool create_passes(Context *cx, Bake *bake, bool directional, GroupTexels *group) {
+    bool lights = group->has_baked_lights, emission = bake->options.samples && group->has_emission;
+    bool paths = bake->options.samples && (bake->scene.root.light_count > 0 || emission);
     bool wanted[BAKE_PASSES] = {[PASS_DIRECT] = lights,
                                 [PASS_EMISSION] = emission,
                                 [PASS_INDIRECT] = paths,
                                 [PASS_DIRECT_DIRECTION] = lights && directional,
                                 [PASS_OTHER_DIRECTION] = paths && directional};
-    for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) {
-        if (wanted[pass]) bake->passes[pass] = NEW_TEXELS(cx, bake, Float4);
-        if (wanted[pass] && !bake->passes[pass]) return false;
-    }
+    for (uint32_t pass = 0; pass < BAKE_PASSES; pass++)
+        if (!create_texels(cx, bake, wanted[pass], &group->passes[pass])) return false;
     return true;
+}
+
+static bool create_all_texels(Context *cx, Bake *bake) {
+    bool directional = bake->options.directional && bends_normals(&bake->atlas);
+    FOR_EACH_GROUP(bake) if (!create_passes(cx, bake, directional, group)) return false;
+    for (uint32_t i = 0; i < bake->shadowmask_count; i++)
+        if (!create_texels(cx, bake, true, &bake->shadowmasks[i])) return false;
+    return create_texels(cx, bake, bake->options.occlusion_distance > 0, &bake->occlusion);
 }
 
 bool create_blocks(Context *cx, Bake *bake) {
     bake->report.texels = atlas_texel_count(&bake->atlas);
-    if (!place_probes(cx, bake) || !create_passes(cx, bake)) return false;
+    if (!place_probes(cx, bake) || !create_all_texels(cx, bake)) return false;
     bake->features = NEW_TEXELS(cx, bake, DenoiserFeatures);
     bake->block_count = probe_block(bake, bake->report.probes + PROBES_A_BLOCK - 1);
     bake->block_states = NEW(cx, uint8_t, bake->block_count);
@@ -63,11 +69,38 @@ bool share_blocks(Context *cx, Bake *bake, uint32_t shard, uint32_t count) {
     return true;
 }
 
+// The arrays that the trace fills, in the order in which a block has a texel's entries.
+typedef struct TracedArrays {
+    Float4 *at[MAX_LIGHT_GROUPS * BAKE_PASSES + MAX_SHADOWMASKS + 1];
+    uint32_t count;
+} TracedArrays;
+
+static TracedArrays traced_arrays(const Bake *bake) {
+    TracedArrays arrays = {0};
+    FOR_EACH_GROUP(bake) {
+        for (uint32_t pass = 0; pass < BAKE_PASSES; pass++)
+            if (group->passes[pass]) arrays.at[arrays.count++] = group->passes[pass];
+    }
+    for (uint32_t i = 0; i < bake->shadowmask_count; i++) arrays.at[arrays.count++] = bake->shadowmasks[i];
+    if (bake->occlusion) arrays.at[arrays.count++] = bake->occlusion;
+    return arrays;
+}
+
+static size_t texel_size(const Bake *bake) {
+    return sizeof(DenoiserFeatures) + traced_arrays(bake).count * sizeof(Float4);
+}
+static size_t probe_sums_size(const Bake *bake) { return (1 + light_group_count(bake)) * sizeof(ProbeSums); }
+static size_t probe_size(const Bake *bake) { return probe_sums_size(bake) + bake->shadowmask_count * sizeof(Float4); }
+
 size_t block_size(const Bake *bake, uint32_t block) {
-    if (!tile_of(bake, block)) return probes_in(bake, block) * sizeof(ProbeSums);
-    size_t size = sizeof(DenoiserFeatures);
-    for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) size += bake->passes[pass] ? sizeof(Float4) : 0;
-    return size * tile_of(bake, block)->touched_count;
+    const Tile *tile = tile_of(bake, block);
+    return tile ? tile->touched_count * texel_size(bake) : probes_in(bake, block) * probe_size(bake);
+}
+
+size_t largest_block_size(const Bake *bake) {
+    size_t tile = (size_t)ATLAS_TILE_SIZE * ATLAS_TILE_SIZE * texel_size(bake),
+           probes = PROBES_A_BLOCK * probe_size(bake);
+    return tile > probes ? tile : probes;
 }
 
 static uint8_t *write_bytes(uint8_t *bytes, const void *data, size_t size) {
@@ -75,49 +108,54 @@ static uint8_t *write_bytes(uint8_t *bytes, const void *data, size_t size) {
     return bytes + size;
 }
 
+static Float4 *shadowmasks_of_probe(const Bake *bake, uint32_t probe) {
+    return &bake->probe_shadowmasks[(size_t)probe * bake->shadowmask_count];
+}
+
 void block_pack(const Bake *bake, uint32_t block, uint8_t *bytes) {
     const Tile *tile = tile_of(bake, block);
     if (!tile) {
-        memcpy(bytes, &bake->probe_sums[first_probe(bake, block)], block_size(bake, block));
+        size_t count = probes_in(bake, block);
+        bytes = write_bytes(bytes, sums_of_probe(bake, first_probe(bake, block)), count * probe_sums_size(bake));
+        write_bytes(bytes, shadowmasks_of_probe(bake, first_probe(bake, block)),
+                    count * bake->shadowmask_count * sizeof(Float4));
         return;
     }
+    TracedArrays arrays = traced_arrays(bake);
     FOR_EACH_TEXEL(tile) {
         if (!is_to_trace(&bake->atlas, texel)) continue;
         bytes = write_bytes(bytes, &bake->features[texel], sizeof(DenoiserFeatures));
-        for (uint32_t pass = 0; pass < BAKE_PASSES; pass++)
-            if (bake->passes[pass]) bytes = write_bytes(bytes, &bake->passes[pass][texel], sizeof(Float4));
+        for (uint32_t i = 0; i < arrays.count; i++) bytes = write_bytes(bytes, &arrays.at[i][texel], sizeof(Float4));
     }
 }
 
-static const uint8_t *read_sums(Float4 *sums, const uint8_t *bytes, bool *sound) {
-    memcpy(sums, bytes, sizeof *sums);
-    *sound &= isfinite(sums->x + sums->y + sums->z + sums->w);
-    return bytes + sizeof *sums;
+// `sums` is made of Float4s.
+static const uint8_t *read_sums(void *sums, size_t size, const uint8_t *bytes, bool *sound) {
+    const Float4 *values = memcpy(sums, bytes, size);
+    for (size_t i = 0; i < size / sizeof *values; i++)
+        *sound &= isfinite(values[i].x + values[i].y + values[i].z + values[i].w);
+    return bytes + size;
 }
 
 bool block_unpack(Bake *bake, uint32_t block, const uint8_t *bytes) {
     const Tile *tile = tile_of(bake, block);
     bool sound = true;
     if (!tile) {
-        for (uint32_t i = 0; i < probes_in(bake, block); i++) {
-            ProbeSums *probe = &bake->probe_sums[first_probe(bake, block) + i];
-            bytes = read_sums(&probe->place, bytes, &sound);
-            for (int k = 0; k < SH_COEFFICIENTS; k++) bytes = read_sums(&probe->light[k], bytes, &sound);
-            for (uint32_t k = 0; k < PROBE_LOBES; k++) {
-                bytes = read_sums(&probe->lobes[k].light, bytes, &sound);
-                bytes = read_sums(&probe->lobes[k].direction, bytes, &sound);
-            }
-        }
+        size_t count = probes_in(bake, block);
+        bytes = read_sums(sums_of_probe(bake, first_probe(bake, block)), count * probe_sums_size(bake), bytes, &sound);
+        read_sums(shadowmasks_of_probe(bake, first_probe(bake, block)), count * bake->shadowmask_count * sizeof(Float4),
+                  bytes, &sound);
         return sound;
     }
+    TracedArrays arrays = traced_arrays(bake);
     FOR_EACH_TEXEL(tile) {
         if (!is_to_trace(&bake->atlas, texel)) continue;
         DenoiserFeatures *feature = memcpy(&bake->features[texel], bytes, sizeof *feature);
         bytes += sizeof *feature;
         for (uint32_t dir = 0; dir < AXIS_DIRECTIONS; dir++)
             sound &= feature->neighbors.to[dir] == NONE || feature->neighbors.to[dir] >> 2 < bake->atlas.texel_count;
-        for (uint32_t pass = 0; pass < BAKE_PASSES; pass++)
-            if (bake->passes[pass]) bytes = read_sums(&bake->passes[pass][texel], bytes, &sound);
+        for (uint32_t i = 0; i < arrays.count; i++)
+            bytes = read_sums(&arrays.at[i][texel], sizeof(Float4), bytes, &sound);
     }
     return sound;
 }

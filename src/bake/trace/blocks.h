@@ -9,6 +9,12 @@
 
 typedef enum BlockState { BLOCK_WANTED, BLOCK_ELSEWHERE, BLOCK_TRACED, BLOCK_SAVED } BlockState;
 
+// Whether any group has the pass.
+static inline bool has_pass(const Bake *bake, uint32_t pass) {
+    FOR_EACH_GROUP(bake) if (group->passes[pass]) return true;
+    return false;
+}
+
 // Makes room for all that the trace gives. Every block is then wanted.
 bool create_blocks(Context *cx, Bake *bake);
 
@@ -17,6 +23,7 @@ bool share_blocks(Context *cx, Bake *bake, uint32_t shard, uint32_t count);
 
 // A block's sums, as bytes.
 size_t block_size(const Bake *bake, uint32_t block);
+size_t largest_block_size(const Bake *bake);
 void block_pack(const Bake *bake, uint32_t block, uint8_t *bytes);
 bool block_unpack(Bake *bake, uint32_t block, const uint8_t *bytes); // False for numbers that no trace gives.
 

@@ -46,7 +46,7 @@ static uint64_t make_grids(const Atlas *atlas, float edge_length, CacheGrid *gri
     return count;
 }
 
-bool irradiance_cache_create(Context *cx, const Atlas *atlas, const GpuScene *scene, uint32_t bounces,
+bool irradiance_cache_create(Context *cx, const Atlas *atlas, const GpuScene *scene, uint32_t bounces, uint32_t groups,
                              HostIrradianceCache *cache) {
     size_t sides = SIDES * (size_t)scene->instance_count;
     uint32_t *firsts = cache->first_side_grids = NEW(cx, uint32_t, atlas->primitive_sides.count + 1);
@@ -72,13 +72,14 @@ bool irradiance_cache_create(Context *cx, const Atlas *atlas, const GpuScene *sc
     uint32_t levels = minu(bounces, LEVELS);
     if (!buffer_upload(cx, device, first_grids, sides * sizeof *first_grids, &cache->first_grids) ||
         !buffer_borrow(cx, device, cache->host_grids, grid_count * sizeof(CacheGrid), &cache->grids) ||
-        !buffer_create(cx, device, levels * count * sizeof(Float3), &cache->light))
+        !buffer_create(cx, device, levels * count * (1 + groups) * sizeof(Float3), &cache->light))
         return false;
     cache->root = (IrradianceCache){.first_grids = cache->first_grids.address,
                                     .grids = cache->grids.address,
                                     .light = cache->light.address,
                                     .count = (uint32_t)count,
-                                    .fewest_bounces = bounces - levels};
+                                    .fewest_bounces = bounces - levels,
+                                    .groups = groups};
     return buffer_upload(cx, device, &cache->root, sizeof cache->root, &cache->on_device);
 }
 
@@ -149,8 +150,8 @@ bool place_cache_entries(Context *cx, const Atlas *atlas, const HostIrradianceCa
 
 bool irradiance_cache_set(Context *cx, const HostIrradianceCache *cache, uint32_t first, uint32_t count,
                           const Float3 *light) {
-    size_t at = (size_t)cache->root.levels * cache->root.count + first;
-    return buffer_write(cx, &cache->light, at * sizeof *light, light, count * sizeof *light);
+    size_t at = (size_t)cache->root.levels * cache->root.count + first, size = (1 + cache->root.groups) * sizeof *light;
+    return buffer_write(cx, &cache->light, at * size, light, count * size);
 }
 
 bool irradiance_cache_end_level(Context *cx, HostIrradianceCache *cache) {

@@ -12,14 +12,14 @@ typedef struct HostIrradianceCache {
 } HostIrradianceCache;
 
 // `cache` starts as all zeros, and is to be freed even after a failure. No light is known yet.
-bool irradiance_cache_create(Context *cx, const Atlas *atlas, const GpuScene *scene, uint32_t bounces,
+bool irradiance_cache_create(Context *cx, const Atlas *atlas, const GpuScene *scene, uint32_t bounces, uint32_t groups,
                              HostIrradianceCache *cache);
 void irradiance_cache_free(HostIrradianceCache *cache);
 
 bool place_cache_entries(Context *cx, const Atlas *atlas, const HostIrradianceCache *cache, uint32_t first,
                          uint32_t count, TexelSample *entries);
 
-// The next level's light is given a run at a time, and then made known.
+// The next level's light is given a run at a time, each entry's followed by its groups', and then made known.
 bool irradiance_cache_set(Context *cx, const HostIrradianceCache *cache, uint32_t first, uint32_t count,
                           const Float3 *light);
 bool irradiance_cache_end_level(Context *cx, HostIrradianceCache *cache);

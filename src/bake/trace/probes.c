@@ -6,8 +6,8 @@
 #define FEWEST_PROBES 400
 #define MOST_PROBES 32768
 #define MOST_PARTS 16384
-#define LEAST_SPACING 6.0f            // Texels.
-#define MAX_INVERSE_DISTANCE 65504.0f // The largest half float.
+#define LEAST_SPACING 6.0f           // Texels.
+#define MOST_SUMMED_PARTS (1u << 17) // In a batch, with those of light groups.
 
 bool place_probes(Context *cx, Bake *bake) {
     if (!bake->options.probes || !bake->options.samples) return true;
@@ -17,9 +17,10 @@ bool place_probes(Context *cx, Bake *bake) {
     if (!place_probe_grid(cx, &bake->desc, &bake->scene, most, density > 0 ? LEAST_SPACING / density : 0, volume))
         return false;
     bake->report.probes = volume->probe_count;
-    bake->probe_sums = SPILL_NEW(cx, &bake->spill, ProbeSums, volume->probe_count);
-    if (volume->probe_count) volume->lobes = NEW(cx, ProbeLobes, volume->probe_count);
-    return bake->probe_sums && (volume->lobes || !volume->probe_count);
+    bake->probe_sums =
+        SPILL_NEW(cx, &bake->spill, ProbeSums, (1 + (size_t)light_group_count(bake)) * volume->probe_count);
+    bake->probe_shadowmasks = SPILL_NEW(cx, &bake->spill, Float4, (size_t)bake->shadowmask_count * volume->probe_count);
+    return bake->probe_sums && bake->probe_shadowmasks;
 }
 
 // A few probes would leave most of a GPU idle, so each is traced in parts. Their number goes by the whole volume, and
@@ -30,9 +31,9 @@ static uint32_t parts_a_probe(const Bake *bake) {
     return parts;
 }
 
-// The probes that are wanted.
+// The probes that are wanted, of a run of blocks.
 typedef struct ProbeBatch {
-    uint32_t count, parts;
+    uint32_t count, parts, layers; // The sums have a layer for all light, and then one for each light group.
     uint32_t *host_numbers;
     Float4 *host_places, *host_sums;
     Buffer numbers, places, sums;
@@ -70,49 +71,72 @@ static bool move_out_of_walls(Context *cx, Bake *bake, ProbeBatch *batch) {
     return buffer_write(cx, &batch->places, 0, batch->host_places, batch->places.size);
 }
 
-static bool batch_open(Context *cx, const Bake *bake, ProbeBatch *batch) {
-    const ProbeVolume *volume = &bake->lighting->probes;
+static bool batch_open(Context *cx, const Bake *bake, uint32_t first, uint32_t end, ProbeBatch *batch) {
     batch->parts = parts_a_probe(bake);
-    batch->host_numbers = NEW(cx, uint32_t, volume->probe_count);
-    batch->host_places = NEW(cx, Float4, volume->probe_count);
-    batch->host_sums = NEW(cx, Float4, PROBE_SUMS * (size_t)volume->probe_count * batch->parts);
-    if (!batch->host_numbers || !batch->host_places || !batch->host_sums) return false;
-    for (uint32_t i = 0; i < volume->probe_count; i++) {
+    batch->layers = 1 + light_group_count(bake);
+    batch->host_numbers = NEW(cx, uint32_t, end - first);
+    batch->host_places = NEW(cx, Float4, end - first);
+    if (!batch->host_numbers || !batch->host_places) return false;
+    for (uint32_t i = first; i < end; i++) {
         if (bake->block_states[probe_block(bake, i)] != BLOCK_WANTED) continue;
-        const Probe *probe = &volume->probes[i];
+        const Probe *probe = &bake->lighting->probes.probes[i];
         batch->host_numbers[batch->count] = i;
         batch->host_places[batch->count++] = pack4(with_w(probe_position(probe), probe->spacing));
     }
-    size_t count = batch->count;
-    return buffer_upload(cx, bake->device, batch->host_numbers, count * sizeof(uint32_t), &batch->numbers) &&
+    size_t count = batch->count, sums = PROBE_SUMS * count * batch->parts * batch->layers;
+    batch->host_sums = NEW(cx, Float4, sums);
+    return batch->host_sums &&
+           buffer_upload(cx, bake->device, batch->host_numbers, count * sizeof(uint32_t), &batch->numbers) &&
            buffer_upload(cx, bake->device, batch->host_places, count * sizeof(Float4), &batch->places) &&
-           buffer_create(cx, bake->device, PROBE_SUMS * count * batch->parts * sizeof(Float4), &batch->sums);
+           buffer_create(cx, bake->device, sums * sizeof(Float4), &batch->sums);
+}
+
+static void join_parts(Float4 *sums, uint32_t parts, ProbeSums *probe) {
+    for (size_t k = PROBE_SUMS; k < (size_t)parts * PROBE_SUMS; k++)
+        sums[k % PROBE_SUMS] = pack4(unpack4(sums[k % PROBE_SUMS]) + unpack4(sums[k]));
+    for (size_t k = 0; k < PROBE_SUMS; k++)
+        if (!isfinite(sums[k].x + sums[k].y + sums[k].z + sums[k].w)) sums[k] = (Float4){0};
+    memcpy(probe->light, sums, sizeof probe->light);
+    find_probe_lobes((const LobeSums *)&sums[SH_COEFFICIENTS], probe->lobes);
 }
 
 static void store_sums(Bake *bake, const ProbeBatch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
-        ProbeSums *probe = &bake->probe_sums[batch->host_numbers[i]];
+        ProbeSums *probe = sums_of_probe(bake, batch->host_numbers[i]);
         probe->place = batch->host_places[i];
-        Float4 *sums = &batch->host_sums[i * batch->parts * PROBE_SUMS];
-        for (size_t k = PROBE_SUMS; k < (size_t)batch->parts * PROBE_SUMS; k++)
-            sums[k % PROBE_SUMS] = pack4(unpack4(sums[k % PROBE_SUMS]) + unpack4(sums[k]));
-        for (size_t k = 0; k < PROBE_SUMS; k++)
-            if (!isfinite(sums[k].x + sums[k].y + sums[k].z + sums[k].w)) sums[k] = (Float4){0};
-        memcpy(probe->light, sums, sizeof probe->light);
-        find_probe_lobes((const LobeSums *)&sums[SH_COEFFICIENTS], probe->lobes);
+        for (size_t layer = 0; layer < batch->layers; layer++)
+            join_parts(&batch->host_sums[(layer * batch->count + i) * batch->parts * PROBE_SUMS], batch->parts,
+                       &probe[layer]);
         bake->block_states[probe_block(bake, batch->host_numbers[i])] = BLOCK_TRACED;
     }
 }
 
-static uint32_t probe_samples(const Bake *bake) { return PATHS_A_TEXEL_PATH * bake->options.samples; }
+// It comes before the light, and leaves the sums clear for that.
+static bool trace_shadowmasks(Context *cx, Bake *bake, ProbeBatch *batch) {
+    ProbeArgs *args = &batch->args;
+    for (uint32_t channel = 0; channel < bake->report.shadowmask_channels; channel++) {
+        args->shadowmask_channel = 1 + channel;
+        if (!schedule_samples(cx, &bake->scheduler, WORK(bake->device, bake_probe_shadowmask, args, batch->count, 1),
+                              shadowmask_samples(bake), &args->first_sample, &args->end_sample) ||
+            !buffer_read(cx, &batch->sums, 0, batch->host_sums, batch->count * sizeof(Float4)) ||
+            !buffer_clear(cx, &batch->sums))
+            return false;
+        for (uint32_t i = 0; i < batch->count; i++) {
+            Float4 *mask =
+                &bake->probe_shadowmasks[(size_t)batch->host_numbers[i] * bake->shadowmask_count + channel / 4];
+            vec4 channels = unpack4(*mask);
+            channels[channel % 4] = shadowmask_ratio(batch->host_sums[i]);
+            *mask = pack4(channels);
+        }
+    }
+    return true;
+}
 
-bool trace_probes(Context *cx, Bake *bake) {
-    if (!bake->report.probes) return true;
+static bool trace_batch(Context *cx, Bake *bake, uint32_t first, uint32_t end) {
     SCOPED(batch_free) ProbeBatch batch = {0};
-    if (!scheduler_announce(cx, &bake->scheduler, "probes", 0.88f) || !batch_open(cx, bake, &batch)) return false;
+    if (!batch_open(cx, bake, first, end, &batch)) return false;
     spill_count(&bake->spill, bake->cache.light.size +
-                                  2 * (uint64_t)batch.count *
-                                      (PROBE_SUMS * sizeof(Float4) * batch.parts + PROBE_CANDIDATES * sizeof(float)));
+                                  2 * (batch.sums.size + (uint64_t)batch.count * PROBE_CANDIDATES * sizeof(float)));
     ProbeArgs *args = &batch.args;
     *args = (ProbeArgs){.scene = bake->scene.address,
                         .numbers = batch.numbers.address,
@@ -123,9 +147,11 @@ bool trace_probes(Context *cx, Bake *bake) {
                         .seed = bake->options.seed,
                         .bounces = bake->options.bounces,
                         .parts = batch.parts,
-                        .part_samples = probe_samples(bake) / batch.parts};
+                        .part_samples = probe_samples(bake) / batch.parts,
+                        .groups = light_group_count(bake),
+                        .layer_size = batch.count * batch.parts};
     uint32_t rays = gpu_scene_rays_per_path(&bake->scene, args->bounces);
-    if (!move_out_of_walls(cx, bake, &batch) ||
+    if (!move_out_of_walls(cx, bake, &batch) || !trace_shadowmasks(cx, bake, &batch) ||
         !schedule_samples(cx, &bake->scheduler, WORK(bake->device, bake_probes, args, batch.count * batch.parts, rays),
                           args->part_samples, &args->first_sample, &args->end_sample) ||
         !buffer_read(cx, &batch.sums, 0, batch.host_sums, batch.sums.size))
@@ -135,50 +161,13 @@ bool trace_probes(Context *cx, Bake *bake) {
     return gpu_scene_count_rays(cx, &bake->scene, &bake->report.rays);
 }
 
-// Ramamoorthi and Hanrahan, "An Efficient Representation for Irradiance Environment Maps", 2001.
-static vec3 irradiance_harmonic(const Bake *bake, uint32_t probe, int harmonic) {
-    float cosine_lobe = harmonic == 0 ? 1 : harmonic < 4 ? 2.0f / 3 : 0.25f;
-    return xyz(unpack4(bake->probe_sums[probe].light[harmonic])) *
-           (4 * PI * cosine_lobe * bake->options.intensity / (float)probe_samples(bake));
-}
-
-// Irradiance / pi on a surface that faces it.
-static vec3 lobe_light(const Bake *bake, uint32_t probe, uint32_t lobe) {
-    return xyz(unpack4(bake->probe_sums[probe].lobes[lobe].light)) *
-           (4 * bake->options.intensity / (float)probe_samples(bake));
-}
-
-static void store_halves(uint16_t halves[3], vec3 value) {
-    for (int i = 0; i < 3; i++) halves[i] = (uint16_t)float_to_half(value[i]);
-}
-
-void store_probes(Bake *bake) {
-    if (!bake->report.probes) return;
-    ProbeVolume *volume = &bake->lighting->probes;
-    float brightest = 0;
-    for (uint32_t i = 0; i < volume->probe_count; i++)
-        for (int k = 0; k < SH_COEFFICIENTS; k++)
-            brightest = maxf(brightest, largest(abs3(irradiance_harmonic(bake, i, k))));
-    float brightest_lobe = 0;
-    for (uint32_t i = 0; i < volume->probe_count; i++)
-        for (uint32_t k = 0; k < PROBE_LOBES; k++)
-            brightest_lobe = maxf(brightest_lobe, largest(lobe_light(bake, i, k)));
-    if (brightest_lobe == 0) mem_free(TAKE(volume->lobes));
-    volume->scale = light_scale_for(maxf(brightest, brightest_lobe));
-
-    const double *origin = bake->scene.origin;
-    for (int axis = 0; axis < 3; axis++) volume->origin[axis] += (float)origin[axis];
-    for (uint32_t i = 0; i < volume->probe_count; i++) {
-        Float4 place = bake->probe_sums[i].place;
-        volume->probes[i].position =
-            (lx_vec3){(float)(place.x + origin[0]), (float)(place.y + origin[1]), (float)(place.z + origin[2])};
-        for (int k = 0; k < SH_COEFFICIENTS; k++)
-            store_halves(volume->probes[i].light[k], irradiance_harmonic(bake, i, k) / volume->scale);
-        for (uint32_t k = 0; volume->lobes && k < PROBE_LOBES; k++) {
-            vec4 mean = lobe_mean_direction(bake->probe_sums[i].lobes[k]);
-            store_halves(volume->lobes[i].of[k].direction, xyz(mean));
-            volume->lobes[i].of[k].inverse_distance = (uint16_t)float_to_half(minf(mean[3], MAX_INVERSE_DISTANCE));
-            store_halves(volume->lobes[i].of[k].light, lobe_light(bake, i, k) / volume->scale);
-        }
-    }
+bool trace_probes(Context *cx, Bake *bake) {
+    uint32_t count = bake->report.probes;
+    uint32_t at_once =
+        MOST_SUMMED_PARTS / (parts_a_probe(bake) * (1 + light_group_count(bake))) / PROBES_A_BLOCK * PROBES_A_BLOCK;
+    for (uint32_t first = 0; first < count; first += at_once)
+        if (!scheduler_announce(cx, &bake->scheduler, "probes", 0.88f) ||
+            !trace_batch(cx, bake, first, minu(first + at_once, count)))
+            return false;
+    return true;
 }

@@ -6,7 +6,8 @@
 #include "shaders/bake/validate_texels.h"
 
 #define HARD_LIGHT_SAMPLES 16 // Enough to smooth a sharp shadow's edge.
-#define CAUSTIC_RAYS 32       // Its shadow rays, and what the search for beams costs.
+#define LEAST_OCCLUSION_SAMPLES 64
+#define CAUSTIC_RAYS 32 // Its shadow rays, and what the search for beams costs.
 #define MOST_VARIANCE 1e34f
 #define TILES_A_THREAD 2
 #define TILES_A_RUN 4
@@ -14,9 +15,20 @@
 #define MOST_IN_BATCH (1u << 20)
 #define MOST_IN_STEPPED_BATCH (1u << 15) // Its transfers share the bus with a game's frames.
 
-#define BYTES_A_TEXEL                                                                      \
-    (2 * (sizeof(TexelSample) + sizeof(DenoiserFeatures) + BAKE_PASSES * sizeof(Float4)) + \
-     4 * sizeof(SampleDisk)) // Host and device.
+// The sums of a batch lie in layers, each with BAKE_PASSES for a texel: all light, each light group, each shadowmask,
+// and then ambient occlusion.
+static uint32_t group_layer(const Bake *bake, uint32_t group) { return light_group_count(bake) ? 1 + group : 0; }
+static uint32_t shadowmask_layer(const Bake *bake, uint32_t index) { return 1 + light_group_count(bake) + index; }
+static uint32_t occlusion_layer(const Bake *bake) { return shadowmask_layer(bake, bake->shadowmask_count); }
+static size_t sums_a_texel(const Bake *bake) {
+    return BAKE_PASSES * (size_t)(occlusion_layer(bake) + !!bake->occlusion);
+}
+
+// Host and device.
+static size_t bytes_a_texel(const Bake *bake) {
+    return 2 * (sizeof(TexelSample) + sizeof(DenoiserFeatures) + sums_a_texel(bake) * sizeof(Float4)) +
+           4 * sizeof(SampleDisk);
+}
 
 typedef struct BatchedTile {
     uint32_t block;
@@ -36,6 +48,9 @@ typedef struct TileBatch {
     uint32_t texel_count;
 } TileBatch;
 
+// Where a texel's sums start, in a batch of `count`.
+static size_t sums_at(uint32_t layer, size_t count, size_t texel) { return BAKE_PASSES * (layer * count + texel); }
+
 static void batch_free(TileBatch *batch) {
     buffer_free(&batch->texels);
     buffer_free(&batch->features);
@@ -53,20 +68,21 @@ static bool batch_open(Context *cx, TileBatch *batch, Bake *bake) {
     uint32_t wanted = maxu(2 * device_info(device)->width,
                            pool_threads(cx->pool) * TILES_A_THREAD * ATLAS_TILE_SIZE * ATLAS_TILE_SIZE);
     uint64_t capacity = minu(wanted, bake->scheduler.next_frame ? MOST_IN_STEPPED_BATCH : MOST_IN_BATCH);
-    uint64_t room = bake->spill.reserve - bake->cache.light.size;
-    if (capacity * BYTES_A_TEXEL > room) capacity = room / BYTES_A_TEXEL;
+    uint64_t room = bake->spill.reserve - smaller_size(bake->cache.light.size, bake->spill.reserve);
+    if (capacity * bytes_a_texel(bake) > room)
+        capacity = maxu((uint32_t)(room / bytes_a_texel(bake)), ATLAS_TILE_SIZE * ATLAS_TILE_SIZE);
     if (capacity > bake->report.texels) capacity = bake->report.texels;
-    spill_count(&bake->spill, capacity * BYTES_A_TEXEL + bake->cache.light.size);
+    spill_count(&bake->spill, capacity * bytes_a_texel(bake) + bake->cache.light.size);
     *batch = (TileBatch){.bake = bake,
                          .capacity = (uint32_t)capacity,
                          .host_texels = NEW(cx, TexelSample, capacity),
                          .host_features = NEW(cx, DenoiserFeatures, capacity),
-                         .host_sums = NEW(cx, Float4, BAKE_PASSES * capacity)};
+                         .host_sums = NEW(cx, Float4, sums_a_texel(bake) * capacity)};
     return batch->host_texels && batch->host_features && batch->host_sums &&
            buffer_create(cx, device, capacity * sizeof(TexelSample), &batch->texels) &&
            buffer_create(cx, device, capacity * sizeof(DenoiserFeatures), &batch->features) &&
            buffer_create(cx, device, 4 * capacity * sizeof(SampleDisk), &batch->disks) &&
-           buffer_create(cx, device, BAKE_PASSES * capacity * sizeof(Float4), &batch->sums);
+           buffer_create(cx, device, sums_a_texel(bake) * capacity * sizeof(Float4), &batch->sums);
 }
 
 // Whether the current swap may have texels in the tile, and whether a later one may. The first takes empty tiles too.
@@ -127,11 +143,20 @@ static void drop_other_swaps(TileBatch *batch) {
 }
 
 static uint32_t direct_samples(const Bake *bake) {
-    if (!bake->passes[PASS_DIRECT]) return 0;
+    if (!has_pass(bake, PASS_DIRECT)) return 0;
     if (!has(bake->scene.root.flags, SCENE_HAS_STOCHASTIC_LIGHTS))
         return maxu(bake->options.samples / 8, HARD_LIGHT_SAMPLES);
     return bake->options.samples ? maxu(bake->options.samples / 2, HARD_LIGHT_SAMPLES) : 4 * HARD_LIGHT_SAMPLES;
 }
+
+// A shadowmask is not denoised.
+uint32_t shadowmask_samples(const Bake *bake) {
+    return has(bake->scene.root.flags, SCENE_HAS_STOCHASTIC_LIGHTS)
+               ? maxu(bake->options.samples / 2, 4 * HARD_LIGHT_SAMPLES)
+               : maxu(bake->options.samples / 8, HARD_LIGHT_SAMPLES);
+}
+
+static uint32_t occlusion_samples(const Bake *bake) { return maxu(bake->options.samples / 2, LEAST_OCCLUSION_SAMPLES); }
 
 static bool rasterize_job(Context *cx, void *user, size_t index) {
     const TileBatch *batch = user;
@@ -152,6 +177,21 @@ static Float4 mean_and_variance(Float4 sums, uint32_t samples) {
     return isfinite(mean[0] + mean[1] + mean[2]) ? pack4(mean) : (Float4){0};
 }
 
+static void store_means(const TileBatch *batch, BatchedTile tile, uint32_t layer, uint32_t pass, uint32_t samples,
+                        Float4 *means) {
+    for (uint32_t i = tile.first; means && i < tile.first + tile.count; i++)
+        means[batch->host_texels[i].index] =
+            mean_and_variance(batch->host_sums[sums_at(layer, batch->texel_count, i) + pass], samples);
+}
+
+static void store_ratios(const TileBatch *batch, BatchedTile tile, uint32_t layer, Float4 *shadowmask) {
+    for (uint32_t i = tile.first; i < tile.first + tile.count; i++) {
+        const Float4 *sums = &batch->host_sums[sums_at(layer, batch->texel_count, i)];
+        shadowmask[batch->host_texels[i].index] = (Float4){shadowmask_ratio(sums[0]), shadowmask_ratio(sums[1]),
+                                                           shadowmask_ratio(sums[2]), shadowmask_ratio(sums[3])};
+    }
+}
+
 static bool store_job(Context *cx, void *user, size_t index) {
     (void)cx;
     const TileBatch *batch = user;
@@ -161,13 +201,14 @@ static bool store_job(Context *cx, void *user, size_t index) {
     if (tile.finishes) bake->block_states[tile.block] = BLOCK_TRACED;
     for (uint32_t i = first; i < end; i++) bake->features[batch->host_texels[i].index] = batch->host_features[i];
     for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) {
-        if (!bake->passes[pass]) continue;
         bool of_lights = pass == PASS_DIRECT || pass == PASS_DIRECT_DIRECTION;
         uint32_t samples = of_lights ? direct_samples(bake) : bake->options.samples;
-        for (uint32_t i = first; i < end; i++)
-            bake->passes[pass][batch->host_texels[i].index] =
-                mean_and_variance(batch->host_sums[BAKE_PASSES * (size_t)i + pass], samples);
+        for (uint32_t group = 0; group < bake->group_count; group++)
+            store_means(batch, tile, group_layer(bake, group), pass, samples, bake->groups[group].passes[pass]);
     }
+    for (uint32_t i = 0; i < bake->shadowmask_count; i++)
+        store_ratios(batch, tile, shadowmask_layer(bake, i), bake->shadowmasks[i]);
+    store_means(batch, tile, occlusion_layer(bake), 0, occlusion_samples(bake), bake->occlusion);
     return true;
 }
 
@@ -177,18 +218,20 @@ static bool trace_samples(Context *cx, Bake *bake, const Work *work, uint32_t sa
     return !samples || schedule_samples(cx, &bake->scheduler, work, samples, &args->first_sample, &args->end_sample);
 }
 
-static TexelArgs args_for(const TileBatch *batch) {
+static TexelArgs args_for(const TileBatch *batch, uint32_t count, uint32_t layer) {
     const Bake *bake = batch->bake;
     return (TexelArgs){.scene = bake->scene.address,
                        .texels = batch->texels.address,
                        .features = batch->features.address,
                        .disks = batch->disks.address,
-                       .sums = batch->sums.address,
+                       .sums = (Float4 *)batch->sums.address + sums_at(layer, count, 0),
                        .cache = bake->cache.on_device.address,
                        .guide = bake->guide.root.address,
-                       .caustics = bake->caustics.root.address,
                        .seed = bake->options.seed,
-                       .bounces = bake->options.bounces};
+                       .bounces = bake->options.bounces,
+                       .groups = light_group_count(bake),
+                       .layer_size = BAKE_PASSES * count,
+                       .occlusion_distance = bake->options.occlusion_distance};
 }
 
 static bool bake_indirect(Context *cx, Bake *bake, TexelArgs *args, uint32_t count, uint32_t samples) {
@@ -203,7 +246,7 @@ static bool send_texels(Context *cx, const TileBatch *batch, size_t count) {
 
 static bool fetch_sums(Context *cx, const TileBatch *batch, size_t count) {
     return buffer_read(cx, &batch->features, 0, batch->host_features, count * sizeof(DenoiserFeatures)) &&
-           buffer_read(cx, &batch->sums, 0, batch->host_sums, BAKE_PASSES * count * sizeof(Float4)) &&
+           buffer_read(cx, &batch->sums, 0, batch->host_sums, sums_a_texel(batch->bake) * count * sizeof(Float4)) &&
            gpu_scene_count_rays(cx, &batch->bake->scene, &batch->bake->report.rays);
 }
 
@@ -217,7 +260,7 @@ static uint32_t cache_samples(const lx_bake_options *options, uint32_t bounces) 
 static bool trace_cache_batch(Context *cx, const TileBatch *batch, uint32_t first, uint32_t count) {
     Bake *bake = batch->bake;
     const IrradianceCache *root = &bake->cache.root;
-    TexelArgs args = args_for(batch);
+    TexelArgs args = args_for(batch, count, 0);
     args.fills_cache = true;
     args.bounces = root->fewest_bounces + root->levels;
     args.seed = hash32(args.seed) + 1 + args.bounces;
@@ -228,11 +271,13 @@ static bool trace_cache_batch(Context *cx, const TileBatch *batch, uint32_t firs
         !bake_indirect(cx, bake, &args, count, samples) || !fetch_sums(cx, batch, count))
         return false;
 
-    Float3 *light = (Float3 *)batch->host_texels; // They have been sent.
-    for (size_t i = 0; i < count; i++) {
-        const Float4 *sums = &batch->host_sums[BAKE_PASSES * i];
+    size_t layers = 1 + root->groups;
+    OWNED Float3 *light = NEW(cx, Float3, layers * count);
+    if (!light) return false;
+    for (size_t i = 0; i < layers * count; i++) {
+        const Float4 *sums = &batch->host_sums[sums_at((uint32_t)(i % layers), count, i / layers)];
         vec3 mean = xyz(unpack4(sums[PASS_EMISSION]) + unpack4(sums[PASS_INDIRECT])) / (float)samples;
-        bool usable = !has(batch->host_features[i].flags, TEXEL_IDLE) && isfinite(mean[0] + mean[1] + mean[2]);
+        bool usable = !has(batch->host_features[i / layers].flags, TEXEL_IDLE) && isfinite(mean[0] + mean[1] + mean[2]);
         light[i] = pack3(usable ? mean : NOT_CACHED);
     }
     return irradiance_cache_set(cx, &bake->cache, first, count, light);
@@ -273,18 +318,46 @@ static bool trace_cache(Context *cx, const TileBatch *batch, Progress *progress)
     return true;
 }
 
+// Each group has beams of its own, so that a bright one does not take a dim one's shadow rays.
+static bool add_caustics(Context *cx, const TileBatch *batch) {
+    Bake *bake = batch->bake;
+    for (uint32_t group = 0; group < bake->group_count; group++) {
+        TexelArgs args = args_for(batch, batch->texel_count, group_layer(bake, group));
+        args.caustics = bake->caustics[group].root.address;
+        args.sample_bits = bits_for(args.end_sample = bake->options.samples);
+        if (args.caustics &&
+            !schedule(cx, &bake->scheduler, WORK(bake->device, bake_caustics, &args, batch->texel_count, CAUSTIC_RAYS)))
+            return false;
+    }
+    return true;
+}
+
+static bool trace_visibility(Context *cx, const TileBatch *batch) {
+    Bake *bake = batch->bake;
+    uint32_t count = batch->texel_count;
+    for (uint32_t channel = 0; channel < bake->report.shadowmask_channels; channel++) {
+        TexelArgs args = args_for(batch, count, shadowmask_layer(bake, channel / 4));
+        args.shadowmask_channel = 1 + channel;
+        if (!trace_samples(cx, bake, WORK(bake->device, bake_shadowmask, &args, count, 1), shadowmask_samples(bake)))
+            return false;
+    }
+    if (!bake->occlusion) return true;
+    TexelArgs args = args_for(batch, count, occlusion_layer(bake));
+    return trace_samples(cx, bake, WORK(bake->device, bake_occlusion, &args, count, 1), occlusion_samples(bake));
+}
+
 static bool run_kernels(Context *cx, const TileBatch *batch) {
     Bake *bake = batch->bake;
     Device *device = bake->device;
     Scheduler *scheduler = &bake->scheduler;
-    TexelArgs args = args_for(batch);
+    TexelArgs args = args_for(batch, batch->texel_count, 0);
     uint32_t count = batch->texel_count, direct_rays = gpu_scene_rays_per_vertex(&bake->scene, LIGHT_SAMPLES_PRIMARY);
     return schedule(cx, scheduler, WORK(device, validate_texels, &args, count, VALIDATION_RAYS)) &&
            schedule(cx, scheduler, WORK(device, find_texel_neighbors, &args, count, 2 * AXIS_DIRECTIONS)) &&
            schedule(cx, scheduler, WORK(device, place_texel_samples, &args, 4 * count, 2)) &&
            trace_samples(cx, bake, WORK(device, bake_direct, &args, count, direct_rays), direct_samples(bake)) &&
-           bake_indirect(cx, bake, &args, count, bake->passes[PASS_INDIRECT] ? bake->options.samples : 0) &&
-           (!args.caustics || schedule(cx, scheduler, WORK(device, bake_caustics, &args, count, CAUSTIC_RAYS)));
+           bake_indirect(cx, bake, &args, count, has_pass(bake, PASS_INDIRECT) ? bake->options.samples : 0) &&
+           add_caustics(cx, batch) && trace_visibility(cx, batch);
 }
 
 static bool trace_batch(Context *cx, TileBatch *batch) {
@@ -293,7 +366,7 @@ static bool trace_batch(Context *cx, TileBatch *batch) {
     if (!parallel_for(cx, batch->tiles.count, rasterize_job, batch)) return false;
     drop_other_swaps(batch);
     size_t count = batch->texel_count;
-    if (bake->passes[PASS_INDIRECT]) bake->report.paths += count * bake->options.samples;
+    if (has_pass(bake, PASS_INDIRECT)) bake->report.paths += count * bake->options.samples;
     return send_texels(cx, batch, count) && run_kernels(cx, batch) && fetch_sums(cx, batch, count) &&
            parallel_for(cx, batch->tiles.count, store_job, batch);
 }
@@ -309,14 +382,14 @@ static double total_cost(const Bake *bake) {
 }
 
 static bool wants_cache(const Bake *bake) {
-    return !bake->subset && bake->passes[PASS_INDIRECT] && bake->report.texels &&
+    return !bake->subset && has_pass(bake, PASS_INDIRECT) && bake->report.texels &&
            memchr(bake->block_states, BLOCK_WANTED, bake->block_count);
 }
 
 bool trace_texels(Context *cx, Bake *bake) {
     SCOPED(batch_free) TileBatch batch = {0};
-    if (wants_cache(bake) &&
-        !irradiance_cache_create(cx, &bake->atlas, &bake->scene, bake->options.bounces, &bake->cache))
+    if (wants_cache(bake) && !irradiance_cache_create(cx, &bake->atlas, &bake->scene, bake->options.bounces,
+                                                      light_group_count(bake), &bake->cache))
         return false;
     Progress progress = {0, total_cost(bake)};
     if (!batch_open(cx, &batch, bake) || !trace_cache(cx, &batch, &progress)) return false;

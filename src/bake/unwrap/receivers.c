@@ -117,8 +117,7 @@ static bool adopt_layout(Context *cx, const Bake *bake, const Receivers *receive
 static void describe_lighting(Bake *bake, const Layout *layout) {
     BakedLighting *lighting = bake->lighting;
     const BakedLighting *kept = kept_lighting(&bake->rebake);
-    bool holds = false;
-    for (size_t i = 0; i < bake->rebake.items.count; i++) holds |= bake->rebake.items.at[i].action == REBAKE_KEEP;
+    bool holds = rebake_kept_texels(&bake->rebake);
     lighting->environment = bake->desc.environment;
     retain(lighting->environment.sky);
     lighting->options = kept && holds ? kept->options : bake->options;
@@ -129,6 +128,7 @@ static void describe_lighting(Bake *bake, const Layout *layout) {
     lighting->options.checkpoint_path = lighting->options.scratch_folder = NULL;
     lighting->options.only = NULL;
     lighting->options.only_count = 0;
+    if (scene_desc_has_sun(&bake->desc)) lighting->sun_shadowmask_channel = bake->desc.lights.at[0].shadowmask_channel;
 }
 
 static bool report_layout(Context *cx, Bake *bake, const Layout *layout) {
@@ -158,11 +158,19 @@ static bool report_layout(Context *cx, Bake *bake, const Layout *layout) {
                 MAX_ATLAS_TEXELS);
 }
 
+// A page has the same images all over, so a partial rebake goes on with the ambient occlusion of the texels it keeps.
+static bool choose_images(Context *cx, Bake *bake) {
+    const BakedLighting *kept = rebake_kept_texels(&bake->rebake);
+    if (kept && kept->options.occlusion_distance > 0)
+        bake->options.occlusion_distance = kept->options.occlusion_distance;
+    return plan_light_groups(cx, bake) && assign_shadowmask_channels(cx, bake);
+}
+
 bool lay_out_receivers(Context *cx, Bake *bake) {
     SceneDesc *set = &bake->desc;
     SCOPED(visible_sides_free) VisibleSides visible = {0};
     if (!scheduler_announce(cx, &bake->scheduler, "visibility", 0) || !choose_actions(cx, bake) ||
-        !find_visible_sides(cx, bake, &visible))
+        !choose_images(cx, bake) || !find_visible_sides(cx, bake, &visible))
         return false;
 
     SCOPED(receivers_free)

@@ -1,10 +1,11 @@
 // Each part of the extension has its writing and its reading side by side.
 #include "formats/gltf/lighting.h"
 
-#include "base/pool.h"
+#include "asset/light_groups.h"
 #include "base/white_point.h"
 #include "formats/gltf/fields.h"
 #include "formats/gltf/node_state.h"
+#include "formats/gltf/pages.h"
 #include "formats/gltf/probe_placements.h"
 #include "formats/packed_image.h"
 #include "sky/daylight.h"
@@ -15,6 +16,9 @@
 // Evenly lit pages pack to almost nothing, so a file may unpack to much more here than elsewhere.
 #define PAGE_BYTES_FLOOR (1024.0 * 1024 * 1024)
 #define PAGE_BYTES_RATIO 2048
+
+// Levels that were baked apart may each bring their own.
+#define MAX_GROUPS_IN_FILE 256
 
 // Of a UV, and of a region's scale and offset. It keeps every texel coordinate within 32 bits.
 #define MAX_UV 256
@@ -102,6 +106,9 @@ static const Field OPTION_FIELDS[] = {
     OPTION("reflections", reflections, .type = FIELD_BOOL),
     OPTION("reflectionSize", reflection_size, .type = FIELD_UINT, 0, MAX_REFLECTION_SIZE),
     OPTION("keepUvs", keep_uvs, .type = FIELD_BOOL),
+    OPTION("shadowmask", shadowmask, .type = FIELD_BOOL),
+    OPTION("lightGroups", light_groups, .type = FIELD_BOOL),
+    OPTION("occlusionDistance", occlusion_distance, .type = FIELD_FLOAT, 0, FLT_MAX),
     {0}};
 
 #define CACHE_KEY(key, member, ...) \
@@ -211,74 +218,83 @@ bool read_environment(Context *cx, const GltfDocument *document, Json json, Envi
     return !sky.value || read_sky(cx, document, sky, &environment->sky);
 }
 
-// ---- Pages ----
+// ---- Shadowmask channels and light groups ----
 
-void write_pages(Writer *writer, json_t *extension, const BakedLighting *lighting) {
-    for (uint32_t i = 0; i < lighting->page_count; i++) {
-        const LightmapPage *page = &lighting->pages[i];
-        json_t *json = push(writer, list_in(writer, extension, "pages"), json_object());
-        write_stored_image(writer, json, (Ktx2Image){page->light, KTX2_RGBA16_SFLOAT, page->width, page->height});
-        put(writer, json, "scale", json_real(page->scale));
-        if (page->direction)
-            write_stored_image(writer, object_in(writer, json, "direction"),
-                               (Ktx2Image){page->direction, KTX2_RGBA8_UNORM, page->width, page->height});
-    }
+void write_shadowmask_channel(Writer *writer, json_t *object, const char *key, uint32_t channel) {
+    if (channel) put(writer, object, key, json_integer(channel - 1));
 }
 
-typedef struct Pages {
-    const GltfDocument *document;
-    Json list;
-    LightmapPage *pages;
-} Pages;
-
-// Reads all but the texels, and adds their size to `bytes`.
-static bool measure_page(Context *cx, const GltfDocument *document, Json json, LightmapPage *page, double *bytes) {
-    Json direction;
-    Ktx2Image image;
-    page->scale = 1;
-    if (!field_float(cx, json, "scale", 0, MAX_LIGHT_SCALE, &page->scale) ||
-        !field_object(cx, json, "direction", &direction) || !measure_stored_image(cx, document, json, &image))
-        return false;
-    if (image.format != KTX2_RGBA16_SFLOAT)
-        return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "must be R16G16B16A16_SFLOAT");
-    page->width = image.width;
-    page->height = image.height;
-    *bytes += (direction.value ? 12.0 : 8.0) * page->width * page->height;
-    if (!direction.value) return true;
-    return measure_stored_image(cx, document, direction, &image) &&
-           ((image.format == KTX2_RGBA8_UNORM && image.width == page->width && image.height == page->height) ||
-            fail_field(cx, direction, NULL, LX_ERROR_BAD_FILE, "must be R8G8B8A8_UNORM, and of its page's size"));
-}
-
-static bool unpack_page(Context *cx, void *user, size_t index) {
-    enum { HALF_SIGN = 0x8000 };
-    const Pages *pages = user;
-    LightmapPage *page = &pages->pages[index];
-    Json json = item_of(pages->list, index), direction = member_of(json, "direction");
-    Ktx2Image image;
-    if (!read_stored_image(cx, pages->document, json, &image)) return false;
-    uint16_t *halves = page->light = image.texels, not_finite = 0;
-    size_t count = (size_t)4 * page->width * page->height;
-    for (size_t i = 0; i < count; i++) {
-        not_finite |= !half_is_finite(halves[i]);
-        halves[i] = halves[i] & HALF_SIGN ? 0 : halves[i];
-    }
-    if (not_finite) return fail_field(cx, json, NULL, LX_ERROR_BAD_FILE, "has a texel that is not finite");
-
-    if (!json_is_object(direction.value)) return true;
-    if (!read_stored_image(cx, pages->document, direction, &image)) return false;
-    page->direction = image.texels;
+bool read_shadowmask_channel(Context *cx, Json object, const char *key, uint32_t *channel) {
+    uint32_t index = 0;
+    if (!field_index(cx, object, key, MAX_SHADOWMASK_CHANNELS, &index)) return false;
+    *channel = has_field(object, key) ? index + 1 : 0;
     return true;
 }
 
-static bool read_pages(Context *cx, const GltfDocument *document, Json list, BakedLighting *lighting) {
-    double bytes = 0;
-    for (uint32_t i = 0; i < lighting->page_count; i++) {
-        if (!measure_page(cx, document, item_of(list, i), &lighting->pages[i], &bytes)) return false;
-        lighting->layout->pages[i] = (PageSize){lighting->pages[i].width, lighting->pages[i].height};
+static json_t *written_groups(const Writer *writer) {
+    return member_of(luxel_extension((Json){writer->root, writer->root}), "lightGroups").value;
+}
+
+uint32_t written_group(const Writer *writer, const char *name) {
+    const json_t *groups = written_groups(writer);
+    json_t *text = json_array_size(groups) ? new_text(name) : NULL;
+    uint32_t index = 0;
+    while (index < json_array_size(groups) && !json_equal(json_object_get(json_array_get(groups, index), "name"), text))
+        index++;
+    json_decref(text);
+    return index < json_array_size(groups) ? index : NO_GROUP;
+}
+
+json_t *add_group_item(Writer *writer, json_t *object, const char *name) {
+    json_t *list = list_in(writer, object, "groups");
+    while (!writer->failed && json_array_size(list) < json_array_size(written_groups(writer)))
+        push(writer, list, json_null());
+    if (!name) return NULL;
+    uint32_t index = written_group(writer, name);
+    bool added = json_array_set_new(list, index, json_object()) == 0 || writer->failed ||
+                 fail(writer->cx, LX_ERROR_OUT_OF_MEMORY, "out of memory");
+    return succeeds(writer, added) ? json_array_get(list, index) : NULL;
+}
+
+bool read_group_name(Context *cx, Json object, const char *key, char *name) {
+    const char *text = NULL;
+    if (!field_string(cx, object, key, &text)) return false;
+    if (text && strlen(text) >= LX_GROUP_NAME_SIZE)
+        return fail_field(cx, object, key, LX_ERROR_BAD_FILE, "must have at most %d bytes", LX_GROUP_NAME_SIZE - 1);
+    if (text) copy_group_name(name, text);
+    return true;
+}
+
+bool read_group_names(Context *cx, Json extension, BakedLighting *lighting) {
+    Json list;
+    GroupName names[MAX_GROUPS_IN_FILE] = {0};
+    if (!field_objects(cx, extension, "lightGroups", &list)) return false;
+    if (length_of(list) > MAX_GROUPS_IN_FILE)
+        return fail_field(cx, extension, "lightGroups", LX_ERROR_LIMIT, "has over %d items", MAX_GROUPS_IN_FILE);
+    for (uint32_t i = 0; i < length_of(list); i++) {
+        if (!read_group_name(cx, item_of(list, i), "name", names[i].text)) return false;
+        bool is_new = *names[i].text;
+        for (uint32_t k = 0; k < i; k++) is_new &= strcmp(names[k].text, names[i].text) != 0;
+        if (!is_new)
+            return fail_field(cx, item_of(list, i), "name", LX_ERROR_BAD_FILE,
+                              "must be there, and be no other group's");
     }
-    if (!check_unpacked_size(cx, document, list, bytes)) return false;
-    return parallel_for(cx, lighting->page_count, unpack_page, &(Pages){document, list, lighting->pages});
+    return baked_lighting_name_groups(cx, lighting, names, length_of(list));
+}
+
+bool field_groups(Context *cx, Json object, const BakedLighting *lighting, Json *list) {
+    *list = member_of(object, "groups");
+    bool sound = !list->value || (json_is_array(list->value) && length_of(*list) == lighting->group_count);
+    for (uint32_t i = 0; sound && i < length_of(*list); i++)
+        sound = json_is_null(item_of(*list, i).value) || json_is_object(item_of(*list, i).value);
+    return sound || fail_field(cx, object, "groups", LX_ERROR_BAD_FILE,
+                               "must have an object or null for each of the %u lightGroups", lighting->group_count);
+}
+
+bool field_shadowmasks(Context *cx, Json object, Json *list) {
+    return field_objects(cx, object, "shadowmasks", list) &&
+           (length_of(*list) <= MAX_SHADOWMASKS ||
+            fail_field(cx, object, "shadowmasks", LX_ERROR_BAD_FILE, "has over %d items", MAX_SHADOWMASKS));
 }
 
 // ---- Matrices ----
@@ -430,6 +446,9 @@ static bool read_nodes(Context *cx, const GltfDocument *document, Json extension
         ModelNode *node = &model->nodes.at[i];
         if (node->source_node == NO_INDEX || node->source_instance != NO_INDEX) continue;
         node->light_is_baked = node->has_light && light_is_baked[node->source_node];
+        Json members = luxel_extension(gltf_item(document, "nodes", node->source_node));
+        if (node->has_light && !read_shadowmask_channel(cx, members, "shadowmaskChannel", &node->shadowmask_channel))
+            return false;
         if (node->mesh && !read_lightmap(cx, &nodes, node)) return false;
     }
     return true;
@@ -461,6 +480,8 @@ bool gltf_read_lighting(Context *cx, const GltfDocument *document, ModelAsset *m
     HELD LightmapLayout *layout = lightmap_layout_create(cx, length_of(pages));
     BakedLighting *lighting = model->lighting = layout ? baked_lighting_create(cx, layout) : NULL;
     return lighting && field_bool(cx, extension, "stale", &model->bake_is_stale) &&
+           read_group_names(cx, extension, lighting) &&
+           read_shadowmask_channel(cx, extension, "sunShadowmaskChannel", &lighting->sun_shadowmask_channel) &&
            read_options(cx, extension, &lighting->options) && read_nodes(cx, document, extension, model) &&
            read_environment(cx, document, environment, &lighting->environment) &&
            read_bake_matrix(cx, extension, &lighting->scene_from_bake) &&

@@ -27,6 +27,22 @@ bool check_unpacked_size(Context *cx, const GltfDocument *document, Json images,
 
 Ktx2Image sky_texels(const Image *sky); // They are still the image's.
 
+// `channel` counts from 1, and a file's from 0. None is not written.
+void write_shadowmask_channel(Writer *writer, json_t *object, const char *key, uint32_t channel);
+bool read_shadowmask_channel(Context *cx, Json object, const char *key, uint32_t *channel);
+
+// Its place in the root's "lightGroups", or NO_GROUP.
+uint32_t written_group(const Writer *writer, const char *name);
+// Gives a page or probes their "groups", with a null for each. Returns a new object in the named one's place, or for a
+// null name nothing.
+json_t *add_group_item(Writer *writer, json_t *object, const char *name);
+bool read_group_name(Context *cx, Json object, const char *key, char *name); // One that is missing is left alone.
+bool read_group_names(Context *cx, Json extension, BakedLighting *lighting);
+
+// The lists "groups" and "shadowmasks" of a page or of probes, which may be absent.
+bool field_groups(Context *cx, Json object, const BakedLighting *lighting, Json *list);
+bool field_shadowmasks(Context *cx, Json object, Json *list);
+
 // Each adds its members to the extension's object at the root.
 void write_pages(Writer *writer, json_t *extension, const BakedLighting *lighting);
 void write_environment(Writer *writer, json_t *extension, const Environment *environment);

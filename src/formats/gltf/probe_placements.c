@@ -35,7 +35,7 @@ static uint32_t write_volume_once(Writer *writer, json_t *extension, Map *writte
     uint32_t index = map_get(written, pointer_key(lighting));
     if (index != MAP_ABSENT) return index;
     index = (uint32_t)written->count;
-    write_probes(writer, push(writer, list_in(writer, extension, "probeVolumes"), json_object()), &lighting->probes);
+    write_probes(writer, push(writer, list_in(writer, extension, "probeVolumes"), json_object()), lighting);
     succeeds(writer, map_put(writer->cx, written, pointer_key(lighting), index));
     return index;
 }
@@ -49,7 +49,7 @@ void write_probe_placements(Writer *writer, World *world, const SavedNodes *node
     for (size_t i = placings.count; i--;)
         if (placings.at[i].shown) main = &placings.at[i];
     json_t *extension = extension_in(writer, writer->root, LIGHTMAP_EXTENSION);
-    write_probes(writer, object_in(writer, extension, "probes"), &main->lighting->probes);
+    write_probes(writer, object_in(writer, extension, "probes"), main->lighting);
     if (placings.count == 1 && main->shown && !(is_saved_world && main->node) &&
         same_bits(&main->scene_from_bake, scene_from_bake, sizeof(Affine)))
         return;
@@ -88,8 +88,14 @@ static bool read_volumes(Context *cx, const GltfDocument *document, Json extensi
     size_t bytes = 0;
     for (uint32_t i = 0; i < length_of(list); i++) {
         BakedLighting *lighting = reader->volumes.at[reader->volumes.count++] = baked_lighting_create(cx, NULL);
-        if (!lighting || !read_probes(cx, document, item_of(list, i), &lighting->probes)) return false;
-        bytes += lighting->probes.probe_count * sizeof(Probe) + lighting->probes.cell_count * sizeof(ProbeCell);
+        if (!lighting || !read_group_names(cx, extension, lighting) ||
+            !read_probes(cx, document, item_of(list, i), lighting))
+            return false;
+        size_t layers = 1;
+        for (uint32_t k = 0; lighting->probes.groups && k < lighting->group_count; k++)
+            layers += lighting->probes.groups[k].probes != NULL;
+        bytes +=
+            layers * lighting->probes.probe_count * sizeof(Probe) + lighting->probes.cell_count * sizeof(ProbeCell);
         if (bytes / PROBE_BYTES_RATIO > document->source_bytes)
             return fail_field(cx, list, NULL, LX_ERROR_LIMIT, "would take over %d times the file's size",
                               PROBE_BYTES_RATIO);
@@ -123,8 +129,7 @@ static bool read_placement(Context *cx, const GltfDocument *document, Json json,
 bool read_probe_placements(Context *cx, const GltfDocument *document, Json extension, ModelAsset *model) {
     BakedLighting *lighting = model->lighting;
     Json main, placements;
-    if (!field_object(cx, extension, "probes", &main) ||
-        (main.value && !read_probes(cx, document, main, &lighting->probes)) ||
+    if (!field_object(cx, extension, "probes", &main) || (main.value && !read_probes(cx, document, main, lighting)) ||
         !field_objects(cx, extension, "probePlacements", &placements))
         return false;
     if (!length_of(placements))

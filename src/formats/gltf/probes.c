@@ -1,6 +1,7 @@
 #include "formats/gltf/probes.h"
 
 #include "formats/gltf/fields.h"
+#include "formats/gltf/lighting.h"
 #include "formats/gltf/reflections.h"
 
 #include <float.h>
@@ -8,16 +9,31 @@
 _Static_assert(sizeof(Probe) == 72 && sizeof(ProbeCell) == 36 && sizeof(ProbeLobes) == 64,
                "the file format fixes them");
 
-void write_probes(Writer *writer, json_t *json, const ProbeVolume *field) {
+static void write_probe_light(Writer *writer, json_t *json, const ProbeVolume *field) {
+    put(writer, json, "scale", json_real(field->scale));
+    write_records(writer, json, "points", field->probes, field->probe_count, sizeof(Probe));
+    if (field->lobes) write_records(writer, json, "lobes", field->lobes, field->probe_count, sizeof(ProbeLobes));
+}
+
+void write_probes(Writer *writer, json_t *json, const BakedLighting *lighting) {
+    const ProbeVolume *field = &lighting->probes;
     put(writer, json, "origin", new_floats(field->origin, 3));
     put(writer, json, "size", json_real(field->size));
     put(writer, json, "min", new_floats(field->low, 3));
     put(writer, json, "max", new_floats(field->high, 3));
     write_reflections(writer, json, &field->reflections);
-    put(writer, json, "scale", json_real(field->scale));
-    write_records(writer, json, "points", field->probes, field->probe_count, sizeof(Probe));
     write_records(writer, json, "cells", field->cells, field->cell_count, sizeof(ProbeCell));
-    if (field->lobes) write_records(writer, json, "lobes", field->lobes, field->probe_count, sizeof(ProbeLobes));
+    write_probe_light(writer, json, field);
+    for (int i = 0; i < MAX_SHADOWMASKS && field->shadowmasks[i]; i++) {
+        json_t *mask = push(writer, list_in(writer, json, "shadowmasks"), json_object());
+        size_t size = 4 * (size_t)field->probe_count;
+        put(writer, mask, "count", json_integer(field->probe_count));
+        put(writer, mask, "bufferView", add_view(writer, COPY(writer->cx, field->shadowmasks[i], size), size));
+    }
+    for (uint32_t i = 0; field->groups && i < lighting->group_count; i++) {
+        json_t *item = add_group_item(writer, json, field->groups[i].probes ? lighting->group_names[i].text : NULL);
+        if (item) write_probe_light(writer, item, &field->groups[i]);
+    }
 }
 
 static bool is_sound(const Probe *probe) {
@@ -89,16 +105,49 @@ static bool read_box(Context *cx, Json json, ProbeVolume *field) {
     return true;
 }
 
-bool read_probes(Context *cx, const GltfDocument *document, Json json, ProbeVolume *field) {
+static bool read_probe_light(Context *cx, const GltfDocument *document, Json json, ProbeVolume *field) {
     field->scale = 1;
-    if (!field_floats(cx, json, "origin", 3, field->origin) || !field_present(cx, json, "size") ||
-        !field_float(cx, json, "size", FLT_MIN, FLT_MAX, &field->size) ||
-        !field_float(cx, json, "scale", 0, MAX_LIGHT_SCALE, &field->scale) || !read_box(cx, json, field) ||
-        !read_reflections(cx, document, json, &field->reflections))
-        return false;
+    if (!field_float(cx, json, "scale", 0, MAX_LIGHT_SCALE, &field->scale)) return false;
     field->probes = read_records(cx, document, json, "points", sizeof(Probe), &field->probe_count);
-    if (!field->probes) return false;
+    return field->probes && check_points(cx, json, field) && read_lobes(cx, document, json, field);
+}
+
+static bool read_shadowmasks(Context *cx, const GltfDocument *document, Json json, ProbeVolume *field) {
+    Json list;
+    if (!field_shadowmasks(cx, json, &list)) return false;
+    for (uint32_t i = 0; i < length_of(list); i++) {
+        const GltfView *view = gltf_view(cx, document, item_of(list, i));
+        if (!view) return false;
+        if (view->bytes.size / 4 < field->probe_count)
+            return fail_field(cx, item_of(list, i), NULL, LX_ERROR_BAD_FILE,
+                              "must have 4 bytes for each of the %u points", field->probe_count);
+        field->shadowmasks[i] = mem_copy(cx, view->bytes.at, field->probe_count, 4);
+        if (!field->shadowmasks[i]) return false;
+    }
+    return true;
+}
+
+static bool read_groups(Context *cx, const GltfDocument *document, Json json, BakedLighting *lighting) {
+    Json list;
+    const ProbeVolume *field = &lighting->probes;
+    if (!field_groups(cx, json, lighting, &list) || (length_of(list) && !probes_add_groups(cx, lighting))) return false;
+    for (uint32_t i = 0; i < length_of(list); i++) {
+        if (json_is_null(item_of(list, i).value)) continue;
+        if (!read_probe_light(cx, document, item_of(list, i), &field->groups[i])) return false;
+        if (field->groups[i].probe_count != field->probe_count)
+            return fail_field(cx, item_of(list, i), "points", LX_ERROR_BAD_FILE,
+                              "must have one record for each of the volume's %u points", field->probe_count);
+    }
+    return true;
+}
+
+bool read_probes(Context *cx, const GltfDocument *document, Json json, BakedLighting *lighting) {
+    ProbeVolume *field = &lighting->probes;
+    if (!field_floats(cx, json, "origin", 3, field->origin) || !field_present(cx, json, "size") ||
+        !field_float(cx, json, "size", FLT_MIN, FLT_MAX, &field->size) || !read_box(cx, json, field) ||
+        !read_reflections(cx, document, json, &field->reflections) || !read_probe_light(cx, document, json, field))
+        return false;
     field->cells = read_records(cx, document, json, "cells", sizeof(ProbeCell), &field->cell_count);
-    return field->cells && check_points(cx, json, field) && check_cells(cx, json, field) &&
-           read_lobes(cx, document, json, field);
+    return field->cells && check_cells(cx, json, field) && read_shadowmasks(cx, document, json, field) &&
+           read_groups(cx, document, json, lighting);
 }

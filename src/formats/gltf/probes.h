@@ -3,7 +3,7 @@
 
 #include "formats/gltf/save/writer.h"
 
-void write_probes(Writer *writer, json_t *json, const ProbeVolume *field);
+void write_probes(Writer *writer, json_t *json, const BakedLighting *lighting);
 
-// `field` starts as all zeros, and its arrays are to be freed even after a failure. What is read is safe to walk.
-bool read_probes(Context *cx, const GltfDocument *document, Json json, ProbeVolume *field);
+// `lighting` has its groups' names, and no probes yet. What is read is safe to walk.
+bool read_probes(Context *cx, const GltfDocument *document, Json json, BakedLighting *lighting);

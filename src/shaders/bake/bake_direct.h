@@ -10,6 +10,7 @@ FN void bake_direct(TexelArgs args, uint index) {
     uint at = BAKE_PASSES * index, slots = analytic_sample_count(scene, LIGHT_SAMPLES_PRIMARY), rays = 0u;
     vec4 lights = unpack4(AT(args.sums, at + PASS_DIRECT)), toward = unpack4(AT(args.sums, at + PASS_DIRECT_DIRECTION));
     Sampler first = texel_sampler(args, index, 0u);
+    if (bakes_groups(args)) clear_group_sums();
     for (uint number = args.first_sample; number < args.end_sample; number++) {
         Sampler rng = sampler_at_index(first, number);
         SampleOrigin start = sample_origin(args, index, rng);
@@ -20,7 +21,9 @@ FN void bake_direct(TexelArgs args, uint index) {
             if (!(largest(sent) > 0.0f) || has(AT(THE(scene).lights, light.index).flags, LIGHT_MIXED)) continue;
             sent *= trace_shadow(scene, start.sp, start.terminator_offset, light, REF(rays));
             sum = light_sum_add(sum, sent, light.direction);
+            if (bakes_groups(args)) add_to_group(light.group, sent, light.direction);
         }
+        if (bakes_groups(args)) end_group_sample(args, index, PASS_DIRECT, PASS_DIRECT_DIRECTION);
         lights += pass_term(sum.light);
         toward += pass_term(sum.direction);
     }

@@ -25,7 +25,7 @@ FN void bake_indirect(TexelArgs args, uint index) {
     ShadingPoint nowhere = {splat3(0.0f), splat3(0.0f), splat3(0.0f), NONE};
     Path path = path_from(nowhere, first, 0u);
     path.alive = false;
-    vec3 first_direction = splat3(0.0f);
+    if (bakes_groups(args)) clear_group_sums();
     LightSum sum = no_light_sum();
     uint begun = args.first_sample;
     WHILE_IN_STEP(path.alive || begun < args.end_sample) {
@@ -44,25 +44,29 @@ FN void bake_indirect(TexelArgs args, uint index) {
             path.cache = args.cache;
             path.guide = args.guide;
             path.guide_cell = first_cell;
+            path.groups = args.groups;
             sum = no_light_sum();
         }
         if (!stays) {
             bool setting_out = path.depth == 0u;
             BsdfSample bounce = path_sample(path);
-            if (setting_out) first_direction = bounce.direction;
-            sum = light_sum_add(sum, path_extend(scene, REF(path), bounce), first_direction);
+            if (setting_out) path.first_direction = bounce.direction;
+            vec3 found = path_extend(scene, REF(path), bounce);
+            sum = light_sum_add(sum, found, path.first_direction);
             if (setting_out) {
                 emission += pass_term(sum.light);
                 sum.light = splat3(0.0f);
+                if (bakes_groups(args)) store_group_light(args, index, PASS_EMISSION);
             }
         }
         if (path.alive) {
             LightSum found = path_next_event(scene, REF(path));
-            sum = stays ? found : light_sum_add(sum, found.light, first_direction);
+            sum = stays ? found : light_sum_add(sum, found.light, path.first_direction);
         }
         if (path.alive) continue;
         bounced += pass_term(sum.light);
         toward += pass_term(sum.direction);
+        if (bakes_groups(args)) end_group_sample(args, index, PASS_INDIRECT, PASS_OTHER_DIRECTION);
     }
     AT(args.sums, at + PASS_EMISSION) = pack4(emission);
     AT(args.sums, at + PASS_INDIRECT) = pack4(bounced);

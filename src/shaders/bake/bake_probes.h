@@ -29,6 +29,15 @@ FN void add_to_probe(ProbeArgs args, uint index, vec3 direction, float distance,
     add_to_sum(args, bin + 1u, with_w(direction, 1.0f / distance) * luminance(light));
 }
 
+// Adds `weight` times a sample's light to the probe, and likewise its group sums to their groups.
+FN void add_sample(ProbeArgs args, uint index, vec3 direction, float distance, vec3 light, vec3 weight) {
+    add_to_probe(args, index, direction, distance, weight * light);
+    if (!WITH_GROUPS || args.groups == 0u) return;
+    FOR_EACH_LIT_GROUP add_to_probe(args, (1u + group) * args.layer_size + index, direction, distance,
+                                    weight * group_sums[group].light);
+    clear_group_sums();
+}
+
 // A surface whose diffuse lobe could have sampled the direction.
 FN ShadingPoint facing_toward(vec3 position, vec3 direction, Sampler rng) {
     vec3 normal = lambert_sample(direction, sample_2d(rng, DIM_POSITION));
@@ -53,6 +62,7 @@ FN void bake_probes(ProbeArgs args, uint index) {
     uint probe = index / args.parts, first = index % args.parts * args.part_samples;
     vec3 position = xyz(unpack4(AT(args.places, probe)));
     uint rays = 0u, light_samples = light_sample_count(scene, LIGHT_SAMPLES_INDIRECT);
+    if (WITH_GROUPS) clear_group_sums();
     for (uint number = first + args.first_sample; number < first + args.end_sample; number++) {
         Sampler rng = sampler_for(hash32(hash32(args.seed) ^ ~AT(args.numbers, probe)), 0u, 0u, number, 0u);
         // The path's direction is drawn first, so that those are evenly spread, and then a normal that could give it.
@@ -61,17 +71,19 @@ FN void bake_probes(ProbeArgs args, uint index) {
         for (uint i = analytic_sample_count(scene, LIGHT_SAMPLES_INDIRECT); i < light_samples; i++) {
             LightSample light = sample_light(scene, sp, i, LIGHT_SAMPLES_INDIRECT, rng);
             vec3 reflected = light.lux * diffuse_response(sp, light);
-            if (largest(reflected) > 0.0f)
-                add_to_probe(args, index, light.direction, light.distance,
-                             reflected * trace_shadow(scene, sp, 0.0f, light, REF(rays)));
+            if (!(largest(reflected) > 0.0f)) continue;
+            if (WITH_GROUPS && args.groups != 0u) add_to_group(light.group, reflected, light.direction);
+            add_sample(args, index, light.direction, light.distance, reflected,
+                       trace_shadow(scene, sp, 0.0f, light, REF(rays)));
         }
 
         BsdfSample bounce = guided_direction(args.guide, position, direction, rng);
         Path path = path_from(facing_toward(position, bounce.direction, rng), rng, args.bounces);
         path.cache = args.cache;
         path.guide = args.guide;
+        path.groups = args.groups;
         bounce.pdf = maxf(lambert_pdf(path.sp.normal, bounce.direction), MIN_BSDF_PDF);
-        add_to_probe(args, index, bounce.direction, FAR_AWAY, bounce.weight * path_trace(scene, REF(path), bounce));
+        add_sample(args, index, bounce.direction, FAR_AWAY, path_trace(scene, REF(path), bounce), bounce.weight);
         rays += path.rays;
     }
     count_rays(scene, index, rays);

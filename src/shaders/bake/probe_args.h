@@ -14,7 +14,7 @@ STRUCT(ProbeArgs) {
     SceneAddress scene;
     Uints numbers;                // Among all of the bake's probes.
     Float4s places;               // Position and spacing.
-    Float4s sums;                 // PROBE_SUMS a part.
+    Float4s sums;                 // PROBE_SUMS a part. Each light group's follow, `layer_size` parts apart.
     Floats scores;                // PROBE_CANDIDATES a probe.
     IrradianceCacheAddress cache; // These two may be null.
     PathGuideAddress guide;
@@ -22,6 +22,8 @@ STRUCT(ProbeArgs) {
     // bake_probes has `parts` invocations a probe, each with sums of its own and a run of `part_samples` samples.
     uint parts, part_samples;
     uint first_sample, end_sample; // Within that run.
+    uint groups, layer_size;
+    uint shadowmask_channel, padding;
 };
 
 // A probe may stay at its grid point, or go toward one of the 26 round it.

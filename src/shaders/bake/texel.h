@@ -4,6 +4,7 @@
 
 #include "shaders/bake/test_rays.h"
 #include "shaders/integrator/caustics.h"
+#include "shaders/integrator/group_sums.h"
 #include "shaders/integrator/irradiance_cache.h"
 #include "shaders/integrator/path_guide.h"
 #include "shaders/sampling/warps.h"
@@ -86,13 +87,16 @@ STRUCT(TexelArgs) {
     TexelSamples texels;
     DenoiserFeatureArray features;
     SampleDisks disks;            // Four a texel.
-    Float4s sums;                 // BAKE_PASSES a texel.
+    Float4s sums;                 // BAKE_PASSES a texel. Each light group's follow, `layer_size` apart.
     IrradianceCacheAddress cache; // These three may be null.
     PathGuideAddress guide;
     CausticsAddress caustics;
     uint seed, bounces;
     uint sample_bits, fills_cache;
     uint first_sample, end_sample; // This dispatch's share.
+    uint groups, layer_size;
+    uint shadowmask_channel;
+    float occlusion_distance;
 };
 
 FN SurfaceInteraction surface_of(SceneAddress scene, TrianglePoint point, uint flags) {
@@ -250,5 +254,26 @@ FN ShadingPoint sample_cache_entry(TexelArgs args, uint index, Sampler rng) {
 
 // What a sample adds to a pass.
 FN vec4 pass_term(vec3 value) { return with_w(value, dot(value, value)); }
+
+FN bool bakes_groups(TexelArgs args) { return WITH_GROUPS && args.groups != 0u; }
+
+FN void add_to_pass(TexelArgs args, uint index, uint group, uint pass, vec3 value) {
+    uint at = (1u + group) * args.layer_size + BAKE_PASSES * index + pass;
+    AT(args.sums, at) = pack4(unpack4(AT(args.sums, at)) + pass_term(value));
+}
+
+// Moves the light that a sample has found so far to a pass of each group.
+FN void store_group_light(TexelArgs args, uint index, uint pass) {
+    FOR_EACH_LIT_GROUP {
+        add_to_pass(args, index, group, pass, group_sums[group].light);
+        group_sums[group].light = splat3(0.0f);
+    }
+}
+
+FN void end_group_sample(TexelArgs args, uint index, uint pass, uint direction_pass) {
+    store_group_light(args, index, pass);
+    FOR_EACH_LIT_GROUP add_to_pass(args, index, group, direction_pass, group_sums[group].direction);
+    clear_group_sums();
+}
 
 #endif

@@ -26,7 +26,8 @@ FN void emit_photons(PhotonArgs args, uint index) {
         flux = light.lux * (cosine * surface.area * source.area_share * share / survival) *
                trace_shadow(scene, sp, 0.0f, light, REF(rays));
     float height = 2.0f * surface.offset / maxf(cosine, 1e-3f);
-    Photon photon = {pack3(surface.position + light.direction * height), pack3(-light.direction), pack3(flux), 0.0f};
+    Photon photon = {pack3(surface.position + light.direction * height), pack3(-light.direction), pack3(flux), 0.0f,
+                     light.group};
     AT(args.photons, index) = photon;
     count_rays(scene, index, rays);
 }

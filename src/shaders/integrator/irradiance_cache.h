@@ -31,10 +31,12 @@ FN uint grid_columns(CacheGrid grid) { return grid.shape >> 17; }
 STRUCT(IrradianceCache) {
     Uints first_grids; // For each instance's front and back, its first triangle's grid; or NONE.
     CacheGrids grids;
-    Float3s light; // `count` entries for each level. Negative for an entry that is not to be used.
+    // `count` entries for each level. Each is its light, which is negative if it is not to be used, and then that of
+    // each light group.
+    Float3s light;
     uint count;
     uint fewest_bounces, levels; // Level i is for paths with `fewest_bounces` + i bounces left.
-    uint padding;
+    uint groups;
 };
 DEVICE_ARRAY(IrradianceCacheAddress, IrradianceCache, 8)
 
@@ -43,27 +45,32 @@ DEVICE_ARRAY(IrradianceCacheAddress, IrradianceCache, 8)
 
 #define NOT_CACHED splat3(-1.0f)
 
-// Irradiance / pi at a hit, less the analytic lights' direct light, for a path with so many bounces left; or
-// NOT_CACHED.
-FN vec3 cached_irradiance(IrradianceCacheAddress cache, Hit hit, bool back, uint bounces_left) {
+// Where in `light` the entry at a hit starts, for a path with so many bounces left; or NONE.
+FN uint cache_entry_at(IrradianceCacheAddress cache, Hit hit, bool back, uint bounces_left) {
     uint level =
         bounces_left > MOST_COUNTED_BOUNCES ? AT(cache, 0).levels - 1u : bounces_left - AT(cache, 0).fewest_bounces;
-    if (level >= AT(cache, 0).levels) return NOT_CACHED;
+    if (level >= AT(cache, 0).levels) return NONE;
     uint first_grid = AT(AT(cache, 0).first_grids, 2u * hit.instance + (back ? 1u : 0u));
-    if (first_grid == NONE) return NOT_CACHED;
+    if (first_grid == NONE) return NONE;
     CacheGrid grid = AT(AT(cache, 0).grids, first_grid + hit.element);
-    if (grid.shape == 0u || hit.distance < CACHE_MIN_DISTANCE * grid.size) return NOT_CACHED;
+    if (grid.shape == 0u || hit.distance < CACHE_MIN_DISTANCE * grid.size) return NONE;
 
     float a = 1.0f - hit.barycentrics[0] - hit.barycentrics[1], b = hit.barycentrics[0], c = hit.barycentrics[1];
     uint apex = grid_apex(grid), rows = grid_rows(grid), columns = grid_columns(grid);
     float down = 1.0f - (apex == 0u ? a : apex == 1u ? b : c), last = apex == 0u ? c : apex == 1u ? a : b;
     float y = saturate(down) * to_float(rows);
-    if (y < APEX_MARGIN) return NOT_CACHED;
+    if (y < APEX_MARGIN) return NONE;
     float x = saturate(last / down) * to_float(columns);
     uint row = to_uint(y), column = to_uint(x);
     if (maxf(fabsf(y - to_float(row) - 0.5f), fabsf(x - to_float(column) - 0.5f)) > 0.5f - CACHE_ENTRY_MARGIN)
-        return NOT_CACHED;
-    return unpack3(AT(AT(cache, 0).light, level * AT(cache, 0).count + grid.first + row * columns + column));
+        return NONE;
+    uint entry = level * AT(cache, 0).count + grid.first + row * columns + column;
+    return WITH_GROUPS ? entry * (1u + AT(cache, 0).groups) : entry;
+}
+
+// Irradiance / pi, less the analytic lights' direct light; or NOT_CACHED.
+FN vec3 cached_irradiance(IrradianceCacheAddress cache, uint entry) {
+    return entry == NONE ? NOT_CACHED : unpack3(AT(AT(cache, 0).light, entry));
 }
 
 #endif

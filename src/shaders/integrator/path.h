@@ -6,6 +6,7 @@
 #ifndef SHADERS_INTEGRATOR_PATH_H
 #define SHADERS_INTEGRATOR_PATH_H
 
+#include "shaders/integrator/group_sums.h"
 #include "shaders/integrator/irradiance_cache.h"
 #include "shaders/integrator/next_event_estimation.h"
 #include "shaders/integrator/path_guide.h"
@@ -52,6 +53,11 @@ STRUCT(Path) {
 
     IrradianceCacheAddress cache; // In which it may end. Either may be null.
     PathGuideAddress guide;
+
+    // With light groups, it also adds all that it finds to group_sums.h. Its caller sets the first two.
+    uint groups;
+    vec3 first_direction;
+    uint cache_entry; // Of `cached`.
 };
 
 // From a white diffuse surface.
@@ -77,6 +83,9 @@ HOT_FN Path path_from(ShadingPoint sp, Sampler rng, uint bounces) {
     path.first_distance = 0.0f;
     path.cache = NULL_ARRAY(IrradianceCacheAddress);
     path.guide = NULL_ARRAY(PathGuideAddress);
+    path.groups = 0u;
+    path.first_direction = splat3(0.0f);
+    path.cache_entry = NONE;
     return path;
 }
 
@@ -93,6 +102,8 @@ HOT_FN Path path_from_camera(ShadingPoint sp, Bsdf bsdf, vec3 wo, uint lobe, Sam
 }
 
 HOT_FN bool is_cached(Path path) { return path.cached[0] >= 0.0f; }
+
+HOT_FN bool sums_groups(Path path) { return WITH_GROUPS && path.groups != 0u; }
 
 // Whether light samples see the vertex's lobe as a rougher one. See lobe_choice.h.
 HOT_FN bool is_widened(Path path) {
@@ -150,8 +161,10 @@ HOT_FN void scatter_diffusely(SceneAddress scene, INOUT(Path) path, SurfaceInter
     DEREF(path).lobe = LOBE_DIFFUSE;
     DEREF(path).caustic_share = 0.0f;
     if (DEREF(path).real_time) find_baked_light(scene, path, surface);
-    if (!is_null(DEREF(path).cache))
-        DEREF(path).cached = cached_irradiance(DEREF(path).cache, hit, surface.back, DEREF(path).bounces_left);
+    if (!is_null(DEREF(path).cache)) {
+        DEREF(path).cache_entry = cache_entry_at(DEREF(path).cache, hit, surface.back, DEREF(path).bounces_left);
+        DEREF(path).cached = cached_irradiance(DEREF(path).cache, DEREF(path).cache_entry);
+    }
     if (!is_cached(DEREF(path)))
         DEREF(path).guide_cell = guide_cell(DEREF(path).guide, surface.position, facing_of(surface.geometric_normal));
 }
@@ -215,11 +228,18 @@ HOT_FN Ray path_leave(SceneAddress scene, INOUT(Path) path, BsdfSample bounce) {
     return ray;
 }
 
-FN vec3 light_of_miss(SceneAddress scene, Ray ray, float pdf) {
+FN vec3 sky_radiance(SceneAddress scene, Ray ray, float pdf) {
     // A reflection shows the background without its sun, since the directional light has a highlight of its own.
     if (ray.mask == MASK_VISIBLE && THE(scene).background.shown != 0u && is_null(THE(scene).environment.cdf))
         return background_gradient(THE(scene).background, ray.direction);
     return environment_with_mis(THE(scene).environment, ray.direction, pdf);
+}
+
+// These two are times the throughput.
+HOT_FN vec3 light_of_miss(SceneAddress scene, Path path, Ray ray) {
+    vec3 light = path.throughput * sky_radiance(scene, ray, path.pdf);
+    if (sums_groups(path)) add_to_group(THE(scene).sky_group, light, path.first_direction);
+    return light;
 }
 
 HOT_FN vec3 light_of_hit(SceneAddress scene, Path path, vec3 direction, Hit hit, SurfaceInteraction surface) {
@@ -229,7 +249,10 @@ HOT_FN vec3 light_of_hit(SceneAddress scene, Path path, vec3 direction, Hit hit,
         sp.origin -= direction * path.refracted_distance;
         sp.normal = direction;
     }
-    return emission_with_mis(scene, sp, direction, path.pdf, hit, surface);
+    Emission emission = emission_with_mis(scene, sp, direction, path.pdf, hit, surface);
+    vec3 light = path.throughput * emission.radiance;
+    if (sums_groups(path)) add_to_group(INSTANCE(scene, emission.instance).group, light, path.first_direction);
+    return light;
 }
 
 // Traces the path's next ray. Returns the emission or environment light that it finds, times the throughput and the MIS
@@ -247,11 +270,11 @@ FN vec3 path_extend(SceneAddress scene, INOUT(Path) path, BsdfSample bounce) {
     DEREF(path).throughput *= traced.transmittance;
     if (DEREF(path).depth == 1u)
         DEREF(path).first_distance = traced.hit.instance == NONE ? FAR_AWAY : traced.hit.distance;
-    if (traced.hit.instance == NONE) return DEREF(path).throughput * light_of_miss(scene, ray, DEREF(path).pdf);
+    if (traced.hit.instance == NONE) return light_of_miss(scene, DEREF(path), ray);
     if (only_misses_count) return splat3(0.0f);
 
     SurfaceInteraction surface = surface_hit(scene, traced.hit, ray.direction);
-    vec3 emitted = DEREF(path).throughput * light_of_hit(scene, DEREF(path), ray.direction, traced.hit, surface);
+    vec3 emitted = light_of_hit(scene, DEREF(path), ray.direction, traced.hit, surface);
     if (WITH_REFRACTION) DEREF(path).refracted_distance += traced.hit.distance;
     if (last) return emitted;
     // A ray stands for a wide cone, so a coarse mip level is as right, and stays in the processor's cache.
@@ -294,6 +317,12 @@ HOT_FN void path_roulette(INOUT(Path) path) {
     if (DEREF(path).alive) DEREF(path).throughput *= 1.0f / survival;
 }
 
+HOT_FN void add_cached_groups(Path path) {
+    for (uint group = 0u; group < path.groups; group++)
+        add_to_group(group, path.throughput * cached_irradiance(path.cache, path.cache_entry + 1u + group),
+                     path.first_direction);
+}
+
 // The direct light at the path's vertex. Where baked light or the cache holds the rest, adds that and ends the path.
 // The cache holds the light of emitters and the environment, so they are not sampled there. Nor are analytic lights at
 // the first vertex, where they have a pass of their own.
@@ -308,7 +337,11 @@ FN LightSum path_next_event(SceneAddress scene, INOUT(Path) path) {
         if (!(largest(reflected) > 0.0f) || already_baked(scene, DEREF(path).baked, light.index)) continue;
         reflected *= trace_shadow(scene, DEREF(path).sp, DEREF(path).terminator_offset, light, REF(DEREF(path).rays));
         sum = light_sum_add(sum, reflected, light.direction);
+        if (sums_groups(DEREF(path)))
+            add_to_group(light.group, reflected,
+                         DEREF(path).depth == 0u ? light.direction : DEREF(path).first_direction);
     }
+    if (sums_groups(DEREF(path)) && is_cached(DEREF(path))) add_cached_groups(DEREF(path));
     if (DEREF(path).baked.known || is_cached(DEREF(path))) {
         sum.light += DEREF(path).throughput * (DEREF(path).baked.known ? DEREF(path).baked.light : DEREF(path).cached);
         DEREF(path).alive = false;

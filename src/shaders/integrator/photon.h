@@ -21,6 +21,7 @@ STRUCT(Photon) {
     Float3 origin, direction;
     Float3 flux;    // Lumens. Black for none.
     float distance; // To what it hits, or else to the edge of the scene.
+    uint group;     // The light group that it comes from.
 };
 DEVICE_ARRAY(Photons, Photon, 4)
 

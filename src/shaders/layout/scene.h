@@ -62,6 +62,18 @@ STRUCT(DfgTables) {
     Float2Table anisotropic;
 };
 
+// The rows of a table of light groups whose sum stands in for a page or a probe volume. `first` is NONE while all of
+// their weights are 1.
+STRUCT(GroupRange) { uint first, count; };
+
+// One light group of a page. `weight` includes its scale.
+STRUCT(GroupPage) {
+    UintTable light, direction;
+    Float3 weight;
+    uint padding;
+};
+DEVICE_TABLE(GroupPages, GroupPage, 8)
+
 // A lightmap page.
 STRUCT(Page) {
     UintTable light;     // Two words a texel: RGBA halves.
@@ -69,6 +81,7 @@ STRUCT(Page) {
     uint width, height;
     float scale;
     uint first_texel; // The texels of all pages are numbered in one run.
+    GroupRange groups;
 };
 DEVICE_TABLE(Pages, Page, 8)
 
@@ -112,7 +125,8 @@ STRUCT(GpuInstance) {
     uint entity, generation; // Its entity's id.
     PreviousVertices previous_vertices;
     Transform previous_scene_from_local; // Before the frame `moved_in`, the latest that moved it.
-    uint moved_in, padding;
+    uint moved_in;
+    uint group; // The light group of its emission, or NONE.
 };
 DEVICE_TABLE(GpuInstances, GpuInstance, 8)
 
@@ -163,9 +177,10 @@ STRUCT(GpuLight) {
     float cone_scale, cone_offset;   // From the cosine off the axis to the strength's square root.
     uint first_listed, listed_count; // For light linking: a range of the scene's `listed`.
     float halo_radius;
-    float bulb_radius;  // From find_bulbs: within this, glowing surfaces do not shadow it.
-    FloatTable profile; // A photometric web, which multiplies `strength`. Or null.
-    uint padding[2];
+    float bulb_radius;       // From find_bulbs: within this, glowing surfaces do not shadow it.
+    FloatTable profile;      // A photometric web, which multiplies `strength`. Or null.
+    uint group;              // Or NONE.
+    uint shadowmask_channel; // From 1, or 0 for none.
 };
 DEVICE_TABLE(GpuLights, GpuLight, 16)
 
@@ -234,6 +249,15 @@ STRUCT(OctreeCell) {
 };
 DEVICE_TABLE(OctreeCells, OctreeCell, 4)
 
+// As a GroupPage.
+STRUCT(GroupProbes) {
+    PackedProbes probes;
+    PackedLobes lobes;
+    Float3 weight;
+    uint padding;
+};
+DEVICE_TABLE(GroupProbeTable, GroupProbes, 8)
+
 STRUCT(GpuProbeVolume) {
     PackedProbes probes;
     PackedLobes lobes; // PROBE_LOBES a probe, or null.
@@ -243,6 +267,7 @@ STRUCT(GpuProbeVolume) {
     Float3 low, high;                           // The box round what was baked, in the bake's space.
     float fade;                                 // Over this distance outside the box, it gives way to a neighbour.
     float scale;
+    GroupRange groups;
 };
 DEVICE_TABLE(GpuProbeVolumes, GpuProbeVolume, 8)
 
@@ -291,7 +316,11 @@ STRUCT(Scene) {
     UnbakedObjects unbaked;
     BoxNodes unbaked_tree; // Round where each may change baked light. Null when empty.
     Uints ray_counts;
-    UintTable listed; // Entities, in rising order within each light's range.
+    UintTable listed;          // Entities, in rising order within each light's range.
+    Float3Table group_weights; // For emission, since lights and the sky have theirs applied. Null while all are 1.
+    GroupPages group_pages;
+    GroupProbeTable group_probes;
+    uint sky_group, group_padding;
     EnvironmentLight environment;
     ProceduralBackground background;
     uint directional_count, light_count;
@@ -312,6 +341,13 @@ DEVICE_TABLE(SceneAddress, Scene, 8)
 
 FN bool is_volume(SceneAddress scene, uint instance) {
     return WITH_VOLUMES && has(INSTANCE(scene, instance).flags, INSTANCE_VOLUME);
+}
+
+// What the weight of its light group makes of an instance's emission.
+FN vec3 weighted_emission(SceneAddress scene, uint instance, vec3 nits) {
+    if (!WITH_GROUPS || is_null(THE(scene).group_weights)) return nits;
+    uint group = INSTANCE(scene, instance).group;
+    return group == NONE ? nits : nits * unpack3(AT(THE(scene).group_weights, group));
 }
 
 // Counters are spread over many cache lines, so that threads seldom meet on one.

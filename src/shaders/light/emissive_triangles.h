@@ -89,39 +89,50 @@ FN LightSample sample_emissive_triangle(SceneAddress scene, vec3 position, vec3 
     vec3 radiance = emission_at(scene, surface.at, textures);
     if (has_alpha) radiance *= alpha_from(scene, surface.at, base_color_at(scene, surface.at, textures));
     bool paths_miss_it = is_hidden_emitter(scene, surface.at.instance) || distance > THE(scene).ray_max;
-    return light_sample(direction, (1.0f - EMITTER_GAP) * distance, radiance * (1.0f / pdf),
-                        paths_miss_it ? 0.0f : pdf);
+    LightSample sampled =
+        light_sample(direction, (1.0f - EMITTER_GAP) * distance, radiance * (1.0f / pdf), paths_miss_it ? 0.0f : pdf);
+    sampled.group = INSTANCE(scene, surface.at.instance).group;
+    return sampled;
 }
 
+STRUCT(Emission) {
+    vec3 radiance;
+    uint instance; // That it comes from, which need not be the one that was hit.
+};
+
 // The emission that a BSDF sample from `sp` finds at a hit, times its MIS weight against sample_emissive_triangle().
-FN vec3 emission_with_mis(SceneAddress scene, ShadingPoint sp, vec3 direction, float pdf, Hit hit,
-                          SurfaceInteraction surface) {
-    if (is_null(THE(scene).emitters) && !has(THE(scene).flags, SCENE_HAS_EMISSIVE_VOXELS)) return splat3(0.0f);
+FN Emission emission_with_mis(SceneAddress scene, ShadingPoint sp, vec3 direction, float pdf, Hit hit,
+                              SurfaceInteraction surface) {
+    Emission emission = {splat3(0.0f), hit.instance};
+    if (is_null(THE(scene).emitters) && !has(THE(scene).flags, SCENE_HAS_EMISSIVE_VOXELS)) return emission;
     EmitterHit found = coincident_emitters(scene, surface, direction, hit.distance);
     uint first_deformed = INSTANCE(scene, hit.instance).first_deformed_emitter;
-    if (found.count == 0u && !is_drawn_side(scene, surface)) return splat3(0.0f);
+    if (found.count == 0u && !is_drawn_side(scene, surface)) return emission;
     if (found.count == 0u && first_deformed != NONE) {
         found.count = 1u;
         found.emitter = first_deformed + hit.element;
         found.barycentrics = hit.barycentrics;
     }
     // Voxels that are too many to list as emitters are found by BSDF samples alone.
-    if (found.count == 0u)
-        return is_volume(scene, hit.instance) ? unpack3(MATERIAL_AT(scene, surface.at).emission) : splat3(0.0f);
+    if (found.count == 0u && is_volume(scene, hit.instance))
+        emission.radiance = weighted_emission(scene, hit.instance, unpack3(MATERIAL_AT(scene, surface.at).emission));
+    if (found.count == 0u) return emission;
 
     // An emitter with alpha stops its share of the rays, so one that has passed through it gets nothing more.
     if (has(EMITTER(scene, found.emitter).flags, EMITTER_HAS_ALPHA) &&
         !has(MATERIAL_AT(scene, surface.at).flags, MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND))
-        return splat3(0.0f);
+        return emission;
     uint leaf = EMITTER(scene, found.emitter).leaf;
-    if (leaf == NONE || is_hidden_emitter(scene, EMITTER(scene, found.emitter).instance)) return splat3(0.0f);
+    emission.instance = EMITTER(scene, found.emitter).instance;
+    if (leaf == NONE || is_hidden_emitter(scene, emission.instance)) return emission;
     surface = emitter_surface(scene, found.emitter, found.barycentrics);
     vec3 radiance =
         emission_at(scene, surface.at, sample_textures(scene, sharp_lookup(surface.at), TEXTURE_BIT(TEXTURE_EMISSION)));
     LightNodes tree = THE(scene).emitter_tree;
     float pmf = to_float(found.count) * light_tree_pmf(tree, leaf, sp.origin, sp.normal);
     float projected_area = surface.area * fabsf(dot(surface.geometric_normal, direction));
-    return radiance * mis_weight(pdf, pmf * square(hit.distance) / maxf(projected_area, 1e-30f));
+    emission.radiance = radiance * mis_weight(pdf, pmf * square(hit.distance) / maxf(projected_area, 1e-30f));
+    return emission;
 }
 
 #endif

@@ -12,10 +12,11 @@ STRUCT(LightSample) {
     float pdf;         // Per steradian, for MIS. 0 for a light that BSDF sampling cannot find.
     uint index;        // Among the scene's analytic lights. NONE for an emitter or the environment.
     float bulb_radius; // As in GpuLight.
+    uint group;        // Its source's light group.
 };
 
 FN LightSample light_sample(vec3 direction, float distance, vec3 lux, float pdf) {
-    LightSample light = {direction, distance, lux, pdf, NONE, 0.0f};
+    LightSample light = {direction, distance, lux, pdf, NONE, 0.0f, NONE};
     return light;
 }
 

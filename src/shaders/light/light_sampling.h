@@ -47,6 +47,7 @@ HOT_FN LightSample sample_chosen_light(SceneAddress scene, ShadingPoint sp, uint
     sampled.lux *= is_linked(scene, light, sp.instance) ? 1.0f / expected_count : 0.0f;
     sampled.index = index;
     sampled.bulb_radius = light.bulb_radius;
+    sampled.group = light.group;
     return sampled;
 }
 
@@ -60,6 +61,7 @@ FN LightSample sample_light(SceneAddress scene, ShadingPoint sp, uint number, ui
         sampled = sample_emissive_triangle(scene, sp.origin, sp.normal, u);
     } else if (number >= analytic) {
         sampled = sample_environment(THE(scene).environment, u);
+        sampled.group = THE(scene).sky_group;
     } else {
         uint index = number;
         float expected_count = 1.0f;

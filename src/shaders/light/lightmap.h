@@ -42,24 +42,46 @@ FN float directional_response(vec3 mean, vec3 normal) {
     return lerp(0.5f + 0.5f * cosine, maxf(cosine, 0.0f), saturate(3.0f * length(mean) - 2.0f)) + 0.02f;
 }
 
+STRUCT(PageLight) { vec3 light, mean_direction; };
+
+FN PageLight fetch_page(UintTable light, UintTable direction, BilinearTaps taps) {
+    PageLight fetched = {splat3(0.0f), splat3(-1.0f)};
+    for (int i = 0; i < 4; i++) {
+        uint red_green = AT(light, 2u * taps.texels[i]), blue = AT(light, 2u * taps.texels[i] + 1u);
+        fetched.light +=
+            vec3(half_to_float(red_green & 0xffffu), half_to_float(red_green >> 16), half_to_float(blue & 0xffffu)) *
+            taps.weights[i];
+        if (!is_null(direction))
+            fetched.mean_direction += xyz(unpack_bytes(AT(direction, taps.texels[i]))) * (2.0f * taps.weights[i]);
+    }
+    return fetched;
+}
+
+FN PageLight fetch_groups(SceneAddress scene, GroupRange groups, BilinearTaps taps) {
+    PageLight sum = {splat3(0.0f), splat3(0.0f)};
+    for (uint i = groups.first; i < groups.first + groups.count; i++) {
+        GroupPage group = AT(THE(scene).group_pages, i);
+        PageLight fetched = fetch_page(group.light, group.direction, taps);
+        vec3 light = fetched.light * unpack3(group.weight);
+        sum.light += light;
+        if (!is_null(group.direction)) sum.mean_direction += fetched.mean_direction * luminance(light);
+    }
+    sum.mean_direction *= 1.0f / maxf(luminance(sum.light), 1e-30f);
+    return sum;
+}
+
 // Irradiance / pi from a surface's lightmap, for its normal after normal mapping.
 FN vec3 lightmap_irradiance(SceneAddress scene, SurfaceInteraction surface, vec3 mapped_normal) {
     uint index = page_of(scene, surface);
     if (index == NONE) return splat3(0.0f);
     Page page = AT(THE(scene).pages, index);
     BilinearTaps taps = bilinear_taps(page_position(scene, surface.at, surface.back), page.width, page.height);
-    vec3 light = splat3(0.0f), mean = splat3(-1.0f);
-    for (int i = 0; i < 4; i++) {
-        uint red_green = AT(page.light, 2u * taps.texels[i]), blue = AT(page.light, 2u * taps.texels[i] + 1u);
-        light +=
-            vec3(half_to_float(red_green & 0xffffu), half_to_float(red_green >> 16), half_to_float(blue & 0xffffu)) *
-            taps.weights[i];
-        if (!is_null(page.direction))
-            mean += xyz(unpack_bytes(AT(page.direction, taps.texels[i]))) * (2.0f * taps.weights[i]);
-    }
+    bool blends = WITH_GROUPS && page.groups.first != NONE;
+    PageLight fetched = blends ? fetch_groups(scene, page.groups, taps) : fetch_page(page.light, page.direction, taps);
+    vec3 light = fetched.light, mean = fetched.mean_direction;
     if (!is_null(page.direction))
         light *= minf(directional_response(mean, mapped_normal) / directional_response(mean, surface.normal), 4.0f);
-    return light * page.scale;
+    return blends ? light : light * page.scale;
 }
 
 STRUCT(BakedLight) {

@@ -19,7 +19,7 @@ FN vec4 unpack_halves(uint x_y, uint z_w) {
                 half_to_float(z_w >> 16));
 }
 
-// `point` and `normal` are in the space of the bake.
+// `point` and `normal` are in the space of the bake. Ringing may leave the result below zero.
 FN vec3 read_probe(PackedProbes probes, PackedLobes lobes, uint probe, vec3 point, vec3 normal, ShBasis basis) {
     vec3 light = splat3(0.0f), offset = point - unpack3(AT(probes, probe).position);
     for (int i = 0; i < 3 * SH_COEFFICIENTS; i++)
@@ -31,7 +31,18 @@ FN vec3 read_probe(PackedProbes probes, PackedLobes lobes, uint probe, vec3 poin
         vec4 mean = unpack_halves(AT(lobes, lobe).direction[0], AT(lobes, lobe).direction[1]);
         light += xyz(color) * lobe_correction(xyz(mean), offset * mean[3], normal);
     }
-    return max3(light, splat3(0.0f));
+    return light;
+}
+
+FN vec3 read_probe_groups(SceneAddress scene, GroupRange groups, bool with_lobes, uint probe, vec3 point, vec3 normal,
+                          ShBasis basis) {
+    vec3 light = splat3(0.0f);
+    for (uint i = groups.first; i < groups.first + groups.count; i++) {
+        GroupProbes group = AT(THE(scene).group_probes, i);
+        if (!with_lobes) group.lobes = NULL_ARRAY(PackedLobes);
+        light += read_probe(group.probes, group.lobes, probe, point, normal, basis) * unpack3(group.weight);
+    }
+    return light;
 }
 
 FN vec3 corner_offset(uint corner) {
@@ -61,6 +72,7 @@ FN VolumeLight read_probe_volume(SceneAddress scene, uint volume, vec3 position,
     OctreeCells cells = PROBE_VOLUME(scene, volume).cells;
     PackedProbes probes = PROBE_VOLUME(scene, volume).probes;
     PackedLobes lobes = PROBE_VOLUME(scene, volume).lobes;
+    GroupRange groups = PROBE_VOLUME(scene, volume).groups;
     vec3 point = min3(max3(transformed(PROBE_VOLUME(scene, volume).cube_from_scene, position), splat3(0.0f)),
                       splat3(0.9999999f));
     uint ancestors[MAX_PROBE_OCTREE_DEPTH + 1];
@@ -92,8 +104,11 @@ FN VolumeLight read_probe_volume(SceneAddress scene, uint volume, vec3 position,
                 missing_weight += weight;
                 continue;
             }
-            vec3 light = read_probe(probes, lobes, probe, in_bake, normal, basis),
-                 at = unpack3(AT(probes, probe).position);
+            vec3 light = WITH_GROUPS && groups.first != NONE
+                             ? read_probe_groups(scene, groups, !is_mean, probe, in_bake, normal, basis)
+                             : read_probe(probes, lobes, probe, in_bake, normal, basis);
+            light = max3(light, splat3(0.0f));
+            vec3 at = unpack3(AT(probes, probe).position);
             if (luminance(light) < luminance(darkest)) darkest = light;
             weight = share * weight + 1e-9f;
             vec3 way = way_into_box(PROBE_VOLUME(scene, volume).low, PROBE_VOLUME(scene, volume).high, at);

@@ -76,7 +76,8 @@ FN vec4 base_color_at(SceneAddress scene, SurfacePoint at, TextureValues texture
 }
 
 FN vec3 emission_at(SceneAddress scene, SurfacePoint at, TextureValues textures) {
-    return unpack3(MATERIAL_AT(scene, at).emission) * xyz(textures.of[TEXTURE_EMISSION]);
+    return weighted_emission(scene, at.instance,
+                             unpack3(MATERIAL_AT(scene, at).emission) * xyz(textures.of[TEXTURE_EMISSION]));
 }
 
 // Whether a point is drawn as if it shone: it is emissive or unlit, and not black.

@@ -44,7 +44,7 @@ HOT_FN MaterialInputs material_factors(SceneAddress scene, SurfacePoint at) {
                           unpack3(material.diffuse_transmission_color)};
     MaterialInputs inputs = {up,
                              xyz(vertex_colored(scene, at, unpack4(material.base_color))),
-                             unpack3(material.emission),
+                             weighted_emission(scene, at.instance, unpack3(material.emission)),
                              unpack3(material.f0),
                              material.specular,
                              material.ior,

@@ -2,6 +2,7 @@
 
 #include "base/color_temperature.h"
 #include "base/text.h"
+#include "formats/gltf/lighting.h"
 #include "formats/gltf/load/name_index.h"
 #include "formats/gltf/profiles.h"
 #include "formats/gltf/ranges.h"
@@ -19,7 +20,7 @@ static const char *const kind_names[SETTINGS_KINDS] = {"node", "mesh", "material
 
 #define KEY_NAMES                                                                      \
     "luxel_mobility, luxel_role, luxel_density, luxel_glass, luxel_reflection_probe, " \
-    "luxel_light_mode, luxel_light_radius, "                                           \
+    "luxel_light_group, luxel_light_mode, luxel_light_radius, "                        \
     "luxel_light_shape, luxel_light_size, luxel_light_nits, luxel_temperature, luxel_ies and luxel_ies_multiplier"
 
 // The kinds of object that can have a setting; none if there is no such setting.
@@ -27,12 +28,19 @@ static unsigned kinds_with(const char *key) {
     static const struct {
         const char *name;
         unsigned kinds;
-    } keys[] = {{"luxel_mobility", NODE | MESH},           {"luxel_role", NODE | MESH | MATERIAL | LIGHT},
-                {"luxel_density", NODE | MESH | MATERIAL}, {"luxel_glass", NODE | MESH | MATERIAL},
-                {"luxel_reflection_probe", NODE},          {"luxel_light_mode", NODE | LIGHT},
-                {"luxel_light_radius", NODE | LIGHT},      {"luxel_light_shape", NODE | LIGHT},
-                {"luxel_light_size", NODE | LIGHT},        {"luxel_light_nits", NODE | LIGHT},
-                {"luxel_temperature", NODE | LIGHT},       {"luxel_ies", NODE | LIGHT},
+    } keys[] = {{"luxel_mobility", NODE | MESH},
+                {"luxel_role", NODE | MESH | MATERIAL | LIGHT},
+                {"luxel_density", NODE | MESH | MATERIAL},
+                {"luxel_glass", NODE | MESH | MATERIAL},
+                {"luxel_light_group", NODE | MESH | MATERIAL | LIGHT},
+                {"luxel_light_mode", NODE | LIGHT},
+                {"luxel_light_radius", NODE | LIGHT},
+                {"luxel_light_shape", NODE | LIGHT},
+                {"luxel_light_size", NODE | LIGHT},
+                {"luxel_light_nits", NODE | LIGHT},
+                {"luxel_temperature", NODE | LIGHT},
+                {"luxel_ies", NODE | LIGHT},
+                {"luxel_reflection_probe", NODE},
                 {"luxel_ies_multiplier", NODE | LIGHT}};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (!strcmp(key, keys[i].name)) return keys[i].kinds;
@@ -43,6 +51,7 @@ Settings settings_overlay(Settings under, Settings over) {
     if (over.mobility) under.mobility = over.mobility;
     if (over.role) under.role = over.role;
     if (over.density > 0) under.density = over.density;
+    if (*over.light_group.text) under.light_group = over.light_group;
     if (over.has_glass) under.has_glass = true, under.glass = over.glass;
     if (over.has_reflection_probe) {
         under.has_reflection_probe = true;
@@ -63,7 +72,8 @@ Settings settings_overlay(Settings under, Settings over) {
 // Clears the settings that do not apply to that kind of object.
 static Settings applicable_to(SettingsKind kind, Settings all) {
     if (kind == OF_MESHES || kind == OF_MATERIALS)
-        return (Settings){all.mobility, all.role, all.density, .has_glass = all.has_glass, .glass = all.glass};
+        return (Settings){all.mobility,      all.role, all.density, all.light_group, .has_glass = all.has_glass,
+                          .glass = all.glass};
     if (kind == OF_LIGHTS)
         all.mobility = LX_MOBILITY_INHERIT, all.density = 0, all.has_glass = all.has_reflection_probe = false;
     return all;
@@ -122,6 +132,7 @@ static bool read_values(Context *cx, const GltfSettings *all, Json json, Setting
     if (!field_word(cx, json, "luxel_mobility", "static, movable", &mobility) ||
         !field_word(cx, json, "luxel_role", "receiver, occluder, ignore", &role) ||
         !field_float(cx, json, "luxel_density", 1e-3f, 1e3f, &settings->density) ||
+        !read_group_name(cx, json, "luxel_light_group", settings->light_group.text) ||
         !field_bool(cx, json, "luxel_glass", &settings->glass) ||
         !field_word(cx, json, "luxel_light_mode", "baked, mixed, realtime", &settings->light_mode) ||
         !field_float(cx, json, "luxel_light_radius", 0, MAX_LIGHT_METERS, &settings->light_radius) ||

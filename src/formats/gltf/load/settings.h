@@ -1,6 +1,7 @@
 // The luxel_* settings of a file's objects, from their extras and from settings files.
 #pragma once
 
+#include "asset/group_name.h"
 #include "formats/gltf/document.h"
 #include "formats/gltf/uri.h"
 
@@ -11,6 +12,7 @@ typedef struct Settings {
     lx_mobility mobility;
     lx_role role;
     float density;
+    GroupName light_group;
     bool has_glass, glass;
     bool has_reflection_probe, reflection_probe;
     lx_vec3 reflection_box;

@@ -1,0 +1,21 @@
+// The light groups of a scene description: which of its `groups` each source is in, and what their weights do.
+#pragma once
+
+#include "scene/scene_desc.h"
+
+// These three may give NO_GROUP.
+static inline uint32_t light_group_index(const SceneDesc *desc, const LightInstance *light) {
+    return find_group(&desc->groups, group_of_light(light->light_group.text, &light->light, light->movable));
+}
+
+static inline uint32_t mesh_group_index(const SceneDesc *desc, const MeshInstance *mesh, const Material *material) {
+    return find_group(&desc->groups, group_of_emission(mesh->light_group.text, material, mesh->movable));
+}
+
+static inline uint32_t volume_group_index(const SceneDesc *desc, const VolumeInstance *volume) {
+    return find_group(&desc->groups, group_of_emission(volume->light_group.text, NULL, volume->movable));
+}
+
+// As their groups' weights leave them. The sky's image is still the description's.
+lx_light weighted_light(const SceneDesc *desc, const LightInstance *light);
+Environment weighted_environment(const SceneDesc *desc);
