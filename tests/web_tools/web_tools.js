@@ -66,7 +66,7 @@ async function checkCompressedPage() {
     const texture = await new Promise((done, failed) => loader.parse(file.buffer, done, failed));
     assert.equal(texture.format, RGBA_ASTC_4x4_Format);
     assert.deepEqual(
-        texture.mipmaps.map(({ data }) => data.length),
+        texture.mipmaps.map(({ data }) => data.byteLength),
         Array.from({ length: mipLevels }, (_, level) => (pages[0].width * pages[0].height) / 4 ** level),
     );
 }
