@@ -190,7 +190,7 @@ VkResult stream_read(Stream *stream, VkBuffer buffer, VkDeviceSize offset, void 
         if (!commands) break;
         VkBufferCopy copy = {offset + done, staged_at, piece};
         stream->vk->table.vkCmdCopyBuffer(commands, buffer, stream->staging.buffer, 1, &copy);
-        if (stream_wait(stream)) break;
+        if (stream_submit(stream) || stream_catch_up(stream, 0)) break; // A fence answers sooner than an idle queue.
         memcpy((uint8_t *)data + done, stream->staging.mapped + staged_at, piece);
     }
     return stream->failure;
