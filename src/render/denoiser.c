@@ -1,6 +1,7 @@
 // Pass: denoises each signal that shading has left, and adds it to the radiance.
 #include "render/frame.h"
 
+#include "shaders/frame/path_reuse.h"
 #include "shaders/temporal/denoiser.h"
 
 #define MOST_DENOISED_SAMPLES 256 // A mean of more would outgrow a PackedColor's precision.
@@ -44,8 +45,22 @@ bool denoiser_suits(const Frame *frame) {
                frame->memory_limit;
 }
 
+static uint32_t longest_history(uint32_t calm_frames) {
+    return calm_frames < FRAMES_WHILE_CHANGING ? FRAMES_WHILE_CHANGING : CONVERGED_FRAMES;
+}
+
+static void notice_changes(Frame *frame) {
+    Denoiser *denoiser = &frame->denoiser;
+    bool has_changed = frame->previous.count && denoiser->light_revision != frame->sync.light_revision;
+    denoiser->frames_since_change = !frame->previous.count ? CONVERGED_FRAMES
+                                    : has_changed          ? 0
+                                                           : minu(denoiser->frames_since_change + 1, CONVERGED_FRAMES);
+    denoiser->light_revision = frame->sync.light_revision;
+}
+
 bool denoiser_begin(Context *cx, Frame *frame, SignalsAddress *address) {
     Denoiser *denoiser = &frame->denoiser;
+    notice_changes(frame);
     *address = NULL;
     denoiser->has_noise = false;
     Signals signals = {0};
@@ -60,6 +75,7 @@ bool denoiser_begin(Context *cx, Frame *frame, SignalsAddress *address) {
             return false;
         signals.of[signal] = (SignalBuffers){state->samples.address, state->surfaces.address};
     }
+    if (!radiance_cache_begin(cx, frame, longest_history(denoiser->frames_since_change), &signals.cache)) return false;
     if (!frame->is_denoised) return true;
     if (!reserve_pixels(cx, frame, &denoiser->edge_surfaces, sizeof(PixelSurface)) ||
         !frame_reserve_buffer(cx, frame, &denoiser->present, SIGNALS * sizeof(uint32_t)) ||
@@ -72,15 +88,17 @@ bool denoiser_begin(Context *cx, Frame *frame, SignalsAddress *address) {
 }
 
 // Each doubles the filter's reach, up to an eighth of the frame.
-static uint32_t filter_steps(const Frame *frame, uint32_t signal) {
+static uint32_t filter_steps(const Frame *frame, uint32_t signal, uint32_t first_stride) {
     uint32_t most = signal == SIGNAL_SHADOWS ? 3 : 5;
-    return minu(bits_for(minu(frame->width, frame->height) / 8), most);
+    return minu(bits_for(minu(frame->width, frame->height) / 8 / first_stride), most);
 }
 
 static bool denoise_signal(Context *cx, Frame *frame, uint32_t signal) {
     Denoiser *denoiser = &frame->denoiser;
     SignalState *state = &denoiser->signals[signal];
-    uint32_t pixels = frame_pixels(frame), tiles = change_tiles_along(frame->width) * change_tiles_along(frame->height);
+    uint32_t spacing = signal == SIGNAL_SHADOWS ? 1 : 1u << block_width_bits(frame->viewports.at[0].view.reuse_bits);
+    uint32_t pixels = frame_pixels(frame);
+    uint32_t tiles = change_tiles_along(frame->width, spacing) * change_tiles_along(frame->height, spacing);
     bool keeps_history = frame_is_real_time(frame);
     if ((keeps_history && !(reserve_pixels(cx, frame, &state->history, sizeof(SignalEstimate)) &&
                             reserve_pixels(cx, frame, &state->previous_surfaces, sizeof(PixelSurface)))) ||
@@ -103,16 +121,18 @@ static bool denoise_signal(Context *cx, Frame *frame, uint32_t signal) {
                        .changes = may_change && state->has_history ? denoiser->changes.address : NULL,
                        .radiance = frame_address(frame, FRAME_RADIANCE),
                        .signal = signal,
-                       .most_frames = may_change ? FRAMES_WHILE_CHANGING : CONVERGED_FRAMES,
+                       .spacing = spacing,
+                       .most_frames = (float)longest_history(calm_frames),
                        .samples_each = (float)frame->options.samples};
     if (!RUN_KERNEL(cx, frame->device, reproject_history, &args, pixels)) return false;
     SWAP(args.source, args.target);
     if ((args.changes && !RUN_KERNEL(cx, frame->device, measure_change, &args, tiles)) ||
         !RUN_KERNEL(cx, frame->device, blend_history, &args, pixels))
         return false;
-    for (uint32_t step = 0; step < filter_steps(frame, signal); step++) {
+    uint32_t first_stride = signal == SIGNAL_DIFFUSE ? maxu(spacing / 2, 1) : 1; // A mirror's pixels share nothing.
+    for (uint32_t step = 0; step < filter_steps(frame, signal, first_stride); step++) {
         SWAP(args.source, args.target);
-        args.stride = 1u << step;
+        args.stride = first_stride << step;
         if (!RUN_KERNEL(cx, frame->device, filter_signal, &args, pixels)) return false;
     }
     args.source = args.target;
@@ -121,11 +141,6 @@ static bool denoise_signal(Context *cx, Frame *frame, uint32_t signal) {
 
 static bool denoise(Context *cx, Frame *frame) {
     Denoiser *denoiser = &frame->denoiser;
-    bool has_changed = frame->previous.count && denoiser->light_revision != frame->sync.light_revision;
-    denoiser->frames_since_change = !frame->previous.count ? CONVERGED_FRAMES
-                                    : has_changed          ? 0
-                                                           : minu(denoiser->frames_since_change + 1, CONVERGED_FRAMES);
-    denoiser->light_revision = frame->sync.light_revision;
     uint32_t present[SIGNALS];
     if (!buffer_read(cx, &denoiser->present, 0, present, sizeof present)) return false;
     for (uint32_t signal = 0; signal < SIGNALS; signal++) {

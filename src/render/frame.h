@@ -10,6 +10,7 @@
 #include "render/denoiser.h"
 #include "render/overlay.h"
 #include "render/overlay_quads.h"
+#include "render/radiance_cache.h"
 #include "render/scene_sync.h"
 #include "world/frustum.h"
 
@@ -18,6 +19,9 @@
 #include <luxel/render.h>
 
 #define MAX_PASSES 32
+
+// A frame of more pixels traces coverage points only at edges, and shares paths among so few blocks of pixels.
+#define SMALL_FRAME_PIXELS (1u << 17)
 
 // One camera's share of a frame.
 typedef struct Viewport {
@@ -35,6 +39,7 @@ typedef enum FrameBuffer {
     FRAME_LDR,        // RGBA bytes a pixel: sRGB, times alpha.
     FRAME_OUTPUT,     // The same in the options' format, where that differs.
     FRAME_VIEWS,
+    FRAME_EDGE_PIXELS,
     FRAME_EDGES,
     FRAME_COUNTS,
     FRAME_CHANNELS,
@@ -124,6 +129,7 @@ typedef struct Frame {
     History history;
     PreviousFrame previous;
     Denoiser denoiser;
+    HostRadianceCache radiance_cache;
     HostCaustics caustics; // Of the reference.
     float chained_share;   // G-buffer slots lately taken by surfaces behind transparent ones, per sample.
 
@@ -168,6 +174,10 @@ static inline uint32_t frame_pixels(const Frame *frame) { return frame->width * 
 static inline void *frame_address(const Frame *frame, FrameBuffer which) { return frame->buffers[which].address; }
 static inline const lx_environment *frame_environment(const Frame *frame) {
     return &frame->sync.desc.environment.settings;
+}
+
+static inline uint32_t view_invocations(const View *view) {
+    return tiles_along(view->width) * tiles_along(view->height) * TILE_PIXELS;
 }
 
 ToneMapping frame_tone_mapping(const Frame *frame); // Once it has been exposed.

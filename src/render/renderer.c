@@ -20,6 +20,7 @@ void frame_destroy(Frame *frame) {
     if (!frame) return;
     caustics_free(&frame->caustics);
     denoiser_free(&frame->denoiser);
+    radiance_cache_free(&frame->radiance_cache);
     array_free(&frame->previous.views);
     sync_free(&frame->sync);
     for (int i = 0; i < FRAME_BUFFERS; i++) buffer_free(&frame->buffers[i]);

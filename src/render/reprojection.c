@@ -4,6 +4,7 @@
 #include "shaders/temporal/motion.h"
 
 #define JITTER_PHASES 8
+#define MOST_REUSE_BITS 4 // Larger blocks would show.
 
 static bool fits_previous(const Frame *frame) {
     const PreviousFrame *previous = &frame->previous;
@@ -29,6 +30,18 @@ static void vary_samples(const Frame *frame, View *view) {
     view->jitter = pack2((sample_2d(rng, DIM_POSITION) - 0.5f) / sqrtf((float)view->coverage));
 }
 
+// Only a frame that leans on those before it can do with fewer paths than pixels.
+static void plan_blocks(Frame *frame) {
+    if (!frame->is_denoised || !frame_is_real_time(frame)) return;
+    uint32_t bits = minu(bits_for((frame_pixels(frame) - 1) / SMALL_FRAME_PIXELS + 1), MOST_REUSE_BITS), blocks = 0;
+    for (size_t i = 0; i < frame->viewports.count; i++) {
+        View *view = &frame->viewports.at[i].view;
+        view->reuse_bits = bits;
+        view->first_block = blocks;
+        blocks += view_invocations(view) >> bits;
+    }
+}
+
 static bool begin_reprojection(Context *cx, Frame *frame) {
     PreviousFrame *previous = &frame->previous;
     if (!fits_previous(frame)) previous->count = 0;
@@ -37,6 +50,7 @@ static bool begin_reprojection(Context *cx, Frame *frame) {
     frame->has_taa =
         previous->count && previous->has_radiance && frame->history.wanted > 1 && !frame->history.frames && !is_switch;
     frame->is_denoised = denoiser_suits(frame);
+    plan_blocks(frame);
     if (frame->has_taa) SWAP(frame->buffers[FRAME_RADIANCE], frame->buffers[FRAME_PREVIOUS_RADIANCE]);
     for (size_t i = 0; i < frame->viewports.count; i++) vary_samples(frame, &frame->viewports.at[i].view);
     if (!frame_send_views(cx, frame) || !frame_check_size(cx, frame) ||

@@ -1,20 +1,18 @@
 // Pass: for each viewport and each sample, fills the visibility buffer and shades it.
 #include "render/frame.h"
 
-#include "shaders/frame/gbuffer.h"
+#include "shaders/frame/path_reuse.h"
+#include "shaders/frame/visibility.h"
 #include "shaders/light/many_lights.h"
 
-#define SLOT_BYTES (CHANNEL_TANGENT * sizeof(ChannelTexel) + 2 * sizeof(uint32_t))
+#define SLOT_BYTES (CHANNEL_TANGENT * sizeof(ChannelTexel) + LINK_WORDS * sizeof(uint32_t))
 
 // What kernels leave in FRAME_COUNTS.
 typedef struct Counts {
-    uint32_t entries[COVERAGE_POINTS];
-    uint32_t needed[LIGHT_KINDS];
+    uint32_t chained, edges;
+    uint32_t needed[NEEDS_PATHS];
+    uint32_t paths[PATH_LISTS];
 } Counts;
-
-static uint32_t invocations_for(uint32_t width, uint32_t height) {
-    return tiles_along(width) * tiles_along(height) * TILE_PIXELS;
-}
 
 // A frame is shaded in runs of tiles. A run is long enough to keep the device busy, and on the CPU short enough for its
 // G-buffer to stay in the cache from kernel to kernel.
@@ -22,7 +20,7 @@ static uint32_t longest_run(const Frame *frame) {
     const DeviceInfo *device = device_info(frame->device);
     uint32_t run = minu(maxu(8 * device->width, 1u << 15), 1u << 21);
     while (run > 1u << 15 && run * SLOT_BYTES > device->memory_bytes / 32) run /= 2;
-    return minu(run, invocations_for(frame->width, frame->height));
+    return minu(run, view_invocations(&(View){.width = frame->width, .height = frame->height}));
 }
 
 // One tile always fits, though each of its surfaces is lit on both sides.
@@ -31,41 +29,49 @@ static uint32_t slots_for(uint32_t run) { return run + run / 4 + TILE_PIXELS * (
 static bool report_progress(Context *cx, const Frame *frame, const View *view, const FrameArgs *args, uint32_t count) {
     if (!frame->options.progress || view->asked_samples == 1) return true;
     float done = (float)args->first_index + (float)count * (float)(args->sample_index + 1) / (float)view->samples;
-    return frame->options.progress(frame->options.progress_user, "draw",
-                                   done / (float)invocations_for(view->width, view->height)) ||
+    return frame->options.progress(frame->options.progress_user, "draw", done / (float)view_invocations(view)) ||
            fail(cx, LX_ERROR_CANCELLED, "the frame was cancelled");
 }
 
 // Paths are few and slow, so they start first, and run beside the direct light.
-static bool add_light(Context *cx, Device *device, const FrameArgs *args, const uint32_t needed[LIGHT_KINDS]) {
-    const KernelRange lights[] = {{KERNEL_add_path_light, .end = needed[NEEDS_PATHS]},
-                                  {KERNEL_add_direct_light, .end = needed[NEEDS_DIRECT] ? args->samples_shaded : 0}};
-    return (!needed[NEEDS_PROBES] || RUN_KERNEL(cx, device, add_probe_light, args, args->samples_shaded)) &&
-           (!args->caustics || RUN_KERNEL(cx, device, add_caustic_light, args, args->samples_shaded)) &&
+static bool add_light(Context *cx, Device *device, const FrameArgs *args, const Counts *counts) {
+    uint32_t samples = args->samples_shaded, paths = 0;
+    for (uint32_t list = 0; list < PATH_LISTS; list++) paths += counts->paths[list];
+    const KernelRange lights[] = {{KERNEL_add_path_light, .end = paths},
+                                  {KERNEL_add_direct_light, .end = counts->needed[NEEDS_DIRECT] ? samples : 0}};
+    return (!counts->needed[NEEDS_PROBES] || RUN_KERNEL(cx, device, add_probe_light, args, samples)) &&
+           (!args->caustics || RUN_KERNEL(cx, device, add_caustic_light, args, samples)) &&
            device_run_together(cx, device, lights, COUNT_OF(lights), args, sizeof *args) &&
-           RUN_KERNEL(cx, device, accumulate, args, args->samples_shaded);
+           RUN_KERNEL(cx, device, accumulate, args, samples);
 }
 
-// Shades as many tiles at a time as are likely to fit the G-buffer, and fewer again if they do not. Shading layer 0
-// also reads how many entries the other layers have.
-static bool shade_samples(Context *cx, Frame *frame, FrameArgs args, uint32_t entries[COVERAGE_POINTS]) {
-    const Buffer *buffer = &frame->buffers[FRAME_COUNTS];
-    if (args.layer) {
-        args.edges += (size_t)(args.layer - 1) * args.edge_capacity;
-        args.history_weight = 1;
-    }
-    for (uint32_t left = entries[args.layer]; left;) {
+// The radiance cache's paths are fewer and slower still, and run beside a frame's first materials.
+static bool fill_gbuffer(Context *cx, Frame *frame, const View *view, const FrameArgs *args) {
+    HostRadianceCache *cache = &frame->radiance_cache;
+    const KernelRange kernels[] = {{KERNEL_update_radiance_cache, .end = cache->has_votes ? RADIANCE_SLOTS : 0},
+                                   {KERNEL_eval_materials, .end = args->samples_shaded}};
+    if (!device_run_together(cx, frame->device, kernels, COUNT_OF(kernels), args, sizeof *args) ||
+        (cache->has_votes && !buffer_clear(cx, &cache->voted_count)))
+        return false;
+    cache->has_votes = false;
+    return !view->reuse_bits || args->layer ||
+           RUN_KERNEL(cx, frame->device, plan_path_reuse, args, args->samples_shaded);
+}
+
+// Shades as many tiles at a time as are likely to fit the G-buffer, and fewer again if they do not. It adds to `edges`
+// the entries of layer 1 that have been counted meanwhile.
+static bool shade_layer(Context *cx, Frame *frame, const View *view, FrameArgs args, uint32_t left, uint32_t *edges) {
+    const Buffer *counted = &frame->buffers[FRAME_COUNTS];
+    while (left) {
         uint32_t tiles = (uint32_t)((float)args.slots / (1 + 1.1f * frame->chained_share)) / TILE_PIXELS;
         uint32_t count = args.samples_shaded = minu(left, maxu(tiles, 1) * TILE_PIXELS);
         Counts counts;
-        if (!RUN_KERNEL(cx, frame->device, eval_materials, &args, count) ||
-            !buffer_read(cx, buffer, 0, &counts, sizeof counts) || !buffer_clear(cx, buffer))
-            return false;
-        for (uint32_t layer = 1; layer < COVERAGE_POINTS; layer++) entries[layer] += counts.entries[layer];
-        bool all_fit = count + counts.entries[COUNT_OF_CHAINED] <= args.slots;
-        if (!args.layer || !all_fit) frame->chained_share = (float)counts.entries[COUNT_OF_CHAINED] / (float)count;
+        if (!fill_gbuffer(cx, frame, view, &args) || !buffer_read(cx, counted, 0, &counts, sizeof counts)) return false;
+        *edges += counts.edges;
+        bool all_fit = count + counts.chained <= args.slots;
+        if (!args.layer || !all_fit) frame->chained_share = (float)counts.chained / (float)count;
+        if ((all_fit && !add_light(cx, frame->device, &args, &counts)) || !buffer_clear(cx, counted)) return false;
         if (!all_fit) continue;
-        if (!add_light(cx, frame->device, &args, counts.needed)) return false;
         left -= count;
         args.first_index += count;
         if (args.layer) args.edges += count;
@@ -73,16 +79,46 @@ static bool shade_samples(Context *cx, Frame *frame, FrameArgs args, uint32_t en
     return true;
 }
 
+// Traces the centres of a view's pixels, lists those that lie on edges, and sets `count` to how many they are.
+static bool list_edge_pixels(Context *cx, Frame *frame, const View *view, const FrameArgs *args, CoverageArgs *coverage,
+                             uint32_t *count) {
+    if (!frame_reserve(cx, frame, FRAME_EDGE_PIXELS, frame_pixels(frame) * sizeof(uint32_t))) return false;
+    coverage->edge_pixels = frame_address(frame, FRAME_EDGE_PIXELS);
+    const Buffer *counted = &frame->buffers[FRAME_COUNTS];
+    return RUN_KERNEL(cx, frame->device, trace_primary, args, view_invocations(view)) &&
+           RUN_KERNEL(cx, frame->device, find_edges, coverage, view_invocations(view)) &&
+           buffer_read(cx, counted, offsetof(Counts, edges), count, sizeof *count) && buffer_clear(cx, counted);
+}
+
+// One sample of each pixel, with a visibility sample for each surface that its coverage points see.
+static bool shade_with_coverage(Context *cx, Frame *frame, const View *view, FrameArgs args) {
+    uint32_t pixels = view->width * view->height, covered = view_invocations(view), edges = 0;
+    CoverageArgs coverage = {args.scene, args.view, args.visibility, .count = &args.counts[COUNT_OF_EDGES]};
+    bool is_adaptive = frame_pixels(frame) > SMALL_FRAME_PIXELS;
+    if (is_adaptive && !list_edge_pixels(cx, frame, view, &args, &coverage, &covered)) return false;
+    frame->report.rays += is_adaptive ? pixels + (uint64_t)covered * COVERAGE_POINTS : pixels * COVERAGE_POINTS;
+
+    size_t edge_bytes = (size_t)covered * (COVERAGE_POINTS - 1) * sizeof(VisibilitySample);
+    if (!buffer_reserve(cx, frame->device, edge_bytes, 0, &frame->buffers[FRAME_EDGES])) return false;
+    coverage.edges = args.edges = frame_address(frame, FRAME_EDGES);
+    args.weight = 1;
+    if (!RUN_KERNEL(cx, frame->device, trace_coverage, &coverage, covered) ||
+        !shade_layer(cx, frame, view, args, view_invocations(view), &edges))
+        return false;
+    args.layer = 1;
+    args.history_weight = 1;
+    return shade_layer(cx, frame, view, args, edges, &edges);
+}
+
 static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs args, uint32_t count) {
-    uint32_t earlier = frame->history.frames;
+    uint32_t earlier = frame->history.frames, edges = 0;
     for (uint32_t sample = 0; sample < view->asked_samples; sample++) {
         args.sample_index = earlier ? earlier - 1 : sample;
         args.weight = 1 / (float)(earlier + view->asked_samples);
         args.history_weight = sample ? 1 : (float)earlier * args.weight;
-        uint32_t entries[COVERAGE_POINTS] = {count};
-        if (!RUN_KERNEL(cx, frame->device, trace_primary, &args, count)) return false;
-        for (args.layer = 0; args.layer < view->coverage; args.layer++)
-            if (!shade_samples(cx, frame, args, entries)) return false;
+        if (!RUN_KERNEL(cx, frame->device, trace_primary, &args, count) ||
+            !shade_layer(cx, frame, view, args, count, &edges))
+            return false;
         // The device's counters have 32 bits.
         if (sample % 4 == 3 && !gpu_scene_count_rays(cx, &frame->sync.scene, &frame->report.rays)) return false;
         if (!report_progress(cx, frame, view, &args, count)) return false;
@@ -92,27 +128,23 @@ static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs arg
 
 static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport, SignalsAddress signals) {
     const View *view = &viewport->view;
-    uint32_t capacity = longest_run(frame);
-    if (!frame->history.frames &&
-        !frame_reserve(cx, frame, FRAME_EDGES, (size_t)(view->coverage - 1) * capacity * sizeof(VisibilitySample)))
-        return false;
+    uint32_t capacity = longest_run(frame), count = view_invocations(view);
     FrameArgs args = {.scene = frame->sync.scene.address,
                       .view = viewport->address,
                       .visibility = frame_address(frame, FRAME_VISIBILITY),
-                      .edges = frame_address(frame, FRAME_EDGES),
                       .counts = frame_address(frame, FRAME_COUNTS),
                       .radiance = frame_address(frame, FRAME_RADIANCE),
                       .channels = frame_address(frame, FRAME_CHANNELS),
                       .links = frame_address(frame, FRAME_LINKS),
                       .caustics = frame->caustics.root.address,
                       .signals = signals,
-                      .edge_capacity = capacity,
                       .slots = slots_for(capacity)};
-    uint32_t count = invocations_for(view->width, view->height);
+    uint64_t samples = (uint64_t)view->width * view->height * view->asked_samples;
+    frame->report.paths += samples;
+    if (view->coverage > 1) return shade_with_coverage(cx, frame, view, args);
+    frame->report.rays += samples;
     for (; args.first_index < count; args.first_index += capacity)
         if (!shade_run(cx, frame, view, args, minu(count - args.first_index, capacity))) return false;
-    frame->report.rays += (uint64_t)view->width * view->height * view->asked_samples * view->coverage;
-    frame->report.paths += (uint64_t)view->width * view->height * view->asked_samples;
     return true;
 }
 
@@ -128,7 +160,7 @@ static bool shade_frame(Context *cx, Frame *frame) {
     size_t channels = channels_for(&frame->sync.scene.root, signals != NULL);
     if (!frame_reserve(cx, frame, FRAME_RADIANCE, frame_pixels(frame) * sizeof(Float4)) ||
         !frame_reserve(cx, frame, FRAME_CHANNELS, slots * channels * sizeof(ChannelTexel)) ||
-        !frame_reserve(cx, frame, FRAME_LINKS, 2 * slots * sizeof(uint32_t)) ||
+        !frame_reserve(cx, frame, FRAME_LINKS, LINK_WORDS * slots * sizeof(uint32_t)) ||
         !frame_reserve(cx, frame, FRAME_COUNTS, sizeof(Counts)) || !buffer_clear(cx, &frame->buffers[FRAME_COUNTS]) ||
         (frame_has_margins(frame) && !frame->history.frames && !buffer_clear(cx, &frame->buffers[FRAME_RADIANCE])))
         return false;
@@ -138,7 +170,8 @@ static bool shade_frame(Context *cx, Frame *frame) {
     return true;
 }
 
-const Pass shade_pass = {"shade", .wanted = frame_is_shaded, .run = shade_frame,
-                         .pixel_bytes = sizeof(Float4) + sizeof(VisibilitySample),
-                         PASS_KERNELS(KERNEL_trace_primary, KERNEL_eval_materials, KERNEL_add_direct_light,
-                                      KERNEL_add_probe_light, KERNEL_add_path_light, KERNEL_accumulate)};
+const Pass shade_pass = {
+    "shade", .wanted = frame_is_shaded, .run = shade_frame, .pixel_bytes = sizeof(Float4) + sizeof(VisibilitySample),
+    PASS_KERNELS(KERNEL_trace_primary, KERNEL_find_edges, KERNEL_trace_coverage, KERNEL_eval_materials,
+                 KERNEL_plan_path_reuse, KERNEL_update_radiance_cache, KERNEL_add_direct_light, KERNEL_add_probe_light,
+                 KERNEL_add_path_light, KERNEL_accumulate)};

@@ -6,7 +6,7 @@
 #include "shaders/frame/noisy_light.h"
 #include "shaders/frame/spatial_reuse.h"
 
-FN void accumulate(FrameArgs args, uint index) {
+HOT_FN void accumulate_sample(FrameArgs args, uint index) {
     uint pixel_coverage = channel_word(args, CHANNEL_INDIRECT, index);
     if (pixel_coverage == NO_PIXEL) return;
     float weight = coverage_count(pixel_coverage) * args.weight / to_float(COVERAGE_POINTS);
@@ -18,6 +18,17 @@ FN void accumulate(FrameArgs args, uint index) {
     vec4 sum = with_w(nits, bits_float(channel_word(args, CHANNEL_RADIANCE, index))) * weight;
     if (args.history_weight > 0.0f) sum += unpack4(AT(args.radiance, pixel_coverage >> 4)) * args.history_weight;
     AT(args.radiance, pixel_coverage >> 4) = pack4(sum);
+}
+
+// Whether a sample is a further one of the same pixel as the sample before it.
+FN bool continues_pixel(FrameArgs args, uint index) {
+    return args.layer != 0u && index > 0u && index < args.samples_shaded &&
+           AT(args.edges, index).pixel_coverage >> 4 == AT(args.edges, index - 1u).pixel_coverage >> 4;
+}
+
+FN void accumulate(FrameArgs args, uint index) {
+    for (bool more = !continues_pixel(args, index); more; more = continues_pixel(args, ++index))
+        accumulate_sample(args, index);
 }
 
 #endif

@@ -94,9 +94,12 @@ FN void add_direct_light_at(FrameArgs args, uint index, uint slot, INOUT(DirectL
             number = analytic_count;
             continue;
         }
+        // A block's pixels aim at one point of an emitter or the sky, so a GPU's lanes keep together.
+        Sampler rng = view_ray.rng;
+        if (number >= analytic_count) rng = block_sampler(args, view, index);
         LightSample light = tests_card  ? card_test(scene, sp)
                             : selecting ? sample_selected_light(scene, sp, next, view_ray.rng)
-                                        : sample_light(scene, sp, number++, LIGHT_SAMPLES_PRIMARY, view_ray.rng);
+                                        : sample_light(scene, sp, number++, LIGHT_SAMPLES_PRIMARY, rng);
         float share = light.index != NONE               ? unbaked_share(scene, point, light.index)
                       : has(traced.lobes, LOBE_DIFFUSE) ? 1.0f
                                                         : 0.0f;

@@ -33,6 +33,8 @@ STRUCT(View) {
     uint traces_sky, occludes_voxels;
     uint reads_bake;
     uint traces_bounces; // Wherever baked light is missing, or is no longer valid.
+    uint reuse_bits;     // Blocks of 2 to this power of pixels share their paths. See path_reuse.h.
+    uint first_block;    // How many of them the views before it have.
     uint light_budget;   // How many of many lights a pixel with one sample selects.
     Fog fog;
     uint runs_plugins;
@@ -66,20 +68,20 @@ STRUCT(ChannelTexel) {
 };
 DEVICE_ARRAY(Channels, ChannelTexel, 16)
 
-// One sample of each pixel in a run of a view's tiles. Layer 0 has what each pixel's first point sees, and the layers
-// from 1 are packed lists of the further surfaces in pixels on an edge. So each is shaded once, and with no idle lanes.
+// One sample of each pixel in a run of a view's tiles. Layer 0 has what each pixel's first point sees, and layer 1 is a
+// packed list of the further surfaces in pixels on an edge. So each is shaded once, and with no idle lanes.
 STRUCT(FrameArgs) {
     SceneAddress scene;
     ViewAddress view;
     VisibilityBuffer visibility; // Layer 0, for the whole frame.
-    VisibilityBuffer edges; // The other layers, `edge_capacity` entries each. While one is shaded, that one's entries.
-    Uints counts;           // The entries of each layer from 1, and those of gbuffer.h.
-    Float4s radiance;       // For the whole frame. Alpha is how much of the clear colour is covered.
-    Channels channels;      // These two are of gbuffer.h, and have `slots` entries a channel.
+    VisibilityBuffer edges;      // Layer 1, from the first that is to be shaded. Those of one pixel lie together.
+    Uints counts;                // Of gbuffer.h.
+    Float4s radiance;            // For the whole frame. Alpha is how much of the clear colour is covered.
+    Channels channels;           // These two are of gbuffer.h, and have `slots` entries a channel.
     Uints links;
     CausticsAddress caustics; // Of the reference, or null.
     SignalsAddress signals;   // Of a frame that is denoised, or null.
-    uint first_index, edge_capacity;
+    uint first_index, padding;
     uint samples_shaded, slots;
     uint sample_index, layer;
     float weight, history_weight; // Of this sample, and of the radiance that is there.

@@ -25,8 +25,8 @@ FN vec3 background_along(SceneAddress scene, View view, Ray ray) {
 
 // The end of a visibility sample's chain of G-buffer slots.
 STRUCT(Chain) {
-    uint slot, word; // NONE before the first.
-    uint needs;      // Of all its slots.
+    uint slot, word;   // NONE before the first.
+    uint needs, paths; // Of all its slots.
 };
 
 // A surface for which there is no slot is dropped. The host sees that from the count, and shades fewer samples at once.
@@ -35,17 +35,18 @@ HOT_FN Chain chain_append(FrameArgs args, uint index, Chain chain, ShadedSurface
     if (slot >= args.slots) return chain;
     if (chain.slot != NONE) AT(args.links, chain.slot) = chain.word | slot << LINK_SHIFT;
     Chain longer = {slot, shaded.needs | write_gbuffer(args, slot, shaded.point, wo, refracted),
-                    chain.needs | shaded.needs};
+                    chain.needs | shaded.needs, chain.paths | shaded.paths};
     AT(args.links, slot) = longer.word;
     return longer;
 }
 
-FN void request_light(FrameArgs args, uint index, uint needs) {
+FN void request_light(FrameArgs args, uint index, Chain chain) {
     for (uint kind = 0u; kind < NEEDS_PATHS; kind++)
-        if (has(needs, 1u << kind)) raise_flag(AT(args.counts, FIRST_NEEDED_COUNT + kind));
-    if (!has(needs, 1u << NEEDS_PATHS)) return;
-    uint entry = atomic_add(AT(args.counts, FIRST_NEEDED_COUNT + NEEDS_PATHS), 1u);
-    AT(args.links, args.slots + entry) = index;
+        if (has(chain.needs, 1u << kind)) raise_flag(AT(args.counts, FIRST_NEEDED_COUNT + kind));
+    if (reuses_paths(args))
+        PATH_KINDS(args, index) = chain.paths;
+    else
+        list_for_paths(args, index, chain.paths);
 }
 
 // Shades a surface, and its far side if light comes through from there. Returns the light that needs no ray.
@@ -131,6 +132,7 @@ FN void eval_materials(FrameArgs args, uint index) {
     uint entry = args.layer == 0u ? pixel_of(view, args.first_index + index) : index;
     AT(args.links, index) = 0u;
     write_channel(args, CHANNEL_INDIRECT, index, splat3(0.0f), NO_PIXEL);
+    if (reuses_paths(args)) PATH_KINDS(args, index) = 0u;
     if (entry == NONE) return;
     VisibilitySample visible = AT(visibility, entry);
     AT(args.channels, CHANNEL_INDIRECT * args.slots + index).word = visible.pixel_coverage;
@@ -144,7 +146,7 @@ FN void eval_materials(FrameArgs args, uint index) {
     vec3 radiance = splat3(0.0f);
     float alpha = 1.0f;
     bool glows = false;
-    Chain chain = {NONE, 0u, 0u};
+    Chain chain = {NONE, 0u, 0u, 0u};
     for (int layer = 0; largest(path.throughput) > 1e-3f; layer++) {
         Transparency transparency = {1.0f, 1.0f, splat3(0.0f), 0.0f, 0.0f};
         Hit hit = next_surface(scene, REF(path), visible.behind_transparency != 0u && layer < MAX_TRANSPARENT_LAYERS,
@@ -188,7 +190,7 @@ FN void eval_materials(FrameArgs args, uint index) {
     }
     if (view.show == SHOW_LIT) radiance += halos_along(scene, first_ray, view.fog, height);
     write_channel(args, CHANNEL_RADIANCE, index, radiance, float_bits(alpha));
-    request_light(args, index, chain.needs);
+    request_light(args, index, chain);
 }
 
 #endif

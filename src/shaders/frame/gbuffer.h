@@ -15,7 +15,6 @@
 #define NEEDS_DIRECT 0u
 #define NEEDS_PROBES 1u
 #define NEEDS_PATHS 2u
-#define LIGHT_KINDS 3u
 // then these,
 #define GBUFFER_BAKED 8u
 #define GBUFFER_GLOSSY 16u
@@ -25,11 +24,22 @@
 // and from this bit up, the next slot of its chain, or 0.
 #define LINK_SHIFT 8
 
-// In `counts`: the slots that chains have asked for; and by kind of light, a count that is 0 if no slot needs it. The
-// count for paths is the length of a compacted list of the samples that need them, which follows the slots' words in
-// `links`. Such samples are often few and scattered, and would leave most of a GPU's lanes idle.
+// The kinds of path that a visibility sample may need, each dearer than the last.
+#define PATH_DIFFUSE 1u
+#define PATH_ROUGH 2u
+#define PATH_MIRROR 4u
+#define PATH_LISTS 3u
+
+// After the slots' words, `links` has a compacted list of samples for each kind, by the dearest that they need. Such
+// samples are often few and scattered, and a GPU's lanes all wait for the slowest.
+#define PATH_LIST(args, list, entry) AT((args).links, (1u + (list)) * (args).slots + (entry))
+
+// In `counts`: the slots that chains have asked for; the entries of layer 1; for direct light and for probes, a flag
+// that some slot needs it; and the lengths of those lists.
 #define COUNT_OF_CHAINED 0u
-#define FIRST_NEEDED_COUNT COVERAGE_POINTS
+#define COUNT_OF_EDGES 1u
+#define FIRST_NEEDED_COUNT 2u
+#define FIRST_PATH_COUNT (FIRST_NEEDED_COUNT + NEEDS_PATHS)
 
 #define NO_PIXEL 0u // As a `pixel_coverage`. A real one has at least one coverage point.
 
@@ -56,7 +66,8 @@ STRUCT(GBufferSample) {
 #define CHANNEL_F90 6u
 // These are for each visibility sample, not each surface.
 #define CHANNEL_RADIANCE 7u // All light but that of paths and of the channels below, and its alpha.
-#define CHANNEL_INDIRECT 8u // The light of paths, and the sample's `pixel_coverage`.
+#define CHANNEL_INDIRECT \
+    8u // The light of paths, over its albedo if that is to be denoised; and the sample's `pixel_coverage`.
 #define CHANNEL_SHADOWED 9u // These three are there only for spatial_reuse.h, or for noisy_light.h.
 #define CHANNEL_UNSHADOWED 10u
 #define CHANNEL_RATIO_SCALE 11u
@@ -128,6 +139,22 @@ HOT_FN uint write_gbuffer(FrameArgs args, uint slot, GBufferSample point, vec3 w
     return (point.baked.known ? GBUFFER_BAKED : 0u) | (has(lobes, LOBE_SPECULAR) ? GBUFFER_GLOSSY : 0u) |
            (layered ? GBUFFER_LAYERED : 0u) | (refracted ? GBUFFER_REFRACTED : 0u) |
            (point.far_side ? GBUFFER_FAR_SIDE : 0u);
+}
+
+FN void list_for_paths(FrameArgs args, uint index, uint kinds) {
+    for (uint list = 0u; list < PATH_LISTS; list++) { // A GPU merges its lanes' atomics only if they have one address.
+        if (kinds >> list != 1u) continue;
+        uint entry = atomic_add(AT(args.counts, FIRST_PATH_COUNT + list), 1u);
+        PATH_LIST(args, list, entry) = index;
+    }
+}
+
+// The sample at a place in all those lists, of which the dearest comes first.
+FN uint listed_for_paths(FrameArgs args, uint entry) {
+    uint list = PATH_LISTS - 1u;
+    for (; list > 0u && entry >= AT(args.counts, FIRST_PATH_COUNT + list); list--)
+        entry -= AT(args.counts, FIRST_PATH_COUNT + list);
+    return PATH_LIST(args, list, entry);
 }
 
 FN uint next_slot(FrameArgs args, uint slot) {

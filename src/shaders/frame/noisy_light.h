@@ -2,8 +2,7 @@
 #ifndef SHADERS_FRAME_NOISY_LIGHT_H
 #define SHADERS_FRAME_NOISY_LIGHT_H
 
-#include "shaders/frame/lobe_shares.h"
-#include "shaders/integrator/lobe_choice.h"
+#include "shaders/frame/path_reuse.h"
 
 #define WIDEST_BLUR 64.0f     // In pixels.
 #define MIRROR_BLUR 2.0f      // For a sharp reflection of light that is noisy itself.
@@ -28,6 +27,10 @@ FN uint lobes_traced_already(FrameArgs args, uint index) {
 // A signal is divided by its albedo, and its neighbours need the light in the channels where that is black too.
 FN vec3 never_black(FrameArgs args, vec3 albedo) {
     return is_null(args.signals) ? albedo : albedo + 1e-5f * largest(albedo);
+}
+
+FN vec3 demodulated(FrameArgs args, vec3 nits, vec3 albedo) {
+    return nits / max3(never_black(args, albedo), splat3(1e-30f));
 }
 
 // One signal of a visibility sample, over all the surfaces of its chain.
@@ -64,7 +67,10 @@ HOT_FN NoisyLight noisy_light_of(FrameArgs args, View view, uint index, uint sig
         }
     }
     if (sum.slot == NONE) return sum;
-    sum.nits = channel_vector(args, signal == SIGNAL_DIFFUSE ? CHANNEL_INDIRECT : CHANNEL_SPECULAR_INDIRECT, index);
+    sum.nits = never_black(args, sum.albedo) *
+               (signal == SIGNAL_DIFFUSE
+                    ? channel_vector(args, CHANNEL_INDIRECT, path_source(args, index, LOBE_DIFFUSE))
+                    : channel_vector(args, CHANNEL_SPECULAR_INDIRECT, path_source(args, index, GLOSSY_LOBES)));
     if (has_direct)
         sum.nits +=
             channel_vector(args, signal == SIGNAL_DIFFUSE ? CHANNEL_DIFFUSE_DIRECT : CHANNEL_SPECULAR_DIRECT, index);
@@ -120,7 +126,7 @@ HOT_FN vec3 write_signal(FrameArgs args, View view, uint index, uint signal, flo
         AT(edges, pixel) = surface;
         return splat3(0.0f);
     }
-    SignalSample sampled = {pack_color(noisy.nits / max3(never_black(args, noisy.albedo), splat3(1e-30f))),
+    SignalSample sampled = {pack_color(demodulated(args, noisy.nits, noisy.albedo)),
                             pack_color(noisy.albedo * weight),
                             pack_color(splat3(0.0f)),
                             pack_normal(channel_vector(args, CHANNEL_GEOMETRIC_NORMAL, noisy.slot)),
@@ -128,7 +134,9 @@ HOT_FN vec3 write_signal(FrameArgs args, View view, uint index, uint signal, flo
                             WIDEST_BLUR,
                             0.0f};
     if (signal == SIGNAL_SPECULAR)
-        sampled = with_reflection(sampled, view, noisy.alpha, channel_word(args, CHANNEL_SPECULAR_INDIRECT, index));
+        sampled =
+            with_reflection(sampled, view, noisy.alpha,
+                            channel_word(args, CHANNEL_SPECULAR_INDIRECT, path_source(args, index, GLOSSY_LOBES)));
     if (has_earlier)
         sampled = with_next_sample(args, AT(samples, pixel), sampled);
     else

@@ -2,7 +2,7 @@
 #ifndef SHADERS_FRAME_SHADE_SURFACE_H
 #define SHADERS_FRAME_SHADE_SURFACE_H
 
-#include "shaders/frame/lobe_shares.h"
+#include "shaders/frame/path_reuse.h"
 #include "shaders/geometry/shadow_terminator.h"
 #include "shaders/light/bake_validity.h"
 #include "shaders/material/layering.h"
@@ -106,6 +106,7 @@ STRUCT(ShadedSurface) {
     vec3 radiance; // All that needs no ray.
     GBufferSample point;
     uint needs; // A bit for each kind of light.
+    uint paths; // And for each kind of path.
 };
 
 // `away` leads from the surface on the side that is shaded. `weight` is what reaches the camera of the light that
@@ -138,7 +139,7 @@ HOT_FN ShadedSurface shade_surface(SceneAddress scene, View view, SeenSurface se
         !is_water(scene, surface.at))
         point.occlusion = lerp(voxel_occlusion(scene, surface.at), 1.0f, point.traced_share);
     vec3 radiance = seen.base_color;
-    uint needs = by_probes ? 1u << NEEDS_PROBES : 0u;
+    uint needs = by_probes ? 1u << NEEDS_PROBES : 0u, paths = 0u;
     if (view.show == SHOW_LIGHTMAP || view.show == SHOW_PROBES) {
         point.bsdf = white_bsdf(point.sp);
         point.occlusion = 1.0f;
@@ -149,12 +150,13 @@ HOT_FN ShadedSurface shade_surface(SceneAddress scene, View view, SeenSurface se
         needs = 0u;
     } else {
         radiance = seen.emission + baked.light * baked_albedo(view, point);
-        if (traced_lobes(view, point).lobes != 0u) needs |= 1u << NEEDS_PATHS;
+        paths = path_kinds(point.bsdf, traced_lobes(view, point).lobes);
+        if (paths != 0u) needs |= 1u << NEEDS_PATHS;
         if (needs_direct_light(scene, point, has(needs, 1u << NEEDS_PATHS))) needs |= 1u << NEEDS_DIRECT;
     }
     if (has(needs, 1u << NEEDS_DIRECT)) point.terminator_offset = terminator_offset_at(scene, surface);
     point.bsdf = bsdf_scaled(point.bsdf, weight);
-    ShadedSurface shaded = {radiance * weight, point, needs};
+    ShadedSurface shaded = {radiance * weight, point, needs, paths};
     return shaded;
 }
 

@@ -3,7 +3,7 @@
 #ifndef SHADERS_LAYOUT_SIGNALS_H
 #define SHADERS_LAYOUT_SIGNALS_H
 
-#include "shaders/layout/math.h"
+#include "shaders/layout/radiance_cache.h"
 
 #define SIGNAL_SHADOWS 0u  // Soft or many analytic lights, on the diffuse lobe. Also divided by their unshadowed light.
 #define SIGNAL_DIFFUSE 1u  // All other light on that lobe: bounces, emitters and the environment.
@@ -72,6 +72,7 @@ STRUCT(SignalBuffers) {
 STRUCT(Signals) {
     SignalBuffers of[SIGNALS];
     PixelSurfaces edge_surfaces; // That of the last sample to add to an `edge_albedo`.
+    RadianceCacheAddress cache;  // Null unless paths are reused.
     Uints present;               // For each signal, whether any pixel has it.
 };
 DEVICE_TABLE(SignalsAddress, Signals, 8)

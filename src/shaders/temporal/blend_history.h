@@ -12,8 +12,9 @@
 
 // The most weight that the history may have, by the nine tiles round a pixel.
 FN float weight_after_change(SignalArgs args, Reprojection frame, ViewPixel at) {
-    int across = to_int(change_tiles_along(frame.width)), down = to_int(change_tiles_along(frame.height));
-    vec2 place = (vec2(to_float(at.x), to_float(at.y)) + 0.5f) * (1.0f / to_float(CHANGE_TILE_SIZE));
+    int across = to_int(change_tiles_along(frame.width, args.spacing)),
+        down = to_int(change_tiles_along(frame.height, args.spacing));
+    vec2 place = (vec2(to_float(at.x), to_float(at.y)) + 0.5f) * (1.0f / to_float(CHANGE_TILE_SIZE * args.spacing));
     vec3 sums = splat3(0.0f);
     float variance = 0.0f;
     for (int i = 0; i < 9; i++) {
@@ -30,7 +31,7 @@ FN float weight_after_change(SignalArgs args, Reprojection frame, ViewPixel at) 
     return change > 0.0f ? minf(TOLERATED_LAG * sums[1] / change, 1.0f) : 1.0f;
 }
 
-// Of the latest samples within two pixels, on the same surface.
+// Of the latest samples within two spacings, on the same surface.
 STRUCT(Neighbourhood) {
     vec3 low, high; // Round the pixel's own sample, and what their mean may be but for noise.
     float variance; // About its own sample, so a rare, bright one knows itself for noise.
@@ -42,18 +43,18 @@ HOT_FN Neighbourhood neighbourhood_of(SignalArgs args, Reprojection frame, ViewP
     vec3 own = unpack_color(AT(args.samples, pixel).light), sum = splat3(0.0f), squares = splat3(0.0f);
     vec4 beside = vec4(0.0f, 0.0f, 0.0f, 0.0f);
     float count = 0.0f;
-    for (int y = maxi(at.y - 2, at.top); y <= mini(at.y + 2, at.bottom); y++) {
-        for (int x = maxi(at.x - 2, at.left); x <= mini(at.x + 2, at.right); x++) {
-            PixelSurface other = AT(args.surfaces, pixel_index(frame, x, y));
-            if (other.normal == NO_SURFACE) continue;
-            vec3 light = unpack_color(AT(args.samples, pixel_index(frame, x, y)).light);
-            vec3 offset = (unpack3(other.position) - surface.position) * (1.0f / (SLIVER_REACH * surface.pixel_width));
-            beside += with_w(light, 1.0f) * saturate(1.0f - dot(offset, offset));
-            if (surface_weight(surface, other, 2.0f) < 0.3f) continue;
-            count += 1.0f;
-            sum += light - own;
-            squares += (light - own) * (light - own);
-        }
+    for (int i = 0; i < 25; i++) {
+        int x = at.x + (i % 5 - 2) * to_int(args.spacing), y = at.y + (i / 5 - 2) * to_int(args.spacing);
+        if (!is_in_view(at, x, y)) continue;
+        PixelSurface other = AT(args.surfaces, pixel_index(frame, x, y));
+        if (other.normal == NO_SURFACE) continue;
+        vec3 light = unpack_color(AT(args.samples, pixel_index(frame, x, y)).light);
+        vec3 offset = (unpack3(other.position) - surface.position) * (1.0f / (SLIVER_REACH * surface.pixel_width));
+        beside += with_w(light, 1.0f) * saturate(1.0f - dot(offset, offset));
+        if (surface_weight(surface, other, 2.0f * to_float(args.spacing)) < 0.3f) continue;
+        count += 1.0f;
+        sum += light - own;
+        squares += (light - own) * (light - own);
     }
     float share = 1.0f / maxf(count, 1.0f);
     vec3 offset = sum * share,
@@ -90,8 +91,8 @@ FN void blend_history(SignalArgs args, uint pixel) {
     if (clamps || frames < FEW_FRAMES) near = neighbourhood_of(args, frame, at, pixel);
     if (args.signal == SIGNAL_DIFFUSE) latest = near.stand_in;
     if (clamps) mean = min3(max3(mean, near.low), near.high);
-    float variance = frames < FEW_FRAMES ? near.variance
-                                         : kept * (before.variance + (1.0f - kept) * square(luminance(latest - mean)));
+    float variance = kept * (before.variance + (1.0f - kept) * square(luminance(latest - mean)));
+    if (frames < FEW_FRAMES) variance = maxf(variance, near.variance);
     if (clamps) variance = minf(variance, square(luminance(near.high - near.low)));
 
     float recent = lerp(luminance(latest), recent_of(before), minf(kept, 1.0f - RECENT_WEIGHT));

@@ -25,13 +25,13 @@ FN float recent_of(SignalEstimate estimate) { return bits_float(estimate.history
 #define RECENT_WEIGHT 0.25f // Of the latest frame, in that luminance.
 #define FEW_FRAMES 4.0f     // A shorter history does not know its variance, and asks its neighbours.
 
-#define CHANGE_TILE_SIZE 8u
+#define CHANGE_TILE_SIZE 8u // In independent samples.
 
 // Sums of luminance, over the pixels of a tile that have a history.
 STRUCT(TileChange) { float history, latest, recent, variance; };
 DEVICE_ARRAY(TileChanges, TileChange, 16)
 
-FN uint change_tiles_along(uint pixels) { return (pixels + CHANGE_TILE_SIZE - 1u) / CHANGE_TILE_SIZE; }
+FN uint change_tiles_along(uint pixels, uint spacing) { return (pixels - 1u) / (CHANGE_TILE_SIZE * spacing) + 1u; }
 
 STRUCT(SignalArgs) {
     ReprojectionAddress frame;
@@ -41,9 +41,10 @@ STRUCT(SignalArgs) {
     TileChanges changes;                                      // Null while the light cannot have changed.
     Float4s radiance;
     uint signal;
-    uint stride;        // Between a filter's taps.
-    float most_frames;  // Of history.
-    float samples_each; // A pixel's, in this frame.
+    uint stride;           // Between a filter's taps.
+    uint spacing, padding; // Between pixels whose samples are independent: more than 1 where paths are reused.
+    float most_frames;     // Of history.
+    float samples_each;    // A pixel's, in this frame.
 };
 
 // A surface, to which others are compared.

@@ -13,7 +13,7 @@
 FN float difference_variance(SignalArgs args, SignalEstimate own, SignalEstimate other) {
     bool believed = args.signal == SIGNAL_SHADOWS
                         ? args.stride >= 2u
-                        : args.stride >= 4u && minf(frames_of(own), frames_of(other)) >= FEW_FRAMES;
+                        : args.stride >= 4u * args.spacing && minf(frames_of(own), frames_of(other)) >= FEW_FRAMES;
     return believed ? 2.0f * sqrtf(own.variance) * sqrtf(other.variance) : own.variance + other.variance;
 }
 
@@ -27,6 +27,7 @@ FN void filter_signal(SignalArgs args, uint pixel) {
     SurfaceFrame surface = surface_frame(args, frame, at, pixel);
     vec3 sum = unpack_color(estimate.mean);
     float own = luminance(sum), total = 1.0f, variance = estimate.variance;
+    bool is_correlated = args.stride < args.spacing; // Its taps have the same paths, so their mean is as noisy.
     for (int i = 0; i < 9 && reach > 0.0f; i++) {
         int x = at.x + (i % 3 - 1) * to_int(args.stride), y = at.y + (i / 3 - 1) * to_int(args.stride);
         if (i == 4 || !is_in_view(at, x, y)) continue;
@@ -39,10 +40,10 @@ FN void filter_signal(SignalArgs args, uint pixel) {
         weight *= reach * ((i & 1) != 0 ? 0.5f : 0.25f) * square(saturate(1.0f - excess));
         sum += light * weight;
         total += weight;
-        variance += tap.variance * square(weight);
+        variance += tap.variance * (is_correlated ? weight : square(weight));
     }
     estimate.mean = pack_color(sum * (1.0f / total));
-    estimate.variance = variance / square(total);
+    estimate.variance = variance / (is_correlated ? total : square(total));
     AT(args.target, pixel) = estimate;
 }
 

@@ -7,11 +7,11 @@
 
 FN void measure_change(SignalArgs args, uint tile) {
     uint width = AT(args.frame, 0).width, height = AT(args.frame, 0).height;
-    uint left = tile % change_tiles_along(width) * CHANGE_TILE_SIZE,
-         top = tile / change_tiles_along(width) * CHANGE_TILE_SIZE;
+    uint across = change_tiles_along(width, args.spacing);
+    uint left = tile % across * CHANGE_TILE_SIZE, top = tile / across * CHANGE_TILE_SIZE;
     TileChange sum = {0.0f, 0.0f, 0.0f, 0.0f};
     for (uint i = 0u; i < CHANGE_TILE_SIZE * CHANGE_TILE_SIZE; i++) {
-        uint x = left + i % CHANGE_TILE_SIZE, y = top + i / CHANGE_TILE_SIZE;
+        uint x = (left + i % CHANGE_TILE_SIZE) * args.spacing, y = (top + i / CHANGE_TILE_SIZE) * args.spacing;
         if (x >= width || y >= height) continue;
         SignalEstimate estimate = AT(args.source, y * width + x);
         if (frames_of(estimate) == 0.0f) continue;
