@@ -15,7 +15,7 @@
 // `SCOPED(repacked_free) Repacked repacked = {0}`.
 typedef struct Repacked {
     uint32_t levels;
-    BakedLighting *pages;   // Held. It has nothing but pages.
+    BakedLighting *pages;   // Held. It has nothing but pages, with their groups.
     BakedLighting lighting; // The model's, with those pages. It owns nothing.
     Writer writer;          // The model's baked file, with those pages and the UVs that read them.
 } Repacked;

@@ -86,8 +86,11 @@ static bool move_image(Context *cx, const Move *move, const void *from, size_t c
 
 static bool move_images(Context *cx, const Move *move, const LightmapPage *from, LightmapPage *to) {
     to->scale = from->scale;
+    for (int i = 0; i < MAX_SHADOWMASKS; i++)
+        if (!move_image(cx, move, from->shadowmasks[i], 1, false, &to->shadowmasks[i])) return false;
     return move_image(cx, move, from->light, sizeof *from->light, true, &to->light) &&
-           move_image(cx, move, from->direction, 1, true, &to->direction);
+           move_image(cx, move, from->direction, 1, true, &to->direction) &&
+           move_image(cx, move, from->occlusion, 1, true, &to->occlusion);
 }
 
 typedef struct Moving {
@@ -97,7 +100,8 @@ typedef struct Moving {
 
 static bool fill_page(Context *cx, void *user, size_t index) {
     const Repack *repack = ((Moving *)user)->repack;
-    LightmapPage *page = &((Moving *)user)->lighting->pages[index];
+    const BakedLighting *lighting = ((Moving *)user)->lighting;
+    LightmapPage *page = &lighting->pages[index];
     size_t texels = (size_t)page->width * page->height;
     OWNED uint32_t *owners = NEW(cx, uint32_t, (size_t)repack->pages.at[index].width * repack->pages.at[index].height);
     OWNED uint32_t *sources = owners ? NEW(cx, uint32_t, texels) : NULL;
@@ -114,7 +118,11 @@ static bool fill_page(Context *cx, void *user, size_t index) {
         for (const Copy *copy = layout->copies.at; copy < layout->copies.at + layout->copies.count; copy++)
             for (size_t i = 0; copy->place.bin == index && i < layout->charts.count; i++)
                 place_chart(&move, layout, copy, &layout->charts.at[i]);
-    return pad_charts(cx, &move) && move_images(cx, &move, move.from, page);
+    if (!pad_charts(cx, &move) || !move_images(cx, &move, move.from, page)) return false;
+    if (move.from->groups && !page_add_groups(cx, lighting, page)) return false;
+    for (uint32_t i = 0; move.from->groups && i < lighting->group_count; i++)
+        if (!move_images(cx, &move, &move.from->groups[i], &page->groups[i])) return false;
+    return true;
 }
 
 BakedLighting *move_texels(Context *cx, const Repack *repack) {
@@ -122,6 +130,9 @@ BakedLighting *move_texels(Context *cx, const Repack *repack) {
     for (uint32_t i = 0, side = cell_side(repack); layout && i < layout->page_count; i++)
         layout->pages[i] = (PageSize){side * repack->pages.at[i].width, side * repack->pages.at[i].height};
     HELD BakedLighting *lighting = layout ? baked_lighting_create(cx, layout) : NULL;
-    return lighting && parallel_for(cx, lighting->page_count, fill_page, &(Moving){repack, lighting}) ? TAKE(lighting)
-                                                                                                      : NULL;
+    bool done =
+        lighting &&
+        baked_lighting_name_groups(cx, lighting, repack->lighting->group_names, repack->lighting->group_count) &&
+        parallel_for(cx, lighting->page_count, fill_page, &(Moving){repack, lighting});
+    return done ? TAKE(lighting) : NULL;
 }
