@@ -1,8 +1,10 @@
 """Small scenes, each of which lights a floor in one of Blender's ways. See match_cycles.py."""
 
 import math
+from pathlib import Path
 
 import bpy
+from mathutils import Matrix
 
 CASES: dict[str, object] = {}
 FLOOR_ALBEDO = 0.5
@@ -320,6 +322,79 @@ def cutout_and_translucency():
 def no_material_and_few_bounces():
     ceiling(None)
     bpy.context.scene.cycles.diffuse_bounces = 1
+
+
+@case()
+def particles_shear_and_mirrors():
+    lamp("AREA", (0, 0, 3), (math.pi, 0, 0)).scale = (1, 1, -1)
+    emitter = square("Emitter", None, 1, (-1, -1, 1), show_instancer_for_render=False)
+    emitter.modifiers.new("Particles", "PARTICLE_SYSTEM")
+    leaf = square("Leaf", None, 0.2, (9, 0, 0))
+    settings = {"type": "HAIR", "count": 12, "hair_length": 1, "particle_size": 1, "display_percentage": 10}
+    assign(emitter.particle_systems[0].settings, render_type="OBJECT", instance_object=leaf, **settings)
+    parent = add("Parent", scale=(-2, 0.5, 1), location=(0.8, 0.8, 1))
+    square("Sheared", matt(0.2, 0.2, 0.2), 0.4, parent=parent, rotation_euler=(0.2, 0, 0.7))
+    turned = square("Turned", None, 0.3, (0, -1, 0), parent=add("Turner", location=(1, 0, 1)))
+    turned.matrix_parent_inverse = Matrix.Shear("XZ", 4, (1.5, 0))
+
+
+@case()
+def materials_of_shared_meshes():
+    def by_place(n):
+        color = n("VectorMath", {0: n("NewGeometry"), 1: (0.2, 0.2, 0.3), 2: (0.5, 0.5, 0)}, operation="MULTIPLY_ADD")
+        return n("Emission", {"Color": color})
+
+    first = square("First", material(by_place), 1, (-1, -1, 1))
+    add("Second", first.data, location=(1, 1, 1))
+    third = add("Third", first.data, location=(1, -1, 1))
+    assign(third.material_slots[0], link="OBJECT", material=material(lambda n: checks(n)))
+    halves = square("Halves", material(lambda n: n("Emission", {"Color": n("TexNoise", output="Color")})), 0.5)
+    halves.location, halves.data.uv_layers[0].name = (-1.5, 1, 1), "Own"
+    halves.data.materials.append(material(lambda n: n("Emission", {"Color": n("VertexColor", layer_name="Paint")})))
+    halves.data.color_attributes.new("Paint", "FLOAT_COLOR", "POINT").data.foreach_set("color", [2, 0, 0.5, 1] * 4)
+    assign(halves.modifiers.new("Mirror", "MIRROR"), mirror_object=add("Middle", location=(-1, 1, 1)))
+    other = square("Other", None, 0.5, (0, 0, 0.5))
+    other.data = halves.data.copy()
+    other.data.polygons[0].material_index = 1
+
+
+@case()
+def mixed_shaders_and_vertex_colors():
+    def shader(n):
+        paint = n("VertexColor", layer_name="Paint")
+        ramp = n("ValToRGB", {0: n("TexGradient")})
+        ramp.node.color_ramp.elements.new(0.4).color = (0.9, 0.2, 0.1, 1)
+        glossy = n("BsdfAnisotropic", {"Color": ramp, "Roughness": 0.6})
+        return n("MixShader", {0: n("Fresnel"), 1: n("BsdfPrincipled", {"Base Color": paint}), 2: glossy})
+
+    colors = ceiling(material(shader), rotation_euler=(math.pi, 0, 0)).data.color_attributes.new(
+        "Paint", "FLOAT_COLOR", "POINT"
+    )
+    colors.data.foreach_set("color", [0.8, 0.5, 0.3, 1] * 4)
+
+
+@case()
+def vertex_colors_that_are_used_and_unused():
+    painted = ceiling(material(lambda n: n("BsdfDiffuse", {"Color": n("VertexColor", layer_name="Paint")})))
+    for mesh in (painted.data, bpy.data.meshes["Floor"]):
+        for name, color in (("Mask", [0, 0, 0, 1]), ("Paint", [0.8, 0.5, 0.3, 1])):
+            mesh.color_attributes.new(name, "FLOAT_COLOR", "POINT").data.foreach_set("color", color * 4)
+
+
+@case()
+def linked_from_another_file():
+    fitting = bpy.data.collections.new("Fitting")
+    shade_of_lamp = square("Shade", material(lambda n: n("BsdfDiffuse", {"Color": checks(n)})), 0.5, (0, 0, 1))
+    shade_of_lamp.modifiers.new("Thick", "SOLIDIFY")
+    fitting.objects.link(shade_of_lamp)
+    lamp("POINT", (0, 0, 0.7), collection=fitting, shadow_soft_size=0.05)
+    path = str(Path(bpy.app.tempdir) / "fitting.blend")
+    bpy.data.libraries.write(path, {fitting})
+    bpy.data.batch_remove([*fitting.objects, fitting])
+    with bpy.data.libraries.load(path, link=True) as (_, linked):
+        linked.collections = ["Fitting"]
+    bpy.context.scene.collection.children.link(linked.collections[0])
+    add("Instancer", instance_type="COLLECTION", instance_collection=linked.collections[0], location=(1, 1, 0.3))
 
 
 @case('"Fog": its volume shader', '"Door": it can move', '"Oval": its ellipse')

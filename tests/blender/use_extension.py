@@ -146,5 +146,7 @@ class ExtensionTest(unittest.TestCase):
         self.assertRaisesRegex(RuntimeError, "not found. Install it", bpy.ops.luxel.bake)
 
 
-result = unittest.TextTestRunner(verbosity=2, warnings=False).run(unittest.defaultTestLoader.loadTestsFromTestCase(ExtensionTest))
+result = unittest.TextTestRunner(verbosity=2, warnings=False).run(
+    unittest.defaultTestLoader.loadTestsFromTestCase(ExtensionTest)
+)
 assert result.wasSuccessful() and result.testsRun

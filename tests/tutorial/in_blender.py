@@ -7,6 +7,7 @@ It cancels one bake, lets another finish, and checks that Blender's events were 
 
 import importlib
 import os
+import subprocess
 import time
 import traceback
 from pathlib import Path
@@ -14,6 +15,7 @@ from pathlib import Path
 import bpy
 
 LONGEST_PAUSE_SECONDS = 3
+PANEL_SIZE, BELOW_PANEL = (340, 242), 84  # Pixels.
 latest = importlib.import_module("bl_ext.user_default.luxel.operators").Latest
 
 
@@ -32,6 +34,12 @@ def press(operator, **properties):
         return operator("INVOKE_DEFAULT", **properties)
 
 
+def screenshot(path, box=None):
+    """From the X server, since Blender's own are black with software OpenGL."""
+    code = f"from PIL import ImageGrab; ImageGrab.grab({box}).save({path!r})"
+    subprocess.run(["/usr/bin/python3", "-c", code], check=True)
+
+
 def wait_until(condition):
     while not condition():
         before = time.monotonic()
@@ -43,7 +51,13 @@ def arrange():
     with inside("OUTLINER"):
         bpy.ops.screen.area_close()
     yield 1
-    areas()["PROPERTIES"].spaces.active.context = "RENDER"
+    area, window = areas()["PROPERTIES"], bpy.context.window_manager.windows[0]
+    edge = {"x": area.x - 2, "y": area.y + area.height // 2}
+    window.cursor_warp(*edge.values())
+    yield 1
+    with bpy.context.temp_override(window=window):
+        bpy.ops.screen.area_move(**edge, delta=area.width - PANEL_SIZE[0])
+    area.spaces.active.context = "RENDER"
     view = areas()["VIEW_3D"].spaces.active
     view.region_3d.view_perspective, view.region_3d.view_camera_zoom = "CAMERA", 30
     view.overlay.show_overlays = False
@@ -59,8 +73,9 @@ def steps():
     bpy.context.scene.luxel.quality = "DRAFT"
     assert press(bpy.ops.luxel.bake) == {"RUNNING_MODAL"}
     yield from wait_until(lambda: latest.status.fraction > 0.3 or not latest.job)
-    with inside("PROPERTIES"):
-        bpy.ops.screen.screenshot_area(filepath=os.path.abspath("panel.png"))
+    area = areas()["PROPERTIES"]
+    bottom = bpy.context.window_manager.windows[0].height - area.y - BELOW_PANEL
+    screenshot("panel.png", (area.x, bottom - PANEL_SIZE[1], area.x + area.width, bottom))
     press(bpy.ops.luxel.cancel)
     yield from wait_until(lambda: not latest.job)
     assert not latest.error and not bpy.data.libraries
@@ -72,8 +87,7 @@ def steps():
     while bpy.app.is_job_running("SHADER_COMPILATION"):
         yield 1
     yield 20
-    with inside("VIEW_3D"):
-        bpy.ops.screen.screenshot(filepath=os.path.abspath("viewport.png"))
+    screenshot("viewport.png")
 
     press(bpy.ops.luxel.export, filepath="room_three")
     yield from wait_until(lambda: not latest.job)

@@ -43,7 +43,8 @@ def export_scene(path: Path) -> Exported:
     world = getattr(bpy.context.view_layer, "world_override", None) or scene.world
     flags = ["--sky", sky.export(world, path.with_suffix(".sky.hdr"), losses), *bounce_flags(scene, losses)]
 
-    instancers = stage.realize_animated_collections()
+    instancers, names = stage.realize_animated_collections()
+    losses.known_as = {copy.name: instancer.name for copy, instancer in instancers.items()}
     rendered = snapshot.take(losses)
     staged = stage.Builder(rendered, losses).build()
     bpy.ops.export_scene.gltf(
@@ -54,10 +55,13 @@ def export_scene(path: Path) -> Exported:
         export_apply=True,
         export_current_frame=True,
         use_active_scene=True,
+        **({"export_vertex_color": "ACTIVE", "export_all_vertex_colors": False} if bpy.app.version >= (4, 2) else {}),
     )
     glb = Glb.read(path)
     document = Document(glb, staged, losses)
     document.finish(rendered.meshes, rendered.lamps)
+    for copy in names.keys() & document.node_of.keys():
+        document.nodes[document.node_of[copy]]["name"] = names[copy]
     glb.write(path)
 
     owners = []

@@ -32,6 +32,7 @@ class Converted:
     translucency: float
     procedural: list[str]  # The inputs that must still be baked on each object.
     varies_by_object: bool
+    color_attribute: str | None  # The one that multiplies its base colour. "" is the mesh's default.
     losses: list[str]
 
 
@@ -112,7 +113,9 @@ def is_readable(source: Any) -> bool:
 
 def losses_of_nodes(material: Any) -> list[str]:
     tree, losses = material.node_tree, []
-    if nodes.output_input(tree, "Volume"):
+    volume = nodes.output_input(tree, "Volume")
+    is_thick = any(node.type == "GROUP" and "Thickness" in node.inputs for node in tree.nodes)  # glTF Material Output.
+    if volume and not (is_thick and volume.node.type == "VOLUME_ABSORPTION"):
         losses.append("its volume shader is left out")
     if nodes.output_input(tree, "Displacement"):
         losses.append("its displacement is left out")
@@ -133,6 +136,17 @@ def varies_by_object(values: list[Any]) -> bool:
         or (node.type == "ATTRIBUTE" and node.attribute_type != "GEOMETRY")
         for node in nodes.upstream(*values)
     )
+
+
+def take_color_attribute(base: Any) -> str | None:
+    """glTF multiplies by vertex colours whatever the material says. So they leave its nodes, for stage.paint()."""
+    painted = next((node for node in nodes.upstream(nodes.source_of(base)) if node.type == "VERTEX_COLOR"), None)
+    if not painted:
+        return None
+    last = nodes.source_of(base).node
+    factors = [nodes.value_of(socket) for socket in last.inputs if socket.enabled and socket.type == "RGBA"]
+    nodes.set_input(base, next((factor for factor in factors if not nodes.equals(factor, painted.outputs[0])), 1.0))
+    return str(painted.layer_name)
 
 
 def convert(source: Any) -> Converted:
@@ -158,5 +172,6 @@ def convert(source: Any) -> Converted:
         translucency=nodes.as_float(translucency),
         procedural=procedural,
         varies_by_object=varies_by_object([nodes.source_of(principled.inputs[name]) for name in procedural]),
+        color_attribute=None if BASE in procedural else take_color_attribute(principled.inputs[BASE]),
         losses=node_losses + losses,
     )

@@ -167,7 +167,7 @@ class Reducer:
 def make_principled(material: Any, surface: Surface) -> Any:
     """Makes a surface the material's own, and returns its node."""
     tree = material.node_tree
-    for node in [node for node in tree.nodes if any(output.type == "SHADER" for output in node.outputs)]:
+    for node in [node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"]:
         tree.nodes.remove(node)
     principled = nodes.add_node(tree, "BsdfPrincipled")
     color, strength = surface.emission if surface.emits() else (0.0, 0.0)

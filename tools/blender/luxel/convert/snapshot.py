@@ -40,6 +40,11 @@ def visibility_of(thing: Any) -> Visibility:
 def freeze(thing: Any) -> Any:
     """A lasting copy of an evaluated object's mesh, with the materials of its slots."""
     mesh = bpy.data.meshes.new_from_object(thing)
+    source = thing.original.data
+    if isinstance(source, bpy.types.Mesh) and source.name == thing.data.name:
+        mesh.id_properties_ensure().update(source.id_properties_ensure())
+        mesh.use_auto_texspace = False  # Generated coordinates are of the mesh before its modifiers.
+        mesh.texspace_location, mesh.texspace_size = source.texspace_location, source.texspace_size
     for index, slot in enumerate(thing.material_slots):
         if index >= len(mesh.materials):
             mesh.materials.append(None)

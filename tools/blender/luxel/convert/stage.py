@@ -51,9 +51,10 @@ def bends(thing: Any) -> bool:
     return not modifiers and bool(thing.data.shape_keys) and len(thing.data.shape_keys.key_blocks) > 1
 
 
-def realize_animated_collections() -> dict[Any, Any]:
-    """An instance is exported as it stands. So those that move become objects. Returns the instancer of each."""
+def realize_animated_collections() -> tuple[dict[Any, Any], dict[Any, str]]:
+    """An instance is exported as it stands, so those that move become objects. Returns their instancers and names."""
     instancers: dict[Any, Any] = {}
+    names = {}
     pending = list(bpy.context.view_layer.objects)
     while pending:
         instancer = pending.pop()
@@ -64,6 +65,7 @@ def realize_animated_collections() -> dict[Any, Any]:
         for thing, copy in copies.items():
             instancer.users_collection[0].objects.link(copy)
             instancers[copy] = instancers.get(instancer, instancer)
+            names[copy] = thing.name
             copy.parent = copies.get(thing.parent, instancer)
             offset = Matrix.Translation(-collection.instance_offset)
             copy.matrix_parent_inverse = thing.matrix_parent_inverse if thing.parent in copies else offset
@@ -73,7 +75,7 @@ def realize_animated_collections() -> dict[Any, Any]:
                         setattr(user, name, copies[getattr(user, name)])
         instancer.instance_type = "NONE"
         pending += copies.values()
-    return instancers
+    return instancers, names
 
 
 def keep_only(objects: set[Any]) -> None:
@@ -104,6 +106,31 @@ def slot_areas(placement: Placement) -> Any:
     count = len(placement.data.materials)
     scale = abs(np.linalg.det(placement.matrix[:3, :3])) ** (2 / 3)
     return np.bincount(np.minimum(slots, count - 1), areas, count) * scale
+
+
+def paint(mesh: Any, converted: list[Converted]) -> None:
+    """Leaves the mesh with only the vertex colours that each face's material reads."""
+    layers = mesh.color_attributes
+    if not layers:
+        return
+    vertices, sizes, slots = (np.empty(len(items), np.int32) for items in (mesh.loops, mesh.polygons, mesh.polygons))
+    mesh.loops.foreach_get("vertex_index", vertices)
+    mesh.polygons.foreach_get("loop_total", sizes)
+    mesh.polygons.foreach_get("material_index", slots)
+    slots = np.repeat(np.minimum(slots, len(converted) - 1), sizes)
+    colors = np.ones((len(vertices), 4), np.float32)
+    for slot, material in enumerate(converted):
+        name = material.color_attribute
+        layer = None if name is None else layers.get(name) if name else layers[layers.render_color_index]
+        if layer:
+            values = np.empty((len(layer.data), 4), np.float32)
+            layer.data.foreach_get("color", values.ravel())
+            colors[slots == slot, :3] = (values[vertices] if layer.domain == "POINT" else values)[slots == slot, :3]
+    while layers:
+        layers.remove(layers[0])
+    if colors.min() < 1:
+        layers.new("Color", "FLOAT_COLOR", "CORNER").data.foreach_set("color", colors.clip(0, 1).ravel())
+        layers.active_color_index = layers.render_color_index = 0
 
 
 class Builder:
@@ -185,6 +212,8 @@ class Builder:
         for thing in wanted - bending:
             thing.modifiers.clear()
         blank = bpy.data.lights.new("Luxel", "POINT")  # The exporter then places a lamp's node, and no more.
+        if blank.node_tree:
+            blank.node_tree.nodes.clear()
         for thing in wanted:
             if thing.type == "LIGHT":
                 thing.data = blank
@@ -202,6 +231,8 @@ class Builder:
             stage.carriers[id(placement)] = self.carrier_for(placement, prototypes)
             users[placement.data].append(placement)
         self.bake_procedural(users)
+        for mesh in users:
+            paint(mesh, self.materials_of(mesh))
 
         stage.objects = list(bpy.context.scene.objects)
         for index, thing in enumerate(stage.objects):

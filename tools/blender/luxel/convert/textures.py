@@ -157,6 +157,10 @@ def unwrap(thing: Any, slot: int) -> None:
 
 def bake_on_object(thing: Any, slot: int, inputs: list[str], texels: float) -> None:
     """Gives a slot of the object's mesh a copy of its material, with those inputs as textures."""
+    if thing.library or thing.override_library:  # It cannot enter Edit Mode.
+        local = bpy.data.objects.new("Luxel", thing.data)
+        local.matrix_world, local.color = thing.matrix_world, thing.color
+        thing = local
     slots = thing.data.materials
     materials = list(slots)
     material = materials[slot] = materials[slot].copy()
