@@ -78,9 +78,7 @@ static bool compile_kernels(lx_app *app, bool later) {
     KernelId kernels[KERNEL_COUNT];
     size_t count = frame_kernels(app->desc.features, kernels);
     if (later) device_prepare_later(&app->cx, app->device, kernels, count);
-    for (size_t i = 0; !later && i < count; i++)
-        if (!device_prepare(&app->cx, app->device, kernels[i])) return false;
-    return true;
+    return later || device_prepare_all(&app->cx, app->device, kernels, count);
 }
 
 Frame *ready_frame(lx_app *app) {
@@ -102,8 +100,8 @@ lx_status lx_start_renderer(lx_app *app) { return status_of(app, has_device(app)
 bool lx_is_ready(const lx_app *app) { return app && app->frame && !device_is_preparing(app->device); }
 
 lx_status lx_warm_up(lx_app *app) {
-    bool warm = has_device(app) && ready_frame(app) && compile_kernels(app, false) &&
-                frame_sync(&app->cx, app->frame) && device_wait(&app->cx, app->device);
+    bool warm = has_device(app) && ready_frame(app) && frame_sync(&app->cx, app->frame) &&
+                compile_kernels(app, false) && device_wait(&app->cx, app->device);
     if (warm) save_pipeline_cache(app);
     return status_of(app, warm);
 }

@@ -1,5 +1,7 @@
 #include "device/backend.h"
 
+#include "base/pool.h"
+
 #define KERNEL(name, Args) extern const Kernel kernel_##name;
 #include "shaders/kernels.inc"
 #undef KERNEL
@@ -54,6 +56,7 @@ DeviceCounts device_counts(const Device *device) {
 
 void device_set_pacer(Device *device, Pacer pacer) { device->pacer = pacer; }
 void device_expect(Device *device, uint32_t kernel_features) { device->kernel_features |= kernel_features; }
+uint32_t device_expected(const Device *device) { return device->kernel_features; }
 
 bool device_is_lost(const Device *device) { return device->lost; }
 void device_lose(Device *device) { device->lost = true; }
@@ -167,6 +170,20 @@ void accel_free(Accel *accel) {
 
 bool device_prepare(Context *cx, Device *device, KernelId kernel) {
     return !device->backend->prepare || device->backend->prepare(cx, device, kernel);
+}
+
+typedef struct KernelList {
+    Device *device;
+    const KernelId *kernels;
+} KernelList;
+
+static bool prepare_listed(Context *cx, void *user, size_t index) {
+    const KernelList *list = user;
+    return device_prepare(cx, list->device, list->kernels[index]);
+}
+
+bool device_prepare_all(Context *cx, Device *device, const KernelId *kernels, size_t count) {
+    return !device->backend->prepare || parallel_for(cx, count, prepare_listed, &(KernelList){device, kernels});
 }
 
 static void prepare_wanted(void *user) {

@@ -127,9 +127,11 @@ void device_set_pacer(Device *device, Pacer pacer);
 
 // From now on kernels have these of the dialect's FEATUREs. A GPU compiles each anew, when it is next prepared or run.
 void device_expect(Device *device, uint32_t kernel_features);
+uint32_t device_expected(const Device *device);
 
 // Compiles a kernel now, rather than at its first run. Several threads may call it at once.
 bool device_prepare(Context *cx, Device *device, KernelId kernel);
+bool device_prepare_all(Context *cx, Device *device, const KernelId *kernels, size_t count); // On the pool's threads.
 
 // Compiles on a thread of its own. A kernel that fails there fails again when it is run. Called once at the most.
 void device_prepare_later(Context *cx, Device *device, const KernelId *kernels, size_t count);

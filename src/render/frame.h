@@ -103,6 +103,7 @@ typedef struct MeteredLight {
 typedef struct Frame {
     Device *device;
     uint32_t features;
+    uint32_t compiled_for; // One more than the kernel features for which all of its kernels are compiled.
     Sync sync;
     MeteredLight metered;
     Adaptation adaptation;
