@@ -218,6 +218,17 @@ BAKE_TEST(a_booth_in_a_hall_has_its_own) {
     assert_box(&all.probes[1], vec3(0, 2.5f, 0), vec3(6, 2.5f, 5), 0.01f);
 }
 
+BAKE_TEST(a_shelter_has_a_box_that_ends_with_its_roof) {
+    add_floor(app, vec3(0, 0, 0), 8, DIFFUSE(app, 0.5f));
+    add_box(app, "roof", vec3(0, 2.1f, 0), vec3(5, 0.1f, 4), false, DIFFUSE(app, 0.5f));
+    set_grey_sky(app, 1);
+    lx_reflections all = BAKE_PROBES(app, .samples = 1, .texels_per_meter = 8);
+    assert_int_equal(all.probe_count, 2);
+    assert_box(all.probes, vec3(0, 1, 0), vec3(5, 1, 4), 1);
+    assert_true(all.probes->fade_max.x > 10 * all.probes->fade_max.y);
+    assert_near(all.probes[1].position.y + all.probes[1].min.y, 0, 1e-3);
+}
+
 BAKE_TEST(a_setting_places_a_probe_and_is_saved) {
     add_two_rooms(app);
     add_authored(app, (lx_vec3){-3, 1, 1}, (lx_vec3){0, 0, 0});
@@ -280,5 +291,6 @@ RUN_TESTS(CASE(a_furnace_reads_the_same_at_every_roughness), CASE(a_small_bright
           CASE(outdoors_one_probe_has_the_sky_and_the_ground), CASE(a_light_counts_once_whether_it_is_baked_or_mixed),
           CASE(a_box_follows_the_walls_of_a_turned_room_and_not_its_furniture),
           CASE(each_room_reflects_itself_and_the_next_through_its_door), CASE(a_booth_in_a_hall_has_its_own),
-          CASE(a_setting_places_a_probe_and_is_saved), CASE(what_cannot_be_baked_is_refused),
-          CASE(threads_budgets_and_shards_change_no_byte), CASE(a_partial_rebake_shows_both_the_new_light_and_the_kept))
+          CASE(a_shelter_has_a_box_that_ends_with_its_roof), CASE(a_setting_places_a_probe_and_is_saved),
+          CASE(what_cannot_be_baked_is_refused), CASE(threads_budgets_and_shards_change_no_byte),
+          CASE(a_partial_rebake_shows_both_the_new_light_and_the_kept))

@@ -113,7 +113,7 @@ static bool find_seeds(Context *cx, Placer *placer) {
     for (size_t i = 0; i < count; i++) {
         const Room *room = &placer->seeds.at[i].room;
         if (placer->seeds.at[i].state != SEED_INDOORS) continue;
-        placer->places.at[i] = pack4(room->position + from_basis(room->axes, 0.7f * bounds_center(room_bounds(room))));
+        placer->places.at[i] = pack4(lerp3(room->position, room_middle(room), 0.7f));
     }
     return run_surveys(cx, placer) && parallel_for(cx, count, refit_seed, placer);
 }
@@ -136,7 +136,7 @@ static bool add_probe(Context *cx, Placer *placer, const Survey *survey, const R
     const Bake *bake = placer->bake;
     const double *origin = bake->scene.origin;
     vec3 size = room_size(room), at = room->position;
-    float side = minf(shortest(size), bounds_diagonal(bake->scene.bounds)), fades[FACES];
+    float side = maxf(minf(shortest(size), bounds_diagonal(bake->scene.bounds)), MIN_REFLECTION_BOX), fades[FACES];
     measure_openness(survey, room, fades);
     for (int face = 0; face < FACES; face++)
         fades[face] = side * (fades[face] > LEAST_OPENNESS ? OPENING_FADE : WALL_FADE);
@@ -159,7 +159,7 @@ static bool add_probe_within(Context *cx, Placer *placer, const Room *room, Boun
     for (int i = 0; i < POSITIONS_TRIED; i++) {
         vec3 way = to_floats(ivec3(i % 3, i / 3 % 3, i / 9) - ivec3(1, 1, 1));
         vec3 local = bounds_center(region) + 0.25f * way * (region.max - region.min);
-        strays[i] = length(way) + 0.5f * way[1]; // What reflects is mostly near the floor.
+        strays[i] = length(way);
         if (!array_push(cx, &placer->places, pack4(room->position + from_basis(room->axes, local)))) return false;
     }
     if (!array_push(cx, &placer->places, pack4(room->position)) || !run_surveys(cx, placer)) return false;
@@ -178,8 +178,11 @@ static bool add_probe_within(Context *cx, Placer *placer, const Room *room, Boun
 // A booth in a hall is a room of its own. The space under a table is not, since it reaches the hall's walls.
 static bool serves(const Room *room, const Seed *seed) {
     vec3 size = room_size(room), own = room_size(&seed->room);
-    return room_holds(room, seed->position) &&
-           (seed->state != SEED_INDOORS || own[0] * own[2] >= NESTED_AREA * size[0] * size[2]);
+    if (seed->state != SEED_INDOORS) return room_holds(room, seed->position);
+    float area = own[0] * own[2] / (size[0] * size[2]);
+    bool is_same_room = NESTED_AREA * area <= 1 && room_holds(room, room_middle(&seed->room)) &&
+                        room_holds(&seed->room, room_middle(room));
+    return area >= NESTED_AREA && (is_same_room || room_holds(room, seed->position));
 }
 
 // ---- The probes that the scene asks for ----
@@ -275,7 +278,9 @@ static bool add_rooms(Context *cx, Placer *placer, size_t most) {
             if (counts[i] >= fewest && score > best_score) best = room, best_score = score;
         }
         if (!best) break;
-        if (!add_probe_within(cx, placer, best, room_bounds(best))) return false;
+        Bounds region = room_bounds(best); // In a tall room, what reflects is mostly near the floor.
+        region.max[1] = minf(region.max[1], region.min[1] + 2 * minf(room_size(best)[0], room_size(best)[2]));
+        if (!add_probe_within(cx, placer, best, region)) return false;
         for (Seed *seed = placer->seeds.at; seed < placer->seeds.at + placer->seeds.count; seed++)
             if (serves(best, seed)) seed->state = SEED_SERVED;
     }
@@ -288,8 +293,8 @@ static int compare_floats(const void *a, const void *b) {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
 
-// Its box has only a floor, at the median height of the ground beneath the seeds. A scene in which no seed has found a
-// room gets one too.
+// Its box has only a floor, near the lowest that the seeds have found: the rest are over roofs. A scene in which no
+// seed has found a room gets one too.
 static bool add_outdoors(Context *cx, Placer *placer) {
     OWNED ARRAY(float) grounds = {0};
     Bounds region = BOUNDS_EMPTY;
@@ -309,7 +314,7 @@ static bool add_outdoors(Context *cx, Placer *placer) {
     Room room = open_room(highest, (Basis){vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1)});
     if (grounds.count) {
         qsort(grounds.at, grounds.count, sizeof(float), compare_floats);
-        region.min[1] = grounds.at[grounds.count / 2];
+        region.min[1] = grounds.at[grounds.count / 8];
         room.reach[FACE_FLOOR] = highest[1] - region.min[1];
     }
     return add_probe_within(cx, placer, &room, (Bounds){region.min - highest, region.max - highest});

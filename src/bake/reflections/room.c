@@ -5,6 +5,7 @@
 #define PLANES_A_FACE 12 // The most that are tried.
 #define SWEEPS 2
 #define COPLANAR 0.01f    // Of a plane's distance.
+#define LEAST_REACH 0.1f  // Of an open face, as a share of the nearest face's.
 #define WELL_BEYOND 1.25f // Times the distance to a face.
 
 // A survey along a box's axes.
@@ -129,20 +130,27 @@ bool room_is_enclosed(const Room *room) {
     return false;
 }
 
-// The ground may go on past an opening, so of the faces beside it, the one that ends first counts.
+// The ground may go on past an opening, so of the faces beside it, the one that ends first counts. A face on which no
+// ray has ended is an opening too, unless all rays have ended somewhere: then it is the far end of a corridor.
 void close_room(const Survey *survey, Room *room) {
     Rays rays;
     turn_rays(survey, room->axes, &rays);
-    const Room open = *room;
+    float ends[FACES][FACES] = {0}; // How far each face's surface goes toward each other face.
+    bool is_solid[FACES] = {0}, sees_sky = false;
+    for (uint32_t i = 0; i < SURVEY_RAYS; i++) {
+        int own = rays.face[i];
+        sees_sky |= survey->hits[i].distance >= OPEN_FACE_DISTANCE;
+        if (own == FACES || is_open(room, own) || depth_of(&rays, own, i) > WELL_BEYOND * room->reach[own]) continue;
+        is_solid[own] = true;
+        for (int face = 0; face < FACES; face++) ends[own][face] = maxf(ends[own][face], depth_of(&rays, face, i));
+    }
+    float nearest = -largest(max3(room_bounds(room).min, -room_bounds(room).max));
     for (int face = 0; face < FACES; face++) {
-        for (int beside = 0; is_open(&open, face) && beside < FACES; beside++) {
-            if (beside / 2 == face / 2 || is_open(&open, beside)) continue;
-            float end = 0;
-            for (uint32_t i = 0; i < SURVEY_RAYS; i++)
-                if (rays.face[i] == beside && depth_of(&rays, beside, i) < WELL_BEYOND * open.reach[beside])
-                    end = maxf(end, depth_of(&rays, face, i));
-            if (end > 0) room->reach[face] = minf(room->reach[face], end);
-        }
+        if (is_solid[face] || !(sees_sky || is_open(room, face))) continue;
+        for (int beside = 0; beside < FACES; beside++)
+            if (is_solid[beside] && beside / 2 != face / 2)
+                room->reach[face] = minf(room->reach[face], maxf(ends[beside][face], LEAST_REACH * nearest));
+        if (is_open(room, face)) room->reach[face] = nearest;
     }
 }
 

@@ -51,6 +51,10 @@ static inline Bounds room_bounds(const Room *room) {
     return (Bounds){-vec3(reach[0], reach[2], reach[4]), vec3(reach[1], reach[3], reach[5])};
 }
 
+static inline vec3 room_middle(const Room *room) {
+    return room->position + from_basis(room->axes, bounds_center(room_bounds(room)));
+}
+
 static inline vec3 room_size(const Room *room) { return room_bounds(room).max - room_bounds(room).min; }
 
 static inline bool room_holds(const Room *room, vec3 point) {
