@@ -39,7 +39,8 @@ const Field LIGHT_FIELDS[] = {
 const Field BAKE_FIELDS[] = {
     CHOICE("mobility", mobility, "inherit, static, movable"), CHOICE("role", role, "inherit, receiver, occluder, ignore"),
     NUMBER("density", density, 0, MOST), FLAG("reflectionProbe", reflection_probe),
-    FIELD("reflectionBox", reflection_box, .type = FIELD_VEC3, 0, MAX_REFLECTION_BOX), {0}};
+    FIELD("reflectionBox", reflection_box, .type = FIELD_VEC3, 0, MAX_REFLECTION_BOX),
+    FIELD("lightGroup", light_group, .type = FIELD_GROUP_NAME), {0}};
 #undef OF
 #define OF lx_post_process
 const Field POST_PROCESS_FIELDS[] = {

@@ -1,5 +1,7 @@
 #include "formats/gltf/fields.h"
 
+#include "formats/gltf/lighting.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,6 +18,7 @@ static json_t *field_value(const Field *field, const void *at) {
     case FIELD_VEC4: return new_floats(at, 4);
     case FIELD_CHOICE: return new_choice(field->choices, *(const uint32_t *)at);
     case FIELD_HASH: return json_sprintf("%016" PRIx64, *(const uint64_t *)at);
+    case FIELD_GROUP_NAME: return new_text(at);
     }
     return NULL;
 }
@@ -77,6 +80,7 @@ static bool read_field(Context *cx, Json object, const Field *field, void *at) {
     case FIELD_VEC4: return read_floats(cx, object, field->key, 4, field->least, field->most, at);
     case FIELD_CHOICE: return field_choice(cx, object, field->key, field->choices, at);
     case FIELD_HASH: return read_hash(cx, object, field->key, at);
+    case FIELD_GROUP_NAME: return read_group_name(cx, object, field->key, at);
     }
     return false;
 }

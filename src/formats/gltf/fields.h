@@ -13,7 +13,8 @@ typedef enum FieldType {
     FIELD_VEC3,
     FIELD_VEC4,
     FIELD_CHOICE,
-    FIELD_HASH
+    FIELD_HASH,
+    FIELD_GROUP_NAME
 } FieldType;
 
 typedef struct Field {

@@ -224,6 +224,7 @@ bool plan_material(Context *cx, Loader *loader, uint32_t index, bool glass, Mate
     if (!created || !read_material(cx, loader, json, glass, created)) return false;
     created->role = settings.role;
     created->density = settings.density;
+    copy_group_name(created->light_group, settings.light_group.text);
     if (glass) make_glass(created);
     return true;
 }

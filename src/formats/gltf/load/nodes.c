@@ -134,10 +134,15 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, Inherited abo
     Settings own = loader->settings.of[OF_NODES][index];
     uint32_t light = settings_attachment(&loader->settings, index, OF_LIGHTS);
     if (light != NO_INDEX && !own.role) own.role = loader->settings.of[OF_LIGHTS][light].role;
+    if (light != NO_INDEX && !*own.light_group.text)
+        own.light_group = loader->settings.of[OF_LIGHTS][light].light_group;
     if (mesh != NO_INDEX) own = settings_overlay(loader->settings.of[OF_MESHES][mesh], own);
     if (replaced != NO_INDEX) {
         lx_bake_settings finest = loader->model->nodes.at[replaced].settings;
-        own = settings_overlay((Settings){.mobility = finest.mobility, .role = finest.role, .density = finest.density},
+        own = settings_overlay((Settings){.mobility = finest.mobility,
+                                          .role = finest.role,
+                                          .density = finest.density,
+                                          .light_group = group_name_from(finest.light_group)},
                                own);
     }
     *state = (Inherited){.settings = settings_overlay(above.settings, own),
@@ -156,6 +161,7 @@ static bool load_node(Context *cx, Loader *loader, uint32_t index, Inherited abo
     node->settings = LX_DESC(lx_bake_settings, .mobility = own.mobility, .role = own.role, .density = own.density);
     node->settings.reflection_probe = own.reflection_probe;
     node->settings.reflection_box = own.reflection_box;
+    copy_group_name(node->settings.light_group, own.light_group.text);
     node->is_substitute = loader->hierarchy.nodes[index].replaces != NO_INDEX;
 
     return (mesh == NO_INDEX || state->hidden || add_mesh(cx, loader, index, mesh, state)) &&

@@ -186,8 +186,8 @@ json_t *write_material(Writer *writer, const Material *material) {
     write_extensions(writer, json, material);
     write_flat_normal_map(writer, json, material);
     write_luxel_members(writer, json, material);
-    write_bake_settings(writer, json, false,
-                        &LX_DESC(lx_bake_settings, .role = material->role, .density = material->density),
-                        &LX_DESC(lx_bake_settings));
+    lx_bake_settings settings = LX_DESC(lx_bake_settings, .role = material->role, .density = material->density);
+    copy_group_name(settings.light_group, material->light_group);
+    write_bake_settings(writer, json, false, &settings, &LX_DESC(lx_bake_settings));
     return add_item(writer, "materials", json);
 }

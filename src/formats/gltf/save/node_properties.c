@@ -46,6 +46,11 @@ void write_bake_settings(Writer *writer, json_t *object, bool is_node, const lx_
         put_setting(writer, object, is_node, "luxel_reflection_probe",
                     settings->reflection_probe && box.x > 0 ? new_floats((float[]){box.x, box.y, box.z}, 3)
                                                             : json_boolean(settings->reflection_probe));
+    if (strcmp(settings->light_group, former->light_group) != 0) {
+        remove_setting(object, "luxel_light_group");
+        if (*settings->light_group)
+            put_setting(writer, object, is_node, "luxel_light_group", new_text(settings->light_group));
+    }
 }
 
 static bool has_area(const lx_light *light) {

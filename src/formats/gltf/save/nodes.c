@@ -4,6 +4,7 @@
 // speaks for them. Once one is changed, or an instance is baked, it gets a node of its own like any other entity.
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/load/hierarchy.h"
+#include "formats/gltf/save/light_links.h"
 #include "formats/gltf/save/steps.h"
 #include "world/deformer.h"
 
@@ -73,7 +74,7 @@ static bool is_visible(const Entity *entity) { return entity->active && (!entity
 static bool only_places(const Entity *entity, const Pose *pose) {
     const lx_bake_settings *settings = &entity->settings;
     return is_visible(entity) && poses_match(&entity->pose, pose) && !settings->mobility && !settings->role &&
-           settings->density == 0 && !settings->reflection_probe;
+           settings->density == 0 && !settings->reflection_probe && !*settings->light_group;
 }
 
 static bool is_bare(const Entity *entity) { return !entity->renderer && !entity->light && !entity->camera; }
@@ -306,19 +307,20 @@ static void hide(Writer *writer, json_t *node, bool active) {
     if (!json_object_get(extension, "active")) put(writer, extension, "active", json_boolean(active));
 }
 
-static void note_light_and_camera(const Tree *tree, const Entity *entity, uint32_t node) {
+static void note_light_and_camera(const Tree *tree, Entity *entity, uint32_t node) {
     Writer *writer = tree->writer;
     if (entity->camera) succeeds(writer, map_put(writer->cx, &tree->saved->node_by_camera, pointer_key(entity), node));
     if (!entity->light) return;
     if (!entity->light->settings.enabled) hide(writer, item_in(writer, "nodes", node), true);
     succeeds(writer, map_put(writer->cx, tree->node_by_light, pointer_key(entity), node));
+    write_light_links(writer, entity, node);
     if (entity->light->baked_in)
         push(writer, list_in(writer, extension_in(writer, writer->root, LIGHTMAP_EXTENSION), "bakedLights"),
              json_integer(node));
 }
 
 // They point along an entity's +Z and a node's -Z, so they go on a child that is turned half round.
-static void write_light_and_camera(const Tree *tree, const Entity *entity, uint32_t parent) {
+static void write_light_and_camera(const Tree *tree, Entity *entity, uint32_t parent) {
     Writer *writer = tree->writer;
     if (!entity->light && !entity->camera) return;
     uint32_t index = add_node(writer, entity->name, &(Pose){{0, 0, 0}, {0, 1, 0, 0}, {1, 1, 1}});

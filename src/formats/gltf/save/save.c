@@ -4,6 +4,7 @@
 #include "formats/gltf/entities.h"
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/probe_placements.h"
+#include "formats/gltf/save/light_links.h"
 #include "formats/gltf/save/steps.h"
 #include "world/staleness.h"
 
@@ -58,6 +59,7 @@ static void write_root(Writer *writer, World *world, const Lightings *lightings,
             environment = with_baked_light(active->environment, &environment);
         }
         write_environment(writer, extension, &environment);
+        write_shadowmask_channel(writer, extension, "sunShadowmaskChannel", lightings->at[0]->sun_shadowmask_channel);
         write_options(writer, extension, &lightings->at[0]->options);
         write_bake_matrix(writer, extension, world_from_first);
         if (!world_is_as_baked(world)) put(writer, extension, "stale", json_true());
@@ -100,9 +102,11 @@ static bool save(Context *cx, World *world, const char *path, bool with_entities
     put(&writer, extension, "version", json_integer(LIGHTMAP_VERSION));
     list_in(&writer, extension, "pages");
 
+    begin_light_links(&writer, world);
     write_nodes(&writer, world, model, with_entities, &nodes);
     write_skeletons(&writer, world, model, &nodes);
     write_meshes(&writer, &nodes, &lightings, &identities);
+    write_emission_links(&writer, world, &nodes);
     write_morph_weights(&writer, &nodes);
     write_animations(&writer, world, model, &nodes);
     write_root(&writer, world, &lightings, &world_from_first);
