@@ -48,7 +48,7 @@ STRUCT(Path) {
     // In a frame that is not the reference, a vertex is a mirror or else diffuse. The path ends at the first diffuse
     // one, with its direct and its baked light, unless it `traces_bounces` and no baked light is valid there.
     bool real_time, reads_bake, traces_bounces;
-    bool has_noise;       // It has gone on from such a vertex.
+    bool has_noise;       // It has gone on from such a vertex, or met a surface that stops rays by chance.
     float first_distance; // The length of its first ray.
 
     IrradianceCacheAddress cache; // In which it may end. Either may be null.
@@ -268,6 +268,7 @@ FN vec3 path_extend(SceneAddress scene, INOUT(Path) path, BsdfSample bounce) {
     bool refracts = ray.mask == MASK_VISIBLE && DEREF(path).alpha < WIDENED_ALPHA && !last;
     TransparentHit traced = trace_to_refraction(scene, ray, only_misses_count ? STOP_AT_OPAQUE : u[0], refracts);
     DEREF(path).throughput *= traced.transmittance;
+    DEREF(path).has_noise = DEREF(path).has_noise || traced.by_chance;
     if (DEREF(path).depth == 1u)
         DEREF(path).first_distance = traced.hit.instance == NONE ? FAR_AWAY : traced.hit.distance;
     if (traced.hit.instance == NONE) return light_of_miss(scene, DEREF(path), ray);

@@ -52,6 +52,7 @@ STRUCT(TransparentHit) {
     vec3 transmittance;       // Of the surfaces and the solids passed on the way.
     bool behind_transparency; // It passed some, not counting an alpha mask's holes.
     bool refracts;            // It ended at glass that bends it, so its path may go on by the transmission lobe.
+    bool by_chance;           // Another `u` might have ended it elsewhere.
 };
 
 // Where a ray goes on from a hit. Two triangles that meet may both be hit, a rounding apart, and must count once.
@@ -69,7 +70,7 @@ FN float next_distance(float distance) { return distance * 1.000001f; }
 // Past the distance `bulb_start`, the ray ignores surfaces that glow. That must be FAR_AWAY with RAY_ANY_HIT.
 FN TransparentHit trace_layers(SceneAddress scene, Ray ray, float u, float bulb_start, bool refracts) {
     Hit miss = {NONE, 0u, FAR_AWAY, vec2(0.0f, 0.0f)};
-    TransparentHit traced = {miss, splat3(1.0f), false, false};
+    TransparentHit traced = {miss, splat3(1.0f), false, false, false};
     bool carries_light = u >= 0.0f;
     if (!carries_light) u += 2.0f;
     Medium medium = in_air();
@@ -116,6 +117,7 @@ FN TransparentHit trace_layers(SceneAddress scene, Ray ray, float u, float bulb_
             stops = transparency.alpha;
             transparency.transmittance = splat3(1.0f - stops);
         }
+        traced.by_chance = traced.by_chance || (stops > 0.0f && stops < 1.0f);
         if (transparency.opacity >= 1.0f || u < stops || turn > MAX_TRANSPARENT_LAYERS) {
             traced.hit = hit;
             traced.refracts = bends;
