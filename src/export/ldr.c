@@ -18,17 +18,67 @@ static float percentile(const Histogram *histogram, double fraction) {
     return histogram->total ? clampf(bits_float((bin + 1) << BIN_SHIFT), 1e-15f, 1e15f) : 1;
 }
 
+static void add_light(Histogram *histogram, float light) {
+    if (!(light > 0)) return;
+    histogram->bins[float_bits(light) >> BIN_SHIFT]++;
+    histogram->total++;
+}
+
+static bool box_holds(const ReflectionProbe *probe, const Affine *scene_from_bake, vec3 point) {
+    lx_vec3 at = probe->position, low = probe->min, high = probe->max;
+    lx_quat turn = probe->rotation;
+    Affine bake_from_box = affine_from_pose(&(Pose){{at.x, at.y, at.z}, {turn.x, turn.y, turn.z, turn.w}, {1, 1, 1}});
+    Affine scene_from_box = affine_multiply(scene_from_bake, &bake_from_box), box_from_scene;
+    if (!affine_invert(&scene_from_box, &box_from_scene)) return false;
+    vec3 local = affine_point(&box_from_scene, point);
+    return largest(max3(vec3(low.x, low.y, low.z) - local, local - vec3(high.x, high.y, high.z))) <= 0;
+}
+
+// The reflection probe of the place where the first camera stands, or NO_INDEX.
+static uint32_t probe_at_camera(Export *job) {
+    const ModelAsset *model = job->model;
+    const Reflections *reflections = &job->lighting->probes.reflections;
+    size_t node = 0;
+    while (node < model->nodes.count && !model->nodes.at[node].has_camera) node++;
+    if (node == model->nodes.count) return NO_INDEX;
+    OWNED Affine *transforms = model_node_transforms(job->cx, model);
+    if (!succeeds(job->writer, transforms)) return NO_INDEX;
+    for (uint32_t i = 0; i < reflections->probe_count; i++)
+        if (box_holds(&reflections->probes[i], &job->lighting->scene_from_bake,
+                      unpack3(column_of(&transforms[node], 3))))
+            return i;
+    return NO_INDEX;
+}
+
+// Texels would expose a house for its sunlit outside. Reflection probes see it as a player does, from each room.
+static void meter_reflections(Export *job, Histogram *histogram) {
+    const Reflections *reflections = &job->lighting->probes.reflections;
+    uint32_t chosen = probe_at_camera(job);
+    for (uint32_t probe = 0; probe < reflections->probe_count; probe++) {
+        if (chosen != NO_INDEX && probe != chosen) continue;
+        ReflectionLevel level = reflection_level(reflections, probe, 1);
+        for (uint32_t i = 0; i < level.side * level.side; i++) {
+            size_t texel = (size_t)(level.y + i / level.side) * reflections->width + level.x + i % level.side;
+            const uint16_t *halves = reflections->images->radiance + 4 * texel;
+            vec3 radiance = vec3(half_to_float(halves[0]), half_to_float(halves[1]), half_to_float(halves[2]));
+            add_light(histogram, luminance(radiance) * reflections->images->scale);
+        }
+    }
+}
+
 void choose_exposure(Export *job) {
     job->report->exposure = job->options->exposure;
     if (job->options->exposure > 0) return;
     Histogram histogram = {0};
+    if (is_form(job, LX_EXPORT_FORM_ENGINE)) meter_reflections(job, &histogram);
+    if (histogram.total) {
+        job->report->exposure = MIDDLE_GREY / percentile(&histogram, 0.5);
+        return;
+    }
     for (uint32_t i = 0; i < job->lighting->page_count; i++) {
         const LightmapPage *page = &job->lighting->pages[i];
         for (size_t texel = 0; texel < (size_t)page->width * page->height; texel++) {
-            float light = largest(texel_light(page, texel));
-            if (!(light > 0) || !page->light[4 * texel + 3]) continue;
-            histogram.bins[float_bits(light) >> BIN_SHIFT]++;
-            histogram.total++;
+            if (page->light[4 * texel + 3]) add_light(&histogram, largest(texel_light(page, texel)));
         }
     }
     // A lightmap is exposed again by its engine, so only the hot spots beside lights may clip. The unlit and engine
