@@ -26,7 +26,9 @@ float luxel_lobe_correction(vec4 lobe, vec3 offset, vec3 normal) {
 vec3 luxel_probe_value(highp sampler2D table, int probe, int group, int channel, vec3 point, vec3 n) {
     if (channel >= 0) {
         int masks = int(luxel_texel(table, probe).w), count = int(luxel_texel(table, probe + 1).w);
-        return vec3(channel < 4 * count ? luxel_texel(table, masks + (channel >> 2))[channel & 3] : 1.0);
+        if (channel >= 4 * count) return vec3(1.0);
+        vec4 mask = luxel_texel(table, masks + (channel >> 2));
+        return vec3(mask[channel & 3]);
     }
     int first = group < 0 ? probe : int(luxel_texel(table, probe + 2).w) + 9 * group;
     int lobes = int(luxel_texel(table, group < 0 ? probe + 15 : first).w);
@@ -71,7 +73,8 @@ vec3 luxel_probe_blend(highp sampler2D table, vec3 position, vec3 normal, int gr
         for (int corner = 0; corner < 8; corner++) {
             vec3 nearness = abs(within + vec3(ivec3(corner, corner >> 1, corner >> 2) & ivec3(1)) - 1.0);
             float weight = share * nearness.x * nearness.y * nearness.z, seen = 1.0;
-            int probe = int(luxel_texel(table, cells[depth] + (corner >> 2))[corner & 3]);
+            vec4 corners = luxel_texel(table, cells[depth] + (corner >> 2));
+            int probe = int(corners[corner & 3]);
             if (probe == 0) {
                 lacking += weight;
                 continue;

@@ -10,6 +10,8 @@ foreach(name raylib jansson zstd)
     target_include_directories(luxel_raylib SYSTEM PUBLIC ${${name}_INCLUDE_DIR})
     target_link_libraries(luxel_raylib PUBLIC ${${name}_LIBRARY})
 endforeach()
+find_path(stb_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+target_include_directories(luxel_raylib SYSTEM PRIVATE ${stb_INCLUDE_DIR})
 target_link_libraries(luxel_raylib PUBLIC $<$<BOOL:${UNIX}>:m>)
 
 add_executable(example example.c)

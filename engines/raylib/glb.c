@@ -1,9 +1,14 @@
-// A .glb's JSON and KTX2 images, which raylib does not give out.
+// A .glb's JSON, and its KTX2 and JPEG images, which raylib does not give out.
 #include "level.h"
 
 #include <stdint.h>
 #include <string.h>
 #include <zstd.h>
+
+#define STB_IMAGE_IMPLEMENTATION
+#define STB_IMAGE_STATIC // raylib has a copy of its own.
+#define STBI_ONLY_JPEG
+#include <stb_image.h>
 
 static size_t read_u32(const unsigned char *bytes) {
     uint32_t value;
@@ -81,6 +86,16 @@ Texture2D glb_texture(const Glb *glb, const json_t *object) {
         SetTextureWrap(texture, TEXTURE_WRAP_CLAMP);
     }
     UnloadImage(image);
+    return texture;
+}
+
+Texture2D glb_jpeg_texture(const Glb *glb, int index) {
+    size_t size;
+    const unsigned char *file = view_bytes(glb, glb_item(glb, "images", index), &size);
+    Image image = {.mipmaps = 1, .format = PIXELFORMAT_UNCOMPRESSED_R8G8B8A8};
+    image.data = file ? stbi_load_from_memory(file, (int)size, &image.width, &image.height, NULL, 4) : NULL;
+    Texture2D texture = image.data ? LoadTextureFromImage(image) : (Texture2D){0};
+    stbi_image_free(image.data);
     return texture;
 }
 

@@ -109,11 +109,13 @@ static const char *read_parts(LuxelLevel *level, const Node *nodes) {
     return NULL;
 }
 
-// glTF and rlgl both use OpenGL's numbers.
-static void set_sampler(const Glb *glb, const json_t *info, Texture2D *texture) {
-    if (!texture->id || texture->id == rlGetTextureIdDefault()) return;
-    const json_t *json =
-        glb_item(glb, "samplers", gltf_index(glb_item(glb, "textures", gltf_index(info, "index")), "sampler"));
+// raylib reads no JPEG as it is usually built, and no samplers. glTF and rlgl number those as OpenGL does.
+static void complete_texture(const Glb *glb, const json_t *info, Texture2D *texture) {
+    const json_t *source = glb_item(glb, "textures", gltf_index(info, "index"));
+    if (!texture->id || texture->id == rlGetTextureIdDefault())
+        *texture = glb_jpeg_texture(glb, gltf_index(source, "source"));
+    if (!texture->id) return;
+    const json_t *json = glb_item(glb, "samplers", gltf_index(source, "sampler"));
     GenTextureMipmaps(texture);
     SetTextureFilter(*texture, TEXTURE_FILTER_TRILINEAR);
     if (gltf_index(json, "magFilter") == RL_TEXTURE_FILTER_NEAREST)
@@ -125,7 +127,7 @@ static void set_sampler(const Glb *glb, const json_t *info, Texture2D *texture) 
 }
 
 // raylib's first material is its default, and the file's follow.
-static void set_samplers(const Glb *glb, const Model *model) {
+static void complete_textures(const Glb *glb, const Model *model) {
     for (int i = 1; i < model->materialCount; i++) {
         const json_t *material = glb_item(glb, "materials", i - 1),
                      *pbr = json_object_get(material, "pbrMetallicRoughness");
@@ -136,7 +138,7 @@ static void set_samplers(const Glb *glb, const Model *model) {
                                     [MATERIAL_MAP_OCCLUSION] = json_object_get(material, "occlusionTexture"),
                                     [MATERIAL_MAP_EMISSION] = json_object_get(material, "emissiveTexture")};
         for (int map = 0; map <= MATERIAL_MAP_EMISSION; map++)
-            set_sampler(glb, textures[map], &model->materials[i].maps[map].texture);
+            complete_texture(glb, textures[map], &model->materials[i].maps[map].texture);
     }
 }
 
@@ -277,7 +279,7 @@ static const char *load(LuxelLevel *level, const char *path, const char *engines
     if (!load_images(level)) return "an image of its light is damaged, or too large";
 
     level->model = LoadModel(path);
-    set_samplers(glb, &level->model);
+    complete_textures(glb, &level->model);
     level->parts = MemAlloc((unsigned)((level->model.meshCount + 1) * sizeof *level->parts));
     Node *nodes = level->parts ? MemAlloc((unsigned)((count_of(glb->json, "nodes") + 1) * sizeof *nodes)) : NULL;
     if (!nodes) return "there is too little memory";

@@ -26,6 +26,7 @@ json_t *glb_item(const Glb *glb, const char *list, int index);
 bool glb_read_floats(const Glb *glb, int accessor, float *values, size_t count);
 // Of the KTX2 file in the object's `bufferView`. Its id is 0 if there is no such file, or if that is damaged.
 Texture2D glb_texture(const Glb *glb, const json_t *object);
+Texture2D glb_jpeg_texture(const Glb *glb, int index); // Likewise, of one of its images.
 
 // Each takes null for an object with no members.
 json_t *gltf_extension(const json_t *object, const char *name);

@@ -1,5 +1,5 @@
-// Draws what `luxel export --form engine --short-indices` writes, in raylib with OpenGL 3.3. It needs Jansson and
-// Zstandard. MIT licence.
+// Draws what `luxel export --form engine --short-indices` writes, in raylib with OpenGL 3.3. It needs Jansson,
+// Zstandard and stb_image. MIT licence.
 #ifndef LUXEL_RAYLIB_H
 #define LUXEL_RAYLIB_H
 

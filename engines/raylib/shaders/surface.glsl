@@ -92,8 +92,8 @@ void main() {
     float side = gl_FrontFacing != mirrored ? 1.0 : -1.0;
     vec3 smooth_normal = normalize(surface.has_normals ? side * vertex_normal : cross(dFdx(position), dFdy(position)));
     vec3 normal = side * mapped_normal(side * smooth_normal, uv), to_view = normalize(eye - position);
-    float roughness = surface.roughness * texture(roughness_map, uv).r, alpha = surface.blended ? color.a : 1.0;
-    LuxelBsdf bsdf = luxel_bsdf(color.rgb, surface.metallic * texture(metallic_map, uv).r, roughness,
+    float roughness = surface.roughness * texture(roughness_map, uv).g, alpha = surface.blended ? color.a : 1.0;
+    LuxelBsdf bsdf = luxel_bsdf(color.rgb, surface.metallic * texture(metallic_map, uv).b, roughness,
                                 surface.dielectric, surface.transmission, dot(normal, to_view));
     if (pass == PASS_TRANSMITTED) {
         result.rgb = mix(vec3(1.0), bsdf.transmitted, alpha);

@@ -91,6 +91,8 @@ static func _shader_for(source: BaseMaterial3D, textures: Array, lightmapped: bo
 	defines.append("SAMPLING filter_%s_mipmap_anisotropic, repeat_%s" % [
 		"nearest" if nearest else "linear", "enable" if source.texture_repeat else "disable",
 	])
+	if source.cull_mode != BaseMaterial3D.CULL_BACK:
+		defines.append("SHOWS_BACK")
 	if lightmapped:
 		defines.append("LUXEL_LIGHTMAP")
 	if source.vertex_color_use_as_albedo:

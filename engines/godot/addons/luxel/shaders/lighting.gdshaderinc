@@ -60,7 +60,8 @@ vec3 luxel_baked_light(LuxelPoint point) {
 
 float luxel_shadowmask(LuxelPoint point, int channel) {
 	if (channel >= luxel_channel_count) return 1.0;
-	return textureLod(luxel_shadowmasks, vec3(point.uv, float(channel >> 2)), 0.0)[channel & 3];
+	vec4 mask = textureLod(luxel_shadowmasks, vec3(point.uv, float(channel >> 2)), 0.0);
+	return mask[channel & 3];
 }
 
 #else

@@ -54,7 +54,13 @@ varying vec3 sunlit; // A guess at what the sun adds to that.
 void fragment() {
 	vec2 uv = UV * uv_transform.xy + uv_transform.zw;
 	vec4 color = albedo_factor;
-	vec3 emission = emission_factor, normal = normalize(NORMAL), smooth_normal = normal;
+	// On a mirrored node Godot takes the front for the back, and turns a double-sided surface's normal by that.
+	bool mirrored = determinant(mat3(MODEL_MATRIX)) < 0.0;
+	vec3 normal = normalize(NORMAL);
+#ifdef SHOWS_BACK
+	if (mirrored) normal = -normal;
+#endif
+	vec3 emission = emission_factor, smooth_normal = normal;
 	float metallic = metallic_factor, roughness = roughness_factor, occlusion = 1.0;
 #ifdef VERTEX_COLOR
 	color *= COLOR;
@@ -81,7 +87,7 @@ void fragment() {
 #endif
 #ifdef NORMAL_TEXTURE
 	vec2 lean = 2.0 * texture(normal_texture, uv).xy - 1.0; // Godot may have stored no third channel.
-	vec3 across = (TANGENT * lean.x + BINORMAL * lean.y) * (FRONT_FACING ? normal_scale : -normal_scale);
+	vec3 across = (TANGENT * lean.x + BINORMAL * lean.y) * (FRONT_FACING != mirrored ? normal_scale : -normal_scale);
 	normal = normalize(across + normal * sqrt(max(1.0 - dot(lean, lean), 1e-6)));
 #endif
 	emission *= emission_energy * luxel_emission_gain;
