@@ -88,6 +88,54 @@ BAKE_TEST(no_level_mixes_charts) {
     assert_charts_stay_apart(fixture, baked, LX_PAGE_FORMAT_BC6H, 4);
 }
 
+// The page and the texel at a point well within a triangle of a node's first primitive.
+static const LightmapPage *find_texel(const ModelNode *node, uint32_t triangle, size_t *texel) {
+    const Geometry *geometry = node->mesh->primitives->geometry;
+    const AtlasRect *rect = node->lightmap->layout->primitives->sides;
+    const LightmapPage *page = &node->lightmap->lighting->pages[rect->page];
+    vec2 uv = {0};
+    for (int k = 0; k < 3; k++)
+        uv += unpack2(geometry->lightmap_uvs[geometry->indices[3 * triangle + k]]) * vec3(0.3071f, 0.3313f, 0.3616f)[k];
+    uv = uv * unpack2(rect->scale) + unpack2(rect->offset);
+    *texel = 4 * ((size_t)(uv[1] * (float)page->height) * page->width + (size_t)(uv[0] * (float)page->width));
+    return page;
+}
+
+BAKE_TEST(groups_shadowmasks_and_occlusion_move_with_the_light) {
+    add_yard(app);
+    const uint8_t tilted[] = {160, 128, 240, 255}; // Without a normal map, a bake has no directions.
+    lx_texture bumps = lx_create_texture(app, &LX_DESC(lx_texture_desc, .pixels = tilted, .width = 1, .height = 1));
+    add_plane(app, 1, (lx_vec3){2, 0.5f, -2}, DIFFUSE(app, 0.5f, .normal_texture = bumps));
+    add_point_light(app, "lamp", (lx_vec3){2, 2, 0}, 1000);
+    SET_ENVIRONMENT(app, .sky_nits = {1, 2, 3}, .toward_sun = {1, 2, 1}, .sun_lux = 9, .sun_mode = LX_LIGHT_MODE_MIXED);
+    bake_with(app, QUICK(.light_groups = true, .occlusion_distance = 1));
+    HELD ModelAsset *baked = load(&fixture->cx, save(fixture, app, "baked.glb"));
+    export_to(fixture, baked, "light", PAGES(LX_PAGE_FORMAT_BC6H));
+    HELD ModelAsset *repacked = load(&fixture->cx, fixture_path(fixture, "light/repacked.glb"));
+    assert_int_equal(repacked->lighting->group_count, 3);
+    size_t compared = 0;
+    for (size_t i = 0; i < baked->nodes.count; i++) {
+        const ModelNode *node = &baked->nodes.at[i];
+        for (uint32_t k = 0; node->lightmap && k < node->mesh->primitives->geometry->triangle_count; k++, compared++) {
+            size_t from, to;
+            const LightmapPage *before = find_texel(node, k, &from),
+                               *after = find_texel(&repacked->nodes.at[i], k, &to);
+            assert_true(before->direction && before->shadowmasks[0] && before->occlusion && before->groups);
+            assert_true(after->direction && after->shadowmasks[0] && after->occlusion && after->groups);
+            assert_memory_equal(before->direction + from, after->direction + to, 4);
+            assert_memory_equal(before->shadowmasks[0] + from, after->shadowmasks[0] + to, 4);
+            assert_memory_equal(before->occlusion + from, after->occlusion + to, 4);
+            for (int group = 0; group < 3; group++) {
+                assert_non_null(before->groups[group].light);
+                assert_non_null(after->groups[group].light);
+                assert_true(before->groups[group].scale == after->groups[group].scale);
+                assert_memory_equal(before->groups[group].light + from, after->groups[group].light + to, 8);
+            }
+        }
+    }
+    assert_true(compared > 100);
+}
+
 BAKE_TEST(one_mesh_may_have_its_own_uvs_at_two_sizes) {
     const lx_vec3 positions[] = {{0, 0, 0}, {0, 0, 1}, {1, 0, 0}, {0, 1, 0}, {0, 1, 1}, {1, 1, 0}};
     const lx_vec2 uvs[] = {{0, 0}, {0, 0.7f}, {0.7f, 0}, {1, 1}, {1, 0.3f}, {0.3f, 1}};
@@ -195,6 +243,6 @@ TEST(the_descriptors_are_those_of_the_formats) {
 }
 
 RUN_TESTS(CASE(light_errs_by_under_two_percent_and_a_sealed_room_stays_black), CASE(no_level_mixes_charts),
-          CASE(one_mesh_may_have_its_own_uvs_at_two_sizes), CASE(a_bake_of_probes_alone_has_no_page_to_compress),
-          CASE(failures_lose_nothing), CASE(every_bc6h_mode_decodes_as_it_was_meant),
-          CASE(the_descriptors_are_those_of_the_formats))
+          CASE(groups_shadowmasks_and_occlusion_move_with_the_light), CASE(one_mesh_may_have_its_own_uvs_at_two_sizes),
+          CASE(a_bake_of_probes_alone_has_no_page_to_compress), CASE(failures_lose_nothing),
+          CASE(every_bc6h_mode_decodes_as_it_was_meant), CASE(the_descriptors_are_those_of_the_formats))
