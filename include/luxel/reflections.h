@@ -32,7 +32,7 @@ typedef struct lx_reflections {
     uint32_t size;                     // The side of a probe's sharpest level, in texels.
     uint32_t width, height;            // Of the image, which has a tile for each probe.
     float scale;                       // Multiplies the RGB of `radiance`.
-    const uint16_t *radiance;          // The image: RGBA half floats, with the first row at v = 0.
+    const uint16_t *radiance;          // The image: RGBA half floats, with the first row at v = 0. Null is black.
 } lx_reflections;
 #define lx_reflections_DEFAULTS LX_SIZED(lx_reflections)
 

@@ -1,6 +1,8 @@
 // Implements include/luxel/reflections.h.
 #include "api/reflections.h"
 
+#include "asset/light_groups.h"
+
 bool check_reflection_box(Context *cx, lx_vec3 box) {
     return is_reflection_box(box) || (box.x == 0 && box.y == 0 && box.z == 0) ||
            fail(cx, LX_ERROR_INVALID_ARGUMENT, "settings.reflection_box must be zeros, or three lengths from %g to %g",
@@ -17,14 +19,16 @@ bool check_reflection_size(Context *cx, uint32_t size) {
 bool get_reflections(Context *cx, const BakedLighting *lighting, const char *group, lx_reflections *result) {
     const Reflections *own = lighting ? &lighting->probes.reflections : NULL;
     if (!own || !own->probe_count) return fail(cx, LX_ERROR_NOT_FOUND, "no reflection probes have been baked");
-    if (group) return fail(cx, LX_ERROR_NOT_FOUND, "the bake has no light group \"%.60s\"", group);
+    uint32_t index = group ? baked_group(lighting, group) : 0;
+    if (group && (index == NO_GROUP || ++index >= own->image_count))
+        return fail(cx, LX_ERROR_NOT_FOUND, "the bake has no light group \"%.60s\"", group);
     lx_reflections whole = {.probe_count = own->probe_count,
                             .probes = own->probes,
                             .size = own->size,
                             .width = own->width,
                             .height = own->height,
-                            .scale = own->images->scale,
-                            .radiance = own->images->radiance};
+                            .scale = own->images[index].scale,
+                            .radiance = own->images[index].radiance};
     return WRITE_RESULT(cx, lx_reflections, &whole, result);
 }
 

@@ -15,7 +15,7 @@ typedef lx_reflection_probe ReflectionProbe;
 
 typedef struct ReflectionImage {
     float scale;        // Radiance is RGB times this.
-    uint16_t *radiance; // RGBA half floats.
+    uint16_t *radiance; // RGBA half floats. Null for a light group that is black.
 } ReflectionImage;
 
 // All zeros where there are none. Its arrays are owned.

@@ -63,22 +63,51 @@ static bool encode_page(Export *job, const LightmapPage *page, Bytes *file, floa
     return compress_page(job->cx, page, format, job->repacked.levels, file);
 }
 
-static void add_page(Export *job, uint32_t index) {
+static void add_data(Export *job, json_t *json, const LightmapPage *page, uint8_t *texels, const char *stem,
+                     const char *kind) {
+    OWNED Bytes file = {0};
+    if (!job->writer->failed && succeeds(job->writer, encode_data(job, page, texels, &file)))
+        add_file(job, &file, &job->report->lightmap_bytes, json, "%s_%s.png", stem, kind);
+}
+
+// Of a page, or of one of its groups. The files' names start with `stem`.
+static void add_light(Export *job, json_t *json, const LightmapPage *page, const char *stem) {
     Writer *writer = job->writer;
-    const LightmapPage *page = &job->lighting->pages[index];
-    uint64_t *part = &job->report->lightmap_bytes;
-    json_t *json = push(writer, list_in(writer, job->manifest, "pages"), json_object());
-    OWNED Bytes light = {0};
-    OWNED Bytes direction = {0};
+    OWNED Bytes file = {0};
     float scale;
-    if (!succeeds(writer, encode_page(job, page, &light, &scale))) return;
-    add_file(job, &light, part, json, "page_%u.%s", index, ENDINGS[page_format(job)]);
+    if (writer->failed || !succeeds(writer, encode_page(job, page, &file, &scale))) return;
+    add_file(job, &file, &job->report->lightmap_bytes, json, "%s.%s", stem, ENDINGS[page_format(job)]);
     put(writer, json, "width", json_integer(page->width));
     put(writer, json, "height", json_integer(page->height));
     put(writer, json, "scale", json_real(scale));
+    if (page->direction) add_data(job, object_in(writer, json, "direction"), page, page->direction, stem, "direction");
+}
 
-    if (page->direction && succeeds(writer, encode_data(job, page, page->direction, &direction)))
-        add_file(job, &direction, part, object_in(writer, json, "direction"), "page_%u_direction.png", index);
+// The next item of an object's "groups". For a black group it is JSON's null, and this returns none.
+static json_t *add_group(Writer *writer, json_t *json, bool is_lit) {
+    json_t *item = push(writer, list_in(writer, json, "groups"), is_lit ? json_object() : json_null());
+    return is_lit ? item : NULL;
+}
+
+static void add_page(Export *job, uint32_t index) {
+    Writer *writer = job->writer;
+    const LightmapPage *page = &job->lighting->pages[index];
+    json_t *json = push(writer, list_in(writer, job->manifest, "pages"), json_object());
+    char stem[16], name[40];
+    snprintf(stem, sizeof stem, "page_%u", index);
+    add_light(job, json, page, stem);
+    for (uint32_t i = 0; i < MAX_SHADOWMASKS && page->shadowmasks[i]; i++) {
+        snprintf(name, sizeof name, "shadowmask_%u", i);
+        add_data(job, push(writer, list_in(writer, json, "shadowmasks"), json_object()), page, page->shadowmasks[i],
+                 stem, name);
+    }
+    if (page->occlusion && is_form(job, LX_EXPORT_FORM_PAGES))
+        add_data(job, object_in(writer, json, "occlusion"), page, page->occlusion, stem, "occlusion");
+    for (uint32_t i = 0; page->groups && i < job->lighting->group_count; i++) {
+        json_t *item = add_group(writer, json, page->groups[i].light);
+        snprintf(name, sizeof name, "%s_group_%u", stem, i);
+        if (item) add_light(job, item, &page->groups[i], name);
+    }
 }
 
 // A mirror shows light far brighter than a lightmap holds, so these are floats whatever the pages are.
@@ -120,9 +149,11 @@ static void add_probes(Export *job) {
     put(writer, json, "height", json_integer(height));
 
     const Reflections *reflections = &job->lighting->probes.reflections;
-    write_reflection_probes(writer, json, reflections);
-    for (uint32_t i = 0; i < reflections->image_count; i++)
-        add_reflection_image(job, reflection_image_object(json, i), i);
+    json = write_reflection_probes(writer, json, reflections);
+    for (uint32_t i = 0; i < reflections->image_count; i++) {
+        json_t *item = i ? add_group(writer, json, reflections->images[i].radiance) : json;
+        if (item) add_reflection_image(job, item, i);
+    }
 }
 
 static void add_environment(Export *job) {
@@ -165,6 +196,25 @@ static void add_nodes(Export *job) {
     }
 }
 
+// `key` is a member of the baked file's extension, at `baked`.
+static void copy_member(Writer *writer, json_t *json, Json baked, const char *key) {
+    if (has_field(baked, key)) put(writer, json, key, json_deep_copy(member_of(baked, key).value));
+}
+
+// What ties lights and emission to channels and groups. The engine form leaves it at its nodes and materials.
+static void add_links(Export *job, const char *list, const char *index_key) {
+    static const char *const KEYS[] = {"shadowmaskChannel", "lightGroup", "emissionGroup"};
+    Writer *writer = job->writer;
+    for (uint32_t i = 0; i < gltf_count(job->document, list); i++) {
+        Json item = gltf_item(job->document, list, i), baked = luxel_extension(item);
+        if (!has_field(baked, KEYS[0]) && !has_field(baked, KEYS[1]) && !has_field(baked, KEYS[2])) continue;
+        json_t *json = push(writer, list_in(writer, job->manifest, "sources"), json_object());
+        put(writer, json, index_key, json_integer(i));
+        put_name(writer, json, gltf_name(item));
+        for (size_t k = 0; k < COUNT_OF(KEYS); k++) copy_member(writer, json, baked, KEYS[k]);
+    }
+}
+
 void write_manifest(Export *job, json_t *manifest) {
     Writer *writer = job->writer;
     job->manifest = manifest;
@@ -174,6 +224,8 @@ void write_manifest(Export *job, json_t *manifest) {
     list_in(writer, manifest, "bakedLights");
     put(writer, manifest, "lightScale", json_real(job->document->light_scale));
     write_bake_matrix(writer, manifest, &job->lighting->scene_from_bake);
+    copy_member(writer, manifest, luxel_extension(job->document->json), "lightGroups");
+    copy_member(writer, manifest, luxel_extension(job->document->json), "sunShadowmaskChannel");
     if (page_format(job) == LX_PAGE_FORMAT_PNG) choose_exposure(job);
     uint32_t count = job->lighting->page_count;
     for (uint32_t i = 0; i < count && export_progress(job, "pages", 0.6f * (float)i / (float)count); i++)
@@ -181,4 +233,7 @@ void write_manifest(Export *job, json_t *manifest) {
     add_probes(job);
     add_environment(job);
     add_nodes(job);
+    if (!is_form(job, LX_EXPORT_FORM_PAGES)) return;
+    add_links(job, "nodes", "node");
+    add_links(job, "materials", "material");
 }

@@ -194,17 +194,30 @@ static bool has_normal_map(const Export *job, uint32_t page) {
     return false;
 }
 
+static void pack_light(Writer *writer, json_t *json, const LightmapPage *page, bool with_direction) {
+    repack(writer, json, (Ktx2Image){page->light, KTX2_RGBA16_SFLOAT, page->width, page->height});
+    if (page->direction && with_direction)
+        repack(writer, json_object_get(json, "direction"),
+               (Ktx2Image){page->direction, KTX2_RGBA8_UNORM, page->width, page->height});
+    else
+        json_object_del(json, "direction");
+}
+
+static json_t *group_item(const json_t *json, uint32_t group) {
+    return json_array_get(json_object_get(json, "groups"), group);
+}
+
+// Shadowmasks stay as they are, since a packed image has no alpha.
 static void pack_pages(Export *job, json_t *pages) {
     uint32_t count = job->lighting->page_count;
     for (uint32_t i = 0; i < count && export_progress(job, "pages", 0.2f + 0.4f * (float)i / (float)count); i++) {
         const LightmapPage *page = &job->lighting->pages[i];
         json_t *json = json_array_get(pages, i);
-        repack(job->writer, json, (Ktx2Image){page->light, KTX2_RGBA16_SFLOAT, page->width, page->height});
-        if (page->direction && has_normal_map(job, i))
-            repack(job->writer, json_object_get(json, "direction"),
-                   (Ktx2Image){page->direction, KTX2_RGBA8_UNORM, page->width, page->height});
-        else
-            json_object_del(json, "direction");
+        bool with_direction = has_normal_map(job, i);
+        pack_light(job->writer, json, page, with_direction);
+        for (uint32_t k = 0; page->groups && k < job->lighting->group_count; k++)
+            if (page->groups[k].light) pack_light(job->writer, group_item(json, k), &page->groups[k], with_direction);
+        json_object_del(json, "occlusion");
     }
 }
 
@@ -216,9 +229,15 @@ static void pack_records(Writer *writer, json_t *probes, const char *key, const 
     if (!writer->failed) compress_records(writer, index_from(view), records, count, size, NULL);
 }
 
-static void pack_reflections(Writer *writer, json_t *probes, const Reflections *reflections) {
+static void pack_probe_light(Writer *writer, json_t *json, const ProbeVolume *volume) {
+    pack_records(writer, json, "points", volume->probes, volume->probe_count, sizeof(Probe));
+    if (volume->lobes) pack_records(writer, json, "lobes", volume->lobes, volume->probe_count, sizeof(ProbeLobes));
+}
+
+static void pack_reflections(Writer *writer, json_t *json, const Reflections *reflections) {
     for (uint32_t i = 0; i < reflections->image_count; i++)
-        repack(writer, reflection_image_object(probes, i), reflection_texels(reflections, i));
+        if (reflections->images[i].radiance)
+            repack(writer, i ? group_item(json, i - 1) : json, reflection_texels(reflections, i));
 }
 
 static void pack_probes(Export *job, json_t *json) {
@@ -226,11 +245,12 @@ static void pack_probes(Export *job, json_t *json) {
     if (!volume->probe_count || !export_progress(job, "probes", 0.6f)) return;
     OWNED ProbeWalls *walls = find_probe_walls(job);
     if (!succeeds(job->writer, walls)) return;
-    pack_records(job->writer, json, "points", volume->probes, volume->probe_count, sizeof(Probe));
+    pack_probe_light(job->writer, json, volume);
     pack_records(job->writer, json, "cells", volume->cells, volume->cell_count, sizeof(ProbeCell));
-    if (volume->lobes) pack_records(job->writer, json, "lobes", volume->lobes, volume->probe_count, sizeof(ProbeLobes));
     pack_records(job->writer, json, "walls", walls, volume->probe_count, sizeof(ProbeWalls));
-    pack_reflections(job->writer, json, &volume->reflections);
+    for (uint32_t i = 0; volume->groups && i < job->lighting->group_count; i++)
+        if (volume->groups[i].probes) pack_probe_light(job->writer, group_item(json, i), &volume->groups[i]);
+    pack_reflections(job->writer, json_object_get(json, "reflections"), &volume->reflections);
 }
 
 void pack_for_web(Export *job) {

@@ -2,7 +2,7 @@
 
 #include "gpu_scene/store.h"
 
-bool gpu_scene_show_finished_light(Context *cx, GpuScene *scene, BakedLighting *lighting) {
+bool gpu_scene_take_finished_pages(Context *cx, GpuScene *scene, const BakedLighting *lighting) {
     SceneStore *store = scene->store;
     for (size_t i = 0; i < store->pages.count; i++) {
         const LightmapPage *source = &lighting->pages[i];
@@ -12,6 +12,5 @@ bool gpu_scene_show_finished_light(Context *cx, GpuScene *scene, BakedLighting *
             return false;
     }
     table_mark_all_dirty(&store->page_table);
-    ProbeInstance probes = {lighting, AFFINE_IDENTITY};
-    return scene_set_probes(cx, scene, &(SceneDesc){.probes = {&probes, 1, 1}}) && scene_commit(cx, scene);
+    return true;
 }

@@ -3,5 +3,5 @@
 
 #include "gpu_scene/gpu_scene.h"
 
-// Gives it the pages and probes that `lighting` has by now, and builds nothing anew.
-bool gpu_scene_show_finished_light(Context *cx, GpuScene *scene, BakedLighting *lighting);
+// Gives it the texels that `lighting` has by now, from its next update, and builds nothing anew.
+bool gpu_scene_take_finished_pages(Context *cx, GpuScene *scene, const BakedLighting *lighting);

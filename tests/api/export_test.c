@@ -137,6 +137,70 @@ BAKE_TEST(reflection_probes_reach_the_web_and_pages_forms) {
     }
 }
 
+// The texels of an 8-bit image that the manifest names.
+static void assert_data_file(Fixture *fixture, const json_t *image, const LightmapPage *page, const uint8_t *texels) {
+    OWNED Bytes file = {0};
+    const char *uri = json_string_value(json_object_get(image, "uri"));
+    assert_non_null(uri);
+    assert_ok(&fixture->cx, file_read(&fixture->cx, fixture_path(fixture, uri), SIZE_MAX, &file));
+    HELD Image *decoded = image_decode(&fixture->cx, "", span_of(&file));
+    assert_ok(&fixture->cx, decoded);
+    assert_memory_equal(decoded->pixels, texels, (size_t)4 * page->width * page->height);
+}
+
+BAKE_TEST(groups_shadowmasks_and_occlusion_reach_the_forms_that_can_use_them) {
+    add_floor(app, vec3(0, 0, 0), 1, DIFFUSE(app, 0.5f));
+    add_box(app, "block", vec3(0, 0.3f, 0), vec3(0.3f, 0.3f, 0.3f), false, DIFFUSE(app, 0.5f));
+    add_light(app, vec3(1, 1, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .mode = LX_LIGHT_MODE_MIXED));
+    SET_ENVIRONMENT(app, .sky_nits = {1, 1, 1}, .toward_sun = {1, 1, 1}, .sun_lux = 3, .sun_mode = LX_LIGHT_MODE_MIXED);
+    bake_with(app, QUICK(.probes = true, .light_groups = true, .occlusion_distance = 1));
+    lx_model_asset baked = saved(fixture, app);
+    const LightmapPage *page = baked_lighting(app)->pages;
+    size_t channels = (size_t)4 * page->width * page->height;
+
+    assert_done(lx_export_baked(app, baked, fixture_path(fixture, "web.glb"), NULL, NULL));
+    APP lx_app *web = open_file(fixture, "web.glb");
+    const BakedLighting *packed = world_active_lighting(web->world, &(Affine){0});
+    assert_null(packed->pages->occlusion);
+    assert_memory_equal(packed->pages->shadowmasks[0], page->shadowmasks[0], channels);
+    for (uint32_t group = 0; group < 3; group++) {
+        assert_memory_equal(packed->probes.groups[group].probes, baked_lighting(app)->probes.groups[group].probes,
+                            packed->probes.probe_count * sizeof(Probe));
+        assert_non_null(packed->probes.reflections.images[1 + group].radiance);
+        for (size_t i = 0; i < channels; i += 4) {
+            float light = half_to_float(page->groups[group].light[i]);
+            assert_near(half_to_float(packed->pages->groups[group].light[i]), light, 0.004 * light + 1e-6);
+        }
+    }
+
+    assert_done(lx_export_baked(app, baked, fixture->folder, FORM(PAGES), NULL));
+    json_t *manifest = json_load_file(fixture_path(fixture, "manifest.json"), 0, NULL), *mask, *occlusion, *groups,
+           *images;
+    int sun_channel, channel, group;
+    assert_int_equal(json_unpack(manifest, "{s[{s[o]soso}]sis[{sisi}]s{s{so}}}", "pages", "shadowmasks", &mask,
+                                 "occlusion", &occlusion, "groups", &groups, "sunShadowmaskChannel", &sun_channel,
+                                 "sources", "shadowmaskChannel", &channel, "lightGroup", &group, "probes",
+                                 "reflections", "groups", &images),
+                     0);
+    assert_true(sun_channel == 0 && channel == 1 && group == 2 && json_array_size(images) == 3);
+    assert_data_file(fixture, mask, page, page->shadowmasks[0]);
+    assert_data_file(fixture, occlusion, page, page->occlusion);
+    assert_string_equal(json_string_value(json_object_get(json_array_get(groups, 1), "uri")), "page_0_group_1.ktx2");
+    json_decref(manifest);
+    OWNED Bytes file = {0};
+    OWNED Ktx2Image sky = {0};
+    assert_ok(&fixture->cx, file_read(&fixture->cx, fixture_path(fixture, "page_0_group_1.ktx2"), SIZE_MAX, &file) &&
+                                ktx2_decode(&fixture->cx, span_of(&file), &sky));
+    assert_memory_equal(sky.texels, page->groups[1].light, 2 * channels);
+
+    assert_done(lx_export_baked(app, baked, fixture_path(fixture, "engine.glb"), FORM(ENGINE), NULL));
+    HELD GltfDocument *engine = read_document(&fixture->cx, fixture_path(fixture, "engine.glb"));
+    assert_json(engine, "extensions/LUXEL_engine/lightGroups/2", "{'name': 'lamps'}");
+    assert_non_null(value_at(engine, "extensions/LUXEL_engine/pages/0/shadowmasks/0/bufferView"));
+    assert_non_null(value_at(engine, "extensions/LUXEL_engine/pages/0/groups/2/bufferView"));
+    assert_non_null(value_at(engine, "extensions/LUXEL_engine/probes/reflections/groups/2/bufferView"));
+}
+
 APP_TEST(short_indices_split_a_large_primitive_and_lose_no_triangle) {
     enum { COUNT = 3 * 25000 };
     OWNED lx_vec3 *positions = NEW(&fixture->cx, lx_vec3, COUNT);
@@ -231,5 +295,6 @@ TEST(a_failed_allocation_is_an_error) {
 RUN_TESTS(CASE(bad_arguments_are_refused), CASE(the_web_form_is_small_and_luxel_draws_it_as_the_bake),
           CASE(a_page_in_each_format_times_its_scale_is_the_light),
           CASE(reflection_probes_reach_the_web_and_pages_forms),
+          CASE(groups_shadowmasks_and_occlusion_reach_the_forms_that_can_use_them),
           CASE(short_indices_split_a_large_primitive_and_lose_no_triangle),
           CASE(a_failure_leaves_nothing_new_and_an_earlier_export_whole), CASE(a_failed_allocation_is_an_error))

@@ -149,6 +149,36 @@ BAKE_TEST(a_light_counts_once_whether_it_is_baked_or_mixed) {
     }
 }
 
+// The backdrop is in no group, and goes with the sky.
+BAKE_TEST(each_light_group_has_its_own_image_and_they_are_saved) {
+    static const char *const NAMES[] = {"sun", "sky", "emissive"};
+    add_floor(app, vec3(0, 0, 0), 4, DIFFUSE(app, 0.5f));
+    add_quad(app, "sign", vec3(4, 1, 0), vec3(0, 0, 0.5f), vec3(0, 0.5f, 0), EMISSIVE(app, 0, 0, 5));
+    add_quad(app, "poster", vec3(-4, 1, 0), vec3(0, 0.5f, 0), vec3(0, 0, 0.5f), UNLIT(app, 0.75f, 0, 0));
+    add_authored(app, (lx_vec3){0, 1, 0}, (lx_vec3){0, 0, 0});
+    SET_ENVIRONMENT(app, .sky_nits = {0, 2, 0}, .toward_sun = {0, 1, 0}, .sun_lux = 2 * PI, .sun_color = {1, 0, 0},
+                    .sun_mode = LX_LIGHT_MODE_MIXED);
+    BAKE_PROBES(app, .light_groups = true);
+    assert_done(lx_save_baked(app, fixture_path(fixture, "a.glb")));
+    APP lx_app *loaded = open_file(fixture, "a.glb");
+    lx_reflections all = reflections_of(loaded), groups[3];
+    for (int i = 0; i < 3; i++) {
+        groups[i] = LX_DESC(lx_reflections);
+        assert_int_equal(lx_get_reflections(loaded, NAMES[i], &groups[i]), LX_OK);
+        assert_near(level_light(&groups[i], 0, 0, DOWN)[0], i == 0, 0.02);
+        assert_near(level_light(&groups[i], 0, 0, DOWN)[1], i == 1, 0.03);
+        assert_near(level_light(&groups[i], 0, 0, UP)[1], i == 1 ? 2 : 0, 0.01);
+        assert_near(level_light(&groups[i], 0, 0, vec3(1, 0, 0))[2], i == 2 ? 5 : 0, 0.01);
+        assert_near(level_light(&groups[i], 0, 0, vec3(-1, 0, 0))[0], i == 1 ? 0.75 : 0, 0.01);
+    }
+    for (uint32_t i = 0; i < 120; i++) {
+        vec3 direction = fibonacci_sphere(i, 120), rest = level_light(&all, 0, i % 6, direction);
+        for (int k = 0; k < 3; k++) rest -= level_light(&groups[k], 0, i % 6, direction);
+        assert_near(length(rest), 0, 0.01);
+    }
+    assert_refused(lx_get_reflections(app, "lamps", &all), LX_ERROR_NOT_FOUND, "no light group \"lamps\"");
+}
+
 // ---- Where they are ----
 
 BAKE_TEST(a_box_follows_the_walls_of_a_turned_room_and_not_its_furniture) {
@@ -289,6 +319,7 @@ BAKE_TEST(a_partial_rebake_shows_both_the_new_light_and_the_kept) {
 
 RUN_TESTS(CASE(a_furnace_reads_the_same_at_every_roughness), CASE(a_small_bright_panel_spreads_as_the_ggx_lobe_does),
           CASE(outdoors_one_probe_has_the_sky_and_the_ground), CASE(a_light_counts_once_whether_it_is_baked_or_mixed),
+          CASE(each_light_group_has_its_own_image_and_they_are_saved),
           CASE(a_box_follows_the_walls_of_a_turned_room_and_not_its_furniture),
           CASE(each_room_reflects_itself_and_the_next_through_its_door), CASE(a_booth_in_a_hall_has_its_own),
           CASE(a_shelter_has_a_box_that_ends_with_its_roof), CASE(a_setting_places_a_probe_and_is_saved),

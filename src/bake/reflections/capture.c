@@ -108,34 +108,27 @@ static bool prefilter(Context *cx, Bake *bake, Batch *batch, Float3 *image) {
     return true;
 }
 
-static bool encode(Context *cx, const Float3 *texels, size_t count, ReflectionImage *image) {
-    float brightest = 0;
-    for (size_t i = 0; i < count; i++) brightest = maxf(largest(unpack3(texels[i])), brightest);
-    image->scale = light_scale_for(brightest);
-    image->radiance = NEW(cx, uint16_t, 4 * count);
-    for (size_t i = 0; image->radiance && i < count; i++) {
-        vec4 texel = with_w(max3(unpack3(texels[i]) / image->scale, splat3(0)), 1);
-        for (size_t k = 0; k < 4; k++) image->radiance[4 * i + k] = (uint16_t)float_to_half(texel[k]);
-    }
-    return image->radiance;
+static bool is_black(const Batch *batch) {
+    for (size_t i = 0; i < (size_t)batch->count * batch->reflections->size * batch->reflections->size; i++)
+        if (largest(unpack4(batch->texels[i])) > 0) return false;
+    return true;
 }
 
-bool capture_reflection_image(Context *cx, Bake *bake, const Reflections *reflections, ReflectionImage *image) {
+bool capture_radiance(Context *cx, Bake *bake, const Reflections *reflections, Float3 *image) {
     uint32_t texels = reflections->size * reflections->size;
     uint32_t most = minu(maxu(TEXELS_A_BATCH / texels, 1), reflections->probe_count);
-    size_t image_texels = (size_t)reflections->width * reflections->height;
     SCOPED(batch_free) Batch batch = {.reflections = reflections, .tree_size = (4 * texels - RADIANCE_ROOTS) / 3};
-    OWNED Float3 *radiance = NEW(cx, Float3, image_texels);
     batch.texels = NEW(cx, Float4, (size_t)most * texels);
     batch.trees = NEW(cx, RadianceNode, (size_t)most * batch.tree_size);
-    if (!radiance || !batch.texels || !batch.trees ||
+    if (!batch.texels || !batch.trees ||
         !buffer_create(cx, bake->device, sizeof(Float4) * most * texels, &batch.on_device))
         return false;
     for (; batch.first < reflections->probe_count; batch.first += batch.count) {
         batch.count = minu(most, reflections->probe_count - batch.first);
         if (!capture(cx, bake, &batch)) return false;
-        copy_level(&batch, 0, radiance);
-        if (!prefilter(cx, bake, &batch, radiance)) return false;
+        if (is_black(&batch)) continue;
+        copy_level(&batch, 0, image);
+        if (!prefilter(cx, bake, &batch, image)) return false;
     }
-    return encode(cx, radiance, image_texels, image);
+    return true;
 }

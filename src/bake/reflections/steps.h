@@ -6,8 +6,8 @@
 // placement.c. Fills in the probes and their count.
 bool place_reflection_probes(Context *cx, Bake *bake, Reflections *reflections);
 
-// capture.c. Fills an image with what the bake's scene now shows, at every level.
-bool capture_reflection_image(Context *cx, Bake *bake, const Reflections *reflections, ReflectionImage *image);
+// capture.c. Fills an image of the probes' size, which starts black, with what the bake's scene now shows.
+bool capture_radiance(Context *cx, Bake *bake, const Reflections *reflections, Float3 *image);
 
 // A point of the world, in the space of the bake's scene.
 static inline vec3 scene_point(const Bake *bake, lx_vec3 world) {

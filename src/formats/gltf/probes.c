@@ -21,7 +21,7 @@ void write_probes(Writer *writer, json_t *json, const BakedLighting *lighting) {
     put(writer, json, "size", json_real(field->size));
     put(writer, json, "min", new_floats(field->low, 3));
     put(writer, json, "max", new_floats(field->high, 3));
-    write_reflections(writer, json, &field->reflections);
+    write_reflections(writer, json, lighting);
     write_records(writer, json, "cells", field->cells, field->cell_count, sizeof(ProbeCell));
     write_probe_light(writer, json, field);
     for (int i = 0; i < MAX_SHADOWMASKS && field->shadowmasks[i]; i++) {
@@ -145,7 +145,7 @@ bool read_probes(Context *cx, const GltfDocument *document, Json json, BakedLigh
     ProbeVolume *field = &lighting->probes;
     if (!field_floats(cx, json, "origin", 3, field->origin) || !field_present(cx, json, "size") ||
         !field_float(cx, json, "size", FLT_MIN, FLT_MAX, &field->size) || !read_box(cx, json, field) ||
-        !read_reflections(cx, document, json, &field->reflections) || !read_probe_light(cx, document, json, field))
+        !read_reflections(cx, document, json, lighting) || !read_probe_light(cx, document, json, field))
         return false;
     field->cells = read_records(cx, document, json, "cells", sizeof(ProbeCell), &field->cell_count);
     return field->cells && check_cells(cx, json, field) && read_shadowmasks(cx, document, json, field) &&

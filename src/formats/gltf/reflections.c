@@ -16,27 +16,27 @@ static const Field PROBE_FIELDS[] = {PROBE("position", position, .type = FIELD_V
                                      PROBE("normalBias", normal_bias, .type = FIELD_FLOAT, 0, FLT_MAX),
                                      {0}};
 
-json_t *reflection_image_object(const json_t *volume, uint32_t image) {
-    json_t *json = json_object_get(volume, "reflections");
-    return image ? json_array_get(json_object_get(json, "groups"), image - 1) : json;
-}
-
-void write_reflection_probes(Writer *writer, json_t *volume, const Reflections *reflections) {
-    if (!reflections->probe_count) return;
+json_t *write_reflection_probes(Writer *writer, json_t *volume, const Reflections *reflections) {
+    if (!reflections->probe_count) return NULL;
     json_t *json = object_in(writer, volume, "reflections");
     put(writer, json, "size", json_integer(reflections->size));
     for (uint32_t i = 0; i < reflections->probe_count; i++)
         write_fields(writer, push(writer, list_in(writer, json, "probes"), json_object()), PROBE_FIELDS,
                      &reflections->probes[i]);
-    for (uint32_t i = 0; i < reflections->image_count; i++)
-        put(writer, i ? push(writer, list_in(writer, json, "groups"), json_object()) : json, "scale",
-            json_real(reflections->images[i].scale));
+    return json;
 }
 
-void write_reflections(Writer *writer, json_t *volume, const Reflections *reflections) {
-    write_reflection_probes(writer, volume, reflections);
-    for (uint32_t i = 0; i < reflections->image_count; i++)
-        write_stored_image(writer, reflection_image_object(volume, i), reflection_texels(reflections, i));
+void write_reflections(Writer *writer, json_t *volume, const BakedLighting *lighting) {
+    const Reflections *reflections = &lighting->probes.reflections;
+    json_t *json = write_reflection_probes(writer, volume, reflections);
+    for (uint32_t i = 0; i < reflections->image_count; i++) {
+        const ReflectionImage *image = &reflections->images[i];
+        json_t *object =
+            i ? add_group_item(writer, json, image->radiance ? lighting->group_names[i - 1].text : NULL) : json;
+        if (!object) continue;
+        put(writer, object, "scale", json_real(image->scale));
+        write_stored_image(writer, object, reflection_texels(reflections, i));
+    }
 }
 
 static bool read_probe_list(Context *cx, Json json, Reflections *reflections) {
@@ -87,11 +87,12 @@ static bool read_radiance(Context *cx, const GltfDocument *document, Json json, 
     return true;
 }
 
-bool read_reflections(Context *cx, const GltfDocument *document, Json volume, Reflections *reflections) {
+bool read_reflections(Context *cx, const GltfDocument *document, Json volume, BakedLighting *lighting) {
+    Reflections *reflections = &lighting->probes.reflections;
     Json json, groups;
     if (!field_object(cx, volume, "reflections", &json)) return false;
     if (!json.value) return true;
-    if (!field_uint(cx, json, "size", UINT32_MAX, &reflections->size) || !field_objects(cx, json, "groups", &groups) ||
+    if (!field_uint(cx, json, "size", UINT32_MAX, &reflections->size) || !field_groups(cx, json, lighting, &groups) ||
         !read_probe_list(cx, json, reflections))
         return false;
     if (!is_reflection_size(reflections->size))
@@ -101,6 +102,7 @@ bool read_reflections(Context *cx, const GltfDocument *document, Json volume, Re
     for (uint32_t i = 0; i < count; i++) {
         Ktx2Image image;
         Json object = i ? item_of(groups, i - 1) : json;
+        if (!json_is_object(object.value)) continue;
         if (!measure_stored_image(cx, document, object, &image) || !check_layout(cx, object, &image, reflections))
             return false;
     }
@@ -108,7 +110,9 @@ bool read_reflections(Context *cx, const GltfDocument *document, Json volume, Re
     reflections->images = NEW(cx, ReflectionImage, count);
     if (!reflections->images) return false;
     reflections->image_count = count;
-    for (uint32_t i = 0; i < count; i++)
-        if (!read_radiance(cx, document, i ? item_of(groups, i - 1) : json, &reflections->images[i])) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        Json object = i ? item_of(groups, i - 1) : json;
+        if (json_is_object(object.value) && !read_radiance(cx, document, object, &reflections->images[i])) return false;
+    }
     return true;
 }
