@@ -7,13 +7,14 @@
 
 // Bytes, measured on the CPU device. tests/command/memory_test.c holds the estimate against real bakes.
 enum {
-    BYTES_A_TEXEL = 184,          // The peak, during filtering with directional pages.
-    UNSPILLED_BYTES_A_TEXEL = 24, // Of those, the layout and the finished pages, which the budget does not bound.
-    BYTES_A_PAGE_TEXEL = 12,      // Of a light group's light and direction.
-    BYTES_A_BAKED_TRIANGLE = 12,  // In the atlas's tiles, for each instance.
-    BYTES_A_TRACED_TRIANGLE = 80, // In an acceleration structure, which instances share.
-    BYTES_AN_INSTANCE = 5000,     // Of a primitive: mostly its JSON, while the result is saved.
-    BYTES_A_GEOMETRY = 7000,      // Likewise, for its accessors.
+    BYTES_A_TEXEL = 184,            // The peak, during filtering with directional pages.
+    UNSPILLED_BYTES_A_TEXEL = 24,   // Of those, the layout and the finished pages, which the budget does not bound.
+    BYTES_A_PAGE_TEXEL = 12,        // Of a light group's light and direction.
+    BYTES_A_PROBE_GROUP = 25000000, // The sums of all probes for one light group, while they are traced.
+    BYTES_A_BAKED_TRIANGLE = 12,    // In the atlas's tiles, for each instance.
+    BYTES_A_TRACED_TRIANGLE = 80,   // In an acceleration structure, which instances share.
+    BYTES_AN_INSTANCE = 5000,       // Of a primitive: mostly its JSON, while the result is saved.
+    BYTES_A_GEOMETRY = 7000,        // Likewise, for its accessors.
 };
 
 // Texels are numbered in 30 bits, and may take half of the machine's memory.
@@ -66,6 +67,8 @@ bool estimate_memory(Context *cx, const Bake *bake, uint64_t *bytes) {
     *bytes = smaller_size(texels * (BYTES_A_TEXEL + working),
                           bake->options.memory_budget + texels * UNSPILLED_BYTES_A_TEXEL) +
              texels * finished;
+    if (bake->options.probes)
+        *bytes += smaller_size(light_group_count(bake) * (uint64_t)BYTES_A_PROBE_GROUP, bake->spill.reserve);
     OWNED Map seen = {0};
     for (size_t i = 0; i < bake->desc.meshes.count; i++) {
         const MeshInstance *placed = &bake->desc.meshes.at[i];

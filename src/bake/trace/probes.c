@@ -6,8 +6,7 @@
 #define FEWEST_PROBES 400
 #define MOST_PROBES 32768
 #define MOST_PARTS 16384
-#define LEAST_SPACING 6.0f           // Texels.
-#define MOST_SUMMED_PARTS (1u << 17) // In a batch, with those of light groups.
+#define LEAST_SPACING 6.0f // Texels.
 
 bool place_probes(Context *cx, Bake *bake) {
     if (!bake->options.probes || !bake->options.samples) return true;
@@ -132,11 +131,16 @@ static bool trace_shadowmasks(Context *cx, Bake *bake, ProbeBatch *batch) {
     return true;
 }
 
+// Of a batch, on the host and the device.
+static uint64_t probe_bytes(const Bake *bake) {
+    uint64_t sums = (uint64_t)PROBE_SUMS * parts_a_probe(bake) * (1 + light_group_count(bake));
+    return 2 * (sums * sizeof(Float4) + PROBE_CANDIDATES * sizeof(float));
+}
+
 static bool trace_batch(Context *cx, Bake *bake, uint32_t first, uint32_t end) {
     SCOPED(batch_free) ProbeBatch batch = {0};
     if (!batch_open(cx, bake, first, end, &batch)) return false;
-    spill_count(&bake->spill, bake->cache.light.size +
-                                  2 * (batch.sums.size + (uint64_t)batch.count * PROBE_CANDIDATES * sizeof(float)));
+    spill_count(&bake->spill, bake->cache.light.size + batch.count * probe_bytes(bake));
     ProbeArgs *args = &batch.args;
     *args = (ProbeArgs){.scene = bake->scene.address,
                         .numbers = batch.numbers.address,
@@ -163,8 +167,8 @@ static bool trace_batch(Context *cx, Bake *bake, uint32_t first, uint32_t end) {
 
 bool trace_probes(Context *cx, Bake *bake) {
     uint32_t count = bake->report.probes;
-    uint32_t at_once =
-        MOST_SUMMED_PARTS / (parts_a_probe(bake) * (1 + light_group_count(bake))) / PROBES_A_BLOCK * PROBES_A_BLOCK;
+    uint64_t block_bytes = PROBES_A_BLOCK * probe_bytes(bake);
+    uint32_t at_once = PROBES_A_BLOCK * maxu((uint32_t)smaller_size(bake->spill.reserve / block_bytes, MOST_PROBES), 1);
     for (uint32_t first = 0; first < count; first += at_once)
         if (!scheduler_announce(cx, &bake->scheduler, "probes", 0.88f) ||
             !trace_batch(cx, bake, first, minu(first + at_once, count)))
