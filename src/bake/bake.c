@@ -119,8 +119,9 @@ static bool compile_ahead(Context *cx, const Bake *bake) {
 }
 
 bool bake_lay_out(Context *cx, Bake *bake) {
-    if (bake->options.light_groups) device_expect(bake->device, FEATURE_GROUPS);
-    return compile_ahead(cx, bake) && lay_out_receivers(cx, bake) && upload_scene(cx, bake) && create_blocks(cx, bake);
+    if (!lay_out_receivers(cx, bake)) return false;
+    if (light_group_count(bake)) device_expect(bake->device, FEATURE_GROUPS);
+    return compile_ahead(cx, bake) && upload_scene(cx, bake) && create_blocks(cx, bake);
 }
 
 static bool trace_blocks(Context *cx, Bake *bake) {
