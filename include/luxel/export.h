@@ -15,6 +15,8 @@ typedef enum lx_export_form LX_32_BITS {
     LX_EXPORT_FORM_UNLIT = 2,    // A .glb whose textures hold the lit colour, for any viewer.
     LX_EXPORT_FORM_PAGES = 3,    // A folder of images and probes, with a manifest.
     LX_EXPORT_FORM_ENGINE = 4,   // A .glb with final UVs and all of the light, for Godot, raylib or your own engine.
+    // A .glb with no baked light, whose materials have the baked ambient occlusion as their occlusionTexture.
+    LX_EXPORT_FORM_OCCLUSION = 5,
 } lx_export_form;
 
 // The kind of image file for each lightmap page.

@@ -8,7 +8,7 @@
 static bool read_options(Context *cx, const lx_export_options *given, lx_export_options *whole) {
     if (!READ_DESCRIPTOR(cx, lx_export_options, given, whole)) return false;
     const lx_export_options options = *whole;
-    return CHECK_ENUM(cx, options.form, LX_EXPORT_FORM_ENGINE) &&
+    return CHECK_ENUM(cx, options.form, LX_EXPORT_FORM_OCCLUSION) &&
            CHECK_ENUM(cx, options.page_format, LX_PAGE_FORMAT_ASTC) &&
            (!options.mip_levels || CHECK_RANGE(cx, options.mip_levels, 1, MAX_MIP_LEVELS)) &&
            (options.exposure == 0 || CHECK_RANGE(cx, options.exposure, 1 / LARGEST, LARGEST)) &&

@@ -195,6 +195,7 @@ bool export_baked(Context *cx, ModelAsset *model, const char *path, const lx_exp
                     "%s: other engines read the probes of only one level, where it was baked; bake the scene as a "
                     "whole, or export each level",
                     model->name);
+    if (is_form(&job, LX_EXPORT_FORM_OCCLUSION) && !check_occlusion(&job)) return false;
     job.neutral = material_create_neutral(cx);
     if (!job.neutral) return false;
 

@@ -27,11 +27,14 @@ static void add_page_texture(Export *job, uint32_t index, uint32_t sampler) {
     Writer *writer = job->writer;
     const LightmapPage *page = &job->lighting->pages[index];
     bool unlit = is_form(job, LX_EXPORT_FORM_UNLIT);
+    bool occlusion = is_form(job, LX_EXPORT_FORM_OCCLUSION);
+    Image *image = unlit       ? render_unlit_page(job, index)
+                   : occlusion ? occlusion_page(job->cx, page)
+                               : linear_page(job, page);
     json_t *texture = json_object();
-    put(writer, texture, "source",
-        add_page_image(job, index, unlit ? render_unlit_page(job, index) : linear_page(job, page)));
+    put(writer, texture, "source", add_page_image(job, index, image));
     put(writer, texture, "sampler", json_integer(sampler));
-    if (!unlit && !writer->failed) {
+    if (!unlit && !occlusion && !writer->failed) {
         json_t *extension = extension_in(writer, texture, "MOZ_texture_rgbe");
         put(writer, extension, "source", add_page_image(job, index, float_page(job->cx, page, job->report->exposure)));
     }
@@ -46,7 +49,7 @@ void add_page_textures(Export *job) {
                          json_pack("{sisisisi}", "magFilter", LINEAR, "minFilter", LINEAR, "wrapS", CLAMP_TO_EDGE,
                                    "wrapT", CLAMP_TO_EDGE)));
     job->first_page_texture = count_in(writer, "textures");
-    choose_exposure(job);
+    if (!is_form(job, LX_EXPORT_FORM_OCCLUSION)) choose_exposure(job);
     for (uint32_t page = 0; page < count && export_progress(job, "pages", 0.8f * (float)page / (float)count); page++)
         add_page_texture(job, page, sampler);
 }
@@ -91,7 +94,7 @@ static json_t *edited_copy(Export *job, const json_t *source, const MaterialUse 
     if (use->glass) state_glass(job->writer, material, use->glass);
     if (use->page == NO_INDEX) return material;
     move_textures(job->writer, material, use->uv_move);
-    show_page(job, material, use->page);
+    (is_form(job, LX_EXPORT_FORM_OCCLUSION) ? show_occlusion : show_page)(job, material, use->page);
     return material;
 }
 

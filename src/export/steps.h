@@ -30,7 +30,8 @@ typedef struct Export {
     uint32_t first_page_texture;
     Map material_by_use;
     ARRAY(MaterialCopy) material_copies;
-    Material *neutral; // Held. For a primitive that has no material.
+    bool replaces_occlusion; // A material had an occlusion texture of its own.
+    Material *neutral;       // Held. For a primitive that has no material.
 } Export;
 
 static inline bool is_form(const Export *job, lx_export_form form) { return job->options->form == form; }
@@ -38,7 +39,7 @@ static inline bool is_form(const Export *job, lx_export_form form) { return job-
 // These forms put the light in materials, and have no LUXEL_lightmap.
 static inline bool uses_lit_materials(const Export *job) {
     return is_form(job, LX_EXPORT_FORM_LIGHTMAP) || is_form(job, LX_EXPORT_FORM_UNLIT) ||
-           is_form(job, LX_EXPORT_FORM_ENGINE);
+           is_form(job, LX_EXPORT_FORM_ENGINE) || is_form(job, LX_EXPORT_FORM_OCCLUSION);
 }
 
 static inline bool compresses_pages(const Export *job) {
@@ -105,6 +106,11 @@ static inline vec3 texel_light(const LightmapPage *page, size_t texel) {
 
 // unlit_texture.c. A page's surfaces as they look when lit.
 Image *render_unlit_page(const Export *job, uint32_t page);
+
+// occlusion.c. The first fails for a bake that has none.
+bool check_occlusion(const Export *job);
+Image *occlusion_page(Context *cx, const LightmapPage *page);
+void show_occlusion(Export *job, json_t *material, uint32_t page);
 
 // web.c. Packs what has been written since the writer was opened, and the lighting.
 void pack_for_web(Export *job);

@@ -60,8 +60,8 @@ bool check_export_usage(const Options *options) {
     if (GIVEN(options, export.mip_levels) && wanted->page_format != LX_PAGE_FORMAT_BC6H &&
         wanted->page_format != LX_PAGE_FORMAT_ASTC)
         return fail_with("--mip-levels needs --page-format bc6h or astc");
-    if (GIVEN(options, export.short_indices) && !materials)
-        return fail_with("--short-indices needs --form lightmap, unlit or engine");
+    if (GIVEN(options, export.short_indices) && !materials && wanted->form != LX_EXPORT_FORM_OCCLUSION)
+        return fail_with("--short-indices needs --form lightmap, unlit, engine or occlusion");
     if (GIVEN(options, export.detail) && !unlit) return fail_with("--detail needs --form unlit");
     if (GIVEN(options, export.tone_map) && !unlit) return fail_with("--tone-map needs --form unlit");
     if (GIVEN(options, export.exposure) && !materials && wanted->page_format != LX_PAGE_FORMAT_PNG)
