@@ -127,6 +127,17 @@ static bool call_baker(Run *run, lx_bake_options options, lx_bake_report *report
     return succeeded(run, lx_bake_all(run->app, &options, report));
 }
 
+static bool note_light_groups(Run *run, uint32_t count) {
+    char names[LX_MAX_LIGHT_GROUPS * (LX_GROUP_NAME_SIZE + 2)];
+    for (uint32_t i = 0, at = 0; i < count; i++) {
+        lx_light_group group = LX_DESC(lx_light_group);
+        if (!succeeded(run, lx_get_light_group(run->app, i, &group))) return false;
+        at += (uint32_t)snprintf(names + at, sizeof names - at, "%s%s", i ? ", " : "", group.name);
+    }
+    if (count) note(run, "Its light groups are: %s", names);
+    return true;
+}
+
 static bool bake_with(Run *run, lx_bake_options options) {
     lx_world_info world;
     lx_bake_report report = LX_DESC(lx_bake_report);
@@ -149,7 +160,7 @@ static bool bake_with(Run *run, lx_bake_options options) {
     note(run, "Baked %s texels at %.3g a metre, on %u page%s, in %.1f s on %s",
          format_count((double)report.texels).text, report.texels_per_meter, report.pages, report.pages == 1 ? "" : "s",
          os_clock_seconds() - started_at, device_name(run));
-    return true;
+    return note_light_groups(run, report.light_groups);
 }
 
 static bool bake(Run *run) {

@@ -390,8 +390,8 @@ static const Flag flags[] = {
     {DRAWERS, "--white-balance", "auto|off|KELVIN[,TINT]", parse_white_balance, AT(white_balance),
      "The light that looks white in a .png (auto, or off with --exposure)."},
 
-    {EXPORT, "--form", "web|lightmap|unlit|pages|engine", parse_choice, AT(export.form),
-     "For three.js; MOZ_lightmap; any viewer; images and a manifest; Godot or raylib (web)."},
+    {EXPORT, "--form", "web|lightmap|unlit|pages|engine|occlusion", parse_choice, AT(export.form),
+     "For three.js; MOZ_lightmap; any viewer; images and a manifest; Godot or raylib; glTF's occlusionTexture (web)."},
     {EXPORT, "--page-format", "ktx2|exr|hdr|png|bc6h|astc", parse_choice, AT(export.page_format),
      "Of the pages form. GPUs read the last two compressed (ktx2)."},
     {EXPORT, "--mip-levels", "N", parse_whole, AT(export.mip_levels),
