@@ -178,6 +178,34 @@ BAKE_TEST(weights_are_listed_checked_and_ignored_by_bakes) {
     assert_near(seen_from(app, vec3(0, 5, 0), vec3(1, 9, 0), AS_BAKED)[2], 0.6, 1e-4);
 }
 
+BAKE_TEST(the_next_frame_dims_named_voxels_and_named_movable_lamps_and_no_other) {
+    add_floor(app, vec3(0, 0, 0), 1, DIFFUSE(app, 1));
+    lx_voxels voxels = lx_create_voxels(app);
+    lx_entity sign = lx_spawn(app, "sign");
+    assert_done(lx_set_voxel_material(
+        app, voxels, 1, &LX_DESC(lx_voxel_material, .kind = LX_VOXEL_EMIT, .color = {1, 0, 0}, .nits = 4)));
+    assert_done(lx_fill_voxels(app, voxels, (lx_cell){-3, 10, -3}, (lx_cell){2, 10, 2}, 1));
+    assert_done(lx_set_volume(app, sign, &LX_DESC(lx_volume, .voxels = voxels, .voxel_size = 0.1f)));
+    assert_done(lx_set_bake_settings(app, sign, &LX_DESC(lx_bake_settings, .light_group = "sign")));
+    add_light(app, vec3(0, -1, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_POINT));
+    bake_with(app, QUICK());
+    lx_entity green =
+        add_light(app, vec3(0, 0.5f, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .color = {0, 1, 0}));
+    assert_done(lx_set_bake_settings(
+        app, green, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE, .light_group = "sign")));
+    make_movable(
+        app, add_light(app, vec3(0, 0.5f, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .color = {0, 0, 1})));
+
+    vec3 before = seen_from(app, vec3(0, 0.4f, 1), vec3(0, 0, 0), AS_BAKED), after;
+    assert_done(lx_set_light_group_weight(app, "sign", (lx_vec3){0.25f, 0.5f, 0}));
+    assert_done(lx_set_light_group_weight(app, "lamps", (lx_vec3){0, 0, 0}));
+    assert_done(lx_render(app));
+    assert_done(lx_read_pixels(app, LX_PIXELS_RGBA32F, &after, sizeof after));
+    assert_true(smallest(before) > 0.1f);
+    for (int i = 0; i < 3; i++) assert_within(after[i], before[i] * vec3(0.25f, 0.5f, 1)[i], 0.01);
+    assert_near(seen_from(app, vec3(0, 3, 1), vec3(0, 1.1f, 0), AS_BAKED)[0], 1, 0.02);
+}
+
 BAKE_TEST(named_groups_are_inherited_turn_groups_on_and_are_at_most_sixteen) {
     add_room(app, "west", (lx_vec3){-3, 0, 0});
     add_room(app, "east", (lx_vec3){3, 0, 0});
@@ -367,6 +395,7 @@ TEST_WITH_APP(the_gpu_bakes_and_shows_groups_masks_and_occlusion_as_the_cpu_does
 RUN_TESTS(CASE(the_groups_add_up_to_the_plain_bake_within_its_noise), CASE(each_group_is_the_bake_of_its_sources_alone),
           CASE(a_frame_with_weights_is_that_of_a_bake_of_dimmed_sources),
           CASE(weights_are_listed_checked_and_ignored_by_bakes),
+          CASE(the_next_frame_dims_named_voxels_and_named_movable_lamps_and_no_other),
           CASE(named_groups_are_inherited_turn_groups_on_and_are_at_most_sixteen),
           CASE(a_files_settings_name_groups_and_its_bake_links_each_source_to_its_own),
           CASE(levels_that_were_baked_apart_are_saved_with_one_list_of_groups),

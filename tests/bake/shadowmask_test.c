@@ -73,6 +73,20 @@ BAKE_TEST(a_mask_times_the_unshadowed_light_is_what_a_baked_lamp_gives_through_g
     }
 }
 
+BAKE_TEST(a_mask_follows_a_lights_lists_and_a_mesh_that_receives_no_shadows) {
+    add_floor_and_roof(app);
+    lx_entity floor = lx_find_entity(app, "floor"), tile = add_tile(app, "tile", 0.5f, (lx_vec3){3, 0, 0});
+    lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
+    assert_done(lx_get_mesh_renderer(app, floor, &renderer));
+    renderer.receive_shadows = false;
+    assert_done(lx_set_mesh_renderer(app, floor, &renderer));
+    assert_done(lx_set_light_lists(app, add_mixed_lamp(app, vec3(0, 2, 0), 1, 0),
+                                   &LX_DESC(lx_light_lists, .exclude = &tile, .exclude_count = 1)));
+    bake_with(app, QUICK());
+    assert_near(shadowmask_at(app, 0, vec3(-1, 0, 0), UP), 1, 1e-5);
+    assert_near(shadowmask_at(app, 0, vec3(3, 0, 0), UP), 0, 1e-5);
+}
+
 BAKE_TEST(lamps_share_a_channel_only_where_their_ranges_are_apart) {
     add_floor(app, vec3(0, 0, 0), 4, DIFFUSE(app, 0));
     add_floor(app, vec3(2.5f, 0.5f, 0), 0.2f, DIFFUSE(app, 0));
@@ -168,6 +182,7 @@ BAKE_TEST(ambient_occlusion_beside_a_wall_is_a_segment_of_the_disc_even_in_the_d
 
 RUN_TESTS(CASE(a_mixed_sun_has_its_penumbra_on_a_floor_that_is_otherwise_black_and_in_the_probes),
           CASE(a_mask_times_the_unshadowed_light_is_what_a_baked_lamp_gives_through_glass_too),
+          CASE(a_mask_follows_a_lights_lists_and_a_mesh_that_receives_no_shadows),
           CASE(lamps_share_a_channel_only_where_their_ranges_are_apart),
           CASE(more_than_four_overlapping_lamps_take_more_masks_and_the_dimmest_past_sixteen_none),
           CASE(a_partial_rebake_keeps_its_channels_and_the_masks_of_what_it_does_not_trace),

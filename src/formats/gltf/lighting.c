@@ -17,9 +17,6 @@
 #define PAGE_BYTES_FLOOR (1024.0 * 1024 * 1024)
 #define PAGE_BYTES_RATIO 2048
 
-// Levels that were baked apart may each bring their own.
-#define MAX_GROUPS_IN_FILE 256
-
 // Of a UV, and of a region's scale and offset. It keeps every texel coordinate within 32 bits.
 #define MAX_UV 256
 
@@ -265,7 +262,7 @@ bool read_group_name(Context *cx, Json object, const char *key, char *name) {
     return true;
 }
 
-bool read_group_names(Context *cx, Json extension, BakedLighting *lighting) {
+static bool read_group_names(Context *cx, Json extension, BakedLighting *lighting) {
     Json list;
     GroupName names[MAX_GROUPS_IN_FILE] = {0};
     if (!field_objects(cx, extension, "lightGroups", &list)) return false;

@@ -6,6 +6,7 @@
 
 #define LIGHTMAP_EXTENSION "LUXEL_lightmap"
 #define LIGHTMAP_VERSION 1
+#define MAX_GROUPS_IN_FILE 256 // Levels that were baked apart may each bring their own.
 
 // The extension's object at a node, a material or the like. It reads as absent unless it is an object.
 static inline Json luxel_extension(Json object) {
@@ -37,7 +38,6 @@ uint32_t written_group(const Writer *writer, const char *name);
 // null name nothing.
 json_t *add_group_item(Writer *writer, json_t *object, const char *name);
 bool read_group_name(Context *cx, Json object, const char *key, char *name); // One that is missing is left alone.
-bool read_group_names(Context *cx, Json extension, BakedLighting *lighting);
 
 // The lists "groups" and "shadowmasks" of a page or of probes, which may be absent.
 bool field_groups(Context *cx, Json object, const BakedLighting *lighting, Json *list);

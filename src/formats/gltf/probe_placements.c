@@ -85,10 +85,11 @@ static bool read_volumes(Context *cx, const GltfDocument *document, Json extensi
     Json list;
     if (!field_objects(cx, extension, "probeVolumes", &list) || !array_reserve(cx, &reader->volumes, length_of(list)))
         return false;
+    const BakedLighting *main = reader->model->lighting;
     size_t bytes = 0;
     for (uint32_t i = 0; i < length_of(list); i++) {
         BakedLighting *lighting = reader->volumes.at[reader->volumes.count++] = baked_lighting_create(cx, NULL);
-        if (!lighting || !read_group_names(cx, extension, lighting) ||
+        if (!lighting || !baked_lighting_name_groups(cx, lighting, main->group_names, main->group_count) ||
             !read_probes(cx, document, item_of(list, i), lighting))
             return false;
         size_t layers = 1;

@@ -22,6 +22,7 @@ FN void bake_shadowmask(TexelArgs args, uint index) {
         Sampler rng = sampler_at_index(first, number);
         SampleOrigin start = sample_origin(args, index, rng);
         LightSample light = sample_chosen_light(scene, start.sp, chosen, 1.0f, sample_2d(rng, DIM_LIGHT));
+        if (!has(INSTANCE(scene, start.sp.instance).flags, INSTANCE_RECEIVES_SHADOWS)) light.distance = 0.0f;
         sums += mask_term(luminance(light.lux) * diffuse_response(start.sp, light),
                           trace_shadow(scene, start.sp, start.terminator_offset, light, REF(rays)));
     }

@@ -13,7 +13,10 @@ void begin_light_links(Writer *writer, const World *world) {
         remove_member(item_in(writer, "materials", i), "emissionGroup");
 
     OWNED LightGroups groups = {0};
-    succeeds(writer, world_list_light_groups(writer->cx, world, &groups));
+    succeeds(writer, world_list_light_groups(writer->cx, world, &groups) &&
+                         (groups.count <= MAX_GROUPS_IN_FILE ||
+                          fail(writer->cx, LX_ERROR_LIMIT, "the levels have %zu light groups, and a file holds %d",
+                               groups.count, MAX_GROUPS_IN_FILE)));
     for (size_t i = 0; i < groups.count; i++) {
         json_t *list = list_in(writer, extension_in(writer, writer->root, LIGHTMAP_EXTENSION), "lightGroups");
         put(writer, push(writer, list, json_object()), "name", new_text(groups.at[i].name.text));
