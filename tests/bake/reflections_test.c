@@ -248,6 +248,16 @@ BAKE_TEST(a_booth_in_a_hall_has_its_own) {
     assert_box(&all.probes[1], vec3(0, 2.5f, 0), vec3(6, 2.5f, 5), 0.01f);
 }
 
+BAKE_TEST(of_forty_rooms_thirty_one_get_a_probe_and_one_is_kept_for_outdoors) {
+    lx_material walls = EMISSIVE(app, 1, 1, 1);
+    for (int i = 0; i < 40; i++)
+        add_box(app, "room", to_floats(ivec3(i % 5, i / 20, i / 5 % 4)) * 3.2f, vec3(1.5f, 1.5f, 1.5f), true, walls);
+    lx_reflections all =
+        BAKE_PROBES(app, .samples = 1, .bounces = 1, .texels_per_meter = 16, .denoise = LX_DENOISE_OFF);
+    assert_in_range(all.probe_count, 31, 32);
+    for (uint32_t i = 0; i < 31; i++) assert_box(&all.probes[i], vec3_of(all.probes[i].position), splat3(1.5f), 0.01f);
+}
+
 BAKE_TEST(a_shelter_has_a_box_that_ends_with_its_roof) {
     add_floor(app, vec3(0, 0, 0), 8, DIFFUSE(app, 0.5f));
     add_box(app, "roof", vec3(0, 2.1f, 0), vec3(5, 0.1f, 4), false, DIFFUSE(app, 0.5f));
@@ -322,6 +332,7 @@ RUN_TESTS(CASE(a_furnace_reads_the_same_at_every_roughness), CASE(a_small_bright
           CASE(each_light_group_has_its_own_image_and_they_are_saved),
           CASE(a_box_follows_the_walls_of_a_turned_room_and_not_its_furniture),
           CASE(each_room_reflects_itself_and_the_next_through_its_door), CASE(a_booth_in_a_hall_has_its_own),
+          CASE(of_forty_rooms_thirty_one_get_a_probe_and_one_is_kept_for_outdoors),
           CASE(a_shelter_has_a_box_that_ends_with_its_roof), CASE(a_setting_places_a_probe_and_is_saved),
           CASE(what_cannot_be_baked_is_refused), CASE(threads_budgets_and_shards_change_no_byte),
           CASE(a_partial_rebake_shows_both_the_new_light_and_the_kept))

@@ -9,7 +9,8 @@ TEST(it_prints_bytes_by_part_and_refuses_what_does_not_fit) {
     luxel_fails(fixture, "export baked.glb -o baked.glb", 2, "the export would overwrite the scene");
     luxel_fails(fixture, "export baked.glb -o out", 2, "--form pages writes a folder");
     luxel_fails(fixture, "export baked.glb -o out.glb --form pages", 2, "--form pages writes a folder");
-    luxel_fails(fixture, "export baked.glb -o out.glb --short-indices", 2, "needs --form lightmap, unlit or engine");
+    luxel_fails(fixture, "export baked.glb -o out.glb --short-indices", 2,
+                "needs --form lightmap, unlit, engine or occlusion");
     luxel_fails(fixture, "export baked.glb -o out --form pages --exposure 2", 2, "--page-format png");
     luxel_fails(fixture, "export baked.glb -o no/such --form pages", 1, "no/such: cannot write");
     assert_false(file_exists(fixture, "out.glb") || file_exists(fixture, "out"));
