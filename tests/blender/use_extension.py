@@ -75,7 +75,7 @@ class ExtensionTest(unittest.TestCase):
         props = bpy.data.collections.new("Props")
         props.objects.link(objects["Crate"].copy())
         shelf = scenes.add("Instancer", instance_type="COLLECTION", instance_collection=props, location=(0, -1, 0))
-        objects["Books"].modifiers.new("Bevel", "BEVEL").width = 0.02
+        objects["Books"].modifiers.new("Thick", "SOLIDIFY")
         objects["Shelf"].luxel_role = "OCCLUDER"
         objects["Lamp"].data.luxel_light_mode = "MIXED"
         self.assertEqual(objects["Shelf"]["luxel_role"], "occluder")

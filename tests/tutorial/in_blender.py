@@ -16,7 +16,8 @@ import bpy
 
 LONGEST_PAUSE_SECONDS = 3
 PANEL_SIZE, BELOW_PANEL = (340, 242), 84  # Pixels.
-latest = importlib.import_module("bl_ext.user_default.luxel.operators").Latest
+PACKAGE = "bl_ext.user_default.luxel"
+latest = importlib.import_module(f"{PACKAGE}.operators").Latest
 
 
 def areas():
@@ -70,9 +71,9 @@ def arrange():
 
 def steps():
     yield from arrange()
-    bpy.context.scene.luxel.quality = "DRAFT"
+    bpy.context.scene.luxel.texels_per_meter = 32
     assert press(bpy.ops.luxel.bake) == {"RUNNING_MODAL"}
-    yield from wait_until(lambda: latest.status.fraction > 0.3 or not latest.job)
+    yield from wait_until(lambda: latest.status.fraction > 0.2 or not latest.job)
     area = areas()["PROPERTIES"]
     bottom = bpy.context.window_manager.windows[0].height - area.y - BELOW_PANEL
     screenshot("panel.png", (area.x, bottom - PANEL_SIZE[1], area.x + area.width, bottom))
@@ -89,9 +90,15 @@ def steps():
     yield 20
     screenshot("viewport.png")
 
-    press(bpy.ops.luxel.export, filepath="room_three")
+    press(bpy.ops.luxel.export)
+    yield 5
+    window = bpy.context.window_manager.windows[-1]
+    with bpy.context.temp_override(window=window, area=window.screen.areas[0]):
+        bpy.ops.file.execute()
+    yield from wait_until(lambda: Path("room_three").is_dir() or latest.error)
     yield from wait_until(lambda: not latest.job)
     assert not latest.error and Path("room_three/index.html").is_file()
+    assert importlib.import_module(f"{PACKAGE}.engines").servers, "the page was not opened"
 
 
 def advance(running):
