@@ -80,7 +80,8 @@ def draw(luxel: Path) -> None:
     picture("wrong-static", static, slid_crate("movable", {"light:*": {"luxel_light_mode": "mixed"}}))
 
     picture("tutorial-panel", "panel.png")
-    picture("tutorial-viewport", "viewport.png")
+    Image.open("viewport.png").resize((1024, 640), Image.LANCZOS).save("viewport-small.png")
+    picture("tutorial-viewport", "viewport-small.png")
     picture("tutorial-before", "before.png")
     picture("tutorial-baked", "baked.png")
     picture("tutorial-checks", "lightmap.png", "reference.png")

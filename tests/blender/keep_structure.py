@@ -49,6 +49,11 @@ def build():
     gate.objects.link(door := slide(scenes.square("Door", None)))
     bpy.context.scene.collection.objects.unlink(door)
     scenes.add("Gate", instance_type="COLLECTION", instance_collection=gate, location=(0, 5, 0))
+    kit = bpy.data.collections.new("Kit")
+    marker = scenes.add("Marker", collection=kit, location=(0, 0, 2))
+    marker["team"], marker["luxel_role"] = 3, "ignore"
+    scenes.add("Hull", floor.data, kit, parent=marker)
+    scenes.add("Kit", instance_type="COLLECTION", instance_collection=kit)
     slide(scenes.square("Lift", None))["luxel_mobility"] = "static"
     bpy.context.view_layer.objects.active = floor
     bpy.ops.object.mode_set(mode="EDIT")
@@ -74,6 +79,8 @@ def main():
     channels = [channel for animation in gltf["animations"] for channel in animation["channels"]]
     assert {gltf["nodes"][channel["target"]["node"]]["name"] for channel in channels} == {"Door", "Lift"}
     assert gltf["nodes"][nodes["Gate"]["children"][0]] is nodes["Door"]
+    assert nodes["Marker"]["extras"]["team"] == 3 and nodes["Marker"]["translation"] == [0, 2, 0]
+    assert nodes["Hull"]["extras"] == {"luxel_role": "ignore"} and nodes["Hull"]["mesh"] == nodes["Floor"]["mesh"]
     print("passed: names, settings, cameras, animation and skins are kept")
 
 

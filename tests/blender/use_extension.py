@@ -22,7 +22,6 @@ PACKAGE = "bl_ext.user_default.luxel"
 baking, engines, glb, job, operators = (
     importlib.import_module(f"{PACKAGE}.{name}") for name in ("baking", "engines", "glb", "job", "operators")
 )
-warnings.simplefilter("ignore", DeprecationWarning)  # dump() reads every property.
 LUXEL = str(Path(sys.argv[-1]).resolve())
 ROOM = Path(bpy.data.filepath)
 RUNNING_STATE = {"rna_type", "session_uid", "execution_time", "depsgraph", "all_ids", "preview", "is_runtime_data"}
@@ -60,6 +59,7 @@ def lit_mesh(thing):
 
 class ExtensionTest(unittest.TestCase):
     def setUp(self):
+        warnings.simplefilter("ignore", DeprecationWarning)  # dump() reads every property.
         bpy.ops.wm.open_mainfile(filepath=str(ROOM))
         bpy.context.preferences.addons[PACKAGE].preferences.command = LUXEL
         self.scene = bpy.context.scene
@@ -146,7 +146,5 @@ class ExtensionTest(unittest.TestCase):
         self.assertRaisesRegex(RuntimeError, "not found. Install it", bpy.ops.luxel.bake)
 
 
-result = unittest.TextTestRunner(verbosity=2, warnings=False).run(
-    unittest.defaultTestLoader.loadTestsFromTestCase(ExtensionTest)
-)
+result = unittest.TextTestRunner(verbosity=2).run(unittest.defaultTestLoader.loadTestsFromTestCase(ExtensionTest))
 assert result.wasSuccessful() and result.testsRun

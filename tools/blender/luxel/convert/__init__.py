@@ -59,7 +59,7 @@ def export_scene(path: Path) -> Exported:
     )
     glb = Glb.read(path)
     document = Document(glb, staged, losses)
-    document.finish(rendered.meshes, rendered.lamps)
+    document.finish(rendered)
     for copy in names.keys() & document.node_of.keys():
         document.nodes[document.node_of[copy]]["name"] = names[copy]
     glb.write(path)

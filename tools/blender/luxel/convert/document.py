@@ -12,17 +12,27 @@ from ..glb import GLTF_FROM_BLENDER, Glb, Json
 from . import lamps
 from .losses import Losses
 from .materials import Visibility
-from .snapshot import Placement
+from .snapshot import Placement, Snapshot
 from .stage import TAG, Stage, lineage, setting
 
 LUXEL = "LUXEL_lightmap"
+NOT_INHERITED = ("luxel_light_shape", "luxel_reflection_probe")
 VISIBILITY_KEYS = ("hiddenFromCamera", "hiddenFromDiffuse", "hiddenFromShadow")
+
+
+def properties_of(owner: Any) -> Json:
+    """Its custom properties that are numbers, texts or lists of numbers."""
+    found = {key: value.to_list() if hasattr(value, "to_list") else value for key, value in owner.items()}
+    return {key: value for key, value in found.items() if key != TAG and is_plain(value)}
+
+
+def is_plain(value: Any) -> bool:
+    return all(map(is_plain, value)) if isinstance(value, list) else isinstance(value, int | float | str)
 
 
 def settings_of(*owners: Any) -> Json:
     """Their custom properties that are Luxel's settings. Those of the last win."""
-    found = {key: owner[key] for owner in owners for key in owner.keys() if key.startswith("luxel_")}  # noqa: SIM118
-    return {key: value.to_list() if hasattr(value, "to_list") else value for key, value in found.items()}
+    return {key: value for owner in owners for key, value in properties_of(owner).items() if key.startswith("luxel_")}
 
 
 def pose_of(matrix: Any) -> Json:
@@ -74,12 +84,21 @@ class Document:
         self.nodes[index].update(pose_of(inner))
         return self.glb.add("nodes", {**pose_of(outer), "children": [index]})
 
-    def add_child(self, placement: Placement, world: Any, node: Json) -> int:
-        """`world` takes the node's space to Blender's world."""
-        index = self.glb.add("nodes", node)
-        upper = self.set_matrix(index, within(placement.owner, world))
-        self.nodes[self.node_of[placement.owner]].setdefault("children", []).append(upper)
+    def add_instance(self, placement: Placement) -> int:
+        """It is a child of its instancer, so it takes along what its source inherits."""
+        owner, source = placement.owner, placement.source
+        inherited = settings_of(*reversed(lineage(source.parent)))
+        extras = {key: value for key, value in inherited.items() if key not in NOT_INHERITED} | properties_of(source)
+        index = self.glb.add(
+            "nodes", {"name": source.name, **({"extras": extras} if extras and source != owner else {})}
+        )
+        frame = np.eye(4) if isinstance(placement.data, bpy.types.Light) else GLTF_FROM_BLENDER.T
+        upper = self.set_matrix(index, within(owner, placement.matrix @ frame))
+        self.nodes[self.node_of[owner]].setdefault("children", []).append(upper)
         return index
+
+    def node_for(self, placement: Placement) -> int:
+        return self.add_instance(placement) if placement.is_instance else self.node_of[placement.owner]
 
     def restore_shear(self) -> None:
         for thing, index in self.node_of.items():
@@ -106,8 +125,9 @@ class Document:
         for key, visible in zip(VISIBILITY_KEYS, visibility, strict=True):
             if not visible:
                 self.glb.extension(material, LUXEL)[key] = True
-        if not visibility.camera:  # So it needs no lightmap.
-            material.setdefault("extras", {})["luxel_role"] = "occluder" if any(visibility) else "ignore"
+        extras = material.get("extras", {})
+        if not visibility.camera and str(extras.get("luxel_role")).lower() != "ignore":  # It needs no lightmap.
+            material["extras"] = {**extras, "luxel_role": "occluder" if any(visibility) else "ignore"}
 
     def mesh_seen_by(self, mesh: int, visibility: Visibility) -> int:
         """Luxel has ray visibility on materials, so an object's own takes copies of them."""
@@ -127,12 +147,7 @@ class Document:
         if mesh is None:
             return
         self.glb.json["meshes"][mesh]["name"] = self.stage.mesh_names[placement.data]
-        owner, source = placement.owner, placement.source
-        if placement.is_instance:
-            node = {"name": source.name, "extras": settings_of(source)}
-            index = self.add_child(placement, placement.matrix @ GLTF_FROM_BLENDER.T, node)
-        else:
-            index = self.node_of[owner]
+        index = self.node_for(placement)
         self.nodes[index]["mesh"] = self.mesh_seen_by(mesh, placement.visibility)
         if not placement.visibility.shadow and not placement.visibility.diffuse:
             self.glb.extension(self.nodes[index], LUXEL)["castShadows"] = False
@@ -177,12 +192,7 @@ class Document:
         ):
             given["luxel_ies"] = self.add_profile(file.read_bytes())
         own = {key: value for key, value in lamp.settings.items() if "luxel_ies" not in given or "ies" not in key}
-        index = (
-            self.add_child(placement, placement.matrix, {"name": source.name})
-            if placement.is_instance
-            else self.node_of[owner]
-        )
-        node = self.nodes[index]
+        node = self.nodes[self.node_for(placement)]
         node.setdefault("extras", {}).update({**own, **given})
         self.glb.extension(node, "KHR_lights_punctual")["light"] = light
         if not casts_shadows(placement.data):
@@ -234,13 +244,16 @@ class Document:
         moving |= {index for index, _ in self.placed if "targets" in meshes[self.nodes[index]["mesh"]]["primitives"][0]}
         return {thing for thing, at in self.node_of.items() if at in moving and not setting(thing, "luxel_mobility")}
 
-    def finish(self, meshes: list[Placement], lights: list[Placement]) -> None:
+    def finish(self, rendered: Snapshot) -> None:
+        meshes, lights = rendered.meshes, rendered.lamps
         self.finish_materials()
         self.restore_shear()
         for placement in meshes:
             self.add_mesh(placement)
         for placement in lights:
             self.add_lamp(placement)
+        for placement in rendered.empties:
+            self.add_instance(placement)
         for thing in self.moving_owners() & {placement.owner for placement in (*meshes, *lights)}:
             self.losses.add(thing.name, "it can move, so the bake leaves it out; set its mobility to static to bake it")
         self.put_camera_first()

@@ -14,7 +14,7 @@ UNCARRIED = {"CURVES": "its hair curves", "POINTCLOUD": "its points", "VOLUME": 
 
 @dataclass
 class Placement:
-    """One appearance of a mesh or a lamp."""
+    """One appearance of a mesh, a lamp or an empty."""
 
     owner: Any  # The scene's object that it is, or that instances it.
     source: Any  # The object that it is a copy of.
@@ -29,6 +29,7 @@ class Snapshot:
     objects: set[Any] = field(default_factory=set)  # The scene's own, of every type.
     meshes: list[Placement] = field(default_factory=list)
     lamps: list[Placement] = field(default_factory=list)
+    empties: list[Placement] = field(default_factory=list)  # Those that are instances. They may mark places for a game.
     mesh_names: dict[Any, str] = field(default_factory=dict)
 
 
@@ -70,6 +71,8 @@ def read(depsgraph: Any, snapshot: Snapshot, losses: Losses) -> None:
             continue
         if thing.type == "LIGHT":
             data, found = thing.data.original, snapshot.lamps
+        elif thing.type == "EMPTY" and instance.is_instance and source != owner:
+            data, found = None, snapshot.empties
         elif thing.type == "MESH" and len(thing.data.polygons):
             key = (thing.data.as_pointer(), *(slot.material for slot in thing.material_slots))
             if key not in frozen:

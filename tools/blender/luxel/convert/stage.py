@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 import bpy
@@ -61,9 +62,10 @@ def realize_animated_collections() -> tuple[dict[Any, Any], dict[Any, str]]:
         collection = instancer.instance_collection if instancer.instance_type == "COLLECTION" else None
         if not collection or instancer.hide_render or not any(map(is_animated, collection.all_objects)):
             continue
+        home = instancer.users_collection[0]
         copies = {thing: thing.copy() for thing in collection.all_objects}
         for thing, copy in copies.items():
-            instancer.users_collection[0].objects.link(copy)
+            (bpy.context.scene.collection if home.library or home.override_library else home).objects.link(copy)
             instancers[copy] = instancers.get(instancer, instancer)
             names[copy] = thing.name
             copy.parent = copies.get(thing.parent, instancer)
@@ -85,8 +87,9 @@ def keep_only(objects: set[Any]) -> None:
     for thing in list(scene.collection.objects):
         scene.collection.objects.unlink(thing)
     for thing in set(bpy.data.objects) - objects:
-        thing.parent = None  # The exporter follows children, even out of the scene.
-    for thing in sorted(objects, key=lambda thing: thing.name_full):
+        if thing.parent in objects:
+            thing.parent = None  # The exporter follows children, even out of the scene.
+    for thing in sorted(objects, key=attrgetter("name_full")):
         scene.collection.objects.link(thing)
         thing.hide_viewport = thing.hide_render = False
         thing.instance_type = "NONE"
