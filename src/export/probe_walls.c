@@ -3,7 +3,8 @@
 // however thin.
 //
 // Rays from the probe meet triangles, whose planes are the candidates. They are chosen greedily, so that each ray's
-// distance to the nearest chosen plane best matches its distance to the geometry.
+// distance to the nearest chosen plane best matches its distance to the geometry. Each is then chosen again, given the
+// rest: a window's sill may be the best first plane, since it hides both the floor and a wall, and be needless later.
 #include "export/steps.h"
 
 #include "accel/cpu_accel.h"
@@ -14,6 +15,7 @@
 #include "world/world.h"
 
 #define RAYS 128
+#define ROUNDS 2        // Of choosing each wall.
 #define LEAK_COST 64.0f // Of space behind a wall that is left open, where open space that is shut off costs 1.
 #define MAX_HOLES 16    // The most alpha-masked hits that one ray passes.
 
@@ -130,20 +132,34 @@ static float fit_error(const float *visible, const float *limits, const float *d
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
+// Gives a slot the candidate that best completes the others, or none.
+static void choose_wall(const float *visible, float (*distances)[RAYS], int count, float radius, int *chosen,
+                        int slot) {
+    float limits[RAYS];
+    chosen[slot] = -1;
+    for (int k = 0; k < RAYS; k++) limits[k] = radius;
+    for (int other = 0; other < PROBE_WALLS; other++)
+        for (int k = 0; k < RAYS && chosen[other] >= 0; k++) limits[k] = minf(limits[k], distances[chosen[other]][k]);
+    float least = fit_error(visible, limits, limits) - 0.01f * radius;
+    for (int i = 0; i < count; i++) {
+        float cost = fit_error(visible, limits, distances[i]);
+        if (cost < least) least = cost, chosen[slot] = i;
+    }
+}
+
 static bool fit_walls(Context *cx, void *user, size_t probe) {
     (void)cx;
     const WallFit *fit = user;
     const vec3 position = probe_position(&fit->volume->probes[probe]);
     const float radius = fit->radii[probe];
     vec3 candidates[RAYS];
-    float visible[RAYS], limits[RAYS], distances[RAYS][RAYS];
+    float visible[RAYS], distances[RAYS][RAYS];
     int count = 0;
     if (!(radius > 0)) return true;
     for (int i = 0; i < RAYS; i++) {
         Ray ray = {position, fit->directions[i], 0, radius, 1, 0};
         vec3 wall = wall_along(fit, ray);
         visible[i] = distance_to(wall, ray.direction, radius);
-        limits[i] = radius;
         bool known = dot(wall, wall) == 0;
         for (int k = 0; k < count && !known; k++)
             known = dot(wall - candidates[k], wall - candidates[k]) < 1e-6f * dot(wall, wall);
@@ -152,18 +168,13 @@ static bool fit_walls(Context *cx, void *user, size_t probe) {
         candidates[count++] = wall;
     }
 
-    for (int wall_index = 0; wall_index < PROBE_WALLS; wall_index++) {
-        float least = fit_error(visible, limits, limits) - 0.01f * radius;
-        int best = -1;
-        for (int i = 0; i < count; i++) {
-            float cost = fit_error(visible, limits, distances[i]);
-            if (cost < least) least = cost, best = i;
-        }
-        if (best < 0) break;
-        for (int k = 0; k < RAYS; k++) limits[k] = minf(limits[k], distances[best][k]);
-        for (int axis = 0; axis < 3; axis++)
-            fit->walls[probe].of[wall_index][axis] = (uint16_t)float_to_half(candidates[best][axis] + 0.0f);
-    }
+    int chosen[PROBE_WALLS];
+    for (int slot = 0; slot < PROBE_WALLS; slot++) chosen[slot] = -1;
+    for (int step = 0; step < ROUNDS * PROBE_WALLS; step++)
+        choose_wall(visible, distances, count, radius, chosen, step % PROBE_WALLS);
+    for (int slot = 0; slot < PROBE_WALLS; slot++)
+        for (int axis = 0; axis < 3 && chosen[slot] >= 0; axis++)
+            fit->walls[probe].of[slot][axis] = (uint16_t)float_to_half(candidates[chosen[slot]][axis] + 0.0f);
     return true;
 }
 
