@@ -5,11 +5,15 @@ import { Color4 } from "@babylonjs/core/Maths/math.color.js";
 import { METERED_SIDE, meterFrames } from "../core/meter.js";
 import { isSky } from "./sky.js";
 
-/** Meters what a camera sees, for the image processing's `exposure`. It draws three frames, so do not call it in each.
+/** Meters what a camera sees, for the image processing's `exposure`. It draws two frames, so do not call it in each.
  * @param {import("@babylonjs/core/scene.js").Scene} scene
  * @param {import("@babylonjs/core/Cameras/camera.js").Camera} camera */
 export async function meterView(scene, camera) {
-    const target = new RenderTargetTexture("metered", METERED_SIDE, scene, {
+    const size = {
+        width: Math.ceil(METERED_SIDE * scene.getEngine().getAspectRatio(camera, true)),
+        height: METERED_SIDE,
+    };
+    const target = new RenderTargetTexture("metered", size, scene, {
         type: Constants.TEXTURETYPE_FLOAT,
         generateDepthBuffer: true,
     });

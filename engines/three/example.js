@@ -1,10 +1,12 @@
 // Shows a bake, with a ball that circles in it and is lit by its probes. example.html?scene=URL opens one at once.
+// A bake with light groups goes from day to night.
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import { dayToNight } from "./day_to_night.js";
 import { meterView } from "./look.js";
 import { loadBake } from "./luxel.js";
 
-const [file, stops] = document.querySelectorAll("input");
+const [file, stops, hour] = document.querySelectorAll("input");
 const [status] = document.querySelectorAll("output");
 const renderer = new THREE.WebGLRenderer({ antialias: true });
 renderer.shadowMap.enabled = true; // Probes lack direct light, so the ball takes that from three's lights.
@@ -55,14 +57,26 @@ async function show(url) {
     ball.castShadow = ball.receiveShadow = true;
     bake.lightWithProbes(ball);
     // Each shadow map takes one of a material's 16 textures.
-    for (const light of [...bake.bakedLights].slice(0, 4)) light.castShadow = true;
+    for (const light of [...bake.bakedLights].slice(0, 4)) {
+        light.castShadow = true;
+        if (light instanceof THREE.PointLight || light instanceof THREE.SpotLight)
+            light.shadow.normalBias = radius / 100;
+    }
 
     const scene = new THREE.Scene().add(bake.scene, ball);
     scene.background = bake.sky;
     const mixer = new THREE.AnimationMixer(bake.scene);
     for (const clip of bake.gltf.animations.slice(0, 1)) mixer.clipAction(clip).play();
-    let exposure = meterView(renderer, scene, camera);
-    renderer.domElement.onpointerup = () => (exposure = meterView(renderer, scene, camera));
+    let exposure = 1;
+    const meter = () => (exposure = meterView(renderer, scene, camera));
+    const setHour = bake.groups.length ? dayToNight(bake, meter) : undefined;
+    /** @type {HTMLElement} */ (hour.parentElement).hidden = !setHour;
+    const relight = () => {
+        setHour?.(hour.valueAsNumber);
+        meter();
+    };
+    hour.oninput = renderer.domElement.onpointerup = relight;
+    relight();
     renderer.setAnimationLoop((milliseconds) => {
         mixer.setTime(milliseconds / 1000);
         ball.position.setFromCylindricalCoords(radius / 10, milliseconds / 2000, 0).add(centre);

@@ -22,6 +22,13 @@ export function isOnEdge({ width, rgb }, pixel) {
     return [0, 1, 2].some((c) => bends(3 * pixel + c, 3) || bends(3 * pixel + c, 3 * width));
 }
 
+/** @param {Picture} picture @param {number} pixel @param {number} margin */
+function isNearEdge(picture, pixel, margin) {
+    for (let step = -margin; step <= margin; step++)
+        if (isOnEdge(picture, pixel + step) || isOnEdge(picture, pixel + step * picture.width)) return true;
+    return false;
+}
+
 /** The relative error of a pixel's worst channel, with its sign.
  * @param {Picture} drawn @param {Picture} expected @param {number} pixel */
 const errorAt = (drawn, expected, pixel) =>
@@ -31,8 +38,16 @@ const errorAt = (drawn, expected, pixel) =>
 
 /** A line for each region, and whether all are within their limits.
  * @param {string} folder @param {number} seconds @param {Picture} drawn @param {string} errorPath
- * @param {string} reference The picture to hold it to, if not that of the plain room. */
-export function compareRoom(folder, seconds, drawn, errorPath, reference = `luxel_${seconds}.pfm`) {
+ * @param {string} reference The picture to hold it to, if not that of the plain room.
+ * @param {{judged?: string[], margin?: number}} options The regions that count, and how many pixels an edge spreads. */
+export function compareRoom(
+    folder,
+    seconds,
+    drawn,
+    errorPath,
+    reference = `luxel_${seconds}.pfm`,
+    { judged = REGIONS, margin = 0 } = {},
+) {
     const [expected, regions] = [reference, `regions_${seconds}.pfm`].map((name) => readPicture(join(folder, name)));
     const { width, height } = expected;
     assert.deepEqual([drawn.width, drawn.height], [width, height], "the picture's size");
@@ -45,7 +60,8 @@ export function compareRoom(folder, seconds, drawn, errorPath, reference = `luxe
         const name = REGIONS[indexAt(0)];
         const region = found.get(name) ?? assert.fail("a pixel is of no region");
         region.seen++;
-        if ([1, -1, width, -width].some((step) => indexAt(step) !== indexAt(0)) || isOnEdge(expected, pixel)) continue;
+        if ([1, -1, width, -width].some((step) => indexAt(step) !== indexAt(0)) || isNearEdge(expected, pixel, margin))
+            continue;
         const error = errorAt(drawn, expected, pixel);
         region.errors.push(Math.abs(error));
         const level = (error / (2 * limitOf(name))) ** 2;
@@ -54,16 +70,18 @@ export function compareRoom(folder, seconds, drawn, errorPath, reference = `luxe
     writePng(errorPath, { ...expected, rgb: map });
 
     found.delete("sky"); // It is seen only through glass.
-    const lines = [...found].map(([name, { seen, errors }]) => {
-        errors.sort((a, b) => a - b);
-        const percent = (/** @type {number} */ rank) => (100 * errors[Math.floor(rank * errors.length)]).toFixed(1);
-        const within = errors.filter((error) => error <= limitOf(name)).length / errors.length;
-        const passes = within >= SHARE && errors.length > Math.max(100, seen / 2);
-        const text =
-            `${name.padEnd(7)} ${(100 * within).toFixed(1).padStart(5)} % of ${errors.length} pixels (of ${seen}) within ` +
-            `${100 * limitOf(name)} %; median error ${percent(0.5)} %, 95th percentile ${percent(SHARE)} %`;
-        return { passes, text: `      ${text}${passes ? "" : "  <- fails"}` };
-    });
+    const lines = [...found]
+        .filter(([name]) => judged.includes(name))
+        .map(([name, { seen, errors }]) => {
+            errors.sort((a, b) => a - b);
+            const percent = (/** @type {number} */ rank) => (100 * errors[Math.floor(rank * errors.length)]).toFixed(1);
+            const within = errors.filter((error) => error <= limitOf(name)).length / errors.length;
+            const passes = within >= SHARE && errors.length > Math.max(100, seen / 2);
+            const text =
+                `${name.padEnd(7)} ${(100 * within).toFixed(1).padStart(5)} % of ${errors.length} pixels (of ${seen}) within ` +
+                `${100 * limitOf(name)} %; median error ${percent(0.5)} %, 95th percentile ${percent(SHARE)} %`;
+            return { passes, text: `      ${text}${passes ? "" : "  <- fails"}` };
+        });
     return { passes: lines.every(({ passes }) => passes), text: lines.map(({ text }) => text).join("\n") };
 }
 

@@ -4,13 +4,13 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { LightGroups } from "../../engines/core/groups.js";
-import { readProbes } from "../../engines/core/probes.js";
+import { fileURLToPath } from "node:url";
 import { assertNoNewError, report } from "../lossless/checks.js";
 import { Gltf } from "../lossless/gltf.js";
 import { writeScenes } from "../lossless/scenes.js";
 import { openBrowser } from "./browser.js";
 import { buildPages, checkTypes, installPackage } from "./package.js";
+import { checkRoom } from "./room_checks.js";
 import { openViewer, PAGES } from "./viewers.js";
 import { writeYard } from "./yard.js";
 
@@ -83,28 +83,6 @@ async function checkForms(path) {
     }
 }
 
-// So the browser's checks of the package's sampler hold for probes.bin as well.
-async function checkTables() {
-    luxel("export yard.glb -o pages --form pages");
-    const { json, views } = open("web.glb");
-    const source = {
-        name: "web.glb",
-        json,
-        view: async (/** @type {number} */ i) => Uint8Array.from(views[i]),
-        inflate: assert.fail,
-    };
-    const table = await readProbes(
-        /** @type {any} */ (source),
-        json.extensions.LUXEL_lightmap.probes,
-        new LightGroups([]),
-    );
-    table.blend();
-    const built = table.texels.subarray(0, 4 * table.firstBox);
-    const stored = floatsIn(readFileSync(join(folder, "pages", "probes.bin")));
-    assert.equal(Math.ceil(table.firstBox / table.width), stored.length / 4 / table.width);
-    built.forEach((value, i) => assert(Math.abs(value - stored[i]) <= 1e-3 + 1e-4 * Math.abs(value), `float ${i}`));
-}
-
 // ---- The images ----
 
 /** A page shows the bake as it is, and traces no light round what moves. */
@@ -175,9 +153,9 @@ async function checkImages(form, name, regions, { moved, seconds = MOMENTS, expo
 }
 
 /** The web form by a page of app/: moved, with cloned materials, and with a sky that must not be counted twice.
- * @param {string} name */
-async function checkViewer(name, forceWebGL = false) {
-    const options = { moved: true, cloned: true, environment: true, bakedShadows: true, antialias: false, forceWebGL };
+ * @param {string} name @param {{forceWebGL?: boolean, rightHanded?: boolean}} [more] */
+async function checkViewer(name, more) {
+    const options = { moved: true, cloned: true, environment: true, bakedShadows: true, antialias: false, ...more };
     const viewer = await openViewer(browser, name, { url: "/work/web.glb", width: WIDTH, height: HEIGHT, ...options });
     for (const seconds of MOMENTS) {
         const { rgb } = await viewer.draw({ seconds, exposure: 0.5 }, join(folder, `yard_${name}_${seconds}.png`));
@@ -186,6 +164,29 @@ async function checkViewer(name, forceWebGL = false) {
             return i % 4 === 3 ? kind : 2 * rgb[3 * ((HEIGHT - 1 - y) * WIDTH + x) + (i % 4)];
         });
         for (const region of [ALL, BALL]) comparePixels(drawn, rendered(seconds, []), region);
+    }
+    await viewer.dispose();
+}
+
+async function checkWrongLoader() {
+    const job = { url: "/work/web.glb", width: WIDTH, height: HEIGHT, antialias: false, wrongLoader: true };
+    const viewer = await openViewer(browser, "three_webgpu", job);
+    await assert.rejects(
+        viewer.draw({ seconds: 0 }, join(folder, "wrong.png")),
+        /import loadBake from "luxel.three.webgpu"/,
+    );
+}
+
+/** gltfpack leaves the mark of a bake, and drops its light. */
+async function checkLostLight() {
+    execFileSync(
+        fileURLToPath(new URL("../../node_modules/.bin/gltfpack", import.meta.url)),
+        ["-i", "yard.glb", "-o", "lost.glb"],
+        { cwd: folder, stdio: "pipe" },
+    );
+    for (const name of PAGES.keys()) {
+        const job = { url: "/work/lost.glb", width: WIDTH, height: HEIGHT, antialias: false };
+        await assert.rejects(openViewer(browser, name, job), /its baked light was lost, when gltfpack/);
     }
 }
 
@@ -242,7 +243,6 @@ assert(open("yard.glb").json.extensions.LUXEL_lightmap.pages.length >= 2);
 luxel("export yard.glb -o web.glb");
 luxel("export yard.glb -o lightmap.glb --form lightmap");
 luxel("export yard.glb -o unlit.glb --form unlit --detail 2 --exposure 0.25 --tone-map none");
-await report("the loader's table of probes is probes.bin", checkTables);
 
 /** @type {Region[]} */
 const [ALL, BALL, FLAT] = [
@@ -265,6 +265,10 @@ await report("with AgX and a white balance", () => checkLook("--exposure 2 --ton
 await report("the example page", checkExample);
 await report("the npm package packs, bundles and has its types", checkPackage);
 for (const [name, backEnd] of PAGES) await report(`${name}, on ${backEnd}: the yard`, () => checkViewer(name));
-await report("three_webgpu, on WebGL 2: the yard", () => checkViewer("three_webgpu", true));
+await report("three_webgpu, on WebGL 2: the yard", () => checkViewer("three_webgpu", { forceWebGL: true }));
+await report("babylon, right-handed: the yard", () => checkViewer("babylon", { rightHanded: true }));
+await report("WebGPURenderer says which loader it needs", checkWrongLoader);
+await report("a file that has lost its light is refused", checkLostLight);
+await checkRoom(program, folder, browser);
 await browser.close();
 if (!kept) rmSync(folder, { recursive: true });

@@ -8,7 +8,8 @@ import { buildSync } from "esbuild";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
-/** Installs the package in `app`, beside only what it says that it needs. Returns its package.json. @param {string} app */
+/** Installs the package in `app`, beside only what it says that it needs. Returns its package.json.
+ * @param {string} app */
 export function installPackage(app) {
     const home = join(app, "node_modules", "luxel");
     rmSync(app, { recursive: true, force: true });

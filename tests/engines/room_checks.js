@@ -1,30 +1,112 @@
-// Holds each page of app/ to `luxel render`, in the room.
+// Holds each page of app/ to `luxel render` in the room: by day, by night, and with shadowmasks alone.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { report } from "../lossless/checks.js";
 import { compareRoom } from "./compare.js";
-import { HEIGHT, makeRoom, WIDTH } from "./room.js";
+import { readPicture } from "./pictures.js";
+import { HEIGHT, makeRoom, NIGHT, WIDTH } from "./room.js";
 import { openViewer, PAGES } from "./viewers.js";
 
-/** @param {string} program @param {string} served @param {Parameters<typeof openViewer>[0]} browser */
+/**
+ * @typedef {import("./pictures.js").Picture} Picture
+ * @typedef {Parameters<typeof openViewer>[0]} Browser
+ * @typedef {Awaited<ReturnType<typeof openViewer>>} Viewer
+ */
+
+const JOB = { url: "/work/room/web.glb", width: WIDTH, height: HEIGHT, antialias: true };
+// The sun falls only on plain surfaces. A shadowmask's edge spreads over a texel, which is up to four pixels each way.
+const SUNLIT = { judged: ["plain"], margin: 4 };
+// Two pixels at 1 second, and the green that full sun would add to the second.
+const [BALL_UNDERSIDE, BALL_TO_SUN, BALL_IN_SUN] = [[195, 165], [187, 133], 1];
+const DAY = { sun: 1, sky: 1, lamps: 1, emissive: 1 };
+
+/** @param {string} folder @param {Viewer} viewer @param {import("./app/job.js").Frame} frame
+ * @param {string} name Of the picture that is left in the folder. @param {string} [reference]
+ * @param {Parameters<typeof compareRoom>[5]} [options] */
+async function checkFrame(folder, viewer, frame, name, reference, options) {
+    const drawn = await viewer.draw(frame, join(folder, `${name}.png`));
+    const { passes, text } = compareRoom(
+        folder,
+        frame.seconds,
+        drawn,
+        join(folder, `${name}_error.png`),
+        reference,
+        options,
+    );
+    console.log(text);
+    assert(passes, `${name}.png is not as luxel render draws it`);
+    return drawn;
+}
+
+/** @param {string} folder @param {Browser} browser @param {string} name */
+async function checkPage(folder, browser, name) {
+    const viewer = await openViewer(browser, name, JOB);
+    /** @type {(what: string, check: () => Promise<unknown>) => Promise<void>} */
+    const check = (what, check) => report(`${name}, on ${PAGES.get(name)}: ${what}`, async () => void (await check()));
+    await check("the room at night", () =>
+        checkFrame(folder, viewer, { seconds: 0, weights: NIGHT }, `${name}_night`, "luxel_night.pfm"),
+    );
+    for (const seconds of [0, 1])
+        await check(`the room at ${seconds} s`, () =>
+            checkFrame(folder, viewer, { seconds, weights: DAY }, `${name}_${seconds}`),
+        );
+    await check("it meters the room as luxel render does", async () => {
+        const [metered, { exposure }] = [
+            await viewer.meter(),
+            JSON.parse(readFileSync(join(folder, "room.json"), "utf8")),
+        ];
+        assert(Math.abs(Math.log2(metered / exposure)) < 0.5, `${metered} is over half a stop from ${exposure}`);
+    });
+    await check("a wrong group or weight is refused", async () => {
+        const path = join(folder, "refused.png");
+        await assert.rejects(
+            viewer.draw({ seconds: 1, weights: { sun: 0, moon: 1 } }, path),
+            /"moon"; the bake has sun, sky/,
+        );
+        await assert.rejects(viewer.draw({ seconds: 1, weights: { sky: [1, -1, 1] } }, path), /not negative/);
+    });
+    const atBall = (/** @type {Picture} */ { rgb }, [x, y] = BALL_UNDERSIDE) => rgb[3 * (y * WIDTH + x) + 1];
+    const expected = readPicture(join(folder, "luxel_1.pfm"));
+    await check("the ball with clearcoat, sheen and anisotropy", async () => {
+        const drawn = await viewer.draw({ seconds: 1, layers: true }, join(folder, `${name}_layers.png`));
+        const ratio = atBall(drawn) / atBall(expected);
+        assert(Math.abs(ratio - 1) < 0.15, `its underside is ${ratio} times as bright as without them`);
+    });
+    await check("the room with shadowmasks alone", async () => {
+        const frame = { seconds: 1, shadowMaps: false };
+        const drawn = await checkFrame(folder, viewer, frame, `${name}_shadowmasks`, undefined, SUNLIT);
+        // The ball is in the shade, and less than the probes' spacing from the beam.
+        const share = (atBall(drawn, BALL_TO_SUN) - atBall(expected, BALL_TO_SUN)) / BALL_IN_SUN;
+        assert(share > -0.05 && share < 0.4, `the probes' shadowmask gives the ball ${share} of the sun`);
+    });
+}
+
+/** At noon the window is brighter than the panel is, and at midnight it is dark beside it.
+ * @param {string} folder @param {Browser} browser */
+async function checkDayToNight(folder, { page, problems }) {
+    problems.length = 0;
+    await page.setViewportSize({ width: WIDTH, height: HEIGHT });
+    await page.goto(`/engines/three/example.html?scene=${JOB.url}`);
+    await page.getByText("Drag to look round").waitFor();
+    for (const hour of ["12", "24"]) {
+        await page.getByLabel("Hour").fill(hour);
+        const path = join(folder, `example_${hour}.png`);
+        await page.screenshot({ path, style: "form { display: none }" });
+        const { rgb } = readPicture(path);
+        const [window, panel] = [15, WIDTH - 15].map((x) => rgb[3 * (52 * WIDTH + x) + 1]);
+        assert(
+            hour === "12" ? window > 4 * panel : panel > 4 * window,
+            `at ${hour}, the window is ${window} and the panel ${panel}`,
+        );
+    }
+    assert.deepEqual(problems, []);
+}
+
+/** @param {string} program @param {string} served @param {Browser} browser */
 export async function checkRoom(program, served, browser) {
     const folder = join(served, "room");
     makeRoom(program, folder);
-    const job = { url: "/work/room/web.glb", width: WIDTH, height: HEIGHT, antialias: true };
-
-    /** @param {Awaited<ReturnType<typeof openViewer>>} viewer @param {import("./app/job.js").Frame} frame
-     * @param {string} name Of the picture that is left in the folder. */
-    async function check(viewer, frame, name) {
-        const drawn = await viewer.draw(frame, join(folder, `${name}.png`));
-        const { passes, text } = compareRoom(folder, frame.seconds, drawn, join(folder, `${name}_error.png`));
-        console.log(text);
-        assert(passes, `${name}.png is not as luxel render draws it`);
-    }
-    for (const [name, backEnd] of PAGES) {
-        const viewer = await openViewer(browser, name, job);
-        for (const seconds of [0, 1])
-            await report(`${name}, on ${backEnd}: the room at ${seconds} s`, () =>
-                check(viewer, { seconds }, `${name}_${seconds}`),
-            );
-    }
+    for (const name of PAGES.keys()) await checkPage(folder, browser, name);
+    await report("the example goes from day to night", () => checkDayToNight(folder, browser));
 }

@@ -28,6 +28,7 @@ export async function openViewer({ page, problems }, name, job) {
             assert.deepEqual(problems, []);
             return readPicture(path);
         },
+        dispose: () => viewer.evaluate((viewer) => viewer.dispose()),
         meter: () => viewer.evaluate((viewer) => viewer.meter()),
     };
 }

@@ -31,8 +31,10 @@ function cloneMaterials(bake) {
 export async function open(job) {
     const canvas = Object.assign(document.createElement("canvas"), { width: job.width, height: job.height });
     const engine = new Engine(canvas, job.antialias, { useExactSrgbConversions: true });
-    const scene = new Scene(engine);
+    const scene = Object.assign(new Scene(engine), { useRightHandedSystem: Boolean(job.rightHanded) });
     const bake = await loadBake(job.url, scene);
+    // By default, what is seen through glass is drawn with 70 times as many samples as these pictures have pixels.
+    Reflect.get(scene, "_transmissionHelper")?.updateOptions({ renderSize: 512, samples: 1 });
     const camera = (scene.activeCamera = bake.container.cameras[0]);
     if (job.moved) bake.root.translate(Axis.X, 30).rotate(Axis.Z, 0.7).rotate(Axis.Y, 2);
     if (job.cloned) cloneMaterials(bake);
@@ -50,7 +52,13 @@ export async function open(job) {
     const clip = bake.container.animationGroups[0].start().pause();
 
     /** @param {import("./job.js").Frame} frame */
-    async function draw({ seconds, exposure = 1, weights, shadowMaps = true }) {
+    async function draw({ seconds, exposure = 1, weights, layers, shadowMaps = true }) {
+        const material = /** @type {PBRMaterial} */ (scene.getMeshByName("ball")?.material);
+        if (layers) {
+            Object.assign(material.clearCoat, { isEnabled: true, intensity: 0.3 });
+            Object.assign(material.anisotropy, { isEnabled: true, intensity: 0.3 });
+            Object.assign(material.sheen, { isEnabled: true, intensity: 0.1 });
+        }
         clip.goToFrame(60 * seconds);
         if (weights) bake.setGroupWeights(weights);
         scene.shadowsEnabled = shadowMaps;
@@ -64,5 +72,10 @@ export async function open(job) {
         scene.render();
         return canvas.toDataURL();
     }
-    return { backEnd: `WebGL ${engine.webGLVersion}`, draw, meter: () => meterView(scene, camera) };
+    return {
+        backEnd: `WebGL ${engine.webGLVersion}`,
+        draw,
+        dispose: () => bake.dispose(),
+        meter: () => meterView(scene, camera),
+    };
 }

@@ -30,7 +30,22 @@ export function stage(bake, job, renderer) {
     renderer.shadowMap.enabled = true;
 
     /** @param {import("./job.js").Frame} frame */
-    async function draw({ seconds, exposure = 1, weights, shadowMaps = true }) {
+    async function draw({ seconds, exposure = 1, weights, layers, shadowMaps = true }) {
+        const ball = /** @type {THREE.Mesh<THREE.BufferGeometry, THREE.MeshStandardMaterial>} */ (
+            scene.getObjectByName("ball")
+        );
+        if (layers) {
+            const { color, roughness } = ball.material;
+            ball.material = new THREE.MeshPhysicalMaterial({
+                color,
+                roughness,
+                clearcoat: 0.3,
+                anisotropy: 0.3,
+                sheen: 0.1,
+                sheenColor: "white",
+            });
+            bake.lightWithProbes(ball);
+        }
         mixer.setTime(seconds);
         if (weights) bake.setGroupWeights(weights);
         if (!shadowMaps) scene.traverse((object) => (object.castShadow = false));
@@ -39,5 +54,5 @@ export function stage(bake, job, renderer) {
         renderer.render(scene, camera);
         return renderer.domElement.toDataURL();
     }
-    return { scene, camera, draw };
+    return { scene, camera, draw, dispose: () => bake.dispose() };
 }

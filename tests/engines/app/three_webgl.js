@@ -6,6 +6,6 @@ import { stage } from "./three_scene.js";
 /** @param {import("./job.js").Job} job @returns {Promise<import("./job.js").Viewer>} */
 export async function open(job) {
     const renderer = new WebGLRenderer({ antialias: job.antialias });
-    const { scene, camera, draw } = stage(await loadBake(job.url), job, renderer);
-    return { backEnd: "WebGL 2", draw, meter: async () => meterView(renderer, scene, camera) };
+    const { scene, camera, draw, dispose } = stage(await loadBake(job.url), job, renderer);
+    return { backEnd: "WebGL 2", draw, dispose, meter: async () => meterView(renderer, scene, camera) };
 }
