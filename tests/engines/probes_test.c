@@ -81,5 +81,30 @@ BAKE_TEST(no_light_passes_the_walls_of_a_sealed_room_that_have_no_thickness) {
     assert_true(sampler_reads(&table, vec3(0, 1, 0), UP)[0] > 700);
 }
 
-RUN_TESTS(CASE(it_agrees_with_frames_in_a_scene_that_has_been_moved),
+BAKE_TEST(it_has_each_light_group_and_the_suns_shadowmask) {
+    add_floor(app, vec3(0, 0, 0), 4, DIFFUSE(app, 0));
+    add_box(app, "roof", vec3(-2, 2, 0), vec3(2, 0.05f, 4), false, DIFFUSE(app, 0));
+    add_quad(app, "panel", vec3(-2, 1.9f, 0), vec3(0.1f, 0, 0), vec3(0, 0, 0.1f), EMISSIVE(app, 100, 0, 0));
+    lx_environment sky = LX_DESC(lx_environment, .sky_nits = {0, 0, 2}, .toward_sun = {0, 1, 0}, .sun_lux = 5,
+                                 .sun_mode = LX_LIGHT_MODE_MIXED);
+    assert_done(lx_set_environment(app, lx_spawn(app, "sky"), &sky));
+    BAKE(app, .probes = true, .light_groups = true, .samples = 16, .texels_per_meter = 4);
+    OWNED Bytes file = {0};
+    export_table(fixture, app, &file);
+    const float *table = (const float *)file.at, up[] = {0, 1, 0}, covered[] = {-2, 0.5f, 0}, open[] = {3, 0.5f, 0};
+    assert_true(luxel_probe_shadowmask(table, covered, up, 0) < 0.05f);
+    assert_true(luxel_probe_shadowmask(table, open, up, 0) > 0.95f);
+    assert_true(luxel_probe_shadowmask(table, covered, up, 4) > 0.999f); // A channel that it lacks.
+
+    enum { SKY = 1, GLOW = 2 };      // After the sun.
+    float whole[3], blue[3], red[3]; // A group keeps lobes of its own, so the groups only nearly add up to the whole.
+    luxel_probe_light(table, covered, up, whole);
+    luxel_probe_group_light(table, covered, up, SKY, blue);
+    luxel_probe_group_light(table, covered, up, GLOW, red);
+    assert_true(whole[0] > 0.1f && fabsf(red[0] / whole[0] - 1) < 0.05f && red[2] == 0);
+    assert_true(whole[2] > 0.1f && fabsf(blue[2] / whole[2] - 1) < 0.1f && blue[0] == 0);
+}
+
+RUN_TESTS(CASE(it_has_each_light_group_and_the_suns_shadowmask),
+          CASE(it_agrees_with_frames_in_a_scene_that_has_been_moved),
           CASE(no_light_passes_the_walls_of_a_sealed_room_that_have_no_thickness))
