@@ -116,7 +116,9 @@ void fragment() {
 	ROUGHNESS = roughness;
 	SPECULAR = specular_factor;
 	IRRADIANCE = vec4(light * (diffuse_share * occlusion), 1.0);
-	RADIANCE = vec4(reflection, 1.0);
+	// Godot multiplies this by an albedo that has Schlick's curve for dielectrics too.
+	vec3 dfg = luxel_dfg(roughness, dot(normal, VIEW));
+	RADIANCE = vec4(reflection * bsdf.specular / max(bsdf.f0 * (dfg.x - dfg.y) + bsdf.f90 * dfg.y, 1e-4), 1.0);
 
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
 	// Its specular albedo is too dark for metal. The trace that is left marks the base pass for light().
