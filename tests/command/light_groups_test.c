@@ -48,8 +48,10 @@ TEST(the_occlusion_form_has_the_baked_occlusion_at_its_second_uvs) {
         const uint8_t *bytes = (const uint8_t *)use->image->pixels + 4 * texel;
         // At its foot the wall hides half of the hemisphere, and a little less from the middle of the texel there.
         assert_near(bytes[0] / 255.0, floor->geometry->positions[i].x > 1 ? 1 : 0.55, 0.04);
-        assert_int_equal(bytes[3], 255);
     }
+    // No gap between charts is left for a mipmap to read.
+    const uint8_t *pixels = use->image->pixels;
+    for (size_t i = 0; i < image_size(use->image); i += 4) assert_true(pixels[i] > 100 && pixels[i + 3] == 255);
 }
 
 RUN_TESTS(CASE(render_weighs_the_groups_that_bake_kept_apart),
