@@ -97,7 +97,8 @@ bool plan_light_groups(Context *cx, Bake *bake) {
         if (!add_group(cx, groups, sources.at[i].group)) return false;
     if (groups->count > 1) qsort(groups->at, groups->count, sizeof *groups->at, automatic_first);
 
-    for (const Source *source = sources.at; source < sources.at + sources.count; source++) {
+    for (size_t i = 0; i < sources.count; i++) {
+        const Source *source = &sources.at[i];
         GroupTexels *group = &bake->groups[wanted ? find_group(groups, source->group) : 0];
         group->has_baked_lights |= source->is_baked_light;
         group->has_emission |= source->is_emission;

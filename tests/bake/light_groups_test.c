@@ -305,13 +305,22 @@ static void add_mixed_lamp(lx_app *app) {
 
 #define EVERYTHING(...) OPTIONS(.samples = 4, .bounces = 2, .light_groups = true, .occlusion_distance = 1, __VA_ARGS__)
 
+static bool stop_at_probes(void *user, const char *stage, float fraction) {
+    (void)user, (void)fraction;
+    return strcmp(stage, "probes") != 0;
+}
+
 BAKE_TEST(no_budget_shard_or_checkpoint_changes_a_byte_of_groups_masks_or_occlusion) {
     add_all_sources(app);
     add_mixed_lamp(app);
     const char *checkpoint = fixture_path(fixture, "checkpoint"),
                *shards[] = {fixture_path(fixture, "one"), fixture_path(fixture, "two")};
-    bake_with(app, &EVERYTHING(.checkpoint_path = checkpoint));
+    bake_with(app, &EVERYTHING());
     uint64_t hash = baked_hash(app);
+    assert_refused(lx_bake_all(app, &EVERYTHING(.checkpoint_path = checkpoint, .progress = stop_at_probes), NULL),
+                   LX_ERROR_CANCELLED, "cancelled");
+    assert_true(bake_with(app, &EVERYTHING(.checkpoint_path = checkpoint)).resumed_blocks > 0);
+    assert_int_equal(baked_hash(app), hash);
     bake_with(app, &EVERYTHING(.ray_budget = 3000, .memory_budget = 1, .scratch_folder = fixture->folder));
     assert_int_equal(baked_hash(app), hash);
 
