@@ -6,6 +6,7 @@ extends Node3D
 ## Meshes keep their materials. The rendering server draws stand-ins, which are never saved.
 
 const _Materials := preload("materials.gd")
+const _Passes := preload("passes.gd")
 const _SKY := preload("shaders/sky.gdshader")
 
 # A light tells the shader what it is by a small excess in its specular amount. See shaders/lighting.gdshaderinc.
@@ -36,7 +37,7 @@ var _stand_ins: Dictionary[Array, ShaderMaterial] # By source, page, emission gr
 var _lights: Array[Light3D]
 var _environment: Environment
 var _update_queued := false
-var _followed: Dictionary[StringName, Variant] # The uniforms that follow nodes, as last set.
+var _followed := {} # The uniforms that follow nodes, as last set.
 
 
 ## Loads an export that the editor has not imported, such as one that a game has downloaded. Null if that fails.
@@ -274,25 +275,21 @@ func _update_sky() -> void:
 		get_world_3d().fallback_environment = null
 
 
-# Keeps up with what a game may change at any time: this node's place, and the mixed lights.
+# Keeps up with what a game may change at any time: this node's place, and its lights.
 func _follow() -> void:
-	var now: Dictionary[StringName, Variant] = {
-		&"luxel_scene_from_world": global_transform.affine_inverse(),
-		&"luxel_sun_light": Vector3.ZERO,
-	}
-	for light: Variant in _lights:
-		var channel: int = light.get_meta(&"luxel").get("shadowmaskChannel", -1) if is_instance_valid(light) else -1
-		if channel < 0:
-			continue
-		_tag(light, channel + (_TAG_MIXED if light.shadow_enabled else _TAG_MIXED_WITHOUT_SHADOW_MAP))
-		if channel == 0 and light is DirectionalLight3D and light.is_visible_in_tree():
-			var color: Color = light.light_color.srgb_to_linear() * light.light_energy
-			now[&"luxel_sun_light"] = Vector3(color.r, color.g, color.b)
-			now[&"luxel_toward_sun"] = light.global_basis.z.normalized()
+	var lights := _lights.filter(func(light: Variant) -> bool: return is_instance_valid(light) and light.is_visible_in_tree())
+	for light: Light3D in lights:
+		var channel: int = light.get_meta(&"luxel").get("shadowmaskChannel", -1)
+		if channel >= 0:
+			_tag(light, channel + (_TAG_MIXED if light.shadow_enabled else _TAG_MIXED_WITHOUT_SHADOW_MAP))
+	var now := {luxel_scene_from_world = global_transform.affine_inverse()}
+	if RenderingServer.get_current_rendering_method() == "gl_compatibility":
+		var camera := get_viewport().get_camera_3d()
+		now.merge(_Passes.uniforms(lights, now.luxel_scene_from_world, camera.global_position if camera else global_position))
 	if now == _followed:
 		return
 	_followed = now
 	_environment.sky_rotation = global_basis.get_euler()
 	for material: ShaderMaterial in _stand_ins.values():
-		for uniform in now:
+		for uniform: StringName in now:
 			material.set_shader_parameter(uniform, now[uniform])

@@ -11,8 +11,6 @@ uniform highp sampler2D luxel_table : hint_default_transparent, filter_nearest;
 uniform int luxel_count;
 uniform vec3 luxel_gains[16];
 uniform vec3 luxel_emission_gain;
-uniform vec3 luxel_toward_sun; // Of the mixed light in the shadowmask's first channel, if it is directional.
-uniform vec3 luxel_sun_light;
 
 uniform sampler2DArray luxel_reflections : filter_linear, repeat_disable;
 uniform int luxel_reflection_count;

@@ -2,6 +2,9 @@
 render_mode specular_occlusion_disabled;
 
 #include "lighting.gdshaderinc"
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+#include "passes.gdshaderinc"
+#endif
 
 uniform vec4 albedo_factor;
 uniform float metallic_factor;
@@ -49,7 +52,6 @@ varying vec3 specular_f0;
 varying vec3 specular_f90;
 varying float diffuse_share; // Of what Godot takes for the diffuse albedo.
 varying vec3 drawn; // The radiance that needs no light of Godot's.
-varying vec3 sunlit; // A guess at what the sun adds to that.
 
 void fragment() {
 	vec2 uv = UV * uv_transform.xy + uv_transform.zw;
@@ -125,8 +127,6 @@ void fragment() {
 	emission += bsdf.specular * reflection;
 	SPECULAR = 0.5;
 	RADIANCE = vec4(vec3(1e-6), 1.0);
-	sunlit = bsdf.diffuse * luxel_sun_light * max(dot(mat3(INV_VIEW_MATRIX) * normal, luxel_toward_sun), 0.0);
-	if (sunlit != vec3(0.0)) sunlit *= luxel_shadowmask(point, 0);
 #endif
 
 #ifdef LUXEL_GLASS
@@ -168,12 +168,10 @@ void light() {
 	vec3 specular = lux * luxel_highlight(bsdf, NORMAL, VIEW, LIGHT) * (tag == 0 ? SPECULAR_AMOUNT : 1.0);
 
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
-	// A light with a shadow map has a pass of its own, which is encoded and then added to the screen. That would be far
-	// too bright, so this gives the light whose encoding is the step that the screen should take.
-	if (SPECULAR_LIGHT == vec3(0.0)) {
-		vec3 before = LIGHT_IS_DIRECTIONAL ? drawn : drawn + sunlit;
-		vec3 after = before + diffuse * ALBEDO * (1.0 - METALLIC) + specular;
-		specular = luxel_from_screen(luxel_to_screen(after) - luxel_to_screen(before));
+	if (SPECULAR_LIGHT == vec3(0.0) && lux != vec3(0.0)) { // The light has a pass of its own.
+		vec3 albedo = ALBEDO * (1.0 - METALLIC);
+		vec3 before = drawn + albedo * diffuse_share * luxel_earlier_light(point, LIGHT_IS_DIRECTIONAL);
+		specular = luxel_step(before, albedo * diffuse + specular);
 		diffuse = vec3(0.0);
 	}
 #endif
