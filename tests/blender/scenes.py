@@ -285,6 +285,16 @@ def glass_with_a_light_path_node():
 
 
 @case()
+def glass_that_tints_shadow_rays():
+    def shader(n):
+        glass, clear = (n(kind, {"Color": (0.9, 0.6, 0.3, 1)}) for kind in ("BsdfGlass", "BsdfTransparent"))
+        return n("MixShader", {0: n("LightPath", output="Is Shadow Ray"), 1: glass, 2: clear})
+
+    roof(material(shader)).modifiers.new("Thick", "SOLIDIFY")
+    bpy.data.lights["Lamp"].angle = 0  # Cycles would find a wider sun through the glass too, and count it again.
+
+
+@case()
 def procedural_color():
     ceiling(material(lambda n: n("BsdfDiffuse", {"Color": checks(n)})))
 

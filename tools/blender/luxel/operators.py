@@ -67,7 +67,8 @@ class JobOperator(bpy.types.Operator):  # type: ignore[misc]
         if not luxel:
             return self.fail(command.HOW_TO_GET)
         try:
-            Latest.job = Job(self.steps(context, luxel), Latest.status, baking.folder_of(context.scene) / "log.txt")
+            log = baking.folder_of(context.scene) / f"{self.bl_label.lower()}.log"
+            Latest.job = Job(self.steps(context, luxel), Latest.status, log)
         except OSError as failure:
             return self.fail(str(failure))
         if result := self.advance():

@@ -77,9 +77,11 @@ def choose_surface(material: Any) -> tuple[Any, Surface, list[str], Visibility]:
         return material, surface, losses, Visibility(*[not surface.is_absent()] * 3)
     reduced = {ray: reduce_for(material.copy(), ray) for ray in Visibility._fields}
     visibility = Visibility(*(not surface.is_absent() for _, surface, _ in reduced.values()))
-    material, surface, losses = reduced[
-        "diffuse" if visibility.diffuse else "camera" if visibility.camera else "shadow"
-    ]
+    tints_shadows = reduced["shadow"][1].inputs.keys() == {BASE, *shaders.CLEAR_GLASS}  # A coloured Transparent BSDF.
+    ray = (
+        "shadow" if tints_shadows else "diffuse" if visibility.diffuse else "camera" if visibility.camera else "shadow"
+    )
+    material, surface, losses = reduced[ray]
     if visibility.camera and not looks_alike(surface, reduced["camera"][1]):
         losses.append("cameras see its material as bounced light does, whatever its Light Path node says")
     return material, surface, losses, visibility
