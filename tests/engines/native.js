@@ -134,8 +134,7 @@ function pictures(levels, isGodot) {
         ([group, rgb]) => `${group}=${rgb}`,
     );
     const [moved, move] = [`ball@${BALL_PATH[1]}`, isGodot ? ["move-level"] : []];
-    /** @type {ReturnType<typeof pictures>} */
-    const wanted = [
+    return [
         ["0", "the room", [`${levels}room.glb`], isRoom(0)],
         ["1", "the room, once its ball has moved", [moved], isRoom(1)],
         ["own", "a ball of the game's own", [...move, "own-ball", moved], isRoom(1)],
@@ -143,9 +142,6 @@ function pictures(levels, isGodot) {
         ["night", "light groups, dimmed and tinted", [`${levels}room.glb`, ...night], isRoom(0, "luxel_night.pfm")],
         ["yard", "the yard", [`${levels}yard.glb`], isYard],
     ];
-    if (isGodot)
-        wanted.push(["loaded", "the yard, loaded by a game and moved", [join(project, "yard.glb"), ...move], isYard]);
-    return wanted;
 }
 
 /** @param {string} engine @param {string[]} command @param {ReturnType<typeof pictures>} wanted */
@@ -190,7 +186,16 @@ await report("Godot's editor imports an export", () => {
 for (const method of ["gl_compatibility", "forward_plus"]) {
     const window = ["--rendering-method", method, "--resolution", `${WIDTH}x${HEIGHT}`, "--audio-driver", "Dummy"];
     const command = [godot, "--path", project, ...window, "--script", "draw.gd", "--"];
-    await checkPictures(`godot_${method}`, command, pictures("res://", true));
+    const wanted = pictures("res://", true);
+    if (method === "gl_compatibility")
+        // Loading is the same in both, and this one is far quicker here.
+        wanted.push([
+            "loaded",
+            "the yard, loaded by a game and moved",
+            [join(project, "yard.glb"), "move-level"],
+            isYard,
+        ]);
+    await checkPictures(`godot_${method}`, command, wanted);
 }
 
 await report("both say what to do with a file of another form", () => {
