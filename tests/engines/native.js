@@ -6,7 +6,8 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, 
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { report } from "../lossless/checks.js";
+import { assertNoNewError, report } from "../lossless/checks.js";
+import { Gltf } from "../lossless/gltf.js";
 import { compareRoom, isOnEdge } from "./compare.js";
 import { readPicture } from "./pictures.js";
 import { HEIGHT, makeRoom, WIDTH } from "./room.js";
@@ -148,16 +149,20 @@ function pictures(levels, isGodot) {
 async function checkPictures(engine, [command, ...args], wanted) {
     const pathOf = (/** @type {string} */ name) => join(room, `${engine}_${name}.png`);
     for (const [name] of wanted) rmSync(pathOf(name), { force: true });
-    await report(`${engine} runs`, () =>
+    await report(`${engine} runs`, async () =>
         run(command, ...args, ...wanted.flatMap(([name, , steps]) => [...steps, pathOf(name)])),
     );
-    for (const [name, about, , check] of wanted) await report(`${engine}: ${about}`, () => check(pathOf(name)));
+    for (const [name, about, , check] of wanted) await report(`${engine}: ${about}`, async () => check(pathOf(name)));
 }
+
+await report("the engine form is valid glTF", async () => {
+    for (const name of ["room.glb", "yard.glb"]) await assertNoNewError(new Gltf(join(project, name)));
+});
 
 // ---- raylib ----
 
 const flags = readFileSync(join(tools, "link-flags"), "utf8").trim();
-await report("raylib's example is built, and runs", () => {
+await report("raylib's example is built, and runs", async () => {
     const strict = "-Wall -Wextra -Wno-missing-field-initializers -Wno-unused-function -Werror";
     run("cmake", "-S", join(engines, "raylib"), "-B", "raylib", "-G", "Ninja", `-DCMAKE_C_FLAGS=${flags} ${strict}`);
     run("cmake", "--build", "raylib");
@@ -172,14 +177,14 @@ await checkPictures("raylib", ["./draw", engines, `${WIDTH}`, `${HEIGHT}`], pict
 
 // ---- Godot ----
 
-await report("the add-on's copy of the GLSL files is current", () => {
+await report("the add-on's copy of the GLSL files is current", async () => {
     const text = (/** @type {string} */ name) => readFileSync(join(engines, name), "utf8");
     const joined = ["probes", "reflections", "shading"].map((name) => text(`luxel_${name}.glsl`)).join("");
     const copy = "godot/addons/luxel/shaders/common.gdshaderinc";
     assert(text(copy) === joined, `in engines, run: cat luxel_{probes,reflections,shading}.glsl >${copy}`);
 });
 
-await report("Godot's editor imports an export", () => {
+await report("Godot's editor imports an export", async () => {
     for (const source of [join(engines, "godot"), join(here, "godot")]) cpSync(source, project, { recursive: true });
     run(godot, "--headless", "--path", project, "--import");
 });
@@ -198,7 +203,7 @@ for (const method of ["gl_compatibility", "forward_plus"]) {
     await checkPictures(`godot_${method}`, command, wanted);
 }
 
-await report("both say what to do with a file of another form", () => {
+await report("both say what to do with a file of another form", async () => {
     assert.match(attempt("raylib/example", ["baked.glb"]).output, /luxel export --form engine/);
     const script = ["--headless", "--path", project, "--script", "draw.gd", "--", join(work, "baked.glb")];
     assert.match(attempt(godot, script).output, /luxel export --form engine/);

@@ -62,6 +62,7 @@ func _import_post(state: GLTFState, root: Node) -> Error:
 	_keep_images(state, lighting.manifest, lighting)
 	root.set_script(LuxelScene)
 	root.lighting = lighting
+	root.process_priority = 1 << 20 # After whatever moves it or its lights.
 	root.exposure = lighting.manifest.exposure
 	if lighting.manifest.environment.sunLux > 0.0:
 		var sun := _sun_of(lighting)

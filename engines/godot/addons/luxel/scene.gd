@@ -61,7 +61,6 @@ func _enter_tree() -> void:
 
 
 func _ready() -> void:
-	process_priority = 1 << 20 # After whatever moves this node or its sun.
 	for light: Light3D in find_children("*", "Light3D", true, false):
 		if light.has_meta(&"luxel") and _owns(light):
 			_lights.append(light)
