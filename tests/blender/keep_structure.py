@@ -81,7 +81,7 @@ def main():
     assert gltf["nodes"][nodes["Gate"]["children"][0]] is nodes["Door"]
     assert nodes["Marker"]["extras"]["team"] == 3 and nodes["Marker"]["translation"] == [0, 2, 0]
     assert nodes["Hull"]["extras"] == {"luxel_role": "ignore"} and nodes["Hull"]["mesh"] == nodes["Floor"]["mesh"]
-    print("passed: names, settings, cameras, animation and skins are kept")
+    print("passed the check that names, settings, cameras, animation and skins are kept")
 
 
 main()
