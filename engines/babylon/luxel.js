@@ -23,6 +23,15 @@ import { Textures } from "./textures.js";
  * @typedef {import("../core/lighting.js").LightRole} LightRole
  */
 
+// Each light takes a uniform buffer. WebGL 2 promises twelve, and a material needs up to four for itself.
+const MOST_LIGHTS = 8;
+
+/** Makes a light the last that any mesh takes. @param {Light} light */
+function putLast(light) {
+    light.renderPriority = -1; // For meshes to come. Those that exist keep their lights in the order of enabling.
+    if (light.isEnabled(false)) for (const enabled of [false, true]) light.setEnabled(enabled);
+}
+
 /** A shadow map that follows its casters. @param {DirectionalLight} light @param {AbstractMesh[]} casters */
 function createShadowMap(light, casters) {
     const [generator, own] = [new ShadowGenerator(2048, light), new Set(casters)];
@@ -99,6 +108,7 @@ export class Bake {
                 role,
             );
         }
+        for (const light of this.bakedLights) if (!(light instanceof DirectionalLight)) putLast(light);
         for (const mesh of container.meshes)
             if (mesh.material instanceof PBRMaterial) this.#lightMaterial(mesh.material);
     }
@@ -142,7 +152,7 @@ export class Bake {
 
     /** @param {PBRMaterial} material */
     #lightMaterial(material) {
-        material.maxSimultaneousLights = Math.max(material.maxSimultaneousLights, material.getScene().lights.length);
+        material.maxSimultaneousLights = MOST_LIGHTS;
         LuxelPlugin.light(material, this.#shared);
     }
 

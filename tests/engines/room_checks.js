@@ -1,6 +1,7 @@
 // Holds each page of app/ to `luxel render` in the room: by day, by night, and with shadowmasks alone.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { report } from "../lossless/checks.js";
 import { compareRoom } from "./compare.js";
@@ -82,6 +83,27 @@ async function checkPage(folder, browser, name) {
     });
 }
 
+/** Babylon.js can shade only so many lights, and the sun must stay among them.
+ * @param {string} program @param {string} folder @param {Browser} browser */
+async function checkManyLamps(program, folder, browser) {
+    const json = JSON.parse(readFileSync(join(folder, "source.gltf"), "utf8"));
+    const light = json.extensions.KHR_lights_punctual.lights.push({ type: "point", intensity: 0.001 }) - 1;
+    for (let i = 0; i < 30; i++) {
+        json.scenes[0].nodes.unshift(json.nodes.length);
+        json.nodes.push({ translation: [i / 20, 2, 1], extensions: { KHR_lights_punctual: { light } } });
+    }
+    writeFileSync(join(folder, "lamps.gltf"), JSON.stringify(json));
+    const flags = "--sky 0.6,0.75,0.95 --samples 4 --texels-per-meter 4 --reflections off --device cpu -q";
+    execFileSync(program, `bake lamps.gltf -o lamps.glb ${flags}`.split(" "), { cwd: folder });
+    const viewer = await openViewer(browser, "babylon", { ...JOB, url: "/work/room/lamps.glb", antialias: false });
+    const pictures = [
+        await viewer.draw({ seconds: 0 }, join(folder, "lamps.png")),
+        readPicture(join(folder, "luxel_0.pfm")),
+    ];
+    const [drawn, expected] = pictures.map(({ rgb }) => rgb[3 * (175 * WIDTH + 100) + 1]);
+    assert(Math.abs(drawn / expected - 1) < 0.15, `the sunlit floor is ${drawn}, and not ${expected}`);
+}
+
 /** At noon the window is brighter than the panel is, and at midnight it is dark beside it.
  * @param {string} folder @param {Browser} browser */
 async function checkDayToNight(folder, { page, problems }) {
@@ -108,5 +130,6 @@ export async function checkRoom(program, served, browser) {
     const folder = join(served, "room");
     makeRoom(program, folder);
     for (const name of PAGES.keys()) await checkPage(folder, browser, name);
+    await report("babylon keeps the sun among 32 lights", () => checkManyLamps(program, folder, browser));
     await report("the example goes from day to night", () => checkDayToNight(folder, browser));
 }
