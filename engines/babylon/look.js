@@ -5,7 +5,7 @@ import { Color4 } from "@babylonjs/core/Maths/math.color.js";
 import { METERED_SIDE, meterFrames } from "../core/meter.js";
 import { isSky } from "./sky.js";
 
-/** Meters what a camera sees, for the image processing's `exposure`. It draws two frames, so do not call it in each.
+/** Meters what a camera sees, for the image processing's `exposure`. It draws the scene twice, so do not call it in each.
  * @param {import("@babylonjs/core/scene.js").Scene} scene
  * @param {import("@babylonjs/core/Cameras/camera.js").Camera} camera */
 export async function meterView(scene, camera) {
@@ -21,19 +21,20 @@ export async function meterView(scene, camera) {
         activeCamera: camera,
         disableImageProcessing: true,
         forceLayerMaskCheck: true,
-        clearColor: new Color4(0, 0, 0, 0),
     });
     target.renderList = [...scene.meshes];
     await scene.whenReadyAsync(true);
     while (!target.isReadyForRendering()) await new Promise((resume) => setTimeout(resume, 16));
-    const frames = [];
-    for (const withSky of [true, false]) {
-        target.renderList = scene.meshes.filter((mesh) => withSky || !isSky(mesh));
-        scene.customRenderTargets.push(target);
-        scene.render();
-        scene.customRenderTargets.pop();
-        frames.push(/** @type {Float32Array} */ (await target.readPixels()));
-    }
+    const skies = scene.meshes.filter((mesh) => isSky(mesh) && mesh.isVisible);
+    const { clearColor } = scene;
+    const reads = [false, true].map((skyShown) => {
+        for (const sky of skies) sky.isVisible = skyShown;
+        scene.clearColor = target.clearColor = skyShown ? clearColor : new Color4(0, 0, 0, 0);
+        scene.render(); // For the shadow maps, and what is seen through glass.
+        target.render();
+        return target.readPixels();
+    });
+    const [withoutSky, withSky] = /** @type {Float32Array[]} */ (await Promise.all(reads));
     target.dispose();
-    return meterFrames(frames[0], frames[1]);
+    return meterFrames(withSky, withoutSky);
 }
