@@ -5,7 +5,7 @@ import { Color4 } from "@babylonjs/core/Maths/math.color.js";
 import { METERED_SIDE, meterFrames } from "../core/meter.js";
 import { isSky } from "./sky.js";
 
-/** Meters what a camera sees, for the image processing's `exposure`. It draws the scene twice, so do not call it in each.
+/** Meters what a camera sees, for the image processing's `exposure`. Do not call it in every frame.
  * @param {import("@babylonjs/core/scene.js").Scene} scene
  * @param {import("@babylonjs/core/Cameras/camera.js").Camera} camera */
 export async function meterView(scene, camera) {

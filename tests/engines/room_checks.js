@@ -109,17 +109,23 @@ async function checkManyLamps(program, folder, browser) {
 async function checkDayToNight(folder, { page, problems }) {
     problems.length = 0;
     await page.setViewportSize({ width: WIDTH, height: HEIGHT });
+    // The page draws only when told to. Its own loop would keep a software rasteriser busy, and a screenshot waiting.
+    await page.addInitScript(() => {
+        if (!location.search.includes("/room/")) return;
+        globalThis.requestAnimationFrame = (draw) => Number(Reflect.set(globalThis, "drawFrame", () => draw(0)));
+    });
     await page.goto(`/engines/three/example.html?scene=${JOB.url}`);
-    await page.getByText("Drag to look round").waitFor();
+    await page.waitForFunction(() => "drawFrame" in globalThis, null, { polling: 100 });
     for (const hour of ["12", "24"]) {
         await page.getByLabel("Hour").fill(hour);
+        await page.evaluate(() => Reflect.get(globalThis, "drawFrame")());
         const path = join(folder, `example_${hour}.png`);
         await page.screenshot({ path, style: "form { display: none }" });
         const { rgb } = readPicture(path);
-        const [window, panel] = [15, WIDTH - 15].map((x) => rgb[3 * (52 * WIDTH + x) + 1]);
+        const [glass, panel] = [15, WIDTH - 15].map((x) => rgb[3 * (52 * WIDTH + x) + 1]);
         assert(
-            hour === "12" ? window > 4 * panel : panel > 4 * window,
-            `at ${hour}, the window is ${window} and the panel ${panel}`,
+            hour === "12" ? glass > 4 * panel : panel > 4 * glass,
+            `at ${hour}, the window is ${glass} and the panel ${panel}`,
         );
     }
     assert.deepEqual(problems, []);
