@@ -46,13 +46,15 @@ static bool overlap(const MixedLight *a, const MixedLight *b) {
     return squared < reach * reach;
 }
 
-// Or 0. `placed` are those that have a channel already.
-static uint32_t free_channel(const MixedLight *light, const MixedLight *placed, size_t count) {
+// Or 0. `placed` are those that have a channel already. No newcomer shares one of `kept_channels`, however far off its
+// lights are, since the texels that are kept hold their shadows there, or black.
+static uint32_t free_channel(const MixedLight *light, const MixedLight *placed, size_t count, uint32_t kept_channels) {
     const uint32_t all = (1u << MAX_SHADOWMASK_CHANNELS) - 1;
     uint32_t left = all;
     for (size_t i = 0; i < count && left; i++)
         if (overlap(light, &placed[i])) left &= ~(1u << (placed[i].instance->shadowmask_channel - 1));
     if (light->kept_channel && has(left, 1u << (light->kept_channel - 1))) return light->kept_channel;
+    left &= ~kept_channels;
     return left ? (uint32_t)lowest_bit(left) + 1 : 0;
 }
 
@@ -65,17 +67,19 @@ bool assign_shadowmask_channels(Context *cx, Bake *bake) {
         const lx_light *light = &mixed.instance->light;
         if (kept)
             mixed.kept_channel =
-                is_sun(desc, mixed.instance) ? kept->sun_shadowmask_channel : mixed.instance->shadowmask_channel;
+                is_mixed_sun(desc, mixed.instance) ? kept->sun_shadowmask_channel : mixed.instance->shadowmask_channel;
         mixed.instance->shadowmask_channel = 0;
         bool wanted =
             bake->options.shadowmask && light->mode == LX_LIGHT_MODE_MIXED && light->cast_shadows && mixed.power > 0;
         if (wanted && !array_push(cx, &lights, mixed)) return false;
+        if (wanted && mixed.kept_channel) bake->kept_channels |= 1u << (mixed.kept_channel - 1);
     }
     if (lights.count > 1) qsort(lights.at, lights.count, sizeof *lights.at, most_important_first);
 
     size_t placed = 0;
     for (size_t i = 0; i < lights.count; i++) {
-        uint32_t channel = lights.at[i].instance->shadowmask_channel = free_channel(&lights.at[i], lights.at, placed);
+        uint32_t channel = lights.at[i].instance->shadowmask_channel =
+            free_channel(&lights.at[i], lights.at, placed, bake->kept_channels);
         if (channel) lights.at[placed++] = lights.at[i];
         bake->report.shadowmask_channels = maxu(bake->report.shadowmask_channels, channel);
     }

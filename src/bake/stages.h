@@ -64,6 +64,7 @@ struct Bake {
     Float4 *shadowmasks[MAX_SHADOWMASKS];   // A channel that no light has is zero.
     Float4 *occlusion;                      // As a pass. Or null.
     uint32_t group_count, shadowmask_count; // The first is at least 1.
+    uint32_t kept_channels; // A bit for each channel of the shadowmasks whose lights a partial rebake keeps.
 };
 #define NEW_TEXELS(cx, bake, type) SPILL_NEW(cx, &(bake)->spill, type, (bake)->atlas.texel_count)
 

@@ -106,8 +106,10 @@ bool scene_desc_list_bakes(Context *cx, SceneDesc *desc);
 bool scene_desc_begin_lights(Context *cx, SceneDesc *desc);
 static inline bool scene_desc_has_sun(const SceneDesc *desc) { return desc->environment.settings.sun_lux > 0; }
 
-static inline bool is_sun(const SceneDesc *desc, const LightInstance *light) {
-    return light == desc->lights.at && scene_desc_has_sun(desc);
+// A bake drops a real-time sun from its lights, and keeps a mixed one first.
+static inline bool is_mixed_sun(const SceneDesc *desc, const LightInstance *light) {
+    return light == desc->lights.at && scene_desc_has_sun(desc) &&
+           desc->environment.settings.sun_mode == LX_LIGHT_MODE_MIXED;
 }
 
 // Whether it holds the direct light of a sun. That stands for the scene's own wherever a stale bake is still shown.

@@ -129,6 +129,36 @@ BAKE_TEST(a_partial_rebake_keeps_its_channels_and_the_masks_of_what_it_does_not_
     assert_near(occlusion_at(app, vec3(3, 0, 0), UP), 1, 1e-5);
 }
 
+BAKE_TEST(a_lamp_that_is_new_in_a_partial_rebake_has_no_other_lamps_shadows_in_what_is_kept) {
+    add_floor_and_roof(app);
+    lx_entity tile = add_tile(app, "tile", 0.5f, (lx_vec3){9, 0, 0}), gone = add_mixed_lamp(app, vec3(-1, 2, 0), 2, 4),
+              far = add_mixed_lamp(app, vec3(9, 1, 0), 1, 2);
+    bake_with(app, QUICK());
+    assert_true(channel_of(app, gone) == 1 && channel_of(app, far) == 1);
+    assert_near(shadowmask_at(app, 0, vec3(-1, 0, 0), UP), 0, 1e-5);
+
+    lx_despawn(app, gone);
+    lx_entity second = add_mixed_lamp(app, vec3(-1, 0.5f, 0), 1, 2);
+    bake_with(app, QUICK(.only = &tile, .only_count = 1));
+    assert_true(channel_of(app, far) == 1 && channel_of(app, second) == 2);
+    assert_near(shadowmask_at(app, 1, vec3(-1, 0, 0), UP), 1, 1e-5);
+
+    lx_despawn(app, far);
+    lx_entity third = add_mixed_lamp(app, vec3(-1, 0.5f, 0), 1, 2);
+    bake_with(app, QUICK(.only = &tile, .only_count = 1));
+    assert_int_equal(channel_of(app, third), 1);
+    assert_near(shadowmask_at(app, 0, vec3(-1, 0, 0), UP), 1, 1e-5);
+}
+
+BAKE_TEST(a_real_time_sun_has_no_channel_beside_a_mixed_lamp) {
+    add_floor_and_roof(app);
+    lx_entity lamp = add_mixed_lamp(app, vec3(0, 2, 0), 1, 0);
+    SET_ENVIRONMENT(app, .toward_sun = {0, 1, 0}, .sun_lux = 10, .sun_mode = LX_LIGHT_MODE_REALTIME);
+    bake_with(app, QUICK());
+    assert_int_equal(channel_of(app, lamp), 1);
+    assert_int_equal(baked_lighting(app)->sun_shadowmask_channel, 0);
+}
+
 BAKE_TEST(masks_and_channels_come_back_from_a_baked_file_a_saved_world_and_a_restore) {
     add_floor_and_roof(app);
     lx_entity lamp = add_point_light(app, "lamp", (lx_vec3){-1, 0.5f, 0}, 1);
@@ -186,5 +216,7 @@ RUN_TESTS(CASE(a_mixed_sun_has_its_penumbra_on_a_floor_that_is_otherwise_black_a
           CASE(lamps_share_a_channel_only_where_their_ranges_are_apart),
           CASE(more_than_four_overlapping_lamps_take_more_masks_and_the_dimmest_past_sixteen_none),
           CASE(a_partial_rebake_keeps_its_channels_and_the_masks_of_what_it_does_not_trace),
+          CASE(a_lamp_that_is_new_in_a_partial_rebake_has_no_other_lamps_shadows_in_what_is_kept),
+          CASE(a_real_time_sun_has_no_channel_beside_a_mixed_lamp),
           CASE(masks_and_channels_come_back_from_a_baked_file_a_saved_world_and_a_restore),
           CASE(ambient_occlusion_beside_a_wall_is_a_segment_of_the_disc_even_in_the_dark))

@@ -4,10 +4,13 @@
 #include "bake/stages.h"
 #include "bake/unwrap/footprints.h"
 
+#define ALL_BYTES UINT32_MAX
+
 typedef struct ImageCopy {
-    const uint8_t *from; // Null stands for bytes of 255.
+    const uint8_t *from;
     uint8_t *to;
     size_t texel_size;
+    uint32_t copied; // A bit for each byte of a texel. The others become 255.
 } ImageCopy;
 
 typedef struct PageCopy {
@@ -21,18 +24,16 @@ static void copy_texel(void *user, uint32_t triangle, uint32_t x, uint32_t y) {
     const PageCopy *copy = user;
     for (const ImageCopy *image = copy->images; image < copy->images + copy->count; image++) {
         size_t at = image->texel_size * ((size_t)y * copy->page->width + x);
-        if (image->from)
-            memcpy(image->to + at, image->from + at, image->texel_size);
-        else
-            memset(image->to + at, 255, image->texel_size);
+        for (size_t i = 0; i < image->texel_size; i++)
+            image->to[at + i] = has(image->copied, 1u << i) ? image->from[at + i] : 255;
     }
 }
 
 static size_t channel_count(const PageCopy *copy) { return 4 * (size_t)copy->page->width * copy->page->height; }
 
-static bool add_bytes(Context *cx, PageCopy *copy, const uint8_t *from, uint8_t **to) {
+static bool add_bytes(Context *cx, PageCopy *copy, const uint8_t *from, uint8_t **to, uint32_t copied) {
     if (!*to) *to = NEW(cx, uint8_t, channel_count(copy));
-    copy->images[copy->count++] = (ImageCopy){from, *to, 4};
+    copy->images[copy->count++] = (ImageCopy){from, *to, 4, from ? copied : 0};
     return *to;
 }
 
@@ -41,8 +42,8 @@ static bool add_light(Context *cx, PageCopy *copy, const LightmapPage *from, Lig
     if (!to->light) to->light = NEW(cx, uint16_t, channel_count(copy));
     to->scale = from->scale;
     copy->images[copy->count++] =
-        (ImageCopy){(const uint8_t *)from->light, (uint8_t *)to->light, 4 * sizeof *to->light};
-    return to->light && (!from->direction || add_bytes(cx, copy, from->direction, &to->direction));
+        (ImageCopy){(const uint8_t *)from->light, (uint8_t *)to->light, 4 * sizeof *to->light, ALL_BYTES};
+    return to->light && (!from->direction || add_bytes(cx, copy, from->direction, &to->direction, ALL_BYTES));
 }
 
 static bool refuse(Context *cx, const RebakeItem *item, const char *lacking) {
@@ -62,10 +63,12 @@ bool keep_texels(Context *cx, Bake *bake, const RebakeItem *item, uint32_t primi
     if (has_occlusion && !from->occlusion) return refuse(cx, item, "ambient occlusion");
 
     PageCopy copy = {.page = to};
-    if (!add_light(cx, &copy, from, to) || (has_occlusion && !add_bytes(cx, &copy, from->occlusion, &to->occlusion)))
+    if (!add_light(cx, &copy, from, to) ||
+        (has_occlusion && !add_bytes(cx, &copy, from->occlusion, &to->occlusion, ALL_BYTES)))
         return false;
     for (uint32_t i = 0; i < bake->shadowmask_count; i++)
-        if (!add_bytes(cx, &copy, from->shadowmasks[i], &to->shadowmasks[i])) return false;
+        if (!add_bytes(cx, &copy, from->shadowmasks[i], &to->shadowmasks[i], bake->kept_channels >> 4 * i))
+            return false;
     for (uint32_t i = 0; to->groups && i < held->group_count; i++) {
         uint32_t group = baked_group(former, held->group_names[i].text);
         if (group != NO_GROUP && !add_light(cx, &copy, &from->groups[group], &to->groups[i])) return false;

@@ -128,7 +128,8 @@ static void describe_lighting(Bake *bake, const Layout *layout) {
     lighting->options.checkpoint_path = lighting->options.scratch_folder = NULL;
     lighting->options.only = NULL;
     lighting->options.only_count = 0;
-    if (scene_desc_has_sun(&bake->desc)) lighting->sun_shadowmask_channel = bake->desc.lights.at[0].shadowmask_channel;
+    const LightInstance *first = bake->desc.lights.at;
+    if (is_mixed_sun(&bake->desc, first)) lighting->sun_shadowmask_channel = first->shadowmask_channel;
 }
 
 static bool report_layout(Context *cx, Bake *bake, const Layout *layout) {
