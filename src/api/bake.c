@@ -3,14 +3,17 @@
 
 #include "api/reflections.h"
 #include "bake/bake.h"
+#include "base/text.h"
 #include "formats/gltf.h"
 
 #define MAX_PAGE_SIDE 16384
 #define MAX_TEXEL_SAMPLES 65536 // Sums are floats, and would drift past this.
 
 bool check_group_name(Context *cx, const char *what, const char name[LX_GROUP_NAME_SIZE]) {
-    return memchr(name, 0, LX_GROUP_NAME_SIZE) ||
-           fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s must have at most %d bytes", what, LX_GROUP_NAME_SIZE - 1);
+    if (!memchr(name, 0, LX_GROUP_NAME_SIZE))
+        return fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s must have at most %d bytes", what, LX_GROUP_NAME_SIZE - 1);
+    return is_utf8(name) ||
+           fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s is not UTF-8, or is cut off within a character", what);
 }
 
 lx_status lx_set_bake_settings(lx_app *app, lx_entity entity, const lx_bake_settings *given) {

@@ -8,5 +8,5 @@
 bool check_bake_call(lx_app *app, const lx_bake_options *given, lx_bake_options *options, const lx_bake_report *report);
 bool write_report(lx_app *app, const lx_bake_report *whole, lx_bake_report *report); // `report` may be null.
 
-bool check_group_name(Context *cx, const char *what,
-                      const char name[LX_GROUP_NAME_SIZE]); // That it has its final zero.
+// That a file can hold it as it is.
+bool check_group_name(Context *cx, const char *what, const char name[LX_GROUP_NAME_SIZE]);

@@ -3,25 +3,41 @@
 #include <stdint.h>
 #include <string.h>
 
-// The length of the printable UTF-8 character at `text`, or 0 if there is none.
-static size_t printable_length(const unsigned char *text) {
-    if (text[0] < 0x80) return text[0] >= 0x20 && text[0] != 0x7f;
+// Returns the length of the UTF-8 character at `at`, or 0 if it is malformed.
+static size_t read_character(const char *at, uint32_t *code) {
+    const unsigned char *text = (const unsigned char *)at;
+    *code = text[0];
+    if (text[0] < 0x80) return 1;
     if (text[0] < 0xc2 || text[0] > 0xf4) return 0;
     size_t length = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
-    uint32_t code = text[0] & (0x7fu >> length);
+    *code &= 0x7fu >> length;
     for (size_t i = 1; i < length; i++) {
         if ((text[i] & 0xc0) != 0x80) return 0;
-        code = code << 6 | (text[i] & 0x3fu);
+        *code = *code << 6 | (text[i] & 0x3fu);
     }
-    static const uint32_t least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
-    bool malformed = code < least[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff);
+    static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    bool malformed = *code < least[length] || *code > 0x10ffff || (*code >= 0xd800 && *code <= 0xdfff);
+    return malformed ? 0 : length;
+}
+
+bool is_utf8(const char *text) {
+    uint32_t code;
+    for (size_t length = 1; *text && length; text += length) length = read_character(text, &code);
+    return !*text;
+}
+
+// The length of the printable character at `text`, or 0 if there is none.
+static size_t printable_length(const char *text) {
+    uint32_t code;
+    size_t length = read_character(text, &code);
+    bool is_control = code < 0x20 || (code >= 0x7f && code < 0xa0);
     bool breaks_or_reorders_line = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    return malformed || breaks_or_reorders_line ? 0 : length;
+    return is_control || breaks_or_reorders_line ? 0 : length;
 }
 
 void make_printable(char *text) {
     while (*text) {
-        size_t length = printable_length((const unsigned char *)text);
+        size_t length = printable_length(text);
         if (!length) *text = '?';
         text += length ? length : 1;
     }

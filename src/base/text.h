@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+bool is_utf8(const char *text);
+
 // Replaces malformed UTF-8, control characters and those that break or reorder a line with '?'.
 void make_printable(char *text);
 

@@ -13,8 +13,9 @@ static bool add_groups_of(Context *cx, const World *world, const BakedLighting *
     return true;
 }
 
-bool world_list_light_groups(Context *cx, const World *world, LightGroups *groups) {
-    const BakedLighting *latest = world->lighting;
+bool world_list_light_groups(Context *cx, World *world, LightGroups *groups) {
+    Affine unused;
+    const BakedLighting *latest = world_active_lighting(world, &unused);
     if (!add_groups_of(cx, world, latest, groups)) return false;
     for (const Entity *entity = world->oldest; entity; entity = entity->newer) {
         const Lightmap *lightmap = entity->renderer ? entity->renderer->lightmap : NULL;

@@ -5,6 +5,6 @@
 #include "world/world.h"
 
 // Appends the groups of all the world's bakes, each once, with their weights.
-bool world_list_light_groups(Context *cx, const World *world, LightGroups *groups);
+bool world_list_light_groups(Context *cx, World *world, LightGroups *groups);
 
 bool world_set_group_weight(Context *cx, World *world, const LightGroup *group);

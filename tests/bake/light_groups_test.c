@@ -228,6 +228,11 @@ BAKE_TEST(named_groups_are_inherited_turn_groups_on_and_are_at_most_sixteen) {
     assert_refused(lx_bake_all(app, QUICK(), NULL), LX_ERROR_LIMIT, "\"lamp 14\" would be light group 17");
     memset(settings.light_group, 'a', sizeof settings.light_group);
     assert_refused(lx_set_bake_settings(app, kitchen, &settings), LX_ERROR_INVALID_ARGUMENT, "at most 31 bytes");
+    memcpy(settings.light_group, "éééééééééééééééé", sizeof settings.light_group);
+    settings.light_group[31] = 0;
+    assert_refused(lx_set_bake_settings(app, kitchen, &settings), LX_ERROR_INVALID_ARGUMENT, "is not UTF-8");
+    settings.light_group[30] = 0;
+    assert_done(lx_set_bake_settings(app, kitchen, &settings));
 }
 
 TEST(a_files_settings_name_groups_and_its_bake_links_each_source_to_its_own) {
@@ -258,6 +263,20 @@ TEST(a_files_settings_name_groups_and_its_bake_links_each_source_to_its_own) {
 
     builder_edit(gltf, "nodes/0/extras/luxel_light_group='a name that is far too long to be kept'");
     builder_refuse(gltf, LX_ERROR_BAD_FILE, "at most 31 bytes");
+}
+
+BAKE_TEST(a_level_whose_lightmapped_meshes_have_gone_is_still_saved) {
+    add_tile(app, "lawn", 1, (lx_vec3){0, 0, 0});
+    set_grey_sky(app, 1);
+    bake_with(app, QUICK(.light_groups = true));
+    save(fixture, app, "garden.glb");
+    APP lx_app *editor = open_file(fixture, "garden.glb");
+    lx_despawn(editor, lx_find_entity(editor, "lawn"));
+    save(fixture, editor, "bare.glb");
+    APP lx_app *reader = open_file(fixture, "bare.glb");
+    uint32_t count = 0;
+    assert_int_equal(lx_count_light_groups(reader, &count), LX_OK);
+    assert_int_equal(count, 1);
 }
 
 BAKE_TEST(levels_that_were_baked_apart_are_saved_with_one_list_of_groups) {
@@ -406,6 +425,7 @@ RUN_TESTS(CASE(the_groups_add_up_to_the_plain_bake_within_its_noise), CASE(each_
           CASE(weights_are_listed_checked_and_ignored_by_bakes),
           CASE(the_next_frame_dims_named_voxels_and_named_movable_lamps_and_no_other),
           CASE(named_groups_are_inherited_turn_groups_on_and_are_at_most_sixteen),
+          CASE(a_level_whose_lightmapped_meshes_have_gone_is_still_saved),
           CASE(a_files_settings_name_groups_and_its_bake_links_each_source_to_its_own),
           CASE(levels_that_were_baked_apart_are_saved_with_one_list_of_groups),
           CASE(a_partial_rebake_keeps_groups_by_name_and_cannot_add_them),

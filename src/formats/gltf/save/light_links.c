@@ -3,7 +3,7 @@
 #include "formats/gltf/lighting.h"
 #include "world/light_groups.h"
 
-void begin_light_links(Writer *writer, const World *world) {
+void begin_light_links(Writer *writer, World *world) {
     for (uint32_t i = 0; i < count_in(writer, "nodes"); i++) {
         json_t *node = item_in(writer, "nodes", i);
         remove_member(node, "shadowmaskChannel"), remove_member(node, "lightGroup"),

@@ -6,7 +6,7 @@
 #include "formats/gltf/save/steps.h"
 
 // Lists the world's light groups at the root, and takes an earlier bake's links off the nodes and materials.
-void begin_light_links(Writer *writer, const World *world);
+void begin_light_links(Writer *writer, World *world);
 
 void write_light_links(Writer *writer, Entity *entity, uint32_t node);            // For the node that has its light.
 void write_emission_links(Writer *writer, World *world, const SavedNodes *nodes); // After the meshes.
