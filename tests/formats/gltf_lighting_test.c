@@ -177,6 +177,19 @@ static lx_status try_loading(Fixture *fixture, void *path) {
     return model ? LX_OK : fixture->cx.error.status;
 }
 
+TEST(a_file_with_groups_masks_and_reflections_opens_and_survives_each_failed_allocation) {
+    const char *path = TESTS_FOLDER "/fuzz/baked/groups_masks_reflections.gltf";
+    HELD ModelAsset *model = gltf_load(cx, path, NULL);
+    assert_ok(cx, model);
+    const LightmapPage *page = model->lighting->pages;
+    assert_true(page->shadowmasks[1] && page->occlusion && page->groups[0].direction && !page->groups[2].light);
+    assert_int_equal(model->probes.count, 2);
+    const ProbeVolume *volume = &model->probes.at[1].lighting->probes;
+    assert_true(volume->shadowmasks[1] && volume->groups[0].lobes && !volume->groups[2].probes);
+    assert_near(half_to_float(volume->reflections.images[1].radiance[2]), 0.25, 0);
+    fail_each_allocation(fixture, try_loading, (void *)path);
+}
+
 TEST(loading_survives_each_failed_allocation) {
     APP lx_app *app = open_baked_box(fixture);
     fail_each_allocation(fixture, try_loading, (void *)save(fixture, app, "out.glb"));
@@ -185,4 +198,5 @@ TEST(loading_survives_each_failed_allocation) {
 RUN_TESTS(CASE(probes_come_back_with_no_lightmap_beside_them), CASE(probes_and_directions_are_optional),
           CASE(broken_probes_and_texels_are_refused), CASE(a_broken_member_is_refused_by_name),
           CASE(a_later_release_may_add_members_but_a_later_version_is_refused), CASE(a_file_of_version_1_still_opens),
+          CASE(a_file_with_groups_masks_and_reflections_opens_and_survives_each_failed_allocation),
           CASE(loading_survives_each_failed_allocation))

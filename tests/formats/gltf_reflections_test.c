@@ -41,6 +41,15 @@ TEST(what_does_not_fit_is_refused_with_its_place) {
     }
 }
 
+TEST(volumes_that_together_would_fill_the_memory_are_refused_before_any_is_read) {
+#define FOUR(item) item ", " item ", " item ", " item
+#define VOLUME "{'reflections': {'size': 512, 'probes': [" FOUR(FOUR(FOUR("0"))) "]}}"
+    GLTF_BUILDER(gltf);
+    builder_edit(gltf, "extensions={'LUXEL_lightmap': {'version': 1, 'environment': {}, 'probePlacements': [{}], "
+                       "'probeVolumes': [" FOUR(VOLUME) ", " VOLUME ", " VOLUME "]}}");
+    builder_refuse(gltf, LX_ERROR_LIMIT, "probeVolumes: would unpack to 1152 MiB");
+}
+
 TEST(the_setting_is_true_or_a_size_and_is_not_inherited) {
     GLTF_BUILDER(gltf);
     builder_edit(gltf, "nodes/0/extras={'luxel_reflection_probe': [1, 2, 3]}; nodes/0/children=[1]; "
@@ -56,4 +65,6 @@ TEST(the_setting_is_true_or_a_size_and_is_not_inherited) {
     builder_refuse(gltf, LX_ERROR_BAD_FILE, "must be true, false, or three lengths");
 }
 
-RUN_TESTS(CASE(what_does_not_fit_is_refused_with_its_place), CASE(the_setting_is_true_or_a_size_and_is_not_inherited))
+RUN_TESTS(CASE(what_does_not_fit_is_refused_with_its_place),
+          CASE(volumes_that_together_would_fill_the_memory_are_refused_before_any_is_read),
+          CASE(the_setting_is_true_or_a_size_and_is_not_inherited))

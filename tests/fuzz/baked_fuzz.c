@@ -29,15 +29,35 @@ static void check_cell(const ProbeVolume *volume, uint32_t index, int depth) {
     }
 }
 
+static void check_halves(const uint16_t *halves, size_t texels, float scale) {
+    for (size_t i = 0; halves && i < 4 * texels; i++)
+        REQUIRE(halves[i] < 0x7c00 && isfinite(half_to_float(halves[i]) * scale));
+}
+
+static void check_images(const BakedLighting *lighting) {
+    for (uint32_t i = 0; i < lighting->page_count; i++) {
+        const LightmapPage *page = &lighting->pages[i];
+        size_t texels = (size_t)page->width * page->height;
+        REQUIRE(page->light);
+        check_halves(page->light, texels, page->scale);
+        for (uint32_t k = 0; page->groups && k < lighting->group_count; k++)
+            check_halves(page->groups[k].light, texels, page->groups[k].scale);
+    }
+    const Reflections *reflections = &lighting->probes.reflections;
+    for (uint32_t i = 0; i < reflections->image_count; i++)
+        check_halves(reflections->images[i].radiance, (size_t)reflections->width * reflections->height,
+                     reflections->images[i].scale);
+    for (uint32_t i = 0; i < reflections->probe_count; i++) {
+        ReflectionLevel last = reflection_level(reflections, i, LX_REFLECTION_LEVELS - 1);
+        REQUIRE(last.x + last.side <= reflections->width && last.y + last.side <= reflections->height);
+    }
+}
+
 // Returns how many primitives are baked.
 static size_t check_lighting(const ModelAsset *model) {
     size_t baked = 0;
     if (model->lighting && model->lighting->probes.cells) check_cell(&model->lighting->probes, 0, 0);
-    for (uint32_t i = 0; model->lighting && i < model->lighting->page_count; i++) {
-        const LightmapPage *page = &model->lighting->pages[i];
-        for (size_t k = 0; k < (size_t)4 * page->width * page->height; k++)
-            REQUIRE(page->light[k] < 0x7c00 && isfinite(half_to_float(page->light[k]) * page->scale));
-    }
+    if (model->lighting) check_images(model->lighting);
     for (size_t i = 0; i < model->nodes.count; i++) {
         const Lightmap *lightmap = model->nodes.at[i].lightmap;
         for (uint32_t k = 0; lightmap && k < lightmap->layout->mesh->primitive_count; k++) {

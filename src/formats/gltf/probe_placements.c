@@ -2,6 +2,7 @@
 
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/probes.h"
+#include "formats/gltf/reflections.h"
 
 // Volumes could all name the same records, so that a small file would fill the memory.
 #define PROBE_BYTES_RATIO 256
@@ -85,6 +86,10 @@ static bool read_volumes(Context *cx, const GltfDocument *document, Json extensi
     Json list;
     if (!field_objects(cx, extension, "probeVolumes", &list) || !array_reserve(cx, &reader->volumes, length_of(list)))
         return false;
+    double image_bytes = 0;
+    for (uint32_t i = 0; i < length_of(list); i++) image_bytes += reflection_bytes(item_of(list, i));
+    if (!check_unpacked_size(cx, document, list, image_bytes)) return false;
+
     const BakedLighting *main = reader->model->lighting;
     size_t bytes = 0;
     for (uint32_t i = 0; i < length_of(list); i++) {

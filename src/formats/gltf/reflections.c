@@ -39,6 +39,14 @@ void write_reflections(Writer *writer, json_t *volume, const BakedLighting *ligh
     }
 }
 
+double reflection_bytes(Json volume) {
+    Json json = member_of(volume, "reflections"), groups = member_of(json, "groups");
+    double size = json_number_value(member_of(json, "size").value), images = 1;
+    for (uint32_t i = 0; i < length_of(groups); i++) images += json_is_object(item_of(groups, i).value);
+    uint32_t side = size > 0 ? (uint32_t)fmin(size, MAX_REFLECTION_SIZE) : 0;
+    return 8 * images * length_of(member_of(json, "probes")) * side * reflection_tile_width(side);
+}
+
 static bool read_probe_list(Context *cx, Json json, Reflections *reflections) {
     Json list;
     if (!field_objects(cx, json, "probes", &list)) return false;

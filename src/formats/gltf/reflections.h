@@ -15,3 +15,6 @@ static inline Ktx2Image reflection_texels(const Reflections *reflections, uint32
 
 // `lighting` has its groups' names. Its reflections are to be freed even after a failure.
 bool read_reflections(Context *cx, const GltfDocument *document, Json volume, BakedLighting *lighting);
+
+// What a volume's tiles would unpack to, by its JSON alone, which need not be sound.
+double reflection_bytes(Json volume);
