@@ -9,6 +9,7 @@ import { assertNoNewError, report } from "../lossless/checks.js";
 import { Gltf } from "../lossless/gltf.js";
 import { writeScenes } from "../lossless/scenes.js";
 import { openBrowser } from "./browser.js";
+import { checkMultisampling } from "./multisampling.js";
 import { buildPages, checkTypes, installPackage } from "./package.js";
 import { checkRoom } from "./room_checks.js";
 import { openViewer, PAGES } from "./viewers.js";
@@ -269,6 +270,7 @@ await report("three_webgpu, on WebGL 2: the yard", () => checkViewer("three_webg
 await report("babylon, right-handed: the yard", () => checkViewer("babylon", { rightHanded: true }));
 await report("WebGPURenderer says which loader it needs", checkWrongLoader);
 await report("a file that has lost its light is refused", checkLostLight);
+await checkMultisampling(program, folder, browser);
 await checkRoom(program, folder, browser);
 await browser.close();
 if (!kept) rmSync(folder, { recursive: true });

@@ -15,7 +15,8 @@ import { openViewer, PAGES } from "./viewers.js";
  * @typedef {Awaited<ReturnType<typeof openViewer>>} Viewer
  */
 
-const JOB = { url: "/work/room/web.glb", width: WIDTH, height: HEIGHT, antialias: true };
+// With MSAA, SwiftShader would show the hidden faces between the room's boxes. multisampling.js draws with it.
+const JOB = { url: "/work/room/web.glb", width: WIDTH, height: HEIGHT, antialias: false };
 // The sun falls only on plain surfaces. A shadowmask's edge spreads over a texel, which is up to four pixels each way.
 const SUNLIT = { judged: ["plain"], margin: 4 };
 // Two pixels at 1 second, and the green that full sun would add to the second.
@@ -95,7 +96,7 @@ async function checkManyLamps(program, folder, browser) {
     writeFileSync(join(folder, "lamps.gltf"), JSON.stringify(json));
     const flags = "--sky 0.6,0.75,0.95 --samples 4 --texels-per-meter 4 --reflections off --device cpu -q";
     execFileSync(program, `bake lamps.gltf -o lamps.glb ${flags}`.split(" "), { cwd: folder });
-    const viewer = await openViewer(browser, "babylon", { ...JOB, url: "/work/room/lamps.glb", antialias: false });
+    const viewer = await openViewer(browser, "babylon", { ...JOB, url: "/work/room/lamps.glb" });
     const pictures = [
         await viewer.draw({ seconds: 0 }, join(folder, "lamps.png")),
         readPicture(join(folder, "luxel_0.pfm")),
