@@ -3,7 +3,8 @@
 
 in vec3 position, vertex_normal;
 in vec4 vertex_tangent, vertex_color;
-in vec2 texture_uv, page_uv;
+in vec2 texture_uv;
+centroid in vec2 page_uv; // Multisampling would otherwise extrapolate it into another chart.
 out vec4 result;
 
 const int PASS_DEPTH = 0, PASS_OPAQUE = 1, PASS_TRANSMITTED = 2, PASS_REFLECTED = 3;

@@ -11,7 +11,8 @@ uniform mat4 mvp, matModel, matNormal;
 
 out vec3 position, vertex_normal;
 out vec4 vertex_tangent, vertex_color;
-out vec2 texture_uv, page_uv;
+out vec2 texture_uv;
+centroid out vec2 page_uv;
 
 void main() {
     position = (matModel * vec4(vertexPosition, 1.0)).xyz;
