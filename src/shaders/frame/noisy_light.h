@@ -81,7 +81,8 @@ HOT_FN NoisyLight noisy_light_of(FrameArgs args, View view, uint index, uint sig
 FN SignalSample with_reflection(SignalSample sampled, View view, float alpha, uint word) {
     float pixels_a_radian = view.orthographic != 0u ? to_float(view.height) : 1.0f / view.pixel_size;
     sampled.reflected_distance = bits_float(word & ~HAS_NOISE) * square(saturate(1.0f - alpha / ROUGH_ALPHA));
-    sampled.blur_radius = alpha < MIRROR_ALPHA ? (has(word, HAS_NOISE) ? MIRROR_BLUR : 0.0f)
+    bool has_noise = has(word, HAS_NOISE) || alpha > MIN_ALPHA;
+    sampled.blur_radius = alpha < MIRROR_ALPHA ? (has_noise ? MIRROR_BLUR : 0.0f)
                                                : clampf(0.5f * alpha * pixels_a_radian, MIRROR_BLUR, WIDEST_BLUR);
     return sampled;
 }
