@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version}")
 project(luxel VERSION ${version} LANGUAGES C CXX DESCRIPTION "Bakes and renders global illumination, on a GPU or the CPU")
 
 option(LUXEL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+set(LUXEL_PORTABLE_TESTS "" CACHE STRING "Or else, for a port: a regular expression for the tests to build as one program")
 option(LUXEL_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(LUXEL_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(LUXEL_INSTALL "Install the libraries, headers and command, and let CPack package them" ${PROJECT_IS_TOP_LEVEL})
@@ -38,6 +39,8 @@ endif()
 if(LUXEL_TESTS)
     enable_testing()
     add_subdirectory(tests)
+elseif(LUXEL_PORTABLE_TESTS)
+    add_subdirectory(tests/portable)
 endif()
 
 if(LUXEL_EXAMPLES OR LUXEL_TESTS) # The tests check what they draw.

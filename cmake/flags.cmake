@@ -3,7 +3,12 @@ add_compile_options(
     -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wfloat-conversion
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
     -ffp-contract=off # Fused multiply-adds would make the bytes of a bake depend on the compiler.
-    -fno-math-errno)
+    -fno-math-errno
+    -fsigned-char) # As on x86, where ARM's would be unsigned.
+
+if(MINGW) # Its isfinite() and isnan() would warn.
+    add_compile_options(-Wno-float-conversion)
+endif()
 
 add_compile_options($<$<CONFIG:>:-O2>) # A project that has Luxel inside it may choose no build type.
 

@@ -1,6 +1,10 @@
 # The sources are compiled once, into luxel_internal, whose every name tests and benchmarks can reach.
 # luxel::static and luxel::shared are made from its objects, and export the public names alone.
 
+if(MINGW) # So that luxel.dll needs no other.
+    set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+endif()
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(embree REQUIRED)
@@ -14,17 +18,32 @@ pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
 find_path(LUXEL_STB_HEADERS stb_image.h PATH_SUFFIXES stb REQUIRED)
 find_path(LUXEL_VULKAN_HEADERS vulkan/vulkan_core.h REQUIRED) # Vulkan itself is loaded at run time.
 find_path(LUXEL_VOLK_HEADERS volk.h PATH_SUFFIXES Volk REQUIRED)
-find_path(LUXEL_XLIB_HEADERS X11/Xlib.h REQUIRED) # For the types of its windows. It is not linked.
+if(LINUX)
+    find_path(LUXEL_XLIB_HEADERS X11/Xlib.h REQUIRED) # For the types of its windows. It is not linked.
+endif()
 
 set(dependencies embree PkgConfig::IMAGE_CODECS OpenEXR::OpenEXR OpenEXR::Iex PkgConfig::JANSSON PkgConfig::DRACO
                  PkgConfig::ASSIMP meshoptimizer::meshoptimizer astcenc::astcenc)
 set(system_libraries stdc++ m ${CMAKE_DL_LIBS})
+if(APPLE)
+    set(system_libraries c++ iconv)
+elseif(MINGW) # Its libraries are static, and bring their own.
+    list(APPEND dependencies ${IMAGE_CODECS_STATIC_LDFLAGS} ${ASSIMP_STATIC_LDFLAGS})
+elseif(WIN32)
+    set(system_libraries "")
+endif()
 
 # src/os and src/base are compiled apart, since the command links them too. It alone has the terminal and signals.
-file(GLOB_RECURSE base_sources CONFIGURE_DEPENDS src/os/*.c src/base/*.c)
+if(WIN32)
+    set(system windows)
+else()
+    set(system posix)
+endif()
+file(GLOB base_sources CONFIGURE_DEPENDS src/os/*.c src/os/${system}/*.c src/base/*.c)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
-list(REMOVE_ITEM library_sources ${base_sources})
-set(terminal_source ${PROJECT_SOURCE_DIR}/src/os/posix/terminal.c)
+file(GLOB_RECURSE plumbing CONFIGURE_DEPENDS src/os/*.c src/base/*.c)
+list(REMOVE_ITEM library_sources ${plumbing})
+set(terminal_source ${PROJECT_SOURCE_DIR}/src/os/${system}/terminal.c)
 list(REMOVE_ITEM base_sources ${terminal_source})
 add_library(luxel_base OBJECT ${base_sources})
 target_include_directories(luxel_base PUBLIC include src)
@@ -35,6 +54,7 @@ target_include_directories(luxel_internal PUBLIC $<BUILD_INTERFACE:${PROJECT_SOU
 target_include_directories(luxel_internal SYSTEM PRIVATE ${LUXEL_VULKAN_HEADERS} ${LUXEL_VOLK_HEADERS}
                            ${LUXEL_XLIB_HEADERS} ${LUXEL_STB_HEADERS})
 target_compile_definitions(luxel_internal PRIVATE LUXEL_EMBREE_VERSION=${embree_VERSION_MAJOR})
+target_compile_definitions(luxel_internal PUBLIC $<BUILD_INTERFACE:LX_BUILDING_LIBRARY>)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/shaders/kernels.inc)
 file(STRINGS src/shaders/kernels.inc kernel_lines REGEX "^KERNEL\\(")
@@ -67,27 +87,37 @@ if(LUXEL_FUZZ) # Fuzzers follow the code that reads files. Counting every branch
     set_property(SOURCE ${fuzzed_sources} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()
 
-luxel_seal(${PROJECT_BINARY_DIR}/luxel.o)
-add_library(luxel STATIC ${PROJECT_BINARY_DIR}/luxel.o)
-add_library(luxel::static ALIAS luxel)
-set_target_properties(luxel PROPERTIES LINKER_LANGUAGE C EXPORT_NAME static)
-
 add_library(luxel_shared SHARED $<TARGET_OBJECTS:luxel_internal> $<TARGET_OBJECTS:luxel_base>)
 add_library(luxel::shared ALIAS luxel_shared)
 add_dependencies(luxel_shared luxel_internal)
 set_target_properties(luxel_shared PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME luxel EXPORT_NAME shared
-                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-                      LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
-target_link_options(luxel_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set(public_libraries luxel_shared)
 
-foreach(library IN ITEMS luxel_internal luxel luxel_shared)
+# Sealing takes GNU's tools and ELF objects. Elsewhere the target `luxel` is the shared library.
+if(LINUX)
+    luxel_seal(${PROJECT_BINARY_DIR}/luxel.o)
+    add_library(luxel STATIC ${PROJECT_BINARY_DIR}/luxel.o)
+    add_library(luxel::static ALIAS luxel)
+    set_target_properties(luxel PROPERTIES LINKER_LANGUAGE C EXPORT_NAME static)
+    list(APPEND public_libraries luxel)
+    set_target_properties(luxel_shared PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+    target_link_options(luxel_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+else()
+    add_library(luxel ALIAS luxel_shared)
+endif()
+if(WIN32)
+    set_target_properties(luxel_shared PROPERTIES PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX .lib)
+endif()
+
+foreach(library IN ITEMS luxel_internal ${public_libraries})
     target_link_libraries(${library} PRIVATE "$<BUILD_INTERFACE:${dependencies};Threads::Threads>" ${system_libraries})
 endforeach()
-foreach(library IN ITEMS luxel luxel_shared)
+foreach(library IN LISTS public_libraries)
     target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endforeach()
 
-if(BUILD_SHARED_LIBS)
+if(BUILD_SHARED_LIBS OR NOT LINUX)
     add_library(luxel::luxel ALIAS luxel_shared)
 else()
     add_library(luxel::luxel ALIAS luxel)

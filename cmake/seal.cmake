@@ -3,7 +3,7 @@
 # Links all of the library into one object, in which only the public names stay global. So a program that links it
 # statically may have a `trace` of its own. What OBJECT_LIBRARY defines replaces the library's of the same name.
 function(luxel_seal object)
-    find_program(LUXEL_LD NAMES ld.bfd ld REQUIRED) # GNU's, whichever the compiler prefers.
+    find_program(LUXEL_LD NAMES ld.bfd ld REQUIRED) # GNU's, whichever the compiler prefers. A toolchain may set both.
     find_program(LUXEL_OBJCOPY objcopy REQUIRED)
     set(first "")
     if(ARGN)

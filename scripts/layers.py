@@ -21,7 +21,7 @@ KEEPERS = {
 }
 INTEROP = Path("include/luxel/vulkan.h")  # It declares Vulkan's handles, for programs that ask for them.
 
-SYSTEM = "src/os/posix"  # The one folder of the library and the command that may call the operating system.
+SYSTEM = "src/os"  # The one folder of the library and the command that may call the operating system.
 ISO_C_HEADERS = re.compile(
     r"(assert|ctype|errno|float|inttypes|limits|math|setjmp|std(align|arg|atomic|bool|def|int|io|lib)|string)\.h"
 )
@@ -95,7 +95,7 @@ def keeper_faults(sources: dict[Path, str]) -> Iterator[str]:
 
 def system_faults(sources: dict[Path, str]) -> Iterator[str]:
     for path, text in sources.items():
-        if path.parts[0] not in ("include", "src", "tools") or layer_of(path) == SYSTEM:
+        if path.parts[0] not in ("include", "src", "tools") or path.is_relative_to(SYSTEM):
             continue
         for header in re.findall(r"^\s*#\s*include\s*<([^>]+)>", text, re.MULTILINE):
             if not ISO_C_HEADERS.fullmatch(header) and not LIBRARY_HEADERS.fullmatch(header):

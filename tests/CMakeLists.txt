@@ -1,3 +1,4 @@
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-Wno-override-init>) # Their macros lay fields over defaults of their own.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
@@ -44,6 +45,8 @@ endforeach()
 
 if(LUXEL_SANITIZE) # It limits the address space and measures memory, and the sanitizers take much of both.
     set_tests_properties(command/memory PROPERTIES DISABLED ON)
+    # lavapipe would spend minutes compiling the kernels again with light groups, and no sanitizer sees inside those.
+    set_tests_properties(bake/light_groups PROPERTIES ENVIRONMENT LUXEL_TEST_SKIP=the_gpu_*)
 endif()
 
 # Debian 12's lavapipe has no ray queries, so tests/ray_queries/run runs these on a newer one.
@@ -111,6 +114,9 @@ target_link_libraries(decode_image PRIVATE luxel_internal)
 
 add_executable(package_user EXCLUDE_FROM_ALL package/user/wall.c) # For the linter. package/run builds it as users do.
 target_link_libraries(package_user PRIVATE luxel)
+
+add_library(windows_tests OBJECT EXCLUDE_FROM_ALL portable/windows.c) # For the linter.
+target_link_libraries(windows_tests PRIVATE test_support)
 
 add_executable(save_world EXCLUDE_FROM_ALL compatibility/save_world.c) # For the linter.
 target_link_libraries(save_world PRIVATE luxel)

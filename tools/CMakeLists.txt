@@ -4,4 +4,8 @@ set_target_properties(luxel_command PROPERTIES OUTPUT_NAME luxel RUNTIME_OUTPUT_
 target_include_directories(luxel_command PRIVATE luxel)
 find_path(LUXEL_GLFW_HEADERS GLFW/glfw3native.h REQUIRED) # GLFW itself is loaded at run time.
 target_include_directories(luxel_command SYSTEM PRIVATE ${LUXEL_GLFW_HEADERS})
-target_link_libraries(luxel_command PRIVATE luxel luxel_base PkgConfig::JANSSON m)
+target_link_libraries(luxel_command PRIVATE luxel luxel_base PkgConfig::JANSSON $<$<NOT:$<PLATFORM_ID:Windows>>:m>)
+if(WIN32)
+    enable_language(RC)
+    target_sources(luxel_command PRIVATE luxel/windows.rc)
+endif()

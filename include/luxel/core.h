@@ -13,12 +13,21 @@
 
 #define LX_VERSION "0.2.0" // The version of these headers.
 
+// How a function is exported. A program on Windows imports it from luxel.dll.
+#if !defined(_WIN32)
+#define LX_VISIBLE __attribute__((visibility("default")))
+#elif defined(LX_BUILDING_LIBRARY)
+#define LX_VISIBLE __declspec(dllexport)
+#else
+#define LX_VISIBLE __declspec(dllimport)
+#endif
+
 // Every enum has 32 bits, and may hold values that a later release adds.
 #ifdef __cplusplus
-#define LX_API extern "C" __attribute__((visibility("default")))
+#define LX_API extern "C" LX_VISIBLE
 #define LX_32_BITS : uint32_t
 #else
-#define LX_API __attribute__((visibility("default")))
+#define LX_API LX_VISIBLE
 #define LX_32_BITS
 #endif
 
@@ -131,14 +140,30 @@ LX_DECLARE_ID(lx_model_asset);
 // Results are descriptors too: pass `&LX_DESC(lx_light)`, or a variable that began as one, to be filled in.
 // A field whose comment names no default has zero, false or null. Any other struct is a plain value.
 #ifndef __cplusplus
-#define LX_DESC(...) LX_DESC_EXPANDED(__VA_ARGS__, )
-#define LX_DESC_EXPANDED(type, ...) ((type){type##_DEFAULTS, __VA_ARGS__})
+#define LX_DESC(...) LX_RESCANNED(LX_DESC_EXPANDED(__VA_ARGS__, ))
+#define LX_RESCANNED(text) text // MSVC would otherwise pass all of the arguments as one.
+#define LX_DESC_EXPANDED(type, ...) LX_OVERRIDING(((type){type##_DEFAULTS, __VA_ARGS__}))
 #define LX_SIZED(type) .struct_size = sizeof(type)
-// Naming a field overrides its default, which -Wextra would report at every use.
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Winitializer-overrides"
+
+// Naming a field overrides its default, which -Wextra would report. This silences that within one descriptor. In the
+// middle of an expression, gcc takes a pragma only inside a struct.
+#define LX_PRAGMA(text) _Pragma(#text)
+#if defined(__clang__)
+#define LX_OVERRIDING(literal)       \
+    LX_PRAGMA(clang diagnostic push) \
+    LX_PRAGMA(clang diagnostic ignored "-Winitializer-overrides") literal LX_PRAGMA(clang diagnostic pop)
+#elif defined(__GNUC__)
+#define LX_OVERRIDING(literal)                                                             \
+    __builtin_choose_expr(sizeof(struct {                                                  \
+                              LX_PRAGMA(GCC diagnostic push)                               \
+                              LX_PRAGMA(GCC diagnostic ignored "-Woverride-init") char on; \
+                          }),                                                              \
+                          literal, sizeof(struct {                                         \
+                              LX_PRAGMA(GCC diagnostic pop)                                \
+                              char off;                                                    \
+                          }))
 #else
-#pragma GCC diagnostic ignored "-Woverride-init"
+#define LX_OVERRIDING(literal) literal
 #endif
 #endif
 

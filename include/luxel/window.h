@@ -14,6 +14,8 @@ typedef enum lx_window_system LX_32_BITS {
     LX_WINDOW_XLIB = 0,    // `display` is a Display *, and `window` a Window.
     LX_WINDOW_XCB = 1,     // An xcb_connection_t *, and an xcb_window_t.
     LX_WINDOW_WAYLAND = 2, // A wl_display *, and the address of a wl_surface.
+    LX_WINDOW_WIN32 = 3,   // An HINSTANCE, and an HWND.
+    LX_WINDOW_METAL = 4,   // Any pointer but null, and the address of a CAMetalLayer.
 } lx_window_system;
 
 // A native window.

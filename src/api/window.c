@@ -15,7 +15,7 @@ static bool set_window(lx_app *app, const lx_window *given) {
     Context *cx = &app->cx;
     lx_window window = {0};
     if (given && (!has_device(app) || !READ_DESCRIPTOR(cx, lx_window, given, &window) ||
-                  !CHECK_ENUM(cx, window.system, LX_WINDOW_WAYLAND) || !CHECK_POINTER(cx, window.display)))
+                  !CHECK_ENUM(cx, window.system, LX_WINDOW_METAL) || !CHECK_POINTER(cx, window.display)))
         return false;
     if (given && !window.window) return fail(cx, LX_ERROR_INVALID_ARGUMENT, "window.window is 0");
     presenter_destroy(TAKE(app->presenter));

@@ -53,8 +53,7 @@ void error_prefix(Context *cx, const char *format, ...) {
     error_set(cx, cx->error.status, "%s: %s", place, cx->error.message);
 }
 
-__attribute__((format(printf, 3, 0))) static void log_line(Callbacks *callbacks, lx_log_level level, const char *format,
-                                                           va_list arguments) {
+OS_PRINTF(3, 0) static void log_line(Callbacks *callbacks, lx_log_level level, const char *format, va_list arguments) {
     if (!callbacks->log) return;
     char line[512];
     vsnprintf(line, sizeof line, format, arguments);

@@ -3,12 +3,14 @@
 // A function that can fail takes `Context *cx` first, and returns false or null with cx->error set.
 #pragma once
 
+#include "os/text.h"
+
 #include <luxel/app.h>
 
 #include <stdatomic.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define PRINTF_LIKE(format_index) OS_PRINTF(format_index, (format_index) + 1)
 
 typedef struct Callbacks Callbacks; // The allocator and the log, shared by all of an app's threads.
 typedef struct Pool Pool;

@@ -22,7 +22,7 @@ bool os_file_open(OsFile *file, const char *path, OsOpenMode mode);
 void os_file_close(OsFile *file); // Accepts a closed file, and leaves errno alone.
 static inline bool os_file_is_open(OsFile file) { return file.handle != 0; }
 
-// `read_size` is less than `size` only at the end of the file.
+// `read_size` is less than `size` only at the end of the file. It may move the position of writes.
 bool os_file_read_at(OsFile file, uint64_t offset, void *data, size_t size, size_t *read_size);
 
 bool os_file_seek(OsFile file, uint64_t offset);
@@ -51,7 +51,8 @@ bool os_file_set_permissions(OsFile file, uint32_t permissions);
 bool os_exists(const char *path);
 bool os_is_writable(const char *path); // A missing file fails with ENOENT.
 
-// Replaces any file at `to` in one step. These two also work on a file that this process has open.
+// Replaces any file at `to` in one step, though on Windows not one that is open. These two also move or remove a file
+// that this process has open.
 bool os_rename(const char *from, const char *to);
 bool os_remove_file(const char *path);
 

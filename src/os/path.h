@@ -1,15 +1,15 @@
-// Paths, in UTF-8 and of any length. '/' separates folders on every system.
+// Paths, in UTF-8 and of any length. '/' separates folders on every system, and on Windows so does a backslash.
 //
 // A function that returns `char *` allocates it, or gives null and sets errno.
 // `OS_PATH char *path = ...` frees it with its scope.
 #pragma once
 
-#include <stdbool.h>
+#include "os/text.h"
 
 void os_path_free(char **path); // Accepts a null path, and leaves errno alone.
 #define OS_PATH __attribute__((cleanup(os_path_free)))
 
-char *os_path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *os_path_format(const char *format, ...) OS_PRINTF(1, 2);
 
 // The last component, within `path`. It is "" if the path ends with a separator.
 const char *os_path_name(const char *path);
@@ -19,7 +19,7 @@ char *os_path_folder(const char *path);
 
 bool os_path_is_absolute(const char *path);
 
-// The absolute path of a file or folder that exists, with no symbolic link, "." or ".." in it.
+// The absolute path of a file or folder that exists, with no symbolic link, backslash, "." or ".." in it.
 char *os_path_resolve(const char *path);
 
 // Whether `path` is `folder` or lies in its tree. Both must have been resolved.

@@ -3,6 +3,9 @@
 
 #include <stdint.h>
 
+// Makes the standard streams take UTF-8. Returns the command's `arguments` in UTF-8, or null if there is no memory.
+char **os_open_terminal(char **arguments);
+
 // The width of the terminal that standard error goes to. 0 if there is none, or it cannot erase a line.
 uint32_t os_terminal_columns(void);
 

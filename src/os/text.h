@@ -4,6 +4,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+// Has a function's format checked. To mingw-w64's gcc, plain `printf` is Microsoft's old one, which lacks "%zu".
+#ifdef __clang__
+#define OS_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#else
+#define OS_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#endif
+
 // strtof() in the "C" locale.
 float os_parse_float(const char *text, char **end);
 

@@ -10,6 +10,8 @@ typedef struct OsThread {
     void *user;
 } OsThread;
 
+#define OS_STACK_BYTES (8u << 20) // A thread's. Some systems would give it far less.
+
 // Calls `run` on a new thread. `thread` must stay where it is until it has been joined.
 bool os_thread_start(OsThread *thread, void (*run)(void *user), void *user);
 void os_thread_join(OsThread *thread); // Does nothing if it was not started.

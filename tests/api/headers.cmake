@@ -21,3 +21,16 @@ foreach(header IN LISTS headers)
             COMMAND_ERROR_IS_FATAL ANY)
     endforeach()
 endforeach()
+
+# A descriptor gives no warning, and hides none of the program's own.
+file(WRITE own_warning.c [[
+#include <luxel/luxel.h>
+lx_light bulb(void) { return LX_DESC(lx_light, .color = {1, 0, 0}, .intensity = 2); }
+lx_vec2 twice(void) { return (lx_vec2){.x = 1, .x = 2}; }
+]])
+execute_process(COMMAND ${c} -std=c99 -pedantic -Wall -Wextra -fsyntax-only -I${include} own_warning.c
+                ERROR_VARIABLE messages COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[^\n]*warning:" warnings "${messages}")
+if(NOT warnings MATCHES "^own_warning.c:3:[0-9]+: warning:$")
+    message(SEND_ERROR "only line 3 should get a warning:\n${messages}")
+endif()

@@ -3,7 +3,6 @@
 #include "formats/assimp.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #define SQUARE "v 0 0 0\nv 2 0 0\nv 2 0 -2\nv 0 0 -2\nvt 0 0\nvt 1 0.25\n"
 #define FACE "f 1/1 2/2 3/1 4/1\n"
@@ -24,7 +23,7 @@ static const Material *load_floor(GltfBuilder *gltf, const char *library) {
 }
 
 static void make_folder(Fixture *fixture, const char *name) {
-    assert_int_equal(mkdir(fixture_path(fixture, name), 0700), 0);
+    assert_true(os_make_folder(fixture_path(fixture, name)));
 }
 
 TEST(an_obj_keeps_its_names_and_is_no_metal) {

@@ -5,13 +5,32 @@
 #include "os/thread.h"
 
 #include <errno.h>
-#include <pthread.h>
+
+typedef struct Handover {
+    OsMutex mutex;
+    OsCondition condition;
+    int turn;
+} Handover;
+
+static void take_turns(Handover *handover, int parity) {
+    os_mutex_lock(&handover->mutex);
+    for (int turn = parity; turn < 100; turn += 2) {
+        while (handover->turn != turn) os_condition_wait(&handover->condition, &handover->mutex);
+        handover->turn++;
+        os_condition_wake_all(&handover->condition);
+    }
+    os_mutex_unlock(&handover->mutex);
+}
+
+static void take_odd_turns(void *handover) { take_turns(handover, 1); }
 
 TEST(zeroed_mutexes_and_conditions_are_initialised) {
-    static const pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-    static const pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
-    assert_memory_equal(&mutex, &(OsMutex){0}, sizeof mutex);
-    assert_memory_equal(&condition, &(OsCondition){0}, sizeof condition);
+    Handover handover = {0};
+    OsThread thread;
+    assert_true(os_thread_start(&thread, take_odd_turns, &handover));
+    take_turns(&handover, 0);
+    os_thread_join(&thread);
+    assert_int_equal(handover.turn, 100);
 }
 
 TEST(a_path_splits_into_its_folder_and_its_name) {
@@ -32,7 +51,9 @@ TEST(a_file_is_found_in_any_case_and_its_name_is_no_pattern) {
     const char *path = write_quoted(fixture, "Wood[1].PNG", "");
     OS_PATH char *found = os_path_find_file(fixture->folder, "wood[1].png", true);
     assert_string_equal(found, path);
+#ifndef _WIN32 // Case never matters there.
     assert_null(os_path_find_file(fixture->folder, "wood[1].png", false));
+#endif
     assert_null(os_path_find_file(fixture->folder, "*", true));
     assert_null(os_path_find_file(fixture->folder, ".", true));
 }

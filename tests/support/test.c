@@ -1,8 +1,13 @@
 #include "support/test.h"
 
+#include "os/machine.h"
+#include "os/path.h"
+
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#define MOST_FOLDERS 1000 // That earlier processes of the same id may have left.
 
 static void *counting_allocate(void *user, void *block, size_t size) {
     Fixture *fixture = user;
@@ -27,19 +32,23 @@ unsigned fixtures_opened;
 
 int fixture_open(void **state) {
     fixtures_opened++;
-    setenv("GALLIVM_PERF", "nopt", false); // lavapipe takes longer to optimise a kernel than any test takes to run it.
+    static char setting[] = "GALLIVM_PERF=nopt"; // lavapipe takes longer to optimise a kernel than a test to run it.
+    if (!getenv("GALLIVM_PERF")) putenv(setting);
     Fixture *fixture = calloc(1, sizeof *fixture);
     if (!fixture) return 1;
     *state = fixture;
     fixture->app_desc = LX_DESC(lx_app_desc, .device = LX_DEVICE_CPU, .threads = 2, .log = keep_line,
                                 .log_user = fixture, .allocate = counting_allocate, .allocate_user = fixture);
-    snprintf(fixture->folder, sizeof fixture->folder, "/tmp/luxel-test-XXXXXX");
-    return !mkdtemp(fixture->folder) || !context_open(&fixture->cx, &fixture->app_desc);
+    OS_PATH char *parent = os_path_resolve("/tmp"); // Wine has it too.
+    unsigned attempt = 0;
+    do snprintf(fixture->folder, sizeof fixture->folder, "%s/luxel-test-%u-%u", parent, os_process_id(), attempt++);
+    while (!os_make_folder(fixture->folder) && attempt < MOST_FOLDERS);
+    return attempt == MOST_FOLDERS || !context_open(&fixture->cx, &fixture->app_desc);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
     (void)status, (void)kind, (void)place;
-    return remove(path);
+    return !os_remove_file(path) && !os_remove_folder(path);
 }
 
 int fixture_close(void **state) {

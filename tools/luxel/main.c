@@ -106,14 +106,15 @@ static int run_command(const Command *command, char **arguments) {
 }
 
 int main(int count, char **arguments) {
-    terminal_open();
-    const char *first = count > 1 ? arguments[1] : "";
+    (void)count;
+    if (!(arguments = terminal_open(arguments))) return EXIT_FAILURE;
+    const char *first = arguments[0] && arguments[1] ? arguments[1] : "";
     const Command *command = find_command(first);
     if (command) return run_command(command, arguments + 2);
     if (!strcmp(first, "gpus")) return list_gpus(arguments + 2);
     if (!strcmp(first, "--version")) return puts("luxel " LX_VERSION) == EOF;
     if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help")) {
-        command = count > 2 ? find_command(arguments[2]) : NULL;
+        command = arguments[2] ? find_command(arguments[2]) : NULL;
         return command ? print_help(command) : print_overview();
     }
     print_line(stderr,

@@ -19,9 +19,10 @@ static void on_interrupt(void) {
     os_exit_now(bar_shown ? ERASE_LINE "luxel: interrupted\n" : "luxel: interrupted\n");
 }
 
-void terminal_open(void) {
+char **terminal_open(char **arguments) {
     os_ignore_file_size_signal();
     os_handle_interrupts(on_interrupt);
+    return os_open_terminal(arguments);
 }
 
 void handle_interrupts(Interrupts how) { interrupt_handling = (int)how; }
@@ -59,6 +60,7 @@ void progress_show(const char *stage, float fraction) {
     snprintf(line, sizeof line, "%3.0f%% [%s] %s", 100 * fraction, bar, stage);
     bar_shown = true;
     fprintf(stderr, ERASE_LINE "%.*s", (int)columns - 1, line);
+    fflush(stderr);
 }
 
 void progress_print(const char *stage, float fraction) {
@@ -69,7 +71,9 @@ void progress_print(const char *stage, float fraction) {
 }
 
 void progress_hide(void) {
-    if (atomic_exchange(&bar_shown, false)) fputs(ERASE_LINE, stderr);
+    if (!atomic_exchange(&bar_shown, false)) return;
+    fputs(ERASE_LINE, stderr);
+    fflush(stderr);
 }
 
 NumberText format_count(double count) {

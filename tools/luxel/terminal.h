@@ -18,7 +18,7 @@
     vsnprintf(line, MAX_LINE, format, arguments); \
     va_end(arguments)
 
-void terminal_open(void);
+char **terminal_open(char **arguments); // As os_open_terminal().
 
 // One printable line, above the progress bar if there is one.
 void print_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2);

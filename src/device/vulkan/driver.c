@@ -53,6 +53,7 @@ bool driver_listen(Context *cx, Driver *vk) {
 }
 
 #define MOST_EXTENSIONS 512
+#define PORTABILITY_SUBSET "VK_KHR_portability_subset" // A device that has it must be opened with it.
 
 static bool is_listed(const VkExtensionProperties *list, uint32_t count, const char *name) {
     while (count && strcmp(list[count - 1].extensionName, name) != 0) count--;
@@ -66,19 +67,14 @@ static bool holds_absolute_path(const char *variable) {
 
 // A window may come at any time, so every kind that there can be gets its extension. Given Wayland's, Mesa looks for a
 // compositor at once, and libwayland prints an error where the environment names no place for one.
-static bool add_surface_extensions(Context *cx, Driver *vk, const char **names, uint32_t *name_count) {
-    static const char *const wanted[] = {"VK_KHR_surface", "VK_KHR_xlib_surface", "VK_KHR_xcb_surface",
-                                         "VK_KHR_wayland_surface"};
-    OWNED VkExtensionProperties *list = NEW(cx, VkExtensionProperties, MOST_EXTENSIONS);
-    if (!list) return false;
-    uint32_t count = MOST_EXTENSIONS;
-    PFN_vkVoidFunction enumerate = vk->GetInstanceProcAddr(NULL, "vkEnumerateInstanceExtensionProperties");
-    if (((PFN_vkEnumerateInstanceExtensionProperties)enumerate)(NULL, &count, list) < 0) count = 0;
+static void add_surface_extensions(Driver *vk, const VkExtensionProperties *list, uint32_t count, const char **names,
+                                   uint32_t *name_count) {
+    static const char *const wanted[] = {"VK_KHR_surface",       "VK_KHR_xlib_surface",  "VK_KHR_xcb_surface",
+                                         "VK_KHR_win32_surface", "VK_EXT_metal_surface", "VK_KHR_wayland_surface"};
     vk->has_surfaces = is_listed(list, count, wanted[0]);
     bool wayland = holds_absolute_path("XDG_RUNTIME_DIR") || holds_absolute_path("WAYLAND_DISPLAY");
     for (size_t i = 0; vk->has_surfaces && i < COUNT_OF(wanted) - !wayland; i++)
         if (is_listed(list, count, wanted[i])) names[(*name_count)++] = wanted[i];
-    return true;
 }
 
 static bool open_instance(Context *cx, Driver *vk, bool validate) {
@@ -89,9 +85,17 @@ static bool open_instance(Context *cx, Driver *vk, bool validate) {
     if (!find) return fail(cx, LX_ERROR_NO_DEVICE, "no GPU: the Vulkan loader is not installed");
 
     vk->GetInstanceProcAddr = find;
-    const char *extensions[6] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+    OWNED VkExtensionProperties *list = NEW(cx, VkExtensionProperties, MOST_EXTENSIONS);
+    if (!list) return false;
+    uint32_t count = MOST_EXTENSIONS;
+    PFN_vkVoidFunction enumerate = find(NULL, "vkEnumerateInstanceExtensionProperties");
+    if (((PFN_vkEnumerateInstanceExtensionProperties)enumerate)(NULL, &count, list) < 0) count = 0;
+    const char *extensions[9] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
     uint32_t extension_count = validate ? 2 : 0;
-    if (!add_surface_extensions(cx, vk, extensions, &extension_count)) return false;
+    add_surface_extensions(vk, list, count, extensions, &extension_count);
+    // The loader hides MoltenVK from a program that does not ask for drivers of its kind.
+    bool lists_subsets = is_listed(list, count, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
+    if (lists_subsets) extensions[extension_count++] = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
     VkValidationFeaturesEXT checks = {
         .sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
         .enabledValidationFeatureCount = 1,
@@ -101,6 +105,7 @@ static bool open_instance(Context *cx, Driver *vk, bool validate) {
     VkInstanceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pNext = validate ? &checks : NULL,
+        .flags = lists_subsets ? VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR : 0,
         .pApplicationInfo = &(VkApplicationInfo){.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                                  .pEngineName = "Luxel",
                                                  .apiVersion = VK_API_VERSION_1_2},
@@ -151,8 +156,9 @@ static bool open_device(Context *cx, Driver *vk) {
     vk->has_swapchains = vk->has_surfaces && is_listed(list, count, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
     look_for_ray_queries(vk, list, count);
 
-    const char *extensions[1 + COUNT_OF(ray_query_extensions)] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME};
+    const char *extensions[2 + COUNT_OF(ray_query_extensions)] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME};
     uint32_t extension_count = vk->has_swapchains;
+    if (is_listed(list, count, PORTABILITY_SUBSET)) extensions[extension_count++] = PORTABILITY_SUBSET;
     for (size_t i = 0; vk->has_ray_queries && i < COUNT_OF(ray_query_extensions); i++)
         extensions[extension_count++] = ray_query_extensions[i];
     VkPhysicalDeviceAccelerationStructureFeaturesKHR ray_queries = {

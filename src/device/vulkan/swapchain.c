@@ -28,8 +28,11 @@ static bool try_queue(Context *cx, Swapchain *swapchain, uint32_t family, VkQueu
 }
 
 static bool open_surface(Context *cx, Swapchain *swapchain, const lx_window *window) {
-    static const char *const systems[] = {
-        [LX_WINDOW_XLIB] = "Xlib", [LX_WINDOW_XCB] = "XCB", [LX_WINDOW_WAYLAND] = "Wayland"};
+    static const char *const systems[] = {[LX_WINDOW_XLIB] = "Xlib",
+                                          [LX_WINDOW_XCB] = "XCB",
+                                          [LX_WINDOW_WAYLAND] = "Wayland",
+                                          [LX_WINDOW_WIN32] = "Win32",
+                                          [LX_WINDOW_METAL] = "Metal"};
     Driver *vk = &swapchain->gpu->vk;
     if (vk->has_swapchains && !driver_check(cx, vk, surface_create(vk, window, &swapchain->surface), "make a surface"))
         return false;

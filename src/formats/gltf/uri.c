@@ -76,7 +76,8 @@ bool uri_decode_data(Context *cx, const char *uri, Bytes *bytes) {
 static char *join_path(const UriScope *scope, const char *uri, bool unescape) {
     size_t uri_size = strlen(uri);
     if (uri_size > MAX_PATH_URI_SIZE) return NULL;
-    OS_PATH char *path = uri[0] == '/' ? os_path_format("%s", uri) : os_path_format("%s/%s", scope->folder, uri);
+    OS_PATH char *path =
+        os_path_is_absolute(uri) ? os_path_format("%s", uri) : os_path_format("%s/%s", scope->folder, uri);
     if (!path) return NULL;
     char *out = path + strlen(path) - uri_size;
     while (*uri) {
@@ -85,7 +86,8 @@ static char *join_path(const UriScope *scope, const char *uri, bool unescape) {
         *out++ = (char)(c == '\\' ? '/' : c);
     }
     *out = 0;
-    return TAKE(path);
+    // To look for "//machine/file", Windows would log in to that machine.
+    return os_path_is_absolute(uri) && path[0] == '/' && path[1] == '/' ? NULL : TAKE(path);
 }
 
 static bool is_within(const UriScope *scope, const char *path) {
@@ -96,8 +98,9 @@ static bool is_within(const UriScope *scope, const char *path) {
 // whether it exists or not, so that an error tells nothing about the rest of the machine.
 static bool would_be_within(const UriScope *scope, char *path) {
     for (char *slash; (slash = strrchr(path, '/'));) {
-        *slash = 0;
+        slash[1] = 0; // "C:" alone would be that drive's working folder.
         OS_PATH char *resolved = os_path_resolve(path);
+        *slash = 0;
         if (resolved) return is_within(scope, resolved);
     }
     return false;
@@ -112,7 +115,7 @@ static char *resolve_literal(const UriScope *scope, const char *uri) {
 
 char *uri_resolve(Context *cx, const UriScope *scope, const char *uri) {
     bool has_scheme = strspn(uri, LETTERS) && uri[strspn(uri, LETTERS DIGITS "+-.")] == ':';
-    if (has_scheme || !strncmp(uri, "//", 2)) {
+    if ((has_scheme && !os_path_is_absolute(uri)) || !strncmp(uri, "//", 2)) {
         error_set(cx, LX_ERROR_FORBIDDEN_URI, "\"%.200s\" is not a relative path; put the file beside the scene", uri);
         return NULL;
     }

@@ -8,6 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define st_ctim st_ctimespec
+#define O_PATH O_RDONLY
+#endif
+
 // A handle is the descriptor plus 1.
 static int descriptor_of(OsFile file) { return (int)file.handle - 1; }
 
@@ -111,8 +116,12 @@ bool os_leave_folder(OsFile *former) {
 }
 
 OsErrorText os_error_text(int code) {
-    OsErrorText words;
+    OsErrorText words = {0};
+#ifdef __GLIBC__ // Its strerror_r() may leave the buffer alone.
     char buffer[sizeof words.text];
     snprintf(words.text, sizeof words.text, "%s", strerror_r(code, buffer, sizeof buffer));
+#else
+    strerror_r(code, words.text, sizeof words.text);
+#endif
     return words;
 }

@@ -8,12 +8,22 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+// Returns 0, or a value of errno. Without it, a full disk would raise SIGBUS later.
+static int reserve(int file, off_t size) {
+#ifdef __APPLE__
+    fstore_t store = {.fst_flags = F_ALLOCATEALL, .fst_posmode = F_PEOFPOSMODE, .fst_length = size};
+    return fcntl(file, F_PREALLOCATE, &store) == 0 && ftruncate(file, size) == 0 ? 0 : errno;
+#else
+    return posix_fallocate(file, 0, size);
+#endif
+}
+
 void *os_map_temporary(const char *folder, size_t size) {
     OS_PATH char *path = os_path_format("%s/.luxel-XXXXXX", folder);
     int file = path ? mkostemp(path, O_CLOEXEC) : -1;
     if (file < 0) return NULL;
     unlink(path);
-    errno = posix_fallocate(file, 0, (off_t)size); // Without it, a full disk would raise SIGBUS later.
+    errno = reserve(file, (off_t)size);
     void *address = errno ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     int cause = errno;
     close(file);

@@ -3,27 +3,10 @@
 #include <errno.h>
 #include <glob.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-void os_path_free(char **path) {
-    int cause = errno;
-    free(*path);
-    *path = NULL;
-    errno = cause;
-}
-
-char *os_path_format(const char *format, ...) {
-    char *path;
-    va_list arguments;
-    va_start(arguments, format);
-    int size = vasprintf(&path, format, arguments);
-    va_end(arguments);
-    return size < 0 ? NULL : path;
-}
 
 const char *os_path_name(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -39,11 +22,6 @@ char *os_path_folder(const char *path) {
 bool os_path_is_absolute(const char *path) { return path[0] == '/'; }
 
 char *os_path_resolve(const char *path) { return realpath(path, NULL); }
-
-bool os_path_is_within(const char *folder, const char *path) {
-    size_t size = strlen(folder);
-    return size == 1 || (!strncmp(path, folder, size) && (path[size] == '/' || !path[size]));
-}
 
 // Writes a glob(3) pattern that matches `text`, in at most four bytes for each of its own, and returns the end.
 static char *write_pattern(char *pattern, const char *text, bool any_case) {
@@ -81,6 +59,6 @@ char *os_path_find_file(const char *folder, const char *name, bool any_case) {
 char *os_working_folder(void) { return getcwd(NULL, 0); }
 
 const char *os_temporary_folder(void) {
-    const char *folder = secure_getenv("TMPDIR");
+    const char *folder = getuid() == geteuid() ? getenv("TMPDIR") : NULL;
     return folder && *folder ? folder : "/var/tmp"; // Unlike /tmp, it is never kept in memory.
 }

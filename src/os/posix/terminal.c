@@ -6,6 +6,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+char **os_open_terminal(char **arguments) { return arguments; }
+
 uint32_t os_terminal_columns(void) {
     const char *terminal = getenv("TERM");
     struct winsize window = {0};

@@ -4,6 +4,9 @@
 #include <locale.h>
 #include <stdint.h>
 #include <stdlib.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 float os_parse_float(const char *text, char **end) {
     *end = (char *)text;

@@ -7,6 +7,16 @@ _Static_assert(sizeof(pthread_t) <= sizeof(uintptr_t), "OsThread.handle holds a 
 _Static_assert(sizeof(pthread_mutex_t) <= sizeof(OsMutex), "OsMutex holds a pthread_mutex_t");
 _Static_assert(sizeof(pthread_cond_t) <= sizeof(OsCondition), "OsCondition holds a pthread_cond_t");
 
+// On macOS they differ from zeros in a signature alone, which is written at first use.
+#ifdef __APPLE__
+#define SIGNED(type, object, signature) \
+    (__sync_bool_compare_and_swap(&((type *)(object))->__sig, 0, signature), (type *)(object))
+#else
+#define SIGNED(type, object, signature) ((type *)(object))
+#endif
+#define MUTEX(mutex) SIGNED(pthread_mutex_t, mutex, _PTHREAD_MUTEX_SIG_init)
+#define CONDITION(condition) SIGNED(pthread_cond_t, condition, _PTHREAD_COND_SIG_init)
+
 static void *thread_main(void *argument) {
     const OsThread *thread = argument;
     thread->run(thread->user);
@@ -16,9 +26,13 @@ static void *thread_main(void *argument) {
 bool os_thread_start(OsThread *thread, void (*run)(void *user), void *user) {
     *thread = (OsThread){.run = run, .user = user};
     pthread_t handle;
-    if (pthread_create(&handle, NULL, thread_main, thread) != 0) return false;
-    thread->handle = (uintptr_t)handle;
-    return true;
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0) return false;
+    bool started = pthread_attr_setstacksize(&attributes, OS_STACK_BYTES) == 0 &&
+                   pthread_create(&handle, &attributes, thread_main, thread) == 0;
+    pthread_attr_destroy(&attributes);
+    if (started) thread->handle = (uintptr_t)handle;
+    return started;
 }
 
 void os_thread_join(OsThread *thread) {
@@ -26,11 +40,11 @@ void os_thread_join(OsThread *thread) {
     thread->handle = 0;
 }
 
-void os_mutex_lock(OsMutex *mutex) { pthread_mutex_lock((pthread_mutex_t *)mutex); }
-void os_mutex_unlock(OsMutex *mutex) { pthread_mutex_unlock((pthread_mutex_t *)mutex); }
+void os_mutex_lock(OsMutex *mutex) { pthread_mutex_lock(MUTEX(mutex)); }
+void os_mutex_unlock(OsMutex *mutex) { pthread_mutex_unlock(MUTEX(mutex)); }
 
 void os_condition_wait(OsCondition *condition, OsMutex *mutex) {
-    pthread_cond_wait((pthread_cond_t *)condition, (pthread_mutex_t *)mutex);
+    pthread_cond_wait(CONDITION(condition), MUTEX(mutex));
 }
 
-void os_condition_wake_all(OsCondition *condition) { pthread_cond_broadcast((pthread_cond_t *)condition); }
+void os_condition_wake_all(OsCondition *condition) { pthread_cond_broadcast(CONDITION(condition)); }

@@ -159,7 +159,8 @@ Float4 pack4(vec4 v) { return Float4(v.x, v.y, v.z, v.w); }
 FN uint fetch_max(uint *variable, uint value) {
     uint before = __atomic_load_n(variable, __ATOMIC_RELAXED);
     while (before < value &&
-           !__atomic_compare_exchange_n(variable, &before, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {}
+           !__atomic_compare_exchange_n(variable, &before, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
     return before;
 }
 #define atomic_max(variable, value) fetch_max(&(variable), value)

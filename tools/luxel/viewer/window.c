@@ -6,11 +6,18 @@
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
+#ifdef _WIN32
+#define GLFW_EXPOSE_NATIVE_WIN32
+#define GLFW_LIBRARY "glfw3.dll"
+#define NATIVE_CALLS(X) X(GetWin32Window)
+#else
 #define GLFW_EXPOSE_NATIVE_X11
 #define GLFW_EXPOSE_NATIVE_WAYLAND
+#define GLFW_LIBRARY "libglfw.so.3" // A build of it has the calls of one window system, or of both.
+#define NATIVE_CALLS(X) X(GetX11Display) X(GetX11Window) X(GetWaylandDisplay) X(GetWaylandWindow)
+#endif
 #include <GLFW/glfw3native.h>
-
-#define GLFW_LIBRARY "libglfw.so.3"
+#undef CreateWindow // Windows' own.
 
 // clang-format off
 #define NEEDED_CALLS(X)                                                                                          \
@@ -18,9 +25,6 @@
     X(GetKey) X(GetWindowAttrib) X(GetWindowSize) X(GetFramebufferSize) X(GetWindowContentScale)                 \
     X(SetKeyCallback) X(SetMouseButtonCallback) X(SetCursorPosCallback) X(SetScrollCallback)                     \
     X(SetFramebufferSizeCallback) X(SetWindowRefreshCallback) X(SetWindowCloseCallback)
-
-// A build of GLFW has those of one window system, or of both.
-#define NATIVE_CALLS(X) X(GetX11Display) X(GetX11Window) X(GetWaylandDisplay) X(GetWaylandWindow)
 // clang-format on
 
 #define DECLARE(name) __typeof__(glfw##name) *(name);
@@ -47,7 +51,7 @@ static const char *glfw_error(void) {
 bool window_connect(void) {
     const char *reason;
     OsLibrary *library = os_library_load(GLFW_LIBRARY, &reason);
-    if (!library) return fail_with("view needs GLFW, which Debian has as libglfw3: %s", reason);
+    if (!library) return fail_with("view needs GLFW's " GLFW_LIBRARY ", which Debian has in libglfw3: %s", reason);
     bool whole = true;
 #define FIND(name) glfw.name = os_library_symbol(library, "glfw" #name);
 #define CHECK(name) whole &= glfw.name != NULL;
@@ -58,7 +62,7 @@ bool window_connect(void) {
     return glfw.Init() || fail_with("view needs a display: %s", glfw_error());
 }
 
-static void send(Event event) {
+static void send_event(Event event) {
     event.pointer = window.pointer;
     window.handle_event(window.user, event);
 }
@@ -66,12 +70,12 @@ static void send(Event event) {
 static void on_key(GLFWwindow *handle, int key, int scancode, int action, int modifiers) {
     (void)handle, (void)scancode;
     EventKind kind = action == GLFW_PRESS ? EVENT_KEY_DOWN : action == GLFW_REPEAT ? EVENT_KEY_REPEAT : EVENT_KEY_UP;
-    send((Event){.kind = kind, .code = key, .modifiers = modifiers});
+    send_event((Event){.kind = kind, .code = key, .modifiers = modifiers});
 }
 
 static void on_button(GLFWwindow *handle, int button, int action, int modifiers) {
     (void)handle;
-    send((Event){
+    send_event((Event){
         .kind = action == GLFW_PRESS ? EVENT_BUTTON_DOWN : EVENT_BUTTON_UP, .code = button, .modifiers = modifiers});
 }
 
@@ -81,17 +85,17 @@ static void on_motion(GLFWwindow *handle, double x, double y) {
     glfw.GetWindowSize(handle, &width, &height);
     double scale = width > 0 ? (double)window_size().width / width : 1;
     window.pointer = (lx_vec2){(float)(x * scale), (float)(y * scale)};
-    send((Event){.kind = EVENT_MOTION});
+    send_event((Event){.kind = EVENT_MOTION});
 }
 
 static void on_wheel(GLFWwindow *handle, double across, double along) {
     (void)handle, (void)across;
-    send((Event){.kind = EVENT_WHEEL, .notches = (float)along});
+    send_event((Event){.kind = EVENT_WHEEL, .notches = (float)along});
 }
 
 static void on_expose(GLFWwindow *handle) {
     (void)handle;
-    send((Event){.kind = EVENT_EXPOSE});
+    send_event((Event){.kind = EVENT_EXPOSE});
 }
 
 static void on_resize(GLFWwindow *handle, int width, int height) {
@@ -101,9 +105,16 @@ static void on_resize(GLFWwindow *handle, int width, int height) {
 
 static void on_close(GLFWwindow *handle) {
     (void)handle;
-    send((Event){.kind = EVENT_CLOSE});
+    send_event((Event){.kind = EVENT_CLOSE});
 }
 
+#ifdef _WIN32
+static bool find_native(lx_window *native) {
+    *native = LX_DESC(lx_window, .system = LX_WINDOW_WIN32, .display = GetModuleHandleW(NULL),
+                      .window = (uintptr_t)glfw.GetWin32Window(window.handle));
+    return true;
+}
+#else
 static bool find_native(lx_window *native) {
     *native = LX_DESC(lx_window);
     if (glfw.GetX11Display && (native->display = glfw.GetX11Display())) {
@@ -115,6 +126,7 @@ static bool find_native(lx_window *native) {
     }
     return native->display || fail_with("view needs a display: GLFW found neither X11 nor Wayland");
 }
+#endif
 
 bool window_open(const char *title, Size size, EventFn handle, void *user, lx_window *native) {
     glfw.WindowHint(GLFW_CLIENT_API, GLFW_NO_API);

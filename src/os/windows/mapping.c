@@ -1,0 +1,32 @@
+#include "os/mapping.h"
+
+#include "os/windows/win32.h"
+
+#include <errno.h>
+
+static HANDLE create_temporary(const char *folder) {
+    for (int attempt = 0;; attempt++) {
+        OS_PATH char *path =
+            os_path_format("%s/.luxel-%lu-%llu-%d", folder, GetCurrentProcessId(), GetTickCount64(), attempt);
+        HANDLE file =
+            path ? open_path(path, GENERIC_READ | GENERIC_WRITE, CREATE_NEW, FILE_FLAG_DELETE_ON_CLOSE) : NULL;
+        if (file || errno != EEXIST) return file;
+    }
+}
+
+// The view keeps the file, which the mapping has grown to its size.
+void *os_map_temporary(const char *folder, size_t size) {
+    CLOSED HANDLE file = create_temporary(folder);
+    if (!file) return NULL;
+    CLOSED HANDLE mapping = CreateFileMappingW(file, NULL, PAGE_READWRITE, size >> 32, (DWORD)size, NULL);
+    void *address = mapping ? MapViewOfFile(mapping, FILE_MAP_ALL_ACCESS, 0, 0, size) : NULL;
+    return checked(address != NULL) ? address : NULL;
+}
+
+void os_unmap(void *address, size_t size) {
+    (void)size;
+    UnmapViewOfFile(address);
+}
+
+// Unlocking pages that are not locked takes them out of the working set.
+void os_evict_pages(void *address, size_t size) { VirtualUnlock(address, size); }
