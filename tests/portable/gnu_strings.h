@@ -9,7 +9,8 @@ static inline void *memmem(const void *data, size_t size, const void *wanted, si
     return NULL;
 }
 
-static inline char *stpcpy(char *to, const char *from) { return strcpy(to, from) + strlen(from); }
+static inline char *copy_to_end(char *to, const char *from) { return strcpy(to, from) + strlen(from); }
+#define stpcpy copy_to_end
 
 static inline char *strsep(char **rest, const char *separators) {
     char *first = *rest;
