@@ -16,7 +16,7 @@ bool embree_check(Context *cx, RTCDevice device) {
 
 Builder *builder_create(Context *cx) {
     char config[64];
-    snprintf(config, sizeof config, "threads=%u", pool_threads(cx->pool));
+    snprintf(config, sizeof config, "threads=%u,set_affinity=0", pool_threads(cx->pool));
     RTCDevice device = rtcNewDevice(config);
     if (!device && embree_check(cx, NULL)) error_set(cx, LX_ERROR_NO_DEVICE, "Embree could not start");
     return (Builder *)device;

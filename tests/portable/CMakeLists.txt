@@ -4,7 +4,7 @@ find_library(LUXEL_CMOCKA NAMES cmocka-static cmocka REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests ../*/*_test.c)
 list(FILTER sources INCLUDE REGEX "${LUXEL_PORTABLE_TESTS}")
-file(GLOB support CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests ../support/*.c)
+file(GLOB support CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests ../support/*.c ../support/*/*.c)
 list(APPEND sources ${support})
 set(left_out
     command/.* support/command export/.* support/block_decoders support/compressed_pages # They start Linux programs.
@@ -22,6 +22,8 @@ list(TRANSFORM sources PREPEND ../)
 add_executable(portable_tests ${sources})
 set_target_properties(portable_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(portable_tests PRIVATE .. ../../src)
+target_include_directories(portable_tests SYSTEM PRIVATE ${LUXEL_VULKAN_HEADERS} ${LUXEL_VOLK_HEADERS})
+target_link_options(portable_tests PRIVATE LINKER:--wrap=driver_open,--wrap=driver_close)
 target_compile_definitions(portable_tests PRIVATE TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
 target_compile_options(portable_tests PRIVATE -O0 -Wno-override-init)
 target_link_libraries(portable_tests PRIVATE luxel_internal ${LUXEL_CMOCKA} ${dependencies} ZLIB::ZLIB)

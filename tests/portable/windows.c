@@ -34,6 +34,7 @@ TEST(a_long_path_of_any_letters_is_written_replaced_and_read) {
     assert_int_equal(bytes.count, 4);
     assert_memory_equal(bytes.at, "\n\x1a\r\n", 4);
     OS_PATH char *resolved = os_path_resolve(file);
+    assert_non_null(resolved);
     assert_contains(resolved, "/Ярус 11 — 部屋 🏠 of a long name/é.bin");
     assert_true(strlen(resolved) > 500 && os_remove_file(file));
     for (int i = 0; i < DEPTH; i++) {

@@ -36,12 +36,16 @@ void close_handle(HANDLE *handle) {
     *handle = NULL;
 }
 
-char *path_of_handle(HANDLE handle) {
-    DWORD count = GetFinalPathNameByHandleW(handle, NULL, 0, 0);
-    WIDE wchar_t *wide = checked(count != 0) ? calloc(count + 1, sizeof *wide) : NULL;
-    if (!wide || !checked(GetFinalPathNameByHandleW(handle, wide, count + 1, 0) != 0)) return NULL;
+char *path_from_extended(wchar_t *wide) {
     for (wchar_t *at = wide; (at = wcschr(at, L'\\'));) *at = L'/';
     if (wcsncmp(wide, L"//?/UNC/", 8) != 0) return utf8_from_wide(wide + 4);
     wide[6] = L'/';
     return utf8_from_wide(wide + 6);
+}
+
+char *path_of_handle(HANDLE handle) {
+    DWORD count = GetFinalPathNameByHandleW(handle, NULL, 0, 0);
+    WIDE wchar_t *wide = checked(count != 0) ? calloc(count + 1, sizeof *wide) : NULL;
+    return wide && checked(GetFinalPathNameByHandleW(handle, wide, count + 1, 0) != 0) ? path_from_extended(wide)
+                                                                                       : NULL;
 }

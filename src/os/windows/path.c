@@ -26,7 +26,11 @@ bool os_path_is_absolute(const char *path) { return is_separator(path[drive_size
 
 char *os_path_resolve(const char *path) {
     CLOSED HANDLE handle = open_path(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, 0);
-    return handle ? path_of_handle(handle) : NULL;
+    char *resolved = handle ? path_of_handle(handle) : NULL;
+    if (resolved || !handle) return resolved;
+    // A RAM disk's driver cannot name a handle, and nor can Wine if the name is long.
+    WIDE wchar_t *wide = GetFileType(handle) == FILE_TYPE_DISK ? extended_path(path) : NULL;
+    return wide ? path_from_extended(wide) : NULL;
 }
 
 // Case never matters here. A name on another machine is not looked for, since Windows would log in to that.

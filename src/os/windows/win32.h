@@ -23,4 +23,6 @@ HANDLE open_path(const char *path, DWORD access, DWORD disposition, DWORD flags)
 void close_handle(HANDLE *handle); // Accepts null, and leaves errno alone.
 #define CLOSED __attribute__((cleanup(close_handle)))
 
-char *path_of_handle(HANDLE handle); // As os_path_resolve() gives it.
+// These two give a path as os_path_resolve() does. The first changes its argument.
+char *path_from_extended(wchar_t *wide);
+char *path_of_handle(HANDLE handle);
