@@ -19,6 +19,7 @@ def find() -> str | None:
     chosen = bpy.context.preferences.addons[__package__].preferences.command
     if chosen:
         path = Path(bpy.path.abspath(chosen))
-        return shutil.which("luxel", path=str(path)) if path.is_dir() else shutil.which(str(path))
+        within = os.pathsep.join([str(path), str(path / "bin")])  # It may be the folder of an unpacked archive.
+        return shutil.which("luxel", path=within) if path.is_dir() else shutil.which(str(path))
     folders = [os.path.expandvars(os.path.expanduser(folder)) for folder in USUAL_FOLDERS]
     return shutil.which("luxel", path=os.pathsep.join([*os.get_exec_path(), *folders]))
