@@ -125,9 +125,10 @@ static bool find_layout_charts(Context *cx, void *user, size_t index) {
 }
 
 static bool check_on_pages(Context *cx, const Repack *repack, const UvLayout *layout) {
-    for (const Copy *copy = layout->copies.at; copy < layout->copies.at + layout->copies.count; copy++) {
+    for (const Copy *copy = layout->copies.at; copy && copy < layout->copies.at + layout->copies.count; copy++) {
         const LightmapPage *page = &repack->lighting->pages[copy->rect->page];
-        for (const Chart *chart = layout->charts.at; chart < layout->charts.at + layout->charts.count; chart++) {
+        for (const Chart *chart = layout->charts.at; chart && chart < layout->charts.at + layout->charts.count;
+             chart++) {
             vec2 low = chart->low + copy->origin, high = chart->high + copy->origin;
             if (minf(low[0], low[1]) < -1 || high[0] > (float)page->width + 1 || high[1] > (float)page->height + 1)
                 return fail(cx, LX_ERROR_BAD_FILE, "a chart lies off page %u", copy->rect->page);
@@ -141,7 +142,7 @@ bool find_layouts(Context *cx, Repack *repack) {
     OWNED Map layout_by_key = {0};
     repack->copy_by_rect = NEW(cx, CopyIndex, repack->lighting->layout->rect_count);
     if (!repack->copy_by_rect) return false;
-    for (const ModelNode *node = model->nodes.at; node < model->nodes.at + model->nodes.count; node++)
+    for (const ModelNode *node = model->nodes.at; node && node < model->nodes.at + model->nodes.count; node++)
         if (node->lightmap && !add_copies(cx, repack, &layout_by_key, node)) return false;
     if (!parallel_for(cx, repack->layouts.count, find_layout_charts, repack)) return false;
     for (size_t i = 0; i < repack->layouts.count; i++)
@@ -189,7 +190,8 @@ static bool draw_layout(Context *cx, void *user, size_t index) {
 bool draw_cells(Context *cx, Repack *repack, double *texels) {
     if (!parallel_for(cx, repack->layouts.count, draw_layout, repack)) return false;
     *texels = 0;
-    for (const UvLayout *layout = repack->layouts.at; layout < repack->layouts.at + repack->layouts.count; layout++)
+    for (const UvLayout *layout = repack->layouts.at; layout && layout < repack->layouts.at + repack->layouts.count;
+         layout++)
         for (size_t i = 0; i < layout->chart_runs.count; i++)
             *texels += (double)layout->copies.count * layout->chart_runs.at[i].length;
     *texels *= cell_side(repack) * cell_side(repack);

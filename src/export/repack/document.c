@@ -94,7 +94,7 @@ void rewrite_document(Writer *writer, Repack *repack, const BakedLighting *light
     SCOPED(free_meshes) Meshes meshes = {0};
     OWNED bool *moved = writer->failed ? NULL : NEW(writer->cx, bool, count_in(writer, "nodes"));
     if (!succeeds(writer, moved)) return;
-    for (const ModelNode *node = model->nodes.at; node < model->nodes.at + model->nodes.count; node++) {
+    for (const ModelNode *node = model->nodes.at; node && node < model->nodes.at + model->nodes.count; node++) {
         if (!node->lightmap || writer->failed) continue;
         rewrite_node(writer, repack, node, &meshes);
         moved[node->source_node] = true;

@@ -4,7 +4,7 @@
 #include "base/pool.h"
 
 static bool list_chart_items(Context *cx, UvLayout *layout, Items *items) {
-    for (Chart *chart = layout->charts.at; chart < layout->charts.at + layout->charts.count; chart++)
+    for (Chart *chart = layout->charts.at; chart && chart < layout->charts.at + layout->charts.count; chart++)
         if (!array_push(cx, items, (Item){.upright = &chart->cells, .place = &chart->place, .set = layout}))
             return false;
     return true;
@@ -60,7 +60,7 @@ static void free_items(ItemsByPage *pages) {
 
 static bool list_page_items(Context *cx, UvLayout *layout, Items *by_page) {
     if (is_loose(layout)) return list_chart_items(cx, layout, &by_page[layout->copies.at->rect->page]);
-    for (Copy *copy = layout->copies.at; copy < layout->copies.at + layout->copies.count; copy++)
+    for (Copy *copy = layout->copies.at; copy && copy < layout->copies.at + layout->copies.count; copy++)
         if (!array_push(cx, &by_page[copy->rect->page], (Item){.upright = &layout->block, .place = &copy->place}))
             return false;
     return true;
@@ -68,7 +68,7 @@ static bool list_page_items(Context *cx, UvLayout *layout, Items *by_page) {
 
 bool pack_cells(Context *cx, Repack *repack) {
     uint32_t count = repack->lighting->page_count;
-    UvLayout *first = repack->layouts.at, *end = first + repack->layouts.count;
+    UvLayout *first = repack->layouts.at, *end = first ? first + repack->layouts.count : NULL;
     SCOPED(free_items) ItemsByPage items = {.at = NEW(cx, Items, count)};
     if (!items.at || !parallel_for(cx, repack->layouts.count, pack_block, repack)) return false;
     items.count = count;

@@ -114,8 +114,9 @@ static bool fill_page(Context *cx, void *user, size_t index) {
                  owners,
                  sources,
                  0};
-    for (const UvLayout *layout = repack->layouts.at; layout < repack->layouts.at + repack->layouts.count; layout++)
-        for (const Copy *copy = layout->copies.at; copy < layout->copies.at + layout->copies.count; copy++)
+    for (const UvLayout *layout = repack->layouts.at; layout && layout < repack->layouts.at + repack->layouts.count;
+         layout++)
+        for (const Copy *copy = layout->copies.at; copy && copy < layout->copies.at + layout->copies.count; copy++)
             for (size_t i = 0; copy->place.bin == index && i < layout->charts.count; i++)
                 place_chart(&move, layout, copy, &layout->charts.at[i]);
     if (!pad_charts(cx, &move) || !move_images(cx, &move, move.from, page)) return false;

@@ -10,7 +10,8 @@
 #define MAX_EXTRA_TEXELS 0x1p24
 
 static void repack_free(Repack *repack) {
-    for (UvLayout *layout = repack->layouts.at; layout < repack->layouts.at + repack->layouts.count; layout++) {
+    for (UvLayout *layout = repack->layouts.at; layout && layout < repack->layouts.at + repack->layouts.count;
+         layout++) {
         mem_free(layout->triangles);
         mem_free(layout->vertex_charts);
         array_free(&layout->charts);
