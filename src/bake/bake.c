@@ -103,19 +103,15 @@ static const KernelId usual_kernels[] = {
     KERNEL_connect_hot_spots,   KERNEL_reflect_photons,       KERNEL_emit_photons,         KERNEL_bake_caustics,
     KERNEL_capture_reflections, KERNEL_survey_surroundings,   KERNEL_prefilter_reflections};
 
-static bool compile_kernel(Context *cx, void *device, size_t index) {
-    return device_prepare(cx, device, usual_kernels[index]);
-}
-
 bool bake_prepare(Context *cx, Device *device) {
     return device_prepare(cx, device, KERNEL_generate_mip) &&
-           parallel_for(cx, COUNT_OF(usual_kernels), compile_kernel, device);
+           device_prepare_all(cx, device, usual_kernels, COUNT_OF(usual_kernels));
 }
 
 // With cores to spare, compiling kernels that may not be needed is quicker than compiling each when it is.
 static bool compile_ahead(Context *cx, const Bake *bake) {
     bool spare = pool_threads(cx->pool) >= 4 && !bake->scheduler.next_frame;
-    return !spare || parallel_for(cx, COUNT_OF(usual_kernels), compile_kernel, bake->device);
+    return !spare || device_prepare_all(cx, bake->device, usual_kernels, COUNT_OF(usual_kernels));
 }
 
 bool bake_lay_out(Context *cx, Bake *bake) {
