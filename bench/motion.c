@@ -60,7 +60,7 @@ static double *walk_from(Walk *walk, float side, size_t pixels) {
 static void compare(const char *what, const double *a, const double *b, const double *reference, size_t pixels) {
     double *values = calloc(pixels, sizeof *values), sum = 0, other_sum = 0;
     if (!values) exit(EXIT_FAILURE);
-    double dimmest = 0.1 * quantile(memcpy(values, reference, pixels * sizeof *values), pixels, 0.5);
+    double dimmest = 0.1 * quantile(memcpy(values, reference, pixels * sizeof *values), pixels, 0.5) + 1e-9;
     for (size_t i = 0; i < pixels; i++) {
         values[i] = fabs(a[i] - b[i]) / (reference[i] + dimmest);
         sum += a[i];
