@@ -38,7 +38,7 @@ static void walk(void *user) {
 static void trace_camera_rays(void *user) {
     Bench *bench = user;
     Frame *frame = bench->app->frame;
-    FrameArgs args = {.scene = frame->sync.scene.address,
+    FrameArgs args = {.scene = frame->sync->scene.address,
                       .view = frame->viewports.at[0].address,
                       .visibility = frame_address(frame, FRAME_VISIBILITY)};
     uint32_t count = tiles_along(frame->width) * tiles_along(frame->height) * TILE_PIXELS;

@@ -76,7 +76,7 @@ static bool begin_pick(lx_app *app, float x, float y, const lx_pick_options *giv
     Frame *frame = ready_frame(app);
     *pick = (Pick){.ray = ray_through(app, x, y)};
     pick->pending = frame && frame_sync(cx, frame) &&
-                    picker_begin(cx, &app->picker, slot, &frame->sync.scene, app->world, &pick->ray, &options) &&
+                    picker_begin(cx, &app->picker, slot, &frame->sync->scene, app->world, &pick->ray, &options) &&
                     id_add(cx, &app->pick_ids, pick, id);
     return pick->pending;
 }

@@ -65,7 +65,7 @@ lx_status lx_set_brdf_table(lx_app *app, lx_texture table) {
     if (!entry) return status_of(app, false);
     release(app->brdf_table); // The new one stays alive, since its id holds it.
     app->brdf_table = retain(entry->asset);
-    if (app->frame) app->frame->sync.dfg_source = app->brdf_table;
+    if (app->frame) app->frame->sync->dfg_source = app->brdf_table;
     return lx_invalidate(app);
 }
 
@@ -90,7 +90,7 @@ Frame *ready_frame(lx_app *app) {
     }
     app->frame->world = app->world;
     app->frame->overlay = &app->overlay;
-    app->frame->sync.dfg_source = app->brdf_table;
+    app->frame->sync->dfg_source = app->brdf_table;
     app->frame->floating_origin = app->render_options.floating_origin;
     return app->frame;
 }

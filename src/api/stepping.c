@@ -27,7 +27,7 @@ lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
 }
 
 static void stop_awaiting(lx_app *app, bool applied) {
-    if (app->frame) sync_stop_awaiting(&app->frame->sync, applied);
+    if (app->frame) sync_stop_awaiting(app->frame->sync, applied);
     app->bake_result_is_staged = false;
 }
 
@@ -51,8 +51,8 @@ static bool ready_renderer(lx_app *app) {
     if (!result) return true;
     Context attempt = context_fork(&app->cx);
     bool ready;
-    if (sync_await_bake(&attempt, &app->frame->sync, app->world, result, &ready)) return ready;
-    sync_stop_awaiting(&app->frame->sync, false);
+    if (sync_await_bake(&attempt, app->frame->sync, app->world, result, &ready)) return ready;
+    sync_stop_awaiting(app->frame->sync, false);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "base/context.h"
 
 #include "base/callbacks.h"
+#include "base/memory.h"
 #include "base/pool.h"
 #include "base/text.h"
 
@@ -53,29 +54,52 @@ void error_prefix(Context *cx, const char *format, ...) {
     error_set(cx, cx->error.status, "%s: %s", place, cx->error.message);
 }
 
-OS_PRINTF(3, 0) static void log_line(Callbacks *callbacks, lx_log_level level, const char *format, va_list arguments) {
-    if (!callbacks->log) return;
+static bool hold_back(Context *cx, lx_log_level level, const char *line) {
+    Task *task = cx->task;
+    size_t size = 1 + strlen(line) + 1;
+    char *log = mem_resize(&(Context){.callbacks = cx->callbacks}, task->log, task->log_size + size, 1);
+    if (!log) return false;
+    log[task->log_size] = (char)level;
+    memcpy(log + task->log_size + 1, line, size - 1);
+    task->log = log;
+    task->log_size += size;
+    return true;
+}
+
+static void log_line(Context *cx, lx_log_level level, const char *line) {
+    Callbacks *callbacks = cx->callbacks;
+    os_mutex_lock(&callbacks->lock);
+    if (!cx->task || !hold_back(cx, level, line)) {
+        callbacks->warnings += level == LX_LOG_WARNING;
+        if (callbacks->log) callbacks->log(callbacks->log_user, level, line);
+    }
+    os_mutex_unlock(&callbacks->lock);
+}
+
+OS_PRINTF(3, 0) static void log_format(Context *cx, lx_log_level level, const char *format, va_list arguments) {
     char line[512];
     vsnprintf(line, sizeof line, format, arguments);
     make_printable(line);
-    os_mutex_lock(&callbacks->lock);
-    callbacks->log(callbacks->log_user, level, line);
-    os_mutex_unlock(&callbacks->lock);
+    log_line(cx, level, line);
 }
 
 void log_info(Context *cx, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    log_line(cx->callbacks, LX_LOG_INFO, format, arguments);
+    log_format(cx, LX_LOG_INFO, format, arguments);
     va_end(arguments);
 }
 
 void log_warning(Context *cx, const char *format, ...) {
-    cx->callbacks->warnings++;
     va_list arguments;
     va_start(arguments, format);
-    log_line(cx->callbacks, LX_LOG_WARNING, format, arguments);
+    log_format(cx, LX_LOG_WARNING, format, arguments);
     va_end(arguments);
+}
+
+void log_task(Context *cx, const Task *task) {
+    for (size_t at = 0; at < task->log_size; at += 1 + strlen(task->log + at + 1) + 1)
+        log_line(cx, (lx_log_level)task->log[at], task->log + at + 1);
 }
 
 uint32_t warning_count(const Context *cx) { return cx->callbacks->warnings; }

@@ -15,10 +15,18 @@
 typedef struct Callbacks Callbacks; // The allocator and the log, shared by all of an app's threads.
 typedef struct Pool Pool;
 
+// Work in the background, whose log is held back for the program's own thread. All zeros is a new one.
+typedef struct Task {
+    atomic_bool cancelled; // Its allocations then fail, so that it unwinds as it would if memory had run out.
+    char *log;             // Owned, or null. Each line is its level as a byte, and then a string.
+    size_t log_size;
+} Task;
+
 // One for each running thread, since each may fail for its own reason.
 typedef struct Context {
     Callbacks *callbacks;
     Pool *pool;
+    Task *task; // Or null.
     lx_error error;
 } Context;
 
@@ -26,9 +34,9 @@ typedef struct Context {
 bool context_open(Context *cx, const lx_app_desc *desc);
 void context_close(Context *cx);
 
-// A context for another thread, with the same callbacks and thread pool.
+// A context for another thread, with the same callbacks, thread pool and task.
 static inline Context context_fork(const Context *cx) {
-    return (Context){.callbacks = cx->callbacks, .pool = cx->pool};
+    return (Context){.callbacks = cx->callbacks, .pool = cx->pool, .task = cx->task};
 }
 
 // Control characters and malformed UTF-8 in a message become '?', so names from a file are safe to pass.
@@ -42,6 +50,7 @@ void error_prefix(Context *cx, const char *format, ...) PRINTF_LIKE(2);
 void log_info(Context *cx, const char *format, ...) PRINTF_LIKE(2);
 void log_warning(Context *cx, const char *format, ...) PRINTF_LIKE(2);
 uint32_t warning_count(const Context *cx);
+void log_task(Context *cx, const Task *task); // All that a task held back, once it has ended.
 
 // Code that opens a file calls may_access_file() first, which asks the program's callback.
 void set_file_callback(Context *cx, lx_file_fn callback, void *user);

@@ -17,6 +17,10 @@ static void count_bytes(Callbacks *callbacks, size_t freed, size_t taken) {
 }
 
 void *mem_resize(Context *cx, void *block, size_t count, size_t size) {
+    if (cx->task && cx->task->cancelled) {
+        error_set(cx, LX_ERROR_CANCELLED, "it was cancelled");
+        return NULL;
+    }
     Callbacks *callbacks = cx->callbacks;
     Header *header = block ? (Header *)block - 1 : NULL;
     size_t old_bytes = header ? header->size : 0;

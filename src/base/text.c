@@ -1,6 +1,5 @@
 #include "base/text.h"
 
-#include <stdint.h>
 #include <string.h>
 
 // Returns the length of the UTF-8 character at `at`, or 0 if it is malformed.
@@ -24,6 +23,17 @@ bool is_utf8(const char *text) {
     uint32_t code;
     for (size_t length = 1; *text && length; text += length) length = read_character(text, &code);
     return !*text;
+}
+
+uint32_t next_character(const char **text) {
+    uint32_t code;
+    size_t length = read_character(*text, &code);
+    uint8_t first = (uint8_t) * *text;
+    *text += length ? length : 1;
+    if (length) return code;
+    for (int left = first < 0xc2 ? 0 : first < 0xe0 ? 1 : first < 0xf0 ? 2 : 3; left && (**text & 0xc0) == 0x80; left--)
+        ++*text;
+    return REPLACEMENT_CHARACTER;
 }
 
 // The length of the printable character at `text`, or 0 if there is none.

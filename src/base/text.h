@@ -3,8 +3,14 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+#define REPLACEMENT_CHARACTER 0xfffdu
 
 bool is_utf8(const char *text);
+
+// Takes a character off a text that is not empty. A malformed one is REPLACEMENT_CHARACTER.
+uint32_t next_character(const char **text);
 
 // Replaces malformed UTF-8, control characters and those that break or reorder a line with '?'.
 void make_printable(char *text);

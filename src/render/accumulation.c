@@ -6,19 +6,19 @@
 #include "world/changes.h"
 
 // All that affects a frame's radiance and is not among the world's changes.
-static uint64_t hash_view(World *world, uint32_t width, uint32_t height, const lx_render_options *options) {
+static uint64_t hash_view(const Frame *frame, uint32_t width, uint32_t height, const lx_render_options *options) {
     uint64_t hash = (uint64_t)width << 32 | height;
     HASH(*options);
-    for (Entity *camera = NULL; (camera = world_next_camera(world, camera));) {
+    for (Entity *camera = NULL; (camera = frame_next_camera(frame, camera));) {
         HASH(*camera->camera);
         HASH(entity_placement(camera)->world_from_local);
     }
     return hash;
 }
 
-static uint64_t hash_effects(World *world) {
-    const Entity *entity = world_active_post_process(world);
-    return entity ? hash_bytes(0, entity->post_process, sizeof *entity->post_process) : 0;
+static uint64_t hash_effects(const Frame *frame) {
+    const lx_post_process *stack = frame_post_process(frame);
+    return stack ? hash_bytes(0, stack, sizeof *stack) : 0;
 }
 
 // A viewport that lies over another would blend with it.
@@ -43,14 +43,14 @@ static bool is_converging(const Frame *frame) {
 static bool update_history(Context *cx, Frame *frame) {
     (void)cx;
     History *history = &frame->history;
-    uint64_t view_hash = hash_view(frame->world, frame->width, frame->height, &frame->options);
-    bool is_still = history->frames && view_hash == history->view_hash && history->revision == frame->sync.revision;
+    uint64_t view_hash = hash_view(frame, frame->width, frame->height, &frame->options);
+    bool is_still = history->frames && view_hash == history->view_hash && history->revision == frame->sync->revision;
     bool is_kept = (frame->options.temporal || frame->denoiser.has_noise) && !is_converging(frame);
     if (!is_still || !is_kept) history->frames = 0;
     history->still_frames = is_still ? minu(history->still_frames + 1, CONVERGED_FRAMES) : 0;
     history->view_hash = view_hash;
-    history->effects_hash = hash_effects(frame->world);
-    history->revision = frame->sync.revision;
+    history->effects_hash = hash_effects(frame);
+    history->revision = frame->sync->revision;
     bool accumulates = frame->options.temporal && frame->options.samples == 1 && !viewports_overlap(frame);
     history->wanted = accumulates ? 1 + ACCUMULATED_FRAMES : 1;
     frame->is_shaded = history->frames < history->wanted;
@@ -67,10 +67,10 @@ static bool update_history(Context *cx, Frame *frame) {
 
 bool frame_is_settled(const Frame *frame, uint32_t width, uint32_t height, const lx_render_options *options) {
     const History *history = &frame->history;
-    return history->frames && history->frames >= history->wanted && history->revision == frame->sync.revision &&
+    return history->frames && history->frames >= history->wanted && history->revision == frame->sync->revision &&
            !is_converging(frame) && !frame->adaptation.under_way && !world_has_changed(frame->world) &&
-           history->effects_hash == hash_effects(frame->world) &&
-           history->view_hash == hash_view(frame->world, width, height, options);
+           history->effects_hash == hash_effects(frame) &&
+           history->view_hash == hash_view(frame, width, height, options);
 }
 
 const Pass history_pass = {"history", .run = update_history};

@@ -11,7 +11,7 @@ static bool trace_photons(Context *cx, Frame *frame) {
     if (!frame->options.reference || frame->options.show != LX_SHOW_LIT) return true;
     uint32_t samples =
         frame->options.temporal ? maxu(frame->options.samples, ACCUMULATED_FRAMES) : frame->options.samples;
-    CausticsJob job = {&frame->sync.scene, frame_pixels(frame), samples, reference_bounces(frame), .run = run_work};
+    CausticsJob job = {&frame->sync->scene, frame_pixels(frame), samples, reference_bounces(frame), .run = run_work};
     return caustics_trace(cx, &job, &frame->caustics);
 }
 

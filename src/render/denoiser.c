@@ -26,7 +26,7 @@ static bool reserve_pixels(Context *cx, const Frame *frame, Buffer *buffer, size
 }
 
 static bool may_have_signal(const Frame *frame, uint32_t signal) {
-    const Scene *root = &frame->sync.scene.root;
+    const Scene *root = &frame->sync->scene.root;
     if (signal == SIGNAL_SHADOWS) return has(root->flags, SCENE_HAS_STOCHASTIC_LIGHTS) && frame_is_real_time(frame);
     if (signal == SIGNAL_SPECULAR) return root->dfg.ggx || root->dfg.sheen;
     return !frame->viewports.at[0].view.reads_bake || !root->probe_volumes || root->unbaked_tree ||
@@ -51,11 +51,11 @@ static uint32_t longest_history(uint32_t calm_frames) {
 
 static void notice_changes(Frame *frame) {
     Denoiser *denoiser = &frame->denoiser;
-    bool has_changed = frame->previous.count && denoiser->light_revision != frame->sync.light_revision;
+    bool has_changed = frame->previous.count && denoiser->light_revision != frame->sync->light_revision;
     denoiser->frames_since_change = !frame->previous.count ? CONVERGED_FRAMES
                                     : has_changed          ? 0
                                                            : minu(denoiser->frames_since_change + 1, CONVERGED_FRAMES);
-    denoiser->light_revision = frame->sync.light_revision;
+    denoiser->light_revision = frame->sync->light_revision;
 }
 
 bool denoiser_begin(Context *cx, Frame *frame, SignalsAddress *address) {

@@ -9,8 +9,8 @@
 // All zeros where no effect is to run.
 static inline const lx_post_process *frame_effects(const Frame *frame) {
     static const lx_post_process none;
-    const Entity *entity = frame_shows_light(frame) ? world_active_post_process(frame->world) : NULL;
-    return entity ? entity->post_process : &none;
+    const lx_post_process *stack = frame_shows_light(frame) ? frame_post_process(frame) : NULL;
+    return stack ? stack : &none;
 }
 
 static inline HdrImage frame_light(const Frame *frame) {

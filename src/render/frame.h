@@ -58,11 +58,14 @@ typedef enum FrameBuffer {
     FRAME_ANTIALIASED,
     FRAME_OVERLAY_QUADS,
     FRAME_OVERLAY_TEXTURES,
+    FRAME_OVERLAY_TRIANGLES,
     FRAME_STROKES,
+    FRAME_GLYPH_ATLAS,
     FRAME_OVERLAY_TILES,
     FRAME_OVERLAY_ENTRIES,
     FRAME_BILLBOARD_LIGHTS,
     FRAME_DISPLAY,
+    FRAME_DEPTH,
     FRAME_BUFFERS
 } FrameBuffer;
 
@@ -104,7 +107,7 @@ typedef struct Frame {
     Device *device;
     uint32_t features;
     uint32_t compiled_for; // One more than the kernel features for which all of its kernels are compiled.
-    Sync sync;
+    Sync *sync;            // The main frame owns it.
     MeteredLight metered;
     Adaptation adaptation;
     LocalExposure local_exposure;  // Its table is null where the frame has none.
@@ -112,6 +115,9 @@ typedef struct Frame {
 
     uint64_t memory_limit; // Bytes that its pixels' buffers may take.
     World *world;
+    bool is_offscreen; // It is drawn into a texture, between the main frame's draws, and has one camera at the most.
+    Entity *camera;    // That camera, while it is drawn.
+    float white_nits;  // Above 0, the image is the radiance over this, with no exposure, tone map or effects.
     bool floating_origin;
     bool is_shaded; // In this frame, rather than kept from the last.
     bool is_denoised;
@@ -174,7 +180,7 @@ static inline bool frame_is_shaded(const Frame *frame) { return frame->is_shaded
 static inline uint32_t frame_pixels(const Frame *frame) { return frame->width * frame->height; }
 static inline void *frame_address(const Frame *frame, FrameBuffer which) { return frame->buffers[which].address; }
 static inline const lx_environment *frame_environment(const Frame *frame) {
-    return &frame->sync.desc.environment.settings;
+    return &frame->sync->desc.environment.settings;
 }
 
 static inline uint32_t view_invocations(const View *view) {
@@ -189,10 +195,22 @@ static inline bool frame_has_margins(const Frame *frame) {
     return main->width * main->height < frame_pixels(frame);
 }
 
+// Walks the cameras that it draws, from the main one. Ends with null.
+static inline Entity *frame_next_camera(const Frame *frame, const Entity *previous) {
+    return !frame->is_offscreen ? world_next_camera(frame->world, previous) : previous ? NULL : frame->camera;
+}
+
+// The stack of its main camera, or null.
+static inline const lx_post_process *frame_post_process(const Frame *frame) {
+    const Entity *owner = frame_next_camera(frame, NULL);
+    if (!owner || !owner->post_process) owner = world_default_post_process(frame->world);
+    return owner && owner->post_process->enabled ? owner->post_process : NULL;
+}
+
 // False for views of data, which are neither exposed nor given effects.
 static inline bool frame_shows_light(const Frame *frame) {
     lx_show show = frame->options.show;
-    return show == LX_SHOW_LIT || show == LX_SHOW_LIGHTMAP || show == LX_SHOW_PROBES;
+    return !frame->white_nits && (show == LX_SHOW_LIT || show == LX_SHOW_LIGHTMAP || show == LX_SHOW_PROBES);
 }
 
 // Whether it is lit by one sample a pixel, and so may lean on the frames before it.

@@ -42,7 +42,7 @@ static bool meter(Context *cx, Frame *frame) {
     if (!frame->readings) frame->readings = NEW(cx, LightReading, READINGS);
     LightReading *readings = frame->readings;
     if (!readings || !frame_reserve(cx, frame, FRAME_LIGHT_READINGS, READINGS * sizeof *readings)) return false;
-    MeterLightArgs args = {.scene = frame->sync.scene.address,
+    MeterLightArgs args = {.scene = frame->sync->scene.address,
                            .view = main->address,
                            .visibility = frame_address(frame, FRAME_VISIBILITY),
                            .radiance = frame_address(frame, FRAME_RADIANCE),
@@ -60,7 +60,7 @@ static bool meter(Context *cx, Frame *frame) {
 static bool wants_meter(const Frame *frame) {
     const lx_environment *environment = frame_environment(frame);
     return (environment->auto_exposure || environment->auto_white_balance) && frame->options.show == LX_SHOW_LIT &&
-           frame->viewports.count;
+           frame_shows_light(frame) && frame->viewports.count;
 }
 
 const Pass light_meter_pass = {"light_meter", .wanted = wants_meter, .run = meter, PASS_KERNELS(KERNEL_meter_light)};

@@ -88,7 +88,7 @@ static bool upload_textures(Context *cx, Frame *frame) {
     frame->quad_list.textures.count = 0;
     for (size_t i = 0; i < frame->overlay->textures.count; i++) {
         Texture texture;
-        if (!gpu_scene_upload_texture(cx, &frame->sync.scene, &frame->overlay->textures.at[i], false, &texture) ||
+        if (!gpu_scene_upload_texture(cx, &frame->sync->scene, &frame->overlay->textures.at[i], false, &texture) ||
             !array_push(cx, &frame->quad_list.textures, texture))
             return false;
     }
@@ -106,10 +106,10 @@ static bool light_billboards(Context *cx, Frame *frame) {
     uint32_t count = (uint32_t)frame->quad_list.lights.count;
     if (!count) return true;
     if (!SEND(FRAME_BILLBOARD_LIGHTS, frame->quad_list.lights)) return false;
-    BillboardLightArgs args = {frame->sync.scene.address, frame->viewports.at[0].address,
+    BillboardLightArgs args = {frame->sync->scene.address, frame->viewports.at[0].address,
                                frame_address(frame, FRAME_BILLBOARD_LIGHTS)};
     return RUN_KERNEL(cx, frame->device, add_billboard_direct_light, &args, count) &&
-           (!frame->sync.scene.root.probe_volumes || !frame->viewports.at[0].view.reads_bake ||
+           (!frame->sync->scene.root.probe_volumes || !frame->viewports.at[0].view.reads_bake ||
             RUN_KERNEL(cx, frame->device, add_billboard_probe_light, &args, count));
 }
 

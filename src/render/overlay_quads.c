@@ -98,7 +98,7 @@ static bool may_show(const OverlayQuad *quad, PixelRect rect) {
 }
 
 static bool ask_for_light(Context *cx, Frame *frame, lx_vec3 at, OverlayQuad *quad) {
-    const double *origin = frame->sync.scene.origin;
+    const double *origin = frame->sync->scene.origin;
     Float3 position = {(float)(at.x - origin[0]), (float)(at.y - origin[1]), (float)(at.z - origin[2])};
     quad->light = (uint32_t)frame->quad_list.lights.count;
     return array_push(cx, &frame->quad_list.lights, (BillboardLight){.position = position});

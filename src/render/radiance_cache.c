@@ -23,7 +23,7 @@ bool radiance_cache_begin(Context *cx, Frame *frame, uint32_t lifetime, Radiance
     HostRadianceCache *cache = &frame->radiance_cache;
     const View *last = frame->viewports.count ? &frame->viewports.at[frame->viewports.count - 1].view : &(View){0};
     bool has_moved = false;
-    for (int axis = 0; axis < 3; axis++) has_moved |= frame->previous.origin[axis] != frame->sync.scene.origin[axis];
+    for (int axis = 0; axis < 3; axis++) has_moved |= frame->previous.origin[axis] != frame->sync->scene.origin[axis];
     if (!last->reuse_bits || !frame->previous.count || has_moved) cache->frames = 0;
     cache->has_votes = cache->frames > 0;
     *address = NULL;

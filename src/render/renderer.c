@@ -5,15 +5,24 @@
 #include "os/machine.h"
 
 Frame *frame_create(Context *cx, Device *device, uint32_t features) {
-    Frame *frame = NEW(cx, Frame, 1);
-    if (!frame) return NULL;
+    OWNED Frame *frame = NEW(cx, Frame, 1);
+    if (!frame || !(frame->sync = NEW(cx, Sync, 1))) return NULL;
     frame->device = device;
     frame->features = features;
     // A device may share the host's memory, of which the other half is for the scene and a picture that is read back.
     frame->memory_limit = smaller_size(device_info(device)->memory_bytes, os_memory_limit() / 2);
-    frame->sync.options = (SceneOptions){.no_shadows = !has(features, LX_FEATURE_SHADOWS),
-                                         .no_baked_light = !has(features, LX_FEATURE_LIGHTMAPS)};
-    return frame;
+    frame->sync->options = (SceneOptions){.no_shadows = !has(features, LX_FEATURE_SHADOWS),
+                                          .no_baked_light = !has(features, LX_FEATURE_LIGHTMAPS)};
+    return TAKE(frame);
+}
+
+Frame *frame_create_offscreen(Context *cx, const Frame *main) {
+    const Frame frame = {.device = main->device,
+                         .features = main->features,
+                         .sync = main->sync,
+                         .memory_limit = main->memory_limit,
+                         .is_offscreen = true};
+    return COPY(cx, &frame, 1);
 }
 
 void frame_destroy(Frame *frame) {
@@ -22,7 +31,10 @@ void frame_destroy(Frame *frame) {
     denoiser_free(&frame->denoiser);
     radiance_cache_free(&frame->radiance_cache);
     array_free(&frame->previous.views);
-    sync_free(&frame->sync);
+    if (!frame->is_offscreen) {
+        sync_free(frame->sync);
+        mem_free(frame->sync);
+    }
     for (int i = 0; i < FRAME_BUFFERS; i++) buffer_free(&frame->buffers[i]);
     array_free(&frame->viewports);
     array_free(&frame->stencils);
@@ -82,8 +94,8 @@ static bool run_pass(Context *cx, Frame *frame, const Pass *pass) {
 
 bool frame_draw(Context *cx, Frame *frame) {
     lx_frame_report *report = &frame->report;
-    *report =
-        LX_DESC(lx_frame_report, .exposure = 1, .mean_exposure = 1, .width = frame->width, .height = frame->height);
+    *report = LX_DESC(lx_frame_report, .width = frame->width, .height = frame->height);
+    report->exposure = report->mean_exposure = frame->white_nits ? 1 / frame->white_nits : 1;
     frame->timing_count = 0;
     frame->light = FRAME_RADIANCE;
     frame->metered = (MeteredLight){0};
@@ -94,7 +106,7 @@ bool frame_draw(Context *cx, Frame *frame) {
         frame_forget_history(frame);
         return false;
     }
-    if (!gpu_scene_count_rays(cx, &frame->sync.scene, &report->rays)) return false;
+    if (!gpu_scene_count_rays(cx, &frame->sync->scene, &report->rays)) return false;
     report->draw_seconds = os_clock_seconds() - start - report->sync_seconds;
     DeviceCounts counts = device_counts(frame->device);
     report->device_bytes = counts.buffer_bytes;

@@ -5,7 +5,8 @@
 
 // One frame is drawn again and again, and keeps its scene and its buffers.
 Frame *frame_create(Context *cx, Device *device, uint32_t features);
-void frame_destroy(Frame *frame); // Accepts null.
+Frame *frame_create_offscreen(Context *cx, const Frame *main); // It shares that one's scene, and must go first.
+void frame_destroy(Frame *frame);                              // Accepts null.
 
 // Lists the kernels that frames and picks with these features can run, and returns how many there are.
 size_t frame_kernels(uint32_t features, KernelId kernels[KERNEL_COUNT]);

@@ -46,7 +46,7 @@ static bool begin_reprojection(Context *cx, Frame *frame) {
     PreviousFrame *previous = &frame->previous;
     if (!fits_previous(frame)) previous->count = 0;
     // A frame with jagged edges shows less than one that is smeared with the light before a switch.
-    bool is_switch = frame->sync.lights_changed && !previous->lights_changed;
+    bool is_switch = frame->sync->lights_changed && !previous->lights_changed;
     frame->has_taa =
         previous->count && previous->has_radiance && frame->history.wanted > 1 && !frame->history.frames && !is_switch;
     frame->is_denoised = denoiser_suits(frame);
@@ -58,7 +58,7 @@ static bool begin_reprojection(Context *cx, Frame *frame) {
         return false;
     if (!frame->is_denoised && !frame->has_taa) return true;
 
-    const GpuScene *scene = &frame->sync.scene;
+    const GpuScene *scene = &frame->sync->scene;
     size_t view_bytes = previous->views.count * sizeof(View);
     if (!frame_reserve(cx, frame, FRAME_REPROJECTION, sizeof(Reprojection)) ||
         !frame_reserve(cx, frame, FRAME_PREVIOUS_VIEWS, frame->viewports.count * sizeof(View)) ||
@@ -81,8 +81,7 @@ static bool begin_reprojection(Context *cx, Frame *frame) {
 
 static bool keep_frame(Context *cx, Frame *frame) {
     PreviousFrame *previous = &frame->previous;
-    GpuScene *scene = &frame->sync.scene;
-    scene->frame = maxu(scene->frame + 1, 1);
+    GpuScene *scene = &frame->sync->scene;
     if (!array_reserve(cx, &previous->views, frame->viewports.count)) return false;
     previous->views.count = frame->viewports.count;
     for (size_t i = 0; i < frame->viewports.count; i++) previous->views.at[i] = frame->viewports.at[i].view;
@@ -90,9 +89,11 @@ static bool keep_frame(Context *cx, Frame *frame) {
     previous->width = frame->width;
     previous->height = frame->height;
     previous->has_radiance = frame->history.wanted > 1;
-    previous->lights_changed = frame->sync.lights_changed && previous->count > 1;
-    frame->sync.lights_changed = false;
+    previous->lights_changed = frame->sync->lights_changed && previous->count > 1;
     memcpy(previous->origin, scene->origin, sizeof previous->origin);
+    if (frame->is_offscreen) return true; // The main frame has yet to see what has moved.
+    scene->frame = maxu(scene->frame + 1, 1);
+    frame->sync->lights_changed = false;
     return true;
 }
 

@@ -120,7 +120,7 @@ static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs arg
             !shade_layer(cx, frame, view, args, count, &edges))
             return false;
         // The device's counters have 32 bits.
-        if (sample % 4 == 3 && !gpu_scene_count_rays(cx, &frame->sync.scene, &frame->report.rays)) return false;
+        if (sample % 4 == 3 && !gpu_scene_count_rays(cx, &frame->sync->scene, &frame->report.rays)) return false;
         if (!report_progress(cx, frame, view, &args, count)) return false;
     }
     return true;
@@ -129,7 +129,7 @@ static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs arg
 static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport, SignalsAddress signals) {
     const View *view = &viewport->view;
     uint32_t capacity = longest_run(frame), count = view_invocations(view);
-    FrameArgs args = {.scene = frame->sync.scene.address,
+    FrameArgs args = {.scene = frame->sync->scene.address,
                       .view = viewport->address,
                       .visibility = frame_address(frame, FRAME_VISIBILITY),
                       .counts = frame_address(frame, FRAME_COUNTS),
@@ -157,7 +157,7 @@ static bool shade_frame(Context *cx, Frame *frame) {
     SignalsAddress signals;
     if (!denoiser_begin(cx, frame, &signals)) return false;
     size_t slots = slots_for(longest_run(frame));
-    size_t channels = channels_for(&frame->sync.scene.root, signals != NULL);
+    size_t channels = channels_for(&frame->sync->scene.root, signals != NULL);
     if (!frame_reserve(cx, frame, FRAME_RADIANCE, frame_pixels(frame) * sizeof(Float4)) ||
         !frame_reserve(cx, frame, FRAME_CHANNELS, slots * channels * sizeof(ChannelTexel)) ||
         !frame_reserve(cx, frame, FRAME_LINKS, LINK_WORDS * slots * sizeof(uint32_t)) ||

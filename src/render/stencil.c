@@ -8,7 +8,7 @@ static bool record_subtree(Context *cx, Frame *frame, const Entity *root) {
         while (!owner->stencil) owner = owner->parent;
         if (owner == root && entity->renderer &&
             !array_push(cx, &frame->stencils,
-                        (StencilRun){gpu_scene_instances_of(&frame->sync.scene, entity->id.index), root->stencil}))
+                        (StencilRun){gpu_scene_instances_of(&frame->sync->scene, entity->id.index), root->stencil}))
             return false;
     }
     return true;
@@ -23,7 +23,7 @@ static bool record_stencils(Context *cx, Frame *frame) {
 }
 
 bool frame_read_stencil(Context *cx, const Frame *frame, uint8_t *mask) {
-    uint32_t instances = frame->sync.scene.instance_count;
+    uint32_t instances = frame->sync->scene.instance_count;
     for (size_t i = 0; i < frame->stencils.count; i++)
         instances = maxu(instances, frame->stencils.at[i].instances.first + frame->stencils.at[i].instances.count);
     OWNED uint8_t *values = NEW(cx, uint8_t, instances);

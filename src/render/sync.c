@@ -8,7 +8,7 @@ bool frame_sync(Context *cx, Frame *frame) {
     Entity *camera = frame->floating_origin ? world_active_camera(frame->world) : NULL;
     double focus[3];
     if (camera) affine_apply(&entity_placement(camera)->world_from_local, (double[3]){0}, 1, focus);
-    return sync_run(cx, frame->device, frame->world, camera ? focus : NULL, &frame->sync);
+    return sync_run(cx, frame->device, frame->world, camera ? focus : NULL, frame->sync);
 }
 
 // A scene's features make a GPU compile kernels anew. With cores to spare, it is quicker to compile them all at once
@@ -23,16 +23,16 @@ static bool compile_ahead(Context *cx, Frame *frame) {
 
 static bool sync_and_count(Context *cx, Frame *frame) {
     double start = os_clock_seconds();
-    uint64_t written = gpu_scene_counts(&frame->sync.scene).instances_written,
+    uint64_t written = gpu_scene_counts(&frame->sync->scene).instances_written,
              sent = device_counts(frame->device).bytes_sent;
     bool no_shadows = !has(frame->features, LX_FEATURE_SHADOWS) ||
                       (frame->options.quality == LX_QUALITY_LOW && !frame->options.reference);
-    sync_set_shadows(&frame->sync, !no_shadows);
+    sync_set_shadows(frame->sync, !no_shadows);
     if (!frame_sync(cx, frame) || !compile_ahead(cx, frame)) return false;
-    SceneCounts counts = gpu_scene_counts(&frame->sync.scene);
+    SceneCounts counts = gpu_scene_counts(&frame->sync->scene);
     lx_frame_report *report = &frame->report;
-    report->lights = frame->sync.scene.root.light_count;
-    report->bake_is_stale = frame->sync.desc.bake_is_stale;
+    report->lights = frame->sync->scene.root.light_count;
+    report->bake_is_stale = frame->sync->desc.bake_is_stale;
     report->meshes = counts.shown_instances;
     report->meshes_written = (uint32_t)(counts.instances_written - written);
     report->bytes_sent = device_counts(frame->device).bytes_sent - sent;

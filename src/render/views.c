@@ -7,7 +7,7 @@ _Static_assert(SHOW_LIT == LX_SHOW_LIT && SHOW_PROBES == LX_SHOW_PROBES, "views"
 _Static_assert(FOG_LINEAR == LX_FOG_LINEAR && FOG_EXP2 == LX_FOG_EXP2, "fogs");
 
 uint32_t reference_bounces(const Frame *frame) {
-    const GpuScene *scene = &frame->sync.scene;
+    const GpuScene *scene = &frame->sync->scene;
     if (!frame->options.reference) return 0;
     if (frame->options.bounces) return frame->options.bounces;
     return scene->bakes.count ? scene->bakes.at[0]->options.bounces : LX_ALL_BOUNCES;
@@ -21,9 +21,9 @@ static lx_vec4 clear_color_of(const Frame *frame, const Entity *camera) {
 
 static View view_from(const Frame *frame, const Entity *camera, const Frustum *frustum) {
     const lx_render_options *options = &frame->options;
-    Affine scene_from_view = gpu_scene_from_world(&frame->sync.scene, &frustum->world_from_view);
+    Affine scene_from_view = gpu_scene_from_world(&frame->sync->scene, &frustum->world_from_view);
     const lx_environment *environment = frame_environment(frame);
-    const double *origin = frame->sync.scene.origin;
+    const double *origin = frame->sync->scene.origin;
     bool cleared = camera->camera->has_clear_color || environment->has_clear_color || !environment->show_sky;
     bool traces_bounces = options->quality == LX_QUALITY_HIGH && !options->reference && options->show == LX_SHOW_LIT;
     return (View){.eye = pack3(affine_point(&scene_from_view, splat3(0))),
@@ -47,11 +47,11 @@ static View view_from(const Frame *frame, const Entity *camera, const Frustum *f
                   .reference_bounces = reference_bounces(frame),
                   .asked_samples = options->samples,
                   .traces_sky = options->quality == LX_QUALITY_HIGH || options->reference ||
-                                frame->sync.scene.root.environment.pixels,
+                                frame->sync->scene.root.environment.pixels,
                   .light_budget =
                       options->quality == LX_QUALITY_HIGH ? LIGHT_SAMPLES_PRIMARY : LIGHT_SAMPLES_PRIMARY / 2,
                   .occludes_voxels = options->quality != LX_QUALITY_LOW,
-                  .reads_bake = !options->reference && !(traces_bounces && frame->sync.desc.bake_is_stale),
+                  .reads_bake = !options->reference && !(traces_bounces && frame->sync->desc.bake_is_stale),
                   .traces_bounces = traces_bounces,
                   .fog = {environment->fog_mode,
                           {environment->fog_nits.x, environment->fog_nits.y, environment->fog_nits.z},
@@ -73,8 +73,8 @@ bool frame_send_views(Context *cx, Frame *frame) {
 
 static bool find_views(Context *cx, Frame *frame) {
     frame->viewports.count = 0;
-    frame->clear_color = clear_color_of(frame, world_active_camera(frame->world));
-    for (Entity *camera = NULL; (camera = world_next_camera(frame->world, camera));) {
+    frame->clear_color = clear_color_of(frame, frame_next_camera(frame, NULL));
+    for (Entity *camera = NULL; (camera = frame_next_camera(frame, camera));) {
         Frustum frustum = frustum_of(camera, frame->width, frame->height);
         if (!frustum.rect.width || !frustum.rect.height) continue;
         Viewport viewport = {camera, frustum, view_from(frame, camera, &frustum), NULL, clear_color_of(frame, camera)};
