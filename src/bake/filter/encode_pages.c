@@ -68,26 +68,60 @@ static void fill_tile(void *user, const Tile *tile) {
 
 typedef struct ChartTally {
     uint32_t texels, touched;
-    bool lit; // Or else it holds nothing: a side that is lit only by mixed lights still has its shadowmask.
+    uint32_t lit; // With none it holds nothing: a side that is lit only by mixed lights still has its shadowmask.
 } ChartTally;
 
 typedef struct Brightest {
     float of_all, of_group[MAX_LIGHT_GROUPS];
 } Brightest;
 
-// For the page whose texels run from `first`.
-static Brightest tally_page(const Bake *bake, uint32_t first, uint32_t count, ChartTally *charts) {
+typedef struct Tallies {
+    const Bake *bake;
+    ChartTally *charts;
+    Brightest *tiles;
+} Tallies;
+
+static void add_to_chart(ChartTally *chart, ChartTally part) {
+    if (!part.texels) return;
+    atomic_add(chart->texels, part.texels);
+    atomic_add(chart->touched, part.touched);
+    atomic_add(chart->lit, part.lit);
+}
+
+// Threads share the charts' tallies, so each adds a run of one chart's texels at a time.
+static void tally_tile(void *user, const Tile *tile) {
+    const Tallies *tallies = user;
+    const Bake *bake = tallies->bake;
     Brightest brightest = {0};
-    for (uint32_t texel = first, window = window_texels(bake); texel < first + count; texel++) {
-        if (texel % window == 0) spill_trim(&bake->spill);
+    ChartTally run = {0};
+    uint32_t chart = 0;
+    FOR_EACH_TEXEL(tile) {
         uint32_t owner = bake->atlas.owners[texel];
         if (!owner) continue;
-        charts[owner / 2].texels++;
-        charts[owner / 2].touched += has(owner, TOUCHED);
-        charts[owner / 2].lit = charts[owner / 2].lit || bake->occlusion || !texel_is_black(bake, texel);
-        brightest.of_all = maxf(largest(all_light(bake, texel).light), brightest.of_all);
+        if (owner / 2 != chart) {
+            add_to_chart(&tallies->charts[chart], run);
+            chart = owner / 2;
+            run = (ChartTally){0};
+        }
+        run.texels++;
+        run.touched += has(owner, TOUCHED);
+        run.lit = run.lit || bake->occlusion || !texel_is_black(bake, (uint32_t)texel);
+        brightest.of_all = maxf(largest(all_light(bake, (uint32_t)texel).light), brightest.of_all);
         for (uint32_t i = 0; i < light_group_count(bake); i++)
             brightest.of_group[i] = maxf(largest(unpack4(bake->groups[i].light[texel])), brightest.of_group[i]);
+    }
+    add_to_chart(&tallies->charts[chart], run);
+    tallies->tiles[tile - bake->atlas.tiles.at] = brightest;
+}
+
+// Of the page whose tiles start at `*tile`, which it moves past them.
+static Brightest brightest_of_page(const Tallies *tallies, uint32_t page, size_t *tile) {
+    const Atlas *atlas = &tallies->bake->atlas;
+    Brightest brightest = {0};
+    for (; *tile < atlas->tiles.count && atlas->tiles.at[*tile].page == page; ++*tile) {
+        brightest.of_all = maxf(tallies->tiles[*tile].of_all, brightest.of_all);
+        for (uint32_t i = 0; i < MAX_LIGHT_GROUPS; i++)
+            brightest.of_group[i] = maxf(tallies->tiles[*tile].of_group[i], brightest.of_group[i]);
     }
     return brightest;
 }
@@ -104,7 +138,7 @@ static bool tally_sides(Context *cx, const Atlas *atlas, const ChartTally *chart
             made->charts += chart->touched && (!i || side->instance != side[-1].instance); // Once for both sides.
             made->texels += chart->texels;
             made->valid_texels += chart->touched;
-            lit |= chart->lit;
+            lit |= chart->lit > 0;
         }
         if (!lit && !mark_rect_dark(cx, lighting, side->rect)) return false;
     }
@@ -164,12 +198,12 @@ static bool begin_page(Context *cx, Bake *bake, uint32_t index, Brightest bright
 
 bool fill_pages(Context *cx, Bake *bake) {
     OWNED ChartTally *charts = NEW(cx, ChartTally, bake->atlas.owner_count / 2);
-    if (!charts) return false;
-    for (uint32_t i = 0, first = 0; i < bake->lighting->page_count; i++) {
-        uint32_t texels = bake->lighting->pages[i].width * bake->lighting->pages[i].height;
-        if (!begin_page(cx, bake, i, tally_page(bake, first, texels, charts))) return false;
-        first += texels;
-    }
+    OWNED Brightest *tiles = NEW(cx, Brightest, bake->atlas.tiles.count);
+    Tallies tallies = {bake, charts, tiles};
+    if (!charts || !tiles || !for_each_tile(cx, bake, tally_tile, &tallies)) return false;
+    size_t tile = 0;
+    for (uint32_t i = 0; i < bake->lighting->page_count; i++)
+        if (!begin_page(cx, bake, i, brightest_of_page(&tallies, i, &tile))) return false;
     if (!for_each_tile(cx, bake, fill_tile, bake) || !tally_sides(cx, &bake->atlas, charts, bake->lighting))
         return false;
     finish_lightmaps(bake);

@@ -58,9 +58,12 @@ static bool list_sides(Context *cx, Atlas *atlas, const SceneDesc *set, const Ba
 }
 
 static bool list_tiles(Context *cx, Atlas *atlas, const BakedLighting *lighting, size_t *first_tiles) {
+    atlas->first_texels = NEW(cx, uint32_t, lighting->page_count);
+    if (!atlas->first_texels) return false;
     for (uint32_t i = 0; i < lighting->page_count; i++) {
         const LightmapPage *page = &lighting->pages[i];
         first_tiles[i] = atlas->tiles.count;
+        atlas->first_texels[i] = atlas->texel_count;
         for (uint32_t y = 0; y < page->height; y += ATLAS_TILE_SIZE) {
             for (uint32_t x = 0; x < page->width; x += ATLAS_TILE_SIZE) {
                 Tile tile = {.page = i,
@@ -163,6 +166,7 @@ void atlas_free(Atlas *atlas) {
     array_free(&atlas->tiles);
     mem_free(TAKE(atlas->triangles));
     mem_free(TAKE(atlas->owners));
+    mem_free(TAKE(atlas->first_texels));
 }
 
 uint64_t atlas_texel_count(const Atlas *atlas) {

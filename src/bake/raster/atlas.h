@@ -44,6 +44,7 @@ typedef struct Atlas {
     ARRAY(Tile) tiles;
     SideTriangle *triangles; // Those near each tile.
     uint32_t *owners;
+    uint32_t *first_texels; // Of each page.
     uint32_t texel_count, owner_count;
 } Atlas;
 
