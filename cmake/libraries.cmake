@@ -56,6 +56,9 @@ target_include_directories(luxel_internal SYSTEM PRIVATE ${LUXEL_VULKAN_HEADERS}
                            ${LUXEL_XLIB_HEADERS} ${LUXEL_STB_HEADERS})
 target_compile_definitions(luxel_internal PRIVATE LUXEL_EMBREE_VERSION=${embree_VERSION_MAJOR})
 target_compile_definitions(luxel_internal PUBLIC $<BUILD_INTERFACE:LX_BUILDING_LIBRARY>)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set_source_files_properties(src/accel/cpu_traversal_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mbmi")
+endif()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/shaders/kernels.inc)
 file(STRINGS src/shaders/kernels.inc kernel_lines REGEX "^KERNEL\\(")

@@ -7,87 +7,6 @@
 enum { STACK_FOR_TREES = BVH_STACK_SIZE - 3, STACK_FOR_BLAS = STACK_FOR_TREES / 2 };
 _Static_assert(STACK_FOR_BLAS + TLAS_STACK <= STACK_FOR_TREES, "any BLAS can go in the dynamic TLAS");
 
-typedef struct Triangle {
-    vec3 corners[3];
-    Bounds bounds;
-    uint32_t element;
-} Triangle;
-
-static bool same_point(vec3 a, vec3 b) { return a[0] == b[0] && a[1] == b[1] && a[2] == b[2]; }
-
-// False for a triangle that no ray can hit.
-static bool load_triangle(const AccelInstance *instance, const Affine *place, uint32_t element, Triangle *triangle) {
-    triangle->element = element;
-    triangle->bounds = BOUNDS_EMPTY;
-    for (int i = 0; i < 3; i++) {
-        vec3 corner =
-            affine_point(place, unpack3(instance->positions[instance->indices[3 * (size_t)element + (size_t)i]]));
-        triangle->corners[i] = corner;
-        triangle->bounds = bounds_add(triangle->bounds, corner);
-    }
-    return triangle_can_be_hit(triangle->corners);
-}
-
-static void set_corner(BvhLeaf *leaf, int corner, vec3 point) {
-    for (int axis = 0; axis < 3; axis++) leaf->cell.leaf.rows[axis][corner] = point[axis];
-}
-
-// Makes the leaf that triangle alone, starting from its corner `turn`.
-static void set_first(BvhLeaf *leaf, const Triangle *triangle, uint32_t turn) {
-    for (int i = 0; i < 3; i++) set_corner(leaf, i, triangle->corners[(turn + (uint32_t)i) % 3]);
-    set_corner(leaf, 3, triangle->corners[(turn + 1) % 3]);
-    leaf->cell.leaf.elements[0] = triangle->element;
-    leaf->cell.leaf.bits |= turn << BVH_TURN_SHIFT;
-    leaf->bounds = triangle->bounds;
-}
-
-// Makes a leaf of one triangle into a pair, if the two share an edge and one box serves them as well as two.
-static bool try_pairing(BvhLeaf *leaf, const Triangle *first, const Triangle *second) {
-    Bounds both = bounds_join(first->bounds, second->bounds);
-    if (half_area(both) > 1.1f * (half_area(first->bounds) + half_area(second->bounds))) return false;
-    for (uint32_t i = 0; i < 3; i++) {
-        for (uint32_t j = 0; j < 3; j++) {
-            if (!same_point(first->corners[(i + 1) % 3], second->corners[(j + 2) % 3]) ||
-                !same_point(first->corners[(i + 2) % 3], second->corners[(j + 1) % 3]))
-                continue;
-            set_first(leaf, first, i);
-            set_corner(leaf, 3, second->corners[j]);
-            leaf->cell.leaf.elements[1] = second->element;
-            leaf->cell.leaf.bits |= j << (BVH_TURN_SHIFT + 2);
-            leaf->bounds = both;
-            return true;
-        }
-    }
-    return false;
-}
-
-// The halves of a quad are nearly always close in the list, so a triangle looks for its partner among the latest few.
-static bool add_pairs(Context *cx, const AccelInstance *instance, const Affine *place, uint32_t number, uint32_t bits,
-                      Leaves *leaves) {
-    struct {
-        Triangle triangle;
-        size_t leaf;
-        bool waiting;
-    } lone[8] = {0};
-    size_t next = 0;
-    for (uint32_t element = 0; element < instance->triangle_count; element++) {
-        Triangle triangle;
-        if (!load_triangle(instance, place, element, &triangle)) continue;
-        bool paired = false;
-        for (size_t age = 1; !paired && age <= COUNT_OF(lone); age++) {
-            __auto_type other = &lone[(next - age) % COUNT_OF(lone)];
-            paired = other->waiting && try_pairing(&leaves->at[other->leaf], &other->triangle, &triangle);
-            other->waiting &= !paired;
-        }
-        if (paired) continue;
-        lone[next++ % COUNT_OF(lone)] = (__typeof__(*lone)){triangle, leaves->count, true};
-        BvhLeaf leaf = {.cell.leaf = {.instance = number, .bits = bits}};
-        set_first(&leaf, &triangle, 0);
-        if (!array_push(cx, leaves, leaf)) return false;
-    }
-    return true;
-}
-
 static const Blas *find_blas(Context *cx, Builder *builder, const AccelInstance *instance, Bvh *bvh) {
     uint32_t number;
     if (!blas_number(cx, &bvh->index, instance, &number)) return NULL;
@@ -97,16 +16,12 @@ static const Blas *find_blas(Context *cx, Builder *builder, const AccelInstance 
     BvhCells *cells = &bvh->fresh;
     BvhTree tree = {.stack_limit = STACK_FOR_BLAS};
     uint32_t place = (uint32_t)cells->count;
-    if (!add_pairs(cx, instance, &AFFINE_IDENTITY, UINT32_MAX, 0xff, &leaves) || !bvh_add_cells(cx, cells, 1) ||
+    if (!add_mesh_leaves(cx, instance, &leaves) || !bvh_add_cells(cx, cells, 1) ||
         !bvh_add_tree(cx, builder, leaves.at, leaves.count, &tree, cells) ||
         !array_push(cx, &bvh->blases, (Blas){cells->first + place, tree.stack_needed, tree.bounds}))
         return NULL;
     cells->at[place] = tree.root;
     return &bvh->blases.at[number];
-}
-
-static uint32_t bits_of(const AccelInstance *instance) {
-    return (instance->mask & 0xffu) | (instance->two_sided ? BVH_TWO_SIDED : 0);
 }
 
 // The leaf's bounds are empty if no ray can hit the instance.
@@ -119,7 +34,7 @@ static bool make_instance(Context *cx, Builder *builder, const AccelInstance *in
     *leaf = (BvhLeaf){
         .cell.leaf = {.instance = number,
                       .elements = {blas->root << BVH_CELL_SHIFT},
-                      .bits = bits_of(instance) | BVH_INSTANCE},
+                      .bits = leaf_bits(instance) | BVH_INSTANCE},
         .bounds = BOUNDS_EMPTY,
     };
     Affine local_from_world;
@@ -144,8 +59,7 @@ bool bvh_build(Context *cx, Builder *builder, const AccelInstance *instances, ui
     for (uint32_t i = 0; i < instance_count; i++) {
         const AccelInstance *instance = &instances[i];
         if (!can_be_hit(instance)) continue;
-        uint32_t bits = bits_of(instance) | (affine_determinant(&instance->world_from_local) < 0 ? BVH_MIRRORED : 0);
-        if (!(merged[i] ? add_pairs(cx, instance, &instance->world_from_local, i, bits, &leaves)
+        if (!(merged[i] ? add_merged_leaves(cx, instance, i, &leaves)
                         : add_instance(cx, builder, instance, i, bvh, &leaves)))
             return false;
     }

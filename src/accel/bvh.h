@@ -4,21 +4,7 @@
 #include "accel/blas_index.h"
 #include "accel/builder.h"
 #include "accel/dynamic_tlas.h"
-#include "shaders/layout/bvh_format.h"
-
-typedef union BvhCell {
-    struct {
-        uint32_t boxes[3][4];
-        Float3 origin;
-        uint32_t link;
-    } node;
-    struct {
-        float rows[3][4];
-        uint32_t instance;
-        uint32_t elements[2]; // An instance's first is the reference to its mesh's root.
-        uint32_t bits;
-    } leaf;
-} BvhCell;
+#include "accel/leaves.h"
 
 // A run of cells.
 typedef struct BvhCells {
@@ -26,13 +12,6 @@ typedef struct BvhCells {
     size_t count, capacity;
     uint32_t first; // The number of at[0].
 } BvhCells;
-
-typedef struct BvhLeaf {
-    BvhCell cell;
-    Bounds bounds;
-} BvhLeaf;
-
-typedef ARRAY(BvhLeaf) Leaves;
 
 typedef struct Blas {
     uint32_t root, stack_needed;

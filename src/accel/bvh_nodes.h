@@ -23,7 +23,3 @@ BvhCell bvh_quick_node(const Bounds *boxes, uint32_t count, uint32_t node_count,
 
 // Adds zeroed cells.
 bool bvh_add_cells(Context *cx, BvhCells *cells, uint32_t count);
-
-static inline vec3 bvh_corner(const BvhCell *pair, int corner) {
-    return vec3(pair->leaf.rows[0][corner], pair->leaf.rows[1][corner], pair->leaf.rows[2][corner]);
-}

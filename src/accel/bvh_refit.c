@@ -25,19 +25,6 @@ typedef struct Refit {
     const AccelInstance *instance;
 } Refit;
 
-// Triangles that touch at rest may separate, and one with no area may gain some; so each is a leaf of its own.
-static bool list_triangles(Context *cx, const AccelInstance *instance, Leaves *leaves) {
-    for (uint32_t element = 0; element < instance->triangle_count; element++) {
-        BvhLeaf leaf = {.cell.leaf = {.instance = UINT32_MAX, .elements = {element}, .bits = 0xff},
-                        .bounds = BOUNDS_EMPTY};
-        for (size_t i = 0; i < 3; i++)
-            leaf.bounds =
-                bounds_add(leaf.bounds, unpack3(instance->positions[instance->indices[3 * (size_t)element + i]]));
-        if (!array_push(cx, leaves, leaf)) return false;
-    }
-    return true;
-}
-
 // A node is one higher than its highest child, and a leaf stays at 0.
 static uint8_t measure_heights(const BvhCell *cells, uint32_t node, uint8_t *heights) {
     uint32_t highest = 0;
@@ -62,7 +49,7 @@ static bool build_blas(Context *cx, Builder *builder, const AccelInstance *insta
                        DeformedBlas *blas, BvhCells *fresh) {
     OWNED Leaves leaves = {0};
     BvhTree tree = {.stack_limit = stack_limit, .whole_leaves = true};
-    if (!list_triangles(cx, instance, &leaves) || !bvh_add_cells(cx, &blas->cells, 1) ||
+    if (!add_deformable_leaves(cx, instance, &leaves) || !bvh_add_cells(cx, &blas->cells, 1) ||
         !bvh_add_tree(cx, builder, leaves.at, leaves.count, &tree, &blas->cells))
         return false;
     blas->cells.at[0] = tree.root;

@@ -1,6 +1,7 @@
 // The ray query of both devices, against brute force in doubles.
 #include "support/devices.h"
 
+#include "accel/cpu_trees.h"
 #include "base/map.h"
 #include "shaders/geometry/cast_rays.h"
 
@@ -335,12 +336,7 @@ static void check_no_ray_leaves(Context *cx, Device *device, bool at_vertices) {
 
 DEVICE_TEST(no_ray_leaves_a_closed_mesh_by_an_edge) { check_no_ray_leaves(cx, device, false); }
 
-// Embree's triangle test is watertight along edges only.
-TEST(no_ray_leaves_a_closed_mesh_by_a_vertex_on_gpu) {
-    Device *device = test_device_open(fixture, LX_DEVICE_GPU);
-    check_no_ray_leaves(cx, device, true);
-    test_device_close(fixture, device);
-}
+DEVICE_TEST(no_ray_leaves_a_closed_mesh_by_a_vertex) { check_no_ray_leaves(cx, device, true); }
 
 DEVICE_TEST(rays_with_zero_components_hit_edges_and_the_lowest_triangle_wins) {
     SOUP floor = floor_of(cx, 8);
@@ -569,9 +565,38 @@ TEST(the_devices_agree_and_threads_change_nothing) {
     for (int i = 0; i < 4; i++) mem_free(hits[i]);
 }
 
-RUN_TESTS(DEVICE_CASES(instances_mirrors_masks_and_culling_match_brute_force),
+TEST(a_processor_without_avx2_finds_the_same_bits) {
+    uint64_t random = 12;
+    SOUP ball = ball_of(cx, 20);
+    AccelInstance instances[6];
+    for (uint32_t i = 0; i < COUNT_OF(instances); i++) {
+        instances[i] = instance_of(&ball);
+        instances[i].world_from_local = random_place(&random, 2, i & 1);
+        instances[i].movable = i & 2;
+    }
+    Builder *builder = builder_create(cx);
+    CpuAccel *tree = builder ? cpu_accel_build(cx, builder, instances, COUNT_OF(instances)) : NULL;
+    assert_ok(cx, tree);
+    uint32_t hits = 0;
+    for (uint32_t i = 0; i < 20000; i++) {
+        Ray ray = {random_point(&random) * 2, normalize(random_point(&random)), 0, FAR_AWAY, 1, i % 4};
+        Hit plain = cpu_traverse(tree, &ray), best = cpu_accel_trace(tree, &ray);
+        hits += plain.instance != NONE;
+        assert_int_equal(plain.instance == NONE, best.instance == NONE);
+        if (ray.flags & RAY_ANY_HIT) continue;
+        assert_true(plain.instance == best.instance && plain.element == best.element &&
+                    plain.distance == best.distance);
+        assert_memory_equal(&plain.barycentrics, &best.barycentrics, sizeof(vec2));
+    }
+    assert_in_range(hits, 2000, 18000);
+    cpu_accel_free(tree);
+    builder_destroy(builder);
+}
+
+RUN_TESTS(CASE(a_processor_without_avx2_finds_the_same_bits),
+          DEVICE_CASES(instances_mirrors_masks_and_culling_match_brute_force),
           DEVICE_CASES(built_instances_follow_their_masks), DEVICE_CASES(deformed_instances_follow_their_vertices),
-          DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_an_edge), CASE(no_ray_leaves_a_closed_mesh_by_a_vertex_on_gpu),
+          DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_an_edge), DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_a_vertex),
           DEVICE_CASES(rays_with_zero_components_hit_edges_and_the_lowest_triangle_wins),
           DEVICE_CASES(the_lowest_of_coincident_instances_wins), DEVICE_CASES(the_lowest_of_coincident_floors_wins),
           DEVICE_CASES(a_ray_steps_through_layers_by_its_near_and_includes_its_far),

@@ -1,0 +1,3 @@
+#include "accel/cpu_traversal.h"
+
+Hit cpu_traverse(const CpuAccel *tree, const Ray *ray) { return traverse(tree, ray); }

@@ -1,0 +1,277 @@
+// BVH traversal and ray-triangle intersection on the host, one ray against eight boxes or triangles at a time.
+//
+// Wald, Woop, Benthin, Johnson and Ernst, "Embree: A Kernel Framework for Efficient CPU Ray Tracing", 2014.
+// Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013.
+// Ize, "Robust BVH Ray Traversal", 2013.
+//
+// A box only ever errs by being hit, and triangles are tested with no fused multiply-add. So a result depends neither
+// on the tree nor on the processor.
+#pragma once
+
+#include "accel/cpu_trees.h"
+#include "accel/simd.h"
+
+#include <float.h>
+
+#define BOX_SLACK 0x1p-20f // Covers the rounding of a distance to a box. The builder covers the rest.
+#define SMALLEST_DIRECTION 1e-20f
+
+// A ray in the space of the tree that it is walking.
+typedef struct LocalRay {
+    // The distance to a plane is its place times the scale, plus the shift: too short for a box's nearer planes, and
+    // too long for its farther ones.
+    Simd near_scale[3], near_shift[3], far_scale[3], far_shift[3];
+    size_t near_planes[3], far_planes[3]; // Where in a node they are, in floats.
+
+    // These have the axis along which the direction is longest last. The shear takes the direction to (0, 0, 1).
+    size_t axes[3];
+    float origin[3], shear[3];
+} LocalRay;
+
+typedef struct Query {
+    const CpuAccel *tree;
+    const Ray *ray;
+    float near;
+    bool takes_all;           // Neither masks nor culling can reject a triangle.
+    const PlacedBlas *inside; // Null among merged triangles.
+    Hit hit;
+} Query;
+
+static inline bool is_sound(vec3 origin, vec3 direction) {
+    Lanes bounded = (abs3(origin) < BVH_LARGEST_VALUE) & (abs3(direction) < BVH_LARGEST_VALUE), moves = direction != 0;
+    return bounded[0] & bounded[1] & bounded[2] & (moves[0] | moves[1] | moves[2]);
+}
+
+static inline vec3 inverse_of(vec3 direction) {
+    return 1.0f / select3(abs3(direction) < SMALLEST_DIRECTION, splat3(SMALLEST_DIRECTION), direction);
+}
+
+HOT_FN void set_local_ray(LocalRay *local, vec3 origin, vec3 direction) {
+    vec3 inverse = inverse_of(direction), size = abs3(direction);
+    vec3 near_scale = inverse * (1 - BOX_SLACK), far_scale = inverse * (1 + BOX_SLACK);
+    vec3 near_shift = -origin * near_scale, far_shift = -origin * far_scale;
+#pragma GCC unroll 3
+    for (size_t axis = 0; axis < 3; axis++) {
+        local->near_scale[axis] = simd_splat(near_scale[axis]);
+        local->near_shift[axis] = simd_splat(near_shift[axis]);
+        local->far_scale[axis] = simd_splat(far_scale[axis]);
+        local->far_shift[axis] = simd_splat(far_shift[axis]);
+        local->near_planes[axis] = (2 * axis + (inverse[axis] < 0)) * WIDE;
+        local->far_planes[axis] = local->near_planes[axis] ^ WIDE;
+    }
+    size_t not_x = size[0] <= maxf(size[1], size[2]), last = not_x + (not_x & (size[1] <= size[2]));
+#pragma GCC unroll 3
+    for (size_t i = 0; i < 3; i++) {
+        size_t axis = local->axes[i] = 0x249 >> 2 * (last + i) & 3; // The cycle 1, 2, 0, 1, 2.
+        local->origin[i] = origin[axis];
+        local->shear[i] = i < 2 ? -direction[axis] * inverse[last] : inverse[last];
+    }
+}
+
+// ---- Triangles ----
+
+// The ray crosses triangle `lane` of the group. `weights` are those of the strip's corners, and `clockwise` is their
+// winding as the ray sees it. Returns whether it has become the query's hit.
+HOT_FN bool commit_hit(Query *query, const WideGroup *group, uint32_t lane, float distance, const float weights[3],
+                       bool clockwise) {
+    Hit *hit = &query->hit;
+    uint32_t slot = lane % WIDE_PAIRS, second = lane / WIDE_PAIRS, bits = group->bits[slot];
+    uint32_t instance = query->inside ? query->inside->instance : group->instances[slot],
+             element = group->elements[lane];
+    bool wins_tie = instance < hit->instance || (instance == hit->instance && element < hit->element);
+    if (distance > hit->distance || (distance == hit->distance && !wins_tie)) return false;
+    if (!query->takes_all) {
+        bool masked = !query->inside && !has(query->tree->masks.at[instance], query->ray->mask);
+        bool two_sided = has(query->inside ? query->inside->bits : bits, BVH_TWO_SIDED);
+        bool back = clockwise ^ has(bits, BVH_MIRRORED) ^ second;
+        if (masked || (has(query->ray->flags, RAY_CULL_BACKS) && back && !two_sided)) return false;
+    }
+
+    // The second triangle's own order is that of the strip, reversed.
+    static const uint8_t corners[2][3][2] = {{{1, 2}, {0, 1}, {2, 0}}, {{1, 0}, {2, 1}, {0, 2}}};
+    const uint8_t *own = corners[second][bits >> (BVH_TURN_SHIFT + 2 * second) & 3];
+    *hit = (Hit){instance, element, distance, vec2(weights[own[0]], weights[own[1]])};
+    return true;
+}
+
+// Returns whether it has found a hit.
+HOT_FN bool test_group(Query *query, const LocalRay *local, const WideGroup *group, bool any_hit) {
+    bool found = false;
+#pragma GCC unroll 2
+    for (uint32_t first = 0; first < WIDE; first += SIMD_LANES) {
+        Simd x[3], y[3], z[3];
+#pragma GCC unroll 3
+        for (uint32_t corner = 0; corner < 3; corner++) {
+            uint32_t at = corner * WIDE_PAIRS + first;
+            z[corner] = simd_load(&group->rows[local->axes[2]][at]) - local->origin[2];
+            x[corner] = simd_load(&group->rows[local->axes[0]][at]) - local->origin[0] + z[corner] * local->shear[0];
+            y[corner] = simd_load(&group->rows[local->axes[1]][at]) - local->origin[1] + z[corner] * local->shear[1];
+        }
+        // The two triangles on an edge get exact opposites, so no ray passes between them.
+        Simd u = x[1] * y[2] - y[1] * x[2], v = x[2] * y[0] - y[2] * x[0], w = x[0] * y[1] - y[0] * x[1];
+        SimdInts inside = ((u >= 0) & (v >= 0) & (w >= 0)) | ((u <= 0) & (v <= 0) & (w <= 0));
+        Simd scale = 1 / (u + v + w);
+        // Taken from one corner, the distance to a face that is square to the ray's axis is the same all over it.
+        Simd distance = (z[0] + (v * (z[1] - z[0]) + w * (z[2] - z[0])) * scale) * local->shear[2];
+        uint32_t crossed = simd_bits(inside & (distance > query->near) & (distance <= query->hit.distance));
+        if (any_hit && crossed && query->takes_all) {
+            query->hit.instance = 0;
+            return true;
+        }
+        for (; crossed; crossed &= crossed - 1) {
+            uint32_t i = (uint32_t)lowest_bit(crossed);
+            float weights[3] = {u[i] * scale[i], v[i] * scale[i], w[i] * scale[i]};
+            found |= commit_hit(query, group, first + i, distance[i], weights, (scale[i] > 0) == (local->shear[2] > 0));
+            if (any_hit && found) return true;
+        }
+    }
+    return found;
+}
+
+// ---- Trees ----
+
+// Returns a bit for each child whose box the ray enters, and sets the distances at which it does.
+HOT_FN uint32_t test_node(const LocalRay *local, const WideNode *node, Simd near, Simd far, float distances[WIDE]) {
+    uint32_t entered = 0;
+#pragma GCC unroll 2
+    for (uint32_t first = 0; first < WIDE; first += SIMD_LANES) {
+        const float *planes = (const float *)node + first;
+        Simd in[3], out[3];
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            in[axis] = simd_multiply_add(simd_load(planes + local->near_planes[axis]), local->near_scale[axis],
+                                         local->near_shift[axis]);
+            out[axis] = simd_multiply_add(simd_load(planes + local->far_planes[axis]), local->far_scale[axis],
+                                          local->far_shift[axis]);
+        }
+        Simd enter = simd_later(simd_later(in[0], in[1]), simd_later(in[2], near));
+        Simd leave = simd_sooner(simd_sooner(out[0], out[1]), simd_sooner(out[2], far));
+        simd_store(distances + first, enter);
+        entered |= simd_bits((SimdInts)enter <= (SimdInts)leave) << first;
+    }
+    return entered;
+}
+
+// A child that waits on the stack: the bits of its distance, and under them its reference.
+typedef uint64_t Waiting;
+
+// Also starts to fetch it.
+HOT_FN Waiting take_child(WideCell *cells, const WideNode *node, const float *distances, uint32_t *entered) {
+    int slot = lowest_bit(*entered);
+    *entered &= *entered - 1;
+    for (size_t line = 0; line < sizeof(WideCell); line += 64)
+        __builtin_prefetch((char *)wide_cell(cells, node->children[slot]) + line);
+    return (Waiting)float_bits(distances[slot]) << 32 | node->children[slot];
+}
+
+HOT_FN void order_children(Waiting *farther, Waiting *nearer) {
+    Waiting a = *farther, b = *nearer;
+    *farther = a > b ? a : b;
+    *nearer = a > b ? b : a;
+}
+
+// Returns one of the children that the ray enters, and pushes the rest. If `in_order`, the nearest come first.
+HOT_FN uint32_t descend(WideCell *cells, const WideNode *node, const float *distances, uint32_t entered, bool in_order,
+                        Waiting **top) {
+    Waiting next = take_child(cells, node, distances, &entered), *bottom = *top;
+    while (entered) {
+        Waiting other = next;
+        next = take_child(cells, node, distances, &entered);
+        if (in_order) {
+            order_children(&other, &next);
+            for (Waiting *at = bottom; at < *top; at++) order_children(at, &other);
+        }
+        *(*top)++ = in_order ? other : (uint32_t)other;
+    }
+    return (uint32_t)next;
+}
+
+static bool search_instance(Query *query, const PlacedBlas *placed, uint32_t mask);
+
+// Returns whether the query is answered, which only one for any hit can be before the end.
+HOT_FN bool walk(Query *query, WideCell *cells, vec3 origin, vec3 direction, bool any_hit, bool over_instances) {
+    LocalRay local;
+    set_local_ray(&local, origin, direction);
+    Simd near = simd_splat(query->near), far = simd_splat(query->hit.distance);
+    Waiting stack[WIDE_DEEPEST * (WIDE - 1) + 1], *top = stack;
+    for (uint32_t at = 0;;) {
+        if (!has(at, WIDE_LEAF)) {
+            const WideNode *node = &wide_cell(cells, at)->node;
+            float distances[WIDE];
+            uint32_t entered = test_node(&local, node, near, far, distances);
+            if (entered) {
+                at = descend(cells, node, distances, entered, !any_hit, &top);
+                continue;
+            }
+        } else if (over_instances) {
+            const PlacedBlas *placed = &query->tree->placed.at[at >> 1];
+            if (search_instance(query, placed, query->tree->masks.at[placed->instance])) return true;
+            far = simd_splat(query->hit.distance);
+        } else if (test_group(query, &local, &wide_cell(cells, at)->group, any_hit)) {
+            if (any_hit) return true;
+            far = simd_splat(query->hit.distance);
+        }
+        do {
+            if (top == stack) return false;
+            at = (uint32_t) * --top;
+        } while (!any_hit && *top >> 32 > float_bits(query->hit.distance));
+    }
+}
+
+HOT_FN bool search_triangles(Query *query, WideCell *cells, vec3 origin, vec3 direction) {
+    return has(query->ray->flags, RAY_ANY_HIT) ? walk(query, cells, origin, direction, true, false)
+                                               : walk(query, cells, origin, direction, false, false);
+}
+
+static bool search_instance(Query *query, const PlacedBlas *placed, uint32_t mask) {
+    if (!(mask & query->ray->mask & 0xffu)) return false;
+    vec3 origin = affine_point(&placed->local_from_world, query->ray->origin);
+    vec3 direction = affine_vector(&placed->local_from_world, query->ray->direction);
+    query->inside = placed;
+    return is_sound(origin, direction) && search_triangles(query, placed->blas, origin, direction);
+}
+
+static void search_dynamic(Query *query) {
+    const CpuAccel *tree = query->tree;
+    const vec3 origin = query->ray->origin, inverse = inverse_of(query->ray->direction);
+    struct {
+        uint32_t number;
+        bool is_leaf;
+        float enter;
+    } stack[TLAS_STACK + 1];
+    stack[0] = (__typeof__(*stack)){tree->dynamic.root, false, 0};
+    for (uint32_t top = 1; top;) {
+        __auto_type next = stack[--top];
+        if (next.enter > query->hit.distance) continue;
+        if (next.is_leaf) {
+            const PlacedBlas *placed = &tree->dynamic_placed.at[next.number];
+            if (search_instance(query, placed, placed->bits)) return;
+            continue;
+        }
+        const TlasNode *node = &tree->dynamic.nodes.at[next.number];
+        for (uint32_t slot = 0, bottom = top; slot < node->count; slot++) {
+            vec3 low = (node->boxes[slot].min - origin) * inverse, high = (node->boxes[slot].max - origin) * inverse;
+            float enter = maxf(largest(min3(low, high)), query->near) * (1 - 2 * BOX_SLACK);
+            if (enter > -largest(-max3(low, high))) continue;
+            uint32_t at = top++;
+            for (; at > bottom && stack[at - 1].enter < enter; at--) stack[at] = stack[at - 1];
+            stack[at] = (__typeof__(*stack)){node->children[slot], !node->height, enter};
+        }
+    }
+}
+
+static __attribute__((noinline)) Hit search_instances(Query query) {
+    WideCell *built = query.tree->instances.cells;
+    bool answered = built && walk(&query, built, query.ray->origin, query.ray->direction, false, true);
+    if (!answered && !dynamic_tlas_is_empty(&query.tree->dynamic)) search_dynamic(&query);
+    return query.hit;
+}
+
+HOT_FN Hit traverse(const CpuAccel *tree, const Ray *ray) {
+    bool takes_all = has(tree->common_mask, ray->mask) && !has(ray->flags, RAY_CULL_BACKS);
+    Query query = {tree, ray, maxf(ray->near, 0), takes_all, NULL, {NONE, NONE, minf(ray->far, FLT_MAX), vec2(0, 0)}};
+    if (!is_sound(ray->origin, ray->direction) || !(query.near < ray->far)) return query.hit;
+    if (tree->merged.cells && search_triangles(&query, tree->merged.cells, ray->origin, ray->direction))
+        return query.hit;
+    return tree->instances.cells || !dynamic_tlas_is_empty(&tree->dynamic) ? search_instances(query) : query.hit;
+}

@@ -1,0 +1,36 @@
+// What a CpuAccel holds: cpu_accel.c builds it, and cpu_traversal.h walks it.
+#pragma once
+
+#include "accel/blas_index.h"
+#include "accel/cpu_accel.h"
+#include "accel/dynamic_tlas.h"
+#include "accel/wide_bvh.h"
+
+// An instance that is not merged.
+typedef struct PlacedBlas {
+    Affine local_from_world;
+    WideCell *blas;
+    uint32_t instance;
+    uint32_t bits; // As in bvh_format.h.
+} PlacedBlas;
+
+struct CpuAccel {
+    WideBvh merged, instances;
+    ARRAY(PlacedBlas) placed; // The leaves of `instances`.
+    Bytes masks;              // Of every instance that was built.
+    uint32_t common_mask;     // The bits that all of those have which can be hit.
+
+    DynamicTlas dynamic;
+    ARRAY(PlacedBlas) dynamic_placed; // For each of its leaves.
+
+    Builder *builder;
+    Indices present; // The built instances that can be hit.
+    BlasIndex index;
+    ARRAY(WideBvh) blases;
+    BlasIndex deformed_index;
+    ARRAY(struct DeformedBlases) deformed;
+};
+
+// cpu_accel_trace(), for any processor and for those with AVX2. Their results have the same bits.
+Hit cpu_traverse(const CpuAccel *tree, const Ray *ray);
+Hit cpu_traverse_avx2(const CpuAccel *tree, const Ray *ray);
