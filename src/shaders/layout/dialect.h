@@ -7,12 +7,14 @@
 #define FEATURE_LAYERS 2u     // Clearcoat, sheen, anisotropy, iridescence and diffuse transmission.
 #define FEATURE_REFRACTION 4u // Thick or frosted glass.
 #define FEATURE_GROUPS 8u     // Light groups: baking them, or giving them weights.
-#define FEATURE_SETS 16u
+#define FEATURE_WEATHER 16u   // Clouds, fog, and wet or snowy ground.
+#define FEATURE_SETS 32u
 
 #define WITH_VOLUMES ((KERNEL_FEATURES & FEATURE_VOLUMES) != 0u)
 #define WITH_LAYERS ((KERNEL_FEATURES & FEATURE_LAYERS) != 0u)
 #define WITH_REFRACTION ((KERNEL_FEATURES & FEATURE_REFRACTION) != 0u)
 #define WITH_GROUPS ((KERNEL_FEATURES & FEATURE_GROUPS) != 0u)
+#define WITH_WEATHER ((KERNEL_FEATURES & FEATURE_WEATHER) != 0u)
 
 #ifdef VULKAN
 

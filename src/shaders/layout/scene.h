@@ -8,6 +8,7 @@
 #include "shaders/layout/texture_roles.h"
 #include "shaders/layout/transform.h"
 #include "shaders/layout/voxel_tree.h"
+#include "shaders/layout/weather.h"
 
 #define WRAP_REPEAT 0u
 #define WRAP_CLAMP 1u
@@ -70,7 +71,7 @@ STRUCT(GroupRange) { uint first, count; };
 STRUCT(GroupPage) {
     UintTable light, direction;
     Float3 weight;
-    uint padding;
+    uint daylight; // A DAYLIGHT_ constant.
 };
 DEVICE_TABLE(GroupPages, GroupPage, 8)
 
@@ -101,7 +102,8 @@ FN Basis axes_from(Transform transform) {
 #define INSTANCE_HIDDEN_EMITTER 4u // It casts no shadow, so paths miss it, and only light sampling finds its emission.
 #define INSTANCE_THICK 8u          // Glass that bounds a solid.
 #define INSTANCE_FROSTED 16u       // Glass that is rough enough to blur what lies behind it.
-#define INSTANCE_VOLUME 64u        // A voxel volume. It has no arrays, and its `material` is its index among volumes.
+#define INSTANCE_MOVABLE 32u
+#define INSTANCE_VOLUME 64u // A voxel volume. It has no arrays, and its `material` is its index among volumes.
 
 // Where a skinned or morphed vertex was before a frame moved it.
 STRUCT(PreviousVertex) {
@@ -254,7 +256,7 @@ STRUCT(GroupProbes) {
     PackedProbes probes;
     PackedLobes lobes;
     Float3 weight;
-    uint padding;
+    uint daylight;
 };
 DEVICE_TABLE(GroupProbeTable, GroupProbes, 8)
 
@@ -321,6 +323,7 @@ STRUCT(Scene) {
     GroupPages group_pages;
     GroupProbeTable group_probes;
     uint sky_group, group_padding;
+    GpuWeather weather;
     EnvironmentLight environment;
     ProceduralBackground background;
     uint directional_count, light_count;
