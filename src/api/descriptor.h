@@ -69,6 +69,7 @@
     X(lx_voxel_material)   \
     X(lx_voxels_info)      \
     X(lx_vulkan_frame)     \
+    X(lx_weather_desc)     \
     X(lx_window)           \
     X(lx_world_info)
 // clang-format on
