@@ -4,7 +4,10 @@
 #include "asset/model.h"
 #include "base/file.h"
 
+#define MAX_VOX_FILE_BYTES ((size_t)1 << 31)
+
 bool is_vox_path(const char *path);
 
 ModelAsset *vox_load(Context *cx, const char *path, const lx_load_options *options); // Errors begin with the path.
+ModelAsset *vox_load_bytes(Context *cx, const char *path, Span file, const lx_load_options *options); // Likewise.
 ModelAsset *vox_decode(Context *cx, const char *name, Span bytes, const lx_load_options *options);

@@ -7,7 +7,6 @@
 
 #include <stdio.h>
 
-#define MAX_FILE_BYTES ((size_t)1 << 31)
 #define MAX_DEPTH 256
 #define MAX_NODES (1 << 20)
 #define MAX_STEPS (1 << 24) // Groups that share children can make a small file stand for a vast tree.
@@ -221,9 +220,12 @@ bool is_vox_path(const char *path) { return has_extension(path, ".vox"); }
 
 ModelAsset *vox_load(Context *cx, const char *path, const lx_load_options *options) {
     OWNED Bytes file = {0};
-    if (!file_read(cx, path, MAX_FILE_BYTES, &file)) return NULL;
+    return file_read(cx, path, MAX_VOX_FILE_BYTES, &file) ? vox_load_bytes(cx, path, span_of(&file), options) : NULL;
+}
+
+ModelAsset *vox_load_bytes(Context *cx, const char *path, Span file, const lx_load_options *options) {
     if (options->settings_path) log_warning(cx, "%s: settings apply to glTF files alone", options->settings_path);
-    ModelAsset *model = vox_decode(cx, os_path_name(path), span_of(&file), options);
+    ModelAsset *model = vox_decode(cx, os_path_name(path), file, options);
     if (!model) error_prefix(cx, "%s", path);
     if (model && options->meters_per_unit > 0) model->scale = options->meters_per_unit;
     return model;
