@@ -55,7 +55,6 @@ bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const l
                              .reserve = budget / 4 > LEAST_RESERVE ? budget / 4 : LEAST_RESERVE,
                              .folder = options->scratch_folder},
                    .checkpoint = {.path = options->checkpoint_path, .shard_count = 1}};
-    if (device) device_take_longest_dispatch(device); // Of earlier work.
     bake->desc = *desc;
     *desc = (SceneDesc){0};
     keep_static_lights(&bake->desc);
@@ -88,36 +87,83 @@ void bake_free(Bake *bake) {
     bake_result_free(&bake->result);
 }
 
+static bool rasterize_atlas(Context *cx, void *user) {
+    Bake *bake = user;
+    return atlas_build(cx, &bake->desc, bake->lighting, &bake->atlas);
+}
+
 static bool upload_scene(Context *cx, Bake *bake) {
+    if (!scheduler_announce(cx, &bake->scheduler, "upload", 0.02f)) return false;
     SceneOptions options = scene_options_of(bake);
-    return scheduler_announce(cx, &bake->scheduler, "upload", 0.02f) &&
-           gpu_scene_build(cx, bake->device, &bake->desc, &options, &bake->scene) &&
-           lod_swaps_plan(cx, &bake->desc, &bake->swaps) && atlas_build(cx, &bake->desc, bake->lighting, &bake->atlas);
+    SCOPED(side_job_wait) SideJob atlas = {0};
+    side_job_start(cx, &atlas, rasterize_atlas, bake);
+    return gpu_scene_build(cx, bake->device, &bake->desc, &options, &bake->scene) &&
+           lod_swaps_plan(cx, &bake->desc, &bake->swaps) && side_job_finish(cx, &atlas);
 }
 
 // The slowest first. A driver takes seconds over each, until its own cache has them.
 static const KernelId usual_kernels[] = {
-    KERNEL_bake_probes,         KERNEL_bake_indirect,         KERNEL_trace_pilots,         KERNEL_validate_texels,
-    KERNEL_bake_direct,         KERNEL_find_texel_neighbors,  KERNEL_place_texel_samples,  KERNEL_find_seams,
-    KERNEL_place_cache_samples, KERNEL_score_probe_positions, KERNEL_trace_from_lights,    KERNEL_locate_hot_spots,
-    KERNEL_connect_hot_spots,   KERNEL_reflect_photons,       KERNEL_emit_photons,         KERNEL_bake_caustics,
-    KERNEL_capture_reflections, KERNEL_survey_surroundings,   KERNEL_prefilter_reflections};
+    KERNEL_bake_probes,         KERNEL_bake_indirect,         KERNEL_trace_pilots,          KERNEL_validate_texels,
+    KERNEL_bake_direct,         KERNEL_find_texel_neighbors,  KERNEL_place_texel_samples,   KERNEL_find_seams,
+    KERNEL_place_cache_samples, KERNEL_score_probe_positions, KERNEL_trace_from_lights,     KERNEL_locate_hot_spots,
+    KERNEL_connect_hot_spots,   KERNEL_reflect_photons,       KERNEL_emit_photons,          KERNEL_bake_caustics,
+    KERNEL_capture_reflections, KERNEL_survey_surroundings,   KERNEL_prefilter_reflections, KERNEL_atrous_filter,
+    KERNEL_atrous_variance,     KERNEL_atrous_widen,          KERNEL_atrous_connect};
 
 bool bake_prepare(Context *cx, Device *device) {
     return device_prepare(cx, device, KERNEL_generate_mip) &&
            device_prepare_all(cx, device, usual_kernels, COUNT_OF(usual_kernels));
 }
 
-// With cores to spare, compiling kernels that may not be needed is quicker than compiling each when it is.
-static bool compile_ahead(Context *cx, const Bake *bake) {
-    bool spare = pool_threads(cx->pool) >= 4 && !bake->scheduler.next_frame;
-    return !spare || device_prepare_all(cx, bake->device, usual_kernels, COUNT_OF(usual_kernels));
+// Which meshes are laid out anew, and which images the pages have. A page has the same images all over, so a partial
+// rebake goes on with the ambient occlusion of the texels it keeps.
+static bool choose_work(Context *cx, Bake *bake) {
+    if (!scheduler_announce(cx, &bake->scheduler, "visibility", 0) || !choose_actions(cx, bake)) return false;
+    const BakedLighting *kept = rebake_kept_texels(&bake->rebake);
+    if (kept && kept->options.occlusion_distance > 0)
+        bake->options.occlusion_distance = kept->options.occlusion_distance;
+    return plan_light_groups(cx, bake) && assign_shadowmask_channels(cx, bake);
+}
+
+static uint32_t kernel_features(const Bake *bake) {
+    const SceneDesc *desc = &bake->desc;
+    uint32_t features = (light_group_count(bake) ? FEATURE_GROUPS : 0) | (desc->volumes.count ? FEATURE_VOLUMES : 0);
+    for (size_t i = 0; i < desc->meshes.count; i++) {
+        const MeshInstance *placed = &desc->meshes.at[i];
+        for (uint32_t k = 0; k < placed->mesh->primitive_count; k++)
+            features |= kernel_features_of(placed->materials[placed->mesh->primitives[k].slot]);
+    }
+    return features;
+}
+
+typedef struct DeviceStart {
+    DeviceOpening *opening;
+    uint32_t features;
+    bool compiles;
+} DeviceStart;
+
+static bool start_device(Context *cx, void *user) {
+    const DeviceStart *start = user;
+    Device *device = device_await(cx, start->opening);
+    if (device) device_expect(device, start->features);
+    return device && (!start->compiles || bake_prepare(cx, device));
+}
+
+// The layout needs no device, so that starts meanwhile. With cores to spare, compiling kernels that may not be needed
+// is quicker than compiling each when it is.
+static bool lay_out_while_opening(Context *cx, Bake *bake, DeviceOpening *opening) {
+    if (!choose_work(cx, bake)) return false;
+    DeviceStart start = {opening, kernel_features(bake), pool_threads(cx->pool) >= 4 && !bake->scheduler.next_frame};
+    SCOPED(side_job_wait) SideJob starting = {0};
+    side_job_start(cx, &starting, start_device, &start);
+    if (!lay_out_receivers(cx, bake) || !side_job_finish(cx, &starting)) return false;
+    bake->device = opening->device;
+    device_take_longest_dispatch(bake->device); // Of earlier work.
+    return upload_scene(cx, bake) && create_blocks(cx, bake);
 }
 
 bool bake_lay_out(Context *cx, Bake *bake) {
-    if (!lay_out_receivers(cx, bake)) return false;
-    if (light_group_count(bake)) device_expect(bake->device, FEATURE_GROUPS);
-    return compile_ahead(cx, bake) && upload_scene(cx, bake) && create_blocks(cx, bake);
+    return lay_out_while_opening(cx, bake, &(DeviceOpening){.device = bake->device});
 }
 
 static bool trace_blocks(Context *cx, Bake *bake) {
@@ -163,14 +209,14 @@ static bool filter(Context *cx, Bake *bake) {
            gather_result(cx, bake) && scheduler_announce(cx, &bake->scheduler, "done", 1);
 }
 
-static bool timed(Context *cx, Bake *bake, bool (*phase)(Context *, Bake *), double *seconds) {
-    double start = os_clock_seconds();
-    bool done = phase(cx, bake);
-    *seconds = os_clock_seconds() - start;
-    return done;
-}
-
-#define PHASE(function, name) timed(cx, bake, function, &bake->report.name##_seconds)
+#define TIMED(name, ...)                                           \
+    ({                                                             \
+        double start_ = os_clock_seconds();                        \
+        bool done_ = __VA_ARGS__;                                  \
+        bake->report.name##_seconds = os_clock_seconds() - start_; \
+        done_;                                                     \
+    })
+#define PHASE(function, name) TIMED(name, function(cx, bake))
 
 static bool conclude(Context *cx, Bake *bake, bool succeeded) {
     lx_bake_report *report = &bake->report;
@@ -181,15 +227,19 @@ static bool conclude(Context *cx, Bake *bake, bool succeeded) {
     report->dispatches = counts->dispatches;
     report->peak_frame_rays = counts->peak_frame_rays;
     report->peak_frame_dispatches = counts->peak_frame_dispatches;
-    report->longest_dispatch_seconds = device_take_longest_dispatch(bake->device);
+    if (bake->device) report->longest_dispatch_seconds = device_take_longest_dispatch(bake->device);
     if (succeeded || cx->error.status != LX_ERROR_DEVICE_LOST) return succeeded;
     log_info(cx, "The device was lost during the bake, so none of it is applied");
     return fail_within(cx, "the device was lost during the bake");
 }
 
-bool bake_run(Context *cx, Bake *bake) {
-    return conclude(cx, bake, PHASE(bake_lay_out, layout) && PHASE(trace_blocks, trace) && PHASE(filter, finish));
+static bool run_phases(Context *cx, Bake *bake, DeviceOpening *opening) {
+    return conclude(cx, bake,
+                    TIMED(layout, lay_out_while_opening(cx, bake, opening)) && PHASE(trace_blocks, trace) &&
+                        PHASE(filter, finish));
 }
+
+bool bake_run(Context *cx, Bake *bake) { return run_phases(cx, bake, &(DeviceOpening){.device = bake->device}); }
 
 void bake_take_result(Bake *bake, BakeResult *result, lx_bake_report *report) {
     *result = bake->result;
@@ -197,12 +247,17 @@ void bake_take_result(Bake *bake, BakeResult *result, lx_bake_report *report) {
     *report = bake->report;
 }
 
-bool bake_scene(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, BakeResult *result,
-                lx_bake_report *report) {
+bool bake_scene_on(Context *cx, DeviceOpening *opening, SceneDesc *desc, const lx_bake_options *options,
+                   BakeResult *result, lx_bake_report *report) {
     SCOPED(bake_free) Bake bake = {0};
-    if (!bake_open(cx, &bake, device, desc, options) || !bake_run(cx, &bake)) return false;
+    if (!bake_open(cx, &bake, NULL, desc, options) || !run_phases(cx, &bake, opening)) return false;
     bake_take_result(&bake, result, report);
     return true;
+}
+
+bool bake_scene(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, BakeResult *result,
+                lx_bake_report *report) {
+    return bake_scene_on(cx, &(DeviceOpening){.device = device}, desc, options, result, report);
 }
 
 // A shard is a checkpoint until it is whole.
@@ -243,12 +298,14 @@ bool bake_merge(Context *cx, Device *device, SceneDesc *desc, const lx_bake_opti
     return true;
 }
 
+static bool plan(Context *cx, Bake *bake) {
+    return TIMED(layout, choose_work(cx, bake) && lay_out_receivers(cx, bake)) &&
+           atlas_sketch(cx, &bake->desc, bake->lighting, &bake->atlas);
+}
+
 bool bake_plan(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, lx_bake_report *report) {
     SCOPED(bake_free) Bake bake = {0};
-    if (!bake_open(cx, &bake, device, desc, options) ||
-        !timed(cx, &bake, lay_out_receivers, &bake.report.layout_seconds) ||
-        !atlas_sketch(cx, &bake.desc, bake.lighting, &bake.atlas))
-        return false;
+    if (!bake_open(cx, &bake, device, desc, options) || !plan(cx, &bake)) return false;
     *report = bake.report;
     report->texels = atlas_texel_count(&bake.atlas);
     return true;

@@ -2,7 +2,7 @@
 // contents, and bakes what is static in it. A result starts empty, and a failure leaves it so.
 #pragma once
 
-#include "device/device.h"
+#include "device/opening.h"
 #include "scene/bake_result.h"
 #include "scene/scene_desc.h"
 
@@ -12,6 +12,9 @@ bool bake_prepare(Context *cx, Device *device); // Compiles all that a bake can 
 
 bool bake_scene(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, BakeResult *result,
                 lx_bake_report *report);
+// The same, but it lays the scene out while the device opens.
+bool bake_scene_on(Context *cx, DeviceOpening *opening, SceneDesc *desc, const lx_bake_options *options,
+                   BakeResult *result, lx_bake_report *report);
 
 // Lays out and traces one shard, into a file. Merging all the shards lays out again, and filters.
 bool bake_shard(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, const lx_shard *shard,

@@ -114,7 +114,8 @@ static bool denoise_on_gpu(Context *cx, Bake *bake, const NoisyPasses *passes, c
     size_t count = bake->atlas.texel_count, features_size = count * sizeof(DenoiserFeatures);
     Float4 *values = buffer->address;
     Neighbors *neighbors = (Neighbors *)(values + 2 * count);
-    Filter filter = {bake, bake->device, (DenoiserFeatures *)(neighbors + 2 * count), neighbors, neighbors + count, values + count};
+    Filter filter = {bake,      bake->device,      (DenoiserFeatures *)(neighbors + 2 * count),
+                     neighbors, neighbors + count, values + count};
     spill_count(&bake->spill, buffer->size);
     if (!buffer_write(cx, buffer, buffer->size - features_size, bake->features, features_size)) return false;
     for (const NoisyPass *pass = passes->at; pass < passes->at + passes->count; pass++)

@@ -146,10 +146,10 @@ void seam_system_free(SeamSystem *system) {
 }
 
 // Declares `item`, for each of the system's `stitches` or `unknowns` that is in the part.
-#define FOR_EACH_IN_PART(item, system, list, part)                                                     \
-    for (const uint32_t *at = bucket_items(&(system)->list##_by_part, part),                           \
-                        *end = at + bucket_size(&(system)->list##_by_part, part);                      \
-         at < end; at++)                                                                               \
+#define FOR_EACH_IN_PART(item, system, list, part)                                \
+    for (const uint32_t *at = bucket_items(&(system)->list##_by_part, part),      \
+                        *end = at + bucket_size(&(system)->list##_by_part, part); \
+         at < end; at++)                                                          \
         for (__auto_type item = &(system)->list.at[*at]; item; item = NULL)
 
 static void load_layer(const Bake *bake, const Layer *layer, const SeamSystem *system, size_t part) {

@@ -3,12 +3,15 @@
 // A chart's box runs from the centre of its first texel to that of its last, so a rectangle needs no padding.
 #include "bake/unwrap/plan.h"
 
+#include "base/pool.h"
+
 #define INSET (4 * LAYOUT_ROUNDING)  // Texels by which a box stays short of those centres.
 #define MARGIN (2 * LAYOUT_ROUNDING) // Texels by which triangles are widened.
 #define COLLAPSE_TEXELS 0.4f         // A chart thinner than this lies along one row of centres.
 #define RADIANS_PER_TEXEL 0.8f       // Light changes with the normal, so a small, curved chart gets more texels,
 #define MAX_BEND_GAIN 4.0f           // up to this many times as many along a side,
 #define MAX_BEND_TEXELS 8.0f         // and this many in all.
+#define CHARTS_A_JOB 256
 
 static uint16_t texels_along(float meters, float bend, float density, uint32_t most) {
     float steps = meters * density;
@@ -55,12 +58,13 @@ static void draw_triangle(Bitmap *bitmap, const vec2 corners[3]) {
     }
 }
 
-// Appends the runs of one of the chart's shapes to the mesh's.
-static bool draw_shape(Context *cx, UnwrapMesh *mesh, uint32_t index, uint32_t turns, Footprint *shape) {
-    size_t first_run = mesh->runs.count;
+// Appends the runs of one of the chart's shapes.
+static bool draw_shape(Context *cx, const UnwrapMesh *mesh, uint32_t index, uint32_t turns, Footprint *shape,
+                       Runs *runs) {
+    size_t first_run = runs->count;
     if (shape->width <= 2 || shape->height <= 2) { // A chart is connected and touches every side, so it fills these.
         for (uint16_t y = 0; y < shape->height; y++)
-            if (!array_push(cx, &mesh->runs, (Run){0, y, shape->width})) return false;
+            if (!array_push(cx, runs, (Run){0, y, shape->width})) return false;
     } else {
         OWNED Bitmap bitmap = {0};
         if (!bitmap_reset(cx, &bitmap, shape->width, shape->height)) return false;
@@ -70,16 +74,25 @@ static bool draw_shape(Context *cx, UnwrapMesh *mesh, uint32_t index, uint32_t t
             for (int k = 0; k < 3; k++) corners[k] = chart_texel(&mesh->charts.at[index], uvs[k], turns);
             draw_triangle(&bitmap, corners);
         }
-        if (!bitmap_append_runs(cx, &bitmap, &mesh->runs)) return false;
+        if (!bitmap_append_runs(cx, &bitmap, runs)) return false;
     }
-    shape->run_count = (uint32_t)(mesh->runs.count - first_run);
+    shape->run_count = (uint32_t)(runs->count - first_run);
     return true;
 }
 
-bool draw_footprints(Context *cx, const Plan *plan, UnwrapMesh *mesh) {
+typedef struct Drawing {
+    const Plan *plan;
+    const UnwrapMesh *mesh;
+} Drawing;
+
+static bool draw_charts(Context *cx, void *user, size_t job) {
+    const Plan *plan = ((const Drawing *)user)->plan;
+    const UnwrapMesh *mesh = ((const Drawing *)user)->mesh;
     uint32_t most = plan->square_side ? plan->square_side : plan->page_side;
-    mesh->runs.count = 0;
-    for (uint32_t i = 0; i < mesh->charts.count; i++) {
+    uint32_t first = (uint32_t)job * CHARTS_A_JOB, end = minu(first + CHARTS_A_JOB, (uint32_t)mesh->charts.count);
+    Runs *runs = &mesh->runs.at[job];
+    runs->count = 0;
+    for (uint32_t i = first; i < end; i++) {
         Chart *chart = &mesh->charts.at[i];
         if (!chart->sides) continue;
         float density = mesh_density(plan, mesh, chart->level);
@@ -87,15 +100,22 @@ bool draw_footprints(Context *cx, const Plan *plan, UnwrapMesh *mesh) {
         uint16_t height = texels_along(chart->size[1], chart->bend[1], density, most);
         chart->upright = (Footprint){.width = width, .height = height};
         chart->turned = (Footprint){.width = height, .height = width};
-        if (!draw_shape(cx, mesh, i, 0, &chart->upright) || !draw_shape(cx, mesh, i, 1, &chart->turned)) return false;
+        if (!draw_shape(cx, mesh, i, 0, &chart->upright, runs) || !draw_shape(cx, mesh, i, 1, &chart->turned, runs))
+            return false;
     }
     // The runs have stopped moving.
-    for (size_t i = 0, run = 0; i < mesh->charts.count; i++) {
+    for (size_t i = first, run = 0; i < end; i++) {
         Chart *chart = &mesh->charts.at[i];
         if (!chart->sides) continue;
-        chart->upright.runs = mesh->runs.at + run;
+        chart->upright.runs = runs->at + run;
         chart->turned.runs = chart->upright.runs + chart->upright.run_count;
         run += chart->upright.run_count + chart->turned.run_count;
     }
     return true;
+}
+
+bool draw_footprints(Context *cx, const Plan *plan, UnwrapMesh *mesh) {
+    while (mesh->runs.count * CHARTS_A_JOB < mesh->charts.count)
+        if (!array_push(cx, &mesh->runs, (Runs){0})) return false;
+    return parallel_for(cx, mesh->runs.count, draw_charts, &(Drawing){plan, mesh});
 }

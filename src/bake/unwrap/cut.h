@@ -11,6 +11,9 @@
 
 typedef double dvec2 __attribute__((vector_size(16)));
 
+// Comparisons rather than fmin and fmax, which are calls. With a NaN, the result is `b`.
+static inline double dmin(double a, double b) { return a < b ? a : b; }
+static inline double dmax(double a, double b) { return a > b ? a : b; }
 static inline double ddot(dvec2 a, dvec2 b) { return a[0] * b[0] + a[1] * b[1]; }
 static inline double dcross(dvec2 a, dvec2 b) { return a[0] * b[1] - a[1] * b[0]; }
 static inline double dlength(dvec2 v) { return sqrt(ddot(v, v)); }
@@ -18,7 +21,7 @@ static inline vec3 in_plane(dvec2 v) { return vec3((float)v[0], (float)v[1], 0);
 
 static inline dvec2 nearest_on_segment(const dvec2 ends[2], dvec2 point) {
     dvec2 span = ends[1] - ends[0];
-    return ends[0] + span * fmin(fmax(ddot(point - ends[0], span) / ddot(span, span), 0), 1);
+    return ends[0] + span * dmin(dmax(ddot(point - ends[0], span) / ddot(span, span), 0), 1);
 }
 
 // A line segment along which an obstacle crosses one triangle of a chart, stands on it or hovers just over it.

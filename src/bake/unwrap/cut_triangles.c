@@ -7,6 +7,7 @@
 #include "bake/unwrap/cut.h"
 
 #include "base/map.h"
+#include "base/pool.h"
 
 #define CROWDED 12 // A polygon with more segments is halved first, which keeps their lines from running far.
 
@@ -177,7 +178,7 @@ static bool split_segments(Context *cx, const Segments *segments, Line line, dou
         Segment halves[2] = {segments->at[i], segments->at[i]};
         const dvec2 *ends = segments->at[i].ends;
         double from = side_of(line, ends[0]), to = side_of(line, ends[1]);
-        bool on_left = fmax(from, to) > tolerance, on_right = fmin(from, to) < -tolerance;
+        bool on_left = dmax(from, to) > tolerance, on_right = dmin(from, to) < -tolerance;
         if (on_left && on_right)
             halves[0].ends[from > 0] = halves[1].ends[from < 0] = ends[0] + (ends[1] - ends[0]) * (from / (from - to));
         if ((on_left && !array_push(cx, left, halves[0])) || (on_right && !array_push(cx, right, halves[1])))
@@ -350,7 +351,7 @@ static bool emit_polygon(Context *cx, Cutter *cutter, Output *output, Polygon po
             Corner a = corners[(i + count - 1) % count], b = corners[i], c = corners[(i + 1) % count];
             dvec2 ab = uv_of(cutter, b) - uv_of(cutter, a), bc = uv_of(cutter, c) - uv_of(cutter, b);
             double area = area_of(a, b, c);
-            double score = fmin(area, remaining - area) / (ddot(ab, ab) + ddot(bc, bc) + ddot(ab, bc) + 1e-60);
+            double score = dmin(area, remaining - area) / (ddot(ab, ab) + ddot(bc, bc) + ddot(ab, bc) + 1e-60);
             if (!(score > best)) continue;
             best = score;
             ear = i;
@@ -365,21 +366,33 @@ static bool emit_polygon(Context *cx, Cutter *cutter, Output *output, Polygon po
     return true;
 }
 
-static bool triangulate(Context *cx, Cutter *cutter, const MeshPolygons *polygons, Output *output) {
+static bool copy_polygon(Context *cx, const Cutter *from, Polygon polygon, Cutter *to, Polygon *copy) {
+    *copy = (Polygon){(uint32_t)to->corners.count, polygon.count};
+    for (uint32_t i = 0; i < polygon.count; i++)
+        if (!array_push(cx, &to->corners, from->corners.at[polygon.first + i])) return false;
+    return true;
+}
+
+static void free_corners(Cutter *cutter) { array_free(&cutter->corners); }
+
+// It works in corners of its own, so that the meshes can share what has been cut.
+static bool triangulate(Context *cx, const Cutter *shared, const MeshPolygons *polygons, Output *output) {
     const UnwrapMesh *mesh = output->mesh;
+    SCOPED(free_corners) Cutter cutter = {.split_of_edge = shared->split_of_edge, .splits = shared->splits};
     for (uint32_t i = 0; i < mesh->geometry->vertex_count; i++)
         if (!array_push(cx, &output->origins, origin_of(mesh, i))) return false;
     for (uint32_t t = 0; t < mesh->geometry->triangle_count; t++) {
-        size_t corner_count = cutter->corners.count;
+        cutter.corners.count = 0;
         output->parent = t;
-        for (uint32_t k = 0; k < 3; k++) cutter->uvs[k] = (dvec2){mesh->uvs[3 * t + k][0], mesh->uvs[3 * t + k][1]};
-        Polygon whole;
+        for (uint32_t k = 0; k < 3; k++) cutter.uvs[k] = (dvec2){mesh->uvs[3 * t + k][0], mesh->uvs[3 * t + k][1]};
+        Polygon polygon;
         if (!polygons->runs[t].count &&
-            (!whole_triangle(cx, cutter, mesh, polygons, t, &whole) || !emit_polygon(cx, cutter, output, whole)))
+            (!whole_triangle(cx, &cutter, mesh, polygons, t, &polygon) || !emit_polygon(cx, &cutter, output, polygon)))
             return false;
         for (uint32_t i = 0; i < polygons->runs[t].count; i++)
-            if (!emit_polygon(cx, cutter, output, cutter->polygons.at[polygons->runs[t].first + i])) return false;
-        cutter->corners.count = corner_count;
+            if (!copy_polygon(cx, shared, shared->polygons.at[polygons->runs[t].first + i], &cutter, &polygon) ||
+                !emit_polygon(cx, &cutter, output, polygon))
+                return false;
     }
     return true;
 }
@@ -425,16 +438,24 @@ static bool number_points(Context *cx, Cutter *cutter, const Group *group) {
     return true;
 }
 
+typedef struct Rebuilding {
+    const Cutter *cutter;
+    const Group *group;
+    UnwrapMesh *results;
+} Rebuilding;
+
+static bool rebuild_mesh(Context *cx, void *user, size_t index) {
+    const Rebuilding *job = user;
+    SCOPED(output_free) Output output = {.mesh = &job->group->meshes[index]};
+    return triangulate(cx, job->cutter, &job->cutter->meshes.at[index], &output) &&
+           build_mesh(cx, &output, &job->results[index]);
+}
+
 bool cut_triangles(Context *cx, const Group *group, const ChartCut *cuts, UnwrapMesh *results) {
     SCOPED(cutter_free) Cutter cutter = {0};
     if (!number_points(cx, &cutter, group)) return false;
     for (uint32_t i = 0; i < group->mesh_count; i++)
         for (size_t k = 0; k < group->meshes[i].charts.count; k++)
             if (!partition_chart(cx, &cutter, cuts++, &cutter.meshes.at[i])) return false;
-    for (uint32_t i = 0; i < group->mesh_count; i++) {
-        SCOPED(output_free) Output output = {.mesh = &group->meshes[i]};
-        if (!triangulate(cx, &cutter, &cutter.meshes.at[i], &output) || !build_mesh(cx, &output, &results[i]))
-            return false;
-    }
-    return true;
+    return parallel_for(cx, group->mesh_count, rebuild_mesh, &(Rebuilding){&cutter, group, results});
 }

@@ -109,7 +109,7 @@ static bool slice(const Blocker *blocker, double up, double level, dvec2 ends[2]
             if (!(from <= level && to > level)) continue;
             dvec2 start = blocker->corners[low];
             ends[count++] = from < 0 ? start + (blocker->corners[high] - start) * (from / (from - to)) : start;
-            *gap = fmax(*gap, from);
+            *gap = dmax(*gap, from);
         }
     }
     return count == 2;
@@ -121,8 +121,8 @@ static bool clip_to_triangle(const Search *search, dvec2 ends[2]) {
         double from = edge_distance(search, ends[0], edge), to = edge_distance(search, ends[1], edge);
         if (fabs(from) <= tolerance && fabs(to) <= tolerance) continue;
         if (from < 0 && to < 0) return false;
-        if (from < 0) first = fmax(first, from / (from - to));
-        if (to < 0) last = fmin(last, from / (from - to));
+        if (from < 0) first = dmax(from / (from - to), first);
+        if (to < 0) last = dmin(from / (from - to), last);
     }
     dvec2 span = ends[1] - ends[0];
     ends[1] = ends[0] + span * last;
@@ -142,12 +142,12 @@ static bool add_contact(Context *cx, Search *search, const Blocker *blocker, dve
 
     for (int edge = 0; edge < 3; edge++) {
         double from = edge_distance(search, ends[0], edge), to = edge_distance(search, ends[1], edge);
-        contact.on_edge |= fmax(from, to) <= 2 * cut->tolerance;
+        contact.on_edge |= dmax(from, to) <= 2 * cut->tolerance;
         uint32_t twin = mesh->welded.twins[3 * search->triangle + (uint32_t)edge];
         if (twin == NONE || mesh->chart_of[twin / 3] != cut->chart) {
-            contact.on_border |= fmax(from, to) <= 2 * cut->tolerance;
-            contact.reaches_border |= fmin(from, to) <= cut->tolerance;
-        } else if (fmax(from, to) <= (hovers ? COVER_HEIGHT : 2 * cut->tolerance)) {
+            contact.on_border |= dmax(from, to) <= 2 * cut->tolerance;
+            contact.reaches_border |= dmin(from, to) <= cut->tolerance;
+        } else if (dmax(from, to) <= (hovers ? COVER_HEIGHT : 2 * cut->tolerance)) {
             // A concave chart rises from each of its own edges, and so does a copy of it.
             vec3 beyond = unit_normal(mesh->geometry, twin / 3, search->world_from_local);
             if (length(cross(beyond, blocker->normal)) < PARALLEL_SINE) return true;
@@ -162,7 +162,7 @@ static bool add_contacts_of(Context *cx, Search *search, const Blocker *blocker,
     bool crosses = false;
     for (int side = 0; side < SIDES; side++) {
         double up = side == SIDE_FRONT ? 1 : -1;
-        double top = fmax(fmax(up * blocker->heights[0], up * blocker->heights[1]), up * blocker->heights[2]);
+        double top = dmax(dmax(up * blocker->heights[0], up * blocker->heights[1]), up * blocker->heights[2]);
         dvec2 ends[2];
         if (!(sides >> side & 1)) continue;
         if (!crosses && (sine > PARALLEL_SINE || top > COVER_HEIGHT) && slice(blocker, up, tolerance, ends, &gap)) {
@@ -174,6 +174,16 @@ static bool add_contacts_of(Context *cx, Search *search, const Blocker *blocker,
             return false;
     }
     return true;
+}
+
+// Whether the blocker lies well past one of the triangle's edges, as most that a box query finds do.
+static bool is_beside(const Search *search, const Blocker *blocker) {
+    for (int edge = 0; edge < 3; edge++) {
+        double inmost = -INFINITY;
+        for (int k = 0; k < 3; k++) inmost = dmax(edge_distance(search, blocker->corners[k], edge), inmost);
+        if (inmost < -2 * search->cut->tolerance) return true;
+    }
+    return false;
 }
 
 static bool search_obstacle(Context *cx, Search *search, const Obstacle *obstacle) {
@@ -200,7 +210,7 @@ static bool search_obstacle(Context *cx, Search *search, const Obstacle *obstacl
             blocker.heights[k] = corner[2];
             rises_on |= corner[2] > cut->tolerance ? FRONT_BIT : corner[2] < -cut->tolerance ? BACK_BIT : 0;
         }
-        if (!(rises_on & sides)) continue;
+        if (!(rises_on & sides) || is_beside(search, &blocker)) continue;
         blocker.normal = unit_normal(shape->geometry, triangle, &obstacle->world_from_local);
         blocker.area = (float)(cut->density * cut->density * shape->component_areas[triangle] * obstacle->area_scale);
         if (largest(abs3(blocker.normal)) > 0 && !add_contacts_of(cx, search, &blocker, rises_on & sides)) return false;

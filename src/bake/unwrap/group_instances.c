@@ -149,6 +149,7 @@ void unwrap_mesh_free(UnwrapMesh *mesh) {
     mem_free(mesh->chart_of);
     buckets_free(&mesh->triangles);
     mem_free(mesh->uvs);
+    for (size_t i = 0; i < mesh->runs.count; i++) array_free(&mesh->runs.at[i]);
     array_free(&mesh->runs);
 }
 

@@ -36,7 +36,7 @@ typedef struct UnwrapMesh {
     uint32_t *chart_of; // For each triangle.
     Buckets triangles;  // Of each chart.
     vec2 *uvs;          // For each corner, in metres.
-    Runs runs;          // Of the charts' shapes.
+    ARRAY(Runs) runs;   // Of the charts' shapes, a few hundred charts to each.
 } UnwrapMesh;
 
 // Charts that keep their places relative to one another, because several instances or sides use their UVs.

@@ -3,6 +3,7 @@
 #include "bake/stages.h"
 #include "bake/unwrap/obstacles.h"
 
+#include "base/side_job.h"
 #include "os/clock.h"
 
 float primitive_density(const MeshInstance *placed, const Primitive *primitive) {
@@ -75,7 +76,8 @@ static const BakedLighting *kept_lighting(const Rebake *rebake) {
 static uint64_t fraction_of(uint64_t texels, double fraction) { return (uint64_t)fmax((double)texels * fraction, 1); }
 
 // New receivers get the density of those that keep their UVs, unless the options give one.
-static bool build_layout(Context *cx, const Bake *bake, const Receivers *receivers, Layout *layout) {
+static bool build_layout(Context *cx, const Bake *bake, const Receivers *receivers, const Obstacles *obstacles,
+                         Layout *layout) {
     const BakedLighting *kept = kept_lighting(&bake->rebake);
     lx_bake_options options = bake->options;
     uint64_t limit = texel_limit();
@@ -90,9 +92,7 @@ static bool build_layout(Context *cx, const Bake *bake, const Receivers *receive
     first.max_texels = fraction_of(options.max_texels, fmax(fraction, 0.1));
     second.max_texels = fraction_of(options.max_texels, 1 - fraction);
     size_t unwrapped = receivers->unwrapped;
-    SCOPED(obstacles_free) Obstacles obstacles = {0};
-    if (unwrapped && !obstacles_build(cx, &bake->desc, &obstacles)) return false;
-    return (!unwrapped || layout_build(cx, receivers->at, unwrapped, &obstacles, &first,
+    return (!unwrapped || layout_build(cx, receivers->at, unwrapped, obstacles, &first,
                                        fraction_of(limit, fmax(fraction, 0.1)), layout)) &&
            (unwrapped == receivers->count ||
             layout_add_own_uvs(cx, receivers->at + unwrapped, receivers->count - unwrapped, &second,
@@ -159,20 +159,31 @@ static bool report_layout(Context *cx, Bake *bake, const Layout *layout) {
                 MAX_ATLAS_TEXELS);
 }
 
-// A page has the same images all over, so a partial rebake goes on with the ambient occlusion of the texels it keeps.
-static bool choose_images(Context *cx, Bake *bake) {
-    const BakedLighting *kept = rebake_kept_texels(&bake->rebake);
-    if (kept && kept->options.occlusion_distance > 0)
-        bake->options.occlusion_distance = kept->options.occlusion_distance;
-    return plan_light_groups(cx, bake) && assign_shadowmask_channels(cx, bake);
+static bool unwraps_any(const Bake *bake) {
+    const RebakeItem *items = bake->rebake.items.at;
+    for (size_t i = 0; i < bake->desc.meshes.count; i++)
+        if (items[i].action == REBAKE_UNWRAP && !takes_own_uvs(bake, &items[i])) return true;
+    return false;
+}
+
+typedef struct ObstacleJob {
+    const SceneDesc *desc;
+    Obstacles *obstacles;
+} ObstacleJob;
+
+static bool build_obstacles(Context *cx, void *user) {
+    const ObstacleJob *job = user;
+    return obstacles_build(cx, job->desc, job->obstacles);
 }
 
 bool lay_out_receivers(Context *cx, Bake *bake) {
     SceneDesc *set = &bake->desc;
     SCOPED(visible_sides_free) VisibleSides visible = {0};
-    if (!scheduler_announce(cx, &bake->scheduler, "visibility", 0) || !choose_actions(cx, bake) ||
-        !choose_images(cx, bake) || !find_visible_sides(cx, bake, &visible))
-        return false;
+    SCOPED(obstacles_free) Obstacles obstacles = {0};
+    SCOPED(side_job_wait) SideJob indexing = {0};
+    ObstacleJob job = {set, &obstacles};
+    if (unwraps_any(bake)) side_job_start(cx, &indexing, build_obstacles, &job);
+    if (!find_visible_sides(cx, bake, &visible) || !side_job_finish(cx, &indexing)) return false;
 
     SCOPED(receivers_free)
     Receivers receivers = {.at = NEW(cx, Receiver, set->meshes.count),
@@ -185,7 +196,8 @@ bool lay_out_receivers(Context *cx, Bake *bake) {
 
     SCOPED(layout_free) Layout layout = {0};
     double start = os_clock_seconds();
-    if (!scheduler_announce(cx, &bake->scheduler, "unwrap", 0.01f) || !build_layout(cx, bake, &receivers, &layout))
+    if (!scheduler_announce(cx, &bake->scheduler, "unwrap", 0.01f) ||
+        !build_layout(cx, bake, &receivers, &obstacles, &layout))
         return false;
     bake->report.unwrap_seconds = os_clock_seconds() - start;
     if (!adopt_layout(cx, bake, &receivers, &layout) || !place_on_pages(cx, bake, &layout) ||

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/pool.h"
+#include "base/side_job.h"
 #include "shaders/layout/math.h"
 
 #define FEW_TRIANGLES 4096 // Over all instances of a mesh, up to which each has a set of its own.
@@ -76,7 +77,8 @@ static bool split_small_sets(Context *cx, ShellScene *scene) {
     return true;
 }
 
-static bool build_accel(Context *cx, ShellScene *scene) {
+static bool build_accel(Context *cx, void *user) {
+    ShellScene *scene = user;
     OWNED ARRAY(AccelInstance) traced = {0};
     for (uint32_t i = 0; i < scene->desc->meshes.count; i++) {
         const MeshInstance *instance = &scene->desc->meshes.at[i];
@@ -111,9 +113,11 @@ bool shell_scene_build(Context *cx, const SceneDesc *desc, ShellScene *scene) {
                           .set_of = NEW(cx, uint32_t, desc->meshes.count),
                           .scene_from_local = NEW(cx, Affine, desc->meshes.count),
                           .first_primitives = NEW(cx, uint32_t, desc->meshes.count)};
-    return scene->set_of && scene->scene_from_local && scene->first_primitives && group_instances(cx, scene) &&
-           parallel_for(cx, scene->shells.count, find_shells_job, scene) && split_small_sets(cx, scene) &&
-           build_accel(cx, scene);
+    if (!scene->set_of || !scene->scene_from_local || !scene->first_primitives) return false;
+    SCOPED(side_job_wait) SideJob building = {0};
+    side_job_start(cx, &building, build_accel, scene);
+    return group_instances(cx, scene) && parallel_for(cx, scene->shells.count, find_shells_job, scene) &&
+           split_small_sets(cx, scene) && side_job_finish(cx, &building);
 }
 
 void shell_scene_free(ShellScene *scene) {

@@ -39,7 +39,8 @@ static bool weld(Context *cx, const Geometry *geometry, Bounds bounds, Map *poin
 }
 
 // The corners of a primitive that is left out all stay at point 0, so its triangles are degenerate.
-static bool weld_primitives(Context *cx, const Shells *shells, const bool *included, uint32_t *point_of_corner) {
+static bool weld_primitives(Context *cx, const Shells *shells, const bool *included, uint32_t *point_of_corner,
+                            uint32_t *point_count) {
     const Mesh *mesh = shells->mesh;
     Bounds bounds = BOUNDS_EMPTY;
     for (uint32_t i = 0; i < mesh->primitive_count; i++)
@@ -49,6 +50,7 @@ static bool weld_primitives(Context *cx, const Shells *shells, const bool *inclu
         if (included[i] && !weld(cx, mesh->primitives[i].geometry, bounds, &points,
                                  point_of_corner + 3 * (size_t)shells->first_triangles[i]))
             return false;
+    *point_count = maxu((uint32_t)points.count, 1);
     return true;
 }
 
@@ -57,16 +59,24 @@ static bool is_degenerate(const uint32_t *point_of_corner, uint32_t triangle) {
     return points[0] == points[1] || points[1] == points[2] || points[2] == points[0];
 }
 
-static bool find_twins(Context *cx, const uint32_t *point_of_corner, uint32_t edge_count, uint32_t *twins) {
-    OWNED Map first_edges = {0};
-    for (uint32_t edge = 0; edge < edge_count; edge++) {
+static uint32_t low_end(const uint32_t *point_of_corner, uint32_t edge) {
+    return minu(point_of_corner[edge], point_of_corner[next_corner(edge)]);
+}
+
+// Edges are sorted by their lower point, and those of one point then meet at their higher one.
+static bool find_twins(Context *cx, const uint32_t *point_of_corner, uint32_t point_count, uint32_t edge_count,
+                       uint32_t *twins) {
+    SCOPED(buckets_free) Buckets sorted = {0};
+    OWNED uint32_t *first_edges = NEW(cx, uint32_t, point_count); // Plus one, by their higher point.
+    for (uint32_t edge = 0; edge < edge_count; edge++) twins[edge] = low_end(point_of_corner, edge);
+    if (!first_edges || !buckets_fill(cx, twins, edge_count, point_count, &sorted)) return false;
+    for (uint32_t i = 0; i < edge_count; i++) {
+        uint32_t edge = sorted.items[i], low = twins[edge];
         twins[edge] = NONE;
         if (is_degenerate(point_of_corner, edge / 3)) continue;
-        uint32_t from = point_of_corner[edge], to = point_of_corner[next_corner(edge)];
-        uint64_t key = (uint64_t)minu(from, to) << 32 | maxu(from, to);
-        uint32_t first = map_get(&first_edges, key);
-        if (first == MAP_ABSENT) {
-            if (!map_put(cx, &first_edges, key, edge)) return false;
+        uint32_t high = maxu(point_of_corner[edge], point_of_corner[next_corner(edge)]), first = first_edges[high] - 1;
+        if (first == NONE || low_end(point_of_corner, first) != low) {
+            first_edges[high] = edge + 1;
         } else if (twins[first] == NONE) {
             twins[first] = edge;
             twins[edge] = first;
@@ -134,13 +144,14 @@ bool shells_find(Context *cx, const Mesh *mesh, const bool *included, Shells *sh
     }
     if (3 * total >= SHARED) return fail(cx, LX_ERROR_LIMIT, "a mesh has over %u triangles", SHARED / 3);
 
-    uint32_t count = (uint32_t)total;
+    uint32_t count = (uint32_t)total, point_count;
     OWNED uint32_t *point_of_corner = NEW(cx, uint32_t, 3 * total);
     OWNED uint32_t *twins = NEW(cx, uint32_t, 3 * total);
     OWNED uint32_t *queue = NEW(cx, uint32_t, count);
     shells->front_sides = NEW(cx, uint32_t, count);
     if (!point_of_corner || !twins || !queue || !shells->front_sides ||
-        !weld_primitives(cx, shells, included, point_of_corner) || !find_twins(cx, point_of_corner, 3 * count, twins))
+        !weld_primitives(cx, shells, included, point_of_corner, &point_count) ||
+        !find_twins(cx, point_of_corner, point_count, 3 * count, twins))
         return false;
     memset(shells->front_sides, 0xff, count * sizeof *shells->front_sides);
     for (uint32_t t = 0; t < count; t++)

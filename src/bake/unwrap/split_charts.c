@@ -145,7 +145,8 @@ static bool enter_zones(Context *cx, Splitter *splitter, uint32_t triangle) {
             return false;
         for (size_t k = 0; k < 2 * splitter->found.count; k++) {
             Zone *other = &splitter->zones.at[2 * (size_t)splitter->found.at[k / 2] + k % 2];
-            if (are_back_to_back(zone, other)) other->closed_to = splitter->piece_count;
+            if (other->closed_to != splitter->piece_count && are_back_to_back(zone, other))
+                other->closed_to = splitter->piece_count;
         }
     }
     return true;

@@ -33,7 +33,8 @@ FN void atrous_filter(DenoiseArgs args, uint texel) {
         bool at_edge = neighbors.to[2u * axis] == NONE || neighbors.to[2u * axis + 1u] == NONE;
         PRECISE float noise = energy[2u + axis] * (at_edge ? args.edge_tolerance : args.tolerance);
         if (!(noise > LEAST_NOISE && noise > LEAST_NOISE_SHARE * energy[axis])) continue;
-        PRECISE float explained = noise < energy[axis] ? noise * precise_reciprocal(minf(energy[axis], MOST_ENERGY)) : 1.0f;
+        PRECISE float explained =
+            noise < energy[axis] ? noise * precise_reciprocal(minf(energy[axis], MOST_ENERGY)) : 1.0f;
         PRECISE float share = args.rate * (explained * explained);
         for (uint dir = 2u * axis; dir < 2u * axis + 2u; dir++) {
             if (neighbors.to[dir] == NONE) continue;
