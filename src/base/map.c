@@ -11,12 +11,15 @@ typedef struct MapSlot {
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size) {
     const uint8_t *bytes = data;
     hash = hash_u64(hash + 0x9e3779b97f4a7c15u + size);
-    for (size_t at = 0; at < size; at += 8) {
-        uint64_t word = 0;
-        memcpy(&word, bytes + at, size - at < 8 ? size - at : 8);
+    uint64_t word;
+    for (; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
         hash = hash_u64(hash ^ word);
     }
-    return hash;
+    if (!size) return hash;
+    word = 0;
+    memcpy(&word, bytes, size);
+    return hash_u64(hash ^ word);
 }
 
 // The slot that holds `key`, or the free one where it belongs.

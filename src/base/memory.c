@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include "base/callbacks.h"
+#include "base/pool.h"
 
 #include <string.h>
 
@@ -36,9 +37,24 @@ void *mem_resize(Context *cx, void *block, size_t count, size_t size) {
     return header + 1;
 }
 
+#define PIECE_BYTES ((size_t)2 << 20)
+
+static bool clear_piece(Context *cx, void *block, size_t piece) {
+    (void)cx;
+    size_t at = piece * PIECE_BYTES, left = ((const Header *)block - 1)->size - at;
+    memset((char *)block + at, 0, left < PIECE_BYTES ? left : PIECE_BYTES);
+    return true;
+}
+
+// A large block is cleared by all threads, which so share the faults of memory that is touched for the first time.
 void *mem_alloc(Context *cx, size_t count, size_t size) {
     void *block = mem_resize(cx, NULL, count, size);
-    return block ? memset(block, 0, count * size) : NULL;
+    size_t bytes = count * size;
+    if (block && bytes >= 4 * PIECE_BYTES)
+        parallel_for(cx, (bytes - 1) / PIECE_BYTES + 1, clear_piece, block);
+    else if (block)
+        memset(block, 0, bytes);
+    return block;
 }
 
 void *mem_copy(Context *cx, const void *source, size_t count, size_t size) {
