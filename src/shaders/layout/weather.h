@@ -10,8 +10,8 @@
 #define DAYLIGHT_SKY 2u
 
 STRUCT(GpuWeather) {
-    Float4Table noise; // Of sampling/tiled_noise.h. Null in a scene that has no weather.
-    Floats cover_map;  // Of geometry/cover_map.h.
+    Float4Table noise;  // Of sampling/tiled_noise.h. Null in a scene that has no weather.
+    Floats shelter_map; // Of geometry/shelter_map.h.
 
     float cloud;                        // The share of the sky that clouds fill. Past 1, they only thicken.
     float cloud_base;                   // Its height in the scene,
