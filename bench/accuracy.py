@@ -16,7 +16,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from compare import run
+from measure import run
 from meshopt import decompressed
 from pictures import Picture, mean_picture, read_pfm, write_comparison
 

@@ -1,9 +1,6 @@
 """Has Cycles render a view of a glTF scene twice, with two seeds, for accuracy.py.
 
 usage: blender --background --python cycles_frame.py -- SCENE.glb VIEW_AS_JSON SAMPLES FIRST.pfm SECOND.pfm
-
-Materials are the Principled ones that Blender's importer makes. They are changed only where glTF means something
-that Cycles would not do by itself: sides, thin glass, sRGB textures and a mesh with no material.
 """
 
 import json
@@ -15,95 +12,27 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Vector
+
+sys.path.insert(0, str(Path(__file__).parent))
+
+from cycles_scene import Shader, add_object, load, shaders, z_up
 
 MOST_BOUNCES = 1024  # Cycles' own limit. Russian roulette ends paths long before it.
 
 
-def z_up(x: float, y: float, z: float) -> Any:
-    return Vector((x, -z, y))
-
-
-class Shader:
-    """Adds nodes between a material's Principled node and its output."""
-
-    def __init__(self, material: Any, principled: Any) -> None:
-        self.material, self.tree, self.principled = material, material.node_tree, principled
-        self.output = self.tree.get_output_node("CYCLES")
-        self.backfacing = self.tree.nodes.new("ShaderNodeNewGeometry").outputs["Backfacing"]
-
-    def node(self, kind: str, *inputs: Any, **properties: str) -> Any:
-        """Returns its first output. An input is a socket, a value, or None for its default."""
-        made = self.tree.nodes.new("ShaderNode" + kind)
-        for name, value in properties.items():
-            setattr(made, name, value)
-        for value, socket in zip(inputs, made.inputs, strict=False):
-            if isinstance(value, bpy.types.NodeSocket):
-                self.tree.links.new(value, socket)
-            elif value is not None:
-                socket.default_value = value
-        return made.outputs[0]
-
-    def given(self, name: str) -> Any:
-        socket = self.principled.inputs[name]
-        return socket.links[0].from_socket if socket.links else socket.default_value
-
-    def take(self, name: str) -> Any:
-        """Removes a factor from the Principled node, and returns it."""
-        value, socket = self.given(name), self.principled.inputs[name]
-        for link in socket.links:
-            self.tree.links.remove(link)
-        socket.default_value = 0
-        return value
-
-    def with_thin_glass(self, surface: Any) -> Any:
-        """Principled glass always refracts. glTF's, without a volume, passes light and shadow rays straight on."""
-        if not self.given("Transmission Weight") or self.output.inputs["Volume"].links:
-            return surface
-        dielectric = self.node("Math", 1, self.given("Metallic"), operation="SUBTRACT")
-        weight = self.node("Math", self.take("Transmission Weight"), dielectric, operation="MULTIPLY")
-        # The Fresnel node inverts the index on a back face, but a pane has air on both sides.
-        exponent = self.node("Math", self.backfacing, -2, 1, operation="MULTIPLY_ADD")
-        fresnel = self.node("Fresnel", self.node("Math", self.given("IOR"), exponent, operation="POWER"))
-        passed = self.node("BsdfTransparent", self.given("Base Color"))
-        reflected = self.node("BsdfAnisotropic", (1, 1, 1, 1), self.given("Roughness"), distribution="MULTI_GGX")
-        return self.node("MixShader", weight, surface, self.node("MixShader", fresnel, passed, reflected))
-
-    def with_front_emission(self, surface: Any) -> Any:
-        if not (strength := self.take("Emission Strength")):
-            return surface
-        self.material.cycles.emission_sampling = "FRONT"
-        emission = self.node("Emission", self.given("Emission Color"), strength)
-        return self.node("AddShader", surface, self.node("MixShader", self.backfacing, emission, None))
-
-    def with_back_face_culling(self, surface: Any) -> Any:
-        """For camera rays only. Both sides block and bounce light."""
-        is_camera_ray = self.node("LightPath")
-        culled = self.node("Math", is_camera_ray, self.backfacing, operation="MULTIPLY")
-        return self.node("MixShader", culled, surface, self.node("BsdfTransparent"))
-
-    def follow_gltf(self) -> None:
-        self.principled.distribution = "MULTI_GGX"
-        self.material.use_transparent_shadow = bool(self.given("Transmission Weight")) or self.given("Alpha") != 1
-        surface = self.with_thin_glass(self.output.inputs["Surface"].links[0].from_socket)
-        if self.material.use_backface_culling:  # The importer's record of `doubleSided`, which Cycles ignores.
-            surface = self.with_back_face_culling(self.with_front_emission(surface))
-        self.tree.links.new(surface, self.output.inputs["Surface"])
+def with_back_face_culling(shader: Shader, surface: Any) -> Any:
+    """For camera rays only. Both sides block and bounce light."""
+    is_camera_ray = shader.node("LightPath")
+    culled = shader.node("Math", is_camera_ray, shader.backfacing, operation="MULTIPLY")
+    return shader.node("MixShader", culled, surface, shader.node("BsdfTransparent"))
 
 
 def set_materials() -> None:
-    matt_grey = bpy.data.materials.new("none")
-    matt_grey.use_nodes = matt_grey.use_backface_culling = True
-    inputs = matt_grey.node_tree.nodes["Principled BSDF"].inputs
-    inputs["Base Color"].default_value, inputs["Specular IOR Level"].default_value = (0.8, 0.8, 0.8, 1), 0
-    for mesh in bpy.data.meshes:
-        if not mesh.materials:
-            mesh.materials.append(None)
-        for slot, material in enumerate(mesh.materials):
-            mesh.materials[slot] = material or matt_grey
-    for material in bpy.data.materials:
-        if principled := next((node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED"), None):
-            Shader(material, principled).follow_gltf()
+    for shader in shaders():
+        surface = shader.with_thin_glass(shader.surface)
+        if shader.material.use_backface_culling:  # The importer's record of `doubleSided`, which Cycles ignores.
+            surface = with_back_face_culling(shader, shader.with_front_emission(surface))
+        shader.set_surface(surface)
 
 
 def decode_textures() -> None:
@@ -118,23 +47,6 @@ def decode_textures() -> None:
             linear.alpha_mode = "CHANNEL_PACKED"
             linear.pixels.foreach_set(texels.ravel())
             image.user_remap(linear)
-
-
-def add_object(data: Any, forward: Any) -> Any:
-    thing = bpy.data.objects.new(data.name, data)
-    thing.rotation_euler = forward.to_track_quat("-Z", "Y").to_euler()
-    bpy.context.collection.objects.link(thing)
-    return thing
-
-
-def set_light(scene: Any, sky: list[float] | None, sun: list[float] | None) -> None:
-    scene.world = bpy.data.worlds.new("sky")
-    scene.world.use_nodes = True
-    scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (*(sky or (0, 0, 0)), 1)
-    if sun:
-        add_object(bpy.data.lights.new("sun", "SUN"), -z_up(*sun[:3])).data.energy = sun[3]
-    for light in bpy.data.lights:
-        setattr(light, "angle" if light.type == "SUN" else "shadow_soft_size", 0)
 
 
 def set_camera(scene: Any, view: dict[str, Any]) -> None:
@@ -174,16 +86,10 @@ def render(scene: Any, seed: int, path: Path) -> None:
 
 
 def main(path: str, view_json: str, samples: str, *outputs: str) -> None:
-    if bpy.app.version < (4, 2):
-        raise RuntimeError(f"This needs Blender 4.2 or later, and not {bpy.app.version_string}")
     view = json.loads(view_json)
-    bpy.ops.wm.read_factory_settings(use_empty=True)
-    # In this mode a candela and a lux have the scale at which an emission strength of 1 is a nit.
-    bpy.ops.import_scene.gltf(filepath=path, export_import_convert_lighting_mode="COMPAT")
-    scene = bpy.context.scene
+    scene = load(path, view["sky"], view["sun"])
     set_materials()
     decode_textures()
-    set_light(scene, view["sky"], view["sun"])
     set_camera(scene, view)
     set_integrator(scene, int(samples))
     for seed, output in enumerate(outputs):
