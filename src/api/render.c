@@ -74,16 +74,8 @@ lx_status lx_get_brdf_table(lx_app *app, lx_texture *table) {
                               READ_BACK_ID(app, textures, table, .asset = app->brdf_table));
 }
 
-static bool compile_kernels(lx_app *app, bool later) {
-    KernelId kernels[KERNEL_COUNT];
-    size_t count = frame_kernels(app->desc.features, kernels);
-    if (later) device_prepare_later(&app->cx, app->device, kernels, count);
-    return later || device_prepare_all(&app->cx, app->device, kernels, count);
-}
-
 Frame *ready_frame(lx_app *app) {
     if (!app->frame) {
-        if (!compile_kernels(app, has(app->desc.features, LX_FEATURE_ASYNC_PIPELINES))) return NULL;
         app->frame = frame_create(&app->cx, app->device, app->desc.features);
         if (!app->frame) return NULL;
         app->started = true;
@@ -95,7 +87,16 @@ Frame *ready_frame(lx_app *app) {
     return app->frame;
 }
 
-lx_status lx_start_renderer(lx_app *app) { return status_of(app, has_device(app) && ready_frame(app)); }
+// For whatever the world may commonly come to hold, and not only for what it holds now.
+static bool compile_kernels(lx_app *app, bool later) {
+    device_expect(app->device, COMMON_FEATURES);
+    return frame_compile_kernels(&app->cx, app->device, app->desc.features, later);
+}
+
+lx_status lx_start_renderer(lx_app *app) {
+    return status_of(app, has_device(app) && ready_frame(app) &&
+                              compile_kernels(app, has(app->desc.features, LX_FEATURE_ASYNC_PIPELINES)));
+}
 
 bool lx_is_ready(const lx_app *app) { return app && app->frame && !device_is_preparing(app->device); }
 
@@ -147,8 +148,7 @@ static bool draw_once(lx_app *app) {
     frame->options = app->render_options;
     frame->seconds = frame_seconds(app);
     frame_size(app, &frame->width, &frame->height);
-    // The first frame waits for all kernels, so that no later one stalls to compile.
-    app->has_frame = compile_kernels(app, false) && frame_draw(&app->cx, frame);
+    app->has_frame = frame_draw(&app->cx, frame);
     return app->has_frame;
 }
 

@@ -1,6 +1,9 @@
 #include "device/backend.h"
 
 #include "base/pool.h"
+#include "shaders/layout/dialect.h"
+
+#include <stdlib.h>
 
 #define KERNEL(name, Args) extern const Kernel kernel_##name;
 #include "shaders/kernels.inc"
@@ -169,13 +172,18 @@ void accel_free(Accel *accel) {
 }
 
 bool device_prepare(Context *cx, Device *device, KernelId kernel) {
-    return !device->backend->prepare || device->backend->prepare(cx, device, kernel);
+    return !device->backend->prepare || device->backend->prepare(cx, device, kernel, device->kernel_features);
 }
 
 typedef struct KernelList {
     Device *device;
-    const KernelId *kernels;
+    KernelId kernels[KERNEL_COUNT];
 } KernelList;
+
+static int larger_first(const void *a, const void *b) {
+    size_t left = kernel_of(*(const KernelId *)a)->spirv.size, right = kernel_of(*(const KernelId *)b)->spirv.size;
+    return (left < right) - (left > right);
+}
 
 static bool prepare_listed(Context *cx, void *user, size_t index) {
     const KernelList *list = user;
@@ -183,14 +191,18 @@ static bool prepare_listed(Context *cx, void *user, size_t index) {
 }
 
 bool device_prepare_all(Context *cx, Device *device, const KernelId *kernels, size_t count) {
-    return !device->backend->prepare || parallel_for(cx, count, prepare_listed, &(KernelList){device, kernels});
+    if (!device->backend->prepare) return true;
+    KernelList list = {.device = device};
+    qsort(memcpy(list.kernels, kernels, count * sizeof *kernels), count, sizeof *kernels, larger_first);
+    return parallel_for(cx, count, prepare_listed, &list);
 }
 
 static void prepare_wanted(void *user) {
     Device *device = user;
     Preparer *preparer = &device->preparer;
     for (KernelId kernel = 0; kernel < KERNEL_COUNT && !preparer->stop; kernel++)
-        if (preparer->wanted[kernel]) device_prepare(&preparer->cx, device, kernel);
+        if (preparer->wanted[kernel])
+            device->backend->prepare(&preparer->cx, device, kernel, device->kernel_features | COMMON_FEATURES);
     preparer->busy = false;
 }
 

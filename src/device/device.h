@@ -133,7 +133,8 @@ uint32_t device_expected(const Device *device);
 bool device_prepare(Context *cx, Device *device, KernelId kernel);
 bool device_prepare_all(Context *cx, Device *device, const KernelId *kernels, size_t count); // On the pool's threads.
 
-// Compiles on a thread of its own. A kernel that fails there fails again when it is run. Called once at the most.
+// Compiles on a thread of its own, with COMMON_FEATURES too, in case they come to be expected. A kernel that fails
+// there fails again when it is run. Only the first call does anything.
 void device_prepare_later(Context *cx, Device *device, const KernelId *kernels, size_t count);
 bool device_is_preparing(const Device *device);
 

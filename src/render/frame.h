@@ -103,11 +103,18 @@ typedef struct MeteredLight {
     float distance; // From the camera, in metres.
 } MeteredLight;
 
+// What a frame's kernels were last compiled for.
+typedef struct Compiled {
+    bool any;
+    uint32_t kernel_features;
+} Compiled;
+
 typedef struct Frame {
     Device *device;
     uint32_t features;
-    uint32_t compiled_for; // One more than the kernel features for which all of its kernels are compiled.
-    Sync *sync;            // The main frame owns it.
+    Compiled compiled;
+    uint32_t compiled_for;
+    Sync *sync; // The main frame owns it.
     MeteredLight metered;
     Adaptation adaptation;
     LocalExposure local_exposure;  // Its table is null where the frame has none.

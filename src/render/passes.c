@@ -3,6 +3,7 @@
 
 #define PASSES(X)                                                       \
     X(sync)          /* The world's changes, to the device. */          \
+    X(compile)       /* The kernels that it needs. */                   \
     X(views)         /* The cameras, and their clear colours. */        \
     X(history)       /* How long the view has been still. */            \
     X(reprojection)  /* What is to be had of the last frame. */         \

@@ -17,7 +17,7 @@ typedef struct Gpu {
     VkPipelineLayout layout;
     VkPipelineCache cache; // Or null.
     OsMutex compiling[KERNEL_COUNT];
-    _Atomic(VkPipeline) pipelines[FEATURE_SETS][KERNEL_COUNT];
+    _Atomic(struct Variant *) variants[KERNEL_COUNT];
     VkPipeline latest_run[KERNEL_COUNT];
 } Gpu;
 
@@ -37,6 +37,7 @@ bool query_send_accel(Context *cx, Accel *accel, size_t *allowance);
 bool query_update_accel(Context *cx, Accel *accel, const InstanceChanges *changes);
 void query_free_accel(const Accel *accel);
 VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id); // Compiles it if need be. Null on failure.
-bool gpu_prepare(Context *cx, Device *device, KernelId id);
+void gpu_destroy_pipelines(Gpu *gpu);
+bool gpu_prepare(Context *cx, Device *device, KernelId id, uint32_t features);
 bool gpu_load_cache(Context *cx, Device *device, Span bytes);
 bool gpu_save_cache(Context *cx, Device *device, Bytes *bytes);

@@ -2,7 +2,17 @@
 #include "base/map.h"
 #include "device/vulkan/gpu.h"
 
+// A kernel, compiled with one set of features.
+typedef struct Variant {
+    VkPipeline pipeline;
+    uint32_t features;
+    struct Variant *next;
+} Variant;
+
 static bool compile(Context *cx, Gpu *gpu, KernelId id, uint32_t features) {
+    OWNED Variant *variant = NEW(cx, Variant, 1);
+    if (!variant) return false;
+    *variant = (Variant){.features = features, .next = gpu->variants[id]};
     Driver *vk = &gpu->vk;
     const Kernel *kernel = kernel_of(id);
     Spirv spirv = vk->has_ray_queries && kernel->query_spirv.size ? kernel->query_spirv : kernel->spirv;
@@ -21,25 +31,44 @@ static bool compile(Context *cx, Gpu *gpu, KernelId id, uint32_t features) {
     };
     VkResult result = vk->table.vkCreateShaderModule(vk->device, &code, NULL, &info.stage.module);
     if (result == VK_SUCCESS) {
-        VkPipeline pipeline = VK_NULL_HANDLE;
-        result = vk->table.vkCreateComputePipelines(vk->device, gpu->cache, 1, &info, NULL, &pipeline);
+        result = vk->table.vkCreateComputePipelines(vk->device, gpu->cache, 1, &info, NULL, &variant->pipeline);
         gpu->device.compiles++;
-        gpu->pipelines[features][id] = pipeline;
         vk->table.vkDestroyShaderModule(vk->device, info.stage.module, NULL);
     }
-    return driver_check(cx, vk, result, "compile it") || fail_within(cx, "kernel %s", kernel->name);
+    if (!driver_check(cx, vk, result, "compile it")) return fail_within(cx, "kernel %s", kernel->name);
+    gpu->variants[id] = TAKE(variant);
+    return true;
+}
+
+static VkPipeline find_pipeline(const Gpu *gpu, KernelId id, uint32_t features) {
+    const Variant *variant = gpu->variants[id];
+    while (variant && variant->features != features) variant = variant->next;
+    return variant ? variant->pipeline : VK_NULL_HANDLE;
+}
+
+bool gpu_prepare(Context *cx, Device *device, KernelId id, uint32_t features) {
+    Gpu *gpu = gpu_of(device);
+    if (find_pipeline(gpu, id, features)) return true;
+    os_mutex_lock(&gpu->compiling[id]);
+    bool ok = find_pipeline(gpu, id, features) || compile(cx, gpu, id, features);
+    os_mutex_unlock(&gpu->compiling[id]);
+    return ok;
 }
 
 VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id) {
     uint32_t features = gpu->device.kernel_features;
-    if (gpu->pipelines[features][id]) return gpu->pipelines[features][id];
-    os_mutex_lock(&gpu->compiling[id]);
-    bool ok = gpu->pipelines[features][id] || compile(cx, gpu, id, features);
-    os_mutex_unlock(&gpu->compiling[id]);
-    return ok ? gpu->pipelines[features][id] : VK_NULL_HANDLE;
+    return gpu_prepare(cx, &gpu->device, id, features) ? find_pipeline(gpu, id, features) : VK_NULL_HANDLE;
 }
 
-bool gpu_prepare(Context *cx, Device *device, KernelId id) { return gpu_pipeline(cx, gpu_of(device), id) != NULL; }
+void gpu_destroy_pipelines(Gpu *gpu) {
+    for (KernelId id = 0; id < KERNEL_COUNT; id++) {
+        for (Variant *variant; (variant = gpu->variants[id]); mem_free(variant)) {
+            gpu->vk.table.vkDestroyPipeline(gpu->vk.device, variant->pipeline, NULL);
+            gpu->variants[id] = variant->next;
+        }
+    }
+    gpu->vk.table.vkDestroyPipelineCache(gpu->vk.device, gpu->cache, NULL);
+}
 
 // A saved cache is this hash and then the driver's own bytes, which not every driver checks before it trusts them.
 static uint64_t seal(const Driver *vk, const uint8_t *data, size_t size) {

@@ -20,9 +20,7 @@ static void destroy(Device *device) {
     if (vk->device) {
         stream_close(&gpu->stream);
         structures_sweep(gpu, true);
-        for (uint32_t i = 0; i < FEATURE_SETS * KERNEL_COUNT; i++)
-            vk->table.vkDestroyPipeline(vk->device, gpu->pipelines[i % FEATURE_SETS][i / FEATURE_SETS], NULL);
-        vk->table.vkDestroyPipelineCache(vk->device, gpu->cache, NULL);
+        gpu_destroy_pipelines(gpu);
         vk->table.vkDestroyPipelineLayout(vk->device, gpu->layout, NULL);
         block_destroy(vk, &gpu->cut_short);
         heap_trim(vk, &gpu->heap, false);

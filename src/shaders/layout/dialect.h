@@ -2,14 +2,24 @@
 #ifndef SHADERS_LAYOUT_DIALECT_H
 #define SHADERS_LAYOUT_DIALECT_H
 
-// Code that few scenes need. A GPU compiles it only once it has met such a scene, so that others pay nothing for it.
-#define FEATURE_VOLUMES 1u    // Voxels.
-#define FEATURE_LAYERS 2u     // Clearcoat, sheen, anisotropy, iridescence and diffuse transmission.
-#define FEATURE_REFRACTION 4u // Thick or frosted glass.
-#define FEATURE_GROUPS 8u     // Light groups: baking them, or giving them weights.
-#define FEATURE_WEATHER 16u   // Clouds, fog, and wet or snowy ground.
-#define FEATURE_SETS 32u
+// Code that not every scene needs. A GPU compiles it only once it has met such a scene, since the time that a driver
+// takes grows faster than a kernel's size. Many scenes have one of these, or come to as a game goes on:
+#define FEATURE_TRANSPARENCY 1u  // Alpha-masked, blended and transmissive surfaces.
+#define FEATURE_EMISSION 2u      // Emissive and unlit surfaces.
+#define FEATURE_BAKED_LIGHT 4u   // Lightmaps and probes.
+#define FEATURE_SHAPED_LIGHTS 8u // Rectangles, disks and photometric webs.
+#define COMMON_FEATURES 15u
+// Few have these:
+#define FEATURE_VOLUMES 16u    // Voxels.
+#define FEATURE_LAYERS 32u     // Clearcoat, sheen, anisotropy, iridescence and diffuse transmission.
+#define FEATURE_REFRACTION 64u // Thick or frosted glass.
+#define FEATURE_GROUPS 128u    // Light groups: baking them, or giving them weights.
+#define FEATURE_WEATHER 512u   // Clouds, fog, and wet or snowy ground.
 
+#define WITH_TRANSPARENCY ((KERNEL_FEATURES & FEATURE_TRANSPARENCY) != 0u)
+#define WITH_EMISSION ((KERNEL_FEATURES & FEATURE_EMISSION) != 0u)
+#define WITH_BAKED_LIGHT ((KERNEL_FEATURES & FEATURE_BAKED_LIGHT) != 0u)
+#define WITH_SHAPED_LIGHTS ((KERNEL_FEATURES & FEATURE_SHAPED_LIGHTS) != 0u)
 #define WITH_VOLUMES ((KERNEL_FEATURES & FEATURE_VOLUMES) != 0u)
 #define WITH_LAYERS ((KERNEL_FEATURES & FEATURE_LAYERS) != 0u)
 #define WITH_REFRACTION ((KERNEL_FEATURES & FEATURE_REFRACTION) != 0u)
@@ -152,7 +162,7 @@ Float4 pack4(vec4 v) { return Float4(v.x, v.y, v.z, v.w); }
 #define to_uint(x) ((uint)(x))
 #define lowest_bit __builtin_ctz
 #define highest_bit(x) (31 - __builtin_clz(x))
-#define KERNEL_FEATURES (FEATURE_SETS - 1u)
+#define KERNEL_FEATURES NONE
 #define atomic_add(variable, amount) __atomic_fetch_add(&(variable), amount, __ATOMIC_RELAXED)
 // Sets a word to 1. It looks first, so that many threads do not fight over it.
 #define raise_flag(variable) \

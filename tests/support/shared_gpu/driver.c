@@ -11,10 +11,15 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+typedef struct Variant {
+    uint32_t features;
+    VkPipeline pipeline; // Null in one that is unused.
+} Variant;
+
 typedef struct Shader {
     uint64_t code_hash;
     VkShaderModule module;
-    VkPipeline pipelines[FEATURE_SETS];
+    Variant variants[32];
 } Shader;
 
 static struct {
@@ -68,27 +73,31 @@ static VkResult create_pipeline(VkDevice device, VkPipelineCache cache, uint32_t
     for (size_t i = 0; !cache && count == 1 && i < kept.shader_count; i++)
         if (kept.shaders[i].module == info->stage.module) shader = &kept.shaders[i];
     pthread_mutex_unlock(&shaders_lock);
-    // Each set of features takes a minute to compile, so the two for rare materials come together.
+    // Each set of features takes a minute to compile, so the common ones are always there, and the two for rare
+    // materials come together.
     VkSpecializationInfo constants = *info->stage.pSpecializationInfo;
     const uint32_t *asked = constants.pData, rare = FEATURE_LAYERS | FEATURE_REFRACTION;
-    const uint32_t features = asked[1] & rare ? asked[1] | rare : asked[1], values[] = {asked[0], features};
+    const uint32_t features = asked[1] | COMMON_FEATURES | (asked[1] & rare ? rare : 0),
+                   values[] = {asked[0], features};
     VkComputePipelineCreateInfo widened = *info;
     constants.pData = values;
     widened.stage.pSpecializationInfo = &constants;
-    if (shader) info = &widened;
-    if (shader && shader->pipelines[features]) {
-        *pipeline = shader->pipelines[features];
-        return VK_SUCCESS;
-    }
-    VkResult result = kept.vk.table.vkCreateComputePipelines(device, cache, count, info, allocator, pipeline);
-    if (shader && result == VK_SUCCESS) shader->pipelines[features] = *pipeline;
+    if (!shader) return kept.vk.table.vkCreateComputePipelines(device, cache, count, info, allocator, pipeline);
+    Variant *variant = shader->variants;
+    while (variant->pipeline && variant->features != features)
+        if (++variant == shader->variants + COUNT_OF(shader->variants)) return VK_ERROR_TOO_MANY_OBJECTS;
+    variant->features = features;
+    VkResult result = variant->pipeline ? VK_SUCCESS
+                                        : kept.vk.table.vkCreateComputePipelines(device, cache, count, &widened,
+                                                                                 allocator, &variant->pipeline);
+    *pipeline = variant->pipeline;
     return result;
 }
 
 static void destroy_pipeline(VkDevice device, VkPipeline pipeline, const VkAllocationCallbacks *allocator) {
     for (size_t i = 0; i < kept.shader_count; i++)
-        for (uint32_t k = 0; k < FEATURE_SETS; k++)
-            if (kept.shaders[i].pipelines[k] == pipeline) return;
+        for (uint32_t k = 0; k < COUNT_OF(kept.shaders[i].variants); k++)
+            if (kept.shaders[i].variants[k].pipeline == pipeline) return;
     kept.vk.table.vkDestroyPipeline(device, pipeline, allocator);
 }
 
@@ -102,8 +111,8 @@ static void keep_module(VkDevice device, VkShaderModule module, const VkAllocati
 
 static void close_kept(void) {
     for (size_t i = 0; i < kept.shader_count; i++) {
-        for (uint32_t k = 0; k < FEATURE_SETS; k++)
-            kept.vk.table.vkDestroyPipeline(kept.vk.device, kept.shaders[i].pipelines[k], NULL);
+        for (uint32_t k = 0; k < COUNT_OF(kept.shaders[i].variants); k++)
+            kept.vk.table.vkDestroyPipeline(kept.vk.device, kept.shaders[i].variants[k].pipeline, NULL);
         kept.vk.table.vkDestroyShaderModule(kept.vk.device, kept.shaders[i].module, NULL);
     }
     if (kept.layout) kept.vk.table.vkDestroyPipelineLayout(kept.vk.device, kept.layout, NULL);
