@@ -1,5 +1,6 @@
 // A description's lights, and the trees by which kernels find them.
 #include "gpu_scene/box_tree.h"
+#include "gpu_scene/kernel_features.h"
 
 #include "shaders/frame/light_halos.h"
 #include "shaders/light/find_bulbs.h"
@@ -108,6 +109,7 @@ static bool add_lights(Context *cx, GpuScene *scene, const SceneDesc *desc, bool
         Affine transform = gpu_scene_from_world(scene, &instance->world_from_local);
         lx_light light = weighted_light(desc, instance);
         GpuLight gpu_light = gpu_light_from(&light, &transform, bake_index(scene, instance->baked_in));
+        device_expect(scene->device, kernel_features_of_light(instance));
         gpu_light.group = light_group_index(desc, instance);
         gpu_light.shadowmask_channel = instance->shadowmask_channel;
         if (i == 0 && scene_desc_has_sun(desc) && !find_bakes_of_sun(cx, scene, &gpu_light)) return false;

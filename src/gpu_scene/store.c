@@ -1,6 +1,8 @@
 // Opening, emptying, committing and freeing a SceneStore.
 #include "gpu_scene/store.h"
 
+#include "gpu_scene/kernel_features.h"
+
 static bool set_address(void *member, const void *address) {
     memcpy(member, &address, sizeof address);
     return true;
@@ -104,6 +106,7 @@ bool scene_commit(Context *cx, GpuScene *scene) {
     if (!same_bits(root, &store->sent_root, sizeof *root) && !buffer_write(cx, &store->root, 0, root, sizeof *root))
         return false;
     store->sent_root = *root;
+    scene_expect_common_features(scene);
     return !store->bulbs_changed || scene_find_bulbs(cx, scene);
 }
 

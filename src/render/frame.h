@@ -113,7 +113,6 @@ typedef struct Frame {
     Device *device;
     uint32_t features;
     Compiled compiled;
-    uint32_t compiled_for;
     Sync *sync; // The main frame owns it.
     MeteredLight metered;
     Adaptation adaptation;

@@ -1,7 +1,6 @@
 // Pass: brings the device's scene up to date with the world.
 #include "render/renderer.h"
 
-#include "base/pool.h"
 #include "os/clock.h"
 
 bool frame_sync(Context *cx, Frame *frame) {
@@ -11,16 +10,6 @@ bool frame_sync(Context *cx, Frame *frame) {
     return sync_run(cx, frame->device, frame->world, camera ? focus : NULL, frame->sync);
 }
 
-// A scene's features make a GPU compile kernels anew. With cores to spare, it is quicker to compile them all at once
-// than each when it is needed.
-static bool compile_ahead(Context *cx, Frame *frame) {
-    uint32_t wanted = device_expected(frame->device) + 1;
-    if (frame->compiled_for == wanted || pool_threads(cx->pool) < 4) return true;
-    frame->compiled_for = wanted;
-    KernelId kernels[KERNEL_COUNT];
-    return device_prepare_all(cx, frame->device, kernels, frame_kernels(frame->features, kernels));
-}
-
 static bool sync_and_count(Context *cx, Frame *frame) {
     double start = os_clock_seconds();
     uint64_t written = gpu_scene_counts(&frame->sync->scene).instances_written,
@@ -28,7 +17,7 @@ static bool sync_and_count(Context *cx, Frame *frame) {
     bool no_shadows = !has(frame->features, LX_FEATURE_SHADOWS) ||
                       (frame->options.quality == LX_QUALITY_LOW && !frame->options.reference);
     sync_set_shadows(frame->sync, !no_shadows);
-    if (!frame_sync(cx, frame) || !compile_ahead(cx, frame)) return false;
+    if (!frame_sync(cx, frame)) return false;
     SceneCounts counts = gpu_scene_counts(&frame->sync->scene);
     lx_frame_report *report = &frame->report;
     report->lights = frame->sync->scene.root.light_count;
