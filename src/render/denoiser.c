@@ -9,15 +9,14 @@
 #define FRAMES_WHILE_CHANGING 12 // The longest history while the light may be changing, and for so long after.
 
 static void signal_state_free(SignalState *state) {
-    Buffer *buffers[] = {&state->samples, &state->surfaces, &state->previous_surfaces, &state->history};
+    Buffer *buffers[] = {&state->samples, &state->surfaces, &state->history, &state->planes};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
     state->has_history = false;
 }
 
 void denoiser_free(Denoiser *denoiser) {
     for (uint32_t signal = 0; signal < SIGNALS; signal++) signal_state_free(&denoiser->signals[signal]);
-    Buffer *buffers[] = {&denoiser->root,         &denoiser->present,      &denoiser->edge_surfaces,
-                         &denoiser->estimates[0], &denoiser->estimates[1], &denoiser->changes};
+    Buffer *buffers[] = {&denoiser->root, &denoiser->present, &denoiser->edge_surfaces, &denoiser->changes};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
 }
 
@@ -33,16 +32,24 @@ static bool may_have_signal(const Frame *frame, uint32_t signal) {
            root->unbaked_lux > 0;
 }
 
+static bool has_edge_samples(const Frame *frame) {
+    return frame->options.samples > 1 || frame->options.coverage_samples > 1;
+}
+
+uint64_t denoiser_bytes(const Frame *frame) {
+    size_t kept = frame_is_real_time(frame) ? sizeof(SignalEstimate) + sizeof(PixelPlane) : 0, bytes = 0;
+    for (uint32_t signal = 0; signal < SIGNALS; signal++)
+        if (may_have_signal(frame, signal)) bytes += sizeof(SignalSample) + sizeof(PixelSurface) + kept;
+    if (bytes && has_edge_samples(frame)) bytes += sizeof(PixelSurface);
+    return (uint64_t)bytes * frame_pixels(frame);
+}
+
 bool denoiser_suits(const Frame *frame) {
     if (!frame->viewports.count || !frame->viewports.at[0].view.traces_bounces ||
         frame->options.samples > MOST_DENOISED_SAMPLES || frame_pixels(frame) > MOST_DENOISED_PIXELS)
         return false;
-    size_t kept = frame_is_real_time(frame) ? sizeof(PixelSurface) + sizeof(SignalEstimate) : 0, bytes = 0;
-    for (uint32_t signal = 0; signal < SIGNALS; signal++)
-        if (may_have_signal(frame, signal)) bytes += sizeof(SignalSample) + sizeof(PixelSurface) + kept;
-    return bytes &&
-           frame_bytes(frame) + (bytes + sizeof(PixelSurface) + 2 * sizeof(SignalEstimate)) * frame_pixels(frame) <=
-               frame->memory_limit;
+    uint64_t bytes = denoiser_bytes(frame);
+    return bytes && frame_bytes(frame) + bytes + frame_images_bytes(frame) <= frame->memory_limit;
 }
 
 static uint32_t longest_history(uint32_t calm_frames) {
@@ -69,7 +76,6 @@ bool denoiser_begin(Context *cx, Frame *frame, SignalsAddress *address) {
         bool wanted = frame->is_denoised && may_have_signal(frame, signal);
         state->has_history &= wanted && frame->previous.count;
         if (!wanted) continue;
-        if (state->has_history) SWAP(state->surfaces, state->previous_surfaces);
         if (!reserve_pixels(cx, frame, &state->samples, sizeof(SignalSample)) ||
             !reserve_pixels(cx, frame, &state->surfaces, sizeof(PixelSurface)))
             return false;
@@ -77,7 +83,7 @@ bool denoiser_begin(Context *cx, Frame *frame, SignalsAddress *address) {
     }
     if (!radiance_cache_begin(cx, frame, longest_history(denoiser->frames_since_change), &signals.cache)) return false;
     if (!frame->is_denoised) return true;
-    if (!reserve_pixels(cx, frame, &denoiser->edge_surfaces, sizeof(PixelSurface)) ||
+    if ((has_edge_samples(frame) && !reserve_pixels(cx, frame, &denoiser->edge_surfaces, sizeof(PixelSurface))) ||
         !frame_reserve_buffer(cx, frame, &denoiser->present, SIGNALS * sizeof(uint32_t)) ||
         !frame_reserve_buffer(cx, frame, &denoiser->root, sizeof signals))
         return false;
@@ -101,9 +107,8 @@ static bool denoise_signal(Context *cx, Frame *frame, uint32_t signal) {
     uint32_t tiles = change_tiles_along(frame->width, spacing) * change_tiles_along(frame->height, spacing);
     bool keeps_history = frame_is_real_time(frame);
     if ((keeps_history && !(reserve_pixels(cx, frame, &state->history, sizeof(SignalEstimate)) &&
-                            reserve_pixels(cx, frame, &state->previous_surfaces, sizeof(PixelSurface)))) ||
-        !reserve_pixels(cx, frame, &denoiser->estimates[0], sizeof(SignalEstimate)) ||
-        !reserve_pixels(cx, frame, &denoiser->estimates[1], sizeof(SignalEstimate)) ||
+                            reserve_pixels(cx, frame, &state->planes, sizeof(PixelPlane)))) ||
+        !frame_reserve_scratch(cx, frame, frame_images_bytes(frame)) ||
         !frame_reserve_buffer(cx, frame, &denoiser->changes, tiles * sizeof(TileChange)))
         return false;
 
@@ -113,15 +118,16 @@ static bool denoise_signal(Context *cx, Frame *frame, uint32_t signal) {
     SignalArgs args = {.frame = frame_address(frame, FRAME_REPROJECTION),
                        .samples = state->samples.address,
                        .surfaces = state->surfaces.address,
-                       .previous_surfaces = state->has_history ? state->previous_surfaces.address : NULL,
                        .edge_surfaces = denoiser->edge_surfaces.address,
+                       .planes = keeps_history ? state->planes.address : NULL,
                        .history = keeps_history ? state->history.address : NULL,
-                       .source = denoiser->estimates[0].address,
-                       .target = denoiser->estimates[1].address,
+                       .source = frame_scratch_image(frame, 0),
+                       .target = frame_scratch_image(frame, 1),
                        .changes = may_change && state->has_history ? denoiser->changes.address : NULL,
                        .radiance = frame_address(frame, FRAME_RADIANCE),
                        .signal = signal,
                        .spacing = spacing,
+                       .has_history = state->has_history,
                        .most_frames = (float)longest_history(calm_frames),
                        .samples_each = (float)frame->options.samples};
     if (!RUN_KERNEL(cx, frame->device, reproject_history, &args, pixels)) return false;

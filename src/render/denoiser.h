@@ -7,7 +7,7 @@
 #define CONVERGED_FRAMES 32 // The longest history. After so many still frames, more would gain nothing.
 
 typedef struct SignalState {
-    Buffer samples, surfaces, previous_surfaces, history;
+    Buffer samples, surfaces, history, planes;
     bool has_history;
 } SignalState;
 
@@ -15,7 +15,7 @@ typedef struct SignalState {
 typedef struct Denoiser {
     SignalState signals[SIGNALS];
     Buffer root, present, edge_surfaces; // Of Signals.
-    Buffer estimates[2], changes;
+    Buffer changes;
     uint64_t light_revision;      // The sync's, at the latest frame.
     uint32_t frames_since_change; // Of that.
     bool has_noise;               // That frame left a history, to which the next would add.
@@ -25,6 +25,8 @@ struct Frame;
 
 // Whether a frame may have noise, and the memory to be rid of it.
 bool denoiser_suits(const struct Frame *frame);
+
+uint64_t denoiser_bytes(const struct Frame *frame); // What it takes, if it does suit, but for scratch memory.
 
 // Readies the buffers that shading is to fill, and sets `signals` to their address, or to null if it is not denoised.
 bool denoiser_begin(Context *cx, struct Frame *frame, SignalsAddress *signals);

@@ -42,8 +42,7 @@ typedef enum FrameBuffer {
     FRAME_EDGE_PIXELS,
     FRAME_EDGES,
     FRAME_COUNTS,
-    FRAME_CHANNELS,
-    FRAME_LINKS,
+    FRAME_SCRATCH, // The G-buffer; and once shading is over, two images that the later passes write in turn.
     FRAME_REPROJECTION,
     FRAME_PREVIOUS_VIEWS,
     FRAME_PREVIOUS_RADIANCE,
@@ -179,12 +178,19 @@ static inline bool frame_reserve(Context *cx, Frame *frame, FrameBuffer which, s
     return frame_reserve_buffer(cx, frame, &frame->buffers[which], size);
 }
 
+// The same for FRAME_SCRATCH, which only shading ever shrinks.
+bool frame_reserve_scratch(Context *cx, Frame *frame, size_t size);
+
 // The next frame leans on none before it.
 static inline void frame_forget_history(Frame *frame) { frame->history.frames = frame->previous.count = 0; }
 
 static inline bool frame_is_shaded(const Frame *frame) { return frame->is_shaded; }
 static inline uint32_t frame_pixels(const Frame *frame) { return frame->width * frame->height; }
 static inline void *frame_address(const Frame *frame, FrameBuffer which) { return frame->buffers[which].address; }
+static inline size_t frame_images_bytes(const Frame *frame) { return 2 * sizeof(Float4) * frame_pixels(frame); }
+static inline void *frame_scratch_image(const Frame *frame, size_t which) {
+    return (Float4 *)frame_address(frame, FRAME_SCRATCH) + which * frame_pixels(frame);
+}
 static inline const lx_environment *frame_environment(const Frame *frame) {
     return &frame->sync->desc.environment.settings;
 }

@@ -50,6 +50,10 @@ bool frame_reserve_buffer(Context *cx, const Frame *frame, Buffer *buffer, size_
     return buffer_create(cx, frame->device, size, buffer);
 }
 
+bool frame_reserve_scratch(Context *cx, Frame *frame, size_t size) {
+    return size <= frame->buffers[FRAME_SCRATCH].size || frame_reserve(cx, frame, FRAME_SCRATCH, size);
+}
+
 static bool is_allowed(const Pass *pass, uint32_t features) { return (pass->features & ~features) == 0; }
 
 size_t frame_kernels(uint32_t features, KernelId kernels[KERNEL_COUNT]) {

@@ -5,7 +5,15 @@
 #include "shaders/frame/visibility.h"
 #include "shaders/light/many_lights.h"
 
-#define SLOT_BYTES (CHANNEL_TANGENT * sizeof(ChannelTexel) + LINK_WORDS * sizeof(uint32_t))
+// A frame aims to take this much, and its G-buffer has what the other buffers leave; but no less than the second, since
+// a GPU idles at the end of each run.
+#define FRAME_BYTES (400u << 20)
+#define LEAST_GBUFFER_BYTES (128u << 20)
+#define EDGE_BYTES 16            // For each pixel, roughly: the lists of edges, and the radiance cache.
+#define CHAINED_SHARE_KEPT 0.95f // From run to run, so that a part of the frame that has much glass is not forgotten.
+_Static_assert(FRAME_BYTES / (CHANNEL_DIRECT * sizeof(ChannelTexel)) <= MOST_SLOTS, "a link can name any slot");
+#define TILE_SLOTS \
+    (TILE_PIXELS * (2 * MAX_TRANSPARENT_LAYERS + 2)) // One tile, though each of its surfaces is lit on both sides.
 
 // What kernels leave in FRAME_COUNTS.
 typedef struct Counts {
@@ -14,17 +22,39 @@ typedef struct Counts {
     uint32_t paths[PATH_LISTS];
 } Counts;
 
-// A frame is shaded in runs of tiles. A run is long enough to keep the device busy, and on the CPU short enough for its
-// G-buffer to stay in the cache from kernel to kernel.
-static uint32_t longest_run(const Frame *frame) {
-    const DeviceInfo *device = device_info(frame->device);
-    uint32_t run = minu(maxu(8 * device->width, 1u << 15), 1u << 21);
-    while (run > 1u << 15 && run * SLOT_BYTES > device->memory_bytes / 32) run /= 2;
-    return minu(run, view_invocations(&(View){.width = frame->width, .height = frame->height}));
+static size_t channels_for(const Frame *frame) {
+    Scene *scene = &frame->sync->scene.root;
+    if (has(scene->flags, SCENE_HAS_LAYERS)) return CHANNELS;
+    if (!frame->is_denoised) return has_many_lights(scene) ? CHANNEL_TANGENT : CHANNEL_DIRECT;
+    return has(scene->flags, SCENE_HAS_STOCHASTIC_LIGHTS) ? CHANNEL_RATIO_SCALE : CHANNEL_SHADOWS;
 }
 
-// One tile always fits, though each of its surfaces is lit on both sides.
-static uint32_t slots_for(uint32_t run) { return run + run / 4 + TILE_PIXELS * (2 * MAX_TRANSPARENT_LAYERS + 1); }
+static size_t slot_bytes(const Frame *frame) {
+    return channels_for(frame) * sizeof(ChannelTexel) + LINK_WORDS * sizeof(uint32_t);
+}
+
+static size_t gbuffer_allowance(const Frame *frame) {
+    uint64_t others = frame_bytes(frame) + (uint64_t)EDGE_BYTES * frame_pixels(frame);
+    if (frame->is_denoised) others += denoiser_bytes(frame);
+    size_t left = FRAME_BYTES - smaller_size(others, FRAME_BYTES - LEAST_GBUFFER_BYTES);
+    return smaller_size(left, device_info(frame->device)->memory_bytes / 32);
+}
+
+// A frame is shaded in runs of tiles. A run is long enough to keep the device busy, and on the CPU short enough for its
+// G-buffer to stay in the cache from kernel to kernel.
+static uint32_t gbuffer_slots(const Frame *frame) {
+    uint32_t run = minu(maxu(8 * device_info(frame->device)->width, 1u << 15),
+                        view_invocations(&(View){.width = frame->width, .height = frame->height}));
+    uint32_t allowed = (uint32_t)(gbuffer_allowance(frame) / slot_bytes(frame));
+    return maxu(minu(run + run / 4, allowed), TILE_SLOTS);
+}
+
+// The first of the fewest equal runs that are likely to fit, with the surfaces behind their transparent ones.
+static uint32_t next_run(const Frame *frame, uint32_t slots, uint32_t left) {
+    uint32_t most = maxu((uint32_t)((float)slots / (1 + 1.1f * frame->chained_share)) / TILE_PIXELS, 1);
+    uint32_t tiles = (left - 1) / TILE_PIXELS + 1, runs = (tiles - 1) / most + 1;
+    return minu(((tiles - 1) / runs + 1) * TILE_PIXELS, left);
+}
 
 static bool report_progress(Context *cx, const Frame *frame, const View *view, const FrameArgs *args, uint32_t count) {
     if (!frame->options.progress || view->asked_samples == 1) return true;
@@ -63,13 +93,13 @@ static bool fill_gbuffer(Context *cx, Frame *frame, const View *view, const Fram
 static bool shade_layer(Context *cx, Frame *frame, const View *view, FrameArgs args, uint32_t left, uint32_t *edges) {
     const Buffer *counted = &frame->buffers[FRAME_COUNTS];
     while (left) {
-        uint32_t tiles = (uint32_t)((float)args.slots / (1 + 1.1f * frame->chained_share)) / TILE_PIXELS;
-        uint32_t count = args.samples_shaded = minu(left, maxu(tiles, 1) * TILE_PIXELS);
+        uint32_t count = args.samples_shaded = next_run(frame, args.slots, left);
         Counts counts;
         if (!fill_gbuffer(cx, frame, view, &args) || !buffer_read(cx, counted, 0, &counts, sizeof counts)) return false;
         *edges += counts.edges;
         bool all_fit = count + counts.chained <= args.slots;
-        if (!args.layer || !all_fit) frame->chained_share = (float)counts.chained / (float)count;
+        float share = (float)counts.chained / (float)count;
+        if (!args.layer || !all_fit) frame->chained_share = maxf(share, CHAINED_SHARE_KEPT * frame->chained_share);
         if ((all_fit && !add_light(cx, frame->device, &args, &counts)) || !buffer_clear(cx, counted)) return false;
         if (!all_fit) continue;
         left -= count;
@@ -128,40 +158,38 @@ static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs arg
 
 static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport, SignalsAddress signals) {
     const View *view = &viewport->view;
-    uint32_t capacity = longest_run(frame), count = view_invocations(view);
+    uint32_t slots = gbuffer_slots(frame), count = view_invocations(view);
+    ChannelTexel *channels = frame_address(frame, FRAME_SCRATCH);
     FrameArgs args = {.scene = frame->sync->scene.address,
                       .view = viewport->address,
                       .visibility = frame_address(frame, FRAME_VISIBILITY),
                       .counts = frame_address(frame, FRAME_COUNTS),
                       .radiance = frame_address(frame, FRAME_RADIANCE),
-                      .channels = frame_address(frame, FRAME_CHANNELS),
-                      .links = frame_address(frame, FRAME_LINKS),
+                      .channels = channels,
+                      .links = (uint32_t *)(channels + channels_for(frame) * slots),
                       .caustics = frame->caustics.root.address,
                       .signals = signals,
-                      .slots = slots_for(capacity)};
+                      .slots = slots};
     uint64_t samples = (uint64_t)view->width * view->height * view->asked_samples;
     frame->report.paths += samples;
     if (view->coverage > 1) return shade_with_coverage(cx, frame, view, args);
     frame->report.rays += samples;
-    for (; args.first_index < count; args.first_index += capacity)
-        if (!shade_run(cx, frame, view, args, minu(count - args.first_index, capacity))) return false;
+    for (uint32_t run; args.first_index < count; args.first_index += run) {
+        run = next_run(frame, slots, count - args.first_index);
+        if (!shade_run(cx, frame, view, args, run)) return false;
+    }
     return true;
-}
-
-static size_t channels_for(Scene *scene, bool is_denoised) {
-    if (has(scene->flags, SCENE_HAS_LAYERS)) return CHANNELS;
-    return is_denoised ? CHANNEL_TANGENT : has_many_lights(scene) ? CHANNEL_SPECULAR_DIRECT : CHANNEL_SHADOWED;
 }
 
 static bool shade_frame(Context *cx, Frame *frame) {
     SignalsAddress signals;
     if (!denoiser_begin(cx, frame, &signals)) return false;
-    size_t slots = slots_for(longest_run(frame));
-    size_t channels = channels_for(&frame->sync->scene.root, signals != NULL);
+    size_t gbuffer_bytes = gbuffer_slots(frame) * slot_bytes(frame);
+    Buffer *scratch = &frame->buffers[FRAME_SCRATCH];
+    if (scratch->size / 20 > gbuffer_bytes + frame_images_bytes(frame)) buffer_free(scratch);
     if (!frame_reserve(cx, frame, FRAME_RADIANCE, frame_pixels(frame) * sizeof(Float4)) ||
-        !frame_reserve(cx, frame, FRAME_CHANNELS, slots * channels * sizeof(ChannelTexel)) ||
-        !frame_reserve(cx, frame, FRAME_LINKS, LINK_WORDS * slots * sizeof(uint32_t)) ||
-        !frame_reserve(cx, frame, FRAME_COUNTS, sizeof(Counts)) || !buffer_clear(cx, &frame->buffers[FRAME_COUNTS]) ||
+        !frame_reserve_scratch(cx, frame, gbuffer_bytes) || !frame_reserve(cx, frame, FRAME_COUNTS, sizeof(Counts)) ||
+        !buffer_clear(cx, &frame->buffers[FRAME_COUNTS]) ||
         (frame_has_margins(frame) && !frame->history.frames && !buffer_clear(cx, &frame->buffers[FRAME_RADIANCE])))
         return false;
     for (size_t i = 0; i < frame->viewports.count; i++)

@@ -43,9 +43,9 @@ FN bool has_noisy_shadow(SceneAddress scene, uint light) {
 }
 
 // The lux that those lights would give with no shadows, roughly. Just 1 where a point may have too many to weigh.
-FN float unshadowed_lux(SceneAddress scene, GBufferSample point, LightSelector selector) {
+FN float unshadowed_lux(SceneAddress scene, GBufferSample point, LightSelection selection) {
     if (THE(scene).light_count > THE(scene).directional_count + MAX_CANDIDATES_REALTIME) return 1.0f;
-    float lux = luminance(selector.unshadowed_all);
+    float lux = luminance(selection.unshadowed_all);
     uint count = has_many_lights(scene) ? THE(scene).directional_count : THE(scene).light_count;
     for (uint i = 0u; i < count; i++)
         if (has_noisy_shadow(scene, i))
@@ -75,22 +75,19 @@ FN void add_direct_light_at(FrameArgs args, uint index, uint slot, INOUT(DirectL
     traced.lobes &= ~lobes_traced_already(args, index);
     bool reuses = reuses_shadows(args, slot), denoises = is_denoised(args, SIGNAL_SHADOWS);
     uint budget = light_budget(view, point, reuses || denoises), rays = 0u;
-    LightSelector selector;
-    bool has_selector = begin_light_selection(scene, sp, budget, view.asked_samples, view_ray.rng, REF(selector));
+    LightSelection selection = select_lights(scene, sp, budget, view.asked_samples, view_ray.rng);
 
-    // Diffuse light is summed without its albedo, and the selector's lights apart, for the ratio estimator.
+    // Diffuse light is summed without its albedo, and the selected lights apart, for the ratio estimator.
     vec3 hard = splat3(0.0f), soft = splat3(0.0f), selected_diffuse = splat3(0.0f), selected = splat3(0.0f);
     uint analytic_count = analytic_sample_count(scene, LIGHT_SAMPLES_PRIMARY);
     uint count = traced.lobes != 0u ? light_sample_count(scene, LIGHT_SAMPLES_PRIMARY) : analytic_count;
     // A foliage card's test takes the first turn. With a call of its own, the shader would hold a second copy of the
     // traversal, and voxel scenes would take nearly twice as long on NVIDIA's GPUs.
     bool tests_card = point.terminator_offset < 0.0f;
-    for (uint number = 0u; number < count;) {
+    for (uint number = 0u, taken = 0u; number < count;) {
         // They take the place of the light samples for analytic lights that are not directional.
-        bool selecting = !tests_card && has_selector && number == THE(scene).directional_count;
-        SelectedLight next = {NONE, 0.0f};
-        if (selecting) next = select_next_light(scene, sp, REF(selector));
-        if (selecting && next.index == NONE) {
+        bool selecting = !tests_card && selection.is_made && number == THE(scene).directional_count;
+        if (selecting && taken == selection.count) {
             number = analytic_count;
             continue;
         }
@@ -98,7 +95,7 @@ FN void add_direct_light_at(FrameArgs args, uint index, uint slot, INOUT(DirectL
         Sampler rng = view_ray.rng;
         if (number >= analytic_count) rng = block_sampler(args, view, index);
         LightSample light = tests_card  ? card_test(scene, sp)
-                            : selecting ? sample_selected_light(scene, sp, next, view_ray.rng)
+                            : selecting ? sample_selected_light(scene, sp, selected_lights[taken++], view_ray.rng)
                                         : sample_light(scene, sp, number++, LIGHT_SAMPLES_PRIMARY, rng);
         float share = light.index != NONE               ? unbaked_share(scene, point, light.index)
                       : has(traced.lobes, LOBE_DIFFUSE) ? 1.0f
@@ -129,16 +126,17 @@ FN void add_direct_light_at(FrameArgs args, uint index, uint slot, INOUT(DirectL
     count_rays(scene, index, rays);
 
     vec3 albedo = point.bsdf.diffuse_albedo, correction = splat3(1.0f);
-    if (is_single_sample(view)) correction = ratio_correction(selector.unshadowed_all, selector.unshadowed_selected);
-    ShadowRatio ratio = {selected_diffuse, selector.unshadowed_selected, splat3(0.0f)};
-    if (reuses && selector.min_probability < 1.0f)
-        ratio.scale = albedo * selector.unshadowed_all;
+    ShadowRatio ratio = {selected_diffuse, unshadowed_selected(scene, sp, selection), splat3(0.0f)};
+    if (is_single_sample(view)) correction = ratio_correction(selection.unshadowed_all, ratio.unshadowed);
+    if (reuses && !(selection.is_made && selection.is_complete))
+        ratio.scale = albedo * selection.unshadowed_all;
     else
         soft += selected_diffuse * correction;
     if (reuses) write_shadow_ratio(args, index, ratio);
     DEREF(sum).clean += albedo * (denoises ? hard : hard + soft) + selected * correction;
     if (denoises)
-        add_noisy_shadows(sum, slot, never_black(args, albedo) * soft, albedo * unshadowed_lux(scene, point, selector));
+        add_noisy_shadows(sum, slot, never_black(args, albedo) * soft,
+                          albedo * unshadowed_lux(scene, point, selection));
 }
 
 FN void add_direct_light(FrameArgs args, uint index) {
@@ -147,13 +145,13 @@ FN void add_direct_light(FrameArgs args, uint index) {
     DirectLight sum = {splat3(0.0f), splat3(0.0f), splat3(0.0f), splat3(0.0f), splat3(0.0f), NONE, 0.0f};
     for (; slot != NONE; slot = first_needing(args, next_slot(args, slot), NEEDS_DIRECT))
         add_direct_light_at(args, index, slot, REF(sum));
-    if (is_null(args.signals)) {
+    if (is_null(args.signals))
         sum.clean += sum.diffuse + sum.specular;
-    } else {
-        write_channel(args, CHANNEL_SHADOWED, index, sum.shadowed, 0u);
-        write_channel(args, CHANNEL_UNSHADOWED, index, sum.unshadowed, sum.shadowed_slot);
-        write_channel(args, CHANNEL_DIFFUSE_DIRECT, index, sum.diffuse, 0u);
-        write_channel(args, CHANNEL_SPECULAR_DIRECT, index, sum.specular, 0u);
+    else
+        write_lights(args, CHANNEL_DIRECT, index, sum.diffuse, sum.specular);
+    if (is_denoised(args, SIGNAL_SHADOWS)) {
+        write_lights(args, CHANNEL_SHADOWS, index, sum.shadowed, sum.unshadowed);
+        SHADOWED_SLOT(args, index) = sum.shadowed_slot;
     }
     add_to_channel(args, CHANNEL_RADIANCE, index, sum.clean);
 }

@@ -34,54 +34,46 @@ HOT_FN BsdfSample first_bounce(View view, Path path) {
     return bounce;
 }
 
-FN uint lobes_left_out(FrameArgs args, uint index) {
-    return lobes_traced_already(args, index) | (path_source(args, index, LOBE_DIFFUSE) != index ? LOBE_DIFFUSE : 0u) |
-           (path_source(args, index, GLOSSY_LOBES) != index ? GLOSSY_LOBES : 0u);
-}
-
-// The index by which the sample votes in the radiance cache, or NONE.
-FN uint request_of(FrameArgs args, View view, uint index) {
-    if (!reuses_paths(args) || !has(PATH_SOURCE(args, index), FIRST_OF_BLOCK)) return NONE;
-    return view.first_block + block_of(args, index);
+// The index by which the path votes in the radiance cache, or NONE. A block has one vote.
+FN uint request_of(FrameArgs args, ListedPath listed) {
+    bool votes = reuses_paths(args) && has(PATH_SOURCE(args, listed.index), FIRST_OF_BLOCK) &&
+                 listed.is_diffuse == has(PATH_KINDS(args, listed.index), PATH_DIFFUSE);
+    return votes ? AT(args.view, 0).first_block + block_of(args, listed.index) : NONE;
 }
 
 FN void add_path_light(FrameArgs args, uint entry) {
-    uint index = listed_for_paths(args, entry), rays = 0u, left_out = lobes_left_out(args, index);
-    uint request = request_of(args, AT(args.view, 0), index);
-    vec3 diffuse = splat3(0.0f), specular = diffuse, diffuse_albedo = diffuse, specular_albedo = diffuse;
+    ListedPath listed = listed_path(args, entry);
+    uint index = listed.index, rays = 0u, request = request_of(args, listed);
+    vec3 nits = splat3(0.0f), albedo = splat3(0.0f);
     float strongest = 0.0f;
-    uint reflection = 0u; // Of the strongest glossy lobe.
+    uint reflection = 0u; // Of the strongest lobe.
     for (uint slot = index; (slot = first_needing(args, slot, NEEDS_PATHS)) != NONE; slot = next_slot(args, slot)) {
         GBufferSample point = read_gbuffer(args, slot);
         ViewRay view_ray = view_ray_of(args, index, slot);
         TracedLobes traced = traced_lobes(AT(args.view, 0), point);
-        diffuse_albedo += traced.diffuse_albedo;
-        for (uint lobes = traced.lobes & ~left_out; lobes != 0u; lobes &= lobes - 1u) {
+        uint lobes = traced.lobes & (listed.is_diffuse ? LOBE_DIFFUSE : GLOSSY_LOBES);
+        if (listed.is_diffuse) albedo += traced.diffuse_albedo;
+        if (has(shared_lobes(args, index), lobes)) view_ray.rng = block_sampler(args, AT(args.view, 0), index);
+        for (; lobes != 0u; lobes &= lobes - 1u) {
             uint lobe = first_lobe(lobes);
-            ViewRay lobe_ray = view_ray;
-            if (has(shared_lobes(args, index), lobe)) lobe_ray.rng = block_sampler(args, AT(args.view, 0), index);
-            Path path = path_of_lobe(AT(args.view, 0), point, lobe_ray, lobe);
+            Path path = path_of_lobe(AT(args.view, 0), point, view_ray, lobe);
             BsdfSample bounce = first_bounce(AT(args.view, 0), path);
             float share = glossy_share(point, traced, lobe);
-            vec3 weight = lobe == LOBE_DIFFUSE ? traced.diffuse_albedo : bounce.weight * share;
-            if (lobe != LOBE_DIFFUSE) specular_albedo += lobe_albedo(point.bsdf, lobe) * share;
+            vec3 weight = listed.is_diffuse ? traced.diffuse_albedo : bounce.weight * share;
+            if (!listed.is_diffuse) albedo += lobe_albedo(point.bsdf, lobe) * share;
             if (!(largest(weight) > 0.0f)) continue;
-            vec3 light = never_black(args, weight) * path_trace_to_cache(args, REF(path), bounce, REF(request));
+            nits += never_black(args, weight) * path_trace_to_cache(args, REF(path), bounce, REF(request));
             rays += path.rays;
-            if (lobe == LOBE_DIFFUSE) {
-                diffuse += light;
-                continue;
-            }
-            specular += light;
             if (luminance(weight) <= strongest) continue;
             strongest = luminance(weight);
             reflection = float_bits(path.first_distance) | (path.has_noise ? HAS_NOISE : 0u);
         }
     }
-    if (!is_null(args.signals))
-        write_channel(args, CHANNEL_SPECULAR_INDIRECT, index, demodulated(args, specular, specular_albedo), reflection);
-    add_to_channel(args, CHANNEL_INDIRECT, index,
-                   is_null(args.signals) ? diffuse + specular : demodulated(args, diffuse, diffuse_albedo));
+    if (!is_null(args.signals)) nits = demodulated(args, nits, albedo);
+    if (listed.is_diffuse)
+        add_to_channel(args, CHANNEL_INDIRECT, index, nits);
+    else
+        write_channel(args, CHANNEL_SPECULAR_INDIRECT, index, nits, reflection);
     count_rays(args.scene, index, rays);
 }
 

@@ -62,10 +62,7 @@ STRUCT(VisibilitySample) {
 };
 DEVICE_ARRAY(VisibilityBuffer, VisibilitySample, 4)
 
-STRUCT(ChannelTexel) {
-    Float3 vector;
-    uint word;
-};
+STRUCT(ChannelTexel) { uint x, y, z, word; };
 DEVICE_ARRAY(Channels, ChannelTexel, 16)
 
 // One sample of each pixel in a run of a view's tiles. Layer 0 has what each pixel's first point sees, and layer 1 is a

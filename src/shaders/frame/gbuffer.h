@@ -17,25 +17,18 @@
 #define NEEDS_PATHS 2u
 // then these,
 #define GBUFFER_BAKED 8u
-#define GBUFFER_GLOSSY 16u
-#define GBUFFER_LAYERED 32u
-#define GBUFFER_REFRACTED 64u
-#define GBUFFER_FAR_SIDE 128u
+#define GBUFFER_LIGHTMAPPED 16u
+#define GBUFFER_GLOSSY 32u
+#define GBUFFER_LAYERED 64u
+#define GBUFFER_REFRACTED 128u
+#define GBUFFER_FAR_SIDE 256u
+#define GBUFFER_ONE_PATH 512u
 // and from this bit up, the next slot of its chain, or 0.
-#define LINK_SHIFT 8
-
-// The kinds of path that a visibility sample may need, each dearer than the last.
-#define PATH_DIFFUSE 1u
-#define PATH_ROUGH 2u
-#define PATH_MIRROR 4u
-#define PATH_LISTS 3u
-
-// After the slots' words, `links` has a compacted list of samples for each kind, by the dearest that they need. Such
-// samples are often few and scattered, and a GPU's lanes all wait for the slowest.
-#define PATH_LIST(args, list, entry) AT((args).links, (1u + (list)) * (args).slots + (entry))
+#define LINK_SHIFT 10
+#define MOST_SLOTS (1u << (32 - LINK_SHIFT))
 
 // In `counts`: the slots that chains have asked for; the entries of layer 1; for direct light and for probes, a flag
-// that some slot needs it; and the lengths of those lists.
+// that some slot needs it; and the lengths of the lists of path_lists.h.
 #define COUNT_OF_CHAINED 0u
 #define COUNT_OF_EDGES 1u
 #define FIRST_NEEDED_COUNT 2u
@@ -54,44 +47,74 @@ STRUCT(GBufferSample) {
     // Its light gets to the camera through the surface. Its specular lobe then stands for frosted glass, and takes only
     // analytic lights, since the camera's ray goes on to find all others.
     bool far_side;
+    bool one_path; // Its rough lobes share the diffuse lobe's path.
 };
 
-// Each channel has four words for each slot.
-#define CHANNEL_POSITION 0u
-#define CHANNEL_GEOMETRIC_NORMAL 1u
-#define CHANNEL_NORMAL 2u // With `wo`, where glass has bent that.
-#define CHANNEL_DIFFUSE 3u
-#define CHANNEL_SPECULAR_ALBEDO 4u
-#define CHANNEL_F0 5u // This and the next are written only where there is a specular lobe.
-#define CHANNEL_F90 6u
-// These are for each visibility sample, not each surface.
-#define CHANNEL_RADIANCE 7u // All light but that of paths and of the channels below, and its alpha.
-#define CHANNEL_INDIRECT \
-    8u // The light of paths, over its albedo if that is to be denoised; and the sample's `pixel_coverage`.
-#define CHANNEL_SHADOWED 9u // These three are there only for spatial_reuse.h, or for noisy_light.h.
-#define CHANNEL_UNSHADOWED 10u
-#define CHANNEL_RATIO_SCALE 11u
-#define CHANNEL_DIFFUSE_DIRECT CHANNEL_RATIO_SCALE // These three are there only for the latter.
-#define CHANNEL_SPECULAR_DIRECT 12u
-#define CHANNEL_SPECULAR_INDIRECT 13u
+// Each channel has four words for each slot. A frame has only as many of them as it needs.
+#define CHANNEL_POSITION 0u // And the instance.
+#define CHANNEL_NORMALS 1u  // Both, the terminator's offset, and `wo` where glass has bent that.
+#define CHANNEL_ALBEDOS 2u  // Of the diffuse and specular lobes, and the two shares.
+#define CHANNEL_FRESNEL 3u  // And the roughness. It is written only where there is a specular lobe.
+// These are for each visibility sample, not each surface. The light of paths is over its albedo if it is to be
+// denoised.
+#define CHANNEL_RADIANCE 4u          // All light but that of the channels below, and its alpha.
+#define CHANNEL_INDIRECT 5u          // The light of diffuse paths, and the sample's `pixel_coverage`.
+#define CHANNEL_SPECULAR_INDIRECT 6u // That of glossy ones.
+#define CHANNEL_DIRECT 7u            // These two are for noisy_light.h,
+#define CHANNEL_SHADOWS 8u
+#define CHANNEL_SHADOWED CHANNEL_DIRECT // or else these three for spatial_reuse.h.
+#define CHANNEL_UNSHADOWED CHANNEL_SHADOWS
+#define CHANNEL_RATIO_SCALE 9u
 // These are for each surface again, and are there only in a scene with layers.
-#define CHANNEL_TANGENT 14u
-#define CHANNEL_CLEARCOAT_NORMAL 15u
-#define CHANNEL_CLEARCOAT 16u
-#define CHANNEL_SHEEN 17u
-#define CHANNELS 18u
+#define CHANNEL_TANGENT 10u
+#define CHANNEL_CLEARCOAT_NORMAL 11u
+#define CHANNEL_CLEARCOAT 12u
+#define CHANNEL_SHEEN 13u
+#define CHANNELS 14u
 
+#define CHANNEL(args, channel, slot) AT((args).channels, (channel) * (args).slots + (slot))
+
+FN void write_words(FrameArgs args, uint channel, uint slot, uint x, uint y, uint z, uint word) {
+    ChannelTexel texel = {x, y, z, word};
+    CHANNEL(args, channel, slot) = texel;
+}
+
+// Most channels are a vector and a word.
 FN void write_channel(FrameArgs args, uint channel, uint slot, vec3 vector, uint word) {
-    ChannelTexel entry = {pack3(vector), word};
-    AT(args.channels, channel * args.slots + slot) = entry;
+    write_words(args, channel, slot, float_bits(vector[0]), float_bits(vector[1]), float_bits(vector[2]), word);
 }
 
 FN vec3 channel_vector(FrameArgs args, uint channel, uint slot) {
-    return unpack3(AT(args.channels, channel * args.slots + slot).vector);
+    ChannelTexel texel = CHANNEL(args, channel, slot);
+    return vec3(bits_float(texel.x), bits_float(texel.y), bits_float(texel.z));
 }
 
-FN uint channel_word(FrameArgs args, uint channel, uint slot) {
-    return AT(args.channels, channel * args.slots + slot).word;
+FN uint channel_word(FrameArgs args, uint channel, uint slot) { return CHANNEL(args, channel, slot).word; }
+
+FN void write_albedos(FrameArgs args, uint channel, uint slot, vec3 first, vec3 second, uint word) {
+    AlbedoPair pair = pack_albedos(first, second);
+    write_words(args, channel, slot, pair.first, pair.second, pair.blues, word);
+}
+
+FN AlbedoPair albedos_in(ChannelTexel texel) {
+    AlbedoPair pair = {texel.x, texel.y, texel.z};
+    return pair;
+}
+
+FN vec3 geometric_normal_at(FrameArgs args, uint slot) {
+    return unpack_direction(CHANNEL(args, CHANNEL_NORMALS, slot).x);
+}
+FN vec3 shading_normal_at(FrameArgs args, uint slot) {
+    return unpack_direction(CHANNEL(args, CHANNEL_NORMALS, slot).y);
+}
+
+// A float below 16 in 16 bits. It is rounded down, so the smoothest lobe stays so, and 0 stays 0.
+#define LEAST_FACTOR_BITS (115u << 23)
+FN uint pack_factor(float value) {
+    return minu((maxu(float_bits(value), LEAST_FACTOR_BITS) - LEAST_FACTOR_BITS) >> 11, 0xffffu);
+}
+FN float unpack_factor(uint bits) {
+    return (bits & 0xffffu) == 0u ? 0.0f : bits_float(((bits & 0xffffu) << 11) + LEAST_FACTOR_BITS);
 }
 
 FN uint pack_share(float share) { return to_uint(saturate(share) * 32768.0f + 0.5f); }
@@ -126,35 +149,18 @@ HOT_FN uint write_gbuffer(FrameArgs args, uint slot, GBufferSample point, vec3 w
     uint lobes = bsdf_lobes(bsdf);
     bool layered = WITH_LAYERS && (has(lobes, LOBE_CLEARCOAT | LOBE_SHEEN) || bsdf.layers.extra_alpha > 0.0f);
     write_channel(args, CHANNEL_POSITION, slot, point.sp.origin, point.sp.instance);
-    write_channel(args, CHANNEL_GEOMETRIC_NORMAL, slot, point.sp.geometric_normal, float_bits(point.terminator_offset));
-    write_channel(args, CHANNEL_NORMAL, slot, point.sp.normal, refracted ? pack_direction(wo) : 0u);
-    write_channel(args, CHANNEL_DIFFUSE, slot, bsdf.diffuse_albedo, point.baked.bake);
-    write_channel(args, CHANNEL_SPECULAR_ALBEDO, slot, bsdf.specular_albedo,
+    write_words(args, CHANNEL_NORMALS, slot, pack_direction(point.sp.geometric_normal), pack_direction(point.sp.normal),
+                float_bits(point.terminator_offset), refracted ? pack_direction(wo) : 0u);
+    write_albedos(args, CHANNEL_ALBEDOS, slot, bsdf.diffuse_albedo, bsdf.specular_albedo,
                   pack_share(point.occlusion) | pack_share(point.traced_share) << 16);
-    if (has(lobes, LOBE_SPECULAR)) {
-        write_channel(args, CHANNEL_F0, slot, bsdf.f0, float_bits(bsdf.ior));
-        write_channel(args, CHANNEL_F90, slot, bsdf.f90, float_bits(bsdf.alpha));
-    }
+    if (has(lobes, LOBE_SPECULAR))
+        write_albedos(args, CHANNEL_FRESNEL, slot, bsdf.f0, bsdf.f90,
+                      pack_factor(bsdf.ior) | pack_factor(bsdf.alpha) << 16);
     if (layered) write_layers_of(args, slot, bsdf.layers);
-    return (point.baked.known ? GBUFFER_BAKED : 0u) | (has(lobes, LOBE_SPECULAR) ? GBUFFER_GLOSSY : 0u) |
-           (layered ? GBUFFER_LAYERED : 0u) | (refracted ? GBUFFER_REFRACTED : 0u) |
-           (point.far_side ? GBUFFER_FAR_SIDE : 0u);
-}
-
-FN void list_for_paths(FrameArgs args, uint index, uint kinds) {
-    for (uint list = 0u; list < PATH_LISTS; list++) { // A GPU merges its lanes' atomics only if they have one address.
-        if (kinds >> list != 1u) continue;
-        uint entry = atomic_add(AT(args.counts, FIRST_PATH_COUNT + list), 1u);
-        PATH_LIST(args, list, entry) = index;
-    }
-}
-
-// The sample at a place in all those lists, of which the dearest comes first.
-FN uint listed_for_paths(FrameArgs args, uint entry) {
-    uint list = PATH_LISTS - 1u;
-    for (; list > 0u && entry >= AT(args.counts, FIRST_PATH_COUNT + list); list--)
-        entry -= AT(args.counts, FIRST_PATH_COUNT + list);
-    return PATH_LIST(args, list, entry);
+    return (point.baked.known ? GBUFFER_BAKED : 0u) | (point.baked.bake != NONE ? GBUFFER_LIGHTMAPPED : 0u) |
+           (has(lobes, LOBE_SPECULAR) ? GBUFFER_GLOSSY : 0u) | (layered ? GBUFFER_LAYERED : 0u) |
+           (refracted ? GBUFFER_REFRACTED : 0u) | (point.far_side ? GBUFFER_FAR_SIDE : 0u) |
+           (point.one_path ? GBUFFER_ONE_PATH : 0u);
 }
 
 FN uint next_slot(FrameArgs args, uint slot) {
@@ -169,33 +175,38 @@ FN uint first_needing(FrameArgs args, uint slot, uint kind) {
 }
 
 HOT_FN GBufferSample read_gbuffer(FrameArgs args, uint slot) {
-    ShadingPoint sp = {channel_vector(args, CHANNEL_POSITION, slot),
-                       channel_vector(args, CHANNEL_GEOMETRIC_NORMAL, slot), channel_vector(args, CHANNEL_NORMAL, slot),
-                       channel_word(args, CHANNEL_POSITION, slot)};
-    Bsdf bsdf = diffuse_bsdf(sp, channel_vector(args, CHANNEL_DIFFUSE, slot));
-    bsdf.specular_albedo = channel_vector(args, CHANNEL_SPECULAR_ALBEDO, slot);
-    uint shares = channel_word(args, CHANNEL_SPECULAR_ALBEDO, slot);
-    if (has(AT(args.links, slot), GBUFFER_GLOSSY)) {
-        bsdf.f0 = channel_vector(args, CHANNEL_F0, slot);
-        bsdf.ior = bits_float(channel_word(args, CHANNEL_F0, slot));
-        bsdf.f90 = channel_vector(args, CHANNEL_F90, slot);
-        bsdf.alpha = bits_float(channel_word(args, CHANNEL_F90, slot));
+    uint flags = AT(args.links, slot);
+    ChannelTexel normals = CHANNEL(args, CHANNEL_NORMALS, slot), albedos = CHANNEL(args, CHANNEL_ALBEDOS, slot);
+    ShadingPoint sp = {channel_vector(args, CHANNEL_POSITION, slot), unpack_direction(normals.x),
+                       unpack_direction(normals.y), channel_word(args, CHANNEL_POSITION, slot)};
+    Bsdf bsdf = diffuse_bsdf(sp, first_albedo(albedos_in(albedos)));
+    if (has(flags, GBUFFER_GLOSSY)) {
+        ChannelTexel fresnel = CHANNEL(args, CHANNEL_FRESNEL, slot);
+        bsdf.specular_albedo = second_albedo(albedos_in(albedos));
+        bsdf.f0 = first_albedo(albedos_in(fresnel));
+        bsdf.f90 = second_albedo(albedos_in(fresnel));
+        bsdf.ior = unpack_factor(fresnel.word);
+        bsdf.alpha = unpack_factor(fresnel.word >> 16);
     }
-    if (WITH_LAYERS && has(AT(args.links, slot), GBUFFER_LAYERED)) bsdf.layers = read_layers_of(args, slot);
-    BakedLight baked = {has(AT(args.links, slot), GBUFFER_BAKED), splat3(0.0f),
-                        channel_word(args, CHANNEL_DIFFUSE, slot)};
+    if (WITH_LAYERS && has(flags, GBUFFER_LAYERED)) bsdf.layers = read_layers_of(args, slot);
+    BakedLight baked = {has(flags, GBUFFER_BAKED), splat3(0.0f), NONE};
+    if (WITH_BAKED_LIGHT && has(flags, GBUFFER_LIGHTMAPPED)) baked.bake = INSTANCE(args.scene, sp.instance).bake;
     GBufferSample point = {sp,
                            bsdf,
                            baked,
-                           unpack_share(shares >> 16),
-                           bits_float(channel_word(args, CHANNEL_GEOMETRIC_NORMAL, slot)),
-                           unpack_share(shares),
-                           WITH_REFRACTION && has(AT(args.links, slot), GBUFFER_FAR_SIDE)};
+                           unpack_share(albedos.word >> 16),
+                           bits_float(normals.z),
+                           unpack_share(albedos.word),
+                           has(flags, GBUFFER_FAR_SIDE) && WITH_REFRACTION,
+                           has(flags, GBUFFER_ONE_PATH)};
     return point;
 }
 
 FN void add_to_channel(FrameArgs args, uint channel, uint index, vec3 nits) {
-    AT(args.channels, channel * args.slots + index).vector = pack3(channel_vector(args, channel, index) + nits);
+    vec3 sum = channel_vector(args, channel, index) + nits;
+    CHANNEL(args, channel, index).x = float_bits(sum[0]);
+    CHANNEL(args, channel, index).y = float_bits(sum[1]);
+    CHANNEL(args, channel, index).z = float_bits(sum[2]);
 }
 
 // The direction in which light leaves a slot for the camera, and its pixel's sampler.
@@ -210,7 +221,7 @@ FN ViewRay view_ray_of(FrameArgs args, uint index, uint slot) {
     Sampler rng = pixel_sampler(view, pixel_coverage >> 4, args.sample_index);
     ViewRay view_ray = {-camera_ray(view, pixel_coverage >> 4, pixel_coverage, rng).direction, rng};
     if (WITH_REFRACTION && has(AT(args.links, slot), GBUFFER_REFRACTED))
-        view_ray.wo = unpack_direction(channel_word(args, CHANNEL_NORMAL, slot));
+        view_ray.wo = unpack_direction(channel_word(args, CHANNEL_NORMALS, slot));
     return view_ray;
 }
 

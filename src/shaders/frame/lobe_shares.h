@@ -34,15 +34,17 @@ STRUCT(TracedLobes) {
 };
 
 // A path of many bounces is dear, so rough lobes that are weaker than the diffuse one share its path.
+HOT_FN bool needs_one_path(View view, GBufferSample point) {
+    return view.traces_bounces != 0u &&
+           luminance(bsdf_albedo(point.bsdf, rough_lobes(view, point))) < luminance(point.bsdf.diffuse_albedo);
+}
+
 HOT_FN TracedLobes traced_lobes(View view, GBufferSample point) {
     TracedLobes traced = {bsdf_lobes(point.bsdf) & (point.far_side ? LOBE_DIFFUSE : REFLECTION_LOBES),
                           baked_lobes(view, point), point.bsdf.diffuse_albedo};
-    uint rough = view.traces_bounces != 0u ? rough_lobes(view, point) : 0u;
-    vec3 rough_albedo = bsdf_albedo(point.bsdf, rough);
-    if (luminance(rough_albedo) < luminance(traced.diffuse_albedo)) {
-        traced.lobes &= ~rough;
-        traced.diffuse_albedo += rough_albedo;
-    }
+    uint sharing = point.one_path ? rough_lobes(view, point) : 0u;
+    traced.lobes &= ~sharing;
+    traced.diffuse_albedo += bsdf_albedo(point.bsdf, sharing);
     if (point.traced_share == 0.0f) traced.lobes &= ~traced.baked;
     traced.diffuse_albedo *= point.occlusion * point.traced_share;
     return traced;

@@ -8,22 +8,6 @@
 #define MIRROR_BLUR 2.0f      // For a sharp reflection of light that is noisy itself.
 #define HAS_NOISE 0x80000000u // With a distance's bits, in the word of CHANNEL_SPECULAR_INDIRECT.
 
-FN bool is_denoised(FrameArgs args, uint signal) {
-    return !is_null(args.signals) && !is_null(AT(args.signals, 0).of[signal].samples);
-}
-
-// Whether an earlier visibility sample of the same pixel has traced the signal.
-FN bool is_traced_already(FrameArgs args, uint index, uint signal) {
-    if (args.layer == 0u || !is_denoised(args, signal)) return false;
-    PixelSurfaces surfaces = AT(args.signals, 0).of[signal].surfaces;
-    return AT(surfaces, channel_word(args, CHANNEL_INDIRECT, index) >> 4).normal != NO_SURFACE;
-}
-
-FN uint lobes_traced_already(FrameArgs args, uint index) {
-    return (is_traced_already(args, index, SIGNAL_DIFFUSE) ? LOBE_DIFFUSE : 0u) |
-           (is_traced_already(args, index, SIGNAL_SPECULAR) ? GLOSSY_LOBES : 0u);
-}
-
 // A signal is divided by its albedo, and its neighbours need the light in the channels where that is black too.
 FN vec3 never_black(FrameArgs args, vec3 albedo) {
     return is_null(args.signals) ? albedo : albedo + 1e-5f * largest(albedo);
@@ -31,6 +15,19 @@ FN vec3 never_black(FrameArgs args, vec3 albedo) {
 
 FN vec3 demodulated(FrameArgs args, vec3 nits, vec3 albedo) {
     return nits / max3(never_black(args, albedo), splat3(1e-30f));
+}
+
+// What add_direct_light leaves, in nits: CHANNEL_DIRECT has its diffuse and specular light, and CHANNEL_SHADOWS its
+// shadowed and unshadowed light.
+FN void write_lights(FrameArgs args, uint channel, uint index, vec3 first, vec3 second) {
+    ShortFloats a = pack_short_floats(first), b = pack_short_floats(second);
+    write_words(args, channel, index, a.red_blue, a.green_blue, b.red_blue, b.green_blue);
+}
+
+FN vec3 read_light(FrameArgs args, uint channel, uint index, bool is_second) {
+    ChannelTexel texel = CHANNEL(args, channel, index);
+    ShortFloats bits = {is_second ? texel.z : texel.x, is_second ? texel.word : texel.y};
+    return unpack_short_floats(bits);
 }
 
 // One signal of a visibility sample, over all the surfaces of its chain.
@@ -51,9 +48,8 @@ HOT_FN NoisyLight noisy_light_of(FrameArgs args, View view, uint index, uint sig
     bool has_direct = first_needing(args, index, NEEDS_DIRECT) != NONE;
     if (signal == SIGNAL_SHADOWS) {
         if (!has_direct) return sum;
-        sum.nits = channel_vector(args, CHANNEL_SHADOWED, index);
-        return noisy_light_add(sum, channel_word(args, CHANNEL_UNSHADOWED, index),
-                               channel_vector(args, CHANNEL_UNSHADOWED, index), 1.0f);
+        sum.nits = read_light(args, CHANNEL_SHADOWS, index, false);
+        return noisy_light_add(sum, SHADOWED_SLOT(args, index), read_light(args, CHANNEL_SHADOWS, index, true), 1.0f);
     }
     for (uint slot = index; (slot = first_needing(args, slot, NEEDS_PATHS)) != NONE; slot = next_slot(args, slot)) {
         GBufferSample point = read_gbuffer(args, slot);
@@ -71,25 +67,23 @@ HOT_FN NoisyLight noisy_light_of(FrameArgs args, View view, uint index, uint sig
                (signal == SIGNAL_DIFFUSE
                     ? channel_vector(args, CHANNEL_INDIRECT, path_source(args, index, LOBE_DIFFUSE))
                     : channel_vector(args, CHANNEL_SPECULAR_INDIRECT, path_source(args, index, GLOSSY_LOBES)));
-    if (has_direct)
-        sum.nits +=
-            channel_vector(args, signal == SIGNAL_DIFFUSE ? CHANNEL_DIFFUSE_DIRECT : CHANNEL_SPECULAR_DIRECT, index);
+    if (has_direct) sum.nits += read_light(args, CHANNEL_DIRECT, index, signal == SIGNAL_SPECULAR);
     return sum;
 }
 
 // The rougher a lobe, the more its image moves with the surface, and the wider it may be blurred.
-FN SignalSample with_reflection(SignalSample sampled, View view, float alpha, uint word) {
+FN uint spread_of_reflection(View view, float alpha, uint word) {
     float pixels_a_radian = view.orthographic != 0u ? to_float(view.height) : 1.0f / view.pixel_size;
-    sampled.reflected_distance = bits_float(word & ~HAS_NOISE) * square(saturate(1.0f - alpha / ROUGH_ALPHA));
+    float distance = bits_float(word & ~HAS_NOISE) * square(saturate(1.0f - alpha / ROUGH_ALPHA));
     bool has_noise = has(word, HAS_NOISE) || alpha > MIN_ALPHA;
-    sampled.blur_radius = alpha < MIRROR_ALPHA ? (has_noise ? MIRROR_BLUR : 0.0f)
-                                               : clampf(0.5f * alpha * pixels_a_radian, MIRROR_BLUR, WIDEST_BLUR);
-    return sampled;
+    float blur_radius = alpha < MIRROR_ALPHA ? (has_noise ? MIRROR_BLUR : 0.0f)
+                                             : clampf(0.5f * alpha * pixels_a_radian, MIRROR_BLUR, WIDEST_BLUR);
+    return pack_spread(view.asked_samples == 1u ? distance : 0.0f, blur_radius);
 }
 
 FN bool lies_on(FrameArgs args, uint slot, PixelSurface surface, uint geometric_normal) {
     vec3 position = channel_vector(args, CHANNEL_POSITION, slot), normal = unpack_normal(geometric_normal);
-    return dot(channel_vector(args, CHANNEL_GEOMETRIC_NORMAL, slot), normal) > 0.7f &&
+    return dot(geometric_normal_at(args, slot), normal) > 0.7f &&
            fabsf(dot(position - unpack3(surface.position), normal)) <= pixel_width_at(args.view, 0u, position);
 }
 
@@ -102,8 +96,9 @@ FN SignalSample with_next_sample(FrameArgs args, SignalSample sum, SignalSample 
     float share = luminance(shares);
     sum.light = pack_color(light + step * shares);
     sum.albedo = pack_color(earlier + albedo);
-    sum.variance = (1.0f - share) * (sum.variance + share * square(luminance(step)));
-    sum.blur_radius = maxf(sum.blur_radius, next.blur_radius);
+    sum.spread_and_blur =
+        pack_spread((1.0f - share) * (spread_of(sum.spread_and_blur) + share * square(luminance(step))),
+                    maxf(blur_radius_of(sum.spread_and_blur), blur_radius_of(next.spread_and_blur)));
     return sum;
 }
 
@@ -117,27 +112,20 @@ HOT_FN vec3 write_signal(FrameArgs args, View view, uint index, uint signal, flo
     NoisyLight noisy = noisy_light_of(args, view, index, signal);
     if (noisy.slot == NONE) return splat3(0.0f);
     PixelSurface surface = {pack3(channel_vector(args, CHANNEL_POSITION, noisy.slot)),
-                            pack_normal(channel_vector(args, CHANNEL_NORMAL, noisy.slot))};
+                            pack_normal(shading_normal_at(args, noisy.slot))};
     bool has_earlier = AT(surfaces, pixel).normal != NO_SURFACE;
     if (has_earlier &&
         (args.layer != 0u || !lies_on(args, noisy.slot, AT(surfaces, pixel), AT(samples, pixel).geometric_normal))) {
         if (view.asked_samples >= MANY_SAMPLES) return noisy.nits; // Their own light is better than a neighbour's.
-        AT(samples, pixel).edge_albedo =
-            pack_color(unpack_color(AT(samples, pixel).edge_albedo) + noisy.albedo * weight);
+        AT(samples, pixel).edge_albedo = pack_rgbe(unpack_rgbe(AT(samples, pixel).edge_albedo) + noisy.albedo * weight);
         AT(edges, pixel) = surface;
         return splat3(0.0f);
     }
-    SignalSample sampled = {pack_color(demodulated(args, noisy.nits, noisy.albedo)),
-                            pack_color(noisy.albedo * weight),
-                            pack_color(splat3(0.0f)),
-                            pack_normal(channel_vector(args, CHANNEL_GEOMETRIC_NORMAL, noisy.slot)),
-                            0.0f,
-                            WIDEST_BLUR,
-                            0.0f};
+    SignalSample sampled = {pack_color(demodulated(args, noisy.nits, noisy.albedo)), pack_color(noisy.albedo * weight),
+                            0u, pack_normal(geometric_normal_at(args, noisy.slot)), pack_spread(0.0f, WIDEST_BLUR)};
     if (signal == SIGNAL_SPECULAR)
-        sampled =
-            with_reflection(sampled, view, noisy.alpha,
-                            channel_word(args, CHANNEL_SPECULAR_INDIRECT, path_source(args, index, GLOSSY_LOBES)));
+        sampled.spread_and_blur = spread_of_reflection(
+            view, noisy.alpha, channel_word(args, CHANNEL_SPECULAR_INDIRECT, path_source(args, index, GLOSSY_LOBES)));
     if (has_earlier)
         sampled = with_next_sample(args, AT(samples, pixel), sampled);
     else

@@ -7,14 +7,16 @@
 #define SHADERS_FRAME_PATH_REUSE_H
 
 #include "shaders/frame/lobe_shares.h"
-#include "shaders/integrator/lobe_choice.h"
+#include "shaders/frame/path_lists.h"
 
 // After its lists of paths, `links` has two words for each sample of layer 0: the kinds of path that it needs; and its
 // source, which may be itself, above a bit for its block's first, which votes in the radiance cache.
-#define PATH_KINDS(args, index) PATH_LIST(args, PATH_LISTS, index)
-#define PATH_SOURCE(args, index) PATH_LIST(args, PATH_LISTS + 1u, index)
+#define PATH_KINDS(args, index) AT((args).links, (1u + PATH_ARRAYS) * (args).slots + (index))
+#define PATH_SOURCE(args, index) AT((args).links, (2u + PATH_ARRAYS) * (args).slots + (index))
 #define FIRST_OF_BLOCK 1u
-#define LINK_WORDS (PATH_LISTS + 3u) // For each slot.
+// A last word, of samples in either layer, is for noisy_light.h: the slot that has the most of SIGNAL_SHADOWS.
+#define SHADOWED_SLOT(args, index) AT((args).links, (3u + PATH_ARRAYS) * (args).slots + (index))
+#define LINK_WORDS (4u + PATH_ARRAYS) // For each slot.
 
 FN bool reuses_paths(FrameArgs args) { return args.layer == 0u && AT(args.view, 0).reuse_bits != 0u; }
 
@@ -33,13 +35,6 @@ FN Sampler block_sampler(FrameArgs args, View view, uint index) {
     uint pixel = channel_word(args, CHANNEL_INDIRECT, index) >> 4, bits = reuses_paths(args) ? view.reuse_bits : 0u;
     return sampler_for(view.seed, pixel % view.frame_width >> block_width_bits(bits),
                        pixel / view.frame_width >> block_height_bits(bits), args.sample_index, view.sample_bits);
-}
-
-HOT_FN uint path_kinds(Bsdf bsdf, uint lobes) {
-    uint kinds = has(lobes, LOBE_DIFFUSE) ? PATH_DIFFUSE : 0u;
-    for (lobes &= GLOSSY_LOBES; lobes != 0u; lobes &= lobes - 1u)
-        kinds |= lobe_alpha(bsdf, first_lobe(lobes)) < MIRROR_ALPHA ? PATH_MIRROR : PATH_ROUGH;
-    return kinds;
 }
 
 // A sample's glossy light is one sum, so a mirror in it keeps all of that from being shared.

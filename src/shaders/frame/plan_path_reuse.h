@@ -19,10 +19,9 @@ FN bool can_reuse(FrameArgs args, uint index, uint source) {
     if ((shared_lobes(args, index) & ~shared_lobes(args, source)) != 0u) return false;
     uint own = last_needing_paths(args, index), other = last_needing_paths(args, source);
     vec3 position = channel_vector(args, CHANNEL_POSITION, own);
-    float height = dot(channel_vector(args, CHANNEL_POSITION, other) - position,
-                       channel_vector(args, CHANNEL_GEOMETRIC_NORMAL, own));
+    float height = dot(channel_vector(args, CHANNEL_POSITION, other) - position, geometric_normal_at(args, own));
     return fabsf(height) <= SOURCE_PLANE_DISTANCE * pixel_width_at(args.view, 0u, position) &&
-           dot(channel_vector(args, CHANNEL_NORMAL, own), channel_vector(args, CHANNEL_NORMAL, other)) >= SOURCE_COSINE;
+           dot(shading_normal_at(args, own), shading_normal_at(args, other)) >= SOURCE_COSINE;
 }
 
 // The sample that has a turn in the block of `index`. Each frame starts with another.

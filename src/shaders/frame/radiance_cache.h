@@ -51,6 +51,17 @@ FN void vote_for(RadianceCache cache, uint slot, uint index, RadianceRequest req
     AT(cache.voted, entry) = slot;
 }
 
+// Whether nothing lies between two points, not even the hole of a cut-out. That takes a third of a shadow ray's code.
+FN bool is_clear_between(SceneAddress scene, vec3 from, vec3 to) {
+    Ray ray = {from, unit_or(to - from, vec3(0.0f, 1.0f, 0.0f)), 0.0f, length(to - from), MASK_SHADOW_RAY, RAY_ANY_HIT};
+    bool near_non_opaque = false;
+    for (uint layer = GEOMETRY_OPAQUE;; layer = GEOMETRY_NON_OPAQUE) {
+        if (trace_scene_layer(scene, layer, ray, REF(near_non_opaque)).instance != NONE) return false;
+        if (!WITH_TRANSPARENCY || layer == GEOMETRY_NON_OPAQUE) return true;
+        if (!near_non_opaque && !has(THE(scene).flags, SCENE_HAS_NON_OPAQUE_MESHES)) return true;
+    }
+}
+
 // Sets the `cached` light of a path that has come to a vertex from `previous`, if there is any for it. It `is_blurred`
 // if no camera sees `previous` itself. `request` is the index by which it may vote, and becomes NONE once it has.
 HOT_FN void find_cached_light(FrameArgs args, INOUT(Path) path, vec3 previous, bool is_blurred, INOUT(uint) request) {
@@ -66,9 +77,8 @@ HOT_FN void find_cached_light(FrameArgs args, INOUT(Path) path, vec3 previous, b
     if (has_light) {
         // From back along the path's ray, so that a curved surface does not hide one of its points from another.
         vec3 from = lerp3(sp.origin, previous, minf(0.5f * size / distance, 0.9f));
-        vec3 toward = unpack3(AT(cache.entries, slot).position) - from;
         DEREF(path).rays += 1u;
-        if (luminance(transmittance(args.scene, from, unit_or(toward, sp.normal), length(toward))) < 0.99f) return;
+        if (!is_clear_between(args.scene, from, unpack3(AT(cache.entries, slot).position))) return;
         DEREF(path).cached = unpack3(AT(cache.entries, slot).mean);
     }
     if (DEREF(request) >= MOST_REQUESTS) return;

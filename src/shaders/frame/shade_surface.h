@@ -114,7 +114,7 @@ STRUCT(ShadedSurface) {
 HOT_FN ShadedSurface shade_surface(SceneAddress scene, View view, SeenSurface seen, vec3 away, vec3 weight) {
     SurfaceInteraction surface = seen.surface;
     GBufferSample point = {
-        shading_point_on(surface), seen.bsdf, no_baked_light(), 1.0f, 0.0f, seen.occlusion, seen.far_side};
+        shading_point_on(surface), seen.bsdf, no_baked_light(), 1.0f, 0.0f, seen.occlusion, seen.far_side, false};
     point.sp.origin += away * surface.offset;
     point.sp.normal = seen.bsdf.normal;
 
@@ -150,6 +150,7 @@ HOT_FN ShadedSurface shade_surface(SceneAddress scene, View view, SeenSurface se
         needs = 0u;
     } else {
         radiance = seen.emission + baked.light * baked_albedo(view, point);
+        point.one_path = needs_one_path(view, point);
         paths = path_kinds(point.bsdf, traced_lobes(view, point).lobes);
         if (paths != 0u) needs |= 1u << NEEDS_PATHS;
         if (needs_direct_light(scene, point, has(needs, 1u << NEEDS_PATHS))) needs |= 1u << NEEDS_DIRECT;

@@ -42,8 +42,7 @@ FN void write_shadow_ratio(FrameArgs args, uint index, ShadowRatio ratio) {
 FN vec3 reused_direct_light(FrameArgs args, uint index) {
     vec3 scale = channel_vector(args, CHANNEL_RATIO_SCALE, index);
     if (!(largest(scale) > 0.0f)) return splat3(0.0f);
-    vec3 origin = channel_vector(args, CHANNEL_POSITION, index),
-         geometric_normal = channel_vector(args, CHANNEL_GEOMETRIC_NORMAL, index);
+    vec3 origin = channel_vector(args, CHANNEL_POSITION, index), geometric_normal = geometric_normal_at(args, index);
     float max_height = REUSE_PLANE_DISTANCE * pixel_width_at(args.view, 0u, origin);
     uint instance = channel_word(args, CHANNEL_POSITION, index);
 
@@ -54,7 +53,7 @@ FN vec3 reused_direct_light(FrameArgs args, uint index) {
         uint other = in_tile ? index - index % TILE_PIXELS + y * PIXEL_TILE_SIZE + x : index;
         // All is read before any is tested, so that a GPU waits for it once.
         uint links = AT(args.links, other), other_instance = channel_word(args, CHANNEL_POSITION, other);
-        float cosine = dot(channel_vector(args, CHANNEL_GEOMETRIC_NORMAL, other), geometric_normal);
+        float cosine = dot(geometric_normal_at(args, other), geometric_normal);
         float height = dot(channel_vector(args, CHANNEL_POSITION, other) - origin, geometric_normal);
         vec3 other_shadowed = channel_vector(args, CHANNEL_SHADOWED, other),
              other_unshadowed = channel_vector(args, CHANNEL_UNSHADOWED, other);

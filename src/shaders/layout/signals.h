@@ -3,6 +3,7 @@
 #ifndef SHADERS_LAYOUT_SIGNALS_H
 #define SHADERS_LAYOUT_SIGNALS_H
 
+#include "shaders/layout/packed_colors.h"
 #include "shaders/layout/radiance_cache.h"
 
 #define SIGNAL_SHADOWS 0u  // Soft or many analytic lights, on the diffuse lobe. Also divided by their unshadowed light.
@@ -10,26 +11,7 @@
 #define SIGNAL_SPECULAR 2u // The same on glossy lobes.
 #define SIGNALS 3u
 
-#define BRIGHTEST_SIGNAL 1e17f // The square of a tile's sum stays finite.
-
 #define MANY_SAMPLES 16u // With as many in one frame, a pixel knows its variance from them alone.
-
-// RGBE, with mantissas of 16 bits.
-STRUCT(PackedColor) { uint red_green, blue_exponent; };
-
-FN PackedColor pack_color(vec3 color) {
-    color = min3(max3(color, splat3(0.0f)), splat3(BRIGHTEST_SIGNAL));
-    uint exponent = maxu(float_bits(largest(color) * 1.0001f) >> 23, 16u);
-    vec3 mantissas = color * bits_float((269u - exponent) << 23) + 0.5f;
-    PackedColor bits = {to_uint(mantissas[0]) | to_uint(mantissas[1]) << 16, to_uint(mantissas[2]) | exponent << 16};
-    return bits;
-}
-
-FN vec3 unpack_color(PackedColor bits) {
-    ivec3 mantissas =
-        ivec3(to_int(bits.red_green & 0xffffu), to_int(bits.red_green >> 16), to_int(bits.blue_exponent & 0xffffu));
-    return to_floats(mantissas) * bits_float((maxu(bits.blue_exponent >> 16, 15u) - 15u) << 23);
-}
 
 #define NO_SURFACE 0u
 
@@ -55,13 +37,21 @@ FN vec3 unpack_normal(uint bits) {
 // from the neighbours that lie on its own surface. So an edge costs no more paths, and stays smooth.
 STRUCT(SignalSample) {
     PackedColor light;
-    PackedColor albedo, edge_albedo; // From the signal to the pixel's nits: of that first sample, and of the others.
+    PackedColor albedo; // From the signal to the pixel's nits: of that first sample,
+    uint edge_albedo;   // and of the others, from pack_rgbe().
     uint geometric_normal;
-    float reflected_distance; // Of SIGNAL_SPECULAR: how far behind the surface its image lies.
-    float blur_radius;        // How many pixels away a filter may reach. 0 for light that has no noise.
-    float variance;           // Of luminance, among the samples of a frame that has several.
+    uint spread_and_blur; // From pack_spread().
 };
-DEVICE_ARRAY(SignalSamples, SignalSample, 8)
+DEVICE_ARRAY(SignalSamples, SignalSample, 4)
+
+// `blur_radius` is how many pixels away a filter may reach, and 0 for light that has no noise. In a frame of several
+// samples, `spread` is the variance of their luminance. In others it is how far behind the surface a reflection's image
+// lies.
+FN uint pack_spread(float spread, float blur_radius) {
+    return ((float_bits(spread) + 0x80u) & ~0xffu) | to_uint(2.0f * blur_radius + 0.5f);
+}
+FN float spread_of(uint spread_and_blur) { return bits_float(spread_and_blur & ~0xffu); }
+FN float blur_radius_of(uint spread_and_blur) { return 0.5f * to_float(to_int(spread_and_blur & 0xffu)); }
 
 // Each has an entry for each pixel of the frame. Null for a signal that is not denoised.
 STRUCT(SignalBuffers) {
@@ -71,7 +61,7 @@ STRUCT(SignalBuffers) {
 
 STRUCT(Signals) {
     SignalBuffers of[SIGNALS];
-    PixelSurfaces edge_surfaces; // That of the last sample to add to an `edge_albedo`.
+    PixelSurfaces edge_surfaces; // That of the last sample to add to an `edge_albedo`. Null where none can.
     RadianceCacheAddress cache;  // Null unless paths are reused.
     Uints present;               // For each signal, whether any pixel has it.
 };

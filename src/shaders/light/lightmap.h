@@ -97,6 +97,7 @@ FN BakedLight no_baked_light(void) {
 
 // From the surface's lightmap. Where it has none and probes are to light it, that is `known` but not yet read.
 HOT_FN BakedLight lightmap_light(SceneAddress scene, SurfaceInteraction surface, vec3 mapped_normal) {
+    if (!WITH_BAKED_LIGHT) return no_baked_light();
     uint bake = INSTANCE(scene, surface.at.instance).bake;
     BakedLight baked = {bake != NONE || !is_null(THE(scene).probe_volumes), splat3(0.0f), bake};
     if (bake != NONE) baked.light = lightmap_irradiance(scene, surface, mapped_normal);

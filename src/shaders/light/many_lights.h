@@ -23,7 +23,8 @@ FN vec3 estimate_irradiance(GpuLight light, ShadingPoint sp) {
         light.kind == LIGHT_POINT
             ? square(saturate(light.cone_offset - dot(to_light, unpack3(light.forward)) / distance * light.cone_scale))
             : 4.0f * light.half_size.x * light.half_size.y;
-    if (!is_null(light.profile) && light.kind == LIGHT_POINT) emitted *= profile_factor(light, to_light / -distance);
+    if (WITH_SHAPED_LIGHTS && !is_null(light.profile) && light.kind == LIGHT_POINT)
+        emitted *= profile_factor(light, to_light / -distance);
     float window = range_window(light, light.kind == LIGHT_POINT ? distance : maxf(distance - size, 0.0f));
     return unpack3(light.strength) * (emitted * window * maxf(cosine, 0.01f) / (square(distance) + square(size)));
 }
@@ -37,110 +38,113 @@ FN float estimate_lux(GpuLight light, ShadingPoint sp) {
            maxf((spread - dot(unpack3(light.forward), sp.normal)) / (1.0f + spread), 0.01f);
 }
 
-#define CANDIDATE_BATCH 48u // Where more lights are in range, they are found and weighed twice: to sum, and to select.
+// Where more lights are in range than one batch, they are found and weighed twice: to sum, and to select.
+#define CANDIDATE_BATCH MAX_CANDIDATES_REALTIME
+#define MOST_FURTHER_LIGHTS 64u // Than its budget, that an offline sample selects.
+#define MOST_SELECTED (LIGHT_SAMPLES_PRIMARY + MOST_FURTHER_LIGHTS + 1u)
 
-THREAD_LOCAL uint candidate_lights[CANDIDATE_BATCH];
-THREAD_LOCAL float candidate_weights[CANDIDATE_BATCH]; // The luminance of their estimates, above 0.
+STRUCT(WeightedLight) {
+    uint index;
+    float weight;
+};
 
-STRUCT(LightSelector) {
-    uint count, next; // In the current batch of candidates.
-    uint node;        // Of the range tree, at which the next batch starts.
-    float probability_per_weight, min_probability;
-    float carry;              // A light is selected when its probability takes this past 1.
-    vec3 unshadowed_all;      // The sum of estimate_irradiance() over all candidates.
-    vec3 unshadowed_selected; // The estimate of that sum from the lights selected so far.
+THREAD_LOCAL WeightedLight candidate_lights[CANDIDATE_BATCH]; // By the luminance of their estimates, which is above 0.
+THREAD_LOCAL WeightedLight selected_lights[MOST_SELECTED];    // By their probabilities.
+
+STRUCT(LightSelection) {
+    bool is_made;        // Not where there are too few lights to need one, or too many in range.
+    bool is_complete;    // It has all the candidates.
+    uint count;          // Of `selected_lights`.
+    vec3 unshadowed_all; // The sum of estimate_irradiance() over all candidates.
 };
 
 FN bool has_many_lights(SceneAddress scene) {
     return THE(scene).light_count > THE(scene).directional_count + LIGHT_SAMPLES_PRIMARY;
 }
 
-FN bool has_more_candidates(SceneAddress scene, uint node) { return node < AT(THE(scene).range_tree, 0).after; }
-
-// Loads the next batch of candidates, and returns the sum of their estimates.
-FN vec3 weigh_candidates(SceneAddress scene, ShadingPoint sp, INOUT(LightSelector) selector) {
-    uint found = 0u, count = 0u, at = DEREF(selector).node;
-    while (has_more_candidates(scene, at) && found < CANDIDATE_BATCH) {
-        BoxNode node = AT(THE(scene).range_tree, at);
-        bool within = box_holds(node, sp.origin);
-        at = within ? at + 1u : node.after;
-        if (within && node.item != NONE) candidate_lights[found++] = node.item;
-    }
-    vec3 sum = splat3(0.0f);
-    for (uint i = 0u; i < found; i++) {
-        uint light = candidate_lights[i];
-        vec3 estimate = estimate_irradiance(AT(THE(scene).lights, light), sp);
-        candidate_lights[count] = light;
-        candidate_weights[count] = luminance(estimate);
-        count += luminance(estimate) > 0.0f ? 1u : 0u;
-        sum += estimate;
-    }
-    DEREF(selector).node = at;
-    DEREF(selector).count = count;
-    DEREF(selector).next = 0u;
-    return sum;
-}
-
-// Prepares to select `budget` lights. False where there are too few lights to need it, or too many in range. Offline,
-// each light is also selected at least once in a pixel's `samples`, which takes up to 64 more lights a sample.
-FN bool begin_light_selection(SceneAddress scene, ShadingPoint sp, uint budget, uint samples, Sampler rng,
-                              INOUT(LightSelector) selector) {
-    DEREF(selector).node = DEREF(selector).count = DEREF(selector).next = 0u;
-    DEREF(selector).probability_per_weight = DEREF(selector).min_probability = DEREF(selector).carry = 0.0f;
-    DEREF(selector).unshadowed_all = DEREF(selector).unshadowed_selected = splat3(0.0f);
-    if (!has_many_lights(scene)) return false;
-    bool realtime = samples < OFFLINE_SAMPLES;
-    uint candidates = 0u, batches = 0u, limit = realtime ? MAX_CANDIDATES_REALTIME : MAX_CANDIDATES_OFFLINE;
-    for (; has_more_candidates(scene, DEREF(selector).node); batches++) {
-        if (batches * CANDIDATE_BATCH >= limit) return false;
-        vec3 estimates = weigh_candidates(scene, sp, selector);
-        DEREF(selector).unshadowed_all += estimates;
-        candidates += DEREF(selector).count;
-    }
-    if (batches > 1u) DEREF(selector).node = DEREF(selector).count = 0u;
-    DEREF(selector).probability_per_weight = to_float(budget) / maxf(luminance(DEREF(selector).unshadowed_all), 1e-30f);
-    DEREF(selector).min_probability = candidates <= budget ? 1.0f
-                                      : realtime           ? 0.0f
-                                                 : minf(1.0f / to_float(samples), 64.0f / to_float(candidates));
-    DEREF(selector).carry = sample_2d(rng, DIM_LIGHT_CHOICE)[0];
-    return true;
-}
-
-STRUCT(SelectedLight) {
-    uint index; // NONE after the last.
-    float probability;
+STRUCT(CandidateBatch) {
+    uint count;
+    uint next_node; // Of the range tree.
+    vec3 sum;       // Of their estimates.
 };
 
-FN SelectedLight select_next_light(SceneAddress scene, ShadingPoint sp, INOUT(LightSelector) selector) {
-    SelectedLight light = {NONE, 0.0f};
-    while (DEREF(selector).carry < 1.0f) {
-        if (DEREF(selector).next < DEREF(selector).count) {
-            float weight = candidate_weights[DEREF(selector).next++];
-            light.probability =
-                clampf(weight * DEREF(selector).probability_per_weight, DEREF(selector).min_probability, 1.0f);
-            DEREF(selector).carry += light.probability;
-        } else if (has_more_candidates(scene, DEREF(selector).node)) {
-            weigh_candidates(scene, sp, selector);
-        } else {
-            return light;
-        }
+// Fills `candidate_lights`, from a node of the range tree on.
+FN CandidateBatch weigh_candidates(SceneAddress scene, ShadingPoint sp, uint first_node) {
+    BoxNodes tree = THE(scene).range_tree;
+    CandidateBatch batch = {0u, first_node, splat3(0.0f)};
+    uint found = 0u;
+    for (uint end = AT(tree, 0).after; batch.next_node < end && found < CANDIDATE_BATCH;) {
+        BoxNode node = AT(tree, batch.next_node);
+        bool within = box_holds(node, sp.origin);
+        batch.next_node = within ? batch.next_node + 1u : node.after;
+        if (within && node.item != NONE) candidate_lights[found++].index = node.item;
     }
-    light.index = candidate_lights[DEREF(selector).next - 1u];
-    DEREF(selector).carry = minf(DEREF(selector).carry - 1.0f, ONE_MINUS_EPSILON);
-    DEREF(selector).unshadowed_selected +=
-        estimate_irradiance(AT(THE(scene).lights, light.index), sp) * (1.0f / light.probability);
-    return light;
+    for (uint i = 0u; i < found; i++) {
+        vec3 estimate = estimate_irradiance(AT(THE(scene).lights, candidate_lights[i].index), sp);
+        WeightedLight candidate = {candidate_lights[i].index, luminance(estimate)};
+        candidate_lights[batch.count] = candidate;
+        batch.count += candidate.weight > 0.0f ? 1u : 0u;
+        batch.sum += estimate;
+    }
+    return batch;
 }
 
-FN LightSample sample_selected_light(SceneAddress scene, ShadingPoint sp, SelectedLight light, Sampler rng) {
+// Selects `budget` lights. Offline, each is also selected at least once in a pixel's `samples`, as far as
+// MOST_FURTHER_LIGHTS allows. All are selected before any is shaded, so that a GPU's lanes go through them together.
+FN LightSelection select_lights(SceneAddress scene, ShadingPoint sp, uint budget, uint samples, Sampler rng) {
+    LightSelection selection = {false, false, 0u, splat3(0.0f)};
+    if (!has_many_lights(scene)) return selection;
+    bool realtime = samples < OFFLINE_SAMPLES;
+    uint end = AT(THE(scene).range_tree, 0).after, limit = realtime ? MAX_CANDIDATES_REALTIME : MAX_CANDIDATES_OFFLINE;
+    uint candidates = 0u, batches = 0u;
+    float carry = sample_2d(rng, DIM_LIGHT_CHOICE)[0]; // A light is selected when its probability takes this past 1.
+    for (uint node = 0u; node < end;) {
+        CandidateBatch batch = weigh_candidates(scene, sp, node);
+        node = batch.next_node;
+        if (!selection.is_made) {
+            selection.unshadowed_all += batch.sum;
+            candidates += batch.count;
+            batches++;
+            if (node < end && batches * CANDIDATE_BATCH >= limit) return selection;
+            selection.is_made = node == end;
+            selection.is_complete = candidates <= budget;
+            if (selection.is_made && batches > 1u) node = 0u;
+            if (node < end) continue;
+        }
+        float per_weight = to_float(budget) / maxf(luminance(selection.unshadowed_all), 1e-30f);
+        float least = selection.is_complete ? 1.0f
+                      : realtime            ? 0.0f
+                                 : minf(1.0f / to_float(samples), to_float(MOST_FURTHER_LIGHTS) / to_float(candidates));
+        for (uint i = 0u; i < batch.count && selection.count < MOST_SELECTED; i++) {
+            WeightedLight light = {candidate_lights[i].index,
+                                   clampf(candidate_lights[i].weight * per_weight, least, 1.0f)};
+            carry += light.weight;
+            if (carry < 1.0f) continue;
+            carry = minf(carry - 1.0f, ONE_MINUS_EPSILON);
+            selected_lights[selection.count++] = light;
+        }
+    }
+    return selection;
+}
+
+FN LightSample sample_selected_light(SceneAddress scene, ShadingPoint sp, WeightedLight light, Sampler rng) {
     vec2 u = sample_2d(sampler_next_vertex(rng), DIM_LIGHT + light.index);
-    return sample_chosen_light(scene, sp, light.index, light.probability, u);
+    return sample_chosen_light(scene, sp, light.index, light.weight, u);
+}
+
+// The estimate of `unshadowed_all` from the selected lights.
+FN vec3 unshadowed_selected(SceneAddress scene, ShadingPoint sp, LightSelection selection) {
+    vec3 sum = splat3(0.0f);
+    for (uint i = 0u; i < selection.count; i++)
+        sum += estimate_irradiance(AT(THE(scene).lights, selected_lights[i].index), sp) *
+               (1.0f / selected_lights[i].weight);
+    return sum;
 }
 
 // The ratio estimator: scaled by this, the selected lights give all the unshadowed light, and only visibility is
 // sampled. It has less noise, and some bias.
-FN vec3 ratio_correction(vec3 unshadowed_all, vec3 unshadowed_selected) {
-    return min3((unshadowed_all + 1e-20f) / (unshadowed_selected + 1e-20f), splat3(4.0f));
+FN vec3 ratio_correction(vec3 of_all, vec3 of_selected) {
+    return min3((of_all + 1e-20f) / (of_selected + 1e-20f), splat3(4.0f));
 }
 
 #endif

@@ -30,7 +30,7 @@ FN void add_signal(SignalArgs args, uint pixel) {
     ViewPixel at = view_pixel(frame, pixel);
     if (at.view == NONE || AT(args.surfaces, pixel).normal == NO_SURFACE) return;
     vec3 nits = unpack_color(AT(args.source, pixel).mean) * unpack_color(AT(args.samples, pixel).albedo);
-    vec3 edge_albedo = unpack_color(AT(args.samples, pixel).edge_albedo);
+    vec3 edge_albedo = unpack_rgbe(AT(args.samples, pixel).edge_albedo);
     if (largest(edge_albedo) > 0.0f) nits += light_at_edge(args, frame, at, pixel) * edge_albedo;
     AT(args.radiance, pixel) = pack4(unpack4(AT(args.radiance, pixel)) + with_w(nits, 0.0f));
 }

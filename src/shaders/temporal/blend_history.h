@@ -67,20 +67,30 @@ HOT_FN Neighbourhood neighbourhood_of(SignalArgs args, Reprojection frame, ViewP
     return near;
 }
 
+FN PixelPlane plane_at(SignalArgs args, uint pixel, vec3 eye) {
+    PixelSurface surface = AT(args.surfaces, pixel);
+    uint normal = surface.normal == NO_SURFACE ? NO_SURFACE : AT(args.samples, pixel).geometric_normal;
+    PixelPlane plane = {dot(unpack3(surface.position) - eye, unpack_normal(normal)), normal};
+    return plane;
+}
+
 #define KERNEL_IS_HOT
 FN void blend_history(SignalArgs args, uint pixel) {
     Reprojection frame = AT(args.frame, 0);
     ViewPixel at = view_pixel(frame, pixel);
-    if (at.view == NONE || AT(args.surfaces, pixel).normal == NO_SURFACE) return;
+    if (at.view == NONE) return;
+    if (!is_null(args.planes)) AT(args.planes, pixel) = plane_at(args, pixel, unpack3(AT(frame.views, at.view).eye));
+    if (AT(args.surfaces, pixel).normal == NO_SURFACE) return;
+    uint spread_and_blur = AT(args.samples, pixel).spread_and_blur;
     if (args.samples_each >= to_float(MANY_SAMPLES)) {
-        SignalEstimate picture = {AT(args.samples, pixel).light, AT(args.samples, pixel).variance / args.samples_each,
+        SignalEstimate picture = {AT(args.samples, pixel).light, spread_of(spread_and_blur) / args.samples_each,
                                   pack_history(FEW_FRAMES, 0.0f)};
         AT(args.target, pixel) = picture;
         return;
     }
     SignalEstimate before = AT(args.source, pixel);
     vec3 latest = unpack_color(AT(args.samples, pixel).light), mean = unpack_color(before.mean);
-    float frames = AT(args.samples, pixel).blur_radius > 0.0f ? minf(frames_of(before), args.most_frames - 1.0f) : 0.0f;
+    float frames = blur_radius_of(spread_and_blur) > 0.0f ? minf(frames_of(before), args.most_frames - 1.0f) : 0.0f;
     float kept = frames / (frames + 1.0f);
     if (!is_null(args.changes)) kept = minf(kept, weight_after_change(args, frame, at));
     frames = 1.0f / (1.0f - kept);

@@ -22,6 +22,13 @@ FN uint pack_history(float frames, float recent) {
 FN float frames_of(SignalEstimate estimate) { return 0.25f * to_float(to_int(estimate.history & 0xffu)); }
 FN float recent_of(SignalEstimate estimate) { return bits_float(estimate.history & ~0xffu); }
 
+// The plane of the surface that a history is of.
+STRUCT(PixelPlane) {
+    float distance; // From the camera, along the normal.
+    uint normal;    // Geometric, from pack_normal(); or NO_SURFACE.
+};
+DEVICE_ARRAY(PixelPlanes, PixelPlane, 8)
+
 #define RECENT_WEIGHT 0.25f // Of the latest frame, in that luminance.
 #define FEW_FRAMES 4.0f     // A shorter history does not know its variance, and asks its neighbours.
 
@@ -36,15 +43,17 @@ FN uint change_tiles_along(uint pixels, uint spacing) { return (pixels - 1u) / (
 STRUCT(SignalArgs) {
     ReprojectionAddress frame;
     SignalSamples samples;
-    PixelSurfaces surfaces, previous_surfaces, edge_surfaces; // The second is null where the signal has no history.
-    SignalEstimates history, source, target;                  // The first is null in a frame that stands alone.
-    TileChanges changes;                                      // Null while the light cannot have changed.
+    PixelSurfaces surfaces, edge_surfaces;
+    PixelPlanes planes; // This and `history` are null in a frame that stands alone.
+    SignalEstimates history, source, target;
+    TileChanges changes; // Null while the light cannot have changed.
     Float4s radiance;
     uint signal;
-    uint stride;           // Between a filter's taps.
-    uint spacing, padding; // Between pixels whose samples are independent: more than 1 where paths are reused.
-    float most_frames;     // Of history.
-    float samples_each;    // A pixel's, in this frame.
+    uint stride;  // Between a filter's taps.
+    uint spacing; // Between pixels whose samples are independent: more than 1 where paths are reused.
+    uint has_history;
+    float most_frames;  // Of history.
+    float samples_each; // A pixel's, in this frame.
 };
 
 // A surface, to which others are compared.

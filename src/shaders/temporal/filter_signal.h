@@ -23,7 +23,8 @@ FN void filter_signal(SignalArgs args, uint pixel) {
     ViewPixel at = view_pixel(frame, pixel);
     if (at.view == NONE || AT(args.surfaces, pixel).normal == NO_SURFACE) return;
     SignalEstimate estimate = AT(args.source, pixel);
-    float stride = to_float(args.stride), reach = saturate(2.0f * AT(args.samples, pixel).blur_radius / stride - 1.0f);
+    float stride = to_float(args.stride);
+    float reach = saturate(2.0f * blur_radius_of(AT(args.samples, pixel).spread_and_blur) / stride - 1.0f);
     SurfaceFrame surface = surface_frame(args, frame, at, pixel);
     vec3 sum = unpack_color(estimate.mean);
     float own = luminance(sum), total = 1.0f, variance = estimate.variance;

@@ -18,11 +18,18 @@ FN vec2 move_back(SignalArgs args, Reprojection frame, ViewPixel at, uint pixel,
         visible.instance = NONE;
     SurfaceMotion motion = surface_motion(frame, visible);
     DEREF(surface).position += motion.back + unpack3(frame.origin_shift);
-    DEREF(surface).normal = previous_direction(motion, DEREF(surface).normal);
     DEREF(surface).geometric_normal = previous_direction(motion, DEREF(surface).geometric_normal);
     vec3 to_image =
-        ahead * minf(AT(args.samples, pixel).reflected_distance, FARTHEST_IMAGE * DEREF(surface).pixel_width);
+        ahead * minf(spread_of(AT(args.samples, pixel).spread_and_blur), FARTHEST_IMAGE * DEREF(surface).pixel_width);
     return motion_vector(frame, at.view, position + to_image, DEREF(surface).position + to_image);
+}
+
+// Seen at a slant, a pixel covers more of a surface, over which a rounded normal strays further.
+FN bool lies_in(PixelPlane plane, SurfaceFrame surface, vec3 eye) {
+    vec3 normal = unpack_normal(plane.normal), offset = surface.position - eye;
+    float distance = dot(offset, normal), slant = length(offset) / maxf(fabsf(distance), 1e-20f);
+    return plane.normal != NO_SURFACE && dot(surface.geometric_normal, normal) > 0.7f &&
+           fabsf(distance - plane.distance) < surface.pixel_width * (1.15f + 0.008f * minf(slant, 100.0f));
 }
 
 #define KERNEL_IS_HOT
@@ -31,19 +38,18 @@ FN void reproject_history(SignalArgs args, uint pixel) {
     ViewPixel at = view_pixel(frame, pixel);
     SignalEstimate estimate = {pack_color(splat3(0.0f)), 0.0f, 0u};
     AT(args.target, pixel) = estimate;
-    if (at.view == NONE || is_null(args.previous_surfaces) || AT(args.surfaces, pixel).normal == NO_SURFACE) return;
+    if (at.view == NONE || args.has_history == 0u || AT(args.surfaces, pixel).normal == NO_SURFACE) return;
 
     SurfaceFrame surface = surface_frame(args, frame, at, pixel);
     vec2 place = vec2(to_float(at.x), to_float(at.y)) + move_back(args, frame, at, pixel, REF(surface));
     vec2 corner = vec2(floorf(place[0]), floorf(place[1])), within = place - corner;
     vec3 mean = splat3(0.0f), others = splat3(0.0f); // The variance, the frames and the recent luminance.
+    vec3 eye = unpack3(AT(frame.previous_views, at.view).eye);
     float total = 0.0f;
     for (int i = 0; i < 4; i++) {
         int x = to_int(corner[0]) + (i & 1), y = to_int(corner[1]) + (i >> 1);
         if (!is_in_view(at, x, y)) continue;
-        PixelSurface before = AT(args.previous_surfaces, pixel_index(frame, x, y));
-        if (plane_weight(surface, before, 1.0f) == 0.0f || dot(surface.normal, unpack_normal(before.normal)) < 0.7f)
-            continue;
+        if (!lies_in(AT(args.planes, pixel_index(frame, x, y)), surface, eye)) continue;
         // A little of each, so that a pixel on an edge finds a history though its nearest has another surface.
         float weight = 1e-5f + ((i & 1) != 0 ? within[0] : 1.0f - within[0]) * (i > 1 ? within[1] : 1.0f - within[1]);
         SignalEstimate tap = AT(args.history, pixel_index(frame, x, y));
