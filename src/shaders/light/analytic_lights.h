@@ -78,11 +78,12 @@ FN LightSample sample_analytic_light(GpuLight light, vec3 position, vec3 normal,
         sampled = sample_directional_light(light, softness, u);
     else if (light.kind == LIGHT_POINT)
         sampled = sample_point_light(light, position, softness, u);
-    else if (light.kind == LIGHT_HEMISPHERE)
+    else if (light.kind == LIGHT_HEMISPHERE || !WITH_SHAPED_LIGHTS)
         sampled = sample_hemisphere_light(light, normal, u);
     else
         sampled = sample_area_light(light, position, u);
-    if (!is_null(light.profile)) { // As with a cone, a point light's radius softens its shadows and not its beam.
+    // As with a cone, a point light's radius softens its shadows and not its beam.
+    if (WITH_SHAPED_LIGHTS && !is_null(light.profile)) {
         vec3 outward = light.kind == LIGHT_POINT ? position - unpack3(light.position) : -sampled.direction;
         sampled.lux *= profile_factor(light, unit_or(outward, unpack3(light.forward)));
     }
