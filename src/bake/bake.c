@@ -3,6 +3,7 @@
 
 #include "bake/trace/blocks.h"
 #include "base/pool.h"
+#include "gpu_scene/kernel_features.h"
 #include "os/clock.h"
 #include "os/path.h"
 
@@ -110,9 +111,14 @@ static const KernelId usual_kernels[] = {
     KERNEL_capture_reflections, KERNEL_survey_surroundings,   KERNEL_prefilter_reflections, KERNEL_atrous_filter,
     KERNEL_atrous_variance,     KERNEL_atrous_widen,          KERNEL_atrous_connect};
 
-bool bake_prepare(Context *cx, Device *device) {
+static bool compile_kernels(Context *cx, Device *device) {
     return device_prepare(cx, device, KERNEL_generate_mip) &&
            device_prepare_all(cx, device, usual_kernels, COUNT_OF(usual_kernels));
+}
+
+bool bake_prepare(Context *cx, Device *device) {
+    device_expect(device, COMMON_FEATURES);
+    return compile_kernels(cx, device);
 }
 
 // Which meshes are laid out anew, and which images the pages have. A page has the same images all over, so a partial
@@ -125,35 +131,26 @@ static bool choose_work(Context *cx, Bake *bake) {
     return plan_light_groups(cx, bake) && assign_shadowmask_channels(cx, bake);
 }
 
-static uint32_t kernel_features(const Bake *bake) {
-    const SceneDesc *desc = &bake->desc;
-    uint32_t features = (light_group_count(bake) ? FEATURE_GROUPS : 0) | (desc->volumes.count ? FEATURE_VOLUMES : 0);
-    for (size_t i = 0; i < desc->meshes.count; i++) {
-        const MeshInstance *placed = &desc->meshes.at[i];
-        for (uint32_t k = 0; k < placed->mesh->primitive_count; k++)
-            features |= kernel_features_of(placed->materials[placed->mesh->primitives[k].slot]);
-    }
-    return features;
-}
-
 typedef struct DeviceStart {
     DeviceOpening *opening;
-    uint32_t features;
+    const Bake *bake;
     bool compiles;
 } DeviceStart;
 
 static bool start_device(Context *cx, void *user) {
     const DeviceStart *start = user;
     Device *device = device_await(cx, start->opening);
-    if (device) device_expect(device, start->features);
-    return device && (!start->compiles || bake_prepare(cx, device));
+    if (!device) return false;
+    expect_features_of(device, &start->bake->desc);
+    device_expect(device, FEATURE_BAKED_LIGHT | (light_group_count(start->bake) ? FEATURE_GROUPS : 0));
+    return !start->compiles || compile_kernels(cx, device);
 }
 
 // The layout needs no device, so that starts meanwhile. With cores to spare, compiling kernels that may not be needed
 // is quicker than compiling each when it is.
 static bool lay_out_while_opening(Context *cx, Bake *bake, DeviceOpening *opening) {
     if (!choose_work(cx, bake)) return false;
-    DeviceStart start = {opening, kernel_features(bake), pool_threads(cx->pool) >= 4 && !bake->scheduler.next_frame};
+    DeviceStart start = {opening, bake, pool_threads(cx->pool) >= 4 && !bake->scheduler.next_frame};
     SCOPED(side_job_wait) SideJob starting = {0};
     side_job_start(cx, &starting, start_device, &start);
     if (!lay_out_receivers(cx, bake) || !side_job_finish(cx, &starting)) return false;
