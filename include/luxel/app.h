@@ -97,6 +97,9 @@ typedef struct lx_app_desc {
     // Which GPU of lx_list_gpus(): its index, such as "1", or part of its name in any case, such as "radeon" or "4090".
     // Null takes the most capable. With one named, LX_DEVICE_AUTO is LX_DEVICE_GPU.
     const char *gpu;
+    // lx_app_create() returns while the device is still starting, which takes a GPU tenths of a second. Loading and
+    // the layout of lx_bake_all() go on meanwhile. A device that cannot be had then fails each call that needs one.
+    bool async_device;
 } lx_app_desc;
 #define lx_app_desc_DEFAULTS LX_SIZED(lx_app_desc), .width = 1280, .height = 720, .features = LX_FEATURE_ALL
 

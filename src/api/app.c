@@ -27,7 +27,8 @@ static lx_app *create(Context *cx, const lx_app_desc *given) {
     app->desc.gpu = mem_string(&app->cx, desc.gpu);
     if (app->desc.pipeline_cache_path && app->desc.gpu) app->world = world_create(&app->cx);
     if (app->world) world_allow_skeletons(app->world, desc.features & LX_FEATURE_SKELETONS);
-    if (app->world && (desc.device == LX_DEVICE_NONE || open_device(app))) {
+    if (app->world && desc.device != LX_DEVICE_NONE && desc.async_device) start_opening_device(app);
+    if (app->world && (desc.device == LX_DEVICE_NONE || desc.async_device || open_device(app))) {
         app->cx.error = (lx_error){0}; // Choosing a device may have met a failure and got past it.
         return app;
     }
@@ -104,6 +105,7 @@ lx_status lx_set_file_callback(lx_app *app, lx_file_fn callback, void *user) {
 
 lx_status lx_get_app_info(lx_app *app, lx_app_info *info) {
     if (!app) return LX_ERROR_INVALID_ARGUMENT;
+    if (!finish_opening_device(app)) return status_of(app, false);
     Context *cx = &app->cx;
     const DeviceInfo *device = app->device ? device_info(app->device) : NULL;
     lx_app_info whole = {.device = device ? device->kind : LX_DEVICE_NONE,

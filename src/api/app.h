@@ -5,7 +5,7 @@
 #include "api/descriptor.h"
 #include "api/registry.h"
 #include "bake/stepping.h"
-#include "device/device.h"
+#include "device/opening.h"
 #include "render/overlay.h"
 #include "render/picker.h"
 #include "world/world.h"
@@ -23,8 +23,10 @@ typedef struct Pick {
 struct lx_app {
     Context cx;
     World *world;
-    Device *device;   // Null for LX_DEVICE_NONE.
-    lx_app_desc desc; // As it was made, with its own copy of the path. Its features are the current ones.
+    Device *device; // Null for LX_DEVICE_NONE.
+    DeviceOpening opening;
+    bool awaits_device; // `opening` has it, or its error, and `device` is null.
+    lx_app_desc desc;   // As it was made, with its own copy of the path. Its features are the current ones.
     ARRAY(Extension) extensions;
     struct Frame *frame; // Null until the renderer has started on this device.
     bool started, drawing, has_frame, logged_no_camera;
@@ -63,7 +65,9 @@ bool has_device(lx_app *app);
 
 // Opens the device that the app's descriptor asks for.
 bool open_device(lx_app *app);
-void close_device(lx_app *app); // With all that is on it. Accepts an app that has none.
+void start_opening_device(lx_app *app);  // The same, on another thread.
+bool finish_opening_device(lx_app *app); // Waits for that, if it was started.
+void close_device(lx_app *app);          // With all that is on it. Accepts an app that has none.
 
 // Starts the renderer if need be, and gives its frame the app's world. Null on failure.
 struct Frame *ready_frame(lx_app *app);

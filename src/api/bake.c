@@ -78,12 +78,16 @@ lx_status lx_check_bake_options(lx_app *app, const lx_bake_options *options) {
     return status_of(app, app && read_bake_options(&app->cx, options, &(lx_bake_options){0}));
 }
 
-bool check_bake_call(lx_app *app, const lx_bake_options *given, lx_bake_options *options,
-                     const lx_bake_report *report) {
-    if (!has_device(app)) return false;
+static bool check_bake_arguments(lx_app *app, const lx_bake_options *given, lx_bake_options *options,
+                                 const lx_bake_report *report) {
     Context *cx = &app->cx;
     if (app->stepping) return fail(cx, LX_ERROR_BUSY, "a stepped bake is running: finish or cancel it first");
     return read_bake_options(cx, given, options) && (!report || CHECK_RESULT(cx, lx_bake_report, report));
+}
+
+bool check_bake_call(lx_app *app, const lx_bake_options *given, lx_bake_options *options,
+                     const lx_bake_report *report) {
+    return has_device(app) && check_bake_arguments(app, given, options, report);
 }
 
 bool write_report(lx_app *app, const lx_bake_report *whole, lx_bake_report *report) {
@@ -95,9 +99,11 @@ lx_status lx_bake_all(lx_app *app, const lx_bake_options *given, lx_bake_report 
     lx_bake_report whole;
     SCOPED(scene_desc_free) SceneDesc desc = {0};
     SCOPED(bake_result_free) BakeResult result = {0};
-    bool baked = check_bake_call(app, given, &options, report) &&
+    if (!app || (!app->awaits_device && !has_device(app))) return status_of(app, false);
+    DeviceOpening open = {.device = app->device}, *device = app->awaits_device ? &app->opening : &open;
+    bool baked = check_bake_arguments(app, given, &options, report) &&
                  world_describe_for_bake(&app->cx, app->world, &options, &desc) &&
-                 bake_scene(&app->cx, app->device, &desc, &options, &result, &whole);
+                 bake_scene_on(&app->cx, device, &desc, &options, &result, &whole);
     if (baked) world_apply_bake(app->world, &result);
     return status_of(app, baked && write_report(app, &whole, report));
 }

@@ -17,20 +17,20 @@ static Device *device_with_memory(Context *cx, const lx_app_desc *desc, lx_devic
     return try_cpu ? device_with_memory(cx, desc, LX_DEVICE_CPU) : NULL;
 }
 
-static bool keeps_cache(const lx_app *app) {
-    return app->desc.pipeline_cache_path[0] && device_info(app->device)->kind == LX_DEVICE_GPU;
+static bool keeps_cache(const lx_app *app, const Device *device) {
+    return app->desc.pipeline_cache_path[0] && device_info(device)->kind == LX_DEVICE_GPU;
 }
 
-static bool load_pipeline_cache(lx_app *app) {
-    Context attempt = context_fork(&app->cx);
+static bool load_pipeline_cache(Context *cx, const lx_app *app, Device *device) {
+    Context attempt = context_fork(cx);
     OWNED Bytes file = {0};
     if (!file_read(&attempt, app->desc.pipeline_cache_path, MAX_CACHE_BYTES, &file)) file.count = 0;
-    return device_load_cache(&app->cx, app->device, span_of(&file));
+    return device_load_cache(cx, device, span_of(&file));
 }
 
 void save_pipeline_cache(lx_app *app) {
     uint64_t compiles = device_counts(app->device).compiles;
-    if (!keeps_cache(app) || device_is_lost(app->device) || compiles == app->cached_compiles) return;
+    if (!keeps_cache(app, app->device) || device_is_lost(app->device) || compiles == app->cached_compiles) return;
     app->cached_compiles = compiles;
     Context attempt = context_fork(&app->cx);
     OWNED Bytes file = {0};
@@ -39,16 +39,37 @@ void save_pipeline_cache(lx_app *app) {
         log_warning(&app->cx, "the pipeline cache is not saved: %s", attempt.error.message);
 }
 
+static Device *device_with_cache(Context *cx, const lx_app *app) {
+    Device *device = device_with_memory(cx, &app->desc, app->desc.device);
+    if (!device || !keeps_cache(app, device) || load_pipeline_cache(cx, app, device)) return device;
+    device_destroy(device);
+    return NULL;
+}
+
 bool open_device(lx_app *app) {
-    app->device = device_with_memory(&app->cx, &app->desc, app->desc.device);
     app->cached_compiles = 0;
-    if (!app->device || !keeps_cache(app) || load_pipeline_cache(app)) return app->device != NULL;
-    device_destroy(TAKE(app->device));
-    return false;
+    return (app->device = device_with_cache(&app->cx, app)) != NULL;
+}
+
+static bool open_device_aside(Context *cx, void *user) {
+    lx_app *app = user;
+    return (app->opening.device = device_with_cache(cx, app)) != NULL;
+}
+
+void start_opening_device(lx_app *app) {
+    app->awaits_device = true;
+    side_job_start(&app->cx, &app->opening.job, open_device_aside, app);
+}
+
+bool finish_opening_device(lx_app *app) {
+    if (!app->awaits_device) return true;
+    app->device = device_await(&app->cx, &app->opening);
+    app->awaits_device = !app->device;
+    return app->device != NULL;
 }
 
 void close_device(lx_app *app) {
-    if (!app->device) return;
+    if (!finish_opening_device(app) || !app->device) return;
     save_pipeline_cache(app);
     app->has_frame = false;
     for (size_t i = 0; i < LX_MAX_PICKS; i++) app->picks[i].lost = true;
@@ -82,7 +103,7 @@ static bool replace_device(lx_app *app) {
 }
 
 bool has_device(lx_app *app) {
-    if (!app) return false;
+    if (!app || !finish_opening_device(app)) return false;
     if (app->device) return !device_is_lost(app->device) || replace_device(app);
     if (app->desc.device != LX_DEVICE_NONE) return fail(&app->cx, LX_ERROR_DEVICE_LOST, "the device was lost for good");
     return fail(&app->cx, LX_ERROR_NO_DEVICE, "the app was created with LX_DEVICE_NONE");

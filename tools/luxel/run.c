@@ -5,6 +5,7 @@
 #include "os/thread.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 json_t *json_text(const char *text) {
     char line[MAX_LINE];
@@ -48,17 +49,22 @@ void report_seconds(Run *run, const char *stage, double seconds) {
     json_object_set_new(run->seconds, stage, json_real(seconds));
 }
 
+static const char *device_flag(const Options *options) {
+    return options->gpu ? "--gpu: " : options->device == LX_DEVICE_GPU ? "--device gpu: " : "";
+}
+
 bool run_open(Run *run, const char *command_name, const Options *options, RunFiles *files) {
     *run = (Run){options,      files,        NULL, os_clock_seconds(), json_object(), json_object(),
                  json_array(), json_array(), false};
     if (!run->report || !run->seconds || !run->notes || !run->warnings) return fail_with("out of memory");
     lx_error error;
-    run->app = lx_app_create(&LX_DESC(lx_app_desc, .device = options->device, .gpu = options->gpu,
-                                      .threads = options->threads, .width = options->size.width,
-                                      .height = options->size.height, .log = on_log, .log_user = run),
-                             &error);
-    const char *flag = options->gpu ? "--gpu: " : options->device == LX_DEVICE_GPU ? "--device gpu: " : "";
-    if (!run->app) return fail_with("%s%s", flag, error.message);
+    bool bakes = !strcmp(command_name, "bake");
+    run->app =
+        lx_app_create(&LX_DESC(lx_app_desc, .device = options->device, .gpu = options->gpu, .threads = options->threads,
+                               .width = options->size.width, .height = options->size.height, .log = on_log,
+                               .log_user = run, .async_device = bakes),
+                      &error);
+    if (!run->app) return fail_with("%s%s", device_flag(options), error.message);
     lx_set_file_callback(run->app, files_on_access, files);
     report_seconds(run, "start", os_clock_seconds() - run->started_at);
     json_object_set_new(run->report, "version", json_string(LX_VERSION));
@@ -77,7 +83,8 @@ void run_close(Run *run) {
 bool succeeded(Run *run, lx_status status) {
     if (status == LX_OK) return true;
     if (status == LX_ERROR_CANCELLED && !may_continue(run)) return false;
-    return fail_with("%s", lx_last_error(run->app)->message);
+    return fail_with("%s%s", status == LX_ERROR_NO_DEVICE ? device_flag(run->options) : "",
+                     lx_last_error(run->app)->message);
 }
 
 bool may_continue(Run *run) {
