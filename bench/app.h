@@ -52,3 +52,17 @@ static inline lx_app *open_scene(const char *path, const char *device, uint32_t 
 }
 
 static inline void render_frame(void *app) { require(app, lx_render(app)); }
+
+static inline double device_mebibytes(lx_app *app) {
+    lx_frame_report report = LX_DESC(lx_frame_report);
+    require(app, lx_get_frame_report(app, &report));
+    return (double)report.device_bytes / (1 << 20);
+}
+
+// What the device holds for the scene, before the app has drawn any frame: it draws one of a single pixel.
+static inline double scene_mebibytes(lx_app *app, uint32_t width, uint32_t height) {
+    require(app, lx_set_size(app, 1, 1));
+    render_frame(app);
+    require(app, lx_set_size(app, width, height));
+    return device_mebibytes(app);
+}

@@ -14,6 +14,7 @@ typedef struct Walk {
     Landscape land;
     lx_entity camera;
     int step;
+    double scene_mebibytes;
 } Walk;
 
 static void take_step(void *user) {
@@ -34,8 +35,10 @@ static void light_lamps(const Landscape *land, int count) {
         first = (land->side - spacing * (across - 1)) / 2;
     lx_point_light *lamps = calloc((size_t)count, sizeof *lamps);
     if (!lamps) exit(EXIT_FAILURE);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         lamps[i] = add_street_lamp(land, first + i % across * spacing, first + i / across * spacing);
+        lamps[i].intensity *= square((float)spacing / 64); // The street is as bright, however many they are.
+    }
     require(land->app, lx_set_point_lights(land->app, lamps, (uint32_t)count, sizeof *lamps));
     free(lamps);
 }
@@ -69,9 +72,9 @@ static void measure(Walk *walk, uint32_t coverage_samples, size_t steps, const c
     lx_frame_report report = LX_DESC(lx_frame_report);
     require(app, lx_get_frame_report(app, &report));
     size_t pixels = (size_t)report.width * report.height;
-    printf("%u lamps, coverage %u: median %.2f ms, %.1f rays a pixel, %.0f MiB on the device; ", report.lights - 1,
+    printf("%u lamps, coverage %u: median %.2f ms, %.1f rays a pixel, %.0f MiB for the frame; ", report.lights - 1,
            coverage_samples, 1e3 * quantile(seconds, steps, 0.5), (double)report.rays / (double)pixels,
-           (double)report.device_bytes / (1 << 20));
+           device_mebibytes(app) - walk->scene_mebibytes);
     if (image) require(app, lx_save_screenshot(app, image));
     print_error(app, pixels);
 }
@@ -82,14 +85,15 @@ static int number(int argc, char **argv, int index, int otherwise) {
 
 int main(int argc, char **argv) {
     if (argc < 2) return fputs("usage: bench_lamps cpu|gpu [LAMPS [SIDE WIDTH HEIGHT [IMAGE.png]]]\n", stderr), 2;
-    lx_app *app = open_app(argv[1], LX_DESC(lx_app_desc, .width = (uint32_t)number(argc, argv, 4, 1920),
-                                            .height = (uint32_t)number(argc, argv, 5, 1080)));
-    Walk walk = {app, create_landscape(app, number(argc, argv, 3, 2048) / 16 * 16), lx_spawn(app, "camera"), 0};
+    lx_app *app = open_app(argv[1], LX_DESC(lx_app_desc));
+    Walk walk = {app, create_landscape(app, number(argc, argv, 3, 2048) / 16 * 16), .camera = lx_spawn(app, "camera")};
     light_lamps(&walk.land, number(argc, argv, 2, 10000));
     lx_environment night = LX_DESC(lx_environment);
     require(app, lx_time_of_day(app, 0.9f, NULL, &night));
     require(app, lx_set_environment(app, walk.camera, &night));
     require(app, lx_set_camera(app, walk.camera, &LX_DESC(lx_camera)));
+    walk.scene_mebibytes =
+        scene_mebibytes(app, (uint32_t)number(argc, argv, 4, 1920), (uint32_t)number(argc, argv, 5, 1080));
     size_t steps = strcmp(argv[1], "gpu") ? 3 : STEPS;
     measure(&walk, 1, steps, argc > 6 ? argv[6] : NULL);
     measure(&walk, 4, steps, NULL);

@@ -83,11 +83,12 @@ int main(int argc, char **argv) {
     }
     lx_app *app = open_scene(argv[1], argv[2], 0);
     uint32_t shrink = strcmp(argv[2], "gpu") ? 3 : 1, width = 1920 / shrink, height = 1080 / shrink;
-    require(app, lx_set_size(app, width, height));
     Walk walk = {app, lx_spawn(app, "camera"), .eye = vector_at(&argv[3]), .target = vector_at(&argv[6])};
     require(app, lx_set_camera(app, walk.camera, &LX_DESC(lx_camera, .priority = INT32_MAX)));
     size_t pixels = (size_t)width * height;
+    double scene = scene_mebibytes(app, width, height);
     double *first = walk_from(&walk, -1, pixels), *second = walk_from(&walk, 1, pixels);
+    printf("The frame's own device memory: %.0f MiB\n", device_mebibytes(app) - scene);
 
     uint32_t samples = (uint32_t)strtoul(argv[9], NULL, 10);
     require(app, lx_set_render_options(app, &LX_DESC(lx_render_options, .reference = true, .samples = samples)));
