@@ -84,6 +84,7 @@ struct Device {
 
 Device *cpu_device_create(Context *cx);
 Device *vulkan_device_create(Context *cx, DeviceChoice choice); // With LX_DEVICE_AUTO it takes no software.
+Device *device_with_builder(Context *cx, Device *device);       // The last step of opening one. Accepts null.
 
 const Kernel *kernel_of(KernelId id);
 bool device_is_usable(Context *cx, const Device *device);

@@ -34,12 +34,13 @@ static Device *open_backend(Context *cx, DeviceChoice choice) {
     return cpu_device_create(cx);
 }
 
-Device *device_open(Context *cx, DeviceChoice choice) {
-    Device *device = open_backend(cx, choice);
+Device *device_with_builder(Context *cx, Device *device) {
     if (!device || (device->builder = builder_create(cx))) return device;
     device_destroy(device);
     return NULL;
 }
+
+Device *device_open(Context *cx, DeviceChoice choice) { return device_with_builder(cx, open_backend(cx, choice)); }
 
 void device_destroy(Device *device) {
     if (!device) return;

@@ -57,7 +57,7 @@ bool frame_reserve_scratch(Context *cx, Frame *frame, size_t size) {
 static bool is_allowed(const Pass *pass, uint32_t features) { return (pass->features & ~features) == 0; }
 
 size_t frame_kernels(uint32_t features, KernelId kernels[KERNEL_COUNT]) {
-    bool used[KERNEL_COUNT] = {[KERNEL_pick_ray] = true};
+    bool used[KERNEL_COUNT] = {[KERNEL_pick_ray] = true, [KERNEL_linear_depth] = true};
     for (const Pass *const *pass = frame_passes; *pass; pass++)
         for (size_t i = 0; is_allowed(*pass, features) && i < (*pass)->kernel_count; i++)
             used[(*pass)->kernels[i]] = true;
