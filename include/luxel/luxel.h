@@ -16,10 +16,12 @@
 #include <luxel/framing.h>
 #include <luxel/light_groups.h>
 #include <luxel/lightmap.h>
+#include <luxel/loading.h>
 #include <luxel/overlay.h>
 #include <luxel/picking.h>
 #include <luxel/reflections.h>
 #include <luxel/render.h>
+#include <luxel/render_texture.h>
 #include <luxel/shapes.h>
 #include <luxel/sky.h>
 #include <luxel/voxels.h>

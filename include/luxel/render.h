@@ -115,6 +115,10 @@ LX_API lx_status lx_read_pixels(lx_app *app, lx_pixel_format format, void *pixel
 // Copies the tone-mapped image likewise, in the render options' `format` and encoding.
 LX_API lx_status lx_read_output(lx_app *app, void *pixels, size_t size);
 
+// Copies the latest frame's depth likewise, a float a pixel: the metres along the camera's forward axis to the nearest
+// fully opaque surface, at one point within the pixel. It is INFINITY where there is none, as in the sky.
+LX_API lx_status lx_read_depth(lx_app *app, float *depth, size_t size);
+
 // Writes the latest frame: the tone-mapped image to a .png, or radiance to a .exr or .pfm. A failure leaves an earlier
 // file whole.
 LX_API lx_status lx_save_screenshot(lx_app *app, const char *path);

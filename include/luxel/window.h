@@ -38,9 +38,9 @@ LX_API lx_status lx_get_window(lx_app *app, lx_window *window);
 // Shows the latest frame, stretched to the window as it is now. When the window is resized, call lx_set_size().
 LX_API lx_status lx_present(lx_app *app);
 
-// As lx_present(), and draws the quads and text of <luxel/overlay.h> that the next frame would have got. They lie in
-// the window's own pixels, so they stay sharp at any resolution scale, change without a frame being drawn, and are in
-// no screenshot. Lines and billboards belong to a frame, and those that are waiting are dropped.
+// As lx_present(), and draws the quads, triangles and text of <luxel/overlay.h> that the next frame would have got.
+// They lie in the window's own pixels, so they stay sharp at any resolution scale, change without a frame being drawn,
+// and are in no screenshot. Lines and billboards belong to a frame, and those that are waiting are dropped.
 LX_API lx_status lx_present_with_overlay(lx_app *app);
 
 #endif

@@ -1,6 +1,7 @@
 // Implements include/luxel/app.h.
 #include "api/app.h"
 
+#include "api/load_queue.h"
 #include "base/pool.h"
 
 #define MAX_THREADS 1024
@@ -13,15 +14,21 @@ static bool read_app_desc(Context *cx, const lx_app_desc *given, lx_app_desc *wh
            CHECK_RANGE(cx, desc.features, 0, LX_FEATURE_ALL);
 }
 
-static lx_app *create(Context *cx, const lx_app_desc *given) {
+static lx_app *create(Context *cx, const lx_app_desc *given, const ImportedGpu *imported) {
     lx_app_desc desc;
     if (!read_app_desc(cx, given, &desc) || !context_open(cx, &desc)) return NULL;
+    if (imported) {
+        desc.device = LX_DEVICE_GPU;
+        desc.async_device = false; // The queue is used only within calls.
+        desc.gpu = imported->name; // For the device of a stepped bake.
+    }
     lx_app *app = NEW(cx, lx_app, 1);
     if (!app) {
         context_close(cx);
         return NULL;
     }
     *app = (lx_app){.cx = *cx, .desc = desc, .width = desc.width, .height = desc.height};
+    if (imported) app->imported = *imported;
     app->render_options = LX_DESC(lx_render_options);
     app->desc.pipeline_cache_path = mem_string(&app->cx, desc.pipeline_cache_path);
     app->desc.gpu = mem_string(&app->cx, desc.gpu);
@@ -37,12 +44,14 @@ static lx_app *create(Context *cx, const lx_app_desc *given) {
     return NULL;
 }
 
-lx_app *lx_app_create(const lx_app_desc *desc, lx_error *error) {
+lx_app *create_app(const lx_app_desc *desc, const ImportedGpu *imported, lx_error *error) {
     Context cx = {0};
-    lx_app *app = create(&cx, desc);
+    lx_app *app = create(&cx, desc, imported);
     if (error) *error = cx.error;
     return app;
 }
+
+lx_app *lx_app_create(const lx_app_desc *desc, lx_error *error) { return create_app(desc, NULL, error); }
 
 void lx_app_destroy(lx_app *app) {
     if (!app) return;
@@ -54,6 +63,7 @@ void lx_app_destroy(lx_app *app) {
         mem_free(extension->name);
     }
     array_free(&app->extensions);
+    load_queue_destroy(app->loads);
     close_device(app);
     raycaster_destroy(app->raycaster);
     array_free(&app->pick_ids.slots);
@@ -67,6 +77,7 @@ void lx_app_destroy(lx_app *app) {
     registry_free(&app->materials);
     registry_free(&app->textures);
     registry_free(&app->profiles);
+    registry_free(&app->fonts);
     mem_free((char *)app->desc.pipeline_cache_path);
     mem_free((char *)app->desc.gpu);
     Context cx = app->cx;

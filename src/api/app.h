@@ -5,6 +5,7 @@
 #include "api/descriptor.h"
 #include "api/registry.h"
 #include "bake/stepping.h"
+#include "device/import.h"
 #include "device/opening.h"
 #include "render/overlay.h"
 #include "render/picker.h"
@@ -25,8 +26,9 @@ struct lx_app {
     World *world;
     Device *device; // Null for LX_DEVICE_NONE.
     DeviceOpening opening;
-    bool awaits_device; // `opening` has it, or its error, and `device` is null.
-    lx_app_desc desc;   // As it was made, with its own copy of the path. Its features are the current ones.
+    bool awaits_device;   // `opening` has it, or its error, and `device` is null.
+    lx_app_desc desc;     // As it was made, with its own copy of the path. Its features are the current ones.
+    ImportedGpu imported; // All zeros unless the device is the program's.
     ARRAY(Extension) extensions;
     struct Frame *frame; // Null until the renderer has started on this device.
     bool started, drawing, has_frame, logged_no_camera;
@@ -47,7 +49,8 @@ struct lx_app {
     struct Presenter *presenter; // Null until the window is opened on this device.
     Overlay overlay;
     Image *brdf_table; // Held, or null.
-    Registry meshes, materials, textures, profiles, models, grids;
+    Registry meshes, materials, textures, profiles, models, grids, fonts;
+    struct LoadQueue *loads;          // From the first load in the background.
     struct BakedArrays *baked_arrays; // Held, or null.
 };
 
@@ -62,6 +65,9 @@ static inline lx_status status_of(const lx_app *app, bool succeeded) {
 
 // False for a null app too. A device that has been lost is replaced first, where the app has that feature.
 bool has_device(lx_app *app);
+
+// As lx_app_create(). `imported` may be null.
+lx_app *create_app(const lx_app_desc *desc, const ImportedGpu *imported, lx_error *error);
 
 // Opens the device that the app's descriptor asks for.
 bool open_device(lx_app *app);
@@ -116,6 +122,8 @@ bool read_rotation(Context *cx, lx_quat rotation, double unit[4]);
 
 // Reads a caller's descriptor into `desc`, checks it, and copies its arrays. Null on failure.
 Geometry *read_geometry(Context *cx, const lx_mesh_desc *given, lx_mesh_desc *desc);
+
+void sweep_implicit_ids(lx_app *app); // Visits every id.
 
 Material *read_material(lx_app *app, const lx_material_desc *desc); // Likewise.
 

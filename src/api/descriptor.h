@@ -55,20 +55,26 @@
     X(lx_point_light)      \
     X(lx_post_process)     \
     X(lx_render_options)   \
-    X(lx_reflections) X(lx_resolution)       \
+    X(lx_render_texture_options) \
+    X(lx_reflections)      \
+    X(lx_resolution)       \
     X(lx_restore_report)   \
     X(lx_rig_desc)         \
     X(lx_shard)            \
     X(lx_skeleton)         \
+    X(lx_source)           \
     X(lx_sphere_desc)      \
     X(lx_sprite_batch)     \
     X(lx_text)             \
     X(lx_texture_desc)     \
     X(lx_torus_desc)       \
+    X(lx_triangle_batch)   \
     X(lx_volume)           \
     X(lx_voxel_material)   \
     X(lx_voxels_info)      \
+    X(lx_vulkan_device)    \
     X(lx_vulkan_frame)     \
+    X(lx_vulkan_needs)     \
     X(lx_weather_desc)     \
     X(lx_window)           \
     X(lx_world_info)

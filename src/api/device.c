@@ -6,15 +6,18 @@
 
 #define MAX_CACHE_BYTES ((size_t)1 << 30)
 
-static Device *device_with_memory(Context *cx, const lx_app_desc *desc, lx_device_kind kind) {
-    Device *device = device_open(cx, (DeviceChoice){kind, desc->gpu, desc->validate_gpu});
+static Device *device_with_memory(Context *cx, const lx_app *app, lx_device_kind kind) {
+    const lx_app_desc *desc = &app->desc;
+    Device *device = app->imported.handles.device
+                         ? device_import(cx, &app->imported)
+                         : device_open(cx, (DeviceChoice){kind, desc->gpu, desc->validate_gpu});
     if (!device || device_info(device)->memory_bytes >= desc->required_memory_bytes) return device;
     error_set(cx, LX_ERROR_NO_DEVICE, "desc.required_memory_bytes is %.0f, and %s has %.0f",
               (double)desc->required_memory_bytes, device_info(device)->name,
               (double)device_info(device)->memory_bytes);
     bool try_cpu = kind == LX_DEVICE_AUTO && !*desc->gpu && device_info(device)->kind == LX_DEVICE_GPU;
     device_destroy(device);
-    return try_cpu ? device_with_memory(cx, desc, LX_DEVICE_CPU) : NULL;
+    return try_cpu ? device_with_memory(cx, app, LX_DEVICE_CPU) : NULL;
 }
 
 static bool keeps_cache(const lx_app *app, const Device *device) {
@@ -40,7 +43,7 @@ void save_pipeline_cache(lx_app *app) {
 }
 
 static Device *device_with_cache(Context *cx, const lx_app *app) {
-    Device *device = device_with_memory(cx, &app->desc, app->desc.device);
+    Device *device = device_with_memory(cx, app, app->desc.device);
     if (!device || !keeps_cache(app, device) || load_pipeline_cache(cx, app, device)) return device;
     device_destroy(device);
     return NULL;

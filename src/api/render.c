@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "formats/image_file.h"
+#include "render/depth.h"
 #include "render/renderer.h"
 
 #define USUAL_FRAME_SECONDS (1.0 / 60)
@@ -219,6 +220,13 @@ lx_status lx_read_pixels(lx_app *app, lx_pixel_format format, void *pixels, size
     const Frame *frame = latest_frame(app);
     return status_of(app, frame && CHECK_ENUM(&app->cx, format, LX_PIXELS_RGBA32F) && CHECK_POINTER(&app->cx, pixels) &&
                               read_frame(&app->cx, frame, format, pixels, size));
+}
+
+lx_status lx_read_depth(lx_app *app, float *depth, size_t size) {
+    const Frame *frame = latest_frame(app);
+    return status_of(
+        app, frame && CHECK_POINTER(&app->cx, depth) && frame_make_depth(&app->cx, app->frame) &&
+                 read_buffer(&app->cx, &frame->buffers[FRAME_DEPTH], frame_pixels(frame) * sizeof *depth, depth, size));
 }
 
 // A PNG has straight alpha, and a frame premultiplied.

@@ -1,7 +1,6 @@
-// Implements include/luxel/window.h and include/luxel/vulkan.h.
+// Implements include/luxel/window.h.
 #include "api/app.h"
 
-#include "device/swapchain.h"
 #include "render/frame.h"
 #include "render/presenter.h"
 
@@ -52,16 +51,4 @@ lx_status lx_present_with_overlay(lx_app *app) {
     bool shown = present(app, &app->overlay);
     overlay_clear(&app->overlay);
     return status_of(app, shown);
-}
-
-lx_status lx_get_vulkan_frame(lx_app *app, lx_vulkan_frame *result) {
-    const Frame *frame = latest_frame(app);
-    if (!frame) return status_of(app, false);
-    if (device_info(app->device)->kind != LX_DEVICE_GPU)
-        return status_of(app, fail(&app->cx, LX_ERROR_NO_DEVICE, "the app draws on the CPU, and has no Vulkan frame"));
-    lx_vulkan_frame whole = {
-        .size = frame_pixels(frame) * sizeof(uint32_t), .width = frame->width, .height = frame->height};
-    vulkan_describe(frame_output(frame), frame->options.format == LX_OUTPUT_BGRA8, frame->options.srgb, &whole);
-    return status_of(app,
-                     device_wait(&app->cx, app->device) && WRITE_RESULT(&app->cx, lx_vulkan_frame, &whole, result));
 }

@@ -21,5 +21,6 @@ bool swapchain_fit(Context *cx, Swapchain *swapchain, SwapchainFormat *format);
 bool swapchain_present(Context *cx, Swapchain *swapchain,
                        const Buffer *pixels); // Four bytes each, sRGB, in that format.
 
-// Fills in all but the sizes.
-void vulkan_describe(const Buffer *pixels, bool blue_first, bool srgb, lx_vulkan_frame *frame);
+// Each fills in all but the sizes.
+void vulkan_describe_image(const Buffer *pixels, bool blue_first, bool srgb, lx_vulkan_frame *frame);
+void vulkan_describe_depth(const Buffer *pixels, lx_vulkan_frame *frame);

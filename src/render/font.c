@@ -38,6 +38,6 @@ static const char *const glyphs[] = {
 };
 // clang-format on
 
-const char *font_strokes(uint8_t character) {
+const char *font_strokes(uint32_t character) {
     return character >= ' ' && character <= '~' ? glyphs[character] : "0208484202";
 }

@@ -1,86 +1,30 @@
-// Pass: draws the overlay over the image. Its quads are binned into tiles.
+// Pass: draws the overlay over the image.
 #include "render/frame.h"
-
-#define MAX_ENTRIES (1u << 26)
 
 void overlay_clear(Overlay *overlay) {
     for (size_t i = 0; i < overlay->textures.count; i++) release(overlay->textures.at[i].image);
-    overlay->commands.count = overlay->textures.count = 0;
+    overlay->commands.count = overlay->textures.count = overlay->batches.count = overlay->corners.count = 0;
+    glyph_atlas_trim(&overlay->atlas);
 }
 
 void overlay_free(Overlay *overlay) {
     overlay_clear(overlay);
     array_free(&overlay->commands);
     array_free(&overlay->textures);
+    array_free(&overlay->batches);
+    array_free(&overlay->corners);
+    glyph_atlas_free(&overlay->atlas);
 }
 
 void quad_list_free(OverlayQuadList *quad_list) {
     array_free(&quad_list->quads);
+    array_free(&quad_list->triangles);
+    array_free(&quad_list->order);
     array_free(&quad_list->lights);
     array_free(&quad_list->textures);
     array_free(&quad_list->strokes);
     array_free(&quad_list->tiles);
     array_free(&quad_list->entries);
-}
-
-static uint32_t tiles_in(uint32_t pixels) { return (pixels + OVERLAY_TILE_SIZE - 1) / OVERLAY_TILE_SIZE; }
-
-// The first tile that starts at or after a pixel's coordinate.
-static uint32_t tile_from(float at, uint32_t pixels) {
-    return (uint32_t)clampf(ceilf(at / OVERLAY_TILE_SIZE), 0, (float)tiles_in(pixels));
-}
-
-// Advances the `end` of each tile that a quad may touch, and lists the quad there unless `entries` is null.
-static size_t bin_quad(const Frame *frame, uint32_t index, uint32_t *entries) {
-    const OverlayQuad *quad = &frame->quad_list.quads.at[index];
-    vec2 centre = unpack2(quad->centre), half = unpack2(quad->half_size) + 0.5f;
-    float c = fabsf(quad->axis.x), s = fabsf(quad->axis.y), side = OVERLAY_TILE_SIZE;
-    vec2 extent = vec2(half[0] * c + half[1] * s, half[0] * s + half[1] * c);
-    size_t count = 0;
-    for (uint32_t row = tile_from(centre[1] - extent[1] - side, frame->height);
-         row < tile_from(centre[1] + extent[1], frame->height); row++) {
-        float left = centre[0] - extent[0], right = centre[0] + extent[0];
-        if (s > 0.01f) { // A slanted line touches few of the tiles in its box.
-            float crossing = centre[0] + (((float)row + 0.5f) * side - centre[1]) * quad->axis.x / quad->axis.y;
-            left = maxf(left, crossing - (half[1] + c * side / 2) / s);
-            right = minf(right, crossing + (half[1] + c * side / 2) / s);
-        }
-        OverlayTile *tiles = &frame->quad_list.tiles.at[row * tiles_in(frame->width)];
-        for (uint32_t column = tile_from(left - side, frame->width), end = tile_from(right, frame->width); column < end;
-             column++, count++) {
-            if (entries) entries[tiles[column].end] = index;
-            tiles[column].end++;
-        }
-    }
-    return count;
-}
-
-// Leaves only the tiles that have a quad.
-static bool bin_quads(Context *cx, Frame *frame) {
-    OverlayQuadList *quad_list = &frame->quad_list;
-    uint32_t across = tiles_in(frame->width), all = across * tiles_in(frame->height);
-    if (!array_reserve(cx, &quad_list->tiles, all)) return false;
-    OverlayTile *tiles = quad_list->tiles.at;
-    for (uint32_t i = 0; i < all; i++)
-        tiles[i] = (OverlayTile){i % across * OVERLAY_TILE_SIZE, i / across * OVERLAY_TILE_SIZE, 0, 0};
-    size_t entries = 0;
-    for (uint32_t i = 0; i < quad_list->quads.count && entries <= MAX_ENTRIES; i++) entries += bin_quad(frame, i, NULL);
-    if (entries > MAX_ENTRIES)
-        return fail(cx, LX_ERROR_LIMIT, "the overlay covers more than %u tiles of %u pixels a side", MAX_ENTRIES,
-                    OVERLAY_TILE_SIZE);
-    if (!array_reserve(cx, &quad_list->entries, entries)) return false;
-    quad_list->entries.count = entries;
-
-    for (uint32_t i = 0, first = 0; i < all; i++) {
-        uint32_t count = tiles[i].end;
-        tiles[i].first = tiles[i].end = first;
-        first += count;
-    }
-    for (uint32_t i = 0; i < quad_list->quads.count; i++) bin_quad(frame, i, quad_list->entries.at);
-    quad_list->tiles.count = 0;
-    for (uint32_t i = 0; i < all; i++)
-        if (tiles[i].end > tiles[i].first) tiles[quad_list->tiles.count++] = tiles[i];
-    return true;
 }
 
 // Their colours stay encoded, as the image's are.
@@ -101,6 +45,17 @@ static bool send(Context *cx, Frame *frame, FrameBuffer which, const void *data,
 }
 #define SEND(which, array) send(cx, frame, which, (array).at, (array).count * sizeof *(array).at)
 
+// Only the glyphs that are new.
+static bool send_atlas(Context *cx, Frame *frame) {
+    const GlyphAtlas *atlas = &frame->overlay->atlas;
+    OverlayQuadList *list = &frame->quad_list;
+    Buffer *buffer = &frame->buffers[FRAME_GLYPH_ATLAS];
+    if (list->atlas_generation != atlas->generation) list->atlas_bytes = 0;
+    list->atlas_generation = atlas->generation;
+    return buffer_reserve(cx, frame->device, atlas->bytes.count, list->atlas_bytes, buffer) &&
+           buffer_write_some(cx, buffer, 0, span_of(&atlas->bytes), &list->atlas_bytes, &(size_t){SIZE_MAX});
+}
+
 // Few programs light billboards, so these kernels are compiled when one first does.
 static bool light_billboards(Context *cx, Frame *frame) {
     uint32_t count = (uint32_t)frame->quad_list.lights.count;
@@ -115,18 +70,21 @@ static bool light_billboards(Context *cx, Frame *frame) {
 
 static bool draw_overlay_pass(Context *cx, Frame *frame) {
     const OverlayQuadList *quad_list = &frame->quad_list;
-    if (!build_overlay_quads(cx, frame) || !bin_quads(cx, frame)) return false;
+    if (!build_overlay_quads(cx, frame) || !bin_overlay(cx, frame)) return false;
     if (!quad_list->tiles.count) return true;
     DisplayTransform display = {frame->local_exposure, frame_tone_mapping(frame), 0};
     if (!light_billboards(cx, frame) || !send(cx, frame, FRAME_DISPLAY, &display, sizeof display) ||
-        !upload_textures(cx, frame) || !SEND(FRAME_OVERLAY_QUADS, quad_list->quads) ||
-        !SEND(FRAME_OVERLAY_TEXTURES, quad_list->textures) || !SEND(FRAME_STROKES, quad_list->strokes) ||
-        !SEND(FRAME_OVERLAY_TILES, quad_list->tiles) || !SEND(FRAME_OVERLAY_ENTRIES, quad_list->entries))
+        !upload_textures(cx, frame) || !send_atlas(cx, frame) || !SEND(FRAME_OVERLAY_TRIANGLES, quad_list->triangles) ||
+        !SEND(FRAME_OVERLAY_QUADS, quad_list->quads) || !SEND(FRAME_OVERLAY_TEXTURES, quad_list->textures) ||
+        !SEND(FRAME_STROKES, quad_list->strokes) || !SEND(FRAME_OVERLAY_TILES, quad_list->tiles) ||
+        !SEND(FRAME_OVERLAY_ENTRIES, quad_list->entries))
         return false;
     DrawOverlayArgs args = {.image = frame_address(frame, FRAME_LDR),
                             .visibility = frame_address(frame, FRAME_VISIBILITY),
                             .views = frame_address(frame, FRAME_VIEWS),
                             .quads = frame_address(frame, FRAME_OVERLAY_QUADS),
+                            .triangles = frame_address(frame, FRAME_OVERLAY_TRIANGLES),
+                            .atlas = frame_address(frame, FRAME_GLYPH_ATLAS),
                             .textures = frame_address(frame, FRAME_OVERLAY_TEXTURES),
                             .strokes = frame_address(frame, FRAME_STROKES),
                             .tiles = frame_address(frame, FRAME_OVERLAY_TILES),

@@ -25,7 +25,8 @@ static OverlayQuad quad_for(const OverlayCommand *command, uint32_t view) {
     lx_vec4 color = command->sprite.color;
     return (OverlayQuad){.color = pack4(with_w(encode_srgb(vec3(color.x, color.y, color.z)), color.w)),
                          .view = view,
-                         .texture = command->kind == OVERLAY_CHARACTER ? NONE : command->content,
+                         .texture = command->kind >= OVERLAY_CHARACTER ? NONE : command->content,
+                         .glyph = command->kind == OVERLAY_GLYPH ? command->content : NONE,
                          .light = NONE,
                          .flags =
                              (command->depth_test ? QUAD_DEPTH_TEST : 0) | (command->additive ? QUAD_ADDITIVE : 0)};
@@ -123,7 +124,7 @@ static bool add_billboard(Context *cx, Frame *frame, const OverlayCommand *comma
 static bool add_screen_quad(Context *cx, OverlayQuadList *quad_list, const OverlayCommand *command) {
     OverlayQuad quad = sprite_quad(command, NONE, command->sprite.center.x, command->sprite.center.y, 1);
     quad.first_stroke = (uint32_t)quad_list->strokes.count;
-    for (const char *at = command->kind == OVERLAY_CHARACTER ? font_strokes((uint8_t)command->content) : ""; *at;) {
+    for (const char *at = command->kind == OVERLAY_CHARACTER ? font_strokes(command->content) : ""; *at;) {
         uint32_t stroke = 0;
         for (int i = 0; i < 4; i++) stroke |= (uint32_t)(at[i] - '0') << 8 * i;
         if (!array_push(cx, &quad_list->strokes, stroke)) return false;
@@ -131,6 +132,13 @@ static bool add_screen_quad(Context *cx, OverlayQuadList *quad_list, const Overl
         at += at[4] == ' ' ? 5 : at[4] ? 2 : 4;
     }
     return add_quad(cx, quad_list, quad);
+}
+
+// Puts the quads from `*ordered` on next in the order of drawing.
+static bool order_quads(Context *cx, OverlayQuadList *quad_list, uint32_t *ordered) {
+    for (; *ordered < quad_list->quads.count; ++*ordered)
+        if (!array_push(cx, &quad_list->order, *ordered)) return false;
+    return true;
 }
 
 static int far_to_near(const void *a, const void *b) {
@@ -143,6 +151,7 @@ bool build_overlay_quads(Context *cx, Frame *frame) {
     OverlayQuadList *quad_list = &frame->quad_list;
     const OverlayCommand *commands = frame->overlay->commands.at, *end = commands + frame->overlay->commands.count;
     quad_list->quads.count = quad_list->lights.count = quad_list->strokes.count = 0;
+    quad_list->triangles.count = quad_list->order.count = 0;
     for (uint32_t view = 0; view < frame->viewports.count; view++) {
         const Frustum *frustum = &frame->viewports.at[view].frustum;
         for (const OverlayCommand *command = commands; command < end; command++)
@@ -151,7 +160,15 @@ bool build_overlay_quads(Context *cx, Frame *frame) {
                 return false;
     }
     if (quad_list->quads.count) qsort(quad_list->quads.at, quad_list->quads.count, sizeof(OverlayQuad), far_to_near);
-    for (const OverlayCommand *command = commands; command < end; command++)
-        if (command->kind >= OVERLAY_QUAD && !add_screen_quad(cx, quad_list, command)) return false;
-    return true;
+    uint32_t ordered = 0;
+    for (const OverlayCommand *command = commands; command < end; command++) {
+        if (command->kind == OVERLAY_TRIANGLES) {
+            if (!order_quads(cx, quad_list, &ordered) ||
+                !add_overlay_triangles(cx, frame, &frame->overlay->batches.at[command->content]))
+                return false;
+        } else if (command->kind >= OVERLAY_QUAD && !add_screen_quad(cx, quad_list, command)) {
+            return false;
+        }
+    }
+    return order_quads(cx, quad_list, &ordered);
 }

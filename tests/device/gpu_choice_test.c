@@ -68,7 +68,7 @@ static void list_families(VkPhysicalDevice physical, uint32_t *count, VkQueueFam
 
 TEST(work_goes_to_a_queue_without_graphics) {
     QueueFamilies found = queue_families_of(&(Driver){.GetPhysicalDeviceQueueFamilyProperties = list_families}, NULL);
-    assert_true(found.compute == 3 && found.graphics == 0 && found.timestamp_bits == 36);
+    assert_true(found.compute == 3 && found.graphics == 0 && found.usable == 0x19);
 }
 
 RUN_TESTS(CASE(a_gpu_is_found_by_its_index_or_by_part_of_its_name),

@@ -77,6 +77,12 @@ static void add_surface_extensions(Driver *vk, const VkExtensionProperties *list
         if (is_listed(list, count, wanted[i])) names[(*name_count)++] = wanted[i];
 }
 
+void driver_load_instance(Driver *vk) {
+#define LOAD(name) vk->name = (PFN_vk##name)vk->GetInstanceProcAddr(vk->instance, "vk" #name);
+    INSTANCE_FUNCTIONS(LOAD)
+#undef LOAD
+}
+
 static bool open_instance(Context *cx, Driver *vk, bool validate) {
     os_mutex_lock(&volk_lock);
     PFN_vkGetInstanceProcAddr find =
@@ -118,9 +124,7 @@ static bool open_instance(Context *cx, Driver *vk, bool validate) {
     VkResult result = ((PFN_vkCreateInstance)find(NULL, "vkCreateInstance"))(&info, NULL, &instance);
     if (!driver_check(cx, vk, result, "start Vulkan")) return false;
     vk->instance = instance;
-#define LOAD(name) vk->name = (PFN_vk##name)find(instance, "vk" #name);
-    INSTANCE_FUNCTIONS(LOAD)
-#undef LOAD
+    driver_load_instance(vk);
     return !validate || driver_listen(cx, vk);
 }
 
@@ -148,19 +152,37 @@ static void look_for_ray_queries(Driver *vk, const VkExtensionProperties *list, 
     vk->GetPhysicalDeviceProperties2(vk->physical, &properties);
 }
 
-static bool open_device(Context *cx, Driver *vk) {
+bool driver_choose_extensions(Context *cx, Driver *vk, bool wants_ray_queries, DeviceExtensions *extensions) {
     OWNED VkExtensionProperties *list = NEW(cx, VkExtensionProperties, MOST_EXTENSIONS);
     if (!list) return false;
     uint32_t count = MOST_EXTENSIONS;
     if (vk->EnumerateDeviceExtensionProperties(vk->physical, NULL, &count, list) < 0) count = 0;
     vk->has_swapchains = vk->has_surfaces && is_listed(list, count, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
-    look_for_ray_queries(vk, list, count);
+    if (wants_ray_queries) look_for_ray_queries(vk, list, count);
 
-    const char *extensions[2 + COUNT_OF(ray_query_extensions)] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME};
-    uint32_t extension_count = vk->has_swapchains;
-    if (is_listed(list, count, PORTABILITY_SUBSET)) extensions[extension_count++] = PORTABILITY_SUBSET;
+    *extensions = (DeviceExtensions){{VK_KHR_SWAPCHAIN_EXTENSION_NAME}, vk->has_swapchains};
+    if (is_listed(list, count, PORTABILITY_SUBSET)) extensions->names[extensions->count++] = PORTABILITY_SUBSET;
     for (size_t i = 0; vk->has_ray_queries && i < COUNT_OF(ray_query_extensions); i++)
-        extensions[extension_count++] = ray_query_extensions[i];
+        extensions->names[extensions->count++] = ray_query_extensions[i];
+    return true;
+}
+
+void driver_load_device(Driver *vk) {
+    os_mutex_lock(&volk_lock);
+    vkGetDeviceProcAddr = vk->GetDeviceProcAddr;
+    volkLoadDeviceTable(&vk->table, vk->device);
+    os_mutex_unlock(&volk_lock);
+    vk->GetPhysicalDeviceProperties(vk->physical, &vk->properties);
+    vk->GetPhysicalDeviceMemoryProperties(vk->physical, &vk->memory);
+    VkQueueFamilyProperties families[MOST_QUEUE_FAMILIES];
+    vk->GetPhysicalDeviceQueueFamilyProperties(vk->physical, &(uint32_t){COUNT_OF(families)}, families);
+    vk->timestamp_bits = families[vk->queue_family].timestampValidBits;
+    vk->runs_other_work = vk->is_imported || (families[vk->queue_family].queueFlags & VK_QUEUE_GRAPHICS_BIT);
+}
+
+static bool open_device(Context *cx, Driver *vk) {
+    DeviceExtensions extensions;
+    if (!driver_choose_extensions(cx, vk, true, &extensions)) return false;
     VkPhysicalDeviceAccelerationStructureFeaturesKHR ray_queries = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR,
         .pNext =
@@ -184,8 +206,8 @@ static bool open_device(Context *cx, Driver *vk) {
                                                      .scalarBlockLayout = VK_TRUE,
                                                      .hostQueryReset = VK_TRUE},
         .pEnabledFeatures = &(VkPhysicalDeviceFeatures){.shaderInt64 = VK_TRUE},
-        .enabledExtensionCount = extension_count,
-        .ppEnabledExtensionNames = extensions,
+        .enabledExtensionCount = extensions.count,
+        .ppEnabledExtensionNames = extensions.names,
         .queueCreateInfoCount = vk->graphics_family == vk->queue_family ? 1 : 2,
         .pQueueCreateInfos = queues,
     };
@@ -193,10 +215,7 @@ static bool open_device(Context *cx, Driver *vk) {
     VkResult result = vk->CreateDevice(vk->physical, &info, NULL, &device);
     if (result == VK_SUCCESS) {
         vk->device = device;
-        os_mutex_lock(&volk_lock);
-        volkLoadInstanceOnly(vk->instance);
-        volkLoadDeviceTable(&vk->table, device);
-        os_mutex_unlock(&volk_lock);
+        driver_load_device(vk);
         vk->table.vkGetDeviceQueue(device, vk->queue_family, 0, &vk->queue);
         vk->table.vkGetDeviceQueue(device, vk->graphics_family, 0, &vk->graphics_queue);
     }
@@ -208,9 +227,6 @@ bool driver_open(Context *cx, Driver *vk, DeviceChoice choice) {
     QueueFamilies families = queue_families_of(vk, vk->physical);
     vk->queue_family = families.compute;
     vk->graphics_family = families.graphics;
-    vk->timestamp_bits = families.timestamp_bits;
-    vk->GetPhysicalDeviceProperties(vk->physical, &vk->properties);
-    vk->GetPhysicalDeviceMemoryProperties(vk->physical, &vk->memory);
     return open_device(cx, vk);
 }
 
@@ -225,6 +241,7 @@ uint32_t device_list_gpus(Context *cx, lx_gpu *gpus, uint32_t capacity) {
 }
 
 void driver_close(Driver *vk) {
+    if (vk->is_imported) return;
     if (vk->device) vk->table.vkDestroyDevice(vk->device, NULL);
     if (vk->messenger) vk->DestroyDebugUtilsMessengerEXT(vk->instance, vk->messenger, NULL);
     if (vk->instance) vk->DestroyInstance(vk->instance, NULL);

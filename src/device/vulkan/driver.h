@@ -1,7 +1,7 @@
 // A Vulkan device and its queues. volk opens the loader at run time.
 #pragma once
 
-#include "device/device.h"
+#include "device/import.h"
 
 #include <volk.h>
 
@@ -13,13 +13,14 @@
     X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)                          \
     X(EnumerateDeviceExtensionProperties) X(DestroySurfaceKHR) X(GetPhysicalDeviceSurfaceSupportKHR)               \
     X(GetPhysicalDeviceSurfaceCapabilitiesKHR) X(GetPhysicalDeviceSurfaceFormatsKHR)                               \
-    X(GetPhysicalDeviceSurfacePresentModesKHR) X(GetPhysicalDeviceProperties2)
+    X(GetPhysicalDeviceSurfacePresentModesKHR) X(GetPhysicalDeviceProperties2) X(GetDeviceProcAddr)
 // clang-format on
 
 #define RAY_QUERIES_SWITCH "LUXEL_RAY_QUERIES" // An environment variable. At 0 they are not used.
 
 typedef struct Driver {
     PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
+    bool is_imported; // The instance, the device and the queue are a program's.
     bool has_surfaces, has_swapchains, has_ray_queries;
     VkInstance instance;
     VkDebugUtilsMessengerEXT messenger;
@@ -30,6 +31,7 @@ typedef struct Driver {
     VkDevice device;
     uint32_t queue_family, timestamp_bits;
     VkQueue queue;
+    bool runs_other_work;     // A program may use the queue for more than transfers and compute shaders.
     uint32_t graphics_family; // For presenting. The same as the other where there is no second.
     VkQueue graphics_queue;
     atomic_bool *lost; // Raised when any call finds the device lost.
@@ -46,7 +48,18 @@ typedef struct Driver {
 
 // `vk` starts as zeros, does not move, and is closed whatever the result.
 bool driver_open(Context *cx, Driver *vk, DeviceChoice choice);
+bool driver_import(Context *cx, Driver *vk, const ImportedGpu *imported);
 void driver_close(Driver *vk);
+
+typedef struct DeviceExtensions {
+    const char *names[5];
+    uint32_t count;
+} DeviceExtensions;
+
+// The steps that those two share. They need the instance, the physical device, and the device and its queue family.
+void driver_load_instance(Driver *vk);
+bool driver_choose_extensions(Context *cx, Driver *vk, bool wants_ray_queries, DeviceExtensions *extensions);
+void driver_load_device(Driver *vk);
 
 // Makes the messenger through which the validation layers complain to `vk`. driver_open() does so when it validates.
 bool driver_listen(Context *cx, Driver *vk);

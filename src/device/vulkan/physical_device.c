@@ -8,7 +8,7 @@
 
 // Work goes to a queue without graphics where there is one, since the desktop is then drawn beside it.
 QueueFamilies queue_families_of(const Driver *vk, VkPhysicalDevice physical) {
-    VkQueueFamilyProperties all[16];
+    VkQueueFamilyProperties all[MOST_QUEUE_FAMILIES];
     uint32_t count = COUNT_OF(all);
     vk->GetPhysicalDeviceQueueFamilyProperties(physical, &count, all);
     QueueFamilies found = {NONE, NONE, 0};
@@ -16,8 +16,9 @@ QueueFamilies queue_families_of(const Driver *vk, VkPhysicalDevice physical) {
         bool draws = all[i].queueFlags & VK_QUEUE_GRAPHICS_BIT;
         if (draws && found.graphics == NONE) found.graphics = i;
         if (!(all[i].queueFlags & VK_QUEUE_COMPUTE_BIT) || !all[i].timestampValidBits) continue;
+        found.usable |= 1u << i;
         if (found.compute == NONE || (!draws && (all[found.compute].queueFlags & VK_QUEUE_GRAPHICS_BIT)))
-            found = (QueueFamilies){i, found.graphics, all[i].timestampValidBits};
+            found.compute = i;
     }
     if (found.graphics == NONE) found.graphics = found.compute;
     return found;
@@ -62,6 +63,11 @@ static lx_gpu describe(const Driver *vk, VkPhysicalDevice physical) {
                   .usable = properties.apiVersion >= VK_API_VERSION_1_2 && has_what_is_needed(vk, physical)};
     snprintf(gpu.name, sizeof gpu.name, "%s", properties.deviceName);
     return gpu;
+}
+
+bool check_physical_device(Context *cx, const Driver *vk) {
+    lx_gpu gpu = describe(vk, vk->physical);
+    return gpu.usable || fail(cx, LX_ERROR_NO_DEVICE, "%s lacks " NEEDS, gpu.name);
 }
 
 void list_physical_devices(const Driver *vk, GpuList *list) {

@@ -17,6 +17,7 @@ bool stream_open(Context *cx, Stream *stream, Driver *vk) {
         stream->reads |= VK_ACCESS_ACCELERATION_STRUCTURE_READ_BIT_KHR;
         stream->writes |= VK_ACCESS_ACCELERATION_STRUCTURE_WRITE_BIT_KHR;
     }
+    if (vk->runs_other_work) stream->stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT; // It may still be reading a frame.
     VkCommandPoolCreateInfo pool = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
         .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT | VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,

@@ -34,6 +34,8 @@ static bool open_surface(Context *cx, Swapchain *swapchain, const lx_window *win
                                           [LX_WINDOW_WIN32] = "Win32",
                                           [LX_WINDOW_METAL] = "Metal"};
     Driver *vk = &swapchain->gpu->vk;
+    if (vk->is_imported)
+        return fail(cx, LX_ERROR_NO_DEVICE, "the device is the program's, which presents lx_get_vulkan_frame() itself");
     if (vk->has_swapchains && !driver_check(cx, vk, surface_create(vk, window, &swapchain->surface), "make a surface"))
         return false;
     if (swapchain->surface && (!try_queue(cx, swapchain, vk->graphics_family, vk->graphics_queue) ||
@@ -211,7 +213,7 @@ bool swapchain_present(Context *cx, Swapchain *swapchain, const Buffer *pixels) 
     return driver_check(cx, vk, resized ? VK_SUCCESS : result, "show the frame");
 }
 
-void vulkan_describe(const Buffer *pixels, bool blue_first, bool srgb, lx_vulkan_frame *frame) {
+static void describe(const Buffer *pixels, VkFormat format, lx_vulkan_frame *frame) {
     const Driver *vk = &gpu_of(pixels->device)->vk;
     frame->get_instance_proc_addr = (void (*)(void))vk->GetInstanceProcAddr;
     frame->instance = vk->instance;
@@ -222,5 +224,13 @@ void vulkan_describe(const Buffer *pixels, bool blue_first, bool srgb, lx_vulkan
     frame->buffer = block_of(pixels)->buffer;
     frame->offset = offset_of(pixels);
     frame->device_address = (uintptr_t)pixels->address;
-    frame->format = format_of(blue_first, srgb);
+    frame->format = format;
+}
+
+void vulkan_describe_image(const Buffer *pixels, bool blue_first, bool srgb, lx_vulkan_frame *frame) {
+    describe(pixels, format_of(blue_first, srgb), frame);
+}
+
+void vulkan_describe_depth(const Buffer *pixels, lx_vulkan_frame *frame) {
+    describe(pixels, VK_FORMAT_R32_SFLOAT, frame);
 }

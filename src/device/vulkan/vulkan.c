@@ -195,10 +195,11 @@ static DeviceInfo describe(const Driver *vk) {
     return info;
 }
 
-static bool open_gpu(Context *cx, Gpu *gpu, DeviceChoice choice) {
+static bool open_gpu(Context *cx, Gpu *gpu, DeviceChoice choice, const ImportedGpu *imported) {
     Driver *vk = &gpu->vk;
     gpu->stream.device = &gpu->device;
-    if (!driver_open(cx, vk, choice) || !stream_open(cx, &gpu->stream, vk) ||
+    if (!(imported ? driver_import(cx, vk, imported) : driver_open(cx, vk, choice)) ||
+        !stream_open(cx, &gpu->stream, vk) ||
         !block_create(cx, vk, KERNEL_COUNT * sizeof(uint32_t), true, &gpu->cut_short))
         return false;
     memset(gpu->cut_short.mapped, 0, gpu->cut_short.size);
@@ -218,7 +219,7 @@ static bool open_gpu(Context *cx, Gpu *gpu, DeviceChoice choice) {
                         "create the pipeline layout");
 }
 
-Device *vulkan_device_create(Context *cx, DeviceChoice choice) {
+static Device *create(Context *cx, DeviceChoice choice, const ImportedGpu *imported) {
     static const Backend backend = {
         .destroy = destroy,
         .buffer_create = create_buffer,
@@ -247,7 +248,13 @@ Device *vulkan_device_create(Context *cx, DeviceChoice choice) {
     gpu->backend = backend;
     gpu->device.backend = &gpu->backend;
     gpu->vk.lost = &gpu->device.lost;
-    if (open_gpu(cx, gpu, choice)) return &gpu->device;
+    if (open_gpu(cx, gpu, choice, imported)) return &gpu->device;
     destroy(&gpu->device);
     return NULL;
+}
+
+Device *vulkan_device_create(Context *cx, DeviceChoice choice) { return create(cx, choice, NULL); }
+
+Device *device_import(Context *cx, const ImportedGpu *imported) {
+    return device_with_builder(cx, create(cx, (DeviceChoice){0}, imported));
 }

@@ -1,15 +1,18 @@
-// Kernel: blends the overlay's quads over the image, in the tiles that have any. A quad is a rotated rectangle of
-// pixels: a line, a sprite or a character.
+// Kernel: blends the overlay's quads and triangles over the image, in the tiles that have any. A quad is a rotated
+// rectangle of pixels: a line, a sprite or a character.
 #ifndef SHADERS_POST_DRAW_OVERLAY_H
 #define SHADERS_POST_DRAW_OVERLAY_H
 
-#include "shaders/frame/camera.h"
+#include "shaders/light/lightmap.h"
 #include "shaders/material/anisotropic_filter.h"
 #include "shaders/post/billboard_light.h"
 #include "shaders/post/local_exposure.h"
+#include "shaders/post/overlay_triangle.h"
 #include "shaders/post/tonemap.h"
+#include "shaders/post/topmost_view.h"
 
 #define OVERLAY_TILE_SIZE 16u
+#define ENTRY_TRIANGLE 0x80000000u // Added to a triangle's index, in a tile's entries. A quad's is as it is.
 
 #define QUAD_DEPTH_TEST 1u
 #define QUAD_ADDITIVE 2u
@@ -32,7 +35,7 @@ STRUCT(OverlayQuad) {
     uint flags, serial;
     uint first_stroke, stroke_count;
     uint light; // Among the billboards' lights, or NONE if it is not lit.
-    uint padding;
+    uint glyph; // A word of the atlas, or NONE.
 };
 DEVICE_TABLE(OverlayQuads, OverlayQuad, 16)
 
@@ -55,6 +58,8 @@ STRUCT(DrawOverlayArgs) {
     VisibilityBuffer visibility;
     ViewAddress views;
     OverlayQuads quads;
+    OverlayTriangles triangles;
+    UintTable atlas; // See render/glyph_atlas.h.
     Textures textures;
     Uints strokes; // A byte for each coordinate of two points.
     OverlayTiles tiles;
@@ -83,11 +88,7 @@ STRUCT(SceneDepth) {
 };
 
 FN SceneDepth scene_depth_at(DrawOverlayArgs args, uint x, uint y) {
-    SceneDepth behind = {NONE, 0.0f, 0.0f};
-    for (uint i = 0u; i < args.view_count; i++)
-        if (x - AT(args.views, i).left < AT(args.views, i).width &&
-            y - AT(args.views, i).top < AT(args.views, i).height)
-            behind.view = i;
+    SceneDepth behind = {topmost_view(args.views, args.view_count, x, y), 0.0f, 0.0f};
     if (behind.view == NONE) return behind;
     behind.depth_key = depth_key_at(args, behind.view, to_int(x), to_int(y));
 
@@ -116,7 +117,7 @@ FN float band_coverage(float off, float half_width) {
     return maxf(minf(off + 0.5f, half_width) - maxf(off - 0.5f, -half_width), 0.0f);
 }
 
-FN float glyph_coverage(DrawOverlayArgs args, OverlayQuad quad, vec2 local) {
+FN float stroke_coverage(DrawOverlayArgs args, OverlayQuad quad, vec2 local) {
     vec2 unit = unpack2(quad.half_size) / GLYPH_HALF_SIZE * vec2(1.0f, -1.0f);
     float least = FAR_AWAY;
     for (uint i = 0u; i < quad.stroke_count; i++) {
@@ -128,6 +129,33 @@ FN float glyph_coverage(DrawOverlayArgs args, OverlayQuad quad, vec2 local) {
         least = minf(least, square(off[0]) + square(off[1]));
     }
     return band_coverage(sqrtf(least), GLYPH_WEIGHT * quad.half_size.y);
+}
+
+// Bilinear, for a glyph that is magnified. Any other's pixels are the screen's.
+FN float glyph_coverage(UintTable atlas, uint glyph, vec2 uv) {
+    uint width = AT(atlas, glyph) & 65535u, height = AT(atlas, glyph) >> 16;
+    BilinearTaps taps = bilinear_taps(uv * vec2(to_float(width), to_float(height)), width, height);
+    float sum = 0.0f;
+    for (int i = 0; i < 4; i++)
+        sum +=
+            to_float(AT(atlas, glyph + 1u + taps.texels[i] / 4u) >> taps.texels[i] % 4u * 8u & 255u) * taps.weights[i];
+    return sum * (1.0f / 255.0f);
+}
+
+FN Fragment quad_fragment(DrawOverlayArgs args, OverlayQuad quad, SceneDepth behind, uint x, uint y) {
+    vec2 off = vec2(to_float(x), to_float(y)) + 0.5f - unpack2(quad.centre), axis = unpack2(quad.axis);
+    vec2 local = vec2(off[0] * axis[0] + off[1] * axis[1], cross2(axis, off));
+    float per_pixel = 1.0f / maxf(fabsf(axis[0]), fabsf(axis[1])); // So a line is as bright at every angle.
+    vec2 extent = unpack2(quad.half_size) * per_pixel;
+    float coverage = band_coverage(local[0] * per_pixel, extent[0]) * band_coverage(local[1] * per_pixel, extent[1]);
+    if (coverage <= 0.0f || is_hidden(quad, behind, local)) return no_fragment();
+
+    Fragment fragment = {unpack4(quad.color), quad.texture, unpack2(quad.uv_centre) + local * unpack2(quad.uv_step),
+                         vec2(quad.uv_step.x, 0.0f), vec2(0.0f, quad.uv_step.y)};
+    if (quad.stroke_count != 0u) coverage = stroke_coverage(args, quad, local);
+    if (quad.glyph != NONE) coverage *= glyph_coverage(args.atlas, quad.glyph, fragment.uv);
+    fragment.color[3] *= coverage;
+    return fragment;
 }
 
 FN float fog_before(DrawOverlayArgs args, OverlayQuad quad, uint pixel) {
@@ -159,29 +187,25 @@ FN void draw_overlay(DrawOverlayArgs args, uint index) {
     uint x = tile.left + index % OVERLAY_TILE_SIZE, y = tile.top + index / OVERLAY_TILE_SIZE % OVERLAY_TILE_SIZE;
     if (x >= args.width || y >= args.height) return;
     SceneDepth behind = {NONE, 0.0f, 0.0f};
-    if (AT(args.quads, AT(args.entries, tile.first)).view != NONE) behind = scene_depth_at(args, x, y);
+    uint first = AT(args.entries, tile.first);
+    if (first < ENTRY_TRIANGLE && AT(args.quads, first).view != NONE) behind = scene_depth_at(args, x, y);
 
     vec4 pixel = unpack_bytes(AT(args.image, y * args.width + x));
-    for (uint entry = tile.first; entry < tile.end; entry++) {
-        OverlayQuad quad = AT(args.quads, AT(args.entries, entry));
-        vec2 off = vec2(to_float(x), to_float(y)) + 0.5f - unpack2(quad.centre), axis = unpack2(quad.axis);
-        vec2 local = vec2(off[0] * axis[0] + off[1] * axis[1], cross2(axis, off));
-        float per_pixel = 1.0f / maxf(fabsf(axis[0]), fabsf(axis[1])); // So a line is as bright at every angle.
-        vec2 extent = unpack2(quad.half_size) * per_pixel;
-        float coverage =
-            band_coverage(local[0] * per_pixel, extent[0]) * band_coverage(local[1] * per_pixel, extent[1]);
-        if (coverage <= 0.0f || is_hidden(quad, behind, local)) continue;
-
-        vec4 color = unpack4(quad.color);
-        if (quad.stroke_count != 0u) coverage = glyph_coverage(args, quad, local);
-        if (quad.texture != NONE)
+    for (uint i = tile.first; i < tile.end; i++) {
+        uint entry = AT(args.entries, i);
+        bool is_quad = entry < ENTRY_TRIANGLE;
+        Fragment fragment = is_quad ? quad_fragment(args, AT(args.quads, entry), behind, x, y)
+                                    : triangle_fragment(args.triangles, entry - ENTRY_TRIANGLE, x, y);
+        vec4 color = fragment.color;
+        if (color[3] > 0.0f && fragment.texture != NONE)
             color *=
-                filter_texture(AT(args.textures, quad.texture), unpack2(quad.uv_centre) + local * unpack2(quad.uv_step),
-                               vec2(quad.uv_step.x, 0.0f), vec2(0.0f, quad.uv_step.y));
-        float alpha = color[3] * coverage;
-        if (alpha > 0.0f && (quad.light != NONE || has(quad.flags, QUAD_FOGGED)))
-            color = with_w(shade_billboard(args, quad, y * args.width + x, xyz(color)), color[3]);
-        if (has(quad.flags, QUAD_ADDITIVE)) {
+                filter_texture(AT(args.textures, fragment.texture), fragment.uv, fragment.uv_across, fragment.uv_down);
+        float alpha = color[3];
+        if (alpha <= 0.0f) continue;
+        uint flags = is_quad ? AT(args.quads, entry).flags : 0u;
+        if (is_quad && (AT(args.quads, entry).light != NONE || has(flags, QUAD_FOGGED)))
+            color = with_w(shade_billboard(args, AT(args.quads, entry), y * args.width + x, xyz(color)), alpha);
+        if (has(flags, QUAD_ADDITIVE)) {
             vec3 sum = min3(xyz(pixel) + xyz(color) * alpha, splat3(1.0f));
             pixel = with_w(sum, maxf(pixel[3], largest(sum)));
         } else {

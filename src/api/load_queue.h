@@ -1,0 +1,30 @@
+// Loads in the background: one thread takes them in turn, and each waits with its result until the program takes it.
+#pragma once
+
+#include "base/ids.h"
+#include "formats/source.h"
+
+// A kind of asset that can be loaded.
+typedef struct AssetKind {
+    const char *name;
+    size_t (*limit)(const char *path); // On the bytes of its file.
+    // Makes a RefCounted from a source's bytes, which it may take from `file`. Any thread may call it.
+    void *(*decode)(Context *cx, const lx_source *source, Bytes *file, const lx_load_options *options);
+} AssetKind;
+
+typedef struct LoadQueue LoadQueue;
+
+LoadQueue *load_queue_create(Context *cx);
+void load_queue_destroy(LoadQueue *queue); // Accepts null. Cancels every load, and waits for the one that is running.
+
+// It copies what the arguments point to, but for bytes that are borrowed.
+bool load_start(Context *cx, LoadQueue *queue, const AssetKind *kind, const lx_source *source,
+                const lx_load_options *options, Id *id);
+
+// Null for an id that is stale. The calls below need one that is not.
+const AssetKind *load_kind(const LoadQueue *queue, Id id);
+bool load_is_done(const LoadQueue *queue, Id id);
+
+// Each ends the id. The first logs what the load did, and gives its asset or its error.
+void *load_finish(Context *cx, LoadQueue *queue, Id id);
+void load_cancel(LoadQueue *queue, Id id);
