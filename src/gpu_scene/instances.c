@@ -184,6 +184,7 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
         instance.flags = (instance.flags & INSTANCE_THICK) | (traits.frosted ? INSTANCE_FROSTED : 0) |
                          (affine_determinant(&traced.world_from_local) < 0 ? INSTANCE_MIRRORED : 0) |
                          (source->receive_shadows ? INSTANCE_RECEIVES_SHADOWS : 0) |
+                         (source->movable ? INSTANCE_MOVABLE : 0) |
                          (!source->cast_shadows || traits.glass ? INSTANCE_HIDDEN_EMITTER : 0);
         bool large_unlit = traits.unlit && may_be_backdrop(scene, bounds);
         store->has_unlit |= traits.unlit;

@@ -18,7 +18,7 @@ static vec3 baked_weight(const SceneDesc *desc, const BakedLighting *lighting, u
 static bool has_weights(const SceneDesc *desc, const BakedLighting *lighting) {
     for (uint32_t i = 0; i < lighting->group_count; i++)
         if (!is_unit_weight(baked_weight(desc, lighting, i))) return true;
-    return false;
+    return desc->weather.exists;
 }
 
 static bool add_page_groups(Context *cx, GpuScene *scene, const SceneDesc *desc, const BakedLighting *lighting,
@@ -31,7 +31,7 @@ static bool add_page_groups(Context *cx, GpuScene *scene, const SceneDesc *desc,
         const LightmapPage *group = &page->groups[i];
         vec3 weight = baked_weight(desc, lighting, i) * group->scale;
         if (!group->light || !(largest(weight) > 0)) continue;
-        GroupPage row = {.weight = pack3(weight)};
+        GroupPage row = {.weight = pack3(weight), .daylight = daylight_of_group(lighting->group_names[i].text)};
         range->count++;
         if (!scene_borrow(cx, scene, lighting, group->light, 8 * texels, &row.light) ||
             !scene_borrow(cx, scene, lighting, group->direction, 4 * texels, &row.direction) ||
@@ -50,7 +50,7 @@ bool scene_add_probe_groups(Context *cx, GpuScene *scene, const SceneDesc *desc,
         const ProbeVolume *group = &lighting->probes.groups[i];
         vec3 weight = baked_weight(desc, lighting, i) * group->scale;
         if (!group->probes || !(largest(weight) > 0)) continue;
-        GroupProbes row = {.weight = pack3(weight)};
+        GroupProbes row = {.weight = pack3(weight), .daylight = daylight_of_group(lighting->group_names[i].text)};
         range->count++;
         if (!scene_borrow(cx, scene, lighting, group->probes, group->probe_count * sizeof(Probe), &row.probes) ||
             !scene_borrow(cx, scene, lighting, group->lobes, group->probe_count * sizeof(ProbeLobes), &row.lobes) ||

@@ -122,6 +122,7 @@ void gpu_scene_free(GpuScene *scene) {
     scatter_buffer_free(&store->scatter);
     volume_store_free(&store->volumes);
     group_store_free(&store->groups);
+    weather_store_free(&store->weather);
     emission_map_cache_free(&store->emission_maps);
     array_free(&store->boxes);
     buffer_free(&store->emitter_boxes);

@@ -11,6 +11,7 @@
 #include "gpu_scene/light_tree.h"
 #include "gpu_scene/table.h"
 #include "gpu_scene/volumes.h"
+#include "gpu_scene/weather.h"
 
 // What an instance is made from. All zeros is a vacant one.
 typedef struct InstanceDesc {
@@ -141,6 +142,7 @@ typedef struct SceneStore {
     Buffer range_tree, halo_tree;
     VolumeStore volumes;
     GroupStore groups;
+    WeatherStore weather;
     ARRAY(BoxNode) boxes; // Scratch, for gpu_scene/box_tree.h.
 
     uint64_t instances_written, accel_builds, accel_updates;

@@ -152,7 +152,7 @@ bool gpu_scene_update(Context *cx, GpuScene *scene, const SceneDesc *desc, const
     if (!wants_rebuild && !update_in_place(cx, scene, desc, changes, &wants_rebuild)) return false;
     if ((wants_rebuild || has_strayed(focus, scene->origin, scene->bounds)) && !rebuild(cx, scene, desc, focus))
         return false;
-    return scene_commit(cx, scene);
+    return scene_set_weather(cx, scene, desc) && scene_commit(cx, scene);
 }
 
 bool gpu_scene_build(Context *cx, Device *device, const SceneDesc *desc, const SceneOptions *options, GpuScene *scene) {

@@ -23,7 +23,7 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
     if (!sync->valid) return false;
     sync->lights_changed |= changes.lights;
     SceneCounts after = gpu_scene_counts(scene);
-    sync->light_revision += changes.lights || changes.volumes || changes.materials ||
+    sync->light_revision += changes.lights || changes.volumes || changes.materials || changes.daylight ||
                             after.instances_written != before.instances_written ||
                             after.tree_updates != before.tree_updates;
     world_clear_changes(world);

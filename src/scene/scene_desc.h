@@ -5,6 +5,7 @@
 #include "asset/light_groups.h"
 #include "asset/rig.h"
 #include "scene/level_of_detail.h"
+#include "sky/weather.h"
 
 #include <luxel/voxels.h>
 
@@ -77,6 +78,7 @@ typedef struct SceneDesc {
     ARRAY(LightInstance) lights;                      // The sun comes first, if scene_desc_has_sun().
     Indices listed;          // Meshes, by the indices of their entities' ids. Each light's range is in rising order.
     Environment environment; // The defaults, where the scene has none.
+    Weather weather;         // Only world_update_desc() sets it, so no bake sees any.
     ARRAY(ProbeInstance) probes;        // The probe volumes that count, oldest first.
     ARRAY(const BakedLighting *) bakes; // Those of the meshes' lightmaps, as of scene_desc_list_bakes().
     LightGroups groups;                 // Those that a bake keeps apart, or that frames give a weight.
@@ -92,6 +94,8 @@ typedef struct SceneChanges {
     bool environment; // The environment, any probe volume or its transform, or a light group's weight.
     bool volumes;     // Any volume, its transform, or its voxels.
     bool materials;   // Any was edited in place.
+    bool weather;     // It has changed, or moved on.
+    bool daylight;    // It has changed the light, by more than the drift of clouds does.
 } SceneChanges;
 
 void mesh_instance_free(MeshInstance *instance); // Leaves it vacant.

@@ -5,7 +5,7 @@ const SceneChanges *world_changes(const World *world) { return &world->changes; 
 bool world_has_changed(const World *world) {
     const SceneChanges *changes = &world->changes;
     return changes->meshes.count || changes->lights || changes->environment || changes->volumes || changes->materials ||
-           world->joints_moved;
+           changes->weather || world->joints_moved;
 }
 
 Entity *world_entity_at(const World *world, uint32_t index) { return world->ids.slots.at[index].object; }

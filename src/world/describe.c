@@ -7,6 +7,7 @@
 #include "world/internal.h"
 #include "world/reflection_probes.h"
 #include "world/staleness.h"
+#include "world/weather.h"
 
 #include <stdlib.h>
 
@@ -280,7 +281,9 @@ bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges 
     }
     if ((all || weights_may_differ || lightmaps_changed) && !describe_weights(cx, world, desc, &changes->environment))
         return false;
-    desc->bake_is_stale = world_update_staleness(world, changes, &desc->environment);
+    world_update_weather(world, desc, changes);
+    desc->bake_is_stale =
+        world_update_staleness(world, changes, &desc->environment) || world_weather_outdates_bake(world);
     changes->lights |=
         all || changes->environment || lightmaps_changed || (changes->meshes.count && has_light_lists(desc));
     return (!(all || changes->volumes) || describe_volumes(cx, world, desc)) &&

@@ -40,6 +40,7 @@ struct World {
     BakedLighting *lighting;
     ARRAY(PlacedProbes) probes; // It always has room for those of a bake.
     LightGroups weights;        // Of the groups that have ever been given one, in that order.
+    Weather weather;
     BakedLevel own_level;
     Entities baked_models;
     uint32_t levels_made;
@@ -66,6 +67,7 @@ void world_remove_deformer(World *world, Entity *entity);
 void world_note_baked_model(World *world, Entity *root, BakedLevel *level);
 void world_remove_level(World *world, Entity *root);
 void world_note_loss(World *world, const Entity *entity); // It is being despawned.
+bool level_is_shown(const BakedLevel *level);
 void level_free(BakedLevel *level);
 
 // The entity is in the list.

@@ -162,7 +162,7 @@ void world_note_loss(World *world, const Entity *entity) {
     world->lost_since_bake_start |= entity->hash_at_bake_start != 0;
 }
 
-static bool level_is_shown(const BakedLevel *level) {
+bool level_is_shown(const BakedLevel *level) {
     return level->lighting && (!level->root || (entity_is_shown(level->root) && level->root->model->enabled));
 }
 

@@ -1,0 +1,74 @@
+#include "world/weather.h"
+
+#include "scene/baked_environment.h"
+#include "world/internal.h"
+#include "world/staleness.h"
+
+const Weather *world_weather(const World *world) { return &world->weather; }
+
+void world_restore_weather(World *world, const Weather *weather) {
+    world->weather = *weather;
+    world->changes.weather = world->changes.lights = true; // As when a lamp is switched.
+}
+
+void world_set_weather(World *world, const lx_weather_desc *asked) {
+    Weather weather = world->weather;
+    // A program may ask for the same in every frame.
+    if (asked ? weather.exists && same_bits(asked, &weather.asked, sizeof *asked) : !weather.exists) return;
+    if (asked) weather_set(&weather, asked);
+    if (asked && weather_is_changing(&weather)) {
+        world->weather = weather;
+        world->changes.weather = true;
+    } else {
+        world_restore_weather(world, asked ? &weather : &(Weather){0});
+    }
+}
+
+void world_advance_weather(World *world, double seconds) {
+    Weather *weather = &world->weather;
+    if (!weather->exists || seconds == 0) return;
+    if (isinf(seconds)) {
+        if (weather->changed_seconds > 0 || !weather_is_changing(weather)) return;
+        weather_settle(weather);
+        world_restore_weather(world, weather);
+        return;
+    }
+    const lx_weather_desc before = weather->now;
+    world->changes.daylight |= weather_is_changing(weather);
+    weather_advance(weather, seconds);
+    bool moves = (before.cloud > 0 && before.wind > 0) || before.rain > 0 || before.snow > 0;
+    world->changes.weather |= moves || !same_bits(&before, &weather->now, sizeof before);
+}
+
+// ---- Bakes ----
+
+// The weather gives the groups "sun" and "sky" their weights. A black sky has no light to make that of clouds from.
+static bool follows_weather(const BakedLighting *lighting) {
+    const lx_environment *sky = &lighting->environment.settings;
+    return baked_group(lighting, SKY_GROUP) != NO_GROUP && largest(vec3_from(sky->sky_nits)) * sky->sky_intensity > 0;
+}
+
+static bool is_outdated(World *world, const BakedLevel *level) {
+    if (!level_is_shown(level) || bake_is_scaled(level->lighting)) return false;
+    const lx_environment *then = &level->lighting->environment.settings;
+    bool follows = follows_weather(level->lighting);
+    if (!follows && (then->sun_lux > 0 || largest(vec3_from(then->sky_nits)) * then->sky_intensity > 0)) return true;
+    for (size_t i = 0; i < world->lights.count; i++) {
+        Entity *entity = world->lights.at[i];
+        if (!light_is_distant(&entity->light->settings) || !entity_is_included(entity)) continue;
+        if (!follows || (entity_is_in_bake(world, entity) && *entity_placement(entity)->light_group)) return true;
+    }
+    return false;
+}
+
+bool world_weather_outdates_bake(World *world) {
+    if (world->weather.now.cloud <= SAME_LIGHT && fog_veil(&world->weather.now) <= SAME_LIGHT) return false;
+    for (size_t i = 0; i < world->baked_models.count; i++)
+        if (is_outdated(world, world->baked_models.at[i]->level)) return true;
+    return is_outdated(world, &world->own_level);
+}
+
+void world_update_weather(World *world, SceneDesc *desc, SceneChanges *changes) {
+    changes->environment |= desc->weather.exists != world->weather.exists; // Bakes begin or cease to sum their groups.
+    desc->weather = world->weather;
+}
