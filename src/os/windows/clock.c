@@ -8,3 +8,5 @@ double os_clock_seconds(void) {
     QueryPerformanceFrequency(&frequency);
     return (double)ticks.QuadPart / (double)frequency.QuadPart;
 }
+
+void os_sleep(double seconds) { Sleep((DWORD)(seconds * 1000)); }
