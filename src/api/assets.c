@@ -1,16 +1,10 @@
 // Implements include/luxel/assets.h.
 #include "api/app.h"
 
-#include "asset/voxels.h"
-#include "formats/assimp.h"
-#include "formats/gltf.h"
 #include "formats/gltf/document.h"
 #include "formats/ies.h"
-#include "formats/image_file.h"
-#include "formats/vox.h"
 
 #define MAX_MESH_TRIANGLES (1u << 28)
-#define MAX_IMAGE_FILE_BYTES ((size_t)1 << 31)
 
 static lx_status release_id(lx_app *app, Registry *registry, const char *name, Id id) {
     if (!registry_find(&app->cx, registry, name, id)) return status_of(app, false);
@@ -118,16 +112,6 @@ lx_texture lx_create_texture(lx_app *app, const lx_texture_desc *given) {
         !check_array(&app->cx, "desc.pixels", image->pixels, (size_t)desc.width * desc.height, 4, 0, LARGEST))
         return (lx_texture){0};
     return PUBLISH(app, textures, lx_texture, .asset = image, .sampler = {desc.wrap_u, desc.wrap_v, desc.nearest});
-}
-
-lx_texture lx_load_texture(lx_app *app, const char *path) {
-    OWNED Bytes file = {0};
-    if (!app || !CHECK_POINTER(&app->cx, path) || !file_read(&app->cx, path, MAX_IMAGE_FILE_BYTES, &file))
-        return (lx_texture){0};
-    // Its name may be saved, and a baked file holds no paths.
-    HELD Image *image = image_decode(&app->cx, NULL, span_of(&file));
-    if (!image) error_prefix(&app->cx, "%s", path);
-    return PUBLISH(app, textures, lx_texture, .asset = image);
 }
 
 lx_status lx_get_texture(lx_app *app, lx_texture texture, lx_texture_desc *desc) {
@@ -346,33 +330,13 @@ lx_status lx_release_material(lx_app *app, lx_material material) { return RELEAS
 
 // In this order, since each kind of asset may refer to those after it. It visits every id, so it runs only when a model
 // is loaded or released.
-static void sweep_implicit_ids(lx_app *app) {
+void sweep_implicit_ids(lx_app *app) {
     registry_sweep(&app->models);
     registry_sweep(&app->grids);
     registry_sweep(&app->meshes);
     registry_sweep(&app->materials);
     registry_sweep(&app->textures);
     registry_sweep(&app->profiles);
-}
-
-lx_model_asset lx_load_model(lx_app *app, const char *path) { return lx_load_model_with(app, path, NULL); }
-
-lx_model_asset lx_load_model_with(lx_app *app, const char *path, const lx_load_options *given) {
-    lx_load_options options;
-    if (!app || !CHECK_POINTER(&app->cx, path) || !READ_DESCRIPTOR(&app->cx, lx_load_options, given, &options) ||
-        !CHECK_RANGE(&app->cx, options.light_scale, -LARGEST, LARGEST) ||
-        (options.meters_per_unit != 0 && !CHECK_RANGE(&app->cx, options.meters_per_unit, LEAST_UNIT, MOST_UNIT)) ||
-        !CHECK_RANGE(&app->cx, options.voxel_size, LEAST_VOXEL_SIZE, MOST_VOXEL_SIZE))
-        return (lx_model_asset){0};
-    sweep_implicit_ids(app);
-    HELD ModelAsset *model = (is_vox_path(path)      ? vox_load
-                              : is_assimp_path(path) ? assimp_load
-                                                     : gltf_load)(&app->cx, path, &options);
-    for (size_t i = 0; model && i < model->nodes.count; i++) {
-        const Mesh *mesh = model->nodes.at[i].mesh;
-        for (uint32_t k = 0; mesh && k < mesh->primitive_count; k++) expect_material(app, mesh->primitives[k].material);
-    }
-    return PUBLISH(app, models, lx_model_asset, .asset = model);
 }
 
 lx_status lx_get_model_info(lx_app *app, lx_model_asset asset, lx_model_info *info) {

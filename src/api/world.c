@@ -91,7 +91,3 @@ lx_status lx_estimate_emitted_lux(lx_app *app, float *lux) {
 lx_status lx_save_world(lx_app *app, const char *path) {
     return status_of(app, app && CHECK_POINTER(&app->cx, path) && gltf_save_world(&app->cx, app->world, path));
 }
-
-lx_status lx_load_world(lx_app *app, const char *path) {
-    return status_of(app, app && CHECK_POINTER(&app->cx, path) && gltf_load_world(&app->cx, app->world, path));
-}

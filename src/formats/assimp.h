@@ -2,7 +2,9 @@
 #pragma once
 
 #include "asset/model.h"
+#include "formats/source.h"
 
 bool is_assimp_path(const char *path);
 
-ModelAsset *assimp_load(Context *cx, const char *path, const lx_load_options *options); // Errors begin with the path.
+// From a source's bytes, which it may take from `file`. Errors begin with the path.
+ModelAsset *assimp_decode(Context *cx, const lx_source *source, Bytes *file, const lx_load_options *options);

@@ -229,7 +229,10 @@ TEST(a_bad_file_is_refused_by_name) {
 }
 
 static lx_status load_once(Fixture *fixture, void *path) {
-    HELD ModelAsset *model = assimp_load(&fixture->cx, path, NULL);
+    OWNED Bytes file = {0};
+    HELD ModelAsset *model = file_read(&fixture->cx, path, SIZE_MAX, &file)
+                                 ? assimp_decode(&fixture->cx, &(lx_source){.path = path}, &file, NULL)
+                                 : NULL;
     return model ? LX_OK : fixture->cx.error.status;
 }
 

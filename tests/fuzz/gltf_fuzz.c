@@ -113,12 +113,13 @@ static void load_as_world(void) {
     World *world = world_create(&context), *again = world_create(&context);
     REQUIRE(world && again);
     context.error = (lx_error){0};
-    bool loaded = gltf_load_world(&context, world, path);
+    bool loaded = gltf_load_world(&context, world, &(lx_source){.path = path});
     size_t count = check_world(world);
     world_animate(world, 0.6);
     REQUIRE(loaded || (context.error.status != LX_OK && !count));
     if (loaded && gltf_save_world(&context, world, path)) {
-        if (!gltf_load_world(&context, again, path)) fprintf(stderr, "%s\n", context.error.message);
+        if (!gltf_load_world(&context, again, &(lx_source){.path = path}))
+            fprintf(stderr, "%s\n", context.error.message);
         REQUIRE(check_world(again) == count);
     }
 

@@ -50,7 +50,8 @@ TEST(a_uri_may_have_a_drive_but_stays_in_its_folder) {
     write_quoted(fixture, "secret", "");
     OS_PATH char *wood = os_path_format("%s", write_quoted(fixture, "scene/maps/wood.png", ""));
     SCOPED(uri_scope_close) UriScope scope = {0};
-    assert_ok(cx, uri_scope_open(cx, fixture_path(fixture, "scene\\a.gltf"), NULL, &scope));
+    const lx_source scene = {.path = fixture_path(fixture, "scene\\a.gltf")};
+    assert_ok(cx, uri_scope_open(cx, &scene, NULL, &scope));
     const char *const found[] = {"maps\\wood.png", "MAPS/Wood.PNG", wood,
                                  fixture_path(fixture, "scene\\maps\\wood.png")};
     for (size_t i = 0; i < COUNT_OF(found); i++) {

@@ -4,6 +4,8 @@
 // A file that is spelled exactly so comes first. A null name finds none.
 static char *find_in_any_case(Converter *converter, const char *name) {
     Context quiet = context_fork(converter->cx);
+    if (name && converter->scope.source->data)
+        return uri_resolve(&quiet, &converter->scope, name); // The program decides.
     char *path = NULL;
     for (int any_case = 0; name && any_case < 2 && !path; any_case++) {
         OS_PATH char *match = os_path_find_file(converter->scope.folder, name, any_case);

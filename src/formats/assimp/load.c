@@ -61,19 +61,19 @@ static bool convert(Converter *converter, Bytes *file) {
     return true;
 }
 
-static bool read_as_glb(Context *cx, const char *path, const char *uri_root, Bytes *glb) {
-    OWNED Bytes file = {0};
-    if (!file_read(cx, path, MAX_GLTF_FILE_BYTES, &file)) return false;
+static bool read_as_glb(Context *cx, const lx_source *source, Bytes *file, const char *uri_root, Bytes *glb) {
+    const char *path = source->path;
     SCOPED(writer_close) Writer writer;
     writer_open(cx, NULL, &writer);
     SCOPED(converter_close)
     Converter converter = {.cx = cx, .path = path, .writer = &writer, .is_fbx = has_extension(path, ".fbx")};
-    succeeds(&writer, uri_scope_open(cx, path, uri_root, &converter.scope) && convert(&converter, &file));
+    succeeds(&writer, uri_scope_open(cx, source, uri_root, &converter.scope) && convert(&converter, file));
     return writer_pack(&writer, path, glb);
 }
 
-ModelAsset *assimp_load(Context *cx, const char *path, const lx_load_options *options) {
+ModelAsset *assimp_decode(Context *cx, const lx_source *source, Bytes *file, const lx_load_options *options) {
     OWNED Bytes glb = {0};
-    return read_as_glb(cx, path, options ? options->uri_root : NULL, &glb) ? gltf_decode(cx, path, &glb, options)
-                                                                           : NULL;
+    return read_as_glb(cx, source, file, options ? options->uri_root : NULL, &glb)
+               ? gltf_decode(cx, source, &glb, options)
+               : NULL;
 }

@@ -60,7 +60,7 @@ static bool append_library(Converter *converter, const char *name) {
         return true;
     }
     OWNED Bytes text = {0};
-    return file_read(cx, path, MAX_LIBRARY_BYTES, &text) &&
+    return uri_read(cx, &converter->scope, path, MAX_LIBRARY_BYTES, &text) &&
            (normalize_text(cx, &text) || fail_within(cx, "%s", path)) && append_lines(converter, &text);
 }
 

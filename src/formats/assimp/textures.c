@@ -31,7 +31,7 @@ static bool read_texture_file(Converter *converter, const char *name, Bytes *fil
         log_warning(cx, "%s: a texture is left out: %s", converter->path, cx->error.message);
         return true;
     }
-    if (path && !file_read(cx, path, MAX_GLTF_FILE_BYTES, file)) return false;
+    if (path && !uri_read(cx, &converter->scope, path, MAX_GLTF_FILE_BYTES, file)) return false;
     if (is_readable(span_of(file))) return true;
     log_warning(cx, "%s: a texture is left out: \"%.200s\" is not PNG, JPEG, TGA, BMP, WebP or AVIF", converter->path,
                 name);

@@ -136,7 +136,7 @@ static bool fetch(Context *cx, Reader *reader, const char *uri, Span *span) {
             *span = reader->files.at[known];
             return true;
         }
-        if (!file_read(cx, path, MAX_GLTF_FILE_BYTES, &bytes) ||
+        if (!uri_read(cx, &reader->scope, path, MAX_GLTF_FILE_BYTES, &bytes) ||
             !map_put(cx, &reader->file_by_path, key, (uint32_t)reader->files.count) ||
             !array_push(cx, &reader->files, span_of(&bytes)))
             return false;
@@ -268,19 +268,21 @@ static void document_clear(void *object) {
 
 GltfDocument *gltf_document_read(Context *cx, const char *path, const char *uri_root) {
     OWNED Bytes file = {0};
-    return file_read(cx, path, MAX_GLTF_FILE_BYTES, &file) ? gltf_document_decode(cx, path, &file, uri_root) : NULL;
+    return file_read(cx, path, MAX_GLTF_FILE_BYTES, &file)
+               ? gltf_document_decode(cx, &(lx_source){.path = path}, &file, uri_root)
+               : NULL;
 }
 
-GltfDocument *gltf_document_decode(Context *cx, const char *path, Bytes *file, const char *uri_root) {
+GltfDocument *gltf_document_decode(Context *cx, const lx_source *source, Bytes *file, const char *uri_root) {
     HELD GltfDocument *document = ref_counted_create(cx, sizeof(GltfDocument), document_clear);
     if (!document) return NULL;
     document->light_scale = document->meters_per_unit = 1;
 
     Reader reader = {.document = document};
-    bool done = uri_scope_open(cx, path, uri_root, &reader.scope) && read_document(cx, &reader, file);
+    bool done = uri_scope_open(cx, source, uri_root, &reader.scope) && read_document(cx, &reader, file);
     uri_scope_close(&reader.scope);
     array_free(&reader.files);
     map_free(&reader.file_by_path);
-    if (!done) error_prefix(cx, "%s", path);
+    if (!done) error_prefix(cx, "%s", source->path);
     return done ? TAKE(document) : NULL;
 }

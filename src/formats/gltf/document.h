@@ -4,6 +4,7 @@
 #include "asset/model.h"
 #include "base/map.h"
 #include "formats/gltf/json.h"
+#include "formats/source.h"
 
 #define MAX_GLTF_FILE_BYTES ((size_t)1 << 34)
 
@@ -48,8 +49,8 @@ typedef struct GltfDocument {
 // Reads the file, and those that it names within its own folder tree or `uri_root`, which may be null. Errors begin
 // with the path.
 GltfDocument *gltf_document_read(Context *cx, const char *path, const char *uri_root);
-// The same for the file's bytes, which it may take from `file`.
-GltfDocument *gltf_document_decode(Context *cx, const char *path, Bytes *file, const char *uri_root);
+// The same for a source's bytes, which it may take from `file`.
+GltfDocument *gltf_document_decode(Context *cx, const lx_source *source, Bytes *file, const char *uri_root);
 
 // A top-level list, such as "nodes".
 static inline Json gltf_list(const GltfDocument *document, const char *name) { return member_of(document->json, name); }

@@ -26,16 +26,17 @@ static bool append(Context *cx, GltfDocument *document, LightProfile *profile, c
     return true;
 }
 
-static LightProfile *fetch(Context *cx, const UriScope *scope, const char *uri) {
-    if (uri_is_data(uri)) {
-        OWNED Bytes file = {0};
-        return uri_decode_data(cx, uri, &file) ? ies_decode(cx, span_of(&file)) : NULL;
-    }
+static LightProfile *fetch(Context *cx, UriScope *scope, const char *uri) {
+    OWNED Bytes file = {0};
+    if (uri_is_data(uri)) return uri_decode_data(cx, uri, &file) ? ies_decode(cx, span_of(&file)) : NULL;
     OS_PATH char *path = uri_resolve(cx, scope, uri);
-    return path ? ies_read(cx, path) : NULL;
+    if (!path || !uri_read(cx, scope, path, MAX_IES_FILE_BYTES, &file)) return NULL;
+    LightProfile *profile = ies_decode(cx, span_of(&file));
+    if (!profile) error_prefix(cx, "%s", path);
+    return profile;
 }
 
-static bool read_item(Context *cx, GltfDocument *document, const UriScope *scope, Json item) {
+static bool read_item(Context *cx, GltfDocument *document, UriScope *scope, Json item) {
     const char *uri = NULL;
     if (!field_string(cx, item, "uri", &uri)) return false;
     const GltfView *view = uri ? NULL : gltf_view(cx, document, item);
@@ -45,7 +46,7 @@ static bool read_item(Context *cx, GltfDocument *document, const UriScope *scope
            fail_within_field(cx, item, uri ? "uri" : NULL);
 }
 
-bool read_profiles(Context *cx, GltfDocument *document, const UriScope *scope) {
+bool read_profiles(Context *cx, GltfDocument *document, UriScope *scope) {
     Json extension, list;
     if (!field_extension(cx, document->json, IES_EXTENSION, &extension) ||
         !field_objects(cx, extension, "lights", &list))
@@ -55,7 +56,7 @@ bool read_profiles(Context *cx, GltfDocument *document, const UriScope *scope) {
     return true;
 }
 
-bool find_profile(Context *cx, GltfDocument *document, const UriScope *scope, const char *name, uint32_t *index) {
+bool find_profile(Context *cx, GltfDocument *document, UriScope *scope, const char *name, uint32_t *index) {
     *index = map_get(&document->profiles.by_name, hash_name(name));
     if (*index != MAP_ABSENT) return true;
     *index = (uint32_t)document->profiles.count;

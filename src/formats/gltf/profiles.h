@@ -10,10 +10,10 @@
 typedef struct Writer Writer;
 
 // Reads the extension's list.
-bool read_profiles(Context *cx, GltfDocument *document, const UriScope *scope);
+bool read_profiles(Context *cx, GltfDocument *document, UriScope *scope);
 
 // The index of the profile of that name, which is read as a URI if there is none yet.
-bool find_profile(Context *cx, GltfDocument *document, const UriScope *scope, const char *name, uint32_t *index);
+bool find_profile(Context *cx, GltfDocument *document, UriScope *scope, const char *name, uint32_t *index);
 
 // The index of the profile in the file at `path`, which may lie anywhere.
 bool add_profile_file(Context *cx, GltfDocument *document, const char *path, uint32_t *index);

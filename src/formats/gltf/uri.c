@@ -8,9 +8,39 @@
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 #define DIGITS "0123456789"
 
-bool uri_scope_open(Context *cx, const char *scene_path, const char *root, UriScope *scope) {
-    OS_PATH char *folder = os_path_folder(scene_path);
-    *scope = (UriScope){.folder = folder ? os_path_resolve(folder) : NULL};
+// Takes ".", ".." and doubled slashes out of a path by its spelling alone, in place. A path that is left empty is ".".
+static char *simplify(char *path) {
+    if (!path || !*path) return path;
+    for (char *at = path; (at = strchr(at, '\\'));) *at = '/';
+    char *start = path + (*path == '/'), *out = start;
+    size_t depth = 0;
+    for (const char *in = start; *in; in += *in == '/') {
+        size_t size = strcspn(in, "/");
+        bool is_parent = size == 2 && !strncmp(in, "..", 2);
+        if (is_parent && depth) {
+            depth--;
+            while (out > start && *--out != '/') continue;
+        } else if (size > (*in == '.')) {
+            depth += !is_parent;
+            if (out > start) *out++ = '/';
+            out = (char *)memmove(out, in, size) + size;
+        }
+        in += size;
+    }
+    if (out == path) *out++ = '.';
+    *out = 0;
+    return path;
+}
+
+bool uri_scope_open(Context *cx, const lx_source *source, const char *root, UriScope *scope) {
+    *scope = (UriScope){.source = source};
+    if (source->data) {
+        scope->folder = simplify(os_path_format("%s/..", source->path));
+        scope->root = simplify(root ? os_path_format("%s", *root ? root : ".") : os_path_format("%s/..", source->path));
+        return (scope->folder && scope->root) || fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory");
+    }
+    OS_PATH char *folder = os_path_folder(source->path);
+    scope->folder = folder ? os_path_resolve(folder) : NULL;
     if (!scope->folder) return fail(cx, LX_ERROR_IO, "cannot find its folder");
     scope->root = os_path_resolve(root ? root : folder);
     return scope->root || fail(cx, LX_ERROR_NOT_FOUND, "the URI root %s does not exist", root ? root : folder);
@@ -113,7 +143,48 @@ static char *resolve_literal(const UriScope *scope, const char *uri) {
     return path && is_within(scope, path) ? TAKE(path) : NULL;
 }
 
-char *uri_resolve(Context *cx, const UriScope *scope, const char *uri) {
+static char *refuse_as_outside(Context *cx, const char *uri) {
+    error_set(cx, LX_ERROR_FORBIDDEN_URI, "\"%.200s\" is outside the scene's folder; --uri-root allows more", uri);
+    return NULL;
+}
+
+// Both have been simplified, so any ".." stands at the start.
+static bool is_spelled_within(const char *folder, const char *path) {
+    size_t size = !strcmp(folder, ".") ? 0 : strlen(folder) - !strcmp(folder, "/");
+    if (!strcmp(folder, ".") ? os_path_is_absolute(path) : strncmp(folder, path, size) != 0 || path[size++] != '/')
+        return false;
+    return strncmp(path + size, "..", 2) != 0 || (path[size + 2] && path[size + 2] != '/');
+}
+
+static bool may_ask_for(const UriScope *scope, const char *path) {
+    return path && (is_spelled_within(scope->folder, path) || is_spelled_within(scope->root, path));
+}
+
+static bool ask_program(UriScope *scope, const char *path) {
+    const lx_source *source = scope->source;
+    uint64_t size = 0;
+    scope->found.at = source->find_file ? source->find_file(source->find_file_user, path, &size) : NULL;
+    scope->found.size = size;
+    return scope->found.at != NULL;
+}
+
+static char *resolve_in_memory(Context *cx, UriScope *scope, const char *uri) {
+    OS_PATH char *path = simplify(join_path(scope, uri, true));
+    OS_PATH char *literal = strchr(uri, '%') ? simplify(join_path(scope, uri, false)) : NULL;
+    if (!may_ask_for(scope, path)) return refuse_as_outside(cx, uri);
+    if (ask_program(scope, path)) return TAKE(path);
+    if (may_ask_for(scope, literal) && ask_program(scope, literal)) return TAKE(literal);
+    error_set(cx, LX_ERROR_NOT_FOUND, "cannot read \"%.200s\": source.find_file %s", path,
+              scope->source->find_file ? "has no such file" : "is null");
+    return NULL;
+}
+
+bool uri_read(Context *cx, const UriScope *scope, const char *path, size_t limit, Bytes *bytes) {
+    return source_read(cx, &(lx_source){.path = path, .data = scope->found.at, .size = scope->found.size}, limit,
+                       bytes);
+}
+
+char *uri_resolve(Context *cx, UriScope *scope, const char *uri) {
     bool has_scheme = strspn(uri, LETTERS) && uri[strspn(uri, LETTERS DIGITS "+-.")] == ':';
     if ((has_scheme && !os_path_is_absolute(uri)) || !strncmp(uri, "//", 2)) {
         error_set(cx, LX_ERROR_FORBIDDEN_URI, "\"%.200s\" is not a relative path; put the file beside the scene", uri);
@@ -124,16 +195,14 @@ char *uri_resolve(Context *cx, const UriScope *scope, const char *uri) {
         error_set(cx, LX_ERROR_BAD_FILE, "\"%.200s\" is not a file's name", uri);
         return NULL;
     }
+    if (scope->source->data) return resolve_in_memory(cx, scope, uri);
     OS_PATH char *path = os_path_resolve(unescaped);
     int cause = errno;
     if (!path) path = resolve_literal(scope, uri);
 
-    if (path ? !is_within(scope, path) : !would_be_within(scope, unescaped))
-        error_set(cx, LX_ERROR_FORBIDDEN_URI, "\"%.200s\" is outside the scene's folder; --uri-root allows more", uri);
-    else if (!path)
+    if (path ? !is_within(scope, path) : !would_be_within(scope, unescaped)) return refuse_as_outside(cx, uri);
+    if (!path)
         error_set(cx, cause == ENOENT ? LX_ERROR_NOT_FOUND : LX_ERROR_IO, "cannot read \"%.200s\": %s", uri,
                   os_error_text(cause).text);
-    else
-        return TAKE(path);
-    return NULL;
+    return TAKE(path);
 }

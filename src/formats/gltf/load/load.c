@@ -56,7 +56,7 @@ static bool plan_all_materials(Context *cx, Loader *loader) {
     return true;
 }
 
-static bool load_model(Context *cx, Loader *loader, const lx_load_options *options) {
+static bool load_model(Context *cx, Loader *loader, const lx_source *source, const lx_load_options *options) {
     GltfDocument *document = loader->document;
     loader->model = model_asset_create(cx, os_path_name(loader->path));
     loader->meshes = NEW(cx, Mesh *, mesh_places(loader));
@@ -67,22 +67,22 @@ static bool load_model(Context *cx, Loader *loader, const lx_load_options *optio
     return check_light_is_kept(cx, loader->path, document->json, options->allow_lost_light) &&
            read_light_scale(cx, document, options->light_scale) && convert_unit(cx, loader, options->meters_per_unit) &&
            gltf_hierarchy_read(cx, document, &loader->hierarchy) &&
-           gltf_settings_read(cx, document, loader->path, options, &loader->settings) && load_nodes(cx, loader) &&
+           gltf_settings_read(cx, document, source, options, &loader->settings) && load_nodes(cx, loader) &&
            (!loader->shows_all || plan_all_materials(cx, loader)) && build_geometries(cx, loader) &&
            load_animation(cx, loader) && decode_images(cx, loader) && convert_specular_glossiness(cx, loader) &&
            gltf_read_lighting(cx, document, loader->model);
 }
 
-// With no `file`, it reads the path.
-static ModelAsset *load(Context *cx, const char *path, Bytes *file, const lx_load_options *options, bool shows_all) {
+static ModelAsset *load(Context *cx, const lx_source *source, Bytes *file, const lx_load_options *options,
+                        bool shows_all) {
+    const char *path = source->path;
     const lx_load_options defaults = LX_DESC(lx_load_options);
     if (!options) options = &defaults;
     SCOPED(loader_close)
     Loader loader = {.path = path, .shows_all = shows_all};
-    loader.document = file ? gltf_document_decode(cx, path, file, options->uri_root)
-                           : gltf_document_read(cx, path, options->uri_root);
+    loader.document = gltf_document_decode(cx, source, file, options->uri_root);
     if (!loader.document) return NULL;
-    if (!load_model(cx, &loader, options)) {
+    if (!load_model(cx, &loader, source, options)) {
         error_prefix(cx, "%s", path);
         return NULL;
     }
@@ -97,15 +97,19 @@ static ModelAsset *load(Context *cx, const char *path, Bytes *file, const lx_loa
     return TAKE(loader.model);
 }
 
+ModelAsset *gltf_decode(Context *cx, const lx_source *source, Bytes *file, const lx_load_options *options) {
+    return load(cx, source, file, options, false);
+}
+
 ModelAsset *gltf_load(Context *cx, const char *path, const lx_load_options *options) {
-    return load(cx, path, NULL, options, false);
+    OWNED Bytes file = {0};
+    return file_read(cx, path, MAX_GLTF_FILE_BYTES, &file) ? gltf_decode(cx, &(lx_source){.path = path}, &file, options)
+                                                           : NULL;
 }
 
-ModelAsset *gltf_decode(Context *cx, const char *path, Bytes *file, const lx_load_options *options) {
-    return load(cx, path, file, options, false);
-}
-
-bool gltf_load_world(Context *cx, World *world, const char *path) {
-    HELD ModelAsset *file = load(cx, path, NULL, NULL, true);
-    return file && (spawn_entity_records(cx, world, file) || fail_within(cx, "%s", path));
+bool gltf_load_world(Context *cx, World *world, const lx_source *source) {
+    OWNED Bytes file = {0};
+    HELD ModelAsset *model =
+        source_read(cx, source, MAX_GLTF_FILE_BYTES, &file) ? load(cx, source, &file, NULL, true) : NULL;
+    return model && (spawn_entity_records(cx, world, model) || fail_within(cx, "%s", source->path));
 }

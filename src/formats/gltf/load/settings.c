@@ -110,7 +110,7 @@ static bool read_temperature(Context *cx, Json json, float *kelvin) {
 }
 
 // A name, "" for none, or the index that saving gives it.
-static bool read_ies(Context *cx, const GltfSettings *all, Json json, uint32_t *index) {
+static bool read_ies(Context *cx, GltfSettings *all, Json json, uint32_t *index) {
     const char *key = "luxel_ies", *name = "";
     *index = NO_INDEX;
     if (json_is_number(member_of(json, key).value))
@@ -119,7 +119,7 @@ static bool read_ies(Context *cx, const GltfSettings *all, Json json, uint32_t *
            (!*name || find_profile(cx, all->document, &all->scope, name, index) || fail_within_field(cx, json, key));
 }
 
-static bool read_values(Context *cx, const GltfSettings *all, Json json, Settings *settings) {
+static bool read_values(Context *cx, GltfSettings *all, Json json, Settings *settings) {
     uint32_t mobility = 0, role = 0, shape = 0;
     *settings = (Settings){.has_glass = has_field(json, "luxel_glass"),
                            .has_light_mode = has_field(json, "luxel_light_mode"),
@@ -373,17 +373,17 @@ static bool read_overrides(Context *cx, GltfSettings *settings) {
     return true;
 }
 
-bool gltf_settings_read(Context *cx, GltfDocument *document, const char *path, const lx_load_options *options,
+bool gltf_settings_read(Context *cx, GltfDocument *document, const lx_source *source, const lx_load_options *options,
                         GltfSettings *settings) {
     Json lights, baked, stored;
     settings->document = document;
     settings->objects[OF_NODES] = gltf_list(document, "nodes");
     settings->objects[OF_MESHES] = gltf_list(document, "meshes");
     settings->objects[OF_MATERIALS] = gltf_list(document, "materials");
-    return uri_scope_open(cx, path, options->uri_root, &settings->scope) &&
+    return uri_scope_open(cx, source, options->uri_root, &settings->scope) &&
            field_extension(cx, document->json, "KHR_lights_punctual", &lights) &&
-           field_objects(cx, lights, "lights", &settings->objects[OF_LIGHTS]) && read_extras(cx, path, settings) &&
-           field_extension(cx, document->json, "LUXEL_lightmap", &baked) &&
+           field_objects(cx, lights, "lights", &settings->objects[OF_LIGHTS]) &&
+           read_extras(cx, source->path, settings) && field_extension(cx, document->json, "LUXEL_lightmap", &baked) &&
            field_object(cx, baked, "settings", &stored) && read_rules(cx, document, settings, stored, false) &&
            join_rules(cx, document, stored.value) && read_overrides(cx, settings) &&
            (!options->settings_path || read_settings_file(cx, document, options->settings_path, settings));

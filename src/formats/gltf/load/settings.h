@@ -39,7 +39,7 @@ typedef struct GltfSettings {
 
 // Applies the extras, then the settings that a bake stored in the document, then the options' settings file if
 // there is one. The last two, joined, become the document's.
-bool gltf_settings_read(Context *cx, GltfDocument *document, const char *path, const lx_load_options *options,
+bool gltf_settings_read(Context *cx, GltfDocument *document, const lx_source *source, const lx_load_options *options,
                         GltfSettings *settings);
 void gltf_settings_free(GltfSettings *settings); // Also after a failure.
 
