@@ -9,11 +9,19 @@
 
 #include <luxel/assets.h>
 
+// A named moment of a clip, such as a footstep.
+typedef struct lx_clip_event {
+    char name[32]; // Up to 31 bytes.
+    float seconds; // Its time in the clip.
+} lx_clip_event;
+
 // One animation clip of a model.
 typedef struct lx_clip_info {
-    uint32_t struct_size; // Set by LX_DESC.
-    float seconds;        // The time of its last key.
-    const char *name;     // Its name, or "". The asset owns it.
+    uint32_t struct_size;        // Set by LX_DESC.
+    float seconds;               // The time of its last key.
+    const char *name;            // Its name, or "". The asset owns it.
+    uint32_t event_count;        // How many events it has.
+    const lx_clip_event *events; // In order of time. They last until they are replaced.
 } lx_clip_info;
 #define lx_clip_info_DEFAULTS LX_SIZED(lx_clip_info)
 
@@ -23,8 +31,12 @@ LX_API lx_status lx_get_clip_info(lx_app *app, lx_model_asset asset, uint32_t cl
 // Finds the number of the clip of that name. LX_ERROR_NOT_FOUND if there is none.
 LX_API lx_status lx_find_clip(lx_app *app, lx_model_asset asset, const char *name, uint32_t *clip);
 
-// A component of an entity that has a model, or else is one of a model's nodes: it plays one of that model's clips, and
-// goes when the asset changes.
+// Replaces a clip's events. They may be in any order, and none may be past its end.
+LX_API lx_status lx_set_clip_events(lx_app *app, lx_model_asset asset, uint32_t clip, const lx_clip_event *events,
+                                    uint32_t count);
+
+// A component that plays a clip: of the entity's volume if its grid has any, or else of its model, or else of the model
+// of which it is a node. It goes when that grid or asset is replaced.
 typedef struct lx_animator {
     uint32_t struct_size; // Set by LX_DESC.
     uint32_t clip;        // The clip's number.
@@ -46,8 +58,22 @@ LX_API lx_status lx_get_animator(lx_app *app, lx_entity model, lx_animator *anim
 // exposure and white balance adapt for as long in the next frame.
 LX_API lx_status lx_animate(lx_app *app, double seconds);
 
-// Moves what a clip animates from where it is toward the clip's pose at `seconds`: all the way for a `weight` of 1.
-// It needs no animator, and after lx_animate() it lays one clip over another.
+// An event that an animator has passed.
+typedef struct lx_animation_event {
+    lx_entity entity; // Has the animator.
+    uint32_t clip;    // The clip's number. It may be one that is fading out.
+    char name[32];    // The event's.
+    float seconds;    // Its time in the clip.
+    float weight;     // The clip's part in the pose at that moment, from 0 to 1.
+} lx_animation_event;
+
+// Lists the events that the latest lx_animate() reached or passed, in either direction and once for each loop, up to
+// 1,000 loops. Those of one clip of one animator are in the order in which they happened. The list is the app's, and
+// lasts until the next lx_animate().
+LX_API lx_status lx_get_animation_events(lx_app *app, const lx_animation_event **events, uint32_t *count);
+
+// Moves what a model's clip animates from where it is toward the clip's pose at `seconds`: all the way for a `weight`
+// of 1. It needs no animator, and after lx_animate() it lays one clip over another.
 LX_API lx_status lx_apply_clip(lx_app *app, lx_entity model, uint32_t clip, double seconds, float weight);
 
 // The properties of a node that a clip can animate, as bits.
@@ -72,8 +98,10 @@ LX_API lx_status lx_set_morph_weights(lx_app *app, lx_entity entity, const float
 LX_API lx_status lx_get_morph_weights(lx_app *app, lx_entity entity, float *weights, uint32_t capacity,
                                       uint32_t *count);
 
-// A component that skins the entity's mesh. As in glTF, the joints alone decide where in the world a vertex lies.
-// When read back, the lists are the app's and last until the component changes.
+// A component that skins the entity's mesh, and poses its volume. As in glTF, the joints alone decide where in the
+// world a vertex or a voxel lies. A grid's bones follow the joints of the same numbers, and a grid that has no bones is
+// given some, from where the joints are bound. When read back, the lists are the app's and last until the component
+// changes.
 typedef struct lx_skeleton {
     uint32_t struct_size;    // Set by LX_DESC.
     uint32_t joint_count;    // How many joints it has, from 1 to 65,536.

@@ -24,6 +24,7 @@
 #include <luxel/render_texture.h>
 #include <luxel/shapes.h>
 #include <luxel/sky.h>
+#include <luxel/voxel_rigs.h>
 #include <luxel/voxels.h>
 #include <luxel/window.h>
 #include <luxel/world.h>

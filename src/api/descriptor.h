@@ -70,6 +70,7 @@
     X(lx_torus_desc)       \
     X(lx_triangle_batch)   \
     X(lx_volume)           \
+    X(lx_voxel_clip)       \
     X(lx_voxel_material)   \
     X(lx_voxels_info)      \
     X(lx_vulkan_device)    \
@@ -77,6 +78,7 @@
     X(lx_vulkan_needs)     \
     X(lx_weather_desc)     \
     X(lx_window)           \
+    X(lx_wound)            \
     X(lx_world_info)
 // clang-format on
 

@@ -2,6 +2,7 @@
 #include "api/app.h"
 
 #include "world/deformer.h"
+#include "world/volumes.h"
 
 enum { MAX_JOINTS_PER_VERTEX = 64, MAX_TARGETS = 1 << 16 };
 
@@ -71,7 +72,9 @@ static bool set_skeleton(lx_app *app, Entity *entity, const lx_skeleton *given) 
             !(matrices ? read_bind(cx, matrices + 16 * i, &binds[i]) : bind_in_place(cx, entity, joint, &binds[i])))
             return false;
     }
-    return world_set_skeleton(cx, app->world, entity, skeleton.joints, binds, skeleton.joint_count);
+    return (!entity->volume ||
+            world_bind_grid(cx, app->world, entity->volume, skeleton.joints, binds, skeleton.joint_count)) &&
+           world_set_skeleton(cx, app->world, entity, skeleton.joints, binds, skeleton.joint_count);
 }
 
 lx_status lx_set_skeleton(lx_app *app, lx_entity entity, const lx_skeleton *skeleton) {

@@ -1,9 +1,10 @@
 // Implements include/luxel/voxels.h.
-#include "api/app.h"
+#include "api/voxels.h"
 
-#include "asset/voxels.h"
+#include "world/deformer.h"
+#include "world/volumes.h"
 
-static Voxels *find_voxels(lx_app *app, lx_voxels voxels) {
+Voxels *find_voxels(lx_app *app, lx_voxels voxels) {
     const RegistryEntry *entry = app ? FIND(app, grids, voxels) : NULL;
     return entry ? entry->asset : NULL;
 }
@@ -13,9 +14,7 @@ static lx_status edited(lx_app *app, bool succeeded) {
     return status_of(app, succeeded);
 }
 
-static ivec3 cell_from(lx_cell cell) { return ivec3(cell.x, cell.y, cell.z); }
-
-static bool check_cell(Context *cx, const char *name, lx_cell cell) {
+bool check_cell(Context *cx, const char *name, lx_cell cell) {
     if (mini(mini(cell.x, cell.y), cell.z) >= LX_MIN_CELL && maxi(maxi(cell.x, cell.y), cell.z) <= LX_MAX_CELL)
         return true;
     return fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s is (%d, %d, %d), and each component must be from %d to %d", name,
@@ -64,9 +63,8 @@ lx_status lx_set_voxel_list(lx_app *app, lx_voxels voxels, const lx_voxel *list,
 
 lx_status lx_fill_voxels(lx_app *app, lx_voxels voxels, lx_cell from, lx_cell to, uint8_t slot) {
     Voxels *grid = find_voxels(app, voxels);
-    CellBox box = {min_ints(cell_from(from), cell_from(to)), max_ints(cell_from(from), cell_from(to))};
     return edited(app, grid && check_cell(&app->cx, "from", from) && check_cell(&app->cx, "to", to) &&
-                           voxels_fill(&app->cx, grid, box, slot));
+                           voxels_fill(&app->cx, grid, box_between(from, to), slot));
 }
 
 lx_status lx_clear_voxels(lx_app *app, lx_voxels voxels) {
@@ -125,8 +123,13 @@ static bool set_volume(lx_app *app, Entity *entity, const lx_volume *given) {
         !CHECK_RANGE(cx, volume.ambient_occlusion, 0, 1) || !CHECK_RANGE(cx, volume.seconds, -LARGEST, LARGEST))
         return false;
     const RegistryEntry *entry = FIND(app, grids, volume.voxels);
-    if (entry && app->device) device_expect(app->device, FEATURE_VOLUMES);
-    return entry && world_set_volume(cx, app->world, entity, &(VoxelVolume){volume, entry->asset});
+    if (!entry) return false;
+    if (app->device) device_expect(app->device, FEATURE_VOLUMES);
+    VoxelVolume shown = {volume, entry->asset};
+    const Deformer *deformer = entity->deformer;
+    uint32_t joints = deformer ? deformer->skin_pose.joint_count : 0;
+    return (!joints || world_bind_grid(cx, app->world, &shown, deformer->joints, deformer->joint_from_bound, joints)) &&
+           world_set_volume(cx, app->world, entity, &shown);
 }
 
 lx_status lx_set_volume(lx_app *app, lx_entity entity, const lx_volume *volume) {

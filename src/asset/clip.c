@@ -13,6 +13,21 @@ void clip_sort_tracks(Clip *clip) {
     if (clip->tracks.count) qsort(clip->tracks.at, clip->tracks.count, sizeof(Track), compare_tracks);
 }
 
+static int compare_events(const void *left, const void *right) {
+    const lx_clip_event *a = left, *b = right;
+    return a->seconds != b->seconds ? (a->seconds < b->seconds ? -1 : 1) : strcmp(a->name, b->name);
+}
+
+void sort_clip_events(lx_clip_event *events, size_t count) {
+    if (count) qsort(events, count, sizeof *events, compare_events);
+}
+
+double playback_weight(const Animator *animator, uint32_t index, double seconds) {
+    double weight = playback_share(animator, index, seconds);
+    while (index--) weight *= 1 - playback_share(animator, index, seconds);
+    return weight;
+}
+
 TrackSample sample_track(const Track *track, double seconds) {
     uint32_t key = 0;
     for (uint32_t left = track->key_count; left > 1; left -= left / 2)

@@ -19,18 +19,51 @@ typedef struct Track {
     const float *values; // For each key a value; or if cubic, an in-tangent, a value and an out-tangent.
 } Track;
 
+typedef ARRAY(lx_clip_event) ClipEvents;
+
 typedef struct Clip {
     char *name;
     float seconds;
     ARRAY(Track) tracks; // In order of track_rank(), and no two of the same.
+    ClipEvents events;   // In order of time, and none past its end.
 } Clip;
 
-// The Animator component.
+void sort_clip_events(lx_clip_event *events, size_t count);
+
+// One clip that an animator plays.
+typedef struct Playback {
+    lx_animator settings;
+    double faded_seconds; // Since it took over.
+    bool is_starting;     // It has not moved since it was put where it is, so an event just there is still to come.
+} Playback;
+
+#define MAX_PLAYBACKS 32
+
+// The Animator component. Each playback fades in over the mix of all older ones, which play and fade on beneath it. So
+// a fade that is interrupted keeps both its pose and its speed.
 typedef struct Animator {
-    lx_animator playing;
-    lx_animator fading;   // The clip before, which goes on while it fades out.
-    double faded_seconds; // Since `playing` took over. Infinite once nothing fades.
+    uint32_t count;                    // At least 1.
+    bool is_of_volume;                 // The clips are those of the entity's volume, and not of a model.
+    Playback playbacks[MAX_PLAYBACKS]; // Newest first.
 } Animator;
+
+// How far a playback will have faded in after some more seconds, from 0 to 1.
+static inline double playback_share(const Animator *animator, uint32_t index, double seconds) {
+    const Playback *playback = &animator->playbacks[index];
+    double faded = playback->faded_seconds + seconds;
+    return index + 1 == animator->count || faded >= playback->settings.fade_seconds
+               ? 1
+               : faded / playback->settings.fade_seconds;
+}
+
+// Its part in the pose then, once newer ones have had theirs.
+double playback_weight(const Animator *animator, uint32_t index, double seconds);
+
+static inline bool animator_fits(const Animator *animator, size_t clip_count) {
+    for (uint32_t i = 0; i < animator->count; i++)
+        if (animator->playbacks[i].settings.clip >= clip_count) return false;
+    return true;
+}
 
 static inline uint64_t track_rank(const Track *track) { return (uint64_t)track->node << 2 | track->property; }
 

@@ -19,6 +19,7 @@ static void model_asset_clear(void *object) {
     for (size_t i = 0; i < model->clips.count; i++) {
         mem_free(model->clips.at[i].name);
         array_free(&model->clips.at[i].tracks);
+        array_free(&model->clips.at[i].events);
     }
     for (size_t i = 0; i < model->keys.count; i++) mem_free(model->keys.at[i]);
     array_free(&model->nodes);

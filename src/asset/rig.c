@@ -128,6 +128,11 @@ Bounds rig_bounds(const Rig *rig, const SkinPose *skin_pose) {
     return (Bounds){whole.min - rounding, whole.max + rounding};
 }
 
+Affine affine_from_transform(const Transform *transform) {
+    Float3 x = transform->x_axis, y = transform->y_axis, z = transform->z_axis, at = transform->origin;
+    return (Affine){{{x.x, y.x, z.x, at.x}, {x.y, y.y, z.y, at.y}, {x.z, y.z, z.z, at.z}}};
+}
+
 Transform transform_from(const Affine *affine) {
     return (Transform){column_of(affine, 0), column_of(affine, 1), column_of(affine, 2), column_of(affine, 3)};
 }

@@ -13,6 +13,15 @@ typedef struct SkinPose {
     uint64_t stamp; // Poses with the same stamp are equal.
 } SkinPose;
 
+// A volume's pose: one of the two, or neither for its grid at rest. Neither is owned. See voxel_pose.h.
+typedef struct VoxelPose {
+    const struct Animator *animator; // It plays clips that the grid has.
+    const SkinPose *skin_pose;
+    float voxel_size; // The skin pose is in metres.
+} VoxelPose;
+
+static inline bool is_posed(const VoxelPose *pose) { return pose->animator || pose->skin_pose; }
+
 typedef struct Rig {
     RefCounted ref;
     uint32_t vertex_count;
@@ -42,6 +51,7 @@ void rig_pose(const Rig *rig, const SkinPose *skin_pose, Vertices deformed);
 Bounds rig_bounds(const Rig *rig, const SkinPose *skin_pose);
 
 Transform transform_from(const Affine *affine);
+Affine affine_from_transform(const Transform *transform);
 
 uint32_t mesh_target_count(const Mesh *mesh);
 

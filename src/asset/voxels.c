@@ -7,6 +7,9 @@
 static void voxels_free(void *object) {
     Voxels *voxels = object;
     for (int slot = 0; slot < VOXEL_SLOTS; slot++) release(voxels->palette[slot].material);
+    release(voxels->rig);
+    release(voxels->bones);
+    release(voxels->parts);
     array_free(&voxels->nodes);
     array_free(&voxels->bricks);
     array_free(&voxels->dirty_nodes.rows);
@@ -36,7 +39,7 @@ Voxels *voxels_create(Context *cx, const PaletteEntry palette[VOXEL_SLOTS]) {
     return TAKE(voxels);
 }
 
-Voxels *voxels_copy(Context *cx, const Voxels *voxels) {
+static Voxels *copy_cells(Context *cx, const Voxels *voxels) {
     HELD Voxels *copy = voxels_create(cx, voxels->palette);
     if (!copy || !array_reserve(cx, &copy->nodes, voxels->nodes.count) ||
         !array_reserve(cx, &copy->bricks, voxels->bricks.count))
@@ -50,6 +53,14 @@ Voxels *voxels_copy(Context *cx, const Voxels *voxels) {
     copy->free_run = voxels->free_run;
     copy->free_brick = voxels->free_brick;
     return TAKE(copy);
+}
+
+Voxels *voxels_copy(Context *cx, const Voxels *voxels) {
+    HELD Voxels *copy = copy_cells(cx, voxels);
+    if (!copy) return NULL;
+    copy->rig = retain(voxels->rig);
+    copy->bones = voxels->bones ? copy_cells(cx, voxels->bones) : NULL;
+    return copy->bones || !voxels->bones ? TAKE(copy) : NULL;
 }
 
 // ---- Nodes ----

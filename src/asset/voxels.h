@@ -33,6 +33,18 @@ typedef struct CellBox {
 
 static inline bool cell_boxes_meet(CellBox a, CellBox b) { return !any_negative((a.high - b.low) | (b.high - a.low)); }
 
+// Declares `cell`, and runs through a box that may be empty.
+#define FOR_CELLS(cell, box) \
+    for (ivec3 cell = (box).low; !any_negative((box).high - (cell)); (cell) = next_cell(box, cell))
+
+static inline ivec3 next_cell(CellBox box, ivec3 cell) {
+    if (cell[0] < box.high[0]) return cell + ivec3(1, 0, 0);
+    return cell[1] < box.high[1] ? ivec3(box.low[0], cell[1] + 1, cell[2]) : ivec3(box.low[0], box.low[1], cell[2] + 1);
+}
+
+typedef struct VoxelRig VoxelRig;
+typedef struct VoxelParts VoxelParts;
+
 typedef struct Voxels {
     RefCounted ref;
     ARRAY(VoxelNode) nodes; // The root, and then runs of 64.
@@ -44,6 +56,12 @@ typedef struct Voxels {
     DirtyRows dirty_nodes, dirty_bricks;
     CellBox dirty_cells; // Round the edits that made those rows dirty.
     bool has_dirty_cells;
+
+    // Each is held, or null. See voxel_rig.h and voxel_parts.h.
+    const VoxelRig *rig;
+    struct Voxels *bones; // For a cell that has been given a bone, its slot is that bone's number plus 1.
+    VoxelParts *parts;
+    uint32_t bone_edits;
 } Voxels;
 
 // voxels.c

@@ -96,7 +96,11 @@ bool scene_commit(Context *cx, GpuScene *scene) {
     if ((store->backdrops_changed && store->has_large_unlit && !scene_find_backdrops(cx, scene)) ||
         (store->unbaked_changed && !store->options.for_bake && !scene_list_unbaked_objects(cx, scene)) ||
         (store->emitters_changed && !scene_find_emitters(cx, scene)) || !scene_run_skinning(cx, scene) ||
-        !scene_send_dfg_tables(cx, scene) || !accels_commit(cx, scene) || !SEND_TABLE(instance_table, instances) ||
+        !scene_send_dfg_tables(cx, scene) || !accels_commit(cx, scene))
+        return false;
+    bool sends_instances =
+        store->instance_table.dirty.count || store->instance_table.sent_rows < store->instances.count;
+    if (!SEND_TABLE(instance_table, instances) || !scene_pose_volumes(cx, scene, sends_instances) ||
         !SEND_TABLE(material_table, materials) || !SEND_TABLE(texture_table, textures) ||
         !SEND_TABLE(page_table, pages))
         return false;

@@ -13,11 +13,13 @@ static void gpu_voxels_free(GpuVoxels *grid) {
     table_free(&grid->bricks);
     buffer_free(&grid->palette);
     emissive_voxels_free(&grid->emissive);
+    gpu_rig_free(&grid->rig);
     release(grid->voxels);
 }
 
 void volume_store_empty(VolumeStore *store) {
-    store->instances.count = store->placed.count = 0;
+    store->instances.count = store->placed.count = store->tree.leaves.count = 0;
+    posed_volumes_free(&store->posed);
     for (size_t i = 0; i < store->grids.count; i++) store->grids.at[i].has_palette = false;
 }
 
@@ -29,7 +31,10 @@ void volume_store_free(VolumeStore *store) {
     array_free(&store->placed);
     array_free(&store->instances);
     buffer_free(&store->buffer);
-    buffer_free(&store->tree);
+    array_free(&store->tree.leaves);
+    array_free(&store->tree.nodes);
+    buffer_free(&store->tree.buffer);
+    posed_volumes_free(&store->posed);
 }
 
 static bool sweep_grids(Context *cx, VolumeStore *store) {
@@ -85,18 +90,26 @@ static bool send_palette(Context *cx, GpuScene *scene, GpuVoxels *grid) {
     return grid->has_palette;
 }
 
-static bool send_grid(Context *cx, GpuScene *scene, GpuVoxels *grid) {
+static bool send_grid(Context *cx, GpuScene *scene, GpuVoxels *grid, bool is_atlas) {
     Voxels *voxels = grid->voxels;
+    if (grid->sent_in == scene->store->volumes.updates) return true;
+    grid->sent_in = scene->store->volumes.updates;
     bool palette_changed = !grid->has_palette || grid->palette_edits != voxels->palette_edits;
     uint32_t max_faces = scene->store->options.for_bake ? MAX_EMISSIVE_FACES_IN_BAKE : MAX_EMISSIVE_FACES_IN_FRAME;
     if (!send_palette(cx, scene, grid)) return false;
     if (!grid->emits) emissive_voxels_free(&grid->emissive);
-    if (grid->emits && !emissive_voxels_update(cx, voxels, palette_changed, max_faces, &grid->emissive)) return false;
+    if (grid->emits && !is_atlas && !emissive_voxels_update(cx, voxels, palette_changed, max_faces, &grid->emissive))
+        return false;
     voxels->has_dirty_cells = false;
     return send_rows(cx, scene, &grid->nodes, &voxels->dirty_nodes, voxels->nodes.at, voxels->nodes.count,
                      sizeof(VoxelNode)) &&
            send_rows(cx, scene, &grid->bricks, &voxels->dirty_bricks, voxels->bricks.at, voxels->bricks.count,
                      sizeof(Brick));
+}
+
+static uint32_t instance_flags(const VolumeInstance *source) {
+    return INSTANCE_VOLUME | (source->settings.receive_shadows ? INSTANCE_RECEIVES_SHADOWS : 0) |
+           (source->settings.cast_shadows ? 0 : INSTANCE_HIDDEN_EMITTER);
 }
 
 static bool write_instance(Context *cx, GpuScene *scene, const VolumeInstance *source, const Affine *scene_from_cell,
@@ -109,10 +122,8 @@ static bool write_instance(Context *cx, GpuScene *scene, const VolumeInstance *s
     *index = store->volumes.instances.at[number];
     GpuInstance instance = {.scene_from_local = transform_from(scene_from_cell),
                             .material = number,
-                            .flags = INSTANCE_VOLUME |
-                                     (affine_determinant(scene_from_cell) < 0 ? INSTANCE_MIRRORED : 0) |
-                                     (source->settings.receive_shadows ? INSTANCE_RECEIVES_SHADOWS : 0) |
-                                     (source->settings.cast_shadows ? 0 : INSTANCE_HIDDEN_EMITTER),
+                            .flags = instance_flags(source) |
+                                     (affine_determinant(scene_from_cell) < 0 ? INSTANCE_MIRRORED : 0),
                             .first_deformed_emitter = NONE,
                             .bake = NONE,
                             .group = group,
@@ -132,12 +143,48 @@ static uint32_t mask_of(const VolumeInstance *source) {
     return MASK_VISIBLE | (blocks ? blocks | MASK_SHADOW_RAY : 0) | (source->settings.pickable ? MASK_PICKABLE : 0);
 }
 
+// `cells` is a box round the volume.
+static bool place_grid(Context *cx, GpuScene *scene, const GpuVoxels *grid, Bounds cells, PlacedGrid *placed) {
+    VolumeStore *store = &scene->store->volumes;
+    placed->grid = (uint32_t)(grid - store->grids.at);
+    placed->bounds = affine_bounds(&placed->scene_from_cell, cells);
+    scene->bounds = bounds_join(scene->bounds, placed->bounds);
+    scene->root.flags |=
+        (voxels_have_layer(grid->voxels, GEOMETRY_NON_OPAQUE) ? SCENE_HAS_NON_OPAQUE | SCENE_HAS_TRANSPARENCY : 0) |
+        (grid->emits ? SCENE_HAS_EMISSIVE_VOXELS : 0);
+    return array_push(cx, &store->placed, *placed);
+}
+
+static bool add_posed_volume(Context *cx, GpuScene *scene, const VolumeInstance *source, uint32_t group) {
+    const VoxelParts *parts = voxels_split(cx, source->voxels);
+    GpuVoxels *atlas = parts ? find_grid(cx, &scene->store->volumes, parts->atlas) : NULL;
+    if (!atlas || !send_grid(cx, scene, atlas, true) ||
+        (!atlas->rig.serial && !scene_send_rig(cx, scene, parts, atlas)))
+        return false;
+    PlacedGrid placed = {.scene_from_cell = gpu_scene_from_world(scene, &source->world_from_cell),
+                         .is_unbaked = source->is_unbaked};
+    PoseJob job = {.palette = atlas->palette.address,
+                   .scene_from_cell = transform_from(&placed.scene_from_cell),
+                   .mask = mask_of(source),
+                   .flags = instance_flags(source),
+                   .group = group,
+                   .entity = source->entity.index,
+                   .generation = source->entity.generation,
+                   .occlusion = source->settings.ambient_occlusion,
+                   .seconds = source->settings.seconds};
+    if (!scene_add_pose_job(cx, scene, source, &atlas->rig, &job)) return false;
+    placed.instance = job.first_instance;
+    Bounds cells = source->pose.animator ? parts->in_clips : voxel_pose_bounds(source->voxels, &source->pose);
+    return place_grid(cx, scene, atlas, cells, &placed);
+}
+
 static bool add_volume(Context *cx, GpuScene *scene, const VolumeInstance *source, uint32_t group) {
+    if (is_posed(&source->pose)) return add_posed_volume(cx, scene, source, group);
     SceneStore *store = scene->store;
     Affine scene_from_cell = gpu_scene_from_world(scene, &source->world_from_cell), cell_from_scene;
     if (!affine_invert(&scene_from_cell, &cell_from_scene)) return true;
     GpuVoxels *grid = find_grid(cx, &store->volumes, source->voxels);
-    if (!grid || !send_grid(cx, scene, grid)) return false;
+    if (!grid || !send_grid(cx, scene, grid, false)) return false;
 
     Volume volume = {.tree = voxels_tree(source->voxels),
                      .palette = grid->palette.address,
@@ -149,19 +196,21 @@ static bool add_volume(Context *cx, GpuScene *scene, const VolumeInstance *sourc
     volume.cell_from_scene.origin = transform_from(&scene_from_cell).origin;
     for (uint32_t layer = 0; layer < 2; layer++)
         volume.masks[layer] = voxels_have_layer(source->voxels, layer) ? mask_of(source) : 0;
-    scene->root.flags |= (volume.masks[GEOMETRY_NON_OPAQUE] ? SCENE_HAS_NON_OPAQUE | SCENE_HAS_TRANSPARENCY : 0) |
-                         (grid->emits ? SCENE_HAS_EMISSIVE_VOXELS : 0);
-
-    Bounds bounds = affine_bounds(&scene_from_cell, voxels_bounds(source->voxels));
-    vec3 slack = (abs3(bounds.min) + abs3(bounds.max)) * 1e-6f;
-    scene->bounds = bounds_join(scene->bounds, bounds);
-    return write_instance(cx, scene, source, &scene_from_cell, group, &volume.instance) &&
-           array_push(cx, &store->volumes.placed,
-                      (PlacedGrid){(uint32_t)(grid - store->volumes.grids.at), volume.instance, scene_from_cell, bounds,
-                                   source->is_unbaked}) &&
-           scene_add_box(cx, store, (Bounds){bounds.min - slack, bounds.max + slack},
-                         (uint32_t)store->volumes.volumes.count) &&
+    if (!write_instance(cx, scene, source, &scene_from_cell, group, &volume.instance)) return false;
+    PlacedGrid placed = {.instance = volume.instance,
+                         .scene_from_cell = scene_from_cell,
+                         .is_unbaked = source->is_unbaked,
+                         .volume = (uint32_t)store->volumes.volumes.count};
+    return place_grid(cx, scene, grid, voxels_bounds(source->voxels), &placed) &&
            array_push(cx, &store->volumes.volumes, volume);
+}
+
+static bool send_volumes(Context *cx, GpuScene *scene) {
+    VolumeStore *store = &scene->store->volumes;
+    size_t plain = store->volumes.count * sizeof(Volume), all = plain + store->posed.part_count * sizeof(Volume);
+    if (all && !buffer_reserve(cx, scene->device, all, 0, &store->buffer)) return false;
+    scene->root.volumes = all ? store->buffer.address : NULL;
+    return !plain || buffer_write(cx, &store->buffer, 0, store->volumes.at, plain);
 }
 
 static uint64_t hash_emitters(const VolumeStore *store) {
@@ -178,7 +227,9 @@ static uint64_t hash_emitters(const VolumeStore *store) {
 
 bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     VolumeStore *store = &scene->store->volumes;
-    store->volumes.count = store->placed.count = scene->store->boxes.count = 0;
+    store->volumes.count = store->placed.count = 0;
+    store->updates++;
+    posed_volumes_begin(&store->posed);
     if (desc->volumes.count) device_expect(scene->device, FEATURE_VOLUMES);
     if (!sweep_grids(cx, store)) return false;
     for (size_t i = 0; i < desc->volumes.count; i++)
@@ -187,6 +238,5 @@ bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     scene->store->emitters_changed |= emitters_hash != store->emitters_hash;
     scene->store->backdrops_changed = scene->store->unbaked_changed = true;
     store->emitters_hash = emitters_hash;
-    return SEND_ARRAY(cx, scene, store->volumes, &store->buffer, &scene->root.volumes) &&
-           scene_send_box_tree(cx, scene, &store->tree, &scene->root.volume_tree);
+    return send_volumes(cx, scene) && volume_tree_update(cx, scene) && scene_send_pose_jobs(cx, scene);
 }

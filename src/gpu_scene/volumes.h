@@ -4,6 +4,8 @@
 #include "asset/voxels.h"
 #include "base/map.h"
 #include "gpu_scene/emissive_voxels.h"
+#include "gpu_scene/gpu_scene.h"
+#include "gpu_scene/posed_volumes.h"
 #include "gpu_scene/table.h"
 #include "shaders/layout/scene.h"
 
@@ -15,15 +17,31 @@ typedef struct GpuVoxels {
     bool has_palette, emits;
     uint32_t palette_edits;
     EmissiveVoxels emissive;
+    uint32_t sent_in; // The latest update that used it.
+    GpuRig rig;       // If it is an atlas of parts. Their emitters move, and so are not listed.
 } GpuVoxels;
 
-// The host's side of a Volume.
+// The host's side of a Volume, or of all those of a posed volume.
 typedef struct PlacedGrid {
     uint32_t grid, instance;
     Affine scene_from_cell;
-    Bounds bounds;
+    Bounds bounds; // Of one that plays clips, an estimate.
     bool is_unbaked;
+    uint32_t volume; // Unless it is posed.
 } PlacedGrid;
+
+// A PlacedGrid, as the tree was built for it.
+typedef struct VolumeLeaf {
+    Bounds bounds;
+    uint32_t rig_serial; // Or 0.
+    uint32_t node;
+} VolumeLeaf;
+
+typedef struct VolumeTree {
+    ARRAY(VolumeLeaf) leaves;
+    ARRAY(BoxNode) nodes;
+    Buffer buffer;
+} VolumeTree;
 
 // All zeros is an empty one.
 typedef struct VolumeStore {
@@ -33,8 +51,23 @@ typedef struct VolumeStore {
     ARRAY(PlacedGrid) placed;
     uint64_t emitters_hash; // Of all that the volumes' emitters depend on.
     Indices instances;      // Those that volumes have taken, in their order.
-    Buffer buffer, tree;
+    Buffer buffer;          // `volumes`, and then room for the parts of posed ones.
+    VolumeTree tree;
+    PosedVolumes posed;
+    uint32_t updates, rigs_sent;
 } VolumeStore;
 
 void volume_store_empty(VolumeStore *store); // When the scene has dropped its instances and materials.
 void volume_store_free(VolumeStore *store);
+
+// posed_volumes.c
+bool scene_send_rig(Context *cx, GpuScene *scene, const VoxelParts *parts, GpuVoxels *atlas); // After the atlas.
+// Completes a job that has what any volume has.
+bool scene_add_pose_job(Context *cx, GpuScene *scene, const VolumeInstance *source, const GpuRig *rig, PoseJob *job);
+bool scene_send_pose_jobs(Context *cx, GpuScene *scene);
+// For a commit, after it has sent the instances: that may have overwritten those of parts.
+bool scene_pose_volumes(Context *cx, GpuScene *scene, bool instances_were_sent);
+
+// volume_tree.c
+bool volume_tree_update(Context *cx, GpuScene *scene); // Tells the jobs where their nodes are.
+bool volume_tree_refit(Context *cx, GpuScene *scene);

@@ -113,10 +113,6 @@ Bounds primitive_bounds(const Geometry *geometry, const SkinPose *skin_pose, con
     return bounds_empty(local) ? BOUNDS_EMPTY : affine_bounds(world_from_local, local);
 }
 
-Bounds volume_instance_bounds(const VolumeInstance *instance) {
-    return affine_bounds(&instance->world_from_cell, voxels_bounds(instance->voxels));
-}
-
 Bounds scene_desc_bounds(const SceneDesc *desc) {
     Bounds bounds = BOUNDS_EMPTY;
     for (size_t i = 0; i < desc->meshes.count; i++) {

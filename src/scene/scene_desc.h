@@ -40,9 +40,11 @@ typedef struct VolumeInstance {
     Affine world_from_cell; // Traceable.
     Voxels *voxels;         // Not empty. It follows the world's edits, until scene_desc_copy_voxels().
     lx_volume settings;
+    VoxelPose pose;
     bool movable, is_unbaked;
     GroupName light_group;
 } VolumeInstance;
+typedef ARRAY(VolumeInstance) VolumeInstances;
 
 typedef struct LightInstance {
     lx_entity entity;        // Null for the sun, and for the point lights that have no entity.
@@ -73,7 +75,7 @@ typedef struct ReflectionProbeInstance {
 // It holds all that it points to, but for skin poses. All zeros is an empty one, to be freed even after a failure.
 typedef struct SceneDesc {
     MeshInstances meshes;
-    ARRAY(VolumeInstance) volumes;
+    VolumeInstances volumes;
     ARRAY(ReflectionProbeInstance) reflection_probes; // For the baker alone.
     ARRAY(LightInstance) lights;                      // The sun comes first, if scene_desc_has_sun().
     Indices listed;          // Meshes, by the indices of their entities' ids. Each light's range is in rising order.
@@ -126,8 +128,12 @@ static inline bool bake_holds_sun(const BakedLighting *bake) {
 bool scene_desc_copy_voxels(Context *cx, SceneDesc *desc);
 bool scene_desc_copy_materials(Context *cx, SceneDesc *desc);
 
+// For a bake: replaces each static posed volume by a plain one for each of its parts, and drops the movable ones.
+bool scene_desc_freeze_poses(Context *cx, SceneDesc *desc);
+
 Bounds scene_desc_bounds(const SceneDesc *desc); // Of all that is drawn.
 Bounds volume_instance_bounds(const VolumeInstance *instance);
+Bounds volume_instance_reach(const VolumeInstance *instance); // Round every pose that its animator can come to.
 // In world space. `skin_pose` may be null.
 Bounds primitive_bounds(const Geometry *geometry, const SkinPose *skin_pose, const Affine *world_from_local);
 

@@ -2,12 +2,11 @@
 
 #include "world/deformer.h"
 #include "world/internal.h"
+#include "world/volumes.h"
 
-// Where a property's value comes from: a sample of a track, or with no track the node's rest.
-static TrackSample sample_or_rest(const Track *track, double seconds) {
-    return track ? sample_track(track, seconds) : (TrackSample){0};
-}
+// ---- Models ----
 
+// In these, a sample with no track stands for the node's rest.
 static void mix_vector(double vector[3], const TrackSample *toward, const double rest[3], double share) {
     for (uint32_t i = 0; i < 3; i++)
         vector[i] = (1 - share) * vector[i] + share * (toward->track ? track_sample_value(toward, i) : rest[i]);
@@ -64,49 +63,111 @@ void world_apply_clip(World *world, const Entity *owner, uint32_t clip, double s
     }
 }
 
-// Sets whatever either clip animates to a mix of the two. Where one has no track, or is null, it stands for the rest.
-static void cross_fade(World *world, const Model *model, const lx_animator *from, const lx_animator *to, double share) {
-    const Clip *a = &model->asset->clips.at[from->clip], *b = to ? &model->asset->clips.at[to->clip] : &(Clip){0};
-    for (size_t i = 0, k = 0; i < a->tracks.count || k < b->tracks.count;) {
-        uint64_t rank_a = i < a->tracks.count ? track_rank(&a->tracks.at[i]) : UINT64_MAX;
-        uint64_t rank_b = k < b->tracks.count ? track_rank(&b->tracks.at[k]) : UINT64_MAX;
-        const Track *subject = rank_a <= rank_b ? &a->tracks.at[i] : &b->tracks.at[k];
-        const Track *older = rank_a <= rank_b ? &a->tracks.at[i++] : NULL;
-        const Track *newer = rank_b <= rank_a ? &b->tracks.at[k++] : NULL;
-        if (share < 1) mix_property(world, model, subject, sample_or_rest(older, from->seconds), 1);
-        mix_property(world, model, subject, sample_or_rest(newer, to ? to->seconds : 0), share);
+static const Clip *clip_of(const Model *model, const Playback *playback) {
+    return &model->asset->clips.at[playback->settings.clip];
+}
+
+// Sets whatever any playback animates to a mix of them all. Where one has no track, it stands for the rest.
+static void pose_model(World *world, const Model *model, const Animator *animator) {
+    size_t done[MAX_PLAYBACKS]; // Of each one's tracks.
+    memset(done, 0, animator->count * sizeof *done);
+    for (;;) {
+        const Track *subject = NULL;
+        for (uint32_t i = 0; i < animator->count; i++) {
+            const Clip *clip = clip_of(model, &animator->playbacks[i]);
+            if (done[i] < clip->tracks.count &&
+                (!subject || track_rank(&clip->tracks.at[done[i]]) < track_rank(subject)))
+                subject = &clip->tracks.at[done[i]];
+        }
+        if (!subject) return;
+        for (uint32_t i = animator->count; i--;) {
+            const Clip *clip = clip_of(model, &animator->playbacks[i]);
+            bool has_it = done[i] < clip->tracks.count && track_rank(&clip->tracks.at[done[i]]) == track_rank(subject);
+            TrackSample toward =
+                has_it ? sample_track(&clip->tracks.at[done[i]++], animator->playbacks[i].settings.seconds)
+                       : (TrackSample){0};
+            mix_property(world, model, subject, toward, playback_share(animator, i, 0));
+        }
     }
 }
 
-static void advance(const Model *model, lx_animator *head, double seconds) {
-    double length = model->asset->clips.at[head->clip].seconds, at = head->seconds + seconds * head->speed;
-    if (head->loop && length > 0) at = fmod(at, length) + (at < 0 ? length : 0);
-    head->seconds = fmin(fmax(at, 0), length);
+// ---- Animators ----
+
+// Null for a volume's, and for that of a node that has outlived its model.
+static const Model *model_played(const World *world, const Entity *owner) {
+    return owner->animator->is_of_volume ? NULL : animated_model(world, owner);
 }
 
-static void play(World *world, const Entity *owner, double seconds) {
+static Timeline timeline_of(const Entity *owner, const Model *model, const Playback *playback) {
+    if (model) {
+        const Clip *clip = clip_of(model, playback);
+        return (Timeline){clip->seconds, clip->events.at, clip->events.count};
+    }
+    const VoxelRig *rig = owner->volume->voxels->rig;
+    const VoxelClip *clip = &rig->clips.at[playback->settings.clip];
+    return (Timeline){clip->seconds, voxel_clip_events(rig, clip), clip->event_count};
+}
+
+// What its clip moved in a model returns to rest, until the model is next posed.
+static void drop_playback(World *world, const Entity *owner, uint32_t index) {
+    const Model *model = model_played(world, owner);
+    const Clip *clip = model ? clip_of(model, &owner->animator->playbacks[index]) : &(Clip){0};
+    for (size_t i = 0; i < clip->tracks.count; i++)
+        mix_property(world, model, &clip->tracks.at[i], (TrackSample){0}, 1);
+    animator_drop(owner->animator, index);
+}
+
+static void play(World *world, Entity *owner, double seconds) {
     Animator *animator = owner->animator;
-    const Model *model = animated_model(world, owner);
-    if (!model) return; // A node has outlived its model.
-    advance(model, &animator->playing, seconds);
-    if (isinf(animator->faded_seconds)) {
-        world_apply_clip(world, owner, animator->playing.clip, animator->playing.seconds, 1);
-        return;
+    const Model *model = model_played(world, owner);
+    if (!model && !volume_animator(owner)) return;
+    bool has_moved = animator->count > 1 && seconds > 0;
+    for (Playback *playback = animator->playbacks; playback < animator->playbacks + animator->count; playback++) {
+        double at = playback_time_after(playback, timeline_of(owner, model, playback).seconds, seconds);
+        has_moved |= at != playback->settings.seconds;
+        playback->settings.seconds = at;
+        playback->faded_seconds += seconds;
+        playback->is_starting &= seconds * playback->settings.speed == 0;
     }
-    advance(model, &animator->fading, seconds);
-    animator->faded_seconds += seconds;
-    bool over = animator->faded_seconds >= animator->playing.fade_seconds;
-    cross_fade(world, model, &animator->fading, &animator->playing,
-               over ? 1 : animator->faded_seconds / animator->playing.fade_seconds);
-    if (over) animator->faded_seconds = INFINITY;
+    for (uint32_t live = animator_live_count(animator); animator->count > live;) drop_playback(world, owner, live);
+    if (model) {
+        pose_model(world, model, animator);
+    } else {
+        world->changes.volumes |= has_moved;
+        world_pose_joints(world, owner, animator);
+    }
 }
 
-void world_animate(World *world, double seconds) {
+static bool list_events(Context *cx, World *world, const Entity *owner, double seconds) {
+    const Animator *animator = owner->animator;
+    const Model *model = model_played(world, owner);
+    if (!model && !volume_animator(owner)) return true;
+    for (uint32_t i = animator->count; i--;)
+        if (!playback_list_events(cx, animator, i, timeline_of(owner, model, &animator->playbacks[i]), seconds,
+                                  owner->id, &world->animation_events))
+            return false;
+    return true;
+}
+
+bool world_animate(Context *cx, World *world, double seconds) {
+    world->animation_events.count = 0;
+    for (size_t i = 0; i < world->animators.count; i++) {
+        if (list_events(cx, world, world->animators.at[i], seconds)) continue;
+        world->animation_events.count = 0;
+        return false;
+    }
     for (size_t i = 0; i < world->animators.count; i++) play(world, world->animators.at[i], seconds);
+    return true;
+}
+
+const lx_animation_event *world_animation_events(const World *world, size_t *count) {
+    *count = world->animation_events.count;
+    return world->animation_events.at;
 }
 
 void world_remove_animator(World *world, Entity *entity) {
     if (!entity->animator) return;
+    if (entity->animator->is_of_volume) world_mark_dirty(world, entity);
     world_unlist(&world->animators, entity);
     mem_free(TAKE(entity->animator));
 }
@@ -115,24 +176,28 @@ bool world_restore_animator(Context *cx, World *world, Entity *owner, const Anim
     OWNED Animator *added = COPY(cx, state, 1);
     if (!added || !array_push(cx, &world->animators, owner)) return false;
     owner->animator = TAKE(added);
+    if (state->is_of_volume) world_mark_dirty(world, owner);
     return true;
 }
 
+static void stop(World *world, Entity *owner) {
+    if (volume_animator(owner)) world_pose_joints(world, owner, NULL);
+    while (owner->animator && owner->animator->count) drop_playback(world, owner, 0);
+    world_remove_animator(world, owner);
+}
+
 bool world_set_animator(Context *cx, World *world, Entity *owner, const lx_animator *settings) {
+    bool is_of_volume = owner->volume && voxel_clip_count(owner->volume->voxels);
+    if (settings && is_of_volume && !voxels_check_posable(cx, owner->volume->voxels)) return false;
+    bool suits = owner->animator && (is_of_volume ? volume_animator(owner) != NULL : !owner->animator->is_of_volume);
+    if (!settings || !suits) stop(world, owner);
+    if (!settings) return true;
+    if (!suits && !world_restore_animator(cx, world, owner, &(Animator){.is_of_volume = is_of_volume})) return false;
     Animator *animator = owner->animator;
-    const Model *model = animated_model(world, owner);
-    if (animator && model && (!settings || settings->clip != animator->playing.clip)) {
-        if (!isinf(animator->faded_seconds)) cross_fade(world, model, &animator->fading, NULL, 1);
-        if (!settings) cross_fade(world, model, &animator->playing, NULL, 1);
-        animator->fading = animator->playing;
-        animator->faded_seconds = 0;
-    }
-    if (!settings) {
-        world_remove_animator(world, owner);
-        return true;
-    }
-    if (!animator && !world_restore_animator(cx, world, owner, &(Animator){.faded_seconds = INFINITY})) return false;
-    owner->animator->playing = *settings;
+    if (animator->count == MAX_PLAYBACKS && settings->clip != animator->playbacks[0].settings.clip)
+        drop_playback(world, owner, animator_faintest(animator));
+    animator_play(animator, settings);
+    world->changes.volumes |= is_of_volume;
     play(world, owner, 0);
     return true;
 }

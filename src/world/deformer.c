@@ -6,6 +6,7 @@ static Deformer *deformer_for(Context *cx, World *world, Entity *entity) {
     if (entity->deformer) return entity->deformer;
     OWNED Deformer *added = NEW(cx, Deformer, 1);
     if (!added || !array_push(cx, &world->deformers, entity)) return NULL;
+    added->is_allowed = !world->no_skeletons;
     return entity->deformer = TAKE(added);
 }
 
@@ -101,4 +102,7 @@ const SkinPose *entity_skin_pose(const World *world, const Entity *entity) {
     return skin_pose->stamp && !(skin_pose->joint_count && world->no_skeletons) ? skin_pose : NULL;
 }
 
-void world_allow_skeletons(World *world, bool allowed) { world->no_skeletons = !allowed; }
+void world_allow_skeletons(World *world, bool allowed) {
+    world->no_skeletons = !allowed;
+    for (size_t i = 0; i < world->deformers.count; i++) world->deformers.at[i]->deformer->is_allowed = allowed;
+}

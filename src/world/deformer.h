@@ -8,6 +8,7 @@ struct Deformer {
     lx_entity *joints; // As many as the skin pose has. One that has gone leaves its vertices where they were.
     Affine *joint_from_bound;
     SkinPose skin_pose; // Its stamp is 0 while the mesh has the shape that it came with.
+    bool is_allowed;    // Skeletons are, in its world.
     void *lent;         // Owned, or null. The app reads the skeleton's matrices back into it.
 };
 

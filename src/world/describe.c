@@ -242,7 +242,8 @@ bool world_describe_for_bake(Context *cx, World *world, const lx_bake_options *o
         instance->identity = identity_of(&identities, entity);
         instance->selected = map_get(&selection, pointer_key(entity)) != MAP_ABSENT;
     }
-    return describe_reflection_probes(cx, world, desc);
+    world_update_skin_poses(world);
+    return scene_desc_freeze_poses(cx, desc) && describe_reflection_probes(cx, world, desc);
 }
 
 // ---- Updates ----

@@ -4,6 +4,7 @@
 #include "base/ids.h"
 #include "base/map.h"
 #include "world/changes.h"
+#include "world/playback.h"
 
 typedef ARRAY(Entity *) Entities;
 
@@ -29,6 +30,7 @@ struct World {
     // Those that have one, in the order in which they got it, so that a frame finds its own without a walk.
     Entities cameras, environments, lights, post_processes, stencilled;
     Entities animators, deformers;
+    AnimationEvents animation_events;
     bool joints_moved; // A skin pose may be out of date.
     bool no_skeletons;
     uint64_t skin_poses_made;

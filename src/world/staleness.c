@@ -1,8 +1,8 @@
 #include "world/staleness.h"
 
-#include "asset/voxels.h"
 #include "scene/baked_environment.h"
 #include "world/internal.h"
+#include "world/volumes.h"
 
 #define HASH_ASSET(pointer) (hash = hash_u64(hash + pointer_key(pointer)))
 
@@ -49,15 +49,6 @@ static uint64_t hash_mesh(World *world, Entity *entity) {
     return hash;
 }
 
-static uint64_t hash_volume(const VoxelVolume *volume) {
-    if (!volume || !volume->settings.enabled) return 0;
-    uint64_t hash = volume->settings.cast_shadows;
-    HASH_ASSET(volume->voxels);
-    HASH(volume->voxels->cell_edits);
-    HASH(volume->voxels->palette_edits);
-    return HASH(volume->settings.voxel_size);
-}
-
 static uint64_t hash_light(const Light *light) {
     if (!light || !light->settings.enabled || light->settings.mode == LX_LIGHT_MODE_REALTIME) return 0;
     uint64_t hash = light->settings.cast_shadows;
@@ -88,7 +79,7 @@ static bool is_there(Entity *entity, const Entity *root) {
 static uint64_t hash_entity(World *world, Entity *entity, Entity *root) {
     const Placement *placement = entity_placement(entity);
     if (!is_there(entity, root) || placement->movable || placement->role == LX_ROLE_IGNORE) return 0;
-    uint64_t hash = hash_mesh(world, entity) + hash_volume(entity->volume) + hash_light(entity->light);
+    uint64_t hash = hash_mesh(world, entity) + hash_entity_volume(world, entity) + hash_light(entity->light);
     return hash ? hash_u64(hash + hash_place(entity, root)) | 1 : 0;
 }
 

@@ -20,6 +20,7 @@ void world_destroy(World *world) {
     array_free(&world->stencilled);
     array_free(&world->lights);
     array_free(&world->animators);
+    array_free(&world->animation_events);
     array_free(&world->deformers);
     array_free(&world->volumes);
     array_free(&world->point_light_models);

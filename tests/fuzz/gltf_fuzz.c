@@ -73,10 +73,10 @@ static void play_clips(ModelAsset *model) {
     World *world = world_create(&context);
     Entity *owner = world ? world_spawn(&context, world, "model") : NULL;
     REQUIRE(owner && world_set_model(&context, world, owner, &(Model){.asset = model}));
-    world_animate(world, 0.6);
+    REQUIRE(world_animate(&context, world, 0.6));
     for (uint32_t clip = 0; clip < model->clips.count && clip < 3; clip++) {
         REQUIRE(world_set_animator(&context, world, owner, &LX_DESC(lx_animator, .clip = clip, .fade_seconds = 1)));
-        world_animate(world, 0.6);
+        REQUIRE(world_animate(&context, world, 0.6));
     }
     world_update_skin_poses(world);
     for (const Entity *at = owner; at; at = entity_next_within(at, owner)) {
@@ -115,7 +115,7 @@ static void load_as_world(void) {
     context.error = (lx_error){0};
     bool loaded = gltf_load_world(&context, world, &(lx_source){.path = path});
     size_t count = check_world(world);
-    world_animate(world, 0.6);
+    REQUIRE(world_animate(&context, world, 0.6));
     REQUIRE(loaded || (context.error.status != LX_OK && !count));
     if (loaded && gltf_save_world(&context, world, path)) {
         if (!gltf_load_world(&context, again, &(lx_source){.path = path}))

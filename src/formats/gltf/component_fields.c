@@ -74,14 +74,6 @@ const Field VOXEL_MATERIAL_FIELDS[] = {
     CHOICE("kind", kind, "diffuse, metal, glass, emit, water"), FIELD("color", color, .type = FIELD_VEC3, 0, 1),
     NUMBER("roughness", roughness, 0, 1), NUMBER("metallic", metallic, 0, 1), NUMBER("nits", nits, 0, MOST),
     NUMBER("ior", ior, 1, MOST), NUMBER("alpha", alpha, 0, 1), NUMBER("attenuation", attenuation, 0, 1000), {0}};
-#undef OF
-#define OF lx_animator
-static const Field PLAYBACK_FIELDS[] = {
-    FLAG("loop", loop), NUMBER("speed", speed, -MOST, MOST), NUMBER("fadeSeconds", fade_seconds, 0, MOST),
-    FIELD("seconds", seconds, .type = FIELD_DOUBLE, -FLT_MAX, FLT_MAX), {0}};
-#undef OF
-#define OF Animator
-static const Field FADE_FIELDS[] = {FIELD("fadedSeconds", faded_seconds, .type = FIELD_DOUBLE, 0, MOST), {0}};
 // clang-format on
 
 void write_pose_members(Writer *writer, json_t *object, const Pose *pose) {
@@ -102,34 +94,6 @@ bool read_pose_members(Context *cx, Json object, Pose *pose) {
     const double *q = pose->rotation;
     return fabs(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] - 1) < 1e-3 ||
            fail_field(cx, object, "rotation", LX_ERROR_BAD_FILE, "must be of unit length");
-}
-
-static void write_playback(Writer *writer, json_t *object, const lx_animator *playback, uint32_t first_clip) {
-    put(writer, object, "clip", json_integer(first_clip + playback->clip));
-    write_fields(writer, object, PLAYBACK_FIELDS, playback);
-}
-
-static bool read_playback(Context *cx, Json object, uint32_t clip_count, lx_animator *playback) {
-    *playback = LX_DESC(lx_animator);
-    return field_present(cx, object, "clip") && field_index(cx, object, "clip", clip_count, &playback->clip) &&
-           read_fields(cx, object, PLAYBACK_FIELDS, playback);
-}
-
-void write_animator(Writer *writer, json_t *object, const Animator *animator, uint32_t first_clip) {
-    write_playback(writer, object, &animator->playing, first_clip);
-    if (isinf(animator->faded_seconds)) return;
-    write_playback(writer, object_in(writer, object, "fading"), &animator->fading, first_clip);
-    write_fields(writer, object, FADE_FIELDS, animator);
-}
-
-bool read_animator(Context *cx, Json object, uint32_t clip_count, Animator *animator) {
-    Json fading;
-    if (!read_playback(cx, object, clip_count, &animator->playing) || !field_object(cx, object, "fading", &fading))
-        return false;
-    animator->fading = animator->playing;
-    animator->faded_seconds = fading.value ? 0 : INFINITY;
-    return !fading.value ||
-           (read_playback(cx, fading, clip_count, &animator->fading) && read_fields(cx, object, FADE_FIELDS, animator));
 }
 
 void write_point_lights(Writer *writer, json_t *extension, const World *world) {

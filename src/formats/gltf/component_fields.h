@@ -14,10 +14,6 @@ extern const Field RENDERER_FIELDS[], MODEL_FIELDS[]; // Of a MeshRenderer and a
 void write_pose_members(Writer *writer, json_t *object, const Pose *pose);
 bool read_pose_members(Context *cx, Json object, Pose *pose);
 
-// In the file its clips are indices of animations, among which its model's start at `first_clip`.
-void write_animator(Writer *writer, json_t *object, const Animator *animator, uint32_t first_clip);
-bool read_animator(Context *cx, Json object, uint32_t clip_count, Animator *animator);
-
 // The member "pointLights".
 void write_point_lights(Writer *writer, json_t *extension, const World *world);
 bool read_point_lights(Context *cx, Json extension, PointLights *lights);

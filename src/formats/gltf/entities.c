@@ -1,5 +1,6 @@
 #include "formats/gltf/entities.h"
 
+#include "asset/voxel_rig.h"
 #include "base/color_temperature.h"
 #include "formats/gltf/component_fields.h"
 #include "formats/gltf/grids.h"
@@ -436,13 +437,17 @@ static bool restore_animator(Context *cx, const Loading *loading, Json record, u
     const ModelNode *node = node_at(loading, spawned->node);
     if (!node || !node->animator) return true;
     Entity *entity = entity_at(loading, index);
+    if (node->animator->is_of_volume) {
+        if (!entity->volume || !animator_fits(node->animator, voxel_clip_count(entity->volume->voxels)))
+            return fail_field(cx, record, NULL, LX_ERROR_BAD_FILE, "its animator plays a clip that its volume lacks");
+        return world_restore_animator(cx, loading->world, entity, node->animator);
+    }
     const Model *model = animated_model(loading->world, entity);
     if (!model) return fail_field(cx, record, NULL, LX_ERROR_BAD_FILE, "has an animator, and no model");
     Animator animator = *node->animator;
     uint32_t first = loading->spawned.at[entity->model ? index : spawned->owner].first_clip;
-    animator.playing.clip -= first;
-    animator.fading.clip -= first;
-    if (maxu(animator.playing.clip, animator.fading.clip) >= model->asset->clips.count)
+    for (uint32_t i = 0; i < animator.count; i++) animator.playbacks[i].settings.clip -= first;
+    if (!animator_fits(&animator, model->asset->clips.count))
         return fail_field(cx, record, NULL, LX_ERROR_BAD_FILE, "its animator plays a clip that is not its model's");
     return world_restore_animator(cx, loading->world, entity, &animator);
 }

@@ -1,6 +1,7 @@
 #include "formats/gltf/grids.h"
 
 #include "formats/gltf/component_fields.h"
+#include "formats/gltf/voxel_rigs.h"
 
 typedef struct CubeRecord {
     int16_t low[3];
@@ -50,8 +51,7 @@ static void write_palette(Writer *writer, json_t *object, const Voxels *grid) {
     }
 }
 
-static void write_grid(Writer *writer, json_t *object, const Voxels *grid) {
-    write_palette(writer, object, grid);
+static void write_cells(Writer *writer, json_t *object, const Voxels *grid) {
     SCOPED(records_free) Records records = {.cx = writer->cx};
     if (!succeeds(writer, voxels_visit(grid, record_block, &records))) return;
     if (records.cubes.count)
@@ -60,11 +60,25 @@ static void write_grid(Writer *writer, json_t *object, const Voxels *grid) {
         write_records(writer, object, "bricks", records.bricks.at, (uint32_t)records.bricks.count, sizeof(BrickRecord));
 }
 
+// Grids that share a rig, as a crowd's wounded do, name the first of them.
+static void write_grid(Writer *writer, json_t *grids, const Voxels *grid, Map *index_by_asset) {
+    uint32_t index = (uint32_t)json_array_size(grids), rigged = map_get(index_by_asset, pointer_key(grid->rig));
+    json_t *object = push(writer, grids, json_object());
+    succeeds(writer, map_put(writer->cx, index_by_asset, pointer_key(grid), index));
+    write_palette(writer, object, grid);
+    write_cells(writer, object, grid);
+    if (grid->bones) write_cells(writer, object_in(writer, object, "boneCells"), grid->bones);
+    if (!grid->rig) return;
+    if (rigged != MAP_ABSENT)
+        put(writer, object, "rigOf", json_integer(rigged));
+    else if (succeeds(writer, map_put(writer->cx, index_by_asset, pointer_key(grid->rig), index)))
+        write_voxel_rig(writer, object_in(writer, object, "rig"), grid->rig);
+}
+
 void write_volume(Writer *writer, json_t *object, const VoxelVolume *volume, json_t *extension, Map *index_by_grid) {
     uint64_t key = pointer_key(volume->voxels);
-    if (map_get(index_by_grid, key) == MAP_ABSENT &&
-        succeeds(writer, map_put(writer->cx, index_by_grid, key, (uint32_t)index_by_grid->count)))
-        write_grid(writer, push(writer, list_in(writer, extension, "grids"), json_object()), volume->voxels);
+    if (map_get(index_by_grid, key) == MAP_ABSENT)
+        write_grid(writer, list_in(writer, extension, "grids"), volume->voxels, index_by_grid);
     write_fields(writer, object, VOLUME_FIELDS, &volume->settings);
     put(writer, object, "grid", json_integer(map_get(index_by_grid, key)));
 }
@@ -127,11 +141,33 @@ static bool read_bricks(Context *cx, const GltfDocument *document, Json object, 
     return bricks;
 }
 
-static Voxels *read_grid(Context *cx, const GltfDocument *document, Json object) {
+static double records_bytes(Json grid, const char *key, size_t size) {
+    return fmax(json_number_value(member_of(member_of(grid, key), "count").value), 0) * (double)size;
+}
+
+// Adds to `bytes`, since many grids may name one view.
+static Voxels *read_cells(Context *cx, const GltfDocument *document, Json object, double *bytes) {
     HELD Voxels *grid = voxels_create(cx, NULL);
+    *bytes += sizeof *grid + records_bytes(object, "cubes", sizeof(CubeRecord)) +
+              records_bytes(object, "bricks", sizeof(BrickRecord));
     bool read = grid && read_palette(cx, object, grid) && read_cubes(cx, document, object, grid) &&
                 read_bricks(cx, document, object, grid);
     return read ? TAKE(grid) : NULL;
+}
+
+// For the last of `grids`.
+static bool read_bones(Context *cx, const GltfDocument *document, Json object, const Grids *grids, double *bytes) {
+    Voxels *grid = grids->at[grids->count - 1];
+    Json cells, rig;
+    uint32_t rigged = NO_INDEX;
+    if (!field_object(cx, object, "boneCells", &cells) || !field_object(cx, object, "rig", &rig) ||
+        !field_index(cx, object, "rigOf", (uint32_t)grids->count - 1, &rigged))
+        return false;
+    if (cells.value) grid->bones = read_cells(cx, document, cells, bytes);
+    if (cells.value && !grid->bones) return false;
+    if (rig.value) return (grid->rig = read_voxel_rig(cx, document, rig, bytes)) != NULL;
+    if (rigged != NO_INDEX) grid->rig = retain(grids->at[rigged]->rig);
+    return true;
 }
 
 void grids_free(Grids *grids) {
@@ -139,21 +175,16 @@ void grids_free(Grids *grids) {
     array_free(grids);
 }
 
-static double records_bytes(Json grid, const char *key, size_t size) {
-    return fmax(json_number_value(member_of(member_of(grid, key), "count").value), 0) * (double)size;
-}
-
 bool read_grids(Context *cx, const GltfDocument *document, Json extension, Grids *grids) {
     Json list;
     if (!field_objects(cx, extension, "grids", &list) || !array_reserve(cx, grids, length_of(list))) return false;
-    double bytes = 0; // Many grids may name one view.
+    double bytes = 0;
     for (uint32_t i = 0; i < length_of(list); i++) {
         Json json = item_of(list, i);
-        Voxels *grid = read_grid(cx, document, json);
+        Voxels *grid = read_cells(cx, document, json, &bytes);
         if (!grid) return false;
         grids->at[grids->count++] = grid;
-        bytes += sizeof *grid + records_bytes(json, "cubes", sizeof(CubeRecord)) +
-                 records_bytes(json, "bricks", sizeof(BrickRecord));
+        if (!read_bones(cx, document, json, grids, &bytes)) return false;
         if (!gltf_check_expansion(cx, document, bytes)) return fail_within_field(cx, json, NULL);
     }
     return true;

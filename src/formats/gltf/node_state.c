@@ -4,6 +4,7 @@
 #include "formats/gltf/component_fields.h"
 #include "formats/gltf/grids.h"
 #include "formats/gltf/lighting.h"
+#include "formats/gltf/playback.h"
 
 typedef struct NodeReader {
     const GltfDocument *document;

@@ -1,11 +1,14 @@
-// From a .vox file's scene graph, at one frame, to a model. Its (x, y, z) is our (x, z, -y).
+// From a .vox file's scene graph to a model, which rests at one frame and has a clip of all. Its (x, y, z) is our (x,
+// z, -y).
 #include "formats/vox.h"
 
 #include "base/text.h"
 #include "formats/vox/chunks.h"
+#include "formats/vox/clip.h"
 #include "os/path.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define MAX_DEPTH 256
 #define MAX_NODES (1 << 20)
@@ -26,6 +29,7 @@ typedef struct Loader {
     Voxels *palette_grid; // Empty, with the palette that all models share.
     const char *unsupported[VOXEL_SLOTS];
     uint64_t steps;
+    Keyframes keyframes;
 } Loader;
 
 static void loader_free(Loader *loader) {
@@ -34,6 +38,7 @@ static void loader_free(Loader *loader) {
         release(loader->shapes[i].mesh);
     }
     mem_free(loader->shapes);
+    array_free(&loader->keyframes);
     release(loader->palette_grid);
     release(loader->model);
     vox_file_free(&loader->file);
@@ -101,39 +106,91 @@ static bool place_model(Loader *loader, uint32_t index, uint32_t parent) {
 typedef struct Key {
     double frame;
     Dictionary values;
-    uint32_t model;
+    uint32_t model, order;
 } Key;
 
-// Finds the keyframes on each side of the wanted frame. Before the first and after the last, the two are the same.
-static bool find_keys(Loader *loader, Cursor *body, const VoxNode *node, Key *before, Key *after) {
-    Cursor again = *body;
-    double frame = loader->options->voxel_frame;
-    for (int pass = 0; pass < 2; pass++, *body = again) { // The first finds the length of a loop.
-        *before = (Key){.frame = -1};
-        *after = (Key){.frame = INFINITY};
-        double last = 0;
-        for (uint32_t count = take_u32(body); count-- && !body->cut_off;) {
-            Key key = {.model = node->kind == VOX_SHAPE ? take_u32(body) : 0};
-            key.values = take_dictionary(body);
-            key.frame = fmax(look_up_number(key.values, "_f", 0), 0);
-            last = fmax(last, key.frame);
-            if (key.frame <= frame && key.frame > before->frame) *before = key;
-            if (key.frame > frame && key.frame < after->frame) *after = key;
-        }
-        if (body->cut_off) return fail(loader->cx, LX_ERROR_BAD_FILE, "a node of its scene is cut off");
-        loader->model->voxel_frames = maxu(loader->model->voxel_frames, (uint32_t)last + 1);
-        if (frame <= last || !entry_is(node->attributes, "_loop", "1")) break;
-        frame = fmod(frame, last + 1);
+// A node's keys, in order of frame and one to a frame.
+typedef struct Keys {
+    ARRAY(Key) list;
+    double period; // As a Keyframe's.
+} Keys;
+
+static void keys_free(Keys *keys) { array_free(&keys->list); }
+
+static int by_frame(const void *left, const void *right) {
+    const Key *a = left, *b = right;
+    return a->frame != b->frame ? (a->frame < b->frame ? -1 : 1) : (a->order > b->order) - (a->order < b->order);
+}
+
+static bool read_keys(Loader *loader, Cursor body, const VoxNode *node, Keys *keys) {
+    for (uint32_t count = take_u32(&body), i = 0; i < count && !body.cut_off; i++) {
+        Key key = {.model = node->kind == VOX_SHAPE ? take_u32(&body) : 0, .order = i};
+        key.values = take_dictionary(&body);
+        key.frame = fmax(look_up_number(key.values, "_f", 0), 0);
+        if (!array_push(loader->cx, &keys->list, key)) return false;
     }
-    if (before->frame < 0) *before = *after;
-    if (isinf(after->frame)) *after = *before;
-    after->frame = after->frame > before->frame ? (frame - before->frame) / (after->frame - before->frame) : 0;
+    if (body.cut_off) return fail(loader->cx, LX_ERROR_BAD_FILE, "a node of its scene is cut off");
+    if (!keys->list.count) return true;
+    qsort(keys->list.at, keys->list.count, sizeof(Key), by_frame);
+    size_t kept = 1;
+    for (size_t i = 1; i < keys->list.count; i++)
+        if (keys->list.at[i].frame > keys->list.at[kept - 1].frame) keys->list.at[kept++] = keys->list.at[i];
+    keys->list.count = kept;
+    double last = keys->list.at[kept - 1].frame;
+    loader->model->voxel_frames = maxu(loader->model->voxel_frames, (uint32_t)last + 1);
+    keys->period = entry_is(node->attributes, "_loop", "1") ? last + 1 : INFINITY;
+    return true;
+}
+
+// The key that holds at the frame at which the model rests, and how far that is on the way to the next, if there is
+// one.
+static size_t resting_key(const Loader *loader, const Keys *keys, double *share) {
+    double frame = fmod(loader->options->voxel_frame, keys->period);
+    size_t key = 0;
+    while (key + 1 < keys->list.count && keys->list.at[key + 1].frame <= frame) key++;
+    const Key *at = &keys->list.at[key];
+    *share = key + 1 < keys->list.count && frame > at->frame ? (frame - at->frame) / (at[1].frame - at->frame) : 0;
+    return key;
+}
+
+static int by_model(const void *left, const void *right) {
+    const Key *a = left, *b = right;
+    return a->model != b->model ? (a->model < b->model ? -1 : 1) : by_frame(a, b);
+}
+
+static bool show_from(Loader *loader, double frame, double period, bool is_shown) {
+    Keyframe keyframe = {(uint32_t)loader->model->nodes.count - 1, frame, period, POSE_IDENTITY};
+    if (!is_shown) memset(keyframe.pose.scale, 0, sizeof keyframe.pose.scale);
+    return array_push(loader->cx, &loader->keyframes, keyframe);
+}
+
+// Each model that a shape shows is a node, which is scaled to nothing while another has its turn, as glTF would have
+// it.
+static bool place_shape(Loader *loader, const Keys *keys, uint32_t parent) {
+    size_t count = keys->list.count;
+    if (count < 2) return !count || place_model(loader, keys->list.at[0].model, parent);
+    uint32_t resting = keys->list.at[resting_key(loader, keys, &(double){0})].model;
+    OWNED Key *turns = COPY(loader->cx, keys->list.at, count);
+    if (!turns) return false;
+    for (size_t i = 0; i < count; i++) turns[i].order = (uint32_t)i;
+    qsort(turns, count, sizeof *turns, by_model);
+    for (const Key *turn = turns; turn < turns + count; turn++) {
+        if (turn == turns || turn->model != turn[-1].model) {
+            if (!place_model(loader, turn->model, parent) || !show_from(loader, 0, keys->period, !turn->order))
+                return false;
+            Pose *pose = &loader->model->nodes.at[loader->model->nodes.count - 1].pose;
+            if (turn->model != resting) memset(pose->scale, 0, sizeof pose->scale);
+        }
+        if (!show_from(loader, turn->frame, keys->period, true) ||
+            (turn->order + 1 < count && !show_from(loader, keys->list.at[turn->order + 1].frame, keys->period, false)))
+            return false;
+    }
     return true;
 }
 
 // A rotation is a byte: the column of the one entry in each of its first two rows, and then the three rows' signs.
-// The position is interpolated linearly, and rounded to whole cells. `after.frame` is the weight, from 0 to 1.
-static bool pose_between(Loader *loader, Key before, Key after, Pose *pose) {
+// The position is interpolated linearly, and rounded to whole cells.
+static bool pose_between(Loader *loader, Key before, Key after, double share, Pose *pose) {
     static const int OUR_AXIS[] = {0, 2, 1}, OUR_SIGN[] = {1, -1, 1};
     int bits = (int)look_up_number(before.values, "_r", 4), first = bits & 3, second = bits >> 2 & 3;
     if (first == 3 || second == 3 || first == second)
@@ -146,10 +203,25 @@ static bool pose_between(Loader *loader, Key before, Key after, Pose *pose) {
         int column = row == 0 ? first : row == 1 ? second : 3 - first - second;
         double *ours = affine.m[OUR_AXIS[row]];
         ours[OUR_AXIS[column]] = OUR_SIGN[row] * OUR_SIGN[column] * (bits >> (4 + row) & 1 ? -1 : 1);
-        ours[3] = OUR_SIGN[row] * round(from[row] + (to[row] - from[row]) * after.frame) * loader->options->voxel_size;
+        ours[3] = OUR_SIGN[row] * round(from[row] + (to[row] - from[row]) * share) * loader->options->voxel_size;
     }
     *pose = pose_from_affine(&affine);
     return true;
+}
+
+// Of the latest node.
+static bool pose_by_keys(Loader *loader, const Keys *keys) {
+    uint32_t node = (uint32_t)loader->model->nodes.count - 1;
+    if (!keys->list.count) return true;
+    for (size_t i = 0; keys->list.count > 1 && i < keys->list.count; i++) {
+        Keyframe keyframe = {node, keys->list.at[i].frame, .period = keys->period};
+        if (!pose_between(loader, keys->list.at[i], keys->list.at[i], 0, &keyframe.pose) ||
+            !array_push(loader->cx, &loader->keyframes, keyframe))
+            return false;
+    }
+    double share;
+    const Key *before = &keys->list.at[resting_key(loader, keys, &share)];
+    return pose_between(loader, *before, before[share > 0], share, &loader->model->nodes.at[node].pose);
 }
 
 // NOLINTBEGIN(misc-no-recursion): at most MAX_DEPTH deep
@@ -160,15 +232,14 @@ static bool place_transform(Loader *loader, const VoxNode *source, uint32_t pare
     uint32_t child = take_u32(&body);
     take_u32(&body);
     uint32_t layer = take_u32(&body);
-    Key before, after;
-    if (!find_keys(loader, &body, source, &before, &after)) return false;
+    SCOPED(keys_free) Keys keys = {0};
+    if (!read_keys(loader, body, source, &keys)) return false;
     if (map_get(&loader->file.hidden_layers, layer) != MAP_ABSENT) return true;
 
     char name[256] = "";
     Span given = look_up(source->attributes, "_name");
     if (given.size) memcpy(name, given.at, given.size < sizeof name ? given.size : sizeof name - 1);
-    ModelNode *node = add_node(loader, name, parent);
-    return node && pose_between(loader, before, after, &node->pose) &&
+    return add_node(loader, name, parent) && pose_by_keys(loader, &keys) &&
            place_node(loader, child, (uint32_t)loader->model->nodes.count - 1, depth + 1);
 }
 
@@ -185,9 +256,8 @@ static bool place_node(Loader *loader, uint32_t id, uint32_t parent, int depth) 
 
     Cursor body = node->body;
     if (node->kind == VOX_SHAPE) {
-        Key before, after;
-        return find_keys(loader, &body, node, &before, &after) &&
-               (isinf(before.frame) || place_model(loader, before.model, parent));
+        SCOPED(keys_free) Keys keys = {0};
+        return read_keys(loader, body, node, &keys) && place_shape(loader, &keys, parent);
     }
     for (uint32_t count = take_u32(&body); count--;) {
         uint32_t child = take_u32(&body);
@@ -203,15 +273,20 @@ static bool place_all(Loader *loader) {
     uint32_t count = (uint32_t)loader->file.models.count;
     if (!count) return fail(loader->cx, LX_ERROR_BAD_FILE, "has no model");
     loader->model->voxel_frames = loader->file.nodes.count ? 1 : count;
-    return loader->file.nodes.count ? place_node(loader, 0, NO_INDEX, 0)
-                                    : place_model(loader, loader->options->voxel_frame % count, NO_INDEX);
+    if (loader->file.nodes.count) return place_node(loader, 0, NO_INDEX, 0);
+    SCOPED(keys_free) Keys keys = {.period = count};
+    for (uint32_t i = 0; i < count; i++)
+        if (!array_push(loader->cx, &keys.list, (Key){.frame = i, .model = i})) return false;
+    return place_shape(loader, &keys, NO_INDEX);
 }
 
 ModelAsset *vox_decode(Context *cx, const char *name, Span bytes, const lx_load_options *options) {
     SCOPED(loader_free) Loader loader = {cx, options, .model = model_asset_create(cx, name)};
     if (!loader.model || !vox_parse(cx, bytes, &loader.file)) return NULL;
     loader.shapes = NEW(cx, Shape, loader.file.models.count);
-    if (!loader.shapes || !read_palette(&loader) || !place_all(&loader)) return NULL;
+    if (!loader.shapes || !read_palette(&loader) || !place_all(&loader) ||
+        !vox_add_clip(cx, loader.model, &loader.keyframes))
+        return NULL;
     loader.model->has_environment = vox_environment(&loader.file, &loader.model->environment);
     return TAKE(loader.model);
 }

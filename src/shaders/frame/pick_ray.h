@@ -57,7 +57,12 @@ FN void pick_ray(PickRayArgs args, uint index) {
     if (best.instance != NONE) {
         picked.entity = INSTANCE(scene, best.instance).entity;
         picked.generation = INSTANCE(scene, best.instance).generation;
-        if (is_volume(scene, best.instance)) picked.voxel = best.element;
+        if (is_volume(scene, best.instance)) {
+            Volume volume = VOLUME(scene, INSTANCE(scene, best.instance).material);
+            Hit at_rest = moved_by_cells(best, ivec3(volume.rest_cell[0], volume.rest_cell[1], volume.rest_cell[2]));
+            picked.voxel = at_rest.element;
+            picked.barycentrics = pack2(at_rest.barycentrics);
+        }
         picked.normal = pack3(surface_hit(scene, best, ray.direction).geometric_normal);
     }
     AT(args.result, index) = picked;

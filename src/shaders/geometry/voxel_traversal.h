@@ -27,6 +27,16 @@ FN Hit hit_on_cell(VoxelTree tree, Ray ray, float distance, ivec3 cell, int axis
     return hit;
 }
 
+FN Hit moved_by_cells(Hit hit, ivec3 cells) {
+    uint face = face_of(hit.element);
+    ivec3 by = face < 2u   ? cells
+               : face < 4u ? ivec3(cells[1], cells[2], cells[0])
+                           : ivec3(cells[2], cells[0], cells[1]);
+    hit.element = face_element(slot_of(hit.element), face, to_int(hit.element & 0xffffu) + by[0]);
+    hit.barycentrics += vec2(to_float(by[1]), to_float(by[2]));
+    return hit;
+}
+
 // The ray is in cell coordinates, and its direction of any length. A hit's `instance` is 0. Sets `near_non_opaque` if
 // the ray may have passed through a non-opaque cell, which spares most rays a traversal of that layer.
 FN Hit trace_voxels(VoxelTree tree, uint layer, Ray ray, INOUT(bool) near_non_opaque) {

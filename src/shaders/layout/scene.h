@@ -147,7 +147,7 @@ STRUCT(Volume) {
     uint masks[2];             // For each layer.
     uint instance;
     float occlusion, seconds;
-    uint padding;
+    int rest_cell[3]; // For a part of a posed volume, the cell of the grid that is its own (0, 0, 0).
 };
 DEVICE_TABLE(Volumes, Volume, 8)
 

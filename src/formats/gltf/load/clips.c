@@ -3,6 +3,7 @@
 
 #include "formats/gltf/extensions.h"
 #include "formats/gltf/lighting.h"
+#include "formats/gltf/playback.h"
 
 #include <float.h>
 
@@ -103,7 +104,7 @@ static bool read_tracks(Context *cx, ClipReader *reader, Json animation, Clip *c
     for (size_t i = 1; i < clip->tracks.count; i++)
         if (track_rank(&clip->tracks.at[i - 1]) == track_rank(&clip->tracks.at[i]))
             return fail_field(cx, animation, "channels", LX_ERROR_BAD_FILE, "two of them have the same target");
-    return true;
+    return read_clip_events(cx, luxel_extension(animation), clip->seconds, &clip->events);
 }
 
 // A damaged clip is left empty, so that the scene can still be drawn and baked.
@@ -121,6 +122,7 @@ static bool read_clips(Context *cx, ClipReader *reader) {
         if (cx->error.status != LX_ERROR_BAD_FILE) return false;
         if (!loader->damaged_clip.status) loader->damaged_clip = cx->error;
         array_free(&clip->tracks);
+        array_free(&clip->events);
         clip->seconds = 0;
     }
     return true;

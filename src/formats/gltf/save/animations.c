@@ -2,9 +2,11 @@
 #include "formats/gltf/component_fields.h"
 #include "formats/gltf/extensions.h"
 #include "formats/gltf/lighting.h"
+#include "formats/gltf/playback.h"
 #include "formats/gltf/save/steps.h"
 #include "world/animator.h"
 #include "world/deformer.h"
+#include "world/volumes.h"
 
 typedef struct ClipWriter {
     Writer *writer;
@@ -160,6 +162,14 @@ static void write_rest(const ClipWriter *clips, const Model *model, const Track 
     if (morphs && weights) put(writer, rest, "weights", new_floats(weights, target_count(saved)));
 }
 
+// They replace any that the source has.
+static void write_events(Writer *writer, const Clip *clip, json_t *animation) {
+    remove_member(animation, "events");
+    if (clip->events.count)
+        write_clip_events(writer, extension_in(writer, animation, LIGHTMAP_EXTENSION), clip->events.at,
+                          clip->events.count);
+}
+
 static void write_model(ClipWriter *clips, const Model *model, uint32_t first_clip, bool is_in_source) {
     Writer *writer = clips->writer;
     for (size_t i = 0; i < model->asset->clips.count && !writer->failed; i++) {
@@ -168,6 +178,7 @@ static void write_model(ClipWriter *clips, const Model *model, uint32_t first_cl
         if (!is_in_source) put_name(writer, push(writer, animations, json_object()), clip->name);
         write_clip(clips, model, clip, json_array_get(animations, first_clip + i), is_in_source);
         write_length(clips, model, clip, json_array_get(animations, first_clip + i));
+        write_events(writer, clip, json_array_get(animations, first_clip + i));
         for (size_t k = 0; k < clip->tracks.count; k++) write_rest(clips, model, &clip->tracks.at[k]);
     }
 }
@@ -179,10 +190,11 @@ static void write_playback_state(const ClipWriter *clips, const SavedNode *node)
         put(writer, members_of(writer, node->index), "boneControl", json_integer(entity->controlled));
         put(writer, members_of(writer, node->mesh_node), "boneControl", json_integer(entity->controlled));
     }
-    const Model *model = entity->animator ? animated_model(clips->world, entity) : NULL;
-    if (model)
+    const Model *model =
+        entity->animator && !entity->animator->is_of_volume ? animated_model(clips->world, entity) : NULL;
+    if (model || volume_animator(entity))
         write_animator(writer, object_in(writer, members_of(writer, node->index), "animator"), entity->animator,
-                       map_get(&clips->nodes->first_clip_by_model, pointer_key(model)));
+                       model ? map_get(&clips->nodes->first_clip_by_model, pointer_key(model)) : 0);
 }
 
 void write_animations(Writer *writer, World *world, const Entity *model, SavedNodes *nodes) {

@@ -95,18 +95,13 @@ static bool floats_are_exact(const Deformer *deformer) {
     return true;
 }
 
-static Affine affine_from_joint(const Transform *joint) {
-    Float3 x = joint->x_axis, y = joint->y_axis, z = joint->z_axis, at = joint->origin;
-    return (Affine){{{x.x, y.x, z.x, at.x}, {x.y, y.y, z.y, at.y}, {x.z, y.z, z.z, at.z}}};
-}
-
 static void write_exact_skeleton(Writer *writer, json_t *json, const World *world, const SavedNodes *nodes,
                                  const Deformer *deformer) {
     put(writer, json, "joints", list_joints(writer, world, nodes, deformer));
     json_t *matrices = list_in(writer, json, "matrices");
     for (uint32_t i = 0; i < deformer->skin_pose.joint_count; i++) {
         Affine matrix = world_find(world, deformer->joints[i]) ? deformer->joint_from_bound[i]
-                                                               : affine_from_joint(&deformer->skin_pose.joints[i]);
+                                                               : affine_from_transform(&deformer->skin_pose.joints[i]);
         for (int k = 0; k < 12; k++) push(writer, matrices, json_real(within_floats(matrix.m[k / 4][k % 4])));
     }
 }
