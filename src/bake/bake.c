@@ -71,7 +71,7 @@ void bake_free_tracing_aids(Bake *bake) {
 }
 
 void bake_free_work(Bake *bake) {
-    checkpoint_file_close(&bake->checkpoint.file);
+    checkpoint_close(&bake->checkpoint);
     spill_free(&bake->spill);
     mem_free(TAKE(bake->block_states));
     bake_free_tracing_aids(bake);
@@ -291,6 +291,7 @@ bool bake_merge(Context *cx, Device *device, SceneDesc *desc, const lx_bake_opti
     SCOPED(bake_free) Bake bake = {0};
     if (!bake_open(cx, &bake, device, desc, options) || !conclude(cx, &bake, run_merge(cx, &bake, paths, count)))
         return false;
+    remove_shared_work(cx, paths, count);
     bake_take_result(&bake, result, report);
     return true;
 }

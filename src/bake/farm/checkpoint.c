@@ -81,7 +81,9 @@ bool checkpoint_resume(Context *cx, Bake *bake) {
     Checkpoint *checkpoint = &bake->checkpoint;
     checkpoint->saved_at = os_clock_seconds();
     if (!checkpoint->path || (!checkpoint->essential && !os_exists(checkpoint->path))) return true;
-    return open_checkpoint(cx, bake) || drop_checkpoint(cx, checkpoint);
+    if (!open_checkpoint(cx, bake)) return drop_checkpoint(cx, checkpoint);
+    return checkpoint->shard_count == 1 ||
+           shared_folder_open(cx, checkpoint->path, &checkpoint->file.header, &checkpoint->shared);
 }
 
 bool checkpoint_save(Context *cx, Bake *bake) {
@@ -95,6 +97,11 @@ bool checkpoint_save(Context *cx, Bake *bake) {
 
 bool checkpoint_save_if_due(Context *cx, Bake *bake) {
     return os_clock_seconds() - bake->checkpoint.saved_at < SECONDS_BETWEEN_SAVES || checkpoint_save(cx, bake);
+}
+
+void checkpoint_close(Checkpoint *checkpoint) {
+    checkpoint_file_close(&checkpoint->file);
+    shared_folder_close(&checkpoint->shared);
 }
 
 static bool same_bake(const CheckpointHeader *a, const CheckpointHeader *b) {
@@ -159,4 +166,15 @@ bool read_shards(Context *cx, Bake *bake, const char *const *paths, uint32_t cou
             return fail(cx, LX_ERROR_BAD_FILE, "%s: is cut off or damaged", paths[i]);
     }
     return true;
+}
+
+void remove_shared_work(Context *cx, const char *const *paths, uint32_t count) {
+    Context attempt = context_fork(cx);
+    for (uint32_t i = 0; i < count; i++) {
+        SCOPED(checkpoint_file_close) CheckpointFile file = {0};
+        SCOPED(shared_folder_close) SharedFolder folder = {0};
+        if (checkpoint_file_open(&attempt, &file, paths[i]) &&
+            shared_folder_open(&attempt, paths[i], &file.header, &folder))
+            shared_folder_remove(cx, &folder);
+    }
 }

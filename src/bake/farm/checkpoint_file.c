@@ -81,9 +81,14 @@ bool checkpoint_file_open(Context *cx, CheckpointFile *file, const char *path) {
 }
 
 bool checkpoint_file_open_to_write(Context *cx, CheckpointFile *file, const char *path) {
+    return checkpoint_file_try_to_write(cx, file, path, &(bool){false});
+}
+
+bool checkpoint_file_try_to_write(Context *cx, CheckpointFile *file, const char *path, bool *busy) {
     HeaderKind kind;
     if (!open_file(cx, file, path, OS_OPEN_UPDATE_OR_CREATE)) return false;
-    if (!os_file_try_lock(file->handle)) return fail(cx, LX_ERROR_IO, "%s: another bake is writing it", path);
+    *busy = !os_file_try_lock(file->handle);
+    if (*busy) return fail(cx, LX_ERROR_IO, "%s: another bake is writing it", path);
     if (!read_header(cx, file, &kind)) return false;
     if (kind == HEADER_OF_OTHER_BUILD)
         log_info(cx, "%s is from another build of Luxel, so the bake starts afresh", path);

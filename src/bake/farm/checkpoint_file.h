@@ -33,6 +33,8 @@ void checkpoint_file_close(CheckpointFile *file);
 // Opens or creates a file that nobody else is writing, and reads its header, which is all zeros if it has none
 // from this build. It refuses a file of another kind.
 bool checkpoint_file_open_to_write(Context *cx, CheckpointFile *file, const char *path);
+// The same, and sets `busy` if it fails because somebody else is.
+bool checkpoint_file_try_to_write(Context *cx, CheckpointFile *file, const char *path, bool *busy);
 
 // Refuses a path that holds anything but a checkpoint file, or holds another shard of the set: it would be lost.
 bool checkpoint_file_may_replace(Context *cx, const char *path, uint32_t shard, uint32_t shard_count);
