@@ -238,6 +238,8 @@ int main(int argc, char **argv) {
               frames, argc > 3 ? argv[3] : NULL);
     time_view(&crowd, "from its edge", (lx_vec3){0, 2.8f, radius + 1}, (lx_vec3){0, 0, radius - 8}, frames,
               argc > 4 ? argv[4] : NULL);
+    time_view(&crowd, "from the opposite edge", (lx_vec3){0, 2.8f, -radius - 1}, (lx_vec3){0, 0, 8 - radius}, frames,
+              NULL);
     lx_app_destroy(crowd.app);
     free(crowd.creatures);
     return 0;

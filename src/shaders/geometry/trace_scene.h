@@ -11,10 +11,16 @@ FN Hit trace_volumes(SceneAddress scene, uint layer, Ray ray, Hit hit, INOUT(boo
     vec3 inverse = inverse_direction(ray.direction);
     if (hit.instance != NONE) ray.far = hit.distance;
     for (uint at = 0u, end = AT(tree, 0).after; at < end && (hit.instance == NONE || !has(ray.flags, RAY_ANY_HIT));) {
-        BoxNode node = AT(tree, at);
-        bool crossed = box_is_crossed(node, ray.origin, inverse, ray.near, ray.far);
-        at = crossed ? at + 1u : node.after;
-        if (!crossed || node.item == NONE) continue;
+        // A GPU's lanes each find a volume before any enters one, so that they step through their voxels together.
+        BoxNode node;
+        bool found_leaf;
+        do {
+            node = AT(tree, at);
+            bool crossed = box_is_crossed(node, ray.origin, inverse, ray.near, ray.far);
+            at = crossed ? at + 1u : node.after;
+            found_leaf = crossed && node.item != NONE;
+        } while (at < end && !found_leaf);
+        if (!found_leaf) break;
         if (!has(VOLUME(scene, node.item).masks[layer], ray.mask)) {
             if (has(VOLUME(scene, node.item).masks[GEOMETRY_NON_OPAQUE], ray.mask)) DEREF(near_non_opaque) = true;
             continue;
