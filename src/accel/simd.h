@@ -3,11 +3,8 @@
 
 #include "base/vector.h"
 
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
-
 #ifdef __AVX2__
+#include <immintrin.h>
 enum { SIMD_LANES = 8 };
 #else
 enum { SIMD_LANES = 4 };
@@ -33,15 +30,14 @@ static inline uint32_t simd_bits(SimdInts mask) { return (uint32_t)_mm256_movema
 static inline Simd simd_multiply_add(Simd a, Simd b, Simd c) { return _mm256_fmadd_ps(a, b, c); }
 static inline Simd simd_later(Simd a, Simd b) { return (Simd)_mm256_max_epi32((__m256i)a, (__m256i)b); }
 static inline Simd simd_sooner(Simd a, Simd b) { return (Simd)_mm256_min_epi32((__m256i)a, (__m256i)b); }
-#elif defined(__x86_64__)
-static inline uint32_t simd_bits(SimdInts mask) { return (uint32_t)_mm_movemask_ps((Simd)mask); }
-static inline Simd simd_multiply_add(Simd a, Simd b, Simd c) { return a * b + c; }
-static inline Simd simd_later(Simd a, Simd b) { return _mm_max_ps(a, b); }
-static inline Simd simd_sooner(Simd a, Simd b) { return _mm_min_ps(a, b); }
 #else
 static inline uint32_t simd_bits(SimdInts mask) {
+#ifdef __SSE__
+    return (uint32_t)__builtin_ia32_movmskps((Simd)mask);
+#else
     mask &= (SimdInts){1, 2, 4, 8};
     return (uint32_t)(mask[0] + mask[1] + mask[2] + mask[3]);
+#endif
 }
 static inline Simd simd_multiply_add(Simd a, Simd b, Simd c) { return a * b + c; }
 static inline Simd simd_later(Simd a, Simd b) { return max3(a, b); }

@@ -53,9 +53,18 @@ static inline float clampf(float x, float low, float high) { return minf(maxf(x,
 static inline int clampi(int x, int low, int high) { return mini(maxi(x, low), high); }
 
 static inline vec3 select3(Lanes mask, vec3 a, vec3 b) { return (vec3)((mask & (Lanes)a) | (~mask & (Lanes)b)); }
+static inline vec3 abs3(vec3 v) { return (vec3)((Lanes)v & 0x7fffffff); }
+
+// min3, max3 and abs3 work on all four lanes. gcc does not find these instructions by itself.
+#ifdef __SSE__
+static inline vec3 min3(vec3 a, vec3 b) { return __builtin_ia32_minps(a, b); }
+static inline vec3 max3(vec3 a, vec3 b) { return __builtin_ia32_maxps(a, b); }
+static inline vec4 sqrt4(vec4 v) { return __builtin_ia32_sqrtps(v); }
+#else
 static inline vec3 min3(vec3 a, vec3 b) { return select3(a < b, a, b); }
 static inline vec3 max3(vec3 a, vec3 b) { return select3(a > b, a, b); }
-static inline vec3 abs3(vec3 v) { return (vec3)((Lanes)v & 0x7fffffff); }
+static inline vec4 sqrt4(vec4 v) { return vec4(sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])); }
+#endif
 
 static inline ivec3 min_ints(ivec3 a, ivec3 b) { return b ^ ((a ^ b) & (a < b)); }
 static inline ivec3 max_ints(ivec3 a, ivec3 b) { return b ^ ((a ^ b) & (a > b)); }

@@ -1,6 +1,5 @@
-// The scene's emitters: its emissive triangles and voxel faces, in a light tree for sampling them and in a box tree for
-// finding those at a point.
-#include "gpu_scene/box_tree.h"
+// The scene's emitters: its emissive triangles and voxel faces, in a light tree.
+#include "gpu_scene/store.h"
 
 #include <stdlib.h>
 
@@ -26,7 +25,7 @@ static bool add_emitter(Context *cx, SceneStore *store, const EmitterSource *sou
                                 .flags = (material->double_sided ? EMITTER_DOUBLE_SIDED : 0) |
                                          (material->alpha_mode != LX_ALPHA_OPAQUE ? EMITTER_HAS_ALPHA : 0),
                                 .leaf = NONE};
-    LightBound bound = {.box = BOUNDS_EMPTY, .range = FAR_AWAY, .light = index};
+    LightBound bound = {.box = BOUNDS_EMPTY, .range = FAR_AWAY, .light = index, .wanders = source->deformed != NULL};
     bool mirrored = affine_determinant(source->scene_from_local) < 0;
     vec3 corners[3];
     for (int i = 0; i < 3; i++) {
@@ -47,8 +46,7 @@ static bool add_emitter(Context *cx, SceneStore *store, const EmitterSource *sou
     if (source->deformed) bound.box = affine_bounds(source->scene_from_local, source->deformed->bounds);
 
     if (!(bound.power > 0)) return !source->deformed || array_push(cx, &store->emitters, emitter);
-    return array_push(cx, &store->emitters, emitter) && array_push(cx, &store->light_bounds, bound) &&
-           (source->deformed || scene_add_box(cx, store, bound.box, index));
+    return array_push(cx, &store->emitters, emitter) && array_push(cx, &store->light_bounds, bound);
 }
 
 // ---- Meshes ----
@@ -145,7 +143,7 @@ bool scene_find_emitters(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
     store->emitters_changed = false;
     store->bulbs_changed = true;
-    store->emitters.count = store->light_bounds.count = store->boxes.count = 0;
+    store->emitters.count = store->light_bounds.count = 0;
     uint32_t max_splits;
     if (!split_mapped_instances(cx, store, &max_splits)) return false;
     for (uint32_t instance = 0; instance < scene->instance_count; instance++)
@@ -155,9 +153,10 @@ bool scene_find_emitters(Context *cx, GpuScene *scene) {
     emission_map_cache_sweep(&store->emission_maps);
 
     if (!scene_build_light_tree(cx, store)) return false;
-    for (uint32_t i = 0; i < store->light_nodes.count; i++)
-        if (store->light_nodes.at[i].second_child == NONE) store->emitters.at[store->light_nodes.at[i].light].leaf = i;
+    for (uint32_t place = 0; place < 4 * store->light_nodes.count; place++) {
+        uint32_t child = store->light_nodes.at[place / 4].children[place % 4];
+        if (child != NONE && has(child, LIGHT_LEAF)) store->emitters.at[child - LIGHT_LEAF].leaf = place;
+    }
     return SEND_ARRAY(cx, scene, store->emitters, &store->emitter_buffer, &scene->root.emitters) &&
-           SEND_ARRAY(cx, scene, store->light_nodes, &store->emitter_tree, &scene->root.emitter_tree) &&
-           scene_send_box_tree(cx, scene, &store->emitter_boxes, &scene->root.emitter_boxes);
+           SEND_ARRAY(cx, scene, store->light_nodes, &store->emitter_tree, &scene->root.emitter_tree);
 }

@@ -1,30 +1,57 @@
 #include "gpu_scene/light_tree.h"
 
-#define MAX_UNEVEN_DEPTH 40 // Past this, halves are equal, which bounds the recursion.
+#define MAX_UNEVEN_DEPTH 20 // Past this, parts are equal, which bounds the recursion.
+#define LEAST_RADIUS 1e-6f
+
+typedef struct Part {
+    LightBound *lights;
+    size_t count;
+} Part;
 
 static vec3 centre_of(const LightBound *light) { return (light->box.min + light->box.max) * 0.5f; }
 
-static LightNode node_over(const LightBound *lights, size_t count) {
+static LightBound bound_over(Part part, Bounds *placed) {
     LightBound all = {.box = BOUNDS_EMPTY};
-    for (size_t i = 0; i < count; i++) {
-        all.box = bounds_join(all.box, lights[i].box);
-        all.axis += lights[i].axis;
-        all.power += lights[i].power;
-        all.range = maxf(all.range, lights[i].range);
+    for (const LightBound *light = part.lights; light < part.lights + part.count; light++) {
+        all.box = bounds_join(all.box, light->box);
+        all.axis += light->axis;
+        all.power += light->power;
+        all.range = maxf(all.range, light->range);
+        if (!light->wanders) *placed = bounds_join(*placed, light->box);
     }
-    all.axis = unit_or(all.axis, lights[0].axis);
-    for (size_t i = 0; i < count; i++) {
-        float apart = acosf(clampf(dot(all.axis, lights[i].axis), -1, 1));
-        all.spread_radians = maxf(all.spread_radians, apart + lights[i].spread_radians);
+    all.axis = unit_or(all.axis, part.lights[0].axis);
+    for (const LightBound *light = part.lights; light < part.lights + part.count; light++) {
+        float apart = acosf(clampf(dot(all.axis, light->axis), -1, 1));
+        all.spread_radians = minf(maxf(all.spread_radians, apart + light->spread_radians), PI);
     }
-    return (LightNode){.centre = pack3(centre_of(&all)),
-                       .radius = 0.5f * length(all.box.max - all.box.min),
-                       .axis = pack3(all.axis),
-                       .spread = cosf(minf(all.spread_radians, PI)),
-                       .power = all.power,
-                       .range = all.range,
-                       .second_child = NONE,
-                       .light = lights[0].light};
+    return all;
+}
+
+static void set_lane(Float4 *row, uint32_t lane, float value) {
+    vec4 lanes = unpack4(*row);
+    lanes[lane] = value;
+    *row = pack4(lanes);
+}
+
+static void set_child(LightNode *node, uint32_t lane, Part part) {
+    Bounds placed = BOUNDS_EMPTY;
+    LightBound all = part.count ? bound_over(part, &placed) : (LightBound){0};
+    vec3 centre = centre_of(&all);
+    vec3 extent = max3(placed.max - centre, centre - placed.min) * (1 + 0x1p-22f);
+    float radius = maxf(0.5f * bounds_diagonal(all.box), LEAST_RADIUS);
+    Float4 *rows[3][3] = {{&node->centre_x, &node->axis_x, &node->extent_x},
+                          {&node->centre_y, &node->axis_y, &node->extent_y},
+                          {&node->centre_z, &node->axis_z, &node->extent_z}};
+    for (int axis = 0; axis < 3; axis++) {
+        set_lane(rows[axis][0], lane, centre[axis]);
+        set_lane(rows[axis][1], lane, all.axis[axis]);
+        set_lane(rows[axis][2], lane, maxf(extent[axis], -FAR_AWAY));
+    }
+    set_lane(&node->radius, lane, radius);
+    set_lane(&node->cos_spread, lane, cosf(all.spread_radians));
+    set_lane(&node->sin_spread, lane, maxf(sinf(all.spread_radians), 0));
+    set_lane(&node->power, lane, all.power);
+    set_lane(&node->reach, lane, minf(all.range + radius, FAR_AWAY));
 }
 
 // Parts the lights at the middle of their longest extent, and returns how many come first.
@@ -45,15 +72,33 @@ static size_t split(LightBound *lights, size_t count) {
     return first && first < count ? first : count / 2;
 }
 
-static void build(LightBound *lights, size_t count, LightNode *nodes, size_t at, int depth) {
-    nodes[at] = node_over(lights, count);
-    if (count == 1) return;
-    size_t first = depth < MAX_UNEVEN_DEPTH ? split(lights, count) : count / 2;
-    nodes[at].second_child = (uint32_t)(at + 1 + light_tree_size(first));
-    build(lights, first, nodes, at + 1, depth + 1);
-    build(lights + first, count - first, nodes, nodes[at].second_child, depth + 1);
+// Fills nodes from `*used` on, and returns the first.
+static uint32_t build(Part whole, uint32_t place, int depth, LightNode *nodes, uint32_t *used) {
+    Part parts[4] = {whole};
+    for (uint32_t count = 1; count < 4 && count < whole.count; count++) {
+        uint32_t most = 0;
+        for (uint32_t i = 1; i < count; i++)
+            if (parts[i].count > parts[most].count) most = i;
+        Part part = parts[most];
+        size_t first = depth < MAX_UNEVEN_DEPTH ? split(part.lights, part.count) : part.count / 2;
+        // Neighbours stay side by side, so that near random numbers choose near lights.
+        memmove(&parts[most + 1], &parts[most], (count - most) * sizeof *parts);
+        parts[most].count = first;
+        parts[most + 1] = (Part){part.lights + first, part.count - first};
+    }
+    uint32_t at = (*used)++;
+    nodes[at] = (LightNode){.place = place};
+    for (uint32_t lane = 0; lane < 4; lane++) {
+        set_child(&nodes[at], lane, parts[lane]);
+        nodes[at].children[lane] = parts[lane].count > 1 ? build(parts[lane], 4 * at + lane, depth + 1, nodes, used)
+                                   : parts[lane].count   ? LIGHT_LEAF + parts[lane].lights->light
+                                                         : NONE;
+    }
+    return at;
 }
 
-void light_tree_build(LightBound *lights, size_t light_count, LightNode *nodes) {
-    if (light_count) build(lights, light_count, nodes, 0, 0);
+size_t light_tree_build(LightBound *lights, size_t light_count, LightNode *nodes) {
+    uint32_t used = 0;
+    if (light_count) build((Part){lights, light_count}, NONE, 0, nodes, &used);
+    return used;
 }

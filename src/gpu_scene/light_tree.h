@@ -12,9 +12,11 @@ typedef struct LightBound {
     float power;          // Its greatest intensity.
     float range;
     uint32_t light;
+    bool wanders; // It is somewhere in its box, so it is not to be found by position.
 } LightBound;
 
-static inline size_t light_tree_size(size_t light_count) { return light_count ? 2 * light_count - 1 : 0; }
+// The most nodes that a tree needs. Each has four children, or else two or more that are all lights.
+static inline size_t light_tree_size(size_t light_count) { return (2 * light_count + 1) / 3; }
 
-// Reorders `lights`, and fills light_tree_size() nodes.
-void light_tree_build(LightBound *lights, size_t light_count, LightNode *nodes);
+// Reorders `lights`, and returns how many nodes it has filled.
+size_t light_tree_build(LightBound *lights, size_t light_count, LightNode *nodes);

@@ -27,8 +27,8 @@ bool scene_send(Context *cx, GpuScene *scene, const void *data, size_t size, Buf
 bool scene_build_light_tree(Context *cx, SceneStore *store) {
     size_t size = light_tree_size(store->light_bounds.count);
     if (!array_reserve(cx, &store->light_nodes, size)) return false;
-    store->light_nodes.count = size;
-    light_tree_build(store->light_bounds.at, store->light_bounds.count, store->light_nodes.at);
+    store->light_nodes.count =
+        light_tree_build(store->light_bounds.at, store->light_bounds.count, store->light_nodes.at);
     return true;
 }
 
@@ -129,7 +129,6 @@ void gpu_scene_free(GpuScene *scene) {
     weather_store_free(&store->weather);
     emission_map_cache_free(&store->emission_maps);
     array_free(&store->boxes);
-    buffer_free(&store->emitter_boxes);
     buffer_free(&store->range_tree);
     buffer_free(&store->halo_tree);
     array_free(&store->unbaked_instances);

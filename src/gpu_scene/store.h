@@ -128,7 +128,7 @@ typedef struct SceneStore {
     ARRAY(LightBound) light_bounds;  // These two are scratch.
     ARRAY(LightNode) light_nodes;
     Table page_table;
-    Buffer light_buffer, listed_buffer, light_tree, emitter_buffer, emitter_tree, emitter_boxes;
+    Buffer light_buffer, listed_buffer, light_tree, emitter_buffer, emitter_tree;
 
     ARRAY(struct RankedProbes) ranked_probes; // Scratch.
     ARRAY(GpuProbeVolume) probe_volumes;

@@ -20,8 +20,8 @@ FN bool is_near_emitter(SceneAddress scene, SurfaceInteraction middle, float siz
             light_tree_sample(tree, middle.position, middle.normal, (to_float(i) + 0.5f) / to_float(EMITTER_TRIES))
                 .light;
         if (light == NONE) continue;
-        LightNode leaf = AT(tree, AT(THE(scene).emitters, light).leaf);
-        if (leaf.radius < size && length(unpack3(leaf.centre) - middle.position) < 2.0f * size) return true;
+        vec4 sphere = light_tree_sphere(tree, AT(THE(scene).emitters, light).leaf);
+        if (sphere[3] < size && length(xyz(sphere) - middle.position) < 2.0f * size) return true;
     }
     return false;
 }

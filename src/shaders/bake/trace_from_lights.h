@@ -31,15 +31,9 @@ FN LightRay ray_from_analytic_light(GpuLight light, uint rays, Sampler rng) {
 FN LightRay ray_from_emitter(SceneAddress scene, uint rays, Sampler rng) {
     LightNodes tree = THE(scene).emitter_tree;
     vec2 u = sample_2d(rng, DIM_LIGHT_CHOICE);
-    uint node = 0u;
-    for (float power = u[0] * AT(tree, 0).power; AT(tree, node).second_child != NONE;) {
-        bool first = power < AT(tree, node + 1u).power;
-        if (!first) power -= AT(tree, node + 1u).power;
-        node = first ? node + 1u : AT(tree, node).second_child;
-    }
-    SurfaceInteraction surface =
-        emitter_surface(scene, AT(tree, node).light, sample_triangle(sample_2d(rng, DIM_POSITION)));
-    bool double_sided = has(EMITTER(scene, AT(tree, node).light).flags, EMITTER_DOUBLE_SIDED);
+    uint emitter = light_tree_sample_power(tree, u[0]);
+    SurfaceInteraction surface = emitter_surface(scene, emitter, sample_triangle(sample_2d(rng, DIM_POSITION)));
+    bool double_sided = has(EMITTER(scene, emitter).flags, EMITTER_DOUBLE_SIDED);
     if (double_sided && u[1] < 0.5f) surface = turned_over(surface);
     Ray ray = {offset_ray_origin(surface),
                lambert_sample(surface.geometric_normal, sample_2d(rng, DIM_DIRECTION)),
@@ -47,7 +41,7 @@ FN LightRay ray_from_emitter(SceneAddress scene, uint rays, Sampler rng) {
                FAR_AWAY,
                MASK_SHADOW,
                0u};
-    LightRay emitted = {ray, 0.0f, (double_sided ? 2.0f : 1.0f) * PI * AT(tree, 0).power / to_float(rays)};
+    LightRay emitted = {ray, 0.0f, (double_sided ? 2.0f : 1.0f) * PI * light_tree_power(tree) / to_float(rays)};
     return emitted;
 }
 

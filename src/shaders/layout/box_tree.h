@@ -1,4 +1,4 @@
-// A binary BVH of boxes, for voxel volumes, emitters and lights' ranges. It is stored depth first and traversed with no
+// A binary BVH of boxes, for voxel volumes and lights' ranges. It is stored depth first and traversed with no
 // stack: a node that is entered leads to the next one, and one that is not leads to `after`.
 #ifndef SHADERS_LAYOUT_BOX_TREE_H
 #define SHADERS_LAYOUT_BOX_TREE_H

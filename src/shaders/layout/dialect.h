@@ -102,6 +102,7 @@ void declare_plain_arrays(out PlainArrays unused) {}
 #define abs3 abs
 #define fabsf abs
 #define sqrtf sqrt
+#define sqrt4 sqrt
 #define floorf floor
 #define expf exp
 #define exp2f exp2

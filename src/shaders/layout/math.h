@@ -5,6 +5,7 @@
 #include "shaders/layout/dialect.h"
 
 FN vec3 splat3(float x) { return vec3(x, x, x); }
+FN vec4 splat4(float x) { return vec4(x, x, x, x); }
 FN vec3 xyz(vec4 v) { return vec3(v[0], v[1], v[2]); }
 FN vec4 with_w(vec3 v, float w) { return vec4(v[0], v[1], v[2], w); }
 FN float largest(vec3 v) { return maxf(maxf(v[0], v[1]), v[2]); }
@@ -13,6 +14,7 @@ FN vec3 exp3(vec3 v) { return vec3(expf(v[0]), expf(v[1]), expf(v[2])); }
 FN float luminance(vec3 rgb) { return dot(rgb, vec3(0.2126f, 0.7152f, 0.0722f)); }
 FN float square(float x) { return x * x; }
 FN float saturate(float x) { return clampf(x, 0.0f, 1.0f); }
+FN vec4 saturate4(vec4 v) { return min3(max3(v, splat4(0.0f)), splat4(1.0f)); }
 FN float lerp(float a, float b, float t) { return a + (b - a) * t; }
 FN vec3 lerp3(vec3 a, vec3 b, float t) { return a + (b - a) * t; }
 FN float smooth_step(float from, float to, float x) {

@@ -186,15 +186,19 @@ STRUCT(GpuLight) {
 };
 DEVICE_TABLE(GpuLights, GpuLight, 16)
 
-// A node of a binary tree of lights, stored depth first: its first child follows it.
+#define LIGHT_LEAF 0x80000000u
+
+// A node of a tree of lights, with a lane for each of its four children. An unused one has no power and no box. The
+// first node is the root. A place is a node's index times 4, plus a lane.
 STRUCT(LightNode) {
-    Float3 centre;
-    float radius;
-    Float3 axis;
-    float spread; // The cosine of the cone about `axis` that holds the lights' own axes.
-    float power, range;
-    uint second_child; // NONE in a leaf.
-    uint light;
+    Float4 centre_x, centre_y, centre_z, radius;
+    Float4 axis_x, axis_y, axis_z, cos_spread, sin_spread; // Of the cone that holds the lights' own axes.
+    Float4 power;
+    Float4 reach;     // From the centre, as far as any of the lights shines.
+    uint children[4]; // A node, or LIGHT_LEAF plus a light.
+    uint place;       // Its own. NONE for the root.
+    uint unused[3];
+    Float4 extent_x, extent_y, extent_z; // Of a box about the centre, round the lights that have a place in space.
 };
 DEVICE_TABLE(LightNodes, LightNode, 16)
 
@@ -208,7 +212,7 @@ STRUCT(EmissiveTriangle) {
     Float3 a, b, c;         // The same in the scene, anticlockwise from the front. Not valid if it is deformed.
     float area_share;       // Its area, over that of the triangle or of one voxel face.
     uint flags;
-    uint leaf; // Its node of the emitter tree, or NONE if it is black.
+    uint leaf; // Its place in the emitter tree, or NONE if it is black.
 };
 DEVICE_TABLE(EmissiveTriangles, EmissiveTriangle, 4)
 
@@ -310,7 +314,6 @@ STRUCT(Scene) {
     EmissiveTriangles emitters;
     LightNodes light_tree, emitter_tree; // Null when empty.
     Volumes volumes;
-    BoxNodes emitter_boxes;                      // Of the emitters that are not deformed. Null when empty.
     BoxNodes volume_tree, range_tree, halo_tree; // The last two are of lights. Each is null when empty.
     GpuProbeVolumes probe_volumes;               // Smallest first. Null when there are none.
     BoxNodes probe_tree;                         // Of their boxes and fades. Null unless there are several.

@@ -26,27 +26,25 @@ STRUCT(EmitterHit) {
 // The emitters that face a ray where it meets `surface`, `distance` from its origin. Deformed ones are not found.
 FN EmitterHit coincident_emitters(SceneAddress scene, SurfaceInteraction surface, vec3 direction, float distance) {
     EmitterHit found = {0u, NONE, vec2(0.0f, 0.0f)};
-    BoxNodes tree = THE(scene).emitter_boxes;
+    LightNodes tree = THE(scene).emitter_tree;
     if (is_null(tree)) return found;
     vec3 p = surface.position;
     float gap = EMITTER_GAP * distance + surface.offset / maxf(fabsf(dot(surface.geometric_normal, direction)), 0.01f);
-    for (uint at = 0u, end = AT(tree, 0).after; at < end;) {
-        BoxNode node = AT(tree, at);
-        bool within = distance_to_box(node, p) <= gap;
-        at = within ? at + 1u : node.after;
-        if (!within || node.item == NONE) continue;
-
-        vec3 a = unpack3(EMITTER(scene, node.item).a) - p, b = unpack3(EMITTER(scene, node.item).b) - p;
-        vec3 c = unpack3(EMITTER(scene, node.item).c) - p;
+    LightWalk walk = light_walk_from_root(tree, p, gap);
+    for (;;) {
+        uint emitter = next_light_near(tree, REF(walk), p, gap);
+        if (emitter == NONE) break;
+        vec3 a = unpack3(EMITTER(scene, emitter).a) - p, b = unpack3(EMITTER(scene, emitter).b) - p;
+        vec3 c = unpack3(EMITTER(scene, emitter).c) - p;
         vec3 weights = vec3(dot(direction, cross(b, c)), dot(direction, cross(c, a)), dot(direction, cross(a, b)));
         float sum = weights[0] + weights[1] + weights[2]; // Negative from the front.
-        if (sum == 0.0f || (sum > 0.0f && !has(EMITTER(scene, node.item).flags, EMITTER_DOUBLE_SIDED))) continue;
+        if (sum == 0.0f || (sum > 0.0f && !has(EMITTER(scene, emitter).flags, EMITTER_DOUBLE_SIDED))) continue;
         weights *= 1.0f / sum;
         if (smallest(weights) < 0.0f || fabsf(dot(a * weights[0] + b * weights[1] + c * weights[2], direction)) > gap)
             continue;
         found.count++;
-        if (hash32(float_bits(weights[1]) + node.item) % found.count != 0u) continue; // Reservoir sampling.
-        found.emitter = node.item;
+        if (hash32(float_bits(weights[1]) + emitter) % found.count != 0u) continue; // Reservoir sampling.
+        found.emitter = emitter;
         found.barycentrics = vec2(weights[1], weights[2]);
     }
     return found;
@@ -104,7 +102,8 @@ STRUCT(Emission) {
 FN Emission emission_with_mis(SceneAddress scene, ShadingPoint sp, vec3 direction, float pdf, Hit hit,
                               SurfaceInteraction surface) {
     Emission emission = {splat3(0.0f), hit.instance};
-    if (is_null(THE(scene).emitters) && !has(THE(scene).flags, SCENE_HAS_EMISSIVE_VOXELS)) return emission;
+    if (!WITH_EMISSION || (is_null(THE(scene).emitters) && !has(THE(scene).flags, SCENE_HAS_EMISSIVE_VOXELS)))
+        return emission;
     EmitterHit found = coincident_emitters(scene, surface, direction, hit.distance);
     uint first_deformed = INSTANCE(scene, hit.instance).first_deformed_emitter;
     if (found.count == 0u && !is_drawn_side(scene, surface)) return emission;

@@ -57,7 +57,7 @@ FN LightSample sample_light(SceneAddress scene, ShadingPoint sp, uint number, ui
     bool is_delta = number < analytic && !has(THE(scene).flags, SCENE_HAS_STOCHASTIC_LIGHTS);
     vec2 u = is_delta ? vec2(0.5f, 0.5f) : sample_2d(rng, DIM_LIGHT + number);
     LightSample sampled = no_light_sample();
-    if (number == analytic && !is_null(THE(scene).emitter_tree)) {
+    if (WITH_EMISSION && number == analytic && !is_null(THE(scene).emitter_tree)) {
         sampled = sample_emissive_triangle(scene, sp.origin, sp.normal, u);
     } else if (number >= analytic) {
         sampled = sample_environment(THE(scene).environment, u);

@@ -80,7 +80,7 @@ FN TransparentHit trace_layers(SceneAddress scene, Ray ray, float u, float bulb_
     uint layer = GEOMETRY_OPAQUE;
     for (int turn = 0;; turn++) {
         Hit hit = trace_scene_layer(scene, layer, ray, REF(near_non_opaque));
-        if (bulb_start < FAR_AWAY && hit.instance != NONE && hit.distance > bulb_start &&
+        if (WITH_EMISSION && bulb_start < FAR_AWAY && hit.instance != NONE && hit.distance > bulb_start &&
             turn <= MAX_TRANSPARENT_LAYERS &&
             glows_at(scene, surface_point(scene, hit.instance, hit.element, hit.barycentrics))) {
             ray.near = next_distance(hit.distance);
@@ -88,7 +88,7 @@ FN TransparentHit trace_layers(SceneAddress scene, Ray ray, float u, float bulb_
         }
         if (layer == GEOMETRY_OPAQUE) {
             traced.hit = hit;
-            if (!near_non_opaque && !has(THE(scene).flags, SCENE_HAS_NON_OPAQUE_MESHES)) break;
+            if (!WITH_TRANSPARENCY || (!near_non_opaque && !has(THE(scene).flags, SCENE_HAS_NON_OPAQUE_MESHES))) break;
             if (hit.instance != NONE && has(ray.flags, RAY_ANY_HIT)) break;
             if (hit.instance != NONE) ray.far = hit.distance;
             ray.near = near;
