@@ -64,10 +64,18 @@ typedef enum lx_denoiser LX_32_BITS {
 // As a number of bounces: light goes on until Russian roulette ends it, which all but always comes long before so many.
 #define LX_ALL_BOUNCES 256
 
+// As a number of samples: each texel takes as many as its noise calls for.
+#define LX_AUTO_SAMPLES 0xffffffffu
+
 // How to bake.
 typedef struct lx_bake_options {
     uint32_t struct_size; // Set by LX_DESC.
-    uint32_t samples; // Paths a texel, up to 65536. 0 bakes only the direct light of lights and the sun. Default: 128.
+    // Paths for every texel, up to 65536. 0 bakes only the direct light of lights and the sun. Default:
+    // LX_AUTO_SAMPLES.
+    uint32_t samples;
+    // With LX_AUTO_SAMPLES, about the error that a texel is left with, in percent of its light, from 0.1 to 16. Half as
+    // much takes four times the paths. Default: 2.
+    float noise_percent;
     // The most reflections that light makes before it reaches a texel, from 1 to 64. Default: LX_ALL_BOUNCES.
     uint32_t bounces;
     float texels_per_meter;        // The lightmaps' density. 0 chooses the most that fits `max_texels`.
@@ -107,10 +115,11 @@ typedef struct lx_bake_options {
     // it. Call lx_remove_checkpoint() once the result is safe.
     const char *checkpoint_path;
 } lx_bake_options;
-#define lx_bake_options_DEFAULTS                                                                                    \
-    LX_SIZED(lx_bake_options), .samples = 128, .bounces = LX_ALL_BOUNCES, .max_texels = 4000000, .page_size = 4096, \
-                               .intensity = 1, .directional = true, .probes = true, .memory_budget = 1 << 30,       \
-                               .shadowmask = true, .max_frames_in_flight = 2, .reflections = true
+#define lx_bake_options_DEFAULTS                                                                                     \
+    LX_SIZED(lx_bake_options), .samples = 128, .noise_percent = 2, .bounces = LX_ALL_BOUNCES, .max_texels = 4000000, \
+                               .page_size = 4096, .intensity = 1, .directional = true, .probes = true,               \
+                               .memory_budget = 1 << 30, .shadowmask = true, .max_frames_in_flight = 2,              \
+                               .reflections = true
 
 // What a bake made, and what it took.
 typedef struct lx_bake_report {

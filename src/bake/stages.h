@@ -71,6 +71,10 @@ struct Bake {
 #define FOR_EACH_GROUP(bake) \
     for (__auto_type group = &(bake)->groups[0]; group < (bake)->groups + (bake)->group_count; group++)
 
+static inline bool adapts(const Bake *bake) { return bake->options.samples == LX_AUTO_SAMPLES; }
+// allocation.c: the options' samples or, where texels choose their own, what stands for them everywhere else.
+uint32_t base_samples(const Bake *bake);
+
 // How many light groups are kept apart. With none, `group_count` is 1.
 static inline uint32_t light_group_count(const Bake *bake) { return (uint32_t)bake->desc.groups.count; }
 
@@ -182,7 +186,7 @@ static inline void store_shadowmask(const Bake *bake, uint32_t index, Float4 mas
             4 * index + i < bake->report.shadowmask_channels ? (uint8_t)lrintf(255 * saturate(unpack4(mask)[i])) : 255;
 }
 
-static inline uint32_t probe_samples(const Bake *bake) { return PATHS_A_TEXEL_PATH * bake->options.samples; }
+static inline uint32_t probe_samples(const Bake *bake) { return PATHS_A_TEXEL_PATH * base_samples(bake); }
 
 static inline ProbeSums *sums_of_probe(const Bake *bake, uint32_t probe) {
     return &bake->probe_sums[(size_t)probe * (1 + light_group_count(bake))];

@@ -287,7 +287,7 @@ static const Flag flags[] = {
     {EXPORT, "-o", "OUT.glb|FOLDER", parse_path, AT(output), "A folder for --form pages, and else a .glb."},
     {DEMO, "-o", "NAME", parse_path, AT(output), "Writes NAME.glb and NAME.png (demo)."},
     {BAKERS, "--quality", "draft|normal|final", parse_choice, AT(quality),
-     "32, 128 or 512 samples, on 1, 4 or 16 million texels (normal)."},
+     "A --noise of 4, 2 or 1, on 1, 4 or 16 million texels (normal)."},
     {RENDER, "--quality", "draft|normal|final", parse_choice, AT(quality), "4, 32 or 256 samples a pixel (normal)."},
     {DEMO, "--quality", "draft|normal|final", parse_choice, AT(quality), "Of both the bake and the image (normal)."},
 
@@ -323,8 +323,10 @@ static const Flag flags[] = {
     {READERS, "--uri-root", "FOLDER", parse_path, AT(load.uri_root),
      "A folder tree from which the scene may read files, besides its own."},
 
+    {BAKERS, "--noise", "PERCENT", parse_float, AT(bake.noise_percent),
+     "About the error that a texel is left with. Each takes the paths that it needs (2).", 0.1, 16},
     {BAKERS, "--samples", "N", parse_whole, AT(bake.samples),
-     "Paths a texel. 0 bakes only direct light, without sky or emission (128).", ANY_WHOLE},
+     "Paths for every texel, in place of --noise. 0 bakes only direct light, without sky or emission.", 0, LX_AUTO_SAMPLES - 1},
     {BAKERS, "--bounces", "N|all", parse_bounces, AT(bake.bounces), "The most reflections on the way to a texel (all).",
      1, 64},
     {BAKERS, "--texels-per-meter", "N", parse_float, AT(bake.texels_per_meter),
@@ -458,11 +460,13 @@ static bool parse_flag(unsigned command, const char *command_name, char ***argum
 static void apply_quality(unsigned command, Options *options) {
     static const struct Preset {
         uint32_t texel_samples, max_texels, pixel_samples;
-        float texels_per_meter;
-    } usual[] = {{32, 1000000, 4, 0}, {128, 4000000, 32, 0}, {512, 16000000, 256, 0}},
-      demo[] = {{16, 1000000, 2, 8}, {64, 1000000, 8, 20}, {256, 4000000, 64, 64}};
+        float texels_per_meter, noise_percent;
+    } usual[] = {{32, 1000000, 4, 0, 4}, {128, 4000000, 32, 0, 2}, {512, 16000000, 256, 0, 1}},
+      demo[] = {{16, 1000000, 2, 8, 4}, {64, 1000000, 8, 20, 2}, {256, 4000000, 64, 64, 1}};
     const struct Preset *preset = &(command == DEMO ? demo : usual)[options->quality];
-    if (!GIVEN(options, bake.samples)) options->bake.samples = preset->texel_samples;
+    if (!GIVEN(options, bake.samples))
+        options->bake.samples = GIVEN(options, bake.noise_percent) ? LX_AUTO_SAMPLES : preset->texel_samples;
+    if (!GIVEN(options, bake.noise_percent)) options->bake.noise_percent = preset->noise_percent;
     if (!GIVEN(options, bake.max_texels)) options->bake.max_texels = preset->max_texels;
     if (!GIVEN(options, bake.texels_per_meter)) options->bake.texels_per_meter = preset->texels_per_meter;
     if (!GIVEN(options, render.samples)) options->render.samples = preset->pixel_samples;
@@ -484,6 +488,8 @@ static bool check_combination(unsigned command, const char *command_name, const 
     if (GIVEN(options, place) && GIVEN(options, sun))
         return fail_with("--place cannot go with --sun, which places the sun too");
     if (GIVEN(options, render.bounces) && !options->render.reference) return fail_with("--bounces needs --reference");
+    if (GIVEN(options, bake.samples) && GIVEN(options, bake.noise_percent))
+        return fail_with("--samples cannot go with --noise, which chooses each texel's samples");
     if (GIVEN(options, render.samples) && options->render.reference)
         return fail_with("--samples cannot go with --reference, which gives its own");
     lx_vec3 eye = options->eye, target = options->target;
@@ -587,7 +593,10 @@ lx_bake_options bake_options_after(const Options *options, const lx_bake_options
         if (within < sizeof merged && !row_given(options, row) && affects_result(&flags[row]))
             memcpy((char *)&merged + within, (const char *)earlier + within, flags[row].size);
     }
-    if (GIVEN(options, quality)) merged.samples = options->bake.samples;
+    if (GIVEN(options, quality) || GIVEN(options, bake.noise_percent)) {
+        merged.samples = options->bake.samples;
+        merged.noise_percent = options->bake.noise_percent;
+    }
     merged.texels_per_meter = options->bake.texels_per_meter;
     merged.resolution = options->bake.resolution;
     return merged;

@@ -10,6 +10,8 @@
 #include "gpu_scene/light_tree.h"
 #include "shaders/bake/locate_hot_spots.h"
 
+#include <stdlib.h>
+
 #define PATHS_A_PILOT_PATH 64 // Of the bake's.
 #define MOST_PILOTS (1u << 15)
 #define MOST_RAYS_A_LIGHT 512
@@ -79,6 +81,21 @@ static bool trace_pilots(Context *cx, Training *training) {
         WORK(job->scene->device, trace_pilots, args, count, gpu_scene_rays_per_path(job->scene, args->bounces));
     return schedule_samples(cx, job->scheduler, work, PILOT_PATHS, &args->first_sample, &args->end_sample) &&
            buffer_read(cx, &training->device_pilots, 0, training->pilots.at, training->device_pilots.size);
+}
+
+static int dimmer_first(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+static bool find_usual_light(Context *cx, const Training *training, float *usual) {
+    OWNED float *lit = NEW(cx, float, training->pilots.count);
+    if (!lit) return false;
+    size_t count = 0;
+    for (size_t i = 0; i < training->pilots.count; i++)
+        if (isnormal(training->pilots.at[i].light)) lit[count++] = training->pilots.at[i].light / PILOT_PATHS;
+    qsort(lit, count, sizeof *lit, dimmer_first);
+    *usual = lit[count / 2];
+    return true;
 }
 
 // ---- Hot spots ----
@@ -186,8 +203,8 @@ bool path_guide_train(Context *cx, const GuideJob *job, HostPathGuide *guide) {
     SCOPED(guide_cells_free) GuideCells cells = {0};
     if (!place_pilots(cx, &training)) return false;
     if (!training.pilots.count) return true;
-    if (!trace_pilots(cx, &training) || !find_hot_spots_from_pilots(cx, &training) ||
-        !find_hot_spots_from_lights(cx, &training))
+    if (!trace_pilots(cx, &training) || !find_usual_light(cx, &training, &guide->usual_light) ||
+        !find_hot_spots_from_pilots(cx, &training) || !find_hot_spots_from_lights(cx, &training))
         return false;
     if (training.hot_spots.count && !fit_cells(cx, &training, &cells)) return false;
     return !cells.lobes.count || send_cells(cx, job->scene->device, &cells, guide);

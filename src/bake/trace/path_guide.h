@@ -7,6 +7,7 @@
 
 typedef struct HostPathGuide {
     Buffer root, nodes, lobes; // No buffers if no cell has lobes.
+    float usual_light;         // The median of the pilots that are lit, as luminance, or 0.
 } HostPathGuide;
 
 // What the guide is trained for.

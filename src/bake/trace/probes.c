@@ -90,7 +90,7 @@ static bool batch_open(Context *cx, const Bake *bake, uint32_t first, uint32_t e
            buffer_create(cx, bake->device, sums * sizeof(Float4), &batch->sums);
 }
 
-static void join_parts(Float4 *sums, uint32_t parts, ProbeSums *probe) {
+static void join_probe_parts(Float4 *sums, uint32_t parts, ProbeSums *probe) {
     for (size_t k = PROBE_SUMS; k < (size_t)parts * PROBE_SUMS; k++)
         sums[k % PROBE_SUMS] = pack4(unpack4(sums[k % PROBE_SUMS]) + unpack4(sums[k]));
     for (size_t k = 0; k < PROBE_SUMS; k++)
@@ -104,8 +104,8 @@ static void store_sums(Bake *bake, const ProbeBatch *batch) {
         ProbeSums *probe = sums_of_probe(bake, batch->host_numbers[i]);
         probe->place = batch->host_places[i];
         for (size_t layer = 0; layer < batch->layers; layer++)
-            join_parts(&batch->host_sums[(layer * batch->count + i) * batch->parts * PROBE_SUMS], batch->parts,
-                       &probe[layer]);
+            join_probe_parts(&batch->host_sums[(layer * batch->count + i) * batch->parts * PROBE_SUMS], batch->parts,
+                             &probe[layer]);
         bake->block_states[probe_block(bake, batch->host_numbers[i])] = BLOCK_TRACED;
     }
 }

@@ -33,7 +33,7 @@ FN void bake_caustics(TexelArgs args, uint index) {
         light += pass_term(found.light);
         toward += pass_term(found.direction * luminance(found.light));
     }
-    float paths = to_float(args.end_sample);
+    float paths = to_float(AT(args.texels, index).paths);
     AT(args.sums, at + PASS_INDIRECT) = pack4(add_estimate(unpack4(AT(args.sums, at + PASS_INDIRECT)), paths, light));
     AT(args.sums, at + PASS_OTHER_DIRECTION) =
         pack4(add_estimate(unpack4(AT(args.sums, at + PASS_OTHER_DIRECTION)), paths, toward));

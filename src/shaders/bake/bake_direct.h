@@ -6,14 +6,14 @@
 
 FN void bake_direct(TexelArgs args, uint index) {
     SceneAddress scene = args.scene;
-    if (has(AT(args.features, index).flags, TEXEL_IDLE)) return;
+    TexelWork work = texel_work(args, index, 0u);
+    if (has(AT(args.features, work.texel).flags, TEXEL_IDLE)) return;
     uint at = BAKE_PASSES * index, slots = analytic_sample_count(scene, LIGHT_SAMPLES_PRIMARY), rays = 0u;
     vec4 lights = unpack4(AT(args.sums, at + PASS_DIRECT)), toward = unpack4(AT(args.sums, at + PASS_DIRECT_DIRECTION));
-    Sampler first = texel_sampler(args, index, 0u);
     if (bakes_groups(args)) clear_group_sums();
     for (uint number = args.first_sample; number < args.end_sample; number++) {
-        Sampler rng = sampler_at_index(first, number);
-        SampleOrigin start = sample_origin(args, index, rng);
+        Sampler rng = sampler_at_index(work.first, number);
+        SampleOrigin start = sample_origin(args, work.texel, rng);
         LightSum sum = no_light_sum();
         for (uint slot = 0u; slot < slots; slot++) {
             LightSample light = sample_light(scene, start.sp, slot, LIGHT_SAMPLES_PRIMARY, rng);

@@ -45,6 +45,7 @@ STRUCT(TexelSample) {
     float size;                // In metres, should its UVs not tell.
     uint neighbour_offsets[4]; // From their centres, as sixteen bits each.
     float lift;                // From validate_texels: how far over the surface its rays start, to clear decals.
+    uint paths;                // How many its sums hold, once they are complete.
 };
 DEVICE_ARRAY(TexelSamples, TexelSample, 4)
 
@@ -81,6 +82,25 @@ DEVICE_ARRAY(SampleDisks, SampleDisk, 4)
 #define PASS_OTHER_DIRECTION 4u
 #define BAKE_PASSES 5u
 
+FN bool is_of_lights(uint pass) { return pass == PASS_DIRECT || pass == PASS_DIRECT_DIRECTION; }
+
+// Some of the samples of a texel, in a bake whose texels take different numbers of them. It has sums of its own.
+STRUCT(TexelPart) {
+    uint texel;   // In the batch.
+    uint samples; // The texel's number, which is a power of two, plus the first that the part takes.
+};
+DEVICE_ARRAY(TexelParts, TexelPart, 8)
+
+FN uint sample_bits_of(TexelPart part) { return to_uint(highest_bit(part.samples)); }
+FN uint first_sample_of(TexelPart part) { return part.samples - (1u << sample_bits_of(part)); }
+
+// What samples are for. A pilot's have no use for directions: in PASS_OTHER_DIRECTION its paths sum their rays, and
+// the inverse of their first ray's length in texels.
+#define TexelPurpose uint
+#define FOR_TEXEL 0u
+#define FOR_PILOT 1u
+#define FOR_CACHE 2u
+
 // For every kernel that works on a batch of texels, or of irradiance cache entries.
 STRUCT(TexelArgs) {
     SceneAddress scene;
@@ -91,8 +111,10 @@ STRUCT(TexelArgs) {
     IrradianceCacheAddress cache; // These three may be null.
     PathGuideAddress guide;
     CausticsAddress caustics;
+    TexelParts parts; // Or null. If there are any, invocations and `sums` go by them.
     uint seed, bounces;
-    uint sample_bits, fills_cache;
+    uint sample_bits;
+    TexelPurpose purpose;
     uint first_sample, end_sample; // This dispatch's share.
     uint groups, layer_size;
     uint shadowmask_channel;
@@ -214,6 +236,25 @@ FN Sampler texel_sampler(TexelArgs args, uint index, uint stream) {
          width = AT(THE(args.scene).pages, page).width;
     return sampler_for(hash32(hash32(args.seed) + 4u * page + stream), within % width, within / width, 0u,
                        args.sample_bits);
+}
+
+// The texel that an invocation traces, and the sampler for its sample 0.
+STRUCT(TexelWork) {
+    uint texel;
+    Sampler first;
+};
+
+FN TexelWork texel_work(TexelArgs args, uint index, uint stream) {
+    uint texel = index, first_sample = 0u;
+    if (!is_null(args.parts)) {
+        TexelPart part = AT(args.parts, index);
+        texel = part.texel;
+        first_sample = first_sample_of(part);
+        args.sample_bits = sample_bits_of(part);
+        args.seed ^= args.sample_bits << 27; // Neighbours share a sequence only if they take as many of it.
+    }
+    TexelWork work = {texel, sampler_at_index(texel_sampler(args, texel, stream), first_sample)};
+    return work;
 }
 
 STRUCT(SampleOrigin) {

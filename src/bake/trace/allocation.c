@@ -1,0 +1,230 @@
+// The mean squared error of a bake is least, for its time, when each texel's samples go with its standard deviation
+// over the root of their cost (Neyman allocation). The deviation that counts is relative to the texel's light, and is
+// what the denoiser will leave of it.
+//
+// A texel's own pilot samples are too few to tell that, so they are pooled with those round it in its chart.
+#include "bake/trace/allocation.h"
+
+#include "bake/trace/blocks.h"
+
+float tuning[32] = {1, 0.5f, 6, 256, 1.2f, 0.5f, 8, 8, 20, 0.05f, 2, 4, 0.5f, 0.5f, 4, 1, 2, 1, 1, 8, 2};
+float (*allocation_dump)[12];
+#define PATH_POOL_RADIUS ((uint32_t)tuning[2])
+#define PILOTS_A_POOL tuning[3]
+#define GAIN tuning[4]
+#define EXPONENT tuning[5]
+#define WIDEST_FILTER tuning[6]
+#define NEARNESS_WEIGHT tuning[7]
+#define BEND_WEIGHT tuning[8]
+#define DARK_SHARE tuning[9]
+#define PRIOR_VARIANCE tuning[10]
+#define PRIOR_SAMPLES tuning[11]
+#define EMISSION_WEIGHT tuning[12]
+#define COST_EXPONENT tuning[13]
+#define LINK_REACH tuning[14]
+#define DIRECT_GAIN tuning[15]
+#define DIRECT_POOL_RADIUS ((uint32_t)tuning[16])
+#define LEAST_PATHS tuning[17]
+#define LEAST_PILOTS tuning[18]
+#define MOST_PATHS tuning[19]
+#define DIRECT_PILOTS ((uint32_t)tuning[20])
+
+#define TILE_TEXELS (ATLAS_TILE_SIZE * ATLAS_TILE_SIZE)
+#define NO_LINK UINT16_MAX
+
+uint32_t base_samples(const Bake *bake) {
+    return adapts(bake) ? (uint32_t)lrintf(512 / square(bake->options.noise_percent)) : bake->options.samples;
+}
+
+uint32_t usual_paths(const Bake *bake) { return adapts(bake) ? maxu(base_samples(bake) / 4, 4) : base_samples(bake); }
+
+// What is known of a tile's texels, by their places in its evidence.
+typedef struct Survey {
+    uint16_t links[TILE_TEXELS][AXIS_DIRECTIONS]; // To the next texel of the tile that the denoiser will reach.
+    float reach[TILE_TEXELS][AXIS_DIRECTIONS];    // How far it may go that way, in texels.
+    vec4 values[TILE_TEXELS], rows[TILE_TEXELS];  // For pool().
+    vec4 pilots[TILE_TEXELS];                     // Pooled: paths, their rays, their nearness, and the surface's bend.
+    vec4 bounced[TILE_TEXELS], emitted[TILE_TEXELS], direct[TILE_TEXELS];
+    vec4 direct_pilots[TILE_TEXELS];
+    float path_variance[TILE_TEXELS], direct_variance[TILE_TEXELS]; // Of one sample, relative to the light.
+} Survey;
+
+static bool is_hidden(const TileEvidence *evidence, uint32_t texel) {
+    return has(evidence->features[texel].flags, TEXEL_INVALID | TEXEL_IDLE);
+}
+
+static void link_pair(const TileEvidence *evidence, Survey *survey, uint32_t from, uint32_t to, uint32_t dir) {
+    if (evidence->features[from].neighbors.to[dir] != (evidence->texels[to].index << 2 | dir) ||
+        evidence->features[to].neighbors.to[dir ^ 1] != (evidence->texels[from].index << 2 | (dir ^ 1)) ||
+        is_hidden(evidence, from) || is_hidden(evidence, to))
+        return;
+    survey->links[from][dir] = (uint16_t)to;
+    survey->links[to][dir ^ 1] = (uint16_t)from;
+}
+
+// In Morton order, the texels to the left and above have come already.
+static void find_links(const TileEvidence *evidence, Survey *survey) {
+    const Tile *tile = evidence->tile;
+    uint32_t last_in_row[ATLAS_TILE_SIZE] = {0}, last_in_column[ATLAS_TILE_SIZE] = {0};
+    memset(survey->links, 0xff, sizeof survey->links);
+    for (uint32_t texel = 0; texel < evidence->count; texel++) {
+        uint32_t within = evidence->texels[texel].index - texel_at(tile, 0, 0);
+        uint32_t x = within % tile->page_width, y = within / tile->page_width;
+        link_pair(evidence, survey, last_in_row[y], texel, 0);
+        link_pair(evidence, survey, last_in_column[x], texel, 2);
+        last_in_row[y] = last_in_column[x] = texel;
+    }
+}
+
+static void find_reach(const TileEvidence *evidence, Survey *survey) {
+    for (uint32_t dir = 0; dir < AXIS_DIRECTIONS; dir++) {
+        for (uint32_t i = 0; i < evidence->count; i++) {
+            uint32_t texel = dir & 1 ? i : evidence->count - 1 - i, next = survey->links[texel][dir];
+            bool goes_on = evidence->features[texel].neighbors.to[dir] != NONE;
+            survey->reach[texel][dir] = next != NO_LINK ? 1 + survey->reach[next][dir] : goes_on ? LINK_REACH : 0;
+        }
+    }
+}
+
+static void sum_along(const Survey *survey, uint32_t count, uint32_t axis, uint32_t radius, const vec4 *values,
+                      vec4 *sums) {
+    for (uint32_t texel = 0; texel < count; texel++) {
+        vec4 sum = values[texel];
+        for (uint32_t dir = 2 * axis; dir < 2 * axis + 2; dir++)
+            for (uint32_t step = 0, at = texel; step < radius && (at = survey->links[at][dir]) != NO_LINK; step++)
+                sum += values[at];
+        sums[texel] = sum;
+    }
+}
+
+// Sums `values` over what each texel reaches of the square round it.
+static void pool(Survey *survey, uint32_t count, uint32_t radius, vec4 *pooled) {
+    sum_along(survey, count, 0, radius, survey->values, survey->rows);
+    sum_along(survey, count, 1, radius, survey->rows, pooled);
+}
+
+// The nearest, by ratio, within the limits.
+static uint32_t power_of_two(float wanted, float least, float most) {
+    float within = wanted > least ? minf(wanted, most) : least;
+    return 1u << highest_bit((uint32_t)maxf(within * 1.4142f, 1));
+}
+
+bool allocate_pilots(Context *cx, TileEvidence evidence) {
+    OWNED Survey *survey = NEW(cx, Survey, 1);
+    if (!survey) return false;
+    find_links(&evidence, survey);
+    for (uint32_t i = 0; i < evidence.count; i++) survey->values[i] = vec4(1, 0, 0, 0);
+    pool(survey, evidence.count, PATH_POOL_RADIUS, survey->pilots);
+    float scale = (float)base_samples(evidence.bake) / 128;
+    for (uint32_t i = 0; i < evidence.count; i++) {
+        bool hidden = is_hidden(&evidence, i);
+        evidence.counts.paths[i] = hidden ? 0
+                                          : power_of_two(PILOTS_A_POOL * scale / survey->pilots[i][0],
+                                                         LEAST_PILOTS * scale, maxf(8 * scale, 2));
+        evidence.counts.direct[i] = hidden ? 0 : DIRECT_PILOTS;
+    }
+    return true;
+}
+
+// The most that the normal turns to a neighbour, in radians.
+static float bend_at(const TileEvidence *evidence, const Survey *survey, uint32_t texel) {
+    float bend = 0;
+    uint32_t own = evidence->features[texel].normal;
+    for (uint32_t dir = 0; dir < AXIS_DIRECTIONS; dir++) {
+        uint32_t next = survey->links[texel][dir];
+        if (next != NO_LINK && evidence->features[next].normal != own)
+            bend = maxf(bend, length(unpack_direction(evidence->features[next].normal) - unpack_direction(own)));
+    }
+    return bend;
+}
+
+static void pool_pilots(const TileEvidence *evidence, Survey *survey) {
+    for (uint32_t i = 0; i < evidence->count; i++) {
+        Float4 costs = evidence->sums[BAKE_PASSES * i + PASS_OTHER_DIRECTION];
+        float paths = (float)evidence->counts.paths[i];
+        survey->values[i] = vec4(paths, costs.x, costs.y, paths * bend_at(evidence, survey, i));
+    }
+    pool(survey, evidence->count, PATH_POOL_RADIUS, survey->pilots);
+    for (uint32_t i = 0; i < evidence->count; i++) survey->values[i] = vec4((float)evidence->counts.direct[i], 0, 0, 0);
+    pool(survey, evidence->count, DIRECT_POOL_RADIUS, survey->direct_pilots);
+}
+
+// Gives the mean of the pooled samples, and the variance of one.
+static void pool_pass(const TileEvidence *evidence, Survey *survey, uint32_t layer, uint32_t pass, vec4 *pooled) {
+    for (uint32_t i = 0; i < evidence->count; i++)
+        survey->values[i] = unpack4(evidence->sums[layer * evidence->layer_size + BAKE_PASSES * i + pass]);
+    pool(survey, evidence->count, is_of_lights(pass) ? DIRECT_POOL_RADIUS : PATH_POOL_RADIUS, pooled);
+    for (uint32_t i = 0; i < evidence->count; i++) {
+        pooled[i] /= maxf((is_of_lights(pass) ? survey->direct_pilots : survey->pilots)[i][0], 1);
+        pooled[i][3] = maxf(pooled[i][3] - dot(pooled[i], pooled[i]), 0);
+    }
+}
+
+// Each light group counts, since it may be shown alone.
+static void add_variances(const TileEvidence *evidence, Survey *survey, uint32_t layer) {
+    pool_pass(evidence, survey, layer, PASS_INDIRECT, survey->bounced);
+    pool_pass(evidence, survey, layer, PASS_EMISSION, survey->emitted);
+    pool_pass(evidence, survey, layer, PASS_DIRECT, survey->direct);
+    float dark = maxf(DARK_SHARE * 1.732f * evidence->bake->guide.usual_light, 1e-18f);
+    for (uint32_t i = 0; i < evidence->count; i++) {
+        // Beside a shadow, it is the shadow that shows noise.
+        float direct = maxf(length(survey->direct[i]) - sqrtf(survey->direct[i][3]), 0);
+        float light = length(survey->bounced[i] + survey->emitted[i]) + dark;
+        float variance = survey->bounced[i][3] + EMISSION_WEIGHT * survey->emitted[i][3];
+        float pilots = survey->pilots[i][0], prior = PRIOR_VARIANCE * PRIOR_SAMPLES * square(light);
+        survey->path_variance[i] = maxf(
+            survey->path_variance[i], (variance * pilots + prior) / (pilots + PRIOR_SAMPLES) / square(light + direct));
+        survey->direct_variance[i] =
+            maxf(survey->direct_variance[i], survey->direct[i][3] / square(light + length(survey->direct[i])));
+    }
+}
+
+// About how many texels the denoiser will share a texel's paths among. Light changes faster near other surfaces, and
+// where its own bends.
+static float sharing(const Survey *survey, uint32_t texel) {
+    vec4 pilots = survey->pilots[texel] / maxf(survey->pilots[texel][0], 1);
+    float radius = 1 / (1 / WIDEST_FILTER + NEARNESS_WEIGHT * 0.1f * pilots[2] + BEND_WEIGHT * 0.1f * pilots[3]);
+    const float *reach = survey->reach[texel];
+    return (1 + minf(reach[0], radius) + minf(reach[1], radius)) *
+           (1 + minf(reach[2], radius) + minf(reach[3], radius));
+}
+
+bool allocate_samples(Context *cx, TileEvidence evidence) {
+    const Bake *bake = evidence.bake;
+    OWNED Survey *survey = NEW(cx, Survey, 1);
+    if (!survey) return false;
+    find_links(&evidence, survey);
+    find_reach(&evidence, survey);
+    pool_pilots(&evidence, survey);
+    for (uint32_t layer = 0; layer <= light_group_count(bake); layer++) add_variances(&evidence, survey, layer);
+
+    float base = (float)base_samples(bake);
+    for (uint32_t i = 0; i < evidence.count; i++) {
+        float shared = bake->options.denoise == LX_DENOISE_OFF ? 1 : sharing(survey, i);
+        float cost = (1 + survey->pilots[i][1] / maxf(survey->pilots[i][0], 1)) / 3;
+        float paths = GAIN * base * powf(survey->path_variance[i] / shared, EXPONENT) * powf(cost, -COST_EXPONENT);
+        float direct = DIRECT_GAIN * base * 0.25f * sqrtf(survey->direct_variance[i]);
+        bool hidden = is_hidden(&evidence, i);
+        evidence.counts.paths[i] = power_of_two(hidden ? 0 : paths, maxf(LEAST_PATHS * base / 32, 2),
+                                                minf(MOST_PATHS * base, PART_SAMPLES * MOST_PARTS_A_TEXEL));
+        evidence.counts.direct[i] =
+            power_of_two(direct, maxf(base / 64, 2), minf(maxf(base, 16), PART_SAMPLES * MOST_PARTS_A_TEXEL));
+        if (allocation_dump) {
+            vec4 p = survey->pilots[i];
+            float *r = survey->reach[i], row[12] = {(float)evidence.counts.paths[i],
+                                                    (float)evidence.counts.direct[i],
+                                                    survey->path_variance[i],
+                                                    survey->direct_variance[i],
+                                                    p[0],
+                                                    p[1],
+                                                    p[2],
+                                                    p[3],
+                                                    r[0],
+                                                    r[1],
+                                                    r[2],
+                                                    r[3]};
+            memcpy(allocation_dump[evidence.texels[i].index], row, sizeof row);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,68 @@
+#include "bake/trace/fill_cache.h"
+
+#include "shaders/bake/place_cache_samples.h"
+
+// A cache entry's noise is shared by all the texels that see it, so the denoiser cannot remove it, and it must be low
+// from the start. The earlier level counts for less. Every shard traces the whole cache, so the count grows slowly.
+static uint32_t cache_samples(const Bake *bake, uint32_t bounces) {
+    uint32_t paths = usual_paths(bake), samples = minu(paths / 2, (uint32_t)(8 * sqrtf((float)paths)));
+    if (adapts(bake)) return maxu((uint32_t)((float)samples * tuning[bounces + 1 == bake->options.bounces ? 0 : 1]), 1);
+    return maxu(bounces + 1 == bake->options.bounces ? samples : samples / 2, 1);
+}
+
+static bool trace_cache_batch(Context *cx, const TileBatch *batch, uint32_t first, uint32_t count) {
+    Bake *bake = batch->bake;
+    const IrradianceCache *root = &bake->cache.root;
+    TexelArgs args = args_for(batch, count, 0);
+    args.purpose = FOR_CACHE;
+    args.bounces = root->fewest_bounces + root->levels;
+    args.seed = hash32(args.seed) + 1 + args.bounces;
+    uint32_t samples = cache_samples(bake, args.bounces);
+    if (!place_cache_entries(cx, &bake->atlas, &bake->cache, first, count, batch->host_texels) ||
+        !send_texels(cx, batch, count) ||
+        !schedule(cx, &bake->scheduler, WORK(bake->device, place_cache_samples, &args, count, OBSTRUCTION_RAYS)) ||
+        !bake_indirect(cx, bake, &args, count, samples) || !fetch_features(cx, batch, count) ||
+        !fetch_sums(cx, batch, count))
+        return false;
+
+    size_t layers = 1 + root->groups;
+    OWNED Float3 *light = NEW(cx, Float3, layers * count);
+    if (!light) return false;
+    for (size_t i = 0; i < layers * count; i++) {
+        const Float4 *sums = &batch->host_sums[sums_at((uint32_t)(i % layers), count, i / layers)];
+        vec3 mean = xyz(unpack4(sums[PASS_EMISSION]) + unpack4(sums[PASS_INDIRECT])) / (float)samples;
+        bool usable = !has(batch->host_features[i / layers].flags, TEXEL_IDLE) && isfinite(mean[0] + mean[1] + mean[2]);
+        light[i] = pack3(usable ? mean : NOT_CACHED);
+    }
+    return irradiance_cache_set(cx, &bake->cache, first, count, light);
+}
+
+#define WHOLE_PATH_COST 2 // Of one that has no cache to end in.
+
+static double cache_entry_cost(const Bake *bake, uint32_t bounces) {
+    bool whole = bounces == bake->cache.root.fewest_bounces && bounces > 0;
+    return PLACING_COST + (whole ? WHOLE_PATH_COST : 1) * cache_samples(bake, bounces);
+}
+
+double cache_cost(const Bake *bake) {
+    const IrradianceCache *root = &bake->cache.root;
+    double cost = 0;
+    for (uint32_t bounces = root->fewest_bounces; bounces < bake->options.bounces; bounces++)
+        cost += root->count * cache_entry_cost(bake, bounces);
+    return cost;
+}
+
+// Each level's paths have one bounce more, and may end on the cache entries of the levels before.
+bool fill_cache(Context *cx, const TileBatch *batch, Progress *progress) {
+    Bake *bake = batch->bake;
+    const IrradianceCache *root = &bake->cache.root;
+    for (uint32_t bounces; root->count && (bounces = root->fewest_bounces + root->levels) < bake->options.bounces;) {
+        for (uint32_t first = 0; first < root->count; first += batch->capacity) {
+            uint32_t count = minu(batch->capacity, root->count - first);
+            if (!announce(cx, bake, *progress) || !trace_cache_batch(cx, batch, first, count)) return false;
+            progress->done += count * cache_entry_cost(bake, bounces);
+        }
+        if (!irradiance_cache_end_level(cx, &bake->cache)) return false;
+    }
+    return true;
+}
