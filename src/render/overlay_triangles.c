@@ -2,7 +2,7 @@
 #include "render/frame.h"
 
 #define SUBPIXELS 256.0 // Corners are snapped to this grid, as a GPU's are.
-#define STEP_BITS 30    // An edge's steps fit an int, and with a pixel's coordinates its values fit 64 bits.
+#define SPAN_BITS 22    // The subpixels along the largest frame. So an edge's steps fit an int.
 
 typedef struct Point {
     double x, y; // Whole subpixels, from the centre of the first pixel.
@@ -15,17 +15,27 @@ static Point snap(lx_vec2 position) {
 // The first pixel whose centre is not before `at`.
 static uint32_t pixel_from(double at, uint32_t pixels) { return (uint32_t)fmin(fmax(ceil(at - 0.5), 0), pixels); }
 
-// An edge's function is exact up to a length of 16,384 pixels, and for a longer one is scaled down. Either way it is
-// exactly the negative of the opposite edge's, which is all that the fill rule needs. Returns the scale.
+// The end that is nearer the origin, whichever way the edge runs.
+static Point nearer_end(Point a, Point b) {
+    double farther = hypot(a.x, a.y) - hypot(b.x, b.y);
+    return (farther != 0 ? farther : a.x != b.x ? a.x - b.x : a.y - b.y) < 0 ? a : b;
+}
+
+static bool may_be_on_screen(Point p) { return fmax(fabs(p.x), fabs(p.y)) < 1 << SPAN_BITS; }
+
+// An edge's function is exact if it fits the largest frame. A longer one is scaled down, and still passes exactly
+// through any end that may be on the screen. Either way it is the negative of the opposite edge's. Returns the scale.
 static double set_edge(Point from, Point to, double winding, TriangleEdge *edge) {
-    double step_x = winding * (from.y - to.y) * SUBPIXELS, step_y = winding * (to.x - from.x) * SUBPIXELS;
     int exponent;
-    frexp(fmax(fabs(step_x), fabs(step_y)), &exponent);
-    double scale = ldexp(1, -maxi(exponent - STEP_BITS, 0));
-    double at_origin = fmin(fmax(winding * (from.x * to.y - from.y * to.x) * scale, -0x1p60), 0x1p60);
-    bool is_top_or_left = step_x > 0 || (step_x == 0 && step_y > 0);
-    *edge =
-        (TriangleEdge){llround(at_origin) - !is_top_or_left, (int)lround(step_x * scale), (int)lround(step_y * scale)};
+    frexp(fmax(fabs(to.x - from.x), fabs(to.y - from.y)), &exponent);
+    double scale = ldexp(1, -maxi(exponent - SPAN_BITS, 0));
+    Point normal = {round(winding * (from.y - to.y) * scale), round(winding * (to.x - from.x) * scale)};
+    Point anchor = nearer_end(from, to);
+    double at_origin = may_be_on_screen(anchor) ? -(normal.x * anchor.x + normal.y * anchor.y)
+                                                : winding * (from.x * to.y - from.y * to.x) * scale;
+    bool is_top_or_left = normal.x > 0 || (normal.x == 0 && normal.y > 0);
+    *edge = (TriangleEdge){llround(fmin(fmax(at_origin, -0x1p60), 0x1p60)) - !is_top_or_left,
+                           (int)(normal.x * SUBPIXELS), (int)(normal.y * SUBPIXELS)};
     return scale;
 }
 
