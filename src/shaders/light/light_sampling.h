@@ -5,6 +5,7 @@
 
 #include "shaders/geometry/shading_point.h"
 #include "shaders/light/analytic_lights.h"
+#include "shaders/light/clouds.h"
 #include "shaders/light/emissive_triangles.h"
 #include "shaders/light/environment.h"
 
@@ -45,6 +46,7 @@ HOT_FN LightSample sample_chosen_light(SceneAddress scene, ShadingPoint sp, uint
     GpuLight light = AT(THE(scene).lights, index);
     LightSample sampled = sample_analytic_light(light, sp.origin, sp.normal, THE(scene).softness, u);
     sampled.lux *= is_linked(scene, light, sp.instance) ? 1.0f / expected_count : 0.0f;
+    if (has_weather(scene)) sampled.lux *= weather_weight(scene, index, sp.origin);
     sampled.index = index;
     sampled.bulb_radius = light.bulb_radius;
     sampled.group = light.group;
@@ -61,6 +63,7 @@ FN LightSample sample_light(SceneAddress scene, ShadingPoint sp, uint number, ui
         sampled = sample_emissive_triangle(scene, sp.origin, sp.normal, u);
     } else if (number >= analytic) {
         sampled = sample_environment(THE(scene).environment, u);
+        sampled.lux = clouded(scene, sampled.direction, sampled.lux, 1.0f / sampled.pdf);
         sampled.group = THE(scene).sky_group;
     } else {
         uint index = number;
