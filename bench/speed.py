@@ -140,17 +140,24 @@ class Bench:
 
     def shards(self) -> Iterator[Line]:
         def measure(luxel: Luxel) -> str:
-            whole = luxel.bake(scene, device)
-            words = "bake", scene.path, "-o", luxel.folder / "part.shard", "--device", device, *scene.light_flags
-            parts = [luxel.run(*words, "--shard", f"{i + 1}/{SHARDS}") for i in range(SHARDS)]
-            return f"{sum(part.count('rays') for part in parts) / whole.count('rays'):.2f} times the rays"
+            """They run one after another, and their merge counts too."""
+            whole, shards = luxel.bake(scene, device), [luxel.folder / f"{i + 1}.shard" for i in range(SHARDS)]
+            words = "bake", scene.path, "--device", device, *scene.light_flags
+            parts = [luxel.run(*words, "--shard", f"{shard.stem}/{SHARDS}", "-o", shard) for shard in shards]
+            merge = luxel.run("merge", *shards, "-o", luxel.baked, "--device", device)
+            for shard in shards:
+                shard.unlink()
+            rays = f"{sum(part.count('rays') for part in parts) / whole.count('rays'):.2f} times the rays"
+            cpu = sum(part.seconds.cpu for part in [*parts, merge]) / whole.seconds.cpu
+            return rays if device == "gpu" else f"{cpu:.2f} times the CPU time, and {rays}"
 
-        scene, device = self.first_scene(), "gpu" if self.luxel.gpu else "cpu"
+        scene, device = self.first_scene(), "gpu" if self.luxel.gpu and not self.args.cpu_shards else "cpu"
         yield Line(f"Work of {SHARDS} shards together, beside one bake: {scene.path.stem}", measure)
 
     def rebake(self) -> Iterator[Line]:
         def measure(luxel: Luxel) -> str:
-            return f"{figure(rf'first picture +{NUMBER}', luxel.program('rebake', scene.path, 'gpu'))} s"
+            times = luxel.program("relight", scene.path, "gpu", *self.view)
+            return f"{figure(rf'clean after {NUMBER}', times)} s"
 
         self.need_gpu()
         scene = self.first_scene()
@@ -158,14 +165,17 @@ class Bench:
 
     def lamps(self) -> Iterator[Line]:
         def measure(luxel: Luxel) -> str:
-            return f"{figure(rf'coverage 1: median {NUMBER}', luxel.program('lamps', 'gpu'))} ms"
+            times = luxel.program("lamps", "gpu")
+            one, four = (figure(rf"coverage {samples}: median {NUMBER}", times) for samples in (1, 4))
+            return f"{one} ms, or {four} ms with four coverage samples"
 
         self.need_gpu()
         yield Line("10,000 shadowed lamps, 1080p, default quality", measure)
 
     def memory(self) -> Iterator[Line]:
         def measure(luxel: Luxel) -> str:
-            return f"{figure(rf'{NUMBER} MiB', luxel.program('motion', scene.path, 'gpu', *self.view, 1)):.0f} MiB"
+            walk = luxel.program("motion", scene.path, "gpu", *self.view, 1)
+            return f"{figure(rf'own device memory: {NUMBER}', walk):.0f} MiB"
 
         self.need_gpu()
         scene = self.first_scene()
@@ -224,6 +234,7 @@ def main() -> None:
     parser.add_argument("--view", default=SPONZA_VIEW, help="the eye and the target in that one, as --view=X,Y,Z,X,Y,Z")
     parser.add_argument("--luxel", default="build/luxel", help="with its benchmarks beside it (build/luxel)")
     parser.add_argument("--baseline", metavar="LUXEL", help="an older command, to run on the same hardware")
+    parser.add_argument("--cpu-shards", action="store_true", help="shard on the CPU, even beside a GPU")
     peers.add_arguments(parser)
     args = parser.parse_args()
     for name in args.scenes or ["*"]:
