@@ -13,7 +13,8 @@
 #include "shaders/integrator/photon.h"
 #include "shaders/integrator/russian_roulette.h"
 #include "shaders/light/bake_validity.h"
-#include "shaders/light/procedural_background.h"
+#include "shaders/light/sky.h"
+#include "shaders/light/weathered_ground.h"
 #include "shaders/material/layering.h"
 #include "shaders/material/transmission.h"
 
@@ -228,13 +229,6 @@ HOT_FN Ray path_leave(SceneAddress scene, INOUT(Path) path, BsdfSample bounce) {
     return ray;
 }
 
-FN vec3 sky_radiance(SceneAddress scene, Ray ray, float pdf) {
-    // A reflection shows the background without its sun, since the directional light has a highlight of its own.
-    if (ray.mask == MASK_VISIBLE && THE(scene).background.shown != 0u && is_null(THE(scene).environment.cdf))
-        return background_gradient(THE(scene).background, ray.direction);
-    return environment_with_mis(THE(scene).environment, ray.direction, pdf);
-}
-
 // These two are times the throughput.
 HOT_FN vec3 light_of_miss(SceneAddress scene, Path path, Ray ray) {
     vec3 light = path.throughput * sky_radiance(scene, ray, path.pdf);
@@ -284,6 +278,7 @@ FN vec3 path_extend(SceneAddress scene, INOUT(Path) path, BsdfSample bounce) {
     // A reflection shows an unlit surface as a camera does.
     if (ray.mask == MASK_VISIBLE && has(MATERIAL_AT(scene, surface.at).flags, MATERIAL_UNLIT))
         return emitted + DEREF(path).throughput * bsdf.diffuse_albedo;
+    if (has_weathered_ground(scene)) bsdf = weathered_roughly(scene, surface, bsdf);
     path_scatter(scene, path, surface, traced.hit, bsdf, -ray.direction, u[1]);
     return emitted;
 }

@@ -58,14 +58,14 @@ FN float environment_pdf(EnvironmentLight light, uint column, uint row, float si
     return pmf * to_float(light.columns * light.rows) / (2.0f * PI * PI * maxf(sine, 1e-6f));
 }
 
-// The radiance that a BSDF sample finds, times its MIS weight against sample_environment().
-FN vec3 environment_with_mis(EnvironmentLight light, vec3 direction, float scatter_pdf) {
-    if (is_null(light.pixels)) return constant_environment(light, direction);
+// The radiance that a BSDF sample finds, times its MIS weight against sample_environment(), and then that weight.
+FN vec4 environment_with_mis(EnvironmentLight light, vec3 direction, float scatter_pdf) {
+    if (is_null(light.pixels)) return with_w(constant_environment(light, direction), 1.0f);
     vec2 uv = environment_uv(light, direction);
-    if (is_null(light.cdf)) return environment_nearest(light, uv);
+    if (is_null(light.cdf)) return with_w(environment_nearest(light, uv), 1.0f);
     float light_pdf =
         environment_pdf(light, bin_at(uv[0], light.columns), bin_at(uv[1], light.rows), sine_from(direction[1]));
-    return environment_nearest(light, uv) * mis_weight(scatter_pdf, light_pdf);
+    return with_w(environment_nearest(light, uv), 1.0f) * mis_weight(scatter_pdf, light_pdf);
 }
 
 FN LightSample sample_environment(EnvironmentLight light, vec2 u) {
