@@ -9,6 +9,9 @@
 // ---- The physical sky ----
 
 static bool check_daylight(Context *cx, lx_daylight daylight) {
+    if (daylight.weather > LX_WEATHER_OVERCAST && daylight.weather <= LX_WEATHER_FOG)
+        return fail(cx, LX_ERROR_INVALID_ARGUMENT,
+                    "daylight.weather must be clear or overcast; lx_set_weather() puts any weather under the sky");
     return CHECK_ENUM(cx, daylight.weather, LX_WEATHER_OVERCAST) &&
            CHECK_RANGE(cx, daylight.turbidity, 1, MAX_TURBIDITY) && CHECK_RANGE(cx, daylight.ground_albedo, 0, 1) &&
            CHECK_RANGE(cx, daylight.north_degrees, -360, 360) &&

@@ -27,17 +27,18 @@ void world_set_weather(World *world, const lx_weather_desc *asked) {
 void world_advance_weather(World *world, double seconds) {
     Weather *weather = &world->weather;
     if (!weather->exists || seconds == 0) return;
-    if (isinf(seconds)) {
-        if (weather->changed_seconds > 0 || !weather_is_changing(weather)) return;
-        weather_settle(weather);
-        world_restore_weather(world, weather);
-        return;
-    }
     const lx_weather_desc before = weather->now;
     world->changes.daylight |= weather_is_changing(weather);
     weather_advance(weather, seconds);
     bool moves = (before.cloud > 0 && before.wind > 0) || before.rain > 0 || before.snow > 0;
     world->changes.weather |= moves || !same_bits(&before, &weather->now, sizeof before);
+}
+
+void world_settle_weather(World *world) {
+    Weather weather = world->weather;
+    if (weather.changed_seconds > 0 || !weather_is_changing(&weather)) return;
+    weather_settle(&weather);
+    world_restore_weather(world, &weather);
 }
 
 // ---- Bakes ----
