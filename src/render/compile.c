@@ -7,7 +7,7 @@
 
 bool frame_compile_kernels(Context *cx, Device *device, uint32_t features, bool later) {
     KernelId kernels[KERNEL_COUNT];
-    size_t count = frame_kernels(features, kernels);
+    size_t count = frame_kernels(device, features, kernels);
     if (later) device_prepare_later(cx, device, kernels, count);
     return later || device_prepare_all(cx, device, kernels, count);
 }

@@ -13,6 +13,7 @@
 #include "render/radiance_cache.h"
 #include "render/scene_sync.h"
 #include "world/frustum.h"
+#include "world/weather.h"
 
 #include "shaders/frame/camera.h"
 
@@ -47,6 +48,9 @@ typedef enum FrameBuffer {
     FRAME_PREVIOUS_VIEWS,
     FRAME_PREVIOUS_RADIANCE,
     FRAME_TAA_RESOLVED,
+    FRAME_DROPS,
+    FRAME_STRONGEST_DROPS,
+    FRAME_WITH_DROPS,
     FRAME_LIGHT_READINGS,
     FRAME_HISTOGRAM,
     FRAME_LOCAL_EXPOSURE_TABLE,
@@ -132,6 +136,7 @@ typedef struct Frame {
     lx_render_options options;
     ARRAY(Viewport) viewports; // Each lies over those before it. Their cameras hold only while the frame is drawn.
     lx_vec4 clear_color;       // Outside them.
+    FrameBuffer picture;       // The radiance, with any rain and snow.
     FrameBuffer light;         // The HDR image to be tone-mapped: the radiance, or the latest effect's output.
     Buffer buffers[FRAME_BUFFERS];
     ARRAY(StencilRun) stencils;
@@ -157,7 +162,8 @@ typedef struct Pass {
     bool (*run)(Context *cx, Frame *frame);
     const KernelId *kernels; // All that it may run, so that they are compiled before the first frame.
     size_t kernel_count;
-    size_t pixel_bytes; // What its buffers take for each pixel of the frame.
+    size_t pixel_bytes;       // What its buffers take for each pixel of the frame.
+    uint32_t kernel_features; // Its kernels are compiled only once the device expects these.
 } Pass;
 
 #define PASS_KERNELS(...) \
@@ -223,6 +229,11 @@ static inline const lx_post_process *frame_post_process(const Frame *frame) {
 static inline bool frame_shows_light(const Frame *frame) {
     lx_show show = frame->options.show;
     return !frame->white_nits && (show == LX_SHOW_LIT || show == LX_SHOW_LIGHTMAP || show == LX_SHOW_PROBES);
+}
+
+// Clouds must not leave a bake's sunshine in place, and only high quality can do without the bake.
+static inline lx_quality frame_quality(const Frame *frame) {
+    return world_weather_outdates_bake(frame->world) ? LX_QUALITY_HIGH : frame->options.quality;
 }
 
 // Whether it is lit by one sample a pixel, and so may lean on the frames before it.

@@ -14,6 +14,7 @@
     X(keep_frame)    /* For the next. */                                \
     X(stencil)       /* Which instances leave a value. */               \
     X(light_meter)   /* Light and paint, for the next three. */         \
+    X(precipitation) /* Rain and snow. */                               \
     X(adaptation)    /* Whether this is a cut. */                       \
     X(white_balance) /* The white point. */                             \
     X(auto_exposure) /* The exposure. */                                \

@@ -56,11 +56,11 @@ bool frame_reserve_scratch(Context *cx, Frame *frame, size_t size) {
 
 static bool is_allowed(const Pass *pass, uint32_t features) { return (pass->features & ~features) == 0; }
 
-size_t frame_kernels(uint32_t features, KernelId kernels[KERNEL_COUNT]) {
+size_t frame_kernels(const Device *device, uint32_t features, KernelId kernels[KERNEL_COUNT]) {
     bool used[KERNEL_COUNT] = {[KERNEL_pick_ray] = true, [KERNEL_linear_depth] = true};
     for (const Pass *const *pass = frame_passes; *pass; pass++)
         for (size_t i = 0; is_allowed(*pass, features) && i < (*pass)->kernel_count; i++)
-            used[(*pass)->kernels[i]] = true;
+            used[(*pass)->kernels[i]] |= !((*pass)->kernel_features & ~device_expected(device));
     size_t count = 0;
     for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++)
         if (used[kernel]) kernels[count++] = kernel;
@@ -101,7 +101,7 @@ bool frame_draw(Context *cx, Frame *frame) {
     *report = LX_DESC(lx_frame_report, .width = frame->width, .height = frame->height);
     report->exposure = report->mean_exposure = frame->white_nits ? 1 / frame->white_nits : 1;
     frame->timing_count = 0;
-    frame->light = FRAME_RADIANCE;
+    frame->light = frame->picture = FRAME_RADIANCE;
     frame->metered = (MeteredLight){0};
     frame->local_exposure = (LocalExposure){0};
     double start = os_clock_seconds();

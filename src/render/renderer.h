@@ -9,7 +9,7 @@ Frame *frame_create_offscreen(Context *cx, const Frame *main); // It shares that
 void frame_destroy(Frame *frame);                              // Accepts null.
 
 // Lists the kernels that frames and picks with these features can run, and returns how many there are.
-size_t frame_kernels(uint32_t features, KernelId kernels[KERNEL_COUNT]);
+size_t frame_kernels(const Device *device, uint32_t features, KernelId kernels[KERNEL_COUNT]);
 // Compiles them now, or `later` as device_prepare_later() does.
 bool frame_compile_kernels(Context *cx, Device *device, uint32_t features, bool later);
 

@@ -49,7 +49,8 @@ FN float unshadowed_lux(SceneAddress scene, GBufferSample point, LightSelection 
     uint count = has_many_lights(scene) ? THE(scene).directional_count : THE(scene).light_count;
     for (uint i = 0u; i < count; i++)
         if (has_noisy_shadow(scene, i))
-            lux += estimate_lux(AT(THE(scene).lights, i), point.sp) * unbaked_share(scene, point, i);
+            lux += estimate_lux(AT(THE(scene).lights, i), point.sp) * unbaked_share(scene, point, i) *
+                   (has_weather(scene) ? luminance(weather_weight(scene, i, point.sp.origin)) : 1.0f);
     return lux;
 }
 

@@ -52,13 +52,16 @@ FN float pixel_width_at(ViewAddress views, uint view, vec3 position) {
 #define COVERAGE_POINTS 4u
 #define ALL_POINTS 15u
 
+#define SEEN_THROUGH_TRANSPARENCY 1u // Something blended or transmissive is in front of it.
+#define SEEN_IN_THE_OPEN 2u          // Rain and snow reach it. trace_shelter sets this.
+
 // One entry of the visibility buffer: the nearest wholly opaque surface at some of a pixel's coverage points.
 STRUCT(VisibilitySample) {
     uint instance, element;
     float distance;
     Float2 barycentrics;
-    uint pixel_coverage;      // The pixel's index in the frame, above a mask of those points.
-    uint behind_transparency; // Something blended or transmissive is in front of it.
+    uint pixel_coverage; // The pixel's index in the frame, above a mask of those points.
+    uint flags;
 };
 DEVICE_ARRAY(VisibilityBuffer, VisibilitySample, 4)
 

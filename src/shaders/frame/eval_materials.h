@@ -6,7 +6,7 @@
 
 #include "shaders/frame/light_halos.h"
 #include "shaders/frame/shade_surface.h"
-#include "shaders/light/procedural_background.h"
+#include "shaders/light/weathered_ground.h"
 
 #define MAX_BENDS 16u           // After so many, a ray goes straight on.
 #define CLEAR_ALPHA 0.02f       // At one sample a pixel, glass that is smoother than this is not frosted.
@@ -15,12 +15,23 @@
 #define SKY_METERS 1e5f // The distance of the background, for height fog.
 
 FN vec3 background_along(SceneAddress scene, View view, Ray ray) {
-    vec3 sky = THE(scene).background.shown != 0u ? background_radiance(THE(scene).background, ray.direction)
-                                                 : environment_bilinear(THE(scene).environment, ray.direction);
-    sky += sun_disc(THE(scene).environment, ray.direction);
+    vec3 sky = sky_for_camera(scene, ray);
     if (view.fog.falloff <= 0.0f) return sky;
     return lerp3(sky, unpack3(view.fog.nits),
                  fog_along(view.fog, view.origin.y + ray.origin[1], ray.direction[1], SKY_METERS));
+}
+
+// The radiance and the opacity of the environment's fog and the weather's, up to a distance along a camera's ray.
+FN vec4 fog_before(SceneAddress scene, View view, Ray ray, float distance) {
+    float opacity = fog_along(view.fog, view.origin.y + ray.origin[1], ray.direction[1], distance);
+    if (!has_weather(scene) || WEATHER(scene).fog_density == 0.0f) return with_w(unpack3(view.fog.nits), opacity);
+    // An orthographic camera may stand anywhere behind the scene.
+    vec3 low = unpack3(WEATHER(scene).low) - ray.origin, high = unpack3(WEATHER(scene).high) - ray.origin;
+    float start = view.orthographic != 0u
+                      ? maxf(dot(min3(low * ray.direction, high * ray.direction), splat3(1.0f)), 0.0f)
+                      : distance_to_open_air(scene, ray.origin, ray.direction, distance);
+    float added = weather_fog_opacity(scene, maxf(distance - start, 0.0f)), both = lerp(opacity, 1.0f, added);
+    return with_w(lerp3(unpack3(view.fog.nits), unpack3(WEATHER(scene).fog_nits), added / maxf(both, 1e-20f)), both);
 }
 
 // The end of a visibility sample's chain of G-buffer slots.
@@ -140,7 +151,6 @@ FN void eval_materials(FrameArgs args, uint index) {
     Ray first_ray = camera_ray(view, visible.pixel_coverage >> 4, visible.pixel_coverage, rng);
     Hit opaque = {visible.instance, visible.element, visible.distance, unpack2(visible.barycentrics)};
     if (opaque.instance != NONE) first_ray.far = opaque.distance;
-    float height = view.origin.y + first_ray.origin[1];
 
     CameraPath path = {first_ray, opaque, false, 0u, 0.0f, in_air(), splat3(1.0f)};
     vec3 radiance = splat3(0.0f);
@@ -149,7 +159,8 @@ FN void eval_materials(FrameArgs args, uint index) {
     Chain chain = {NONE, 0u, 0u, 0u};
     for (int layer = 0; largest(path.throughput) > 1e-3f; layer++) {
         Transparency transparency = {1.0f, 1.0f, splat3(0.0f), 0.0f, 0.0f};
-        Hit hit = next_surface(scene, REF(path), visible.behind_transparency != 0u && layer < MAX_TRANSPARENT_LAYERS,
+        Hit hit = next_surface(scene, REF(path),
+                               has(visible.flags, SEEN_THROUGH_TRANSPARENCY) && layer < MAX_TRANSPARENT_LAYERS,
                                REF(transparency));
         if (hit.instance == NONE) {
             if (view.shows_sky != 0u)
@@ -162,10 +173,11 @@ FN void eval_materials(FrameArgs args, uint index) {
 
         vec3 wo = -path.ray.direction;
         SurfaceInteraction surface = surface_hit(scene, hit, path.ray.direction);
-        float distance = path.travelled + hit.distance, depth = path.ray.far - hit.distance, fog = 0.0f;
+        float distance = path.travelled + hit.distance, depth = path.ray.far - hit.distance;
+        vec4 fog = vec4(0.0f, 0.0f, 0.0f, 0.0f);
         if (view.show == SHOW_LIT) {
             path.throughput *= medium_reach(scene, REF(path.medium), surface, hit.distance);
-            fog = fog_along(view.fog, height, first_ray.direction[1], distance);
+            fog = fog_before(scene, view, first_ray, distance);
         }
         bool is_glass = transparency.opacity < transparency.alpha, rests = rests_on_next(surface, -wo, depth);
         if (is_glass && rests && surface.back && is_thick(scene, hit.instance))
@@ -173,22 +185,24 @@ FN void eval_materials(FrameArgs args, uint index) {
         bool refracts = is_glass && !rests && bends_light(scene, hit.instance) && path.bends < MAX_BENDS;
         float width = view.pixel_size * (view.orthographic != 0u ? 1.0f : distance) / sqrtf(to_float(view.samples));
         SeenSurface seen = see_surface(scene, view, surface, wo, width, depth, transparency, refracts);
+        if (WITH_WEATHER && has(visible.flags, SEEN_IN_THE_OPEN) && transparency.opacity >= 1.0f && seen.lit)
+            seen.bsdf = weathered(scene, surface, seen.bsdf, wo, width);
 
         vec3 in_front = path.throughput;
-        vec3 weight = in_front * ((seen.lit ? transparency.alpha : transparency.opacity) * (1.0f - fog));
+        vec3 weight = in_front * ((seen.lit ? transparency.alpha : transparency.opacity) * (1.0f - fog[3]));
         bool refracted = WITH_REFRACTION && path.bends > 0u;
         if (seen.lit)
             path = pass_surface(scene, view, path, seen, hit.distance, transparency.alpha, refracts, rng);
         else
             path.throughput *= transparency.transmittance;
-        radiance += unpack3(view.fog.nits) * (in_front - path.throughput) * fog;
+        radiance += xyz(fog) * (in_front - path.throughput) * fog[3];
 
         // Shadow rays go straight through further glass, so only the first frosted surface samples the lights beyond.
         bool frosted = refracts && seen.lit && !glows && shows_lights_beyond(seen.bsdf, wo);
         glows = glows || frosted;
         radiance += shade_sides(args, view, index, REF(chain), seen, wo, weight, refracted, frosted);
     }
-    if (view.show == SHOW_LIT) radiance += halos_along(scene, first_ray, view.fog, height);
+    if (view.show == SHOW_LIT) radiance += halos_along(scene, first_ray, view.fog, view.origin.y + first_ray.origin[1]);
     write_channel(args, CHANNEL_RADIANCE, index, radiance, float_bits(alpha));
     request_light(args, index, chain);
 }

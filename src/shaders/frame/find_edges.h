@@ -10,8 +10,7 @@ FN bool has_vertex(SurfacePoint point, uint vertex) {
 
 // Triangles that share a vertex share its normal, UVs and colour too, so no edge shows between them.
 FN bool is_continuous(SceneAddress scene, VisibilitySample own, VisibilitySample other) {
-    if (own.instance != other.instance || own.behind_transparency != 0u || other.behind_transparency != 0u)
-        return false;
+    if (own.instance != other.instance || has(own.flags | other.flags, SEEN_THROUGH_TRANSPARENCY)) return false;
     if (own.element == other.element) return true;
     if (is_volume(scene, own.instance)) return false;
     SurfacePoint a = surface_point(scene, own.instance, own.element, vec2(0.0f, 0.0f)),

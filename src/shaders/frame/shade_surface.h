@@ -5,6 +5,7 @@
 #include "shaders/frame/path_reuse.h"
 #include "shaders/geometry/shadow_terminator.h"
 #include "shaders/light/bake_validity.h"
+#include "shaders/light/sky.h"
 #include "shaders/material/layering.h"
 #include "shaders/material/plugin.h"
 #include "shaders/material/transmission.h"
@@ -132,7 +133,7 @@ HOT_FN ShadedSurface shade_surface(SceneAddress scene, View view, SeenSurface se
     bool by_probes = baked.known && baked.bake == NONE;
     if (!baked.known && view.traces_sky == 0u) {
         baked.known = true;
-        baked.light = constant_environment_irradiance(THE(scene).environment, seen.bsdf.normal);
+        baked.light = constant_sky_irradiance(scene, seen.bsdf.normal);
     }
     point.baked = baked;
     if (is_volume(scene, surface.at.instance) && baked.known && view.occludes_voxels != 0u &&

@@ -24,7 +24,7 @@ FN void trace_coverage(CoverageArgs args, uint index) {
         VisibilitySample visible = visibility_sample(traced, pixel, points);
         while (layer < found &&
                (visibility[layer].instance != visible.instance || visibility[layer].element != visible.element ||
-                visibility[layer].behind_transparency != visible.behind_transparency ||
+                visibility[layer].flags != visible.flags ||
                 fabsf(transmitted_to[layer] - transmitted) > SAME_TRANSMITTANCE))
             layer++;
         if (layer < found) {

@@ -20,7 +20,7 @@ FN VisibilitySample visibility_sample(TransparentHit traced, uint pixel, uint po
     Hit hit = traced.hit;
     VisibilitySample visible = {hit.instance,        hit.instance == NONE ? NONE : hit.element,
                                 hit.distance,        pack2(hit.barycentrics),
-                                pixel << 4 | points, traced.behind_transparency ? 1u : 0u};
+                                pixel << 4 | points, traced.behind_transparency ? SEEN_THROUGH_TRANSPARENCY : 0u};
     return visible;
 }
 

@@ -57,12 +57,14 @@ FN PageLight fetch_page(UintTable light, UintTable direction, BilinearTaps taps)
     return fetched;
 }
 
-FN PageLight fetch_groups(SceneAddress scene, GroupRange groups, BilinearTaps taps) {
+FN PageLight fetch_groups(SceneAddress scene, GroupRange groups, BilinearTaps taps, vec3 position) {
     PageLight sum = {splat3(0.0f), splat3(0.0f)};
     for (uint i = groups.first; i < groups.first + groups.count; i++) {
         GroupPage group = AT(THE(scene).group_pages, i);
+        vec3 weight = unpack3(group.weight) * daylight_weight(scene, group.daylight, position);
+        if (WITH_WEATHER && largest(weight) == 0.0f) continue;
         PageLight fetched = fetch_page(group.light, group.direction, taps);
-        vec3 light = fetched.light * unpack3(group.weight);
+        vec3 light = fetched.light * weight;
         sum.light += light;
         if (!is_null(group.direction)) sum.mean_direction += fetched.mean_direction * luminance(light);
     }
@@ -77,7 +79,8 @@ FN vec3 lightmap_irradiance(SceneAddress scene, SurfaceInteraction surface, vec3
     Page page = AT(THE(scene).pages, index);
     BilinearTaps taps = bilinear_taps(page_position(scene, surface.at, surface.back), page.width, page.height);
     bool blends = WITH_GROUPS && page.groups.first != NONE;
-    PageLight fetched = blends ? fetch_groups(scene, page.groups, taps) : fetch_page(page.light, page.direction, taps);
+    PageLight fetched = blends ? fetch_groups(scene, page.groups, taps, surface.position)
+                               : fetch_page(page.light, page.direction, taps);
     vec3 light = fetched.light, mean = fetched.mean_direction;
     if (!is_null(page.direction))
         light *= minf(directional_response(mean, mapped_normal) / directional_response(mean, surface.normal), 4.0f);

@@ -5,6 +5,7 @@
 #ifndef SHADERS_LIGHT_PROBE_VOLUME_H
 #define SHADERS_LIGHT_PROBE_VOLUME_H
 
+#include "shaders/light/clouds.h"
 #include "shaders/light/probe_lobes.h"
 #include "shaders/light/probe_volume_search.h"
 #include "shaders/light/spherical_harmonics.h"
@@ -35,12 +36,13 @@ FN vec3 read_probe(PackedProbes probes, PackedLobes lobes, uint probe, vec3 poin
 }
 
 FN vec3 read_probe_groups(SceneAddress scene, GroupRange groups, bool with_lobes, uint probe, vec3 point, vec3 normal,
-                          ShBasis basis) {
+                          ShBasis basis, vec3 position) {
     vec3 light = splat3(0.0f);
     for (uint i = groups.first; i < groups.first + groups.count; i++) {
         GroupProbes group = AT(THE(scene).group_probes, i);
         if (!with_lobes) group.lobes = NULL_ARRAY(PackedLobes);
-        light += read_probe(group.probes, group.lobes, probe, point, normal, basis) * unpack3(group.weight);
+        light += read_probe(group.probes, group.lobes, probe, point, normal, basis) * unpack3(group.weight) *
+                 daylight_weight(scene, group.daylight, position);
     }
     return light;
 }
@@ -105,7 +107,7 @@ FN VolumeLight read_probe_volume(SceneAddress scene, uint volume, vec3 position,
                 continue;
             }
             vec3 light = WITH_GROUPS && groups.first != NONE
-                             ? read_probe_groups(scene, groups, !is_mean, probe, in_bake, normal, basis)
+                             ? read_probe_groups(scene, groups, !is_mean, probe, in_bake, normal, basis, position)
                              : read_probe(probes, lobes, probe, in_bake, normal, basis);
             light = max3(light, splat3(0.0f));
             vec3 at = unpack3(AT(probes, probe).position);

@@ -7,6 +7,7 @@
 
 #include "shaders/light/light_sampling.h"
 #include "shaders/light/shadow_rays.h"
+#include "shaders/light/sky.h"
 #include "shaders/post/billboard_light.h"
 
 #define BILLBOARD_SAMPLE_BITS 4u
@@ -15,8 +16,8 @@
 // For a sky that sample_light() leaves out.
 FN LightSample sample_sky_evenly(SceneAddress scene, vec2 u) {
     vec3 direction = sample_cone(vec3(0.0f, 1.0f, 0.0f), 2.0f, u);
-    return light_sample(direction, FAR_AWAY, environment_bilinear(THE(scene).environment, direction) * (4.0f * PI),
-                        0.0f);
+    vec3 nits = clouded(scene, direction, environment_bilinear(THE(scene).environment, direction), 1.0f);
+    return light_sample(direction, FAR_AWAY, nits * (4.0f * PI), 0.0f);
 }
 
 // The mean over all normals of what a sample gives. A hemisphere light's is that over the two that face up and down.
@@ -37,7 +38,7 @@ FN void add_billboard_direct_light(BillboardLightArgs args, uint index) {
     uint samples = traces_sky || has(THE(scene).flags, SCENE_HAS_STOCHASTIC_LIGHTS) ? BILLBOARD_SAMPLES : 1u;
 
     vec3 sum = unpack3(billboard.light);
-    if (!by_probes && !traces_sky) sum += constant_environment_irradiance(THE(scene).environment, ALL_NORMALS);
+    if (!by_probes && !traces_sky) sum += constant_sky_irradiance(scene, ALL_NORMALS);
     for (uint i = 0u; i < 2u * samples * turns; i++) {
         uint number = i / (2u * samples);
         float side = (i & 1u) == 0u ? 1.0f : -1.0f;

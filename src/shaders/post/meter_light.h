@@ -42,7 +42,9 @@ FN void meter_light(MeterLightArgs args, uint index) {
     vec3 lamps = splat3(0.0f), daylight = splat3(0.0f);
     uint count = light_sample_count(scene, LIGHT_SAMPLES_INDIRECT);
     bool samples_sky = !is_null(THE(scene).environment.cdf);
-    if (!samples_sky) daylight = environment_bilinear(THE(scene).environment, surface.normal) * PI;
+    if (!samples_sky)
+        daylight =
+            clouded(scene, surface.normal, environment_bilinear(THE(scene).environment, surface.normal), 1.0f) * PI;
     for (uint number = 0u; number < count; number++) {
         vec3 lux = sample_light(scene, shading_point_on(surface), number, LIGHT_SAMPLES_INDIRECT, rng).lux;
         if (number < THE(scene).directional_count || (samples_sky && number + 1u == count))

@@ -1,0 +1,91 @@
+// Pass: rain and snow. They are drawn over the finished radiance, so no temporal filter ever sees them.
+#include "render/weather.h"
+
+#include "shaders/frame/trace_shelter_map.h"
+#include "shaders/light/weathered_ground.h"
+#include "shaders/post/blend_drops.h"
+
+#define SMALLEST_BOX 3.0f // In metres. Nearer than an eighth of that, a drop would be out of focus.
+
+// ---- Shelter ----
+
+static bool shows_weather(const Frame *frame) {
+    return frame->sync->scene.root.weather.noise && frame->options.show == LX_SHOW_LIT;
+}
+
+static float power_of_2_above(float value) { return exp2f(ceilf(log2f(maxf(value, 1e-20f)))); }
+
+bool weather_map_shelter(Context *cx, Frame *frame, const View *view) {
+    GpuScene *scene = &frame->sync->scene;
+    const GpuWeather *weather = &scene->root.weather;
+    if (!shows_weather(frame) || !(has_weathered_ground(&scene->root) || weather->fog_density > 0)) return true;
+    vec3 low = unpack3(weather->low), high = unpack3(weather->high), centre = min3(max3(unpack3(view->eye), low), high);
+    vec3 reach = max3(high - centre, centre - low);
+    ShelterMapArgs args = {scene->address,
+                           {centre[0], centre[2]},
+                           .texel = power_of_2_above(maxf(reach[0], reach[2]) / SHELTER_REACH) /
+                                    (1 << (SHELTER_LEVELS - 1))};
+    frame->report.rays += SHELTER_TEXELS;
+    return RUN_KERNEL(cx, frame->device, trace_shelter_map, &args, SHELTER_TEXELS);
+}
+
+bool weather_find_shelter(Context *cx, Frame *frame, const FrameArgs *args) {
+    return !shows_weather(frame) || !has_weathered_ground(&frame->sync->scene.root) ||
+           RUN_KERNEL(cx, frame->device, trace_shelter, args, args->samples_shaded);
+}
+
+// ---- Drops ----
+
+static Fall fall_of(const Weather *weather, float share, float speed, float box) {
+    double period = (double)box * (SPEED_STEPS << (DROP_LEVELS - 1));
+    double travel[3] = {weather->blown[0], -speed * weather->seconds, weather->blown[1]};
+    for (int axis = 0; axis < 3; axis++) travel[axis] = fmod(travel[axis], period) / box;
+    vec2 wind = wind_velocity(&weather->now);
+    return (Fall){share, {wind[0], -speed, wind[1]}, {(float)travel[0], (float)travel[1], (float)travel[2]}};
+}
+
+static bool draw_view(Context *cx, Frame *frame, const Viewport *viewport) {
+    const View *view = &viewport->view;
+    const GpuScene *scene = &frame->sync->scene;
+    const Weather *weather = &frame->sync->desc.weather;
+    float box = view->orthographic ? power_of_2_above(1.5f * view->pixel_size * (float)maxu(view->width, view->height))
+                                   : SMALLEST_BOX;
+    float both = maxf(weather->now.rain + weather->now.snow, 1);
+    vec3 middle = (unpack3(scene->root.weather.low) + unpack3(scene->root.weather.high)) * 0.5f;
+    DropArgs args = {scene->address,
+                     viewport->address,
+                     frame_address(frame, FRAME_VISIBILITY),
+                     frame_address(frame, FRAME_DROPS),
+                     frame_address(frame, FRAME_STRONGEST_DROPS),
+                     fall_of(weather, weather->now.rain / both, RAIN_SPEED, box),
+                     fall_of(weather, weather->now.snow / both, SNOW_SPEED, box),
+                     box,
+                     dot(middle - unpack3(view->eye), unpack3(view->forward))};
+    BlendDropsArgs blend = {args.drops, args.strongest, frame_address(frame, frame->light),
+                            frame_address(frame, FRAME_WITH_DROPS)};
+    frame->light = frame->picture = FRAME_WITH_DROPS;
+    return buffer_clear(cx, &frame->buffers[FRAME_STRONGEST_DROPS]) &&
+           RUN_KERNEL(cx, frame->device, place_drops, &args, DROP_COUNT) &&
+           RUN_KERNEL(cx, frame->device, draw_drops, &args, DROP_COUNT * DROP_LANES) &&
+           RUN_KERNEL(cx, frame->device, blend_drops, &blend, frame_pixels(frame));
+}
+
+// The buffers are made as soon as there is any weather, so that the first drop stalls nothing.
+static bool draw_precipitation(Context *cx, Frame *frame) {
+    if (!frame_reserve(cx, frame, FRAME_DROPS, DROP_COUNT * sizeof(Drop)) ||
+        !frame_reserve(cx, frame, FRAME_STRONGEST_DROPS, frame_pixels(frame) * sizeof(uint32_t)) ||
+        !frame_reserve(cx, frame, FRAME_WITH_DROPS, frame_pixels(frame) * sizeof(Float4)))
+        return false;
+    const lx_weather_desc *now = &frame->sync->desc.weather.now;
+    for (size_t i = 0; i < frame->viewports.count && now->rain + now->snow > 0; i++)
+        if (!draw_view(cx, frame, &frame->viewports.at[i])) return false;
+    return true;
+}
+
+const Pass precipitation_pass = {"precipitation",
+                                 .wanted = shows_weather,
+                                 .run = draw_precipitation,
+                                 .pixel_bytes = sizeof(uint32_t) + sizeof(Float4),
+                                 .kernel_features = FEATURE_WEATHER,
+                                 PASS_KERNELS(KERNEL_trace_shelter_map, KERNEL_trace_shelter, KERNEL_place_drops,
+                                              KERNEL_draw_drops, KERNEL_blend_drops)};

@@ -1,0 +1,39 @@
+// Kernel: finds whether rain and snow reach the surface of each visibility sample. What moves shelters only things that
+// move, so a creature leaves no dry patch under it.
+#ifndef SHADERS_FRAME_TRACE_SHELTER_H
+#define SHADERS_FRAME_TRACE_SHELTER_H
+
+#include "shaders/frame/visibility.h"
+#include "shaders/light/weathered_ground.h"
+
+#define GUST_SLOPE 0.12f // How far a fall strays from its mean direction. That frays the edge of a dry patch.
+
+FN vec3 gust_at(SceneAddress scene, vec3 position) {
+    Float4Table noise = WEATHER(scene).noise;
+    vec2 at = ground_place(scene, position) * 7.0f + position[1] * (3.0f / GROUND_TILE);
+    return vec3(tiled_noise(noise, at) - 0.5f, 0.0f, tiled_noise(noise, at + 0.5f) - 0.5f) * (2.0f * GUST_SLOPE);
+}
+
+FN void trace_shelter(FrameArgs args, uint index) {
+    SceneAddress scene = args.scene;
+    View view = AT(args.view, 0);
+    VisibilityBuffer visibility = args.layer == 0u ? args.visibility : args.edges;
+    uint entry = args.layer == 0u ? pixel_of(view, args.first_index + index) : index;
+    if (entry == NONE || AT(visibility, entry).instance == NONE) return;
+    VisibilitySample visible = AT(visibility, entry);
+    Sampler rng = pixel_sampler(view, visible.pixel_coverage >> 4, args.sample_index);
+    Hit hit = {visible.instance, visible.element, visible.distance, unpack2(visible.barycentrics)};
+    SurfaceInteraction surface =
+        surface_hit(scene, hit, camera_ray(view, visible.pixel_coverage >> 4, visible.pixel_coverage, rng).direction);
+
+    vec3 fell_from = unpack3(WEATHER(scene).fell_from), normal = surface.geometric_normal;
+    if (dot(surface.normal, fell_from) <= 0.0f) return;
+    vec3 direction = fell_from + gust_at(scene, surface.position);
+    direction += normal * maxf(0.01f - dot(direction, normal), 0.0f);
+    uint mask = has(INSTANCE(scene, hit.instance).flags, INSTANCE_MOVABLE) ? MASK_SHADOW : MASK_STATIC_SHADOW;
+    Ray ray = {offset_ray_origin(surface), normalize(direction), 0.0f, FAR_AWAY, mask, RAY_ANY_HIT};
+    if (trace_transparent(scene, ray, STOP_AT_ANY).hit.instance == NONE)
+        AT(visibility, entry).flags |= SEEN_IN_THE_OPEN;
+}
+
+#endif
