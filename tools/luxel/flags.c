@@ -384,6 +384,8 @@ static const Flag flags[] = {
     {RENDER, "--bounces", "N|all", parse_bounces, AT(render.bounces), "Of --reference (the bake's, or else all).", 1, 64},
     {DRAWERS, "--group-weight", "NAME=WEIGHT|R,G,B", add_group_weight, AT(weights),
      "Dims or tints a light group of a baked file. Give it once for each.", 0, 1e6},
+    {DRAWERS, "--weather", "clear|overcast|cloudy|rain|storm|snow|blizzard|fog", parse_choice, AT(weather),
+     "Clouds, rain, snow or fog, under whatever sky the scene has (none)."},
     {DRAWERS, "--show", "lit|albedo|normal|lightmap|texels|probes", parse_choice, AT(render.show), "Debug views (lit)."},
     {DRAWERS, "--exposure", "FACTOR", parse_float, AT(exposure),
      "Multiplies radiance for a .png, in place of metering and tone mapping.", 1e-12, HUGE_VALUE},

@@ -90,6 +90,7 @@ typedef struct Options {
     uint32_t reference_samples;
     lx_render_options render;
     GroupWeights weights;
+    lx_weather weather;
 
     uint64_t given[2]; // A bit for each flag.
 } Options;
