@@ -88,6 +88,7 @@ static const Field DAYLIGHT_FIELDS[] = {
     { key, offsetof(lx_bake_options, member), __VA_ARGS__ }
 static const Field OPTION_FIELDS[] = {
     OPTION("samples", samples, .type = FIELD_UINT, 0, 1 << 20),
+    OPTION("noisePercent", noise_percent, .type = FIELD_FLOAT, 0, 100),
     OPTION("bounces", bounces, .type = FIELD_UINT, 0, LX_ALL_BOUNCES),
     OPTION("texelsPerMeter", texels_per_meter, .type = FIELD_FLOAT, 0, FLT_MAX),
     OPTION("maxTexels", max_texels, .type = FIELD_UINT64, 0, 0x1p53),
@@ -126,7 +127,9 @@ static const Field CACHE_KEY_FIELDS[] = {
     {0}};
 
 void write_options(Writer *writer, json_t *extension, const lx_bake_options *options) {
-    write_fields(writer, object_in(writer, extension, "options"), OPTION_FIELDS, options);
+    json_t *object = object_in(writer, extension, "options");
+    write_fields(writer, object, OPTION_FIELDS, options);
+    if (options->samples == LX_AUTO_SAMPLES) json_object_del(object, "samples");
 }
 
 static bool read_options(Context *cx, Json extension, lx_bake_options *options) {
