@@ -6,9 +6,11 @@
 #include "formats/gltf/grids.h"
 #include "formats/gltf/lighting.h"
 #include "formats/gltf/profiles.h"
+#include "formats/gltf/weather.h"
 #include "world/adopt.h"
 #include "world/animator.h"
 #include "world/staleness.h"
+#include "world/weather.h"
 
 #include <float.h>
 
@@ -136,6 +138,7 @@ void write_entity_records(Writer *writer, World *world, const SavedNodes *nodes)
     write_order(&saving, "environments", world_environment_at);
     write_order(&saving, "postProcesses", world_post_process_at);
     write_point_lights(writer, extension, world);
+    write_weather(writer, extension, world_weather(world));
     for (const Entity *entity = world_oldest(world); entity && !writer->failed; entity = entity->newer)
         write_record(&saving, push(writer, records, json_object()), entity);
 }
@@ -547,12 +550,14 @@ bool spawn_entity_records(Context *cx, World *world, ModelAsset *file) {
     bool baked = lighting && (lighting->page_count || lighting->probes.probe_count);
     SCOPED(loading_free) Loading loading = {.world = world, .file = file, .lighting = baked ? lighting : NULL};
     OWNED PointLights lights = {0};
-    if (prepare(cx, &loading) && read_grids(cx, document, extension, &loading.grids) &&
-        read_point_lights(cx, extension, &lights) && spawn_records(cx, &loading, extension) &&
-        world_reserve_probes(cx, world, file->probes.count) &&
+    Weather weather;
+    if (read_weather(cx, extension, &weather) && prepare(cx, &loading) &&
+        read_grids(cx, document, extension, &loading.grids) && read_point_lights(cx, extension, &lights) &&
+        spawn_records(cx, &loading, extension) && world_reserve_probes(cx, world, file->probes.count) &&
         world_add_point_lights(cx, world, lights.at, (uint32_t)lights.count)) {
         world_add_model_probes(world, file, loading.entity_by_node, NULL);
         if (baked) adopt_bake(&loading);
+        if (weather.exists) world_restore_weather(world, &weather);
         return true;
     }
     for (uint32_t i = 0; i < loading.spawned.count; i++)
