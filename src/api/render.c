@@ -173,6 +173,7 @@ static bool draw_frame(lx_app *app) {
         app->logged_no_camera = true;
     }
     warn_of_idle_components(app);
+    if (!app->is_animated) world_settle_weather(app->world);
     bool drawn = draw_once(app) || (app->device && device_is_lost(app->device) && draw_once(app));
     overlay_clear(&app->overlay);
     app->is_animated = false;
@@ -202,7 +203,7 @@ static bool read_buffer(Context *cx, const Buffer *source, size_t needed, void *
 }
 
 static bool read_frame(Context *cx, const Frame *frame, lx_pixel_format format, void *pixels, size_t size) {
-    const Buffer *source = &frame->buffers[format == LX_PIXELS_RGBA8 ? FRAME_LDR : FRAME_RADIANCE];
+    const Buffer *source = &frame->buffers[format == LX_PIXELS_RGBA8 ? FRAME_LDR : frame->picture];
     if (!read_buffer(cx, source, frame_pixels(frame) * pixel_size(format), pixels, size)) return false;
     if (format == LX_PIXELS_RGBA32F && !frame->options.premultiplied_alpha)
         for (size_t i = 0; i < frame_pixels(frame); i++) ((Float4 *)pixels)[i].w = 1;

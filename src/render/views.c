@@ -25,7 +25,8 @@ static View view_from(const Frame *frame, const Entity *camera, const Frustum *f
     const lx_environment *environment = frame_environment(frame);
     const double *origin = frame->sync->scene.origin;
     bool cleared = camera->camera->has_clear_color || environment->has_clear_color || !environment->show_sky;
-    bool traces_bounces = options->quality == LX_QUALITY_HIGH && !options->reference && options->show == LX_SHOW_LIT;
+    lx_quality quality = frame_quality(frame);
+    bool traces_bounces = quality == LX_QUALITY_HIGH && !options->reference && options->show == LX_SHOW_LIT;
     return (View){.eye = pack3(affine_point(&scene_from_view, splat3(0))),
                   .right = pack3(affine_vector(&scene_from_view, vec3(1, 0, 0))),
                   .up = pack3(affine_vector(&scene_from_view, vec3(0, 1, 0))),
@@ -46,11 +47,10 @@ static View view_from(const Frame *frame, const Entity *camera, const Frustum *f
                   .show = options->show,
                   .reference_bounces = reference_bounces(frame),
                   .asked_samples = options->samples,
-                  .traces_sky = options->quality == LX_QUALITY_HIGH || options->reference ||
-                                frame->sync->scene.root.environment.pixels,
-                  .light_budget =
-                      options->quality == LX_QUALITY_HIGH ? LIGHT_SAMPLES_PRIMARY : LIGHT_SAMPLES_PRIMARY / 2,
-                  .occludes_voxels = options->quality != LX_QUALITY_LOW,
+                  .traces_sky =
+                      quality == LX_QUALITY_HIGH || options->reference || frame->sync->scene.root.environment.pixels,
+                  .light_budget = quality == LX_QUALITY_HIGH ? LIGHT_SAMPLES_PRIMARY : LIGHT_SAMPLES_PRIMARY / 2,
+                  .occludes_voxels = quality != LX_QUALITY_LOW,
                   .reads_bake = !options->reference && !(traces_bounces && frame->sync->desc.bake_is_stale),
                   .traces_bounces = traces_bounces,
                   .fog = {environment->fog_mode,
