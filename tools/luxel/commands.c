@@ -41,7 +41,10 @@ bool report_world(Run *run, lx_world_info *world) {
 
 void report_bake(Run *run, const lx_bake_options *options, const lx_bake_report *bake) {
     json_t *section = add_section(run, "bake");
-    PUT_COUNT(section, options, samples);
+    lx_bake_options used = *options; // Where each texel chose its own samples, their mean.
+    if (used.samples == LX_AUTO_SAMPLES) used.samples = bake->texels ? (uint32_t)(bake->paths / bake->texels) : 0;
+    PUT_COUNT(section, &used, samples);
+    PUT_REAL(section, options, noise_percent);
     PUT_COUNT(section, options, bounces);
     PUT_COUNT(section, bake, receivers);
     PUT_COUNT(section, bake, relit_receivers);

@@ -39,7 +39,7 @@ static bool pass_is_noisy(const Bake *bake, uint32_t pass) {
 // are.
 static float tolerance_for(const Bake *bake, uint32_t pass) {
     bool direct = pass != PASS_INDIRECT && pass != PASS_OTHER_DIRECTION;
-    return TOLERANCE * (direct ? clampf(3 / sqrtf((float)maxu(bake->options.samples, 1)), 0.3f, 1) : 1);
+    return TOLERANCE * (direct ? clampf(3 / sqrtf((float)maxu(base_samples(bake), 1)), 0.3f, 1) : 1);
 }
 
 // Each light group is filtered by its own noise, since any of them may be shown alone.

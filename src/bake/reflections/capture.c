@@ -27,7 +27,7 @@ static void batch_free(Batch *batch) {
 static bool capture(Context *cx, Bake *bake, Batch *batch) {
     const Reflections *reflections = batch->reflections;
     uint32_t count = batch->count * reflections->size * reflections->size;
-    uint32_t samples = minu(1 + (bake->options.samples - 1) / PATHS_A_CAPTURED_SAMPLE, MOST_SAMPLES);
+    uint32_t samples = minu(1 + (base_samples(bake) - 1) / PATHS_A_CAPTURED_SAMPLE, MOST_SAMPLES);
     Float4 host_places[LX_MAX_REFLECTION_PROBES];
     for (uint32_t i = 0; i < batch->count; i++)
         host_places[i] = pack4(scene_point(bake, reflections->probes[batch->first + i].position));

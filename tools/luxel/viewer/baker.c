@@ -5,6 +5,7 @@
 
 #define PASSES 3
 #define FEWEST_SAMPLES 8
+#define MOST_NOISE 16.0f
 #define LEAST_RESOLUTION 32
 #define GPU_FRAMES_IN_FLIGHT 32 // A GPU traces about that many between two turns of the loop.
 
@@ -12,7 +13,9 @@
 static lx_bake_options options_for(const Baker *baker) {
     lx_bake_options options = baker->options;
     for (uint32_t pass = baker->pass + 1; pass < PASSES; pass++) {
-        if (options.samples > FEWEST_SAMPLES)
+        if (options.samples == LX_AUTO_SAMPLES)
+            options.noise_percent = options.noise_percent < MOST_NOISE / 2 ? 2 * options.noise_percent : MOST_NOISE;
+        else if (options.samples > FEWEST_SAMPLES)
             options.samples = options.samples / 4 > FEWEST_SAMPLES ? options.samples / 4 : FEWEST_SAMPLES;
         if (options.resolution > LEAST_RESOLUTION) options.resolution /= 2;
         options.texels_per_meter /= 2;
