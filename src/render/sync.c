@@ -15,7 +15,7 @@ static bool sync_and_count(Context *cx, Frame *frame) {
     uint64_t written = gpu_scene_counts(&frame->sync->scene).instances_written,
              sent = device_counts(frame->device).bytes_sent;
     bool no_shadows = !has(frame->features, LX_FEATURE_SHADOWS) ||
-                      (frame->options.quality == LX_QUALITY_LOW && !frame->options.reference);
+                      (frame_quality(frame) == LX_QUALITY_LOW && !frame->options.reference);
     sync_set_shadows(frame->sync, !no_shadows);
     if (!frame_sync(cx, frame)) return false;
     SceneCounts counts = gpu_scene_counts(&frame->sync->scene);
