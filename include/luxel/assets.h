@@ -29,8 +29,13 @@ typedef struct lx_mesh_desc {
 LX_API lx_mesh lx_create_mesh(lx_app *app, const lx_mesh_desc *desc);
 
 // A mesh from a file or from voxels may have several primitives, numbered from 0; LX_ERROR_NOT_FOUND past the last.
-// The arrays and the name are the mesh's, and last as long as its id. A rigged mesh is given in its rest pose.
+// The arrays and the name are the mesh's, and last until it is updated or its id ends. A rigged mesh is given at rest.
 LX_API lx_status lx_get_mesh(lx_app *app, lx_mesh mesh, uint32_t primitive, lx_mesh_desc *desc);
+
+// Replaces the vertices and triangles of one primitive, for every entity that has the mesh. Those entities lose their
+// lightmaps. It is quickest where only the vertices' values differ. A null name keeps the mesh's own. A primitive with
+// joints or morph targets is refused. A model that is spawned later has the mesh that its file had.
+LX_API lx_status lx_update_mesh(lx_app *app, lx_mesh mesh, uint32_t primitive, const lx_mesh_desc *desc);
 
 // Ends the id. The mesh lives on while a component uses it.
 LX_API lx_status lx_release_mesh(lx_app *app, lx_mesh mesh);
@@ -66,8 +71,21 @@ LX_API lx_texture lx_create_texture(lx_app *app, const lx_texture_desc *desc);
 // Reads PNG, JPEG, WebP, AVIF, KTX2, Radiance .hdr or OpenEXR, going by the file's content.
 LX_API lx_texture lx_load_texture(lx_app *app, const char *path);
 
-// Reads a texture back. The pixels and the name are the texture's, and last as long as its id.
+// Reads a texture back. The pixels and the name are the texture's, and last until it is updated or its id ends.
 LX_API lx_status lx_get_texture(lx_app *app, lx_texture texture, lx_texture_desc *desc);
+
+// New pixels for a rectangle of a texture.
+typedef struct lx_texture_update {
+    uint32_t struct_size;   // Set by LX_DESC.
+    uint32_t row_bytes;     // From one row of `pixels` to the next. 0 is for packed rows.
+    const void *pixels;     // In the texture's format, top row first. Required. They may be the texture's own.
+    uint32_t x, y;          // The rectangle's top left corner, in pixels.
+    uint32_t width, height; // Its size. 0 reaches to the texture's edge.
+} lx_texture_update;
+#define lx_texture_update_DEFAULTS LX_SIZED(lx_texture_update)
+
+// Changes a texture's pixels, for all that use it. Its size and format stay.
+LX_API lx_status lx_update_texture(lx_app *app, lx_texture texture, const lx_texture_update *update);
 
 // Ends the id. The texture lives on while a material or a component uses it.
 LX_API lx_status lx_release_texture(lx_app *app, lx_texture texture);

@@ -35,6 +35,10 @@ LX_API lx_status lx_get_world_info(lx_app *app, lx_world_info *info);
 // Estimates how well emissive surfaces light the world: the lumens that they give, over the area of all surfaces.
 LX_API lx_status lx_estimate_emitted_lux(lx_app *app, float *lux);
 
+// Despawns every entity, and drops the world's point lights, baked light and light groups' weights. It cancels a
+// stepped bake. The ids of assets that you have not released stay valid, and the app's own settings stay as they are.
+LX_API lx_status lx_clear_world(lx_app *app);
+
 // Writes every entity and component, hidden or not, with the meshes, materials, clips, voxels, skies and baked light
 // that they use, as one .glb. A failure leaves an earlier file whole. It leaves out a model's lx_model_info, and the
 // extras, unknown extensions, points and lines of its file. A mesh with no triangles comes back as no mesh.

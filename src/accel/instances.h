@@ -25,6 +25,7 @@ typedef struct AccelInstance {
     bool two_sided;
     bool movable; // What is not may be merged with its neighbours, in world space.
     DeformedVertices deformed;
+    const struct Geometry *geometry; // That owns the arrays, for the caller's own use.
 } AccelInstance;
 
 // A box round some or all of a leaf, made safe for rays. The triangle test moves corners by a rounding error of their

@@ -41,7 +41,7 @@ struct lx_app {
     double animated_seconds;    // and has let this much time pass.
     uint32_t width, height;
     lx_render_options render_options;
-    Raycaster *raycaster; // From the first raycast.
+    Raycaster *raycaster; // From the first raycast, or lx_warm_up().
     Picker picker;
     Pick picks[LX_MAX_PICKS];
     IdTable pick_ids;
@@ -80,6 +80,8 @@ struct Frame *ready_frame(lx_app *app);
 const struct Frame *latest_frame(lx_app *app); // Null, with an error, if none has been drawn. Accepts a null app.
 void frame_size(const lx_app *app, uint32_t *width, uint32_t *height);
 void scaled_size(const lx_app *app, float resolution_scale, uint32_t *width, uint32_t *height); // At another scale.
+
+bool warm_up_raycasts(lx_app *app);
 
 // Writes the pipeline cache if it has grown. A failure is only a warning.
 void save_pipeline_cache(lx_app *app);

@@ -299,7 +299,8 @@ lx_material lx_create_material(lx_app *app, const lx_material_desc *desc) {
 
 lx_status lx_set_material(lx_app *app, lx_material material, const lx_material_desc *desc) {
     const RegistryEntry *entry = app ? FIND(app, materials, material) : NULL;
-    if (!entry || !CHECK_POINTER(&app->cx, desc) || !fill_material(app, entry->asset, desc))
+    if (!entry || !CHECK_POINTER(&app->cx, desc) || !world_reserve_edit(&app->cx, app->world) ||
+        !fill_material(app, entry->asset, desc))
         return status_of(app, false);
     world_mark_material_edited(app->world, entry->asset);
     return LX_OK;

@@ -67,6 +67,7 @@
     X(lx_sprite_batch)     \
     X(lx_text)             \
     X(lx_texture_desc)     \
+    X(lx_texture_update)   \
     X(lx_torus_desc)       \
     X(lx_triangle_batch)   \
     X(lx_volume)           \

@@ -40,8 +40,7 @@ const char *lx_get_name(lx_app *app, lx_entity entity) {
 
 lx_entity lx_find_entity(lx_app *app, const char *name) {
     if (!app || !CHECK_POINTER(&app->cx, name)) return (lx_entity){0};
-    const Entity *entity = world_oldest(app->world);
-    while (entity && strcmp(entity->name, name) != 0) entity = entity->newer;
+    const Entity *entity = world_find_name(app->world, name);
     if (!entity) error_set(&app->cx, LX_ERROR_NOT_FOUND, "no entity is named \"%s\"", name);
     return id_or_null(entity);
 }

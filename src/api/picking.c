@@ -26,6 +26,15 @@ static bool write_hit(lx_app *app, const WorldRay *ray, const WorldHit *hit, lx_
     return WRITE_RESULT(&app->cx, lx_hit, &whole, result);
 }
 
+static bool has_raycaster(lx_app *app) {
+    if (!app->raycaster) app->raycaster = raycaster_create(&app->cx);
+    return app->raycaster != NULL;
+}
+
+bool warm_up_raycasts(lx_app *app) {
+    return has_raycaster(app) && raycaster_warm_up(&app->cx, app->raycaster, app->world);
+}
+
 static bool raycast(lx_app *app, lx_ray ray, const lx_pick_options *given, lx_hit *result) {
     Context *cx = &app->cx;
     lx_pick_options options;
@@ -39,8 +48,7 @@ static bool raycast(lx_app *app, lx_ray ray, const lx_pick_options *given, lx_hi
     for (int axis = 0; axis < 3; axis++) exact.direction[axis] /= norm;
 
     WorldHit hit;
-    if (!app->raycaster) app->raycaster = raycaster_create(cx);
-    return app->raycaster && world_raycast(cx, app->raycaster, app->world, &exact, &options, &hit) &&
+    return has_raycaster(app) && world_raycast(cx, app->raycaster, app->world, &exact, &options, &hit) &&
            write_hit(app, &exact, &hit, result);
 }
 
@@ -75,8 +83,13 @@ static bool begin_pick(lx_app *app, float x, float y, const lx_pick_options *giv
     Pick *pick = &app->picks[slot];
     Frame *frame = ready_frame(app);
     *pick = (Pick){.ray = ray_through(app, x, y)};
+    OWNED Indices accepted = {0};
+    if (frame && options.filter &&
+        !(has_raycaster(app) && world_list_pickable(cx, app->raycaster, app->world, &pick->ray, &options, &accepted)))
+        return false;
     pick->pending = frame && frame_sync(cx, frame) &&
-                    picker_begin(cx, &app->picker, slot, &frame->sync->scene, app->world, &pick->ray, &options) &&
+                    picker_begin(cx, &app->picker, slot, &frame->sync->scene, app->world, &pick->ray,
+                                 options.filter ? &accepted : NULL) &&
                     id_add(cx, &app->pick_ids, pick, id);
     return pick->pending;
 }

@@ -1,5 +1,7 @@
 #include "api/registry.h"
 
+enum { LEAST_SWEPT = 1024 };
+
 static Id id_at(const Registry *registry, uint32_t index) {
     return (Id){index, registry->ids.slots.at[index].generation};
 }
@@ -23,6 +25,7 @@ bool registry_add(Context *cx, Registry *registry, RegistryEntry entry, Id *id) 
         registry_remove(registry, added);
         return false;
     }
+    registry->added += entry.implicit;
     *id = added;
     return true;
 }
@@ -49,8 +52,20 @@ void registry_remove(Registry *registry, Id id) {
     (entry->implicit ? release_from_cache : release)(entry->asset);
 }
 
+bool registry_replace(Context *cx, Registry *registry, Id id, void *asset) {
+    RegistryEntry *entry = id_find(&registry->ids, id);
+    if (!map_put(cx, &registry->index_by_address, pointer_key(asset), id.index)) return false;
+    map_remove(&registry->index_by_address, pointer_key(entry->asset));
+    (entry->implicit ? release_from_cache : release)(entry->asset);
+    entry->asset = (entry->implicit ? retain_in_cache : retain)(asset);
+    return true;
+}
+
 void registry_sweep(Registry *registry) {
-    for (uint32_t i = 0; i < registry->ids.slots.count; i++) {
+    size_t count = registry->ids.slots.count, most = LEAST_SWEPT + 4 * registry->added;
+    registry->added = 0;
+    for (size_t left = count < most ? count : most; left; left--) {
+        uint32_t i = (uint32_t)(registry->cursor = sweep_next(registry->cursor, count));
         const RegistryEntry *entry = registry->ids.slots.at[i].object;
         if (entry && entry->implicit && is_only_cached(entry->asset)) registry_remove(registry, id_at(registry, i));
     }

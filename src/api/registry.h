@@ -21,6 +21,7 @@ typedef struct RegistryEntry {
 typedef struct Registry {
     IdTable ids; // Of entries.
     Map index_by_address;
+    size_t cursor, added; // Of the sweep, and the implicit ids that have been made since it last ran.
 } Registry;
 
 // Gives the asset's id, and first makes one from `entry` if there is none. A null asset has the null id.
@@ -30,7 +31,10 @@ bool registry_add(Context *cx, Registry *registry, RegistryEntry entry, Id *id);
 const RegistryEntry *registry_find(Context *cx, const Registry *registry, const char *name, Id id);
 void registry_remove(Registry *registry, Id id); // It must be there.
 
-// Removes the implicit ids of assets that nothing else refers to.
+// Gives the id, which must be there, to an asset that has none.
+bool registry_replace(Context *cx, Registry *registry, Id id, void *asset);
+
+// Removes the implicit ids of assets that nothing else refers to. In a large registry, it looks at a part each time.
 void registry_sweep(Registry *registry);
 void registry_free(Registry *registry);
 

@@ -103,7 +103,7 @@ bool lx_is_ready(const lx_app *app) { return app && app->frame && !device_is_pre
 
 lx_status lx_warm_up(lx_app *app) {
     bool warm = has_device(app) && ready_frame(app) && frame_sync(&app->cx, app->frame) &&
-                compile_kernels(app, false) && device_wait(&app->cx, app->device);
+                compile_kernels(app, false) && warm_up_raycasts(app) && device_wait(&app->cx, app->device);
     if (warm) save_pipeline_cache(app);
     return status_of(app, warm);
 }
@@ -174,6 +174,7 @@ static bool draw_frame(lx_app *app) {
     }
     warn_of_idle_components(app);
     if (!app->is_animated) world_settle_weather(app->world);
+    if (app->raycaster && !raycaster_keep_up(&app->cx, app->raycaster, app->world)) return false;
     bool drawn = draw_once(app) || (app->device && device_is_lost(app->device) && draw_once(app));
     overlay_clear(&app->overlay);
     app->is_animated = false;

@@ -88,6 +88,13 @@ lx_status lx_estimate_emitted_lux(lx_app *app, float *lux) {
                               estimate_emitted_lux(&app->cx, &desc, lux));
 }
 
+lx_status lx_clear_world(lx_app *app) {
+    if (!app) return LX_ERROR_INVALID_ARGUMENT;
+    lx_cancel_bake(app);
+    world_clear(app->world);
+    return lx_invalidate(app);
+}
+
 lx_status lx_save_world(lx_app *app, const char *path) {
     return status_of(app, app && CHECK_POINTER(&app->cx, path) && gltf_save_world(&app->cx, app->world, path));
 }

@@ -29,10 +29,10 @@ const Material DEFAULT_MATERIAL = {.base_color = {1, 1, 1},
                                    .diffuse_transmission_color = {1, 1, 1},
                                    .attenuation_color = {1, 1, 1}};
 
-// All but the count of references and the name.
+// All but the count of references, the name and what is the world's.
 static void copy_members(Material *to, const Material *from) {
     size_t kept = offsetof(Material, base_color);
-    memcpy((char *)to + kept, (const char *)from + kept, sizeof *to - kept);
+    memcpy((char *)to + kept, (const char *)from + kept, offsetof(Material, users) - kept);
 }
 
 Material *material_create(Context *cx, const char *name) {
@@ -51,6 +51,13 @@ Material *material_copy(Context *cx, const Material *material) {
     copy_members(copy, material);
     for (int role = 0; role < TEXTURE_ROLES; role++) retain(copy->textures[role].image);
     return copy;
+}
+
+bool material_is_edited(const Material *material) {
+    bool edited = material->edits;
+    for (int role = 0; role < TEXTURE_ROLES; role++)
+        edited |= material->textures[role].image && material->textures[role].image->edits;
+    return edited;
 }
 
 Material *material_create_neutral(Context *cx) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asset/image.h"
+#include "base/list.h"
 #include "base/vector.h"
 #include "shaders/layout/texture_roles.h"
 
@@ -53,8 +54,12 @@ typedef struct Material {
     float density;
     char light_group[LX_GROUP_NAME_SIZE];
 
-    uint32_t edits;    // How often it has been changed in place, which alone among assets a material can be.
+    uint32_t edits;    // How often it has been changed in place.
     bool may_be_baked; // A static entity had it at a bake, so an edit may make that stale.
+
+    ListLink *users; // From here on, all is the world's, and no copy has it.
+    ListLink in_use;
+    bool is_listed_edited;
 } Material;
 
 extern const char *const material_plugin_names[]; // Those built into this program. Ends with null.
@@ -67,6 +72,9 @@ extern const Material DEFAULT_MATERIAL; // glTF's factors.
 Material *material_create(Context *cx, const char *name);
 
 Material *material_copy(Context *cx, const Material *material);
+
+// Whether it, or one of its images, has been changed in place.
+bool material_is_edited(const Material *material);
 
 // The diffuse light grey of a mesh that has no material.
 Material *material_create_neutral(Context *cx);

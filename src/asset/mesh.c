@@ -1,5 +1,8 @@
 #include "asset/mesh.h"
 
+#define MOST_REFITS 8    // Each user refits a tree of its own, and more had better share one that is built.
+#define MOST_DRIFT 0.125 // How far vertices may move among each other before a refit is slow to trace, over their size.
+
 static void geometry_clear(void *object) {
     Geometry *geometry = object;
     mem_free(geometry->indices);
@@ -12,6 +15,7 @@ static void geometry_clear(void *object) {
     mem_free(geometry->origins);
     mem_free(geometry->charts);
     release(geometry->rig);
+    release(geometry->refits);
 }
 
 Geometry *geometry_create(Context *cx, uint32_t vertex_count, uint32_t triangle_count) {
@@ -93,4 +97,36 @@ Mesh *mesh_create(Context *cx, const char *name, uint32_t primitive_count) {
     if (!mesh->name || !mesh->primitives) return NULL;
     mesh->primitive_count = primitive_count;
     return TAKE(mesh);
+}
+
+static bool has_few_users(const Mesh *mesh) {
+    const ListLink *use = mesh->users;
+    for (int i = 0; use && i < MOST_REFITS; i++) use = use->next;
+    return !use;
+}
+
+static bool may_refit(const Geometry *built, const Geometry *geometry) {
+    if (built->vertex_count != geometry->vertex_count || built->triangle_count != geometry->triangle_count ||
+        memcmp(built->indices, geometry->indices, 3 * sizeof(uint32_t) * geometry->triangle_count) != 0)
+        return false;
+    vec3 shift = bounds_center(geometry->bounds) - bounds_center(built->bounds);
+    double drift = 0;
+    for (size_t i = 0; i < geometry->vertex_count; i++)
+        drift += length(unpack3(geometry->positions[i]) - unpack3(built->positions[i]) - shift);
+    return drift <= MOST_DRIFT * bounds_diagonal(built->bounds) * geometry->vertex_count;
+}
+
+Mesh *mesh_revise(Context *cx, const Mesh *former, const char *name, uint32_t primitive, Geometry *geometry) {
+    Mesh *mesh = mesh_create(cx, name ? name : former->name, former->primitive_count);
+    if (!mesh) return NULL;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        Primitive kept = former->primitives[i];
+        mesh->primitives[i] =
+            (Primitive){retain(i == primitive ? geometry : kept.geometry), retain(kept.material), kept.slot};
+    }
+    const Geometry *replaced = former->primitives[primitive].geometry;
+    const Geometry *built = replaced->refits ? replaced->refits : replaced;
+    geometry->refits = has_few_users(former) && may_refit(built, geometry) ? retain(built) : NULL;
+    geometry->revision = mesh->revision = former->revision + 1;
+    return mesh;
 }

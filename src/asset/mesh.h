@@ -1,4 +1,4 @@
-// Meshes. Once shared they never change, so bakes and devices hold them without copying.
+// Meshes. Once shared they never change, so bakes and devices hold them without copying. An update makes a revision.
 #pragma once
 
 #include "asset/material.h"
@@ -28,6 +28,9 @@ typedef struct Geometry {
     VertexOrigin *origins; // These two come from a layout, and are not read back from a file.
     uint32_t *charts;      // For each triangle. Unique within the mesh.
     struct Rig *rig;       // Held. What bends it, where the arrays above are its shape at rest.
+    uint32_t revision;     // How many updates have led to it.
+    // Held, or null: an earlier revision with the same triangles, whose tree suits this one once it is refitted.
+    struct Geometry *refits;
 } Geometry;
 
 // Has `indices` and `positions`. The caller fills them, adds other arrays, and ends with geometry_measure().
@@ -61,6 +64,11 @@ typedef struct Mesh {
     char *name;
     uint32_t primitive_count;
     Primitive *primitives; // The mesh holds what they point to.
+    uint32_t revision;     // How many updates have led to it.
+    ListLink *users;       // The world's.
 } Mesh;
 
 Mesh *mesh_create(Context *cx, const char *name, uint32_t primitive_count);
+
+// A mesh like `former`, with a geometry that is not shared yet for one of its primitives. A null name keeps its own.
+Mesh *mesh_revise(Context *cx, const Mesh *former, const char *name, uint32_t primitive, Geometry *geometry);

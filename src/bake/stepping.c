@@ -1,6 +1,7 @@
 #include "bake/stepping.h"
 
 #include "bake/stages.h"
+#include "base/pool.h"
 #include "os/thread.h"
 
 #define RAYS_PER_FRAME (1 << 20)
@@ -9,6 +10,7 @@ struct Stepping {
     Context cx; // The thread's, as is the bake until it has ended.
     Bake bake;
     SecondDevice *second;
+    Image *sky; // Held, or null: the world's, of which the bake has a snapshot.
     char *checkpoint_path, *scratch_folder;
     OsThread thread;
     bool succeeded;
@@ -48,7 +50,18 @@ static bool wait_for_frame(void *user, const WorkCounts *counts, bool late) {
     return go_on;
 }
 
+static bool has_pool(Context *cx, SecondDevice *second) {
+    if (!second->pool) second->pool = pool_create_background(cx);
+    return second->pool != NULL;
+}
+
+void second_device_close(SecondDevice *second) {
+    device_destroy(TAKE(second->device));
+    pool_destroy(TAKE(second->pool));
+}
+
 bool second_device_open(Context *cx, SecondDevice *second) {
+    if (!has_pool(cx, second)) return false;
     if (!second->device) second->device = device_open(cx, second->choice);
     return second->device != NULL;
 }
@@ -80,6 +93,7 @@ static void run(void *user) {
 
 static void stepping_free(Stepping *stepping) {
     bake_free(&stepping->bake);
+    release(stepping->sky);
     mem_free(stepping->checkpoint_path);
     mem_free(stepping->scratch_folder);
     mem_free(stepping);
@@ -94,12 +108,15 @@ static bool keep_path(Context *cx, const char **path, char **copy) {
 }
 
 Stepping *stepping_start(Context *cx, SecondDevice *second, SceneDesc *desc, const lx_bake_options *given) {
-    Stepping *stepping = NEW(cx, Stepping, 1);
+    Stepping *stepping = has_pool(cx, second) ? NEW(cx, Stepping, 1) : NULL;
     if (!stepping) return NULL;
     *stepping = (Stepping){.cx = context_fork(cx),
                            .second = second,
+                           .sky = retain(desc->environment.sky),
                            .progress = LX_DESC(lx_bake_progress, .running = true, .stage = "start"),
                            .most_in_flight = given->max_frames_in_flight};
+    stepping->cx.pool = second->pool;
+    pool_use_every_thread(second->pool, false);
     lx_bake_options options = *given;
     options.progress = note_progress;
     options.progress_user = stepping;
@@ -149,6 +166,7 @@ const BakeResult *stepping_result(Stepping *stepping) {
 }
 
 static void join_after_setting(Stepping *stepping, bool *flag) {
+    pool_use_every_thread(stepping->second->pool, true);
     os_mutex_lock(&stepping->lock);
     *flag = true;
     os_condition_wake_all(&stepping->changed);
@@ -156,9 +174,16 @@ static void join_after_setting(Stepping *stepping, bool *flag) {
     os_thread_join(&stepping->thread);
 }
 
+// Unless it has been edited meanwhile, the result shares the world's image.
+static void share_sky(const Stepping *stepping, BakedLighting *lighting) {
+    if (stepping->sky && lighting->environment.sky && lighting->environment.sky == stepping->sky->snapshot)
+        REPLACE_HELD(lighting->environment.sky, stepping->sky);
+}
+
 bool stepping_finish(Context *cx, Stepping *stepping, BakeResult *result, lx_bake_report *report) {
     join_after_setting(stepping, &stepping->unthrottled);
     bool succeeded = stepping->succeeded;
+    if (succeeded) share_sky(stepping, stepping->bake.result.lighting);
     if (succeeded)
         bake_take_result(&stepping->bake, result, report);
     else

@@ -9,9 +9,11 @@ typedef struct Stepping Stepping;
 typedef struct SecondDevice {
     DeviceChoice choice;
     Device *device; // Null until it is needed, and after it has been lost.
+    Pool *pool;     // The bakes' own threads. Null until it is needed.
 } SecondDevice;
 
 bool second_device_open(Context *cx, SecondDevice *second);
+void second_device_close(SecondDevice *second);
 
 // It takes over the contents of `desc`. `second` is the bake's until it has been freed.
 Stepping *stepping_start(Context *cx, SecondDevice *second, SceneDesc *desc, const lx_bake_options *options);

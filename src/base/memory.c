@@ -84,18 +84,26 @@ void *ref_counted_create(Context *cx, size_t size, void (*clear)(void *object)) 
     return ref;
 }
 
-void *retain(const void *object) {
+#define CACHE_REFERENCE ((uint64_t)1 << 32)
+
+static void *add_reference(const void *object, uint64_t reference) {
     RefCounted *ref = (RefCounted *)object;
-    if (ref) ref->count++;
+    if (ref) ref->count += reference;
     return ref;
 }
 
-void release(const void *object) {
+static void drop_reference(const void *object, uint64_t reference) {
     RefCounted *ref = (RefCounted *)object;
-    if (!ref || --ref->count) return;
+    if (!ref || (ref->count -= reference)) return;
     if (ref->clear) ref->clear(ref);
     mem_free(ref);
 }
+
+void *retain(const void *object) { return add_reference(object, 1); }
+void release(const void *object) { drop_reference(object, 1); }
+void *retain_in_cache(const void *object) { return add_reference(object, CACHE_REFERENCE); }
+void release_from_cache(const void *object) { drop_reference(object, CACHE_REFERENCE); }
+bool is_only_cached(const void *object) { return ((RefCounted *)object)->count % CACHE_REFERENCE == 0; }
 
 static void *pointer_in(const void *variable) {
     void *pointer;
@@ -105,15 +113,3 @@ static void *pointer_in(const void *variable) {
 
 void free_variable(void *variable) { mem_free(pointer_in(variable)); }
 void release_variable(void *variable) { release(pointer_in(variable)); }
-
-void *retain_in_cache(const void *object) {
-    if (object) ((RefCounted *)object)->cache_count++;
-    return retain(object);
-}
-
-void release_from_cache(const void *object) {
-    if (object) ((RefCounted *)object)->cache_count--;
-    release(object);
-}
-
-bool is_only_cached(const void *object) { return ((RefCounted *)object)->count == ((RefCounted *)object)->cache_count; }

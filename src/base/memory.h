@@ -22,8 +22,7 @@ size_t mem_peak_bytes(const Context *cx);
 
 // The first member of a reference-counted object. Any thread may retain and release it, and the last release frees it.
 typedef struct RefCounted {
-    atomic_uint count;
-    atomic_uint cache_count;     // How many of the references belong to caches.
+    _Atomic uint64_t count;      // Caches' references count in the high half, so that one read sees both kinds.
     void (*clear)(void *object); // Frees what the object owns, but not the object. May be null.
 } RefCounted;
 
@@ -45,6 +44,9 @@ void release(const void *object);
 void *retain_in_cache(const void *object);
 void release_from_cache(const void *object);
 bool is_only_cached(const void *object);
+
+// A cache is swept a little at a time, downward and round again, so that its last entry may fill a place that is freed.
+static inline size_t sweep_next(size_t cursor, size_t count) { return (cursor && cursor < count ? cursor : count) - 1; }
 
 // Compares bytes, padding included. It suits a test for change in which a false alarm does no harm.
 static inline bool same_bits(const void *a, const void *b, size_t size) { return memcmp(a, b, size) == 0; }

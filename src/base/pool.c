@@ -21,7 +21,8 @@ struct Pool {
     OsMutex lock;
     OsCondition work_added, worker_left;
     Loop *loops;
-    bool closing;
+    bool closing, is_background;
+    uint32_t busy, most_busy; // Of the workers.
     uint32_t worker_count;
     OsThread workers[];
 };
@@ -42,18 +43,21 @@ static void run_indices(Pool *pool, Loop *loop) {
 
 static void work(void *argument) {
     Pool *pool = argument;
+    if (pool->is_background) os_thread_lower_priority();
     os_mutex_lock(&pool->lock);
     while (!pool->closing) {
         Loop *loop = pool->loops;
         while (loop && loop->next_index >= loop->count) loop = loop->next;
-        if (!loop) {
+        if (!loop || pool->busy >= pool->most_busy) {
             os_condition_wait(&pool->work_added, &pool->lock);
             continue;
         }
         loop->workers++;
+        pool->busy++;
         os_mutex_unlock(&pool->lock);
         run_indices(pool, loop);
         os_mutex_lock(&pool->lock);
+        pool->busy--;
         if (--loop->workers == 0) os_condition_wake_all(&pool->worker_left);
     }
     os_mutex_unlock(&pool->lock);
@@ -81,18 +85,31 @@ bool parallel_for(Context *cx, size_t count, Job job, void *user) {
     return loop.failed_index == count;
 }
 
-Pool *pool_create(Context *cx, uint32_t threads) {
-    uint32_t workers = (threads ? threads : os_core_count()) - 1;
+void pool_use_every_thread(Pool *pool, bool every) {
+    uint32_t spared = every ? 0 : (pool_threads(pool) + 3) / 4;
+    os_mutex_lock(&pool->lock);
+    pool->most_busy = spared < pool->worker_count ? pool->worker_count - spared : 0;
+    os_condition_wake_all(&pool->work_added);
+    os_mutex_unlock(&pool->lock);
+}
+
+static Pool *create(Context *cx, uint32_t threads, bool is_background) {
+    uint32_t workers = threads - 1;
     Pool *pool = mem_alloc(cx, 1, sizeof(Pool) + workers * sizeof(OsThread));
     if (!pool) return NULL;
+    pool->is_background = is_background;
     for (; pool->worker_count < workers; pool->worker_count++) {
         if (os_thread_start(&pool->workers[pool->worker_count], work, pool)) continue;
         error_set(cx, LX_ERROR_OUT_OF_MEMORY, "could start only %u of %u threads", pool->worker_count + 1, workers + 1);
         pool_destroy(pool);
         return NULL;
     }
+    pool_use_every_thread(pool, !is_background);
     return pool;
 }
+
+Pool *pool_create(Context *cx, uint32_t threads) { return create(cx, threads ? threads : os_core_count(), false); }
+Pool *pool_create_background(Context *cx) { return create(cx, pool_threads(cx->pool), true); }
 
 void pool_destroy(Pool *pool) {
     if (!pool) return;

@@ -5,6 +5,10 @@
 
 // `threads` counts the caller's own; 0 is one for each core that the process may use.
 Pool *pool_create(Context *cx, uint32_t threads);
+// For work beside a program's frames. Its threads have a low priority, and leave a quarter of those of `cx` their
+// cores.
+Pool *pool_create_background(Context *cx);
+void pool_use_every_thread(Pool *pool, bool every); // Of a background pool, for when the program waits for it.
 void pool_destroy(Pool *pool);
 uint32_t pool_threads(const Pool *pool);
 

@@ -1,172 +1,200 @@
-// Keeps the two acceleration structures, of opaque and of non-opaque instances, in step with the scene. Both number the
-// instances alike, and each sees the other's as empty.
-//
-// An instance that is only hidden or shown changes its mask. One that moves or arrives becomes dynamic: see
-// accel/instances.h.
-#include "gpu_scene/store.h"
+// Keeps a scene's acceleration structures in step with it. Once updates have worn them, new ones are made over many
+// frames, and take their place at a cost that depends on what has changed meanwhile.
+#include "gpu_scene/staged_upload.h"
 
-// Dynamic instances are slower to trace, so a rebuild makes them static once this many have been still for a while.
-enum { MANY_STILL_INSTANCES = 2048 };
+#define INSTANCES_PER_STEP 1024 // That are listed for a rebuild.
+#define FEW_TRIANGLES 512       // A scene with no more than this, and as few instances, is rebuilt with no thread.
 
-static bool is_built(const SceneStore *store) { return store->accels[ACCEL_OPAQUE].device != NULL; }
+typedef enum RebuildStage {
+    REBUILD_LISTING,
+    REBUILD_BUILDING,
+    REBUILD_ABANDONED, // Its thread may still be building.
+    REBUILD_FREEING,
+} RebuildStage;
 
-static bool same_place(const AccelInstance *a, const AccelInstance *b) {
-    return a->positions == b->positions && a->deformed.stamp == b->deformed.stamp && a->two_sided == b->two_sided &&
-           same_bits(&a->world_from_local, &b->world_from_local, sizeof(Affine));
+typedef struct Rebuild {
+    RebuildStage stage;
+    PrebuiltAccels prebuilt;
+    uint32_t count, listed; // Of instances. Those from `count` on are newer than it.
+    Indices changed;        // The instances that are `changed_since_listed`.
+} Rebuild;
+
+static bool is_under_way(const Rebuild *rebuild) { return rebuild && rebuild->stage <= REBUILD_BUILDING; }
+
+static void rebuild_free(Rebuild *rebuild) {
+    prebuilt_free(&rebuild->prebuilt);
+    array_free(&rebuild->changed);
 }
 
-static void set_mask(SceneStore *store, AccelKind kind, uint32_t index, uint32_t mask) {
-    store->masks_changed[kind] |= store->masks[kind].at[index] != mask;
-    store->masks[kind].at[index] = (uint8_t)mask;
-}
+// ---- Following the instances ----
 
-static bool add_pending(Context *cx, SceneStore *store, AccelKind kind, uint32_t index) {
+static bool note_change(Context *cx, SceneStore *store, Rebuild *rebuild, uint32_t index) {
     InstanceState *state = &store->states.at[index];
-    store->dynamic_changed[kind] = true;
-    if (has(state->pending, 1u << kind)) return true;
-    state->pending |= (uint8_t)(1u << kind);
-    return array_push(cx, &store->pending[kind], index);
+    if (state->changed_since_listed) return true;
+    state->changed_since_listed = true;
+    return array_push(cx, &rebuild->changed, index);
 }
 
-static void set_dynamic(SceneStore *store, InstanceState *state, bool dynamic) {
-    if (state->dynamic && store->commits - state->moved_at < STILL_COMMITS)
-        store->moved_recently[state->moved_at % STILL_COMMITS]--;
-    store->dynamic_instances += (uint32_t)(dynamic - state->dynamic);
-    store->moved_recently[store->commits % STILL_COMMITS] += dynamic;
-    state->dynamic = dynamic;
-    state->moved_at = store->commits;
-}
-
-bool accels_follow_instance(Context *cx, SceneStore *store, uint32_t index, const AccelInstance *traced,
-                            AccelKind kind) {
-    InstanceState *state = &store->states.at[index];
-    const AccelInstance former = store->traced.at[index];
-    AccelKind former_kind = state->kind;
-    store->traced.at[index] = *traced;
-    store->shown_instances += !!traced->mask - !!former.mask;
-    state->kind = kind;
-    bool stays = kind == former_kind && same_place(traced, &former);
-    if (!is_built(store) || (stays && traced->mask == former.mask)) return true;
-
-    if (state->built) {
-        state->built = stays;
-        set_mask(store, former_kind, index, stays ? traced->mask : 0);
-        if (stays) return true;
-        if (traced->positions != former.positions) store->departed_triangles += former.triangle_count;
-    } else if (former.mask && !add_pending(cx, store, former_kind, index)) {
+static bool tell_successors(Context *cx, SceneStore *store, uint32_t index) {
+    const AccelInstance *traced = &store->traced.at[index];
+    AccelKind kind = store->states.at[index].kind;
+    bool is_dynamic = !store->accels.instances.at[index].built;
+    if (store->staged && is_dynamic && !prebuilt_want_tree(cx, &store->staged->prebuilt, index, traced, kind))
         return false;
-    }
-    set_dynamic(store, state, traced->mask && !traced->deformed.stamp);
-    if (!traced->mask) return true;
-    if (traced->positions != former.positions && !traced->movable) store->arrived_triangles += traced->triangle_count;
-    return add_pending(cx, store, kind, index);
+    Rebuild *rebuild = store->rebuild;
+    if (!is_under_way(rebuild) || (index >= rebuild->listed && index < rebuild->count)) return true;
+    return note_change(cx, store, rebuild, index) &&
+           ((!is_dynamic && prebuilt_instance(&rebuild->prebuilt, index)->mask) ||
+            prebuilt_want_tree(cx, &rebuild->prebuilt, index, traced, kind));
 }
 
-bool accels_want_rebuilding(const SceneStore *store) {
-    if (store->arrived_triangles + store->departed_triangles > store->built_triangles / 2) return true;
-    if (!store->dynamic_changed[ACCEL_OPAQUE] && !store->dynamic_changed[ACCEL_NON_OPAQUE]) return false;
-    uint32_t still = store->dynamic_instances;
-    for (size_t i = 0; i < STILL_COMMITS; i++) still -= store->moved_recently[i];
-    return still > MANY_STILL_INSTANCES && still > store->dynamic_instances / 2;
+bool scene_follow_instance(Context *cx, SceneStore *store, uint32_t index, const AccelInstance *traced,
+                           AccelKind kind) {
+    const AccelInstance former = store->traced.at[index];
+    if (kind == store->states.at[index].kind && same_bits(traced, &former, sizeof former)) return true;
+    store->traced.at[index] = *traced;
+    store->states.at[index].kind = kind;
+    store->shown_instances += !!traced->mask - !!former.mask;
+    if (former.mask) store->shown_triangles -= former.triangle_count;
+    if (traced->mask) store->shown_triangles += traced->triangle_count;
+    if (!accels_are_built(&store->accels)) return true;
+    if (traced->mask && traced->positions != former.positions && !traced->movable && !traced->geometry->revision &&
+        !traced->deformed.stamp)
+        store->arrived_triangles += traced->triangle_count;
+    return accels_follow(cx, &store->accels, index, &former, traced, kind) && tell_successors(cx, store, index);
 }
 
-static bool build_accel(Context *cx, GpuScene *scene, AccelKind kind) {
-    SceneStore *store = scene->store;
-    uint32_t count =
-        kind == ACCEL_OPAQUE || has(scene->root.flags, SCENE_HAS_NON_OPAQUE_MESHES) ? scene->instance_count : 0;
-    OWNED AccelInstance *instances = NEW(cx, AccelInstance, count);
-    if (!instances || !array_reserve(cx, &store->masks[kind], count)) return false;
-    for (uint32_t i = 0; i < count; i++) {
-        InstanceState *state = &store->states.at[i];
-        bool present = state->kind == kind && store->traced.at[i].mask;
-        if (present && store->traced.at[i].deformed.stamp) {
-            if (!add_pending(cx, store, kind, i)) return false;
-        } else if (present) {
-            instances[i] = store->traced.at[i];
-            state->built = true;
-            store->built_triangles += instances[i].triangle_count;
-        }
-        store->masks[kind].at[i] = (uint8_t)instances[i].mask;
-    }
-    return accel_build(cx, scene->device, instances, count, &store->accels[kind]);
+bool scene_is_mostly_new(const SceneStore *store) { return 3 * store->arrived_triangles > store->shown_triangles; }
+
+// ---- Rebuilding ----
+
+static Rebuild rebuild_of(const GpuScene *scene) {
+    return (Rebuild){.prebuilt = {scene->device, has(scene->root.flags, SCENE_HAS_NON_OPAQUE_MESHES)},
+                     .count = scene->instance_count};
 }
 
-static bool update_accel(Context *cx, SceneStore *store, AccelKind kind) {
-    uint32_t *pending = store->pending[kind].at, count = (uint32_t)store->pending[kind].count, dynamic = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t index = pending[i];
-        if (store->states.at[index].kind != kind || !store->traced.at[index].mask) continue;
-        pending[i] = pending[dynamic];
-        pending[dynamic++] = index;
-    }
-    InstanceChanges changes = {.masks = store->masks_changed[kind] ? store->masks[kind].at : NULL,
-                               .instances = store->traced.at,
-                               .dynamic = pending,
-                               .gone = count ? pending + dynamic : NULL,
-                               .dynamic_count = dynamic,
-                               .gone_count = count - dynamic};
-    if (!accel_update(cx, &store->accels[kind], &changes)) return false;
-
-    store->pending[kind].count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (i < dynamic && store->traced.at[pending[i]].deformed.stamp)
-            pending[store->pending[kind].count++] = pending[i];
-        else
-            store->states.at[pending[i]].pending &= (uint8_t) ~(1u << kind);
+static bool list_instances(Context *cx, SceneStore *store, Rebuild *rebuild, uint32_t most) {
+    PrebuiltAccels *prebuilt = &rebuild->prebuilt;
+    if (!array_reserve(cx, &prebuilt->instances[ACCEL_OPAQUE], rebuild->count) ||
+        !array_reserve(cx, &prebuilt->instances[ACCEL_NON_OPAQUE], prebuilt->has_non_opaque ? rebuild->count : 0))
+        return false;
+    for (; most && rebuild->listed < rebuild->count; most--) {
+        uint32_t index = rebuild->listed++;
+        AccelInstance instance = store->traced.at[index];
+        AccelKind kind = store->states.at[index].kind;
+        instance.movable |= accels_moved_lately(&store->accels, index);
+        // One that is only hidden is built too, and masked before any ray meets it.
+        bool is_hidden = !instance.mask && !instance.deformed.stamp && accels_have(&store->accels, index), is_left_out;
+        if (is_hidden) instance.mask = MASK_VISIBLE;
+        if (is_hidden && !note_change(cx, store, rebuild, index)) return false;
+        if (!prebuilt_add(cx, prebuilt, &instance, kind, &is_left_out) ||
+            (is_left_out &&
+             !(note_change(cx, store, rebuild, index) && prebuilt_want_tree(cx, prebuilt, index, &instance, kind))))
+            return false;
     }
     return true;
 }
 
-static void forget_changes(SceneStore *store) {
-    store->built_triangles = store->departed_triangles = store->dynamic_instances = 0;
-    memset(store->moved_recently, 0, sizeof store->moved_recently);
-    for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++) {
-        store->masks_changed[kind] = store->dynamic_changed[kind] = false;
-        store->pending[kind].count = 0;
-    }
+static bool catch_up(Context *cx, SceneStore *store, const PrebuiltAccels *prebuilt, uint32_t index) {
+    return accels_follow(cx, &store->accels, index, prebuilt_instance(prebuilt, index), &store->traced.at[index],
+                         store->states.at[index].kind);
 }
 
-bool accels_adopt(Context *cx, SceneStore *store, PrebuiltAccels *prebuilt) {
-    size_t count = prebuilt->instances[ACCEL_OPAQUE].count;
-    forget_changes(store);
-    for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++) {
-        if (!array_reserve(cx, &store->masks[kind], count)) return false;
-        for (size_t i = 0; i < count; i++) store->masks[kind].at[i] = (uint8_t)prebuilt->instances[kind].at[i].mask;
-        store->accels[kind] = prebuilt->accels[kind];
-        prebuilt->accels[kind] = (Accel){0};
-    }
-    for (uint32_t i = 0; i < store->states.count; i++) {
-        InstanceState *state = &store->states.at[i];
-        const AccelInstance present = store->traced.at[i];
-        AccelKind kind = state->kind;
-        state->kind = i < count && store->masks[ACCEL_NON_OPAQUE].at[i] ? ACCEL_NON_OPAQUE : ACCEL_OPAQUE;
-        const AccelInstance *built = &store->traced.at[i];
-        store->traced.at[i] = i < count ? prebuilt->instances[state->kind].at[i] : (AccelInstance){0};
-        state->built = built->mask != 0;
-        store->shown_instances += state->built - !!present.mask;
-        store->built_triangles += built->triangle_count;
-        if (!accels_follow_instance(cx, store, i, &present, kind)) return false;
+// Leaves the scene's former structures in the rebuild.
+static bool take_over(Context *cx, SceneStore *store, Rebuild *rebuild) {
+    SWAP(store->accels, rebuild->prebuilt.accels);
+    for (size_t i = 0; i < rebuild->changed.count; i++) {
+        store->states.at[rebuild->changed.at[i]].changed_since_listed = false;
+        if (!catch_up(cx, store, &rebuild->prebuilt, rebuild->changed.at[i])) return false;
     }
     return true;
 }
 
-bool accels_commit(Context *cx, GpuScene *scene) {
+static bool build_now(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
-    bool building = !is_built(store), updated = false;
-    if (building) forget_changes(store);
-    for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++) {
-        if (building && !build_accel(cx, scene, kind)) return false;
-        bool updating = store->masks_changed[kind] || store->dynamic_changed[kind];
-        if (updating && !update_accel(cx, store, kind)) return false;
-        store->masks_changed[kind] = store->dynamic_changed[kind] = false;
-        updated |= updating;
+    SCOPED(rebuild_free) Rebuild rebuild = rebuild_of(scene);
+    if (!list_instances(cx, store, &rebuild, UINT32_MAX)) return false;
+    rebuild.prebuilt.wanted.count = 0; // The update that follows builds them.
+    prebuilt_build(cx, &rebuild.prebuilt, false);
+    return prebuilt_step(cx, &rebuild.prebuilt, NULL, 0, &(size_t){SIZE_MAX}, &(bool){false}) &&
+           take_over(cx, store, &rebuild);
+}
+
+static bool step_rebuild(Context *cx, GpuScene *scene) {
+    SceneStore *store = scene->store;
+    Rebuild *rebuild = store->rebuild;
+    PrebuiltAccels *prebuilt = &rebuild->prebuilt;
+    if (rebuild->stage == REBUILD_LISTING) {
+        if (!list_instances(cx, store, rebuild, INSTANCES_PER_STEP)) return false;
+        if (rebuild->listed < rebuild->count) return true;
+        prebuilt->wanted_triangles = 0;
+        prebuilt_build(cx, prebuilt, true);
+        rebuild->stage = REBUILD_BUILDING;
+        return true;
     }
+    if (rebuild->stage == REBUILD_BUILDING) {
+        bool ready;
+        if (!prebuilt_step(cx, prebuilt, store->traced.at, store->traced.count, &(size_t){step_bytes(scene)}, &ready))
+            return false;
+        if (!ready) return true;
+        if (!take_over(cx, store, rebuild)) return false;
+        store->background_builds++;
+    }
+    if (prebuilt->is_busy) return true;
+    if (rebuild->stage == REBUILD_FREEING) {
+        scene_free_rebuild(store);
+    } else {
+        prebuilt_free_later(prebuilt);
+        rebuild->stage = REBUILD_FREEING;
+    }
+    return true;
+}
+
+static bool renew_if_worn(Context *cx, GpuScene *scene) {
+    SceneStore *store = scene->store;
+    if (store->rebuild) return step_rebuild(cx, scene);
+    if (store->staged || !accels_are_worn(&store->accels)) return true;
+    bool is_small = store->shown_triangles <= FEW_TRIANGLES && scene->instance_count <= FEW_TRIANGLES;
+    if (is_small || store->options.for_bake) return build_now(cx, scene);
+    Rebuild rebuild = rebuild_of(scene);
+    store->rebuild = COPY(cx, &rebuild, 1);
+    return store->rebuild != NULL;
+}
+
+void scene_drop_accels(SceneStore *store) {
+    accels_free(&store->accels);
+    Rebuild *rebuild = store->rebuild;
+    if (!is_under_way(rebuild)) return;
+    for (size_t i = 0; i < rebuild->changed.count; i++)
+        store->states.at[rebuild->changed.at[i]].changed_since_listed = false;
+    rebuild->prebuilt.task.cancelled = true;
+    rebuild->stage = REBUILD_ABANDONED;
+}
+
+void scene_free_rebuild(SceneStore *store) {
+    if (store->rebuild) rebuild_free(store->rebuild);
+    mem_free(TAKE(store->rebuild));
+}
+
+bool scene_adopt_accels(Context *cx, SceneStore *store, PrebuiltAccels *prebuilt) {
+    SWAP(store->accels, prebuilt->accels);
+    for (uint32_t i = 0; i < store->traced.count; i++)
+        if (!catch_up(cx, store, prebuilt, i)) return false;
+    return true;
+}
+
+bool scene_commit_accels(Context *cx, GpuScene *scene) {
+    SceneStore *store = scene->store;
+    bool building = !accels_are_built(&store->accels);
+    bool changed = false;
+    for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++)
+        changed |= store->accels.masks_changed[kind] || store->accels.dynamic_changed[kind];
+    if (!(building ? build_now : renew_if_worn)(cx, scene) || !accels_update(cx, &store->accels, store->traced.at))
+        return false;
     store->accel_builds += building;
-    store->accel_updates += updated && !building;
+    store->accel_updates += changed;
     store->arrived_triangles = 0;
-    store->has_new_bake = false;
-    store->moved_recently[++store->commits % STILL_COMMITS] = 0;
-    scene->root.opaque = store->accels[ACCEL_OPAQUE].address;
-    scene->root.non_opaque = store->accels[ACCEL_NON_OPAQUE].address;
+    scene->root.opaque = store->accels.accels[ACCEL_OPAQUE].address;
+    scene->root.non_opaque = store->accels.accels[ACCEL_NON_OPAQUE].address;
     return true;
 }

@@ -1,8 +1,12 @@
 #include "gpu_scene/asset_cache.h"
 
-const Buffer *asset_cache_find(const AssetCache *cache, const void *asset, uint64_t key) {
+CachedAsset *asset_cache_entry(const AssetCache *cache, const void *asset) {
     uint32_t index = map_get(&cache->index_by_asset, pointer_key(asset));
-    const CachedAsset *cached = index == MAP_ABSENT ? NULL : &cache->list.at[index];
+    return index == MAP_ABSENT ? NULL : &cache->list.at[index];
+}
+
+const Buffer *asset_cache_find(const AssetCache *cache, const void *asset, uint64_t key) {
+    const CachedAsset *cached = asset_cache_entry(cache, asset);
     for (size_t i = 0; cached && i < cached->buffers.count; i++)
         if (cached->buffers.at[i].key == key) return &cached->buffers.at[i].buffer;
     return NULL;
@@ -20,46 +24,47 @@ static CachedAsset *find_or_add(Context *cx, AssetCache *cache, const void *asse
 
 bool asset_cache_add(Context *cx, AssetCache *cache, const void *asset, uint64_t key, Buffer buffer) {
     CachedAsset *cached = find_or_add(cx, cache, asset);
-    if (cached && array_push(cx, &cached->buffers, (CachedBuffer){key, buffer})) return true;
-    buffer_free(&buffer);
-    return false;
-}
-
-static bool is_unused(const CachedAsset *cached) { return is_only_cached(cached->asset); }
-
-bool asset_cache_wants_sweeping(const AssetCache *cache) {
-    size_t all = 0, unused = 0;
-    for (size_t i = 0; i < cache->list.count; i++) {
-        const CachedAsset *cached = &cache->list.at[i];
-        size_t bytes = 0;
-        for (size_t k = 0; k < cached->buffers.count; k++) bytes += cached->buffers.at[k].buffer.size;
-        all += bytes;
-        if (is_unused(cached)) unused += bytes;
+    if (!cached || !array_push(cx, &cached->buffers, (CachedBuffer){key, buffer})) {
+        buffer_free(&buffer);
+        return false;
     }
-    return unused > all / 4;
+    cache->bytes += buffer.size;
+    cache->added_bytes += buffer.size;
+    return true;
 }
 
-static void evict(CachedAsset *cached) {
-    for (size_t i = 0; i < cached->buffers.count; i++) buffer_free(&cached->buffers.at[i].buffer);
+void asset_cache_drop(AssetCache *cache, CachedAsset *cached, size_t buffer) {
+    cache->bytes -= cached->buffers.at[buffer].buffer.size;
+    buffer_free(&cached->buffers.at[buffer].buffer);
+    cached->buffers.at[buffer] = cached->buffers.at[--cached->buffers.count];
+}
+
+static void evict(AssetCache *cache, CachedAsset *cached) {
+    while (cached->buffers.count) asset_cache_drop(cache, cached, 0);
     array_free(&cached->buffers);
     release_from_cache(cached->asset);
 }
 
-bool asset_cache_sweep(Context *cx, AssetCache *cache) {
-    for (size_t i = cache->list.count; i--;) {
-        CachedAsset *cached = &cache->list.at[i], *last = &cache->list.at[cache->list.count - 1];
-        if (!is_unused(cached)) continue;
-        if (!map_put(cx, &cache->index_by_asset, pointer_key(last->asset), (uint32_t)i)) return false;
+double asset_cache_sweep_share(const AssetCache *cache) {
+    return cache->bytes ? fmin(4.0 * (double)cache->added_bytes / (double)cache->bytes, 1) : 0;
+}
+
+void asset_cache_sweep(AssetCache *cache, double share) {
+    cache->added_bytes = 0;
+    for (size_t left = entries_to_sweep(cache->list.count, share); left; left--) {
+        cache->cursor = sweep_next(cache->cursor, cache->list.count);
+        CachedAsset *cached = &cache->list.at[cache->cursor];
+        if (!is_only_cached(cached->asset)) continue;
+        const CachedAsset *last = &cache->list.at[--cache->list.count];
+        map_replace(&cache->index_by_asset, pointer_key(last->asset), (uint32_t)cache->cursor);
         map_remove(&cache->index_by_asset, pointer_key(cached->asset));
-        evict(cached);
+        evict(cache, cached);
         *cached = *last;
-        cache->list.count--;
     }
-    return true;
 }
 
 void asset_cache_free(AssetCache *cache) {
-    for (size_t i = 0; i < cache->list.count; i++) evict(&cache->list.at[i]);
+    for (size_t i = 0; i < cache->list.count; i++) evict(cache, &cache->list.at[i]);
     array_free(&cache->list);
     map_free(&cache->index_by_asset);
 }

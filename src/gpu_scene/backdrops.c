@@ -41,7 +41,7 @@ static bool set_backdrop(Context *cx, SceneStore *store, uint32_t index, bool is
     state->is_backdrop = is_backdrop;
     AccelInstance traced = store->traced.at[index];
     traced.mask = (traced.mask & ~state->shadow_mask) | (is_backdrop ? 0 : state->shadow_mask);
-    return accels_follow_instance(cx, store, index, &traced, state->kind);
+    return scene_follow_instance(cx, store, index, &traced, state->kind);
 }
 
 bool may_be_backdrop(const GpuScene *scene, Bounds box) {

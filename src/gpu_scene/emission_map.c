@@ -23,7 +23,7 @@ static Moments *table_entry(const SummedAreaTable *table, uint32_t column, uint3
 }
 
 static bool table_build(Context *cx, const Image *image, const float decode[256], SummedAreaTable *table) {
-    if (table->image == image) return true;
+    if (table->image == image && table->edits == image->edits) return true;
     table_clear(table);
     while (maxu(image->width, image->height) >> table->shift > MAX_TABLE_SIDE) table->shift++;
     table->columns = ((image->width - 1) >> table->shift) + 1;
@@ -31,6 +31,7 @@ static bool table_build(Context *cx, const Image *image, const float decode[256]
     table->sums = NEW(cx, Moments, (size_t)(table->columns + 1) * (table->rows + 1));
     if (!table->sums) return false;
     table->image = retain_in_cache(image);
+    table->edits = image->edits;
 
     const uint8_t *texel = image->pixels;
     for (uint32_t y = 0; y < image->height; y++) {
@@ -221,7 +222,8 @@ static void entry_free(CachedPieces *entry) {
 const TrianglePieces *emission_map_pieces(Context *cx, EmissionMapCache *cache, const Geometry *geometry,
                                           const TextureUse *use, uint32_t max_splits) {
     Texture texture = texture_from(use);
-    uint64_t key = hash_bytes(hash_u64(pointer_key(geometry)) + max_splits, &texture, sizeof texture);
+    uint64_t key = hash_bytes(hash_u64(hash_u64(pointer_key(geometry)) + max_splits) + use->image->edits, &texture,
+                              sizeof texture);
     uint32_t index = map_get(&cache->entry_by_key, key);
     if (index == MAP_ABSENT) {
         index = (uint32_t)cache->entries.count;

@@ -26,6 +26,7 @@ typedef struct Moments {
 // Crow, "Summed-Area Tables for Texture Mapping", 1984. A large image has a square block of texels in each entry.
 typedef struct SummedAreaTable {
     const Image *image; // Held, or null.
+    uint32_t edits;     // The image's, at the time.
     uint32_t shift;     // The log of a block's side.
     uint32_t columns, rows;
     Moments *sums; // With one more column and row, of zeros.

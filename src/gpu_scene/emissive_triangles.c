@@ -160,3 +160,10 @@ bool scene_find_emitters(Context *cx, GpuScene *scene) {
     return SEND_ARRAY(cx, scene, store->emitters, &store->emitter_buffer, &scene->root.emitters) &&
            SEND_ARRAY(cx, scene, store->light_nodes, &store->emitter_tree, &scene->root.emitter_tree);
 }
+
+bool scene_note_emission_edit(Context *cx, SceneStore *store, const Image *image) {
+    (void)cx;
+    for (size_t i = 0; i < store->emission_maps.entries.count; i++)
+        store->emitters_changed |= store->emission_maps.entries.at[i].image == image;
+    return true;
+}

@@ -25,7 +25,7 @@ typedef struct GpuScene {
 
     Scene root; // What lies at `address`.
     Buffer ray_counts;
-    ARRAY(const BakedLighting *) bakes; // Instances and lights name a bake by its place here.
+    ARRAY(const BakedLighting *) bakes; // Those that light an instance, oldest first.
     struct SceneStore *store;
 } GpuScene;
 
@@ -67,7 +67,10 @@ bool gpu_scene_is_backdrop(const GpuScene *scene, uint32_t instance); // See bac
 
 typedef struct SceneCounts {
     uint32_t shown_instances;
-    uint64_t instances_written, rebuilds, tree_updates; // Running totals.
+    uint64_t instances_written, rebuilds, tree_updates; // Running totals, as are the rest.
+    uint64_t background_builds;                         // Of the acceleration structures.
+    uint64_t textures_written;                          // Edits of images that materials read.
+    uint64_t emitters_written;
 } SceneCounts;
 
 SceneCounts gpu_scene_counts(const GpuScene *scene); // All zeros until it is open.
@@ -81,7 +84,7 @@ uint32_t gpu_scene_rays_per_vertex(const GpuScene *scene, uint32_t lights);
 // The same for a whole path. One that makes all bounces has no most, and counts as a long one.
 uint32_t gpu_scene_rays_per_path(const GpuScene *scene, uint32_t bounces);
 
-// Sends the image with its mip levels, unless they are there. They stay for as long as anything else holds it.
+// Sends the image with its mip levels, unless they are up to date. They stay for as long as anything else holds it.
 bool gpu_scene_upload_texture(Context *cx, GpuScene *scene, const TextureUse *use, bool srgb, Texture *texture);
 
 Affine gpu_scene_from_world(const GpuScene *scene, const Affine *world_from_local);

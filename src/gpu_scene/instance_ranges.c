@@ -35,7 +35,6 @@ const InstanceRange *scene_resize_range(Context *cx, GpuScene *scene, uint32_t i
         if (!array_push(cx, &ranges->by_mesh, (InstanceRange){0})) return NULL;
     InstanceRange *range = &ranges->by_mesh.at[index];
     if (range->count == count) return range;
-    scene->store->may_have_garbage |= range->count > 0;
     return free_range(cx, scene, *range) && allocate_range(cx, scene, count, range) ? range : NULL;
 }
 

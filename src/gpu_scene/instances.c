@@ -1,58 +1,16 @@
 // Instances: each is a primitive with a transform, a material and its rectangles of a lightmap.
 #include "gpu_scene/store.h"
 
-static size_t light_size(const LightmapPage *page) { return 8 * (size_t)page->width * page->height; }
-static size_t direction_size(const LightmapPage *page) { return 4 * (size_t)page->width * page->height; }
-
-static bool add_upload(Context *cx, Uploads *uploads, Upload upload) {
-    return !upload.data || array_push(cx, uploads, upload);
-}
-
-bool uploads_add_lighting(Context *cx, Uploads *uploads, const BakedLighting *lighting) {
-    for (const LightmapPage *page = lighting->pages; page < lighting->pages + lighting->page_count; page++)
-        if (!add_upload(cx, uploads, (Upload){lighting, page->light, light_size(page)}) ||
-            !add_upload(cx, uploads, (Upload){lighting, page->direction, direction_size(page)}))
-            return false;
-    const ProbeVolume *probe_volume = &lighting->probes;
-    return add_upload(cx, uploads,
-                      (Upload){lighting, probe_volume->probes, probe_volume->probe_count * sizeof(Probe)}) &&
-           add_upload(cx, uploads,
-                      (Upload){lighting, probe_volume->lobes, probe_volume->probe_count * sizeof(ProbeLobes)}) &&
-           add_upload(cx, uploads,
-                      (Upload){lighting, probe_volume->cells, probe_volume->cell_count * sizeof(ProbeCell)});
-}
-
-static bool add_bake(Context *cx, GpuScene *scene, const BakedLighting *lighting) {
-    SceneStore *store = scene->store;
-    if (!array_push(cx, &scene->bakes, retain(lighting))) return false;
-    store->has_new_bake = true;
-    for (uint32_t i = 0; i < lighting->page_count; i++) {
-        const LightmapPage *source = &lighting->pages[i];
-        const Page *last = store->pages.count ? &store->pages.at[store->pages.count - 1] : &(Page){0};
-        Page page = {.width = source->width,
-                     .height = source->height,
-                     .scale = source->scale,
-                     .first_texel = last->first_texel + last->width * last->height,
-                     .groups = {.first = NONE}};
-        if (!scene_borrow(cx, scene, lighting, source->light, light_size(source), &page.light) ||
-            !scene_borrow(cx, scene, lighting, source->direction, direction_size(source), &page.direction) ||
-            !array_push(cx, &store->pages, page))
-            return false;
-    }
-    return true;
-}
-
-static bool place_lightmap(Context *cx, GpuScene *scene, const InstanceDesc *source, GpuInstance *instance) {
+static bool place_lightmap(Context *cx, GpuScene *scene, const InstanceDesc *source, InstanceState *state,
+                           GpuInstance *instance) {
     const Lightmap *lightmap = source->lightmap;
     instance->bake = NONE;
     instance->sides[SIDE_FRONT] = instance->sides[SIDE_BACK] = (PageTransform){.page = NONE};
-    if (!lightmap) return true;
-    if (bake_index(scene, lightmap->lighting) == NONE && !add_bake(cx, scene, lightmap->lighting)) return false;
-    if (!lightmap->layout->primitives[source->primitive].baked) return true;
+    if (!scene_use_bake(cx, scene, lightmap ? lightmap->lighting : NULL, &state->bake_slot)) return false;
+    if (!lightmap || !lightmap->layout->primitives[source->primitive].baked) return true;
 
-    instance->bake = bake_index(scene, lightmap->lighting);
-    uint32_t first_page = 0;
-    for (uint32_t i = 0; i < instance->bake; i++) first_page += scene->bakes.at[i]->page_count;
+    instance->bake = state->bake_slot;
+    uint32_t first_page = scene->store->bake_slots.at[state->bake_slot].first_page;
     for (int side = 0; side < SIDES; side++) {
         const AtlasRect *rect = &lightmap->layout->primitives[source->primitive].sides[side];
         if (!rect_is_lit(lightmap->lighting, rect)) continue;
@@ -79,7 +37,7 @@ static bool place_geometry(Context *cx, GpuScene *scene, const Geometry *geometr
 }
 
 bool uploads_add_geometry(Context *cx, Uploads *uploads, const GpuScene *scene, const Geometry *geometry) {
-#define ADD_UPLOAD(member, size) add_upload(cx, uploads, (Upload){geometry, geometry->member, size})
+#define ADD_UPLOAD(member, size) uploads_add(cx, uploads, (Upload){geometry, geometry->member, size})
     return asset_cache_find(&scene->store->asset_cache, geometry, pointer_key(geometry->indices)) ||
            FOR_ALL_ARRAYS(ADD_UPLOAD);
 }
@@ -117,29 +75,33 @@ AccelInstance accel_instance_from(const GpuScene *scene, const InstanceDesc *sou
                            .world_from_local = gpu_scene_from_world(scene, source->world_from_local),
                            .mask = mask_of(source, traits),
                            .two_sided = traits.two_sided,
-                           .movable = source->movable};
+                           .movable = source->movable,
+                           .geometry = geometry};
 }
 
 bool scene_add_instances(Context *cx, GpuScene *scene, uint32_t count) {
     SceneStore *store = scene->store;
     for (uint32_t i = 0; i < count; i++, scene->instance_count++)
         if (!array_push(cx, &store->instances, (GpuInstance){.first_deformed_emitter = NONE}) ||
-            !array_push(cx, &store->states, (InstanceState){0}) || !array_push(cx, &store->traced, (AccelInstance){0}))
+            !array_push(cx, &store->states, (InstanceState){.bake_slot = NONE}) ||
+            !array_push(cx, &store->traced, (AccelInstance){0}))
             return false;
     return true;
 }
 
-static bool vacate(Context *cx, SceneStore *store, uint32_t index) {
+static bool vacate(Context *cx, GpuScene *scene, uint32_t index) {
+    SceneStore *store = scene->store;
     InstanceState *state = &store->states.at[index];
     store->emitters_changed |= state->emits;
     store->backdrops_changed = true;
     state->is_backdrop = false;
     state->geometry = NULL;
-    state->material = NULL;
-    state->emits = false;
+    state->emits = state->is_refitted = false;
     buffer_free(&state->vertices);
-    return scene_note_unbaked(cx, store, index, false) &&
-           accels_follow_instance(cx, store, index, &(AccelInstance){0}, state->kind);
+    buffer_free(&state->former_vertices);
+    return scene_set_material(cx, scene, index, NULL) && scene_use_bake(cx, scene, NULL, &state->bake_slot) &&
+           scene_note_unbaked(cx, store, index, false) &&
+           scene_follow_instance(cx, store, index, &(AccelInstance){0}, state->kind);
 }
 
 void scene_note_motion(const GpuScene *scene, const GpuInstance *former, GpuInstance *instance) {
@@ -153,9 +115,11 @@ void scene_note_motion(const GpuScene *scene, const GpuInstance *former, GpuInst
 bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source) {
     SceneStore *store = scene->store;
     const Geometry *geometry = source->geometry;
-    if (!geometry) return vacate(cx, store, index);
+    if (!geometry) return vacate(cx, scene, index);
 
     InstanceState *state = &store->states.at[index];
+    bool repainted = source->material != state->material;
+    if (!scene_set_material(cx, scene, index, source->material)) return false;
     GpuInstance instance = store->instances.at[index];
     bool reshaped = geometry != state->geometry || (state->vertices.device && !source->skin_pose);
     if (reshaped) {
@@ -163,13 +127,13 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
         instance.previous_vertices = NULL;
     }
     if ((reshaped && !place_geometry(cx, scene, geometry, &instance)) ||
-        (source->material != state->material && !scene_use_material(cx, scene, source->material, &instance.material)) ||
-        !place_lightmap(cx, scene, source, &instance))
+        !place_lightmap(cx, scene, source, state, &instance))
         return false;
     MaterialTraits traits = store->used_materials.at[instance.material].traits;
     AccelInstance traced = accel_instance_from(scene, source, traits);
     if (source->skin_pose && !scene_skin_instance(cx, scene, index, source, &instance, &traced)) return false;
-    store->backdrops_changed |= reshaped || source->material != state->material || traits.unlit != state->unlit ||
+    if (!scene_refit_instance(cx, scene, index, source, &instance, &traced)) return false;
+    store->backdrops_changed |= reshaped || repainted || traits.unlit != state->unlit ||
                                 !traced.mask != !store->traced.at[index].mask || state->is_backdrop;
     state->unlit = traits.unlit;
     state->thick = traits.thick;
@@ -203,14 +167,14 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
     if (store->traced.at[index].mask) scene_note_motion(scene, &store->instances.at[index], &instance);
 
     bool emits = traced.mask && traits.emits,
-         changed = !same_bits(&instance, &store->instances.at[index], sizeof instance);
+         changed = repainted || !same_bits(&instance, &store->instances.at[index], sizeof instance);
     store->emitters_changed |= emits != state->emits || (emits && changed);
     state->geometry = geometry;
-    state->material = source->material;
+    state->mesh = source->mesh;
     state->emits = emits;
     store->instances.at[index] = instance;
     store->instances_written += changed;
     return (!changed || table_mark_dirty(cx, &store->instance_table, index)) &&
            scene_note_unbaked(cx, store, index, traced.mask && source->is_unbaked) &&
-           accels_follow_instance(cx, store, index, &traced, traits.non_opaque ? ACCEL_NON_OPAQUE : ACCEL_OPAQUE);
+           scene_follow_instance(cx, store, index, &traced, traits.non_opaque ? ACCEL_NON_OPAQUE : ACCEL_OPAQUE);
 }

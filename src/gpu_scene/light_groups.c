@@ -75,10 +75,10 @@ bool scene_set_groups(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     if (desc->groups.count) device_expect(scene->device, FEATURE_GROUPS);
     scene->root.sky_group = find_group(&desc->groups, SKY_GROUP);
     store->groups.pages.count = 0;
-    uint32_t index = 0;
     for (size_t i = 0; i < scene->bakes.count; i++) {
         const BakedLighting *lighting = scene->bakes.at[i];
         if (lighting->group_count) device_expect(scene->device, FEATURE_GROUPS); // So the first weight stalls no frame.
+        uint32_t index = store->bake_slots.at[bake_index(scene, lighting)].first_page;
         for (uint32_t k = 0; k < lighting->page_count; k++, index++) {
             GroupRange *range = &store->pages.at[index].groups, former = *range;
             if (!add_page_groups(cx, scene, desc, lighting, &lighting->pages[k], range) ||

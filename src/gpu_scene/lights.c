@@ -65,9 +65,6 @@ static bool add_profile(Context *cx, GpuScene *scene, const LightProfile *profil
     float candela = light_profile_candela(profile, unpack3(gpu_light->forward));
     vec3 strength = unpack3(gpu_light->strength) * candela / maxf(area_of(gpu_light), 1e-30f);
     gpu_light->strength = pack3(min3(strength, splat3(FAR_AWAY)));
-    // A new one may have taken the place of another.
-    scene->store->may_have_garbage |=
-        !asset_cache_find(&scene->store->asset_cache, profile, pointer_key(profile->web.at));
     return scene_borrow(cx, scene, profile, profile->web.at, profile->web.count * sizeof(float), &gpu_light->profile);
 }
 
@@ -94,8 +91,10 @@ static bool find_bakes_of_sun(Context *cx, GpuScene *scene, GpuLight *sun) {
     Indices *holds_sun = &scene->store->holds_sun;
     if (scene->bakes.count < 2 || scene->store->options.for_bake) return true;
     holds_sun->count = 0;
-    for (size_t i = 0; i < scene->bakes.count; i++)
-        if (!array_push(cx, holds_sun, bake_holds_sun(scene->bakes.at[i]))) return false;
+    for (size_t i = 0; i < scene->store->bake_slots.count; i++) {
+        const BakedLighting *bake = scene->store->bake_slots.at[i].lighting;
+        if (!array_push(cx, holds_sun, bake && bake_holds_sun(bake))) return false;
+    }
     sun->bake = SEVERAL_BAKES;
     return SEND_ARRAY(cx, scene, *holds_sun, &scene->store->holds_sun_buffer, &scene->root.holds_sun);
 }

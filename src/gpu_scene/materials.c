@@ -1,49 +1,9 @@
-// Materials and their textures, with mip levels made on the device.
+// Materials, and the rows of their textures.
 #include "gpu_scene/dfg_tables.h"
 #include "gpu_scene/store.h"
 #include "shaders/material/glass.h"
 
-#include "asset/texture_lookup.h"
-
 #include "shaders/geometry/surface.h"
-#include "shaders/update/generate_mip.h"
-
-_Static_assert(WRAP_REPEAT == LX_WRAP_REPEAT && WRAP_CLAMP == LX_WRAP_CLAMP && WRAP_MIRROR == LX_WRAP_MIRROR, "wraps");
-
-static uint32_t level_texels(const Texture *texture, uint32_t level) {
-    return level_side(texture->width, level) * level_side(texture->height, level);
-}
-
-// An image has one set of levels for being read as sRGB, and another for being read as data.
-static bool place_levels(Context *cx, GpuScene *scene, const Image *image, bool srgb, Texture *texture) {
-    if (!scene_borrow(cx, scene, image, image->pixels, image_size(image), &texture->pixels)) return false;
-    const Buffer *there = asset_cache_find(&scene->store->asset_cache, image, srgb);
-    if (there) {
-        texture->mips = there->address;
-        return true;
-    }
-    uint32_t starts[MAX_TEXTURE_LEVELS] = {0}, end = MAX_TEXTURE_LEVELS;
-    for (uint32_t level = 1; level < texture->levels; level++) {
-        starts[level] = end;
-        end += level_texels(texture, level);
-    }
-    Buffer mips;
-    bool ok = buffer_create(cx, scene->device, end * sizeof(uint32_t), &mips) &&
-              buffer_write(cx, &mips, 0, starts, sizeof starts);
-    texture->mips = mips.address;
-    for (uint32_t level = 1; ok && level < texture->levels; level++) {
-        GenerateMipArgs args = {*texture, mips.address, level, srgb};
-        ok = RUN_KERNEL(cx, scene->device, generate_mip, &args, level_texels(texture, level));
-    }
-    if (!ok) buffer_free(&mips);
-    return ok && asset_cache_add(cx, &scene->store->asset_cache, image, srgb, mips);
-}
-
-bool gpu_scene_upload_texture(Context *cx, GpuScene *scene, const TextureUse *use, bool srgb, Texture *texture) {
-    *texture = texture_from(use);
-    texture->decode = (float *)scene->store->decode_tables.address + (srgb ? 256 : 0);
-    return place_levels(cx, scene, use->image, srgb, texture);
-}
 
 static bool write_texture(Context *cx, GpuScene *scene, UsedMaterial *used, TextureRole role) {
     SceneStore *store = scene->store;
@@ -52,6 +12,7 @@ static bool write_texture(Context *cx, GpuScene *scene, UsedMaterial *used, Text
                 role == TEXTURE_SHEEN_COLOR || role == TEXTURE_DIFFUSE_TRANSMISSION_COLOR;
     Texture texture;
     if (!gpu_scene_upload_texture(cx, scene, use, srgb, &texture)) return false;
+    asset_cache_entry(&store->asset_cache, use->image)->is_in_material = true;
     if (used->textures[role] == NONE) {
         used->textures[role] = (uint32_t)store->textures.count;
         return array_push(cx, &store->textures, texture);
@@ -186,35 +147,73 @@ bool scene_use_material(Context *cx, GpuScene *scene, const Material *material, 
         *material_index = store->vacant_materials.at[--store->vacant_materials.count];
     } else {
         *material_index = (uint32_t)store->materials.count;
-        UsedMaterial used = {0};
+        UsedMaterial used = {.first_user = NONE};
         for (TextureRole role = 0; role < TEXTURE_ROLES; role++) used.textures[role] = NONE;
         if (!array_push(cx, &store->used_materials, used) || !array_push(cx, &store->materials, (GpuMaterial){0}))
             return false;
     }
+    store->added_materials++;
     store->used_materials.at[*material_index].material = retain_in_cache(material);
     return map_put(cx, &store->index_by_material, pointer_key(material), *material_index) &&
            write_material(cx, scene, *material_index);
 }
 
-bool scene_refresh_materials(Context *cx, GpuScene *scene, bool *traits_changed) {
+bool scene_set_material(Context *cx, GpuScene *scene, uint32_t index, const Material *material) {
     SceneStore *store = scene->store;
-    for (uint32_t i = 0; i < store->used_materials.count; i++) {
-        const UsedMaterial *used = &store->used_materials.at[i];
-        if (!used->material || used->edits == used->material->edits) continue;
-        MaterialTraits former = used->traits;
-        if (!write_material(cx, scene, i)) return false;
-        *traits_changed |= !same_bits(&former, &used->traits, sizeof former);
-        store->emitters_changed |= used->traits.emits;
+    InstanceState *states = store->states.at, *state = &states[index];
+    uint32_t *row = &store->instances.at[index].material;
+    if (material == state->material) return true;
+    if (state->material) {
+        *(state->previous_user == NONE ? &store->used_materials.at[*row].first_user
+                                       : &states[state->previous_user].next_user) = state->next_user;
+        if (state->next_user != NONE) states[state->next_user].previous_user = state->previous_user;
+    }
+    state->material = material;
+    if (!material) return true;
+    if (!scene_use_material(cx, scene, material, row)) return false;
+    state->previous_user = NONE;
+    state->next_user = store->used_materials.at[*row].first_user;
+    if (state->next_user != NONE) states[state->next_user].previous_user = index;
+    store->used_materials.at[*row].first_user = index;
+    return true;
+}
+
+bool scene_follow_material(Context *cx, GpuScene *scene, const Material *material) {
+    SceneStore *store = scene->store;
+    uint32_t row = map_get(&store->index_by_material, pointer_key(material));
+    if (row == MAP_ABSENT || store->used_materials.at[row].edits == material->edits) return true;
+    const UsedMaterial *used = &store->used_materials.at[row];
+    MaterialTraits former = used->traits;
+    if (!write_material(cx, scene, row)) return false;
+    bool retraced = !same_bits(&former, &used->traits, sizeof former);
+    store->unbaked_changed |= used->traits.emits;
+    for (uint32_t i = used->first_user; i != NONE && (retraced || used->traits.emits);
+         i = store->states.at[i].next_user) {
+        store->emitters_changed |= store->states.at[i].emits;
+        if (retraced && !array_push(cx, &store->retraced_meshes, store->states.at[i].mesh)) return false;
     }
     return true;
 }
 
-bool scene_sweep_materials(Context *cx, GpuScene *scene) {
+bool scene_rewrite_materials_with(Context *cx, GpuScene *scene, const Image *image) {
     SceneStore *store = scene->store;
-    for (uint32_t i = 0; i < store->used_materials.count; i++) {
-        UsedMaterial *used = &store->used_materials.at[i];
+    for (uint32_t row = 0; row < store->used_materials.count; row++) {
+        UsedMaterial *used = &store->used_materials.at[row];
+        for (TextureRole role = 0; used->material && role < SHADED_TEXTURE_ROLES; role++)
+            if (used->material->textures[role].image == image && !write_texture(cx, scene, used, role)) return false;
+    }
+    return true;
+}
+
+bool scene_sweep_materials(Context *cx, GpuScene *scene, double share) {
+    SceneStore *store = scene->store;
+    size_t count = store->used_materials.count;
+    size_t left = smaller_size(entries_to_sweep(count, share) + 4 * store->added_materials, count);
+    for (store->added_materials = 0; left; left--) {
+        store->material_cursor = sweep_next(store->material_cursor, count);
+        UsedMaterial *used = &store->used_materials.at[store->material_cursor];
         if (!used->material || !is_only_cached(used->material)) continue;
-        if (!array_push(cx, &store->vacant_materials, i)) return false;
+        if (!array_push(cx, &store->vacant_materials, (uint32_t)store->material_cursor)) return false;
         map_remove(&store->index_by_material, pointer_key(used->material));
         release_from_cache(TAKE(used->material));
     }

@@ -1,16 +1,17 @@
 #include "gpu_scene/staged_upload.h"
 
-#define BYTES_PER_STEP ((size_t)2 << 20)
 #define BUFFER_COST_BYTES ((size_t)16 << 10) // Making one takes about as long as sending this many.
 
-static bool add_instance(Context *cx, StagedUpload *staged, const GpuScene *scene, const InstanceDesc *source) {
+// `present` is its number in the scene as that is now, which counts where it is skinned, and so has no lightmap.
+static bool add_instance(Context *cx, StagedUpload *staged, const GpuScene *scene, const InstanceDesc *source,
+                         uint32_t present) {
     MaterialTraits traits = material_traits(source->material);
-    AccelInstance traced = accel_instance_from(scene, source, traits);
-    bool built = traced.mask && !source->skin_pose;
-    return array_push(cx, &staged->prebuilt.instances[ACCEL_OPAQUE],
-                      built && !traits.non_opaque ? traced : (AccelInstance){0}) &&
-           array_push(cx, &staged->prebuilt.instances[ACCEL_NON_OPAQUE],
-                      built && traits.non_opaque ? traced : (AccelInstance){0}) &&
+    AccelKind kind = traits.non_opaque ? ACCEL_NON_OPAQUE : ACCEL_OPAQUE;
+    bool is_skinned = source->skin_pose != NULL;
+    AccelInstance traced = is_skinned ? (AccelInstance){0} : accel_instance_from(scene, source, traits);
+    return prebuilt_add(cx, &staged->prebuilt, &traced, kind, &(bool){false}) &&
+           (!is_skinned || source->lightmap ||
+            prebuilt_want_tree(cx, &staged->prebuilt, present, &scene->store->traced.at[present], kind)) &&
            uploads_add_geometry(cx, &staged->uploads, scene, source->geometry);
 }
 
@@ -23,7 +24,8 @@ static bool add_mesh(Context *cx, StagedUpload *staged, const GpuScene *scene, c
     if (!array_push(cx, &staged->meshes, (StagedMesh){(uint32_t)(mesh - desc->meshes.at), retain(drawn)})) return false;
     for (uint32_t i = 0; i < drawn->primitive_count; i++) {
         InstanceDesc source = instance_desc(mesh, lightmap, i);
-        if (!add_instance(cx, staged, scene, &source)) return false;
+        uint32_t present = gpu_scene_instances_of(scene, (uint32_t)(mesh - desc->meshes.at)).first + i;
+        if (!add_instance(cx, staged, scene, &source, present)) return false;
     }
     return true;
 }
@@ -43,28 +45,19 @@ static bool add_meshes(Context *cx, StagedUpload *staged, const GpuScene *scene,
     return true;
 }
 
-static void prebuild_accels(void *user) {
-    StagedUpload *staged = user;
-    PrebuiltAccels *prebuilt = &staged->prebuilt;
-    staged->built = true;
-    for (AccelKind kind = 0; kind < ACCEL_KINDS && staged->built; kind++)
-        staged->built = accel_prebuild(&staged->cx, staged->device, prebuilt->instances[kind].at,
-                                       (uint32_t)prebuilt->instances[kind].count, &prebuilt->accels[kind]);
-    staged->thread_done = true;
-}
-
 bool gpu_scene_begin_staging(Context *cx, GpuScene *scene, const SceneDesc *desc, const BakeResult *bake) {
     gpu_scene_end_staging(scene, false);
     StagedUpload *staged = scene->store->staged = NEW(cx, StagedUpload, 1);
     if (!staged) return false;
-    *staged = (StagedUpload){.lighting = retain(bake->lighting), .device = scene->device, .cx = context_fork(cx)};
+    *staged = (StagedUpload){.prebuilt = {scene->device, has(scene->root.flags, SCENE_HAS_NON_OPAQUE_MESHES)},
+                             .lighting = retain(bake->lighting)};
     memcpy(staged->origin, scene->origin, sizeof staged->origin);
     if (!add_meshes(cx, staged, scene, desc, bake) || !uploads_add_lighting(cx, &staged->uploads, bake->lighting)) {
         gpu_scene_end_staging(scene, false);
         return false;
     }
-    staged->joinable = os_thread_start(&staged->thread, prebuild_accels, staged);
-    if (!staged->joinable) prebuild_accels(staged);
+    staged->prebuilt.wanted_triangles = 0;
+    prebuilt_build(cx, &staged->prebuilt, true);
     return true;
 }
 
@@ -96,28 +89,18 @@ bool gpu_scene_step_staging(Context *cx, GpuScene *scene, bool *ready) {
     StagedUpload *staged = scene->store->staged;
     *ready = staged->ready;
     if (*ready) return true;
-    size_t budget = device_info(scene->device)->kind == LX_DEVICE_CPU ? SIZE_MAX : BYTES_PER_STEP;
+    size_t budget = step_bytes(scene);
     while (budget && staged->next_upload < staged->uploads.count)
         if (!send_upload(cx, staged, scene, &budget)) return false;
-    if (!budget || !staged->thread_done) return true;
-    if (!staged->built) {
-        cx->error = staged->cx.error;
-        return false;
-    }
-    for (Accel *accel = staged->prebuilt.accels; accel < staged->prebuilt.accels + ACCEL_KINDS; accel++) {
-        if (!accel_send(cx, accel, &budget)) return false;
-        if (!accel->address) return true;
-    }
-    staged->ready = true;
+    const SceneStore *store = scene->store;
+    if (budget)
+        return prebuilt_step(cx, &staged->prebuilt, store->traced.at, store->traced.count, &budget, &staged->ready);
+    staged->prebuilt.wanted_triangles = 0;
     return true;
 }
 
 static void staged_upload_free(StagedUpload *staged) {
-    if (staged->joinable) os_thread_join(&staged->thread);
-    for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++) {
-        accel_free(&staged->prebuilt.accels[kind]);
-        array_free(&staged->prebuilt.instances[kind]);
-    }
+    prebuilt_free(&staged->prebuilt);
     for (size_t i = 0; i < staged->meshes.count; i++) release(staged->meshes.at[i].mesh);
     array_free(&staged->meshes);
     array_free(&staged->uploads);

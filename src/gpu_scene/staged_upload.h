@@ -5,7 +5,6 @@
 #pragma once
 
 #include "gpu_scene/store.h"
-#include "os/thread.h"
 
 // A mesh's instances are numbered after those of the one before.
 typedef struct StagedMesh {
@@ -24,10 +23,4 @@ typedef struct StagedUpload {
     Uploads uploads;
     size_t next_upload, sent_bytes;
     Buffer partial; // For the next upload, if that takes several steps.
-
-    Device *device;
-    Context cx; // The thread's, as is `prebuilt`, until it is done.
-    OsThread thread;
-    bool joinable, built;
-    atomic_bool thread_done;
 } StagedUpload;

@@ -32,12 +32,6 @@ bool scene_build_light_tree(Context *cx, SceneStore *store) {
     return true;
 }
 
-uint32_t bake_index(const GpuScene *scene, const BakedLighting *lighting) {
-    for (uint32_t i = 0; i < scene->bakes.count; i++)
-        if (scene->bakes.at[i] == lighting) return i;
-    return NONE;
-}
-
 bool gpu_scene_open(Context *cx, Device *device, const SceneOptions *options, GpuScene *scene) {
     scene->device = device;
     scene->frame = 1;
@@ -56,21 +50,23 @@ bool gpu_scene_open(Context *cx, Device *device, const SceneOptions *options, Gp
 
 static void drop_instances(GpuScene *scene) {
     SceneStore *store = scene->store;
-    for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++) accel_free(&store->accels[kind]);
+    scene_drop_accels(store);
+    for (size_t i = 0; i < store->states.count; i++) buffer_free(&store->states.at[i].former_vertices);
     scene_free_skinning(store);
     while (store->used_materials.count)
         release_from_cache(store->used_materials.at[--store->used_materials.count].material);
-    while (scene->bakes.count) release(scene->bakes.at[--scene->bakes.count]);
+    scene_drop_bakes(scene);
     map_free(&store->index_by_material);
     volume_store_empty(&store->volumes);
     instance_ranges_clear(&store->ranges);
     scene->instance_count = store->shown_instances = 0;
-    store->instances.count = store->states.count = store->traced.count = store->pages.count = 0;
+    store->instances.count = store->states.count = store->traced.count = 0;
+    store->shown_triangles = store->arrived_triangles = 0;
     store->vacant_materials.count = store->materials.count = store->textures.count = 0;
-    store->unbaked_instances.count = 0;
+    store->unbaked_instances.count = store->retraced_meshes.count = 0;
 }
 
-bool scene_empty(Context *cx, GpuScene *scene, const double origin[3]) {
+void scene_empty(GpuScene *scene, const double origin[3]) {
     SceneStore *store = scene->store;
     drop_instances(scene);
     Table *tables[] = {&store->instance_table, &store->material_table, &store->texture_table, &store->page_table};
@@ -82,7 +78,7 @@ bool scene_empty(Context *cx, GpuScene *scene, const double origin[3]) {
     scene->root = (Scene){.ray_counts = scene->ray_counts.address,
                           .ray_max = store->options.ray_max > 0 ? store->options.ray_max : FAR_AWAY,
                           .softness = cone_height(store->options.softness_degrees)};
-    return asset_cache_sweep(cx, &store->asset_cache);
+    asset_cache_sweep(&store->asset_cache, 1);
 }
 
 #define SEND_TABLE(table, array)                                                                        \
@@ -96,7 +92,7 @@ bool scene_commit(Context *cx, GpuScene *scene) {
     if ((store->backdrops_changed && store->has_large_unlit && !scene_find_backdrops(cx, scene)) ||
         (store->unbaked_changed && !store->options.for_bake && !scene_list_unbaked_objects(cx, scene)) ||
         (store->emitters_changed && !scene_find_emitters(cx, scene)) || !scene_run_skinning(cx, scene) ||
-        !scene_send_dfg_tables(cx, scene) || !accels_commit(cx, scene))
+        !scene_send_dfg_tables(cx, scene) || !scene_commit_accels(cx, scene))
         return false;
     bool sends_instances =
         store->instance_table.dirty.count || store->instance_table.sent_rows < store->instances.count;
@@ -119,6 +115,9 @@ void gpu_scene_free(GpuScene *scene) {
     if (!store) return;
     gpu_scene_end_staging(scene, false);
     drop_instances(scene);
+    scene_free_rebuild(store);
+    array_free(&store->bake_slots);
+    array_free(&store->retraced_meshes);
     release(store->dfg_source);
     release(store->sharp_sky);
     release(store->blurred_sky);
@@ -147,12 +146,20 @@ void gpu_scene_free(GpuScene *scene) {
                          &store->listed_buffer, &store->light_tree, &store->emitter_buffer, &store->emitter_tree,
                          &store->ggx_dfg,       &store->sheen_dfg,  &store->anisotropic_dfg};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
-    void *blocks[] = {store->instances.at,   store->states.at,         store->traced.at,
-                      store->masks[0].at,    store->masks[1].at,       store->pending[0].at,
-                      store->pending[1].at,  store->used_materials.at, store->vacant_materials.at,
-                      store->materials.at,   store->textures.at,       store->pages.at,
-                      store->lights.at,      store->emitters.at,       store->light_bounds.at,
-                      store->light_nodes.at, scene->bakes.at,          store};
+    void *blocks[] = {store->instances.at,
+                      store->states.at,
+                      store->traced.at,
+                      store->used_materials.at,
+                      store->vacant_materials.at,
+                      store->materials.at,
+                      store->textures.at,
+                      store->pages.at,
+                      store->lights.at,
+                      store->emitters.at,
+                      store->light_bounds.at,
+                      store->light_nodes.at,
+                      scene->bakes.at,
+                      store};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) mem_free(blocks[i]);
     *scene = (GpuScene){0};
 }

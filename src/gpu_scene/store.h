@@ -4,11 +4,13 @@
 
 #include "asset/rig.h"
 #include "gpu_scene/asset_cache.h"
+#include "gpu_scene/bakes.h"
 #include "gpu_scene/emission_map.h"
 #include "gpu_scene/gpu_scene.h"
 #include "gpu_scene/instance_ranges.h"
 #include "gpu_scene/light_groups.h"
 #include "gpu_scene/light_tree.h"
+#include "gpu_scene/prebuilt_accels.h"
 #include "gpu_scene/table.h"
 #include "gpu_scene/volumes.h"
 #include "gpu_scene/weather.h"
@@ -23,36 +25,29 @@ typedef struct InstanceDesc {
     const SkinPose *skin_pose; // Or null. If so, the geometry has a rig.
     const Affine *world_from_local;
     lx_entity entity;
+    uint32_t mesh;  // Its place in the description.
     uint32_t group; // Of its emission.
     bool shown, movable, cast_shadows, receive_shadows, pickable, is_unbaked;
 } InstanceDesc;
-
-typedef enum AccelKind { ACCEL_OPAQUE, ACCEL_NON_OPAQUE, ACCEL_KINDS } AccelKind;
-
-// Acceleration structures that were built ahead of their scene, each from a list in which the other's instances are
-// empty.
-typedef struct PrebuiltAccels {
-    ARRAY(AccelInstance) instances[ACCEL_KINDS];
-    Accel accels[ACCEL_KINDS];
-} PrebuiltAccels;
-
-enum { STILL_COMMITS = 256 }; // After this many, a dynamic instance counts as still.
 
 typedef struct InstanceState {
     const Geometry *geometry; // Null while it is vacant.
     const Material *material;
     AccelKind kind;
-    bool built;      // It is static: its acceleration structure was built with it, just where it is.
-    bool dynamic;    // It has moved or arrived since the build, and is not skinned.
-    uint8_t pending; // A bit for each list of `pending` that it is in.
-    bool emits;      // It is shown, and emits.
+    uint32_t mesh;                     // Its place in the description.
+    uint32_t previous_user, next_user; // Of its material, or NONE.
+    uint32_t bake_slot;                // Or NONE.
+    bool changed_since_listed;         // For the rebuild that is under way.
+    bool emits;                        // It is shown, and emits.
     bool unlit, thick, is_backdrop;
     bool is_unbaked, is_listed_unbaked; // It is shown, and no bake saw it; and it is in `unbaked_instances`.
     Bounds bounds;                      // While it is shown.
     uint8_t shadow_mask;                // The bits of its mask that it has unless it is a backdrop.
-    uint32_t moved_at;                  // The commit that last moved it.
     Buffer vertices;                    // Its own, while it is skinned or morphed.
     uint64_t stamp;                     // Of the skin pose that they have.
+    bool is_refitted;                   // Its mesh was updated, and keeps the tree of an earlier revision.
+    Buffer former_vertices;             // Where that update took them from, or no buffer.
+    uint32_t updated_in;                // The frame of that update.
 } InstanceState;
 
 // The work for the kernel skin_vertices that has gathered since the last commit.
@@ -74,6 +69,7 @@ typedef struct MaterialTraits {
 typedef struct UsedMaterial {
     const Material *material; // Held. Null while its GpuMaterial is vacant.
     uint32_t edits;
+    uint32_t first_user; // An instance, or NONE.
     MaterialTraits traits;
     uint32_t textures[TEXTURE_ROLES]; // The rows that are its own, or NONE.
 } UsedMaterial;
@@ -92,21 +88,16 @@ typedef struct SceneStore {
     ARRAY(AccelInstance) traced;
     Table instance_table;
     uint32_t shown_instances;
+    uint64_t shown_triangles, arrived_triangles; // The second are static ones that this update has brought.
+    Indices retraced_meshes;                     // Those whose materials' traits this update has changed.
     SkinningBatch skinning;
 
-    Accel accels[ACCEL_KINDS];
-    Bytes masks[ACCEL_KINDS]; // Of the instances that were there at the last build.
-    bool masks_changed[ACCEL_KINDS], dynamic_changed[ACCEL_KINDS];
-    Indices pending[ACCEL_KINDS]; // The instances for the next update: those that have changed, or are skinned.
-    // What decides when the acceleration structures are best built anew.
-    uint64_t built_triangles, departed_triangles, arrived_triangles;
-    uint32_t commits, dynamic_instances;
-    uint32_t moved_recently[STILL_COMMITS]; // How many of those were last moved by each of the latest commits.
-    bool has_new_bake;
-    bool may_have_garbage; // In this update, an asset may have lost its last user.
+    SceneAccels accels;
+    struct Rebuild *rebuild; // Of those, or null.
 
     ARRAY(UsedMaterial) used_materials; // One for each of `materials`.
     Indices vacant_materials;
+    size_t material_cursor, added_materials; // For their sweep.
     Map index_by_material;
     ARRAY(GpuMaterial) materials;
     ARRAY(Texture) textures;
@@ -118,6 +109,8 @@ typedef struct SceneStore {
     const Image *sharp_sky, *blurred_sky; // Held, or null: the latest that was blurred, and the result.
     float sky_blur;
 
+    ARRAY(BakeSlot) bake_slots;
+    bool bakes_changed;
     ARRAY(Page) pages;
     ARRAY(GpuLight) lights;
     ARRAY(EmissiveTriangle) emitters;
@@ -145,11 +138,11 @@ typedef struct SceneStore {
     WeatherStore weather;
     ARRAY(BoxNode) boxes; // Scratch, for gpu_scene/box_tree.h.
 
-    uint64_t instances_written, accel_builds, accel_updates;
+    uint64_t instances_written, accel_builds, accel_updates, background_builds, textures_written, emitters_written;
 } SceneStore;
 
 // Drops the instances, and the assets that nothing else holds. The scene's zero moves to `origin`.
-bool scene_empty(Context *cx, GpuScene *scene, const double origin[3]);
+void scene_empty(GpuScene *scene, const double origin[3]);
 bool scene_commit(Context *cx, GpuScene *scene);
 
 typedef ARRAY(const MeshInstance *) MeshList;
@@ -182,10 +175,23 @@ void scene_note_motion(const GpuScene *scene, const GpuInstance *former, GpuInst
 
 MaterialTraits material_traits(const Material *material);
 bool scene_use_material(Context *cx, GpuScene *scene, const Material *material, uint32_t *material_index);
-// Follows edits. Where one has changed a material's traits, the caller must set the instances that use it again.
-bool scene_refresh_materials(Context *cx, GpuScene *scene, bool *traits_changed);
-bool scene_send_dfg_tables(Context *cx, GpuScene *scene); // Those that the materials need.
-bool scene_sweep_materials(Context *cx, GpuScene *scene); // Lets go of those that nothing else holds.
+// Moves an instance from the users of its material to those of another. Either may be null.
+bool scene_set_material(Context *cx, GpuScene *scene, uint32_t index, const Material *material);
+// Follows its edits, and adds to `retraced_meshes`, which the caller must set again.
+bool scene_follow_material(Context *cx, GpuScene *scene, const Material *material);
+bool scene_rewrite_materials_with(Context *cx, GpuScene *scene, const Image *image); // Its copy has moved.
+bool scene_send_dfg_tables(Context *cx, GpuScene *scene);                            // Those that the materials need.
+bool scene_sweep_materials(Context *cx, GpuScene *scene, double share);              // As asset_cache_sweep().
+
+bool scene_follow_image(Context *cx, GpuScene *scene, const Image *image); // After edits of it.
+void scene_note_image_sent(GpuScene *scene, const Image *image);           // As it is now. Accepts null.
+// After the device's copy of those rows has changed.
+bool scene_remake_mips(Context *cx, GpuScene *scene, const Image *image, uint32_t top, uint32_t bottom);
+bool scene_note_emission_edit(Context *cx, SceneStore *store, const Image *image);
+
+// Where an update of its mesh allows, gives `traced` the earlier revision's tree, to be refitted.
+bool scene_refit_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source,
+                          GpuInstance *instance, AccelInstance *traced);
 
 // Points `instance` and `traced` at vertices of the instance's own, which scene_run_skinning() fills.
 bool scene_skin_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source,
@@ -194,13 +200,13 @@ bool scene_run_skinning(Context *cx, GpuScene *scene);
 void scene_free_skinning(SceneStore *store);
 
 // Records how an instance is to be traced from now on.
-bool accels_follow_instance(Context *cx, SceneStore *store, uint32_t index, const AccelInstance *traced,
-                            AccelKind kind);
-bool accels_want_rebuilding(const SceneStore *store);
-// For a scene that has had no commit since it was emptied: takes the prebuilt structures, and follows the instances
-// from there.
-bool accels_adopt(Context *cx, SceneStore *store, PrebuiltAccels *prebuilt);
-bool accels_commit(Context *cx, GpuScene *scene);
+bool scene_follow_instance(Context *cx, SceneStore *store, uint32_t index, const AccelInstance *traced, AccelKind kind);
+bool scene_is_mostly_new(const SceneStore *store); // This update has brought so much that a build costs little more.
+void scene_drop_accels(SceneStore *store);         // The next commit builds others.
+// For a scene that has none: takes the prebuilt structures, and follows the instances from there.
+bool scene_adopt_accels(Context *cx, SceneStore *store, PrebuiltAccels *prebuilt);
+bool scene_commit_accels(Context *cx, GpuScene *scene);
+void scene_free_rebuild(SceneStore *store); // Waits for its thread.
 
 // These set the device address at `member`, to null when there is no data. The first is for an array of `asset`.
 bool scene_borrow(Context *cx, GpuScene *scene, const void *asset, const void *data, size_t size, void *member);
@@ -213,6 +219,10 @@ typedef struct Upload {
 } Upload;
 typedef ARRAY(Upload) Uploads;
 
+static inline bool uploads_add(Context *cx, Uploads *uploads, Upload upload) {
+    return !upload.data || array_push(cx, uploads, upload);
+}
+
 bool uploads_add_geometry(Context *cx, Uploads *uploads, const GpuScene *scene, const Geometry *geometry);
 bool uploads_add_lighting(Context *cx, Uploads *uploads, const BakedLighting *lighting);
 
@@ -222,8 +232,10 @@ bool uploads_add_lighting(Context *cx, Uploads *uploads, const BakedLighting *li
 // Builds a tree over `light_bounds`, into `light_nodes`.
 bool scene_build_light_tree(Context *cx, SceneStore *store);
 
-// NONE if no instance is lit by it.
-uint32_t bake_index(const GpuScene *scene, const BakedLighting *lighting);
+// What one frame may send of work that is spread over many.
+static inline size_t step_bytes(const GpuScene *scene) {
+    return device_info(scene->device)->kind == LX_DEVICE_CPU ? SIZE_MAX : (size_t)2 << 20;
+}
 
 // 1 - cos, without the cancellation.
 static inline float cone_height(float degrees) { return 2 * square(sinf(radians_from(degrees) / 2)); }

@@ -46,12 +46,10 @@ static bool update_mesh(Context *cx, GpuScene *scene, const SceneDesc *desc, uin
     const InstanceRange *range = scene_resize_range(cx, scene, index, drawn ? drawn->primitive_count : 0);
     bool solid = range && drawn && is_solid(store, *range, drawn, mesh);
     for (uint32_t i = 0; range && drawn && i < range->count; i++) {
-        const InstanceState *former = &store->states.at[range->first + i];
         InstanceDesc source = instance_desc(mesh, lightmap, i);
         source.bounds_solid = solid;
         source.group = mesh_group_index(desc, mesh, source.material);
-        store->may_have_garbage |=
-            former->geometry && (former->geometry != source.geometry || former->material != source.material);
+        source.mesh = index;
         if (!scene_set_instance(cx, scene, range->first + i, &source)) return false;
     }
     return range != NULL;
@@ -65,22 +63,40 @@ static bool update_all_meshes(Context *cx, GpuScene *scene, const SceneDesc *des
     return true;
 }
 
+// Images come first, so that a material finds them as they are.
+static bool follow_assets(Context *cx, GpuScene *scene, const SceneChanges *changes) {
+    for (size_t i = 0; i < changes->edited_images.count; i++)
+        if (!scene_follow_image(cx, scene, changes->edited_images.at[i])) return false;
+    for (size_t i = 0; i < changes->edited_materials.count; i++)
+        if (!scene_follow_material(cx, scene, changes->edited_materials.at[i])) return false;
+    return true;
+}
+
 static bool update_meshes(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes) {
-    bool traits_changed = false;
-    scene->store->unbaked_changed |= changes->materials;
-    if (changes->materials && !scene_refresh_materials(cx, scene, &traits_changed)) return false;
+    Indices *retraced = &scene->store->retraced_meshes;
     for (size_t i = 0; i < changes->meshes.count; i++)
         if (!update_mesh(cx, scene, desc, changes->meshes.at[i])) return false;
-    return !(changes->all || traits_changed) || update_all_meshes(cx, scene, desc);
+    while (retraced->count)
+        if (!update_mesh(cx, scene, desc, retraced->at[--retraced->count])) return false;
+    return !changes->all || update_all_meshes(cx, scene, desc);
+}
+
+static bool update_environment(Context *cx, GpuScene *scene, const SceneDesc *desc) {
+    Environment environment = weighted_environment(desc);
+    if (!scene_set_sky(cx, scene, &environment)) return false;
+    scene_note_image_sent(scene, environment.sky);
+    return scene_set_groups(cx, scene, desc) && scene_set_probes(cx, scene, desc);
 }
 
 // Lights come after meshes, which bring the bakes that lights refer to.
 static bool apply_changes(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes) {
-    Environment environment = weighted_environment(desc);
-    return update_meshes(cx, scene, desc, changes) && (!changes->volumes || scene_set_volumes(cx, scene, desc)) &&
-           (!changes->lights || scene_set_lights(cx, scene, desc)) &&
-           (!changes->environment || (scene_set_sky(cx, scene, &environment) && scene_set_groups(cx, scene, desc) &&
-                                      scene_set_probes(cx, scene, desc)));
+    if (!update_meshes(cx, scene, desc, changes)) return false;
+    bool bakes_changed = scene->store->bakes_changed;
+    scene->store->bakes_changed = false;
+    if (bakes_changed) scene_drop_unused_bakes(scene);
+    return (!changes->volumes || scene_set_volumes(cx, scene, desc)) &&
+           (!(changes->lights || bakes_changed) || scene_set_lights(cx, scene, desc)) &&
+           (!(changes->environment || bakes_changed) || update_environment(cx, scene, desc));
 }
 
 // ---- The origin ----
@@ -122,37 +138,37 @@ static bool take_staged_ranges(Context *cx, GpuScene *scene, const SceneDesc *de
 static bool rebuild(Context *cx, GpuScene *scene, const SceneDesc *desc, const double focus[3]) {
     StagedUpload *staged = scene->store->staged;
     if (staged && staged->due) {
-        bool rebuilt = scene_empty(cx, scene, staged->origin) && take_staged_ranges(cx, scene, desc, staged) &&
-                       apply_changes(cx, scene, desc, &ALL_CHANGED) &&
-                       accels_adopt(cx, scene->store, &staged->prebuilt);
+        scene_empty(scene, staged->origin);
+        bool rebuilt = take_staged_ranges(cx, scene, desc, staged) && apply_changes(cx, scene, desc, &ALL_CHANGED) &&
+                       scene_adopt_accels(cx, scene->store, &staged->prebuilt);
         gpu_scene_end_staging(scene, false);
         return rebuilt;
     }
     double origin[3];
     choose_origin(scene_desc_bounds(desc), focus, origin);
-    return scene_empty(cx, scene, origin) && apply_changes(cx, scene, desc, &ALL_CHANGED);
+    scene_empty(scene, origin);
+    return apply_changes(cx, scene, desc, &ALL_CHANGED);
 }
 
-// Sets `wants_rebuild` if the changes have left the scene slow to trace, or holding much that nothing uses.
-static bool update_in_place(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes,
-                            bool *wants_rebuild) {
-    SceneStore *store = scene->store;
-    store->may_have_garbage = changes->materials || changes->volumes || changes->environment;
-    if (!apply_changes(cx, scene, desc, changes) || (store->may_have_garbage && !scene_sweep_materials(cx, scene)))
-        return false;
-    *wants_rebuild = store->has_new_bake || accels_want_rebuilding(store) ||
-                     (store->may_have_garbage && asset_cache_wants_sweeping(&store->asset_cache));
+static bool sweep(Context *cx, GpuScene *scene) {
+    double share = asset_cache_sweep_share(&scene->store->asset_cache);
+    if (!scene_sweep_materials(cx, scene, share)) return false;
+    asset_cache_sweep(&scene->store->asset_cache, share);
     return true;
 }
 
 bool gpu_scene_update(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes,
                       const double focus[3]) {
-    const StagedUpload *staged = scene->store->staged;
-    bool wants_rebuild = changes->all || (staged && staged->due);
-    if (!wants_rebuild && !update_in_place(cx, scene, desc, changes, &wants_rebuild)) return false;
-    if ((wants_rebuild || has_strayed(focus, scene->origin, scene->bounds)) && !rebuild(cx, scene, desc, focus))
+    SceneStore *store = scene->store;
+    bool wants_rebuild = changes->all || (store->staged && store->staged->due);
+    if (!follow_assets(cx, scene, changes) || (!wants_rebuild && !apply_changes(cx, scene, desc, changes)))
         return false;
-    return scene_set_weather(cx, scene, desc) && scene_commit(cx, scene);
+    // Where meshes are not all of the level, only their acceleration structures are built anew.
+    if (scene_is_mostly_new(store) && desc->volumes.count) scene_drop_accels(store);
+    wants_rebuild |=
+        (scene_is_mostly_new(store) && !desc->volumes.count) || has_strayed(focus, scene->origin, scene->bounds);
+    return (!wants_rebuild || rebuild(cx, scene, desc, focus)) && scene_set_weather(cx, scene, desc) &&
+           scene_commit(cx, scene) && sweep(cx, scene);
 }
 
 bool gpu_scene_build(Context *cx, Device *device, const SceneDesc *desc, const SceneOptions *options, GpuScene *scene) {

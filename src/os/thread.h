@@ -16,6 +16,8 @@ typedef struct OsThread {
 bool os_thread_start(OsThread *thread, void (*run)(void *user), void *user);
 void os_thread_join(OsThread *thread); // Does nothing if it was not started.
 
+void os_thread_lower_priority(void); // From now on the calling thread gives way to others.
+
 // Not recursive.
 typedef struct OsMutex {
     uint64_t storage[8];

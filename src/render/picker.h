@@ -12,8 +12,8 @@ typedef struct Picker {
     uint64_t marks[LX_MAX_PICKS];
 } Picker;
 
-// The scene is up to date with the world.
+// The scene is up to date with the world. The ray hits only the entities at the indices `accepted`, or any for null.
 bool picker_begin(Context *cx, Picker *picker, uint32_t slot, const GpuScene *scene, World *world, const WorldRay *ray,
-                  const lx_pick_options *options);
+                  const Indices *accepted);
 bool picker_poll(Context *cx, const Picker *picker, uint32_t slot, bool *done, WorldHit *hit);
 void picker_free(Picker *picker);

@@ -14,7 +14,7 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
     gpu_scene_set_dfg_source(scene, sync->dfg_source);
     world_update_skin_poses(world);
     SceneChanges changes = *world_changes(world);
-    changes.all = !sync->valid;
+    changes.all |= !sync->valid;
     changes.lights |= sync->shadows_changed;
     sync->revision += changes.all || changes.lights || world_has_changed(world);
     SceneCounts before = gpu_scene_counts(scene);
@@ -23,7 +23,9 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
     if (!sync->valid) return false;
     sync->lights_changed |= changes.lights;
     SceneCounts after = gpu_scene_counts(scene);
-    sync->light_revision += changes.lights || changes.volumes || changes.materials || changes.daylight ||
+    bool repainted = after.textures_written != before.textures_written;
+    sync->revision += repainted;
+    sync->light_revision += repainted || changes.lights || changes.volumes || changes.materials || changes.daylight ||
                             after.instances_written != before.instances_written ||
                             after.tree_updates != before.tree_updates;
     world_clear_changes(world);

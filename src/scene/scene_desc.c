@@ -26,6 +26,7 @@ void scene_desc_free(SceneDesc *desc) {
     array_free(&desc->lights);
     array_free(&desc->listed);
     array_free(&desc->bakes);
+    array_free(&desc->bake_users);
     array_free(&desc->groups);
     release(TAKE(desc->environment.sky));
     scene_desc_drop_probes(desc);
@@ -37,17 +38,35 @@ void scene_desc_drop_probes(SceneDesc *desc) {
     while (desc->probes.count) release(desc->probes.at[--desc->probes.count].lighting);
 }
 
-// ---- The sun ----
+// ---- Bakes and the sun ----
+
+static size_t place_of_bake(const SceneDesc *desc, const BakedLighting *lighting) {
+    size_t place = 0;
+    while (place < desc->bakes.count && desc->bakes.at[place] != lighting) place++;
+    return place;
+}
+
+bool scene_desc_swap_lightmap(Context *cx, SceneDesc *desc, const Lightmap *former, const Lightmap *lightmap) {
+    if (lightmap) {
+        size_t place = place_of_bake(desc, lightmap->lighting);
+        if (place == desc->bakes.count &&
+            !(array_push(cx, &desc->bake_users, 0) && array_push(cx, &desc->bakes, lightmap->lighting)))
+            return false;
+        desc->bake_users.at[place]++;
+    }
+    size_t place = former ? place_of_bake(desc, former->lighting) : 0;
+    if (!former || --desc->bake_users.at[place]) return true;
+    for (desc->bake_users.count = --desc->bakes.count; place < desc->bakes.count; place++) {
+        desc->bakes.at[place] = desc->bakes.at[place + 1];
+        desc->bake_users.at[place] = desc->bake_users.at[place + 1];
+    }
+    return true;
+}
 
 bool scene_desc_list_bakes(Context *cx, SceneDesc *desc) {
-    desc->bakes.count = 0;
-    for (size_t i = 0; i < desc->meshes.count; i++) {
-        const Lightmap *lightmap = desc->meshes.at[i].lightmap;
-        if (!lightmap) continue;
-        size_t known = 0;
-        while (known < desc->bakes.count && desc->bakes.at[known] != lightmap->lighting) known++;
-        if (known == desc->bakes.count && !array_push(cx, &desc->bakes, lightmap->lighting)) return false;
-    }
+    desc->bakes.count = desc->bake_users.count = 0;
+    for (size_t i = 0; i < desc->meshes.count; i++)
+        if (!scene_desc_swap_lightmap(cx, desc, NULL, desc->meshes.at[i].lightmap)) return false;
     return true;
 }
 
@@ -88,7 +107,21 @@ bool scene_desc_copy_voxels(Context *cx, SceneDesc *desc) {
     return true;
 }
 
+static bool take_snapshot(Context *cx, Image **image) {
+    HELD Image *snapshot = *image ? image_snapshot(cx, *image) : NULL;
+    if (snapshot) REPLACE_HELD(*image, snapshot);
+    return snapshot || !*image;
+}
+
+static Material *material_snapshot(Context *cx, const Material *material) {
+    HELD Material *copy = material_copy(cx, material);
+    for (int role = 0; copy && role < TEXTURE_ROLES; role++)
+        if (!take_snapshot(cx, &copy->textures[role].image)) return NULL;
+    return TAKE(copy);
+}
+
 bool scene_desc_copy_materials(Context *cx, SceneDesc *desc) {
+    if (!take_snapshot(cx, &desc->environment.sky)) return false;
     OWNED ARRAY(Material *) copies = {0};
     OWNED Map copy_by_original = {0};
     for (size_t i = 0; i < desc->meshes.count; i++) {
@@ -96,7 +129,8 @@ bool scene_desc_copy_materials(Context *cx, SceneDesc *desc) {
             Material **material = &desc->meshes.at[i].materials[slot];
             if (!*material) continue;
             uint32_t earlier = map_get(&copy_by_original, pointer_key(*material));
-            HELD Material *copy = earlier < copies.count ? retain(copies.at[earlier]) : material_copy(cx, *material);
+            HELD Material *copy =
+                earlier < copies.count ? retain(copies.at[earlier]) : material_snapshot(cx, *material);
             if (!copy || !map_put(cx, &copy_by_original, pointer_key(*material), (uint32_t)copies.count) ||
                 !array_push(cx, &copies, copy))
                 return false;

@@ -82,7 +82,9 @@ typedef struct SceneDesc {
     Environment environment; // The defaults, where the scene has none.
     Weather weather;         // Only world_update_desc() sets it, so no bake sees any.
     ARRAY(ProbeInstance) probes;        // The probe volumes that count, oldest first.
+    uint32_t sky_edits;                 // Of the environment's image, when it was described.
     ARRAY(const BakedLighting *) bakes; // Those of the meshes' lightmaps, as of scene_desc_list_bakes().
+    Indices bake_users;                 // For each, how many meshes it lights.
     LightGroups groups;                 // Those that a bake keeps apart, or that frames give a weight.
     bool bake_is_stale;                 // As world/staleness.h has it. Only world_update_desc() sets it.
     bool has_selection; // A bake is to trace only the meshes that are `selected`, and keep the others' light.
@@ -98,6 +100,8 @@ typedef struct SceneChanges {
     bool materials;   // Any was edited in place.
     bool weather;     // It has changed, or moved on.
     bool daylight;    // It has changed the light, by more than the drift of clouds does.
+    ARRAY(Material *) edited_materials; // Each once, and perhaps not in the description. So too with the images.
+    ARRAY(Image *) edited_images;
 } SceneChanges;
 
 void mesh_instance_free(MeshInstance *instance); // Leaves it vacant.
@@ -106,6 +110,8 @@ void scene_desc_free(SceneDesc *desc);
 void scene_desc_drop_probes(SceneDesc *desc);
 
 bool scene_desc_list_bakes(Context *cx, SceneDesc *desc);
+// Keeps that list as a mesh's lightmap changes. Either may be null.
+bool scene_desc_swap_lightmap(Context *cx, SceneDesc *desc, const Lightmap *former, const Lightmap *lightmap);
 
 // Begins the list of lights anew, with the environment's sun as a directional light. Call it once the environment is
 // set and the bakes are listed.
@@ -123,10 +129,10 @@ static inline bool bake_holds_sun(const BakedLighting *bake) {
     return bake->environment.settings.sun_mode == LX_LIGHT_MODE_BAKED && bake->environment.settings.sun_lux > 0;
 }
 
-// Voxels and materials are edited in place. With copies of its own, a description no longer follows those edits, and
-// another thread may read it.
+// Voxels, materials and images are edited in place. With copies of its own, a description no longer follows those
+// edits, and another thread may read it.
 bool scene_desc_copy_voxels(Context *cx, SceneDesc *desc);
-bool scene_desc_copy_materials(Context *cx, SceneDesc *desc);
+bool scene_desc_copy_materials(Context *cx, SceneDesc *desc); // With snapshots of their images, and of the sky.
 
 // For a bake: replaces each static posed volume by a plain one for each of its parts, and drops the movable ones.
 bool scene_desc_freeze_poses(Context *cx, SceneDesc *desc);

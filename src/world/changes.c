@@ -4,11 +4,21 @@ const SceneChanges *world_changes(const World *world) { return &world->changes; 
 
 bool world_has_changed(const World *world) {
     const SceneChanges *changes = &world->changes;
-    return changes->meshes.count || changes->lights || changes->environment || changes->volumes || changes->materials ||
-           changes->weather || world->joints_moved;
+    return changes->all || changes->meshes.count || changes->lights || changes->environment || changes->volumes ||
+           changes->materials || changes->weather || world->joints_moved;
 }
 
 Entity *world_entity_at(const World *world, uint32_t index) { return world->ids.slots.at[index].object; }
+size_t world_index_limit(const World *world) { return world->ids.slots.count; }
+
+static void list_once(World *world, Indices *list, uint8_t bit, uint32_t index) {
+    if (!(world->listed_in.at[index] & bit)) list->at[list->count++] = index;
+    world->listed_in.at[index] |= bit;
+}
+
+void world_mark_moved(World *world, const Entity *entity) {
+    list_once(world, &world->moved, LISTED_AS_MOVED, entity->id.index);
+}
 
 void world_mark_dirty(World *world, const Entity *entity) {
     SceneChanges *changes = &world->changes;
@@ -17,11 +27,9 @@ void world_mark_dirty(World *world, const Entity *entity) {
     changes->lights |= entity->light || entity->lists_point_lights;
     changes->volumes |= entity->volume != NULL;
     changes->environment |= affects_environment;
-    if (!(entity->renderer || entity->volume || entity->light || affects_environment) ||
-        world->is_dirty.at[entity->id.index])
-        return;
-    world->is_dirty.at[entity->id.index] = true;
-    changes->meshes.at[changes->meshes.count++] = entity->id.index;
+    if (entity->renderer || entity->volume) world_mark_moved(world, entity);
+    if (entity->renderer || entity->volume || entity->light || affects_environment)
+        list_once(world, &changes->meshes, LISTED_AS_CHANGED, entity->id.index);
 }
 
 // Invalidation stops at a placement that is invalid already, so an entity that leaves the list must have a valid one.
@@ -31,13 +39,11 @@ void world_clear_changes(World *world) {
         uint32_t index = entities.at[entities.count - 1];
         Entity *entity = world_entity_at(world, index);
         if (entity) entity_placement(entity);
-        world->is_dirty.at[index] = false;
+        world->listed_in.at[index] &= (uint8_t)~LISTED_AS_CHANGED;
     }
-    world->changes = (SceneChanges){.meshes = entities};
-}
-
-void world_mark_material_edited(World *world, Material *material) {
-    material->edits++;
-    world->baked_material_edited |= material->may_be_baked;
-    world->changes.materials = true;
+    world_forget_edits(world);
+    world->has_reader = true;
+    world->changes = (SceneChanges){.meshes = entities,
+                                    .edited_materials = world->changes.edited_materials,
+                                    .edited_images = world->changes.edited_images};
 }

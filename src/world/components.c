@@ -40,6 +40,7 @@ static void remove_light(World *world, Entity *entity) {
 static void remove_renderer(World *world, Entity *entity) {
     if (!entity->renderer) return;
     world_mark_dirty(world, entity);
+    world_unlink_assets(world, entity);
     OWNED MeshRenderer *renderer = TAKE(entity->renderer);
     for (uint32_t slot = 0; slot < renderer->material_count; slot++) release(renderer->materials[slot]);
     mem_free(renderer->materials);
@@ -158,8 +159,11 @@ bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRen
         remove_renderer(world, entity);
         return true;
     }
-    OWNED MeshRenderer *copy = COPY(cx, renderer, 1);
+    size_t uses = 1 + (size_t)renderer->mesh->primitive_count;
+    OWNED MeshRenderer *copy = mem_alloc(cx, 1, sizeof *copy + uses * sizeof(AssetUse));
     if (!copy) return false;
+    *copy = *renderer;
+    copy->uses = (AssetUse *)(copy + 1);
     copy->materials = NULL;
     copy->material_ids = NULL;
     if (copy->material_count) {
@@ -173,6 +177,7 @@ bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRen
 
     remove_renderer(world, entity);
     entity->renderer = TAKE(copy);
+    world_link_assets(world, entity);
     world_mark_dirty(world, entity);
     return true;
 }

@@ -150,7 +150,9 @@ static bool describe_environment(World *world, SceneDesc *desc) {
     const Entity *sky = world_active_environment(world);
     desc->environment.settings = sky ? sky->environment->settings : LX_DESC(lx_environment);
     REPLACE_HELD(desc->environment.sky, sky ? sky->environment->sky : NULL);
-    return !same_bits(&before, &desc->environment, sizeof before);
+    uint32_t edits_before = desc->sky_edits;
+    desc->sky_edits = desc->environment.sky ? desc->environment.sky->edits : 0;
+    return desc->sky_edits != edits_before || !same_bits(&before, &desc->environment, sizeof before);
 }
 
 // Sets `changed` if they have.
@@ -254,7 +256,10 @@ static bool update_mesh(Context *cx, World *world, uint32_t index, SceneDesc *de
     MeshInstance *instance = &desc->meshes.at[index];
     Entity *entity = world_entity_at(world, index);
     const MeshRenderer *renderer = entity ? entity->renderer : NULL;
-    *lightmaps_changed |= instance->lightmap != (renderer ? renderer->lightmap : NULL);
+    const Lightmap *lightmap = renderer ? renderer->lightmap : NULL;
+    *lightmaps_changed |= instance->lightmap != lightmap;
+    if (instance->lightmap != lightmap && !scene_desc_swap_lightmap(cx, desc, instance->lightmap, lightmap))
+        return false;
     if (!renderer) {
         mesh_instance_free(instance);
         return true;
@@ -273,7 +278,6 @@ bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges 
     }
     for (size_t i = 0; !all && i < changes->meshes.count; i++)
         if (!update_mesh(cx, world, changes->meshes.at[i], desc, &lightmaps_changed)) return false;
-    if (lightmaps_changed && !scene_desc_list_bakes(cx, desc)) return false;
 
     // An environment is marked dirty whenever its entity moves, which is often a camera.
     if (all || changes->environment) {

@@ -13,19 +13,28 @@ typedef struct BakedLevel {
     uint32_t serial;
     Entity *root;            // Has the baked model. Null for the world's own bake.
     BakedLighting *lighting; // Held. Null if it holds no light.
-    Image *equal_sky;        // Held, or null: another image that was found equal to its sky.
+    uint32_t sky_edits;      // Of its sky's image, as it saw that.
+    Image *other_sky;        // Held, or null: the latest image that was compared with that, after so many edits.
+    uint32_t other_sky_edits;
+    bool other_sky_is_equal;
     uint32_t changed;
     bool is_lost; // It cannot be fresh again.
     bool has_lamps;
 } BakedLevel;
+
+enum { LISTED_AS_CHANGED = 1, LISTED_AS_MOVED = 2 };
 
 struct World {
     IdTable ids;
     Entity *oldest, *newest;
     uint64_t next_serial;
     SceneChanges changes;
-    Bytes is_dirty; // For each id's index, whether `changes` has it. Both always have room for all.
-    Map index_by_key;
+    bool has_reader;    // Until then, edited assets are not listed.
+    Indices moved;      // As `changes.meshes`, for the entity tree.
+    bool voxels_edited; // Since that tree last looked.
+    Bytes listed_in;    // For each id's index, which of the two lists have it. They always have room for all.
+    ListLink *materials_in_use;
+    Map index_by_key, index_by_name;
     bool keys_collide;
     // Those that have one, in the order in which they got it, so that a frame finds its own without a walk.
     Entities cameras, environments, lights, post_processes, stencilled;
@@ -46,13 +55,23 @@ struct World {
     BakedLevel own_level;
     Entities baked_models;
     uint32_t levels_made;
-    bool baked_material_edited, lost_since_bake_start;
+    bool lost_since_bake_start;
 };
 
 void world_pass_key(World *world, Entity *from, Entity *to); // To one that has none.
 
 // Lists the entity among the changes: before a component goes, and after one comes or changes.
 void world_mark_dirty(World *world, const Entity *entity);
+void world_mark_moved(World *world, const Entity *entity); // For the entity tree alone.
+
+bool world_list_name(Context *cx, World *world, Entity *entity); // It has its id, and is the newest.
+void world_unlist_name(World *world, Entity *entity);
+
+// These go round any change to the mesh or the materials of the entity's renderer.
+void world_unlink_assets(World *world, Entity *entity);
+void world_link_assets(World *world, Entity *entity);
+static inline Entity *user_at(const ListLink *link) { return LINKED(link, AssetUse, link)->entity; }
+void world_forget_edits(World *world); // Of materials and images.
 
 // After a change that descendants inherit.
 void world_invalidate_placements(World *world, Entity *root);
@@ -70,6 +89,7 @@ void world_note_baked_model(World *world, Entity *root, BakedLevel *level);
 void world_remove_level(World *world, Entity *root);
 void world_note_loss(World *world, const Entity *entity); // It is being despawned.
 bool level_is_shown(const BakedLevel *level);
+void world_note_image_edit(World *world, Image *image);
 void level_free(BakedLevel *level);
 
 // The entity is in the list.

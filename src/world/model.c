@@ -189,6 +189,7 @@ bool world_override_material(Context *cx, World *world, Entity *owner, const cha
     for (int filling = 0; filling < 2; filling++) {
         for (Entity *node = model_next_node(owner, owner); node; node = model_next_node(owner, node)) {
             MeshRenderer *renderer = node->renderer;
+            if (renderer && filling) world_unlink_assets(world, node);
             for (uint32_t i = 0; renderer && i < renderer->mesh->primitive_count; i++) {
                 const Primitive *primitive = &renderer->mesh->primitives[i];
                 if (!primitive->material || strcmp(primitive->material->name, name) != 0) continue;
@@ -198,6 +199,7 @@ bool world_override_material(Context *cx, World *world, Entity *owner, const cha
                 world_mark_dirty(world, node);
                 ++*slots;
             }
+            if (renderer && filling) world_link_assets(world, node);
         }
     }
     return true;

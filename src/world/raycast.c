@@ -1,78 +1,54 @@
 #include "world/raycast.h"
 
-#include "accel/cpu_accel.h"
 #include "asset/texture_lookup.h"
 #include "asset/voxels.h"
-#include "base/map.h"
 #include "world/deformer.h"
 #include "world/describe.h"
+#include "world/entity_tree.h"
+#include "world/geometry_trees.h"
 
 #include "shaders/geometry/voxel_traversal.h"
 
-typedef struct GeometryTree {
-    const Geometry *geometry; // Held.
-    CpuAccel *tree;
-} GeometryTree;
+enum { ENTITIES_PER_FRAME = 64, TREES_PER_FRAME = 16 }; // That raycaster_keep_up() follows, and sweeps.
 
 struct Raycaster {
-    Builder *builder;
-    ARRAY(GeometryTree) trees;
-    Map index_by_geometry;
+    EntityTree entities;
+    GeometryTrees geometries;
 };
 
-Raycaster *raycaster_create(Context *cx) {
-    OWNED Raycaster *raycaster = NEW(cx, Raycaster, 1);
-    if (raycaster) raycaster->builder = builder_create(cx);
-    return raycaster && raycaster->builder ? TAKE(raycaster) : NULL;
-}
-
-static void drop_last_tree(Raycaster *raycaster) {
-    GeometryTree *last = &raycaster->trees.at[--raycaster->trees.count];
-    map_remove(&raycaster->index_by_geometry, pointer_key(last->geometry));
-    cpu_accel_free(last->tree);
-    release_from_cache(last->geometry);
-}
+Raycaster *raycaster_create(Context *cx) { return NEW(cx, Raycaster, 1); }
 
 void raycaster_destroy(Raycaster *raycaster) {
     if (!raycaster) return;
-    while (raycaster->trees.count) drop_last_tree(raycaster);
-    array_free(&raycaster->trees);
-    map_free(&raycaster->index_by_geometry);
-    builder_destroy(raycaster->builder);
+    entity_tree_free(&raycaster->entities);
+    geometry_trees_free(&raycaster->geometries);
     mem_free(raycaster);
 }
 
-static bool drop_unused_trees(Context *cx, Raycaster *raycaster) {
-    for (size_t i = raycaster->trees.count; i--;) {
-        GeometryTree *at = &raycaster->trees.at[i], *last = &raycaster->trees.at[raycaster->trees.count - 1],
-                     swapped = *at;
-        if (!is_only_cached(at->geometry)) continue;
-        if (!map_put(cx, &raycaster->index_by_geometry, pointer_key(last->geometry), (uint32_t)i)) return false;
-        *at = *last;
-        *last = swapped;
-        drop_last_tree(raycaster);
+uint64_t raycaster_trees_built(const Raycaster *raycaster) { return raycaster->geometries.built; }
+
+static bool follow_world(Context *cx, Raycaster *raycaster, World *world, size_t most) {
+    world_update_skin_poses(world);
+    return entity_tree_update(cx, &raycaster->entities, world, most);
+}
+
+bool raycaster_warm_up(Context *cx, Raycaster *raycaster, World *world) {
+    if (!follow_world(cx, raycaster, world, SIZE_MAX)) return false;
+    geometry_trees_sweep(&raycaster->geometries, SIZE_MAX);
+    for (const Entity *entity = world_oldest(world); entity; entity = entity->newer) {
+        const Mesh *mesh = entity->renderer && entity->renderer->pickable ? entity->renderer->mesh : NULL;
+        for (uint32_t i = 0; mesh && i < mesh->primitive_count; i++) {
+            const Geometry *geometry = mesh->primitives[i].geometry;
+            bool is_posed = geometry->rig && entity_skin_pose(world, entity);
+            if (!is_posed && !geometry_trees_build(cx, &raycaster->geometries, geometry)) return false;
+        }
     }
     return true;
 }
 
-static const CpuAccel *tree_of(Context *cx, Raycaster *raycaster, const Geometry *geometry) {
-    uint32_t index = map_get(&raycaster->index_by_geometry, pointer_key(geometry));
-    if (index != MAP_ABSENT) return raycaster->trees.at[index].tree;
-    AccelInstance instance = {.positions = geometry->positions,
-                              .indices = geometry->indices,
-                              .vertex_count = geometry->vertex_count,
-                              .triangle_count = geometry->triangle_count,
-                              .world_from_local = AFFINE_IDENTITY,
-                              .mask = 1};
-    index = (uint32_t)raycaster->trees.count;
-    CpuAccel *tree =
-        array_reserve(cx, &raycaster->trees, index + 1) ? cpu_accel_build(cx, raycaster->builder, &instance, 1) : NULL;
-    if (!tree || !map_put(cx, &raycaster->index_by_geometry, pointer_key(geometry), index)) {
-        cpu_accel_free(tree);
-        return NULL;
-    }
-    raycaster->trees.at[raycaster->trees.count++] = (GeometryTree){retain_in_cache(geometry), tree};
-    return tree;
+bool raycaster_keep_up(Context *cx, Raycaster *raycaster, World *world) {
+    geometry_trees_sweep(&raycaster->geometries, TREES_PER_FRAME);
+    return follow_world(cx, raycaster, world, ENTITIES_PER_FRAME);
 }
 
 static bool has_pickable_mesh(Entity *entity) {
@@ -83,7 +59,7 @@ static bool has_pickable_volume(Entity *entity, VolumeInstance *volume) {
     return entity_volume(entity, volume) && volume->settings.pickable;
 }
 
-bool entity_can_be_picked(Entity *entity, const lx_pick_options *options) {
+static bool entity_can_be_picked(Entity *entity, const lx_pick_options *options) {
     return (has_pickable_mesh(entity) || has_pickable_volume(entity, &(VolumeInstance){0})) &&
            (!options->filter || options->filter(options->filter_user, entity->id));
 }
@@ -163,8 +139,9 @@ static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *ent
             !enters(&local, bounds, &enter))
             continue;
         HELD Geometry *deformed = skin_pose ? deformed_copy(cx, geometry, skin_pose) : NULL;
-        const CpuAccel *tree = skin_pose ? NULL : tree_of(cx, raycaster, geometry);
-        if (!deformed && !tree) return false;
+        const CpuAccel *tree = NULL;
+        if (skin_pose ? !deformed : !geometry_trees_find(cx, &raycaster->geometries, geometry, &tree)) return false;
+        const Geometry *shape = deformed ? deformed : geometry;
         for (int axis = 0; axis < 3; axis++) start[axis] = local.origin[axis] + enter * local.direction[axis];
         Ray near_ray = {floats_of(start),
                         floats_of(local.direction),
@@ -174,12 +151,12 @@ static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *ent
                         material->double_sided || material_is_thick(material) ? 0 : RAY_CULL_BACKS};
         Hit hit;
         do {
-            hit = deformed ? trace_every_triangle(deformed, &near_ray) : cpu_accel_trace(tree, &near_ray);
+            hit = tree ? cpu_accel_trace(tree, &near_ray) : trace_every_triangle(shape, &near_ray);
             near_ray.near = hit.distance * 1.000001f;
         } while (hit.instance != NONE && is_cut_away(material, geometry, hit.element, hit.barycentrics));
         if (hit.instance == NONE || (!LX_IS_NULL(best->entity) && enter + hit.distance >= best->distance)) continue;
         *best = (WorldHit){entity->id, enter + hit.distance,
-                           .normal = facing_normal(deformed ? deformed : geometry, hit.element, world_from_local, ray)};
+                           .normal = facing_normal(shape, hit.element, world_from_local, ray)};
     }
     return true;
 }
@@ -204,16 +181,54 @@ static void cast_at_volume(const VolumeInstance *volume, const WorldRay *ray, Wo
     }
 }
 
+typedef struct Cast {
+    Context *cx;
+    Raycaster *raycaster;
+    World *world;
+    const WorldRay *ray;
+    const lx_pick_options *options;
+    WorldHit best;
+    Indices *accepted;
+} Cast;
+
+static bool try_entity(void *user, Entity *entity) {
+    Cast *cast = user;
+    if (!entity_can_be_picked(entity, cast->options)) return true;
+    // Of hits at one distance the oldest entity's wins, so the ray goes a little past the best.
+    const Entity *holder = world_find(cast->world, cast->best.entity);
+    WorldHit hit = {.distance = holder ? cast->best.distance * (1 + 0x1p-20) : cast->ray->length};
+    if (has_pickable_mesh(entity) && !cast_at(cast->cx, cast->raycaster, cast->world, entity, cast->ray, &hit))
+        return false;
+    VolumeInstance volume;
+    if (has_pickable_volume(entity, &volume)) cast_at_volume(&volume, cast->ray, &hit);
+    if (LX_IS_NULL(hit.entity)) return true;
+    if (!holder || hit.distance < cast->best.distance ||
+        (hit.distance == cast->best.distance && entity->serial < holder->serial))
+        cast->best = hit;
+    return true;
+}
+
+static bool visit_along(Cast *cast, bool (*visit)(void *user, Entity *entity)) {
+    cast->best = (WorldHit){.distance = cast->ray->length};
+    return follow_world(cast->cx, cast->raycaster, cast->world, SIZE_MAX) &&
+           entity_tree_visit(&cast->raycaster->entities, cast->world, cast->ray, &cast->best.distance, visit, cast);
+}
+
 bool world_raycast(Context *cx, Raycaster *raycaster, World *world, const WorldRay *ray, const lx_pick_options *options,
                    WorldHit *hit) {
-    *hit = (WorldHit){.distance = ray->length};
-    if (!drop_unused_trees(cx, raycaster)) return false;
-    world_update_skin_poses(world);
-    for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
-        if (!entity_can_be_picked(entity, options)) continue;
-        if (has_pickable_mesh(entity) && !cast_at(cx, raycaster, world, entity, ray, hit)) return false;
-        VolumeInstance volume;
-        if (has_pickable_volume(entity, &volume)) cast_at_volume(&volume, ray, hit);
-    }
-    return true;
+    Cast cast = {cx, raycaster, world, ray, .options = options};
+    geometry_trees_sweep(&raycaster->geometries, 1);
+    bool done = visit_along(&cast, try_entity);
+    *hit = cast.best;
+    return done;
+}
+
+static bool list_if_accepted(void *user, Entity *entity) {
+    Cast *cast = user;
+    return !entity_can_be_picked(entity, cast->options) || array_push(cast->cx, cast->accepted, entity->id.index);
+}
+
+bool world_list_pickable(Context *cx, Raycaster *raycaster, World *world, const WorldRay *ray,
+                         const lx_pick_options *options, Indices *accepted) {
+    return visit_along(&(Cast){cx, raycaster, world, ray, options, .accepted = accepted}, list_if_accepted);
 }

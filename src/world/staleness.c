@@ -32,7 +32,13 @@ static uint64_t hash_place(Entity *entity, Entity *root) {
 
 static uint64_t hash_material(uint64_t hash, const Material *material) {
     HASH_RUN(material, base_color, unlit);
-    for (int role = 0; role < TEXTURE_ROLES; role++) HASH_ASSET(material->textures[role].image);
+    for (int role = 0; role < TEXTURE_ROLES; role++) {
+        Image *image = material->textures[role].image;
+        HASH_ASSET(image);
+        if (!image) continue;
+        HASH(image->edits);
+        image->may_be_baked = true;
+    }
     return hash;
 }
 
@@ -41,6 +47,7 @@ static uint64_t hash_mesh(World *world, Entity *entity) {
     if (!renderer || !renderer->enabled) return 0;
     uint64_t hash = renderer->cast_shadows && entity_placement(entity)->model_casts_shadows;
     HASH_ASSET(renderer->mesh);
+    HASH(renderer->mesh->revision); // It may have the address of an earlier one.
     for (uint32_t i = 0; i < renderer->mesh->primitive_count; i++) {
         Material *material = world_material(world, renderer, &renderer->mesh->primitives[i]);
         material->may_be_baked = true;
@@ -95,7 +102,7 @@ bool entity_is_in_bake(World *world, const Entity *entity) { return level_of(wor
 
 void level_free(BakedLevel *level) {
     release(level->lighting);
-    release(level->equal_sky);
+    release(level->other_sky);
     *level = (BakedLevel){0};
 }
 
@@ -103,6 +110,7 @@ static void level_begin(World *world, BakedLevel *level, Entity *root, const Bak
     level_free(level);
     *level = (BakedLevel){.serial = ++world->levels_made, .root = root};
     if (lighting && (lighting->page_count || has_probes(lighting))) level->lighting = retain(lighting);
+    if (!root && lighting && lighting->environment.sky) level->sky_edits = lighting->environment.sky->edits;
 }
 
 static void set_changed(BakedLevel *level, Entity *entity, bool changed) {
@@ -113,6 +121,22 @@ static void set_changed(BakedLevel *level, Entity *entity, bool changed) {
 static void look_again(World *world, Entity *entity) {
     BakedLevel *level = entity ? level_of(world, entity) : NULL;
     if (level) set_changed(level, entity, hash_entity(world, entity, level->root) != entity->baked.hash);
+}
+
+static void look_again_at_users(World *world, const Material *material) {
+    for (const ListLink *use = material->may_be_baked ? material->users : NULL; use; use = use->next)
+        look_again(world, user_at(use));
+}
+
+// No edit undoes another, so only the first since a bake has to find the image's users.
+void world_note_image_edit(World *world, Image *image) {
+    if (!image->may_be_baked || image->stale_in_levels == world->levels_made) return;
+    image->stale_in_levels = world->levels_made;
+    for (const ListLink *link = world->materials_in_use; link; link = link->next) {
+        const Material *material = LINKED(link, Material, in_use);
+        for (int role = 0; role < TEXTURE_ROLES; role++)
+            if (material->textures[role].image == image) look_again_at_users(world, material);
+    }
 }
 
 static void leave_level(World *world, Entity *entity) {
@@ -195,15 +219,25 @@ void world_mark_bake_stale(World *world) { world->own_level.is_lost = true; }
 
 // ---- Staleness ----
 
+// Whether the image that it keeps of its sky has been edited.
+static bool has_lost_its_sky(const BakedLevel *level) {
+    const Image *baked = level->lighting ? level->lighting->environment.sky : NULL;
+    return baked && baked->edits != level->sky_edits;
+}
+
 // Two levels that were baked under one sky each bring a copy of it.
 static bool has_sky_image(BakedLevel *level, const Image *sky) {
     const Image *baked = level->lighting->environment.sky;
-    if (sky == baked || (sky && sky == level->equal_sky)) return true;
-    if (!sky || !baked || sky->width != baked->width || sky->height != baked->height || sky->format != baked->format ||
-        memcmp(sky->pixels, baked->pixels, image_size(sky)) != 0)
-        return false;
-    REPLACE_HELD(level->equal_sky, sky);
-    return true;
+    if (has_lost_its_sky(level)) return false;
+    if (!sky || !baked || sky == baked) return sky == baked;
+    if (sky != level->other_sky || sky->edits != level->other_sky_edits) {
+        REPLACE_HELD(level->other_sky, sky);
+        level->other_sky_edits = sky->edits;
+        level->other_sky_is_equal = sky->width == baked->width && sky->height == baked->height &&
+                                    sky->format == baked->format &&
+                                    memcmp(sky->pixels, baked->pixels, image_size(sky)) == 0;
+    }
+    return level->other_sky_is_equal;
 }
 
 static bool level_is_stale(BakedLevel *level, const Environment *environment) {
@@ -219,9 +253,10 @@ static bool level_is_stale(BakedLevel *level, const Environment *environment) {
 }
 
 bool world_update_staleness(World *world, const SceneChanges *changes, const Environment *environment) {
-    if (changes->all || world->baked_material_edited)
-        for (Entity *entity = world->oldest; entity; entity = entity->newer) look_again(world, entity);
-    world->baked_material_edited = false;
+    for (Entity *entity = changes->all ? world->oldest : NULL; entity; entity = entity->newer)
+        look_again(world, entity);
+    for (size_t i = 0; i < changes->edited_materials.count; i++)
+        look_again_at_users(world, changes->edited_materials.at[i]);
     for (size_t i = 0; i < changes->meshes.count; i++) look_again(world, world_entity_at(world, changes->meshes.at[i]));
     for (size_t i = 0; changes->volumes && i < world->volumes.count; i++) look_again(world, world->volumes.at[i]);
 
@@ -231,7 +266,9 @@ bool world_update_staleness(World *world, const SceneChanges *changes, const Env
 }
 
 bool world_is_as_baked(World *world) {
-    bool is_baked = false, differs = world->own_level.is_lost;
+    bool is_baked = false, differs = world->own_level.is_lost || has_lost_its_sky(&world->own_level);
+    for (size_t i = 0; i < world->baked_models.count; i++)
+        differs |= has_lost_its_sky(world->baked_models.at[i]->level);
     for (Entity *entity = world->oldest; entity; entity = entity->newer) {
         look_again(world, entity);
         const BakedLevel *level = level_of(world, entity);

@@ -28,7 +28,7 @@ bool world_set_volume(Context *cx, World *world, Entity *entity, const VoxelVolu
     return true;
 }
 
-void world_mark_voxels_edited(World *world) { world->changes.volumes = true; }
+void world_mark_voxels_edited(World *world) { world->changes.volumes = world->voxels_edited = true; }
 
 void world_mark_bones_edited(World *world, const Voxels *voxels) {
     for (size_t i = 0; i < world->volumes.count; i++) {

@@ -1,5 +1,6 @@
 // Entities and their hierarchy.
 #include "world/internal.h"
+#include "world/weather.h"
 
 World *world_create(Context *cx) {
     OWNED World *world = NEW(cx, World, 1);
@@ -10,9 +11,22 @@ World *world_create(Context *cx) {
     return NULL;
 }
 
+void world_clear(World *world) {
+    while (world->newest) world_despawn(world, world->newest);
+    world_set_point_lights(world, NULL, 0);
+    world_set_lighting(world, NULL);
+    level_free(&world->own_level);
+    world_remove_probes(world, NULL);
+    world->weights.count = 0;
+    world_set_weather(world, NULL);
+    world->changes.all = true;
+}
+
 void world_destroy(World *world) {
     if (!world) return;
-    while (world->newest) world_despawn(world, world->newest);
+    world_clear(world);
+    world_forget_edits(world);
+    while (world->materials_in_use) link_remove(world->materials_in_use); // Another world uses them too.
     array_free(&world->ids.slots);
     array_free(&world->cameras);
     array_free(&world->environments);
@@ -24,15 +38,15 @@ void world_destroy(World *world) {
     array_free(&world->deformers);
     array_free(&world->volumes);
     array_free(&world->point_light_models);
-    mem_free(world->point_lights);
     array_free(&world->changes.meshes);
-    array_free(&world->is_dirty);
+    array_free(&world->changes.edited_materials);
+    array_free(&world->changes.edited_images);
+    array_free(&world->moved);
+    array_free(&world->listed_in);
+    map_free(&world->index_by_name);
     map_free(&world->index_by_key);
     release(world->neutral);
-    release(world->lighting);
-    level_free(&world->own_level);
     array_free(&world->baked_models);
-    world_remove_probes(world, NULL);
     array_free(&world->probes);
     array_free(&world->weights);
     mem_free(world);
@@ -40,8 +54,8 @@ void world_destroy(World *world) {
 
 static bool make_room_for_changes(Context *cx, World *world) {
     size_t slots = world->ids.slots.count + 1;
-    return array_reserve(cx, &world->changes.meshes, slots) &&
-           (world->is_dirty.count >= slots || array_push(cx, &world->is_dirty, false));
+    return array_reserve(cx, &world->changes.meshes, slots) && array_reserve(cx, &world->moved, slots) &&
+           (world->listed_in.count >= slots || array_push(cx, &world->listed_in, 0));
 }
 
 Entity *world_spawn(Context *cx, World *world, const char *name) {
@@ -51,11 +65,16 @@ Entity *world_spawn(Context *cx, World *world, const char *name) {
     if (!name_copy || !make_room_for_changes(cx, world) || !id_add(cx, &world->ids, entity, &id)) return NULL;
     *entity = (Entity){.id = {id.index, id.generation},
                        .serial = world->next_serial++,
-                       .name = TAKE(name_copy),
+                       .name = name_copy,
                        .active = true,
                        .pose = POSE_IDENTITY,
                        .settings = LX_DESC(lx_bake_settings),
                        .older = world->newest};
+    if (!world_list_name(cx, world, entity)) {
+        id_remove(&world->ids, id);
+        return NULL;
+    }
+    name_copy = NULL;
     *(world->newest ? &world->newest->newer : &world->oldest) = entity;
     world->newest = entity;
     return TAKE(entity);
@@ -80,6 +99,7 @@ static void destroy_leaf(World *world, Entity *entity) {
     world_note_loss(world, entity);
     world_remove_components(world, entity);
     world_set_key(NULL, world, entity, NULL);
+    world_unlist_name(world, entity);
     detach(entity);
     *(entity->older ? &entity->older->newer : &world->oldest) = entity->newer;
     *(entity->newer ? &entity->newer->older : &world->newest) = entity->older;

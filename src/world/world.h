@@ -23,6 +23,12 @@ typedef struct Light {
     lx_entity *listed; // Owned, or null: those included, then those excluded. Any may have gone.
 } Light;
 
+// An entity's place among the users of a mesh or a material.
+typedef struct AssetUse {
+    ListLink link;
+    Entity *entity;
+} AssetUse;
+
 typedef struct MeshRenderer {
     bool enabled, cast_shadows, receive_shadows, pickable;
     Mesh *mesh;         // Held.
@@ -30,6 +36,7 @@ typedef struct MeshRenderer {
     uint32_t material_count;
     Material **materials;      // By slot, and held. Where there is none, a primitive keeps its own.
     lx_material *material_ids; // Owned, or null. The app reads the list back into it.
+    AssetUse *uses;            // The world's own: of the mesh, and then of each primitive's material.
 } MeshRenderer;
 
 typedef struct VoxelVolume {
@@ -90,9 +97,11 @@ struct Entity {
 
     BakedState baked;
     uint64_t hash_at_bake_start;
-    struct BakedLevel *level; // Owned, or null: its model's bake.
+    uint32_t boxed_cell_edits; // Of its volume's grid, when the entity tree last took its box.
+    struct BakedLevel *level;  // Owned, or null: its model's bake.
 
     Entity *older, *newer; // Among all entities.
+    Entity *previous_by_name, *next_by_name;
     Entity *parent, *first_child, *last_child, *previous_sibling, *next_sibling;
 
     // The roots of an object's levels of detail form a list, in which the first that is active is drawn. A substitute,
@@ -118,6 +127,7 @@ struct Entity {
 
 World *world_create(Context *cx);
 void world_destroy(World *world); // Accepts null.
+void world_clear(World *world);   // Leaves it as it was made, but that the ids which it gave stay stale.
 
 // For LX_FEATURE_SKELETONS, before any sync. Without them, a mesh that has one keeps the shape that it came with.
 void world_allow_skeletons(World *world, bool allowed);
@@ -126,6 +136,8 @@ Entity *world_spawn(Context *cx, World *world, const char *name);
 void world_despawn(World *world, Entity *entity);     // With its descendants.
 Entity *world_find(const World *world, lx_entity id); // Null for a stale id.
 Entity *world_oldest(const World *world);             // Null in an empty world. `newer` leads to the rest.
+
+Entity *world_find_name(const World *world, const char *name); // The oldest of that name, or null.
 
 // The key is no other entity's. Null removes it.
 bool world_set_key(Context *cx, World *world, Entity *entity, const char *key);
@@ -235,6 +247,12 @@ void world_add_probes(World *world, PlacedProbes placed);
 void world_add_model_probes(World *world, const ModelAsset *asset, const lx_entity *spawned, Entity *root);
 void world_remove_probes(World *world, const Entity *root); // Of it and its descendants, or all for null.
 
-// To be called after a material is changed in place.
+// Before a material or an image is changed in place, the first makes room for one of the next two, which follow it.
+bool world_reserve_edit(Context *cx, World *world);
 void world_mark_material_edited(World *world, Material *material);
-void world_mark_voxels_edited(World *world); // Likewise, for any grid.
+void world_mark_image_edited(World *world, Image *image);
+
+// Gives the users of `replaced`, which the caller holds, a mesh with the same slots. They lose their lightmaps.
+void world_replace_mesh(World *world, Mesh *replaced, Mesh *mesh);
+
+void world_mark_voxels_edited(World *world); // After any grid is changed in place.

@@ -1,8 +1,12 @@
 // The sync writes what has changed, and the result is what a sync from scratch gives.
 #include "support/frame.h"
+#include "support/gpu_scene.h"
 
 #include "api/app.h"
 #include "base/map.h"
+#include "gpu_scene/store.h"
+#include "os/clock.h"
+#include "render/scene_sync.h"
 
 #include <sched.h>
 
@@ -133,19 +137,26 @@ FRAME_TEST(memory_stays_flat_as_things_come_and_go) {
 }
 
 TEST(many_things_that_have_stopped_moving_are_built_in_again) {
-    lx_app *app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
+    APP lx_app *app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
     lx_entity heap = lx_spawn(app, "heap"), fly = add_plane(app, 1, (lx_vec3){0}, (lx_material){0});
     lx_mesh mesh = lx_create_plane(app, NULL);
     for (int i = 0; i < 2100; i++) {
         lx_entity leaf = add_mesh(app, "leaf", mesh, (lx_material){0});
         assert_done(lx_set_parent(app, leaf, heap) | lx_set_position(app, leaf, (lx_vec3){(float)i, 0, 0}));
     }
-    render_frame(app);
-    assert_done(lx_set_position(app, heap, (lx_vec3){0, 1, 0}));
-    for (int frame = 0; frame < 260; frame++) assert_int_equal(render_frame(app).report.rebuilds, 1);
-    assert_done(lx_set_position(app, fly, (lx_vec3){0, 1, 0}));
-    assert_int_equal(render_frame(app).report.rebuilds, 2);
-    lx_app_destroy(app);
+    SCOPED(sync_free) Sync sync = {0};
+    for (int frame = 0; frame < 250; frame++) {
+        if (frame == 1) assert_done(lx_set_position(app, heap, (lx_vec3){0, 1, 0}));
+        assert_true(sync_run(&app->cx, app->device, app->world, NULL, &sync));
+        assert_int_equal(gpu_scene_counts(&sync.scene).background_builds, 0);
+    }
+    for (int frame = 0; !gpu_scene_counts(&sync.scene).background_builds; frame++) {
+        assert_done(lx_set_position(app, fly, (lx_vec3){0, (float)(frame % 2), 0}));
+        assert_true(sync_run(&app->cx, app->device, app->world, NULL, &sync) && frame < 60000);
+        os_sleep(0.001);
+    }
+    assert_int_equal(gpu_scene_counts(&sync.scene).rebuilds, 1);
+    assert_int_equal(sync.scene.store->accels.dynamic_instances, 1);
 }
 
 static void edit_at_random(lx_app *app, uint64_t rng, lx_entity crates[CRATES], const lx_mesh meshes[2],
@@ -192,6 +203,65 @@ FRAME_TEST(any_run_of_edits_gives_the_image_of_a_fresh_scene) {
         Frame fresh = render_frame(app);
         assert_near(largest_difference(&followed, &fresh), 0, 1e-3);
     }
+}
+
+FRAME_TEST(edits_during_a_build_in_the_background_give_the_image_of_a_fresh_scene) {
+    add_sunlit_floor(app);
+    lx_entity ballast = add_mesh(app, "ballast", lx_create_sphere(app, NULL), (lx_material){0}), crates[CRATES];
+    lx_mesh meshes[2] = {small_box(app), lx_create_cylinder(app, &LX_DESC(lx_cylinder_desc, .height = 0.2f,
+                                                                          .diameter = 0.4f, .tessellation = 5))};
+    lx_material paint = DIFFUSE(app, 1, .base_color = {1, 0, 0});
+    spawn_crates(app, meshes[0], crates);
+    add_mesh(app, "ball", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 0.5f, .segments = 16)), paint);
+    SET_NO_BOUNCES(.coverage_samples = 1);
+    uint64_t rebuilds = render_frame(app).report.rebuilds;
+    assert_done(lx_despawn(app, ballast));
+    for (uint64_t edit = 0; !gpu_scene_counts(app_scene(app)).background_builds;) {
+        for (int i = 0; i < 9; i++) edit_at_random(app, hash_u64(++edit), crates, meshes, paint);
+        assert_done(lx_render(app));
+        os_sleep(0.001);
+    }
+    Frame followed = render_frame(app);
+    assert_int_equal(followed.report.rebuilds, rebuilds);
+    assert_done(lx_inject_device_loss(app));
+    Frame fresh = render_frame(app);
+    assert_near(largest_difference(&followed, &fresh), 0, 1e-3);
+}
+
+FRAME_TEST(an_updated_texture_and_mesh_give_the_image_of_fresh_ones) {
+    enum { WIDE = 1301, HIGH = 45 };
+    static uint32_t pixels[WIDE * HIGH];
+    add_sunlit_floor(app);
+    SET_NO_BOUNCES(.coverage_samples = 1);
+    memset(pixels, 0, sizeof pixels);
+    lx_texture texture =
+        lx_create_texture(app, &LX_DESC(lx_texture_desc, .pixels = pixels, .width = WIDE, .height = HIGH));
+    lx_mesh mesh = lx_create_ground(app, &LX_DESC(lx_ground_desc, .width = 2, .height = 2, .subdivisions = 3));
+    assert_done(lx_set_position(app, add_mesh(app, "sheet", mesh, DIFFUSE(app, 1, .base_color_texture = texture)),
+                                (lx_vec3){0, 0.5f, 0}));
+    Frame followed = render_frame(app), black = followed;
+    memset(pixels, 0xff, sizeof pixels);
+    for (uint32_t round = 1; round <= 4; round++) {
+        lx_mesh_desc desc = LX_DESC(lx_mesh_desc);
+        lx_vec3 positions[16];
+        assert_done(lx_get_mesh(app, mesh, 0, &desc));
+        for (uint32_t i = 0; i < 16; i++)
+            positions[i] = (lx_vec3){desc.positions[i].x * 1.04f, 0.02f * (float)(i * round % 5), desc.positions[i].z};
+        desc.positions = positions;
+        if (round == 2) desc.index_count -= 3;
+        assert_done(lx_update_mesh(app, mesh, 0, &desc) ||
+                    lx_update_texture(app, texture,
+                                      &LX_DESC(lx_texture_update, .pixels = pixels, .x = 200 * round, .y = 7 * round,
+                                               .width = round % 2 ? 150 : 400, .height = 5)));
+        followed = render_frame(app);
+        assert_true(followed.report.rebuilds == 1 && followed.report.bytes_sent < sizeof pixels / 4);
+        assert_int_equal(app_scene(app)->store->states.at[1].is_refitted, round != 2);
+    }
+    assert_done(lx_inject_device_loss(app));
+    Frame fresh = render_frame(app);
+    assert_near(largest_difference(&followed, &fresh), 0, 1e-3);
+    assert_true(RADIANCE_AT(fresh, 0.6, -0.35).x + RADIANCE_AT(fresh, 0.6, 0.35).x >
+                RADIANCE_AT(black, 0.6, 0.35).x + 0.1f);
 }
 
 // Steps a bake until the next step would light the world.
@@ -294,6 +364,8 @@ RUN_TESTS(CASE(a_mesh_that_was_drawn_and_raycast_goes_when_it_is_released), DEVI
           DEVICE_CASES(memory_stays_flat_as_things_come_and_go),
           DEVICE_CASES(any_run_of_edits_gives_the_image_of_a_fresh_scene),
           DEVICE_CASES(a_stepped_bake_is_sent_ahead_of_its_frame_and_the_world_may_change_meanwhile),
+          DEVICE_CASES(edits_during_a_build_in_the_background_give_the_image_of_a_fresh_scene),
+          DEVICE_CASES(an_updated_texture_and_mesh_give_the_image_of_fresh_ones),
           DEVICE_CASES(an_emitter_that_moves_takes_its_light_along),
           DEVICE_CASES(the_origin_follows_a_camera_far_from_home),
           CASE(many_things_that_have_stopped_moving_are_built_in_again), CASE(each_allocation_of_a_frame_may_fail))

@@ -2,6 +2,7 @@
 #include "os/thread.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 _Static_assert(sizeof(pthread_t) <= sizeof(uintptr_t), "OsThread.handle holds a pthread_t");
 _Static_assert(sizeof(pthread_mutex_t) <= sizeof(OsMutex), "OsMutex holds a pthread_mutex_t");
@@ -38,6 +39,14 @@ bool os_thread_start(OsThread *thread, void (*run)(void *user), void *user) {
 void os_thread_join(OsThread *thread) {
     if (thread->handle) pthread_join((pthread_t)thread->handle, NULL);
     thread->handle = 0;
+}
+
+void os_thread_lower_priority(void) {
+#ifdef __APPLE__
+    pthread_set_qos_class_self_np(QOS_CLASS_UTILITY, 0);
+#else
+    (void)!nice(10); // On Linux, each thread has its own.
+#endif
 }
 
 void os_mutex_lock(OsMutex *mutex) { pthread_mutex_lock(MUTEX(mutex)); }

@@ -23,6 +23,8 @@ void os_thread_join(OsThread *thread) {
     thread->handle = 0;
 }
 
+void os_thread_lower_priority(void) { SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL); }
+
 void os_mutex_lock(OsMutex *mutex) { AcquireSRWLockExclusive((SRWLOCK *)mutex); }
 void os_mutex_unlock(OsMutex *mutex) { ReleaseSRWLockExclusive((SRWLOCK *)mutex); }
 

@@ -37,7 +37,7 @@ static bool is_baked(const MeshRenderer *renderer, uint32_t primitive) {
 static const Material *replacement(const MeshRenderer *renderer, const Primitive *primitive) {
     const Material *material = primitive->slot < renderer->material_count ? renderer->materials[primitive->slot] : NULL;
     if (!material) material = primitive->material;
-    return material && (material != primitive->material || material->edits) ? material : NULL;
+    return material && (material != primitive->material || material_is_edited(material)) ? material : NULL;
 }
 
 // A restored lightmap brings another file's vertices, and nothing says where they lie on the renderer's own.
