@@ -1,7 +1,5 @@
 #include "device/vulkan/stream.h"
 
-#define STAGING_BYTES ((VkDeviceSize)2 << 20) // For each batch.
-
 static bool succeeds(Stream *stream, VkResult result) {
     if (!stream->failure) stream->failure = result;
     return !stream->failure;

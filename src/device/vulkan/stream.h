@@ -8,6 +8,7 @@
 #include "device/vulkan/driver.h"
 
 #define STREAM_BATCHES 8
+#define STAGING_BYTES ((size_t)2 << 20) // For each batch.
 
 typedef struct Batch {
     VkCommandBuffer commands;

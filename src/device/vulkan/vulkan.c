@@ -1,6 +1,7 @@
 // The Vulkan device: buffers are device addresses, a kernel is a compute pipeline, and its arguments are push
 // constants.
 #include "device/vulkan/acceleration_structure.h"
+#include "device/vulkan/large_transfers.h"
 #include "device/vulkan/physical_device.h"
 
 #include <stdio.h>
@@ -48,8 +49,11 @@ static bool wait_for_work(Context *cx, Device *device) {
 
 static bool write_range(Context *cx, const Buffer *buffer, size_t offset, const void *data, size_t size, bool fresh) {
     Gpu *gpu = gpu_of(buffer->device);
-    VkResult result = stream_write(&gpu->stream, block_of(buffer)->buffer, offset_of(buffer) + offset, data,
-                                   data ? size : heap_size_for(size), fresh);
+    VkBuffer block = block_of(buffer)->buffer;
+    offset += offset_of(buffer);
+    VkResult result = data && is_large_transfer(&gpu->stream, size)
+                          ? stream_write_large(cx, &gpu->stream, block, offset, data, size)
+                          : stream_write(&gpu->stream, block, offset, data, data ? size : heap_size_for(size), fresh);
     return driver_check(cx, &gpu->vk, result, "write to a buffer");
 }
 
@@ -87,8 +91,12 @@ static bool clear_buffer(Context *cx, const Buffer *buffer) {
 
 static bool read_buffer(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size) {
     Gpu *gpu = gpu_of(buffer->device);
+    VkBuffer block = block_of(buffer)->buffer;
+    offset += offset_of(buffer);
     return check_results(cx, gpu,
-                         stream_read(&gpu->stream, block_of(buffer)->buffer, offset_of(buffer) + offset, data, size));
+                         is_large_transfer(&gpu->stream, size)
+                             ? stream_read_large(cx, &gpu->stream, block, offset, data, size)
+                             : stream_read(&gpu->stream, block, offset, data, size));
 }
 
 static bool copy_buffer(Context *cx, const Buffer *to, const Buffer *from, size_t size) {
