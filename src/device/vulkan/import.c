@@ -35,9 +35,11 @@ static const Feature FOR_RAY_QUERIES[] = {
 
 // Null if the chain has no struct for it.
 static VkBool32 *find_flag(const void *chain, const Feature *feature) {
-    for (const VkBaseInStructure *link = chain; link; link = link->pNext)
+    for (VkBaseInStructure link; chain; chain = link.pNext) {
+        memcpy(&link, chain, sizeof link); // To read it in place would break the rule on aliasing.
         for (const FlagPlace *place = feature->places; place < feature->places + COUNT_OF(feature->places); place++)
-            if (place->offset && link->sType == place->type) return (VkBool32 *)((const char *)link + place->offset);
+            if (place->offset && link.sType == place->type) return (VkBool32 *)((const char *)chain + place->offset);
+    }
     return NULL;
 }
 
