@@ -19,6 +19,7 @@ typedef struct Image {
     lx_pixel_format format;
     void *pixels;                 // Packed, top row first, alpha not premultiplied. Floats are finite and not negative.
     struct lx_daylight *daylight; // Owned, or null: what it was made from, if it is a physical sky.
+    bool is_render_texture;       // Frames are drawn into a device's copy of it.
 
     struct Image *snapshot; // Held, or null. If so, `pixels` are its.
     uint32_t edits;         // How often it has been changed in place.

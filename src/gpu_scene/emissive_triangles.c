@@ -51,9 +51,10 @@ static bool add_emitter(Context *cx, SceneStore *store, const EmitterSource *sou
 
 // ---- Meshes ----
 
+// The host does not know what a render texture shows, so all of it is sampled alike.
 static const TextureUse *emission_map(const InstanceState *state) {
-    if (!state->emits || !state->material->textures[TEXTURE_EMISSION].image) return NULL;
-    return &state->material->textures[TEXTURE_EMISSION];
+    const TextureUse *use = state->emits ? &state->material->textures[TEXTURE_EMISSION] : NULL;
+    return use && use->image && !use->image->is_render_texture ? use : NULL;
 }
 
 // A hit on a deformed instance finds its emitter by its triangle's index, so those are not split.

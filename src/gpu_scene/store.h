@@ -186,6 +186,7 @@ bool scene_sweep_materials(Context *cx, GpuScene *scene, double share);         
 bool scene_follow_image(Context *cx, GpuScene *scene, const Image *image); // After edits of it.
 void scene_note_image_sent(GpuScene *scene, const Image *image);           // As it is now. Accepts null.
 // After the device's copy of those rows has changed.
+bool scene_send_pixels(Context *cx, GpuScene *scene, const Image *image); // Unless they are there.
 bool scene_remake_mips(Context *cx, GpuScene *scene, const Image *image, uint32_t top, uint32_t bottom);
 bool scene_note_emission_edit(Context *cx, SceneStore *store, const Image *image);
 

@@ -105,12 +105,23 @@ void scene_note_image_sent(GpuScene *scene, const Image *image) {
     if (cached) cached->edits = image->edits;
 }
 
-bool gpu_scene_upload_texture(Context *cx, GpuScene *scene, const TextureUse *use, bool srgb, Texture *texture) {
-    const Image *image = use->image;
-    if (!follow_edits(cx, scene, image) ||
-        !scene_borrow(cx, scene, image, image->pixels, image_size(image), &(void *){0}))
+// The CPU reads an image in place, unless it is to draw into it.
+bool scene_send_pixels(Context *cx, GpuScene *scene, const Image *image) {
+    AssetCache *cache = &scene->store->asset_cache;
+    if (!follow_edits(cx, scene, image)) return false;
+    Buffer pixels;
+    if (!asset_cache_find(cache, image, pointer_key(image->pixels)) &&
+        (!(image->is_render_texture ? buffer_upload : buffer_borrow)(cx, scene->device, image->pixels,
+                                                                     image_size(image), &pixels) ||
+         !asset_cache_add(cx, cache, image, pointer_key(image->pixels), pixels)))
         return false;
     scene_note_image_sent(scene, image);
+    return true;
+}
+
+bool gpu_scene_upload_texture(Context *cx, GpuScene *scene, const TextureUse *use, bool srgb, Texture *texture) {
+    const Image *image = use->image;
+    if (!scene_send_pixels(cx, scene, image)) return false;
     if (!asset_cache_find(&scene->store->asset_cache, image, srgb ? KEY_SRGB_MIPS : KEY_DATA_MIPS) &&
         !add_mips(cx, scene, use, srgb))
         return false;

@@ -61,6 +61,15 @@ bool geometry_trees_find(Context *cx, GeometryTrees *trees, const Geometry *geom
     return true;
 }
 
+bool geometry_trees_take(Context *cx, GeometryTrees *trees, GeometryTrees *from) {
+    for (size_t i = 0; i < from->list.count; i++) {
+        GeometryTree *entry = find_or_add(cx, trees, from->list.at[i].geometry);
+        if (!entry) return false;
+        if (!entry->tree) entry->tree = TAKE(from->list.at[i].tree);
+    }
+    return true;
+}
+
 void geometry_trees_free(GeometryTrees *trees) {
     for (size_t i = 0; i < trees->list.count; i++) entry_free(&trees->list.at[i]);
     array_free(&trees->list);

@@ -27,5 +27,8 @@ bool geometry_trees_build(Context *cx, GeometryTrees *trees, const Geometry *geo
 // every triangle that a tree would have been cheaper.
 bool geometry_trees_find(Context *cx, GeometryTrees *trees, const Geometry *geometry, const CpuAccel **tree);
 
+// Moves trees that were built elsewhere, as on another thread, into the set.
+bool geometry_trees_take(Context *cx, GeometryTrees *trees, GeometryTrees *from);
+
 void geometry_trees_sweep(GeometryTrees *trees, size_t count); // Looks at the next so many, and drops the unused.
 void geometry_trees_free(GeometryTrees *trees);

@@ -25,6 +25,7 @@ void raycaster_destroy(Raycaster *raycaster) {
     mem_free(raycaster);
 }
 
+GeometryTrees *raycaster_geometry_trees(Raycaster *raycaster) { return &raycaster->geometries; }
 uint64_t raycaster_trees_built(const Raycaster *raycaster) { return raycaster->geometries.built; }
 
 static bool follow_world(Context *cx, Raycaster *raycaster, World *world, size_t most) {

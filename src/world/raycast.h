@@ -15,6 +15,7 @@ void raycaster_destroy(Raycaster *raycaster); // Accepts null.
 bool raycaster_warm_up(Context *cx, Raycaster *raycaster, World *world);
 // Follows a few of the world's changes, once a frame, so that they do not pile up for the next ray.
 bool raycaster_keep_up(Context *cx, Raycaster *raycaster, World *world);
+struct GeometryTrees *raycaster_geometry_trees(Raycaster *raycaster);
 uint64_t raycaster_trees_built(const Raycaster *raycaster); // Of geometries, so far.
 
 typedef struct WorldHit {
