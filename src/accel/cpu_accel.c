@@ -96,7 +96,9 @@ CpuAccel *cpu_accel_build(Context *cx, Builder *builder, const AccelInstance *in
 }
 
 bool cpu_accel_update(Context *cx, CpuAccel *tree, const InstanceChanges *changes) {
-    if (changes->masks && tree->masks.count) {
+    for (uint32_t i = 0; i < changes->masked_count; i++)
+        tree->common_mask &= tree->masks.at[changes->masked[i]] = changes->masks[changes->masked[i]];
+    if (changes->masks && !changes->masked && tree->masks.count) {
         memcpy(tree->masks.at, changes->masks, tree->masks.count);
         find_common_mask(tree);
     }

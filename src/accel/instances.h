@@ -43,6 +43,8 @@ static inline Bounds bounds_with_margin(Bounds box, Bounds leaf) {
 typedef struct InstanceChanges {
     const uint8_t
         *masks; // One for each instance that was built, or null if none has changed. 0 for one that is dynamic.
+    const uint32_t *masked; // Those whose masks have changed, perhaps twice. Null if any may have.
+    uint32_t masked_count;
     const AccelInstance *instances;
     // Places in `instances`, none of them twice.
     const uint32_t *dynamic; // Those that are dynamic and have changed, and all that are deformed.

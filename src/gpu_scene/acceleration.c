@@ -188,7 +188,7 @@ bool scene_commit_accels(Context *cx, GpuScene *scene) {
     bool building = !accels_are_built(&store->accels);
     bool changed = false;
     for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++)
-        changed |= store->accels.masks_changed[kind] || store->accels.dynamic_changed[kind];
+        changed |= store->accels.masked[kind].count || store->accels.dynamic_changed[kind];
     if (!(building ? build_now : renew_if_worn)(cx, scene) || !accels_update(cx, &store->accels, store->traced.at))
         return false;
     store->accel_builds += building;

@@ -3,7 +3,8 @@
 #include "gpu_scene/store.h"
 
 #define SMALLEST_BACKDROP (1.0f / 64) // Of the size of the level, with its ground.
-#define SLACK 0.02f                   // Of a backdrop's size. A half dome may start a little above the ground.
+#define MANY_INSTANCES 1024
+#define SLACK 0.02f     // Of a backdrop's size. A half dome may start a little above the ground.
 #define FAR_LARGER 4.0f // A backdrop that the ground runs out of is this many times the size of what it holds.
 
 typedef ARRAY(Bounds) Boxes;
@@ -48,9 +49,19 @@ bool may_be_backdrop(const GpuScene *scene, Bounds box) {
     return bounds_empty(scene->bounds) || size_of(box) >= SMALLEST_BACKDROP * size_of(scene->bounds);
 }
 
+void scene_note_backdrop_change(SceneStore *store, bool is_urgent) {
+    store->backdrops_changed = true;
+    if (is_urgent) store->changes_since_backdrops = UINT32_MAX;
+    store->changes_since_backdrops += store->changes_since_backdrops < UINT32_MAX;
+}
+
 bool scene_find_backdrops(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
     store->backdrops_changed = false;
+    // It goes by what most instances do, so a few changes among many leave it as it is.
+    if (scene->instance_count > MANY_INSTANCES && store->changes_since_backdrops < scene->instance_count / 2)
+        return true;
+    store->changes_since_backdrops = 0;
     OWNED Boxes lit = {0};
     OWNED Indices unlit = {0};
     float largest_unlit = 0;

@@ -234,19 +234,21 @@ const TrianglePieces *emission_map_pieces(Context *cx, EmissionMapCache *cache, 
             !split_triangles(cx, &splitter, max_splits) || !array_reserve(cx, &cache->entries, index + 1) ||
             !map_put(cx, &cache->entry_by_key, key, index))
             return NULL;
-        cache->entries.at[cache->entries.count++] =
-            (CachedPieces){key, retain_in_cache(geometry), retain_in_cache(use->image), .pieces = pieces};
+        cache->entries.at[cache->entries.count++] = (CachedPieces){
+            key, retain_in_cache(geometry), retain_in_cache(use->image), pieces, .edits = use->image->edits};
         pieces = (TrianglePieces){0};
     }
     cache->entries.at[index].used = true;
     return &cache->entries.at[index].pieces;
 }
 
-void emission_map_cache_sweep(EmissionMapCache *cache) {
+void emission_map_cache_sweep(EmissionMapCache *cache, bool all) {
     bool table_is_used = false;
     for (size_t i = cache->entries.count; i--;) {
         CachedPieces *entry = &cache->entries.at[i];
-        if (entry->used) {
+        bool is_outdated =
+            is_only_cached(entry->geometry) || is_only_cached(entry->image) || entry->edits != entry->image->edits;
+        if (entry->used || !(all || is_outdated)) {
             entry->used = false;
             table_is_used |= entry->image == cache->table.image;
             continue;

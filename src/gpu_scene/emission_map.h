@@ -37,6 +37,7 @@ typedef struct CachedPieces {
     const Geometry *geometry; // These two are held.
     const Image *image;
     TrianglePieces pieces;
+    uint32_t edits; // The image's, at the time.
     bool used;
 } CachedPieces;
 
@@ -51,5 +52,6 @@ typedef struct EmissionMapCache {
 const TrianglePieces *emission_map_pieces(Context *cx, EmissionMapCache *cache, const Geometry *geometry,
                                           const TextureUse *use, uint32_t max_splits);
 
-void emission_map_cache_sweep(EmissionMapCache *cache); // Drops what was not used since the last sweep.
+// Drops what was not used since the last sweep: `all` of that, or else what cannot be asked for again.
+void emission_map_cache_sweep(EmissionMapCache *cache, bool all);
 void emission_map_cache_free(EmissionMapCache *cache);

@@ -1,9 +1,9 @@
-// The scene's emitters: its emissive triangles and voxel faces, in a light tree.
+// The scene's emitters: its emissive triangles and voxel faces.
 #include "gpu_scene/store.h"
 
 #include <stdlib.h>
 
-// How many pieces emissive textures may add to a scene. A frame's trees are built anew whenever an emitter moves.
+// How many pieces emissive textures may add to a scene.
 #define MAX_SPLITS_IN_BAKE (1u << 18)
 #define MAX_SPLITS_IN_FRAME (1u << 14)
 #define LEAST_SHARES 16 // No instance takes more than one part in this many.
@@ -20,12 +20,11 @@ typedef struct EmitterSource {
 static bool add_emitter(Context *cx, SceneStore *store, const EmitterSource *source, TrianglePiece piece,
                         const vec3 local[3]) {
     const Material *material = source->material;
-    uint32_t index = (uint32_t)store->emitters.count;
     EmissiveTriangle emitter = {source->instance, piece.triangle, .area_share = piece.area_share,
                                 .flags = (material->double_sided ? EMITTER_DOUBLE_SIDED : 0) |
                                          (material->alpha_mode != LX_ALPHA_OPAQUE ? EMITTER_HAS_ALPHA : 0),
                                 .leaf = NONE};
-    LightBound bound = {.box = BOUNDS_EMPTY, .range = FAR_AWAY, .light = index, .wanders = source->deformed != NULL};
+    LightBound bound = {.box = BOUNDS_EMPTY, .range = FAR_AWAY, .wanders = source->deformed != NULL};
     bool mirrored = affine_determinant(source->scene_from_local) < 0;
     vec3 corners[3];
     for (int i = 0; i < 3; i++) {
@@ -45,8 +44,9 @@ static bool add_emitter(Context *cx, SceneStore *store, const EmitterSource *sou
     bound.spread_radians = material->double_sided || source->deformed ? PI : 0;
     if (source->deformed) bound.box = affine_bounds(source->scene_from_local, source->deformed->bounds);
 
-    if (!(bound.power > 0)) return !source->deformed || array_push(cx, &store->emitters, emitter);
-    return array_push(cx, &store->emitters, emitter) && array_push(cx, &store->light_bounds, bound);
+    if (!(bound.power > 0) && !source->deformed) return true;
+    store->emitters_written++;
+    return emitter_runs_add(cx, &store->emitters, &emitter, &bound);
 }
 
 // ---- Meshes ----
@@ -57,11 +57,16 @@ static const TextureUse *emission_map(const InstanceState *state) {
     return use && use->image && !use->image->is_render_texture ? use : NULL;
 }
 
+// The host knows the vertices of one that is only refitted.
+static bool is_deformed(const SceneStore *store, uint32_t instance) {
+    return store->traced.at[instance].deformed.stamp && !store->states.at[instance].is_refitted;
+}
+
 // A hit on a deformed instance finds its emitter by its triangle's index, so those are not split.
 static const TrianglePieces *pieces_of(Context *cx, SceneStore *store, uint32_t instance, uint32_t max_splits) {
     const InstanceState *state = &store->states.at[instance];
     return emission_map_pieces(cx, &store->emission_maps, state->geometry, emission_map(state),
-                               store->traced.at[instance].deformed.stamp ? 0 : max_splits);
+                               is_deformed(store, instance) ? 0 : max_splits);
 }
 
 typedef struct MappedInstance {
@@ -77,13 +82,14 @@ static int by_image(const void *left, const void *right) {
 // Fills the cache an image at a time, and sets how many splits each instance may have.
 static bool split_mapped_instances(Context *cx, SceneStore *store, uint32_t *max_splits) {
     OWNED ARRAY(MappedInstance) mapped = {0};
-    for (uint32_t i = 0; i < store->states.count; i++) {
+    for (size_t k = 0; k < store->changed_emitters.count; k++) {
+        uint32_t i = store->changed_emitters.at[k];
         const TextureUse *use = emission_map(&store->states.at[i]);
         if (use && !array_push(cx, &mapped, (MappedInstance){pointer_key(use->image), i})) return false;
     }
     // Halving keeps the share, and so the cache, the same while a few instances come and go.
     *max_splits = (store->options.for_bake ? MAX_SPLITS_IN_BAKE : MAX_SPLITS_IN_FRAME) / LEAST_SHARES;
-    for (size_t shares = LEAST_SHARES; shares < mapped.count; shares *= 2) *max_splits /= 2;
+    for (size_t shares = LEAST_SHARES; shares < store->mapped_emitters + mapped.count; shares *= 2) *max_splits /= 2;
     if (mapped.count) qsort(mapped.at, mapped.count, sizeof(MappedInstance), by_image);
     for (size_t i = 0; i < mapped.count; i++)
         if (!pieces_of(cx, store, mapped.at[i].instance, *max_splits)) return false;
@@ -93,17 +99,16 @@ static bool split_mapped_instances(Context *cx, SceneStore *store, uint32_t *max
 static bool add_mesh(Context *cx, SceneStore *store, uint32_t instance, uint32_t max_splits) {
     const InstanceState *state = &store->states.at[instance];
     const AccelInstance *traced = &store->traced.at[instance];
-    uint32_t first = state->emits && traced->deformed.stamp ? (uint32_t)store->emitters.count : NONE;
-    if (store->instances.at[instance].first_deformed_emitter != first &&
-        !table_mark_dirty(cx, &store->instance_table, instance))
-        return false;
-    store->instances.at[instance].first_deformed_emitter = first;
     if (!state->emits) return true;
+    EmitterGroup group = {instance, .instance = instance, .is_mapped = emission_map(state),
+                          .is_deformed = is_deformed(store, instance)};
+    store->mapped_emitters += group.is_mapped;
+    if (!emitter_runs_add_group(cx, &store->emitters, group)) return false;
 
     const TrianglePieces *pieces = emission_map(state) ? pieces_of(cx, store, instance, max_splits) : NULL;
     if (emission_map(state) && !pieces) return false;
     EmitterSource source = {instance, &traced->world_from_local, state->material,
-                            traced->deformed.stamp ? &traced->deformed : NULL};
+                            is_deformed(store, instance) ? &traced->deformed : NULL};
     for (uint32_t i = 0; i < (pieces ? pieces->count : state->geometry->triangle_count); i++) {
         TrianglePiece piece = pieces ? pieces->at[i] : whole_triangle(i);
         vec3 local[3];
@@ -118,12 +123,56 @@ static bool add_mesh(Context *cx, SceneStore *store, uint32_t instance, uint32_t
     return true;
 }
 
+bool scene_note_emitter(Context *cx, SceneStore *store, uint32_t instance) {
+    InstanceState *state = &store->states.at[instance];
+    if (state->is_listed_emitter) return true;
+    state->is_listed_emitter = true;
+    return array_push(cx, &store->changed_emitters, instance);
+}
+
+bool scene_note_emission_edit(Context *cx, SceneStore *store, const Image *image) {
+    bool is_used = false;
+    for (size_t i = 0; i < store->emission_maps.entries.count; i++)
+        is_used |= store->emission_maps.entries.at[i].image == image;
+    for (size_t i = 0; is_used && i < store->emitters.groups.count; i++) {
+        const EmitterGroup *group = &store->emitters.groups.at[i];
+        const TextureUse *use = group->is_mapped ? emission_map(&store->states.at[group->instance]) : NULL;
+        if (use && use->image == image && !scene_note_emitter(cx, store, group->instance)) return false;
+    }
+    return true;
+}
+
+static bool set_first_deformed(Context *cx, SceneStore *store, uint32_t instance, uint32_t first) {
+    if (store->instances.at[instance].first_deformed_emitter == first) return true;
+    store->instances.at[instance].first_deformed_emitter = first;
+    return table_mark_dirty(cx, &store->instance_table, instance);
+}
+
+static bool follow_meshes(Context *cx, SceneStore *store) {
+    Indices *changed = &store->changed_emitters;
+    if (changed->count) qsort(changed->at, changed->count, sizeof *changed->at, compare_indices);
+    for (size_t i = 0; i < changed->count; i++) {
+        EmitterGroup *group = emitter_runs_find(&store->emitters, changed->at[i]);
+        store->mapped_emitters -= group && group->is_mapped;
+        store->states.at[changed->at[i]].is_listed_emitter = false;
+        if ((group && !emitter_runs_remove(cx, &store->emitters, group)) ||
+            !set_first_deformed(cx, store, changed->at[i], NONE))
+            return false;
+    }
+    uint32_t max_splits;
+    if (!split_mapped_instances(cx, store, &max_splits)) return false;
+    for (size_t i = 0; i < changed->count; i++)
+        if (!add_mesh(cx, store, changed->at[i], max_splits)) return false;
+    changed->count = 0;
+    return true;
+}
+
 // ---- Voxels ----
 
-static bool add_volume(Context *cx, SceneStore *store, const PlacedGrid *placed) {
+static bool add_patch(Context *cx, SceneStore *store, const PlacedGrid *placed, const VoxelPatch *patch) {
     const GpuVoxels *grid = &store->volumes.grids.at[placed->grid];
-    for (size_t i = 0; i < 2 * grid->emissive.faces.count; i++) {
-        const VoxelFace *face = &grid->emissive.faces.at[i / 2];
+    for (size_t i = 0; i < 2 * (size_t)patch->count; i++) {
+        const VoxelFace *face = &grid->emissive.faces.at[patch->first + i / 2];
         EmitterSource source = {placed->instance, &placed->scene_from_cell,
                                 grid->voxels->palette[slot_of(face->element)].material, NULL};
         // Its halves have their right angles at opposite corners. A face that looks against its axis winds backward.
@@ -140,31 +189,76 @@ static bool add_volume(Context *cx, SceneStore *store, const PlacedGrid *placed)
     return true;
 }
 
-bool scene_find_emitters(Context *cx, GpuScene *scene) {
-    SceneStore *store = scene->store;
-    store->emitters_changed = false;
-    store->bulbs_changed = true;
-    store->emitters.count = store->light_bounds.count = 0;
-    uint32_t max_splits;
-    if (!split_mapped_instances(cx, store, &max_splits)) return false;
-    for (uint32_t instance = 0; instance < scene->instance_count; instance++)
-        if (!add_mesh(cx, store, instance, max_splits)) return false;
-    for (size_t i = 0; i < store->volumes.placed.count; i++)
-        if (!add_volume(cx, store, &store->volumes.placed.at[i])) return false;
-    emission_map_cache_sweep(&store->emission_maps);
-
-    if (!scene_build_light_tree(cx, store)) return false;
-    for (uint32_t place = 0; place < 4 * store->light_nodes.count; place++) {
-        uint32_t child = store->light_nodes.at[place / 4].children[place % 4];
-        if (child != NONE && has(child, LIGHT_LEAF)) store->emitters.at[child - LIGHT_LEAF].leaf = place;
+// A patch's key is a hash of all that its emitters depend on, and too large to be an instance's.
+static bool follow_volume(Context *cx, SceneStore *store, const PlacedGrid *placed) {
+    const GpuVoxels *grid = &store->volumes.grids.at[placed->grid];
+    uint64_t hash = hash_u64(pointer_key(grid->voxels)) + placed->instance;
+    if (grid->emissive.patches.count) HASH(placed->scene_from_cell);
+    for (size_t i = 0; i < grid->emissive.patches.count; i++) {
+        const VoxelPatch *patch = &grid->emissive.patches.at[i];
+        uint64_t key = hash_u64(hash ^ patch->hash) | (uint64_t)1 << 63;
+        EmitterGroup *group = emitter_runs_find(&store->emitters, key);
+        if (group) group->seen_in = store->volumes.updates;
+        if (!group &&
+            !(emitter_runs_add_group(cx, &store->emitters,
+                                     (EmitterGroup){key, .instance = NONE, .seen_in = store->volumes.updates}) &&
+              add_patch(cx, store, placed, patch)))
+            return false;
     }
-    return SEND_ARRAY(cx, scene, store->emitters, &store->emitter_buffer, &scene->root.emitters) &&
-           SEND_ARRAY(cx, scene, store->light_nodes, &store->emitter_tree, &scene->root.emitter_tree);
+    return true;
 }
 
-bool scene_note_emission_edit(Context *cx, SceneStore *store, const Image *image) {
-    (void)cx;
-    for (size_t i = 0; i < store->emission_maps.entries.count; i++)
-        store->emitters_changed |= store->emission_maps.entries.at[i].image == image;
+static bool follow_volumes(Context *cx, SceneStore *store) {
+    for (size_t i = 0; i < store->volumes.placed.count; i++)
+        if (!follow_volume(cx, store, &store->volumes.placed.at[i])) return false;
+    for (size_t i = store->emitters.groups.count; i--;) {
+        EmitterGroup *group = &store->emitters.groups.at[i];
+        if (group->instance == NONE && group->seen_in != store->volumes.updates &&
+            !emitter_runs_remove(cx, &store->emitters, group))
+            return false;
+    }
+    return true;
+}
+
+// ---- All of them ----
+
+void scene_drop_emitters(SceneStore *store) {
+    emitter_runs_empty(&store->emitters);
+    store->mapped_emitters = 0;
+    store->emitters_changed = true;
+}
+
+// Emitters with no top tree come in the order of their instances, whatever has happened before.
+static bool start_afresh(Context *cx, SceneStore *store) {
+    for (size_t i = 0; i < store->emitters.groups.count; i++) {
+        uint32_t instance = store->emitters.groups.at[i].instance;
+        if (instance != NONE && !scene_note_emitter(cx, store, instance)) return false;
+    }
+    scene_drop_emitters(store);
+    return true;
+}
+
+#define SEND_ROWS(table, rows) \
+    table_send(cx, scene->device, &store->scatter, &runs->table, runs->rows.at, runs->rows.count, sizeof *runs->rows.at)
+
+bool scene_find_emitters(Context *cx, GpuScene *scene) {
+    SceneStore *store = scene->store;
+    EmitterRuns *runs = &store->emitters;
+    if (!store->emitters_changed && !store->changed_emitters.count) return true;
+    bool afresh = !runs->has_top_tree;
+    if ((afresh && !start_afresh(cx, store)) || !follow_meshes(cx, store) ||
+        (store->emitters_changed && !follow_volumes(cx, store)) ||
+        !emitter_runs_place(cx, runs, store->options.for_bake))
+        return false;
+    store->emitters_changed = false;
+    store->bulbs_changed = true;
+    emission_map_cache_sweep(&store->emission_maps, afresh);
+    for (size_t i = 0; i < runs->groups.count; i++) {
+        const EmitterGroup *group = &runs->groups.at[i];
+        if (group->is_deformed && !set_first_deformed(cx, store, group->instance, group->first)) return false;
+    }
+    if (!SEND_ROWS(emitter_table, emitters) || !SEND_ROWS(node_table, nodes)) return false;
+    scene->root.emitters = runs->has_emitters ? runs->emitter_table.buffer.address : NULL;
+    scene->root.emitter_tree = runs->has_tree ? runs->node_table.buffer.address : NULL;
     return true;
 }

@@ -92,8 +92,8 @@ bool scene_add_instances(Context *cx, GpuScene *scene, uint32_t count) {
 static bool vacate(Context *cx, GpuScene *scene, uint32_t index) {
     SceneStore *store = scene->store;
     InstanceState *state = &store->states.at[index];
-    store->emitters_changed |= state->emits;
-    store->backdrops_changed = true;
+    if (state->emits && !scene_note_emitter(cx, store, index)) return false;
+    scene_note_backdrop_change(store, state->is_backdrop);
     state->is_backdrop = false;
     state->geometry = NULL;
     state->emits = state->is_refitted = false;
@@ -133,8 +133,9 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
     AccelInstance traced = accel_instance_from(scene, source, traits);
     if (source->skin_pose && !scene_skin_instance(cx, scene, index, source, &instance, &traced)) return false;
     if (!scene_refit_instance(cx, scene, index, source, &instance, &traced)) return false;
-    store->backdrops_changed |= reshaped || repainted || traits.unlit != state->unlit ||
-                                !traced.mask != !store->traced.at[index].mask || state->is_backdrop;
+    bool is_new =
+        reshaped || repainted || traits.unlit != state->unlit || !traced.mask != !store->traced.at[index].mask;
+    if (is_new || state->is_backdrop) scene_note_backdrop_change(store, is_new && state->is_backdrop);
     state->unlit = traits.unlit;
     state->thick = traits.thick;
     if (traits.thick || traits.frosted) device_expect(scene->device, FEATURE_REFRACTION);
@@ -153,7 +154,7 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
         bool large_unlit = traits.unlit && may_be_backdrop(scene, bounds);
         store->has_unlit |= traits.unlit;
         store->has_large_unlit |= large_unlit;
-        store->backdrops_changed |= large_unlit;
+        if (large_unlit) scene_note_backdrop_change(store, is_new);
         store->bulbs_changed |= traits.unlit;
         state->bounds = bounds;
         if (!state->is_backdrop) scene->bounds = bounds_join(scene->bounds, bounds);
@@ -168,7 +169,10 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
 
     bool emits = traced.mask && traits.emits,
          changed = repainted || !same_bits(&instance, &store->instances.at[index], sizeof instance);
-    store->emitters_changed |= emits != state->emits || (emits && changed);
+    changed |= reshaped;
+    bool is_posed_anew = traced.deformed.stamp != store->traced.at[index].deformed.stamp;
+    if ((emits != state->emits || (emits && (changed || is_posed_anew))) && !scene_note_emitter(cx, store, index))
+        return false;
     state->geometry = geometry;
     state->mesh = source->mesh;
     state->emits = emits;

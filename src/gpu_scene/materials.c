@@ -189,7 +189,7 @@ bool scene_follow_material(Context *cx, GpuScene *scene, const Material *materia
     store->unbaked_changed |= used->traits.emits;
     for (uint32_t i = used->first_user; i != NONE && (retraced || used->traits.emits);
          i = store->states.at[i].next_user) {
-        store->emitters_changed |= store->states.at[i].emits;
+        if (store->states.at[i].emits && !scene_note_emitter(cx, store, i)) return false;
         if (retraced && !array_push(cx, &store->retraced_meshes, store->states.at[i].mesh)) return false;
     }
     return true;

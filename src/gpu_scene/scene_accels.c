@@ -45,9 +45,10 @@ static bool same_place(const AccelInstance *a, const AccelInstance *b) {
            same_bits(&a->world_from_local, &b->world_from_local, sizeof(Affine));
 }
 
-static void set_mask(SceneAccels *accels, AccelKind kind, uint32_t index, uint32_t mask) {
-    accels->masks_changed[kind] |= accels->masks[kind].at[index] != mask;
+static bool set_mask(Context *cx, SceneAccels *accels, AccelKind kind, uint32_t index, uint32_t mask) {
+    if (accels->masks[kind].at[index] == mask) return true;
     accels->masks[kind].at[index] = (uint8_t)mask;
+    return array_push(cx, &accels->masked[kind], index);
 }
 
 static bool add_pending(Context *cx, SceneAccels *accels, AccelKind kind, uint32_t index) {
@@ -92,7 +93,7 @@ bool accels_follow(Context *cx, SceneAccels *accels, uint32_t index, const Accel
 
     if (state->built) {
         state->built = stays;
-        set_mask(accels, former_kind, index, stays ? traced->mask : 0);
+        if (!set_mask(cx, accels, former_kind, index, stays ? traced->mask : 0)) return false;
         if (stays) return true;
         if (arrives) accels->departed_triangles += former->triangle_count;
     } else if (former->mask && !add_pending(cx, accels, former_kind, index)) {
@@ -113,7 +114,9 @@ static bool update_accel(Context *cx, SceneAccels *accels, AccelKind kind, const
         pending[i] = pending[dynamic];
         pending[dynamic++] = index;
     }
-    InstanceChanges changes = {.masks = accels->masks_changed[kind] ? accels->masks[kind].at : NULL,
+    InstanceChanges changes = {.masks = accels->masked[kind].count ? accels->masks[kind].at : NULL,
+                               .masked = accels->masked[kind].at,
+                               .masked_count = (uint32_t)accels->masked[kind].count,
                                .instances = traced,
                                .dynamic = pending,
                                .gone = count ? pending + dynamic : NULL,
@@ -133,9 +136,10 @@ static bool update_accel(Context *cx, SceneAccels *accels, AccelKind kind, const
 
 bool accels_update(Context *cx, SceneAccels *accels, const AccelInstance *traced) {
     for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++) {
-        if (!accels->masks_changed[kind] && !accels->dynamic_changed[kind]) continue;
+        if (!accels->masked[kind].count && !accels->dynamic_changed[kind]) continue;
         if (!update_accel(cx, accels, kind, traced)) return false;
-        accels->masks_changed[kind] = accels->dynamic_changed[kind] = false;
+        accels->masked[kind].count = 0;
+        accels->dynamic_changed[kind] = false;
     }
     accels->moved_recently[++accels->commits % STILL_COMMITS] = 0;
     return true;
@@ -154,6 +158,7 @@ void accels_free(SceneAccels *accels) {
     for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++) {
         accel_free(&accels->accels[kind]);
         array_free(&accels->masks[kind]);
+        array_free(&accels->masked[kind]);
         array_free(&accels->pending[kind]);
     }
     for (size_t i = 0; i < accels->geometries.count; i++) release_from_cache(accels->geometries.at[i].geometry);

@@ -35,8 +35,9 @@ typedef struct HeldGeometry {
 typedef struct SceneAccels {
     Accel accels[ACCEL_KINDS];
     ARRAY(FollowedInstance) instances;
-    Bytes masks[ACCEL_KINDS]; // Of the instances that were there at the build.
-    bool masks_changed[ACCEL_KINDS], dynamic_changed[ACCEL_KINDS];
+    Bytes masks[ACCEL_KINDS];    // Of the instances that were there at the build.
+    Indices masked[ACCEL_KINDS]; // Those whose masks have changed since the last update.
+    bool dynamic_changed[ACCEL_KINDS];
     Indices pending[ACCEL_KINDS]; // The instances for the next update: those that have changed, or are deformed.
     ARRAY(HeldGeometry) geometries;
     Map index_by_geometry;

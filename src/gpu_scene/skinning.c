@@ -70,7 +70,6 @@ bool scene_skin_instance(Context *cx, GpuScene *scene, uint32_t index, const Ins
     if (bounds_empty(traced->deformed.bounds)) traced->mask = 0;
     if (!traced->mask || state->stamp == source->skin_pose->stamp) return true;
     state->stamp = source->skin_pose->stamp;
-    scene->store->emitters_changed |= state->emits;
     return add_job(cx, scene, geometry, source->skin_pose, instance);
 }
 

@@ -63,7 +63,7 @@ static void drop_instances(GpuScene *scene) {
     store->instances.count = store->states.count = store->traced.count = 0;
     store->shown_triangles = store->arrived_triangles = 0;
     store->vacant_materials.count = store->materials.count = store->textures.count = 0;
-    store->unbaked_instances.count = store->retraced_meshes.count = 0;
+    store->unbaked_instances.count = store->retraced_meshes.count = store->changed_emitters.count = 0;
 }
 
 void scene_empty(GpuScene *scene, const double origin[3]) {
@@ -71,7 +71,8 @@ void scene_empty(GpuScene *scene, const double origin[3]) {
     drop_instances(scene);
     Table *tables[] = {&store->instance_table, &store->material_table, &store->texture_table, &store->page_table};
     for (size_t i = 0; i < COUNT_OF(tables); i++) table_mark_all_dirty(tables[i]);
-    store->emitters_changed = true;
+    scene_drop_emitters(store);
+    store->changes_since_backdrops = UINT32_MAX;
     store->has_unlit = store->has_large_unlit = false;
     memmove(scene->origin, origin, sizeof scene->origin);
     scene->bounds = BOUNDS_EMPTY;
@@ -91,8 +92,8 @@ bool scene_commit(Context *cx, GpuScene *scene) {
     Scene *root = &scene->root;
     if ((store->backdrops_changed && store->has_large_unlit && !scene_find_backdrops(cx, scene)) ||
         (store->unbaked_changed && !store->options.for_bake && !scene_list_unbaked_objects(cx, scene)) ||
-        (store->emitters_changed && !scene_find_emitters(cx, scene)) || !scene_run_skinning(cx, scene) ||
-        !scene_send_dfg_tables(cx, scene) || !scene_commit_accels(cx, scene))
+        !scene_find_emitters(cx, scene) || !scene_run_skinning(cx, scene) || !scene_send_dfg_tables(cx, scene) ||
+        !scene_commit_accels(cx, scene))
         return false;
     bool sends_instances =
         store->instance_table.dirty.count || store->instance_table.sent_rows < store->instances.count;
@@ -128,6 +129,8 @@ void gpu_scene_free(GpuScene *scene) {
     weather_store_free(&store->weather);
     emission_map_cache_free(&store->emission_maps);
     array_free(&store->boxes);
+    emitter_runs_free(&store->emitters);
+    array_free(&store->changed_emitters);
     buffer_free(&store->range_tree);
     buffer_free(&store->halo_tree);
     array_free(&store->unbaked_instances);
@@ -142,24 +145,15 @@ void gpu_scene_free(GpuScene *scene) {
     buffer_free(&store->holds_sun_buffer);
     Table *tables[] = {&store->instance_table, &store->material_table, &store->texture_table, &store->page_table};
     for (size_t i = 0; i < COUNT_OF(tables); i++) table_free(tables[i]);
-    Buffer *buffers[] = {&scene->ray_counts,    &store->root,       &store->decode_tables,  &store->light_buffer,
-                         &store->listed_buffer, &store->light_tree, &store->emitter_buffer, &store->emitter_tree,
-                         &store->ggx_dfg,       &store->sheen_dfg,  &store->anisotropic_dfg};
+    Buffer *buffers[] = {&scene->ray_counts,   &store->root,          &store->decode_tables,
+                         &store->light_buffer, &store->listed_buffer, &store->light_tree,
+                         &store->ggx_dfg,      &store->sheen_dfg,     &store->anisotropic_dfg};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
-    void *blocks[] = {store->instances.at,
-                      store->states.at,
-                      store->traced.at,
-                      store->used_materials.at,
-                      store->vacant_materials.at,
-                      store->materials.at,
-                      store->textures.at,
-                      store->pages.at,
+    void *blocks[] = {store->instances.at,        store->states.at,      store->traced.at,   store->used_materials.at,
+                      store->vacant_materials.at, store->materials.at,   store->textures.at, store->pages.at,
                       store->lights.at,
-                      store->emitters.at,
-                      store->light_bounds.at,
-                      store->light_nodes.at,
-                      scene->bakes.at,
-                      store};
+
+                      store->light_bounds.at,     store->light_nodes.at, scene->bakes.at,    store};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) mem_free(blocks[i]);
     *scene = (GpuScene){0};
 }

@@ -6,6 +6,7 @@
 #include "gpu_scene/asset_cache.h"
 #include "gpu_scene/bakes.h"
 #include "gpu_scene/emission_map.h"
+#include "gpu_scene/emitter_runs.h"
 #include "gpu_scene/gpu_scene.h"
 #include "gpu_scene/instance_ranges.h"
 #include "gpu_scene/light_groups.h"
@@ -39,6 +40,7 @@ typedef struct InstanceState {
     uint32_t bake_slot;                // Or NONE.
     bool changed_since_listed;         // For the rebuild that is under way.
     bool emits;                        // It is shown, and emits.
+    bool is_listed_emitter;
     bool unlit, thick, is_backdrop;
     bool is_unbaked, is_listed_unbaked; // It is shown, and no bake saw it; and it is in `unbaked_instances`.
     Bounds bounds;                      // While it is shown.
@@ -113,15 +115,19 @@ typedef struct SceneStore {
     bool bakes_changed;
     ARRAY(Page) pages;
     ARRAY(GpuLight) lights;
-    ARRAY(EmissiveTriangle) emitters;
+    EmitterRuns emitters;
+    Indices changed_emitters; // The instances that are `is_listed_emitter`.
+    size_t mapped_emitters;   // How many instances have an emissive texture.
+    bool emitters_changed;    // Those of volumes.
     EmissionMapCache emission_maps;
-    bool emitters_changed, bulbs_changed, backdrops_changed, unbaked_changed;
+    bool bulbs_changed, backdrops_changed, unbaked_changed;
+    uint32_t changes_since_backdrops; // Of instances, none of which looked like a new backdrop.
     bool has_unscaled_probes;
     bool has_unlit, has_large_unlit; // Since the scene was emptied.
     ARRAY(LightBound) light_bounds;  // These two are scratch.
     ARRAY(LightNode) light_nodes;
     Table page_table;
-    Buffer light_buffer, listed_buffer, light_tree, emitter_buffer, emitter_tree;
+    Buffer light_buffer, listed_buffer, light_tree;
 
     ARRAY(struct RankedProbes) ranked_probes; // Scratch.
     ARRAY(GpuProbeVolume) probe_volumes;
@@ -161,10 +167,13 @@ bool scene_set_lights(Context *cx, GpuScene *scene, const SceneDesc *desc); // A
 bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc);
 bool scene_set_sky(Context *cx, GpuScene *scene, const Environment *environment);
 bool scene_set_probes(Context *cx, GpuScene *scene, const SceneDesc *desc);
+bool scene_note_emitter(Context *cx, SceneStore *store, uint32_t instance); // Its emitters are to be found anew.
 bool scene_find_emitters(Context *cx, GpuScene *scene);
+void scene_drop_emitters(SceneStore *store);
 bool scene_find_bulbs(Context *cx, GpuScene *scene); // Traces rays, so the device must have all of the scene.
 bool scene_find_backdrops(Context *cx, GpuScene *scene);
-bool may_be_backdrop(const GpuScene *scene, Bounds box);                                  // By its size alone.
+void scene_note_backdrop_change(SceneStore *store, bool is_urgent); // It is, where one may have come or gone.
+bool may_be_backdrop(const GpuScene *scene, Bounds box);            // By its size alone.
 bool scene_note_unbaked(Context *cx, SceneStore *store, uint32_t index, bool is_unbaked); // Of an instance.
 bool scene_list_unbaked_objects(Context *cx, GpuScene *scene);
 

@@ -4,7 +4,7 @@
 
 #define LEAST_ATTENUATION 0.01f
 
-// Of each palette slot. A frame's trees of emitters are built anew whenever one changes.
+// Of each palette slot.
 #define MAX_EMISSIVE_FACES_IN_BAKE (1u << 17)
 #define MAX_EMISSIVE_FACES_IN_FRAME (1u << 12)
 

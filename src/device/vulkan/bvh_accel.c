@@ -6,12 +6,16 @@
 #include "shaders/update/scatter_rows.h"
 #include "shaders/update/update_bvh_masks.h"
 
+enum { FEW_MASKS = 16 }; // So many instances get a dispatch each, and more get one for all that lie between them.
+
 typedef struct BvhAccel {
     Bvh bvh;
     uint32_t built_instances;
     Buffer cells;
-    size_t sent_bytes;          // Of the built cells.
-    Buffer built_leaves, masks; // From when a mask first changes.
+    size_t sent_bytes; // Of the built cells.
+    Buffer built_leaves, masks;
+    size_t sent_leaf_bytes;
+    uint32_t *leaf_starts; // For each built instance and one more, where its leaves start in that list.
     Buffer edits, refit_jobs;
 } BvhAccel;
 
@@ -28,31 +32,63 @@ static bool send_cells(Context *cx, Accel *accel, size_t *sent, size_t *allowanc
     return buffer_write(cx, &own->cells, 0, own->bvh.head, sizeof own->bvh.head);
 }
 
+// A counting sort.
+static bool sort_leaves_by_instance(Context *cx, BvhAccel *own) {
+    Indices *leaves = &own->bvh.built_leaves;
+    const BvhCells *cells = &own->bvh.fresh;
+    OWNED uint32_t *unsorted = COPY(cx, leaves->at, leaves->count);
+    uint32_t *starts = own->leaf_starts = unsorted ? NEW(cx, uint32_t, (size_t)own->built_instances + 1) : NULL;
+    if (!starts) return false;
+    for (size_t i = 0; i < leaves->count; i++) starts[cells->at[unsorted[i] - cells->first].leaf.instance]++;
+    for (uint32_t i = 0; i < own->built_instances; i++) starts[i + 1] += starts[i];
+    for (size_t i = leaves->count; i--;)
+        leaves->at[--starts[cells->at[unsorted[i] - cells->first].leaf.instance]] = unsorted[i];
+    return true;
+}
+
 bool gpu_prebuild_accel(Context *cx, Accel *accel, const AccelInstance *instances, uint32_t instance_count) {
     BvhAccel *own = accel->handle = NEW(cx, BvhAccel, 1);
     if (!own) return false;
     own->built_instances = instance_count;
-    if (bvh_build(cx, accel->device->builder, instances, instance_count, &own->bvh)) return true;
+    if (bvh_build(cx, accel->device->builder, instances, instance_count, &own->bvh) && sort_leaves_by_instance(cx, own))
+        return true;
     gpu_free_accel(accel);
     return false;
 }
 
 bool gpu_send_accel(Context *cx, Accel *accel, size_t *allowance) {
     BvhAccel *own = accel->handle;
+    Span leaves = {(const uint8_t *)own->bvh.built_leaves.at, own->bvh.built_leaves.count * sizeof(uint32_t)};
+    if (!buffer_reserve(cx, accel->device, leaves.size, 0, &own->built_leaves) ||
+        !buffer_reserve(cx, accel->device, own->built_instances + sizeof(uint32_t), 0, &own->masks) ||
+        !buffer_write_some(cx, &own->built_leaves, 0, leaves, &own->sent_leaf_bytes, allowance))
+        return false;
+    if (own->sent_leaf_bytes < leaves.size) return true;
     if (!send_cells(cx, accel, &own->sent_bytes, allowance)) return false;
     if (accel->address) array_free(&own->bvh.fresh);
     return true;
 }
 
-static bool send_masks(Context *cx, Device *device, BvhAccel *own, const uint8_t *masks) {
-    const Indices *leaves = &own->bvh.built_leaves;
-    if (!own->masks.device &&
-        (!buffer_upload(cx, device, leaves->at, leaves->count * sizeof *leaves->at, &own->built_leaves) ||
-         !buffer_create(cx, device, own->built_instances + sizeof(uint32_t), &own->masks)))
-        return false;
+static bool send_mask_range(Context *cx, Device *device, const BvhAccel *own, const uint8_t *masks, uint32_t first,
+                            uint32_t end) {
     UpdateBvhMasksArgs args = {own->cells.address, own->built_leaves.address, own->masks.address};
-    return buffer_write(cx, &own->masks, 0, masks, own->built_instances) &&
-           RUN_KERNEL(cx, device, update_bvh_masks, &args, (uint32_t)leaves->count);
+    return buffer_write(cx, &own->masks, first, masks + first, end - first) &&
+           device_run_range(cx, device, KERNEL_update_bvh_masks, &args, sizeof args, own->leaf_starts[first],
+                            own->leaf_starts[end]);
+}
+
+static bool send_masks(Context *cx, Device *device, const BvhAccel *own, const InstanceChanges *changes) {
+    if (!changes->masked) return send_mask_range(cx, device, own, changes->masks, 0, own->built_instances);
+    uint32_t first = UINT32_MAX, end = 0;
+    for (uint32_t i = 0; i < changes->masked_count; i++) {
+        uint32_t instance = changes->masked[i];
+        first = minu(first, instance);
+        end = maxu(end, instance + 1);
+        if (changes->masked_count <= FEW_MASKS &&
+            !send_mask_range(cx, device, own, changes->masks, instance, instance + 1))
+            return false;
+    }
+    return changes->masked_count <= FEW_MASKS || send_mask_range(cx, device, own, changes->masks, first, end);
 }
 
 static bool send_edits(Context *cx, Device *device, BvhAccel *own) {
@@ -83,7 +119,7 @@ bool gpu_update_accel(Context *cx, Accel *accel, const InstanceChanges *changes)
     BvhAccel *own = accel->handle;
     return bvh_update(cx, accel->device->builder, changes, &own->bvh) &&
            send_cells(cx, accel, &(size_t){0}, &(size_t){SIZE_MAX}) && send_edits(cx, accel->device, own) &&
-           refit(cx, accel->device, own) && (!changes->masks || send_masks(cx, accel->device, own, changes->masks));
+           refit(cx, accel->device, own) && (!changes->masks || send_masks(cx, accel->device, own, changes));
 }
 
 void gpu_free_accel(const Accel *accel) {
@@ -94,5 +130,6 @@ void gpu_free_accel(const Accel *accel) {
     buffer_free(&own->masks);
     buffer_free(&own->edits);
     buffer_free(&own->refit_jobs);
+    mem_free(own->leaf_starts);
     mem_free(own);
 }
