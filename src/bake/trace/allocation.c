@@ -7,7 +7,8 @@
 
 #include "bake/trace/blocks.h"
 
-float tuning[32] = {1, 0.5f, 6, 256, 1.2f, 0.5f, 8, 8, 20, 0.05f, 2, 4, 0.5f, 0.5f, 4, 1, 2, 1, 1, 8, 2};
+float tuning[32] = {1,    0.5f, 6, 256, 1.2f, 0.5f, 8, 8, 20,   0.05f, 2, 4,    0.5f,
+                    0.5f, 4,    1, 2,   1,    1,    8, 2, 1.5f, 0,     4, 0.04f};
 float (*allocation_dump)[12];
 #define PATH_POOL_RADIUS ((uint32_t)tuning[2])
 #define PILOTS_A_POOL tuning[3]

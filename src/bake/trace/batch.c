@@ -79,7 +79,8 @@ bool fetch_features(Context *cx, const TileBatch *batch, size_t count) {
 }
 
 bool fetch_sums(Context *cx, const TileBatch *batch, size_t count) {
-    return buffer_read(cx, &batch->sums, 0, batch->host_sums, sums_a_texel(batch->bake) * count * sizeof(Float4)) &&
+    return fetch_features(cx, batch, count) &&
+           buffer_read(cx, &batch->sums, 0, batch->host_sums, sums_a_texel(batch->bake) * count * sizeof(Float4)) &&
            gpu_scene_count_rays(cx, &batch->bake->scene, &batch->bake->report.rays);
 }
 

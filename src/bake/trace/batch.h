@@ -46,7 +46,7 @@ static inline size_t sums_at(uint32_t layer, size_t count, size_t texel) {
 
 bool send_texels(Context *cx, const TileBatch *batch, size_t count); // Also clears their sums.
 bool fetch_features(Context *cx, const TileBatch *batch, size_t count);
-bool fetch_sums(Context *cx, const TileBatch *batch, size_t count);
+bool fetch_sums(Context *cx, const TileBatch *batch, size_t count); // And the features.
 
 TexelArgs args_for(const TileBatch *batch, uint32_t count, uint32_t layer);
 

@@ -21,8 +21,7 @@ static bool trace_cache_batch(Context *cx, const TileBatch *batch, uint32_t firs
     if (!place_cache_entries(cx, &bake->atlas, &bake->cache, first, count, batch->host_texels) ||
         !send_texels(cx, batch, count) ||
         !schedule(cx, &bake->scheduler, WORK(bake->device, place_cache_samples, &args, count, OBSTRUCTION_RAYS)) ||
-        !bake_indirect(cx, bake, &args, count, samples) || !fetch_features(cx, batch, count) ||
-        !fetch_sums(cx, batch, count))
+        !bake_indirect(cx, bake, &args, count, samples) || !fetch_sums(cx, batch, count))
         return false;
 
     size_t layers = 1 + root->groups;

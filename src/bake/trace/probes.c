@@ -48,14 +48,19 @@ static void batch_free(ProbeBatch *batch) {
     buffer_free(&batch->sums);
 }
 
+static bool score_candidates(Context *cx, Bake *bake, ProbeBatch *batch, uint32_t candidates) {
+    batch->args.candidates = candidates;
+    return schedule(cx, &bake->scheduler,
+                    WORK(bake->device, score_probe_positions, &batch->args, batch->count * candidates, SCORING_RAYS));
+}
+
 static bool move_out_of_walls(Context *cx, Bake *bake, ProbeBatch *batch) {
     uint32_t candidates = batch->count * PROBE_CANDIDATES;
     OWNED float *scores = NEW(cx, float, candidates);
     SCOPED(buffer_free) Buffer device_scores = {0};
     if (!scores || !buffer_create(cx, bake->device, candidates * sizeof *scores, &device_scores)) return false;
     batch->args.scores = device_scores.address;
-    if (!schedule(cx, &bake->scheduler,
-                  WORK(bake->device, score_probe_positions, &batch->args, candidates, SCORING_RAYS)) ||
+    if (!score_candidates(cx, bake, batch, 1) || !score_candidates(cx, bake, batch, PROBE_CANDIDATES) ||
         !buffer_read(cx, &device_scores, 0, scores, device_scores.size))
         return false;
 

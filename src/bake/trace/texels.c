@@ -177,8 +177,14 @@ static bool place_samples(Context *cx, const TileBatch *batch) {
     TexelArgs args = args_for(batch, count, 0);
     return schedule(cx, scheduler, WORK(device, validate_texels, &args, count, VALIDATION_RAYS)) &&
            schedule(cx, scheduler, WORK(device, find_texel_neighbors, &args, count, 2 * AXIS_DIRECTIONS)) &&
-           schedule(cx, scheduler, WORK(device, place_texel_samples, &args, 4 * count, 2)) &&
-           fetch_features(cx, batch, count);
+           schedule(cx, scheduler, WORK(device, place_texel_samples, &args, 4 * count, 2));
+}
+
+static bool inspect_black_texels(Context *cx, const TileBatch *batch) {
+    TexelArgs args = args_for(batch, batch->texel_count, 0);
+    args.purpose = FOR_BLACK_TEXEL;
+    return schedule(cx, &batch->bake->scheduler,
+                    WORK(batch->bake->device, validate_texels, &args, batch->texel_count, 2));
 }
 
 static bool trace_evenly(Context *cx, const TileBatch *batch) {
@@ -191,7 +197,7 @@ static bool trace_evenly(Context *cx, const TileBatch *batch) {
 
 static bool run_kernels(Context *cx, TileBatch *batch) {
     return place_samples(cx, batch) && (adapts(batch->bake) ? trace_adaptively(cx, batch) : trace_evenly(cx, batch)) &&
-           add_caustics(cx, batch) && trace_visibility(cx, batch);
+           add_caustics(cx, batch) && trace_visibility(cx, batch) && inspect_black_texels(cx, batch);
 }
 
 static bool trace_batch(Context *cx, TileBatch *batch) {

@@ -13,9 +13,12 @@ FN void place_texel_samples(TexelArgs args, uint index) {
 
     if (!has(flags, TEXEL_INVALID)) {
         SurfaceInteraction quarter = surface_of(scene, AT(args.texels, index / 4u).quarters[index % 4u], flags);
+        // Well inside a triangle, the test rays to the diagonal neighbours have passed over the quarters already.
+        bool tested = !has(flags, TEXEL_BLOCKED | TEXEL_NEAR_COVER) && distance_to_edge(surface) > 2.0f * size;
         vec3 origin = test_ray_origin(surface, size);
-        if (trace_segment(scene, origin, test_ray_origin(quarter, size) - origin).instance == NONE) surface = quarter;
-        rays++;
+        if (tested || trace_segment(scene, origin, test_ray_origin(quarter, size) - origin).instance == NONE)
+            surface = quarter;
+        if (!tested) rays++;
     }
 
     surface.position += surface.geometric_normal * texel.lift;

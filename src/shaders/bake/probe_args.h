@@ -23,7 +23,8 @@ STRUCT(ProbeArgs) {
     uint parts, part_samples;
     uint first_sample, end_sample; // Within that run.
     uint groups, layer_size;
-    uint shadowmask_channel, padding;
+    uint shadowmask_channel;
+    uint candidates; // score_probe_positions scores so many of each probe's: first 1, and then all.
 };
 
 // A probe may stay at its grid point, or go toward one of the 26 round it.

@@ -30,8 +30,8 @@ FN int direction_y(uint dir) { return dir < 2u ? 0 : (dir < 6u ? 1 : -1) * (1 - 
 #define TEXEL_NEAR_COVER 0x80000u  // Something opaque lies just over a part of it.
 #define TEXEL_INVALID 0x100000u    // All its sample points are hidden, so it takes its neighbours' light if it can.
 #define TEXEL_ENCLOSED 0x200000u   // It is invalid because it is inside something.
-#define TEXEL_UNDER_BACK 0x400000u // Straight above it, at any distance, is a back face.
-#define TEXEL_HEADROOM 0x800000u   // Straight above it, well away, is a front face, and no back face is beside it.
+#define TEXEL_UNDER_BACK 0x400000u // It is black, and straight above it, at any distance, is a back face.
+#define TEXEL_HEADROOM 0x800000u   // It is black, a front face is well above it, and no back face is beside it.
 #define TEXEL_IDLE 0x1000000u      // No light is gathered for it.
 
 // What the host finds by rasterising: the texel's centre, and the middle of each quarter, on the triangles there.
@@ -100,6 +100,7 @@ FN uint first_sample_of(TexelPart part) { return part.samples - (1u << sample_bi
 #define FOR_TEXEL 0u
 #define FOR_PILOT 1u
 #define FOR_CACHE 2u
+#define FOR_BLACK_TEXEL 3u
 
 // For every kernel that works on a batch of texels, or of irradiance cache entries.
 STRUCT(TexelArgs) {

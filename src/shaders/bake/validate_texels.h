@@ -1,5 +1,7 @@
 // Kernel: tests a texel's sample points against the geometry round them. It drops those that are hidden or right on a
 // wall, and finds in which directions a wall stands between the texel and its neighbours.
+//
+// It runs again once the light is traced, and finds what is over each texel that has none.
 #ifndef SHADERS_BAKE_VALIDATE_TEXELS_H
 #define SHADERS_BAKE_VALIDATE_TEXELS_H
 
@@ -55,13 +57,13 @@ FN bool faces_a_room(SceneAddress scene, SurfaceInteraction met, uint flags) {
     return has(flags, TEXEL_AUTHORED) && !is_drawn_side(scene, turned_over(met));
 }
 
-FN uint find_walls(SceneAddress scene, TexelSample texel, INOUT(uint) rays) {
+// Two rays past those to the neighbours tell a room from the inside of a solid. One goes straight up. Within a wall
+// that stands in a floor that one meets the floor's front, so the other goes almost level.
+FN uint find_walls(SceneAddress scene, TexelSample texel, uint first, uint end, INOUT(uint) rays) {
     SurfaceInteraction surface = surface_of(scene, texel.center, texel.flags);
     TexelAxes axes = texel_axes(scene, surface, texel.size);
     uint flags = 0u;
-    // The last two rays tell a room from the inside of a solid. One goes straight up. Within a wall that stands in a
-    // floor that one meets the floor's front, so the other goes almost level.
-    for (uint dir = 0u; dir < DIRECTIONS + 2u; dir++) {
+    for (uint dir = first; dir < end; dir++) {
         vec3 span = surface.geometric_normal * 1e14f;
         if (dir < DIRECTIONS) span = span_to_neighbour(scene, surface, axes, texel, dir);
         if (dir > DIRECTIONS) span += unit_or(axes.x + axes.y, surface.ab) * 1e15f;
@@ -86,9 +88,20 @@ FN uint find_walls(SceneAddress scene, TexelSample texel, INOUT(uint) rays) {
     return flags;
 }
 
+FN bool has_light(TexelArgs args, uint index) {
+    vec4 sum = pass_term(splat3(0.0f));
+    for (uint pass = PASS_DIRECT; pass <= PASS_INDIRECT; pass++)
+        sum += unpack4(AT(args.sums, BAKE_PASSES * index + pass));
+    return largest(xyz(sum)) > 0.0f;
+}
+
 FN void validate_texels(TexelArgs args, uint index) {
-    uint rays = 0u, flags = validate_points(args, index, REF(rays));
-    AT(args.features, index).flags = flags | TEXEL_TRACED | find_walls(args.scene, AT(args.texels, index), REF(rays));
+    bool inspects = args.purpose == FOR_BLACK_TEXEL;
+    if (inspects && has_light(args, index)) return;
+    uint rays = 0u, flags = AT(args.features, index).flags;
+    if (!inspects) flags = validate_points(args, index, REF(rays)) | TEXEL_TRACED;
+    AT(args.features, index).flags = flags | find_walls(args.scene, AT(args.texels, index), inspects ? DIRECTIONS : 0u,
+                                                        inspects ? DIRECTIONS + 2u : DIRECTIONS, REF(rays));
     count_rays(args.scene, index, rays);
 }
 

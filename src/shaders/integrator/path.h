@@ -163,7 +163,8 @@ HOT_FN void scatter_diffusely(SceneAddress scene, INOUT(Path) path, SurfaceInter
     DEREF(path).caustic_share = 0.0f;
     if (DEREF(path).real_time) find_baked_light(scene, path, surface);
     if (!is_null(DEREF(path).cache)) {
-        DEREF(path).cache_entry = cache_entry_at(DEREF(path).cache, hit, surface.back, DEREF(path).bounces_left);
+        DEREF(path).cache_entry =
+            cache_entry_at(DEREF(path).cache, hit, surface.back, DEREF(path).bounces_left, DEREF(path).depth == 1u);
         DEREF(path).cached = cached_irradiance(DEREF(path).cache, DEREF(path).cache_entry);
     }
     if (!is_cached(DEREF(path)))
