@@ -17,6 +17,7 @@
 #define REST_SECONDS 0.25
 #define STEP_MICROSECONDS 10000
 #define FRAMES_IN_FLIGHT 32
+#define RAYS_A_FRAME (1 << 23)
 
 enum { MOST_PICTURES = 32, PIXEL_STRIDE = 7 };
 
@@ -159,12 +160,15 @@ int main(int argc, char **argv) {
     require(app, lx_set_position(app, camera, point_of(relight.eye)));
     require(app, lx_look_at(app, camera, point_of(relight.target), (lx_vec3){0, 1, 0}));
     require(app, lx_set_render_options(app, &LX_DESC(lx_render_options, .temporal = true)));
+    setvbuf(stdout, NULL, _IOLBF, 0);
     float candelas = light_scene(&relight);
 
-    lx_bake_options options = LX_DESC(lx_bake_options, .max_frames_in_flight = FRAMES_IN_FLIGHT), earlier = options;
+    lx_bake_options options =
+                        LX_DESC(lx_bake_options, .max_frames_in_flight = FRAMES_IN_FLIGHT, .ray_budget = RAYS_A_FRAME),
+                    earlier = options;
     if (argc > 9) options.max_texels = strtoull(argv[9], NULL, 10);
     earlier.max_texels = options.max_texels / 16;
-    earlier.samples = 8;
+    earlier.noise_percent *= 4;
     load(&relight, 0.2f, candelas);
     step_bake(app, &earlier); // So that every kernel has been compiled.
     settle(app);
@@ -176,7 +180,7 @@ int main(int argc, char **argv) {
     for (int left = argc > 10 ? (int)strtol(argv[10], NULL, 10) - 1 : 0; left >= 0; left--) {
         lx_bake_options pass = options;
         pass.max_texels >>= 2 * left;
-        if (left) pass.samples = 128 >> 2 * left;
+        pass.noise_percent *= (float)(1 << left);
         step_bake(app, &pass);
         settle(app);
         take_picture(&relight, left ? "preview" : "baked");

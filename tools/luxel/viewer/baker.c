@@ -1,4 +1,4 @@
-// Bakes in the background. Two previews come before the bake that the flags ask for, and trace 7 % as many paths.
+// Bakes in the background. Two previews may come before the bake that the flags ask for, and trace 7 % as many paths.
 #include "viewer/viewer.h"
 
 #include "scene.h"
@@ -7,7 +7,8 @@
 #define FEWEST_SAMPLES 8
 #define MOST_NOISE 16.0f
 #define LEAST_RESOLUTION 32
-#define GPU_FRAMES_IN_FLIGHT 32 // A GPU traces about that many between two turns of the loop.
+#define GPU_FRAMES_IN_FLIGHT 32    // A GPU traces about that many between two turns of the loop.
+#define GPU_RAYS_A_FRAME (1 << 23) // Fewer would leave most of a large one idle.
 
 // Each pass has four times the texels and the samples of the one before.
 static lx_bake_options options_for(const Baker *baker) {
@@ -25,6 +26,13 @@ static lx_bake_options options_for(const Baker *baker) {
 }
 
 static bool is_preview(const Baker *baker) { return baker->pass + 1 < PASSES; }
+
+// A GPU's frames trace the light that is not baked, more exactly than a preview would show it. With no preview in
+// between, a bake also keeps the layout of the one before.
+static bool wants_previews(const Viewer *viewer) {
+    const lx_render_options *render = &viewer->options.render;
+    return !viewer->on_gpu || render->quality != LX_QUALITY_HIGH || render->show != LX_SHOW_LIT;
+}
 
 static bool stop(Viewer *viewer) {
     viewer->baker.state = BAKER_IDLE;
@@ -64,7 +72,8 @@ static bool start(Viewer *viewer) {
     if (!choose_bake_options(viewer->run, &baker->options)) return show_error(viewer) && give_up(viewer);
     if (!GIVEN(&viewer->options, bake.max_frames_in_flight) && viewer->on_gpu)
         baker->options.max_frames_in_flight = GPU_FRAMES_IN_FLIGHT;
-    return start_pass(viewer, 0);
+    if (!baker->options.ray_budget && viewer->on_gpu) baker->options.ray_budget = GPU_RAYS_A_FRAME;
+    return start_pass(viewer, wants_previews(viewer) ? 0 : PASSES - 1);
 }
 
 static lx_bake_progress progress_of(const Viewer *viewer) {
@@ -147,12 +156,12 @@ void baker_describe(const Viewer *viewer, char *text, size_t size) {
     const Baker *baker = &viewer->baker;
     lx_bake_progress progress = progress_of(viewer);
     if (baker->state == BAKER_RUNNING)
-        append_line(text, size, "Baking, pass %u of %u: %s, %.0f%%", baker->pass + 1, PASSES, progress.stage,
+        append_line(text, size, "Baking%s: %s, %.0f%%", is_preview(baker) ? " a preview" : "", progress.stage,
                     100 * progress.fraction);
     else if (baker->state == BAKER_DUE)
         append_line(text, size, "Baking");
     else if (baker->unsaved)
         append_line(text, size, "The bake is not saved");
     if (baker->state == BAKER_RUNNING && baker->seconds_left >= 1)
-        append_line(text, size, "About %s left of this pass", format_duration(baker->seconds_left).text);
+        append_line(text, size, "About %s left", format_duration(baker->seconds_left).text);
 }
