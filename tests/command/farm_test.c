@@ -1,8 +1,9 @@
 // Shards, merging and checkpoints, through the command.
 #include "support/command.h"
 
-#include "bake/farm/checkpoint_file.h"
+#include "bake/farm/shared_work.h"
 #include "base/map.h"
+#include "os/path.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -32,6 +33,46 @@ TEST(merged_shards_have_the_bytes_of_one_run) {
     write_squares(fixture, "scene.gltf", "0", "'nodes': [{'mesh': 0}]");
     luxel_fails(fixture, "merge one.shard two.shard -o merged.glb", 1, "one.shard: was traced from another scene");
     assert_same_files(fixture, "whole.glb", "merged.glb");
+}
+
+static double trace_shard(Fixture *fixture, int index, const char *name) {
+    char line[256];
+    snprintf(line, sizeof line, "bake " SCENE " --shard %d/3 -o %s --report report.json", index, name);
+    luxel_succeeds(fixture, line);
+    return reported(fixture, "report.json", "bake.rays");
+}
+
+TEST(shards_share_what_all_need_and_do_without_what_they_cannot_read) {
+    write_scene(fixture);
+    luxel_succeeds(fixture, "bake " SCENE " -o whole.glb --report whole.json");
+    double rays = trace_shard(fixture, 3, "3.shard") + trace_shard(fixture, 1, "1.shard");
+    double second = trace_shard(fixture, 2, "2.shard");
+    assert_true(rays + second <= reported(fixture, "whole.json", "bake.rays"));
+
+    assert_int_equal(mkdir(fixture_path(fixture, "apart"), 0777), 0);
+    assert_true(trace_shard(fixture, 2, "apart/2.shard") > second);
+    assert_same_files(fixture, "2.shard", "apart/2.shard");
+
+    // The first piece is cut off, and somebody else holds it for a while.
+    SCOPED(checkpoint_file_close) CheckpointFile file = {0};
+    SCOPED(shared_folder_close) SharedFolder folder = {0};
+    assert_ok(cx, checkpoint_file_open(cx, &file, fixture_path(fixture, "2.shard")));
+    assert_ok(cx, shared_folder_open(cx, fixture_path(fixture, "2.shard"), &file.header, &folder));
+    checkpoint_file_close(&file);
+    OS_PATH char *piece = os_path_format("%s/0", folder.path);
+    assert_int_equal(truncate(piece, sizeof(CheckpointHeader) + 20), 0);
+    assert_ok(cx, checkpoint_file_open_to_write(cx, &file, piece));
+    pid_t process = start_luxel(fixture, "bake " SCENE " --shard 2/3 -o again.shard --report report.json", -1);
+    while (!file_exists(fixture, "again.shard.checkpoint") && !file_exists(fixture, "again.shard")) usleep(10000);
+    usleep(100000);
+    checkpoint_file_close(&file);
+    assert_int_equal(finish_luxel(fixture, process).exit_code, 0);
+    assert_true(reported(fixture, "report.json", "bake.rays") > second);
+    assert_same_files(fixture, "2.shard", "again.shard");
+
+    luxel_succeeds(fixture, "merge 1.shard apart/2.shard 3.shard -o merged.glb");
+    assert_same_files(fixture, "whole.glb", "merged.glb");
+    assert_false(os_exists(folder.path));
 }
 
 TEST(wrong_usage_of_shards_and_budgets_is_named) {
@@ -101,6 +142,8 @@ TEST(a_killed_bake_goes_on_and_ends_with_the_bytes_of_an_unbroken_one) {
     assert_false(file_exists(fixture, "resumed.glb.checkpoint"));
 }
 
-RUN_TESTS(CASE(merged_shards_have_the_bytes_of_one_run), CASE(wrong_usage_of_shards_and_budgets_is_named),
-          CASE(the_work_of_another_build_is_not_mixed_in), CASE(a_killed_shard_goes_on_from_what_it_had_written),
+RUN_TESTS(CASE(merged_shards_have_the_bytes_of_one_run),
+          CASE(shards_share_what_all_need_and_do_without_what_they_cannot_read),
+          CASE(wrong_usage_of_shards_and_budgets_is_named), CASE(the_work_of_another_build_is_not_mixed_in),
+          CASE(a_killed_shard_goes_on_from_what_it_had_written),
           CASE(a_killed_bake_goes_on_and_ends_with_the_bytes_of_an_unbroken_one))

@@ -2,7 +2,6 @@
 // missed those would stop early.
 #include "bake/trace/adaptive.h"
 
-#include "base/pool.h"
 #include "shaders/bake/join_parts.h"
 
 // One kernel's samples of a batch.
@@ -83,8 +82,8 @@ static bool allocate_samples_job(Context *cx, void *batch, size_t index) {
 
 bool trace_adaptively(Context *cx, TileBatch *batch) {
     size_t light_size = sums_at(light_layers(batch->bake), batch->texel_count, 0) * sizeof(Float4);
-    return fetch_features(cx, batch, batch->texel_count) &&
-           parallel_for(cx, batch->tiles.count, allocate_pilots_job, batch) && trace_counts(cx, batch, FOR_PILOT) &&
-           buffer_read(cx, &batch->sums, 0, batch->host_sums, light_size) && buffer_clear(cx, &batch->sums) &&
-           parallel_for(cx, batch->tiles.count, allocate_samples_job, batch) && trace_counts(cx, batch, FOR_TEXEL);
+    return fetch_features(cx, batch, batch->texel_count) && for_each_batched_tile(cx, batch, allocate_pilots_job) &&
+           trace_counts(cx, batch, FOR_PILOT) && buffer_read(cx, &batch->sums, 0, batch->host_sums, light_size) &&
+           buffer_clear(cx, &batch->sums) && for_each_batched_tile(cx, batch, allocate_samples_job) &&
+           trace_counts(cx, batch, FOR_TEXEL);
 }

@@ -1,7 +1,5 @@
 #include "bake/trace/batch.h"
 
-#include "base/pool.h"
-
 #define TILES_A_THREAD 2
 #define MOST_IN_BATCH (1u << 20)
 #define MOST_IN_STEPPED_BATCH (1u << 15) // Its transfers share the bus with a game's frames.
@@ -67,6 +65,25 @@ bool batch_open(Context *cx, TileBatch *batch, Bake *bake) {
            buffer_create(cx, device, 4 * capacity * sizeof(SampleDisk), &batch->disks) &&
            buffer_create(cx, device, sums_a_texel(bake) * capacity * sizeof(Float4), &batch->sums) &&
            (!adapts(bake) || make_room_for_parts(cx, batch));
+}
+
+uint64_t batch_bytes(const TileBatch *batch) { return batch->capacity * (uint64_t)bytes_a_texel(batch->bake); }
+
+void batch_lock(const TileBatch *batch) {
+    os_mutex_lock(&batch->lock->mutex);
+    if (batch->on_side_thread) batch->bake->scheduler.progress = NULL;
+}
+
+void batch_unlock(const TileBatch *batch) {
+    batch->bake->scheduler.progress = batch->lock->progress;
+    os_mutex_unlock(&batch->lock->mutex);
+}
+
+bool for_each_batched_tile(Context *cx, TileBatch *batch, Job job) {
+    batch_unlock(batch);
+    bool done = parallel_for(cx, batch->tiles.count, job, batch);
+    batch_lock(batch);
+    return done;
 }
 
 bool send_texels(Context *cx, const TileBatch *batch, size_t count) {

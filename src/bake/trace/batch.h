@@ -3,6 +3,8 @@
 
 #include "bake/trace/allocation.h"
 #include "bake/trace/blocks.h"
+#include "base/pool.h"
+#include "os/thread.h"
 
 typedef struct BatchedTile {
     uint32_t block;
@@ -10,8 +12,17 @@ typedef struct BatchedTile {
     bool finishes;         // No later swap has texels in it.
 } BatchedTile;
 
+// Two threads may each work on a batch. One at a time has this lock, and with it the device and all that changes in the
+// bake. It gives the lock up while it works on its own tiles, so a GPU has the other's batch to trace meanwhile.
+typedef struct BatchLock {
+    OsMutex mutex;
+    lx_progress_fn progress; // The scheduler's, which only the caller's thread may run.
+} BatchLock;
+
 typedef struct TileBatch {
     Bake *bake;
+    BatchLock *lock;
+    bool on_side_thread;
     uint32_t capacity; // In texels.
     Buffer texels, features, disks, sums;
     TexelSample *host_texels;
@@ -31,6 +42,11 @@ typedef struct TileBatch {
 // `batch` starts as all zeros, and is to be freed even after a failure.
 bool batch_open(Context *cx, TileBatch *batch, Bake *bake);
 void batch_free(TileBatch *batch);
+uint64_t batch_bytes(const TileBatch *batch); // On the host and the device.
+
+void batch_lock(const TileBatch *batch);
+void batch_unlock(const TileBatch *batch);
+bool for_each_batched_tile(Context *cx, TileBatch *batch, Job job); // On all threads, and without the lock.
 
 // The sums of a batch lie in layers, each with BAKE_PASSES for a texel: all light, each light group, each shadowmask,
 // and then ambient occlusion.

@@ -70,17 +70,30 @@ static bool place_pilots(Context *cx, Training *training) {
     return true;
 }
 
-static bool trace_pilots(Context *cx, Training *training) {
+static bool trace_some_pilots(Context *cx, void *user, uint32_t first, uint32_t count) {
+    Training *training = user;
     const GuideJob *job = training->job;
     GuideArgs *args = &training->args;
-    uint32_t count = (uint32_t)training->pilots.count;
-    if (!buffer_upload(cx, job->scene->device, training->pilots.at, count * sizeof(Pilot), &training->device_pilots))
-        return false;
-    args->pilots = training->device_pilots.address;
-    const Work *work =
-        WORK(job->scene->device, trace_pilots, args, count, gpu_scene_rays_per_path(job->scene, args->bounces));
+    const Work *work = WORK_RANGE(job->scene->device, trace_pilots, args, first, first + count,
+                                  gpu_scene_rays_per_path(job->scene, args->bounces));
     return schedule_samples(cx, job->scheduler, work, PILOT_PATHS, &args->first_sample, &args->end_sample) &&
-           buffer_read(cx, &training->device_pilots, 0, training->pilots.at, training->device_pilots.size);
+           buffer_read(cx, &training->device_pilots, first * sizeof(Pilot), &training->pilots.at[first],
+                       count * sizeof(Pilot));
+}
+
+static bool trace_pilots(Context *cx, Training *training) {
+    const GuideJob *job = training->job;
+    Pilot *pilots = training->pilots.at;
+    SharedWork work = {(uint32_t)training->pilots.count,
+                       &pilots->origin,
+                       sizeof(Pilot) - offsetof(Pilot, origin),
+                       sizeof(Pilot),
+                       trace_some_pilots,
+                       training};
+    Buffer *buffer = &training->device_pilots;
+    if (!buffer_upload(cx, job->scene->device, pilots, work.count * sizeof(Pilot), buffer)) return false;
+    training->args.pilots = buffer->address;
+    return share_work(cx, job->shared, job->scheduler, &work) && buffer_write(cx, buffer, 0, pilots, buffer->size);
 }
 
 static int dimmer_first(const void *a, const void *b) {

@@ -2,7 +2,8 @@
 #include "bake/raster/texel_samples.h"
 #include "bake/trace/adaptive.h"
 #include "bake/trace/fill_cache.h"
-#include "base/pool.h"
+#include "base/side_job.h"
+#include "os/clock.h"
 #include "shaders/bake/validate_texels.h"
 
 #define HARD_LIGHT_SAMPLES 16 // Enough to smooth a sharp shadow's edge.
@@ -11,6 +12,7 @@
 #define MOST_VARIANCE 1e34f
 #define TILES_A_RUN 4
 #define ATLAS_STRIPES 16
+#define QUICK_BATCH_SECONDS 0.5
 
 // Whether the current swap may have texels in the tile, and whether a later one may. The first takes empty tiles too.
 static bool is_in_swap(const Bake *bake, const Tile *tile, bool *later) {
@@ -128,7 +130,6 @@ static bool store_job(Context *cx, void *user, size_t index) {
     Bake *bake = batch->bake;
     BatchedTile tile = batch->tiles.at[index];
     uint32_t first = tile.first, end = first + tile.count;
-    if (tile.finishes) bake->block_states[tile.block] = BLOCK_TRACED;
     for (uint32_t i = first; i < end; i++) bake->features[batch->host_texels[i].index] = batch->host_features[i];
     for (uint32_t pass = 0; pass < BAKE_PASSES; pass++) {
         uint32_t samples = is_of_lights(pass) ? direct_samples(bake) : base_samples(bake);
@@ -202,11 +203,15 @@ static bool run_kernels(Context *cx, TileBatch *batch) {
 
 static bool trace_batch(Context *cx, TileBatch *batch) {
     if (!batch->tiles.count) return true;
-    if (!parallel_for(cx, batch->tiles.count, rasterize_job, batch)) return false;
+    if (!for_each_batched_tile(cx, batch, rasterize_job)) return false;
     drop_other_swaps(batch);
     size_t count = batch->texel_count;
-    return send_texels(cx, batch, count) && run_kernels(cx, batch) && fetch_sums(cx, batch, count) &&
-           parallel_for(cx, batch->tiles.count, store_job, batch);
+    if (!send_texels(cx, batch, count) || !run_kernels(cx, batch) || !fetch_sums(cx, batch, count) ||
+        !for_each_batched_tile(cx, batch, store_job))
+        return false;
+    for (size_t i = 0; i < batch->tiles.count; i++)
+        if (batch->tiles.at[i].finishes) batch->bake->block_states[batch->tiles.at[i].block] = BLOCK_TRACED;
+    return true;
 }
 
 static double texel_cost(const Bake *bake) { return PLACING_COST + usual_paths(bake); }
@@ -223,22 +228,76 @@ static bool wants_cache(const Bake *bake) {
            memchr(bake->block_states, BLOCK_WANTED, bake->block_count);
 }
 
+// A pass over the tiles of one swap, by one thread or two.
+typedef struct Sweep {
+    BatchLock lock;
+    TileBatch batches[2];
+    uint32_t turn;
+    Progress progress;
+} Sweep;
+
+static void sweep_free(Sweep *sweep) {
+    batch_free(&sweep->batches[0]);
+    batch_free(&sweep->batches[1]);
+}
+
+// Up to `most` of them. A failure leaves the other thread no more.
+static bool trace_batches(Context *cx, Sweep *sweep, TileBatch *batch, uint32_t most) {
+    Bake *bake = batch->bake;
+    bool traced = true;
+    batch_lock(batch);
+    for (; traced && most && sweep->turn < turn_count(&bake->atlas); most--) {
+        traced = announce(cx, bake, sweep->progress) && batch_fill(cx, batch, &sweep->turn) && trace_batch(cx, batch) &&
+                 checkpoint_save_if_due(cx, bake);
+        sweep->progress.done += batch->texel_count * texel_cost(bake);
+        spill_trim(&bake->spill);
+    }
+    if (!traced) sweep->turn = turn_count(&bake->atlas);
+    batch_unlock(batch);
+    return traced;
+}
+
+static bool trace_side_batches(Context *cx, void *user) {
+    Sweep *sweep = user;
+    return trace_batches(cx, sweep, &sweep->batches[1], UINT32_MAX);
+}
+
+static bool open_sweep_batch(Context *cx, Bake *bake, Sweep *sweep, uint32_t which) {
+    TileBatch *batch = &sweep->batches[which];
+    if (!batch->bake && !batch_open(cx, batch, bake)) return false;
+    batch->lock = &sweep->lock;
+    batch->on_side_thread = which > 0;
+    spill_count(&bake->spill, (1 + which) * batch_bytes(batch) + bake->cache.light.size);
+    return true;
+}
+
+// Progress is not reported during the second thread's batches. Where they are slow, the host's share is small anyway.
+static bool wants_side_thread(Context *cx, const Bake *bake, const Sweep *sweep, double batch_seconds) {
+    return device_info(bake->device)->kind == LX_DEVICE_GPU && !bake->scheduler.next_frame &&
+           pool_threads(cx->pool) > 1 && batch_seconds < QUICK_BATCH_SECONDS &&
+           sweep->turn < turn_count(&bake->atlas) &&
+           bake->spill.held + 2 * batch_bytes(sweep->batches) + bake->cache.light.size <= bake->spill.budget;
+}
+
+static bool trace_current_swap(Context *cx, Bake *bake, Sweep *sweep) {
+    double start = os_clock_seconds();
+    sweep->turn = 0;
+    if (!trace_batches(cx, sweep, sweep->batches, 1)) return false;
+    SCOPED(side_job_wait) SideJob side = {0};
+    if (wants_side_thread(cx, bake, sweep, os_clock_seconds() - start)) {
+        if (!open_sweep_batch(cx, bake, sweep, 1)) return false;
+        side_job_start(cx, &side, trace_side_batches, sweep);
+    }
+    return trace_batches(cx, sweep, sweep->batches, UINT32_MAX) && side_job_finish(cx, &side);
+}
+
 bool trace_texels(Context *cx, Bake *bake) {
-    SCOPED(batch_free) TileBatch batch = {0};
     if (wants_cache(bake) && !irradiance_cache_create(cx, &bake->atlas, &bake->scene, bake->options.bounces,
                                                       light_group_count(bake), &bake->cache))
         return false;
-    Progress progress = {0, total_cost(bake)};
-    if (!batch_open(cx, &batch, bake) || !fill_cache(cx, &batch, &progress)) return false;
-    for (uint32_t swap = 0; swap < bake->swaps.count; swap++) {
-        if (!show_swap(cx, bake, swap)) return false;
-        for (uint32_t turn = 0; turn < turn_count(&bake->atlas);
-             progress.done += batch.texel_count * texel_cost(bake)) {
-            if (!announce(cx, bake, progress) || !batch_fill(cx, &batch, &turn) || !trace_batch(cx, &batch) ||
-                !checkpoint_save_if_due(cx, bake))
-                return false;
-            spill_trim(&bake->spill);
-        }
-    }
+    SCOPED(sweep_free) Sweep sweep = {.lock.progress = bake->scheduler.progress, .progress = {0, total_cost(bake)}};
+    if (!open_sweep_batch(cx, bake, &sweep, 0) || !fill_cache(cx, sweep.batches, &sweep.progress)) return false;
+    for (uint32_t swap = 0; swap < bake->swaps.count; swap++)
+        if (!show_swap(cx, bake, swap) || !trace_current_swap(cx, bake, &sweep)) return false;
     return show_swap(cx, bake, 0);
 }
