@@ -2,7 +2,8 @@
 
 #include "os/clock.h"
 
-#define BYTES_A_FRAME (4 << 20)
+#define LEAST_BYTES_A_FRAME (4 << 20)
+#define BYTES_A_RAY 4
 #define LONG_ABSENCE 0.004 // Seconds.
 
 static bool cancelled(Context *cx) { return fail(cx, LX_ERROR_CANCELLED, "the bake was cancelled"); }
@@ -31,7 +32,9 @@ static bool enter_frame(Scheduler *scheduler, bool is_full) {
 
 void scheduler_admit_bytes(void *user, size_t bytes) {
     Scheduler *scheduler = user;
-    enter_frame(scheduler, scheduler->frame_bytes + bytes > BYTES_A_FRAME); // The next dispatch learns of a cancelling.
+    double allowed = fmax(BYTES_A_RAY * (double)scheduler->ray_budget, LEAST_BYTES_A_FRAME);
+    enter_frame(scheduler,
+                (double)(scheduler->frame_bytes + bytes) > allowed); // The next dispatch learns of a cancelling.
     scheduler->frame_bytes += bytes;
     scheduler->idle_since = os_clock_seconds();
 }

@@ -2,7 +2,9 @@
 
 #define TILES_A_THREAD 2
 #define MOST_IN_BATCH (1u << 20)
-#define MOST_IN_STEPPED_BATCH (1u << 15) // Its transfers share the bus with a game's frames.
+// A stepped bake's transfers share the bus with a game's frames, so its batches follow its ray budget.
+#define LEAST_IN_STEPPED_BATCH (1u << 15)
+#define BUDGET_RAYS_A_TEXEL 32
 
 static size_t sums_a_texel(const Bake *bake) {
     return BAKE_PASSES * (size_t)(occlusion_layer(bake) + !!bake->occlusion);
@@ -48,7 +50,9 @@ bool batch_open(Context *cx, TileBatch *batch, Bake *bake) {
     // Each thread should have tiles of its own to rasterize and store.
     uint32_t wanted = maxu(2 * device_info(device)->width,
                            pool_threads(cx->pool) * TILES_A_THREAD * ATLAS_TILE_SIZE * ATLAS_TILE_SIZE);
-    uint64_t capacity = minu(wanted, bake->scheduler.next_frame ? MOST_IN_STEPPED_BATCH : MOST_IN_BATCH);
+    uint64_t capacity = minu(wanted, MOST_IN_BATCH), stepped = bake->scheduler.ray_budget / BUDGET_RAYS_A_TEXEL;
+    if (bake->scheduler.next_frame && capacity > stepped)
+        capacity = maxu((uint32_t)stepped, minu(wanted, LEAST_IN_STEPPED_BATCH));
     uint64_t room = bake->spill.reserve - smaller_size(bake->cache.light.size, bake->spill.reserve);
     if (capacity * bytes_a_texel(bake) > room)
         capacity = maxu((uint32_t)(room / bytes_a_texel(bake)), ATLAS_TILE_SIZE * ATLAS_TILE_SIZE);
