@@ -8,7 +8,7 @@
 #include "converged.h"
 #include "oidn.h"
 
-enum { FEWEST_SAMPLES = 4, MOST_NOISE = 16 };
+enum { FEWEST_SAMPLES = 4, MOST_NOISE = 8 };
 
 static Float4 *load_peer(const Bench *bench, const char *folder, const char *name) {
     Context *cx = &bench->app->cx;

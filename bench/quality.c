@@ -59,7 +59,7 @@ static double filter_error(Bench *bench, const Truth *truth, const Buffer *raw, 
         }
         check(bench, buffer_read(cx, work, 0, bake->groups[0].passes[pass], n * sizeof(Float4)));
     }
-    return 100 * error_of(bench, truth, read_passes(bench)).rms;
+    return 100 * error_of(bench, truth, read_passes(bench)).capped;
 }
 
 static void tune_filter(Bench *bench, const Truth *truth) {
@@ -79,7 +79,7 @@ static void tune_filter(Bench *bench, const Truth *truth) {
     double best = filter_error(bench, truth, &raw, &work, p);
     printf("filter %.3f\n", best);
     static const int order[] = {6, 8, 2, 3, 1, 0, 4, 5, 7, 9};
-    for (int round = 0; round < 2; round++) {
+    for (int round = 0; round < 1; round++) {
         for (int k = 0; k < 10; k++) {
             int i = order[k];
             float was = p[i], chosen = was, step = i == 9 ? 1.2f : round ? 1.6f : 2.2f;
@@ -125,7 +125,7 @@ int main(int count, char **words) {
     uint32_t bounces = strcmp(words[4], "all") ? (uint32_t)strtoul(words[4], NULL, 10) : LX_ALL_BOUNCES;
     bench_open(&bench, words[1], words[2], strtof(words[3], NULL), bounces);
     choose_subset(&bench, NULL);
-    if (getenv("KEEP")) allocation_dump = calloc(bench.bake.atlas.texel_count, sizeof *allocation_dump);
+    if (getenv("CAPPED")) allocation_dump = calloc(bench.bake.atlas.texel_count, sizeof *allocation_dump);
     Truth truth = converge(&bench, getenv("KEEP"));
     keep_lit(&bench, &truth, 1);
     for (int i = 5; i < count; i++) apply(&bench, &truth, words[i]);

@@ -7,8 +7,7 @@
 
 #include "bake/trace/blocks.h"
 
-float tuning[32] = {1,    0.5f, 6, 256, 1.2f, 0.5f, 8, 8, 20,   0.05f, 2, 4,    0.5f,
-                    0.5f, 4,    1, 2,   1,    1,    8, 2, 1.5f, 0,     4, 0.04f};
+float tuning[32] = {1, 0.5f, 6, 384, 3.6f, 0.42f, 8, 8, 20, 0.05f, 2, 4, 0.5f, 0.5f, 4, 1, 2, 1, 1, 8, 4, 1.5f, 0, 4, 0.04f, 8, 64, 0.6f};
 float (*allocation_dump)[12];
 #define PATH_POOL_RADIUS ((uint32_t)tuning[2])
 #define PILOTS_A_POOL tuning[3]
@@ -34,10 +33,20 @@ float (*allocation_dump)[12];
 #define NO_LINK UINT16_MAX
 
 uint32_t base_samples(const Bake *bake) {
-    return adapts(bake) ? (uint32_t)lrintf(512 / square(bake->options.noise_percent)) : bake->options.samples;
+    return adapts(bake) ? maxu((uint32_t)lrintf(128 / square(bake->options.noise_percent)), 2) : bake->options.samples;
 }
 
-uint32_t usual_paths(const Bake *bake) { return adapts(bake) ? maxu(base_samples(bake) / 4, 4) : base_samples(bake); }
+// A small bake is over soon anyway, so it is not worth sparing its easy texels.
+static float fewest_paths(const Bake *bake) {
+    float base = (float)base_samples(bake);
+    return maxf(base * clampf(1024 * base / (float)bake->report.page_texels, LEAST_PATHS / 16, 1), 2);
+}
+
+uint32_t usual_paths(const Bake *bake) {
+    uint32_t base = base_samples(bake);
+    if (!adapts(bake)) return base;
+    return maxu(bake->options.denoise == LX_DENOISE_OFF ? 4 * base : base / 2 + 16, (uint32_t)fewest_paths(bake));
+}
 
 // What is known of a tile's texels, by their places in its evidence.
 typedef struct Survey {
@@ -116,13 +125,11 @@ bool allocate_pilots(Context *cx, TileEvidence evidence) {
     find_links(&evidence, survey);
     for (uint32_t i = 0; i < evidence.count; i++) survey->values[i] = vec4(1, 0, 0, 0);
     pool(survey, evidence.count, PATH_POOL_RADIUS, survey->pilots);
-    float scale = (float)base_samples(evidence.bake) / 128;
+    float base = (float)base_samples(evidence.bake), wanted = PILOTS_A_POOL * sqrtf(base / 128);
     for (uint32_t i = 0; i < evidence.count; i++) {
         bool hidden = is_hidden(&evidence, i);
-        evidence.counts.paths[i] = hidden ? 0
-                                          : power_of_two(PILOTS_A_POOL * scale / survey->pilots[i][0],
-                                                         LEAST_PILOTS * scale, maxf(8 * scale, 2));
-        evidence.counts.direct[i] = hidden ? 0 : DIRECT_PILOTS;
+        evidence.counts.paths[i] = hidden ? 0 : power_of_two(wanted / survey->pilots[i][0], 1, maxf(base / 8, 2));
+        evidence.counts.direct[i] = hidden ? 0 : base < 32 ? 2 : DIRECT_PILOTS;
     }
     return true;
 }
@@ -204,12 +211,10 @@ bool allocate_samples(Context *cx, TileEvidence evidence) {
         float shared = bake->options.denoise == LX_DENOISE_OFF ? 1 : sharing(survey, i);
         float cost = (1 + survey->pilots[i][1] / maxf(survey->pilots[i][0], 1)) / 3;
         float paths = GAIN * base * powf(survey->path_variance[i] / shared, EXPONENT) * powf(cost, -COST_EXPONENT);
-        float direct = DIRECT_GAIN * base * 0.25f * sqrtf(survey->direct_variance[i]);
-        bool hidden = is_hidden(&evidence, i);
-        evidence.counts.paths[i] = power_of_two(hidden ? 0 : paths, maxf(LEAST_PATHS * base / 32, 2),
-                                                minf(MOST_PATHS * base, PART_SAMPLES * MOST_PARTS_A_TEXEL));
-        evidence.counts.direct[i] =
-            power_of_two(direct, maxf(base / 64, 2), minf(maxf(base, 16), PART_SAMPLES * MOST_PARTS_A_TEXEL));
+        float direct = DIRECT_GAIN * base * sqrtf(survey->direct_variance[i]);
+        bool hidden = is_hidden(&evidence, i), soft = has(bake->scene.root.flags, SCENE_HAS_STOCHASTIC_LIGHTS);
+        evidence.counts.paths[i] = power_of_two(hidden ? 0 : paths, fewest_paths(bake), minf(MOST_PATHS * 2 * base, PART_SAMPLES * MOST_PARTS_A_TEXEL));
+        evidence.counts.direct[i] = power_of_two(direct, maxf(fewest_paths(bake) / 8, base < 32 ? 2 : 4), maxf(soft ? 2 * base : base / 2, 16));
         if (allocation_dump) {
             vec4 p = survey->pilots[i];
             float *r = survey->reach[i], row[12] = {(float)evidence.counts.paths[i],

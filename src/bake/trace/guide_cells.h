@@ -5,7 +5,8 @@
 #include "shaders/bake/guide_args.h"
 
 // A ray has found a hot spot if it brings this many times the mean of its pilot's other rays.
-#define HOT_SPOT_CONTRAST 8
+extern float tuning[32];
+#define HOT_SPOT_CONTRAST tuning[25]
 
 typedef struct GuideEvidence {
     const Pilot *pilots;
