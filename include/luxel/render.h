@@ -85,8 +85,7 @@ LX_API lx_status lx_set_brdf_table(lx_app *app, lx_texture table);
 // Reads the table that was set, or the null texture.
 LX_API lx_status lx_get_brdf_table(lx_app *app, lx_texture *table);
 
-// Fixes the features and compiles all that a frame commonly needs. Without this call, the first frame compiles what its
-// own world needs, and the second has the rest compiled in the background.
+// Fixes the features and compiles all that a real-time frame can need. The first such frame does so, if nothing has.
 LX_API lx_status lx_start_renderer(lx_app *app);
 
 // Whether the renderer has started and has nothing left to compile. A frame drawn earlier waits for what it needs.

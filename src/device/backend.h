@@ -47,7 +47,7 @@ typedef struct Backend {
     bool (*run)(Context *cx, Device *device, const Dispatch *dispatch); // Calls dispatch_timed(), now or later.
 
     // The rest are null where work is done at once, and nothing is compiled.
-    bool (*prepare)(Context *cx, Device *device, KernelId kernel, uint32_t features); // From any thread.
+    bool (*prepare)(Context *cx, Device *device, KernelId kernel); // From any thread.
     bool (*load_cache)(Context *cx, Device *device, Span bytes);
     bool (*save_cache)(Context *cx, Device *device, Bytes *bytes);
     bool (*wait)(Context *cx, Device *device);

@@ -1,7 +1,6 @@
 #include "device/backend.h"
 
 #include "base/pool.h"
-#include "shaders/layout/dialect.h"
 
 #include <stdlib.h>
 
@@ -118,6 +117,11 @@ bool buffer_clear(Context *cx, const Buffer *buffer) {
     return !buffer->size || (device_is_usable(cx, buffer->device) && buffer->device->backend->buffer_clear(cx, buffer));
 }
 
+bool buffer_copy(Context *cx, const Buffer *to, const Buffer *from, size_t size) {
+    if (!check_range(cx, to, 0, size) || !check_range(cx, from, 0, size)) return false;
+    return !size || (device_is_usable(cx, to->device) && to->device->backend->buffer_copy(cx, to, from, size));
+}
+
 bool buffer_read(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size) {
     if (!check_range(cx, buffer, offset, size)) return false;
     return !size || (device_is_usable(cx, buffer->device) &&
@@ -128,7 +132,7 @@ bool buffer_reserve(Context *cx, Device *device, size_t size, size_t kept, Buffe
     if (size <= buffer->size) return true;
     SCOPED(buffer_free) Buffer other = {0};
     if (!buffer_create(cx, device, buffer->size ? size + size / 4 : size, &other) ||
-        (kept && !device->backend->buffer_copy(cx, &other, buffer, kept)))
+        !buffer_copy(cx, &other, buffer, kept))
         return false;
     Buffer larger = other;
     other = *buffer;
@@ -173,7 +177,7 @@ void accel_free(Accel *accel) {
 }
 
 bool device_prepare(Context *cx, Device *device, KernelId kernel) {
-    return !device->backend->prepare || device->backend->prepare(cx, device, kernel, device->kernel_features);
+    return !device->backend->prepare || device->backend->prepare(cx, device, kernel);
 }
 
 typedef struct KernelList {
@@ -202,8 +206,7 @@ static void prepare_wanted(void *user) {
     Device *device = user;
     Preparer *preparer = &device->preparer;
     for (KernelId kernel = 0; kernel < KERNEL_COUNT && !preparer->stop; kernel++)
-        if (preparer->wanted[kernel])
-            device->backend->prepare(&preparer->cx, device, kernel, device->kernel_features | COMMON_FEATURES);
+        if (preparer->wanted[kernel]) device_prepare(&preparer->cx, device, kernel);
     preparer->busy = false;
 }
 

@@ -65,6 +65,7 @@ bool buffer_write(Context *cx, const Buffer *buffer, size_t offset, const void *
 // Writes more of `data`, of which `*sent` bytes are there already, and takes what it writes from `*allowance`.
 bool buffer_write_some(Context *cx, const Buffer *buffer, size_t offset, Span data, size_t *sent, size_t *allowance);
 bool buffer_clear(Context *cx, const Buffer *buffer);
+bool buffer_copy(Context *cx, const Buffer *to, const Buffer *from, size_t size);            // Their first bytes.
 bool buffer_read(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size); // Waits.
 // Makes a buffer, or no buffer, hold at least `size` bytes, with room to grow further. Its first `kept` bytes stay.
 bool buffer_reserve(Context *cx, Device *device, size_t size, size_t kept, Buffer *buffer);
@@ -133,8 +134,7 @@ uint32_t device_expected(const Device *device);
 bool device_prepare(Context *cx, Device *device, KernelId kernel);
 bool device_prepare_all(Context *cx, Device *device, const KernelId *kernels, size_t count); // On the pool's threads.
 
-// Compiles on a thread of its own, with COMMON_FEATURES too, in case they come to be expected. A kernel that fails
-// there fails again when it is run. Only the first call does anything.
+// Compiles on a thread of its own. A kernel that fails there fails again when it is run. Only the first call counts.
 void device_prepare_later(Context *cx, Device *device, const KernelId *kernels, size_t count);
 bool device_is_preparing(const Device *device);
 

@@ -94,9 +94,9 @@ static bool apply_local_exposure(Context *cx, Frame *frame, const Histograms *hi
         !buffer_write(cx, &frame->buffers[FRAME_LOCAL_EXPOSURE_TABLE], 0, table, sizeof table))
         return false;
     frame->local_exposure = (LocalExposure){frame_address(frame, FRAME_LOCAL_EXPOSURE_TABLE), first_stop, 0};
-    LocalExposureArgs args = {frame_light(frame), frame_address(frame, FRAME_LOCALLY_EXPOSED), frame->local_exposure};
-    frame->light = FRAME_LOCALLY_EXPOSED;
-    return RUN_KERNEL(cx, frame->device, local_exposure, &args, frame_pixels(frame));
+    LocalExposureArgs args = {.source = frame_light(frame), .grid = frame->local_exposure};
+    args.target = frame_next_effect(cx, frame);
+    return args.target && RUN_KERNEL(cx, frame->device, local_exposure, &args, frame_pixels(frame));
 }
 
 // The stop of nits that should be white. NaN for a black frame.
@@ -137,10 +137,9 @@ static bool auto_exposure(Context *cx, Frame *frame) {
     if (environment->highlight_recovery <= 0) return true;
     float strength = environment->highlight_recovery *
                      minf(excess / (excess + LOCAL_EXPOSURE_TOP - LOCAL_EXPOSURE_KNEE), MAX_LOCAL_EXPOSURE);
-    return frame_reserve(cx, frame, FRAME_LOCALLY_EXPOSED, pixels * sizeof(Float4)) &&
+    return frame_reserve_scratch(cx, frame, frame_images_bytes(frame)) &&
            (excess <= 0 || apply_local_exposure(cx, frame, &histograms, white, brightest, strength));
 }
 
 const Pass auto_exposure_pass = {"auto_exposure", .wanted = frame_shows_light, .run = auto_exposure,
-                                 .pixel_bytes = sizeof(Float4),
                                  PASS_KERNELS(KERNEL_luminance_histogram, KERNEL_local_exposure)};

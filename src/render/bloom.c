@@ -39,13 +39,12 @@ static bool plan_pyramid(Context *cx, Frame *frame, const lx_post_process *stack
 static bool bloom(Context *cx, Frame *frame) {
     const lx_post_process *stack = frame_effects(frame);
     Pyramid pyramid = {0};
-    if (!plan_pyramid(cx, frame, stack, &pyramid) ||
-        !frame_reserve(cx, frame, FRAME_BLOOMED, frame_pixels(frame) * sizeof(Float4)))
-        return false;
+    HdrImage source = frame_light(frame);
+    if (!plan_pyramid(cx, frame, stack, &pyramid) || !frame_next_effect(cx, frame)) return false;
     const HdrImage *levels = pyramid.levels;
 
-    BloomPrefilterArgs prefilter = {frame_light(frame), levels[0], pyramid.side,
-                                    frame->report.exposure * stack->bloom_exposure, stack->bloom_threshold};
+    BloomPrefilterArgs prefilter = {source, levels[0], pyramid.side, frame->report.exposure * stack->bloom_exposure,
+                                    stack->bloom_threshold};
     if (!RUN_KERNEL(cx, frame->device, bloom_prefilter, &prefilter, texels_of(levels[0]))) return false;
     for (uint32_t i = 1; i < pyramid.count; i++) {
         BloomDownsampleArgs downsample = {levels[i - 1], levels[i]};
@@ -57,13 +56,9 @@ static bool bloom(Context *cx, Frame *frame) {
                                       .fine_weight = 1,     .coarse_weight = minf(pyramid.depth - (float)i, 1)};
         if (!RUN_KERNEL(cx, frame->device, bloom_upsample, &upsample, texels_of(levels[i - 1]))) return false;
     }
-    BloomUpsampleArgs composite = {frame_light(frame),
-                                   levels[0],
-                                   frame_address(frame, FRAME_BLOOMED),
-                                   .scale = 1 / (float)pyramid.side,
-                                   .fine_weight = 1,
-                                   .coarse_weight = stack->bloom_weight / pyramid.depth};
-    frame->light = FRAME_BLOOMED;
+    BloomUpsampleArgs composite = {source,           levels[0],
+                                   frame->effect,    .scale = 1 / (float)pyramid.side,
+                                   .fine_weight = 1, .coarse_weight = stack->bloom_weight / pyramid.depth};
     return RUN_KERNEL(cx, frame->device, bloom_upsample, &composite, frame_pixels(frame));
 }
 
@@ -73,5 +68,5 @@ const Pass bloom_pass = {"bloom",
                          LX_FEATURE_POST_PROCESSING,
                          wants_bloom,
                          bloom,
-                         .pixel_bytes = sizeof(Float4) * 4 / 3,
+                         .pixel_bytes = sizeof(Float4) / 3,
                          PASS_KERNELS(KERNEL_bloom_prefilter, KERNEL_bloom_downsample, KERNEL_bloom_upsample)};

@@ -1,8 +1,6 @@
 // Pass: compiles all of a frame's kernels at once, so that no later frame stalls for one.
 //
-// The first frame has only the code that its scene needs, which a driver compiles several times as fast as the whole.
-// If a second follows, the kernels with all common features are compiled in the background, and take over once the
-// scene gains any.
+// A picture of many samples has only the code that its scene needs, which a driver compiles sooner than the whole.
 #include "render/renderer.h"
 
 bool frame_compile_kernels(Context *cx, Device *device, uint32_t features, bool later) {
@@ -13,14 +11,12 @@ bool frame_compile_kernels(Context *cx, Device *device, uint32_t features, bool 
 }
 
 static bool compile(Context *cx, Frame *frame) {
-    Device *device = frame->device;
-    Compiled *compiled = &frame->compiled;
-    if (compiled->any && compiled->kernel_features == device_expected(device))
-        return (compiled->kernel_features & COMMON_FEATURES) == COMMON_FEATURES ||
-               frame_compile_kernels(cx, device, frame->features, true);
-    if (compiled->any) device_expect(device, COMMON_FEATURES);
-    *compiled = (Compiled){true, device_expected(device)};
-    return frame_compile_kernels(cx, device, frame->features, false);
+    if (frame_is_real_time(frame)) device_expect(frame->device, COMMON_FEATURES);
+    uint32_t wanted = device_expected(frame->device) + 1;
+    if (frame->compiled_for == wanted) return true;
+    if (!frame_compile_kernels(cx, frame->device, frame->features, false)) return false;
+    frame->compiled_for = wanted;
+    return true;
 }
 
 const Pass compile_pass = {"compile", .run = compile};

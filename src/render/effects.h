@@ -1,4 +1,4 @@
-// What the post-processing passes share. Each reads the frame's HDR image and writes a buffer of its own, so the
+// What the post-processing passes share. Each reads the frame's HDR image and writes another, so the
 // radiance stays as it was shaded.
 #pragma once
 
@@ -14,5 +14,6 @@ static inline const lx_post_process *frame_effects(const Frame *frame) {
 }
 
 static inline HdrImage frame_light(const Frame *frame) {
-    return (HdrImage){frame_address(frame, frame->light), frame->width, frame->height};
+    return (HdrImage){frame->effect ? frame->effect : frame_address(frame, frame->picture), frame->width,
+                      frame->height};
 }

@@ -47,18 +47,14 @@ typedef enum FrameBuffer {
     FRAME_REPROJECTION,
     FRAME_PREVIOUS_VIEWS,
     FRAME_PREVIOUS_RADIANCE,
-    FRAME_TAA_RESOLVED,
     FRAME_DROPS,
     FRAME_STRONGEST_DROPS,
     FRAME_WITH_DROPS,
     FRAME_LIGHT_READINGS,
     FRAME_HISTOGRAM,
     FRAME_LOCAL_EXPOSURE_TABLE,
-    FRAME_LOCALLY_EXPOSED,
     FRAME_BLOOM_PYRAMID,
-    FRAME_BLOOMED,
     FRAME_SMAA_EDGES,
-    FRAME_ANTIALIASED,
     FRAME_OVERLAY_QUADS,
     FRAME_OVERLAY_TEXTURES,
     FRAME_OVERLAY_TRIANGLES,
@@ -106,17 +102,11 @@ typedef struct MeteredLight {
     float distance; // From the camera, in metres.
 } MeteredLight;
 
-// What a frame's kernels were last compiled for.
-typedef struct Compiled {
-    bool any;
-    uint32_t kernel_features;
-} Compiled;
-
 typedef struct Frame {
     Device *device;
     uint32_t features;
-    Compiled compiled;
-    Sync *sync; // The main frame owns it.
+    uint32_t compiled_for; // One more than the kernel features for which all of its kernels are compiled.
+    Sync *sync;            // The main frame owns it.
     MeteredLight metered;
     Adaptation adaptation;
     LocalExposure local_exposure;  // Its table is null where the frame has none.
@@ -137,7 +127,7 @@ typedef struct Frame {
     ARRAY(Viewport) viewports; // Each lies over those before it. Their cameras hold only while the frame is drawn.
     lx_vec4 clear_color;       // Outside them.
     FrameBuffer picture;       // The radiance, with any rain and snow.
-    FrameBuffer light;         // The HDR image to be tone-mapped: the radiance, or the latest effect's output.
+    Float4s effect; // The latest effect's output, or null while the HDR image to be tone-mapped is still that.
     Buffer buffers[FRAME_BUFFERS];
     ARRAY(StencilRun) stencils;
     const Overlay *overlay;
@@ -171,7 +161,7 @@ typedef struct Pass {
 
 extern const Pass *const frame_passes[]; // Ends with null.
 
-uint64_t frame_bytes(const Frame *frame); // What its passes' buffers take, but for the denoiser's.
+uint64_t frame_bytes(const Frame *frame); // What its passes' buffers take, but for the denoiser's and FRAME_SCRATCH.
 
 // Refuses a frame whose passes would pass its memory limit. It comes before any of their buffers is made.
 bool frame_check_size(Context *cx, const Frame *frame);
@@ -186,6 +176,9 @@ static inline bool frame_reserve(Context *cx, Frame *frame, FrameBuffer which, s
 
 // The same for FRAME_SCRATCH, which only shading ever shrinks.
 bool frame_reserve_scratch(Context *cx, Frame *frame, size_t size);
+
+// The image that an effect is to write, once it has taken frame_light() for its source. Null on failure.
+Float4s frame_next_effect(Context *cx, Frame *frame);
 
 // The next frame leans on none before it.
 static inline void frame_forget_history(Frame *frame) { frame->history.frames = frame->previous.count = 0; }

@@ -54,6 +54,11 @@ bool frame_reserve_scratch(Context *cx, Frame *frame, size_t size) {
     return size <= frame->buffers[FRAME_SCRATCH].size || frame_reserve(cx, frame, FRAME_SCRATCH, size);
 }
 
+Float4s frame_next_effect(Context *cx, Frame *frame) {
+    if (!frame_reserve_scratch(cx, frame, frame_images_bytes(frame))) return NULL;
+    return frame->effect = frame_scratch_image(frame, frame->effect == frame_scratch_image(frame, 0));
+}
+
 static bool is_allowed(const Pass *pass, uint32_t features) { return (pass->features & ~features) == 0; }
 
 size_t frame_kernels(const Device *device, uint32_t features, KernelId kernels[KERNEL_COUNT]) {
@@ -79,7 +84,7 @@ uint64_t frame_bytes(const Frame *frame) {
 }
 
 bool frame_check_size(Context *cx, const Frame *frame) {
-    uint64_t bytes = frame_bytes(frame);
+    uint64_t bytes = frame_bytes(frame) + (frame_shows_light(frame) ? frame_images_bytes(frame) : 0);
     return bytes <= frame->memory_limit ||
            fail(cx, LX_ERROR_LIMIT,
                 "a frame of %u x %u pixels takes %.3g GiB of memory, and the limit on this machine is %.3g",
@@ -101,7 +106,8 @@ bool frame_draw(Context *cx, Frame *frame) {
     *report = LX_DESC(lx_frame_report, .width = frame->width, .height = frame->height);
     report->exposure = report->mean_exposure = frame->white_nits ? 1 / frame->white_nits : 1;
     frame->timing_count = 0;
-    frame->light = frame->picture = FRAME_RADIANCE;
+    frame->picture = FRAME_RADIANCE;
+    frame->effect = NULL;
     frame->metered = (MeteredLight){0};
     frame->local_exposure = (LocalExposure){0};
     double start = os_clock_seconds();

@@ -30,7 +30,8 @@ static size_t channels_for(const Frame *frame) {
 }
 
 static size_t slot_bytes(const Frame *frame) {
-    return channels_for(frame) * sizeof(ChannelTexel) + LINK_WORDS * sizeof(uint32_t);
+    return channels_for(frame) * sizeof(ChannelTexel) +
+           (frame->is_denoised ? LINK_WORDS : 1 + PATH_ARRAYS) * sizeof(uint32_t);
 }
 
 static size_t gbuffer_allowance(const Frame *frame) {

@@ -5,18 +5,18 @@
 
 static bool smaa(Context *cx, Frame *frame) {
     const lx_post_process *stack = frame_effects(frame);
+    HdrImage source = frame_light(frame);
     if (!frame_reserve(cx, frame, FRAME_SMAA_EDGES, frame_pixels(frame) * sizeof(uint32_t)) ||
-        !frame_reserve(cx, frame, FRAME_ANTIALIASED, frame_pixels(frame) * sizeof(Float4)))
+        !frame_next_effect(cx, frame))
         return false;
-    SmaaArgs args = {.source = frame_light(frame),
+    SmaaArgs args = {.source = source,
                      .edges = frame_address(frame, FRAME_SMAA_EDGES),
-                     .target = frame_address(frame, FRAME_ANTIALIASED),
+                     .target = frame->effect,
                      .exposure = frame->report.exposure,
                      .threshold = stack->smaa_threshold,
                      .search_pixels = stack->smaa_search_pixels,
                      .diagonals = stack->smaa_diagonals,
                      .corners = stack->smaa_corners};
-    frame->light = FRAME_ANTIALIASED;
     return RUN_KERNEL(cx, frame->device, smaa_edges, &args, frame_pixels(frame)) &&
            RUN_KERNEL(cx, frame->device, smaa_blend, &args, frame_pixels(frame));
 }
@@ -29,15 +29,8 @@ static bool wants_smaa(const Frame *frame, bool early) {
 static bool wants_it_early(const Frame *frame) { return wants_smaa(frame, true); }
 static bool wants_it_late(const Frame *frame) { return wants_smaa(frame, false); }
 
-const Pass early_smaa_pass = {"smaa",
-                              LX_FEATURE_POST_PROCESSING,
-                              wants_it_early,
-                              smaa,
-                              .pixel_bytes = sizeof(uint32_t) + sizeof(Float4),
-                              PASS_KERNELS(KERNEL_smaa_edges, KERNEL_smaa_blend)};
-const Pass smaa_pass = {"smaa",
-                        LX_FEATURE_POST_PROCESSING,
-                        wants_it_late,
-                        smaa,
-                        .pixel_bytes = sizeof(uint32_t) + sizeof(Float4),
-                        PASS_KERNELS(KERNEL_smaa_edges, KERNEL_smaa_blend)};
+const Pass early_smaa_pass = {
+    "smaa", LX_FEATURE_POST_PROCESSING,      wants_it_early,
+    smaa,   .pixel_bytes = sizeof(uint32_t), PASS_KERNELS(KERNEL_smaa_edges, KERNEL_smaa_blend)};
+const Pass smaa_pass = {"smaa", LX_FEATURE_POST_PROCESSING,      wants_it_late,
+                        smaa,   .pixel_bytes = sizeof(uint32_t), PASS_KERNELS(KERNEL_smaa_edges, KERNEL_smaa_blend)};

@@ -1,5 +1,5 @@
 // Pass: exposes, white-balances and tone-maps the radiance, and composites it over the clear colours.
-#include "render/frame.h"
+#include "render/effects.h"
 
 #include "base/white_point.h"
 #include "shaders/post/tonemap.h"
@@ -21,7 +21,7 @@ ToneMapping frame_tone_mapping(const Frame *frame) {
 }
 
 static bool tonemap_rect(Context *cx, const Frame *frame, PixelRect rect, lx_vec4 clear) {
-    TonemapArgs args = {.radiance = frame_address(frame, frame->light),
+    TonemapArgs args = {.radiance = frame_light(frame).pixels,
                         .image = frame_address(frame, FRAME_LDR),
                         .mapping = frame_tone_mapping(frame),
                         .first_pixel = rect.top * frame->width + rect.left,

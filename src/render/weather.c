@@ -61,9 +61,9 @@ static bool draw_view(Context *cx, Frame *frame, const Viewport *viewport) {
                      fall_of(weather, weather->now.snow / both, SNOW_SPEED, box),
                      box,
                      dot(middle - unpack3(view->eye), unpack3(view->forward))};
-    BlendDropsArgs blend = {args.drops, args.strongest, frame_address(frame, frame->light),
+    BlendDropsArgs blend = {args.drops, args.strongest, frame_address(frame, frame->picture),
                             frame_address(frame, FRAME_WITH_DROPS)};
-    frame->light = frame->picture = FRAME_WITH_DROPS;
+    frame->picture = FRAME_WITH_DROPS;
     return buffer_clear(cx, &frame->buffers[FRAME_STRONGEST_DROPS]) &&
            RUN_KERNEL(cx, frame->device, place_drops, &args, DROP_COUNT) &&
            RUN_KERNEL(cx, frame->device, draw_drops, &args, DROP_COUNT * DROP_LANES) &&

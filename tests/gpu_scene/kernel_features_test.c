@@ -32,15 +32,16 @@ static uint32_t features_of_a_frame(lx_app *app) {
     return device_expected(app->device);
 }
 
-TEST(a_first_frame_has_its_own_features_and_a_later_one_gains_all_that_are_common) {
+TEST(a_picture_has_its_own_features_and_a_real_time_frame_all_that_are_common) {
     for (size_t i = 0; i < COUNT_OF(things); i++) {
-        for (int late = 0; late < 2; late++) {
-            APP lx_app *app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
-            add_sunlit_floor(app);
-            if (late) assert_int_equal(features_of_a_frame(app), 0);
-            things[i].add(app);
-            assert_int_equal(features_of_a_frame(app), late && i ? COMMON_FEATURES : things[i].features);
-        }
+        APP lx_app *app = open_app(frame_app_desc(fixture, LX_DEVICE_CPU));
+        add_sunlit_floor(app);
+        SET_OPTIONS(.samples = 2);
+        assert_int_equal(features_of_a_frame(app), 0);
+        things[i].add(app);
+        assert_int_equal(features_of_a_frame(app), things[i].features);
+        SET_OPTIONS(.samples = 1);
+        assert_int_equal(features_of_a_frame(app), COMMON_FEATURES);
     }
 }
 
@@ -50,5 +51,5 @@ TEST(warming_up_has_all_common_features) {
     assert_int_equal(device_expected(app->device) & COMMON_FEATURES, COMMON_FEATURES);
 }
 
-RUN_TESTS(CASE(a_first_frame_has_its_own_features_and_a_later_one_gains_all_that_are_common),
+RUN_TESTS(CASE(a_picture_has_its_own_features_and_a_real_time_frame_all_that_are_common),
           CASE(warming_up_has_all_common_features))

@@ -111,7 +111,6 @@ FRAME_TEST(a_new_light_and_material_show_at_once_with_nothing_compiled) {
     add_plane(app, 8, (lx_vec3){0}, (lx_material){0});
     assert_done(lx_set_size(app, 1, 1));
     for (int frame = 0; frame < 99; frame++) assert_done(lx_render(app));
-    while (!lx_is_ready(app)) assert_done(lx_render(app));
     uint64_t compiles = render_frame(app).report.compiles;
     assert_done(lx_set_size(app, SIDE, SIDE));
     add_light(app, vec3(0, 2, 0), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .spot_degrees = 120, .intensity = 9));

@@ -38,6 +38,6 @@ bool query_update_accel(Context *cx, Accel *accel, const InstanceChanges *change
 void query_free_accel(const Accel *accel);
 VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id); // Compiles it if need be. Null on failure.
 void gpu_destroy_pipelines(Gpu *gpu);
-bool gpu_prepare(Context *cx, Device *device, KernelId id, uint32_t features);
+bool gpu_prepare(Context *cx, Device *device, KernelId id);
 bool gpu_load_cache(Context *cx, Device *device, Span bytes);
 bool gpu_save_cache(Context *cx, Device *device, Bytes *bytes);

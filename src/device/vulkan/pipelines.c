@@ -46,19 +46,17 @@ static VkPipeline find_pipeline(const Gpu *gpu, KernelId id, uint32_t features) 
     return variant ? variant->pipeline : VK_NULL_HANDLE;
 }
 
-bool gpu_prepare(Context *cx, Device *device, KernelId id, uint32_t features) {
-    Gpu *gpu = gpu_of(device);
-    if (find_pipeline(gpu, id, features)) return true;
+VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id) {
+    uint32_t features = gpu->device.kernel_features;
+    VkPipeline pipeline = find_pipeline(gpu, id, features);
+    if (pipeline) return pipeline;
     os_mutex_lock(&gpu->compiling[id]);
     bool ok = find_pipeline(gpu, id, features) || compile(cx, gpu, id, features);
     os_mutex_unlock(&gpu->compiling[id]);
-    return ok;
+    return ok ? find_pipeline(gpu, id, features) : VK_NULL_HANDLE;
 }
 
-VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id) {
-    uint32_t features = gpu->device.kernel_features;
-    return gpu_prepare(cx, &gpu->device, id, features) ? find_pipeline(gpu, id, features) : VK_NULL_HANDLE;
-}
+bool gpu_prepare(Context *cx, Device *device, KernelId id) { return gpu_pipeline(cx, gpu_of(device), id) != NULL; }
 
 void gpu_destroy_pipelines(Gpu *gpu) {
     for (KernelId id = 0; id < KERNEL_COUNT; id++) {

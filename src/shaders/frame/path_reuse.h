@@ -16,7 +16,7 @@
 #define FIRST_OF_BLOCK 1u
 // A last word, of samples in either layer, is for noisy_light.h: the slot that has the most of SIGNAL_SHADOWS.
 #define SHADOWED_SLOT(args, index) AT((args).links, (3u + PATH_ARRAYS) * (args).slots + (index))
-#define LINK_WORDS (4u + PATH_ARRAYS) // For each slot.
+#define LINK_WORDS (4u + PATH_ARRAYS) // For each slot of a frame that is denoised.
 
 FN bool reuses_paths(FrameArgs args) { return args.layer == 0u && AT(args.view, 0).reuse_bits != 0u; }
 

@@ -27,10 +27,12 @@ FN bool reuses_shadows(FrameArgs args, uint slot) {
     return view_reuses_shadows(args) && slot < args.samples_shaded && has(AT(args.links, slot), 1u << NEEDS_DIRECT);
 }
 
+#define FILTERED_LIGHTS 2u
+
 // Highlights are not filtered, so only a purely diffuse point can select fewer lights.
 FN uint light_budget(View view, GBufferSample point, bool is_filtered) {
     if (!is_single_sample(view)) return LIGHT_SAMPLES_PRIMARY;
-    return is_filtered && !has(bsdf_lobes(point.bsdf), GLOSSY_LOBES) ? view.light_budget / 2u : view.light_budget;
+    return is_filtered && !has(bsdf_lobes(point.bsdf), GLOSSY_LOBES) ? FILTERED_LIGHTS : view.light_budget;
 }
 
 FN void write_shadow_ratio(FrameArgs args, uint index, ShadowRatio ratio) {
