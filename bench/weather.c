@@ -5,7 +5,7 @@
 #include "app.h"
 #include "timing.h"
 
-enum { FRAMES = 41, FRAMES_ON_CPU = 1, TIMED_PASSES = 32 };
+enum { FRAMES = 21, FRAMES_ON_CPU = 1, TIMED_PASSES = 32 };
 
 static const char *const NAMES[] = {"clear", "overcast", "cloudy", "rain", "storm", "snow", "blizzard", "fog"};
 
@@ -31,6 +31,14 @@ static void step(void *user) {
     render_frame(walk->app);
 }
 
+static void time_steps(Walk *walk, double seconds[FRAMES]) {
+    for (size_t i = 0; i < walk->timed_frames; i++) {
+        Seconds start = timer_start();
+        step(walk);
+        seconds[i] = elapsed(start).wall;
+    }
+}
+
 static void print_passes(Walk *walk) {
     lx_render_options options = walk->options;
     options.time_passes = true;
@@ -43,15 +51,17 @@ static void print_passes(Walk *walk) {
     }
     for (uint32_t i = 0; !lx_get_pass_timing(walk->app, i, &pass); i++) {
         double median = quantile(seconds[i], walk->timed_frames, 0.5);
-        if (median > 2e-5) printf(" %s %.2f", pass.name, 1e3 * median);
+        if (median > 5e-5) printf(" %s %.2f", pass.name, 1e3 * median);
     }
     printf("\n");
+    fflush(stdout);
     require(walk->app, lx_set_render_options(walk->app, &walk->options));
 }
 
 static void time_frames(Walk *walk, const char *name, const char *prefix) {
     double seconds[FRAMES];
-    time_calls(step, walk, seconds, walk->timed_frames);
+    time_steps(walk, seconds); // The first ones fill the denoiser's history.
+    time_steps(walk, seconds);
     printf("%-10s %6.2f ms;", name, 1e3 * quantile(seconds, walk->timed_frames, 0.5));
     print_passes(walk);
     if (!prefix) return;
@@ -75,11 +85,7 @@ static void time_change(Walk *walk) {
     size_t count = walk->timed_frames;
     set_weather(walk->app, LX_WEATHER_STORM, LX_DESC(lx_weather_desc, .change_seconds = (float)count / 60));
     double seconds[FRAMES];
-    for (size_t i = 0; i < count; i++) {
-        Seconds start = timer_start();
-        step(walk);
-        seconds[i] = elapsed(start).wall;
-    }
+    time_steps(walk, seconds);
     require(walk->app, lx_get_frame_report(walk->app, &after));
     printf("changing: ");
     print_times(seconds, count);
@@ -121,6 +127,7 @@ int main(int argc, char **argv) {
     require(app, lx_look_at(app, walk.camera, vector_at(&argv[6]), (lx_vec3){0, 1, 0}));
     const char *prefix = argc > 9 ? argv[9] : NULL;
 
+    require(app, lx_warm_up(app));
     time_frames(&walk, "none", NULL);
     time_change(&walk);
     for (lx_weather preset = LX_WEATHER_CLEAR; preset <= LX_WEATHER_FOG; preset++) {

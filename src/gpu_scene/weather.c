@@ -4,7 +4,7 @@
 #include "gpu_scene/store.h"
 #include "gpu_scene/tiled_noise.h"
 
-#include "shaders/geometry/shelter_map.h"
+#include "shaders/frame/trace_shelter_map.h"
 #include "shaders/light/weathered_ground.h"
 
 // In metres: how far one sees at each one's strongest.
@@ -15,7 +15,7 @@
 // The share of the daylight above them that clouds pass on.
 #define THIN_CLOUD 0.5f
 #define THICK_CLOUD 0.36f
-#define RAIN_CLOUD 0.2f
+#define RAIN_CLOUD 0.22f
 
 void weather_store_free(WeatherStore *store) {
     buffer_free(&store->noise);
@@ -31,7 +31,7 @@ static bool make_buffers(Context *cx, GpuScene *scene) {
     WeatherStore *store = &scene->store->weather;
     if (store->noise.address) return true;
     OWNED Float4 *noise = tiled_noise_create(cx);
-    return noise && buffer_reserve(cx, scene->device, SHELTER_FLOATS * sizeof(float), 0, &store->shelter_map) &&
+    return noise && buffer_reserve(cx, scene->device, SHELTER_WORDS * sizeof(uint32_t), 0, &store->shelter_map) &&
            buffer_upload(cx, scene->device, noise, sizeof *noise * NOISE_SIDE * NOISE_SIDE, &store->noise);
 }
 
@@ -94,6 +94,7 @@ static void set_daylight(const GpuScene *scene, const lx_weather_desc *now, GpuW
     weather->veil = fog_veil(now);
     weather->overcast = lerp(minf(weather->cloud, 1), 1, weather->veil);
     float passed = lerp(lerp(THIN_CLOUD, THICK_CLOUD, smooth_step(0.5f, 1, now->cloud)), RAIN_CLOUD, now->rain);
+    passed /= 1 - (1 - passed) * SNOW_ALBEDO * now->snow_cover * weather->overcast; // Snow sends light back up.
     vec3 above = sun + sky, grey = vec3(0.94f, 1.005f, 1.12f) * luminance(above);
     vec3 cloud = lerp3(above, grey, 0.4f + 0.3f * now->cloud) * passed, light = lerp3(sky, cloud, weather->overcast);
     weather->cloud_nits = pack3(cloud);
@@ -146,4 +147,15 @@ bool scene_set_weather(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     set_daylight(scene, now, weather);
     place_clouds(scene, source, weather);
     return true;
+}
+
+bool gpu_scene_map_shelter(Context *cx, GpuScene *scene, Float3 eye) {
+    vec3 low = unpack3(scene->root.weather.low), high = unpack3(scene->root.weather.high);
+    vec3 centre = min3(max3(unpack3(eye), low), high), reach = max3(high - centre, centre - low);
+    float widest = exp2f(ceilf(log2f(maxf(maxf(reach[0], reach[2]), 1e-20f) / SHELTER_REACH)));
+    float last_words[SHELTER_WORDS - SHELTER_TEXELS] = {centre[0], centre[2], widest / (1 << (SHELTER_LEVELS - 1))};
+    ShelterMapArgs args = {scene->address, .eye = eye};
+    return buffer_write(cx, &scene->store->weather.shelter_map, SHELTER_TEXELS * sizeof(uint32_t), last_words,
+                        sizeof last_words) &&
+           RUN_KERNEL(cx, scene->device, trace_shelter_map, &args, SHELTER_TEXELS + SKY_PROBE_RAYS);
 }

@@ -1,7 +1,7 @@
 // Pass: rain and snow. They are drawn over the finished radiance, so no temporal filter ever sees them.
 #include "render/weather.h"
 
-#include "shaders/frame/trace_shelter_map.h"
+#include "gpu_scene/weather.h"
 #include "shaders/light/weathered_ground.h"
 #include "shaders/post/blend_drops.h"
 
@@ -13,20 +13,10 @@ static bool shows_weather(const Frame *frame) {
     return frame->sync->scene.root.weather.noise && frame->options.show == LX_SHOW_LIT;
 }
 
-static float power_of_2_above(float value) { return exp2f(ceilf(log2f(maxf(value, 1e-20f)))); }
-
 bool weather_map_shelter(Context *cx, Frame *frame, const View *view) {
     GpuScene *scene = &frame->sync->scene;
-    const GpuWeather *weather = &scene->root.weather;
-    if (!shows_weather(frame) || !(has_weathered_ground(&scene->root) || weather->fog_density > 0)) return true;
-    vec3 low = unpack3(weather->low), high = unpack3(weather->high), centre = min3(max3(unpack3(view->eye), low), high);
-    vec3 reach = max3(high - centre, centre - low);
-    ShelterMapArgs args = {scene->address,
-                           {centre[0], centre[2]},
-                           .texel = power_of_2_above(maxf(reach[0], reach[2]) / SHELTER_REACH) /
-                                    (1 << (SHELTER_LEVELS - 1))};
-    frame->report.rays += SHELTER_TEXELS;
-    return RUN_KERNEL(cx, frame->device, trace_shelter_map, &args, SHELTER_TEXELS);
+    bool is_read = has_weathered_ground(&scene->root) || scene->root.weather.fog_density > 0;
+    return !shows_weather(frame) || !is_read || gpu_scene_map_shelter(cx, scene, view->eye);
 }
 
 bool weather_find_shelter(Context *cx, Frame *frame, const FrameArgs *args) {
@@ -48,8 +38,7 @@ static bool draw_view(Context *cx, Frame *frame, const Viewport *viewport) {
     const View *view = &viewport->view;
     const GpuScene *scene = &frame->sync->scene;
     const Weather *weather = &frame->sync->desc.weather;
-    float box = view->orthographic ? power_of_2_above(1.5f * view->pixel_size * (float)maxu(view->width, view->height))
-                                   : SMALLEST_BOX;
+    float box = view->orthographic ? 1.5f * view->pixel_size * (float)maxu(view->width, view->height) : SMALLEST_BOX;
     float both = maxf(weather->now.rain + weather->now.snow, 1);
     vec3 middle = (unpack3(scene->root.weather.low) + unpack3(scene->root.weather.high)) * 0.5f;
     DropArgs args = {scene->address,

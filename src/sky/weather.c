@@ -4,6 +4,7 @@
 #include "base/transform.h"
 
 #include "shaders/layout/math.h"
+#include "shaders/layout/weather.h"
 
 // In seconds: from dry to soaked in the heaviest rain, and so on.
 #define WETTING_SECONDS 15.0f
@@ -86,7 +87,8 @@ static void accumulate(Weather *weather, float seconds) {
 
     // A dry patch moves only as fast as new rain wets the ground. Snow is carried into the lee of things, and lies as
     // if it had fallen straight.
-    vec2 slope = wind_velocity(now) * ((1 - now->snow_cover) / RAIN_SPEED), before = unpack2(weather->fall_slope);
+    vec2 slope = wind_velocity(now) * ((1 - now->snow_cover) * SHELTERED_WIND / RAIN_SPEED),
+         before = unpack2(weather->fall_slope);
     if (now->snow > now->rain) slope = vec2(0, 0);
     float kept = expf(-seconds * (now->rain + now->snow) / WETTING_SECONDS);
     weather->fall_slope = pack2(slope + (before - slope) * kept);

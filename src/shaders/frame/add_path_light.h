@@ -6,6 +6,7 @@
 #ifndef SHADERS_FRAME_ADD_PATH_LIGHT_H
 #define SHADERS_FRAME_ADD_PATH_LIGHT_H
 
+#include "shaders/frame/fog_in_view.h"
 #include "shaders/frame/noisy_light.h"
 #include "shaders/frame/radiance_cache.h"
 
@@ -62,7 +63,11 @@ FN void add_path_light(FrameArgs args, uint entry) {
             vec3 weight = listed.is_diffuse ? traced.diffuse_albedo : bounce.weight * share;
             if (!listed.is_diffuse) albedo += lobe_albedo(point.bsdf, lobe) * share;
             if (!(largest(weight) > 0.0f)) continue;
-            nits += never_black(args, weight) * path_trace_to_cache(args, REF(path), bounce, REF(request));
+            vec3 light = path_trace_to_cache(args, REF(path), bounce, REF(request));
+            if (has_weather_fog(args.scene) && !listed.is_diffuse)
+                light =
+                    fogged_reflection(args.scene, AT(args.view, 0).eye, point.sp.origin, path.first_distance, light);
+            nits += never_black(args, weight) * light;
             rays += path.rays;
             if (luminance(weight) <= strongest) continue;
             strongest = luminance(weight);

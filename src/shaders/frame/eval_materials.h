@@ -4,6 +4,7 @@
 #ifndef SHADERS_FRAME_EVAL_MATERIALS_H
 #define SHADERS_FRAME_EVAL_MATERIALS_H
 
+#include "shaders/frame/fog_in_view.h"
 #include "shaders/frame/light_halos.h"
 #include "shaders/frame/shade_surface.h"
 #include "shaders/light/weathered_ground.h"
@@ -19,19 +20,6 @@ FN vec3 background_along(SceneAddress scene, View view, Ray ray) {
     if (view.fog.falloff <= 0.0f) return sky;
     return lerp3(sky, unpack3(view.fog.nits),
                  fog_along(view.fog, view.origin.y + ray.origin[1], ray.direction[1], SKY_METERS));
-}
-
-// The radiance and the opacity of the environment's fog and the weather's, up to a distance along a camera's ray.
-FN vec4 fog_before(SceneAddress scene, View view, Ray ray, float distance) {
-    float opacity = fog_along(view.fog, view.origin.y + ray.origin[1], ray.direction[1], distance);
-    if (!has_weather(scene) || WEATHER(scene).fog_density == 0.0f) return with_w(unpack3(view.fog.nits), opacity);
-    // An orthographic camera may stand anywhere behind the scene.
-    vec3 low = unpack3(WEATHER(scene).low) - ray.origin, high = unpack3(WEATHER(scene).high) - ray.origin;
-    float start = view.orthographic != 0u
-                      ? maxf(dot(min3(low * ray.direction, high * ray.direction), splat3(1.0f)), 0.0f)
-                      : distance_to_open_air(scene, ray.origin, ray.direction, distance);
-    float added = weather_fog_opacity(scene, maxf(distance - start, 0.0f)), both = lerp(opacity, 1.0f, added);
-    return with_w(lerp3(unpack3(view.fog.nits), unpack3(WEATHER(scene).fog_nits), added / maxf(both, 1e-20f)), both);
 }
 
 // The end of a visibility sample's chain of G-buffer slots.
@@ -177,7 +165,7 @@ FN void eval_materials(FrameArgs args, uint index) {
         vec4 fog = vec4(0.0f, 0.0f, 0.0f, 0.0f);
         if (view.show == SHOW_LIT) {
             path.throughput *= medium_reach(scene, REF(path.medium), surface, hit.distance);
-            fog = fog_before(scene, view, first_ray, distance);
+            fog = fog_in_view(scene, view, first_ray, distance);
         }
         bool is_glass = transparency.opacity < transparency.alpha, rests = rests_on_next(surface, -wo, depth);
         if (is_glass && rests && surface.back && is_thick(scene, hit.instance))
@@ -185,8 +173,12 @@ FN void eval_materials(FrameArgs args, uint index) {
         bool refracts = is_glass && !rests && bends_light(scene, hit.instance) && path.bends < MAX_BENDS;
         float width = view.pixel_size * (view.orthographic != 0u ? 1.0f : distance) / sqrtf(to_float(view.samples));
         SeenSurface seen = see_surface(scene, view, surface, wo, width, depth, transparency, refracts);
-        if (WITH_WEATHER && has(visible.flags, SEEN_IN_THE_OPEN) && transparency.opacity >= 1.0f && seen.lit)
-            seen.bsdf = weathered(scene, surface, seen.bsdf, wo, width);
+        if (has_weather(scene) && seen.lit) {
+            if (transparency.opacity < 1.0f)
+                seen.bsdf.normal = rained_on(scene, surface, seen.bsdf.normal, width);
+            else if (has(visible.flags, SEEN_IN_THE_OPEN))
+                seen.bsdf = weathered(scene, surface, seen.bsdf, wo, width);
+        }
 
         vec3 in_front = path.throughput;
         vec3 weight = in_front * ((seen.lit ? transparency.alpha : transparency.opacity) * (1.0f - fog[3]));

@@ -3,7 +3,7 @@
 #define SHADERS_FRAME_LIGHT_HALOS_H
 
 #include "shaders/frame/fog.h"
-#include "shaders/layout/scene.h"
+#include "shaders/light/weathered_sky.h"
 
 #define HALO_REACH 3.0f // In radii. A halo has faded to a ten-thousandth there.
 
@@ -22,6 +22,7 @@ FN vec3 halos_along(SceneAddress scene, Ray ray, Fog fog, float height) {
         if (along < 0.0f || along > ray.far + radius) continue;
         float gap = length(to_light - ray.direction * minf(along, ray.far));
         float fog_transmittance = 1.0f - fog_along(fog, height, ray.direction[1], along);
+        if (has_weather_fog(scene)) fog_transmittance *= 1.0f - weather_fog_opacity(scene, along);
         sum += unpack3(AT(THE(scene).lights, node.item).strength) * (expf(-square(gap / radius)) * fog_transmittance);
     }
     return sum * (0.25f / PI);

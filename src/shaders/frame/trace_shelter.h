@@ -1,16 +1,18 @@
-// Kernel: finds whether rain and snow reach the surface of each visibility sample. What moves shelters only things that
-// move, so a creature leaves no dry patch under it.
+// Kernel: finds whether rain and snow reach the surface of each visibility sample: from straight above, as in a
+// courtyard, or driven by the wind. What moves shelters only things that move, so a creature leaves no dry patch.
 #ifndef SHADERS_FRAME_TRACE_SHELTER_H
 #define SHADERS_FRAME_TRACE_SHELTER_H
 
 #include "shaders/frame/visibility.h"
 #include "shaders/light/weathered_ground.h"
+#include "shaders/sampling/warps.h"
 
-#define GUST_SLOPE 0.12f // How far a fall strays from its mean direction. That frays the edge of a dry patch.
+#define GUST_SLOPE 0.05f // How far a fall strays from its mean direction. That frays the edge of a dry patch.
+#define DIM_SHELTER 0x20000u
 
 FN vec3 gust_at(SceneAddress scene, vec3 position) {
     Float4Table noise = WEATHER(scene).noise;
-    vec2 at = ground_place(scene, position) * 7.0f + position[1] * (3.0f / GROUND_TILE);
+    vec2 at = ground_place(scene, position) * 16.0f + position[1] * (8.0f / GROUND_TILE);
     return vec3(tiled_noise(noise, at) - 0.5f, 0.0f, tiled_noise(noise, at + 0.5f) - 0.5f) * (2.0f * GUST_SLOPE);
 }
 
@@ -27,13 +29,20 @@ FN void trace_shelter(FrameArgs args, uint index) {
         surface_hit(scene, hit, camera_ray(view, visible.pixel_coverage >> 4, visible.pixel_coverage, rng).direction);
 
     vec3 fell_from = unpack3(WEATHER(scene).fell_from), normal = surface.geometric_normal;
-    if (dot(surface.normal, fell_from) <= 0.0f) return;
-    vec3 direction = fell_from + gust_at(scene, surface.position);
-    direction += normal * maxf(0.01f - dot(direction, normal), 0.0f);
+    if (dot(surface.normal, fell_from) <= 0.0f && !is_snow_cap(scene, surface, ground_relief(scene, surface.position)))
+        return;
+    vec3 gust = gust_at(scene, surface.position);
+    if (view.samples > 1u) gust += sample_sphere(sample_2d(rng, DIM_SHELTER)) * GUST_SLOPE;
     uint mask = has(INSTANCE(scene, hit.instance).flags, INSTANCE_MOVABLE) ? MASK_SHADOW : MASK_STATIC_SHADOW;
-    Ray ray = {offset_ray_origin(surface), normalize(direction), 0.0f, FAR_AWAY, mask, RAY_ANY_HIT};
-    if (trace_transparent(scene, ray, STOP_AT_ANY).hit.instance == NONE)
+    for (int turn = 0; turn < (fell_from[1] < 1.0f ? 2 : 1); turn++) {
+        vec3 direction = (turn == 0 ? vec3(0.0f, 1.0f, 0.0f) : fell_from) + gust;
+        direction += normal * maxf(0.01f - dot(direction, normal), 0.0f);
+        Ray ray = {offset_ray_origin(surface), normalize(direction), 0.0f, FAR_AWAY, mask, RAY_ANY_HIT};
+        TransparentHit traced = trace_transparent(scene, ray, STOP_AT_ANY);
+        if (traced.hit.instance != NONE || traced.behind_transparency) continue;
         AT(visibility, entry).flags |= SEEN_IN_THE_OPEN;
+        break;
+    }
 }
 
 #endif

@@ -9,9 +9,11 @@
 #define DAYLIGHT_SUN 1u
 #define DAYLIGHT_SKY 2u
 
+#define SHELTERED_WIND 0.33f // The share of the wind that is left to drive rain and snow under a roof.
+
 STRUCT(GpuWeather) {
-    Float4Table noise;  // Of sampling/tiled_noise.h. Null in a scene that has no weather.
-    Floats shelter_map; // Of geometry/shelter_map.h.
+    Float4Table noise; // Of sampling/tiled_noise.h. Null in a scene that has no weather.
+    Uints shelter_map; // Of geometry/shelter_map.h.
 
     float cloud;                        // The share of the sky that clouds fill. Past 1, they only thicken.
     float cloud_base;                   // Its height in the scene,

@@ -9,12 +9,13 @@
 #include "shaders/material/bsdf.h"
 #include "shaders/sampling/sampler.h"
 
-#define GROUND_TILE 16.0f // In metres. A puddle or a patch of snow is about a tenth as wide.
+#define GROUND_TILE 10.0f // In metres. A puddle or a patch of snow is about a tenth as wide.
 #define WATER_IOR 1.33f
-#define TRAPPED_SHARE 0.47f // What a film of water reflects back down, of the diffuse light that comes up through it.
+#define TRAPPED_SHARE 0.58f // What a film of water reflects back down, of the diffuse light that comes up through it.
 #define FILM_ROUGHNESS 0.5f // A film follows the grain of what it lies on.
-#define PUDDLE_SHARE 0.2f   // Of level ground that is soaked.
+#define PUDDLE_SHARE 0.25f   // Of level ground that is soaked.
 #define SNOW_ALBEDO 0.85f
+#define SNOW_DEPTH 0.15f   // In metres, where it is deepest.
 #define RIPPLE_WIDTH 0.25f // In metres: how far the ring of one drop spreads.
 
 FN bool has_weathered_ground(SceneAddress scene) {
@@ -32,9 +33,20 @@ FN float ground_relief(SceneAddress scene, vec3 position) {
     return lerp(tiled_noise(noise, at), tiled_noise(noise, vec2(at[1], at[0]) * 5.0f), 0.15f);
 }
 
+// Snow that lies on a voxel shows on its sides too, as far down as it is deep. Or else a hill would be striped.
+FN bool is_snow_cap(SceneAddress scene, SurfaceInteraction surface, float relief) {
+    if (!is_volume(scene, surface.at.instance) || WEATHER(scene).snow_cover == 0.0f || fabsf(surface.normal[1]) > 0.25f)
+        return false;
+    float depth = minf(SNOW_DEPTH * square(WEATHER(scene).snow_cover) * (1.0f - 0.5f * relief), length(surface.ab));
+    vec2 up = vec2(surface.ab[1] / dot(surface.ab, surface.ab), surface.ac[1] / dot(surface.ac, surface.ac)) * depth;
+    VoxelTree tree = VOLUME(scene, INSTANCE(scene, surface.at.instance).material).tree;
+    return slot_at(tree, cell_under(surface.at.a, surface.at.barycentrics + up)) == 0u;
+}
+
 // It slides off what is steep.
-FN float snow_on(SceneAddress scene, vec3 normal, float relief) {
-    return saturate(4.0f * (1.25f * WEATHER(scene).snow_cover * smooth_step(0.25f, 0.65f, normal[1]) - relief));
+FN float snow_on(SceneAddress scene, SurfaceInteraction surface, vec3 normal, float relief) {
+    float up = is_snow_cap(scene, surface, relief) ? 1.0f : normal[1];
+    return saturate(4.0f * (1.25f * WEATHER(scene).snow_cover * smooth_step(0.25f, 0.65f, up) - relief));
 }
 
 FN float water_on(SceneAddress scene, vec3 normal) {
@@ -48,17 +60,17 @@ HOT_FN Bsdf darkened(Bsdf bsdf, float water) {
 }
 
 HOT_FN Bsdf snowed_on(Bsdf bsdf, vec3 smooth_normal, float snow) {
-    if (snow <= 0.0f) return bsdf;
     bsdf = bsdf_scaled(bsdf, splat3(1.0f - snow));
     bsdf.diffuse_albedo += SNOW_ALBEDO * snow;
     bsdf.normal = unit_or(lerp3(bsdf.normal, smooth_normal, snow), smooth_normal);
     return bsdf;
 }
 
-// Each cell of a grid has a drop land at its middle once a second, at a time of its own. Returns the water's slope.
-FN vec3 ripples_at(SceneAddress scene, vec3 position) {
+// Each cell of a grid has a drop land at its middle twice a second, at a time of its own. Returns the water's slope.
+FN vec3 ripples_at(SceneAddress scene, vec3 position, float width) {
     vec3 slope = splat3(0.0f);
-    for (uint layer = 0u; layer < 3u; layer++) {
+    float resolved = 1.0f - 8.0f * width / RIPPLE_WIDTH;
+    for (uint layer = 0u; layer < 3u && resolved > 0.0f; layer++) {
         vec2 at = ground_place(scene, position) * (GROUND_TILE / RIPPLE_WIDTH) + vec2(0.37f, 0.61f) * to_float(layer);
         ivec3 cell = floor_to_ints(vec3(at[0], at[1], 0.0f));
         vec4 random = unpack_bytes(hash32(to_uint(cell[0]) + hash32(to_uint(cell[1]) + 977u * layer)));
@@ -70,7 +82,23 @@ FN vec3 ripples_at(SceneAddress scene, vec3 position) {
         slope += vec3(within[0], 0.0f, within[1]) *
                  (past_front * square(saturate(1.0f - square(past_front))) * square(1.0f - age) / maxf(radius, 1e-3f));
     }
-    return slope * 0.5f;
+    return slope * (0.5f * resolved);
+}
+
+// The normal of a level surface of glass or water, which is not itself traced for shelter.
+FN vec3 rained_on(SceneAddress scene, SurfaceInteraction surface, vec3 normal, float width) {
+    Uints map = WEATHER(scene).shelter_map;
+    bool has_ripples =
+        WEATHER(scene).rain > 0.0f && surface.geometric_normal[1] > 0.99f && is_unsheltered(map, surface.position);
+    return has_ripples ? normalize(normal + ripples_at(scene, surface.position, width)) : normal;
+}
+
+// Wind leaves snow in low drifts.
+FN vec3 drifted_normal(SceneAddress scene, SurfaceInteraction surface) {
+    Float4Table noise = WEATHER(scene).noise;
+    vec2 at = ground_place(scene, surface.position) * 3.0f, step = vec2(2.0f / to_float(NOISE_SIDE), 0.0f);
+    vec3 slope = vec3(tiled_noise(noise, at + step), 0.0f, tiled_noise(noise, at + vec2(step[1], step[0])));
+    return normalize(surface.normal - (slope - vec3(1.0f, 0.0f, 1.0f) * tiled_noise(noise, at)) * 0.5f);
 }
 
 // The specular lobe becomes that of water, by `share`.
@@ -88,16 +116,16 @@ HOT_FN Bsdf under_water(SceneAddress scene, Bsdf bsdf, vec3 wo, float roughness,
 
 // For a path's vertex, which shows no puddles.
 HOT_FN Bsdf weathered_roughly(SceneAddress scene, SurfaceInteraction surface, Bsdf bsdf) {
-    Floats map = WEATHER(scene).shelter_map;
+    Uints map = WEATHER(scene).shelter_map;
     if (!is_unsheltered(map, surface.position)) return bsdf;
     return snowed_on(darkened(bsdf, water_on(scene, surface.normal)), surface.normal,
-                     snow_on(scene, surface.normal, ground_relief(scene, surface.position)));
+                     snow_on(scene, surface, surface.normal, ground_relief(scene, surface.position)));
 }
 
 // For what a camera sees. `width` is the pixel's there.
 HOT_FN Bsdf weathered(SceneAddress scene, SurfaceInteraction surface, Bsdf bsdf, vec3 wo, float width) {
     float relief = ground_relief(scene, surface.position), water = water_on(scene, surface.normal);
-    float snow = snow_on(scene, normalize(surface.normal + bsdf.normal), relief);
+    float snow = snow_on(scene, surface, normalize(surface.normal + bsdf.normal), relief);
     // Puddles that a pixel would not resolve dry up, rather than sparkle.
     float level = smooth_step(0.99f, 0.998f, surface.geometric_normal[1]);
     float resolved = saturate(1.0f - width / (0.05f * GROUND_TILE * maxf(wo[1], 1e-3f)));
@@ -106,14 +134,14 @@ HOT_FN Bsdf weathered(SceneAddress scene, SurfaceInteraction surface, Bsdf bsdf,
 
     bsdf = darkened(darkened(bsdf, water), smooth_step(-0.15f, 0.05f, depth) * water * 0.7f);
     if (is_puddle) {
-        vec3 ripples = ripples_at(scene, surface.position) * saturate(1.0f - 8.0f * width / RIPPLE_WIDTH);
-        bsdf.normal = specular_normal(normalize(surface.geometric_normal + ripples), wo);
+        bsdf.normal =
+            specular_normal(normalize(surface.geometric_normal + ripples_at(scene, surface.position, width)), wo);
     }
     bool has_film = water > 0.0f && !is_metal && bsdf.alpha > ggx_alpha(FILM_ROUGHNESS);
     if (is_puddle || has_film)
         bsdf = under_water(scene, bsdf, wo, is_puddle ? 0.0f : lerp(sqrtf(bsdf.alpha), FILM_ROUGHNESS, water),
                            is_puddle ? 1.0f : water);
-    return snowed_on(bsdf, surface.normal, snow);
+    return snow > 0.0f ? snowed_on(bsdf, drifted_normal(scene, surface), snow) : bsdf;
 }
 
 #endif

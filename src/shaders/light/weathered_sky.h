@@ -7,16 +7,19 @@
 
 #define CLOUD_LAYER 0.5f      // Its depth, in cloud heights.
 #define CLOUD_EXTINCTION 9.0f // The optical depth of all of that.
+#define CLOUD_BILLOWS 0.04f   // How far its finest shapes stand out, as a share of that.
 #define FOG_LAYER 20.0f       // In metres: how deep fog lies overhead.
 
-// Fog grows with the square of the distance, since the air near things gets less of the sky's light than that far off.
+FN bool has_weather_fog(SceneAddress scene) { return has_weather(scene) && WEATHER(scene).fog_density > 0.0f; }
+
+// It goes by the square of the distance, which keeps what is near clear.
 FN float weather_fog_opacity(SceneAddress scene, float meters) {
     return 1.0f - expf(-square(minf(WEATHER(scene).fog_density * meters, 9.0f)));
 }
 
 // How far a ray goes before it is first in the open air, where fog begins. `far` if it never is.
 FN float distance_to_open_air(SceneAddress scene, vec3 origin, vec3 direction, float far) {
-    Floats map = WEATHER(scene).shelter_map;
+    Uints map = WEATHER(scene).shelter_map;
     if (is_in_open_air(map, origin)) return 0.0f;
     float inside = 0.0f, outside = minf(SHELTER_REACH * shelter_grid(map).texel, far);
     for (uint i = 0u; !is_in_open_air(map, origin + direction * outside); i++) {
@@ -39,6 +42,13 @@ FN float relative_phase(float g, float cosine) {
     return (1.0f - square(g)) / (denominator * sqrtf(denominator));
 }
 
+// They are too fine to show in a shadow.
+FN float billows_at(SceneAddress scene, vec2 at, float height) {
+    Float4Table noise = WEATHER(scene).noise;
+    vec2 detail = at * CLOUD_DETAIL + unpack2(WEATHER(scene).detail_offset);
+    return CLOUD_BILLOWS * (2.0f * tiled_noise(noise, detail * 4.0f + height) - 1.0f);
+}
+
 // Marches up through the layer, in which each cloud is a heap on a flat base. Returns radiance and transmittance.
 FN vec4 march_clouds(SceneAddress scene, vec3 origin, vec3 direction, int steps) {
     vec3 toward_sun = unpack3(WEATHER(scene).toward_sun);
@@ -50,6 +60,8 @@ FN vec4 march_clouds(SceneAddress scene, vec3 origin, vec3 direction, int steps)
         float height = step * (to_float(i) + 0.5f);
         vec2 at = base + way * (CLOUD_LAYER * height);
         float above = cloud_depth(scene, at) - height;
+        if (above <= -CLOUD_BILLOWS) continue;
+        above += billows_at(scene, at, height);
         if (above <= 0.0f) continue;
         float stopped = transmittance * (1.0f - expf(-CLOUD_EXTINCTION * step * slant * minf(8.0f * above, 4.0f)));
         transmittance -= stopped;
@@ -60,7 +72,7 @@ FN vec4 march_clouds(SceneAddress scene, vec3 origin, vec3 direction, int steps)
     float opacity = minf((1.0f - transmittance) / 0.99f, 1.0f),
           phase = relative_phase(0.5f, dot(direction, toward_sun));
     vec3 nits = unpack3(WEATHER(scene).cloud_nits) * (shade * overcast_gradient(direction[1])) +
-                unpack3(WEATHER(scene).sun_lux) * (sunlit * (0.1f + 0.03f * phase));
+                unpack3(WEATHER(scene).sun_lux) * (sunlit * (0.13f + 0.04f * phase));
     return with_w(nits, 1.0f - opacity);
 }
 

@@ -8,10 +8,11 @@
 #include "shaders/temporal/motion.h"
 
 #define RAINDROP_RADIUS 0.001f // In metres.
-#define SNOWFLAKE_RADIUS 0.004f
+#define SNOWFLAKE_RADIUS 0.0025f
 #define FLUTTER_RADIUS 0.06f // Of the spiral in which a flake falls.
 #define SHUTTER_SECONDS 0.02f
 #define DROP_SKY_RAYS 2u
+#define SKY_OVERHEAD 0.1f // The share of the sky's light that a drop is taken to have, since it fell from there.
 #define DROP_LIGHTS 2u
 
 // A drop in the scene. `fade` falls to 0 toward the sides of its box, and where the next smaller box takes over.
@@ -34,7 +35,7 @@ FN FallingDrop falling_drop(DropArgs args, View view, uint index, bool is_snow) 
 
     vec4 random = unpack_bytes(hash32(more));
     FallingDrop drop = {centre + within * box, unpack3(fall.velocity) * (speed * sqrtf(sqrtf(scale))),
-                        (is_snow ? SNOWFLAKE_RADIUS : RAINDROP_RADIUS) * powf(scale, 0.6f) * (0.6f + 0.8f * random[0]),
+                        (is_snow ? SNOWFLAKE_RADIUS : RAINDROP_RADIUS) * sqrtf(scale) * (0.7f + square(random[0])),
                         smooth_step(0.5f, 0.4f, largest(abs3(within)))};
     if (view.orthographic != 0u)
         drop.radius = maxf(drop.radius, (is_snow ? 1.0f : 0.4f) * view.pixel_size);
@@ -48,50 +49,55 @@ FN FallingDrop falling_drop(DropArgs args, View view, uint index, bool is_snow) 
     return drop;
 }
 
-// The radiance of a drop, or a negative one if it is sheltered. The rays take turns, so that the shader holds one
-// copy of the traversal: back along its fall, to the camera through any glass, to the sky, and to the lights.
-FN vec3 light_of_drop(SceneAddress scene, FallingDrop drop, vec3 wo, float distance, bool is_snow, uint index) {
-    // Wind carries the fall round what stands in its way, so no shelter reaches further than it is high.
-    vec3 upwind = -drop.velocity;
-    upwind[1] = maxf(upwind[1], length(vec3(upwind[0], 0.0f, upwind[2])));
+// A drop's rays take turns, so that the shader holds one copy of the traversal.
+#define TURN_CAMERA 0u // Glass on the way tints it. Behind a wall, not even the end of its streak may show.
+#define TURN_UP 1u     // It can have come this way,
+#define TURN_UPWIND 2u // or else this.
+#define TURN_SKY 3u
+#define TURN_LIGHTS (TURN_SKY + DROP_SKY_RAYS)
+
+// Lights are chosen for a surface, so half of the drops look up for them, and half down.
+FN LightSample sample_light_for_drop(SceneAddress scene, vec3 position, uint number, uint index, Sampler rng) {
+    bool is_chosen =
+        number >= THE(scene).light_count || THE(scene).light_count > THE(scene).directional_count + DROP_LIGHTS;
+    vec3 normal =
+        vec3(0.0f, number >= THE(scene).directional_count && is_chosen && has(index, 8u) ? -1.0f : 1.0f, 0.0f);
+    ShadingPoint sp = {position, normal, normal, NONE};
+    return sample_light(scene, sp, number, DROP_LIGHTS, rng);
+}
+
+// The radiance of a drop, or a negative one if it is sheltered or hidden.
+FN vec3 light_of_drop(SceneAddress scene, FallingDrop drop, Ray from_camera, bool is_snow, uint index) {
     Sampler rng = sampler_for(0u, 0u, 0u, index, DROP_BITS);
-    vec3 sky = unpack3(WEATHER(scene).sky_nits) * (1.0f / to_float(1u + DROP_SKY_RAYS)), nits = sky,
-         tint = splat3(1.0f);
-    uint first_light = 2u + DROP_SKY_RAYS;
+    vec3 sky = unpack3(WEATHER(scene).sky_nits), nits = sky * SKY_OVERHEAD, tint = splat3(1.0f);
     uint lights = analytic_sample_count(scene, DROP_LIGHTS) + (is_null(THE(scene).emitter_tree) ? 0u : 1u);
-    float side =
-        (index & 8u) == 0u ? 1.0f : -1.0f; // Lights are sampled for a surface, so drops take turns at each half.
-    for (uint turn = 0u; turn < first_light + lights; turn++) {
-        Ray ray = {drop.position, normalize(upwind), 0.0f, FAR_AWAY, MASK_SHADOW, RAY_ANY_HIT};
-        vec3 light = sky;
-        if (turn == 1u) {
-            if (!has(THE(scene).flags, SCENE_HAS_TRANSPARENCY)) continue;
-            ray.direction = wo;
-            ray.far = distance;
-            ray.mask = MASK_VISIBLE;
-        } else if (turn >= first_light) {
-            uint number = turn - first_light;
-            bool is_chosen = number >= THE(scene).directional_count &&
-                             (THE(scene).light_count > THE(scene).directional_count + DROP_LIGHTS ||
-                              number >= THE(scene).light_count);
-            vec3 normal = vec3(0.0f, is_chosen ? side : 1.0f, 0.0f);
-            ShadingPoint sp = {drop.position, normal, normal, NONE};
-            LightSample sampled = sample_light(scene, sp, number, DROP_LIGHTS, rng);
-            float phase = relative_phase(is_snow ? 0.1f : 0.4f, -dot(wo, sampled.direction));
-            light = sampled.lux * (phase * (0.25f / PI));
+    for (uint turn = TURN_CAMERA; turn < TURN_LIGHTS + lights; turn++) {
+        Ray ray = {drop.position, vec3(0.0f, 1.0f, 0.0f), 0.0f, FAR_AWAY, MASK_SHADOW, RAY_ANY_HIT};
+        vec3 light = sky * ((1.0f - SKY_OVERHEAD) / to_float(DROP_SKY_RAYS));
+        if (turn == TURN_CAMERA) {
+            ray = from_camera;
+        } else if (turn == TURN_UPWIND) {
+            vec3 wind = vec3(drop.velocity[0], 0.0f, drop.velocity[2]);
+            ray.direction = normalize(ray.direction - wind * (SHELTERED_WIND / maxf(-drop.velocity[1], length(wind))));
+        } else if (turn >= TURN_LIGHTS) {
+            LightSample sampled = sample_light_for_drop(scene, drop.position, turn - TURN_LIGHTS, index, rng);
+            light =
+                sampled.lux *
+                (relative_phase(is_snow ? 0.1f : 0.4f, dot(from_camera.direction, sampled.direction)) * (0.25f / PI));
             if (!(largest(light) > 0.0f)) continue;
             ray.direction = sampled.direction;
             ray.far = maxf(sampled.distance - sampled.bulb_radius, 0.0f);
             ray.mask = MASK_SHADOW_RAY;
-        } else if (turn > 1u) {
-            vec3 local = sample_cosine_hemisphere(sample_2d(rng, DIM_DIRECTION + turn));
+        } else if (turn >= TURN_SKY) {
+            vec3 local = sample_cosine_hemisphere(sample_2d(rng, DIM_DIRECTION + turn - TURN_SKY));
             ray.direction = vec3(local[0], local[2], local[1]);
         }
-        TransparentHit traced = trace_transparent(scene, ray, turn == 0u ? STOP_AT_ANY : STOP_AT_OPAQUE);
-        bool is_clear = traced.hit.instance == NONE;
-        if (turn == 0u && !is_clear) return splat3(-1.0f);
-        if (turn == 1u) tint = traced.transmittance;
-        if (turn > 1u && is_clear) nits += light * traced.transmittance;
+        TransparentHit traced = trace_transparent(scene, ray, STOP_AT_OPAQUE);
+        bool is_clear = traced.hit.instance == NONE, is_open = is_clear && !traced.behind_transparency;
+        if (turn == TURN_CAMERA ? !is_clear : turn == TURN_UPWIND && !is_open) return splat3(-1.0f);
+        if (turn == TURN_CAMERA) tint = traced.transmittance;
+        if (turn >= TURN_SKY && is_clear) nits += light * traced.transmittance;
+        if (turn == TURN_UP && is_open) turn = TURN_UPWIND;
     }
     return nits * tint;
 }
@@ -104,7 +110,7 @@ FN void place_drops(DropArgs args, uint index) {
     View view = AT(args.view, 0);
     FallingDrop drop = falling_drop(args, view, index, is_snow);
     vec3 offset = drop.position - unpack3(view.eye), forward = unpack3(view.forward);
-    vec3 before = drop.position - drop.velocity * (is_snow ? 0.3f * SHUTTER_SECONDS : SHUTTER_SECONDS);
+    vec3 before = drop.position - drop.velocity * (is_snow ? 0.2f * SHUTTER_SECONDS : SHUTTER_SECONDS);
     float depth = dot(offset, forward), distance = view.orthographic != 0u ? depth : length(offset);
     if (drop.fade <= 0.0f || depth < view.near || depth > view.far) return;
 
@@ -117,8 +123,10 @@ FN void place_drops(DropArgs args, uint index) {
         fabsf(off_centre[1]) > half_size[1] + reach)
         return;
 
-    vec3 wo = view.orthographic != 0u ? -forward : offset * (-1.0f / distance);
-    vec3 nits = light_of_drop(args.scene, drop, wo, distance, is_snow, index);
+    vec3 direction = view.orthographic != 0u ? forward : offset * (1.0f / distance);
+    Ray from_camera = {drop.position - direction * distance, direction, view.near, distance, MASK_VISIBLE,
+                       RAY_CULL_BACKS | RAY_ANY_HIT};
+    vec3 nits = light_of_drop(args.scene, drop, from_camera, is_snow, index);
     if (nits[0] < 0.0f) return;
     // A streak is as faint as it is long, and one that is finer than a pixel is drawn wider and fainter.
     float drawn_radius = maxf(radius, 0.5f), stretch = 1.0f + streak / (2.0f * radius);
