@@ -140,10 +140,10 @@ void cpu_accel_free(CpuAccel *tree) {
     mem_free(tree);
 }
 
-Hit cpu_accel_trace(const CpuAccel *tree, const Ray *ray) {
+Hit trace_on_host(const void *accel, vec3 origin, vec3 direction, float near, float far, uint mask, uint flags) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi"))
-        return cpu_traverse_avx2(tree, ray);
+        return cpu_traverse_avx2(accel, origin, direction, near, far, mask, flags);
 #endif
-    return cpu_traverse(tree, ray);
+    return cpu_traverse(accel, origin, direction, near, far, mask, flags);
 }

@@ -13,4 +13,4 @@ bool cpu_accel_update(Context *cx, CpuAccel *tree, const InstanceChanges *change
 void cpu_accel_free(CpuAccel *tree); // Accepts null.
 
 // Any number of threads may trace at once.
-Hit cpu_accel_trace(const CpuAccel *tree, const Ray *ray);
+static inline Hit cpu_accel_trace(const CpuAccel *tree, const Ray *ray) { return trace(tree, *ray); }

@@ -30,16 +30,15 @@ typedef struct LocalRay {
 
 typedef struct Query {
     const CpuAccel *tree;
-    const Ray *ray;
-    float near;
+    Ray ray;
     bool takes_all;           // Neither masks nor culling can reject a triangle.
     const PlacedBlas *inside; // Null among merged triangles.
     Hit hit;
 } Query;
 
 static inline bool is_sound(vec3 origin, vec3 direction) {
-    Lanes bounded = (abs3(origin) < BVH_LARGEST_VALUE) & (abs3(direction) < BVH_LARGEST_VALUE), moves = direction != 0;
-    return bounded[0] & bounded[1] & bounded[2] & (moves[0] | moves[1] | moves[2]);
+    Lanes bounded = (abs3(origin) < BVH_LARGEST_VALUE) & (abs3(direction) < BVH_LARGEST_VALUE);
+    return (lane_bits(bounded) & 7) == 7 && (lane_bits(direction != 0) & 7);
 }
 
 static inline vec3 inverse_of(vec3 direction) {
@@ -50,13 +49,14 @@ HOT_FN void set_local_ray(LocalRay *local, vec3 origin, vec3 direction) {
     vec3 inverse = inverse_of(direction), size = abs3(direction);
     vec3 near_scale = inverse * (1 - BOX_SLACK), far_scale = inverse * (1 + BOX_SLACK);
     vec3 near_shift = -origin * near_scale, far_shift = -origin * far_scale;
+    uint32_t backward = lane_bits((Lanes)inverse);
 #pragma GCC unroll 3
     for (size_t axis = 0; axis < 3; axis++) {
         local->near_scale[axis] = simd_splat(near_scale[axis]);
         local->near_shift[axis] = simd_splat(near_shift[axis]);
         local->far_scale[axis] = simd_splat(far_scale[axis]);
         local->far_shift[axis] = simd_splat(far_shift[axis]);
-        local->near_planes[axis] = (2 * axis + (inverse[axis] < 0)) * WIDE;
+        local->near_planes[axis] = (2 * axis + (backward >> axis & 1)) * WIDE;
         local->far_planes[axis] = local->near_planes[axis] ^ WIDE;
     }
     size_t not_x = size[0] <= maxf(size[1], size[2]), last = not_x + (not_x & (size[1] <= size[2]));
@@ -81,10 +81,10 @@ HOT_FN bool commit_hit(Query *query, const WideGroup *group, uint32_t lane, floa
     bool wins_tie = instance < hit->instance || (instance == hit->instance && element < hit->element);
     if (distance > hit->distance || (distance == hit->distance && !wins_tie)) return false;
     if (!query->takes_all) {
-        bool masked = !query->inside && !has(query->tree->masks.at[instance], query->ray->mask);
+        bool masked = !query->inside && !has(query->tree->masks.at[instance], query->ray.mask);
         bool two_sided = has(query->inside ? query->inside->bits : bits, BVH_TWO_SIDED);
         bool back = clockwise ^ has(bits, BVH_MIRRORED) ^ second;
-        if (masked || (has(query->ray->flags, RAY_CULL_BACKS) && back && !two_sided)) return false;
+        if (masked || (has(query->ray.flags, RAY_CULL_BACKS) && back && !two_sided)) return false;
     }
 
     // The second triangle's own order is that of the strip, reversed.
@@ -113,7 +113,7 @@ HOT_FN bool test_group(Query *query, const LocalRay *local, const WideGroup *gro
         Simd scale = 1 / (u + v + w);
         // Taken from one corner, the distance to a face that is square to the ray's axis is the same all over it.
         Simd distance = (z[0] + (v * (z[1] - z[0]) + w * (z[2] - z[0])) * scale) * local->shear[2];
-        uint32_t crossed = simd_bits(inside & (distance > query->near) & (distance <= query->hit.distance));
+        uint32_t crossed = simd_bits(inside & (distance > query->ray.near) & (distance <= query->hit.distance));
         if (any_hit && crossed && query->takes_all) {
             query->hit.instance = 0;
             return true;
@@ -192,7 +192,7 @@ static bool search_instance(Query *query, const PlacedBlas *placed, uint32_t mas
 HOT_FN bool walk(Query *query, WideCell *cells, vec3 origin, vec3 direction, bool any_hit, bool over_instances) {
     LocalRay local;
     set_local_ray(&local, origin, direction);
-    Simd near = simd_splat(query->near), far = simd_splat(query->hit.distance);
+    Simd near = simd_splat(query->ray.near), far = simd_splat(query->hit.distance);
     Waiting stack[WIDE_DEEPEST * (WIDE - 1) + 1], *top = stack;
     for (uint32_t at = 0;;) {
         if (!has(at, WIDE_LEAF)) {
@@ -219,21 +219,21 @@ HOT_FN bool walk(Query *query, WideCell *cells, vec3 origin, vec3 direction, boo
 }
 
 HOT_FN bool search_triangles(Query *query, WideCell *cells, vec3 origin, vec3 direction) {
-    return has(query->ray->flags, RAY_ANY_HIT) ? walk(query, cells, origin, direction, true, false)
-                                               : walk(query, cells, origin, direction, false, false);
+    return has(query->ray.flags, RAY_ANY_HIT) ? walk(query, cells, origin, direction, true, false)
+                                              : walk(query, cells, origin, direction, false, false);
 }
 
 static bool search_instance(Query *query, const PlacedBlas *placed, uint32_t mask) {
-    if (!(mask & query->ray->mask & 0xffu)) return false;
-    vec3 origin = affine_point(&placed->local_from_world, query->ray->origin);
-    vec3 direction = affine_vector(&placed->local_from_world, query->ray->direction);
+    if (!(mask & query->ray.mask & 0xffu)) return false;
+    vec3 origin = affine_point(&placed->local_from_world, query->ray.origin);
+    vec3 direction = affine_vector(&placed->local_from_world, query->ray.direction);
     query->inside = placed;
     return is_sound(origin, direction) && search_triangles(query, placed->blas, origin, direction);
 }
 
 static void search_dynamic(Query *query) {
     const CpuAccel *tree = query->tree;
-    const vec3 origin = query->ray->origin, inverse = inverse_of(query->ray->direction);
+    const vec3 origin = query->ray.origin, inverse = inverse_of(query->ray.direction);
     struct {
         uint32_t number;
         bool is_leaf;
@@ -251,7 +251,7 @@ static void search_dynamic(Query *query) {
         const TlasNode *node = &tree->dynamic.nodes.at[next.number];
         for (uint32_t slot = 0, bottom = top; slot < node->count; slot++) {
             vec3 low = (node->boxes[slot].min - origin) * inverse, high = (node->boxes[slot].max - origin) * inverse;
-            float enter = maxf(largest(min3(low, high)), query->near) * (1 - 2 * BOX_SLACK);
+            float enter = maxf(largest(min3(low, high)), query->ray.near) * (1 - 2 * BOX_SLACK);
             if (enter > -largest(-max3(low, high))) continue;
             uint32_t at = top++;
             for (; at > bottom && stack[at - 1].enter < enter; at--) stack[at] = stack[at - 1];
@@ -262,16 +262,24 @@ static void search_dynamic(Query *query) {
 
 static __attribute__((noinline)) Hit search_instances(Query query) {
     WideCell *built = query.tree->instances.cells;
-    bool answered = built && walk(&query, built, query.ray->origin, query.ray->direction, false, true);
+    bool answered = built && walk(&query, built, query.ray.origin, query.ray.direction, false, true);
     if (!answered && !dynamic_tlas_is_empty(&query.tree->dynamic)) search_dynamic(&query);
     return query.hit;
 }
 
-HOT_FN Hit traverse(const CpuAccel *tree, const Ray *ray) {
-    bool takes_all = has(tree->common_mask, ray->mask) && !has(ray->flags, RAY_CULL_BACKS);
-    Query query = {tree, ray, maxf(ray->near, 0), takes_all, NULL, {NONE, NONE, minf(ray->far, FLT_MAX), vec2(0, 0)}};
-    if (!is_sound(ray->origin, ray->direction) || !(query.near < ray->far)) return query.hit;
-    if (tree->merged.cells && search_triangles(&query, tree->merged.cells, ray->origin, ray->direction))
-        return query.hit;
-    return tree->instances.cells || !dynamic_tlas_is_empty(&tree->dynamic) ? search_instances(query) : query.hit;
+// One wide store, since the caller may copy it with one wide load.
+HOT_FN Hit written_whole(Hit hit) {
+    Lanes head = {(int32_t)hit.instance, (int32_t)hit.element, (int32_t)float_bits(hit.distance), 0};
+    memcpy(&hit, &head, sizeof head);
+    return hit;
+}
+
+HOT_FN Hit traverse(const CpuAccel *tree, Ray ray) {
+    ray.near = maxf(ray.near, 0);
+    bool takes_all = has(tree->common_mask, ray.mask) && !has(ray.flags, RAY_CULL_BACKS);
+    Query query = {tree, ray, takes_all, NULL, {NONE, NONE, minf(ray.far, FLT_MAX), vec2(0, 0)}};
+    if (!is_sound(ray.origin, ray.direction) || !(ray.near < ray.far)) return query.hit;
+    bool answered = tree->merged.cells && search_triangles(&query, tree->merged.cells, ray.origin, ray.direction);
+    if (!answered && (tree->instances.cells || !dynamic_tlas_is_empty(&tree->dynamic))) return search_instances(query);
+    return written_whole(query.hit);
 }

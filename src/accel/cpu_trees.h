@@ -31,6 +31,5 @@ struct CpuAccel {
     ARRAY(struct DeformedBlases) deformed;
 };
 
-// cpu_accel_trace(), for any processor and for those with AVX2. Their results have the same bits.
-Hit cpu_traverse(const CpuAccel *tree, const Ray *ray);
-Hit cpu_traverse_avx2(const CpuAccel *tree, const Ray *ray);
+// For any processor, and for those with AVX2. Their results have the same bits.
+__typeof__(trace_on_host) cpu_traverse, cpu_traverse_avx2;

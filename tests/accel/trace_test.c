@@ -580,7 +580,8 @@ TEST(a_processor_without_avx2_finds_the_same_bits) {
     uint32_t hits = 0;
     for (uint32_t i = 0; i < 20000; i++) {
         Ray ray = {random_point(&random) * 2, normalize(random_point(&random)), 0, FAR_AWAY, 1, i % 4};
-        Hit plain = cpu_traverse(tree, &ray), best = cpu_accel_trace(tree, &ray);
+        Hit plain = cpu_traverse(tree, ray.origin, ray.direction, ray.near, ray.far, ray.mask, ray.flags);
+        Hit best = cpu_accel_trace(tree, &ray);
         hits += plain.instance != NONE;
         assert_int_equal(plain.instance == NONE, best.instance == NONE);
         if (ray.flags & RAY_ANY_HIT) continue;

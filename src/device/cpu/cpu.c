@@ -11,8 +11,6 @@
 // Chunks are small, so that threads finish together however uneven the invocations are.
 enum { CHUNKS_PER_THREAD = 64, LONGEST_CHUNK = 256, BUFFER_ALIGNMENT = 16, PIECE_BYTES = 1 << 19 };
 
-Hit trace(AccelAddress accel, Ray ray) { return cpu_accel_trace((const CpuAccel *)accel, &ray); }
-
 static void destroy(Device *device) { mem_free(device); }
 
 static bool create_buffer(Context *cx, Buffer *buffer, const void *data, bool may_borrow) {

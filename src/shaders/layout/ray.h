@@ -27,6 +27,14 @@ STRUCT(Hit) {
 };
 
 // A ray with a zero direction, or with a coordinate that is not finite, misses.
+#ifdef VULKAN
 Hit trace(AccelAddress accel, Ray ray);
+#else
+// The ray goes in registers. Copying a struct whose members have just been written would stall the processor.
+Hit trace_on_host(const void *accel, vec3 origin, vec3 direction, float near, float far, uint mask, uint flags);
+HOT_FN Hit trace(const void *accel, Ray ray) {
+    return trace_on_host(accel, ray.origin, ray.direction, ray.near, ray.far, ray.mask, ray.flags);
+}
+#endif
 
 #endif
