@@ -1,5 +1,6 @@
 #include "api/load_queue.h"
 
+#include "base/pool.h"
 #include "os/thread.h"
 
 typedef enum LoadState { LOAD_WAITING, LOAD_RUNNING, LOAD_DONE } LoadState;
@@ -11,11 +12,13 @@ typedef struct Load {
     lx_source source;        // The program's, with a path of its own.
     lx_load_options options; // Likewise.
     bool has_read;           // The source, into `file`.
+    bool builds_trees;
     Bytes file, companion;
     OsMutex source_lock; // Held while the program's bytes or its callback are in use, and to cancel.
     Task task;
     Context cx;
-    void *asset;       // Held, or null.
+    void *asset; // Held, or null.
+    GeometryTrees trees;
     lx_error error;    // Of a companion that was found and could not be copied.
     bool is_abandoned; // It was cancelled as it ran, so the thread is to free it.
 } Load;
@@ -23,6 +26,7 @@ typedef struct Load {
 struct LoadQueue {
     IdTable ids;
     OsThread thread;
+    Pool *pool;   // Its own, so that a frame never waits for a worker that is loading.
     OsMutex lock; // Guards what follows, and the loads' links and changes of state.
     OsCondition changed;
     Load *first, *last;
@@ -32,6 +36,7 @@ struct LoadQueue {
 static Load *load_at(const LoadQueue *queue, Id id) { return queue->ids.slots.at[id.index].object; }
 
 static void load_free(Load *load) {
+    geometry_trees_free(&load->trees);
     release(load->asset);
     mem_free((char *)load->source.path);
     mem_free((char *)load->options.settings_path);
@@ -70,6 +75,9 @@ static void run(Load *load) {
     source.find_file = source.find_file ? find_companion : NULL;
     source.find_file_user = load;
     if (has_read) load->asset = load->kind->decode(&load->cx, &source, &load->file, &load->options);
+    if (load->asset && load->builds_trees && !load->kind->build_trees(&load->cx, load->asset, &load->trees))
+        release(TAKE(load->asset));
+    builder_destroy(TAKE(load->trees.builder));
     array_free(&load->file);
     array_free(&load->companion);
 }
@@ -83,6 +91,7 @@ static void take_from_queue(LoadQueue *queue, Load *load) {
 
 static void work(void *user) {
     LoadQueue *queue = user;
+    os_thread_lower_priority();
     os_mutex_lock(&queue->lock);
     while (!queue->closing) {
         Load *load = queue->first;
@@ -107,7 +116,9 @@ static void work(void *user) {
 
 LoadQueue *load_queue_create(Context *cx) {
     OWNED LoadQueue *queue = NEW(cx, LoadQueue, 1);
-    if (!queue || os_thread_start(&queue->thread, work, queue)) return TAKE(queue);
+    if (!queue || !(queue->pool = pool_create_background(cx))) return NULL;
+    if (os_thread_start(&queue->thread, work, queue)) return TAKE(queue);
+    pool_destroy(queue->pool);
     error_set(cx, LX_ERROR_OUT_OF_MEMORY, "could not start a thread to load on");
     return NULL;
 }
@@ -121,6 +132,7 @@ void load_queue_destroy(LoadQueue *queue) {
     for (uint32_t i = 0; i < queue->ids.slots.count; i++)
         if (queue->ids.slots.at[i].object) load_cancel(queue, (Id){i, queue->ids.slots.at[i].generation});
     os_thread_join(&queue->thread);
+    pool_destroy(queue->pool);
     array_free(&queue->ids.slots);
     mem_free(queue);
 }
@@ -131,10 +143,12 @@ static bool copy_string(Context *cx, const char *text, const char **copy) {
 }
 
 bool load_start(Context *cx, LoadQueue *queue, const AssetKind *kind, const lx_source *source,
-                const lx_load_options *options, Id *id) {
+                const lx_load_options *options, bool builds_trees, Id *id) {
     Load *load = NEW(cx, Load, 1);
     if (!load) return false;
     *load = (Load){.kind = kind, .source = *source, .options = *options, .cx = context_fork(cx)};
+    load->builds_trees = builds_trees && kind->build_trees;
+    load->cx.pool = queue->pool;
     load->cx.task = &load->task;
     load->source.path = load->options.settings_path = load->options.uri_root = NULL;
     if (!copy_string(cx, source->path, &load->source.path) ||
@@ -160,9 +174,11 @@ const AssetKind *load_kind(const LoadQueue *queue, Id id) {
 bool load_is_done(const LoadQueue *queue, Id id) { return load_at(queue, id)->state == LOAD_DONE; }
 
 // One that has not begun goes ahead of the others that are waiting.
-void *load_finish(Context *cx, LoadQueue *queue, Id id) {
+void *load_finish(Context *cx, LoadQueue *queue, Id id, GeometryTrees *trees) {
     Load *load = load_at(queue, id);
     id_remove(&queue->ids, id);
+    bool waits = load->state != LOAD_DONE;
+    if (waits) pool_use_every_thread(queue->pool, true);
     os_mutex_lock(&queue->lock);
     if (load->state == LOAD_WAITING && load != queue->first) {
         take_from_queue(queue, load);
@@ -171,10 +187,12 @@ void *load_finish(Context *cx, LoadQueue *queue, Id id) {
     }
     while (load->state != LOAD_DONE) os_condition_wait(&queue->changed, &queue->lock);
     os_mutex_unlock(&queue->lock);
+    if (waits) pool_use_every_thread(queue->pool, false);
 
     log_task(cx, &load->task);
     void *asset = load->error.status ? NULL : TAKE(load->asset);
     if (!asset) cx->error = load->error.status ? load->error : load->cx.error;
+    if (asset && load->builds_trees && !geometry_trees_take(cx, trees, &load->trees)) release(TAKE(asset));
     load_free(load);
     return asset;
 }

@@ -1,8 +1,10 @@
-// Loads in the background: one thread takes them in turn, and each waits with its result until the program takes it.
+// Loads in the background: one thread of a low priority takes them in turn, and each waits with its result until the
+// program takes it.
 #pragma once
 
 #include "base/ids.h"
 #include "formats/source.h"
+#include "world/geometry_trees.h"
 
 // A kind of asset that can be loaded.
 typedef struct AssetKind {
@@ -10,6 +12,7 @@ typedef struct AssetKind {
     size_t (*limit)(const char *path); // On the bytes of its file.
     // Makes a RefCounted from a source's bytes, which it may take from `file`. Any thread may call it.
     void *(*decode)(Context *cx, const lx_source *source, Bytes *file, const lx_load_options *options);
+    bool (*build_trees)(Context *cx, const void *asset, GeometryTrees *trees); // For raycasts. May be null.
 } AssetKind;
 
 typedef struct LoadQueue LoadQueue;
@@ -19,12 +22,13 @@ void load_queue_destroy(LoadQueue *queue); // Accepts null. Cancels every load, 
 
 // It copies what the arguments point to, but for bytes that are borrowed.
 bool load_start(Context *cx, LoadQueue *queue, const AssetKind *kind, const lx_source *source,
-                const lx_load_options *options, Id *id);
+                const lx_load_options *options, bool builds_trees, Id *id);
 
 // Null for an id that is stale. The calls below need one that is not.
 const AssetKind *load_kind(const LoadQueue *queue, Id id);
 bool load_is_done(const LoadQueue *queue, Id id);
 
-// Each ends the id. The first logs what the load did, and gives its asset or its error.
-void *load_finish(Context *cx, LoadQueue *queue, Id id);
+// Each ends the id. The first logs what the load did, gives its asset or its error, and moves any trees
+// that it built to `trees`.
+void *load_finish(Context *cx, LoadQueue *queue, Id id, GeometryTrees *trees);
 void load_cancel(LoadQueue *queue, Id id);

@@ -10,6 +10,7 @@
 #include "formats/image_file.h"
 #include "formats/vox.h"
 #include "gpu_scene/gpu_scene.h"
+#include "world/raycast.h"
 
 #define MAX_IMAGE_FILE_BYTES ((size_t)1 << 31)
 
@@ -27,6 +28,18 @@ static void *decode_model(Context *cx, const lx_source *source, Bytes *file, con
     return (is_assimp_path(source->path) ? assimp_decode : gltf_decode)(cx, source, file, options);
 }
 
+// A rigged mesh is traced in its pose, which is not known yet.
+static bool build_model_trees(Context *cx, const void *asset, GeometryTrees *trees) {
+    const ModelAsset *model = asset;
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        const Mesh *mesh = model->nodes.at[i].mesh;
+        for (uint32_t k = 0; mesh && k < mesh->primitive_count; k++)
+            if (!mesh->primitives[k].geometry->rig && !geometry_trees_build(cx, trees, mesh->primitives[k].geometry))
+                return false;
+    }
+    return true;
+}
+
 // It has no name, since that may be saved, and a baked file holds no paths.
 static void *decode_image(Context *cx, const lx_source *source, Bytes *file, const lx_load_options *options) {
     (void)options;
@@ -38,9 +51,9 @@ static void *decode_font(Context *cx, const lx_source *source, Bytes *file, cons
     return named_on_failure(cx, source, font_decode(cx, file));
 }
 
-static const AssetKind MODEL = {"model", model_limit, decode_model};
-static const AssetKind TEXTURE = {"texture", image_limit, decode_image};
-static const AssetKind FONT = {"font", font_limit, decode_font};
+static const AssetKind MODEL = {"model", model_limit, decode_model, build_model_trees};
+static const AssetKind TEXTURE = {"texture", image_limit, decode_image, NULL};
+static const AssetKind FONT = {"font", font_limit, decode_font, NULL};
 
 // These three take over the caller's reference, and accept null.
 static lx_model_asset publish_model(lx_app *app, void *asset) {
@@ -131,7 +144,8 @@ static lx_load start_loading(lx_app *app, const AssetKind *kind, const lx_source
     Id id;
     if (!read_source(app, given, &source) || !read_options(&app->cx, given_options, &options)) return (lx_load){0};
     if (!app->loads) app->loads = load_queue_create(&app->cx);
-    if (!app->loads || !load_start(&app->cx, app->loads, kind, &source, &options, &id)) return (lx_load){0};
+    if (!app->loads || !load_start(&app->cx, app->loads, kind, &source, &options, app->raycaster != NULL, &id))
+        return (lx_load){0};
     return (lx_load){id.index, id.generation};
 }
 
@@ -158,7 +172,9 @@ static const AssetKind *find_load(lx_app *app, lx_load load) {
 
 static void *finish_loading(lx_app *app, const AssetKind *wanted, lx_load load) {
     const AssetKind *kind = find_load(app, load);
-    if (kind == wanted) return load_finish(&app->cx, app->loads, ID_OF(load));
+    if (kind == wanted)
+        return load_finish(&app->cx, app->loads, ID_OF(load),
+                           app->raycaster ? raycaster_geometry_trees(app->raycaster) : NULL);
     if (kind)
         error_set(&app->cx, LX_ERROR_INVALID_ARGUMENT, "load is of a %s, and not of a %s", kind->name, wanted->name);
     return NULL;

@@ -3,6 +3,7 @@
 #include "support/font_builder.h"
 #include "support/scene.h"
 
+#include "api/app.h"
 #include "formats/image_file.h"
 #include "os/thread.h"
 
@@ -206,6 +207,19 @@ APP_TEST(loads_that_wait_their_turn_can_be_polled_and_cancelled) {
     assert_false(unasked.is_entered);
 }
 
+APP_TEST(a_model_from_the_background_comes_with_its_trees_for_raycasts) {
+    const lx_ray ray = {{0.2f, 0.2f, 5}, {0, 0, -1}, 10};
+    lx_hit hit = LX_DESC(lx_hit);
+    assert_done(lx_raycast(app, ray, NULL, &hit));
+    Archive archive = {.files = {{"a.bin", triangle_bin}}};
+    lx_load load = lx_start_loading_model(app, (lx_source[]){in_memory(NULL, triangle_gltf("a.bin"), &archive)}, NULL);
+    assert_done(
+        lx_set_model(app, lx_spawn(app, NULL), &LX_DESC(lx_model, .asset = lx_finish_loading_model(app, load))));
+    assert_done(lx_raycast(app, ray, NULL, &hit));
+    assert_near(hit.distance, 5, 1e-5);
+    assert_int_equal(raycaster_trees_built(app->raycaster), 0);
+}
+
 // The fixture finds what leaks, and the sanitizers what is used after it is freed.
 TEST(a_load_may_be_cancelled_or_its_app_destroyed_at_any_point) {
     OWNED Bytes file = {0};
@@ -244,4 +258,5 @@ RUN_TESTS(CASE(a_gltf_in_memory_asks_the_program_for_its_files), CASE(a_file_in_
           CASE(every_format_of_model_loads_from_memory), CASE(textures_skies_fonts_and_worlds_load_from_memory),
           CASE(errors_and_warnings_wait_for_the_call_that_finishes_the_load),
           CASE(loads_that_wait_their_turn_can_be_polled_and_cancelled),
-          CASE(a_load_may_be_cancelled_or_its_app_destroyed_at_any_point), CASE(any_allocation_of_a_load_may_fail))
+          CASE(a_load_may_be_cancelled_or_its_app_destroyed_at_any_point),
+          CASE(a_model_from_the_background_comes_with_its_trees_for_raycasts), CASE(any_allocation_of_a_load_may_fail))
