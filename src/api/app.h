@@ -21,6 +21,14 @@ typedef struct Pick {
     WorldRay ray;
 } Pick;
 
+// What draws into a render texture, and keeps its history.
+typedef struct TextureView {
+    lx_texture texture;
+    struct Frame *frame;
+    lx_entity camera; // These two are of its latest picture.
+    bool has_overlay;
+} TextureView;
+
 struct lx_app {
     Context cx;
     World *world;
@@ -31,6 +39,7 @@ struct lx_app {
     ImportedGpu imported; // All zeros unless the device is the program's.
     ARRAY(Extension) extensions;
     struct Frame *frame; // Null until the renderer has started on this device.
+    ARRAY(TextureView) texture_views;
     bool started, drawing, has_frame, logged_no_camera;
     bool logged_several_environments, logged_unused_post_process;
     uint64_t cached_compiles; // How many kernels the device had compiled when its cache was last saved.
@@ -77,7 +86,9 @@ void close_device(lx_app *app);          // With all that is on it. Accepts an a
 
 // Starts the renderer if need be, and gives its frame the app's world. Null on failure.
 struct Frame *ready_frame(lx_app *app);
-const struct Frame *latest_frame(lx_app *app); // Null, with an error, if none has been drawn. Accepts a null app.
+const struct Frame *latest_frame(lx_app *app);  // Null, with an error, if none has been drawn. Accepts a null app.
+double frame_seconds(const lx_app *app);        // Since the latest frame.
+void free_texture_views(lx_app *app, bool all); // Or else those whose textures have been released.
 void frame_size(const lx_app *app, uint32_t *width, uint32_t *height);
 void scaled_size(const lx_app *app, float resolution_scale, uint32_t *width, uint32_t *height); // At another scale.
 

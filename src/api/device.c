@@ -78,6 +78,7 @@ void close_device(lx_app *app) {
     for (size_t i = 0; i < LX_MAX_PICKS; i++) app->picks[i].lost = true;
     picker_free(&app->picker);
     presenter_destroy(TAKE(app->presenter));
+    free_texture_views(app, true);
     frame_destroy(TAKE(app->frame));
     device_destroy(TAKE(app->device));
 }

@@ -117,11 +117,14 @@ bool lx_is_settled(const lx_app *app) {
 
 lx_status lx_invalidate(lx_app *app) {
     if (app && app->frame) frame_forget_history(app->frame);
+    for (size_t i = 0; app && i < app->texture_views.count; i++) frame_forget_history(app->texture_views.at[i].frame);
     return lx_reset_adaptation(app);
 }
 
 lx_status lx_reset_adaptation(lx_app *app) {
     if (app && app->frame) app->frame->adaptation.camera = (lx_entity){0};
+    for (size_t i = 0; app && i < app->texture_views.count; i++)
+        app->texture_views.at[i].frame->adaptation.camera = (lx_entity){0};
     return status_of(app, app != NULL);
 }
 
@@ -138,7 +141,7 @@ static bool call_extensions(lx_app *app, bool before) {
 }
 
 // Frames in a window are a film even where the program does not say how time passes.
-static double frame_seconds(const lx_app *app) {
+double frame_seconds(const lx_app *app) {
     return app->is_animated ? app->animated_seconds : app->window.display ? USUAL_FRAME_SECONDS : INFINITY;
 }
 
@@ -173,6 +176,7 @@ static bool draw_frame(lx_app *app) {
         app->logged_no_camera = true;
     }
     warn_of_idle_components(app);
+    free_texture_views(app, false);
     if (!app->is_animated) world_settle_weather(app->world);
     if (app->raycaster && !raycaster_keep_up(&app->cx, app->raycaster, app->world)) return false;
     bool drawn = draw_once(app) || (app->device && device_is_lost(app->device) && draw_once(app));

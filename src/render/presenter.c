@@ -2,6 +2,7 @@
 #include "render/presenter.h"
 
 #include "device/swapchain.h"
+#include "gpu_scene/render_textures.h"
 #include "render/renderer.h"
 
 #include "shaders/post/blit_output.h"
@@ -54,12 +55,23 @@ static bool stretch(Context *cx, Presenter *presenter, LdrImage from, SwapchainF
     return RUN_KERNEL(cx, presenter->gpu, blit_output, &args, pixels);
 }
 
-static bool draw_window_overlay(Context *cx, Presenter *presenter, const Overlay *overlay, SwapchainFormat format,
-                                LdrImage *image) {
+// The pictures of render textures lie in the frame's scene.
+static bool copy_pictures(Context *cx, const Overlay *overlay, const Frame *from, const Frame *to) {
+    for (size_t i = 0; i < overlay->textures.count; i++) {
+        const Image *image = overlay->textures.at[i].image;
+        const Buffer *pixels = image->is_render_texture ? gpu_scene_drawn_pixels(&from->sync->scene, image) : NULL;
+        if (pixels && !gpu_scene_draw_into(cx, &to->sync->scene, image, pixels)) return false;
+    }
+    return true;
+}
+
+static bool draw_window_overlay(Context *cx, Presenter *presenter, const Frame *frame, const Overlay *overlay,
+                                SwapchainFormat format, LdrImage *image) {
     if (!presenter->overlay_frame) presenter->overlay_frame = frame_create(cx, presenter->gpu, 0);
     Frame *overlay_frame = presenter->overlay_frame;
     if (overlay_frame && !overlay_frame->world) overlay_frame->world = world_create(cx);
-    if (!overlay_frame || !overlay_frame->world || (overlay->textures.count && !frame_sync(cx, overlay_frame)))
+    if (!overlay_frame || !overlay_frame->world || (overlay->textures.count && !frame_sync(cx, overlay_frame)) ||
+        !copy_pictures(cx, overlay, frame, overlay_frame))
         return false;
     overlay_frame->overlay = overlay;
     overlay_frame->width = format.width;
@@ -84,7 +96,7 @@ bool presenter_show(Context *cx, Presenter *presenter, const Frame *frame, const
             return false;
         image.pixels = &presenter->copy;
     }
-    return (!overlay->commands.count || draw_window_overlay(cx, presenter, overlay, format, &image)) &&
+    return (!overlay->commands.count || draw_window_overlay(cx, presenter, frame, overlay, format, &image)) &&
            stretch(cx, presenter, image, format, &presenter->fitted) &&
            swapchain_present(cx, presenter->swapchain, &presenter->fitted);
 }

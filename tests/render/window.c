@@ -51,6 +51,12 @@ FRAME_TEST(frames_reach_a_window_through_a_resize_and_a_loss) {
     await_pixel(display, window, 5, 3, 0x0000ff);
 
     SET_OPTIONS(.clear_color = {0, 1, 0, 1});
+    lx_texture picture = lx_create_render_texture(app, 4, 4);
+    assert_done(lx_render_to_texture(app, (lx_entity){0}, picture, NULL));
+    assert_done(lx_draw_quads(app, &LX_DESC(lx_sprite_batch, .sprites = &dot, .count = 1, .texture = picture)));
+    assert_done(lx_present_with_overlay(app));
+    await_pixel(display, window, 5, 3, 0x00ff00);
+
     assert_done(lx_inject_device_loss(app));
     assert_done(lx_render(app));
     assert_done(lx_present(app));
