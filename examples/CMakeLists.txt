@@ -15,3 +15,13 @@ foreach(source IN LISTS example_sources)
 endforeach()
 
 add_subdirectory(game)
+
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND AND NOT CMAKE_CROSSCOMPILING)
+    pkg_check_modules(IMGUI QUIET imgui)
+endif()
+if(IMGUI_FOUND)
+    add_subdirectory(imgui)
+else()
+    message(STATUS "The example of Dear ImGui is left out: it needs that library")
+endif()
