@@ -1,18 +1,29 @@
-// A voxel village by day and by night, with lit windows, lamps, a lake, and a boat that is a mesh.
+// A voxel village under drifting clouds, in snow and on a rainy night, with sheep, lamps, a lake, and a boat that is a
+// mesh.
 // `example_village 33` draws that many frames of each; with no number it draws one, at half the size.
 #include "common.h"
-#include "landscape.h"
+#include "sheep.h"
 
 enum { SIDE = 448, LAMPS = 8 };
 
 static void set_time(lx_app *app, lx_entity sky, float phase) {
     lx_environment environment = LX_DESC(lx_environment, .exposure = 1.2f, .tone_map = LX_TONE_MAP_NEUTRAL);
     lx_time_of_day(app, phase, NULL, &environment);
-    environment.fog_mode = LX_FOG_EXP;
-    environment.fog_nits = environment.painted_horizon;
-    environment.fog_density = 0.012f;
-    environment.fog_falloff = 0.25f;
     lx_set_environment(app, sky, &environment);
+}
+
+// The change takes 4 s. Then the ground gets wet, or snow gathers, as time passes.
+static void change_weather(lx_app *app, lx_weather preset) {
+    lx_weather_desc weather = LX_DESC(lx_weather_desc, .cloud_height = 60); // Low clouds cast small shadows.
+    lx_weather_preset(app, preset, &weather);
+    lx_set_weather(app, &weather);
+}
+
+// A game does this in every frame.
+static void pass_time(const Landscape *land, const lx_entity flock[FLOCK], float *clock, float seconds) {
+    *clock += seconds;
+    place_flock(land, flock, *clock);
+    lx_animate(land->app, seconds);
 }
 
 // A still view improves with each frame, until it has settled.
@@ -40,14 +51,26 @@ int main(int argc, char **argv) {
     lx_entity camera = lx_spawn(app, "camera"), sky = lx_spawn(app, "sky");
     lx_set_camera(app, camera, &LX_DESC(lx_camera, .fov_degrees = 50));
     lx_set_position(app, camera, (lx_vec3){26, 5.2f, 30.5f});
-    lx_look_at(app, camera, (lx_vec3){21, 3.4f, 19}, (lx_vec3){0, 1, 0});
+    lx_look_at(app, camera, (lx_vec3){21, 4, 19}, (lx_vec3){0, 1, 0});
+
+    lx_entity flock[FLOCK];
+    spawn_flock(app, flock);
+    float clock = 0;
 
     set_time(app, sky, 0.38f);
+    change_weather(app, LX_WEATHER_CLOUDY);
+    pass_time(&land, flock, &clock, 4);
     draw(app, frames, "village_day.png");
+
+    change_weather(app, LX_WEATHER_SNOW);
+    pass_time(&land, flock, &clock, 100);
+    draw(app, frames, "village_snow.png");
 
     set_time(app, sky, 0.95f);
     lx_set_position(app, boat, (lx_vec3){23.5f, 2.15f, 24});
     lx_set_point_lights(app, lamps, LAMPS, sizeof *lamps);
+    change_weather(app, LX_WEATHER_RAIN);
+    pass_time(&land, flock, &clock, 100);
     draw(app, frames, "village.png");
 
     bool failed = lx_last_error(app)->status;
