@@ -17,6 +17,7 @@ endfunction()
 
 add_golden_test(demo luxel_command demo -o demo --quality draft --size 320x180 --quiet)
 add_golden_test(game cellar_replay)
+add_golden_test(imgui example_imgui)
 file(GLOB example_sources CONFIGURE_DEPENDS ../../examples/*.c)
 foreach(source IN LISTS example_sources)
     get_filename_component(name ${source} NAME_WE)
