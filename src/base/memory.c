@@ -2,6 +2,7 @@
 
 #include "base/callbacks.h"
 #include "base/pool.h"
+#include "os/mapping.h"
 
 #include <string.h>
 
@@ -46,14 +47,14 @@ static bool clear_piece(Context *cx, void *block, size_t piece) {
     return true;
 }
 
-// A large block is cleared by all threads, which so share the faults of memory that is touched for the first time.
+// Touching memory for the first time costs a fault for each page. So a large block has huge pages, and all threads
+// clear it.
 void *mem_alloc(Context *cx, size_t count, size_t size) {
     void *block = mem_resize(cx, NULL, count, size);
     size_t bytes = count * size;
-    if (block && bytes >= 4 * PIECE_BYTES)
-        parallel_for(cx, (bytes - 1) / PIECE_BYTES + 1, clear_piece, block);
-    else if (block)
-        memset(block, 0, bytes);
+    if (!block || bytes < 4 * PIECE_BYTES) return block ? memset(block, 0, bytes) : NULL;
+    os_prefer_huge_pages(block, bytes);
+    parallel_for(cx, (bytes - 1) / PIECE_BYTES + 1, clear_piece, block);
     return block;
 }
 

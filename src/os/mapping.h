@@ -10,3 +10,6 @@ void os_unmap(void *address, size_t size);
 
 // Takes a mapping's pages out of the process's resident memory. Their content is kept.
 void os_evict_pages(void *address, size_t size);
+
+// Asks for huge pages behind a large block that is yet to be touched, where the system has them for the asking.
+void os_prefer_huge_pages(void *block, size_t size);

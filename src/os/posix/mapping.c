@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -33,3 +34,12 @@ void *os_map_temporary(const char *folder, size_t size) {
 
 void os_unmap(void *address, size_t size) { munmap(address, size); }
 void os_evict_pages(void *address, size_t size) { madvise(address, size, MADV_DONTNEED); }
+
+void os_prefer_huge_pages(void *block, size_t size) {
+#ifdef MADV_HUGEPAGE
+    size_t skipped = -(uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)block + skipped, size - skipped, MADV_HUGEPAGE);
+#else
+    (void)block, (void)size;
+#endif
+}

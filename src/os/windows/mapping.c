@@ -30,3 +30,6 @@ void os_unmap(void *address, size_t size) {
 
 // Unlocking pages that are not locked takes them out of the working set.
 void os_evict_pages(void *address, size_t size) { VirtualUnlock(address, size); }
+
+// Windows gives them only to privileged programs.
+void os_prefer_huge_pages(void *block, size_t size) { (void)block, (void)size; }
