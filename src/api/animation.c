@@ -3,6 +3,7 @@
 #include "api/voxels.h"
 #include "asset/voxel_rig.h"
 #include "world/animator.h"
+#include "world/weather.h"
 
 static bool has_clip(Context *cx, const ModelAsset *asset, uint32_t clip) {
     return clip < asset->clips.count ||
@@ -80,6 +81,7 @@ lx_status lx_get_animator(lx_app *app, lx_entity model, lx_animator *animator) {
 lx_status lx_animate(lx_app *app, double seconds) {
     if (!app || !CHECK_RANGE(&app->cx, seconds, 0, LARGEST) || !world_animate(&app->cx, app->world, seconds))
         return status_of(app, false);
+    world_advance_weather(app->world, seconds);
     app->is_animated = true;
     app->animated_seconds += seconds;
     return LX_OK;

@@ -108,7 +108,8 @@ static bool send_grid(Context *cx, GpuScene *scene, GpuVoxels *grid, bool is_atl
 }
 
 static uint32_t instance_flags(const VolumeInstance *source) {
-    return INSTANCE_VOLUME | (source->settings.receive_shadows ? INSTANCE_RECEIVES_SHADOWS : 0) |
+    return INSTANCE_VOLUME | (source->movable ? INSTANCE_MOVABLE : 0) |
+           (source->settings.receive_shadows ? INSTANCE_RECEIVES_SHADOWS : 0) |
            (source->settings.cast_shadows ? 0 : INSTANCE_HIDDEN_EMITTER);
 }
 
