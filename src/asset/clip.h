@@ -33,14 +33,14 @@ void sort_clip_events(lx_clip_event *events, size_t count);
 // One clip that an animator plays.
 typedef struct Playback {
     lx_animator settings;
-    double faded_seconds; // Since it took over.
+    double faded_seconds; // For which it has been the newest.
     bool is_starting;     // It has not moved since it was put where it is, so an event just there is still to come.
 } Playback;
 
 #define MAX_PLAYBACKS 32
 
-// The Animator component. Each playback fades in over the mix of all older ones, which play and fade on beneath it. So
-// a fade that is interrupted keeps both its pose and its speed.
+// The Animator component. The newest playback fades in over the mix of all older ones, which play on beneath it with
+// the shares that they had reached. So however fades are interrupted, the pose changes no faster than in one.
 typedef struct Animator {
     uint32_t count;                    // At least 1.
     bool is_of_volume;                 // The clips are those of the entity's volume, and not of a model.
@@ -50,7 +50,7 @@ typedef struct Animator {
 // How far a playback will have faded in after some more seconds, from 0 to 1.
 static inline double playback_share(const Animator *animator, uint32_t index, double seconds) {
     const Playback *playback = &animator->playbacks[index];
-    double faded = playback->faded_seconds + seconds;
+    double faded = playback->faded_seconds + (index ? 0 : seconds);
     return index + 1 == animator->count || faded >= playback->settings.fade_seconds
                ? 1
                : faded / playback->settings.fade_seconds;

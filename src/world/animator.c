@@ -126,9 +126,9 @@ static void play(World *world, Entity *owner, double seconds) {
         double at = playback_time_after(playback, timeline_of(owner, model, playback).seconds, seconds);
         has_moved |= at != playback->settings.seconds;
         playback->settings.seconds = at;
-        playback->faded_seconds += seconds;
         playback->is_starting &= seconds * playback->settings.speed == 0;
     }
+    animator->playbacks[0].faded_seconds += seconds;
     for (uint32_t live = animator_live_count(animator); animator->count > live;) drop_playback(world, owner, live);
     if (model) {
         pose_model(world, model, animator);
