@@ -50,8 +50,12 @@ static void lower_noise(Bench *bench, const Truth *truth, lx_denoiser denoiser, 
     options->samples = LX_AUTO_SAMPLES;
     options->denoise = denoiser;
     options->noise_percent = MOST_NOISE;
-    while (measure(bench, truth).rms > goal.rms && base_samples(&bench->bake) < most_samples)
-        options->noise_percent /= sqrtf(2);
+    for (;;) {
+        double excess = measure(bench, truth).rms / goal.rms;
+        if (excess <= 1 || base_samples(&bench->bake) >= most_samples) return;
+        // Error goes about as the noise level does. Two decimals are all that is printed.
+        options->noise_percent = floorf(options->noise_percent * (float)fmax(0.95 / excess, 0.3) * 100) / 100;
+    }
 }
 
 static void match_peer(Bench *bench, Truth truths[2], const char *peer, uint32_t most_samples) {
@@ -72,8 +76,9 @@ int main(int count, char **words) {
     uint32_t most_samples = (uint32_t)strtoul(words[4], NULL, 10);
     Bench bench;
     bench_open(&bench, words[1], words[2], strtof(words[3], NULL), 3);
-    OWNED Float4 *covered = peer ? load_peer(&bench, peer, "half_0") : NULL;
+    Float4 *covered = peer ? load_peer(&bench, peer, "half_0") : NULL;
     choose_subset(&bench, covered);
+    mem_free(covered);
 
     Truth truths[2] = {converge(&bench, peer)};
     if (peer) truths[1] = (Truth){.halves = {read_peer(&bench, peer, "half_0"), read_peer(&bench, peer, "half_1")}};
