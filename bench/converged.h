@@ -167,7 +167,8 @@ static inline Error error_of(const Bench *bench, const Truth *truth, vec3 *readi
         shift += 0.5f * dot(first + second, splat3(sqrtf(1.0f / 3))) / scale;
     }
     mem_free(readings);
-    return (Error){sqrt(fmax(squares, 0) / (double)bench->subset.count), shift / (double)bench->subset.count, sqrt(capped / (double)bench->subset.count)};
+    return (Error){sqrt(fmax(squares, 0) / (double)bench->subset.count), shift / (double)bench->subset.count,
+                   sqrt(capped / (double)bench->subset.count)};
 }
 
 static inline void print_error(const char *name, Error error) {

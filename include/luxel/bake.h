@@ -73,7 +73,7 @@ typedef struct lx_bake_options {
     // Paths for every texel, up to 65536. 0 bakes only the direct light of lights and the sun. Default:
     // LX_AUTO_SAMPLES.
     uint32_t samples;
-    // With LX_AUTO_SAMPLES, about the error that a texel is left with, in percent of its light, from 0.1 to 8. Half as
+    // With LX_AUTO_SAMPLES, about the error that a texel is left with, in percent of its light, from 0.1 to 16. Half as
     // much takes four times the paths. Default: 1.
     float noise_percent;
     // The most reflections that light makes before it reaches a texel, from 1 to 64. Default: LX_ALL_BOUNCES.
@@ -115,11 +115,11 @@ typedef struct lx_bake_options {
     // it. Call lx_remove_checkpoint() once the result is safe.
     const char *checkpoint_path;
 } lx_bake_options;
-#define lx_bake_options_DEFAULTS                                                                                     \
-    LX_SIZED(lx_bake_options), .samples = LX_AUTO_SAMPLES, .noise_percent = 1, .bounces = LX_ALL_BOUNCES, .max_texels = 4000000, \
-                               .page_size = 4096, .intensity = 1, .directional = true, .probes = true,               \
-                               .memory_budget = 1 << 30, .shadowmask = true, .max_frames_in_flight = 2,              \
-                               .reflections = true
+#define lx_bake_options_DEFAULTS                                                                              \
+    LX_SIZED(lx_bake_options), .samples = LX_AUTO_SAMPLES, .noise_percent = 1, .bounces = LX_ALL_BOUNCES,     \
+                               .max_texels = 4000000, .page_size = 4096, .intensity = 1, .directional = true, \
+                               .probes = true, .memory_budget = 1 << 30, .shadowmask = true,                  \
+                               .max_frames_in_flight = 2, .reflections = true
 
 // What a bake made, and what it took.
 typedef struct lx_bake_report {

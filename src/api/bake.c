@@ -61,7 +61,7 @@ static bool read_bake_options(Context *cx, const lx_bake_options *given, lx_bake
     const lx_bake_options options = *whole;
     return (!options.only_count || CHECK_POINTER(cx, options.only)) &&
            (options.samples == LX_AUTO_SAMPLES || CHECK_RANGE(cx, options.samples, 0, MAX_TEXEL_SAMPLES)) &&
-           CHECK_RANGE(cx, options.noise_percent, 0.1, 8) &&
+           CHECK_RANGE(cx, options.noise_percent, 0.1, 16) &&
            (options.bounces == LX_ALL_BOUNCES || CHECK_RANGE(cx, options.bounces, 1, MAX_BOUNCES)) &&
            CHECK_RANGE(cx, options.texels_per_meter, 0, 1e6) &&
            check_range(cx, "options.max_texels", (double)options.max_texels, 1, LARGEST) &&

@@ -287,7 +287,7 @@ static const Flag flags[] = {
     {EXPORT, "-o", "OUT.glb|FOLDER", parse_path, AT(output), "A folder for --form pages, and else a .glb."},
     {DEMO, "-o", "NAME", parse_path, AT(output), "Writes NAME.glb and NAME.png (demo)."},
     {BAKERS, "--quality", "draft|normal|final", parse_choice, AT(quality),
-     "A --noise of 4, 2 or 1, on 1, 4 or 16 million texels (normal)."},
+     "A --noise of 2, 1 or 0.5, on 1, 4 or 16 million texels (normal)."},
     {RENDER, "--quality", "draft|normal|final", parse_choice, AT(quality), "4, 32 or 256 samples a pixel (normal)."},
     {DEMO, "--quality", "draft|normal|final", parse_choice, AT(quality), "Of both the bake and the image (normal)."},
 
@@ -324,7 +324,7 @@ static const Flag flags[] = {
      "A folder tree from which the scene may read files, besides its own."},
 
     {BAKERS, "--noise", "PERCENT", parse_float, AT(bake.noise_percent),
-     "About the error that a texel is left with. Each takes the paths that it needs (2).", 0.1, 16},
+     "About the error that a texel is left with. Each takes the paths that it needs (1).", 0.1, 16},
     {BAKERS, "--samples", "N", parse_whole, AT(bake.samples),
      "Paths for every texel, in place of --noise. 0 bakes only direct light, without sky or emission.", 0, LX_AUTO_SAMPLES - 1},
     {BAKERS, "--bounces", "N|all", parse_bounces, AT(bake.bounces), "The most reflections on the way to a texel (all).",
@@ -461,14 +461,14 @@ static bool parse_flag(unsigned command, const char *command_name, char ***argum
 
 static void apply_quality(unsigned command, Options *options) {
     static const struct Preset {
-        uint32_t texel_samples, max_texels, pixel_samples;
-        float texels_per_meter, noise_percent;
-    } usual[] = {{32, 1000000, 4, 0, 4}, {128, 4000000, 32, 0, 2}, {512, 16000000, 256, 0, 1}},
-      demo[] = {{16, 1000000, 2, 8, 4}, {64, 1000000, 8, 20, 2}, {256, 4000000, 64, 64, 1}};
+        uint32_t texel_samples, max_texels, pixel_samples; // With none of the first, the noise level decides.
+        float texels_per_meter;
+    } usual[] = {{0, 1000000, 4, 0}, {0, 4000000, 32, 0}, {0, 16000000, 256, 0}},
+      demo[] = {{16, 1000000, 2, 8}, {64, 1000000, 8, 20}, {256, 4000000, 64, 64}};
+    static const float noise_percents[] = {2, 1, 0.5f};
     const struct Preset *preset = &(command == DEMO ? demo : usual)[options->quality];
-    if (!GIVEN(options, bake.samples))
-        options->bake.samples = GIVEN(options, bake.noise_percent) ? LX_AUTO_SAMPLES : preset->texel_samples;
-    if (!GIVEN(options, bake.noise_percent)) options->bake.noise_percent = preset->noise_percent;
+    if (!GIVEN(options, bake.samples) && preset->texel_samples) options->bake.samples = preset->texel_samples;
+    if (!GIVEN(options, bake.noise_percent)) options->bake.noise_percent = noise_percents[options->quality];
     if (!GIVEN(options, bake.max_texels)) options->bake.max_texels = preset->max_texels;
     if (!GIVEN(options, bake.texels_per_meter)) options->bake.texels_per_meter = preset->texels_per_meter;
     if (!GIVEN(options, render.samples)) options->render.samples = preset->pixel_samples;
