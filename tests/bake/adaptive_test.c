@@ -96,3 +96,9 @@ BAKE_TEST(the_noise_level_is_checked_and_stored) {
     assert_true(options.samples == LX_AUTO_SAMPLES && options.noise_percent == 6);
     lx_app_destroy(later);
 }
+
+RUN_TESTS(CASE(even_light_takes_few_paths_and_noisy_light_more_as_the_noise_level_falls),
+          CASE(light_that_few_paths_find_keeps_its_energy), CASE(the_thin_shadow_of_a_hard_light_is_unbroken),
+          CASE(threads_budgets_and_shards_change_no_byte),
+          CASE(a_light_group_that_is_outshone_is_smooth_when_it_is_shown_alone),
+          CASE(the_noise_level_is_checked_and_stored))
