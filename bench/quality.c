@@ -106,6 +106,7 @@ static void apply(Bench *bench, const Truth *truth, const char *setting) {
     }
     if (value_of(setting, "filter")) return tune_filter(bench, truth);
     if (value_of(setting, "dump=")) return dump(bench, truth, setting + 5);
+    if (!strcmp(setting, "default")) return (void)measure(bench, truth);
     check(bench,
           samples || noise || denoise || fail(&bench->app->cx, LX_ERROR_INVALID_ARGUMENT, "%s is no setting", setting));
     if (denoise) {

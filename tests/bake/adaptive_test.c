@@ -5,20 +5,21 @@
 #include "shaders/layout/math.h"
 
 #define AUTO(...) .samples = LX_AUTO_SAMPLES, __VA_ARGS__
+#define DENSE(...) AUTO(.texels_per_meter = 52, .bounces = 1, __VA_ARGS__) // In a small bake, no texel takes few.
 
 static double paths_a_texel(lx_bake_report report) { return (double)report.paths / (double)report.texels; }
 
 BAKE_TEST(even_light_takes_few_paths_and_noisy_light_more_as_the_noise_level_falls) {
     add_floor(app, vec3(0, 0, 0), 1.5f, DIFFUSE(app, 0.5f));
     set_grey_sky(app, 1);
-    double even = paths_a_texel(BAKE(app, AUTO(.noise_percent = 4)));
+    double even = paths_a_texel(BAKE(app, DENSE(.noise_percent = 4)));
     assert_near(baked_at(app, vec3(0.3f, 0, 0.2f), UP)[0], 1, 0.002);
 
     add_quad(app, "roof", vec3(0, 0.5f, 0), vec3(1.5f, 0, 0), vec3(0, 0, 1.5f), DIFFUSE(app, 0.5f));
-    double noisy = paths_a_texel(BAKE(app, AUTO(.noise_percent = 4)));
+    double noisy = paths_a_texel(BAKE(app, DENSE(.noise_percent = 4)));
     assert_true(noisy > 1.5 * even);
-    assert_true(paths_a_texel(BAKE(app, AUTO(.noise_percent = 2))) > 2.5 * noisy);
-    assert_true(paths_a_texel(BAKE(app, AUTO(.noise_percent = 4, .denoise = LX_DENOISE_OFF))) > 2 * noisy);
+    assert_true(paths_a_texel(BAKE(app, DENSE(.noise_percent = 2))) > 2.5 * noisy);
+    assert_true(paths_a_texel(BAKE(app, DENSE(.noise_percent = 4, .denoise = LX_DENOISE_OFF))) > 2 * noisy);
 }
 
 // A third of the pools of pilot paths miss the hole. Stopping on those would lose their share of its light.
@@ -37,18 +38,28 @@ BAKE_TEST(light_that_few_paths_find_keeps_its_energy) {
     assert_near(found / wanted, 1, 0.05);
 }
 
+#define WIRE_STEPS 49
+
+// In texels, across the shadow at each step along it.
+static void measure_shadow(lx_app *app, float widths[WIRE_STEPS]) {
+    for (int step = 0; step < WIRE_STEPS; step++) {
+        widths[step] = 0;
+        for (int across = -24; across <= 24; across++)
+            widths[step] += (1 - baked_at(app, vec3((float)(step - 24) / 16, 0, (float)across / 64), UP)[0]) / 4;
+    }
+}
+
 // The shadow is a quarter of a texel wide, and crosses the texels at a slant.
 BAKE_TEST(the_thin_shadow_of_a_hard_light_is_unbroken) {
-    add_floor(app, vec3(0, 0, 0), 1, DIFFUSE(app, 0));
-    add_quad(app, "wire", vec3(0, 1, 0), vec3(1, 0, 0.1f), vec3(0, 0, 1.0f / 128), DIFFUSE(app, 0));
+    add_floor(app, vec3(0, 0, 0), 4, DIFFUSE(app, 0));
+    add_quad(app, "wire", vec3(0, 1, 0), vec3(2, 0, 0.2f), vec3(0, 0, 1.0f / 128), DIFFUSE(app, 0));
     set_sky(app, splat3(0), UP, PI);
-    BAKE(app, AUTO());
-    for (int step = -12; step <= 12; step++) {
-        float lost = 0;
-        for (int across = -16; across <= 16; across++)
-            lost += (1 - baked_at(app, vec3((float)step / 16, 0, (float)across / 64), UP)[0]) / 4;
-        assert_near(lost, 0.25, 0.1);
-    }
+    float even[WIRE_STEPS], adaptive[WIRE_STEPS];
+    BAKE(app, .samples = 0);
+    measure_shadow(app, even);
+    BAKE(app, AUTO(.noise_percent = 2, .bounces = 1));
+    measure_shadow(app, adaptive);
+    for (int step = 0; step < WIRE_STEPS; step++) assert_near(adaptive[step], even[step], 0.13);
 }
 
 #define CORNER(...) BAKE_OPTIONS(AUTO(.noise_percent = 8, .texels_per_meter = 36, .bounces = 2, __VA_ARGS__))
@@ -78,9 +89,9 @@ BAKE_TEST(a_light_group_that_is_outshone_is_smooth_when_it_is_shown_alone) {
     lx_entity panel = add_quad(app, "panel", vec3(1, 1, 0), vec3(0, 0, 1), vec3(0, 1, 0), EMISSIVE(app, 1, 1, 1));
     assert_done(lx_set_bake_settings(app, panel, &LX_DESC(lx_bake_settings, .light_group = "panel")));
     set_sky(app, splat3(0), UP, 0);
-    double alone = paths_a_texel(BAKE(app, AUTO(.noise_percent = 4)));
+    double alone = paths_a_texel(BAKE(app, DENSE(.noise_percent = 4)));
     set_sky(app, splat3(0), vec3(-1, 1, 0), 1000);
-    assert_true(paths_a_texel(BAKE(app, AUTO(.noise_percent = 4))) > 0.9 * alone);
+    assert_true(paths_a_texel(BAKE(app, DENSE(.noise_percent = 4))) > 0.9 * alone);
 }
 
 BAKE_TEST(the_noise_level_is_checked_and_stored) {

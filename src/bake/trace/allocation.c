@@ -7,8 +7,8 @@
 
 #include "bake/trace/blocks.h"
 
-float tuning[32] = {1, 0.5f, 6, 384, 3.6f, 0.42f, 8, 8,    20, 0.05f, 2,     4, 0.5f, 0.5f,
-                    4, 1,    2, 1,   1,    8,     4, 1.5f, 0,  4,     0.04f, 8, 64,   0.6f};
+float tuning[32] = {1, 0.5f, 6, 384, 3.6f, 0.42f, 8,    8, 20, 0.05f, 2, 4,  0.5f, 0.5f, 4,
+                    1, 2,    1, 1,   8,    4,     1.5f, 0, 4,  0.04f, 8, 16, 0.6f, 32768};
 float (*allocation_dump)[12];
 #define PATH_POOL_RADIUS ((uint32_t)tuning[2])
 #define PILOTS_A_POOL tuning[3]
@@ -217,7 +217,8 @@ bool allocate_samples(Context *cx, TileEvidence evidence) {
         evidence.counts.paths[i] = power_of_two(hidden ? 0 : paths, fewest_paths(bake),
                                                 minf(MOST_PATHS * 2 * base, PART_SAMPLES * MOST_PARTS_A_TEXEL));
         evidence.counts.direct[i] =
-            power_of_two(direct, maxf(fewest_paths(bake) / 8, base < 32 ? 2 : 4), maxf(soft ? 2 * base : base / 2, 16));
+            power_of_two(soft ? direct : 3 * direct, maxf(fewest_paths(bake) / 8, base < 32 ? 2 : 4),
+                         maxf(soft ? 2 * base : base / 4, 16));
         if (allocation_dump) {
             vec4 p = survey->pilots[i];
             float *r = survey->reach[i], row[12] = {(float)evidence.counts.paths[i],

@@ -1,4 +1,5 @@
 // What is traced before any texel, to find the light that their paths would seldom find.
+#include "bake/trace/allocation.h"
 #include "bake/trace/blocks.h"
 
 static bool run_work(Context *cx, void *scheduler, const Work *work) { return schedule(cx, scheduler, work); }
@@ -6,7 +7,7 @@ static bool run_work(Context *cx, void *scheduler, const Work *work) { return sc
 bool run_prepasses(Context *cx, Bake *bake) {
     const lx_bake_options *options = &bake->options;
     if (!has_pass(bake, PASS_INDIRECT) || !memchr(bake->block_states, BLOCK_WANTED, bake->block_count)) return true;
-    GuideJob guide = {&bake->atlas,     &bake->scene,  &bake->scheduler,        base_samples(bake),
+    GuideJob guide = {&bake->atlas,     &bake->scene,  &bake->scheduler,        usual_paths(bake),
                       options->bounces, options->seed, &bake->checkpoint.shared};
     CausticsJob caustics = {&bake->scene,     bake->atlas.texel_count, base_samples(bake),
                             options->bounces, options->seed,           run_work,
