@@ -4,8 +4,8 @@
 // Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013.
 // Ize, "Robust BVH Ray Traversal", 2013.
 //
-// A box only ever errs by being hit, and triangles are tested with no fused multiply-add. So a result depends neither
-// on the tree nor on the processor.
+// A box only ever errs by being hit, and triangles are tested with no fused multiply-add. So every processor finds the
+// same bits.
 #pragma once
 
 #include "accel/cpu_trees.h"
@@ -13,14 +13,13 @@
 
 #include <float.h>
 
-#define BOX_SLACK 0x1p-20f // Covers the rounding of a distance to a box. The builder covers the rest.
+// In units in the last place. It covers the rounding of a distance to a box, and the builder covers the rest.
+#define BOX_SLACK 32u
 #define SMALLEST_DIRECTION 1e-20f
 
 // A ray in the space of the tree that it is walking.
 typedef struct LocalRay {
-    // The distance to a plane is its place times the scale, plus the shift: too short for a box's nearer planes, and
-    // too long for its farther ones.
-    Simd near_scale[3], near_shift[3], far_scale[3], far_shift[3];
+    Simd scale[3], shift[3];              // The distance to a plane is its place times the scale, plus the shift.
     size_t near_planes[3], far_planes[3]; // Where in a node they are, in floats.
 
     // These have the axis along which the direction is longest last. The shear takes the direction to (0, 0, 1).
@@ -47,15 +46,12 @@ static inline vec3 inverse_of(vec3 direction) {
 
 HOT_FN void set_local_ray(LocalRay *local, vec3 origin, vec3 direction) {
     vec3 inverse = inverse_of(direction), size = abs3(direction);
-    vec3 near_scale = inverse * (1 - BOX_SLACK), far_scale = inverse * (1 + BOX_SLACK);
-    vec3 near_shift = -origin * near_scale, far_shift = -origin * far_scale;
+    vec3 shift = -origin * inverse;
     uint32_t backward = lane_bits((Lanes)inverse);
 #pragma GCC unroll 3
     for (size_t axis = 0; axis < 3; axis++) {
-        local->near_scale[axis] = simd_splat(near_scale[axis]);
-        local->near_shift[axis] = simd_splat(near_shift[axis]);
-        local->far_scale[axis] = simd_splat(far_scale[axis]);
-        local->far_shift[axis] = simd_splat(far_shift[axis]);
+        local->scale[axis] = simd_splat(inverse[axis]);
+        local->shift[axis] = simd_splat(shift[axis]);
         local->near_planes[axis] = (2 * axis + (backward >> axis & 1)) * WIDE;
         local->far_planes[axis] = local->near_planes[axis] ^ WIDE;
     }
@@ -132,24 +128,23 @@ HOT_FN bool test_group(Query *query, const LocalRay *local, const WideGroup *gro
 
 // Returns a bit for each child whose box the ray enters, and sets the distances at which it does.
 HOT_FN uint32_t test_node(const LocalRay *local, const WideNode *node, Simd near, Simd far, float distances[WIDE]) {
-    uint32_t entered = 0;
+    uint32_t missed = 0;
 #pragma GCC unroll 2
     for (uint32_t first = 0; first < WIDE; first += SIMD_LANES) {
         const float *planes = (const float *)node + first;
         Simd in[3], out[3];
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
-            in[axis] = simd_multiply_add(simd_load(planes + local->near_planes[axis]), local->near_scale[axis],
-                                         local->near_shift[axis]);
-            out[axis] = simd_multiply_add(simd_load(planes + local->far_planes[axis]), local->far_scale[axis],
-                                          local->far_shift[axis]);
+            Simd scale = local->scale[axis], shift = local->shift[axis];
+            in[axis] = simd_multiply_add(simd_load(planes + local->near_planes[axis]), scale, shift);
+            out[axis] = simd_multiply_add(simd_load(planes + local->far_planes[axis]), scale, shift);
         }
-        Simd enter = simd_later(simd_later(in[0], in[1]), simd_later(in[2], near));
+        SimdInts enter = (SimdInts)simd_later(simd_later(in[0], in[1]), simd_later(in[2], near)) - (int32_t)BOX_SLACK;
         Simd leave = simd_sooner(simd_sooner(out[0], out[1]), simd_sooner(out[2], far));
-        simd_store(distances + first, enter);
-        entered |= simd_bits((SimdInts)enter <= (SimdInts)leave) << first;
+        simd_store(distances + first, (Simd)enter);
+        missed |= simd_bits(enter > (SimdInts)leave) << first;
     }
-    return entered;
+    return missed ^ ((1u << WIDE) - 1);
 }
 
 // A child that waits on the stack: the bits of its distance, and under them its reference.
@@ -159,8 +154,8 @@ typedef uint64_t Waiting;
 HOT_FN Waiting take_child(WideCell *cells, const WideNode *node, const float *distances, uint32_t *entered) {
     int slot = lowest_bit(*entered);
     *entered &= *entered - 1;
-    for (size_t line = 0; line < sizeof(WideCell); line += 64)
-        __builtin_prefetch((char *)wide_cell(cells, node->children[slot]) + line);
+    const char *child = (const char *)cells + (size_t)node->children[slot] * WIDE_UNIT;
+    for (size_t line = 0; line < sizeof(WideCell); line += 64) __builtin_prefetch(child + line);
     return (Waiting)float_bits(distances[slot]) << 32 | node->children[slot];
 }
 
@@ -192,7 +187,7 @@ static bool search_instance(Query *query, const PlacedBlas *placed, uint32_t mas
 HOT_FN bool walk(Query *query, WideCell *cells, vec3 origin, vec3 direction, bool any_hit, bool over_instances) {
     LocalRay local;
     set_local_ray(&local, origin, direction);
-    Simd near = simd_splat(query->ray.near), far = simd_splat(query->hit.distance);
+    Simd near = simd_splat(bits_float(float_bits(query->ray.near) + BOX_SLACK)), far = simd_splat(query->hit.distance);
     Waiting stack[WIDE_DEEPEST * (WIDE - 1) + 1], *top = stack;
     for (uint32_t at = 0;;) {
         if (!has(at, WIDE_LEAF)) {
@@ -251,7 +246,7 @@ static void search_dynamic(Query *query) {
         const TlasNode *node = &tree->dynamic.nodes.at[next.number];
         for (uint32_t slot = 0, bottom = top; slot < node->count; slot++) {
             vec3 low = (node->boxes[slot].min - origin) * inverse, high = (node->boxes[slot].max - origin) * inverse;
-            float enter = maxf(largest(min3(low, high)), query->ray.near) * (1 - 2 * BOX_SLACK);
+            float enter = maxf(largest(min3(low, high)), query->ray.near) * (1 - BOX_SLACK * 0x1p-24f);
             if (enter > -largest(-max3(low, high))) continue;
             uint32_t at = top++;
             for (; at > bottom && stack[at - 1].enter < enter; at--) stack[at] = stack[at - 1];
