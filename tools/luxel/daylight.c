@@ -99,6 +99,15 @@ bool set_time_of_day(Run *run, float phase, lx_environment *environment) {
                               : succeeded(run, lx_time_of_day(run->app, phase, NULL, environment));
 }
 
+// ---- The weather ----
+
+bool use_weather_flag(Run *run) {
+    lx_weather_desc weather = LX_DESC(lx_weather_desc, .change_seconds = 0);
+    if (!GIVEN(run->options, weather) || lx_get_weather(run->app, &LX_DESC(lx_weather_desc)) == LX_OK) return true;
+    return succeeded(run, lx_weather_preset(run->app, run->options->weather, &weather)) &&
+           succeeded(run, lx_set_weather(run->app, &weather));
+}
+
 // ---- The default sky ----
 
 static vec3 clear_sky_nits(vec3 direction, vec3 toward_sun) {

@@ -100,7 +100,7 @@ bool load_scene(Run *run) {
         !rescale(run, root, asset) || !pose_scene(run, root, asset) || !choose_camera(run, &(lx_entity){0}) ||
         !succeeded(run, lx_get_world_info(run->app, &world)) || !light_scene(run, &world))
         return false;
-    if (!weigh_groups(run) || !advise(run, root, asset, &world)) return false;
+    if (!weigh_groups(run) || !use_weather_flag(run) || !advise(run, root, asset, &world)) return false;
     report_seconds(run, "load", os_clock_seconds() - started_at);
     return true;
 }

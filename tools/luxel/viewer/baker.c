@@ -109,7 +109,7 @@ static bool end_pass(Viewer *viewer, lx_status status, const lx_bake_report *rep
 bool baker_step(Viewer *viewer) {
     Baker *baker = &viewer->baker;
     if (baker->state == BAKER_IDLE) return true;
-    if (baker->state == BAKER_DUE) return (frames_in_motion(viewer) && !viewer->scene.playing) || start(viewer);
+    if (baker->state == BAKER_DUE) return (frames_in_motion(viewer) && !scene_is_playing(viewer)) || start(viewer);
 
     // While the view moves, its frames get the larger share of the device.
     uint32_t most_in_flight = frames_in_motion(viewer) ? 1 : baker->options.max_frames_in_flight;

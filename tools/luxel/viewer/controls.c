@@ -76,13 +76,14 @@ static bool step_exposure(Viewer *viewer, int halves) {
 }
 
 static bool toggle_play(Viewer *viewer) {
-    viewer->scene.playing = viewer->scene.clips && !viewer->scene.playing;
-    return viewer->scene.clips || notify(viewer, "The scene has no animations");
+    if (!viewer->scene.clips && !scene_weather_name(viewer)) return notify(viewer, "The scene has no animations");
+    viewer->scene.paused ^= true;
+    return true;
 }
 
 static bool next_clip(Viewer *viewer) {
     return viewer->scene.clips ? scene_play(viewer, (viewer->scene.clip + 1) % viewer->scene.clips)
-                               : toggle_play(viewer);
+                               : notify(viewer, "The scene has no animations");
 }
 
 static bool revert(Viewer *viewer) {
@@ -154,6 +155,7 @@ static const Binding bindings[] = {
     {'7', .step = choose_view, LX_SHOW_PROBES + 1},
     {',', 0, ", .", "Earlier or later in the day", .step = step_time, -1},
     {'.', .step = step_time, 1},
+    {'V', 0, "V", "Change the weather", .act = scene_next_weather},
     {'-', 0, "- =", "Darker or brighter", .step = step_exposure, -1},
     {'=', .step = step_exposure, 1},
     {' ', 0, "Space N", "Pause the animation; play the next", .act = toggle_play},

@@ -100,7 +100,7 @@ bool frames_update(Viewer *viewer) {
 
 double frames_seconds_until_due(const Viewer *viewer) {
     if (window_is_minimized()) return INFINITY;
-    if (viewer->controls.held || viewer->scene.playing || !lx_is_settled(viewer->run->app)) return 0;
+    if (viewer->controls.held || scene_is_playing(viewer) || !lx_is_settled(viewer->run->app)) return 0;
     if (!viewer->frames.reduced || is_dragging(viewer)) return INFINITY;
     return rest_left(&viewer->frames);
 }

@@ -35,7 +35,9 @@ static void write_status(const Viewer *viewer, Captions *captions) {
     if (scene->exposure_stops != 0) APPEND(captions->status, "Exposure %+.1f stops", scene->exposure_stops);
     if (scene->clips)
         APPEND(captions->status, "Animation %u of %u%s", scene->clip + 1, scene->clips,
-               scene->playing ? "" : ", paused");
+               scene->paused ? ", paused" : "");
+    if (scene_weather_name(viewer))
+        APPEND(captions->status, "%s%s", scene_weather_name(viewer), scene->paused ? ", paused" : "");
     baker_describe(viewer, captions->status, sizeof captions->status);
 }
 

@@ -1,4 +1,4 @@
-// The scene that is shown: loading it again, its light and its animation.
+// The scene that is shown: loading it again, its light, its weather and its animation.
 #include "viewer/viewer.h"
 
 #include "clips.h"
@@ -42,13 +42,42 @@ void scene_forget_time(Viewer *viewer) {
     viewer->scene.time = GIVEN(options, time) ? options->time - floorf(options->time) : 0.5f;
 }
 
+static const struct {
+    lx_weather preset;
+    const char *name;
+} weathers[] = {{LX_WEATHER_CLEAR, NULL},          {LX_WEATHER_CLOUDY, "Cloudy"}, {LX_WEATHER_OVERCAST, "Overcast"},
+                {LX_WEATHER_RAIN, "Rain"},         {LX_WEATHER_STORM, "Storm"},   {LX_WEATHER_SNOW, "Snow"},
+                {LX_WEATHER_BLIZZARD, "Blizzard"}, {LX_WEATHER_FOG, "Fog"}};
+
+const char *scene_weather_name(const Viewer *viewer) { return weathers[viewer->scene.weather].name; }
+
+// The ground changes with the rest, so that no one waits minutes for it.
+bool scene_next_weather(Viewer *viewer) {
+    Run *run = viewer->run;
+    ShownScene *scene = &viewer->scene;
+    scene->weather = (scene->weather + 1) % COUNT_OF(weathers);
+    scene->paused = false;
+    lx_weather_desc weather = LX_DESC(lx_weather_desc);
+    if (!succeeded(run, lx_weather_preset(run->app, weathers[scene->weather].preset, &weather))) return false;
+    weather.wetness = weather.rain > 0;
+    weather.snow_cover = weather.snow > 0;
+    return succeeded(run, lx_set_weather(run->app, &weather));
+}
+
+bool scene_is_playing(const Viewer *viewer) {
+    const ShownScene *scene = &viewer->scene;
+    lx_weather_desc now = LX_DESC(lx_weather_desc);
+    bool has_clouds = lx_get_current_weather(viewer->run->app, &now) == LX_OK && now.cloud > 0;
+    return !scene->paused && (scene->clips || scene->weather || has_clouds);
+}
+
 static bool set_animator(Viewer *viewer, const lx_animator *animator) {
     return succeeded(viewer->run, lx_set_animator(viewer->run->app, viewer->scene.root, animator));
 }
 
 bool scene_play(Viewer *viewer, uint32_t clip) {
     viewer->scene.clip = clip;
-    viewer->scene.playing = true;
+    viewer->scene.paused = false;
     return set_animator(viewer, NULL) && set_animator(viewer, &LX_DESC(lx_animator, .clip = clip));
 }
 
@@ -64,11 +93,10 @@ static bool start_clip(Viewer *viewer, bool first_load) {
     const Options *options = &viewer->options;
     lx_app *app = viewer->run->app;
     lx_model_asset asset = asset_of(app, scene->root);
-    if (!scene->clips) scene->playing = !GIVEN(options, clip_seconds);
+    if (!scene->clips) scene->paused = GIVEN(options, clip_seconds);
     scene->clips = count_clips(app, asset);
     if (first_load && options->clip) scene->clip = clip_named(app, asset, options->clip);
     if (scene->clip >= scene->clips) scene->clip = 0;
-    scene->playing &= scene->clips > 0;
     if (!scene->clips) return true;
     lx_clip_info info = LX_DESC(lx_clip_info);
     if (!succeeded(viewer->run, lx_get_clip_info(app, asset, scene->clip, &info))) return false;
@@ -91,6 +119,7 @@ static bool take_scene(Viewer *viewer, lx_entity root, bool first_load) {
 
 bool scene_open(Viewer *viewer) {
     scene_forget_time(viewer);
+    while (weathers[viewer->scene.weather].preset != viewer->options.weather) viewer->scene.weather++;
     watch_start(&viewer->scene.watch, viewer->run);
     return load_scene(viewer->run) && take_scene(viewer, lx_next_entity(viewer->run->app, (lx_entity){0}), true);
 }

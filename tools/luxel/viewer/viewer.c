@@ -62,7 +62,7 @@ static bool open_window(Viewer *viewer) {
 }
 
 static bool animate(Viewer *viewer, double seconds) {
-    if (!viewer->scene.playing) return true;
+    if (!scene_is_playing(viewer)) return true;
     frames_note_motion(viewer);
     return succeeded(viewer->run, lx_animate(viewer->run->app, seconds));
 }
@@ -77,7 +77,7 @@ static bool loop(Viewer *viewer) {
             !hud_present(viewer) || !baker_step(viewer))
             return false;
 
-        bool still = !viewer->controls.held && !viewer->scene.playing;
+        bool still = !viewer->controls.held && !scene_is_playing(viewer);
         window_wait(fmin(frames_seconds_until_due(viewer), viewer->baker.state ? BAKE_STEP_SECONDS : WATCH_SECONDS));
         if (still) stepped_at = os_clock_seconds();
         if (viewer->failed) return false;

@@ -17,7 +17,8 @@ typedef struct ShownScene {
     bool has_place;             // Its sky is a physical one, which has an hour of its own.
     float exposure_stops;
     uint32_t clips, clip;
-    bool playing;
+    uint32_t weather; // Its place among those that V goes through.
+    bool paused;      // The clip and the weather.
     Watch watch;
     char problem[MAX_LINE]; // Why the file as it is now is not what is shown, or "".
 } ShownScene;
@@ -96,13 +97,16 @@ bool save_and_notify(Viewer *viewer, lx_status (*write_file)(lx_app *, const cha
 // An OS_PATH, or null after printing an error.
 char *unused_path(const Viewer *viewer, const char *tag, const char *extension);
 
-// shown_scene.c: the scene, its light and its animation.
+// shown_scene.c: the scene, its light, its weather and its animation.
 bool scene_open(Viewer *viewer);
 bool scene_reload(Viewer *viewer); // Keeps the scene that it has, and sets `problem`, if the new one fails to load.
 bool scene_update_light(Viewer *viewer); // After a change of the exposure or of the debug view.
 bool scene_set_time(Viewer *viewer, float time);
 void scene_forget_time(Viewer *viewer);
 bool scene_play(Viewer *viewer, uint32_t clip);
+bool scene_next_weather(Viewer *viewer);
+const char *scene_weather_name(const Viewer *viewer);           // Null while it is clear.
+bool scene_is_playing(const Viewer *viewer);                    // A clip or the weather moves.
 bool scene_save(Viewer *viewer, const char *path, bool *saved); // Without the viewer's camera, exposure and poses.
 
 // baker.c: bakes in the background, coarsely at first.
