@@ -15,7 +15,10 @@ typedef struct Batch {
     RadianceNode *trees;
     Buffer on_device;
     const Reflections *reflections;
+    Float3 *image;
     uint32_t first, count, tree_size;
+    uint32_t samples; // Of a captured texel.
+    atomic_bool is_lit;
 } Batch;
 
 static void batch_free(Batch *batch) {
@@ -24,10 +27,35 @@ static void batch_free(Batch *batch) {
     buffer_free(&batch->on_device);
 }
 
+static void copy_rows(const Batch *batch, uint32_t probe, uint32_t level, uint32_t first, uint32_t end) {
+    ReflectionLevel square = reflection_level(batch->reflections, batch->first + probe, level);
+    for (size_t y = first; y < end; y++) {
+        const Float4 *from = &batch->texels[((size_t)probe * square.side + y) * square.side];
+        Float3 *to = &batch->image[(square.y + y) * batch->reflections->width + square.x];
+        for (size_t x = 0; x < square.side; x++) to[x] = pack3(unpack4(from[x]));
+    }
+}
+
+// A band is the texels of one row of a probe's roots.
+static bool average_band(Context *cx, void *user, size_t band) {
+    (void)cx;
+    Batch *batch = user;
+    uint32_t size = batch->reflections->size, rows = size / RADIANCE_ROOTS_A_SIDE,
+             first = band % RADIANCE_ROOTS_A_SIDE * rows;
+    bool is_lit = false;
+    for (Float4 *texel = &batch->texels[band * rows * size], *end = texel + (size_t)rows * size; texel < end; texel++) {
+        *texel =
+            isfinite(texel->x + texel->y + texel->z) ? pack4(unpack4(*texel) / (float)batch->samples) : (Float4){0};
+        is_lit |= largest(unpack4(*texel)) > 0;
+    }
+    if (is_lit) batch->is_lit = true;
+    copy_rows(batch, (uint32_t)band / RADIANCE_ROOTS_A_SIDE, 0, first, first + rows);
+    return true;
+}
+
 static bool capture(Context *cx, Bake *bake, Batch *batch) {
     const Reflections *reflections = batch->reflections;
     uint32_t count = batch->count * reflections->size * reflections->size;
-    uint32_t samples = minu(1 + (base_samples(bake) - 1) / PATHS_A_CAPTURED_SAMPLE, MOST_SAMPLES);
     Float4 host_places[LX_MAX_REFLECTION_PROBES];
     for (uint32_t i = 0; i < batch->count; i++)
         host_places[i] = pack4(scene_point(bake, reflections->probes[batch->first + i].position));
@@ -41,13 +69,11 @@ static bool capture(Context *cx, Bake *bake, Batch *batch) {
                         .size = reflections->size,
                         .seed = bake->options.seed};
     uint32_t rays = gpu_scene_rays_per_path(&bake->scene, MIRROR_BOUNCES);
-    if (!schedule_samples(cx, &bake->scheduler, WORK(bake->device, capture_reflections, &args, count, rays), samples,
-                          &args.first_sample, &args.end_sample) ||
-        !buffer_read(cx, &batch->on_device, 0, batch->texels, count * sizeof(Float4)))
-        return false;
-    for (Float4 *texel = batch->texels; texel < batch->texels + count; texel++)
-        *texel = isfinite(texel->x + texel->y + texel->z) ? pack4(unpack4(*texel) / (float)samples) : (Float4){0};
-    return true;
+    batch->is_lit = false;
+    return schedule_samples(cx, &bake->scheduler, WORK(bake->device, capture_reflections, &args, count, rays),
+                            batch->samples, &args.first_sample, &args.end_sample) &&
+           buffer_read(cx, &batch->on_device, 0, batch->texels, count * sizeof(Float4)) &&
+           parallel_for(cx, (size_t)batch->count * RADIANCE_ROOTS_A_SIDE, average_band, batch);
 }
 
 // Returns the sum of its texels' directions, weighted by their light. Where there is none, their solid angle decides.
@@ -70,30 +96,20 @@ static vec3 build_node(const Float4 *texels, uint32_t size, ReflectionLevel squa
     return centroid;
 }
 
-static bool build_tree(Context *cx, void *user, size_t probe) {
+static bool build_band(Context *cx, void *user, size_t band) {
     (void)cx;
     const Batch *batch = user;
-    uint32_t size = batch->reflections->size, side = size / RADIANCE_ROOTS_A_SIDE;
-    for (uint32_t root = 0; root < RADIANCE_ROOTS; root++) {
-        ReflectionLevel square = {root % RADIANCE_ROOTS_A_SIDE * side, root / RADIANCE_ROOTS_A_SIDE * side, side};
-        build_node(&batch->texels[probe * size * size], size, square, &batch->trees[probe * batch->tree_size], root);
-    }
+    size_t probe = band / RADIANCE_ROOTS_A_SIDE;
+    uint32_t size = batch->reflections->size, side = size / RADIANCE_ROOTS_A_SIDE, row = band % RADIANCE_ROOTS_A_SIDE;
+    for (uint32_t column = 0; column < RADIANCE_ROOTS_A_SIDE; column++)
+        build_node(&batch->texels[probe * size * size], size, (ReflectionLevel){column * side, row * side, side},
+                   &batch->trees[probe * batch->tree_size], row * RADIANCE_ROOTS_A_SIDE + column);
     return true;
 }
 
-static void copy_level(const Batch *batch, uint32_t level, Float3 *image) {
-    const Float4 *texel = batch->texels;
-    for (uint32_t i = 0; i < batch->count; i++) {
-        ReflectionLevel square = reflection_level(batch->reflections, batch->first + i, level);
-        for (size_t y = square.y; y < square.y + square.side; y++)
-            for (size_t x = square.x; x < square.x + square.side; x++)
-                image[y * batch->reflections->width + x] = pack3(unpack4(*texel++));
-    }
-}
-
-static bool prefilter(Context *cx, Bake *bake, Batch *batch, Float3 *image) {
+static bool prefilter(Context *cx, Bake *bake, Batch *batch) {
     SCOPED(buffer_free) Buffer trees = {0};
-    if (!parallel_for(cx, batch->count, build_tree, batch) ||
+    if (!parallel_for(cx, (size_t)batch->count * RADIANCE_ROOTS_A_SIDE, build_band, batch) ||
         !buffer_borrow(cx, bake->device, batch->trees, sizeof(RadianceNode) * batch->count * batch->tree_size, &trees))
         return false;
     for (uint32_t level = 1; level < LX_REFLECTION_LEVELS; level++) {
@@ -103,21 +119,19 @@ static bool prefilter(Context *cx, Bake *bake, Batch *batch, Float3 *image) {
         if (!schedule(cx, &bake->scheduler, WORK(bake->device, prefilter_reflections, &args, count, PREFILTER_RAYS)) ||
             !buffer_read(cx, &batch->on_device, 0, batch->texels, count * sizeof(Float4)))
             return false;
-        copy_level(batch, level, image);
+        for (uint32_t probe = 0; probe < batch->count; probe++) copy_rows(batch, probe, level, 0, side);
     }
-    return true;
-}
-
-static bool is_black(const Batch *batch) {
-    for (size_t i = 0; i < (size_t)batch->count * batch->reflections->size * batch->reflections->size; i++)
-        if (largest(unpack4(batch->texels[i])) > 0) return false;
     return true;
 }
 
 bool capture_radiance(Context *cx, Bake *bake, const Reflections *reflections, Float3 *image) {
     uint32_t texels = reflections->size * reflections->size;
     uint32_t most = minu(maxu(TEXELS_A_BATCH / texels, 1), reflections->probe_count);
-    SCOPED(batch_free) Batch batch = {.reflections = reflections, .tree_size = (4 * texels - RADIANCE_ROOTS) / 3};
+    SCOPED(batch_free)
+    Batch batch = {.reflections = reflections,
+                   .image = image,
+                   .tree_size = (4 * texels - RADIANCE_ROOTS) / 3,
+                   .samples = minu(1 + (base_samples(bake) - 1) / PATHS_A_CAPTURED_SAMPLE, MOST_SAMPLES)};
     batch.texels = NEW(cx, Float4, (size_t)most * texels);
     batch.trees = NEW(cx, RadianceNode, (size_t)most * batch.tree_size);
     if (!batch.texels || !batch.trees ||
@@ -125,10 +139,7 @@ bool capture_radiance(Context *cx, Bake *bake, const Reflections *reflections, F
         return false;
     for (; batch.first < reflections->probe_count; batch.first += batch.count) {
         batch.count = minu(most, reflections->probe_count - batch.first);
-        if (!capture(cx, bake, &batch)) return false;
-        if (is_black(&batch)) continue;
-        copy_level(&batch, 0, image);
-        if (!prefilter(cx, bake, &batch, image)) return false;
+        if (!capture(cx, bake, &batch) || (batch.is_lit && !prefilter(cx, bake, &batch))) return false;
     }
     return true;
 }

@@ -1,6 +1,7 @@
 // Bakes the reflection probes. They are pictures of the scene under its finished lightmaps and light probes, so they
 // come last, cost a ray or two a sample, and have no share in a checkpoint or a shard.
 #include "bake/reflections/steps.h"
+#include "base/pool.h"
 #include "gpu_scene/finished_light.h"
 #include "scene/light_groups.h"
 
@@ -26,16 +27,30 @@ static void lay_out_image(const Bake *bake, Reflections *reflections) {
 
 static size_t texel_count(const Reflections *reflections) { return (size_t)reflections->width * reflections->height; }
 
-static bool encode(Context *cx, const Float3 *texels, size_t count, ReflectionImage *image) {
-    float brightest = 0;
-    for (size_t i = 0; i < count; i++) brightest = maxf(largest(unpack3(texels[i])), brightest);
-    image->scale = light_scale_for(brightest);
-    image->radiance = NEW(cx, uint16_t, 4 * count);
-    for (size_t i = 0; image->radiance && i < count; i++) {
-        vec4 texel = with_w(max3(unpack3(texels[i]) / image->scale, splat3(0)), 1);
-        for (size_t k = 0; k < 4; k++) image->radiance[4 * i + k] = (uint16_t)float_to_half(texel[k]);
+typedef struct Encoding {
+    const Float3 *texels;
+    size_t width;
+    ReflectionImage *image;
+} Encoding;
+
+static bool encode_row(Context *cx, void *user, size_t row) {
+    (void)cx;
+    const Encoding *job = user;
+    for (size_t i = row * job->width; i < (row + 1) * job->width; i++) {
+        vec4 texel = with_w(max3(unpack3(job->texels[i]) / job->image->scale, splat3(0)), 1);
+        for (size_t k = 0; k < 4; k++) job->image->radiance[4 * i + k] = (uint16_t)float_to_half(texel[k]);
     }
-    return image->radiance;
+    return true;
+}
+
+static bool encode(Context *cx, const Reflections *reflections, const Float3 *texels, ReflectionImage *image) {
+    size_t count = texel_count(reflections);
+    vec3 brightest = splat3(0);
+    for (size_t i = 0; i < count; i++) brightest = max3(unpack3(texels[i]), brightest);
+    image->scale = light_scale_for(largest(brightest));
+    image->radiance = NEW(cx, uint16_t, 4 * count);
+    return image->radiance &&
+           parallel_for(cx, reflections->height, encode_row, &(Encoding){texels, reflections->width, image});
 }
 
 // A new image, of the scene with every light group off but `group`, which may be NO_GROUP.
@@ -55,7 +70,8 @@ static Float3 *capture_group(Context *cx, Bake *bake, const Reflections *reflect
 static bool capture_images(Context *cx, Bake *bake, Reflections *reflections) {
     size_t count = texel_count(reflections);
     OWNED Float3 *ungrouped = capture_group(cx, bake, reflections, NO_GROUP);
-    if (!ungrouped || !light_group_count(bake)) return ungrouped && encode(cx, ungrouped, count, reflections->images);
+    if (!ungrouped || !light_group_count(bake))
+        return ungrouped && encode(cx, reflections, ungrouped, reflections->images);
 
     uint32_t sky = find_group(&bake->desc.groups, SKY_GROUP), keeper = sky == NO_GROUP ? 0 : sky;
     OWNED Float3 *sum = NEW(cx, Float3, count);
@@ -65,9 +81,9 @@ static bool capture_images(Context *cx, Bake *bake, Reflections *reflections) {
             if (group != keeper) image[i] = pack3(max3(unpack3(image[i]) - unpack3(ungrouped[i]), splat3(0)));
             sum[i] = pack3(unpack3(sum[i]) + unpack3(image[i]));
         }
-        if (!image || !encode(cx, image, count, &reflections->images[1 + group])) return false;
+        if (!image || !encode(cx, reflections, image, &reflections->images[1 + group])) return false;
     }
-    return sum && encode(cx, sum, count, reflections->images);
+    return sum && encode(cx, reflections, sum, reflections->images);
 }
 
 bool bake_reflections(Context *cx, Bake *bake) {
