@@ -1,4 +1,4 @@
-"""Has Cycles bake the pages of a baked file again, with the same layout, materials and light, for peer.py.
+"""Has Cycles bake the pages of a baked file again, with the same layout, materials and light, for peers.py.
 
 usage: blender --background --python cycles.py -- BAKED.glb SETTINGS_AS_JSON FOLDER
 

@@ -89,8 +89,8 @@ class Run:
     def count(self, what: str) -> int:
         return int(self.report["bake"][what])
 
-    def stage(self, *names: str) -> float:
-        return sum(float(self.report["seconds"].get(name, 0)) for name in names)
+    def stage(self, name: str) -> float:
+        return float(self.report["seconds"][name])
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,7 @@ class Luxel:
 
     command: Path
     folder: Path  # For what it writes.
+    has_programs: bool = True  # Or else those beside it are another build's.
 
     @property
     def baked(self) -> Path:
@@ -114,7 +115,7 @@ class Luxel:
 
     def program(self, name: str, *words: object) -> str:
         for folder in (self.command.parent / "bench", self.command.parent):
-            if (program := folder / f"bench_{name}").is_file():
+            if self.has_programs and (program := folder / f"bench_{name}").is_file():
                 return run(program, *words)[0]
         raise Skipped(f"{self.command} has no bench_{name}")
 

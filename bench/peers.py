@@ -53,7 +53,7 @@ class Cycles:
         self.flags += ["--threads", args.threads] if args.threads else []
 
         luxel.bake(scene, "cpu", *self.flags, "--samples", 1, "--denoise", "off")
-        light = {"sky": None, "sun": None} if scene.shines else {"sky": SKY, "sun": SUN}
+        light = {"sky": None if scene.shines else SKY, "sun": None if scene.shines else SUN}
         settings = json.dumps({"samples": SAMPLES, "half_samples": 1024, "bounces": BOUNCES, "subset": 6000, **light})
         layout = BakedFile(luxel.baked).layout_digest()
         key = repr((layout, settings, self.version, processor_name(), args.threads)).encode() + scene.path.read_bytes()

@@ -7,12 +7,11 @@ yardsticks. Progress goes to standard error.
 
 import argparse
 import os
-import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -76,7 +75,7 @@ class Bench:
         for name in self.names:
             settings = "default", f"samples={FORMER_SAMPLES}"
             table = self.luxel.program("quality", self.open(name).path, device, 0, "all", *settings)
-            now, former = re.findall(rf"denoised +{NUMBER}", table)
+            now, former = (figure(rf"{kind}.* denoised +{NUMBER}", table) for kind in ("noise", "samples"))
             yield measured(
                 f"A default bake's error: {name}", f"{now} %, against {former} % at {FORMER_SAMPLES} samples"
             )
@@ -102,7 +101,7 @@ class Bench:
             flags = "--texels-per-meter", 16, "--bounces", peers.BOUNCES
             if luxel is not self.luxel:
                 return with_stages(self.warm_bake(luxel, scene, *flags, "--samples", peers.SAMPLES))
-            settings = f"samples={peers.SAMPLES}", *(f"noise={noise}" for noise in (3, 2, 1.4, 1))
+            settings = f"samples={peers.SAMPLES}", *(f"noise={noise}" for noise in (1.4, 1, 0.7, 0.5))
             table = luxel.program("quality", scene.path, "gpu", 16, peers.BOUNCES, *settings)
             noise = noise_for(figure(rf"samples.* denoised +{NUMBER}", table), "denoised", table)
             return f"{with_stages(self.warm_bake(luxel, scene, *flags, '--noise', noise))}, at `--noise {noise}`"
@@ -125,7 +124,7 @@ class Bench:
         view = ["--eye", ",".join(self.view[:3]), "--target", ",".join(self.view[3:])]
         frame = ["render", scene.path, "-o", folder / "frame.png", *scene.light_flags, *view]
         yield Line(f"Compiling kernels at a first bake: {scene.path.stem}", partial(measure, bake))
-        yield Line(f"Compiling kernels at a first frame: {scene.path.stem}", partial(measure, frame))
+        yield Line(f"Compiling kernels at a first `luxel render`: {scene.path.stem}", partial(measure, frame))
 
     def rays(self) -> Iterator[Line]:
         def measure(luxel: Luxel) -> str:
@@ -190,7 +189,7 @@ def measured(name: str, result: str) -> Line:
 
 
 def with_stages(bake: Run) -> str:
-    layout, trace, finish = bake.stage("unwrap", "layout"), bake.stage("trace"), bake.stage("finish")
+    layout, trace, finish = map(bake.stage, ("layout", "trace", "finish"))
     return f"{bake.seconds.wall:.2f} s: layout {layout:.2f}, trace {trace:.2f}, filter {finish:.2f}"
 
 
@@ -199,6 +198,9 @@ def baseline_cell(line: Line, baseline: Luxel) -> str:
         return line.measure(baseline) if line.has_baseline else ""
     except Skipped:
         return ""
+    except Failed as failure:
+        print(failure, file=sys.stderr)
+        return "It fails."
 
 
 def print_table(bench: Bench, baseline: Luxel | None) -> bool:
@@ -247,8 +249,10 @@ def main() -> None:
         def build(command: str) -> Luxel:
             return Luxel(Path(shutil.which(command) or parser.error(f"there is no {command}")).resolve(), Path(folder))
 
-        baseline = build(args.baseline) if args.baseline else None
-        sys.exit(not print_table(Bench(args, build(args.luxel)), baseline))
+        luxel, baseline = build(args.luxel), build(args.baseline) if args.baseline else None
+        if baseline and baseline.command.parent == luxel.command.parent:
+            baseline = replace(baseline, has_programs=False)
+        sys.exit(not print_table(Bench(args, luxel), baseline))
 
 
 if __name__ == "__main__":
