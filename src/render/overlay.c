@@ -72,7 +72,7 @@ static bool draw_overlay_pass(Context *cx, Frame *frame) {
     const OverlayQuadList *quad_list = &frame->quad_list;
     if (!build_overlay_quads(cx, frame) || !bin_overlay(cx, frame)) return false;
     if (!quad_list->tiles.count) return true;
-    DisplayTransform display = {frame->local_exposure, frame_tone_mapping(frame), 0};
+    DisplayTransform display = {frame->local_exposure, frame_tone_mapping(frame), .scene = frame->sync->scene.address};
     if (!light_billboards(cx, frame) || !send(cx, frame, FRAME_DISPLAY, &display, sizeof display) ||
         !upload_textures(cx, frame) || !send_atlas(cx, frame) || !SEND(FRAME_OVERLAY_TRIANGLES, quad_list->triangles) ||
         !SEND(FRAME_OVERLAY_QUADS, quad_list->quads) || !SEND(FRAME_OVERLAY_TEXTURES, quad_list->textures) ||

@@ -115,7 +115,8 @@ static bool add_billboard(Context *cx, Frame *frame, const OverlayCommand *comma
     quad.depth_key = (float)depth_key_of(frustum, at.depth);
     if (!may_show(&quad, frustum->rect)) return true;
     if (frame->options.show == LX_SHOW_LIT) {
-        if (command->fogged && frame_environment(frame)->fog_mode != LX_FOG_NONE) quad.flags |= QUAD_FOGGED;
+        bool has_fog = frame_environment(frame)->fog_mode || frame->sync->scene.root.weather.fog_density > 0;
+        if (command->fogged && has_fog) quad.flags |= QUAD_FOGGED;
         if (command->lit && !ask_for_light(cx, frame, command->sprite.center, &quad)) return false;
     }
     return add_quad(cx, &frame->quad_list, quad);

@@ -3,6 +3,7 @@
 #ifndef SHADERS_POST_DRAW_OVERLAY_H
 #define SHADERS_POST_DRAW_OVERLAY_H
 
+#include "shaders/frame/fog_in_view.h"
 #include "shaders/light/lightmap.h"
 #include "shaders/material/anisotropic_filter.h"
 #include "shaders/post/billboard_light.h"
@@ -50,6 +51,7 @@ STRUCT(DisplayTransform) {
     LocalExposure local_exposure; // Its table may be null.
     ToneMapping mapping;
     uint padding;
+    SceneAddress scene; // For the weather's fog.
 };
 DEVICE_TABLE(DisplayAddress, DisplayTransform, 8)
 
@@ -158,28 +160,28 @@ FN Fragment quad_fragment(DrawOverlayArgs args, OverlayQuad quad, SceneDepth beh
     return fragment;
 }
 
-FN float fog_before(DrawOverlayArgs args, OverlayQuad quad, uint pixel) {
+FN vec4 fog_before(DrawOverlayArgs args, OverlayQuad quad, uint pixel) {
     View view = AT(args.views, quad.view);
     view.samples = 1u;
     Ray ray = camera_ray(view, pixel, ALL_POINTS, pixel_sampler(view, pixel, 0u));
     float depth = view.orthographic != 0u ? -quad.depth_key : 1.0f / quad.depth_key;
-    return fog_along(view.fog, view.origin.y + ray.origin[1], ray.direction[1],
-                     maxf(depth, 0.0f) / dot(ray.direction, unpack3(view.forward)));
+    SceneAddress scene = AT(args.display, 0).scene;
+    return fog_in_view(scene, view, ray, maxf(depth, 0.0f) / dot(ray.direction, unpack3(view.forward)));
 }
 
 // A billboard's encoded colour, in its light and behind the fog. What is additive only fades, as it hides no fog.
 FN vec3 shade_billboard(DrawOverlayArgs args, OverlayQuad quad, uint pixel, vec3 color) {
-    float fog = has(quad.flags, QUAD_FOGGED) ? fog_before(args, quad, pixel) : 0.0f;
-    vec3 nits = has(quad.flags, QUAD_ADDITIVE) ? splat3(0.0f) : unpack3(AT(args.views, quad.view).fog.nits);
+    vec4 fog = has(quad.flags, QUAD_FOGGED) ? fog_before(args, quad, pixel) : vec4(0.0f, 0.0f, 0.0f, 0.0f);
+    vec3 nits = has(quad.flags, QUAD_ADDITIVE) ? splat3(0.0f) : xyz(fog);
     for (int i = 0; i < 3; i++) color[i] = linear_from_srgb(color[i]);
-    if (quad.light != NONE) nits = lerp3(color * unpack3(AT(args.lights, quad.light).light), nits, fog);
+    if (quad.light != NONE) nits = lerp3(color * unpack3(AT(args.lights, quad.light).light), nits, fog[3]);
 
     DisplayTransform display = AT(args.display, 0);
     HdrImage frame = {NULL_ARRAY(Float4s), args.width, args.height};
     if (!is_null(display.local_exposure.table))
         nits = locally_exposed(display.local_exposure, zone_of(frame, pixel), nits);
     vec3 shown = min3(tone_mapped(display.mapping, nits), splat3(1.0f));
-    return encode_srgb(quad.light != NONE ? shown : lerp3(color, shown, fog));
+    return encode_srgb(quad.light != NONE ? shown : lerp3(color, shown, fog[3]));
 }
 
 FN void draw_overlay(DrawOverlayArgs args, uint index) {
