@@ -11,8 +11,8 @@
 
 #include <luxel/app.h>
 
-struct VkDeviceCreateInfo;
-struct VkPhysicalDeviceFeatures2;
+// The features that a device is to be made with.
+typedef struct VkPhysicalDeviceFeatures2 lx_vulkan_features;
 
 // A program's own Vulkan objects.
 typedef struct lx_vulkan_device {
@@ -43,8 +43,8 @@ typedef struct lx_vulkan_needs {
 // the others alone. Their chain must have a VkPhysicalDeviceVulkan12Features. If it also has the structs for ray
 // queries and acceleration structures, Luxel asks for those where the GPU has them. LX_ERROR_NO_DEVICE if the GPU will
 // not do. It needs no app, and `error` may be null.
-LX_API lx_status lx_get_vulkan_needs(const lx_vulkan_device *gpu, struct VkPhysicalDeviceFeatures2 *features,
-                                     lx_vulkan_needs *needs, lx_error *error);
+LX_API lx_status lx_get_vulkan_needs(const lx_vulkan_device *gpu, lx_vulkan_features *features, lx_vulkan_needs *needs,
+                                     lx_error *error);
 
 // As lx_app_create(), on the program's device. The descriptor's `device`, `gpu` and `async_device` are not used. The
 // app has no window of its own, so the program presents its frames.

@@ -105,6 +105,13 @@ static inline bool has_component(lx_app *app, const Entity *entity, const void *
     return component || fail(&app->cx, LX_ERROR_NOT_FOUND, "\"%s\" has no %s", entity->name, kind);
 }
 
+// For a use of an image that reads the host's copy of it. Accepts null.
+static inline bool check_host_pixels(Context *cx, const char *name, const Image *image) {
+    return !image || !image->is_render_texture ||
+           fail(cx, LX_ERROR_INVALID_ARGUMENT, "%s is a render texture, which only materials and the overlay can show",
+                name);
+}
+
 static inline lx_entity id_or_null(const Entity *entity) { return entity ? entity->id : (lx_entity){0}; }
 
 // The public id of an asset that the caller has made. Null on failure, and for a null asset.

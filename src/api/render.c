@@ -63,7 +63,7 @@ lx_status lx_get_frame_size(lx_app *app, uint32_t *width, uint32_t *height) {
 
 lx_status lx_set_brdf_table(lx_app *app, lx_texture table) {
     const RegistryEntry *entry = !app ? NULL : LX_IS_NULL(table) ? &(RegistryEntry){0} : FIND(app, textures, table);
-    if (!entry) return status_of(app, false);
+    if (!entry || !check_host_pixels(&app->cx, "table", entry->asset)) return status_of(app, false);
     release(app->brdf_table); // The new one stays alive, since its id holds it.
     app->brdf_table = retain(entry->asset);
     if (app->frame) app->frame->sync->dfg_source = app->brdf_table;

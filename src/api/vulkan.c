@@ -11,8 +11,8 @@ static bool read_gpu(Context *cx, const lx_vulkan_device *given, lx_vulkan_devic
            CHECK_POINTER(cx, gpu.instance) && CHECK_POINTER(cx, gpu.physical_device);
 }
 
-lx_status lx_get_vulkan_needs(const lx_vulkan_device *given, struct VkPhysicalDeviceFeatures2 *features,
-                              lx_vulkan_needs *needs, lx_error *error) {
+lx_status lx_get_vulkan_needs(const lx_vulkan_device *given, lx_vulkan_features *features, lx_vulkan_needs *needs,
+                              lx_error *error) {
     SCOPED(context_close) Context cx = {0};
     lx_vulkan_device gpu;
     lx_vulkan_needs whole;

@@ -13,8 +13,7 @@ typedef struct ImportedGpu {
 } ImportedGpu;
 
 // As lx_get_vulkan_needs(). It reads only the instance and the physical device.
-bool vulkan_find_needs(Context *cx, const lx_vulkan_device *gpu, struct VkPhysicalDeviceFeatures2 *features,
-                       lx_vulkan_needs *needs);
+bool vulkan_find_needs(Context *cx, const lx_vulkan_device *gpu, lx_vulkan_features *features, lx_vulkan_needs *needs);
 
 // Refuses a device that lacks what Luxel needs, or was made without it.
 bool vulkan_check_import(Context *cx, const lx_vulkan_device *gpu, ImportedGpu *imported);

@@ -177,6 +177,7 @@ VIEW_TEST(a_released_texture_gives_its_memory_back_and_bad_arguments_are_refused
                    "lx_create_render_texture");
     assert_refused(lx_render_to_texture(app, view->sky, create_picture(app), NULL), LX_ERROR_NOT_FOUND,
                    "has no camera");
+    assert_refused(lx_set_brdf_table(app, create_picture(app)), LX_ERROR_INVALID_ARGUMENT, "is a render texture");
     assert_refused(STATUS_OF(lx_create_render_texture(app, 0, 1)), LX_ERROR_INVALID_ARGUMENT, "width");
 }
 
