@@ -96,8 +96,11 @@ CpuAccel *cpu_accel_build(Context *cx, Builder *builder, const AccelInstance *in
 }
 
 bool cpu_accel_update(Context *cx, CpuAccel *tree, const InstanceChanges *changes) {
-    for (uint32_t i = 0; i < changes->masked_count; i++)
-        tree->common_mask &= tree->masks.at[changes->masked[i]] = changes->masks[changes->masked[i]];
+    for (uint32_t i = 0; i < changes->masked_count; i++) {
+        uint32_t number = changes->masked[i];
+        tree->masks.at[number] = changes->masks[number];
+        tree->common_mask &= changes->masks[number];
+    }
     if (changes->masks && !changes->masked && tree->masks.count) {
         memcpy(tree->masks.at, changes->masks, tree->masks.count);
         find_common_mask(tree);

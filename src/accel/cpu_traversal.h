@@ -72,8 +72,8 @@ HOT_FN bool commit_hit(Query *query, const WideGroup *group, uint32_t lane, floa
                        bool clockwise) {
     Hit *hit = &query->hit;
     uint32_t slot = lane % WIDE_PAIRS, second = lane / WIDE_PAIRS, bits = group->bits[slot];
-    uint32_t instance = query->inside ? query->inside->instance : group->instances[slot],
-             element = group->elements[lane];
+    uint32_t instance = query->inside ? query->inside->instance : group->instances[slot];
+    uint32_t element = group->elements[lane];
     bool wins_tie = instance < hit->instance || (instance == hit->instance && element < hit->element);
     if (distance > hit->distance || (distance == hit->distance && !wins_tie)) return false;
     if (!query->takes_all) {
@@ -187,7 +187,8 @@ static bool search_instance(Query *query, const PlacedBlas *placed, uint32_t mas
 HOT_FN bool walk(Query *query, WideCell *cells, vec3 origin, vec3 direction, bool any_hit, bool over_instances) {
     LocalRay local;
     set_local_ray(&local, origin, direction);
-    Simd near = simd_splat(bits_float(float_bits(query->ray.near) + BOX_SLACK)), far = simd_splat(query->hit.distance);
+    Simd near = simd_splat(bits_float(float_bits(query->ray.near) + BOX_SLACK)); // So that no distance is below 0.
+    Simd far = simd_splat(query->hit.distance);
     Waiting stack[WIDE_DEEPEST * (WIDE - 1) + 1], *top = stack;
     for (uint32_t at = 0;;) {
         if (!has(at, WIDE_LEAF)) {
@@ -208,7 +209,8 @@ HOT_FN bool walk(Query *query, WideCell *cells, vec3 origin, vec3 direction, boo
         }
         do {
             if (top == stack) return false;
-            at = (uint32_t) * --top;
+            top--;
+            at = (uint32_t)*top;
         } while (!any_hit && *top >> 32 > float_bits(query->hit.distance));
     }
 }
@@ -226,17 +228,20 @@ static bool search_instance(Query *query, const PlacedBlas *placed, uint32_t mas
     return is_sound(origin, direction) && search_triangles(query, placed->blas, origin, direction);
 }
 
+// A node or a leaf of the dynamic TLAS, whose box the ray enters.
+typedef struct DynamicWaiting {
+    uint32_t number;
+    bool is_leaf;
+    float enter;
+} DynamicWaiting;
+
 static void search_dynamic(Query *query) {
     const CpuAccel *tree = query->tree;
     const vec3 origin = query->ray.origin, inverse = inverse_of(query->ray.direction);
-    struct {
-        uint32_t number;
-        bool is_leaf;
-        float enter;
-    } stack[TLAS_STACK + 1];
-    stack[0] = (__typeof__(*stack)){tree->dynamic.root, false, 0};
+    DynamicWaiting stack[TLAS_STACK + 1];
+    stack[0] = (DynamicWaiting){tree->dynamic.root, false, 0};
     for (uint32_t top = 1; top;) {
-        __auto_type next = stack[--top];
+        DynamicWaiting next = stack[--top];
         if (next.enter > query->hit.distance) continue;
         if (next.is_leaf) {
             const PlacedBlas *placed = &tree->dynamic_placed.at[next.number];
@@ -250,7 +255,7 @@ static void search_dynamic(Query *query) {
             if (enter > -largest(-max3(low, high))) continue;
             uint32_t at = top++;
             for (; at > bottom && stack[at - 1].enter < enter; at--) stack[at] = stack[at - 1];
-            stack[at] = (__typeof__(*stack)){node->children[slot], !node->height, enter};
+            stack[at] = (DynamicWaiting){node->children[slot], !node->height, enter};
         }
     }
 }

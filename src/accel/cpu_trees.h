@@ -18,7 +18,7 @@ struct CpuAccel {
     WideBvh merged, instances;
     ARRAY(PlacedBlas) placed; // The leaves of `instances`.
     Bytes masks;              // Of every instance that was built.
-    uint32_t common_mask;     // The bits that all of those have which can be hit.
+    uint32_t common_mask;     // Bits that all of those have which can be hit.
 
     DynamicTlas dynamic;
     ARRAY(PlacedBlas) dynamic_placed; // For each of its leaves.
