@@ -28,7 +28,7 @@ ISO_C_HEADERS = re.compile(
 # The C++ library, and the other libraries that Luxel uses. Those of window systems give only the types of windows.
 LIBRARY_HEADERS = re.compile(
     r"\w+|(luxel|embree\d|vulkan|assimp|avif|draco|webp|GLFW|X11|xcb)/.+"
-    r"|(Imf\w+|astcenc|ft2build|jansson|jerror|jpeglib|meshoptimizer|png|stb_image|vk_mem_alloc|volk|zstd\w*)\.h"
+    r"|(Imf\w+|astcenc|ft2build|immintrin|jansson|jerror|jpeglib|meshoptimizer|png|stb_image|vk_mem_alloc|volk|zstd\w*)\.h"
 )
 # What ISO C's headers declare here and not on Windows, and ISO C's calls that take no UTF-8 path there.
 UNPORTABLE = re.compile(
