@@ -228,6 +228,7 @@ int main(int argc, char **argv) {
         free(crowd.creatures);
         return 2;
     }
+    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
     bool on_gpu = strcmp(argv[1], "gpu") == 0;
     crowd.app = open_app(argv[1], LX_DESC(lx_app_desc, .width = on_gpu ? 1920 : 640, .height = on_gpu ? 1080 : 360));
     set_stage(crowd.app);
@@ -238,8 +239,6 @@ int main(int argc, char **argv) {
               frames, argc > 3 ? argv[3] : NULL);
     time_view(&crowd, "from its edge", (lx_vec3){0, 2.8f, radius + 1}, (lx_vec3){0, 0, radius - 8}, frames,
               argc > 4 ? argv[4] : NULL);
-    time_view(&crowd, "from the opposite edge", (lx_vec3){0, 2.8f, -radius - 1}, (lx_vec3){0, 0, 8 - radius}, frames,
-              NULL);
     lx_app_destroy(crowd.app);
     free(crowd.creatures);
     return 0;

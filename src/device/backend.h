@@ -16,6 +16,7 @@ typedef struct Dispatch {
     size_t count;
     const void *args;
     bool continues, is_continued; // It may overlap the dispatch before it, and the one after.
+    bool is_brief;                // It may wait to be sent with the next work.
     DispatchLoad load;
 } Dispatch;
 

@@ -106,6 +106,12 @@ static inline bool device_run(Context *cx, Device *device, KernelId kernel, cons
 }
 #define RUN_KERNEL(cx, device, name, args, count) device_run(cx, device, KERNEL_##name, args, sizeof *(args), count)
 
+// The same for a kernel whose invocations are all short. A GPU sends it with the next work, since sending would take
+// longer than it does.
+bool device_run_brief(Context *cx, Device *device, KernelId kernel, const void *args, size_t args_size, uint32_t count);
+#define RUN_BRIEF_KERNEL(cx, device, name, args, count) \
+    device_run_brief(cx, device, KERNEL_##name, args, sizeof *(args), count)
+
 typedef struct KernelRange {
     KernelId kernel;
     uint32_t first, end; // Its indices, which may be none.

@@ -185,3 +185,11 @@ bool device_run_range(Context *cx, Device *device, KernelId kernel, const void *
                       uint32_t end) {
     return device_run_together(cx, device, &(KernelRange){kernel, first, end}, 1, args, args_size);
 }
+
+bool device_run_brief(Context *cx, Device *device, KernelId kernel, const void *args, size_t args_size,
+                      uint32_t count) {
+    if (!count || count > device->info.width || args_size != kernel_of(kernel)->args_size)
+        return device_run(cx, device, kernel, args, args_size, count);
+    Grid grid = {kernel, 0, count, .rows = 1};
+    return submit(cx, device, &(Dispatch){.grids = &grid, .count = 1, .args = args, .is_brief = true});
+}

@@ -35,8 +35,6 @@ static void build(BoxNode *boxes, uint32_t count, BoxNode *nodes, uint32_t at, i
     nodes[at].item = NONE;
 }
 
-void build_box_nodes(BoxNode *boxes, uint32_t count, BoxNode *nodes) { build(boxes, count, nodes, 0, 0); }
-
 bool scene_send_box_tree(Context *cx, GpuScene *scene, Buffer *buffer, void *member) {
     SceneStore *store = scene->store;
     size_t count = store->boxes.count, size = count ? 2 * count - 1 : 0;

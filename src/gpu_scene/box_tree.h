@@ -3,9 +3,6 @@
 
 #include "gpu_scene/store.h"
 
-// Writes the 2 `count` - 1 nodes over one or more boxes, and reorders those.
-void build_box_nodes(BoxNode *boxes, uint32_t count, BoxNode *nodes);
-
 // Makes `boxes` a tree at the device address `member`, which is null if there are none. Reorders them.
 bool scene_send_box_tree(Context *cx, GpuScene *scene, Buffer *buffer, void *member);
 

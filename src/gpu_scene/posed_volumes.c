@@ -1,6 +1,6 @@
 // Posed volumes. The host sends one job for each, and the kernel pose_voxel_parts samples its clips and places its
 // parts.
-#include "gpu_scene/box_tree.h"
+#include "gpu_scene/store.h"
 
 // ---- Rigs ----
 
@@ -13,13 +13,11 @@ static bool build_part_tree(Context *cx, const VoxelParts *parts, GpuRig *rig, G
     BoxNode boxes[LX_MAX_BONES];
     for (uint32_t i = 0; i < rig->part_count; i++) {
         Bounds box = cell_box_bounds(parts->list.at[i].cells);
-        boxes[i] = (BoxNode){pack3(box.min), 0, pack3(box.max), i};
+        boxes[i] = (BoxNode){pack3(box.min), VOLUME_LEAF | i, pack3(box.max), 0};
     }
-    if (!array_reserve(cx, &rig->tree, 2 * rig->part_count - 1)) return false;
-    rig->tree.count = 2 * rig->part_count - 1;
-    build_box_nodes(boxes, rig->part_count, rig->tree.at);
+    if (!volume_nodes_build(cx, boxes, rig->part_count, &rig->tree)) return false;
     for (uint32_t i = 0; i < rig->tree.count; i++)
-        if (rig->tree.at[i].item != NONE) listed[rig->tree.at[i].item].leaf = i;
+        if (has(rig->tree.at[i].after, VOLUME_LEAF)) listed[rig->tree.at[i].after & ~VOLUME_LEAF].leaf = i;
     return true;
 }
 
@@ -108,8 +106,14 @@ static bool add_pose(Context *cx, PosedVolumes *posed, const VolumeInstance *sou
 bool scene_add_pose_job(Context *cx, GpuScene *scene, const VolumeInstance *source, const GpuRig *rig, PoseJob *job) {
     VolumeStore *store = &scene->store->volumes;
     PosedVolumes *posed = &store->posed;
-    BoneRun *run = take_run(cx, scene, source->entity, rig->bone_count);
-    if (!run || !add_pose(cx, posed, source, rig, job)) return false;
+    size_t number = posed->jobs.count;
+    BoneRun *run = number < posed->run_by_job.count ? &posed->runs.at[posed->run_by_job.at[number]] : NULL;
+    if (!run || !LX_IS_SAME(run->entity, source->entity) || run->count != rig->bone_count)
+        run = take_run(cx, scene, source->entity, rig->bone_count);
+    if (!run || (number == posed->run_by_job.count && !array_push(cx, &posed->run_by_job, 0)) ||
+        !add_pose(cx, posed, source, rig, job))
+        return false;
+    posed->run_by_job.at[number] = (uint32_t)(run - posed->runs.at);
     job->parts = rig->parts;
     job->first = posed->part_count;
     job->first_instance = run->first_instance;
@@ -147,12 +151,14 @@ bool scene_pose_volumes(Context *cx, GpuScene *scene, bool instances_were_sent) 
     args->job_count = (uint32_t)posed->jobs.count;
     args->first_volume = (uint32_t)store->volumes.count;
     args->frame = scene->frame;
-    return RUN_KERNEL(cx, scene->device, pose_voxel_parts, args, posed->part_count) && volume_tree_refit(cx, scene);
+    return RUN_BRIEF_KERNEL(cx, scene->device, pose_voxel_parts, args, posed->part_count) &&
+           volume_tree_refit(cx, scene);
 }
 
 void posed_volumes_free(PosedVolumes *posed) {
     array_free(&posed->runs);
     map_free(&posed->run_by_entity);
+    array_free(&posed->run_by_job);
     array_free(&posed->jobs);
     array_free(&posed->samples);
     array_free(&posed->joints);

@@ -6,6 +6,8 @@
 #include "device/device.h"
 #include "shaders/update/pose_voxel_parts.h"
 
+typedef ARRAY(BoxNode) VolumeNodes; // As in shaders/layout/volume_tree.h.
+
 // The parts and the rig that go with an atlas, on the device. All zeros until they are sent.
 typedef struct GpuRig {
     Buffer buffer;
@@ -13,7 +15,7 @@ typedef struct GpuRig {
     ClipPose clips;
     uint32_t serial; // From 1.
     uint32_t part_count, bone_count;
-    ARRAY(BoxNode) tree; // Over the parts. Only its links count.
+    VolumeNodes tree; // Over the parts. Only its links count.
 } GpuRig;
 
 // A run of instances and BoneMotions, one of each for a bone. An entity keeps its run from frame to frame.
@@ -28,6 +30,7 @@ typedef struct BoneRun {
 typedef struct PosedVolumes {
     ARRAY(BoneRun) runs;
     Map run_by_entity;
+    Indices run_by_job;                      // As of the latest update that had so many, which spares most a search.
     uint32_t first_vacant[LX_MAX_BONES + 1]; // By length, as `next_vacant`.
     uint32_t motion_count, part_count;
 

@@ -1,6 +1,6 @@
 // Voxel volumes. Each is an instance that no acceleration structure holds. After an edit, only the dirty rows of its
 // grid are sent.
-#include "gpu_scene/box_tree.h"
+#include "gpu_scene/store.h"
 
 #define LEAST_ATTENUATION 0.01f
 
@@ -51,8 +51,9 @@ static bool sweep_grids(Context *cx, VolumeStore *store) {
 }
 
 static GpuVoxels *find_grid(Context *cx, VolumeStore *store, Voxels *voxels) {
-    uint32_t index = map_get(&store->grid_by_voxels, pointer_key(voxels));
-    if (index != MAP_ABSENT) return &store->grids.at[index];
+    if (store->latest_grid >= store->grids.count || store->grids.at[store->latest_grid].voxels != voxels)
+        store->latest_grid = map_get(&store->grid_by_voxels, pointer_key(voxels));
+    if (store->latest_grid != MAP_ABSENT) return &store->grids.at[store->latest_grid];
     if (!array_reserve(cx, &store->grids, store->grids.count + 1) ||
         !map_put(cx, &store->grid_by_voxels, pointer_key(voxels), (uint32_t)store->grids.count))
         return NULL;
@@ -144,11 +145,20 @@ static uint32_t mask_of(const VolumeInstance *source) {
     return MASK_VISIBLE | (blocks ? blocks | MASK_SHADOW_RAY : 0) | (source->settings.pickable ? MASK_PICKABLE : 0);
 }
 
-// `cells` is a box round the volume.
-static bool place_grid(Context *cx, GpuScene *scene, const GpuVoxels *grid, Bounds cells, PlacedGrid *placed) {
+// As affine_bounds() to within a few roundings, and several times as quick.
+static Bounds placed_bounds(const Affine *scene_from_cell, Bounds cells) {
+    Bounds placed = {unpack3(column_of(scene_from_cell, 3)), unpack3(column_of(scene_from_cell, 3))};
+    for (int axis = 0; axis < 3; axis++) {
+        vec3 column = unpack3(column_of(scene_from_cell, axis)), a = column * cells.min[axis],
+             b = column * cells.max[axis];
+        placed = (Bounds){placed.min + min3(a, b), placed.max + max3(a, b)};
+    }
+    return placed;
+}
+
+static bool place_grid(Context *cx, GpuScene *scene, const GpuVoxels *grid, PlacedGrid *placed) {
     VolumeStore *store = &scene->store->volumes;
     placed->grid = (uint32_t)(grid - store->grids.at);
-    placed->bounds = affine_bounds(&placed->scene_from_cell, cells);
     scene->bounds = bounds_join(scene->bounds, placed->bounds);
     scene->root.flags |=
         (voxels_have_layer(grid->voxels, GEOMETRY_NON_OPAQUE) ? SCENE_HAS_NON_OPAQUE | SCENE_HAS_TRANSPARENCY : 0) |
@@ -176,7 +186,8 @@ static bool add_posed_volume(Context *cx, GpuScene *scene, const VolumeInstance 
     if (!scene_add_pose_job(cx, scene, source, &atlas->rig, &job)) return false;
     placed.instance = job.first_instance;
     Bounds cells = source->pose.animator ? parts->in_clips : voxel_pose_bounds(source->voxels, &source->pose);
-    return place_grid(cx, scene, atlas, cells, &placed);
+    placed.bounds = placed_bounds(&placed.scene_from_cell, cells);
+    return place_grid(cx, scene, atlas, &placed);
 }
 
 static bool add_volume(Context *cx, GpuScene *scene, const VolumeInstance *source, uint32_t group) {
@@ -200,10 +211,10 @@ static bool add_volume(Context *cx, GpuScene *scene, const VolumeInstance *sourc
     if (!write_instance(cx, scene, source, &scene_from_cell, group, &volume.instance)) return false;
     PlacedGrid placed = {.instance = volume.instance,
                          .scene_from_cell = scene_from_cell,
+                         .bounds = affine_bounds(&scene_from_cell, voxels_bounds(source->voxels)),
                          .is_unbaked = source->is_unbaked,
                          .volume = (uint32_t)store->volumes.volumes.count};
-    return place_grid(cx, scene, grid, voxels_bounds(source->voxels), &placed) &&
-           array_push(cx, &store->volumes.volumes, volume);
+    return place_grid(cx, scene, grid, &placed) && array_push(cx, &store->volumes.volumes, volume);
 }
 
 static bool send_volumes(Context *cx, GpuScene *scene) {

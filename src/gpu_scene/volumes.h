@@ -34,12 +34,12 @@ typedef struct PlacedGrid {
 typedef struct VolumeLeaf {
     Bounds bounds;
     uint32_t rig_serial; // Or 0.
-    uint32_t node;
+    uint32_t first_node; // As in its PoseJob.
 } VolumeLeaf;
 
 typedef struct VolumeTree {
     ARRAY(VolumeLeaf) leaves;
-    ARRAY(BoxNode) nodes;
+    VolumeNodes nodes;
     Buffer buffer;
 } VolumeTree;
 
@@ -47,6 +47,7 @@ typedef struct VolumeTree {
 typedef struct VolumeStore {
     ARRAY(GpuVoxels) grids;
     Map grid_by_voxels;
+    uint32_t latest_grid; // The one that was last looked for, if it is still there.
     ARRAY(Volume) volumes;
     ARRAY(PlacedGrid) placed;
     uint64_t emitters_hash; // Of all that the volumes' emitters depend on.
@@ -69,5 +70,6 @@ bool scene_send_pose_jobs(Context *cx, GpuScene *scene);
 bool scene_pose_volumes(Context *cx, GpuScene *scene, bool instances_were_sent);
 
 // volume_tree.c
+bool volume_nodes_build(Context *cx, BoxNode *leaves, uint32_t count, VolumeNodes *nodes); // Reorders the leaves.
 bool volume_tree_update(Context *cx, GpuScene *scene); // Tells the jobs where their nodes are.
 bool volume_tree_refit(Context *cx, GpuScene *scene);

@@ -28,7 +28,8 @@ void world_mark_dirty(World *world, const Entity *entity) {
     changes->volumes |= entity->volume != NULL;
     changes->environment |= affects_environment;
     if (entity->renderer || entity->volume) world_mark_moved(world, entity);
-    if (entity->renderer || entity->volume || entity->light || affects_environment)
+    // Volumes are all described anew, so one is listed only for its bake, which must notice if it goes.
+    if (entity->renderer || (entity->volume && entity->baked.hash) || entity->light || affects_environment)
         list_once(world, &changes->meshes, LISTED_AS_CHANGED, entity->id.index);
 }
 

@@ -1,7 +1,7 @@
 #include "world/raycast.h"
 
 #include "asset/texture_lookup.h"
-#include "asset/voxels.h"
+#include "asset/voxel_pose.h"
 #include "world/deformer.h"
 #include "world/describe.h"
 #include "world/entity_tree.h"
@@ -162,24 +162,43 @@ static bool cast_at(Context *cx, Raycaster *raycaster, World *world, Entity *ent
     return true;
 }
 
-static void cast_at_volume(const VolumeInstance *volume, const WorldRay *ray, WorldHit *best) {
-    Affine cell_from_world = AFFINE_IDENTITY;
-    affine_invert(&volume->world_from_cell, &cell_from_world);
+// The tree's cell (0, 0, 0) is the grid's `rest_cell`.
+static void cast_at_cells(lx_entity entity, VoxelTree tree, ivec3 rest_cell, const Affine *world_from_grid,
+                          const WorldRay *ray, WorldHit *best) {
+    Affine cell_from_world;
+    if (!affine_invert(world_from_grid, &cell_from_world)) return;
+    for (int axis = 0; axis < 3; axis++) cell_from_world.m[axis][3] -= rest_cell[axis];
     WorldRay local = {.length = best->distance};
     affine_apply(&cell_from_world, ray->origin, 1, local.origin);
     affine_apply(&cell_from_world, ray->direction, 0, local.direction);
     double enter, start[3];
-    if (!enters(&local, voxels_bounds(volume->voxels), &enter)) return;
+    if (!enters(&local, cell_box_bounds((CellBox){lowest_cell(tree), highest_cell(tree)}), &enter)) return;
     for (int axis = 0; axis < 3; axis++) start[axis] = local.origin[axis] + enter * local.direction[axis];
     for (uint32_t layer = GEOMETRY_OPAQUE; layer <= GEOMETRY_NON_OPAQUE; layer++) {
         float reach = (float)fmin(best->distance - enter, FAR_AWAY);
         Ray near_ray = {floats_of(start), floats_of(local.direction), 0, reach, 1, RAY_CULL_BACKS};
-        Hit hit = trace_voxels(voxels_tree(volume->voxels), layer, near_ray, &(bool){false});
+        Hit hit = trace_voxels(tree, layer, near_ray, &(bool){false});
         if (hit.instance == NONE || (!LX_IS_NULL(best->entity) && enter + hit.distance >= best->distance)) continue;
         uint32_t face = face_of(hit.element);
         vec3 normal = normalize(floats_of(cell_from_world.m[face / 2])) * (face & 1 ? -1.0f : 1.0f);
-        *best = (WorldHit){volume->entity, enter + hit.distance, pack3(normal), hit.element, pack2(hit.barycentrics)};
+        hit = moved_by_cells(hit, rest_cell);
+        *best = (WorldHit){entity, enter + hit.distance, pack3(normal), hit.element, pack2(hit.barycentrics)};
     }
+}
+
+static bool cast_at_volume(Context *cx, const VolumeInstance *volume, const WorldRay *ray, WorldHit *best) {
+    if (!is_posed(&volume->pose)) {
+        cast_at_cells(volume->entity, voxels_tree(volume->voxels), (ivec3){0}, &volume->world_from_cell, ray, best);
+        return true;
+    }
+    const VoxelParts *parts = voxels_split(cx, volume->voxels);
+    for (size_t i = 0; parts && i < parts->list.count; i++) {
+        const VoxelPart *part = &parts->list.at[i];
+        Affine posed_from_rest = voxel_bone_affine(volume->voxels, &volume->pose, part->bone);
+        Affine world_from_rest = affine_multiply(&volume->world_from_cell, &posed_from_rest);
+        cast_at_cells(volume->entity, voxel_part_tree(parts, part), part->cells.low, &world_from_rest, ray, best);
+    }
+    return parts != NULL;
 }
 
 typedef struct Cast {
@@ -201,7 +220,7 @@ static bool try_entity(void *user, Entity *entity) {
     if (has_pickable_mesh(entity) && !cast_at(cast->cx, cast->raycaster, cast->world, entity, cast->ray, &hit))
         return false;
     VolumeInstance volume;
-    if (has_pickable_volume(entity, &volume)) cast_at_volume(&volume, cast->ray, &hit);
+    if (has_pickable_volume(entity, &volume) && !cast_at_volume(cast->cx, &volume, cast->ray, &hit)) return false;
     if (LX_IS_NULL(hit.entity)) return true;
     if (!holder || hit.distance < cast->best.distance ||
         (hit.distance == cast->best.distance && entity->serial < holder->serial))

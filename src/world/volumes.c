@@ -90,8 +90,9 @@ uint64_t hash_entity_volume(World *world, Entity *entity) {
 
 bool entity_volume(Entity *entity, VolumeInstance *instance) {
     const VoxelVolume *volume = entity->volume;
-    if (!volume || !volume->settings.enabled || voxels_are_empty(volume->voxels)) return false;
-    const Placement *placement = entity_placement(entity);
+    if (!volume) return false;
+    const Placement *placement = entity_placement(entity); // Made valid in any case, so that it can be invalidated.
+    if (!volume->settings.enabled || voxels_are_empty(volume->voxels)) return false;
     *instance = (VolumeInstance){entity->id,
                                  world_from_cell(entity),
                                  volume->voxels,

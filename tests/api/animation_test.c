@@ -143,6 +143,42 @@ TEST(clips_fade_into_each_other_and_what_only_one_moves_comes_to_rest) {
     assert_near(position_of(gltf).x, 12, 1e-6);
 }
 
+TEST(an_interrupted_fade_keeps_its_mix_beneath_the_next) {
+    GLTF_BUILDER(gltf);
+    lx_app *app = gltf->app;
+    load_two_clips(gltf);
+    assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator, .speed = 0)));
+    assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator, .clip = 1, .fade_seconds = 2)));
+    assert_near(x_after(gltf, 0.5), 5, 1e-6);
+    assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator, .speed = 0, .fade_seconds = 1)));
+    assert_near(position_of(gltf).x, 5, 1e-6);
+    assert_near(scale_of(gltf), 1.5, 1e-6);
+    assert_near(x_after(gltf, 0.5), 2.5, 1e-6);
+    assert_near(x_after(gltf, 0.5), 0, 0);
+    assert_near(scale_of(gltf), 1, 0);
+}
+
+TEST(a_models_events_are_reported_and_saved) {
+    GLTF_BUILDER(gltf);
+    lx_app *app = gltf->app;
+    load_two_clips(gltf);
+    lx_model model = LX_DESC(lx_model);
+    assert_done(lx_get_model(app, gltf->root, &model));
+    const lx_clip_event events[] = {{"right", 1.5f}, {"left", 0.5f}, {"late", 2.5f}};
+    assert_refused(lx_set_clip_events(app, model.asset, 0, events, 3), LX_ERROR_INVALID_ARGUMENT, "events[2]");
+    assert_done(lx_set_clip_events(app, model.asset, 0, events, 2));
+    assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator)));
+    assert_done(lx_save_world(app, fixture_path(fixture, "events.glb")));
+    assert_done(lx_despawn(app, gltf->root));
+    assert_done(lx_load_world(app, fixture_path(fixture, "events.glb")));
+    const lx_animation_event *passed;
+    uint32_t count;
+    assert_done(lx_animate(app, 2.6));
+    assert_done(lx_get_animation_events(app, &passed, &count));
+    assert_int_equal(count, 3);
+    for (uint32_t i = 0; i < count; i++) assert_string_equal(passed[i].name, i == 1 ? "right" : "left");
+}
+
 TEST(clips_leave_alone_what_a_program_controls) {
     GLTF_BUILDER(gltf);
     lx_app *app = gltf->app;
@@ -312,6 +348,7 @@ TEST(any_allocation_may_fail) {
 RUN_TESTS(CASE(each_interpolation_gives_what_the_specification_does),
           CASE(rotations_turn_evenly_and_the_short_way_round), CASE(an_animator_loops_or_stops_at_any_speed),
           CASE(clips_fade_into_each_other_and_what_only_one_moves_comes_to_rest),
+          CASE(an_interrupted_fade_keeps_its_mix_beneath_the_next), CASE(a_models_events_are_reported_and_saved),
           CASE(clips_leave_alone_what_a_program_controls), CASE(a_files_skin_and_targets_follow_its_clip),
           CASE(a_damaged_clip_is_a_warning_and_does_not_play),
           CASE(animation_pointers_are_warned_of_or_if_required_refused), CASE(bad_arguments_are_refused_by_name),

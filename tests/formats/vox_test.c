@@ -209,6 +209,31 @@ APP_TEST(a_frame_chooses_the_model_and_moves_between_keys) {
     assert_int_equal(info.voxel_frames, 11);
 }
 
+// The shape loops every three frames, while its transform moves and then turns.
+APP_TEST(the_clip_shows_each_frame_as_loading_that_frame_does) {
+    VoxFile vox = {0};
+    for (uint8_t slot = 1; slot <= 2; slot++) add_vox_model(&vox, (lx_cell){1, 1, 1}, (lx_cell){0}, slot);
+    begin(&vox, "nTRN");
+    WORDS(&vox, 0, 0, 1, -1, -1, 3);
+    put_dictionary(&vox, "_f=9,_t=14 0 0,");
+    put_dictionary(&vox, "_f=0,");
+    put_dictionary(&vox, "_f=7,_t=14 0 0,_r=17,");
+    begin(&vox, "nSHP");
+    WORDS(&vox, 1);
+    put_dictionary(&vox, "_loop=1,");
+    WORDS(&vox, 2, 0, 0, 1);
+    put_dictionary(&vox, "_f=2,");
+    for (int i = 0; i < 2 * 12; i++) {
+        uint32_t frame = (uint32_t)i / 2, shown = frame % 10;
+        lx_entity root = spawn(fixture, app, &vox, i % 2 ? shown : 5, i % 4 > 1);
+        if (i % 2 == 0) assert_done(lx_set_animator(app, root, &LX_DESC(lx_animator, .seconds = (frame + 1e-6) / 12)));
+        lx_hit hit = hit_at(app, 2 * (float)minu(shown, 7) + (shown == 7 || shown == 8 ? -0.5f : 0.5f), 0.5f, 0.5f);
+        assert_string_equal(lx_get_name(app, hit.entity), shown % 3 == 2 ? "model 1" : "model 0");
+        assert_int_equal(world_info(app).voxels + world_info(app).triangles / 12, 1);
+        assert_done(lx_despawn(app, root));
+    }
+}
+
 APP_TEST(damaged_files_are_refused) {
     VoxFile vox = two_model_scene();
     vox.size -= 3;
@@ -236,5 +261,6 @@ TEST(a_failed_allocation_is_an_error) {
 RUN_TESTS(CASE(a_model_lands_right_in_each_of_the_48_turns),
           CASE(a_group_turns_its_children_and_a_hidden_layer_stays_hidden),
           CASE(the_largest_model_loads_centred_with_the_default_palette),
-          CASE(colours_materials_and_light_are_the_files), CASE(a_frame_chooses_the_model_and_moves_between_keys),
-          CASE(damaged_files_are_refused), CASE(a_failed_allocation_is_an_error))
+          CASE(colours_materials_and_light_are_the_files), CASE(the_clip_shows_each_frame_as_loading_that_frame_does),
+          CASE(a_frame_chooses_the_model_and_moves_between_keys), CASE(damaged_files_are_refused),
+          CASE(a_failed_allocation_is_an_error))

@@ -179,7 +179,8 @@ static bool run(Context *cx, Device *device, const Dispatch *dispatch) {
     VkCommandBuffer commands = stream_begin_dispatch(&gpu->stream, dispatch);
     for (size_t i = 0; commands && i < dispatch->count; i++)
         record_grid(gpu, commands, dispatch->grids[i], dispatch->args);
-    return driver_check(cx, &gpu->vk, stream_submit(&gpu->stream), "run it") ||
+    VkResult result = dispatch->is_brief ? gpu->stream.failure : stream_submit(&gpu->stream);
+    return driver_check(cx, &gpu->vk, result, "run it") ||
            fail_within(cx, "kernel %s", kernel_of(dispatch->grids[0].kernel)->name);
 }
 

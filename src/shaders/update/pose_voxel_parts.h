@@ -5,8 +5,8 @@
 
 #include "shaders/layout/jobs.h"
 #include "shaders/layout/scene.h"
+#include "shaders/layout/volume_tree.h"
 #include "shaders/layout/voxel_rig.h"
-#include "shaders/update/refit_box_tree.h"
 
 DEVICE_ARRAY(WritableInstances, GpuInstance, 8)
 DEVICE_ARRAY(WritableVolumes, Volume, 8)
@@ -145,7 +145,7 @@ FN void pose_voxel_parts(PoseVoxelPartsArgs args, uint index) {
     vec3 extent = is_shown ? from_basis(sizes, middle) : splat3(0.0f);
     extent += (extent + abs3(centre)) * 2e-6f;
     uint leaf = job.first_node + part.leaf;
-    BoxNode node = {pack3(centre - extent), leaf + 1u, pack3(centre + extent), volume};
+    BoxNode node = {pack3(centre - extent), VOLUME_LEAF | volume, pack3(centre + extent), 0u};
     AT(args.nodes, leaf) = node;
 }
 
