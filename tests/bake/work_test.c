@@ -1,5 +1,6 @@
 // How a bake's work is cut up: budgets, steps, cancels, checkpoints and shards. None may change a byte.
 #include "support/bake.h"
+#include "support/devices.h"
 #include "support/files.h"
 
 #include <sched.h>
@@ -37,6 +38,27 @@ TEST(no_budget_or_thread_count_changes_the_bytes_and_the_seed_does) {
     assert_refused(
         lx_bake_all(app, &OPTIONS(.memory_budget = 1, .scratch_folder = fixture_path(fixture, "nowhere")), NULL),
         LX_ERROR_IO, "nowhere");
+    lx_app_destroy(app);
+}
+
+TEST(a_device_that_starts_meanwhile_bakes_the_same_or_fails_each_call_that_needs_it) {
+    lx_app_desc desc = test_app_desc(fixture, LX_DEVICE_CPU);
+    desc.threads = 2;
+    desc.async_device = true;
+    lx_app_destroy(open_app(desc));
+    lx_app *app = open_app(desc);
+    add_corner(app);
+    bake_with(app, &OPTIONS());
+    assert_int_equal(baked_hash(app), unbroken_hash(fixture));
+    lx_app_destroy(app);
+
+    desc.required_memory_bytes = UINT64_MAX;
+    app = open_app(desc);
+    add_corner(app);
+    assert_refused(lx_bake_all(app, &OPTIONS(), NULL), LX_ERROR_NO_DEVICE, "required_memory_bytes");
+    assert_refused(lx_render(app), LX_ERROR_NO_DEVICE, "required_memory_bytes");
+    assert_refused(lx_get_app_info(app, &LX_DESC(lx_app_info)), LX_ERROR_NO_DEVICE, "required_memory_bytes");
+    assert_int_equal(world_info(app).lightmapped, 0);
     lx_app_destroy(app);
 }
 
@@ -222,6 +244,7 @@ TEST(each_allocation_of_a_bake_may_fail) {
 }
 
 RUN_TESTS(CASE(no_budget_or_thread_count_changes_the_bytes_and_the_seed_does),
+          CASE(a_device_that_starts_meanwhile_bakes_the_same_or_fails_each_call_that_needs_it),
           CASE(with_256_soft_lights_every_dispatch_is_inside_a_tiny_budget),
           CASE(a_bad_option_is_refused_by_name_with_its_range),
           CASE(a_stepped_bake_does_a_frame_a_step_and_ignores_changes_to_the_world),
