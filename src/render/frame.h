@@ -221,7 +221,7 @@ static inline const lx_post_process *frame_post_process(const Frame *frame) {
 // False for views of data, which are neither exposed nor given effects.
 static inline bool frame_shows_light(const Frame *frame) {
     lx_show show = frame->options.show;
-    return !frame->white_nits && (show == LX_SHOW_LIT || show == LX_SHOW_LIGHTMAP || show == LX_SHOW_PROBES);
+    return frame->white_nits == 0 && (show == LX_SHOW_LIT || show == LX_SHOW_LIGHTMAP || show == LX_SHOW_PROBES);
 }
 
 // Clouds must not leave a bake's sunshine in place, and only high quality can do without the bake.

@@ -104,7 +104,7 @@ static bool run_pass(Context *cx, Frame *frame, const Pass *pass) {
 bool frame_draw(Context *cx, Frame *frame) {
     lx_frame_report *report = &frame->report;
     *report = LX_DESC(lx_frame_report, .width = frame->width, .height = frame->height);
-    report->exposure = report->mean_exposure = frame->white_nits ? 1 / frame->white_nits : 1;
+    report->exposure = report->mean_exposure = frame->white_nits > 0 ? 1 / frame->white_nits : 1;
     frame->timing_count = 0;
     frame->picture = FRAME_RADIANCE;
     frame->effect = NULL;
