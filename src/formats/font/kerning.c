@@ -12,7 +12,7 @@ enum { LOOKUP_PAIR = 2, LOOKUP_EXTENSION = 9 };
 enum { VALUE_PLACEMENTS = 3, VALUE_X_ADVANCE = 4 }; // Bits of a ValueFormat.
 
 static uint32_t u16_at(Span table, size_t offset) {
-    return span_holds(table, offset, 2) ? (uint32_t)table.at[offset] << 8 | table.at[offset + 1] : 0;
+    return table.at && span_holds(table, offset, 2) ? (uint32_t)table.at[offset] << 8 | table.at[offset + 1] : 0;
 }
 
 // An offset of 0 is no table.
