@@ -145,22 +145,25 @@ void seam_system_free(SeamSystem *system) {
     buckets_free(&system->unknowns_by_part);
 }
 
-// Declares `item`, for each of the system's `stitches` or `unknowns` that is in the part.
-#define FOR_EACH_IN_PART(item, system, list, part)                                \
-    for (const uint32_t *at = bucket_items(&(system)->list##_by_part, part),      \
-                        *end = at + bucket_size(&(system)->list##_by_part, part); \
-         at < end; at++)                                                          \
-        for (__auto_type item = &(system)->list.at[*at]; item; item = NULL)
+static Unknown *unknown_in(const SeamSystem *system, size_t part, uint32_t index) {
+    return &system->unknowns.at[bucket_items(&system->unknowns_by_part, part)[index]];
+}
+
+static Stitch *stitch_in(const SeamSystem *system, size_t part, uint32_t index) {
+    return &system->stitches.at[bucket_items(&system->stitches_by_part, part)[index]];
+}
 
 static void load_layer(const Bake *bake, const Layer *layer, const SeamSystem *system, size_t part) {
-    FOR_EACH_IN_PART(unknown, system, unknowns, part) {
+    for (uint32_t k = 0; k < bucket_size(&system->unknowns_by_part, part); k++) {
+        Unknown *unknown = unknown_in(system, part, k);
         unknown->value =
             bake->atlas.owners[unknown->texel]
                 ? unpack4((*layer->values)[unknown->texel])
                 : held_value(bake, layer, unknown->page, unknown->texel - bake->atlas.first_texels[unknown->page]);
         unknown->mobility = unknown->value * unknown->freedom;
     }
-    FOR_EACH_IN_PART(stitch, system, stitches, part) {
+    for (uint32_t k = 0; k < bucket_size(&system->stitches_by_part, part); k++) {
+        Stitch *stitch = stitch_in(system, part, k);
         vec4 mass = stitch->multiplier = (vec4){0};
         for (uint32_t i = 0; i < stitch->count; i++)
             mass += system->unknowns.at[stitch->unknowns[i]].mobility * square(stitch->weights[i]);
@@ -191,8 +194,10 @@ static bool solve_part(Context *cx, void *user, size_t part) {
     const SeamSystem *system = solver->system;
     load_layer(solver->bake, solver->layer, system, part);
     for (int iteration = 0; iteration < ITERATIONS; iteration++)
-        FOR_EACH_IN_PART(stitch, system, stitches, part) relax(stitch, system->unknowns.at);
-    FOR_EACH_IN_PART(unknown, system, unknowns, part) {
+        for (uint32_t k = 0; k < bucket_size(&system->stitches_by_part, part); k++)
+            relax(stitch_in(system, part, k), system->unknowns.at);
+    for (uint32_t k = 0; k < bucket_size(&system->unknowns_by_part, part); k++) {
+        Unknown *unknown = unknown_in(system, part, k);
         if (solver->bake->atlas.owners[unknown->texel])
             (*solver->layer->values)[unknown->texel] = pack4(max3(unknown->value, splat3(0)));
     }
