@@ -315,7 +315,7 @@ bool read_environment_desc(lx_app *app, const lx_environment *given, Environment
     const RegistryEntry *sky = NULL;
     if (!LX_IS_NULL(environment.sky_texture)) {
         sky = FIND(app, textures, environment.sky_texture);
-        if (!sky) return false;
+        if (!sky || !check_host_pixels(cx, "environment.sky_texture", sky->asset)) return false;
     }
     environment.sky_texture = (lx_texture){0};
     *whole = (Environment){environment, sky ? sky->asset : NULL};
