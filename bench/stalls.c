@@ -1,5 +1,5 @@
-// Whether a game's frames are even. It plays a level at 1920 x 1080 with default settings. Every frame spawns, moves and
-// despawns things, digs, casts rays, and updates a texture and a mesh. Pieces of level with their own meshes and
+// Whether a game's frames are even. It plays a level at 1920 x 1080 with default settings. Every frame spawns, moves
+// and despawns things, digs, casts rays, and updates a texture and a mesh. Pieces of level with their own meshes and
 // textures stream in and out, and stepped bakes come and go. Then it times raycasts among 100,000 entities.
 //
 //     bench_stalls SCENE.glb cpu|gpu [FRAMES [WIDTH]]
@@ -8,8 +8,16 @@
 
 #include <math.h>
 
-enum { PROPS = 1000, SHOTS = 120, PIECES = 24, PIECE_SIDE = 32, TEXTURE_SIDE = 256, FLAG_SIDE = 16, GROUND_CELLS = 128 };
-enum { SETTLING_FRAMES = 200, FRAMES_PER_PIECE = 10, FRAMES_BETWEEN_BAKES = 500, WORST_FRAMES = 12 };
+enum {
+    PROPS = 1000,
+    SHOTS = 120,
+    PIECES = 24,
+    PIECE_SIDE = 32,
+    TEXTURE_SIDE = 256,
+    FLAG_SIDE = 16,
+    GROUND_CELLS = 128
+};
+enum { SETTLING_FRAMES = 200, FRAMES_PER_PIECE = 10, FRAMES_BETWEEN_BAKES = 500, WORST_FRAMES = 20 };
 
 typedef enum Part { SPAWN, DIG, STREAM, UPDATE, CAST, BAKE, SYNC, DRAW, PARTS } Part;
 static const char *const part_names[] = {"spawn", "dig", "stream", "update", "cast", "bake", "sync", "draw"};
@@ -46,8 +54,9 @@ static lx_entity put(lx_app *app, lx_mesh mesh, lx_material material, lx_vec3 pl
     lx_entity entity = lx_spawn(app, NULL);
     require(app, lx_set_position(app, entity, place));
     require(app, lx_set_bake_settings(app, entity, &LX_DESC(lx_bake_settings, .mobility = mobility)));
-    require(app, lx_set_mesh_renderer(
-                     app, entity, &LX_DESC(lx_mesh_renderer, .mesh = mesh, .material_count = 1, .materials = &material)));
+    require(app,
+            lx_set_mesh_renderer(
+                app, entity, &LX_DESC(lx_mesh_renderer, .mesh = mesh, .material_count = 1, .materials = &material)));
     return entity;
 }
 
@@ -222,11 +231,18 @@ static void play(lx_app *app, size_t count) {
     double median = frames[count / 2].seconds;
     size_t stalls = 0;
     while (frames[stalls].seconds > 3 * median) stalls++;
-    printf("%zu frames and %d bakes: median %.2f ms, 99th percentile %.2f, worst %.2f. %zu take over 3 times the median\n",
-           count, game.bakes, 1e3 * median, 1e3 * frames[count / 100].seconds, 1e3 * frames[0].seconds, stalls);
+    printf(
+        "%zu frames and %d bakes: median %.2f ms, 99th percentile %.2f, worst %.2f. %zu take over 3 times the median\n",
+        count, game.bakes, 1e3 * median, 1e3 * frames[count / 100].seconds, 1e3 * frames[0].seconds, stalls);
     for (size_t i = 0; i < count && i < WORST_FRAMES; i++) print_frame(&frames[i]);
+    puts("The worst of those that start a bake, and of those that show one:");
+    for (size_t k = 0, i; k < 2; k++) {
+        for (i = 0; i < count && strcmp(frames[i].stage, k ? "showing" : "starting") != 0;) i++;
+        if (i < count) print_frame(&frames[i]);
+    }
     puts("The median:");
     print_frame(&frames[count / 2]);
+    fflush(stdout);
     free(frames);
 }
 

@@ -23,7 +23,8 @@ typedef struct AccelInstance {
     Affine world_from_local; // Invertible. Under a mirror, a triangle's front is still the one that it has locally.
     uint32_t mask;           // Eight bits.
     bool two_sided;
-    bool movable; // What is not may be merged with its neighbours, in world space.
+    bool movable;  // What is not may be merged with its neighbours, in world space.
+    bool in_haste; // A frame waits for its mesh's own tree, which is then built without spatial splits.
     DeformedVertices deformed;
     const struct Geometry *geometry; // That owns the arrays, for the caller's own use.
 } AccelInstance;

@@ -5,9 +5,7 @@
 #include "shaders/light/light_sampling.h"
 
 Affine gpu_scene_from_world(const GpuScene *scene, const Affine *world_from_local) {
-    Affine placed = *world_from_local;
-    for (int axis = 0; axis < 3; axis++) placed.m[axis][3] -= scene->origin[axis];
-    return placed;
+    return about_origin(scene->origin, world_from_local);
 }
 
 void gpu_scene_set_shadows(GpuScene *scene, bool shadows) { scene->store->options.no_shadows = !shadows; }

@@ -66,16 +66,17 @@ static uint32_t mask_of(const InstanceDesc *source, MaterialTraits traits) {
     return (MASK_VISIBLE | blocks | (source->pickable ? MASK_PICKABLE : 0)) & ~traits.hidden_from;
 }
 
-AccelInstance accel_instance_from(const GpuScene *scene, const InstanceDesc *source, MaterialTraits traits) {
+AccelInstance accel_instance_from(const double origin[3], const InstanceDesc *source, MaterialTraits traits) {
     const Geometry *geometry = source->geometry;
     return (AccelInstance){.positions = geometry->positions,
                            .indices = geometry->indices,
                            .vertex_count = geometry->vertex_count,
                            .triangle_count = geometry->triangle_count,
-                           .world_from_local = gpu_scene_from_world(scene, source->world_from_local),
+                           .world_from_local = about_origin(origin, source->world_from_local),
                            .mask = mask_of(source, traits),
                            .two_sided = traits.two_sided,
                            .movable = source->movable,
+                           .in_haste = true,
                            .geometry = geometry};
 }
 
@@ -130,7 +131,7 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
         !place_lightmap(cx, scene, source, state, &instance))
         return false;
     MaterialTraits traits = store->used_materials.at[instance.material].traits;
-    AccelInstance traced = accel_instance_from(scene, source, traits);
+    AccelInstance traced = accel_instance_from(scene->origin, source, traits);
     if (source->skin_pose && !scene_skin_instance(cx, scene, index, source, &instance, &traced)) return false;
     if (!scene_refit_instance(cx, scene, index, source, &instance, &traced)) return false;
     bool is_new =

@@ -8,8 +8,10 @@ bool prebuilt_add(Context *cx, PrebuiltAccels *prebuilt, const AccelInstance *in
                   bool *is_left_out) {
     *is_left_out = instance->mask && (instance->deformed.stamp || (kind != ACCEL_OPAQUE && !prebuilt->has_non_opaque));
     if (*is_left_out || !instance->mask) instance = &NO_INSTANCE;
+    AccelInstance listed = *instance;
+    listed.in_haste = false;
     for (AccelKind other = 0; other < (prebuilt->has_non_opaque ? ACCEL_KINDS : 1); other++)
-        if (!array_push(cx, &prebuilt->instances[other], other == kind ? *instance : NO_INSTANCE)) return false;
+        if (!array_push(cx, &prebuilt->instances[other], other == kind ? listed : NO_INSTANCE)) return false;
     return accels_add_built(cx, &prebuilt->accels, instance, kind);
 }
 

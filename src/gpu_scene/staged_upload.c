@@ -8,7 +8,7 @@ static bool add_instance(Context *cx, StagedUpload *staged, const GpuScene *scen
     MaterialTraits traits = material_traits(source->material);
     AccelKind kind = traits.non_opaque ? ACCEL_NON_OPAQUE : ACCEL_OPAQUE;
     bool is_skinned = source->skin_pose != NULL;
-    AccelInstance traced = is_skinned ? (AccelInstance){0} : accel_instance_from(scene, source, traits);
+    AccelInstance traced = is_skinned ? (AccelInstance){0} : accel_instance_from(staged->origin, source, traits);
     return prebuilt_add(cx, &staged->prebuilt, &traced, kind, &(bool){false}) &&
            (!is_skinned || source->lightmap ||
             prebuilt_want_tree(cx, &staged->prebuilt, present, &scene->store->traced.at[present], kind)) &&
@@ -20,6 +20,7 @@ static bool add_mesh(Context *cx, StagedUpload *staged, const GpuScene *scene, c
                      const MeshInstance *mesh, const LightmapBinding *baked) {
     bool lit = baked && baked->entity.generation == mesh->entity.generation && baked->mesh == mesh->mesh;
     const Lightmap *lightmap = lit ? baked->lightmap : NULL;
+    if (!staged->lighting && !scene->store->options.no_baked_light) lightmap = mesh->lightmap;
     const Mesh *drawn = lightmap ? lightmap->layout->mesh : mesh->mesh;
     if (!array_push(cx, &staged->meshes, (StagedMesh){(uint32_t)(mesh - desc->meshes.at), retain(drawn)})) return false;
     for (uint32_t i = 0; i < drawn->primitive_count; i++) {
@@ -45,20 +46,30 @@ static bool add_meshes(Context *cx, StagedUpload *staged, const GpuScene *scene,
     return true;
 }
 
-bool gpu_scene_begin_staging(Context *cx, GpuScene *scene, const SceneDesc *desc, const BakeResult *bake) {
+static bool begin_staging(Context *cx, GpuScene *scene, const SceneDesc *desc, const BakeResult *bake,
+                          const double origin[3]) {
     gpu_scene_end_staging(scene, false);
     StagedUpload *staged = scene->store->staged = NEW(cx, StagedUpload, 1);
     if (!staged) return false;
     *staged = (StagedUpload){.prebuilt = {scene->device, has(scene->root.flags, SCENE_HAS_NON_OPAQUE_MESHES)},
                              .lighting = retain(bake->lighting)};
-    memcpy(staged->origin, scene->origin, sizeof staged->origin);
-    if (!add_meshes(cx, staged, scene, desc, bake) || !uploads_add_lighting(cx, &staged->uploads, bake->lighting)) {
+    memcpy(staged->origin, origin, sizeof staged->origin);
+    if (!add_meshes(cx, staged, scene, desc, bake) ||
+        (bake->lighting && !uploads_add_lighting(cx, &staged->uploads, bake->lighting))) {
         gpu_scene_end_staging(scene, false);
         return false;
     }
     staged->prebuilt.wanted_triangles = 0;
     prebuilt_build(cx, &staged->prebuilt, true);
     return true;
+}
+
+bool gpu_scene_begin_staging(Context *cx, GpuScene *scene, const SceneDesc *desc, const BakeResult *bake) {
+    return begin_staging(cx, scene, desc, bake, scene->origin);
+}
+
+bool scene_begin_moving_origin(Context *cx, GpuScene *scene, const SceneDesc *desc, const double origin[3]) {
+    return begin_staging(cx, scene, desc, &(BakeResult){0}, origin);
 }
 
 // An update may send the same array meanwhile, so it is looked for at each step.
@@ -112,6 +123,7 @@ static void staged_upload_free(StagedUpload *staged) {
 void gpu_scene_end_staging(GpuScene *scene, bool applied) {
     StagedUpload *staged = scene->store ? scene->store->staged : NULL;
     if (!staged) return;
-    staged->due = applied && staged->ready && !staged->due; // One that is due already was for the bake before.
+    // One that is due already was for the bake before.
+    staged->due = applied && staged->lighting && staged->ready && !staged->due;
     if (!staged->due) staged_upload_free(TAKE(scene->store->staged));
 }

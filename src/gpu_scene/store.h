@@ -160,7 +160,7 @@ InstanceDesc instance_desc(const MeshInstance *mesh, const Lightmap *lightmap, u
 bool scene_add_instances(Context *cx, GpuScene *scene, uint32_t count); // They are vacant.
 bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source);
 
-AccelInstance accel_instance_from(const GpuScene *scene, const InstanceDesc *source,
+AccelInstance accel_instance_from(const double origin[3], const InstanceDesc *source,
                                   MaterialTraits traits); // Unskinned.
 
 bool scene_set_lights(Context *cx, GpuScene *scene, const SceneDesc *desc); // After the instances, which bring bakes.
@@ -194,8 +194,8 @@ bool scene_sweep_materials(Context *cx, GpuScene *scene, double share);         
 
 bool scene_follow_image(Context *cx, GpuScene *scene, const Image *image); // After edits of it.
 void scene_note_image_sent(GpuScene *scene, const Image *image);           // As it is now. Accepts null.
+bool scene_send_pixels(Context *cx, GpuScene *scene, const Image *image);  // Unless they are there.
 // After the device's copy of those rows has changed.
-bool scene_send_pixels(Context *cx, GpuScene *scene, const Image *image); // Unless they are there.
 bool scene_remake_mips(Context *cx, GpuScene *scene, const Image *image, uint32_t top, uint32_t bottom);
 bool scene_note_emission_edit(Context *cx, SceneStore *store, const Image *image);
 
@@ -241,6 +241,12 @@ bool uploads_add_lighting(Context *cx, Uploads *uploads, const BakedLighting *li
 
 // Builds a tree over `light_bounds`, into `light_nodes`.
 bool scene_build_light_tree(Context *cx, SceneStore *store);
+
+static inline Affine about_origin(const double origin[3], const Affine *world_from_local) {
+    Affine placed = *world_from_local;
+    for (int axis = 0; axis < 3; axis++) placed.m[axis][3] -= origin[axis];
+    return placed;
+}
 
 // What one frame may send of work that is spread over many.
 static inline size_t step_bytes(const GpuScene *scene) {

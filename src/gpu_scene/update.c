@@ -6,6 +6,8 @@
 
 #define FLOATING_METERS 1024 // How far the focus may stray from the scene's zero, where a float's step is 0.1 mm.
 
+#define JUMP_METERS (4 * FLOATING_METERS) // From here on, a new zero cannot wait for a staged upload.
+
 // ---- Meshes ----
 
 static int compare_serials(const void *a, const void *b) {
@@ -102,10 +104,10 @@ static bool apply_changes(Context *cx, GpuScene *scene, const SceneDesc *desc, c
 // ---- The origin ----
 
 // A camera that is as far from the scene as from its zero gains nothing by a new one.
-static bool has_strayed(const double focus[3], const double origin[3], Bounds about_origin) {
-    if (!focus || bounds_empty(about_origin)) return false;
+static bool has_strayed(const double focus[3], const double origin[3], Bounds bounds, float meters) {
+    if (!focus || bounds_empty(bounds)) return false;
     vec3 at = vec3((float)(focus[0] - origin[0]), (float)(focus[1] - origin[1]), (float)(focus[2] - origin[2]));
-    return length(at) > FLOATING_METERS + 2 * length(at - min3(max3(at, about_origin.min), about_origin.max));
+    return length(at) > meters + 2 * length(at - min3(max3(at, bounds.min), bounds.max));
 }
 
 // The world's own, unless the scene or the focus is far from that.
@@ -114,7 +116,7 @@ static void choose_origin(Bounds bounds, const double focus[3], double origin[3]
     bool far_off = !bounds_empty(bounds) && length(centre) > length(bounds.max - bounds.min);
     vec3 shift = far_off ? centre : splat3(0);
     for (int axis = 0; axis < 3; axis++) origin[axis] = shift[axis];
-    if (has_strayed(focus, origin, (Bounds){bounds.min - shift, bounds.max - shift}))
+    if (has_strayed(focus, origin, (Bounds){bounds.min - shift, bounds.max - shift}, FLOATING_METERS))
         memcpy(origin, focus, 3 * sizeof *origin);
 }
 
@@ -144,10 +146,19 @@ static bool rebuild(Context *cx, GpuScene *scene, const SceneDesc *desc, const d
         gpu_scene_end_staging(scene, false);
         return rebuilt;
     }
+    if (staged && !staged->lighting) gpu_scene_end_staging(scene, false);
     double origin[3];
     choose_origin(scene_desc_bounds(desc), focus, origin);
     scene_empty(scene, origin);
     return apply_changes(cx, scene, desc, &ALL_CHANGED);
+}
+
+// A bake's staged upload goes first. Sets `due` once the scene is to be rebuilt about the new zero.
+static bool follow_focus(Context *cx, GpuScene *scene, const SceneDesc *desc, const double focus[3]) {
+    StagedUpload *staged = scene->store->staged;
+    if (staged) return staged->lighting || gpu_scene_step_staging(cx, scene, &staged->due);
+    return !has_strayed(focus, scene->origin, scene->bounds, FLOATING_METERS) ||
+           scene_begin_moving_origin(cx, scene, desc, focus);
 }
 
 static bool sweep(Context *cx, GpuScene *scene) {
@@ -165,10 +176,10 @@ bool gpu_scene_update(Context *cx, GpuScene *scene, const SceneDesc *desc, const
         return false;
     // Where meshes are not all of the level, only their acceleration structures are built anew.
     if (scene_is_mostly_new(store) && desc->volumes.count) scene_drop_accels(store);
-    wants_rebuild |=
-        (scene_is_mostly_new(store) && !desc->volumes.count) || has_strayed(focus, scene->origin, scene->bounds);
+    wants_rebuild |= (scene_is_mostly_new(store) && !desc->volumes.count) ||
+                     has_strayed(focus, scene->origin, scene->bounds, JUMP_METERS);
     return (!wants_rebuild || rebuild(cx, scene, desc, focus)) && scene_set_weather(cx, scene, desc) &&
-           scene_commit(cx, scene) && sweep(cx, scene);
+           scene_commit(cx, scene) && sweep(cx, scene) && follow_focus(cx, scene, desc, focus);
 }
 
 bool gpu_scene_build(Context *cx, Device *device, const SceneDesc *desc, const SceneOptions *options, GpuScene *scene) {

@@ -41,7 +41,9 @@ static bool build(Context *cx, GeometryTrees *trees, GeometryTree *entry) {
                               .vertex_count = geometry->vertex_count,
                               .triangle_count = geometry->triangle_count,
                               .world_from_local = AFFINE_IDENTITY,
-                              .mask = 1};
+                              .mask = 1,
+                              .movable = true,
+                              .in_haste = true};
     entry->tree = trees->builder ? cpu_accel_build(cx, trees->builder, &instance, 1) : NULL;
     trees->built += entry->tree != NULL;
     return entry->tree != NULL;

@@ -1,6 +1,7 @@
 // As things come and go in a large level, the work depends on them alone, and the light is that of a fresh scene.
 #include "support/bake.h"
 #include "support/frame.h"
+#include "support/gpu_scene.h"
 
 #include "api/app.h"
 #include "base/pool.h"
@@ -73,6 +74,23 @@ CPU_TEST(baked_levels_come_and_go_with_no_rebuild) {
     assert_done(lx_inject_device_loss(app));
     Frame fresh = render_frame(app);
     assert_near(largest_difference(&followed, &fresh), 0, 1e-3);
+}
+
+CPU_TEST(the_origin_follows_a_travelling_camera_with_no_build_in_a_frame) {
+    SET_NO_BOUNCES();
+    lx_entity camera = add_top_camera(app);
+    add_plane(app, 1, (lx_vec3){0}, (lx_material){0});
+    add_plane(app, 1, (lx_vec3){1500, 0, 0}, UNLIT(app, 1, 0, 0));
+    uint64_t rebuilds = render_frame(app).report.rebuilds;
+    assert_done(lx_set_position(app, camera, (lx_vec3){1500, 10, 0}));
+    Frame before = render_frame(app);
+    for (int frame = 0; app_scene(app)->origin[0] != 1500; frame++) {
+        assert_true(lx_render(app) == LX_OK && frame < 60000);
+        os_sleep(0.001);
+    }
+    Frame after = render_frame(app);
+    assert_true(after.report.rebuilds == rebuilds && RADIANCE_AT(after, 0, 0).x > 0);
+    assert_near(largest_difference(&before, &after), 0, 1e-3);
 }
 
 // ---- Emitters ----
@@ -227,5 +245,6 @@ TEST_WITH_APP(a_background_pool_leaves_cores_free, open_baker(fixture, LX_DEVICE
 
 RUN_TESTS(CASE(textures_materials_and_meshes_are_replaced_with_no_rebuild_and_no_garbage),
           CASE(baked_levels_come_and_go_with_no_rebuild), CASE(an_emitter_that_changes_leaves_the_others_alone),
+          CASE(the_origin_follows_a_travelling_camera_with_no_build_in_a_frame),
           CASE(emitters_that_have_changed_give_the_light_of_fresh_ones),
           CASE(digging_finds_anew_only_the_emissive_faces_near_it), CASE(a_background_pool_leaves_cores_free))
