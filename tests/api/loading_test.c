@@ -7,6 +7,7 @@
 #include "formats/image_file.h"
 #include "os/thread.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 // A program's own store of files, which notes what it is asked for.
@@ -224,14 +225,15 @@ APP_TEST(a_model_from_the_background_comes_with_its_trees_for_raycasts) {
 TEST(a_load_may_be_cancelled_or_its_app_destroyed_at_any_point) {
     OWNED Bytes file = {0};
     assert_ok(cx, file_read(cx, TESTS_FOLDER "/compatibility/version_1.glb", SIZE_MAX, &file));
-    for (int polls = 0; polls < 100000; polls += 1 + polls / 2) {
+    for (long allocations = 0; allocations < 1000; allocations += 1 + allocations / 4) {
         APP lx_app *app = open_deviceless_app(fixture);
         OWNED uint8_t *borrowed = COPY(cx, file.at, file.count);
         lx_load loads[3];
         for (int i = 0; i < 3; i++)
             loads[i] = lx_start_loading_model(
                 app, &LX_DESC(lx_source, .data = i ? file.at : borrowed, .size = file.count, .borrowed = true), NULL);
-        for (int i = 0; i < polls && !lx_is_load_done(app, loads[1]); i++) continue;
+        fixture->allocations_until_failure = LONG_MAX; // It counts down, and so tells how far the loads have come.
+        while (LONG_MAX - fixture->allocations_until_failure < allocations && !lx_is_load_done(app, loads[1])) continue;
         assert_done(lx_cancel_load(app, loads[0]));
     }
     assert_string_equal(fixture->log, "");
