@@ -48,9 +48,10 @@ static vec3 mean_of_row(const Image *image, uint32_t row, const float linear[256
 }
 
 static void measure_sky(WeatherStore *store, const Image *image) {
-    if (image == store->measured_sky) return;
+    if (image == store->measured_sky && (!image || image->edits == store->measured_edits)) return;
     REPLACE_HELD(store->measured_sky, image);
     if (!image) return;
+    store->measured_edits = image->edits;
     float linear[256];
     for (int byte = 0; byte < 256; byte++) linear[byte] = linear_from_srgb((float)byte / 255);
     vec3 above = splat3(0), mean = above;

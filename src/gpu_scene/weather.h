@@ -5,7 +5,8 @@
 
 typedef struct WeatherStore {
     Buffer noise, shelter_map;
-    const Image *measured_sky;     // Held, or null.
+    const Image *measured_sky; // Held, or null.
+    uint32_t measured_edits;
     Float3 sky_above, sky_horizon; // Its irradiance / pi from above, and its mean radiance round the horizon.
 } WeatherStore;
 

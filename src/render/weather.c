@@ -5,8 +5,6 @@
 #include "shaders/light/weathered_ground.h"
 #include "shaders/post/blend_drops.h"
 
-#define SMALLEST_BOX 3.0f // In metres. Nearer than an eighth of that, a drop would be out of focus.
-
 // ---- Shelter ----
 
 static bool shows_weather(const Frame *frame) {

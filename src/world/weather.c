@@ -43,21 +43,20 @@ void world_settle_weather(World *world) {
 
 // ---- Bakes ----
 
-// The weather gives the groups "sun" and "sky" their weights. A black sky has no light to make that of clouds from.
-static bool follows_weather(const BakedLighting *lighting) {
-    const lx_environment *sky = &lighting->environment.settings;
-    return baked_group(lighting, SKY_GROUP) != NO_GROUP && largest(vec3_from(sky->sky_nits)) * sky->sky_intensity > 0;
+static bool has_sky(const lx_environment *settings) {
+    return largest(vec3_from(settings->sky_nits)) * settings->sky_intensity > 0;
 }
 
+// The weather gives the groups "sun" and "sky" their weights. A black sky has no light to make that of clouds from.
 static bool is_outdated(World *world, const BakedLevel *level) {
-    if (!level_is_shown(level) || bake_is_scaled(level->lighting)) return false;
+    if (!level_is_shown(level)) return false;
     const lx_environment *then = &level->lighting->environment.settings;
-    bool follows = follows_weather(level->lighting);
-    if (!follows && (then->sun_lux > 0 || largest(vec3_from(then->sky_nits)) * then->sky_intensity > 0)) return true;
+    bool follows = has_sky(then) && baked_group(level->lighting, SKY_GROUP) != NO_GROUP;
+    if (!follows && (has_sky(then) || (then->sun_lux > 0 && then->sun_mode != LX_LIGHT_MODE_REALTIME))) return true;
     for (size_t i = 0; i < world->lights.count; i++) {
         Entity *entity = world->lights.at[i];
-        if (!light_is_distant(&entity->light->settings) || !entity_is_included(entity)) continue;
-        if (!follows || (entity_is_in_bake(world, entity) && *entity_placement(entity)->light_group)) return true;
+        bool is_daylight = light_is_distant(&entity->light->settings) && entity_is_in_bake(world, entity);
+        if (is_daylight && (!follows || *entity_placement(entity)->light_group)) return true;
     }
     return false;
 }

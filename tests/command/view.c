@@ -181,6 +181,21 @@ TEST(the_time_of_a_physical_sky_moves_within_its_day) {
     quit(&desktop);
 }
 
+TEST(a_key_changes_the_weather_that_a_flag_has_set) {
+    write_scene(fixture, "0.5");
+    render(fixture, "clear.png", "scene.gltf" SIZE CAMERA LIGHT);
+    render(fixture, "fog.png", "scene.gltf --weather fog" SIZE CAMERA LIGHT);
+    Desktop desktop = open_viewer(fixture, "view scene.gltf --weather fog" SIZE CAMERA LIGHT);
+    tap_key(&desktop, XK_Tab);
+    tap_key(&desktop, XK_space);
+    await_image(&desktop, "fog.png", ALIKE);
+    assert_true(difference_from(&desktop, "clear.png") > 10 * ALIKE);
+    tap_key(&desktop, XK_v);
+    await_image(&desktop, "clear.png", ALIKE);
+    await_idle(&desktop);
+    quit(&desktop);
+}
+
 TEST(it_reloads_and_a_broken_file_keeps_the_scene) {
     write_scene(fixture, "-0.5");
     render(fixture, "left.png", "scene.gltf" SIZE CAMERA LIGHT);
@@ -331,4 +346,4 @@ RUN_TESTS(CASE(without_glfw_or_a_display_one_line_says_so), CASE(the_mouse_and_t
           CASE(the_time_of_a_physical_sky_moves_within_its_day), CASE(it_reloads_and_a_broken_file_keeps_the_scene),
           CASE(it_reloads_when_an_objs_material_library_changes), CASE(its_bake_is_that_of_the_command),
           CASE(voxels_are_shown_as_volumes_and_baked_as_meshes), CASE(it_draws_only_while_there_is_something_new),
-          CASE(an_animation_plays))
+          CASE(an_animation_plays), CASE(a_key_changes_the_weather_that_a_flag_has_set))

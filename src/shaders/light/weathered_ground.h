@@ -13,7 +13,7 @@
 #define WATER_IOR 1.33f
 #define TRAPPED_SHARE 0.58f // What a film of water reflects back down, of the diffuse light that comes up through it.
 #define FILM_ROUGHNESS 0.5f // A film follows the grain of what it lies on.
-#define PUDDLE_SHARE 0.25f   // Of level ground that is soaked.
+#define PUDDLE_SHARE 0.3f   // Of level ground that is soaked.
 #define SNOW_ALBEDO 0.85f
 #define SNOW_DEPTH 0.15f   // In metres, where it is deepest.
 #define RIPPLE_WIDTH 0.25f // In metres: how far the ring of one drop spreads.
@@ -129,10 +129,10 @@ HOT_FN Bsdf weathered(SceneAddress scene, SurfaceInteraction surface, Bsdf bsdf,
     // Puddles that a pixel would not resolve dry up, rather than sparkle.
     float level = smooth_step(0.99f, 0.998f, surface.geometric_normal[1]);
     float resolved = saturate(1.0f - width / (0.05f * GROUND_TILE * maxf(wo[1], 1e-3f)));
-    float depth = (2.0f * water - 1.0f) * level * resolved * (PUDDLE_SHARE + 0.06f) - relief;
+    float pooling = saturate(2.0f * water - 1.0f) * level, depth = pooling * resolved * PUDDLE_SHARE - relief;
     bool is_metal = largest(bsdf.f0) > 0.2f, is_puddle = depth > 0.0f && snow == 0.0f && !is_metal;
 
-    bsdf = darkened(darkened(bsdf, water), smooth_step(-0.15f, 0.05f, depth) * water * 0.7f);
+    bsdf = darkened(darkened(bsdf, water), smooth_step(-0.15f, 0.05f, depth) * pooling * 0.7f);
     if (is_puddle) {
         bsdf.normal =
             specular_normal(normalize(surface.geometric_normal + ripples_at(scene, surface.position, width)), wo);

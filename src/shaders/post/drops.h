@@ -6,6 +6,7 @@
 
 #include "shaders/frame/camera.h"
 
+#define SMALLEST_BOX 3.0f // In metres. Nearer than an eighth of that, a drop would be out of focus.
 #define DROP_LEVELS 5u
 #define DROP_BITS 17u
 #define DROP_COUNT (DROP_LEVELS << 14)

@@ -34,16 +34,14 @@ FN FallingDrop falling_drop(DropArgs args, View view, uint index, bool is_snow) 
     within -= to_floats(floor_to_ints(within)) + 0.5f;
 
     vec4 random = unpack_bytes(hash32(more));
-    FallingDrop drop = {centre + within * box, unpack3(fall.velocity) * (speed * sqrtf(sqrtf(scale))),
-                        (is_snow ? SNOWFLAKE_RADIUS : RAINDROP_RADIUS) * sqrtf(scale) * (0.7f + square(random[0])),
+    float size = sqrtf(box / SMALLEST_BOX) * (view.orthographic != 0u ? 2.0f : 1.0f); // There, none comes near.
+    FallingDrop drop = {centre + within * box, unpack3(fall.velocity) * (speed * sqrtf(size)),
+                        (is_snow ? SNOWFLAKE_RADIUS : RAINDROP_RADIUS) * size * (0.7f + square(random[0])),
                         smooth_step(0.5f, 0.4f, largest(abs3(within)))};
-    if (view.orthographic != 0u)
-        drop.radius = maxf(drop.radius, (is_snow ? 1.0f : 0.4f) * view.pixel_size);
-    else
-        drop.fade *= smooth_step(0.12f, 0.25f, dot(drop.position - eye, forward) / box);
+    if (view.orthographic == 0u) drop.fade *= smooth_step(0.12f, 0.25f, dot(drop.position - eye, forward) / box);
     if (is_snow) {
         float turns = WEATHER(args.scene).seconds * floorf(10.0f + 30.0f * random[1]) / 60.0f + random[2];
-        vec2 flutter = on_circle(turns - floorf(turns)) * (FLUTTER_RADIUS * sqrtf(scale));
+        vec2 flutter = on_circle(turns - floorf(turns)) * (FLUTTER_RADIUS * size);
         drop.position += vec3(flutter[0], 0.0f, flutter[1]);
     }
     return drop;
@@ -69,11 +67,12 @@ FN LightSample sample_light_for_drop(SceneAddress scene, vec3 position, uint num
 // The radiance of a drop, or a negative one if it is sheltered or hidden.
 FN vec3 light_of_drop(SceneAddress scene, FallingDrop drop, Ray from_camera, bool is_snow, uint index) {
     Sampler rng = sampler_for(0u, 0u, 0u, index, DROP_BITS);
-    vec3 sky = unpack3(WEATHER(scene).sky_nits), nits = sky * SKY_OVERHEAD, tint = splat3(1.0f);
+    vec3 nits = splat3(0.0f), tint = splat3(1.0f);
+    float sky = 0.0f;
     uint lights = analytic_sample_count(scene, DROP_LIGHTS) + (is_null(THE(scene).emitter_tree) ? 0u : 1u);
     for (uint turn = TURN_CAMERA; turn < TURN_LIGHTS + lights; turn++) {
         Ray ray = {drop.position, vec3(0.0f, 1.0f, 0.0f), 0.0f, FAR_AWAY, MASK_SHADOW, RAY_ANY_HIT};
-        vec3 light = sky * ((1.0f - SKY_OVERHEAD) / to_float(DROP_SKY_RAYS));
+        vec3 light = splat3(0.0f);
         if (turn == TURN_CAMERA) {
             ray = from_camera;
         } else if (turn == TURN_UPWIND) {
@@ -96,10 +95,12 @@ FN vec3 light_of_drop(SceneAddress scene, FallingDrop drop, Ray from_camera, boo
         bool is_clear = traced.hit.instance == NONE, is_open = is_clear && !traced.behind_transparency;
         if (turn == TURN_CAMERA ? !is_clear : turn == TURN_UPWIND && !is_open) return splat3(-1.0f);
         if (turn == TURN_CAMERA) tint = traced.transmittance;
-        if (turn >= TURN_SKY && is_clear) nits += light * traced.transmittance;
+        if (turn >= TURN_LIGHTS && is_clear) nits += light * traced.transmittance;
+        if (turn >= TURN_SKY && turn < TURN_LIGHTS && is_clear) sky += 1.0f / to_float(DROP_SKY_RAYS);
         if (turn == TURN_UP && is_open) turn = TURN_UPWIND;
     }
-    return nits * tint;
+    // Squared, so that one lucky ray does not make a drop shine in a dark courtyard.
+    return (nits + unpack3(WEATHER(scene).sky_nits) * lerp(SKY_OVERHEAD, 1.0f, square(sky))) * tint;
 }
 
 FN void place_drops(DropArgs args, uint index) {
