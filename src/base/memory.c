@@ -89,13 +89,13 @@ void *ref_counted_create(Context *cx, size_t size, void (*clear)(void *object)) 
 
 static void *add_reference(const void *object, uint64_t reference) {
     RefCounted *ref = (RefCounted *)object;
-    if (ref) ref->count += reference;
+    if (ref) atomic_fetch_add(&ref->count, reference);
     return ref;
 }
 
 static void drop_reference(const void *object, uint64_t reference) {
     RefCounted *ref = (RefCounted *)object;
-    if (!ref || (ref->count -= reference)) return;
+    if (!ref || atomic_fetch_sub(&ref->count, reference) != reference) return;
     if (ref->clear) ref->clear(ref);
     mem_free(ref);
 }
