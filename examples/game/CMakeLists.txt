@@ -6,7 +6,7 @@ if(NOT TARGET luxel::luxel)
     find_package(luxel REQUIRED)
 endif()
 
-add_library(cellar_rules STATIC level.c rules.c)
+add_library(cellar_rules STATIC figures.c level.c rules.c)
 target_link_libraries(cellar_rules PUBLIC luxel::luxel m)
 
 add_executable(cellar_replay replay.c)

@@ -14,10 +14,6 @@ static lx_mesh box(lx_app *app, float width, float height, float depth) {
     return lx_create_box(app, &LX_DESC(lx_box_desc, .width = width, .height = height, .depth = depth));
 }
 
-static lx_mesh ball(lx_app *app, float diameter) {
-    return lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = diameter, .segments = 10));
-}
-
 static lx_entity add_mesh(lx_app *app, lx_entity parent, lx_mesh mesh, lx_material material, lx_vec3 position) {
     lx_entity entity = lx_spawn(app, NULL);
     lx_set_parent(app, entity, parent);
@@ -107,20 +103,30 @@ static void add_wall(Game *game) {
 static void add_miner(Game *game) {
     lx_app *app = game->app;
     lx_entity miner = game->miner = lx_spawn(app, "miner");
-    lx_material skin = create_material(app, 0.8f, 0.55f, 0.4f), iron = create_material(app, 0.55f, 0.57f, 0.6f);
-    add_mesh(app, miner, lx_create_capsule(app, &LX_DESC(lx_capsule_desc, .height = 0.8f, .radius = 0.22f)),
-             create_material(app, 0.1f, 0.25f, 0.75f), (lx_vec3){0, 0.4f, 0});
-    add_mesh(app, miner, ball(app, 0.32f), skin, (lx_vec3){0, 0.92f, 0.02f});
-    add_mesh(app, miner, ball(app, 0.34f), create_material(app, 0.9f, 0.7f, 0.05f), (lx_vec3){0, 0.99f, -0.02f});
-    add_mesh(app, miner, box(app, 0.04f, 0.55f, 0.04f), skin, (lx_vec3){-0.24f, 0.6f, 0.16f});
-    add_mesh(app, miner, box(app, 0.05f, 0.05f, 0.36f), iron, (lx_vec3){-0.24f, 0.86f, 0.16f});
+    lx_set_volume(app, miner, &LX_DESC(lx_volume, .voxels = create_figure(app, true), .voxel_size = 0.05f));
+    lx_set_animator(app, miner, &LX_DESC(lx_animator, .clip = IDLE));
     lx_entity torch = lx_spawn(app, "torch"); // It shines along the miner's forward, +Z.
     lx_set_parent(app, torch, miner);
-    lx_set_position(app, torch, (lx_vec3){0, 1, 0.2f});
+    lx_set_position(app, torch, (lx_vec3){0, 1.05f, 0.32f});
     lx_set_light(app, torch, &LX_DESC(lx_light, .type = LX_LIGHT_SPOT, .intensity = 1.5f, .spot_degrees = 80));
     make_movable(app, miner);
     game->position = (lx_vec3){-3.02f, 0, 0.74f};
     game->facing = (lx_vec3){1, 0, 0};
+}
+
+// They share a grid until they are wounded. A volume that has bones is movable by itself.
+static void add_golems(Game *game) {
+    static const lx_vec3 PLACES[GOLEMS] = {{1.9f, 0, 0.7f}, {1.7f, 0, -1.5f}, {3.9f, 0, -1.2f}};
+    lx_app *app = game->app;
+    lx_voxels grid = create_figure(app, false);
+    for (int i = 0; i < GOLEMS; i++) {
+        lx_entity golem = game->golems[i].body = lx_spawn(app, "golem");
+        lx_set_position(app, golem, PLACES[i]);
+        lx_set_rotation(app, golem, lx_quat_from_axis(UP, -50));
+        lx_set_volume(app, golem, &LX_DESC(lx_volume, .voxels = grid, .voxel_size = 0.06f));
+        lx_set_animator(app, golem,
+                        &LX_DESC(lx_animator, .clip = i == 1 ? WALK : IDLE, .speed = 0.5f, .seconds = 0.7 * i));
+    }
 }
 
 static void add_camera(lx_app *app) {
@@ -148,6 +154,7 @@ bool open_game(Game *game, uint32_t width, uint32_t height) {
     for (int i = 0; i < LAMPS; i++) game->lamps[i] = add_lamp(app, i == 1 ? 3.7f : 2.7f, 1.6f * (float)(i - 1));
     add_wall(game);
     add_miner(game);
+    add_golems(game);
     add_camera(app);
     advance_game(game, (Input){0}, 0);
     return !lx_last_error(app)->status &&

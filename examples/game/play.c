@@ -1,4 +1,4 @@
-// Plays the game in a window. The arrows or W, A, S and D walk, the space bar digs, and Escape ends it.
+// Plays the game in a window. The arrows or W, A, S and D walk, the space bar swings the pick, and Escape ends it.
 #include "game.h"
 
 #define GLFW_INCLUDE_NONE

@@ -10,12 +10,14 @@ static const struct {
     int ticks, score;
     const char *image;
 } script[] = {
-    {{1, 0, false}, 90, 0, NULL},             // The wall stops the miner,
-    {{1, 0, true}, 45, 39, NULL},             // until it is dug through, which yields gold.
-    {{1, 0.6f, false}, 25, 89, NULL},         // The first lamp.
-    {{1, -1, false}, 22, 139, NULL},          // The second.
-    {{-1, 0.2f, false}, 30, 139, "game.png"}, // Back to the gap.
-    {{0.5f, -1, false}, 34, 189, NULL},       // The third.
+    {{1, 0, false}, 90, 0, NULL},            // The wall stops the miner,
+    {{1, 0, true}, 36, 39, NULL},            // until it is dug through, which yields gold.
+    {{1, 0, true}, 18, 59, NULL},            // Two blows wound a golem, and take its arm.
+    {{0, 1, false}, 9, 59, NULL},            // Round it,
+    {{1, 0.2f, false}, 14, 109, NULL},       // to the first lamp.
+    {{1, -1, false}, 22, 159, NULL},         // The second.
+    {{-1, 0.1f, false}, 4, 159, "game.png"}, // Back toward the golem.
+    {{-0.3f, -1, false}, 30, 209, NULL},     // The third.
 };
 
 static bool follow_script(Game *game) {
