@@ -130,7 +130,7 @@ DEVICE_TEST(a_device_finds_the_cells_that_the_host_does_after_each_edit) {
         WorldHit found;
         lx_hit wanted = LX_DESC(lx_hit);
         assert_ok(cx, sync_run(cx, device, app->world, NULL, &sync) &&
-                          picker_begin(cx, &picker, 0, &sync.scene, app->world, &exact, &LX_DESC(lx_pick_options)) &&
+                          picker_begin(cx, &picker, 0, &sync.scene, app->world, &exact, NULL) &&
                           device_wait(cx, device) && picker_poll(cx, &picker, 0, &(bool){false}, &found));
         assert_done(lx_raycast(app, ray, NULL, &wanted));
         assert_in_range(wanted.slot, 1, 3);
@@ -158,7 +158,10 @@ TEST(the_emissive_faces_after_each_edit_are_those_of_a_new_scene) {
         assert_ok(cx, sync_run(cx, device, app->world, NULL, &sync));
         SCOPED(emissive_voxels_free) EmissiveVoxels fresh = {0};
         assert_ok(cx, emissive_voxels_update(cx, grid, true, UINT32_MAX, &fresh));
-        assert_int_equal(sync.scene.store->emitters.count, 2 * fresh.faces.count);
+        const EmitterRuns *emitters = &sync.scene.store->emitters;
+        size_t listed = 0;
+        for (size_t k = 0; k < emitters->groups.count; k++) listed += emitters->groups.at[k].count;
+        assert_int_equal(listed, 2 * fresh.faces.count);
         most = fresh.faces.count > most ? fresh.faces.count : most;
     }
     assert_true(most > 100);
