@@ -24,7 +24,7 @@ static size_t image_limit(__attribute__((unused)) const char *path) { return MAX
 static size_t font_limit(__attribute__((unused)) const char *path) { return MAX_FONT_FILE_BYTES; }
 
 static void *decode_model(Context *cx, const lx_source *source, Bytes *file, const lx_load_options *options) {
-    if (is_vox_path(source->path)) return vox_load_bytes(cx, source->path, span_of(file), options);
+    if (is_vox_path(source->path)) return vox_load(cx, source->path, span_of(file), options);
     return (is_assimp_path(source->path) ? assimp_decode : gltf_decode)(cx, source, file, options);
 }
 

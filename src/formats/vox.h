@@ -8,6 +8,6 @@
 
 bool is_vox_path(const char *path);
 
-ModelAsset *vox_load(Context *cx, const char *path, const lx_load_options *options); // Errors begin with the path.
-ModelAsset *vox_load_bytes(Context *cx, const char *path, Span file, const lx_load_options *options); // Likewise.
+// Errors begin with the path.
+ModelAsset *vox_load(Context *cx, const char *path, Span file, const lx_load_options *options);
 ModelAsset *vox_decode(Context *cx, const char *name, Span bytes, const lx_load_options *options);

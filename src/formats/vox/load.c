@@ -293,12 +293,7 @@ ModelAsset *vox_decode(Context *cx, const char *name, Span bytes, const lx_load_
 
 bool is_vox_path(const char *path) { return has_extension(path, ".vox"); }
 
-ModelAsset *vox_load(Context *cx, const char *path, const lx_load_options *options) {
-    OWNED Bytes file = {0};
-    return file_read(cx, path, MAX_VOX_FILE_BYTES, &file) ? vox_load_bytes(cx, path, span_of(&file), options) : NULL;
-}
-
-ModelAsset *vox_load_bytes(Context *cx, const char *path, Span file, const lx_load_options *options) {
+ModelAsset *vox_load(Context *cx, const char *path, Span file, const lx_load_options *options) {
     if (options->settings_path) log_warning(cx, "%s: settings apply to glTF files alone", options->settings_path);
     ModelAsset *model = vox_decode(cx, os_path_name(path), file, options);
     if (!model) error_prefix(cx, "%s", path);
