@@ -42,13 +42,6 @@ void world_mark_bones_edited(World *world, const Voxels *voxels) {
 
 // ---- Poses ----
 
-const Animator *volume_animator(const Entity *entity) {
-    const Animator *animator = entity->animator;
-    bool plays = animator && animator->is_of_volume && entity->volume &&
-                 animator_fits(animator, voxel_clip_count(entity->volume->voxels));
-    return plays ? animator : NULL;
-}
-
 static bool has_skeleton(const Entity *entity) { return entity->deformer && entity->deformer->skin_pose.joint_count; }
 
 VoxelPose entity_voxel_pose(const Entity *entity) {

@@ -5,7 +5,12 @@
 #include "world/world.h"
 
 // The entity's animator, if it plays clips that its volume has. Else null.
-const Animator *volume_animator(const Entity *entity);
+static inline const Animator *volume_animator(const Entity *entity) {
+    const Animator *animator = entity->animator;
+    bool plays = animator && animator->is_of_volume && entity->volume &&
+                 animator_fits(animator, voxel_clip_count(entity->volume->voxels));
+    return plays ? animator : NULL;
+}
 
 // These need an entity that has a volume. Call world_update_skin_poses() before the first three.
 VoxelPose entity_voxel_pose(const Entity *entity);
