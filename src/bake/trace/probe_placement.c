@@ -143,9 +143,9 @@ static uint32_t partition(vec3 *points, uint32_t count, int axis, float middle) 
     uint32_t below = 0;
     for (uint32_t i = 0; i < count; i++) {
         vec3 point = points[i];
-        if (point[axis] >= middle) continue;
         points[i] = points[below];
-        points[below++] = point;
+        points[below] = point;
+        below += !(point[axis] >= middle);
     }
     return below;
 }
@@ -177,6 +177,7 @@ static int fullest_first(const void *left, const void *right) {
 
 // All eight cells round a probe must exist, or its light would end at a face.
 static bool use_point(Context *cx, Grid *grid, Box point) {
+    if (map_get(&grid->in_use, box_key(point)) != MAP_ABSENT) return true;
     uint32_t probe = map_get(&grid->probe_by_point, point_key(point));
     if (probe == MAP_ABSENT) {
         probe = (uint32_t)grid->probes.count;
