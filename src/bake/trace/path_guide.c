@@ -6,6 +6,7 @@
 // 4. guide_cells.c fits lobes to those.
 #include "bake/trace/path_guide.h"
 
+#include "bake/stages.h"
 #include "bake/trace/guide_cells.h"
 #include "gpu_scene/light_tree.h"
 #include "shaders/bake/locate_hot_spots.h"

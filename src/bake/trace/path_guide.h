@@ -1,8 +1,8 @@
 // The host's side of shaders/integrator/path_guide.h.
 #pragma once
 
-#include "bake/farm/shared_work.h"
 #include "bake/raster/atlas.h"
+#include "bake/scheduler.h"
 #include "shaders/bake/guide_args.h"
 
 typedef struct HostPathGuide {
@@ -16,7 +16,7 @@ typedef struct GuideJob {
     const GpuScene *scene;
     Scheduler *scheduler;
     uint32_t samples, bounces, seed;
-    SharedFolder *shared;
+    struct SharedFolder *shared;
 } GuideJob;
 
 // The result depends on nothing but the job, so every shard has the same. `guide` starts as all zeros, and is to be
