@@ -4,6 +4,7 @@
 #include "bake/trace/fill_cache.h"
 #include "base/side_job.h"
 #include "os/clock.h"
+#include "shaders/bake/place_texel_samples.h"
 #include "shaders/bake/validate_texels.h"
 
 #define HARD_LIGHT_SAMPLES 16 // Enough to smooth a sharp shadow's edge.
@@ -178,7 +179,7 @@ static bool place_samples(Context *cx, const TileBatch *batch) {
     TexelArgs args = args_for(batch, count, 0);
     return schedule(cx, scheduler, WORK(device, validate_texels, &args, count, VALIDATION_RAYS)) &&
            schedule(cx, scheduler, WORK(device, find_texel_neighbors, &args, count, 2 * AXIS_DIRECTIONS)) &&
-           schedule(cx, scheduler, WORK(device, place_texel_samples, &args, 4 * count, 2));
+           schedule(cx, scheduler, WORK(device, place_texel_samples, &args, count, PLACING_RAYS));
 }
 
 static bool inspect_black_texels(Context *cx, const TileBatch *batch) {

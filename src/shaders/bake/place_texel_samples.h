@@ -1,27 +1,27 @@
-// Kernel: places the disc from which one quarter of a texel is sampled. No texel has disks on both sides of a wall.
+// Kernel: places the discs from which the quarters of a texel are sampled. No texel has disks on both sides of a wall.
 #ifndef SHADERS_BAKE_PLACE_TEXEL_SAMPLES_H
 #define SHADERS_BAKE_PLACE_TEXEL_SAMPLES_H
 
 #include "shaders/bake/texel.h"
 
-FN void place_texel_samples(TexelArgs args, uint index) {
-    SceneAddress scene = args.scene;
-    TexelSample texel = AT(args.texels, index / 4u);
-    uint flags = AT(args.features, index / 4u).flags, rays = 0u;
-    SurfaceInteraction surface = surface_of(scene, texel.center, flags);
-    float size = texel_axes(scene, surface, texel.size).size;
+#define PLACING_RAYS 8u
 
+// `surface` is at the texel's centre.
+FN SampleDisk place_disk(TexelArgs args, uint index, uint number, SurfaceInteraction surface, float size,
+                         INOUT(uint) rays) {
+    SceneAddress scene = args.scene;
+    uint flags = AT(args.features, index).flags;
     if (!has(flags, TEXEL_INVALID)) {
-        SurfaceInteraction quarter = surface_of(scene, AT(args.texels, index / 4u).quarters[index % 4u], flags);
+        SurfaceInteraction quarter = surface_of(scene, AT(args.texels, index).quarters[number], flags);
         // Well inside a triangle, the test rays to the diagonal neighbours have passed over the quarters already.
         bool tested = !has(flags, TEXEL_BLOCKED | TEXEL_NEAR_COVER) && distance_to_edge(surface) > 2.0f * size;
         vec3 origin = test_ray_origin(surface, size);
         if (tested || trace_segment(scene, origin, test_ray_origin(quarter, size) - origin).instance == NONE)
             surface = quarter;
-        if (!tested) rays++;
+        if (!tested) DEREF(rays) += 1u;
     }
 
-    surface.position += surface.geometric_normal * texel.lift;
+    surface.position += surface.geometric_normal * AT(args.texels, index).lift;
 
     // The curve that the normals describe may pass through something else, and then rays must not start from it.
     float terminator_offset = terminator_offset_at(scene, surface);
@@ -29,7 +29,7 @@ FN void place_texel_samples(TexelArgs args, uint index) {
         if (trace_segment(scene, offset_ray_origin(surface), surface.geometric_normal * terminator_offset).instance !=
             NONE)
             terminator_offset = 0.0f;
-        rays++;
+        DEREF(rays) += 1u;
     }
 
     if (terminator_offset < 0.0f && !is_free_standing_card(scene, shading_point_on(surface))) terminator_offset = 0.0f;
@@ -44,8 +44,15 @@ FN void place_texel_samples(TexelArgs args, uint index) {
                        radius,
                        terminator_offset,
                        surface.at.instance};
-    AT(args.disks, index) = disk;
-    count_rays(scene, index, rays);
+    return disk;
+}
+
+FN void place_texel_samples(TexelArgs args, uint index) {
+    SurfaceInteraction centre = surface_of(args.scene, AT(args.texels, index).center, AT(args.features, index).flags);
+    float size = texel_axes(args.scene, centre, AT(args.texels, index).size).size;
+    uint rays = 0u;
+    for (uint i = 0u; i < 4u; i++) AT(args.disks, 4u * index + i) = place_disk(args, index, i, centre, size, REF(rays));
+    count_rays(args.scene, index, rays);
 }
 
 #endif

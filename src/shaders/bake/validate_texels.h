@@ -29,12 +29,16 @@ FN uint validate_points(TexelArgs args, uint index, INOUT(uint) rays) {
     SceneAddress scene = args.scene;
     uint flags = AT(args.texels, index).flags, valid = 0u;
     TrianglePoint center = AT(args.texels, index).center;
-    TexelAxes axes = texel_axes(scene, surface_of(scene, center, flags), AT(args.texels, index).size);
+    SurfaceInteraction middle = surface_of(scene, center, flags);
+    TexelAxes axes = texel_axes(scene, middle, AT(args.texels, index).size);
     float lift = 0.0f, center_lift = 0.0f;
     for (uint i = 0u; i < 9u; i++) {
         TrianglePoint point = center;
-        if (i >= 1u && i < 5u) point = AT(args.texels, index).quarters[i - 1u];
-        SurfaceInteraction surface = surface_of(scene, point, flags);
+        SurfaceInteraction surface = middle;
+        if (i >= 1u && i < 5u) {
+            point = AT(args.texels, index).quarters[i - 1u];
+            surface = surface_of(scene, point, flags);
+        }
         if (i >= 5u)
             surface.position += axes.x * (has(i, 1u) ? 0.55f : -0.55f) + axes.y * (has(i, 2u) ? 0.55f : -0.55f);
         Cover cover = cover_over(scene, surface, axes.size);
