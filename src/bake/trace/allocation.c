@@ -7,8 +7,8 @@
 
 #include "bake/trace/blocks.h"
 
-float tuning[32] = {1, 0.5f, 6, 384, 3.6f, 0.42f, 8,    8, 20, 0.05f, 2, 4,  0.5f, 0.5f, 4,
-                    1, 2,    1, 1,   8,    4,     1.5f, 0, 4,  0.04f, 8, 16, 0.6f, 32768};
+float tuning[32] = {1, 0.5f, 6, 384, 3.6f, 0.42f, 8,    8, 20, 0.05f, 2, 4,  0.5f, 0.5f,  4,
+                    1, 2,    1, 1,   8,    4,     1.5f, 0, 4,  0.04f, 8, 16, 0.6f, 32768, 1.5f};
 float (*allocation_dump)[12];
 #define PATH_POOL_RADIUS ((uint32_t)tuning[2])
 #define PILOTS_A_POOL tuning[3]
@@ -26,10 +26,12 @@ float (*allocation_dump)[12];
 #define DIRECT_GAIN tuning[15]
 #define DIRECT_POOL_RADIUS ((uint32_t)tuning[16])
 #define LEAST_PATHS tuning[17]
-#define LEAST_PILOTS tuning[18]
+#define DARK_VARIANCE tuning[29]
 #define MOST_PATHS tuning[19]
 #define DIRECT_PILOTS ((uint32_t)tuning[20])
 
+#define BLACK_SHARE 1e-5f
+#define LEAST_LIGHT 1e-18f
 #define TILE_TEXELS (ATLAS_TILE_SIZE * ATLAS_TILE_SIZE)
 #define NO_LINK UINT16_MAX
 
@@ -169,22 +171,31 @@ static void pool_pass(const TileEvidence *evidence, Survey *survey, uint32_t lay
     }
 }
 
+// Far below the scene's usual light, a place is either a room with lamps of its own, which is as noisy as any other, or
+// a crevice that stray paths reach, which could take any number. So darkness counts up to the variance of the first.
+static float relative_variance(const Bake *bake, float variance, float light) {
+    float usual = bake->guide.usual_light * length(splat3(1));
+    return maxf(variance / square(light + DARK_SHARE * usual + LEAST_LIGHT),
+                minf(variance / square(light + BLACK_SHARE * usual + LEAST_LIGHT), DARK_VARIANCE));
+}
+
 // Each light group counts, since it may be shown alone.
 static void add_variances(const TileEvidence *evidence, Survey *survey, uint32_t layer) {
     pool_pass(evidence, survey, layer, PASS_INDIRECT, survey->bounced);
     pool_pass(evidence, survey, layer, PASS_EMISSION, survey->emitted);
     pool_pass(evidence, survey, layer, PASS_DIRECT, survey->direct);
-    float dark = maxf(DARK_SHARE * 1.732f * evidence->bake->guide.usual_light, 1e-18f);
     for (uint32_t i = 0; i < evidence->count; i++) {
-        // Beside a shadow, it is the shadow that shows noise.
-        float direct = maxf(length(survey->direct[i]) - sqrtf(survey->direct[i][3]), 0);
-        float light = length(survey->bounced[i] + survey->emitted[i]) + dark;
-        float variance = survey->bounced[i][3] + EMISSION_WEIGHT * survey->emitted[i][3];
-        float pilots = survey->pilots[i][0], prior = PRIOR_VARIANCE * PRIOR_SAMPLES * square(light);
-        survey->path_variance[i] = maxf(
-            survey->path_variance[i], (variance * pilots + prior) / (pilots + PRIOR_SAMPLES) / square(light + direct));
+        vec4 direct = survey->direct[i];
+        float light = length(survey->bounced[i] + survey->emitted[i]), pilots = survey->pilots[i][0];
+        // Beside a shadow, it is the shadow that shows the noise of paths.
+        float all = light + maxf(length(direct) - sqrtf(direct[3]), 0);
+        float found =
+            relative_variance(evidence->bake, survey->bounced[i][3] + EMISSION_WEIGHT * survey->emitted[i][3], all);
+        float prior = PRIOR_VARIANCE * square((light + LEAST_LIGHT) / (all + LEAST_LIGHT));
+        survey->path_variance[i] =
+            maxf(survey->path_variance[i], lerp(found, prior, PRIOR_SAMPLES / (pilots + PRIOR_SAMPLES)));
         survey->direct_variance[i] =
-            maxf(survey->direct_variance[i], survey->direct[i][3] / square(light + length(survey->direct[i])));
+            maxf(survey->direct_variance[i], relative_variance(evidence->bake, direct[3], light + length(direct)));
     }
 }
 
