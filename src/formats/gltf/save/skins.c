@@ -149,6 +149,9 @@ void write_skeletons(Writer *writer, const World *world, const Entity *model, Sa
         if (!node->has_skin || !floats_are_exact(deformer))
             write_exact_skeleton(writer, object_in(writer, extension_in(writer, json, LIGHTMAP_EXTENSION), "skeleton"),
                                  world, nodes, deformer);
+        if (node->entity->volume && node->mesh_node != node->index) // The volume has not gone with the mesh.
+            write_exact_skeleton(writer, object_in(writer, members_of(writer, node->index), "skeleton"), world, nodes,
+                                 deformer);
     }
 }
 
