@@ -79,9 +79,8 @@ static void edit_and_pick(FrontView *view, lx_app *app) {
     uint64_t whole = render_and_count_bytes(view);
     for (uint8_t slot = 2, turn = 0; turn < 3; turn++, slot ^= 2) {
         for (int i = 0; i < 6; i++) assert_done(lx_set_voxel(app, voxels, (lx_cell){-1 - 5 * i, -1, -1}, slot));
-        // An emissive cell has five exposed faces, each of two emitters, and each of those is in two trees.
-        size_t emitters =
-            slot ? 6 * 5 * 2 * (sizeof(EmissiveTriangle) + 2 * sizeof(LightNode) + 2 * sizeof(BoxNode)) : 0;
+        // An emissive cell has five exposed faces, each of two emitters, which their tree has four to a node.
+        size_t emitters = slot ? 6 * 5 * 2 * (sizeof(EmissiveTriangle) + sizeof(LightNode) * 2 / 3) : 0;
         assert_in_range(render_and_count_bytes(view), emitters / 2 + 1, emitters + whole / 50);
         assert_near(seen_at(view, -1, -1).x, slot ? 7 : 0, 0);
         assert_near(seen_at(view, -26, -1).y, slot ? 3.5 : 0, 0);
