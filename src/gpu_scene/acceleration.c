@@ -69,7 +69,7 @@ bool scene_is_mostly_new(const SceneStore *store) { return 3 * store->arrived_tr
 // ---- Rebuilding ----
 
 static Rebuild rebuild_of(const GpuScene *scene) {
-    return (Rebuild){.prebuilt = {scene->device, has(scene->root.flags, SCENE_HAS_NON_OPAQUE_MESHES)},
+    return (Rebuild){.prebuilt = {scene->device, .has_non_opaque = has(scene->root.flags, SCENE_HAS_NON_OPAQUE_MESHES)},
                      .count = scene->instance_count};
 }
 

@@ -99,7 +99,7 @@ static bool split_mapped_instances(Context *cx, SceneStore *store, uint32_t *max
 static bool add_mesh(Context *cx, SceneStore *store, uint32_t instance, uint32_t max_splits) {
     const InstanceState *state = &store->states.at[instance];
     const AccelInstance *traced = &store->traced.at[instance];
-    if (!state->emits) return true;
+    if (!state->emits || !state->material) return true;
     EmitterGroup group = {instance, .instance = instance, .is_mapped = emission_map(state),
                           .is_deformed = is_deformed(store, instance)};
     store->mapped_emitters += group.is_mapped;

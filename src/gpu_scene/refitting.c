@@ -24,15 +24,15 @@ bool scene_refit_instance(Context *cx, GpuScene *scene, uint32_t index, const In
         bool same_entity =
             instance->entity == source->entity.index && instance->generation == source->entity.generation;
         state->is_refitted = same_entity && built && former && (former == built || former->refits == built);
+        state->refit_stamp = REVISION_STAMPS | ++scene->store->refits_made;
         if (!state->is_refitted) buffer_free(&state->former_vertices);
         if (state->is_refitted && !keep_former_vertices(cx, scene, state)) return false;
     }
-    if (!state->is_refitted) return true;
+    if (!built || !state->is_refitted) return true;
     instance->previous_vertices = state->former_vertices.address;
     traced->geometry = built;
     traced->positions = built->positions;
     traced->indices = built->indices;
-    traced->deformed = (DeformedVertices){instance->positions, instance->indices, REVISION_STAMPS | geometry->revision,
-                                          geometry->bounds};
+    traced->deformed = (DeformedVertices){instance->positions, instance->indices, state->refit_stamp, geometry->bounds};
     return true;
 }

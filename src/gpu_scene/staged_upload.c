@@ -51,8 +51,9 @@ static bool begin_staging(Context *cx, GpuScene *scene, const SceneDesc *desc, c
     gpu_scene_end_staging(scene, false);
     StagedUpload *staged = scene->store->staged = NEW(cx, StagedUpload, 1);
     if (!staged) return false;
-    *staged = (StagedUpload){.prebuilt = {scene->device, has(scene->root.flags, SCENE_HAS_NON_OPAQUE_MESHES)},
-                             .lighting = retain(bake->lighting)};
+    *staged = (StagedUpload){
+        .prebuilt = {scene->device, .has_non_opaque = has(scene->root.flags, SCENE_HAS_NON_OPAQUE_MESHES)},
+        .lighting = retain(bake->lighting)};
     memcpy(staged->origin, origin, sizeof staged->origin);
     if (!add_meshes(cx, staged, scene, desc, bake) ||
         (bake->lighting && !uploads_add_lighting(cx, &staged->uploads, bake->lighting))) {

@@ -50,6 +50,7 @@ typedef struct InstanceState {
     bool is_refitted;                   // Its mesh was updated, and keeps the tree of an earlier revision.
     Buffer former_vertices;             // Where that update took them from, or no buffer.
     uint32_t updated_in;                // The frame of that update.
+    uint64_t refit_stamp;               // As that of a skin pose.
 } InstanceState;
 
 // The work for the kernel skin_vertices that has gathered since the last commit.
@@ -92,6 +93,7 @@ typedef struct SceneStore {
     uint32_t shown_instances;
     uint64_t shown_triangles, arrived_triangles; // The second are static ones that this update has brought.
     Indices retraced_meshes;                     // Those whose materials' traits this update has changed.
+    uint64_t refits_made;
     SkinningBatch skinning;
 
     SceneAccels accels;
@@ -112,16 +114,15 @@ typedef struct SceneStore {
     float sky_blur;
 
     ARRAY(BakeSlot) bake_slots;
-    bool bakes_changed;
     ARRAY(Page) pages;
     ARRAY(GpuLight) lights;
     EmitterRuns emitters;
     Indices changed_emitters; // The instances that are `is_listed_emitter`.
     size_t mapped_emitters;   // How many instances have an emissive texture.
-    bool emitters_changed;    // Those of volumes.
     EmissionMapCache emission_maps;
-    bool bulbs_changed, backdrops_changed, unbaked_changed;
     uint32_t changes_since_backdrops; // Of instances, none of which looked like a new backdrop.
+    bool emitters_changed;            // Those of volumes.
+    bool bakes_changed, bulbs_changed, backdrops_changed, unbaked_changed;
     bool has_unscaled_probes;
     bool has_unlit, has_large_unlit; // Since the scene was emptied.
     ARRAY(LightBound) light_bounds;  // These two are scratch.

@@ -26,7 +26,9 @@ static bool write_rows(Context *cx, const Table *table, const char *rows, size_t
 bool table_send(Context *cx, Device *device, ScatterBuffer *scatter, Table *table, const void *rows, size_t row_count,
                 size_t row_size) {
     if (table->dirty.count > table->sent_rows / 2 + FEW_ROWS) table_mark_all_dirty(table);
-    if (!buffer_reserve(cx, device, row_count * row_size, table->sent_rows * row_size, &table->buffer) ||
+    // A buffer that grows gets room to spare, and so does the first: or the next row would copy them all.
+    size_t room = table->buffer.size ? row_count : row_count + row_count / 8;
+    if (!buffer_reserve(cx, device, room * row_size, table->sent_rows * row_size, &table->buffer) ||
         !write_rows(cx, table, rows, row_size, table->sent_rows, row_count))
         return false;
     // The CPU gains nothing by scattering, and its threads would race on a row that is there twice.

@@ -16,7 +16,7 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
     SceneChanges changes = *world_changes(world);
     changes.all |= !sync->valid;
     changes.lights |= sync->shadows_changed;
-    sync->revision += changes.all || changes.lights || world_has_changed(world);
+    sync->revision += changes.all || changes.lights || world_scene_has_changed(world);
     SceneCounts before = gpu_scene_counts(scene);
     sync->valid = world_update_desc(cx, world, &sync->desc, &changes) &&
                   gpu_scene_update(cx, scene, &sync->desc, &changes, focus);

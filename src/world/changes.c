@@ -2,10 +2,14 @@
 
 const SceneChanges *world_changes(const World *world) { return &world->changes; }
 
-bool world_has_changed(const World *world) {
+bool world_scene_has_changed(const World *world) {
     const SceneChanges *changes = &world->changes;
     return changes->all || changes->meshes.count || changes->lights || changes->environment || changes->volumes ||
            changes->materials || changes->weather || world->joints_moved;
+}
+
+bool world_has_changed(const World *world) {
+    return world_scene_has_changed(world) || world->changes.edited_images.count;
 }
 
 Entity *world_entity_at(const World *world, uint32_t index) { return world->ids.slots.at[index].object; }

@@ -7,7 +7,8 @@
 // `meshes` lists entities by the indices of their ids. One may have no mesh, or have gone, or its index be another's by
 // now. Cameras are not followed, since a frame reads them afresh.
 const SceneChanges *world_changes(const World *world);
-bool world_has_changed(const World *world); // But for its edited images, which the scene may not use.
+bool world_has_changed(const World *world);
+bool world_scene_has_changed(const World *world); // The same but for edited images, which may be the overlay's.
 void world_clear_changes(World *world);
 
 Entity *world_entity_at(const World *world, uint32_t index); // Null where there is none now.

@@ -29,13 +29,13 @@ struct World {
     Entity *oldest, *newest;
     uint64_t next_serial;
     SceneChanges changes;
-    bool has_reader;    // Until then, edited assets are not listed.
-    Indices moved;      // As `changes.meshes`, for the entity tree.
-    bool voxels_edited; // Since that tree last looked.
-    Bytes listed_in;    // For each id's index, which of the two lists have it. They always have room for all.
+    Indices moved;   // As `changes.meshes`, for the entity tree.
+    Bytes listed_in; // For each id's index, which of the two lists have it. They always have room for all.
     ListLink *materials_in_use;
     Map index_by_key, index_by_name;
     bool keys_collide;
+    bool has_reader;    // Of its changes. Until then, edited assets are not listed.
+    bool voxels_edited; // Since the entity tree last looked.
     // Those that have one, in the order in which they got it, so that a frame finds its own without a walk.
     Entities cameras, environments, lights, post_processes, stencilled;
     Entities animators, deformers;

@@ -17,7 +17,7 @@ void world_clear(World *world) {
     world_set_lighting(world, NULL);
     level_free(&world->own_level);
     world_remove_probes(world, NULL);
-    world->weights.count = 0;
+    world->weights.count = world->animation_events.count = 0;
     world_set_weather(world, NULL);
     world->changes.all = true;
 }

@@ -63,7 +63,9 @@ CPU_TEST(rays_pass_through_the_holes_that_an_update_cuts) {
         add_plane(app, 1, (lx_vec3){0, 1, 0}, DIFFUSE(app, 1, .base_color_texture = mask, .alpha_mode = LX_ALPHA_MASK));
     assert_near(RADIANCE_AT(render_frame(app), 1, 0).x, 0, 1e-4); // Its shadow.
     assert_same_id(cast_down(app, 0.1f, 0.2f).entity, card);
+    while (!lx_is_settled(app)) assert_done(lx_render(app));
     assert_done(UPDATE(mask, .pixels = &(uint32_t){0}));
+    assert_false(lx_is_settled(app));
     assert_same_id(cast_down(app, 0.1f, 0.2f).entity, yard.floor);
     Frame open = render_frame(app);
     assert_near(mean_red(&open), SUNLIT, 1e-4);

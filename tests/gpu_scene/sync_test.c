@@ -150,7 +150,7 @@ TEST(many_things_that_have_stopped_moving_are_built_in_again) {
         assert_int_equal(gpu_scene_counts(&sync.scene).background_builds, 0);
     }
     for (int frame = 0; !gpu_scene_counts(&sync.scene).background_builds; frame++) {
-        assert_done(lx_set_position(app, fly, (lx_vec3){0, (float)(frame % 2), 0}));
+        assert_done(lx_set_position(app, fly, (lx_vec3){0, (float)frame, 0}));
         assert_true(sync_run(&app->cx, app->device, app->world, NULL, &sync) && frame < 60000);
         os_sleep(0.001);
     }
