@@ -37,20 +37,12 @@ static bool add_instances(Context *cx, SceneStore *store) {
     return true;
 }
 
-static float brightest_slot(const Voxels *voxels) {
-    float nits = 0;
-    for (int slot = 1; slot < VOXEL_SLOTS; slot++)
-        nits = maxf(nits, luminance(unpack3(voxels->palette[slot].material->emission_nits)));
-    return nits;
-}
-
 static bool add_volumes(Context *cx, SceneStore *store) {
     for (size_t i = 0; i < store->volumes.placed.count; i++) {
         const PlacedGrid *placed = &store->volumes.placed.at[i];
         const GpuVoxels *grid = &store->volumes.grids.at[placed->grid];
         bool casts_shadows = !has(store->instances.at[placed->instance].flags, INSTANCE_HIDDEN_EMITTER);
-        if (placed->is_unbaked &&
-            !add_geometry(cx, store, placed->bounds, casts_shadows, grid->emits ? brightest_slot(grid->voxels) : 0))
+        if (placed->is_unbaked && !add_geometry(cx, store, placed->bounds, casts_shadows, grid->brightest_nits))
             return false;
     }
     return true;

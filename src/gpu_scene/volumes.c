@@ -76,6 +76,7 @@ static bool send_palette(Context *cx, GpuScene *scene, GpuVoxels *grid) {
     if (grid->has_palette && grid->palette_edits == voxels->palette_edits) return true;
     GpuPaletteEntry entries[VOXEL_SLOTS];
     grid->emits = false;
+    grid->brightest_nits = 0;
     for (int slot = 0; slot < VOXEL_SLOTS; slot++) {
         const PaletteEntry *entry = &voxels->palette[slot];
         const lx_voxel_material *settings = &entry->settings;
@@ -84,6 +85,7 @@ static bool send_palette(Context *cx, GpuScene *scene, GpuVoxels *grid) {
                                           .attenuation = water ? maxf(settings->attenuation, LEAST_ATTENUATION) : 0,
                                           .layer = layer_of(entry)};
         grid->emits |= largest(unpack3(entry->material->emission_nits)) > 0;
+        grid->brightest_nits = maxf(grid->brightest_nits, luminance(unpack3(entry->material->emission_nits)));
         if (!scene_use_material(cx, scene, entry->material, &entries[slot].material)) return false;
     }
     grid->palette_edits = voxels->palette_edits;

@@ -15,6 +15,7 @@ typedef struct GpuVoxels {
     Table nodes, bricks;
     Buffer palette;
     bool has_palette, emits;
+    float brightest_nits; // Of its palette.
     uint32_t palette_edits;
     EmissiveVoxels emissive;
     uint32_t sent_in; // The latest update that used it.
