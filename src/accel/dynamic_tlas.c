@@ -233,7 +233,8 @@ bool dynamic_tlas_begin(Context *cx, DynamicTlas *tree, const InstanceChanges *c
             if (!array_push(cx, &tree->leaf_by_instance, NONE)) return false;
         arriving += tree->leaf_by_instance.at[changes->dynamic[i]] == NONE;
     }
-    size_t most = tree->leaves.count + arriving + 1; // There are never more nodes than leaves, or one.
+    size_t most = tree->leaves.count + arriving + 1;    // There are never more nodes than leaves, or one.
+    if (most > tree->leaves.capacity) most += most / 4; // Or after many have come at once, the next would copy them.
     if (!array_reserve(cx, &tree->leaves, most) || !array_reserve(cx, &tree->vacant_leaves, most) ||
         !array_reserve(cx, &tree->nodes, most) || !array_reserve(cx, &tree->vacant_nodes, most) ||
         !array_reserve(cx, &tree->edited_nodes, most) || !array_reserve(cx, &tree->centres, most))
