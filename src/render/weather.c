@@ -44,7 +44,7 @@ static bool draw_view(Context *cx, Frame *frame, const Viewport *viewport) {
                      frame_address(frame, FRAME_VISIBILITY),
                      frame_address(frame, FRAME_DROPS),
                      frame_address(frame, FRAME_STRONGEST_DROPS),
-                     fall_of(weather, weather->now.rain / both, RAIN_SPEED, box),
+                     fall_of(weather, powf(weather->now.rain, 1.5f) / both, RAIN_SPEED, box),
                      fall_of(weather, weather->now.snow / both, SNOW_SPEED, box),
                      box,
                      dot(middle - unpack3(view->eye), unpack3(view->forward))};

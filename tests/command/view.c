@@ -294,7 +294,8 @@ TEST(voxels_are_shown_as_volumes_and_baked_as_meshes) {
     luxel_succeeds(fixture, "bake scene.vox -q -o baked.glb --samples 4 --max-texels 5000 --probes off");
     render(fixture, "albedo.png", "scene.vox -q --show albedo" SIZE);
     Desktop desktop =
-        open_viewer(fixture, "view scene.vox -o out.glb --show albedo --samples 4 --max-texels 5000 --probes off" SIZE);
+        open_viewer(fixture, "view scene.vox -o out.glb --show albedo --clip-time 0 --samples 4 --max-texels 5000"
+                             " --probes off" SIZE);
     tap_key(&desktop, XK_Tab);
     await_image(&desktop, "albedo.png", ALIKE);
     tap_key(&desktop, XK_b);

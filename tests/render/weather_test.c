@@ -88,7 +88,7 @@ FRAME_TEST(snow_and_water_lie_in_the_open_but_not_under_a_roof) {
     add_floor(app, splat3(0), 2, DIFFUSE(app, 0.5f));
     add_roof(app, DIFFUSE(app, 0.5f));
     set_grey_sky(app, 1);
-    SET_NO_BOUNCES(.coverage_samples = 1);
+    SET_NO_BOUNCES(.samples = 2); // A picture, for which a GPU compiles less.
     SET_WEATHER(.snow_cover = 1, .wetness = 0);
     Frame snowy = render_frame(app);
     SET_WEATHER(.wetness = 0.5f);

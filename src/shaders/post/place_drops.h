@@ -99,8 +99,9 @@ FN vec3 light_of_drop(SceneAddress scene, FallingDrop drop, Ray from_camera, boo
         if (turn >= TURN_SKY && turn < TURN_LIGHTS && is_clear) sky += 1.0f / to_float(DROP_SKY_RAYS);
         if (turn == TURN_UP && is_open) turn = TURN_UPWIND;
     }
-    // Squared, so that one lucky ray does not make a drop shine in a dark courtyard.
-    return (nits + unpack3(WEATHER(scene).sky_nits) * lerp(SKY_OVERHEAD, 1.0f, square(sky))) * tint;
+    // One lucky ray must not make a drop shine in a dark courtyard, nor an unlucky one turn a flake grey.
+    sky = lerp(SKY_OVERHEAD, 1.0f, is_snow ? sqrtf(sky) : square(sky));
+    return (nits + unpack3(WEATHER(scene).sky_nits) * sky) * tint;
 }
 
 FN void place_drops(DropArgs args, uint index) {
