@@ -221,6 +221,17 @@ WEATHER_TEST(a_picture_that_stands_alone_shows_the_weather_that_was_asked_for) {
     assert_within(mean_red(&alone), SUNLIT * 0.36 * 0.958, 0.02);
 }
 
+WEATHER_TEST(snow_on_grass_does_not_tint_the_white_balance) {
+    add_top_camera(app);
+    add_floor(app, splat3(0), 2, DIFFUSE(app, 1, .base_color = {0.1f, 0.4f, 0.05f}));
+    SET_ENVIRONMENT(app, .sky_nits = {1, 1, 1}, .auto_white_balance = true);
+    SET_NO_BOUNCES();
+    SET_WEATHER(.snow_cover = 1, .wetness = 0);
+    Frame frame = render_frame(app);
+    assert_near(frame.bytes[MIDDLE][MIDDLE][1], frame.bytes[MIDDLE][MIDDLE][0], 1);
+    assert_near(frame.bytes[MIDDLE][MIDDLE][1], frame.bytes[MIDDLE][MIDDLE][2], 1);
+}
+
 // The roof's shadow falls on x < 1, and it hides as much sky from x = -0.5 as it leaves to x = 0.5.
 WEATHER_TEST(a_level_that_was_baked_in_sunshine_loses_its_shadows_under_cloud) {
     look_from_under_the_roof(app);
@@ -276,5 +287,6 @@ RUN_TESTS(CASE(a_clear_sky_changes_nothing), CASE(full_cloud_hides_the_sun_and_p
           CASE(fog_hides_what_is_as_far_off_as_one_sees), CASE(drops_have_only_the_light_that_falls_on_them),
           CASE(a_frame_shows_its_own_drops_and_none_from_earlier_ones),
           CASE(a_picture_that_stands_alone_shows_the_weather_that_was_asked_for),
+          CASE(snow_on_grass_does_not_tint_the_white_balance),
           CASE(a_level_that_was_baked_in_sunshine_loses_its_shadows_under_cloud),
           CASE(a_change_of_weather_makes_no_buffer_and_sends_little))

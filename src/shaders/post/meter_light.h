@@ -2,8 +2,9 @@
 #ifndef SHADERS_POST_METER_LIGHT_H
 #define SHADERS_POST_METER_LIGHT_H
 
-#include "shaders/frame/camera.h"
+#include "shaders/frame/fog_in_view.h"
 #include "shaders/light/light_sampling.h"
+#include "shaders/light/weathered_ground.h"
 
 // All zeros where the pixel shows no surface that only reflects.
 STRUCT(LightReading) {
@@ -32,7 +33,8 @@ FN void meter_light(MeterLightArgs args, uint index) {
     if (visible.instance == NONE) return;
     Sampler rng = pixel_sampler(view, pixel, 0u);
     Hit hit = {visible.instance, visible.element, visible.distance, unpack2(visible.barycentrics)};
-    SurfaceInteraction surface = surface_hit(scene, hit, camera_ray(view, pixel, ALL_POINTS, rng).direction);
+    Ray ray = camera_ray(view, pixel, ALL_POINTS, rng);
+    SurfaceInteraction surface = surface_hit(scene, hit, ray.direction);
     TextureValues textures = sample_textures(scene, sharp_lookup(surface.at),
                                              TEXTURE_BIT(TEXTURE_BASE_COLOR) | TEXTURE_BIT(TEXTURE_EMISSION));
     if (has(MATERIAL_AT(scene, surface.at).flags, MATERIAL_UNLIT)) return;
@@ -52,8 +54,12 @@ FN void meter_light(MeterLightArgs args, uint index) {
         else
             lamps += lux;
     }
-    LightReading reading = {pack3(radiance), pack3(xyz(base_color_at(scene, surface.at, textures))), pack3(lamps),
-                            pack3(daylight), visible.distance};
+    // Snow and fog are white paint.
+    vec3 albedo = xyz(base_color_at(scene, surface.at, textures));
+    if (has_weathered_ground(scene))
+        albedo = weathered_roughly(scene, surface, diffuse_bsdf(shading_point_on(surface), albedo)).diffuse_albedo;
+    if (has_weather_fog(scene)) albedo = lerp3(albedo, splat3(1.0f), fog_in_view(scene, view, ray, hit.distance)[3]);
+    LightReading reading = {pack3(radiance), pack3(albedo), pack3(lamps), pack3(daylight), visible.distance};
     AT(args.readings, index) = reading;
 }
 
