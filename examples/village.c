@@ -59,7 +59,7 @@ int main(int argc, char **argv) {
 
     set_time(app, sky, 0.38f);
     change_weather(app, LX_WEATHER_CLOUDY);
-    pass_time(&land, flock, &clock, 4);
+    pass_time(&land, flock, &clock, 3);
     draw(app, frames, "village_day.png");
 
     change_weather(app, LX_WEATHER_SNOW);

@@ -13,6 +13,8 @@
 #define MELTING_SECONDS 120.0f
 
 #define WIND_ALOFT 6.0f // Times that near the ground.
+#define SMALL_CHANGE \
+    0.05f               // One that is under way takes this in, so that gusts in every frame do not keep restarting it.
 #define CHANGE_STEPS 64 // A change is followed in at least so many.
 
 lx_weather_desc weather_preset(lx_weather kind) {
@@ -127,7 +129,26 @@ void weather_settle(Weather *weather) {
     accumulate(weather, 1e20f);
 }
 
+static bool is_near(const lx_weather_desc *a, const lx_weather_desc *b) {
+    const float gaps[] = {a->cloud - b->cloud,
+                          a->rain - b->rain,
+                          a->snow - b->snow,
+                          a->fog - b->fog,
+                          a->wind - b->wind,
+                          a->wetness - b->wetness,
+                          a->snow_cover - b->snow_cover,
+                          a->cloud_height / b->cloud_height - 1,
+                          remainderf(a->wind_degrees - b->wind_degrees, 360) / 180};
+    for (size_t i = 0; i < sizeof gaps / sizeof *gaps; i++)
+        if (fabsf(gaps[i]) > SMALL_CHANGE) return false;
+    return a->change_seconds == b->change_seconds;
+}
+
 void weather_set(Weather *weather, const lx_weather_desc *asked) {
+    if (weather_is_changing(weather) && is_near(asked, &weather->asked)) {
+        weather->asked = *asked;
+        return;
+    }
     if (!weather->exists) {
         weather->now = *asked;
         weather->now.cloud = weather->now.rain = weather->now.snow = weather->now.fog = 0;

@@ -8,7 +8,7 @@ const Weather *world_weather(const World *world) { return &world->weather; }
 
 void world_restore_weather(World *world, const Weather *weather) {
     world->weather = *weather;
-    world->changes.weather = world->changes.lights = true; // As when a lamp is switched.
+    world->changes.weather = world->changes.daylight = true;
 }
 
 void world_set_weather(World *world, const lx_weather_desc *asked) {

@@ -71,6 +71,15 @@ APP_TEST(an_interrupted_change_goes_on_from_where_it_was) {
     assert_near(after(app, 1.99).rain, 0.25, 1e-6);
 }
 
+APP_TEST(gusts_in_every_frame_do_not_hold_a_change_up) {
+    SET_WEATHER(LX_WEATHER_RAIN, .change_seconds = 0);
+    for (int frame = 0; frame < 256; frame++) {
+        SET_WEATHER(LX_WEATHER_SNOW, .wind_degrees = 90 + 20 * sinf(0.1f * (float)frame));
+        after(app, 1.0 / 64);
+    }
+    assert_true(after(app, 0).snow == 0.6f);
+}
+
 APP_TEST(the_ground_gathers_and_loses_water_and_snow_unless_it_is_held) {
     SET_WEATHER(LX_WEATHER_STORM, .change_seconds = 1e-3f);
     assert_near(after(app, 7.5).wetness, 0.5, 1e-3);
@@ -106,12 +115,13 @@ APP_TEST(a_saved_world_goes_on_with_its_change_of_weather) {
     assert_done(lx_set_weather(app, NULL));
     assert_done(lx_load_world(app, path));
     assert_done(lx_get_weather(app, &loaded));
-    assert_true(same_bytes(loaded, asked));
-    assert_true(same_bytes(after(app, 2), later));
+    assert_memory_equal(&loaded, &asked, sizeof asked);
+    loaded = after(app, 2);
+    assert_memory_equal(&loaded, &later, sizeof later);
 }
 
 RUN_TESTS(CASE(the_presets_are_those_of_voxolith), CASE(bad_weather_is_refused_and_none_is_not_found),
           CASE(rain_ends_before_snow_starts_and_the_wind_turns_the_short_way),
-          CASE(an_interrupted_change_goes_on_from_where_it_was),
+          CASE(an_interrupted_change_goes_on_from_where_it_was), CASE(gusts_in_every_frame_do_not_hold_a_change_up),
           CASE(the_ground_gathers_and_loses_water_and_snow_unless_it_is_held),
           CASE(a_saved_world_goes_on_with_its_change_of_weather))

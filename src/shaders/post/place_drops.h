@@ -106,7 +106,7 @@ FN vec3 light_of_drop(SceneAddress scene, FallingDrop drop, Ray from_camera, boo
 
 FN void place_drops(DropArgs args, uint index) {
     AT(args.drops, index).opacity = 0.0f;
-    float rank = (to_float(index / DROP_LEVELS) + 0.5f) / to_float(DROP_COUNT / DROP_LEVELS);
+    float rank = (to_float(index) + 0.5f) / to_float(DROP_COUNT);
     bool is_snow = rank > 1.0f - args.snow.share;
     if (!is_snow && rank > args.rain.share) return;
     View view = AT(args.view, 0);
