@@ -14,7 +14,7 @@ static const Blas *find_blas(Context *cx, Builder *builder, const AccelInstance 
 
     OWNED Leaves leaves = {0};
     BvhCells *cells = &bvh->fresh;
-    BvhTree tree = {.stack_limit = STACK_FOR_BLAS};
+    BvhTree tree = {.stack_limit = STACK_FOR_BLAS, .whole_leaves = instance->in_haste};
     uint32_t place = (uint32_t)cells->count;
     if (!add_mesh_leaves(cx, instance, &leaves) || !bvh_add_cells(cx, cells, 1) ||
         !bvh_add_tree(cx, builder, leaves.at, leaves.count, &tree, cells) ||

@@ -18,7 +18,8 @@ static const WideBvh *find_blas(Context *cx, CpuAccel *tree, const AccelInstance
     OWNED Leaves leaves = {0};
     bool ok = number < tree->blases.count ||
               (array_push(cx, &tree->blases, (WideBvh){0}) && add_mesh_leaves(cx, instance, &leaves) &&
-               wide_bvh_build(cx, tree->builder, &leaves, WIDE_OVER_PAIRS, &tree->blases.at[number]));
+               wide_bvh_build(cx, tree->builder, &leaves, instance->in_haste ? WIDE_OVER_WHOLE_PAIRS : WIDE_OVER_PAIRS,
+                              &tree->blases.at[number]));
     return ok ? &tree->blases.at[number] : NULL;
 }
 

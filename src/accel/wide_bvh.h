@@ -37,7 +37,7 @@ typedef struct WideBvh {
     Bounds bounds; // Only if it has cells.
 } WideBvh;
 
-typedef enum WideKind { WIDE_OVER_PAIRS, WIDE_OVER_INSTANCES, WIDE_TO_REFIT } WideKind;
+typedef enum WideKind { WIDE_OVER_PAIRS, WIDE_OVER_WHOLE_PAIRS, WIDE_OVER_INSTANCES, WIDE_TO_REFIT } WideKind;
 
 bool wide_bvh_build(Context *cx, Builder *builder, const Leaves *leaves, WideKind kind, WideBvh *tree);
 bool wide_bvh_copy(Context *cx, const WideBvh *source, WideBvh *tree);
