@@ -50,6 +50,7 @@ lx_status lx_draw_lines(lx_app *app, const lx_line_batch *batch) {
 }
 
 static bool check_pair(Context *cx, const char *name, lx_vec2 value, double least, double most) {
+    if (value.x >= least && value.x <= most && value.y >= least && value.y <= most) return true; // With no call.
     return check_range(cx, name, value.x, least, most) && check_range(cx, name, value.y, least, most);
 }
 #define CHECK_PAIR(cx, field, least, most) check_pair(cx, #field, field, least, most)

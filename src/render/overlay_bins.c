@@ -18,12 +18,10 @@ typedef struct Binner {
     size_t count;
 } Binner;
 
-// Advances the `end` of each tile of a row that a run of pixels touches, and lists the entry there.
-static void bin_run(Binner *binner, uint32_t row, float left, float right) {
-    uint32_t width = binner->frame->width;
-    OverlayTile *tiles = &binner->frame->quad_list.tiles.at[row * tiles_in(width)];
-    for (uint32_t column = tile_from(left - OVERLAY_TILE_SIZE, width), end = tile_from(right, width); column < end;
-         column++, binner->count++) {
+// Advances the `end` of each tile in a run of a row, and lists the entry there.
+static void bin_run(Binner *binner, uint32_t row, uint32_t first, uint32_t end) {
+    OverlayTile *tiles = &binner->frame->quad_list.tiles.at[row * tiles_in(binner->frame->width)];
+    for (uint32_t column = first; column < end; column++, binner->count++) {
         if (binner->entries) binner->entries[tiles[column].end] = binner->entry;
         tiles[column].end++;
     }
@@ -41,22 +39,26 @@ static void bin_quad(Binner *binner, const OverlayQuad *quad) {
             left = maxf(left, crossing - (half[1] + c * side / 2) / s);
             right = minf(right, crossing + (half[1] + c * side / 2) / s);
         }
-        bin_run(binner, row, left, right);
+        bin_run(binner, row, tile_from(left - side, binner->frame->width), tile_from(right, binner->frame->width));
     }
 }
 
 // In a row of tiles, each edge bounds the columns on one side, at whichever of the row's pixels is furthest inside it.
+// A narrow triangle is not worth the divisions.
 static void bin_triangle(Binner *binner, const OverlayTriangle *triangle) {
     uint32_t top = triangle->top_left >> 16, bottom = triangle->bottom_right >> 16;
     for (uint32_t row = top / OVERLAY_TILE_SIZE; row < tiles_in(bottom); row++) {
         int64_t first = maxu(row * OVERLAY_TILE_SIZE, top), last = minu((row + 1) * OVERLAY_TILE_SIZE, bottom) - 1;
-        double left = triangle->top_left & 65535, right = (triangle->bottom_right & 65535) - 1;
-        for (const TriangleEdge *edge = triangle->edges; edge < triangle->edges + 3; edge++) {
-            double inside = (double)(edge->at_origin + edge->step_y * (edge->step_y > 0 ? last : first));
-            if (edge->step_x > 0) left = fmax(left, ceil(-inside / edge->step_x));
-            if (edge->step_x < 0) right = fmin(right, floor(-inside / edge->step_x));
+        int64_t left = triangle->top_left & 65535, right = (triangle->bottom_right & 65535) - 1;
+        for (int i = 0; i < 3 && right - left >= 2 * (int64_t)OVERLAY_TILE_SIZE; i++) {
+            const TriangleEdge *edge = &triangle->edges[i];
+            int64_t inside = edge->at_origin + edge->step_y * (edge->step_y > 0 ? last : first);
+            int64_t crossing = edge->step_x ? -inside / edge->step_x : 0;
+            if (edge->step_x > 0 && crossing > left) left = crossing;
+            if (edge->step_x < 0 && crossing < right) right = crossing;
         }
-        if (left <= right) bin_run(binner, row, (float)left + 0.5f, (float)right + 0.5f);
+        if (left <= right)
+            bin_run(binner, row, (uint32_t)left / OVERLAY_TILE_SIZE, (uint32_t)right / OVERLAY_TILE_SIZE + 1);
     }
 }
 
