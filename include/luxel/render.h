@@ -91,7 +91,8 @@ LX_API lx_status lx_start_renderer(lx_app *app);
 // Whether the renderer has started and has nothing left to compile. A frame drawn earlier waits for what it needs.
 LX_API bool lx_is_ready(const lx_app *app);
 
-// Starts, waits until ready, and sends the device all that is in the world, hidden or not, without drawing.
+// Starts, waits until ready, and sends the device all that is in the world, hidden or not, without drawing. It also
+// builds the trees that raycasts need.
 LX_API lx_status lx_warm_up(lx_app *app);
 
 // Draws the world as it is now. With no camera the frame is only cleared, and the log says so once.
