@@ -5,13 +5,12 @@
 #include "shaders/frame/visibility.h"
 #include "shaders/light/many_lights.h"
 
-// A frame aims to take this much, and its G-buffer has what the other buffers leave; but no less than the second, since
-// a GPU idles at the end of each run.
+// A frame aims to take this much, or a 64th of a card that has more to spare. Its G-buffer has what the other buffers
+// leave, but no less than the second, since a GPU idles at the end of each run.
 #define FRAME_BYTES (400u << 20)
-#define LEAST_GBUFFER_BYTES (128u << 20)
+#define LEAST_GBUFFER_BYTES (104u << 20)
 #define EDGE_BYTES 16            // For each pixel, roughly: the lists of edges, and the radiance cache.
 #define CHAINED_SHARE_KEPT 0.95f // From run to run, so that a part of the frame that has much glass is not forgotten.
-_Static_assert(FRAME_BYTES / (CHANNEL_DIRECT * sizeof(ChannelTexel)) <= MOST_SLOTS, "a link can name any slot");
 #define TILE_SLOTS \
     (TILE_PIXELS * (2 * MAX_TRANSPARENT_LAYERS + 2)) // One tile, though each of its surfaces is lit on both sides.
 
@@ -37,8 +36,9 @@ static size_t slot_bytes(const Frame *frame) {
 static size_t gbuffer_allowance(const Frame *frame) {
     uint64_t others = frame_bytes(frame) + (uint64_t)EDGE_BYTES * frame_pixels(frame);
     if (frame->is_denoised) others += denoiser_bytes(frame);
-    size_t left = FRAME_BYTES - smaller_size(others, FRAME_BYTES - LEAST_GBUFFER_BYTES);
-    return smaller_size(left, device_info(frame->device)->memory_bytes / 32);
+    uint64_t memory = device_info(frame->device)->memory_bytes,
+             aim = memory / 64 > FRAME_BYTES ? memory / 64 : FRAME_BYTES;
+    return smaller_size(aim - smaller_size(others, aim - LEAST_GBUFFER_BYTES), memory / 32);
 }
 
 // A frame is shaded in runs of tiles. A run is long enough to keep the device busy, and on the CPU short enough for its
@@ -46,7 +46,7 @@ static size_t gbuffer_allowance(const Frame *frame) {
 static uint32_t gbuffer_slots(const Frame *frame) {
     uint32_t run = minu(maxu(8 * device_info(frame->device)->width, 1u << 15),
                         view_invocations(&(View){.width = frame->width, .height = frame->height}));
-    uint32_t allowed = (uint32_t)(gbuffer_allowance(frame) / slot_bytes(frame));
+    uint32_t allowed = (uint32_t)smaller_size(gbuffer_allowance(frame) / slot_bytes(frame), MOST_SLOTS);
     return maxu(minu(run + run / 4, allowed), TILE_SLOTS);
 }
 
