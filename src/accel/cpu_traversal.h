@@ -22,9 +22,9 @@ typedef struct LocalRay {
     Simd scale[3], shift[3];              // The distance to a plane is its place times the scale, plus the shift.
     size_t near_planes[3], far_planes[3]; // Where in a node they are, in floats.
 
-    // These have the axis along which the direction is longest last. The shear takes the direction to (0, 0, 1).
+    // These have the axis along which the direction is longest last. The shear lays the direction along it.
     size_t axes[3];
-    float origin[3], shear[3];
+    float origin[3], inverse[3], shear[2];
 } LocalRay;
 
 typedef struct Query {
@@ -60,7 +60,8 @@ HOT_FN void set_local_ray(LocalRay *local, vec3 origin, vec3 direction) {
     for (size_t i = 0; i < 3; i++) {
         size_t axis = local->axes[i] = 0x249 >> 2 * (last + i) & 3; // The cycle 1, 2, 0, 1, 2.
         local->origin[i] = origin[axis];
-        local->shear[i] = i < 2 ? -direction[axis] * inverse[last] : inverse[last];
+        local->inverse[i] = inverse[axis];
+        if (i < 2) local->shear[i] = -direction[axis] * inverse[last];
     }
 }
 
@@ -95,20 +96,27 @@ HOT_FN bool test_group(Query *query, const LocalRay *local, const WideGroup *gro
     bool found = false;
 #pragma GCC unroll 2
     for (uint32_t first = 0; first < WIDE; first += SIMD_LANES) {
-        Simd x[3], y[3], z[3];
+        Simd corners[3][3], x[3], y[3], *z = corners[2]; // By axis, from the ray's origin.
 #pragma GCC unroll 3
-        for (uint32_t corner = 0; corner < 3; corner++) {
-            uint32_t at = corner * WIDE_PAIRS + first;
-            z[corner] = simd_load(&group->rows[local->axes[2]][at]) - local->origin[2];
-            x[corner] = simd_load(&group->rows[local->axes[0]][at]) - local->origin[0] + z[corner] * local->shear[0];
-            y[corner] = simd_load(&group->rows[local->axes[1]][at]) - local->origin[1] + z[corner] * local->shear[1];
+        for (uint32_t i = 0; i < 3; i++) {
+#pragma GCC unroll 3
+            for (int axis = 0; axis < 3; axis++)
+                corners[axis][i] =
+                    simd_load(&group->rows[local->axes[axis]][i * WIDE_PAIRS + first]) - local->origin[axis];
+            x[i] = corners[0][i] + z[i] * local->shear[0];
+            y[i] = corners[1][i] + z[i] * local->shear[1];
         }
         // The two triangles on an edge get exact opposites, so no ray passes between them.
         Simd u = x[1] * y[2] - y[1] * x[2], v = x[2] * y[0] - y[2] * x[0], w = x[0] * y[1] - y[0] * x[1];
-        SimdInts inside = ((u >= 0) & (v >= 0) & (w >= 0)) | ((u <= 0) & (v <= 0) & (w <= 0));
+        SimdInts inside = ((u >= 0) & (v >= 0) & (w >= 0)) ^ ((u <= 0) & (v <= 0) & (w <= 0));
         Simd scale = 1 / (u + v + w);
-        // Taken from one corner, the distance to a face that is square to the ray's axis is the same all over it.
-        Simd distance = (z[0] + (v * (z[1] - z[0]) + w * (z[2] - z[0])) * scale) * local->shear[2];
+        // All faces in a plane that is square to an axis get one distance, so they tie however they are triangulated.
+        Simd distance = (z[0] + (v * (z[1] - z[0]) + w * (z[2] - z[0])) * scale) * local->inverse[2];
+#pragma GCC unroll 2
+        for (int axis = 0; axis < 2; axis++) {
+            const Simd *at = corners[axis];
+            distance = simd_select((at[0] == at[1]) & (at[0] == at[2]), at[0] * local->inverse[axis], distance);
+        }
         uint32_t crossed = simd_bits(inside & (distance > query->ray.near) & (distance <= query->hit.distance));
         if (any_hit && crossed && query->takes_all) {
             query->hit.instance = 0;
@@ -117,7 +125,8 @@ HOT_FN bool test_group(Query *query, const LocalRay *local, const WideGroup *gro
         for (; crossed; crossed &= crossed - 1) {
             uint32_t i = (uint32_t)lowest_bit(crossed);
             float weights[3] = {u[i] * scale[i], v[i] * scale[i], w[i] * scale[i]};
-            found |= commit_hit(query, group, first + i, distance[i], weights, (scale[i] > 0) == (local->shear[2] > 0));
+            found |=
+                commit_hit(query, group, first + i, distance[i], weights, (scale[i] > 0) == (local->inverse[2] > 0));
             if (any_hit && found) return true;
         }
     }

@@ -23,6 +23,10 @@ static inline Simd simd_load(const float *from) {
 
 static inline void simd_store(float *to, Simd v) { memcpy(to, &v, sizeof v); }
 
+static inline Simd simd_select(SimdInts mask, Simd a, Simd b) {
+    return (Simd)((mask & (SimdInts)a) | (~mask & (SimdInts)b));
+}
+
 // The sign of each lane.
 static inline uint32_t lane_bits(Lanes lanes) {
 #ifdef __SSE__

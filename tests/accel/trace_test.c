@@ -404,6 +404,22 @@ DEVICE_TEST(the_lowest_of_coincident_floors_wins) {
     assert_int_equal(wrong, 0);
 }
 
+TEST(the_lowest_of_coplanar_floors_wins_on_the_cpu_however_they_are_triangulated) {
+    uint64_t random = 13;
+    SOUP fine = floor_of(cx, 7);
+    SOUP coarse = floor_of(cx, 2);
+    AccelInstance instances[] = {instance_of(&fine), instance_of(&coarse)};
+    instances[0].world_from_local = (Affine){{{1.13, 0, 0, -4}, {0, 1.07, 0, -4}, {0, 0, 1, -0.37}}};
+    instances[1].world_from_local = (Affine){{{3.1, 0.4, 0, -3.3}, {0, 3.3, 0, -3.2}, {0, 0, 1, -0.37}}};
+    RayRecord rays[2000];
+    for (uint32_t i = 0; i < COUNT_OF(rays); i++)
+        rays[i] = ray_along(vec3(0.1f, 0.2f, 0.1f), random_point(&random) * vec3(4, 4, 0) - vec3(0, 0, 1));
+    Device *device = test_device_open(fixture, LX_DEVICE_CPU);
+    OWNED HitRecord *hits = cast(&(Trial){cx, device, instances, 2, rays, COUNT_OF(rays)}, 1, 0);
+    test_device_close(fixture, device);
+    for (uint32_t i = 0; i < COUNT_OF(rays); i++) assert_int_equal(hits[i].instance, 0);
+}
+
 DEVICE_TEST(a_ray_steps_through_layers_by_its_near_and_includes_its_far) {
     uint64_t random = 4;
     SOUP floor = floor_of(cx, 4);
@@ -594,7 +610,8 @@ TEST(a_processor_without_avx2_finds_the_same_bits) {
     builder_destroy(builder);
 }
 
-RUN_TESTS(CASE(a_processor_without_avx2_finds_the_same_bits),
+RUN_TESTS(CASE(the_lowest_of_coplanar_floors_wins_on_the_cpu_however_they_are_triangulated),
+          CASE(a_processor_without_avx2_finds_the_same_bits),
           DEVICE_CASES(instances_mirrors_masks_and_culling_match_brute_force),
           DEVICE_CASES(built_instances_follow_their_masks), DEVICE_CASES(deformed_instances_follow_their_vertices),
           DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_an_edge), DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_a_vertex),
