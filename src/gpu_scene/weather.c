@@ -4,7 +4,7 @@
 #include "gpu_scene/store.h"
 #include "gpu_scene/tiled_noise.h"
 
-#include "shaders/frame/trace_shelter_map.h"
+#include "shaders/geometry/shelter_map.h"
 #include "shaders/light/weathered_ground.h"
 
 // In metres: how far one sees at each one's strongest.
@@ -129,7 +129,6 @@ bool scene_set_weather(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     measure_sky(store, source->exists ? desc->environment.sky : NULL);
     if (!source->exists) return true;
     device_expect(scene->device, FEATURE_WEATHER);
-    scene->store->wants_ggx_dfg = true;
     if (!make_buffers(cx, scene)) return false;
 
     // At the distance that one sees, fog has an opacity of 95 %.
@@ -150,13 +149,11 @@ bool scene_set_weather(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     return true;
 }
 
-bool gpu_scene_map_shelter(Context *cx, GpuScene *scene, Float3 eye) {
+bool gpu_scene_begin_shelter_map(Context *cx, GpuScene *scene, Float3 eye) {
     vec3 low = unpack3(scene->root.weather.low), high = unpack3(scene->root.weather.high);
     vec3 centre = min3(max3(unpack3(eye), low), high), reach = max3(high - centre, centre - low);
     float widest = exp2f(ceilf(log2f(maxf(maxf(reach[0], reach[2]), 1e-20f) / SHELTER_REACH)));
     float last_words[SHELTER_WORDS - SHELTER_TEXELS] = {centre[0], centre[2], widest / (1 << (SHELTER_LEVELS - 1))};
-    ShelterMapArgs args = {scene->address, .eye = eye};
     return buffer_write(cx, &scene->store->weather.shelter_map, SHELTER_TEXELS * sizeof(uint32_t), last_words,
-                        sizeof last_words) &&
-           RUN_KERNEL(cx, scene->device, trace_shelter_map, &args, SHELTER_TEXELS + SKY_PROBE_RAYS);
+                        sizeof last_words);
 }

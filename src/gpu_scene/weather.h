@@ -15,7 +15,7 @@ void weather_store_free(WeatherStore *store);
 // After the lights, the sky and all that has bounds. It takes no time to speak of, and may run in every frame.
 bool scene_set_weather(Context *cx, GpuScene *scene, const SceneDesc *desc);
 
-// Fills the map of shaders/geometry/shelter_map.h round a camera, in a scene that has weather.
-bool gpu_scene_map_shelter(Context *cx, GpuScene *scene, Float3 eye);
+// Centres the map of shaders/geometry/shelter_map.h on a camera, for trace_shelter_map. The scene has weather.
+bool gpu_scene_begin_shelter_map(Context *cx, GpuScene *scene, Float3 eye);
 
 uint32_t daylight_of_group(const char *name); // A DAYLIGHT_ constant.

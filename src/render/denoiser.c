@@ -27,9 +27,11 @@ static bool reserve_pixels(Context *cx, const Frame *frame, Buffer *buffer, size
 static bool may_have_signal(const Frame *frame, uint32_t signal) {
     const Scene *root = &frame->sync->scene.root;
     if (signal == SIGNAL_SHADOWS) return has(root->flags, SCENE_HAS_STOCHASTIC_LIGHTS) && frame_is_real_time(frame);
-    if (signal == SIGNAL_SPECULAR) return root->dfg.ggx || root->dfg.sheen;
-    return !frame->viewports.at[0].view.reads_bake || !root->probe_volumes || root->unbaked_tree ||
-           root->unbaked_lux > 0;
+    bool traces =
+        !frame->viewports.at[0].view.reads_bake || !root->probe_volumes || root->unbaked_tree || root->unbaked_lux > 0;
+    // A puddle is a mirror, and so has noise only where what it shows has.
+    if (signal == SIGNAL_SPECULAR) return root->dfg.ggx || root->dfg.sheen || (traces && root->weather.noise);
+    return traces;
 }
 
 static bool has_edge_samples(const Frame *frame) {

@@ -81,7 +81,7 @@ static bool fill_gbuffer(Context *cx, Frame *frame, const View *view, const Fram
     HostRadianceCache *cache = &frame->radiance_cache;
     const KernelRange kernels[] = {{KERNEL_update_radiance_cache, .end = cache->has_votes ? RADIANCE_SLOTS : 0},
                                    {KERNEL_eval_materials, .end = args->samples_shaded}};
-    if (!weather_find_shelter(cx, frame, args) ||
+    if (!weather_find_shelter(cx, frame, view, args) ||
         !device_run_together(cx, frame->device, kernels, COUNT_OF(kernels), args, sizeof *args) ||
         (cache->has_votes && !buffer_clear(cx, &cache->voted_count)))
         return false;
@@ -174,7 +174,6 @@ static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport, 
                       .slots = slots};
     uint64_t samples = (uint64_t)view->width * view->height * view->asked_samples;
     frame->report.paths += samples;
-    if (!weather_map_shelter(cx, frame, view)) return false;
     if (view->coverage > 1) return shade_with_coverage(cx, frame, view, args);
     frame->report.rays += samples;
     for (uint32_t run; args.first_index < count; args.first_index += run) {

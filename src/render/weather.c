@@ -3,6 +3,7 @@
 
 #include "gpu_scene/weather.h"
 #include "shaders/light/weathered_ground.h"
+#include "shaders/light/weathered_sky.h"
 #include "shaders/post/blend_drops.h"
 
 // ---- Shelter ----
@@ -11,15 +12,17 @@ static bool shows_weather(const Frame *frame) {
     return frame->sync->scene.root.weather.noise && frame->options.show == LX_SHOW_LIT;
 }
 
-bool weather_map_shelter(Context *cx, Frame *frame, const View *view) {
+// A view's first samples have its shelter map traced beside them.
+bool weather_find_shelter(Context *cx, Frame *frame, const View *view, const FrameArgs *args) {
+    if (!shows_weather(frame)) return true;
     GpuScene *scene = &frame->sync->scene;
-    bool is_read = has_weathered_ground(&scene->root) || scene->root.weather.fog_density > 0;
-    return !shows_weather(frame) || !is_read || gpu_scene_map_shelter(cx, scene, view->eye);
-}
-
-bool weather_find_shelter(Context *cx, Frame *frame, const FrameArgs *args) {
-    return !shows_weather(frame) || !has_weathered_ground(&frame->sync->scene.root) ||
-           RUN_KERNEL(cx, frame->device, trace_shelter, args, args->samples_shaded);
+    bool is_first = !args->layer && !args->first_index && (view->asked_samples == 1 || !args->sample_index);
+    bool has_ground = has_weathered_ground(&scene->root),
+         maps = is_first && (has_ground || has_weather_fog(&scene->root));
+    const KernelRange kernels[] = {{KERNEL_trace_shelter_map, .end = maps ? SHELTER_TEXELS + SKY_PROBE_RAYS : 0},
+                                   {KERNEL_trace_shelter, .end = has_ground ? args->samples_shaded : 0}};
+    return (!maps || gpu_scene_begin_shelter_map(cx, scene, view->eye)) &&
+           device_run_together(cx, frame->device, kernels, COUNT_OF(kernels), args, sizeof *args);
 }
 
 // ---- Drops ----
@@ -47,13 +50,14 @@ static bool draw_view(Context *cx, Frame *frame, const Viewport *viewport) {
                      fall_of(weather, powf(weather->now.rain, 1.5f) / both, RAIN_SPEED, box),
                      fall_of(weather, weather->now.snow / both, SNOW_SPEED, box),
                      box,
-                     dot(middle - unpack3(view->eye), unpack3(view->forward))};
+                     dot(middle - unpack3(view->eye), unpack3(view->forward)),
+                     .lane_bits = device_info(frame->device)->kind == LX_DEVICE_GPU ? 5 : 0};
     BlendDropsArgs blend = {args.drops, args.strongest, frame_address(frame, frame->picture),
                             frame_address(frame, FRAME_WITH_DROPS)};
     frame->picture = FRAME_WITH_DROPS;
     return buffer_clear(cx, &frame->buffers[FRAME_STRONGEST_DROPS]) &&
            RUN_KERNEL(cx, frame->device, place_drops, &args, DROP_COUNT) &&
-           RUN_KERNEL(cx, frame->device, draw_drops, &args, DROP_COUNT * DROP_LANES) &&
+           RUN_KERNEL(cx, frame->device, draw_drops, &args, DROP_COUNT << args.lane_bits) &&
            RUN_KERNEL(cx, frame->device, blend_drops, &blend, frame_pixels(frame));
 }
 

@@ -3,5 +3,5 @@
 
 #include "render/frame.h"
 
-bool weather_map_shelter(Context *cx, Frame *frame, const View *view);       // Before a view is shaded.
-bool weather_find_shelter(Context *cx, Frame *frame, const FrameArgs *args); // Before its materials are evaluated.
+// Before the materials of some visibility samples are evaluated.
+bool weather_find_shelter(Context *cx, Frame *frame, const View *view, const FrameArgs *args);

@@ -34,7 +34,8 @@ FN void trace_shelter(FrameArgs args, uint index) {
     vec3 gust = gust_at(scene, surface.position);
     if (view.samples > 1u) gust += sample_sphere(sample_2d(rng, DIM_SHELTER)) * GUST_SLOPE;
     uint mask = has(INSTANCE(scene, hit.instance).flags, INSTANCE_MOVABLE) ? MASK_SHADOW : MASK_STATIC_SHADOW;
-    for (int turn = 0; turn < (fell_from[1] < 1.0f ? 2 : 1); turn++) {
+    bool is_driven = fell_from[1] < 1.0f, is_wall = normal[1] < 0.1f;
+    for (int turn = is_driven && is_wall ? 1 : 0; turn < (is_driven ? 2 : 1); turn++) {
         vec3 direction = (turn == 0 ? vec3(0.0f, 1.0f, 0.0f) : fell_from) + gust;
         direction += normal * maxf(0.01f - dot(direction, normal), 0.0f);
         Ray ray = {offset_ray_origin(surface), normalize(direction), 0.0f, FAR_AWAY, mask, RAY_ANY_HIT};

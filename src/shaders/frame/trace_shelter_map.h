@@ -2,18 +2,13 @@
 #ifndef SHADERS_FRAME_TRACE_SHELTER_MAP_H
 #define SHADERS_FRAME_TRACE_SHELTER_MAP_H
 
+#include "shaders/frame/camera.h"
 #include "shaders/geometry/shelter_map.h"
 #include "shaders/light/clouds.h"
 #include "shaders/material/transparency.h"
 #include "shaders/sampling/warps.h"
 
-STRUCT(ShelterMapArgs) {
-    SceneAddress scene;
-    Float3 eye;
-    uint padding;
-};
-
-FN void trace_shelter_map(ShelterMapArgs args, uint index) {
+FN void trace_shelter_map(FrameArgs args, uint index) {
     SceneAddress scene = args.scene;
     Uints map = WEATHER(scene).shelter_map;
     ShelterGrid grid = shelter_grid(map);
@@ -24,7 +19,7 @@ FN void trace_shelter_map(ShelterMapArgs args, uint index) {
         vec3(at[0], WEATHER(scene).high.y + texel, at[1]), vec3(0.0f, -1.0f, 0.0f), 0.0f, FAR_AWAY, MASK_SHADOW, 0u};
     if (index >= SHELTER_TEXELS) {
         vec3 local = fibonacci_sphere(index - SHELTER_TEXELS, 2u * SKY_PROBE_RAYS);
-        ray.origin = unpack3(args.eye);
+        ray.origin = unpack3(AT(args.view, 0).eye);
         ray.direction = vec3(local[0], local[2], local[1]);
         ray.mask = MASK_STATIC_SHADOW;
     }

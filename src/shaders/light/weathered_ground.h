@@ -11,9 +11,9 @@
 
 #define GROUND_TILE 10.0f // In metres. A puddle or a patch of snow is about a tenth as wide.
 #define WATER_IOR 1.33f
-#define TRAPPED_SHARE 0.58f // What a film of water reflects back down, of the diffuse light that comes up through it.
-#define FILM_ROUGHNESS 0.5f // A film follows the grain of what it lies on.
-#define PUDDLE_SHARE 0.3f   // Of level ground that is soaked.
+#define TRAPPED_SHARE 0.58f  // What a film of water reflects back down, of the diffuse light that comes up through it.
+#define FILM_ROUGHNESS 0.51f // A film follows the grain of what it lies on. A smoother one would need rays of its own.
+#define PUDDLE_SHARE 0.2f    // Of level ground that is soaked.
 #define SNOW_ALBEDO 0.85f
 #define SNOW_DEPTH 0.15f   // In metres, where it is deepest.
 #define RIPPLE_WIDTH 0.25f // In metres: how far the ring of one drop spreads.
@@ -101,10 +101,10 @@ FN vec3 drifted_normal(SceneAddress scene, SurfaceInteraction surface) {
     return normalize(surface.normal - (slope - vec3(1.0f, 0.0f, 1.0f) * tiled_noise(noise, at)) * 0.5f);
 }
 
-// The specular lobe becomes that of water, by `share`.
-HOT_FN Bsdf under_water(SceneAddress scene, Bsdf bsdf, vec3 wo, float roughness, float share) {
-    Dfg dfg = dfg_lookup(THE(scene).dfg, WATER_IOR, roughness, maxf(dot(bsdf.normal, wo), MIN_VIEW_COSINE));
-    float f0 = f0_from_ior(WATER_IOR), reflected = lerp(dfg.dielectric, dfg.white, f0) * share;
+// The specular lobe becomes that of water, by `share`. Its albedo is a fit, since a matt scene has no DFG table.
+HOT_FN Bsdf under_water(Bsdf bsdf, vec3 wo, float roughness, float share) {
+    float f0 = f0_from_ior(WATER_IOR), cosine = maxf(dot(bsdf.normal, wo), MIN_VIEW_COSINE);
+    float reflected = lerp(f0, 1.0f, fresnel_weight(WATER_IOR, cosine) * square(1.0f - roughness)) * share;
     bsdf.diffuse_albedo *= saturate(1.0f - reflected) / maxf(1.0f - largest(bsdf.specular_albedo) * share, 0.1f);
     bsdf.specular_albedo = bsdf.specular_albedo * (1.0f - share) + reflected;
     bsdf.f0 = lerp3(bsdf.f0, splat3(f0), share);
@@ -139,7 +139,7 @@ HOT_FN Bsdf weathered(SceneAddress scene, SurfaceInteraction surface, Bsdf bsdf,
     }
     bool has_film = water > 0.0f && !is_metal && bsdf.alpha > ggx_alpha(FILM_ROUGHNESS);
     if (is_puddle || has_film)
-        bsdf = under_water(scene, bsdf, wo, is_puddle ? 0.0f : lerp(sqrtf(bsdf.alpha), FILM_ROUGHNESS, water),
+        bsdf = under_water(bsdf, wo, is_puddle ? 0.0f : lerp(sqrtf(bsdf.alpha), FILM_ROUGHNESS, water),
                            is_puddle ? 1.0f : water);
     return snow > 0.0f ? snowed_on(bsdf, drifted_normal(scene, surface), snow) : bsdf;
 }

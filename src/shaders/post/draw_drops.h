@@ -9,7 +9,7 @@
 
 // It walks the streak's longer axis, and its lanes take turns at the steps.
 FN void draw_drops(DropArgs args, uint invocation) {
-    uint index = invocation / DROP_LANES;
+    uint index = invocation >> args.lane_bits, lanes = 1u << args.lane_bits;
     if (AT(args.drops, index).opacity <= 0.0f) return;
     Drop drop = AT(args.drops, index);
     View view = AT(args.view, 0);
@@ -22,9 +22,9 @@ FN void draw_drops(DropArgs args, uint invocation) {
 
     float reach = drop.radius + 0.5f, squared = maxf(dot(streak, streak), 1e-6f);
     float slope = streak[0] != 0.0f ? streak[1] / streak[0] : 0.0f, half_width = reach * sqrtf(1.0f + square(slope));
-    float first = floorf(maxf(head[0] + minf(streak[0], 0.0f) - reach, low[0])) + to_float(invocation % DROP_LANES);
+    float first = floorf(maxf(head[0] + minf(streak[0], 0.0f) - reach, low[0])) + to_float(invocation & (lanes - 1u));
     float last = minf(head[0] + maxf(streak[0], 0.0f) + reach, high[0]);
-    for (int along = to_int(first); to_float(along) < last; along += to_int(DROP_LANES)) {
+    for (int along = to_int(first); to_float(along) < last; along += to_int(lanes)) {
         float middle = head[1] + slope * (to_float(along) + 0.5f - head[0]), end = minf(middle + half_width, high[1]);
         for (int across = to_int(maxf(middle - half_width, low[1])); to_float(across) < end; across++) {
             vec3 offset = vec3(to_float(along) + 0.5f, to_float(across) + 0.5f, 0.0f) - head;
@@ -34,7 +34,7 @@ FN void draw_drops(DropArgs args, uint invocation) {
             uint opacity = to_uint(drop.opacity * saturate(edge) * taper * OPAQUE_DROP);
             if (opacity == 0u) continue;
             uint pixel = to_uint(is_steep ? along : across) * view.frame_width + to_uint(is_steep ? across : along);
-            if (AT(args.visibility, pixel).instance == NONE || AT(args.visibility, pixel).distance > drop.distance)
+            if (AT(args.visibility, pixel).distance > drop.distance)
                 atomic_max(AT(args.strongest, pixel), opacity << DROP_BITS | index);
         }
     }

@@ -8,9 +8,8 @@
 
 #define SMALLEST_BOX 3.0f // In metres. Nearer than an eighth of that, a drop would be out of focus.
 #define DROP_LEVELS 5u
-#define DROP_BITS 17u
-#define DROP_COUNT (DROP_LEVELS << 14)
-#define DROP_LANES 8u  // So many invocations draw each.
+#define DROP_BITS 16u
+#define DROP_COUNT (DROP_LEVELS * 12288u)
 #define SPEED_STEPS 8u // A drop's speed is a whole number of these parts of the mean, so that its travel can wrap.
 
 // One on the screen.
@@ -36,8 +35,10 @@ STRUCT(DropArgs) {
     Drops drops;
     Uints strongest; // For each pixel, the opacity of the drop that covers most of it, above that drop's index.
     Fall rain, snow;
-    float box;   // The width of the smallest.
-    float depth; // For an orthographic camera, that of the boxes' centre. They all have the same width.
+    float box;      // The width of the smallest.
+    float depth;    // For an orthographic camera, that of the boxes' centre. They all have the same width.
+    uint lane_bits; // 2 to this power of invocations draw each drop.
+    uint padding;
 };
 
 #endif
