@@ -1,4 +1,4 @@
-// usage: bench_relight SCENE cpu|gpu EYE_X EYE_Y EYE_Z TARGET_X TARGET_Y TARGET_Z [MAX_TEXELS [PASSES]]
+// usage: bench_relight SCENE cpu|gpu EYE_X EYE_Y EYE_Z TARGET_X TARGET_Y TARGET_Z [MAX_TEXELS]
 // What the viewer shows after one lamp of a baked scene has been moved in its file. It makes the viewer's calls: it
 // loads the scene again, draws frames, and after a rest steps a bake between them. Pictures from along the way are
 // compared with that of the finished bake. They are 1920 x 1080 on a GPU, and 320 x 180 on the CPU.
@@ -177,14 +177,9 @@ int main(int argc, char **argv) {
     load(&relight, 0.3f, candelas);
     printf("loaded after %.3f s\n", seconds_so_far(&relight));
     rest(&relight);
-    for (int left = argc > 10 ? (int)strtol(argv[10], NULL, 10) - 1 : 0; left >= 0; left--) {
-        lx_bake_options pass = options;
-        pass.max_texels >>= 2 * left;
-        pass.noise_percent *= (float)(1 << left);
-        step_bake(app, &pass);
-        settle(app);
-        take_picture(&relight, left ? "preview" : "baked");
-    }
+    step_bake(app, &options);
+    settle(app);
+    take_picture(&relight, "baked");
     report(&relight);
     free(relight.radiance);
     lx_app_destroy(app);

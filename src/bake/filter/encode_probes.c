@@ -1,7 +1,9 @@
 // Turns the probes' sums into their records.
 #include "bake/stages.h"
+#include "base/pool.h"
 
 #define MAX_INVERSE_DISTANCE 65504.0f // The largest half float.
+#define PROBES_A_JOB 256
 
 // Ramamoorthi and Hanrahan, "An Efficient Representation for Irradiance Environment Maps", 2001.
 static vec3 irradiance_harmonic(const Bake *bake, const ProbeSums *sums, int harmonic) {
@@ -19,6 +21,12 @@ static void store_halves(uint16_t halves[3], vec3 value) {
     for (int i = 0; i < 3; i++) halves[i] = (uint16_t)float_to_half(value[i]);
 }
 
+typedef struct Encoding {
+    const Bake *bake;
+    uint32_t layer;
+    ProbeVolume *volume;
+} Encoding;
+
 static void store_probe(const Bake *bake, const ProbeSums *sums, uint32_t index, ProbeVolume *volume) {
     for (int k = 0; k < SH_COEFFICIENTS; k++)
         store_halves(volume->probes[index].light[k], irradiance_harmonic(bake, sums, k) / volume->scale);
@@ -29,6 +37,15 @@ static void store_probe(const Bake *bake, const ProbeSums *sums, uint32_t index,
         lobe->inverse_distance = (uint16_t)float_to_half(minf(mean[3], MAX_INVERSE_DISTANCE));
         store_halves(lobe->light, lobe_light(bake, sums, k) / volume->scale);
     }
+}
+
+static bool store_run(Context *cx, void *user, size_t run) {
+    (void)cx;
+    const Encoding *job = user;
+    uint32_t first = (uint32_t)run * PROBES_A_JOB, end = minu(first + PROBES_A_JOB, job->volume->probe_count);
+    for (uint32_t i = first; i < end; i++)
+        store_probe(job->bake, sums_of_probe(job->bake, i) + job->layer, i, job->volume);
+    return true;
 }
 
 // `layer` is 0 for all light, and one more than its index for a light group. A black group gets no records.
@@ -46,8 +63,8 @@ static bool store_light(Context *cx, const Bake *bake, uint32_t layer, ProbeVolu
     if (brightest_lobe > 0) volume->lobes = NEW(cx, ProbeLobes, volume->probe_count);
     if (!volume->probes || (brightest_lobe > 0 && !volume->lobes)) return false;
     volume->scale = light_scale_for(maxf(brightest, brightest_lobe));
-    for (uint32_t i = 0; i < volume->probe_count; i++) store_probe(bake, sums_of_probe(bake, i) + layer, i, volume);
-    return true;
+    return parallel_for(cx, (volume->probe_count + PROBES_A_JOB - 1) / PROBES_A_JOB, store_run,
+                        &(Encoding){bake, layer, volume});
 }
 
 static bool store_shadowmasks(Context *cx, const Bake *bake, ProbeVolume *volume) {

@@ -14,22 +14,22 @@ static uint64_t edge_key(const Geometry *geometry, uint32_t triangle, uint32_t o
 
 bool list_chart_edges(Context *cx, const PrimitiveSide *side, Indices *edges) {
     const Geometry *geometry = side->geometry;
-    OWNED Map uses = {0};
-    for (uint32_t triangle = 0; triangle < geometry->triangle_count; triangle++) {
-        for (uint32_t opposite = 0; opposite < 3; opposite++) {
-            uint64_t key = edge_key(geometry, triangle, opposite);
-            if (!map_put(cx, &uses, key, map_get(&uses, key) == MAP_ABSENT ? 1 : 2)) return false;
-        }
+    uint32_t count = 3 * geometry->triangle_count;
+    OWNED Map first_with_key = {0};
+    OWNED bool *is_shared = NEW(cx, bool, count);
+    if (!is_shared) return false;
+    for (uint32_t edge = 0; edge < count; edge++) {
+        uint64_t key = edge_key(geometry, edge / 3, edge % 3);
+        uint32_t first = map_get(&first_with_key, key);
+        if (first != MAP_ABSENT)
+            is_shared[first] = is_shared[edge] = true;
+        else if (!map_put(cx, &first_with_key, key, edge))
+            return false;
     }
-
-    for (uint32_t triangle = 0; triangle < geometry->triangle_count; triangle++) {
-        for (uint32_t opposite = 0; opposite < 3; opposite++) {
-            if (map_get(&uses, edge_key(geometry, triangle, opposite)) != 1) continue;
-            if (world_area(geometry, triangle, &side->placed->world_from_local) > 0 &&
-                !array_push(cx, edges, 3 * triangle + opposite))
-                return false;
-        }
-    }
+    for (uint32_t edge = 0; edge < count; edge++)
+        if (!is_shared[edge] && world_area(geometry, edge / 3, &side->placed->world_from_local) > 0 &&
+            !array_push(cx, edges, edge))
+            return false;
     return true;
 }
 

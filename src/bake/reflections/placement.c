@@ -260,11 +260,23 @@ static Votes count_votes(const Placer *placer, const Seed *with) {
     return votes;
 }
 
+typedef struct Ballot {
+    const Placer *placer;
+    uint32_t *counts;
+} Ballot;
+
+static bool count_agreeing(Context *cx, void *user, size_t index) {
+    (void)cx;
+    const Ballot *ballot = user;
+    const Seed *seed = &ballot->placer->seeds.at[index];
+    if (seed->state == SEED_INDOORS) ballot->counts[index] = count_votes(ballot->placer, seed).agree;
+    return true;
+}
+
 // Those that agree only get fewer as probes are added. So votes are counted anew only for a seed that could still win.
 static bool add_rooms(Context *cx, Placer *placer, size_t most) {
     OWNED uint32_t *counts = NEW(cx, uint32_t, placer->seeds.count);
-    if (!counts) return false;
-    for (size_t i = 0; i < placer->seeds.count; i++) counts[i] = (uint32_t)placer->seeds.count;
+    if (!counts || !parallel_for(cx, placer->seeds.count, count_agreeing, &(Ballot){placer, counts})) return false;
     uint32_t fewest = 2 + (uint32_t)placer->seeds.count / (8 * MOST_AUTOMATIC_PROBES);
     while (placer->placed.count < most) {
         const Room *best = NULL;
