@@ -10,7 +10,7 @@
 #define CHIP 0.01f // Half the side of a small moving thing.
 
 static void save_level(Fixture *fixture, lx_app *app, const char *name) {
-    BAKE(app, .probes = true, .samples = 4, .bounces = 1, .texels_per_meter = 2);
+    BAKE(app, .probes = true, .samples = 32, .bounces = 1, .texels_per_meter = 2);
     assert_done(lx_save_baked(app, fixture_path(fixture, name)));
 }
 
@@ -114,7 +114,7 @@ BAKE_TEST(a_bake_replaces_the_probes_of_levels_and_a_later_level_brings_its_own)
     bake_room(fixture, "red.glb", 2, RED, 0);
     add_box(app, "home", vec3(-40, 0, 0), splat3(2), true, EMISSIVE(app, 0, 0, 1));
     lx_entity early = add_level(fixture, app, "red.glb", "early", -30);
-    BAKE(app, .probes = true, .samples = 4, .bounces = 1, .texels_per_meter = 2);
+    BAKE(app, .probes = true, .samples = 32, .bounces = 1, .texels_per_meter = 2);
     assert_true(world_probes_at(app->world, 0) && !world_probes_at(app->world, 1));
     lx_entity late = add_level(fixture, app, "red.glb", "late", 40);
     assert_lit(app, -40, BLUE);
