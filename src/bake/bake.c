@@ -71,6 +71,7 @@ void bake_free_tracing_aids(Bake *bake) {
 }
 
 void bake_free_work(Bake *bake) {
+    side_job_wait(&bake->probe_placing);
     checkpoint_close(&bake->checkpoint);
     spill_free(&bake->spill);
     mem_free(TAKE(bake->block_states));
@@ -160,7 +161,7 @@ static bool lay_out_while_opening(Context *cx, Bake *bake, DeviceOpening *openin
 }
 
 bool bake_lay_out(Context *cx, Bake *bake) {
-    return lay_out_while_opening(cx, bake, &(DeviceOpening){.device = bake->device});
+    return lay_out_while_opening(cx, bake, &(DeviceOpening){.device = bake->device}) && finish_placing_probes(cx, bake);
 }
 
 static bool trace_blocks(Context *cx, Bake *bake) {

@@ -10,6 +10,7 @@
 #include "bake/trace/path_guide.h"
 #include "bake/trace/probe_lobes.h"
 #include "bake/unwrap/layout.h"
+#include "base/side_job.h"
 #include "base/spill.h"
 #include "gpu_scene/caustics.h"
 #include "shaders/bake/texel.h"
@@ -53,6 +54,8 @@ struct Bake {
     HostIrradianceCache cache;
     const bool *subset; // Or null. For measuring error: only these texels get light, and no path ends in the cache.
 
+    SideJob probe_placing; // Until it has been finished, there are blocks for as many probes as there may be.
+    bool probes_are_placed;
     uint32_t block_count;
     uint8_t *block_states;     // Each a BlockState.
     ProbeSums *probe_sums;     // For each probe, those of all its light, and then those of each light group.
@@ -135,10 +138,14 @@ float primitive_density(const MeshInstance *instance, const Primitive *primitive
 // bake.c: all the above, and then `scene`, `atlas` and the blocks.
 bool bake_lay_out(Context *cx, Bake *bake);
 
+// probes.c. The first is for create_blocks(), and returns the most probes that there may be. They are placed while the
+// texels are traced, and the second comes before anything needs them.
+uint32_t start_placing_probes(Context *cx, Bake *bake);
+bool finish_placing_probes(Context *cx, Bake *bake);
+
 // Trace. Each takes the blocks that are wanted.
 
 uint32_t shadowmask_samples(const Bake *bake); // texels.c
-bool place_probes(Context *cx, Bake *bake);    // probes.c, for create_blocks().
 bool run_prepasses(Context *cx, Bake *bake);   // prepasses.c: fills `guide` and `caustics`.
 bool trace_texels(Context *cx, Bake *bake);    // texels.c: fills `cache`, `features` and `passes`.
 bool trace_probes(Context *cx, Bake *bake);    // probes.c: fills `probe_sums`.

@@ -9,6 +9,7 @@
 // Reads records, up to the first that is damaged or is not a block that the bake wants.
 static bool read_blocks(Context *cx, Bake *bake, CheckpointFile *file, uint32_t *taken) {
     OWNED Bytes sums = {0};
+    if (!finish_placing_probes(cx, bake)) return false;
     for (*taken = 0;; ++*taken) {
         uint64_t start = file->end;
         uint32_t block;

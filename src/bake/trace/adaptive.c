@@ -11,7 +11,7 @@ typedef struct Round {
     bool of_paths; // Or else of the analytic lights.
 } Round;
 
-static bool trace_parts(Context *cx, Round round, uint32_t count, uint32_t samples) {
+static bool run_parts(Context *cx, Round round, uint32_t count, uint32_t samples) {
     const TileBatch *batch = round.batch;
     Bake *bake = batch->bake;
     TexelArgs args = args_for(batch, count, 0);
@@ -28,9 +28,18 @@ static bool trace_parts(Context *cx, Round round, uint32_t count, uint32_t sampl
                      .layers = light_layers(bake),
                      .of_paths = round.of_paths};
     if (round.of_paths) bake->report.paths += (uint64_t)count * samples;
-    return !count || (buffer_write(cx, &batch->parts, 0, batch->host_parts, count * sizeof(TexelPart)) &&
-                      (round.of_paths ? bake_indirect : bake_direct)(cx, bake, &args, count, samples) &&
-                      schedule(cx, &bake->scheduler, WORK(bake->device, join_parts, &join, count, 1)));
+    return buffer_write(cx, &batch->parts, 0, batch->host_parts, count * sizeof(TexelPart)) &&
+           (round.of_paths ? bake_indirect : bake_direct)(cx, bake, &args, count, samples) &&
+           schedule(cx, &bake->scheduler, WORK(bake->device, join_parts, &join, count, 1));
+}
+
+// Parts are listed without the lock.
+static bool trace_parts(Context *cx, Round round, uint32_t count, uint32_t samples) {
+    if (!count) return true;
+    batch_lock(round.batch);
+    bool traced = run_parts(cx, round, count, samples);
+    batch_unlock(round.batch);
+    return traced;
 }
 
 // A GPU's lanes wait for each other, so all parts that are traced together have the same number of samples.
@@ -57,7 +66,10 @@ static bool trace_round(Context *cx, Round round) {
 }
 
 static bool trace_counts(Context *cx, const TileBatch *batch, TexelPurpose purpose) {
-    return trace_round(cx, (Round){batch, purpose, false}) && trace_round(cx, (Round){batch, purpose, true});
+    batch_unlock(batch);
+    bool traced = trace_round(cx, (Round){batch, purpose, false}) && trace_round(cx, (Round){batch, purpose, true});
+    batch_lock(batch);
+    return traced;
 }
 
 static TileEvidence evidence_of(const TileBatch *batch, size_t index) {

@@ -37,9 +37,10 @@ static bool create_all_texels(Context *cx, Bake *bake) {
 
 bool create_blocks(Context *cx, Bake *bake) {
     bake->report.texels = atlas_texel_count(&bake->atlas);
-    if (!place_probes(cx, bake) || !create_all_texels(cx, bake)) return false;
+    uint32_t most_probes = start_placing_probes(cx, bake);
+    if (!create_all_texels(cx, bake)) return false;
     bake->features = NEW_TEXELS(cx, bake, DenoiserFeatures);
-    bake->block_count = probe_block(bake, bake->report.probes + PROBES_A_BLOCK - 1);
+    bake->block_count = probe_block(bake, most_probes + PROBES_A_BLOCK - 1);
     bake->block_states = NEW(cx, uint8_t, bake->block_count);
     return bake->features && bake->block_states;
 }

@@ -1,6 +1,7 @@
 // Bakes the probe volume: places the probes, moves them out of walls, and gathers their light.
 #include "bake/trace/blocks.h"
 #include "bake/trace/probe_placement.h"
+#include "base/pool.h"
 #include "shaders/bake/score_probe_positions.h"
 
 #define FEWEST_PROBES 400
@@ -8,18 +9,35 @@
 #define MOST_PARTS 16384
 #define LEAST_SPACING 6.0f // Texels.
 
-bool place_probes(Context *cx, Bake *bake) {
-    if (!bake->options.probes || !bake->options.samples) return true;
-    ProbeVolume *volume = &bake->lighting->probes;
-    uint32_t most = minu(maxu((uint32_t)(bake->report.page_texels / TEXELS_A_PROBE), FEWEST_PROBES), MOST_PROBES);
+static uint32_t most_probes(const Bake *bake) {
+    if (!bake->options.probes || !bake->options.samples) return 0;
+    return minu(maxu((uint32_t)(bake->report.page_texels / TEXELS_A_PROBE), FEWEST_PROBES), MOST_PROBES);
+}
+
+static bool place_probes(Context *cx, void *user) {
+    const Bake *bake = user;
     float density = bake->report.texels_per_meter;
-    if (!place_probe_grid(cx, &bake->desc, &bake->scene, most, density > 0 ? LEAST_SPACING / density : 0, volume))
-        return false;
+    return place_probe_grid(cx, &bake->desc, &bake->scene, most_probes(bake), density > 0 ? LEAST_SPACING / density : 0,
+                            &bake->lighting->probes);
+}
+
+uint32_t start_placing_probes(Context *cx, Bake *bake) {
+    bake->probes_are_placed = !most_probes(bake);
+    if (most_probes(bake)) side_job_start(cx, &bake->probe_placing, place_probes, bake);
+    if (bake->swaps.count > 1) side_job_wait(&bake->probe_placing); // Swapping levels of detail changes the scene.
+    return most_probes(bake);
+}
+
+bool finish_placing_probes(Context *cx, Bake *bake) {
+    if (bake->probes_are_placed) return true;
+    if (!side_job_finish(cx, &bake->probe_placing)) return false;
+    const ProbeVolume *volume = &bake->lighting->probes;
     bake->report.probes = volume->probe_count;
+    bake->block_count = probe_block(bake, volume->probe_count + PROBES_A_BLOCK - 1);
     bake->probe_sums =
         SPILL_NEW(cx, &bake->spill, ProbeSums, (1 + (size_t)light_group_count(bake)) * volume->probe_count);
     bake->probe_shadowmasks = SPILL_NEW(cx, &bake->spill, Float4, (size_t)bake->shadowmask_count * volume->probe_count);
-    return bake->probe_sums && bake->probe_shadowmasks;
+    return bake->probes_are_placed = bake->probe_sums && bake->probe_shadowmasks;
 }
 
 // A few probes would leave most of a GPU idle, so each is traced in parts. Their number goes by the whole volume, and
@@ -104,15 +122,27 @@ static void join_probe_parts(Float4 *sums, uint32_t parts, ProbeSums *probe) {
     find_probe_lobes((const LobeSums *)&sums[SH_COEFFICIENTS], probe->lobes);
 }
 
-static void store_sums(Bake *bake, const ProbeBatch *batch) {
-    for (size_t i = 0; i < batch->count; i++) {
-        ProbeSums *probe = sums_of_probe(bake, batch->host_numbers[i]);
-        probe->place = batch->host_places[i];
-        for (size_t layer = 0; layer < batch->layers; layer++)
-            join_probe_parts(&batch->host_sums[(layer * batch->count + i) * batch->parts * PROBE_SUMS], batch->parts,
-                             &probe[layer]);
+typedef struct TracedProbes {
+    const Bake *bake;
+    const ProbeBatch *batch;
+} TracedProbes;
+
+static bool store_probe_sums(Context *cx, void *user, size_t index) {
+    (void)cx;
+    const ProbeBatch *batch = ((const TracedProbes *)user)->batch;
+    ProbeSums *probe = sums_of_probe(((const TracedProbes *)user)->bake, batch->host_numbers[index]);
+    probe->place = batch->host_places[index];
+    for (size_t layer = 0; layer < batch->layers; layer++)
+        join_probe_parts(&batch->host_sums[(layer * batch->count + index) * batch->parts * PROBE_SUMS], batch->parts,
+                         &probe[layer]);
+    return true;
+}
+
+static bool store_sums(Context *cx, Bake *bake, const ProbeBatch *batch) {
+    if (!parallel_for(cx, batch->count, store_probe_sums, &(TracedProbes){bake, batch})) return false;
+    for (size_t i = 0; i < batch->count; i++)
         bake->block_states[probe_block(bake, batch->host_numbers[i])] = BLOCK_TRACED;
-    }
+    return true;
 }
 
 // It comes before the light, and leaves the sums clear for that.
@@ -165,12 +195,13 @@ static bool trace_batch(Context *cx, Bake *bake, uint32_t first, uint32_t end) {
                           args->part_samples, &args->first_sample, &args->end_sample) ||
         !buffer_read(cx, &batch.sums, 0, batch.host_sums, batch.sums.size))
         return false;
-    store_sums(bake, &batch);
+    if (!store_sums(cx, bake, &batch)) return false;
     bake->report.paths += (uint64_t)batch.count * probe_samples(bake);
     return gpu_scene_count_rays(cx, &bake->scene, &bake->report.rays);
 }
 
 bool trace_probes(Context *cx, Bake *bake) {
+    if (!finish_placing_probes(cx, bake)) return false;
     uint32_t count = bake->report.probes;
     uint64_t block_bytes = PROBES_A_BLOCK * probe_bytes(bake);
     uint32_t at_once = PROBES_A_BLOCK * maxu((uint32_t)smaller_size(bake->spill.reserve / block_bytes, MOST_PROBES), 1);
