@@ -15,8 +15,7 @@
 
 #include <limits.h>
 
-// A GPU takes as long over the larger subset.
-enum { CPU_SUBSET_TEXELS = 8192, GPU_SUBSET_TEXELS = 131072, HALF_SAMPLES = 512 };
+enum { CPU_SUBSET_TEXELS = 8192, GPU_SUBSET_TEXELS = 65536, HALF_SAMPLES = 1024 };
 
 typedef struct Bench {
     lx_app *app;
@@ -32,7 +31,7 @@ typedef struct Truth {
 } Truth;
 
 typedef struct Error {
-    double rms, shift, capped; // The second is the mean of the relative differences.
+    double rms, shift; // The second is the mean of the relative differences.
 } Error;
 
 static inline void check(const Bench *bench, bool succeeded) {
@@ -157,18 +156,16 @@ static inline void keep_lit(Bench *bench, Truth *truths, size_t count) {
 
 // Frees the readings, which may be null.
 static inline Error error_of(const Bench *bench, const Truth *truth, vec3 *readings) {
-    if (!readings) return (Error){INFINITY, 0, 0};
-    double squares = 0, shift = 0, capped = 0;
+    if (!readings) return (Error){INFINITY, 0};
+    double squares = 0, shift = 0;
     for (size_t i = 0; i < bench->subset.count; i++) {
         vec3 first = readings[i] - truth->halves[0][i], second = readings[i] - truth->halves[1][i];
         float scale = brightness(truth, i) + truth->floor;
         squares += dot(first, second) / square(scale);
-        capped += clampf(dot(first, second) / square(scale), -0.09f, 0.09f);
         shift += 0.5f * dot(first + second, splat3(sqrtf(1.0f / 3))) / scale;
     }
     mem_free(readings);
-    return (Error){sqrt(fmax(squares, 0) / (double)bench->subset.count), shift / (double)bench->subset.count,
-                   sqrt(capped / (double)bench->subset.count)};
+    return (Error){sqrt(fmax(squares, 0) / (double)bench->subset.count), shift / (double)bench->subset.count};
 }
 
 static inline void print_error(const char *name, Error error) {
@@ -190,7 +187,6 @@ static inline Error measure(Bench *bench, const Truth *truth) {
         check(bench, denoise_passes(&bench->app->cx, bake));
         print_error("denoised", error = error_of(bench, truth, read_passes(bench)));
     }
-    if (getenv("CAPPED")) printf(" [%.3f]", 100 * error.capped);
     double texels = (double)bake->report.texels;
     printf("  %.1f paths and %.1f rays a texel in %.2f s, %.1f CPU s\n", (double)bake->report.paths / texels,
            (double)bake->report.rays / texels, took.wall, took.cpu);

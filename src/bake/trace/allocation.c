@@ -5,247 +5,244 @@
 // A texel's own pilot samples are too few to tell that, so they are pooled with those round it in its chart.
 #include "bake/trace/allocation.h"
 
-#include "bake/trace/blocks.h"
+#define BASE_SAMPLES 128 // At a noise level of 1 %.
 
-float tuning[32] = {1, 0.5f, 6, 384, 3.6f, 0.42f, 8,    8, 20, 0.05f, 2, 4,  0.5f, 0.5f,  4,
-                    1, 2,    1, 1,   8,    4,     1.5f, 0, 4,  0.04f, 8, 16, 0.6f, 32768, 1.5f};
-float (*allocation_dump)[12];
-#define PATH_POOL_RADIUS ((uint32_t)tuning[2])
-#define PILOTS_A_POOL tuning[3]
-#define GAIN tuning[4]
-#define EXPONENT tuning[5]
-#define WIDEST_FILTER tuning[6]
-#define NEARNESS_WEIGHT tuning[7]
-#define BEND_WEIGHT tuning[8]
-#define DARK_SHARE tuning[9]
-#define PRIOR_VARIANCE tuning[10]
-#define PRIOR_SAMPLES tuning[11]
-#define EMISSION_WEIGHT tuning[12]
-#define COST_EXPONENT tuning[13]
-#define LINK_REACH tuning[14]
-#define DIRECT_GAIN tuning[15]
-#define DIRECT_POOL_RADIUS ((uint32_t)tuning[16])
-#define LEAST_PATHS tuning[17]
-#define DARK_VARIANCE tuning[29]
-#define MOST_PATHS tuning[19]
-#define DIRECT_PILOTS ((uint32_t)tuning[20])
+// As shares of the base samples: what a texel takes for a relative deviation of 1, and its limits.
+#define PATHS_A_DEVIATION 4.5f
+#define FEWEST_PATHS (1.0f / 16)
+#define MOST_PATHS 16
+#define SOFT_SAMPLES_A_DEVIATION 1
+#define MOST_SOFT_SAMPLES 2
+#define HARD_SAMPLES_A_DEVIATION 3 // Their light is not denoised, and only a few texels of a pool have its edge.
+#define MOST_HARD_SAMPLES 0.25f
 
-#define BLACK_SHARE 1e-5f
-#define LEAST_LIGHT 1e-18f
+#define PATH_POOL_RADIUS 6
+#define DIRECT_POOL_RADIUS 2
+#define PILOT_PATHS_A_POOL 384 // At a noise level of 1 %.
+#define PRIOR_VARIANCE 2       // What is assumed of a pool with few pilots, as if from PRIOR_PATHS of them.
+#define PRIOR_PATHS 4
+#define USUAL_RAYS 2 // Of a path.
+
 #define TILE_TEXELS (ATLAS_TILE_SIZE * ATLAS_TILE_SIZE)
-#define NO_LINK UINT16_MAX
 
 uint32_t base_samples(const Bake *bake) {
-    return adapts(bake) ? maxu((uint32_t)lrintf(128 / square(bake->options.noise_percent)), 2) : bake->options.samples;
+    if (!adapts(bake)) return bake->options.samples;
+    return maxu((uint32_t)lrintf(BASE_SAMPLES / square(bake->options.noise_percent)), 2);
 }
 
-// A small bake is over soon anyway, so it is not worth sparing its easy texels.
+#define SMALL_BAKE_TEXELS 2048 // For each base sample.
+
+// A small bake is soon over anyway, so its easy texels are not spared.
 static float fewest_paths(const Bake *bake) {
     float base = (float)base_samples(bake);
-    return maxf(base * clampf(1024 * base / (float)bake->report.page_texels, LEAST_PATHS / 16, 1), 2);
+    return maxf(base * clampf(SMALL_BAKE_TEXELS * base / (float)bake->report.page_texels, FEWEST_PATHS, 1), 2);
 }
 
 uint32_t usual_paths(const Bake *bake) {
     uint32_t base = base_samples(bake);
     if (!adapts(bake)) return base;
-    return maxu(bake->options.denoise == LX_DENOISE_OFF ? 4 * base : base / 2 + 16, (uint32_t)fewest_paths(bake));
-}
-
-// What is known of a tile's texels, by their places in its evidence.
-typedef struct Survey {
-    uint16_t links[TILE_TEXELS][AXIS_DIRECTIONS]; // To the next texel of the tile that the denoiser will reach.
-    float reach[TILE_TEXELS][AXIS_DIRECTIONS];    // How far it may go that way, in texels.
-    vec4 values[TILE_TEXELS], rows[TILE_TEXELS];  // For pool().
-    vec4 pilots[TILE_TEXELS];                     // Pooled: paths, their rays, their nearness, and the surface's bend.
-    vec4 bounced[TILE_TEXELS], emitted[TILE_TEXELS], direct[TILE_TEXELS];
-    vec4 direct_pilots[TILE_TEXELS];
-    float path_variance[TILE_TEXELS], direct_variance[TILE_TEXELS]; // Of one sample, relative to the light.
-} Survey;
-
-static bool is_hidden(const TileEvidence *evidence, uint32_t texel) {
-    return has(evidence->features[texel].flags, TEXEL_INVALID | TEXEL_IDLE);
-}
-
-static void link_pair(const TileEvidence *evidence, Survey *survey, uint32_t from, uint32_t to, uint32_t dir) {
-    if (evidence->features[from].neighbors.to[dir] != (evidence->texels[to].index << 2 | dir) ||
-        evidence->features[to].neighbors.to[dir ^ 1] != (evidence->texels[from].index << 2 | (dir ^ 1)) ||
-        is_hidden(evidence, from) || is_hidden(evidence, to))
-        return;
-    survey->links[from][dir] = (uint16_t)to;
-    survey->links[to][dir ^ 1] = (uint16_t)from;
-}
-
-// In Morton order, the texels to the left and above have come already.
-static void find_links(const TileEvidence *evidence, Survey *survey) {
-    const Tile *tile = evidence->tile;
-    uint32_t last_in_row[ATLAS_TILE_SIZE] = {0}, last_in_column[ATLAS_TILE_SIZE] = {0};
-    memset(survey->links, 0xff, sizeof survey->links);
-    for (uint32_t texel = 0; texel < evidence->count; texel++) {
-        uint32_t within = evidence->texels[texel].index - texel_at(tile, 0, 0);
-        uint32_t x = within % tile->page_width, y = within / tile->page_width;
-        link_pair(evidence, survey, last_in_row[y], texel, 0);
-        link_pair(evidence, survey, last_in_column[x], texel, 2);
-        last_in_row[y] = last_in_column[x] = texel;
-    }
-}
-
-static void find_reach(const TileEvidence *evidence, Survey *survey) {
-    for (uint32_t dir = 0; dir < AXIS_DIRECTIONS; dir++) {
-        for (uint32_t i = 0; i < evidence->count; i++) {
-            uint32_t texel = dir & 1 ? i : evidence->count - 1 - i, next = survey->links[texel][dir];
-            bool goes_on = evidence->features[texel].neighbors.to[dir] != NONE;
-            survey->reach[texel][dir] = next != NO_LINK ? 1 + survey->reach[next][dir] : goes_on ? LINK_REACH : 0;
-        }
-    }
-}
-
-static void sum_along(const Survey *survey, uint32_t count, uint32_t axis, uint32_t radius, const vec4 *values,
-                      vec4 *sums) {
-    for (uint32_t texel = 0; texel < count; texel++) {
-        vec4 sum = values[texel];
-        for (uint32_t dir = 2 * axis; dir < 2 * axis + 2; dir++)
-            for (uint32_t step = 0, at = texel; step < radius && (at = survey->links[at][dir]) != NO_LINK; step++)
-                sum += values[at];
-        sums[texel] = sum;
-    }
-}
-
-// Sums `values` over what each texel reaches of the square round it.
-static void pool(Survey *survey, uint32_t count, uint32_t radius, vec4 *pooled) {
-    sum_along(survey, count, 0, radius, survey->values, survey->rows);
-    sum_along(survey, count, 1, radius, survey->rows, pooled);
+    return bake->options.denoise == LX_DENOISE_OFF ? 4 * base : maxu(base / 2 + 8, (uint32_t)fewest_paths(bake));
 }
 
 // The nearest, by ratio, within the limits.
 static uint32_t power_of_two(float wanted, float least, float most) {
     float within = wanted > least ? minf(wanted, most) : least;
-    return 1u << highest_bit((uint32_t)maxf(within * 1.4142f, 1));
+    return minu(1u << highest_bit((uint32_t)(within * sqrtf(2))), MOST_ADAPTIVE_SAMPLES);
 }
 
+// ---- Pools ----
+
+// Its arrays go by a texel's place in the tile, row by row, but for the first.
+typedef struct Pools {
+    uint16_t places[TILE_TEXELS];
+    uint8_t reach[TILE_TEXELS][AXIS_DIRECTIONS]; // How many texels of the tile follow on, with no wall between.
+    vec4 values[TILE_TEXELS], rows[TILE_TEXELS]; // What pool() takes, and its scratch.
+} Pools;
+
+static int step_along(uint32_t dir) { return direction_y(dir) * ATLAS_TILE_SIZE + direction_x(dir); }
+
+static bool is_hidden(const TileEvidence *evidence, uint32_t texel) {
+    return has(evidence->features[texel].flags, TEXEL_INVALID | TEXEL_IDLE);
+}
+
+static bool are_linked(const TileEvidence *evidence, uint32_t from, uint32_t to, uint32_t dir) {
+    return evidence->features[from].neighbors.to[dir] == (evidence->texels[to].index << 2 | dir) &&
+           evidence->features[to].neighbors.to[dir ^ 1] == (evidence->texels[from].index << 2 | (dir ^ 1)) &&
+           !is_hidden(evidence, from) && !is_hidden(evidence, to);
+}
+
+// In Morton order, the texels to the left and above have come already.
+static void find_pools(const TileEvidence *evidence, Pools *pools) {
+    uint32_t last_in_line[2][ATLAS_TILE_SIZE] = {0}, width = evidence->tile->page_width;
+    for (uint32_t i = 0; i < evidence->count; i++) {
+        uint32_t within = evidence->texels[i].index - texel_at(evidence->tile, 0, 0);
+        uint32_t lines[2] = {within / width, within % width}, place = lines[0] * ATLAS_TILE_SIZE + lines[1];
+        pools->places[i] = (uint16_t)place;
+        for (uint32_t axis = 0; axis < 2; axis++) {
+            uint32_t before = last_in_line[axis][lines[axis]], back = 2 * axis + 1;
+            if (before < i && are_linked(evidence, i, before, back))
+                pools->reach[place][back] = 1 + pools->reach[pools->places[before]][back];
+            last_in_line[axis][lines[axis]] = i;
+        }
+    }
+    for (int place = TILE_TEXELS; place-- > 0;)
+        for (uint32_t dir = 0; dir < AXIS_DIRECTIONS; dir += 2)
+            if (pools->reach[place][dir + 1]) pools->reach[place - step_along(dir)][dir] = 1 + pools->reach[place][dir];
+}
+
+static vec4 sum_along(const Pools *pools, const vec4 *values, int place, uint32_t dir, int radius) {
+    vec4 sum = {0};
+    for (int i = -mini(pools->reach[place][dir + 1], radius); i <= mini(pools->reach[place][dir], radius); i++)
+        sum += values[place + i * step_along(dir)];
+    return sum;
+}
+
+// Sums `values` over what each texel reaches of the square round it. `sums` go in the evidence's order.
+static void pool(const TileEvidence *evidence, Pools *pools, int radius, vec4 *sums) {
+    for (uint32_t i = 0; i < evidence->count; i++)
+        pools->rows[pools->places[i]] = sum_along(pools, pools->values, pools->places[i], 0, radius);
+    for (uint32_t i = 0; i < evidence->count; i++) sums[i] = sum_along(pools, pools->rows, pools->places[i], 2, radius);
+}
+
+// ---- Pilots ----
+
 bool allocate_pilots(Context *cx, TileEvidence evidence) {
-    OWNED Survey *survey = NEW(cx, Survey, 1);
-    if (!survey) return false;
-    find_links(&evidence, survey);
-    for (uint32_t i = 0; i < evidence.count; i++) survey->values[i] = vec4(1, 0, 0, 0);
-    pool(survey, evidence.count, PATH_POOL_RADIUS, survey->pilots);
-    float base = (float)base_samples(evidence.bake), wanted = PILOTS_A_POOL * sqrtf(base / 128);
+    OWNED Pools *pools = NEW(cx, Pools, 1);
+    if (!pools) return false;
+    find_pools(&evidence, pools);
+    for (uint32_t i = 0; i < evidence.count; i++) pools->values[pools->places[i]] = splat3(1);
+    const vec4 *sizes = pools->values;
+    pool(&evidence, pools, PATH_POOL_RADIUS, pools->values);
+
+    float base = (float)base_samples(evidence.bake), wanted = PILOT_PATHS_A_POOL * sqrtf(base / BASE_SAMPLES);
     for (uint32_t i = 0; i < evidence.count; i++) {
         bool hidden = is_hidden(&evidence, i);
-        evidence.counts.paths[i] = hidden ? 0 : power_of_two(wanted / survey->pilots[i][0], 1, maxf(base / 8, 2));
-        evidence.counts.direct[i] = hidden ? 0 : base < 32 ? 2 : DIRECT_PILOTS;
+        evidence.counts.paths[i] = hidden ? 0 : power_of_two(wanted / sizes[i][0], 1, maxf(base / 8, 2));
+        evidence.counts.direct[i] = hidden ? 0 : power_of_two(base / 8, 2, 4); // At most one for each quarter.
     }
     return true;
 }
 
+// ---- Samples ----
+
+// What the pilots have found. Its arrays go in the evidence's order.
+typedef struct Survey {
+    Pools pools;
+    const DenoiserFeatures *features[TILE_TEXELS]; // By place.
+    vec4 paths[TILE_TEXELS];   // Pooled: their number, their rays, their nearness, and the surface's curvature.
+    vec4 samples[TILE_TEXELS]; // Pooled: the number of those of direct light.
+    vec4 passes[PASS_INDIRECT + 1][TILE_TEXELS];                    // The mean of a pool, and the variance of a sample.
+    float path_variance[TILE_TEXELS], direct_variance[TILE_TEXELS]; // Relative to the light.
+} Survey;
+
 // The most that the normal turns to a neighbour, in radians.
-static float bend_at(const TileEvidence *evidence, const Survey *survey, uint32_t texel) {
-    float bend = 0;
-    uint32_t own = evidence->features[texel].normal;
+static float curvature_at(const Survey *survey, int place) {
+    float most = 0;
     for (uint32_t dir = 0; dir < AXIS_DIRECTIONS; dir++) {
-        uint32_t next = survey->links[texel][dir];
-        if (next != NO_LINK && evidence->features[next].normal != own)
-            bend = maxf(bend, length(unpack_direction(evidence->features[next].normal) - unpack_direction(own)));
+        uint32_t own = survey->features[place]->normal;
+        uint32_t other = survey->pools.reach[place][dir] ? survey->features[place + step_along(dir)]->normal : own;
+        if (other != own) most = maxf(most, length(unpack_direction(other) - unpack_direction(own)));
     }
-    return bend;
+    return most;
 }
 
 static void pool_pilots(const TileEvidence *evidence, Survey *survey) {
+    Pools *pools = &survey->pools;
+    for (uint32_t i = 0; i < evidence->count; i++) survey->features[pools->places[i]] = &evidence->features[i];
     for (uint32_t i = 0; i < evidence->count; i++) {
-        Float4 costs = evidence->sums[BAKE_PASSES * i + PASS_OTHER_DIRECTION];
+        Float4 found = evidence->sums[BAKE_PASSES * i + PASS_OTHER_DIRECTION];
         float paths = (float)evidence->counts.paths[i];
-        survey->values[i] = vec4(paths, costs.x, costs.y, paths * bend_at(evidence, survey, i));
+        pools->values[pools->places[i]] = vec4(paths, found.x, found.y, paths * curvature_at(survey, pools->places[i]));
     }
-    pool(survey, evidence->count, PATH_POOL_RADIUS, survey->pilots);
-    for (uint32_t i = 0; i < evidence->count; i++) survey->values[i] = vec4((float)evidence->counts.direct[i], 0, 0, 0);
-    pool(survey, evidence->count, DIRECT_POOL_RADIUS, survey->direct_pilots);
+    pool(evidence, pools, PATH_POOL_RADIUS, survey->paths);
+    for (uint32_t i = 0; i < evidence->count; i++)
+        pools->values[pools->places[i]] = splat3((float)evidence->counts.direct[i]);
+    pool(evidence, pools, DIRECT_POOL_RADIUS, survey->samples);
 }
 
-// Gives the mean of the pooled samples, and the variance of one.
-static void pool_pass(const TileEvidence *evidence, Survey *survey, uint32_t layer, uint32_t pass, vec4 *pooled) {
-    for (uint32_t i = 0; i < evidence->count; i++)
-        survey->values[i] = unpack4(evidence->sums[layer * evidence->layer_size + BAKE_PASSES * i + pass]);
-    pool(survey, evidence->count, is_of_lights(pass) ? DIRECT_POOL_RADIUS : PATH_POOL_RADIUS, pooled);
+static void pool_pass(const TileEvidence *evidence, Survey *survey, uint32_t layer, uint32_t pass) {
+    Pools *pools = &survey->pools;
+    vec4 *pooled = survey->passes[pass];
+    const Float4 *sums = &evidence->sums[layer * evidence->layer_size + pass];
+    for (size_t i = 0; i < evidence->count; i++) pools->values[pools->places[i]] = unpack4(sums[BAKE_PASSES * i]);
+    pool(evidence, pools, is_of_lights(pass) ? DIRECT_POOL_RADIUS : PATH_POOL_RADIUS, pooled);
     for (uint32_t i = 0; i < evidence->count; i++) {
-        pooled[i] /= maxf((is_of_lights(pass) ? survey->direct_pilots : survey->pilots)[i][0], 1);
+        pooled[i] /= maxf((is_of_lights(pass) ? survey->samples : survey->paths)[i][0], 1);
         pooled[i][3] = maxf(pooled[i][3] - dot(pooled[i], pooled[i]), 0);
     }
 }
 
-// Far below the scene's usual light, a place is either a room with lamps of its own, which is as noisy as any other, or
-// a crevice that stray paths reach, which could take any number. So darkness counts up to the variance of the first.
+#define DARK 0.05f // Shares of the scene's usual light.
+#define BLACK 1e-5f
+#define DARK_VARIANCE 1.5f
+#define LEAST_LIGHT 1e-18f
+
+// A dark place is either a room with lamps of its own, which is as noisy as any other, or a crevice that stray paths
+// reach, which could take any number. So its noise counts in full only up to that of the first.
 static float relative_variance(const Bake *bake, float variance, float light) {
-    float usual = bake->guide.usual_light * length(splat3(1));
-    return maxf(variance / square(light + DARK_SHARE * usual + LEAST_LIGHT),
-                minf(variance / square(light + BLACK_SHARE * usual + LEAST_LIGHT), DARK_VARIANCE));
+    float usual = length(splat3(bake->guide.usual_light));
+    return maxf(variance / square(light + DARK * usual + LEAST_LIGHT),
+                minf(variance / square(light + BLACK * usual + LEAST_LIGHT), DARK_VARIANCE));
 }
 
-// Each light group counts, since it may be shown alone.
-static void add_variances(const TileEvidence *evidence, Survey *survey, uint32_t layer) {
-    pool_pass(evidence, survey, layer, PASS_INDIRECT, survey->bounced);
-    pool_pass(evidence, survey, layer, PASS_EMISSION, survey->emitted);
-    pool_pass(evidence, survey, layer, PASS_DIRECT, survey->direct);
+// The noisiest layer counts, since any light group may be shown alone.
+static void survey_layer(const TileEvidence *evidence, Survey *survey, uint32_t layer) {
+    for (uint32_t pass = PASS_DIRECT; pass <= PASS_INDIRECT; pass++) pool_pass(evidence, survey, layer, pass);
     for (uint32_t i = 0; i < evidence->count; i++) {
-        vec4 direct = survey->direct[i];
-        float light = length(survey->bounced[i] + survey->emitted[i]), pilots = survey->pilots[i][0];
+        vec4 direct = survey->passes[PASS_DIRECT][i];
+        vec4 other = survey->passes[PASS_EMISSION][i] + survey->passes[PASS_INDIRECT][i];
         // Beside a shadow, it is the shadow that shows the noise of paths.
-        float all = light + maxf(length(direct) - sqrtf(direct[3]), 0);
-        float found =
-            relative_variance(evidence->bake, survey->bounced[i][3] + EMISSION_WEIGHT * survey->emitted[i][3], all);
-        float prior = PRIOR_VARIANCE * square((light + LEAST_LIGHT) / (all + LEAST_LIGHT));
-        survey->path_variance[i] =
-            maxf(survey->path_variance[i], lerp(found, prior, PRIOR_SAMPLES / (pilots + PRIOR_SAMPLES)));
+        float light = length(other) + maxf(length(direct) - sqrtf(direct[3]), 0);
+        float prior = PRIOR_VARIANCE * square((length(other) + LEAST_LIGHT) / (light + LEAST_LIGHT));
+        float variance = lerp(relative_variance(evidence->bake, other[3], light), prior,
+                              PRIOR_PATHS / (survey->paths[i][0] + PRIOR_PATHS));
+        survey->path_variance[i] = maxf(survey->path_variance[i], variance);
         survey->direct_variance[i] =
-            maxf(survey->direct_variance[i], relative_variance(evidence->bake, direct[3], light + length(direct)));
+            maxf(survey->direct_variance[i], relative_variance(evidence->bake, direct[3], length(other + direct)));
     }
 }
 
-// About how many texels the denoiser will share a texel's paths among. Light changes faster near other surfaces, and
-// where its own bends.
-static float sharing(const Survey *survey, uint32_t texel) {
-    vec4 pilots = survey->pilots[texel] / maxf(survey->pilots[texel][0], 1);
-    float radius = 1 / (1 / WIDEST_FILTER + NEARNESS_WEIGHT * 0.1f * pilots[2] + BEND_WEIGHT * 0.1f * pilots[3]);
-    const float *reach = survey->reach[texel];
-    return (1 + minf(reach[0], radius) + minf(reach[1], radius)) *
-           (1 + minf(reach[2], radius) + minf(reach[3], radius));
+// In texels: how far the denoiser averages on an open plane, and the guess at how far a surface goes on beyond a chart
+// or a tile.
+#define WIDEST_AVERAGE 10
+#define REACH_BEYOND 4
+
+// About how many texels the denoiser will average with one. Light changes faster near other surfaces, and where its own
+// curves.
+static float texels_averaged(const Survey *survey, uint32_t texel) {
+    vec4 mean = survey->paths[texel] / maxf(survey->paths[texel][0], 1);
+    float radius = 1 / (1.0f / WIDEST_AVERAGE + mean[2] + 2 * mean[3]), sides[2] = {1, 1};
+    int place = survey->pools.places[texel];
+    for (uint32_t dir = 0; dir < AXIS_DIRECTIONS; dir++) {
+        int reach = survey->pools.reach[place][dir];
+        if (survey->features[place + reach * step_along(dir)]->neighbors.to[dir] != NONE) reach += REACH_BEYOND;
+        sides[dir / 2] += minf((float)reach, radius);
+    }
+    return sides[0] * sides[1];
+}
+
+static uint32_t direct_samples_for(const Bake *bake, float variance) {
+    float base = (float)base_samples(bake), least = maxf(fewest_paths(bake) / 8, clampf(base / 8, 2, 4));
+    bool soft = has(bake->scene.root.flags, SCENE_HAS_STOCHASTIC_LIGHTS);
+    return power_of_two(base * (soft ? SOFT_SAMPLES_A_DEVIATION : HARD_SAMPLES_A_DEVIATION) * sqrtf(variance), least,
+                        maxf(base * (soft ? MOST_SOFT_SAMPLES : MOST_HARD_SAMPLES), HARD_LIGHT_SAMPLES));
 }
 
 bool allocate_samples(Context *cx, TileEvidence evidence) {
     const Bake *bake = evidence.bake;
     OWNED Survey *survey = NEW(cx, Survey, 1);
     if (!survey) return false;
-    find_links(&evidence, survey);
-    find_reach(&evidence, survey);
+    find_pools(&evidence, &survey->pools);
     pool_pilots(&evidence, survey);
-    for (uint32_t layer = 0; layer <= light_group_count(bake); layer++) add_variances(&evidence, survey, layer);
+    for (uint32_t layer = 0; layer <= light_group_count(bake); layer++) survey_layer(&evidence, survey, layer);
 
-    float base = (float)base_samples(bake);
+    float base = (float)base_samples(bake), fewest = fewest_paths(bake);
     for (uint32_t i = 0; i < evidence.count; i++) {
-        float shared = bake->options.denoise == LX_DENOISE_OFF ? 1 : sharing(survey, i);
-        float cost = (1 + survey->pilots[i][1] / maxf(survey->pilots[i][0], 1)) / 3;
-        float paths = GAIN * base * powf(survey->path_variance[i] / shared, EXPONENT) * powf(cost, -COST_EXPONENT);
-        float direct = DIRECT_GAIN * base * sqrtf(survey->direct_variance[i]);
-        bool hidden = is_hidden(&evidence, i), soft = has(bake->scene.root.flags, SCENE_HAS_STOCHASTIC_LIGHTS);
-        evidence.counts.paths[i] = power_of_two(hidden ? 0 : paths, fewest_paths(bake),
-                                                minf(MOST_PATHS * 2 * base, PART_SAMPLES * MOST_PARTS_A_TEXEL));
-        evidence.counts.direct[i] =
-            power_of_two(soft ? direct : 3 * direct, maxf(fewest_paths(bake) / 8, base < 32 ? 2 : 4),
-                         maxf(soft ? 2 * base : base / 4, 16));
-        if (allocation_dump) {
-            vec4 p = survey->pilots[i];
-            float *r = survey->reach[i], row[12] = {(float)evidence.counts.paths[i],
-                                                    (float)evidence.counts.direct[i],
-                                                    survey->path_variance[i],
-                                                    survey->direct_variance[i],
-                                                    p[0],
-                                                    p[1],
-                                                    p[2],
-                                                    p[3],
-                                                    r[0],
-                                                    r[1],
-                                                    r[2],
-                                                    r[3]};
-            memcpy(allocation_dump[evidence.texels[i].index], row, sizeof row);
-        }
+        float averaged = bake->options.denoise == LX_DENOISE_OFF ? 1 : texels_averaged(survey, i);
+        float cost = (1 + survey->paths[i][1] / maxf(survey->paths[i][0], 1)) / (1 + USUAL_RAYS);
+        float paths = PATHS_A_DEVIATION * base * sqrtf(survey->path_variance[i] / (averaged * cost));
+        evidence.counts.paths[i] = power_of_two(is_hidden(&evidence, i) ? 0 : paths, fewest, MOST_PATHS * base);
+        evidence.counts.direct[i] = direct_samples_for(bake, survey->direct_variance[i]);
     }
     return true;
 }

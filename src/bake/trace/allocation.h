@@ -3,10 +3,8 @@
 
 #include "bake/stages.h"
 
-#define PART_SAMPLES 32u // A texel that takes more is traced in parts.
-#define MOST_PARTS_A_TEXEL 2048u
-
-extern float tuning[32];
+#define MOST_ADAPTIVE_SAMPLES 32768u
+#define HARD_LIGHT_SAMPLES 16 // Enough to smooth a sharp shadow's edge.
 
 // Each has a number for every texel, which is a power of two or, for a pilot, may be 0.
 typedef struct SampleCounts {

@@ -6,6 +6,9 @@
 #include "base/pool.h"
 #include "os/thread.h"
 
+#define PART_SAMPLES 32u // A texel that takes more is traced in parts.
+#define MOST_PARTS_A_TEXEL (MOST_ADAPTIVE_SAMPLES / PART_SAMPLES)
+
 typedef struct BatchedTile {
     uint32_t block;
     uint32_t first, count; // Of the batch's texels.

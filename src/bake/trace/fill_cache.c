@@ -6,7 +6,6 @@
 // from the start. The earlier level counts for less. The count grows slowly.
 static uint32_t cache_samples(const Bake *bake, uint32_t bounces) {
     uint32_t paths = usual_paths(bake), samples = minu(paths / 2, (uint32_t)(8 * sqrtf((float)paths)));
-    if (adapts(bake)) return maxu((uint32_t)((float)samples * tuning[bounces + 1 == bake->options.bounces ? 0 : 1]), 1);
     return maxu(bounces + 1 == bake->options.bounces ? samples : samples / 2, 1);
 }
 

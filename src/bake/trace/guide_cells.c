@@ -2,8 +2,8 @@
 
 #define MOST_IN_CELL 16 // Pilots.
 #define MOST_TARGETS (MOST_IN_CELL * PILOT_CONNECTIONS)
-#define MOST_GUIDED tuning[27] // The share of rays that are guided where hot spots give all of the light.
-#define LEAST_GUIDED 0.08f     // Fewer are not worth the cost of the pdf.
+#define MOST_GUIDED 0.6f   // The share of rays that are guided where hot spots give all of the light.
+#define LEAST_GUIDED 0.08f // Fewer are not worth the cost of the pdf.
 
 float pilot_hot_light(const Pilot *pilot) {
     bool hot = pilot->brightest > HOT_SPOT_CONTRAST * (pilot->light - pilot->brightest) / PILOT_PATHS;

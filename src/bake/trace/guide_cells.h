@@ -5,8 +5,7 @@
 #include "shaders/bake/guide_args.h"
 
 // A ray has found a hot spot if it brings this many times the mean of its pilot's other rays.
-extern float tuning[32];
-#define HOT_SPOT_CONTRAST tuning[25]
+#define HOT_SPOT_CONTRAST 8
 
 typedef struct GuideEvidence {
     const Pilot *pilots;

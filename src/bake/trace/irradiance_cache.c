@@ -3,11 +3,10 @@
 #include "base/pool.h"
 #include "shaders/layout/jobs.h"
 
-extern float tuning[32];
-#define CACHE_ENTRY_TEXELS tuning[23] // An entry's side, unless there would be too many.
+#define CACHE_ENTRY_TEXELS 4 // An entry's side, unless there would be too many.
 #define MAX_CACHE_ENTRIES (1u << 19)
-#define LEAST_FULLNESS tuning[24] // A triangle whose entries would have less of a full one's area gets none.
-#define LEVELS 2                  // A path may end on the cache at this many of its first bounces.
+#define LEAST_FULLNESS 0.04f // A triangle whose entries would have less of a full one's area gets none.
+#define LEVELS 2             // A path may end on the cache at this many of its first bounces.
 #define MAX_ROWS 0x7fff
 #define ENTRIES_A_JOB 1024
 
@@ -80,9 +79,7 @@ bool irradiance_cache_create(Context *cx, const Atlas *atlas, const GpuScene *sc
                                     .light = cache->light.address,
                                     .count = (uint32_t)count,
                                     .fewest_bounces = bounces - levels,
-                                    .groups = groups,
-                                    .min_distance = tuning[21],
-                                    .later_distance = tuning[22]};
+                                    .groups = groups};
     return buffer_upload(cx, device, &cache->root, sizeof cache->root, &cache->on_device);
 }
 

@@ -13,8 +13,8 @@
 
 #include <stdlib.h>
 
-#define PATHS_A_PILOT_PATH tuning[26] // Of the bake's.
-#define MOST_PILOTS tuning[28]
+#define PATHS_A_PILOT_PATH 16 // Of the bake's.
+#define MOST_PILOTS (1u << 15)
 #define MOST_RAYS_A_LIGHT 512
 
 typedef struct Training {

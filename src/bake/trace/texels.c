@@ -7,7 +7,6 @@
 #include "shaders/bake/place_texel_samples.h"
 #include "shaders/bake/validate_texels.h"
 
-#define HARD_LIGHT_SAMPLES 16 // Enough to smooth a sharp shadow's edge.
 #define LEAST_OCCLUSION_SAMPLES 64
 #define CAUSTIC_RAYS 32 // Its shadow rays, and what the search for beams costs.
 #define MOST_VARIANCE 1e34f

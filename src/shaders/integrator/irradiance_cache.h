@@ -38,7 +38,6 @@ STRUCT(IrradianceCache) {
     uint count;
     uint fewest_bounces, levels; // Level i is for paths with `fewest_bounces` + i bounces left.
     uint groups;
-    float min_distance, later_distance;
 };
 DEVICE_ARRAY(IrradianceCacheAddress, IrradianceCache, 8)
 
@@ -48,16 +47,14 @@ DEVICE_ARRAY(IrradianceCacheAddress, IrradianceCache, 8)
 #define NOT_CACHED splat3(-1.0f)
 
 // Where in `light` the entry at a hit starts, for a path with so many bounces left; or NONE.
-FN uint cache_entry_at(IrradianceCacheAddress cache, Hit hit, bool back, uint bounces_left, bool is_first) {
+FN uint cache_entry_at(IrradianceCacheAddress cache, Hit hit, bool back, uint bounces_left, bool is_first_hit) {
     uint level =
         bounces_left > MOST_COUNTED_BOUNCES ? AT(cache, 0).levels - 1u : bounces_left - AT(cache, 0).fewest_bounces;
     if (level >= AT(cache, 0).levels) return NONE;
     uint first_grid = AT(AT(cache, 0).first_grids, 2u * hit.instance + (back ? 1u : 0u));
     if (first_grid == NONE) return NONE;
     CacheGrid grid = AT(AT(cache, 0).grids, first_grid + hit.element);
-    if (grid.shape == 0u ||
-        hit.distance < (is_first ? AT(cache, 0).min_distance : AT(cache, 0).later_distance) * grid.size)
-        return NONE;
+    if (grid.shape == 0u || (is_first_hit && hit.distance < CACHE_MIN_DISTANCE * grid.size)) return NONE;
 
     float a = 1.0f - hit.barycentrics[0] - hit.barycentrics[1], b = hit.barycentrics[0], c = hit.barycentrics[1];
     uint apex = grid_apex(grid), rows = grid_rows(grid), columns = grid_columns(grid);
