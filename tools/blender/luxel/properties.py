@@ -30,9 +30,9 @@ LIGHT_MODES = [
     ("REALTIME", "Real-time", "None of its light is baked"),
 ]
 QUALITIES = [
-    ("DRAFT", "Draft", "32 samples on 1 million texels, to place lights"),
-    ("NORMAL", "Normal", "128 samples on 4 million texels, to ship most scenes"),
-    ("FINAL", "Final", "512 samples on 16 million texels, for large or dimly lit levels"),
+    ("DRAFT", "Draft", "2 % noise on 1 million texels, to place lights"),
+    ("NORMAL", "Normal", "1 % noise on 4 million texels, to ship most scenes"),
+    ("FINAL", "Final", "0.5 % noise on 16 million texels, for large or dimly lit levels"),
 ]
 DEVICES = [("AUTO", "Automatic", "A GPU, if there is one"), ("CPU", "CPU", ""), ("GPU", "GPU", "")]
 
