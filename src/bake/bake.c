@@ -110,7 +110,7 @@ static const KernelId usual_kernels[] = {
     KERNEL_place_cache_samples, KERNEL_score_probe_positions, KERNEL_trace_from_lights,     KERNEL_locate_hot_spots,
     KERNEL_connect_hot_spots,   KERNEL_reflect_photons,       KERNEL_emit_photons,          KERNEL_bake_caustics,
     KERNEL_capture_reflections, KERNEL_survey_surroundings,   KERNEL_prefilter_reflections, KERNEL_atrous_filter,
-    KERNEL_atrous_variance,     KERNEL_atrous_widen,          KERNEL_atrous_connect};
+    KERNEL_atrous_variance,     KERNEL_atrous_widen,          KERNEL_atrous_connect,        KERNEL_join_parts};
 
 static bool compile_kernels(Context *cx, Device *device) {
     return device_prepare(cx, device, KERNEL_generate_mip) &&
