@@ -1,9 +1,12 @@
-// usage: bench_motion SCENE cpu|gpu EYE_X EYE_Y EYE_Z TARGET_X TARGET_Y TARGET_Z REFERENCE_SAMPLES
+// usage: bench_motion SCENE cpu|gpu EYE_X EYE_Y EYE_Z TARGET_X TARGET_Y TARGET_Z REFERENCE_SAMPLES [CARD_GIB]
 // Walks a camera back to a view at the default options, once from each side. It times the frames, and compares the last
 // with the other walk's and with the reference. They are 1920 x 1080 on a GPU, and 640 x 360 on the CPU.
+// A frame budgets its memory by the size of the card, which CARD_GIB stands in for.
 #include "app.h"
 #include "timing.h"
 
+#include "api/app.h"
+#include "device/backend.h"
 #include "shaders/layout/math.h"
 
 enum { STEPS = 60 };
@@ -76,12 +79,14 @@ static vec3 vector_at(char **words) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 10) {
-        fputs("usage: bench_motion SCENE cpu|gpu EYE_X EYE_Y EYE_Z TARGET_X TARGET_Y TARGET_Z REFERENCE_SAMPLES\n",
+    if (argc != 10 && argc != 11) {
+        fputs("usage: bench_motion SCENE cpu|gpu EYE_X EYE_Y EYE_Z TARGET_X TARGET_Y TARGET_Z REFERENCE_SAMPLES "
+              "[CARD_GIB]\n",
               stderr);
         return 2;
     }
     lx_app *app = open_scene(argv[1], argv[2], 0);
+    if (argc > 10) app->device->info.memory_bytes = strtoull(argv[10], NULL, 10) << 30;
     uint32_t shrink = strcmp(argv[2], "gpu") ? 3 : 1, width = 1920 / shrink, height = 1080 / shrink;
     Walk walk = {app, lx_spawn(app, "camera"), .eye = vector_at(&argv[3]), .target = vector_at(&argv[6])};
     require(app, lx_set_camera(app, walk.camera, &LX_DESC(lx_camera, .priority = INT32_MAX)));
