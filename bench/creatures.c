@@ -17,6 +17,7 @@ typedef struct Crowd {
     lx_app *app;
     lx_entity *creatures;
     uint32_t count, frame;
+    bool is_wounded; // One in each frame.
     double seconds;
     double moving_seconds, animating_seconds; // The host's, in the latest frame.
 } Crowd;
@@ -160,6 +161,9 @@ static void move_and_draw(void *user) {
     start = timer_start();
     require(crowd->app, lx_animate(crowd->app, FRAME_SECONDS));
     crowd->animating_seconds = elapsed(start).wall;
+    if (crowd->is_wounded && crowd->frame < crowd->count)
+        require(crowd->app, lx_wound_volume(crowd->app, crowd->creatures[crowd->count - 1 - crowd->frame],
+                                            &LX_DESC(lx_wound, .center = {0, 28, 4}, .radius = 3, .rim_slot = BLOOD)));
     require(crowd->app, lx_render(crowd->app));
 }
 
@@ -209,8 +213,7 @@ static void time_view(Crowd *crowd, const char *view, lx_vec3 from, lx_vec3 at, 
         lx_render_options options;
     } runs[] = {{"default", LX_DESC(lx_render_options)},
                 {"one coverage sample", LX_DESC(lx_render_options, .coverage_samples = 1)},
-                {"medium quality", LX_DESC(lx_render_options, .quality = LX_QUALITY_MEDIUM)},
-                {"low quality", LX_DESC(lx_render_options, .quality = LX_QUALITY_LOW)}};
+                {"medium quality", LX_DESC(lx_render_options, .quality = LX_QUALITY_MEDIUM)}};
     puts(view);
     for (size_t i = 0; i < (frames > 1 ? COUNT_OF(runs) : 1); i++) {
         require(crowd->app, lx_set_render_options(crowd->app, &runs[i].options));
@@ -239,6 +242,10 @@ int main(int argc, char **argv) {
               frames, argc > 3 ? argv[3] : NULL);
     time_view(&crowd, "from its edge", (lx_vec3){0, 2.8f, radius + 1}, (lx_vec3){0, 0, radius - 8}, frames,
               argc > 4 ? argv[4] : NULL);
+    crowd.is_wounded = true;
+    crowd.frame = 0;
+    require(crowd.app, lx_set_render_options(crowd.app, &LX_DESC(lx_render_options)));
+    time_frames(&crowd, "default, with a new wound in each frame", frames);
     lx_app_destroy(crowd.app);
     free(crowd.creatures);
     return 0;

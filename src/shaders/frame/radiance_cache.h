@@ -52,8 +52,14 @@ FN void vote_for(RadianceCache cache, uint slot, uint index, RadianceRequest req
 }
 
 // Whether nothing lies between two points, not even the hole of a cut-out. That takes a third of a shadow ray's code.
-FN bool is_clear_between(SceneAddress scene, vec3 from, vec3 to) {
-    Ray ray = {from, unit_or(to - from, vec3(0.0f, 1.0f, 0.0f)), 0.0f, length(to - from), MASK_SHADOW_RAY, RAY_ANY_HIT};
+// A creature's limbs are no wall to a cell that is as large as they are, and in a crowd they would keep paths long.
+FN bool is_clear_between(SceneAddress scene, vec3 from, vec3 to, float cell_size) {
+    Ray ray = {from,
+               unit_or(to - from, vec3(0.0f, 1.0f, 0.0f)),
+               0.0f,
+               length(to - from),
+               MASK_SHADOW_RAY,
+               RAY_ANY_HIT | float_bits(2.0f * cell_size)};
     bool near_non_opaque = false;
     for (uint layer = GEOMETRY_OPAQUE;; layer = GEOMETRY_NON_OPAQUE) {
         if (trace_scene_layer(scene, layer, ray, REF(near_non_opaque)).instance != NONE) return false;
@@ -78,7 +84,7 @@ HOT_FN void find_cached_light(FrameArgs args, INOUT(Path) path, vec3 previous, b
         // From back along the path's ray, so that a curved surface does not hide one of its points from another.
         vec3 from = lerp3(sp.origin, previous, minf(0.5f * size / distance, 0.9f));
         DEREF(path).rays += 1u;
-        if (!is_clear_between(args.scene, from, unpack3(AT(cache.entries, slot).position))) return;
+        if (!is_clear_between(args.scene, from, unpack3(AT(cache.entries, slot).position), size)) return;
         DEREF(path).cached = unpack3(AT(cache.entries, slot).mean);
     }
     if (DEREF(request) >= MOST_REQUESTS) return;

@@ -64,6 +64,9 @@ FN Hit trace_volumes(SceneAddress scene, uint layer, Ray ray, Hit hit, INOUT(boo
         }
         if (next == NONE) break;
         uint volume = next & ~VOLUME_LEAF;
+        if (has(ray.flags, RAY_LEAST_PART_SIZE) && VOLUME(scene, volume).part_size > 0.0f &&
+            VOLUME(scene, volume).part_size < bits_float(ray.flags & RAY_LEAST_PART_SIZE))
+            continue;
         if (!has(VOLUME(scene, volume).masks[layer], ray.mask)) {
             if (has(VOLUME(scene, volume).masks[GEOMETRY_NON_OPAQUE], ray.mask)) DEREF(near_non_opaque) = true;
             continue;

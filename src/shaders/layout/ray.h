@@ -9,6 +9,8 @@ DEVICE_ARRAY(AccelAddress, Float4, 16)
 
 #define RAY_ANY_HIT 1u    // Only whether anything is hit matters: no more is set than whether `instance` is NONE.
 #define RAY_CULL_BACKS 2u // Passes through the back faces of instances that are not double-sided.
+// The bits of a power of two, as a float. The ray passes through the parts of posed volumes that are smaller than that.
+#define RAY_LEAST_PART_SIZE 0x7f800000u
 
 STRUCT(Ray) {
     vec3 origin;

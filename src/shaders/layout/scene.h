@@ -147,7 +147,10 @@ STRUCT(Volume) {
     uint masks[2];             // For each layer.
     uint instance;
     float occlusion, seconds;
-    int rest_cell[3]; // For a part of a posed volume, the cell of the grid that is its own (0, 0, 0).
+    // These are 0 but for a part of a posed volume.
+    int rest_cell[3]; // The cell of the grid that is its own (0, 0, 0).
+    float part_size;  // Its longest side, in the scene.
+    uint padding;
 };
 DEVICE_TABLE(Volumes, Volume, 8)
 

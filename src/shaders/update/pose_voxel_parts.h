@@ -128,6 +128,7 @@ FN void pose_voxel_parts(PoseVoxelPartsArgs args, uint index) {
     Transform cell_from_scene = {pack3(into_basis(rows, vec3(1.0f, 0.0f, 0.0f))),
                                  pack3(into_basis(rows, vec3(0.0f, 1.0f, 0.0f))),
                                  pack3(into_basis(rows, vec3(0.0f, 0.0f, 1.0f))), scene_from_part.origin};
+    vec3 middle = to_floats(highest_cell(part.tree) + 1) * 0.5f; // Its lowest cell is (0, 0, 0).
     uint mask = is_shown ? job.mask : 0u;
     Volume placed = {
         part.tree,
@@ -137,10 +138,11 @@ FN void pose_voxel_parts(PoseVoxelPartsArgs args, uint index) {
         instance,
         job.occlusion,
         job.seconds,
-        {part.rest_cell[0], part.rest_cell[1], part.rest_cell[2]}};
+        {part.rest_cell[0], part.rest_cell[1], part.rest_cell[2]},
+        2.0f * largest(middle * vec3(length(axes.x), length(axes.y), length(axes.z))),
+        0u};
     AT(args.volumes, volume) = placed;
 
-    vec3 middle = to_floats(highest_cell(part.tree) + 1) * 0.5f; // Its lowest cell is (0, 0, 0).
     vec3 centre = unpack3(is_shown ? with_origin_at(scene_from_part, middle).origin : job.scene_from_cell.origin);
     vec3 extent = is_shown ? from_basis(sizes, middle) : splat3(0.0f);
     extent += (extent + abs3(centre)) * 2e-6f;
