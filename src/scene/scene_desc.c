@@ -170,7 +170,12 @@ bool fits_floats(const Affine *affine) {
     return true;
 }
 
+// Nearly all are plainly so, with no need to invert them: each number of the inverse is then under 1e29.
 bool is_traceable(const Affine *affine) {
+    double sum = 0;
+    for (int row = 0; row < 3; row++)
+        sum += fabs(affine->m[row][0]) + fabs(affine->m[row][1]) + fabs(affine->m[row][2]) + fabs(affine->m[row][3]);
+    if (sum < 1e6 && fabs(affine_determinant(affine)) > 1e-10) return true;
     Affine inverse;
     return fits_floats(affine) && affine_invert(affine, &inverse) && fits_floats(&inverse);
 }
