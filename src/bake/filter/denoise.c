@@ -126,10 +126,12 @@ static bool denoise_on_gpu(Context *cx, Bake *bake, const NoisyPasses *passes, c
     return true;
 }
 
-// A GPU that also draws frames would take many of them to move the passes there and back.
+// A GPU that also draws frames moves the passes there and back in steps, which with a small ray budget are too many.
 static bool may_use_gpu(const Bake *bake) {
     const DeviceInfo *info = device_info(bake->device);
-    return info->kind == LX_DEVICE_GPU && !bake->scheduler.shares_gpu && bake->atlas.texel_count >= info->width &&
+    uint32_t texels = bake->atlas.texel_count;
+    return info->kind == LX_DEVICE_GPU && texels >= info->width &&
+           (!bake->scheduler.shares_gpu || bake->scheduler.ray_budget >= 2 * (uint64_t)texels) &&
            !bake->spill.spilled && bake->spill.held + gpu_bytes(bake) <= bake->spill.budget;
 }
 
