@@ -5,24 +5,24 @@
 #include "shaders/layout/math.h"
 
 #define AUTO(...) .samples = LX_AUTO_SAMPLES, __VA_ARGS__
-#define DENSE(...) AUTO(.texels_per_meter = 72, .bounces = 1, __VA_ARGS__) // In a small bake, no texel takes few.
+#define RAW(...) AUTO(.denoise = LX_DENOISE_OFF, __VA_ARGS__)
 
 static double paths_a_texel(lx_bake_report report) { return (double)report.paths / (double)report.texels; }
 
 BAKE_TEST(even_light_takes_few_paths_and_noisy_light_more_as_the_noise_level_falls) {
     add_floor(app, vec3(0, 0, 0), 1.5f, DIFFUSE(app, 0.5f));
     set_grey_sky(app, 1);
-    double even = paths_a_texel(BAKE(app, DENSE(.noise_percent = 4)));
+    double even = paths_a_texel(BAKE(app, RAW(.noise_percent = 8)));
     assert_near(baked_at(app, vec3(0.3f, 0, 0.2f), UP)[0], 1, 0.002);
 
     add_quad(app, "roof", vec3(0, 0.5f, 0), vec3(1.5f, 0, 0), vec3(0, 0, 1.5f), DIFFUSE(app, 0.5f));
-    double noisy = paths_a_texel(BAKE(app, DENSE(.noise_percent = 4)));
-    assert_true(noisy > 1.5 * even);
-    assert_true(paths_a_texel(BAKE(app, DENSE(.noise_percent = 2.8f))) > 1.5 * noisy);
-    assert_true(paths_a_texel(BAKE(app, DENSE(.noise_percent = 4, .denoise = LX_DENOISE_OFF))) > 2 * noisy);
+    double noisy = paths_a_texel(BAKE(app, RAW(.noise_percent = 8)));
+    double finer = paths_a_texel(BAKE(app, RAW(.noise_percent = 4)));
+    assert_true(noisy > 2 * even && finer > 3 * noisy);
+    assert_true(paths_a_texel(BAKE(app, AUTO(.noise_percent = 4))) < finer / 3);
 }
 
-// A third of the pools of pilot paths miss the hole. Stopping on those would lose their share of its light.
+// Many pools of pilots miss the hole. To stop on those would lose their share of its light.
 BAKE_TEST(light_that_few_paths_find_keeps_its_energy) {
     add_room_with_skylight(app, DIFFUSE(app, 0));
     set_grey_sky(app, 1);
@@ -84,14 +84,24 @@ TEST(threads_budgets_and_shards_change_no_byte) {
     lx_app_destroy(app);
 }
 
-BAKE_TEST(a_light_group_that_is_outshone_is_smooth_when_it_is_shown_alone) {
+BAKE_TEST(a_dim_room_gets_its_paths_beside_a_bright_yard) {
+    add_box(app, "cellar", vec3(0, -2, 0), splat3(0.5f), true, DIFFUSE(app, 0.5f));
+    add_point_light(app, "lamp", (lx_vec3){0.3f, -1.7f, 0.2f}, 1);
+    add_floor(app, vec3(0, 0, 0), 2, DIFFUSE(app, 0.5f));
+    set_grey_sky(app, 1);
+    lx_bake_report dusk = BAKE(app, RAW(.noise_percent = 4));
+    set_grey_sky(app, 1000);
+    assert_near((double)BAKE(app, RAW(.noise_percent = 4)).paths / (double)dusk.paths, 1, 0.1);
+}
+
+BAKE_TEST(a_light_group_keeps_its_paths_where_another_outshines_it) {
     add_floor(app, vec3(0, 0, 0), 1, DIFFUSE(app, 0));
     lx_entity panel = add_quad(app, "panel", vec3(1, 1, 0), vec3(0, 0, 1), vec3(0, 1, 0), EMISSIVE(app, 1, 1, 1));
     assert_done(lx_set_bake_settings(app, panel, &LX_DESC(lx_bake_settings, .light_group = "panel")));
     set_sky(app, splat3(0), UP, 0);
-    double alone = paths_a_texel(BAKE(app, DENSE(.noise_percent = 4)));
+    double alone = paths_a_texel(BAKE(app, RAW(.noise_percent = 4)));
     set_sky(app, splat3(0), vec3(-1, 1, 0), 1000);
-    assert_true(paths_a_texel(BAKE(app, DENSE(.noise_percent = 4))) > 0.9 * alone);
+    assert_true(paths_a_texel(BAKE(app, RAW(.noise_percent = 4))) > 0.9 * alone);
 }
 
 BAKE_TEST(the_noise_level_is_checked_and_stored) {
@@ -111,5 +121,5 @@ BAKE_TEST(the_noise_level_is_checked_and_stored) {
 RUN_TESTS(CASE(even_light_takes_few_paths_and_noisy_light_more_as_the_noise_level_falls),
           CASE(light_that_few_paths_find_keeps_its_energy), CASE(the_thin_shadow_of_a_hard_light_is_unbroken),
           CASE(threads_budgets_and_shards_change_no_byte),
-          CASE(a_light_group_that_is_outshone_is_smooth_when_it_is_shown_alone),
-          CASE(the_noise_level_is_checked_and_stored))
+          CASE(a_light_group_keeps_its_paths_where_another_outshines_it),
+          CASE(a_dim_room_gets_its_paths_beside_a_bright_yard), CASE(the_noise_level_is_checked_and_stored))

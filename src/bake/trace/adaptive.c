@@ -4,6 +4,8 @@
 
 #include "shaders/bake/join_parts.h"
 
+#define PILOT_PART_SAMPLES 4u // Few texels take more, and dispatches of their own would leave a GPU idle.
+
 // One kernel's samples of a batch.
 typedef struct Round {
     const TileBatch *batch;
@@ -47,12 +49,13 @@ static bool trace_round(Context *cx, Round round) {
     const TileBatch *batch = round.batch;
     const uint32_t *counts = round.of_paths ? batch->counts.paths : batch->counts.direct;
     if (!has_pass(batch->bake, round.of_paths ? PASS_INDIRECT : PASS_DIRECT)) return true;
+    uint32_t largest = round.purpose == FOR_PILOT ? PILOT_PART_SAMPLES : PART_SAMPLES;
     uint32_t sizes = 0; // A bit for each, as they are powers of two.
-    for (uint32_t texel = 0; texel < batch->texel_count; texel++) sizes |= minu(counts[texel], PART_SAMPLES);
-    for (uint32_t size = 1; size <= PART_SAMPLES; size *= 2) {
+    for (uint32_t texel = 0; texel < batch->texel_count; texel++) sizes |= minu(counts[texel], largest);
+    for (uint32_t size = 1; size <= largest; size *= 2) {
         uint32_t parts = 0;
         for (uint32_t texel = 0; has(sizes, size) && texel < batch->texel_count; texel++) {
-            if (minu(counts[texel], PART_SAMPLES) != size) continue;
+            if (minu(counts[texel], largest) != size) continue;
             if (parts + counts[texel] / size > batch->part_capacity) {
                 if (!trace_parts(cx, round, parts, size)) return false;
                 parts = 0;

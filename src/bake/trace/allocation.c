@@ -62,7 +62,7 @@ typedef struct Pools {
 static int step_along(uint32_t dir) { return direction_y(dir) * ATLAS_TILE_SIZE + direction_x(dir); }
 
 static bool is_hidden(const TileEvidence *evidence, uint32_t texel) {
-    return has(evidence->features[texel].flags, TEXEL_INVALID | TEXEL_IDLE);
+    return has(evidence->features[texel].flags, TEXEL_INVALID);
 }
 
 static bool are_linked(const TileEvidence *evidence, uint32_t from, uint32_t to, uint32_t dir) {

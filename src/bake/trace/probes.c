@@ -2,11 +2,13 @@
 #include "bake/trace/blocks.h"
 #include "bake/trace/probe_placement.h"
 #include "base/pool.h"
+#include "shaders/bake/join_probe_parts.h"
 #include "shaders/bake/score_probe_positions.h"
 
 #define FEWEST_PROBES 400
 #define MOST_PROBES 32768
-#define MOST_PARTS 16384
+#define MOST_PARTS 131072
+#define LEAST_PARTS_AT_ONCE 16384
 #define LEAST_SPACING 6.0f // Texels.
 
 static uint32_t most_probes(const Bake *bake) {
@@ -53,7 +55,7 @@ typedef struct ProbeBatch {
     uint32_t count, parts, layers; // The sums have a layer for all light, and then one for each light group.
     uint32_t *host_numbers;
     Float4 *host_places, *host_sums;
-    Buffer numbers, places, sums;
+    Buffer numbers, places, sums, joined_sums;
     ProbeArgs args;
 } ProbeBatch;
 
@@ -64,6 +66,7 @@ static void batch_free(ProbeBatch *batch) {
     buffer_free(&batch->numbers);
     buffer_free(&batch->places);
     buffer_free(&batch->sums);
+    buffer_free(&batch->joined_sums);
 }
 
 static bool score_candidates(Context *cx, Bake *bake, ProbeBatch *batch, uint32_t candidates) {
@@ -105,17 +108,23 @@ static bool batch_open(Context *cx, const Bake *bake, uint32_t first, uint32_t e
         batch->host_numbers[batch->count] = i;
         batch->host_places[batch->count++] = pack4(with_w(probe_position(probe), probe->spacing));
     }
-    size_t count = batch->count, sums = PROBE_SUMS * count * batch->parts * batch->layers;
+    size_t count = batch->count, sums = PROBE_SUMS * count * batch->layers;
     batch->host_sums = NEW(cx, Float4, sums);
     return batch->host_sums &&
            buffer_upload(cx, bake->device, batch->host_numbers, count * sizeof(uint32_t), &batch->numbers) &&
            buffer_upload(cx, bake->device, batch->host_places, count * sizeof(Float4), &batch->places) &&
-           buffer_create(cx, bake->device, sums * sizeof(Float4), &batch->sums);
+           buffer_create(cx, bake->device, batch->parts * sums * sizeof(Float4), &batch->sums) &&
+           buffer_create(cx, bake->device, sums * sizeof(Float4), &batch->joined_sums);
 }
 
-static void join_probe_parts(Float4 *sums, uint32_t parts, ProbeSums *probe) {
-    for (size_t k = PROBE_SUMS; k < (size_t)parts * PROBE_SUMS; k++)
-        sums[k % PROBE_SUMS] = pack4(unpack4(sums[k % PROBE_SUMS]) + unpack4(sums[k]));
+static bool fetch_sums(Context *cx, Bake *bake, const ProbeBatch *batch) {
+    JoinProbeArgs args = {batch->sums.address, batch->joined_sums.address, batch->parts, PROBE_SUMS};
+    uint32_t count = PROBE_SUMS * batch->count * batch->layers;
+    return schedule(cx, &bake->scheduler, WORK(bake->device, join_probe_parts, &args, count, 1)) &&
+           buffer_read(cx, &batch->joined_sums, 0, batch->host_sums, batch->joined_sums.size);
+}
+
+static void store_layer(Float4 *sums, ProbeSums *probe) {
     for (size_t k = 0; k < PROBE_SUMS; k++)
         if (!isfinite(sums[k].x + sums[k].y + sums[k].z + sums[k].w)) sums[k] = (Float4){0};
     memcpy(probe->light, sums, sizeof probe->light);
@@ -133,8 +142,7 @@ static bool store_probe_sums(Context *cx, void *user, size_t index) {
     ProbeSums *probe = sums_of_probe(((const TracedProbes *)user)->bake, batch->host_numbers[index]);
     probe->place = batch->host_places[index];
     for (size_t layer = 0; layer < batch->layers; layer++)
-        join_probe_parts(&batch->host_sums[(layer * batch->count + index) * batch->parts * PROBE_SUMS], batch->parts,
-                         &probe[layer]);
+        store_layer(&batch->host_sums[(layer * batch->count + index) * PROBE_SUMS], &probe[layer]);
     return true;
 }
 
@@ -168,8 +176,8 @@ static bool trace_shadowmasks(Context *cx, Bake *bake, ProbeBatch *batch) {
 
 // Of a batch, on the host and the device.
 static uint64_t probe_bytes(const Bake *bake) {
-    uint64_t sums = (uint64_t)PROBE_SUMS * parts_a_probe(bake) * (1 + light_group_count(bake));
-    return 2 * (sums * sizeof(Float4) + PROBE_CANDIDATES * sizeof(float));
+    uint64_t sums = (uint64_t)PROBE_SUMS * (parts_a_probe(bake) + 2) * (1 + light_group_count(bake));
+    return sums * sizeof(Float4) + 2 * sizeof(float) * PROBE_CANDIDATES;
 }
 
 static bool trace_batch(Context *cx, Bake *bake, uint32_t first, uint32_t end) {
@@ -193,9 +201,8 @@ static bool trace_batch(Context *cx, Bake *bake, uint32_t first, uint32_t end) {
     if (!move_out_of_walls(cx, bake, &batch) || !trace_shadowmasks(cx, bake, &batch) ||
         !schedule_samples(cx, &bake->scheduler, WORK(bake->device, bake_probes, args, batch.count * batch.parts, rays),
                           args->part_samples, &args->first_sample, &args->end_sample) ||
-        !buffer_read(cx, &batch.sums, 0, batch.host_sums, batch.sums.size))
+        !fetch_sums(cx, bake, &batch) || !store_sums(cx, bake, &batch))
         return false;
-    if (!store_sums(cx, bake, &batch)) return false;
     bake->report.paths += (uint64_t)batch.count * probe_samples(bake);
     return gpu_scene_count_rays(cx, &bake->scene, &bake->report.rays);
 }
@@ -204,7 +211,9 @@ bool trace_probes(Context *cx, Bake *bake) {
     if (!finish_placing_probes(cx, bake)) return false;
     uint32_t count = bake->report.probes;
     uint64_t block_bytes = PROBES_A_BLOCK * probe_bytes(bake);
-    uint32_t at_once = PROBES_A_BLOCK * maxu((uint32_t)smaller_size(bake->spill.reserve / block_bytes, MOST_PROBES), 1);
+    uint32_t filling =
+        maxu(device_info(bake->device)->width, LEAST_PARTS_AT_ONCE) / (parts_a_probe(bake) * PROBES_A_BLOCK);
+    uint32_t at_once = PROBES_A_BLOCK * maxu((uint32_t)smaller_size(bake->spill.reserve / block_bytes, filling), 1);
     for (uint32_t first = 0; first < count; first += at_once)
         if (!scheduler_announce(cx, &bake->scheduler, "probes", 0.88f) ||
             !trace_batch(cx, bake, first, minu(first + at_once, count)))

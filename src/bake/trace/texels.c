@@ -57,16 +57,20 @@ static bool batch_fill(Context *cx, TileBatch *batch, uint32_t *turn) {
     return true;
 }
 
-static void drop_other_swaps(TileBatch *batch) {
+static bool is_wanted_now(const Bake *bake, uint32_t texel) {
+    return swap_of(bake, atlas_side_of(&bake->atlas, bake->atlas.owners[texel])) == bake->swaps.current &&
+           (!bake->subset || bake->subset[texel]);
+}
+
+static void drop_unwanted_texels(TileBatch *batch) {
     const Bake *bake = batch->bake;
-    if (bake->swaps.count == 1) return;
+    if (bake->swaps.count == 1 && !bake->subset) return;
     batch->texel_count = 0;
     for (BatchedTile *tile = batch->tiles.at; tile < batch->tiles.at + batch->tiles.count; tile++) {
         const TexelSample *texels = &batch->host_texels[tile->first];
         tile->first = batch->texel_count;
         for (uint32_t i = 0; i < tile->count; i++)
-            if (swap_of(bake, atlas_side_of(&bake->atlas, bake->atlas.owners[texels[i].index])) == bake->swaps.current)
-                batch->host_texels[batch->texel_count++] = texels[i];
+            if (is_wanted_now(bake, texels[i].index)) batch->host_texels[batch->texel_count++] = texels[i];
         tile->count = batch->texel_count - tile->first;
     }
 }
@@ -92,10 +96,8 @@ static bool rasterize_job(Context *cx, void *user, size_t index) {
     const Tile *tile = &batch->bake->atlas.tiles.at[batch->tiles.at[index].block];
     TexelSample *texels = &batch->host_texels[batch->tiles.at[index].first];
     if (tile->touched_count && !rasterize_tile(cx, &batch->bake->atlas, tile, texels)) return false;
-    for (uint32_t i = 0; i < tile->touched_count; i++) {
-        texels[i].paths = base_samples(batch->bake);
-        if (batch->bake->subset && !batch->bake->subset[texels[i].index]) texels[i].flags |= TEXEL_IDLE;
-    }
+    uint32_t paths = base_samples(batch->bake);
+    for (uint32_t i = 0; i < tile->touched_count; i++) texels[i].paths = paths;
     return true;
 }
 
@@ -204,7 +206,7 @@ static bool run_kernels(Context *cx, TileBatch *batch) {
 static bool trace_batch(Context *cx, TileBatch *batch) {
     if (!batch->tiles.count) return true;
     if (!for_each_batched_tile(cx, batch, rasterize_job)) return false;
-    drop_other_swaps(batch);
+    drop_unwanted_texels(batch);
     size_t count = batch->texel_count;
     if (!send_texels(cx, batch, count) || !run_kernels(cx, batch) || !fetch_sums(cx, batch, count) ||
         !for_each_batched_tile(cx, batch, store_job))

@@ -15,7 +15,6 @@ FN vec4 add_estimate(vec4 sums, float paths, vec4 estimates) {
 
 #define KERNEL_IS_HOT
 FN void bake_caustics(TexelArgs args, uint index) {
-    if (has(AT(args.features, index).flags, TEXEL_IDLE)) return;
     Sampler first = texel_sampler(args, index, 2u);
     ShadingPoint middle = sample_origin(args, index, first).sp;
     middle.origin = splat3(0.0f);

@@ -7,7 +7,6 @@
 FN void bake_direct(TexelArgs args, uint index) {
     SceneAddress scene = args.scene;
     TexelWork work = texel_work(args, index, 0u);
-    if (has(AT(args.features, work.texel).flags, TEXEL_IDLE)) return;
     uint at = BAKE_PASSES * index, slots = analytic_sample_count(scene, LIGHT_SAMPLES_PRIMARY), rays = 0u;
     vec4 lights = unpack4(AT(args.sums, at + PASS_DIRECT)), toward = unpack4(AT(args.sums, at + PASS_DIRECT_DIRECTION));
     if (bakes_groups(args)) clear_group_sums();

@@ -6,7 +6,6 @@
 #include "shaders/bake/texel.h"
 
 FN void bake_occlusion(TexelArgs args, uint index) {
-    if (has(AT(args.features, index).flags, TEXEL_IDLE)) return;
     vec4 sums = unpack4(AT(args.sums, BAKE_PASSES * index));
     Sampler first = texel_sampler(args, index, 3u);
     for (uint number = args.first_sample; number < args.end_sample; number++) {

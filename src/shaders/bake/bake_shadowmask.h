@@ -9,7 +9,6 @@
 
 FN void bake_shadowmask(TexelArgs args, uint index) {
     SceneAddress scene = args.scene;
-    if (has(AT(args.features, index).flags, TEXEL_IDLE)) return;
     SampleDisk disk = AT(args.disks, 4u * index);
     uint chosen = light_of_channel(scene, args.shadowmask_channel, unpack3(disk.origin),
                                    FETCH_REACH * AT(args.texels, index).size);

@@ -32,7 +32,7 @@ FN int direction_y(uint dir) { return dir < 2u ? 0 : (dir < 6u ? 1 : -1) * (1 - 
 #define TEXEL_ENCLOSED 0x200000u   // It is invalid because it is inside something.
 #define TEXEL_UNDER_BACK 0x400000u // It is black, and straight above it, at any distance, is a back face.
 #define TEXEL_HEADROOM 0x800000u   // It is black, a front face is well above it, and no back face is beside it.
-#define TEXEL_IDLE 0x1000000u      // No light is gathered for it.
+#define TEXEL_IDLE 0x1000000u      // It is a cache entry that may not be used, so no light is gathered for it.
 
 // What the host finds by rasterising: the texel's centre, and the middle of each quarter, on the triangles there.
 STRUCT(TexelSample) {
