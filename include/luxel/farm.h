@@ -21,8 +21,8 @@ typedef struct lx_shard {
 #define lx_shard_DEFAULTS LX_SIZED(lx_shard), .index = 1, .count = 1
 
 // Traces one share of a bake into a file, and leaves the world as it is. Until it is whole the file has ".checkpoint"
-// after its name, and the same call goes on from there. It replaces no file but a shard. `options` and `report` may be
-// null.
+// after its name, and the same call goes on from there. It replaces no file but a shard. Shards in one folder share the
+// work that all need through a folder that they make there, which merging removes. `options` and `report` may be null.
 LX_API lx_status lx_bake_shard(lx_app *app, const lx_bake_options *options, const lx_shard *shard,
                                lx_bake_report *report);
 
