@@ -7,6 +7,7 @@
 
 #define SEQUENCE_BITS 6u // A cell's samples are stratified over 2 to this power of frames.
 
+// Negative where a creature has moved over the point since the vote: its dark inside is no sample of the cell.
 HOT_FN vec3 trace_request(FrameArgs args, RadianceRequest request, uint frame) {
     ShadingPoint sp = {unpack3(request.position), unpack_direction(request.geometric_normal),
                        unpack_direction(request.normal), NONE};
@@ -19,7 +20,9 @@ HOT_FN vec3 trace_request(FrameArgs args, RadianceRequest request, uint frame) {
     WHILE_IN_STEP(path.alive) {
         light += path_next_event(args.scene, REF(path)).light;
         if (path.alive) light += path_extend(args.scene, REF(path), path_sample(path));
+        path.alive = path.alive && !path.began_buried;
     }
+    if (path.began_buried) return splat3(-1.0f);
     return min3(max3(light, splat3(0.0f)), splat3(BRIGHTEST_SIGNAL));
 }
 
@@ -53,7 +56,8 @@ FN void update_radiance_cache(FrameArgs args, uint index) {
     uint slot = AT(cache.voted, index);
     RadianceRequest request = AT(cache.requests, (AT(cache.votes, slot) & MOST_REQUESTS) - 1u);
     AT(cache.votes, slot) = 0u;
-    add_to_entry(cache, slot, request, trace_request(args, request, cache.frame));
+    vec3 light = trace_request(args, request, cache.frame);
+    if (light[0] >= 0.0f) add_to_entry(cache, slot, request, light);
 }
 
 #endif

@@ -57,6 +57,10 @@ STRUCT(SurfaceInteraction) {
     bool back;
 };
 
+FN bool is_posed_part(SceneAddress scene, uint instance) {
+    return is_volume(scene, instance) && VOLUME(scene, INSTANCE(scene, instance).material).part_size > 0.0f;
+}
+
 // A cell's face is a parallelogram with the edges `ab` and `ac`.
 FN SurfaceInteraction surface_on_cell(SceneAddress scene, SurfacePoint at) {
     Basis axes = axes_of(scene, at.instance), sizes = {abs3(axes.x), abs3(axes.y), abs3(axes.z)};

@@ -51,6 +51,7 @@ STRUCT(Path) {
     bool real_time, reads_bake, traces_bounces;
     bool has_noise;       // It has gone on from such a vertex, or met a surface that stops rays by chance.
     float first_distance; // The length of its first ray.
+    bool began_buried;    // That ray met a posed volume from within.
 
     IrradianceCacheAddress cache; // In which it may end. Either may be null.
     PathGuideAddress guide;
@@ -80,7 +81,7 @@ HOT_FN Path path_from(ShadingPoint sp, Sampler rng, uint bounces) {
     path.alpha = WIDENED_ALPHA;
     path.mask = MASK_SHADOW;
     path.alive = true;
-    path.real_time = path.reads_bake = path.traces_bounces = path.has_noise = false;
+    path.real_time = path.reads_bake = path.traces_bounces = path.began_buried = path.has_noise = false;
     path.first_distance = 0.0f;
     path.cache = NULL_ARRAY(IrradianceCacheAddress);
     path.guide = NULL_ARRAY(PathGuideAddress);
@@ -270,6 +271,7 @@ FN vec3 path_extend(SceneAddress scene, INOUT(Path) path, BsdfSample bounce) {
     if (only_misses_count) return splat3(0.0f);
 
     SurfaceInteraction surface = surface_hit(scene, traced.hit, ray.direction);
+    if (DEREF(path).depth == 1u) DEREF(path).began_buried = surface.back && is_posed_part(scene, traced.hit.instance);
     vec3 emitted = light_of_hit(scene, DEREF(path), ray.direction, traced.hit, surface);
     if (WITH_REFRACTION) DEREF(path).refracted_distance += traced.hit.distance;
     if (last) return emitted;
