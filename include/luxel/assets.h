@@ -84,7 +84,7 @@ typedef struct lx_texture_update {
 } lx_texture_update;
 #define lx_texture_update_DEFAULTS LX_SIZED(lx_texture_update)
 
-// Changes a texture's pixels, for all that use it. Its size and format stay.
+// Changes a texture's pixels, for all that use it. Its size and format stay. A render texture is refused.
 LX_API lx_status lx_update_texture(lx_app *app, lx_texture texture, const lx_texture_update *update);
 
 // Ends the id. The texture lives on while a material or a component uses it.

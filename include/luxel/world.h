@@ -35,8 +35,8 @@ LX_API lx_status lx_get_world_info(lx_app *app, lx_world_info *info);
 // Estimates how well emissive surfaces light the world: the lumens that they give, over the area of all surfaces.
 LX_API lx_status lx_estimate_emitted_lux(lx_app *app, float *lux);
 
-// Despawns every entity, and drops the world's point lights, baked light and light groups' weights. It cancels a
-// stepped bake. The ids of assets that you have not released stay valid, and the app's own settings stay as they are.
+// Despawns every entity, and drops the world's point lights, baked light, light groups' weights and weather. It cancels
+// a stepped bake. The ids of assets that you have not released stay valid, and the app's own settings stay as they are.
 LX_API lx_status lx_clear_world(lx_app *app);
 
 // Writes every entity and component, hidden or not, with the meshes, materials, clips, voxels, skies and baked light

@@ -329,16 +329,13 @@ lx_status lx_get_material(lx_app *app, lx_material material, lx_material_desc *d
 
 lx_status lx_release_material(lx_app *app, lx_material material) { return RELEASE(app, materials, material); }
 
-// In this order, since each kind of asset may refer to those after it. It visits every id, so it runs only when a model
-// is loaded or released.
-void sweep_implicit_ids(lx_app *app) {
-    registry_sweep(&app->models);
-    registry_sweep(&app->grids);
-    registry_sweep(&app->meshes);
-    registry_sweep(&app->materials);
-    registry_sweep(&app->textures);
-    registry_sweep(&app->profiles);
+// In this order, since each kind of asset may refer to those after it.
+void sweep_registries(lx_app *app, size_t most) {
+    Registry *registries[] = {&app->models, &app->grids, &app->meshes, &app->materials, &app->textures, &app->profiles};
+    for (size_t i = 0; i < COUNT_OF(registries); i++) registry_sweep(registries[i], most);
 }
+
+void sweep_implicit_ids(lx_app *app) { sweep_registries(app, 1024); }
 
 lx_status lx_get_model_info(lx_app *app, lx_model_asset asset, lx_model_info *info) {
     const RegistryEntry *entry = app ? FIND(app, models, asset) : NULL;

@@ -1,6 +1,6 @@
 #include "api/registry.h"
 
-enum { LEAST_SWEPT = 1024 };
+enum { SWEPT_PER_IMPLICIT_ID = 16 }; // So that those which nothing uses stay few, whatever the program does.
 
 static Id id_at(const Registry *registry, uint32_t index) {
     return (Id){index, registry->ids.slots.at[index].generation};
@@ -14,6 +14,7 @@ bool registry_add(Context *cx, Registry *registry, RegistryEntry entry, Id *id) 
         *id = id_at(registry, index);
         return true;
     }
+    if (entry.implicit) registry_sweep(registry, SWEPT_PER_IMPLICIT_ID);
     RegistryEntry *copy = COPY(cx, &entry, 1);
     Id added;
     if (!copy || !id_add(cx, &registry->ids, copy, &added)) {
@@ -25,7 +26,6 @@ bool registry_add(Context *cx, Registry *registry, RegistryEntry entry, Id *id) 
         registry_remove(registry, added);
         return false;
     }
-    registry->added += entry.implicit;
     *id = added;
     return true;
 }
@@ -61,9 +61,8 @@ bool registry_replace(Context *cx, Registry *registry, Id id, void *asset) {
     return true;
 }
 
-void registry_sweep(Registry *registry) {
-    size_t count = registry->ids.slots.count, most = LEAST_SWEPT + 4 * registry->added;
-    registry->added = 0;
+void registry_sweep(Registry *registry, size_t most) {
+    size_t count = registry->ids.slots.count;
     for (size_t left = count < most ? count : most; left; left--) {
         uint32_t i = (uint32_t)(registry->cursor = sweep_next(registry->cursor, count));
         const RegistryEntry *entry = registry->ids.slots.at[i].object;

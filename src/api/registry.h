@@ -21,7 +21,7 @@ typedef struct RegistryEntry {
 typedef struct Registry {
     IdTable ids; // Of entries.
     Map index_by_address;
-    size_t cursor, added; // Of the sweep, and the implicit ids that have been made since it last ran.
+    size_t cursor; // Of the sweep.
 } Registry;
 
 // Gives the asset's id, and first makes one from `entry` if there is none. A null asset has the null id.
@@ -34,8 +34,9 @@ void registry_remove(Registry *registry, Id id); // It must be there.
 // Gives the id, which must be there, to an asset that has none.
 bool registry_replace(Context *cx, Registry *registry, Id id, void *asset);
 
-// Removes the implicit ids of assets that nothing else refers to. In a large registry, it looks at a part each time.
-void registry_sweep(Registry *registry);
+// Looks at the next so many ids, and removes the implicit ones of assets that nothing else refers to.
+void registry_sweep(Registry *registry, size_t most);
+void sweep_registries(lx_app *app, size_t most); // Likewise, each of an app's.
 void registry_free(Registry *registry);
 
 // Records why an id was not found.

@@ -53,6 +53,8 @@ static bool update_texture(lx_app *app, lx_texture texture, const lx_texture_upd
     Context *cx = &app->cx;
     const RegistryEntry *entry = FIND(app, textures, texture);
     lx_texture_update update;
+    if (entry && ((const Image *)entry->asset)->is_render_texture)
+        return fail(cx, LX_ERROR_INVALID_ARGUMENT, "texture is a render texture, whose pixels only a camera can draw");
     if (!entry || !read_update(cx, entry->asset, given, &update) || !world_reserve_edit(cx, app->world)) return false;
     ImageRect rect = {update.x, update.y, update.x + update.width, update.y + update.height};
     if (!image_edit(cx, entry->asset, rect, update.pixels, update.row_bytes)) return false;

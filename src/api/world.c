@@ -3,6 +3,7 @@
 
 #include "asset/voxels.h"
 #include "formats/gltf.h"
+#include "render/frame.h"
 #include "world/emission.h"
 
 typedef struct Totals {
@@ -92,6 +93,8 @@ lx_status lx_clear_world(lx_app *app) {
     if (!app) return LX_ERROR_INVALID_ARGUMENT;
     lx_cancel_bake(app);
     world_clear(app->world);
+    if (app->frame) sync_drop_description(app->frame->sync);
+    sweep_registries(app, SIZE_MAX);
     return lx_invalidate(app);
 }
 

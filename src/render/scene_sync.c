@@ -52,6 +52,11 @@ void sync_set_shadows(Sync *sync, bool shadows) {
     sync->options.no_shadows = !shadows;
 }
 
+void sync_drop_description(Sync *sync) {
+    scene_desc_free(&sync->desc);
+    sync->valid = false;
+}
+
 void sync_free(Sync *sync) {
     gpu_scene_free(&sync->scene);
     scene_desc_free(&sync->desc);

@@ -26,4 +26,5 @@ bool sync_await_bake(Context *cx, Sync *sync, World *world, const BakeResult *ba
 void sync_stop_awaiting(Sync *sync, bool applied); // Once the world has the bake, or it has been given up.
 
 void sync_set_shadows(Sync *sync, bool shadows); // From the next run.
+void sync_drop_description(Sync *sync);          // And the assets that it holds. The next run starts afresh.
 void sync_free(Sync *sync);

@@ -43,6 +43,11 @@ APP_TEST(a_rectangle_changes_its_own_pixels_and_a_bad_one_none) {
     assert_refused(UPDATE(floats, .pixels = (float[4]){1, NAN}), LX_ERROR_INVALID_ARGUMENT, "update.pixels");
 }
 
+CPU_TEST(a_render_texture_is_not_updated) {
+    assert_refused(UPDATE(lx_create_render_texture(app, 1, 1), .pixels = &(uint32_t){RED}), LX_ERROR_INVALID_ARGUMENT,
+                   "render texture");
+}
+
 CPU_TEST(an_emissive_texture_lights_what_its_new_pixels_do) {
     add_top_camera(app);
     add_plane(app, 8, (lx_vec3){0}, DIFFUSE(app, 0.5f));
@@ -208,6 +213,26 @@ CPU_TEST(a_cleared_world_is_as_a_new_one) {
     assert_done(lx_release_material(app, paint));
 }
 
+// Leaves the mesh with only the id that reading it back has made.
+static lx_mesh add_read_back_ball(lx_app *app, lx_entity *ball) {
+    lx_mesh mesh = lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .segments = 2));
+    lx_mesh_renderer renderer = LX_DESC(lx_mesh_renderer);
+    *ball = add_mesh(app, "ball", mesh, (lx_material){0});
+    assert_done(lx_release_mesh(app, mesh) || lx_get_mesh_renderer(app, *ball, &renderer) || lx_render(app));
+    return renderer.mesh;
+}
+
+CPU_TEST(assets_that_were_read_back_go_with_their_users) {
+    add_top_camera(app);
+    lx_entity ball;
+    lx_mesh first = add_read_back_ball(app, &ball);
+    assert_done(lx_despawn(app, ball) || lx_render(app));
+    lx_mesh second = add_read_back_ball(app, &ball);
+    assert_refused(lx_get_mesh(app, first, 0, &LX_DESC(lx_mesh_desc)), LX_ERROR_STALE_ID, "mesh");
+    assert_done(lx_get_mesh(app, second, 0, &LX_DESC(lx_mesh_desc)) || lx_clear_world(app));
+    assert_refused(lx_get_mesh(app, second, 0, &LX_DESC(lx_mesh_desc)), LX_ERROR_STALE_ID, "mesh");
+}
+
 static lx_status update_both(Fixture *fixture, void *user) {
     (void)user;
     long countdown = atomic_exchange(&fixture->allocations_until_failure, 0);
@@ -227,10 +252,11 @@ static lx_status update_both(Fixture *fixture, void *user) {
 
 TEST(each_allocation_of_an_update_may_fail) { fail_each_allocation(fixture, update_both, NULL); }
 
-RUN_TESTS(CASE(a_rectangle_changes_its_own_pixels_and_a_bad_one_none),
+RUN_TESTS(CASE(a_rectangle_changes_its_own_pixels_and_a_bad_one_none), CASE(a_render_texture_is_not_updated),
           CASE(an_emissive_texture_lights_what_its_new_pixels_do),
           CASE(rays_pass_through_the_holes_that_an_update_cuts), CASE(a_sky_follows_its_texture_and_outdates_a_bake),
           CASE(only_a_texture_that_a_bake_saw_makes_it_stale),
           CASE(a_stepped_bake_sees_a_texture_as_it_was_at_the_start),
           CASE(rays_picks_bounds_and_bakes_see_an_updated_mesh), CASE(files_have_the_updates_of_a_loaded_model),
-          CASE(a_cleared_world_is_as_a_new_one), CASE(each_allocation_of_an_update_may_fail))
+          CASE(a_cleared_world_is_as_a_new_one), CASE(assets_that_were_read_back_go_with_their_users),
+          CASE(each_allocation_of_an_update_may_fail))
