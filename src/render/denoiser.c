@@ -67,6 +67,21 @@ static void notice_changes(Frame *frame) {
     denoiser->light_revision = frame->sync->light_revision;
 }
 
+bool denoiser_reserve(Context *cx, Frame *frame) {
+    const size_t pixel_bytes[] = {sizeof(SignalSample), sizeof(PixelSurface), sizeof(SignalEstimate),
+                                  sizeof(PixelPlane)};
+    uint64_t most =
+        (SIGNALS + 1) * (pixel_bytes[0] + pixel_bytes[1] + pixel_bytes[2] + pixel_bytes[3]) * frame_pixels(frame);
+    if (frame_pixels(frame) > MOST_DENOISED_PIXELS || frame_bytes(frame) + most > frame->memory_limit) return true;
+    for (uint32_t signal = 0; signal < SIGNALS; signal++) {
+        SignalState *state = &frame->denoiser.signals[signal];
+        Buffer *buffers[] = {&state->samples, &state->surfaces, &state->history, &state->planes};
+        for (size_t i = 0; i < COUNT_OF(buffers) && (signal != SIGNAL_SHADOWS || may_have_signal(frame, signal)); i++)
+            if (!reserve_pixels(cx, frame, buffers[i], pixel_bytes[i])) return false;
+    }
+    return !has_edge_samples(frame) || reserve_pixels(cx, frame, &frame->denoiser.edge_surfaces, sizeof(PixelSurface));
+}
+
 bool denoiser_begin(Context *cx, Frame *frame, SignalsAddress *address) {
     Denoiser *denoiser = &frame->denoiser;
     notice_changes(frame);

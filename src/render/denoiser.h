@@ -31,3 +31,6 @@ uint64_t denoiser_bytes(const struct Frame *frame); // What it takes, if it does
 // Readies the buffers that shading is to fill, and sets `signals` to their address, or to null if it is not denoised.
 bool denoiser_begin(Context *cx, struct Frame *frame, SignalsAddress *signals);
 void denoiser_free(Denoiser *denoiser);
+
+// Makes room ahead for a real-time frame that traces all of its light, if that would fit.
+bool denoiser_reserve(Context *cx, struct Frame *frame);

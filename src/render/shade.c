@@ -183,9 +183,18 @@ static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport, 
     return true;
 }
 
+// Clouds will have all light traced, and making room for that only then would stall a frame.
+static bool make_room_for_clouds(Context *cx, Frame *frame) {
+    if (!frame_is_real_time(frame) || !world_weather_may_outdate_bake(frame->world)) return true;
+    Frame traced = *frame;
+    traced.is_denoised = true;
+    return denoiser_reserve(cx, frame) && frame_reserve_scratch(cx, frame, frame_images_bytes(frame)) &&
+           frame_reserve_scratch(cx, frame, gbuffer_slots(&traced) * slot_bytes(&traced));
+}
+
 static bool shade_frame(Context *cx, Frame *frame) {
     SignalsAddress signals;
-    if (!denoiser_begin(cx, frame, &signals)) return false;
+    if (!make_room_for_clouds(cx, frame) || !denoiser_begin(cx, frame, &signals)) return false;
     size_t gbuffer_bytes = gbuffer_slots(frame) * slot_bytes(frame);
     Buffer *scratch = &frame->buffers[FRAME_SCRATCH];
     if (scratch->size / 20 > gbuffer_bytes + frame_images_bytes(frame)) buffer_free(scratch);

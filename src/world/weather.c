@@ -61,11 +61,16 @@ static bool is_outdated(World *world, const BakedLevel *level) {
     return false;
 }
 
-bool world_weather_outdates_bake(World *world) {
-    if (world->weather.now.cloud <= SAME_LIGHT && fog_veil(&world->weather.now) <= SAME_LIGHT) return false;
+bool world_weather_may_outdate_bake(World *world) {
+    if (!world->weather.exists) return false;
     for (size_t i = 0; i < world->baked_models.count; i++)
         if (is_outdated(world, world->baked_models.at[i]->level)) return true;
     return is_outdated(world, &world->own_level);
+}
+
+bool world_weather_outdates_bake(World *world) {
+    const lx_weather_desc *now = &world->weather.now;
+    return (now->cloud > SAME_LIGHT || fog_veil(now) > SAME_LIGHT) && world_weather_may_outdate_bake(world);
 }
 
 void world_update_weather(World *world, SceneDesc *desc, SceneChanges *changes) {

@@ -17,6 +17,7 @@ void world_settle_weather(World *world);
 
 // Whether clouds or fog have changed the daylight that a bake holds, and it has no light groups to follow them with.
 bool world_weather_outdates_bake(World *world);
+bool world_weather_may_outdate_bake(World *world); // Whether they would, in a world that has weather.
 
 // The weather's share of world_update_desc().
 void world_update_weather(World *world, struct SceneDesc *desc, struct SceneChanges *changes);

@@ -278,6 +278,19 @@ WEATHER_TEST(a_change_of_weather_makes_no_buffer_and_sends_little) {
     }
 }
 
+WEATHER_TEST(a_baked_level_has_the_memory_for_clouds_before_they_come) {
+    add_top_camera(app);
+    add_floor(app, splat3(0), 2, DIFFUSE(app, 0.5f));
+    set_sky(app, splat3(1), UP, 5);
+    bake_with(app, QUICK(.probes = true));
+    SET_WEATHER(.cloud = 0);
+    lx_frame_report clear = render_frame(app).report;
+    SET_WEATHER(.cloud = 1, .rain = 1);
+    lx_frame_report storm = render_frame(app).report;
+    assert_true(!clear.bake_is_stale && storm.bake_is_stale);
+    assert_in_range(storm.device_bytes - clear.device_bytes, 0, 4 * FRAME_PIXELS);
+}
+
 RUN_TESTS(CASE(a_clear_sky_changes_nothing), CASE(full_cloud_hides_the_sun_and_passes_on_some_of_its_light),
           CASE(clouds_cast_shadows_that_drift_with_the_wind_and_hide_the_sun_from_there),
           DEVICE_CASES(snow_and_water_lie_in_the_open_but_not_under_a_roof),
@@ -289,4 +302,5 @@ RUN_TESTS(CASE(a_clear_sky_changes_nothing), CASE(full_cloud_hides_the_sun_and_p
           CASE(a_picture_that_stands_alone_shows_the_weather_that_was_asked_for),
           CASE(snow_on_grass_does_not_tint_the_white_balance),
           CASE(a_level_that_was_baked_in_sunshine_loses_its_shadows_under_cloud),
+          CASE(a_baked_level_has_the_memory_for_clouds_before_they_come),
           CASE(a_change_of_weather_makes_no_buffer_and_sends_little))
