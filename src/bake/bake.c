@@ -110,7 +110,8 @@ static const KernelId usual_kernels[] = {
     KERNEL_place_cache_samples, KERNEL_score_probe_positions, KERNEL_trace_from_lights,     KERNEL_locate_hot_spots,
     KERNEL_connect_hot_spots,   KERNEL_reflect_photons,       KERNEL_emit_photons,          KERNEL_bake_caustics,
     KERNEL_capture_reflections, KERNEL_survey_surroundings,   KERNEL_prefilter_reflections, KERNEL_atrous_filter,
-    KERNEL_atrous_variance,     KERNEL_atrous_widen,          KERNEL_atrous_connect,        KERNEL_join_parts};
+    KERNEL_atrous_variance,     KERNEL_atrous_widen,          KERNEL_atrous_connect,        KERNEL_join_parts,
+    KERNEL_join_probe_parts};
 
 static bool compile_kernels(Context *cx, Device *device) {
     return device_prepare(cx, device, KERNEL_generate_mip) &&
@@ -267,11 +268,14 @@ static bool run_shard(Context *cx, Bake *bake, const lx_shard *shard) {
                                     .shard_count = shard->count,
                                     .note = {shard->note, shard->note_size},
                                     .essential = true};
-    bool whole = checkpoint_file_may_replace(cx, shard->path, shard->index - 1, shard->count) &&
+    CheckpointHeader replaced;
+    bool whole = checkpoint_file_may_replace(cx, shard->path, shard->index - 1, shard->count, &replaced) &&
                  PHASE(bake_lay_out, layout) && share_blocks(cx, bake, shard->index - 1, shard->count) &&
                  PHASE(trace_blocks, trace);
     bake->checkpoint.path = NULL;
-    return whole && checkpoint_file_rename(cx, &bake->checkpoint.file, shard->path);
+    if (!whole || !checkpoint_file_rename(cx, &bake->checkpoint.file, shard->path)) return false;
+    remove_outdated_work(cx, &bake->checkpoint, shard->path, &replaced);
+    return true;
 }
 
 bool bake_shard(Context *cx, Device *device, SceneDesc *desc, const lx_bake_options *options, const lx_shard *shard,

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "os/path.h"
 
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -73,6 +74,26 @@ TEST(shards_share_what_all_need_and_do_without_what_they_cannot_read) {
     luxel_succeeds(fixture, "merge 1.shard apart/2.shard 3.shard -o merged.glb");
     assert_same_files(fixture, "whole.glb", "merged.glb");
     assert_false(os_exists(folder.path));
+}
+
+static size_t count_matches(Fixture *fixture, const char *pattern) {
+    glob_t found = {0};
+    glob(fixture_path(fixture, pattern), 0, NULL, &found);
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+TEST(shared_work_is_hidden_from_wildcards_and_does_not_pile_up) {
+    write_scene(fixture);
+    assert_int_equal(mkdir(fixture_path(fixture, "shards"), 0777), 0);
+    const char *lines[] = {"bake " SCENE " --shard 1/3 -o shards/1", "bake " SCENE " --shard 1/3 -o shards/1",
+                           "bake " SCENE " --shard 1/3 -o shards/1 --seed 5"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        luxel_succeeds(fixture, lines[i]);
+        assert_int_equal(count_matches(fixture, "shards/*"), 1);
+        assert_int_equal(count_matches(fixture, "shards/.luxel-*.shared"), 1);
+    }
 }
 
 TEST(wrong_usage_of_shards_and_budgets_is_named) {
@@ -144,6 +165,7 @@ TEST(a_killed_bake_goes_on_and_ends_with_the_bytes_of_an_unbroken_one) {
 
 RUN_TESTS(CASE(merged_shards_have_the_bytes_of_one_run),
           CASE(shards_share_what_all_need_and_do_without_what_they_cannot_read),
+          CASE(shared_work_is_hidden_from_wildcards_and_does_not_pile_up),
           CASE(wrong_usage_of_shards_and_budgets_is_named), CASE(the_work_of_another_build_is_not_mixed_in),
           CASE(a_killed_shard_goes_on_from_what_it_had_written),
           CASE(a_killed_bake_goes_on_and_ends_with_the_bytes_of_an_unbroken_one))

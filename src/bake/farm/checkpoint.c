@@ -169,6 +169,15 @@ bool read_shards(Context *cx, Bake *bake, const char *const *paths, uint32_t cou
     return true;
 }
 
+void remove_outdated_work(Context *cx, const Checkpoint *checkpoint, const char *path,
+                          const CheckpointHeader *replaced) {
+    const CheckpointHeader *own = &checkpoint->file.header;
+    if (same_bake(replaced, own) && replaced->device == own->device) return;
+    Context attempt = context_fork(cx);
+    SCOPED(shared_folder_close) SharedFolder folder = {0};
+    if (shared_folder_open(&attempt, path, replaced, &folder)) shared_folder_remove(cx, &folder);
+}
+
 void remove_shared_work(Context *cx, const char *const *paths, uint32_t count) {
     Context attempt = context_fork(cx);
     for (uint32_t i = 0; i < count; i++) {

@@ -27,5 +27,8 @@ void checkpoint_close(Checkpoint *checkpoint);
 // Refuses any but one whole set of one bake's shards, naming what is missing, doubled or foreign.
 bool check_shard_set(Context *cx, const char *const *paths, uint32_t count);
 bool read_shards(Context *cx, Bake *bake, const char *const *paths, uint32_t count);
+// Removes the work that the shard `replaced` shared, unless the checkpoint, which has taken its `path`, shares it too.
+void remove_outdated_work(Context *cx, const Checkpoint *checkpoint, const char *path,
+                          const CheckpointHeader *replaced);
 // Removes the work that the shards shared, which nothing needs once they have been merged.
 void remove_shared_work(Context *cx, const char *const *paths, uint32_t count);

@@ -104,10 +104,12 @@ static bool open_earlier(Context *cx, CheckpointFile *file, const char *path, He
     return false;
 }
 
-bool checkpoint_file_may_replace(Context *cx, const char *path, uint32_t shard, uint32_t shard_count) {
+bool checkpoint_file_may_replace(Context *cx, const char *path, uint32_t shard, uint32_t shard_count,
+                                 CheckpointHeader *replaced) {
     SCOPED(checkpoint_file_close) CheckpointFile earlier = {0};
     HeaderKind kind = HEADER_DAMAGED;
     if (!open_earlier(cx, &earlier, path, &kind)) return false;
+    *replaced = earlier.header;
     if (kind == HEADER_VALID && earlier.header.shard_count == shard_count && earlier.header.shard != shard)
         return fail(cx, LX_ERROR_IO, "%s: holds shard %u/%u; give each shard a file of its own", path,
                     earlier.header.shard + 1, shard_count);
@@ -115,7 +117,8 @@ bool checkpoint_file_may_replace(Context *cx, const char *path, uint32_t shard, 
 }
 
 bool checkpoint_file_rename(Context *cx, const CheckpointFile *file, const char *path) {
-    return checkpoint_file_may_replace(cx, path, file->header.shard, file->header.shard_count) &&
+    return checkpoint_file_may_replace(cx, path, file->header.shard, file->header.shard_count,
+                                       &(CheckpointHeader){0}) &&
            (os_rename(file->path, path) || fail_from_errno(cx, LX_ERROR_IO, path, "write"));
 }
 

@@ -37,7 +37,9 @@ bool checkpoint_file_open_to_write(Context *cx, CheckpointFile *file, const char
 bool checkpoint_file_try_to_write(Context *cx, CheckpointFile *file, const char *path, bool *busy);
 
 // Refuses a path that holds anything but a checkpoint file, or holds another shard of the set: it would be lost.
-bool checkpoint_file_may_replace(Context *cx, const char *path, uint32_t shard, uint32_t shard_count);
+// `replaced` becomes the file's header, which is all zeros if it has none from this build.
+bool checkpoint_file_may_replace(Context *cx, const char *path, uint32_t shard, uint32_t shard_count,
+                                 CheckpointHeader *replaced);
 bool checkpoint_file_rename(Context *cx, const CheckpointFile *file, const char *path); // Checks that first.
 
 // Removes the file if it is a checkpoint file that nobody is writing.

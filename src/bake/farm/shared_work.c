@@ -15,11 +15,13 @@
 #define PATIENCE_SECONDS 10
 #define PATIENCE_PIECES 4
 
+// Its name is hidden, so that `shards/*` matches only shards.
 bool shared_folder_open(Context *cx, const char *path, const CheckpointHeader *header, SharedFolder *folder) {
     const uint64_t key[] = {header->fingerprint, header->device, header->shard_count, header->build};
-    *folder = (SharedFolder){.path = os_path_format("%.*sluxel-%016" PRIx64 ".shared", (int)(os_path_name(path) - path),
-                                                    path, hash_bytes(0, key, sizeof key)),
-                             .header = *header};
+    *folder =
+        (SharedFolder){.path = os_path_format("%.*s.luxel-%016" PRIx64 ".shared", (int)(os_path_name(path) - path),
+                                              path, hash_bytes(0, key, sizeof key)),
+                       .header = *header};
     return folder->path || fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory");
 }
 
