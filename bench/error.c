@@ -45,16 +45,26 @@ static vec3 *denoise_peer(Bench *bench, const char *folder) {
     return read_texels(bench, texels);
 }
 
+static Error measure_at(Bench *bench, const Truth *truth, double noise_percent) {
+    bench->bake.options.noise_percent = (float)(floor(noise_percent * 100) / 100); // As it is printed.
+    return measure(bench, truth);
+}
+
 static void lower_noise(Bench *bench, const Truth *truth, lx_denoiser denoiser, Error goal, uint32_t most_samples) {
     lx_bake_options *options = &bench->bake.options;
     options->samples = LX_AUTO_SAMPLES;
     options->denoise = denoiser;
     options->noise_percent = MOST_NOISE;
-    for (;;) {
-        double excess = measure(bench, truth).rms / goal.rms;
-        if (excess <= 1 || base_samples(&bench->bake) >= most_samples) return;
-        // Error goes about as the noise level does. Two decimals are all that is printed.
-        options->noise_percent = floorf(options->noise_percent * (float)fmax(0.95 / excess, 0.3) * 100) / 100;
+    double excess = measure(bench, truth).rms / goal.rms, former_excess = 0, former_noise = 0;
+    while (excess > 1 && base_samples(&bench->bake) < most_samples) {
+        former_excess = excess, former_noise = options->noise_percent;
+        // Error goes about as the noise level does.
+        excess = measure_at(bench, truth, former_noise * fmax(0.95 / excess, 0.3)).rms / goal.rms;
+    }
+    // After a long step, one more level near the goal leaves little to interpolate.
+    if (former_excess > 1.05 && excess < 0.95) {
+        double share = log(excess) / log(excess / former_excess);
+        measure_at(bench, truth, options->noise_percent * pow(former_noise / options->noise_percent, share));
     }
 }
 
