@@ -20,10 +20,11 @@ from measure import NUMBER, Failed, Luxel, Run, Scene, Skipped, figure, noise_fo
 
 # The manual's scenes: texels a metre beside Cycles, and a view. Another gets about as many texels, and needs --view.
 DENSITIES = {"sponza": 4, "modern-hall": 8, "zdm2": 2}
-PEER_TEXELS = 200_000
+SMALL_TEXELS = 200_000
 SPONZA_VIEW = "-14,2,0.3,0,3,0"
 FORMER_SAMPLES = 128  # A default bake must have no more error than so many paths for every texel give.
 SHARDS = 8
+SMALL_CARD_GIB = 8  # A frame takes more memory on a larger one.
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,9 @@ class Bench:
             raise Skipped("there is no GPU")
 
     def warm_bake(self, luxel: Luxel, scene: Scene, *flags: object) -> Run:
-        """The faster of two, of which the first may also compile kernels."""
-        return min((luxel.bake(scene, "gpu", *flags) for _ in range(2)), key=lambda bake: bake.seconds.wall)
+        """After a small one, for which the driver compiles its kernels."""
+        luxel.bake(scene, "gpu", "--max-texels", SMALL_TEXELS)
+        return luxel.bake(scene, "gpu", *flags)
 
     # ---- Rows ----
 
@@ -59,7 +61,7 @@ class Bench:
         for name in self.args.scenes or [name for name in self.names if name in DENSITIES] or self.names:
             scene, density = self.open(name), DENSITIES.get(name, 0.0)
             if not density:
-                fitted = self.luxel.bake(scene, "cpu", "--max-texels", PEER_TEXELS, "--samples", 0, "--probes", "off")
+                fitted = self.luxel.bake(scene, "cpu", "--max-texels", SMALL_TEXELS, "--samples", 0, "--probes", "off")
                 density = float(f"{fitted.report['bake']['texels_per_meter']:.2g}")
             cycles = peers.Cycles(self.args, self.luxel, scene, density)
             errors = cycles.errors()
@@ -101,7 +103,7 @@ class Bench:
             flags = "--texels-per-meter", 16, "--bounces", peers.BOUNCES
             if luxel is not self.luxel:
                 return with_stages(self.warm_bake(luxel, scene, *flags, "--samples", peers.SAMPLES))
-            settings = f"samples={peers.SAMPLES}", *(f"noise={noise}" for noise in (1.4, 1, 0.7, 0.5))
+            settings = f"samples={peers.SAMPLES}", *(f"noise={noise}" for noise in (0.9, 0.7, 0.5))
             table = luxel.program("quality", scene.path, "gpu", 16, peers.BOUNCES, *settings)
             noise = noise_for(figure(rf"samples.* denoised +{NUMBER}", table), "denoised", table)
             return f"{with_stages(self.warm_bake(luxel, scene, *flags, '--noise', noise))}, at `--noise {noise}`"
@@ -120,7 +122,7 @@ class Bench:
 
         self.need_gpu()
         scene, folder = self.first_scene(), self.luxel.folder
-        bake = ["bake", scene.path, "-o", self.luxel.baked, *scene.light_flags, "--max-texels", 500_000]
+        bake = ["bake", scene.path, "-o", self.luxel.baked, *scene.light_flags, "--max-texels", SMALL_TEXELS]
         view = ["--eye", ",".join(self.view[:3]), "--target", ",".join(self.view[3:])]
         frame = ["render", scene.path, "-o", folder / "frame.png", *scene.light_flags, *view]
         yield Line(f"Compiling kernels at a first bake: {scene.path.stem}", partial(measure, bake))
@@ -172,13 +174,18 @@ class Bench:
         yield Line("10,000 shadowed lamps, 1080p, default quality", measure)
 
     def memory(self) -> Iterator[Line]:
-        def measure(luxel: Luxel) -> str:
-            walk = luxel.program("motion", scene.path, "gpu", *self.view, 1)
-            return f"{figure(rf'own device memory: {NUMBER}', walk):.0f} MiB"
+        def walk(path: Path, *card: int) -> str:
+            told = self.luxel.program("motion", path, "gpu", *self.view, 1, *card)
+            mebibytes, milliseconds = figure(rf"device memory: {NUMBER}", told), figure(rf"median {NUMBER} ms", told)
+            return f"{mebibytes:.0f} MiB, in {milliseconds:.1f} ms"
 
         self.need_gpu()
         scene = self.first_scene()
-        yield Line(f"A 1080p frame's own device memory: {scene.path.stem}", measure, has_baseline=False)
+        for state, path in (("with no bake", scene.path), ("baked", self.luxel.baked)):
+            if path == self.luxel.baked:
+                self.luxel.bake(scene, "gpu")
+            result = f"{walk(path, SMALL_CARD_GIB)} as on a card of {SMALL_CARD_GIB} GiB; {walk(path)} on this one"
+            yield measured(f"A 1080p frame's own device memory: {scene.path.stem}, {state}", result)
 
 
 ROWS = ["cycles", "error", "cpu-bake", "gpu-bake", "gpu-256", "compile", "rays", "shards", "rebake", "lamps", "memory"]
