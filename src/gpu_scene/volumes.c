@@ -14,7 +14,7 @@ static void gpu_voxels_free(GpuVoxels *grid) {
     buffer_free(&grid->palette);
     emissive_voxels_free(&grid->emissive);
     gpu_rig_free(&grid->rig);
-    release(grid->voxels);
+    release_from_cache(grid->voxels);
 }
 
 void volume_store_empty(VolumeStore *store) {
@@ -40,7 +40,7 @@ void volume_store_free(VolumeStore *store) {
 static bool sweep_grids(Context *cx, VolumeStore *store) {
     for (size_t i = store->grids.count; i--;) {
         GpuVoxels *grid = &store->grids.at[i];
-        if (grid->voxels->ref.count > 1) continue;
+        if (!is_only_cached(grid->voxels)) continue;
         const GpuVoxels *last = &store->grids.at[store->grids.count - 1];
         if (!map_put(cx, &store->grid_by_voxels, pointer_key(last->voxels), (uint32_t)i)) return false;
         map_remove(&store->grid_by_voxels, pointer_key(grid->voxels));
@@ -57,7 +57,7 @@ static GpuVoxels *find_grid(Context *cx, VolumeStore *store, Voxels *voxels) {
     if (!array_reserve(cx, &store->grids, store->grids.count + 1) ||
         !map_put(cx, &store->grid_by_voxels, pointer_key(voxels), (uint32_t)store->grids.count))
         return NULL;
-    store->grids.at[store->grids.count] = (GpuVoxels){.voxels = retain(voxels)};
+    store->grids.at[store->grids.count] = (GpuVoxels){.voxels = retain_in_cache(voxels)};
     return &store->grids.at[store->grids.count++];
 }
 

@@ -43,6 +43,19 @@ CPU_TEST(textures_materials_and_meshes_are_replaced_with_no_rebuild_and_no_garba
     }
 }
 
+CPU_TEST(a_grid_that_was_read_back_goes_when_it_is_replaced) {
+    lx_entity volume = lx_spawn(app, "volume");
+    SCOPED(sync_free) Sync sync = {0};
+    for (int round = 0; round < 20; round++) {
+        lx_voxels grid = lx_create_voxels(app);
+        assert_done(lx_set_voxel(app, grid, (lx_cell){0}, 1) ||
+                    lx_set_volume(app, volume, &LX_DESC(lx_volume, .voxels = grid)) || lx_release_voxels(app, grid) ||
+                    lx_get_volume(app, volume, &LX_DESC(lx_volume)));
+        assert_in_range(synced(app, &sync)->store->volumes.grids.count, 1, 2);
+        assert_in_range(app->grids.index_by_address.count, 1, 2);
+    }
+}
+
 CPU_TEST(baked_levels_come_and_go_with_no_rebuild) {
     char paths[2][512];
     for (int i = 0; i < 2; i++) {
@@ -244,7 +257,8 @@ TEST_WITH_APP(a_background_pool_leaves_cores_free, open_baker(fixture, LX_DEVICE
 }
 
 RUN_TESTS(CASE(textures_materials_and_meshes_are_replaced_with_no_rebuild_and_no_garbage),
-          CASE(baked_levels_come_and_go_with_no_rebuild), CASE(an_emitter_that_changes_leaves_the_others_alone),
+          CASE(a_grid_that_was_read_back_goes_when_it_is_replaced), CASE(baked_levels_come_and_go_with_no_rebuild),
+          CASE(an_emitter_that_changes_leaves_the_others_alone),
           CASE(the_origin_follows_a_travelling_camera_with_no_build_in_a_frame),
           CASE(emitters_that_have_changed_give_the_light_of_fresh_ones),
           CASE(digging_finds_anew_only_the_emissive_faces_near_it), CASE(a_background_pool_leaves_cores_free))
