@@ -59,13 +59,24 @@ static BoneRun *take_run(Context *cx, GpuScene *scene, lx_entity entity, uint32_
     if (index != MAP_ABSENT) return &posed->runs.at[index];
     if (!posed->first_vacant[count]) {
         BoneRun run = {.count = count, .first_instance = scene->instance_count, .first_motion = posed->motion_count};
-        if (!scene_add_instances(cx, scene, count) || !array_push(cx, &posed->runs, run)) return NULL;
+        if (!scene_add_instances(cx, scene, maxu(count, 1)) || !array_push(cx, &posed->runs, run)) return NULL;
         posed->motion_count += count;
         posed->first_vacant[count] = (uint32_t)posed->runs.count;
     }
     index = posed->first_vacant[count] - 1;
     posed->first_vacant[count] = posed->runs.at[index].next_vacant;
     return map_put(cx, &posed->run_by_entity, key_of(entity, count), index) ? &posed->runs.at[index] : NULL;
+}
+
+bool scene_keep_volume_instance(Context *cx, GpuScene *scene, lx_entity entity, uint32_t *instance) {
+    *instance = scene->instance_count;
+    if (scene->store->options.for_bake) return scene_add_instances(cx, scene, 1); // An entity may have several there.
+    BoneRun *run = take_run(cx, scene, entity, 0);
+    if (!run) return false;
+    run->entity = entity;
+    run->used_in = scene->store->volumes.updates;
+    *instance = run->first_instance;
+    return true;
 }
 
 static void vacate_unused_runs(PosedVolumes *posed, uint32_t update) {

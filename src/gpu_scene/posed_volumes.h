@@ -18,7 +18,8 @@ typedef struct GpuRig {
     VolumeNodes tree; // Over the parts. Only its links count.
 } GpuRig;
 
-// A run of instances and BoneMotions, one of each for a bone. An entity keeps its run from frame to frame.
+// A run of instances and BoneMotions, one of each for a bone. An entity keeps its run from frame to frame. A
+// volume that is not posed has a run of no bones, with one instance that the host writes.
 typedef struct BoneRun {
     lx_entity entity; // Null while it is vacant.
     uint32_t count, first_instance, first_motion;

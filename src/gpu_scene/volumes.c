@@ -18,7 +18,7 @@ static void gpu_voxels_free(GpuVoxels *grid) {
 }
 
 void volume_store_empty(VolumeStore *store) {
-    store->instances.count = store->placed.count = store->tree.leaves.count = 0;
+    store->placed.count = store->tree.leaves.count = 0;
     posed_volumes_free(&store->posed);
     for (size_t i = 0; i < store->grids.count; i++) store->grids.at[i].has_palette = false;
 }
@@ -29,7 +29,6 @@ void volume_store_free(VolumeStore *store) {
     map_free(&store->grid_by_voxels);
     array_free(&store->volumes);
     array_free(&store->placed);
-    array_free(&store->instances);
     buffer_free(&store->buffer);
     array_free(&store->tree.leaves);
     array_free(&store->tree.nodes);
@@ -120,10 +119,7 @@ static bool write_instance(Context *cx, GpuScene *scene, const VolumeInstance *s
                            uint32_t group, uint32_t *index) {
     SceneStore *store = scene->store;
     uint32_t number = (uint32_t)store->volumes.volumes.count;
-    if (number == store->volumes.instances.count &&
-        !(scene_add_instances(cx, scene, 1) && array_push(cx, &store->volumes.instances, scene->instance_count - 1)))
-        return false;
-    *index = store->volumes.instances.at[number];
+    if (!scene_keep_volume_instance(cx, scene, source->entity, index)) return false;
     GpuInstance instance = {.scene_from_local = transform_from(scene_from_cell),
                             .material = number,
                             .flags = instance_flags(source) |

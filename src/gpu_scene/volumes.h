@@ -52,7 +52,6 @@ typedef struct VolumeStore {
     ARRAY(Volume) volumes;
     ARRAY(PlacedGrid) placed;
     uint64_t emitters_hash; // Of all that the volumes' emitters depend on.
-    Indices instances;      // Those that volumes have taken, in their order.
     Buffer buffer;          // `volumes`, and then room for the parts of posed ones.
     VolumeTree tree;
     PosedVolumes posed;
@@ -64,6 +63,8 @@ void volume_store_free(VolumeStore *store);
 
 // posed_volumes.c
 bool scene_send_rig(Context *cx, GpuScene *scene, const VoxelParts *parts, GpuVoxels *atlas); // After the atlas.
+// That of a volume that is not posed. It keeps it as others come and go, and so its emitters stay as they are.
+bool scene_keep_volume_instance(Context *cx, GpuScene *scene, lx_entity entity, uint32_t *instance);
 // Completes a job that has what any volume has.
 bool scene_add_pose_job(Context *cx, GpuScene *scene, const VolumeInstance *source, const GpuRig *rig, PoseJob *job);
 bool scene_send_pose_jobs(Context *cx, GpuScene *scene);
