@@ -28,6 +28,7 @@ static void pass_time(const Landscape *land, const lx_entity flock[FLOCK], float
 
 // A still view improves with each frame, until it has settled.
 static void draw(lx_app *app, long frames, const char *path) {
+    lx_invalidate(app); // Minutes have passed since the last picture, so nothing of it is to be blended in.
     while (frames-- > 0 && !lx_is_settled(app)) lx_render(app);
     lx_save_screenshot(app, path);
 }

@@ -14,9 +14,10 @@
 #define HIGHEST_CLOUDS 1e6
 #define LONGEST_CHANGE 1e6 // In seconds.
 
-// All zeros where there is none.
+// Where there is none, it is all zeros but for `is_animated`.
 typedef struct Weather {
     bool exists;
+    bool is_animated;          // Time has passed in its world.
     lx_weather_desc asked;     // As it was set.
     lx_weather_desc from, now; // Their ground is never LX_ACCUMULATE.
     double changed_seconds;    // Since it was set.

@@ -7,7 +7,9 @@
 const Weather *world_weather(const World *world) { return &world->weather; }
 
 void world_restore_weather(World *world, const Weather *weather) {
+    bool is_animated = world->weather.is_animated;
     world->weather = *weather;
+    world->weather.is_animated = is_animated;
     world->changes.weather = world->changes.daylight = true;
 }
 
@@ -26,6 +28,7 @@ void world_set_weather(World *world, const lx_weather_desc *asked) {
 
 void world_advance_weather(World *world, double seconds) {
     Weather *weather = &world->weather;
+    weather->is_animated = true;
     if (!weather->exists || seconds == 0) return;
     const lx_weather_desc before = weather->now;
     world->changes.daylight |= weather_is_changing(weather);
@@ -36,7 +39,7 @@ void world_advance_weather(World *world, double seconds) {
 
 void world_settle_weather(World *world) {
     Weather weather = world->weather;
-    if (weather.changed_seconds > 0 || !weather_is_changing(&weather)) return;
+    if (weather.is_animated || weather.changed_seconds > 0 || !weather_is_changing(&weather)) return;
     weather_settle(&weather);
     world_restore_weather(world, &weather);
 }

@@ -12,7 +12,7 @@ void world_set_weather(World *world, const lx_weather_desc *asked); // Null remo
 void world_restore_weather(World *world, const Weather *weather);
 
 void world_advance_weather(World *world, double seconds);
-// For a frame before which no time has passed: finishes a change that has yet to begin.
+// For a frame of a world in which no time has ever passed: finishes a change that has yet to begin.
 void world_settle_weather(World *world);
 
 // Whether clouds or fog have changed the daylight that a bake holds, and it has no light groups to follow them with.

@@ -114,13 +114,21 @@ WEATHER_TEST(glass_and_voxels_shelter_and_wind_drives_rain_under_them_but_a_crea
     lx_entity roof = add_roof(app, PBR(app, .metallic = 0, .roughness = 0, .transmission = 1));
     SET_WEATHER(.snow_cover = 1, .wetness = 0);
     assert_near(RADIANCE_AT(render_frame(app), -1, 0).x, 0.5, 1e-5);
-    make_movable(app, roof);
+    assert_done(lx_despawn(app, roof));
+    lx_entity creature =
+        add_box(app, "creature", vec3(-1, 0.75f, 0), vec3(0.5f, 0.1f, 0.5f), false, DIFFUSE(app, 0.5f));
+    make_movable(app, creature);
+    assert_near(RADIANCE_AT(render_frame(app), -1, 0).x, 0.5, 1e-5);
+    assert_done(lx_set_position(app, creature, (lx_vec3){0.01f, 0, 0}));
     assert_near(RADIANCE_AT(render_frame(app), -1, 0).x, 0.85, 1e-5);
 
+    // They can be dug, and still shelter what lies under the creature.
     lx_voxels voxels = lx_create_voxels(app);
     assert_done(lx_fill_voxels(app, voxels, (lx_cell){-40, 10, -40}, (lx_cell){-1, 10, 40}, 1));
-    assert_done(lx_set_volume(app, lx_spawn(app, "voxels"), &LX_DESC(lx_volume, .voxels = voxels)));
-    assert_near(RADIANCE_AT(render_frame(app), -0.5f, 0).x, 0.5, 1e-5);
+    lx_entity volume = lx_spawn(app, "voxels");
+    assert_done(lx_set_volume(app, volume, &LX_DESC(lx_volume, .voxels = voxels)));
+    make_movable(app, volume);
+    assert_near(RADIANCE_AT(render_frame(app), -1, 0).x, 0.5, 1e-5);
     SET_WEATHER(.rain = 1e-6f, .wind = 1, .wind_degrees = 270, .wetness = 0.5f);
     Frame driven = render_frame(app);
     assert_true(RADIANCE_AT(driven, -0.2f, 0).x < 0.45f);
@@ -215,10 +223,14 @@ WEATHER_TEST(a_picture_that_stands_alone_shows_the_weather_that_was_asked_for) {
     add_sunlit_floor(app);
     SET_NO_BOUNCES();
     assert_done(lx_set_weather(app, &LX_DESC(lx_weather_desc, .cloud = 1)));
-    assert_done(lx_animate(app, 0));
-    Frame waiting = render_frame(app), alone = render_frame(app);
-    assert_within(mean_red(&waiting), SUNLIT, 1e-4);
+    Frame alone = render_frame(app);
     assert_within(mean_red(&alone), SUNLIT * 0.36 * 0.958, 0.02);
+
+    // A game may draw several frames between its ticks.
+    assert_done(lx_animate(app, 0) | lx_render(app));
+    assert_done(lx_set_weather(app, &LX_DESC(lx_weather_desc)));
+    Frame waiting = render_frame(app);
+    assert_near(largest_difference(&waiting, &alone), 0, 1e-6);
 }
 
 WEATHER_TEST(snow_on_grass_does_not_tint_the_white_balance) {

@@ -8,12 +8,33 @@
 #include "shaders/sampling/warps.h"
 
 #define GUST_SLOPE 0.05f // How far a fall strays from its mean direction. That frays the edge of a dry patch.
+#define MOST_PASSED 16   // Surfaces of things that move.
 #define DIM_SHELTER 0x20000u
 
 FN vec3 gust_at(SceneAddress scene, vec3 position) {
     Float4Table noise = WEATHER(scene).noise;
     vec2 at = ground_place(scene, position) * 16.0f + position[1] * (8.0f / GROUND_TILE);
     return vec3(tiled_noise(noise, at) - 0.5f, 0.0f, tiled_noise(noise, at + 0.5f) - 0.5f) * (2.0f * GUST_SLOPE);
+}
+
+// Not all that is movable does, such as ground that can be dug.
+FN bool moves(SceneAddress scene, uint instance) {
+    if (is_volume(scene, instance) && VOLUME(scene, INSTANCE(scene, instance).material).part_size > 0.0f) return true;
+    return has(INSTANCE(scene, instance).flags, INSTANCE_MOVABLE) &&
+           (INSTANCE(scene, instance).moved_in != 0u || !is_null(INSTANCE(scene, instance).previous_vertices));
+}
+
+FN bool is_stopped(SceneAddress scene, vec3 origin, vec3 direction, bool by_what_moves) {
+    // Where a bake has seen everything, nothing moves.
+    bool by_anything = by_what_moves || (!is_null(THE(scene).probe_volumes) && is_null(THE(scene).unbaked_tree));
+    Ray ray = {origin, direction, 0.0f, FAR_AWAY, MASK_SHADOW, by_anything ? RAY_ANY_HIT : 0u};
+    for (int passed = 0; passed < MOST_PASSED; passed++) {
+        TransparentHit traced = trace_transparent(scene, ray, STOP_AT_ANY);
+        if (traced.behind_transparency || traced.hit.instance == NONE) return traced.behind_transparency;
+        if (by_anything || !moves(scene, traced.hit.instance)) break;
+        ray.near = next_distance(traced.hit.distance);
+    }
+    return true;
 }
 
 FN void trace_shelter(FrameArgs args, uint index) {
@@ -33,14 +54,11 @@ FN void trace_shelter(FrameArgs args, uint index) {
         return;
     vec3 gust = gust_at(scene, surface.position);
     if (view.samples > 1u) gust += sample_sphere(sample_2d(rng, DIM_SHELTER)) * GUST_SLOPE;
-    uint mask = has(INSTANCE(scene, hit.instance).flags, INSTANCE_MOVABLE) ? MASK_SHADOW : MASK_STATIC_SHADOW;
     bool is_driven = fell_from[1] < 1.0f, is_wall = normal[1] < 0.1f;
     for (int turn = is_driven && is_wall ? 1 : 0; turn < (is_driven ? 2 : 1); turn++) {
         vec3 direction = (turn == 0 ? vec3(0.0f, 1.0f, 0.0f) : fell_from) + gust;
         direction += normal * maxf(0.01f - dot(direction, normal), 0.0f);
-        Ray ray = {offset_ray_origin(surface), normalize(direction), 0.0f, FAR_AWAY, mask, RAY_ANY_HIT};
-        TransparentHit traced = trace_transparent(scene, ray, STOP_AT_ANY);
-        if (traced.hit.instance != NONE || traced.behind_transparency) continue;
+        if (is_stopped(scene, offset_ray_origin(surface), normalize(direction), moves(scene, hit.instance))) continue;
         AT(visibility, entry).flags |= SEEN_IN_THE_OPEN;
         break;
     }

@@ -21,7 +21,6 @@ FN void trace_shelter_map(FrameArgs args, uint index) {
         vec3 local = fibonacci_sphere(index - SHELTER_TEXELS, 2u * SKY_PROBE_RAYS);
         ray.origin = unpack3(AT(args.view, 0).eye);
         ray.direction = vec3(local[0], local[2], local[1]);
-        ray.mask = MASK_STATIC_SHADOW;
     }
     Hit hit = trace_transparent(scene, ray, STOP_EVEN_AT_HOLES).hit;
     if (index < SHELTER_TEXELS) {
