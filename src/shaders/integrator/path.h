@@ -50,8 +50,8 @@ STRUCT(Path) {
     // one, with its direct and its baked light, unless it `traces_bounces` and no baked light is valid there.
     bool real_time, reads_bake, traces_bounces;
     bool has_noise;       // It has gone on from such a vertex, or met a surface that stops rays by chance.
+    bool began_buried;    // Its first ray met a posed volume from within.
     float first_distance; // The length of its first ray.
-    bool began_buried;    // That ray met a posed volume from within.
 
     IrradianceCacheAddress cache; // In which it may end. Either may be null.
     PathGuideAddress guide;
