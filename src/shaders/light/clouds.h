@@ -46,10 +46,10 @@ FN vec3 weather_weight(SceneAddress scene, uint light, vec3 position) {
     return splat3(sunshine_at(scene, position, -unpack3(AT(THE(scene).lights, light).forward)));
 }
 
-// And a group of a bake. `daylight` is a DAYLIGHT_ constant.
-FN vec3 daylight_weight(SceneAddress scene, uint daylight, vec3 position) {
-    if (!has_weather(scene) || daylight == DAYLIGHT_NONE) return splat3(1.0f);
-    if (daylight == DAYLIGHT_SKY) return unpack3(WEATHER(scene).sky_weight);
+// And a group of a bake. `source` is a DAYLIGHT_ constant.
+FN vec3 daylight_weight(SceneAddress scene, uint source, vec3 position) {
+    if (!has_weather(scene) || source == DAYLIGHT_NONE) return splat3(1.0f);
+    if (source == DAYLIGHT_SKY) return unpack3(WEATHER(scene).sky_weight);
     return splat3(sunshine_at(scene, position, unpack3(WEATHER(scene).toward_sun)));
 }
 
