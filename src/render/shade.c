@@ -76,18 +76,22 @@ static bool add_light(Context *cx, Device *device, const FrameArgs *args, const 
            RUN_KERNEL(cx, device, accumulate, args, samples);
 }
 
-// The radiance cache's paths are fewer and slower still, and run beside a frame's first materials.
-static bool fill_gbuffer(Context *cx, Frame *frame, const View *view, const FrameArgs *args) {
+// The radiance cache's paths are fewer and slower still, and run beside a frame's first camera rays.
+static bool trace_camera_rays(Context *cx, Frame *frame, const FrameArgs *args, uint32_t count) {
     HostRadianceCache *cache = &frame->radiance_cache;
-    const KernelRange kernels[] = {{KERNEL_update_radiance_cache, .end = cache->has_votes ? RADIANCE_SLOTS : 0},
-                                   {KERNEL_eval_materials, .end = args->samples_shaded}};
-    if (!weather_find_shelter(cx, frame, view, args) ||
-        !device_run_together(cx, frame->device, kernels, COUNT_OF(kernels), args, sizeof *args) ||
-        (cache->has_votes && !buffer_clear(cx, &cache->voted_count)))
-        return false;
+    bool has_votes = cache->has_votes;
     cache->has_votes = false;
-    return !view->reuse_bits || args->layer ||
-           RUN_KERNEL(cx, frame->device, plan_path_reuse, args, args->samples_shaded);
+    const KernelRange kernels[] = {{KERNEL_update_radiance_cache, .end = has_votes ? RADIANCE_SLOTS : 0},
+                                   {KERNEL_trace_primary, .end = count}};
+    return device_run_together(cx, frame->device, kernels, COUNT_OF(kernels), args, sizeof *args) &&
+           (!has_votes || buffer_clear(cx, &cache->voted_count));
+}
+
+static bool fill_gbuffer(Context *cx, Frame *frame, const View *view, const FrameArgs *args) {
+    return weather_find_shelter(cx, frame, view, args) &&
+           RUN_KERNEL(cx, frame->device, eval_materials, args, args->samples_shaded) &&
+           (!view->reuse_bits || args->layer ||
+            RUN_KERNEL(cx, frame->device, plan_path_reuse, args, args->samples_shaded));
 }
 
 // Shades as many tiles at a time as are likely to fit the G-buffer, and fewer again if they do not. It adds to `edges`
@@ -117,7 +121,7 @@ static bool list_edge_pixels(Context *cx, Frame *frame, const View *view, const 
     if (!frame_reserve(cx, frame, FRAME_EDGE_PIXELS, frame_pixels(frame) * sizeof(uint32_t))) return false;
     coverage->edge_pixels = frame_address(frame, FRAME_EDGE_PIXELS);
     const Buffer *counted = &frame->buffers[FRAME_COUNTS];
-    return RUN_KERNEL(cx, frame->device, trace_primary, args, view_invocations(view)) &&
+    return trace_camera_rays(cx, frame, args, view_invocations(view)) &&
            RUN_KERNEL(cx, frame->device, find_edges, coverage, view_invocations(view)) &&
            buffer_read(cx, counted, offsetof(Counts, edges), count, sizeof *count) && buffer_clear(cx, counted);
 }
@@ -148,8 +152,7 @@ static bool shade_run(Context *cx, Frame *frame, const View *view, FrameArgs arg
         args.sample_index = earlier ? earlier - 1 : sample;
         args.weight = 1 / (float)(earlier + view->asked_samples);
         args.history_weight = sample ? 1 : (float)earlier * args.weight;
-        if (!RUN_KERNEL(cx, frame->device, trace_primary, &args, count) ||
-            !shade_layer(cx, frame, view, args, count, &edges))
+        if (!trace_camera_rays(cx, frame, &args, count) || !shade_layer(cx, frame, view, args, count, &edges))
             return false;
         // The device's counters have 32 bits.
         if (sample % 4 == 3 && !gpu_scene_count_rays(cx, &frame->sync->scene, &frame->report.rays)) return false;
