@@ -143,7 +143,7 @@ bool read_rotation(Context *cx, lx_quat rotation, double unit[4]);
 // Reads a caller's descriptor into `desc`, checks it, and copies its arrays. Null on failure.
 Geometry *read_geometry(Context *cx, const lx_mesh_desc *given, lx_mesh_desc *desc);
 
-void sweep_implicit_ids(lx_app *app); // Visits every id.
+void sweep_implicit_ids(lx_app *app); // Of a large app's, a part at each call.
 
 Material *read_material(lx_app *app, const lx_material_desc *desc); // Likewise.
 
