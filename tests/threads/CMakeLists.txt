@@ -10,6 +10,7 @@ if(LUXEL_SANITIZE STREQUAL thread)
     add_test(NAME threads/loads COMMAND api_loading_test *load*)
     add_test(NAME threads/stepped_bake COMMAND bake_work_test a_stepped_bake_*)
     add_test(NAME threads/stepped_bake_and_frames COMMAND gpu_scene_sync_test a_stepped_bake_*_on_cpu)
+    add_test(NAME threads/rebuilds COMMAND gpu_scene_sync_test edits_during_*_on_cpu)
     add_test(NAME threads/a_race_is_reported COMMAND threads_race)
     set_tests_properties(threads/a_race_is_reported PROPERTIES PASS_REGULAR_EXPRESSION "data race.*'unguarded'")
 
