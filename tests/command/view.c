@@ -293,11 +293,11 @@ TEST(voxels_are_shown_as_volumes_and_baked_as_meshes) {
     assert_int_equal(symlink(TESTS_FOLDER "/fuzz/vox/scene.vox", fixture_path(fixture, "scene.vox")), 0);
     luxel_succeeds(fixture, "bake scene.vox -q -o baked.glb --samples 4 --max-texels 5000 --probes off");
     render(fixture, "albedo.png", "scene.vox -q --show albedo" SIZE);
-    Desktop desktop =
-        open_viewer(fixture, "view scene.vox -o out.glb --show albedo --clip-time 0 --samples 4 --max-texels 5000"
-                             " --probes off" SIZE);
+    Desktop desktop = open_viewer(fixture, "view scene.vox --show albedo --clip-time 0" SIZE); // Its frames would play.
     tap_key(&desktop, XK_Tab);
     await_image(&desktop, "albedo.png", ALIKE);
+    quit(&desktop);
+    desktop = open_viewer(fixture, "view scene.vox -o out.glb --samples 4 --max-texels 5000 --probes off" SIZE);
     tap_key(&desktop, XK_b);
     tap_with_control(&desktop, XK_s);
     await_words(&desktop, "Wrote out.glb");

@@ -94,7 +94,9 @@ static bool start_clip(Viewer *viewer, bool first_load) {
     lx_app *app = viewer->run->app;
     lx_model_asset asset = asset_of(app, scene->root);
     if (!scene->clips) scene->paused = GIVEN(options, clip_seconds);
-    scene->clips = count_clips(app, asset);
+    // Voxels that have become meshes are baked as their first frame has them.
+    bool is_for_bake = options->load.voxels_as_meshes && has_extension(options->scene, ".vox");
+    scene->clips = is_for_bake ? 0 : count_clips(app, asset);
     if (first_load && options->clip) scene->clip = clip_named(app, asset, options->clip);
     if (scene->clip >= scene->clips) scene->clip = 0;
     if (!scene->clips) return true;
