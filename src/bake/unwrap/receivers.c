@@ -180,8 +180,8 @@ bool lay_out_receivers(Context *cx, Bake *bake) {
     SceneDesc *set = &bake->desc;
     SCOPED(visible_sides_free) VisibleSides visible = {0};
     SCOPED(obstacles_free) Obstacles obstacles = {0};
-    SCOPED(side_job_wait) SideJob indexing = {0};
     ObstacleJob job = {set, &obstacles};
+    SCOPED(side_job_wait) SideJob indexing = {0};
     if (unwraps_any(bake)) side_job_start(cx, &indexing, build_obstacles, &job);
     if (!find_visible_sides(cx, bake, &visible) || !side_job_finish(cx, &indexing)) return false;
 
