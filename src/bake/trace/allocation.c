@@ -80,7 +80,9 @@ static void find_pools(const TileEvidence *evidence, Pools *pools) {
         pools->places[i] = (uint16_t)place;
         for (uint32_t axis = 0; axis < 2; axis++) {
             uint32_t before = last_in_line[axis][lines[axis]], back = 2 * axis + 1;
-            if (before < i && are_linked(evidence, i, before, back))
+            // A link may also cross a seam, to a texel that lies further along the same line.
+            bool is_beside = before < i && pools->places[before] == (int)place + step_along(back);
+            if (is_beside && are_linked(evidence, i, before, back))
                 pools->reach[place][back] = 1 + pools->reach[pools->places[before]][back];
             last_in_line[axis][lines[axis]] = i;
         }
