@@ -90,7 +90,8 @@ int main(int count, char **words) {
     choose_subset(&bench, covered);
     mem_free(covered);
 
-    Truth truths[2] = {converge(&bench, peer)};
+    Truth truths[2];
+    truths[0] = converge(&bench, peer);
     if (peer) truths[1] = (Truth){.halves = {read_peer(&bench, peer, "half_0"), read_peer(&bench, peer, "half_1")}};
     keep_lit(&bench, truths, peer ? 2 : 1);
 

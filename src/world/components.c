@@ -169,8 +169,8 @@ bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRen
     if (copy->material_count) {
         copy->materials = mem_copy(cx, renderer->materials, copy->material_count, sizeof(Material *));
         if (!copy->materials) return false;
+        for (uint32_t slot = 0; slot < copy->material_count; slot++) retain(copy->materials[slot]);
     }
-    for (uint32_t slot = 0; slot < copy->material_count; slot++) retain(copy->materials[slot]);
     retain(copy->mesh);
     bool same_mesh = entity->renderer && entity->renderer->mesh == copy->mesh;
     copy->lightmap = same_mesh ? retain(entity->renderer->lightmap) : NULL;
