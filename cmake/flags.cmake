@@ -21,6 +21,10 @@ if(LUXEL_SANITIZE)
     add_link_options(-fsanitize=${LUXEL_SANITIZE} $<$<C_COMPILER_ID:Clang>:-fsanitize-link-c++-runtime>)
 endif()
 
+if(LUXEL_SANITIZE STREQUAL thread)
+    set_source_files_properties(src/accel/hierarchy.c PROPERTIES COMPILE_DEFINITIONS LUXEL_THREAD_SANITIZER)
+endif()
+
 if(LUXEL_FUZZ)
     add_link_options(-fsanitize=fuzzer-no-link)
 endif()

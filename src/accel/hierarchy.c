@@ -5,12 +5,23 @@
 
 #include "accel/embree.h"
 
+// ThreadSanitizer cannot see how Embree orders the work of its threads. So it is told that a build and its callbacks,
+// which all know its leaves, follow one another.
+#ifdef LUXEL_THREAD_SANITIZER
+void __tsan_acquire(void *address), __tsan_release(void *address);
+static void *begin_turn(const void *leaves) { return __tsan_acquire((void *)leaves), (void *)leaves; }
+static void end_turn(void **leaves) { __tsan_release(*leaves); }
+#define TAKES_A_TURN(leaves) SCOPED(end_turn) __attribute__((unused)) void *turn = begin_turn(leaves)
+#else
+#define TAKES_A_TURN(leaves) (void)(leaves)
+#endif
+
 static struct RTCBounds to_embree(Bounds box) {
     return (struct RTCBounds){box.min[0], box.min[1], box.min[2], 0, box.max[0], box.max[1], box.max[2], 0};
 }
 
 static void *create_node(RTCThreadLocalAllocator allocator, unsigned child_count, void *user) {
-    (void)user;
+    TAKES_A_TURN(user);
     size_t size = sizeof(BuildNode) + child_count * sizeof(struct BuildChild);
     BuildNode *node = rtcThreadLocalAlloc(allocator, size, _Alignof(BuildNode));
     if (node) *node = (BuildNode){.child_count = child_count};
@@ -19,18 +30,19 @@ static void *create_node(RTCThreadLocalAllocator allocator, unsigned child_count
 
 static void *create_group(RTCThreadLocalAllocator allocator, const struct RTCBuildPrimitive *items, size_t count,
                           void *user) {
+    TAKES_A_TURN(user);
     BuildNode *group = create_node(allocator, 0, user);
     for (size_t i = 0; group && i < count; i++) group->leaves[group->leaf_count++] = items[i].primID;
     return group;
 }
 
 static void set_children(void *node, void **children, unsigned count, void *user) {
-    (void)user;
+    TAKES_A_TURN(user);
     for (unsigned i = 0; node && i < count; i++) ((BuildNode *)node)->children[i].node = children[i];
 }
 
 static void set_boxes(void *node, const struct RTCBounds **boxes, unsigned count, void *user) {
-    (void)user;
+    TAKES_A_TURN(user);
     for (unsigned i = 0; node && i < count; i++) ((BuildNode *)node)->children[i].box = from_embree(boxes[i]);
 }
 
@@ -61,6 +73,7 @@ static void clip_pair(const BvhCell *pair, unsigned axis, float plane, Bounds si
 
 static void split_leaf(const struct RTCBuildPrimitive *item, unsigned axis, float plane, struct RTCBounds *below,
                        struct RTCBounds *above, void *user) {
+    TAKES_A_TURN(user);
     const BvhLeaf *leaf = (const BvhLeaf *)user + item->primID;
     Bounds whole = {vec3(item->lower_x, item->lower_y, item->lower_z),
                     vec3(item->upper_x, item->upper_y, item->upper_z)};
@@ -77,6 +90,8 @@ static void split_leaf(const struct RTCBuildPrimitive *item, unsigned axis, floa
         *(side ? above : below) = to_embree(box);
     }
 }
+
+static void begin_callbacks(const BvhLeaf *leaves) { TAKES_A_TURN(leaves); }
 
 bool hierarchy_build(Context *cx, Builder *builder, const BvhLeaf *leaves, size_t leaf_count, HierarchyRules rules,
                      Hierarchy *hierarchy) {
@@ -106,7 +121,9 @@ bool hierarchy_build(Context *cx, Builder *builder, const BvhLeaf *leaves, size_
     arguments.createLeaf = create_group;
     arguments.splitPrimitive = split_leaf;
     arguments.userPtr = (void *)leaves;
+    begin_callbacks(leaves);
     hierarchy->root = rtcBuildBVH(&arguments);
+    TAKES_A_TURN(leaves);
     return embree_check(cx, embree_device(builder));
 }
 
