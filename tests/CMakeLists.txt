@@ -143,5 +143,5 @@ set_tests_properties(render/gpu render/plugin bake/gpu PROPERTIES COST 1000)
 set_tests_properties(render/gpu bake/gpu PROPERTIES TIMEOUT 2400) # Nearly all of it is lavapipe compiling.
 set_tests_properties(render/window PROPERTIES DEPENDS render/gpu COST 1000)
 if(LUXEL_SANITIZE) # The same tests run on the CPU here, and render/window takes a frame through Vulkan.
-    set_tests_properties(render/gpu PROPERTIES DISABLED ON)
+    set_tests_properties(render/gpu bake/gpu PROPERTIES DISABLED ON)
 endif()
