@@ -79,7 +79,8 @@ static bool join_contacts(Context *cx, const ChartCut *cut, uint32_t *parents) {
         parents[i] = i;
         for (uint32_t node = 0; node < 8; node++) {
             dvec2 end = cut->contacts.at[i].ends[node / 4] / JOINING_GRID + 2;
-            uint64_t key = (uint64_t)((uint32_t)end[0] + node % 2) << 32 | ((uint32_t)end[1] + node / 2 % 2);
+            uint32_t x = (uint32_t)(int64_t)end[0], y = (uint32_t)(int64_t)end[1]; // Either may be negative.
+            uint64_t key = (uint64_t)(x + node % 2) << 32 | (y + node / 2 % 2);
             uint32_t other = map_get(&contact_at, key);
             if (other != MAP_ABSENT)
                 parents[union_find_root(parents, i)] = union_find_root(parents, other);
