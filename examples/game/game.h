@@ -1,4 +1,4 @@
-// Cellar: dig through a wall of earth, take its gold, get past the golems, and light the lamps beyond.
+// Cellar: dig through a wall of earth, take its gold, get past the golems, and light the lamps to end the rain.
 //
 // level.c and figures.c build the world, and rules.c changes it. play.c gives them a window and keys, and replay.c a
 // script.
@@ -49,6 +49,7 @@ bool open_game(Game *game, uint32_t width, uint32_t height);
 // Prints the last error, if there has been one, and returns the program's exit status.
 int close_game(Game *game);
 
+void set_weather(const Game *game, float change_seconds); // As the lamps that are lit have it.
 void advance_game(Game *game, Input input, float seconds);
 int score_of(const Game *game);
 void draw_score(const Game *game, float screen_height); // Into the overlay.

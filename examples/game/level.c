@@ -39,7 +39,7 @@ static lx_entity add_light(lx_app *app, lx_entity parent, lx_vec3 position, lx_v
     return light;
 }
 
-// A plane is drawn from its front alone, and blocks light from both sides. So the camera looks into a sealed room.
+// A plane is drawn from its front alone, and blocks light from both sides. So the camera looks in through them.
 static void add_side(lx_app *app, lx_entity room, lx_vec3 middle, float width, float height, lx_material material) {
     lx_mesh plane = lx_create_plane(app, &LX_DESC(lx_plane_desc, .width = width, .height = height));
     lx_vec3 outside = {2 * middle.x, 2 * middle.y - HEIGHT / 2, 2 * middle.z};
@@ -50,11 +50,15 @@ static void add_room(lx_app *app) {
     lx_entity room = lx_spawn(app, "room");
     lx_material plaster = create_material(app, 0.75f, 0.72f, 0.65f), wood = create_material(app, 0.4f, 0.22f, 0.1f);
     add_side(app, room, (lx_vec3){0, 0, 0}, WIDTH, DEPTH, create_material(app, 0.45f, 0.43f, 0.4f));
-    add_side(app, room, (lx_vec3){0, HEIGHT, 0}, WIDTH, DEPTH, plaster);
     add_side(app, room, (lx_vec3){0, HEIGHT / 2, -DEPTH / 2}, WIDTH, HEIGHT, plaster);
     add_side(app, room, (lx_vec3){0, HEIGHT / 2, DEPTH / 2}, WIDTH, HEIGHT, plaster);
     add_side(app, room, (lx_vec3){-WIDTH / 2, HEIGHT / 2, 0}, DEPTH, HEIGHT, create_material(app, 0.1f, 0.45f, 0.4f));
     add_side(app, room, (lx_vec3){WIDTH / 2, HEIGHT / 2, 0}, DEPTH, HEIGHT, create_material(app, 0.6f, 0.12f, 0.08f));
+
+    // Half of the roof has fallen in. What is left keeps the rain off, as does anything that casts a shadow.
+    lx_mesh half = lx_create_plane(app, &LX_DESC(lx_plane_desc, .width = WIDTH / 2, .height = DEPTH));
+    lx_entity roof = add_mesh(app, room, half, plaster, (lx_vec3){-WIDTH / 4, HEIGHT, 0});
+    lx_set_rotation(app, roof, lx_quat_from_axis((lx_vec3){1, 0, 0}, -90));
 
     lx_mesh crate = box(app, 0.8f, 0.8f, 0.8f);
     add_mesh(app, room, crate, wood, (lx_vec3){-3.9f, 0.4f, -1.8f});
@@ -134,7 +138,9 @@ static void add_camera(lx_app *app) {
     lx_set_position(app, camera, (lx_vec3){-1.5f, 7.9f, 7.9f});
     lx_look_at(app, camera, (lx_vec3){-0.15f, 0.7f, 0}, UP);
     lx_set_camera(app, camera, &LX_DESC(lx_camera, .fov_degrees = 35));
-    lx_set_environment(app, camera, &LX_DESC(lx_environment, .exposure = 1.6f, .tone_map = LX_TONE_MAP_NEUTRAL));
+    lx_set_environment(
+        app, camera,
+        &LX_DESC(lx_environment, .sky_nits = {0.16f, 0.23f, 0.45f}, .exposure = 1.6f, .tone_map = LX_TONE_MAP_NEUTRAL));
 }
 
 static void print_warning(void *user, lx_log_level level, const char *line) {
@@ -156,6 +162,8 @@ bool open_game(Game *game, uint32_t width, uint32_t height) {
     add_miner(game);
     add_golems(game);
     add_camera(app);
+    // Before the bake, which then keeps the sky's light apart for clouds to dim, and before any lx_warm_up().
+    set_weather(game, 0);
     advance_game(game, (Input){0}, 0);
     return !lx_last_error(app)->status &&
            !lx_bake_all(app, &LX_DESC(lx_bake_options, .texels_per_meter = 6, .samples = 32), NULL);

@@ -94,6 +94,13 @@ static void animate(Game *game, Input input, float seconds) {
     }
 }
 
+// Each lamp drives off some of the rain. lx_animate() carries the change on, and dries the floor when the last is lit.
+void set_weather(const Game *game, float change_seconds) {
+    float unlit = 1 - (float)game->lamps_lit / LAMPS;
+    lx_set_weather(game->app, &LX_DESC(lx_weather_desc, .cloud = unlit, .rain = 0.6f * unlit, .wind = 0.3f * unlit,
+                                       .change_seconds = change_seconds));
+}
+
 static void light_lamps(Game *game) {
     for (const Lamp *lamp = game->lamps; lamp < game->lamps + LAMPS; lamp++) {
         bool lit = false;
@@ -101,6 +108,7 @@ static void light_lamps(Game *game) {
         if (lit || hypotf(lamp->position.x - game->position.x, lamp->position.z - game->position.z) > REACH) continue;
         lx_set_active(game->app, lamp->flame, true);
         game->lamps_lit++;
+        set_weather(game, 4);
     }
 }
 
