@@ -95,7 +95,7 @@ typedef struct lx_bake_options {
     bool reflections;              // With `probes`, also bakes reflection probes. Default: true.
     uint32_t reflection_size;      // Their side in texels, a power of two from 64 to 512. 0 suits the lightmaps.
     bool shadowmask;               // Also bakes the shadows of mixed lights, for other engines. Default: true.
-    // Also keeps each light group's light apart. A bake does so anyway if any source of light names its group.
+    // Also keeps each light group's light apart. A bake does so anyway for weather, or if a source names its group.
     bool light_groups;
     float occlusion_distance; // Also bakes ambient occlusion, by what lies within this many metres. 0 does not.
     uint32_t only_count;      // How many entities `only` has. 0 bakes all.

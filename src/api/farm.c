@@ -14,6 +14,13 @@ static bool read_shard_desc(Context *cx, const lx_shard *given, lx_shard *whole)
            CHECK_POINTER(cx, shard.path);
 }
 
+// Shards must agree on their light groups, whatever weather the world has on each machine.
+static bool describe_for_farm(lx_app *app, const lx_bake_options *options, SceneDesc *desc) {
+    bool described = world_describe_for_bake(&app->cx, app->world, options, desc);
+    desc->awaits_weather = false;
+    return described;
+}
+
 lx_status lx_bake_shard(lx_app *app, const lx_bake_options *given, const lx_shard *given_shard,
                         lx_bake_report *report) {
     lx_bake_options options;
@@ -22,7 +29,7 @@ lx_status lx_bake_shard(lx_app *app, const lx_bake_options *given, const lx_shar
     SCOPED(scene_desc_free) SceneDesc desc = {0};
     return status_of(app, check_bake_call(app, given, &options, report) &&
                               read_shard_desc(&app->cx, given_shard, &shard) &&
-                              world_describe_for_bake(&app->cx, app->world, &options, &desc) &&
+                              describe_for_farm(app, &options, &desc) &&
                               bake_shard(&app->cx, app->device, &desc, &options, &shard, &whole) &&
                               write_report(app, &whole, report));
 }
@@ -61,7 +68,7 @@ lx_status lx_merge_shards(lx_app *app, const lx_bake_options *given, const char 
     SCOPED(scene_desc_free) SceneDesc desc = {0};
     SCOPED(bake_result_free) BakeResult result = {0};
     bool merged = check_bake_call(app, given, &options, report) && check_paths(&app->cx, paths, count) &&
-                  world_describe_for_bake(&app->cx, app->world, &options, &desc) &&
+                  describe_for_farm(app, &options, &desc) &&
                   bake_merge(&app->cx, app->device, &desc, &options, paths, count, &result, &whole);
     if (merged) world_apply_bake(app->world, &result);
     return status_of(app, merged && write_report(app, &whole, report));

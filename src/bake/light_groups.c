@@ -14,6 +14,14 @@ typedef struct Source {
 } Source;
 typedef ARRAY(Source) Sources;
 
+static const char *const AUTOMATIC[] = {SUN_GROUP, SKY_GROUP, LAMPS_GROUP, EMISSIVE_GROUP};
+
+static size_t rank_of(const char *name) {
+    size_t rank = 0;
+    while (rank < COUNT_OF(AUTOMATIC) && strcmp(name, AUTOMATIC[rank]) != 0) rank++;
+    return rank;
+}
+
 static bool add_emitter(Context *cx, const char *named, const Material *material, Sources *sources) {
     return !material || !material_emits(material) ||
            array_push(cx, sources,
@@ -61,24 +69,32 @@ static bool add_group(Context *cx, LightGroups *groups, const char *name) {
     return array_push(cx, groups, (LightGroup){group_name_from(name), {1, 1, 1}});
 }
 
+static bool keeps_texels_without_groups(const Rebake *rebake) {
+    for (size_t i = 0; i < rebake->items.count; i++)
+        if (rebake->items.at[i].action == REBAKE_KEEP && !rebake->items.at[i].former->lighting->group_count)
+            return true;
+    return false;
+}
+
+// Nobody asked for them, by an option or by a name.
+static bool has_groups_for_weather(const BakedLighting *lighting) {
+    for (uint32_t i = 0; i < lighting->group_count; i++)
+        if (rank_of(lighting->group_names[i].text) == COUNT_OF(AUTOMATIC)) return false;
+    return !lighting->options.light_groups;
+}
+
 // Texels that a partial rebake keeps bring their groups, even one whose sources have gone.
-static bool add_kept_groups(Context *cx, Bake *bake) {
+static bool add_kept_groups(Context *cx, Bake *bake, bool may_have_groups) {
     const BakedLighting *latest = NULL;
     for (size_t i = 0; i < bake->rebake.items.count; i++) {
         const RebakeItem *item = &bake->rebake.items.at[i];
         if (item->action != REBAKE_KEEP || item->former->lighting == latest) continue;
         latest = item->former->lighting;
+        if (!may_have_groups && has_groups_for_weather(latest)) continue;
         for (uint32_t k = 0; k < latest->group_count; k++)
             if (!add_group(cx, &bake->desc.groups, latest->group_names[k].text)) return false;
     }
     return true;
-}
-
-static size_t rank_of(const char *name) {
-    static const char *const AUTOMATIC[] = {SUN_GROUP, SKY_GROUP, LAMPS_GROUP, EMISSIVE_GROUP};
-    size_t rank = 0;
-    while (rank < COUNT_OF(AUTOMATIC) && strcmp(name, AUTOMATIC[rank]) != 0) rank++;
-    return rank;
 }
 
 static int automatic_first(const void *left, const void *right) {
@@ -86,12 +102,19 @@ static int automatic_first(const void *left, const void *right) {
     return rank_of(a) != rank_of(b) ? (int)rank_of(a) - (int)rank_of(b) : strcmp(a, b);
 }
 
+// Clouds weigh the groups of the sun and the sky, and make their own light from the sky's.
+static bool weather_needs_groups(const SceneDesc *desc) {
+    const lx_environment *sky = &desc->environment.settings;
+    return desc->awaits_weather && largest(vec3_from(sky->sky_nits)) * sky->sky_intensity > 0;
+}
+
 bool plan_light_groups(Context *cx, Bake *bake) {
     LightGroups *groups = &bake->desc.groups;
     OWNED Sources sources = {0};
     groups->count = 0;
-    if (!list_sources(cx, &bake->desc, &sources) || !add_kept_groups(cx, bake)) return false;
-    bool wanted = bake->options.light_groups || groups->count;
+    bool may_have_groups = !keeps_texels_without_groups(&bake->rebake);
+    if (!list_sources(cx, &bake->desc, &sources) || !add_kept_groups(cx, bake, may_have_groups)) return false;
+    bool wanted = bake->options.light_groups || groups->count || (may_have_groups && weather_needs_groups(&bake->desc));
     for (size_t i = 0; i < sources.count; i++) wanted |= sources.at[i].is_named;
     for (size_t i = 0; wanted && i < sources.count; i++)
         if (!add_group(cx, groups, sources.at[i].group)) return false;

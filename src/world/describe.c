@@ -234,6 +234,7 @@ bool world_describe_for_bake(Context *cx, World *world, const lx_bake_options *o
     OWNED Map selection = {0};
     SCOPED(identities_free) Identities identities = {0};
     desc->has_selection = options->only_count > 0;
+    desc->awaits_weather = world->weather.exists;
     if (!find_selection(cx, world, options, &selection) || !identities_find(cx, world, &identities) ||
         !describe(cx, world, true, desc))
         return false;

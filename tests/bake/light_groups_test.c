@@ -318,6 +318,48 @@ BAKE_TEST(a_partial_rebake_keeps_groups_by_name_and_cannot_add_them) {
     check_that_groups_add_up(baked_lighting(app));
 }
 
+static void set_clear_weather(lx_app *app) { assert_done(lx_set_weather(app, &LX_DESC(lx_weather_desc))); }
+
+BAKE_TEST(a_world_that_has_weather_and_a_sky_keeps_its_groups_unasked) {
+    add_tile(app, "lawn", 1, (lx_vec3){0, 0, 0});
+    add_point_light(app, "lamp", (lx_vec3){0, 1, 0}, 1);
+    set_clear_weather(app);
+    assert_int_equal(bake_with(app, QUICK()).light_groups, 0);
+    set_sky(app, splat3(1), UP, 1);
+    lx_bake_report planned = LX_DESC(lx_bake_report), stepped = planned;
+    assert_done(lx_plan_bake(app, QUICK(), &planned));
+    assert_done(lx_start_bake(app, QUICK()));
+    assert_done(lx_finish_bake(app, &stepped));
+    assert_true(planned.light_groups == 3 && stepped.light_groups == 3);
+
+    bake_with(app, QUICK(.light_groups = true));
+    uint64_t hash = baked_hash(app);
+    const char *checkpoint = fixture_path(fixture, "checkpoint");
+    bake_with(app, QUICK(.memory_budget = 1, .scratch_folder = fixture->folder, .checkpoint_path = checkpoint));
+    assert_int_equal(baked_hash(app), hash);
+    assert_done(lx_set_weather(app, NULL));
+    assert_int_equal(bake_with(app, QUICK(.checkpoint_path = checkpoint)).light_groups, 0);
+}
+
+BAKE_TEST(weather_makes_no_farm_or_partial_rebake_fail) {
+    add_tile(app, "kept", 1, (lx_vec3){0, 0, 0});
+    lx_entity traced = add_tile(app, "traced", 1, (lx_vec3){1, 0, 0});
+    set_grey_sky(app, 2);
+    const char *shard = fixture_path(fixture, "shard");
+    assert_done(lx_bake_shard(app, QUICK(), &LX_DESC(lx_shard, .index = 1, .count = 1, .path = shard), NULL));
+    set_clear_weather(app);
+    assert_done(lx_merge_shards(app, QUICK(), &shard, 1, NULL));
+    save(fixture, app, "plain.glb");
+    const lx_bake_options *partial = QUICK(.only = &traced, .only_count = 1);
+    assert_int_equal(bake_with(app, partial).light_groups, 0);
+    assert_int_equal(bake_with(app, QUICK()).light_groups, 1);
+    assert_int_equal(bake_with(app, partial).light_groups, 1);
+
+    lx_entity plain = add_model(app, "plain", fixture_path(fixture, "plain.glb"));
+    assert_done(lx_set_position(app, plain, (lx_vec3){5, 0, 0}));
+    assert_int_equal(bake_with(app, partial).light_groups, 0);
+}
+
 static void add_mixed_lamp(lx_app *app) {
     add_light(app, vec3(0, 1, -1), DOWN, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .mode = LX_LIGHT_MODE_MIXED));
 }
@@ -429,6 +471,8 @@ RUN_TESTS(CASE(the_groups_add_up_to_the_plain_bake_within_its_noise), CASE(each_
           CASE(a_files_settings_name_groups_and_its_bake_links_each_source_to_its_own),
           CASE(levels_that_were_baked_apart_are_saved_with_one_list_of_groups),
           CASE(a_partial_rebake_keeps_groups_by_name_and_cannot_add_them),
+          CASE(a_world_that_has_weather_and_a_sky_keeps_its_groups_unasked),
+          CASE(weather_makes_no_farm_or_partial_rebake_fail),
           CASE(no_budget_shard_or_checkpoint_changes_a_byte_of_groups_masks_or_occlusion),
           CASE(each_allocation_of_a_bake_with_groups_may_fail),
           CASE(a_bake_from_arrays_gives_its_groups_masks_and_occlusion),

@@ -255,7 +255,9 @@ WEATHER_TEST(a_level_that_was_baked_in_sunshine_loses_its_shadows_under_cloud) {
     SET_OPTIONS(.reference = true, .samples = 32);
     Frame truth = render_frame(app);
     for (int groups = 0; groups < 2; groups++) {
-        bake_with(app, QUICK(.samples = 32, .light_groups = groups));
+        if (!groups) assert_done(lx_set_weather(app, NULL));
+        bake_with(app, QUICK(.samples = 32));
+        SET_WEATHER(.cloud = 1);
         for (lx_quality quality = LX_QUALITY_LOW; quality <= LX_QUALITY_HIGH; quality++) {
             SET_OPTIONS(.quality = quality, .samples = 4);
             Frame frame = render_frame(app);
