@@ -2,6 +2,11 @@
 // then 60 a second, at which a large GPU drops its clock.
 //
 //     bench_stepping SCENE.glb cpu|gpu [SAMPLES [THREADS]]
+//
+// Given a number, it makes a level of so many tiles, and times each call of a stepped bake, and the frames in which the
+// origin moves. These are in the calling thread's CPU seconds, and its frames have 16 x 16 pixels.
+//
+//     bench_stepping TILES cpu|gpu
 #include "app.h"
 #include "timing.h"
 
@@ -61,8 +66,99 @@ static void play(lx_app *app, lx_entity ball, const lx_bake_options *options, do
     print_frames("Stepping", seconds, frames);
 }
 
+// ---- A large level ----
+
+static double thread_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+typedef struct Calls {
+    double seconds[MOST_FRAMES];
+    size_t count;
+} Calls;
+
+#define TIME_CALL(calls, call)                                                                           \
+    ({                                                                                                   \
+        double begun = thread_seconds();                                                                 \
+        require(app, call);                                                                              \
+        if ((calls)->count < MOST_FRAMES) (calls)->seconds[(calls)->count++] = thread_seconds() - begun; \
+    })
+
+static void print_calls(const char *name, Calls *calls) {
+    printf("%-28s %5zu: ", name, calls->count);
+    if (calls->count) print_times(calls->seconds, calls->count);
+    printf("\n");
+    calls->count = 0;
+}
+
+static void draw_frames(lx_app *app, lx_entity ball, Calls *frames, int count) {
+    for (int i = 0; i < count; i++) {
+        require(app, lx_set_position(app, ball, (lx_vec3){sinf((float)frames->count), 1, 0}));
+        TIME_CALL(frames, lx_render(app));
+        usleep(2000);
+    }
+}
+
+static void time_bake(lx_app *app, lx_entity ball) {
+    static Calls start, steps[3], frames;
+    TIME_CALL(&start, lx_start_bake(app, &LX_DESC(lx_bake_options, .texels_per_meter = 1, .samples = 0, .probes = false,
+                                                  .denoise = LX_DENOISE_OFF)));
+    for (lx_bake_progress progress = LX_DESC(lx_bake_progress);;) {
+        require(app, lx_get_bake_progress(app, &progress));
+        if (!progress.running) break;
+        TIME_CALL(&steps[progress.done ? 2 : progress.fraction == 1], lx_step_bake(app, NULL));
+        if (!progress.done) draw_frames(app, ball, &frames, 1);
+    }
+    print_calls("lx_start_bake", &start);
+    print_calls("Steps of the bake", &steps[0]);
+    print_calls("Steps that send the result", &steps[1]);
+    print_calls("The last step", &steps[2]);
+    print_calls("Frames meanwhile", &frames);
+    draw_frames(app, ball, &frames, 1);
+    print_calls("The frame that shows it", &frames);
+    draw_frames(app, ball, &frames, CALM_FRAMES);
+    print_calls("Frames after that", &frames);
+}
+
+static void time_large_level(int tiles, const char *device) {
+    static Calls frames;
+    lx_app *app = open_app(device, LX_DESC(lx_app_desc, .width = 16, .height = 16));
+    lx_mesh tile = lx_create_plane(app, NULL);
+    for (int i = 0, side = (int)sqrt(tiles); i < tiles; i++) {
+        int row = i / side;
+        lx_entity entity = lx_spawn(app, "tile");
+        require(app,
+                lx_set_position(app, entity, (lx_vec3){2000 * (float)(i % side) / (float)side, 0, 2 * (float)row}) |
+                    lx_set_mesh_renderer(app, entity, &LX_DESC(lx_mesh_renderer, .mesh = tile)));
+    }
+    lx_entity ball = lx_spawn(app, "ball"), camera = lx_spawn(app, "camera");
+    require(app, lx_set_mesh_renderer(app, ball, &LX_DESC(lx_mesh_renderer, .mesh = lx_create_box(app, NULL))) |
+                     lx_set_bake_settings(app, ball, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE)) |
+                     lx_set_camera(app, camera, &LX_DESC(lx_camera)) |
+                     lx_set_environment(app, camera, &LX_DESC(lx_environment, .sun_lux = 10)));
+    require(app, lx_warm_up(app));
+    require(app, lx_prepare_stepping(app));
+    draw_frames(app, ball, &frames, 10);
+    frames.count = 0;
+    draw_frames(app, ball, &frames, CALM_FRAMES);
+    print_calls("Frames with no bake", &frames);
+    for (int again = 0; again < 2; again++) {
+        puts(again ? "A second bake" : "The first bake");
+        time_bake(app, ball);
+    }
+    require(app, lx_set_position(app, camera, (lx_vec3){1500, 2, 10}));
+    draw_frames(app, ball, &frames, 5 * CALM_FRAMES);
+    print_calls("Frames as the origin moves", &frames);
+    lx_app_destroy(app);
+}
+
 int main(int count, char **words) {
-    if (count < 3) return fputs("usage: bench_stepping SCENE.glb cpu|gpu [SAMPLES [THREADS]]\n", stderr), 2;
+    if (count < 3) return fputs("usage: bench_stepping SCENE.glb|TILES cpu|gpu [SAMPLES [THREADS]]\n", stderr), 2;
+    char *rest;
+    long tiles = strtol(words[1], &rest, 10);
+    if (tiles > 0 && !*rest) return time_large_level((int)tiles, words[2]), 0;
     lx_app *app = open_scene(words[1], words[2], count > 4 ? (uint32_t)strtoul(words[4], NULL, 10) : 0);
     lx_entity ball = lx_spawn(app, "ball");
     require(app, lx_set_mesh_renderer(app, ball, &LX_DESC(lx_mesh_renderer, .mesh = lx_create_sphere(app, NULL))));
