@@ -11,10 +11,6 @@
 
 #define LEAST_RESOLUTION 32
 
-static const Lightmap *lightmap_of(const Entity *entity) {
-    return entity->renderer ? entity->renderer->lightmap : NULL;
-}
-
 // The texels that fetches read, on the first page.
 static void measure_box(const Lightmap *lightmap, lx_lightmap_info *info) {
     const LightmapPage *page = &lightmap->lighting->pages[info->page];
@@ -55,8 +51,8 @@ static bool describe(Context *cx, const Lightmap *lightmap, lx_lightmap_info *re
 
 lx_status lx_get_lightmap_info(lx_app *app, lx_entity id, lx_lightmap_info *info) {
     const Entity *entity = find_entity(app, "entity", id);
-    return status_of(app, entity && has_component(app, entity, lightmap_of(entity), "lightmap") &&
-                              describe(&app->cx, lightmap_of(entity), info));
+    return status_of(app, entity && has_component(app, entity, entity_lightmap(entity), "lightmap") &&
+                              describe(&app->cx, entity_lightmap(entity), info));
 }
 
 lx_status lx_bake_entity(lx_app *app, lx_entity id, const lx_bake_options *given, lx_lightmap_info *info) {
@@ -68,7 +64,7 @@ lx_status lx_bake_entity(lx_app *app, lx_entity id, const lx_bake_options *given
     options.only_count = 1;
     lx_status status = lx_bake_all(app, &options, NULL);
     const Entity *entity = world_find(app->world, id);
-    return status == LX_OK && info && entity && lightmap_of(entity) ? lx_get_lightmap_info(app, id, info) : status;
+    return status == LX_OK && info && entity && entity_lightmap(entity) ? lx_get_lightmap_info(app, id, info) : status;
 }
 
 lx_status lx_get_lightmap_name(lx_app *app, lx_entity id, char *name, size_t size) {

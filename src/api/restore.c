@@ -34,14 +34,14 @@ static void restore_free(Restore *restore) {
 // All that the world has now, but for the lightmaps of `spared`, and with `descendants` of those too.
 static bool keep_the_rest(Context *cx, World *world, const Entity *spared, bool descendants, BakeResult *result) {
     for (const Entity *entity = world_oldest(world); entity; entity = entity->newer) {
-        Lightmap *lightmap = entity->renderer ? entity->renderer->lightmap : NULL;
+        Lightmap *lightmap = entity_lightmap(entity);
         bool left_out = entity == spared || (lightmap && descendants && entity_is_within(entity, spared));
         if ((lightmap && !left_out &&
              !bake_result_add_mesh(cx, result, entity->id, entity->renderer->mesh, lightmap)) ||
-            (entity->light && entity->light->baked_in &&
-             !bake_result_add_light(cx, result, entity->id, entity->light->baked_in)) ||
-            (entity->light && entity->light->shadowmask_channel &&
-             !bake_result_add_mixed_light(cx, result, entity->id, entity->light->shadowmask_channel)))
+            (entity_baked(entity)->baked_in &&
+             !bake_result_add_light(cx, result, entity->id, entity_baked(entity)->baked_in)) ||
+            (entity_baked(entity)->shadowmask_channel &&
+             !bake_result_add_mixed_light(cx, result, entity->id, entity_baked(entity)->shadowmask_channel)))
             return false;
     }
     return true;
@@ -49,7 +49,7 @@ static bool keep_the_rest(Context *cx, World *world, const Entity *spared, bool 
 
 bool clear_lightmaps(Context *cx, World *world, const Entity *root) {
     const Entity *lit = root;
-    while (lit && !(lit->renderer && lit->renderer->lightmap)) lit = entity_next_within(lit, root);
+    while (lit && !entity_lightmap(lit)) lit = entity_next_within(lit, root);
     if (!lit) return true;
     SCOPED(bake_result_free) BakeResult rest = {0};
     if (!keep_the_rest(cx, world, root, true, &rest)) return false;
@@ -181,7 +181,7 @@ static bool find_baked_lights(Context *cx, Restore *restore, World *world, bool 
     for (Entity *entity = world_oldest(world); entity; entity = entity->newer) {
         const Light *light = entity->light;
         if (!light || light->settings.mode != LX_LIGHT_MODE_BAKED || entity_placement(entity)->movable ||
-            (spare_baked && light->baked_in))
+            (spare_baked && entity_baked(entity)->baked_in))
             continue;
         for (size_t i = 0; i < unmatched.count; i++) {
             uint32_t node = unmatched.at[i];

@@ -31,7 +31,7 @@ void world_replace_mesh(World *world, Mesh *replaced, Mesh *mesh) {
         Entity *entity = user_at(replaced->users);
         world_unlink_assets(world, entity);
         REPLACE_HELD(entity->renderer->mesh, mesh);
-        release(TAKE(entity->renderer->lightmap));
+        entity_drop_lightmap(entity);
         world_link_assets(world, entity);
         world_mark_dirty(world, entity);
     }

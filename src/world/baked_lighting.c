@@ -20,26 +20,36 @@ BakedLighting *world_active_lighting(World *world, Affine *world_from_bake) {
     return world->lighting;
 }
 
+void entity_drop_lightmap(Entity *entity) {
+    for (size_t i = 0; i < COUNT_OF(entity->bakes); i++) release(TAKE(entity->bakes[i].lightmap));
+}
+
+void entity_drop_baked_light(Entity *entity) {
+    for (size_t i = 0; i < COUNT_OF(entity->bakes); i++) {
+        release(TAKE(entity->bakes[i].baked_in));
+        entity->bakes[i].shadowmask_channel = 0;
+    }
+}
+
 void world_apply_lightmaps(World *world, const BakeResult *result) {
     for (Entity *entity = world->oldest; entity; entity = entity->newer) {
-        if (entity->renderer) release(TAKE(entity->renderer->lightmap));
-        if (entity->light) {
-            release(TAKE(entity->light->baked_in));
-            entity->light->shadowmask_channel = 0;
-        }
+        BakedEntity *baked = entity_baked(entity);
+        release(TAKE(baked->lightmap));
+        release(TAKE(baked->baked_in));
+        baked->shadowmask_channel = 0;
         world_mark_dirty(world, entity);
     }
     for (size_t i = 0; i < result->meshes.count; i++) {
         const LightmapBinding *baked = &result->meshes.at[i];
         const Entity *entity = world_find(world, baked->entity);
         if (entity && entity->renderer && entity->renderer->mesh == baked->mesh)
-            entity->renderer->lightmap = retain(baked->lightmap);
+            entity_baked(entity)->lightmap = retain(baked->lightmap);
     }
     for (size_t i = 0; i < result->lights.count; i++) {
         const Entity *entity = world_find(world, result->lights.at[i].entity);
         if (!entity || !entity->light) continue;
-        entity->light->baked_in = retain(result->lights.at[i].baked_in);
-        entity->light->shadowmask_channel = result->lights.at[i].shadowmask_channel;
+        entity_baked(entity)->baked_in = retain(result->lights.at[i].baked_in);
+        entity_baked(entity)->shadowmask_channel = result->lights.at[i].shadowmask_channel;
     }
     world_set_lighting(world, result->lighting);
 }

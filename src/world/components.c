@@ -33,7 +33,7 @@ static void remove_light(World *world, Entity *entity) {
     world_unlist(&world->lights, entity);
     mem_free(entity->light->listed);
     release(entity->light->profile);
-    release(entity->light->baked_in);
+    entity_drop_baked_light(entity);
     mem_free(TAKE(entity->light));
 }
 
@@ -46,7 +46,6 @@ static void remove_renderer(World *world, Entity *entity) {
     mem_free(renderer->materials);
     mem_free(renderer->material_ids);
     release(renderer->mesh);
-    release(renderer->lightmap);
 }
 
 void world_remove_components(World *world, Entity *entity) {
@@ -56,7 +55,7 @@ void world_remove_components(World *world, Entity *entity) {
     remove_post_process(world, entity);
     world_set_stencil(NULL, world, entity, 0);
     remove_light(world, entity);
-    remove_renderer(world, entity);
+    world_set_renderer(NULL, world, entity, NULL);
     world_remove_animator(world, entity);
     world_remove_deformer(world, entity);
     world_set_volume(NULL, world, entity, NULL);
@@ -156,6 +155,7 @@ bool world_set_light_lists(Context *cx, World *world, Entity *entity, const lx_l
 
 bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRenderer *renderer) {
     if (!renderer) {
+        entity_drop_lightmap(entity);
         remove_renderer(world, entity);
         return true;
     }
@@ -172,8 +172,7 @@ bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRen
         for (uint32_t slot = 0; slot < copy->material_count; slot++) retain(copy->materials[slot]);
     }
     retain(copy->mesh);
-    bool same_mesh = entity->renderer && entity->renderer->mesh == copy->mesh;
-    copy->lightmap = same_mesh ? retain(entity->renderer->lightmap) : NULL;
+    if (entity->renderer && entity->renderer->mesh != copy->mesh) entity_drop_lightmap(entity);
 
     remove_renderer(world, entity);
     entity->renderer = TAKE(copy);

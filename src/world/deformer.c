@@ -97,7 +97,7 @@ void world_update_skin_poses(World *world) {
 }
 
 const SkinPose *entity_skin_pose(const World *world, const Entity *entity) {
-    if (!entity->deformer || entity->renderer->lightmap) return NULL;
+    if (!entity->deformer || entity_lightmap(entity)) return NULL;
     const SkinPose *skin_pose = &entity->deformer->skin_pose;
     return skin_pose->stamp && !(skin_pose->joint_count && world->no_skeletons) ? skin_pose : NULL;
 }

@@ -45,7 +45,7 @@ static bool describe_mesh(Context *cx, World *world, Entity *entity, MeshInstanc
         if (instance->materials[primitive->slot] != material)
             REPLACE_HELD(instance->materials[primitive->slot], material);
     }
-    if (instance->lightmap != renderer->lightmap) REPLACE_HELD(instance->lightmap, renderer->lightmap);
+    if (instance->lightmap != entity_lightmap(entity)) REPLACE_HELD(instance->lightmap, entity_lightmap(entity));
 
     const Placement *placement = entity_placement(entity);
     instance->entity = entity->id;
@@ -85,7 +85,7 @@ static bool add_light(Context *cx, World *world, Entity *entity, SceneDesc *desc
     const Placement *placement = entity_placement(entity);
     uint32_t first_listed = (uint32_t)desc->listed.count;
     bool is_baked = entity_is_in_bake(world, entity) &&
-                    (entity->light->baked_in || entity->light->settings.mode == LX_LIGHT_MODE_MIXED);
+                    (entity_baked(entity)->baked_in || entity->light->settings.mode == LX_LIGHT_MODE_MIXED);
     return add_listed(cx, world, entity->light, &desc->listed) &&
            array_push(cx, &desc->lights,
                       (LightInstance){.entity = entity->id,
@@ -94,13 +94,13 @@ static bool add_light(Context *cx, World *world, Entity *entity, SceneDesc *desc
                                       .profile = retain(entity->light->profile),
                                       .movable = placement->movable,
                                       .is_unbaked = !is_baked,
-                                      .baked_in = retain(entity->light->baked_in),
+                                      .baked_in = retain(entity_baked(entity)->baked_in),
                                       .first_listed = first_listed,
                                       .listed_count = (uint32_t)desc->listed.count - first_listed,
                                       .has_lists = entity->light->include_count || entity->light->exclude_count,
                                       .includes = entity->light->include_count > 0,
                                       .light_group = group_name_from(placement->light_group),
-                                      .shadowmask_channel = entity->light->shadowmask_channel});
+                                      .shadowmask_channel = entity_baked(entity)->shadowmask_channel});
 }
 
 static LightInstance describe_point_light(const lx_point_light *point) {
@@ -197,7 +197,7 @@ static bool describe_weights(Context *cx, const World *world, SceneDesc *desc, b
 
 static bool describe(Context *cx, World *world, bool for_bake, SceneDesc *desc) {
     for (Entity *entity = world->oldest; entity; entity = entity->newer) {
-        bool has_lightmap = entity->renderer && entity->renderer->lightmap;
+        bool has_lightmap = entity_lightmap(entity);
         if (!(for_bake ? is_in_scene(entity) || (desc->has_selection && has_lightmap) : entity_is_drawn(entity)))
             continue;
         if (!array_push(cx, &desc->meshes, (MeshInstance){0})) return false;
@@ -257,7 +257,7 @@ static bool update_mesh(Context *cx, World *world, uint32_t index, SceneDesc *de
     MeshInstance *instance = &desc->meshes.at[index];
     Entity *entity = world_entity_at(world, index);
     const MeshRenderer *renderer = entity ? entity->renderer : NULL;
-    const Lightmap *lightmap = renderer ? renderer->lightmap : NULL;
+    const Lightmap *lightmap = renderer ? entity_lightmap(entity) : NULL;
     *lightmaps_changed |= instance->lightmap != lightmap;
     if (instance->lightmap != lightmap && !scene_desc_swap_lightmap(cx, desc, instance->lightmap, lightmap))
         return false;

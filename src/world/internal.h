@@ -48,6 +48,7 @@ struct World {
     uint32_t point_light_count;
     Entities point_light_models;
     Material *neutral;
+    uint32_t current_bake; // Of each entity's two.
     BakedLighting *lighting;
     ARRAY(PlacedProbes) probes; // It always has room for those of a bake.
     LightGroups weights;        // Of the groups that have ever been given one, in that order.
@@ -78,6 +79,9 @@ void world_invalidate_placements(World *world, Entity *root);
 
 // Frees the entity's components, and leaves a model's nodes where they are.
 void world_remove_components(World *world, Entity *entity);
+
+void entity_drop_lightmap(Entity *entity);    // That of a stepped bake too.
+void entity_drop_baked_light(Entity *entity); // The same for its light.
 
 void world_remove_animator(World *world, Entity *entity);
 void world_unlist_point_lights(World *world, Entity *owner);

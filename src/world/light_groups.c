@@ -18,7 +18,7 @@ bool world_list_light_groups(Context *cx, World *world, LightGroups *groups) {
     const BakedLighting *latest = world_active_lighting(world, &unused);
     if (!add_groups_of(cx, world, latest, groups)) return false;
     for (const Entity *entity = world->oldest; entity; entity = entity->newer) {
-        const Lightmap *lightmap = entity->renderer ? entity->renderer->lightmap : NULL;
+        const Lightmap *lightmap = entity_lightmap(entity);
         if (!lightmap || lightmap->lighting == latest) continue;
         latest = lightmap->lighting;
         if (!add_groups_of(cx, world, latest, groups)) return false;

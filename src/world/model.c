@@ -29,14 +29,14 @@ static bool add_components(Context *cx, World *world, Entity *entity, const Mode
                                  .pickable = !node->unpickable,
                                  .mesh = node->mesh};
         if (!world_set_renderer(cx, world, entity, &renderer)) return false;
-        entity->renderer->lightmap = retain(node->lightmap);
+        entity_baked(entity)->lightmap = retain(node->lightmap);
     }
     VoxelVolume volume = {node->volume, node->voxels};
     if (node->voxels && !world_set_volume(cx, world, entity, &volume)) return false;
     if (node->has_light) {
         if (!world_set_light(cx, world, entity, &node->light, node->light_profile)) return false;
-        if (node->light_is_baked) entity->light->baked_in = retain(asset->lighting);
-        entity->light->shadowmask_channel = node->shadowmask_channel;
+        if (node->light_is_baked) entity_baked(entity)->baked_in = retain(asset->lighting);
+        entity_baked(entity)->shadowmask_channel = node->shadowmask_channel;
     }
     return !node->has_camera || world_set_camera(cx, world, entity, &node->camera);
 }

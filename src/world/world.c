@@ -69,6 +69,7 @@ Entity *world_spawn(Context *cx, World *world, const char *name) {
                        .active = true,
                        .pose = POSE_IDENTITY,
                        .settings = LX_DESC(lx_bake_settings),
+                       .current_bake = &world->current_bake,
                        .older = world->newest};
     if (!world_list_name(cx, world, entity)) {
         id_remove(&world->ids, id);

@@ -16,9 +16,7 @@ typedef struct Deformer Deformer;
 
 typedef struct Light {
     lx_light settings;
-    LightProfile *profile;       // Held, or null. It takes the place of the id in `settings`.
-    BakedLighting *baked_in;     // Held: the bake that holds its direct light. Or null.
-    uint32_t shadowmask_channel; // As its bake gave it.
+    LightProfile *profile; // Held, or null. It takes the place of the id in `settings`.
     uint32_t include_count, exclude_count;
     lx_entity *listed; // Owned, or null: those included, then those excluded. Any may have gone.
 } Light;
@@ -31,8 +29,7 @@ typedef struct AssetUse {
 
 typedef struct MeshRenderer {
     bool enabled, cast_shadows, receive_shadows, pickable;
-    Mesh *mesh;         // Held.
-    Lightmap *lightmap; // Held, or null.
+    Mesh *mesh; // Held.
     uint32_t material_count;
     Material **materials;      // By slot, and held. Where there is none, a primitive keeps its own.
     lx_material *material_ids; // Owned, or null. The app reads the list back into it.
@@ -79,6 +76,13 @@ typedef struct BakedState {
     bool changed;
 } BakedState;
 
+// What a bake has given an entity.
+typedef struct BakedEntity {
+    Lightmap *lightmap;          // Held, or null. It is of the renderer's mesh.
+    BakedLighting *baked_in;     // Held, or null: the bake that holds its light's direct light.
+    uint32_t shadowmask_channel; // Of its light.
+} BakedEntity;
+
 // Its address holds for as long as it lives.
 struct Entity {
     lx_entity id;
@@ -94,6 +98,10 @@ struct Entity {
     bool is_joint;           // It is in a skeleton, or has been.
     bool lists_point_lights; // Those of its model's asset are in the world's list.
     bool owns_probes;        // A probe volume moves with it.
+
+    // For entity_baked(). A stepped bake fills the one that is not current, and then all entities change over at once.
+    BakedEntity bakes[2];
+    const uint32_t *current_bake; // The world's.
 
     BakedState baked;
     uint64_t hash_at_bake_start;
@@ -124,6 +132,14 @@ struct Entity {
     Entity *next_to_place;
     Placement placement;
 };
+
+static inline BakedEntity *entity_baked(const Entity *entity) {
+    return (BakedEntity *)&entity->bakes[*entity->current_bake];
+}
+static inline Lightmap *entity_lightmap(const Entity *entity) { return entity_baked(entity)->lightmap; }
+static inline Lightmap *renderer_lightmap(const MeshRenderer *renderer) {
+    return entity_lightmap(renderer->uses->entity);
+}
 
 World *world_create(Context *cx);
 void world_destroy(World *world); // Accepts null.
@@ -167,7 +183,7 @@ bool world_set_volume(Context *cx, World *world, Entity *entity, const VoxelVolu
 // A light stays in the bake that it was in.
 bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *light, const LightProfile *profile);
 bool world_set_light_lists(Context *cx, World *world, Entity *entity, const lx_light_lists *lists); // It has a light.
-// `renderer->lightmap` is not read: a renderer keeps the one that it has, until its mesh changes.
+// The entity keeps its lightmap until its mesh changes.
 bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRenderer *renderer);
 // Spawns the asset's nodes under the entity, in place of an earlier asset's. With the same asset they stay as they are.
 bool world_set_model(Context *cx, World *world, Entity *entity, const Model *model);

@@ -229,7 +229,7 @@ TEST(a_stale_entry_is_refused_with_the_reason) {
     assert_int_equal(world_info(app).lightmapped, 0);
     assert_done(lx_restore_lightmap(app, upper, container));
     assert_int_equal(world_info(app).lightmapped, 1);
-    assert_non_null(world_find(app->world, lx_find_entity(app, "light"))->light->baked_in);
+    assert_non_null(entity_baked(world_find(app->world, lx_find_entity(app, "light")))->baked_in);
 
     lx_restore_report report = restore(fixture, app, "yard.glb");
     assert_int_equal(report.restored, 1);
@@ -256,7 +256,7 @@ TEST(clearing_takes_the_lightmap_and_its_entry) {
     assert_done(lx_clear_lightmap(app, lx_find_by_key(app, "lower")));
     assert_done(lx_clear_lightmap(app, lx_find_by_key(app, "upper")));
     assert_refused(lx_get_baked_options(app, &LX_DESC(lx_bake_options)), LX_ERROR_NOT_FOUND, "no baked lighting");
-    assert_null(world_find(app->world, lx_find_entity(app, "light"))->light->baked_in);
+    assert_null(entity_baked(world_find(app->world, lx_find_entity(app, "light")))->baked_in);
     assert_done(lx_invalidate(app));
     Frame cleared = render_frame(app);
     assert_near(largest_difference(&cleared, &unbaked), 0, 1e-4);

@@ -21,7 +21,7 @@ static lx_entity add_mixed_lamp(lx_app *app, vec3 position, float candela, float
 
 // From 1, or 0.
 static uint32_t channel_of(lx_app *app, lx_entity light) {
-    return world_find(app->world, light)->light->shadowmask_channel;
+    return entity_baked(world_find(app->world, light))->shadowmask_channel;
 }
 
 BAKE_TEST(a_mixed_sun_has_its_penumbra_on_a_floor_that_is_otherwise_black_and_in_the_probes) {

@@ -76,7 +76,7 @@ static size_t check_lighting(const ModelAsset *model) {
 static size_t baked_in_world(const World *world) {
     size_t baked = 0;
     for (const Entity *entity = world_oldest(world); entity; entity = entity->newer) {
-        const Lightmap *lightmap = entity->renderer ? entity->renderer->lightmap : NULL;
+        const Lightmap *lightmap = entity_lightmap(entity);
         for (uint32_t k = 0; lightmap && k < lightmap->layout->mesh->primitive_count; k++)
             baked += lightmap->layout->primitives[k].baked;
     }

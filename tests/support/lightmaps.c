@@ -150,7 +150,7 @@ lx_lightmap_info info_of(lx_app *app, const char *name) {
 const Lightmap *lightmap_of(lx_app *app, const char *name) {
     const Entity *entity = world_find(app->world, lx_find_entity(app, name));
     if (!entity || !entity->renderer) fail_msg("no mesh is named %s", name);
-    return entity->renderer->lightmap;
+    return entity_lightmap(entity);
 }
 
 typedef struct Reader {
@@ -205,7 +205,7 @@ void check_page_ownership(lx_app *app) {
         OWNED Claims claims = {.readers = NEW(&app->cx, const AtlasRect *, texel_count), .width = page->width};
         assert_non_null(claims.readers);
         for (const Entity *entity = world_oldest(app->world); entity; entity = entity->newer) {
-            const Lightmap *lightmap = entity->renderer ? entity->renderer->lightmap : NULL;
+            const Lightmap *lightmap = entity_lightmap(entity);
             if (!lightmap) continue;
             assert_ptr_equal(lightmap->lighting, lighting);
             FOR_EACH_RECT(lightmap->layout) {

@@ -135,7 +135,7 @@ APP_TEST(a_bake_skips_what_changed_while_it_ran) {
     assert_done(lx_despawn(app, gone));
     assert_done(lx_set_mesh_renderer(app, swapped, &LX_DESC(lx_mesh_renderer, .mesh = ball)));
     world_apply_bake(app->world, &baked);
-    assert_ptr_equal(world_find(app->world, kept)->renderer->lightmap, baked.meshes.at[0].lightmap);
+    assert_ptr_equal(entity_lightmap(world_find(app->world, kept)), baked.meshes.at[0].lightmap);
     assert_int_equal(world_info(app).lightmapped, 1);
 
     assert_done(lx_set_mesh_renderer(app, kept, &LX_DESC(lx_mesh_renderer, .mesh = box, .cast_shadows = false)));

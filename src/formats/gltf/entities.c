@@ -110,8 +110,8 @@ static void write_record(Saving *saving, json_t *record, const Entity *entity) {
     if (!light) return;
     json_t *json = write_component(writer, record, "light", LIGHT_FIELDS, &light->settings);
     if (light->profile) put(writer, json, "profile", write_profile(writer, light->profile));
-    put(writer, json, "baked", json_boolean(light->baked_in));
-    write_shadowmask_channel(writer, json, "shadowmaskChannel", light->shadowmask_channel);
+    put(writer, json, "baked", json_boolean(entity_baked(entity)->baked_in));
+    write_shadowmask_channel(writer, json, "shadowmaskChannel", entity_baked(entity)->shadowmask_channel);
     write_list(saving, json, "includeOnly", light->listed, light->include_count);
     if (light->exclude_count)
         write_list(saving, json, "exclude", light->listed + light->include_count, light->exclude_count);
@@ -253,8 +253,9 @@ static bool read_light(Context *cx, const Loading *loading, Json json, Entity *e
         !world_set_light(cx, loading->world, entity, &light,
                          profile == NO_INDEX ? NULL : profiles->at[profile].profile))
         return false;
-    if (baked) entity->light->baked_in = retain(loading->lighting);
-    if (!read_shadowmask_channel(cx, json, "shadowmaskChannel", &entity->light->shadowmask_channel)) return false;
+    if (baked) entity_baked(entity)->baked_in = retain(loading->lighting);
+    if (!read_shadowmask_channel(cx, json, "shadowmaskChannel", &entity_baked(entity)->shadowmask_channel))
+        return false;
 
     // An empty list of what is included stands for one whose entities have gone, as the null id does.
     uint32_t includes = included.value ? maxu(length_of(included), 1) : 0, excludes = length_of(excluded);
@@ -303,7 +304,7 @@ static bool read_renderer(Context *cx, const Loading *loading, Json json, Entity
         renderer.material_count = (uint32_t)listed.count;
     }
     if (!world_set_renderer(cx, loading->world, entity, &renderer)) return false;
-    entity->renderer->lightmap = retain(node->lightmap);
+    entity_baked(entity)->lightmap = retain(node->lightmap);
     return true;
 }
 

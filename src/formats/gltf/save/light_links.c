@@ -34,8 +34,9 @@ void write_light_links(Writer *writer, Entity *entity, uint32_t node) {
     const Light *light = entity->light;
     link_to_group(writer, item_in(writer, "nodes", node), "lightGroup",
                   group_of_light(placement->light_group, &light->settings, placement->movable));
-    if (light->shadowmask_channel && light->settings.mode == LX_LIGHT_MODE_MIXED)
-        write_shadowmask_channel(writer, members_of(writer, node), "shadowmaskChannel", light->shadowmask_channel);
+    uint32_t channel = entity_baked(entity)->shadowmask_channel;
+    if (channel && light->settings.mode == LX_LIGHT_MODE_MIXED)
+        write_shadowmask_channel(writer, members_of(writer, node), "shadowmaskChannel", channel);
 }
 
 // It has been written anew, or else is the source's.

@@ -30,7 +30,7 @@ static void meshes_free(Meshes *meshes) {
 }
 
 static bool is_baked(const MeshRenderer *renderer, uint32_t primitive) {
-    return renderer->lightmap && renderer->lightmap->layout->primitives[primitive].baked;
+    return renderer_lightmap(renderer) && renderer_lightmap(renderer)->layout->primitives[primitive].baked;
 }
 
 // The material that the program has put in place of the primitive's own, or has changed. Or null.
@@ -70,8 +70,8 @@ static uint32_t source_mesh(const Writer *writer, const SavedNode *node) {
 bool renderer_is_unchanged(const Entity *entity, const ModelNode *original) {
     const MeshRenderer *renderer = entity->renderer;
     if (!renderer) return !original->mesh;
-    if (renderer->mesh != original->mesh || renderer->enabled == original->mesh_disabled || renderer->lightmap ||
-        original->lightmap)
+    if (renderer->mesh != original->mesh || renderer->enabled == original->mesh_disabled ||
+        renderer_lightmap(renderer) || original->lightmap)
         return false;
     for (uint32_t i = 0; i < renderer->mesh->primitive_count; i++)
         if (replacement(renderer, &renderer->mesh->primitives[i])) return false;
@@ -131,7 +131,7 @@ static json_t *mesh_from_source(Meshes *meshes, const SavedNode *node) {
         if (!succeeds(writer, gltf_primitive_open(writer->cx, writer->source, item_of(slots, slot), &stored))) break;
         uint32_t stale_set = index_from(member_of(item_of(stale_entries(writer, node), slot), "texCoord").value);
         // A set that is kept as the lightmap's is written once.
-        if (stale_set == NO_INDEX && is_baked(renderer, first[slot]) && renderer->lightmap->cache_key.own_uvs)
+        if (stale_set == NO_INDEX && is_baked(renderer, first[slot]) && renderer_lightmap(renderer)->cache_key.own_uvs)
             stale_set = 1;
         for (uint32_t i = first[slot]; i != NO_INDEX; i = next[i]) {
             const Material *material = replacement(renderer, &mesh->primitives[i]);
@@ -219,9 +219,9 @@ void write_meshes(Writer *writer, const SavedNodes *nodes, const Lightings *ligh
         const Variant *variant = drawn ? variant_for(&meshes, node) : NULL;
         if (!variant) continue;
         put(writer, json, "mesh", json_integer(variant->mesh));
-        if (!renderer->lightmap) continue;
-        write_entries(&meshes, json, variant, renderer->lightmap, lightings);
-        write_cache_key(writer, extension_in(writer, json, LIGHTMAP_EXTENSION), renderer->lightmap,
+        if (!renderer_lightmap(renderer)) continue;
+        write_entries(&meshes, json, variant, renderer_lightmap(renderer), lightings);
+        write_cache_key(writer, extension_in(writer, json, LIGHTMAP_EXTENSION), renderer_lightmap(renderer),
                         identity_of(identities, node->entity));
     }
 }

@@ -138,7 +138,7 @@ static bool hides_mesh_in_child(const Tree *tree, const Entity *entity) {
 
 // Loading poses a mesh as its nodes stand, but one that has a lightmap must keep the shape in which it was baked.
 static bool would_load_in_another_shape(const Tree *tree, const Entity *entity, const ModelNode *original) {
-    if (!entity->deformer || !entity->renderer || !entity->renderer->lightmap) return false;
+    if (!entity->deformer || !entity_lightmap(entity)) return false;
     return (original->skin && tree->has_moved_nodes) || !weights_are_unchanged(entity, original);
 }
 
@@ -314,7 +314,7 @@ static void note_light_and_camera(const Tree *tree, Entity *entity, uint32_t nod
     if (!entity->light->settings.enabled) hide(writer, item_in(writer, "nodes", node), true);
     succeeds(writer, map_put(writer->cx, tree->node_by_light, pointer_key(entity), node));
     write_light_links(writer, entity, node);
-    if (entity->light->baked_in)
+    if (entity_baked(entity)->baked_in)
         push(writer, list_in(writer, extension_in(writer, writer->root, LIGHTMAP_EXTENSION), "bakedLights"),
              json_integer(node));
 }

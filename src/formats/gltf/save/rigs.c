@@ -8,8 +8,8 @@
 
 const Rig *drawn_rig(const MeshRenderer *renderer, uint32_t primitive) {
     const Geometry *geometry = drawn_mesh(renderer)->primitives[primitive].geometry;
-    if (geometry->rig || !geometry->origins || !renderer->lightmap) return geometry->rig;
-    return renderer->mesh->primitives[renderer->lightmap->layout->primitives[primitive].source].geometry->rig;
+    if (geometry->rig || !geometry->origins || !renderer_lightmap(renderer)) return geometry->rig;
+    return renderer->mesh->primitives[renderer_lightmap(renderer)->layout->primitives[primitive].source].geometry->rig;
 }
 
 // Where a vertex lies among the rig's. A geometry that was unwrapped has no rig of its own, and other vertices.

@@ -32,8 +32,7 @@ static bool note_lighting(Context *cx, Lightings *lightings, const BakedLighting
 static bool list_lightings(Context *cx, World *world, Lightings *lightings, Affine *world_from_first) {
     bool ok = note_lighting(cx, lightings, world_active_lighting(world, world_from_first));
     for (const Entity *entity = world_oldest(world); ok && entity; entity = entity->newer)
-        if (entity->renderer && entity->renderer->lightmap)
-            ok = note_lighting(cx, lightings, entity->renderer->lightmap->lighting);
+        if (entity_lightmap(entity)) ok = note_lighting(cx, lightings, entity_lightmap(entity)->lighting);
     return ok;
 }
 

@@ -104,7 +104,7 @@ void write_morph_weights(Writer *writer, const SavedNodes *nodes);
 
 // The mesh that is drawn, and written.
 static inline const Mesh *drawn_mesh(const MeshRenderer *renderer) {
-    return renderer->lightmap ? renderer->lightmap->layout->mesh : renderer->mesh;
+    return renderer_lightmap(renderer) ? renderer_lightmap(renderer)->layout->mesh : renderer->mesh;
 }
 
 // The rig that bends a primitive of that mesh, or null.
