@@ -109,7 +109,7 @@ lx_status lx_set_bone_control(lx_app *app, lx_entity bone, uint32_t controlled) 
     if (!found || !CHECK_RANGE(&app->cx, controlled, 0, LX_CONTROL_ALL)) return status_of(app, false);
     if (controlled && !(app->desc.features & LX_FEATURE_BONE_CONTROL))
         return status_of(app, fail(&app->cx, LX_ERROR_INVALID_ARGUMENT, "LX_FEATURE_BONE_CONTROL is off"));
-    found->controlled = controlled;
+    world_set_bone_control(app->world, found, controlled);
     return LX_OK;
 }
 

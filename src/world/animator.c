@@ -4,6 +4,8 @@
 #include "world/internal.h"
 #include "world/volumes.h"
 
+#include <stdlib.h>
+
 // ---- Models ----
 
 // In these, a sample with no track stands for the node's rest.
@@ -91,6 +93,65 @@ static void pose_model(World *world, const Model *model, const Animator *animato
     }
 }
 
+// ---- Sleep ----
+
+// The block that an entity's `animator` points into.
+typedef struct OwnedAnimator {
+    Entity *entity;
+    uint64_t serial;
+    uint32_t place; // In the list of those awake, or NONE. One that falls asleep stays there until the next step.
+    bool is_asleep;
+    ListLink sleeper; // Among those of its model.
+    Animator animator;
+} OwnedAnimator;
+
+static OwnedAnimator *owned_by(const Entity *entity) { return LINKED(entity->animator, OwnedAnimator, animator); }
+
+static void wake(World *world, OwnedAnimator *owned) {
+    AwakeAnimators *awake = &world->animators;
+    if (!owned->is_asleep) return;
+    owned->is_asleep = false;
+    link_remove(&owned->sleeper);
+    if (owned->place != NONE) return;
+    owned->place = (uint32_t)awake->list.count++;
+    awake->list.at[owned->place] = (AwakeAnimator){owned->serial, owned};
+    awake->is_shuffled |= owned->place && awake->list.at[owned->place - 1].serial > owned->serial;
+}
+
+static void wake_sleepers(World *world, const Entity *owner) {
+    while (owner && owner->sleepers) wake(world, LINKED(owner->sleepers, OwnedAnimator, sleeper));
+}
+
+void world_wake_animators(World *world, const Entity *changed) {
+    if (changed->animator) wake(world, owned_by(changed));
+    wake_sleepers(world, changed);
+    if (changed->origin.asset) wake_sleepers(world, world_find(world, changed->origin.owner));
+}
+
+static void fall_asleep(World *world, OwnedAnimator *owned) {
+    Entity *owner = owned->entity->model ? owned->entity : world_find(world, owned->entity->origin.owner);
+    owned->is_asleep = true;
+    if (owner && !owned->animator.is_of_volume) link_insert(&owner->sleepers, &owned->sleeper);
+}
+
+static int by_serial(const void *left, const void *right) {
+    const AwakeAnimator *a = left, *b = right;
+    return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+// Leaves those that are awake, in order.
+static void tidy(AwakeAnimators *awake) {
+    if (awake->is_shuffled) qsort(awake->list.at, awake->list.count, sizeof *awake->list.at, by_serial);
+    awake->is_shuffled = false;
+    uint32_t kept = 0;
+    for (size_t i = 0; i < awake->list.count; i++) {
+        OwnedAnimator *owned = awake->list.at[i].owned;
+        owned->place = owned->is_asleep ? NONE : kept;
+        if (!owned->is_asleep) awake->list.at[kept++] = awake->list.at[i];
+    }
+    awake->list.count = kept;
+}
+
 // ---- Animators ----
 
 // Null for a volume's, and for that of a node that has outlived its model.
@@ -149,15 +210,40 @@ static bool list_events(Context *cx, World *world, const Entity *owner, double s
     return true;
 }
 
+static bool has_stopped(const World *world, const Entity *owner) {
+    const Model *model = model_played(world, owner);
+    const Playback *playback = owner->animator->playbacks;
+    if (!model && !volume_animator(owner)) return true;
+    if (owner->animator->count > 1) return false;
+    if (playback->settings.speed == 0) return true;
+    double length = timeline_of(owner, model, playback).seconds;
+    return !(playback->settings.loop && length > 0) && !playback->is_starting &&
+           playback->settings.seconds == (playback->settings.speed < 0 ? 0 : length);
+}
+
+// One that has stopped plays once more as it falls asleep, and so wakes itself if it has a pose to put right.
 bool world_animate(Context *cx, World *world, double seconds) {
+    AwakeAnimators *awake = &world->animators;
+    tidy(awake);
+    size_t count = awake->list.count;
     world->animation_events.count = 0;
-    for (size_t i = 0; i < world->animators.count; i++) {
-        if (list_events(cx, world, world->animators.at[i], seconds)) continue;
+    for (size_t i = 0; i < count; i++) {
+        if (list_events(cx, world, awake->list.at[i].owned->entity, seconds)) continue;
         world->animation_events.count = 0;
         return false;
     }
-    for (size_t i = 0; i < world->animators.count; i++) play(world, world->animators.at[i], seconds);
+    for (size_t i = 0; i < count; i++) {
+        OwnedAnimator *owned = awake->list.at[i].owned;
+        if (has_stopped(world, owned->entity)) fall_asleep(world, owned);
+        play(world, owned->entity, seconds);
+    }
     return true;
+}
+
+void world_set_bone_control(World *world, Entity *bone, uint32_t controlled) {
+    bone->controlled = controlled;
+    world_wake_animators(world, bone);
+    world_outdate_skin_poses(world, bone);
 }
 
 const lx_animation_event *world_animation_events(const World *world, size_t *count) {
@@ -168,14 +254,28 @@ const lx_animation_event *world_animation_events(const World *world, size_t *cou
 void world_remove_animator(World *world, Entity *entity) {
     if (!entity->animator) return;
     if (entity->animator->is_of_volume) world_mark_dirty(world, entity);
-    world_unlist(&world->animators, entity);
-    mem_free(TAKE(entity->animator));
+    AwakeAnimators *awake = &world->animators;
+    OwnedAnimator *owned = owned_by(entity);
+    link_remove(&owned->sleeper);
+    if (owned->place != NONE) {
+        AwakeAnimator last = awake->list.at[--awake->list.count];
+        awake->is_shuffled |= last.owned != owned;
+        awake->list.at[last.owned->place = owned->place] = last;
+    }
+    awake->count_with_sleepers--;
+    entity->animator = NULL;
+    mem_free(owned);
 }
 
 bool world_restore_animator(Context *cx, World *world, Entity *owner, const Animator *state) {
-    OWNED Animator *added = COPY(cx, state, 1);
-    if (!added || !array_push(cx, &world->animators, owner)) return false;
-    owner->animator = TAKE(added);
+    AwakeAnimators *awake = &world->animators;
+    OwnedAnimator *added =
+        array_reserve(cx, &awake->list, awake->count_with_sleepers + 1) ? NEW(cx, OwnedAnimator, 1) : NULL;
+    if (!added) return false;
+    *added = (OwnedAnimator){owner, awake->next_serial++, NONE, .is_asleep = true, .animator = *state};
+    awake->count_with_sleepers++;
+    owner->animator = &added->animator;
+    wake(world, added);
     if (state->is_of_volume) world_mark_dirty(world, owner);
     return true;
 }
@@ -198,6 +298,7 @@ bool world_set_animator(Context *cx, World *world, Entity *owner, const lx_anima
         drop_playback(world, owner, animator_faintest(animator));
     animator_play(animator, settings);
     world->changes.volumes |= is_of_volume;
+    wake(world, owned_by(owner));
     play(world, owner, 0);
     return true;
 }

@@ -1,7 +1,22 @@
 // Playing clips: a model's on the entities that it has spawned, and a grid's on a volume.
+//
+// An animator whose clock has stopped falls asleep, and costs nothing until it or something that it poses is changed.
 #pragma once
 
 #include "world/world.h"
+
+typedef struct AwakeAnimator {
+    uint64_t serial; // They play in the order in which they were made.
+    struct OwnedAnimator *owned;
+} AwakeAnimator;
+
+// All zeros is an empty one.
+typedef struct AwakeAnimators {
+    ARRAY(AwakeAnimator) list; // It has room for those that sleep too.
+    size_t count_with_sleepers;
+    uint64_t next_serial;
+    bool is_shuffled;
+} AwakeAnimators;
 
 // The model whose clips an entity's animator plays: its own, or else the one of which it is a node. Or null.
 const Model *animated_model(const World *world, const Entity *entity);
@@ -16,6 +31,9 @@ bool world_set_animator(Context *cx, World *world, Entity *owner, const lx_anima
 
 // Moves what a model's clip animates a share of the way from where it is to where the clip has it.
 void world_apply_clip(World *world, const Entity *owner, uint32_t clip, double seconds, double share);
+
+void world_set_bone_control(World *world, Entity *bone, uint32_t controlled);
+void world_wake_animators(World *world, const Entity *changed); // Its own, and those of the model that it belongs to.
 
 bool world_animate(Context *cx, World *world, double seconds); // After a failure, no time has passed.
 const lx_animation_event *world_animation_events(const World *world, size_t *count); // Those that it passed.

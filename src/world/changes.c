@@ -1,3 +1,4 @@
+#include "world/deformer.h"
 #include "world/internal.h"
 
 const SceneChanges *world_changes(const World *world) { return &world->changes; }
@@ -5,7 +6,7 @@ const SceneChanges *world_changes(const World *world) { return &world->changes; 
 bool world_scene_has_changed(const World *world) {
     const SceneChanges *changes = &world->changes;
     return changes->all || changes->meshes.count || changes->lights || changes->environment || changes->volumes ||
-           changes->materials || changes->weather || world->joints_moved;
+           changes->materials || changes->weather || world->outdated_deformers;
 }
 
 bool world_has_changed(const World *world) {
@@ -27,7 +28,8 @@ void world_mark_moved(World *world, const Entity *entity) {
 void world_mark_dirty(World *world, const Entity *entity) {
     SceneChanges *changes = &world->changes;
     bool affects_environment = entity->environment || entity->owns_probes;
-    world->joints_moved |= entity->is_joint || entity->deformer;
+    if (entity->skeletons || entity->deformer) world_outdate_skin_poses(world, entity);
+    if (entity->animator || entity->sleepers || entity->origin.asset) world_wake_animators(world, entity);
     changes->lights |= entity->light || entity->lists_point_lights;
     changes->volumes |= entity->volume != NULL;
     changes->environment |= affects_environment;

@@ -57,7 +57,7 @@ void world_remove_components(World *world, Entity *entity) {
     remove_light(world, entity);
     world_set_renderer(NULL, world, entity, NULL);
     world_remove_animator(world, entity);
-    world_remove_deformer(world, entity);
+    entity_remove_deformer(entity);
     world_set_volume(NULL, world, entity, NULL);
     world_unlist_point_lights(world, entity);
     world_remove_own_probes(world, entity);

@@ -4,22 +4,24 @@
 
 static Deformer *deformer_for(Context *cx, World *world, Entity *entity) {
     if (entity->deformer) return entity->deformer;
-    OWNED Deformer *added = NEW(cx, Deformer, 1);
-    if (!added || !array_push(cx, &world->deformers, entity)) return NULL;
-    added->is_allowed = !world->no_skeletons;
-    return entity->deformer = TAKE(added);
+    Deformer *added = NEW(cx, Deformer, 1);
+    if (added) *added = (Deformer){.is_allowed = !world->no_skeletons, .outdated.entity = entity};
+    return entity->deformer = added;
 }
 
 static void drop_skeleton(Deformer *deformer) {
+    for (uint32_t i = 0; i < deformer->skin_pose.joint_count; i++) link_remove(&deformer->uses[i].link);
+    mem_free(deformer->uses);
     mem_free(deformer->joints);
     mem_free(deformer->joint_from_bound);
     mem_free(deformer->skin_pose.joints);
     mem_free(TAKE(deformer->lent));
 }
 
-void world_remove_deformer(World *world, Entity *entity) {
+void entity_remove_deformer(Entity *entity) {
+    while (entity->skeletons) link_remove(entity->skeletons);
     if (!entity->deformer) return;
-    world_unlist(&world->deformers, entity);
+    link_remove(&entity->deformer->outdated.link);
     drop_skeleton(entity->deformer);
     mem_free(entity->deformer->skin_pose.weights);
     mem_free(TAKE(entity->deformer));
@@ -35,16 +37,19 @@ bool world_set_skeleton(Context *cx, World *world, Entity *entity, const lx_enti
     OWNED lx_entity *ids = NEW(cx, lx_entity, count);
     OWNED Affine *binds = ids ? NEW(cx, Affine, count) : NULL;
     OWNED Transform *matrices = binds ? NEW(cx, Transform, count) : NULL;
-    Deformer *deformer = matrices ? deformer_for(cx, world, entity) : NULL;
+    OWNED AssetUse *uses = matrices ? NEW(cx, AssetUse, count) : NULL;
+    Deformer *deformer = uses ? deformer_for(cx, world, entity) : NULL;
     if (!deformer) return false;
     for (uint32_t i = 0; i < count; i++) {
         ids[i] = joints[i];
         binds[i] = joint_from_bound[i];
         Entity *joint = world_find(world, joints[i]);
         matrices[i] = transform_from(joint ? &AFFINE_IDENTITY : &binds[i]);
-        if (joint) joint->is_joint = true;
+        uses[i].entity = entity;
+        if (joint) link_insert(&joint->skeletons, &uses[i].link);
     }
     drop_skeleton(deformer);
+    deformer->uses = TAKE(uses);
     deformer->joints = TAKE(ids);
     deformer->joint_from_bound = TAKE(binds);
     deformer->skin_pose.joints = TAKE(matrices);
@@ -90,10 +95,25 @@ static void update_skin_pose(World *world, Entity *entity) {
     if (changed) restamp(world, entity);
 }
 
+static void outdate(World *world, Deformer *deformer) {
+    if (!deformer->outdated.link.from) link_insert(&world->outdated_deformers, &deformer->outdated.link);
+}
+
+void world_outdate_skin_poses(World *world, const Entity *moved) {
+    if (moved->deformer) outdate(world, moved->deformer);
+    for (const ListLink *use = moved->skeletons; use; use = use->next) {
+        const Entity *bent = user_at(use);
+        outdate(world, bent->deformer);
+        if (bent->volume) world_wake_animators(world, bent); // Its clips pose the joints.
+    }
+}
+
 void world_update_skin_poses(World *world) {
-    if (!world->joints_moved) return;
-    for (size_t i = 0; i < world->deformers.count; i++) update_skin_pose(world, world->deformers.at[i]);
-    world->joints_moved = false;
+    while (world->outdated_deformers) {
+        ListLink *link = world->outdated_deformers;
+        update_skin_pose(world, user_at(link));
+        link_remove(link);
+    }
 }
 
 const SkinPose *entity_skin_pose(const World *world, const Entity *entity) {
@@ -104,5 +124,6 @@ const SkinPose *entity_skin_pose(const World *world, const Entity *entity) {
 
 void world_allow_skeletons(World *world, bool allowed) {
     world->no_skeletons = !allowed;
-    for (size_t i = 0; i < world->deformers.count; i++) world->deformers.at[i]->deformer->is_allowed = allowed;
+    for (Entity *entity = world->oldest; entity; entity = entity->newer)
+        if (entity->deformer) entity->deformer->is_allowed = allowed;
 }

@@ -10,6 +10,8 @@ struct Deformer {
     SkinPose skin_pose; // Its stamp is 0 while the mesh has the shape that it came with.
     bool is_allowed;    // Skeletons are, in its world.
     void *lent;         // Owned, or null. The app reads the skeleton's matrices back into it.
+    AssetUse *uses;     // Of each joint.
+    AssetUse outdated;  // Its place in the world's list of those.
 };
 
 // Both copy their arrays. No joints is no skeleton. For a joint that has gone, the matrix is its last posed one.
@@ -19,7 +21,8 @@ bool world_set_skeleton(Context *cx, World *world, Entity *entity, const lx_enti
 bool world_set_weights(Context *cx, World *world, Entity *entity, const float *weights, uint32_t count);
 void world_mark_weights_edited(World *world, Entity *entity);
 
-// Brings every skin pose up to date with its joints, and marks as dirty the entities whose skin pose has changed.
+void world_outdate_skin_poses(World *world, const Entity *moved); // Its own, and those of which it is a joint.
+// Brings those up to date with their joints, and marks as dirty the entities whose skin pose has changed.
 void world_update_skin_poses(World *world);
 
 // After that, what bends the entity's rigged geometries, or null. A mesh with a lightmap stays as it was baked.

@@ -3,6 +3,7 @@
 
 #include "base/ids.h"
 #include "base/map.h"
+#include "world/animator.h"
 #include "world/changes.h"
 #include "world/playback.h"
 
@@ -38,9 +39,9 @@ struct World {
     bool voxels_edited; // Since the entity tree last looked.
     // Those that have one, in the order in which they got it, so that a frame finds its own without a walk.
     Entities cameras, environments, lights, post_processes, stencilled;
-    Entities animators, deformers;
+    AwakeAnimators animators;
     AnimationEvents animation_events;
-    bool joints_moved; // A skin pose may be out of date.
+    ListLink *outdated_deformers; // Their skin poses may be.
     bool no_skeletons;
     uint64_t skin_poses_made;
     Entities volumes;
@@ -86,7 +87,7 @@ void entity_drop_baked_light(Entity *entity); // The same for its light.
 void world_remove_animator(World *world, Entity *entity);
 void world_unlist_point_lights(World *world, Entity *owner);
 void world_remove_own_probes(World *world, Entity *owner);
-void world_remove_deformer(World *world, Entity *entity);
+void entity_remove_deformer(Entity *entity); // It leaves the skeletons that it is a joint of, too.
 
 // Takes over `level`, which is all zeros. `baked_models` has room for the root.
 void world_note_baked_model(World *world, Entity *root, BakedLevel *level);

@@ -33,9 +33,8 @@ void world_destroy(World *world) {
     array_free(&world->post_processes);
     array_free(&world->stencilled);
     array_free(&world->lights);
-    array_free(&world->animators);
+    array_free(&world->animators.list);
     array_free(&world->animation_events);
-    array_free(&world->deformers);
     array_free(&world->volumes);
     array_free(&world->point_light_models);
     array_free(&world->changes.meshes);

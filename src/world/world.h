@@ -95,7 +95,8 @@ struct Entity {
     lx_bake_settings settings;
     Origin origin;
     uint32_t controlled;     // Of lx_control: what clips leave alone.
-    bool is_joint;           // It is in a skeleton, or has been.
+    ListLink *skeletons;     // AssetUses, one for each time that it is a joint.
+    ListLink *sleepers;      // The animators of its model that are asleep. See animator.h.
     bool lists_point_lights; // Those of its model's asset are in the world's list.
     bool owns_probes;        // A probe volume moves with it.
 
