@@ -276,6 +276,10 @@ void dynamic_tlas_end(DynamicTlas *tree) {
     if (tree->anew || tree->nodes.at[tree->root].height >= TLAS_MAX_LEVELS) build(tree);
 }
 
+void dynamic_tlas_empty(DynamicTlas *tree) {
+    tree->leaves.count = tree->vacant_leaves.count = tree->leaf_by_instance.count = 0;
+}
+
 void dynamic_tlas_free(DynamicTlas *tree) {
     void *arrays[] = {tree->nodes.at,        tree->leaves.at,        tree->edited_nodes.at, tree->leaf_by_instance.at,
                       tree->vacant_nodes.at, tree->vacant_leaves.at, tree->centres.at};

@@ -41,6 +41,7 @@ bool dynamic_tlas_begin(Context *cx, DynamicTlas *tree, const InstanceChanges *c
 // if no ray can meet `bounds`.
 uint32_t dynamic_tlas_set(DynamicTlas *tree, uint32_t instance, Bounds bounds);
 void dynamic_tlas_end(DynamicTlas *tree);
+void dynamic_tlas_empty(DynamicTlas *tree); // It keeps its memory.
 void dynamic_tlas_free(DynamicTlas *tree);
 
 static inline bool dynamic_tlas_is_empty(const DynamicTlas *tree) {

@@ -1,46 +1,54 @@
 #include "gpu_scene/box_tree.h"
 
-#define DEEPEST_EVEN_SPLIT 24 // Past this, halving the list keeps the tree shallow whatever the boxes are.
+// The children of a node fill a cache line. The first line has the root alone.
+static uint32_t first_row_of(uint32_t node) { return TLAS_WIDTH * (node + 1); }
 
-static vec3 twice_centre(const BoxNode *box) { return unpack3(box->low) + unpack3(box->high); }
+static bool write_row(Context *cx, GpuBoxTree *tree, uint32_t row, Bounds box, uint32_t after, uint32_t item) {
+    BoxNode node = {pack3(box.min), after, pack3(box.max), item};
+    if (same_bits(&node, &tree->rows.at[row], sizeof node)) return true;
+    tree->rows.at[row] = node;
+    return table_mark_dirty(cx, &tree->table, row);
+}
 
-// Moves the boxes on the low side of their centres' longest axis to the front, and counts them.
-static uint32_t partition(BoxNode *boxes, uint32_t count) {
-    Bounds centres = BOUNDS_EMPTY;
-    for (uint32_t i = 0; i < count; i++) centres = bounds_add(centres, twice_centre(&boxes[i]));
-    vec3 size = centres.max - centres.min, middle = (centres.min + centres.max) * 0.5f;
-    int axis = size[0] >= largest(size) ? 0 : size[1] >= size[2] ? 1 : 2;
-    uint32_t below = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        BoxNode box = boxes[i];
-        if (twice_centre(&box)[axis] >= middle[axis]) continue;
-        boxes[i] = boxes[below];
-        boxes[below++] = box;
+// NOLINTNEXTLINE(misc-no-recursion): at most TLAS_MAX_LEVELS deep
+static bool write_children(Context *cx, GpuBoxTree *tree, uint32_t number, uint32_t after) {
+    const TlasNode *node = &tree->items.tlas.nodes.at[number];
+    uint32_t first = first_row_of(number), last = first + node->count - 1;
+    if (!tree->items.is_outdated.at[number] && tree->rows.at[last].after == after) return true;
+    tree->items.is_outdated.at[number] = false;
+    for (uint32_t slot = 0; slot < node->count; slot++) {
+        uint32_t child = node->children[slot], next = first + slot < last ? first + slot + 1 : after;
+        uint32_t item = node->height ? BOX_INNER + first_row_of(child) : edited_tree_item(&tree->items, node, slot);
+        if (!write_row(cx, tree, first + slot, node->boxes[slot], next, item) ||
+            (node->height && !write_children(cx, tree, child, next)))
+            return false;
     }
-    return below;
+    return true;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_EVEN_SPLIT + 32 deep
-static void build(BoxNode *boxes, uint32_t count, BoxNode *nodes, uint32_t at, int depth) {
-    nodes[at] = boxes[0];
-    nodes[at].after = at + 2 * count - 1;
-    if (count == 1) return;
-    uint32_t below = depth < DEEPEST_EVEN_SPLIT ? partition(boxes, count) : 0;
-    if (below == 0 || below == count) below = count / 2;
-    build(boxes, below, nodes, at + 1, depth + 1);
-    build(boxes + below, count - below, nodes, at + 2 * below, depth + 1);
-    const BoxNode *first = &nodes[at + 1], *second = &nodes[at + 2 * below];
-    nodes[at].low = pack3(min3(unpack3(first->low), unpack3(second->low)));
-    nodes[at].high = pack3(max3(unpack3(first->high), unpack3(second->high)));
-    nodes[at].item = NONE;
+static bool write_changes(Context *cx, GpuBoxTree *tree) {
+    const DynamicTlas *tlas = &tree->items.tlas;
+    while (tree->rows.count < first_row_of((uint32_t)tlas->nodes.count))
+        if (!array_push(cx, &tree->rows, (BoxNode){0})) return false;
+    Bounds all = tlas_node_bounds(&tlas->nodes.at[tlas->root]);
+    return write_row(cx, tree, 0, all, NONE, BOX_INNER + first_row_of(tlas->root)) &&
+           write_children(cx, tree, tlas->root, NONE);
 }
 
-bool scene_send_box_tree(Context *cx, GpuScene *scene, Buffer *buffer, void *member) {
-    SceneStore *store = scene->store;
-    size_t count = store->boxes.count, size = count ? 2 * count - 1 : 0;
-    store->boxes.count = 0;
-    if (!array_reserve(cx, &store->boxes, count + size)) return false;
-    if (!count) return scene_send(cx, scene, NULL, 0, buffer, member);
-    build(store->boxes.at, (uint32_t)count, store->boxes.at + count, 0, 0);
-    return scene_send(cx, scene, store->boxes.at + count, size * sizeof(BoxNode), buffer, member);
+bool gpu_box_tree_send(Context *cx, Device *device, ScatterBuffer *scatter, GpuBoxTree *tree, BoxNodes *address) {
+    bool changed = edited_tree_has_changes(&tree->items);
+    if (changed && !edited_tree_update(cx, &tree->items)) return false;
+    *address = NULL;
+    if (edited_tree_is_empty(&tree->items)) return true;
+    if (changed && !(write_changes(cx, tree) &&
+                     table_send(cx, device, scatter, &tree->table, tree->rows.at, tree->rows.count, sizeof(BoxNode))))
+        return false;
+    *address = tree->table.buffer.address;
+    return true;
+}
+
+void gpu_box_tree_free(GpuBoxTree *tree) {
+    edited_tree_free(&tree->items);
+    array_free(&tree->rows);
+    table_free(&tree->table);
 }

@@ -1,11 +1,17 @@
-// Builds the trees of shaders/layout/box_tree.h.
+// Keeps a tree of shaders/layout/box_tree.h on a device, at a cost that depends on the boxes that change.
 #pragma once
 
-#include "gpu_scene/store.h"
+#include "gpu_scene/edited_tree.h"
+#include "gpu_scene/table.h"
+#include "shaders/layout/box_tree.h"
 
-// Makes `boxes` a tree at the device address `member`, which is null if there are none. Reorders them.
-bool scene_send_box_tree(Context *cx, GpuScene *scene, Buffer *buffer, void *member);
+// All zeros is an empty one. It is changed through `items`.
+typedef struct GpuBoxTree {
+    EditedTree items;
+    ARRAY(BoxNode) rows;
+    Table table;
+} GpuBoxTree;
 
-static inline bool scene_add_box(Context *cx, SceneStore *store, Bounds box, uint32_t item) {
-    return array_push(cx, &store->boxes, (BoxNode){pack3(box.min), 0, pack3(box.max), item});
-}
+// Sets `address`, to null if there are no items.
+bool gpu_box_tree_send(Context *cx, Device *device, ScatterBuffer *scatter, GpuBoxTree *tree, BoxNodes *address);
+void gpu_box_tree_free(GpuBoxTree *tree);

@@ -251,7 +251,7 @@ bool scene_find_emitters(Context *cx, GpuScene *scene) {
         !emitter_runs_place(cx, runs, store->options.for_bake))
         return false;
     store->emitters_changed = false;
-    store->bulbs_changed = true;
+    store->bulbs.all_changed = true;
     emission_map_cache_sweep(&store->emission_maps, afresh);
     for (size_t i = 0; i < runs->groups.count; i++) {
         const EmitterGroup *group = &runs->groups.at[i];

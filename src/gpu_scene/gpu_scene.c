@@ -17,9 +17,9 @@ InstanceRange gpu_scene_instances_of(const GpuScene *scene, uint32_t mesh) {
 SceneCounts gpu_scene_counts(const GpuScene *scene) {
     const SceneStore *store = scene->store;
     if (!store) return (SceneCounts){0};
-    return (SceneCounts){store->shown_instances, store->instances_written, store->accel_builds,
-                         store->accel_updates,   store->background_builds, store->textures_written,
-                         store->emitters_written};
+    return (SceneCounts){store->shown_instances,  store->instances_written, store->accel_builds,
+                         store->accel_updates,    store->background_builds, store->textures_written,
+                         store->emitters_written, store->lights_written};
 }
 
 bool gpu_scene_count_rays(Context *cx, GpuScene *scene, uint64_t *rays) {

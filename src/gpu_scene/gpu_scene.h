@@ -70,7 +70,7 @@ typedef struct SceneCounts {
     uint64_t instances_written, rebuilds, tree_updates; // Running totals, as are the rest.
     uint64_t background_builds;                         // Of the acceleration structures.
     uint64_t textures_written;                          // Edits of images that materials read.
-    uint64_t emitters_written;
+    uint64_t emitters_written, lights_written;
 } SceneCounts;
 
 SceneCounts gpu_scene_counts(const GpuScene *scene); // All zeros until it is open.

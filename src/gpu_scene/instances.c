@@ -90,6 +90,20 @@ bool scene_add_instances(Context *cx, GpuScene *scene, uint32_t count) {
     return true;
 }
 
+bool scene_follow_unbaked(Context *cx, GpuScene *scene, uint32_t index) {
+    const InstanceState *state = &scene->store->states.at[index];
+    if (!state->is_unbaked) return scene_set_unbaked_instance(cx, scene, index, BOUNDS_EMPTY, false, 0);
+    return scene_set_unbaked_instance(cx, scene, index, state->bounds,
+                                      has(scene->store->traced.at[index].mask, MASK_SHADOW),
+                                      luminance(unpack3(state->material->emission_nits)));
+}
+
+// Round an instance that is shown, and emissive or unlit. Else empty.
+static Bounds glow_of(const SceneStore *store, uint32_t index) {
+    const InstanceState *state = &store->states.at[index];
+    return store->traced.at[index].mask && (state->emits || state->unlit) ? state->bounds : BOUNDS_EMPTY;
+}
+
 static bool vacate(Context *cx, GpuScene *scene, uint32_t index) {
     SceneStore *store = scene->store;
     InstanceState *state = &store->states.at[index];
@@ -97,11 +111,10 @@ static bool vacate(Context *cx, GpuScene *scene, uint32_t index) {
     scene_note_backdrop_change(store, state->is_backdrop);
     state->is_backdrop = false;
     state->geometry = NULL;
-    state->emits = state->is_refitted = false;
+    state->emits = state->is_refitted = state->is_unbaked = false;
     buffer_free(&state->vertices);
     buffer_free(&state->former_vertices);
     return scene_set_material(cx, scene, index, NULL) && scene_use_bake(cx, scene, NULL, &state->bake_slot) &&
-           scene_note_unbaked(cx, store, index, false) &&
            scene_follow_instance(cx, store, index, &(AccelInstance){0}, state->kind);
 }
 
@@ -113,11 +126,9 @@ void scene_note_motion(const GpuScene *scene, const GpuInstance *former, GpuInst
     instance->moved_in = !was_there ? 0 : keeps ? former->moved_in : scene->frame;
 }
 
-bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source) {
+static bool write_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source) {
     SceneStore *store = scene->store;
     const Geometry *geometry = source->geometry;
-    if (!geometry) return vacate(cx, scene, index);
-
     InstanceState *state = &store->states.at[index];
     bool repainted = source->material != state->material;
     if (!scene_set_material(cx, scene, index, source->material)) return false;
@@ -156,7 +167,6 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
         store->has_unlit |= traits.unlit;
         store->has_large_unlit |= large_unlit;
         if (large_unlit) scene_note_backdrop_change(store, is_new);
-        store->bulbs_changed |= traits.unlit;
         state->bounds = bounds;
         if (!state->is_backdrop) scene->bounds = bounds_join(scene->bounds, bounds);
         scene->root.flags |= SCENE_HAS_MESHES |
@@ -177,9 +187,16 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
     state->geometry = geometry;
     state->mesh = source->mesh;
     state->emits = emits;
+    state->is_unbaked = traced.mask && source->is_unbaked;
     store->instances.at[index] = instance;
     store->instances_written += changed;
     return (!changed || table_mark_dirty(cx, &store->instance_table, index)) &&
-           scene_note_unbaked(cx, store, index, traced.mask && source->is_unbaked) &&
            scene_follow_instance(cx, store, index, &traced, traits.non_opaque ? ACCEL_NON_OPAQUE : ACCEL_OPAQUE);
+}
+
+bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const InstanceDesc *source) {
+    SceneStore *store = scene->store;
+    return bulbs_note_glow(cx, &store->bulbs, glow_of(store, index)) &&
+           (source->geometry ? write_instance(cx, scene, index, source) : vacate(cx, scene, index)) &&
+           bulbs_note_glow(cx, &store->bulbs, glow_of(store, index)) && scene_follow_unbaked(cx, scene, index);
 }

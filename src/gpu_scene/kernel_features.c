@@ -3,11 +3,14 @@
 #include "asset/voxels.h"
 #include "gpu_scene/store.h"
 
+bool scene_has_glow(const GpuScene *scene) {
+    return scene->root.emitters || has(scene->root.flags, SCENE_HAS_EMISSIVE_VOXELS) || scene->store->has_unlit;
+}
+
 void scene_expect_common_features(const GpuScene *scene) {
     const Scene *root = &scene->root;
-    bool glows = root->emitters || has(root->flags, SCENE_HAS_EMISSIVE_VOXELS) || scene->store->has_unlit;
     device_expect(scene->device, (has(root->flags, SCENE_HAS_NON_OPAQUE) ? FEATURE_TRANSPARENCY : 0) |
-                                     (glows ? FEATURE_EMISSION : 0) |
+                                     (scene_has_glow(scene) ? FEATURE_EMISSION : 0) |
                                      (scene->bakes.count || root->probe_volumes ? FEATURE_BAKED_LIGHT : 0));
 }
 

@@ -5,6 +5,8 @@
 
 uint32_t kernel_features_of_light(const LightInstance *instance);
 
+bool scene_has_glow(const GpuScene *scene); // Anything in it is emissive or unlit.
+
 // Tells the device of the common ones that its surfaces need. It comes before any kernel reads the scene.
 void scene_expect_common_features(const GpuScene *scene);
 

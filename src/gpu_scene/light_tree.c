@@ -10,17 +10,16 @@ typedef struct Part {
 
 static vec3 centre_of(const LightBound *light) { return (light->box.min + light->box.max) * 0.5f; }
 
-static LightBound bound_over(Part part, Bounds *placed) {
+LightBound light_bound_over(const LightBound *lights, size_t count) {
     LightBound all = {.box = BOUNDS_EMPTY};
-    for (const LightBound *light = part.lights; light < part.lights + part.count; light++) {
+    for (const LightBound *light = lights; light < lights + count; light++) {
         all.box = bounds_join(all.box, light->box);
         all.axis += light->axis;
         all.power += light->power;
         all.range = maxf(all.range, light->range);
-        if (!light->wanders) *placed = bounds_join(*placed, light->box);
     }
-    all.axis = unit_or(all.axis, part.lights[0].axis);
-    for (const LightBound *light = part.lights; light < part.lights + part.count; light++) {
+    all.axis = unit_or(all.axis, lights[0].axis);
+    for (const LightBound *light = lights; light < lights + count; light++) {
         float apart = acosf(clampf(dot(all.axis, light->axis), -1, 1));
         all.spread_radians = minf(maxf(all.spread_radians, apart + light->spread_radians), PI);
     }
@@ -33,9 +32,11 @@ static void set_lane(Float4 *row, uint32_t lane, float value) {
     *row = pack4(lanes);
 }
 
-static void set_child(LightNode *node, uint32_t lane, Part part) {
+void light_node_set_bound(LightNode *node, uint32_t lane, const LightBound *lights, size_t count) {
     Bounds placed = BOUNDS_EMPTY;
-    LightBound all = part.count ? bound_over(part, &placed) : (LightBound){0};
+    for (size_t i = 0; i < count; i++)
+        if (!lights[i].wanders) placed = bounds_join(placed, lights[i].box);
+    LightBound all = count ? light_bound_over(lights, count) : (LightBound){0};
     vec3 centre = centre_of(&all);
     vec3 extent = max3(placed.max - centre, centre - placed.min) * (1 + 0x1p-22f);
     float radius = maxf(0.5f * bounds_diagonal(all.box), LEAST_RADIUS);
@@ -89,7 +90,7 @@ static uint32_t build(Part whole, uint32_t place, int depth, LightNode *nodes, u
     uint32_t at = (*used)++;
     nodes[at] = (LightNode){.place = place};
     for (uint32_t lane = 0; lane < 4; lane++) {
-        set_child(&nodes[at], lane, parts[lane]);
+        light_node_set_bound(&nodes[at], lane, parts[lane].lights, parts[lane].count);
         nodes[at].children[lane] = parts[lane].count > 1 ? build(parts[lane], 4 * at + lane, depth + 1, nodes, used)
                                    : parts[lane].count   ? LIGHT_LEAF + parts[lane].lights->light
                                                          : NONE;
@@ -97,8 +98,10 @@ static uint32_t build(Part whole, uint32_t place, int depth, LightNode *nodes, u
     return at;
 }
 
-size_t light_tree_build(LightBound *lights, size_t light_count, LightNode *nodes) {
-    uint32_t used = 0;
+size_t light_tree_build_at(LightBound *lights, size_t light_count, LightNode *nodes, uint32_t root) {
+    uint32_t used = root;
     if (light_count) build((Part){lights, light_count}, NONE, 0, nodes, &used);
-    return used;
+    return used - root;
 }
+
+void light_node_set_power(LightNode *node, uint32_t lane, float power) { set_lane(&node->power, lane, power); }

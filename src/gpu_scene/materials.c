@@ -186,10 +186,10 @@ bool scene_follow_material(Context *cx, GpuScene *scene, const Material *materia
     MaterialTraits former = used->traits;
     if (!write_material(cx, scene, row)) return false;
     bool retraced = !same_bits(&former, &used->traits, sizeof former);
-    store->unbaked_changed |= used->traits.emits;
     for (uint32_t i = used->first_user; i != NONE && (retraced || used->traits.emits);
          i = store->states.at[i].next_user) {
-        if (store->states.at[i].emits && !scene_note_emitter(cx, store, i)) return false;
+        if (store->states.at[i].emits && !(scene_note_emitter(cx, store, i) && scene_follow_unbaked(cx, scene, i)))
+            return false;
         if (retraced && !array_push(cx, &store->retraced_meshes, store->states.at[i].mesh)) return false;
     }
     return true;

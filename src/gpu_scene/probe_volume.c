@@ -1,5 +1,5 @@
 // The probe volumes, and the tree in which a point finds its own.
-#include "gpu_scene/box_tree.h"
+#include "gpu_scene/store.h"
 
 #include <stdlib.h>
 
@@ -53,24 +53,24 @@ static bool add_volume(Context *cx, GpuScene *scene, const SceneDesc *desc, cons
     return scene_borrow(cx, scene, lighting, probes->lobes, probes->probe_count * sizeof(ProbeLobes), &volume.lobes) &&
            scene_borrow(cx, scene, lighting, probes->probes, probes->probe_count * sizeof(Probe), &volume.probes) &&
            scene_borrow(cx, scene, lighting, probes->cells, probes->cell_count * sizeof(ProbeCell), &volume.cells) &&
-           scene_add_box(cx, store, (Bounds){box.min - volume.fade, box.max + volume.fade},
-                         (uint32_t)store->probe_volumes.count) &&
+           edited_tree_set(cx, &store->probe_tree.items, (uint32_t)store->probe_volumes.count,
+                           (Bounds){box.min - volume.fade, box.max + volume.fade}) &&
            array_push(cx, &store->probe_volumes, volume);
 }
 
 bool scene_set_probes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     SceneStore *store = scene->store;
     size_t count = store->options.no_baked_light ? 0 : desc->probes.count;
-    store->probe_volumes.count = store->groups.probes.count = store->boxes.count = 0;
-    store->unbaked_changed = true;
+    store->probe_volumes.count = store->groups.probes.count = 0;
+    edited_tree_empty(&store->probe_tree.items);
     store->has_unscaled_probes = false;
     if (!array_reserve(cx, &store->ranked_probes, count)) return false;
     for (size_t i = 0; i < count; i++) store->ranked_probes.at[i] = ranked(&desc->probes.at[i]);
     if (count > 1) qsort(store->ranked_probes.at, count, sizeof(RankedProbes), smallest_first);
     for (size_t i = 0; i < count; i++)
         if (!add_volume(cx, scene, desc, &store->ranked_probes.at[i])) return false;
-    if (store->boxes.count == 1) store->boxes.count = 0;
-    return scene_send_box_tree(cx, scene, &store->probe_tree, &scene->root.probe_tree) &&
+    if (store->probe_volumes.count == 1) edited_tree_empty(&store->probe_tree.items);
+    return gpu_box_tree_send(cx, scene->device, &store->scatter, &store->probe_tree, &scene->root.probe_tree) &&
            SEND_ARRAY(cx, scene, store->groups.probes, &store->groups.probe_buffer, &scene->root.group_probes) &&
            SEND_ARRAY(cx, scene, store->probe_volumes, &store->probe_volume_buffer, &scene->root.probe_volumes);
 }

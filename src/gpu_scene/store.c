@@ -24,14 +24,6 @@ bool scene_send(Context *cx, GpuScene *scene, const void *data, size_t size, Buf
            set_address(member, buffer->address);
 }
 
-bool scene_build_light_tree(Context *cx, SceneStore *store) {
-    size_t size = light_tree_size(store->light_bounds.count);
-    if (!array_reserve(cx, &store->light_nodes, size)) return false;
-    store->light_nodes.count =
-        light_tree_build(store->light_bounds.at, store->light_bounds.count, store->light_nodes.at);
-    return true;
-}
-
 bool gpu_scene_open(Context *cx, Device *device, const SceneOptions *options, GpuScene *scene) {
     scene->device = device;
     scene->frame = 1;
@@ -63,7 +55,8 @@ static void drop_instances(GpuScene *scene) {
     store->instances.count = store->states.count = store->traced.count = 0;
     store->shown_triangles = store->arrived_triangles = 0;
     store->vacant_materials.count = store->materials.count = store->textures.count = 0;
-    store->unbaked_instances.count = store->retraced_meshes.count = store->changed_emitters.count = 0;
+    unbaked_store_empty(&store->unbaked);
+    store->retraced_meshes.count = store->changed_emitters.count = 0;
 }
 
 void scene_empty(GpuScene *scene, const double origin[3]) {
@@ -74,6 +67,7 @@ void scene_empty(GpuScene *scene, const double origin[3]) {
     scene_drop_emitters(store);
     store->changes_since_backdrops = UINT32_MAX;
     store->has_unlit = store->has_large_unlit = false;
+    store->bulbs.all_changed = true;
     memmove(scene->origin, origin, sizeof scene->origin);
     scene->bounds = BOUNDS_EMPTY;
     scene->root = (Scene){.ray_counts = scene->ray_counts.address,
@@ -91,9 +85,8 @@ bool scene_commit(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
     Scene *root = &scene->root;
     if ((store->backdrops_changed && store->has_large_unlit && !scene_find_backdrops(cx, scene)) ||
-        (store->unbaked_changed && !store->options.for_bake && !scene_list_unbaked_objects(cx, scene)) ||
-        !scene_find_emitters(cx, scene) || !scene_run_skinning(cx, scene) || !scene_send_dfg_tables(cx, scene) ||
-        !scene_commit_accels(cx, scene))
+        !scene_send_unbaked_objects(cx, scene) || !scene_find_emitters(cx, scene) || !scene_run_skinning(cx, scene) ||
+        !scene_send_dfg_tables(cx, scene) || !scene_commit_accels(cx, scene))
         return false;
     bool sends_instances =
         store->instance_table.dirty.count || store->instance_table.sent_rows < store->instances.count;
@@ -108,7 +101,7 @@ bool scene_commit(Context *cx, GpuScene *scene) {
         return false;
     store->sent_root = *root;
     scene_expect_common_features(scene);
-    return !store->bulbs_changed || scene_find_bulbs(cx, scene);
+    return scene_find_bulbs(cx, scene);
 }
 
 void gpu_scene_free(GpuScene *scene) {
@@ -128,32 +121,25 @@ void gpu_scene_free(GpuScene *scene) {
     group_store_free(&store->groups);
     weather_store_free(&store->weather);
     emission_map_cache_free(&store->emission_maps);
-    array_free(&store->boxes);
+    light_store_free(&store->lights);
+    bulb_store_free(&store->bulbs);
     emitter_runs_free(&store->emitters);
     array_free(&store->changed_emitters);
-    buffer_free(&store->range_tree);
-    buffer_free(&store->halo_tree);
-    array_free(&store->unbaked_instances);
-    array_free(&store->unbaked_objects);
-    buffer_free(&store->unbaked_buffer);
-    buffer_free(&store->unbaked_tree);
+    unbaked_store_free(&store->unbaked);
     array_free(&store->ranked_probes);
     array_free(&store->probe_volumes);
     array_free(&store->holds_sun);
     buffer_free(&store->probe_volume_buffer);
-    buffer_free(&store->probe_tree);
+    gpu_box_tree_free(&store->probe_tree);
     buffer_free(&store->holds_sun_buffer);
     Table *tables[] = {&store->instance_table, &store->material_table, &store->texture_table, &store->page_table};
     for (size_t i = 0; i < COUNT_OF(tables); i++) table_free(tables[i]);
-    Buffer *buffers[] = {&scene->ray_counts,   &store->root,          &store->decode_tables,
-                         &store->light_buffer, &store->listed_buffer, &store->light_tree,
-                         &store->ggx_dfg,      &store->sheen_dfg,     &store->anisotropic_dfg};
+    Buffer *buffers[] = {&scene->ray_counts, &store->root,      &store->decode_tables,
+                         &store->ggx_dfg,    &store->sheen_dfg, &store->anisotropic_dfg};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
-    void *blocks[] = {store->instances.at,        store->states.at,      store->traced.at,   store->used_materials.at,
-                      store->vacant_materials.at, store->materials.at,   store->textures.at, store->pages.at,
-                      store->lights.at,
-
-                      store->light_bounds.at,     store->light_nodes.at, scene->bakes.at,    store};
+    void *blocks[] = {
+        store->instances.at, store->states.at,   store->traced.at, store->used_materials.at, store->vacant_materials.at,
+        store->materials.at, store->textures.at, store->pages.at,  scene->bakes.at,          store};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) mem_free(blocks[i]);
     *scene = (GpuScene){0};
 }

@@ -5,14 +5,16 @@
 #include "asset/rig.h"
 #include "gpu_scene/asset_cache.h"
 #include "gpu_scene/bakes.h"
+#include "gpu_scene/bulbs.h"
 #include "gpu_scene/emission_map.h"
 #include "gpu_scene/emitter_runs.h"
 #include "gpu_scene/gpu_scene.h"
 #include "gpu_scene/instance_ranges.h"
 #include "gpu_scene/light_groups.h"
-#include "gpu_scene/light_tree.h"
+#include "gpu_scene/lights.h"
 #include "gpu_scene/prebuilt_accels.h"
 #include "gpu_scene/table.h"
+#include "gpu_scene/unbaked_objects.h"
 #include "gpu_scene/volumes.h"
 #include "gpu_scene/weather.h"
 
@@ -42,15 +44,15 @@ typedef struct InstanceState {
     bool emits;                        // It is shown, and emits.
     bool is_listed_emitter;
     bool unlit, thick, is_backdrop;
-    bool is_unbaked, is_listed_unbaked; // It is shown, and no bake saw it; and it is in `unbaked_instances`.
-    Bounds bounds;                      // While it is shown.
-    uint8_t shadow_mask;                // The bits of its mask that it has unless it is a backdrop.
-    Buffer vertices;                    // Its own, while it is skinned or morphed.
-    uint64_t stamp;                     // Of the skin pose that they have.
-    bool is_refitted;                   // Its mesh was updated, and keeps the tree of an earlier revision.
-    Buffer former_vertices;             // Where that update took them from, or no buffer.
-    uint32_t updated_in;                // The frame of that update.
-    uint64_t refit_stamp;               // As that of a skin pose.
+    bool is_unbaked;        // It is shown, and no bake saw it.
+    Bounds bounds;          // While it is shown.
+    uint8_t shadow_mask;    // The bits of its mask that it has unless it is a backdrop.
+    Buffer vertices;        // Its own, while it is skinned or morphed.
+    uint64_t stamp;         // Of the skin pose that they have.
+    bool is_refitted;       // Its mesh was updated, and keeps the tree of an earlier revision.
+    Buffer former_vertices; // Where that update took them from, or no buffer.
+    uint32_t updated_in;    // The frame of that update.
+    uint64_t refit_stamp;   // As that of a skin pose.
 } InstanceState;
 
 // The work for the kernel skin_vertices that has gathered since the last commit.
@@ -115,37 +117,32 @@ typedef struct SceneStore {
 
     ARRAY(BakeSlot) bake_slots;
     ARRAY(Page) pages;
-    ARRAY(GpuLight) lights;
+    LightStore lights;
+    BulbStore bulbs;
     EmitterRuns emitters;
     Indices changed_emitters; // The instances that are `is_listed_emitter`.
     size_t mapped_emitters;   // How many instances have an emissive texture.
     EmissionMapCache emission_maps;
     uint32_t changes_since_backdrops; // Of instances, none of which looked like a new backdrop.
     bool emitters_changed;            // Those of volumes.
-    bool bakes_changed, bulbs_changed, backdrops_changed, unbaked_changed;
+    bool bakes_changed, backdrops_changed;
     bool has_unscaled_probes;
     bool has_unlit, has_large_unlit; // Since the scene was emptied.
-    ARRAY(LightBound) light_bounds;  // These two are scratch.
-    ARRAY(LightNode) light_nodes;
     Table page_table;
-    Buffer light_buffer, listed_buffer, light_tree;
 
     ARRAY(struct RankedProbes) ranked_probes; // Scratch.
     ARRAY(GpuProbeVolume) probe_volumes;
     Indices holds_sun;
-    Buffer probe_volume_buffer, probe_tree, holds_sun_buffer;
+    Buffer probe_volume_buffer, holds_sun_buffer;
+    GpuBoxTree probe_tree;
 
-    Indices unbaked_instances;
-    ARRAY(UnbakedObject) unbaked_objects;
-    Buffer unbaked_buffer, unbaked_tree;
-
-    Buffer range_tree, halo_tree;
+    UnbakedStore unbaked;
     VolumeStore volumes;
     GroupStore groups;
     WeatherStore weather;
-    ARRAY(BoxNode) boxes; // Scratch, for gpu_scene/box_tree.h.
 
-    uint64_t instances_written, accel_builds, accel_updates, background_builds, textures_written, emitters_written;
+    uint64_t instances_written, accel_builds, accel_updates, background_builds, textures_written, emitters_written,
+        lights_written;
 } SceneStore;
 
 // Drops the instances, and the assets that nothing else holds. The scene's zero moves to `origin`.
@@ -164,21 +161,17 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
 AccelInstance accel_instance_from(const double origin[3], const InstanceDesc *source,
                                   MaterialTraits traits); // Unskinned.
 
-bool scene_set_lights(Context *cx, GpuScene *scene, const SceneDesc *desc); // After the instances, which bring bakes.
 bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc);
 bool scene_set_sky(Context *cx, GpuScene *scene, const Environment *environment);
 bool scene_set_probes(Context *cx, GpuScene *scene, const SceneDesc *desc);
 bool scene_note_emitter(Context *cx, SceneStore *store, uint32_t instance); // Its emitters are to be found anew.
 bool scene_find_emitters(Context *cx, GpuScene *scene);
 void scene_drop_emitters(SceneStore *store);
-bool scene_find_bulbs(Context *cx, GpuScene *scene); // Traces rays, so the device must have all of the scene.
 bool scene_find_backdrops(Context *cx, GpuScene *scene);
 void scene_note_backdrop_change(SceneStore *store, bool is_urgent); // It is, where one may have come or gone.
 bool may_be_backdrop(const GpuScene *scene, Bounds box);            // By its size alone.
-bool scene_note_unbaked(Context *cx, SceneStore *store, uint32_t index, bool is_unbaked); // Of an instance.
-bool scene_list_unbaked_objects(Context *cx, GpuScene *scene);
-
-float light_power(const GpuLight *gpu_light); // Its candela along its axis, or the lux of a distant one.
+bool scene_follow_unbaked(Context *cx, GpuScene *scene,
+                          uint32_t index); // After a change of an instance or its material.
 
 // Keeps in `instance`, which is to replace `former`, where the previous frame had it.
 void scene_note_motion(const GpuScene *scene, const GpuInstance *former, GpuInstance *instance);
@@ -239,9 +232,6 @@ bool uploads_add_lighting(Context *cx, Uploads *uploads, const BakedLighting *li
 
 #define SEND_ARRAY(cx, scene, array, buffer, member) \
     scene_send(cx, scene, (array).at, (array).count * sizeof *(array).at, buffer, member)
-
-// Builds a tree over `light_bounds`, into `light_nodes`.
-bool scene_build_light_tree(Context *cx, SceneStore *store);
 
 static inline Affine about_origin(const double origin[3], const Affine *world_from_local) {
     Affine placed = *world_from_local;

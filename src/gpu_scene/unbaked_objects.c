@@ -1,65 +1,61 @@
-// Lists the things that no bake saw, for shaders/light/bake_validity.h.
-#include "gpu_scene/box_tree.h"
+#include "gpu_scene/store.h"
 
 #include "shaders/light/bake_validity.h"
 
-#define BOUNCE_REACH 2 // Times a light's range.
+#define BOUNCE_REACH 2        // Times a light's range.
+#define WAITING_PER_STEP 1024 // That join the tree in a commit, besides as many as have just changed.
 
-static bool add_object(Context *cx, SceneStore *store, UnbakedObject object) {
-    if (object.area <= 0 && object.candela <= 0) return true;
-    object.candela = minf(object.candela, 1e20f);
-    float margin = maxf(sqrtf(object.area / (PI * UNSEEN_CHANGE)), object.candela > 0 ? object.reach : 0);
-    Bounds affected = {unpack3(object.low) - margin, unpack3(object.high) + margin};
-    return scene_add_box(cx, store, affected, (uint32_t)store->unbaked_objects.count) &&
-           array_push(cx, &store->unbaked_objects, object);
+static bool is_vacant(const UnbakedObject *object) { return object->area <= 0 && object->candela <= 0; }
+
+static bool take_row(Context *cx, UnbakedStore *store, uint32_t *row) {
+    bool reused = store->vacant_rows.count;
+    *row = reused ? store->vacant_rows.at[--store->vacant_rows.count] : (uint32_t)store->rows.count;
+    return reused || (array_push(cx, &store->rows, (UnbakedObject){0}) && array_push(cx, &store->is_waiting, false));
 }
 
-static bool add_geometry(Context *cx, SceneStore *store, Bounds box, bool casts_shadows, float nits) {
-    vec3 size = box.max - box.min;
+static bool set_object(Context *cx, GpuScene *scene, size_t key, UnbakedObject object) {
+    UnbakedStore *store = &scene->store->unbaked;
+    bool goes = is_vacant(&object);
+    if (scene->store->options.for_bake ||
+        (goes && (key >= store->row_by_key.count || store->row_by_key.at[key] == NONE)))
+        return true;
+    while (store->row_by_key.count <= key)
+        if (!array_push(cx, &store->row_by_key, NONE)) return false;
+    if (store->row_by_key.at[key] == NONE && !take_row(cx, store, &store->row_by_key.at[key])) return false;
+    uint32_t row = store->row_by_key.at[key];
+    if (goes) store->row_by_key.at[key] = NONE;
+    if (goes && !array_push(cx, &store->vacant_rows, row)) return false;
+
+    object.candela = minf(object.candela, 1e20f);
+    if (same_bits(&object, &store->rows.at[row], sizeof object)) return true;
+    store->rows.at[row] = goes ? (UnbakedObject){0} : object;
+    store->changes++;
+    if (store->is_waiting.at[row]) return true;
+    store->is_waiting.at[row] = true;
+    return array_push(cx, &store->waiting, row);
+}
+
+bool scene_set_unbaked_instance(Context *cx, GpuScene *scene, uint32_t instance, Bounds box, bool casts_shadows,
+                                float nits) {
+    vec3 size = bounds_empty(box) ? splat3(0) : box.max - box.min;
     float area = dot(size, yzx(size)) / 2; // A quarter of its surface, by Cauchy's formula.
-    return add_object(cx, store,
+    return set_object(cx, scene, 2 * (size_t)instance,
                       (UnbakedObject){pack3(box.min), casts_shadows ? area : 0, pack3(box.max), nits * area, FAR_AWAY});
 }
 
-// Drops from the list those that are no longer unbaked.
-static bool add_instances(Context *cx, SceneStore *store) {
-    Indices *listed = &store->unbaked_instances;
-    for (size_t i = listed->count; i--;) {
-        InstanceState *state = &store->states.at[listed->at[i]];
-        if (!state->is_unbaked) {
-            state->is_listed_unbaked = false;
-            listed->at[i] = listed->at[--listed->count];
-        } else if (!add_geometry(cx, store, state->bounds, has(store->traced.at[listed->at[i]].mask, MASK_SHADOW),
-                                 luminance(unpack3(state->material->emission_nits)))) {
-            return false;
-        }
-    }
-    return true;
+bool scene_set_unbaked_light(Context *cx, GpuScene *scene, uint32_t place, const GpuLight *light) {
+    bool counts = has(light->flags, LIGHT_UNBAKED) && !gpu_light_is_distant(light);
+    float candela = counts ? BOUNCED_SHARE * light_power(light) : 0;
+    float reach = light->inverse_range > 0 ? BOUNCE_REACH / light->inverse_range : FAR_AWAY;
+    return set_object(cx, scene, 2 * (size_t)place + 1,
+                      (UnbakedObject){light->position, 0, light->position, candela, reach});
 }
 
-static bool add_volumes(Context *cx, SceneStore *store) {
-    for (size_t i = 0; i < store->volumes.placed.count; i++) {
-        const PlacedGrid *placed = &store->volumes.placed.at[i];
-        const GpuVoxels *grid = &store->volumes.grids.at[placed->grid];
-        bool casts_shadows = !has(store->instances.at[placed->instance].flags, INSTANCE_HIDDEN_EMITTER);
-        if (placed->is_unbaked && !add_geometry(cx, store, placed->bounds, casts_shadows, grid->brightest_nits))
-            return false;
-    }
-    return true;
-}
-
-static bool add_lights(Context *cx, GpuScene *scene) {
-    for (uint32_t i = 0; i < scene->root.light_count; i++) {
-        const GpuLight *light = &scene->store->lights.at[i];
-        if (!has(light->flags, LIGHT_UNBAKED)) continue;
-        float reach = light->inverse_range > 0 ? BOUNCE_REACH / light->inverse_range : FAR_AWAY;
-        UnbakedObject object = {light->position, 0, light->position, BOUNCED_SHARE * light_power(light), reach};
-        if (i < scene->root.directional_count)
-            scene->root.unbaked_lux += light_power(light);
-        else if (!add_object(cx, scene->store, object))
-            return false;
-    }
-    return true;
+// Where it may change baked light.
+static Bounds affected_by(const UnbakedObject *object) {
+    if (is_vacant(object)) return BOUNDS_EMPTY;
+    float margin = maxf(sqrtf(object->area / (PI * UNSEEN_CHANGE)), object->candela > 0 ? object->reach : 0);
+    return (Bounds){unpack3(object->low) - margin, unpack3(object->high) + margin};
 }
 
 static bool has_bake_to_correct(const GpuScene *scene) {
@@ -68,22 +64,51 @@ static bool has_bake_to_correct(const GpuScene *scene) {
     return found;
 }
 
-bool scene_list_unbaked_objects(Context *cx, GpuScene *scene) {
-    SceneStore *store = scene->store;
-    store->unbaked_changed = false;
-    store->unbaked_objects.count = store->boxes.count = 0;
-    scene->root.unbaked_lux = 0;
-    if (has_bake_to_correct(scene) && !(add_instances(cx, store) && add_volumes(cx, store) && add_lights(cx, scene)))
-        return false;
-    return scene_send_box_tree(cx, scene, &store->unbaked_tree, &scene->root.unbaked_tree) &&
-           SEND_ARRAY(cx, scene, store->unbaked_objects, &store->unbaked_buffer, &scene->root.unbaked);
+static float unbaked_lux(const GpuScene *scene) {
+    float lux = 0;
+    for (uint32_t i = 0; i < scene->root.directional_count; i++) {
+        const GpuLight *light = &scene->store->lights.rows.at[i];
+        if (has(light->flags, LIGHT_UNBAKED)) lux += light_power(light);
+    }
+    return lux;
 }
 
-bool scene_note_unbaked(Context *cx, SceneStore *store, uint32_t index, bool is_unbaked) {
-    InstanceState *state = &store->states.at[index];
-    store->unbaked_changed |= is_unbaked || state->is_unbaked;
-    state->is_unbaked = is_unbaked;
-    if (!is_unbaked || state->is_listed_unbaked) return true;
-    state->is_listed_unbaked = true;
-    return array_push(cx, &store->unbaked_instances, index);
+// A first bake may find many waiting. Until they have all joined, no baked light is trusted.
+bool scene_send_unbaked_objects(Context *cx, GpuScene *scene) {
+    UnbakedStore *store = &scene->store->unbaked;
+    Scene *root = &scene->root;
+    size_t budget = WAITING_PER_STEP + store->changes;
+    store->changes = 0;
+    root->unbaked_tree = NULL;
+    root->unbaked_lux = 0;
+    if (scene->store->options.for_bake || !has_bake_to_correct(scene)) return true;
+    for (; store->waiting.count && budget; budget--) {
+        uint32_t row = store->waiting.at[--store->waiting.count];
+        store->is_waiting.at[row] = false;
+        if (!table_mark_dirty(cx, &store->table, row) ||
+            !edited_tree_set(cx, &store->tree.items, row, affected_by(&store->rows.at[row])))
+            return false;
+    }
+    ScatterBuffer *scatter = &scene->store->scatter;
+    if (!table_send(cx, scene->device, scatter, &store->table, store->rows.at, store->rows.count,
+                    sizeof(UnbakedObject)))
+        return false;
+    root->unbaked = store->table.buffer.address;
+    root->unbaked_lux = store->waiting.count ? 1e20f : unbaked_lux(scene);
+    return gpu_box_tree_send(cx, scene->device, scatter, &store->tree, &root->unbaked_tree);
+}
+
+void unbaked_store_empty(UnbakedStore *store) {
+    store->rows.count = store->row_by_key.count = store->vacant_rows.count = 0;
+    store->waiting.count = store->is_waiting.count = 0;
+    table_mark_all_dirty(&store->table);
+    edited_tree_empty(&store->tree.items);
+}
+
+void unbaked_store_free(UnbakedStore *store) {
+    void *arrays[] = {store->rows.at, store->row_by_key.at, store->vacant_rows.at, store->waiting.at,
+                      store->is_waiting.at};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) mem_free(arrays[i]);
+    table_free(&store->table);
+    gpu_box_tree_free(&store->tree);
 }

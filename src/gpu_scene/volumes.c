@@ -161,7 +161,10 @@ static bool place_grid(Context *cx, GpuScene *scene, const GpuVoxels *grid, Plac
     scene->root.flags |=
         (voxels_have_layer(grid->voxels, GEOMETRY_NON_OPAQUE) ? SCENE_HAS_NON_OPAQUE | SCENE_HAS_TRANSPARENCY : 0) |
         (grid->emits ? SCENE_HAS_EMISSIVE_VOXELS : 0);
-    return array_push(cx, &store->placed, *placed);
+    bool casts_shadows = !has(scene->store->instances.at[placed->instance].flags, INSTANCE_HIDDEN_EMITTER);
+    return array_push(cx, &store->placed, *placed) &&
+           (!placed->is_unbaked || scene_set_unbaked_instance(cx, scene, placed->instance, placed->bounds,
+                                                              casts_shadows, grid->brightest_nits));
 }
 
 static bool add_posed_volume(Context *cx, GpuScene *scene, const VolumeInstance *source, uint32_t group) {
@@ -237,6 +240,8 @@ static uint64_t hash_emitters(const VolumeStore *store) {
 
 bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     VolumeStore *store = &scene->store->volumes;
+    for (size_t i = 0; i < store->placed.count; i++)
+        if (!scene_set_unbaked_instance(cx, scene, store->placed.at[i].instance, BOUNDS_EMPTY, false, 0)) return false;
     store->volumes.count = store->placed.count = 0;
     store->updates++;
     posed_volumes_begin(&store->posed);
@@ -246,7 +251,7 @@ bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
         if (!add_volume(cx, scene, &desc->volumes.at[i], volume_group_index(desc, &desc->volumes.at[i]))) return false;
     uint64_t emitters_hash = hash_emitters(store);
     scene->store->emitters_changed |= emitters_hash != store->emitters_hash;
-    scene->store->backdrops_changed = scene->store->unbaked_changed = true;
+    scene->store->backdrops_changed = true;
     store->emitters_hash = emitters_hash;
     return send_volumes(cx, scene) && volume_tree_update(cx, scene) && scene_send_pose_jobs(cx, scene);
 }

@@ -69,7 +69,7 @@ static vec3 find_sun(const GpuScene *scene, GpuWeather *weather) {
     vec3 sum = splat3(0);
     weather->toward_sun = (Float3){0, 1, 0};
     for (uint32_t i = 0; i < scene->root.directional_count; i++) {
-        const GpuLight *light = &scene->store->lights.at[i];
+        const GpuLight *light = &scene->store->lights.rows.at[i];
         if (light->kind != LIGHT_DIRECTIONAL) continue;
         sum += unpack3(light->strength) * (maxf(-light->forward.y, 0) / PI);
         if (light_power(light) <= luminance(unpack3(weather->sun_lux))) continue;

@@ -15,8 +15,8 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
     world_update_skin_poses(world);
     SceneChanges changes = *world_changes(world);
     changes.all |= !sync->valid;
-    changes.lights |= sync->shadows_changed;
-    sync->revision += changes.all || changes.lights || world_scene_has_changed(world);
+    changes.all_lights |= sync->shadows_changed;
+    sync->revision += changes.all || changes.all_lights || world_scene_has_changed(world);
     SceneCounts before = gpu_scene_counts(scene);
     sync->valid = world_update_desc(cx, world, &sync->desc, &changes) &&
                   gpu_scene_update(cx, scene, &sync->desc, &changes, focus);

@@ -24,6 +24,10 @@ void scene_desc_free(SceneDesc *desc) {
     array_free(&desc->volumes);
     array_free(&desc->meshes);
     array_free(&desc->lights);
+    map_free(&desc->light_places.by_entity);
+    array_free(&desc->light_places.of_point_lights);
+    array_free(&desc->light_places.vacant);
+    array_free(&desc->light_places.changed);
     array_free(&desc->listed);
     array_free(&desc->bakes);
     array_free(&desc->bake_users);
@@ -77,20 +81,22 @@ static const BakedLighting *bake_of_sun(const SceneDesc *desc) {
     return NULL;
 }
 
+LightInstance scene_desc_sun(const SceneDesc *desc) {
+    if (!scene_desc_has_sun(desc)) return (LightInstance){0};
+    const lx_environment *environment = &desc->environment.settings;
+    lx_vec3 toward = environment->toward_sun;
+    return (LightInstance){.world_from_local = {{{1, 0, -toward.x, 0}, {0, 1, -toward.y, 0}, {0, 0, -toward.z, 0}}},
+                           .light = LX_DESC(lx_light, .type = LX_LIGHT_DIRECTIONAL, .mode = environment->sun_mode,
+                                            .color = environment->sun_color, .intensity = environment->sun_lux,
+                                            .radius = environment->sun_radius_degrees),
+                           .is_unbaked = environment->sun_mode == LX_LIGHT_MODE_REALTIME,
+                           .baked_in = retain(bake_of_sun(desc))};
+}
+
 bool scene_desc_begin_lights(Context *cx, SceneDesc *desc) {
     while (desc->lights.count) light_instance_free(&desc->lights.at[--desc->lights.count]);
     desc->listed.count = 0;
-    if (!scene_desc_has_sun(desc)) return true;
-    const lx_environment *environment = &desc->environment.settings;
-    lx_vec3 toward = environment->toward_sun;
-    return array_push(
-        cx, &desc->lights,
-        (LightInstance){.world_from_local = {{{1, 0, -toward.x, 0}, {0, 1, -toward.y, 0}, {0, 0, -toward.z, 0}}},
-                        .light = LX_DESC(lx_light, .type = LX_LIGHT_DIRECTIONAL, .mode = environment->sun_mode,
-                                         .color = environment->sun_color, .intensity = environment->sun_lux,
-                                         .radius = environment->sun_radius_degrees),
-                        .is_unbaked = environment->sun_mode == LX_LIGHT_MODE_REALTIME,
-                        .baked_in = retain(bake_of_sun(desc))});
+    return !scene_desc_has_sun(desc) || array_push(cx, &desc->lights, scene_desc_sun(desc));
 }
 
 // ---- Copies ----

@@ -4,6 +4,7 @@
 
 #include "asset/light_groups.h"
 #include "asset/rig.h"
+#include "base/map.h"
 #include "scene/level_of_detail.h"
 #include "sky/weather.h"
 
@@ -26,6 +27,7 @@ typedef struct MeshInstance {
     bool cast_shadows, receive_shadows;
     bool is_unbaked;       // No bake saw it.
     GroupName light_group; // As its settings name it. So too in a volume and a light.
+    uint64_t listed_by;    // As its entity's placement has it.
 
     // For the baker alone.
     bool selected; // See SceneDesc.has_selection.
@@ -61,6 +63,13 @@ typedef struct LightInstance {
     uint32_t shadowmask_channel;
 } LightInstance;
 
+// In a description that is kept up to date, a light keeps its place while it shines. A vacant one is all zeros.
+typedef struct LightPlaces {
+    Map by_entity; // By the index of its id.
+    Indices of_point_lights, vacant;
+    Indices changed; // By the latest update, unless that changed `all_lights`. One may be there twice.
+} LightPlaces;
+
 typedef struct ProbeInstance {
     BakedLighting *lighting; // It has probes.
     Affine world_from_bake;  // Traceable.
@@ -78,6 +87,7 @@ typedef struct SceneDesc {
     VolumeInstances volumes;
     ARRAY(ReflectionProbeInstance) reflection_probes; // For the baker alone.
     ARRAY(LightInstance) lights;                      // The sun comes first, if scene_desc_has_sun().
+    LightPlaces light_places;
     Indices listed;          // Meshes, by the indices of their entities' ids. Each light's range is in rising order.
     Environment environment; // The defaults, where the scene has none.
     Weather weather;         // Only world_update_desc() sets it, so no bake sees any.
@@ -93,14 +103,17 @@ typedef struct SceneDesc {
 
 // What differs between a description and its earlier state.
 typedef struct SceneChanges {
-    bool all;         // Nothing is to be assumed of the earlier state.
-    Indices meshes;   // Each once, by its place in the description.
-    bool lights;      // Any light, or its transform.
-    bool environment; // The environment, any probe volume or its transform, or a light group's weight.
-    bool volumes;     // Any volume, its transform, or its voxels.
-    bool materials;   // Any was edited in place.
-    bool weather;     // It has changed, or moved on.
-    bool daylight;    // It has changed the light, by more than the drift of clouds does.
+    bool all;          // Nothing is to be assumed of the earlier state.
+    Indices meshes;    // Each once, by its place in the description.
+    bool lights;       // Any light, or its transform. The description lists them, unless `all_lights`.
+    bool all_lights;   // They have new places.
+    bool point_lights; // Those that have no entity.
+    bool light_lists;  // What any light includes or excludes.
+    bool environment;  // The environment, any probe volume or its transform, or a light group's weight.
+    bool volumes;      // Any volume, its transform, or its voxels.
+    bool materials;    // Any was edited in place.
+    bool weather;      // It has changed, or moved on.
+    bool daylight;     // It has changed the light, by more than the drift of clouds does.
     ARRAY(Material *) edited_materials; // Each once, and perhaps not in the description. So too with the images.
     ARRAY(Image *) edited_images;
 } SceneChanges;
@@ -117,6 +130,7 @@ bool scene_desc_swap_lightmap(Context *cx, SceneDesc *desc, const Lightmap *form
 // Begins the list of lights anew, with the environment's sun as a directional light. Call it once the environment is
 // set and the bakes are listed.
 bool scene_desc_begin_lights(Context *cx, SceneDesc *desc);
+LightInstance scene_desc_sun(const SceneDesc *desc); // The caller holds what it points to. All zeros if there is none.
 static inline bool scene_desc_has_sun(const SceneDesc *desc) { return desc->environment.settings.sun_lux > 0; }
 
 // A bake drops a real-time sun from its lights, and keeps a mixed one first.

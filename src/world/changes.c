@@ -5,8 +5,8 @@ const SceneChanges *world_changes(const World *world) { return &world->changes; 
 
 bool world_scene_has_changed(const World *world) {
     const SceneChanges *changes = &world->changes;
-    return changes->all || changes->meshes.count || changes->lights || changes->environment || changes->volumes ||
-           changes->materials || changes->weather || world->outdated_deformers;
+    return changes->all || changes->meshes.count || changes->lights || changes->point_lights || changes->environment ||
+           changes->volumes || changes->materials || changes->weather || world->outdated_deformers;
 }
 
 bool world_has_changed(const World *world) {
@@ -30,7 +30,8 @@ void world_mark_dirty(World *world, const Entity *entity) {
     bool affects_environment = entity->environment || entity->owns_probes;
     if (entity->skeletons || entity->deformer) world_outdate_skin_poses(world, entity);
     if (entity->animator || entity->sleepers || entity->origin.asset) world_wake_animators(world, entity);
-    changes->lights |= entity->light || entity->lists_point_lights;
+    changes->lights |= entity->light != NULL;
+    changes->point_lights |= entity->lists_point_lights;
     changes->volumes |= entity->volume != NULL;
     changes->environment |= affects_environment;
     if (entity->renderer || entity->volume) world_mark_moved(world, entity);

@@ -1,4 +1,4 @@
-// Cameras, lights, renderers and environments.
+// Cameras, renderers and environments.
 #include "world/internal.h"
 
 void world_unlist(Entities *list, const Entity *entity) {
@@ -27,16 +27,6 @@ static void remove_post_process(World *world, Entity *entity) {
     mem_free(TAKE(entity->post_process));
 }
 
-static void remove_light(World *world, Entity *entity) {
-    if (!entity->light) return;
-    world_mark_dirty(world, entity);
-    world_unlist(&world->lights, entity);
-    mem_free(entity->light->listed);
-    release(entity->light->profile);
-    entity_drop_baked_light(entity);
-    mem_free(TAKE(entity->light));
-}
-
 static void remove_renderer(World *world, Entity *entity) {
     if (!entity->renderer) return;
     world_mark_dirty(world, entity);
@@ -54,7 +44,7 @@ void world_remove_components(World *world, Entity *entity) {
     remove_environment(world, entity);
     remove_post_process(world, entity);
     world_set_stencil(NULL, world, entity, 0);
-    remove_light(world, entity);
+    world_remove_light(world, entity);
     world_set_renderer(NULL, world, entity, NULL);
     world_remove_animator(world, entity);
     entity_remove_deformer(entity);
@@ -121,36 +111,6 @@ bool world_set_stencil(Context *cx, World *world, Entity *entity, uint8_t value)
 
 Entity *world_stencilled(const World *world, size_t index) {
     return index < world->stencilled.count ? world->stencilled.at[index] : NULL;
-}
-
-bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *light, const LightProfile *profile) {
-    if (!light) {
-        remove_light(world, entity);
-        return true;
-    }
-    if (!entity->light) {
-        OWNED Light *added = NEW(cx, Light, 1);
-        if (!added || !array_push(cx, &world->lights, entity)) return false;
-        entity->light = TAKE(added);
-    }
-    entity->light->settings = *light;
-    REPLACE_HELD(entity->light->profile, profile);
-    world_mark_dirty(world, entity);
-    return true;
-}
-
-bool world_set_light_lists(Context *cx, World *world, Entity *entity, const lx_light_lists *lists) {
-    lx_entity *listed = NEW(cx, lx_entity, (size_t)lists->include_count + lists->exclude_count);
-    if (!listed) return false;
-    for (size_t i = 0; i < lists->include_count; i++) listed[i] = lists->include_only[i];
-    for (size_t i = 0; i < lists->exclude_count; i++) listed[lists->include_count + i] = lists->exclude[i];
-    Light *light = entity->light;
-    mem_free(light->listed);
-    light->listed = listed;
-    light->include_count = lists->include_count;
-    light->exclude_count = lists->exclude_count;
-    world_mark_dirty(world, entity);
-    return true;
 }
 
 bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRenderer *renderer) {

@@ -3,13 +3,12 @@
 #include "asset/light_groups.h"
 #include "base/map.h"
 #include "world/deformer.h"
+#include "world/describe_lights.h"
 #include "world/identity.h"
 #include "world/internal.h"
 #include "world/reflection_probes.h"
 #include "world/staleness.h"
 #include "world/weather.h"
-
-#include <stdlib.h>
 
 // ---- Meshes ----
 
@@ -60,74 +59,8 @@ static bool describe_mesh(Context *cx, World *world, Entity *entity, MeshInstanc
     instance->receive_shadows = renderer->receive_shadows && placement->model_receives_shadows;
     instance->is_unbaked = !entity_is_in_bake(world, entity);
     instance->light_group = group_name_from(placement->light_group);
+    instance->listed_by = placement->listed_by;
     return true;
-}
-
-// ---- Lights ----
-
-static bool shines(Entity *entity) {
-    if (!entity->light || !entity->light->settings.enabled) return false;
-    return entity_is_included(entity) && fits_floats(&entity_placement(entity)->world_from_local);
-}
-
-static bool add_listed(Context *cx, const World *world, const Light *light, Indices *listed) {
-    size_t first = listed->count;
-    for (uint32_t i = 0; i < (light->include_count ? light->include_count : light->exclude_count); i++) {
-        const Entity *root = world_find(world, light->listed[i]);
-        for (const Entity *at = root; at; at = entity_next_within(at, root))
-            if (at->renderer && !array_push(cx, listed, at->id.index)) return false;
-    }
-    if (listed->count > first) qsort(&listed->at[first], listed->count - first, sizeof *listed->at, compare_indices);
-    return true;
-}
-
-static bool add_light(Context *cx, World *world, Entity *entity, SceneDesc *desc) {
-    const Placement *placement = entity_placement(entity);
-    uint32_t first_listed = (uint32_t)desc->listed.count;
-    bool is_baked = entity_is_in_bake(world, entity) &&
-                    (entity_baked(entity)->baked_in || entity->light->settings.mode == LX_LIGHT_MODE_MIXED);
-    return add_listed(cx, world, entity->light, &desc->listed) &&
-           array_push(cx, &desc->lights,
-                      (LightInstance){.entity = entity->id,
-                                      .world_from_local = affine_rigid(&placement->world_from_local),
-                                      .light = entity->light->settings,
-                                      .profile = retain(entity->light->profile),
-                                      .movable = placement->movable,
-                                      .is_unbaked = !is_baked,
-                                      .baked_in = retain(entity_baked(entity)->baked_in),
-                                      .first_listed = first_listed,
-                                      .listed_count = (uint32_t)desc->listed.count - first_listed,
-                                      .has_lists = entity->light->include_count || entity->light->exclude_count,
-                                      .includes = entity->light->include_count > 0,
-                                      .light_group = group_name_from(placement->light_group),
-                                      .shadowmask_channel = entity_baked(entity)->shadowmask_channel});
-}
-
-static LightInstance describe_point_light(const lx_point_light *point) {
-    lx_vec3 at = point->position;
-    return (LightInstance){.world_from_local = {{{1, 0, 0, at.x}, {0, 1, 0, at.y}, {0, 0, 1, at.z}}},
-                           .light = LX_DESC(lx_light, .type = LX_LIGHT_POINT, .mode = LX_LIGHT_MODE_REALTIME,
-                                            .cast_shadows = point->cast_shadows, .color = point->color,
-                                            .intensity = point->intensity, .range = point->range,
-                                            .radius = point->radius, .glow = point->glow),
-                           .movable = true,
-                           .is_unbaked = true};
-}
-
-static bool describe_lights(Context *cx, World *world, SceneDesc *desc) {
-    if (!scene_desc_begin_lights(cx, desc)) return false;
-    for (size_t i = 0; i < world->lights.count; i++)
-        if (shines(world->lights.at[i]) && !add_light(cx, world, world->lights.at[i], desc)) return false;
-    lx_point_light point;
-    for (uint32_t i = 0; world_point_light(world, i, &point); i++)
-        if (!array_push(cx, &desc->lights, describe_point_light(&point))) return false;
-    return true;
-}
-
-static bool has_light_lists(const SceneDesc *desc) {
-    for (size_t i = 0; i < desc->lights.count; i++)
-        if (desc->lights.at[i].has_lists) return true;
-    return false;
 }
 
 // ---- Volumes, the environment and probes ----
@@ -208,7 +141,7 @@ static bool describe(Context *cx, World *world, bool for_bake, SceneDesc *desc) 
     }
     describe_environment(world, desc);
     return describe_probes(cx, world, desc, &(bool){0}) && scene_desc_list_bakes(cx, desc) &&
-           describe_volumes(cx, world, desc) && describe_lights(cx, world, desc);
+           describe_volumes(cx, world, desc) && world_describe_lights(cx, world, desc);
 }
 
 bool world_describe(Context *cx, World *world, SceneDesc *desc) { return describe(cx, world, false, desc); }
@@ -277,8 +210,12 @@ bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges 
         for (const Entity *entity = world->oldest; entity; entity = entity->newer)
             if (entity->renderer && !update_mesh(cx, world, entity->id.index, desc, &lightmaps_changed)) return false;
     }
-    for (size_t i = 0; !all && i < changes->meshes.count; i++)
-        if (!update_mesh(cx, world, changes->meshes.at[i], desc, &lightmaps_changed)) return false;
+    for (size_t i = 0; !all && i < changes->meshes.count; i++) {
+        uint32_t index = changes->meshes.at[i];
+        uint64_t listed_by = index < desc->meshes.count ? desc->meshes.at[index].listed_by : 0;
+        if (!update_mesh(cx, world, index, desc, &lightmaps_changed)) return false;
+        changes->light_lists |= desc->meshes.at[index].listed_by != listed_by;
+    }
 
     // An environment is marked dirty whenever its entity moves, which is often a camera.
     if (all || changes->environment) {
@@ -290,10 +227,10 @@ bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges 
     world_update_weather(world, desc, changes);
     desc->bake_is_stale =
         world_update_staleness(world, changes, &desc->environment) || world_weather_outdates_bake(world);
-    changes->lights |=
-        all || changes->environment || lightmaps_changed || (changes->meshes.count && has_light_lists(desc));
+    changes->all_lights |= all;
+    changes->lights |= changes->environment || lightmaps_changed;
     return (!(all || changes->volumes) || describe_volumes(cx, world, desc)) &&
-           (!changes->lights || describe_lights(cx, world, desc));
+           world_update_lights(cx, world, desc, changes);
 }
 
 Bounds world_bounds(World *world, Entity *root) {

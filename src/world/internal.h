@@ -38,7 +38,10 @@ struct World {
     bool has_reader;    // Of its changes. Until then, edited assets are not listed.
     bool voxels_edited; // Since the entity tree last looked.
     // Those that have one, in the order in which they got it, so that a frame finds its own without a walk.
-    Entities cameras, environments, lights, post_processes, stencilled;
+    Entities cameras, environments, post_processes, stencilled;
+    ListLink *lights, **lights_end;
+    uint32_t light_count;
+    Entities distant_lights, linked_lights; // The second have an include or an exclude list.
     AwakeAnimators animators;
     AnimationEvents animation_events;
     ListLink *outdated_deformers; // Their skin poses may be.
@@ -84,6 +87,7 @@ void world_remove_components(World *world, Entity *entity);
 void entity_drop_lightmap(Entity *entity);    // That of a stepped bake too.
 void entity_drop_baked_light(Entity *entity); // The same for its light.
 
+void world_remove_light(World *world, Entity *entity);
 void world_remove_animator(World *world, Entity *entity);
 void world_unlist_point_lights(World *world, Entity *owner);
 void world_remove_own_probes(World *world, Entity *owner);

@@ -7,7 +7,7 @@ void world_unlist_point_lights(World *world, Entity *owner) {
     if (!owner->lists_point_lights) return;
     world_unlist(&world->point_light_models, owner);
     owner->lists_point_lights = false;
-    world->changes.lights = true;
+    world->changes.point_lights = true;
 }
 
 void world_set_point_lights(World *world, lx_point_light *lights, uint32_t count) {
@@ -16,7 +16,7 @@ void world_set_point_lights(World *world, lx_point_light *lights, uint32_t count
     mem_free(world->point_lights);
     world->point_lights = lights;
     world->point_light_count = count;
-    world->changes.lights = true;
+    world->changes.point_lights = true;
 }
 
 bool world_add_point_lights(Context *cx, World *world, const lx_point_light *lights, uint32_t count) {
@@ -26,7 +26,7 @@ bool world_add_point_lights(Context *cx, World *world, const lx_point_light *lig
     memcpy(all + world->point_light_count, lights, count * sizeof *all);
     world->point_lights = all;
     world->point_light_count += count;
-    world->changes.lights = true;
+    world->changes.point_lights = true;
     return true;
 }
 

@@ -56,10 +56,9 @@ static bool is_outdated(World *world, const BakedLevel *level) {
     const lx_environment *then = &level->lighting->environment.settings;
     bool follows = has_sky(then) && baked_group(level->lighting, SKY_GROUP) != NO_GROUP;
     if (!follows && (has_sky(then) || (then->sun_lux > 0 && then->sun_mode != LX_LIGHT_MODE_REALTIME))) return true;
-    for (size_t i = 0; i < world->lights.count; i++) {
-        Entity *entity = world->lights.at[i];
-        bool is_daylight = light_is_distant(&entity->light->settings) && entity_is_in_bake(world, entity);
-        if (is_daylight && (!follows || *entity_placement(entity)->light_group)) return true;
+    for (size_t i = 0; i < world->distant_lights.count; i++) {
+        Entity *entity = world->distant_lights.at[i];
+        if (entity_is_in_bake(world, entity) && (!follows || *entity_placement(entity)->light_group)) return true;
     }
     return false;
 }

@@ -5,6 +5,7 @@
 World *world_create(Context *cx) {
     OWNED World *world = NEW(cx, World, 1);
     if (!world) return NULL;
+    world->lights_end = &world->lights;
     world->neutral = material_create_neutral(cx);
     if (world->neutral && world_reserve_probes(cx, world, 0)) return TAKE(world);
     release(world->neutral);
@@ -32,7 +33,8 @@ void world_destroy(World *world) {
     array_free(&world->environments);
     array_free(&world->post_processes);
     array_free(&world->stencilled);
-    array_free(&world->lights);
+    array_free(&world->distant_lights);
+    array_free(&world->linked_lights);
     array_free(&world->animators.list);
     array_free(&world->animation_events);
     array_free(&world->volumes);
@@ -166,6 +168,7 @@ static Placement place(const Entity *entity) {
     if (entity->settings.role) placement.role = entity->settings.role;
     if (entity->settings.density > 0) placement.density = entity->settings.density;
     if (*entity->settings.light_group) placement.light_group = entity->settings.light_group;
+    if (entity->is_listed_by_light) placement.listed_by += hash_u64(entity->serial + 1);
     place_among_levels(entity, &placement);
 
     // A Model's flags reach its own nodes, and not what a program hangs on them.

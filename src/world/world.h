@@ -15,11 +15,15 @@ typedef struct Entity Entity;
 typedef struct Deformer Deformer;
 
 typedef struct Light {
+    ListLink link; // Among the world's.
+    Entity *entity;
     lx_light settings;
     LightProfile *profile; // Held, or null. It takes the place of the id in `settings`.
     uint32_t include_count, exclude_count;
     lx_entity *listed; // Owned, or null: those included, then those excluded. Any may have gone.
 } Light;
+
+static inline bool light_has_lists(const Light *light) { return light->include_count || light->exclude_count; }
 
 // An entity's place among the users of a mesh or a material.
 typedef struct AssetUse {
@@ -65,6 +69,7 @@ typedef struct Placement {
     lx_role role;            // Never LX_ROLE_INHERIT.
     float density;           // Above 0.
     const char *light_group; // In its own settings or an ancestor's. "" for none.
+    uint64_t listed_by;      // A hash of those among it and its ancestors that a light lists. 0 for none.
     LevelOfDetail lod;
 } Placement;
 
@@ -98,6 +103,7 @@ struct Entity {
     ListLink *skeletons;     // AssetUses, one for each time that it is a joint.
     ListLink *sleepers;      // The animators of its model that are asleep. See animator.h.
     bool lists_point_lights; // Those of its model's asset are in the world's list.
+    bool is_listed_by_light; // In its include or exclude list, now or before.
     bool owns_probes;        // A probe volume moves with it.
 
     // For entity_baked(). A stepped bake fills the one that is not current, and then all entities change over at once.

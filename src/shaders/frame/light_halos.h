@@ -10,13 +10,13 @@
 // What they add along a ray that ends at `ray.far`. Its start is `height` above the world's origin.
 FN vec3 halos_along(SceneAddress scene, Ray ray, Fog fog, float height) {
     BoxNodes tree = THE(scene).halo_tree;
-    if (is_null(tree)) return splat3(0.0f); // As a `?:` below, lavapipe 26 would read through the null.
+    if (is_null(tree)) return splat3(0.0f);
     vec3 sum = splat3(0.0f), inverse = inverse_direction(ray.direction);
-    for (uint at = 0u, end = AT(tree, 0).after; at < end;) {
+    for (uint at = 0u; at != NONE;) {
         BoxNode node = AT(tree, at);
         bool crossed = box_is_crossed(node, ray.origin, inverse, 0.0f, ray.far);
-        at = crossed ? at + 1u : node.after;
-        if (!crossed || node.item == NONE) continue;
+        at = next_box(node, crossed);
+        if (!crossed || !is_leaf_box(node)) continue;
         vec3 to_light = unpack3(AT(THE(scene).lights, node.item).position) - ray.origin;
         float along = dot(to_light, ray.direction), radius = AT(THE(scene).lights, node.item).halo_radius;
         if (along < 0.0f || along > ray.far + radius) continue;

@@ -1,17 +1,28 @@
-// A binary BVH of boxes, for voxel volumes and lights' ranges. It is stored depth first and traversed with no
-// stack: a node that is entered leads to the next one, and one that is not leads to `after`.
+// A four-wide BVH of boxes that is traversed with no stack: each node has a link to where a walk goes on once it has
+// finished with that node. The first node is the root.
+//
+// Smits, "Efficiency Issues for Ray Tracing", 1998.
 #ifndef SHADERS_LAYOUT_BOX_TREE_H
 #define SHADERS_LAYOUT_BOX_TREE_H
 
 #include "shaders/layout/math.h"
 
+#define BOX_INNER 0x80000000u
+
 STRUCT(BoxNode) {
     Float3 low;
-    uint after; // The first node past its descendants. The root's is the size of the tree.
+    uint after; // Its next sibling, or else its parent's `after`. NONE for the root.
     Float3 high;
-    uint item; // NONE but in a leaf.
+    uint item; // Of a leaf. Else BOX_INNER plus its first child.
 };
 DEVICE_TABLE(BoxNodes, BoxNode, 16)
+
+FN bool is_leaf_box(BoxNode node) { return !has(node.item, BOX_INNER); }
+
+// A walk begins at 0, and ends at NONE.
+FN uint next_box(BoxNode node, bool entered) {
+    return entered && !is_leaf_box(node) ? node.item - BOX_INNER : node.after;
+}
 
 FN float smallest(vec3 v) { return minf(minf(v[0], v[1]), v[2]); }
 

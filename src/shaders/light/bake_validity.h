@@ -25,11 +25,11 @@ FN bool is_decided(ChangeEstimate change) { return change.share >= TRACED_CHANGE
 FN ChangeEstimate change_from_nearby(SceneAddress scene, vec3 point, float lux) {
     ChangeEstimate change = {maxf(BOUNCED_SHARE * THE(scene).unbaked_lux / lux - UNSEEN_CHANGE, 0.0f), 0u};
     BoxNodes tree = THE(scene).unbaked_tree;
-    for (uint at = 0u, end = is_null(tree) ? 0u : AT(tree, 0).after; at < end && !is_decided(change); change.visits++) {
+    for (uint at = is_null(tree) ? NONE : 0u; at != NONE && !is_decided(change); change.visits++) {
         BoxNode node = AT(tree, at);
         bool within = box_holds(node, point);
-        at = within ? at + 1u : node.after;
-        if (!within || node.item == NONE) continue;
+        at = next_box(node, within);
+        if (!within || !is_leaf_box(node)) continue;
         UnbakedObject object = AT(THE(scene).unbaked, node.item);
         float distance = length(way_into_box(object.low, object.high, point));
         float added = object.candela * saturate(1.0f - distance / object.reach) / lux;
@@ -51,11 +51,11 @@ FN ChangeEstimate change_from_shadows(SceneAddress scene, ShadingPoint sp, float
     toward = unit_or(toward, sp.normal);
     vec3 inverse = inverse_direction(toward);
     BoxNodes tree = THE(scene).unbaked_tree;
-    for (uint at = 0u, end = AT(tree, 0).after; at < end && !is_decided(change); change.visits++) {
+    for (uint at = 0u; at != NONE && !is_decided(change); change.visits++) {
         BoxNode node = AT(tree, at);
         bool crossed = box_is_crossed(node, sp.origin, inverse, 0.0f, far);
-        at = crossed ? at + 1u : node.after;
-        if (!crossed || node.item == NONE || AT(THE(scene).unbaked, node.item).area == 0.0f) continue;
+        at = next_box(node, crossed);
+        if (!crossed || !is_leaf_box(node) || AT(THE(scene).unbaked, node.item).area == 0.0f) continue;
         vec3 low = unpack3(AT(THE(scene).unbaked, node.item).low),
              high = unpack3(AT(THE(scene).unbaked, node.item).high);
         vec3 to_centre = (low + high) * 0.5f - sp.origin;
@@ -75,14 +75,14 @@ FN float bake_validity(SceneAddress scene, ShadingPoint sp, BakedLight baked) {
     // Lightmaps hold direct light too: that of the directional lights, and then of those whose range holds the point.
     bool may_be_shadowed = baked.bake != NONE && !is_null(THE(scene).unbaked_tree);
     uint directional = may_be_shadowed ? THE(scene).directional_count : 0u;
-    uint nodes = may_be_shadowed && !is_null(THE(scene).range_tree) ? AT(THE(scene).range_tree, 0).after : 0u;
-    for (uint at = 0u; at < directional + nodes && !is_decided(change); change.visits++) {
-        uint light = at++;
-        if (light >= directional) {
-            BoxNode node = AT(THE(scene).range_tree, light - directional);
+    uint at = may_be_shadowed && !is_null(THE(scene).range_tree) ? 0u : NONE;
+    for (uint step = 0u; (step < directional || at != NONE) && !is_decided(change); step++, change.visits++) {
+        uint light = step;
+        if (step >= directional) {
+            BoxNode node = AT(THE(scene).range_tree, at);
             bool within = box_holds(node, sp.origin);
-            light = within ? node.item : NONE;
-            if (!within) at = directional + node.after;
+            light = within && is_leaf_box(node) ? node.item : NONE;
+            at = next_box(node, within);
         }
         if (light != NONE && already_baked(scene, baked, light))
             change = change_from_shadows(scene, sp, lux, AT(THE(scene).lights, light), change);

@@ -21,7 +21,8 @@ DEVICE_ARRAY(WritableLights, GpuLight, 16)
 
 STRUCT(FindBulbsArgs) {
     SceneAddress scene;
-    WritableLights lights; // The scene's, from the first that is not directional.
+    WritableLights lights; // The scene's.
+    UintTable chosen;      // Those that are to be looked at. None is directional.
     float largest_bulb;
     uint padding;
 };
@@ -86,9 +87,10 @@ FN float bulb_radius_at(SceneAddress scene, vec3 position, float largest_bulb) {
 }
 
 FN void find_bulbs(FindBulbsArgs args, uint index) {
-    if (!has(AT(args.lights, index).flags, LIGHT_CASTS_SHADOWS)) return;
-    AT(args.lights, index).bulb_radius =
-        bulb_radius_at(args.scene, unpack3(AT(args.lights, index).position), args.largest_bulb);
+    uint light = AT(args.chosen, index);
+    if (!has(AT(args.lights, light).flags, LIGHT_CASTS_SHADOWS)) return;
+    AT(args.lights, light).bulb_radius =
+        bulb_radius_at(args.scene, unpack3(AT(args.lights, light).position), args.largest_bulb);
 }
 
 #endif

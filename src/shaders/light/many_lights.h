@@ -73,11 +73,11 @@ FN CandidateBatch weigh_candidates(SceneAddress scene, ShadingPoint sp, uint fir
     BoxNodes tree = THE(scene).range_tree;
     CandidateBatch batch = {0u, first_node, splat3(0.0f)};
     uint found = 0u;
-    for (uint end = AT(tree, 0).after; batch.next_node < end && found < CANDIDATE_BATCH;) {
+    while (batch.next_node != NONE && found < CANDIDATE_BATCH) {
         BoxNode node = AT(tree, batch.next_node);
         bool within = box_holds(node, sp.origin);
-        batch.next_node = within ? batch.next_node + 1u : node.after;
-        if (within && node.item != NONE) candidate_lights[found++].index = node.item;
+        batch.next_node = next_box(node, within);
+        if (within && is_leaf_box(node)) candidate_lights[found++].index = node.item;
     }
     for (uint i = 0u; i < found; i++) {
         vec3 estimate = estimate_irradiance(AT(THE(scene).lights, candidate_lights[i].index), sp);
@@ -95,21 +95,21 @@ FN LightSelection select_lights(SceneAddress scene, ShadingPoint sp, uint budget
     LightSelection selection = {false, false, 0u, splat3(0.0f)};
     if (!has_many_lights(scene)) return selection;
     bool realtime = samples < OFFLINE_SAMPLES;
-    uint end = AT(THE(scene).range_tree, 0).after, limit = realtime ? MAX_CANDIDATES_REALTIME : MAX_CANDIDATES_OFFLINE;
+    uint limit = realtime ? MAX_CANDIDATES_REALTIME : MAX_CANDIDATES_OFFLINE;
     uint candidates = 0u, batches = 0u;
     float carry = sample_2d(rng, DIM_LIGHT_CHOICE)[0]; // A light is selected when its probability takes this past 1.
-    for (uint node = 0u; node < end;) {
+    for (uint node = 0u; node != NONE;) {
         CandidateBatch batch = weigh_candidates(scene, sp, node);
         node = batch.next_node;
         if (!selection.is_made) {
             selection.unshadowed_all += batch.sum;
             candidates += batch.count;
             batches++;
-            if (node < end && batches * CANDIDATE_BATCH >= limit) return selection;
-            selection.is_made = node == end;
+            if (node != NONE && batches * CANDIDATE_BATCH >= limit) return selection;
+            selection.is_made = node == NONE;
             selection.is_complete = candidates <= budget;
             if (selection.is_made && batches > 1u) node = 0u;
-            if (node < end) continue;
+            if (node != NONE) continue;
         }
         float per_weight = to_float(budget) / maxf(luminance(selection.unshadowed_all), 1e-30f);
         float least = selection.is_complete ? 1.0f

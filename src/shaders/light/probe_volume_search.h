@@ -16,8 +16,13 @@ FN vec3 way_into_volume(SceneAddress scene, uint volume, vec3 point) {
                       way_into_box(PROBE_VOLUME(scene, volume).low, PROBE_VOLUME(scene, volume).high, in_bake));
 }
 
-FN float distance_to_node(BoxNodes tree, uint node, vec3 point) {
-    return length(way_into_box(AT(tree, node).low, AT(tree, node).high, point));
+FN float distance_to_node(BoxNode node, vec3 point) { return length(way_into_box(node.low, node.high, point)); }
+
+FN BoxNode nearest_child(BoxNodes tree, BoxNode parent, vec3 point) {
+    BoxNode nearest = AT(tree, next_box(parent, true));
+    for (uint at = nearest.after; at != parent.after; at = AT(tree, at).after)
+        if (distance_to_node(AT(tree, at), point) < distance_to_node(nearest, point)) nearest = AT(tree, at);
+    return nearest;
 }
 
 STRUCT(NearestVolume) {
@@ -28,18 +33,15 @@ STRUCT(NearestVolume) {
 // A greedy descent comes first, so that the search passes over whatever is far away.
 FN NearestVolume nearest_probe_volume(SceneAddress scene, vec3 point) {
     BoxNodes tree = THE(scene).probe_tree;
-    uint node = 0u;
-    while (AT(tree, node).item == NONE) {
-        uint second = AT(tree, node + 1u).after;
-        node = distance_to_node(tree, node + 1u, point) <= distance_to_node(tree, second, point) ? node + 1u : second;
-    }
-    NearestVolume nearest = {AT(tree, node).item, length(way_into_volume(scene, AT(tree, node).item, point))};
-    for (node = 0u; node < AT(tree, 0).after && nearest.distance > 0.0f;) {
-        bool is_near = distance_to_node(tree, node, point) < nearest.distance;
-        uint volume = AT(tree, node).item;
-        node = is_near ? node + 1u : AT(tree, node).after;
-        if (!is_near || volume == NONE) continue;
-        NearestVolume other = {volume, length(way_into_volume(scene, volume, point))};
+    BoxNode node = AT(tree, 0);
+    while (!is_leaf_box(node)) node = nearest_child(tree, node, point);
+    NearestVolume nearest = {node.item, length(way_into_volume(scene, node.item, point))};
+    for (uint at = 0u; at != NONE && nearest.distance > 0.0f;) {
+        node = AT(tree, at);
+        bool is_near = distance_to_node(node, point) < nearest.distance;
+        at = next_box(node, is_near);
+        if (!is_near || !is_leaf_box(node)) continue;
+        NearestVolume other = {node.item, length(way_into_volume(scene, node.item, point))};
         if (other.distance < nearest.distance) nearest = other;
     }
     return nearest;
@@ -55,10 +57,11 @@ STRUCT(VolumeChoice) {
 FN VolumeChoice next_probe_volume(SceneAddress scene, vec3 point, NearestVolume nearest, uint first) {
     BoxNodes tree = THE(scene).probe_tree;
     VolumeChoice choice = {nearest.volume, 1.0f, splat3(0.0f)};
-    for (uint node = 0u; first < choice.volume && node < AT(tree, 0).after;) {
-        bool is_near = distance_to_node(tree, node, point) <= nearest.distance;
-        uint volume = AT(tree, node).item;
-        node = is_near ? node + 1u : AT(tree, node).after;
+    for (uint at = 0u; first < choice.volume && at != NONE;) {
+        BoxNode node = AT(tree, at);
+        bool is_near = distance_to_node(node, point) <= nearest.distance;
+        uint volume = node.item; // An inner node's is past any volume.
+        at = next_box(node, is_near);
         if (!is_near || volume < first || volume >= choice.volume) continue;
         vec3 way = way_into_volume(scene, volume, point);
         float excess = maxf(length(way) - nearest.distance, 0.0f);
