@@ -33,5 +33,5 @@ static bool sync_and_count(Context *cx, Frame *frame) {
 
 const Pass sync_pass = {"sync", .run = sync_and_count,
                         PASS_KERNELS(KERNEL_generate_mip, KERNEL_find_bulbs, KERNEL_scatter_rows,
-                                     KERNEL_update_bvh_masks, KERNEL_skin_vertices, KERNEL_refit_bvh,
+                                     KERNEL_update_bvh_masks, KERNEL_skin_vertices, KERNEL_refit_bvh, KERNEL_copy_blas,
                                      KERNEL_pose_voxel_parts, KERNEL_refit_volume_tree)};

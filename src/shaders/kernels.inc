@@ -3,6 +3,7 @@
 KERNEL(cast_rays, CastRaysArgs)
 KERNEL(update_bvh_masks, UpdateBvhMasksArgs)
 KERNEL(refit_bvh, RefitBvhArgs)
+KERNEL(copy_blas, CopyBlasArgs)
 KERNEL(skin_vertices, SkinVerticesArgs)
 KERNEL(pose_voxel_parts, PoseVoxelPartsArgs)
 KERNEL(refit_volume_tree, RefitVolumeTreeArgs)
