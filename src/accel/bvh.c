@@ -1,27 +1,49 @@
 // Turns instances into leaves: a tree for each mesh, one for the world, and one for the dynamic ones.
 #include "accel/bvh_nodes.h"
 #include "accel/bvh_refit.h"
+#include "accel/shared_blas.h"
+
+#include "shaders/update/copy_blas.h"
 
 // The traversal keeps a place on its stack for the end, one for the way out of an instance, and one for the dynamic
 // TLAS.
 enum { STACK_FOR_TREES = BVH_STACK_SIZE - 3, STACK_FOR_BLAS = STACK_FOR_TREES / 2 };
 _Static_assert(STACK_FOR_BLAS + TLAS_STACK <= STACK_FOR_TREES, "any BLAS can go in the dynamic TLAS");
 
-static const Blas *find_blas(Context *cx, Builder *builder, const AccelInstance *instance, Bvh *bvh) {
-    uint32_t number;
-    if (!blas_number(cx, &bvh->index, instance, &number)) return NULL;
-    if (number < bvh->blases.count) return &bvh->blases.at[number];
-
+bool bvh_build_blas(Context *cx, Builder *builder, const AccelInstance *instance, BvhCells *cells, Blas *blas) {
     OWNED Leaves leaves = {0};
-    BvhCells *cells = &bvh->fresh;
     BvhTree tree = {.stack_limit = STACK_FOR_BLAS, .whole_leaves = instance->in_haste};
     uint32_t place = (uint32_t)cells->count;
     if (!add_mesh_leaves(cx, instance, &leaves) || !bvh_add_cells(cx, cells, 1) ||
-        !bvh_add_tree(cx, builder, leaves.at, leaves.count, &tree, cells) ||
-        !array_push(cx, &bvh->blases, (Blas){cells->first + place, tree.stack_needed, tree.bounds}))
-        return NULL;
+        !bvh_add_tree(cx, builder, leaves.at, leaves.count, &tree, cells))
+        return false;
     cells->at[place] = tree.root;
-    return &bvh->blases.at[number];
+    *blas = (Blas){cells->first + place, tree.stack_needed, tree.bounds};
+    return true;
+}
+
+static const Blas *find_blas(Context *cx, Builder *builder, const AccelInstance *instance, Bvh *bvh) {
+    uint32_t number;
+    if (!blas_number(cx, &bvh->index, instance, &number)) return NULL;
+    bool ok =
+        number < bvh->blases.count || (array_push(cx, &bvh->blases, (Blas){0}) &&
+                                       bvh_build_blas(cx, builder, instance, &bvh->fresh, &bvh->blases.at[number]));
+    return ok ? &bvh->blases.at[number] : NULL;
+}
+
+// Before there is any fresh cell: makes room for the tree that an instance brings, unless its mesh has one here.
+static bool take_shared_blas(Context *cx, const AccelInstance *instance, Bvh *bvh) {
+    uint32_t number;
+    if (!instance->blas || instance->deformed.stamp) return true;
+    if (!blas_number(cx, &bvh->index, instance, &number)) return false;
+    if (number < bvh->blases.count) return true;
+    Blas blas = instance->blas->tree;
+    blas.root = bvh->fresh.first;
+    BlasCopy copy = {instance->blas->on_device, bvh->copied_cells, blas.root};
+    bvh->copied_cells += instance->blas->cell_count;
+    bvh->fresh.first += instance->blas->cell_count;
+    return bvh_add_cells(cx, &bvh->fresh, 0) && array_push(cx, &bvh->blases, blas) &&
+           array_push(cx, &bvh->copies, copy);
 }
 
 // The leaf's bounds are empty if no ray can hit the instance.
@@ -108,7 +130,9 @@ static void join_roots(Bvh *bvh) {
 
 bool bvh_update(Context *cx, Builder *builder, const InstanceChanges *changes, Bvh *bvh) {
     bvh->fresh.first = bvh->cell_count;
-    bvh->fresh.count = bvh->edits.count = 0;
+    bvh->fresh.count = bvh->edits.count = bvh->copies.count = bvh->copied_cells = 0;
+    for (uint32_t i = 0; i < changes->dynamic_count; i++)
+        if (!take_shared_blas(cx, &changes->instances[changes->dynamic[i]], bvh)) return false;
     bvh_begin_posing(bvh);
     if (!dynamic_tlas_begin(cx, &bvh->dynamic, changes) ||
         !array_reserve(cx, &bvh->dynamic_leaves, bvh->dynamic.leaves.capacity))
@@ -123,7 +147,7 @@ bool bvh_update(Context *cx, Builder *builder, const InstanceChanges *changes, B
     dynamic_tlas_end(&bvh->dynamic);
     if (!list_edits(cx, bvh)) return false;
     join_roots(bvh);
-    bvh->cell_count += (uint32_t)bvh->fresh.count;
+    bvh->cell_count = bvh->fresh.first + (uint32_t)bvh->fresh.count;
     return bvh_plan_refits(cx, bvh);
 }
 
@@ -132,6 +156,7 @@ void bvh_free(Bvh *bvh) {
     array_free(&bvh->built_leaves);
     array_free(&bvh->blases);
     array_free(&bvh->edits);
+    array_free(&bvh->copies);
     array_free(&bvh->dynamic_leaves);
     array_free(&bvh->dynamic_children);
     dynamic_tlas_free(&bvh->dynamic);

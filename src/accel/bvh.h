@@ -32,6 +32,8 @@ typedef struct Bvh {
     BvhCell head[BVH_HEAD_CELLS]; // These, `fresh` and then `edits` are the cells that the latest call has set.
     BvhCells fresh;
     ARRAY(BvhEdit) edits;
+    ARRAY(struct BlasCopy) copies; // What it leaves for the kernel copy_blas: the cells that come just before `fresh`.
+    uint32_t copied_cells;
     Indices built_leaves; // The cells that hold the masks of built instances.
 
     uint32_t cell_count;
@@ -50,6 +52,9 @@ typedef struct Bvh {
     ARRAY(struct RefitJob) refit_jobs;
     Indices refit_ends;
 } Bvh;
+
+// Adds the tree of the instance's mesh to `cells`, its root first.
+bool bvh_build_blas(Context *cx, Builder *builder, const AccelInstance *instance, BvhCells *cells, Blas *blas);
 
 // The bytes depend on the instances alone.
 bool bvh_build(Context *cx, Builder *builder, const AccelInstance *instances, uint32_t instance_count, Bvh *bvh);

@@ -21,5 +21,5 @@ bool bvh_add_tree(Context *cx, Builder *builder, const BvhLeaf *leaves, size_t l
 // boxes are a little looser than those of a built tree, and take far less time.
 BvhCell bvh_quick_node(const Bounds *boxes, uint32_t count, uint32_t node_count, uint32_t first_child);
 
-// Adds zeroed cells.
+// Adds zeroed cells. Even with none to add, it fails if there are too many.
 bool bvh_add_cells(Context *cx, BvhCells *cells, uint32_t count);

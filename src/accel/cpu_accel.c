@@ -1,5 +1,6 @@
 // A ray walks three trees in turn: one of merged triangles, one of the other built instances, and the dynamic TLAS.
 #include "accel/cpu_trees.h"
+#include "accel/shared_blas.h"
 
 typedef struct PosedBlas {
     WideBvh tree;
@@ -15,11 +16,9 @@ typedef struct DeformedBlases {
 static const WideBvh *find_blas(Context *cx, CpuAccel *tree, const AccelInstance *instance) {
     uint32_t number;
     if (!blas_number(cx, &tree->index, instance, &number)) return NULL;
-    OWNED Leaves leaves = {0};
-    bool ok = number < tree->blases.count ||
-              (array_push(cx, &tree->blases, (WideBvh){0}) && add_mesh_leaves(cx, instance, &leaves) &&
-               wide_bvh_build(cx, tree->builder, &leaves, instance->in_haste ? WIDE_OVER_WHOLE_PAIRS : WIDE_OVER_PAIRS,
-                              &tree->blases.at[number]));
+    bool ok =
+        number < tree->blases.count || (array_push(cx, &tree->blases, (WideBvh){0}) &&
+                                        wide_bvh_build_blas(cx, tree->builder, instance, &tree->blases.at[number]));
     return ok ? &tree->blases.at[number] : NULL;
 }
 
@@ -44,10 +43,14 @@ static const WideBvh *fit_to_pose(Context *cx, CpuAccel *tree, const AccelInstan
     return &own->tree;
 }
 
-// `bounds` are empty if no ray can hit the instance.
-static bool place_instance(Context *cx, CpuAccel *tree, const AccelInstance *instance, uint32_t number,
-                           PlacedBlas *placed, Bounds *bounds) {
-    const WideBvh *blas = instance->deformed.stamp ? fit_to_pose(cx, tree, instance) : find_blas(cx, tree, instance);
+static const WideBvh *find_dynamic_blas(Context *cx, CpuAccel *tree, const AccelInstance *instance) {
+    if (instance->deformed.stamp) return fit_to_pose(cx, tree, instance);
+    return instance->blas ? &instance->blas->wide : find_blas(cx, tree, instance);
+}
+
+// Fails for a null `blas`. `bounds` are empty if no ray can hit the instance.
+static bool place_instance(const WideBvh *blas, const AccelInstance *instance, uint32_t number, PlacedBlas *placed,
+                           Bounds *bounds) {
     if (!blas) return false;
     *placed = (PlacedBlas){.blas = blas->cells, .instance = number, .bits = leaf_bits(instance)};
     bool there = blas->cells && !bounds_empty(blas->bounds) &&
@@ -59,7 +62,7 @@ static bool place_instance(Context *cx, CpuAccel *tree, const AccelInstance *ins
 static bool add_instance(Context *cx, CpuAccel *tree, const AccelInstance *instance, uint32_t number, Leaves *leaves) {
     PlacedBlas placed;
     BvhLeaf leaf = {.cell.leaf.instance = (uint32_t)tree->placed.count};
-    if (!place_instance(cx, tree, instance, number, &placed, &leaf.bounds)) return false;
+    if (!place_instance(find_blas(cx, tree, instance), instance, number, &placed, &leaf.bounds)) return false;
     return !point_in_range(leaf.bounds.min) || !point_in_range(leaf.bounds.max) ||
            (array_push(cx, &tree->placed, placed) && array_push(cx, leaves, leaf));
 }
@@ -114,7 +117,8 @@ bool cpu_accel_update(Context *cx, CpuAccel *tree, const InstanceChanges *change
         uint32_t number = changes->dynamic[i];
         PlacedBlas placed;
         Bounds bounds;
-        if (!place_instance(cx, tree, &changes->instances[number], number, &placed, &bounds)) return false;
+        const AccelInstance *instance = &changes->instances[number];
+        if (!place_instance(find_dynamic_blas(cx, tree, instance), instance, number, &placed, &bounds)) return false;
         uint32_t leaf = dynamic_tlas_set(&tree->dynamic, number, bounds);
         if (leaf != NONE) tree->dynamic_placed.at[leaf] = placed;
     }

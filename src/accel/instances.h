@@ -26,6 +26,8 @@ typedef struct AccelInstance {
     bool movable;  // What is not may be merged with its neighbours, in world space.
     bool in_haste; // A frame waits for its mesh's own tree, which is then built without spatial splits.
     DeformedVertices deformed;
+    const struct SharedBlas
+        *blas; // Of its mesh, or null. Only updates use it, and it lasts while the instance is dynamic.
     const struct Geometry *geometry; // That owns the arrays, for the caller's own use.
 } AccelInstance;
 
@@ -40,7 +42,8 @@ static inline Bounds bounds_with_margin(Bounds box, Bounds leaf) {
 
 // Makes a built structure follow its instances, at a cost that depends on these changes alone. What was built stays
 // where it was, and only its masks can change. An instance that has moved, or is new, is dynamic: it lies in a second
-// tree, that of dynamic_tlas.h. A mesh's own tree is built when it first becomes dynamic, and is kept.
+// tree, that of dynamic_tlas.h. Unless it brings one, a mesh's own tree is built when it first becomes dynamic, and is
+// kept.
 typedef struct InstanceChanges {
     const uint8_t
         *masks; // One for each instance that was built, or null if none has changed. 0 for one that is dynamic.

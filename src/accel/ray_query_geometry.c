@@ -50,11 +50,15 @@ static bool merge_instance(Context *cx, const AccelInstance *instance, uint32_t 
     return add_triangles(cx, instance, &instance->world_from_local, mirrored, &group->triangles);
 }
 
+bool triangle_list_of(Context *cx, const AccelInstance *instance, TriangleList *list) {
+    list->bounds = BOUNDS_EMPTY;
+    return add_triangles(cx, instance, &AFFINE_IDENTITY, false, list);
+}
+
 bool query_plan_find_blas(Context *cx, QueryPlan *plan, const AccelInstance *instance, uint32_t *number) {
     if (!blas_number(cx, &plan->index, instance, number)) return false;
-    return *number < plan->blases.count ||
-           (array_push(cx, &plan->blases, (TriangleList){.bounds = BOUNDS_EMPTY}) &&
-            add_triangles(cx, instance, &AFFINE_IDENTITY, false, &plan->blases.at[*number]));
+    return *number < plan->blases.count || (array_push(cx, &plan->blases, (TriangleList){0}) &&
+                                            triangle_list_of(cx, instance, &plan->blases.at[*number]));
 }
 
 bool query_plan_make(Context *cx, const AccelInstance *instances, uint32_t instance_count, QueryPlan *plan) {
@@ -69,6 +73,7 @@ bool query_plan_make(Context *cx, const AccelInstance *instances, uint32_t insta
                         : query_plan_find_blas(cx, plan, &instances[i], &blas) &&
                               array_push(cx, &plan->instanced, (UnmergedInstance){instances[i], i})))
             return false;
+        if (!merged[i]) plan->instanced.at[plan->instanced.count - 1].instance.blas = NULL; // It may not last.
     }
     return true;
 }

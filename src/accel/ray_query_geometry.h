@@ -40,4 +40,6 @@ bool query_plan_make(Context *cx, const AccelInstance *instances, uint32_t insta
 bool query_plan_find_blas(Context *cx, QueryPlan *plan, const AccelInstance *instance, uint32_t *number);
 void query_plan_free(QueryPlan *plan);
 
+bool triangle_list_of(Context *cx, const AccelInstance *instance,
+                      TriangleList *list);   // Its mesh. `list` starts as zeros.
 void triangle_list_free(TriangleList *list); // Its bounds stay.

@@ -78,6 +78,12 @@ bool wide_bvh_build(Context *cx, Builder *builder, const Leaves *leaves, WideKin
     return true;
 }
 
+bool wide_bvh_build_blas(Context *cx, Builder *builder, const AccelInstance *instance, WideBvh *tree) {
+    OWNED Leaves leaves = {0};
+    return add_mesh_leaves(cx, instance, &leaves) &&
+           wide_bvh_build(cx, builder, &leaves, instance->in_haste ? WIDE_OVER_WHOLE_PAIRS : WIDE_OVER_PAIRS, tree);
+}
+
 bool wide_bvh_copy(Context *cx, const WideBvh *source, WideBvh *tree) {
     if (!source->cells) return true;
     if (!make_room(cx, source->cell_count, tree)) return false;

@@ -1,7 +1,7 @@
 // What each kind of device supplies, for src/device alone. device.c has dealt with empty and invalid requests.
 #pragma once
 
-#include "accel/builder.h"
+#include "accel/shared_blas.h"
 #include "device/dispatch.h"
 #include "device/kernel.h"
 #include "os/thread.h"
@@ -24,6 +24,14 @@ typedef struct DispatchTime {
     double rays, seconds;
 } DispatchTime;
 
+struct DeviceBlas {
+    SharedBlas shared;
+    Device *device; // From when it begins to be sent.
+    Buffer buffer;
+    size_t sent_bytes[2]; // Of each of its arrays.
+    bool is_sent;
+};
+
 typedef struct Backend {
     void (*destroy)(Device *device);
 
@@ -41,6 +49,10 @@ typedef struct Backend {
     bool (*accel_send)(Context *cx, Accel *accel, size_t *allowance);
     bool (*accel_update)(Context *cx, Accel *accel, const InstanceChanges *changes);
     void (*accel_free)(const Accel *accel);
+
+    // Null where a tree is used as it was built, and where its buffer is all that it has on the device.
+    bool (*blas_send)(Context *cx, DeviceBlas *blas, size_t *allowance); // Sets `is_sent` at the end.
+    void (*blas_free)(const DeviceBlas *blas);
 
     bool (*readback_create)(Context *cx, ReadbackBuffer *readback, size_t size);
     void (*readback_free)(const ReadbackBuffer *readback);

@@ -176,6 +176,37 @@ void accel_free(Accel *accel) {
     *accel = (Accel){0};
 }
 
+static BlasFormat blas_format(const DeviceInfo *info) {
+    return info->kind == LX_DEVICE_CPU ? BLAS_FOR_CPU : info->ray_queries ? BLAS_FOR_RAY_QUERIES : BLAS_FOR_GPU;
+}
+
+DeviceBlas *blas_prebuild(Context *cx, Builder *builder, const DeviceInfo *info, const AccelInstance *instance) {
+    DeviceBlas *blas = NEW(cx, DeviceBlas, 1);
+    if (!blas || shared_blas_build(cx, builder, instance, blas_format(info), &blas->shared)) return blas;
+    blas_free(blas);
+    return NULL;
+}
+
+bool blas_suits(const DeviceBlas *blas, const Device *device) {
+    return blas->shared.format == blas_format(&device->info);
+}
+
+bool blas_send(Context *cx, Device *device, DeviceBlas *blas, size_t *allowance) {
+    blas->device = device;
+    blas->is_sent |= !device->backend->blas_send;
+    return blas->is_sent || (device_is_usable(cx, device) && device->backend->blas_send(cx, blas, allowance));
+}
+
+const SharedBlas *blas_shared(const DeviceBlas *blas) { return blas->is_sent ? &blas->shared : NULL; }
+
+void blas_free(DeviceBlas *blas) {
+    if (!blas) return;
+    if (blas->device && blas->device->backend->blas_free) blas->device->backend->blas_free(blas);
+    buffer_free(&blas->buffer);
+    shared_blas_free(&blas->shared);
+    mem_free(blas);
+}
+
 bool device_prepare(Context *cx, Device *device, KernelId kernel) {
     return !device->backend->prepare || device->backend->prepare(cx, device, kernel);
 }

@@ -7,6 +7,7 @@
 #include "base/file.h"
 
 typedef struct Device Device;
+struct Builder;
 
 typedef struct DeviceInfo {
     lx_device_kind kind; // LX_DEVICE_CPU or LX_DEVICE_GPU.
@@ -87,6 +88,17 @@ bool accel_send(Context *cx, Accel *accel, size_t *allowance);
 // Its address may change. After a failure it can only be freed.
 bool accel_update(Context *cx, Accel *accel, const InstanceChanges *changes);
 void accel_free(Accel *accel);
+
+// A mesh's tree that is built ahead of time: see accel/shared_blas.h.
+typedef struct DeviceBlas DeviceBlas;
+
+// The host's work, which any thread may do. It needs no device, but only what one is like. Null on failure.
+DeviceBlas *blas_prebuild(Context *cx, struct Builder *builder, const DeviceInfo *info, const AccelInstance *instance);
+bool blas_suits(const DeviceBlas *blas, const Device *device);
+// Takes the bytes that it sends from `*allowance`, and is repeated until the tree can be shared.
+bool blas_send(Context *cx, Device *device, DeviceBlas *blas, size_t *allowance);
+const struct SharedBlas *blas_shared(const DeviceBlas *blas); // For an AccelInstance. Null until it has been sent.
+void blas_free(DeviceBlas *blas);                             // Accepts null.
 
 typedef enum KernelId {
 #define KERNEL(name, Args) KERNEL_##name,

@@ -249,6 +249,43 @@ DEVICE_TEST(instances_mirrors_masks_and_culling_match_brute_force) {
     check_dynamic_instances(trial, &shards, &random);
 }
 
+// Two structures take in the same trees, of which one has no triangle that can be hit.
+DEVICE_TEST(dynamic_instances_may_bring_trees_that_were_built_ahead) {
+    uint64_t random = 3;
+    SOUP ball = ball_of(cx, 8);
+    SOUP flat = soup_of(cx, 3, 1);
+    SOUP shards = soup_of(cx, 150, 50);
+    for (uint32_t i = 0; i < shards.vertex_count; i++) shards.positions[i] = pack3(random_point(&random));
+    const Soup *shapes[] = {&ball, &flat, &shards};
+    DeviceBlas *blases[COUNT_OF(shapes)];
+    Builder *builder = builder_create(cx);
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        blases[i] = blas_prebuild(cx, builder, device_info(device), (AccelInstance[]){instance_of(shapes[i])});
+        while (!blas_shared(blases[i])) assert_ok(cx, blas_send(cx, device, blases[i], &(size_t){500}));
+    }
+    builder_destroy(builder);
+    AccelInstance instances[12];
+    for (uint32_t i = 0; i < COUNT_OF(instances); i++) {
+        instances[i] = instance_of(shapes[i % 3]);
+        instances[i].world_from_local = random_place(&random, 3, i & 1);
+        instances[i].blas = blas_shared(blases[i % 3]);
+    }
+    RayRecord rays[200];
+    aim_at_the_middle(rays, COUNT_OF(rays), &random);
+    for (uint32_t built = 0; built < 2; built++) {
+        SCOPED(accel_free) Accel accel = {0};
+        assert_ok(cx, accel_build(cx, device, instances, built, &accel));
+        const uint32_t all[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+        for (uint32_t count = 2; count <= COUNT_OF(all); count += 5) {
+            InstanceChanges changes = {.instances = instances, .dynamic = all + built, .dynamic_count = count - built};
+            assert_ok(cx, accel_update(cx, &accel, &changes));
+        }
+        Trial trial = {cx, device, instances, COUNT_OF(instances), rays, COUNT_OF(rays)};
+        assert_in_range(check_accel(&trial, &accel, 0xff, 0), 40, 199);
+    }
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) blas_free(blases[i]);
+}
+
 // Every instance has a BLAS of its own, and there are more than a driver is asked to build at once.
 DEVICE_TEST(built_instances_follow_their_masks) {
     uint64_t random = 10;
@@ -613,8 +650,10 @@ TEST(a_processor_without_avx2_finds_the_same_bits) {
 RUN_TESTS(CASE(the_lowest_of_coplanar_floors_wins_on_the_cpu_however_they_are_triangulated),
           CASE(a_processor_without_avx2_finds_the_same_bits),
           DEVICE_CASES(instances_mirrors_masks_and_culling_match_brute_force),
-          DEVICE_CASES(built_instances_follow_their_masks), DEVICE_CASES(deformed_instances_follow_their_vertices),
-          DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_an_edge), DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_a_vertex),
+          DEVICE_CASES(built_instances_follow_their_masks),
+          DEVICE_CASES(dynamic_instances_may_bring_trees_that_were_built_ahead),
+          DEVICE_CASES(deformed_instances_follow_their_vertices), DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_an_edge),
+          DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_a_vertex),
           DEVICE_CASES(rays_with_zero_components_hit_edges_and_the_lowest_triangle_wins),
           DEVICE_CASES(the_lowest_of_coincident_instances_wins), DEVICE_CASES(the_lowest_of_coincident_floors_wins),
           DEVICE_CASES(a_ray_steps_through_layers_by_its_near_and_includes_its_far),

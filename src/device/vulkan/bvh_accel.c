@@ -2,6 +2,7 @@
 #include "accel/bvh.h"
 #include "device/vulkan/gpu.h"
 
+#include "shaders/update/copy_blas.h"
 #include "shaders/update/refit_bvh.h"
 #include "shaders/update/scatter_rows.h"
 #include "shaders/update/update_bvh_masks.h"
@@ -16,7 +17,7 @@ typedef struct BvhAccel {
     Buffer built_leaves, masks;
     size_t sent_leaf_bytes;
     uint32_t *leaf_starts; // For each built instance and one more, where its leaves start in that list.
-    Buffer edits, refit_jobs;
+    Buffer copies, edits, refit_jobs;
 } BvhAccel;
 
 // The acceleration structure has its address once all the fresh cells are there.
@@ -24,7 +25,7 @@ static bool send_cells(Context *cx, Accel *accel, size_t *sent, size_t *allowanc
     BvhAccel *own = accel->handle;
     Span fresh = {(const uint8_t *)own->bvh.fresh.at, own->bvh.fresh.count * sizeof(BvhCell)};
     size_t start = own->bvh.fresh.first * sizeof(BvhCell);
-    if (!buffer_reserve(cx, accel->device, start + fresh.size, own->cells.size ? start : 0, &own->cells) ||
+    if (!buffer_reserve(cx, accel->device, start + fresh.size, smaller_size(start, own->cells.size), &own->cells) ||
         !buffer_write_some(cx, &own->cells, start, fresh, sent, allowance))
         return false;
     if (*sent < fresh.size) return true;
@@ -91,6 +92,27 @@ static bool send_masks(Context *cx, Device *device, const BvhAccel *own, const I
     return changes->masked_count <= FEW_MASKS || send_mask_range(cx, device, own, changes->masks, first, end);
 }
 
+bool gpu_send_blas(Context *cx, DeviceBlas *blas, size_t *allowance) {
+    Span cells = {(const uint8_t *)blas->shared.cells.at, blas->shared.cells.count * sizeof(BvhCell)};
+    if (!buffer_reserve(cx, blas->device, cells.size, 0, &blas->buffer) ||
+        !buffer_write_some(cx, &blas->buffer, 0, cells, blas->sent_bytes, allowance))
+        return false;
+    blas->shared.on_device = blas->buffer.address;
+    blas->is_sent = *blas->sent_bytes == cells.size;
+    if (blas->is_sent) array_free(&blas->shared.cells);
+    return true;
+}
+
+static bool copy_blases(Context *cx, Device *device, BvhAccel *own) {
+    const Bvh *bvh = &own->bvh;
+    size_t size = bvh->copies.count * sizeof(BlasCopy);
+    if (!size) return true;
+    if (!buffer_reserve(cx, device, size, 0, &own->copies) || !buffer_write(cx, &own->copies, 0, bvh->copies.at, size))
+        return false;
+    CopyBlasArgs args = {own->cells.address, own->copies.address, (uint32_t)bvh->copies.count, 0};
+    return RUN_KERNEL(cx, device, copy_blas, &args, bvh->copied_cells);
+}
+
 static bool send_edits(Context *cx, Device *device, BvhAccel *own) {
     const Bvh *bvh = &own->bvh;
     size_t size = bvh->edits.count * sizeof(BvhEdit);
@@ -118,8 +140,9 @@ static bool refit(Context *cx, Device *device, BvhAccel *own) {
 bool gpu_update_accel(Context *cx, Accel *accel, const InstanceChanges *changes) {
     BvhAccel *own = accel->handle;
     return bvh_update(cx, accel->device->builder, changes, &own->bvh) &&
-           send_cells(cx, accel, &(size_t){0}, &(size_t){SIZE_MAX}) && send_edits(cx, accel->device, own) &&
-           refit(cx, accel->device, own) && (!changes->masks || send_masks(cx, accel->device, own, changes));
+           send_cells(cx, accel, &(size_t){0}, &(size_t){SIZE_MAX}) && copy_blases(cx, accel->device, own) &&
+           send_edits(cx, accel->device, own) && refit(cx, accel->device, own) &&
+           (!changes->masks || send_masks(cx, accel->device, own, changes));
 }
 
 void gpu_free_accel(const Accel *accel) {
@@ -128,6 +151,7 @@ void gpu_free_accel(const Accel *accel) {
     buffer_free(&own->cells);
     buffer_free(&own->built_leaves);
     buffer_free(&own->masks);
+    buffer_free(&own->copies);
     buffer_free(&own->edits);
     buffer_free(&own->refit_jobs);
     mem_free(own->leaf_starts);

@@ -32,10 +32,13 @@ bool gpu_prebuild_accel(Context *cx, Accel *accel, const AccelInstance *instance
 bool gpu_send_accel(Context *cx, Accel *accel, size_t *allowance);
 bool gpu_update_accel(Context *cx, Accel *accel, const InstanceChanges *changes);
 void gpu_free_accel(const Accel *accel);
+bool gpu_send_blas(Context *cx, DeviceBlas *blas, size_t *allowance);
 bool query_prebuild_accel(Context *cx, Accel *accel, const AccelInstance *instances, uint32_t instance_count);
 bool query_send_accel(Context *cx, Accel *accel, size_t *allowance);
 bool query_update_accel(Context *cx, Accel *accel, const InstanceChanges *changes);
 void query_free_accel(const Accel *accel);
+bool query_send_blas(Context *cx, DeviceBlas *blas, size_t *allowance);
+void query_free_blas(const DeviceBlas *blas);
 VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id); // Compiles it if need be. Null on failure.
 void gpu_destroy_pipelines(Gpu *gpu);
 bool gpu_prepare(Context *cx, Device *device, KernelId id);

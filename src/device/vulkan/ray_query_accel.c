@@ -23,8 +23,8 @@ typedef struct DeformedCopies {
 
 // How far the sending of a group or a mesh has come.
 typedef struct Upload {
-    Buffer buffer; // Positions, and then indices.
-    size_t position_bytes, index_bytes, owner_bytes;
+    Buffer buffer;
+    size_t list_bytes[2], owner_bytes;
 } Upload;
 
 typedef struct RayQueryAccel {
@@ -45,29 +45,54 @@ typedef struct RayQueryAccel {
 
 #define BYTES_OF(array) ((Span){(const uint8_t *)(array).at, (array).count * sizeof *(array).at})
 
-// Once all of the list is there it is freed, and `structures` gains one that waits to be built.
-static bool send_triangles(Context *cx, RayQueryAccel *own, TriangleList *list, Structures *structures,
-                           size_t *allowance) {
-    Upload *upload = &own->upload;
+// Positions, and then indices. Once all are there, the list is freed, and `*made` is a structure that waits to be built
+// and has taken the buffer.
+static bool send_list(Context *cx, Gpu *gpu, TriangleList *list, Buffer *buffer, size_t sent_bytes[2],
+                      size_t *allowance, Structure **made) {
     Span positions = BYTES_OF(list->positions), indices = BYTES_OF(list->indices);
-    if (!buffer_reserve(cx, &own->gpu->device, positions.size + indices.size, 0, &upload->buffer) ||
-        !buffer_write_some(cx, &upload->buffer, 0, positions, &upload->position_bytes, allowance) ||
-        !buffer_write_some(cx, &upload->buffer, positions.size, indices, &upload->index_bytes, allowance))
+    if (!buffer_reserve(cx, &gpu->device, positions.size + indices.size, 0, buffer) ||
+        !buffer_write_some(cx, buffer, 0, positions, &sent_bytes[0], allowance) ||
+        !buffer_write_some(cx, buffer, positions.size, indices, &sent_bytes[1], allowance))
         return false;
-    if (upload->index_bytes < indices.size) return true;
+    if (sent_bytes[1] < indices.size) return true;
 
-    const char *address = upload->buffer.address;
+    const char *address = buffer->address;
     VkAccelerationStructureGeometryKHR geometry =
         geometry_of_triangles(address, (uint32_t)list->positions.count, address + positions.size);
-    if (!array_reserve(cx, structures, structures->count + 1)) return false;
-    Structure *structure = structure_create(cx, own->gpu, geometry, list->indices.count / 3, FAST_TO_TRACE);
-    if (!structure) return false;
-    structures->at[structures->count++] = structure;
-    structure->input = upload->buffer;
-    *upload = (Upload){0};
+    *made = structure_create(cx, gpu, geometry, list->indices.count / 3, FAST_TO_TRACE);
+    if (!*made) return false;
+    SWAP((*made)->input, *buffer);
     triangle_list_free(list);
+    return true;
+}
+
+// Once all of the list is there, `structures` gain its own.
+static bool send_triangles(Context *cx, RayQueryAccel *own, TriangleList *list, Structures *structures,
+                           size_t *allowance) {
+    Structure *structure = NULL;
+    if (!array_reserve(cx, structures, structures->count + 1) ||
+        !send_list(cx, own->gpu, list, &own->upload.buffer, own->upload.list_bytes, allowance, &structure))
+        return false;
+    if (!structure) return true;
+    structures->at[structures->count++] = structure;
+    own->upload = (Upload){0};
     return array_push(cx, &own->unbuilt, structure);
 }
+
+bool query_send_blas(Context *cx, DeviceBlas *blas, size_t *allowance) {
+    Gpu *gpu = gpu_of(blas->device);
+    TriangleList *list = &blas->shared.triangles;
+    Structure *structure = NULL;
+    blas->is_sent = bounds_empty(list->bounds);
+    if (blas->is_sent) return true;
+    if (!send_list(cx, gpu, list, &blas->buffer, blas->sent_bytes, allowance, &structure)) return false;
+    if (!structure) return true;
+    blas->shared.on_device = structure;
+    SCOPED(buffer_free) Buffer scratch = {0};
+    return blas->is_sent = structures_build(cx, gpu, &structure, 1, &scratch);
+}
+
+void query_free_blas(const DeviceBlas *blas) { structure_free(gpu_of(blas->device), blas->shared.on_device); }
 
 static bool send_group(Context *cx, RayQueryAccel *own, size_t *allowance) {
     size_t number = own->groups.count;
@@ -103,6 +128,12 @@ static bool find_blas(Context *cx, RayQueryAccel *own, const AccelInstance *inst
         (number == own->blases.count && !send_blas(cx, own, &(size_t){SIZE_MAX})))
         return false;
     if (can_be_placed(instance, own->plan.blases.at[number].bounds)) *found = own->blases.at[number];
+    return true;
+}
+
+static bool find_dynamic_blas(Context *cx, RayQueryAccel *own, const AccelInstance *instance, const Structure **found) {
+    if (!instance->blas) return find_blas(cx, own, instance, found);
+    if (can_be_placed(instance, instance->blas->triangles.bounds)) *found = instance->blas->on_device;
     return true;
 }
 
@@ -151,7 +182,8 @@ static bool make_instance(Context *cx, RayQueryAccel *own, const AccelInstance *
         return fail(cx, LX_ERROR_LIMIT,
                     "ray queries take at most %zu instances; " RAY_QUERIES_SWITCH "=0 turns them off",
                     QUERY_LABELS - own->groups.count);
-    if (can_be_hit(instance) && !(instance->deformed.stamp ? fit_to_pose : find_blas)(cx, own, instance, &structure))
+    if (can_be_hit(instance) &&
+        !(instance->deformed.stamp ? fit_to_pose : find_dynamic_blas)(cx, own, instance, &structure))
         return false;
     if (structure)
         *record =

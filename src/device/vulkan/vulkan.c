@@ -218,6 +218,8 @@ static bool open_gpu(Context *cx, Gpu *gpu, DeviceChoice choice, const ImportedG
         gpu->backend.accel_send = query_send_accel;
         gpu->backend.accel_update = query_update_accel;
         gpu->backend.accel_free = query_free_accel;
+        gpu->backend.blas_send = query_send_blas;
+        gpu->backend.blas_free = query_free_blas;
     }
     VkPipelineLayoutCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -241,6 +243,7 @@ static Device *create(Context *cx, DeviceChoice choice, const ImportedGpu *impor
         .accel_send = gpu_send_accel,
         .accel_update = gpu_update_accel,
         .accel_free = gpu_free_accel,
+        .blas_send = gpu_send_blas,
         .readback_create = create_readback,
         .readback_free = free_readback,
         .run = run,
