@@ -12,6 +12,11 @@ const Buffer *asset_cache_find(const AssetCache *cache, const void *asset, uint6
     return NULL;
 }
 
+const struct SharedBlas *asset_cache_blas(const AssetCache *cache, const void *geometry) {
+    const CachedAsset *cached = asset_cache_entry(cache, geometry);
+    return cached && cached->blas ? blas_shared(cached->blas) : NULL;
+}
+
 static CachedAsset *find_or_add(Context *cx, AssetCache *cache, const void *asset) {
     uint32_t index = map_get(&cache->index_by_asset, pointer_key(asset));
     if (index != MAP_ABSENT) return &cache->list.at[index];
@@ -42,6 +47,7 @@ void asset_cache_drop(AssetCache *cache, CachedAsset *cached, size_t buffer) {
 static void evict(AssetCache *cache, CachedAsset *cached) {
     while (cached->buffers.count) asset_cache_drop(cache, cached, 0);
     array_free(&cached->buffers);
+    blas_free(cached->blas);
     release_from_cache(cached->asset);
 }
 

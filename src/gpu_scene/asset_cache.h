@@ -12,8 +12,10 @@ typedef struct CachedBuffer {
 typedef struct CachedAsset {
     const RefCounted *asset; // Held.
     ARRAY(CachedBuffer) buffers;
-    uint32_t edits;      // These two are for an image. Those of its edits that the buffers have.
+    DeviceBlas *blas;    // A geometry's, if it was preloaded.
+    uint32_t edits;      // The rest are for an image. Those of its edits that the buffers have.
     bool is_in_material; // It is, or has been.
+    bool has_spare_mips; // It has both sets, and nothing has used either.
 } CachedAsset;
 
 // All zeros is an empty set.
@@ -26,6 +28,9 @@ typedef struct AssetCache {
 
 // `key` tells one asset's buffers apart. Null if there is none such.
 const Buffer *asset_cache_find(const AssetCache *cache, const void *asset, uint64_t key);
+
+// Null unless the geometry was preloaded.
+const struct SharedBlas *asset_cache_blas(const AssetCache *cache, const void *geometry);
 
 CachedAsset *asset_cache_entry(const AssetCache *cache, const void *asset);   // Or null.
 void asset_cache_drop(AssetCache *cache, CachedAsset *cached, size_t buffer); // Its last buffer takes that place.

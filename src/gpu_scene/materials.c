@@ -1,6 +1,6 @@
 // Materials, and the rows of their textures.
 #include "gpu_scene/dfg_tables.h"
-#include "gpu_scene/store.h"
+#include "gpu_scene/textures.h"
 #include "shaders/material/glass.h"
 
 #include "shaders/geometry/surface.h"
@@ -8,10 +8,8 @@
 static bool write_texture(Context *cx, GpuScene *scene, UsedMaterial *used, TextureRole role) {
     SceneStore *store = scene->store;
     const TextureUse *use = &used->material->textures[role];
-    bool srgb = role == TEXTURE_BASE_COLOR || role == TEXTURE_EMISSION || role == TEXTURE_SPECULAR_COLOR ||
-                role == TEXTURE_SHEEN_COLOR || role == TEXTURE_DIFFUSE_TRANSMISSION_COLOR;
     Texture texture;
-    if (!gpu_scene_upload_texture(cx, scene, use, srgb, &texture)) return false;
+    if (!gpu_scene_upload_texture(cx, scene, use, role_is_srgb(role), &texture)) return false;
     asset_cache_entry(&store->asset_cache, use->image)->is_in_material = true;
     if (used->textures[role] == NONE) {
         used->textures[role] = (uint32_t)store->textures.count;

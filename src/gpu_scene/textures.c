@@ -1,60 +1,87 @@
 // Images on a device, with mip levels that are made there, and their edits.
-#include "gpu_scene/store.h"
+#include "gpu_scene/textures.h"
 
 #include "asset/texture_lookup.h"
 
 #include "shaders/update/generate_mip.h"
 
 #define WRITE_COST_BYTES 4096 // One more transfer takes about as long as sending this many.
+#define BRIEF_TEXELS 65536u   // Starting the dispatches for an image takes about as long as making this many.
 
 _Static_assert(WRAP_REPEAT == LX_WRAP_REPEAT && WRAP_CLAMP == LX_WRAP_CLAMP && WRAP_MIRROR == LX_WRAP_MIRROR, "wraps");
 
 // An image has one set of mip levels for being read as data, and another for being read as sRGB.
 enum { KEY_DATA_MIPS, KEY_SRGB_MIPS };
 
-static Texture placed_texture(const GpuScene *scene, const TextureUse *use, bool srgb) {
-    const AssetCache *cache = &scene->store->asset_cache;
+static uint64_t key_of_mips(bool srgb) { return srgb ? KEY_SRGB_MIPS : KEY_DATA_MIPS; }
+
+static const Buffer *find_mips(const GpuScene *scene, const Image *image, bool srgb) {
+    return asset_cache_find(&scene->store->asset_cache, image, key_of_mips(srgb));
+}
+
+static Texture placed_texture(const GpuScene *scene, const TextureUse *use, bool srgb, const Buffer *mips) {
     Texture texture = texture_from(use);
     texture.decode = (float *)scene->store->decode_tables.address + (srgb ? 256 : 0);
-    texture.pixels = asset_cache_find(cache, use->image, pointer_key(use->image->pixels))->address;
-    texture.mips = asset_cache_find(cache, use->image, srgb ? KEY_SRGB_MIPS : KEY_DATA_MIPS)->address;
+    texture.pixels = asset_cache_find(&scene->store->asset_cache, use->image, pointer_key(use->image->pixels))->address;
+    texture.mips = mips->address;
     return texture;
 }
 
 // Those texels that depend on the image's rows from `top` up to `bottom`. A texel reads up to three rows above it.
-static bool make_mips(Context *cx, GpuScene *scene, const Image *image, bool srgb, uint32_t top, uint32_t bottom) {
-    Texture texture = placed_texture(scene, &(TextureUse){.image = (Image *)image}, srgb);
+static bool make_mips(Context *cx, GpuScene *scene, const Image *image, bool srgb, const Buffer *mips, uint32_t top,
+                      uint32_t bottom) {
+    Texture texture = placed_texture(scene, &(TextureUse){.image = (Image *)image}, srgb, mips);
     for (uint32_t level = 1; level < texture.levels; level++) {
         uint32_t width = level_side(texture.width, level);
         top = top ? (top - 1) / 2 : 0;
         bottom = minu((bottom + 1) / 2, level_side(texture.height, level));
         GenerateMipArgs args = {texture, texture.mips, level, srgb};
-        if (!device_run_range(cx, scene->device, KERNEL_generate_mip, &args, sizeof args, top * width, bottom * width))
+        if (!(!top && bottom * width <= BRIEF_TEXELS
+                  ? RUN_BRIEF_KERNEL(cx, scene->device, generate_mip, &args, bottom * width)
+                  : device_run_range(cx, scene->device, KERNEL_generate_mip, &args, sizeof args, top * width,
+                                     bottom * width)))
             return false;
     }
     return true;
 }
 
 bool scene_remake_mips(Context *cx, GpuScene *scene, const Image *image, uint32_t top, uint32_t bottom) {
-    for (int key = KEY_DATA_MIPS; key <= KEY_SRGB_MIPS; key++)
-        if (asset_cache_find(&scene->store->asset_cache, image, (uint64_t)key) &&
-            !make_mips(cx, scene, image, key == KEY_SRGB_MIPS, top, bottom))
-            return false;
+    for (int srgb = 0; srgb < 2; srgb++) {
+        const Buffer *mips = find_mips(scene, image, srgb);
+        if (mips && !make_mips(cx, scene, image, srgb, mips, top, bottom)) return false;
+    }
     return true;
 }
 
-static bool add_mips(Context *cx, GpuScene *scene, const TextureUse *use, bool srgb) {
-    Texture texture = texture_from(use);
+static bool create_mips(Context *cx, Device *device, const Image *image, Buffer *mips) {
+    Texture texture = texture_from(&(TextureUse){.image = (Image *)image});
     uint32_t starts[MAX_TEXTURE_LEVELS] = {0}, end = MAX_TEXTURE_LEVELS;
     for (uint32_t level = 1; level < texture.levels; level++) {
         starts[level] = end;
         end += level_side(texture.width, level) * level_side(texture.height, level);
     }
-    Buffer mips;
-    return buffer_create(cx, scene->device, end * sizeof(uint32_t), &mips) &&
-           asset_cache_add(cx, &scene->store->asset_cache, use->image, srgb ? KEY_SRGB_MIPS : KEY_DATA_MIPS, mips) &&
-           buffer_write(cx, &mips, 0, starts, sizeof starts) &&
-           make_mips(cx, scene, use->image, srgb, 0, texture.height);
+    return buffer_create(cx, device, end * sizeof(uint32_t), mips) && buffer_write(cx, mips, 0, starts, sizeof starts);
+}
+
+bool scene_make_some_mips(Context *cx, GpuScene *scene, const Image *image, bool srgb, Buffer *mips, size_t *rows,
+                          size_t *budget) {
+    size_t top = *rows, texels_a_row = image->width / 3 + 1;
+    *rows += 1 + smaller_size(image->height - top - 1, *budget / texels_a_row);
+    *budget -= smaller_size((*rows - top) * texels_a_row + BRIEF_TEXELS, *budget);
+    if ((!top && !create_mips(cx, scene->device, image, mips)) ||
+        !make_mips(cx, scene, image, srgb, mips, (uint32_t)top, (uint32_t)*rows))
+        return false;
+    if (*rows < image->height) return true;
+    Buffer whole = *mips;
+    *mips = (Buffer){0};
+    return asset_cache_add(cx, &scene->store->asset_cache, image, key_of_mips(srgb), whole);
+}
+
+static void drop_spare_mips(AssetCache *cache, const Image *image, bool uses_srgb) {
+    CachedAsset *cached = asset_cache_entry(cache, image);
+    for (size_t i = cached->buffers.count; cached->has_spare_mips && i--;)
+        if (cached->buffers.at[i].key == key_of_mips(!uses_srgb)) asset_cache_drop(cache, cached, i);
+    cached->has_spare_mips = false;
 }
 
 static bool send_rect(Context *cx, const Buffer *pixels, const Image *image, ImageRect rect) {
@@ -122,9 +149,11 @@ bool scene_send_pixels(Context *cx, GpuScene *scene, const Image *image) {
 bool gpu_scene_upload_texture(Context *cx, GpuScene *scene, const TextureUse *use, bool srgb, Texture *texture) {
     const Image *image = use->image;
     if (!scene_send_pixels(cx, scene, image)) return false;
-    if (!asset_cache_find(&scene->store->asset_cache, image, srgb ? KEY_SRGB_MIPS : KEY_DATA_MIPS) &&
-        !add_mips(cx, scene, use, srgb))
+    drop_spare_mips(&scene->store->asset_cache, image, srgb);
+    SCOPED(buffer_free) Buffer mips = {0};
+    if (!find_mips(scene, image, srgb) &&
+        !scene_make_some_mips(cx, scene, image, srgb, &mips, &(size_t){0}, &(size_t){SIZE_MAX}))
         return false;
-    *texture = placed_texture(scene, use, srgb);
+    *texture = placed_texture(scene, use, srgb, find_mips(scene, image, srgb));
     return true;
 }
