@@ -1,10 +1,17 @@
 // usage: bench_extras SCENE FONT cpu|gpu [IMAGE.png]
-// Times frames while a scene loads in the background, and then what a user interface, text, a render texture and
-// reading depth each add to a frame of it. Frames are 1920 x 1080 on a GPU, and 640 x 360 on the CPU.
+// Times frames while a scene loads in the background and is shown, twice. In between, it times what a user interface,
+// text, a render texture and reading depth each add to a frame of it. Frames are 1920 x 1080 on a GPU, and 640 x 360 on
+// the CPU.
 #include "app.h"
 #include "timing.h"
 
-enum { FRAMES = 101, FRAMES_ON_CPU = 5, MOST_FRAMES_WHILE_LOADING = 1 << 16 };
+enum {
+    FRAMES = 101,
+    FRAMES_ON_CPU = 5,
+    LATER_FRAMES = 600,
+    LATER_FRAMES_ON_CPU = 20,
+    MOST_FRAMES_WHILE_LOADING = 1 << 16
+};
 enum { CELLS = 100, TEXT_LINES = 50, PICTURE_SIDE = 512 };
 
 typedef struct Game {
@@ -16,29 +23,6 @@ typedef struct Game {
     lx_vertex corners[CELLS * CELLS][6];
     float *depth;
 } Game;
-
-static void time_loading(lx_app *app, const char *path) {
-    static double seconds[MOST_FRAMES_WHILE_LOADING];
-    size_t frames = 0;
-    Seconds start = timer_start();
-    lx_load load = lx_start_loading_model(app, &LX_DESC(lx_source, .path = path), NULL);
-    double starting = elapsed(start).wall;
-    do {
-        Seconds frame = timer_start();
-        render_frame(app);
-        seconds[frames++] = elapsed(frame).wall;
-    } while (!lx_is_load_done(app, load) && frames < MOST_FRAMES_WHILE_LOADING);
-    printf("loading takes %.3f s, and starting it %.3f ms; %zu frames meanwhile: ", elapsed(start).wall, 1e3 * starting,
-           frames);
-    print_times(seconds, frames);
-    start = timer_start();
-    lx_model_asset model = lx_finish_loading_model(app, load);
-    printf("\nfinishing it takes %.3f ms", 1e3 * elapsed(start).wall);
-    start = timer_start();
-    spawn_model(app, model);
-    render_frame(app);
-    printf(", and the first frame that has the model %.1f ms\n", 1e3 * elapsed(start).wall);
-}
 
 // A grid of translucent rectangles over the whole frame.
 static void lay_out_interface(Game *game) {
@@ -60,6 +44,55 @@ static void plain_frame(void *user) {
     position.y += 1e-4f;
     require(game->app, lx_set_position(game->app, game->camera, position));
     render_frame(game->app);
+}
+
+static void time_frames(Game *game, double *seconds, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        Seconds start = timer_start();
+        plain_frame(game);
+        seconds[i] = elapsed(start).wall;
+    }
+}
+
+static size_t index_of_longest(const double *seconds, size_t count) {
+    size_t longest = 0;
+    for (size_t i = 1; i < count; i++)
+        if (seconds[i] > seconds[longest]) longest = i;
+    return longest;
+}
+
+static void print_frames(const char *name, double *seconds, size_t count) {
+    printf("  %zu frames %s, of which number %zu is the longest: ", count, name, 1 + index_of_longest(seconds, count));
+    print_times(seconds, count);
+    printf("\n");
+}
+
+// The frames after the first take in the rebuild of the acceleration structures.
+static void time_loading(Game *game, const char *path, lx_vec3 position, size_t later_frames) {
+    static double seconds[MOST_FRAMES_WHILE_LOADING];
+    lx_app *app = game->app;
+    size_t frames = 0;
+    Seconds start = timer_start();
+    lx_load load = lx_start_loading_model(app, &LX_DESC(lx_source, .path = path), NULL);
+    double starting = elapsed(start).wall;
+    do time_frames(game, &seconds[frames++], 1);
+    while (!lx_is_load_done(app, load) && frames < MOST_FRAMES_WHILE_LOADING);
+    printf("loading takes %.3f s, and starting it %.3f ms\n", elapsed(start).wall, 1e3 * starting);
+    print_frames("meanwhile", seconds, frames);
+
+    start = timer_start();
+    lx_model_asset model = lx_finish_loading_model(app, load);
+    double finishing = elapsed(start).wall;
+    require(app, lx_set_position(app, spawn_model(app, model), position));
+    double spawning = elapsed(start).wall - finishing;
+    time_frames(game, seconds, 1);
+    lx_frame_report report = LX_DESC(lx_frame_report);
+    require(app, lx_get_frame_report(app, &report));
+    printf("  finishing it takes %.3f ms, and spawning it %.3f ms\n", 1e3 * finishing, 1e3 * spawning);
+    printf("  the first frame that has it takes %.2f ms, of which the update takes %.2f ms and sends %.0f kB\n",
+           1e3 * *seconds, 1e3 * report.sync_seconds, 1e-3 * (double)report.bytes_sent);
+    time_frames(game, seconds, later_frames);
+    print_frames("after that", seconds, later_frames);
 }
 
 static void with_interface(void *user) {
@@ -116,7 +149,8 @@ int main(int argc, char **argv) {
         &LX_DESC(lx_environment, .sky_nits = {0.6f, 0.8f, 1}, .toward_sun = {0.2f, 1, 0.25f}, .sun_lux = 10));
     require(app, lx_last_error(app)->status ? lx_last_error(app)->status : lx_warm_up(app));
     render_frame(app);
-    time_loading(app, argv[1]);
+    printf("into an empty level, ");
+    time_loading(&game, argv[1], (lx_vec3){0, 0, 0}, on_gpu ? LATER_FRAMES : LATER_FRAMES_ON_CPU);
 
     static const struct {
         const char *name;
@@ -134,6 +168,8 @@ int main(int argc, char **argv) {
         printf("\n");
         fflush(stdout);
     }
+    printf("into that level, ");
+    time_loading(&game, argv[1], (lx_vec3){0, -100, 0}, on_gpu ? LATER_FRAMES : LATER_FRAMES_ON_CPU);
     if (argc > 4) {
         require(app, lx_draw_quads(app, &LX_DESC(lx_sprite_batch, .texture = game.picture, .count = 1,
                                                  .sprites = &(lx_sprite){{(float)game.width - 150, 150, 0},

@@ -63,7 +63,7 @@ void lx_app_destroy(lx_app *app) {
         mem_free(extension->name);
     }
     array_free(&app->extensions);
-    load_queue_destroy(app->loads);
+    load_queue_destroy(TAKE(app->loads));
     close_device(app);
     raycaster_destroy(app->raycaster);
     array_free(&app->pick_ids.slots);

@@ -93,6 +93,7 @@ void frame_size(const lx_app *app, uint32_t *width, uint32_t *height);
 void scaled_size(const lx_app *app, float resolution_scale, uint32_t *width, uint32_t *height); // At another scale.
 
 bool warm_up_raycasts(lx_app *app);
+void step_loads(lx_app *app); // After a frame: sends the device a little of what has loaded in the background.
 
 // Writes the pipeline cache if it has grown. A failure is only a warning.
 void save_pipeline_cache(lx_app *app);

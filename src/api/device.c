@@ -1,6 +1,7 @@
 // An app's device: opening it, its pipeline cache, and replacing it when it is lost.
 #include "api/app.h"
 
+#include "api/load_queue.h"
 #include "render/presenter.h"
 #include "render/renderer.h"
 
@@ -79,6 +80,7 @@ void close_device(lx_app *app) {
     picker_free(&app->picker);
     presenter_destroy(TAKE(app->presenter));
     free_texture_views(app, true);
+    loads_leave_scene(app->loads);
     frame_destroy(TAKE(app->frame));
     device_destroy(TAKE(app->device));
 }

@@ -1,41 +1,52 @@
 #include "api/load_queue.h"
 
 #include "base/pool.h"
+#include "os/clock.h"
 #include "os/thread.h"
 
-typedef enum LoadState { LOAD_WAITING, LOAD_RUNNING, LOAD_DONE } LoadState;
+#define IDLE_SECONDS 0.25 // A program that polls for so long, and draws no frame, is waiting for the load alone.
+
+typedef enum LoadState { LOAD_WAITING, LOAD_RUNNING, LOAD_SENDING, LOAD_DONE } LoadState;
 
 typedef struct Load {
-    struct Load *next; // Among those that are waiting.
+    struct Load *next; // Among those that are waiting, or sending.
     _Atomic LoadState state;
     const AssetKind *kind;
     lx_source source;        // The program's, with a path of its own.
     lx_load_options options; // Likewise.
     bool has_read;           // The source, into `file`.
-    bool builds_trees;
+    bool builds_trees, preloads;
+    DeviceInfo device; // If it preloads.
     Bytes file, companion;
     OsMutex source_lock; // Held while the program's bytes or its callback are in use, and to cancel.
     Task task;
     Context cx;
     void *asset; // Held, or null.
     GeometryTrees trees;
+    Preload *preload;  // Or null.
     lx_error error;    // Of a companion that was found and could not be copied.
     bool is_abandoned; // It was cancelled as it ran, so the thread is to free it.
 } Load;
 
+typedef struct LoadList {
+    Load *first, *last;
+} LoadList;
+
 struct LoadQueue {
     IdTable ids;
     OsThread thread;
-    Pool *pool;   // Its own, so that a frame never waits for a worker that is loading.
-    OsMutex lock; // Guards what follows, and the loads' links and changes of state.
+    double polled_at; // When a load that is sending was first polled since the latest frame, or 0.
+    Pool *pool;       // Its own, so that a frame never waits for a worker that is loading.
+    OsMutex lock;     // Guards what follows, and the loads' links and changes of state.
     OsCondition changed;
-    Load *first, *last;
+    LoadList waiting, sending;
     bool closing;
 };
 
 static Load *load_at(const LoadQueue *queue, Id id) { return queue->ids.slots.at[id.index].object; }
 
 static void load_free(Load *load) {
+    preload_free(load->preload);
     geometry_trees_free(&load->trees);
     release(load->asset);
     mem_free((char *)load->source.path);
@@ -80,13 +91,21 @@ static void run(Load *load) {
     builder_destroy(TAKE(load->trees.builder));
     array_free(&load->file);
     array_free(&load->companion);
+    if (load->asset && load->preloads && !(load->preload = load->kind->preload(&load->cx, &load->device, load->asset)))
+        release(TAKE(load->asset));
 }
 
-static void take_from_queue(LoadQueue *queue, Load *load) {
+static void append(LoadList *list, Load *load) {
+    load->next = NULL;
+    *(list->last ? &list->last->next : &list->first) = load;
+    list->last = load;
+}
+
+static void take_from(LoadList *list, Load *load) {
     Load *before = NULL;
-    for (Load *other = queue->first; other != load; other = other->next) before = other;
-    *(before ? &before->next : &queue->first) = load->next;
-    if (queue->last == load) queue->last = before;
+    for (Load *other = list->first; other != load; other = other->next) before = other;
+    *(before ? &before->next : &list->first) = load->next;
+    if (list->last == load) list->last = before;
 }
 
 static void work(void *user) {
@@ -94,19 +113,21 @@ static void work(void *user) {
     os_thread_lower_priority();
     os_mutex_lock(&queue->lock);
     while (!queue->closing) {
-        Load *load = queue->first;
+        Load *load = queue->waiting.first;
         if (!load) {
             os_condition_wait(&queue->changed, &queue->lock);
             continue;
         }
-        take_from_queue(queue, load);
+        take_from(&queue->waiting, load);
         load->state = LOAD_RUNNING;
         os_mutex_unlock(&queue->lock);
         run(load);
         os_mutex_lock(&queue->lock);
-        load->state = LOAD_DONE;
+        bool is_abandoned = load->is_abandoned, sends = load->preload && !is_abandoned;
+        if (sends) append(&queue->sending, load);
+        load->state = sends ? LOAD_SENDING : LOAD_DONE;
         os_condition_wake_all(&queue->changed);
-        if (!load->is_abandoned) continue;
+        if (!is_abandoned) continue; // It is the program's now.
         os_mutex_unlock(&queue->lock);
         load_free(load);
         os_mutex_lock(&queue->lock);
@@ -143,11 +164,13 @@ static bool copy_string(Context *cx, const char *text, const char **copy) {
 }
 
 bool load_start(Context *cx, LoadQueue *queue, const AssetKind *kind, const lx_source *source,
-                const lx_load_options *options, bool builds_trees, Id *id) {
+                const lx_load_options *options, bool builds_trees, const DeviceInfo *device, Id *id) {
     Load *load = NEW(cx, Load, 1);
     if (!load) return false;
     *load = (Load){.kind = kind, .source = *source, .options = *options, .cx = context_fork(cx)};
     load->builds_trees = builds_trees && kind->build_trees;
+    load->preloads = device && kind->preload;
+    if (device) load->device = *device;
     load->cx.pool = queue->pool;
     load->cx.task = &load->task;
     load->source.path = load->options.settings_path = load->options.uri_root = NULL;
@@ -159,8 +182,7 @@ bool load_start(Context *cx, LoadQueue *queue, const AssetKind *kind, const lx_s
         return false;
     }
     os_mutex_lock(&queue->lock);
-    *(queue->last ? &queue->last->next : &queue->first) = load;
-    queue->last = load;
+    append(&queue->waiting, load);
     os_condition_wake_all(&queue->changed);
     os_mutex_unlock(&queue->lock);
     return true;
@@ -171,23 +193,66 @@ const AssetKind *load_kind(const LoadQueue *queue, Id id) {
     return load ? load->kind : NULL;
 }
 
-bool load_is_done(const LoadQueue *queue, Id id) { return load_at(queue, id)->state == LOAD_DONE; }
+bool load_is_done(LoadQueue *queue, Id id, bool has_frames) {
+    LoadState state = load_at(queue, id)->state;
+    if (state != LOAD_SENDING) return state == LOAD_DONE;
+    double now = os_clock_seconds();
+    if (queue->polled_at == 0) queue->polled_at = now;
+    return !has_frames || now - queue->polled_at > IDLE_SECONDS;
+}
+
+static Load *first_sending(LoadQueue *queue) {
+    os_mutex_lock(&queue->lock);
+    Load *load = queue->sending.first;
+    os_mutex_unlock(&queue->lock);
+    return load;
+}
+
+// Returns whether that is over. `scene` may be null.
+static bool send_some(Context *cx, LoadQueue *queue, Load *load, GpuScene *scene, PreloadBudget *budget) {
+    Context attempt = context_fork(cx);
+    bool is_done;
+    if (scene && preload_step(&attempt, load->preload, scene, budget, &is_done) && !is_done) return false;
+    preload_free(TAKE(load->preload));
+    os_mutex_lock(&queue->lock);
+    take_from(&queue->sending, load);
+    load->state = LOAD_DONE;
+    os_mutex_unlock(&queue->lock);
+    return true;
+}
+
+void loads_step(Context *cx, LoadQueue *queue, GpuScene *scene) {
+    if (!queue) return;
+    PreloadBudget budget = preload_budget(scene);
+    for (Load *load = first_sending(queue); load && send_some(cx, queue, load, scene, &budget);)
+        load = first_sending(queue);
+    queue->polled_at = 0;
+}
+
+void loads_leave_scene(LoadQueue *queue) {
+    Load *load = queue ? first_sending(queue) : NULL; // No other has begun.
+    if (load) preload_restart(load->preload);
+}
 
 // One that has not begun goes ahead of the others that are waiting.
-void *load_finish(Context *cx, LoadQueue *queue, Id id, GeometryTrees *trees) {
+static void await_thread(LoadQueue *queue, Load *load) {
+    pool_use_every_thread(queue->pool, true);
+    os_mutex_lock(&queue->lock);
+    if (load->state == LOAD_WAITING && load != queue->waiting.first) {
+        take_from(&queue->waiting, load);
+        load->next = queue->waiting.first;
+        queue->waiting.first = load;
+    }
+    while (load->state < LOAD_SENDING) os_condition_wait(&queue->changed, &queue->lock);
+    os_mutex_unlock(&queue->lock);
+    pool_use_every_thread(queue->pool, false);
+}
+
+void *load_finish(Context *cx, LoadQueue *queue, Id id, GeometryTrees *trees, GpuScene *scene) {
     Load *load = load_at(queue, id);
     id_remove(&queue->ids, id);
-    bool waits = load->state != LOAD_DONE;
-    if (waits) pool_use_every_thread(queue->pool, true);
-    os_mutex_lock(&queue->lock);
-    if (load->state == LOAD_WAITING && load != queue->first) {
-        take_from_queue(queue, load);
-        load->next = queue->first;
-        queue->first = load;
-    }
-    while (load->state != LOAD_DONE) os_condition_wait(&queue->changed, &queue->lock);
-    os_mutex_unlock(&queue->lock);
-    if (waits) pool_use_every_thread(queue->pool, false);
+    if (load->state < LOAD_SENDING) await_thread(queue, load);
+    if (load->state == LOAD_SENDING) send_some(cx, queue, load, scene, &WHOLE_PRELOAD);
 
     log_task(cx, &load->task);
     void *asset = load->error.status ? NULL : TAKE(load->asset);
@@ -205,7 +270,8 @@ void load_cancel(LoadQueue *queue, Id id) {
     os_mutex_unlock(&load->source_lock);
     os_mutex_lock(&queue->lock);
     bool is_running = load->is_abandoned = load->state == LOAD_RUNNING;
-    if (load->state == LOAD_WAITING) take_from_queue(queue, load);
+    if (load->state == LOAD_WAITING) take_from(&queue->waiting, load);
+    if (load->state == LOAD_SENDING) take_from(&queue->sending, load);
     os_mutex_unlock(&queue->lock);
     if (!is_running) load_free(load);
 }

@@ -9,7 +9,7 @@
 #include "formats/gltf/document.h"
 #include "formats/image_file.h"
 #include "formats/vox.h"
-#include "gpu_scene/gpu_scene.h"
+#include "render/frame.h"
 #include "world/raycast.h"
 
 #define MAX_IMAGE_FILE_BYTES ((size_t)1 << 31)
@@ -40,6 +40,15 @@ static bool build_model_trees(Context *cx, const void *asset, GeometryTrees *tre
     return true;
 }
 
+static Preload *preload_model_asset(Context *cx, const DeviceInfo *info, const void *asset) {
+    return preload_model(cx, info, asset);
+}
+
+static Preload *preload_image(Context *cx, const DeviceInfo *info, const void *asset) {
+    (void)info;
+    return preload_texture(cx, asset);
+}
+
 // It has no name, since that may be saved, and a baked file holds no paths.
 static void *decode_image(Context *cx, const lx_source *source, Bytes *file, const lx_load_options *options) {
     (void)options;
@@ -51,9 +60,9 @@ static void *decode_font(Context *cx, const lx_source *source, Bytes *file, cons
     return named_on_failure(cx, source, font_decode(cx, file));
 }
 
-static const AssetKind MODEL = {"model", model_limit, decode_model, build_model_trees};
-static const AssetKind TEXTURE = {"texture", image_limit, decode_image, NULL};
-static const AssetKind FONT = {"font", font_limit, decode_font, NULL};
+static const AssetKind MODEL = {"model", model_limit, decode_model, build_model_trees, preload_model_asset};
+static const AssetKind TEXTURE = {"texture", image_limit, decode_image, NULL, preload_image};
+static const AssetKind FONT = {"font", font_limit, decode_font, NULL, NULL};
 
 // These three take over the caller's reference, and accept null.
 static lx_model_asset publish_model(lx_app *app, void *asset) {
@@ -144,7 +153,8 @@ static lx_load start_loading(lx_app *app, const AssetKind *kind, const lx_source
     Id id;
     if (!read_source(app, given, &source) || !read_options(&app->cx, given_options, &options)) return (lx_load){0};
     if (!app->loads) app->loads = load_queue_create(&app->cx);
-    if (!app->loads || !load_start(&app->cx, app->loads, kind, &source, &options, app->raycaster != NULL, &id))
+    const DeviceInfo *device = app->device ? device_info(app->device) : NULL;
+    if (!app->loads || !load_start(&app->cx, app->loads, kind, &source, &options, app->raycaster != NULL, device, &id))
         return (lx_load){0};
     return (lx_load){id.index, id.generation};
 }
@@ -159,8 +169,20 @@ lx_load lx_start_loading_texture(lx_app *app, const lx_source *source) {
 
 lx_load lx_start_loading_font(lx_app *app, const lx_source *source) { return start_loading(app, &FONT, source, NULL); }
 
+// Null until a frame or lx_warm_up() has opened it.
+static GpuScene *scene_of(const lx_app *app) {
+    return app->frame && app->frame->sync->scene.address ? &app->frame->sync->scene : NULL;
+}
+
+void step_loads(lx_app *app) {
+    if (!scene_of(app)) return;
+    uint64_t sent = device_counts(app->device).bytes_sent;
+    loads_step(&app->cx, app->loads, scene_of(app));
+    app->frame->report.bytes_sent += device_counts(app->device).bytes_sent - sent;
+}
+
 bool lx_is_load_done(const lx_app *app, lx_load load) {
-    return !app || !load_kind(app->loads, ID_OF(load)) || load_is_done(app->loads, ID_OF(load));
+    return !app || !load_kind(app->loads, ID_OF(load)) || load_is_done(app->loads, ID_OF(load), scene_of(app) != NULL);
 }
 
 // Null for a null app too.
@@ -174,7 +196,7 @@ static void *finish_loading(lx_app *app, const AssetKind *wanted, lx_load load) 
     const AssetKind *kind = find_load(app, load);
     if (kind == wanted)
         return load_finish(&app->cx, app->loads, ID_OF(load),
-                           app->raycaster ? raycaster_geometry_trees(app->raycaster) : NULL);
+                           app->raycaster ? raycaster_geometry_trees(app->raycaster) : NULL, scene_of(app));
     if (kind)
         error_set(&app->cx, LX_ERROR_INVALID_ARGUMENT, "load is of a %s, and not of a %s", kind->name, wanted->name);
     return NULL;

@@ -180,6 +180,7 @@ static bool draw_frame(lx_app *app) {
     if (!app->is_animated) world_settle_weather(app->world);
     if (app->raycaster && !raycaster_keep_up(&app->cx, app->raycaster, app->world)) return false;
     bool drawn = draw_once(app) || (app->device && device_is_lost(app->device) && draw_once(app));
+    if (drawn) step_loads(app);
     overlay_clear(&app->overlay);
     app->is_animated = false;
     app->animated_seconds = 0;

@@ -2,8 +2,9 @@
 //
 // Paths find an even sky well enough, so only what is brighter than the mean is sampled as a light.
 // Karlik et al., "MIS Compensation: Optimizing Sampling Techniques in Multiple Importance Sampling", 2019.
+#include "gpu_scene/environment.h"
+
 #include "gpu_scene/environment_blur.h"
-#include "gpu_scene/store.h"
 
 #include "shaders/light/environment.h"
 
@@ -25,9 +26,16 @@ static double accumulate(float *values, uint32_t count) {
 
 static float row_sine(uint32_t row, uint32_t rows) { return sinf(PI * ((float)row + 0.5f) / (float)rows); }
 
-// An even sky gets no buffer.
-static bool add_distribution(Context *cx, GpuScene *scene, const Image *image, const Float4 *pixels) {
-    const EnvironmentLight *sky = &scene->root.environment;
+static void set_sizes(const Image *image, EnvironmentLight *sky) {
+    sky->width = image->width;
+    sky->height = image->height;
+    sky->columns = minu(sky->width, MAX_COLUMNS);
+    sky->rows = minu(sky->height, MAX_COLUMNS / 2);
+}
+
+static bool distribution_of(Context *cx, const Image *image, const Float4 *pixels, SkyDistribution *distribution) {
+    EnvironmentLight *sky = &(EnvironmentLight){0};
+    set_sizes(image, sky);
     size_t size = conditional_cdf_start(*sky, sky->rows);
     OWNED float *cdf = NEW(cx, float, size);
     if (!cdf) return false;
@@ -47,10 +55,27 @@ static bool add_distribution(Context *cx, GpuScene *scene, const Image *image, c
     }
     for (uint32_t row = 0; row < sky->rows; row++)
         cdf[row + 1] = (float)accumulate(&cdf[conditional_cdf_start(*sky, row)], sky->columns);
-    bool uneven = accumulate(cdf, sky->rows) > 0.01 * sum;
+    if (accumulate(cdf, sky->rows) > 0.01 * sum) *distribution = (SkyDistribution){TAKE(cdf), size, size};
+    return true;
+}
+
+bool sky_distribution(Context *cx, const Image *image, SkyDistribution *cdf) {
+    return distribution_of(cx, image, image->pixels, cdf);
+}
+
+bool scene_keep_distribution(Context *cx, GpuScene *scene, const Image *image, Buffer *buffer) {
+    Buffer taken = *buffer;
+    *buffer = (Buffer){0};
+    return asset_cache_add(cx, &scene->store->asset_cache, image, KEY_DISTRIBUTION, taken);
+}
+
+static bool add_distribution(Context *cx, GpuScene *scene, const Image *image, const Float4 *pixels) {
+    SkyDistribution cdf = {0};
     Buffer buffer = {0};
-    return (!uneven || buffer_upload(cx, scene->device, cdf, size * sizeof *cdf, &buffer)) &&
-           asset_cache_add(cx, &scene->store->asset_cache, image, KEY_DISTRIBUTION, buffer);
+    bool sent = distribution_of(cx, image, pixels, &cdf) &&
+                (!cdf.count || buffer_upload(cx, scene->device, cdf.at, cdf.count * sizeof *cdf.at, &buffer));
+    array_free(&cdf);
+    return sent && scene_keep_distribution(cx, scene, image, &buffer);
 }
 
 static bool add_srgb_sky(Context *cx, GpuScene *scene, const Image *image) {
@@ -122,10 +147,7 @@ bool scene_set_sky(Context *cx, GpuScene *scene, const Environment *environment)
         image = scene->store->blurred_sky;
     }
 
-    sky->width = image->width;
-    sky->height = image->height;
-    sky->columns = minu(sky->width, MAX_COLUMNS);
-    sky->rows = minu(sky->height, MAX_COLUMNS / 2);
+    set_sizes(image, sky);
     const AssetCache *cache = &scene->store->asset_cache;
     bool srgb = image->format == LX_PIXELS_RGBA8;
     if (!asset_cache_find(cache, image, KEY_DISTRIBUTION) &&

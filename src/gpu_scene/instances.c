@@ -143,6 +143,7 @@ static bool write_instance(Context *cx, GpuScene *scene, uint32_t index, const I
         return false;
     MaterialTraits traits = store->used_materials.at[instance.material].traits;
     AccelInstance traced = accel_instance_from(scene->origin, source, traits);
+    traced.blas = reshaped ? asset_cache_blas(&store->asset_cache, geometry) : store->traced.at[index].blas;
     if (source->skin_pose && !scene_skin_instance(cx, scene, index, source, &instance, &traced)) return false;
     if (!scene_refit_instance(cx, scene, index, source, &instance, &traced)) return false;
     bool is_new =

@@ -4,17 +4,26 @@
 
 #include "shaders/update/skin_vertices.h"
 
+// Whether `visit(data, count, member)` is true for each of the arrays of `rig`.
+#define FOR_ALL_ARRAYS(visit)                                                                \
+    (visit(rig->bound.positions, rig->vertex_count, bound.positions) &&                      \
+     visit(rig->bound.normals, rig->vertex_count, bound.normals) &&                          \
+     visit(rig->bound.tangents, rig->vertex_count, bound.tangents) &&                        \
+     visit(rig->influences, (size_t)rig->vertex_count * rig->influences_each, influences) && \
+     visit(rig->displacements.at, rig->displacements.count, displacements) &&                \
+     visit(rig->displacement_starts, (size_t)rig->vertex_count + 1, displacement_starts))
+
 static bool borrow_rig(Context *cx, GpuScene *scene, const Geometry *geometry, RigArrays *arrays) {
     const Rig *rig = geometry->rig;
-    size_t vertices = rig->vertex_count;
 #define BORROW(data, count, member) scene_borrow(cx, scene, geometry, data, (count) * sizeof *(data), &arrays->member)
     arrays->influences_each = rig->influences_each;
-    return BORROW(rig->bound.positions, vertices, bound.positions) &&
-           BORROW(rig->bound.normals, vertices, bound.normals) &&
-           BORROW(rig->bound.tangents, vertices, bound.tangents) &&
-           BORROW(rig->influences, vertices * rig->influences_each, influences) &&
-           BORROW(rig->displacements.at, rig->displacements.count, displacements) &&
-           BORROW(rig->displacement_starts, vertices + 1, displacement_starts);
+    return FOR_ALL_ARRAYS(BORROW);
+}
+
+bool uploads_add_rig(Context *cx, Uploads *uploads, const Geometry *geometry) {
+    const Rig *rig = geometry->rig;
+#define ADD_UPLOAD(data, count, member) uploads_add(cx, uploads, (Upload){geometry, data, (count) * sizeof *(data)})
+    return !rig || FOR_ALL_ARRAYS(ADD_UPLOAD);
 }
 
 // The arrays with the wider alignment come first.

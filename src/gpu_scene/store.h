@@ -228,6 +228,7 @@ static inline bool uploads_add(Context *cx, Uploads *uploads, Upload upload) {
 }
 
 bool uploads_add_geometry(Context *cx, Uploads *uploads, const GpuScene *scene, const Geometry *geometry);
+bool uploads_add_rig(Context *cx, Uploads *uploads, const Geometry *geometry); // If it has one.
 bool uploads_add_lighting(Context *cx, Uploads *uploads, const BakedLighting *lighting);
 
 #define SEND_ARRAY(cx, scene, array, buffer, member) \
