@@ -59,7 +59,7 @@ bool scene_follow_instance(Context *cx, SceneStore *store, uint32_t index, const
     if (traced->mask) store->shown_triangles += traced->triangle_count;
     if (!accels_are_built(&store->accels)) return true;
     if (traced->mask && traced->positions != former.positions && !traced->movable && !traced->geometry->revision &&
-        !traced->deformed.stamp)
+        !traced->deformed.stamp && !traced->blas)
         store->arrived_triangles += traced->triangle_count;
     return accels_follow(cx, &store->accels, index, &former, traced, kind) && tell_successors(cx, store, index);
 }
@@ -87,8 +87,10 @@ static bool list_instances(Context *cx, SceneStore *store, Rebuild *rebuild, uin
         bool is_hidden = !instance.mask && !instance.deformed.stamp && accels_have(&store->accels, index), is_left_out;
         if (is_hidden) instance.mask = MASK_VISIBLE;
         if (is_hidden && !note_change(cx, store, rebuild, index)) return false;
-        if (!prebuilt_add(cx, prebuilt, &instance, kind, &is_left_out) ||
-            (is_left_out &&
+        // Where a frame waits for the build, one that brings its own tree stays dynamic until the next.
+        bool can_wait = instance.blas && instance.mask && !accels_are_built(&store->accels);
+        if (!prebuilt_add(cx, prebuilt, can_wait ? &(AccelInstance){0} : &instance, kind, &is_left_out) ||
+            ((is_left_out || can_wait) &&
              !(note_change(cx, store, rebuild, index) && prebuilt_want_tree(cx, prebuilt, index, &instance, kind))))
             return false;
     }

@@ -71,16 +71,27 @@ void scene_drop_bakes(GpuScene *scene) {
     scene->bakes.count = store->pages.count = 0;
 }
 
+static bool uploads_add_page(Context *cx, Uploads *uploads, const BakedLighting *lighting, const LightmapPage *page) {
+    return uploads_add(cx, uploads, (Upload){lighting, page->light, light_size(page)}) &&
+           uploads_add(cx, uploads, (Upload){lighting, page->direction, direction_size(page)});
+}
+
+static bool uploads_add_probes(Context *cx, Uploads *uploads, const BakedLighting *lighting,
+                               const ProbeVolume *volume) {
+    return uploads_add(cx, uploads, (Upload){lighting, volume->probes, volume->probe_count * sizeof(Probe)}) &&
+           uploads_add(cx, uploads, (Upload){lighting, volume->lobes, volume->probe_count * sizeof(ProbeLobes)});
+}
+
+// With its light groups, which weather or a weight would otherwise send all at once.
 bool uploads_add_lighting(Context *cx, Uploads *uploads, const BakedLighting *lighting) {
-    for (const LightmapPage *page = lighting->pages; page < lighting->pages + lighting->page_count; page++)
-        if (!uploads_add(cx, uploads, (Upload){lighting, page->light, light_size(page)}) ||
-            !uploads_add(cx, uploads, (Upload){lighting, page->direction, direction_size(page)}))
-            return false;
-    const ProbeVolume *probe_volume = &lighting->probes;
-    return uploads_add(cx, uploads,
-                       (Upload){lighting, probe_volume->probes, probe_volume->probe_count * sizeof(Probe)}) &&
-           uploads_add(cx, uploads,
-                       (Upload){lighting, probe_volume->lobes, probe_volume->probe_count * sizeof(ProbeLobes)}) &&
-           uploads_add(cx, uploads,
-                       (Upload){lighting, probe_volume->cells, probe_volume->cell_count * sizeof(ProbeCell)});
+    for (const LightmapPage *page = lighting->pages; page < lighting->pages + lighting->page_count; page++) {
+        if (!uploads_add_page(cx, uploads, lighting, page)) return false;
+        for (uint32_t i = 0; page->groups && i < lighting->group_count; i++)
+            if (!uploads_add_page(cx, uploads, lighting, &page->groups[i])) return false;
+    }
+    const ProbeVolume *volume = &lighting->probes;
+    for (uint32_t i = 0; volume->groups && i < lighting->group_count; i++)
+        if (!uploads_add_probes(cx, uploads, lighting, &volume->groups[i])) return false;
+    return uploads_add_probes(cx, uploads, lighting, volume) &&
+           uploads_add(cx, uploads, (Upload){lighting, volume->cells, volume->cell_count * sizeof(ProbeCell)});
 }
