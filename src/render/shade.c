@@ -186,9 +186,10 @@ static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport, 
     return true;
 }
 
-// Clouds will have all light traced, and making room for that only then would stall a frame.
-static bool make_room_for_clouds(Context *cx, Frame *frame) {
-    if (!frame_is_real_time(frame) || !world_weather_may_outdate_bake(frame->world)) return true;
+// Clouds may have all light traced, and wet ground adds reflections. Making room only then would stall a frame.
+static bool make_room_for_weather(Context *cx, Frame *frame) {
+    bool may_trace = frame->is_denoised || world_weather_may_outdate_bake(frame->world);
+    if (!frame_is_real_time(frame) || !world_weather(frame->world)->exists || !may_trace) return true;
     Frame traced = *frame;
     traced.is_denoised = true;
     return denoiser_reserve(cx, frame) && frame_reserve_scratch(cx, frame, frame_images_bytes(frame)) &&
@@ -197,7 +198,7 @@ static bool make_room_for_clouds(Context *cx, Frame *frame) {
 
 static bool shade_frame(Context *cx, Frame *frame) {
     SignalsAddress signals;
-    if (!make_room_for_clouds(cx, frame) || !denoiser_begin(cx, frame, &signals)) return false;
+    if (!make_room_for_weather(cx, frame) || !denoiser_begin(cx, frame, &signals)) return false;
     size_t gbuffer_bytes = gbuffer_slots(frame) * slot_bytes(frame);
     Buffer *scratch = &frame->buffers[FRAME_SCRATCH];
     if (scratch->size / 20 > gbuffer_bytes + frame_images_bytes(frame)) buffer_free(scratch);
