@@ -2,7 +2,7 @@
 #include "render/weather.h"
 
 #include "gpu_scene/weather.h"
-#include "shaders/light/weathered_ground.h"
+#include "shaders/frame/trace_shelter.h"
 #include "shaders/light/weathered_sky.h"
 #include "shaders/post/blend_drops.h"
 
@@ -19,10 +19,17 @@ bool weather_find_shelter(Context *cx, Frame *frame, const View *view, const Fra
     bool is_first = !args->layer && !args->first_index && (view->asked_samples == 1 || !args->sample_index);
     bool has_ground = has_weathered_ground(&scene->root),
          maps = is_first && (has_ground || has_weather_fog(&scene->root));
+    bool subsamples = has_ground && view->samples == 1 && frame_pixels(frame) > SMALL_FRAME_PIXELS;
+    uint32_t all = has_ground ? args->samples_shaded : 0,
+             lattice = args->layer ? 0 : all / TILE_PIXELS * LATTICE_PIXELS;
     const KernelRange kernels[] = {{KERNEL_trace_shelter_map, .end = maps ? SHELTER_TEXELS + SKY_PROBE_RAYS : 0},
-                                   {KERNEL_trace_shelter, .end = has_ground ? args->samples_shaded : 0}};
+                                   {KERNEL_trace_shelter, .end = subsamples ? lattice : all}};
+    FrameArgs first = *args, second = *args;
+    first.shelter_step = subsamples ? SHELTER_ON_LATTICE : SHELTER_EVERYWHERE;
+    second.shelter_step = SHELTER_OFF_LATTICE;
     return (!maps || gpu_scene_begin_shelter_map(cx, scene, view->eye)) &&
-           device_run_together(cx, frame->device, kernels, COUNT_OF(kernels), args, sizeof *args);
+           device_run_together(cx, frame->device, kernels, COUNT_OF(kernels), &first, sizeof first) &&
+           (!subsamples || RUN_KERNEL(cx, frame->device, trace_shelter, &second, all));
 }
 
 // ---- Drops ----

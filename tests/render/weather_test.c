@@ -106,6 +106,36 @@ FRAME_TEST(snow_and_water_lie_in_the_open_but_not_under_a_roof) {
     assert_true(mean_red(&rainy) > 0.50002);
 }
 
+// The smaller frame lacks two rows at the top and the bottom, and so is just too small to subsample.
+WEATHER_TEST(a_large_frame_that_subsamples_shelter_has_its_borders_to_the_pixel) {
+    enum { WIDTH = 368, HEIGHT = 360, PIXELS_A_METER = 90 };
+    for (int i = 0; i < 4; i++) { // Their edges have further samples.
+        int row = i / 2;
+        add_floor(app, vec3(i % 2 ? 1.5f : -1.5f, 0, row ? 1.5f : -1.5f), 1.5f, DIFFUSE(app, 0));
+    }
+    add_floor(app, vec3(-0.4f, 1, 0.3f), 0.8f, DIFFUSE(app, 0));
+    set_grey_sky(app, 1);
+    SET_WEATHER(.snow_cover = 1, .wetness = 0);
+    SET_NO_BOUNCES(.temporal = false);
+    static Float4 pixels[2][WIDTH * HEIGHT];
+    for (uint32_t small = 0; small < 2; small++) {
+        uint32_t height = HEIGHT - 4 * small;
+        lx_entity camera =
+            add_orthographic_camera(app, vec3(0.003f, 0.5f, 0.004f), vec3(0, 0, -1), (float)height / PIXELS_A_METER);
+        assert_done(lx_set_size(app, WIDTH, height) || lx_render(app) ||
+                    lx_read_pixels(app, LX_PIXELS_RGBA32F, &pixels[small][2 * small * WIDTH],
+                                   sizeof(Float4) * WIDTH * height) ||
+                    lx_despawn(app, camera));
+    }
+    int dry = 0, differing = 0;
+    for (int i = 2 * WIDTH; i < WIDTH * (HEIGHT - 2); i++) {
+        dry += pixels[0][i].x < 0.1f;
+        differing += fabsf(pixels[0][i].x - pixels[1][i].x) > 0.01f;
+    }
+    assert_within(dry, square(1.6f * PIXELS_A_METER), 0.02);
+    assert_in_range(differing, 0, dry / 400);
+}
+
 WEATHER_TEST(glass_and_voxels_shelter_and_wind_drives_rain_under_them_but_a_creature_leaves_no_patch) {
     look_from_under_the_roof(app);
     add_floor(app, splat3(0), 2, DIFFUSE(app, 0.5f));
@@ -284,7 +314,7 @@ WEATHER_TEST(a_change_of_weather_makes_no_buffer_and_sends_little) {
     assert_done(lx_animate(app, 0));
     lx_frame_report before = render_frame(app).report;
     for (int i = 0; i < 3; i++) {
-        assert_done(lx_animate(app, 2));
+        assert_done(lx_animate(app, 10)); // The ground gets puddles.
         lx_frame_report report = render_frame(app).report;
         assert_int_equal(report.buffers_made, before.buffers_made);
         assert_int_equal(report.rebuilds, before.rebuilds);
@@ -308,6 +338,7 @@ WEATHER_TEST(a_baked_level_has_the_memory_for_clouds_before_they_come) {
 RUN_TESTS(CASE(a_clear_sky_changes_nothing), CASE(full_cloud_hides_the_sun_and_passes_on_some_of_its_light),
           CASE(clouds_cast_shadows_that_drift_with_the_wind_and_hide_the_sun_from_there),
           DEVICE_CASES(snow_and_water_lie_in_the_open_but_not_under_a_roof),
+          CASE(a_large_frame_that_subsamples_shelter_has_its_borders_to_the_pixel),
           CASE(glass_and_voxels_shelter_and_wind_drives_rain_under_them_but_a_creature_leaves_no_patch),
           CASE(a_mirror_shows_the_snow_that_a_camera_does),
           CASE(nothing_gets_into_a_sealed_room_but_rain_is_seen_through_its_window),

@@ -81,7 +81,8 @@ STRUCT(FrameArgs) {
     Uints links;
     CausticsAddress caustics; // Of the reference, or null.
     SignalsAddress signals;   // Of a frame that is denoised, or null.
-    uint first_index, padding;
+    uint first_index;
+    uint shelter_step; // For trace_shelter.
     uint samples_shaded, slots;
     uint sample_index, layer;
     float weight, history_weight; // Of this sample, and of the radiance that is there.
