@@ -12,10 +12,11 @@ _Static_assert(STACK_FOR_BLAS + TLAS_STACK <= STACK_FOR_TREES, "any BLAS can go 
 
 bool bvh_build_blas(Context *cx, Builder *builder, const AccelInstance *instance, BvhCells *cells, Blas *blas) {
     OWNED Leaves leaves = {0};
-    BvhTree tree = {.stack_limit = STACK_FOR_BLAS, .whole_leaves = instance->in_haste};
+    bool is_deformed = instance->deformed.stamp != 0;
+    BvhTree tree = {.stack_limit = STACK_FOR_BLAS, .whole_leaves = instance->in_haste || is_deformed};
     uint32_t place = (uint32_t)cells->count;
-    if (!add_mesh_leaves(cx, instance, &leaves) || !bvh_add_cells(cx, cells, 1) ||
-        !bvh_add_tree(cx, builder, leaves.at, leaves.count, &tree, cells))
+    if (!(is_deformed ? add_deformable_leaves : add_mesh_leaves)(cx, instance, &leaves) ||
+        !bvh_add_cells(cx, cells, 1) || !bvh_add_tree(cx, builder, leaves.at, leaves.count, &tree, cells))
         return false;
     cells->at[place] = tree.root;
     *blas = (Blas){cells->first + place, tree.stack_needed, tree.bounds};
@@ -34,7 +35,7 @@ static const Blas *find_blas(Context *cx, Builder *builder, const AccelInstance 
 // Before there is any fresh cell: makes room for the tree that an instance brings, unless its mesh has one here.
 static bool take_shared_blas(Context *cx, const AccelInstance *instance, Bvh *bvh) {
     uint32_t number;
-    if (!instance->blas || instance->deformed.stamp) return true;
+    if (!shared_blas_of(instance) || instance->deformed.stamp) return true;
     if (!blas_number(cx, &bvh->index, instance, &number)) return false;
     if (number < bvh->blases.count) return true;
     Blas blas = instance->blas->tree;
@@ -50,7 +51,7 @@ static bool take_shared_blas(Context *cx, const AccelInstance *instance, Bvh *bv
 static bool make_instance(Context *cx, Builder *builder, const AccelInstance *instance, uint32_t number, Bvh *bvh,
                           BvhLeaf *leaf) {
     Blas own;
-    if (instance->deformed.stamp && !bvh_pose_instance(cx, builder, instance, STACK_FOR_BLAS, bvh, &own)) return false;
+    if (instance->deformed.stamp && !bvh_pose_instance(cx, builder, instance, bvh, &own)) return false;
     const Blas *blas = instance->deformed.stamp ? &own : find_blas(cx, builder, instance, bvh);
     if (!blas) return false;
     *leaf = (BvhLeaf){

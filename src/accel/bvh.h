@@ -53,7 +53,7 @@ typedef struct Bvh {
     Indices refit_ends;
 } Bvh;
 
-// Adds the tree of the instance's mesh to `cells`, its root first.
+// Adds the tree of the instance's mesh to `cells`, its root first. A deformed one's is built to be refitted.
 bool bvh_build_blas(Context *cx, Builder *builder, const AccelInstance *instance, BvhCells *cells, Blas *blas);
 
 // The bytes depend on the instances alone.

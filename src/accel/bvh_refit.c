@@ -1,6 +1,7 @@
 #include "accel/bvh_refit.h"
 
 #include "accel/bvh_nodes.h"
+#include "accel/shared_blas.h"
 
 #include "shaders/update/refit_bvh.h"
 
@@ -45,14 +46,18 @@ static bool order_nodes(Context *cx, DeformedBlas *blas) {
     return true;
 }
 
-static bool build_blas(Context *cx, Builder *builder, const AccelInstance *instance, uint32_t stack_limit,
-                       DeformedBlas *blas, BvhCells *fresh) {
-    OWNED Leaves leaves = {0};
-    BvhTree tree = {.stack_limit = stack_limit, .whole_leaves = true};
-    if (!add_deformable_leaves(cx, instance, &leaves) || !bvh_add_cells(cx, &blas->cells, 1) ||
-        !bvh_add_tree(cx, builder, leaves.at, leaves.count, &tree, &blas->cells))
+static bool copy_cells(Context *cx, const BvhCells *from, BvhCells *to) {
+    to->at = COPY(cx, from->at, from->count);
+    if (to->at) to->count = to->capacity = from->count;
+    return to->at != NULL;
+}
+
+static bool build_blas(Context *cx, Builder *builder, const AccelInstance *instance, DeformedBlas *blas,
+                       BvhCells *fresh) {
+    const SharedBlas *shared = shared_blas_of(instance);
+    if (!(shared ? copy_cells(cx, &shared->cells, &blas->cells)
+                 : bvh_build_blas(cx, builder, instance, &blas->cells, &(Blas){0})))
         return false;
-    blas->cells.at[0] = tree.root;
 
     size_t place = fresh->count;
     if (!order_nodes(cx, blas) || !bvh_add_cells(cx, fresh, (uint32_t)(blas->nodes.count / CELL_WORDS + 1)))
@@ -77,13 +82,12 @@ void bvh_begin_posing(Bvh *bvh) {
     bvh->refits.count = bvh->refit_jobs.count = bvh->refit_ends.count = 0;
 }
 
-bool bvh_pose_instance(Context *cx, Builder *builder, const AccelInstance *instance, uint32_t stack_limit, Bvh *bvh,
-                       Blas *tree) {
+bool bvh_pose_instance(Context *cx, Builder *builder, const AccelInstance *instance, Bvh *bvh, Blas *tree) {
     uint32_t number;
     if (!blas_number(cx, &bvh->deformed_index, instance, &number)) return false;
     if (number == bvh->deformed_blases.count &&
         (!array_push(cx, &bvh->deformed_blases, (DeformedBlas){0}) ||
-         !build_blas(cx, builder, instance, stack_limit, &bvh->deformed_blases.at[number], &bvh->fresh)))
+         !build_blas(cx, builder, instance, &bvh->deformed_blases.at[number], &bvh->fresh)))
         return false;
     DeformedBlas *blas = &bvh->deformed_blases.at[number];
     if (blas->copies_taken == blas->copies.count && !add_copy(cx, blas, &bvh->fresh)) return false;

@@ -8,8 +8,7 @@
 void bvh_begin_posing(Bvh *bvh);
 
 // Gives the instance a tree until the next update, and lists it for refitting unless it has that pose already.
-bool bvh_pose_instance(Context *cx, Builder *builder, const AccelInstance *instance, uint32_t stack_limit, Bvh *bvh,
-                       Blas *tree);
+bool bvh_pose_instance(Context *cx, Builder *builder, const AccelInstance *instance, Bvh *bvh, Blas *tree);
 
 // After the last instance: fills `refit_jobs` and `refit_ends`.
 bool bvh_plan_refits(Context *cx, Bvh *bvh);

@@ -26,8 +26,8 @@ static bool add_copy(Context *cx, Builder *builder, const AccelInstance *instanc
     if (!array_push(cx, &pool->copies, (PosedBlas){0})) return false;
     WideBvh *first = &pool->copies.at[0].tree;
     if (pool->taken) return wide_bvh_copy(cx, first, &pool->copies.at[pool->taken].tree);
-    OWNED Leaves leaves = {0};
-    return add_deformable_leaves(cx, instance, &leaves) && wide_bvh_build(cx, builder, &leaves, WIDE_TO_REFIT, first);
+    const SharedBlas *shared = shared_blas_of(instance);
+    return shared ? wide_bvh_copy(cx, &shared->wide, first) : wide_bvh_build_blas(cx, builder, instance, first);
 }
 
 static const WideBvh *fit_to_pose(Context *cx, CpuAccel *tree, const AccelInstance *instance) {
@@ -45,7 +45,7 @@ static const WideBvh *fit_to_pose(Context *cx, CpuAccel *tree, const AccelInstan
 
 static const WideBvh *find_dynamic_blas(Context *cx, CpuAccel *tree, const AccelInstance *instance) {
     if (instance->deformed.stamp) return fit_to_pose(cx, tree, instance);
-    return instance->blas ? &instance->blas->wide : find_blas(cx, tree, instance);
+    return shared_blas_of(instance) ? &instance->blas->wide : find_blas(cx, tree, instance);
 }
 
 // Fails for a null `blas`. `bounds` are empty if no ray can hit the instance.

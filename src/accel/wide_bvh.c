@@ -80,6 +80,9 @@ bool wide_bvh_build(Context *cx, Builder *builder, const Leaves *leaves, WideKin
 
 bool wide_bvh_build_blas(Context *cx, Builder *builder, const AccelInstance *instance, WideBvh *tree) {
     OWNED Leaves leaves = {0};
+    if (instance->deformed.stamp)
+        return add_deformable_leaves(cx, instance, &leaves) &&
+               wide_bvh_build(cx, builder, &leaves, WIDE_TO_REFIT, tree);
     return add_mesh_leaves(cx, instance, &leaves) &&
            wide_bvh_build(cx, builder, &leaves, instance->in_haste ? WIDE_OVER_WHOLE_PAIRS : WIDE_OVER_PAIRS, tree);
 }

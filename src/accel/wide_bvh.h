@@ -40,7 +40,8 @@ typedef struct WideBvh {
 typedef enum WideKind { WIDE_OVER_PAIRS, WIDE_OVER_WHOLE_PAIRS, WIDE_OVER_INSTANCES, WIDE_TO_REFIT } WideKind;
 
 bool wide_bvh_build(Context *cx, Builder *builder, const Leaves *leaves, WideKind kind, WideBvh *tree);
-bool wide_bvh_build_blas(Context *cx, Builder *builder, const AccelInstance *instance, WideBvh *tree); // Of its mesh.
+// The tree of an instance's mesh. A deformed one's is built to be refitted.
+bool wide_bvh_build_blas(Context *cx, Builder *builder, const AccelInstance *instance, WideBvh *tree);
 bool wide_bvh_copy(Context *cx, const WideBvh *source, WideBvh *tree);
 // Fits a tree that was built to be refitted to the instance's deformed vertices.
 void wide_bvh_refit(WideBvh *tree, const AccelInstance *instance);

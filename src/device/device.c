@@ -193,7 +193,7 @@ bool blas_suits(const DeviceBlas *blas, const Device *device) {
 
 bool blas_send(Context *cx, Device *device, DeviceBlas *blas, size_t *allowance) {
     blas->device = device;
-    blas->is_sent |= !device->backend->blas_send;
+    blas->is_sent |= !device->backend->blas_send || blas->shared.is_deformable;
     return blas->is_sent || (device_is_usable(cx, device) && device->backend->blas_send(cx, blas, allowance));
 }
 

@@ -69,13 +69,13 @@ static bool add_model(Context *cx, Preload *preload, const ModelAsset *model) {
     return add_sky(cx, preload, &seen, model->lighting ? model->lighting->environment.sky : NULL);
 }
 
-// A rigged mesh's tree is its instance's own, and is fitted to its pose.
 static bool prepare_part(Context *cx, Builder *builder, const DeviceInfo *info, Part *part) {
     if (part->kind == PART_SKY) return sky_distribution(cx, part->asset, &part->distribution);
     const Geometry *geometry = part->asset;
-    if (part->kind != PART_GEOMETRY || geometry->rig || !geometry->triangle_count) return true;
+    if (part->kind != PART_GEOMETRY || !geometry->triangle_count) return true;
     InstanceDesc source = {.geometry = geometry, .world_from_local = &AFFINE_IDENTITY};
     AccelInstance instance = accel_instance_from((double[3]){0}, &source, (MaterialTraits){0});
+    instance.deformed.stamp = geometry->rig != NULL;
     return (part->blas = blas_prebuild(cx, builder, info, &instance)) != NULL;
 }
 

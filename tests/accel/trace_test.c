@@ -249,6 +249,14 @@ DEVICE_TEST(instances_mirrors_masks_and_culling_match_brute_force) {
     check_dynamic_instances(trial, &shards, &random);
 }
 
+static DeviceBlas *built_ahead(Context *cx, Device *device, AccelInstance instance) {
+    Builder *builder = builder_create(cx);
+    DeviceBlas *blas = blas_prebuild(cx, builder, device_info(device), &instance);
+    builder_destroy(builder);
+    while (!blas_shared(blas)) assert_ok(cx, blas_send(cx, device, blas, &(size_t){500}));
+    return blas;
+}
+
 // Two structures take in the same trees, of which one has no triangle that can be hit.
 DEVICE_TEST(dynamic_instances_may_bring_trees_that_were_built_ahead) {
     uint64_t random = 3;
@@ -258,12 +266,7 @@ DEVICE_TEST(dynamic_instances_may_bring_trees_that_were_built_ahead) {
     for (uint32_t i = 0; i < shards.vertex_count; i++) shards.positions[i] = pack3(random_point(&random));
     const Soup *shapes[] = {&ball, &flat, &shards};
     DeviceBlas *blases[COUNT_OF(shapes)];
-    Builder *builder = builder_create(cx);
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        blases[i] = blas_prebuild(cx, builder, device_info(device), (AccelInstance[]){instance_of(shapes[i])});
-        while (!blas_shared(blases[i])) assert_ok(cx, blas_send(cx, device, blases[i], &(size_t){500}));
-    }
-    builder_destroy(builder);
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) blases[i] = built_ahead(cx, device, instance_of(shapes[i]));
     AccelInstance instances[12];
     for (uint32_t i = 0; i < COUNT_OF(instances); i++) {
         instances[i] = instance_of(shapes[i % 3]);
@@ -316,9 +319,13 @@ DEVICE_TEST(built_instances_follow_their_masks) {
 }
 
 // The first pose is a point, and there are enough of them for a tree to be built anew.
-DEVICE_TEST(deformed_instances_follow_their_vertices) {
+// They bring a tree of their mesh, which is of no use to them unless `stamp` was that of a deformed one.
+static void check_deformed_instances(Context *cx, Device *device, uint64_t stamp, uint32_t poses) {
     uint64_t random = 11;
     SOUP rest = ball_of(cx, 5);
+    AccelInstance at_rest = instance_of(&rest);
+    at_rest.deformed.stamp = stamp;
+    DeviceBlas *blas = built_ahead(cx, device, at_rest);
     SOUP bent = ball_of(cx, 5);
     size_t bytes = rest.vertex_count * sizeof(Float3);
     SCOPED(buffer_free) Buffer positions = {0};
@@ -328,7 +335,7 @@ DEVICE_TEST(deformed_instances_follow_their_vertices) {
                       buffer_upload(cx, device, rest.indices, rest.triangle_count * sizeof(uint32_t[3]), &indices));
     RayRecord rays[200];
     aim_at_the_middle(rays, COUNT_OF(rays), &random);
-    for (uint32_t pose = 0; pose < 36; pose++) {
+    for (uint32_t pose = 0; pose < poses; pose++) {
         Affine bend = random_place(&random, 1, false);
         Bounds bounds = BOUNDS_EMPTY;
         for (uint32_t i = 0; i < rest.vertex_count; i++) {
@@ -340,6 +347,7 @@ DEVICE_TEST(deformed_instances_follow_their_vertices) {
             deformed[i] = instance_of(&rest), expected[i] = instance_of(&bent);
             deformed[i].world_from_local = expected[i].world_from_local = random_place(&random, 1, i);
             deformed[i].deformed = (DeformedVertices){positions.address, indices.address, pose + 1, bounds};
+            deformed[i].blas = blas_shared(blas);
         }
         InstanceChanges changes = {
             .instances = deformed, .dynamic = (uint32_t[]){pose & 1, ~pose & 1}, .dynamic_count = 2};
@@ -348,6 +356,12 @@ DEVICE_TEST(deformed_instances_follow_their_vertices) {
         Trial trial = {cx, device, expected, 2, rays, COUNT_OF(rays)};
         assert_in_range(check_accel(&trial, &accel, 1, pose & 1 ? RAY_CULL_BACKS : 0), pose ? 20 : 0, pose ? 199 : 0);
     }
+    blas_free(blas);
+}
+
+DEVICE_TEST(deformed_instances_follow_their_vertices) {
+    check_deformed_instances(cx, device, 0, 36);
+    check_deformed_instances(cx, device, 1, 2);
 }
 
 // Aims from inside a closed mesh at each edge or each vertex: merged and instanced, at the origin and far from it.

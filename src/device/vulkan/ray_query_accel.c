@@ -132,7 +132,7 @@ static bool find_blas(Context *cx, RayQueryAccel *own, const AccelInstance *inst
 }
 
 static bool find_dynamic_blas(Context *cx, RayQueryAccel *own, const AccelInstance *instance, const Structure **found) {
-    if (!instance->blas) return find_blas(cx, own, instance, found);
+    if (!shared_blas_of(instance)) return find_blas(cx, own, instance, found);
     if (can_be_placed(instance, instance->blas->triangles.bounds)) *found = instance->blas->on_device;
     return true;
 }
