@@ -103,7 +103,8 @@ bool lx_is_ready(const lx_app *app) { return app && app->frame && !device_is_pre
 
 lx_status lx_warm_up(lx_app *app) {
     bool warm = has_device(app) && ready_frame(app) && frame_sync(&app->cx, app->frame) &&
-                compile_kernels(app, false) && warm_up_raycasts(app) && device_wait(&app->cx, app->device);
+                gpu_scene_send_all_dfg_tables(&app->cx, &app->frame->sync->scene) && compile_kernels(app, false) &&
+                warm_up_raycasts(app) && device_wait(&app->cx, app->device);
     if (warm) save_pipeline_cache(app);
     return status_of(app, warm);
 }

@@ -54,6 +54,9 @@ void gpu_scene_set_shadows(GpuScene *scene, bool shadows); // From the next upda
 // A program's own DFG table, or null for the computed one. From the next update.
 void gpu_scene_set_dfg_source(GpuScene *scene, const Image *source);
 
+// Or else each is computed in the update that brings the first material to need it.
+bool gpu_scene_send_all_dfg_tables(Context *cx, GpuScene *scene);
+
 // The FEATUREs of the kernel dialect that a material needs.
 uint32_t kernel_features_of(const Material *material);
 

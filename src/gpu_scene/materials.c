@@ -226,6 +226,12 @@ void gpu_scene_set_dfg_source(GpuScene *scene, const Image *source) {
     buffer_free(&store->ggx_dfg);
 }
 
+bool gpu_scene_send_all_dfg_tables(Context *cx, GpuScene *scene) {
+    SceneStore *store = scene->store;
+    store->wants_ggx_dfg = store->wants_sheen_dfg = store->wants_anisotropic_dfg = true;
+    return scene_send_dfg_tables(cx, scene);
+}
+
 bool scene_send_dfg_tables(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
     if (store->wants_ggx_dfg && !store->ggx_dfg.address) {
