@@ -137,7 +137,7 @@ int main(int argc, char **argv) {
     game.height = on_gpu ? 1080 : 360;
     lx_app *app = game.app = open_app(argv[3], LX_DESC(lx_app_desc, .width = game.width, .height = game.height));
     game.camera = lx_spawn(app, "camera");
-    game.font = lx_load_font(app, argv[2]);
+    if (*argv[2]) game.font = lx_load_font(app, argv[2]);
     game.picture = lx_create_render_texture(app, PICTURE_SIDE, PICTURE_SIDE);
     game.depth = malloc(sizeof(float) * game.width * game.height);
     lay_out_interface(&game);
