@@ -9,8 +9,9 @@ Voxels *find_voxels(lx_app *app, lx_voxels voxels) {
     return entry ? entry->asset : NULL;
 }
 
-static lx_status edited(lx_app *app, bool succeeded) {
-    if (app) world_mark_voxels_edited(app->world);
+// `grid` is null if it was not found. A list of edits may fail part way.
+static lx_status edited(lx_app *app, Voxels *grid, bool succeeded) {
+    if (grid) world_mark_voxels_edited(app->world, grid);
     return status_of(app, succeeded);
 }
 
@@ -29,12 +30,13 @@ lx_voxels lx_create_voxels(lx_app *app) {
 lx_status lx_release_voxels(lx_app *app, lx_voxels voxels) {
     if (!find_voxels(app, voxels)) return status_of(app, false);
     registry_remove(&app->grids, ID_OF(voxels));
-    return edited(app, true);
+    return LX_OK;
 }
 
 lx_status lx_set_voxel(lx_app *app, lx_voxels voxels, lx_cell cell, uint8_t slot) {
     Voxels *grid = find_voxels(app, voxels);
-    return edited(app, grid && check_cell(&app->cx, "cell", cell) && voxels_set(&app->cx, grid, cell_from(cell), slot));
+    return edited(app, grid,
+                  grid && check_cell(&app->cx, "cell", cell) && voxels_set(&app->cx, grid, cell_from(cell), slot));
 }
 
 lx_status lx_get_voxel(lx_app *app, lx_voxels voxels, lx_cell cell, uint8_t *slot) {
@@ -58,19 +60,20 @@ static bool set_list(Context *cx, Voxels *grid, const lx_voxel *list, size_t cou
 
 lx_status lx_set_voxel_list(lx_app *app, lx_voxels voxels, const lx_voxel *list, size_t count) {
     Voxels *grid = find_voxels(app, voxels);
-    return edited(app, grid && set_list(&app->cx, grid, list, count));
+    return edited(app, grid, grid && set_list(&app->cx, grid, list, count));
 }
 
 lx_status lx_fill_voxels(lx_app *app, lx_voxels voxels, lx_cell from, lx_cell to, uint8_t slot) {
     Voxels *grid = find_voxels(app, voxels);
-    return edited(app, grid && check_cell(&app->cx, "from", from) && check_cell(&app->cx, "to", to) &&
-                           voxels_fill(&app->cx, grid, box_between(from, to), slot));
+    return edited(app, grid,
+                  grid && check_cell(&app->cx, "from", from) && check_cell(&app->cx, "to", to) &&
+                      voxels_fill(&app->cx, grid, box_between(from, to), slot));
 }
 
 lx_status lx_clear_voxels(lx_app *app, lx_voxels voxels) {
     Voxels *grid = find_voxels(app, voxels);
     if (grid) voxels_clear(grid);
-    return edited(app, grid != NULL);
+    return edited(app, grid, grid != NULL);
 }
 
 static bool check_material(Context *cx, lx_voxel_material material) {
@@ -83,9 +86,10 @@ static bool check_material(Context *cx, lx_voxel_material material) {
 lx_status lx_set_voxel_material(lx_app *app, lx_voxels voxels, uint8_t slot, const lx_voxel_material *given) {
     Voxels *grid = find_voxels(app, voxels);
     lx_voxel_material material;
-    return edited(app, grid && CHECK_RANGE(&app->cx, slot, 1, VOXEL_SLOTS - 1) &&
-                           READ_DESCRIPTOR(&app->cx, lx_voxel_material, given, &material) &&
-                           check_material(&app->cx, material) && voxels_set_material(&app->cx, grid, slot, &material));
+    return edited(app, grid,
+                  grid && CHECK_RANGE(&app->cx, slot, 1, VOXEL_SLOTS - 1) &&
+                      READ_DESCRIPTOR(&app->cx, lx_voxel_material, given, &material) &&
+                      check_material(&app->cx, material) && voxels_set_material(&app->cx, grid, slot, &material));
 }
 
 lx_status lx_get_voxel_material(lx_app *app, lx_voxels voxels, uint8_t slot, lx_voxel_material *material) {

@@ -3,6 +3,7 @@
 
 #include "asset/mesh.h"
 #include "base/array.h"
+#include "base/list.h"
 #include "shaders/layout/voxel_tree.h"
 
 #include <luxel/voxels.h>
@@ -56,6 +57,8 @@ typedef struct Voxels {
     DirtyRows dirty_nodes, dirty_bricks;
     CellBox dirty_cells; // Round the edits that made those rows dirty.
     bool has_dirty_cells;
+    ListLink *users;    // For its world alone: the entities that show it,
+    uint64_t marked_in; // and when an edit last listed them among the changes.
 
     // Each is held, or null. See voxel_rig.h and voxel_parts.h.
     const VoxelRig *rig;

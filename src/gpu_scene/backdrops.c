@@ -74,7 +74,8 @@ bool scene_find_backdrops(Context *cx, GpuScene *scene) {
             return false;
     }
     for (size_t i = 0; i < store->volumes.placed.count; i++)
-        if (!array_push(cx, &lit, store->volumes.placed.at[i].bounds)) return false;
+        if (store->volumes.placed.at[i].leaf.kind && !array_push(cx, &lit, store->volumes.placed.at[i].leaf.bounds))
+            return false;
 
     // A skybox may be a mesh for each face, so the largest unlit meshes are also tried as one.
     Bounds skybox = BOUNDS_EMPTY;

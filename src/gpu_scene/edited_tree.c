@@ -10,7 +10,7 @@ bool edited_tree_set(Context *cx, EditedTree *tree, uint32_t item, Bounds box) {
     return array_push(cx, &tree->items, item) && array_push(cx, &tree->boxes, bounds_empty(box) ? BOUNDS_EMPTY : box);
 }
 
-static void mark_with_ancestors(EditedTree *tree, uint32_t node) {
+void edited_tree_mark(EditedTree *tree, uint32_t node) {
     for (uint32_t place = node * TLAS_WIDTH; place != NONE && !tree->is_outdated.at[place / TLAS_WIDTH];
          place = tree->tlas.nodes.at[place / TLAS_WIDTH].place)
         tree->is_outdated.at[place / TLAS_WIDTH] = true;
@@ -19,9 +19,9 @@ static void mark_with_ancestors(EditedTree *tree, uint32_t node) {
 // A node that has only lost its last child shows as an edit of its own slot.
 static void mark_edited(EditedTree *tree, uint32_t number) {
     const TlasNode *node = &tree->tlas.nodes.at[number];
-    if (node->count) mark_with_ancestors(tree, number);
+    if (node->count) edited_tree_mark(tree, number);
     for (uint32_t slot = 0; node->height && slot < node->count; slot++)
-        if (has(node->edited_slots, 1u << slot)) mark_with_ancestors(tree, node->children[slot]);
+        if (has(node->edited_slots, 1u << slot)) edited_tree_mark(tree, node->children[slot]);
 }
 
 bool edited_tree_update(Context *cx, EditedTree *tree) {
@@ -35,7 +35,7 @@ bool edited_tree_update(Context *cx, EditedTree *tree) {
     while (tree->is_outdated.count < tlas->nodes.count)
         if (!array_push(cx, &tree->is_outdated, false)) return false;
     if (edited_tree_is_empty(tree)) return true;
-    mark_with_ancestors(tree, tlas->root);
+    edited_tree_mark(tree, tlas->root);
     for (size_t i = 0; i < tlas->edited_nodes.count; i++) mark_edited(tree, tlas->edited_nodes.at[i]);
     return true;
 }

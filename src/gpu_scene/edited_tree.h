@@ -17,6 +17,7 @@ bool edited_tree_set(Context *cx, EditedTree *tree, uint32_t item, Bounds box);
 
 // Marks as outdated the nodes whose children have changed, and all above them. The caller clears each mark.
 bool edited_tree_update(Context *cx, EditedTree *tree);
+void edited_tree_mark(EditedTree *tree, uint32_t node); // After that, one more node and all above it.
 
 static inline bool edited_tree_is_empty(const EditedTree *tree) { return dynamic_tlas_is_empty(&tree->tlas); }
 static inline bool edited_tree_has_changes(const EditedTree *tree) { return tree->items.count > 0; }

@@ -1,6 +1,7 @@
 #include "gpu_scene/emission_map.h"
 
 #include "asset/texture_lookup.h"
+#include "gpu_scene/asset_cache.h"
 #include "shaders/material/texture.h"
 
 #include <stdlib.h>
@@ -237,29 +238,35 @@ const TrianglePieces *emission_map_pieces(Context *cx, EmissionMapCache *cache, 
         cache->entries.at[cache->entries.count++] = (CachedPieces){
             key, retain_in_cache(geometry), retain_in_cache(use->image), pieces, .edits = use->image->edits};
         pieces = (TrianglePieces){0};
+        cache->added++;
     }
     cache->entries.at[index].used = true;
+    cache->table_is_used |= use->image == cache->table.image;
     return &cache->entries.at[index].pieces;
 }
 
+static bool is_outdated(const CachedPieces *entry) {
+    return is_only_cached(entry->geometry) || is_only_cached(entry->image) || entry->edits != entry->image->edits;
+}
+
 void emission_map_cache_sweep(EmissionMapCache *cache, bool all) {
-    bool table_is_used = false;
-    for (size_t i = cache->entries.count; i--;) {
-        CachedPieces *entry = &cache->entries.at[i];
-        bool is_outdated =
-            is_only_cached(entry->geometry) || is_only_cached(entry->image) || entry->edits != entry->image->edits;
-        if (entry->used || !(all || is_outdated)) {
-            entry->used = false;
-            table_is_used |= entry->image == cache->table.image;
-            continue;
-        }
+    size_t count = cache->entries.count;
+    if (all) cache->cursor = 0;
+    for (size_t left = smaller_size(entries_to_sweep(count, all) + 4 * cache->added, count); left; left--) {
+        cache->cursor = sweep_next(cache->cursor, cache->entries.count);
+        CachedPieces *entry = &cache->entries.at[cache->cursor];
+        bool stays = all ? entry->used : !is_outdated(entry);
+        entry->used = false;
+        if (stays) continue;
         const CachedPieces *last = &cache->entries.at[--cache->entries.count];
-        map_replace(&cache->entry_by_key, last->key, (uint32_t)i);
+        map_replace(&cache->entry_by_key, last->key, (uint32_t)cache->cursor);
         map_remove(&cache->entry_by_key, entry->key);
         entry_free(entry);
         *entry = *last;
     }
-    if (!table_is_used) table_clear(&cache->table);
+    if (!cache->table_is_used) table_clear(&cache->table);
+    cache->table_is_used = false;
+    cache->added = 0;
 }
 
 void emission_map_cache_free(EmissionMapCache *cache) {

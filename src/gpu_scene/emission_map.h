@@ -46,12 +46,14 @@ typedef struct EmissionMapCache {
     ARRAY(CachedPieces) entries;
     Map entry_by_key;
     SummedAreaTable table; // Of the latest image alone, so ask for the pieces of one image together.
+    bool table_is_used;    // Since the last sweep.
+    size_t cursor, added;  // For the sweep.
 } EmissionMapCache;
 
 // At most `max_splits` more pieces than triangles; with 0, piece i is triangle i. They last until the next call.
 const TrianglePieces *emission_map_pieces(Context *cx, EmissionMapCache *cache, const Geometry *geometry,
                                           const TextureUse *use, uint32_t max_splits);
 
-// Drops what was not used since the last sweep: `all` of that, or else what cannot be asked for again.
+// Drops `all` that was not used since the last sweep; or else looks at a few, and drops what cannot be asked for again.
 void emission_map_cache_sweep(EmissionMapCache *cache, bool all);
 void emission_map_cache_free(EmissionMapCache *cache);

@@ -89,7 +89,8 @@ static bool split_mapped_instances(Context *cx, SceneStore *store, uint32_t *max
     }
     // Halving keeps the share, and so the cache, the same while a few instances come and go.
     *max_splits = (store->options.for_bake ? MAX_SPLITS_IN_BAKE : MAX_SPLITS_IN_FRAME) / LEAST_SHARES;
-    for (size_t shares = LEAST_SHARES; shares < store->mapped_emitters + mapped.count; shares *= 2) *max_splits /= 2;
+    for (size_t shares = LEAST_SHARES; shares < store->mapped_emitters.count + mapped.count; shares *= 2)
+        *max_splits /= 2;
     if (mapped.count) qsort(mapped.at, mapped.count, sizeof(MappedInstance), by_image);
     for (size_t i = 0; i < mapped.count; i++)
         if (!pieces_of(cx, store, mapped.at[i].instance, *max_splits)) return false;
@@ -100,10 +101,11 @@ static bool add_mesh(Context *cx, SceneStore *store, uint32_t instance, uint32_t
     const InstanceState *state = &store->states.at[instance];
     const AccelInstance *traced = &store->traced.at[instance];
     if (!state->emits || !state->material) return true;
-    EmitterGroup group = {instance, .instance = instance, .is_mapped = emission_map(state),
-                          .is_deformed = is_deformed(store, instance)};
-    store->mapped_emitters += group.is_mapped;
-    if (!emitter_runs_add_group(cx, &store->emitters, group)) return false;
+    if (!bulbs_note_glow(cx, &store->bulbs, state->bounds)) return false;
+    EmitterGroup group = {instance, .owner = instance, .is_deformed = is_deformed(store, instance)};
+    if (!emitter_runs_add_group(cx, &store->emitters, group) ||
+        (emission_map(state) && !image_users_add(cx, &store->mapped_emitters, emission_map(state)->image, instance)))
+        return false;
 
     const TrianglePieces *pieces = emission_map(state) ? pieces_of(cx, store, instance, max_splits) : NULL;
     if (emission_map(state) && !pieces) return false;
@@ -131,14 +133,9 @@ bool scene_note_emitter(Context *cx, SceneStore *store, uint32_t instance) {
 }
 
 bool scene_note_emission_edit(Context *cx, SceneStore *store, const Image *image) {
-    bool is_used = false;
-    for (size_t i = 0; i < store->emission_maps.entries.count; i++)
-        is_used |= store->emission_maps.entries.at[i].image == image;
-    for (size_t i = 0; is_used && i < store->emitters.groups.count; i++) {
-        const EmitterGroup *group = &store->emitters.groups.at[i];
-        const TextureUse *use = group->is_mapped ? emission_map(&store->states.at[group->instance]) : NULL;
-        if (use && use->image == image && !scene_note_emitter(cx, store, group->instance)) return false;
-    }
+    const ImageUsers *users = &store->mapped_emitters;
+    for (uint32_t i = image_users_first(users, image); i != NONE; i = users->links.at[i].next)
+        if (!scene_note_emitter(cx, store, i)) return false;
     return true;
 }
 
@@ -153,7 +150,7 @@ static bool follow_meshes(Context *cx, SceneStore *store) {
     if (changed->count) qsort(changed->at, changed->count, sizeof *changed->at, compare_indices);
     for (size_t i = 0; i < changed->count; i++) {
         EmitterGroup *group = emitter_runs_find(&store->emitters, changed->at[i]);
-        store->mapped_emitters -= group && group->is_mapped;
+        image_users_remove(&store->mapped_emitters, changed->at[i]);
         store->states.at[changed->at[i]].is_listed_emitter = false;
         if ((group && !emitter_runs_remove(cx, &store->emitters, group)) ||
             !set_first_deformed(cx, store, changed->at[i], NONE))
@@ -169,11 +166,17 @@ static bool follow_meshes(Context *cx, SceneStore *store) {
 
 // ---- Voxels ----
 
-static bool add_patch(Context *cx, SceneStore *store, const PlacedGrid *placed, const VoxelPatch *patch) {
-    const GpuVoxels *grid = &store->volumes.grids.at[placed->grid];
+static bool note_glow(Context *cx, SceneStore *store, const EmitterGroup *group) {
+    return bulbs_note_glow(cx, &store->bulbs, emitter_group_bounds(&store->emitters, group));
+}
+
+static bool add_patch(Context *cx, SceneStore *store, uint32_t volume, uint64_t key, const VoxelPatch *patch) {
+    const PlacedGrid *placed = &store->volumes.placed.at[volume];
+    if (!emitter_runs_add_group(cx, &store->emitters, (EmitterGroup){key, volume, .is_patch = true})) return false;
+    const GpuVoxels *grid = placed->palette->grid;
     for (size_t i = 0; i < 2 * (size_t)patch->count; i++) {
         const VoxelFace *face = &grid->emissive.faces.at[patch->first + i / 2];
-        EmitterSource source = {placed->instance, &placed->scene_from_cell,
+        EmitterSource source = {placed->instances.first, &placed->scene_from_cell,
                                 grid->voxels->palette[slot_of(face->element)].material, NULL};
         // Its halves have their right angles at opposite corners. A face that looks against its axis winds backward.
         float side = i % 2 ? -face->side : face->side;
@@ -186,53 +189,75 @@ static bool add_patch(Context *cx, SceneStore *store, const PlacedGrid *placed, 
         for (int k = 0; k < 3; k++) local[k] = point_on_face(face->element, unpack2(half.corners[k]), 0);
         if (!add_emitter(cx, store, &source, half, local)) return false;
     }
-    return true;
+    return note_glow(cx, store, emitter_runs_find(&store->emitters, key));
 }
 
 // A patch's key is a hash of all that its emitters depend on, and too large to be an instance's.
-static bool follow_volume(Context *cx, SceneStore *store, const PlacedGrid *placed) {
-    const GpuVoxels *grid = &store->volumes.grids.at[placed->grid];
-    uint64_t hash = hash_u64(pointer_key(grid->voxels)) + placed->instance;
-    if (grid->emissive.patches.count) HASH(placed->scene_from_cell);
-    for (size_t i = 0; i < grid->emissive.patches.count; i++) {
-        const VoxelPatch *patch = &grid->emissive.patches.at[i];
-        uint64_t key = hash_u64(hash ^ patch->hash) | (uint64_t)1 << 63;
+static uint64_t key_of_patch(const PlacedGrid *placed, uint32_t index, const VoxelPatch *patch) {
+    uint64_t hash = hash_u64(pointer_key(placed->palette->voxels)) + ((uint64_t)index << 32 | placed->instances.first);
+    return hash_u64(HASH(placed->scene_from_cell) ^ patch->hash) | (uint64_t)1 << 63;
+}
+
+// Its patches that are as they were stay where they are.
+static bool follow_volume(Context *cx, SceneStore *store, uint32_t index) {
+    PlacedGrid *placed = &store->volumes.placed.at[index];
+    const EmissiveVoxels *emissive = placed->emitters_hash ? &placed->palette->grid->emissive : NULL;
+    size_t former = placed->patches.count, count = emissive ? emissive->patches.count : 0;
+    placed->is_listed_emitter = false;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t key = key_of_patch(placed, index, &emissive->patches.at[i]);
         EmitterGroup *group = emitter_runs_find(&store->emitters, key);
-        if (group) group->seen_in = store->volumes.updates;
-        if (!group &&
-            !(emitter_runs_add_group(cx, &store->emitters,
-                                     (EmitterGroup){key, .instance = NONE, .seen_in = store->volumes.updates}) &&
-              add_patch(cx, store, placed, patch)))
+        if (group) group->is_kept = true;
+        if (!array_push(cx, &placed->patches, key) ||
+            (!group && !add_patch(cx, store, index, key, &emissive->patches.at[i])))
             return false;
     }
+    for (size_t i = 0; i < former; i++) {
+        EmitterGroup *group = emitter_runs_find(&store->emitters, placed->patches.at[i]);
+        if (group->is_kept)
+            group->is_kept = false;
+        else if (!note_glow(cx, store, group) || !emitter_runs_remove(cx, &store->emitters, group))
+            return false;
+    }
+    for (size_t i = 0; i < count; i++) placed->patches.at[i] = placed->patches.at[former + i];
+    placed->patches.count = count;
     return true;
 }
 
+bool scene_note_volume_emitters(Context *cx, VolumeStore *store, uint32_t index) {
+    if (store->placed.at[index].is_listed_emitter) return true;
+    store->placed.at[index].is_listed_emitter = true;
+    return array_push(cx, &store->changed_emitters, index);
+}
+
 static bool follow_volumes(Context *cx, SceneStore *store) {
-    for (size_t i = 0; i < store->volumes.placed.count; i++)
-        if (!follow_volume(cx, store, &store->volumes.placed.at[i])) return false;
-    for (size_t i = store->emitters.groups.count; i--;) {
-        EmitterGroup *group = &store->emitters.groups.at[i];
-        if (group->instance == NONE && group->seen_in != store->volumes.updates &&
-            !emitter_runs_remove(cx, &store->emitters, group))
-            return false;
-    }
+    Indices *changed = &store->volumes.changed_emitters;
+    if (changed->count) qsort(changed->at, changed->count, sizeof *changed->at, compare_indices);
+    for (size_t i = 0; i < changed->count; i++)
+        if (!follow_volume(cx, store, changed->at[i])) return false;
+    changed->count = 0;
     return true;
 }
 
 // ---- All of them ----
 
 void scene_drop_emitters(SceneStore *store) {
+    for (size_t i = 0; i < store->emitters.groups.count; i++)
+        if (!store->emitters.groups.at[i].is_patch)
+            image_users_remove(&store->mapped_emitters, store->emitters.groups.at[i].owner);
     emitter_runs_empty(&store->emitters);
-    store->mapped_emitters = 0;
     store->emitters_changed = true;
 }
 
-// Emitters with no top tree come in the order of their instances, whatever has happened before.
+// Emitters with no top tree come in the order of their instances and volumes, whatever has happened before.
 static bool start_afresh(Context *cx, SceneStore *store) {
     for (size_t i = 0; i < store->emitters.groups.count; i++) {
-        uint32_t instance = store->emitters.groups.at[i].instance;
-        if (instance != NONE && !scene_note_emitter(cx, store, instance)) return false;
+        const EmitterGroup *group = &store->emitters.groups.at[i];
+        if (group->is_patch) store->volumes.placed.at[group->owner].patches.count = 0;
+        if (group->is_patch
+                ? !note_glow(cx, store, group) || !scene_note_volume_emitters(cx, &store->volumes, group->owner)
+                : !scene_note_emitter(cx, store, group->owner))
+            return false;
     }
     scene_drop_emitters(store);
     return true;
@@ -244,21 +269,21 @@ static bool start_afresh(Context *cx, SceneStore *store) {
 bool scene_find_emitters(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
     EmitterRuns *runs = &store->emitters;
-    if (!store->emitters_changed && !store->changed_emitters.count) return true;
+    if (!store->emitters_changed && !store->changed_emitters.count && !store->volumes.changed_emitters.count)
+        return true;
+    emitter_runs_begin(runs);
     bool afresh = !runs->has_top_tree;
-    if ((afresh && !start_afresh(cx, store)) || !follow_meshes(cx, store) ||
-        (store->emitters_changed && !follow_volumes(cx, store)) ||
+    if ((afresh && !start_afresh(cx, store)) || !follow_meshes(cx, store) || !follow_volumes(cx, store) ||
         !emitter_runs_place(cx, runs, store->options.for_bake))
         return false;
     store->emitters_changed = false;
-    store->bulbs.all_changed = true;
     emission_map_cache_sweep(&store->emission_maps, afresh);
-    for (size_t i = 0; i < runs->groups.count; i++) {
-        const EmitterGroup *group = &runs->groups.at[i];
-        if (group->is_deformed && !set_first_deformed(cx, store, group->instance, group->first)) return false;
+    for (size_t i = 0; i < runs->arrivals.count; i++) {
+        const EmitterGroup *group = emitter_runs_find(runs, runs->arrivals.at[i]);
+        if (group->is_deformed && !set_first_deformed(cx, store, group->owner, group->first)) return false;
     }
     if (!SEND_ROWS(emitter_table, emitters) || !SEND_ROWS(node_table, nodes)) return false;
-    scene->root.emitters = runs->has_emitters ? runs->emitter_table.buffer.address : NULL;
+    scene->root.emitters = runs->live ? runs->emitter_table.buffer.address : NULL;
     scene->root.emitter_tree = runs->has_tree ? runs->node_table.buffer.address : NULL;
     return true;
 }

@@ -5,21 +5,29 @@
 #include <stdlib.h>
 
 enum { FEW_EMITTERS = 512 };
+enum { ROWS_CLEARED_PER_REMOVAL = 16 }; // So a sparse run is empty long before its last emitters would have gone.
 
 void emitter_runs_empty(EmitterRuns *runs) {
     for (size_t i = 0; i < runs->groups.count; i++) map_remove(&runs->index_by_key, runs->groups.at[i].key);
-    runs->emitters.count = runs->bounds.count = runs->nodes.count = runs->groups.count = runs->runs.count = 0;
-    runs->added.count = runs->added_bounds.count = runs->removed.count = runs->top_room = 0;
+    runs->emitters.count = runs->bounds.count = runs->keys.count = runs->nodes.count = runs->live = 0;
+    runs->groups.count = runs->runs.count = runs->row_by_top_node.count = 0;
+    runs->added.count = runs->added_bounds.count = runs->removed.count = runs->changed_runs.count = 0;
+    for (size_t i = 0; i < COUNT_OF(runs->vacant_runs); i++) runs->vacant_runs[i].count = 0;
     runs->has_top_tree = false;
+    edited_tree_empty(&runs->top);
     table_mark_all_dirty(&runs->emitter_table);
     table_mark_all_dirty(&runs->node_table);
 }
 
 void emitter_runs_free(EmitterRuns *runs) {
-    void *arrays[] = {runs->emitters.at,      runs->bounds.at,         runs->nodes.at,        runs->groups.at,
-                      runs->runs.at,          runs->added.at,          runs->added_bounds.at, runs->removed.at,
-                      runs->scratch_nodes.at, runs->scratch_indices.at};
+    void *arrays[] = {runs->emitters.at,        runs->bounds.at,       runs->keys.at,
+                      runs->nodes.at,           runs->groups.at,       runs->runs.at,
+                      runs->row_by_top_node.at, runs->added.at,        runs->added_bounds.at,
+                      runs->removed.at,         runs->changed_runs.at, runs->arrivals.at,
+                      runs->scratch_indices.at};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) mem_free(arrays[i]);
+    for (size_t i = 0; i < COUNT_OF(runs->vacant_runs); i++) array_free(&runs->vacant_runs[i]);
+    edited_tree_free(&runs->top);
     table_free(&runs->emitter_table);
     table_free(&runs->node_table);
     map_free(&runs->index_by_key);
@@ -27,14 +35,35 @@ void emitter_runs_free(EmitterRuns *runs) {
 
 // ---- Groups ----
 
+void emitter_runs_begin(EmitterRuns *runs) { runs->arrivals.count = 0; }
+
 EmitterGroup *emitter_runs_find(const EmitterRuns *runs, uint64_t key) {
     uint32_t index = map_get(&runs->index_by_key, key);
     return index == MAP_ABSENT ? NULL : &runs->groups.at[index];
 }
 
+Bounds emitter_group_bounds(const EmitterRuns *runs, const EmitterGroup *group) {
+    Bounds box = BOUNDS_EMPTY;
+    for (uint32_t i = group->first; i < group->first + group->count; i++)
+        box = bounds_join(box, (group->run == NONE ? runs->added_bounds.at : runs->bounds.at)[i].box);
+    return box;
+}
+
+static bool note_change(Context *cx, EmitterRuns *runs, uint32_t run) {
+    if (runs->runs.at[run].is_changed) return true;
+    runs->runs.at[run].is_changed = true;
+    return array_push(cx, &runs->changed_runs, run);
+}
+
+static bool leave_run(Context *cx, EmitterRuns *runs, const EmitterGroup *group) {
+    if (!group->count) return true;
+    runs->runs.at[group->run].live -= group->count;
+    runs->live -= group->count;
+    return array_push(cx, &runs->removed, *group) && note_change(cx, runs, group->run);
+}
+
 bool emitter_runs_remove(Context *cx, EmitterRuns *runs, EmitterGroup *group) {
-    if (!array_push(cx, &runs->removed, *group)) return false;
-    if (group->count) runs->runs.at[group->run].live -= group->count;
+    if (!leave_run(cx, runs, group)) return false;
     const EmitterGroup *last = &runs->groups.at[--runs->groups.count];
     map_replace(&runs->index_by_key, last->key, (uint32_t)(group - runs->groups.at));
     map_remove(&runs->index_by_key, group->key);
@@ -46,7 +75,7 @@ bool emitter_runs_add_group(Context *cx, EmitterRuns *runs, EmitterGroup group) 
     group.run = NONE;
     group.first = (uint32_t)runs->added.count;
     group.count = 0;
-    return array_push(cx, &runs->groups, group) &&
+    return array_push(cx, &runs->groups, group) && array_push(cx, &runs->arrivals, group.key) &&
            map_put(cx, &runs->index_by_key, group.key, (uint32_t)runs->groups.count - 1);
 }
 
@@ -57,27 +86,39 @@ bool emitter_runs_add(Context *cx, EmitterRuns *runs, const EmissiveTriangle *em
 
 // ---- What has gone ----
 
-// The few that are left of a run join the new one, so that its rows come free.
+static bool move_to_new_run(Context *cx, EmitterRuns *runs, EmitterGroup *group) {
+    if (!leave_run(cx, runs, group)) return false;
+    for (uint32_t k = group->first; k < group->first + group->count; k++)
+        if (!array_push(cx, &runs->added, runs->emitters.at[k]) ||
+            !array_push(cx, &runs->added_bounds, runs->bounds.at[k]))
+            return false;
+    group->run = NONE;
+    group->first = (uint32_t)runs->added.count - group->count;
+    return array_push(cx, &runs->arrivals, group->key);
+}
+
+// The few that are left of a run join the new one, some with each removal, so that its rows come free.
 static bool vacate_sparse_runs(Context *cx, EmitterRuns *runs) {
-    for (size_t i = 0; runs->removed.count && i < runs->groups.count; i++) {
-        EmitterGroup *group = &runs->groups.at[i];
-        EmitterRun *run = group->run == NONE || !group->count ? NULL : &runs->runs.at[group->run];
-        if (!run || run->live >= run->count / 4) continue;
-        for (uint32_t k = group->first; k < group->first + group->count; k++)
-            if (!array_push(cx, &runs->added, runs->emitters.at[k]) ||
-                !array_push(cx, &runs->added_bounds, runs->bounds.at[k]))
-                return false;
-        run->live -= group->count;
-        group->run = NONE;
-        group->first = (uint32_t)runs->added.count - group->count;
+    for (size_t i = 0, removals = runs->removed.count; i < removals; i++) {
+        uint32_t number = runs->removed.at[i].run;
+        EmitterRun *run = &runs->runs.at[number];
+        size_t end =
+            smaller_size(run->moved_out + (size_t)ROWS_CLEARED_PER_REMOVAL * runs->removed.at[i].count, run->count);
+        for (; run->live && run->live < run->count / 4 && run->moved_out < end; run->moved_out++) {
+            EmitterGroup *group = emitter_runs_find(runs, runs->keys.at[run->first_emitter + run->moved_out]);
+            if (group && group->run == number && !move_to_new_run(cx, runs, group)) return false;
+        }
     }
     return true;
 }
 
-static void set_lane(Float4 *row, uint32_t place, float value) {
-    vec4 lanes = unpack4(*row);
-    lanes[place % 4] = value;
-    *row = pack4(lanes);
+static bool list_vacated_runs(Context *cx, EmitterRuns *runs) {
+    for (size_t i = 0; i < runs->changed_runs.count; i++) {
+        const EmitterRun *run = &runs->runs.at[runs->changed_runs.at[i]];
+        if (!run->live && !array_push(cx, &runs->vacant_runs[highest_bit(run->room)], runs->changed_runs.at[i]))
+            return false;
+    }
+    return true;
 }
 
 // Each round sums the powers of some nodes, and leaves their parents for the next.
@@ -91,7 +132,8 @@ static bool sum_powers(Context *cx, EmitterRuns *runs, uint32_t root, Indices *n
             const LightNode *node = &runs->nodes.at[previous];
             if (!table_mark_dirty(cx, &runs->node_table, previous)) return false;
             if (previous == root) continue;
-            set_lane(&runs->nodes.at[node->place / 4].power, node->place, light_tree_power((LightNode *)node));
+            light_node_set_power(&runs->nodes.at[node->place / 4], node->place % 4,
+                                 light_tree_power((LightNode *)node));
             nodes->at[parents++] = node->place / 4;
         }
         nodes->count = parents;
@@ -100,12 +142,11 @@ static bool sum_powers(Context *cx, EmitterRuns *runs, uint32_t root, Indices *n
 }
 
 static bool switch_off(Context *cx, EmitterRuns *runs, const EmitterGroup *group) {
-    if (!group->count || !runs->runs.at[group->run].live) return true;
+    if (!runs->runs.at[group->run].live) return true;
     for (uint32_t i = group->first; i < group->first + group->count; i++) {
         uint32_t leaf = runs->emitters.at[i].leaf;
         if (leaf == NONE) continue;
-        set_lane(&runs->nodes.at[leaf / 4].power, leaf, 0);
-        set_lane(&runs->nodes.at[leaf / 4].extent_x, leaf, -FAR_AWAY);
+        light_node_set_bound(&runs->nodes.at[leaf / 4], leaf % 4, NULL, 0);
         if (!array_push(cx, &runs->scratch_indices, leaf / 4)) return false;
     }
     return sum_powers(cx, runs, runs->runs.at[group->run].first_node, &runs->scratch_indices);
@@ -121,35 +162,31 @@ static bool add_nodes(Context *cx, EmitterRuns *runs, size_t count) {
 
 // After the first, runs have room for a power of two, so that one which has gone suits another.
 static EmitterRun *vacant_run(Context *cx, EmitterRuns *runs, uint32_t count) {
-    for (size_t i = 0; i < runs->runs.count; i++) {
-        EmitterRun *run = &runs->runs.at[i];
-        if (!run->live && run->room >= count && run->room / 4 <= count) return run;
+    int bit = count > 1 ? highest_bit(count - 1) + 1 : 0;
+    for (int larger = bit; larger <= bit + 2 && larger < (int)COUNT_OF(runs->vacant_runs); larger++) {
+        Indices *vacant = &runs->vacant_runs[larger];
+        if (vacant->count) return &runs->runs.at[vacant->at[--vacant->count]];
     }
-    uint32_t room = runs->runs.count ? 1 : count;
-    while (room < count) room *= 2;
+    uint32_t room = runs->runs.count ? 1u << bit : count;
     EmitterRun run = {(uint32_t)runs->emitters.count, (uint32_t)runs->nodes.count, .room = room};
     if (!array_reserve(cx, &runs->emitters, runs->emitters.count + room) ||
-        !array_reserve(cx, &runs->bounds, runs->emitters.count + room) || !add_nodes(cx, runs, light_tree_size(room)) ||
+        !array_reserve(cx, &runs->bounds, runs->emitters.count + room) ||
+        !array_reserve(cx, &runs->keys, runs->emitters.count + room) || !add_nodes(cx, runs, light_tree_size(room)) ||
         !array_push(cx, &runs->runs, run))
         return NULL;
     memset(&runs->emitters.at[run.first_emitter], 0, room * sizeof(EmissiveTriangle));
-    runs->bounds.count = runs->emitters.count += room;
+    runs->bounds.count = runs->keys.count = runs->emitters.count += room;
     return &runs->runs.at[runs->runs.count - 1];
 }
 
 static bool build_tree(Context *cx, EmitterRuns *runs, const EmitterRun *run, size_t lights) {
-    LightNode *nodes = &runs->nodes.at[run->first_node];
-    size_t count = light_tree_build(runs->added_bounds.at, lights, nodes);
-    for (uint32_t i = 0; i < count; i++) {
-        if (i) nodes[i].place += 4 * run->first_node;
+    size_t count = light_tree_build_at(runs->added_bounds.at, lights, runs->nodes.at, run->first_node);
+    for (uint32_t row = run->first_node; row < run->first_node + count; row++) {
         for (uint32_t lane = 0; lane < 4; lane++) {
-            uint32_t *child = &nodes[i].children[lane];
-            if (!has(*child, LIGHT_LEAF))
-                *child += run->first_node;
-            else if (*child != NONE)
-                runs->emitters.at[*child - LIGHT_LEAF].leaf = 4 * (run->first_node + i) + lane;
+            uint32_t child = runs->nodes.at[row].children[lane];
+            if (child != NONE && has(child, LIGHT_LEAF)) runs->emitters.at[child - LIGHT_LEAF].leaf = 4 * row + lane;
         }
-        if (!table_mark_dirty(cx, &runs->node_table, run->first_node + i)) return false;
+        if (!table_mark_dirty(cx, &runs->node_table, row)) return false;
     }
     return true;
 }
@@ -158,7 +195,10 @@ static bool add_run(Context *cx, EmitterRuns *runs) {
     uint32_t count = (uint32_t)runs->added.count, lights = 0;
     EmitterRun *run = vacant_run(cx, runs, count);
     if (!run) return false;
+    uint32_t number = (uint32_t)(run - runs->runs.at);
     run->count = run->live = count;
+    run->moved_out = 0;
+    runs->live += count;
     run->bounds = BOUNDS_EMPTY;
     for (uint32_t i = 0; i < count; i++) {
         LightBound bound = runs->added_bounds.at[i];
@@ -170,65 +210,61 @@ static bool add_run(Context *cx, EmitterRuns *runs) {
         run->bounds = bounds_join(run->bounds, bound.box);
         runs->added_bounds.at[lights++] = bound;
     }
-    for (EmitterGroup *group = runs->groups.at; group < runs->groups.at + runs->groups.count; group++) {
-        if (group->run != NONE) continue;
-        group->run = (uint32_t)(run - runs->runs.at);
+    for (size_t i = 0; i < runs->arrivals.count; i++) {
+        EmitterGroup *group = emitter_runs_find(runs, runs->arrivals.at[i]);
+        if (!group->count) continue;
+        group->run = number;
         group->first += run->first_emitter;
+        for (uint32_t k = group->first; k < group->first + group->count; k++) runs->keys.at[k] = group->key;
     }
-    return build_tree(cx, runs, run, lights);
+    return note_change(cx, runs, number) && build_tree(cx, runs, run, lights);
 }
 
 // ---- The top tree ----
 
-static uint32_t top_node(const EmitterRuns *runs, uint32_t index) { return index ? runs->top_first + index - 1 : 0; }
-
-static bool hang_run(Context *cx, EmitterRuns *runs, uint32_t root, uint32_t place) {
-    if (runs->nodes.at[root].place == place) return true;
-    runs->nodes.at[root].place = place;
-    return table_mark_dirty(cx, &runs->node_table, root);
+static uint32_t top_row(const EmitterRuns *runs, uint32_t node) {
+    return node == runs->top.tlas.root ? 0 : runs->row_by_top_node.at[node];
 }
 
-// `tops` are the runs' bounds, each with its root for a light.
-static bool build_top_tree(Context *cx, EmitterRuns *runs, LightBound *tops, size_t top_count) {
-    size_t size = light_tree_size(top_count);
-    if (size > runs->top_room + 1) {
-        runs->top_first = (uint32_t)runs->nodes.count;
-        runs->top_room = 2 * (uint32_t)size;
-        if (!add_nodes(cx, runs, runs->top_room)) return false;
+// NOLINTNEXTLINE(misc-no-recursion): at most TLAS_MAX_LEVELS deep
+static bool write_top_node(Context *cx, EmitterRuns *runs, uint32_t number) {
+    if (!runs->top.is_outdated.at[number]) return true;
+    runs->top.is_outdated.at[number] = false;
+    const TlasNode *node = &runs->top.tlas.nodes.at[number];
+    uint32_t row = top_row(runs, number);
+    LightNode written = {.children = {NONE, NONE, NONE, NONE}, .place = NONE}; // Its parent gives it its place.
+    for (uint32_t lane = node->count; lane < 4; lane++) light_node_set_bound(&written, lane, NULL, 0);
+    for (uint32_t lane = 0; lane < node->count; lane++) {
+        if (node->height && !write_top_node(cx, runs, node->children[lane])) return false;
+        uint32_t below = written.children[lane] =
+            node->height ? top_row(runs, node->children[lane])
+                         : runs->runs.at[edited_tree_item(&runs->top, node, lane)].first_node;
+        LightNode *child = &runs->nodes.at[below];
+        LightBound bound = {node->boxes[lane], vec3(0, 1, 0), PI, light_tree_power(child), .range = FAR_AWAY};
+        light_node_set_bound(&written, lane, &bound, 1);
+        if (child->place != 4 * row + lane && !table_mark_dirty(cx, &runs->node_table, below)) return false;
+        child->place = 4 * row + lane;
     }
-    if (!array_reserve(cx, &runs->scratch_nodes, size)) return false;
-    size = light_tree_build(tops, top_count, runs->scratch_nodes.at);
-    for (uint32_t i = 0; i < size; i++) {
-        LightNode node = runs->scratch_nodes.at[i];
-        uint32_t at = top_node(runs, i);
-        if (i) node.place = 4 * top_node(runs, node.place / 4) + node.place % 4;
-        for (uint32_t lane = 0; lane < 4; lane++) {
-            uint32_t child = node.children[lane];
-            if (child == NONE) continue;
-            node.children[lane] = has(child, LIGHT_LEAF) ? child - LIGHT_LEAF : top_node(runs, child);
-            if (has(child, LIGHT_LEAF) && !hang_run(cx, runs, child - LIGHT_LEAF, 4 * at + lane)) return false;
-        }
-        runs->nodes.at[at] = node;
-        if (!table_mark_dirty(cx, &runs->node_table, at)) return false;
-    }
-    return true;
+    runs->nodes.at[row] = written;
+    return table_mark_dirty(cx, &runs->node_table, row);
 }
 
-static bool join_runs(Context *cx, EmitterRuns *runs) {
-    runs->has_emitters = false;
-    runs->added_bounds.count = 0;
-    for (size_t i = 0; i < runs->runs.count; i++) {
-        const EmitterRun *run = &runs->runs.at[i];
-        runs->has_emitters |= run->live > 0;
-        if (!run->live || bounds_empty(run->bounds)) continue;
-        LightBound top = {run->bounds, vec3(0, 1, 0),           PI, light_tree_power(&runs->nodes.at[run->first_node]),
-                          FAR_AWAY,    .light = run->first_node};
-        if (!array_push(cx, &runs->added_bounds, top)) return false;
+static bool edit_top_tree(Context *cx, EmitterRuns *runs) {
+    const DynamicTlas *tlas = &runs->top.tlas;
+    for (size_t i = 0; i < runs->changed_runs.count; i++) {
+        const EmitterRun *run = &runs->runs.at[runs->changed_runs.at[i]];
+        if (!edited_tree_set(cx, &runs->top, runs->changed_runs.at[i], run->live ? run->bounds : BOUNDS_EMPTY))
+            return false;
     }
-    size_t count = runs->added_bounds.count;
-    runs->added_bounds.count = 0;
-    runs->has_tree = count > 0;
-    return !runs->has_top_tree || build_top_tree(cx, runs, runs->added_bounds.at, count);
+    uint32_t former_root = tlas->root;
+    if (!edited_tree_update(cx, &runs->top)) return false;
+    if (edited_tree_is_empty(&runs->top)) return true;
+    while (runs->row_by_top_node.count < tlas->nodes.count)
+        if (!array_push(cx, &runs->row_by_top_node, (uint32_t)runs->nodes.count) || !add_nodes(cx, runs, 1))
+            return false;
+    // A node that stops being the root changes its row.
+    if (former_root < tlas->nodes.count && tlas->nodes.at[former_root].count) edited_tree_mark(&runs->top, former_root);
+    return write_top_node(cx, runs, tlas->root);
 }
 
 bool emitter_runs_place(Context *cx, EmitterRuns *runs, bool will_stay) {
@@ -240,8 +276,14 @@ bool emitter_runs_place(Context *cx, EmitterRuns *runs, bool will_stay) {
     runs->scratch_indices.count = 0;
     while (runs->removed.count)
         if (!switch_off(cx, runs, &runs->removed.at[--runs->removed.count])) return false;
-    if (runs->added.count && !add_run(cx, runs)) return false;
-    runs->added.count = 0;
+    if (!list_vacated_runs(cx, runs) || (runs->added.count && !add_run(cx, runs)) ||
+        (runs->has_top_tree && !edit_top_tree(cx, runs)))
+        return false;
+    runs->added.count = runs->added_bounds.count = 0;
     if (will_stay) array_free(&runs->added);
-    return join_runs(cx, runs);
+    while (runs->changed_runs.count)
+        runs->runs.at[runs->changed_runs.at[--runs->changed_runs.count]].is_changed = false;
+    runs->has_tree =
+        runs->has_top_tree ? !edited_tree_is_empty(&runs->top) : runs->live && !bounds_empty(runs->runs.at[0].bounds);
+    return true;
 }

@@ -1,48 +1,19 @@
-// What a VolumeStore keeps of the volumes that are posed.
+// Posed volumes. The host sends one job for each that has changed, and the kernel pose_voxel_parts samples its clips
+// and places its parts. What that has written stays on the device, so a volume that keeps still costs nothing.
 #pragma once
 
 #include "asset/voxel_pose.h"
-#include "base/map.h"
-#include "device/device.h"
-#include "shaders/update/pose_voxel_parts.h"
+#include "gpu_scene/grid_cache.h"
 
-typedef ARRAY(BoxNode) VolumeNodes; // As in shaders/layout/volume_tree.h.
-
-// The parts and the rig that go with an atlas, on the device. All zeros until they are sent.
-typedef struct GpuRig {
-    Buffer buffer;
-    GpuVoxelPart *parts; // These two are device addresses.
-    ClipPose clips;
-    uint32_t serial; // From 1.
-    uint32_t part_count, bone_count;
-    VolumeNodes tree; // Over the parts. Only its links count.
-} GpuRig;
-
-// A run of instances and BoneMotions, one of each for a bone. An entity keeps its run from frame to frame. A
-// volume that is not posed has a run of no bones, with one instance that the host writes.
-typedef struct BoneRun {
-    lx_entity entity; // Null while it is vacant.
-    uint32_t count, first_instance, first_motion;
-    uint32_t used_in;     // The latest update that had its entity.
-    uint32_t next_vacant; // Of the same length: its index plus 1, or 0.
-} BoneRun;
-
-// All zeros is an empty one.
-typedef struct PosedVolumes {
-    ARRAY(BoneRun) runs;
-    Map run_by_entity;
-    Indices run_by_job;                      // As of the latest update that had so many, which spares most a search.
-    uint32_t first_vacant[LX_MAX_BONES + 1]; // By length, as `next_vacant`.
-    uint32_t motion_count, part_count;
-
+// The work that has gathered since the last commit. All zeros is an empty one.
+typedef struct PoseBatch {
     ARRAY(PoseJob) jobs;
     ARRAY(ClipSample) samples;
     ARRAY(Transform) joints;
     Buffer job_buffer, sample_buffer, joint_buffer, motion_buffer;
-    PoseVoxelPartsArgs args;
-    bool is_due; // The kernel has not run since the jobs were sent.
-} PosedVolumes;
+} PoseBatch;
 
-void gpu_rig_free(GpuRig *rig);
-void posed_volumes_begin(PosedVolumes *posed); // Forgets the jobs.
-void posed_volumes_free(PosedVolumes *posed);  // Leaves it empty.
+// Completes a job that has all but its rig and its pose. One whose `part_count` is then set to 0 does nothing.
+bool pose_batch_add(Context *cx, PoseBatch *batch, const VolumeInstance *source, const GpuRig *rig, PoseJob *job);
+bool scene_run_pose_batch(Context *cx, GpuScene *scene); // After the tables that it writes into have been sent.
+void pose_batch_free(PoseBatch *batch);                  // Leaves it empty.

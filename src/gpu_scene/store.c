@@ -88,9 +88,7 @@ bool scene_commit(Context *cx, GpuScene *scene) {
         !scene_send_unbaked_objects(cx, scene) || !scene_find_emitters(cx, scene) || !scene_run_skinning(cx, scene) ||
         !scene_send_dfg_tables(cx, scene) || !scene_commit_accels(cx, scene))
         return false;
-    bool sends_instances =
-        store->instance_table.dirty.count || store->instance_table.sent_rows < store->instances.count;
-    if (!SEND_TABLE(instance_table, instances) || !scene_pose_volumes(cx, scene, sends_instances) ||
+    if (!SEND_TABLE(instance_table, instances) || !scene_commit_volumes(cx, scene) ||
         !SEND_TABLE(material_table, materials) || !SEND_TABLE(texture_table, textures) ||
         !SEND_TABLE(page_table, pages))
         return false;
@@ -124,6 +122,7 @@ void gpu_scene_free(GpuScene *scene) {
     light_store_free(&store->lights);
     bulb_store_free(&store->bulbs);
     emitter_runs_free(&store->emitters);
+    image_users_free(&store->mapped_emitters);
     array_free(&store->changed_emitters);
     unbaked_store_free(&store->unbaked);
     array_free(&store->ranked_probes);

@@ -9,6 +9,7 @@
 #include "gpu_scene/emission_map.h"
 #include "gpu_scene/emitter_runs.h"
 #include "gpu_scene/gpu_scene.h"
+#include "gpu_scene/image_users.h"
 #include "gpu_scene/instance_ranges.h"
 #include "gpu_scene/light_groups.h"
 #include "gpu_scene/lights.h"
@@ -120,11 +121,11 @@ typedef struct SceneStore {
     LightStore lights;
     BulbStore bulbs;
     EmitterRuns emitters;
-    Indices changed_emitters; // The instances that are `is_listed_emitter`.
-    size_t mapped_emitters;   // How many instances have an emissive texture.
+    Indices changed_emitters;   // The instances that are `is_listed_emitter`.
+    ImageUsers mapped_emitters; // The instances that have an emissive texture.
     EmissionMapCache emission_maps;
     uint32_t changes_since_backdrops; // Of instances, none of which looked like a new backdrop.
-    bool emitters_changed;            // Those of volumes.
+    bool emitters_changed;            // They have all been dropped.
     bool bakes_changed, backdrops_changed;
     bool has_unscaled_probes;
     bool has_unlit, has_large_unlit; // Since the scene was emptied.
@@ -161,10 +162,10 @@ bool scene_set_instance(Context *cx, GpuScene *scene, uint32_t index, const Inst
 AccelInstance accel_instance_from(const double origin[3], const InstanceDesc *source,
                                   MaterialTraits traits); // Unskinned.
 
-bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc);
 bool scene_set_sky(Context *cx, GpuScene *scene, const Environment *environment);
 bool scene_set_probes(Context *cx, GpuScene *scene, const SceneDesc *desc);
-bool scene_note_emitter(Context *cx, SceneStore *store, uint32_t instance); // Its emitters are to be found anew.
+bool scene_note_emitter(Context *cx, SceneStore *store, uint32_t instance);       // Its emitters are to be found anew.
+bool scene_note_volume_emitters(Context *cx, VolumeStore *store, uint32_t index); // Likewise.
 bool scene_find_emitters(Context *cx, GpuScene *scene);
 void scene_drop_emitters(SceneStore *store);
 bool scene_find_backdrops(Context *cx, GpuScene *scene);

@@ -23,7 +23,9 @@ static bool write_rows(Context *cx, const Table *table, const char *rows, size_t
            buffer_write(cx, &table->buffer, first * row_size, rows + first * row_size, (end - first) * row_size);
 }
 
-bool table_will_be_sent_whole(const Table *table) { return table->dirty.count > table->sent_rows / 2 + FEW_ROWS; }
+bool table_will_be_sent_whole(const Table *table) {
+    return !table->has_device_rows && table->dirty.count > table->sent_rows / 2 + FEW_ROWS;
+}
 
 bool table_send(Context *cx, Device *device, ScatterBuffer *scatter, Table *table, const void *rows, size_t row_count,
                 size_t row_size) {

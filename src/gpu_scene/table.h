@@ -7,7 +7,8 @@
 typedef struct Table {
     Buffer buffer;
     size_t sent_rows;
-    Indices dirty; // In no order, and perhaps twice.
+    Indices dirty;        // In no order, and perhaps twice.
+    bool has_device_rows; // Kernels write some of its rows, so only those that are marked may be sent again.
 } Table;
 
 // Where dirty rows are packed for the kernel scatter_rows. Tables may share one.

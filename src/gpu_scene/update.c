@@ -96,7 +96,7 @@ static bool apply_changes(Context *cx, GpuScene *scene, const SceneDesc *desc, c
     bool bakes_changed = scene->store->bakes_changed;
     scene->store->bakes_changed = false;
     if (bakes_changed) scene_drop_unused_bakes(scene);
-    return (!changes->volumes || scene_set_volumes(cx, scene, desc)) &&
+    return scene_set_volumes(cx, scene, desc, changes) &&
            scene_update_lights(cx, scene, desc, changes, bakes_changed) &&
            (!(changes->environment || bakes_changed) || update_environment(cx, scene, desc));
 }
@@ -122,8 +122,7 @@ static void choose_origin(Bounds bounds, const double focus[3], double origin[3]
 
 // ---- Rebuilds ----
 
-static const SceneChanges ALL_CHANGED = {
-    .all = true, .lights = true, .all_lights = true, .environment = true, .volumes = true};
+static const SceneChanges ALL_CHANGED = {.all = true, .lights = true, .all_lights = true, .environment = true};
 
 // Numbers the instances as the staged acceleration structures do. The ranges of meshes that have gone are left vacant.
 static bool take_staged_ranges(Context *cx, GpuScene *scene, const SceneDesc *desc, const StagedUpload *staged) {

@@ -1,112 +1,56 @@
-// Voxel volumes. Each is an instance that no acceleration structure holds. After an edit, only the dirty rows of its
-// grid are sent.
 #include "gpu_scene/store.h"
 
-#define LEAST_ATTENUATION 0.01f
-
-// Of each palette slot.
-#define MAX_EMISSIVE_FACES_IN_BAKE (1u << 17)
-#define MAX_EMISSIVE_FACES_IN_FRAME (1u << 12)
-
-static void gpu_voxels_free(GpuVoxels *grid) {
-    table_free(&grid->nodes);
-    table_free(&grid->bricks);
-    buffer_free(&grid->palette);
-    emissive_voxels_free(&grid->emissive);
-    gpu_rig_free(&grid->rig);
-    release_from_cache(grid->voxels);
-}
+#define MOST_VOLUMES (1 << 24) // With the parts of posed ones.
 
 void volume_store_empty(VolumeStore *store) {
-    store->placed.count = store->tree.leaves.count = 0;
-    posed_volumes_free(&store->posed);
-    for (size_t i = 0; i < store->grids.count; i++) store->grids.at[i].has_palette = false;
+    for (size_t i = 0; i < store->placed.count; i++) array_free(&store->placed.at[i].patches);
+    store->placed.count = store->changed.count = store->changed_emitters.count = store->rows.count = 0;
+    scene_palettes_free(&store->palettes);
+    table_mark_all_dirty(&store->table);
+    vacant_runs_free(&store->vacant_instances);
+    vacant_runs_free(&store->vacant_rows);
+    volume_tree_free(&store->tree);
+    pose_batch_free(&store->poses);
 }
 
 void volume_store_free(VolumeStore *store) {
-    for (size_t i = 0; i < store->grids.count; i++) gpu_voxels_free(&store->grids.at[i]);
-    array_free(&store->grids);
-    map_free(&store->grid_by_voxels);
-    array_free(&store->volumes);
+    volume_store_empty(store);
+    grid_cache_free(&store->grids);
     array_free(&store->placed);
-    buffer_free(&store->buffer);
-    array_free(&store->tree.leaves);
-    array_free(&store->tree.nodes);
-    buffer_free(&store->tree.buffer);
-    posed_volumes_free(&store->posed);
+    array_free(&store->changed);
+    array_free(&store->changed_emitters);
+    array_free(&store->rows);
+    table_free(&store->table);
 }
 
-static bool sweep_grids(Context *cx, VolumeStore *store) {
-    for (size_t i = store->grids.count; i--;) {
-        GpuVoxels *grid = &store->grids.at[i];
-        if (!is_only_cached(grid->voxels)) continue;
-        const GpuVoxels *last = &store->grids.at[store->grids.count - 1];
-        if (!map_put(cx, &store->grid_by_voxels, pointer_key(last->voxels), (uint32_t)i)) return false;
-        map_remove(&store->grid_by_voxels, pointer_key(grid->voxels));
-        gpu_voxels_free(grid);
-        *grid = store->grids.at[--store->grids.count];
+// ---- Rows ----
+
+// The host's copies of those that it gives up are made vacant, as the device may write over its own.
+static bool resize_rows(Context *cx, GpuScene *scene, PlacedGrid *placed, uint32_t count) {
+    VolumeStore *store = &scene->store->volumes;
+    if (placed->rows.count == count) return true;
+    if (placed->rows.count) {
+        scene->store->instances.at[placed->instances.first] = (GpuInstance){.first_deformed_emitter = NONE};
+        store->rows.at[placed->rows.first] = (Volume){0};
+        if (!scene_set_unbaked_instance(cx, scene, placed->instances.first, BOUNDS_EMPTY, false, 0)) return false;
     }
-    return true;
-}
-
-static GpuVoxels *find_grid(Context *cx, VolumeStore *store, Voxels *voxels) {
-    if (store->latest_grid >= store->grids.count || store->grids.at[store->latest_grid].voxels != voxels)
-        store->latest_grid = map_get(&store->grid_by_voxels, pointer_key(voxels));
-    if (store->latest_grid != MAP_ABSENT) return &store->grids.at[store->latest_grid];
-    if (!array_reserve(cx, &store->grids, store->grids.count + 1) ||
-        !map_put(cx, &store->grid_by_voxels, pointer_key(voxels), (uint32_t)store->grids.count))
-        return NULL;
-    store->grids.at[store->grids.count] = (GpuVoxels){.voxels = retain_in_cache(voxels)};
-    return &store->grids.at[store->grids.count++];
-}
-
-static bool send_rows(Context *cx, GpuScene *scene, Table *table, DirtyRows *dirty, const void *rows, size_t count,
-                      size_t row_size) {
-    if (dirty->all) table_mark_all_dirty(table);
-    for (size_t i = 0; i < dirty->rows.count; i++)
-        if (!table_mark_dirty(cx, table, dirty->rows.at[i])) return false;
-    dirty->all = false;
-    dirty->rows.count = 0;
-    return table_send(cx, scene->device, &scene->store->scatter, table, rows, count, row_size);
-}
-
-static bool send_palette(Context *cx, GpuScene *scene, GpuVoxels *grid) {
-    const Voxels *voxels = grid->voxels;
-    if (grid->has_palette && grid->palette_edits == voxels->palette_edits) return true;
-    GpuPaletteEntry entries[VOXEL_SLOTS];
-    grid->emits = false;
-    grid->brightest_nits = 0;
-    for (int slot = 0; slot < VOXEL_SLOTS; slot++) {
-        const PaletteEntry *entry = &voxels->palette[slot];
-        const lx_voxel_material *settings = &entry->settings;
-        bool water = settings->kind == LX_VOXEL_WATER && layer_of(entry) == GEOMETRY_NON_OPAQUE;
-        entries[slot] = (GpuPaletteEntry){.color = {settings->color.x, settings->color.y, settings->color.z},
-                                          .attenuation = water ? maxf(settings->attenuation, LEAST_ATTENUATION) : 0,
-                                          .layer = layer_of(entry)};
-        grid->emits |= largest(unpack3(entry->material->emission_nits)) > 0;
-        grid->brightest_nits = maxf(grid->brightest_nits, luminance(unpack3(entry->material->emission_nits)));
-        if (!scene_use_material(cx, scene, entry->material, &entries[slot].material)) return false;
-    }
-    grid->palette_edits = voxels->palette_edits;
-    grid->has_palette = scene_send(cx, scene, entries, sizeof entries, &grid->palette, &(GpuPalette){0});
-    return grid->has_palette;
-}
-
-static bool send_grid(Context *cx, GpuScene *scene, GpuVoxels *grid, bool is_atlas) {
-    Voxels *voxels = grid->voxels;
-    if (grid->sent_in == scene->store->volumes.updates) return true;
-    grid->sent_in = scene->store->volumes.updates;
-    bool palette_changed = !grid->has_palette || grid->palette_edits != voxels->palette_edits;
-    uint32_t max_faces = scene->store->options.for_bake ? MAX_EMISSIVE_FACES_IN_BAKE : MAX_EMISSIVE_FACES_IN_FRAME;
-    if (!send_palette(cx, scene, grid)) return false;
-    if (!grid->emits) emissive_voxels_free(&grid->emissive);
-    if (grid->emits && !is_atlas && !emissive_voxels_update(cx, voxels, palette_changed, max_faces, &grid->emissive))
+    placed->has_pose = false;
+    scene_note_backdrop_change(scene->store, false);
+    if (!row_run_resize(cx, &store->vacant_instances, scene->instance_count, count, &placed->instances) ||
+        (placed->instances.first == scene->instance_count && !scene_add_instances(cx, scene, count)) ||
+        !row_run_resize(cx, &store->vacant_rows, store->rows.count, count, &placed->rows))
         return false;
-    voxels->has_dirty_cells = false;
-    return send_rows(cx, scene, &grid->nodes, &voxels->dirty_nodes, voxels->nodes.at, voxels->nodes.count,
-                     sizeof(VoxelNode)) &&
-           send_rows(cx, scene, &grid->bricks, &voxels->dirty_bricks, voxels->bricks.at, voxels->bricks.count,
-                     sizeof(Brick));
+    while (store->rows.count < placed->rows.first + count)
+        if (!array_push(cx, &store->rows, (Volume){0})) return false;
+    return store->rows.count <= MOST_VOLUMES || fail(cx, LX_ERROR_LIMIT, "a scene may have %d volumes", MOST_VOLUMES);
+}
+
+static bool vacate(Context *cx, GpuScene *scene, PlacedGrid *placed) {
+    VolumeStore *store = &scene->store->volumes;
+    scene_leave_palette(&store->palettes, &placed->palette);
+    placed->leaf = (VolumeLeaf){0};
+    return resize_rows(cx, scene, placed, 0) &&
+           (!placed->groups.count || volume_tree_graft(cx, &store->tree, NULL, &placed->groups));
 }
 
 static uint32_t instance_flags(const VolumeInstance *source) {
@@ -115,33 +59,68 @@ static uint32_t instance_flags(const VolumeInstance *source) {
            (source->settings.cast_shadows ? 0 : INSTANCE_HIDDEN_EMITTER);
 }
 
-static bool write_instance(Context *cx, GpuScene *scene, const VolumeInstance *source, const Affine *scene_from_cell,
-                           uint32_t group, uint32_t *index) {
-    SceneStore *store = scene->store;
-    uint32_t number = (uint32_t)store->volumes.volumes.count;
-    if (!scene_keep_volume_instance(cx, scene, source->entity, index)) return false;
-    GpuInstance instance = {.scene_from_local = transform_from(scene_from_cell),
-                            .material = number,
-                            .flags = instance_flags(source) |
-                                     (affine_determinant(scene_from_cell) < 0 ? INSTANCE_MIRRORED : 0),
-                            .first_deformed_emitter = NONE,
-                            .bake = NONE,
-                            .group = group,
-                            .sides = {{.page = NONE}, {.page = NONE}},
-                            .entity = source->entity.index,
-                            .generation = source->entity.generation};
-    scene_note_motion(scene, &store->instances.at[*index], &instance);
-    if (same_bits(&instance, &store->instances.at[*index], sizeof instance)) return true;
-    store->instances.at[*index] = instance;
-    return table_mark_dirty(cx, &store->instance_table, *index);
-}
-
 static uint32_t mask_of(const VolumeInstance *source) {
     uint32_t blocks = !source->settings.cast_shadows ? 0
                       : source->movable              ? MASK_SHADOW
                                                      : MASK_SHADOW | MASK_STATIC_SHADOW;
     return MASK_VISIBLE | (blocks ? blocks | MASK_SHADOW_RAY : 0) | (source->settings.pickable ? MASK_PICKABLE : 0);
 }
+
+// ---- Plain volumes ----
+
+static bool write_instance(Context *cx, GpuScene *scene, const VolumeInstance *source, uint32_t group,
+                           const PlacedGrid *placed) {
+    SceneStore *store = scene->store;
+    GpuInstance instance = {.scene_from_local = transform_from(&placed->scene_from_cell),
+                            .material = placed->rows.first,
+                            .flags = instance_flags(source) |
+                                     (affine_determinant(&placed->scene_from_cell) < 0 ? INSTANCE_MIRRORED : 0),
+                            .first_deformed_emitter = NONE,
+                            .bake = NONE,
+                            .group = group,
+                            .sides = {{.page = NONE}, {.page = NONE}},
+                            .entity = source->entity.index,
+                            .generation = source->entity.generation};
+    GpuInstance *row = &store->instances.at[placed->instances.first];
+    scene_note_motion(scene, row, &instance);
+    if (same_bits(&instance, row, sizeof instance)) return true;
+    *row = instance;
+    return table_mark_dirty(cx, &store->instance_table, placed->instances.first);
+}
+
+static bool write_row(Context *cx, VolumeStore *store, const VolumeInstance *source, const Affine *cell_from_scene,
+                      const PlacedGrid *placed) {
+    Volume volume = {.tree = voxels_tree(source->voxels),
+                     .palette = placed->palette->buffer.address,
+                     .cell_from_scene = transform_from(cell_from_scene),
+                     .instance = placed->instances.first,
+                     .occlusion = source->settings.ambient_occlusion,
+                     .seconds = source->settings.seconds};
+    volume.tree.nodes = placed->palette->grid->nodes.buffer.address;
+    volume.tree.bricks = placed->palette->grid->bricks.buffer.address;
+    volume.cell_from_scene.origin = transform_from(&placed->scene_from_cell).origin;
+    for (uint32_t layer = 0; layer < 2; layer++)
+        volume.masks[layer] = voxels_have_layer(source->voxels, layer) ? mask_of(source) : 0;
+    if (same_bits(&volume, &store->rows.at[placed->rows.first], sizeof volume)) return true;
+    store->rows.at[placed->rows.first] = volume;
+    return table_mark_dirty(cx, &store->table, placed->rows.first);
+}
+
+static bool set_plain(Context *cx, GpuScene *scene, const VolumeInstance *source, uint32_t group, PlacedGrid *placed) {
+    Affine cell_from_scene;
+    placed->scene_from_cell = gpu_scene_from_world(scene, &source->world_from_cell);
+    if (!affine_invert(&placed->scene_from_cell, &cell_from_scene)) return vacate(cx, scene, placed);
+    GpuVoxels *grid = scene_send_grid(cx, scene, source->voxels, placed->palette ? placed->palette->grid : NULL);
+    if (!grid || !scene_use_palette(cx, scene, grid, &placed->palette) || !resize_rows(cx, scene, placed, 1))
+        return false;
+    Bounds bounds = affine_bounds(&placed->scene_from_cell, voxels_bounds(source->voxels));
+    if (!same_bits(&bounds, &placed->leaf.bounds, sizeof bounds)) scene_note_backdrop_change(scene->store, false);
+    placed->leaf = (VolumeLeaf){VOLUME_PLAIN, VOLUME_LEAF | placed->rows.first, 0, bounds};
+    return write_instance(cx, scene, source, group, placed) &&
+           write_row(cx, &scene->store->volumes, source, &cell_from_scene, placed);
+}
+
+// ---- Posed volumes ----
 
 // As affine_bounds() to within a few roundings, and several times as quick.
 static Bounds placed_bounds(const Affine *scene_from_cell, Bounds cells) {
@@ -154,29 +133,28 @@ static Bounds placed_bounds(const Affine *scene_from_cell, Bounds cells) {
     return placed;
 }
 
-static bool place_grid(Context *cx, GpuScene *scene, const GpuVoxels *grid, PlacedGrid *placed) {
+static bool set_posed(Context *cx, GpuScene *scene, const VolumeInstance *source, uint32_t group, PlacedGrid *placed) {
     VolumeStore *store = &scene->store->volumes;
-    placed->grid = (uint32_t)(grid - store->grids.at);
-    scene->bounds = bounds_join(scene->bounds, placed->bounds);
-    scene->root.flags |=
-        (voxels_have_layer(grid->voxels, GEOMETRY_NON_OPAQUE) ? SCENE_HAS_NON_OPAQUE | SCENE_HAS_TRANSPARENCY : 0) |
-        (grid->emits ? SCENE_HAS_EMISSIVE_VOXELS : 0);
-    bool casts_shadows = !has(scene->store->instances.at[placed->instance].flags, INSTANCE_HIDDEN_EMITTER);
-    return array_push(cx, &store->placed, *placed) &&
-           (!placed->is_unbaked || scene_set_unbaked_instance(cx, scene, placed->instance, placed->bounds,
-                                                              casts_shadows, grid->brightest_nits));
-}
-
-static bool add_posed_volume(Context *cx, GpuScene *scene, const VolumeInstance *source, uint32_t group) {
     const VoxelParts *parts = voxels_split(cx, source->voxels);
-    GpuVoxels *atlas = parts ? find_grid(cx, &scene->store->volumes, parts->atlas) : NULL;
-    if (!atlas || !send_grid(cx, scene, atlas, true) ||
-        (!atlas->rig.serial && !scene_send_rig(cx, scene, parts, atlas)))
+    GpuVoxels *former = placed->palette ? placed->palette->grid : NULL;
+    GpuVoxels *atlas = parts ? scene_send_parts(cx, scene, parts, former) : NULL;
+    if (!atlas || !scene_use_palette(cx, scene, atlas, &placed->palette) ||
+        !resize_rows(cx, scene, placed, atlas->rig.bone_count) ||
+        (atlas != former && !volume_tree_graft(cx, &store->tree, &atlas->rig.tree, &placed->groups)))
         return false;
-    PlacedGrid placed = {.scene_from_cell = gpu_scene_from_world(scene, &source->world_from_cell),
-                         .is_unbaked = source->is_unbaked};
-    PoseJob job = {.palette = atlas->palette.address,
-                   .scene_from_cell = transform_from(&placed.scene_from_cell),
+    store->table.has_device_rows = scene->store->instance_table.has_device_rows = true;
+
+    Affine scene_from_cell = gpu_scene_from_world(scene, &source->world_from_cell);
+    Bounds cells = source->pose.animator ? parts->in_clips : voxel_pose_bounds(source->voxels, &source->pose);
+    placed->leaf = (VolumeLeaf){VOLUME_POSED, 4 * placed->groups.first, atlas->rig.tree.inner_nodes,
+                                placed_bounds(&scene_from_cell, cells)};
+    placed->job = (uint32_t)store->poses.jobs.count + 1;
+    PoseJob job = {.palette = placed->palette->buffer.address,
+                   .scene_from_cell = transform_from(&scene_from_cell),
+                   .first_node = placed->leaf.reference,
+                   .first_instance = placed->instances.first,
+                   .first_volume = placed->rows.first,
+                   .is_new = !placed->has_pose,
                    .mask = mask_of(source),
                    .flags = instance_flags(source),
                    .group = group,
@@ -184,74 +162,80 @@ static bool add_posed_volume(Context *cx, GpuScene *scene, const VolumeInstance 
                    .generation = source->entity.generation,
                    .occlusion = source->settings.ambient_occlusion,
                    .seconds = source->settings.seconds};
-    if (!scene_add_pose_job(cx, scene, source, &atlas->rig, &job)) return false;
-    placed.instance = job.first_instance;
-    Bounds cells = source->pose.animator ? parts->in_clips : voxel_pose_bounds(source->voxels, &source->pose);
-    placed.bounds = placed_bounds(&placed.scene_from_cell, cells);
-    return place_grid(cx, scene, atlas, &placed);
+    return pose_batch_add(cx, &store->poses, source, &atlas->rig, &job);
 }
 
-static bool add_volume(Context *cx, GpuScene *scene, const VolumeInstance *source, uint32_t group) {
-    if (is_posed(&source->pose)) return add_posed_volume(cx, scene, source, group);
-    SceneStore *store = scene->store;
-    Affine scene_from_cell = gpu_scene_from_world(scene, &source->world_from_cell), cell_from_scene;
-    if (!affine_invert(&scene_from_cell, &cell_from_scene)) return true;
-    GpuVoxels *grid = find_grid(cx, &store->volumes, source->voxels);
-    if (!grid || !send_grid(cx, scene, grid, false)) return false;
+// ---- Any volume ----
 
-    Volume volume = {.tree = voxels_tree(source->voxels),
-                     .palette = grid->palette.address,
-                     .cell_from_scene = transform_from(&cell_from_scene),
-                     .occlusion = source->settings.ambient_occlusion,
-                     .seconds = source->settings.seconds};
-    volume.tree.nodes = grid->nodes.buffer.address;
-    volume.tree.bricks = grid->bricks.buffer.address;
-    volume.cell_from_scene.origin = transform_from(&scene_from_cell).origin;
-    for (uint32_t layer = 0; layer < 2; layer++)
-        volume.masks[layer] = voxels_have_layer(source->voxels, layer) ? mask_of(source) : 0;
-    if (!write_instance(cx, scene, source, &scene_from_cell, group, &volume.instance)) return false;
-    PlacedGrid placed = {.instance = volume.instance,
-                         .scene_from_cell = scene_from_cell,
-                         .bounds = affine_bounds(&scene_from_cell, voxels_bounds(source->voxels)),
-                         .is_unbaked = source->is_unbaked,
-                         .volume = (uint32_t)store->volumes.volumes.count};
-    return place_grid(cx, scene, grid, &placed) && array_push(cx, &store->volumes.volumes, volume);
+static uint64_t hash_emitters(const PlacedGrid *placed) {
+    const GpuVoxels *grid = placed->palette ? placed->palette->grid : NULL;
+    if (!grid || !grid->emissive.faces.count) return 0;
+    uint64_t hash = hash_u64(pointer_key(grid->voxels)) ^ hash_u64(grid->emissive.hash + placed->instances.first);
+    return HASH(placed->scene_from_cell) | 1;
 }
 
-static bool send_volumes(Context *cx, GpuScene *scene) {
+static bool follow_source(Context *cx, GpuScene *scene, const SceneDesc *desc, const VolumeInstance *source,
+                          PlacedGrid *placed) {
+    VolumeKind kind = !source ? VOLUME_ABSENT : is_posed(&source->pose) ? VOLUME_POSED : VOLUME_PLAIN;
+    bool is_another = !source || kind != placed->leaf.kind || !LX_IS_SAME(source->entity, placed->entity);
+    if (placed->leaf.kind && is_another && !vacate(cx, scene, placed)) return false;
+    if (!source) return true;
+    device_expect(scene->device, FEATURE_VOLUMES);
+    placed->entity = source->entity;
+    uint32_t group = volume_group_index(desc, source);
+    if (!(kind == VOLUME_POSED ? set_posed : set_plain)(cx, scene, source, group, placed)) return false;
+    if (!placed->leaf.kind) return true;
+    const GpuVoxels *grid = placed->palette->grid;
+    scene->bounds = bounds_join(scene->bounds, placed->leaf.bounds);
+    scene->root.flags |=
+        (voxels_have_layer(grid->voxels, GEOMETRY_NON_OPAQUE) ? SCENE_HAS_NON_OPAQUE | SCENE_HAS_TRANSPARENCY : 0) |
+        (grid->emits ? SCENE_HAS_EMISSIVE_VOXELS : 0);
+    return scene_set_unbaked_instance(cx, scene, placed->instances.first,
+                                      source->is_unbaked ? placed->leaf.bounds : BOUNDS_EMPTY,
+                                      source->settings.cast_shadows, grid->brightest_nits);
+}
+
+static bool set_volume(Context *cx, GpuScene *scene, const SceneDesc *desc, uint32_t index) {
     VolumeStore *store = &scene->store->volumes;
-    size_t plain = store->volumes.count * sizeof(Volume), all = plain + store->posed.part_count * sizeof(Volume);
-    if (all && !buffer_reserve(cx, scene->device, all, 0, &store->buffer)) return false;
-    scene->root.volumes = all ? store->buffer.address : NULL;
-    return !plain || buffer_write(cx, &store->buffer, 0, store->volumes.at, plain);
+    const VolumeInstance *source =
+        index < desc->volumes.count && desc->volumes.at[index].voxels ? &desc->volumes.at[index] : NULL;
+    if (!source && (index >= store->placed.count || !store->placed.at[index].leaf.kind)) return true;
+    while (store->placed.count <= index)
+        if (!array_push(cx, &store->placed, (PlacedGrid){0})) return false;
+    PlacedGrid *placed = &store->placed.at[index];
+    if (!placed->is_changed && !array_push(cx, &store->changed, index)) return false;
+    placed->is_changed = true;
+    if (placed->job) store->poses.jobs.at[placed->job - 1].part_count = 0;
+    placed->job = 0;
+    store->volumes_set++;
+    if (!follow_source(cx, scene, desc, source, placed)) return false;
+    uint64_t former_hash = placed->emitters_hash;
+    placed->emitters_hash = hash_emitters(placed);
+    return placed->emitters_hash == former_hash || scene_note_volume_emitters(cx, store, index);
 }
 
-static uint64_t hash_emitters(const VolumeStore *store) {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < store->placed.count; i++) {
-        const PlacedGrid *placed = &store->placed.at[i];
-        const GpuVoxels *grid = &store->grids.at[placed->grid];
-        if (!grid->emissive.faces.count) continue;
-        hash = hash_u64(hash ^ pointer_key(grid->voxels)) ^ hash_u64(grid->emissive.hash + placed->instance);
-        hash = hash_bytes(hash, &placed->scene_from_cell, sizeof placed->scene_from_cell);
+bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes) {
+    size_t count = changes->all ? desc->volumes.count : changes->volumes.count;
+    for (uint32_t i = 0; i < count; i++)
+        if (!set_volume(cx, scene, desc, changes->all ? i : changes->volumes.at[i])) return false;
+    return true;
+}
+
+bool scene_commit_volumes(Context *cx, GpuScene *scene) {
+    VolumeStore *store = &scene->store->volumes;
+    grid_cache_sweep(&store->grids);
+    if (!store->changed.count) return true;
+    if (!table_send(cx, scene->device, &scene->store->scatter, &store->table, store->rows.at, store->rows.count,
+                    sizeof(Volume)))
+        return false;
+    scene->root.volumes = store->palettes.list.count ? store->table.buffer.address : NULL;
+    if (!scene_edit_volume_tree(cx, scene) || !scene_run_pose_batch(cx, scene) || !scene_refit_volume_tree(cx, scene))
+        return false;
+    while (store->changed.count) {
+        PlacedGrid *placed = &store->placed.at[store->changed.at[--store->changed.count]];
+        placed->has_pose = placed->leaf.kind == VOLUME_POSED;
+        placed->is_changed = false;
+        placed->job = 0;
     }
-    return hash;
-}
-
-bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc) {
-    VolumeStore *store = &scene->store->volumes;
-    for (size_t i = 0; i < store->placed.count; i++)
-        if (!scene_set_unbaked_instance(cx, scene, store->placed.at[i].instance, BOUNDS_EMPTY, false, 0)) return false;
-    store->volumes.count = store->placed.count = 0;
-    store->updates++;
-    posed_volumes_begin(&store->posed);
-    if (desc->volumes.count) device_expect(scene->device, FEATURE_VOLUMES);
-    if (!sweep_grids(cx, store)) return false;
-    for (size_t i = 0; i < desc->volumes.count; i++)
-        if (!add_volume(cx, scene, &desc->volumes.at[i], volume_group_index(desc, &desc->volumes.at[i]))) return false;
-    uint64_t emitters_hash = hash_emitters(store);
-    scene->store->emitters_changed |= emitters_hash != store->emitters_hash;
-    scene->store->backdrops_changed = true;
-    store->emitters_hash = emitters_hash;
-    return send_volumes(cx, scene) && volume_tree_update(cx, scene) && scene_send_pose_jobs(cx, scene);
+    return true;
 }

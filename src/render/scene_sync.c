@@ -25,8 +25,8 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
     SceneCounts after = gpu_scene_counts(scene);
     bool repainted = after.textures_written != before.textures_written;
     sync->revision += repainted;
-    sync->light_revision += repainted || changes.lights || changes.volumes || changes.materials || changes.daylight ||
-                            after.instances_written != before.instances_written ||
+    sync->light_revision += repainted || changes.lights || changes.volumes.count || changes.materials ||
+                            changes.daylight || after.instances_written != before.instances_written ||
                             after.tree_updates != before.tree_updates;
     world_clear_changes(world);
     sync->shadows_changed = false;

@@ -165,7 +165,7 @@ Bounds scene_desc_bounds(const SceneDesc *desc) {
         }
     }
     for (size_t i = 0; i < desc->volumes.count; i++)
-        bounds = bounds_join(bounds, volume_instance_bounds(&desc->volumes.at[i]));
+        if (desc->volumes.at[i].voxels) bounds = bounds_join(bounds, volume_instance_bounds(&desc->volumes.at[i]));
     return bounds;
 }
 

@@ -40,7 +40,7 @@ typedef ARRAY(MeshInstance) MeshInstances;
 typedef struct VolumeInstance {
     lx_entity entity;
     Affine world_from_cell; // Traceable.
-    Voxels *voxels;         // Not empty. It follows the world's edits, until scene_desc_copy_voxels().
+    Voxels *voxels; // Not empty. Null in a vacant entry. It follows the world's edits, until scene_desc_copy_voxels().
     lx_volume settings;
     VoxelPose pose;
     bool movable, is_unbaked;
@@ -110,7 +110,7 @@ typedef struct SceneChanges {
     bool point_lights; // Those that have no entity.
     bool light_lists;  // What any light includes or excludes.
     bool environment;  // The environment, any probe volume or its transform, or a light group's weight.
-    bool volumes;      // Any volume, its transform, or its voxels.
+    Indices volumes;   // As `meshes`: those whose settings, transforms, poses or grids have changed.
     bool materials;    // Any was edited in place.
     bool weather;      // It has changed, or moved on.
     bool daylight;     // It has changed the light, by more than the drift of clouds does.

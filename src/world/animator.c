@@ -194,7 +194,7 @@ static void play(World *world, Entity *owner, double seconds) {
     if (model) {
         pose_model(world, model, animator);
     } else {
-        world->changes.volumes |= has_moved;
+        if (has_moved) world_mark_posed(world, owner);
         world_pose_joints(world, owner, animator);
     }
 }
@@ -297,7 +297,7 @@ bool world_set_animator(Context *cx, World *world, Entity *owner, const lx_anima
     if (animator->count == MAX_PLAYBACKS && settings->clip != animator->playbacks[0].settings.clip)
         drop_playback(world, owner, animator_faintest(animator));
     animator_play(animator, settings);
-    world->changes.volumes |= is_of_volume;
+    if (is_of_volume) world_mark_posed(world, owner);
     wake(world, owned_by(owner));
     play(world, owner, 0);
     return true;

@@ -6,7 +6,7 @@ const SceneChanges *world_changes(const World *world) { return &world->changes; 
 bool world_scene_has_changed(const World *world) {
     const SceneChanges *changes = &world->changes;
     return changes->all || changes->meshes.count || changes->lights || changes->point_lights || changes->environment ||
-           changes->volumes || changes->materials || changes->weather || world->outdated_deformers;
+           changes->volumes.count || changes->materials || changes->weather || world->outdated_deformers;
 }
 
 bool world_has_changed(const World *world) {
@@ -25,6 +25,10 @@ void world_mark_moved(World *world, const Entity *entity) {
     list_once(world, &world->moved, LISTED_AS_MOVED, entity->id.index);
 }
 
+void world_mark_posed(World *world, const Entity *entity) {
+    list_once(world, &world->changes.volumes, LISTED_AS_VOLUME, entity->id.index);
+}
+
 void world_mark_dirty(World *world, const Entity *entity) {
     SceneChanges *changes = &world->changes;
     bool affects_environment = entity->environment || entity->owns_probes;
@@ -32,26 +36,30 @@ void world_mark_dirty(World *world, const Entity *entity) {
     if (entity->animator || entity->sleepers || entity->origin.asset) world_wake_animators(world, entity);
     changes->lights |= entity->light != NULL;
     changes->point_lights |= entity->lists_point_lights;
-    changes->volumes |= entity->volume != NULL;
     changes->environment |= affects_environment;
     if (entity->renderer || entity->volume) world_mark_moved(world, entity);
-    // Volumes are all described anew, so one is listed only for its bake, which must notice if it goes.
-    if (entity->renderer || (entity->volume && entity->baked.hash) || entity->light || affects_environment)
+    if (entity->volume) world_mark_posed(world, entity);
+    if (entity->renderer || entity->light || affects_environment)
         list_once(world, &changes->meshes, LISTED_AS_CHANGED, entity->id.index);
 }
 
 // Invalidation stops at a placement that is invalid already, so an entity that leaves the list must have a valid one.
-void world_clear_changes(World *world) {
-    Indices entities = world->changes.meshes;
+static Indices emptied(World *world, Indices entities, uint8_t bit) {
     for (; entities.count; entities.count--) {
         uint32_t index = entities.at[entities.count - 1];
         Entity *entity = world_entity_at(world, index);
         if (entity) entity_placement(entity);
-        world->listed_in.at[index] &= (uint8_t)~LISTED_AS_CHANGED;
+        world->listed_in.at[index] &= (uint8_t)~bit;
     }
+    return entities;
+}
+
+void world_clear_changes(World *world) {
+    world->lists_taken++;
     world_forget_edits(world);
     world->has_reader = true;
-    world->changes = (SceneChanges){.meshes = entities,
+    world->changes = (SceneChanges){.meshes = emptied(world, world->changes.meshes, LISTED_AS_CHANGED),
+                                    .volumes = emptied(world, world->changes.volumes, LISTED_AS_VOLUME),
                                     .edited_materials = world->changes.edited_materials,
                                     .edited_images = world->changes.edited_images};
 }

@@ -4,8 +4,8 @@
 #include "scene/scene_desc.h"
 #include "world/world.h"
 
-// `meshes` lists entities by the indices of their ids. One may have no mesh, or have gone, or its index be another's by
-// now. Cameras are not followed, since a frame reads them afresh.
+// `meshes` and `volumes` list entities by the indices of their ids. One may have neither, or have gone, or its index be
+// another's by now. Cameras are not followed, since a frame reads them afresh.
 const SceneChanges *world_changes(const World *world);
 bool world_has_changed(const World *world);
 bool world_scene_has_changed(const World *world); // The same but for edited images, which may be the overlay's.

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "world/deformer.h"
 #include "world/describe_lights.h"
+#include "world/describe_volumes.h"
 #include "world/identity.h"
 #include "world/internal.h"
 #include "world/reflection_probes.h"
@@ -63,19 +64,7 @@ static bool describe_mesh(Context *cx, World *world, Entity *entity, MeshInstanc
     return true;
 }
 
-// ---- Volumes, the environment and probes ----
-
-static bool describe_volumes(Context *cx, World *world, SceneDesc *desc) {
-    while (desc->volumes.count) release(desc->volumes.at[--desc->volumes.count].voxels);
-    for (size_t i = 0; i < world->volumes.count; i++) {
-        VolumeInstance instance;
-        if (!entity_volume(world->volumes.at[i], &instance)) continue;
-        instance.is_unbaked = !entity_is_in_bake(world, world->volumes.at[i]);
-        if (!array_push(cx, &desc->volumes, instance)) return false;
-        retain(instance.voxels);
-    }
-    return true;
-}
+// ---- The environment and probes ----
 
 // Returns whether it has changed.
 static bool describe_environment(World *world, SceneDesc *desc) {
@@ -229,8 +218,7 @@ bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges 
         world_update_staleness(world, changes, &desc->environment) || world_weather_outdates_bake(world);
     changes->all_lights |= all;
     changes->lights |= changes->environment || lightmaps_changed;
-    return (!(all || changes->volumes) || describe_volumes(cx, world, desc)) &&
-           world_update_lights(cx, world, desc, changes);
+    return describe_changed_volumes(cx, world, changes, desc) && world_update_lights(cx, world, desc, changes);
 }
 
 Bounds world_bounds(World *world, Entity *root) {

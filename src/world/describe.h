@@ -13,8 +13,8 @@ bool world_describe(Context *cx, World *world, SceneDesc *desc);
 bool world_describe_for_bake(Context *cx, World *world, const lx_bake_options *options, SceneDesc *desc);
 
 // Brings a description up to date, at a cost that depends on `changes` alone: a copy of world_changes(), which becomes
-// the description's. Every mesh is there, hidden or not, at the index of its entity's id. The first call, and any after
-// a failure, must have `changes->all`.
+// the description's. Every mesh is there, hidden or not, and every volume that is drawn, at the index of its entity's
+// id. The first call, and any after a failure, must have `changes->all`.
 bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges *changes);
 
 // False for an entity that shows none. `instance` does not hold its voxels.

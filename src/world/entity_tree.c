@@ -1,6 +1,5 @@
 #include "world/entity_tree.h"
 
-#include "asset/voxels.h"
 #include "world/deformer.h"
 #include "world/describe.h"
 #include "world/internal.h"
@@ -15,7 +14,6 @@ static Bounds box_of(World *world, Entity *entity) {
     const Affine *world_from_local = &entity_placement(entity)->world_from_local;
     VolumeInstance volume;
     Bounds box = entity_volume(entity, &volume) ? volume_instance_reach(&volume) : BOUNDS_EMPTY;
-    if (entity->volume) entity->boxed_cell_edits = entity->volume->voxels->cell_edits;
     const Mesh *mesh = entity_is_drawn(entity) ? entity->renderer->mesh : NULL;
     for (uint32_t i = 0; mesh && i < mesh->primitive_count; i++)
         box = bounds_join(
@@ -27,14 +25,6 @@ static Bounds box_of(World *world, Entity *entity) {
     return (Bounds){box.min - margin, box.max + margin};
 }
 
-static void mark_edited_volumes(World *world) {
-    for (size_t i = 0; world->voxels_edited && i < world->volumes.count; i++) {
-        const Entity *entity = world->volumes.at[i];
-        if (entity->boxed_cell_edits != entity->volume->voxels->cell_edits) world_mark_moved(world, entity);
-    }
-    world->voxels_edited = false;
-}
-
 // A partial update goes round the list, so that entities which move in every frame do not keep the others waiting.
 static void move_next_to_end(EntityTree *tree, Indices *moved, size_t count) {
     for (size_t end = moved->count; end > moved->count - count; end--) {
@@ -44,7 +34,6 @@ static void move_next_to_end(EntityTree *tree, Indices *moved, size_t count) {
 }
 
 bool entity_tree_update(Context *cx, EntityTree *tree, World *world, size_t most) {
-    mark_edited_volumes(world);
     Indices *moved = &world->moved;
     size_t count = moved->count < most ? moved->count : most;
     if (!count) return true;
@@ -58,6 +47,7 @@ bool entity_tree_update(Context *cx, EntityTree *tree, World *world, size_t most
     }
     dynamic_tlas_end(&tree->tlas);
     moved->count -= count;
+    world->lists_taken++;
     return true;
 }
 

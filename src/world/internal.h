@@ -23,7 +23,7 @@ typedef struct BakedLevel {
     bool has_lamps;
 } BakedLevel;
 
-enum { LISTED_AS_CHANGED = 1, LISTED_AS_MOVED = 2 };
+enum { LISTED_AS_CHANGED = 1, LISTED_AS_MOVED = 2, LISTED_AS_VOLUME = 4 };
 
 struct World {
     IdTable ids;
@@ -31,12 +31,12 @@ struct World {
     uint64_t next_serial;
     SceneChanges changes;
     Indices moved;   // As `changes.meshes`, for the entity tree.
-    Bytes listed_in; // For each id's index, which of the two lists have it. They always have room for all.
+    Bytes listed_in; // For each id's index, which of those lists have it. They always have room for all.
     ListLink *materials_in_use;
     Map index_by_key, index_by_name;
     bool keys_collide;
-    bool has_reader;    // Of its changes. Until then, edited assets are not listed.
-    bool voxels_edited; // Since the entity tree last looked.
+    bool has_reader;      // Of its changes. Until then, edited assets are not listed.
+    uint64_t lists_taken; // Rises whenever entities leave those lists.
     // Those that have one, in the order in which they got it, so that a frame finds its own without a walk.
     Entities cameras, environments, post_processes, stencilled;
     ListLink *lights, **lights_end;
@@ -47,7 +47,7 @@ struct World {
     ListLink *outdated_deformers; // Their skin poses may be.
     bool no_skeletons;
     uint64_t skin_poses_made;
-    Entities volumes;
+    uint64_t volumes_made;
     lx_point_light *point_lights;
     uint32_t point_light_count;
     Entities point_light_models;
@@ -68,6 +68,7 @@ void world_pass_key(World *world, Entity *from, Entity *to); // To one that has 
 // Lists the entity among the changes: before a component goes, and after one comes or changes.
 void world_mark_dirty(World *world, const Entity *entity);
 void world_mark_moved(World *world, const Entity *entity); // For the entity tree alone.
+void world_mark_posed(World *world, const Entity *entity); // Its volume's clips have moved on.
 
 bool world_list_name(Context *cx, World *world, Entity *entity); // It has its id, and is the newest.
 void world_unlist_name(World *world, Entity *entity);

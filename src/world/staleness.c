@@ -258,7 +258,8 @@ bool world_update_staleness(World *world, const SceneChanges *changes, const Env
     for (size_t i = 0; i < changes->edited_materials.count; i++)
         look_again_at_users(world, changes->edited_materials.at[i]);
     for (size_t i = 0; i < changes->meshes.count; i++) look_again(world, world_entity_at(world, changes->meshes.at[i]));
-    for (size_t i = 0; changes->volumes && i < world->volumes.count; i++) look_again(world, world->volumes.at[i]);
+    for (size_t i = 0; i < changes->volumes.count; i++)
+        look_again(world, world_entity_at(world, changes->volumes.at[i]));
 
     for (size_t i = 0; i < world->baked_models.count; i++)
         if (level_is_stale(world->baked_models.at[i]->level, environment)) return true;

@@ -8,32 +8,51 @@
 #include "world/describe.h"
 #include "world/internal.h"
 
+// The block that an entity's `volume` points into.
+typedef struct OwnedVolume {
+    VoxelVolume volume;
+    AssetUse use; // Of its grid.
+    uint64_t serial;
+} OwnedVolume;
+
+static OwnedVolume *owned_by(const Entity *entity) { return LINKED(entity->volume, OwnedVolume, volume); }
+
+uint64_t volume_serial(const Entity *entity) { return owned_by(entity)->serial; }
+
 bool world_set_volume(Context *cx, World *world, Entity *entity, const VoxelVolume *volume) {
     if (!volume && !entity->volume) return true;
     if (!entity->volume) {
-        OWNED VoxelVolume *added = NEW(cx, VoxelVolume, 1);
-        if (!added || !array_push(cx, &world->volumes, entity)) return false;
-        entity->volume = TAKE(added);
+        OwnedVolume *added = NEW(cx, OwnedVolume, 1);
+        if (!added) return false;
+        *added = (OwnedVolume){.use.entity = entity, .serial = world->volumes_made++};
+        entity->volume = &added->volume;
     }
     world_mark_dirty(world, entity);
     bool keeps_clips = volume && (!entity->volume->voxels || entity->volume->voxels->rig == volume->voxels->rig);
     if (!keeps_clips && entity->animator && entity->animator->is_of_volume) world_remove_animator(world, entity);
+    OwnedVolume *owned = owned_by(entity);
+    link_remove(&owned->use.link);
     REPLACE_HELD(entity->volume->voxels, volume ? volume->voxels : NULL);
     if (volume) {
         entity->volume->settings = volume->settings;
+        link_insert(&volume->voxels->users, &owned->use.link);
     } else {
-        world_unlist(&world->volumes, entity);
-        mem_free(TAKE(entity->volume));
+        entity->volume = NULL;
+        mem_free(owned);
     }
     return true;
 }
 
-void world_mark_voxels_edited(World *world) { world->changes.volumes = world->voxels_edited = true; }
+// Of many edits in a row, only the first has to visit the grid's users.
+void world_mark_voxels_edited(World *world, Voxels *voxels) {
+    if (voxels->marked_in == world->lists_taken) return;
+    voxels->marked_in = world->lists_taken;
+    for (const ListLink *use = voxels->users; use; use = use->next) world_mark_dirty(world, user_at(use));
+}
 
 void world_mark_bones_edited(World *world, const Voxels *voxels) {
-    for (size_t i = 0; i < world->volumes.count; i++) {
-        Entity *entity = world->volumes.at[i];
-        if (entity->volume->voxels != voxels) continue;
+    for (const ListLink *use = voxels->users; use; use = use->next) {
+        Entity *entity = user_at(use);
         world_mark_dirty(world, entity);
         if (entity->animator && entity->animator->is_of_volume && !volume_animator(entity))
             world_remove_animator(world, entity);

@@ -1,4 +1,4 @@
-// Volumes that have bones.
+// Volumes, and their bones.
 #pragma once
 
 #include "asset/voxel_pose.h"
@@ -11,6 +11,8 @@ static inline const Animator *volume_animator(const Entity *entity) {
                  animator_fits(animator, voxel_clip_count(entity->volume->voxels));
     return plays ? animator : NULL;
 }
+
+uint64_t volume_serial(const Entity *entity); // It has a volume. Rises in the order in which entities got theirs.
 
 // These need an entity that has a volume. Call world_update_skin_poses() before the first three.
 VoxelPose entity_voxel_pose(const Entity *entity);

@@ -37,7 +37,7 @@ void world_destroy(World *world) {
     array_free(&world->linked_lights);
     array_free(&world->animators.list);
     array_free(&world->animation_events);
-    array_free(&world->volumes);
+    array_free(&world->changes.volumes);
     array_free(&world->point_light_models);
     array_free(&world->changes.meshes);
     array_free(&world->changes.edited_materials);
@@ -55,7 +55,8 @@ void world_destroy(World *world) {
 
 static bool make_room_for_changes(Context *cx, World *world) {
     size_t slots = world->ids.slots.count + 1;
-    return array_reserve(cx, &world->changes.meshes, slots) && array_reserve(cx, &world->moved, slots) &&
+    return array_reserve(cx, &world->changes.meshes, slots) && array_reserve(cx, &world->changes.volumes, slots) &&
+           array_reserve(cx, &world->moved, slots) &&
            (world->listed_in.count >= slots || array_push(cx, &world->listed_in, 0));
 }
 

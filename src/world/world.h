@@ -112,8 +112,7 @@ struct Entity {
 
     BakedState baked;
     uint64_t hash_at_bake_start;
-    uint32_t boxed_cell_edits; // Of its volume's grid, when the entity tree last took its box.
-    struct BakedLevel *level;  // Owned, or null: its model's bake.
+    struct BakedLevel *level; // Owned, or null: its model's bake.
 
     Entity *older, *newer; // Among all entities.
     Entity *previous_by_name, *next_by_name;
@@ -278,4 +277,4 @@ void world_mark_image_edited(World *world, Image *image);
 // Gives the users of `replaced`, which the caller holds, a mesh with the same slots. They lose their lightmaps.
 void world_replace_mesh(World *world, Mesh *replaced, Mesh *mesh);
 
-void world_mark_voxels_edited(World *world); // After any grid is changed in place.
+void world_mark_voxels_edited(World *world, Voxels *voxels); // After it is changed in place.

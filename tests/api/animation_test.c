@@ -2,6 +2,9 @@
 #include "support/gltf_builder.h"
 #include "support/scene.h"
 
+#include "api/app.h"
+#include "world/internal.h"
+
 #define HALF_ROOT 0.70710678f
 
 // Appends a channel of the node, with its sampler, to a clip. `keys` and `values` are accessors.
@@ -194,6 +197,26 @@ TEST(clips_leave_alone_what_a_program_controls) {
     assert_true(x_at(gltf, 1, 0) == 20);
 }
 
+TEST(an_animator_that_has_stopped_sleeps_until_its_pose_is_disturbed) {
+    GLTF_BUILDER(gltf);
+    lx_app *app = gltf->app;
+    load_two_clips(gltf);
+    lx_entity bone = lx_find_node(app, gltf->root, "thing");
+    assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator, .loop = false)));
+    for (int disturbance = 0; disturbance < 3; disturbance++) {
+        for (int step = 0; step < 3; step++) assert_near(x_after(gltf, 7), 8, 0);
+        assert_int_equal(app->world->animators.list.count, 0);
+        if (disturbance == 0) assert_done(lx_set_position(app, bone, (lx_vec3){5, 0, 0}));
+        if (disturbance != 1) continue;
+        assert_done(lx_set_bone_control(app, bone, LX_CONTROL_POSITION) ||
+                    lx_set_position(app, bone, (lx_vec3){5, 0, 0}));
+        for (int step = 0; step < 3; step++) assert_near(x_after(gltf, 7), 5, 0);
+        assert_done(lx_set_bone_control(app, bone, 0));
+    }
+    assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator, .seconds = 2, .speed = -1, .loop = false)));
+    assert_near(x_after(gltf, 0.5), 6, 1e-6);
+}
+
 // The triangle's second corner follows a joint that rises by 4 m, while a target moves its third 2 m along -x.
 static void builder_rig(GltfBuilder *gltf) {
     int joints =
@@ -349,7 +372,8 @@ RUN_TESTS(CASE(each_interpolation_gives_what_the_specification_does),
           CASE(rotations_turn_evenly_and_the_short_way_round), CASE(an_animator_loops_or_stops_at_any_speed),
           CASE(clips_fade_into_each_other_and_what_only_one_moves_comes_to_rest),
           CASE(an_interrupted_fade_keeps_its_mix_beneath_the_next), CASE(a_models_events_are_reported_and_saved),
-          CASE(clips_leave_alone_what_a_program_controls), CASE(a_files_skin_and_targets_follow_its_clip),
-          CASE(a_damaged_clip_is_a_warning_and_does_not_play),
+          CASE(clips_leave_alone_what_a_program_controls),
+          CASE(an_animator_that_has_stopped_sleeps_until_its_pose_is_disturbed),
+          CASE(a_files_skin_and_targets_follow_its_clip), CASE(a_damaged_clip_is_a_warning_and_does_not_play),
           CASE(animation_pointers_are_warned_of_or_if_required_refused), CASE(bad_arguments_are_refused_by_name),
           CASE(any_allocation_may_fail))

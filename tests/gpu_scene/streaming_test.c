@@ -51,7 +51,7 @@ CPU_TEST(a_grid_that_was_read_back_goes_when_it_is_replaced) {
         assert_done(lx_set_voxel(app, grid, (lx_cell){0}, 1) ||
                     lx_set_volume(app, volume, &LX_DESC(lx_volume, .voxels = grid)) || lx_release_voxels(app, grid) ||
                     lx_get_volume(app, volume, &LX_DESC(lx_volume)));
-        assert_in_range(synced(app, &sync)->store->volumes.grids.count, 1, 2);
+        assert_in_range(synced(app, &sync)->store->volumes.grids.list.count, 1, 2);
         assert_in_range(app->grids.index_by_address.count, 1, 2);
     }
 }
@@ -221,7 +221,7 @@ CPU_TEST(digging_finds_anew_only_the_emissive_faces_near_it) {
         assert_done(lx_fill_voxels(app, grid, cell, (lx_cell){cell.x + 1, cell.y + 4, cell.z}, round % 3));
         if (round % 6 == 0) assert_done(lx_fill_voxels(app, grid, (lx_cell){0, 60, 0}, (lx_cell){63, 63, 63}, 2));
         check_emitters(synced(app, &sync));
-        const GpuVoxels *followed = sync.scene.store->volumes.grids.at;
+        const GpuVoxels *followed = sync.scene.store->volumes.grids.list.at[0];
         SCOPED(emissive_voxels_free) EmissiveVoxels fresh = {0};
         assert_true(emissive_voxels_update(&app->cx, followed->voxels, true, UINT32_MAX, &fresh));
         assert_int_equal(count_open_faces(&app->cx, followed->voxels, &followed->emissive),

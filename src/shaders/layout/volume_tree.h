@@ -1,5 +1,6 @@
 // The four-wide BVH over a scene's volumes. It is made of BoxNodes: the first is the root, and the children of a node
-// are a group of four, which fills a cache line. A node's `after` is a reference, and its `item` is its height.
+// are a group of four, which fills a cache line. A node's `after` is a reference. Its `item` is 0, but
+// for that of a posed volume: so many nodes, from its first child on, hold all those below it that are not leaves.
 #ifndef SHADERS_LAYOUT_VOLUME_TREE_H
 #define SHADERS_LAYOUT_VOLUME_TREE_H
 
@@ -9,9 +10,11 @@
 #define VOLUME_LEAF 0x80000000u
 #define VOLUME_VACANT 0u
 
-// The tree is balanced. Twelve levels hold 2^24 volumes, and four more the parts of one that is posed.
-#define VOLUME_STACK_SIZE (3 * 16)
+// One level joins two dynamic trees of at most 21, and four more hold the parts of a posed volume.
+#define VOLUME_STACK_SIZE (1 + 3 * (21 + 4))
 
 DEVICE_ARRAY(WritableBoxNodes, BoxNode, 16)
+
+FN bool is_inner_node(BoxNode node) { return node.after != VOLUME_VACANT && !has(node.after, VOLUME_LEAF); }
 
 #endif

@@ -20,7 +20,7 @@ STRUCT(GpuVoxelPart) {
 };
 DEVICE_TABLE(GpuVoxelParts, GpuVoxelPart, 8)
 
-// What a bone keeps for motion vectors, apart from its instance, which the host may overwrite.
+// What a bone keeps for motion vectors. Its instance is placed by its part's corner, which a wound may move.
 STRUCT(BoneMotion) {
     Transform scene_from_rest, previous; // As in a GpuInstance.
     uint moved_in;
@@ -34,8 +34,8 @@ STRUCT(PoseJob) {
     ClipPose clips;
     uint first_joint, joint_count; // A bone that has a joint follows that, and not the clips.
     Transform scene_from_cell;
-    uint first, first_node;
-    uint first_instance, first_motion; // Each is by bone.
+    uint first, part_count, first_node, padding;
+    uint first_instance, first_volume; // Each is by bone. A volume's BoneMotion has its index.
     uint is_new;                       // It has no earlier pose.
     uint mask;
     uint flags, group, entity, generation; // For its instances.
@@ -51,7 +51,7 @@ STRUCT(PoseVoxelPartsArgs) {
     WritableInstances instances;
     WritableVolumes volumes;
     WritableBoxNodes nodes;
-    uint job_count, first_volume, frame, padding;
+    uint job_count, frame;
 };
 
 FN Transform composed(Transform outer, Transform inner) {
@@ -76,7 +76,7 @@ FN BoneMotion move_bone(PoseVoxelPartsArgs args, PoseJob job, uint bone) {
     Transform posed = posed_from_rest(job.clips, args.samples, bone);
     if (bone < job.joint_count) posed = AT(args.joints, job.first_joint + bone);
     Transform now = composed(job.scene_from_cell, posed);
-    BoneMotion motion = AT(args.motions, job.first_motion + bone);
+    BoneMotion motion = AT(args.motions, job.first_volume + bone);
     if (job.is_new != 0u) {
         motion.previous = now;
         motion.moved_in = 0u;
@@ -85,7 +85,7 @@ FN BoneMotion move_bone(PoseVoxelPartsArgs args, PoseJob job, uint bone) {
         motion.moved_in = args.frame;
     }
     motion.scene_from_rest = now;
-    AT(args.motions, job.first_motion + bone) = motion;
+    AT(args.motions, job.first_volume + bone) = motion;
     return motion;
 }
 
@@ -110,7 +110,7 @@ FN void pose_voxel_parts(PoseVoxelPartsArgs args, uint index) {
     FIND_JOB(number, args.jobs, args.job_count, index)
     PoseJob job = AT(args.jobs, number);
     GpuVoxelPart part = AT(job.parts, index - job.first);
-    uint instance = job.first_instance + part.bone, volume = args.first_volume + index;
+    uint instance = job.first_instance + part.bone, volume = job.first_volume + part.bone;
     BoneMotion motion = move_bone(args, job, part.bone);
     vec3 corner = to_floats(ivec3(part.rest_cell[0], part.rest_cell[1], part.rest_cell[2]));
     Transform scene_from_part = with_origin_at(motion.scene_from_rest, corner);

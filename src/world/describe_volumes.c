@@ -1,0 +1,53 @@
+#include "world/describe_volumes.h"
+
+#include "world/describe.h"
+#include "world/internal.h"
+#include "world/staleness.h"
+#include "world/volumes.h"
+
+#include <stdlib.h>
+
+static bool describe_volume(World *world, Entity *entity, VolumeInstance *instance) {
+    if (!entity || !entity_volume(entity, instance)) return false;
+    instance->is_unbaked = !entity_is_in_bake(world, entity);
+    return true;
+}
+
+static int older_first(const void *a, const void *b) {
+    uint64_t left = volume_serial(*(Entity *const *)a), right = volume_serial(*(Entity *const *)b);
+    return (left > right) - (left < right);
+}
+
+bool describe_volumes(Context *cx, World *world, SceneDesc *desc) {
+    OWNED Entities entities = {0};
+    for (Entity *entity = world->oldest; entity; entity = entity->newer)
+        if (entity->volume && !array_push(cx, &entities, entity)) return false;
+    if (entities.count) qsort(entities.at, entities.count, sizeof(Entity *), older_first);
+    for (size_t i = 0; i < entities.count; i++) {
+        VolumeInstance instance;
+        if (!describe_volume(world, entities.at[i], &instance)) continue;
+        if (!array_push(cx, &desc->volumes, instance)) return false;
+        retain(instance.voxels);
+    }
+    return true;
+}
+
+static bool update_volume(Context *cx, World *world, uint32_t index, VolumeInstances *volumes) {
+    VolumeInstance instance;
+    if (!describe_volume(world, world_entity_at(world, index), &instance)) {
+        if (index < volumes->count) release(TAKE(volumes->at[index].voxels));
+        return true;
+    }
+    while (volumes->count <= index)
+        if (!array_push(cx, volumes, (VolumeInstance){0})) return false;
+    if (volumes->at[index].voxels != instance.voxels) REPLACE_HELD(volumes->at[index].voxels, instance.voxels);
+    volumes->at[index] = instance;
+    return true;
+}
+
+bool describe_changed_volumes(Context *cx, World *world, const SceneChanges *changes, SceneDesc *desc) {
+    size_t count = changes->all ? world_index_limit(world) : changes->volumes.count;
+    for (uint32_t i = 0; i < count; i++)
+        if (!update_volume(cx, world, changes->all ? i : changes->volumes.at[i], &desc->volumes)) return false;
+    return true;
+}
