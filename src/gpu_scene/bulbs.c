@@ -9,12 +9,16 @@
 // In a surface's own diagonals. From farther off it fills less of a light's view than one of the rays stands for.
 #define FARTHEST_LIGHT 2
 
-static bool add_lights_near(Context *cx, BulbStore *store, LightNodes tree, Bounds glow) {
+static bool add_lights_near(Context *cx, GpuScene *scene, Bounds glow) {
+    const DynamicLightTree *tree = &scene->store->lights.tree;
     vec3 centre = (glow.min + glow.max) * 0.5f;
     float gap = FARTHEST_LIGHT * bounds_diagonal(glow);
-    LightWalk walk = light_walk_from_root(tree, centre, gap);
-    for (uint32_t row; (row = next_light_near(tree, &walk, centre, gap)) != NONE;)
-        if (!array_push(cx, &store->rows, row)) return false;
+    LightWalk walk = light_walk_from_root(tree->nodes.at, centre, gap);
+    for (uint32_t row; (row = next_light_near(tree->nodes.at, &walk, centre, gap)) != NONE;) {
+        const LightBound *light = &tree->lights.at[row];
+        bool is_in_range = largest(max3(glow.min - light->box.max, light->box.min - glow.max)) < light->range;
+        if (is_in_range && !array_push(cx, &scene->store->bulbs.rows, row)) return false;
+    }
     return true;
 }
 
@@ -24,7 +28,7 @@ static bool choose_lights(Context *cx, GpuScene *scene) {
     Indices *rows = &store->rows;
     uint32_t first = scene->root.directional_count, end = scene->root.light_count;
     for (size_t i = 0; i < store->glows.count && !store->all_changed; i++) {
-        if (!add_lights_near(cx, store, scene->store->lights.tree.nodes.at, store->glows.at[i])) return false;
+        if (!add_lights_near(cx, scene, store->glows.at[i])) return false;
         store->all_changed = rows->count >= end - first;
     }
     if (store->all_changed) {

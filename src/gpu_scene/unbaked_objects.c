@@ -82,15 +82,17 @@ bool scene_send_unbaked_objects(Context *cx, GpuScene *scene) {
     root->unbaked_tree = NULL;
     root->unbaked_lux = 0;
     if (scene->store->options.for_bake || !has_bake_to_correct(scene)) return true;
-    for (; store->waiting.count && budget; budget--) {
-        uint32_t row = store->waiting.at[--store->waiting.count];
+    for (; store->next_waiting < store->waiting.count && budget; budget--) {
+        uint32_t row = store->waiting.at[store->next_waiting++];
+        store->rows_in_use = maxu(store->rows_in_use, row + 1);
         store->is_waiting.at[row] = false;
         if (!table_mark_dirty(cx, &store->table, row) ||
             !edited_tree_set(cx, &store->tree.items, row, affected_by(&store->rows.at[row])))
             return false;
     }
+    if (store->next_waiting == store->waiting.count) store->next_waiting = store->waiting.count = 0;
     ScatterBuffer *scatter = &scene->store->scatter;
-    if (!table_send(cx, scene->device, scatter, &store->table, store->rows.at, store->rows.count,
+    if (!table_send(cx, scene->device, scatter, &store->table, store->rows.at, store->rows_in_use,
                     sizeof(UnbakedObject)))
         return false;
     root->unbaked = store->table.buffer.address;
@@ -100,7 +102,7 @@ bool scene_send_unbaked_objects(Context *cx, GpuScene *scene) {
 
 void unbaked_store_empty(UnbakedStore *store) {
     store->rows.count = store->row_by_key.count = store->vacant_rows.count = 0;
-    store->waiting.count = store->is_waiting.count = 0;
+    store->waiting.count = store->next_waiting = store->is_waiting.count = store->rows_in_use = 0;
     table_mark_all_dirty(&store->table);
     edited_tree_empty(&store->tree.items);
 }

@@ -9,9 +9,11 @@ typedef struct UnbakedStore {
     ARRAY(UnbakedObject) rows; // A vacant one is all zeros.
     Indices row_by_key, vacant_rows;
     Table table;
+    uint32_t rows_in_use; // By the tree, and so on the device.
     GpuBoxTree tree;
 
-    Indices waiting; // Rows.
+    Indices waiting; // A queue of rows.
+    size_t next_waiting;
     Bytes is_waiting;
     size_t changes; // Since the last commit.
 } UnbakedStore;
