@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { FRAMES = 200, TEXTURE_SIDE = 16 };
+enum { FRAMES = 200, ARRIVALS = 250, TEXTURE_SIDE = 16 };
 
 // Of every 20 entities, 14 are static boxes, 2 are lamps, and one each is of the other kinds.
 typedef enum Kind { LAMP, OTHER_LAMP, CHUNK, GLOWING, MOVER, OWN_MATERIAL, BOX, KINDS = 20 } Kind;
@@ -170,6 +170,16 @@ static void cast_ray(Level *level) {
     require(level->app, lx_raycast(level->app, (lx_ray){{from.x, 9, from.z}, {0, -1, 0}, 20}, NULL, &LX_DESC(lx_hit)));
 }
 
+static void pick(Level *level) {
+    move_box(level);
+    require(level->app, lx_finish_pick(level->app, lx_start_pick(level->app, 2, 3, NULL), &LX_DESC(lx_hit)));
+}
+
+// The large level grows by half, so its tables do too.
+static void spawn_many(Level *level) {
+    for (uint32_t i = 0; i < ARRIVALS; i++) create(level, level->count + level->frame % FRAMES * ARRIVALS + i);
+}
+
 static void blow_clouds(Level *level) {
     require(level->app, lx_set_weather(level->app, &LX_DESC(lx_weather_desc, .cloud = 0.4f, .wind = 0.3f)));
 }
@@ -181,6 +191,7 @@ static const struct {
                {"Move the camera", move_camera},
                {"Move a box", move_box},
                {"Move a box and cast a ray", cast_ray},
+               {"Move a box and pick", pick},
                {"Hide a box", hide_box},
                {"Replace a box", replace_box},
                {"Edit a material", repaint},
@@ -198,7 +209,8 @@ static const struct {
                {"Move a volume", move_volume},
                {"Replace a volume", replace_volume},
                {"Replace a baked model", stream_level},
-               {"Let clouds drift", blow_clouds}};
+               {"Let clouds drift", blow_clouds},
+               {"Spawn 250 things", spawn_many}};
 
 // ---- The level ----
 
