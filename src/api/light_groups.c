@@ -25,22 +25,23 @@ lx_status lx_get_light_group(lx_app *app, uint32_t index, lx_light_group *group)
     return status_of(app, WRITE_RESULT(&app->cx, lx_light_group, &whole, group));
 }
 
-static bool check_group(Context *cx, const LightGroups *groups, const char *name) {
-    if (find_group(groups, name) != NO_GROUP) return true;
-    if (!groups->count)
+static bool check_group(Context *cx, World *world, const char *name) {
+    if (world_has_light_group(world, name)) return true;
+    OWNED LightGroups groups = {0};
+    if (!world_list_light_groups(cx, world, &groups)) return false;
+    if (!groups.count)
         return fail(cx, LX_ERROR_NOT_FOUND,
                     "there is no light group \"%.60s\", since nothing was baked with light groups", name);
     char names[256] = "";
-    for (size_t i = 0, at = 0; i < groups->count && at < sizeof names; i++)
-        at += (size_t)snprintf(names + at, sizeof names - at, "%s%s", i ? ", " : "", groups->at[i].name.text);
+    for (size_t i = 0, at = 0; i < groups.count && at < sizeof names; i++)
+        at += (size_t)snprintf(names + at, sizeof names - at, "%s%s", i ? ", " : "", groups.at[i].name.text);
     return fail(cx, LX_ERROR_NOT_FOUND, "there is no light group \"%.60s\"; the groups are: %s", name, names);
 }
 
 lx_status lx_set_light_group_weight(lx_app *app, const char *name, lx_vec3 weight) {
     if (!app) return LX_ERROR_INVALID_ARGUMENT;
     Context *cx = &app->cx;
-    OWNED LightGroups groups = {0};
     return status_of(app, CHECK_POINTER(cx, name) && CHECK_VECTOR(cx, weight, 0, LARGEST_WEIGHT) &&
-                              world_list_light_groups(cx, app->world, &groups) && check_group(cx, &groups, name) &&
+                              check_group(cx, app->world, name) &&
                               world_set_group_weight(cx, app->world, &(LightGroup){group_name_from(name), weight}));
 }

@@ -44,6 +44,7 @@ static bool add_page_groups(Context *cx, GpuScene *scene, const SceneDesc *desc,
 bool scene_add_probe_groups(Context *cx, GpuScene *scene, const SceneDesc *desc, const BakedLighting *lighting,
                             GroupRange *range) {
     GroupStore *store = &scene->store->groups;
+    if (lighting->group_count) device_expect(scene->device, FEATURE_GROUPS);
     bool blends = lighting->probes.groups && has_weights(desc, lighting);
     *range = (GroupRange){blends ? (uint32_t)store->probes.count : NONE, 0};
     for (uint32_t i = 0; blends && i < lighting->group_count; i++) {
@@ -72,7 +73,7 @@ static bool send_weights(Context *cx, GpuScene *scene, const SceneDesc *desc) {
 
 bool scene_set_groups(Context *cx, GpuScene *scene, const SceneDesc *desc) {
     SceneStore *store = scene->store;
-    if (desc->groups.count) device_expect(scene->device, FEATURE_GROUPS);
+    if (store->options.for_bake && desc->groups.count) device_expect(scene->device, FEATURE_GROUPS);
     scene->root.sky_group = find_group(&desc->groups, SKY_GROUP);
     store->groups.pages.count = 0;
     for (size_t i = 0; i < scene->bakes.count; i++) {

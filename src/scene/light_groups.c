@@ -1,5 +1,10 @@
 #include "scene/light_groups.h"
 
+bool scene_desc_list_group(Context *cx, SceneDesc *desc, const char *name) {
+    return !*name || find_group(&desc->groups, name) != NO_GROUP ||
+           array_push(cx, &desc->groups, (LightGroup){group_name_from(name), {1, 1, 1}});
+}
+
 static void tint(lx_vec3 *color, vec3 weight) { *color = public_from(vec3_from(*color) * weight); }
 
 lx_light weighted_light(const SceneDesc *desc, const LightInstance *light) {

@@ -3,6 +3,10 @@
 
 #include "scene/scene_desc.h"
 
+// Adds a group with a weight of 1, unless it is there or is "". A description that is kept up to date lists the groups
+// of emitters as they come, so that none has to learn its group's place when that first gets a weight.
+bool scene_desc_list_group(Context *cx, SceneDesc *desc, const char *name);
+
 // These three may give NO_GROUP.
 static inline uint32_t light_group_index(const SceneDesc *desc, const LightInstance *light) {
     return find_group(&desc->groups, group_of_light(light->light_group.text, &light->light, light->movable));

@@ -95,7 +95,7 @@ typedef struct SceneDesc {
     uint32_t sky_edits;                 // Of the environment's image, when it was described.
     ARRAY(const BakedLighting *) bakes; // Those of the meshes' lightmaps, as of scene_desc_list_bakes().
     Indices bake_users;                 // For each, how many meshes it lights.
-    LightGroups groups;                 // Those that a bake keeps apart, or that frames give a weight.
+    LightGroups groups;                 // Those that a bake keeps apart, or that frames may give a weight.
     bool bake_is_stale;                 // As world/staleness.h has it. Only world_update_desc() sets it.
     bool awaits_weather;                // For the baker alone: weather will pass over its result.
     bool has_selection; // A bake is to trace only the meshes that are `selected`, and keep the others' light.

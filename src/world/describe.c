@@ -2,6 +2,7 @@
 
 #include "asset/light_groups.h"
 #include "base/map.h"
+#include "scene/light_groups.h"
 #include "world/deformer.h"
 #include "world/describe_lights.h"
 #include "world/describe_volumes.h"
@@ -105,12 +106,13 @@ static bool shows_group(const SceneDesc *desc, const char *name) {
 // A weight counts only while a bake has its group, or else the sources would not match their baked light. Sets
 // `changed` if they have.
 static bool describe_weights(Context *cx, const World *world, SceneDesc *desc, bool *changed) {
-    for (size_t i = 0; i < world->weights.count; i++) {
-        LightGroup group = world->weights.at[i];
-        if (!shows_group(desc, group.name.text)) group.weight = (lx_vec3){1, 1, 1};
-        if (i == desc->groups.count && !array_push(cx, &desc->groups, (LightGroup){0})) return false;
-        *changed |= !same_bits(&group, &desc->groups.at[i], sizeof group);
-        desc->groups.at[i] = group;
+    for (size_t i = 0; i < world->weights.count; i++)
+        if (!scene_desc_list_group(cx, desc, world->weights.at[i].name.text)) return false;
+    for (LightGroup *group = desc->groups.at; group < desc->groups.at + desc->groups.count; group++) {
+        uint32_t index = shows_group(desc, group->name.text) ? find_group(&world->weights, group->name.text) : NO_GROUP;
+        lx_vec3 weight = public_from(group_weight(&world->weights, index));
+        *changed |= !same_bits(&weight, &group->weight, sizeof weight);
+        group->weight = weight;
     }
     return true;
 }
@@ -189,16 +191,19 @@ static bool update_mesh(Context *cx, World *world, uint32_t index, SceneDesc *de
     }
     if (!describe_mesh(cx, world, entity, instance)) return false;
     instance->skin_pose = entity_skin_pose(world, entity);
-    return true;
+    for (uint32_t slot = 0; slot < instance->material_count; slot++)
+        if (instance->materials[slot] && !scene_desc_list_group(cx, desc, instance->materials[slot]->light_group))
+            return false;
+    return scene_desc_list_group(cx, desc, instance->light_group.text);
 }
 
 bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges *changes) {
     bool all = changes->all, weights_may_differ = changes->environment, lightmaps_changed = false;
-    if (all) {
-        scene_desc_free(desc);
-        for (const Entity *entity = world->oldest; entity; entity = entity->newer)
-            if (entity->renderer && !update_mesh(cx, world, entity->id.index, desc, &lightmaps_changed)) return false;
-    }
+    if (all) scene_desc_free(desc);
+    size_t groups = desc->groups.count;
+    if (!scene_desc_list_group(cx, desc, EMISSIVE_GROUP)) return false;
+    for (const Entity *entity = all ? world->oldest : NULL; entity; entity = entity->newer)
+        if (entity->renderer && !update_mesh(cx, world, entity->id.index, desc, &lightmaps_changed)) return false;
     for (size_t i = 0; !all && i < changes->meshes.count; i++) {
         uint32_t index = changes->meshes.at[i];
         uint64_t listed_by = index < desc->meshes.count ? desc->meshes.at[index].listed_by : 0;
@@ -216,9 +221,11 @@ bool world_update_desc(Context *cx, World *world, SceneDesc *desc, SceneChanges 
     world_update_weather(world, desc, changes);
     desc->bake_is_stale =
         world_update_staleness(world, changes, &desc->environment) || world_weather_outdates_bake(world);
+    if (!describe_changed_volumes(cx, world, changes, desc)) return false;
+    changes->environment |= desc->groups.count != groups;
     changes->all_lights |= all;
     changes->lights |= changes->environment || lightmaps_changed;
-    return describe_changed_volumes(cx, world, changes, desc) && world_update_lights(cx, world, desc, changes);
+    return world_update_lights(cx, world, desc, changes);
 }
 
 Bounds world_bounds(World *world, Entity *root) {

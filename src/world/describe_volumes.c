@@ -1,5 +1,6 @@
 #include "world/describe_volumes.h"
 
+#include "scene/light_groups.h"
 #include "world/describe.h"
 #include "world/internal.h"
 #include "world/staleness.h"
@@ -32,7 +33,8 @@ bool describe_volumes(Context *cx, World *world, SceneDesc *desc) {
     return true;
 }
 
-static bool update_volume(Context *cx, World *world, uint32_t index, VolumeInstances *volumes) {
+static bool update_volume(Context *cx, World *world, uint32_t index, SceneDesc *desc) {
+    VolumeInstances *volumes = &desc->volumes;
     VolumeInstance instance;
     if (!describe_volume(world, world_entity_at(world, index), &instance)) {
         if (index < volumes->count) release(TAKE(volumes->at[index].voxels));
@@ -42,12 +44,12 @@ static bool update_volume(Context *cx, World *world, uint32_t index, VolumeInsta
         if (!array_push(cx, volumes, (VolumeInstance){0})) return false;
     if (volumes->at[index].voxels != instance.voxels) REPLACE_HELD(volumes->at[index].voxels, instance.voxels);
     volumes->at[index] = instance;
-    return true;
+    return scene_desc_list_group(cx, desc, instance.light_group.text);
 }
 
 bool describe_changed_volumes(Context *cx, World *world, const SceneChanges *changes, SceneDesc *desc) {
     size_t count = changes->all ? world_index_limit(world) : changes->volumes.count;
     for (uint32_t i = 0; i < count; i++)
-        if (!update_volume(cx, world, changes->all ? i : changes->volumes.at[i], &desc->volumes)) return false;
+        if (!update_volume(cx, world, changes->all ? i : changes->volumes.at[i], desc)) return false;
     return true;
 }

@@ -28,14 +28,21 @@ bool world_list_light_groups(Context *cx, World *world, LightGroups *groups) {
     return true;
 }
 
+// Entities come last, since a bake is nearly always the world's own or a model's.
+bool world_has_light_group(const World *world, const char *name) {
+    bool found = baked_group(world->lighting, name) != NO_GROUP;
+    for (size_t i = 0; i < world->probes.count && !found; i++)
+        found = baked_group(world->probes.at[i].lighting, name) != NO_GROUP;
+    for (size_t i = 0; i < world->baked_models.count && !found; i++)
+        found = baked_group(world->baked_models.at[i]->level->lighting, name) != NO_GROUP;
+    for (const Entity *entity = world->oldest; entity && !found; entity = entity->newer)
+        found = entity_lightmap(entity) && baked_group(entity_lightmap(entity)->lighting, name) != NO_GROUP;
+    return found;
+}
+
 bool world_set_group_weight(Context *cx, World *world, const LightGroup *group) {
     uint32_t index = find_group(&world->weights, group->name.text);
     world->changes.environment = true;
-    if (index != NO_GROUP) {
-        world->weights.at[index] = *group;
-        return true;
-    }
-    // Emitters learn their places in the list.
-    for (const Entity *entity = world->oldest; entity; entity = entity->newer) world_mark_dirty(world, entity);
-    return array_push(cx, &world->weights, *group);
+    if (index != NO_GROUP) world->weights.at[index] = *group;
+    return index != NO_GROUP || array_push(cx, &world->weights, *group);
 }

@@ -179,13 +179,14 @@ CPU_TEST(a_groups_weight_writes_its_own_lights_and_a_bake_that_goes_frees_its_li
     for (int i = 0; i < 3; i++)
         assert_done(lx_set_bake_settings(app, lamps[i], &LX_DESC(lx_bake_settings, .light_group = "porch")));
     bake_with(app, QUICK(.texels_per_meter = 2, .samples = 1));
-    assert_done(lx_set_light_group_weight(app, "porch", (lx_vec3){1, 1, 1}));
     SCOPED(sync_free) Sync sync = {0};
     rows_written(app, &sync);
     assert_int_not_equal(sync.scene.root.lights_bake, NONE);
     for (int i = 0; i < 2; i++) {
         assert_done(lx_set_light_group_weight(app, "porch", (lx_vec3){(float)i + 2, 1, 1}));
+        uint64_t instances = gpu_scene_counts(&sync.scene).instances_written;
         assert_int_equal(rows_written(app, &sync), 3);
+        assert_int_equal(gpu_scene_counts(&sync.scene).instances_written, instances);
         check_against_fresh(app, &sync, &(uint64_t){0});
     }
     assert_done(lx_despawn(app, tile));
