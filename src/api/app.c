@@ -55,7 +55,7 @@ lx_app *lx_app_create(const lx_app_desc *desc, lx_error *error) { return create_
 
 void lx_app_destroy(lx_app *app) {
     if (!app) return;
-    stepping_cancel(app->stepping);
+    stepping_free(app->stepping);
     second_device_close(&app->second_device);
     for (size_t i = app->extensions.count; i--;) {
         const Extension *extension = &app->extensions.at[i];

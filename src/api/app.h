@@ -29,6 +29,12 @@ typedef struct TextureView {
     bool has_overlay;
 } TextureView;
 
+typedef enum BakePhase {
+    BAKE_RUNNING,
+    BAKE_ARRIVING, // The world has its result, and the entities and the renderer are getting ready for that.
+    BAKE_READY,
+} BakePhase;
+
 struct lx_app {
     Context cx;
     World *world;
@@ -44,10 +50,10 @@ struct lx_app {
     bool logged_several_environments, logged_unused_post_process;
     uint64_t cached_compiles; // How many kernels the device had compiled when its cache was last saved.
     SecondDevice second_device;
-    Stepping *stepping;         // The bake that is being stepped, or null.
-    bool bake_result_is_staged; // The stepped bake has ended, and its result is being uploaded.
-    bool is_animated;           // lx_animate() has been called since the latest frame,
-    double animated_seconds;    // and has let this much time pass.
+    Stepping *stepping;      // The bake that is being stepped, or null.
+    BakePhase bake_phase;    // Of that.
+    bool is_animated;        // lx_animate() has been called since the latest frame,
+    double animated_seconds; // and has let this much time pass.
     uint32_t width, height;
     lx_render_options render_options;
     Raycaster *raycaster; // From the first raycast, or lx_warm_up().

@@ -70,7 +70,7 @@ void bake_free_tracing_aids(Bake *bake) {
     irradiance_cache_free(&bake->cache);
 }
 
-void bake_free_work(Bake *bake) {
+void bake_free_all_but_result(Bake *bake) {
     side_job_wait(&bake->probe_placing);
     checkpoint_close(&bake->checkpoint);
     spill_free(&bake->spill);
@@ -79,13 +79,13 @@ void bake_free_work(Bake *bake) {
     atlas_free(&bake->atlas);
     lod_swaps_free(&bake->swaps);
     gpu_scene_free(&bake->scene);
+    rebake_free(&bake->rebake);
+    scene_desc_free(&bake->desc);
+    release(TAKE(bake->lighting));
 }
 
 void bake_free(Bake *bake) {
-    bake_free_work(bake);
-    rebake_free(&bake->rebake);
-    scene_desc_free(&bake->desc);
-    release(bake->lighting);
+    bake_free_all_but_result(bake);
     bake_result_free(&bake->result);
 }
 

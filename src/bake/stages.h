@@ -86,7 +86,7 @@ bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const l
 bool bake_run(Context *cx, Bake *bake); // All three phases.
 void bake_take_result(Bake *bake, BakeResult *result, lx_bake_report *report);
 void bake_free_tracing_aids(Bake *bake); // `guide`, `caustics` and `cache`.
-void bake_free_work(Bake *bake);         // All but the result.
+void bake_free_all_but_result(Bake *bake);
 void bake_free(Bake *bake);
 
 // tile_loop.c

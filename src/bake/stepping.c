@@ -81,7 +81,7 @@ static void run(void *user) {
     Bake *bake = &stepping->bake;
     stepping->succeeded =
         second_device_open(&stepping->cx, stepping->second) && run_on(stepping, stepping->second->device);
-    bake_free_work(bake); // Here, so that the frame which takes the result does not pay for it.
+    bake_free_all_but_result(bake); // Here, so that the step which takes the result does not pay for it.
     if (!stepping->succeeded && stepping->cx.error.status != LX_ERROR_CANCELLED)
         device_destroy(TAKE(stepping->second->device));
 
@@ -91,7 +91,7 @@ static void run(void *user) {
     os_mutex_unlock(&stepping->lock);
 }
 
-static void stepping_free(Stepping *stepping) {
+static void destroy(Stepping *stepping) {
     bake_free(&stepping->bake);
     release(stepping->sky);
     mem_free(stepping->checkpoint_path);
@@ -128,7 +128,7 @@ Stepping *stepping_start(Context *cx, SecondDevice *second, SceneDesc *desc, con
         if (os_thread_start(&stepping->thread, run, stepping)) return stepping;
         error_set(cx, LX_ERROR_OUT_OF_MEMORY, "could not start the bake's thread");
     }
-    stepping_free(stepping);
+    destroy(stepping);
     return NULL;
 }
 
@@ -161,10 +161,6 @@ lx_bake_progress stepping_progress(Stepping *stepping) {
     return progress;
 }
 
-const BakeResult *stepping_result(Stepping *stepping) {
-    return stepping_progress(stepping).done && stepping->succeeded ? &stepping->bake.result : NULL;
-}
-
 static void join_after_setting(Stepping *stepping, bool *flag) {
     pool_use_every_thread(stepping->second->pool, true);
     os_mutex_lock(&stepping->lock);
@@ -180,20 +176,20 @@ static void share_sky(const Stepping *stepping, BakedLighting *lighting) {
         REPLACE_HELD(lighting->environment.sky, stepping->sky);
 }
 
-bool stepping_finish(Context *cx, Stepping *stepping, BakeResult *result, lx_bake_report *report) {
+BakeResult *stepping_finish(Context *cx, Stepping *stepping, lx_bake_report *report) {
     join_after_setting(stepping, &stepping->unthrottled);
-    bool succeeded = stepping->succeeded;
-    if (succeeded) share_sky(stepping, stepping->bake.result.lighting);
-    if (succeeded)
-        bake_take_result(&stepping->bake, result, report);
-    else
+    if (!stepping->succeeded) {
         cx->error = stepping->cx.error;
-    stepping_free(stepping);
-    return succeeded;
+        return NULL;
+    }
+    BakeResult *result = &stepping->bake.result;
+    if (result->lighting) share_sky(stepping, result->lighting);
+    *report = stepping->bake.report;
+    return result;
 }
 
-void stepping_cancel(Stepping *stepping) {
+void stepping_free(Stepping *stepping) {
     if (!stepping) return;
     join_after_setting(stepping, &stepping->cancelled);
-    stepping_free(stepping);
+    destroy(stepping);
 }

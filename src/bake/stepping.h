@@ -24,10 +24,8 @@ void stepping_step(Stepping *stepping);
 void stepping_note_drawn(Stepping *stepping); // Accepts null.
 lx_bake_progress stepping_progress(Stepping *stepping);
 
-// Null until it has ended, and if it has failed.
-const BakeResult *stepping_result(Stepping *stepping);
+// Lets the rest run at full speed, and waits for it. Returns its result, whose contents the caller may take, or null if
+// it has failed. It may be called again.
+BakeResult *stepping_finish(Context *cx, Stepping *stepping, lx_bake_report *report);
 
-// Lets the rest run at full speed, waits for it, and hands over the result. It frees `stepping` in any case.
-bool stepping_finish(Context *cx, Stepping *stepping, BakeResult *result, lx_bake_report *report);
-
-void stepping_cancel(Stepping *stepping); // Frees it. Accepts null.
+void stepping_free(Stepping *stepping); // Stops it, unless it has ended. Accepts null.

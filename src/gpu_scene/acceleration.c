@@ -1,6 +1,6 @@
 // Keeps a scene's acceleration structures in step with it. Once updates have worn them, new ones are made over many
 // frames, and take their place at a cost that depends on what has changed meanwhile.
-#include "gpu_scene/staged_upload.h"
+#include "gpu_scene/store.h"
 
 #define INSTANCES_PER_STEP 1024 // That are listed for a rebuild.
 #define FEW_TRIANGLES 512       // A scene with no more than this, and as few instances, is rebuilt with no thread.
@@ -35,38 +35,45 @@ static bool note_change(Context *cx, SceneStore *store, Rebuild *rebuild, uint32
     return array_push(cx, &rebuild->changed, index);
 }
 
-static bool tell_successors(Context *cx, SceneStore *store, uint32_t index) {
-    const AccelInstance *traced = &store->traced.at[index];
-    AccelKind kind = store->states.at[index].kind;
-    bool is_dynamic = !store->accels.instances.at[index].built;
-    if (store->staged && is_dynamic && !prebuilt_want_tree(cx, &store->staged->prebuilt, index, traced, kind))
-        return false;
+static bool tell_rebuild(Context *cx, SceneStore *store, uint32_t index, bool is_dynamic) {
     Rebuild *rebuild = store->rebuild;
     if (!is_under_way(rebuild) || (index >= rebuild->listed && index < rebuild->count)) return true;
     return note_change(cx, store, rebuild, index) &&
            ((!is_dynamic && prebuilt_instance(&rebuild->prebuilt, index)->mask) ||
-            prebuilt_want_tree(cx, &rebuild->prebuilt, index, traced, kind));
+            prebuilt_want_tree(cx, &rebuild->prebuilt, index, &store->traced.at[index], store->states.at[index].kind));
+}
+
+static bool differs_but_for_mask(AccelInstance former, const AccelInstance *traced) {
+    former.mask = traced->mask;
+    return !same_bits(&former, traced, sizeof former);
 }
 
 bool scene_follow_instance(Context *cx, SceneStore *store, uint32_t index, const AccelInstance *traced,
                            AccelKind kind) {
     const AccelInstance former = store->traced.at[index];
-    if (kind == store->states.at[index].kind && same_bits(traced, &former, sizeof former)) return true;
+    bool same_kind = kind == store->states.at[index].kind;
+    if (same_kind && same_bits(traced, &former, sizeof former)) return true;
     store->traced.at[index] = *traced;
     store->states.at[index].kind = kind;
     store->shown_instances += !!traced->mask - !!former.mask;
     if (former.mask) store->shown_triangles -= former.triangle_count;
     if (traced->mask) store->shown_triangles += traced->triangle_count;
-    if (!accels_are_built(&store->accels)) return true;
+    if (!accels_are_built(&store->accels))
+        return tell_rebuild(cx, store, index, !same_kind || differs_but_for_mask(former, traced));
     if (traced->mask && traced->positions != former.positions && !traced->movable && !traced->geometry->revision &&
         !traced->deformed.stamp && !traced->blas)
         store->arrived_triangles += traced->triangle_count;
-    return accels_follow(cx, &store->accels, index, &former, traced, kind) && tell_successors(cx, store, index);
+    return accels_follow(cx, &store->accels, index, &former, traced, kind) &&
+           tell_rebuild(cx, store, index, !store->accels.instances.at[index].built);
 }
 
 bool scene_is_mostly_new(const SceneStore *store) { return 3 * store->arrived_triangles > store->shown_triangles; }
 
 // ---- Rebuilding ----
+
+static bool frame_awaits_build(const SceneStore *store) {
+    return store->stage == SCENE_BUILT && !accels_are_built(&store->accels);
+}
 
 static Rebuild rebuild_of(const GpuScene *scene) {
     return (Rebuild){.prebuilt = {scene->device, .has_non_opaque = has(scene->root.flags, SCENE_HAS_NON_OPAQUE_MESHES)},
@@ -88,7 +95,7 @@ static bool list_instances(Context *cx, SceneStore *store, Rebuild *rebuild, uin
         if (is_hidden) instance.mask = MASK_VISIBLE;
         if (is_hidden && !note_change(cx, store, rebuild, index)) return false;
         // Where a frame waits for the build, one that brings its own tree stays dynamic until the next.
-        bool can_wait = instance.blas && instance.mask && !accels_are_built(&store->accels);
+        bool can_wait = instance.blas && instance.mask && frame_awaits_build(store);
         if (!prebuilt_add(cx, prebuilt, can_wait ? &(AccelInstance){0} : &instance, kind, &is_left_out) ||
             ((is_left_out || can_wait) &&
              !(note_change(cx, store, rebuild, index) && prebuilt_want_tree(cx, prebuilt, index, &instance, kind))))
@@ -155,12 +162,17 @@ static bool step_rebuild(Context *cx, GpuScene *scene) {
 static bool renew_if_worn(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
     if (store->rebuild) return step_rebuild(cx, scene);
-    if (store->staged || !accels_are_worn(&store->accels)) return true;
+    if (store->stage == SCENE_BUILT && !accels_are_worn(&store->accels)) return true;
     bool is_small = store->shown_triangles <= FEW_TRIANGLES && scene->instance_count <= FEW_TRIANGLES;
     if (is_small || store->options.for_bake) return build_now(cx, scene);
     Rebuild rebuild = rebuild_of(scene);
     store->rebuild = COPY(cx, &rebuild, 1);
     return store->rebuild != NULL;
+}
+
+static void abandon(Rebuild *rebuild) {
+    rebuild->prebuilt.task.cancelled = true;
+    rebuild->stage = REBUILD_ABANDONED;
 }
 
 void scene_drop_accels(SceneStore *store) {
@@ -169,8 +181,7 @@ void scene_drop_accels(SceneStore *store) {
     if (!is_under_way(rebuild)) return;
     for (size_t i = 0; i < rebuild->changed.count; i++)
         store->states.at[rebuild->changed.at[i]].changed_since_listed = false;
-    rebuild->prebuilt.task.cancelled = true;
-    rebuild->stage = REBUILD_ABANDONED;
+    abandon(rebuild);
 }
 
 void scene_free_rebuild(SceneStore *store) {
@@ -178,21 +189,31 @@ void scene_free_rebuild(SceneStore *store) {
     mem_free(TAKE(store->rebuild));
 }
 
-bool scene_adopt_accels(Context *cx, SceneStore *store, PrebuiltAccels *prebuilt) {
-    SWAP(store->accels, prebuilt->accels);
-    for (uint32_t i = 0; i < store->traced.count; i++)
-        if (!catch_up(cx, store, prebuilt, i)) return false;
-    return true;
+// They go as those that a rebuild has replaced do.
+bool scene_free_some_accels(Context *cx, GpuScene *scene) {
+    SceneStore *store = scene->store;
+    Context attempt = context_fork(cx);
+    if (is_under_way(store->rebuild)) abandon(store->rebuild);
+    if (!store->rebuild && accels_are_built(&store->accels) && (store->rebuild = NEW(&attempt, Rebuild, 1))) {
+        *store->rebuild = (Rebuild){REBUILD_ABANDONED, .prebuilt = {scene->device}};
+        SWAP(store->accels, store->rebuild->prebuilt.accels);
+    }
+    if (!store->rebuild) return true;
+    step_rebuild(cx, scene);
+    return false;
 }
 
 bool scene_commit_accels(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
-    bool building = !accels_are_built(&store->accels);
+    if (store->stage == SCENE_FILLING) return true;
+    bool building = frame_awaits_build(store);
     bool changed = false;
     for (AccelKind kind = 0; kind < ACCEL_KINDS; kind++)
         changed |= store->accels.masked[kind].count || store->accels.dynamic_changed[kind];
-    if (!(building ? build_now : renew_if_worn)(cx, scene) || !accels_update(cx, &store->accels, store->traced.at))
-        return false;
+    if (!(building ? build_now : renew_if_worn)(cx, scene)) return false;
+    if (!accels_are_built(&store->accels)) return true;
+    if (!accels_update(cx, &store->accels, store->traced.at)) return false;
+    store->stage = SCENE_BUILT;
     store->accel_builds += building;
     store->accel_updates += changed;
     store->arrived_triangles = 0;

@@ -42,12 +42,8 @@ bool gpu_scene_update(Context *cx, GpuScene *scene, const SceneDesc *desc, const
 // Opens a scene, and updates it with all changed.
 bool gpu_scene_build(Context *cx, Device *device, const SceneDesc *desc, const SceneOptions *options, GpuScene *scene);
 
-// A staged upload spreads over many frames the cost of the update in which `desc` gets the lightmaps of `bake`. Each
-// step sends one frame's budget of bytes, and never waits. Updates go on meanwhile.
-bool gpu_scene_begin_staging(Context *cx, GpuScene *scene, const SceneDesc *desc, const BakeResult *bake);
-bool gpu_scene_step_staging(Context *cx, GpuScene *scene, bool *ready);
-// If the bake has been `applied`, the next update uses what was staged. Accepts a scene that is not staging.
-void gpu_scene_end_staging(GpuScene *scene, bool applied);
+// Whether `focus`, which may be null, has strayed so far that the scene should get a successor with its zero there.
+bool gpu_scene_wants_origin(const GpuScene *scene, const double focus[3]);
 
 void gpu_scene_set_shadows(GpuScene *scene, bool shadows); // From the next update in which the lights change.
 

@@ -84,7 +84,8 @@ void scene_empty(GpuScene *scene, const double origin[3]) {
 bool scene_commit(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
     Scene *root = &scene->root;
-    if ((store->backdrops_changed && store->has_large_unlit && !scene_find_backdrops(cx, scene)) ||
+    if ((store->backdrops_changed && store->has_large_unlit && store->stage != SCENE_FILLING &&
+         !scene_find_backdrops(cx, scene)) ||
         !scene_send_unbaked_objects(cx, scene) || !scene_find_emitters(cx, scene) || !scene_run_skinning(cx, scene) ||
         !scene_send_dfg_tables(cx, scene) || !scene_commit_accels(cx, scene))
         return false;
@@ -92,20 +93,19 @@ bool scene_commit(Context *cx, GpuScene *scene) {
         !SEND_TABLE(material_table, materials) || !SEND_TABLE(texture_table, textures) ||
         !SEND_TABLE(page_table, pages))
         return false;
-    if (bounds_empty(scene->bounds)) scene->bounds = (Bounds){0};
+    if (bounds_empty(scene->bounds) && store->stage != SCENE_FILLING) scene->bounds = (Bounds){0};
     // Surfaces that were modelled as coplanar differ by about a rounding of the scene's size.
     root->least_offset = minf(5e-7f * length(scene->bounds.max - scene->bounds.min), 1e-4f);
     if (!same_bits(root, &store->sent_root, sizeof *root) && !buffer_write(cx, &store->root, 0, root, sizeof *root))
         return false;
     store->sent_root = *root;
     scene_expect_common_features(scene);
-    return scene_find_bulbs(cx, scene);
+    return store->stage != SCENE_BUILT || scene_find_bulbs(cx, scene);
 }
 
 void gpu_scene_free(GpuScene *scene) {
     SceneStore *store = scene->store;
     if (!store) return;
-    gpu_scene_end_staging(scene, false);
     drop_instances(scene);
     scene_free_rebuild(store);
     array_free(&store->bake_slots);

@@ -80,13 +80,20 @@ typedef struct UsedMaterial {
     uint32_t textures[TEXTURE_ROLES]; // The rows that are its own, or NONE.
 } UsedMaterial;
 
+// Only a successor is not built by its first commit. Until it is, no ray can be traced.
+typedef enum SceneStage {
+    SCENE_BUILT,
+    SCENE_FILLING,  // A commit leaves out what needs the whole scene.
+    SCENE_BUILDING, // It is whole, and a commit does a step of its acceleration structures.
+} SceneStage;
+
 typedef struct SceneStore {
     SceneOptions options;
     AssetCache asset_cache;
     ScatterBuffer scatter;
     Buffer root, decode_tables;
     Scene sent_root;
-    struct StagedUpload *staged; // Or null.
+    SceneStage stage;
 
     InstanceRanges ranges;
     ARRAY(GpuInstance) instances;
@@ -112,6 +119,8 @@ typedef struct SceneStore {
     bool wants_ggx_dfg, wants_sheen_dfg, wants_anisotropic_dfg;
     Buffer ggx_dfg, sheen_dfg, anisotropic_dfg;
     const Image *dfg_source; // Held, or null.
+
+    uint64_t images_moved; // How often an edit has given an image other buffers.
 
     const Image *sharp_sky, *blurred_sky; // Held, or null: the latest that was blurred, and the result.
     float sky_blur;
@@ -149,9 +158,6 @@ typedef struct SceneStore {
 // Drops the instances, and the assets that nothing else holds. The scene's zero moves to `origin`.
 void scene_empty(GpuScene *scene, const double origin[3]);
 bool scene_commit(Context *cx, GpuScene *scene);
-
-typedef ARRAY(const MeshInstance *) MeshList;
-bool list_meshes_by_age(Context *cx, const SceneDesc *desc, MeshList *list); // Oldest first, and no vacant one.
 
 // One primitive of a mesh that is drawn with `lightmap`, which may be null.
 InstanceDesc instance_desc(const MeshInstance *mesh, const Lightmap *lightmap, uint32_t primitive);
@@ -208,8 +214,7 @@ void scene_free_skinning(SceneStore *store);
 bool scene_follow_instance(Context *cx, SceneStore *store, uint32_t index, const AccelInstance *traced, AccelKind kind);
 bool scene_is_mostly_new(const SceneStore *store); // This update has brought so much that a build costs little more.
 void scene_drop_accels(SceneStore *store);         // The next commit builds others.
-// For a scene that has none: takes the prebuilt structures, and follows the instances from there.
-bool scene_adopt_accels(Context *cx, SceneStore *store, PrebuiltAccels *prebuilt);
+bool scene_free_some_accels(Context *cx, GpuScene *scene); // Returns whether they have gone. It never waits.
 bool scene_commit_accels(Context *cx, GpuScene *scene);
 void scene_free_rebuild(SceneStore *store); // Waits for its thread.
 

@@ -1,12 +1,12 @@
 // The one route from a scene description to a device. A rebuild empties the scene, and applies the changes "all".
 #include "gpu_scene/solids.h"
-#include "gpu_scene/staged_upload.h"
+#include "gpu_scene/store.h"
 
 #include <stdlib.h>
 
 #define FLOATING_METERS 1024 // How far the focus may stray from the scene's zero, where a float's step is 0.1 mm.
 
-#define JUMP_METERS (4 * FLOATING_METERS) // From here on, a new zero cannot wait for a staged upload.
+#define JUMP_METERS (4 * FLOATING_METERS) // From here on, a new zero cannot wait for a successor.
 
 // ---- Meshes ----
 
@@ -15,7 +15,9 @@ static int compare_serials(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-bool list_meshes_by_age(Context *cx, const SceneDesc *desc, MeshList *list) {
+typedef ARRAY(const MeshInstance *) MeshList;
+
+static bool list_meshes_by_age(Context *cx, const SceneDesc *desc, MeshList *list) {
     bool sorted = true;
     for (size_t i = 0; i < desc->meshes.count; i++) {
         const MeshInstance *mesh = &desc->meshes.at[i];
@@ -110,6 +112,10 @@ static bool has_strayed(const double focus[3], const double origin[3], Bounds bo
     return length(at) > meters + 2 * length(at - min3(max3(at, bounds.min), bounds.max));
 }
 
+bool gpu_scene_wants_origin(const GpuScene *scene, const double focus[3]) {
+    return has_strayed(focus, scene->origin, scene->bounds, FLOATING_METERS);
+}
+
 // The world's own, unless the scene or the focus is far from that.
 static void choose_origin(Bounds bounds, const double focus[3], double origin[3]) {
     vec3 centre = (bounds.min + bounds.max) * 0.5f;
@@ -124,41 +130,11 @@ static void choose_origin(Bounds bounds, const double focus[3], double origin[3]
 
 static const SceneChanges ALL_CHANGED = {.all = true, .lights = true, .all_lights = true, .environment = true};
 
-// Numbers the instances as the staged acceleration structures do. The ranges of meshes that have gone are left vacant.
-static bool take_staged_ranges(Context *cx, GpuScene *scene, const SceneDesc *desc, const StagedUpload *staged) {
-    for (size_t i = 0; i < staged->meshes.count; i++)
-        if (!scene_resize_range(cx, scene, staged->meshes.at[i].index, staged->meshes.at[i].mesh->primitive_count))
-            return false;
-    for (size_t i = 0; i < staged->meshes.count; i++) {
-        uint32_t index = staged->meshes.at[i].index;
-        bool gone = index >= desc->meshes.count || !desc->meshes.at[index].mesh;
-        if (gone && !scene_resize_range(cx, scene, index, 0)) return false;
-    }
-    return true;
-}
-
 static bool rebuild(Context *cx, GpuScene *scene, const SceneDesc *desc, const double focus[3]) {
-    StagedUpload *staged = scene->store->staged;
-    if (staged && staged->due) {
-        scene_empty(scene, staged->origin);
-        bool rebuilt = take_staged_ranges(cx, scene, desc, staged) && apply_changes(cx, scene, desc, &ALL_CHANGED) &&
-                       scene_adopt_accels(cx, scene->store, &staged->prebuilt);
-        gpu_scene_end_staging(scene, false);
-        return rebuilt;
-    }
-    if (staged && !staged->lighting) gpu_scene_end_staging(scene, false);
     double origin[3];
     choose_origin(scene_desc_bounds(desc), focus, origin);
     scene_empty(scene, origin);
     return apply_changes(cx, scene, desc, &ALL_CHANGED);
-}
-
-// A bake's staged upload goes first. Sets `due` once the scene is to be rebuilt about the new zero.
-static bool follow_focus(Context *cx, GpuScene *scene, const SceneDesc *desc, const double focus[3]) {
-    StagedUpload *staged = scene->store->staged;
-    if (staged) return staged->lighting || gpu_scene_step_staging(cx, scene, &staged->due);
-    return !has_strayed(focus, scene->origin, scene->bounds, FLOATING_METERS) ||
-           scene_begin_moving_origin(cx, scene, desc, focus);
 }
 
 static bool sweep(Context *cx, GpuScene *scene) {
@@ -171,7 +147,7 @@ static bool sweep(Context *cx, GpuScene *scene) {
 bool gpu_scene_update(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes,
                       const double focus[3]) {
     SceneStore *store = scene->store;
-    bool wants_rebuild = changes->all || (store->staged && store->staged->due);
+    bool wants_rebuild = changes->all;
     if (!follow_assets(cx, scene, changes) || (!wants_rebuild && !apply_changes(cx, scene, desc, changes)))
         return false;
     // Where meshes are not all of the level, only their acceleration structures are built anew.
@@ -179,7 +155,7 @@ bool gpu_scene_update(Context *cx, GpuScene *scene, const SceneDesc *desc, const
     wants_rebuild |= (scene_is_mostly_new(store) && !desc->volumes.count) ||
                      has_strayed(focus, scene->origin, scene->bounds, JUMP_METERS);
     return (!wants_rebuild || rebuild(cx, scene, desc, focus)) && scene_set_weather(cx, scene, desc) &&
-           scene_commit(cx, scene) && sweep(cx, scene) && follow_focus(cx, scene, desc, focus);
+           scene_commit(cx, scene) && sweep(cx, scene);
 }
 
 bool gpu_scene_build(Context *cx, Device *device, const SceneDesc *desc, const SceneOptions *options, GpuScene *scene) {

@@ -1,7 +1,7 @@
 // Keeps a GpuScene equal to a world: the world's changes update a scene description, which updates the device.
 #pragma once
 
-#include "gpu_scene/gpu_scene.h"
+#include "gpu_scene/successor.h"
 #include "world/world.h"
 
 // It starts as zeros but for `options`, and is the only reader of its world's changes.
@@ -15,15 +15,21 @@ typedef struct Sync {
     bool lights_changed;     // Any, or the environment, since this was last cleared.
     bool valid;              // The description and the scene are equal to the world, but for its changes.
     bool shadows_changed;
-    bool staging;
+    Successor *successor;    // Or null.
+    bool successor_has_bake; // The world's next one. Or else it has only a new origin.
+    bool successor_follows;  // It has had an update, and so may miss no change.
+    Successor *retired;      // Or null. Each run frees some of it.
 } Sync;
 
 // `focus` is as for gpu_scene_update(). After a failure the next call starts afresh.
 bool sync_run(Context *cx, Device *device, World *world, const double focus[3], Sync *sync);
 
-// Does one frame's share of the staged upload of a bake that the world is about to get, until it sets `ready`.
-bool sync_await_bake(Context *cx, Sync *sync, World *world, const BakeResult *bake, bool *ready);
-void sync_stop_awaiting(Sync *sync, bool applied); // Once the world has the bake, or it has been given up.
+// Does a step's share of getting ready for the world's next bake, which is bound. Returns whether to stop calling it.
+// A failure only costs a long frame later, and so is not reported.
+bool sync_await_bake(Context *cx, Sync *sync, World *world);
+// One of these follows. The first returns whether it was ready, and else the world must list the bake's changes.
+bool sync_show_bake(Sync *sync);
+void sync_drop_bake(Sync *sync);
 
 void sync_set_shadows(Sync *sync, bool shadows); // From the next run.
 void sync_drop_description(Sync *sync);          // And the assets that it holds. The next run starts afresh.

@@ -31,6 +31,22 @@ void entity_drop_baked_light(Entity *entity) {
     }
 }
 
+void baked_entity_free(BakedEntity *baked) {
+    release(baked->lightmap);
+    release(baked->baked_in);
+    *baked = (BakedEntity){0};
+}
+
+void bind_lightmap(const Entity *entity, const LightmapBinding *binding, BakedEntity *baked) {
+    if (entity->renderer && entity->renderer->mesh == binding->mesh) baked->lightmap = retain(binding->lightmap);
+}
+
+void bind_light(const Entity *entity, const LightBinding *binding, BakedEntity *baked) {
+    if (!entity->light) return;
+    baked->baked_in = retain(binding->baked_in);
+    baked->shadowmask_channel = binding->shadowmask_channel;
+}
+
 void world_apply_lightmaps(World *world, const BakeResult *result) {
     for (Entity *entity = world->oldest; entity; entity = entity->newer) {
         BakedEntity *baked = entity_baked(entity);
@@ -40,16 +56,12 @@ void world_apply_lightmaps(World *world, const BakeResult *result) {
         world_mark_dirty(world, entity);
     }
     for (size_t i = 0; i < result->meshes.count; i++) {
-        const LightmapBinding *baked = &result->meshes.at[i];
-        const Entity *entity = world_find(world, baked->entity);
-        if (entity && entity->renderer && entity->renderer->mesh == baked->mesh)
-            entity_baked(entity)->lightmap = retain(baked->lightmap);
+        const Entity *entity = world_find(world, result->meshes.at[i].entity);
+        if (entity) bind_lightmap(entity, &result->meshes.at[i], entity_baked(entity));
     }
     for (size_t i = 0; i < result->lights.count; i++) {
         const Entity *entity = world_find(world, result->lights.at[i].entity);
-        if (!entity || !entity->light) continue;
-        entity_baked(entity)->baked_in = retain(result->lights.at[i].baked_in);
-        entity_baked(entity)->shadowmask_channel = result->lights.at[i].shadowmask_channel;
+        if (entity) bind_light(entity, &result->lights.at[i], entity_baked(entity));
     }
     world_set_lighting(world, result->lighting);
 }
@@ -127,13 +139,24 @@ void world_remove_own_probes(World *world, Entity *owner) {
 
 void world_remove_probes(World *world, const Entity *root) { remove_probes(world, is_within, root); }
 
+void world_replace_probes(World *world, const BakeResult *result) {
+    if (!result->partial) world_remove_probes(world, NULL);
+    if (!has_probes(result->lighting)) return;
+    remove_probes(world, is_shown, NULL);
+    world_add_probes(world, (PlacedProbes){result->lighting, NULL, result->lighting->scene_from_bake});
+}
+
+// ---- Whole bakes ----
+
+bool keeps_lightmap(Entity *entity, const LightmapBinding *binding) {
+    return binding->lightmap->held && entity && entity_is_shown(entity);
+}
+
 // Whether a partial rebake shows lightmaps that it has kept from a bake of some other world.
 static bool keeps_stale_light(World *world, const BakeResult *result) {
     bool keeps = false;
-    for (size_t i = 0; i < result->meshes.count; i++) {
-        Entity *entity = world_find(world, result->meshes.at[i].entity);
-        keeps |= result->meshes.at[i].lightmap->held && entity && entity_is_shown(entity);
-    }
+    for (size_t i = 0; i < result->meshes.count; i++)
+        keeps |= keeps_lightmap(world_find(world, result->meshes.at[i].entity), &result->meshes.at[i]);
     return keeps && (!world_is_as_baked(world) ||
                      world_update_staleness(world, &(SceneChanges){0}, &result->lighting->environment));
 }
@@ -143,8 +166,5 @@ void world_apply_bake(World *world, const BakeResult *result) {
     world_apply_lightmaps(world, result);
     world_note_bake(world, result->partial);
     if (is_stale) world_mark_bake_stale(world);
-    if (!result->partial) world_remove_probes(world, NULL);
-    if (!has_probes(result->lighting)) return;
-    remove_probes(world, is_shown, NULL);
-    world_add_probes(world, (PlacedProbes){result->lighting, NULL, result->lighting->scene_from_bake});
+    world_replace_probes(world, result);
 }

@@ -63,3 +63,22 @@ void world_clear_changes(World *world) {
                                     .edited_materials = world->changes.edited_materials,
                                     .edited_images = world->changes.edited_images};
 }
+
+void world_begin_relisting(World *world) {
+    world->next_to_relist = world->oldest;
+    world->relisted_serials = world->next_serial;
+}
+
+Entity *world_next_to_relist(const World *world) {
+    Entity *next = world->next_to_relist;
+    return next && next->serial < world->relisted_serials ? next : NULL;
+}
+
+void world_relist_next(World *world) {
+    const Entity *entity = world->next_to_relist;
+    world->next_to_relist = entity->newer;
+    world->changes.lights |= entity->light != NULL;
+    if (entity->volume) world_mark_posed(world, entity);
+    if (entity->renderer || entity->light)
+        list_once(world, &world->changes.meshes, LISTED_AS_CHANGED, entity->id.index);
+}

@@ -13,3 +13,9 @@ void world_clear_changes(World *world);
 
 Entity *world_entity_at(const World *world, uint32_t index); // Null where there is none now.
 size_t world_index_limit(const World *world);                // All indices are below it.
+
+// For a description that starts empty: lists as changed, one at a time and oldest first, the entities that there are
+// now.
+void world_begin_relisting(World *world);
+Entity *world_next_to_relist(const World *world); // Null once all have been listed.
+void world_relist_next(World *world);

@@ -23,6 +23,25 @@ typedef struct BakedLevel {
     bool has_lamps;
 } BakedLevel;
 
+typedef ARRAY(PlacedProbes) ProbeList;
+
+// Whether the bakes saw just the static entities that there are, of those that have been compared with them.
+typedef struct BakeComparison {
+    bool any_is_baked, any_differs;
+} BakeComparison;
+
+// See next_bake.h. `level`, `baked_models` and `probes` change places with the world's while it is previewed.
+typedef struct NextBake {
+    BakeResult result; // Its bindings are used up.
+    BakedLevel level;
+    Entities baked_models; // None.
+    ProbeList probes;      // The result holds their lighting.
+    bool is_previewed;
+    bool keeps_light;        // It shows some that an earlier bake traced.
+    BakeComparison at_start; // For a partial rebake.
+    size_t unswept;          // Entities with lower indices may have light that is not current, and is not needed.
+} NextBake;
+
 enum { LISTED_AS_CHANGED = 1, LISTED_AS_MOVED = 2, LISTED_AS_VOLUME = 4 };
 
 struct World {
@@ -54,13 +73,15 @@ struct World {
     Material *neutral;
     uint32_t current_bake; // Of each entity's two.
     BakedLighting *lighting;
-    ARRAY(PlacedProbes) probes; // It always has room for those of a bake.
-    LightGroups weights;        // Of the groups that have ever been given one, in that order.
+    ProbeList probes;    // It always has room for those of a bake.
+    LightGroups weights; // Of the groups that have ever been given one, in that order.
     Weather weather;
     BakedLevel own_level;
     Entities baked_models;
     uint32_t levels_made;
-    bool lost_since_bake_start;
+    NextBake next_bake;
+    Entity *next_to_relist;
+    uint64_t relisted_serials; // Those of the entities that are to be relisted are below it.
 };
 
 void world_pass_key(World *world, Entity *from, Entity *to); // To one that has none.
@@ -85,6 +106,13 @@ void world_invalidate_placements(World *world, Entity *root);
 // Frees the entity's components, and leaves a model's nodes where they are.
 void world_remove_components(World *world, Entity *entity);
 
+static inline BakedEntity *entity_next_baked(Entity *entity) { return &entity->bakes[!*entity->current_bake]; }
+void baked_entity_free(BakedEntity *baked);
+// `baked` is one of the entity's, and has no such light yet.
+void bind_lightmap(const Entity *entity, const LightmapBinding *binding, BakedEntity *baked);
+void bind_light(const Entity *entity, const LightBinding *binding, BakedEntity *baked);
+bool keeps_lightmap(Entity *entity, const LightmapBinding *binding); // It shows an earlier bake's. Accepts null.
+void world_replace_probes(World *world, const BakeResult *result);
 void entity_drop_lightmap(Entity *entity);    // That of a stepped bake too.
 void entity_drop_baked_light(Entity *entity); // The same for its light.
 
@@ -97,7 +125,7 @@ void entity_remove_deformer(Entity *entity); // It leaves the skeletons that it 
 // Takes over `level`, which is all zeros. `baked_models` has room for the root.
 void world_note_baked_model(World *world, Entity *root, BakedLevel *level);
 void world_remove_level(World *world, Entity *root);
-void world_note_loss(World *world, const Entity *entity); // It is being despawned.
+void world_note_loss(World *world, Entity *entity); // It is being despawned.
 bool level_is_shown(const BakedLevel *level);
 void world_note_image_edit(World *world, Image *image);
 void level_free(BakedLevel *level);

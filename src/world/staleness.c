@@ -92,13 +92,22 @@ static uint64_t hash_entity(World *world, Entity *entity, Entity *root) {
 
 // ---- Levels ----
 
-static BakedLevel *level_of(World *world, const Entity *entity) {
-    Entity *root = world_find(world, entity->baked.root);
-    BakedLevel *level = root ? root->level : &world->own_level;
-    return entity->baked.hash && level && level->serial == entity->baked.serial ? level : NULL;
+// Null if that bake has gone, or did not see the entity.
+static BakedLevel *level_of(World *world, const BakedState *seen) {
+    if (!seen->hash) return NULL;
+    Entity *root = world_find(world, seen->root);
+    BakedLevel *next = &world->next_bake.level;
+    BakedLevel *level = root ? root->level : seen->serial == next->serial ? next : &world->own_level;
+    return level && level->serial == seen->serial ? level : NULL;
 }
 
-bool entity_is_in_bake(World *world, const Entity *entity) { return level_of(world, entity) != NULL; }
+// The world's own bake counts before that of its model.
+static BakedState *state_of(World *world, const Entity *entity) {
+    BakedState *own = &entity_baked(entity)->seen;
+    return world->next_bake.is_previewed || level_of(world, own) ? own : (BakedState *)&entity->seen_in_model;
+}
+
+bool entity_is_in_bake(World *world, const Entity *entity) { return level_of(world, state_of(world, entity)) != NULL; }
 
 void level_free(BakedLevel *level) {
     release(level->lighting);
@@ -106,21 +115,30 @@ void level_free(BakedLevel *level) {
     *level = (BakedLevel){0};
 }
 
+static void level_set_lighting(BakedLevel *level, const BakedLighting *lighting) {
+    if (lighting && (lighting->page_count || has_probes(lighting))) level->lighting = retain(lighting);
+    if (!level->root && lighting && lighting->environment.sky) level->sky_edits = lighting->environment.sky->edits;
+}
+
 static void level_begin(World *world, BakedLevel *level, Entity *root, const BakedLighting *lighting) {
     level_free(level);
     *level = (BakedLevel){.serial = ++world->levels_made, .root = root};
-    if (lighting && (lighting->page_count || has_probes(lighting))) level->lighting = retain(lighting);
-    if (!root && lighting && lighting->environment.sky) level->sky_edits = lighting->environment.sky->edits;
+    level_set_lighting(level, lighting);
 }
 
-static void set_changed(BakedLevel *level, Entity *entity, bool changed) {
-    level->changed += (uint32_t)(changed - entity->baked.changed);
-    entity->baked.changed = changed;
+static void compare_with_level(World *world, Entity *entity, BakedState *seen) {
+    BakedLevel *level = level_of(world, seen);
+    if (!level) return;
+    bool changed = hash_entity(world, entity, level->root) != seen->hash;
+    level->changed += (uint32_t)(changed - seen->changed);
+    seen->changed = changed;
 }
 
+// That keeps the next bake's level up to date too, so a preview has nothing to look at.
 static void look_again(World *world, Entity *entity) {
-    BakedLevel *level = entity ? level_of(world, entity) : NULL;
-    if (level) set_changed(level, entity, hash_entity(world, entity, level->root) != entity->baked.hash);
+    if (!entity || world->next_bake.is_previewed) return;
+    compare_with_level(world, entity, state_of(world, entity));
+    compare_with_level(world, entity, &entity_next_baked(entity)->seen);
 }
 
 static void look_again_at_users(World *world, const Material *material) {
@@ -139,16 +157,10 @@ void world_note_image_edit(World *world, Image *image) {
     }
 }
 
-static void leave_level(World *world, Entity *entity) {
-    BakedLevel *level = level_of(world, entity);
-    if (level) set_changed(level, entity, false);
-    entity->baked = (BakedState){0};
-}
-
-static void level_add(World *world, BakedLevel *level, Entity *entity, uint64_t hash) {
-    leave_level(world, entity);
-    if (!level->lighting) return;
-    entity->baked = (BakedState){hash, level->root ? level->root->id : (lx_entity){0}, level->serial, false};
+// The entity is in no other level of that kind.
+static void level_add(World *world, BakedLevel *level, Entity *entity, BakedState *seen) {
+    uint64_t hash = hash_entity(world, entity, level->root);
+    *seen = (BakedState){hash, level->root ? level->root->id : (lx_entity){0}, level->serial, false};
     level->has_lamps |= hash && entity->light && entity->light->settings.type != LX_LIGHT_DIRECTIONAL;
 }
 
@@ -160,7 +172,7 @@ void world_note_baked_model(World *world, Entity *root, BakedLevel *level) {
     level->is_lost = asset->bake_is_stale;
     for (size_t i = 0; i < asset->nodes.count; i++) {
         Entity *entity = world_find(world, root->model->nodes[i]);
-        if (entity) level_add(world, level, entity, hash_entity(world, entity, root));
+        if (entity && level->lighting) level_add(world, level, entity, &entity->seen_in_model);
     }
 }
 
@@ -171,10 +183,11 @@ void world_remove_level(World *world, Entity *root) {
     mem_free(TAKE(root->level));
 }
 
-void world_note_loss(World *world, const Entity *entity) {
-    BakedLevel *level = level_of(world, entity);
+void world_note_loss(World *world, Entity *entity) {
+    BakedLevel *level = level_of(world, state_of(world, entity)),
+               *next = level_of(world, &entity_next_baked(entity)->seen);
     if (level) level->is_lost = true;
-    world->lost_since_bake_start |= entity->hash_at_bake_start != 0;
+    if (next) next->is_lost = true;
 }
 
 bool level_is_shown(const BakedLevel *level) {
@@ -184,7 +197,8 @@ bool level_is_shown(const BakedLevel *level) {
 void world_begin_own_bake(World *world) { level_begin(world, &world->own_level, NULL, world->lighting); }
 
 void world_add_to_bake(World *world, Entity *entity) {
-    if (!level_of(world, entity)) level_add(world, &world->own_level, entity, hash_entity(world, entity, NULL));
+    if (world->own_level.lighting && !entity_is_in_bake(world, entity))
+        level_add(world, &world->own_level, entity, &entity_baked(entity)->seen);
 }
 
 void world_forget_levels(World *world, bool shown_only) {
@@ -197,22 +211,6 @@ void world_note_bake(World *world, bool partial) {
     world_forget_levels(world, partial);
     world_begin_own_bake(world);
     for (Entity *entity = world->oldest; entity; entity = entity->newer) world_add_to_bake(world, entity);
-}
-
-void world_note_bake_start(World *world) {
-    world->lost_since_bake_start = false;
-    for (Entity *entity = world->oldest; entity; entity = entity->newer)
-        entity->hash_at_bake_start = hash_entity(world, entity, NULL);
-}
-
-void world_backdate_bake(World *world) {
-    BakedLevel *own = &world->own_level;
-    own->is_lost |= world->lost_since_bake_start;
-    for (Entity *entity = world->oldest; entity; entity = entity->newer) {
-        if (!entity->hash_at_bake_start && level_of(world, entity) != own) continue;
-        level_add(world, own, entity, entity->hash_at_bake_start);
-        look_again(world, entity);
-    }
 }
 
 void world_mark_bake_stale(World *world) { world->own_level.is_lost = true; }
@@ -266,15 +264,48 @@ bool world_update_staleness(World *world, const SceneChanges *changes, const Env
     return level_is_stale(&world->own_level, environment);
 }
 
-bool world_is_as_baked(World *world) {
-    bool is_baked = false, differs = world->own_level.is_lost || has_lost_its_sky(&world->own_level);
+static void compare_with_bakes(World *world, Entity *entity, BakeComparison *comparison) {
+    look_again(world, entity);
+    const BakedState *seen = state_of(world, entity);
+    const BakedLevel *level = level_of(world, seen);
+    comparison->any_is_baked |= level != NULL;
+    comparison->any_differs |= level ? level->is_lost || seen->changed : hash_entity(world, entity, NULL) != 0;
+}
+
+static bool matches_bakes(const World *world, BakeComparison entities) {
+    bool differs = entities.any_differs || world->own_level.is_lost || has_lost_its_sky(&world->own_level);
     for (size_t i = 0; i < world->baked_models.count; i++)
         differs |= has_lost_its_sky(world->baked_models.at[i]->level);
-    for (Entity *entity = world->oldest; entity; entity = entity->newer) {
-        look_again(world, entity);
-        const BakedLevel *level = level_of(world, entity);
-        is_baked |= level != NULL;
-        differs |= level ? level->is_lost || entity->baked.changed : hash_entity(world, entity, NULL) != 0;
-    }
-    return !is_baked || !differs;
+    return !entities.any_is_baked || !differs;
+}
+
+bool world_is_as_baked(World *world) {
+    BakeComparison comparison = {0};
+    for (Entity *entity = world->oldest; entity; entity = entity->newer) compare_with_bakes(world, entity, &comparison);
+    return matches_bakes(world, comparison);
+}
+
+// ---- The next bake ----
+
+void world_begin_next_level(World *world) {
+    level_begin(world, &world->next_bake.level, NULL, NULL);
+    world->next_bake.at_start = (BakeComparison){0};
+}
+
+void world_add_to_next_level(World *world, Entity *entity) {
+    NextBake *next = &world->next_bake;
+    if (next->result.partial) compare_with_bakes(world, entity, &next->at_start);
+    level_add(world, &next->level, entity, &entity_next_baked(entity)->seen);
+}
+
+// One that holds no light has no entities.
+void world_light_next_level(World *world, const BakedLighting *lighting) {
+    BakedLevel *level = &world->next_bake.level;
+    level_set_lighting(level, lighting);
+    if (!level->lighting) level_begin(world, level, NULL, lighting);
+}
+
+bool world_was_stale(World *world, const BakedLighting *lighting) {
+    return !matches_bakes(world, world->next_bake.at_start) ||
+           world_update_staleness(world, &(SceneChanges){0}, &lighting->environment);
 }

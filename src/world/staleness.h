@@ -12,9 +12,12 @@ struct SceneChanges;
 // The world's own bake saw the static entities as they are now. A `partial` one leaves the hidden levels to theirs.
 void world_note_bake(World *world, bool partial);
 
-// For a bake during which the world may change: the first as it starts, and the second once it has been applied.
-void world_note_bake_start(World *world);
-void world_backdate_bake(World *world);
+// For next_bake.c, as a stepped bake starts, sees an entity, and ends.
+void world_begin_next_level(World *world);
+void world_add_to_next_level(World *world, Entity *entity);
+void world_light_next_level(World *world, const BakedLighting *lighting);
+// Whether the light that a partial one keeps was stale at its start, or is so now.
+bool world_was_stale(World *world, const BakedLighting *lighting);
 
 // For a bake that a file brings: the world's lighting saw no entity, until they are added.
 void world_begin_own_bake(World *world);

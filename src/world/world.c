@@ -1,5 +1,6 @@
 // Entities and their hierarchy.
 #include "world/internal.h"
+#include "world/next_bake.h"
 #include "world/weather.h"
 
 World *world_create(Context *cx) {
@@ -49,6 +50,8 @@ void world_destroy(World *world) {
     release(world->neutral);
     array_free(&world->baked_models);
     array_free(&world->probes);
+    world_drop_next_bake(world);
+    bake_result_free(&world->next_bake.result);
     array_free(&world->weights);
     mem_free(world);
 }
@@ -100,6 +103,7 @@ static void destroy_leaf(World *world, Entity *entity) {
     if (entity->coarser) entity->coarser->finer = entity->finer;
     invalidate_levels(world, entity->coarser);
     world_note_loss(world, entity);
+    if (world->next_to_relist == entity) world->next_to_relist = entity->newer;
     world_remove_components(world, entity);
     world_set_key(NULL, world, entity, NULL);
     world_unlist_name(world, entity);

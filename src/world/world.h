@@ -86,6 +86,7 @@ typedef struct BakedEntity {
     Lightmap *lightmap;          // Held, or null. It is of the renderer's mesh.
     BakedLighting *baked_in;     // Held, or null: the bake that holds its light's direct light.
     uint32_t shadowmask_channel; // Of its light.
+    BakedState seen;             // By the world's own bake.
 } BakedEntity;
 
 // Its address holds for as long as it lives.
@@ -110,8 +111,7 @@ struct Entity {
     BakedEntity bakes[2];
     const uint32_t *current_bake; // The world's.
 
-    BakedState baked;
-    uint64_t hash_at_bake_start;
+    BakedState seen_in_model; // By the bake of the model that it came with.
     struct BakedLevel *level; // Owned, or null: its model's bake.
 
     Entity *older, *newer; // Among all entities.

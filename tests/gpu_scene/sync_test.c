@@ -276,8 +276,10 @@ static void step_to_the_brink(lx_app *app, float density) {
 FRAME_TEST(a_stepped_bake_is_sent_ahead_of_its_frame_and_the_world_may_change_meanwhile) {
     add_sunlit_floor(app);
     lx_entity crates[CRATES];
-    lx_mesh meshes[2] = {small_box(app), lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 0.2f))};
+    lx_mesh meshes[2] = {small_box(app), lx_create_cylinder(app, &LX_DESC(lx_cylinder_desc, .height = 0.2f,
+                                                                          .diameter = 0.4f, .tessellation = 5))};
     lx_material paint = DIFFUSE(app, 1, .base_color = {1, 0, 0});
+    add_mesh(app, "ballast", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 0.2f)), (lx_material){0});
     spawn_crates(app, meshes[0], crates);
     SET_NO_BOUNCES(.coverage_samples = 1);
     app->second_device.device = device_create(&app->cx, LX_DEVICE_CPU, false); // Spares the GPU a bake's kernels.

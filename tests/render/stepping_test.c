@@ -1,0 +1,226 @@
+// A stepped bake and a new origin take a bounded slice of work a call, and give what they would if done at once.
+#include "support/bake.h"
+#include "support/frame.h"
+#include "support/gpu_scene.h"
+
+#include "api/app.h"
+#include "base/map.h"
+#include "os/clock.h"
+#include "render/scene_sync.h"
+#include "world/changes.h"
+
+#define CPU_APP(name) APP lx_app *name = open_app(frame_app_desc(fixture, LX_DEVICE_CPU))
+#define ROUGH(...) QUICK(.samples = 1, .texels_per_meter = 4, .denoise = LX_DENOISE_OFF, __VA_ARGS__)
+
+// ---- A level, and random edits of it ----
+
+// The empty entities make each phase take several steps.
+enum { GROUPS = 6, TILES = 60, LAMPS = 3, EMPTIES_PER_TILE = 30 };
+
+typedef struct Level {
+    lx_app *app;
+    lx_entity camera, groups[GROUPS], tiles[TILES], lamps[LAMPS], rock;
+    lx_material paints[2];
+    lx_texture texture;
+    lx_voxels grid;
+    lx_mesh square;
+} Level;
+
+static float share(uint64_t *rng) { return (float)((*rng = hash_u64(*rng + 1)) % 9973) / 9973; }
+static lx_vec3 somewhere(uint64_t *rng) {
+    float x = 3.6f * share(rng) - 1.8f, y = 0.5f * share(rng), z = 3.6f * share(rng) - 1.8f;
+    return (lx_vec3){x, y, z};
+}
+
+static lx_entity add_level_tile(const Level *level, uint64_t *rng) {
+    lx_entity tile = add_mesh(level->app, "tile", level->square, level->paints[*rng % 2]);
+    lx_vec3 place = somewhere(rng);
+    assert_int_equal(
+        lx_set_position(level->app, tile, place) || lx_set_parent(level->app, tile, level->groups[*rng % GROUPS]), 0);
+    return tile;
+}
+
+static Level open_level(lx_app *app) {
+    Level level = {app, add_top_camera(app), .grid = lx_create_voxels(app),
+                   .square = lx_create_plane(app, &LX_DESC(lx_plane_desc, .size = 0.6f)),
+                   .texture = lx_create_texture(
+                       app, &LX_DESC(lx_texture_desc, .pixels = &(uint32_t){~0u}, .width = 1, .height = 1))};
+    level.paints[0] = DIFFUSE(app, 0.5f);
+    level.paints[1] = DIFFUSE(app, 0.8f, .base_color_texture = level.texture);
+    uint64_t rng = 0;
+    for (int i = 0; i < GROUPS; i++) level.groups[i] = lx_spawn(app, i % 2 ? "odd" : "even");
+    for (int i = 0; i < TILES; i++) {
+        level.tiles[i] = add_level_tile(&level, &rng);
+        for (int k = 0; k < EMPTIES_PER_TILE; k++) lx_spawn(app, NULL);
+    }
+    add_mesh(app, "ballast", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 0.1f, .segments = 4)),
+             (lx_material){0});
+    for (int i = 0; i < LAMPS; i++) level.lamps[i] = add_point_light(app, "lamp", (lx_vec3){(float)i - 1, 2, 0}, 3);
+    level.rock = lx_spawn(app, "rock");
+    assert_done(lx_set_light_lists(app, level.lamps[0],
+                                   &LX_DESC(lx_light_lists, .exclude = level.groups, .exclude_count = 1)) ||
+                lx_fill_voxels(app, level.grid, (lx_cell){0}, (lx_cell){6, 6, 6}, 1) ||
+                lx_set_volume(app, level.rock, &LX_DESC(lx_volume, .voxels = level.grid, .voxel_size = 0.1f)));
+    SET_NO_BOUNCES(.coverage_samples = 1);
+    return level;
+}
+
+static void edit_asset(const Level *level, uint64_t rng) {
+    lx_app *app = level->app;
+    int cell = (int)(rng >> 20 & 7);
+    uint32_t pixel = (uint32_t)(rng >> 32) | 0xff000000;
+    if (rng % 3 == 0)
+        assert_done(lx_fill_voxels(app, level->grid, (lx_cell){cell, 0, 0}, (lx_cell){cell, 9, 3}, rng >> 9 & 1));
+    if (rng % 3 == 1)
+        assert_done(lx_update_texture(app, level->texture, &LX_DESC(lx_texture_update, .pixels = &pixel)));
+    if (rng % 3 == 2)
+        assert_done(lx_set_material(app, level->paints[0],
+                                    &LX_DESC(lx_material_desc, .metallic = 0, .specular = 0, .double_sided = cell & 1,
+                                             .base_color = {share(&rng), 0.5f, 0.5f})));
+}
+
+static void edit_at_random(Level *level, uint64_t rng) {
+    lx_app *app = level->app;
+    lx_entity *tile = &level->tiles[rng % TILES], group = level->groups[(rng >> 8) % GROUPS];
+    lx_entity lamp = level->lamps[(rng >> 16) % LAMPS];
+    bool on = rng >> 24 & 3;
+    switch ((rng >> 32) % 13) {
+    case 0:
+        assert_done(lx_despawn(app, *tile));
+        *tile = add_level_tile(level, &rng);
+        break;
+    case 1: assert_done(lx_set_position(app, *tile, somewhere(&rng))); break;
+    case 2: assert_done(lx_set_position(app, group, (lx_vec3){0, 0.1f * share(&rng), 0})); break;
+    case 3: assert_done(lx_set_active(app, on ? *tile : group, rng >> 26 & 3)); break;
+    case 4: assert_done(lx_set_parent(app, *tile, group)); break;
+    case 5: make_movable(app, *tile); break;
+    case 6:
+        assert_done(lx_set_mesh_renderer(app, *tile,
+                                         &LX_DESC(lx_mesh_renderer, .mesh = level->square, .cast_shadows = on,
+                                                  .material_count = 1, .materials = &level->paints[rng >> 26 & 1])));
+        break;
+    case 7:
+        assert_done(lx_set_light(app, lamp, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 5 * share(&rng))));
+        break;
+    case 8: assert_done(lx_set_key(app, *tile, (char[]){'k', (char)('0' + rng % TILES), 0})); break;
+    case 9:
+        assert_done(lx_set_volume(app, level->rock,
+                                  &LX_DESC(lx_volume, .voxels = level->grid, .voxel_size = on ? 0.1f : 0.07f)));
+        break;
+    default: edit_asset(level, hash_u64(rng));
+    }
+}
+
+// The same edits in two apps.
+static void edit_both(Level *level, Level *twin, uint64_t *edits, int count) {
+    for (; count; count--) {
+        edit_at_random(level, hash_u64(++*edits));
+        edit_at_random(twin, hash_u64(*edits));
+    }
+}
+
+static void assert_same_frames(lx_app *app, lx_app *twin) {
+    Frame frame = render_frame(app), wanted = render_frame(twin);
+    assert_true(mean_red(&wanted) > 1e-3);
+    assert_near(largest_difference(&frame, &wanted), 0, 2e-3);
+    assert_int_equal(frame.report.bake_is_stale, wanted.report.bake_is_stale);
+}
+
+static void assert_same_lightmaps(const Level *level, const Level *twin) {
+    assert_int_equal(baked_hash(level->app), baked_hash(twin->app));
+    for (int i = 0; i < TILES; i++) {
+        const Lightmap *lightmap = entity_lightmap(world_find(level->app->world, level->tiles[i]));
+        const Lightmap *wanted = entity_lightmap(world_find(twin->app->world, twin->tiles[i]));
+        assert_int_equal(lightmap ? lightmap->cache_key.key_hash : 0, wanted ? wanted->cache_key.key_hash : 0);
+    }
+}
+
+// Steps until the bake's thread has ended. The capture is over by then.
+static void step_through_the_trace(lx_app *app) {
+    for (int step = 0; !stepping_progress(app->stepping).done; step++) {
+        assert_true(lx_step_bake(app, NULL) == LX_OK && step < 600000);
+        os_sleep(1e-4);
+    }
+}
+
+// ---- Results ----
+
+TEST(whatever_changes_meanwhile_the_old_light_shows_and_then_that_of_a_bake_at_the_start) {
+    for (uint64_t round = 0; round < 4; round++) {
+        CPU_APP(app);
+        CPU_APP(old_app);
+        CPU_APP(new_app);
+        Level level = open_level(app), with_old = open_level(old_app), with_new = open_level(new_app);
+        for (int i = 0; round && i < 3; i++) bake_with((lx_app *[]){app, old_app, new_app}[i], ROUGH(.intensity = 3));
+        lx_bake_options options = *ROUGH(.probes = round % 2, .only = level.groups, .only_count = round == 3 ? 2 : 0);
+        lx_bake_options same = options;
+        same.only = with_new.groups;
+        bake_with(new_app, &same);
+        assert_done(lx_render(app) || lx_start_bake(app, &options));
+        uint64_t edits = round << 32;
+        for (int step = 0; bake_progress(app).running; step++) {
+            for (int i = step < 40 ? 3 : 0; i; i--) edit_at_random(&with_new, hash_u64(edits + 4 - (uint64_t)i));
+            edit_both(&level, &with_old, &edits, step < 40 ? 3 : 0);
+            if (step < 40 || bake_progress(app).done) assert_same_frames(app, old_app);
+            assert_same_lightmaps(&level, &with_old);
+            if (step == 8) step_through_the_trace(app);
+            assert_done(lx_step_bake(app, NULL));
+            if (step > 8) os_sleep(1e-4);
+        }
+        assert_same_lightmaps(&level, &with_new);
+        for (int frame = 0; frame < 4; frame++) {
+            assert_same_frames(app, new_app);
+            edit_both(&level, &with_new, &edits, 3);
+        }
+    }
+}
+
+TEST(a_bake_may_be_cancelled_or_finished_or_lose_its_renderer_after_any_step) {
+    CPU_APP(app);
+    CPU_APP(twin);
+    Level level = open_level(app), wanted = open_level(twin);
+    bool was_done = false;
+    for (uint32_t steps = 0; !was_done; steps++) {
+        for (int finishes = 0; finishes < 2; finishes++) {
+            const lx_bake_options *options = ROUGH(.intensity = 1 + (float)(steps % 2));
+            assert_done(lx_render(app) || lx_start_bake(app, options));
+            for (uint32_t step = 0; step < steps && !(was_done = bake_progress(app).done); step++) {
+                if (step == 2) step_through_the_trace(app);
+                if (step == 4 && steps == 6) assert_done(lx_inject_device_loss(app));
+                assert_done(lx_step_bake(app, NULL) || lx_render(app));
+                os_sleep(1e-3);
+            }
+            assert_done(finishes ? lx_finish_bake(app, NULL) : lx_cancel_bake(app));
+            if (finishes) bake_with(twin, options);
+            assert_same_lightmaps(&level, &wanted);
+            assert_same_frames(app, twin);
+        }
+    }
+}
+
+TEST(whatever_changes_as_the_origin_moves_the_scene_is_as_if_it_had_moved_at_once) {
+    CPU_APP(app);
+    CPU_APP(twin);
+    Level levels[] = {open_level(app), open_level(twin)};
+    for (int i = 0; i < 2; i++) {
+        bake_with(levels[i].app, ROUGH());
+        make_movable(levels[i].app, add_plane(levels[i].app, 1, (lx_vec3){0, 1100, 3}, (lx_material){0}));
+        assert_done(lx_render(levels[i].app) ||
+                    lx_set_position(levels[i].app, levels[i].camera, (lx_vec3){0, 1100, 0}));
+    }
+    uint64_t edits = 0, rebuilds = render_frame(app).report.rebuilds;
+    int frames = 0;
+    for (; app_scene(app)->origin[1] == 0; frames++) {
+        edit_both(&levels[0], &levels[1], &edits, frames < 20 ? 3 : 0);
+        assert_true(lx_render(app) == LX_OK && frames < 60000);
+        os_sleep(1e-3);
+    }
+    assert_true(frames > 3 && render_frame(app).report.rebuilds == rebuilds);
+    assert_done(lx_inject_device_loss(twin) || lx_render(twin));
+    for (int i = 0; i < 2; i++) assert_done(lx_set_position(levels[i].app, levels[i].camera, (lx_vec3){0, 200, 0}));
+    assert_same_frames(app, twin);
+}
+
+RUN_TESTS(CASE(whatever_changes_meanwhile_the_old_light_shows_and_then_that_of_a_bake_at_the_start),
+          CASE(a_bake_may_be_cancelled_or_finished_or_lose_its_renderer_after_any_step),
+          CASE(whatever_changes_as_the_origin_moves_the_scene_is_as_if_it_had_moved_at_once))
