@@ -111,6 +111,7 @@ static bool follow_edits(Context *cx, GpuScene *scene, const Image *image) {
     }
     bool is_in_material = cached->is_in_material;
     scene->store->textures_written += is_in_material;
+    scene->store->images_moved += has_moved;
     if (is_in_material && !scene_note_emission_edit(cx, scene->store, image)) return false;
     if (has_moved) return !is_in_material || scene_rewrite_materials_with(cx, scene, image);
     return send_rect(cx, asset_cache_find(cache, image, pointer_key(image->pixels)), image, rect) &&
