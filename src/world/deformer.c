@@ -116,10 +116,14 @@ void world_update_skin_poses(World *world) {
     }
 }
 
-const SkinPose *entity_skin_pose(const World *world, const Entity *entity) {
-    if (!entity->deformer || entity_lightmap(entity)) return NULL;
+const SkinPose *entity_unbaked_pose(const World *world, const Entity *entity) {
+    if (!entity->deformer) return NULL;
     const SkinPose *skin_pose = &entity->deformer->skin_pose;
     return skin_pose->stamp && !(skin_pose->joint_count && world->no_skeletons) ? skin_pose : NULL;
+}
+
+const SkinPose *entity_skin_pose(const World *world, const Entity *entity) {
+    return entity_lightmap(entity) ? NULL : entity_unbaked_pose(world, entity);
 }
 
 void world_allow_skeletons(World *world, bool allowed) {

@@ -27,3 +27,4 @@ void world_update_skin_poses(World *world);
 
 // After that, what bends the entity's rigged geometries, or null. A mesh with a lightmap stays as it was baked.
 const SkinPose *entity_skin_pose(const World *world, const Entity *entity);
+const SkinPose *entity_unbaked_pose(const World *world, const Entity *entity); // The same, were it to have none.

@@ -15,9 +15,13 @@ static Bounds box_of(World *world, Entity *entity) {
     VolumeInstance volume;
     Bounds box = entity_volume(entity, &volume) ? volume_instance_reach(&volume) : BOUNDS_EMPTY;
     const Mesh *mesh = entity_is_drawn(entity) ? entity->renderer->mesh : NULL;
-    for (uint32_t i = 0; mesh && i < mesh->primitive_count; i++)
-        box = bounds_join(
-            box, primitive_bounds(mesh->primitives[i].geometry, entity_skin_pose(world, entity), world_from_local));
+    // A lightmap keeps a mesh at rest, and a stepped bake brings or takes one without its knowledge.
+    const SkinPose *pose = entity_unbaked_pose(world, entity);
+    bool may_rest = pose && (entity_lightmap(entity) || entity_next_baked(entity)->lightmap);
+    for (uint32_t i = 0; mesh && i < mesh->primitive_count; i++) {
+        box = bounds_join(box, primitive_bounds(mesh->primitives[i].geometry, pose, world_from_local));
+        if (may_rest) box = bounds_join(box, primitive_bounds(mesh->primitives[i].geometry, NULL, world_from_local));
+    }
     if (bounds_empty(box)) return box;
     vec3 limit = splat3(BVH_LARGEST_VALUE / 2);
     box = (Bounds){min3(max3(box.min, -limit), limit), min3(max3(box.max, -limit), limit)};
