@@ -224,6 +224,85 @@ static void build(DynamicTlas *tree) {
     tree->root = build_node(tree, tree->centres.at, tree->centres.count, height);
 }
 
+// ---- Restructuring ----
+
+enum { MOST_GRANDCHILDREN = TLAS_WIDTH * TLAS_WIDTH };
+
+static Bounds bounds_of(const Child *children, uint32_t count) {
+    Bounds box = BOUNDS_EMPTY;
+    for (uint32_t i = 0; i < count; i++) box = bounds_join(box, children[i].box);
+    return box;
+}
+
+static void sort_along(Child *children, uint32_t count, int axis) {
+    for (uint32_t i = 1; i < count; i++) {
+        Child moved = children[i];
+        uint32_t at = i;
+        for (float key = (moved.box.min + moved.box.max)[axis];
+             at && (children[at - 1].box.min + children[at - 1].box.max)[axis] > key; at--)
+            children[at] = children[at - 1];
+        children[at] = moved;
+    }
+}
+
+// Puts the children in an order that shares them among so many nodes, in runs of `sizes`. Returns those nodes' area.
+static float partition(Child *children, uint32_t count, uint32_t nodes, uint32_t *sizes) {
+    if (nodes == 1) return half_area(bounds_of(children, sizes[0] = count));
+    uint32_t left = nodes / 2, right = nodes - left, best = 0;
+    uint32_t fewest = count > TLAS_WIDTH * right + 2 * left ? count - TLAS_WIDTH * right : 2 * left;
+    uint32_t most = minu(TLAS_WIDTH * left, count - 2 * right);
+    Child sorted[MOST_GRANDCHILDREN];
+    memcpy(sorted, children, count * sizeof *children);
+    float least = INFINITY;
+    for (int axis = 0; axis < 3; axis++) {
+        sort_along(sorted, count, axis);
+        for (uint32_t cut = fewest; cut <= most; cut++) {
+            float cost = half_area(bounds_of(sorted, cut)) + half_area(bounds_of(sorted + cut, count - cut));
+            if (best && cost >= least) continue;
+            least = cost;
+            best = cut;
+            memcpy(children, sorted, count * sizeof *children);
+        }
+    }
+    return partition(children, best, left, sizes) + partition(children + best, count - best, right, sizes + left);
+}
+
+// Shares a node's grandchildren among as few children as can hold them, if that gives those less area.
+static void restructure(DynamicTlas *tree, uint32_t number) {
+    TlasNode *node = &tree->nodes.at[number];
+    Child all[MOST_GRANDCHILDREN];
+    uint32_t count = 0, sizes[TLAS_WIDTH];
+    float area = 0;
+    for (uint32_t slot = 0; slot < node->count; slot++) {
+        const TlasNode *child = &tree->nodes.at[node->children[slot]];
+        for (uint32_t i = 0; i < child->count; i++) all[count++] = child_at(child, i);
+        area += half_area(node->boxes[slot]);
+    }
+    uint32_t children = maxu((count + TLAS_WIDTH - 1) / TLAS_WIDTH, 2);
+    if (!(partition(all, count, children, sizes) < 0.999f * area)) return;
+    while (node->count > children) drop_node(tree, node->children[--node->count]);
+    const Child *next = all;
+    for (uint32_t slot = 0; slot < children; slot++) {
+        tree->nodes.at[node->children[slot]].count = 0;
+        for (uint32_t i = 0; i < sizes[slot]; i++) append(tree, node->children[slot], *next++);
+        put(tree, number * TLAS_WIDTH + slot, as_child(tree, node->children[slot]));
+    }
+    refit(tree, number);
+}
+
+// The edited nodes come first. One that gains lets its neighbours gain too, so the rest take turns.
+void dynamic_tlas_restructure(DynamicTlas *tree, size_t most) {
+    size_t next_edited = 0;
+    for (size_t turns = tree->anew ? 0 : tree->nodes.count; most && turns;) {
+        bool is_edited = next_edited < tree->edited_nodes.count;
+        if (!is_edited) tree->cursor = sweep_next(tree->cursor, tree->nodes.count), turns--;
+        uint32_t number = is_edited ? tree->edited_nodes.at[next_edited++] : (uint32_t)tree->cursor;
+        if (!tree->nodes.at[number].height || !tree->nodes.at[number].count) continue;
+        restructure(tree, number);
+        most--;
+    }
+}
+
 // ---- An update ----
 
 bool dynamic_tlas_begin(Context *cx, DynamicTlas *tree, const InstanceChanges *changes) {

@@ -33,6 +33,7 @@ typedef struct DynamicTlas {
     Indices leaf_by_instance, vacant_nodes, vacant_leaves;
     bool anew; // So much changes in this update that the tree is built at its end.
     ARRAY(struct TlasCentroid) centres;
+    size_t cursor; // Among the nodes, for restructuring.
 } DynamicTlas;
 
 // An update begins by dropping the instances that have gone, and makes all the room that the rest of it needs.
@@ -41,6 +42,8 @@ bool dynamic_tlas_begin(Context *cx, DynamicTlas *tree, const InstanceChanges *c
 // if no ray can meet `bounds`.
 uint32_t dynamic_tlas_set(DynamicTlas *tree, uint32_t instance, Bounds bounds);
 void dynamic_tlas_end(DynamicTlas *tree);
+// After that, makes at most so many of the edited nodes quicker to trace. Each takes about as long as ten edits.
+void dynamic_tlas_restructure(DynamicTlas *tree, size_t most);
 void dynamic_tlas_empty(DynamicTlas *tree); // It keeps its memory.
 void dynamic_tlas_free(DynamicTlas *tree);
 

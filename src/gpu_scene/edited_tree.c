@@ -30,6 +30,7 @@ bool edited_tree_update(Context *cx, EditedTree *tree) {
     if (!dynamic_tlas_begin(cx, tlas, &changes)) return false;
     for (size_t i = 0; i < tree->items.count; i++) dynamic_tlas_set(tlas, tree->items.at[i], tree->boxes.at[i]);
     dynamic_tlas_end(tlas);
+    if (tree->is_restructured) dynamic_tlas_restructure(tlas, 16 + 8 * minu(changes.dynamic_count, 14));
     tree->items.count = tree->boxes.count = 0;
 
     while (tree->is_outdated.count < tlas->nodes.count)

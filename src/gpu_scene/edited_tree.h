@@ -9,7 +9,8 @@ typedef struct EditedTree {
     DynamicTlas tlas;
     Indices items; // These two are the changes since the last update.
     ARRAY(Bounds) boxes;
-    Bytes is_outdated; // By node.
+    Bytes is_outdated;    // By node.
+    bool is_restructured; // Updates take longer, and keep it nearly as quick to trace as one that is built anew.
 } EditedTree;
 
 // An empty box removes the item. One that is endless counts as the largest that a tree can hold.

@@ -179,6 +179,13 @@ static EmitterRun *vacant_run(Context *cx, EmitterRuns *runs, uint32_t count) {
     return &runs->runs.at[runs->runs.count - 1];
 }
 
+// For the first run, which may be the whole level's: or the second would copy it.
+static bool reserve_with_room_to_spare(Context *cx, EmitterRuns *runs) {
+    size_t room = runs->added.count + runs->added.count / 8;
+    return array_reserve(cx, &runs->emitters, room) && array_reserve(cx, &runs->bounds, room) &&
+           array_reserve(cx, &runs->keys, room) && array_reserve(cx, &runs->nodes, light_tree_size(room));
+}
+
 static bool build_tree(Context *cx, EmitterRuns *runs, const EmitterRun *run, size_t lights) {
     size_t count = light_tree_build_at(runs->added_bounds.at, lights, runs->nodes.at, run->first_node);
     for (uint32_t row = run->first_node; row < run->first_node + count; row++) {
@@ -272,7 +279,8 @@ bool emitter_runs_place(Context *cx, EmitterRuns *runs, bool will_stay) {
         runs->has_top_tree = true;
         if (!add_nodes(cx, runs, 1)) return false;
     }
-    if (!vacate_sparse_runs(cx, runs)) return false;
+    if ((!will_stay && !runs->runs.count && !reserve_with_room_to_spare(cx, runs)) || !vacate_sparse_runs(cx, runs))
+        return false;
     runs->scratch_indices.count = 0;
     while (runs->removed.count)
         if (!switch_off(cx, runs, &runs->removed.at[--runs->removed.count])) return false;

@@ -17,11 +17,15 @@ static bool add_pose(Context *cx, PoseBatch *batch, const VolumeInstance *source
     return true;
 }
 
-bool pose_batch_add(Context *cx, PoseBatch *batch, const VolumeInstance *source, const GpuRig *rig, PoseJob *job) {
+PoseJob *pose_batch_add(Context *cx, PoseBatch *batch, const VolumeInstance *source, const GpuRig *rig) {
+    if (batch->jobs.count == batch->jobs.capacity && !array_reserve(cx, &batch->jobs, batch->jobs.count + 1))
+        return NULL;
+    PoseJob *job = &batch->jobs.at[batch->jobs.count++];
     job->parts = rig->parts;
     job->part_count = rig->part_count;
     job->clips = rig->clips;
-    return add_pose(cx, batch, source, rig, job) && array_push(cx, &batch->jobs, *job);
+    job->first_joint = job->joint_count = job->padding = 0;
+    return add_pose(cx, batch, source, rig, job) ? job : NULL;
 }
 
 bool scene_run_pose_batch(Context *cx, GpuScene *scene) {

@@ -13,7 +13,7 @@ typedef struct PoseBatch {
     Buffer job_buffer, sample_buffer, joint_buffer, motion_buffer;
 } PoseBatch;
 
-// Completes a job that has all but its rig and its pose. One whose `part_count` is then set to 0 does nothing.
-bool pose_batch_add(Context *cx, PoseBatch *batch, const VolumeInstance *source, const GpuRig *rig, PoseJob *job);
+// Returns a job that has its rig and its pose, for the caller to complete; or null. With no parts, it does nothing.
+PoseJob *pose_batch_add(Context *cx, PoseBatch *batch, const VolumeInstance *source, const GpuRig *rig);
 bool scene_run_pose_batch(Context *cx, GpuScene *scene); // After the tables that it writes into have been sent.
 void pose_batch_free(PoseBatch *batch);                  // Leaves it empty.

@@ -70,65 +70,47 @@ static VolumeBranch *branch_of(VolumeTree *tree, VolumeKind kind) {
     return kind == VOLUME_POSED ? &tree->posed : &tree->plain;
 }
 
-static float wandered(const PlacedGrid *placed) {
-    Bounds then = placed->in_tree.bounds;
-    return largest(abs3(placed->leaf.bounds.min - then.min)) / largest(then.max - then.min);
-}
-
-static bool place_leaf(Context *cx, VolumeStore *store, uint32_t index) {
-    PlacedGrid *placed = &store->placed.at[index];
-    VolumeKind former = placed->in_tree.kind, kind = placed->leaf.kind;
-    placed->in_tree = placed->leaf;
-    if (former && former != kind && !edited_tree_set(cx, &branch_of(&store->tree, former)->edited, index, BOUNDS_EMPTY))
-        return false;
-    Bounds box = placed->leaf.bounds;
+static bool place_leaf(Context *cx, VolumeTree *tree, uint32_t volume, VolumeLeaf *leaf) {
+    Bounds box = leaf->placed_by = leaf->bounds;
     vec3 slack = (abs3(box.min) + abs3(box.max)) * 1e-6f;
-    return !kind || edited_tree_set(cx, &branch_of(&store->tree, kind)->edited, index,
-                                    (Bounds){box.min - slack, box.max + slack});
+    return !leaf->kind || edited_tree_set(cx, &branch_of(tree, leaf->kind)->edited, volume,
+                                          (Bounds){box.min - slack, box.max + slack});
 }
 
-static bool keeps_its_place(const PlacedGrid *placed) {
-    const VolumeLeaf *now = &placed->leaf, *then = &placed->in_tree;
-    if (now->kind != then->kind || now->reference != then->reference || now->inner_nodes != then->inner_nodes)
+bool volume_tree_follow(Context *cx, VolumeTree *tree, uint32_t volume, const VolumeLeaf *former, VolumeLeaf *leaf) {
+    if (former->kind && former->kind != leaf->kind &&
+        !edited_tree_set(cx, &branch_of(tree, former->kind)->edited, volume, BOUNDS_EMPTY))
         return false;
-    return now->kind == VOLUME_POSED ? wandered(placed) <= MOST_WANDERED
-                                     : same_bits(&now->bounds, &then->bounds, sizeof(Bounds));
+    if (leaf->kind != former->kind || leaf->reference != former->reference || leaf->inner_nodes != former->inner_nodes)
+        return place_leaf(cx, tree, volume, leaf);
+    Bounds then = leaf->placed_by = former->placed_by;
+    if (leaf->kind != VOLUME_POSED)
+        return same_bits(&leaf->bounds, &then, sizeof then) || place_leaf(cx, tree, volume, leaf);
+    float wandered = largest(abs3(leaf->bounds.min - then.min)) / largest(then.max - then.min);
+    if (!(wandered <= MOST_WANDERED)) return place_leaf(cx, tree, volume, leaf);
+    tree->wandered += wandered;
+    return array_push(cx, &tree->shifted, volume);
 }
 
-static bool place_leaves(Context *cx, VolumeStore *store) {
-    Indices *shifted = &store->tree.shifted;
-    float all_wandered = 0;
-    for (size_t i = 0; i < store->changed.count; i++) {
-        const PlacedGrid *placed = &store->placed.at[store->changed.at[i]];
-        if (!keeps_its_place(placed)) {
-            if (!place_leaf(cx, store, store->changed.at[i])) return false;
-        } else if (placed->leaf.kind == VOLUME_POSED) {
-            all_wandered += wandered(placed);
-            if (!array_push(cx, shifted, store->changed.at[i])) return false;
-        }
+static bool place_wanderers(Context *cx, VolumeStore *store) {
+    VolumeTree *tree = &store->tree;
+    bool are_near = tree->wandered <= MOST_WANDERED_ON_AVERAGE * (float)tree->shifted.count;
+    tree->wandered = 0;
+    while (!are_near && tree->shifted.count) {
+        uint32_t volume = tree->shifted.at[--tree->shifted.count];
+        if (!place_leaf(cx, tree, volume, &store->placed.at[volume].leaf)) return false;
     }
-    if (all_wandered <= MOST_WANDERED_ON_AVERAGE * (float)shifted->count) return true;
-    while (shifted->count)
-        if (!place_leaf(cx, store, shifted->at[--shifted->count])) return false;
     return true;
 }
 
 static bool update_branch(Context *cx, VolumeTree *tree, VolumeBranch *branch) {
-    if (!edited_tree_has_changes(&branch->edited)) return true;
+    branch->edited.is_restructured = true;
     if (!edited_tree_update(cx, &branch->edited)) return false;
     while (branch->group_by_node.count < branch->edited.tlas.nodes.count)
         if (!array_push(cx, &branch->group_by_node, (uint32_t)tree->groups.count) ||
             !array_push(cx, &tree->groups, (NodeGroup){0}))
             return false;
     return true;
-}
-
-static void mark_shifted(VolumeTree *tree) {
-    const DynamicTlas *tlas = &tree->posed.edited.tlas;
-    while (tree->shifted.count) {
-        uint32_t leaf = tlas->leaf_by_instance.at[tree->shifted.at[--tree->shifted.count]];
-        if (leaf != NONE) edited_tree_mark(&tree->posed.edited, tlas->leaves.at[leaf].place / TLAS_WIDTH);
-    }
 }
 
 // ---- The device's nodes ----
@@ -138,7 +120,7 @@ static BoxNode child_node(const VolumeStore *store, const VolumeBranch *branch, 
     if (node->height) {
         child.after = 4 * branch->group_by_node.at[node->children[slot]];
     } else {
-        const VolumeLeaf *leaf = &store->placed.at[edited_tree_item(&branch->edited, node, slot)].in_tree;
+        const VolumeLeaf *leaf = &store->placed.at[edited_tree_item(&branch->edited, node, slot)].leaf;
         child.after = leaf->reference;
         child.item = leaf->inner_nodes;
     }
@@ -146,49 +128,77 @@ static BoxNode child_node(const VolumeStore *store, const VolumeBranch *branch, 
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most TLAS_MAX_LEVELS deep
-static bool write_outdated(Context *cx, VolumeStore *store, VolumeBranch *branch, uint32_t number, bool was_edited) {
+static bool write_outdated(Context *cx, VolumeStore *store, VolumeBranch *branch, uint32_t number) {
     if (!branch->edited.is_outdated.at[number]) return true;
     branch->edited.is_outdated.at[number] = false;
     VolumeTree *tree = &store->tree;
     const TlasNode *node = &branch->edited.tlas.nodes.at[number];
-    for (uint32_t slot = 0; node->height && slot < node->count; slot++)
-        if (!write_outdated(cx, store, branch, node->children[slot], was_edited)) return false;
-    uint32_t row = branch->group_by_node.at[number];
-    if (branch == &tree->posed && !array_push(cx, &tree->refits[node->height], 4 * row)) return false;
-    if (!was_edited) return true;
     NodeGroup group = {0};
-    for (uint32_t slot = 0; slot < node->count; slot++) group.nodes[slot] = child_node(store, branch, node, slot);
-    return set_group(cx, tree, row, &group);
+    for (uint32_t slot = 0; slot < node->count; slot++) {
+        if (node->height && !write_outdated(cx, store, branch, node->children[slot])) return false;
+        group.nodes[slot] = child_node(store, branch, node, slot);
+    }
+    uint32_t row = branch->group_by_node.at[number];
+    return set_group(cx, tree, row, &group) &&
+           (branch != &tree->posed || array_push(cx, &tree->refits[node->height], 4 * row));
 }
 
-// Sets `top` to the node that stands for it, which is a volume's own if that is alone.
-static bool write_branch(Context *cx, VolumeStore *store, VolumeBranch *branch, BoxNode *top) {
+static bool write_branch(Context *cx, VolumeStore *store, VolumeBranch *branch) {
+    return edited_tree_is_empty(&branch->edited) || write_outdated(cx, store, branch, branch->edited.tlas.root);
+}
+
+static bool send_refits(Context *cx, GpuScene *scene, VolumeTree *tree) {
+    tree->sent_refits.count = 0;
+    if (!array_push(cx, &tree->sent_refits, 4 * JOINING_GROUP)) return false;
+    for (const Indices *level = tree->refits; level < tree->refits + TLAS_MAX_LEVELS; level++)
+        for (size_t i = 0; i < level->count; i++)
+            if (!array_push(cx, &tree->sent_refits, level->at[i])) return false;
+    return SEND_ARRAY(cx, scene, tree->sent_refits, &tree->refit_buffer, &(UintTable){0});
+}
+
+// From one frame to the next, it is mostly the same volumes that move, and then the same nodes are refitted.
+static bool follow_posed(Context *cx, GpuScene *scene) {
+    VolumeStore *store = &scene->store->volumes;
+    VolumeTree *tree = &store->tree;
+    EditedTree *edited = &tree->posed.edited;
+    Indices *shifted = &tree->shifted;
+    bool is_edited = edited_tree_has_changes(edited);
+    if (!is_edited && shifted->count && shifted->count == tree->refitted_for.count &&
+        same_bits(shifted->at, tree->refitted_for.at, shifted->count * sizeof *shifted->at))
+        return true;
+    if (is_edited && !update_branch(cx, tree, &tree->posed)) return false;
+    for (size_t i = 0; i < shifted->count; i++) {
+        uint32_t leaf = edited->tlas.leaf_by_instance.at[shifted->at[i]];
+        if (leaf != NONE) edited_tree_mark(edited, edited->tlas.leaves.at[leaf].place / TLAS_WIDTH);
+    }
+    SWAP(tree->refitted_for, *shifted);
+    for (Indices *level = tree->refits; level < tree->refits + TLAS_MAX_LEVELS; level++) level->count = 0;
+    return edited_tree_is_empty(edited) || (write_branch(cx, store, &tree->posed) && send_refits(cx, scene, tree));
+}
+
+// A volume that is alone stands for its whole branch.
+static BoxNode top_node(const VolumeStore *store, const VolumeBranch *branch) {
+    if (edited_tree_is_empty(&branch->edited)) return (BoxNode){0};
     const DynamicTlas *tlas = &branch->edited.tlas;
-    bool is_edited = edited_tree_has_changes(&branch->edited);
-    if (!update_branch(cx, &store->tree, branch)) return false;
-    if (branch == &store->tree.posed) mark_shifted(&store->tree);
-    *top = (BoxNode){0};
-    if (edited_tree_is_empty(&branch->edited)) return true;
     const TlasNode *root = &tlas->nodes.at[tlas->root];
+    if (root->count == 1) return child_node(store, branch, root, 0);
     Bounds box = tlas_node_bounds(root);
-    *top = root->count == 1 ? child_node(store, branch, root, 0)
-                            : (BoxNode){pack3(box.min), 4 * branch->group_by_node.at[tlas->root], pack3(box.max), 0};
-    return write_outdated(cx, store, branch, tlas->root, is_edited);
+    return (BoxNode){pack3(box.min), 4 * branch->group_by_node.at[tlas->root], pack3(box.max), 0};
 }
 
 // No ray tests the root's own box.
 bool scene_edit_volume_tree(Context *cx, GpuScene *scene) {
     VolumeStore *store = &scene->store->volumes;
     VolumeTree *tree = &store->tree;
-    BoxNode plain, posed;
-    if (!grow_to(cx, tree, FIXED_GROUPS) || !place_leaves(cx, store) ||
-        !write_branch(cx, store, &tree->plain, &plain) || !write_branch(cx, store, &tree->posed, &posed))
+    if (!grow_to(cx, tree, FIXED_GROUPS) || !place_wanderers(cx, store) || !follow_posed(cx, scene) ||
+        (edited_tree_has_changes(&tree->plain.edited) && !update_branch(cx, tree, &tree->plain)) ||
+        !write_branch(cx, store, &tree->plain))
         return false;
-    bool has_both = plain.after && posed.after;
-    BoxNode root = {.after = has_both ? 4 * JOINING_GROUP : plain.after | posed.after};
+    tree->shifted.count = 0;
+    BoxNode plain = top_node(store, &tree->plain), posed = top_node(store, &tree->posed);
+    BoxNode root = {.after = plain.after && posed.after ? 4 * JOINING_GROUP : plain.after | posed.after};
     tree->table.has_device_rows = posed.after != VOLUME_VACANT;
-    if ((has_both && !(set_group(cx, tree, JOINING_GROUP, &(NodeGroup){{plain, posed}}) &&
-                       array_push(cx, &tree->refits[TLAS_MAX_LEVELS], 4 * JOINING_GROUP))) ||
+    if (!set_group(cx, tree, JOINING_GROUP, &(NodeGroup){{plain, posed}}) ||
         !set_group(cx, tree, ROOT_GROUP, &(NodeGroup){{root}}) ||
         !table_send(cx, scene->device, &scene->store->scatter, &tree->table, tree->groups.at, tree->groups.count,
                     sizeof(NodeGroup)))
@@ -200,25 +210,23 @@ bool scene_edit_volume_tree(Context *cx, GpuScene *scene) {
 // A dispatch for each level, from the lowest.
 bool scene_refit_volume_tree(Context *cx, GpuScene *scene) {
     VolumeTree *tree = &scene->store->volumes.tree;
-    tree->sent_refits.count = 0;
-    for (const Indices *level = tree->refits; level < tree->refits + COUNT_OF(tree->refits); level++)
-        for (size_t i = 0; i < level->count; i++)
-            if (!array_push(cx, &tree->sent_refits, level->at[i])) return false;
-    RefitVolumeTreeArgs args = {.nodes = scene->root.volume_tree};
-    if (!SEND_ARRAY(cx, scene, tree->sent_refits, &tree->refit_buffer, &args.groups)) return false;
-    for (Indices *level = tree->refits; level < tree->refits + COUNT_OF(tree->refits); level++) {
-        uint32_t count = (uint32_t)level->count;
-        if (count && !RUN_BRIEF_KERNEL(cx, scene->device, refit_volume_tree, &args, 4 * count)) return false;
-        args.first += count;
-        level->count = 0;
+    if (edited_tree_is_empty(&tree->posed.edited)) return true;
+    RefitVolumeTreeArgs args = {scene->root.volume_tree, tree->refit_buffer.address, .first = 1};
+    for (const Indices *level = tree->refits; level < tree->refits + TLAS_MAX_LEVELS; level++) {
+        if (level->count && !RUN_BRIEF_KERNEL(cx, scene->device, refit_volume_tree, &args, 4 * (uint32_t)level->count))
+            return false;
+        args.first += (uint32_t)level->count;
     }
-    return true;
+    args.first = 0;
+    return edited_tree_is_empty(&tree->plain.edited) ||
+           RUN_BRIEF_KERNEL(cx, scene->device, refit_volume_tree, &args, 4);
 }
 
 void volume_tree_free(VolumeTree *tree) {
     edited_tree_free(&tree->plain.edited);
     edited_tree_free(&tree->posed.edited);
-    Indices *lists[] = {&tree->plain.group_by_node, &tree->posed.group_by_node, &tree->shifted, &tree->sent_refits};
+    Indices *lists[] = {&tree->plain.group_by_node, &tree->posed.group_by_node, &tree->shifted, &tree->refitted_for,
+                        &tree->sent_refits};
     for (size_t i = 0; i < COUNT_OF(lists); i++) array_free(lists[i]);
     for (size_t i = 0; i < COUNT_OF(tree->refits); i++) array_free(&tree->refits[i]);
     array_free(&tree->groups);

@@ -30,6 +30,7 @@ typedef struct VolumeLeaf {
     VolumeKind kind;
     uint32_t reference, inner_nodes; // The second is its PartTree's.
     Bounds bounds;                   // Of one that plays clips, an estimate.
+    Bounds placed_by;                // Those by which it was last given its place.
 } VolumeLeaf;
 
 // One of the two trees. Its items are the volumes' places in the description.
@@ -45,9 +46,11 @@ typedef struct VolumeTree {
     VacantRuns vacant_groups;
     Table table;
 
-    Indices shifted;                     // Posed volumes that have changed, but keep their places.
-    Indices refits[TLAS_MAX_LEVELS + 1]; // By height: the first nodes of the groups that the device is to refit.
-    Indices sent_refits;                 // All of those in a row.
+    Indices shifted;                 // Posed volumes that have changed since the last commit, but keep their places.
+    float wandered;                  // The sum of how far they have.
+    Indices refitted_for;            // The `shifted` for which the next two were listed.
+    Indices refits[TLAS_MAX_LEVELS]; // By height, the first nodes of the groups that the device refits.
+    Indices sent_refits;             // The joining group, and then all of those.
     Buffer refit_buffer;
 } VolumeTree;
 
@@ -56,7 +59,10 @@ bool part_tree_build(Context *cx, const VoxelParts *parts, PartTree *tree, uint3
 // Exchanges `run` for groups that are a copy of `parts`, or for none if that is null.
 bool volume_tree_graft(Context *cx, VolumeTree *tree, const PartTree *parts, RowRun *run);
 
-// Follows the store's changed volumes. The second is for once their parts are posed.
+// After a volume's leaf has been set. `former` is what it was.
+bool volume_tree_follow(Context *cx, VolumeTree *tree, uint32_t volume, const VolumeLeaf *former, VolumeLeaf *leaf);
+
+// For a commit. The second is for once the parts are posed.
 bool scene_edit_volume_tree(Context *cx, GpuScene *scene);
 bool scene_refit_volume_tree(Context *cx, GpuScene *scene);
 void volume_tree_free(VolumeTree *tree); // Leaves it empty.

@@ -4,7 +4,7 @@
 
 void volume_store_empty(VolumeStore *store) {
     for (size_t i = 0; i < store->placed.count; i++) array_free(&store->placed.at[i].patches);
-    store->placed.count = store->changed.count = store->changed_emitters.count = store->rows.count = 0;
+    store->placed.count = store->changed_emitters.count = store->rows.count = 0;
     scene_palettes_free(&store->palettes);
     table_mark_all_dirty(&store->table);
     vacant_runs_free(&store->vacant_instances);
@@ -17,7 +17,6 @@ void volume_store_free(VolumeStore *store) {
     volume_store_empty(store);
     grid_cache_free(&store->grids);
     array_free(&store->placed);
-    array_free(&store->changed);
     array_free(&store->changed_emitters);
     array_free(&store->rows);
     table_free(&store->table);
@@ -34,7 +33,7 @@ static bool resize_rows(Context *cx, GpuScene *scene, PlacedGrid *placed, uint32
         store->rows.at[placed->rows.first] = (Volume){0};
         if (!scene_set_unbaked_instance(cx, scene, placed->instances.first, BOUNDS_EMPTY, false, 0)) return false;
     }
-    placed->has_pose = false;
+    placed->arrived_in = store->commits + 1;
     scene_note_backdrop_change(scene->store, false);
     if (!row_run_resize(cx, &store->vacant_instances, scene->instance_count, count, &placed->instances) ||
         (placed->instances.first == scene->instance_count && !scene_add_instances(cx, scene, count)) ||
@@ -115,21 +114,27 @@ static bool set_plain(Context *cx, GpuScene *scene, const VolumeInstance *source
         return false;
     Bounds bounds = affine_bounds(&placed->scene_from_cell, voxels_bounds(source->voxels));
     if (!same_bits(&bounds, &placed->leaf.bounds, sizeof bounds)) scene_note_backdrop_change(scene->store, false);
-    placed->leaf = (VolumeLeaf){VOLUME_PLAIN, VOLUME_LEAF | placed->rows.first, 0, bounds};
+    placed->leaf = (VolumeLeaf){VOLUME_PLAIN, VOLUME_LEAF | placed->rows.first, .bounds = bounds};
     return write_instance(cx, scene, source, group, placed) &&
            write_row(cx, &scene->store->volumes, source, &cell_from_scene, placed);
 }
 
 // ---- Posed volumes ----
 
-// As affine_bounds() to within a few roundings, and several times as quick.
-static Bounds placed_bounds(const Affine *scene_from_cell, Bounds cells) {
-    Bounds placed = {unpack3(column_of(scene_from_cell, 3)), unpack3(column_of(scene_from_cell, 3))};
+// As gpu_scene_from_world() and affine_bounds() are, to within a few roundings, and several times as quick.
+static Bounds place_cells(const GpuScene *scene, const Affine *world_from_cell, Bounds cells,
+                          Transform *scene_from_cell) {
+    const double(*m)[4] = world_from_cell->m, *origin = scene->origin;
+    vec3 corner = vec3((float)(m[0][3] - origin[0]), (float)(m[1][3] - origin[1]), (float)(m[2][3] - origin[2]));
+    Float3 *axes[] = {&scene_from_cell->x_axis, &scene_from_cell->y_axis, &scene_from_cell->z_axis};
+    Bounds placed = {corner, corner};
     for (int axis = 0; axis < 3; axis++) {
-        vec3 column = unpack3(column_of(scene_from_cell, axis)), a = column * cells.min[axis],
-             b = column * cells.max[axis];
+        vec3 column = vec3((float)m[0][axis], (float)m[1][axis], (float)m[2][axis]);
+        vec3 a = column * cells.min[axis], b = column * cells.max[axis];
         placed = (Bounds){placed.min + min3(a, b), placed.max + max3(a, b)};
+        *axes[axis] = pack3(column);
     }
+    scene_from_cell->origin = pack3(corner);
     return placed;
 }
 
@@ -144,25 +149,26 @@ static bool set_posed(Context *cx, GpuScene *scene, const VolumeInstance *source
         return false;
     store->table.has_device_rows = scene->store->instance_table.has_device_rows = true;
 
-    Affine scene_from_cell = gpu_scene_from_world(scene, &source->world_from_cell);
+    placed->job = (uint32_t)store->poses.jobs.count;
+    placed->posed_in = store->commits + 1;
+    PoseJob *job = pose_batch_add(cx, &store->poses, source, &atlas->rig);
+    if (!job) return false;
     Bounds cells = source->pose.animator ? parts->in_clips : voxel_pose_bounds(source->voxels, &source->pose);
     placed->leaf = (VolumeLeaf){VOLUME_POSED, 4 * placed->groups.first, atlas->rig.tree.inner_nodes,
-                                placed_bounds(&scene_from_cell, cells)};
-    placed->job = (uint32_t)store->poses.jobs.count + 1;
-    PoseJob job = {.palette = placed->palette->buffer.address,
-                   .scene_from_cell = transform_from(&scene_from_cell),
-                   .first_node = placed->leaf.reference,
-                   .first_instance = placed->instances.first,
-                   .first_volume = placed->rows.first,
-                   .is_new = !placed->has_pose,
-                   .mask = mask_of(source),
-                   .flags = instance_flags(source),
-                   .group = group,
-                   .entity = source->entity.index,
-                   .generation = source->entity.generation,
-                   .occlusion = source->settings.ambient_occlusion,
-                   .seconds = source->settings.seconds};
-    return pose_batch_add(cx, &store->poses, source, &atlas->rig, &job);
+                                .bounds = place_cells(scene, &source->world_from_cell, cells, &job->scene_from_cell)};
+    job->palette = placed->palette->buffer.address;
+    job->first_node = placed->leaf.reference;
+    job->first_instance = placed->instances.first;
+    job->first_volume = placed->rows.first;
+    job->is_new = placed->arrived_in == placed->posed_in;
+    job->mask = mask_of(source);
+    job->flags = instance_flags(source);
+    job->group = group;
+    job->entity = source->entity.index;
+    job->generation = source->entity.generation;
+    job->occlusion = source->settings.ambient_occlusion;
+    job->seconds = source->settings.seconds;
+    return true;
 }
 
 // ---- Any volume ----
@@ -203,12 +209,13 @@ static bool set_volume(Context *cx, GpuScene *scene, const SceneDesc *desc, uint
     while (store->placed.count <= index)
         if (!array_push(cx, &store->placed, (PlacedGrid){0})) return false;
     PlacedGrid *placed = &store->placed.at[index];
-    if (!placed->is_changed && !array_push(cx, &store->changed, index)) return false;
-    placed->is_changed = true;
-    if (placed->job) store->poses.jobs.at[placed->job - 1].part_count = 0;
-    placed->job = 0;
+    if (placed->posed_in > store->commits) store->poses.jobs.at[placed->job].part_count = 0;
+    store->has_changed = true;
     store->volumes_set++;
-    if (!follow_source(cx, scene, desc, source, placed)) return false;
+    VolumeLeaf former = placed->leaf;
+    if (!follow_source(cx, scene, desc, source, placed) ||
+        !volume_tree_follow(cx, &store->tree, index, &former, &placed->leaf))
+        return false;
     uint64_t former_hash = placed->emitters_hash;
     placed->emitters_hash = hash_emitters(placed);
     return placed->emitters_hash == former_hash || scene_note_volume_emitters(cx, store, index);
@@ -224,18 +231,12 @@ bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc, cons
 bool scene_commit_volumes(Context *cx, GpuScene *scene) {
     VolumeStore *store = &scene->store->volumes;
     grid_cache_sweep(&store->grids);
-    if (!store->changed.count) return true;
+    if (!store->has_changed) return true;
+    store->has_changed = false;
+    store->commits++;
     if (!table_send(cx, scene->device, &scene->store->scatter, &store->table, store->rows.at, store->rows.count,
                     sizeof(Volume)))
         return false;
     scene->root.volumes = store->palettes.list.count ? store->table.buffer.address : NULL;
-    if (!scene_edit_volume_tree(cx, scene) || !scene_run_pose_batch(cx, scene) || !scene_refit_volume_tree(cx, scene))
-        return false;
-    while (store->changed.count) {
-        PlacedGrid *placed = &store->placed.at[store->changed.at[--store->changed.count]];
-        placed->has_pose = placed->leaf.kind == VOLUME_POSED;
-        placed->is_changed = false;
-        placed->job = 0;
-    }
-    return true;
+    return scene_edit_volume_tree(cx, scene) && scene_run_pose_batch(cx, scene) && scene_refit_volume_tree(cx, scene);
 }

@@ -7,15 +7,14 @@
 
 // The host's side of a volume. All zeros is a vacant one.
 typedef struct PlacedGrid {
-    VolumeLeaf leaf, in_tree; // As it is, and as the tree was last told.
+    VolumeLeaf leaf;
     lx_entity entity;
     ScenePalette *palette;          // Which leads to its grid.
     RowRun instances, rows, groups; // The last are those of its PartTree.
-    uint32_t job;                   // In the PoseBatch, from 1. Or 0.
-    bool is_changed;                // It is in the store's list.
-    bool has_pose;                  // On the device, from an earlier commit.
+    uint32_t job;                   // Its latest, in that commit's PoseBatch.
+    uint64_t posed_in, arrived_in;  // The commits that have that job, and its first with these rows.
 
-    bool is_listed_emitter;  // It is in the store's list.
+    bool is_listed_emitter;
     uint64_t emitters_hash;  // Of all that they depend on. 0 if it has none.
     Affine scene_from_cell;  // If it has any.
     ARRAY(uint64_t) patches; // The keys of their groups.
@@ -25,14 +24,15 @@ typedef struct PlacedGrid {
 typedef struct VolumeStore {
     GridCache grids;
     ScenePalettes palettes;
-    ARRAY(PlacedGrid) placed;          // By their places in the description.
-    Indices changed, changed_emitters; // Of those, since the last commit.
-    ARRAY(Volume) rows;                // The host has zeros for parts, which the device writes.
+    ARRAY(PlacedGrid) placed; // By their places in the description.
+    Indices changed_emitters; // Those that are `is_listed_emitter`.
+    ARRAY(Volume) rows;       // The host has zeros for parts, which the device writes.
     Table table;
     VacantRuns vacant_instances, vacant_rows;
     VolumeTree tree;
     PoseBatch poses;
-    uint64_t volumes_set; // A running total.
+    bool has_changed;              // Since the last commit.
+    uint64_t commits, volumes_set; // Running totals.
 } VolumeStore;
 
 // If a grid has been edited, `changes` lists all the volumes that show it.

@@ -101,6 +101,7 @@ typedef struct OwnedAnimator {
     uint64_t serial;
     uint32_t place; // In the list of those awake, or NONE. One that falls asleep stays there until the next step.
     bool is_asleep;
+    bool is_running;  // Its clock moved in the latest step.
     ListLink sleeper; // Among those of its model.
     Animator animator;
 } OwnedAnimator;
@@ -130,7 +131,7 @@ void world_wake_animators(World *world, const Entity *changed) {
 
 static void fall_asleep(World *world, OwnedAnimator *owned) {
     Entity *owner = owned->entity->model ? owned->entity : world_find(world, owned->entity->origin.owner);
-    owned->is_asleep = true;
+    owned->is_asleep = world->animators.has_sleepers = true;
     if (owner && !owned->animator.is_of_volume) link_insert(&owner->sleepers, &owned->sleeper);
 }
 
@@ -141,8 +142,9 @@ static int by_serial(const void *left, const void *right) {
 
 // Leaves those that are awake, in order.
 static void tidy(AwakeAnimators *awake) {
+    if (!awake->is_shuffled && !awake->has_sleepers) return;
     if (awake->is_shuffled) qsort(awake->list.at, awake->list.count, sizeof *awake->list.at, by_serial);
-    awake->is_shuffled = false;
+    awake->is_shuffled = awake->has_sleepers = false;
     uint32_t kept = 0;
     for (size_t i = 0; i < awake->list.count; i++) {
         OwnedAnimator *owned = awake->list.at[i].owned;
@@ -178,10 +180,11 @@ static void drop_playback(World *world, const Entity *owner, uint32_t index) {
     animator_drop(owner->animator, index);
 }
 
-static void play(World *world, Entity *owner, double seconds) {
+// Returns whether its clock has moved.
+static bool play(World *world, Entity *owner, double seconds) {
     Animator *animator = owner->animator;
     const Model *model = model_played(world, owner);
-    if (!model && !volume_animator(owner)) return;
+    if (!model && !volume_animator(owner)) return false;
     bool has_moved = animator->count > 1 && seconds > 0;
     for (Playback *playback = animator->playbacks; playback < animator->playbacks + animator->count; playback++) {
         double at = playback_time_after(playback, timeline_of(owner, model, playback).seconds, seconds);
@@ -197,16 +200,18 @@ static void play(World *world, Entity *owner, double seconds) {
         if (has_moved) world_mark_posed(world, owner);
         world_pose_joints(world, owner, animator);
     }
+    return has_moved;
 }
 
 static bool list_events(Context *cx, World *world, const Entity *owner, double seconds) {
     const Animator *animator = owner->animator;
     const Model *model = model_played(world, owner);
     if (!model && !volume_animator(owner)) return true;
-    for (uint32_t i = animator->count; i--;)
-        if (!playback_list_events(cx, animator, i, timeline_of(owner, model, &animator->playbacks[i]), seconds,
-                                  owner->id, &world->animation_events))
+    for (uint32_t i = animator->count; i--;) {
+        Timeline timeline = timeline_of(owner, model, &animator->playbacks[i]);
+        if (!playback_list_events(cx, animator, i, &timeline, seconds, owner->id, &world->animation_events))
             return false;
+    }
     return true;
 }
 
@@ -234,8 +239,8 @@ bool world_animate(Context *cx, World *world, double seconds) {
     }
     for (size_t i = 0; i < count; i++) {
         OwnedAnimator *owned = awake->list.at[i].owned;
-        if (has_stopped(world, owned->entity)) fall_asleep(world, owned);
-        play(world, owned->entity, seconds);
+        if (!owned->is_running && has_stopped(world, owned->entity)) fall_asleep(world, owned);
+        owned->is_running = play(world, owned->entity, seconds);
     }
     return true;
 }
@@ -262,18 +267,17 @@ void world_remove_animator(World *world, Entity *entity) {
         awake->is_shuffled |= last.owned != owned;
         awake->list.at[last.owned->place = owned->place] = last;
     }
-    awake->count_with_sleepers--;
+    awake->total--;
     entity->animator = NULL;
     mem_free(owned);
 }
 
 bool world_restore_animator(Context *cx, World *world, Entity *owner, const Animator *state) {
     AwakeAnimators *awake = &world->animators;
-    OwnedAnimator *added =
-        array_reserve(cx, &awake->list, awake->count_with_sleepers + 1) ? NEW(cx, OwnedAnimator, 1) : NULL;
+    OwnedAnimator *added = array_reserve(cx, &awake->list, awake->total + 1) ? NEW(cx, OwnedAnimator, 1) : NULL;
     if (!added) return false;
     *added = (OwnedAnimator){owner, awake->next_serial++, NONE, .is_asleep = true, .animator = *state};
-    awake->count_with_sleepers++;
+    awake->total++;
     owner->animator = &added->animator;
     wake(world, added);
     if (state->is_of_volume) world_mark_dirty(world, owner);

@@ -12,10 +12,10 @@ typedef struct AwakeAnimator {
 
 // All zeros is an empty one.
 typedef struct AwakeAnimators {
-    ARRAY(AwakeAnimator) list; // It has room for those that sleep too.
-    size_t count_with_sleepers;
+    ARRAY(AwakeAnimator) list;
+    size_t total; // With those that sleep. The list has room for them all.
     uint64_t next_serial;
-    bool is_shuffled;
+    bool is_shuffled, has_sleepers; // The list is, or has, until the next step.
 } AwakeAnimators;
 
 // The model whose clips an entity's animator plays: its own, or else the one of which it is a node. Or null.

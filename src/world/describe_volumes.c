@@ -35,16 +35,15 @@ bool describe_volumes(Context *cx, World *world, SceneDesc *desc) {
 
 static bool update_volume(Context *cx, World *world, uint32_t index, SceneDesc *desc) {
     VolumeInstances *volumes = &desc->volumes;
-    VolumeInstance instance;
-    if (!describe_volume(world, world_entity_at(world, index), &instance)) {
-        if (index < volumes->count) release(TAKE(volumes->at[index].voxels));
-        return true;
-    }
+    Entity *entity = world_entity_at(world, index);
+    if (index >= volumes->count && !(entity && entity->volume)) return true;
     while (volumes->count <= index)
         if (!array_push(cx, volumes, (VolumeInstance){0})) return false;
-    if (volumes->at[index].voxels != instance.voxels) REPLACE_HELD(volumes->at[index].voxels, instance.voxels);
-    volumes->at[index] = instance;
-    return scene_desc_list_group(cx, desc, instance.light_group.text);
+    VolumeInstance *instance = &volumes->at[index];
+    Voxels *former = instance->voxels;
+    if (!describe_volume(world, entity, instance)) instance->voxels = NULL;
+    if (instance->voxels != former) retain(instance->voxels), release(former);
+    return !instance->voxels || scene_desc_list_group(cx, desc, instance->light_group.text);
 }
 
 bool describe_changed_volumes(Context *cx, World *world, const SceneChanges *changes, SceneDesc *desc) {

@@ -12,21 +12,21 @@ double playback_time_after(const Playback *playback, double length, double secon
 }
 
 // The first and last laps are cut by the very times that the playback keeps, so that no rounding loses or repeats one.
-bool playback_list_events(Context *cx, const Animator *animator, uint32_t index, Timeline timeline, double seconds,
-                          lx_entity entity, AnimationEvents *events) {
+bool playback_list_events(Context *cx, const Animator *animator, uint32_t index, const Timeline *timeline,
+                          double seconds, lx_entity entity, AnimationEvents *events) {
     const Playback *playback = &animator->playbacks[index];
     double speed = playback->settings.speed, way = speed < 0 ? -1 : 1;
-    if (!timeline.event_count || seconds * speed == 0) return true;
-    double from = playback->settings.seconds, to = playback_time_after(playback, timeline.seconds, seconds);
-    bool loops = playback->settings.loop && timeline.seconds > 0;
-    int laps = loops ? (int)fmin(round(fabs(from + seconds * speed - to) / timeline.seconds), MOST_LOOPS) : 0;
+    if (!timeline->event_count || seconds * speed == 0) return true;
+    double from = playback->settings.seconds, to = playback_time_after(playback, timeline->seconds, seconds);
+    bool loops = playback->settings.loop && timeline->seconds > 0;
+    int laps = loops ? (int)fmin(round(fabs(from + seconds * speed - to) / timeline->seconds), MOST_LOOPS) : 0;
     for (int lap = 0; lap <= laps; lap++) {
-        for (size_t i = 0; i < timeline.event_count; i++) {
-            const lx_clip_event *event = &timeline.events[speed < 0 ? timeline.event_count - 1 - i : i];
+        for (size_t i = 0; i < timeline->event_count; i++) {
+            const lx_clip_event *event = &timeline->events[speed < 0 ? timeline->event_count - 1 - i : i];
             double ahead = way * (event->seconds - from);
             if (!lap && (ahead < 0 || (ahead == 0 && !playback->is_starting))) continue;
             if (lap == laps && way * (event->seconds - to) > 0) break;
-            double weight = playback_weight(animator, index, (ahead + lap * timeline.seconds) / fabs(speed));
+            double weight = playback_weight(animator, index, (ahead + lap * timeline->seconds) / fabs(speed));
             if (index && weight == 0) continue;
             lx_animation_event passed = {entity, playback->settings.clip, "", event->seconds, (float)weight};
             memcpy(passed.name, event->name, sizeof passed.name);

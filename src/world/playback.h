@@ -16,8 +16,8 @@ typedef ARRAY(lx_animation_event) AnimationEvents;
 double playback_time_after(const Playback *playback, double length, double seconds);
 
 // Adds the events that a playback would pass on the way there.
-bool playback_list_events(Context *cx, const Animator *animator, uint32_t index, Timeline timeline, double seconds,
-                          lx_entity entity, AnimationEvents *events);
+bool playback_list_events(Context *cx, const Animator *animator, uint32_t index, const Timeline *timeline,
+                          double seconds, lx_entity entity, AnimationEvents *events);
 
 // How many playbacks, from the newest, still have a part in the pose.
 uint32_t animator_live_count(const Animator *animator);

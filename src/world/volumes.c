@@ -69,16 +69,16 @@ VoxelPose entity_voxel_pose(const Entity *entity) {
                        .voxel_size = entity->volume->settings.voxel_size};
 }
 
-static Affine world_from_cell(Entity *entity) {
-    Affine affine = entity_placement(entity)->world_from_local;
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 3; column++) affine.m[row][column] *= entity->volume->settings.voxel_size;
-    return affine;
+static void place_cells(Entity *entity, Affine *world_from_cell) {
+    const Affine *world_from_local = &entity_placement(entity)->world_from_local;
+    double size = entity->volume->settings.voxel_size, scales[] = {size, size, size, 1};
+    for (int i = 0; i < 12; i++) world_from_cell->m[i / 4][i % 4] = world_from_local->m[i / 4][i % 4] * scales[i % 4];
 }
 
 Affine bone_world_from_rest(Entity *entity, uint32_t bone) {
     VoxelPose pose = entity_voxel_pose(entity);
-    Affine placed = world_from_cell(entity), posed = voxel_bone_affine(entity->volume->voxels, &pose, bone);
+    Affine placed, posed = voxel_bone_affine(entity->volume->voxels, &pose, bone);
+    place_cells(entity, &placed);
     return affine_multiply(&placed, &posed);
 }
 
@@ -105,13 +105,14 @@ bool entity_volume(Entity *entity, VolumeInstance *instance) {
     if (!volume) return false;
     const Placement *placement = entity_placement(entity); // Made valid in any case, so that it can be invalidated.
     if (!volume->settings.enabled || voxels_are_empty(volume->voxels)) return false;
-    *instance = (VolumeInstance){entity->id,
-                                 world_from_cell(entity),
-                                 volume->voxels,
-                                 volume->settings,
-                                 .pose = entity_voxel_pose(entity),
-                                 .movable = is_movable(entity),
-                                 .light_group = group_name_from(placement->light_group)};
+    instance->entity = entity->id;
+    place_cells(entity, &instance->world_from_cell);
+    instance->voxels = volume->voxels;
+    instance->settings = volume->settings;
+    instance->pose = entity_voxel_pose(entity);
+    instance->movable = is_movable(entity);
+    instance->is_unbaked = false;
+    copy_group_name(instance->light_group.text, placement->light_group);
     instance->settings.cast_shadows &= placement->model_casts_shadows;
     instance->settings.receive_shadows &= placement->model_receives_shadows;
     instance->settings.pickable &= placement->model_pickable;

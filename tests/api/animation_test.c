@@ -204,13 +204,13 @@ TEST(an_animator_that_has_stopped_sleeps_until_its_pose_is_disturbed) {
     lx_entity bone = lx_find_node(app, gltf->root, "thing");
     assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator, .loop = false)));
     for (int disturbance = 0; disturbance < 3; disturbance++) {
-        for (int step = 0; step < 3; step++) assert_near(x_after(gltf, 7), 8, 0);
+        for (int step = 0; step < 4; step++) assert_near(x_after(gltf, 7), 8, 0);
         assert_int_equal(app->world->animators.list.count, 0);
         if (disturbance == 0) assert_done(lx_set_position(app, bone, (lx_vec3){5, 0, 0}));
         if (disturbance != 1) continue;
         assert_done(lx_set_bone_control(app, bone, LX_CONTROL_POSITION) ||
                     lx_set_position(app, bone, (lx_vec3){5, 0, 0}));
-        for (int step = 0; step < 3; step++) assert_near(x_after(gltf, 7), 5, 0);
+        for (int step = 0; step < 4; step++) assert_near(x_after(gltf, 7), 5, 0);
         assert_done(lx_set_bone_control(app, bone, 0));
     }
     assert_done(lx_set_animator(app, gltf->root, &LX_DESC(lx_animator, .seconds = 2, .speed = -1, .loop = false)));

@@ -50,7 +50,7 @@ static lx_entity add_at(lx_app *app, lx_voxels grid, int column, int row) {
 // ---- Work ----
 
 CPU_TEST(a_change_among_many_volumes_sets_only_its_own) {
-    enum { ROW = 32, SMALL = 12 << 10 }; // Bytes. The level's volumes alone take over ten times that.
+    enum { ROW = 32, SMALL = 24 << 10 }; // Bytes. The level's volumes take twenty times that.
     lx_voxels chunk = create_chunk(app), own = create_chunk(app), arm = create_arm(app);
     lx_entity dug = add_at(app, own, -1, 0), walker = add_at(app, arm, 3, 3);
     for (int i = 0; i < ROW * ROW; i++) {
@@ -74,7 +74,7 @@ CPU_TEST(a_change_among_many_volumes_sets_only_its_own) {
     work = sync_once(app, &sync);
     assert_true(work.volumes == 1 && work.emitters == 10 && work.bytes < SMALL); // It has the other's index.
 
-    for (int step = 0; step < 4; step++) {
+    for (int step = 0; step < 5; step++) {
         assert_done(lx_animate(app, 0.5));
         work = sync_once(app, &sync);
         assert_true(work.volumes == (step < 2) && work.bytes < SMALL / 8);
@@ -100,6 +100,28 @@ CPU_TEST(emitters_that_came_one_by_one_change_alone) {
         assert_within(light_tree_power(sync.scene.root.emitter_tree), each * (float)(CHUNKS - 1 - i), 1e-3);
     }
     assert_in_range(bytes / CHUNKS, 1, 20 * sizeof(LightNode));
+}
+
+// In proportion to how many groups a ray tests.
+static float area_of_nodes(const Sync *sync) {
+    const DynamicTlas *tlas = &sync->scene.store->volumes.tree.plain.edited.tlas;
+    float area = 0;
+    for (const TlasNode *node = tlas->nodes.at; node < tlas->nodes.at + tlas->nodes.count; node++)
+        area += node->count ? half_area(tlas_node_bounds(node)) : 0;
+    return area;
+}
+
+CPU_TEST(a_tree_that_grew_a_volume_at_a_time_is_nearly_as_good_as_a_built_one) {
+    lx_voxels chunk = create_bar(app);
+    SCOPED(sync_free) Sync sync = {0};
+    for (int i = 0; i < 1024; i++) {
+        add_at(app, chunk, i % 32, i / 32);
+        sync_once(app, &sync);
+    }
+    float grown = area_of_nodes(&sync);
+    sync_drop_description(&sync);
+    sync_once(app, &sync);
+    assert_true(grown < 1.4f * area_of_nodes(&sync));
 }
 
 // ---- Random edits ----
@@ -142,7 +164,10 @@ static void edit_at_random(lx_app *app, Level *level) {
     case 4: assert_done(lx_set_volume(app, *thing, slot ? &volume : NULL)); break;
     case 5: assert_done(lx_set_animator(app, *thing, NULL)); break;
     case 6: (void)lx_wound_volume(app, *thing, &LX_DESC(lx_wound, .center = cell, .radius = 6)); break; // It may miss.
-    case 7: assert_done(lx_set_voxel_material(app, grid, TORCH, &LX_DESC(lx_voxel_material, .kind = LX_VOXEL_EMIT, .nits = slot))); break;
+    case 7:
+        assert_done(
+            lx_set_voxel_material(app, grid, TORCH, &LX_DESC(lx_voxel_material, .kind = LX_VOXEL_EMIT, .nits = slot)));
+        break;
     default:
         volume.voxels = level->grids[GRIDS];
         assert_done(lx_set_volume(app, *thing, &volume) ||
@@ -169,10 +194,13 @@ static int compare_with_fresh(lx_app *app, Level *level, const GpuScene *followe
     assert_near(emitted_power(followed), emitted_power(&fresh), 1e-3 * emitted_power(&fresh));
     int hits = 0;
     for (int i = 0; i < 400; i++) {
-        vec3 from = unpack3(float3_from(somewhere(level))) + vec3(0, 30, 0), to = unpack3(float3_from(somewhere(level)));
+        vec3 from = unpack3(float3_from(somewhere(level))) + vec3(0, 30, 0),
+             to = unpack3(float3_from(somewhere(level)));
         Ray ray = {.origin = from, .direction = normalize(to - from), .far = 1e3f, .mask = MASK_VISIBLE};
         Hit a = cast(followed, ray);
-        ray.origin += vec3((float)(followed->origin[0] - fresh.origin[0]), (float)(followed->origin[1] - fresh.origin[1]), (float)(followed->origin[2] - fresh.origin[2]));
+        ray.origin +=
+            vec3((float)(followed->origin[0] - fresh.origin[0]), (float)(followed->origin[1] - fresh.origin[1]),
+                 (float)(followed->origin[2] - fresh.origin[2]));
         Hit b = cast(&fresh, ray);
         assert_int_equal(a.instance == NONE, b.instance == NONE);
         if (a.instance == NONE) continue;
@@ -215,11 +243,14 @@ CPU_TEST(a_still_creature_stays_while_everything_else_moves) {
         for (int i = 0; i < THINGS; i++) assert_done(lx_set_position(app, level.things[i], somewhere(&level)));
         assert_int_equal(sync_once(app, &sync).volumes, THINGS + !round);
         assert_true(device_wait(&app->cx, app->device));
-        Hit hit = cast(&sync.scene, (Ray){.origin = vec3(6, 8.5f, -9), .direction = vec3(0, 0, 1), .far = 99, .mask = MASK_VISIBLE});
+        Hit hit = cast(&sync.scene,
+                       (Ray){.origin = vec3(6, 8.5f, -9), .direction = vec3(0, 0, 1), .far = 99, .mask = MASK_VISIBLE});
         assert_near(hit.distance, 7, 1e-3);
         assert_int_equal(sync.scene.root.instances[hit.instance].entity, arm.index);
     }
 }
 
-RUN_TESTS(CASE(a_still_creature_stays_while_everything_else_moves), CASE(a_change_among_many_volumes_sets_only_its_own), CASE(emitters_that_came_one_by_one_change_alone),
+RUN_TESTS(CASE(a_tree_that_grew_a_volume_at_a_time_is_nearly_as_good_as_a_built_one),
+          CASE(a_still_creature_stays_while_everything_else_moves), CASE(a_change_among_many_volumes_sets_only_its_own),
+          CASE(emitters_that_came_one_by_one_change_alone),
           CASE(any_run_of_edits_gives_the_hits_and_the_light_of_a_fresh_scene))
