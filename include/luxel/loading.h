@@ -57,10 +57,10 @@ LX_API lx_load lx_start_loading_texture(lx_app *app, const lx_source *source);
 // Starts lx_load_font_from() likewise.
 LX_API lx_load lx_start_loading_font(lx_app *app, const lx_source *source);
 
-// Whether finishing the load would not wait. So it is true of one that has failed, and of a stale id.
+// Whether it is loaded, and frames, if any are drawn, have sent it to the device. True of a failed load or a stale id.
 LX_API bool lx_is_load_done(const lx_app *app, lx_load load);
 
-// Waits for a model's load if need be, ends its id, and returns the model. Null if the load failed.
+// Waits for a model's load and sends the rest of it if need be, ends its id, and returns the model. Null if it failed.
 LX_API lx_model_asset lx_finish_loading_model(lx_app *app, lx_load load);
 
 // The same for a texture's load.

@@ -21,7 +21,7 @@ struct Preload {
     ARRAY(Part) parts;
     bool has_spare_mips; // Nothing says yet whether its texture is to be read as data or as sRGB.
 
-    size_t next;    // The part that is being sent, of which the rest tell.
+    size_t next;    // The part that is being sent. The members below are for that one.
     bool is_listed; // Its arrays are in `queue`.
     UploadQueue queue;
     Buffer partial;  // For what is made from them,
@@ -41,10 +41,6 @@ static bool add_sky(Context *cx, Preload *preload, Map *seen, const Image *image
     return !image || image->format == LX_PIXELS_RGBA8 || add_part(cx, preload, seen, PART_SKY, image);
 }
 
-static bool add_lighting(Context *cx, Preload *preload, Map *seen, const BakedLighting *lighting) {
-    return add_part(cx, preload, seen, PART_LIGHTING, lighting);
-}
-
 static bool add_node(Context *cx, Preload *preload, Map *seen, const ModelNode *node) {
     const Mesh *drawn = node->lightmap ? node->lightmap->layout->mesh : node->mesh;
     for (uint32_t i = 0; drawn && i < drawn->primitive_count; i++)
@@ -56,7 +52,7 @@ static bool add_node(Context *cx, Preload *preload, Map *seen, const ModelNode *
                           material->textures[role].image))
                 return false;
     }
-    return add_lighting(cx, preload, seen, node->lightmap ? node->lightmap->lighting : NULL) &&
+    return add_part(cx, preload, seen, PART_LIGHTING, node->lightmap ? node->lightmap->lighting : NULL) &&
            add_sky(cx, preload, seen, node->environment ? node->environment->sky : NULL);
 }
 
@@ -65,7 +61,7 @@ static bool add_model(Context *cx, Preload *preload, const ModelAsset *model) {
     for (size_t i = 0; i < model->nodes.count; i++)
         if (!add_node(cx, preload, &seen, &model->nodes.at[i])) return false;
     for (size_t i = 0; i < model->probes.count; i++)
-        if (!add_lighting(cx, preload, &seen, model->probes.at[i].lighting)) return false;
+        if (!add_part(cx, preload, &seen, PART_LIGHTING, model->probes.at[i].lighting)) return false;
     return add_sky(cx, preload, &seen, model->lighting ? model->lighting->environment.sky : NULL);
 }
 
@@ -79,7 +75,9 @@ static bool prepare_part(Context *cx, Builder *builder, const DeviceInfo *info, 
     return (part->blas = blas_prebuild(cx, builder, info, &instance)) != NULL;
 }
 
-static Preload *prepared(Context *cx, Builder *builder, const DeviceInfo *info, Preload *preload, bool ok) {
+// Frees a preload whose parts have not all been `listed`, or cannot be prepared.
+static Preload *prepared(Context *cx, Builder *builder, const DeviceInfo *info, Preload *preload, bool listed) {
+    bool ok = listed;
     for (size_t i = 0; ok && i < preload->parts.count; i++) ok = prepare_part(cx, builder, info, &preload->parts.at[i]);
     if (ok) return preload;
     preload_free(preload);
