@@ -108,7 +108,7 @@ static bool vacate(Context *cx, GpuScene *scene, uint32_t index) {
     SceneStore *store = scene->store;
     InstanceState *state = &store->states.at[index];
     if (state->emits && !scene_note_emitter(cx, store, index)) return false;
-    scene_note_backdrop_change(store, state->is_backdrop);
+    backdrops_note_change(&store->backdrops, state->is_backdrop);
     state->is_backdrop = false;
     state->geometry = NULL;
     state->emits = state->is_refitted = state->is_unbaked = false;
@@ -148,7 +148,7 @@ static bool write_instance(Context *cx, GpuScene *scene, uint32_t index, const I
     if (!scene_refit_instance(cx, scene, index, source, &instance, &traced)) return false;
     bool is_new =
         reshaped || repainted || traits.unlit != state->unlit || !traced.mask != !store->traced.at[index].mask;
-    if (is_new || state->is_backdrop) scene_note_backdrop_change(store, is_new && state->is_backdrop);
+    if (is_new || state->is_backdrop) backdrops_note_change(&store->backdrops, is_new && state->is_backdrop);
     state->unlit = traits.unlit;
     state->thick = traits.thick;
     if (traits.thick || traits.frosted) device_expect(scene->device, FEATURE_REFRACTION);
@@ -164,10 +164,9 @@ static bool write_instance(Context *cx, GpuScene *scene, uint32_t index, const I
                          (source->receive_shadows ? INSTANCE_RECEIVES_SHADOWS : 0) |
                          (source->movable ? INSTANCE_MOVABLE : 0) |
                          (!source->cast_shadows || traits.glass ? INSTANCE_HIDDEN_EMITTER : 0);
-        bool large_unlit = traits.unlit && may_be_backdrop(scene, bounds);
         store->has_unlit |= traits.unlit;
-        store->has_large_unlit |= large_unlit;
-        if (large_unlit) scene_note_backdrop_change(store, is_new);
+        if (!traits.unlit) backdrops_note_lit(&store->backdrops, index, bounds);
+        if (traits.unlit && !scene_note_unlit(cx, scene, index, bounds, is_new)) return false;
         state->bounds = bounds;
         if (!state->is_backdrop) scene->bounds = bounds_join(scene->bounds, bounds);
         scene->root.flags |= SCENE_HAS_MESHES |

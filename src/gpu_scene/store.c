@@ -65,8 +65,8 @@ void scene_empty(GpuScene *scene, const double origin[3]) {
     Table *tables[] = {&store->instance_table, &store->material_table, &store->texture_table, &store->page_table};
     for (size_t i = 0; i < COUNT_OF(tables); i++) table_mark_all_dirty(tables[i]);
     scene_drop_emitters(store);
-    store->changes_since_backdrops = UINT32_MAX;
-    store->has_unlit = store->has_large_unlit = false;
+    backdrop_store_empty(&store->backdrops);
+    store->has_unlit = false;
     store->bulbs.all_changed = true;
     memmove(scene->origin, origin, sizeof scene->origin);
     scene->bounds = BOUNDS_EMPTY;
@@ -84,10 +84,8 @@ void scene_empty(GpuScene *scene, const double origin[3]) {
 bool scene_commit(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
     Scene *root = &scene->root;
-    if ((store->backdrops_changed && store->has_large_unlit && store->stage != SCENE_FILLING &&
-         !scene_find_backdrops(cx, scene)) ||
-        !scene_send_unbaked_objects(cx, scene) || !scene_find_emitters(cx, scene) || !scene_run_skinning(cx, scene) ||
-        !scene_send_dfg_tables(cx, scene) || !scene_commit_accels(cx, scene))
+    if (!scene_find_backdrops(cx, scene) || !scene_send_unbaked_objects(cx, scene) || !scene_find_emitters(cx, scene) ||
+        !scene_run_skinning(cx, scene) || !scene_send_dfg_tables(cx, scene) || !scene_commit_accels(cx, scene))
         return false;
     if (!SEND_TABLE(instance_table, instances) || !scene_commit_volumes(cx, scene) ||
         !SEND_TABLE(material_table, materials) || !SEND_TABLE(texture_table, textures) ||
@@ -121,6 +119,7 @@ void gpu_scene_free(GpuScene *scene) {
     emission_map_cache_free(&store->emission_maps);
     light_store_free(&store->lights);
     bulb_store_free(&store->bulbs);
+    backdrop_store_free(&store->backdrops);
     emitter_runs_free(&store->emitters);
     image_users_free(&store->mapped_emitters);
     array_free(&store->changed_emitters);

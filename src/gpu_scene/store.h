@@ -4,6 +4,7 @@
 
 #include "asset/rig.h"
 #include "gpu_scene/asset_cache.h"
+#include "gpu_scene/backdrops.h"
 #include "gpu_scene/bakes.h"
 #include "gpu_scene/bulbs.h"
 #include "gpu_scene/emission_map.h"
@@ -44,7 +45,7 @@ typedef struct InstanceState {
     bool changed_since_listed;         // For the rebuild that is under way.
     bool emits;                        // It is shown, and emits.
     bool is_listed_emitter;
-    bool unlit, thick, is_backdrop;
+    bool unlit, thick, is_backdrop, may_be_backdrop;
     bool is_unbaked;        // It is shown, and no bake saw it.
     Bounds bounds;          // While it is shown.
     uint8_t shadow_mask;    // The bits of its mask that it has unless it is a backdrop.
@@ -133,11 +134,11 @@ typedef struct SceneStore {
     Indices changed_emitters;   // The instances that are `is_listed_emitter`.
     ImageUsers mapped_emitters; // The instances that have an emissive texture.
     EmissionMapCache emission_maps;
-    uint32_t changes_since_backdrops; // Of instances, none of which looked like a new backdrop.
-    bool emitters_changed;            // They have all been dropped.
-    bool bakes_changed, backdrops_changed;
+    BackdropStore backdrops;
+    bool emitters_changed; // They have all been dropped.
+    bool bakes_changed;
     bool has_unscaled_probes;
-    bool has_unlit, has_large_unlit; // Since the scene was emptied.
+    bool has_unlit; // Since the scene was emptied.
     Table page_table;
 
     ARRAY(struct RankedProbes) ranked_probes; // Scratch.
@@ -174,9 +175,6 @@ bool scene_note_emitter(Context *cx, SceneStore *store, uint32_t instance);     
 bool scene_note_volume_emitters(Context *cx, VolumeStore *store, uint32_t index); // Likewise.
 bool scene_find_emitters(Context *cx, GpuScene *scene);
 void scene_drop_emitters(SceneStore *store);
-bool scene_find_backdrops(Context *cx, GpuScene *scene);
-void scene_note_backdrop_change(SceneStore *store, bool is_urgent); // It is, where one may have come or gone.
-bool may_be_backdrop(const GpuScene *scene, Bounds box);            // By its size alone.
 bool scene_follow_unbaked(Context *cx, GpuScene *scene,
                           uint32_t index); // After a change of an instance or its material.
 

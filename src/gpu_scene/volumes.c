@@ -34,7 +34,7 @@ static bool resize_rows(Context *cx, GpuScene *scene, PlacedGrid *placed, uint32
         if (!scene_set_unbaked_instance(cx, scene, placed->instances.first, BOUNDS_EMPTY, false, 0)) return false;
     }
     placed->arrived_in = store->commits + 1;
-    scene_note_backdrop_change(scene->store, false);
+    backdrops_note_change(&scene->store->backdrops, false);
     if (!row_run_resize(cx, &store->vacant_instances, scene->instance_count, count, &placed->instances) ||
         (placed->instances.first == scene->instance_count && !scene_add_instances(cx, scene, count)) ||
         !row_run_resize(cx, &store->vacant_rows, store->rows.count, count, &placed->rows))
@@ -113,7 +113,8 @@ static bool set_plain(Context *cx, GpuScene *scene, const VolumeInstance *source
     if (!grid || !scene_use_palette(cx, scene, grid, &placed->palette) || !resize_rows(cx, scene, placed, 1))
         return false;
     Bounds bounds = affine_bounds(&placed->scene_from_cell, voxels_bounds(source->voxels));
-    if (!same_bits(&bounds, &placed->leaf.bounds, sizeof bounds)) scene_note_backdrop_change(scene->store, false);
+    if (!same_bits(&bounds, &placed->leaf.bounds, sizeof bounds))
+        backdrops_note_change(&scene->store->backdrops, false);
     placed->leaf = (VolumeLeaf){VOLUME_PLAIN, VOLUME_LEAF | placed->rows.first, .bounds = bounds};
     return write_instance(cx, scene, source, group, placed) &&
            write_row(cx, &scene->store->volumes, source, &cell_from_scene, placed);
@@ -216,6 +217,7 @@ static bool set_volume(Context *cx, GpuScene *scene, const SceneDesc *desc, uint
     if (!follow_source(cx, scene, desc, source, placed) ||
         !volume_tree_follow(cx, &store->tree, index, &former, &placed->leaf))
         return false;
+    if (placed->leaf.kind) backdrops_note_lit(&scene->store->backdrops, LIT_VOLUME | index, placed->leaf.bounds);
     uint64_t former_hash = placed->emitters_hash;
     placed->emitters_hash = hash_emitters(placed);
     return placed->emitters_hash == former_hash || scene_note_volume_emitters(cx, store, index);
