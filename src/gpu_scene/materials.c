@@ -226,32 +226,38 @@ void gpu_scene_set_dfg_source(GpuScene *scene, const Image *source) {
     buffer_free(&store->ggx_dfg);
 }
 
-bool gpu_scene_send_all_dfg_tables(Context *cx, GpuScene *scene) {
+// Those that the materials need, or else `all`.
+static bool make_dfg_tables(Context *cx, GpuScene *scene, bool all) {
     SceneStore *store = scene->store;
-    store->wants_ggx_dfg = store->wants_sheen_dfg = store->wants_anisotropic_dfg = true;
-    return scene_send_dfg_tables(cx, scene);
-}
-
-bool scene_send_dfg_tables(Context *cx, GpuScene *scene) {
-    SceneStore *store = scene->store;
-    if (store->wants_ggx_dfg && !store->ggx_dfg.address) {
+    if ((all || store->wants_ggx_dfg) && !store->ggx_dfg.address) {
         OWNED Float4 *table = NEW(cx, Float4, GGX_DFG_ENTRIES);
         if (table) fill_ggx_dfg(store->dfg_source, table);
         if (!table || !buffer_upload(cx, scene->device, table, GGX_DFG_ENTRIES * sizeof *table, &store->ggx_dfg))
             return false;
     }
-    if (store->wants_sheen_dfg && !store->sheen_dfg.address) {
+    if ((all || store->wants_sheen_dfg) && !store->sheen_dfg.address) {
         Float4 table[DFG_SLICE_ENTRIES];
         fill_sheen_dfg(table);
         if (!buffer_upload(cx, scene->device, table, sizeof table, &store->sheen_dfg)) return false;
     }
-    if (store->wants_anisotropic_dfg && !store->anisotropic_dfg.address) {
+    if ((all || store->wants_anisotropic_dfg) && !store->anisotropic_dfg.address) {
         OWNED Float2 *table = NEW(cx, Float2, ANISOTROPIC_DFG_ENTRIES);
         if (table) fill_anisotropic_dfg(table);
         if (!table ||
             !buffer_upload(cx, scene->device, table, ANISOTROPIC_DFG_ENTRIES * sizeof *table, &store->anisotropic_dfg))
             return false;
     }
-    scene->root.dfg = (DfgTables){store->ggx_dfg.address, store->sheen_dfg.address, store->anisotropic_dfg.address};
+    return true;
+}
+
+bool gpu_scene_send_all_dfg_tables(Context *cx, GpuScene *scene) { return make_dfg_tables(cx, scene, true); }
+
+// The root has only those that the materials need, since frames tell from them which lobes the scene has.
+bool scene_send_dfg_tables(Context *cx, GpuScene *scene) {
+    const SceneStore *store = scene->store;
+    if (!make_dfg_tables(cx, scene, false)) return false;
+    scene->root.dfg = (DfgTables){store->wants_ggx_dfg ? store->ggx_dfg.address : NULL,
+                                  store->wants_sheen_dfg ? store->sheen_dfg.address : NULL,
+                                  store->wants_anisotropic_dfg ? store->anisotropic_dfg.address : NULL};
     return true;
 }

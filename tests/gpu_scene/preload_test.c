@@ -151,9 +151,14 @@ TEST_WITH_APP(a_loaded_tree_outlasts_rebuilds_and_is_merged_in_the_background,
 
 TEST_WITH_APP(after_a_warm_up_no_material_makes_a_frame_compute_a_table,
               open_app(frame_app_desc(fixture, LX_DEVICE_CPU))) {
+    add_plane(app, 1, (lx_vec3){0}, DIFFUSE(app, 1));
     assert_done(lx_warm_up(app));
+    render_frame(app);
+    const DfgTables *tables = &app_scene(app)->root.dfg; // A matt scene has none, and so no reflections to denoise.
+    assert_true(!tables->ggx && !tables->sheen && !tables->anisotropic);
     add_plane(app, 1, (lx_vec3){0}, PBR(app, .sheen_color = {1, 1, 1}, .anisotropy = 0.5f));
     assert_in_range(render_frame(app).report.bytes_sent, 1, FEW_BYTES);
+    assert_true(tables->ggx && tables->sheen && tables->anisotropic);
 }
 
 static lx_source encoded(Context *cx, uint32_t width, uint32_t height, lx_pixel_format format, Bytes *file) {
