@@ -80,7 +80,7 @@ static void time_change(Walk *walk) {
     lx_frame_report before = LX_DESC(lx_frame_report), after = before;
     set_weather(walk->app, LX_WEATHER_CLEAR, LX_DESC(lx_weather_desc, .change_seconds = 0));
     require(walk->app, lx_warm_up(walk->app));
-    for (int i = 0; i < 3; i++) step(walk);
+    time_calls(step, walk, NULL, 0);
     require(walk->app, lx_get_frame_report(walk->app, &before));
     size_t count = walk->timed_frames;
     set_weather(walk->app, LX_WEATHER_STORM, LX_DESC(lx_weather_desc, .change_seconds = (float)count / 60));
@@ -89,7 +89,8 @@ static void time_change(Walk *walk) {
     require(walk->app, lx_get_frame_report(walk->app, &after));
     printf("changing: ");
     print_times(seconds, count);
-    printf(", %u kernels compiled\n", (unsigned)(after.compiles - before.compiles));
+    printf(", %u kernels compiled, %u buffers made\n", (unsigned)(after.compiles - before.compiles),
+           (unsigned)(after.buffers_made - before.buffers_made));
 }
 
 static void add_scene(Walk *walk, const char *name) {

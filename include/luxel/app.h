@@ -41,7 +41,8 @@ typedef enum lx_feature LX_32_BITS {
     LX_FEATURE_MATERIAL_PLUGINS = 1 << 6, // Materials that name a plugin.
     LX_FEATURE_ASYNC_PIPELINES = 1 << 7,  // lx_start_renderer() compiles on a thread of its own, and returns at once.
     LX_FEATURE_DEVICE_LOST_RECOVERY = 1 << 8, // A device that is lost is replaced, and the world is sent to it again.
-    LX_FEATURE_ALL = (1 << 9) - 1,            // Every feature of this release.
+    LX_FEATURE_UBERSHADERS = 1 << 9,          // Starting also compiles kernels for what the world does not hold yet.
+    LX_FEATURE_ALL = (1 << 10) - 1,           // Every feature of this release.
 } lx_feature;
 
 // What has happened to an app's device.

@@ -85,7 +85,8 @@ LX_API lx_status lx_set_brdf_table(lx_app *app, lx_texture table);
 // Reads the table that was set, or the null texture.
 LX_API lx_status lx_get_brdf_table(lx_app *app, lx_texture *table);
 
-// Fixes the features and compiles all that a real-time frame can need. The first such frame does so, if nothing has.
+// Fixes the features and compiles all that a real-time frame can need, whatever the world comes to hold. Without it, a
+// frame compiles what the world holds by then.
 LX_API lx_status lx_start_renderer(lx_app *app);
 
 // Whether the renderer has started and has nothing left to compile. A frame drawn earlier waits for what it needs.

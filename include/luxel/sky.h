@@ -84,8 +84,7 @@ typedef struct lx_weather_desc {
 // Sets the cloud, rain, snow, fog and wind of `weather`, and leaves the rest of it.
 LX_API lx_status lx_weather_preset(lx_app *app, lx_weather preset, lx_weather_desc *weather);
 
-// Begins a change from the weather as it is now, which lx_animate() carries on. Null removes the weather at once. Set
-// some, even a clear one, before lx_warm_up(), which then compiles what all weather needs.
+// Begins a change from the weather as it is now, which lx_animate() carries on. Null removes the weather at once.
 LX_API lx_status lx_set_weather(lx_app *app, const lx_weather_desc *weather);
 
 // Reads the weather as it was set. LX_ERROR_NOT_FOUND if the world has none.

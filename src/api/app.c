@@ -132,9 +132,9 @@ lx_status lx_get_app_info(lx_app *app, lx_app_info *info) {
 }
 
 static bool require_features(lx_app *app, uint32_t features) {
-    static const char *const names[] = {"SHADOWS",          "POST_PROCESSING", "SKELETONS",
-                                        "BONE_CONTROL",     "STENCIL",         "LIGHTMAPS",
-                                        "MATERIAL_PLUGINS", "ASYNC_PIPELINES", "DEVICE_LOST_RECOVERY"};
+    static const char *const names[] = {
+        "SHADOWS",   "POST_PROCESSING",  "SKELETONS",       "BONE_CONTROL",         "STENCIL",
+        "LIGHTMAPS", "MATERIAL_PLUGINS", "ASYNC_PIPELINES", "DEVICE_LOST_RECOVERY", "UBERSHADERS"};
     _Static_assert((1 << COUNT_OF(names)) - 1 == LX_FEATURE_ALL, "each feature has its name");
     if (!CHECK_RANGE(&app->cx, features, 0, LX_FEATURE_ALL)) return false;
     uint32_t missing = features & ~app->desc.features;

@@ -88,10 +88,8 @@ Frame *ready_frame(lx_app *app) {
     return app->frame;
 }
 
-// For whatever the world may commonly come to hold, and not only for what it holds now.
 static bool compile_kernels(lx_app *app, bool later) {
-    device_expect(app->device, COMMON_FEATURES);
-    return frame_compile_kernels(&app->cx, app->device, app->desc.features, later);
+    return frame_compile_ahead(&app->cx, app->device, app->desc.features, later);
 }
 
 lx_status lx_start_renderer(lx_app *app) {

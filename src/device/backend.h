@@ -60,7 +60,8 @@ typedef struct Backend {
     bool (*run)(Context *cx, Device *device, const Dispatch *dispatch); // Calls dispatch_timed(), now or later.
 
     // The rest are null where work is done at once, and nothing is compiled.
-    bool (*prepare)(Context *cx, Device *device, KernelId kernel); // From any thread.
+    bool (*prepare)(Context *cx, Device *device, KernelId kernel); // These two from any thread.
+    bool (*compile)(Context *cx, Device *device, KernelVariant variant);
     bool (*load_cache)(Context *cx, Device *device, Span bytes);
     bool (*save_cache)(Context *cx, Device *device, Bytes *bytes);
     bool (*wait)(Context *cx, Device *device);
@@ -69,11 +70,12 @@ typedef struct Backend {
     bool (*has_reached)(Context *cx, Device *device, uint64_t mark, bool *reached);
 } Backend;
 
-// The thread of device_prepare_later().
+// The thread of device_compile_later().
 typedef struct Preparer {
     OsThread thread;
     Context cx;
-    bool wanted[KERNEL_COUNT];
+    KernelVariant wanted[2 * KERNEL_COUNT];
+    size_t count;
     bool started;
     atomic_bool busy, stop;
 } Preparer;

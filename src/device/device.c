@@ -211,41 +211,58 @@ bool device_prepare(Context *cx, Device *device, KernelId kernel) {
     return !device->backend->prepare || device->backend->prepare(cx, device, kernel);
 }
 
-typedef struct KernelList {
+typedef struct VariantList {
     Device *device;
-    KernelId kernels[KERNEL_COUNT];
-} KernelList;
+    KernelVariant variants[2 * KERNEL_COUNT];
+} VariantList;
 
-static int larger_first(const void *a, const void *b) {
-    size_t left = kernel_of(*(const KernelId *)a)->spirv.size, right = kernel_of(*(const KernelId *)b)->spirv.size;
-    return (left < right) - (left > right);
+// By how long a driver is likely to take.
+static int slower_first(const void *left, const void *right) {
+    const KernelVariant *a = left, *b = right;
+    size_t size_a = kernel_of(a->kernel)->spirv.size << (a->features == UBERSHADER);
+    size_t size_b = kernel_of(b->kernel)->spirv.size << (b->features == UBERSHADER);
+    return (size_a < size_b) - (size_a > size_b);
 }
 
 static bool prepare_listed(Context *cx, void *user, size_t index) {
-    const KernelList *list = user;
-    return device_prepare(cx, list->device, list->kernels[index]);
+    const VariantList *list = user;
+    return device_prepare(cx, list->device, list->variants[index].kernel);
+}
+
+static bool compile_listed(Context *cx, void *user, size_t index) {
+    const VariantList *list = user;
+    return list->device->backend->compile(cx, list->device, list->variants[index]);
 }
 
 bool device_prepare_all(Context *cx, Device *device, const KernelId *kernels, size_t count) {
     if (!device->backend->prepare) return true;
-    KernelList list = {.device = device};
-    qsort(memcpy(list.kernels, kernels, count * sizeof *kernels), count, sizeof *kernels, larger_first);
+    VariantList list = {.device = device};
+    for (size_t i = 0; i < count; i++) list.variants[i].kernel = kernels[i];
+    qsort(list.variants, count, sizeof *list.variants, slower_first);
     return parallel_for(cx, count, prepare_listed, &list);
+}
+
+bool device_compile(Context *cx, Device *device, const KernelVariant *variants, size_t count) {
+    if (!device->backend->compile) return true;
+    VariantList list = {.device = device};
+    qsort(memcpy(list.variants, variants, count * sizeof *variants), count, sizeof *variants, slower_first);
+    return parallel_for(cx, count, compile_listed, &list);
 }
 
 static void prepare_wanted(void *user) {
     Device *device = user;
     Preparer *preparer = &device->preparer;
-    for (KernelId kernel = 0; kernel < KERNEL_COUNT && !preparer->stop; kernel++)
-        if (preparer->wanted[kernel]) device_prepare(&preparer->cx, device, kernel);
+    for (size_t i = 0; i < preparer->count && !preparer->stop; i++)
+        device->backend->compile(&preparer->cx, device, preparer->wanted[i]);
     preparer->busy = false;
 }
 
-void device_prepare_later(Context *cx, Device *device, const KernelId *kernels, size_t count) {
+void device_compile_later(Context *cx, Device *device, const KernelVariant *variants, size_t count) {
     Preparer *preparer = &device->preparer;
-    if (!device->backend->prepare || preparer->started) return;
+    if (!device->backend->compile || preparer->started) return;
     preparer->cx = context_fork(cx);
-    for (size_t i = 0; i < count; i++) preparer->wanted[kernels[i]] = true;
+    preparer->count = count;
+    memcpy(preparer->wanted, variants, count * sizeof *variants);
     preparer->busy = true;
     preparer->started = os_thread_start(&preparer->thread, prepare_wanted, device);
     if (!preparer->started) prepare_wanted(device);

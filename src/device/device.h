@@ -144,16 +144,27 @@ typedef struct Pacer {
 } Pacer;
 void device_set_pacer(Device *device, Pacer pacer);
 
-// From now on kernels have these of the dialect's FEATUREs. A GPU compiles each anew, when it is next prepared or run.
+// From now on kernels have these of the dialect's FEATUREs. A GPU compiles each anew, when it is next prepared or run,
+// unless it has the kernel's ubershader. That variant has every feature, so it is slower, and can stand in for any
+// other.
 void device_expect(Device *device, uint32_t kernel_features);
 uint32_t device_expected(const Device *device);
 
-// Compiles a kernel now, rather than at its first run. Several threads may call it at once.
+// Compiles a kernel now, if its first run would have to. Several threads may call it at once.
 bool device_prepare(Context *cx, Device *device, KernelId kernel);
 bool device_prepare_all(Context *cx, Device *device, const KernelId *kernels, size_t count); // On the pool's threads.
 
-// Compiles on a thread of its own. A kernel that fails there fails again when it is run. Only the first call counts.
-void device_prepare_later(Context *cx, Device *device, const KernelId *kernels, size_t count);
+#define UBERSHADER UINT32_MAX
+
+typedef struct KernelVariant {
+    KernelId kernel;
+    uint32_t features; // Or UBERSHADER.
+} KernelVariant;
+
+// These compile the very variants, of which there are at most two for each kernel. The first uses the pool's threads,
+// and the second one of its own: a kernel that fails there fails again when it is run, and only its first call counts.
+bool device_compile(Context *cx, Device *device, const KernelVariant *variants, size_t count);
+void device_compile_later(Context *cx, Device *device, const KernelVariant *variants, size_t count);
 bool device_is_preparing(const Device *device);
 
 // Compiled kernels, as bytes for a later run. Bytes that are damaged, or are another driver's, are ignored.

@@ -196,8 +196,7 @@ static bool send_lights(Context *cx, GpuScene *scene) {
     bool noisy = scene->store->options.softness_degrees > 0 || has_many_lights(root) || store->soft_count;
     root->flags = (root->flags & ~SCENE_HAS_STOCHASTIC_LIGHTS) | (noisy ? SCENE_HAS_STOCHASTIC_LIGHTS : 0);
 
-    // Only the device's rows have their bulbs.
-    scene->store->bulbs.all_changed |= table_will_be_sent_whole(&store->table);
+    store->table.has_device_rows = true; // Only those have their bulbs.
     if (!table_send(cx, scene->device, scatter, &store->table, store->rows.at, count, sizeof(GpuLight))) return false;
     root->lights = count ? store->table.buffer.address : NULL;
     return dynamic_light_tree_send(cx, scene->device, scatter, &store->tree, &root->light_tree) &&

@@ -23,13 +23,9 @@ static bool write_rows(Context *cx, const Table *table, const char *rows, size_t
            buffer_write(cx, &table->buffer, first * row_size, rows + first * row_size, (end - first) * row_size);
 }
 
-bool table_will_be_sent_whole(const Table *table) {
-    return !table->has_device_rows && table->dirty.count > table->sent_rows / 2 + FEW_ROWS;
-}
-
 bool table_send(Context *cx, Device *device, ScatterBuffer *scatter, Table *table, const void *rows, size_t row_count,
                 size_t row_size) {
-    if (table_will_be_sent_whole(table)) table_mark_all_dirty(table);
+    if (!table->has_device_rows && table->dirty.count > table->sent_rows / 2 + FEW_ROWS) table_mark_all_dirty(table);
     // A buffer that grows gets room to spare, and so does the first: or the next row would copy them all.
     size_t room = table->buffer.size ? row_count : row_count + row_count / 8;
     if (!buffer_reserve(cx, device, room * row_size, table->sent_rows * row_size, &table->buffer) ||

@@ -24,9 +24,6 @@ static inline bool table_mark_dirty(Context *cx, Table *table, uint32_t row) {
 
 static inline void table_mark_all_dirty(Table *table) { table->sent_rows = table->dirty.count = 0; }
 
-// So many rows are dirty that the next send writes them all.
-bool table_will_be_sent_whole(const Table *table);
-
 // `row_size` is a multiple of four bytes. The buffer may move.
 bool table_send(Context *cx, Device *device, ScatterBuffer *scatter, Table *table, const void *rows, size_t row_count,
                 size_t row_size);

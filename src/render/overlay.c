@@ -56,7 +56,6 @@ static bool send_atlas(Context *cx, Frame *frame) {
            buffer_write_some(cx, buffer, 0, span_of(&atlas->bytes), &list->atlas_bytes, &(size_t){SIZE_MAX});
 }
 
-// Few programs light billboards, so these kernels are compiled when one first does.
 static bool light_billboards(Context *cx, Frame *frame) {
     uint32_t count = (uint32_t)frame->quad_list.lights.count;
     if (!count) return true;

@@ -61,11 +61,16 @@ Float4s frame_next_effect(Context *cx, Frame *frame) {
 
 static bool is_allowed(const Pass *pass, uint32_t features) { return (pass->features & ~features) == 0; }
 
-size_t frame_kernels(const Device *device, uint32_t features, KernelId kernels[KERNEL_COUNT]) {
-    bool used[KERNEL_COUNT] = {[KERNEL_pick_ray] = true, [KERNEL_linear_depth] = true};
+// Few programs light billboards, so only those kernels' ubershaders are compiled ahead.
+size_t frame_kernels(uint32_t features, uint32_t kernel_features, KernelId kernels[KERNEL_COUNT]) {
+    bool is_ubershader = kernel_features == UBERSHADER;
+    bool used[KERNEL_COUNT] = {[KERNEL_pick_ray] = true,
+                               [KERNEL_linear_depth] = true,
+                               [KERNEL_add_billboard_direct_light] = is_ubershader,
+                               [KERNEL_add_billboard_probe_light] = is_ubershader};
     for (const Pass *const *pass = frame_passes; *pass; pass++)
         for (size_t i = 0; is_allowed(*pass, features) && i < (*pass)->kernel_count; i++)
-            used[(*pass)->kernels[i]] |= !((*pass)->kernel_features & ~device_expected(device));
+            used[(*pass)->kernels[i]] |= !((*pass)->kernel_features & ~kernel_features);
     size_t count = 0;
     for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++)
         if (used[kernel]) kernels[count++] = kernel;

@@ -8,10 +8,12 @@ Frame *frame_create(Context *cx, Device *device, uint32_t features);
 Frame *frame_create_offscreen(Context *cx, const Frame *main); // It shares that one's scene, and must go first.
 void frame_destroy(Frame *frame);                              // Accepts null.
 
-// Lists the kernels that frames and picks with these features can run, and returns how many there are.
-size_t frame_kernels(const Device *device, uint32_t features, KernelId kernels[KERNEL_COUNT]);
-// Compiles them now, or `later` as device_prepare_later() does.
-bool frame_compile_kernels(Context *cx, Device *device, uint32_t features, bool later);
+// Lists the kernels that frames and picks can run, with those of lx_feature and those of the dialect, and returns how
+// many there are.
+size_t frame_kernels(uint32_t features, uint32_t kernel_features, KernelId kernels[KERNEL_COUNT]);
+// Compiles them for the world as it is, and their ubershaders for whatever may come. Now, or `later` as
+// device_compile_later() does.
+bool frame_compile_ahead(Context *cx, Device *device, uint32_t features, bool later);
 
 // The caller has set the world, and for drawing the size and the options too.
 bool frame_sync(Context *cx, Frame *frame);

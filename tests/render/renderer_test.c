@@ -151,6 +151,7 @@ TEST(a_device_without_the_required_memory_is_refused) {
 TEST(warming_up_leaves_a_frame_nothing_to_do_and_a_damaged_cache_is_replaced_on_gpu) {
     lx_app_desc desc = frame_app_desc(fixture, LX_DEVICE_GPU);
     desc.pipeline_cache_path = write_quoted(fixture, "pipelines", "no driver wrote this");
+    desc.features &= ~(uint32_t)LX_FEATURE_UBERSHADERS; // The test of weather waits for those.
     for (int run = 0; run < 2; run++) {
         lx_app *app = open_app(desc);
         add_sunlit_floor(app);

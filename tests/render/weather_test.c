@@ -2,6 +2,7 @@
 #include "support/bake.h"
 #include "support/frame.h"
 
+#include "api/app.h"
 #include "shaders/layout/math.h"
 
 #define WEATHER_TEST(name) TEST_WITH_APP(name, open_app(frame_app_desc(fixture, LX_DEVICE_CPU)))
@@ -88,7 +89,9 @@ FRAME_TEST(snow_and_water_lie_in_the_open_but_not_under_a_roof) {
     add_floor(app, splat3(0), 2, DIFFUSE(app, 0.5f));
     add_roof(app, DIFFUSE(app, 0.5f));
     set_grey_sky(app, 1);
-    SET_NO_BOUNCES(.samples = 2); // A picture, for which a GPU compiles less.
+    SET_NO_BOUNCES(.samples = 2);
+    assert_done(lx_warm_up(app)); // So the ubershaders draw the weather.
+    uint64_t compiles = device_counts(app->device).compiles;
     SET_WEATHER(.snow_cover = 1, .wetness = 0);
     Frame snowy = render_frame(app);
     SET_WEATHER(.wetness = 0.5f);
@@ -104,6 +107,7 @@ FRAME_TEST(snow_and_water_lie_in_the_open_but_not_under_a_roof) {
     Frame rainy = render_frame(app);
     assert_near(RADIANCE_AT(rainy, -1, 0).x, 0.5, 1e-5);
     assert_true(mean_red(&rainy) > 0.50002);
+    assert_int_equal(rainy.report.compiles, compiles);
 }
 
 // The smaller frame lacks two rows at the top and the bottom, and so is just too small to subsample.

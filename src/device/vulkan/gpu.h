@@ -6,6 +6,11 @@
 #include "device/vulkan/stream.h"
 #include "shaders/layout/dialect.h"
 
+typedef struct VariantChain {
+    OsMutex compiling;
+    _Atomic(struct Variant *) first;
+} VariantChain;
+
 typedef struct Gpu {
     Device device;
     Backend backend;
@@ -15,9 +20,8 @@ typedef struct Gpu {
     struct Structure *retired; // Freed, and perhaps still in use.
     MemoryBlock cut_short;     // A flag for each kernel, which entry.comp.in raises.
     VkPipelineLayout layout;
-    VkPipelineCache cache; // Or null.
-    OsMutex compiling[KERNEL_COUNT];
-    _Atomic(struct Variant *) variants[KERNEL_COUNT];
+    VkPipelineCache cache;                  // Or null.
+    VariantChain variants[KERNEL_COUNT][2]; // The second has the ubershader, so that it can be compiled beside another.
     VkPipeline latest_run[KERNEL_COUNT];
 } Gpu;
 
@@ -42,5 +46,6 @@ void query_free_blas(const DeviceBlas *blas);
 VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id); // Compiles it if need be. Null on failure.
 void gpu_destroy_pipelines(Gpu *gpu);
 bool gpu_prepare(Context *cx, Device *device, KernelId id);
+bool gpu_compile(Context *cx, Device *device, KernelVariant variant);
 bool gpu_load_cache(Context *cx, Device *device, Span bytes);
 bool gpu_save_cache(Context *cx, Device *device, Bytes *bytes);

@@ -9,10 +9,14 @@ typedef struct Variant {
     struct Variant *next;
 } Variant;
 
+static VariantChain *chain_of(Gpu *gpu, KernelId id, uint32_t features) {
+    return &gpu->variants[id][features == UBERSHADER];
+}
+
 static bool compile(Context *cx, Gpu *gpu, KernelId id, uint32_t features) {
     OWNED Variant *variant = NEW(cx, Variant, 1);
     if (!variant) return false;
-    *variant = (Variant){.features = features, .next = gpu->variants[id]};
+    *variant = (Variant){.features = features, .next = chain_of(gpu, id, features)->first};
     Driver *vk = &gpu->vk;
     const Kernel *kernel = kernel_of(id);
     Spirv spirv = vk->has_ray_queries && kernel->query_spirv.size ? kernel->query_spirv : kernel->spirv;
@@ -36,34 +40,48 @@ static bool compile(Context *cx, Gpu *gpu, KernelId id, uint32_t features) {
         vk->table.vkDestroyShaderModule(vk->device, info.stage.module, NULL);
     }
     if (!driver_check(cx, vk, result, "compile it")) return fail_within(cx, "kernel %s", kernel->name);
-    gpu->variants[id] = TAKE(variant);
+    chain_of(gpu, id, features)->first = TAKE(variant);
     return true;
 }
 
-static VkPipeline find_pipeline(const Gpu *gpu, KernelId id, uint32_t features) {
-    const Variant *variant = gpu->variants[id];
+static VkPipeline find_pipeline(Gpu *gpu, KernelId id, uint32_t features) {
+    const Variant *variant = chain_of(gpu, id, features)->first;
     while (variant && variant->features != features) variant = variant->next;
     return variant ? variant->pipeline : VK_NULL_HANDLE;
+}
+
+bool gpu_compile(Context *cx, Device *device, KernelVariant variant) {
+    Gpu *gpu = gpu_of(device);
+    OsMutex *compiling = &chain_of(gpu, variant.kernel, variant.features)->compiling;
+    os_mutex_lock(compiling);
+    bool ok =
+        find_pipeline(gpu, variant.kernel, variant.features) || compile(cx, gpu, variant.kernel, variant.features);
+    os_mutex_unlock(compiling);
+    return ok;
 }
 
 VkPipeline gpu_pipeline(Context *cx, Gpu *gpu, KernelId id) {
     uint32_t features = gpu->device.kernel_features;
     VkPipeline pipeline = find_pipeline(gpu, id, features);
-    if (pipeline) return pipeline;
-    os_mutex_lock(&gpu->compiling[id]);
-    bool ok = find_pipeline(gpu, id, features) || compile(cx, gpu, id, features);
-    os_mutex_unlock(&gpu->compiling[id]);
-    return ok ? find_pipeline(gpu, id, features) : VK_NULL_HANDLE;
+    if (!pipeline) pipeline = find_pipeline(gpu, id, UBERSHADER);
+    if (!pipeline && gpu_compile(cx, &gpu->device, (KernelVariant){id, features}))
+        pipeline = find_pipeline(gpu, id, features);
+    return pipeline;
 }
 
 bool gpu_prepare(Context *cx, Device *device, KernelId id) { return gpu_pipeline(cx, gpu_of(device), id) != NULL; }
 
+static void destroy_chain(Gpu *gpu, VariantChain *chain) {
+    for (Variant *variant; (variant = chain->first); mem_free(variant)) {
+        gpu->vk.table.vkDestroyPipeline(gpu->vk.device, variant->pipeline, NULL);
+        chain->first = variant->next;
+    }
+}
+
 void gpu_destroy_pipelines(Gpu *gpu) {
     for (KernelId id = 0; id < KERNEL_COUNT; id++) {
-        for (Variant *variant; (variant = gpu->variants[id]); mem_free(variant)) {
-            gpu->vk.table.vkDestroyPipeline(gpu->vk.device, variant->pipeline, NULL);
-            gpu->variants[id] = variant->next;
-        }
+        destroy_chain(gpu, &gpu->variants[id][0]);
+        destroy_chain(gpu, &gpu->variants[id][1]);
     }
     gpu->vk.table.vkDestroyPipelineCache(gpu->vk.device, gpu->cache, NULL);
 }

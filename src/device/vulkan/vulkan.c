@@ -248,6 +248,7 @@ static Device *create(Context *cx, DeviceChoice choice, const ImportedGpu *impor
         .readback_free = free_readback,
         .run = run,
         .prepare = gpu_prepare,
+        .compile = gpu_compile,
         .load_cache = gpu_load_cache,
         .save_cache = gpu_save_cache,
         .wait = wait_for_work,
