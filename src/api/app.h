@@ -30,9 +30,9 @@ typedef struct TextureView {
 } TextureView;
 
 typedef enum BakePhase {
+    BAKE_STARTING, // The world is being captured.
     BAKE_RUNNING,
     BAKE_ARRIVING, // The world has its result, and the entities and the renderer are getting ready for that.
-    BAKE_READY,
 } BakePhase;
 
 struct lx_app {
@@ -52,6 +52,7 @@ struct lx_app {
     SecondDevice second_device;
     Stepping *stepping;      // The bake that is being stepped, or null.
     BakePhase bake_phase;    // Of that.
+    bool bake_is_done;       // Its next step ends it.
     bool is_animated;        // lx_animate() has been called since the latest frame,
     double animated_seconds; // and has let this much time pass.
     uint32_t width, height;

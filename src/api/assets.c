@@ -3,6 +3,7 @@
 
 #include "formats/gltf/document.h"
 #include "formats/ies.h"
+#include "world/capture.h"
 
 #define MAX_MESH_TRIANGLES (1u << 28)
 
@@ -299,6 +300,7 @@ lx_material lx_create_material(lx_app *app, const lx_material_desc *desc) {
 
 lx_status lx_set_material(lx_app *app, lx_material material, const lx_material_desc *desc) {
     const RegistryEntry *entry = app ? FIND(app, materials, material) : NULL;
+    if (entry) world_capture_material(app->world, entry->asset);
     if (!entry || !CHECK_POINTER(&app->cx, desc) || !world_reserve_edit(&app->cx, app->world) ||
         !fill_material(app, entry->asset, desc))
         return status_of(app, false);

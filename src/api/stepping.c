@@ -3,8 +3,10 @@
 
 #include "bake/bake.h"
 #include "render/frame.h"
+#include "world/capture.h"
 #include "world/next_bake.h"
 
+#define CAPTURES_PER_STEP 512
 #define BINDINGS_PER_STEP 2048
 
 static SecondDevice *second_device_of(lx_app *app) {
@@ -18,18 +20,31 @@ lx_status lx_prepare_stepping(lx_app *app) {
                               bake_prepare(&app->cx, app->second_device.device));
 }
 
+static bool describe_snapshot(Context *cx, void *snapshot, SceneDesc *desc) {
+    return snapshot_describe(cx, snapshot, desc);
+}
+
+// Starts the bake's thread once it has all of the world. lx_finish_bake() meets any failure again.
+static bool capture_some(Context *cx, lx_app *app, size_t most) {
+    Snapshot *snapshot = NULL;
+    if (!world_step_capture(cx, app->world, most, &snapshot)) return false;
+    if (!snapshot) return true;
+    app->bake_phase = BAKE_RUNNING;
+    if (stepping_start(cx, app->stepping, describe_snapshot, snapshot)) return true;
+    snapshot_free(snapshot);
+    return false;
+}
+
 lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
     lx_bake_options options;
-    SCOPED(scene_desc_free) SceneDesc desc = {0};
-    if (!check_bake_call(app, given, &options, NULL) || !world_describe_for_bake(&app->cx, app->world, &options, &desc))
-        return status_of(app, false);
-    app->stepping = stepping_start(&app->cx, second_device_of(app), &desc, &options);
-    if (!app->stepping) return status_of(app, false);
-    app->bake_phase = BAKE_RUNNING;
-    world_begin_next_bake(app->world, options.only_count > 0);
-    for (Entity *entity = world_oldest(app->world); entity; entity = entity->newer)
-        world_add_to_next_bake(app->world, entity);
-    return LX_OK;
+    if (!check_bake_call(app, given, &options, NULL)) return status_of(app, false);
+    const Entity *sky = world_active_environment(app->world);
+    app->stepping = stepping_create(&app->cx, second_device_of(app), sky ? sky->environment->sky : NULL, &options);
+    if (app->stepping && !world_begin_capture(&app->cx, app->world, &options)) stepping_free(TAKE(app->stepping));
+    app->bake_phase = BAKE_STARTING;
+    app->bake_is_done = false;
+    if (app->stepping && !capture_some(&app->cx, app, SIZE_MAX)) lx_cancel_bake(app);
+    return status_of(app, app->stepping != NULL);
 }
 
 // Waits for the bake's thread. Later calls only repeat its outcome.
@@ -49,6 +64,7 @@ static void end_bake(lx_app *app) {
 lx_status lx_cancel_bake(lx_app *app) {
     if (!app || !app->stepping) return status_of(app, app != NULL);
     if (app->frame) sync_drop_bake(app->frame->sync);
+    world_end_capture(app->world);
     world_drop_next_bake(app->world);
     end_bake(app);
     return LX_OK;
@@ -58,7 +74,8 @@ lx_status lx_finish_bake(lx_app *app, lx_bake_report *report) {
     if (!app || (report && !CHECK_RESULT(&app->cx, lx_bake_report, report))) return status_of(app, false);
     if (!app->stepping) return status_of(app, fail(&app->cx, LX_ERROR_NOTHING_TO_DO, "no stepped bake is running"));
     lx_bake_report whole;
-    if (!receive_result(&app->cx, app, &whole)) {
+    if ((app->bake_phase == BAKE_STARTING && !capture_some(&app->cx, app, SIZE_MAX)) ||
+        !receive_result(&app->cx, app, &whole)) {
         lx_cancel_bake(app);
         return status_of(app, false);
     }
@@ -67,27 +84,29 @@ lx_status lx_finish_bake(lx_app *app, lx_bake_report *report) {
     return status_of(app, write_report(app, &whole, report));
 }
 
-// Returns whether the next step is to end the bake. That reports any failure.
-static bool get_ready(lx_app *app) {
+// Returns whether the next step is to end the bake. That one reports any failure.
+static bool step(lx_app *app) {
     Context attempt = context_fork(&app->cx);
-    if (!receive_result(&attempt, app, &(lx_bake_report){0})) return true;
+    if (app->bake_phase == BAKE_STARTING) return !capture_some(&attempt, app, CAPTURES_PER_STEP);
+    if (!stepping_progress(app->stepping).done) {
+        stepping_step(app->stepping);
+        return false;
+    }
+    if (app->bake_phase == BAKE_RUNNING && !receive_result(&attempt, app, &(lx_bake_report){0})) return true;
     return world_bind_next_bake(app->world, BINDINGS_PER_STEP) &&
-           (!app->frame || sync_await_bake(&app->cx, app->frame->sync, app->world));
+           (!app->frame || sync_await_bake(&attempt, app->frame->sync, app->world));
 }
 
 lx_status lx_step_bake(lx_app *app, lx_bake_report *report) {
     if (!app || !app->stepping) return status_of(app, app != NULL);
-    if (app->bake_phase == BAKE_READY) return lx_finish_bake(app, report);
-    if (!stepping_progress(app->stepping).done)
-        stepping_step(app->stepping);
-    else if (get_ready(app))
-        app->bake_phase = BAKE_READY;
+    if (app->bake_is_done) return lx_finish_bake(app, report);
+    app->bake_is_done = step(app);
     return LX_OK;
 }
 
 lx_status lx_get_bake_progress(lx_app *app, lx_bake_progress *progress) {
     if (!app) return LX_ERROR_INVALID_ARGUMENT;
     lx_bake_progress whole = app->stepping ? stepping_progress(app->stepping) : LX_DESC(lx_bake_progress);
-    whole.done &= app->bake_phase == BAKE_READY;
+    whole.done = app->stepping && app->bake_is_done;
     return status_of(app, WRITE_RESULT(&app->cx, lx_bake_progress, &whole, progress));
 }

@@ -1,6 +1,8 @@
 // The updates of meshes and textures in include/luxel/assets.h.
 #include "api/app.h"
 
+#include "world/capture.h"
+
 static bool update_mesh(lx_app *app, lx_mesh mesh, uint32_t primitive, const lx_mesh_desc *given) {
     Context *cx = &app->cx;
     const RegistryEntry *entry = FIND(app, meshes, mesh);
@@ -57,6 +59,7 @@ static bool update_texture(lx_app *app, lx_texture texture, const lx_texture_upd
         return fail(cx, LX_ERROR_INVALID_ARGUMENT, "texture is a render texture, whose pixels only a camera can draw");
     if (!entry || !read_update(cx, entry->asset, given, &update) || !world_reserve_edit(cx, app->world)) return false;
     ImageRect rect = {update.x, update.y, update.x + update.width, update.y + update.height};
+    world_capture_image(app->world, entry->asset);
     if (!image_edit(cx, entry->asset, rect, update.pixels, update.row_bytes)) return false;
     world_mark_image_edited(app->world, entry->asset);
     return true;

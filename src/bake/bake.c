@@ -23,17 +23,6 @@ static void keep_static_lights(SceneDesc *desc) {
     desc->lights.count = kept;
 }
 
-static void keep_static_volumes(SceneDesc *desc) {
-    size_t kept = 0;
-    for (size_t i = 0; i < desc->volumes.count; i++) {
-        if (desc->volumes.at[i].movable)
-            release(desc->volumes.at[i].voxels);
-        else
-            desc->volumes.at[kept++] = desc->volumes.at[i];
-    }
-    desc->volumes.count = kept;
-}
-
 static void replace_sky(Environment *environment, lx_vec3 nits) {
     environment->settings.sky_nits = nits;
     environment->settings.sky_intensity = 1;
@@ -59,9 +48,8 @@ bool bake_open(Context *cx, Bake *bake, Device *device, SceneDesc *desc, const l
     bake->desc = *desc;
     *desc = (SceneDesc){0};
     keep_static_lights(&bake->desc);
-    keep_static_volumes(&bake->desc);
     if (options->has_sky) replace_sky(&bake->desc.environment, options->sky_nits);
-    return scene_desc_copy_voxels(cx, &bake->desc) && rebake_open(cx, &bake->rebake, &bake->desc);
+    return rebake_open(cx, &bake->rebake, &bake->desc);
 }
 
 void bake_free_tracing_aids(Bake *bake) {

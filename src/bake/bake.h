@@ -1,5 +1,6 @@
 // The baker: from a scene description to lightmaps and probes. Each call that is given a description takes over its
-// contents, and bakes what is static in it. A result starts empty, and a failure leaves it so.
+// contents, and bakes what is static in it. Its volumes are static and plain, and have grids of their own. A result
+// starts empty, and a failure leaves it so.
 #pragma once
 
 #include "device/opening.h"

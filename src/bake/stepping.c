@@ -11,6 +11,9 @@ struct Stepping {
     Bake bake;
     SecondDevice *second;
     Image *sky; // Held, or null: the world's, of which the bake has a snapshot.
+    lx_bake_options options;
+    DescribeScene describe;
+    void *describe_user;
     char *checkpoint_path, *scratch_folder;
     OsThread thread;
     bool succeeded;
@@ -66,6 +69,15 @@ bool second_device_open(Context *cx, SecondDevice *second) {
     return second->device != NULL;
 }
 
+static bool open_bake(Stepping *stepping) {
+    SCOPED(scene_desc_free) SceneDesc desc = {0};
+    if (!stepping->describe(&stepping->cx, stepping->describe_user, &desc) ||
+        !bake_open(&stepping->cx, &stepping->bake, NULL, &desc, &stepping->options))
+        return false;
+    stepping->bake.scheduler.next_frame = wait_for_frame;
+    return true;
+}
+
 static bool run_on(Stepping *stepping, Device *device) {
     Bake *bake = &stepping->bake;
     bake->device = device;
@@ -79,10 +91,11 @@ static bool run_on(Stepping *stepping, Device *device) {
 static void run(void *user) {
     Stepping *stepping = user;
     Bake *bake = &stepping->bake;
+    bool is_open = open_bake(stepping);
     stepping->succeeded =
-        second_device_open(&stepping->cx, stepping->second) && run_on(stepping, stepping->second->device);
+        is_open && second_device_open(&stepping->cx, stepping->second) && run_on(stepping, stepping->second->device);
     bake_free_all_but_result(bake); // Here, so that the step which takes the result does not pay for it.
-    if (!stepping->succeeded && stepping->cx.error.status != LX_ERROR_CANCELLED)
+    if (is_open && !stepping->succeeded && stepping->cx.error.status != LX_ERROR_CANCELLED)
         device_destroy(TAKE(stepping->second->device));
 
     os_mutex_lock(&stepping->lock);
@@ -107,29 +120,35 @@ static bool keep_path(Context *cx, const char **path, char **copy) {
     return *copy != NULL;
 }
 
-Stepping *stepping_start(Context *cx, SecondDevice *second, SceneDesc *desc, const lx_bake_options *given) {
+Stepping *stepping_create(Context *cx, SecondDevice *second, const Image *sky, const lx_bake_options *given) {
     Stepping *stepping = has_pool(cx, second) ? NEW(cx, Stepping, 1) : NULL;
     if (!stepping) return NULL;
     *stepping = (Stepping){.cx = context_fork(cx),
                            .second = second,
-                           .sky = retain(desc->environment.sky),
+                           .sky = retain(sky),
+                           .options = *given,
                            .progress = LX_DESC(lx_bake_progress, .running = true, .stage = "start"),
                            .most_in_flight = given->max_frames_in_flight};
     stepping->cx.pool = second->pool;
     pool_use_every_thread(second->pool, false);
-    lx_bake_options options = *given;
-    options.progress = note_progress;
-    options.progress_user = stepping;
-    if (!options.ray_budget) options.ray_budget = RAYS_PER_FRAME;
-    if (keep_path(cx, &options.checkpoint_path, &stepping->checkpoint_path) &&
-        keep_path(cx, &options.scratch_folder, &stepping->scratch_folder) &&
-        bake_open(cx, &stepping->bake, NULL, desc, &options) && scene_desc_copy_materials(cx, &stepping->bake.desc)) {
-        stepping->bake.scheduler.next_frame = wait_for_frame;
-        if (os_thread_start(&stepping->thread, run, stepping)) return stepping;
-        error_set(cx, LX_ERROR_OUT_OF_MEMORY, "could not start the bake's thread");
-    }
+    lx_bake_options *options = &stepping->options;
+    options->progress = note_progress;
+    options->progress_user = stepping;
+    if (!options->ray_budget) options->ray_budget = RAYS_PER_FRAME;
+    if (keep_path(cx, &options->checkpoint_path, &stepping->checkpoint_path) &&
+        keep_path(cx, &options->scratch_folder, &stepping->scratch_folder))
+        return stepping;
     destroy(stepping);
     return NULL;
+}
+
+bool stepping_start(Context *cx, Stepping *stepping, DescribeScene describe, void *user) {
+    stepping->describe = describe;
+    stepping->describe_user = user;
+    if (os_thread_start(&stepping->thread, run, stepping)) return true;
+    error_set(cx, LX_ERROR_OUT_OF_MEMORY, "could not start the bake's thread");
+    stepping->cx.error = cx->error;
+    return false;
 }
 
 static void grant_frame(Stepping *stepping) {

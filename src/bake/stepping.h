@@ -15,8 +15,12 @@ typedef struct SecondDevice {
 bool second_device_open(Context *cx, SecondDevice *second);
 void second_device_close(SecondDevice *second);
 
-// It takes over the contents of `desc`. `second` is the bake's until it has been freed.
-Stepping *stepping_start(Context *cx, SecondDevice *second, SceneDesc *desc, const lx_bake_options *options);
+// `second` is the bake's until it has been freed. `sky` is the image of the world's environment, or null.
+Stepping *stepping_create(Context *cx, SecondDevice *second, const Image *sky, const lx_bake_options *options);
+
+// Starts its thread, which first has `describe` fill an empty description. That is called once, unless this fails.
+typedef bool (*DescribeScene)(Context *cx, void *user, SceneDesc *desc);
+bool stepping_start(Context *cx, Stepping *stepping, DescribeScene describe, void *user);
 
 // Lets one more frame of work begin, unless too many are under way. It never waits. Where the program draws between
 // steps, the work begins once its next frame is drawn, and so fills the time for which the device would be idle.

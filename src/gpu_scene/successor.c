@@ -138,14 +138,15 @@ bool successor_is_ready(const Successor *successor) { return successor->scene.st
 void successor_take_over(Successor *successor, GpuScene *scene, SceneDesc *desc) {
     SceneStore *former = scene->store, *store = successor->scene.store;
     swap_assets(former, store);
-    store->instances_written += former->instances_written;
-    store->accel_builds += former->accel_builds;
-    store->accel_updates += former->accel_updates;
-    store->background_builds += former->background_builds;
-    store->textures_written += former->textures_written;
-    store->emitters_written += former->emitters_written;
-    store->lights_written += former->lights_written;
-    store->volumes.volumes_set += former->volumes.volumes_set;
+    // The running totals go on from where they were.
+    store->instances_written = former->instances_written;
+    store->accel_builds = former->accel_builds;
+    store->accel_updates = former->accel_updates;
+    store->background_builds = former->background_builds;
+    store->textures_written = former->textures_written;
+    store->emitters_written = former->emitters_written;
+    store->lights_written = former->lights_written;
+    store->volumes.volumes_set = former->volumes.volumes_set;
     successor->scene.frame = scene->frame;
     SWAP(*scene, successor->scene);
     SWAP(*desc, successor->desc);

@@ -143,17 +143,16 @@ bool sync_run(Context *cx, Device *device, World *world, const double focus[3], 
 // ---- Stepped bakes ----
 
 bool sync_await_bake(Context *cx, Sync *sync, World *world) {
-    Context attempt = context_fork(cx);
     if (!sync->valid) return true;
     if (!sync->successor_has_bake) {
         const double *origin = sync->successor ? successor_origin(sync->successor) : sync->scene.origin;
-        Successor *successor = successor_create(&attempt, &sync->scene, origin, world_next_lighting(world));
+        Successor *successor = successor_create(cx, &sync->scene, origin, world_next_lighting(world));
         if (!successor) return true;
         retire_successor(sync);
         sync->successor = successor;
         sync->successor_has_bake = true;
     }
-    return !run(&attempt, world, NULL, sync, true) || !sync->successor || successor_is_ready(sync->successor);
+    return !run(cx, world, NULL, sync, true) || !sync->successor || successor_is_ready(sync->successor);
 }
 
 bool sync_show_bake(Sync *sync) {

@@ -25,7 +25,7 @@ typedef struct Sync {
 bool sync_run(Context *cx, Device *device, World *world, const double focus[3], Sync *sync);
 
 // Does a step's share of getting ready for the world's next bake, which is bound. Returns whether to stop calling it.
-// A failure only costs a long frame later, and so is not reported.
+// It does so after a failure too, which only costs a long frame later.
 bool sync_await_bake(Context *cx, Sync *sync, World *world);
 // One of these follows. The first returns whether it was ready, and else the world must list the bake's changes.
 bool sync_show_bake(Sync *sync);

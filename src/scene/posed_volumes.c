@@ -10,7 +10,7 @@ Bounds volume_instance_reach(const VolumeInstance *instance) {
     return affine_bounds(&instance->world_from_cell, voxel_pose_reach(instance->voxels, &instance->pose));
 }
 
-static bool add_parts(Context *cx, const VolumeInstance *posed, VolumeInstances *volumes) {
+bool volume_add_parts(Context *cx, const VolumeInstance *posed, VolumeInstances *volumes) {
     const VoxelParts *parts = voxels_split(cx, posed->voxels);
     for (size_t i = 0; parts && i < parts->list.count; i++) {
         VolumeInstance part = *posed;
@@ -23,15 +23,4 @@ static bool add_parts(Context *cx, const VolumeInstance *posed, VolumeInstances 
         retain(cells);
     }
     return parts != NULL;
-}
-
-bool scene_desc_freeze_poses(Context *cx, SceneDesc *desc) {
-    for (size_t i = desc->volumes.count; i--;) {
-        VolumeInstance posed = desc->volumes.at[i];
-        if (!is_posed(&posed.pose)) continue;
-        if (!posed.movable && !add_parts(cx, &posed, &desc->volumes)) return false;
-        release(posed.voxels);
-        desc->volumes.at[i] = desc->volumes.at[--desc->volumes.count];
-    }
-    return true;
 }

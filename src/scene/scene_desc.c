@@ -99,53 +99,6 @@ bool scene_desc_begin_lights(Context *cx, SceneDesc *desc) {
     return !scene_desc_has_sun(desc) || array_push(cx, &desc->lights, scene_desc_sun(desc));
 }
 
-// ---- Copies ----
-
-bool scene_desc_copy_voxels(Context *cx, SceneDesc *desc) {
-    OWNED Map first_user = {0};
-    for (size_t i = 0; i < desc->volumes.count; i++) {
-        Voxels **voxels = &desc->volumes.at[i].voxels;
-        uint32_t first = map_get(&first_user, pointer_key(*voxels));
-        HELD Voxels *copy = first == MAP_ABSENT ? voxels_copy(cx, *voxels) : retain(desc->volumes.at[first].voxels);
-        if (!copy || !map_put(cx, &first_user, pointer_key(*voxels), (uint32_t)i)) return false;
-        REPLACE_HELD(*voxels, copy);
-    }
-    return true;
-}
-
-static bool take_snapshot(Context *cx, Image **image) {
-    HELD Image *snapshot = *image ? image_snapshot(cx, *image) : NULL;
-    if (snapshot) REPLACE_HELD(*image, snapshot);
-    return snapshot || !*image;
-}
-
-static Material *material_snapshot(Context *cx, const Material *material) {
-    HELD Material *copy = material_copy(cx, material);
-    for (int role = 0; copy && role < TEXTURE_ROLES; role++)
-        if (!take_snapshot(cx, &copy->textures[role].image)) return NULL;
-    return TAKE(copy);
-}
-
-bool scene_desc_copy_materials(Context *cx, SceneDesc *desc) {
-    if (!take_snapshot(cx, &desc->environment.sky)) return false;
-    OWNED ARRAY(Material *) copies = {0};
-    OWNED Map copy_by_original = {0};
-    for (size_t i = 0; i < desc->meshes.count; i++) {
-        for (uint32_t slot = 0; slot < desc->meshes.at[i].material_count; slot++) {
-            Material **material = &desc->meshes.at[i].materials[slot];
-            if (!*material) continue;
-            uint32_t earlier = map_get(&copy_by_original, pointer_key(*material));
-            HELD Material *copy =
-                earlier < copies.count ? retain(copies.at[earlier]) : material_snapshot(cx, *material);
-            if (!copy || !map_put(cx, &copy_by_original, pointer_key(*material), (uint32_t)copies.count) ||
-                !array_push(cx, &copies, copy))
-                return false;
-            REPLACE_HELD(*material, copy);
-        }
-    }
-    return true;
-}
-
 // ---- Bounds and transforms ----
 
 Bounds primitive_bounds(const Geometry *geometry, const SkinPose *skin_pose, const Affine *world_from_local) {

@@ -40,7 +40,7 @@ typedef ARRAY(MeshInstance) MeshInstances;
 typedef struct VolumeInstance {
     lx_entity entity;
     Affine world_from_cell; // Traceable.
-    Voxels *voxels; // Not empty. Null in a vacant entry. It follows the world's edits, until scene_desc_copy_voxels().
+    Voxels *voxels;         // Not empty. Null in a vacant entry. Only a bake's is a copy of the world's.
     lx_volume settings;
     VoxelPose pose;
     bool movable, is_unbaked;
@@ -144,13 +144,8 @@ static inline bool bake_holds_sun(const BakedLighting *bake) {
     return bake->environment.settings.sun_mode == LX_LIGHT_MODE_BAKED && bake->environment.settings.sun_lux > 0;
 }
 
-// Voxels, materials and images are edited in place. With copies of its own, a description no longer follows those
-// edits, and another thread may read it.
-bool scene_desc_copy_voxels(Context *cx, SceneDesc *desc);
-bool scene_desc_copy_materials(Context *cx, SceneDesc *desc); // With snapshots of their images, and of the sky.
-
-// For a bake: replaces each static posed volume by a plain one for each of its parts, and drops the movable ones.
-bool scene_desc_freeze_poses(Context *cx, SceneDesc *desc);
+// For a bake: adds a plain volume, with a grid of its own, for each part of a posed one.
+bool volume_add_parts(Context *cx, const VolumeInstance *posed, VolumeInstances *volumes);
 
 Bounds scene_desc_bounds(const SceneDesc *desc); // Of all that is drawn.
 Bounds volume_instance_bounds(const VolumeInstance *instance);

@@ -29,6 +29,7 @@ void world_link_assets(World *world, Entity *entity) {
 void world_replace_mesh(World *world, Mesh *replaced, Mesh *mesh) {
     while (replaced->users) {
         Entity *entity = user_at(replaced->users);
+        world_capture_entity(world, entity);
         world_unlink_assets(world, entity);
         REPLACE_HELD(entity->renderer->mesh, mesh);
         entity_drop_lightmap(entity);

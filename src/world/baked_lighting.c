@@ -49,6 +49,7 @@ void bind_light(const Entity *entity, const LightBinding *binding, BakedEntity *
 
 void world_apply_lightmaps(World *world, const BakeResult *result) {
     for (Entity *entity = world->oldest; entity; entity = entity->newer) {
+        world_capture_entity(world, entity);
         BakedEntity *baked = entity_baked(entity);
         release(TAKE(baked->lightmap));
         release(TAKE(baked->baked_in));

@@ -114,6 +114,7 @@ Entity *world_stencilled(const World *world, size_t index) {
 }
 
 bool world_set_renderer(Context *cx, World *world, Entity *entity, const MeshRenderer *renderer) {
+    world_capture_entity(world, entity);
     if (!renderer) {
         entity_drop_lightmap(entity);
         remove_renderer(world, entity);

@@ -1,27 +1,23 @@
 #include "world/describe.h"
 
 #include "asset/light_groups.h"
-#include "base/map.h"
 #include "scene/light_groups.h"
 #include "world/deformer.h"
 #include "world/describe_lights.h"
 #include "world/describe_volumes.h"
-#include "world/identity.h"
 #include "world/internal.h"
-#include "world/reflection_probes.h"
 #include "world/staleness.h"
 #include "world/weather.h"
 
 // ---- Meshes ----
 
-// Whether it is drawn, or would be but for a finer level of detail.
-static bool is_in_scene(Entity *entity) {
+bool entity_is_in_scene(Entity *entity) {
     if (!entity->renderer || !entity->renderer->enabled || !entity->renderer->mesh->primitive_count) return false;
     const Placement *placement = entity_placement(entity);
     return entity_is_shown(entity) && placement->role != LX_ROLE_IGNORE && is_traceable(&placement->world_from_local);
 }
 
-bool entity_is_drawn(Entity *entity) { return is_in_scene(entity) && entity_is_included(entity); }
+bool entity_is_drawn(Entity *entity) { return entity_is_in_scene(entity) && entity_is_included(entity); }
 
 static uint32_t slot_count(const Mesh *mesh) {
     uint32_t count = 0;
@@ -29,8 +25,7 @@ static uint32_t slot_count(const Mesh *mesh) {
     return count;
 }
 
-// Overwrites `instance`, and allocates only if the mesh is another than it had.
-static bool describe_mesh(Context *cx, World *world, Entity *entity, MeshInstance *instance) {
+bool describe_mesh(Context *cx, World *world, Entity *entity, MeshInstance *instance) {
     const MeshRenderer *renderer = entity->renderer;
     if (!instance->mesh || instance->mesh != renderer->mesh) {
         mesh_instance_free(instance);
@@ -67,8 +62,7 @@ static bool describe_mesh(Context *cx, World *world, Entity *entity, MeshInstanc
 
 // ---- The environment and probes ----
 
-// Returns whether it has changed.
-static bool describe_environment(World *world, SceneDesc *desc) {
+bool describe_environment(World *world, SceneDesc *desc) {
     Environment before = desc->environment;
     const Entity *sky = world_active_environment(world);
     desc->environment.settings = sky ? sky->environment->settings : LX_DESC(lx_environment);
@@ -119,11 +113,9 @@ static bool describe_weights(Context *cx, const World *world, SceneDesc *desc, b
 
 // ---- Whole descriptions ----
 
-static bool describe(Context *cx, World *world, bool for_bake, SceneDesc *desc) {
+bool world_describe(Context *cx, World *world, SceneDesc *desc) {
     for (Entity *entity = world->oldest; entity; entity = entity->newer) {
-        bool has_lightmap = entity_lightmap(entity);
-        if (!(for_bake ? is_in_scene(entity) || (desc->has_selection && has_lightmap) : entity_is_drawn(entity)))
-            continue;
+        if (!entity_is_drawn(entity)) continue;
         if (!array_push(cx, &desc->meshes, (MeshInstance){0})) return false;
         MeshInstance *instance = &desc->meshes.at[desc->meshes.count - 1];
         if (!describe_mesh(cx, world, entity, instance)) return false;
@@ -133,44 +125,6 @@ static bool describe(Context *cx, World *world, bool for_bake, SceneDesc *desc) 
     describe_environment(world, desc);
     return describe_probes(cx, world, desc, &(bool){0}) && scene_desc_list_bakes(cx, desc) &&
            describe_volumes(cx, world, desc) && world_describe_lights(cx, world, desc);
-}
-
-bool world_describe(Context *cx, World *world, SceneDesc *desc) { return describe(cx, world, false, desc); }
-
-// The entities that the options name, with their descendants and their substitutes.
-static bool find_selection(Context *cx, World *world, const lx_bake_options *options, Map *selection) {
-    for (uint32_t i = 0; i < options->only_count; i++) {
-        Entity *root = world_find(world, options->only[i]);
-        if (!root) return fail(cx, LX_ERROR_STALE_ID, "options.only[%zu] is null, or has been despawned", (size_t)i);
-        if (entity_placement(root)->movable)
-            return fail(cx, LX_ERROR_INVALID_ARGUMENT,
-                        "\"%s\" is movable, and only static entities are baked; probes light it, unless its mobility "
-                        "is set to static",
-                        root->name);
-        for (const Entity *level = root; level == root || (level && level->is_substitute); level = level->coarser)
-            for (const Entity *entity = level; entity; entity = entity_next_within(entity, level))
-                if (!map_put(cx, selection, pointer_key(entity), 0)) return false;
-    }
-    return true;
-}
-
-bool world_describe_for_bake(Context *cx, World *world, const lx_bake_options *options, SceneDesc *desc) {
-    OWNED Map selection = {0};
-    SCOPED(identities_free) Identities identities = {0};
-    desc->has_selection = options->only_count > 0;
-    desc->awaits_weather = world->weather.exists;
-    if (!find_selection(cx, world, options, &selection) || !identities_find(cx, world, &identities) ||
-        !describe(cx, world, true, desc))
-        return false;
-    for (size_t i = 0; i < desc->meshes.count; i++) {
-        MeshInstance *instance = &desc->meshes.at[i];
-        Entity *entity = world_find(world, instance->entity);
-        if (is_in_scene(entity)) instance->lod = entity_placement(entity)->lod;
-        instance->identity = identity_of(&identities, entity);
-        instance->selected = map_get(&selection, pointer_key(entity)) != MAP_ABSENT;
-    }
-    world_update_skin_poses(world);
-    return scene_desc_freeze_poses(cx, desc) && describe_reflection_probes(cx, world, desc);
 }
 
 // ---- Updates ----

@@ -9,13 +9,12 @@
 
 // ---- One light ----
 
-static bool shines(Entity *entity) {
+bool entity_shines(Entity *entity) {
     if (!entity->light || !entity->light->settings.enabled) return false;
     return entity_is_included(entity) && fits_floats(&entity_placement(entity)->world_from_local);
 }
 
-// With no range of `listed` yet.
-static LightInstance describe_light(World *world, Entity *entity) {
+LightInstance describe_light(World *world, Entity *entity) {
     const Placement *placement = entity_placement(entity);
     const Light *light = entity->light;
     bool is_baked = entity_is_in_bake(world, entity) &&
@@ -64,7 +63,7 @@ static Entity *entity_at(const ListLink *link) { return LINKED(link, Light, link
 static bool add_lights(Context *cx, World *world, SceneDesc *desc) {
     for (const ListLink *link = world->lights; link; link = link->next) {
         Entity *entity = entity_at(link);
-        if (shines(entity) &&
+        if (entity_shines(entity) &&
             !(array_push(cx, &desc->lights, describe_light(world, entity)) &&
               add_listed(cx, world, entity->light, &desc->listed, &desc->lights.at[desc->lights.count - 1])))
             return false;
@@ -120,7 +119,7 @@ static bool update_light(Context *cx, World *world, uint32_t index, SceneDesc *d
     Map *by_entity = &desc->light_places.by_entity;
     Entity *entity = world_entity_at(world, index);
     uint32_t place = map_get(by_entity, index);
-    if (!entity || !shines(entity)) {
+    if (!entity || !entity_shines(entity)) {
         if (place != MAP_ABSENT) map_remove(by_entity, index);
         return place == MAP_ABSENT || vacate_place(cx, desc, place);
     }

@@ -1,8 +1,11 @@
-// The lights of a scene description. Both calls come after its environment and its bakes.
+// The lights of a scene description. The last two calls come after its environment and its bakes.
 #pragma once
 
 #include "scene/scene_desc.h"
 #include "world/world.h"
+
+bool entity_shines(Entity *entity);
+LightInstance describe_light(World *world, Entity *entity); // It shines. This has no range of `listed` yet.
 
 bool world_describe_lights(Context *cx, World *world, SceneDesc *desc);
 

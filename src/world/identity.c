@@ -16,17 +16,16 @@ static const CacheKey *stored_cache_key(const Entity *entity) {
     return lightmap && lightmap->cache_key.known ? &lightmap->cache_key : NULL;
 }
 
-static uint64_t first_choice(const Identities *identities, const Entity *entity) {
-    if (entity->key) return hash_bytes(KEY_SEED, entity->key, strlen(entity->key));
-    if (stored_cache_key(entity)) return stored_cache_key(entity)->key_hash;
-    if (entity->model && !entity->renderer) return 0;
-    uint64_t above = identity_of(identities, entity->parent);
-    return entity->renderer || *entity->name ? hash_bytes(above, entity->name, strlen(entity->name)) : above;
+IdentitySource identity_source(const Entity *entity) {
+    bool has_mesh = entity->renderer != NULL;
+    if (entity->key) return (IdentitySource){hash_bytes(KEY_SEED, entity->key, strlen(entity->key)), true, has_mesh};
+    if (stored_cache_key(entity)) return (IdentitySource){stored_cache_key(entity)->key_hash, true, has_mesh};
+    return (IdentitySource){0, entity->model && !has_mesh, has_mesh};
 }
 
-static bool identify(Context *cx, const Identities *identities, Map *uses, const Entity *entity, uint64_t *hash) {
-    *hash = first_choice(identities, entity);
-    if (!entity->renderer) return true;
+bool identify(Context *cx, Map *uses, IdentitySource source, const char *name, uint64_t above, uint64_t *hash) {
+    *hash = source.has_hash ? source.hash : source.has_mesh || *name ? hash_bytes(above, name, strlen(name)) : above;
+    if (!source.has_mesh) return true;
     for (uint32_t earlier; (earlier = map_get(uses, *hash)) != MAP_ABSENT; *hash = hash_u64(*hash + earlier))
         if (!map_put(cx, uses, *hash, earlier + 1)) return false;
     return map_put(cx, uses, *hash, 1);
@@ -36,8 +35,8 @@ bool identities_find(Context *cx, World *world, Identities *identities) {
     OWNED Map uses = {0};
     for (const Entity *root = world_oldest(world); root; root = root->newer) {
         for (const Entity *entity = root->parent ? NULL : root; entity; entity = entity_next_within(entity, root)) {
-            uint64_t hash;
-            if (!identify(cx, identities, &uses, entity, &hash) ||
+            uint64_t above = identity_of(identities, entity->parent), hash;
+            if (!identify(cx, &uses, identity_source(entity), entity->name, above, &hash) ||
                 !map_put(cx, &identities->index_by_entity, pointer_key(entity), (uint32_t)identities->hashes.count) ||
                 !array_push(cx, &identities->hashes, hash))
                 return false;

@@ -9,6 +9,19 @@
 #include "base/map.h"
 #include "world/world.h"
 
+// What an entity's identity takes from the entity itself, besides its name.
+typedef struct IdentitySource {
+    uint64_t hash;
+    bool has_hash; // That takes the place of its path.
+    bool has_mesh;
+} IdentitySource;
+
+IdentitySource identity_source(const Entity *entity);
+
+// For each entity in turn: the roots in order of creation, each followed by its descendants. `uses` starts empty, and
+// `above` is the parent's identity, or 0.
+bool identify(Context *cx, Map *uses, IdentitySource source, const char *name, uint64_t above, uint64_t *hash);
+
 typedef struct Identities {
     Map index_by_entity;
     ARRAY(uint64_t) hashes;

@@ -4,6 +4,7 @@
 #include "base/ids.h"
 #include "base/map.h"
 #include "world/animator.h"
+#include "world/capture.h"
 #include "world/changes.h"
 #include "world/playback.h"
 
@@ -80,6 +81,9 @@ struct World {
     Entities baked_models;
     uint32_t levels_made;
     NextBake next_bake;
+    struct Capture *capture; // Or null.
+    uint32_t captures_begun;
+    uint64_t attachments; // Of children to parents, so far.
     Entity *next_to_relist;
     uint64_t relisted_serials; // Those of the entities that are to be relisted are below it.
 };
@@ -99,6 +103,9 @@ void world_unlink_assets(World *world, Entity *entity);
 void world_link_assets(World *world, Entity *entity);
 static inline Entity *user_at(const ListLink *link) { return LINKED(link, AssetUse, link)->entity; }
 void world_forget_edits(World *world); // Of materials and images.
+
+// As entity_next_within(), but it skips the entity's own descendants.
+Entity *entity_next_after_descendants(const Entity *entity, const Entity *root);
 
 // After a change that descendants inherit.
 void world_invalidate_placements(World *world, Entity *root);

@@ -19,6 +19,7 @@ Entity *world_find_key(const World *world, const char *key) {
 }
 
 bool world_set_key(Context *cx, World *world, Entity *entity, const char *key) {
+    world_capture_entity(world, entity);
     OWNED char *copy = key ? mem_string(cx, key) : NULL;
     if (key && !copy) return false;
     bool taken = key && map_get(&world->index_by_key, hash_of(key)) != MAP_ABSENT;

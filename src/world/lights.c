@@ -23,6 +23,7 @@ void world_remove_light(World *world, Entity *entity) {
 }
 
 bool world_set_light(Context *cx, World *world, Entity *entity, const lx_light *light, const LightProfile *profile) {
+    world_capture_entity(world, entity);
     if (!light) {
         world_remove_light(world, entity);
         return true;
@@ -52,6 +53,7 @@ static void note_listed(World *world, Entity *listed) {
 }
 
 bool world_set_light_lists(Context *cx, World *world, Entity *entity, const lx_light_lists *lists) {
+    world_capture_entity(world, entity);
     size_t count = (size_t)lists->include_count + lists->exclude_count;
     OWNED lx_entity *listed = NEW(cx, lx_entity, count);
     if (!listed || !array_reserve(cx, &world->linked_lights, world->linked_lights.count + 1)) return false;

@@ -122,6 +122,7 @@ static void despawn_nodes(World *world, Entity *owner, const ModelAsset *asset) 
 }
 
 bool world_set_model(Context *cx, World *world, Entity *entity, const Model *model) {
+    world_capture_tree(world, entity);
     OWNED Model *copy = model ? COPY(cx, model, 1) : NULL;
     if (model && !copy) return false;
     ModelAsset *asset = model ? model->asset : NULL, *former = entity->model ? entity->model->asset : NULL;
@@ -185,6 +186,7 @@ static bool make_slot(Context *cx, MeshRenderer *renderer, uint32_t slot) {
 // The first round makes the slots, which can fail but changes nothing that is drawn, and the second fills them.
 bool world_override_material(Context *cx, World *world, Entity *owner, const char *name, Material *material,
                              size_t *slots) {
+    world_capture_tree(world, owner);
     *slots = 0;
     for (int filling = 0; filling < 2; filling++) {
         for (Entity *node = model_next_node(owner, owner); node; node = model_next_node(owner, node)) {

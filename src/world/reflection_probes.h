@@ -3,5 +3,5 @@
 #include "scene/scene_desc.h"
 #include "world/world.h"
 
-// Lists the entities that ask for a reflection probe, for a bake.
-bool describe_reflection_probes(Context *cx, World *world, SceneDesc *desc);
+// Adds the reflection probe that the entity asks a bake for, if it does.
+bool describe_reflection_probe(Context *cx, Entity *entity, SceneDesc *desc);

@@ -26,6 +26,7 @@ void world_clear(World *world) {
 
 void world_destroy(World *world) {
     if (!world) return;
+    world_end_capture(world);
     world_clear(world);
     world_forget_edits(world);
     while (world->materials_in_use) link_remove(world->materials_in_use); // Another world uses them too.
@@ -99,6 +100,7 @@ static void invalidate_levels(World *world, Entity *finest) {
 }
 
 static void destroy_leaf(World *world, Entity *entity) {
+    world_capture_tree(world, entity);
     if (entity->finer) entity->finer->coarser = entity->coarser;
     if (entity->coarser) entity->coarser->finer = entity->finer;
     invalidate_levels(world, entity->coarser);
@@ -117,6 +119,7 @@ static void destroy_leaf(World *world, Entity *entity) {
 }
 
 void world_despawn(World *world, Entity *entity) {
+    world_capture_tree(world, entity);
     detach(entity);
     while (entity) {
         while (entity->last_child) entity = entity->last_child;
@@ -129,13 +132,13 @@ void world_despawn(World *world, Entity *entity) {
 Entity *world_find(const World *world, lx_entity id) { return id_find(&world->ids, ID_OF(id)); }
 Entity *world_oldest(const World *world) { return world->oldest; }
 
-static Entity *next_after_descendants(const Entity *entity, const Entity *root) {
+Entity *entity_next_after_descendants(const Entity *entity, const Entity *root) {
     while (entity != root && !entity->next_sibling) entity = entity->parent;
     return entity == root ? NULL : entity->next_sibling;
 }
 
 Entity *entity_next_within(const Entity *entity, const Entity *root) {
-    return entity->first_child ? entity->first_child : next_after_descendants(entity, root);
+    return entity->first_child ? entity->first_child : entity_next_after_descendants(entity, root);
 }
 
 bool entity_is_within(const Entity *entity, const Entity *root) {
@@ -220,15 +223,17 @@ void world_invalidate_placements(World *world, Entity *root) {
         bool was_valid = at->placement_is_valid;
         at->placement_is_valid = false;
         world_mark_dirty(world, at);
-        at = was_valid ? entity_next_within(at, root) : next_after_descendants(at, root);
+        at = was_valid ? entity_next_within(at, root) : entity_next_after_descendants(at, root);
     }
 }
 
 void world_set_parent(World *world, Entity *child, Entity *parent) {
     if (child->parent == parent) return;
+    world_capture_tree(world, child);
     detach(child);
     if (parent) {
         child->parent = parent;
+        child->attached = world->attachments++;
         child->previous_sibling = parent->last_child;
         *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = child;
         parent->last_child = child;
@@ -237,6 +242,7 @@ void world_set_parent(World *world, Entity *child, Entity *parent) {
 }
 
 void world_set_pose(World *world, Entity *entity, const Pose *pose) {
+    world_capture_tree(world, entity);
     entity->pose = *pose;
     world_invalidate_placements(world, entity);
 }
@@ -255,11 +261,13 @@ void world_link_levels(World *world, const ModelAsset *asset, const lx_entity *s
 
 void world_set_active(World *world, Entity *entity, bool active) {
     if (entity->active == active) return;
+    world_capture_tree(world, entity);
     entity->active = active;
     invalidate_levels(world, entity);
 }
 
 void world_set_bake_settings(World *world, Entity *entity, const lx_bake_settings *settings) {
+    world_capture_tree(world, entity);
     entity->settings = *settings;
     invalidate_levels(world, entity);
 }

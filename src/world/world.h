@@ -92,7 +92,8 @@ typedef struct BakedEntity {
 // Its address holds for as long as it lives.
 struct Entity {
     lx_entity id;
-    uint64_t serial; // Rises in order of creation.
+    uint64_t serial;   // Rises in order of creation.
+    uint64_t attached; // Rises in the order of siblings.
     char *name;
     char *key; // Or null.
     bool active;
@@ -113,6 +114,8 @@ struct Entity {
 
     BakedState seen_in_model; // By the bake of the model that it came with.
     struct BakedLevel *level; // Owned, or null: its model's bake.
+
+    uint32_t captured_in, tree_captured_in; // The latest capture that has it, and its descendants too.
 
     Entity *older, *newer; // Among all entities.
     Entity *previous_by_name, *next_by_name;

@@ -4,3 +4,4 @@
 #include "render/frame.h"
 
 const GpuScene *app_scene(const lx_app *app) { return &app->frame->sync->scene; }
+const Sync *app_sync(const lx_app *app) { return app->frame->sync; }

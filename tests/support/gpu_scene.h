@@ -3,4 +3,6 @@
 
 #include "gpu_scene/gpu_scene.h"
 
-const GpuScene *app_scene(const lx_app *app); // It has drawn a frame.
+// It has drawn a frame.
+const GpuScene *app_scene(const lx_app *app);
+const struct Sync *app_sync(const lx_app *app);
