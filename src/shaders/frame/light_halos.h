@@ -10,7 +10,7 @@
 // What they add along a ray that ends at `ray.far`. Its start is `height` above the world's origin.
 FN vec3 halos_along(SceneAddress scene, Ray ray, Fog fog, float height) {
     BoxNodes tree = THE(scene).halo_tree;
-    if (is_null(tree)) return splat3(0.0f);
+    if (is_null(tree)) return splat3(0.0f); // As a `?:` below, lavapipe 26 would read through the null.
     vec3 sum = splat3(0.0f), inverse = inverse_direction(ray.direction);
     for (uint at = 0u; at != NONE;) {
         BoxNode node = AT(tree, at);

@@ -69,8 +69,9 @@ HOT_FN AimedLobe aim_lobe(GuideLobe lobe, vec3 origin) {
 
 // The pdf of the mixture, given that of the sampling which takes the rest of the rays.
 HOT_FN float guided_pdf(PathGuideAddress guide, uint cell, vec3 origin, vec3 direction, float unguided_pdf) {
+    if (cell == NONE) return unguided_pdf; // In a loop's condition, lavapipe 26 would read through a null guide.
     float pdf = unguided_pdf;
-    for (uint i = 0u; i < GUIDE_LOBES && cell != NONE; i++) {
+    for (uint i = 0u; i < GUIDE_LOBES; i++) {
         GuideLobe lobe = AT(AT(guide, 0).lobes, cell + i);
         AimedLobe aimed = aim_lobe(lobe, origin);
         float drop = 0.5f * dot(direction - aimed.axis, direction - aimed.axis); // 1 - cos, with no cancellation.
@@ -88,8 +89,9 @@ STRUCT(GuideSample) {
 
 HOT_FN GuideSample guide_sample(PathGuideAddress guide, uint cell, vec3 origin, vec2 u) {
     GuideSample sampled = {false, splat3(0.0f), u};
+    if (cell == NONE) return sampled;
     float below = 0.0f;
-    for (uint i = 0u; i < GUIDE_LOBES && cell != NONE; i++) {
+    for (uint i = 0u; i < GUIDE_LOBES; i++) {
         GuideLobe lobe = AT(AT(guide, 0).lobes, cell + i);
         if (u[0] < below + lobe.pmf) {
             AimedLobe aimed = aim_lobe(lobe, origin);
