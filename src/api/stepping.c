@@ -43,7 +43,7 @@ lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
     if (app->stepping && !world_begin_capture(&app->cx, app->world, &options)) stepping_free(TAKE(app->stepping));
     app->bake_phase = BAKE_STARTING;
     app->bake_is_done = false;
-    if (app->stepping && !capture_some(&app->cx, app, SIZE_MAX)) lx_cancel_bake(app);
+    if (app->stepping && !capture_some(&app->cx, app, CAPTURES_PER_STEP)) lx_cancel_bake(app);
     return status_of(app, app->stepping != NULL);
 }
 

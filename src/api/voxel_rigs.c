@@ -23,7 +23,7 @@ static bool check_bones(Context *cx, const lx_bone *bones, uint32_t count) {
 }
 
 lx_status lx_set_voxel_bones(lx_app *app, lx_voxels voxels, const lx_bone *bones, uint32_t count) {
-    Voxels *grid = find_voxels(app, voxels);
+    Voxels *grid = find_voxels_to_edit(app, voxels);
     HELD VoxelRig *rig =
         grid && check_bones(&app->cx, bones, count) ? voxel_rig_create(&app->cx, bones, count, grid->rig) : NULL;
     return replace_rig(app, grid, rig);
@@ -38,7 +38,7 @@ lx_status lx_get_voxel_bones(lx_app *app, lx_voxels voxels, const lx_bone **bone
 }
 
 lx_status lx_fill_voxel_bone(lx_app *app, lx_voxels voxels, lx_cell from, lx_cell to, uint8_t bone) {
-    Voxels *grid = find_voxels(app, voxels);
+    Voxels *grid = find_voxels_to_edit(app, voxels);
     if (!grid || !check_cell(&app->cx, "from", from) || !check_cell(&app->cx, "to", to) ||
         !voxels_fill_bone(&app->cx, grid, box_between(from, to), bone))
         return status_of(app, false);
@@ -77,7 +77,7 @@ static bool check_clip(Context *cx, const Voxels *grid, lx_voxel_clip clip) {
 }
 
 lx_status lx_add_voxel_clip(lx_app *app, lx_voxels voxels, const lx_voxel_clip *given, uint32_t *number) {
-    Voxels *grid = find_voxels(app, voxels);
+    Voxels *grid = find_voxels_to_edit(app, voxels);
     lx_voxel_clip clip;
     if (!grid || !READ_DESCRIPTOR(&app->cx, lx_voxel_clip, given, &clip) || !check_clip(&app->cx, grid, clip))
         return status_of(app, false);

@@ -1,12 +1,19 @@
 // Implements include/luxel/voxels.h.
 #include "api/voxels.h"
 
+#include "world/capture.h"
 #include "world/deformer.h"
 #include "world/volumes.h"
 
 Voxels *find_voxels(lx_app *app, lx_voxels voxels) {
     const RegistryEntry *entry = app ? FIND(app, grids, voxels) : NULL;
     return entry ? entry->asset : NULL;
+}
+
+Voxels *find_voxels_to_edit(lx_app *app, lx_voxels voxels) {
+    Voxels *grid = find_voxels(app, voxels);
+    if (grid) world_capture_grid(app->world, grid);
+    return grid;
 }
 
 // `grid` is null if it was not found. A list of edits may fail part way.
@@ -34,7 +41,7 @@ lx_status lx_release_voxels(lx_app *app, lx_voxels voxels) {
 }
 
 lx_status lx_set_voxel(lx_app *app, lx_voxels voxels, lx_cell cell, uint8_t slot) {
-    Voxels *grid = find_voxels(app, voxels);
+    Voxels *grid = find_voxels_to_edit(app, voxels);
     return edited(app, grid,
                   grid && check_cell(&app->cx, "cell", cell) && voxels_set(&app->cx, grid, cell_from(cell), slot));
 }
@@ -59,19 +66,19 @@ static bool set_list(Context *cx, Voxels *grid, const lx_voxel *list, size_t cou
 }
 
 lx_status lx_set_voxel_list(lx_app *app, lx_voxels voxels, const lx_voxel *list, size_t count) {
-    Voxels *grid = find_voxels(app, voxels);
+    Voxels *grid = find_voxels_to_edit(app, voxels);
     return edited(app, grid, grid && set_list(&app->cx, grid, list, count));
 }
 
 lx_status lx_fill_voxels(lx_app *app, lx_voxels voxels, lx_cell from, lx_cell to, uint8_t slot) {
-    Voxels *grid = find_voxels(app, voxels);
+    Voxels *grid = find_voxels_to_edit(app, voxels);
     return edited(app, grid,
                   grid && check_cell(&app->cx, "from", from) && check_cell(&app->cx, "to", to) &&
                       voxels_fill(&app->cx, grid, box_between(from, to), slot));
 }
 
 lx_status lx_clear_voxels(lx_app *app, lx_voxels voxels) {
-    Voxels *grid = find_voxels(app, voxels);
+    Voxels *grid = find_voxels_to_edit(app, voxels);
     if (grid) voxels_clear(grid);
     return edited(app, grid, grid != NULL);
 }
@@ -84,7 +91,7 @@ static bool check_material(Context *cx, lx_voxel_material material) {
 }
 
 lx_status lx_set_voxel_material(lx_app *app, lx_voxels voxels, uint8_t slot, const lx_voxel_material *given) {
-    Voxels *grid = find_voxels(app, voxels);
+    Voxels *grid = find_voxels_to_edit(app, voxels);
     lx_voxel_material material;
     return edited(app, grid,
                   grid && CHECK_RANGE(&app->cx, slot, 1, VOXEL_SLOTS - 1) &&

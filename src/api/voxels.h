@@ -4,7 +4,8 @@
 #include "api/app.h"
 #include "asset/voxels.h"
 
-Voxels *find_voxels(lx_app *app, lx_voxels voxels); // Null for a null app too.
+Voxels *find_voxels(lx_app *app, lx_voxels voxels);         // Null for a null app too.
+Voxels *find_voxels_to_edit(lx_app *app, lx_voxels voxels); // A stepped bake that is starting takes it first.
 bool check_cell(Context *cx, const char *name, lx_cell cell);
 bool grid_has_clip(Context *cx, const Voxels *grid, uint32_t clip);
 

@@ -39,13 +39,12 @@ Voxels *voxels_create(Context *cx, const PaletteEntry palette[VOXEL_SLOTS]) {
     return TAKE(voxels);
 }
 
-static Voxels *copy_cells(Context *cx, const Voxels *voxels) {
+Voxels *voxels_copy_but_bricks(Context *cx, const Voxels *voxels) {
     HELD Voxels *copy = voxels_create(cx, voxels->palette);
     if (!copy || !array_reserve(cx, &copy->nodes, voxels->nodes.count) ||
         !array_reserve(cx, &copy->bricks, voxels->bricks.count))
         return NULL;
     copy->bricks.count = voxels->bricks.count;
-    if (copy->bricks.count) memcpy(copy->bricks.at, voxels->bricks.at, voxels->bricks.count * sizeof(Brick));
     copy->nodes.count = voxels->nodes.count;
     memcpy(copy->nodes.at, voxels->nodes.at, voxels->nodes.count * sizeof(VoxelNode));
     memcpy(copy->low, voxels->low, sizeof copy->low);
@@ -53,6 +52,12 @@ static Voxels *copy_cells(Context *cx, const Voxels *voxels) {
     copy->free_run = voxels->free_run;
     copy->free_brick = voxels->free_brick;
     return TAKE(copy);
+}
+
+static Voxels *copy_cells(Context *cx, const Voxels *voxels) {
+    Voxels *copy = voxels_copy_but_bricks(cx, voxels);
+    if (copy && copy->bricks.count) memcpy(copy->bricks.at, voxels->bricks.at, voxels->bricks.count * sizeof(Brick));
+    return copy;
 }
 
 Voxels *voxels_copy(Context *cx, const Voxels *voxels) {

@@ -71,6 +71,7 @@ typedef struct Voxels {
 
 Voxels *voxels_create(Context *cx, const PaletteEntry palette[VOXEL_SLOTS]); // Null gives the default palette.
 Voxels *voxels_copy(Context *cx, const Voxels *voxels);
+Voxels *voxels_copy_but_bricks(Context *cx, const Voxels *voxels); // The caller copies those. It has no bones.
 
 // The path from the root to the latest of a run of cells, between which no other edit is made. It starts as all zeros.
 typedef struct VoxelCursor {

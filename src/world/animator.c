@@ -185,6 +185,7 @@ static bool play(World *world, Entity *owner, double seconds) {
     Animator *animator = owner->animator;
     const Model *model = model_played(world, owner);
     if (!model && !volume_animator(owner)) return false;
+    if (!model) world_capture_entity(world, owner);
     bool has_moved = animator->count > 1 && seconds > 0;
     for (Playback *playback = animator->playbacks; playback < animator->playbacks + animator->count; playback++) {
         double at = playback_time_after(playback, timeline_of(owner, model, playback).seconds, seconds);
@@ -291,6 +292,7 @@ static void stop(World *world, Entity *owner) {
 }
 
 bool world_set_animator(Context *cx, World *world, Entity *owner, const lx_animator *settings) {
+    world_capture_entity(world, owner);
     bool is_of_volume = owner->volume && voxel_clip_count(owner->volume->voxels);
     if (settings && is_of_volume && !voxels_check_posable(cx, owner->volume->voxels)) return false;
     bool suits = owner->animator && (is_of_volume ? volume_animator(owner) != NULL : !owner->animator->is_of_volume);

@@ -34,6 +34,7 @@ static void restamp(World *world, Entity *entity) {
 
 bool world_set_skeleton(Context *cx, World *world, Entity *entity, const lx_entity *joints,
                         const Affine *joint_from_bound, uint32_t count) {
+    world_capture_entity(world, entity);
     OWNED lx_entity *ids = NEW(cx, lx_entity, count);
     OWNED Affine *binds = ids ? NEW(cx, Affine, count) : NULL;
     OWNED Transform *matrices = binds ? NEW(cx, Transform, count) : NULL;

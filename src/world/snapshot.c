@@ -34,7 +34,7 @@ static bool copy_material(Context *cx, Snapshot *snapshot, Material **material) 
 static bool copy_grid(Context *cx, Snapshot *snapshot, Voxels **voxels) {
     uint32_t place = map_get(&snapshot->copy_by_asset, pointer_key(*voxels));
     if (place == MAP_ABSENT) {
-        HELD Voxels *copy = voxels_copy(cx, *voxels);
+        HELD Voxels *copy = voxels_copy_but_bricks(cx, *voxels);
         place = (uint32_t)snapshot->grids.count;
         if (!copy || !array_push(cx, &snapshot->grids, (GridCopy){retain(*voxels), retain(copy), 0}) ||
             !map_put(cx, &snapshot->copy_by_asset, pointer_key(*voxels), place))

@@ -21,6 +21,7 @@ uint64_t volume_serial(const Entity *entity) { return owned_by(entity)->serial; 
 
 bool world_set_volume(Context *cx, World *world, Entity *entity, const VoxelVolume *volume) {
     if (!volume && !entity->volume) return true;
+    world_capture_entity(world, entity);
     if (!entity->volume) {
         OwnedVolume *added = NEW(cx, OwnedVolume, 1);
         if (!added) return false;

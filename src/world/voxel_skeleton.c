@@ -1,4 +1,5 @@
 // Volumes whose bones are entities.
+#include "world/capture.h"
 #include "world/deformer.h"
 #include "world/volumes.h"
 
@@ -45,6 +46,7 @@ bool world_bind_grid(Context *cx, World *world, const VoxelVolume *volume, const
     for (uint32_t i = 0; i < count; i++) bones[i].tail = tail_of(bones, count, i);
     HELD VoxelRig *rig = voxel_rig_create(cx, bones, count, voxels->rig);
     if (!rig) return false;
+    world_capture_grid(world, voxels);
     voxels_set_rig(voxels, rig);
     world_mark_bones_edited(world, voxels);
     return true;

@@ -221,6 +221,101 @@ TEST(whatever_changes_as_the_origin_moves_the_scene_is_as_if_it_had_moved_at_onc
     assert_same_frames(app, twin);
 }
 
-RUN_TESTS(CASE(whatever_changes_meanwhile_the_old_light_shows_and_then_that_of_a_bake_at_the_start),
+// ---- Work ----
+
+enum { CROWD = 3000, SLICE = 520 };
+
+// How far each walk over the entities has come.
+static size_t count_captured(World *world) {
+    size_t count = 0;
+    for (const Entity *entity = world_oldest(world); entity; entity = entity->newer) count += entity->captured_in > 0;
+    return count;
+}
+
+static size_t count_described(lx_app *app) {
+    Successor *successor = app_sync(app)->successor;
+    const SceneDesc *desc = successor ? successor_desc(successor) : &(SceneDesc){0};
+    size_t count = desc->light_places.by_entity.count;
+    for (size_t i = 0; i < desc->meshes.count; i++) count += desc->meshes.at[i].mesh != NULL;
+    for (size_t i = 0; i < desc->volumes.count; i++) count += desc->volumes.at[i].voxels != NULL;
+    return count;
+}
+
+// Draws a frame, which may add a slice to the successor and nothing to the scene.
+static void draw_calmly(lx_app *app, size_t *described) {
+    lx_frame_report report = render_frame(app).report;
+    assert_true(report.meshes_written == 0 && report.rebuilds == 1 && report.tree_updates == 0);
+    assert_true(count_described(app) <= *described + SLICE);
+    if (count_described(app)) *described = count_described(app);
+    os_sleep(1e-4);
+}
+
+TEST(each_call_does_a_slice_of_a_level_of_meshes_lights_and_volumes) {
+    CPU_APP(app);
+    Level level = open_level(app);
+    for (int i = 0; i < CROWD; i++) {
+        lx_entity entity = lx_spawn(app, NULL);
+        assert_done(lx_set_position(app, entity, (lx_vec3){0.5f * (float)i, -9, 0}));
+        if (i % 6 == 0) assert_done(lx_set_light(app, entity, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .range = 1)));
+        if (i % 6 == 1) assert_done(lx_set_volume(app, entity, &LX_DESC(lx_volume, .voxels = level.grid)));
+        if (i % 6 > 1) assert_done(lx_set_mesh_renderer(app, entity, &LX_DESC(lx_mesh_renderer, .mesh = level.square)));
+        make_movable(app, entity);
+    }
+    assert_done(lx_set_size(app, 1, 1) || lx_warm_up(app) || lx_start_bake(app, ROUGH()));
+    size_t captured = 0, described = 0;
+    for (; app->bake_phase == BAKE_STARTING; assert_done(lx_step_bake(app, NULL))) {
+        assert_in_range(count_captured(app->world), captured + 1, captured + SLICE);
+        captured = count_captured(app->world);
+    }
+    assert_true(captured >= CROWD);
+    step_through_the_trace(app);
+    while (bake_progress(app).running) {
+        assert_done(lx_step_bake(app, NULL));
+        assert_int_equal(world_changes(app->world)->meshes.count + world_changes(app->world)->volumes.count, 0);
+        draw_calmly(app, &described);
+    }
+    assert_true(described >= CROWD && world_info(app).lightmapped > TILES);
+
+    assert_done(lx_set_position(app, level.camera, (lx_vec3){1400, 0, 0}));
+    for (described = 0; app_scene(app)->origin[0] != 1400;) draw_calmly(app, &described);
+    assert_true(described >= CROWD);
+    for (int frame = 0; app_sync(app)->retired; frame++) {
+        assert_true(lx_render(app) == LX_OK && frame < 60000);
+        os_sleep(1e-4);
+    }
+}
+
+// A failure in the successor only costs a long frame. Any other fails a call, and leaves the old light or the new.
+TEST(any_allocation_of_a_bakes_first_and_last_steps_may_fail) {
+    CPU_APP(app);
+    add_sunlit_floor(app);
+    SET_NO_BOUNCES();
+    assert_done(lx_set_size(app, 1, 1));
+    double lit = 0;
+    for (long nth = 0, left = 0; left <= 0; nth++) {
+        assert_done(lx_render(app) || lx_start_bake(app, ROUGH(.texels_per_meter = 1)));
+        step_through_the_trace(app);
+        fixture->allocations_until_failure = nth;
+        lx_status status = LX_OK;
+        while (!status && bake_progress(app).running) status = lx_step_bake(app, NULL);
+        left = atomic_exchange(&fixture->allocations_until_failure, 0);
+        assert_true(status == LX_OK || status == LX_ERROR_OUT_OF_MEMORY);
+        Frame frame = render_frame(app);
+        if (!nth) lit = frame.radiance[0][0].x;
+        assert_near(frame.radiance[0][0].x, lit, 1e-5);
+        assert_true(lit > 0 && !frame.report.bake_is_stale);
+    }
+    for (long nth = 1;; nth++) {
+        fixture->allocations_until_failure = nth;
+        lx_status status = lx_start_bake(app, ROUGH());
+        fixture->allocations_until_failure = 0;
+        if (status == LX_OK) break;
+        assert_true(status == LX_ERROR_OUT_OF_MEMORY && !bake_progress(app).running && baked_hash(app));
+    }
+}
+
+RUN_TESTS(CASE(each_call_does_a_slice_of_a_level_of_meshes_lights_and_volumes),
+          CASE(any_allocation_of_a_bakes_first_and_last_steps_may_fail),
+          CASE(whatever_changes_meanwhile_the_old_light_shows_and_then_that_of_a_bake_at_the_start),
           CASE(a_bake_may_be_cancelled_or_finished_or_lose_its_renderer_after_any_step),
           CASE(whatever_changes_as_the_origin_moves_the_scene_is_as_if_it_had_moved_at_once))
