@@ -6,7 +6,7 @@
 // Given a number, it makes a level of so many tiles, and times each call of a stepped bake, and the frames in which the
 // origin moves. These are in the calling thread's CPU seconds, and its frames have 16 x 16 pixels.
 //
-//     bench_stepping TILES cpu|gpu
+//     bench_stepping TILES cpu|gpu [LIGHTS_AND_VOLUMES]
 #include "app.h"
 #include "timing.h"
 
@@ -122,7 +122,22 @@ static void time_bake(lx_app *app, lx_entity ball) {
     print_calls("Frames after that", &frames);
 }
 
-static void time_large_level(int tiles, const char *device) {
+// So many of each, which no bake takes.
+static void add_lights_and_volumes(lx_app *app, int count) {
+    lx_voxels grid = lx_create_voxels(app);
+    require(app, lx_fill_voxels(app, grid, (lx_cell){0}, (lx_cell){2, 2, 2}, 1));
+    for (int i = 0; i < 2 * count; i++) {
+        int row = i / 200;
+        lx_entity entity = lx_spawn(app, NULL);
+        require(app,
+                lx_set_position(app, entity, (lx_vec3){10 * (float)(i % 200), 2, 6 * (float)row}) |
+                    lx_set_bake_settings(app, entity, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE)));
+        require(app, i % 2 ? lx_set_volume(app, entity, &LX_DESC(lx_volume, .voxels = grid, .voxel_size = 0.1f))
+                           : lx_set_light(app, entity, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .range = 5)));
+    }
+}
+
+static void time_large_level(int tiles, int lights_and_volumes, const char *device) {
     static Calls frames;
     lx_app *app = open_app(device, LX_DESC(lx_app_desc, .width = 16, .height = 16));
     lx_mesh tile = lx_create_plane(app, NULL);
@@ -133,6 +148,7 @@ static void time_large_level(int tiles, const char *device) {
                 lx_set_position(app, entity, (lx_vec3){2000 * (float)(i % side) / (float)side, 0, 2 * (float)row}) |
                     lx_set_mesh_renderer(app, entity, &LX_DESC(lx_mesh_renderer, .mesh = tile)));
     }
+    add_lights_and_volumes(app, lights_and_volumes);
     lx_entity ball = lx_spawn(app, "ball"), camera = lx_spawn(app, "camera");
     require(app, lx_set_mesh_renderer(app, ball, &LX_DESC(lx_mesh_renderer, .mesh = lx_create_box(app, NULL))) |
                      lx_set_bake_settings(app, ball, &LX_DESC(lx_bake_settings, .mobility = LX_MOBILITY_MOVABLE)) |
@@ -158,7 +174,8 @@ int main(int count, char **words) {
     if (count < 3) return fputs("usage: bench_stepping SCENE.glb|TILES cpu|gpu [SAMPLES [THREADS]]\n", stderr), 2;
     char *rest;
     long tiles = strtol(words[1], &rest, 10);
-    if (tiles > 0 && !*rest) return time_large_level((int)tiles, words[2]), 0;
+    if (tiles > 0 && !*rest)
+        return time_large_level((int)tiles, count > 3 ? (int)strtol(words[3], NULL, 10) : 0, words[2]), 0;
     lx_app *app = open_scene(words[1], words[2], count > 4 ? (uint32_t)strtoul(words[4], NULL, 10) : 0);
     lx_entity ball = lx_spawn(app, "ball");
     require(app, lx_set_mesh_renderer(app, ball, &LX_DESC(lx_mesh_renderer, .mesh = lx_create_sphere(app, NULL))));

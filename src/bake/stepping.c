@@ -181,7 +181,7 @@ lx_bake_progress stepping_progress(Stepping *stepping) {
 }
 
 static void join_after_setting(Stepping *stepping, bool *flag) {
-    pool_use_every_thread(stepping->second->pool, true);
+    if (!stepping_progress(stepping).done) pool_use_every_thread(stepping->second->pool, true);
     os_mutex_lock(&stepping->lock);
     *flag = true;
     os_condition_wake_all(&stepping->changed);
