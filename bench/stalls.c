@@ -240,6 +240,11 @@ static void play(lx_app *app, size_t count) {
         for (i = 0; i < count && strcmp(frames[i].stage, k ? "showing" : "starting") != 0;) i++;
         if (i < count) print_frame(&frames[i]);
     }
+    puts("The one with the longest step of a bake:");
+    const FrameRecord *longest = frames;
+    for (size_t i = 0; i < count; i++)
+        if (frames[i].parts[BAKE] > longest->parts[BAKE]) longest = &frames[i];
+    print_frame(longest);
     puts("The median:");
     print_frame(&frames[count / 2]);
     fflush(stdout);
