@@ -105,9 +105,7 @@ lx_status lx_get_active(lx_app *app, lx_entity entity, bool *active) {
 lx_status lx_set_position(lx_app *app, lx_entity entity, lx_vec3 position) {
     Entity *found = find_entity(app, "entity", entity);
     if (!found || !CHECK_VECTOR(&app->cx, position, -LARGEST, LARGEST)) return status_of(app, false);
-    Pose pose = found->pose;
-    widen(position, pose.position);
-    world_set_pose(app->world, found, &pose);
+    world_set_position(app->world, found, position.x, position.y, position.z);
     return LX_OK;
 }
 
@@ -142,9 +140,9 @@ bool read_rotation(Context *cx, lx_quat rotation, double unit[4]) {
 lx_status lx_set_rotation(lx_app *app, lx_entity entity, lx_quat rotation) {
     Entity *found = find_entity(app, "entity", entity);
     if (!found) return status_of(app, false);
-    Pose pose = found->pose;
-    if (!read_rotation(&app->cx, rotation, pose.rotation)) return status_of(app, false);
-    world_set_pose(app->world, found, &pose);
+    double unit[4];
+    if (!read_rotation(&app->cx, rotation, unit)) return status_of(app, false);
+    world_set_rotation(app->world, found, unit);
     return LX_OK;
 }
 

@@ -8,14 +8,10 @@ void normalize_rotation(double rotation[4]) {
 
 Affine affine_from_pose(const Pose *pose) {
     double x = pose->rotation[0], y = pose->rotation[1], z = pose->rotation[2], w = pose->rotation[3];
-    Affine affine = {{{1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)},
-                      {2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)},
-                      {2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)}}};
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 3; column++) affine.m[row][column] *= pose->scale[column];
-        affine.m[row][3] = pose->position[row];
-    }
-    return affine;
+    const double a = pose->scale[0], b = pose->scale[1], c = pose->scale[2], *at = pose->position;
+    return (Affine){{{(1 - 2 * (y * y + z * z)) * a, 2 * (x * y - z * w) * b, 2 * (x * z + y * w) * c, at[0]},
+                     {2 * (x * y + z * w) * a, (1 - 2 * (x * x + z * z)) * b, 2 * (y * z - x * w) * c, at[1]},
+                     {2 * (x * z - y * w) * a, 2 * (y * z + x * w) * b, (1 - 2 * (x * x + y * y)) * c, at[2]}}};
 }
 
 // Shepperd's method: each row below is the quaternion times one of its own components, so take the largest.

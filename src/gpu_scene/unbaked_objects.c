@@ -13,9 +13,9 @@ static bool take_row(Context *cx, UnbakedStore *store, uint32_t *row) {
     return reused || (array_push(cx, &store->rows, (UnbakedObject){0}) && array_push(cx, &store->is_waiting, false));
 }
 
-static bool set_object(Context *cx, GpuScene *scene, size_t key, UnbakedObject object) {
+static bool set_object(Context *cx, GpuScene *scene, size_t key, Bounds box, float area, float candela, float reach) {
     UnbakedStore *store = &scene->store->unbaked;
-    bool goes = is_vacant(&object);
+    bool goes = area <= 0 && candela <= 0;
     if (scene->store->options.for_bake ||
         (goes && (key >= store->row_by_key.count || store->row_by_key.at[key] == NONE)))
         return true;
@@ -26,9 +26,12 @@ static bool set_object(Context *cx, GpuScene *scene, size_t key, UnbakedObject o
     if (goes) store->row_by_key.at[key] = NONE;
     if (goes && !array_push(cx, &store->vacant_rows, row)) return false;
 
-    object.candela = minf(object.candela, 1e20f);
-    if (same_bits(&object, &store->rows.at[row], sizeof object)) return true;
-    store->rows.at[row] = goes ? (UnbakedObject){0} : object;
+    UnbakedObject *object = &store->rows.at[row];
+    candela = minf(candela, 1e20f);
+    vec3 moved = abs3(unpack3(object->low) - box.min) + abs3(unpack3(object->high) - box.max);
+    if (largest(moved) == 0 && object->area == area && object->candela == candela && object->reach == reach)
+        return true;
+    *object = goes ? (UnbakedObject){0} : (UnbakedObject){pack3(box.min), area, pack3(box.max), candela, reach};
     store->changes++;
     if (store->is_waiting.at[row]) return true;
     store->is_waiting.at[row] = true;
@@ -39,16 +42,15 @@ bool scene_set_unbaked_instance(Context *cx, GpuScene *scene, uint32_t instance,
                                 float nits) {
     vec3 size = bounds_empty(box) ? splat3(0) : box.max - box.min;
     float area = dot(size, yzx(size)) / 2; // A quarter of its surface, by Cauchy's formula.
-    return set_object(cx, scene, 2 * (size_t)instance,
-                      (UnbakedObject){pack3(box.min), casts_shadows ? area : 0, pack3(box.max), nits * area, FAR_AWAY});
+    return set_object(cx, scene, 2 * (size_t)instance, box, casts_shadows ? area : 0, nits * area, FAR_AWAY);
 }
 
 bool scene_set_unbaked_light(Context *cx, GpuScene *scene, uint32_t place, const GpuLight *light) {
     bool counts = has(light->flags, LIGHT_UNBAKED) && !gpu_light_is_distant(light);
     float candela = counts ? BOUNCED_SHARE * light_power(light) : 0;
     float reach = light->inverse_range > 0 ? BOUNCE_REACH / light->inverse_range : FAR_AWAY;
-    return set_object(cx, scene, 2 * (size_t)place + 1,
-                      (UnbakedObject){light->position, 0, light->position, candela, reach});
+    return set_object(cx, scene, 2 * (size_t)place + 1, (Bounds){unpack3(light->position), unpack3(light->position)}, 0,
+                      candela, reach);
 }
 
 // Where it may change baked light.

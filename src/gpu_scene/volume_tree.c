@@ -4,6 +4,8 @@
 
 _Static_assert(VOLUME_STACK_SIZE >= 1 + TLAS_STACK + 3 * 4 && LX_MAX_BONES <= 256, "a traversal has room");
 
+_Static_assert(TLAS_MAX_LEVELS % LEVELS_PER_REFIT == 0, "the last level ends a dispatch");
+
 enum { ROOT_GROUP, JOINING_GROUP, FIXED_GROUPS };
 
 // How far posed volumes stray from their places in the tree, in their own sizes: one alone, and all that move together.
@@ -58,7 +60,7 @@ bool volume_tree_graft(Context *cx, VolumeTree *tree, const PartTree *parts, Row
     for (uint32_t i = 0; i < count; i++) {
         NodeGroup group = parts->groups.at[i];
         for (BoxNode *node = group.nodes; node < group.nodes + 4; node++)
-            if (is_inner_node(*node)) node->after += 4 * run->first;
+            if (is_group(node->after)) node->after += 4 * run->first;
         if (!set_group(cx, tree, run->first + i, &group)) return false;
     }
     return true;
@@ -147,12 +149,16 @@ static bool write_branch(Context *cx, VolumeStore *store, VolumeBranch *branch) 
     return edited_tree_is_empty(&branch->edited) || write_outdated(cx, store, branch, branch->edited.tlas.root);
 }
 
+// The lowest level has a dispatch of its own, since it fits the trees over parts too.
+static uint32_t unfitted_below(uint32_t height) { return height ? (height - 1) % LEVELS_PER_REFIT : 0; }
+
 static bool send_refits(Context *cx, GpuScene *scene, VolumeTree *tree) {
+    const DynamicTlas *tlas = &tree->posed.edited.tlas;
+    if (!array_push(cx, &tree->refits[tlas->nodes.at[tlas->root].height + 1], 4 * JOINING_GROUP)) return false;
     tree->sent_refits.count = 0;
-    if (!array_push(cx, &tree->sent_refits, 4 * JOINING_GROUP)) return false;
-    for (const Indices *level = tree->refits; level < tree->refits + TLAS_MAX_LEVELS; level++)
-        for (size_t i = 0; i < level->count; i++)
-            if (!array_push(cx, &tree->sent_refits, level->at[i])) return false;
+    for (uint32_t height = 0; height < COUNT_OF(tree->refits); height++)
+        for (size_t i = 0; i < tree->refits[height].count; i++)
+            if (!array_push(cx, &tree->sent_refits, tree->refits[height].at[i] + unfitted_below(height))) return false;
     return SEND_ARRAY(cx, scene, tree->sent_refits, &tree->refit_buffer, &(UintTable){0});
 }
 
@@ -172,7 +178,7 @@ static bool follow_posed(Context *cx, GpuScene *scene) {
         if (leaf != NONE) edited_tree_mark(edited, edited->tlas.leaves.at[leaf].place / TLAS_WIDTH);
     }
     SWAP(tree->refitted_for, *shifted);
-    for (Indices *level = tree->refits; level < tree->refits + TLAS_MAX_LEVELS; level++) level->count = 0;
+    for (Indices *level = tree->refits; level < tree->refits + COUNT_OF(tree->refits); level++) level->count = 0;
     return edited_tree_is_empty(edited) || (write_branch(cx, store, &tree->posed) && send_refits(cx, scene, tree));
 }
 
@@ -198,7 +204,7 @@ bool scene_edit_volume_tree(Context *cx, GpuScene *scene) {
     BoxNode plain = top_node(store, &tree->plain), posed = top_node(store, &tree->posed);
     BoxNode root = {.after = plain.after && posed.after ? 4 * JOINING_GROUP : plain.after | posed.after};
     tree->table.has_device_rows = posed.after != VOLUME_VACANT;
-    if (!set_group(cx, tree, JOINING_GROUP, &(NodeGroup){{plain, posed}}) ||
+    if (!set_group(cx, tree, JOINING_GROUP, &(NodeGroup){{posed, plain}}) ||
         !set_group(cx, tree, ROOT_GROUP, &(NodeGroup){{root}}) ||
         !table_send(cx, scene->device, &scene->store->scatter, &tree->table, tree->groups.at, tree->groups.count,
                     sizeof(NodeGroup)))
@@ -207,19 +213,17 @@ bool scene_edit_volume_tree(Context *cx, GpuScene *scene) {
     return true;
 }
 
-// A dispatch for each level, from the lowest.
 bool scene_refit_volume_tree(Context *cx, GpuScene *scene) {
-    VolumeTree *tree = &scene->store->volumes.tree;
-    if (edited_tree_is_empty(&tree->posed.edited)) return true;
-    RefitVolumeTreeArgs args = {scene->root.volume_tree, tree->refit_buffer.address, .first = 1};
-    for (const Indices *level = tree->refits; level < tree->refits + TLAS_MAX_LEVELS; level++) {
-        if (level->count && !RUN_BRIEF_KERNEL(cx, scene->device, refit_volume_tree, &args, 4 * (uint32_t)level->count))
-            return false;
-        args.first += (uint32_t)level->count;
+    const VolumeTree *tree = &scene->store->volumes.tree;
+    RefitVolumeTreeArgs args = {scene->root.volume_tree, tree->refit_buffer.address, .first = 0};
+    for (uint32_t height = 0, count = 0; height < COUNT_OF(tree->refits); height++) {
+        count += (uint32_t)tree->refits[height].count;
+        if (!count || unfitted_below(height + 1)) continue;
+        if (!RUN_BRIEF_KERNEL(cx, scene->device, refit_volume_tree, &args, 4 * count)) return false;
+        args.first += count;
+        count = 0;
     }
-    args.first = 0;
-    return edited_tree_is_empty(&tree->plain.edited) ||
-           RUN_BRIEF_KERNEL(cx, scene->device, refit_volume_tree, &args, 4);
+    return true;
 }
 
 void volume_tree_free(VolumeTree *tree) {

@@ -46,11 +46,11 @@ typedef struct VolumeTree {
     VacantRuns vacant_groups;
     Table table;
 
-    Indices shifted;                 // Posed volumes that have changed since the last commit, but keep their places.
-    float wandered;                  // The sum of how far they have.
-    Indices refitted_for;            // The `shifted` for which the next two were listed.
-    Indices refits[TLAS_MAX_LEVELS]; // By height, the first nodes of the groups that the device refits.
-    Indices sent_refits;             // The joining group, and then all of those.
+    Indices shifted;      // Posed volumes that have changed since the last commit, but keep their places.
+    float wandered;       // The sum of how far they have.
+    Indices refitted_for; // The `shifted` for which the next two were listed.
+    Indices refits[TLAS_MAX_LEVELS + 1]; // By height, the first nodes of the groups that the device refits.
+    Indices sent_refits;                 // All of those in a row.
     Buffer refit_buffer;
 } VolumeTree;
 

@@ -18,7 +18,7 @@ bool playback_list_events(Context *cx, const Animator *animator, uint32_t index,
     double speed = playback->settings.speed, way = speed < 0 ? -1 : 1;
     if (!timeline->event_count || seconds * speed == 0) return true;
     double from = playback->settings.seconds, to = playback_time_after(playback, timeline->seconds, seconds);
-    bool loops = playback->settings.loop && timeline->seconds > 0;
+    bool loops = playback->settings.loop && timeline->seconds > 0 && to != from + seconds * speed;
     int laps = loops ? (int)fmin(round(fabs(from + seconds * speed - to) / timeline->seconds), MOST_LOOPS) : 0;
     for (int lap = 0; lap <= laps; lap++) {
         for (size_t i = 0; i < timeline->event_count; i++) {

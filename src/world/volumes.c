@@ -64,10 +64,17 @@ void world_mark_bones_edited(World *world, const Voxels *voxels) {
 
 static bool has_skeleton(const Entity *entity) { return entity->deformer && entity->deformer->skin_pose.joint_count; }
 
+static void find_pose(const Entity *entity, VoxelPose *pose) {
+    bool is_jointed = has_skeleton(entity);
+    pose->animator = is_jointed ? NULL : volume_animator(entity);
+    pose->skin_pose = is_jointed && entity->deformer->is_allowed ? &entity->deformer->skin_pose : NULL;
+    pose->voxel_size = is_jointed ? entity->volume->settings.voxel_size : 0;
+}
+
 VoxelPose entity_voxel_pose(const Entity *entity) {
-    if (!has_skeleton(entity)) return (VoxelPose){.animator = volume_animator(entity)};
-    return (VoxelPose){.skin_pose = entity->deformer->is_allowed ? &entity->deformer->skin_pose : NULL,
-                       .voxel_size = entity->volume->settings.voxel_size};
+    VoxelPose pose;
+    find_pose(entity, &pose);
+    return pose;
 }
 
 static void place_cells(Entity *entity, Affine *world_from_cell) {
@@ -110,7 +117,7 @@ bool entity_volume(Entity *entity, VolumeInstance *instance) {
     place_cells(entity, &instance->world_from_cell);
     instance->voxels = volume->voxels;
     instance->settings = volume->settings;
-    instance->pose = entity_voxel_pose(entity);
+    find_pose(entity, &instance->pose);
     instance->movable = is_movable(entity);
     instance->is_unbaked = false;
     copy_group_name(instance->light_group.text, placement->light_group);

@@ -162,37 +162,40 @@ static void place_among_levels(const Entity *entity, Placement *placement) {
         *lod = (LevelOfDetail){drawn->serial + 1, lod->outermost ? lod->outermost : drawn->serial + 1, level};
 }
 
-static Placement place(const Entity *entity) {
+static void place(Entity *entity) {
+    static const Placement ABOVE_ROOTS = {.world_from_local = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
+                                          .active = true,
+                                          .role = LX_ROLE_RECEIVER,
+                                          .density = 1,
+                                          .light_group = ""};
     const Entity *parent = entity->parent;
-    Placement placement = {
-        .world_from_local = AFFINE_IDENTITY, .active = true, .role = LX_ROLE_RECEIVER, .density = 1, .light_group = ""};
-    if (parent) placement = parent->placement;
-
+    const Placement *above = parent ? &parent->placement : &ABOVE_ROOTS;
+    Placement *placement = &entity->placement;
+    memcpy(placement, above, sizeof *placement);
     Affine parent_from_local = affine_from_pose(&entity->pose);
-    placement.world_from_local = affine_multiply(&placement.world_from_local, &parent_from_local);
-    placement.active &= entity->active;
-    placement.active_in_model &= entity->active;
-    if (entity->settings.mobility) placement.movable = entity->settings.mobility == LX_MOBILITY_MOVABLE;
-    if (entity->settings.role) placement.role = entity->settings.role;
-    if (entity->settings.density > 0) placement.density = entity->settings.density;
-    if (*entity->settings.light_group) placement.light_group = entity->settings.light_group;
-    if (entity->is_listed_by_light) placement.listed_by += hash_u64(entity->serial + 1);
-    place_among_levels(entity, &placement);
+    placement->world_from_local = affine_multiply(&above->world_from_local, &parent_from_local);
+    placement->active &= entity->active;
+    placement->active_in_model &= entity->active;
+    if (entity->settings.mobility) placement->movable = entity->settings.mobility == LX_MOBILITY_MOVABLE;
+    if (entity->settings.role) placement->role = entity->settings.role;
+    if (entity->settings.density > 0) placement->density = entity->settings.density;
+    if (*entity->settings.light_group) placement->light_group = entity->settings.light_group;
+    if (entity->is_listed_by_light) placement->listed_by += hash_u64(entity->serial + 1);
+    place_among_levels(entity, placement);
 
     // A Model's flags reach its own nodes, and not what a program hangs on them.
     const Origin *origin = &entity->origin;
     bool is_node = parent && origin->asset;
     if (is_node && parent->model && parent->model->asset == origin->asset && LX_IS_SAME(parent->id, origin->owner)) {
-        placement.active_in_model = entity->active;
-        placement.model_enabled = parent->model->enabled;
-        placement.model_casts_shadows = parent->model->cast_shadows;
-        placement.model_receives_shadows = parent->model->receive_shadows;
-        placement.model_pickable = parent->model->pickable;
+        placement->active_in_model = entity->active;
+        placement->model_enabled = parent->model->enabled;
+        placement->model_casts_shadows = parent->model->cast_shadows;
+        placement->model_receives_shadows = parent->model->receive_shadows;
+        placement->model_pickable = parent->model->pickable;
     } else if (!is_node || parent->origin.asset != origin->asset || !LX_IS_SAME(parent->origin.owner, origin->owner)) {
-        placement.model_enabled = placement.model_casts_shadows = placement.model_receives_shadows = true;
-        placement.model_pickable = true;
+        placement->model_enabled = placement->model_casts_shadows = placement->model_receives_shadows = true;
+        placement->model_pickable = true;
     }
-    return placement;
 }
 
 const Placement *entity_placement(Entity *entity) {
@@ -202,7 +205,7 @@ const Placement *entity_placement(Entity *entity) {
         top = at;
     }
     for (Entity *at = top; at; at = at->next_to_place) {
-        at->placement = place(at);
+        place(at);
         at->placement_is_valid = true;
     }
     return &entity->placement;
@@ -244,6 +247,19 @@ void world_set_parent(World *world, Entity *child, Entity *parent) {
 void world_set_pose(World *world, Entity *entity, const Pose *pose) {
     world_capture_tree(world, entity);
     entity->pose = *pose;
+    world_invalidate_placements(world, entity);
+}
+
+void world_set_position(World *world, Entity *entity, double x, double y, double z) {
+    world_capture_tree(world, entity);
+    double *position = entity->pose.position;
+    position[0] = x, position[1] = y, position[2] = z;
+    world_invalidate_placements(world, entity);
+}
+
+void world_set_rotation(World *world, Entity *entity, const double unit[4]) {
+    world_capture_tree(world, entity);
+    for (int i = 0; i < 4; i++) entity->pose.rotation[i] = unit[i];
     world_invalidate_placements(world, entity);
 }
 

@@ -179,6 +179,8 @@ bool entity_is_drawn(Entity *entity); // Shown, with an enabled renderer, at a t
 
 void world_set_parent(World *world, Entity *child, Entity *parent); // Null makes a root. It must close no cycle.
 void world_set_pose(World *world, Entity *entity, const Pose *pose);
+void world_set_position(World *world, Entity *entity, double x, double y, double z); // These two are quicker.
+void world_set_rotation(World *world, Entity *entity, const double unit[4]);
 // Links the entities of a model's nodes as its levels of detail are linked. `spawned` has an id, or null, for each.
 void world_link_levels(World *world, const ModelAsset *asset, const lx_entity *spawned);
 void world_set_active(World *world, Entity *entity, bool active);

@@ -15,6 +15,6 @@
 
 DEVICE_ARRAY(WritableBoxNodes, BoxNode, 16)
 
-FN bool is_inner_node(BoxNode node) { return node.after != VOLUME_VACANT && !has(node.after, VOLUME_LEAF); }
+FN bool is_group(uint reference) { return reference != VOLUME_VACANT && !has(reference, VOLUME_LEAF); }
 
 #endif
