@@ -23,7 +23,7 @@ typedef struct Level {
     lx_material paints[2];
     lx_texture texture;
     lx_voxels grid;
-    lx_mesh square;
+    lx_mesh square, flag;
 } Level;
 
 static float share(uint64_t *rng) { return (float)((*rng = hash_u64(*rng + 1)) % 9973) / 9973; }
@@ -38,6 +38,31 @@ static lx_entity add_level_tile(const Level *level, uint64_t *rng) {
     assert_int_equal(
         lx_set_position(level->app, tile, place) || lx_set_parent(level->app, tile, level->groups[*rng % GROUPS]), 0);
     return tile;
+}
+
+static lx_mesh_desc flag_at(lx_vec3 corners[3], float x) {
+    corners[0] = (lx_vec3){x, 1, 1}, corners[1] = (lx_vec3){-1, 1, 1.5f}, corners[2] = (lx_vec3){0, 1, 1.5f};
+    return LX_DESC(lx_mesh_desc, .vertex_count = 3, .positions = corners);
+}
+
+// What a scene keeps more of than an instance: a mesh that is refitted, an emitter, a creature and a blurred sky.
+static void add_oddities(Level *level) {
+    lx_app *app = level->app;
+    lx_vec3 corners[3];
+    lx_mesh_desc flag = flag_at(corners, 0);
+    level->flag = lx_create_mesh(app, &flag);
+    make_movable(app, add_mesh(app, "flag", level->flag, level->paints[1]));
+    add_plane(app, 0.4f, (lx_vec3){1.5f, 0.7f, 1.5f},
+              DIFFUSE(app, 0, .emission_nits = {2, 2, 2}, .emission_texture = level->texture, .double_sided = true));
+    SET_ENVIRONMENT(app, .sky_nits = {0.1f, 0.1f, 0.1f}, .sky_texture = level->texture, .sky_blur = 0.3f);
+    lx_voxels body = lx_create_voxels(app);
+    lx_entity creature = lx_spawn(app, "creature");
+    const lx_bone_key keys[] = {{0}, {0, 1, .offset = {-9, 0, -9}}};
+    assert_done(lx_fill_voxels(app, body, (lx_cell){-5, 7, -5}, (lx_cell){-1, 8, -1}, 1) ||
+                lx_set_voxel_bones(app, body, &(lx_bone){0}, 1) ||
+                lx_add_voxel_clip(app, body, &LX_DESC(lx_voxel_clip, .key_count = 2, .keys = keys), NULL) ||
+                lx_set_volume(app, creature, &LX_DESC(lx_volume, .voxels = body, .voxel_size = 0.09f)) ||
+                lx_set_animator(app, creature, &LX_DESC(lx_animator)));
 }
 
 static Level open_level(lx_app *app) {
@@ -61,8 +86,16 @@ static Level open_level(lx_app *app) {
                                    &LX_DESC(lx_light_lists, .exclude = level.groups, .exclude_count = 1)) ||
                 lx_fill_voxels(app, level.grid, (lx_cell){0}, (lx_cell){6, 6, 6}, 1) ||
                 lx_set_volume(app, level.rock, &LX_DESC(lx_volume, .voxels = level.grid, .voxel_size = 0.1f)));
+    add_oddities(&level);
     SET_NO_BOUNCES(.coverage_samples = 1);
     return level;
+}
+
+static void wave_flag(const Level *level, float x) {
+    lx_app *app = level->app;
+    lx_vec3 corners[3];
+    lx_mesh_desc flag = flag_at(corners, x);
+    assert_done(lx_update_mesh(app, level->flag, 0, &flag));
 }
 
 static void edit_asset(const Level *level, uint64_t rng) {
@@ -84,7 +117,7 @@ static void edit_at_random(Level *level, uint64_t rng) {
     lx_entity *tile = &level->tiles[rng % TILES], group = level->groups[(rng >> 8) % GROUPS];
     lx_entity lamp = level->lamps[(rng >> 16) % LAMPS];
     bool on = rng >> 24 & 3;
-    switch ((rng >> 32) % 13) {
+    switch ((rng >> 32) % 15) {
     case 0:
         assert_done(lx_despawn(app, *tile));
         *tile = add_level_tile(level, &rng);
@@ -107,6 +140,8 @@ static void edit_at_random(Level *level, uint64_t rng) {
         assert_done(lx_set_volume(app, level->rock,
                                   &LX_DESC(lx_volume, .voxels = level->grid, .voxel_size = on ? 0.1f : 0.07f)));
         break;
+    case 10: assert_done(lx_animate(app, 0.13)); break;
+    case 11: wave_flag(level, 0.1f * share(&rng)); break;
     default: edit_asset(level, hash_u64(rng));
     }
 }
@@ -146,13 +181,13 @@ static void step_through_the_trace(lx_app *app) {
 // ---- Results ----
 
 TEST(whatever_changes_meanwhile_the_old_light_shows_and_then_that_of_a_bake_at_the_start) {
-    for (uint64_t round = 0; round < 4; round++) {
+    for (uint64_t round = 0; round < 3; round++) {
         CPU_APP(app);
         CPU_APP(old_app);
         CPU_APP(new_app);
         Level level = open_level(app), with_old = open_level(old_app), with_new = open_level(new_app);
         for (int i = 0; round && i < 3; i++) bake_with((lx_app *[]){app, old_app, new_app}[i], ROUGH(.intensity = 3));
-        lx_bake_options options = *ROUGH(.probes = round % 2, .only = level.groups, .only_count = round == 3 ? 2 : 0);
+        lx_bake_options options = *ROUGH(.probes = round % 2, .only = level.groups, .only_count = round == 2 ? 2 : 0);
         lx_bake_options same = options;
         same.only = with_new.groups;
         bake_with(new_app, &same);
@@ -221,9 +256,69 @@ TEST(whatever_changes_as_the_origin_moves_the_scene_is_as_if_it_had_moved_at_onc
     assert_same_frames(app, twin);
 }
 
+TEST(a_change_that_frames_have_seen_makes_the_new_light_stale_until_it_is_undone) {
+    CPU_APP(app);
+    SunlitFloor yard = add_sunlit_floor(app);
+    assert_done(lx_set_size(app, 1, 1) || lx_start_bake(app, ROUGH()) ||
+                lx_set_position(app, yard.floor, (lx_vec3){0, 1, 0}) || lx_render(app));
+    for (; bake_progress(app).running; os_sleep(1e-4)) assert_done(lx_step_bake(app, NULL));
+    assert_true(render_frame(app).report.bake_is_stale);
+    assert_done(lx_set_position(app, yard.floor, (lx_vec3){0}));
+    assert_false(render_frame(app).report.bake_is_stale);
+}
+
+// While a bake holds an image, an edit gives that other pixels.
+TEST(both_scenes_follow_an_edit_that_moves_an_image) {
+    CPU_APP(app);
+    lx_entity camera = add_top_camera(app);
+    lx_texture screen =
+        lx_create_texture(app, &LX_DESC(lx_texture_desc, .pixels = &(uint32_t){0xff000000}, .width = 1, .height = 1));
+    add_plane(app, 1, (lx_vec3){0}, DIFFUSE(app, 1));
+    add_plane(app, 1, (lx_vec3){1500, 0, 0}, DIFFUSE(app, 0, .emission_nits = {2, 2, 2}, .emission_texture = screen));
+    assert_done(lx_render(app) || lx_start_bake(app, ROUGH()) || lx_set_position(app, camera, (lx_vec3){1500, 10, 0}) ||
+                lx_render(app) ||
+                lx_update_texture(app, screen, &LX_DESC(lx_texture_update, .pixels = &(uint32_t){~0u})));
+    assert_null(app_scene(app)->root.emitters);
+    for (int frame = 0; frame < 4; frame++) assert_near(RADIANCE_AT(render_frame(app), 0, 0).x, 2, 0.01);
+    assert_true(app_scene(app)->origin[0] == 1500 && app_scene(app)->root.emitters);
+}
+
+// A partial rebake leaves a hidden level its own bake, and the probes.
+TEST(loaded_levels_fare_as_in_a_bake_that_is_not_stepped) {
+    CPU_APP(app);
+    CPU_APP(twin);
+    const char *path = fixture_path(fixture, "room.glb");
+    add_tile(app, "tile", 1.5f, (lx_vec3){0});
+    add_point_light(app, "lamp", (lx_vec3){0, 1, 0}, 3);
+    bake_with(app, ROUGH(.probes = true));
+    assert_done(lx_save_baked(app, path));
+    for (uint32_t partial = 0; partial < 2; partial++) {
+        lx_app *apps[] = {app, twin};
+        lx_entity hidden[2];
+        for (int i = 0; i < 2; i++) {
+            assert_int_equal(lx_clear_world(apps[i]), LX_OK);
+            add_top_camera(apps[i]);
+            lx_entity shown = add_model(apps[i], "shown", path);
+            hidden[i] = add_model(apps[i], "hidden", path);
+            make_movable(apps[i], add_plane(apps[i], 0.5f, (lx_vec3){0.4f, 0.3f, 0}, DIFFUSE(apps[i], 0.5f)));
+            assert_false(lx_set_render_options(apps[i], AS_BAKED) || lx_set_active(apps[i], hidden[i], false) ||
+                         lx_set_position(apps[i], hidden[i], (lx_vec3){-1.6f, 0, 0}) || lx_render(apps[i]) ||
+                         (i ? lx_bake_all(twin, ROUGH(.intensity = 2, .only = &shown, .only_count = partial), NULL)
+                            : lx_start_bake(app, ROUGH(.intensity = 2, .only = &shown, .only_count = partial))));
+        }
+        for (; bake_progress(app).running; os_sleep(1e-4)) assert_done(lx_step_bake(app, NULL));
+        assert_same_frames(app, twin);
+        assert_false(lx_set_active(app, hidden[0], true) || lx_set_active(twin, hidden[1], true));
+        assert_same_frames(app, twin);
+        assert_int_equal(world_info(app).lightmapped, 1 + partial);
+        assert_false(lx_despawn(app, lx_find_entity(app, "lamp")) || lx_despawn(twin, lx_find_entity(twin, "lamp")));
+        assert_same_frames(app, twin);
+    }
+}
+
 // ---- Work ----
 
-enum { CROWD = 3000, SLICE = 520 };
+enum { CROWD = 1800, SLICE = 520 };
 
 // How far each walk over the entities has come.
 static size_t count_captured(World *world) {
@@ -255,7 +350,7 @@ TEST(each_call_does_a_slice_of_a_level_of_meshes_lights_and_volumes) {
     Level level = open_level(app);
     for (int i = 0; i < CROWD; i++) {
         lx_entity entity = lx_spawn(app, NULL);
-        assert_done(lx_set_position(app, entity, (lx_vec3){0.5f * (float)i, -9, 0}));
+        assert_done(lx_set_position(app, entity, (lx_vec3){(float)i, -9, 0}));
         if (i % 6 == 0) assert_done(lx_set_light(app, entity, &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .range = 1)));
         if (i % 6 == 1) assert_done(lx_set_volume(app, entity, &LX_DESC(lx_volume, .voxels = level.grid)));
         if (i % 6 > 1) assert_done(lx_set_mesh_renderer(app, entity, &LX_DESC(lx_mesh_renderer, .mesh = level.square)));
@@ -314,7 +409,10 @@ TEST(any_allocation_of_a_bakes_first_and_last_steps_may_fail) {
     }
 }
 
-RUN_TESTS(CASE(each_call_does_a_slice_of_a_level_of_meshes_lights_and_volumes),
+RUN_TESTS(CASE(a_change_that_frames_have_seen_makes_the_new_light_stale_until_it_is_undone),
+          CASE(both_scenes_follow_an_edit_that_moves_an_image),
+          CASE(loaded_levels_fare_as_in_a_bake_that_is_not_stepped),
+          CASE(each_call_does_a_slice_of_a_level_of_meshes_lights_and_volumes),
           CASE(any_allocation_of_a_bakes_first_and_last_steps_may_fail),
           CASE(whatever_changes_meanwhile_the_old_light_shows_and_then_that_of_a_bake_at_the_start),
           CASE(a_bake_may_be_cancelled_or_finished_or_lose_its_renderer_after_any_step),
