@@ -264,6 +264,7 @@ static bool edit_top_tree(Context *cx, EmitterRuns *runs) {
             return false;
     }
     uint32_t former_root = tlas->root;
+    runs->top.is_restructured = true;
     if (!edited_tree_update(cx, &runs->top)) return false;
     if (edited_tree_is_empty(&runs->top)) return true;
     while (runs->row_by_top_node.count < tlas->nodes.count)

@@ -20,9 +20,14 @@ void grid_cache_free(GridCache *cache) {
     map_free(&cache->index_by_voxels);
 }
 
+size_t grids_to_sweep(size_t count, size_t *added) {
+    size_t wanted = entries_to_sweep(count, 0) + 4 * *added;
+    *added = 0;
+    return smaller_size(wanted, count);
+}
+
 void grid_cache_sweep(GridCache *cache) {
-    size_t left = smaller_size(entries_to_sweep(cache->list.count, 0) + 4 * cache->added, cache->list.count);
-    for (cache->added = 0; left; left--) {
+    for (size_t left = grids_to_sweep(cache->list.count, &cache->added); left; left--) {
         cache->cursor = sweep_next(cache->cursor, cache->list.count);
         GpuVoxels *grid = cache->list.at[cache->cursor];
         if (!is_only_cached(grid->voxels)) continue;

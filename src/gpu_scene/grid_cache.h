@@ -43,5 +43,7 @@ typedef struct GridCache {
 GpuVoxels *scene_send_grid(Context *cx, GpuScene *scene, Voxels *voxels, GpuVoxels *known);
 GpuVoxels *scene_send_parts(Context *cx, GpuScene *scene, const VoxelParts *parts, GpuVoxels *known);
 
+// How many of a cache's entries a sweep looks at. Resets the number that were `added` since the last.
+size_t grids_to_sweep(size_t count, size_t *added);
 void grid_cache_sweep(GridCache *cache); // Looks at a few, and lets go of those that nothing else holds.
 void grid_cache_free(GridCache *cache);

@@ -2,36 +2,43 @@
 
 #define LEAST_ATTENUATION 0.01f
 
-static void palette_destroy(ScenePalette *palette) {
-    buffer_free(&palette->buffer);
-    release(palette->voxels);
-    mem_free(palette);
+void scene_palettes_drop(ScenePalettes *palettes, size_t index) {
+    ScenePalette *dropped = palettes->list.at[index];
+    const ScenePalette *last = palettes->list.at[index] = palettes->list.at[--palettes->list.count];
+    map_replace(&palettes->index_by_voxels, pointer_key(last->voxels), (uint32_t)index);
+    map_remove(&palettes->index_by_voxels, pointer_key(dropped->voxels));
+    buffer_free(&dropped->buffer);
+    release_from_cache(dropped->voxels);
+    mem_free(dropped);
 }
 
 void scene_palettes_free(ScenePalettes *palettes) {
-    for (size_t i = 0; i < palettes->list.count; i++) palette_destroy(palettes->list.at[i]);
+    while (palettes->list.count) scene_palettes_drop(palettes, palettes->list.count - 1);
     array_free(&palettes->list);
-    map_free(&palettes->index_by_grid);
+    map_free(&palettes->index_by_voxels);
 }
 
-void scene_leave_palette(ScenePalettes *palettes, ScenePalette **palette) {
-    ScenePalette *left = TAKE(*palette);
-    if (!left || --left->users) return;
-    uint32_t index = map_get(&palettes->index_by_grid, pointer_key(left->grid));
-    const ScenePalette *last = palettes->list.at[index] = palettes->list.at[--palettes->list.count];
-    map_replace(&palettes->index_by_grid, pointer_key(last->grid), index);
-    map_remove(&palettes->index_by_grid, pointer_key(left->grid));
-    palette_destroy(left);
+void scene_palettes_sweep(ScenePalettes *palettes) {
+    for (size_t left = grids_to_sweep(palettes->list.count, &palettes->added); left; left--) {
+        palettes->cursor = sweep_next(palettes->cursor, palettes->list.count);
+        if (is_only_cached(palettes->list.at[palettes->cursor]->voxels))
+            scene_palettes_drop(palettes, palettes->cursor);
+    }
 }
 
-static ScenePalette *find_or_add(Context *cx, ScenePalettes *palettes, GpuVoxels *grid) {
-    uint32_t index = map_get(&palettes->index_by_grid, pointer_key(grid));
+void palette_leave(ScenePalette **palette) {
+    if (*palette) release(TAKE(*palette)->voxels);
+}
+
+static ScenePalette *find_or_add(Context *cx, ScenePalettes *palettes, Voxels *voxels) {
+    uint32_t index = map_get(&palettes->index_by_voxels, pointer_key(voxels));
     if (index != MAP_ABSENT) return palettes->list.at[index];
     OWNED ScenePalette *palette = NEW(cx, ScenePalette, 1);
     if (!palette || !array_reserve(cx, &palettes->list, palettes->list.count + 1) ||
-        !map_put(cx, &palettes->index_by_grid, pointer_key(grid), (uint32_t)palettes->list.count))
+        !map_put(cx, &palettes->index_by_voxels, pointer_key(voxels), (uint32_t)palettes->list.count))
         return NULL;
-    *palette = (ScenePalette){grid, .voxels = retain(grid->voxels)};
+    palette->voxels = retain_in_cache(voxels);
+    palettes->added++;
     return palettes->list.at[palettes->list.count++] = TAKE(palette);
 }
 
@@ -52,10 +59,11 @@ static bool send_palette(Context *cx, GpuScene *scene, ScenePalette *palette) {
 
 bool scene_use_palette(Context *cx, GpuScene *scene, GpuVoxels *grid, ScenePalette **palette) {
     if (!*palette || (*palette)->grid != grid) {
-        scene_leave_palette(&scene->store->volumes.palettes, palette);
-        *palette = find_or_add(cx, &scene->store->volumes.palettes, grid);
+        palette_leave(palette);
+        *palette = find_or_add(cx, &scene->store->volumes.palettes, grid->voxels);
         if (!*palette) return false;
-        (*palette)->users++;
+        (*palette)->grid = grid;
+        retain(grid->voxels);
     }
     return ((*palette)->buffer.address && (*palette)->edits == grid->palette_edits) ||
            send_palette(cx, scene, *palette);

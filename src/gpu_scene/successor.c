@@ -169,11 +169,9 @@ static bool drop_some_instances(SceneStore *store) {
         buffer_free(&state->vertices);
         buffer_free(&state->former_vertices);
     }
-    for (; left > 0 && store->volumes.placed.count; left--) {
-        PlacedGrid *placed = &store->volumes.placed.at[--store->volumes.placed.count];
-        array_free(&placed->patches);
-        scene_leave_palette(&store->volumes.palettes, &placed->palette);
-    }
+    VolumeStore *volumes = &store->volumes;
+    for (; left > 0 && volumes->placed.count; left--) placed_grid_free(&volumes->placed.at[--volumes->placed.count]);
+    for (; left > 0 && volumes->palettes.list.count; left--) scene_palettes_drop(&volumes->palettes, 0);
     for (; left > 0 && store->used_materials.count; left--)
         release_from_cache(store->used_materials.at[--store->used_materials.count].material);
     return left == ENTRIES_PER_STEP;

@@ -2,8 +2,13 @@
 
 #define MOST_VOLUMES (1 << 24) // With the parts of posed ones.
 
+void placed_grid_free(PlacedGrid *placed) {
+    array_free(&placed->patches);
+    palette_leave(&placed->palette);
+}
+
 void volume_store_empty(VolumeStore *store) {
-    for (size_t i = 0; i < store->placed.count; i++) array_free(&store->placed.at[i].patches);
+    for (size_t i = 0; i < store->placed.count; i++) placed_grid_free(&store->placed.at[i]);
     store->placed.count = store->changed_emitters.count = store->rows.count = 0;
     scene_palettes_free(&store->palettes);
     table_mark_all_dirty(&store->table);
@@ -46,7 +51,7 @@ static bool resize_rows(Context *cx, GpuScene *scene, PlacedGrid *placed, uint32
 
 static bool vacate(Context *cx, GpuScene *scene, PlacedGrid *placed) {
     VolumeStore *store = &scene->store->volumes;
-    scene_leave_palette(&store->palettes, &placed->palette);
+    palette_leave(&placed->palette);
     placed->leaf = (VolumeLeaf){0};
     return resize_rows(cx, scene, placed, 0) &&
            (!placed->groups.count || volume_tree_graft(cx, &store->tree, NULL, &placed->groups));
@@ -232,6 +237,7 @@ bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc, cons
 
 bool scene_commit_volumes(Context *cx, GpuScene *scene) {
     VolumeStore *store = &scene->store->volumes;
+    scene_palettes_sweep(&store->palettes);
     grid_cache_sweep(&store->grids);
     if (!store->has_changed) return true;
     store->has_changed = false;
@@ -239,6 +245,6 @@ bool scene_commit_volumes(Context *cx, GpuScene *scene) {
     if (!table_send(cx, scene->device, &scene->store->scatter, &store->table, store->rows.at, store->rows.count,
                     sizeof(Volume)))
         return false;
-    scene->root.volumes = store->palettes.list.count ? store->table.buffer.address : NULL;
+    scene->root.volumes = store->table.buffer.address;
     return scene_edit_volume_tree(cx, scene) && scene_run_pose_batch(cx, scene) && scene_refit_volume_tree(cx, scene);
 }

@@ -39,5 +39,6 @@ typedef struct VolumeStore {
 bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes);
 bool scene_commit_volumes(Context *cx, GpuScene *scene); // After the instances have been sent.
 
+void placed_grid_free(PlacedGrid *placed);
 void volume_store_empty(VolumeStore *store); // When the scene has dropped its instances and materials.
 void volume_store_free(VolumeStore *store);

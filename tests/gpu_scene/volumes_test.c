@@ -69,6 +69,13 @@ CPU_TEST(a_change_among_many_volumes_sets_only_its_own) {
     work = sync_once(app, &sync);
     assert_true(work.volumes == 1 && work.emitters == 10 && work.bytes < SMALL);
 
+    uint64_t buffers = device_counts(app->device).buffers_made;
+    for (int shown = 0; shown < 2; shown++) {
+        assert_done(lx_set_active(app, dug, shown));
+        assert_int_equal(sync_once(app, &sync).volumes, 1);
+    }
+    assert_int_equal(device_counts(app->device).buffers_made, buffers);
+
     assert_done(lx_despawn(app, dug));
     add_at(app, chunk, ROW, 0);
     work = sync_once(app, &sync);
@@ -100,6 +107,34 @@ CPU_TEST(emitters_that_came_one_by_one_change_alone) {
         assert_within(light_tree_power(sync.scene.root.emitter_tree), each * (float)(CHUNKS - 1 - i), 1e-3);
     }
     assert_in_range(bytes / CHUNKS, 1, 20 * sizeof(LightNode));
+}
+
+CPU_TEST(a_joint_that_moves_stirs_only_its_own_skeleton) {
+    lx_voxels grid = create_arm(app);
+    lx_entity elbow;
+    for (int i = 0; i < 20; i++) {
+        lx_entity arm = add_at(app, grid, i, 0), shoulder = add_child(app, arm, "shoulder");
+        elbow = add_child(app, shoulder, "elbow");
+        assert_done(lx_set_position(app, elbow, (lx_vec3){0, 8, 0}) ||
+                    lx_set_skeleton(app, arm,
+                                    &LX_DESC(lx_skeleton, .joint_count = 2, .joints = (lx_entity[]){shoulder, elbow})));
+        hold_pose(app, arm, BEND, 1);
+    }
+    SCOPED(sync_free) Sync sync = {0};
+    for (int round = 0; round < 2; round++) {
+        for (int step = 0; step < 4; step++) {
+            assert_done(lx_animate(app, 1));
+            sync_once(app, &sync);
+        }
+        assert_int_equal(app->world->animators.list.count, 0);
+        assert_int_equal(hit_from_front(app, 16 * 19 + 6.5f, 8.5f).slot, FOREARM_SLOT); // Its clip has bent it back.
+
+        assert_done(lx_set_rotation(app, elbow, (lx_quat){0, 0, 0, 1}));
+        assert_true(app->world->outdated_deformers && !app->world->outdated_deformers->next);
+        assert_int_equal(app->world->animators.list.count, 1);
+        assert_int_equal(sync_once(app, &sync).volumes, 1);
+        assert_int_equal(hit_from_front(app, 16 * 19 + 0.5f, 14.5f).slot, FOREARM_SLOT);
+    }
 }
 
 // In proportion to how many groups a ray tests.
@@ -250,7 +285,8 @@ CPU_TEST(a_still_creature_stays_while_everything_else_moves) {
     }
 }
 
-RUN_TESTS(CASE(a_tree_that_grew_a_volume_at_a_time_is_nearly_as_good_as_a_built_one),
+RUN_TESTS(CASE(a_joint_that_moves_stirs_only_its_own_skeleton),
+          CASE(a_tree_that_grew_a_volume_at_a_time_is_nearly_as_good_as_a_built_one),
           CASE(a_still_creature_stays_while_everything_else_moves), CASE(a_change_among_many_volumes_sets_only_its_own),
           CASE(emitters_that_came_one_by_one_change_alone),
           CASE(any_run_of_edits_gives_the_hits_and_the_light_of_a_fresh_scene))
