@@ -6,8 +6,7 @@
 #include "world/capture.h"
 #include "world/next_bake.h"
 
-#define CAPTURES_PER_STEP 512
-#define BINDINGS_PER_STEP 2048
+#define CAPTURES_PER_STEP 512 // So many take about half a millisecond.
 
 static SecondDevice *second_device_of(lx_app *app) {
     app->second_device.choice = (DeviceChoice){device_info(app->device)->kind, app->desc.gpu, app->desc.validate_gpu};
@@ -58,7 +57,7 @@ static bool receive_result(Context *cx, lx_app *app, lx_bake_report *report) {
 // Frames sweep out the light that is not shown, so with no renderer it all goes now.
 static void end_bake(lx_app *app) {
     stepping_free(TAKE(app->stepping));
-    world_sweep_bakes(app->world, app->frame ? BINDINGS_PER_STEP : SIZE_MAX);
+    world_sweep_bakes(app->world, app->frame ? BAKED_ENTITIES_PER_STEP : SIZE_MAX);
 }
 
 lx_status lx_cancel_bake(lx_app *app) {
@@ -93,7 +92,7 @@ static bool step(lx_app *app) {
         return false;
     }
     if (app->bake_phase == BAKE_RUNNING && !receive_result(&attempt, app, &(lx_bake_report){0})) return true;
-    return world_bind_next_bake(app->world, BINDINGS_PER_STEP) &&
+    return world_bind_next_bake(app->world, BAKED_ENTITIES_PER_STEP) &&
            (!app->frame || sync_await_bake(&attempt, app->frame->sync, app->world));
 }
 

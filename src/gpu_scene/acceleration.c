@@ -195,7 +195,7 @@ bool scene_free_some_accels(Context *cx, GpuScene *scene) {
     Context attempt = context_fork(cx);
     if (is_under_way(store->rebuild)) abandon(store->rebuild);
     if (!store->rebuild && accels_are_built(&store->accels) && (store->rebuild = NEW(&attempt, Rebuild, 1))) {
-        *store->rebuild = (Rebuild){REBUILD_ABANDONED, .prebuilt = {scene->device}};
+        *store->rebuild = (Rebuild){REBUILD_ABANDONED, .prebuilt.device = scene->device};
         SWAP(store->accels, store->rebuild->prebuilt.accels);
     }
     if (!store->rebuild) return true;

@@ -101,6 +101,12 @@ bool successor_send_mesh(Context *cx, Successor *successor, GpuScene *scene, con
     return true;
 }
 
+size_t gpu_scene_grid_emitters(const GpuScene *scene, const Voxels *voxels) {
+    const GridCache *grids = &scene->store->volumes.grids;
+    uint32_t index = map_get(&grids->index_by_voxels, pointer_key(voxels));
+    return index == MAP_ABSENT ? 0 : 2 * grids->list.at[index]->emissive.faces.count;
+}
+
 // ---- Updates ----
 
 // The scene's own update has brought the device's copies up to date.

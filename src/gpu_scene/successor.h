@@ -22,6 +22,8 @@ bool successor_prepare(Context *cx, Successor *successor, GpuScene *scene, const
 // Sets `sent` if the device has the mesh's arrays, so that an update which brings it sends none.
 bool successor_send_mesh(Context *cx, Successor *successor, GpuScene *scene, const Mesh *mesh, bool *sent);
 
+size_t gpu_scene_grid_emitters(const GpuScene *scene, const Voxels *voxels); // How many a volume of it would bring.
+
 // `builds` does a step's share of its acceleration structures, and is only for a description that is whole.
 bool successor_update(Context *cx, Successor *successor, GpuScene *scene, const SceneChanges *changes, bool builds);
 bool successor_is_ready(const Successor *successor);

@@ -5,9 +5,7 @@
 #include "world/describe.h"
 #include "world/next_bake.h"
 
-// What a step or a frame does of work that is spread over many. Each takes about half a millisecond.
-#define WORK_PER_STEP 512 // As work_of() counts it.
-#define BINDINGS_PER_STEP 2048
+#define WORK_PER_STEP 512 // As work_of() counts it. So much takes about half a millisecond.
 
 // ---- The successor ----
 
@@ -25,9 +23,10 @@ static void take_over(Sync *sync) {
     retire_successor(sync);
 }
 
-// In the time that an instance takes. Each emissive triangle goes into a tree.
-static uint64_t work_of(const World *world, const Entity *entity) {
-    uint64_t work = 1 + (entity->light ? 3 : 0) + (entity->volume ? 3 : 0) + (entity->deformer ? 15 : 0);
+// In the time that an instance takes. Each emitter goes into a tree.
+static uint64_t work_of(const World *world, const GpuScene *scene, const Entity *entity) {
+    uint64_t work = 1 + (entity->light ? 5 : 0) + (entity->deformer ? 15 : 0);
+    if (entity->volume) work += 7 + gpu_scene_grid_emitters(scene, entity->volume->voxels);
     const MeshRenderer *renderer = entity->renderer;
     for (uint32_t i = 0; renderer && i < renderer->mesh->primitive_count; i++) {
         const Primitive *primitive = &renderer->mesh->primitives[i];
@@ -46,7 +45,7 @@ static bool relist_some(Context *cx, World *world, Sync *sync) {
         if (lightmap && !successor_send_mesh(cx, sync->successor, &sync->scene, lightmap->layout->mesh, &sent))
             return false;
         if (!sent) break;
-        work += work_of(world, entity);
+        work += work_of(world, &sync->scene, entity);
         world_relist_next(world);
     }
     return true;
@@ -65,10 +64,13 @@ static bool update_successor(Context *cx, World *world, Sync *sync, bool steps) 
     bool is_whole = !world_next_to_relist(world);
     if (steps && !relist_some(cx, world, sync)) return false;
     SceneChanges changes = *world_changes(world);
+    SceneDesc *desc = successor_desc(successor);
+    changes.light_lists |= desc->is_filling && is_whole;
+    desc->is_filling = !is_whole;
     changes.all_lights |= sync->shadows_changed;
     changes.point_lights |= is_first;
     changes.environment |= is_first;
-    return world_update_desc(cx, world, successor_desc(successor), &changes) &&
+    return world_update_desc(cx, world, desc, &changes) &&
            successor_update(cx, successor, &sync->scene, &changes, steps && is_whole);
 }
 
@@ -119,7 +121,7 @@ static bool update_scene(Context *cx, World *world, const double focus[3], Sync 
 
 static bool run(Context *cx, World *world, const double focus[3], Sync *sync, bool steps_bake) {
     if (sync->retired && successor_free_some(cx, sync->retired)) sync->retired = NULL;
-    world_sweep_bakes(world, BINDINGS_PER_STEP);
+    world_sweep_bakes(world, BAKED_ENTITIES_PER_STEP);
     if (sync->successor && !sync->successor_has_bake && successor_is_ready(sync->successor)) take_over(sync);
     double origin[3];
     memcpy(origin, sync->scene.origin, sizeof origin);

@@ -98,6 +98,7 @@ typedef struct SceneDesc {
     LightGroups groups;                 // Those that a bake keeps apart, or that frames may give a weight.
     bool bake_is_stale;                 // As world/staleness.h has it. Only world_update_desc() sets it.
     bool awaits_weather;                // For the baker alone: weather will pass over its result.
+    bool is_filling;                    // It still lacks some of its world, and so `listed` waits.
     bool has_selection; // A bake is to trace only the meshes that are `selected`, and keep the others' light.
 } SceneDesc;
 

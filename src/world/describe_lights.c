@@ -43,7 +43,9 @@ static LightInstance describe_point_light(const lx_point_light *point) {
                            .is_unbaked = true};
 }
 
-static bool add_listed(Context *cx, const World *world, const Light *light, Indices *listed, LightInstance *instance) {
+static bool add_listed(Context *cx, const World *world, const Light *light, SceneDesc *desc, LightInstance *instance) {
+    if (desc->is_filling) return true;
+    Indices *listed = &desc->listed;
     size_t first = listed->count;
     for (uint32_t i = 0; i < (light->include_count ? light->include_count : light->exclude_count); i++) {
         const Entity *root = world_find(world, light->listed[i]);
@@ -65,7 +67,7 @@ static bool add_lights(Context *cx, World *world, SceneDesc *desc) {
         Entity *entity = entity_at(link);
         if (entity_shines(entity) &&
             !(array_push(cx, &desc->lights, describe_light(world, entity)) &&
-              add_listed(cx, world, entity->light, &desc->listed, &desc->lights.at[desc->lights.count - 1])))
+              add_listed(cx, world, entity->light, desc, &desc->lights.at[desc->lights.count - 1])))
             return false;
     }
     lx_point_light point;
@@ -152,7 +154,7 @@ static bool update_lists(Context *cx, const World *world, SceneDesc *desc) {
     for (size_t i = 0; i < world->linked_lights.count; i++) {
         const Entity *entity = world->linked_lights.at[i];
         uint32_t place = map_get(&desc->light_places.by_entity, entity->id.index);
-        if (place != MAP_ABSENT && !(add_listed(cx, world, entity->light, &desc->listed, &desc->lights.at[place]) &&
+        if (place != MAP_ABSENT && !(add_listed(cx, world, entity->light, desc, &desc->lights.at[place]) &&
                                      array_push(cx, &desc->light_places.changed, place)))
             return false;
     }

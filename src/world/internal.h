@@ -79,11 +79,10 @@ struct World {
     Weather weather;
     BakedLevel own_level;
     Entities baked_models;
-    uint32_t levels_made;
+    uint32_t levels_made, captures_begun;
     NextBake next_bake;
     struct Capture *capture; // Or null.
-    uint32_t captures_begun;
-    uint64_t attachments; // Of children to parents, so far.
+    uint64_t attachments;    // Of children to parents, so far.
     Entity *next_to_relist;
     uint64_t relisted_serials; // Those of the entities that are to be relisted are below it.
 };

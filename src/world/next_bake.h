@@ -4,6 +4,8 @@
 
 #include "world/world.h"
 
+enum { BAKED_ENTITIES_PER_STEP = 2048 }; // To bind or to sweep. So many take about half a millisecond.
+
 // The bake sees the entities as they are when they are added. It has all of them before its result comes.
 void world_begin_next_bake(World *world, bool partial);
 void world_add_to_next_bake(World *world, Entity *entity);
