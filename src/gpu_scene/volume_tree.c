@@ -3,7 +3,6 @@
 #include "shaders/update/refit_volume_tree.h"
 
 _Static_assert(VOLUME_STACK_SIZE >= 1 + TLAS_STACK + 3 * 4 && LX_MAX_BONES <= 256, "a traversal has room");
-
 _Static_assert(TLAS_MAX_LEVELS % LEVELS_PER_REFIT == 0, "the last level ends a dispatch");
 
 enum { ROOT_GROUP, JOINING_GROUP, FIXED_GROUPS };

@@ -15,9 +15,9 @@ typedef struct PlacedGrid {
     uint64_t posed_in, arrived_in;  // The commits that have that job, and its first with these rows.
 
     bool is_listed_emitter;
-    uint64_t emitters_hash;  // Of all that they depend on. 0 if it has none.
-    Affine scene_from_cell;  // If it has any.
-    ARRAY(uint64_t) patches; // The keys of their groups.
+    uint64_t emitters_hash;  // Of all that its emitters depend on. 0 if it has none.
+    Affine scene_from_cell;  // Unless it is posed.
+    ARRAY(uint64_t) patches; // The keys of its groups of emitters.
 } PlacedGrid;
 
 // All zeros is an empty one.

@@ -4,9 +4,6 @@
 #include "world/describe.h"
 #include "world/internal.h"
 #include "world/staleness.h"
-#include "world/volumes.h"
-
-#include <stdlib.h>
 
 static bool describe_volume(World *world, Entity *entity, VolumeInstance *instance) {
     if (!entity || !entity_volume(entity, instance)) return false;
@@ -14,19 +11,10 @@ static bool describe_volume(World *world, Entity *entity, VolumeInstance *instan
     return true;
 }
 
-static int older_first(const void *a, const void *b) {
-    uint64_t left = volume_serial(*(Entity *const *)a), right = volume_serial(*(Entity *const *)b);
-    return (left > right) - (left < right);
-}
-
 bool describe_volumes(Context *cx, World *world, SceneDesc *desc) {
-    OWNED Entities entities = {0};
-    for (Entity *entity = world->oldest; entity; entity = entity->newer)
-        if (entity->volume && !array_push(cx, &entities, entity)) return false;
-    if (entities.count) qsort(entities.at, entities.count, sizeof(Entity *), older_first);
-    for (size_t i = 0; i < entities.count; i++) {
+    for (Entity *entity = world->oldest; entity; entity = entity->newer) {
         VolumeInstance instance;
-        if (!describe_volume(world, entities.at[i], &instance)) continue;
+        if (!describe_volume(world, entity, &instance)) continue;
         if (!array_push(cx, &desc->volumes, instance)) return false;
         retain(instance.voxels);
     }

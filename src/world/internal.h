@@ -54,7 +54,7 @@ struct World {
     Bytes listed_in; // For each id's index, which of those lists have it. They always have room for all.
     ListLink *materials_in_use;
     Map index_by_key, index_by_name;
-    bool keys_collide;
+    bool keys_collide, no_skeletons;
     bool has_reader;      // Of its changes. Until then, edited assets are not listed.
     uint64_t lists_taken; // Rises whenever entities leave those lists.
     // Those that have one, in the order in which they got it, so that a frame finds its own without a walk.
@@ -65,9 +65,7 @@ struct World {
     AwakeAnimators animators;
     AnimationEvents animation_events;
     ListLink *outdated_deformers; // Their skin poses may be.
-    bool no_skeletons;
     uint64_t skin_poses_made;
-    uint64_t volumes_made;
     lx_point_light *point_lights;
     uint32_t point_light_count;
     Entities point_light_models;

@@ -12,12 +12,9 @@
 typedef struct OwnedVolume {
     VoxelVolume volume;
     AssetUse use; // Of its grid.
-    uint64_t serial;
 } OwnedVolume;
 
 static OwnedVolume *owned_by(const Entity *entity) { return LINKED(entity->volume, OwnedVolume, volume); }
-
-uint64_t volume_serial(const Entity *entity) { return owned_by(entity)->serial; }
 
 bool world_set_volume(Context *cx, World *world, Entity *entity, const VoxelVolume *volume) {
     if (!volume && !entity->volume) return true;
@@ -25,7 +22,7 @@ bool world_set_volume(Context *cx, World *world, Entity *entity, const VoxelVolu
     if (!entity->volume) {
         OwnedVolume *added = NEW(cx, OwnedVolume, 1);
         if (!added) return false;
-        *added = (OwnedVolume){.use.entity = entity, .serial = world->volumes_made++};
+        added->use.entity = entity;
         entity->volume = &added->volume;
     }
     world_mark_dirty(world, entity);

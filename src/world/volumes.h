@@ -12,8 +12,6 @@ static inline const Animator *volume_animator(const Entity *entity) {
     return plays ? animator : NULL;
 }
 
-uint64_t volume_serial(const Entity *entity); // It has a volume. Rises in the order in which entities got theirs.
-
 // These need an entity that has a volume. Call world_update_skin_poses() before the first three.
 VoxelPose entity_voxel_pose(const Entity *entity);
 Affine bone_world_from_rest(Entity *entity, uint32_t bone); // From cells.

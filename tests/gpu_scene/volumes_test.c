@@ -285,7 +285,27 @@ CPU_TEST(a_still_creature_stays_while_everything_else_moves) {
     }
 }
 
-RUN_TESTS(CASE(a_joint_that_moves_stirs_only_its_own_skeleton),
+CPU_TEST(a_sync_that_runs_out_of_memory_leaves_the_next_whole) {
+    Level level = {{create_chunk(app), create_chunk(app), create_chunk(app), create_arm(app)}, .state = 1};
+    for (int i = 0; i < 60; i++) add_at(app, level.grids[0], i, 9); // So many emitters have a top tree.
+    for (int i = 0; i < THINGS; i++) replace_thing(app, &level, &level.things[i]);
+    SCOPED(sync_free) Sync sync = {0};
+    sync_once(app, &sync);
+    int failures = 0;
+    for (long nth = 1; nth < 16; nth++) {
+        for (int i = 0; i < 60; i++) edit_at_random(app, &level);
+        fixture->allocations_until_failure = nth * nth / 2 + 1;
+        bool is_synced = sync_run(&app->cx, app->device, app->world, NULL, &sync);
+        assert_int_equal(is_synced, atomic_exchange(&fixture->allocations_until_failure, 0) > 0);
+        failures += !is_synced;
+        sync_once(app, &sync);
+        compare_with_fresh(app, &level, &sync.scene);
+    }
+    assert_true(failures > 8);
+}
+
+RUN_TESTS(CASE(a_sync_that_runs_out_of_memory_leaves_the_next_whole),
+          CASE(a_joint_that_moves_stirs_only_its_own_skeleton),
           CASE(a_tree_that_grew_a_volume_at_a_time_is_nearly_as_good_as_a_built_one),
           CASE(a_still_creature_stays_while_everything_else_moves), CASE(a_change_among_many_volumes_sets_only_its_own),
           CASE(emitters_that_came_one_by_one_change_alone),
