@@ -101,10 +101,28 @@ static void draw_frames(lx_app *app, lx_entity ball, Calls *frames, int count) {
     }
 }
 
+#define ROUGH_BAKE \
+    LX_DESC(lx_bake_options, .texels_per_meter = 1, .samples = 0, .probes = false, .denoise = LX_DENOISE_OFF)
+
+// By the wall clock, since it may wait for the bake's thread.
+static void time_cancels(lx_app *app, lx_entity ball) {
+    static Calls cancels, frames;
+    for (int steps = 100; steps <= 800; steps += 100) {
+        require(app, lx_start_bake(app, &ROUGH_BAKE));
+        for (int i = 0; i < steps; i++) {
+            require(app, lx_step_bake(app, NULL));
+            draw_frames(app, ball, &frames, 1);
+        }
+        Seconds start = timer_start();
+        require(app, lx_cancel_bake(app));
+        cancels.seconds[cancels.count++] = elapsed(start).wall;
+    }
+    print_calls("lx_cancel_bake", &cancels);
+}
+
 static void time_bake(lx_app *app, lx_entity ball) {
     static Calls start, steps[3], frames;
-    TIME_CALL(&start, lx_start_bake(app, &LX_DESC(lx_bake_options, .texels_per_meter = 1, .samples = 0, .probes = false,
-                                                  .denoise = LX_DENOISE_OFF)));
+    TIME_CALL(&start, lx_start_bake(app, &ROUGH_BAKE));
     for (lx_bake_progress progress = LX_DESC(lx_bake_progress);;) {
         require(app, lx_get_bake_progress(app, &progress));
         if (!progress.running) break;
@@ -167,6 +185,7 @@ static void time_large_level(int tiles, int lights_and_volumes, const char *devi
     require(app, lx_set_position(app, camera, (lx_vec3){1500, 2, 10}));
     draw_frames(app, ball, &frames, 5 * CALM_FRAMES);
     print_calls("Frames as the origin moves", &frames);
+    time_cancels(app, ball);
     lx_app_destroy(app);
 }
 
