@@ -8,6 +8,7 @@
 
 // In a surface's own diagonals. From farther off it fills less of a light's view than one of the rays stands for.
 #define FARTHEST_LIGHT 2
+#define SCENE_GROWTH 1.25f // By which a scene grows before its large shells are judged again.
 
 static bool add_lights_near(Context *cx, GpuScene *scene, Bounds glow) {
     const DynamicLightTree *tree = &scene->store->lights.tree;
@@ -46,10 +47,10 @@ static bool choose_lights(Context *cx, GpuScene *scene) {
     return true;
 }
 
-static bool run_kernel(Context *cx, GpuScene *scene) {
+static bool run_kernel(Context *cx, GpuScene *scene, float largest_bulb) {
     BulbStore *store = &scene->store->bulbs;
-    FindBulbsArgs args = {scene->address, scene->root.lights,
-                          .largest_bulb = LARGEST_BULB * length(scene->bounds.max - scene->bounds.min)};
+    FindBulbsArgs args = {scene->address, scene->root.lights, .largest_bulb = largest_bulb};
+    store->searches += store->rows.count;
     return !store->rows.count || (SEND_ARRAY(cx, scene, store->rows, &store->buffer, &args.chosen) &&
                                   RUN_KERNEL(cx, scene->device, find_bulbs, &args, (uint32_t)store->rows.count));
 }
@@ -57,7 +58,12 @@ static bool run_kernel(Context *cx, GpuScene *scene) {
 bool scene_find_bulbs(Context *cx, GpuScene *scene) {
     BulbStore *store = &scene->store->bulbs;
     bool may_have_bulbs = scene->root.light_tree && scene_has_glow(scene);
-    if (may_have_bulbs && !(choose_lights(cx, scene) && run_kernel(cx, scene))) return false;
+    float largest_bulb = LARGEST_BULB * bounds_diagonal(scene->bounds);
+    // A shell that was too large for the scene may be small enough now.
+    store->all_changed |=
+        FARTHEST_LIGHT * store->largest_glow > store->largest_bulb && largest_bulb > SCENE_GROWTH * store->largest_bulb;
+    if (may_have_bulbs && !(choose_lights(cx, scene) && run_kernel(cx, scene, largest_bulb))) return false;
+    if (store->all_changed) store->largest_bulb = largest_bulb;
     store->all_changed = false;
     store->rows.count = store->glows.count = 0;
     return true;

@@ -9,6 +9,9 @@ typedef struct BulbStore {
     Indices rows;        // Of lights. One may be there twice, or have gone.
     ARRAY(Bounds) glows; // Round surfaces.
     Buffer buffer;
+    float largest_glow; // The diagonal of the largest box there has been.
+    float largest_bulb; // As it was when they were last all looked for.
+    uint64_t searches;  // A running total of the lights looked at.
 } BulbStore;
 
 static inline bool bulbs_note_light(Context *cx, BulbStore *store, uint32_t row) {
@@ -17,7 +20,9 @@ static inline bool bulbs_note_light(Context *cx, BulbStore *store, uint32_t row)
 
 // Emissive or unlit surfaces have come, gone or changed within the box.
 static inline bool bulbs_note_glow(Context *cx, BulbStore *store, Bounds box) {
-    return store->all_changed || bounds_empty(box) || array_push(cx, &store->glows, box);
+    if (bounds_empty(box)) return true;
+    store->largest_glow = maxf(store->largest_glow, bounds_diagonal(box));
+    return store->all_changed || array_push(cx, &store->glows, box);
 }
 
 bool scene_find_bulbs(Context *cx, GpuScene *scene); // Traces rays, so the device must have all of the scene.

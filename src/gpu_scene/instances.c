@@ -98,10 +98,11 @@ bool scene_follow_unbaked(Context *cx, GpuScene *scene, uint32_t index) {
                                       luminance(unpack3(state->material->emission_nits)));
 }
 
-// Round an instance that is shown, and emissive or unlit. Else empty.
+// Round an instance that casts shadows, and is emissive or unlit. Else empty.
 static Bounds glow_of(const SceneStore *store, uint32_t index) {
     const InstanceState *state = &store->states.at[index];
-    return store->traced.at[index].mask && (state->emits || state->unlit) ? state->bounds : BOUNDS_EMPTY;
+    bool glows = state->emits || state->unlit;
+    return glows && has(store->traced.at[index].mask, MASK_SHADOW) ? state->bounds : BOUNDS_EMPTY;
 }
 
 static bool vacate(Context *cx, GpuScene *scene, uint32_t index) {

@@ -51,7 +51,7 @@ void world_remove_components(World *world, Entity *entity) {
     world_set_volume(NULL, world, entity, NULL);
     world_unlist_point_lights(world, entity);
     world_remove_own_probes(world, entity);
-    world_remove_level(world, entity);
+    world_remove_model_bake(world, entity);
     if (!entity->model) return;
     release(entity->model->asset);
     mem_free(entity->model->nodes);

@@ -129,7 +129,8 @@ void entity_remove_deformer(Entity *entity); // It leaves the skeletons that it 
 // Takes over `level`, which is all zeros. `baked_models` has room for the root.
 void world_note_baked_model(World *world, Entity *root, BakedLevel *level);
 void world_remove_level(World *world, Entity *root);
-void world_note_loss(World *world, Entity *entity); // It is being despawned.
+void world_remove_model_bake(World *world, Entity *owner); // The same, for a model that goes.
+void world_note_loss(World *world, Entity *entity);        // It is being despawned.
 bool level_is_shown(const BakedLevel *level);
 void world_note_image_edit(World *world, Image *image);
 void level_free(BakedLevel *level);

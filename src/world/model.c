@@ -121,6 +121,15 @@ static void despawn_nodes(World *world, Entity *owner, const ModelAsset *asset) 
     }
 }
 
+// A node that has been taken out of the model outlives it, and is then in no bake.
+void world_remove_model_bake(World *world, Entity *owner) {
+    for (size_t i = 0; owner->level && i < owner->model->asset->nodes.count; i++) {
+        const Entity *node = world_find(world, owner->model->nodes[i]);
+        if (node) world_mark_dirty(world, node);
+    }
+    world_remove_level(world, owner);
+}
+
 bool world_set_model(Context *cx, World *world, Entity *entity, const Model *model) {
     world_capture_tree(world, entity);
     OWNED Model *copy = model ? COPY(cx, model, 1) : NULL;
@@ -143,7 +152,7 @@ bool world_set_model(Context *cx, World *world, Entity *entity, const Model *mod
     if (asset != former) {
         world_remove_animator(world, entity);
         world_unlist_point_lights(world, entity);
-        world_remove_level(world, entity);
+        world_remove_model_bake(world, entity);
         if (former) world_remove_own_probes(world, entity);
         if (asset) world_add_model_probes(world, asset, copy->nodes, entity);
     }

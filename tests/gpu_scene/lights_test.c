@@ -216,6 +216,31 @@ CPU_TEST(a_bulb_is_found_where_it_or_its_light_arrives_and_forgotten_where_it_go
     assert_true(bulb_radius_at(&sync, 9.01f, 9) > 0 && bulb_radius_at(&sync, 9, 9) > 0);
 }
 
+CPU_TEST(a_bulb_that_came_before_its_level_is_found_once_that_has) {
+    lx_entity lamps[LAMPS];
+    add_lamps(app, lamps);
+    add_mesh(app, "bulb", lx_create_sphere(app, &LX_DESC(lx_sphere_desc, .diameter = 0.2f)), UNLIT(app, 1, 1, 1));
+    assert_done(lx_set_position(app, lamps[0], (lx_vec3){0}));
+    SCOPED(sync_free) Sync sync = {0};
+    rows_written(app, &sync);
+    add_plane(app, 40, (lx_vec3){0, -1, 0}, (lx_material){0});
+    rows_written(app, &sync);
+    assert_true(bulb_radius_at(&sync, 0, 0) > 0);
+}
+
+CPU_TEST(a_sky_dome_that_follows_the_camera_has_no_light_look_for_its_bulb) {
+    lx_entity lamps[LAMPS];
+    add_lamps(app, lamps);
+    add_plane(app, 40, (lx_vec3){0}, (lx_material){0});
+    lx_entity dome = add_sphere(app, (lx_vec3){0}, 1000, UNLIT(app, 1, 1, 1));
+    SCOPED(sync_free) Sync sync = {0};
+    rows_written(app, &sync);
+    uint64_t searches = sync.scene.store->bulbs.searches;
+    assert_done(lx_set_position(app, dome, (lx_vec3){1, 0, 0}));
+    rows_written(app, &sync);
+    assert_int_equal(sync.scene.store->bulbs.searches, searches);
+}
+
 static uint32_t unbaked_near(const Scene *root, vec3 point) {
     uint32_t count = 0;
     BoxNodes tree = root->unbaked_tree;
@@ -260,8 +285,32 @@ CPU_TEST(what_no_bake_saw_is_listed_a_little_at_a_time_and_then_followed_singly)
     assert_int_equal(unbaked_near(root, vec3(7, 9, 0)), 0);
 }
 
+CPU_TEST(a_node_that_outlives_its_baked_model_is_unbaked) {
+    add_tile(app, "tile", 1, (lx_vec3){0});
+    add_point_light(app, "torch", (lx_vec3){0, 0.5f, 0}, 1);
+    bake_with(app, QUICK(.texels_per_meter = 2, .samples = 1));
+    const char *path = fixture_path(fixture, "tile.glb");
+    assert_done(lx_save_baked(app, path) || lx_clear_world(app));
+    lx_entity lamps[LAMPS];
+    add_lamps(app, lamps);
+    add_plane(app, 40, (lx_vec3){0}, (lx_material){0});
+    SCOPED(sync_free) Sync sync = {0};
+    for (int despawns = 0; despawns < 2; despawns++) {
+        lx_entity level = add_model(app, "level", path), torch = lx_find_entity(app, "torch");
+        assert_done(lx_set_parent(app, torch, (lx_entity){0}));
+        rows_written(app, &sync);
+        assert_done(despawns ? lx_despawn(app, level) : lx_set_model(app, level, NULL));
+        rows_written(app, &sync);
+        check_against_fresh(app, &sync, &(uint64_t){0});
+        assert_done(lx_despawn(app, torch));
+    }
+}
+
 RUN_TESTS(CASE(one_light_that_changes_leaves_the_others_alone),
           CASE(lights_that_were_edited_at_random_are_those_of_a_fresh_scene),
           CASE(a_groups_weight_writes_its_own_lights_and_a_bake_that_goes_frees_its_lights),
           CASE(a_bulb_is_found_where_it_or_its_light_arrives_and_forgotten_where_it_goes),
+          CASE(a_bulb_that_came_before_its_level_is_found_once_that_has),
+          CASE(a_sky_dome_that_follows_the_camera_has_no_light_look_for_its_bulb),
+          CASE(a_node_that_outlives_its_baked_model_is_unbaked),
           CASE(what_no_bake_saw_is_listed_a_little_at_a_time_and_then_followed_singly))
