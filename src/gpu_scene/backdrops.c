@@ -12,6 +12,7 @@ static float size_of(Bounds box) { return largest(box.max - box.min); }
 void backdrop_store_empty(BackdropStore *store) {
     store->candidates.count = store->changes = store->new_changes = 0;
     store->other_unlit = store->reach = BOUNDS_EMPTY;
+    store->least_candidate = 0;
     memset(store->farthest, 0xff, sizeof store->farthest);
 }
 
@@ -45,6 +46,7 @@ static bool make_room(SceneStore *store, float size) {
         float its_size = is_shown_unlit(store, *at) ? size_of(store->states.at[*at].bounds) : 0;
         if (its_size < size && !store->states.at[*at].is_backdrop) least = at, size = its_size;
     }
+    store->backdrops.least_candidate = size;
     if (!least) return false;
     store->states.at[*least].may_be_backdrop = false;
     if (size > 0)
@@ -64,13 +66,14 @@ bool scene_note_unlit(Context *cx, GpuScene *scene, uint32_t instance, Bounds bo
     BackdropStore *backdrops = &store->backdrops;
     const InstanceState *state = &store->states.at[instance];
     float size = size_of(box), former_size = size_of(state->bounds);
+    bool is_large = state->is_backdrop || size >= SMALLEST_BACKDROP * size_of(backdrops->reach);
     if (state->may_be_backdrop) {
-        backdrops_note_change(backdrops, is_new || fabsf(size - former_size) > RESIZED * former_size);
+        backdrops_note_change(backdrops, is_large && (is_new || fabsf(size - former_size) > RESIZED * former_size));
         return true;
     }
-    if ((is_new || size > former_size) && size >= SMALLEST_BACKDROP * size_of(backdrops->reach) &&
-        make_room(store, size)) {
-        backdrops_note_change(backdrops, true);
+    // One that is small beside the level may not stay so.
+    if ((is_new || size > former_size) && (is_large || size > backdrops->least_candidate) && make_room(store, size)) {
+        backdrops_note_change(backdrops, is_large);
         return add_candidate(cx, store, instance);
     }
     backdrops->other_unlit = bounds_join(backdrops->other_unlit, box);
@@ -79,18 +82,31 @@ bool scene_note_unlit(Context *cx, GpuScene *scene, uint32_t instance, Bounds bo
 
 // ---- Gathering ----
 
-// It passes over a thing that is not shown, or not lit.
-static bool add_lit(Context *cx, SceneStore *store, uint32_t thing) {
+// Empty for a thing that is not shown, or not lit.
+static Bounds lit_bounds(const SceneStore *store, uint32_t thing) {
     uint32_t index = thing & ~LIT_VOLUME;
-    bool is_volume = has(thing, LIT_VOLUME);
+    if (has(thing, LIT_VOLUME)) {
+        const VolumeLeaf *leaf = index < store->volumes.placed.count ? &store->volumes.placed.at[index].leaf : NULL;
+        return leaf && leaf->kind ? leaf->bounds : BOUNDS_EMPTY;
+    }
+    bool is_lit = index < store->states.count && store->traced.at[index].mask && !store->states.at[index].unlit;
+    return is_lit ? store->states.at[index].bounds : BOUNDS_EMPTY;
+}
+
+static bool add_lit(Context *cx, SceneStore *store, uint32_t thing) {
+    Bounds box = lit_bounds(store, thing);
     store->backdrops.visited++;
-    if (index >= (is_volume ? store->volumes.placed.count : store->states.count) ||
-        (is_volume ? !store->volumes.placed.at[index].leaf.kind
-                   : !store->traced.at[index].mask || store->states.at[index].unlit))
-        return true;
-    Bounds box = is_volume ? store->volumes.placed.at[index].leaf.bounds : store->states.at[index].bounds;
+    if (bounds_empty(box)) return true;
     backdrops_note_lit(&store->backdrops, thing, box);
     return array_push(cx, &store->backdrops.lit, box);
+}
+
+// Whether what reached farthest has gone or come back, as a thing that falls out of the level does.
+static bool may_have_shrunk(const SceneStore *store) {
+    const BackdropStore *backdrops = &store->backdrops;
+    Bounds now = BOUNDS_EMPTY;
+    for (int i = 0; i < 6; i++) now = bounds_join(now, lit_bounds(store, backdrops->farthest[i / 3][i % 3]));
+    return !bounds_empty(backdrops->reach) && size_of(now) < size_of(backdrops->reach) / 2;
 }
 
 // One thing from each run of `stride`. Levels are regular, so it is not always the first.
@@ -147,7 +163,8 @@ static bool set_backdrop(Context *cx, SceneStore *store, uint32_t index, bool is
     state->is_backdrop = is_backdrop;
     AccelInstance traced = store->traced.at[index];
     traced.mask = (traced.mask & ~state->shadow_mask) | (is_backdrop ? 0 : state->shadow_mask);
-    return add_candidate(cx, store, index) && scene_follow_instance(cx, store, index, &traced, state->kind);
+    return (is_backdrop || bulbs_note_glow(cx, &store->bulbs, state->bounds)) && add_candidate(cx, store, index) &&
+           scene_follow_instance(cx, store, index, &traced, state->kind);
 }
 
 // A skybox may be a mesh for each face, so the largest unlit meshes are also tried as one. Returns the least size of
@@ -191,6 +208,7 @@ static bool judge(Context *cx, GpuScene *scene, bool all) {
 bool scene_find_backdrops(Context *cx, GpuScene *scene) {
     SceneStore *store = scene->store;
     BackdropStore *backdrops = &store->backdrops;
+    if (backdrops->candidates.count && may_have_shrunk(store)) backdrops_note_change(backdrops, true);
     bool all = store->options.for_bake || scene->instance_count <= SAMPLE_SIZE ||
                backdrops->new_changes >= scene->instance_count / 2;
     backdrops->changes += backdrops->new_changes;

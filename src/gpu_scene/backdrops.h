@@ -11,9 +11,10 @@
 
 // Emptying readies one that is all zeros.
 typedef struct BackdropStore {
-    Indices candidates; // The instances that are `may_be_backdrop`: all backdrops, and the largest other unlit ones.
-    Bounds other_unlit; // Round the rest.
-    Bounds reach;       // Round the lit things.
+    Indices candidates;    // The instances that are `may_be_backdrop`: all backdrops, and the largest other unlit ones.
+    float least_candidate; // The smallest one's size, when there was last no room for another.
+    Bounds other_unlit;    // Round the rest.
+    Bounds reach;          // Round the lit things.
     uint32_t farthest[2][3]; // Those that set each of its sides, low and high. Any may be NONE, or have gone.
 
     size_t changes, new_changes; // Since they were last judged, and since the last commit.

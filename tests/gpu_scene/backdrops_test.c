@@ -72,5 +72,22 @@ CPU_TEST(a_dome_becomes_a_backdrop_as_a_level_of_volumes_streams_in) {
     assert_near(sync.scene.bounds.max[2], ROW, 1);
 }
 
-RUN_TESTS(CASE(a_dome_in_a_large_level_is_judged_as_it_comes_and_changes),
+CPU_TEST(a_crate_that_falls_out_of_the_level_does_not_make_a_dome_seem_small) {
+    lx_mesh box = lx_create_box(app, &LX_DESC(lx_box_desc, .size = 1));
+    lx_material matt = DIFFUSE(app, 0.5f), paint = UNLIT(app, 1, 1, 1);
+    for (int boxes = 20; boxes <= 2000; boxes *= 100) {
+        for (int i = 0; i < boxes; i++)
+            add_scaled(app, box, i < 1000 || i % 10 ? matt : paint, (lx_vec3){(float)(i % ROW), 0, 0}, 1);
+        lx_entity crate = add_scaled(app, box, matt, (lx_vec3){0, -5e4f, 0}, 1);
+        SCOPED(sync_free) Sync sync = {0};
+        assert_true(sync_run(&app->cx, app->device, app->world, NULL, &sync));
+        assert_done(lx_despawn(app, crate));
+        assert_true(sync_run(&app->cx, app->device, app->world, NULL, &sync));
+        assert_true(is_backdrop(app, &sync, add_scaled(app, box, paint, (lx_vec3){0}, 400)));
+        assert_done(lx_clear_world(app));
+    }
+}
+
+RUN_TESTS(CASE(a_crate_that_falls_out_of_the_level_does_not_make_a_dome_seem_small),
+          CASE(a_dome_in_a_large_level_is_judged_as_it_comes_and_changes),
           CASE(a_dome_becomes_a_backdrop_as_a_level_of_volumes_streams_in))
