@@ -18,6 +18,7 @@ void denoiser_free(Denoiser *denoiser) {
     for (uint32_t signal = 0; signal < SIGNALS; signal++) signal_state_free(&denoiser->signals[signal]);
     Buffer *buffers[] = {&denoiser->root, &denoiser->present, &denoiser->edge_surfaces, &denoiser->changes};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+    denoiser->sent_root = (Signals){0};
 }
 
 static bool reserve_pixels(Context *cx, const Frame *frame, Buffer *buffer, size_t pixel_bytes) {
@@ -85,7 +86,6 @@ bool denoiser_reserve(Context *cx, Frame *frame) {
 bool denoiser_begin(Context *cx, Frame *frame, SignalsAddress *address) {
     Denoiser *denoiser = &frame->denoiser;
     notice_changes(frame);
-    *address = NULL;
     denoiser->has_noise = false;
     Signals signals = {0};
     for (uint32_t signal = 0; signal < SIGNALS; signal++) {
@@ -99,15 +99,21 @@ bool denoiser_begin(Context *cx, Frame *frame, SignalsAddress *address) {
         signals.of[signal] = (SignalBuffers){state->samples.address, state->surfaces.address};
     }
     if (!radiance_cache_begin(cx, frame, longest_history(denoiser->frames_since_change), &signals.cache)) return false;
-    if (!frame->is_denoised) return true;
-    if ((has_edge_samples(frame) && !reserve_pixels(cx, frame, &denoiser->edge_surfaces, sizeof(PixelSurface))) ||
-        !frame_reserve_buffer(cx, frame, &denoiser->present, SIGNALS * sizeof(uint32_t)) ||
-        !frame_reserve_buffer(cx, frame, &denoiser->root, sizeof signals))
+    if (frame->is_denoised) {
+        if ((has_edge_samples(frame) && !reserve_pixels(cx, frame, &denoiser->edge_surfaces, sizeof(PixelSurface))) ||
+            !frame_reserve_buffer(cx, frame, &denoiser->present, SIGNALS * sizeof(uint32_t)) ||
+            !buffer_clear(cx, &denoiser->present))
+            return false;
+        signals.edge_surfaces = denoiser->edge_surfaces.address;
+        signals.present = denoiser->present.address;
+    }
+    if (!frame_reserve_buffer(cx, frame, &denoiser->root, sizeof signals) ||
+        (!same_bits(&signals, &denoiser->sent_root, sizeof signals) &&
+         !buffer_write(cx, &denoiser->root, 0, &signals, sizeof signals)))
         return false;
-    signals.edge_surfaces = denoiser->edge_surfaces.address;
-    signals.present = denoiser->present.address;
+    denoiser->sent_root = signals;
     *address = denoiser->root.address;
-    return buffer_clear(cx, &denoiser->present) && buffer_write(cx, &denoiser->root, 0, &signals, sizeof signals);
+    return true;
 }
 
 // Each doubles the filter's reach, up to an eighth of the frame.

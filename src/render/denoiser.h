@@ -15,6 +15,7 @@ typedef struct SignalState {
 typedef struct Denoiser {
     SignalState signals[SIGNALS];
     Buffer root, present, edge_surfaces; // Of Signals.
+    Signals sent_root;
     Buffer changes;
     uint64_t light_revision;      // The sync's, at the latest frame.
     uint32_t frames_since_change; // Of that.
@@ -28,7 +29,7 @@ bool denoiser_suits(const struct Frame *frame);
 
 uint64_t denoiser_bytes(const struct Frame *frame); // What it takes, if it does suit, but for scratch memory.
 
-// Readies the buffers that shading is to fill, and sets `signals` to their address, or to null if it is not denoised.
+// Readies the buffers that shading is to fill, and sets `signals` to their address.
 bool denoiser_begin(Context *cx, struct Frame *frame, SignalsAddress *signals);
 void denoiser_free(Denoiser *denoiser);
 

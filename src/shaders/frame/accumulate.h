@@ -11,7 +11,7 @@ HOT_FN void accumulate_sample(FrameArgs args, uint index) {
     if (pixel_coverage == NO_PIXEL) return;
     float weight = coverage_count(pixel_coverage) * args.weight / to_float(COVERAGE_POINTS);
     vec3 nits = channel_vector(args, CHANNEL_RADIANCE, index);
-    if (is_null(args.signals) && first_needing(args, index, NEEDS_PATHS) != NONE)
+    if (!is_denoising(args) && first_needing(args, index, NEEDS_PATHS) != NONE)
         nits += channel_vector(args, CHANNEL_INDIRECT, index) + channel_vector(args, CHANNEL_SPECULAR_INDIRECT, index);
     if (reuses_shadows(args, index)) nits += reused_direct_light(args, index);
     for (uint signal = 0u; signal < SIGNALS; signal++)

@@ -72,7 +72,7 @@ FN void add_direct_light_at(FrameArgs args, uint index, uint slot, INOUT(DirectL
     TracedLobes traced = traced_lobes(view, point);
     // A large light's highlight is as noisy as an emitter's, and joins it where the point has that signal.
     bool denoises_highlights =
-        has(traced.lobes, GLOSSY_LOBES) && !has(traced.baked, GLOSSY_LOBES) && !is_null(args.signals);
+        has(traced.lobes, GLOSSY_LOBES) && !has(traced.baked, GLOSSY_LOBES) && is_denoising(args);
     traced.lobes &= ~lobes_traced_already(args, index);
     bool reuses = reuses_shadows(args, slot), denoises = is_denoised(args, SIGNAL_SHADOWS);
     uint budget = light_budget(view, point, reuses || denoises), rays = 0u;
@@ -146,7 +146,7 @@ FN void add_direct_light(FrameArgs args, uint index) {
     DirectLight sum = {splat3(0.0f), splat3(0.0f), splat3(0.0f), splat3(0.0f), splat3(0.0f), NONE, 0.0f};
     for (; slot != NONE; slot = first_needing(args, next_slot(args, slot), NEEDS_DIRECT))
         add_direct_light_at(args, index, slot, REF(sum));
-    if (is_null(args.signals))
+    if (!is_denoising(args))
         sum.clean += sum.diffuse + sum.specular;
     else
         write_lights(args, CHANNEL_DIRECT, index, sum.diffuse, sum.specular);

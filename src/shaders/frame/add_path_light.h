@@ -74,7 +74,7 @@ FN void add_path_light(FrameArgs args, uint entry) {
             reflection = float_bits(path.first_distance) | (path.has_noise ? HAS_NOISE : 0u);
         }
     }
-    if (!is_null(args.signals)) nits = demodulated(args, nits, albedo);
+    if (is_denoising(args)) nits = demodulated(args, nits, albedo);
     if (listed.is_diffuse)
         add_to_channel(args, CHANNEL_INDIRECT, index, nits);
     else

@@ -80,13 +80,15 @@ STRUCT(FrameArgs) {
     Channels channels;           // These two are of gbuffer.h, and have `slots` entries a channel.
     Uints links;
     CausticsAddress caustics; // Of the reference, or null.
-    SignalsAddress signals;   // Of a frame that is denoised, or null.
+    SignalsAddress signals;   // Never null, since lavapipe 26 would read through that.
     uint first_index;
     uint shelter_step; // For trace_shelter.
     uint samples_shaded, slots;
     uint sample_index, layer;
     float weight, history_weight; // Of this sample, and of the radiance that is there.
 };
+
+FN bool is_denoising(FrameArgs args) { return !is_null(AT(args.signals, 0).present); }
 
 // Invocations go through a view in tiles, so that neighbours' rays stay together.
 #define PIXEL_TILE_SIZE 8u

@@ -10,7 +10,7 @@
 
 // A signal is divided by its albedo, and its neighbours need the light in the channels where that is black too.
 FN vec3 never_black(FrameArgs args, vec3 albedo) {
-    return is_null(args.signals) ? albedo : albedo + 1e-5f * largest(albedo);
+    return is_denoising(args) ? albedo + 1e-5f * largest(albedo) : albedo;
 }
 
 FN vec3 demodulated(FrameArgs args, vec3 nits, vec3 albedo) {

@@ -27,9 +27,7 @@ HOT_FN uint path_kinds(Bsdf bsdf, uint lobes) {
     return kinds;
 }
 
-FN bool is_denoised(FrameArgs args, uint signal) {
-    return !is_null(args.signals) && !is_null(AT(args.signals, 0).of[signal].samples);
-}
+FN bool is_denoised(FrameArgs args, uint signal) { return !is_null(AT(args.signals, 0).of[signal].samples); }
 
 // Whether an earlier visibility sample of the same pixel has traced the signal.
 FN bool is_traced_already(FrameArgs args, uint index, uint signal) {

@@ -96,7 +96,7 @@ HOT_FN void find_cached_light(FrameArgs args, INOUT(Path) path, vec3 previous, b
 
 // As path_trace(), but ends in the cache where the frame has one.
 FN vec3 path_trace_to_cache(FrameArgs args, INOUT(Path) path, BsdfSample bounce, INOUT(uint) request) {
-    bool has_cache = !is_null(args.signals) && !is_null(AT(args.signals, 0).cache);
+    bool has_cache = !is_null(AT(args.signals, 0).cache);
     vec3 radiance = splat3(0.0f);
     bounce.weight = splat3(1.0f);
     WHILE_IN_STEP(DEREF(path).alive) {

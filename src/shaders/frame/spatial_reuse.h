@@ -20,7 +20,7 @@ STRUCT(ShadowRatio) {
 };
 
 FN bool view_reuses_shadows(FrameArgs args) {
-    return is_null(args.signals) && args.layer == 0u && AT(args.view, 0).samples == 1u && has_many_lights(args.scene);
+    return !is_denoising(args) && args.layer == 0u && AT(args.view, 0).samples == 1u && has_many_lights(args.scene);
 }
 
 FN bool reuses_shadows(FrameArgs args, uint slot) {

@@ -59,6 +59,7 @@ STRUCT(SignalBuffers) {
     PixelSurfaces surfaces;
 };
 
+// All null in a frame that is not denoised.
 STRUCT(Signals) {
     SignalBuffers of[SIGNALS];
     PixelSurfaces edge_surfaces; // That of the last sample to add to an `edge_albedo`. Null where none can.
