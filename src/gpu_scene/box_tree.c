@@ -6,8 +6,9 @@ static uint32_t first_row_of(uint32_t node) { return TLAS_WIDTH * (node + 1); }
 static bool write_row(Context *cx, GpuBoxTree *tree, uint32_t row, Bounds box, uint32_t after, uint32_t item) {
     BoxNode node = {pack3(box.min), after, pack3(box.max), item};
     if (same_bits(&node, &tree->rows.at[row], sizeof node)) return true;
+    if (!table_mark_dirty(cx, &tree->table, row)) return false; // First, since the rows outlast a failure.
     tree->rows.at[row] = node;
-    return table_mark_dirty(cx, &tree->table, row);
+    return true;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most TLAS_MAX_LEVELS deep

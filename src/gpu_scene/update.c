@@ -130,11 +130,13 @@ static void choose_origin(Bounds bounds, const double focus[3], double origin[3]
 
 static const SceneChanges ALL_CHANGED = {.all = true, .lights = true, .all_lights = true, .environment = true};
 
-static bool rebuild(Context *cx, GpuScene *scene, const SceneDesc *desc, const double focus[3]) {
+// With `all`, the former update may have failed half way, so assets are followed only once the scene is empty.
+static bool rebuild(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes,
+                    const double focus[3]) {
     double origin[3];
     choose_origin(scene_desc_bounds(desc), focus, origin);
     scene_empty(scene, origin);
-    return apply_changes(cx, scene, desc, &ALL_CHANGED);
+    return (!changes->all || follow_assets(cx, scene, changes)) && apply_changes(cx, scene, desc, &ALL_CHANGED);
 }
 
 static bool sweep(Context *cx, GpuScene *scene) {
@@ -148,13 +150,12 @@ bool gpu_scene_update(Context *cx, GpuScene *scene, const SceneDesc *desc, const
                       const double focus[3]) {
     SceneStore *store = scene->store;
     bool wants_rebuild = changes->all;
-    if (!follow_assets(cx, scene, changes) || (!wants_rebuild && !apply_changes(cx, scene, desc, changes)))
-        return false;
+    if (!wants_rebuild && !(follow_assets(cx, scene, changes) && apply_changes(cx, scene, desc, changes))) return false;
     // Where meshes are not all of the level, only their acceleration structures are built anew.
     if (scene_is_mostly_new(store) && desc->volumes.count) scene_drop_accels(store);
     wants_rebuild |= (scene_is_mostly_new(store) && !desc->volumes.count) ||
                      has_strayed(focus, scene->origin, scene->bounds, JUMP_METERS);
-    return (!wants_rebuild || rebuild(cx, scene, desc, focus)) && scene_set_weather(cx, scene, desc) &&
+    return (!wants_rebuild || rebuild(cx, scene, desc, changes, focus)) && scene_set_weather(cx, scene, desc) &&
            scene_commit(cx, scene) && sweep(cx, scene);
 }
 

@@ -306,7 +306,33 @@ CPU_TEST(a_node_that_outlives_its_baked_model_is_unbaked) {
     }
 }
 
-RUN_TESTS(CASE(one_light_that_changes_leaves_the_others_alone),
+// Whichever allocation it was, and whatever is edited before the next sync.
+CPU_TEST(a_sync_that_runs_out_of_memory_leaves_nothing_wrong_behind) {
+    lx_vec3 corners[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}};
+    lx_mesh triangle = lx_create_mesh(app, &LX_DESC(lx_mesh_desc, .vertex_count = 3, .positions = corners));
+    bool synced = false;
+    for (long allocation = 1; !synced; allocation++) {
+        assert_done(lx_clear_world(app));
+        lx_entity lamp = add_light(app, vec3(-9, 1, 0), DOWN,
+                                   &LX_DESC(lx_light, .type = LX_LIGHT_POINT, .intensity = 1, .range = 8));
+        lx_material glow = EMISSIVE(app, 1, 1, 1);
+        SCOPED(sync_free) Sync sync = {0};
+        rows_written(app, &sync);
+        assert_done(lx_set_position(app, lamp, (lx_vec3){10, 1, 10}));
+        for (int i = 0; i < 20; i++) add_mesh(app, "spark", triangle, glow);
+        fixture->allocations_until_failure = allocation;
+        sync_run(&app->cx, app->device, app->world, NULL, &sync);
+        synced = fixture->allocations_until_failure > 0;
+        fixture->allocations_until_failure = 0;
+        assert_done(lx_set_material(
+            app, glow, &LX_DESC(lx_material_desc, .metallic = 0, .specular = 0, .emission_nits = {2, 2, 2})));
+        rows_written(app, &sync);
+        check_against_fresh(app, &sync, &(uint64_t){0});
+    }
+}
+
+RUN_TESTS(CASE(a_sync_that_runs_out_of_memory_leaves_nothing_wrong_behind),
+          CASE(one_light_that_changes_leaves_the_others_alone),
           CASE(lights_that_were_edited_at_random_are_those_of_a_fresh_scene),
           CASE(a_groups_weight_writes_its_own_lights_and_a_bake_that_goes_frees_its_lights),
           CASE(a_bulb_is_found_where_it_or_its_light_arrives_and_forgotten_where_it_goes),
