@@ -223,6 +223,19 @@ static void time_view(Crowd *crowd, const char *view, lx_vec3 from, lx_vec3 at, 
     }
 }
 
+// What is left of the host's time is mostly the sync's calls to the device.
+static void time_one_walker(Crowd *crowd, size_t frames) {
+    for (uint32_t i = 1; i < crowd->count; i++) {
+        lx_animator animator = LX_DESC(lx_animator);
+        require(crowd->app, lx_get_animator(crowd->app, crowd->creatures[i], &animator));
+        animator.speed = animator.fade_seconds = 0;
+        require(crowd->app, lx_set_animator(crowd->app, crowd->creatures[i], &animator));
+    }
+    crowd->count = 1;
+    crowd->is_wounded = false;
+    time_frames(crowd, "default, with all but one standing still", frames);
+}
+
 int main(int argc, char **argv) {
     Crowd crowd = {.count = argc > 2 ? (uint32_t)strtoul(argv[2], NULL, 10) : 1000};
     crowd.creatures = calloc(crowd.count, sizeof(lx_entity));
@@ -246,6 +259,7 @@ int main(int argc, char **argv) {
     crowd.frame = 0;
     require(crowd.app, lx_set_render_options(crowd.app, &LX_DESC(lx_render_options)));
     time_frames(&crowd, "default, with a new wound in each frame", frames);
+    time_one_walker(&crowd, frames);
     lx_app_destroy(crowd.app);
     free(crowd.creatures);
     return 0;

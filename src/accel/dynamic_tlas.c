@@ -4,6 +4,7 @@
 // tree deep, and an edit touches only the nodes above its leaf.
 #include "accel/dynamic_tlas.h"
 
+#include "base/prefetch.h"
 #include "shaders/layout/bvh_format.h"
 
 typedef struct TlasCentroid {
@@ -74,16 +75,12 @@ static void refit(DynamicTlas *tree, uint32_t number) {
 
 // ---- Editing ----
 
-// In a large tree, the way down is mostly a wait for memory.
-static void prefetch(const TlasNode *node) {
-    for (size_t at = 0; at < sizeof *node; at += 64) __builtin_prefetch((const char *)node + at);
-}
-
 // The child whose box grows least; and of those that hardly grow, the smallest.
 static uint32_t best_child(const DynamicTlas *tree, const TlasNode *node, Bounds box) {
     uint32_t best = UINT32_MAX; // The bits of the cost, which is not negative, with the slot in the lowest.
     for (uint32_t slot = 0; slot < node->count; slot++) {
-        prefetch(&tree->nodes.at[node->children[slot]]);
+        prefetch_bytes(&tree->nodes.at[node->children[slot]],
+                       sizeof *node); // The way down is mostly a wait for memory.
         float cost = half_area(bounds_join(node->boxes[slot], box)) - 0.99f * half_area(node->boxes[slot]);
         best = minu(best, (float_bits(cost) & -(uint32_t)TLAS_WIDTH) | slot);
     }

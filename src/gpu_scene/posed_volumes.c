@@ -28,6 +28,21 @@ PoseJob *pose_batch_add(Context *cx, PoseBatch *batch, const VolumeInstance *sou
     return add_pose(cx, batch, source, rig, job) ? job : NULL;
 }
 
+// A transfer costs the host more than a copy does, so the joints and the samples go in the room after the jobs.
+static bool send_batch(Context *cx, GpuScene *scene, PoseBatch *batch, PoseVoxelPartsArgs *args) {
+    size_t joints_at = (batch->jobs.count * sizeof(PoseJob) + 15) & ~(size_t)15,
+           samples_at = joints_at + batch->joints.count * sizeof(Transform);
+    size_t size = samples_at + batch->samples.count * sizeof(ClipSample);
+    if (!array_reserve(cx, &batch->jobs, size / sizeof(PoseJob) + 1)) return false;
+    char *bytes = (char *)batch->jobs.at;
+    if (batch->joints.count) memcpy(bytes + joints_at, batch->joints.at, samples_at - joints_at);
+    if (batch->samples.count) memcpy(bytes + samples_at, batch->samples.at, size - samples_at);
+    if (!scene_send(cx, scene, bytes, size, &batch->buffer, &args->jobs)) return false;
+    args->joints = (Transform *)((char *)batch->buffer.address + joints_at);
+    args->samples = (ClipSample *)((char *)batch->buffer.address + samples_at);
+    return true;
+}
+
 bool scene_run_pose_batch(Context *cx, GpuScene *scene) {
     VolumeStore *store = &scene->store->volumes;
     PoseBatch *batch = &store->poses;
@@ -42,9 +57,7 @@ bool scene_run_pose_batch(Context *cx, GpuScene *scene) {
                                .frame = scene->frame};
     if (!buffer_reserve(cx, scene->device, store->rows.count * sizeof(BoneMotion), batch->motion_buffer.size,
                         &batch->motion_buffer) ||
-        !SEND_ARRAY(cx, scene, batch->jobs, &batch->job_buffer, &args.jobs) ||
-        !SEND_ARRAY(cx, scene, batch->samples, &batch->sample_buffer, &args.samples) ||
-        !SEND_ARRAY(cx, scene, batch->joints, &batch->joint_buffer, &args.joints))
+        !send_batch(cx, scene, batch, &args))
         return false;
     args.motions = batch->motion_buffer.address;
     batch->jobs.count = batch->samples.count = batch->joints.count = 0;
@@ -55,6 +68,6 @@ void pose_batch_free(PoseBatch *batch) {
     array_free(&batch->jobs);
     array_free(&batch->samples);
     array_free(&batch->joints);
-    Buffer *buffers[] = {&batch->job_buffer, &batch->sample_buffer, &batch->joint_buffer, &batch->motion_buffer};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+    buffer_free(&batch->buffer);
+    buffer_free(&batch->motion_buffer);
 }

@@ -10,7 +10,7 @@ typedef struct PoseBatch {
     ARRAY(PoseJob) jobs;
     ARRAY(ClipSample) samples;
     ARRAY(Transform) joints;
-    Buffer job_buffer, sample_buffer, joint_buffer, motion_buffer;
+    Buffer buffer, motion_buffer;
 } PoseBatch;
 
 // Returns a job that has its rig and its pose, for the caller to complete; or null. With no parts, it does nothing.

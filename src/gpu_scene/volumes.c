@@ -1,5 +1,7 @@
 #include "gpu_scene/store.h"
 
+#include "base/prefetch.h"
+
 #define MOST_VOLUMES (1 << 24) // With the parts of posed ones.
 
 void placed_grid_free(PlacedGrid *placed) {
@@ -230,8 +232,12 @@ static bool set_volume(Context *cx, GpuScene *scene, const SceneDesc *desc, uint
 
 bool scene_set_volumes(Context *cx, GpuScene *scene, const SceneDesc *desc, const SceneChanges *changes) {
     size_t count = changes->all ? desc->volumes.count : changes->volumes.count;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t ahead = i + PREFETCH_AHEAD < changes->volumes.count ? changes->volumes.at[i + PREFETCH_AHEAD] : NONE;
+        if (ahead < scene->store->volumes.placed.count)
+            prefetch_bytes(&scene->store->volumes.placed.at[ahead], offsetof(PlacedGrid, scene_from_cell));
         if (!set_volume(cx, scene, desc, changes->all ? i : changes->volumes.at[i])) return false;
+    }
     return true;
 }
 

@@ -99,8 +99,7 @@ static void pose_model(World *world, const Model *model, const Animator *animato
 typedef struct OwnedAnimator {
     Entity *entity;
     uint64_t serial;
-    uint32_t place; // In the list of those awake, or NONE. One that falls asleep stays there until the next step.
-    bool is_asleep;
+    uint32_t place;   // In the list of those awake, or NONE. One that falls asleep stays there until the next step.
     bool is_running;  // Its clock moved in the latest step.
     ListLink sleeper; // Among those of its model.
     Animator animator;
@@ -110,12 +109,12 @@ static OwnedAnimator *owned_by(const Entity *entity) { return LINKED(entity->ani
 
 static void wake(World *world, OwnedAnimator *owned) {
     AwakeAnimators *awake = &world->animators;
-    if (!owned->is_asleep) return;
-    owned->is_asleep = false;
+    if (!owned->entity->animator_sleeps) return;
+    owned->entity->animator_sleeps = false;
     link_remove(&owned->sleeper);
     if (owned->place != NONE) return;
     owned->place = (uint32_t)awake->list.count++;
-    awake->list.at[owned->place] = (AwakeAnimator){owned->serial, owned};
+    awake->list.at[owned->place] = (AwakeAnimator){owned->serial, owned, owned->entity};
     awake->is_shuffled |= owned->place && awake->list.at[owned->place - 1].serial > owned->serial;
 }
 
@@ -124,14 +123,14 @@ static void wake_sleepers(World *world, const Entity *owner) {
 }
 
 void world_wake_animators(World *world, const Entity *changed) {
-    if (changed->animator) wake(world, owned_by(changed));
+    if (changed->animator_sleeps) wake(world, owned_by(changed));
     wake_sleepers(world, changed);
     if (changed->origin.asset) wake_sleepers(world, world_find(world, changed->origin.owner));
 }
 
 static void fall_asleep(World *world, OwnedAnimator *owned) {
     Entity *owner = owned->entity->model ? owned->entity : world_find(world, owned->entity->origin.owner);
-    owned->is_asleep = world->animators.has_sleepers = true;
+    owned->entity->animator_sleeps = world->animators.has_sleepers = true;
     if (owner && !owned->animator.is_of_volume) link_insert(&owner->sleepers, &owned->sleeper);
 }
 
@@ -148,8 +147,8 @@ static void tidy(AwakeAnimators *awake) {
     uint32_t kept = 0;
     for (size_t i = 0; i < awake->list.count; i++) {
         OwnedAnimator *owned = awake->list.at[i].owned;
-        owned->place = owned->is_asleep ? NONE : kept;
-        if (!owned->is_asleep) awake->list.at[kept++] = awake->list.at[i];
+        owned->place = owned->entity->animator_sleeps ? NONE : kept;
+        if (!owned->entity->animator_sleeps) awake->list.at[kept++] = awake->list.at[i];
     }
     awake->list.count = kept;
 }
@@ -234,7 +233,11 @@ bool world_animate(Context *cx, World *world, double seconds) {
     size_t count = awake->list.count;
     world->animation_events.count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (list_events(cx, world, awake->list.at[i].owned->entity, seconds)) continue;
+        if (i + PREFETCH_AHEAD < count) {
+            entity_prefetch(awake->list.at[i + PREFETCH_AHEAD].entity);
+            prefetch_bytes(awake->list.at[i + PREFETCH_AHEAD].owned, offsetof(OwnedAnimator, animator.playbacks[1]));
+        }
+        if (list_events(cx, world, awake->list.at[i].entity, seconds)) continue;
         world->animation_events.count = 0;
         return false;
     }
@@ -270,6 +273,7 @@ void world_remove_animator(World *world, Entity *entity) {
     }
     awake->total--;
     entity->animator = NULL;
+    entity->animator_sleeps = false;
     mem_free(owned);
 }
 
@@ -277,9 +281,10 @@ bool world_restore_animator(Context *cx, World *world, Entity *owner, const Anim
     AwakeAnimators *awake = &world->animators;
     OwnedAnimator *added = array_reserve(cx, &awake->list, awake->total + 1) ? NEW(cx, OwnedAnimator, 1) : NULL;
     if (!added) return false;
-    *added = (OwnedAnimator){owner, awake->next_serial++, NONE, .is_asleep = true, .animator = *state};
+    *added = (OwnedAnimator){owner, awake->next_serial++, NONE, .animator = *state};
     awake->total++;
     owner->animator = &added->animator;
+    owner->animator_sleeps = true;
     wake(world, added);
     if (state->is_of_volume) world_mark_dirty(world, owner);
     return true;

@@ -8,6 +8,7 @@
 typedef struct AwakeAnimator {
     uint64_t serial; // They play in the order in which they were made.
     struct OwnedAnimator *owned;
+    Entity *entity;
 } AwakeAnimator;
 
 // All zeros is an empty one.

@@ -33,7 +33,7 @@ void world_mark_dirty(World *world, const Entity *entity) {
     SceneChanges *changes = &world->changes;
     bool affects_environment = entity->environment || entity->owns_probes;
     if (entity->skeletons || entity->deformer) world_outdate_skin_poses(world, entity);
-    if (entity->animator || entity->sleepers || entity->origin.asset) world_wake_animators(world, entity);
+    if (entity->animator_sleeps || entity->sleepers || entity->origin.asset) world_wake_animators(world, entity);
     changes->lights |= entity->light != NULL;
     changes->point_lights |= entity->lists_point_lights;
     changes->environment |= affects_environment;

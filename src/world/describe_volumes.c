@@ -36,7 +36,13 @@ static bool update_volume(Context *cx, World *world, uint32_t index, SceneDesc *
 
 bool describe_changed_volumes(Context *cx, World *world, const SceneChanges *changes, SceneDesc *desc) {
     size_t count = changes->all ? world_index_limit(world) : changes->volumes.count;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t ahead = i + PREFETCH_AHEAD < changes->volumes.count ? changes->volumes.at[i + PREFETCH_AHEAD] : NONE;
+        if (ahead < desc->volumes.count) {
+            entity_prefetch(world_entity_at(world, ahead));
+            prefetch_bytes(&desc->volumes.at[ahead], sizeof(VolumeInstance));
+        }
         if (!update_volume(cx, world, changes->all ? i : changes->volumes.at[i], desc)) return false;
+    }
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "base/ids.h"
 #include "base/map.h"
+#include "base/prefetch.h"
 #include "world/animator.h"
 #include "world/capture.h"
 #include "world/changes.h"
@@ -91,6 +92,11 @@ void world_pass_key(World *world, Entity *from, Entity *to); // To one that has 
 void world_mark_dirty(World *world, const Entity *entity);
 void world_mark_moved(World *world, const Entity *entity); // For the entity tree alone.
 void world_mark_posed(World *world, const Entity *entity); // Its volume's clips have moved on.
+
+// All that a move and a sync touch of it. Accepts null.
+static inline void entity_prefetch(const Entity *entity) {
+    if (entity) prefetch_bytes(entity, offsetof(Entity, serial));
+}
 
 bool world_list_name(Context *cx, World *world, Entity *entity); // It has its id, and is the newest.
 void world_unlist_name(World *world, Entity *entity);

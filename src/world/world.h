@@ -91,55 +91,58 @@ typedef struct BakedEntity {
 
 // Its address holds for as long as it lives.
 struct Entity {
+    // What a move touches comes first, in few cache lines. Then comes what a sync reads of it.
     lx_entity id;
-    uint64_t serial;   // Rises in order of creation.
-    uint64_t attached; // Rises in the order of siblings.
-    char *name;
-    char *key; // Or null.
+    bool placement_is_valid; // For entity_placement() alone. Where it is false, so is that of all descendants.
     bool active;
-    uint8_t stencil; // 0 takes its parent's.
-    Pose pose;
-    lx_bake_settings settings;
-    Origin origin;
-    uint32_t controlled;     // Of lx_control: what clips leave alone.
-    ListLink *skeletons;     // AssetUses, one for each time that it is a joint.
-    ListLink *sleepers;      // The animators of its model that are asleep. See animator.h.
     bool lists_point_lights; // Those of its model's asset are in the world's list.
     bool is_listed_by_light; // In its include or exclude list, now or before.
     bool owns_probes;        // A probe volume moves with it.
+    bool animator_sleeps;    // See animator.h.
+    Light *light;            // Each component is its own block, or null.
+    MeshRenderer *renderer;
+    VoxelVolume *volume;
+    Environment *environment;
+    Deformer *deformer;
+    ListLink *skeletons; // AssetUses, one for each time that it is a joint.
+    ListLink *sleepers;  // The animators of its model that are asleep. See animator.h.
+    Entity *parent, *first_child;
+    Origin origin;
+    Pose pose;
 
-    // For entity_baked(). A stepped bake fills the one that is not current, and then all entities change over at once.
-    BakedEntity bakes[2];
-    const uint32_t *current_bake; // The world's.
-
-    BakedState seen_in_model; // By the bake of the model that it came with.
-    struct BakedLevel *level; // Owned, or null: its model's bake.
-
-    uint32_t captured_in, tree_captured_in; // The latest capture that has it, and its descendants too.
-
-    Entity *older, *newer; // Among all entities.
-    Entity *previous_by_name, *next_by_name;
-    Entity *parent, *first_child, *last_child, *previous_sibling, *next_sibling;
+    Animator *animator;
+    Model *model;
+    lx_bake_settings settings;
+    Entity *next_to_place; // These two are for entity_placement() alone.
+    Placement placement;
 
     // The roots of an object's levels of detail form a list, in which the first that is active is drawn. A substitute,
     // as MSFT_lod lists them, is active only while the first is, and is saved outside the hierarchy.
     Entity *finer, *coarser;
     bool is_substitute;
 
-    lx_camera *camera; // Each component is its own block, or null.
-    Light *light;
-    MeshRenderer *renderer;
-    VoxelVolume *volume;
-    Model *model;
-    Environment *environment;
-    Animator *animator;
-    Deformer *deformer;
-    lx_post_process *post_process;
+    // For entity_baked(). A stepped bake fills the one that is not current, and then all entities change over at once.
+    BakedEntity bakes[2];
+    const uint32_t *current_bake; // The world's.
+    BakedState seen_in_model;     // By the bake of the model that it came with.
 
-    // For entity_placement() alone. Where one placement is invalid, so are those of all descendants.
-    bool placement_is_valid;
-    Entity *next_to_place;
-    Placement placement;
+    uint64_t serial;   // Rises in order of creation.
+    uint64_t attached; // Rises in the order of siblings.
+    char *name;
+    char *key;           // Or null.
+    uint8_t stencil;     // 0 takes its parent's.
+    uint32_t controlled; // Of lx_control: what clips leave alone.
+
+    struct BakedLevel *level; // Owned, or null: its model's bake.
+
+    uint32_t captured_in, tree_captured_in; // The latest capture that has it, and its descendants too.
+
+    Entity *older, *newer; // Among all entities.
+    Entity *previous_by_name, *next_by_name;
+    Entity *last_child, *previous_sibling, *next_sibling;
+
+    lx_camera *camera;
+    lx_post_process *post_process;
 };
 
 static inline BakedEntity *entity_baked(const Entity *entity) {
