@@ -189,7 +189,8 @@ static bool shade_viewport(Context *cx, Frame *frame, const Viewport *viewport, 
 // Clouds may have all light traced, and wet ground adds reflections. Making room only then would stall a frame.
 static bool make_room_for_weather(Context *cx, Frame *frame) {
     bool may_trace = frame->is_denoised || world_weather_may_outdate_bake(frame->world);
-    if (!frame_is_real_time(frame) || !world_weather(frame->world)->exists || !may_trace) return true;
+    if (!frame->viewports.count || !frame_is_real_time(frame) || !world_weather(frame->world)->exists || !may_trace)
+        return true;
     Frame traced = *frame;
     traced.is_denoised = true;
     return denoiser_reserve(cx, frame) && frame_reserve_scratch(cx, frame, frame_images_bytes(frame)) &&

@@ -339,7 +339,17 @@ WEATHER_TEST(a_baked_level_has_the_memory_for_clouds_before_they_come) {
     assert_in_range(storm.device_bytes - clear.device_bytes, 0, 4 * FRAME_PIXELS);
 }
 
-RUN_TESTS(CASE(a_clear_sky_changes_nothing), CASE(full_cloud_hides_the_sun_and_passes_on_some_of_its_light),
+WEATHER_TEST(a_baked_level_with_weather_may_be_drawn_before_it_has_a_camera) {
+    add_floor(app, splat3(0), 2, DIFFUSE(app, 0.5f));
+    set_sky(app, splat3(1), UP, 5);
+    bake_with(app, QUICK(.samples = 1));
+    SET_WEATHER(.cloud = 0);
+    Frame frame = render_frame(app);
+    assert_true(mean_red(&frame) == 0);
+}
+
+RUN_TESTS(CASE(a_baked_level_with_weather_may_be_drawn_before_it_has_a_camera), CASE(a_clear_sky_changes_nothing),
+          CASE(full_cloud_hides_the_sun_and_passes_on_some_of_its_light),
           CASE(clouds_cast_shadows_that_drift_with_the_wind_and_hide_the_sun_from_there),
           DEVICE_CASES(snow_and_water_lie_in_the_open_but_not_under_a_roof),
           CASE(a_large_frame_that_subsamples_shelter_has_its_borders_to_the_pixel),
