@@ -173,9 +173,9 @@ LX_API lx_status lx_start_bake(lx_app *app, const lx_bake_options *options);
 // loading screen. Without it, the first stepped bake does both as it goes.
 LX_API lx_status lx_prepare_stepping(lx_app *app);
 
-// Lets the bake do one more frame's rays, and returns at once. Once it is at an end, a few calls send its result to the
-// renderer. The last lights the world and fills in `report`, which may be null, or else returns why the bake failed.
-// With no bake running it does nothing.
+// Lets the bake do one more frame's rays, and returns at once. In a large level, the first calls copy the world for it,
+// and the last ones send its result to the renderer. The very last lights the world and fills in `report`, which may be
+// null, or else returns why the bake failed. With no bake running it does nothing.
 LX_API lx_status lx_step_bake(lx_app *app, lx_bake_report *report);
 
 // Waits for the rest of the stepped bake, and lights the world. `report` may be null.

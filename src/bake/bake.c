@@ -91,7 +91,7 @@ static bool upload_scene(Context *cx, Bake *bake) {
            lod_swaps_plan(cx, &bake->desc, &bake->swaps) && side_job_finish(cx, &atlas);
 }
 
-// The slowest first. A driver takes seconds over each, until its own cache has them.
+// A driver takes seconds over each, until its own cache has them.
 static const KernelId usual_kernels[] = {
     KERNEL_bake_probes,         KERNEL_bake_indirect,         KERNEL_trace_pilots,          KERNEL_validate_texels,
     KERNEL_bake_direct,         KERNEL_find_texel_neighbors,  KERNEL_place_texel_samples,   KERNEL_find_seams,

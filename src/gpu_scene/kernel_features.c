@@ -15,8 +15,7 @@ void scene_expect_common_features(const GpuScene *scene) {
 }
 
 static uint32_t common_features_of(const Material *material) {
-    bool is_opaque = material->alpha_mode == LX_ALPHA_OPAQUE && material->transmission == 0;
-    return (is_opaque ? 0 : FEATURE_TRANSPARENCY) |
+    return (material_traits(material).non_opaque ? FEATURE_TRANSPARENCY : 0) |
            (material->unlit || material_emits(material) ? FEATURE_EMISSION : 0);
 }
 
