@@ -3,11 +3,6 @@
 // Instances are merged too when their mesh is as cheap to copy as to refer to, or their copies are few in all.
 enum { TINY_TRIANGLES = 16, FEW_COPIED_TRIANGLES = 4096 };
 
-static bool has_shape(const AccelInstance *instance, const Shape *blas) {
-    return instance->positions == blas->positions && instance->indices == blas->indices &&
-           instance->triangle_count == blas->triangle_count;
-}
-
 bool blas_number(Context *cx, BlasIndex *index, const AccelInstance *instance, uint32_t *number) {
     uint64_t key = hash_u64(pointer_key(instance->positions)) ^ pointer_key(instance->indices);
     while (index->blases.count && (*number = map_get(&index->number_by_hash, key)) != MAP_ABSENT) {

@@ -15,6 +15,11 @@ typedef struct Shape {
     uint32_t triangle_count;
 } Shape;
 
+static inline bool has_shape(const AccelInstance *instance, const Shape *blas) {
+    return instance->positions == blas->positions && instance->indices == blas->indices &&
+           instance->triangle_count == blas->triangle_count;
+}
+
 // Numbers meshes in the order in which they are met. All zeros is an empty one.
 typedef struct BlasIndex {
     ARRAY(Shape) blases;

@@ -51,7 +51,7 @@ static bool take_shared_blas(Context *cx, const AccelInstance *instance, Bvh *bv
 static bool make_instance(Context *cx, Builder *builder, const AccelInstance *instance, uint32_t number, Bvh *bvh,
                           BvhLeaf *leaf) {
     Blas own;
-    if (instance->deformed.stamp && !bvh_pose_instance(cx, builder, instance, bvh, &own)) return false;
+    if (instance->deformed.stamp && !bvh_pose_instance(cx, builder, instance, number, bvh, &own)) return false;
     const Blas *blas = instance->deformed.stamp ? &own : find_blas(cx, builder, instance, bvh);
     if (!blas) return false;
     *leaf = (BvhLeaf){
@@ -134,7 +134,7 @@ bool bvh_update(Context *cx, Builder *builder, const InstanceChanges *changes, B
     bvh->fresh.count = bvh->edits.count = bvh->copies.count = bvh->copied_cells = 0;
     for (uint32_t i = 0; i < changes->dynamic_count; i++)
         if (!take_shared_blas(cx, &changes->instances[changes->dynamic[i]], bvh)) return false;
-    bvh_begin_posing(bvh);
+    bvh_begin_posing(bvh, changes);
     if (!dynamic_tlas_begin(cx, &bvh->dynamic, changes) ||
         !array_reserve(cx, &bvh->dynamic_leaves, bvh->dynamic.leaves.capacity))
         return false;

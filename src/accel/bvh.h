@@ -1,8 +1,8 @@
 // Builds the GPU's ray-tracing structure, which shaders/layout/bvh_format.h describes.
 #pragma once
 
-#include "accel/blas_index.h"
 #include "accel/builder.h"
+#include "accel/deformed_index.h"
 #include "accel/dynamic_tlas.h"
 #include "accel/leaves.h"
 
@@ -45,8 +45,9 @@ typedef struct Bvh {
     ARRAY(BvhCell) dynamic_leaves; // For each of its leaves.
     Indices dynamic_children;      // For each of its nodes, the first of the cells that it keeps for them.
 
-    BlasIndex deformed_index; // These three are bvh_refit.c's.
-    ARRAY(struct DeformedBlas) deformed_blases;
+    DeformedIndex deformed_index;               // These four are bvh_refit.c's.
+    ARRAY(struct DeformedBlas) deformed_blases; // By mesh.
+    Indices deformed_roots;                     // By copy.
     ARRAY(struct Refit) refits;
     // What an update leaves for the kernel refit_bvh: one dispatch after another, each up to the next of these ends.
     ARRAY(struct RefitJob) refit_jobs;

@@ -7,18 +7,11 @@
 
 enum { CELL_WORDS = sizeof(BvhCell) / sizeof(uint32_t) };
 
-typedef struct DeformedCopy {
-    uint32_t root;
-    uint64_t stamp; // Of the pose that it is fitted to.
-} DeformedCopy;
-
 typedef struct DeformedBlas {
     BvhCells cells;     // The root first, and links from there.
     Indices nodes;      // Which of them are nodes, the lowest first.
     Indices level_ends; // Where in that list each height ends.
     uint32_t schedule;  // The word of the structure from which it has that list.
-    ARRAY(DeformedCopy) copies;
-    size_t copies_taken;
 } DeformedBlas;
 
 typedef struct Refit {
@@ -67,35 +60,36 @@ static bool build_blas(Context *cx, Builder *builder, const AccelInstance *insta
     return true;
 }
 
-static bool add_copy(Context *cx, DeformedBlas *blas, BvhCells *fresh) {
+static bool add_copy(Context *cx, const DeformedBlas *blas, BvhCells *fresh, Indices *roots) {
     size_t place = fresh->count;
     uint32_t root = fresh->first + (uint32_t)place;
     if (!bvh_add_cells(cx, fresh, (uint32_t)blas->cells.count)) return false;
     memcpy(&fresh->at[place], blas->cells.at, blas->cells.count * sizeof(BvhCell));
     for (size_t i = 0; i < blas->nodes.count; i++)
         fresh->at[place + blas->nodes.at[i]].node.link += root << BVH_CELL_SHIFT;
-    return array_push(cx, &blas->copies, (DeformedCopy){root, 0});
+    return array_push(cx, roots, root);
 }
 
-void bvh_begin_posing(Bvh *bvh) {
-    for (size_t i = 0; i < bvh->deformed_blases.count; i++) bvh->deformed_blases.at[i].copies_taken = 0;
+void bvh_begin_posing(Bvh *bvh, const InstanceChanges *changes) {
+    deformed_index_begin(&bvh->deformed_index, changes);
     bvh->refits.count = bvh->refit_jobs.count = bvh->refit_ends.count = 0;
 }
 
-bool bvh_pose_instance(Context *cx, Builder *builder, const AccelInstance *instance, Bvh *bvh, Blas *tree) {
-    uint32_t number;
-    if (!blas_number(cx, &bvh->deformed_index, instance, &number)) return false;
-    if (number == bvh->deformed_blases.count &&
+bool bvh_pose_instance(Context *cx, Builder *builder, const AccelInstance *instance, uint32_t number, Bvh *bvh,
+                       Blas *tree) {
+    uint32_t copy;
+    if (!deformed_index_take(cx, &bvh->deformed_index, instance, number, &copy)) return false;
+    uint32_t mesh = bvh->deformed_index.copies.at[copy].mesh;
+    if (mesh == bvh->deformed_blases.count &&
         (!array_push(cx, &bvh->deformed_blases, (DeformedBlas){0}) ||
-         !build_blas(cx, builder, instance, &bvh->deformed_blases.at[number], &bvh->fresh)))
+         !build_blas(cx, builder, instance, &bvh->deformed_blases.at[mesh], &bvh->fresh)))
         return false;
-    DeformedBlas *blas = &bvh->deformed_blases.at[number];
-    if (blas->copies_taken == blas->copies.count && !add_copy(cx, blas, &bvh->fresh)) return false;
-    DeformedCopy *copy = &blas->copies.at[blas->copies_taken++];
-    *tree = (Blas){.root = copy->root, .bounds = instance->deformed.bounds};
-    if (copy->stamp == instance->deformed.stamp) return true;
-    copy->stamp = instance->deformed.stamp;
-    return array_push(cx, &bvh->refits, (Refit){number, copy->root, instance});
+    if (copy == bvh->deformed_roots.count &&
+        !add_copy(cx, &bvh->deformed_blases.at[mesh], &bvh->fresh, &bvh->deformed_roots))
+        return false;
+    *tree = (Blas){.root = bvh->deformed_roots.at[copy], .bounds = instance->deformed.bounds};
+    return !deformed_index_pose(&bvh->deformed_index, copy, instance) ||
+           array_push(cx, &bvh->refits, (Refit){mesh, tree->root, instance});
 }
 
 bool bvh_plan_refits(Context *cx, Bvh *bvh) {
@@ -126,11 +120,11 @@ void bvh_free_deformed(Bvh *bvh) {
         array_free(&blas->cells);
         array_free(&blas->nodes);
         array_free(&blas->level_ends);
-        array_free(&blas->copies);
     }
     array_free(&bvh->deformed_blases);
     array_free(&bvh->refits);
     array_free(&bvh->refit_jobs);
     array_free(&bvh->refit_ends);
-    blas_index_free(&bvh->deformed_index);
+    array_free(&bvh->deformed_roots);
+    deformed_index_free(&bvh->deformed_index);
 }

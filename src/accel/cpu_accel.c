@@ -2,17 +2,6 @@
 #include "accel/cpu_trees.h"
 #include "accel/shared_blas.h"
 
-typedef struct PosedBlas {
-    WideBvh tree;
-    uint64_t stamp; // Of the pose that it is fitted to.
-} PosedBlas;
-
-// The deformed instances of one mesh take its trees in turn, at each update.
-typedef struct DeformedBlases {
-    ARRAY(PosedBlas) copies;
-    size_t taken;
-} DeformedBlases;
-
 static const WideBvh *find_blas(Context *cx, CpuAccel *tree, const AccelInstance *instance) {
     uint32_t number;
     if (!blas_number(cx, &tree->index, instance, &number)) return NULL;
@@ -22,29 +11,28 @@ static const WideBvh *find_blas(Context *cx, CpuAccel *tree, const AccelInstance
     return ok ? &tree->blases.at[number] : NULL;
 }
 
-static bool add_copy(Context *cx, Builder *builder, const AccelInstance *instance, DeformedBlases *pool) {
-    if (!array_push(cx, &pool->copies, (PosedBlas){0})) return false;
-    WideBvh *first = &pool->copies.at[0].tree;
-    if (pool->taken) return wide_bvh_copy(cx, first, &pool->copies.at[pool->taken].tree);
+static bool add_copy(Context *cx, CpuAccel *tree, const AccelInstance *instance, uint32_t copy) {
+    uint32_t mesh = tree->deformed_index.copies.at[copy].mesh;
+    if (!array_push(cx, &tree->deformed, (WideBvh){0})) return false;
+    WideBvh *added = &tree->deformed.at[copy];
+    if (mesh < tree->first_copies.count)
+        return wide_bvh_copy(cx, &tree->deformed.at[tree->first_copies.at[mesh]], added);
     const SharedBlas *shared = shared_blas_of(instance);
-    return shared ? wide_bvh_copy(cx, &shared->wide, first) : wide_bvh_build_blas(cx, builder, instance, first);
+    return array_push(cx, &tree->first_copies, copy) &&
+           (shared ? wide_bvh_copy(cx, &shared->wide, added) : wide_bvh_build_blas(cx, tree->builder, instance, added));
 }
 
-static const WideBvh *fit_to_pose(Context *cx, CpuAccel *tree, const AccelInstance *instance) {
-    uint32_t number;
-    if (!blas_number(cx, &tree->deformed_index, instance, &number) ||
-        (number == tree->deformed.count && !array_push(cx, &tree->deformed, (DeformedBlases){0})))
+static const WideBvh *fit_to_pose(Context *cx, CpuAccel *tree, const AccelInstance *instance, uint32_t number) {
+    uint32_t copy;
+    if (!deformed_index_take(cx, &tree->deformed_index, instance, number, &copy) ||
+        (copy == tree->deformed.count && !add_copy(cx, tree, instance, copy)))
         return NULL;
-    DeformedBlases *pool = &tree->deformed.at[number];
-    if (pool->taken == pool->copies.count && !add_copy(cx, tree->builder, instance, pool)) return NULL;
-    PosedBlas *own = &pool->copies.at[pool->taken++];
-    if (own->stamp != instance->deformed.stamp) wide_bvh_refit(&own->tree, instance);
-    own->stamp = instance->deformed.stamp;
-    return &own->tree;
+    if (deformed_index_pose(&tree->deformed_index, copy, instance)) wide_bvh_refit(&tree->deformed.at[copy], instance);
+    return &tree->deformed.at[copy];
 }
 
-static const WideBvh *find_dynamic_blas(Context *cx, CpuAccel *tree, const AccelInstance *instance) {
-    if (instance->deformed.stamp) return fit_to_pose(cx, tree, instance);
+static const WideBvh *find_dynamic_blas(Context *cx, CpuAccel *tree, const AccelInstance *instance, uint32_t number) {
+    if (instance->deformed.stamp) return fit_to_pose(cx, tree, instance, number);
     return shared_blas_of(instance) ? &instance->blas->wide : find_blas(cx, tree, instance);
 }
 
@@ -109,7 +97,7 @@ bool cpu_accel_update(Context *cx, CpuAccel *tree, const InstanceChanges *change
         memcpy(tree->masks.at, changes->masks, tree->masks.count);
         find_common_mask(tree);
     }
-    for (size_t i = 0; i < tree->deformed.count; i++) tree->deformed.at[i].taken = 0;
+    deformed_index_begin(&tree->deformed_index, changes);
     if (!dynamic_tlas_begin(cx, &tree->dynamic, changes) ||
         !array_reserve(cx, &tree->dynamic_placed, tree->dynamic.leaves.capacity))
         return false;
@@ -118,7 +106,8 @@ bool cpu_accel_update(Context *cx, CpuAccel *tree, const InstanceChanges *change
         PlacedBlas placed;
         Bounds bounds;
         const AccelInstance *instance = &changes->instances[number];
-        if (!place_instance(find_dynamic_blas(cx, tree, instance), instance, number, &placed, &bounds)) return false;
+        if (!place_instance(find_dynamic_blas(cx, tree, instance, number), instance, number, &placed, &bounds))
+            return false;
         uint32_t leaf = dynamic_tlas_set(&tree->dynamic, number, bounds);
         if (leaf != NONE) tree->dynamic_placed.at[leaf] = placed;
     }
@@ -138,13 +127,10 @@ void cpu_accel_free(CpuAccel *tree) {
     for (size_t i = 0; i < tree->blases.count; i++) wide_bvh_free(&tree->blases.at[i]);
     array_free(&tree->blases);
     blas_index_free(&tree->index);
-    for (size_t i = 0; i < tree->deformed.count; i++) {
-        DeformedBlases *pool = &tree->deformed.at[i];
-        for (size_t k = 0; k < pool->copies.count; k++) wide_bvh_free(&pool->copies.at[k].tree);
-        array_free(&pool->copies);
-    }
+    for (size_t i = 0; i < tree->deformed.count; i++) wide_bvh_free(&tree->deformed.at[i]);
     array_free(&tree->deformed);
-    blas_index_free(&tree->deformed_index);
+    array_free(&tree->first_copies);
+    deformed_index_free(&tree->deformed_index);
     mem_free(tree);
 }
 

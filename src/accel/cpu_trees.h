@@ -1,8 +1,8 @@
 // What a CpuAccel holds: cpu_accel.c builds it, and cpu_traversal.h walks it.
 #pragma once
 
-#include "accel/blas_index.h"
 #include "accel/cpu_accel.h"
+#include "accel/deformed_index.h"
 #include "accel/dynamic_tlas.h"
 #include "accel/wide_bvh.h"
 
@@ -27,8 +27,9 @@ struct CpuAccel {
     Indices present; // The built instances that can be hit.
     BlasIndex index;
     ARRAY(WideBvh) blases;
-    BlasIndex deformed_index;
-    ARRAY(struct DeformedBlases) deformed;
+    DeformedIndex deformed_index;
+    ARRAY(WideBvh) deformed; // By copy.
+    Indices first_copies;    // By mesh.
 };
 
 // For any processor, and for those with AVX2. Their results have the same bits.

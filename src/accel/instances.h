@@ -51,7 +51,7 @@ typedef struct InstanceChanges {
     uint32_t masked_count;
     const AccelInstance *instances;
     // Places in `instances`, none of them twice.
-    const uint32_t *dynamic; // Those that are dynamic and have changed, and all that are deformed.
+    const uint32_t *dynamic; // Those that are dynamic and have changed.
     const uint32_t *gone;    // Those that may have been dynamic, and are not now.
     uint32_t dynamic_count, gone_count;
 } InstanceChanges;

@@ -125,12 +125,7 @@ static bool update_accel(Context *cx, SceneAccels *accels, AccelKind kind, const
     if (!accel_update(cx, &accels->accels[kind], &changes)) return false;
 
     accels->pending[kind].count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (i < dynamic && traced[pending[i]].deformed.stamp)
-            pending[accels->pending[kind].count++] = pending[i];
-        else
-            accels->instances.at[pending[i]].pending &= (uint8_t) ~(1u << kind);
-    }
+    for (uint32_t i = 0; i < count; i++) accels->instances.at[pending[i]].pending &= (uint8_t) ~(1u << kind);
     return true;
 }
 

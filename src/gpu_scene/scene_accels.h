@@ -38,7 +38,7 @@ typedef struct SceneAccels {
     Bytes masks[ACCEL_KINDS];    // Of the instances that were there at the build.
     Indices masked[ACCEL_KINDS]; // Those whose masks have changed since the last update.
     bool dynamic_changed[ACCEL_KINDS];
-    Indices pending[ACCEL_KINDS]; // The instances for the next update: those that have changed, or are deformed.
+    Indices pending[ACCEL_KINDS]; // The instances for the next update: those that have changed.
     ARRAY(HeldGeometry) geometries;
     Map index_by_geometry;
 

@@ -359,6 +359,46 @@ static void check_deformed_instances(Context *cx, Device *device, uint64_t stamp
     blas_free(blas);
 }
 
+// Each update lists one of them, which is posed anew or goes. So a tree passes from one to another.
+DEVICE_TEST(deformed_instances_that_are_not_listed_keep_their_poses) {
+    enum { BALLS = 3 };
+    uint64_t random = 5;
+    SOUP rest = ball_of(cx, 3);
+    SOUP first = ball_of(cx, 3);
+    SOUP second = ball_of(cx, 3);
+    SOUP third = ball_of(cx, 3);
+    const Soup *bent[BALLS] = {&first, &second, &third};
+    size_t bytes = rest.vertex_count * sizeof(Float3), stride = (bytes + 63) / 64 * 64;
+    SCOPED(buffer_free) Buffer positions = {0};
+    SCOPED(buffer_free) Buffer indices = {0};
+    SCOPED(accel_free) Accel accel = {0};
+    assert_ok(cx, buffer_create(cx, device, BALLS * stride, &positions) && accel_build(cx, device, NULL, 0, &accel) &&
+                      buffer_upload(cx, device, rest.indices, rest.triangle_count * sizeof(uint32_t[3]), &indices));
+    RayRecord rays[200];
+    aim_at_the_middle(rays, COUNT_OF(rays), &random);
+    AccelInstance deformed[BALLS] = {0}, expected[BALLS] = {0};
+    for (uint32_t round = 0; round < 14; round++) {
+        uint32_t ball = round % BALLS;
+        bool goes = round % 5 >= 3;
+        Affine bend = random_place(&random, 1, false);
+        Bounds bounds = BOUNDS_EMPTY;
+        for (uint32_t i = 0; i < rest.vertex_count; i++) {
+            bent[ball]->positions[i] = pack3(affine_point(&bend, unpack3(rest.positions[i]) * 1.5f));
+            bounds = bounds_add(bounds, unpack3(bent[ball]->positions[i]));
+        }
+        deformed[ball] = instance_of(&rest);
+        deformed[ball].deformed = (DeformedVertices){(Float3 *)((char *)positions.address + ball * stride),
+                                                     indices.address, round + 1, bounds};
+        expected[ball] = goes ? (AccelInstance){0} : instance_of(bent[ball]);
+        InstanceChanges changes = {
+            .instances = deformed, .dynamic = &ball, .gone = &ball, .dynamic_count = !goes, .gone_count = goes};
+        assert_ok(cx, buffer_write(cx, &positions, ball * stride, bent[ball]->positions, bytes) &&
+                          accel_update(cx, &accel, &changes));
+        Trial trial = {cx, device, expected, BALLS, rays, COUNT_OF(rays)};
+        assert_in_range(check_accel(&trial, &accel, 1, 0), 10, COUNT_OF(rays));
+    }
+}
+
 DEVICE_TEST(deformed_instances_follow_their_vertices) {
     check_deformed_instances(cx, device, 0, 36);
     check_deformed_instances(cx, device, 1, 2);
@@ -666,6 +706,7 @@ RUN_TESTS(CASE(the_lowest_of_coplanar_floors_wins_on_the_cpu_however_they_are_tr
           DEVICE_CASES(instances_mirrors_masks_and_culling_match_brute_force),
           DEVICE_CASES(built_instances_follow_their_masks),
           DEVICE_CASES(dynamic_instances_may_bring_trees_that_were_built_ahead),
+          DEVICE_CASES(deformed_instances_that_are_not_listed_keep_their_poses),
           DEVICE_CASES(deformed_instances_follow_their_vertices), DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_an_edge),
           DEVICE_CASES(no_ray_leaves_a_closed_mesh_by_a_vertex),
           DEVICE_CASES(rays_with_zero_components_hit_edges_and_the_lowest_triangle_wins),

@@ -3,6 +3,7 @@
 //
 // There is a structure for each group, each mesh and each deformed instance, and a TLAS over them that is built anew
 // at every update.
+#include "accel/deformed_index.h"
 #include "accel/ray_query_geometry.h"
 #include "device/vulkan/instances.h"
 
@@ -11,15 +12,8 @@ enum { POSES_PER_BUILD = 32 };
 
 typedef struct DeformedCopy {
     Structure *structure;
-    uint64_t stamp; // Of the pose that it is fitted to.
     uint32_t poses;
 } DeformedCopy;
-
-// The deformed instances of one mesh take its copies in turn, at each update.
-typedef struct DeformedCopies {
-    ARRAY(DeformedCopy) copies;
-    size_t taken;
-} DeformedCopies;
 
 // How far the sending of a group or a mesh has come.
 typedef struct Upload {
@@ -31,8 +25,8 @@ typedef struct RayQueryAccel {
     Gpu *gpu;
     QueryPlan plan;
     Structures groups, blases; // As the plan numbers them. Null for a mesh that no ray can hit.
-    BlasIndex deformed_index;
-    ARRAY(DeformedCopies) deformed;
+    DeformedIndex deformed_index;
+    ARRAY(DeformedCopy) deformed;
     Upload upload;
     Structures unbuilt;
 
@@ -137,15 +131,14 @@ static bool find_dynamic_blas(Context *cx, RayQueryAccel *own, const AccelInstan
     return true;
 }
 
-static bool fit_to_pose(Context *cx, RayQueryAccel *own, const AccelInstance *instance, const Structure **found) {
+static bool fit_to_pose(Context *cx, RayQueryAccel *own, const AccelInstance *instance, uint32_t number,
+                        const Structure **found) {
     if (!can_be_placed(instance, instance->deformed.bounds)) return true;
-    uint32_t number;
-    if (!blas_number(cx, &own->deformed_index, instance, &number) ||
-        (number == own->deformed.count && !array_push(cx, &own->deformed, (DeformedCopies){0})))
+    uint32_t taken;
+    if (!deformed_index_take(cx, &own->deformed_index, instance, number, &taken) ||
+        (taken == own->deformed.count && !array_push(cx, &own->deformed, (DeformedCopy){0})))
         return false;
-    DeformedCopies *pool = &own->deformed.at[number];
-    if (pool->taken == pool->copies.count && !array_push(cx, &pool->copies, (DeformedCopy){0})) return false;
-    DeformedCopy *copy = &pool->copies.at[pool->taken++];
+    DeformedCopy *copy = &own->deformed.at[taken];
 
     VkAccelerationStructureGeometryKHR geometry =
         geometry_of_triangles(instance->deformed.positions, instance->vertex_count, instance->deformed.indices);
@@ -153,11 +146,10 @@ static bool fit_to_pose(Context *cx, RayQueryAccel *own, const AccelInstance *in
         copy->structure = structure_create(cx, own->gpu, geometry, instance->triangle_count, FAST_TO_CHANGE);
     if (!copy->structure) return false;
     *found = copy->structure;
-    if (copy->stamp == instance->deformed.stamp) return true;
+    if (!deformed_index_pose(&own->deformed_index, taken, instance)) return true;
     copy->structure->geometry = geometry;
     // The members of a crowd have their builds in different frames.
-    copy->structure->refit = copy->stamp && (++copy->poses + pool->taken) % POSES_PER_BUILD;
-    copy->stamp = instance->deformed.stamp;
+    copy->structure->refit = copy->poses++ && (copy->poses + taken) % POSES_PER_BUILD;
     return array_push(cx, &own->unbuilt, copy->structure);
 }
 
@@ -182,8 +174,8 @@ static bool make_instance(Context *cx, RayQueryAccel *own, const AccelInstance *
         return fail(cx, LX_ERROR_LIMIT,
                     "ray queries take at most %zu instances; " RAY_QUERIES_SWITCH "=0 turns them off",
                     QUERY_LABELS - own->groups.count);
-    if (can_be_hit(instance) &&
-        !(instance->deformed.stamp ? fit_to_pose : find_dynamic_blas)(cx, own, instance, &structure))
+    if (can_be_hit(instance) && !(instance->deformed.stamp ? fit_to_pose(cx, own, instance, number, &structure)
+                                                           : find_dynamic_blas(cx, own, instance, &structure)))
         return false;
     if (structure)
         *record =
@@ -292,7 +284,7 @@ static bool set_masks(Context *cx, RayQueryAccel *own, const uint8_t *masks) {
 bool query_update_accel(Context *cx, Accel *accel, const InstanceChanges *changes) {
     RayQueryAccel *own = accel->handle;
     if (changes->masks && !set_masks(cx, own, changes->masks)) return false;
-    for (size_t i = 0; i < own->deformed.count; i++) own->deformed.at[i].taken = 0;
+    deformed_index_begin(&own->deformed_index, changes);
     for (uint32_t i = 0; i < changes->gone_count; i++)
         if (!instances_set(cx, &own->tlas, key_of_dynamic_instance(own, changes->gone[i]), (Instance){0})) return false;
     for (uint32_t i = 0; i < changes->dynamic_count; i++) {
@@ -314,13 +306,9 @@ void query_free_accel(const Accel *accel) {
     query_plan_free(&own->plan);
     free_structures(own->gpu, &own->groups);
     free_structures(own->gpu, &own->blases);
-    for (size_t i = 0; i < own->deformed.count; i++) {
-        DeformedCopies *pool = &own->deformed.at[i];
-        for (size_t k = 0; k < pool->copies.count; k++) structure_free(own->gpu, pool->copies.at[k].structure);
-        array_free(&pool->copies);
-    }
+    for (size_t i = 0; i < own->deformed.count; i++) structure_free(own->gpu, own->deformed.at[i].structure);
     array_free(&own->deformed);
-    blas_index_free(&own->deformed_index);
+    deformed_index_free(&own->deformed_index);
     array_free(&own->unbuilt);
     array_free(&own->built);
     instances_free(own->gpu, &own->tlas);
