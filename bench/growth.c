@@ -10,14 +10,14 @@
 
 enum { FRAMES = 200, ARRIVALS = 250, TEXTURE_SIDE = 16 };
 
-// Of every 20 entities, 14 are static boxes, 2 are lamps, and one each is of the other kinds.
-typedef enum Kind { LAMP, OTHER_LAMP, CHUNK, GLOWING, MOVER, OWN_MATERIAL, BOX, KINDS = 20 } Kind;
+// Of every 20 entities, 13 are static boxes, 2 are lamps, and one each is of the other kinds.
+typedef enum Kind { LAMP, OTHER_LAMP, CHUNK, GLOWING, MOVER, OWN_MATERIAL, MORPHED, BOX, KINDS = 20 } Kind;
 
 typedef struct Level {
     lx_app *app;
     uint32_t count, side;
     lx_entity *entities, sky, camera, extra;
-    lx_mesh box, flag;
+    lx_mesh box, flag, leaf;
     lx_material paint, glow;
     lx_texture screen;
     lx_model_asset baked;
@@ -60,6 +60,9 @@ static lx_entity create(const Level *level, uint32_t index) {
         lx_material own = lx_create_material(app, NULL);
         set_mesh(app, entity, level->box, own);
         require(app, lx_release_material(app, own));
+    } else if (kind == MORPHED) {
+        set_mesh(app, entity, level->leaf, level->paint);
+        require(app, lx_set_morph_weights(app, entity, &(float){0.5f}, 1));
     } else {
         set_mesh(app, entity, level->box, kind == GLOWING ? level->glow : level->paint);
     }
@@ -89,12 +92,21 @@ static void replace_box(Level *level) { replace(level, BOX); }
 static void replace_lamp(Level *level) { replace(level, LAMP); }
 static void replace_emitter(Level *level) { replace(level, GLOWING); }
 static void replace_volume(Level *level) { replace(level, CHUNK); }
+static void replace_morphed(Level *level) { replace(level, MORPHED); }
+
+static void morph(Level *level) {
+    require(level->app, lx_set_morph_weights(level->app, any(level, MORPHED), &(float){sinf((float)level->frame)}, 1));
+}
 
 static void move_camera(Level *level) {
     require(level->app, lx_set_position(level->app, level->camera, (lx_vec3){0.1f * (float)level->frame, 3, 5}));
 }
 
-static void hide_box(Level *level) { require(level->app, lx_set_active(level->app, any(level, BOX + 1), false)); }
+static void hide_or_show_box(Level *level) {
+    lx_entity box = any(level, BOX + 1);
+    bool active;
+    require(level->app, lx_get_active(level->app, box, &active) || lx_set_active(level->app, box, !active));
+}
 
 static void dim_lamp(Level *level) {
     require(level->app, lx_set_light(level->app, any(level, OTHER_LAMP),
@@ -192,11 +204,13 @@ static const struct {
                {"Move a box", move_box},
                {"Move a box and cast a ray", cast_ray},
                {"Move a box and pick", pick},
-               {"Hide a box", hide_box},
+               {"Hide or show a box", hide_or_show_box},
                {"Replace a box", replace_box},
                {"Edit a material", repaint},
                {"Update a texture and a mesh", update_assets},
                {"Replace a texture, a material and a mesh", replace_assets},
+               {"Morph a mesh", morph},
+               {"Replace a morphed mesh", replace_morphed},
                {"Dim a lamp", dim_lamp},
                {"Move a lamp", move_lamp},
                {"Replace a lamp", replace_lamp},
@@ -239,6 +253,8 @@ static Level open_level(const char *device, uint32_t count) {
                    calloc(count, sizeof(lx_entity)),
                    .box = lx_create_box(app, NULL),
                    .flag = lx_create_mesh(app, &flag),
+                   .leaf = lx_create_rigged_mesh(
+                       app, &flag, &LX_DESC(lx_rig_desc, .target_count = 1, .target_positions = flag.positions)),
                    .paint = lx_create_material(app, &LX_DESC(lx_material_desc, .metallic = 0)),
                    .glow = lx_create_material(app, &LX_DESC(lx_material_desc, .emission_nits = {1, 1, 1})),
                    .screen = create_texture(app)};
