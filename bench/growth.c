@@ -245,7 +245,8 @@ static lx_model_asset bake_model(lx_app *app, lx_mesh box) {
 }
 
 static Level open_level(const char *device, uint32_t count) {
-    lx_app *app = open_app(device, LX_DESC(lx_app_desc, .width = 4, .height = 4, .threads = 1));
+    uint32_t threads = strcmp(device, "gpu") ? 1 : 0; // A GPU's kernels are compiled on all of them.
+    lx_app *app = open_app(device, LX_DESC(lx_app_desc, .width = 4, .height = 4, .threads = threads));
     lx_mesh_desc flag = flag_desc(0);
     Level level = {app,
                    count,
