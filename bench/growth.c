@@ -44,7 +44,9 @@ static void set_mesh(lx_app *app, lx_entity entity, lx_mesh mesh, lx_material ma
 
 static lx_entity create(const Level *level, uint32_t index) {
     lx_app *app = level->app;
-    lx_entity entity = lx_spawn(app, "thing");
+    char name[32];
+    snprintf(name, sizeof name, "thing %u", index);
+    lx_entity entity = lx_spawn(app, name);
     require(app, lx_set_position(app, entity, place_of(level, index)));
     Kind kind = index % KINDS;
     if (kind == MOVER)
@@ -277,15 +279,15 @@ static Level open_level(const char *device, uint32_t count) {
     return level;
 }
 
-// On the CPU it is CPU time, of all threads.
+// On the CPU it is the time of the one thread that draws.
 static void time_change(Level *level, void (*make)(Level *), bool on_gpu) {
-    double seconds[FRAMES];
+    double seconds[FRAMES], (*now)(void) = on_gpu ? os_clock_seconds : thread_seconds;
     for (int i = 0; i < FRAMES; i++, level->frame++) {
-        Seconds start = timer_start();
+        double start = now();
         make(level);
         require(level->app, lx_animate(level->app, 1.0 / 60));
         render_frame(level->app);
-        seconds[i] = on_gpu ? elapsed(start).wall : elapsed(start).cpu;
+        seconds[i] = now() - start;
     }
     printf(" %.2f | %.2f |", 1e3 * quantile(seconds, FRAMES, 0.5), 1e3 * quantile(seconds, FRAMES, 1));
 }

@@ -68,12 +68,6 @@ static void play(lx_app *app, lx_entity ball, const lx_bake_options *options, do
 
 // ---- A large level ----
 
-static double thread_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 typedef struct Calls {
     double seconds[MOST_FRAMES];
     size_t count;

@@ -19,6 +19,13 @@ static inline Seconds elapsed(Seconds start) {
     return (Seconds){now.wall - start.wall, now.cpu - start.cpu};
 }
 
+// The calling thread's CPU time, which leaves out work in the background.
+static inline double thread_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 static inline int smaller_first(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }

@@ -88,7 +88,7 @@ typedef struct lx_app_desc {
     bool validate_gpu;               // Runs under Vulkan's validation layers, and turns what they find into errors.
     lx_log_fn log;                   // Receives the log. Null discards it.
     void *log_user;                  // Passed to `log`.
-    lx_allocate_fn allocate;         // Allocates the app's memory. Null uses the C library's allocator.
+    lx_allocate_fn allocate;         // Allocates the app's memory. Null uses the system's allocators.
     void *allocate_user;             // Passed to `allocate`.
     uint32_t features;               // Bits of lx_feature. Default: LX_FEATURE_ALL.
     uint64_t required_memory_bytes;  // A device that has less memory is not chosen.

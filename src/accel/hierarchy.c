@@ -98,7 +98,7 @@ bool hierarchy_build(Context *cx, Builder *builder, const BvhLeaf *leaves, size_
     if (!hierarchy->memory) hierarchy->memory = rtcNewBVH(embree_device(builder));
     if (!embree_check(cx, embree_device(builder))) return false;
     size_t capacity = leaf_count + leaf_count / 2; // The rest is for the halves of split leaves.
-    OWNED char *block = mem_resize(cx, NULL, capacity + 1, sizeof(struct RTCBuildPrimitive));
+    OWNED char *block = mem_alloc_raw(cx, capacity + 1, sizeof(struct RTCBuildPrimitive));
     if (!block) return false;
     struct RTCBuildPrimitive *items = (void *)(block + -(uintptr_t)block % _Alignof(struct RTCBuildPrimitive));
     for (uint32_t i = 0; i < leaf_count; i++) {

@@ -8,7 +8,7 @@ _Static_assert((int)WIDE_PAIRS <= (int)MOST_LEAVES_IN_GROUP, "a group fits");
 
 static bool make_room(Context *cx, size_t cell_count, WideBvh *tree) {
     if (cell_count > MOST_CELLS) return fail(cx, LX_ERROR_LIMIT, "the scene has too many triangles");
-    char *block = tree->block = mem_resize(cx, NULL, cell_count * sizeof(WideCell) + _Alignof(WideCell), 1);
+    char *block = tree->block = mem_alloc_raw(cx, cell_count * sizeof(WideCell) + _Alignof(WideCell), 1);
     if (block) tree->cells = (WideCell *)(block + -(uintptr_t)block % _Alignof(WideCell));
     return block != NULL;
 }

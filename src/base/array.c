@@ -9,7 +9,7 @@ bool array_grow(Context *cx, void *items_variable, size_t *capacity, size_t want
 
     void *items;
     memcpy(&items, items_variable, sizeof items);
-    items = mem_resize(cx, items, grown, item_size);
+    items = mem_extend(cx, items, grown, item_size);
     if (!items) return false;
     memcpy(items_variable, &items, sizeof items);
     *capacity = grown;

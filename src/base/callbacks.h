@@ -7,6 +7,7 @@
 struct Callbacks {
     lx_allocate_fn allocate;
     void *allocate_user;
+    bool is_users_allocator; // Then all memory comes from it.
     atomic_size_t live_bytes;
     atomic_size_t peak_bytes;
 

@@ -21,8 +21,11 @@ bool context_open(Context *cx, const lx_app_desc *desc) {
     lx_allocate_fn allocate = desc->allocate ? desc->allocate : system_allocate;
     cx->callbacks = allocate(desc->allocate_user, NULL, sizeof(Callbacks));
     if (!cx->callbacks) return fail(cx, LX_ERROR_OUT_OF_MEMORY, "out of memory");
-    *cx->callbacks = (Callbacks){
-        .allocate = allocate, .allocate_user = desc->allocate_user, .log = desc->log, .log_user = desc->log_user};
+    *cx->callbacks = (Callbacks){.allocate = allocate,
+                                 .allocate_user = desc->allocate_user,
+                                 .is_users_allocator = desc->allocate != NULL,
+                                 .log = desc->log,
+                                 .log_user = desc->log_user};
     cx->pool = pool_create(cx, desc->threads);
     if (!cx->pool) context_close(cx);
     return cx->pool != NULL;
@@ -57,7 +60,7 @@ void error_prefix(Context *cx, const char *format, ...) {
 static bool hold_back(Context *cx, lx_log_level level, const char *line) {
     Task *task = cx->task;
     size_t size = 1 + strlen(line) + 1;
-    char *log = mem_resize(&(Context){.callbacks = cx->callbacks}, task->log, task->log_size + size, 1);
+    char *log = mem_extend(&(Context){.callbacks = cx->callbacks}, task->log, task->log_size + size, 1);
     if (!log) return false;
     log[task->log_size] = (char)level;
     memcpy(log + task->log_size + 1, line, size - 1);

@@ -25,7 +25,7 @@ uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
 // All zeros is an empty map; `OWNED Map map = {0}` is freed with its scope.
 typedef struct Map {
     struct MapSlot *slots;
-    size_t count, capacity;
+    size_t count, capacity, open_slots;
 } Map;
 
 uint32_t map_get(const Map *map, uint64_t key);

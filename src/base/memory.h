@@ -7,11 +7,13 @@
 
 // Zeroed and aligned to 16 bytes. Null only on failure, even for a count of 0.
 void *mem_alloc(Context *cx, size_t count, size_t size);
+void *mem_alloc_raw(Context *cx, size_t count, size_t size); // Not zeroed.
 void *mem_copy(Context *cx, const void *source, size_t count, size_t size);
 char *mem_string(Context *cx, const char *text); // Null copies as "".
 
-// Bytes that are added are not zeroed. On failure `block` is left as it was.
-void *mem_resize(Context *cx, void *block, size_t count, size_t size);
+// Grows a block, or null, with zeros. On failure it is left as it was. A large one gets pages of its own, so that it is
+// never copied again.
+void *mem_extend(Context *cx, void *block, size_t count, size_t size);
 void mem_free(void *block);
 
 size_t mem_live_bytes(const Context *cx);

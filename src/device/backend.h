@@ -42,6 +42,8 @@ typedef struct Backend {
     bool (*buffer_read)(Context *cx, const Buffer *buffer, size_t offset, void *data, size_t size);
     bool (*buffer_copy)(Context *cx, const Buffer *to, const Buffer *from, size_t size);
     void (*buffer_free)(const Buffer *buffer);
+    // Sets the same two for a larger size, and adds zeros. Null where a buffer must be copied to grow.
+    bool (*buffer_extend)(Context *cx, Buffer *buffer, size_t size);
 
     // Sets the handle of an acceleration structure that has its device, from any thread; and its address, if nothing is
     // left to send.

@@ -128,12 +128,21 @@ bool buffer_read(Context *cx, const Buffer *buffer, size_t offset, void *data, s
                      buffer->device->backend->buffer_read(cx, buffer, offset, data, size));
 }
 
+static bool extend_buffer(Context *cx, Device *device, size_t size, Buffer *buffer) {
+    if (!device_is_usable(cx, device) || !device->backend->buffer_extend(cx, buffer, size)) return false;
+    device->counts.buffers_made++;
+    device->counts.buffer_bytes += size - buffer->size;
+    buffer->device = device;
+    buffer->size = size;
+    return true;
+}
+
 bool buffer_reserve(Context *cx, Device *device, size_t size, size_t kept, Buffer *buffer) {
     if (size <= buffer->size) return true;
+    if (buffer->size) size += size / 4;
+    if (device->backend->buffer_extend) return extend_buffer(cx, device, size, buffer);
     SCOPED(buffer_free) Buffer other = {0};
-    if (!buffer_create(cx, device, buffer->size ? size + size / 4 : size, &other) ||
-        !buffer_copy(cx, &other, buffer, kept))
-        return false;
+    if (!buffer_create(cx, device, size, &other) || !buffer_copy(cx, &other, buffer, kept)) return false;
     Buffer larger = other;
     other = *buffer;
     *buffer = larger;

@@ -119,7 +119,7 @@ bool packed_image_decode(Context *cx, Span file, Ktx2Image *image) {
     Span frame = {file.at + sizeof(Header), file.size - sizeof(Header)};
     OWNED uint8_t *planes = zstandard_decompress(cx, frame, 6 * count);
     OWNED int16_t *rows = planes ? NEW(cx, int16_t, 3 * (image->width + 1)) : NULL;
-    image->texels = rows ? mem_resize(cx, NULL, 4 * count, coding.size) : NULL;
+    image->texels = rows ? mem_alloc_raw(cx, 4 * count, coding.size) : NULL;
     if (!image->texels) return false;
     for (size_t i = 0; i < 3; i++)
         decode_channel(image, CHANNELS[i], rows + i * (image->width + 1), planes + 2 * i * count);

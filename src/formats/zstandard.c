@@ -60,6 +60,6 @@ static bool try_out(Context *cx, Span packed, size_t size) {
 
 void *zstandard_decompress(Context *cx, Span packed, size_t size) {
     if (is_suspiciously_dense(size, packed.size) && !try_out(cx, packed, size)) return NULL;
-    OWNED void *plain = mem_resize(cx, NULL, size, 1);
+    OWNED void *plain = mem_alloc_raw(cx, size, 1);
     return plain && check_unpacked(cx, ZSTD_decompress(plain, size, packed.at, packed.size), size) ? TAKE(plain) : NULL;
 }

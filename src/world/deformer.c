@@ -64,7 +64,7 @@ bool world_set_weights(Context *cx, World *world, Entity *entity, const float *w
     if (!deformer) return false;
     SkinPose *skin_pose = &deformer->skin_pose;
     if (count > skin_pose->weight_count) {
-        float *room = mem_resize(cx, skin_pose->weights, count, sizeof(float));
+        float *room = mem_extend(cx, skin_pose->weights, count, sizeof(float));
         if (!room) return false;
         skin_pose->weights = room;
         skin_pose->weight_count = count;

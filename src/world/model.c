@@ -184,7 +184,7 @@ Entity *model_next_node(const Entity *owner, const Entity *previous) {
 
 static bool make_slot(Context *cx, MeshRenderer *renderer, uint32_t slot) {
     if (slot < renderer->material_count) return true;
-    Material **materials = mem_resize(cx, renderer->materials, (size_t)slot + 1, sizeof(Material *));
+    Material **materials = mem_extend(cx, renderer->materials, (size_t)slot + 1, sizeof(Material *));
     if (!materials) return false;
     while (renderer->material_count <= slot) materials[renderer->material_count++] = NULL;
     renderer->materials = materials;

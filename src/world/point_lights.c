@@ -21,7 +21,7 @@ void world_set_point_lights(World *world, lx_point_light *lights, uint32_t count
 
 bool world_add_point_lights(Context *cx, World *world, const lx_point_light *lights, uint32_t count) {
     if (!count) return true;
-    lx_point_light *all = mem_resize(cx, world->point_lights, (size_t)world->point_light_count + count, sizeof *all);
+    lx_point_light *all = mem_extend(cx, world->point_lights, (size_t)world->point_light_count + count, sizeof *all);
     if (!all) return false;
     memcpy(all + world->point_light_count, lights, count * sizeof *all);
     world->point_lights = all;

@@ -5,6 +5,7 @@
 #include "base/transform.h"
 
 #include <dirent.h>
+#include <sys/resource.h>
 
 TEST(messages_stay_one_printable_line) {
     error_set(cx, LX_ERROR_BAD_FILE, "%s", "a\x1b[2J\nb\xff\xc2\x9b \xe2\x80\xa8 caf\xc3\xa9");
@@ -31,6 +32,53 @@ static lx_status fill_map_and_array(Fixture *fixture, void *user) {
 }
 
 TEST(containers_survive_failed_allocations) { fail_each_allocation(fixture, fill_map_and_array, NULL); }
+
+// Keys are put, replaced and removed at every stage of a table's growth.
+TEST(a_map_keeps_its_keys_as_it_grows) {
+    enum { KEYS = 150000 };
+    OWNED Map map = {0};
+    OWNED uint32_t *values = NEW(cx, uint32_t, KEYS);
+    assert_non_null(values);
+    for (uint32_t key = 0; key < KEYS; key++) {
+        assert_ok(cx, map_put(cx, &map, key, values[key] = key));
+        uint32_t other = (uint32_t)(hash_u64(key) % (key + 1));
+        if (key % 5 == 0) assert_ok(cx, map_put(cx, &map, other, values[other] = key));
+        if (key % 5 == 1) map_remove(&map, other), values[other] = MAP_ABSENT;
+        if (key > 1500 && key % (map.open_slots < map.capacity ? 211 : 9973)) continue;
+        size_t count = 0;
+        for (uint32_t i = 0; i <= key; count += values[i++] != MAP_ABSENT)
+            if (map_get(&map, i) != values[i]) fail_msg("key %u is lost at %u", i, key);
+        assert_int_equal(map.count, count);
+    }
+}
+
+static long page_faults(void) {
+    struct rusage usage;
+    assert_int_equal(getrusage(RUSAGE_SELF, &usage), 0);
+    return usage.ru_minflt;
+}
+
+// Copying 16 MiB would touch at least 8 pages, however large they are.
+TEST(a_large_block_grows_with_zeros_and_is_not_copied) {
+    SCOPED(context_close) Context own;
+    assert_ok(&own, context_open(&own, &LX_DESC(lx_app_desc, .threads = 1)));
+    size_t live = mem_live_bytes(&own), size = 0;
+    uint8_t *block = NULL;
+    for (size_t next = 1000; next < 128 << 20; size = next, next = 2 * next + 1) {
+        long faults = page_faults();
+        block = mem_extend(&own, block, next, 1);
+        assert_non_null(block);
+        if (size > 16 << 20) assert_in_range(page_faults() - faults, 0, 7);
+        assert_int_equal(mem_live_bytes(&own), live + next);
+        for (size_t i = 0; i < next; i += 499) assert_int_equal(block[i], i < size ? i % 251 : 0);
+        for (size_t i = 0; i < next; i += 499) block[i] = i % 251;
+    }
+    assert_null(mem_extend(&own, block, SIZE_MAX / 8, 1));
+    assert_int_equal(own.error.status, LX_ERROR_OUT_OF_MEMORY);
+    assert_int_equal(block[499], 499 % 251);
+    mem_free(block);
+    assert_int_equal(mem_live_bytes(&own), live);
+}
 
 static bool add_index(Context *cx, void *user, size_t index) {
     (void)cx;
@@ -89,6 +137,7 @@ TEST(a_pose_survives_its_matrix) {
 }
 
 RUN_TESTS(CASE(messages_stay_one_printable_line), CASE(an_impossible_allocation_is_an_error),
-          CASE(containers_survive_failed_allocations), CASE(loops_nest_and_report_their_first_failure),
+          CASE(containers_survive_failed_allocations), CASE(a_map_keeps_its_keys_as_it_grows),
+          CASE(a_large_block_grows_with_zeros_and_is_not_copied), CASE(loops_nest_and_report_their_first_failure),
           CASE(a_written_file_replaces_the_earlier_one_and_leaves_no_temporary_file),
           CASE(every_finite_half_survives_a_round_trip), CASE(a_pose_survives_its_matrix))

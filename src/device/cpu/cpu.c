@@ -62,6 +62,14 @@ static bool copy_buffer(Context *cx, const Buffer *to, const Buffer *from, size_
 
 static void free_buffer(const Buffer *buffer) { mem_free(buffer->handle); }
 
+static bool extend_buffer(Context *cx, Buffer *buffer, size_t size) {
+    void *block = mem_extend(cx, buffer->handle, size, 1);
+    if (!block) return false;
+    if (!buffer->handle && buffer->size) memcpy(block, buffer->address, buffer->size); // It was borrowed.
+    buffer->address = buffer->handle = block;
+    return true;
+}
+
 static bool build_accel(Context *cx, Accel *accel, const AccelInstance *instances, uint32_t instance_count) {
     accel->address = accel->handle = cpu_accel_build(cx, accel->device->builder, instances, instance_count);
     return accel->handle != NULL;
@@ -115,6 +123,7 @@ Device *cpu_device_create(Context *cx) {
         .buffer_read = read_buffer,
         .buffer_copy = copy_buffer,
         .buffer_free = free_buffer,
+        .buffer_extend = extend_buffer,
         .accel_prebuild = build_accel,
         .accel_update = update_accel,
         .accel_free = free_accel,

@@ -196,7 +196,7 @@ float *gltf_elements_to_floats(Context *cx, const GltfElements *elements, uint32
         error_place(cx, elements->accessor, "type");
         return NULL;
     }
-    OWNED float *floats = mem_resize(cx, NULL, elements->count, width * sizeof(float));
+    OWNED float *floats = mem_alloc_raw(cx, elements->count, width * sizeof(float));
     for (size_t i = 0; floats && i < elements->count; i++)
         for (size_t k = 0; k < width; k++) {
             float value = floats[i * width + k] = k < stored ? load_float(elements, i * stored + k) : 1;

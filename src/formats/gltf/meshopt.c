@@ -146,7 +146,7 @@ uint8_t *meshopt_stream_decode(Context *cx, const MeshoptStream *stream) {
                   stream->count, stream->stride);
         return NULL;
     }
-    OWNED uint8_t *out = mem_resize(cx, NULL, stream->count, stream->stride);
+    OWNED uint8_t *out = mem_alloc_raw(cx, stream->count, stream->stride);
     if (!out) return NULL;
     if (!decode(stream, out)) {
         error_set(cx, LX_ERROR_BAD_FILE, "the compressed data is damaged");

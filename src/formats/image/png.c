@@ -20,7 +20,7 @@ static void on_warning(png_structp png, const char *message) { (void)png, (void)
 
 static void *on_allocate(png_structp png, png_alloc_size_t size) {
     Stream *stream = png_get_mem_ptr(png);
-    void *block = mem_resize(stream->cx, NULL, size, 1);
+    void *block = mem_alloc_raw(stream->cx, size, 1);
     stream->out_of_memory |= !block;
     return block;
 }

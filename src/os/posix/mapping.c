@@ -6,8 +6,26 @@
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+void *os_extend_pages(void *address, size_t old_size, size_t size) {
+#ifdef MREMAP_MAYMOVE
+    if (address) {
+        void *moved = mremap(address, old_size, size, MREMAP_MAYMOVE);
+        return moved == MAP_FAILED ? NULL : moved;
+    }
+#endif
+    void *fresh = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (fresh == MAP_FAILED) return NULL;
+    if (!address) return fresh;
+    memcpy(fresh, address, old_size); // macOS cannot move pages.
+    munmap(address, old_size);
+    return fresh;
+}
+
+void os_free_pages(void *address, size_t size) { munmap(address, size); }
 
 // Returns 0, or a value of errno. Without it, a full disk would raise SIGBUS later.
 static int reserve(int file, off_t size) {

@@ -3,6 +3,34 @@
 #include "os/windows/win32.h"
 
 #include <errno.h>
+#include <string.h>
+
+// Windows cannot move pages, so they get addresses to grow into. Only a block that passes 1 GiB is ever copied.
+static size_t reserved_for(size_t size) {
+    size_t reserved = (size_t)1 << 30;
+    while (reserved < size) reserved *= 2;
+    return reserved;
+}
+
+void *os_extend_pages(void *address, size_t old_size, size_t size) {
+    if (address && size <= reserved_for(old_size))
+        return VirtualAlloc((char *)address + old_size, size - old_size, MEM_COMMIT, PAGE_READWRITE) ? address : NULL;
+    void *fresh = VirtualAlloc(NULL, reserved_for(size), MEM_RESERVE, PAGE_READWRITE);
+    if (!fresh) return NULL;
+    if (!VirtualAlloc(fresh, size, MEM_COMMIT, PAGE_READWRITE)) {
+        os_free_pages(fresh, size);
+        return NULL;
+    }
+    if (!address) return fresh;
+    memcpy(fresh, address, old_size);
+    os_free_pages(address, old_size);
+    return fresh;
+}
+
+void os_free_pages(void *address, size_t size) {
+    (void)size;
+    VirtualFree(address, 0, MEM_RELEASE);
+}
 
 static HANDLE create_temporary(const char *folder) {
     for (int attempt = 0;; attempt++) {

@@ -251,7 +251,7 @@ static bool resample(Context *cx, const char *name, bool direction, const Geomet
     bool interpolates = can_interpolate(name, elements);
     GltfElements result = *elements;
     result.count = geometry->vertex_count;
-    result.data = mem_resize(cx, NULL, result.count, size);
+    result.data = mem_alloc_raw(cx, result.count, size);
     if (!result.data) return false;
     for (size_t i = 0; i < result.count; i++) {
         const VertexOrigin *origin = &geometry->origins[i];
