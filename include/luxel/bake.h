@@ -182,6 +182,7 @@ LX_API lx_status lx_step_bake(lx_app *app, lx_bake_report *report);
 LX_API lx_status lx_finish_bake(lx_app *app, lx_bake_report *report);
 
 // Stops the stepped bake. The world keeps the lighting that it had. With no bake running it does nothing.
+// It waits only for a bake that has a checkpoint or a scratch folder, so that those are no longer in use.
 LX_API lx_status lx_cancel_bake(lx_app *app);
 
 // The state of a stepped bake.

@@ -55,25 +55,20 @@ static bool add_instance(Context *cx, CpuAccel *tree, const AccelInstance *insta
            (array_push(cx, &tree->placed, placed) && array_push(cx, leaves, leaf));
 }
 
-static void find_common_mask(CpuAccel *tree) {
-    tree->common_mask = 0xff;
-    for (size_t i = 0; i < tree->present.count; i++) tree->common_mask &= tree->masks.at[tree->present.at[i]];
-}
-
 static bool fill_tree(Context *cx, const AccelInstance *instances, uint32_t instance_count, CpuAccel *tree) {
     OWNED bool *merged = choose_merged(cx, instances, instance_count);
     OWNED Leaves pairs = {0};
     OWNED Leaves others = {0};
     if (!merged || !array_reserve(cx, &tree->masks, instance_count)) return false;
+    tree->common_mask = 0xff;
     for (uint32_t i = 0; i < instance_count; i++) {
         const AccelInstance *instance = &instances[i];
         tree->masks.at[tree->masks.count++] = (uint8_t)instance->mask;
         if (!can_be_hit(instance)) continue;
-        if (!array_push(cx, &tree->present, i) ||
-            !(merged[i] ? add_merged_leaves(cx, instance, i, &pairs) : add_instance(cx, tree, instance, i, &others)))
+        tree->common_mask &= (uint8_t)instance->mask;
+        if (!(merged[i] ? add_merged_leaves(cx, instance, i, &pairs) : add_instance(cx, tree, instance, i, &others)))
             return false;
     }
-    find_common_mask(tree);
     return wide_bvh_build(cx, tree->builder, &pairs, WIDE_OVER_PAIRS, &tree->merged) &&
            wide_bvh_build(cx, tree->builder, &others, WIDE_OVER_INSTANCES, &tree->instances);
 }
@@ -92,10 +87,6 @@ bool cpu_accel_update(Context *cx, CpuAccel *tree, const InstanceChanges *change
         uint32_t number = changes->masked[i];
         tree->masks.at[number] = changes->masks[number];
         tree->common_mask &= changes->masks[number];
-    }
-    if (changes->masks && !changes->masked && tree->masks.count) {
-        memcpy(tree->masks.at, changes->masks, tree->masks.count);
-        find_common_mask(tree);
     }
     deformed_index_begin(&tree->deformed_index, changes);
     if (!dynamic_tlas_begin(cx, &tree->dynamic, changes) ||
@@ -121,7 +112,6 @@ void cpu_accel_free(CpuAccel *tree) {
     wide_bvh_free(&tree->instances);
     array_free(&tree->placed);
     array_free(&tree->masks);
-    array_free(&tree->present);
     dynamic_tlas_free(&tree->dynamic);
     array_free(&tree->dynamic_placed);
     for (size_t i = 0; i < tree->blases.count; i++) wide_bvh_free(&tree->blases.at[i]);

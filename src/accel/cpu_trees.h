@@ -24,7 +24,6 @@ struct CpuAccel {
     ARRAY(PlacedBlas) dynamic_placed; // For each of its leaves.
 
     Builder *builder;
-    Indices present; // The built instances that can be hit.
     BlasIndex index;
     ARRAY(WideBvh) blases;
     DeformedIndex deformed_index;

@@ -45,9 +45,8 @@ static inline Bounds bounds_with_margin(Bounds box, Bounds leaf) {
 // tree, that of dynamic_tlas.h. Unless it brings one, a mesh's own tree is built when it first becomes dynamic, and is
 // kept.
 typedef struct InstanceChanges {
-    const uint8_t
-        *masks; // One for each instance that was built, or null if none has changed. 0 for one that is dynamic.
-    const uint32_t *masked; // Those whose masks have changed, perhaps twice. Null if any may have.
+    const uint8_t *masks;   // One for each instance that was built. 0 for one that is dynamic.
+    const uint32_t *masked; // Those whose masks have changed, perhaps twice.
     uint32_t masked_count;
     const AccelInstance *instances;
     // Places in `instances`, none of them twice.

@@ -41,6 +41,7 @@ static bool merge_instance(Context *cx, const AccelInstance *instance, uint32_t 
         .triangles.bounds = BOUNDS_EMPTY, .mask = (uint8_t)instance->mask, .two_sided = instance->two_sided};
     if (place == plan->groups.count && !array_push(cx, &plan->groups, empty)) return false;
     plan->group_of_instance.at[number] = place;
+    plan->groups.at[place].instance_count++;
 
     MergedGroup *group = &plan->groups.at[place];
     bool mirrored = affine_determinant(&instance->world_from_local) < 0;

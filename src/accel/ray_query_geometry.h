@@ -16,6 +16,7 @@ typedef struct TriangleList {
 typedef struct MergedGroup {
     TriangleList triangles;
     ARRAY(Owner) owners;
+    uint32_t instance_count;
     uint8_t mask;
     bool two_sided;
 } MergedGroup;

@@ -8,14 +8,13 @@
 
 #define CAPTURES_PER_STEP 512 // So many take about half a millisecond.
 
-static SecondDevice *second_device_of(lx_app *app) {
-    app->second_device.choice = (DeviceChoice){device_info(app->device)->kind, app->desc.gpu, app->desc.validate_gpu};
-    return &app->second_device;
+static DeviceChoice same_device(const lx_app *app) {
+    return (DeviceChoice){device_info(app->device)->kind, app->desc.gpu, app->desc.validate_gpu};
 }
 
 lx_status lx_prepare_stepping(lx_app *app) {
     return status_of(app, check_bake_call(app, NULL, &(lx_bake_options){0}, NULL) &&
-                              second_device_open(&app->cx, second_device_of(app)) &&
+                              second_device_open(&app->cx, &app->second_device, same_device(app)) &&
                               bake_prepare(&app->cx, app->second_device.device));
 }
 
@@ -38,7 +37,8 @@ lx_status lx_start_bake(lx_app *app, const lx_bake_options *given) {
     lx_bake_options options;
     if (!check_bake_call(app, given, &options, NULL)) return status_of(app, false);
     const Entity *sky = world_active_environment(app->world);
-    app->stepping = stepping_create(&app->cx, second_device_of(app), sky ? sky->environment->sky : NULL, &options);
+    app->stepping =
+        stepping_create(&app->cx, &app->second_device, same_device(app), sky ? sky->environment->sky : NULL, &options);
     if (app->stepping && !world_begin_capture(&app->cx, app->world, &options)) stepping_free(TAKE(app->stepping));
     app->bake_phase = BAKE_STARTING;
     app->bake_is_done = false;
@@ -60,10 +60,23 @@ static void end_bake(lx_app *app) {
     world_sweep_bakes(app->world, app->frame ? BAKED_ENTITIES_PER_STEP : SIZE_MAX);
 }
 
+static bool discard_snapshot(Context *cx, void *snapshot, SceneDesc *desc) {
+    (void)desc;
+    snapshot_free(snapshot);
+    return fail(cx, LX_ERROR_CANCELLED, "the bake was cancelled");
+}
+
+// What has been captured of a large level takes long to free, so the bake's thread does that.
+static void give_up_capture(lx_app *app) {
+    Context attempt = context_fork(&app->cx);
+    Snapshot *snapshot = world_end_capture(app->world);
+    if (snapshot && !stepping_start(&attempt, app->stepping, discard_snapshot, snapshot)) snapshot_free(snapshot);
+}
+
 lx_status lx_cancel_bake(lx_app *app) {
     if (!app || !app->stepping) return status_of(app, app != NULL);
     if (app->frame) sync_drop_bake(app->frame->sync);
-    world_end_capture(app->world);
+    give_up_capture(app);
     world_drop_next_bake(app->world);
     end_bake(app);
     return LX_OK;

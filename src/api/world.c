@@ -92,6 +92,7 @@ lx_status lx_estimate_emitted_lux(lx_app *app, float *lux) {
 lx_status lx_clear_world(lx_app *app) {
     if (!app) return LX_ERROR_INVALID_ARGUMENT;
     lx_cancel_bake(app);
+    second_device_wait(&app->second_device);
     world_clear(app->world);
     if (app->frame) sync_drop_description(app->frame->sync);
     sweep_registries(app, SIZE_MAX);

@@ -10,6 +10,7 @@ struct Stepping {
     Context cx; // The thread's, as is the bake until it has ended.
     Bake bake;
     SecondDevice *second;
+    DeviceChoice choice;
     Image *sky; // Held, or null: the world's, of which the bake has a snapshot.
     lx_bake_options options;
     DescribeScene describe;
@@ -17,10 +18,12 @@ struct Stepping {
     char *checkpoint_path, *scratch_folder;
     OsThread thread;
     bool succeeded;
+    atomic_bool muted;
     bool drawn_since_step, step_owed; // The program's thread's.
 
     OsMutex lock; // Guards what follows.
     OsCondition changed;
+    Stepping *former; // A cancelled bake, for which its thread waits first. Or null.
     lx_bake_progress progress;
     uint32_t most_in_flight;
     bool in_frame, unthrottled, cancelled;
@@ -58,15 +61,36 @@ static bool has_pool(Context *cx, SecondDevice *second) {
     return second->pool != NULL;
 }
 
+static bool has_device(Context *cx, SecondDevice *second, DeviceChoice choice) {
+    if (!second->device) second->device = device_open(cx, choice);
+    return second->device != NULL;
+}
+
+// Waits for its thread. Accepts null.
+static void destroy(Stepping *stepping) {
+    while (stepping) {
+        os_thread_join(&stepping->thread);
+        Stepping *former = stepping->former;
+        bake_free(&stepping->bake);
+        release(stepping->sky);
+        mem_free(stepping->checkpoint_path);
+        mem_free(stepping->scratch_folder);
+        mem_free(stepping);
+        stepping = former;
+    }
+}
+
+void second_device_wait(SecondDevice *second) { destroy(TAKE(second->cancelled)); }
+
 void second_device_close(SecondDevice *second) {
+    second_device_wait(second);
     device_destroy(TAKE(second->device));
     pool_destroy(TAKE(second->pool));
 }
 
-bool second_device_open(Context *cx, SecondDevice *second) {
-    if (!has_pool(cx, second)) return false;
-    if (!second->device) second->device = device_open(cx, second->choice);
-    return second->device != NULL;
+bool second_device_open(Context *cx, SecondDevice *second, DeviceChoice choice) {
+    second_device_wait(second);
+    return has_pool(cx, second) && has_device(cx, second, choice);
 }
 
 static bool open_bake(Stepping *stepping) {
@@ -88,28 +112,31 @@ static bool run_on(Stepping *stepping, Device *device) {
     return succeeded;
 }
 
+static void wait_for_former(Stepping *stepping) {
+    destroy(stepping->former);
+    os_mutex_lock(&stepping->lock);
+    stepping->former = NULL;
+    os_mutex_unlock(&stepping->lock);
+}
+
 static void run(void *user) {
     Stepping *stepping = user;
     Bake *bake = &stepping->bake;
+    SecondDevice *second = stepping->second;
+    wait_for_former(stepping);
     bool is_open = open_bake(stepping);
     stepping->succeeded =
-        is_open && second_device_open(&stepping->cx, stepping->second) && run_on(stepping, stepping->second->device);
+        is_open && has_device(&stepping->cx, second, stepping->choice) && run_on(stepping, second->device);
     bake_free_all_but_result(bake); // Here, so that the step which takes the result does not pay for it.
     if (is_open && !stepping->succeeded && stepping->cx.error.status != LX_ERROR_CANCELLED)
-        device_destroy(TAKE(stepping->second->device));
+        device_destroy(TAKE(second->device));
 
     os_mutex_lock(&stepping->lock);
     stepping->progress.done = true;
     stepping->progress.frames_in_flight = 0;
+    bool is_wanted = stepping->succeeded && !stepping->cancelled;
     os_mutex_unlock(&stepping->lock);
-}
-
-static void destroy(Stepping *stepping) {
-    bake_free(&stepping->bake);
-    release(stepping->sky);
-    mem_free(stepping->checkpoint_path);
-    mem_free(stepping->scratch_folder);
-    mem_free(stepping);
+    if (!is_wanted) bake_result_free(&bake->result);
 }
 
 static bool keep_path(Context *cx, const char **path, char **copy) {
@@ -120,16 +147,20 @@ static bool keep_path(Context *cx, const char **path, char **copy) {
     return *copy != NULL;
 }
 
-Stepping *stepping_create(Context *cx, SecondDevice *second, const Image *sky, const lx_bake_options *given) {
+Stepping *stepping_create(Context *cx, SecondDevice *second, DeviceChoice choice, const Image *sky,
+                          const lx_bake_options *given) {
     Stepping *stepping = has_pool(cx, second) ? NEW(cx, Stepping, 1) : NULL;
     if (!stepping) return NULL;
     *stepping = (Stepping){.cx = context_fork(cx),
                            .second = second,
+                           .choice = choice,
+                           .former = TAKE(second->cancelled),
                            .sky = retain(sky),
                            .options = *given,
                            .progress = LX_DESC(lx_bake_progress, .running = true, .stage = "start"),
                            .most_in_flight = given->max_frames_in_flight};
     stepping->cx.pool = second->pool;
+    stepping->cx.muted = &stepping->muted;
     pool_use_every_thread(second->pool, false);
     lx_bake_options *options = &stepping->options;
     options->progress = note_progress;
@@ -143,6 +174,7 @@ Stepping *stepping_create(Context *cx, SecondDevice *second, const Image *sky, c
 }
 
 bool stepping_start(Context *cx, Stepping *stepping, DescribeScene describe, void *user) {
+    if (stepping->former && stepping_progress(stepping->former).done) destroy(TAKE(stepping->former));
     stepping->describe = describe;
     stepping->describe_user = user;
     if (os_thread_start(&stepping->thread, run, stepping)) return true;
@@ -180,12 +212,16 @@ lx_bake_progress stepping_progress(Stepping *stepping) {
     return progress;
 }
 
-static void join_after_setting(Stepping *stepping, bool *flag) {
-    if (!stepping_progress(stepping).done) pool_use_every_thread(stepping->second->pool, true);
+static void wake_with(Stepping *stepping, bool *flag) {
     os_mutex_lock(&stepping->lock);
     *flag = true;
     os_condition_wake_all(&stepping->changed);
     os_mutex_unlock(&stepping->lock);
+}
+
+static void hurry_and_join(Stepping *stepping) {
+    if (!stepping_progress(stepping).done) pool_use_every_thread(stepping->second->pool, true);
+    wake_with(stepping, &stepping->unthrottled);
     os_thread_join(&stepping->thread);
 }
 
@@ -196,7 +232,7 @@ static void share_sky(const Stepping *stepping, BakedLighting *lighting) {
 }
 
 BakeResult *stepping_finish(Context *cx, Stepping *stepping, lx_bake_report *report) {
-    join_after_setting(stepping, &stepping->unthrottled);
+    hurry_and_join(stepping);
     if (!stepping->succeeded) {
         cx->error = stepping->cx.error;
         return NULL;
@@ -207,8 +243,23 @@ BakeResult *stepping_finish(Context *cx, Stepping *stepping, lx_bake_report *rep
     return result;
 }
 
+// If bakes are cancelled faster than they can stop, they wait, and do not pile up.
+static bool may_stop_alone(Stepping *stepping) {
+    os_mutex_lock(&stepping->lock);
+    bool is_running = !stepping->progress.done && !stepping->former;
+    os_mutex_unlock(&stepping->lock);
+    return is_running && !stepping->checkpoint_path && !stepping->scratch_folder;
+}
+
 void stepping_free(Stepping *stepping) {
     if (!stepping) return;
-    join_after_setting(stepping, &stepping->cancelled);
-    destroy(stepping);
+    stepping->muted = may_stop_alone(stepping);
+    wake_with(stepping, &stepping->cancelled);
+    if (stepping->muted) {
+        release(TAKE(stepping->sky));
+        stepping->second->cancelled = stepping;
+    } else {
+        hurry_and_join(stepping);
+        destroy(stepping);
+    }
 }

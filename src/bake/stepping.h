@@ -7,16 +7,18 @@ typedef struct Stepping Stepping;
 
 // The device on which an app's stepped bakes run. It is kept between them: opening or closing one stalls the driver.
 typedef struct SecondDevice {
-    DeviceChoice choice;
-    Device *device; // Null until it is needed, and after it has been lost.
-    Pool *pool;     // The bakes' own threads. Null until it is needed.
+    Device *device;      // Null until it is needed, and after it has been lost.
+    Pool *pool;          // The bakes' own threads. Null until it is needed.
+    Stepping *cancelled; // A bake that may still be using those, or null.
 } SecondDevice;
 
-bool second_device_open(Context *cx, SecondDevice *second);
+bool second_device_open(Context *cx, SecondDevice *second, DeviceChoice choice);
+void second_device_wait(SecondDevice *second); // For a cancelled bake.
 void second_device_close(SecondDevice *second);
 
 // `second` is the bake's until it has been freed. `sky` is the image of the world's environment, or null.
-Stepping *stepping_create(Context *cx, SecondDevice *second, const Image *sky, const lx_bake_options *options);
+Stepping *stepping_create(Context *cx, SecondDevice *second, DeviceChoice choice, const Image *sky,
+                          const lx_bake_options *options);
 
 // Starts its thread, which first has `describe` fill an empty description. That is called once, unless this fails.
 typedef bool (*DescribeScene)(Context *cx, void *user, SceneDesc *desc);
@@ -32,4 +34,6 @@ lx_bake_progress stepping_progress(Stepping *stepping);
 // it has failed. It may be called again.
 BakeResult *stepping_finish(Context *cx, Stepping *stepping, lx_bake_report *report);
 
-void stepping_free(Stepping *stepping); // Stops it, unless it has ended. Accepts null.
+// Frees it. One that is still running stops in the background, unless it has files that the program may want next.
+// Accepts null.
+void stepping_free(Stepping *stepping);

@@ -70,6 +70,7 @@ static bool hold_back(Context *cx, lx_log_level level, const char *line) {
 }
 
 static void log_line(Context *cx, lx_log_level level, const char *line) {
+    if (cx->muted && *cx->muted) return;
     Callbacks *callbacks = cx->callbacks;
     os_mutex_lock(&callbacks->lock);
     if (!cx->task || !hold_back(cx, level, line)) {

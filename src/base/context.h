@@ -26,7 +26,8 @@ typedef struct Task {
 typedef struct Context {
     Callbacks *callbacks;
     Pool *pool;
-    Task *task; // Or null.
+    Task *task;               // Or null.
+    const atomic_bool *muted; // Or null. Once it is set, nothing is logged.
     lx_error error;
 } Context;
 
@@ -34,9 +35,9 @@ typedef struct Context {
 bool context_open(Context *cx, const lx_app_desc *desc);
 void context_close(Context *cx);
 
-// A context for another thread, with the same callbacks, thread pool and task.
+// A context for another thread, with all the same but its error.
 static inline Context context_fork(const Context *cx) {
-    return (Context){.callbacks = cx->callbacks, .pool = cx->pool, .task = cx->task};
+    return (Context){.callbacks = cx->callbacks, .pool = cx->pool, .task = cx->task, .muted = cx->muted};
 }
 
 // Control characters and malformed UTF-8 in a message become '?', so names from a file are safe to pass.

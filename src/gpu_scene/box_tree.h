@@ -1,8 +1,8 @@
 // Keeps a tree of shaders/layout/box_tree.h on a device, at a cost that depends on the boxes that change.
 #pragma once
 
+#include "device/table.h"
 #include "gpu_scene/edited_tree.h"
-#include "gpu_scene/table.h"
 #include "shaders/layout/box_tree.h"
 
 // All zeros is an empty one. It is changed through `items`.

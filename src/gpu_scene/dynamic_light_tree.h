@@ -4,9 +4,9 @@
 // other is switched off where it lies, and joins the newcomers in a second tree, which is edited in place.
 #pragma once
 
+#include "device/table.h"
 #include "gpu_scene/edited_tree.h"
 #include "gpu_scene/light_tree.h"
-#include "gpu_scene/table.h"
 
 // All zeros is an empty one.
 typedef struct DynamicLightTree {

@@ -6,9 +6,9 @@
 #pragma once
 
 #include "base/map.h"
+#include "device/table.h"
 #include "gpu_scene/edited_tree.h"
 #include "gpu_scene/light_tree.h"
-#include "gpu_scene/table.h"
 
 // The emitters of one mesh instance, or of one patch of a volume.
 typedef struct EmitterGroup {

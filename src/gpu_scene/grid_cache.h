@@ -4,9 +4,9 @@
 
 #include "asset/voxel_parts.h"
 #include "base/map.h"
+#include "device/table.h"
 #include "gpu_scene/emissive_voxels.h"
 #include "gpu_scene/gpu_scene.h"
-#include "gpu_scene/table.h"
 #include "gpu_scene/volume_tree.h"
 #include "shaders/update/pose_voxel_parts.h"
 

@@ -114,7 +114,7 @@ static bool update_accel(Context *cx, SceneAccels *accels, AccelKind kind, const
         pending[i] = pending[dynamic];
         pending[dynamic++] = index;
     }
-    InstanceChanges changes = {.masks = accels->masked[kind].count ? accels->masks[kind].at : NULL,
+    InstanceChanges changes = {.masks = accels->masks[kind].at,
                                .masked = accels->masked[kind].at,
                                .masked_count = (uint32_t)accels->masked[kind].count,
                                .instances = traced,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "asset/rig.h"
+#include "device/table.h"
 #include "gpu_scene/asset_cache.h"
 #include "gpu_scene/backdrops.h"
 #include "gpu_scene/bakes.h"
@@ -15,7 +16,6 @@
 #include "gpu_scene/light_groups.h"
 #include "gpu_scene/lights.h"
 #include "gpu_scene/prebuilt_accels.h"
-#include "gpu_scene/table.h"
 #include "gpu_scene/unbaked_objects.h"
 #include "gpu_scene/volumes.h"
 #include "gpu_scene/weather.h"

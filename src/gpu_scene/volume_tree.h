@@ -6,10 +6,10 @@
 #pragma once
 
 #include "asset/voxel_parts.h"
+#include "device/table.h"
 #include "gpu_scene/edited_tree.h"
 #include "gpu_scene/gpu_scene.h"
 #include "gpu_scene/row_runs.h"
-#include "gpu_scene/table.h"
 #include "shaders/layout/volume_tree.h"
 
 typedef struct NodeGroup {

@@ -27,11 +27,11 @@ bool world_begin_capture(Context *cx, World *world, const lx_bake_options *optio
     return true;
 }
 
-void world_end_capture(World *world) {
-    if (!world->capture) return;
-    snapshot_free(world->capture->snapshot);
-    map_free(&world->capture->assets);
-    mem_free(TAKE(world->capture));
+Snapshot *world_end_capture(World *world) {
+    OWNED Capture *capture = TAKE(world->capture);
+    if (!capture) return NULL;
+    map_free(&capture->assets);
+    return capture->snapshot;
 }
 
 void world_capture_entity(World *world, Entity *entity) {

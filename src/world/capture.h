@@ -8,7 +8,8 @@ bool world_begin_capture(Context *cx, World *world, const lx_bake_options *optio
 // Captures up to about `most` more entities. Once that is all, it ends and sets `snapshot`, which is else left as it
 // is. It also reports a failure of the calls below, and so does every later step.
 bool world_step_capture(Context *cx, World *world, size_t most, Snapshot **snapshot);
-void world_end_capture(World *world); // Gives up any that is under way.
+// Gives up any that is under way. Returns what it had taken, which can only be freed, or null.
+Snapshot *world_end_capture(World *world);
 
 // One of these comes before each change that a bake would see. They do nothing unless a capture is under way.
 void world_capture_entity(World *world, Entity *entity);

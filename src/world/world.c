@@ -26,7 +26,7 @@ void world_clear(World *world) {
 
 void world_destroy(World *world) {
     if (!world) return;
-    world_end_capture(world);
+    snapshot_free(world_end_capture(world));
     world_clear(world);
     world_forget_edits(world);
     while (world->materials_in_use) link_remove(world->materials_in_use); // Another world uses them too.

@@ -309,10 +309,14 @@ DEVICE_TEST(built_instances_follow_their_masks) {
     assert_ok(cx, accel_prebuild(cx, device, instances, INSTANCES, &accel));
     for (int i = 0; i < 18; i++) assert_ok(cx, accel_send(cx, &accel, &(size_t){1000}));
     assert_ok(cx, accel_send(cx, &accel, &(size_t){SIZE_MAX}));
-    for (int round = 0; round < 3; round++) {
-        uint8_t masks[INSTANCES];
-        for (uint32_t i = 0; i < INSTANCES; i++) instances[i].mask = masks[i] = round == 1 ? 2 : hash_u64(++random) % 4;
-        assert_ok(cx, accel_update(cx, &accel, &(InstanceChanges){.masks = masks, .instances = instances}));
+    uint8_t masks[INSTANCES];
+    uint32_t masked[INSTANCES + 1];
+    for (int round = 0; round < 5; round++) { // All change, and then a few, and then half. One is listed twice.
+        uint32_t count = 0, stride = round < 3 ? 1 : round == 3 ? 50 : 2;
+        for (uint32_t i = 0; i < INSTANCES; masked[count++] = i, i += stride)
+            instances[i].mask = masks[i] = round == 1 ? 2 : hash_u64(++random) % 4;
+        masked[count++] = 0;
+        assert_ok(cx, accel_update(cx, &accel, &(InstanceChanges){masks, masked, count, .instances = instances}));
         assert_int_equal(check_accel(&trial, &accel, 1, 0) == 0, round == 1);
         assert_in_range(check_accel(&trial, &accel, 2, RAY_CULL_BACKS), 20, 199);
     }

@@ -3,6 +3,9 @@
 #include "support/devices.h"
 #include "support/files.h"
 
+#include "os/clock.h"
+
+#include <pthread.h>
 #include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -131,6 +134,44 @@ BAKE_TEST(a_stepped_bake_can_be_finished_cancelled_or_left_running) {
     assert_done(lx_start_bake(app, &OPTIONS()));
 }
 
+// An allocator that holds up all threads but the test's own while it is shut, or for a minute.
+typedef struct Gate {
+    pthread_t test_thread;
+    atomic_bool is_shut;
+} Gate;
+
+static void *allocate_through_gate(void *user, void *block, size_t size) {
+    Gate *gate = user;
+    for (int waits = 0; gate->is_shut && !pthread_equal(pthread_self(), gate->test_thread); os_sleep(1e-3))
+        if (++waits == 60000) gate->is_shut = false;
+    if (size) return realloc(block, size);
+    free(block);
+    return NULL;
+}
+
+TEST(a_stepped_bake_that_is_cancelled_stops_alone_and_silently_and_the_next_waits_for_it) {
+    Gate gate = {.test_thread = pthread_self()};
+    lx_app_desc desc = test_app_desc(fixture, LX_DEVICE_CPU);
+    desc.allocate = allocate_through_gate;
+    desc.allocate_user = &gate;
+    lx_app *app = open_app(desc);
+    add_corner(app);
+    const lx_bake_options *too_few_texels = &BAKE_OPTIONS(.texels_per_meter = 0, .max_texels = 1);
+    gate.is_shut = true;
+    assert_done(lx_start_bake(app, too_few_texels) || lx_cancel_bake(app));
+    assert_done(lx_start_bake(app, &OPTIONS()) || lx_step_bake(app, NULL));
+    assert_true(atomic_exchange(&gate.is_shut, false));
+    assert_done(lx_finish_bake(app, NULL));
+    assert_int_equal(baked_hash(app), unbroken_hash(fixture));
+    assert_null(strstr(fixture->log, "so many charts"));
+    assert_done(lx_start_bake(app, too_few_texels) || lx_finish_bake(app, NULL));
+    assert_non_null(strstr(fixture->log, "so many charts"));
+
+    for (int i = 0; i < 20; i++) assert_done(lx_start_bake(app, &OPTIONS()) || lx_cancel_bake(app));
+    assert_done(lx_prepare_stepping(app) || lx_start_bake(app, &OPTIONS()) || lx_cancel_bake(app));
+    lx_app_destroy(app);
+}
+
 static bool stop_past(void *limit, const char *stage, float fraction) {
     return *stage && fraction < *(const float *)limit;
 }
@@ -249,6 +290,7 @@ RUN_TESTS(CASE(no_budget_or_thread_count_changes_the_bytes_and_the_seed_does),
           CASE(a_bad_option_is_refused_by_name_with_its_range),
           CASE(a_stepped_bake_does_a_frame_a_step_and_ignores_changes_to_the_world),
           CASE(a_stepped_bake_can_be_finished_cancelled_or_left_running),
+          CASE(a_stepped_bake_that_is_cancelled_stops_alone_and_silently_and_the_next_waits_for_it),
           CASE(a_bake_goes_on_from_its_checkpoint_even_one_that_was_cut_off),
           CASE(a_checkpoint_of_other_options_or_another_scene_is_not_used),
           CASE(a_file_that_is_no_checkpoint_is_left_alone),

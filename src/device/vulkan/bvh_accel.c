@@ -79,7 +79,6 @@ static bool send_mask_range(Context *cx, Device *device, const BvhAccel *own, co
 }
 
 static bool send_masks(Context *cx, Device *device, const BvhAccel *own, const InstanceChanges *changes) {
-    if (!changes->masked) return send_mask_range(cx, device, own, changes->masks, 0, own->built_instances);
     uint32_t first = UINT32_MAX, end = 0;
     for (uint32_t i = 0; i < changes->masked_count; i++) {
         uint32_t instance = changes->masked[i];
@@ -142,7 +141,7 @@ bool gpu_update_accel(Context *cx, Accel *accel, const InstanceChanges *changes)
     return bvh_update(cx, accel->device->builder, changes, &own->bvh) &&
            send_cells(cx, accel, &(size_t){0}, &(size_t){SIZE_MAX}) && copy_blases(cx, accel->device, own) &&
            send_edits(cx, accel->device, own) && refit(cx, accel->device, own) &&
-           (!changes->masks || send_masks(cx, accel->device, own, changes));
+           send_masks(cx, accel->device, own, changes);
 }
 
 void gpu_free_accel(const Accel *accel) {

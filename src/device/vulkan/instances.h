@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "device/table.h"
 #include "device/vulkan/acceleration_structure.h"
 
 typedef VkAccelerationStructureInstanceKHR Instance;
@@ -11,8 +12,8 @@ typedef struct Instances {
     ARRAY(Instance) list;
     ARRAY(uint64_t) keys;
     Map place_by_key;
-    size_t first_unsent, end_unsent;
-    Buffer buffer;
+    Table table;
+    ScatterBuffer scatter;
     Structure *structure;
 } Instances;
 

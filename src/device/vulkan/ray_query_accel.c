@@ -21,6 +21,11 @@ typedef struct Upload {
     size_t list_bytes[2], owner_bytes;
 } Upload;
 
+// How many of a group's instances have each bit of a mask.
+typedef struct MaskCounts {
+    uint32_t instances, with_bit[8];
+} MaskCounts;
+
 typedef struct RayQueryAccel {
     Gpu *gpu;
     QueryPlan plan;
@@ -30,7 +35,9 @@ typedef struct RayQueryAccel {
     Upload upload;
     Structures unbuilt;
 
-    ARRAY(Instance) built; // The groups first. Each one's place here is its key in `instances`.
+    ARRAY(Instance) built;     // The groups first. Each one's place here is its key in `tlas`.
+    Indices built_by_instance; // Its own or its group's place there, or NONE.
+    MaskCounts *mask_counts;   // For each group.
     Instances tlas;
 
     ARRAY(Buffer) owners; // For each group.
@@ -207,9 +214,14 @@ static bool commit(Context *cx, RayQueryAccel *own) {
 
 static bool place_groups(Context *cx, RayQueryAccel *own) {
     OWNED QueryGroup *table = NEW(cx, QueryGroup, own->groups.count);
-    if (!table) return false;
+    own->mask_counts = NEW(cx, MaskCounts, own->groups.count);
+    if (!table || !own->mask_counts) return false;
+    SWAP(own->built_by_instance, own->plan.group_of_instance);
     for (size_t i = 0; i < own->groups.count; i++) {
         const MergedGroup *group = &own->plan.groups.at[i];
+        MaskCounts *counts = &own->mask_counts[i];
+        counts->instances = group->instance_count;
+        for (int bit = 0; bit < 8; bit++) counts->with_bit[bit] = group->mask >> bit & 1 ? counts->instances : 0;
         table[i].owners = own->owners.at[i].address;
         if (!add_built(cx, own, instance_of(own->groups.at[i], &AFFINE_IDENTITY, i, group->mask, group->two_sided)))
             return false;
@@ -221,9 +233,10 @@ static bool place_instanced_instances(Context *cx, RayQueryAccel *own) {
     for (size_t i = 0; i < own->plan.instanced.count; i++) {
         const UnmergedInstance *instanced = &own->plan.instanced.at[i];
         Instance record;
-        if (!make_instance(cx, own, &instanced->instance, instanced->number, &record) ||
-            (record.mask && !add_built(cx, own, record)))
-            return false;
+        if (!make_instance(cx, own, &instanced->instance, instanced->number, &record)) return false;
+        if (!record.mask) continue;
+        own->built_by_instance.at[instanced->number] = (uint32_t)own->built.count;
+        if (!add_built(cx, own, record)) return false;
     }
     array_free(&own->plan.instanced);
     return true;
@@ -257,33 +270,43 @@ bool query_send_accel(Context *cx, Accel *accel, size_t *allowance) {
 }
 
 // A group whose instances' masks have come to differ is not opaque, so that the shader is asked about each of its hits.
-static bool set_masks(Context *cx, RayQueryAccel *own, const uint8_t *masks) {
-    const Indices *group_of_instance = &own->plan.group_of_instance;
-    typedef struct Bits {
-        uint8_t present, absent; // In any of a group's instances.
-    } Bits;
-    OWNED Bits *groups = NEW(cx, Bits, own->groups.count);
-    if (!groups) return false;
-    for (size_t i = 0; i < group_of_instance->count; i++) {
-        if (group_of_instance->at[i] == NONE) continue;
-        groups[group_of_instance->at[i]].present |= masks[i];
-        groups[group_of_instance->at[i]].absent |= (uint8_t)~masks[i];
+static void change_group_mask(MaskCounts *counts, uint8_t former, uint8_t mask, Instance *group) {
+    group->mask = 0;
+    group->flags &= (uint8_t)~VK_GEOMETRY_INSTANCE_FORCE_NO_OPAQUE_BIT_KHR;
+    for (int bit = 0; bit < 8; bit++) {
+        uint32_t count = counts->with_bit[bit] += (uint32_t)((mask >> bit & 1) - (former >> bit & 1));
+        if (count) group->mask |= (uint8_t)(1 << bit);
+        if (count && count < counts->instances) group->flags |= VK_GEOMETRY_INSTANCE_FORCE_NO_OPAQUE_BIT_KHR;
     }
-    for (size_t i = 0, group_count = own->groups.count; i < own->built.count; i++) {
-        Instance *record = &own->built.at[i], former = *record;
-        record->mask = i < group_count ? groups[i].present : masks[record->instanceCustomIndex - group_count];
-        record->flags &= (uint8_t)~VK_GEOMETRY_INSTANCE_FORCE_NO_OPAQUE_BIT_KHR;
-        if (i < group_count && (groups[i].present & groups[i].absent))
-            record->flags |= VK_GEOMETRY_INSTANCE_FORCE_NO_OPAQUE_BIT_KHR;
-        bool changed = record->mask != former.mask || record->flags != former.flags;
-        if (changed && !instances_set(cx, &own->tlas, i, *record)) return false;
+}
+
+static bool set_mask(Context *cx, RayQueryAccel *own, uint32_t instance, uint8_t mask) {
+    uint32_t place = own->built_by_instance.at[instance];
+    uint8_t former = own->plan.masks.at[instance];
+    own->plan.masks.at[instance] = mask;
+    if (place == NONE) return true;
+    Instance *record = &own->built.at[place];
+    if (place < own->groups.count)
+        change_group_mask(&own->mask_counts[place], former, mask, record);
+    else
+        record->mask = mask;
+    return instances_set(cx, &own->tlas, place, *record);
+}
+
+static bool set_masks(Context *cx, RayQueryAccel *own, const InstanceChanges *changes) {
+    uint32_t first = UINT32_MAX, end = 0;
+    for (uint32_t i = 0; i < changes->masked_count; i++) {
+        uint32_t instance = changes->masked[i];
+        if (!set_mask(cx, own, instance, changes->masks[instance])) return false;
+        first = minu(first, instance);
+        end = maxu(end, instance + 1);
     }
-    return buffer_write(cx, &own->masks, 0, masks, group_of_instance->count);
+    return first >= end || buffer_write(cx, &own->masks, first, changes->masks + first, end - first);
 }
 
 bool query_update_accel(Context *cx, Accel *accel, const InstanceChanges *changes) {
     RayQueryAccel *own = accel->handle;
-    if (changes->masks && !set_masks(cx, own, changes->masks)) return false;
+    if (!set_masks(cx, own, changes)) return false;
     deformed_index_begin(&own->deformed_index, changes);
     for (uint32_t i = 0; i < changes->gone_count; i++)
         if (!instances_set(cx, &own->tlas, key_of_dynamic_instance(own, changes->gone[i]), (Instance){0})) return false;
@@ -311,6 +334,8 @@ void query_free_accel(const Accel *accel) {
     deformed_index_free(&own->deformed_index);
     array_free(&own->unbuilt);
     array_free(&own->built);
+    array_free(&own->built_by_instance);
+    mem_free(own->mask_counts);
     instances_free(own->gpu, &own->tlas);
     for (size_t i = 0; i < own->owners.count; i++) buffer_free(&own->owners.at[i]);
     array_free(&own->owners);

@@ -1,4 +1,4 @@
-#include "gpu_scene/table.h"
+#include "device/table.h"
 
 #include "shaders/update/scatter_rows.h"
 
