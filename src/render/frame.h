@@ -106,14 +106,14 @@ typedef struct Frame {
     Device *device;
     uint32_t features;
     uint32_t compiled_for; // One more than the kernel features for which all of its kernels are compiled.
-    Sync *sync;            // The main frame owns it.
+    World *world;
+    Sync *sync; // The main frame owns it.
     MeteredLight metered;
     Adaptation adaptation;
     LocalExposure local_exposure;  // Its table is null where the frame has none.
     struct LightReading *readings; // Owned, or null: the host's copy of FRAME_LIGHT_READINGS.
 
     uint64_t memory_limit; // Bytes that its pixels' buffers may take.
-    World *world;
     bool is_offscreen; // It is drawn into a texture, between the main frame's draws, and has one camera at the most.
     Entity *camera;    // That camera, while it is drawn.
     float white_nits;  // Above 0, the image is the radiance over this, with no exposure, tone map or effects.
@@ -140,9 +140,9 @@ typedef struct Frame {
     HostCaustics caustics; // Of the reference.
     float chained_share;   // G-buffer slots lately taken by surfaces behind transparent ones, per sample.
 
-    lx_frame_report report;
-    lx_pass_timing timings[MAX_PASSES];
     uint32_t timing_count;
+    lx_pass_timing timings[MAX_PASSES];
+    lx_frame_report report;
 } Frame;
 
 typedef struct Pass {
