@@ -1,4 +1,4 @@
-// The command on a machine with little memory.
+// Memory, as Linux counts it: the command on a machine with little, and what a block touches as it grows.
 #include "support/command.h"
 
 #include "os/posix/cgroup.h"
@@ -81,5 +81,28 @@ TEST(info_estimates_the_memory_of_many_objects) {
     assert_estimate_holds(fixture, "--max-texels 1e5 --threads 2");
 }
 
-RUN_TESTS(CASE(info_estimates_the_memory_of_many_objects), CASE(a_containers_limit_is_the_least_of_its_groups),
-          CASE(a_frame_that_memory_cannot_hold_is_refused), CASE(a_warning_says_when_the_machine_sets_the_density))
+static long page_faults(void) {
+    struct rusage usage;
+    assert_int_equal(getrusage(RUSAGE_SELF, &usage), 0);
+    return usage.ru_minflt;
+}
+
+// glibc would keep such a block on its heap, once it has seen a larger one freed, and copy it past its neighbour.
+TEST(a_large_block_grows_without_being_copied) {
+    enum { SIZE = 24 << 20 };
+    SCOPED(context_close) Context own;
+    assert_ok(&own, context_open(&own, &LX_DESC(lx_app_desc, .threads = 1)));
+    mem_free(mem_alloc_raw(&own, 1, SIZE + (4 << 20)));
+    OWNED char *block = mem_extend(&own, NULL, 1, SIZE);
+    OWNED char *neighbour = mem_extend(&own, NULL, 1, SIZE);
+    assert_true(block && neighbour);
+    memset(block, 1, SIZE);
+    long faults = page_faults();
+    block = mem_extend(&own, block, 2, SIZE);
+    assert_in_range(page_faults() - faults, 0, 7);
+    assert_true(block && block[SIZE - 1] == 1 && block[SIZE] == 0);
+}
+
+RUN_TESTS(CASE(a_large_block_grows_without_being_copied), CASE(info_estimates_the_memory_of_many_objects),
+          CASE(a_containers_limit_is_the_least_of_its_groups), CASE(a_frame_that_memory_cannot_hold_is_refused),
+          CASE(a_warning_says_when_the_machine_sets_the_density))
